@@ -1,0 +1,46 @@
+export const ERROR_CODES = [
+  'unknown_tool',
+  'unknown_page',
+  'invalid_input',
+  'over_limit',
+  'denied',
+  'unavailable',
+  'outcome_unknown',
+] as const;
+
+/** `outcome_unknown` means that the tool may have run; so may `over_limit`, when it is about the result. */
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+/** A failure of the bridge, as opposed to one of a tool. The message names the cause and the fix. */
+export class PagewireError extends Error {
+  override readonly name = 'PagewireError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function outcomeUnknown(cause: string): PagewireError {
+  return new PagewireError(
+    'outcome_unknown',
+    `${cause}, so the call may or may not have run. Check before repeating it.`,
+  );
+}
+
+export function unknownTool(name: string): PagewireError {
+  return new PagewireError('unknown_tool', `There is no tool "${name}" now. List the tools again.`);
+}
+
+/** The text of anything that can be thrown, also by a page that makes reading it throw. */
+export function messageOf(thrown: unknown): string {
+  try {
+    if (typeof thrown !== 'object' || !thrown) return String(thrown);
+    const { message } = thrown as Error;
+    if (message && typeof message === 'string') return message;
+    return thrown instanceof Error ? thrown.name : JSON.stringify(thrown);
+  } catch {
+    return 'An unreadable value was thrown.';
+  }
+}

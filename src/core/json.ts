@@ -1,0 +1,20 @@
+/** Whether a value nests deeper than `levels`. It stops there, so it is safe on any value. */
+export function deeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || !value) return false;
+  return levels === 0 || Object.values(value).some((member) => deeperThan(member, levels - 1));
+}
+
+/**
+ * `executeTool` gives text whatever the handler returned. Text that is just how a value would have been
+ * written stands for that value; any other text was a string, and stays as it is.
+ */
+export function valueOfText(text: unknown): unknown {
+  if (typeof text !== 'string') return text ?? undefined;
+  if (text === 'undefined') return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value !== 'string' && JSON.stringify(value) === text ? value : text;
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,61 @@
+import { messageOf, PagewireError } from './errors.js';
+import { deeperThan } from './json.js';
+import { MAX_RESULT_SIZE, MAX_VALUE_DEPTH } from './limits.js';
+import type { JsonObject, Outcome } from './tool.js';
+
+const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];
+
+export function resultTooLarge(): PagewireError {
+  const limits = `${MAX_RESULT_SIZE} bytes, ${MAX_VALUE_DEPTH} levels`;
+  return new PagewireError(
+    'over_limit',
+    `The tool ran, but its result is over the limit (${limits}). Ask it for less.`,
+  );
+}
+
+/** The outcome of a handler that returned `value`, which from here on is plain JSON within the limits. */
+export function completed(value: unknown): Outcome {
+  let text: string | undefined;
+  try {
+    text =
+      typeof value === 'string'
+        ? value
+        : JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? `${part}` : part));
+  } catch (cause) {
+    return { status: 'error', errorText: `The tool ran, but its result is not JSON: ${messageOf(cause)}` };
+  }
+  if (text === undefined) return { status: 'completed' };
+  if (text.length > MAX_RESULT_SIZE) throw resultTooLarge();
+  const output: unknown = typeof value === 'string' ? value : JSON.parse(text);
+  if (deeperThan(output, MAX_VALUE_DEPTH)) throw resultTooLarge();
+  return { status: 'completed', output };
+}
+
+export function failed(thrown: unknown): Outcome {
+  const errorText = messageOf(thrown);
+  if (errorText.length > MAX_RESULT_SIZE) throw resultTooLarge();
+  return { status: 'error', errorText };
+}
+
+/** Reads an outcome that came from a page. */
+export function readOutcome(claimed: unknown): Outcome {
+  const { status, output, errorText } = Object(claimed) as JsonObject;
+  if (!STATUSES.includes(status)) return failed('The page gave an answer that cannot be read.');
+  if (status === 'error') return failed(errorText);
+  return status === 'completed' ? completed(output) : { status: status as Outcome['status'] };
+}
+
+/** Settles as `work` does, or as canceled as soon as the signal aborts. After an abort, `work` is never begun. */
+export async function unlessCanceled(signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome> {
+  if (signal.aborted) return { status: 'canceled' };
+  let cancel!: () => void;
+  try {
+    return await new Promise<Outcome>((resolve, reject) => {
+      cancel = () => resolve({ status: 'canceled' });
+      signal.addEventListener('abort', cancel);
+      work().then(resolve, reject);
+    });
+  } finally {
+    signal.removeEventListener('abort', cancel);
+  }
+}

@@ -1,0 +1,62 @@
+export type JsonObject = Record<string, unknown>;
+
+export const HINTS = [
+  'readOnlyHint',
+  'destructiveHint',
+  'idempotentHint',
+  'openWorldHint',
+  'consequentialHint',
+  'untrustedContentHint',
+  'autosubmit',
+] as const;
+
+export type Annotations = Partial<Record<(typeof HINTS)[number], boolean>>;
+
+export const ROUTES = ['native', 'form', 'polyfill', 'registry', 'legacy'] as const;
+
+/**
+ * How a tool was registered: with the browser, as a declarative form, with a stand-in for the standard API,
+ * in a site's own registry, or through the older `navigator.modelContext`.
+ */
+export type Route = (typeof ROUTES)[number];
+
+export interface Tool {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+  annotations?: Annotations;
+  via?: Route;
+  /** The tool belongs to a child frame, and this document passes calls on. */
+  mirrored?: boolean;
+}
+
+/** How a call ended. A tool's failure is an outcome; the bridge's own is a `PagewireError`. */
+export interface Outcome {
+  status: 'completed' | 'error' | 'canceled' | 'awaiting_submission';
+  /** What the handler returned, as a JSON value. */
+  output?: unknown;
+  /** What the handler threw. */
+  errorText?: string;
+  /** Where the call took its document. */
+  navigatedTo?: string;
+  /** What else happened that the agent should know, such as a dismissed dialog. */
+  notes?: string[];
+}
+
+/** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */
+export interface ToolSource {
+  /** The current list, from memory. The array is replaced on a change, never altered. */
+  tools(): readonly Tool[];
+  /** Returns the function that stops listening. */
+  onChange(listener: () => void): () => void;
+  /** Always settles, at once when the signal aborts (as `canceled`). Rejects only with a `PagewireError`. */
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  /** Why tools were left out of the list, as sentences. */
+  problems?(): readonly string[];
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

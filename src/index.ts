@@ -1,0 +1,1 @@
+export { PagewireError } from './core/errors.js';

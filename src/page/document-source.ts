@@ -1,0 +1,154 @@
+import { messageOf, unknownTool } from '../core/errors.js';
+import { MAX_CHANGES_PER_SECOND, MAX_LISTING_MS, MAX_TOOLS_PER_DOCUMENT } from '../core/limits.js';
+import { createListeners } from '../core/listeners.js';
+import { unlessCanceled } from '../core/outcome.js';
+import { type Listing, readTools } from '../core/read-tools.js';
+import type { ToolSource } from '../core/tool.js';
+import { attempt, findRegistries, type Loose, listEntries } from './dialects.js';
+import { type FoundTool, foundTool } from './found-tool.js';
+
+export interface DocumentSource extends ToolSource {
+  problems(): readonly string[];
+  /** Reads the registries now. The list is empty until the first reading is done. */
+  refresh(): Promise<void>;
+  close(): void;
+}
+
+const POLL_MS = 250;
+
+/**
+ * The tools of this document, from whatever registries it has or gets later.
+ * With `frames`, also those that a standard registry shows of the frames below it.
+ */
+export function documentSource({ frames = false } = {}): DocumentSource {
+  const changes = createListeners();
+  const life = new AbortController();
+  const seen = new WeakSet<object>();
+  /** Registries whose last listing has not come back. They are not asked again until it does. */
+  const stuck = new WeakSet<object>();
+  let listing: Listing = { tools: [], problems: [] };
+  let fingerprint = JSON.stringify(listing);
+  let found = new Map<unknown, FoundTool>();
+  let lastEntries = new Map<Loose, Loose[]>();
+  let reading: Promise<void> | undefined;
+  let nextReading: Promise<void> | undefined;
+  let announced = false;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let readAt = -Infinity;
+
+  function onAnnouncement(): void {
+    if (announced) return;
+    announced = true;
+    schedule(readAt + 1000 / MAX_CHANGES_PER_SECOND - performance.now());
+  }
+
+  function schedule(ms: number): void {
+    clearTimeout(timer);
+    if (!life.signal.aborted) timer = setTimeout(refresh, ms);
+  }
+
+  async function entriesWithinTime(registry: Loose, isNative: boolean): Promise<Loose[]> {
+    if (stuck.has(registry)) throw 'it does not answer';
+    if (isNative) return listEntries(registry);
+    let limit: ReturnType<typeof setTimeout> | undefined;
+    stuck.add(registry);
+    try {
+      return await new Promise((resolve, reject) => {
+        limit = setTimeout(reject, MAX_LISTING_MS, 'it does not answer');
+        listEntries(registry)
+          .then(resolve, reject)
+          .finally(() => stuck.delete(registry));
+      });
+    } finally {
+      clearTimeout(limit);
+    }
+  }
+
+  async function read(): Promise<void> {
+    const wasAnnounced = announced;
+    announced = false;
+    const registries = findRegistries();
+    const entries = new Map<Loose, Loose[]>();
+    const problems: string[] = [];
+    let isStale = registries.size !== lastEntries.size;
+    for (const [registry, via] of registries) {
+      const last = lastEntries.get(registry);
+      try {
+        if (!seen.has(registry)) {
+          seen.add(registry);
+          attempt(() => registry.addEventListener('toolchange', onAnnouncement, { signal: life.signal }));
+        }
+        // Only these two are sure to announce every change. Any other is read each time.
+        const isCurrent =
+          last && !wasAnnounced && (via === 'native' || (via === 'legacy' && !last.length && !registry.tools.length));
+        entries.set(registry, isCurrent ? last : await entriesWithinTime(registry, via === 'native'));
+        isStale ||= !isCurrent;
+      } catch (cause) {
+        isStale = true;
+        if (via !== 'native') problems.push(`A registry can't be read: ${messageOf(cause).slice(0, 200)}.`);
+      }
+    }
+    lastEntries = entries;
+    if (!isStale && !listing.problems.length) return;
+
+    const all = [...registries].flatMap(([registry, via]) =>
+      (entries.get(registry) ?? []).slice(0, 2 * MAX_TOOLS_PER_DOCUMENT).flatMap((entry) => {
+        try {
+          return foundTool(registry, via, entry, frames) ?? [];
+        } catch (cause) {
+          problems[0] ??= `A tool is left out: ${messageOf(cause).slice(0, 200)}.`;
+          return [];
+        }
+      }),
+    );
+    found = new Map();
+    for (const tool of all.sort((a, b) => Number(a.inFrame) - Number(b.inFrame))) {
+      const first = found.get(tool.entry.name);
+      if (first) first.entry.title ||= tool.entry.title;
+      else found.set(tool.entry.name, tool);
+    }
+    const next = readTools([...found.values()].map(({ entry }) => entry));
+    next.problems.push(...problems);
+    const nextFingerprint = JSON.stringify(next);
+    if (nextFingerprint === fingerprint || life.signal.aborted) return;
+    readAt = performance.now();
+    [listing, fingerprint] = [next, nextFingerprint];
+    changes.emit();
+  }
+
+  function refresh(): Promise<void> {
+    if (reading) {
+      nextReading ??= reading.then(() => {
+        nextReading = undefined;
+        return refresh();
+      });
+      return nextReading;
+    }
+    reading = read().finally(() => {
+      reading = undefined;
+      // A registry can appear at any time, and nothing announces that.
+      schedule(announced ? 1000 / MAX_CHANGES_PER_SECOND : POLL_MS);
+    });
+    return reading;
+  }
+
+  void refresh();
+  return {
+    tools: () => listing.tools,
+    problems: () => listing.problems,
+    onChange: changes.add,
+    refresh,
+    call: (name, input, signal) =>
+      unlessCanceled(signal, async () => {
+        // A site's own registry may have swapped or withdrawn the handler since the last reading.
+        if (announced || !found.get(name)?.isNative) await refresh();
+        const tool = found.get(name);
+        if (!tool) throw unknownTool(name);
+        return signal.aborted ? { status: 'canceled' } : tool.call(input, signal);
+      }),
+    close() {
+      life.abort();
+      clearTimeout(timer);
+    },
+  };
+}

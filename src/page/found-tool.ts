@@ -1,0 +1,91 @@
+import { completed, failed } from '../core/outcome.js';
+import type { JsonObject, Outcome, Route } from '../core/tool.js';
+import { attempt, chooseHandler, findRegistries, type Handler, isStandardEntry, type Loose } from './dialects.js';
+import { knownTool } from './known-tools.js';
+
+/** One entry of one registry, with the way to call it. */
+export interface FoundTool {
+  /** The fields of a tool, not yet vetted. */
+  entry: JsonObject;
+  inFrame: boolean;
+  isNative: boolean;
+  call(input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+}
+
+/** Gives nothing for another document's tool, except for one in a frame below when `frames` is set. */
+export function foundTool(registry: Loose, route: Route, listed: Loose, frames: boolean): FoundTool | undefined {
+  const isStandard = isStandardEntry(listed);
+  const home: Window = (isStandard && listed.window) || window;
+  const inFrame = home !== window;
+  if (inFrame && !(frames && isBelow(home))) return undefined;
+
+  const { name, title, description, inputSchema, outputSchema } = listed;
+  const owner = attempt(() => home.document);
+  const known = owner && knownTool(name, owner);
+  const form = isStandard ? owner && formNamed(owner, name) : undefined;
+  const annotations = { ...listed.annotations, ...known?.annotations };
+  if (form) annotations.autosubmit = form.hasAttribute('toolautosubmit');
+  const via = form ? 'form' : (known?.via ?? (isStandard && route === 'registry' ? 'polyfill' : route));
+
+  async function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    if (known?.call) return known.call(input, signal);
+    // A list on window.__webmcp may belong to a registry that does the calling.
+    const handler =
+      chooseHandler(registry, listed) ??
+      [...findRegistries().keys()].map((other) => chooseHandler(other, listed)).find(Boolean);
+    if (!handler)
+      return failed('The registry lists this tool but has no execute, callTool or executeTool to call it with.');
+    const outcome = run(handler, input, signal);
+    return form && !annotations.autosubmit ? onceFilled(owner, name, outcome) : outcome;
+  }
+
+  return {
+    entry: {
+      name,
+      title,
+      description,
+      inputSchema,
+      outputSchema: known?.outputSchema ?? outputSchema,
+      annotations,
+      via,
+      mirrored: known?.mirrored,
+    },
+    inFrame,
+    isNative: route === 'native',
+    call,
+  };
+}
+
+async function run(handler: Handler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  let value: unknown;
+  try {
+    value = await handler(input, signal);
+  } catch (thrown) {
+    return failed(thrown);
+  }
+  return completed(value);
+}
+
+/** The registry keeps such a call open until the person submits, which is too long to keep an agent waiting. */
+async function onceFilled(owner: Loose, name: string, submitted: Promise<Outcome>): Promise<Outcome> {
+  const waiting = new AbortController();
+  const filled = new Promise<Outcome>((resolve) => {
+    const onActivated = (event: Loose): void => {
+      if (event.toolName === name) resolve({ status: 'awaiting_submission' });
+    };
+    // Earlier browsers and their polyfills fire this on the window.
+    for (const target of [owner.modelContext, owner.defaultView])
+      target?.addEventListener?.('toolactivated', onActivated, { signal: waiting.signal });
+  });
+  return Promise.race([filled, submitted]).finally(() => waiting.abort());
+}
+
+function formNamed(owner: Document, name: string): HTMLFormElement | undefined {
+  for (const form of owner.forms) if (form.getAttribute('toolname') === name) return form;
+  return undefined;
+}
+
+function isBelow(frame: Window): boolean {
+  const { parent } = frame;
+  return parent === window || (Boolean(parent) && parent !== frame && isBelow(parent));
+}

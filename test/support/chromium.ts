@@ -1,0 +1,21 @@
+import puppeteer from 'puppeteer-core';
+
+/** `npm test` finds the browser and passes it on; a bare `vitest` run takes Debian's. */
+export const CHROMIUM = process.env.CHROME_PATH ?? '/usr/bin/chromium';
+
+/** Keeps a test browser on loopback, and gives it a plain-http host. */
+export const OFFLINE_FLAGS = [
+  '--disable-background-networking',
+  '--host-resolver-rules=MAP intranet.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+];
+
+/** A browser that stands for the user's own. */
+export function launchChromium({ webmcp = false, args = [], ...options } = {}) {
+  const feature = `--${webmcp ? 'enable' : 'disable'}-features=WebMCP`;
+  const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  return puppeteer.launch({
+    executablePath: CHROMIUM,
+    args: [...OFFLINE_FLAGS, feature, ...sandbox, ...args],
+    ...options,
+  });
+}
