@@ -19,3 +19,17 @@ export const MAX_PENDING_CALLS_PER_PAGE = 1000;
 export const MAX_VALIDATION_MS = 250;
 /** How long a site's registry may take to list its tools. */
 export const MAX_LISTING_MS = 2000;
+/** An HTTP request's body, in bytes. */
+export const MAX_BODY_SIZE = 4_194_304;
+/** The `input` of a REST call, in bytes. */
+export const MAX_REST_INPUT_SIZE = 1_048_576;
+export const MAX_MCP_SESSIONS = 1000;
+/** How long an MCP session over HTTP is kept with no request or stream open. */
+export const MAX_SESSION_IDLE_MS = 1_800_000;
+/** Messages that wait for a client that does not read its event stream. */
+export const MAX_UNREAD_EVENTS = 10_000;
+export const MAX_LOGGED_CALLS = 1000;
+export const MAX_TOOLS_WITH_STATS = 2000;
+/** How long a call waits for a person's yes. */
+export const MAX_CONSENT_MS = 300_000;
+export const MAX_PENDING_CONSENTS = 100;

@@ -1,0 +1,48 @@
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { MAX_BODY_SIZE } from '../core/limits.js';
+import type { OwnHosts } from './own-hosts.js';
+
+export function randomToken(): string {
+  return randomBytes(24).toString('base64url');
+}
+
+/** Compares in constant time. Hashing first hides the length too. */
+export function isSameToken(given: string, token: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(given), digest(token));
+}
+
+export function requireOwnHost(hosts: OwnHosts): MiddlewareHandler {
+  return async (context, next) => {
+    const host = context.req.header('host');
+    if (hosts.hasHost(host)) return next();
+    const message = `This server does not answer to the host "${host}". To allow it, start it with --allowed-host.`;
+    return context.json({ message }, 403);
+  };
+}
+
+/** Refuses other sites' pages. Clients that are not browsers send no Origin, and pass. */
+export function requireOwnOrigin(hosts: OwnHosts): MiddlewareHandler {
+  return async (context, next) => {
+    const origin = context.req.header('origin');
+    if (origin === undefined || hosts.hasOrigin(origin)) return next();
+    return context.json({ message: `Pages of ${origin} may not use this server.` }, 403);
+  };
+}
+
+export function requireToken(token: string): MiddlewareHandler {
+  return async (context, next) => {
+    const [, given = ''] = /^bearer +(.+)$/i.exec(context.req.header('authorization') ?? '') ?? [];
+    if (isSameToken(given, token)) return next();
+    const fix = 'Send "Authorization: Bearer <token>" with PAGEWIRE_TOKEN, or the token that the server printed';
+    const message = `The token is ${given ? 'wrong' : 'missing'}. ${fix}.`;
+    return context.json({ message }, 401, { 'www-authenticate': 'Bearer realm="pagewire"' });
+  };
+}
+
+export function limitBody(maxSize: number = MAX_BODY_SIZE): MiddlewareHandler {
+  const message = `The request body is over the limit of ${maxSize} bytes. Send less in one request.`;
+  return bodyLimit({ maxSize, onError: (context) => context.json({ message }, 413) });
+}

@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { TrieRouter } from 'hono/router/trie-router';
+import { messageOf, PagewireError } from '../core/errors.js';
+import { requireOwnHost } from './access.js';
+import { OwnHosts, readHost } from './own-hosts.js';
+
+export interface ListenOptions {
+  /** 0 picks a free one. */
+  port: number;
+  /** The address to bind; loopback by default. */
+  host?: string;
+  /** More names to answer to, such as a tunnel's. */
+  allowedHosts?: readonly string[];
+}
+
+export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
+
+export interface HttpServer {
+  /** Checks Host on every request. Origin, token and body size are for each route to ask for. */
+  readonly app: Hono;
+  readonly hosts: OwnHosts;
+  readonly port: number;
+  /** The base URL, without a trailing slash. */
+  readonly url: string;
+  /** Takes the WebSocket upgrades of one path, once their Host has passed. */
+  onUpgrade(path: string, handler: UpgradeHandler): void;
+  /** Ends every connection too. */
+  close(): Promise<void>;
+}
+
+export class PortTakenError extends PagewireError {
+  constructor(port: number) {
+    super('unavailable', `Port ${port} is taken. Choose another with --port, or --port 0 for any free one.`);
+  }
+}
+
+export async function listen({ port, host = '127.0.0.1', allowedHosts = [] }: ListenOptions): Promise<HttpServer> {
+  const allowed = allowedHosts.map(readHost);
+  // Unlike the default router, this one takes new routes after the first request.
+  const app = new Hono({ router: new TrieRouter(), strict: false });
+  const server = createServer(getRequestListener(app.fetch));
+  await once(server.listen(port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
+    if (cause.code === 'EADDRINUSE') throw new PortTakenError(port);
+    throw new PagewireError('unavailable', `Can't listen on ${host}:${port} (${cause.code}). Check --host and --port.`);
+  });
+  const bound = (server.address() as AddressInfo).port;
+  const hosts = new OwnHosts(host, bound, allowed);
+
+  app.use(requireOwnHost(hosts));
+  app.notFound((context) => context.json({ message: `There is no ${context.req.method} ${context.req.path}.` }, 404));
+  app.onError((cause, context) =>
+    context.json({ message: messageOf(cause) }, cause instanceof HTTPException ? cause.status : 500),
+  );
+
+  const upgrades = new Map<string, UpgradeHandler>();
+  const upgraded = new Set<Duplex>();
+  const takeUpgrade: UpgradeHandler = (request, socket, head) => {
+    upgraded.add(socket);
+    socket.on('error', () => socket.destroy()).on('close', () => upgraded.delete(socket));
+    const handler = upgrades.get(request.url?.split('?')[0] ?? '');
+    if (!hosts.hasHost(request.headers.host)) refuseUpgrade(socket, 403);
+    else if (handler) handler(request, socket, head);
+    else refuseUpgrade(socket, 404);
+  };
+
+  return {
+    app,
+    hosts,
+    port: bound,
+    url: hosts.url,
+    onUpgrade(path, handler) {
+      // Without a listener, Node serves a request that offers an upgrade (Java's h2c) as a plain one.
+      if (!upgrades.size) server.on('upgrade', takeUpgrade);
+      upgrades.set(path, handler);
+    },
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      for (const socket of upgraded) socket.destroy();
+      await closed;
+    },
+  };
+}
+
+export function refuseUpgrade(socket: Duplex, status: number): void {
+  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () =>
+    socket.destroy(),
+  );
+}
