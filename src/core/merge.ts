@@ -43,6 +43,8 @@ export interface PlacedTool {
 export interface PageOpener {
   /** Takes a URL as people type it, and resolves once the page has loaded and its tools are listed. */
   open(url: string, signal?: AbortSignal): Promise<Page>;
+  /** Attaches again to browsers that were lost, so that a listing is whole. It never launches one. */
+  reconnect?(): Promise<void>;
 }
 
 interface Attachment {
@@ -90,8 +92,12 @@ export class Merge {
     return ++this.#lastWindowId;
   }
 
+  hasRoomForPage(): boolean {
+    return this.#pages.size < MAX_PAGES;
+  }
+
   assertRoomForPage(): void {
-    if (this.#pages.size < MAX_PAGES) return;
+    if (this.hasRoomForPage()) return;
     throw new PagewireError('over_limit', `${MAX_PAGES} pages are open, which is the limit. Close some first.`);
   }
 

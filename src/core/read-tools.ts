@@ -19,11 +19,13 @@ const MOST_PROBLEMS = 20;
 
 /**
  * Makes plain, bounded tools of entries that nobody vetted. A bad entry costs only itself, and the first
- * entry with a name keeps it.
+ * entry with a name keeps it. `reported` are the problems that came with the entries.
  */
-export function readTools(entries: readonly unknown[]): Listing {
+export function readTools(entries: readonly unknown[], reported?: unknown): Listing {
   const tools = new Map<string, Tool>();
-  const problems: string[] = [];
+  const problems = (Array.isArray(reported) ? reported.slice(0, MOST_PROBLEMS) : []).map((text) =>
+    messageOf(text).slice(0, 600),
+  );
   let size = 0;
   for (const entry of entries.slice(0, MAX_TOOLS_PER_DOCUMENT)) {
     let label = 'A tool';

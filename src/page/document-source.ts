@@ -9,8 +9,8 @@ import { type FoundTool, foundTool } from './found-tool.js';
 
 export interface DocumentSource extends ToolSource {
   problems(): readonly string[];
-  /** Reads the registries now. The list is empty until the first reading is done. */
-  refresh(): Promise<void>;
+  /** Reads the registries now; with `all`, also one that has announced no change. The list is empty until then. */
+  refresh(options?: { all?: boolean }): Promise<void>;
   close(): void;
 }
 
@@ -116,7 +116,8 @@ export function documentSource({ frames = false } = {}): DocumentSource {
     changes.emit();
   }
 
-  function refresh(): Promise<void> {
+  function refresh({ all = false } = {}): Promise<void> {
+    announced ||= all;
     if (reading) {
       nextReading ??= reading.then(() => {
         nextReading = undefined;
