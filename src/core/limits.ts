@@ -32,7 +32,7 @@ export const MAX_SESSION_IDLE_MS = 1_800_000;
 /** Messages that wait for a client that does not read its event stream. */
 export const MAX_UNREAD_EVENTS = 10_000;
 export const MAX_LOGGED_CALLS = 1000;
+/** Of a logged call's input, and of its result. */
+export const MAX_LOGGED_TEXT = 2000;
 export const MAX_TOOLS_WITH_STATS = 2000;
-/** How long a call waits for a person's yes. */
-export const MAX_CONSENT_MS = 300_000;
 export const MAX_PENDING_CONSENTS = 100;

@@ -14,6 +14,12 @@ const BOUNDS = words('minimum maximum exclusiveMinimum exclusiveMaximum');
 const TEXTS = words('title description format contentMediaType contentEncoding');
 const FLAGS = words('uniqueItems readOnly writeOnly deprecated');
 
+/** Whether JSON Schema says what this keyword must hold. Any other may hold anything. */
+export function isKeyword(keyword: string): boolean {
+  const others = words('type required enum pattern multipleOf examples dependentRequired');
+  return [ONE, MANY, NAMED, COUNTS, BOUNDS, TEXTS, FLAGS, others].some((keywords) => keywords.includes(keyword));
+}
+
 /** A copy of a schema with `change` applied to each schema directly inside it. */
 export function mapSubschemas(schema: JsonObject, change: (inner: Schema) => Schema): JsonObject {
   return mapValues(schema, (value, keyword) => {

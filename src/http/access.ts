@@ -1,5 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { MAX_BODY_SIZE } from '../core/limits.js';
 import type { OwnHosts } from './own-hosts.js';
@@ -32,12 +32,17 @@ export function requireOwnOrigin(hosts: OwnHosts): MiddlewareHandler {
   };
 }
 
-export function requireToken(token: string): MiddlewareHandler {
+export function hasToken(context: Context, token: string): boolean {
+  const [, given = ''] = /^bearer +(.+)$/i.exec(context.req.header('authorization') ?? '') ?? [];
+  return isSameToken(given, token);
+}
+
+/** Any one of the tokens passes. */
+export function requireToken(...tokens: string[]): MiddlewareHandler {
   return async (context, next) => {
-    const [, given = ''] = /^bearer +(.+)$/i.exec(context.req.header('authorization') ?? '') ?? [];
-    if (isSameToken(given, token)) return next();
+    if (tokens.some((token) => hasToken(context, token))) return next();
     const fix = 'Send "Authorization: Bearer <token>" with PAGEWIRE_TOKEN, or the token that the server printed';
-    const message = `The token is ${given ? 'wrong' : 'missing'}. ${fix}.`;
+    const message = `The token is ${context.req.header('authorization') ? 'wrong' : 'missing'}. ${fix}.`;
     return context.json({ message }, 401, { 'www-authenticate': 'Bearer realm="pagewire"' });
   };
 }

@@ -6,7 +6,8 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { TrieRouter } from 'hono/router/trie-router';
-import { messageOf, PagewireError } from '../core/errors.js';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { type ErrorCode, messageOf, PagewireError } from '../core/errors.js';
 import { requireOwnHost } from './access.js';
 import { OwnHosts, readHost } from './own-hosts.js';
 
@@ -34,6 +35,16 @@ export interface HttpServer {
   close(): Promise<void>;
 }
 
+const STATUS_OF_CODE: Record<ErrorCode, ContentfulStatusCode> = {
+  invalid_input: 400,
+  denied: 403,
+  unknown_tool: 404,
+  unknown_page: 404,
+  over_limit: 429,
+  unavailable: 502,
+  outcome_unknown: 504,
+};
+
 export class PortTakenError extends PagewireError {
   constructor(port: number) {
     super('unavailable', `Port ${port} is taken. Choose another with --port, or --port 0 for any free one.`);
@@ -54,9 +65,7 @@ export async function listen({ port, host = '127.0.0.1', allowedHosts = [] }: Li
 
   app.use(requireOwnHost(hosts));
   app.notFound((context) => context.json({ message: `There is no ${context.req.method} ${context.req.path}.` }, 404));
-  app.onError((cause, context) =>
-    context.json({ message: messageOf(cause) }, cause instanceof HTTPException ? cause.status : 500),
-  );
+  app.onError((cause, context) => context.json({ message: messageOf(cause) }, statusOf(cause)));
 
   const upgrades = new Map<string, UpgradeHandler>();
   const upgraded = new Set<Duplex>();
@@ -86,6 +95,11 @@ export async function listen({ port, host = '127.0.0.1', allowedHosts = [] }: Li
       await closed;
     },
   };
+}
+
+function statusOf(cause: Error): ContentfulStatusCode {
+  if (cause instanceof PagewireError) return STATUS_OF_CODE[cause.code];
+  return cause instanceof HTTPException ? cause.status : 500;
 }
 
 export function refuseUpgrade(socket: Duplex, status: number): void {

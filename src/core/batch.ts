@@ -1,0 +1,31 @@
+export interface Batch {
+  request(): void;
+  stop(): void;
+}
+
+const GAP_MS = 100;
+
+/** Does `work` soon after it is requested, but never twice at once, and with a gap in between. */
+export function batch(work: () => unknown): Batch {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let isRequested = false;
+
+  async function run(): Promise<void> {
+    if (isRequested) {
+      isRequested = false;
+      await work();
+      timer = setTimeout(run, GAP_MS);
+    } else timer = undefined;
+  }
+
+  return {
+    request() {
+      isRequested = true;
+      timer ??= setTimeout(run);
+    },
+    stop() {
+      isRequested = false;
+      clearTimeout(timer);
+    },
+  };
+}

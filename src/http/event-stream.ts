@@ -1,0 +1,31 @@
+import type { Context } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import { MAX_UNREAD_EVENTS } from '../core/limits.js';
+
+/** Resolves once the client has taken the event. */
+export type SendEvent = (event: string, data: unknown) => Promise<void>;
+
+/** Often enough for proxies, which drop a silent connection after half a minute or more. */
+const KEEP_ALIVE_MS = 15_000;
+
+/** Server-sent events for as long as the client stays and reads. `subscribe` returns the function that stops it. */
+export function eventStream(context: Context, subscribe: (send: SendEvent) => () => void): Response {
+  context.header('x-accel-buffering', 'no');
+  return streamSSE(context, async (stream) => {
+    let unread = 0;
+    const gone = new Promise<void>((resolve) => stream.onAbort(resolve));
+    const { signal } = context.req.raw;
+    signal.addEventListener('abort', () => stream.abort());
+    // Hono answers HEAD by dropping a GET's body, which nobody would then cancel.
+    if (signal.aborted || context.req.method === 'HEAD') return;
+    const keepAlive = setInterval(() => stream.write(':\n\n'), KEEP_ALIVE_MS);
+    const stop = subscribe(async (event, data) => {
+      if (++unread > MAX_UNREAD_EVENTS) return stream.abort();
+      await stream.writeSSE({ event, data: JSON.stringify(data) });
+      unread--;
+    });
+    await gone;
+    clearInterval(keepAlive);
+    stop();
+  });
+}
