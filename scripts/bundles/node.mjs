@@ -1,6 +1,7 @@
 export default [
+  { entryPoints: ['src/page/injected.ts'], outfile: 'dist/injected.js', format: 'iife', globalName: 'injected' },
   {
-    entryPoints: { index: 'src/index.ts' },
+    entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
     outdir: 'dist',
     platform: 'node',
     format: 'esm',

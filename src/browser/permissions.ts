@@ -1,0 +1,44 @@
+import type { Session } from './cdp.js';
+
+export interface FramePosition {
+  frameId: string;
+  session: Session;
+  origin: string;
+  parent?: { session: Session; origin: string; allowed: Promise<boolean> };
+}
+
+/** Whether the `tools` permissions policy lets a frame offer tools. */
+export async function mayOfferTools(
+  { frameId, session, origin, parent }: FramePosition,
+  isTop: boolean,
+): Promise<boolean> {
+  const policy = await session.tell('Page.getPermissionsPolicyState', { frameId });
+  const verdict = policy?.states.find(({ feature }) => feature === 'tools');
+  if (verdict) return verdict.allowed;
+
+  // A browser with WebMCP off does not know the feature, so its default is worked out from the frame's element.
+  if (!parent) return isTop;
+  if (!(await parent.allowed)) return false;
+  const { backendNodeId } = await parent.session.send('DOM.getFrameOwner', { frameId });
+  const { attributes = [] } = (await parent.session.send('DOM.describeNode', { backendNodeId })).node;
+  const element = new Map(
+    attributes.flatMap((name, index) => (index % 2 ? [] : [[name, attributes[index + 1] ?? '']])),
+  );
+  return elementAllows(element, origin, parent.origin);
+}
+
+export function elementAllows(attributes: ReadonlyMap<string, string>, origin: string, parentOrigin: string): boolean {
+  const originOf = (url: string): string | undefined =>
+    URL.canParse(url, parentOrigin) ? new URL(url, parentOrigin).origin : undefined;
+  const isOpaque = attributes.has('sandbox') && !/\ballow-same-origin\b/i.test(attributes.get('sandbox') ?? '');
+  const directives = (attributes.get('allow') ?? '').split(';').map((directive) => directive.trim().split(/\s+/));
+  const allowList = directives.find(([feature]) => feature === 'tools')?.slice(1);
+  if (!allowList) return origin === parentOrigin && !isOpaque;
+  return (allowList.length ? allowList : ["'src'"]).some((item) => {
+    if (item === '*') return true;
+    if (item === "'self'") return origin === parentOrigin && !isOpaque;
+    if (item === "'src'")
+      return origin === (attributes.has('srcdoc') ? parentOrigin : originOf(attributes.get('src') ?? ''));
+    return URL.canParse(item) && originOf(item) === origin;
+  });
+}

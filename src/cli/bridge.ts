@@ -1,0 +1,68 @@
+import { Browsers } from '../browser/browsers.js';
+import { readUrlOrFile } from '../browser/url.js';
+import { messageOf, PagewireError } from '../core/errors.js';
+import { Guard } from '../core/guard.js';
+import { Merge, type Page } from '../core/merge.js';
+import { interrupt } from '../node/interrupt.js';
+import { beforeExit } from './exit.js';
+import type { BrowserFlags } from './flags.js';
+import { warn } from './terminal.js';
+
+export interface Bridge {
+  merge: Merge;
+  guard: Guard;
+  browsers: Browsers;
+}
+
+/** Wires the parts together from the flags. No browser starts until a page is opened. */
+export function createBridge(flags: BrowserFlags): Bridge {
+  if (flags.cdp && flags.profile) {
+    throw new PagewireError(
+      'invalid_input',
+      '--cdp attaches to a browser that has its own profile. Leave out --profile.',
+    );
+  }
+  const merge = new Merge();
+  const guard = new Guard(merge, { timeoutMs: flags.timeout && flags.timeout * 1000, interrupt });
+  const { headless, browser, profile, cdp, legacyAlias } = flags;
+  const browsers = new Browsers(merge, {
+    headless,
+    browser,
+    profile,
+    cdp,
+    legacyAlias,
+    browserArgs: flags.browserArg,
+    cdpHeaders: flags.cdpHeader,
+    allowSchemes: flags.allowScheme,
+    warn,
+  });
+  beforeExit(() => browsers.close());
+  return { merge, guard, browsers };
+}
+
+/** Opens the one page that a command is about. */
+export function openPage({ browsers }: Bridge, typed: string): Promise<Page> {
+  return browsers.openTrusted(readUrlOrFile(typed));
+}
+
+/** Attaches, and opens a server's first pages in order. One that fails is reported, and the server goes on. */
+export function openFirstPages({ browsers }: Bridge, typed: readonly string[]): Promise<void> {
+  const urls = typed.map(readUrlOrFile);
+  return browsers.reconnect().then(async () => {
+    for (const url of urls) await browsers.openTrusted(url).catch((error) => warn(messageOf(error)));
+  });
+}
+
+/** Resolves as soon as `isThere` holds, or after `seconds`: some pages register their tools after they have loaded. */
+export function waitForTools({ merge }: Bridge, seconds: number, isThere: () => boolean): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      stopListening();
+      resolve();
+    };
+    const timer = setTimeout(finish, seconds * 1000);
+    const stopListening = merge.onChange(() => isThere() && finish());
+    if (isThere()) finish();
+  });
+}

@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { messageOf, PagewireError } from '../core/errors.js';
+import { VERSION } from '../core/version.js';
+import { EXIT, exit, exitOnSignals } from './exit.js';
+import { seconds, withAgentFlags, withBrowserFlags } from './flags.js';
+import { warn } from './terminal.js';
+
+const URL_HELP = 'a URL, a host such as example.com or localhost:3000, or an HTML file';
+
+const program = new Command('pagewire')
+  .description("Gets any page's WebMCP tools to any agent.")
+  .version(VERSION)
+  .exitOverride()
+  .showHelpAfterError('Add --help for the usage.')
+  .addHelpText(
+    'after',
+    `
+Examples:
+  pagewire list localhost:3000
+  pagewire call localhost:3000 search '{"query": "tea"}'
+  pagewire mcp --profile ~/.pagewire-logins
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 no browser or the page did not open.`,
+  );
+
+// Each command's file is loaded when it runs, and resolves to the exit code.
+
+withBrowserFlags(program.command('list'))
+  .description("print a page's tools")
+  .argument('<url>', URL_HELP)
+  .option('--json', 'print a JSON array')
+  .option('--wait <seconds>', 'wait this long for late tools (default: up to 2, for the first)', seconds)
+  .action(async (url, flags) => exit(await (await import('./list.js')).list(url, flags)));
+
+withBrowserFlags(program.command('call'))
+  .description("call one of a page's tools")
+  .argument('<url>', URL_HELP)
+  .argument('<tool>', 'its name, as "list" prints it')
+  .argument('[json]', 'its arguments as a JSON object, or - to read them from stdin')
+  .option('--json', 'print the whole MCP result as JSON')
+  .option('--wait <seconds>', 'how long the tool may take to appear (default: 2)', seconds)
+  .action(async (url, tool, json, flags) => exit(await (await import('./call.js')).call(url, tool, json, flags)));
+
+withAgentFlags(withBrowserFlags(program.command('mcp')))
+  .description('serve MCP on stdio')
+  .argument('[url...]', 'pages to open at the start')
+  .action(async (urls, flags) => exit(await (await import('./mcp.js')).mcp(urls, flags)));
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode && EXIT.usage;
+  warn(error instanceof PagewireError ? error.message : ((error as Error).stack ?? messageOf(error)));
+  return error instanceof PagewireError && error.code === 'unavailable' ? EXIT.unavailable : EXIT.failed;
+}
+
+exitOnSignals();
+await program.parseAsync().catch((error) => exit(exitCodeOf(error)));

@@ -1,0 +1,16 @@
+import { serveMcpOnStdio } from '../mcp/stdio.js';
+import { createBridge, openFirstPages } from './bridge.js';
+import { EXIT } from './exit.js';
+import type { AgentFlags, BrowserFlags } from './flags.js';
+
+export async function mcp(urls: string[], flags: BrowserFlags & AgentFlags): Promise<number> {
+  const bridge = createBridge(flags);
+  const ready = openFirstPages(bridge, urls);
+  await serveMcpOnStdio({
+    guard: bridge.guard,
+    opener: bridge.browsers,
+    directTools: flags.directTools ?? true,
+    ready,
+  });
+  return EXIT.ok;
+}

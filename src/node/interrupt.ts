@@ -1,0 +1,16 @@
+import { createContext, Script } from 'node:vm';
+import type { Interrupter } from '../core/validate.js';
+
+let sandbox: { work?: () => unknown } | undefined;
+const runWork = new Script('work()');
+
+/** A script's time limit is the one way in Node to stop a regular expression that backtracks for ever. */
+export const interrupt: Interrupter = (work, ms) => {
+  sandbox ??= createContext({});
+  sandbox.work = work;
+  try {
+    return runWork.runInContext(sandbox, { timeout: ms });
+  } finally {
+    sandbox.work = undefined;
+  }
+};

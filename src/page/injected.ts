@@ -1,0 +1,120 @@
+// The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
+import { messageOf, PagewireError } from '../core/errors.js';
+import type { JsonObject } from '../core/tool.js';
+import { nativeRegistry } from './dialects.js';
+import { type DocumentSource, documentSource } from './document-source.js';
+
+export { installBareAlias } from './bare-alias.js';
+
+/** What the browser source calls through its handle. Every answer is JSON text. */
+export interface Port {
+  /** Answers once the document's state differs from that version. */
+  next(known: number): Promise<string>;
+  refresh(known: number): Promise<string>;
+  call(id: number, name: string, input: string): Promise<string>;
+  cancel(id: number): void;
+  close(): void;
+}
+
+const LOOK_MS = 500;
+/** A port that nobody has asked for this many looks stops reading, so a tab that pagewire has left is left in peace. */
+const LEASE_LOOKS = 60;
+
+/**
+ * Finds the copy of this bundle that ran before the page's own scripts, and so has the real JSON and Promise.
+ * They meet through an event with a secret name, which leaves nothing for the page to see.
+ */
+export function portOpener(key: string): () => Port {
+  const meeting = new CustomEvent<{ open?: () => Port }>(key, { detail: {} });
+  dispatchEvent(meeting);
+  if (meeting.detail.open) return meeting.detail.open;
+  addEventListener(key, (event) => Object.assign((event as CustomEvent).detail, { open: openPort }));
+  return openPort;
+}
+
+function openPort(): Port {
+  const calls = new Map<number, AbortController>();
+  let running: { source: DocumentSource; stop(): void } | undefined;
+  let [version, listVersion, activations, looks] = [1, 1, 0, 0];
+  let { title } = document;
+  let wake = (): void => {};
+
+  function changed(): void {
+    version++;
+    wake();
+  }
+
+  function onActive({ isTrusted }: Event): void {
+    if (!isTrusted || document.hidden) return;
+    activations++;
+    changed();
+  }
+
+  function look(): void {
+    if (title !== document.title) {
+      title = document.title;
+      changed();
+    }
+    if (++looks === LEASE_LOOKS) wake();
+    if (looks > 2 * LEASE_LOOKS) running?.stop();
+  }
+
+  function source(): DocumentSource {
+    looks = 0;
+    if (running) return running.source;
+    const started = documentSource();
+    started.onChange(() => {
+      listVersion = version + 1;
+      changed();
+    });
+    const life = new AbortController();
+    for (const type of ['focus', 'visibilitychange']) addEventListener(type, onActive, { signal: life.signal });
+    const timer = setInterval(look, LOOK_MS);
+    const stop = (): void => {
+      running = undefined;
+      started.close();
+      life.abort();
+      clearInterval(timer);
+    };
+    running = { source: started, stop };
+    return started;
+  }
+
+  function state(known: number): string {
+    const { tools, problems } = source();
+    const status = (performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined)
+      ?.responseStatus;
+    const listing = listVersion > known && { tools: tools(), problems: problems() };
+    const lacksApi = isSecureContext && !nativeRegistry();
+    return JSON.stringify({ version, title: document.title, activations, status, lacksApi, ...listing });
+  }
+
+  return {
+    async next(known) {
+      source();
+      if (version <= known)
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      return state(known);
+    },
+    async refresh(known) {
+      await source().refresh({ all: true });
+      return state(known);
+    },
+    async call(id, name, input) {
+      const stop = new AbortController();
+      calls.set(id, stop);
+      try {
+        const outcome = await source().call(name, JSON.parse(input) as JsonObject, stop.signal);
+        return JSON.stringify({ outcome });
+      } catch (error) {
+        return JSON.stringify({ code: error instanceof PagewireError && error.code, message: messageOf(error) });
+      } finally {
+        calls.delete(id);
+      }
+    },
+    cancel: (id) => calls.get(id)?.abort(),
+    close: () => running?.stop(),
+  };
+}
