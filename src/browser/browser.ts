@@ -54,7 +54,7 @@ export class Browser {
     if (!options.quit)
       await atMost(
         SURVEY_MS,
-        Promise.all([...browser.#tabs.values()].map((tab) => tab.surveyed.then(() => tab.refresh()))),
+        Promise.all([...browser.#tabs.values()].map((tab) => tab.ready.then(() => tab.refresh()))),
       );
     return browser;
   }

@@ -33,8 +33,8 @@ const MOST_NOTES = 10;
 /** One tab: its sessions, and what happens around a call, such as dialogs and navigation. */
 export class Tab {
   readonly page: Page;
-  /** Resolves once the frames that the tab already had are known. */
-  readonly surveyed: Promise<void>;
+  /** Resolves once the tab is set up and the frames that it already had are known. */
+  readonly ready: Promise<void>;
   readonly #id: string;
   readonly #session: Session;
   readonly #options: TabOptions;
@@ -59,7 +59,7 @@ export class Tab {
       this.#loading.clear();
       options.merge.removePage(page);
     });
-    this.surveyed = this.#watch(session, targetId);
+    this.ready = this.#watch(session, targetId);
   }
 
   /** Goes to a URL, and resolves when the page has loaded and its tools are listed. */
@@ -67,6 +67,8 @@ export class Tab {
     const errand = { notes: [] };
     this.#errands.add(errand);
     try {
+      // A navigation that overtakes the set-up would bring a document without the early scripts.
+      await atMost(RESPONSE_MS, this.ready);
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
         if (this.#frames.get(this.#id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.#id);
       });
@@ -93,7 +95,7 @@ export class Tab {
   }
 
   /** Nothing here waits for an answer, because a new target is paused until the last command. */
-  #watch(session: Session, frameId: string): Promise<void> {
+  async #watch(session: Session, frameId: string): Promise<void> {
     const { connection, scripts } = this.#options;
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
@@ -102,12 +104,12 @@ export class Tab {
     void session.tell('Page.enable');
     const surveyed = this.#frames.watch({ session, frameId, native: new NativeCalls(session) });
     void session.tell('WebMCP.enable');
-    for (const source of scripts.early) {
-      void session.tell('Page.addScriptToEvaluateOnNewDocument', {
+    const added = scripts.early.map((source) =>
+      session.tell('Page.addScriptToEvaluateOnNewDocument', {
         source,
         runImmediately: scripts.late.includes(source),
-      });
-    }
+      }),
+    );
     void session.tell('Target.setAutoAttach', {
       autoAttach: true,
       waitForDebuggerOnStart: true,
@@ -115,7 +117,7 @@ export class Tab {
       filter: [{ type: 'iframe' }],
     });
     void session.tell('Runtime.runIfWaitingForDebugger');
-    return surveyed;
+    await Promise.all([surveyed, ...added]);
   }
 
   /** Puts a navigation down to the latest call in that frame or below it. Other calls there just lose their document. */
