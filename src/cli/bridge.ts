@@ -1,21 +1,28 @@
 import { Browsers } from '../browser/browsers.js';
-import { readUrlOrFile } from '../browser/url.js';
+import { readUrl, readUrlOrFile } from '../browser/url.js';
+import { CallLog } from '../core/call-log.js';
+import { Consents } from '../core/consents.js';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { Guard } from '../core/guard.js';
-import { Merge, type Page } from '../core/merge.js';
+import { Merge, type Page, type PageOpener } from '../core/merge.js';
 import { interrupt } from '../node/interrupt.js';
 import { beforeExit } from './exit.js';
 import type { BrowserFlags } from './flags.js';
+import { type PolicyFlags, policyOf } from './policy-flags.js';
 import { warn } from './terminal.js';
 
 export interface Bridge {
   merge: Merge;
   guard: Guard;
   browsers: Browsers;
+  /** Opens pages for agents, within the policy. */
+  opener: PageOpener;
+  log: CallLog;
+  consents: Consents;
 }
 
 /** Wires the parts together from the flags. No browser starts until a page is opened. */
-export function createBridge(flags: BrowserFlags): Bridge {
+export function createBridge(flags: BrowserFlags & PolicyFlags): Bridge {
   if (flags.cdp && flags.profile) {
     throw new PagewireError(
       'invalid_input',
@@ -23,21 +30,28 @@ export function createBridge(flags: BrowserFlags): Bridge {
     );
   }
   const merge = new Merge();
-  const guard = new Guard(merge, { timeoutMs: flags.timeout && flags.timeout * 1000, interrupt });
-  const { headless, browser, profile, cdp, legacyAlias } = flags;
+  const [log, consents] = [new CallLog(), new Consents()];
+  const timeoutMs = flags.timeout && flags.timeout * 1000;
+  const guard = new Guard(merge, { timeoutMs, interrupt, policy: policyOf(flags), log, consents });
+  const { headless, browser, profile, cdp, legacyAlias, inject } = flags;
   const browsers = new Browsers(merge, {
     headless,
     browser,
     profile,
     cdp,
     legacyAlias,
+    inject,
     browserArgs: flags.browserArg,
     cdpHeaders: flags.cdpHeader,
     allowSchemes: flags.allowScheme,
     warn,
   });
   beforeExit(() => browsers.close());
-  return { merge, guard, browsers };
+  const opener: PageOpener = {
+    open: (typed, signal) => guard.open(readUrl(typed).href, () => browsers.open(typed, signal)),
+    reconnect: () => browsers.reconnect(),
+  };
+  return { merge, guard, browsers, opener, log, consents };
 }
 
 /** Opens the one page that a command is about. */

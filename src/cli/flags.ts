@@ -1,5 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Injection } from '../browser/page-scripts.js';
 import { DEFAULT_TIMEOUT_MS } from '../core/guard.js';
+import { collectInjection } from './inject-flag.js';
+import { withPolicyFlags } from './policy-flags.js';
 
 export interface BrowserFlags {
   headless?: boolean;
@@ -10,6 +13,7 @@ export interface BrowserFlags {
   cdpHeader?: Record<string, string>;
   legacyAlias?: boolean;
   allowScheme?: string[];
+  inject?: Injection[];
   /** In seconds. */
   timeout?: number;
 }
@@ -49,6 +53,7 @@ export function withBrowserFlags(command: Command): Command {
     .option('--profile <dir>', 'keep logins in this folder (default: a throw-away profile)')
     .option('--cdp <url>', 'attach to a running browser instead, by http(s) or ws(s) URL; repeatable', collect)
     .option('--cdp-header <header>', '"Name: value" to send to every --cdp browser; repeatable', collectHeader)
+    .option('--inject <pattern=file.js>', 'run your script in pages whose URL matches; repeatable', collectInjection)
     .option('--no-legacy-alias', 'add no navigator.modelContext for pages that use the older API')
     .option('--timeout <seconds>', 'the time limit of a call', timeLimit, DEFAULT_TIMEOUT_MS / 1000)
     .optionsGroup('Options:');
@@ -62,7 +67,7 @@ export interface AgentFlags {
 export function withAgentFlags(command: Command): Command {
   const collectScheme = (typed: string, earlier?: string[]): string[] =>
     collect(typed.trim().toLowerCase().replace(/:\/*$/, ''), earlier);
-  return command
+  return withPolicyFlags(command)
     .optionsGroup('Agents:')
     .option('--no-direct-tools', 'list only the built-in tools, for clients with a cap on tools')
     .option('--allow-scheme <scheme>', 'let agents open URLs besides http(s), such as file; repeatable', collectScheme)

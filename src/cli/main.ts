@@ -4,6 +4,7 @@ import { messageOf, PagewireError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';
 import { seconds, withAgentFlags, withBrowserFlags } from './flags.js';
+import { withServerFlags } from './server-flags.js';
 import { warn } from './terminal.js';
 
 const URL_HELP = 'a URL, a host such as example.com or localhost:3000, or an HTML file';
@@ -46,6 +47,20 @@ withAgentFlags(withBrowserFlags(program.command('mcp')))
   .description('serve MCP on stdio')
   .argument('[url...]', 'pages to open at the start')
   .action(async (urls, flags) => exit(await (await import('./mcp.js')).mcp(urls, flags)));
+
+withServerFlags(withAgentFlags(withBrowserFlags(program.command('serve'))))
+  .description('serve MCP at /mcp, REST at /webmcp/ and the inspector at /')
+  .argument('[url...]', 'pages to open at the start')
+  .addHelpText('after', '\nPAGEWIRE_TOKEN sets the bearer token. Without it, a random one is printed.')
+  .action(async (urls, flags) => (await import('./serve.js')).serve(urls, flags));
+
+withBrowserFlags(program.command('check'))
+  .description("find what stands between a page's tools and agents; exit 1 on an error")
+  .argument('<url>', URL_HELP)
+  .option('--json', 'print the findings as JSON')
+  .option('--strict', 'fail on a warning too')
+  .option('--wait <seconds>', 'wait this long for late tools (default: up to 2, for the first)', seconds)
+  .action(async (url, flags) => exit(await (await import('./check.js')).check(url, flags)));
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode && EXIT.usage;

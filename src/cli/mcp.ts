@@ -8,7 +8,7 @@ export async function mcp(urls: string[], flags: BrowserFlags & AgentFlags): Pro
   const ready = openFirstPages(bridge, urls);
   await serveMcpOnStdio({
     guard: bridge.guard,
-    opener: bridge.browsers,
+    opener: bridge.opener,
     directTools: flags.directTools ?? true,
     ready,
   });

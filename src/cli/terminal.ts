@@ -1,10 +1,4 @@
-/** Control characters and the marks that reorder text. Tabs and line ends are harmless. */
-const UNSAFE = /\r(?!\n)|[^\P{Cc}\t\n\r]|[\u202a-\u202e\u2066-\u2069]/gu;
-
-/** Text from a page, with anything that a terminal would obey spelled out. In JSON text, the value stays the same. */
-export function printable(text: string): string {
-  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
+import { printable } from '../core/printable.js';
 
 export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
@@ -15,6 +9,10 @@ export function printJson(value: unknown): void {
 }
 
 /** For the person, on stderr: stdout belongs to results, or to MCP. */
+export function tell(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
 export function warn(message: string): void {
-  process.stderr.write(`pagewire: ${printable(message)}\n`);
+  tell(`pagewire: ${message}`);
 }

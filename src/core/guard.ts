@@ -77,10 +77,22 @@ export class Guard {
     return first;
   }
 
-  /** Throws unless agents may open this URL. */
-  assertSiteAllowed(url: string): void {
-    if (allowsSite(this.policy, url)) return;
-    throw new PagewireError('denied', `${url} is not among the sites that the user allowed with --allow-site.`);
+  /** Opens a tab for an agent. The policy has to allow its address, and also where redirects take it. */
+  async open(url: string, openTab: () => Promise<Page>): Promise<Page> {
+    const refusal = (what: string): PagewireError =>
+      new PagewireError('denied', `${what} is not among the sites that the user allowed with --allow-site.`);
+    if (!allowsSite(this.policy, url)) throw refusal(url);
+    const page = await openTab();
+    if (this.pages().includes(page)) return page;
+    await page.close?.();
+    throw refusal(`${url} leads to ${new URL(page.url).origin}, which`);
+  }
+
+  /** Closes a tab for an agent. */
+  async close(page: Page): Promise<void> {
+    if (!page.close || (this.policy.readOnly && !page.owned))
+      throw new PagewireError('denied', `Page ${page.id} is the user's own tab. Ask them to close it.`);
+    await page.close();
   }
 
   /** Whether to ask a person about this call. Nobody is asked about one that would be refused anyway. */

@@ -9,6 +9,7 @@ const EVERY_ADDRESS = ['0.0.0.0', '::'];
 export class OwnHosts {
   /** The base URL for a client on this machine, without a trailing slash. */
   readonly url: string;
+  readonly isLoopback: boolean;
   readonly #origins = new Set<string>();
 
   constructor(address: string, port: number, allowed: readonly URL[]) {
@@ -20,6 +21,7 @@ export class OwnHosts {
       this.#origins.add(new URL(`http://${host}`).origin).add(new URL(`https://${host}`).origin);
       if (!namedPort) this.#origins.add(originAt(hostname));
     }
+    this.isLoopback = LOOPBACK.includes(address) || /^127(\.\d+){3}$/.test(address);
     this.url = originAt(everywhere ? '127.0.0.1' : address);
   }
 

@@ -1,3 +1,4 @@
+import type { InputRequiredResult } from '@modelcontextprotocol/server';
 import type { ToolResult } from '../core/content.js';
 import { PagewireError } from '../core/errors.js';
 import type { Guard } from '../core/guard.js';
@@ -6,18 +7,21 @@ import type { JsonObject } from '../core/tool.js';
 import { jsonAnswer, pagePart, toolsPart } from './answers.js';
 import type { ListedTool } from './listing.js';
 
+/** A result, or a question that the person has to answer first. */
+export type Answer = ToolResult | InputRequiredResult;
+
 /** What a built-in tool works with during one request. */
 export interface BuiltInContext {
   guard: Guard;
   opener: PageOpener;
   signal: AbortSignal;
-  callPageTool(placed: PlacedTool, input: JsonObject): Promise<ToolResult>;
+  callPageTool(placed: PlacedTool, input: JsonObject): Promise<Answer>;
 }
 
 export interface BuiltIn extends ListedTool {
   inputSchema: JsonObject & { type: 'object' };
   /** `input` has been checked against the schema. */
-  run(input: never, context: BuiltInContext): Promise<ToolResult>;
+  run(input: never, context: BuiltInContext): Promise<Answer>;
 }
 
 const pageNumber = (purpose: string): JsonObject => ({
@@ -26,7 +30,7 @@ const pageNumber = (purpose: string): JsonObject => ({
 });
 
 function pageNumbered(guard: Guard, id: number): Page {
-  const page = guard.merge.pages().find((each) => each.id === id);
+  const page = guard.pages().find((each) => each.id === id);
   if (page) return page;
   throw new PagewireError('unknown_page', `There is no page ${id}. webmcp_list_pages shows those that are open.`);
 }
@@ -55,7 +59,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
     annotations: { readOnlyHint: true },
     async run(_input: JsonObject, { guard, opener }) {
       await opener.reconnect?.();
-      const pages = guard.merge
+      const pages = guard
         .pages()
         .map((page) => ({ page: page.id, url: page.url, title: page.title, tools: guard.tools(page).length }));
       return jsonAnswer({ pages });
@@ -68,9 +72,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
     inputSchema: { type: 'object', properties: { page: pageNumber('The tab to close') }, required: ['page'] },
     annotations: { destructiveHint: true },
     async run({ page: id }: { page: number }, { guard }) {
-      const page = pageNumbered(guard, id);
-      if (!page.close) throw new PagewireError('denied', `Page ${id} is the user's own tab. Ask them to close it.`);
-      await page.close();
+      await guard.close(pageNumbered(guard, id));
       return jsonAnswer({ closed: id });
     },
   },
@@ -94,7 +96,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
       const matches = ({ listedName, tool }: PlacedTool): boolean =>
         `${listedName} ${tool.description}`.toLowerCase().includes(query.trim().toLowerCase());
       const tools = (page ? guard.tools(page) : guard.listed()).filter(matches);
-      const hints = guard.merge
+      const hints = guard
         .pages()
         .flatMap((each) => guard.merge.problems(each).map((problem) => `Page ${each.id}: ${problem}`));
       return jsonAnswer({ ...(page ? pagePart(guard, page) : hints.length && { hints }), ...toolsPart(tools, offset) });

@@ -1,4 +1,5 @@
 import type { PlacedTool } from '../core/merge.js';
+import { isConsequential } from '../core/policy.js';
 import { type PortableSchema, portableSchema } from '../core/portable-schema.js';
 import type { Annotations, Tool } from '../core/tool.js';
 
@@ -27,6 +28,7 @@ export function listedTool({ listedName, tool, frame, page }: PlacedTool): Liste
     title,
     description: [description, from].filter(Boolean).join(' '),
     inputSchema: schemaOf(tool).schema,
-    annotations,
+    // MCP has no "consequential". Clients ask first about a tool that is destructive and not read-only.
+    annotations: isConsequential(tool) ? { ...annotations, readOnlyHint: false, destructiveHint: true } : annotations,
   };
 }

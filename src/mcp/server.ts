@@ -1,12 +1,13 @@
 import { type CallToolResult, Server, type ServerContext } from '@modelcontextprotocol/server';
-import { errorResult, type ToolResult } from '../core/content.js';
+import { errorResult } from '../core/content.js';
 import type { Guard } from '../core/guard.js';
 import type { PageOpener, PlacedTool } from '../core/merge.js';
 import type { JsonObject } from '../core/tool.js';
 import { validateInput } from '../core/validate.js';
 import { VERSION } from '../core/version.js';
 import { callAnswer } from './answers.js';
-import { asMeant, BUILT_INS } from './built-ins.js';
+import { type Answer, asMeant, BUILT_INS } from './built-ins.js';
+import { callerOf, elicitConsent } from './consent.js';
 import { listedTool, schemaOf } from './listing.js';
 
 export interface McpOptions {
@@ -33,10 +34,15 @@ export function createMcpServer({ guard, opener, directTools, ready }: McpOption
   const capabilities = { tools: { listChanged: true } };
   const server = new Server({ name: 'pagewire', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
 
-  async function answer(name: string, input: JsonObject, { mcpReq: { signal } }: ServerContext): Promise<ToolResult> {
-    async function callPageTool(placed: PlacedTool, given: JsonObject): Promise<ToolResult> {
+  async function answer(name: string, input: JsonObject, context: ServerContext): Promise<Answer> {
+    const { signal } = context.mcpReq;
+
+    async function callPageTool(placed: PlacedTool, given: JsonObject): Promise<Answer> {
+      const restored = schemaOf(placed.tool).restore(given);
+      const consent = guard.shouldAsk(placed, restored) ? elicitConsent(server, context, placed, restored) : undefined;
+      if (typeof consent === 'object') return consent;
       const before = guard.tools(placed.page);
-      const outcome = await guard.call(placed, schemaOf(placed.tool).restore(given), { signal });
+      const outcome = await guard.call(placed, restored, { signal, consent, caller: callerOf(server, context) });
       return callAnswer(outcome, before, guard.tools(placed.page));
     }
 

@@ -96,8 +96,7 @@ function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
         const tabId = context.req.param('tab_id');
         const page = guard.pages().find(({ id }) => `${id}` === tabId);
         if (!page) throw new PagewireError('unknown_page', `There is no tab ${tabId}. List the pages again.`);
-        if (!page.close) throw new PagewireError('denied', `Only its user can close tab ${tabId}.`);
-        await page.close();
+        await guard.close(page);
         return context.body(null, 204);
       },
     },

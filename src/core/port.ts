@@ -1,0 +1,2 @@
+/** Of HTTP and the relay alike. */
+export const DEFAULT_PORT = 7350;
