@@ -1,27 +1,18 @@
 import { messageOf, outcomeUnknown, type PagewireError, unknownTool } from '../core/errors.js';
 import { readOutcome, resultTooLarge } from '../core/outcome.js';
 import type { JsonObject, Outcome, Tool } from '../core/tool.js';
-import { AnswerHabits } from './answer-habits.js';
-import { type NativeCalls, outcomeOf, type Response } from './native-calls.js';
+import type { NativeCalls, Overheard } from './native-calls.js';
 import type { AskPort } from './port.js';
 
 /** What the browser says when a command never reached the document. */
-const NEVER_RAN = /Could not find object|Cannot find context|Tool not found|No tool|not found/i;
+const NEVER_RAN = /^(Could not find object with given id|Cannot find context with specified id)/;
 
-interface Attempt {
-  resolve(outcome: Outcome): void;
-  reject(error: unknown): void;
-  /** Ends the call because its document has gone. */
-  lose(cause: string): void;
-}
-
-/** Sends calls into one document, each by one route, and settles them all when the document goes. */
+/** Sends calls into one document, and settles them all when the document goes. */
 export class DocumentCalls {
   readonly #frameId: string;
   readonly #ask: AskPort;
   readonly #native: NativeCalls;
-  readonly #habits = new AnswerHabits();
-  readonly #pending = new Set<Attempt>();
+  readonly #pending = new Set<(loss: PagewireError) => void>();
   #lastId = 0;
 
   constructor(frameId: string, ask: AskPort, native: NativeCalls) {
@@ -30,98 +21,65 @@ export class DocumentCalls {
     this.#native = native;
   }
 
-  /** While the tab navigates, CDP holds commands back and would deliver a call by name to the next document. */
-  async call(tool: Tool, input: JsonObject, signal: AbortSignal, isNavigating: boolean): Promise<Outcome> {
+  async call({ name, via }: Tool, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     if (signal.aborted) return { status: 'canceled' };
-    let attempt!: Attempt;
-    const settled = new Promise<Outcome>((resolve, reject) => {
-      attempt = { resolve, reject, lose: (cause) => reject(outcomeUnknown(cause)) };
-    });
-    const isDirect = tool.via === 'native' && !isNavigating && this.#habits.survivesCdp(tool);
-    const { cancel, release } = isDirect
-      ? this.#throughDomain(tool, input, attempt)
-      : this.#throughPage(tool, input, attempt);
-    const onAbort = (): void => {
-      attempt.resolve({ status: 'canceled' });
-      cancel();
-    };
-    this.#pending.add(attempt);
-    signal.addEventListener('abort', onAbort);
+    const id = ++this.#lastId;
+    const text = JSON.stringify(input);
+    const overheard = via === 'registry' ? undefined : this.#native.overhear(this.#frameId, name, text);
+    let lose!: (loss: PagewireError) => void;
+    let cancel!: () => void;
     try {
-      const outcome = await settled;
-      this.#habits.learn(tool, outcome);
-      return outcome;
+      return await new Promise<Outcome>((resolve, reject) => {
+        lose = reject;
+        cancel = () => {
+          resolve({ status: 'canceled' });
+          this.#forget(id);
+        };
+        this.#pending.add(lose);
+        signal.addEventListener('abort', cancel);
+        this.#send(id, name, text, overheard).then(resolve, reject);
+      });
+    } catch (error) {
+      // The tool may have answered just before its document went.
+      const lastWords = (error as PagewireError).code === 'outcome_unknown' && overheard?.outcome();
+      if (lastWords) return lastWords;
+      throw error;
     } finally {
-      signal.removeEventListener('abort', onAbort);
-      this.#pending.delete(attempt);
-      release?.();
+      signal.removeEventListener('abort', cancel);
+      this.#pending.delete(lose);
+      overheard?.stop();
     }
   }
 
   close(cause: string): void {
-    for (const attempt of this.#pending) attempt.lose(cause);
+    for (const lose of this.#pending) lose(outcomeUnknown(cause));
   }
 
-  #throughDomain({ name }: Tool, input: JsonObject, attempt: Attempt): { cancel(): void; release?(): void } {
-    const onResponse = (response: Response): void => {
-      if (isFromNavigation(response)) attempt.lose('The page navigated');
-      else settle(attempt, () => outcomeOf(response));
-    };
-    const cancel = this.#native.invoke(this.#frameId, name, input, onResponse, (error) =>
-      attempt.reject(refusal(name, error)),
-    );
-    attempt.lose = (cause) => {
-      attempt.reject(outcomeUnknown(cause));
-      cancel();
-    };
-    return { cancel };
+  async #send(id: number, name: string, input: string, overheard: Overheard | undefined): Promise<Outcome> {
+    let answer = await this.#ask(overheard ? 'callAndHold' : 'call', id, name, input).catch((error) => {
+      throw NEVER_RAN.test(messageOf(error)) ? unknownTool(name) : lost(error);
+    });
+    if (answer.held) {
+      const outcome = overheard?.isCertain() && overheard.outcome();
+      if (outcome && typeof outcome.output === answer.type && JSON.stringify({ outcome }).length === answer.held) {
+        this.#forget(id);
+        return outcome;
+      }
+      answer = await this.#ask('take', id).catch((error) => Promise.reject(lost(error)));
+    }
+    if (answer.code === 'unknown_tool') throw unknownTool(name);
+    if (answer.code === 'over_limit') throw resultTooLarge();
+    if (!answer.outcome) throw outcomeUnknown('The page broke the call');
+    const outcome = readOutcome(answer.outcome);
+    return (outcome.status === 'error' && overheard?.outcome()) || outcome;
   }
 
-  /** `executeTool` loses what a handler throws, and a value returned as the page leaves. The domain reports both. */
-  #throughPage({ name, via }: Tool, input: JsonObject, attempt: Attempt): { cancel(): void; release?(): void } {
-    const id = ++this.#lastId;
-    const text = JSON.stringify(input);
-    let overheard: Response | undefined;
-    const onResponse = (response: Response): void => {
-      if (!isFromNavigation(response)) overheard = response;
-    };
-    const release = via === 'registry' ? undefined : this.#native.overhear(this.#frameId, name, text, onResponse);
-    const fallBack = (error: PagewireError): void => {
-      const response = overheard;
-      if (response) settle(attempt, () => outcomeOf(response));
-      else attempt.reject(error);
-    };
-    attempt.lose = (cause) => fallBack(outcomeUnknown(cause));
-    this.#ask('call', id, name, text).then(
-      ({ outcome, code }) => {
-        if (code === 'unknown_tool') return attempt.reject(unknownTool(name));
-        if (code === 'over_limit') return attempt.reject(resultTooLarge());
-        if (!outcome) return attempt.lose('The page broke the call');
-        const response = overheard;
-        const isFailure = (outcome as Outcome).status === 'error';
-        settle(attempt, () => (isFailure && response ? outcomeOf(response) : readOutcome(outcome)));
-      },
-      (error) => fallBack(refusal(name, error)),
-    );
-    return { cancel: () => void this.#ask('cancel', id).catch(() => {}), release };
+  #forget(id: number): void {
+    this.#ask('cancel', id).catch(() => {});
   }
 }
 
-function settle(attempt: Attempt, read: () => Outcome): void {
-  try {
-    attempt.resolve(read());
-  } catch (error) {
-    attempt.reject(error);
-  }
-}
-
-/** The browser fails a pending call whose document left for another origin, which says nothing about the tool. */
-function isFromNavigation({ status, exception, errorText = '' }: Response): boolean {
-  return status === 'Error' && !exception && /navigat/i.test(errorText);
-}
-
-function refusal(name: string, error: unknown): PagewireError {
+function lost(error: unknown): PagewireError {
   const message = messageOf(error);
-  if (NEVER_RAN.test(message)) return unknownTool(name);
-  return outcomeUnknown(/navigated|destroyed/.test(message) ? 'The page navigated or closed' : message);
+  return outcomeUnknown(/navigated|destroyed|Cannot find/.test(message) ? 'The page navigated or closed' : message);
 }

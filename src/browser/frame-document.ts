@@ -40,8 +40,8 @@ export class FrameDocument {
   }
 
   /** Brings the list up to this moment, unless the page is too busy to say. */
-  async refresh(): Promise<void> {
-    const asked = this.ask('refresh', this.#version).then((state) => this.#take(state));
+  async refresh(nativeCount = -1): Promise<void> {
+    const asked = this.ask('refresh', this.#version, nativeCount).then((state) => this.#take(state));
     await atMost(
       MAX_LISTING_MS + 500,
       asked.catch(() => {}),

@@ -27,6 +27,13 @@ export interface FrameState {
   detach?(): void;
   /** Counts the native registry's changes. */
   changes: number;
+  /** Whether a native tool has been withdrawn, after which `changes` no longer tells how many there are. */
+  hasWithdrawn?: boolean;
+}
+
+export async function refreshFrame(frame: FrameState): Promise<void> {
+  await frame.reading;
+  await frame.document?.refresh(frame.hasWithdrawn ? undefined : frame.changes);
 }
 
 export function urlOf(frame: Protocol.Page.Frame): string {

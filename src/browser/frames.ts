@@ -3,7 +3,7 @@ import { MAX_FRAMES_PER_PAGE } from '../core/limits.js';
 import type { Merge, Page } from '../core/merge.js';
 import type { JsonObject, Outcome, ToolSource } from '../core/tool.js';
 import { DocumentCalls } from './document-calls.js';
-import { type FrameState, originOf, type Target, urlOf } from './frame.js';
+import { type FrameState, originOf, refreshFrame, type Target, urlOf } from './frame.js';
 import { FrameDocument } from './frame-document.js';
 import { mayOfferTools } from './permissions.js';
 import { openPort } from './port.js';
@@ -45,14 +45,15 @@ export class Frames {
     session.on('Page.documentOpened', ({ frame }) => this.#show(target, frame));
     session.on('Page.navigatedWithinDocument', ({ frameId, url }) => this.#move(this.get(frameId), url));
     session.on('Page.frameDetached', ({ frameId }) => this.#remove(target, frameId, 'The frame was removed'));
-    const onNativeChange = ({ tools }: { tools: { frameId: string }[] }): void => {
+    const onNativeChange = (tools: { frameId: string }[], isWithdrawal: boolean): void => {
       const frame = this.get(tools[0]?.frameId ?? '');
       if (frame?.target !== target) return;
-      frame.changes++;
+      frame.changes += tools.length;
+      frame.hasWithdrawn ||= isWithdrawal;
       frame.reading ??= this.#read(frame);
     };
-    session.on('WebMCP.toolsAdded', onNativeChange);
-    session.on('WebMCP.toolsRemoved', onNativeChange);
+    session.on('WebMCP.toolsAdded', ({ tools }) => onNativeChange(tools, false));
+    session.on('WebMCP.toolsRemoved', ({ tools }) => onNativeChange(tools, true));
     session.on('Inspector.targetCrashed', () => this.#remove(target, target.frameId, 'The tab crashed'));
     session.onEnd((cause) => this.#remove(target, target.frameId, cause));
     await this.#survey(target);
@@ -60,7 +61,7 @@ export class Frames {
 
   /** Brings every document's list up to this moment. */
   async refresh(): Promise<void> {
-    await Promise.all([...this.#frames.values()].map((frame) => frame.reading?.then(() => frame.document?.refresh())));
+    await Promise.all([...this.#frames.values()].map(refreshFrame));
   }
 
   /** Stops the readers in a tab that stays open. */

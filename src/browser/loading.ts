@@ -42,12 +42,6 @@ export class Loading {
     session.on('Inspector.targetCrashed', () => this.#set(rootId, undefined));
   }
 
-  /** Whether a navigation of the frame is under way and has not brought its document yet. */
-  isLeaving(frameId: string): boolean {
-    const phase = this.#phases.get(frameId);
-    return phase === 'requested' || phase === 'started';
-  }
-
   expect(frameId: string): void {
     this.#set(frameId, 'started');
   }

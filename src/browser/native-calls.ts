@@ -1,67 +1,68 @@
 import type { Protocol } from 'devtools-protocol';
 import { completed, failed, resultTooLarge } from '../core/outcome.js';
-import type { JsonObject, Outcome } from '../core/tool.js';
+import type { Outcome } from '../core/tool.js';
 import { OVERSIZED, type Session } from './cdp.js';
 
-export type Response = Protocol.WebMCP.ToolRespondedEvent;
+type Response = Protocol.WebMCP.ToolRespondedEvent;
 
-/** What one session's WebMCP domain says of calls, handed to those who wait for it. */
+/** What the WebMCP domain has said of one call. */
+export interface Overheard {
+  /** Absent until the tool has answered. Throws where the result is over the limit. */
+  outcome(): Outcome | undefined;
+  /** Whether no call by anyone else, such as the page itself, can have been taken for this one. */
+  isCertain(): boolean;
+  stop(): void;
+}
+
+/**
+ * Listens in on native calls. They are made through the page's `executeTool`, because the domain's `invokeTool`
+ * parses any string that looks like JSON, so that '1.10' arrives as 1.1. But only the domain reports what a handler
+ * threw, or returned as its page was leaving.
+ */
 export class NativeCalls {
-  readonly #session: Session;
   readonly #byInvocation = new Map<string, (response: Response) => void>();
-  /** Calls sent through the page's `executeTool` that the domain has not announced yet, oldest first. */
+  /** Calls that the domain has not announced yet, oldest first. */
   readonly #expected = new Set<{ frameId: string; toolName: string; input: string; follow(id: string): void }>();
+  #strangers = 0;
 
   constructor(session: Session) {
-    this.#session = session;
     session.on('WebMCP.toolInvoked', ({ invocationId, frameId, toolName, input }) => {
-      if (this.#byInvocation.has(invocationId)) return;
       for (const call of this.#expected) {
         if (call.frameId !== frameId || call.toolName !== toolName || !isSameJson(call.input, input)) continue;
         this.#expected.delete(call);
         return call.follow(invocationId);
       }
+      this.#strangers++;
     });
     session.on('WebMCP.toolResponded', (response) => {
       // A tool that navigates gets a second response, with the next page's JSON-LD.
-      const onResponse = this.#byInvocation.get(response.invocationId);
+      this.#byInvocation.get(response.invocationId)?.(response);
       this.#byInvocation.delete(response.invocationId);
-      onResponse?.(response);
       const objectId = response.exception?.objectId;
       if (objectId) void session.tell('Runtime.releaseObject', { objectId });
     });
   }
 
-  /** Calls a tool through the domain. Returns the function that abandons the call. */
-  invoke(
-    frameId: string,
-    toolName: string,
-    input: JsonObject,
-    onResponse: (response: Response) => void,
-    onRefusal: (error: unknown) => void,
-  ): () => void {
-    const sent = this.#session.send('WebMCP.invokeTool', { frameId, toolName, input }, ({ invocationId }) => {
-      this.#byInvocation.set(invocationId, onResponse);
-    });
-    sent.catch(onRefusal);
-    const abandon = ({ invocationId }: { invocationId: string }): void => {
-      if (this.#byInvocation.delete(invocationId)) void this.#session.tell('WebMCP.cancelInvocation', { invocationId });
-    };
-    return () => void sent.then(abandon, () => {});
-  }
-
-  /** Listens in on a call that is about to be made in the page. Returns the function that stops listening. */
-  overhear(frameId: string, toolName: string, input: string, onResponse: (response: Response) => void): () => void {
+  /** Call this just before the call is sent. */
+  overhear(frameId: string, toolName: string, input: string): Overheard {
+    const strangers = this.#strangers;
     let invocationId = '';
+    let response: Response | undefined;
     const follow = (id: string): void => {
       invocationId = id;
-      this.#byInvocation.set(id, onResponse);
+      this.#byInvocation.set(id, (heard) => {
+        if (!isFromNavigation(heard)) response = heard;
+      });
     };
     const call = { frameId, toolName, input, follow };
     this.#expected.add(call);
-    return () => {
-      this.#expected.delete(call);
-      this.#byInvocation.delete(invocationId);
+    return {
+      outcome: () => response && outcomeOf(response),
+      isCertain: () => strangers === this.#strangers,
+      stop: () => {
+        this.#expected.delete(call);
+        this.#byInvocation.delete(invocationId);
+      },
     };
   }
 }
@@ -70,7 +71,12 @@ function isSameJson(ours: string, reported: string): boolean {
   return ours === reported || ours === JSON.stringify(JSON.parse(reported));
 }
 
-export function outcomeOf({ status, output, errorText, exception }: Response): Outcome {
+/** The browser fails a pending call whose document left for another origin, which says nothing about the tool. */
+function isFromNavigation({ status, exception, errorText = '' }: Response): boolean {
+  return status === 'Error' && !exception && /navigat/i.test(errorText);
+}
+
+function outcomeOf({ status, output, errorText, exception }: Response): Outcome {
   if (status === 'Canceled') return { status: 'canceled' };
   if (status === 'Error') return failed(errorText || (exception && thrownText(exception)) || 'The tool failed.');
   if (output === OVERSIZED) throw resultTooLarge();

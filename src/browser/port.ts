@@ -10,7 +10,7 @@ const ASK = `async function (method, a, b, c) {
 
 /** Calls a method of the `Port` in page/injected.ts. The answer is as untrusted as the page. */
 export type AskPort = (
-  method: 'next' | 'refresh' | 'call' | 'cancel' | 'close',
+  method: 'next' | 'refresh' | 'call' | 'callAndHold' | 'take' | 'cancel' | 'close',
   ...parts: (string | number)[]
 ) => Promise<JsonObject>;
 

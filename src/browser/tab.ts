@@ -5,7 +5,7 @@ import type { JsonObject, Outcome } from '../core/tool.js';
 import type { Connection, Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import { Dialogs } from './dialogs.js';
-import type { FrameState } from './frame.js';
+import { type FrameState, refreshFrame } from './frame.js';
 import { Frames } from './frames.js';
 import { Loading } from './loading.js';
 import { NativeCalls } from './native-calls.js';
@@ -143,9 +143,8 @@ export class Tab {
     const errand: Errand = { frame, notes: earlier ? [earlier] : [] };
     this.#errands.add(errand);
     try {
-      const isNavigating = this.#loading.isLeaving(frameId) || this.#loading.isLeaving(this.#id);
       let loss: unknown;
-      const outcome = await calls.call(tool, input, signal, isNavigating).catch((error: PagewireError): Outcome => {
+      const outcome = await calls.call(tool, input, signal).catch((error: PagewireError): Outcome => {
         if (!errand.sentAway || error.code !== 'outcome_unknown') throw error;
         loss = error;
         return { status: 'completed' };
@@ -158,7 +157,7 @@ export class Tab {
         if (arrival && !isShown()) outcome.navigatedTo = arrival.facts.url;
         else if (loss) throw loss;
         if (!signal.aborted) await this.refresh();
-      } else if (!signal.aborted && (tool.via !== 'native' || frame.changes !== changes)) await document?.refresh();
+      } else if (!signal.aborted && (tool.via !== 'native' || frame.changes !== changes)) await refreshFrame(frame);
       if (errand.notes.length) outcome.notes = errand.notes;
       return outcome;
     } finally {

@@ -33,6 +33,7 @@ export function documentSource({ frames = false } = {}): DocumentSource {
   let reading: Promise<void> | undefined;
   let nextReading: Promise<void> | undefined;
   let announced = false;
+  let forced = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let readAt = -Infinity;
 
@@ -65,8 +66,8 @@ export function documentSource({ frames = false } = {}): DocumentSource {
   }
 
   async function read(): Promise<void> {
-    const wasAnnounced = announced;
-    announced = false;
+    const wasAnnounced = announced || forced;
+    announced = forced = false;
     const registries = findRegistries();
     const entries = new Map<Loose, Loose[]>();
     const problems: string[] = [];
@@ -82,6 +83,8 @@ export function documentSource({ frames = false } = {}): DocumentSource {
         const isCurrent =
           last && !wasAnnounced && (via === 'native' || (via === 'legacy' && !last.length && !registry.tools.length));
         entries.set(registry, isCurrent ? last : await entriesWithinTime(registry, via === 'native'));
+        // The browser's answer comes behind its announcements, so it covers those that came meanwhile.
+        if (via === 'native' && !isCurrent) announced = false;
         isStale ||= !isCurrent;
       } catch (cause) {
         isStale = true;
@@ -117,7 +120,7 @@ export function documentSource({ frames = false } = {}): DocumentSource {
   }
 
   function refresh({ all = false } = {}): Promise<void> {
-    announced ||= all;
+    forced ||= all;
     if (reading) {
       nextReading ??= reading.then(() => {
         nextReading = undefined;

@@ -10,13 +10,19 @@ export { installBareAlias } from './bare-alias.js';
 export interface Port {
   /** Answers once the document's state differs from that version. */
   next(known: number): Promise<string>;
-  refresh(known: number): Promise<string>;
+  /** Reads the registries now. The native one is slow to list, and is spared if it gave `nativeCount` tools last. */
+  refresh(known: number, nativeCount: number): Promise<string>;
   call(id: number, name: string, input: string): Promise<string>;
+  /** Keeps a long answer back and tells only its size, for a caller that has likely overheard it already. */
+  callAndHold(id: number, name: string, input: string): Promise<string>;
+  take(id: number): string | undefined;
+  /** Aborts a call, or drops its held answer. */
   cancel(id: number): void;
   close(): void;
 }
 
 const LOOK_MS = 500;
+const LONG_ANSWER = 32_768;
 /** A port that nobody has asked for this many looks stops reading, so a tab that pagewire has left is left in peace. */
 const LEASE_LOOKS = 60;
 
@@ -34,6 +40,7 @@ export function portOpener(key: string): () => Port {
 
 function openPort(): Port {
   const calls = new Map<number, AbortController>();
+  const held = new Map<number, string>();
   let running: { source: DocumentSource; stop(): void } | undefined;
   let [version, listVersion, activations, looks] = [1, 1, 0, 0];
   let { title } = document;
@@ -89,6 +96,22 @@ function openPort(): Port {
     return JSON.stringify({ version, title: document.title, activations, status, lacksApi, ...listing });
   }
 
+  async function call(id: number, name: string, input: string, holdFrom: number): Promise<string> {
+    const stop = new AbortController();
+    calls.set(id, stop);
+    try {
+      const outcome = await source().call(name, JSON.parse(input) as JsonObject, stop.signal);
+      const answer = JSON.stringify({ outcome });
+      if (answer.length < holdFrom) return answer;
+      held.set(id, answer);
+      return JSON.stringify({ held: answer.length, type: typeof outcome.output });
+    } catch (error) {
+      return JSON.stringify({ code: error instanceof PagewireError && error.code, message: messageOf(error) });
+    } finally {
+      calls.delete(id);
+    }
+  }
+
   return {
     async next(known) {
       source();
@@ -98,23 +121,24 @@ function openPort(): Port {
         });
       return state(known);
     },
-    async refresh(known) {
-      await source().refresh({ all: true });
+    async refresh(known, nativeCount) {
+      const { refresh, tools } = source();
+      await refresh();
+      if (tools().filter(({ via }) => via === 'native' || via === 'form').length !== nativeCount)
+        await refresh({ all: true });
       return state(known);
     },
-    async call(id, name, input) {
-      const stop = new AbortController();
-      calls.set(id, stop);
-      try {
-        const outcome = await source().call(name, JSON.parse(input) as JsonObject, stop.signal);
-        return JSON.stringify({ outcome });
-      } catch (error) {
-        return JSON.stringify({ code: error instanceof PagewireError && error.code, message: messageOf(error) });
-      } finally {
-        calls.delete(id);
-      }
+    call: (id, name, input) => call(id, name, input, Infinity),
+    callAndHold: (id, name, input) => call(id, name, input, LONG_ANSWER),
+    take(id) {
+      const answer = held.get(id);
+      held.delete(id);
+      return answer;
     },
-    cancel: (id) => calls.get(id)?.abort(),
+    cancel(id) {
+      calls.get(id)?.abort();
+      held.delete(id);
+    },
     close: () => running?.stop(),
   };
 }
