@@ -11,6 +11,8 @@ export interface DocumentSource extends ToolSource {
   problems(): readonly string[];
   /** Reads the registries now; with `all`, also one that has announced no change. The list is empty until then. */
   refresh(options?: { all?: boolean }): Promise<void>;
+  /** The window that registered a tool. */
+  windowOf(name: string): Window | undefined;
   close(): void;
 }
 
@@ -142,6 +144,7 @@ export function documentSource({ frames = false } = {}): DocumentSource {
     problems: () => listing.problems,
     onChange: changes.add,
     refresh,
+    windowOf: (name) => found.get(name)?.home,
     call: (name, input, signal) =>
       unlessCanceled(signal, async () => {
         // A site's own registry may have swapped or withdrawn the handler since the last reading.

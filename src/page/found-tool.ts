@@ -8,6 +8,7 @@ export interface FoundTool {
   /** The fields of a tool, not yet vetted. */
   entry: JsonObject;
   inFrame: boolean;
+  home: Window;
   isNative: boolean;
   call(input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
@@ -51,6 +52,7 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames: 
       mirrored: known?.mirrored,
     },
     inFrame,
+    home,
     isNative: route === 'native',
     call,
   };

@@ -30,7 +30,10 @@ export function mountRest({ app, hosts }: HttpServer, { guard, log, opener, acce
       path: '/webmcp/tools',
       summary: 'List the tools of every tab and frame, sorted by window, tab, frame and name.',
       answers: { 200: ['The tools.', Tools] },
-      handle: (context) => context.json(toolsShape(guard.tools())),
+      async handle(context) {
+        await opener.reconnect?.();
+        return context.json(toolsShape(guard.tools()));
+      },
     },
     invokeOperation(guard),
     ...pageOperations(guard, opener),
@@ -64,7 +67,10 @@ function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
       path: '/webmcp/pages',
       summary: 'List the open tabs.',
       answers: { 200: ['The tabs, oldest first.', Pages] },
-      handle: (context) => context.json(pagesShape(guard)),
+      async handle(context) {
+        await opener.reconnect?.();
+        return context.json(pagesShape(guard));
+      },
     },
     {
       id: 'openPage',

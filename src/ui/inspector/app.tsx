@@ -1,0 +1,79 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { messageOf } from '../../core/errors.js';
+import type { Backend, Connection } from './backend.js';
+import { Calls, Stats } from './calls.js';
+import { Findings } from './findings.js';
+import { ConsentPrompt, TokenForm } from './prompts.js';
+import { Tools } from './tools.js';
+import { useInspection } from './use-inspection.js';
+
+const CONNECTION_LABELS: Record<Connection, string> = {
+  connecting: 'Connecting',
+  live: 'Live',
+  lost: 'Server not reachable',
+  locked: 'Locked',
+};
+
+export function App({ backend }: { backend: Backend }): VNode {
+  const { pages, calls, stats, consents, connection } = useInspection(backend);
+  const [shown, setShown] = useState('Tools');
+  const [problem, setProblem] = useState('');
+  const { server } = backend;
+  const report = async (action?: Promise<unknown>): Promise<void> => {
+    setProblem('');
+    await action?.catch((cause) => setProblem(messageOf(cause)));
+  };
+
+  const counts = {
+    Tools: pages.flatMap(({ frames }) => frames).reduce((sum, { tools }) => sum + tools.length, 0),
+    Findings: pages.flatMap(({ findings }) => findings).filter(({ severity }) => severity !== 'note').length,
+    Calls: calls.length,
+    Statistics: 0,
+  };
+  const isLocked = connection === 'locked';
+
+  return (
+    <div class="app">
+      <header>
+        <h1>
+          pagewire <span>inspector</span>
+        </h1>
+        <nav aria-label="Views" hidden={isLocked}>
+          {Object.entries(counts).map(([view, count]) => (
+            <button type="button" key={view} aria-current={view === shown} onClick={() => setShown(view)}>
+              {view} {count > 0 && <span class="count">{count}</span>}
+            </button>
+          ))}
+        </nav>
+        <p class={`connection ${connection}`} role="status">
+          {CONNECTION_LABELS[connection]}
+        </p>
+      </header>
+      <div class="notices" aria-live="assertive">
+        {problem && <p class="problem">{problem}</p>}
+        {connection === 'live' &&
+          consents.map((request) => (
+            <ConsentPrompt
+              key={request.id}
+              request={request}
+              answer={(allow) => report(server?.answer(request.id, allow))}
+            />
+          ))}
+      </div>
+      {isLocked && server && <TokenForm unlock={server.unlock} />}
+      {/* Tools stay mounted, so that a filled form and a running call outlast a look at another view. */}
+      <div class="view" hidden={isLocked || shown !== 'Tools'}>
+        <Tools pages={pages} backend={backend} report={report} />
+      </div>
+      {!isLocked && shown !== 'Tools' && (
+        <div class="view padded">
+          {shown === 'Findings' && <Findings pages={pages} />}
+          {shown === 'Calls' && <Calls calls={calls} stats={stats} />}
+          {shown === 'Statistics' && <Stats calls={calls} stats={stats} />}
+        </div>
+      )}
+    </div>
+  );
+}

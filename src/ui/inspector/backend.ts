@@ -1,0 +1,18 @@
+import type { ToolResult } from '../../core/content.js';
+import type { Inspection } from '../../core/inspection.js';
+import type { JsonObject } from '../../core/tool.js';
+
+export type Connection = 'connecting' | 'live' | 'lost' | 'locked';
+
+/** What an inspector looks at: a server, or the page that it is in. */
+export interface Backend {
+  /** Returns the function that stops watching. Everything is sent anew each time that the connection becomes live. */
+  watch(onUpdate: (update: Partial<Inspection>) => void, onConnection: (connection: Connection) => void): () => void;
+  call(ref: string, input: JsonObject, signal: AbortSignal): Promise<ToolResult>;
+  server?: {
+    unlock(token: string): void;
+    open(url: string): Promise<unknown>;
+    close(pageId: number): Promise<unknown>;
+    answer(id: string, allow: boolean): Promise<unknown>;
+  };
+}

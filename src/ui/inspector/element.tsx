@@ -1,0 +1,32 @@
+/** @jsxImportSource preact */
+import { render } from 'preact';
+import { App } from './app.js';
+import type { Backend } from './backend.js';
+import base from './styles/base.css';
+import layout from './styles/layout.css';
+import log from './styles/log.css';
+import narrow from './styles/narrow.css';
+import tools from './styles/tools.css';
+
+/** Defines `<pagewire-inspector>`, unless it is defined already or there is no DOM, as when a server renders a page. */
+export function defineInspector(createBackend: () => Backend): void {
+  if (typeof customElements === 'undefined' || customElements.get('pagewire-inspector')) return;
+  // Unlike a <style> element, a constructed sheet needs nothing of the page's Content-Security-Policy.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(base + layout + tools + log + narrow);
+
+  class PagewireInspector extends HTMLElement {
+    readonly #root = this.attachShadow({ mode: 'open' });
+    readonly #backend = createBackend();
+
+    connectedCallback(): void {
+      this.#root.adoptedStyleSheets = [sheet];
+      render(<App backend={this.#backend} />, this.#root);
+    }
+
+    disconnectedCallback(): void {
+      render(null, this.#root);
+    }
+  }
+  customElements.define('pagewire-inspector', PagewireInspector);
+}

@@ -1,0 +1,43 @@
+import { csvFormatRows } from 'd3-dsv';
+import type { CallRecord, ToolStats } from '../../core/call-log.js';
+
+export const CALL_COLUMNS: (keyof CallRecord)[] = [
+  'id',
+  'started_at',
+  'caller',
+  'tool',
+  'origin',
+  'tab_id',
+  'outcome',
+  'duration_ms',
+  'input',
+  'result',
+];
+export const STATS_COLUMNS: (keyof ToolStats)[] = [
+  'tool',
+  'origin',
+  'calls',
+  'errors',
+  'error_rate',
+  'median_ms',
+  'p95_ms',
+];
+
+/** Some spreadsheets skip white space first, and some read the full-width signs as formulas too. */
+const FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
+
+/** A cell that a spreadsheet would run gets a leading apostrophe. The byte order mark tells Excel that it is UTF-8. */
+export function toCsv<Row>(rows: Row[], columns: (keyof Row & string)[]): string {
+  const cell = (value: unknown = ''): string => (FORMULA.test(`${value}`) ? `'${value}` : `${value}`);
+  return `\uFEFF${csvFormatRows([columns, ...rows.map((row) => columns.map((column) => cell(row[column])))])}\n`;
+}
+
+export function toJson(calls: CallRecord[], stats: ToolStats[]): string {
+  return `${JSON.stringify({ version: 1, calls, stats }, null, 2)}\n`;
+}
+
+export function download(fileName: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: fileName }).click();
+  URL.revokeObjectURL(href);
+}

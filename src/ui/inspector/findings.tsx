@@ -1,0 +1,36 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import type { Finding } from '../../core/findings.js';
+import type { PageView } from '../../core/inspection.js';
+
+export function Findings({ pages }: { pages: PageView[] }): VNode {
+  if (!pages.length) return <p class="empty">Open a page to see what stands between its tools and agents.</p>;
+  return (
+    <>
+      {pages.map(({ id, title, url, findings }) => (
+        <section key={id} class="page">
+          <h2>{title || 'Untitled'}</h2>
+          <p class="address">{url}</p>
+          <FindingList findings={findings} namesTools />
+        </section>
+      ))}
+    </>
+  );
+}
+
+export function FindingList({ findings, namesTools }: { findings: Finding[]; namesTools?: boolean }): VNode {
+  return (
+    <ul class="findings">
+      {findings.map(({ rule, severity, tools, message, fix }) => (
+        <li key={`${rule} ${tools} ${message}`}>
+          <span class={`badge ${severity}`}>{severity}</span>
+          <div>
+            {namesTools && tools.length > 0 && <code class="clamped">{tools.join(', ')}</code>}
+            <p>{message}</p>
+            <p class="muted">{fix}</p>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,78 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ConsentRequest } from '../../core/consents.js';
+
+export function ConsentPrompt({ request, answer }: { request: ConsentRequest; answer(allow: boolean): void }): VNode {
+  const { caller, tool, origin, description, input } = request;
+  return (
+    <section class="consent" aria-label={`Allow ${tool}?`}>
+      <p>
+        <bdi>{caller}</bdi> wants to call <code>{tool}</code> on <strong>{origin}</strong>
+      </p>
+      <p class="muted clamped">{description}</p>
+      <pre>{JSON.stringify(input, null, 2)}</pre>
+      <div class="actions">
+        <button type="button" onClick={() => answer(false)}>
+          Refuse
+        </button>
+        <button type="button" class="primary" onClick={() => answer(true)}>
+          Allow once
+        </button>
+      </div>
+    </section>
+  );
+}
+
+export function TokenForm({ unlock }: { unlock(token: string): void }): VNode {
+  const [tries, setTries] = useState(0);
+  const submit = async (token: string): Promise<void> => {
+    setTries(tries + 1);
+    unlock(token);
+  };
+  return (
+    <section class="view padded narrow">
+      <h2>This server needs its token</h2>
+      <p class="muted">Open the inspector link that pagewire printed when it started, or paste the token here.</p>
+      <LineForm label="Token" action="Unlock" isSecret submit={submit} />
+      {tries > 0 && <p class="muted">That token has not unlocked it.</p>}
+    </section>
+  );
+}
+
+interface LineFormProps {
+  label: string;
+  action: string;
+  isSecret?: boolean;
+  submit(text: string): Promise<void>;
+}
+
+/** One field and its button. */
+export function LineForm({ label, action, isSecret, submit }: LineFormProps): VNode {
+  const [text, setText] = useState('');
+  const [isBusy, setBusy] = useState(false);
+  const onSubmit = async (event: Event): Promise<void> => {
+    event.preventDefault();
+    if (isBusy) return;
+    setBusy(true);
+    await submit(text);
+    setBusy(false);
+  };
+  return (
+    <form class="line" onSubmit={onSubmit}>
+      <input
+        {...(isSecret ? { type: 'password' } : { type: 'text' })}
+        required
+        aria-label={label}
+        placeholder={label}
+        autocomplete="off"
+        autocapitalize="off"
+        value={text}
+        onInput={({ currentTarget }) => setText(currentTarget.value)}
+      />
+      <button type="submit" aria-busy={isBusy}>
+        {action}
+      </button>
+    </form>
+  );
+}

@@ -1,0 +1,96 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { errorResult, type ToolResult, toResult } from '../../core/content.js';
+import type { Finding } from '../../core/findings.js';
+import type { ToolView } from '../../core/inspection.js';
+import type { Annotations, JsonObject, Route } from '../../core/tool.js';
+import type { Backend } from './backend.js';
+import { FindingList } from './findings.js';
+import { Result } from './result.js';
+import { SchemaForm } from './schema-form.js';
+
+interface ToolDetailProps {
+  view: ToolView;
+  isGone: boolean;
+  findings: Finding[];
+  backend: Backend;
+}
+
+const ROUTE_LABELS: Record<Route, string> = {
+  native: "Registered with the browser's document.modelContext",
+  form: 'Declared by a form',
+  polyfill: 'Registered with a stand-in for document.modelContext',
+  registry: "Kept in the site's own registry",
+  legacy: 'Registered through the older navigator.modelContext',
+};
+
+const HINT_LABELS: Record<keyof Annotations, string> = {
+  readOnlyHint: 'read-only',
+  destructiveHint: 'destructive',
+  idempotentHint: 'idempotent',
+  openWorldHint: 'open world',
+  consequentialHint: 'consequential',
+  untrustedContentHint: 'untrusted content',
+  autosubmit: 'submits itself',
+};
+
+export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps): VNode {
+  const { ref, listedName, tool, hiddenBy } = view;
+  const [running, setRunning] = useState<AbortController>();
+  const [result, setResult] = useState<ToolResult>();
+  const heading = useRef<HTMLHeadingElement>(null);
+  // Saves a keyboard the way past every other tool, and brings the form into view on a phone.
+  useEffect(() => heading.current?.focus(), []);
+
+  async function call(input: JsonObject): Promise<void> {
+    if (running) return;
+    const stop = new AbortController();
+    setRunning(stop);
+    setResult(undefined);
+    const failure = (cause: unknown): ToolResult =>
+      stop.signal.aborted ? toResult({ status: 'canceled' }) : errorResult(cause);
+    setResult(await backend.call(ref, input, stop.signal).catch(failure));
+    setRunning(undefined);
+  }
+
+  const hints = Object.entries(HINT_LABELS).filter(([hint]) => tool.annotations?.[hint as keyof Annotations]);
+  return (
+    <section class="detail" aria-label="Tool">
+      <div class="heading">
+        <h2 ref={heading} tabIndex={-1}>
+          <code>{tool.name}</code>
+        </h2>
+        {hints.map(([hint, label]) => (
+          <span key={hint} class={`badge ${hint}`}>
+            {label}
+          </span>
+        ))}
+      </div>
+      {tool.title && <h3>{tool.title}</h3>}
+      <p class="description">{tool.description}</p>
+      <p class="muted">
+        {tool.via && `${ROUTE_LABELS[tool.via]}. `}
+        {listedName !== tool.name && `Agents see it as ${listedName}.`}
+      </p>
+      {hiddenBy && <p class="problem">Kept from agents by {hiddenBy}.</p>}
+      {isGone && <p class="problem">The page no longer offers this tool.</p>}
+      <FindingList findings={findings} />
+      <SchemaForm schema={tool.inputSchema} onSubmit={call}>
+        <button type="submit" class="primary" disabled={isGone} aria-busy={Boolean(running)}>
+          Call
+        </button>
+        {running && (
+          <button type="button" onClick={() => running.abort()}>
+            Cancel
+          </button>
+        )}
+      </SchemaForm>
+      <div aria-live="polite">{result && <Result result={result} />}</div>
+      <details>
+        <summary>Definition</summary>
+        <pre>{JSON.stringify(tool, null, 2)}</pre>
+      </details>
+    </section>
+  );
+}

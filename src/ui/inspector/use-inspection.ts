@@ -1,0 +1,32 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Inspection } from '../../core/inspection.js';
+import { MAX_LOGGED_CALLS } from '../../core/limits.js';
+import type { Backend, Connection } from './backend.js';
+
+const NOTHING: Inspection = { pages: [], calls: [], stats: [], consents: [] };
+
+export function useInspection(backend: Backend): Inspection & { connection: Connection } {
+  const [inspection, setInspection] = useState(NOTHING);
+  const [connection, setConnection] = useState<Connection>('connecting');
+  useEffect(() => {
+    let isFirst = true;
+    return backend.watch(
+      (update) => {
+        const isWhole = isFirst;
+        isFirst = false;
+        setInspection((last) => updated(isWhole ? NOTHING : last, update));
+      },
+      (next) => {
+        isFirst = true;
+        setConnection(next);
+      },
+    );
+  }, [backend]);
+  return { ...inspection, connection };
+}
+
+function updated(last: Inspection, { calls, ...parts }: Partial<Inspection>): Inspection {
+  if (!calls) return { ...last, ...parts };
+  const byId = new Map([...last.calls, ...calls].map((call) => [call.id, call]));
+  return { ...last, ...parts, calls: [...byId.values()].slice(-MAX_LOGGED_CALLS) };
+}
