@@ -36,3 +36,11 @@ export const MAX_LOGGED_CALLS = 1000;
 export const MAX_LOGGED_TEXT = 2000;
 export const MAX_TOOLS_WITH_STATS = 2000;
 export const MAX_PENDING_CONSENTS = 100;
+/** One message between frames, to a worker or through the relay. A result's escapes can double its size. */
+export const MAX_WIRE_MESSAGE_SIZE = 20_000_000;
+/** Lists and page facts from one tab of the relay. Past it, the tab is not read for a second. */
+export const MAX_RELAY_NOTICES_PER_SECOND = 200;
+/** Sockets of tabs on one relay, with those that have not yet listed their tools. */
+export const MAX_RELAY_TABS = 500;
+/** How long the tools of a tab whose connection broke stay listed, so that a quick return changes nothing. */
+export const MAX_RECONNECT_MS = 2000;

@@ -6,8 +6,12 @@ export type Loose = any;
 
 export type Handler = (input: JsonObject, signal: AbortSignal) => unknown;
 
-/** Marks the `navigator.modelContext` that pagewire itself puts in place. */
+/** Marks pagewire's own `navigator.modelContext`: true where it keeps its tools, or the registry that it puts them in. */
 export const ALIAS_MARK = Symbol.for('pagewire.alias');
+/** The method of pagewire's own registry that gives its map of tools. */
+export const OWN_TOOLS = Symbol.for('pagewire.tools');
+/** Marks a frame element whose tools come through `followFrame` or not at all. */
+export const FOLLOWED = Symbol.for('pagewire.followed');
 
 /** Reads something of the page's that may throw. */
 export function attempt<Value>(read: () => Value): Value | undefined {
@@ -36,7 +40,8 @@ export function findRegistries(): Map<Loose, Route> {
   ]) {
     attempt(() => {
       const registry = read();
-      if (registry && !found.has(registry)) found.set(registry, registry[ALIAS_MARK] ? 'legacy' : 'registry');
+      if (registry && !found.has(registry) && !found.has(registry[ALIAS_MARK]))
+        found.set(registry, registry[ALIAS_MARK] ? 'legacy' : 'registry');
     });
   }
   return found;

@@ -4,7 +4,7 @@ import { createListeners } from '../core/listeners.js';
 import { unlessCanceled } from '../core/outcome.js';
 import { type Listing, readTools } from '../core/read-tools.js';
 import type { ToolSource } from '../core/tool.js';
-import { attempt, findRegistries, type Loose, listEntries } from './dialects.js';
+import { attempt, findRegistries, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
 import { type FoundTool, foundTool } from './found-tool.js';
 
 export interface DocumentSource extends ToolSource {
@@ -81,9 +81,11 @@ export function documentSource({ frames = false } = {}): DocumentSource {
           seen.add(registry);
           attempt(() => registry.addEventListener('toolchange', onAnnouncement, { signal: life.signal }));
         }
-        // Only these two are sure to announce every change. Any other is read each time.
+        // Only these are sure to announce every change. Any other is read each time.
         const isCurrent =
-          last && !wasAnnounced && (via === 'native' || (via === 'legacy' && !last.length && !registry.tools.length));
+          last &&
+          !wasAnnounced &&
+          (via === 'native' || registry[OWN_TOOLS] || (via === 'legacy' && !last.length && !registry.tools.length));
         entries.set(registry, isCurrent ? last : await entriesWithinTime(registry, via === 'native'));
         // The browser's answer comes behind its announcements, so it covers those that came meanwhile.
         if (via === 'native' && !isCurrent) announced = false;
@@ -148,7 +150,7 @@ export function documentSource({ frames = false } = {}): DocumentSource {
     call: (name, input, signal) =>
       unlessCanceled(signal, async () => {
         // A site's own registry may have swapped or withdrawn the handler since the last reading.
-        if (announced || !found.get(name)?.isNative) await refresh();
+        if (announced || !found.get(name)?.announcesChanges) await refresh();
         const tool = found.get(name);
         if (!tool) throw unknownTool(name);
         return signal.aborted ? { status: 'canceled' } : tool.call(input, signal);

@@ -1,6 +1,15 @@
 import { completed, failed } from '../core/outcome.js';
 import type { JsonObject, Outcome, Route } from '../core/tool.js';
-import { attempt, chooseHandler, findRegistries, type Handler, isStandardEntry, type Loose } from './dialects.js';
+import {
+  attempt,
+  chooseHandler,
+  FOLLOWED,
+  findRegistries,
+  type Handler,
+  isStandardEntry,
+  type Loose,
+  OWN_TOOLS,
+} from './dialects.js';
 import { knownTool } from './known-tools.js';
 
 /** One entry of one registry, with the way to call it. */
@@ -9,7 +18,8 @@ export interface FoundTool {
   entry: JsonObject;
   inFrame: boolean;
   home: Window;
-  isNative: boolean;
+  /** Whether its registry is sure to announce every change. */
+  announcesChanges: boolean;
   call(input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
 
@@ -29,15 +39,18 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames: 
   const via = form ? 'form' : (known?.via ?? (isStandard && route === 'registry' ? 'polyfill' : route));
 
   async function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    if (known?.call) return known.call(input, signal);
+    const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
+    return form && !annotations.autosubmit ? onceFilled(form, name, start) : start();
+  }
+
+  async function callRegistry(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     // A list on window.__webmcp may belong to a registry that does the calling.
     const handler =
       chooseHandler(registry, listed) ??
       [...findRegistries().keys()].map((other) => chooseHandler(other, listed)).find(Boolean);
     if (!handler)
       return failed('The registry lists this tool but has no execute, callTool or executeTool to call it with.');
-    const outcome = run(handler, input, signal);
-    return form && !annotations.autosubmit ? onceFilled(owner, name, outcome) : outcome;
+    return run(handler, input, signal);
   }
 
   return {
@@ -53,12 +66,12 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames: 
     },
     inFrame,
     home,
-    isNative: route === 'native',
+    announcesChanges: route === 'native' || OWN_TOOLS in registry,
     call,
   };
 }
 
-async function run(handler: Handler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+export async function run(handler: Handler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
   let value: unknown;
   try {
     value = await handler(input, signal);
@@ -69,17 +82,21 @@ async function run(handler: Handler, input: JsonObject, signal: AbortSignal): Pr
 }
 
 /** The registry keeps such a call open until the person submits, which is too long to keep an agent waiting. */
-async function onceFilled(owner: Loose, name: string, submitted: Promise<Outcome>): Promise<Outcome> {
+async function onceFilled(form: HTMLFormElement, name: string, submit: () => Promise<Outcome>): Promise<Outcome> {
+  const owner: Loose = form.ownerDocument;
   const waiting = new AbortController();
   const filled = new Promise<Outcome>((resolve) => {
     const onActivated = (event: Loose): void => {
-      if (event.toolName === name) resolve({ status: 'awaiting_submission' });
+      // Chromium fires this also when it has refused the input.
+      const isRefused = attempt(() => !form.matches(':tool-form-active'));
+      if (event.toolName === name && !(isRefused && !owner.modelContext?.[OWN_TOOLS]))
+        resolve({ status: 'awaiting_submission' });
     };
     // Earlier browsers and their polyfills fire this on the window.
     for (const target of [owner.modelContext, owner.defaultView])
       target?.addEventListener?.('toolactivated', onActivated, { signal: waiting.signal });
   });
-  return Promise.race([filled, submitted]).finally(() => waiting.abort());
+  return Promise.race([filled, submit()]).finally(() => waiting.abort());
 }
 
 function formNamed(owner: Document, name: string): HTMLFormElement | undefined {
@@ -89,5 +106,6 @@ function formNamed(owner: Document, name: string): HTMLFormElement | undefined {
 
 function isBelow(frame: Window): boolean {
   const { parent } = frame;
-  return parent === window || (Boolean(parent) && parent !== frame && isBelow(parent));
+  if (parent !== window) return Boolean(parent) && parent !== frame && isBelow(parent);
+  return ![...document.querySelectorAll('iframe')].some((each) => FOLLOWED in each && each.contentWindow === frame);
 }

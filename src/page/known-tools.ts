@@ -6,6 +6,8 @@ export interface KnownTool {
   call?(input: JsonObject, signal: AbortSignal): Promise<Outcome>;
   via?: Route;
   mirrored?: boolean;
+  /** Withdraws a frame's tool, because this document wants the name. */
+  giveWay?(): void;
   annotations?: Annotations;
   outputSchema?: JsonObject;
 }

@@ -1,0 +1,33 @@
+/** Members that a kind of control lacks read as undefined, which the callers allow for. */
+export type Control = HTMLInputElement & Pick<HTMLSelectElement, 'options'>;
+
+/** One parameter of a form's tool: a control, or the radio buttons or checkboxes that share a name. */
+export interface Field {
+  name: string;
+  /** The first control, which speaks for the group. */
+  control: Control;
+  controls: Control[];
+  /** The options or boxes to choose among, where the value is not free. */
+  choices?: (Control | HTMLOptionElement)[];
+  isList: boolean;
+}
+
+/** The fields that an agent may fill, by Chromium's rules. */
+export function formFields(form: HTMLFormElement): Field[] {
+  const groups = new Map<string, Control[]>();
+  for (const control of form.elements as Iterable<Control>) {
+    const { name, type } = control;
+    const isUsable =
+      control.matches(':is(input,select,textarea):enabled:not([type=hidden]:not([toolparamdescription]))') &&
+      !/file|submit|reset|button|image/.test(type);
+    if (name && isUsable && !control.readOnly) groups.set(name, [...(groups.get(name) ?? []), control]);
+  }
+  return [...groups].flatMap(([name, controls]) => {
+    const [control, another] = controls as [Control, Control?];
+    const { type, options } = control;
+    const isGroup = type === 'radio' || (type === 'checkbox' && !!another);
+    if (another && !(isGroup && controls.every((each) => each.type === type))) return [];
+    const choices = isGroup ? controls : options && [...options];
+    return { name, control, controls, choices, isList: !!choices && /checkbox|multiple/.test(type) };
+  });
+}

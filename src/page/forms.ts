@@ -1,0 +1,36 @@
+import { attempt } from './dialects.js';
+import { abandonFormCall, callForm } from './form-call.js';
+import { formSchema } from './form-schema.js';
+import type { AddTool } from './registry.js';
+
+const ATTRIBUTES =
+  'toolname tooltitle tooldescription toolautosubmit toolparamdescription name type value required disabled readonly min max step pattern multiple';
+
+/** Keeps a tool for each declarative form. Returns the function that catches up with the DOM at once. */
+export function followForms(add: AddTool): () => void {
+  const offered = new Map<HTMLFormElement, { name: string; fingerprint: string; withdraw(): void }>();
+
+  function update(): void {
+    for (const form of new Set([...offered.keys(), ...document.forms])) {
+      const [name, title, description] = ['name', 'title', 'description'].map((key) => form.getAttribute(`tool${key}`));
+      const entry = form.isConnected &&
+        name &&
+        description !== null && { name, title: title ?? '', description, inputSchema: formSchema(form) };
+      const fingerprint = JSON.stringify([entry, form.hasAttribute('toolautosubmit')]);
+      const last = offered.get(form);
+      if (last?.fingerprint === fingerprint) continue;
+      last?.withdraw();
+      offered.delete(form);
+      if (!entry || name !== last?.name) abandonFormCall(form);
+      // A form whose name is taken or invalid is left out.
+      const withdraw = entry && attempt(() => add(entry, (input, signal) => callForm(form, input, signal)));
+      if (withdraw) offered.set(form, { name: entry.name, fingerprint, withdraw });
+    }
+  }
+
+  const observer = new MutationObserver(update);
+  observer.observe(document, { subtree: true, childList: true, attributeFilter: ATTRIBUTES.split(' ') });
+  Object.assign(SubmitEvent.prototype, { agentInvoked: false });
+  update();
+  return () => observer.takeRecords()[0] && update();
+}

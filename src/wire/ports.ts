@@ -1,0 +1,20 @@
+import type { ToolSource } from '../core/tool.js';
+import { connect, type RemoteSource } from './connect.js';
+import { serve } from './serve.js';
+import type { Channel } from './session.js';
+
+export function portChannel(port: MessagePort): Channel {
+  port.start();
+  return Object.assign(port, { send: port.postMessage });
+}
+
+/** Offers a source on a port, such as one that leads to a worker. Returns the function that stops. */
+export function serveTools(source: ToolSource, port: MessagePort): () => void {
+  const session = serve(source, portChannel(port));
+  return () => session.close();
+}
+
+/** The source that `serveTools` offers on the other port. Close it when you terminate its worker. */
+export function connectTools(port: MessagePort): RemoteSource {
+  return connect(portChannel(port));
+}

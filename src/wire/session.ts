@@ -1,0 +1,70 @@
+import { MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
+import { resultTooLarge } from '../core/outcome.js';
+import type { JsonObject } from '../core/tool.js';
+
+/** Goes up only when an older release would misread a message. A new type of message needs no new version. */
+export const WIRE_VERSION = 1;
+
+/** What an open WebSocket and a MessagePort have in common. */
+export interface Channel {
+  send(text: string): void;
+  close(): void;
+  addEventListener(type: 'message' | 'close', listener: (event: { type: string; data?: unknown }) => void): void;
+}
+
+/**
+ * Both ends begin with `hello` and may end with `bye`. The serving end sends `tools`, `page` and `result`;
+ * the connecting end sends `call` and `cancel`.
+ */
+export type MessageType = 'hello' | 'tools' | 'page' | 'call' | 'cancel' | 'result' | 'bye';
+
+export interface Session {
+  send(type: MessageType, fields?: object): void;
+  /** Ends both sides. `fault` says what the other side did wrong. */
+  close(fault?: string): void;
+}
+
+/** The half of the protocol that both ends share. `onEnd` runs once, and no message comes after it. */
+export function openSession(
+  channel: Channel,
+  onMessage: (message: JsonObject) => void,
+  onEnd: (fault?: string) => void,
+): Session {
+  let isOpen = true;
+  let isGreeted = false;
+
+  function send(type: MessageType, fields?: object): void {
+    const text = JSON.stringify({ type, ...fields });
+    if (text.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLarge();
+    if (isOpen) channel.send(text);
+  }
+
+  function end(fault?: string): void {
+    if (!isOpen) return;
+    isOpen = false;
+    channel.close();
+    onEnd(fault);
+  }
+
+  function close(fault?: string): void {
+    send('bye', { fault });
+    end(fault);
+  }
+
+  channel.addEventListener('close', () => end());
+  channel.addEventListener('message', ({ data }) => {
+    try {
+      const message = JSON.parse(data as string);
+      const { type, version, fault } = message;
+      if (type === 'bye') end(fault && `${fault}`.slice(0, 200));
+      else if (isGreeted) isOpen && onMessage(message);
+      else if (type !== 'hello') throw message;
+      else if (version === WIRE_VERSION) isGreeted = true;
+      else close(`The ends speak wire versions ${WIRE_VERSION} and ${+version}. Update the older pagewire.`);
+    } catch {
+      close('A message was malformed.');
+    }
+  });
+  send('hello', { version: WIRE_VERSION });
+  return { send, close };
+}
