@@ -1,9 +1,12 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { messageOf, PagewireError } from '../core/errors.js';
+import { DEFAULT_MAX_TURNS } from '../core/limits.js';
 import { VERSION } from '../core/version.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';
 import { seconds, withAgentFlags, withBrowserFlags } from './flags.js';
+import { MODEL_KEY_HELP, turnCount, withModelFlags } from './model-flags.js';
+import { withPolicyFlags } from './policy-flags.js';
 import { withServerFlags } from './server-flags.js';
 import { warn } from './terminal.js';
 
@@ -48,10 +51,14 @@ withAgentFlags(withBrowserFlags(program.command('mcp')))
   .argument('[url...]', 'pages to open at the start')
   .action(async (urls, flags) => exit(await (await import('./mcp.js')).mcp(urls, flags)));
 
-withServerFlags(withAgentFlags(withBrowserFlags(program.command('serve'))))
+withModelFlags(
+  withServerFlags(withAgentFlags(withBrowserFlags(program.command('serve')))),
+  'serve this model at /model, for a chat in development',
+)
   .description('serve MCP at /mcp, REST at /webmcp/ and the inspector at /')
   .argument('[url...]', 'pages to open at the start')
   .addHelpText('after', '\nPAGEWIRE_TOKEN sets the bearer token. Without it, a random one is printed.')
+  .addHelpText('after', MODEL_KEY_HELP)
   .action(async (urls, flags) => (await import('./serve.js')).serve(urls, flags));
 
 withBrowserFlags(program.command('check'))
@@ -61,6 +68,16 @@ withBrowserFlags(program.command('check'))
   .option('--strict', 'fail on a warning too')
   .option('--wait <seconds>', 'wait this long for late tools (default: up to 2, for the first)', seconds)
   .action(async (url, flags) => exit(await (await import('./check.js')).check(url, flags)));
+
+withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'consequential'), "the model's endpoint")
+  .description("have a model do a task with a page's tools")
+  .argument('<url>', URL_HELP)
+  .argument('<task...>', 'what to do, or - to read it from stdin')
+  .option('--max-turns <n>', 'how many requests to the model it may take', turnCount, DEFAULT_MAX_TURNS)
+  .option('--json', 'print the answer and the whole conversation as JSON')
+  .option('--wait <seconds>', "how long a page's first tool may take to appear (default: 2)", seconds)
+  .addHelpText('after', `\nPAGEWIRE_MODEL_URL and PAGEWIRE_MODEL stand in for the flags.\n${MODEL_KEY_HELP}`)
+  .action(async (url, task, flags) => exit(await (await import('./ask.js')).ask(url, task, flags)));
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode && EXIT.usage;

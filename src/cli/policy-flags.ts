@@ -11,14 +11,18 @@ export interface PolicyFlags {
   confirm?: Policy['confirm'];
 }
 
-export function withPolicyFlags(command: Command): Command {
+export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = 'never'): Command {
   return command
     .optionsGroup('Policy (patterns take *, and repeat or are separated by commas):')
     .option('--allow-tool <pattern>', 'offer only page tools with these names', patterns(namePattern))
     .option('--deny-tool <pattern>', 'never offer page tools with these names', patterns(namePattern))
     .option('--allow-site <pattern>', 'open and use only these sites, such as *.example.com', patterns(urlPattern))
     .option('--read-only', 'offer only tools that their page marks as read-only')
-    .option('--confirm <when>', `ask a person before a call: ${CONFIRM_MODES.join(', ')} (default: never)`, confirmMode)
+    .option(
+      '--confirm <when>',
+      `ask a person before a call: ${CONFIRM_MODES.join(', ')} (default: ${confirm})`,
+      confirmMode,
+    )
     .optionsGroup('Options:');
 }
 

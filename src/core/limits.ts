@@ -44,3 +44,18 @@ export const MAX_RELAY_NOTICES_PER_SECOND = 200;
 export const MAX_RELAY_TABS = 500;
 /** How long the tools of a tab whose connection broke stay listed, so that a quick return changes nothing. */
 export const MAX_RECONNECT_MS = 2000;
+/** Requests to the model for one question, unless the site or the user sets another number. */
+export const DEFAULT_MAX_TURNS = 16;
+export const MAX_CALLS_PER_TURN = 128;
+export const MAX_QUESTION_SIZE = 262_144;
+/** Of one tool result, as a model gets it. The rest is cut off, and the model is told. */
+export const MAX_MODEL_RESULT_SIZE = 100_000;
+/** The text of one reply of a model, and the whole stream that carries it. */
+export const MAX_ANSWER_SIZE = 1_048_576;
+export const MAX_MODEL_STREAM_SIZE = 67_108_864;
+/** How long a model may send nothing. A local one can take minutes to load. */
+export const MAX_MODEL_SILENCE_MS = 300_000;
+/** A request to the development proxy, in bytes. */
+export const MAX_MODEL_REQUEST_SIZE = 16_777_216;
+/** How long after a page was left the next one still goes on with the answer by itself. */
+export const MAX_RESUME_MS = 60_000;

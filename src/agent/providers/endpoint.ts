@@ -1,0 +1,9 @@
+/** Completes a server's address, or a base URL such as `…/v1`, as people give them. Any other URL is used as it is. */
+export function completeEndpoint(typed: string, route: string): string {
+  const [, address = '', query = ''] = /^([^?#]*)(\?[^#]*)?/.exec(typed.trim()) ?? [];
+  const base = address.replace(/\/+$/, '');
+  const last = route.replace(/^\/v1/, '');
+  if (/^https?:\/\/[^/]+$/i.test(base)) return base + route + query;
+  if (base.endsWith(last)) return base + query;
+  return (/\/v\d\w*(\/openai)?$/.test(base) ? base + last : address) + query;
+}
