@@ -45,12 +45,15 @@ export async function* postForEvents(
 
     const events: EventSourceMessage[] = [];
     const parser = createParser({ onEvent: (event) => events.push(event) });
-    let [size, count] = [0, 0];
+    let [size, count, recent] = [0, 0, '\n'];
     for await (const text of textOf(response)) {
       expectMore();
       size += text.length;
       if (size > MAX_MODEL_STREAM_SIZE) throw new Error(`The stream is over ${MAX_MODEL_STREAM_SIZE} characters`);
       parser.feed(text);
+      // LangServe's last event has no data, and by the standard such an event is dropped.
+      recent = recent.slice(-16) + text;
+      if (/[\r\n]event: ?end[\r\n]/.test(recent)) events.push({ event: 'end', data: '' });
       count += events.length;
       yield* events.splice(0);
     }
