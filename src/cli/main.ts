@@ -2,12 +2,14 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { DEFAULT_MAX_TURNS } from '../core/limits.js';
+import { DEFAULT_PORT } from '../core/port.js';
 import { VERSION } from '../core/version.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';
 import { seconds, withAgentFlags, withBrowserFlags } from './flags.js';
 import { MODEL_KEY_HELP, turnCount, withModelFlags } from './model-flags.js';
 import { withPolicyFlags } from './policy-flags.js';
-import { withServerFlags } from './server-flags.js';
+import { withRelayFlags } from './relay-flags.js';
+import { portNumber, withServerFlags } from './server-flags.js';
 import { warn } from './terminal.js';
 
 const URL_HELP = 'a URL, a host such as example.com or localhost:3000, or an HTML file';
@@ -46,13 +48,13 @@ withBrowserFlags(program.command('call'))
   .option('--wait <seconds>', 'how long the tool may take to appear (default: 2)', seconds)
   .action(async (url, tool, json, flags) => exit(await (await import('./call.js')).call(url, tool, json, flags)));
 
-withAgentFlags(withBrowserFlags(program.command('mcp')))
+withRelayFlags(withAgentFlags(withBrowserFlags(program.command('mcp'))))
   .description('serve MCP on stdio')
   .argument('[url...]', 'pages to open at the start')
   .action(async (urls, flags) => exit(await (await import('./mcp.js')).mcp(urls, flags)));
 
 withModelFlags(
-  withServerFlags(withAgentFlags(withBrowserFlags(program.command('serve')))),
+  withRelayFlags(withServerFlags(withAgentFlags(withBrowserFlags(program.command('serve'))))),
   'serve this model at /model, for a chat in development',
 )
   .description('serve MCP at /mcp, REST at /webmcp/ and the inspector at /')
@@ -78,6 +80,13 @@ withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'conseq
   .option('--wait <seconds>', "how long a page's first tool may take to appear (default: 2)", seconds)
   .addHelpText('after', `\nPAGEWIRE_MODEL_URL and PAGEWIRE_MODEL stand in for the flags.\n${MODEL_KEY_HELP}`)
   .action(async (url, task, flags) => exit(await (await import('./ask.js')).ask(url, task, flags)));
+
+program
+  .command('snippet')
+  .description('print a script tag and a bookmarklet that connect a tab to the relay')
+  .option('--port <n>', "the relay's port", portNumber, DEFAULT_PORT)
+  .option('--inline', 'print only a bookmarklet that holds the whole library, for sites that block other scripts')
+  .action(async (flags) => exit((await import('./snippet.js')).snippet(flags)));
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode && EXIT.usage;

@@ -2,9 +2,11 @@ import { serveMcpOnStdio } from '../mcp/stdio.js';
 import { createBridge, openFirstPages } from './bridge.js';
 import { EXIT } from './exit.js';
 import type { AgentFlags, BrowserFlags } from './flags.js';
+import type { RelayFlags } from './relay-flags.js';
 
-export async function mcp(urls: string[], flags: BrowserFlags & AgentFlags): Promise<number> {
+export async function mcp(urls: string[], flags: BrowserFlags & AgentFlags & RelayFlags): Promise<number> {
   const bridge = createBridge(flags);
+  if (flags.relay) await (await import('./relay.js')).relayTabs(bridge, flags);
   const ready = openFirstPages(bridge, urls);
   await serveMcpOnStdio({
     guard: bridge.guard,

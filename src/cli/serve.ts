@@ -1,21 +1,34 @@
-import { createBridge, openFirstPages } from './bridge.js';
+import { PortTakenError } from '../http/server.js';
+import { type Bridge, createBridge, openFirstPages } from './bridge.js';
 import type { AgentFlags, BrowserFlags } from './flags.js';
 import type { ModelFlags } from './model-flags.js';
 import { mountModelProxy } from './model-proxy.js';
 import { modelSettings } from './model-settings.js';
-import { startServer } from './server.js';
+import { relayTabs } from './relay.js';
+import type { RelayFlags } from './relay-flags.js';
+import { type Server, startServer } from './server.js';
 import type { ServerFlags } from './server-flags.js';
 import { tell } from './terminal.js';
 
-export type ServeFlags = BrowserFlags & AgentFlags & ServerFlags & ModelFlags;
+export type ServeFlags = BrowserFlags & AgentFlags & ServerFlags & ModelFlags & RelayFlags;
 
 /** Resolves once the server is ready. It then runs until a signal ends the process. */
 export async function serve(urls: string[], flags: ServeFlags): Promise<void> {
   const model = flags.modelUrl === undefined ? undefined : modelSettings(flags.modelUrl, flags);
   const bridge = createBridge(flags);
-  const server = await startServer(bridge, flags);
+  const server = await (flags.relay ? startWithRelay : startServer)(bridge, flags);
   const modelLine = model && mountModelProxy(server, model, urls, flags);
   await openFirstPages(bridge, urls);
   server.announce();
   if (modelLine) tell(modelLine);
+}
+
+/** Where another pagewire's relay holds the port, this one shares its tabs and serves HTTP on a free port. */
+async function startWithRelay(bridge: Bridge, flags: ServeFlags): Promise<Server> {
+  const server = await startServer(bridge, flags).catch((error) => {
+    if (error instanceof PortTakenError) return undefined;
+    throw error;
+  });
+  await relayTabs(bridge, flags, server);
+  return server ?? startServer(bridge, { ...flags, port: 0 });
 }
