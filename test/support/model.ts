@@ -19,9 +19,9 @@ export function scriptModel(site, provider, replies = []) {
     const fail = (status, body) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     const body = await json(request).catch(() => ({}));
-    let read;
+    const read = { body, headers: request.headers };
     try {
-      read = { ...format.read(body, request.headers), body, headers: request.headers };
+      Object.assign(read, format.read(body, request.headers));
     } catch (error) {
       return fail(400, { error: { message: `Invalid request: ${error.message}` } });
     }
