@@ -19,7 +19,8 @@ export function refusedByPerson(): PagewireError {
 }
 
 export function nobodyToAsk(): PagewireError {
-  const fix = 'Use an MCP client that supports elicitation, or keep the inspector of `pagewire serve` open';
+  const fix =
+    'Use an MCP client that supports elicitation, or keep open the inspector link that `pagewire serve` printed';
   return notAllowed(`--confirm requires a person's yes, and there is nobody to ask. ${fix}`);
 }
 

@@ -3,7 +3,7 @@ import { type Consents, nobodyToAsk, refusedByPerson } from './consents.js';
 import { outcomeUnknown, PagewireError, unknownTool } from './errors.js';
 import { MAX_PENDING_CALLS_PER_PAGE } from './limits.js';
 import type { Merge, Page, PlacedTool } from './merge.js';
-import { allowsSite, hidesAnything, needsConsent, type Policy, ruleAgainst } from './policy.js';
+import { allowsSite, deniesBuiltIn, hidesAnything, needsConsent, type Policy, ruleAgainst } from './policy.js';
 import type { JsonObject, Outcome } from './tool.js';
 import { type Interrupter, validateInput } from './validate.js';
 
@@ -77,10 +77,15 @@ export class Guard {
     return first;
   }
 
+  assertBuiltInAllowed(name: string): void {
+    if (deniesBuiltIn(this.policy, name)) throw ruledOut('--deny-tool');
+  }
+
   /** Opens a tab for an agent. The policy has to allow its address, and also where redirects take it. */
   async open(url: string, openTab: () => Promise<Page>): Promise<Page> {
     const refusal = (what: string): PagewireError =>
       new PagewireError('denied', `${what} is not among the sites that the user allowed with --allow-site.`);
+    this.assertBuiltInAllowed('webmcp_open_page');
     if (!allowsSite(this.policy, url)) throw refusal(url);
     const page = await openTab();
     if (this.pages().includes(page)) return page;
@@ -90,6 +95,7 @@ export class Guard {
 
   /** Closes a tab for an agent. */
   async close(page: Page): Promise<void> {
+    this.assertBuiltInAllowed('webmcp_close_page');
     if (!page.close || (this.policy.readOnly && !page.owned))
       throw new PagewireError('denied', `Page ${page.id} is the user's own tab. Ask them to close it.`);
     await page.close();
@@ -154,7 +160,7 @@ export class Guard {
 
   #admit(placed: PlacedTool, input: unknown): asserts input is JsonObject {
     const rule = this.#hidesAnything && ruleAgainst(this.policy, placed);
-    if (rule) throw new PagewireError('denied', `The tool was not called: the user has ruled it out with ${rule}.`);
+    if (rule) throw ruledOut(rule);
     validateInput(placed.tool.inputSchema, input, this.#options.interrupt);
   }
 
@@ -167,4 +173,8 @@ export class Guard {
     this.#pending.set(page, count);
     return count;
   }
+}
+
+function ruledOut(flag: string): PagewireError {
+  return new PagewireError('denied', `The tool was not called: the user has ruled it out with ${flag}.`);
 }

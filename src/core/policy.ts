@@ -26,6 +26,11 @@ export function ruleAgainst(policy: Policy, { tool, listedName, page, frame }: P
   return undefined;
 }
 
+/** Only a pattern that begins like a built-in tool's name denies one, so that `*_page` is about pages' tools alone. */
+export function deniesBuiltIn({ denyTools }: Policy, name: string): boolean {
+  return Boolean(denyTools?.some((pattern) => /^\^webmcp_/i.test(pattern.source) && pattern.test(name)));
+}
+
 export function allowsSite({ allowSites }: Policy, url: string): boolean {
   return !allowSites?.length || allowSites.some((pattern) => pattern.test(url));
 }

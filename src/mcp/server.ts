@@ -2,6 +2,7 @@ import { type CallToolResult, Server, type ServerContext } from '@modelcontextpr
 import { errorResult } from '../core/content.js';
 import type { Guard } from '../core/guard.js';
 import type { PageOpener, PlacedTool } from '../core/merge.js';
+import { deniesBuiltIn } from '../core/policy.js';
 import type { JsonObject } from '../core/tool.js';
 import { validateInput } from '../core/validate.js';
 import { VERSION } from '../core/version.js';
@@ -49,6 +50,7 @@ export function createMcpServer({ guard, opener, directTools, ready }: McpOption
     await ready;
     const builtIn = BUILT_INS.find((each) => each.name === name);
     if (!builtIn) return callPageTool(guard.find(name), input);
+    guard.assertBuiltInAllowed(name);
     const meant = asMeant(input);
     validateInput(builtIn.inputSchema, meant);
     return builtIn.run(meant as never, { guard, opener, signal, callPageTool });
@@ -57,7 +59,8 @@ export function createMcpServer({ guard, opener, directTools, ready }: McpOption
   server.setRequestHandler('tools/list', async () => {
     await ready;
     const shown = guard.listed().filter(({ page }) => directTools || page.kind === 'built-in');
-    return { tools: [...BUILT_INS.map(({ run, ...listed }) => listed), ...shown.map(listedTool)] as never };
+    const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(guard.policy, name));
+    return { tools: [...builtIns.map(({ run, ...listed }) => listed), ...shown.map(listedTool)] as never };
   });
 
   server.setRequestHandler('tools/call', async ({ params }, context) => {

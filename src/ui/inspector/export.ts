@@ -23,12 +23,15 @@ export const STATS_COLUMNS: (keyof ToolStats)[] = [
   'p95_ms',
 ];
 
-/** Some spreadsheets skip white space first, and some read the full-width signs as formulas too. */
-const FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
+/**
+ * Where a formula could begin. Some spreadsheets divide cells at semicolons or tabs whatever the quotes say, skip
+ * white space, and read the full-width signs too.
+ */
+const FORMULA_START = /^(?=[\t\r])|(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
 
 /** A cell that a spreadsheet would run gets a leading apostrophe. The byte order mark tells Excel that it is UTF-8. */
 export function toCsv<Row>(rows: Row[], columns: (keyof Row & string)[]): string {
-  const cell = (value: unknown = ''): string => (FORMULA.test(`${value}`) ? `'${value}` : `${value}`);
+  const cell = (value: unknown = ''): string => `${value}`.replace(FORMULA_START, "'");
   return `\uFEFF${csvFormatRows([columns, ...rows.map((row) => columns.map((column) => cell(row[column])))])}\n`;
 }
 

@@ -2,21 +2,24 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ConsentRequest } from '../../core/consents.js';
+import { printable } from '../../core/printable.js';
 
 export function ConsentPrompt({ request, answer }: { request: ConsentRequest; answer(allow: boolean): void }): VNode {
   const { caller, tool, origin, description, input } = request;
+  // The second half of a double click would land on the next question, which has moved up.
+  const allow = ({ detail: clicks }: MouseEvent): unknown => clicks > 1 || answer(true);
   return (
     <section class="consent" aria-label={`Allow ${tool}?`}>
       <p>
         <bdi>{caller}</bdi> wants to call <code>{tool}</code> on <strong>{origin}</strong>
       </p>
       <p class="muted clamped">{description}</p>
-      <pre>{JSON.stringify(input, null, 2)}</pre>
+      <pre>{printable(JSON.stringify(input, null, 2))}</pre>
       <div class="actions">
         <button type="button" onClick={() => answer(false)}>
           Refuse
         </button>
-        <button type="button" class="primary" onClick={() => answer(true)}>
+        <button type="button" class="primary" onClick={allow}>
           Allow once
         </button>
       </div>

@@ -1,4 +1,5 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Inspection } from '../../core/inspection.js';
 import type { Backend } from './backend.js';
 
 const TOKEN_KEY = 'pagewire.token';
@@ -6,6 +7,7 @@ const RETRY_MS = 1000;
 
 /** The server that serves this page. */
 export function serverBackend(): Backend {
+  const { title } = document;
   let reconnect = (): void => {};
 
   function unlock(token: string): void {
@@ -36,13 +38,19 @@ export function serverBackend(): Backend {
   const watch: Backend['watch'] = (onUpdate, onConnection) => {
     let attempt = new AbortController();
 
+    function take(update: Partial<Inspection>): void {
+      // The person is usually looking at another tab when a call needs their yes.
+      if (update.consents) document.title = update.consents.length ? `(${update.consents.length}) ${title}` : title;
+      onUpdate(update);
+    }
+
     async function follow(signal: AbortSignal): Promise<void> {
       try {
         const { status, ok, body } = await send('GET', '/inspector/updates', undefined, signal);
         if (status === 401) return onConnection('locked');
         if (ok) onConnection('live');
         const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
-        await events?.pipeTo(new WritableStream({ write: ({ data }) => onUpdate(JSON.parse(data)) }));
+        await events?.pipeTo(new WritableStream({ write: ({ data }) => take(JSON.parse(data)) }));
       } catch {
         // However the stream ended, it is tried again below.
       }
