@@ -28,16 +28,11 @@ export function nativeRegistry(): Loose {
   return `${get}`.includes('[native code]') ? attempt(() => get?.call(document)) : undefined;
 }
 
-/** Every registry of this document, with the one whose tools win first. */
-export function findRegistries(): Map<Loose, Route> {
+/** Every registry of a window's document, with the one whose tools win first. */
+export function findRegistries(home: Loose = window, native: Loose = nativeRegistry()): Map<Loose, Route> {
   const found = new Map<Loose, Route>();
-  const native = nativeRegistry();
   if (native) found.set(native, 'native');
-  for (const read of [
-    () => (document as Loose).modelContext,
-    () => (navigator as Loose).modelContext,
-    () => (window as Loose).__webmcp,
-  ]) {
+  for (const read of [() => home.document.modelContext, () => home.navigator.modelContext, () => home.__webmcp]) {
     attempt(() => {
       const registry = read();
       if (registry && !found.has(registry) && !found.has(registry[ALIAS_MARK]))

@@ -13,13 +13,13 @@ export interface Field {
 }
 
 /** The fields that an agent may fill, by Chromium's rules. */
-export function formFields(form: HTMLFormElement): Field[] {
+export function formFields(form: HTMLFormElement, nameOf = (control: Control): string => control.name): Field[] {
   const groups = new Map<string, Control[]>();
   for (const control of form.elements as Iterable<Control>) {
-    const { name, type } = control;
+    const name = nameOf(control);
     const isUsable =
       control.matches(':is(input,select,textarea):enabled:not([type=hidden]:not([toolparamdescription]))') &&
-      !/file|submit|reset|button|image/.test(type);
+      !/file|submit|reset|button|image/.test(control.type);
     if (name && isUsable && !control.readOnly) groups.set(name, [...(groups.get(name) ?? []), control]);
   }
   return [...groups].flatMap(([name, controls]) => {

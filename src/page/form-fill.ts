@@ -2,8 +2,7 @@ import type { JsonObject } from '../core/tool.js';
 import { type Control, type Field, formFields } from './form-fields.js';
 
 /** Fills a form as a person would, so that frameworks notice. Bad input throws before anything has changed. */
-export function fillForm(form: HTMLFormElement, input: JsonObject): void {
-  const fields = formFields(form);
+export function fillForm(form: HTMLFormElement, input: JsonObject, fields: Field[] = formFields(form)): void {
   const steps = Object.entries(input).map(([name, value]) => {
     const field = fields.find((each) => each.name === name);
     const step = field && stepFor(field, value);

@@ -6,8 +6,7 @@ const TIME = '([01][0-9]|2[0-3]):[0-5][0-9]';
 const DATE_NOTE = "Dates MUST be provided in 'YYYY-MM-DD' format.";
 
 /** The JSON Schema that Chromium makes of a form. */
-export function formSchema(form: HTMLFormElement): JsonObject {
-  const fields = formFields(form);
+export function formSchema(form: HTMLFormElement, fields: Field[] = formFields(form)): JsonObject {
   const schema = {
     type: 'object',
     properties: Object.fromEntries(fields.map((field) => [field.name, fieldSchema(field)])),

@@ -6,7 +6,7 @@ import { connectRelay } from './relay-client.js';
 
 const { allowInsecure, offerTo, relayPort } = document.currentScript?.dataset ?? {};
 const page: Loose = window;
-page.pagewire = { followFrame, offerTools, connectRelay };
+page.pagewire = { ...page.pagewire, followFrame, offerTools, connectRelay };
 install({ allowInsecureContext: allowInsecure !== undefined && allowInsecure !== 'false' });
 if (offerTo) offerTools({ to: offerTo.match(/[^\s,]+/g) ?? [] });
 // A second copy of the script, or a second click on the bookmarklet, makes no second connection.
