@@ -45,6 +45,9 @@ const STATUS_OF_CODE: Record<ErrorCode, ContentfulStatusCode> = {
   outcome_unknown: 504,
 };
 
+/** Longer than proxies keep an idle connection, so that none sends a call down one that is just closing. */
+const KEEP_ALIVE_MS = 130_000;
+
 export class PortTakenError extends PagewireError {
   constructor(port: number) {
     super('unavailable', `Port ${port} is taken. Choose another with --port, or --port 0 for any free one.`);
@@ -55,7 +58,7 @@ export async function listen({ port, host = '127.0.0.1', allowedHosts = [] }: Li
   const allowed = allowedHosts.map(readHost);
   // Unlike the default router, this one takes new routes after the first request.
   const app = new Hono({ router: new TrieRouter(), strict: false });
-  const server = createServer(getRequestListener(app.fetch));
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(app.fetch));
   await once(server.listen(port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
     if (cause.code === 'EADDRINUSE') throw new PortTakenError(port);
     throw new PagewireError('unavailable', `Can't listen on ${host}:${port} (${cause.code}). Check --host and --port.`);
