@@ -98,7 +98,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   throw new PagewireError('unavailable', `The browser at ${path} did not start. ${fix}\n${lastWords}`.trim());
 }
 
-function hasDisplay(): boolean {
+export function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }
 

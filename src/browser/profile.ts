@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isRunning } from '../node/is-running.js';
 
 const PREFIX = 'pagewire-profile-';
 /** The browser's helper processes may still be writing when it has gone. */
@@ -18,13 +19,5 @@ export function removeAbandonedProfiles(): void {
     if (!name.startsWith(PREFIX) || isRunning(Number.parseInt(name.slice(PREFIX.length), 10))) continue;
     // Another user's profile is not ours to remove.
     rm(join(tmpdir(), name), REMOVAL).catch(() => {});
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
   }
 }

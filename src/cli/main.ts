@@ -2,11 +2,12 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { DEFAULT_MAX_TURNS } from '../core/limits.js';
-import { DEFAULT_PORT } from '../core/port.js';
+import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
 import { VERSION } from '../core/version.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';
 import { seconds, withAgentFlags, withBrowserFlags } from './flags.js';
 import { MODEL_KEY_HELP, turnCount, withModelFlags } from './model-flags.js';
+import { withOptionalPlayground, withPlaygroundFlags } from './playground-flags.js';
 import { withPolicyFlags } from './policy-flags.js';
 import { withRelayFlags } from './relay-flags.js';
 import { portNumber, withServerFlags } from './server-flags.js';
@@ -48,7 +49,7 @@ withBrowserFlags(program.command('call'))
   .option('--wait <seconds>', 'how long the tool may take to appear (default: 2)', seconds)
   .action(async (url, tool, json, flags) => exit(await (await import('./call.js')).call(url, tool, json, flags)));
 
-withRelayFlags(withAgentFlags(withBrowserFlags(program.command('mcp'))))
+withOptionalPlayground(withRelayFlags(withAgentFlags(withBrowserFlags(program.command('mcp')))))
   .description('serve MCP on stdio')
   .argument('[url...]', 'pages to open at the start')
   .action(async (urls, flags) => exit(await (await import('./mcp.js')).mcp(urls, flags)));
@@ -62,6 +63,15 @@ withModelFlags(
   .addHelpText('after', '\nPAGEWIRE_TOKEN sets the bearer token. Without it, a random one is printed.')
   .addHelpText('after', MODEL_KEY_HELP)
   .action(async (urls, flags) => (await import('./serve.js')).serve(urls, flags));
+
+withPlaygroundFlags(withAgentFlags(withBrowserFlags(program.command('playground'))))
+  .description('run WordPress in the browser, with MCP at /mcp on the same port')
+  .option('--port <n>', 'the port, to which saved sites belong; 0 picks a free one', portNumber, PLAYGROUND_PORT)
+  .addHelpText(
+    'after',
+    '\nPAGEWIRE_TOKEN sets the bearer token. PAGEWIRE_CACHE names the folder for PHP and WordPress.',
+  )
+  .action(async (flags) => (await import('./playground.js')).playground(flags));
 
 withBrowserFlags(program.command('check'))
   .description("find what stands between a page's tools and agents; exit 1 on an error")

@@ -136,7 +136,7 @@ export function keepWithin(entries: Map<string, unknown>, limit: number): void {
   }
 }
 
-function excerpt(value: unknown): string {
+export function excerpt(value: unknown): string {
   if (deeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
   if (text.length <= MAX_LOGGED_TEXT) return text;

@@ -59,3 +59,26 @@ export const MAX_MODEL_SILENCE_MS = 300_000;
 export const MAX_MODEL_REQUEST_SIZE = 16_777_216;
 /** How long after a page was left the next one still goes on with the answer by itself. */
 export const MAX_RESUME_MS = 60_000;
+/** One request or script of the playground's PHP. */
+export const MAX_PHP_MS = 30_000;
+/** What one request or script may print, in bytes. */
+export const MAX_PHP_OUTPUT_SIZE = 134_217_728;
+/** A site's start, and its Blueprint. */
+export const MAX_SITE_START_MS = 300_000;
+export const MAX_NAVIGATION_MS = 60_000;
+export const MAX_REDIRECTS = 20;
+/** In bytes: a zip of a site, what it unpacks to, and what one request or script may write. */
+export const MAX_SITE_SIZE = 536_870_912;
+/** In a zip of a site. */
+export const MAX_SITE_FILES = 100_000;
+export const MAX_SITE_NAME_LENGTH = 200;
+/** In one tab. */
+export const MAX_TEMPORARY_SITES = 20;
+/** Sites of one tab whose PHP stays running. Another one's starts again when it is needed. */
+export const MAX_AWAKE_SITES = 4;
+export const MAX_KEPT_EMAILS = 200;
+export const MAX_SHOWN_CALLS = 200;
+export const MAX_BLUEPRINT_SIZE = 16_777_216;
+export const MAX_RELEASE_DOWNLOAD_MS = 600_000;
+/** How long a call waits for a playground tab that has just been opened. */
+export const MAX_TAB_WAIT_MS = 30_000;

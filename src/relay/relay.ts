@@ -14,6 +14,8 @@ export interface RelayOptions {
   warn(message: string): void;
   /** This process's server on that port of 127.0.0.1, if it has one. */
   server?: HttpServer;
+  /** Told of the server when this process comes to hold the port, so that it can add routes. */
+  onHost?(server: HttpServer): void;
 }
 
 export interface Relay {
@@ -29,7 +31,7 @@ const SLOW_RETRY_MS = 2000;
 const PATIENCE_MS = 500;
 
 /** Takes tabs on a port. Where a pagewire of the same user holds it, this shares its tabs, and takes over after it. */
-export async function startRelay({ port: wanted, origins, warn, server }: RelayOptions): Promise<Relay> {
+export async function startRelay({ port: wanted, origins, warn, server, onHost }: RelayOptions): Promise<Relay> {
   const tabs = new Set<RelayTab>();
   const arrivals = createListeners<RelayTab>();
   const events: TabEvents = {
@@ -48,6 +50,7 @@ export async function startRelay({ port: wanted, origins, warn, server }: RelayO
     try {
       const own = await listen({ port });
       const stopHosting = hostRelay(own, origins, events);
+      onHost?.(own);
       port = own.port;
       release = () => {
         stopHosting();
@@ -87,6 +90,7 @@ export async function startRelay({ port: wanted, origins, warn, server }: RelayO
 
   if (server) release = hostRelay(server, origins, events);
   else await patiently();
+  if (server) onHost?.(server);
   return {
     port,
     onTab(listener) {

@@ -1,0 +1,21 @@
+import { readFile, stat } from 'node:fs/promises';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { MAX_BLUEPRINT_SIZE } from '../../core/limits.js';
+import { isObject, type JsonObject } from '../../core/tool.js';
+
+/** Only its JSON is checked here. The runtime checks its steps, and the tab reports what it finds. */
+export async function readBlueprint(typed: string): Promise<JsonObject> {
+  const path = typed.trim();
+  try {
+    if (/^https?:/i.test(path)) throw new Error('it has to be a file on this machine, so download it first');
+    if ((await stat(path)).size > MAX_BLUEPRINT_SIZE) throw new Error(`it is over ${MAX_BLUEPRINT_SIZE} bytes`);
+    const bytes = await readFile(path);
+    // Windows PowerShell saves UTF-16. The decoder drops a byte order mark.
+    const blueprint: unknown = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16' : 'utf-8').decode(bytes));
+    if (isObject(blueprint)) return blueprint;
+    throw new Error('it is not a JSON object');
+  } catch (cause) {
+    const fix = 'Give a JSON file such as {"steps": [{"step": "setSiteOptions", "options": {"blogname": "Shop"}}]}';
+    throw new PagewireError('invalid_input', `--blueprint ${path} can't be used: ${messageOf(cause)}. ${fix}.`);
+  }
+}

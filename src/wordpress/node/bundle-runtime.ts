@@ -1,0 +1,29 @@
+import { execFile } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+/** What worker/runtime.ts describes. Blueprints are large, so they load only where one is run. */
+const ENTRY = `
+export { loadPHPRuntime, PHPResponse, inferMimeType, __private__dont__use as internals } from '@php-wasm/universal';
+export { sendmailSpawnHandler } from '@php-wasm/util';
+export { getPHPLoaderModule } from '@php-wasm/web-8-3';
+export { bootWordPressAndRequestHandler } from '@wp-playground/wordpress';
+export const loadBlueprints = () => import('@wp-playground/blueprints');
+`;
+
+/** Only Node, and resources from Git, reach these. */
+const LEFT_OUT = ['worker_threads', 'events', 'fs', 'path', './git-*'];
+
+/** Joins the packages in `folder`/node_modules into modules that a browser's worker can import. */
+export async function bundleRuntime(folder: string, outdir: string, signal?: AbortSignal): Promise<void> {
+  await writeFile(join(folder, 'runtime.js'), ENTRY);
+  await writeFile(join(folder, 'no-octokit.js'), 'export class Octokit {}');
+  const flags = [
+    ...['--bundle', '--splitting', '--format=esm', '--log-level=error', `--outdir=${outdir}`],
+    ...['--loader:.wasm=file', '--loader:.so=empty', '--alias:octokit=./no-octokit.js'],
+    ...LEFT_OUT.map((name) => `--external:${name}`),
+  ];
+  const esbuild = join(folder, 'node_modules/esbuild-wasm/bin/esbuild');
+  await promisify(execFile)(process.execPath, [esbuild, 'runtime.js', ...flags], { cwd: folder, signal });
+}

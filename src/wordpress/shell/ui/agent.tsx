@@ -1,0 +1,50 @@
+/** @jsxImportSource preact */
+import type { JSX } from 'preact';
+import { TOOL_PREFIX } from '../../tools/definitions.js';
+import type { AgentCall, ShellState } from '../state.js';
+
+const CONNECTIONS = {
+  connected: { label: 'Connected', help: 'The agent’s calls appear here as it makes them.' },
+  disconnected: { label: 'Reconnecting', help: 'This tab connects by itself as soon as pagewire runs.' },
+  off: { label: 'Not connected', help: 'To let an agent work here, open the link that pagewire printed.' },
+};
+
+export function Agent({ state: { connection, calls } }: { state: ShellState }): JSX.Element {
+  const { label, help } = CONNECTIONS[connection ?? 'off'];
+  return (
+    <section class="agent" aria-label="Agent">
+      <h2>
+        Agent
+        <span role="status" class={`connection ${connection ?? 'off'}`}>
+          {label}
+        </span>
+      </h2>
+      {!calls.length && <p>{help}</p>}
+      <ol aria-label="Calls">
+        {calls.map((call) => (
+          <Call key={call.id} call={call} />
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Call({ call: { tool, subject, input, result, status, durationMs } }: { call: AgentCall }): JSX.Element {
+  return (
+    <li>
+      <details>
+        <summary class={status}>
+          <code>{tool.startsWith(TOOL_PREFIX) ? tool.slice(TOOL_PREFIX.length) : tool}</code>
+          <span>{subject}</span>
+          <small>{status === 'done' ? duration(durationMs ?? 0) : status}</small>
+        </summary>
+        <pre>{input}</pre>
+        {result && <pre>{result}</pre>}
+      </details>
+    </li>
+  );
+}
+
+function duration(ms: number): string {
+  return ms < 1000 ? `${Math.ceil(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}

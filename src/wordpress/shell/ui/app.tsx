@@ -1,0 +1,113 @@
+/** @jsxImportSource preact */
+import type { JSX } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Notice } from '../state.js';
+import type { Tab } from '../tab.js';
+import { Agent } from './agent.js';
+import { IconButton } from './icon.js';
+import { SiteList } from './site-list.js';
+
+export function App({ tab }: { tab: Tab }): JSX.Element {
+  const [, redraw] = useState(tab.store.state);
+  const [hasSidebar, setHasSidebar] = useState(() => matchMedia('(min-width: 800px)').matches);
+  const stage = useRef<HTMLDivElement>(null);
+  const { state } = tab.store;
+  const { showing, progress, notice } = state;
+  const name = state.sites.find(({ id }) => id === showing)?.name;
+
+  useLayoutEffect(() => {
+    stage.current?.append(tab.viewer.frame.element);
+    // Drawing waits for the next frame, so that it never holds up an agent's call.
+    let frame = 0;
+    return tab.store.onChange(() => {
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(() => redraw(tab.store.state));
+    });
+  }, [tab]);
+  useEffect(() => {
+    document.title = [name, 'pagewire playground'].filter(Boolean).join(' · ');
+  }, [name]);
+
+  return (
+    <div class="app">
+      <header>
+        <IconButton icon="menu" label="Sites and agent" onClick={() => setHasSidebar(!hasSidebar)} />
+        <h1>
+          pagewire <span>playground</span>
+        </h1>
+        <AddressBar tab={tab} />
+      </header>
+      <aside hidden={!hasSidebar}>
+        <SiteList tab={tab} />
+        <Agent state={state} />
+      </aside>
+      <main>
+        {notice && <NoticeBar notice={notice} dismiss={() => tab.store.set({ notice: undefined })} />}
+        <div class="stage" ref={stage} inert={!showing || Boolean(progress)} />
+        {progress && (
+          <div class="cover">
+            <progress value={progress.share} aria-label="Starting the site" />
+            <p>{progress.caption}</p>
+          </div>
+        )}
+        {!showing && !progress && (
+          <div class="cover">
+            <p>No site is open. Choose one from the list, or start a new one.</p>
+            <IconButton icon="add" label="Start a site" showLabel onClick={() => tab.attempt(() => tab.createSite())} />
+          </div>
+        )}
+      </main>
+    </div>
+  );
+}
+
+function AddressBar({ tab }: { tab: Tab }): JSX.Element {
+  const { showing, path, isLoading } = tab.store.state;
+  const [typed, setTyped] = useState<string>();
+  function go(to?: string): void {
+    setTyped(undefined);
+    if (showing) tab.attempt(() => tab.viewer.visit(showing, to));
+  }
+  function submit(event: Event): void {
+    event.preventDefault();
+    go(typed);
+  }
+  return (
+    <form class="address" aria-busy={isLoading} onSubmit={submit}>
+      <IconButton icon="reload" label="Reload" disabled={!showing} onClick={() => go()} />
+      <input
+        aria-label="Address"
+        value={typed ?? path}
+        disabled={!showing}
+        spellcheck={false}
+        autocapitalize="off"
+        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+        onBlur={() => setTyped(undefined)}
+      />
+      <button type="button" class="quiet" disabled={!showing} onClick={() => go('/')}>
+        Home
+      </button>
+      <button type="button" class="quiet" disabled={!showing} onClick={() => go('/wp-admin/')}>
+        Admin
+      </button>
+    </form>
+  );
+}
+
+function NoticeBar({ notice: { text, action }, dismiss }: { notice: Notice; dismiss(): void }): JSX.Element {
+  function accept(): void {
+    dismiss();
+    action?.run();
+  }
+  return (
+    <div class="notice" role="alert">
+      <p>{text}</p>
+      {action && (
+        <button type="button" onClick={accept}>
+          {action.label}
+        </button>
+      )}
+      <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+    </div>
+  );
+}

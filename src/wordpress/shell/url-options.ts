@@ -1,0 +1,44 @@
+import { isObject, type JsonObject } from '../../core/tool.js';
+
+const BLUEPRINT_URL = 'blueprint-url';
+
+export interface UrlOptions {
+  /** Present only where the URL opts in to an agent. */
+  relayPort?: number;
+  siteId?: string;
+  allowDialogs: boolean;
+  /** Reads the Blueprint that the URL holds or names. */
+  blueprint?(): Promise<JsonObject>;
+}
+
+export function readUrlOptions(url: URL): UrlOptions {
+  const option = (name: string): string | undefined => url.searchParams.get(name)?.trim().toLowerCase();
+  const address = url.searchParams.get(BLUEPRINT_URL);
+  const inline = url.hash.slice(1);
+  return {
+    relayPort: option('mcp') === 'yes' ? Number(option('mcp-port') ?? url.port) : undefined,
+    siteId: option('site'),
+    allowDialogs: option('dialogs') !== 'no',
+    blueprint: address || inline ? () => readBlueprint(address, inline) : undefined,
+  };
+}
+
+/** WordPress Playground takes a fragment of JSON, plain or in base64. */
+async function readBlueprint(address: string | null, inline: string): Promise<JsonObject> {
+  const fragment = decodeURIComponent(inline).trim();
+  const source = address ?? `data:${fragment.startsWith('{') ? `,${inline}` : `;base64,${fragment}`}`;
+  const blueprint: unknown = await fetch(source)
+    .then((response) => response.json())
+    .catch(() => undefined);
+  if (isObject(blueprint)) return blueprint;
+  throw new Error('The Blueprint in the URL could not be read as a JSON object.');
+}
+
+/** The URL of another tab that connects as this one does. */
+export function tabUrl(siteId?: string): string {
+  const url = new URL(location.href);
+  url.hash = '';
+  for (const name of [BLUEPRINT_URL, 'site']) url.searchParams.delete(name);
+  if (siteId) url.searchParams.set('site', siteId);
+  return url.href;
+}

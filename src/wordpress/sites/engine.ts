@@ -1,0 +1,104 @@
+import { MAX_PHP_MS, MAX_SITE_START_MS } from '../../core/limits.js';
+import { APP } from '../paths.js';
+import type { BootOptions, Effects, JobInput, JobName, JobOutput, WorkerMessage } from '../worker/protocol.js';
+
+export interface EngineOwner {
+  /** The site as the last finished job left it. */
+  bootOptions(): BootOptions;
+  /** A job ends only when this has. */
+  keep(effects: Effects): Promise<void> | undefined;
+  onProgress(caption: string): void;
+}
+
+const UNDONE = 'PHP was stopped, and what this run had changed is undone. The site is as it was before.';
+
+/**
+ * Runs one site's PHP in a worker, a job at a time. Nothing can interrupt PHP, so a job that will not end costs
+ * the worker, and the next job starts another.
+ */
+export class Engine {
+  readonly #owner: EngineOwner;
+  #worker: Worker | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  readonly #closed = new AbortController();
+
+  constructor(owner: EngineOwner) {
+    this.#owner = owner;
+  }
+
+  do<Name extends JobName>(name: Name, input: JobInput<Name>, signal?: AbortSignal): Promise<JobOutput<Name>> {
+    return this.inTurn(async () => {
+      signal?.throwIfAborted();
+      if (!this.#worker) await this.#start();
+      const limitMs = name === 'blueprint' ? MAX_SITE_START_MS : MAX_PHP_MS;
+      return (await this.#send(name, input, limitMs, signal)) as JobOutput<Name>;
+    });
+  }
+
+  /** Does `work` between two jobs, when the site is whole. */
+  inTurn<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const turn = this.#queue.then(() => {
+      this.#closed.signal.throwIfAborted();
+      return work();
+    });
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+
+  /** Frees the worker's memory until the next job. */
+  rest(): void {
+    this.inTurn(() => this.#stop()).catch(() => {});
+  }
+
+  close(reason: Error): void {
+    this.#closed.abort(reason);
+    this.#stop();
+  }
+
+  async #start(): Promise<void> {
+    this.#worker = new Worker(`${APP}/worker.js`, { type: 'module' });
+    try {
+      await this.#send('boot', this.#owner.bootOptions(), MAX_SITE_START_MS);
+    } catch (cause) {
+      this.#stop();
+      throw cause;
+    }
+  }
+
+  #stop(): void {
+    this.#worker?.terminate();
+    this.#worker = undefined;
+  }
+
+  async #send(name: JobName, input: unknown, limitMs: number, signal?: AbortSignal): Promise<unknown> {
+    const worker = this.#worker as Worker;
+    const signals = [this.#closed.signal, ...(signal ? [signal] : [])];
+    for (const each of signals) each.throwIfAborted();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let cancel!: () => void;
+    const { value, error, effects } = await new Promise<WorkerMessage & { type: 'done' }>((resolve, reject) => {
+      const giveUp = (cause: Error): void => {
+        this.#stop();
+        reject(cause);
+      };
+      const breakOff = (reason: string): void => giveUp(new Error(`${reason}. ${UNDONE}`));
+      timer = setTimeout(() => breakOff(`The time limit of ${limitMs / 1000} s was reached`), limitMs);
+      cancel = () => giveUp(this.#closed.signal.reason ?? new Error(`The call was canceled. ${UNDONE}`));
+      for (const each of signals) each.addEventListener('abort', cancel);
+      worker.onerror = ({ message }) =>
+        message ? breakOff(`PHP crashed (${message})`) : giveUp(new Error('PHP did not load. Is pagewire running?'));
+      worker.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
+        if (data.type === 'progress') this.#owner.onProgress(data.caption);
+        else if (data.type === 'broken') breakOff(data.reason);
+        else resolve(data);
+      };
+      worker.postMessage({ name, input });
+    }).finally(() => {
+      clearTimeout(timer);
+      for (const each of signals) each.removeEventListener('abort', cancel);
+    });
+    await this.#owner.keep(effects);
+    if (error !== undefined) throw new Error(error);
+    return value;
+  }
+}

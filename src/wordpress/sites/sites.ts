@@ -1,0 +1,147 @@
+import { MAX_AWAKE_SITES, MAX_SITE_NAME_LENGTH, MAX_TEMPORARY_SITES } from '../../core/limits.js';
+import { offer } from './across-tabs.js';
+import type { Archive } from './archive.js';
+import { Contents } from './contents.js';
+import { type Host, type HostOptions, hostSite } from './host.js';
+import { freed, hold, type Release } from './locks.js';
+import { type Preparation, prepareSite } from './prepare.js';
+import { openTabs, type Presence, type SiteLabel } from './presence.js';
+import { reachSite, type Site, serviceOf } from './site.js';
+import { loadSite, SITE_FORMAT, savedSites } from './store.js';
+
+export interface SiteSummary extends SiteLabel {
+  isSaved: boolean;
+  /** Whether any tab shows it. */
+  isShown: boolean;
+}
+
+export interface SitesOptions {
+  runtimeUrl: string;
+  presence: Presence;
+  onProgress(siteId: string, caption: string): void;
+  onProblem(problem: string): void;
+}
+
+const RETRY_MS = 50;
+const ownerOf = (siteId: string): string => `owner ${siteId}`;
+
+export function readName(typed: string): string {
+  const name = typed.trim().replace(/\s+/g, ' ');
+  if (name && name.length <= MAX_SITE_NAME_LENGTH) return name;
+  throw new Error(`A site's name takes 1 to ${MAX_SITE_NAME_LENGTH} characters.`);
+}
+
+/** Every site of this browser. A lock lets one tab at a time run a site, so two tabs never write the same one. */
+export class Sites {
+  readonly #options: SitesOptions;
+  /** The sites that this tab runs, from the least to the most recently used. */
+  readonly #hosts = new Map<string, Host>();
+
+  constructor(options: SitesOptions) {
+    this.#options = options;
+  }
+
+  /** Oldest first. */
+  async list(): Promise<SiteSummary[]> {
+    // In this order, a site that is being saved is seen twice rather than not at all.
+    const tabs = await openTabs();
+    const saved = await savedSites();
+    const summary = ({ id, name, createdAt }: SiteLabel, isSaved: boolean): [string, SiteSummary] => [
+      id,
+      { id, name, createdAt, isSaved, isShown: tabs.some(({ showing }) => showing === id) },
+    ];
+    const sites = new Map([
+      ...tabs.flatMap(({ temporary }) => temporary.map((label) => summary(label, false))),
+      ...saved.map((record) => summary(record, true)),
+    ]);
+    return [...sites.values()].sort((a, b) => a.createdAt - b.createdAt);
+  }
+
+  /** The site, wherever it runs. A saved one that no tab runs is started here. */
+  async open(id: string): Promise<Site> {
+    for (;;) {
+      const running = this.#use(id) ?? (await reachSite(id));
+      if (running) return running;
+      const release = await hold(ownerOf(id), { ifAvailable: true });
+      if (release) return this.#load(id, release);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+
+  /** Resolves to the id of a temporary site, which is still starting. */
+  async create(archive: Archive, { name, blueprint }: { name?: string } & Preparation): Promise<string> {
+    if (this.#temporary().length >= MAX_TEMPORARY_SITES)
+      throw new Error(`This tab has ${MAX_TEMPORARY_SITES} temporary sites, which is the limit. Save or delete one.`);
+    const id = crypto.randomUUID().slice(0, 8);
+    const chosen = name ?? (archive.name?.trim().slice(0, MAX_SITE_NAME_LENGTH) || (await this.#freeName()));
+    const record = { format: SITE_FORMAT, id, name: readName(chosen), createdAt: Date.now(), cookies: [] };
+    const site = await this.#host(new Contents(record, archive.files, false), await hold(ownerOf(id)), (engine) =>
+      prepareSite(engine, { oldUrl: archive.siteUrl, blueprint }, (caption) => this.#options.onProgress(id, caption)),
+    );
+    site.started().catch(() => site.delete());
+    return id;
+  }
+
+  /** Resolves when the site is deleted, or the tab that runs it closes. */
+  stopped(id: string, signal: AbortSignal): Promise<void> {
+    return freed(ownerOf(id), signal);
+  }
+
+  async #load(id: string, release: Release): Promise<Site> {
+    try {
+      const saved = await loadSite(id);
+      if (!saved) throw new Error(`There is no site "${id}". playground_list_sites gives the ids of those there are.`);
+      return await this.#host(new Contents(saved.record, saved.files, true), release);
+    } catch (cause) {
+      release();
+      throw cause;
+    }
+  }
+
+  async #host(contents: Contents, release?: Release, prepare?: HostOptions['prepare']): Promise<Site> {
+    const { id } = contents.record;
+    const { runtimeUrl, presence, onProgress, onProblem } = this.#options;
+    const onChange = (): Promise<void> => presence.update({ temporary: this.#temporary() });
+    const host = hostSite(contents, {
+      runtimeUrl,
+      prepare,
+      onProgress: (caption) => onProgress(id, caption),
+      onProblem,
+      onChange,
+      onDelete: async () => {
+        this.#hosts.delete(id);
+        (await offered)();
+        await onChange();
+        release?.();
+      },
+    });
+    const offered = offer(serviceOf(id), host.site);
+    this.#hosts.set(id, host);
+    this.#use(id);
+    await offered;
+    await onChange();
+    return host.site;
+  }
+
+  #use(id: string): Site | undefined {
+    const host = this.#hosts.get(id);
+    if (!host) return undefined;
+    this.#hosts.delete(id);
+    this.#hosts.set(id, host);
+    [...this.#hosts.values()].at(-MAX_AWAKE_SITES - 1)?.engine.rest();
+    return host.site;
+  }
+
+  #temporary(): SiteLabel[] {
+    return [...this.#hosts.values()]
+      .filter(({ contents }) => !contents.isSaved)
+      .map(({ contents: { record } }) => ({ id: record.id, name: record.name, createdAt: record.createdAt }));
+  }
+
+  async #freeName(): Promise<string> {
+    const taken = new Set((await this.list()).map(({ name }) => name));
+    let number = 1;
+    while (taken.has(`Site ${number}`)) number++;
+    return `Site ${number}`;
+  }
+}

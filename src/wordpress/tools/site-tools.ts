@@ -1,0 +1,59 @@
+import { MAX_NAVIGATION_MS } from '../../core/limits.js';
+import { DOCUMENT_ROOT, scopeOf } from '../paths.js';
+import { tabUrl } from '../shell/url-options.js';
+import { openTabs } from '../sites/presence.js';
+import { readName } from '../sites/sites.js';
+import { POP_UP_BLOCKED } from './definitions.js';
+import { summarizeEmail } from './emails.js';
+import { fileTools } from './file-tools.js';
+import type { SiteTools } from './input.js';
+import { request } from './request.js';
+
+/** What @wp-playground/mcp calls the browser's storage, whichever kind it is. */
+export const SAVED = 'opfs';
+const TAB_CHECK_MS = 100;
+/** It loads none of WordPress, so it answers on a broken site too. */
+const VERSIONS = `<?php @include '${DOCUMENT_ROOT}/wp-includes/version.php'; echo $wp_version ?? 'unknown', "\\n", PHP_VERSION;`;
+
+export const siteTools: SiteTools = {
+  ...fileTools,
+  request,
+  execute_php: ({ site, signal }, { code }) => site.run({ code: code.replace(/^\uFEFF/, '') }, signal),
+  navigate: async ({ tab, signal }, { siteId, path }) => ({
+    url: await (await tab.viewOf(siteId)).visit({ siteId, path }, signal),
+  }),
+  get_current_url: async ({ tab }, { siteId }) => ({ url: await (await tab.viewOf(siteId)).pathOf(siteId) }),
+  list_emails: async ({ site }) => ({ emails: await Promise.all((await site.emails()).map(summarizeEmail)) }),
+
+  async get_site_info(call, input) {
+    const [wpVersion, phpVersion] = (await call.site.run({ code: VERSIONS }, call.signal)).text.split('\n').slice(-2);
+    const siteUrl = location.origin + scopeOf(input.siteId);
+    const shown = await siteTools.get_current_url(call, input);
+    return { ...shown, documentRoot: `${DOCUMENT_ROOT}/`, siteUrl, wpVersion, phpVersion };
+  },
+
+  async rename_site({ site }, { siteId, newName }) {
+    const name = readName(newName);
+    await site.rename(name);
+    return { success: true, siteId, newName: name };
+  },
+
+  async save_in_browser({ site }, { siteId }) {
+    const { name, alreadySaved } = await site.save();
+    return { success: true, alreadySaved, siteId, name, storage: SAVED };
+  },
+
+  async open_site_in_new_tab({ tab, signal }, { siteId }) {
+    const before = new Set((await openTabs()).map(({ id }) => id));
+    const opened = open(tabUrl(siteId));
+    if (!opened) throw new Error(`${POP_UP_BLOCKED} Ask the person to allow pop-ups, or to open ${tabUrl(siteId)}`);
+    opened.opener = null;
+    const deadline = Date.now() + MAX_NAVIGATION_MS;
+    while (!(await openTabs()).some(({ id, showing }) => showing === siteId && !before.has(id))) {
+      signal?.throwIfAborted();
+      if (opened.closed || Date.now() > deadline) throw new Error('The new tab did not come to show the site.');
+      await new Promise((resolve) => setTimeout(resolve, TAB_CHECK_MS));
+    }
+    return { siteId, name: (await tab.sites.list()).find(({ id }) => id === siteId)?.name, isActive: true };
+  },
+};

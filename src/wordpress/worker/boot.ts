@@ -1,0 +1,99 @@
+import { APP } from '../paths.js';
+import { download } from './download.js';
+import { type Journal, restore } from './journal.js';
+import type { BootOptions } from './protocol.js';
+import type { Php, RequestHandler, Runtime } from './runtime.js';
+
+export interface Machine {
+  runtime: Runtime;
+  handler: RequestHandler;
+  php: Php;
+}
+
+export interface Observers {
+  journal: Journal;
+  onProgress(caption: string): void;
+  onOutput(size: number): void;
+  onEmail(message: Promise<ArrayBuffer>): void;
+}
+
+const MU_PLUGINS = '/internal/shared/mu-plugins';
+
+export async function boot(options: BootOptions, observers: Observers): Promise<Machine> {
+  const { siteUrl, runtimeUrl, files, install } = options;
+  observers.onProgress('Loading PHP');
+  const runtime: Runtime = await import(`${runtimeUrl}/runtime.js`);
+  const [createPhpRuntime, sqlite, webmcp, settings] = await Promise.all([
+    phpFactory(runtime, runtimeUrl),
+    download(`${runtimeUrl}/sqlite.zip`).then((response) => response.blob()),
+    download(`${APP}/pagewire-webmcp.php`).then((response) => response.text()),
+    download(`${APP}/playground-settings.php`).then((response) => response.text()),
+  ]);
+  const fill = (php: Php): void => {
+    restore(internalsOf(runtime, php).FS, files);
+    php.writeFile(`${MU_PLUGINS}/pagewire-webmcp.php`, webmcp);
+    php.writeFile(`${MU_PLUGINS}/playground-settings.php`, settings);
+    for (const name of ['WP_HOME', 'WP_SITEURL']) php.defineConstant(name, siteUrl);
+    observe(runtime, php, observers);
+  };
+  const handler = await runtime.bootWordPressAndRequestHandler({
+    siteUrl,
+    createPhpRuntime,
+    // Jobs come one at a time, so the site is whole between any two of them.
+    maxPhpInstances: 1,
+    cookieStore: false,
+    sqliteIntegrationPluginZip: new File([sqlite], 'sqlite.zip'),
+    wordpressInstallMode: install ? 'install-from-existing-files-if-needed' : 'do-not-attempt-installing',
+    phpIniEntries: { html_errors: '0' },
+    constants: { DISABLE_WP_CRON: true, WP_DISABLE_FATAL_ERROR_HANDLER: true },
+    onProgress: observers.onProgress,
+    // None of an installed site's code is read or run here: a broken site has to start, so that it can be mended.
+    hooks: { [install ? 'beforeWordPressFiles' : 'beforeDatabaseSetup']: fill },
+  });
+  const php = await handler.getPrimaryPhp();
+  php.setCommandSpawnHandler('sendmail', runtime.sendmailSpawnHandler(php));
+  php.addEventListener('sendmail.spawned', ({ stdin }) => observers.onEmail(new Response(stdin).arrayBuffer()));
+  return { runtime, handler, php };
+}
+
+/** PHP is started afresh after every fatal error, so its WebAssembly is compiled only once. */
+async function phpFactory(runtime: Runtime, runtimeUrl: string): Promise<() => Promise<number>> {
+  const loader = await runtime.getPHPLoaderModule();
+  const module = await WebAssembly.compileStreaming(download(`${runtimeUrl}/${loader.dependencyFilename}`));
+  type Receiver = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
+  return () =>
+    runtime.loadPHPRuntime(loader, {
+      instantiateWasm(imports: WebAssembly.Imports, receive: Receiver) {
+        void WebAssembly.instantiate(module, imports).then((instance) => receive(instance, module));
+      },
+      // Otherwise PHP's sockets become WebSockets, which hang.
+      websocket: {
+        decorator() {
+          throw new Error('PHP has no network here.');
+        },
+      },
+    });
+}
+
+function internalsOf(runtime: Runtime, php: Php): Php[symbol] {
+  return php[runtime.internals] as Php[symbol];
+}
+
+/** Watches the files and the output of this PHP, and of each one that replaces it. */
+function observe(runtime: Runtime, php: Php, { journal, onOutput }: Observers): void {
+  const watch = (): void => {
+    const internals = internalsOf(runtime, php);
+    journal.watch(internals.FS);
+    for (const name of ['onStdout', 'onStderr'] as const) {
+      let collect = internals[name];
+      const count = (chunk: Uint8Array): void => {
+        onOutput(chunk.length);
+        collect?.(chunk);
+      };
+      Object.defineProperty(internals, name, { get: () => count, set: (next) => (collect = next) });
+    }
+  };
+  const swap = php.hotSwapPHPRuntime.bind(php);
+  php.hotSwapPHPRuntime = (runtimeId) => swap(runtimeId).then(watch);
+  watch();
+}

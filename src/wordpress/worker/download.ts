@@ -1,0 +1,5 @@
+export async function download(url: string): Promise<Response> {
+  const response = await fetch(url).catch(() => undefined);
+  if (response?.ok) return response;
+  throw new Error(`${url} could not be loaded. Is pagewire still running?`);
+}

@@ -1,0 +1,99 @@
+import { CONSTANTS_FILE, RUNTIME_PATHS } from '../paths.js';
+import type { Changes, Entry, Files } from './protocol.js';
+import type { Disk, DiskNode } from './runtime.js';
+
+type Method = (...args: never[]) => unknown;
+
+/** Notes which paths change, so that the page can keep a copy of the site that outlives the worker. */
+export class Journal {
+  readonly #touched = new Set<string>();
+  readonly #onWrite: (size: number) => void;
+  #disk!: Disk;
+
+  constructor(onWrite: (size: number) => void) {
+    this.#onWrite = onWrite;
+  }
+
+  watch(disk: Disk): void {
+    this.#disk = disk;
+    const methods = disk as unknown as Record<string, Method>;
+    const around = (name: string, note: (...args: never[]) => void, when: 'before' | 'after'): void => {
+      const original = methods[name] as Method;
+      methods[name] = (...args) => {
+        if (when === 'before') note(...args);
+        const result = original.apply(disk, args);
+        if (when === 'after') note(...args);
+        return result;
+      };
+    };
+    const stream = ({ node }: { node: DiskNode }): void => this.#touch(disk.getPath(node));
+    const path = (target: string): void => this.#touchTree(target);
+    const write = (to: { node: DiskNode }, _bytes: unknown, _offset: number, size: number): void => {
+      if (!RUNTIME_PATHS.test(disk.getPath(to.node))) this.#onWrite(size);
+      stream(to);
+    };
+    around('write', write, 'before');
+    around('msync', stream, 'after');
+    around('doTruncate', (_stream: unknown, node: DiskNode) => stream({ node }), 'after');
+    around('mknod', path, 'after');
+    around('symlink', (_target: string, link: string) => path(link), 'after');
+    around('unlink', path, 'before');
+    around('rmdir', path, 'before');
+    around('rename', path, 'before');
+    around('rename', (_from: string, to: string) => path(to), 'after');
+  }
+
+  /** What has changed since the last call. */
+  take(): Changes {
+    const changes: Changes = new Map([...this.#touched].map((path) => [path, this.#read(path)]));
+    this.#touched.clear();
+    return changes;
+  }
+
+  #touch(path: string): void {
+    if (path === CONSTANTS_FILE || !RUNTIME_PATHS.test(path)) this.#touched.add(path);
+  }
+
+  #touchTree(typed: string): void {
+    const node = this.#find(typed);
+    if (!node) return;
+    const path = this.#disk.getPath(node);
+    this.#touch(path);
+    if (!this.#disk.isDir(node.mode)) return;
+    for (const name of this.#disk.readdir(path)) if (name !== '.' && name !== '..') this.#touchTree(`${path}/${name}`);
+  }
+
+  #read(path: string): Entry | null {
+    const node = this.#find(path);
+    // A folder on the way may have become a link.
+    if (!node || this.#disk.getPath(node) !== path) return null;
+    if (this.#disk.isDir(node.mode)) return 'folder';
+    if (this.#disk.isLink(node.mode)) return { link: this.#disk.readlink(path) };
+    // PHP can take away its own right to read a file.
+    node.mode |= 0o444;
+    return this.#disk.readFile(path);
+  }
+
+  #find(path: string): DiskNode | undefined {
+    try {
+      return this.#disk.lookupPath(path, { follow: false }).node;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+export function restore(disk: Disk, files: Files): void {
+  // OPcache passes over files that are less than two seconds old.
+  const aWhileAgo = Date.now() - 60_000;
+  const folders = new Set<string>();
+  for (const [path, entry] of files) {
+    const folder = entry === 'folder' ? path : path.slice(0, path.lastIndexOf('/'));
+    if (!folders.has(folder)) disk.mkdirTree(folder);
+    folders.add(folder);
+    if (entry instanceof Uint8Array) {
+      disk.writeFile(path, entry, { canOwn: true });
+      disk.utime(path, aWhileAgo, aWhileAgo);
+    } else if (entry !== 'folder') disk.symlink(entry.link, path);
+  }
+}

@@ -1,0 +1,68 @@
+import type { JsonObject } from '../../core/tool.js';
+
+/** A file's bytes, a folder, or a symbolic link. Saved sites hold these as they are. */
+export type Entry = Uint8Array<ArrayBuffer> | 'folder' | { link: string };
+/** By absolute path. */
+export type Files = Map<string, Entry>;
+/** `null` stands for a path that is gone. */
+export type Changes = Map<string, Entry | null>;
+
+export interface HttpRequest {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: Uint8Array;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: Record<string, string[]>;
+  body: Uint8Array<ArrayBuffer>;
+}
+
+export interface PhpResult {
+  text: string;
+  errors: string;
+  exitCode: number;
+}
+
+export interface BootOptions {
+  /** Without a trailing slash. */
+  siteUrl: string;
+  runtimeUrl: string;
+  files: Files;
+  /** Whether WordPress has yet to be configured and installed. */
+  install: boolean;
+}
+
+/** Everything that a site's worker can be asked. It is asked one thing at a time. */
+export interface Jobs {
+  boot(options: BootOptions): void;
+  run(options: { code: string; env?: Record<string, string> }): PhpResult;
+  request(request: HttpRequest): HttpResponse;
+  blueprint(blueprint: JsonObject): void;
+  readFile(path: string): Uint8Array<ArrayBuffer>;
+  writeFile(file: { path: string; bytes: Uint8Array }): void;
+  listFiles(path: string): string[];
+  mkdir(path: string): void;
+  deleteFile(path: string): void;
+  deleteDirectory(folder: { path: string; recursive: boolean }): void;
+  fileExists(path: string): boolean;
+}
+
+export type JobName = keyof Jobs;
+export type JobInput<Name extends JobName> = Parameters<Jobs[Name]>[0];
+export type JobOutput<Name extends JobName> = ReturnType<Jobs[Name]>;
+
+/** What a finished job left behind. */
+export interface Effects {
+  changes: Changes;
+  /** As they were handed to sendmail. */
+  emails: ArrayBuffer[];
+}
+
+export type WorkerMessage =
+  | { type: 'progress'; caption: string }
+  | { type: 'done'; value?: unknown; error?: string; effects: Effects }
+  /** The worker is of no more use, and has to be ended. */
+  | { type: 'broken'; reason: string };
