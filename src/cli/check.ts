@@ -1,6 +1,7 @@
 import { type Finding, findingsOf, SEVERITIES } from '../core/findings.js';
 import { createBridge, openPage, waitForTools } from './bridge.js';
 import { EXIT } from './exit.js';
+import { withDiagnosis } from './injections.js';
 import { DEFAULT_WAIT_SECONDS, type ListFlags } from './list.js';
 import { print, printJson } from './terminal.js';
 
@@ -9,7 +10,7 @@ export interface CheckFlags extends ListFlags {
 }
 
 export async function check(url: string, flags: CheckFlags): Promise<number> {
-  const bridge = createBridge(flags);
+  const bridge = createBridge(withDiagnosis(flags));
   const { merge } = bridge;
   const page = await openPage(bridge, url);
   const hasWaitedEnough = (): boolean => flags.wait === undefined && merge.tools(page).length > 0;

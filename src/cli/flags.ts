@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Injection } from '../browser/page-scripts.js';
 import { DEFAULT_TIMEOUT_MS } from '../core/guard.js';
-import { collectInjection } from './inject-flag.js';
+import { collectInjection } from './injections.js';
 import { withPolicyFlags } from './policy-flags.js';
 
 export interface BrowserFlags {

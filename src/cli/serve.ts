@@ -1,6 +1,7 @@
 import { PortTakenError } from '../http/server.js';
 import { type Bridge, createBridge, openFirstPages } from './bridge.js';
 import type { AgentFlags, BrowserFlags } from './flags.js';
+import { withDiagnosis } from './injections.js';
 import type { ModelFlags } from './model-flags.js';
 import { mountModelProxy } from './model-proxy.js';
 import { modelSettings } from './model-settings.js';
@@ -15,7 +16,7 @@ export type ServeFlags = BrowserFlags & AgentFlags & ServerFlags & ModelFlags & 
 /** Resolves once the server is ready. It then runs until a signal ends the process. */
 export async function serve(urls: string[], flags: ServeFlags): Promise<void> {
   const model = flags.modelUrl === undefined ? undefined : modelSettings(flags.modelUrl, flags);
-  const bridge = createBridge(flags);
+  const bridge = createBridge(withDiagnosis(flags));
   const server = await (flags.relay ? startWithRelay : startServer)(bridge, flags);
   const modelLine = model && mountModelProxy(server, model, urls, flags);
   await openFirstPages(bridge, urls);

@@ -1,5 +1,7 @@
+import { isInsecureOrigin } from './hints.js';
 import type { Frame, Merge, Page, PlacedTool } from './merge.js';
 import { chooseName, isAcceptedName } from './names.js';
+import { REFUSALS } from './refusals.js';
 import { rootFaults, schemaFaults } from './schema-faults.js';
 import { isObject, type Route, type Tool } from './tool.js';
 
@@ -37,7 +39,7 @@ const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | '
   polyfill: {
     rule: 'not-native',
     message: "Registered with a stand-in for the API: pagewire reads it, but a browser's own agent can't.",
-    fix: 'Install the stand-in only where the browser has no document.modelContext.',
+    fix: 'Install the stand-in only where the browser has no document.modelContext. If the site does so already, check it in a browser that has WebMCP switched on.',
   },
 };
 
@@ -49,7 +51,7 @@ export function findingsOf(merge: Merge, page: Page): Finding[] {
   const placed = merge.tools(page);
   const tools = placed.map(({ tool }) => tool);
   const findings = [
-    ...merge.problems(page).map((problem) => error('left-out', problem, 'Correct the registration that it names.')),
+    ...merge.problems(page).map(problemFinding),
     ...merge.frames(page).flatMap(frameFindings),
     ...tools.flatMap((tool) => {
       const own = knownFindings.get(tool) ?? [...toolFindings(tool)];
@@ -75,6 +77,16 @@ function note(...facts: Parameters<typeof error>): Finding {
   return { ...error(...facts), severity: 'note' };
 }
 
+function problemFinding(problem: string): Finding {
+  const [, name, cause] = /^"(.*)" is left out: (.*)\.$/s.exec(problem) ?? [];
+  const tools = name === undefined ? [] : [name];
+  const [rule, refusal] = Object.entries(REFUSALS).find(([, each]) => each.cause === cause) ?? [];
+  if (rule && refusal) return error(rule, problem, refusal.fix, tools);
+  if (/left out|can't be read/.test(problem))
+    return error('left-out', problem, 'Correct the registration that it names.', tools);
+  return warning('document', problem, 'See that the page and its frames load, in a browser that has WebMCP.');
+}
+
 function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {
   if (blocked) {
     const fix = id
@@ -82,8 +94,7 @@ function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {
       : 'Allow "tools" in the Permissions-Policy header.';
     return [warning('frame-not-allowed', `The ${id ? 'frame' : 'page'} ${url} is not allowed to offer tools.`, fix)];
   }
-  if (!origin.startsWith('http://') || /^http:\/\/((.+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin))
-    return [];
+  if (!isInsecureOrigin(origin)) return [];
   const message = `${origin} is an insecure origin, where browsers offer no document.modelContext.`;
   return [error('insecure-origin', message, 'Serve it over https, or from localhost.')];
 }

@@ -13,6 +13,9 @@ export const OWN_TOOLS = Symbol.for('pagewire.tools');
 /** Marks a frame element whose tools come through `followFrame` or not at all. */
 export const FOLLOWED = Symbol.for('pagewire.followed');
 
+/** Where a document keeps the function that names tools which are in no list: see `diagnose`. */
+export const DIAGNOSIS = Symbol.for('pagewire.diagnosis');
+
 /** Reads something of the page's that may throw. */
 export function attempt<Value>(read: () => Value): Value | undefined {
   try {

@@ -4,7 +4,7 @@ import { createListeners } from '../core/listeners.js';
 import { unlessCanceled } from '../core/outcome.js';
 import { type Listing, readTools } from '../core/read-tools.js';
 import type { ToolSource } from '../core/tool.js';
-import { attempt, findRegistries, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
+import { attempt, DIAGNOSIS, findRegistries, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
 import { type FoundTool, foundTool } from './found-tool.js';
 
 export interface DocumentSource extends ToolSource {
@@ -96,7 +96,8 @@ export function documentSource({ frames = false } = {}): DocumentSource {
       }
     }
     lastEntries = entries;
-    if (!isStale && !listing.problems.length) return;
+    attempt(() => problems.push(...((document as Loose)[DIAGNOSIS]?.([...entries.values()]) ?? [])));
+    if (!isStale && !listing.problems.length && !problems.length) return;
 
     const all = [...registries].flatMap(([registry, via]) =>
       (entries.get(registry) ?? []).slice(0, 2 * MAX_TOOLS_PER_DOCUMENT).flatMap((entry) => {

@@ -30,7 +30,8 @@ export function followForms(add: AddTool): () => void {
 
   const observer = new MutationObserver(update);
   observer.observe(document, { subtree: true, childList: true, attributeFilter: ATTRIBUTES.split(' ') });
-  Object.assign(SubmitEvent.prototype, { agentInvoked: false });
+  // Chromium with WebMCP has this, read-only, even on a plain-http page, where it has no registry.
+  Object.defineProperty(SubmitEvent.prototype, 'agentInvoked', { value: false, writable: true, configurable: true });
   update();
   return () => observer.takeRecords()[0] && update();
 }

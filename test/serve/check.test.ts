@@ -38,6 +38,32 @@ test('finds every kind of fault, each with its fix, and fails', async () => {
   for (const { message, fix } of findings) expect([message, fix]).not.toContain('');
 });
 
+test('finds the tools that the browser refused, and leaves the page its rejections', async () => {
+  const forms = `<form toolname="bare"></form>${'<form toolname="row" tooldescription="Row"></form>'.repeat(2)}`;
+  const script = `
+    const register = (given) => document.modelContext.registerTool({ description: 'D', execute() {}, ...given });
+    tool('same', () => 1);
+    register({ name: 'same' }).catch(({ name }) => tool(name, () => 1, { description: 'The page saw the rejection' }));
+    register({ name: 'add to cart' });
+    register({ name: 'mute', description: '' });
+    register({ name: 'odd', inputSchema: 5 });
+    tool('withdrawn', () => 1)();
+    window.__webmcp = { tools: [1, 2].map(() => ({ name: 'own', description: 'Own', execute() {} })) };`;
+  const { findings } = JSON.parse((await check(site.page(toolPage(script, forms)), '--json')).stdout);
+  expect(findings.map(summary).sort()).toEqual([
+    'error description bare',
+    'error description mute',
+    'error duplicate own',
+    'error duplicate row',
+    'error duplicate same',
+    'error left-out odd',
+    'error name add to cart',
+    'note token-cost',
+    'warning not-native own',
+  ]);
+  expect(findings.at(-1).message).toContain('4 tools');
+});
+
 test('an insecure origin fails', async () => {
   const { code, stdout } = await check(site.page('<title>Intranet</title>', site.insecure), '--wait', '0');
   expect([code, stdout]).toEqual([1, expect.stringMatching(/error insecure-origin\n.*\n {2}Fix: Serve it over https/)]);

@@ -2,12 +2,14 @@ import { CallLog } from '../../core/call-log.js';
 import { Guard } from '../../core/guard.js';
 import { tryTool, watchInspection } from '../../core/inspection.js';
 import { Merge } from '../../core/merge.js';
+import { diagnose } from '../../page/diagnosis.js';
 import { findRegistries } from '../../page/dialects.js';
 import type { Backend } from './backend.js';
 import { attachThisPage } from './this-page.js';
 
 /** The page that the element is in. Nothing leaves it. */
 export function pageBackend(): Backend {
+  diagnose();
   const log = new CallLog();
   const guard = new Guard(new Merge(), { log });
 

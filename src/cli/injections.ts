@@ -4,6 +4,7 @@ import { InvalidArgumentError } from 'commander';
 import type { Injection } from '../browser/page-scripts.js';
 import { messageOf } from '../core/errors.js';
 import { urlPattern } from '../core/patterns.js';
+import { packageFile } from '../node/package-file.js';
 import { asUsageError } from './policy-flags.js';
 
 /** Reads `<url pattern>=<file.js>`. A pattern's query may hold "=" too, so the last one divides. */
@@ -14,8 +15,20 @@ export function collectInjection(typed: string, earlier: Injection[] = []): Inje
     const source = readFileSync(file, 'utf8').replace(/^\uFEFF?(#!.*)?/, '');
     // In the page, a syntax error would pass in silence.
     checkSyntax(source, file);
-    return [...earlier, { pattern: urlPattern(pattern), source }];
+    const whole = `await ${run('before-injection', 'ready')};\nawait (async () => {\n${source}\n})();`;
+    return [...earlier, { pattern: urlPattern(pattern), source: whole }];
   });
+}
+
+/** For commands that show findings: every page also reports the tools that its browser refused. */
+export function withDiagnosis<Flags extends { inject?: Injection[] }>(flags: Flags): Flags {
+  return { ...flags, inject: [{ pattern: /^/, source: run('diagnosis', 'diagnose') }, ...(flags.inject ?? [])] };
+}
+
+/** An expression that calls one function of a bundle, and leaves no name behind. */
+function run(bundle: string, exported: string): string {
+  const code = readFileSync(packageFile(`dist/injections/${bundle}.js`), 'utf8');
+  return `(() => {${code}\nreturn bundle.${exported}();})()`;
 }
 
 function checkSyntax(source: string, filename: string): void {
