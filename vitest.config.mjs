@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,tsx}'],
     setupFiles: ['test/support/setup.ts'],
+    globalSetup: ['test/wordpress/global-setup.ts'],
     // Most files run a browser of their own, which wants a core or two.
     maxWorkers: 2,
     testTimeout: 60_000,
