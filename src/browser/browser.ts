@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { messageOf, PagewireError } from '../core/errors.js';
+import { MAX_POP_UPS_PER_PAGE } from '../core/limits.js';
 import type { Page } from '../core/merge.js';
 import { atMost } from './deadline.js';
 import { Tab, type TabOptions } from './tab.js';
@@ -20,6 +21,8 @@ export class Browser {
   readonly #tabs = new Map<string, Tab>();
   readonly #opened = new Set<string>();
   readonly #windows = new Map<number, number>();
+  /** For each tab, the one that it stems from through any number of pop-ups. */
+  readonly #families = new Map<string, string>();
   /** The empty tab that a launched browser starts with, which the first page takes over. */
   #spare: Promise<string> | undefined;
   #onTab: ((targetId: string) => void) | undefined;
@@ -131,6 +134,7 @@ export class Browser {
       void connection.root.tell('Target.detachFromTarget', { sessionId });
       return;
     }
+    if (this.#isPopUpFlood(targetInfo)) return;
     const close = (): Promise<void> => this.#closeTab(targetId);
     const page = merge.addPage({
       kind: 'browser',
@@ -144,11 +148,23 @@ export class Browser {
     session.onEnd(() => {
       this.#tabs.delete(targetId);
       this.#opened.delete(targetId);
+      this.#families.delete(targetId);
     });
     void connection.root.tell('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
       merge.updatePage(page, { windowId: this.#windowNumber(windowId) });
     });
     this.#onTab?.(targetId);
+  }
+
+  /** Where no pop-up blocker runs, a page that opens windows without end is closed along with them. */
+  #isPopUpFlood({ targetId, openerId }: Protocol.Target.TargetInfo): boolean {
+    if (!this.#options.unattended) return false;
+    const family = this.#families.get(openerId ?? '') ?? targetId;
+    this.#families.set(targetId, family);
+    const members = [...this.#families].filter(([, each]) => each === family);
+    if (members.length <= MAX_POP_UPS_PER_PAGE + 1) return false;
+    for (const [member] of members) void this.#closeTab(member).then(() => this.#families.delete(member));
+    return true;
   }
 
   /** Windows are numbered across all browsers. Until a tab's own is known it counts as being in the first. */

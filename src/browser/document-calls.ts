@@ -41,7 +41,7 @@ export class DocumentCalls {
       });
     } catch (error) {
       // The tool may have answered just before its document went.
-      const lastWords = (error as PagewireError).code === 'outcome_unknown' && overheard?.outcome();
+      const lastWords = (error as PagewireError).code === 'outcome_unknown' && (await overheard?.outcome());
       if (lastWords) return lastWords;
       throw error;
     } finally {
@@ -60,7 +60,7 @@ export class DocumentCalls {
       throw NEVER_RAN.test(messageOf(error)) ? unknownTool(name) : lost(error);
     });
     if (answer.held) {
-      const outcome = overheard?.isCertain() && overheard.outcome();
+      const outcome = overheard?.isCertain() && (await overheard.outcome());
       if (outcome && typeof outcome.output === answer.type && JSON.stringify({ outcome }).length === answer.held) {
         this.#forget(id);
         return outcome;
@@ -71,7 +71,7 @@ export class DocumentCalls {
     if (answer.code === 'over_limit') throw resultTooLarge();
     if (!answer.outcome) throw outcomeUnknown('The page broke the call');
     const outcome = readOutcome(answer.outcome);
-    return (outcome.status === 'error' && overheard?.outcome()) || outcome;
+    return (outcome.status === 'error' && (await overheard?.outcome())) || outcome;
   }
 
   #forget(id: number): void {

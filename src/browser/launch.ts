@@ -49,7 +49,8 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     '--enable-features=WebMCP',
     `--user-data-dir=${profile.path}`,
     ...(options.profile ? [] : THROWAWAY_FLAGS),
-    ...(headless ? ['--headless'] : []),
+    // A tool's call is no click, and without a window nobody could let its pop-up through.
+    ...(headless ? ['--headless', '--disable-popup-blocking'] : []),
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...(options.browserArgs ?? []),
   ]);

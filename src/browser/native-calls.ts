@@ -2,13 +2,19 @@ import type { Protocol } from 'devtools-protocol';
 import { completed, failed, resultTooLarge } from '../core/outcome.js';
 import type { Outcome } from '../core/tool.js';
 import { OVERSIZED, type Session } from './cdp.js';
+import { atMost } from './deadline.js';
 
-type Response = Protocol.WebMCP.ToolRespondedEvent;
+type Response = Protocol.WebMCP.ToolRespondedEvent & { thrownText?: Promise<string> };
+
+const READ_THROWN = `function () {
+  return typeof this.message === 'string' ? this.message || this.name : JSON.stringify(this);
+}`;
+const READ_THROWN_MS = 1000;
 
 /** What the WebMCP domain has said of one call. */
 export interface Overheard {
-  /** Absent until the tool has answered. Throws where the result is over the limit. */
-  outcome(): Outcome | undefined;
+  /** Absent until the tool has answered. Rejects where the result is over the limit. */
+  outcome(): Promise<Outcome | undefined>;
   /** Whether no call by anyone else, such as the page itself, can have been taken for this one. */
   isCertain(): boolean;
   stop(): void;
@@ -36,10 +42,13 @@ export class NativeCalls {
     });
     session.on('WebMCP.toolResponded', (response) => {
       // A tool that navigates gets a second response, with the next page's JSON-LD.
-      this.#byInvocation.get(response.invocationId)?.(response);
-      this.#byInvocation.delete(response.invocationId);
-      const objectId = response.exception?.objectId;
-      if (objectId) void session.tell('Runtime.releaseObject', { objectId });
+      const { invocationId, exception } = response;
+      this.#byInvocation.get(invocationId)?.({
+        ...response,
+        thrownText: exception && textOfThrown(session, exception),
+      });
+      this.#byInvocation.delete(invocationId);
+      if (exception?.objectId) void session.tell('Runtime.releaseObject', { objectId: exception.objectId });
     });
   }
 
@@ -57,7 +66,7 @@ export class NativeCalls {
     const call = { frameId, toolName, input, follow };
     this.#expected.add(call);
     return {
-      outcome: () => response && outcomeOf(response),
+      outcome: async () => response && outcomeOf(response),
       isCertain: () => strangers === this.#strangers,
       stop: () => {
         this.#expected.delete(call);
@@ -76,16 +85,18 @@ function isFromNavigation({ status, exception, errorText = '' }: Response): bool
   return status === 'Error' && !exception && /navigat/i.test(errorText);
 }
 
-function outcomeOf({ status, output, errorText, exception }: Response): Outcome {
+async function outcomeOf({ status, output, errorText, thrownText }: Response): Promise<Outcome> {
   if (status === 'Canceled') return { status: 'canceled' };
-  if (status === 'Error') return failed(errorText || (exception && thrownText(exception)) || 'The tool failed.');
+  if (status === 'Error') return failed(errorText || (await thrownText) || 'The tool failed.');
   if (output === OVERSIZED) throw resultTooLarge();
   return completed(output === 'undefined' ? undefined : output);
 }
 
-function thrownText({ value, description, preview, subtype }: Protocol.Runtime.RemoteObject): string {
-  if (description === undefined || value !== undefined) return String(value);
-  if (subtype === 'error') return description.replace(/(\n {4}at .*)+$/, '').replace(/^\w*Error: /, '');
-  const fields = Object.fromEntries(preview?.properties.map((field) => [field.name, field.value]) ?? []);
-  return fields.message ?? (preview ? JSON.stringify(fields) : description);
+async function textOfThrown(session: Session, thrown: Protocol.Runtime.RemoteObject): Promise<string> {
+  const { objectId, value, description = String(value) } = thrown;
+  if (!objectId) return description;
+  const reading = session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration: READ_THROWN });
+  const text: unknown = (await atMost(READ_THROWN_MS, reading))?.result.value;
+  // Once the document has gone, only the description is left: a message and a stack.
+  return typeof text === 'string' ? text : description.replace(/\n {4}at .*/s, '');
 }

@@ -18,6 +18,8 @@ export const MAX_CHANGES_PER_SECOND = 20;
 export const MAX_NAMES_PER_ORIGIN = 20_000;
 export const MAX_FRAMES_PER_PAGE = 200;
 export const MAX_PAGES = 500;
+/** In a headless browser, which blocks none. */
+export const MAX_POP_UPS_PER_PAGE = 20;
 export const MAX_PENDING_CALLS_PER_PAGE = 1000;
 export const MAX_VALIDATION_MS = 250;
 /** How long a site's registry may take to list its tools. */
