@@ -1,1 +1,3 @@
-export { PagewireError } from './core/errors.js';
+export { createPagewire, type PageInfo, type PageTool, type Pagewire, type PagewireOptions } from './api.js';
+export { type ErrorCode, PagewireError } from './core/errors.js';
+export type { Annotations, JsonObject, Outcome } from './core/tool.js';

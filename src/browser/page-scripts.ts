@@ -17,12 +17,21 @@ export interface PageScripts {
   openPort: string;
 }
 
+// The bundle holds on to the real JSON and Promise, whatever the page does to them later. It also passes over the
+// toJSON that some old libraries give to arrays.
+const OWN_JSON = `(({ parse, stringify }) => ({
+  parse,
+  stringify: (value, replacer, space) => stringify(value, 'toJSON' in [] ? function (key, part) {
+    const real = Array.isArray(this[key]) ? this[key] : part;
+    return replacer ? replacer(key, real) : real;
+  } : replacer, space),
+}))(globalThis.JSON ?? {})`;
+const OWN_PROMISE = '(async () => {})().constructor';
+
 export function pageScripts(legacyAlias: boolean, injections: readonly Injection[]): PageScripts {
   const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
   const key = JSON.stringify(randomUUID());
-  // The parameters hold on to the real JSON and Promise, whatever the page does to them later.
-  const withBundle = (body: string): string =>
-    `((JSON, Promise) => {${bundle}\n${body}})({ parse: JSON.parse, stringify: JSON.stringify }, (async () => {})().constructor)`;
+  const withBundle = (body: string): string => `((JSON, Promise) => {${bundle}\n${body}})(${OWN_JSON}, ${OWN_PROMISE})`;
   const users = injections.map(
     ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
   );

@@ -41,7 +41,7 @@ function resultOf(output: unknown): ToolResult {
   const isResult = Array.isArray(parts) && (parts.some(isContent) || (!parts.length && !Object.keys(rest).length));
   const result: ToolResult = { content: [] };
   if (isResult) {
-    result.content = parts.map((part) => (isContent(part) ? part : asText(part)));
+    result.content = parts.map((part) => (isContent(part) ? withSoundExtras(part) : asText(part)));
     if (isObject(structuredContent)) result.structuredContent = structuredContent;
     // Many clients show a model the content alone.
     if (!parts.length && result.structuredContent) result.content.push(asText(structuredContent));
@@ -66,5 +66,28 @@ function isContent(part: unknown): part is Content {
 }
 
 function isBase64(data: unknown): boolean {
-  return typeof data === 'string' && data.length % 4 !== 1 && /^[A-Za-z0-9+/]*={0,2}$/.test(data);
+  if (typeof data !== 'string' || !/^[A-Za-z0-9+/]*={0,2}$/.test(data)) return false;
+  return data.endsWith('=') ? data.length % 4 === 0 : data.length % 4 !== 1;
+}
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+/** The optional members that MCP gives a type. One of the wrong type makes a client refuse the whole result. */
+const EXTRAS = new Map<string, (value: unknown) => boolean>([
+  ...['title', 'description', 'mimeType'].map((key) => [key, isText] as const),
+  ...['annotations', '_meta'].map((key) => [key, isObject] as const),
+  ['size', Number.isFinite],
+  ['icons', (value) => Array.isArray(value) && value.every((icon) => isText(icon?.src))],
+  ['audience', (value) => Array.isArray(value) && value.every((role) => role === 'user' || role === 'assistant')],
+  ['priority', (value) => typeof value === 'number' && value >= 0 && value <= 1],
+  ['lastModified', (value) => isText(value) && /^\d{4}-\d\d-\d\dT[\d:.]{8,}(Z|[+-]\d\d:\d\d)$/.test(`${value}`)],
+]);
+
+function withSoundExtras<Part extends object>(part: Part): Part {
+  const members = Object.entries(part)
+    .filter(([key, value]) => EXTRAS.get(key)?.(value) ?? true)
+    .map(([key, value]) => [
+      key,
+      /^(resource|annotations)$/.test(key) && isObject(value) ? withSoundExtras(value) : value,
+    ]);
+  return Object.fromEntries(members);
 }

@@ -48,6 +48,12 @@ export class Guard {
     return this.merge.pages().filter((page) => allowsSite(this.policy, page.url) || this.tools(page).length);
   }
 
+  page(id: number | string): Page {
+    const page = this.pages().find((each) => `${each.id}` === `${id}`);
+    if (page) return page;
+    throw new PagewireError('unknown_page', `There is no page ${id}. List the pages again.`);
+  }
+
   /** Every tool that agents may see, or those of one page. */
   tools(page?: Page): readonly PlacedTool[] {
     const tools = this.merge.tools(page);

@@ -1,8 +1,7 @@
 import type { InputRequiredResult } from '@modelcontextprotocol/server';
 import type { ToolResult } from '../core/content.js';
-import { PagewireError } from '../core/errors.js';
 import type { Guard } from '../core/guard.js';
-import type { Page, PageOpener, PlacedTool } from '../core/merge.js';
+import type { PageOpener, PlacedTool } from '../core/merge.js';
 import type { JsonObject } from '../core/tool.js';
 import { jsonAnswer, pagePart, toolsPart } from './answers.js';
 import type { ListedTool } from './listing.js';
@@ -28,12 +27,6 @@ const pageNumber = (purpose: string): JsonObject => ({
   type: 'integer',
   description: `${purpose}: a number from webmcp_list_pages.`,
 });
-
-function pageNumbered(guard: Guard, id: number): Page {
-  const page = guard.pages().find((each) => each.id === id);
-  if (page) return page;
-  throw new PagewireError('unknown_page', `There is no page ${id}. webmcp_list_pages shows those that are open.`);
-}
 
 export const BUILT_INS: readonly BuiltIn[] = [
   {
@@ -72,7 +65,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
     inputSchema: { type: 'object', properties: { page: pageNumber('The tab to close') }, required: ['page'] },
     annotations: { destructiveHint: true },
     async run({ page: id }: { page: number }, { guard }) {
-      await guard.close(pageNumbered(guard, id));
+      await guard.close(guard.page(id));
       return jsonAnswer({ closed: id });
     },
   },
@@ -92,7 +85,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
     annotations: { readOnlyHint: true },
     async run({ page: id, query = '', offset }: { page?: number; query?: string; offset?: number }, { guard, opener }) {
       await opener.reconnect?.();
-      const page = id === undefined ? undefined : pageNumbered(guard, id);
+      const page = id === undefined ? undefined : guard.page(id);
       const matches = ({ listedName, tool }: PlacedTool): boolean =>
         `${listedName} ${tool.description}`.toLowerCase().includes(query.trim().toLowerCase());
       const tools = (page ? guard.tools(page) : guard.listed()).filter(matches);
@@ -123,7 +116,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
       { name, arguments: input = {}, page }: { name: string; arguments?: JsonObject; page?: number },
       { guard, callPageTool },
     ) {
-      return callPageTool(guard.find(name, page === undefined ? undefined : pageNumbered(guard, page)), input);
+      return callPageTool(guard.find(name, page === undefined ? undefined : guard.page(page)), input);
     },
   },
 ];

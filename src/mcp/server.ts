@@ -49,7 +49,11 @@ export function createMcpServer({ guard, opener, directTools, ready }: McpOption
 
     await ready;
     const builtIn = BUILT_INS.find((each) => each.name === name);
-    if (!builtIn) return callPageTool(guard.find(name), input);
+    if (!builtIn) {
+      // The tool may be in a browser whose connection has dropped.
+      if (!guard.merge.byName(name)) await opener.reconnect?.();
+      return callPageTool(guard.find(name), input);
+    }
     guard.assertBuiltInAllowed(name);
     const meant = asMeant(input);
     validateInput(builtIn.inputSchema, meant);

@@ -105,7 +105,7 @@ export function chooseHandler(registry: Loose, entry: Loose): Handler | undefine
     const text = JSON.stringify(input);
     if (!isStandardEntry(entry)) return valueOfText(await registry.executeTool(name, text, { signal }));
     // Chrome before 155 takes JSON text and later ones an object: this object is both.
-    const both = Object.assign(Object.create({ toString: () => text }), input);
+    const both = Object.setPrototypeOf({ ...input }, { toString: () => text });
     return valueOfText(
       await registry.executeTool(entry, typeof entry.inputSchema === 'string' ? text : both, { signal }),
     );

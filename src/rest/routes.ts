@@ -1,6 +1,5 @@
 import type { MiddlewareHandler } from 'hono';
 import type { CallLog } from '../core/call-log.js';
-import { PagewireError } from '../core/errors.js';
 import type { Guard } from '../core/guard.js';
 import type { PageOpener } from '../core/merge.js';
 import { requireOwnOrigin } from '../http/access.js';
@@ -99,10 +98,7 @@ function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
         404: ['There is no such tab.', Problem],
       },
       async handle(context) {
-        const tabId = context.req.param('tab_id');
-        const page = guard.pages().find(({ id }) => `${id}` === tabId);
-        if (!page) throw new PagewireError('unknown_page', `There is no tab ${tabId}. List the pages again.`);
-        await guard.close(page);
+        await guard.close(guard.page(context.req.param('tab_id') ?? ''));
         return context.body(null, 204);
       },
     },

@@ -30,7 +30,7 @@ async function midCall() {
 
 async function expectNothingLeft(folder) {
   await expect.poll(() => processesUsing(folder)).toEqual([]);
-  expect(readdirSync(folder)).toEqual([]);
+  await expect.poll(() => readdirSync(folder)).toEqual([]);
 }
 
 describe.runIf(process.platform === 'linux')('in the middle of a call', () => {
