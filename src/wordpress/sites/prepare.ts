@@ -10,6 +10,9 @@ if (!$old) {
   $old = $wpdb->get_var("SELECT option_value FROM $wpdb->options WHERE option_name = 'siteurl'");
   // Without a structure there is no /wp-json/.
   if (!get_option('permalink_structure')) $wp_rewrite->set_permalink_structure('/%postname%/');
+  // The editors' welcome guides load their pictures from the internet.
+  $seen = ['welcomeGuide' => false];
+  add_user_meta(1, $wpdb->prefix . 'persisted_preferences', ['core/edit-post' => $seen, 'core/edit-site' => $seen], true);
 }
 $replace = fn($table, $column, $from, $to) => $wpdb->query($wpdb->prepare(
   "UPDATE $table SET $column = REPLACE($column, %s, %s) WHERE INSTR($column, %s) > 0", $from, $to, $from));

@@ -26,11 +26,11 @@ export class Journal {
         return result;
       };
     };
-    const stream = ({ node }: { node: DiskNode }): void => this.#touch(disk.getPath(node));
+    const stream = ({ node }: { node: DiskNode }): boolean =>
+      Boolean(node.mount?.mountpoint) && this.#touch(disk.getPath(node));
     const path = (target: string): void => this.#touchTree(target);
     const write = (to: { node: DiskNode }, _bytes: unknown, _offset: number, size: number): void => {
-      if (!RUNTIME_PATHS.test(disk.getPath(to.node))) this.#onWrite(size);
-      stream(to);
+      if (stream(to)) this.#onWrite(size);
     };
     around('write', write, 'before');
     around('msync', stream, 'after');
@@ -50,8 +50,11 @@ export class Journal {
     return changes;
   }
 
-  #touch(path: string): void {
-    if (path === CONSTANTS_FILE || !RUNTIME_PATHS.test(path)) this.#touched.add(path);
+  /** Says whether the path is the site's. */
+  #touch(path: string): boolean {
+    const isTheSites = path === CONSTANTS_FILE || !RUNTIME_PATHS.test(path);
+    if (isTheSites) this.#touched.add(path);
+    return isTheSites;
   }
 
   #touchTree(typed: string): void {

@@ -28,6 +28,8 @@ export interface Disk {
 
 export interface DiskNode {
   mode: number;
+  /** Pipes and sockets have no mount point. */
+  mount?: { mountpoint: string | null };
 }
 
 export interface Php {

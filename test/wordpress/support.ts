@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, vi } from 'vitest';
+import { textOf } from '../support/pagewire.js';
+import { startServe } from '../support/serve.js';
+
+/** WordPress in WebAssembly is slow on a busy machine. */
+export const PATIENCE = { timeout: 120_000 };
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
+
+export const LOAD = "<?php require '/wordpress/wp-load.php';";
+export const eventually = (read) => expect.poll(read, PATIENCE);
+
+/** A folder that goes when the file's tests have ended. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'pagewire-test-'));
+  afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
+  return folder;
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await new Promise((done) => server.close(done));
+  return `${port}`;
+}
+
+/** What an agent does through an MCP client. Calls go to `siteId` unless they name another site. */
+export function agentOf(client) {
+  const raw = (name, input, options) => {
+    const request = { name, arguments: input };
+    return client.callTool(request, { ...PATIENCE, ...options });
+  };
+  const agent = {
+    siteId: undefined,
+    raw,
+    try: (command, input, options) => raw(`playground_${command}`, { siteId: agent.siteId, ...input }, options),
+    async call(command, input) {
+      const result = await agent.try(command, input);
+      if (result.isError) throw new Error(textOf(result));
+      expect(result.content).toHaveLength(1);
+      return JSON.parse(result.content[0].text);
+    },
+    /** The text of a call that has to fail. */
+    async failure(command, input) {
+      const result = await agent.try(command, input);
+      expect(result.isError, textOf(result)).toBe(true);
+      return textOf(result);
+    },
+    php: async (code, siteId = agent.siteId) => (await agent.call('execute_php', { code, siteId })).text,
+    sites: async () => (await agent.call('list_sites')).sites,
+    async useFirstSite() {
+      await vi.waitUntil(async () => (await agent.sites()).length, PATIENCE);
+      agent.siteId = (await agent.sites())[0].siteId;
+    },
+    pluginTools: async () =>
+      (await client.listTools()).tools
+        .map(({ name }) => name)
+        .filter((name) => !/^(webmcp|playground)_/.test(name))
+        .sort(),
+  };
+  return agent;
+}
+
+/** `pagewire playground`, with the official client at /mcp. */
+export async function startPlayground(args = [], options = {}) {
+  const server = await startServe(args, { command: 'playground', ...options });
+  const client = await server.connect();
+  return {
+    ...server,
+    client,
+    agent: agentOf(client),
+    link: `${server.url}/?mcp=yes&mcp-port=${new URL(server.url).port}`,
+  };
+}
+
+/** A plugin whose tool asks WordPress for the site's name. */
+export const NAME_PLUGIN = `<?php
+/* Plugin Name: Site name */
+add_action('wp_ajax_site_name', fn() => wp_send_json(get_bloginfo('name')));
+$offer = function () { ?>
+  <script>
+    document.modelContext.registerTool({
+      name: 'site_name',
+      description: 'The name of this site',
+      execute: async () => (await fetch(<?= json_encode(admin_url('admin-ajax.php?action=site_name')) ?>)).json(),
+    });
+  </script>
+<?php };
+add_action('wp_head', $offer, -1000);
+add_action('admin_print_scripts', $offer, -1000);
+`;
+
+export async function activate(agent, file, contents, siteId = agent.siteId) {
+  await agent.call('write_file', { siteId, path: `/wordpress/wp-content/plugins/${file}`, contents });
+  const code = `${LOAD} require_once ABSPATH . 'wp-admin/includes/plugin.php'; var_export(activate_plugin('${file}'));`;
+  expect(await agent.php(code, siteId)).toBe('NULL');
+}
