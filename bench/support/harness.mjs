@@ -1,0 +1,10 @@
+// The tests' own helpers, which are TypeScript files and so have to be bundled first.
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+
+const outfile = '.cache/harness.mjs';
+const contents = ['chromium', 'pagewire', 'serve', 'site'].map((name) => `export * from './${name}.ts';`).join('');
+const stdin = { contents, resolveDir: 'test/support' };
+await build({ stdin, outfile, bundle: true, format: 'esm', platform: 'node', packages: 'external' });
+
+export const { launchChromium, MCP_CLIENTS, startServe, startSite, textOf } = await import(pathToFileURL(outfile));
