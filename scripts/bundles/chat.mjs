@@ -1,1 +1,26 @@
-export default [{ entryPoints: ['src/agent/index.ts'], outfile: 'dist/agent.js', format: 'esm' }];
+import { readFileSync } from 'node:fs';
+import { transform } from 'esbuild';
+
+/** The style sheet travels as a string, which the minifier would otherwise leave as it is. */
+const minifiedCss = {
+  name: 'minified-css',
+  setup(build) {
+    build.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(readFileSync(path), { loader: 'css', minify: true });
+      return { contents: code, loader: 'text' };
+    });
+  },
+};
+
+export default [
+  { entryPoints: ['src/ui/chat/script.ts'], outfile: 'dist/pagewire.chat.js', format: 'iife', plugins: [minifiedCss] },
+  {
+    // One copy of the loop serves both, so that a provider's errors are the ones that the element knows.
+    entryPoints: { agent: 'src/agent/index.ts', chat: 'src/ui/chat/index.ts' },
+    outdir: 'dist',
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'agent-[hash]',
+    plugins: [minifiedCss],
+  },
+];

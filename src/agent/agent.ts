@@ -1,4 +1,4 @@
-import { outcomeUnknown, PagewireError } from '../core/errors.js';
+import { PagewireError } from '../core/errors.js';
 import { DEFAULT_MAX_TURNS, MAX_QUESTION_SIZE } from '../core/limits.js';
 import { type AssistantMessage, alternating, type Message, type ToolCall } from './conversation.js';
 import { type OfferedTool, Offers } from './offer.js';
@@ -35,6 +35,17 @@ export interface Answer {
   ending: 'answered' | 'stopped' | 'turn_limit' | 'length' | 'refused';
 }
 
+const LEFT_WHILE_RUNNING = {
+  state: 'navigated',
+  result: {
+    text: 'The page was left while the tool ran, perhaps by the tool itself, so its result is not known. Check before repeating it.',
+  },
+};
+const LEFT_BEFORE = {
+  state: 'stopped',
+  result: { text: 'The tool was not called: the page was left first.', isError: true },
+};
+
 /** A conversation with a model that can call a page's tools. */
 export class Agent {
   /** Plain JSON, fit to be stored at any moment and given to another `Agent`. */
@@ -48,12 +59,7 @@ export class Agent {
     this.messages = structuredClone([...(options.messages ?? [])]);
     for (const call of this.messages.flatMap((message) => (message.role === 'user' ? [] : message.calls))) {
       if (call.tool) this.#offers.remember(call.tool, call.name);
-      if (call.result) continue;
-      const { message: unknown } = outcomeUnknown(
-        'The page was left or reloaded while the tool ran, perhaps by the tool itself',
-      );
-      const text = call.state === 'running' ? unknown : 'The tool was not called: the page was left first.';
-      Object.assign(call, { state: 'stopped', result: { text, isError: true } });
+      if (!call.result) Object.assign(call, call.state === 'running' ? LEFT_WHILE_RUNNING : LEFT_BEFORE);
     }
   }
 
@@ -93,9 +99,9 @@ export class Agent {
   async #loop(turnsUsed: number, signal: AbortSignal): Promise<Answer> {
     const options = this.#options;
     let text = '';
-    for (let turn = turnsUsed + 1; turn <= (options.maxTurns ?? DEFAULT_MAX_TURNS); turn++) {
+    for (let turn = turnsUsed + 1; !signal.aborted; turn++) {
       const listed = await unlessAborted(signal, options.tools.tools());
-      if (!listed || signal.aborted) break;
+      if (!listed || signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
       const { provider, system = '', toolPrefix = provider.toolPrefix } = options;
       const shown = listed.slice(0, provider.maxTools);
       const offered = this.#offers.make(shown, { toolPrefix, serverTools: provider.serverTools });

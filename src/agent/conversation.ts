@@ -12,6 +12,7 @@ export const CALL_STATES = [
   'running',
   'done',
   'drafted',
+  'navigated',
   'failed',
   'denied',
   'stopped',
@@ -23,7 +24,7 @@ export interface ToolCall {
   name: string;
   /** The JSON text that the model wrote, which may not be valid. */
   arguments: string;
-  /** `drafted` is a form that is filled in and awaits the person. */
+  /** `drafted` is a form that is filled in and awaits the person. `navigated`: the page went before the tool answered. */
   state: (typeof CALL_STATES)[number];
   /** The page's own name for the tool, and its title. */
   tool?: string;

@@ -45,7 +45,7 @@ export interface ProviderOptions {
 
 export type ModelFault = 'unreachable' | 'unauthorized' | 'rate_limited' | 'rejected' | 'cut' | 'unreadable';
 
-const PLAIN_WORDS: Record<ModelFault, string> = {
+export const PLAIN_WORDS: Record<ModelFault, string> = {
   unreachable: 'The model could not be reached.',
   unauthorized: 'The model endpoint refused access. Its key may be missing or wrong.',
   rate_limited: 'The model is busy or over its rate limit. Wait a moment and try again.',

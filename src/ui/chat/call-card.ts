@@ -1,0 +1,60 @@
+import type { ToolCall } from '../../agent/conversation.js';
+import type { Approval } from '../../agent/run-call.js';
+import { printable } from '../../core/printable.js';
+import { attempt } from '../../page/dialects.js';
+import { button, h } from './dom.js';
+import type { Label } from './labels.js';
+
+/** One call: its name and state, and inside, its arguments and result. */
+export class CallCard {
+  readonly element: HTMLElement;
+  readonly name: string;
+  readonly #label: Label;
+  readonly #state = h('span', { part: 'call-state' });
+  readonly #input = h('pre', { part: 'call-arguments' });
+  readonly #result = h('pre', { part: 'call-result' });
+  readonly #details: HTMLDetailsElement;
+  #question: HTMLElement | undefined;
+
+  constructor(call: ToolCall, label: Label) {
+    this.#label = label;
+    this.name = printable(call.title ?? call.tool ?? call.name);
+    this.#input.append(readable(call.arguments));
+    const summary = h('summary', {}, h('span', { part: 'call-name' }, this.name), this.#state);
+    this.#details = h('details', {}, summary, this.#input, this.#result);
+    this.element = h('div', { role: 'group', 'aria-label': this.name }, this.#details);
+    this.update(call);
+  }
+
+  update({ state, result }: ToolCall): void {
+    this.element.setAttribute('part', `call ${state}`);
+    this.#state.textContent = this.#label(state);
+    this.#result.textContent = readable(result?.text ?? '');
+    if (!this.#question) return;
+    this.#question.remove();
+    this.#question = undefined;
+    this.#details.open = false;
+  }
+
+  /** Shows exactly what the tool will get, until the person answers or the call's state changes. */
+  ask({ tool, input }: Approval): Promise<boolean> {
+    return new Promise((answer) => {
+      this.#input.textContent = readable(JSON.stringify(input));
+      this.#details.open = true;
+      this.#question = h(
+        'div',
+        { part: 'consent' },
+        h('p', {}, printable(tool.description)),
+        button('deny', this.#label('deny'), () => answer(false)),
+        button('allow', this.#label('allow'), () => answer(true)),
+      );
+      this.element.append(this.#question);
+    });
+  }
+}
+
+/** JSON is indented. Marks that reorder text are spelled out, so that arguments can't pass for others. */
+function readable(text: string): string {
+  const indented = /^[[{]/.test(text) && attempt(() => JSON.stringify(JSON.parse(text), null, 2));
+  return printable(indented || text);
+}

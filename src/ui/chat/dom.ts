@@ -1,0 +1,34 @@
+type Child = Node | string | false | undefined;
+
+/** Builds an element. Text stays text, and no markup is parsed, which a page with Trusted Types would refuse. */
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string | undefined> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) if (value !== undefined) element.setAttribute(name, value);
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+export function button(part: string, text: string, onclick: () => void): HTMLButtonElement {
+  return Object.assign(h('button', { type: 'button', part: `button ${part}` }, text), { onclick });
+}
+
+/** Makes the children of `parent`, from `start` on, like `fresh`. Nodes that can stay do, and so does a selection. */
+export function patchChildren(parent: Node, fresh: Node[], start = 0): void {
+  let old: ChildNode | null = parent.childNodes[start] ?? null;
+  for (const node of fresh) {
+    const current = old;
+    old = old?.nextSibling ?? null;
+    if (!current) parent.appendChild(node);
+    else if (current.isEqualNode(node)) continue;
+    else if (current instanceof Text && node instanceof Text && node.data.startsWith(current.data))
+      current.appendData(node.data.slice(current.length));
+    else if (current.cloneNode().isEqualNode(node.cloneNode())) patchChildren(current, [...node.childNodes]);
+    else current.replaceWith(node);
+  }
+  while (old?.nextSibling) old.nextSibling.remove();
+  old?.remove();
+}

@@ -1,0 +1,89 @@
+import { toResult } from '../../core/content.js';
+import { PagewireError } from '../../core/errors.js';
+import { failed } from '../../core/outcome.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Loose } from '../../page/dialects.js';
+import { type Control, type Field, formFields } from '../../page/form-fields.js';
+import { fillForm } from '../../page/form-fill.js';
+import { formSchema } from '../../page/form-schema.js';
+import { registerOwn } from '../../page/register.js';
+import type { HomedTool } from './frame-tools.js';
+
+export interface DraftOptions {
+  name: string;
+  description: string;
+  title?: string;
+}
+
+/** By name. The chat reads these itself, so they work on a page that has no registry. */
+export const drafts = new Map<string, () => HomedTool | undefined>();
+
+/** Makes a tool of a form, which an agent can fill and only the person can submit. Returns the function that withdraws it. */
+export function draftForm(form: HTMLFormElement, options: DraftOptions): () => void {
+  const { name, title, description } = options ?? {};
+  if (form?.constructor.name !== 'HTMLFormElement' || !name || !description)
+    throw new PagewireError('invalid_input', 'draftForm takes a <form> element and {name, description}.');
+
+  // A controlled input often has only an id. A password is the person's to type.
+  const fields = (): Field[] =>
+    formFields(form, (control) => (control.type === 'password' ? '' : control.name || control.id));
+  const call = async (input: JsonObject): Promise<Outcome> => {
+    try {
+      return fillDraft(form, input, fields());
+    } catch (error) {
+      return failed(error);
+    }
+  };
+  // A draft may leave any field to the person.
+  const describe = () => ({ name, title, description, inputSchema: { ...formSchema(form, fields()), required: [] } });
+  const draft = (): HomedTool | undefined => (form.isConnected ? { entry: describe(), home: window, call } : undefined);
+  drafts.set(name, draft);
+
+  // Other agents find it in the registry, where it has to be kept up to date.
+  let registration: AbortController | undefined;
+  let registered = '';
+  function register(): void {
+    const tool = describe();
+    if (registered === JSON.stringify(tool) || !(document as Loose).modelContext?.registerTool) return;
+    registered = JSON.stringify(tool);
+    registration?.abort();
+    registration = new AbortController();
+    const { signal } = registration;
+    const execute = (input: JsonObject): unknown => toResult(fillDraft(form, input, fields()));
+    registerOwn({ ...tool, execute }, { signal }, { call, via: 'form', annotations: { autosubmit: false } }).catch(
+      (error) => signal.aborted || console.warn(`pagewire: "${name}" is for the chat alone.`, error),
+    );
+  }
+  const observer = new MutationObserver(register);
+  observer.observe(form, { subtree: true, childList: true, attributes: true });
+  register();
+
+  return () => {
+    observer.disconnect();
+    registration?.abort();
+    if (drafts.get(name) === draft) drafts.delete(name);
+  };
+}
+
+function fillDraft(form: HTMLFormElement, input: JsonObject, fields: Field[]): Outcome {
+  if (!form.isConnected) throw new Error('The form is no longer on the page.');
+  // Some forms submit themselves when a field changes, by an event or by the method that fires none.
+  const refuse = (event: Event): void => {
+    if (event.composedPath()[0] !== form) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  const root = form.getRootNode();
+  root.addEventListener('submit', refuse, true);
+  const isMuted = !Object.hasOwn(form, 'submit') && Reflect.set(form, 'submit', () => {});
+  try {
+    fillForm(form, input, fields);
+  } finally {
+    root.removeEventListener('submit', refuse, true);
+    if (isMuted) Reflect.deleteProperty(form, 'submit');
+  }
+  form.scrollIntoView({ block: 'nearest' });
+  const faults = [...form.querySelectorAll<Control>(':is(input,select,textarea):invalid')];
+  const notes = faults.map((control) => `Still to do, ${control.name || control.id}: ${control.validationMessage}`);
+  return { status: 'awaiting_submission', notes };
+}

@@ -1,0 +1,51 @@
+import { Lexer, type Token } from 'marked';
+import { attempt } from '../../page/dialects.js';
+import { h, patchChildren } from './dom.js';
+import { nodesOf } from './markdown-nodes.js';
+
+/** More text can change the last block, and can join it to the one before, across a blank line. */
+const OPEN_TOKENS = 3;
+
+/** Shows Markdown while it streams. Only the last blocks are parsed again, at most once a frame. */
+export class StreamedMarkdown {
+  readonly #root: Element;
+  #text = '';
+  /** How much of the text, and how many of the nodes, will not change any more. */
+  #settledText = 0;
+  #settledNodes = 0;
+  #frame = 0;
+
+  constructor(root: Element) {
+    this.#root = root;
+  }
+
+  append(more: string): void {
+    this.#text += more.replaceAll('\r', '');
+    this.#frame ||= requestAnimationFrame(() => this.#show());
+  }
+
+  /** Reads the text once as a whole, since a link may be defined far from its use. */
+  end(): void {
+    cancelAnimationFrame(this.#frame);
+    this.#settledText = this.#settledNodes = 0;
+    this.#show();
+  }
+
+  #show(): void {
+    this.#frame = 0;
+    const source = this.#text.slice(this.#settledText);
+    // Nesting can be deep enough to overflow the stack.
+    const { settled, nodes, raw } = attempt(() => read(source)) ?? { settled: 0, nodes: [h('p', {}, source)], raw: '' };
+    patchChildren(this.#root, nodes, this.#settledNodes);
+    if (!source.startsWith(raw)) return;
+    this.#settledText += raw.length;
+    this.#settledNodes += settled;
+  }
+}
+
+function read(source: string): { settled: number; nodes: Node[]; raw: string } {
+  const tokens: Token[] = Lexer.lex(source, { gfm: true, breaks: true });
+  const open = tokens.splice(-OPEN_TOKENS);
+  const settled = nodesOf(tokens);
+  return { settled: settled.length, nodes: [...settled, ...nodesOf(open)], raw: tokens.map(({ raw }) => raw).join('') };
+}

@@ -1,0 +1,47 @@
+import { MAX_LEAVING_MS, MAX_RESUME_WAIT_MS } from '../../core/limits.js';
+import type { Tool } from '../../core/tool.js';
+
+/** A form's submission, or a framework's redirect, begins a moment after the tool has returned. */
+const NAVIGATION_START_MS = 50;
+const QUIET_MS = 200;
+
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Notices that the page is being left, long before it goes. */
+export class Departure {
+  #beganAt = -Infinity;
+
+  /** Returns the function that stops. A lasting listener would keep the page out of Firefox's cache. */
+  watch(): () => void {
+    const begin = (): void => {
+      this.#beganAt = performance.now();
+    };
+    addEventListener('beforeunload', begin);
+    return () => removeEventListener('beforeunload', begin);
+  }
+
+  /** A download or a canceled navigation begins the same way and never ends, hence the limit. */
+  get #msLeft(): number {
+    return this.#beganAt + MAX_LEAVING_MS - performance.now();
+  }
+
+  get isUnderWay(): boolean {
+    return this.#msLeft > 0;
+  }
+
+  /** Keeps the model from being asked with the tools of a page that is about to go. */
+  async ruledOut(): Promise<void> {
+    await pause(NAVIGATION_START_MS);
+    if (this.isUnderWay) await pause(this.#msLeft);
+  }
+}
+
+/** Waits until a page that has just opened has loaded, has tools, and has stopped adding to them. */
+export async function toolsReady(read: () => Promise<Tool[]>): Promise<void> {
+  const end = performance.now() + MAX_RESUME_WAIT_MS;
+  for (let last = 0; performance.now() < end; await pause(QUIET_MS)) {
+    const count = document.readyState === 'complete' ? (await read()).length : 0;
+    if (count && count === last) return;
+    last = count;
+  }
+}

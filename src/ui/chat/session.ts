@@ -1,0 +1,132 @@
+import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../agent/agent.js';
+import { instructionsFor } from '../../agent/instructions.js';
+import { ModelError } from '../../agent/provider.js';
+import { messageOf } from '../../core/errors.js';
+import { MAX_RESUME_MS } from '../../core/limits.js';
+import { Departure, toolsReady } from './navigation.js';
+import { pageTools } from './page-tools.js';
+import type { Saved } from './store.js';
+
+export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'toolPrefix'> & {
+  system?: string | null;
+};
+
+export interface SessionHost extends Pick<AgentOptions, 'approve'> {
+  /** Read before every request. Throws when the element is not set up. */
+  settings(): Settings;
+  onEvent(event: AgentEvent): void;
+  onStart(): void;
+  onEnd(ending: Answer | Error): void;
+}
+
+/** One conversation in one document: it runs the agent, and hands an unfinished answer on to the next page. */
+export class Session {
+  readonly agent: Agent;
+  isBusy = false;
+  /** Resolves when the latest answer has ended, however it did. */
+  ended: Promise<unknown> | undefined;
+  isUnfinished: boolean;
+  /** Whether the last page was left in the middle of an answer, a moment ago. */
+  readonly shouldResume: boolean;
+  readonly #host: SessionHost;
+  readonly #options: AgentOptions;
+  readonly #departure = new Departure();
+  #turns: number;
+  #isClosed = false;
+  #isNewPage = false;
+  #wasCutByDeparture = false;
+
+  constructor(host: SessionHost, { messages, resume, unfinished }: Saved) {
+    this.#host = host;
+    this.shouldResume = Date.now() - (resume?.at ?? 0) < MAX_RESUME_MS;
+    this.isUnfinished = unfinished === true;
+    this.#turns = resume?.turns ?? 0;
+    const page = pageTools();
+    const tools = async (): ReturnType<typeof page.tools> => {
+      if (this.#isNewPage) await toolsReady(page.tools);
+      else if (this.#turns) await this.#departure.ruledOut();
+      this.#isNewPage = false;
+      this.#configure();
+      return page.tools();
+    };
+    const onEvent = (event: AgentEvent): void => {
+      if (event.type === 'message' && event.message.role === 'assistant') this.#turns++;
+      if (!this.#isClosed) host.onEvent(event);
+    };
+    // The rest of the options comes before each request.
+    const options: Partial<AgentOptions> = {
+      messages,
+      tools: { tools, call: page.call },
+      approve: host.approve,
+      onEvent,
+    };
+    this.#options = options as AgentOptions;
+    this.agent = new Agent(this.#options);
+  }
+
+  send(text: string): Promise<Answer> {
+    return this.#run(0, () => this.agent.send(text));
+  }
+
+  retry(): Promise<Answer> {
+    return this.#run(0, () => this.agent.retry());
+  }
+
+  resume(): Promise<Answer> {
+    this.#isNewPage = true;
+    return this.#run(this.#turns, () => this.agent.retry(this.#turns));
+  }
+
+  snapshot(isLeaving: boolean): Saved {
+    // Browsers may cut requests off before they say that the page goes.
+    const goesOn = isLeaving && (this.isBusy || (this.#wasCutByDeparture && this.#departure.isUnderWay));
+    const resume = goesOn ? { at: Date.now(), turns: this.#turns } : undefined;
+    return { messages: this.agent.messages, unfinished: this.isUnfinished, resume };
+  }
+
+  /** Stops without a word to the host, which has moved on. */
+  close(): void {
+    this.#isClosed = true;
+    this.agent.stop();
+  }
+
+  #run(turns: number, work: () => Promise<Answer>): Promise<Answer> {
+    const answer = this.#answer(turns, work);
+    this.ended = answer.catch(() => {});
+    return answer;
+  }
+
+  async #answer(turns: number, work: () => Promise<Answer>): Promise<Answer> {
+    const host = this.#host;
+    const stopWatching = this.#departure.watch();
+    const [wasUnfinished, count] = [this.isUnfinished, this.agent.messages.length];
+    const end = (ending: Answer | Error, isUnfinished: boolean): void => {
+      stopWatching();
+      this.isBusy = false;
+      this.isUnfinished = isUnfinished;
+      this.#wasCutByDeparture = ending instanceof ModelError && this.#departure.isUnderWay;
+      if (!this.#isClosed) host.onEnd(ending);
+    };
+    this.#turns = turns;
+    this.isBusy = this.isUnfinished = true;
+    try {
+      host.onStart();
+      // A page that has just opened may not have set the element up yet.
+      if (!this.#isNewPage) this.#configure();
+      const answer = await work();
+      end(answer, answer.ending === 'turn_limit');
+      return answer;
+    } catch (error) {
+      const hasAsked = this.agent.messages.length > count || error instanceof ModelError;
+      end(error instanceof Error ? error : new Error(messageOf(error)), wasUnfinished || hasAsked);
+      throw error;
+    }
+  }
+
+  #configure(): void {
+    const { system, ...settings } = this.#host.settings();
+    Object.assign(this.#options, settings, {
+      system: () => instructionsFor({ url: location.href, title: document.title }, system),
+    });
+  }
+}

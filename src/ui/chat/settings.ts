@@ -1,0 +1,35 @@
+import type { Provider } from '../../agent/provider.js';
+import { PROVIDERS, providerName } from '../../agent/providers/by-name.js';
+import { PagewireError } from '../../core/errors.js';
+import { CONFIRM_MODES } from '../../core/policy.js';
+import type { JsonObject } from '../../core/tool.js';
+import type { Label } from './labels.js';
+import type { Settings } from './session.js';
+
+export interface Configured extends Element {
+  provider?: string | Provider;
+  headers?: Record<string, string>;
+  body?: JsonObject;
+}
+
+/** Reads the element's attributes and properties. Throws, with the fix, when they name no model. */
+export function settingsOf(element: Configured, label: Label): Settings {
+  const read = (name: string): string | undefined => element.getAttribute(name)?.trim() || undefined;
+  const { provider = read('provider'), headers, body } = element;
+  const [endpoint, confirm] = [read('endpoint'), read('confirm')?.toLowerCase() ?? 'consequential'];
+  const maxTurns = Number(read('max-turns'));
+
+  function create(name: string | undefined): Provider {
+    if (!endpoint) throw new PagewireError('unavailable', label('setup'));
+    return PROVIDERS[providerName(name, endpoint)].create({ endpoint, model: read('model'), headers, body });
+  }
+
+  return {
+    provider: typeof provider === 'function' ? provider : create(provider),
+    // A misspelt rule must not let calls through.
+    confirm: CONFIRM_MODES.find((mode) => mode === confirm) ?? 'always',
+    maxTurns: maxTurns >= 1 ? maxTurns : undefined,
+    toolPrefix: element.getAttribute('tool-prefix')?.trim(),
+    system: read('system'),
+  };
+}

@@ -1,0 +1,58 @@
+import { CALL_STATES, type Message } from '../../agent/conversation.js';
+import { attempt, type Loose } from '../../page/dialects.js';
+
+const VERSION = 1;
+/** What is kept of each result when the whole conversation does not fit. */
+const SHORT_RESULT = 2000;
+
+export interface Saved {
+  messages: Message[];
+  /** Whether the launcher's panel is open. */
+  open?: boolean;
+  /** What the person has typed but not sent. */
+  draft?: string;
+  /** The last question has no answer yet. */
+  unfinished?: boolean;
+  /** Written only as the page goes, so that a tab which copies the storage does not go on as well. */
+  resume?: { at: number; turns: number };
+}
+
+function stored(key: string): Loose {
+  return attempt(() => JSON.parse(sessionStorage.getItem(key) ?? ''));
+}
+
+/** Gives nothing where storage is off, or holds what this release can't read. */
+export function load(key: string): Saved | undefined {
+  const saved = stored(key);
+  return saved?.version === VERSION && attempt(() => saved.messages.every(isMessage)) ? saved : undefined;
+}
+
+function isMessage({ role, text, calls }: Loose): boolean {
+  const isCall = ({ id, name, arguments: input, state, result, title = '', tool = '' }: Loose): boolean =>
+    [id, name, input, title, tool, result ? result.text : ''].every((each) => typeof each === 'string') &&
+    CALL_STATES.includes(state);
+  return typeof text === 'string' && (role === 'user' || (role === 'assistant' && calls.every(isCall)));
+}
+
+/** When storage is full, results are shortened, and then the oldest questions go. Another version's data is left alone. */
+export function save(key: string, saved: Saved): void {
+  if ((stored(key)?.version ?? VERSION) !== VERSION) return;
+  const write = (messages: Message[], replacer?: typeof shorten): unknown =>
+    attempt(() => {
+      sessionStorage.setItem(key, JSON.stringify({ version: VERSION, ...saved, messages }, replacer));
+      return true;
+    });
+  const { messages } = saved;
+  if (write(messages) || messages.some(({ role }, index) => role === 'user' && write(messages.slice(index), shorten)))
+    return;
+  // An older copy would say of a call that it has not run.
+  attempt(() => sessionStorage.removeItem(key));
+}
+
+function shorten(key: string, value: Loose): unknown {
+  if (key !== 'result' || !(value?.text?.length > SHORT_RESULT)) return value;
+  return {
+    ...value,
+    text: `${value.text.slice(0, SHORT_RESULT).replace(/\p{Surrogate}$/u, '')}\n[The rest was not kept.]`,
+  };
+}
