@@ -5,7 +5,7 @@ import { PagewireError } from '../core/errors.js';
 import { Connection, type Transport } from './cdp.js';
 import { atMost } from './deadline.js';
 import { findBrowser } from './find.js';
-import { createThrowawayProfile, removeAbandonedProfiles } from './profile.js';
+import { createThrowawayProfile, type Profile, removeAbandonedProfiles } from './profile.js';
 
 export interface LaunchOptions {
   /** By default the browser is visible wherever there is a display. */
@@ -43,7 +43,7 @@ const THROWAWAY_FLAGS = ['--password-store=basic', '--use-mock-keychain'];
 export async function launchBrowser(options: LaunchOptions, url = 'about:blank'): Promise<LaunchedBrowser> {
   const path = findBrowser(options.browser);
   const headless = options.headless || !hasDisplay();
-  const profile = options.profile ? { path: resolve(options.profile), remove() {} } : createThrowawayProfile();
+  const profile: Profile = options.profile ? { path: resolve(options.profile), remove() {} } : createThrowawayProfile();
   const flags = joinFeatureFlags([
     ...FLAGS,
     '--enable-features=WebMCP',
@@ -56,7 +56,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   ]);
   // In a process group of its own, Ctrl-C reaches only pagewire, which then closes the browser in good order.
   const detached = process.platform !== 'win32';
-  const child = spawn(path, [...flags, url], { stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'], detached });
+  const child = spawn(path, [...flags, url], { stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'], detached, env: { ...process.env, ...profile.env } });
   removeAbandonedProfiles();
 
   let lastWords = '';

@@ -98,5 +98,5 @@ async function textOfThrown(session: Session, thrown: Protocol.Runtime.RemoteObj
   const reading = session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration: READ_THROWN });
   const text: unknown = (await atMost(READ_THROWN_MS, reading))?.result.value;
   // Once the document has gone, only the description is left: a message and a stack.
-  return typeof text === 'string' ? text : description.replace(/\n {4}at .*/s, '');
+  return typeof text === 'string' ? text : description.replace(/^\w*Error: |\n {4}at .*/gs, '');
 }

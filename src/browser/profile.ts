@@ -1,15 +1,25 @@
-import { lstatSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
+import { lstatSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { isRunning } from '../node/is-running.js';
 
 const PREFIX = 'pagewire-profile-';
 /** The browser's helper processes may still be writing when it has gone. */
 const REMOVAL = { recursive: true, force: true, maxRetries: 10 };
+/** The browser puts a socket below its TMPDIR, and a socket's path has to be short. */
+const LONGEST_TMPDIR = 58;
 
-export function createThrowawayProfile(): { path: string; remove(): void } {
+export interface Profile {
+  path: string;
+  env?: NodeJS.ProcessEnv;
+  remove(): void;
+}
+
+export function createThrowawayProfile(): Profile {
   const path = mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`));
-  return { path, remove: () => removeProfile(path) };
+  // A browser that is killed leaves its temporary files, so they go inside the profile.
+  const env = path.length <= LONGEST_TMPDIR ? { TMPDIR: path } : undefined;
+  return { path, env, remove: () => removeProfile(path) };
 }
 
 /** Removes the profiles of pagewire processes that were killed before they could. */
@@ -22,19 +32,9 @@ export function removeAbandonedProfiles(): void {
 }
 
 function removeProfile(path: string): void {
-  const steps = [
-    // A browser that was killed also leaves a folder with its socket, beside the profile.
-    () => {
-      const folder = dirname(readlinkSync(join(path, 'SingletonSocket')));
-      if (dirname(folder) === tmpdir()) rmSync(folder, REMOVAL);
-    },
-    () => rmSync(path, REMOVAL),
-  ];
-  for (const step of steps) {
-    try {
-      step();
-    } catch {
-      // It is gone already, or the next run will try again.
-    }
+  try {
+    rmSync(path, REMOVAL);
+  } catch {
+    // The next run tries again.
   }
 }

@@ -23,8 +23,10 @@ export interface TabOptions {
 interface Errand {
   frame?: FrameState;
   notes: string[];
-  /** The frame whose navigation it began. */
+  /** The frame that began to navigate during it. */
   sentAway?: string;
+  /** Whether no other call can have caused that. */
+  isSoleCause?: boolean;
 }
 
 const RESPONSE_MS = 30_000;
@@ -120,12 +122,15 @@ export class Tab {
     await Promise.all([surveyed, ...added]);
   }
 
-  /** Puts a navigation down to the latest call in that frame or below it. Other calls there just lose their document. */
+  /** The browser does not say which call began a navigation, so every call in that frame or below it is a suspect. */
   #blame(frameId: string): void {
     const isWithin = (frame: FrameState | undefined): boolean =>
       frame !== undefined && (frame.frameId === frameId || isWithin(this.#frames.get(frame.parentId ?? '')));
-    const culprit = [...this.#errands].findLast(({ frame }) => isWithin(frame));
-    if (culprit) culprit.sentAway = frameId;
+    const suspects = [...this.#errands].filter(({ frame }) => isWithin(frame));
+    for (const suspect of suspects) {
+      suspect.sentAway = frameId;
+      suspect.isSoleCause ??= suspects.length === 1;
+    }
   }
 
   async #call(frame: FrameState, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
@@ -145,7 +150,7 @@ export class Tab {
     try {
       let loss: unknown;
       const outcome = await calls.call(tool, input, signal).catch((error: PagewireError): Outcome => {
-        if (!errand.sentAway || error.code !== 'outcome_unknown') throw error;
+        if (!errand.isSoleCause || error.code !== 'outcome_unknown') throw error;
         loss = error;
         return { status: 'completed' };
       });

@@ -4,8 +4,8 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
 import { native, ownRegistry, script, tool } from '../support/pages.js';
 import { connectMcp, runPagewire } from '../support/pagewire.js';
-import { temporaryFolder } from '../support/processes.js';
 import { startSite } from '../support/site.js';
+import { temporaryFolder } from '../support/temporary-folder.js';
 
 const site = await startSite();
 const browser = await launchChromium({ webmcp: true });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { native, ownRegistry, script, sharedBridge, tool } from '../support/pages.js';
+import { native, ownRegistry, script, tool } from '../support/pages.js';
+import { sharedBridge } from '../support/shared-bridge.js';
 
 const bridge = sharedBridge(['--timeout', '6']);
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';

@@ -4,8 +4,9 @@ import { readdirSync } from 'node:fs';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { native, tool } from '../support/pages.js';
 import { BIN, BROWSER_FLAGS, connectMcp } from '../support/pagewire.js';
-import { processesUsing, temporaryFolder } from '../support/processes.js';
+import { processesUsing } from '../support/processes.js';
 import { startSite } from '../support/site.js';
+import { temporaryFolder } from '../support/temporary-folder.js';
 
 const site = await startSite();
 afterAll(site.close);

@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import * as limits from '../../src/core/limits.js';
-import { native, ownRegistry, script, sharedBridge, tool } from '../support/pages.js';
+import { native, ownRegistry, script, tool } from '../support/pages.js';
+import { sharedBridge } from '../support/shared-bridge.js';
 
 const bridge = sharedBridge(['--timeout', '5']);
 const visit = (html) => bridge.visit(html, bridge.site.otherSite);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { native, ownRegistry, script, sharedBridge, tool } from '../support/pages.js';
+import { native, ownRegistry, script, tool } from '../support/pages.js';
+import { sharedBridge } from '../support/shared-bridge.js';
 
 const bridge = sharedBridge();
 const go = tool('go', `({ url }) => { location = url; return 'leaving'; }`);
@@ -42,11 +43,14 @@ test('a form that navigates completes', async () => {
   ]);
 });
 
-test('a call that only loses its document is not reported as done', async () => {
-  await bridge.visit(native(go, tool('wait', '() => new Promise(() => {})')));
-  const waiting = bridge.text('wait');
-  await bridge.call('go', { url: bridge.site.page('') });
-  expect(await waiting).toMatch(/^outcome_unknown/);
+test('a call that only loses its document is not reported as done, whether it came first or last', async () => {
+  const wait = tool('wait', '() => new Promise(() => { if (++waits === 2) release(); })');
+  const leave = tool('leave', `async () => { await released; location = '${bridge.site.page('')}'; return 'left'; }`);
+  await bridge.visit(
+    script('let waits = 0, release; const released = new Promise((done) => { release = done; });') + native(wait, leave),
+  );
+  const answers = await Promise.all(['wait', 'leave', 'wait'].map((name) => bridge.text(name)));
+  expect(answers.map((text) => /^\w+/.exec(text)[0])).toEqual(['outcome_unknown', 'left', 'outcome_unknown']);
 });
 
 test('a hash or a pushed state keeps the tools', async () => {

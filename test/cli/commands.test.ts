@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { native, ownRegistry, script, tool } from '../support/pages.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
-import { temporaryFolder } from '../support/processes.js';
 import { startSite } from '../support/site.js';
+import { temporaryFolder } from '../support/temporary-folder.js';
 
 const site = await startSite();
 afterAll(site.close);

@@ -5,8 +5,8 @@ import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/typ
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { native, script, tool } from '../support/pages.js';
 import { BIN, BROWSER_FLAGS, connectMcp, textOf } from '../support/pagewire.js';
-import { temporaryFolder } from '../support/processes.js';
 import { startSite } from '../support/site.js';
+import { temporaryFolder } from '../support/temporary-folder.js';
 
 const site = await startSite();
 afterAll(site.close);

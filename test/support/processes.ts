@@ -1,13 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
-
-export function temporaryFolder() {
-  const path = mkdtempSync(join(tmpdir(), 'pw-'));
-  onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 10 }));
-  return path;
-}
+import { readdirSync, readFileSync } from 'node:fs';
 
 /** The processes whose command line mentions a folder of the test's own. Linux only. */
 export function processesUsing(folder) {
