@@ -3,8 +3,24 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
 const outfile = '.cache/harness.mjs';
-const contents = ['chromium', 'pagewire', 'serve', 'site'].map((name) => `export * from './${name}.ts';`).join('');
+const contents = ['chromium', 'heap', 'pages', 'pagewire', 'serve', 'site']
+  .map((name) => `export * from './${name}.ts';`)
+  .join('');
 const stdin = { contents, resolveDir: 'test/support' };
 await build({ stdin, outfile, bundle: true, format: 'esm', platform: 'node', packages: 'external' });
 
-export const { launchChromium, MCP_CLIENTS, startServe, startSite, textOf } = await import(pathToFileURL(outfile));
+export const {
+  CHROMIUM,
+  connectMcp,
+  HEAP_PROBE,
+  heapOf,
+  native,
+  OFFLINE_FLAGS,
+  script,
+  tool,
+  launchChromium,
+  MCP_CLIENTS,
+  startServe,
+  startSite,
+  textOf,
+} = await import(pathToFileURL(outfile));

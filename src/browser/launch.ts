@@ -56,7 +56,11 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   ]);
   // In a process group of its own, Ctrl-C reaches only pagewire, which then closes the browser in good order.
   const detached = process.platform !== 'win32';
-  const child = spawn(path, [...flags, url], { stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'], detached, env: { ...process.env, ...profile.env } });
+  const child = spawn(path, [...flags, url], {
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    detached,
+    env: { ...process.env, ...profile.env },
+  });
   removeAbandonedProfiles();
 
   let lastWords = '';

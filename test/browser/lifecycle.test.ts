@@ -47,7 +47,8 @@ test('a call that only loses its document is not reported as done, whether it ca
   const wait = tool('wait', '() => new Promise(() => { if (++waits === 2) release(); })');
   const leave = tool('leave', `async () => { await released; location = '${bridge.site.page('')}'; return 'left'; }`);
   await bridge.visit(
-    script('let waits = 0, release; const released = new Promise((done) => { release = done; });') + native(wait, leave),
+    script('let waits = 0, release; const released = new Promise((done) => { release = done; });') +
+      native(wait, leave),
   );
   const answers = await Promise.all(['wait', 'leave', 'wait'].map((name) => bridge.text(name)));
   expect(answers.map((text) => /^\w+/.exec(text)[0])).toEqual(['outcome_unknown', 'left', 'outcome_unknown']);
