@@ -28,11 +28,17 @@ function pagewire(args, stdio) {
 
 async function showShop(flags) {
   const { startShop } = await import('../examples/serve-shop.mjs');
-  const shop = await startShop();
+  let useModel;
+  const model = new Promise((resolve) => {
+    useModel = resolve;
+  });
+  const shop = await startShop(flags.some((flag) => flag.startsWith('--model-url')) ? model : {});
   const { stdout, stderr } = pagewire(['serve', shop.url, '--port', '0', ...flags], ['ignore', 'pipe', 'pipe']);
   stdout.pipe(process.stdout);
   stderr.pipe(process.stderr);
   for await (const line of createInterface({ input: stderr })) {
+    const [, endpoint, provider] = /^ +Model +(\S+) +\((\w+)/.exec(line) ?? [];
+    if (endpoint) useModel({ endpoint, provider });
     const link = /^ +Inspector +(\S+)/.exec(line)?.[1];
     if (link) await tryShop(shop.url, new URL(link));
   }
