@@ -25,10 +25,10 @@ export function runPagewire(args, { stdin = '', ...options } = {}) {
 }
 
 /** Starts `pagewire mcp` behind the official client. */
-export async function connectMcp(args = [], { env, clientOptions, browserFlags = BROWSER_FLAGS } = {}) {
+export async function connectMcp(args = [], { env, clientOptions, browserFlags = BROWSER_FLAGS, bin = BIN } = {}) {
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [BIN, 'mcp', ...browserFlags, ...args],
+    args: [bin, 'mcp', ...browserFlags, ...args],
     env: { ...process.env, ...env },
     stderr: 'pipe',
   });

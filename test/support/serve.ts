@@ -15,8 +15,8 @@ export const MCP_CLIENTS = {
 };
 
 /** Starts `pagewire serve` on a free port, and resolves once it is ready. */
-export async function startServe(args = [], { env, browserFlags = BROWSER_FLAGS, command = 'serve' } = {}) {
-  const child = spawn(process.execPath, [BIN, command, '--port', '0', ...browserFlags, ...args], {
+export async function startServe(args = [], { env, browserFlags = BROWSER_FLAGS, command = 'serve', bin = BIN } = {}) {
+  const child = spawn(process.execPath, [bin, command, '--port', '0', ...browserFlags, ...args], {
     env: { ...process.env, PAGEWIRE_TOKEN: TOKEN, ...env },
   });
   const exited = once(child, 'exit');

@@ -1,0 +1,126 @@
+import { execFile } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { native, tool } from './support/pages.js';
+import { BROWSER_FLAGS, connectMcp } from './support/pagewire.js';
+import { startServe } from './support/serve.js';
+import { startSite } from './support/site.js';
+import { startPlayground } from './wordpress/support.js';
+
+const root = mkdtempSync(join(tmpdir(), 'pw-install-'));
+const site = await startSite();
+const url = site.page(native(tool('hello')));
+afterAll(() => {
+  site.close();
+  rmSync(root, { recursive: true, force: true, maxRetries: 10 });
+});
+
+async function run(cwd, command, ...args) {
+  const shell = process.platform === 'win32';
+  const { stdout } = await promisify(execFile)(command, args, { cwd, shell }).catch((error) => {
+    throw new Error(`${error.message}\n${error.stdout}`);
+  });
+  return stdout;
+}
+const devTool = (name) => resolve('node_modules/.bin', name);
+
+/** Packing builds, and a build empties dist/, so it is done in a copy. */
+function copyOfCheckout(name) {
+  const copy = join(root, name);
+  for (const entry of readdirSync('.')) {
+    if (!['.git', '.cache', 'node_modules', 'dist'].includes(entry))
+      cpSync(entry, join(copy, entry), { recursive: true });
+  }
+  return copy;
+}
+
+async function fromPack() {
+  const copy = copyOfCheckout('packed');
+  symlinkSync(resolve('node_modules'), join(copy, 'node_modules'), 'junction');
+  await run(copy, 'npm', 'pack');
+  return join(
+    copy,
+    readdirSync(copy).find((entry) => entry.endsWith('.tgz')),
+  );
+}
+
+async function fromGit() {
+  const copy = copyOfCheckout('repository');
+  await run(copy, 'git', 'init');
+  await run(copy, 'git', 'add', '.');
+  await run(
+    copy,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '--no-gpg-sign',
+    '-m',
+    'Test',
+  );
+  return `git+${pathToFileURL(copy)}`;
+}
+
+describe.each([
+  ['npm pack', fromPack],
+  ['a git URL', fromGit],
+])('installed from %s into an empty folder', (name, make) => {
+  const folder = join(root, `from ${name}`);
+  const bin = join(folder, 'node_modules/pagewire/dist/cli.js');
+  let source;
+  beforeAll(async () => {
+    source = await make();
+    mkdirSync(folder);
+    writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
+    await run(folder, 'npm', 'install', '--no-audit', '--prefer-offline', source);
+  }, 600_000);
+
+  test('it brings no other package', () => {
+    expect(readdirSync(join(folder, 'node_modules')).filter((entry) => !entry.startsWith('.'))).toEqual(['pagewire']);
+  });
+
+  test('list and call', async () => {
+    const pagewire = (...args) => run(folder, join(folder, 'node_modules/.bin/pagewire'), ...args, ...BROWSER_FLAGS);
+    expect(JSON.parse(await pagewire('list', url, '--json'))).toMatchObject([{ name: 'hello' }]);
+    expect(await pagewire('call', url, 'hello')).toBe('hello ran\n');
+  });
+
+  test('mcp', async () => {
+    const mcp = await connectMcp([url], { bin });
+    onTestFinished(mcp.close);
+    expect(await mcp.text('hello')).toBe('hello ran');
+  });
+
+  test('serve', async () => {
+    const server = await startServe([url], { bin });
+    onTestFinished(server.close);
+    expect((await server.invoke('hello')).body.output).toBe('hello ran');
+    expect(await (await fetch(`${server.url}/inspector.js`)).text()).toContain('pagewire-inspector');
+  });
+
+  test('playground', async () => {
+    const { agent, close } = await startPlayground(['--profile', join(folder, 'profile')], { bin });
+    onTestFinished(close);
+    await agent.useFirstSite();
+    expect(await agent.php('<?php echo 6 * 7;')).toBe('42');
+  });
+
+  test.runIf(make === fromPack)('every export loads in Node and type-checks for a consumer', async () => {
+    const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+    const modules = Object.keys(exports).filter((path) => exports[path].types);
+    expect(modules.toSorted()).toEqual(['.', './agent', './chat', './inspector', './page', './react']);
+    const imports = modules.map((path, n) => `export * as m${n} from 'pagewire${path.slice(1)}';`).join('\n');
+    for (const file of ['consumer.ts', 'consumer.js']) writeFileSync(join(folder, file), imports);
+    symlinkSync(resolve('node_modules/react'), join(folder, 'node_modules/react'), 'junction');
+    await run(folder, process.execPath, 'consumer.js');
+    await run(folder, devTool('tsc'), 'consumer.ts', '--noEmit', '--strict', '--module', 'nodenext');
+    await run(folder, devTool('publint'), source, '--strict');
+    await run(folder, devTool('attw'), source, '--profile', 'esm-only', '--entrypoints', ...modules);
+  });
+});
