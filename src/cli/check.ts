@@ -13,8 +13,8 @@ export async function check(url: string, flags: CheckFlags): Promise<number> {
   const bridge = createBridge(withDiagnosis(flags));
   const { merge } = bridge;
   const page = await openPage(bridge, url);
-  const hasWaitedEnough = (): boolean => flags.wait === undefined && merge.tools(page).length > 0;
-  await waitForTools(bridge, flags.wait ?? DEFAULT_WAIT_SECONDS, hasWaitedEnough);
+  // The whole time, so that a verdict does not depend on which tools came first.
+  await waitForTools(bridge, flags.wait ?? DEFAULT_WAIT_SECONDS, () => false);
 
   const findings = findingsOf(merge, page);
   const count = (wanted: string): number => findings.filter(({ severity }) => severity === wanted).length;

@@ -78,7 +78,7 @@ withBrowserFlags(program.command('check'))
   .argument('<url>', URL_HELP)
   .option('--json', 'print the findings as JSON')
   .option('--strict', 'fail on a warning too')
-  .option('--wait <seconds>', 'wait this long for late tools (default: up to 2, for the first)', seconds)
+  .option('--wait <seconds>', 'wait this long for late tools (default: 2)', seconds)
   .action(async (url, flags) => exit(await (await import('./check.js')).check(url, flags)));
 
 withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'consequential'), "the model's endpoint")

@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => site.close());
 
-const check = (url, ...flags) => runPagewire(['check', url, ...BROWSER_FLAGS, ...flags]);
+const check = (url, ...flags) => runPagewire(['check', url, ...BROWSER_FLAGS, '--wait', '0', ...flags]);
 const summary = ({ severity, rule, tools }) => `${severity} ${rule} ${tools}`.trim();
 
 test('finds every kind of fault, each with its fix, and fails', async () => {
@@ -65,7 +65,7 @@ test('finds the tools that the browser refused, and leaves the page its rejectio
 });
 
 test('an insecure origin fails', async () => {
-  const { code, stdout } = await check(site.page('<title>Intranet</title>', site.insecure), '--wait', '0');
+  const { code, stdout } = await check(site.page('<title>Intranet</title>', site.insecure));
   expect([code, stdout]).toEqual([1, expect.stringMatching(/error insecure-origin\n.*\n {2}Fix: Serve it over https/)]);
 });
 

@@ -198,14 +198,21 @@ test("the element inspects a developer's own page, with no server", async () => 
     await own.click('.trial .primary');
     await expect.poll(() => own.texts('.result pre')).toEqual(['inside']);
 
-    await page.evaluate(`tool('later', () => 1)`);
-    await expect.poll(own.toolNames).toContain('later');
+    await page.evaluate(`tool('later', ({ fails }) => { if (fails) throw new Error('No'); return 1 })`);
+    await own.choose('later');
+    await own.click('.trial .primary');
+    await expect.poll(() => own.texts('.result pre')).toEqual(['1']);
     await page.evaluate(async () => {
-      const later = (await document.modelContext.getTools()).find(({ name }) => name === 'later');
-      await document.modelContext.executeTool(later, {});
+      const tools = await document.modelContext.getTools();
+      for (const wanted of ['echo', 'later']) {
+        const tool = tools.find(({ name }) => name === wanted);
+        await document.modelContext.executeTool(tool, { fails: true }).catch(() => {});
+      }
     });
     await own.show('Calls');
-    await expect.poll(() => own.texts('.timeline .caller')).toEqual(['another agent', 'inspector']);
+    // "echo" was registered before the inspector loaded.
+    await expect.poll(() => own.texts('.timeline .badge')).toEqual(['error', 'unobserved', 'completed', 'completed']);
+    expect(await own.texts('.timeline .caller')).toEqual(['another agent', 'another agent', 'inspector', 'inspector']);
     await own.show('Findings');
     await expect
       .poll(async () => (await own.texts('.padded .findings')).join())
@@ -213,4 +220,19 @@ test("the element inspects a developer's own page, with no server", async () => 
   } finally {
     await native.close();
   }
+});
+
+test('the element works beside the page library in a browser without WebMCP, and imports in Node', async () => {
+  const page = await browser.newPage();
+  const scripts =
+    '<script src="/dist/pagewire.page.js"></script><script type="module" src="/dist/inspector.js"></script>';
+  await page.goto(site.page(toolPage('', `${scripts}<pagewire-inspector></pagewire-inspector>`)));
+  await page.evaluate(`tool('one', () => 1)`);
+  const own = inspectorIn(page);
+  await own.choose('one');
+  await own.click('.trial .primary');
+  await expect.poll(() => own.texts('.result pre')).toEqual(['1']);
+  await own.show('Calls');
+  await expect.poll(() => own.texts('.timeline .caller')).toEqual(['inspector']);
+  expect(Object.keys(await import('pagewire/inspector'))).toEqual([]);
 });

@@ -226,3 +226,11 @@ test('/healthz needs no token', async () => {
     body: { status: 'ok' },
   });
 });
+
+test('a call that is under way when the server stops gets outcome_unknown', async () => {
+  const stopping = await startServe([site.page(toolPage(COMMON_TOOLS))]);
+  const answer = stopping.invoke('hang', { id: 1 });
+  await expect.poll(async () => (await stopping.invoke('seen')).body.output).toEqual(['began 1']);
+  await stopping.close();
+  expect((await answer).status).toBe(504);
+});

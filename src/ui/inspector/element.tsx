@@ -8,9 +8,9 @@ import log from './styles/log.css';
 import narrow from './styles/narrow.css';
 import tools from './styles/tools.css';
 
-/** Defines `<pagewire-inspector>`, unless it is defined already or there is no DOM, as when a server renders a page. */
+/** Defines `<pagewire-inspector>`, unless it is defined already. */
 export function defineInspector(createBackend: () => Backend): void {
-  if (typeof customElements === 'undefined' || customElements.get('pagewire-inspector')) return;
+  if (customElements.get('pagewire-inspector')) return;
   // Unlike a <style> element, a constructed sheet needs nothing of the page's Content-Security-Policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(base + layout + tools + log + narrow);

@@ -1,4 +1,6 @@
+import { diagnose } from '../../page/diagnosis.js';
 import { defineInspector } from './element.js';
+import { watchHandlers } from './handlers.js';
 import { pageBackend } from './page-backend.js';
 
 declare global {
@@ -7,4 +9,9 @@ declare global {
   }
 }
 
-defineInspector(pageBackend);
+// A server that renders the page may import this too.
+if (typeof document !== 'undefined') {
+  diagnose();
+  watchHandlers();
+  defineInspector(pageBackend);
+}

@@ -1,24 +1,31 @@
-import { CallLog } from '../../core/call-log.js';
+import { CallLog, type CallRecord } from '../../core/call-log.js';
 import { Guard } from '../../core/guard.js';
 import { tryTool, watchInspection } from '../../core/inspection.js';
-import { Merge } from '../../core/merge.js';
-import { diagnose } from '../../page/diagnosis.js';
+import { Merge, type PlacedTool } from '../../core/merge.js';
 import { findRegistries } from '../../page/dialects.js';
 import type { Backend } from './backend.js';
+import { isWatched, onHandlerCall } from './handlers.js';
 import { attachThisPage } from './this-page.js';
+
+const OTHER_CALLER = 'another agent';
 
 /** The page that the element is in. Nothing leaves it. */
 export function pageBackend(): Backend {
-  diagnose();
   const log = new CallLog();
   const guard = new Guard(new Merge(), { log });
 
-  /** A registry announces that a call begins, whoever makes it, but tells only the caller how it ends. */
+  /** The tool of a call that the inspector did not make, and so has not logged. */
+  function calledByOther(name: string): PlacedTool | undefined {
+    const isOwn = ({ tool, caller, outcome }: CallRecord): boolean =>
+      tool === name && caller !== OTHER_CALLER && outcome === 'running';
+    return log.calls().some(isOwn) ? undefined : guard.tools().find(({ tool }) => tool.name === name);
+  }
+
+  /** Of a tool whose handler is out of sight, only the beginning of a call is announced. */
   function witness(event: Event): void {
     const { toolName } = event as Event & { toolName: string };
-    const placed = guard.tools().find(({ tool }) => tool.name === toolName);
-    const isOwn = log.calls().some(({ tool, outcome }) => tool === toolName && outcome === 'running');
-    if (placed && !isOwn) log.witness(placed, 'another agent');
+    const placed = !isWatched(toolName) && calledByOther(toolName);
+    if (placed) log.witness(placed, OTHER_CALLER);
   }
 
   return {
@@ -32,6 +39,10 @@ export function pageBackend(): Backend {
       const stops = [
         guard.merge.onChange(listen),
         attachThisPage(guard.merge),
+        onHandlerCall(({ name, input, outcome }) => {
+          const placed = calledByOther(name);
+          if (placed) log.track(placed, input, { caller: OTHER_CALLER }, () => outcome).catch(() => {});
+        }),
         watchInspection({ guard, log }, onUpdate),
       ];
       return () => {
