@@ -28,9 +28,9 @@ function pagewire(args, stdio) {
 
 async function showShop(flags) {
   const { startShop } = await import('../examples/serve-shop.mjs');
-  let useModel;
+  let setModel;
   const model = new Promise((resolve) => {
-    useModel = resolve;
+    setModel = resolve;
   });
   const shop = await startShop(flags.some((flag) => flag.startsWith('--model-url')) ? model : {});
   const { stdout, stderr } = pagewire(['serve', shop.url, '--port', '0', ...flags], ['ignore', 'pipe', 'pipe']);
@@ -38,7 +38,7 @@ async function showShop(flags) {
   stderr.pipe(process.stderr);
   for await (const line of createInterface({ input: stderr })) {
     const [, endpoint, provider] = /^ +Model +(\S+) +\((\w+)/.exec(line) ?? [];
-    if (endpoint) useModel({ endpoint, provider });
+    if (endpoint) setModel({ endpoint, provider });
     const link = /^ +Inspector +(\S+)/.exec(line)?.[1];
     if (link) await tryShop(shop.url, new URL(link));
   }
