@@ -4,6 +4,8 @@ import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { ensureChromium, installAndBuild } from './set-up.mjs';
 
+const PARENT_CHECK_MS = 250;
+const parent = process.ppid;
 const given = process.argv.slice(2);
 installAndBuild();
 const needsNoBrowser = given.some((word) =>
@@ -15,13 +17,14 @@ if (!needsNoBrowser) process.env.CHROME_PATH = ensureChromium();
 function pagewire(args, stdio) {
   const child = spawn(process.execPath, [resolve('dist/cli.js'), ...args], { stdio, cwd: process.env.INIT_CWD });
   let isStopped = false;
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(signal, () => {
-      // Once only, as a second signal leaves it no time to close its browser. On Windows, Ctrl-C alone is gentle.
-      if (!isStopped && process.platform !== 'win32') child.kill();
-      isStopped = true;
-    });
+  function stop() {
+    // Once only, as a second signal leaves it no time to close its browser. On Windows, Ctrl-C alone is gentle.
+    if (!isStopped && process.platform !== 'win32') child.kill();
+    isStopped = true;
   }
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
+  // A signal sent to npm ends the shell between us, and gets no further.
+  setInterval(() => process.ppid === parent || stop(), PARENT_CHECK_MS);
   child.on('close', (code) => process.exit(isStopped ? 0 : (code ?? 1)));
   return child;
 }

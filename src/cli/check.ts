@@ -1,4 +1,5 @@
-import { type Finding, findingsOf, SEVERITIES } from '../core/findings.js';
+import { type Finding, SEVERITIES } from '../core/finding.js';
+import { findingsOf } from '../core/page-findings.js';
 import { createBridge, openPage, waitForTools } from './bridge.js';
 import { EXIT } from './exit.js';
 import { withDiagnosis } from './injections.js';

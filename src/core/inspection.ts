@@ -3,9 +3,10 @@ import type { CallLog, CallRecord, ToolStats } from './call-log.js';
 import type { ConsentRequest, Consents } from './consents.js';
 import { errorResult, type ToolResult, toResult } from './content.js';
 import { unknownTool } from './errors.js';
-import { type Finding, findingsOf } from './findings.js';
+import type { Finding } from './finding.js';
 import type { Guard } from './guard.js';
 import type { Frame, Page } from './merge.js';
+import { findingsOf } from './page-findings.js';
 import { ruleAgainst } from './policy.js';
 import type { Tool } from './tool.js';
 

@@ -1,6 +1,6 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import type { Finding } from '../../core/findings.js';
+import type { Finding } from '../../core/finding.js';
 import type { PageView } from '../../core/inspection.js';
 
 export function Findings({ pages }: { pages: PageView[] }): VNode {

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { errorResult, type ToolResult, toResult } from '../../core/content.js';
-import type { Finding } from '../../core/findings.js';
+import type { Finding } from '../../core/finding.js';
 import type { ToolView } from '../../core/inspection.js';
 import type { Annotations, JsonObject, Route } from '../../core/tool.js';
 import type { Backend } from './backend.js';

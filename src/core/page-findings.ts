@@ -1,28 +1,14 @@
+import { error, type Finding, note, SEVERITIES, warning } from './finding.js';
 import { isInsecureOrigin } from './hints.js';
-import type { Frame, Merge, Page, PlacedTool } from './merge.js';
-import { chooseName, isAcceptedName } from './names.js';
+import type { Frame, Merge, Page } from './merge.js';
 import { REFUSALS } from './refusals.js';
-import { rootFaults, schemaFaults } from './schema-faults.js';
-import { isObject, type Route, type Tool } from './tool.js';
+import type { Route, Tool } from './tool.js';
+import { duplicates, toolFindings } from './tool-findings.js';
 
-export const SEVERITIES = ['error', 'warning', 'note'] as const;
-
-/** Something about a page that its developer should know, and what to do about it. */
-export interface Finding {
-  rule: string;
-  severity: (typeof SEVERITIES)[number];
-  /** The names of the tools that it is about. */
-  tools: string[];
-  message: string;
-  fix: string;
-}
-
-const SAFE_NAME_LENGTH = 48;
 const CHARACTERS_PER_TOKEN = 4;
 const COSTLY_TOKENS = 10_000;
 /** GitHub Copilot's cap, the lowest among the common clients. */
 const MOST_TOOLS_EVERYWHERE = 128;
-const MOST_SCHEMA_FAULTS = 10;
 const REGISTER = 'Register with document.modelContext.registerTool';
 
 const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | 'fix'>>> = {
@@ -65,18 +51,6 @@ export function findingsOf(merge: Merge, page: Page): Finding[] {
   return SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
 }
 
-function error(rule: string, message: string, fix: string, tools: string[] = []): Finding {
-  return { rule, severity: 'error', tools, message, fix };
-}
-
-function warning(...facts: Parameters<typeof error>): Finding {
-  return { ...error(...facts), severity: 'warning' };
-}
-
-function note(...facts: Parameters<typeof error>): Finding {
-  return { ...error(...facts), severity: 'note' };
-}
-
 function problemFinding(problem: string): Finding {
   const [, name, cause] = /^"(.*)" is left out: (.*)\.$/s.exec(problem) ?? [];
   const tools = name === undefined ? [] : [name];
@@ -97,56 +71,6 @@ function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {
   if (!isInsecureOrigin(origin)) return [];
   const message = `${origin} is an insecure origin, where browsers offer no document.modelContext.`;
   return [error('insecure-origin', message, 'Serve it over https, or from localhost.')];
-}
-
-function* toolFindings({ name, description, inputSchema, outputSchema }: Tool): Generator<Finding> {
-  if (!isAcceptedName(name)) {
-    const message = 'Providers refuse this name: they take 1 to 64 letters, digits, "_" and "-".';
-    yield error('name', message, `Rename it, for example to ${chooseName(name, () => true)}.`, [name]);
-  } else if (name.length > SAFE_NAME_LENGTH) {
-    const message = 'With the prefix that clients add, this name is too long for some of them.';
-    yield warning('name', message, `Shorten it to ${SAFE_NAME_LENGTH} characters.`, [name]);
-  }
-  if (!description.trim())
-    yield error('description', 'It has no description.', 'Say what the tool does, and when to use it.', [name]);
-  const undescribed = Object.entries(isObject(inputSchema.properties) ? inputSchema.properties : {})
-    .filter(([, schema]) => !isObject(schema) || !schema.description)
-    .map(([parameter]) => parameter);
-  if (undescribed.length) {
-    const fix = 'Give each a "description"; in a form, a <label> or a toolparamdescription.';
-    yield note('description', `Parameters without a description: ${undescribed.join(', ')}.`, fix, [name]);
-  }
-  for (const { message, fix } of schemaFaults(inputSchema).slice(0, MOST_SCHEMA_FAULTS))
-    yield error('schema', `The input schema ${message}, which providers refuse.`, fix, [name]);
-  for (const { message, fix } of outputSchema ? rootFaults(outputSchema) : [])
-    yield error('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
-}
-
-function* duplicates(placed: readonly PlacedTool[]): Generator<Finding> {
-  for (const twins of groupsOf(placed, ({ tool }) => chooseName(tool.name, () => true))) {
-    const listed = twins.map(({ listedName }) => listedName).join(', ');
-    const message = `${twins.length} tools have one name, so agents see them as ${listed}.`;
-    yield error('duplicate', message, 'Give each tool of the page and its frames a name of its own.', namesOf(twins));
-  }
-  for (const twins of groupsOf(placed, ({ tool }) => tool.description.trim())) {
-    const names = namesOf(twins);
-    const message = "These have the same description, so a model can't tell them apart.";
-    if (names.length > 1) yield warning('duplicate', message, 'Say what sets each apart.', names);
-  }
-}
-
-/** The groups of two or more that share a key. */
-function groupsOf(placed: readonly PlacedTool[], keyOf: (each: PlacedTool) => string): PlacedTool[][] {
-  const groups = new Map<string, PlacedTool[]>();
-  for (const each of placed) {
-    const key = keyOf(each);
-    if (key && !groups.get(key)?.push(each)) groups.set(key, [each]);
-  }
-  return [...groups.values()].filter((group) => group.length > 1);
-}
-
-function namesOf(placed: PlacedTool[]): string[] {
-  return [...new Set(placed.map(({ tool }) => tool.name))];
 }
 
 function* routeFindings(tools: Tool[]): Generator<Finding> {
