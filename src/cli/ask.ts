@@ -69,7 +69,9 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
       return ending === 'answered' ? EXIT.ok : EXIT.failed;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      warn(error.message + (error.code === 'unauthorized' ? ' Set it in PAGEWIRE_MODEL_KEY.' : ''));
+      // Some servers quote the key that they refuse.
+      const message = settings.apiKey ? error.message.replaceAll(settings.apiKey, '[key]') : error.message;
+      warn(message + (error.code === 'unauthorized' ? ' Set it in PAGEWIRE_MODEL_KEY.' : ''));
       if (!(await saysYes('Retry?'))) return EXIT.failed;
     }
   }

@@ -65,6 +65,8 @@ export const MAX_RESUME_MS = 60_000;
 export const MAX_RESUME_WAIT_MS = 3000;
 /** How long the chat holds an answer back for a navigation that has begun. */
 export const MAX_LEAVING_MS = 10_000;
+/** How long the chat may parse an answer as Markdown before it shows it as plain text. */
+export const MAX_MARKDOWN_MS = 1000;
 /** One request or script of the playground's PHP. */
 export const MAX_PHP_MS = 30_000;
 /** What one request or script may print, in bytes. */

@@ -8,6 +8,8 @@ import { Session } from './session.js';
 import { type Configured, settingsOf } from './settings.js';
 import { load, type Saved, save } from './store.js';
 
+/** Who has each stored conversation now. */
+const holders = new Map<string, Controller>();
 const shownInPanel = (): void => {};
 
 /** Joins the element's panel, its session and the stored conversation. */
@@ -17,7 +19,7 @@ export class Controller {
   readonly #element: Configured;
   readonly #label: Label;
   #saved: Saved = { messages: [] };
-  #isLive = false;
+  #key = '';
 
   constructor(element: Configured, label: Label) {
     this.#element = element;
@@ -30,30 +32,37 @@ export class Controller {
     });
   }
 
-  get #key(): string {
-    return `pagewire-chat:${this.#element.id}`;
+  get #isLive(): boolean {
+    return holders.get(this.#key) === this;
   }
 
   /** Takes up the stored conversation, which another page may have carried further. */
   wake(): void {
-    if (this.#isLive) {
-      // It was only moved, so no other page is to go on with the answer.
-      this.save();
-      return;
-    }
+    if (this.#isLive) return;
+    this.#takeKey();
     const saved = load(this.#key) ?? this.#saved;
-    if (saved.open !== undefined) this.#element.toggleAttribute('open', saved.open);
     this.panel.input.value = saved.draft ?? '';
     this.#begin(saved);
+    if (saved.open !== undefined) this.#element.toggleAttribute('open', saved.open);
     if (this.session.shouldResume) this.session.resume().catch(shownInPanel);
     else if (this.session.isUnfinished) this.#offerRetry('interrupted');
   }
 
-  /** Lets go of the conversation, which has been saved for whichever page or element comes next. */
+  /** Lets go of the conversation, for whichever page or element comes next. */
   sleep(): void {
+    if (!this.#isLive) return;
+    this.save(true);
     this.#saved = structuredClone(this.#saved);
-    this.#isLive = false;
+    holders.delete(this.#key);
     this.session.close();
+  }
+
+  /** Several chats on a page each get a conversation. One that replaces another takes over from it. */
+  #takeKey(): void {
+    for (const holder of holders.values()) if (!holder.#element.isConnected) holder.sleep();
+    this.#key = `pagewire-chat:${this.#element.id}`;
+    while (holders.has(this.#key)) this.#key += '+';
+    holders.set(this.#key, this);
   }
 
   /** Waits its turn behind an answer that the person asked for. */
@@ -72,7 +81,8 @@ export class Controller {
   }
 
   clear(): void {
-    this.session?.close();
+    this.wake();
+    this.session.close();
     this.#begin({ messages: [] });
   }
 
@@ -112,7 +122,6 @@ export class Controller {
       },
       saved,
     );
-    this.#isLive = true;
     panel.transcript.reset(this.session.agent.messages);
     panel.setBusy(false);
     this.save();

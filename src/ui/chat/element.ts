@@ -79,18 +79,13 @@ export class PagewireChat extends Base {
     const chat = this.#chat;
     this.#connection = new AbortController();
     const { signal } = this.#connection;
-    const leave = (): void => {
-      chat.save(true);
-      chat.sleep();
-    };
-    addEventListener('pagehide', leave, { signal });
+    addEventListener('pagehide', () => chat.sleep(), { signal });
     addEventListener('pageshow', () => chat.wake(), { signal });
     chat.wake();
   }
 
   disconnectedCallback(): void {
     this.#connection?.abort();
-    this.#chat.save(true);
     // An element that is only being moved carries on.
     queueMicrotask(() => this.isConnected || this.#chat.sleep());
   }

@@ -1,4 +1,5 @@
-import { Lexer, type Token } from 'marked';
+import { Lexer, type Token, Tokenizer } from 'marked';
+import { MAX_MARKDOWN_MS } from '../../core/limits.js';
 import { attempt } from '../../page/dialects.js';
 import { h, patchChildren } from './dom.js';
 import { nodesOf } from './markdown-nodes.js';
@@ -14,6 +15,7 @@ export class StreamedMarkdown {
   #settledText = 0;
   #settledNodes = 0;
   #frame = 0;
+  #isTooHard = false;
 
   constructor(root: Element) {
     this.#root = root;
@@ -28,14 +30,17 @@ export class StreamedMarkdown {
   end(): void {
     cancelAnimationFrame(this.#frame);
     this.#settledText = this.#settledNodes = 0;
+    this.#isTooHard = false;
     this.#show();
   }
 
   #show(): void {
     this.#frame = 0;
     const source = this.#text.slice(this.#settledText);
-    // Nesting can be deep enough to overflow the stack.
-    const { settled, nodes, raw } = attempt(() => read(source)) ?? { settled: 0, nodes: [h('p', {}, source)], raw: '' };
+    // Text that overflows the stack, or takes too long, is shown as it is.
+    const parsed = !this.#isTooHard && attempt(() => read(source));
+    this.#isTooHard = !parsed;
+    const { settled, nodes, raw } = parsed || { settled: 0, nodes: [h('p', { class: 'plain' }, source)], raw: '' };
     patchChildren(this.#root, nodes, this.#settledNodes);
     if (!source.startsWith(raw)) return;
     this.#settledText += raw.length;
@@ -44,8 +49,26 @@ export class StreamedMarkdown {
 }
 
 function read(source: string): { settled: number; nodes: Node[]; raw: string } {
-  const tokens: Token[] = Lexer.lex(source, { gfm: true, breaks: true });
+  const tokens: Token[] = Lexer.lex(source, { gfm: true, breaks: true, tokenizer: new TimedTokenizer() });
   const open = tokens.splice(-OPEN_TOKENS);
   const settled = nodesOf(tokens);
   return { settled: settled.length, nodes: [...settled, ...nodesOf(open)], raw: tokens.map(({ raw }) => raw).join('') };
+}
+
+/** Thousands of unclosed marks take quadratic time. The lexer tries these two methods before every token. */
+class TimedTokenizer extends Tokenizer {
+  readonly #deadline = performance.now() + MAX_MARKDOWN_MS;
+
+  override space(source: string): ReturnType<Tokenizer['space']> {
+    return this.#inTime(super.space(source));
+  }
+
+  override escape(source: string): ReturnType<Tokenizer['escape']> {
+    return this.#inTime(super.escape(source));
+  }
+
+  #inTime<Value>(value: Value): Value {
+    if (performance.now() > this.#deadline) throw new RangeError('The text takes too long to parse.');
+    return value;
+  }
 }

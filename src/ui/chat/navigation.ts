@@ -38,9 +38,11 @@ export class Departure {
 
 /** Waits until a page that has just opened has loaded, has tools, and has stopped adding to them. */
 export async function toolsReady(read: () => Promise<Tool[]>): Promise<void> {
-  const end = performance.now() + MAX_RESUME_WAIT_MS;
+  let end = performance.now() + MAX_LEAVING_MS;
   for (let last = 0; performance.now() < end; await pause(QUIET_MS)) {
-    const count = document.readyState === 'complete' ? (await read()).length : 0;
+    if (document.readyState !== 'complete') continue;
+    end = Math.min(end, performance.now() + MAX_RESUME_WAIT_MS);
+    const count = (await read()).length;
     if (count && count === last) return;
     last = count;
   }

@@ -19,6 +19,8 @@ export interface SessionHost extends Pick<AgentOptions, 'approve'> {
   onEnd(ending: Answer | Error): void;
 }
 
+const currentView = (): string => location.pathname + location.hash;
+
 /** One conversation in one document: it runs the agent, and hands an unfinished answer on to the next page. */
 export class Session {
   readonly agent: Agent;
@@ -42,10 +44,12 @@ export class Session {
     this.isUnfinished = unfinished === true;
     this.#turns = resume?.turns ?? 0;
     const page = pageTools();
+    let view = currentView();
     const tools = async (): ReturnType<typeof page.tools> => {
-      if (this.#isNewPage) await toolsReady(page.tools);
-      else if (this.#turns) await this.#departure.ruledOut();
-      this.#isNewPage = false;
+      if (this.#turns) await this.#departure.ruledOut();
+      // A single-page app's new view takes a moment to register its tools too.
+      if (this.#isNewPage || (this.#turns && view !== currentView())) await toolsReady(page.tools);
+      [this.#isNewPage, view] = [false, currentView()];
       this.#configure();
       return page.tools();
     };
