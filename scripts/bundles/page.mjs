@@ -1,5 +1,17 @@
+import { squeeze } from '../squeeze.mjs';
+
+/** Members that never leave the script: not to the page, not over a wire, and not to another copy of the library. */
+const PRIVATE_MEMBERS =
+  /^(announcesChanges|choices|controls?|emit|fingerprint|home|isList|life|onChange|refresh|windowOf|withdraw)$/;
+
 export default [
-  { entryPoints: ['src/page/script.ts'], outfile: 'dist/pagewire.page.js', format: 'iife' },
+  {
+    entryPoints: ['src/page/script.ts'],
+    outfile: 'dist/pagewire.page.js',
+    format: 'iife',
+    mangleProps: PRIVATE_MEMBERS,
+    plugins: [squeeze],
+  },
   {
     entryPoints: { page: 'src/page/index.ts', react: 'src/page/react.ts' },
     outdir: 'dist',

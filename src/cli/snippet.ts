@@ -16,7 +16,9 @@ export function snippet({ port, inline }: SnippetFlags): number {
   if (!port) throw new PagewireError('invalid_input', 'Give --port the number that the relay printed, not 0.');
   if (inline) {
     const library = readFileSync(packageFile('dist/pagewire.page.js'), 'utf8');
-    print(bookmarklet(`${library};self[Symbol.for('pagewire.relay ${port}')]??=pagewire.connectRelay({port:${port}})`));
+    // The library reads its settings from its script element, which a bookmarklet lacks.
+    const settings = `Object.defineProperty(document,'currentScript',{value:{dataset:{relayPort:'${port}'}},configurable:true})`;
+    print(bookmarklet(`${settings};try{${library}}finally{delete document.currentScript}`));
     return EXIT.ok;
   }
   const url = `http://127.0.0.1:${port}/pagewire.page.js`;

@@ -41,6 +41,6 @@ export function messageOf(thrown: unknown): string {
     if (message && typeof message === 'string') return message;
     return thrown instanceof Error ? thrown.name : JSON.stringify(thrown);
   } catch {
-    return 'An unreadable value was thrown.';
+    return "The error can't be read.";
   }
 }

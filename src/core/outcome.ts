@@ -40,7 +40,7 @@ export function failed(thrown: unknown): Outcome {
 /** Reads an outcome that came from a page. */
 export function readOutcome(claimed: unknown): Outcome {
   const { status, output, errorText } = Object(claimed) as JsonObject;
-  if (!STATUSES.includes(status)) return failed('The page gave an answer that cannot be read.');
+  if (!STATUSES.includes(status)) return failed("The page's result can't be read.");
   if (status === 'error') return failed(errorText);
   return status === 'completed' ? completed(output) : { status: status as Outcome['status'] };
 }

@@ -114,7 +114,7 @@ export function chooseHandler(registry: Loose, entry: Loose): Handler | undefine
 
 /** Whether a `callTool` takes `{name, arguments}`. Its length alone misleads: defaults and options change it. */
 export function takesRequest(callTool: (...parts: unknown[]) => unknown): boolean {
-  const source = Function.prototype.toString.call(callTool);
+  const source = Function.toString.call(callTool);
   const [, first = '', next] =
     /^[^(=]*\(\s*(\{|[\w$]+)\s*(,?)/.exec(source) ?? /^(?:async\s+)?([\w$]+)\s*=>/.exec(source) ?? [];
   if (first === '{') return true;

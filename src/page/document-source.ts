@@ -22,22 +22,21 @@ const POLL_MS = 250;
  * The tools of this document, from whatever registries it has or gets later.
  * With `frames`, also those that a standard registry shows of the frames below it.
  */
-export function documentSource({ frames = false } = {}): DocumentSource {
+export function documentSource({ frames = false, find = findRegistries } = {}): DocumentSource {
   const changes = createListeners();
   const life = new AbortController();
-  const seen = new WeakSet<object>();
   /** Registries whose last listing has not come back. They are not asked again until it does. */
   const stuck = new WeakSet<object>();
   let listing: Listing = { tools: [], problems: [] };
   let fingerprint = JSON.stringify(listing);
   let found = new Map<unknown, FoundTool>();
   let lastEntries = new Map<Loose, Loose[]>();
-  let reading: Promise<void> | undefined;
+  let reading = Promise.resolve();
   let nextReading: Promise<void> | undefined;
   let announced = false;
   let forced = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let readAt = -Infinity;
+  let readAt = 0;
 
   function onAnnouncement(): void {
     if (announced) return;
@@ -50,37 +49,32 @@ export function documentSource({ frames = false } = {}): DocumentSource {
     if (!life.signal.aborted) timer = setTimeout(refresh, ms);
   }
 
-  async function entriesWithinTime(registry: Loose, isNative: boolean): Promise<Loose[]> {
-    if (stuck.has(registry)) throw 'it does not answer';
-    if (isNative) return listEntries(registry);
-    let limit: ReturnType<typeof setTimeout> | undefined;
-    stuck.add(registry);
-    try {
-      return await new Promise((resolve, reject) => {
-        limit = setTimeout(reject, MAX_LISTING_MS, 'it does not answer');
-        listEntries(registry)
-          .then(resolve, reject)
-          .finally(() => stuck.delete(registry));
-      });
-    } finally {
-      clearTimeout(limit);
-    }
+  function entriesWithinTime(registry: Loose, isNative: boolean): Promise<Loose[]> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): unknown => isNative || reject('it does not answer');
+      if (stuck.has(registry)) return giveUp();
+      const limit = setTimeout(giveUp, MAX_LISTING_MS);
+      stuck.add(registry);
+      listEntries(registry)
+        .finally(() => {
+          stuck.delete(registry);
+          clearTimeout(limit);
+        })
+        .then(resolve, reject);
+    });
   }
 
   async function read(): Promise<void> {
     const wasAnnounced = announced || forced;
     announced = forced = false;
-    const registries = findRegistries();
+    const registries = find();
     const entries = new Map<Loose, Loose[]>();
     const problems: string[] = [];
     let isStale = registries.size !== lastEntries.size;
     for (const [registry, via] of registries) {
       const last = lastEntries.get(registry);
       try {
-        if (!seen.has(registry)) {
-          seen.add(registry);
-          attempt(() => registry.addEventListener('toolchange', onAnnouncement, { signal: life.signal }));
-        }
+        if (!last) attempt(() => registry.addEventListener('toolchange', onAnnouncement, { signal: life.signal }));
         // Only these are sure to announce every change. Any other is read each time.
         const isCurrent =
           last &&
@@ -110,7 +104,7 @@ export function documentSource({ frames = false } = {}): DocumentSource {
       }),
     );
     found = new Map();
-    for (const tool of all.sort((a, b) => Number(a.inFrame) - Number(b.inFrame))) {
+    for (const tool of all.sort((a, b) => +(a.home !== window) - +(b.home !== window))) {
       const first = found.get(tool.entry.name);
       if (first) first.entry.title ||= tool.entry.title;
       else found.set(tool.entry.name, tool);
@@ -126,18 +120,13 @@ export function documentSource({ frames = false } = {}): DocumentSource {
 
   function refresh({ all = false } = {}): Promise<void> {
     forced ||= all;
-    if (reading) {
-      nextReading ??= reading.then(() => {
-        nextReading = undefined;
-        return refresh();
-      });
-      return nextReading;
-    }
-    reading = read().finally(() => {
-      reading = undefined;
+    nextReading ??= reading.then(async () => {
+      nextReading = undefined;
+      await read().catch(reportError);
       // A registry can appear at any time, and nothing announces that.
       schedule(announced ? 1000 / MAX_CHANGES_PER_SECOND : POLL_MS);
     });
+    reading = nextReading;
     return reading;
   }
 

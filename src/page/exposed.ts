@@ -1,40 +1,44 @@
 import { unknownTool } from '../core/errors.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
 import { connectTools } from '../wire/ports.js';
-import type { Loose } from './dialects.js';
 import type { Entry, Registered } from './registry.js';
 import { DOCUMENT_ID, onPost, post, serveWhileShown, windowsFrom } from './windows.js';
 
-export interface Exposure {
-  /** What documents of other origins have exposed to this one. */
-  entries(): Entry[];
-  /** Tells the documents of these origins what they may see now. */
-  announce(origins: Iterable<string>): void;
-  call(entry: Entry, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+/** A document of another origin that has this registry too, with what it exposes to this one. */
+interface Peer {
+  window: Window;
+  origin: string;
+  tools: Entry[];
 }
 
-/** `exposedTo` between documents that each have this registry. The browser delivers a list to its origin alone. */
-export function createExposure(tools: Map<string, Registered>, onChange: () => void): Exposure {
-  const others = new Map<string, Entry[]>();
+/**
+ * `exposedTo` between origins. The browser delivers a list to its origin alone.
+ * Returns what others expose to this document, and the function that tells some origins of a change.
+ */
+export function shareExposed(
+  tools: Map<string, Registered>,
+  onChange: () => void,
+): [exposedHere: () => Entry[], announce: (origins: string[]) => void] {
+  const peers = new Map<string, Peer>();
 
-  function announce(origins: Iterable<string>, shown = [...tools.values()]): void {
-    for (const to of origins) {
-      const entries = shown.filter(({ exposedTo }) => exposedTo.includes(to)).map(({ entry }) => entry);
-      if (to !== origin)
-        for (const target of windowsFrom(top ?? window)) post(target, to, 'exposed', [DOCUMENT_ID, entries]);
-    }
+  function tell({ window, origin }: Peer, shown = [...tools.values()]): void {
+    const entries = shown.filter(({ exposedTo }) => exposedTo.includes(origin)).map(({ entry }) => entry);
+    post(window, origin, 'exposed', [DOCUMENT_ID, entries]);
   }
 
-  const everyOrigin = (): Set<string> => new Set([...tools.values()].flatMap(({ exposedTo }) => exposedTo));
-  addEventListener('pagehide', () => announce(everyOrigin(), []));
-  addEventListener('pageshow', () => announce(everyOrigin()));
-  onPost('hello', ({ origin }) => everyOrigin().has(origin) && announce([origin]));
-  onPost('exposed', ({ origin, source }, [id, entries]) => {
-    others.set(
-      `${origin} ${id}`,
-      entries.map((entry: Loose) => ({ ...entry, origin, window: source })),
-    );
-    onChange();
+  addEventListener('pagehide', () => {
+    for (const peer of peers.values()) tell(peer, []);
+  });
+  addEventListener('pageshow', () => {
+    for (const peer of peers.values()) tell(peer);
+  });
+  onPost('exposed', ({ origin, source: window }, [id, entries]) => {
+    if (origin === self.origin || origin === 'null') return;
+    const last = peers.get(origin + id);
+    const peer = { window, origin, tools: entries.map((entry: Entry) => ({ ...entry, origin, window })) };
+    peers.set(origin + id, peer);
+    if (!last) tell(peer);
+    if (entries.length || last?.tools.length) onChange();
   });
   onPost('call', ({ origin, ports: [port] }) => {
     async function call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
@@ -45,16 +49,20 @@ export function createExposure(tools: Map<string, Registered>, onChange: () => v
     }
     if (port) serveWhileShown({ tools: () => [], onChange: () => () => {}, call }, port);
   });
-  for (const target of windowsFrom(top ?? window)) if (target !== window) post(target, '*', 'hello');
+  // An empty list introduces this document, and each peer answers with its own.
+  for (const target of windowsFrom(top)) if (target !== window) post(target, '*', 'exposed', [DOCUMENT_ID, []]);
 
-  return {
-    entries: () => [...others.values()].flat(),
-    announce,
-    call({ window, origin, name }, input, signal) {
-      const { port1, port2 } = new MessageChannel();
-      const remote = connectTools(port1);
-      post(window, origin, 'call', 0, port2);
-      return remote.call(name, input, signal).finally(remote.close);
+  return [
+    () => [...peers.values()].flatMap(({ tools }) => tools),
+    (origins) => {
+      for (const peer of peers.values()) if (origins.includes(peer.origin)) tell(peer);
     },
-  };
+  ];
+}
+
+export function callExposed({ window, origin, name }: Entry, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  const { port1, port2 } = new MessageChannel();
+  const remote = connectTools(port1);
+  post(window, origin, 'call', 0, port2);
+  return remote.call(name, input, signal).finally(remote.close);
 }

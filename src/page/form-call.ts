@@ -18,21 +18,21 @@ export function callForm(form: HTMLFormElement, input: JsonObject, signal: Abort
   abandonFormCall(form);
   fillForm(form, input);
   const button = findButton();
-  if (!isAutomatic && !button) throw new Error('The form needs a submit button, or toolautosubmit.');
+  if (!isAutomatic && !button) throw new Error('The form has no submit button.');
 
   return new Promise((resolve, reject) => {
     const listening = new AbortController();
     const options = { signal: listening.signal, capture: true };
     let submission: Event | undefined;
 
-    function fail(message = 'The form was reset, removed or called again.'): void {
+    function fail(message = 'The form was reset or replaced.'): void {
       listening.abort();
       reject(new Error(message));
     }
 
     /** Does nothing after `respondWith`, which has settled the call. */
     function afterSubmit(): void {
-      if (submission?.defaultPrevented) fail('The page called preventDefault() without respondWith().');
+      if (submission?.defaultPrevented) fail('The page did not call respondWith().');
       else resolve(null);
     }
 
@@ -43,7 +43,7 @@ export function callForm(form: HTMLFormElement, input: JsonObject, signal: Abort
         agentInvoked: true,
         respondWith(answer: unknown) {
           if (!event.defaultPrevented || !event.eventPhase)
-            throw new DOMException('Call preventDefault() first, during the event.', 'InvalidStateError');
+            throw new DOMException('Call preventDefault() first.', 'InvalidStateError');
           resolve(answer);
         },
       });

@@ -16,7 +16,7 @@ import { knownTool } from './known-tools.js';
 export interface FoundTool {
   /** The fields of a tool, not yet vetted. */
   entry: JsonObject;
-  inFrame: boolean;
+
   home: Window;
   /** Whether its registry is sure to announce every change. */
   announcesChanges: boolean;
@@ -27,8 +27,7 @@ export interface FoundTool {
 export function foundTool(registry: Loose, route: Route, listed: Loose, frames: boolean): FoundTool | undefined {
   const isStandard = isStandardEntry(listed);
   const home: Window = (isStandard && listed.window) || window;
-  const inFrame = home !== window;
-  if (inFrame && !(frames && isBelow(home))) return undefined;
+  if (home !== window && !(frames && isBelow(home))) return undefined;
 
   const { name, title, description, inputSchema, outputSchema } = listed;
   const owner = attempt(() => home.document);
@@ -36,7 +35,9 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames: 
   const form = isStandard ? owner && formNamed(owner, name) : undefined;
   const annotations = { ...listed.annotations, ...known?.annotations };
   if (form) annotations.autosubmit = form.hasAttribute('toolautosubmit');
-  const via = form ? 'form' : (known?.via ?? (isStandard && route === 'registry' ? 'polyfill' : route));
+  const via = form
+    ? 'form'
+    : (known?.via ?? (isStandard && route === 'registry' && registry.executeTool ? 'polyfill' : route));
 
   async function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
@@ -48,8 +49,7 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames: 
     const handler =
       chooseHandler(registry, listed) ??
       [...findRegistries().keys()].map((other) => chooseHandler(other, listed)).find(Boolean);
-    if (!handler)
-      return failed('The registry lists this tool but has no execute, callTool or executeTool to call it with.');
+    if (!handler) return failed('The registry has no execute, callTool or executeTool for this tool.');
     return run(handler, input, signal);
   }
 
@@ -64,7 +64,6 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames: 
       via,
       mirrored: known?.mirrored,
     },
-    inFrame,
     home,
     announcesChanges: route === 'native' || OWN_TOOLS in registry,
     call,
@@ -99,13 +98,12 @@ async function onceFilled(form: HTMLFormElement, name: string, submit: () => Pro
   return Promise.race([filled, submit()]).finally(() => waiting.abort());
 }
 
-function formNamed(owner: Document, name: string): HTMLFormElement | undefined {
-  for (const form of owner.forms) if (form.getAttribute('toolname') === name) return form;
-  return undefined;
+export function formNamed(owner: Document, name: string): HTMLFormElement | undefined {
+  return [...owner.forms].find((form) => form.getAttribute('toolname') === name);
 }
 
 function isBelow(frame: Window): boolean {
   const { parent } = frame;
-  if (parent !== window) return Boolean(parent) && parent !== frame && isBelow(parent);
+  if (parent !== window) return !!parent && parent !== frame && isBelow(parent);
   return ![...document.querySelectorAll('iframe')].some((each) => FOLLOWED in each && each.contentWindow === frame);
 }

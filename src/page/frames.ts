@@ -15,10 +15,9 @@ export interface FollowOptions {
 }
 
 function readOrigins(urls: readonly string[]): string[] {
-  return [urls].flat().map((url) => {
+  return urls.map((url) => {
     const parsed = attempt(() => new URL(url).origin);
-    if (!parsed || /^null|\*|%2A/.test(parsed))
-      throw new TypeError(`${url} is not an origin, such as https://example.com.`);
+    if (!parsed || /^null|\*|%2A/.test(parsed)) throw new TypeError(`${url} is not an origin.`);
     return parsed;
   });
 }
@@ -73,7 +72,7 @@ export function followFrame(frame: HTMLIFrameElement, { from, reserve = [] }: Fo
   function ask(): void {
     clearTimeout(silence);
     silence = setTimeout(unlink, MAX_LISTING_MS);
-    for (const origin of origins) post(frame.contentWindow, origin, 'ask');
+    post(frame.contentWindow, '*', 'ask');
   }
 
   onPost(

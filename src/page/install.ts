@@ -17,7 +17,7 @@ export function install({ allowInsecureContext }: InstallOptions = {}): boolean 
   const page: Loose = document;
   if (!page.modelContext) {
     if (!isSecureContext && !allowInsecureContext) {
-      warn(`${origin} is not a secure origin. Use https, or set data-allow-insecure or allowInsecureContext.`);
+      warn(`${origin} is not a secure origin. Use https, data-allow-insecure or allowInsecureContext.`);
       return false;
     }
     define(page, createRegistry());

@@ -62,7 +62,7 @@ export function createLegacyAlias(registry: Loose): object {
     get(_, key) {
       if (key !== ALIAS_MARK && !hasWarned) {
         hasWarned = true;
-        warn('navigator.modelContext is the older API. Use document.modelContext.');
+        warn('navigator.modelContext is old. Use document.modelContext.');
       }
       // The standard members are the registry's own.
       return (alias as Loose)[key] ?? registry[key]?.bind?.(registry);

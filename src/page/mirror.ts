@@ -13,7 +13,7 @@ export function mirror(source: ToolSource, reserve: readonly string[]): void {
     const life = new AbortController();
     const { signal } = life;
 
-    function skip(cause = 'The page keeps the name.'): void {
+    function skip(cause = 'The name is taken.'): void {
       if (!signal.aborted) warn(`A frame's tool "${name}" is skipped. ${cause}`);
       life.abort();
     }

@@ -1,6 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import type { JsonObject, Outcome, Tool } from '../core/tool.js';
-import { type DocumentSource, documentSource } from './document-source.js';
+import type { DocumentSource } from './document-source.js';
+import { pageSource } from './page-source.js';
 
 export interface SettleOptions {
   /** How long the list must stay the same after the page has loaded. */
@@ -14,7 +15,7 @@ let users = 0;
 
 /** Readers share one source, which stops watching the page when the last one lets go. */
 function borrow(): [source: DocumentSource, release: () => void] {
-  shared ??= documentSource({ frames: true });
+  shared ??= pageSource();
   users++;
   let isHeld = true;
   function release(): void {

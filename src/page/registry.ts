@@ -1,9 +1,9 @@
 import { unlessCanceled } from '../core/outcome.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
 import { attempt, chooseHandler, type Handler, type Loose, OWN_TOOLS } from './dialects.js';
-import { createExposure } from './exposed.js';
+import { callExposed, shareExposed } from './exposed.js';
 import { followForms } from './forms.js';
-import { run } from './found-tool.js';
+import { formNamed, run } from './found-tool.js';
 import { type KnownTool, knownTool, knownTools } from './known-tools.js';
 import { windowsFrom } from './windows.js';
 
@@ -39,14 +39,14 @@ function refuse(name: string, message: string): never {
 function secureOrigins(urls: Iterable<string> = []): string[] {
   return [...urls].map((url) => {
     const parsed = attempt(() => new URL(url).origin) ?? '';
-    const isSecure = /^(https|wss):|\/\/((.+\.)?localhost|127(\.\d+){3}|\[::1])(:|$)/.test(parsed);
+    const isSecure = /^https:|\/\/((.+\.)?localhost|127(\.\d+){3}|\[::1])(:|$)/.test(parsed);
     return isSecure ? parsed : refuse('Security', `${url} is not a secure origin.`);
   });
 }
 
 /** The registries like this one that this document can reach, its own among them. */
 function sameOriginRegistries(): [Window, Loose][] {
-  return windowsFrom(top ?? window).flatMap((home) => {
+  return windowsFrom(top).flatMap((home) => {
     const registry = attempt(() => (home.document as Loose).modelContext);
     return registry?.[OWN_TOOLS] ? [[home, registry]] : [];
   });
@@ -56,22 +56,24 @@ function sameOriginRegistries(): [Window, Loose][] {
 export function createRegistry(): EventTarget {
   const registry: Loose = new EventTarget();
   const tools = new Map<string, Registered>();
-  const exposure = createExposure(tools, () => fire('toolchange'));
+  const [exposedHere, tellPeers] = shareExposed(tools, () => fire('toolchange'));
 
   function fire(type: string, details?: object, target = registry): void {
     target.dispatchEvent(Object.assign(new Event(type), details));
   }
 
+  function fireEverywhere(): void {
+    for (const [, each] of sameOriginRegistries()) fire('toolchange', {}, each);
+  }
+
   function announce(exposedTo: string[]): void {
-    exposure.announce(exposedTo);
-    queueMicrotask(() => {
-      for (const [, each] of sameOriginRegistries()) fire('toolchange', {}, each);
-    });
+    tellPeers(exposedTo);
+    queueMicrotask(fireEverywhere);
   }
 
   function assertFree(name: string): void {
-    if (tools.has(name)) refuse('InvalidState', `There is a tool "${name}" already.`);
-    if (!/^[\w.-]{1,128}$/.test(name)) refuse('InvalidState', `"${name}" is not 1 to 128 of A-Za-z0-9_.-`);
+    if (tools.has(name)) refuse('InvalidState', `The name "${name}" is taken.`);
+    if (!/^[\w.-]{1,128}$/.test(name)) refuse('InvalidState', `The name "${name}" is not [\\w.-]{1,128}.`);
   }
 
   const add: AddTool = (entry, handler, exposedTo = [], known = {}) => {
@@ -104,18 +106,18 @@ export function createRegistry(): EventTarget {
     const { signal, exposedTo } = options ?? {};
     const name = `${tool.name}`;
     if (tool.name === undefined || description === undefined || typeof execute !== 'function')
-      throw new TypeError('A tool needs a name, a description and an execute function.');
+      throw new TypeError('A tool needs a name, a description and execute.');
     if (!signal?.aborted) knownTool(name)?.giveWay?.();
     assertFree(name);
-    if (description === '') refuse('InvalidState', 'A tool needs a description.');
+    if (description === '' || !top) refuse('InvalidState', 'A tool needs a description and a window.');
     if (inputSchema !== undefined && (Object(inputSchema) !== inputSchema || !JSON.stringify(inputSchema)))
-      throw new TypeError('inputSchema is not a JSON object.');
+      throw new TypeError('inputSchema is not an object.');
     const hints = annotations && Object.fromEntries(LISTED_HINTS.map((hint) => [hint, !!annotations[hint]]));
     const entry = copy({ name, title: `${title}`, description: `${description}`, inputSchema, annotations: hints });
     signal?.throwIfAborted();
     const handler = chooseHandler({}, { execute: execute.bind(tool) }) as Handler;
     const withdraw = add(entry, handler, secureOrigins(exposedTo), { annotations, outputSchema });
-    signal?.addEventListener('abort', withdraw, { once: true });
+    signal?.addEventListener('abort', withdraw);
     // Lets `toolchange` go first.
     await 0;
     signal?.throwIfAborted();
@@ -126,23 +128,25 @@ export function createRegistry(): EventTarget {
     const near = sameOriginRegistries().flatMap(([window, each]) =>
       [...each[OWN_TOOLS]().values()].map(({ entry }) => ({ ...copy(entry), origin, window })),
     );
-    const far = exposure.entries().filter((entry) => fromOrigins.includes(entry.origin));
-    return [...near, ...far].sort((a, b) => +(a.name > b.name) - +(a.name < b.name));
+    const far = exposedHere().filter((entry) => fromOrigins.includes(entry.origin));
+    return [...near, ...far].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   async function executeTool(entry: Entry, given: unknown = {}, options?: Loose): Promise<string | null> {
     const signal: AbortSignal = options?.signal ?? new AbortController().signal;
-    if (!entry.window || Object(given) !== given) throw new TypeError('Pass an entry of getTools() and an object.');
+    if (!entry.window || Object(given) !== given) throw new TypeError('executeTool needs a tool and an object.');
     const input = copy(given);
     const isSame = ({ window, name }: Entry): boolean => window === entry.window && name === entry.name;
     const outcome = await unlessCanceled(signal, async () =>
-      exposure.entries().some(isSame)
-        ? exposure.call(entry, input, signal)
+      exposedHere().some(isSame)
+        ? callExposed(entry, input, signal)
         : (entry.window.document as Loose).modelContext[OWN_TOOLS]().get(entry.name).call(input, signal),
     ).catch(() => {});
     signal.throwIfAborted();
-    if (outcome?.status !== 'completed') refuse('Unknown', outcome?.errorText || 'The tool failed, or is gone.');
+    if (outcome?.status !== 'completed') refuse('Unknown', outcome?.errorText || 'The tool failed.');
     const { output } = outcome;
+    // A form that is sent for real has no answer.
+    if (output === null && formNamed(document, entry.name)) return null;
     return typeof output === 'string' ? output || 'Operation succeeded' : `${JSON.stringify(output)}`;
   }
 
@@ -151,9 +155,7 @@ export function createRegistry(): EventTarget {
     registry.addEventListener(type, (event: Event) => registry[`on${type}`]?.(event));
   }
   // The documents that stay have to hear that this one's tools are going.
-  addEventListener('pagehide', () => {
-    for (const [home, each] of sameOriginRegistries()) if (home !== window && tools.size) fire('toolchange', {}, each);
-  });
+  addEventListener('pagehide', () => tools.size && fireEverywhere());
   const updateForms = followForms(add);
   return Object.assign(registry, {
     registerTool,

@@ -1,14 +1,21 @@
 // The entry of dist/pagewire.page.js.
+import { DEFAULT_PORT } from '../core/port.js';
 import type { Loose } from './dialects.js';
+import { documentSource } from './document-source.js';
 import { followFrame, offerTools } from './frames.js';
 import { install } from './install.js';
-import { connectRelay } from './relay-client.js';
+import { serveToRelay } from './relay-client.js';
 
-const { allowInsecure, offerTo, relayPort } = document.currentScript?.dataset ?? {};
 const page: Loose = window;
-page.pagewire = { ...page.pagewire, followFrame, offerTools, connectRelay };
-install({ allowInsecureContext: allowInsecure !== undefined && allowInsecure !== 'false' });
-if (offerTo) offerTools({ to: offerTo.match(/[^\s,]+/g) ?? [] });
+const { allowInsecure = 'false', offerTo, relayPort } = document.currentScript?.dataset ?? {};
+
+page.pagewire = { followFrame, offerTools };
+install({ allowInsecureContext: allowInsecure !== 'false' });
+if (offerTo) offerTools({ to: offerTo.trim().split(/\s+/) });
+
 // A second copy of the script, or a second click on the bookmarklet, makes no second connection.
-if (relayPort !== undefined)
-  page[Symbol.for(`pagewire.relay ${relayPort}`)] ??= connectRelay({ port: relayPort ? +relayPort : undefined });
+const connected = Symbol.for(`pagewire.relay${relayPort}`);
+if (relayPort !== undefined && !page[connected]) {
+  page[connected] = true;
+  serveToRelay(documentSource({ frames: true }), relayPort || DEFAULT_PORT);
+}

@@ -5,9 +5,9 @@ import type { Loose } from './dialects.js';
 
 /**
  * What documents post to each other's windows; the rest goes through private ports.
- * Frames: `ask`, `here` and `link`. The registry's `exposedTo`: `hello`, `exposed` and `call`.
+ * Frames: `ask`, `here` and `link`. The registry's `exposedTo`: `exposed` and `call`.
  */
-type Kind = 'ask' | 'here' | 'link' | 'hello' | 'exposed' | 'call';
+type Kind = 'ask' | 'here' | 'link' | 'exposed' | 'call';
 
 /** Tells this document from the others that its window has shown. */
 export const DOCUMENT_ID = Math.random();
@@ -36,8 +36,10 @@ export function serveWhileShown(source: ToolSource, port: MessagePort): () => vo
 }
 
 /** A window and all below it, of any origin. */
-export function windowsFrom(root: Window): Window[] {
-  return [root, ...Array.from({ length: root.length }, (_, index) => windowsFrom(root[index] as Window)).flat()];
+export function windowsFrom(root: Window | null): Window[] {
+  const found = root ? [root] : [];
+  for (const each of found) for (let index = 0; index < each.length; index++) found.push(each[index] as Window);
+  return found;
 }
 
 export function warn(message: string): void {

@@ -25,9 +25,8 @@ export function connect(
 
   function list(tools: unknown, problems?: unknown): void {
     if (!Array.isArray(tools)) throw tools;
-    const before = JSON.stringify(listing);
     const next = readTools(tools, problems);
-    if (JSON.stringify(next) === before) return;
+    if (JSON.stringify(next) === JSON.stringify(listing)) return;
     listing = next;
     changes.emit();
   }
@@ -59,7 +58,7 @@ export function connect(
     const result = await new Promise<JsonObject | undefined>((resolve) => pending.set(id, resolve));
     pending.delete(id);
     signal.removeEventListener('abort', cancel);
-    if (!result) throw outcomeUnknown('The page closed, navigated or lost its connection');
+    if (!result) throw outcomeUnknown('The page left or disconnected');
     if (result.outcome) return readOutcome(result.outcome);
     const code = ERROR_CODES.find((known) => known === result.code) ?? 'outcome_unknown';
     throw new PagewireError(code, messageOf(result.message).slice(0, 600));

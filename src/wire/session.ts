@@ -60,9 +60,9 @@ export function openSession(
       else if (isGreeted) isOpen && onMessage(message);
       else if (type !== 'hello') throw message;
       else if (version === WIRE_VERSION) isGreeted = true;
-      else close(`The ends speak wire versions ${WIRE_VERSION} and ${+version}. Update the older pagewire.`);
+      else close(`The wire versions are ${WIRE_VERSION} and ${+version}. Update pagewire.`);
     } catch {
-      close('A message was malformed.');
+      close("A message can't be read.");
     }
   });
   send('hello', { version: WIRE_VERSION });

@@ -1,0 +1,50 @@
+import { afterAll, afterEach, beforeAll } from 'vitest';
+import { launchChromium } from '../support/chromium.js';
+import { startSite } from '../support/site.js';
+
+export const SCRIPT = '<script src="/dist/pagewire.page.js"></script>';
+export const MODULE = '<script type="module">import * as lib from "/dist/page.js"; window.lib = lib</script>';
+
+/** Globals for the tests' code in pages. */
+export const HELPERS = `<script>
+  window.tool = (name, execute = () => name, more) => ({ name, description: 'The tool ' + name, execute, ...more });
+  window.add = (...parts) => document.modelContext.registerTool(tool(...parts));
+  window.names = async (options) => (await document.modelContext.getTools(options)).map(({ name }) => name);
+  window.entry = async (name, options) => (await document.modelContext.getTools(options)).find((each) => each.name === name);
+  window.run = async (name, input = {}, options) => document.modelContext.executeTool(await entry(name), input, options);
+  window.failure = (promise) => promise.then(() => 'no failure', (error) => error?.name ?? error);
+  window.next = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
+</script>`;
+
+export const REGISTRIES = [
+  ['the native registry', true],
+  ['our registry', false],
+];
+
+/** A site and a Chromium for the tests of one block. Pages close after each test. */
+export function useBrowser(options) {
+  const pages = [];
+  const context = {
+    /** Opens HTML, or a URL. The page's `warnings` are pagewire's, from all its frames. */
+    async open(content, at) {
+      const page = await context.browser.newPage();
+      pages.push(page);
+      page.warnings = [];
+      page.on('console', (message) => message.text().startsWith('pagewire:') && page.warnings.push(message.text()));
+      await page.goto(/^http/.test(content) ? content : context.site.page(content, at));
+      return page;
+    },
+  };
+  beforeAll(async () => {
+    context.site = await startSite();
+    context.browser = await (options?.launch ?? launchChromium)(options);
+  });
+  afterEach(() => Promise.all(pages.splice(0).map((page) => page.isClosed() || page.close())));
+  afterAll(async () => {
+    await context.browser?.close();
+    context.site.close();
+  });
+  return context;
+}
+
+export const namesIn = (page, options) => page.evaluate((given) => names(given), options);
