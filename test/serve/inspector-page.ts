@@ -1,7 +1,7 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { temporaryFolder } from '../support/temporary-folder.js';
 
 /** Works the inspector in a tab as a person would. Selectors reach into its shadow root. */
 export function inspectorIn(tab) {
@@ -15,7 +15,7 @@ export function inspectorIn(tab) {
   }
 
   async function download(button) {
-    const downloadPath = mkdtempSync(join(tmpdir(), 'pagewire-download-'));
+    const downloadPath = temporaryFolder();
     const session = await tab.browser().target().createCDPSession();
     await session.send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath, eventsEnabled: true });
     const done = new Promise((resolve) =>
@@ -23,9 +23,7 @@ export function inspectorIn(tab) {
     );
     await click('button', button);
     await done;
-    const text = readFileSync(join(downloadPath, readdirSync(downloadPath)[0]), 'utf8');
-    rmSync(downloadPath, { recursive: true });
-    return text;
+    return readFileSync(join(downloadPath, readdirSync(downloadPath)[0]), 'utf8');
   }
 
   return {
