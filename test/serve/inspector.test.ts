@@ -187,13 +187,13 @@ test('without its link it asks for the token, and then opens and closes pages', 
 test("the element inspects a developer's own page, with no server", async () => {
   const native = await launchChromium({ webmcp: true });
   try {
-    const frame = `<iframe allow="tools" src="${site.page(toolPage(`tool('framed', () => 'inside')`))}"></iframe>`;
+    const frame = `<iframe allow="tools" src="${site.page(toolPage(`tool('framed', () => 'inside'); window.__webmcp = { tools: [{ name: 'own', execute() {} }] }`))}"></iframe>`;
     const element = '<script type="module" src="/dist/inspector.js"></script><pagewire-inspector></pagewire-inspector>';
     const page = await native.newPage();
     await page.goto(site.page(toolPage(TOOLS, element + frame)));
     const own = inspectorIn(page);
     await expect.poll(own.toolNames).toEqual(expect.arrayContaining(['echo', NAME]));
-    await expect.poll(() => own.texts('.frame li code')).toEqual(['framed']);
+    await expect.poll(() => own.texts('.frame li code')).toEqual(['framed', 'own']);
     await own.choose('framed');
     await own.click('.trial .primary');
     await expect.poll(() => own.texts('.result pre')).toEqual(['inside']);
