@@ -12,8 +12,22 @@ const minifiedCss = {
   },
 };
 
+/** marked's last lines set up its HTML renderer, which keeps it in a bundle that needs only the lexer. */
+const lexerOnly = {
+  name: 'lexer-only',
+  setup(build) {
+    build.onLoad({ filter: /marked\.esm\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        /var \w+=new \w+;function .*export\{.*?(\w+ as Lexer).*?(\w+ as Tokenizer).*/,
+        'export{$1,$2}',
+      ),
+    }));
+  },
+};
+const plugins = [minifiedCss, lexerOnly];
+
 export default [
-  { entryPoints: ['src/ui/chat/script.ts'], outfile: 'dist/pagewire.chat.js', format: 'iife', plugins: [minifiedCss] },
+  { entryPoints: ['src/ui/chat/script.ts'], outfile: 'dist/pagewire.chat.js', format: 'iife', plugins },
   {
     // One copy of the loop serves both, so that a provider's errors are the ones that the element knows.
     entryPoints: { agent: 'src/agent/index.ts', chat: 'src/ui/chat/index.ts' },
@@ -21,6 +35,6 @@ export default [
     format: 'esm',
     splitting: true,
     chunkNames: 'agent-[hash]',
-    plugins: [minifiedCss],
+    plugins,
   },
 ];

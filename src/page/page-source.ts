@@ -15,12 +15,17 @@ import { windowsFrom } from './windows.js';
 export function pageSource(): DocumentSource {
   // Lists them as a standard registry would list a frame's.
   const frameRegistry = {
-    getTools: async () => (await Promise.all(unseenRegistries().map(entriesIn))).flat(),
+    getTools: async () => (await Promise.all(frameListings())).flat(),
   };
   return documentSource({
     frames: true,
     find: () => (unseenRegistries().length ? findRegistries().set(frameRegistry, 'registry') : findRegistries()),
   });
+}
+
+/** The entries of each frame's registry that this document's own does not show. */
+export function frameListings(): Promise<Loose[]>[] {
+  return unseenRegistries().map(entriesIn);
 }
 
 /** The frames' registries that this document's own does not show. */
@@ -31,13 +36,11 @@ function unseenRegistries(): { home: Window; registry: Loose }[] {
     (registry[OWN_TOOLS] && (document as Loose).modelContext?.[OWN_TOOLS]);
   const registriesOf = (home: Loose): Loose[] =>
     // Chromium crashes when modelContext is read both before and after a frame's first load.
-    home.location.href === 'about:blank'
-      ? []
-      : [home.document.modelContext, home.navigator.modelContext, home.__webmcp];
+    home.location.href === 'about:blank' ? [] : [...findRegistries(home, null).keys()];
   return windowsFrom(window)
     .slice(1)
     .flatMap((home) =>
-      [...new Set(attempt(() => registriesOf(home).filter((each) => each && !isShown(each))))].map((registry) => ({
+      (attempt(() => registriesOf(home).filter((each) => !isShown(each))) ?? []).map((registry) => ({
         home,
         registry,
       })),

@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { getRequestListener } from '@hono/node-server';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { chatProxy } from '../../examples/chat-proxy.mjs';
 import { startShop } from '../../examples/serve-shop.mjs';
 import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
-import { chatTests, register } from './chat.js';
+import { CHAT_SCRIPT, chatTests, register } from './chat.js';
 
 const { site, visit } = await chatTests();
 const KEY = 'sk-test-secret';
@@ -100,9 +103,7 @@ describe('pagewire serve --model-url', () => {
   test('refuses a page that was not named, and a caller with no token', async () => {
     const count = model.requests.length;
     const { send } = await visit(
-      site.page(
-        `<script src="/dist/pagewire.chat.js"></script><pagewire-chat endpoint="${settings.endpoint}"></pagewire-chat>`,
-      ),
+      site.page(`${CHAT_SCRIPT}<pagewire-chat endpoint="${settings.endpoint}"></pagewire-chat>`),
     );
     await expect(send()).rejects.toThrow(`--allow-origin ${site.origin}`);
     const statuses = await Promise.all(
@@ -132,4 +133,17 @@ describe('pagewire serve --model-url', () => {
     await page.waitForSelector('pagewire-chat[endpoint]');
     await expect(send()).rejects.toThrow('connection was lost');
   });
+});
+
+test('the proxy in the docs adds the key and chooses the model', async () => {
+  expect(readFileSync('docs/chat.md', 'utf8')).toContain(readFileSync('examples/chat-proxy.mjs', 'utf8'));
+  const model = scriptModel(site, 'openai', ['Hello.', { status: 401, body: { error: { message: KEY } } }]);
+  const proxy = chatProxy({ url: model.url, key: KEY, model: 'chosen' });
+  site.routes.set('/api/chat', getRequestListener(proxy.fetch, { overrideGlobalObjects: false }));
+  const { send } = await visit(
+    site.page(`${CHAT_SCRIPT}<pagewire-chat endpoint="/api/chat" model="costly"></pagewire-chat>`),
+  );
+  expect(await send()).toBe('Hello.');
+  expect(model.requests[0]).toMatchObject({ headers: { authorization: `Bearer ${KEY}` }, body: { model: 'chosen' } });
+  await expect(send()).rejects.toThrow('(HTTP 401)');
 });

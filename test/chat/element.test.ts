@@ -141,6 +141,15 @@ test("Stop aborts a running tool's signal, and the next message is accepted", as
   expect([await texts('call-state'), (await runs())[1]]).toEqual([['Stopped'], 'aborted']);
 });
 
+test("a tool's time limit is the site's to set", async () => {
+  const hang = register("{ name: 'hang', execute: () => new Promise(() => {}) }");
+  const { send, texts } = await open(PAGE_SCRIPT + hang, [{ calls: [{ name: 'hang' }] }, 'Slow.'], {
+    attributes: 'timeout="0.05"',
+  });
+  await send();
+  expect(await texts('call-result')).toEqual([expect.stringContaining('time limit of 0.05 s')]);
+});
+
 test('a cut stream, a 401 and a 429 each offer Retry, which runs no tool again', async () => {
   const replies = [
     { calls: [{ name: 'echo' }] },

@@ -1,6 +1,6 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
-import { chatTests, PAGE_SCRIPT, register } from './chat.js';
+import { CHAT_SCRIPT, chatTests, PAGE_SCRIPT, register } from './chat.js';
 
 const callAll = ({ names }) => ({ calls: names.map((name) => ({ name })) });
 const ownRegistry = (name, answer) =>
@@ -74,6 +74,18 @@ describe.each([
     ]);
     await type();
     await expect.poll(() => texts('call-state')).toEqual(['Done', 'Needs your approval']);
+  });
+
+  test('a destructive tool waits, and the model reads what it throws', async () => {
+    const wipe = register(
+      "{ name: 'wipe', annotations: { destructiveHint: true }, execute() { throw new Error('It is locked') } }",
+    );
+    const { type, click, model, runs, texts } = await open(library + CHAT_SCRIPT + wipe, [callAll, 'Sorry.']);
+    await type();
+    await expect.poll(() => texts('call-state')).toEqual(['Needs your approval']);
+    expect(await runs()).toEqual([]);
+    await click('allow');
+    await expect.poll(() => model.requests[1]?.results).toMatchObject([{ text: 'Error: It is locked' }]);
   });
 
   test('a declarative form is filled, and awaits the person', async () => {

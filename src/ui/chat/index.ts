@@ -1,9 +1,12 @@
 // `pagewire/chat`. Importing it in a browser defines <pagewire-chat>; on a server it does nothing.
 import { PagewireChat } from './element.js';
+import { keepNativeDetails } from './native-details.js';
 
 export { type DraftOptions, draftForm } from './draft-form.js';
 export type { Labels } from './labels.js';
 export { PagewireChat };
 
-if (globalThis.customElements && !customElements.get('pagewire-chat'))
+if (globalThis.customElements && !customElements.get('pagewire-chat')) {
+  keepNativeDetails();
   customElements.define('pagewire-chat', PagewireChat);
+}

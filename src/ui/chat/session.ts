@@ -7,7 +7,7 @@ import { Departure, toolsReady } from './navigation.js';
 import { pageTools } from './page-tools.js';
 import type { Saved } from './store.js';
 
-export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'toolPrefix'> & {
+export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
   system?: string | null;
 };
 

@@ -17,7 +17,8 @@ export function settingsOf(element: Configured, label: Label): Settings {
   const read = (name: string): string | undefined => element.getAttribute(name)?.trim() || undefined;
   const { provider = read('provider'), headers, body } = element;
   const [endpoint, confirm] = [read('endpoint'), read('confirm')?.toLowerCase() ?? 'consequential'];
-  const maxTurns = Number(read('max-turns'));
+  const positive = (name: string): number | undefined => (Number(read(name)) > 0 ? Number(read(name)) : undefined);
+  const seconds = positive('timeout');
 
   function create(name: string | undefined): Provider {
     if (!endpoint) throw new PagewireError('unavailable', label('setup'));
@@ -28,7 +29,8 @@ export function settingsOf(element: Configured, label: Label): Settings {
     provider: typeof provider === 'function' ? provider : create(provider),
     // A misspelt rule must not let calls through.
     confirm: CONFIRM_MODES.find((mode) => mode === confirm) ?? 'always',
-    maxTurns: maxTurns >= 1 ? maxTurns : undefined,
+    maxTurns: positive('max-turns'),
+    timeoutMs: seconds && seconds * 1000,
     toolPrefix: element.getAttribute('tool-prefix')?.trim(),
     system: read('system'),
   };
