@@ -2,9 +2,7 @@ import { readFileSync } from 'node:fs';
 
 const from = 'src/wordpress';
 const outdir = 'dist/playground';
-const [beforeScript, afterScript] = readFileSync(`${from}/plugin/pagewire-webmcp.php`, 'utf8').split(
-  '\n/* script.ts */\n',
-);
+const [beforeScript, afterScript] = readFileSync(`${from}/plugin/template.php`, 'utf8').split('\n/* script.ts */\n');
 
 export default [
   {

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import open from 'open';
 import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../browser/launch.js';
-import { messageOf } from '../core/errors.js';
 import { beforeExit } from './exit.js';
 import type { BrowserFlags } from './flags.js';
 import type { PlaygroundFlags } from './playground-flags.js';
@@ -15,12 +14,12 @@ export interface PlaygroundBrowser {
   open(url: string): Promise<boolean>;
 }
 
-/** The person's own browser, unless the flags describe another or there is no display. */
+/** The person's own browser, unless the flags describe another. */
 export function playgroundBrowser(flags: BrowserFlags & PlaygroundFlags & { port: number }): PlaygroundBrowser {
   if (flags.open === false) return { isUnattended: false, open: async () => false };
+  if (!flags.headless && !flags.browser && !flags.profile && !flags.browserArg)
+    return { isUnattended: false, open: openInUsersBrowser };
   const isUnattended = Boolean(flags.headless) || !hasDisplay();
-  if (!isUnattended && !flags.browser && !flags.profile && !flags.browserArg)
-    return { isUnattended, open: openInUsersBrowser };
 
   // The browser for other pages has --profile itself, and two can't share a folder. Storage belongs to a port.
   const lasting = flags.port ? join(envPaths('pagewire', { suffix: '' }).data, `playground-${flags.port}`) : undefined;
@@ -52,11 +51,8 @@ export function playgroundBrowser(flags: BrowserFlags & PlaygroundFlags & { port
 }
 
 async function openInUsersBrowser(url: string): Promise<boolean> {
-  try {
-    (await open(url)).on('error', (cause) => warn(`No browser opened (${cause.message}). Open ${url}`));
-    return true;
-  } catch (cause) {
-    warn(`No browser opened (${messageOf(cause)}). Open ${url}`);
-    return false;
-  }
+  const tellWhatToDo = (): void => warn(`If no browser opened, open ${url} yourself, or add --headless.`);
+  const opener = await open(url).catch(tellWhatToDo);
+  opener?.once('error', tellWhatToDo).once('exit', (code) => code && tellWhatToDo());
+  return Boolean(opener) && hasDisplay();
 }

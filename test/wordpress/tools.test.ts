@@ -1,5 +1,6 @@
+import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { eventually, LOAD, startPlayground } from './support.js';
+import { LOAD, startPlayground } from './support.js';
 
 let playground;
 let agent;
@@ -131,6 +132,42 @@ describe('execute_php', () => {
     expect(await agent.php(state.replace(LOAD, `${LOAD} chdir(ABSPATH);`))).toBe(
       '["yes","moved","ab",true,false,false,false]',
     );
+  });
+
+  test('whatever PHP does to files, they are the same after PHP was stopped', async () => {
+    const path = fc
+      .array(fc.constantFrom('a', 'b', 'c'), { minLength: 1, maxLength: 3 })
+      .map((steps) => steps.join('/'));
+    const step = fc
+      .tuple(path, path, fc.nat(7))
+      .map(
+        ([a, b, kind]) =>
+          [
+            `mkdir('${a}', 0777, true)`,
+            `file_put_contents('${a}', '${b}')`,
+            `file_put_contents('${a}', '${b}', FILE_APPEND)`,
+            `rename('${a}', '${b}')`,
+            `copy('${a}', '${b}')`,
+            `unlink('${a}')`,
+            `rmdir('${a}')`,
+            `symlink(getcwd() . '/${b}', '${a}')`,
+          ][kind],
+      );
+    const runs = fc.sample(fc.array(step, { minLength: 10 }), 60);
+    for (const [index, steps] of runs.entries()) {
+      const folder = `/tmp/random/${index % 15}`;
+      await agent.php(`<?php @mkdir('${folder}', 0777, true); chdir('${folder}'); @${steps.join('; @')};`);
+    }
+    const tree = `<?php function tree($path) {
+        if (is_link($path)) return '-> ' . readlink($path);
+        if (!is_dir($path)) return file_get_contents($path);
+        foreach (array_slice(scandir($path), 2) as $name) $all[$name] = tree("$path/$name");
+        return $all ?? [];
+      } echo json_encode(tree('/tmp/random'));`;
+    const before = await agent.php(tree);
+    expect(before).toMatch(/^\{.*->.*\}$/);
+    await agent.failure('execute_php', { code: "<?php for (;;) echo str_repeat('x', 1 << 20);" });
+    expect(await agent.php(tree)).toBe(before);
   });
 
   test('a canceled loop frees the site, and a call behind it runs once', async () => {
@@ -323,7 +360,7 @@ describe('two sites', () => {
   ])('%s shows the site in another tab, and it is listed once', async (command, connectedTabs) => {
     await agent.call('write_file', { path: '/wordpress/index.php', contents: 'quick' });
     expect(await agent.call(command)).toEqual({ siteId: agent.siteId, name: 'First', isActive: true });
-    await eventually(() => agent.call('list_sites')).toMatchObject({
+    expect(await agent.call('list_sites')).toMatchObject({
       connectedTabs,
       sites: [{ isActive: true }, { isActive: true }],
     });

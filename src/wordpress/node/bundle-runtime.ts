@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 
 /** What worker/runtime.ts describes. Blueprints are large, so they load only where one is run. */
 const ENTRY = `
-export { loadPHPRuntime, PHPResponse, inferMimeType, __private__dont__use as internals } from '@php-wasm/universal';
+export { PHP, loadPHPRuntime, __private__dont__use as internals } from '@php-wasm/universal';
 export { sendmailSpawnHandler } from '@php-wasm/util';
 export { getPHPLoaderModule } from '@php-wasm/web-8-3';
 export { bootWordPressAndRequestHandler } from '@wp-playground/wordpress';

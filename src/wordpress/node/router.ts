@@ -49,9 +49,8 @@ export class Router implements ToolSource {
       const siteId = `${input.siteId ?? ''}`.trim().toLowerCase();
       const tab = await this.#tabFor(siteId, signal);
       if (!tab) throw new PagewireError('unavailable', `The tool was not called. ${this.#noTab()}`);
-      const outcome = await tab.call(name, input, signal);
-      const isBlocked = command === 'open_site_in_new_tab' && outcome.errorText?.startsWith(POP_UP_BLOCKED);
-      return (isBlocked && (await this.#openFromHere(siteId, signal))) || outcome;
+      if (command !== 'open_site_in_new_tab') return tab.call(name, input, signal);
+      return this.#openInNewTab(siteId, () => tab.call(name, input, signal), signal);
     });
   }
 
@@ -85,14 +84,17 @@ export class Router implements ToolSource {
     return find() ?? ready()[0];
   }
 
-  /** A page may open a tab only on a click, but this process may at any time. */
-  async #openFromHere(siteId: string, signal: AbortSignal): Promise<Outcome | undefined> {
+  /** Ends once the new tab takes calls. A page may be refused a pop-up, but this process can open a tab at any time. */
+  async #openInNewTab(siteId: string, askTab: () => Promise<Outcome>, signal: AbortSignal): Promise<Outcome> {
     const { tabs, url, openTab } = this.#options;
     const known = tabs.ready();
-    if (!(await openTab(url(siteId)))) return undefined;
-    const tab = await tabs.arrival(MAX_TAB_WAIT_MS, known);
+    const outcome = await askTab();
+    const isOpening = outcome.errorText?.startsWith(POP_UP_BLOCKED)
+      ? await openTab(url(siteId))
+      : outcome.status === 'completed';
+    const tab = isOpening ? await tabs.arrival(MAX_TAB_WAIT_MS, known) : undefined;
     const site = tab && (await this.#ask(tab, signal))?.sites.find((each) => each.siteId === siteId);
-    return site && done({ siteId, name: site.name, isActive: true });
+    return site ? done({ siteId, name: site.name, isActive: true }) : outcome;
   }
 
   #noTab(): string {

@@ -1,7 +1,7 @@
 const PLAYGROUND = '3.1.55';
 
 /** Change it with anything in this file or in bundle-runtime.ts: it names the folder in the user's cache. */
-export const RUNTIME_NAME = `playground-${PLAYGROUND}-1`;
+export const RUNTIME_NAME = `playground-${PLAYGROUND}-2`;
 
 export interface RuntimePackage {
   name: string;

@@ -63,6 +63,7 @@ async function start(root: HTMLElement): Promise<void> {
   tab.attempt(async () =>
     connectRelay({
       port,
+      frames: false,
       onState: (connection) => tab.store.set({ connection }),
       onCall: (call) => call.name.startsWith(TOOL_PREFIX) || calls.add(call),
     }),

@@ -28,7 +28,7 @@ export interface Archive {
 
 export function zipSite({ name }: SiteRecord, files: Files, siteUrl: string): Uint8Array<ArrayBuffer> {
   const constants = files.get(CONSTANTS_FILE);
-  const manifest: Manifest = { format: SITE_FORMAT, name, siteUrl, links: {} };
+  const manifest: Manifest = { format: SITE_FORMAT, name, siteUrl, links: Object.create(null) };
   if (constants instanceof Uint8Array) manifest.constants = strFromU8(constants);
   const entries: Zippable = {};
   for (const [path, entry] of files) {
@@ -43,7 +43,10 @@ export function zipSite({ name }: SiteRecord, files: Files, siteUrl: string): Ui
 
 /** Reads an exported site or a WordPress release, in whatever folder of the zip it lies. */
 export function unzipSite(zip: Uint8Array): Archive {
-  const entries = new Map(Object.entries(unzip(zip)).map(([path, bytes]) => [path.replaceAll('\\', '/'), bytes]));
+  const unzipped = unzip(zip);
+  // Some tools on Windows write backslashes. In an export, one is part of a name.
+  const withSlashes = (path: string): string => (MANIFEST in unzipped ? path : path.replaceAll('\\', '/'));
+  const entries = new Map(Object.entries(unzipped).map(([path, bytes]) => [withSlashes(path), bytes]));
   const paths = [...entries.keys()].sort((a, b) => a.length - b.length);
   const manifestPath = paths.find((path) => `/${path}`.endsWith(`/${MANIFEST}`));
   const manifest = manifestPath ? readManifest(entries.get(manifestPath) as Uint8Array) : undefined;

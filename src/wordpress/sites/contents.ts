@@ -36,6 +36,8 @@ export class Contents {
   async save(): Promise<void> {
     await (this.isSaved ? this.store() : this.#write(this.files));
     this.isSaved = true;
+    // Otherwise the browser may clear the site away when the disk runs low.
+    navigator.storage.persist().catch(() => {});
   }
 
   async #write(changes: Changes): Promise<void> {

@@ -1,19 +1,23 @@
 import { parse } from 'set-cookie-parser';
 
-/** A service worker can't set the browser's cookies, so each site keeps its own. Paths and domains play no part. */
-export type Cookies = { name: string; value: string; expiresAt?: number }[];
+/** A service worker can't set the browser's cookies, so each site keeps its own. */
+export type Cookies = { name: string; value: string; path: string; expiresAt?: number }[];
 
-export function withCookies(cookies: Cookies, setCookie: string[], now: number = Date.now()): Cookies {
-  const byName = new Map(cookies.map((cookie) => [cookie.name, cookie]));
-  for (const { name, value, maxAge, expires } of parse(setCookie, { decodeValues: false })) {
+export function withCookies(cookies: Cookies, setCookie: string[], url: URL, now: number = Date.now()): Cookies {
+  const folder = url.pathname.slice(0, url.pathname.lastIndexOf('/')) || '/';
+  const jar = new Map(cookies.map((cookie) => [`${cookie.name}=${cookie.path}`, cookie]));
+  for (const { name, value, path: given, maxAge, expires } of parse(setCookie, { decodeValues: false })) {
+    const path = given?.startsWith('/') ? given : folder;
     const expiresAt = maxAge === undefined ? expires?.getTime() : now + maxAge * 1000;
-    byName.set(name, { name, value, expiresAt });
+    jar.set(`${name}=${path}`, { name, value, path, expiresAt });
   }
-  return unexpired([...byName.values()], now);
+  return unexpired([...jar.values()], now);
 }
 
-export function cookieHeader(cookies: Cookies, now: number = Date.now()): string {
+export function cookieHeader(cookies: Cookies, url: URL, now: number = Date.now()): string {
   return unexpired(cookies, now)
+    .filter(({ path }) => `${url.pathname}/`.startsWith(path.endsWith('/') ? path : `${path}/`))
+    .sort((a, b) => b.path.length - a.path.length)
     .map(({ name, value }) => `${name}=${value}`)
     .join('; ');
 }

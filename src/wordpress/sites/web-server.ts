@@ -64,10 +64,11 @@ export class WebServer {
 
   async #withCookies(request: HttpRequest, signal?: AbortSignal): Promise<HttpResponse> {
     const { engine, cookies, setCookies } = this.#options;
-    const headers = { ...request.headers, cookie: cookieHeader(cookies()) };
+    const url = new URL(request.url);
+    const headers = { ...request.headers, cookie: cookieHeader(cookies(), url) };
     const response = await engine.do('request', { ...request, headers }, signal);
     const given = response.headers['set-cookie'];
-    if (given) await setCookies(withCookies(cookies(), given));
+    if (given) await setCookies(withCookies(cookies(), given, url));
     return response;
   }
 }

@@ -1,6 +1,7 @@
 /** @jsxImportSource preact */
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { batch } from '../../../core/batch.js';
 import type { Notice } from '../state.js';
 import type { Tab } from '../tab.js';
 import { Agent } from './agent.js';
@@ -17,12 +18,8 @@ export function App({ tab }: { tab: Tab }): JSX.Element {
 
   useLayoutEffect(() => {
     stage.current?.append(tab.viewer.frame.element);
-    // Drawing waits for the next frame, so that it never holds up an agent's call.
-    let frame = 0;
-    return tab.store.onChange(() => {
-      cancelAnimationFrame(frame);
-      frame = requestAnimationFrame(() => redraw(tab.store.state));
-    });
+    // Drawing for each of an agent's calls would hold up the next one.
+    return tab.store.onChange(batch(() => redraw(tab.store.state)).request);
   }, [tab]);
   useEffect(() => {
     document.title = [name, 'pagewire playground'].filter(Boolean).join(' · ');
