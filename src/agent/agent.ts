@@ -76,7 +76,8 @@ export class Agent {
   async retry(turnsUsed = 0): Promise<Answer> {
     const last = this.messages.at(-1);
     if (!last) throw new PagewireError('invalid_input', 'There is nothing to retry. Send a message first.');
-    if (last.role === 'assistant' && !last.calls.length && !last.echo) return { text: last.text, ending: 'answered' };
+    if (last.role === 'assistant' && !last.calls.length && !last.isPaused)
+      return { text: last.text, ending: 'answered' };
     return this.#answer(turnsUsed);
   }
 
@@ -116,6 +117,7 @@ export class Agent {
         this.#emit({ type: 'text', text: more }),
       );
       ({ text } = message);
+      if (reason === 'paused') message.isPaused = true;
       if (reason === 'refused') message.calls = [];
       const hasCalls = message.calls.some(({ onServer }) => !onServer);
       if (text.trim() || message.calls.length || reason === 'paused') await this.#act(message, offered, signal);

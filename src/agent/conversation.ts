@@ -47,6 +47,8 @@ export interface AssistantMessage {
   calls: ToolCall[];
   /** What a provider needs back unchanged, such as signed reasoning, under that provider's name. */
   echo?: JsonObject;
+  /** The server broke off its own work, and goes on when it is asked again. */
+  isPaused?: boolean;
 }
 
 export type Message = UserMessage | AssistantMessage;

@@ -23,8 +23,8 @@ export function terminalOutput(showsText: boolean): { show(event: AgentEvent): v
       warn(`${event.leftOut} tools are past the provider's limit. Choose with --allow-tool.`);
     if (event.type !== 'call') return;
     const { name, state, result } = event.call;
-    if (state === 'running') tell(`> ${name} ${brief(event.call.arguments)}`);
-    else if (result) tell(`< ${name} ${state}: ${brief(result.text)}`);
+    if (state === 'running') report(`> ${name} ${brief(event.call.arguments)}`);
+    else if (result) report(`< ${name} ${state}: ${brief(result.text)}`);
   }
   return { show, endLine };
 }
@@ -41,6 +41,11 @@ export function approve({ call, input }: Approval): Promise<boolean> {
 }
 
 let lastQuestion: Promise<boolean> = Promise.resolve(false);
+
+/** Waits for open questions, so that no tool's text can stand between a question and its answer. */
+function report(line: string): void {
+  void lastQuestion.then(() => tell(line));
+}
 
 /** Asks one question at a time. Without a terminal, the answer is no. */
 export function saysYes(question: string): Promise<boolean> {

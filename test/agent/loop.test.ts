@@ -333,3 +333,14 @@ test('a custom provider is one function, and a name never passes to another tool
   expect(offers[1]).toEqual(['a_b_2', 'a_b']);
   expect(runs.map(({ name }) => name)).toEqual(['a.b', 'a.b']);
 });
+
+test('a paused reply is asked for again, and a finished one is not', async () => {
+  const reasons = ['paused', undefined];
+  const provider = vi.fn(async function* () {
+    const reason = reasons.shift();
+    yield* [reason ?? 'Done.', { type: 'echo', echo: {} }, ...(reason ? [{ type: 'end', reason }] : [])];
+  });
+  const agent = new Agent({ ...setUp('openai', []).settings, provider });
+  expect([(await agent.send('Go')).text, (await agent.retry()).text]).toEqual(['Done.', 'Done.']);
+  expect(provider).toHaveBeenCalledTimes(2);
+});

@@ -185,6 +185,11 @@ test('joins fragments that repeat the id and the name', async () => {
   expect((await read('openai', events)).calls).toEqual([{ id: 'x', name: 'a', args: '{"n":{}}' }]);
 });
 
+test("reports an error in llama.cpp's own field", async () => {
+  const events = ['error: {"code":400,"message":"The context is full"}\n\n', 'data: [DONE]\n\n'];
+  await expect(read('openai', events)).rejects.toMatchObject({ code: 'rejected', detail: 'The context is full' });
+});
+
 test('refuses a reply with too many calls', async () => {
   const calls = Array.from({ length: MAX_CALLS_PER_TURN + 1 }, (_, index) => ({ index, function: { name: 'a' } }));
   await expect(read('openai', deltas(...calls))).rejects.toThrow(`over ${MAX_CALLS_PER_TURN} tool calls`);

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { getRequestListener } from '@hono/node-server';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { chatProxy } from '../../examples/chat-proxy.mjs';
 import { startShop } from '../../examples/serve-shop.mjs';
+import { modelSettings } from '../../src/cli/model-settings.js';
 import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
@@ -146,4 +147,35 @@ test('the proxy in the docs adds the key and chooses the model', async () => {
   expect(await send()).toBe('Hello.');
   expect(model.requests[0]).toMatchObject({ headers: { authorization: `Bearer ${KEY}` }, body: { model: 'chosen' } });
   await expect(send()).rejects.toThrow('(HTTP 401)');
+});
+
+test('an origin alone is not enough once other machines can reach the proxy', async () => {
+  const model = scriptModel(site, 'openai');
+  const server = await startServe([
+    '--model-url',
+    model.url,
+    '--allow-origin',
+    site.origin,
+    '--allowed-host',
+    'tunnel.test',
+  ]);
+  const answer = await fetch(`${server.url}/model`, {
+    method: 'POST',
+    headers: { origin: site.origin },
+    body: '{}',
+  }).finally(server.close);
+  expect(answer.status).toBe(401);
+});
+
+test("a maker's key is for its own host, and a URL is read as people type it", () => {
+  for (const [name, value] of Object.entries({ ...NO_KEYS, OPENAI_API_KEY: KEY })) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(
+    [' API.openai.com/v1 ', 'localhost:11434', 'https://gateway.test/v1'].map((typed) => modelSettings(typed, {})),
+  ).toMatchObject([
+    { endpoint: 'https://api.openai.com/v1', apiKey: KEY },
+    { endpoint: 'http://localhost:11434/', apiKey: KEY },
+    { apiKey: undefined },
+  ]);
+  expect(() => modelSettings('/api/chat', {})).toThrow("is not a model's URL");
 });

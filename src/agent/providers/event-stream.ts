@@ -44,7 +44,11 @@ export async function* postForEvents(
     if (!response.ok) throw await refusalOf(response);
 
     const events: EventSourceMessage[] = [];
-    const parser = createParser({ onEvent: (event) => events.push(event) });
+    const parser = createParser({
+      onEvent: (event) => events.push(event),
+      // Older builds of llama.cpp report a failure in a field of their own.
+      onError: ({ field, value }) => field === 'error' && events.push({ event: field, data: `{"error":${value}}` }),
+    });
     let [size, count, recent] = [0, 0, '\n'];
     for await (const text of textOf(response)) {
       expectMore();

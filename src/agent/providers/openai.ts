@@ -58,7 +58,7 @@ export function openai({ endpoint, model, apiKey, headers = {}, body }: Provider
       }
       finish ||= asText(finish_reason);
     }
-    if (!finish) throw new ModelError('cut');
+    if (!finish || finish === 'abort' || finish === 'error') throw new ModelError('cut', finish);
     yield* fragments.calls;
     // Reasoning models that call tools want these back: DeepSeek its reasoning, Gemini its signatures.
     if (fragments.calls.length && (reasoning || extras.size))

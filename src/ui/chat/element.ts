@@ -27,6 +27,9 @@ export class PagewireChat extends Base {
 
   constructor() {
     super();
+    // Frameworks set a property only if it is there, and an attribute otherwise.
+    this.headers ??= undefined;
+    this.body ??= undefined;
     // A property that was set before this script loaded hides its accessor.
     for (const key of ['provider', 'labels'] as const) {
       const early = Object.getOwnPropertyDescriptor(this, key);

@@ -15,7 +15,7 @@ export async function frameTools(): Promise<HomedTool[]> {
     .filter(({ allow, src }) => /\btools\b/.test(allow) && /^https?:/.test(src))
     .map(({ src }) => attempt(() => new URL(src).origin) ?? origin)
     .filter((each) => each !== origin && !isInsecureOrigin(each));
-  const standard = [...findRegistries().keys()].filter((registry) => window.length && registry.getTools);
+  const standard = [...findRegistries().keys()].filter((registry) => registry.getTools);
   const lists = [
     ...standard.map((registry) =>
       toolsOf(registry, listEntries({ getTools: () => registry.getTools({ fromOrigins }) })),
