@@ -36,13 +36,15 @@ export function connectRelay(options: RelayOptions = {}): () => void {
       return outcome;
     },
   };
-  const life = new AbortController();
-  life.signal.addEventListener('abort', () => own?.close());
+
   let last: RelayState | undefined;
-  serveToRelay(watched, port, life.signal, (state) => {
+  const stop = serveToRelay(watched, port, (state) => {
     if (state === last) return;
     last = state;
     onState?.(state);
   });
-  return () => life.abort();
+  return () => {
+    stop();
+    own?.close();
+  };
 }

@@ -3,8 +3,8 @@ import { MAX_CHANGES_PER_SECOND, MAX_LISTING_MS, MAX_TOOLS_PER_DOCUMENT } from '
 import { createListeners } from '../core/listeners.js';
 import { unlessCanceled } from '../core/outcome.js';
 import { type Listing, readTools } from '../core/read-tools.js';
-import type { ToolSource } from '../core/tool.js';
-import { attempt, DIAGNOSIS, findRegistries, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
+import type { Route, ToolSource } from '../core/tool.js';
+import { attempt, findRegistries, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
 import { type FoundTool, foundTool } from './found-tool.js';
 
 export interface DocumentSource extends ToolSource {
@@ -16,13 +16,18 @@ export interface DocumentSource extends ToolSource {
   close(): void;
 }
 
+export interface ReaderOptions {
+  /** Also the tools that a standard registry shows of the frames below. */
+  frames?: boolean;
+  find?(): Map<Loose, Route>;
+  /** Adds problems, given each registry's entries. */
+  diagnose?(entries: Map<Loose, Loose[]>): string[];
+}
+
 const POLL_MS = 250;
 
-/**
- * The tools of this document, from whatever registries it has or gets later.
- * With `frames`, also those that a standard registry shows of the frames below it.
- */
-export function documentSource({ frames = false, find = findRegistries } = {}): DocumentSource {
+/** The tools of this document, from whatever registries it has or gets later. */
+export function documentSource({ frames, find = findRegistries, diagnose }: ReaderOptions = {}): DocumentSource {
   const changes = createListeners();
   const life = new AbortController();
   /** Registries whose last listing has not come back. They are not asked again until it does. */
@@ -90,7 +95,7 @@ export function documentSource({ frames = false, find = findRegistries } = {}): 
       }
     }
     lastEntries = entries;
-    attempt(() => problems.push(...((document as Loose)[DIAGNOSIS]?.([...entries.values()]) ?? [])));
+    if (diagnose) problems.push(...diagnose(entries));
     if (!isStale && !listing.problems.length && !problems.length) return;
 
     const all = [...registries].flatMap(([registry, via]) =>
@@ -143,7 +148,9 @@ export function documentSource({ frames = false, find = findRegistries } = {}): 
         if (announced || !found.get(name)?.announcesChanges) await refresh();
         const tool = found.get(name);
         if (!tool) throw unknownTool(name);
-        return signal.aborted ? { status: 'canceled' } : tool.call(input, signal);
+        if (signal.aborted) return { status: 'canceled' };
+        // Whoever gets the answer then already knows of the tools that the call brought or took away.
+        return tool.call(input, signal).finally(() => announced && refresh());
       }),
     close() {
       life.abort();

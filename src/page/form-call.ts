@@ -13,11 +13,9 @@ export function abandonFormCall(form: HTMLFormElement): void {
 export function callForm(form: HTMLFormElement, input: JsonObject, signal: AbortSignal): Promise<unknown> {
   const isAutomatic = form.hasAttribute('toolautosubmit');
   const controls = (): Control[] => [...form.elements] as Control[];
-  const findButton = (): Control | undefined =>
-    controls().find((each) => each.matches('[type=submit]:enabled,button:default'));
   abandonFormCall(form);
   fillForm(form, input);
-  const button = findButton();
+  const button = controls().find((each) => each.type === 'submit' && !each.disabled);
   if (!isAutomatic && !button) throw new Error('The form has no submit button.');
 
   return new Promise((resolve, reject) => {

@@ -3,9 +3,6 @@ import { abandonFormCall, callForm } from './form-call.js';
 import { formSchema } from './form-schema.js';
 import type { AddTool } from './registry.js';
 
-const ATTRIBUTES =
-  'toolname tooltitle tooldescription toolautosubmit toolparamdescription name type value required disabled readonly min max step pattern multiple';
-
 /** Keeps a tool for each declarative form. Returns the function that catches up with the DOM at once. */
 export function followForms(add: AddTool): () => void {
   const offered = new Map<HTMLFormElement, { name: string; fingerprint: string; withdraw(): void }>();
@@ -13,6 +10,7 @@ export function followForms(add: AddTool): () => void {
   function update(): void {
     for (const form of new Set([...offered.keys(), ...document.forms])) {
       const [name, title, description] = ['name', 'title', 'description'].map((key) => form.getAttribute(`tool${key}`));
+      if (name) observer.observe(form, { subtree: true, attributes: true });
       const entry = form.isConnected &&
         name &&
         description !== null && { name, title: title ?? '', description, inputSchema: formSchema(form) };
@@ -29,7 +27,7 @@ export function followForms(add: AddTool): () => void {
   }
 
   const observer = new MutationObserver(update);
-  observer.observe(document, { subtree: true, childList: true, attributeFilter: ATTRIBUTES.split(' ') });
+  observer.observe(document, { subtree: true, childList: true, attributeFilter: ['toolname'] });
   // Chromium with WebMCP has this, read-only, even on a plain-http page, where it has no registry.
   Object.defineProperty(SubmitEvent.prototype, 'agentInvoked', { value: false, writable: true, configurable: true });
   update();

@@ -24,7 +24,7 @@ export interface FoundTool {
 }
 
 /** Gives nothing for another document's tool, except for one in a frame below when `frames` is set. */
-export function foundTool(registry: Loose, route: Route, listed: Loose, frames: boolean): FoundTool | undefined {
+export function foundTool(registry: Loose, route: Route, listed: Loose, frames?: boolean): FoundTool | undefined {
   const isStandard = isStandardEntry(listed);
   const home: Window = (isStandard && listed.window) || window;
   if (home !== window && !(frames && isBelow(home))) return undefined;

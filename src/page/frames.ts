@@ -17,7 +17,7 @@ export interface FollowOptions {
 function readOrigins(urls: readonly string[]): string[] {
   return urls.map((url) => {
     const parsed = attempt(() => new URL(url).origin);
-    if (!parsed || /^null|\*|%2A/.test(parsed)) throw new TypeError(`${url} is not an origin.`);
+    if (!parsed || /^null|[*%]/.test(parsed)) throw new TypeError(`${url} is not an origin.`);
     return parsed;
   });
 }

@@ -1,7 +1,7 @@
 // The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
-import { messageOf, PagewireError } from '../core/errors.js';
+import { messageOf, type PagewireError } from '../core/errors.js';
 import type { JsonObject } from '../core/tool.js';
-import { nativeRegistry } from './dialects.js';
+import { nativeRegistry, readDiagnosis } from './dialects.js';
 import { type DocumentSource, documentSource } from './document-source.js';
 
 export { installBareAlias } from './bare-alias.js';
@@ -69,7 +69,7 @@ function openPort(): Port {
   function source(): DocumentSource {
     looks = 0;
     if (running) return running.source;
-    const started = documentSource();
+    const started = documentSource({ diagnose: readDiagnosis });
     started.onChange(() => {
       listVersion = version + 1;
       changed();
@@ -106,7 +106,8 @@ function openPort(): Port {
       held.set(id, answer);
       return JSON.stringify({ held: answer.length, type: typeof outcome.output });
     } catch (error) {
-      return JSON.stringify({ code: error instanceof PagewireError && error.code, message: messageOf(error) });
+      // The page library throws errors of its own copy of the class.
+      return JSON.stringify({ code: (error as PagewireError)?.code, message: messageOf(error) });
     } finally {
       calls.delete(id);
     }

@@ -7,6 +7,7 @@ import {
   type Loose,
   listEntries,
   OWN_TOOLS,
+  readDiagnosis,
 } from './dialects.js';
 import { type DocumentSource, documentSource } from './document-source.js';
 import { windowsFrom } from './windows.js';
@@ -19,6 +20,7 @@ export function pageSource(): DocumentSource {
   };
   return documentSource({
     frames: true,
+    diagnose: readDiagnosis,
     find: () => (unseenRegistries().length ? findRegistries().set(frameRegistry, 'registry') : findRegistries()),
   });
 }

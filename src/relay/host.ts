@@ -4,10 +4,11 @@ import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { MAX_RELAY_TABS } from '../core/limits.js';
-import { isSameToken, randomToken } from '../http/access.js';
+import { isSameToken, limitBody, randomToken } from '../http/access.js';
 import { type HttpServer, refuseUpgrade } from '../http/server.js';
 import { packageFile } from '../node/package-file.js';
 import { admitGuests } from './guests.js';
+import { LateAnswers } from './lingering.js';
 import { isLocal } from './local.js';
 import { PLAIN_ORIGIN } from './origins.js';
 import { type RelayTab, readTab, SOCKET_OPTIONS, type TabEvents } from './tab.js';
@@ -20,6 +21,7 @@ export function hostRelay(server: HttpServer, origins: readonly string[], { onTa
   const token = randomToken();
   const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...SOCKET_OPTIONS });
   const connected = new Map<WebSocket, string>();
+  const lateAnswers = new LateAnswers();
   const refused = new Set<string>();
   const guests = admitGuests(server, () => {
     for (const [socket, origin] of connected) if (!isAllowed(origin)) socket.close();
@@ -58,6 +60,11 @@ export function hostRelay(server: HttpServer, origins: readonly string[], { onTa
     return context.req.method === 'GET' ? context.json({ token }) : context.body(null, 204);
   });
 
+  server.app.post('/', requireLocal, limitBody(), async (context) => {
+    const isTaken = lateAnswers.deliver(context.env.incoming, await context.req.text());
+    return context.body(null, isTaken ? 204 : 403);
+  });
+
   server.app.get('/pagewire.page.js', requireLocal, async (context) =>
     context.body(await readFile(packageFile('dist/pagewire.page.js'), 'utf8'), 200, {
       'content-type': 'text/javascript; charset=utf-8',
@@ -74,6 +81,7 @@ export function hostRelay(server: HttpServer, origins: readonly string[], { onTa
     if (connected.size >= MAX_RELAY_TABS) return refuseUpgrade(stream, 429);
     sockets.handleUpgrade(request, stream, head, (socket) => {
       connected.set(socket, origin);
+      lateAnswers.expect(request, socket);
       socket.on('close', () => connected.delete(socket));
       readTab(socket, origin, { onTab: onReady, warn });
     });

@@ -1,9 +1,10 @@
 import type { WebSocket } from 'ws';
-import { PagewireError } from '../core/errors.js';
+import { ERROR_CODES, PagewireError } from '../core/errors.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
 import { createListeners } from '../core/listeners.js';
 import type { JsonObject, Tool, ToolSource } from '../core/tool.js';
 import { connect } from '../wire/connect.js';
+import { lingering } from './lingering.js';
 
 /** What a tab says of itself. It can sway only the choice among tabs of its own origin. */
 export interface TabFacts {
@@ -48,7 +49,8 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
   socket.on('close', (code) => {
     dropped = code === NO_CLOSING_HANDSHAKE;
   });
-  const remote = connect(socket, onEnd, onMessage);
+  const channel = lingering(socket);
+  const remote = connect(channel, onEnd, onMessage);
   socket.on('error', (error) => {
     warn(`A tab of ${origin} was disconnected: ${error.message}.`);
     remote.close();
@@ -70,7 +72,8 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
       finish = resolve;
     }),
     async call(name, input, signal) {
-      if (isOpen) return remote.call(name, input, signal);
+      if (isOpen && socket.readyState === socket.OPEN)
+        return channel.awaiting(remote.call(name, input, signal)).catch(withKnownCode);
       throw new PagewireError('unavailable', 'The tool was not called: its tab has lost the connection. Try again.');
     },
   };
@@ -89,6 +92,10 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
     if (fault) warn(`A tab of ${origin} was disconnected. ${fault}`);
     finish({ dropped });
   }
+}
+
+function withKnownCode(error: PagewireError): never {
+  throw ERROR_CODES.includes(error.code) ? error : new PagewireError('outcome_unknown', error.message);
 }
 
 function readFacts({ id, url, title, activeAt }: JsonObject, origin: string): TabFacts {

@@ -1,4 +1,4 @@
-import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
+import { type ErrorCode, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
 import { createListeners } from '../core/listeners.js';
 import { readOutcome, unlessCanceled } from '../core/outcome.js';
 import { readTools } from '../core/read-tools.js';
@@ -10,7 +10,10 @@ export interface RemoteSource extends ToolSource {
   close(): void;
 }
 
-/** The source that the far end serves. Nothing that it sends is trusted. `onMessage` sees every message after this has. */
+/**
+ * The source that the far end serves. Its lists and results are vetted; an error keeps the code that it claims.
+ * `onMessage` sees every message after this has.
+ */
 export function connect(
   channel: Channel,
   onEnd?: (fault?: string) => void,
@@ -60,8 +63,7 @@ export function connect(
     signal.removeEventListener('abort', cancel);
     if (!result) throw outcomeUnknown('The page left or disconnected');
     if (result.outcome) return readOutcome(result.outcome);
-    const code = ERROR_CODES.find((known) => known === result.code) ?? 'outcome_unknown';
-    throw new PagewireError(code, messageOf(result.message).slice(0, 600));
+    throw new PagewireError((result.code as ErrorCode) ?? 'outcome_unknown', messageOf(result.message).slice(0, 600));
   }
 
   return {

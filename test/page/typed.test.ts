@@ -1,0 +1,103 @@
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import { buildSync } from 'esbuild';
+import ts from 'typescript';
+import * as v from 'valibot';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { defineTool } from '../../src/page/index.js';
+import { HELPERS, MODULE, namesIn, REGISTRIES, useBrowser } from './support.js';
+
+const valibotSchema = v.object({ item: v.string(), count: v.optional(v.number(), 1) });
+
+test.each([
+  ['Zod', z.object({ item: z.string(), count: z.number().default(1) })],
+  ['Valibot', toStandardJsonSchema(valibotSchema)],
+])('defineTool lists and checks a %s schema', async (_, inputSchema) => {
+  const inputs = [];
+  const tool = defineTool({ name: 'buy', description: 'Buys', inputSchema, execute: (input) => inputs.push(input) });
+  expect(tool.inputSchema).toMatchObject({
+    type: 'object',
+    properties: { item: { type: 'string' } },
+    required: ['item'],
+  });
+  expect(await tool.execute({ item: 7 })).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('item: ') }],
+  });
+  await tool.execute({ item: 'tea' });
+  expect(inputs).toEqual([{ item: 'tea', count: 1 }]);
+});
+
+test('defineTool says what a schema lacks', () => {
+  const define = (more) => defineTool({ name: 'buy', description: 'Buys', execute() {}, ...more });
+  expect(() => define({ inputSchema: valibotSchema })).toThrow('toStandardJsonSchema');
+  expect(() => define({ inputSchema: { type: 'object' } })).toThrow('not a Standard Schema');
+  expect(define({ inputSchema: valibotSchema, jsonSchema: { type: 'object' } }).inputSchema).toEqual({
+    type: 'object',
+  });
+});
+
+test("the handler's input type is inferred", () => {
+  const options = {
+    strict: true,
+    noEmit: true,
+    skipLibCheck: true,
+    types: [],
+    module: ts.ModuleKind.NodeNext,
+    target: ts.ScriptTarget.ES2023,
+  };
+  const program = ts.createProgram(['test/page/fixtures/inference.ts'], options);
+  const faults = program.getSemanticDiagnostics(program.getSourceFile('test/page/fixtures/inference.ts'));
+  expect(faults.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, ' '))).toEqual([]);
+});
+
+const [{ text: app }] = buildSync({
+  entryPoints: ['test/page/fixtures/app.tsx'],
+  bundle: true,
+  jsx: 'automatic',
+  define: { 'process.env.NODE_ENV': '"development"' },
+  write: false,
+}).outputFiles;
+
+describe.each(REGISTRIES)('React in StrictMode, with %s', (_, webmcp) => {
+  const world = useBrowser({ webmcp });
+  const open = () =>
+    world.open(
+      `${HELPERS}${MODULE}<div id=root></div><script src="${world.site.page({ type: 'text/javascript', body: app })}"></script>`,
+    );
+
+  test('useTool ties a tool to a component, and calls the latest handler', async () => {
+    const page = await open();
+    await page.evaluate(() => show('Counter', {}));
+    await expect.poll(() => namesIn(page)).toEqual(['count']);
+    await page.evaluate(() => {
+      window.changes = 0;
+      document.modelContext.addEventListener('toolchange', () => changes++);
+    });
+    expect(await page.evaluate(() => run('count', { by: 2 }))).toBe('2');
+    await page.waitForFunction(() => root.textContent === '2');
+    expect(await page.evaluate(async () => [await run('count', { by: 3 }), changes])).toEqual(['5', 0]);
+    expect(await page.evaluate(() => run('count', { by: 'x' }))).toContain('invalid');
+
+    for (const [props, names] of [
+      [{ name: 'renamed' }, ['renamed']],
+      [{ enabled: false }, []],
+      [{}, ['count']],
+    ]) {
+      await page.evaluate((given) => show('Counter', given), props);
+      await expect.poll(() => namesIn(page)).toEqual(names);
+    }
+    await page.evaluate(() => show());
+    await expect.poll(() => namesIn(page)).toEqual([]);
+    expect(page.warnings).toEqual([]);
+  });
+
+  if (!webmcp)
+    test("a form's controlled inputs change the app's state", async () => {
+      const page = await open();
+      await page.evaluate(() => lib.install() && show('Order', {}));
+      await expect.poll(() => namesIn(page)).toEqual(['order']);
+      const input = { item: 'tea', size: 'm', gift: true, pay: 'cash' };
+      expect(JSON.parse(await page.evaluate((given) => run('order', given), input))).toEqual(input);
+    });
+});
