@@ -12,6 +12,8 @@ export interface BrowsersOptions extends LaunchOptions {
   cdpHeaders?: Record<string, string>;
   /** Whether pages get a `navigator.modelContext` for the older API. They do by default. */
   legacyAlias?: boolean;
+  /** Notes the `destructiveHint` that the browser's registry drops, for a policy that depends on it. */
+  keepsHints?: boolean;
   /** Schemes that an agent may open besides http and https. */
   allowSchemes?: readonly string[];
   inject?: readonly Injection[];
@@ -88,11 +90,11 @@ export class Browsers implements PageOpener {
   }
 
   async #start(slot: Slot): Promise<Browser> {
-    const { cdpHeaders, legacyAlias = true, inject = [] } = this.#options;
+    const { cdpHeaders, legacyAlias = true, inject = [], keepsHints = false } = this.#options;
     // The last browser has to let go of the profile first.
     await slot.browser?.close();
     slot.browser = undefined;
-    this.#scripts ??= pageScripts(legacyAlias, inject);
+    this.#scripts ??= pageScripts(legacyAlias, inject, keepsHints);
     const shared = { merge: this.#merge, scripts: this.#scripts };
     if (slot.endpoint) {
       const { attachBrowser } = await import('./attach.js');

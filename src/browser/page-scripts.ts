@@ -28,15 +28,16 @@ const OWN_JSON = `(({ parse, stringify }) => ({
 }))(globalThis.JSON ?? {})`;
 const OWN_PROMISE = '(async () => {})().constructor';
 
-export function pageScripts(legacyAlias: boolean, injections: readonly Injection[]): PageScripts {
+export function pageScripts(legacyAlias: boolean, injections: readonly Injection[], keepsHints: boolean): PageScripts {
   const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
   const key = JSON.stringify(randomUUID());
   const withBundle = (body: string): string => `((JSON, Promise) => {${bundle}\n${body}})(${OWN_JSON}, ${OWN_PROMISE})`;
   const users = injections.map(
     ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
   );
+  const changes = `${legacyAlias ? 'injected.installBareAlias();' : ''}${keepsHints ? 'injected.keepNativeDetails();' : ''}`;
   return {
-    early: [withBundle(`injected.portOpener(${key}); ${legacyAlias ? 'injected.installBareAlias();' : ''}`), ...users],
+    early: [withBundle(`injected.portOpener(${key}); ${changes}`), ...users],
     late: users,
     openPort: `function () { return ${withBundle(`return injected.portOpener(${key})();`)}; }`,
   };

@@ -44,14 +44,15 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   let stop = (): void => {};
   // Added before the browser's clean-up, so that running tools hear of Ctrl-C and no further request is made.
   beforeExit(() => stop());
-  const bridge = createBridge(flags);
+  const { confirm = 'consequential' } = flags;
+  const bridge = createBridge({ ...flags, confirm });
   const page = await openPage(bridge, url);
   const output = terminalOutput(!flags.json);
   const agent = new Agent({
     provider: PROVIDERS[settings.provider].create(settings),
     tools: toolsOf(bridge, page, flags.wait ?? DEFAULT_WAIT_SECONDS),
     system: () => instructionsFor(page),
-    confirm: flags.confirm,
+    confirm,
     approve,
     maxTurns: flags.maxTurns,
     timeoutMs: flags.timeout && flags.timeout * 1000,

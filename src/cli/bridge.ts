@@ -40,6 +40,7 @@ export function createBridge(flags: BrowserFlags & PolicyFlags): Bridge {
     profile,
     cdp,
     legacyAlias,
+    keepsHints: flags.confirm === 'consequential',
     inject,
     browserArgs: flags.browserArg,
     cdpHeaders: flags.cdpHeader,

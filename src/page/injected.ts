@@ -5,6 +5,7 @@ import { nativeRegistry, readDiagnosis } from './dialects.js';
 import { type DocumentSource, documentSource } from './document-source.js';
 
 export { installBareAlias } from './bare-alias.js';
+export { keepNativeDetails } from './native-details.js';
 
 /** What the browser source calls through its handle. Every answer is JSON text. */
 export interface Port {

@@ -40,8 +40,8 @@ describe('pagewire ask', () => {
     ]);
   });
 
-  test('refuses a consequential call with nobody to ask, keeps to the policy, and tells of the cap', async () => {
-    const url = site.page(register("{ name: 'pay', annotations: { consequentialHint: true } }", "{ name: 'hidden' }"));
+  test('refuses a destructive call with nobody to ask, keeps to the policy, and tells of the cap', async () => {
+    const url = site.page(register("{ name: 'pay', annotations: { destructiveHint: true } }", "{ name: 'hidden' }"));
     const model = scriptModel(site, 'openai', [{ calls: [{ name: 'pay' }, { name: 'hidden' }] }]);
     const flags = ['--json', '--max-turns', '1', '--deny-tool', 'hidden'];
     const { code, stdout, stderr } = await ask(

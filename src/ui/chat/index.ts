@@ -1,12 +1,13 @@
 // `pagewire/chat`. Importing it in a browser defines <pagewire-chat>; on a server it does nothing.
+
+import { keepNativeDetails } from '../../page/native-details.js';
 import { PagewireChat } from './element.js';
-import { keepNativeDetails } from './native-details.js';
 
 export { type DraftOptions, draftForm } from './draft-form.js';
 export type { Labels } from './labels.js';
 export { PagewireChat };
 
 if (globalThis.customElements && !customElements.get('pagewire-chat')) {
-  keepNativeDetails();
+  keepNativeDetails({ calls: true });
   customElements.define('pagewire-chat', PagewireChat);
 }
