@@ -1,7 +1,7 @@
 export default [
   {
-    entryPoints: ['src/page/before-injection.ts', 'src/page/diagnosis.ts'],
-    outdir: 'dist/injections',
+    entryPoints: ['src/page/before-injection.ts'],
+    outdir: 'dist',
     format: 'iife',
     globalName: 'bundle',
   },

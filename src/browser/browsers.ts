@@ -3,20 +3,15 @@ import type { Merge, Page, PageOpener } from '../core/merge.js';
 import { Browser } from './browser.js';
 import { atMost } from './deadline.js';
 import { type LaunchOptions, launchBrowser } from './launch.js';
-import { type Injection, type PageScripts, pageScripts } from './page-scripts.js';
+import { type PageScripts, pageScripts, type ScriptOptions } from './page-scripts.js';
 import { readEndpoint, readUrl } from './url.js';
 
-export interface BrowsersOptions extends LaunchOptions {
+export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
   /** Running browsers to attach to. With any, none is launched. */
   cdp?: readonly string[];
   cdpHeaders?: Record<string, string>;
-  /** Whether pages get a `navigator.modelContext` for the older API. They do by default. */
-  legacyAlias?: boolean;
-  /** Notes the `destructiveHint` that the browser's registry drops, for a policy that depends on it. */
-  keepsHints?: boolean;
   /** Schemes that an agent may open besides http and https. */
   allowSchemes?: readonly string[];
-  inject?: readonly Injection[];
   warn?(message: string): void;
 }
 
@@ -90,15 +85,14 @@ export class Browsers implements PageOpener {
   }
 
   async #start(slot: Slot): Promise<Browser> {
-    const { cdpHeaders, legacyAlias = true, inject = [], keepsHints = false } = this.#options;
     // The last browser has to let go of the profile first.
     await slot.browser?.close();
     slot.browser = undefined;
-    this.#scripts ??= pageScripts(legacyAlias, inject, keepsHints);
+    this.#scripts ??= pageScripts(this.#options);
     const shared = { merge: this.#merge, scripts: this.#scripts };
     if (slot.endpoint) {
       const { attachBrowser } = await import('./attach.js');
-      const connection = await attachBrowser(slot.endpoint, cdpHeaders);
+      const connection = await attachBrowser(slot.endpoint, this.#options.cdpHeaders);
       slot.browser = await Browser.start({ ...shared, connection, unattended: false });
     } else {
       const { connection, headless, close } = await launchBrowser(this.#options);

@@ -8,6 +8,18 @@ export interface Injection {
   source: string;
 }
 
+export interface ScriptOptions {
+  /** Whether pages get a `navigator.modelContext` for the older API. They do by default. */
+  legacyAlias?: boolean;
+  inject?: readonly Injection[];
+  /** Reports tools that never reach a list, as far as that can be seen without changing the page. */
+  diagnoses?: boolean;
+  /** Wraps `registerTool`, to report what the browser refuses too. */
+  watchRefusals?: boolean;
+  /** Wraps `registerTool` to note the `destructiveHint` that the browser drops, for a policy that depends on it. */
+  keepsHints?: boolean;
+}
+
 export interface PageScripts {
   /** Run in every new document, before its own scripts. */
   early: string[];
@@ -28,17 +40,20 @@ const OWN_JSON = `(({ parse, stringify }) => ({
 }))(globalThis.JSON ?? {})`;
 const OWN_PROMISE = '(async () => {})().constructor';
 
-export function pageScripts(legacyAlias: boolean, injections: readonly Injection[], keepsHints: boolean): PageScripts {
+export function pageScripts(options: ScriptOptions): PageScripts {
+  const { legacyAlias = true, inject = [], diagnoses = false, watchRefusals, keepsHints } = options;
   const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
   const key = JSON.stringify(randomUUID());
   const withBundle = (body: string): string => `((JSON, Promise) => {${bundle}\n${body}})(${OWN_JSON}, ${OWN_PROMISE})`;
-  const users = injections.map(
+  const users = inject.map(
     ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
   );
-  const changes = `${legacyAlias ? 'injected.installBareAlias();' : ''}${keepsHints ? 'injected.keepNativeDetails();' : ''}`;
+  const changes = Object.entries({ installBareAlias: legacyAlias, watchRefusals, keepNativeDetails: keepsHints })
+    .map(([change, isWanted]) => (isWanted ? `injected.${change}();` : ''))
+    .join('');
   return {
     early: [withBundle(`injected.portOpener(${key}); ${changes}`), ...users],
     late: users,
-    openPort: `function () { return ${withBundle(`return injected.portOpener(${key})();`)}; }`,
+    openPort: `function () { return ${withBundle(`return injected.portOpener(${key})(${diagnoses});`)}; }`,
   };
 }

@@ -1,4 +1,5 @@
 import { Browsers } from '../browser/browsers.js';
+import type { ScriptOptions } from '../browser/page-scripts.js';
 import { readUrl, readUrlOrFile } from '../browser/url.js';
 import { CallLog } from '../core/call-log.js';
 import { Consents } from '../core/consents.js';
@@ -22,7 +23,7 @@ export interface Bridge {
 }
 
 /** Wires the parts together from the flags. No browser starts until a page is opened. */
-export function createBridge(flags: BrowserFlags & PolicyFlags): Bridge {
+export function createBridge(flags: BrowserFlags & PolicyFlags, scripts: ScriptOptions = {}): Bridge {
   if (flags.cdp && flags.profile) {
     throw new PagewireError(
       'invalid_input',
@@ -40,6 +41,7 @@ export function createBridge(flags: BrowserFlags & PolicyFlags): Bridge {
     profile,
     cdp,
     legacyAlias,
+    ...scripts,
     keepsHints: flags.confirm === 'consequential',
     inject,
     browserArgs: flags.browserArg,

@@ -2,7 +2,6 @@ import { type Finding, SEVERITIES } from '../core/finding.js';
 import { findingsOf } from '../core/page-findings.js';
 import { createBridge, openPage, waitForTools } from './bridge.js';
 import { EXIT } from './exit.js';
-import { withDiagnosis } from './injections.js';
 import { DEFAULT_WAIT_SECONDS, type ListFlags } from './list.js';
 import { print, printJson } from './terminal.js';
 
@@ -11,7 +10,7 @@ export interface CheckFlags extends ListFlags {
 }
 
 export async function check(url: string, flags: CheckFlags): Promise<number> {
-  const bridge = createBridge(withDiagnosis(flags));
+  const bridge = createBridge(flags, { diagnoses: true, watchRefusals: true });
   const { merge } = bridge;
   const page = await openPage(bridge, url);
   // The whole time, so that a verdict does not depend on which tools came first.

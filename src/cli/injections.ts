@@ -15,20 +15,10 @@ export function collectInjection(typed: string, earlier: Injection[] = []): Inje
     const source = readFileSync(file, 'utf8').replace(/^\uFEFF?(#!.*)?/, '');
     // In the page, a syntax error would pass in silence.
     checkSyntax(source, file);
-    const whole = `await ${run('before-injection', 'ready')};\nawait (async () => {\n${source}\n})();`;
+    const prelude = readFileSync(packageFile('dist/before-injection.js'), 'utf8');
+    const whole = `await (() => {${prelude}\nreturn bundle.ready();})();\nawait (async () => {\n${source}\n})();`;
     return [...earlier, { pattern: urlPattern(pattern), source: whole }];
   });
-}
-
-/** For commands that show findings: every page also reports the tools that its browser refused. */
-export function withDiagnosis<Flags extends { inject?: Injection[] }>(flags: Flags): Flags {
-  return { ...flags, inject: [{ pattern: /^/, source: run('diagnosis', 'diagnose') }, ...(flags.inject ?? [])] };
-}
-
-/** An expression that calls one function of a bundle, and leaves no name behind. */
-function run(bundle: string, exported: string): string {
-  const code = readFileSync(packageFile(`dist/injections/${bundle}.js`), 'utf8');
-  return `(() => {${code}\nreturn bundle.${exported}();})()`;
 }
 
 function checkSyntax(source: string, filename: string): void {

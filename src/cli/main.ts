@@ -60,6 +60,7 @@ withModelFlags(
 )
   .description('serve MCP at /mcp, REST at /webmcp/ and the inspector at /')
   .argument('[url...]', 'pages to open at the start')
+  .option('--watch-refusals', 'wrap registerTool in pages, so that findings name what the browser refuses')
   .addHelpText('after', '\nPAGEWIRE_TOKEN sets the bearer token. Without it, a random one is printed.')
   .addHelpText('after', MODEL_KEY_HELP)
   .action(async (urls, flags) => (await import('./serve.js')).serve(urls, flags));

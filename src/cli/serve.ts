@@ -1,7 +1,6 @@
 import { PortTakenError } from '../http/server.js';
 import { type Bridge, createBridge, openFirstPages } from './bridge.js';
 import type { AgentFlags, BrowserFlags } from './flags.js';
-import { withDiagnosis } from './injections.js';
 import type { ModelFlags } from './model-flags.js';
 import { mountModelProxy } from './model-proxy.js';
 import { modelSettings } from './model-settings.js';
@@ -11,12 +10,16 @@ import { type Server, startServer } from './server.js';
 import type { ServerFlags } from './server-flags.js';
 import { tell } from './terminal.js';
 
-export type ServeFlags = BrowserFlags & AgentFlags & ServerFlags & ModelFlags & RelayFlags;
+export type ServeFlags = BrowserFlags &
+  AgentFlags &
+  ServerFlags &
+  ModelFlags &
+  RelayFlags & { watchRefusals?: boolean };
 
 /** Resolves once the server is ready. It then runs until a signal ends the process. */
 export async function serve(urls: string[], flags: ServeFlags): Promise<void> {
   const model = flags.modelUrl === undefined ? undefined : modelSettings(flags.modelUrl, flags);
-  const bridge = createBridge(withDiagnosis(flags));
+  const bridge = createBridge(flags, { diagnoses: true, watchRefusals: flags.watchRefusals });
   const server = await (flags.relay ? startWithRelay : startServer)(bridge, flags);
   const modelLine = model && mountModelProxy(server, model, urls, flags);
   await openFirstPages(bridge, urls);

@@ -1,38 +1,29 @@
 import { messageOf } from '../core/errors.js';
 import { MAX_NAME_LENGTH } from '../core/limits.js';
 import { leftOut, REFUSALS } from '../core/refusals.js';
-import { attempt, DIAGNOSIS, type Loose, nativeRegistry } from './dialects.js';
+import { attempt, type Loose } from './dialects.js';
+import { watchNativeRegistrations } from './native-registrations.js';
 
 const BROWSERS_NAMES = /^[\w.-]{1,128}$/;
 const MOST_REFUSALS = 20;
+const refused = new Map<string, string>();
 
-/**
- * Makes this document's readers report tools that never reach a list, which only its developer wants to know.
- * The browser tells nobody but the caller what it refuses, so `registerTool` gets a wrapper that passes everything on.
- */
-export function diagnose(): void {
-  if (DIAGNOSIS in document) return;
-  const refused = new Map<string, string>();
-  const report = (lists: Loose[][]): string[] => [
-    ...new Set([...refused.values(), ...formFaults(), ...lists.flatMap(duplicatesIn)]),
-  ];
-  Object.defineProperty(document, DIAGNOSIS, { value: report });
+/** Names the tools that never reach a list, which only a page's developer wants to know. It changes nothing. */
+export function diagnose(entries: Map<Loose, Loose[]>): string[] {
+  const faults = attempt(() => [...formFaults(), ...[...entries.values()].flatMap(duplicatesIn)]) ?? [];
+  return [...new Set([...refused.values(), ...faults])];
+}
 
-  const registry = nativeRegistry();
-  if (!registry) return;
-  const prototype = Object.getPrototypeOf(registry);
-  prototype.registerTool = new Proxy(prototype.registerTool, {
-    apply(register, self, parts) {
-      const answer = Reflect.apply(register, self, parts);
-      const name = attempt(() => `${parts[0].name}`.slice(0, MAX_NAME_LENGTH)) ?? '';
-      refused.delete(name);
-      const onRefusal = (reason: Loose): never => {
-        const isFault = ['TypeError', 'InvalidStateError', 'SecurityError'].includes(reason?.name);
-        if (isFault && refused.size < MOST_REFUSALS) refused.set(name, leftOut(name, causeOf(name, parts[0], reason)));
-        throw reason;
-      };
-      return answer instanceof Promise ? answer.catch(onRefusal) : answer;
-    },
+/** Lets `diagnose` name what the browser refuses from now on, which it tells nobody but the caller. */
+export function watchRefusals(): void {
+  watchNativeRegistrations((tool, _options, registration) => {
+    const name = attempt(() => `${tool.name}`.slice(0, MAX_NAME_LENGTH)) ?? '';
+    refused.delete(name);
+    return registration.catch((reason) => {
+      const isFault = ['TypeError', 'InvalidStateError', 'SecurityError'].includes(reason?.name);
+      if (isFault && refused.size < MOST_REFUSALS) refused.set(name, leftOut(name, causeOf(name, tool, reason)));
+      throw reason;
+    });
   });
 }
 

@@ -13,13 +13,6 @@ export const OWN_TOOLS = Symbol.for('pagewire.tools');
 /** Marks a frame element whose tools come through `followFrame` or not at all. */
 export const FOLLOWED = Symbol.for('pagewire.followed');
 
-/** Where a document keeps the function that names tools which are in no list: see `diagnose`. */
-export const DIAGNOSIS = /* @__PURE__ */ Symbol.for('pagewire.diagnosis');
-
-export function readDiagnosis(entries: Map<Loose, Loose[]>): string[] {
-  return attempt(() => [...(document as Loose)[DIAGNOSIS]([...entries.values()])]) ?? [];
-}
-
 /** Reads something of the page's that may throw. */
 export function attempt<Value>(read: () => Value): Value | undefined {
   try {

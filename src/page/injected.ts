@@ -1,10 +1,12 @@
 // The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
 import { messageOf, type PagewireError } from '../core/errors.js';
 import type { JsonObject } from '../core/tool.js';
-import { nativeRegistry, readDiagnosis } from './dialects.js';
+import { diagnose } from './diagnosis.js';
+import { nativeRegistry } from './dialects.js';
 import { type DocumentSource, documentSource } from './document-source.js';
 
 export { installBareAlias } from './bare-alias.js';
+export { watchRefusals } from './diagnosis.js';
 export { keepNativeDetails } from './native-details.js';
 
 /** What the browser source calls through its handle. Every answer is JSON text. */
@@ -31,15 +33,15 @@ const LEASE_LOOKS = 60;
  * Finds the copy of this bundle that ran before the page's own scripts, and so has the real JSON and Promise.
  * They meet through an event with a secret name, which leaves nothing for the page to see.
  */
-export function portOpener(key: string): () => Port {
-  const meeting = new CustomEvent<{ open?: () => Port }>(key, { detail: {} });
+export function portOpener(key: string): typeof openPort {
+  const meeting = new CustomEvent<{ open?: typeof openPort }>(key, { detail: {} });
   dispatchEvent(meeting);
   if (meeting.detail.open) return meeting.detail.open;
   addEventListener(key, (event) => Object.assign((event as CustomEvent).detail, { open: openPort }));
   return openPort;
 }
 
-function openPort(): Port {
+function openPort(diagnoses: boolean): Port {
   const calls = new Map<number, AbortController>();
   const held = new Map<number, string>();
   let running: { source: DocumentSource; stop(): void } | undefined;
@@ -70,7 +72,7 @@ function openPort(): Port {
   function source(): DocumentSource {
     looks = 0;
     if (running) return running.source;
-    const started = documentSource({ diagnose: readDiagnosis });
+    const started = documentSource(diagnoses ? { diagnose } : {});
     started.onChange(() => {
       listVersion = version + 1;
       changed();

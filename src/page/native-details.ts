@@ -1,6 +1,7 @@
-import { chooseHandler, type Handler, type Loose } from './dialects.js';
+import { chooseHandler, type Handler } from './dialects.js';
 import { run } from './found-tool.js';
 import { type KnownTool, knownTools } from './known-tools.js';
+import { watchNativeRegistrations } from './native-registrations.js';
 
 /**
  * The browser's registry drops `destructiveHint`, so a tool that waits for the person in one browser would run
@@ -8,20 +9,14 @@ import { type KnownTool, knownTools } from './known-tools.js';
  * those tools past the registry, which would lose the message of what they throw.
  */
 export function keepNativeDetails({ calls = false } = {}): void {
-  // The prototype, because reading a registry while a frame first loads crashes Chromium.
-  const prototype = (window as Loose).ModelContext?.prototype;
-  if (!prototype?.registerTool) return;
-  prototype.registerTool = new Proxy(prototype.registerTool, {
-    async apply(register, registry, parts: Loose[]) {
-      await Reflect.apply(register, registry, parts);
-      const [tool, options] = parts;
-      const { name, annotations } = tool;
-      if (options?.signal?.aborted || !(calls || annotations?.destructiveHint)) return;
-      const known: KnownTool = { annotations };
-      if (calls) known.call = (input, signal) => run(chooseHandler({}, tool) as Handler, input, signal);
-      const table = knownTools();
-      table.set(name, known);
-      options?.signal?.addEventListener('abort', () => table.get(name) === known && table.delete(name));
-    },
+  watchNativeRegistrations(async (tool, options, registration) => {
+    await registration;
+    const { name, annotations } = tool;
+    if (options?.signal?.aborted || !(calls || annotations?.destructiveHint)) return;
+    const known: KnownTool = { annotations };
+    if (calls) known.call = (input, signal) => run(chooseHandler({}, tool) as Handler, input, signal);
+    const table = knownTools();
+    table.set(name, known);
+    options?.signal?.addEventListener('abort', () => table.get(name) === known && table.delete(name));
   });
 }

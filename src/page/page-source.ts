@@ -7,20 +7,19 @@ import {
   type Loose,
   listEntries,
   OWN_TOOLS,
-  readDiagnosis,
 } from './dialects.js';
-import { type DocumentSource, documentSource } from './document-source.js';
+import { type DocumentSource, documentSource, type ReaderOptions } from './document-source.js';
 import { windowsFrom } from './windows.js';
 
 /** The tools of this document and of its frames, also where a same-origin frame keeps a registry of its own. */
-export function pageSource(): DocumentSource {
+export function pageSource(diagnose?: ReaderOptions['diagnose']): DocumentSource {
   // Lists them as a standard registry would list a frame's.
   const frameRegistry = {
     getTools: async () => (await Promise.all(frameListings())).flat(),
   };
   return documentSource({
     frames: true,
-    diagnose: readDiagnosis,
+    diagnose,
     find: () => (unseenRegistries().length ? findRegistries().set(frameRegistry, 'registry') : findRegistries()),
   });
 }

@@ -2,6 +2,7 @@ import { afterAll, expect, test } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
 import { native, script, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';
+import { startServe } from '../support/serve.js';
 import { startSite } from '../support/site.js';
 
 const site = await startSite();
@@ -12,7 +13,7 @@ const SURVEY = `window.survey = () => [window, navigator, document, document.mod
   .flatMap((holder, index) => Reflect.ownKeys(holder).map((key) => {
     const { value, get } = Object.getOwnPropertyDescriptor(holder, key);
     const code = get ?? value;
-    return [index, String(key), typeof code === 'function' && String(code).includes('[native code]')].join();
+    return [index, String(key), typeof code === 'function' && String(code)].join();
   }));`;
 
 test('a page can see nothing of pagewire but the alias, and with --no-legacy-alias nothing at all', async () => {
@@ -38,7 +39,7 @@ test('a page can see nothing of pagewire but the alias, and with --no-legacy-ali
   await browser.close();
 
   for (const [flags, added] of [
-    [[], ['1,modelContext,false']],
+    [[], [expect.stringMatching(/^1,modelContext,/)]],
     [['--no-legacy-alias'], []],
   ]) {
     const mcp = await connectMcp([url, ...flags]);
@@ -46,4 +47,9 @@ test('a page can see nothing of pagewire but the alias, and with --no-legacy-ali
     await mcp.close();
     expect(seen.filter((member) => !plain.has(member))).toEqual(added);
   }
+
+  const server = await startServe([url, '--no-legacy-alias']);
+  const { output } = (await server.invoke('survey')).body;
+  await server.close();
+  expect(output.filter((member) => !plain.has(member))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { diagnose } from '../../page/diagnosis.js';
+import { watchRefusals } from '../../page/diagnosis.js';
 import { defineInspector } from './element.js';
 import { watchHandlers } from './handlers.js';
 import { pageBackend } from './page-backend.js';
@@ -11,7 +11,7 @@ declare global {
 
 // A server that renders the page may import this too.
 if (typeof document !== 'undefined') {
-  diagnose();
+  watchRefusals();
   watchHandlers();
   defineInspector(pageBackend);
 }

@@ -1,5 +1,6 @@
 import type { Frame, Merge } from '../../core/merge.js';
 import type { ToolSource } from '../../core/tool.js';
+import { diagnose } from '../../page/diagnosis.js';
 import { pageSource } from '../../page/page-source.js';
 
 /** Nothing announces a new title, address or frame to a script. */
@@ -7,7 +8,7 @@ const LOOK_MS = 500;
 
 /** Puts this page and its frames into `merge`, until the returned function is called. */
 export function attachThisPage(merge: Merge): () => void {
-  const source = pageSource();
+  const source = pageSource(diagnose);
   const page = merge.addPage({ kind: 'browser', windowId: 1, url: location.href, title: document.title });
   const frames = new Map<HTMLIFrameElement, { facts: string; detach(): void }>();
   let lastFrameId = 0;
