@@ -129,9 +129,7 @@ describe('execute_php', () => {
     expect(await agent.failure('execute_php', { code })).toMatch(/printed more than the limit.*undone/);
     const state = `${LOAD} echo json_encode([get_option('kept'), file_get_contents('link'), file_get_contents('cut'),
       ...array_map('file_exists', ['empty', 'a', 'readme.html', 'half-done'])]);`;
-    expect(await agent.php(state.replace(LOAD, `${LOAD} chdir(ABSPATH);`))).toBe(
-      '["yes","moved","ab",true,false,false,false]',
-    );
+    expect(await agent.php(state)).toBe('["yes","moved","ab",true,false,false,false]');
   });
 
   test('whatever PHP does to files, they are the same after PHP was stopped', async () => {
@@ -165,6 +163,7 @@ describe('execute_php', () => {
         return $all ?? [];
       } echo json_encode(tree('/tmp/random'));`;
     const before = await agent.php(tree);
+    expect(await agent.php('<?php echo getcwd();')).toBe('/wordpress');
     expect(before).toMatch(/^\{.*->.*\}$/);
     await agent.failure('execute_php', { code: "<?php for (;;) echo str_repeat('x', 1 << 20);" });
     expect(await agent.php(tree)).toBe(before);

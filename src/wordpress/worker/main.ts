@@ -1,6 +1,7 @@
 // One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
 import { messageOf } from '../../core/errors.js';
 import { MAX_PHP_OUTPUT_SIZE, MAX_SITE_SIZE } from '../../core/limits.js';
+import { DOCUMENT_ROOT } from '../paths.js';
 import { boot, type Machine } from './boot.js';
 import { fileJobs } from './file-jobs.js';
 import { Journal } from './journal.js';
@@ -51,12 +52,17 @@ function phpJobs({ runtime, handler, php }: Machine): Handlers {
     throw cause;
   }
 
+  /** A script's chdir() would otherwise outlast it. */
+  const goHome = (): void => php.chdir(php.isDir(DOCUMENT_ROOT) ? DOCUMENT_ROOT : '/');
+
   return {
     async run(options) {
+      goHome();
       const { bytes, errors, exitCode } = await php.run(options).catch(survive);
       return { text: new TextDecoder().decode(bytes), errors, exitCode };
     },
     async request(request) {
+      goHome();
       const { httpStatusCode, headers, bytes } = await handler.request(request).catch(survive);
       return { status: httpStatusCode, headers, body: bytes };
     },

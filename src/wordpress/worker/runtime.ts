@@ -38,6 +38,7 @@ export interface Php {
   readFileAsBuffer(path: string): Uint8Array<ArrayBuffer>;
   writeFile(path: string, data: string | Uint8Array): void;
   listFiles(path: string): string[];
+  chdir(path: string): void;
   mkdir(path: string): void;
   unlink(path: string): void;
   rmdir(path: string, options: { recursive: boolean }): void;
