@@ -283,3 +283,12 @@ describe('two tabs', () => {
     expect(await agent.call('navigate', { path: '/wp-admin/tools.php' })).toEqual({ url: '/wp-admin/tools.php' });
   });
 });
+
+test('sites in two browsers are listed together, and each call finds its own', async () => {
+  const otherBrowser = await browser.createBrowserContext();
+  await (await otherBrowser.newPage()).goto(playground.link);
+  await eventually(agent.sites).toHaveLength(2);
+  const { siteId } = (await agent.sites()).find(({ storage }) => storage === 'temporary');
+  const hasCount = async (id) => (await agent.call('file_exists', { siteId: id, path: '/tmp/count' })).exists;
+  expect([await hasCount(siteId), await hasCount(agent.siteId)]).toEqual([false, true]);
+});

@@ -20,13 +20,18 @@ export function Agent({ state: { connection, calls } }: { state: ShellState }): 
         </span>
       </h2>
       {!calls.length && <p>{help}</p>}
-      <ol aria-label="Calls">
-        {calls.map((call) => (
-          <Call key={call.id} call={call} />
-        ))}
-      </ol>
+      <ol aria-label="Calls">{calls.map(rowOf)}</ol>
     </section>
   );
+}
+
+/** Preact passes over an element that it has drawn before, which keeps a long list cheap. */
+const rows = new WeakMap<AgentCall, JSX.Element>();
+
+function rowOf(call: AgentCall): JSX.Element {
+  const row = rows.get(call) ?? <Call key={call.id} call={call} />;
+  rows.set(call, row);
+  return row;
 }
 
 function Call({ call: { tool, subject, input, result, status, durationMs } }: { call: AgentCall }): JSX.Element {
