@@ -1,9 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
 import { messageOf, PagewireError } from '../core/errors.js';
-import { MAX_POP_UPS_PER_PAGE } from '../core/limits.js';
 import type { Page } from '../core/merge.js';
 import { atMost } from './deadline.js';
+import { PopUps } from './pop-ups.js';
 import { Tab, type TabOptions } from './tab.js';
+import { windowNumbers } from './window-numbers.js';
 
 export interface BrowserOptions extends TabOptions {
   /** Ends a browser that pagewire launched. One that it attached to has none. */
@@ -20,9 +21,8 @@ export class Browser {
   readonly #options: BrowserOptions;
   readonly #tabs = new Map<string, Tab>();
   readonly #opened = new Set<string>();
-  readonly #windows = new Map<number, number>();
-  /** For each tab, the one that it stems from through any number of pop-ups. */
-  readonly #families = new Map<string, string>();
+  readonly #windowNumber: (windowId?: number) => number;
+  readonly #popUps = new PopUps();
   /** The empty tab that a launched browser starts with, which the first page takes over. */
   #spare: Promise<string> | undefined;
   #onTab: ((targetId: string) => void) | undefined;
@@ -31,6 +31,7 @@ export class Browser {
 
   private constructor(options: BrowserOptions) {
     this.#options = options;
+    this.#windowNumber = windowNumbers(options.merge);
   }
 
   static async start(options: BrowserOptions): Promise<Browser> {
@@ -148,7 +149,7 @@ export class Browser {
     session.onEnd(() => {
       this.#tabs.delete(targetId);
       this.#opened.delete(targetId);
-      this.#families.delete(targetId);
+      this.#popUps.remove(targetId);
     });
     void connection.root.tell('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
       merge.updatePage(page, { windowId: this.#windowNumber(windowId) });
@@ -158,23 +159,9 @@ export class Browser {
 
   /** Where no pop-up blocker runs, a page that opens windows without end is closed along with them. */
   #isPopUpFlood({ targetId, openerId }: Protocol.Target.TargetInfo): boolean {
-    if (!this.#options.unattended) return false;
-    const family = this.#families.get(openerId ?? '') ?? targetId;
-    this.#families.set(targetId, family);
-    const members = [...this.#families].filter(([, each]) => each === family);
-    if (members.length <= MAX_POP_UPS_PER_PAGE + 1) return false;
-    for (const [member] of members) void this.#closeTab(member).then(() => this.#families.delete(member));
-    return true;
-  }
-
-  /** Windows are numbered across all browsers. Until a tab's own is known it counts as being in the first. */
-  #windowNumber(windowId?: number): number {
-    const key = windowId ?? this.#windows.keys().next().value ?? -1;
-    const unclaimed = this.#windows.get(-1);
-    const number = this.#windows.get(key) ?? unclaimed ?? this.#options.merge.newWindowId();
-    this.#windows.delete(-1);
-    this.#windows.set(key, number);
-    return number;
+    const flood = this.#options.unattended ? this.#popUps.add(targetId, openerId) : [];
+    for (const member of flood) void this.#closeTab(member).then(() => this.#popUps.remove(member));
+    return flood.length > 0;
   }
 
   async #closeTab(targetId: string): Promise<void> {
