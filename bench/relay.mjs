@@ -1,4 +1,4 @@
-// The relay beside MCP-B's: the same client, browser and tools, each with its own page library, in alternating rounds.
+// The relay beside MCP-B's: the same client, browser and tools, each with its own page library.
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -12,7 +12,6 @@ import { launchChromium, startSite, textOf } from './support/harness.mjs';
 import { median, medianMs, rounded } from './support/measure.mjs';
 import { installPeer } from './support/peer.mjs';
 
-const ROUNDS = 5;
 const PEER = '@mcp-b/webmcp-local-relay';
 const PEER_VERSION = '2.2.0';
 
@@ -62,52 +61,57 @@ async function freePort() {
   return port;
 }
 
-async function round(contender, { site, browser, home }) {
+/** Starts a relay with one tab. The tab has a window of its own, so that neither is in the background. */
+async function start(contender, { site, browser, home, cleanUps }) {
   const { args, html, files } = contender(site, await freePort());
   const client = new Client({ name: 'bench', version: '1.0.0' });
   const env = { HOME: home, USERPROFILE: home };
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' }));
-  const page = await browser.newPage();
+  cleanUps.push(() => client.close());
+  const page = await (await browser.createBrowserContext()).newPage();
+  await page.goto(site.page(html));
+  for (let tries = 0; !(await client.listTools()).tools.some(({ name }) => name === 'long'); tries++) {
+    if (tries === 300) throw new Error(`The tab did not reach ${args[0]}.`);
+    await sleep(100);
+  }
   async function call(name, n) {
     const text = textOf(await client.callTool({ name, arguments: { n } }));
     if (!text.includes(`next is ${n + 1}.`)) throw new Error(`${name} went wrong: ${text.slice(0, 200)}`);
   }
-  try {
-    await page.goto(site.page(html));
-    for (let tries = 0; !(await client.listTools()).tools.some(({ name }) => name === 'long'); tries++) {
-      if (tries === 300) throw new Error(`The tab did not reach ${args[0]}.`);
-      await sleep(100);
-    }
-    await medianMs(100, (n) => call('short', n));
-    return {
-      'one call, ms': await medianMs(500, (n) => call('short', n)),
-      '200 calls at once, ms': await medianMs(3, () =>
-        Promise.all(Array.from({ length: 200 }, (_, n) => call('short', n))),
-      ),
-      'a 500 KB result, ms': await medianMs(7, (n) => call('long', n)),
-      'in the page, gzipped KB': files.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length / 1000, 0),
-    };
-  } finally {
-    await page.close();
-    await client.close();
-  }
+  await medianMs(200, (n) => call('short', n));
+  return { call, kilobytes: files.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length / 1000, 0) };
+}
+
+const row = (pagewire, peer) => ({
+  pagewire: rounded(pagewire),
+  [PEER]: rounded(peer),
+  ratio: (pagewire / peer).toFixed(2),
+});
+
+/** The sides take turns, so that whatever else the machine does costs both alike. */
+async function compare(sides, turns, count, work) {
+  const times = [[], []];
+  for (let turn = 0; turn < turns; turn++)
+    for (const [index, { call }] of sides.entries()) times[index].push(await medianMs(count, (n) => work(call, n)));
+  return row(...times.map(median));
 }
 
 export default async function relay() {
   const home = mkdtempSync(join(tmpdir(), 'pagewire-bench-'));
-  const world = { site: await startSite(), browser: await launchChromium(), home };
-  const rounds = [[], []];
+  const world = { site: await startSite(), browser: await launchChromium(), home, cleanUps: [] };
+  const burst = (call) => Promise.all(Array.from({ length: 200 }, (_, n) => call('short', n)));
   try {
-    for (let count = 0; count < ROUNDS; count++)
-      for (const [side, contender] of [ours, theirs].entries()) rounds[side].push(await round(contender, world));
+    const sides = [await start(ours, world), await start(theirs, world)];
+    console.table({
+      'one call, ms': await compare(sides, 101, 21, (call, n) => call('short', n)),
+      '200 calls at once, ms': await compare(sides, 11, 1, burst),
+      'a 500 KB result, ms': await compare(sides, 31, 1, (call, n) => call('long', n)),
+      'in the page, gzipped KB': row(...sides.map(({ kilobytes }) => kilobytes)),
+    });
   } finally {
     await world.browser.close();
+    for (const cleanUp of world.cleanUps) await cleanUp();
     world.site.close();
     rmSync(home, { recursive: true });
   }
-  const rows = Object.keys(rounds[0][0]).map((name) => {
-    const [pagewire, peer] = rounds.map((side) => median(side.map((figures) => figures[name])));
-    return [name, { pagewire: rounded(pagewire), [PEER]: rounded(peer), ratio: (pagewire / peer).toFixed(2) }];
-  });
-  console.table(Object.fromEntries(rows));
 }
