@@ -78,6 +78,13 @@ describe('the relay of serve', () => {
     const [{ id }] = victim.calls();
     nosy.send({ type: 'call', id: 9, name: 'pay', input: {} });
     nosy.send({ type: 'result', id, outcome: { status: 'completed', output: 'forged' } });
+    const body = JSON.stringify({ type: 'result', id, outcome: { status: 'completed', output: 'posted' } });
+    const posted = await fetch(`${server.url}/?token=${nosy.token}&guess`, {
+      method: 'POST',
+      headers: { origin: SHOP },
+      body,
+    });
+    expect(posted.status).toBe(403);
     expect((await server.invoke('peek')).body.status).toBe('completed');
     victim.send({ type: 'result', id, outcome: { status: 'completed', output: 'real' } });
     expect((await paying).body.output).toBe('real');

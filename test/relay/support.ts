@@ -1,18 +1,16 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+
 import { onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { connectMcp } from '../support/pagewire.js';
+import { temporaryFolder } from '../support/temporary-folder.js';
 
 export const SHOP = 'https://shop.example';
 export const BANK = 'https://bank.example';
 
 /** A home folder stands for a user. */
 export function newUser() {
-  const home = mkdtempSync(join(tmpdir(), 'pagewire-home-'));
-  onTestFinished(() => rmSync(home, { recursive: true }));
+  const home = temporaryFolder();
   return { HOME: home, USERPROFILE: home };
 }
 
