@@ -10,6 +10,7 @@ import type { AskPort } from './port.js';
 export class FrameDocument {
   readonly #changes = createListeners();
   readonly #onFacts: (title: string, becameActive: boolean) => void;
+  readonly #refreshChildren: () => Promise<unknown>;
   readonly ask: AskPort;
   #listing: Listing = { tools: [], problems: [] };
   #byName = new Map<string, Tool>();
@@ -20,8 +21,13 @@ export class FrameDocument {
 
   readonly onChange = this.#changes.add;
 
-  constructor(ask: AskPort, onFacts: (title: string, becameActive: boolean) => void) {
+  constructor(
+    ask: AskPort,
+    refreshChildren: () => Promise<unknown>,
+    onFacts: (title: string, becameActive: boolean) => void,
+  ) {
     this.ask = ask;
+    this.#refreshChildren = refreshChildren;
     this.#onFacts = onFacts;
     // It ends with an error when the document goes, which the tab hears of by itself.
     this.#follow().catch(() => {});
@@ -41,7 +47,7 @@ export class FrameDocument {
 
   /** Brings the list up to this moment, unless the page is too busy to say. */
   async refresh(nativeCount = -1): Promise<void> {
-    const asked = this.ask('refresh', this.#version, nativeCount).then((state) => this.#take(state));
+    const asked = this.ask('refresh', this.#version, nativeCount).then((state) => this.#receive(state));
     await atMost(
       MAX_LISTING_MS + 500,
       asked.catch(() => {}),
@@ -58,11 +64,19 @@ export class FrameDocument {
     while (!this.#isClosed) {
       const askedAt = performance.now();
       const version = this.#version;
-      this.#take(await this.ask('next', version));
+      await this.#receive(await this.ask('next', version));
       // The port paces itself too, but a page could undo that.
       const pause = askedAt + 1000 / MAX_CHANGES_PER_SECOND - performance.now();
       if (pause > 0 && (version > 1 || this.#version === version)) await sleep(pause, undefined, { ref: false });
     }
+  }
+
+  /** A frame's tool has to be known before its parent's copy, or the copy would use up its name. */
+  async #receive(state: JsonObject): Promise<void> {
+    const { tools } = state;
+    if (Array.isArray(tools) && tools.some((tool) => tool?.mirrored))
+      await atMost(MAX_LISTING_MS, this.#refreshChildren());
+    this.#take(state);
   }
 
   #take({ version, tools, problems, title, activations, status, lacksApi }: JsonObject): void {

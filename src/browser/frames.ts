@@ -125,7 +125,9 @@ export class Frames {
     }
     const ask = await openPort(target.session, frameId, frameId === target.frameId, portSource).catch(() => undefined);
     if (!ask || !isShown()) return;
-    const document = new FrameDocument(ask, (title, becameActive) => {
+    const refreshChildren = (): Promise<unknown> =>
+      Promise.all([...this.#frames.values()].filter(({ parentId }) => parentId === frameId).map(refreshFrame));
+    const document = new FrameDocument(ask, refreshChildren, (title, becameActive) => {
       if (frame !== this.#top) return;
       if (title !== page.title) merge.updatePage(page, { title });
       if (becameActive) merge.activate(page);
