@@ -6,6 +6,7 @@ import { connectMcp, launchChromium, textOf } from './support/harness.mjs';
 import { median, medianMs, rounded } from './support/measure.mjs';
 
 const STARTS = 3;
+const WARM_UP_RUNS = 1000;
 const ROUNDS = 10;
 const RUNS_PER_ROUND = 30;
 const MOST_ADDED_MS = 3;
@@ -47,7 +48,7 @@ export default async function playground() {
   console.log(`From opening the tab to the front page, logged in (median of ${STARTS}):`);
   console.log(`  a new site, in a new profile      ${rounded(median(times.cold) / 1000)} s`);
   console.log(`  a saved site, after a restart     ${rounded(median(times.saved) / 1000)} s`);
-  console.log(`${CODE} (median of ${ROUNDS * RUNS_PER_ROUND}):`);
+  console.log(`${CODE} (median of ${ROUNDS * RUNS_PER_ROUND}, after ${WARM_UP_RUNS} to warm up):`);
   console.log(`  directly in the worker            ${rounded(trip.direct)} ms`);
   console.log(`  playground_execute_php, on stdio  ${rounded(trip.whole)} ms`);
   console.log(`  added                             ${rounded(trip.whole - trip.direct)} ms (at most ${MOST_ADDED_MS})`);
@@ -86,6 +87,8 @@ async function roundTrip(page, execute) {
       return this.run(options);
     };
   });
+  // Until then, the JavaScript and WebAssembly compilers are still at work.
+  await medianMs(WARM_UP_RUNS, execute);
   const [direct, whole] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     whole.push(

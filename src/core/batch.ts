@@ -6,7 +6,7 @@ export interface Batch {
 const GAP_MS = 100;
 
 /** Does `work` soon after it is requested, but never twice at once, and with a gap in between. */
-export function batch(work: () => unknown): Batch {
+export function batch(work: () => unknown, gapMs: number = GAP_MS): Batch {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let isRequested = false;
 
@@ -14,7 +14,7 @@ export function batch(work: () => unknown): Batch {
     if (isRequested) {
       isRequested = false;
       await work();
-      timer = setTimeout(run, GAP_MS);
+      timer = setTimeout(run, gapMs);
     } else timer = undefined;
   }
 

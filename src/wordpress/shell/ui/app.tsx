@@ -1,7 +1,6 @@
 /** @jsxImportSource preact */
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { batch } from '../../../core/batch.js';
 import type { Notice } from '../state.js';
 import type { Tab } from '../tab.js';
 import { Agent } from './agent.js';
@@ -18,8 +17,7 @@ export function App({ tab }: { tab: Tab }): JSX.Element {
 
   useLayoutEffect(() => {
     stage.current?.append(tab.viewer.frame.element);
-    // Drawing for each of an agent's calls would hold up the next one.
-    return tab.store.onChange(batch(() => redraw(tab.store.state)).request);
+    return tab.store.onChange(() => redraw(tab.store.state));
   }, [tab]);
   useEffect(() => {
     document.title = [name, 'pagewire playground'].filter(Boolean).join(' · ');
