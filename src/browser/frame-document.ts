@@ -18,6 +18,7 @@ export class FrameDocument {
   #version = 0;
   #activations: unknown = 0;
   #isClosed = false;
+  #received = Promise.resolve();
 
   readonly onChange = this.#changes.add;
 
@@ -47,7 +48,7 @@ export class FrameDocument {
 
   /** Brings the list up to this moment, unless the page is too busy to say. */
   async refresh(nativeCount = -1): Promise<void> {
-    const asked = this.ask('refresh', this.#version, nativeCount).then((state) => this.#receive(state));
+    const asked = this.ask('refresh', nativeCount).then((state) => this.#receive(state));
     await atMost(
       MAX_LISTING_MS + 500,
       asked.catch(() => {}),
@@ -71,12 +72,17 @@ export class FrameDocument {
     }
   }
 
-  /** A frame's tool has to be known before its parent's copy, or the copy would use up its name. */
-  async #receive(state: JsonObject): Promise<void> {
+  /** States are taken in order, because only the first after a change carries the list. */
+  #receive(state: JsonObject): Promise<void> {
     const { tools } = state;
-    if (Array.isArray(tools) && tools.some((tool) => tool?.mirrored))
-      await atMost(MAX_LISTING_MS, this.#refreshChildren());
-    this.#take(state);
+    const take = async (): Promise<void> => {
+      // A frame's tool has to be known before its parent's copy, or the copy would use up its name.
+      if (Array.isArray(tools) && tools.some((tool) => tool?.mirrored))
+        await atMost(MAX_LISTING_MS, this.#refreshChildren());
+      this.#take(state);
+    };
+    this.#received = this.#received.then(take, take);
+    return this.#received;
   }
 
   #take({ version, tools, problems, title, activations, status, lacksApi }: JsonObject): void {
@@ -87,9 +93,8 @@ export class FrameDocument {
     ];
     this.#onFacts(typeof title === 'string' ? title : '', activations !== this.#activations);
     this.#activations = activations;
-    const isNew = version > this.#version;
     this.#version = version;
-    if (!isNew || !Array.isArray(tools)) return;
+    if (!Array.isArray(tools)) return;
 
     const listing = readTools(tools, problems);
     // An unchanged tool stays the same object, so that what was worked out for it stays too.

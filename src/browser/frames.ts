@@ -12,6 +12,8 @@ export interface FramesOptions {
   merge: Merge;
   page: Page;
   portSource: string;
+  /** The tab has come to the front. */
+  onActive(): void;
   call(frame: FrameState, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
 
@@ -130,7 +132,7 @@ export class Frames {
     const document = new FrameDocument(ask, refreshChildren, (title, becameActive) => {
       if (frame !== this.#top) return;
       if (title !== page.title) merge.updatePage(page, { title });
-      if (becameActive) merge.activate(page);
+      if (becameActive) this.#options.onActive();
     });
     const overLimit = `Frames past the first ${MAX_FRAMES_PER_PAGE} are not read.`;
     frame.document = document;

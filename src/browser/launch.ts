@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { PagewireError } from '../core/errors.js';
+import { batchWrites } from '../node/batch-writes.js';
 import { Connection, type Transport } from './cdp.js';
 import { atMost } from './deadline.js';
 import { findBrowser } from './find.js';
@@ -36,8 +37,21 @@ const FLAGS = [
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
 ];
-/** A profile that is thrown away has nothing worth a keychain prompt. */
-const THROWAWAY_FLAGS = ['--password-store=basic', '--use-mock-keychain'];
+/** A profile that is thrown away has nothing worth a keychain prompt, or worth setting up. */
+const THROWAWAY_FLAGS = [
+  '--password-store=basic',
+  '--use-mock-keychain',
+  '--disable-default-apps',
+  '--disable-sync',
+  '--disable-component-extensions-with-background-pages',
+];
+const HEADLESS_FLAGS = [
+  '--headless',
+  // A tool's call is no click, and without a window nobody could let its pop-up through.
+  '--disable-popup-blocking',
+  // These load the address bar's own pages at the start, and nobody sees them.
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
+];
 
 /** Starts a browser with one tab at `url`, and native WebMCP on. */
 export async function launchBrowser(options: LaunchOptions, url = 'about:blank'): Promise<LaunchedBrowser> {
@@ -49,8 +63,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     '--enable-features=WebMCP',
     `--user-data-dir=${profile.path}`,
     ...(options.profile ? [] : THROWAWAY_FLAGS),
-    // A tool's call is no click, and without a window nobody could let its pop-up through.
-    ...(headless ? ['--headless', '--disable-popup-blocking'] : []),
+    ...(headless ? HEADLESS_FLAGS : []),
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...(options.browserArgs ?? []),
   ]);
@@ -119,11 +132,7 @@ function joinFeatureFlags(flags: string[]): string[] {
 function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Transport {
   return {
     send(message) {
-      // Messages of one tick leave in one write.
-      if (!toBrowser.writableCorked) {
-        toBrowser.cork();
-        process.nextTick(() => toBrowser.uncork());
-      }
+      batchWrites(toBrowser);
       toBrowser.write(`${message}\0`);
     },
     listen(onMessage, onClose) {

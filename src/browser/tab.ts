@@ -5,6 +5,7 @@ import type { JsonObject, Outcome } from '../core/tool.js';
 import type { Connection, Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import { Dialogs } from './dialogs.js';
+import { Foreground } from './foreground.js';
 import { type FrameState, refreshFrame } from './frame.js';
 import { Frames } from './frames.js';
 import { Loading } from './loading.js';
@@ -42,6 +43,7 @@ export class Tab {
   readonly #options: TabOptions;
   readonly #frames: Frames;
   readonly #dialogs: Dialogs;
+  readonly #foreground: Foreground;
   readonly #loading = new Loading();
   readonly #errands = new Set<Errand>();
 
@@ -51,12 +53,14 @@ export class Tab {
     this.page = page;
     this.#options = options;
     const call = this.#call.bind(this);
-    this.#frames = new Frames({ merge: options.merge, page, portSource: options.scripts.openPort, call });
+    const onActive = (): unknown => this.#foreground.isFeigned || options.merge.activate(page);
+    this.#frames = new Frames({ merge: options.merge, page, portSource: options.scripts.openPort, onActive, call });
     this.#dialogs = new Dialogs(session, () => {
       if (!this.#errands.size && !options.unattended) return;
       const note = this.#dialogs.dismiss();
       for (const { notes } of this.#errands) if (note && notes.length < MOST_NOTES) notes.push(note);
     });
+    this.#foreground = new Foreground(session);
     session.onEnd(() => {
       this.#loading.clear();
       options.merge.removePage(page);
@@ -147,6 +151,7 @@ export class Tab {
     const earlier = this.#dialogs.dismiss();
     const errand: Errand = { frame, notes: earlier ? [earlier] : [] };
     this.#errands.add(errand);
+    const letRest = this.page.owned ? this.#foreground.hold() : undefined;
     try {
       let loss: unknown;
       const outcome = await calls.call(tool, input, signal).catch((error: PagewireError): Outcome => {
@@ -166,6 +171,7 @@ export class Tab {
       if (errand.notes.length) outcome.notes = errand.notes;
       return outcome;
     } finally {
+      letRest?.();
       this.#errands.delete(errand);
     }
   }

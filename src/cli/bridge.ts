@@ -1,7 +1,6 @@
 import { Browsers } from '../browser/browsers.js';
 import type { ScriptOptions } from '../browser/page-scripts.js';
 import { readUrl, readUrlOrFile } from '../browser/url.js';
-import { CallLog } from '../core/call-log.js';
 import { Consents } from '../core/consents.js';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { Guard } from '../core/guard.js';
@@ -18,7 +17,6 @@ export interface Bridge {
   browsers: Browsers;
   /** Opens pages for agents, within the policy. */
   opener: PageOpener;
-  log: CallLog;
   consents: Consents;
 }
 
@@ -31,9 +29,9 @@ export function createBridge(flags: BrowserFlags & PolicyFlags, scripts: ScriptO
     );
   }
   const merge = new Merge();
-  const [log, consents] = [new CallLog(), new Consents()];
+  const consents = new Consents();
   const timeoutMs = flags.timeout && flags.timeout * 1000;
-  const guard = new Guard(merge, { timeoutMs, interrupt, policy: policyOf(flags), log, consents });
+  const guard = new Guard(merge, { timeoutMs, interrupt, policy: policyOf(flags), consents });
   const { headless, browser, profile, cdp, legacyAlias, inject } = flags;
   const browsers = new Browsers(merge, {
     headless,
@@ -54,7 +52,7 @@ export function createBridge(flags: BrowserFlags & PolicyFlags, scripts: ScriptO
     open: (typed, signal) => guard.open(readUrl(typed).href, () => browsers.open(typed, signal)),
     reconnect: () => browsers.reconnect(),
   };
-  return { merge, guard, browsers, opener, log, consents };
+  return { merge, guard, browsers, opener, consents };
 }
 
 /** Opens the one page that a command is about. */

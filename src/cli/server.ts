@@ -1,5 +1,6 @@
 import type { MiddlewareHandler } from 'hono';
 import { every } from 'hono/combine';
+import { CallLog } from '../core/call-log.js';
 import { PagewireError } from '../core/errors.js';
 import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/access.js';
 import { type HttpServer, listen } from '../http/server.js';
@@ -40,7 +41,9 @@ export async function startServer(
   const server = await listen({ port: flags.port, host: flags.host, allowedHosts: flags.allowedHost });
   beforeExit(server.close);
 
-  const { guard, log, consents, opener } = bridge;
+  const { guard, consents, opener } = bridge;
+  const log = new CallLog();
+  guard.log = log;
   const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), limitBody());
   mountMcp(server, access, { guard, opener, ready, directTools: flags.directTools ?? true });
   mountRest(server, { guard, log, opener, access });

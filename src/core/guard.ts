@@ -15,7 +15,6 @@ export interface GuardOptions {
   policy?: Policy;
   /** Where a person is asked when the caller can't ask. */
   consents?: Consents;
-  log?: CallLog;
 }
 
 export interface CallOptions {
@@ -32,6 +31,8 @@ export interface CallOptions {
 export class Guard {
   readonly merge: Merge;
   readonly policy: Policy;
+  /** Set by a front end that shows calls. */
+  log: CallLog | undefined;
   readonly #options: GuardOptions;
   readonly #hidesAnything: boolean;
   readonly #pending = new WeakMap<Page, number>();
@@ -119,7 +120,7 @@ export class Guard {
   }
 
   call(placed: PlacedTool, input: unknown, options: CallOptions = {}): Promise<Outcome> {
-    const { log } = this.#options;
+    const { log } = this;
     if (!log) return this.#call(placed, input, options);
     const { caller = 'unknown', id } = options;
     return log.track(placed, input, { caller, id }, () => this.#call(placed, input, options));

@@ -14,13 +14,16 @@ export const ACCEPTED_PROPERTY = /^[a-zA-Z0-9_.-]{1,64}$/;
 
 /** Providers refuse a whole request over one tool's schema, each for reasons of its own: see docs/mcp.md. */
 export function portableSchema(original: JsonObject): PortableSchema {
-  const flat = flattenRoot(inlineRefs(repairSchema(original)));
+  const repaired = repairSchema(original);
+  const flat = flattenRoot(
+    /"(\$ref|\$defs|definitions)":/.test(JSON.stringify(repaired)) ? inlineRefs(repaired) : repaired,
+  );
   const aliases = aliasProperties(flat);
   const rename = (name: string): string => aliases.get(name) ?? name;
   const finish = (schema: Schema): Schema => {
     if (!isObject(schema)) return schema;
     const done = mapSubschemas(schema, finish);
-    if ([done.type].flat().includes('array') && !isObject(done.items)) done.items = {};
+    if (`${done.type}`.includes('array') && !isObject(done.items)) done.items = {};
     if (done.properties)
       done.properties = Object.fromEntries(
         propertiesOf(done).map(([key, inner]) => [rename(key), inner === true ? {} : inner || { not: {} }]),

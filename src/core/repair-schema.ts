@@ -64,9 +64,11 @@ export function repairSchema(root: JsonObject): JsonObject {
 function modernised(original: JsonObject): JsonObject {
   const schema = { ...original };
   const { type, items, properties, dependencies } = schema;
-  const types = [type, schema.nullable === true && type && 'null'].flat().map((each) => `${each}`.toLowerCase());
-  const known = [...new Set(types)].filter((each) => TYPES.includes(each) && type);
-  schema.type = known.length > 1 ? known : known[0];
+  if (schema.nullable === true || !TYPES.includes(type)) {
+    const types = [type, schema.nullable === true && type && 'null'].flat().map((each) => `${each}`.toLowerCase());
+    const known = [...new Set(types)].filter((each) => TYPES.includes(each) && type);
+    schema.type = known.length > 1 ? known : known[0];
+  }
   if (Array.isArray(items)) Object.assign(schema, { prefixItems: items, items: schema.additionalItems });
   if (schema.exclusiveMinimum === true) schema.exclusiveMinimum = schema.minimum;
   if (schema.exclusiveMaximum === true) schema.exclusiveMaximum = schema.maximum;
@@ -74,7 +76,8 @@ function modernised(original: JsonObject): JsonObject {
   if (isObject(properties)) {
     for (const [name, inner] of Object.entries(properties)) if (Object(inner).required === true) required.push(name);
   }
-  schema.required = required.length || Array.isArray(schema.required) ? [...new Set(required)] : undefined;
+  if (required.length || Array.isArray(schema.required)) schema.required = [...new Set(required)];
+  else delete schema.required;
   if (isObject(dependencies)) {
     schema.dependentSchemas = mapValues(dependencies, (needs) => (Array.isArray(needs) ? { required: needs } : needs));
   }
@@ -110,5 +113,8 @@ function isPattern(value: unknown): boolean {
 }
 
 function mapValues(object: JsonObject, change: (value: unknown, key: string) => unknown): JsonObject {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+  // A spread makes even a key named __proto__ the copy's own, so that it can be assigned.
+  const copy = { ...object };
+  for (const key of Object.keys(copy)) copy[key] = change(copy[key], key);
+  return copy;
 }

@@ -31,8 +31,7 @@ export function validateInput(
     throw new PagewireError('over_limit', `The arguments are over the limit (${limits}). Send less in one call.`);
   }
   const { validator, weight } = compile(schema);
-  // Without prototypes, a property named "constructor" is not taken to be present in every object.
-  const bare: unknown = JSON.parse(text, (_, value) => (isObject(value) ? Object.setPrototypeOf(value, null) : value));
+  const bare = withoutPrototypes(input);
   const check = (): OutputUnit[] => validator.validate(bare).errors;
   let errors: OutputUnit[];
   try {
@@ -42,6 +41,15 @@ export function validateInput(
     throw new PagewireError('over_limit', `The tool was not called: ${cause}. The site has to fix the schema.`);
   }
   if (errors.length) throw new PagewireError('invalid_input', `The tool was not called. ${explain(errors)}`);
+}
+
+/** So that a property named "constructor" is not taken to be present in every object. */
+function withoutPrototypes(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutPrototypes);
+  if (!isObject(value)) return value;
+  const bare: JsonObject = Object.create(null);
+  for (const key of Object.keys(value)) if (value[key] !== undefined) bare[key] = withoutPrototypes(value[key]);
+  return bare;
 }
 
 function compile(schema: JsonObject): { validator: Validator; weight: number } {

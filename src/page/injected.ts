@@ -14,7 +14,7 @@ export interface Port {
   /** Answers once the document's state differs from that version. */
   next(known: number): Promise<string>;
   /** Reads the registries now. The native one is slow to list, and is spared if it gave `nativeCount` tools last. */
-  refresh(known: number, nativeCount: number): Promise<string>;
+  refresh(nativeCount: number): Promise<string>;
   call(id: number, name: string, input: string): Promise<string>;
   /** Keeps a long answer back and tells only its size, for a caller that has likely overheard it already. */
   callAndHold(id: number, name: string, input: string): Promise<string>;
@@ -45,7 +45,8 @@ function openPort(diagnoses: boolean): Port {
   const calls = new Map<number, AbortController>();
   const held = new Map<number, string>();
   let running: { source: DocumentSource; stop(): void } | undefined;
-  let [version, listVersion, activations, looks] = [1, 1, 0, 0];
+  let [version, activations, looks] = [1, 0, 0];
+  let isListNew = false;
   let { title } = document;
   let wake = (): void => {};
 
@@ -74,7 +75,7 @@ function openPort(diagnoses: boolean): Port {
     if (running) return running.source;
     const started = documentSource(diagnoses ? { diagnose } : {});
     started.onChange(() => {
-      listVersion = version + 1;
+      isListNew = true;
       changed();
     });
     const life = new AbortController();
@@ -90,11 +91,12 @@ function openPort(diagnoses: boolean): Port {
     return started;
   }
 
-  function state(known: number): string {
+  function state(): string {
     const { tools, problems } = source();
     const status = (performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined)
       ?.responseStatus;
-    const listing = listVersion > known && { tools: tools(), problems: problems() };
+    const listing = isListNew && { tools: tools(), problems: problems() };
+    isListNew = false;
     const lacksApi = isSecureContext && !nativeRegistry();
     return JSON.stringify({ version, title: document.title, activations, status, lacksApi, ...listing });
   }
@@ -123,14 +125,14 @@ function openPort(diagnoses: boolean): Port {
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
-      return state(known);
+      return state();
     },
-    async refresh(known, nativeCount) {
+    async refresh(nativeCount) {
       const { refresh, tools } = source();
       await refresh();
       if (tools().filter(({ via }) => via === 'native' || via === 'form').length !== nativeCount)
         await refresh({ all: true });
-      return state(known);
+      return state();
     },
     call: (id, name, input) => call(id, name, input, Infinity),
     callAndHold: (id, name, input) => call(id, name, input, LONG_ANSWER),

@@ -112,6 +112,17 @@ test('tabs of one origin share a name, the latest answers, and `page` picks anot
   expect(await bridge.text('who')).toBe('first');
 });
 
+test('a tool that waits for a frame to be drawn answers from behind another tab, which stays the latest', async () => {
+  const drawn = (answer) =>
+    tool('drawn', `() => new Promise((done) => requestAnimationFrame(() => done('${answer}')))`);
+  const { page } = await bridge.visit(native(drawn('behind')));
+  await bridge.visit(native(drawn('in front')));
+  for (let round = 0; round < 3; round++) {
+    expect(await bridge.text('webmcp_call_tool', { name: 'drawn', page })).toBe('behind');
+    expect(await bridge.text('drawn')).toBe('in front');
+  }
+});
+
 test("a name never passes to another origin's tool", async () => {
   const { page } = await bridge.visit(native(tool('pay')));
   await bridge.call('webmcp_close_page', { page });

@@ -12,7 +12,8 @@ const OTHER_CALLER = 'another agent';
 /** The page that the element is in. Nothing leaves it. */
 export function pageBackend(): Backend {
   const log = new CallLog();
-  const guard = new Guard(new Merge(), { log });
+  const guard = new Guard(new Merge());
+  guard.log = log;
 
   /** The tool of a call that the inspector did not make, and so has not logged. */
   function calledByOther(name: string): PlacedTool | undefined {

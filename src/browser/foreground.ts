@@ -1,0 +1,40 @@
+import type { Session } from './cdp.js';
+
+/** Most calls have ended by then, and cost nothing. */
+const SLOW_CALL_MS = 100;
+/** How long after the pretence the page may still report it. */
+const ECHO_MS = 500;
+
+/** A tab behind others draws no frames, so a tool that waits for one would hang. This has it act as if in front. */
+export class Foreground {
+  readonly #session: Session;
+  #calls = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #isOn = false;
+  #feignedUntil = 0;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Whether a report that the tab is in front may come from this, and not from the person. */
+  get isFeigned(): boolean {
+    return performance.now() < this.#feignedUntil;
+  }
+
+  /** Call this as a call begins, and the returned function as it ends. */
+  hold(): () => void {
+    if (!this.#calls++) this.#timer = setTimeout(() => this.#switch(true), SLOW_CALL_MS);
+    return () => {
+      if (--this.#calls) return;
+      clearTimeout(this.#timer);
+      if (this.#isOn) this.#switch(false);
+    };
+  }
+
+  #switch(enabled: boolean): void {
+    this.#isOn = enabled;
+    this.#feignedUntil = enabled ? Infinity : performance.now() + ECHO_MS;
+    void this.#session.tell('Emulation.setFocusEmulationEnabled', { enabled });
+  }
+}
