@@ -7,8 +7,7 @@ import { median, medianMs, rounded } from './support/measure.mjs';
 
 const STARTS = 3;
 const WARM_UP_RUNS = 1000;
-const ROUNDS = 10;
-const RUNS_PER_ROUND = 30;
+const RUNS = 1000;
 const MOST_ADDED_MS = 3;
 const CODE = '<?php echo 6 * 7;';
 const PATIENCE = { timeout: 600_000 };
@@ -48,10 +47,11 @@ export default async function playground() {
   console.log(`From opening the tab to the front page, logged in (median of ${STARTS}):`);
   console.log(`  a new site, in a new profile      ${rounded(median(times.cold) / 1000)} s`);
   console.log(`  a saved site, after a restart     ${rounded(median(times.saved) / 1000)} s`);
-  console.log(`${CODE} (median of ${ROUNDS * RUNS_PER_ROUND}, after ${WARM_UP_RUNS} to warm up):`);
+  console.log(`${CODE} (median of ${RUNS}, after ${WARM_UP_RUNS} to warm up):`);
   console.log(`  directly in the worker            ${rounded(trip.direct)} ms`);
   console.log(`  playground_execute_php, on stdio  ${rounded(trip.whole)} ms`);
   console.log(`  added                             ${rounded(trip.whole - trip.direct)} ms (at most ${MOST_ADDED_MS})`);
+  console.log(`  directly, in a loop with no pause ${rounded(trip.hot)} ms`);
 }
 
 /** Starts a browser, notes how long the tab takes to show the site, and then does `work`. */
@@ -90,17 +90,18 @@ async function roundTrip(page, execute) {
   // Until then, the JavaScript and WebAssembly compilers are still at work.
   await medianMs(WARM_UP_RUNS, execute);
   const [direct, whole] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
+  while (whole.length < RUNS) {
     whole.push(
-      await medianMs(RUNS_PER_ROUND, async () => {
+      await medianMs(1, async () => {
         if ((await execute()).text !== '42') throw new Error('PHP gave a wrong answer.');
       }),
     );
-    direct.push(median(await worker.evaluate(runDirectly, CODE, RUNS_PER_ROUND)));
+    direct.push(await worker.evaluate(runDirectly, CODE, 1));
   }
-  return { direct: median(direct), whole: median(whole) };
+  return { direct: median(direct), whole: median(whole), hot: await worker.evaluate(runDirectly, CODE, RUNS) };
 }
 
+/** The median of `count` runs, timed within the worker. */
 async function runDirectly(code, count) {
   const times = [];
   while (times.length < count) {
@@ -108,5 +109,5 @@ async function runDirectly(code, count) {
     await globalThis.php.run({ code });
     times.push(performance.now() - began);
   }
-  return times;
+  return times.sort((a, b) => a - b)[count >> 1];
 }
