@@ -51,7 +51,9 @@ export default async function playground() {
   console.log(`  directly in the worker            ${rounded(trip.direct)} ms`);
   console.log(`  playground_execute_php, on stdio  ${rounded(trip.whole)} ms`);
   console.log(`  added                             ${rounded(trip.whole - trip.direct)} ms (at most ${MOST_ADDED_MS})`);
-  console.log(`  directly, in a loop with no pause ${rounded(trip.hot)} ms`);
+  console.log('The same in a loop with no pause:');
+  console.log(`  directly in the worker            ${rounded(trip.hot)} ms`);
+  console.log(`  through document.modelContext     ${rounded(trip.onPage)} ms`);
 }
 
 /** Starts a browser, notes how long the tab takes to show the site, and then does `work`. */
@@ -98,7 +100,9 @@ async function roundTrip(page, execute) {
     );
     direct.push(await worker.evaluate(runDirectly, CODE, 1));
   }
-  return { direct: median(direct), whole: median(whole), hot: await worker.evaluate(runDirectly, CODE, RUNS) };
+  const hot = await worker.evaluate(runDirectly, CODE, RUNS);
+  const onPage = median(await page.evaluate(runOnPage, CODE, RUNS));
+  return { direct: median(direct), whole: median(whole), hot, onPage };
 }
 
 /** The median of `count` runs, timed within the worker. */
@@ -110,4 +114,16 @@ async function runDirectly(code, count) {
     times.push(performance.now() - began);
   }
   return times.sort((a, b) => a - b)[count >> 1];
+}
+
+async function runOnPage(code, count) {
+  const tool = (await document.modelContext.getTools()).find(({ name }) => name === 'playground_execute_php');
+  const siteId = new URL(location.href).searchParams.get('site');
+  const times = [];
+  while (times.length < count) {
+    const began = performance.now();
+    await document.modelContext.executeTool(tool, { siteId, code });
+    times.push(performance.now() - began);
+  }
+  return times;
 }
