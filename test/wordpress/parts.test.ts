@@ -78,10 +78,12 @@ describe('zips', () => {
   });
 });
 
-test.each(['utf8', 'utf16le'])('a Blueprint saved as %s with a BOM and CRLF is read', async (encoding) => {
+test('a Blueprint with a BOM and CRLF is read, and one in UTF-16 is told to be UTF-8', async () => {
   const path = join(folder, 'blueprint.json');
-  writeFileSync(path, '\uFEFF{\r\n"landingPage": "/é"}\r\n', encoding);
+  writeFileSync(path, '\uFEFF{\r\n"landingPage": "/é"}\r\n');
   expect(await readBlueprint(` ${path} `)).toEqual({ landingPage: '/é' });
+  writeFileSync(path, '\uFEFF{}', 'utf16le');
+  await expect(readBlueprint(path)).rejects.toThrow('UTF-8');
 });
 
 test('the cache holds nothing of a failed or killed run, and two runs at once agree', async () => {

@@ -9,13 +9,13 @@ export async function readBlueprint(typed: string): Promise<JsonObject> {
   try {
     if (/^https?:/i.test(path)) throw new Error('it has to be a file on this machine, so download it first');
     if ((await stat(path)).size > MAX_BLUEPRINT_SIZE) throw new Error(`it is over ${MAX_BLUEPRINT_SIZE} bytes`);
-    const bytes = await readFile(path);
-    // Windows PowerShell saves UTF-16. The decoder drops a byte order mark.
-    const blueprint: unknown = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16' : 'utf-8').decode(bytes));
+    // The decoder drops a byte order mark.
+    const blueprint: unknown = JSON.parse(new TextDecoder().decode(await readFile(path)));
     if (isObject(blueprint)) return blueprint;
     throw new Error('it is not a JSON object');
   } catch (cause) {
-    const fix = 'Give a JSON file such as {"steps": [{"step": "setSiteOptions", "options": {"blogname": "Shop"}}]}';
+    const fix =
+      'Give a UTF-8 JSON file such as {"steps": [{"step": "setSiteOptions", "options": {"blogname": "Shop"}}]}';
     throw new PagewireError('invalid_input', `--blueprint ${path} can't be used: ${messageOf(cause)}. ${fix}.`);
   }
 }
