@@ -23,8 +23,8 @@ test('docs/reference.md is what --help says', async () => {
     const paragraphs = (await help(command)).split('\n\n').map((paragraph) => {
       const [heading] = paragraph.split('\n');
       const words = paragraph.replace(/\s+/g, ' ');
-      if (!/^(?!Options|Arguments)[\w ]+:$/.test(heading)) return paragraph;
-      if (firstShownBy.has(words)) return `${heading} as for ${firstShownBy.get(words)}`;
+      if (!/^(?!Options|Arguments)[^:]+:$/.test(heading)) return paragraph;
+      if (firstShownBy.has(words)) return `${heading.replace(/ \(.*\)/, '')} as for ${firstShownBy.get(words)}`;
       firstShownBy.set(words, command);
       return paragraph;
     });
@@ -36,7 +36,7 @@ test('docs/reference.md is what --help says', async () => {
 });
 
 test('docs/limits.md gives every limit with its value', () => {
-  const rows = readFileSync('docs/limits.md', 'utf8').matchAll(/^\| `([A-Z_]+)` \| ([\d,]+) /gm);
+  const rows = readFileSync('docs/limits.md', 'utf8').matchAll(/^\| `([A-Z_]+)` +\| ([\d,]+) /gm);
   const documented = [...rows].map(([, name, value]) => [name, Number(value.replaceAll(',', ''))]);
   expect(Object.fromEntries(documented)).toEqual({ ...limits });
 });

@@ -48,7 +48,7 @@ export function pageScripts(options: ScriptOptions): PageScripts {
   const users = inject.map(
     ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
   );
-  const changes = Object.entries({ installBareAlias: legacyAlias, watchRefusals, keepNativeDetails: keepsHints })
+  const changes = Object.entries({ installBareAlias: legacyAlias, watchRefusals, keepNativeHints: keepsHints })
     .map(([change, isWanted]) => (isWanted ? `injected.${change}();` : ''))
     .join('');
   return {

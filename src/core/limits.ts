@@ -91,4 +91,4 @@ export const MAX_RELEASE_DOWNLOAD_MS = 600_000;
 /** How long a call waits for a playground tab that has just been opened. */
 export const MAX_TAB_WAIT_MS = 30_000;
 /** How long a call waits for its answer after its tab has closed the socket to navigate. */
-export const MAX_LATE_ANSWER_MS = 500;
+export const MAX_LATE_ANSWER_MS = 1000;

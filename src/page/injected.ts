@@ -7,7 +7,7 @@ import { type DocumentSource, documentSource } from './document-source.js';
 
 export { installBareAlias } from './bare-alias.js';
 export { watchRefusals } from './diagnosis.js';
-export { keepNativeDetails } from './native-details.js';
+export { keepNativeHints } from './native-details.js';
 
 /** What the browser source calls through its handle. Every answer is JSON text. */
 export interface Port {

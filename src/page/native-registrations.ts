@@ -10,6 +10,6 @@ export function watchNativeRegistrations(watcher: Watcher): void {
   if (!prototype?.registerTool) return;
   prototype.registerTool = new Proxy(prototype.registerTool, {
     apply: (register, registry, parts: Loose[]) =>
-      watcher(parts[0], parts[1], Promise.resolve(Reflect.apply(register, registry, parts))),
+      watcher(parts[0], parts[1], Promise.resolve(register.apply(registry, parts))),
   });
 }

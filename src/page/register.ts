@@ -22,11 +22,14 @@ export interface RegisterOptions {
 
 /** Registers with the document's registry, whichever it is, and keeps for pagewire's readers what a registry drops. */
 export async function register(tool: ToolDefinition, options: RegisterOptions = {}, more?: KnownTool): Promise<void> {
-  const { name, annotations, outputSchema } = tool;
-  const { signal } = options;
-  const table = knownTools();
   await (document as Loose).modelContext.registerTool(tool, options);
+  keepDetails(tool, options.signal, more);
+}
+
+export function keepDetails(tool: ToolDefinition, signal?: AbortSignal, more?: KnownTool): void {
   if (signal?.aborted) return;
+  const { name, annotations, outputSchema } = tool;
+  const table = knownTools();
   const known: KnownTool = {
     call: (input, stop) => run(chooseHandler({}, tool) as Handler, input, stop),
     annotations,

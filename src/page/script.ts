@@ -4,6 +4,7 @@ import type { Loose } from './dialects.js';
 import { documentSource } from './document-source.js';
 import { followFrame, offerTools } from './frames.js';
 import { install } from './install.js';
+import { keepNativeDetails } from './native-details.js';
 import { serveToRelay } from './relay-client.js';
 
 const page: Loose = window;
@@ -17,5 +18,6 @@ if (offerTo) offerTools({ to: offerTo.trim().split(/\s+/) });
 const connected = Symbol.for(`pagewire.relay${relayPort}`);
 if (relayPort !== undefined && !page[connected]) {
   page[connected] = true;
+  keepNativeDetails();
   serveToRelay(documentSource({ frames: true }), relayPort || DEFAULT_PORT);
 }

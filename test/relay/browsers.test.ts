@@ -69,6 +69,12 @@ describe.each([
     await expect.poll(agent.names).toEqual(['go']);
   });
 
+  test('passes on what a tool throws', async () => {
+    await open(`add('fail', () => { throw new Error('Sold out') })`);
+    await expect.poll(agent.names).toEqual(['fail']);
+    expect(await agent.call('fail')).toEqual({ isError: true, content: [{ type: 'text', text: 'Sold out' }] });
+  });
+
   test('passes on a cancellation, refuses a huge result, and settles a call when the tab closes', async () => {
     const page = await open(`window.signals = [];
       add('wait', (_, { signal }) => new Promise(() => signals.push(signal)));

@@ -8,6 +8,6 @@ export type { Labels } from './labels.js';
 export { PagewireChat };
 
 if (globalThis.customElements && !customElements.get('pagewire-chat')) {
-  keepNativeDetails({ calls: true });
+  keepNativeDetails();
   customElements.define('pagewire-chat', PagewireChat);
 }
