@@ -32,6 +32,8 @@ interface Errand {
 
 const RESPONSE_MS = 30_000;
 const MOST_NOTES = 10;
+/** How long the handler of a canceled call is taken to be still running, and so able to navigate. */
+const ABANDONED_MS = 10_000;
 
 /** One tab: its sessions, and what happens around a call, such as dialogs and navigation. */
 export class Tab {
@@ -46,6 +48,7 @@ export class Tab {
   readonly #foreground: Foreground;
   readonly #loading = new Loading();
   readonly #errands = new Set<Errand>();
+  #abandonedUntil = 0;
 
   constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
     this.#id = targetId;
@@ -133,7 +136,7 @@ export class Tab {
     const suspects = [...this.#errands].filter(({ frame }) => isWithin(frame));
     for (const suspect of suspects) {
       suspect.sentAway = frameId;
-      suspect.isSoleCause ??= suspects.length === 1;
+      suspect.isSoleCause ??= suspects.length === 1 && performance.now() > this.#abandonedUntil;
     }
   }
 
@@ -159,6 +162,7 @@ export class Tab {
         loss = error;
         return { status: 'completed' };
       });
+      if (signal.aborted) this.#abandonedUntil = performance.now() + ABANDONED_MS;
       // From here on it can't be the cause of another navigation.
       errand.frame = undefined;
       if (errand.sentAway) {

@@ -54,6 +54,19 @@ test('a call that only loses its document is not reported as done, whether it ca
   expect(answers.map((text) => /^\w+/.exec(text)[0])).toEqual(['outcome_unknown', 'left', 'outcome_unknown']);
 });
 
+test('nor is it when a canceled call navigates', async () => {
+  const leave = tool('leave', `async () => { started = true; await released; location = '${bridge.site.page('')}'; }`);
+  const wait = tool('wait', '() => new Promise(() => release())');
+  const state = 'let started, release; const released = new Promise((done) => { release = done; });';
+  await bridge.visit(script(state) + native(leave, wait, tool('started', '() => started')));
+  const stop = new AbortController();
+  bridge.call('leave', {}, { signal: stop.signal }).catch(() => {});
+  await expect.poll(() => bridge.text('started')).toBe('true');
+  stop.abort();
+  await bridge.call('started');
+  expect(await bridge.text('wait')).toMatch(/^outcome_unknown/);
+});
+
 test('a hash or a pushed state keeps the tools', async () => {
   await bridge.visit(
     native(tool('route', `() => { location.hash = 'a'; history.pushState(0, '', '/pushed'); return 'ok'; }`)),
