@@ -1,6 +1,6 @@
 export default [
   {
-    entryPoints: ['src/page/before-injection.ts'],
+    entryPoints: ['src/page/entries/before-injection.ts'],
     outdir: 'dist',
     format: 'iife',
     globalName: 'bundle',

@@ -1,5 +1,10 @@
 export default [
-  { entryPoints: ['src/page/injected.ts'], outfile: 'dist/injected.js', format: 'iife', globalName: 'injected' },
+  {
+    entryPoints: ['src/page/entries/injected.ts'],
+    outfile: 'dist/injected.js',
+    format: 'iife',
+    globalName: 'injected',
+  },
   {
     entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
     outdir: 'dist',

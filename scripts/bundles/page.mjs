@@ -6,14 +6,14 @@ const PRIVATE_MEMBERS =
 
 export default [
   {
-    entryPoints: ['src/page/script.ts'],
+    entryPoints: ['src/page/entries/script.ts'],
     outfile: 'dist/pagewire.page.js',
     format: 'iife',
     mangleProps: PRIVATE_MEMBERS,
     plugins: [squeeze],
   },
   {
-    entryPoints: { page: 'src/page/index.ts', react: 'src/page/react.ts' },
+    entryPoints: { page: 'src/page/entries/library.ts', react: 'src/page/entries/react.ts' },
     outdir: 'dist',
     format: 'esm',
     splitting: true,

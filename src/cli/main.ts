@@ -5,12 +5,12 @@ import { DEFAULT_MAX_TURNS } from '../core/limits.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
 import { VERSION } from '../core/version.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';
-import { seconds, withAgentFlags, withBrowserFlags } from './flags.js';
-import { MODEL_KEY_HELP, turnCount, withModelFlags } from './model-flags.js';
-import { withOptionalPlayground, withPlaygroundFlags } from './playground-flags.js';
-import { withPolicyFlags } from './policy-flags.js';
-import { withRelayFlags } from './relay-flags.js';
-import { portNumber, withServerFlags } from './server-flags.js';
+import { seconds, withAgentFlags, withBrowserFlags } from './flags/browser.js';
+import { MODEL_KEY_HELP, turnCount, withModelFlags } from './flags/model.js';
+import { withOptionalPlayground, withPlaygroundFlags } from './flags/playground.js';
+import { withPolicyFlags } from './flags/policy.js';
+import { withRelayFlags } from './flags/relay.js';
+import { portNumber, withServerFlags } from './flags/server.js';
 import { warn } from './terminal.js';
 
 const URL_HELP = 'a URL, a host such as example.com or localhost:3000, or an HTML file';
@@ -38,7 +38,7 @@ withBrowserFlags(program.command('list'))
   .argument('<url>', URL_HELP)
   .option('--json', 'print a JSON array')
   .option('--wait <seconds>', 'wait this long for late tools (default: up to 2, for the first)', seconds)
-  .action(async (url, flags) => exit(await (await import('./list.js')).list(url, flags)));
+  .action(async (url, flags) => exit(await (await import('./commands/list.js')).list(url, flags)));
 
 withBrowserFlags(program.command('call'))
   .description("call one of a page's tools")
@@ -47,12 +47,14 @@ withBrowserFlags(program.command('call'))
   .argument('[json]', 'its arguments as a JSON object, or - to read them from stdin')
   .option('--json', 'print the whole MCP result as JSON')
   .option('--wait <seconds>', 'how long the tool may take to appear (default: 2)', seconds)
-  .action(async (url, tool, json, flags) => exit(await (await import('./call.js')).call(url, tool, json, flags)));
+  .action(async (url, tool, json, flags) =>
+    exit(await (await import('./commands/call.js')).call(url, tool, json, flags)),
+  );
 
 withOptionalPlayground(withRelayFlags(withAgentFlags(withBrowserFlags(program.command('mcp')))))
   .description('serve MCP on stdio')
   .argument('[url...]', 'pages to open at the start')
-  .action(async (urls, flags) => exit(await (await import('./mcp.js')).mcp(urls, flags)));
+  .action(async (urls, flags) => exit(await (await import('./commands/mcp.js')).mcp(urls, flags)));
 
 withModelFlags(
   withRelayFlags(withServerFlags(withAgentFlags(withBrowserFlags(program.command('serve'))))),
@@ -63,7 +65,7 @@ withModelFlags(
   .option('--watch-refusals', 'wrap registerTool in pages, so that findings name what the browser refuses')
   .addHelpText('after', '\nPAGEWIRE_TOKEN sets the bearer token. Without it, a random one is printed.')
   .addHelpText('after', MODEL_KEY_HELP)
-  .action(async (urls, flags) => (await import('./serve.js')).serve(urls, flags));
+  .action(async (urls, flags) => (await import('./commands/serve.js')).serve(urls, flags));
 
 withPlaygroundFlags(withAgentFlags(withBrowserFlags(program.command('playground'))))
   .description('run WordPress in the browser, with MCP at /mcp on the same port')
@@ -72,7 +74,7 @@ withPlaygroundFlags(withAgentFlags(withBrowserFlags(program.command('playground'
     'after',
     '\nPAGEWIRE_TOKEN sets the bearer token. PAGEWIRE_CACHE names the folder for PHP and WordPress.',
   )
-  .action(async (flags) => (await import('./playground.js')).playground(flags));
+  .action(async (flags) => (await import('./commands/playground.js')).playground(flags));
 
 withBrowserFlags(program.command('check'))
   .description("find what stands between a page's tools and agents; exit 1 on an error")
@@ -80,7 +82,7 @@ withBrowserFlags(program.command('check'))
   .option('--json', 'print the findings as JSON')
   .option('--strict', 'fail on a warning too')
   .option('--wait <seconds>', 'wait this long for late tools (default: 2)', seconds)
-  .action(async (url, flags) => exit(await (await import('./check.js')).check(url, flags)));
+  .action(async (url, flags) => exit(await (await import('./commands/check.js')).check(url, flags)));
 
 withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'consequential'), "the model's endpoint")
   .description("have a model do a task with a page's tools")
@@ -90,14 +92,14 @@ withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'conseq
   .option('--json', 'print the answer and the whole conversation as JSON')
   .option('--wait <seconds>', "how long a page's first tool may take to appear (default: 2)", seconds)
   .addHelpText('after', `\nPAGEWIRE_MODEL_URL and PAGEWIRE_MODEL stand in for the flags.\n${MODEL_KEY_HELP}`)
-  .action(async (url, task, flags) => exit(await (await import('./ask.js')).ask(url, task, flags)));
+  .action(async (url, task, flags) => exit(await (await import('./commands/ask.js')).ask(url, task, flags)));
 
 program
   .command('snippet')
   .description('print a script tag and a bookmarklet that connect a tab to the relay')
   .option('--port <n>', "the relay's port", portNumber, DEFAULT_PORT)
   .option('--inline', 'print only a bookmarklet that holds the whole library, for sites that block other scripts')
-  .action(async (flags) => exit((await import('./snippet.js')).snippet(flags)));
+  .action(async (flags) => exit((await import('./commands/snippet.js')).snippet(flags)));
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode && EXIT.usage;

@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import type { Interrupter } from '../core/validate.js';
+import type { Interrupter } from '../schema/validate.js';
 
 let sandbox: { work?: () => unknown } | undefined;
 const runWork = new Script('work()');

@@ -4,7 +4,7 @@ import ts from 'typescript';
 import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { defineTool } from '../../src/page/index.js';
+import { defineTool } from '../../src/page/entries/library.js';
 import { HELPERS, MODULE, namesIn, REGISTRIES, useBrowser } from './support.js';
 
 const valibotSchema = v.object({ item: v.string(), count: v.optional(v.number(), 1) });

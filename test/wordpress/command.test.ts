@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 
 import { basename, join } from 'node:path';
 import { strToU8, unzipSync, zipSync } from 'fflate';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { ensureRuntime } from '../../src/wordpress/node/set-up.js';
+import { ensureRuntime } from '../../src/sources/wordpress/set-up.js';
 import { BROWSER_FLAGS, connectMcp, runPagewire, textOf } from '../support/pagewire.js';
 import { startSite } from '../support/site.js';
 import { eventually, LOAD, scratchFolder, startPlayground } from './support.js';

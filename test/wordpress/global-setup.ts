@@ -1,4 +1,4 @@
-import { ensureRuntime } from '../../src/wordpress/node/set-up.js';
+import { ensureRuntime } from '../../src/sources/wordpress/set-up.js';
 
 /** Downloads PHP and WordPress once, outside any test's time limit. If that fails, only the playground's tests do. */
 export default async function setup() {

@@ -1,7 +1,7 @@
-import type { ToolCall } from '../../agent/conversation.js';
-import type { Approval } from '../../agent/run-call.js';
 import { printable } from '../../core/printable.js';
-import { attempt } from '../../page/dialects.js';
+import type { ToolCall } from '../../fronts/agent/conversation.js';
+import type { Approval } from '../../fronts/agent/run-call.js';
+import { attempt } from '../../page/reading/dialects.js';
 import { button, h } from './dom.js';
 import type { Label } from './labels.js';
 

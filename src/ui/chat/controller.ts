@@ -1,7 +1,7 @@
-import type { AgentEvent, Answer } from '../../agent/agent.js';
-import { inputOf } from '../../agent/conversation.js';
-import { ModelError } from '../../agent/provider.js';
 import { messageOf } from '../../core/errors.js';
+import type { AgentEvent, Answer } from '../../fronts/agent/agent.js';
+import { inputOf } from '../../fronts/agent/conversation.js';
+import { ModelError } from '../../fronts/agent/provider.js';
 import type { Label, Labels } from './labels.js';
 import { Panel } from './panel.js';
 import { Session } from './session.js';

@@ -1,12 +1,12 @@
-import { toResult } from '../../core/content.js';
 import { PagewireError } from '../../core/errors.js';
 import { failed } from '../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import type { Loose } from '../../page/dialects.js';
-import { type Control, type Field, formFields } from '../../page/form-fields.js';
-import { fillForm } from '../../page/form-fill.js';
-import { formSchema } from '../../page/form-schema.js';
-import { registerOwn } from '../../page/register.js';
+import { toResult } from '../../hub/content.js';
+import { type Control, type Field, formFields } from '../../page/forms/fields.js';
+import { fillForm } from '../../page/forms/fill.js';
+import { formSchema } from '../../page/forms/schema.js';
+import type { Loose } from '../../page/reading/dialects.js';
+import { registerOwn } from '../../page/registering/register.js';
 import type { HomedTool } from './frame-tools.js';
 
 export interface DraftOptions {

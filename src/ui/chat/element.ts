@@ -1,6 +1,6 @@
-import type { Message } from '../../agent/conversation.js';
-import type { Provider } from '../../agent/provider.js';
 import type { JsonObject } from '../../core/tool.js';
+import type { Message } from '../../fronts/agent/conversation.js';
+import type { Provider } from '../../fronts/agent/provider.js';
 import { Controller } from './controller.js';
 import { LABELS, type Labels } from './labels.js';
 

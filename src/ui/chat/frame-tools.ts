@@ -1,8 +1,8 @@
-import { isInsecureOrigin } from '../../core/hints.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
-import { attempt, findRegistries, type Loose, listEntries } from '../../page/dialects.js';
-import { type FoundTool, foundTool } from '../../page/found-tool.js';
-import { frameListings } from '../../page/page-source.js';
+import { isInsecureOrigin } from '../../hub/hints.js';
+import { attempt, findRegistries, type Loose, listEntries } from '../../page/reading/dialects.js';
+import { type FoundTool, foundTool } from '../../page/reading/found-tool.js';
+import { frameListings } from '../../page/reading/page-source.js';
 
 export type HomedTool = Pick<FoundTool, 'entry' | 'home' | 'call'>;
 

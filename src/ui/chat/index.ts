@@ -1,6 +1,6 @@
 // `pagewire/chat`. Importing it in a browser defines <pagewire-chat>; on a server it does nothing.
 
-import { keepNativeDetails } from '../../page/native-details.js';
+import { keepNativeDetails } from '../../page/reading/native-details.js';
 import { PagewireChat } from './element.js';
 
 export { type DraftOptions, draftForm } from './draft-form.js';

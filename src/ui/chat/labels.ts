@@ -1,4 +1,4 @@
-import { PLAIN_WORDS } from '../../agent/provider.js';
+import { PLAIN_WORDS } from '../../fronts/agent/provider.js';
 
 /** Every text that the chat shows or announces. */
 export const LABELS = {

@@ -1,5 +1,5 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
-import { attempt } from '../../page/dialects.js';
+import { attempt } from '../../page/reading/dialects.js';
 import { h } from './dom.js';
 
 const ENTITIES = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' }));

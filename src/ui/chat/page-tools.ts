@@ -1,9 +1,9 @@
-import type { AgentTools } from '../../agent/run-call.js';
 import { unknownTool } from '../../core/errors.js';
-import { chooseName } from '../../core/names.js';
 import { readTools } from '../../core/read-tools.js';
 import type { Tool } from '../../core/tool.js';
-import { documentSource } from '../../page/document-source.js';
+import type { AgentTools } from '../../fronts/agent/run-call.js';
+import { documentSource } from '../../page/reading/document-source.js';
+import { chooseName } from '../../schema/accepted-names.js';
 import { drafts } from './draft-form.js';
 import { frameTools, type HomedTool } from './frame-tools.js';
 

@@ -1,5 +1,5 @@
 // The entry of dist/pagewire.chat.js. The first copy on a page defines the element, so its forms are the ones that count.
-import type { Loose } from '../../page/dialects.js';
+import type { Loose } from '../../page/reading/dialects.js';
 import { draftForm } from './index.js';
 
 const page: Loose = window;

@@ -1,8 +1,8 @@
-import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../agent/agent.js';
-import { instructionsFor } from '../../agent/instructions.js';
-import { ModelError } from '../../agent/provider.js';
 import { messageOf } from '../../core/errors.js';
 import { MAX_RESUME_MS } from '../../core/limits.js';
+import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
+import { instructionsFor } from '../../fronts/agent/instructions.js';
+import { ModelError } from '../../fronts/agent/provider.js';
 import { Departure, toolsReady } from './navigation.js';
 import { pageTools } from './page-tools.js';
 import type { Saved } from './store.js';

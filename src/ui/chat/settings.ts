@@ -1,8 +1,8 @@
-import type { Provider } from '../../agent/provider.js';
-import { PROVIDERS, providerName } from '../../agent/providers/by-name.js';
 import { PagewireError } from '../../core/errors.js';
-import { CONFIRM_MODES } from '../../core/policy.js';
 import type { JsonObject } from '../../core/tool.js';
+import type { Provider } from '../../fronts/agent/provider.js';
+import { PROVIDERS, providerName } from '../../fronts/agent/providers/by-name.js';
+import { CONFIRM_MODES } from '../../hub/policy.js';
 import type { Label } from './labels.js';
 import type { Settings } from './session.js';
 

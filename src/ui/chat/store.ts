@@ -1,5 +1,5 @@
-import { CALL_STATES, type Message } from '../../agent/conversation.js';
-import { attempt, type Loose } from '../../page/dialects.js';
+import { CALL_STATES, type Message } from '../../fronts/agent/conversation.js';
+import { attempt, type Loose } from '../../page/reading/dialects.js';
 
 const VERSION = 1;
 /** What is kept of each result when the whole conversation does not fit. */

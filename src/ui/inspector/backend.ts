@@ -1,6 +1,6 @@
-import type { ToolResult } from '../../core/content.js';
-import type { Inspection } from '../../core/inspection.js';
+import type { Inspection } from '../../check/inspection.js';
 import type { JsonObject } from '../../core/tool.js';
+import type { ToolResult } from '../../hub/content.js';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'locked';
 

@@ -1,8 +1,8 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { type CallRecord, isFailure } from '../../core/call-log.js';
-import type { Inspection } from '../../core/inspection.js';
+import type { Inspection } from '../../check/inspection.js';
 import { MAX_LOGGED_CALLS } from '../../core/limits.js';
+import { type CallRecord, isFailure } from '../../hub/call-log.js';
 import { CALL_COLUMNS, download, STATS_COLUMNS, toCsv, toJson } from './export.js';
 
 type Log = Pick<Inspection, 'calls' | 'stats'>;

@@ -1,5 +1,5 @@
 import { csvFormatRows } from 'd3-dsv';
-import type { CallRecord, ToolStats } from '../../core/call-log.js';
+import type { CallRecord, ToolStats } from '../../hub/call-log.js';
 
 export const CALL_COLUMNS: (keyof CallRecord)[] = [
   'id',

@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import type { Finding } from '../../core/finding.js';
-import type { PageView } from '../../core/inspection.js';
+import type { Finding } from '../../check/finding.js';
+import type { PageView } from '../../check/inspection.js';
 
 export function Findings({ pages }: { pages: PageView[] }): VNode {
   if (!pages.length) return <p class="empty">Open a page to see what stands between its tools and agents.</p>;

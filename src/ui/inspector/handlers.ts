@@ -1,7 +1,7 @@
 import { createListeners } from '../../core/listeners.js';
 import { completed, failed } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
-import { findRegistries, type Loose } from '../../page/dialects.js';
+import { findRegistries, type Loose } from '../../page/reading/dialects.js';
 
 interface HandlerCall {
   name: string;

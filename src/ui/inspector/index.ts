@@ -1,4 +1,4 @@
-import { watchRefusals } from '../../page/diagnosis.js';
+import { watchRefusals } from '../../page/reading/diagnosis.js';
 import { defineInspector } from './element.js';
 import { watchHandlers } from './handlers.js';
 import { pageBackend } from './page-backend.js';

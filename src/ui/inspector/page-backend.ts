@@ -1,11 +1,11 @@
-import { CallLog, type CallRecord } from '../../core/call-log.js';
-import { Guard } from '../../core/guard.js';
-import { tryTool, watchInspection } from '../../core/inspection.js';
-import { Merge, type PlacedTool } from '../../core/merge.js';
-import { findRegistries } from '../../page/dialects.js';
+import { tryTool, watchInspection } from '../../check/inspection.js';
+import { CallLog, type CallRecord } from '../../hub/call-log.js';
+import { Merge, type PlacedTool } from '../../hub/directory.js';
+import { Guard } from '../../hub/hub.js';
+import { findRegistries } from '../../page/reading/dialects.js';
+import { attachThisPage } from '../../sources/document/this-page.js';
 import type { Backend } from './backend.js';
 import { isWatched, onHandlerCall } from './handlers.js';
-import { attachThisPage } from './this-page.js';
 
 const OTHER_CALLER = 'another agent';
 

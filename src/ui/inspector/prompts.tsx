@@ -1,8 +1,8 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ConsentRequest } from '../../core/consents.js';
 import { printable } from '../../core/printable.js';
+import type { ConsentRequest } from '../../hub/consents.js';
 
 export function ConsentPrompt({ request, answer }: { request: ConsentRequest; answer(allow: boolean): void }): VNode {
   const { caller, tool, origin, description, input } = request;

@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import type { Content, ToolResult } from '../../core/content.js';
 import { valueOfText } from '../../core/json.js';
+import type { Content, ToolResult } from '../../hub/content.js';
 
 export function Result({ result: { content, structuredContent, isError } }: { result: ToolResult }): VNode {
   return (

@@ -2,8 +2,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors.js';
-import { portableSchema } from '../../core/portable-schema.js';
 import type { JsonObject } from '../../core/tool.js';
+import { portableSchema } from '../../schema/portable.js';
 import { type Field, fieldsOf, readFields, readJson } from './fields.js';
 
 interface SchemaFormProps {

@@ -1,5 +1,5 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import type { Inspection } from '../../core/inspection.js';
+import type { Inspection } from '../../check/inspection.js';
 import type { Backend } from './backend.js';
 
 const TOKEN_KEY = 'pagewire.token';

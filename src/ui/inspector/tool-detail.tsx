@@ -1,10 +1,10 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { errorResult, type ToolResult, toResult } from '../../core/content.js';
-import type { Finding } from '../../core/finding.js';
-import type { ToolView } from '../../core/inspection.js';
+import type { Finding } from '../../check/finding.js';
+import type { ToolView } from '../../check/inspection.js';
 import type { Annotations, JsonObject, Route } from '../../core/tool.js';
+import { errorResult, type ToolResult, toResult } from '../../hub/content.js';
 import type { Backend } from './backend.js';
 import { FindingList } from './findings.js';
 import { Result } from './result.js';

@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { PageView, ToolView } from '../../core/inspection.js';
+import type { PageView, ToolView } from '../../check/inspection.js';
 import type { Backend } from './backend.js';
 import { LineForm } from './prompts.js';
 import { ToolDetail } from './tool-detail.js';

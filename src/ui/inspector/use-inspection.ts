@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Inspection } from '../../core/inspection.js';
+import type { Inspection } from '../../check/inspection.js';
 import { MAX_LOGGED_CALLS } from '../../core/limits.js';
 import type { Backend, Connection } from './backend.js';
 

@@ -1,8 +1,8 @@
 import { type Batch, batch } from '../../core/batch.js';
-import { excerpt } from '../../core/call-log.js';
 import { messageOf } from '../../core/errors.js';
 import { MAX_SHOWN_CALLS } from '../../core/limits.js';
-import type { RelayCall } from '../../page/index.js';
+import { excerpt } from '../../hub/call-log.js';
+import type { RelayCall } from '../../page/entries/library.js';
 import type { AgentCall, Store } from './state.js';
 
 /** Drawing the list costs more than a call does, so a run of calls is drawn only this often. */

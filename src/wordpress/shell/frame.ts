@@ -1,6 +1,6 @@
 import pTimeout from 'p-timeout';
 import { MAX_NAVIGATION_MS } from '../../core/limits.js';
-import { followFrame, settledTools } from '../../page/index.js';
+import { followFrame, settledTools } from '../../page/entries/library.js';
 import { TOOL_PREFIX } from '../tools/definitions.js';
 
 /** No top navigation: a link that replaced the shell would end its temporary sites. */

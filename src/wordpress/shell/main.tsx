@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import { render } from 'preact';
 import { messageOf } from '../../core/errors.js';
-import { connectRelay } from '../../page/index.js';
+import { connectRelay } from '../../page/entries/library.js';
 import { APP, SERVICE_WORKER, type Settings } from '../paths.js';
 import { TOOL_PREFIX } from '../tools/definitions.js';
 import { registerTools } from '../tools/register.js';

@@ -1,5 +1,5 @@
 import { createListeners } from '../../core/listeners.js';
-import type { RelayState } from '../../page/index.js';
+import type { RelayState } from '../../page/entries/library.js';
 import type { SiteSummary } from '../sites/sites.js';
 
 export interface AgentCall {

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../core/tool.js';
-import { validateInput } from '../../core/validate.js';
-import { registerTool } from '../../page/index.js';
+import { registerTool } from '../../page/entries/library.js';
+import { validateInput } from '../../schema/validate.js';
 import type { CallList } from '../shell/call-list.js';
 import type { Tab } from '../shell/tab.js';
 import { tabUrl } from '../shell/url-options.js';

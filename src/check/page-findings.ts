@@ -1,0 +1,97 @@
+import { REFUSALS } from '../core/faults.js';
+import type { Route, Tool } from '../core/tool.js';
+import type { Frame, Merge, Page } from '../hub/directory.js';
+import { isInsecureOrigin } from '../hub/hints.js';
+import { error, type Finding, note, SEVERITIES, warning } from './finding.js';
+import { duplicates, toolFindings } from './tool-findings.js';
+
+const CHARACTERS_PER_TOKEN = 4;
+const COSTLY_TOKENS = 10_000;
+/** GitHub Copilot's cap, the lowest among the common clients. */
+const MOST_TOOLS_EVERYWHERE = 128;
+const REGISTER = 'Register with document.modelContext.registerTool';
+
+const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | 'fix'>>> = {
+  legacy: {
+    rule: 'older-api',
+    message: 'Registered through the older navigator.modelContext, which browsers no longer have.',
+    fix: `${REGISTER}(tool, {signal}), and abort the signal to withdraw a tool.`,
+  },
+  registry: {
+    rule: 'not-native',
+    message: "Kept in the site's own registry: pagewire reads it, but a browser's own agent can't.",
+    fix: `${REGISTER} wherever the browser has it.`,
+  },
+  polyfill: {
+    rule: 'not-native',
+    message: "Registered with a stand-in for the API: pagewire reads it, but a browser's own agent can't.",
+    fix: 'Install the stand-in only where the browser has no document.modelContext. If the site does so already, check it in a browser that has WebMCP switched on.',
+  },
+};
+
+/** A tool's own findings never change, and the inspector asks for them at every change of its page. */
+const knownFindings = new WeakMap<Tool, Finding[]>();
+
+/** Everything that stands between a page's tools and agents, gravest first. */
+export function findingsOf(merge: Merge, page: Page): Finding[] {
+  const placed = merge.tools(page);
+  const tools = placed.map(({ tool }) => tool);
+  const findings = [
+    ...merge.problems(page).map(problemFinding),
+    ...merge.frames(page).flatMap(frameFindings),
+    ...tools.flatMap((tool) => {
+      const own = knownFindings.get(tool) ?? [...toolFindings(tool)];
+      knownFindings.set(tool, own);
+      return own;
+    }),
+    ...duplicates(placed),
+    ...routeFindings(tools),
+    tools.length ? cost(tools) : error('no-tools', 'The page has no tools.', `${REGISTER}, or give a form a toolname.`),
+  ];
+  return SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
+}
+
+function problemFinding(problem: string): Finding {
+  const [, name, cause] = /^"(.*)" is left out: (.*)\.$/s.exec(problem) ?? [];
+  const tools = name === undefined ? [] : [name];
+  const [rule, refusal] = Object.entries(REFUSALS).find(([, each]) => each.cause === cause) ?? [];
+  if (rule && refusal) return error(rule, problem, refusal.fix, tools);
+  if (/left out|can't be read/.test(problem))
+    return error('left-out', problem, 'Correct the registration that it names.', tools);
+  return warning('document', problem, 'See that the page and its frames load, in a browser that has WebMCP.');
+}
+
+function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {
+  if (blocked) {
+    const fix = id
+      ? 'If it has tools for agents, add allow="tools" to its <iframe>, and to every <iframe> around that.'
+      : 'Allow "tools" in the Permissions-Policy header.';
+    return [warning('frame-not-allowed', `The ${id ? 'frame' : 'page'} ${url} is not allowed to offer tools.`, fix)];
+  }
+  if (!isInsecureOrigin(origin)) return [];
+  const message = `${origin} is an insecure origin, where browsers offer no document.modelContext.`;
+  return [error('insecure-origin', message, 'Serve it over https, or from localhost.')];
+}
+
+function* routeFindings(tools: Tool[]): Generator<Finding> {
+  for (const [route, { rule, message, fix }] of Object.entries(ROUTE_FINDINGS)) {
+    const names = tools.filter(({ via }) => via === route).map(({ name }) => name);
+    if (names.length) yield warning(rule, message, fix, names);
+  }
+}
+
+function cost(tools: Tool[]): Finding {
+  const sized = tools.map(({ name, description, inputSchema }) => {
+    return { name, tokens: JSON.stringify({ name, description, inputSchema }).length / CHARACTERS_PER_TOKEN };
+  });
+  const total = Math.ceil(sized.reduce((sum, { tokens }) => sum + tokens, 0));
+  const largest = sized.reduce((most, each) => (each.tokens > most.tokens ? each : most));
+  const count = tools.length === 1 ? '1 tool' : `${tools.length} tools`;
+  const isTooMany = tools.length > MOST_TOOLS_EVERYWHERE;
+  const cap = isTooMany ? ` Some clients take ${MOST_TOOLS_EVERYWHERE} tools at most.` : '';
+  return (isTooMany || total > COSTLY_TOKENS ? warning : note)(
+    'token-cost',
+    `The list of ${count} costs about ${total} tokens in every request to a model.${cap}`,
+    `To lower it, register only the tools that fit the current view, and shorten the largest: ${largest.name}.`,
+  );
+}

@@ -1,0 +1,58 @@
+import { isObject, type Tool } from '../core/tool.js';
+import type { PlacedTool } from '../hub/directory.js';
+import { chooseName, isAcceptedName } from '../schema/accepted-names.js';
+import { rootFaults, schemaFaults } from '../schema/faults.js';
+import { error, type Finding, note, warning } from './finding.js';
+
+const SAFE_NAME_LENGTH = 48;
+const MOST_SCHEMA_FAULTS = 10;
+
+export function* toolFindings({ name, description, inputSchema, outputSchema }: Tool): Generator<Finding> {
+  if (!isAcceptedName(name)) {
+    const message = 'Providers refuse this name: they take 1 to 64 letters, digits, "_" and "-".';
+    yield error('name', message, `Rename it, for example to ${chooseName(name, () => true)}.`, [name]);
+  } else if (name.length > SAFE_NAME_LENGTH) {
+    const message = 'With the prefix that clients add, this name is too long for some of them.';
+    yield warning('name', message, `Shorten it to ${SAFE_NAME_LENGTH} characters.`, [name]);
+  }
+  if (!description.trim())
+    yield error('description', 'It has no description.', 'Say what the tool does, and when to use it.', [name]);
+  const undescribed = Object.entries(isObject(inputSchema.properties) ? inputSchema.properties : {})
+    .filter(([, schema]) => !isObject(schema) || !schema.description)
+    .map(([parameter]) => parameter);
+  if (undescribed.length) {
+    const fix = 'Give each a "description"; in a form, a <label> or a toolparamdescription.';
+    yield note('description', `Parameters without a description: ${undescribed.join(', ')}.`, fix, [name]);
+  }
+  for (const { message, fix } of schemaFaults(inputSchema).slice(0, MOST_SCHEMA_FAULTS))
+    yield error('schema', `The input schema ${message}, which providers refuse.`, fix, [name]);
+  for (const { message, fix } of outputSchema ? rootFaults(outputSchema) : [])
+    yield error('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
+}
+
+export function* duplicates(placed: readonly PlacedTool[]): Generator<Finding> {
+  for (const twins of groupsOf(placed, ({ tool }) => chooseName(tool.name, () => true))) {
+    const listed = twins.map(({ listedName }) => listedName).join(', ');
+    const message = `${twins.length} tools have one name, so agents see them as ${listed}.`;
+    yield error('duplicate', message, 'Give each tool of the page and its frames a name of its own.', namesOf(twins));
+  }
+  for (const twins of groupsOf(placed, ({ tool }) => tool.description.trim())) {
+    const names = namesOf(twins);
+    const message = "These have the same description, so a model can't tell them apart.";
+    if (names.length > 1) yield warning('duplicate', message, 'Say what sets each apart.', names);
+  }
+}
+
+/** The groups of two or more that share a key. */
+function groupsOf(placed: readonly PlacedTool[], keyOf: (each: PlacedTool) => string): PlacedTool[][] {
+  const groups = new Map<string, PlacedTool[]>();
+  for (const each of placed) {
+    const key = keyOf(each);
+    if (key && !groups.get(key)?.push(each)) groups.set(key, [each]);
+  }
+  return [...groups.values()].filter((group) => group.length > 1);
+}
+
+function namesOf(placed: PlacedTool[]): string[] {
+  return [...new Set(placed.map(({ tool }) => tool.name))];
+}

@@ -1,0 +1,61 @@
+import { createInterface } from 'node:readline';
+import { printable } from '../../core/printable.js';
+import type { AgentEvent } from '../../fronts/agent/agent.js';
+import { type Approval, nobodyApproves } from '../../fronts/agent/run-call.js';
+import { tell, warn } from '../terminal.js';
+
+/** The model's words go to stdout, and what the tools do to stderr. */
+export function terminalOutput(showsText: boolean): { show(event: AgentEvent): void; endLine(): void } {
+  let isMidLine = false;
+  function endLine(): void {
+    if (isMidLine) process.stdout.write('\n');
+    isMidLine = false;
+  }
+  function show(event: AgentEvent): void {
+    if (event.type === 'text') {
+      if (!showsText) return;
+      process.stdout.write(printable(event.text.replaceAll('\r', '')));
+      isMidLine = !event.text.endsWith('\n');
+      return;
+    }
+    endLine();
+    if (event.type === 'request' && event.leftOut)
+      warn(`${event.leftOut} tools are past the provider's limit. Choose with --allow-tool.`);
+    if (event.type !== 'call') return;
+    const { name, state, result } = event.call;
+    if (state === 'running') report(`> ${name} ${brief(event.call.arguments)}`);
+    else if (result) report(`< ${name} ${state}: ${brief(result.text)}`);
+  }
+  return { show, endLine };
+}
+
+function brief(text: string): string {
+  const line = text.replace(/\s+/g, ' ');
+  return line.length > 200 ? `${line.slice(0, 200)}…` : line;
+}
+
+export function approve({ call, input }: Approval): Promise<boolean> {
+  if (process.stdin.isTTY) return saysYes(`Allow ${call.name} ${JSON.stringify(input)}?`);
+  warn(`${call.name} needs a person's yes, and there is no terminal to ask on. --confirm never allows every call.`);
+  throw nobodyApproves();
+}
+
+let lastQuestion: Promise<boolean> = Promise.resolve(false);
+
+/** Waits for open questions, so that no tool's text can stand between a question and its answer. */
+function report(line: string): void {
+  void lastQuestion.then(() => tell(line));
+}
+
+/** Asks one question at a time. Without a terminal, the answer is no. */
+export function saysYes(question: string): Promise<boolean> {
+  lastQuestion = lastQuestion.then(async () => {
+    if (!process.stdin.isTTY || process.stdin.readableEnded) return false;
+    process.stderr.write(`${printable(question)} [y/N] `);
+    const lines = createInterface({ input: process.stdin, terminal: false });
+    const { value = '' } = await lines[Symbol.asyncIterator]().next();
+    lines.close();
+    return /^\s*y(es)?\s*$/i.test(value);
+  });
+  return lastQuestion;
+}

@@ -1,0 +1,100 @@
+import { text as readText } from 'node:stream/consumers';
+import { PagewireError, unknownTool } from '../../core/errors.js';
+import { Agent, type Answer } from '../../fronts/agent/agent.js';
+import { instructionsFor } from '../../fronts/agent/instructions.js';
+import { ModelError } from '../../fronts/agent/provider.js';
+import { PROVIDERS } from '../../fronts/agent/providers/by-name.js';
+import type { AgentTools } from '../../fronts/agent/run-call.js';
+import { type Bridge, createBridge, openPage, waitForTools } from '../../host/host.js';
+import { modelSettings } from '../../host/model-settings.js';
+import type { Page } from '../../hub/directory.js';
+import { hintsFor } from '../../hub/hints.js';
+import { interrupt } from '../../node/interrupt.js';
+import { beforeExit, EXIT } from '../exit.js';
+import type { ModelFlags } from '../flags/model.js';
+import type { PolicyFlags } from '../flags/policy.js';
+import { printJson, warn } from '../terminal.js';
+import { approve, saysYes, terminalOutput } from './ask-terminal.js';
+import { DEFAULT_WAIT_SECONDS, type ListFlags } from './list.js';
+
+export type AskFlags = ListFlags & PolicyFlags & ModelFlags & { maxTurns?: number };
+
+const NO_MODEL = `No model is set. Name its endpoint with --model-url or PAGEWIRE_MODEL_URL, for example:
+  --model-url http://localhost:11434/v1 --model qwen3        (Ollama)
+  --model-url https://api.openai.com/v1 --model <name>       (with OPENAI_API_KEY)
+  --model-url https://api.anthropic.com --model <name>       (with ANTHROPIC_API_KEY)`;
+
+const UNFINISHED: Partial<Record<Answer['ending'], string>> = {
+  turn_limit: 'The model used up its turns before it had an answer. Allow more with --max-turns.',
+  length: "The answer is cut off: it reached the model's limit of tokens.",
+  refused: 'The model declined to answer.',
+};
+
+export async function ask(url: string, words: string[], flags: AskFlags): Promise<number> {
+  const modelUrl = flags.modelUrl ?? process.env.PAGEWIRE_MODEL_URL;
+  if (!modelUrl?.trim()) {
+    warn(NO_MODEL);
+    return EXIT.usage;
+  }
+  const settings = modelSettings(modelUrl, { ...flags, model: flags.model ?? process.env.PAGEWIRE_MODEL });
+  const task = words.join(' ') === '-' ? await readText(process.stdin) : words.join(' ');
+  if (!task.trim())
+    throw new PagewireError('invalid_input', 'The task is empty. Say what to do, in quotes after the URL.');
+
+  let stop = (): void => {};
+  // Added before the browser's clean-up, so that running tools hear of Ctrl-C and no further request is made.
+  beforeExit(() => stop());
+  const { confirm = 'consequential' } = flags;
+  const bridge = createBridge({ ...flags, confirm });
+  const page = await openPage(bridge, url);
+  const output = terminalOutput(!flags.json);
+  const agent = new Agent({
+    provider: PROVIDERS[settings.provider].create(settings),
+    tools: toolsOf(bridge, page, flags.wait ?? DEFAULT_WAIT_SECONDS),
+    system: () => instructionsFor(page),
+    confirm,
+    approve,
+    maxTurns: flags.maxTurns,
+    timeoutMs: flags.timeout && flags.timeout * 1000,
+    interrupt,
+    onEvent: output.show,
+  });
+  stop = () => agent.stop();
+
+  for (let attempt = agent.send(task.trim()); ; attempt = agent.retry()) {
+    try {
+      const { text, ending } = await attempt.finally(output.endLine);
+      if (flags.json) printJson({ text, ending, messages: agent.messages });
+      const unfinished = UNFINISHED[ending] ?? (ending === 'answered' && !text.trim() && 'The model gave no answer.');
+      if (unfinished) warn(unfinished);
+      return ending === 'answered' ? EXIT.ok : EXIT.failed;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      // Some servers quote the key that they refuse.
+      const message = settings.apiKey ? error.message.replaceAll(settings.apiKey, '[key]') : error.message;
+      warn(message + (error.code === 'unauthorized' ? ' Set it in PAGEWIRE_MODEL_KEY.' : ''));
+      if (!(await saysYes('Retry?'))) return EXIT.failed;
+    }
+  }
+}
+
+/** The tab's tools, in whatever document it shows by now, as far as the policy allows them. */
+function toolsOf(bridge: Bridge, page: Page, waitSeconds: number): AgentTools {
+  const { guard, merge } = bridge;
+  let waitedAt: string | undefined;
+  return {
+    async tools() {
+      if (waitedAt !== page.url) {
+        await waitForTools(bridge, waitSeconds, () => guard.tools(page).length > 0);
+        waitedAt = page.url;
+        for (const hint of hintsFor(merge, page, guard.tools(page).length > 0)) warn(hint);
+      }
+      return guard.tools(page).map(({ tool, listedName }) => ({ ...tool, name: listedName }));
+    },
+    async call(name, input, signal) {
+      const placed = guard.tools(page).find(({ listedName }) => listedName === name);
+      if (!placed) throw unknownTool(name);
+      return placed.source.call(placed.tool.name, input, signal);
+    },
+  };
+}

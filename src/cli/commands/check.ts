@@ -1,0 +1,35 @@
+import { type Finding, SEVERITIES } from '../../check/finding.js';
+import { findingsOf } from '../../check/page-findings.js';
+import { createBridge, openPage, waitForTools } from '../../host/host.js';
+import { EXIT } from '../exit.js';
+import { print, printJson } from '../terminal.js';
+import { DEFAULT_WAIT_SECONDS, type ListFlags } from './list.js';
+
+export interface CheckFlags extends ListFlags {
+  strict?: boolean;
+}
+
+export async function check(url: string, flags: CheckFlags): Promise<number> {
+  const bridge = createBridge(flags, { diagnoses: true, watchRefusals: true });
+  const { merge } = bridge;
+  const page = await openPage(bridge, url);
+  // The whole time, so that a verdict does not depend on which tools came first.
+  await waitForTools(bridge, flags.wait ?? DEFAULT_WAIT_SECONDS, () => false);
+
+  const findings = findingsOf(merge, page);
+  const count = (wanted: string): number => findings.filter(({ severity }) => severity === wanted).length;
+  const passed = !count('error') && !(flags.strict && count('warning'));
+  if (flags.json) printJson({ url: page.url, passed, findings });
+  else {
+    for (const finding of findings) print(`${describe(finding)}\n`);
+    const counts = SEVERITIES.map((severity) => `${count(severity)} ${severity}${count(severity) === 1 ? '' : 's'}`);
+    print(`${page.url} ${passed ? 'passed' : 'failed'}: ${counts.join(', ')}.`);
+  }
+  return passed ? EXIT.ok : EXIT.failed;
+}
+
+/** Everything after the first line is indented, so that a page's text can't pose as a finding. */
+function describe({ severity, rule, tools, message, fix }: Finding): string {
+  const heading = `${severity} ${rule}${tools.length ? `: ${tools.join(', ')}` : ''}`;
+  return `${heading}\n${message}\nFix: ${fix}`.replaceAll('\n', '\n  ');
+}

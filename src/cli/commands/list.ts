@@ -1,0 +1,71 @@
+import type { JsonObject } from '../../core/tool.js';
+import { createBridge, openPage, waitForTools } from '../../host/host.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import { hintsFor } from '../../hub/hints.js';
+import { portableSchema } from '../../schema/portable.js';
+import { EXIT } from '../exit.js';
+import type { BrowserFlags } from '../flags/browser.js';
+import { print, printJson, warn } from '../terminal.js';
+
+export interface ListFlags extends BrowserFlags {
+  json?: boolean;
+  wait?: number;
+}
+
+export const DEFAULT_WAIT_SECONDS = 2;
+
+export async function list(url: string, flags: ListFlags): Promise<number> {
+  const bridge = createBridge(flags);
+  const page = await openPage(bridge, url);
+  const hasTools = (): boolean => bridge.guard.tools(page).length > 0;
+  await waitForTools(bridge, flags.wait ?? DEFAULT_WAIT_SECONDS, () => flags.wait === undefined && hasTools());
+
+  const tools = bridge.guard.tools(page);
+  if (flags.json) {
+    printJson(
+      tools.map(({ tool: { mirrored, ...tool }, listedName, frame }) => ({
+        ...tool,
+        name: callableName(tools, tool.name, listedName),
+        url: frame.url,
+      })),
+    );
+  } else {
+    print(`${tools.length || 'No'} ${tools.length === 1 ? 'tool' : 'tools'} on ${page.url}`);
+    for (const placed of tools)
+      print(`\n${describe(placed, callableName(tools, placed.tool.name, placed.listedName))}`);
+  }
+  for (const hint of hintsFor(bridge.merge, page, hasTools())) warn(hint);
+  return EXIT.ok;
+}
+
+/** People know a tool by the page's name for it. Only where that would be ambiguous do they need the listed one. */
+function callableName(tools: readonly PlacedTool[], name: string, listedName: string): string {
+  if (name === listedName) return name;
+  return tools.some((other) => other.listedName !== listedName && [other.tool.name, other.listedName].includes(name))
+    ? listedName
+    : name;
+}
+
+function describe({ tool, frame }: PlacedTool, name: string): string {
+  const { readOnlyHint, consequentialHint, destructiveHint, autosubmit } = tool.annotations ?? {};
+  const marks = [
+    tool.via !== 'native' && tool.via,
+    readOnlyHint && 'read-only',
+    (consequentialHint || destructiveHint) && 'consequential',
+    autosubmit === false && 'a person submits it',
+    frame.id && `in frame ${frame.url}`,
+  ].filter(Boolean);
+  const { schema, restore } = portableSchema(tool.inputSchema);
+  const fields = Object.entries(schema.properties as Record<string, JsonObject>).map(([alias, field]) => {
+    const [key] = Object.keys(restore({ [alias]: null }));
+    const optional = (schema.required as string[] | undefined)?.includes(alias) ? '' : '?';
+    const type =
+      (field.enum as unknown[] | undefined)?.map((choice) => JSON.stringify(choice)) ?? [field.type ?? 'any'].flat();
+    return `  ${key}${optional}: ${type.join(' | ')}${field.description ? `  ${field.description}` : ''}`;
+  });
+  // Everything after the first line is indented, so that a description can't pose as another tool.
+  return [`${name}${marks.length ? `  (${marks.join(', ')})` : ''}`, tool.description, ...fields]
+    .filter(Boolean)
+    .join('\n')
+    .replaceAll('\n', '\n  ');
+}

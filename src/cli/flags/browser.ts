@@ -1,0 +1,75 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { collectInjection } from '../../host/injections.js';
+import { DEFAULT_TIMEOUT_MS } from '../../hub/hub.js';
+import type { Injection } from '../../sources/cdp/page-scripts.js';
+import { withPolicyFlags } from './policy.js';
+
+export interface BrowserFlags {
+  headless?: boolean;
+  browser?: string;
+  browserArg?: string[];
+  profile?: string;
+  cdp?: string[];
+  cdpHeader?: Record<string, string>;
+  legacyAlias?: boolean;
+  allowScheme?: string[];
+  inject?: Injection[];
+  /** In seconds. */
+  timeout?: number;
+}
+
+/** The longest time that a timer can wait. */
+const MOST_SECONDS = 2_000_000;
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function seconds(typed: string): number {
+  const [, amount, unit] = /^\s*(\d*\.?\d+)\s*(ms|s|m)?\s*$/i.exec(typed) ?? [];
+  const value = Number(amount) * ({ ms: 0.001, m: 60 }[unit?.toLowerCase() ?? ''] ?? 1);
+  if (value <= MOST_SECONDS) return value;
+  throw new InvalidArgumentError(`Give seconds up to ${MOST_SECONDS}, such as 30, or a unit, such as 500ms or 5m.`);
+}
+
+function timeLimit(typed: string): number {
+  const value = seconds(typed);
+  if (value > 0) return value;
+  throw new InvalidArgumentError('Every call needs a time limit above 0.');
+}
+
+function collectHeader(typed: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^\s*([\w-]+)\s*:\s*([ -~]*?)\s*$/.exec(typed) ?? [];
+  if (name && value) return { ...earlier, [name]: value };
+  throw new InvalidArgumentError('Write it like "Authorization: Bearer abc".');
+}
+
+export function withBrowserFlags(command: Command): Command {
+  return command
+    .optionsGroup('Browser:')
+    .option('--headless', 'show no window (the default where there is no display)')
+    .option('--browser <path>', 'the Chrome, Chromium or Edge to launch (default: CHROME_PATH, or the one installed)')
+    .option('--browser-arg <flag>', 'a flag for the browser; repeatable', collect)
+    .option('--profile <dir>', 'keep logins in this folder (default: a throw-away profile)')
+    .option('--cdp <url>', 'attach to a running browser instead, by http(s) or ws(s) URL; repeatable', collect)
+    .option('--cdp-header <header>', '"Name: value" to send to every --cdp browser; repeatable', collectHeader)
+    .option('--inject <pattern=file.js>', 'run your script in pages whose URL matches; repeatable', collectInjection)
+    .option('--no-legacy-alias', 'add no navigator.modelContext for pages that use the older API')
+    .option('--timeout <seconds>', 'the time limit of a call', timeLimit, DEFAULT_TIMEOUT_MS / 1000)
+    .optionsGroup('Options:');
+}
+
+export interface AgentFlags {
+  directTools?: boolean;
+}
+
+/** For commands that serve agents. */
+export function withAgentFlags(command: Command): Command {
+  const collectScheme = (typed: string, earlier?: string[]): string[] =>
+    collect(typed.trim().toLowerCase().replace(/:\/*$/, ''), earlier);
+  return withPolicyFlags(command)
+    .optionsGroup('Agents:')
+    .option('--no-direct-tools', 'list only the built-in tools, for clients with a cap on tools')
+    .option('--allow-scheme <scheme>', 'let agents open URLs besides http(s), such as file; repeatable', collectScheme)
+    .optionsGroup('Options:');
+}

@@ -1,0 +1,54 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../../core/errors.js';
+import { namePattern, urlPattern } from '../../hub/patterns.js';
+import { CONFIRM_MODES, type Policy } from '../../hub/policy.js';
+
+export interface PolicyFlags {
+  allowTool?: RegExp[];
+  denyTool?: RegExp[];
+  allowSite?: RegExp[];
+  readOnly?: boolean;
+  confirm?: Policy['confirm'];
+}
+
+export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = 'never'): Command {
+  return command
+    .optionsGroup('Policy (patterns take *, and repeat or are separated by commas):')
+    .option('--allow-tool <pattern>', 'offer only page tools with these names', patterns(namePattern))
+    .option('--deny-tool <pattern>', 'never offer page tools with these names', patterns(namePattern))
+    .option('--allow-site <pattern>', 'open and use only these sites, such as *.example.com', patterns(urlPattern))
+    .option('--read-only', 'offer only tools that their page marks as read-only')
+    .option(
+      '--confirm <when>',
+      `ask a person before a call: ${CONFIRM_MODES.join(', ')} (default: ${confirm})`,
+      confirmMode,
+    )
+    .optionsGroup('Options:');
+}
+
+export function policyOf({ allowTool, denyTool, allowSite, readOnly, confirm }: PolicyFlags): Policy {
+  return { allowTools: allowTool, denyTools: denyTool, allowSites: allowSite, readOnly, confirm };
+}
+
+function patterns(read: (typed: string) => RegExp): (typed: string, earlier?: RegExp[]) => RegExp[] {
+  return (typed, earlier = []) => {
+    const parts = typed.split(',').filter((part) => part.trim());
+    // An unset shell variable must not lift the rule.
+    if (!parts.length) throw new InvalidArgumentError('The pattern is empty.');
+    return asUsageError(() => [...earlier, ...parts.map(read)]);
+  };
+}
+
+function confirmMode(typed: string): Policy['confirm'] {
+  const mode = CONFIRM_MODES.find((each) => each === typed.trim().toLowerCase());
+  if (mode) return mode;
+  throw new InvalidArgumentError(`Choose from ${CONFIRM_MODES.join(', ')}.`);
+}
+
+export function asUsageError<Value>(read: () => Value): Value {
+  try {
+    return read();
+  } catch (cause) {
+    throw new InvalidArgumentError(messageOf(cause));
+  }
+}

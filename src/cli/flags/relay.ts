@@ -1,0 +1,35 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../../core/errors.js';
+import { DEFAULT_PORT } from '../../core/port.js';
+import { readOrigin } from '../../sources/relay/origins.js';
+import { portNumber } from './server.js';
+
+export interface RelayFlags {
+  relay?: boolean;
+  allowOrigin?: string[];
+  port: number;
+}
+
+function collectOrigins(typed: string, earlier: string[] = []): string[] {
+  try {
+    return [...earlier, ...typed.split(',').map(readOrigin)];
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+/** Adds `--port` too, unless the command has it. */
+export function withRelayFlags(command: Command): Command {
+  command
+    .optionsGroup('Your own tabs:')
+    .option('--relay', 'take tools from tabs of your own browser that run the page library')
+    .option('--allow-origin <origin>', 'a site whose tabs may use the relay; repeatable', collectOrigins)
+    .hook('preAction', () => {
+      const { relay, allowOrigin, modelUrl } = command.opts();
+      if (allowOrigin && !relay && !modelUrl)
+        command.error('error: --allow-origin names sites for the relay. Add --relay.');
+    });
+  if (!command.options.some(({ long }) => long === '--port'))
+    command.option('--port <n>', "the relay's port; 0 picks a free one", portNumber, DEFAULT_PORT);
+  return command.optionsGroup('Options:');
+}

@@ -1,0 +1,32 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { DEFAULT_PORT } from '../../core/port.js';
+import { collect } from './browser.js';
+
+export interface ServerFlags {
+  port: number;
+  host?: string;
+  allowedHost?: string[];
+}
+
+const HIGHEST_PORT = 65_535;
+
+export function portNumber(typed: string): number {
+  if (/^\s*\d+\s*$/.test(typed) && Number(typed) <= HIGHEST_PORT) return Number(typed);
+  throw new InvalidArgumentError(`Give a number up to ${HIGHEST_PORT}, or 0 for any free port.`);
+}
+
+/** An empty address would bind every interface. */
+function address(typed: string): string {
+  const bare = typed.trim().replace(/^\[(.*)\]$/, '$1');
+  if (/^([\w.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/i.test(bare)) return bare;
+  throw new InvalidArgumentError('Give an address without scheme or port, such as 0.0.0.0.');
+}
+
+export function withServerFlags(command: Command, defaultPort: number = DEFAULT_PORT): Command {
+  return command
+    .optionsGroup('Server:')
+    .option('--port <n>', 'the port; 0 picks a free one', portNumber, defaultPort)
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)', address)
+    .option('--allowed-host <host>', "another name to answer to, such as a tunnel's; repeatable", collect)
+    .optionsGroup('Options:');
+}

@@ -1,0 +1,157 @@
+import { PagewireError } from '../../core/errors.js';
+import { DEFAULT_MAX_TURNS, MAX_QUESTION_SIZE } from '../../core/limits.js';
+import { type AssistantMessage, alternating, type Message, type ToolCall } from './conversation.js';
+import { type OfferedTool, Offers } from './offer.js';
+import type { Provider } from './provider.js';
+import { readReply, unlessAborted } from './read-reply.js';
+import { type CallRules, runCall } from './run-call.js';
+
+export type AgentEvent =
+  /** A request to the model begins. `leftOut` counts the tools past the provider's limit. */
+  | { type: 'request'; turn: number; leftOut: number }
+  | { type: 'text'; text: string }
+  /** A message has joined the conversation. */
+  | { type: 'message'; message: Message }
+  /** A call has a new state. */
+  | { type: 'call'; call: ToolCall };
+
+export interface AgentOptions extends CallRules {
+  provider: Provider;
+  /** Instructions for the model. A function is read before every request. */
+  system?: string | (() => string);
+  /** An earlier conversation to go on with. */
+  messages?: readonly Message[];
+  /** How many requests to the model one question may take. */
+  maxTurns?: number;
+  /** Goes before the name of every page tool, to keep them apart from the server's own. */
+  toolPrefix?: string;
+  onEvent?(event: AgentEvent): void;
+}
+
+export interface Answer {
+  /** The text of the model's last reply. */
+  text: string;
+  /** `length` and `refused` are the provider's reasons for ending a reply early. */
+  ending: 'answered' | 'stopped' | 'turn_limit' | 'length' | 'refused';
+}
+
+const LEFT_WHILE_RUNNING = {
+  state: 'navigated',
+  result: {
+    text: 'The page was left while the tool ran, perhaps by the tool itself, so its result is not known. Check before repeating it.',
+  },
+};
+const LEFT_BEFORE = {
+  state: 'stopped',
+  result: { text: 'The tool was not called: the page was left first.', isError: true },
+};
+
+/** A conversation with a model that can call a page's tools. */
+export class Agent {
+  /** Plain JSON, fit to be stored at any moment and given to another `Agent`. */
+  readonly messages: Message[];
+  readonly #options: AgentOptions;
+  readonly #offers = new Offers();
+  #run: AbortController | undefined;
+
+  constructor(options: AgentOptions) {
+    this.#options = options;
+    this.messages = structuredClone([...(options.messages ?? [])]);
+    for (const call of this.messages.flatMap((message) => (message.role === 'user' ? [] : message.calls))) {
+      if (call.tool) this.#offers.remember(call.tool, call.name);
+      if (!call.result) Object.assign(call, call.state === 'running' ? LEFT_WHILE_RUNNING : LEFT_BEFORE);
+    }
+  }
+
+  /** Asks, and runs tools until the model has answered. Rejects when a request fails: see `retry`. */
+  async send(text: string): Promise<Answer> {
+    if (typeof text !== 'string' || !text.trim())
+      throw new PagewireError('invalid_input', 'The message is empty. Write something to send.');
+    if (text.length > MAX_QUESTION_SIZE)
+      throw new PagewireError('over_limit', `The message is over ${MAX_QUESTION_SIZE} characters. Send a shorter one.`);
+    return this.#answer(0, { role: 'user', text });
+  }
+
+  /** Goes on from where the conversation stands. No call is run again. `turnsUsed` count toward the cap. */
+  async retry(turnsUsed = 0): Promise<Answer> {
+    const last = this.messages.at(-1);
+    if (!last) throw new PagewireError('invalid_input', 'There is nothing to retry. Send a message first.');
+    if (last.role === 'assistant' && !last.calls.length && !last.isPaused)
+      return { text: last.text, ending: 'answered' };
+    return this.#answer(turnsUsed);
+  }
+
+  /** Aborts the stream and the running tools. What `send` or `retry` returned resolves as `stopped`. */
+  stop(): void {
+    this.#run?.abort();
+  }
+
+  async #answer(turnsUsed: number, question?: Message): Promise<Answer> {
+    if (this.#run) throw new PagewireError('unavailable', 'An answer is under way. Wait for it, or stop it.');
+    this.#run = new AbortController();
+    try {
+      if (question) this.#add(question);
+      return await this.#loop(turnsUsed, this.#run.signal);
+    } finally {
+      this.#run = undefined;
+    }
+  }
+
+  async #loop(turnsUsed: number, signal: AbortSignal): Promise<Answer> {
+    const options = this.#options;
+    let text = '';
+    for (let turn = turnsUsed + 1; !signal.aborted; turn++) {
+      const listed = await unlessAborted(signal, options.tools.tools());
+      if (!listed || signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
+      const { provider, system = '', toolPrefix = provider.toolPrefix } = options;
+      const shown = listed.slice(0, provider.maxTools);
+      const offered = this.#offers.make(shown, { toolPrefix, serverTools: provider.serverTools });
+      this.#emit({ type: 'request', turn, leftOut: listed.length - shown.length });
+      const request = {
+        system: typeof system === 'string' ? system : system(),
+        messages: alternating(this.messages),
+        tools: [...offered.values()].map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+        signal,
+      };
+      const { message, reason } = await readReply(provider, request, (more) =>
+        this.#emit({ type: 'text', text: more }),
+      );
+      ({ text } = message);
+      if (reason === 'paused') message.isPaused = true;
+      if (reason === 'refused') message.calls = [];
+      const hasCalls = message.calls.some(({ onServer }) => !onServer);
+      if (text.trim() || message.calls.length || reason === 'paused') await this.#act(message, offered, signal);
+      if (!hasCalls && reason !== 'paused') return { text, ending: reason ?? 'answered' };
+    }
+    return { text, ending: signal.aborted ? 'stopped' : 'turn_limit' };
+  }
+
+  async #act(message: AssistantMessage, offered: Map<string, OfferedTool>, signal: AbortSignal): Promise<void> {
+    for (const call of message.calls) {
+      const tool = !call.onServer && offered.get(call.name)?.tool;
+      if (tool) Object.assign(call, { tool: tool.name }, tool.title && { title: tool.title });
+    }
+    this.#add(message);
+    await Promise.all(
+      message.calls.map((call) => {
+        const update = (change: Partial<ToolCall>): void =>
+          this.#emit({ type: 'call', call: Object.assign(call, change) });
+        return call.onServer ? update({}) : runCall(call, offered, this.#options, signal, update);
+      }),
+    );
+  }
+
+  #add(message: Message): void {
+    this.messages.push(message);
+    this.#emit({ type: 'message', message });
+  }
+
+  /** A listener that throws must not leave a call without its result. */
+  #emit(event: AgentEvent): void {
+    try {
+      this.#options.onEvent?.(event);
+    } catch (error) {
+      console.error(error);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import type { JsonObject } from '../../core/tool.js';
+import type { CallResult, Message } from './conversation.js';
+
+/** A tool with a name and a schema that every provider accepts. */
+export interface ModelTool {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ModelTool[];
+  signal: AbortSignal;
+}
+
+/** A string is more of the answer's text. A call is whole, and has a result only if the server ran it. */
+export type ModelEvent =
+  | string
+  | { type: 'call'; id?: string; name: string; arguments?: string | JsonObject; result?: CallResult }
+  | { type: 'echo'; echo: JsonObject }
+  | { type: 'end'; reason: 'length' | 'refused' | 'paused' };
+
+/** Asks a model once. It throws if the reply is not whole, and then none of its calls is run. */
+export interface Provider {
+  (request: ModelRequest): AsyncIterable<ModelEvent>;
+  /** Goes before the name of every page tool, where the server has tools whose names are not known. */
+  toolPrefix?: string;
+  /** Names that no page tool may have. */
+  serverTools?: readonly string[];
+  maxTools?: number;
+}
+
+export interface ProviderOptions {
+  /** The URL that requests are posted to. */
+  endpoint: string;
+  model?: string;
+  /** For programs. A web page leaves the key to a proxy. */
+  apiKey?: string;
+  headers?: Record<string, string>;
+  /** More fields for every request, such as `temperature`. Its `tools` are the server's own. */
+  body?: JsonObject;
+}
+
+export type ModelFault = 'unreachable' | 'unauthorized' | 'rate_limited' | 'rejected' | 'cut' | 'unreadable';
+
+export const PLAIN_WORDS: Record<ModelFault, string> = {
+  unreachable: 'The model could not be reached.',
+  unauthorized: 'The model endpoint refused access. Its key may be missing or wrong.',
+  rate_limited: 'The model is busy or over its rate limit. Wait a moment and try again.',
+  rejected: 'The model endpoint answered with an error.',
+  cut: 'The connection was lost before the answer was complete.',
+  unreadable: "The endpoint's answer could not be read. Check its URL and the provider.",
+};
+
+/** A request to the model failed. The conversation is as it was before, so the request can be made again. */
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+  readonly code: ModelFault;
+  /** What the server or the network said. */
+  readonly detail: string;
+
+  constructor(code: ModelFault, detail = '') {
+    const brief = detail.trim().slice(0, 400);
+    super(PLAIN_WORDS[code] + (brief && ` (${brief})`));
+    this.code = code;
+    this.detail = brief;
+  }
+}

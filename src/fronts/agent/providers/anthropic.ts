@@ -1,0 +1,123 @@
+import { isObject, type JsonObject } from '../../../core/tool.js';
+import { inputOf, type Message, type ToolCall } from '../conversation.js';
+import { ModelError, type ModelEvent, type ModelRequest, type Provider, type ProviderOptions } from '../provider.js';
+import { completeEndpoint } from './endpoint.js';
+import { asList, asText, dataOf, postForEvents, streamError, type Wire } from './event-stream.js';
+
+export const ANTHROPIC_ROUTE = '/v1/messages';
+/** The API has no default. */
+const MAX_TOKENS = 8192;
+
+const ENDINGS = new Map<unknown, 'length' | 'refused' | 'paused'>([
+  ['max_tokens', 'length'],
+  ['model_context_window_exceeded', 'length'],
+  ['refusal', 'refused'],
+  ['pause_turn', 'paused'],
+]);
+
+export function anthropicHeaders(apiKey?: string): Record<string, string> {
+  return { 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) };
+}
+
+/** Anthropic's Messages API. */
+export function anthropic({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
+  const ownTools = asList(body?.tools);
+
+  async function* provider({ system, messages, tools, signal }: ModelRequest): AsyncGenerator<ModelEvent> {
+    const allTools = [
+      ...ownTools,
+      ...tools.map(({ inputSchema, ...tool }) => ({ ...tool, input_schema: inputSchema })),
+    ];
+    const request = {
+      model,
+      max_tokens: MAX_TOKENS,
+      ...body,
+      stream: true,
+      system: system || undefined,
+      messages: joinRoles(messages.flatMap(toWire)),
+      tools: allTools.length ? allTools : undefined,
+    };
+    const url = completeEndpoint(endpoint, ANTHROPIC_ROUTE);
+    const open = new Map<unknown, { block: Wire; json: string }>();
+    let stopReason: unknown;
+    for await (const event of postForEvents(url, [anthropicHeaders(apiKey), headers], request, signal)) {
+      const data = dataOf(event);
+      const { type, index, delta, content_block } = data;
+      if (type === 'error' || event.event === 'error') throw streamError(data);
+      if (data.choices) throw new ModelError('unreadable', 'It speaks "openai"');
+      if (type === 'message_delta') stopReason = delta?.stop_reason ?? stopReason;
+      if (type === 'message_stop') return yield* finish([...open.values()], stopReason);
+      if (type === 'content_block_start' && isObject(content_block)) {
+        open.set(index, { block: content_block, json: '' });
+        yield asText(content_block.text);
+      }
+      const entry = type === 'content_block_delta' && delta && open.get(index);
+      if (!entry) continue;
+      entry.json += asText(delta.partial_json);
+      for (const key of ['text', 'thinking', 'signature'])
+        if (delta[key]) entry.block[key] = asText(entry.block[key]) + asText(delta[key]);
+      yield asText(delta.text);
+    }
+    throw new ModelError('cut');
+  }
+
+  return Object.assign(provider, { serverTools: ownTools.map(({ name }) => asText(name)) });
+}
+
+function* finish(entries: { block: Wire; json: string }[], stopReason: unknown): Generator<ModelEvent> {
+  for (const { block, json } of entries) {
+    if (block.type === 'tool_use') {
+      const atStart = Object.keys(block.input ?? {}).length ? block.input : '';
+      yield { type: 'call', id: asText(block.id), name: asText(block.name), arguments: json || atStart };
+    } else if (json) block.input = inputOf({ arguments: json } as ToolCall);
+  }
+  // Thinking and the server's own tools have to go back as they came, and in their places.
+  const blocks = entries.map(({ block }) => block);
+  if (blocks.some(({ type }) => type !== 'text' && type !== 'tool_use'))
+    yield { type: 'echo', echo: { anthropic: blocks } };
+  const reason = ENDINGS.get(stopReason);
+  if (reason) yield { type: 'end', reason };
+}
+
+interface WireMessage {
+  role: string;
+  content: JsonObject[];
+}
+
+function toWire(message: Message): WireMessage[] {
+  const text = { type: 'text', text: message.text };
+  if (message.role === 'user') return [{ role: 'user', content: [text] }];
+  // The conversation may have begun with another provider, whose ids are looser.
+  const idOf = ({ id }: ToolCall): string => id.replace(/[^\w-]/g, '_');
+  const uses = message.calls.map((call) => ({
+    type: 'tool_use',
+    id: idOf(call),
+    name: call.name,
+    input: inputOf(call),
+  }));
+  const echoed = asList(message.echo?.anthropic).map((block) => (block.type === 'tool_use' ? uses.shift() : block));
+  const blocks = [...(echoed.length ? echoed : [text]), ...uses];
+  const results = message.calls.map((call) => ({
+    type: 'tool_result',
+    tool_use_id: idOf(call),
+    content: call.result?.text,
+    is_error: call.result?.isError,
+  }));
+  return [
+    {
+      role: 'assistant',
+      content: blocks.filter((block) => block && (block.type !== 'text' || asText(block.text).trim())),
+    },
+    { role: 'user', content: results },
+  ];
+}
+
+function joinRoles(messages: WireMessage[]): WireMessage[] {
+  const joined: WireMessage[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    if (last?.role === message.role) last.content.push(...message.content);
+    else if (message.content.length) joined.push(message);
+  }
+  return joined;
+}

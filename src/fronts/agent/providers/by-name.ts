@@ -1,0 +1,25 @@
+import { PagewireError } from '../../../core/errors.js';
+import { ANTHROPIC_ROUTE, anthropic, anthropicHeaders } from './anthropic.js';
+import { LANGSERVE_ROUTE, langserve } from './langserve.js';
+import { OPENAI_ROUTE, openai, openaiHeaders } from './openai.js';
+
+export const PROVIDERS = {
+  openai: { create: openai, route: OPENAI_ROUTE, headers: openaiHeaders },
+  anthropic: { create: anthropic, route: ANTHROPIC_ROUTE, headers: anthropicHeaders },
+  langserve: { create: langserve, route: LANGSERVE_ROUTE, headers: openaiHeaders },
+};
+
+export type ProviderName = keyof typeof PROVIDERS;
+
+/** Reads a provider's name as people write it. Without one, the endpoint tells. */
+export function providerName(typed: string | null | undefined, endpoint: string): ProviderName {
+  const name = typed?.trim().toLowerCase();
+  if (!name) {
+    if (/\/\/api\.anthropic\.com\b|\/messages\/?(\?|$)/i.test(endpoint.trim())) return 'anthropic';
+    return /\/stream\/?(\?|$)/.test(endpoint.trim()) ? 'langserve' : 'openai';
+  }
+  if (/^(openai(-compatible)?|ollama|vllm|llama[.-]?cpp)$/.test(name)) return 'openai';
+  if (/^lang(serve|chain)$/.test(name)) return 'langserve';
+  if (name === 'anthropic') return name;
+  throw new PagewireError('invalid_input', `There is no provider "${typed}". Use openai, anthropic or langserve.`);
+}

@@ -1,0 +1,37 @@
+import { MAX_CALLS_PER_TURN } from '../../../core/limits.js';
+import { isObject } from '../../../core/tool.js';
+import { ModelError } from '../provider.js';
+import { asText } from './event-stream.js';
+
+export interface GatheredCall {
+  type: 'call';
+  id: string;
+  name: string;
+  arguments: string;
+}
+
+export function tooManyCalls(): ModelError {
+  return new ModelError('rejected', `One reply has over ${MAX_CALLS_PER_TURN} tool calls`);
+}
+
+/** Puts calls together from fragments, which may be interleaved. */
+export class CallFragments {
+  readonly calls: GatheredCall[] = [];
+  readonly #byIndex = new Map<unknown, GatheredCall>();
+
+  add(index: unknown, id: unknown, name: unknown, fragment: unknown): GatheredCall {
+    let call = this.#byIndex.get(index ?? null);
+    // Some servers give every call the same index, or none. A name then starts a call, unless its id says otherwise.
+    if (call && name && call.name && (id ? id !== call.id : name !== call.name || call.arguments.endsWith('}')))
+      call = this.calls.find((each) => id && each.id === id);
+    if (!call) {
+      call = { type: 'call', id: '', name: '', arguments: '' };
+      if (this.calls.push(call) > MAX_CALLS_PER_TURN) throw tooManyCalls();
+    }
+    this.#byIndex.set(index ?? null, call);
+    call.id ||= asText(id);
+    call.name ||= asText(name);
+    call.arguments += isObject(fragment) ? JSON.stringify(fragment) : asText(fragment);
+    return call;
+  }
+}

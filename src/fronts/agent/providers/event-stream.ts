@@ -1,0 +1,135 @@
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { messageOf } from '../../../core/errors.js';
+import { MAX_MODEL_SILENCE_MS, MAX_MODEL_STREAM_SIZE } from '../../../core/limits.js';
+import { ModelError, type ModelFault } from '../provider.js';
+
+// biome-ignore lint/suspicious/noExplicitAny: a server can send any shape, so readers check what they use
+export type Wire = any;
+
+const FAULT_OF_STATUS: Record<number, ModelFault> = {
+  401: 'unauthorized',
+  403: 'unauthorized',
+  429: 'rate_limited',
+  529: 'rate_limited',
+};
+
+/** Posts JSON and yields the events of the answer. It throws only a `ModelError`. */
+export async function* postForEvents(
+  url: string,
+  headers: Record<string, string>[],
+  body: unknown,
+  signal: AbortSignal,
+): AsyncGenerator<EventSourceMessage> {
+  const connection = new AbortController();
+  const hangUp = (): void => connection.abort();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const expectMore = (): void => {
+    clearTimeout(timer);
+    const silence = new Error(`Nothing came for ${MAX_MODEL_SILENCE_MS / 1000} s`);
+    timer = setTimeout(() => connection.abort(silence), MAX_MODEL_SILENCE_MS);
+  };
+  let response: Response | undefined;
+  try {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', hangUp);
+    expectMore();
+    const all = new Headers({ 'content-type': 'application/json', accept: 'text/event-stream' });
+    for (const [name, value] of headers.flatMap(Object.entries)) all.set(name, value);
+    response = await fetch(url, {
+      method: 'POST',
+      headers: all,
+      body: JSON.stringify(body),
+      signal: connection.signal,
+    });
+    if (!response.ok) throw await refusalOf(response);
+
+    const events: EventSourceMessage[] = [];
+    const parser = createParser({
+      onEvent: (event) => events.push(event),
+      // Older builds of llama.cpp report a failure in a field of their own.
+      onError: ({ field, value }) => field === 'error' && events.push({ event: field, data: `{"error":${value}}` }),
+    });
+    let [size, count, recent] = [0, 0, '\n'];
+    for await (const text of textOf(response)) {
+      expectMore();
+      size += text.length;
+      if (size > MAX_MODEL_STREAM_SIZE) throw new Error(`The stream is over ${MAX_MODEL_STREAM_SIZE} characters`);
+      parser.feed(text);
+      // LangServe's last event has no data, and by the standard such an event is dropped.
+      recent = recent.slice(-16) + text;
+      if (/[\r\n]event: ?end[\r\n]/.test(recent)) events.push({ event: 'end', data: '' });
+      count += events.length;
+      yield* events.splice(0);
+    }
+    const type = response.headers.get('content-type') ?? '';
+    if (!count && !type.includes('event-stream')) throw new ModelError('unreadable', `${type} is not an event stream`);
+    // Some servers end without the last blank line. Half an event is left out, so that the stream counts as cut.
+    parser.feed('\n\n');
+    yield* events.filter(({ data }) => !data || data === '[DONE]' || parsed(data) !== undefined);
+  } catch (cause) {
+    if (cause instanceof ModelError) throw cause;
+    throw new ModelError(response ? 'cut' : 'unreachable', messageOf((cause as Error | undefined)?.cause ?? cause));
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', hangUp);
+    hangUp();
+  }
+}
+
+/** Safari can't iterate over a stream. */
+async function* textOf({ body }: Response): AsyncGenerator<string> {
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) yield part.value;
+}
+
+async function refusalOf(response: Response): Promise<ModelError> {
+  let text = '';
+  for await (const part of textOf(response)) {
+    text += part;
+    if (text.length > 65_536) break;
+  }
+  const isPage = response.headers.get('content-type')?.includes('html');
+  const said = isPage ? '' : wordsOf(parsed(text) ?? text);
+  return new ModelError(
+    FAULT_OF_STATUS[response.status] ?? 'rejected',
+    `HTTP ${response.status}${said && `: ${said}`}`,
+  );
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function wordsOf(body: Wire): string {
+  return messageOf(body.error ?? body.detail ?? body);
+}
+
+export function dataOf({ data }: EventSourceMessage): Wire {
+  const value = data.trim() ? parsed(data) : null;
+  if (value === undefined) throw new ModelError('unreadable', `An event is not JSON: ${data.slice(0, 80)}`);
+  return value ?? {};
+}
+
+/** An error that a server reports in the middle of a stream. */
+export function streamError(body: Wire): ModelError {
+  const kind = JSON.stringify([body.error?.type, body.error?.code, body.status_code]);
+  return new ModelError(/rate_limit|overloaded|429/.test(kind) ? 'rate_limited' : 'rejected', wordsOf(body));
+}
+
+export function asText(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+export function asList(value: unknown): Wire[] {
+  return Array.isArray(value) ? value.filter((each) => each !== null) : [];
+}
+
+/** The text of a message's content, which is a string or a list of parts. */
+export function textOfContent(content: unknown): string {
+  const parts = asList(content).map((part) => asText(part.type === 'text' ? part.text : part));
+  return asText(content) + parts.join('');
+}

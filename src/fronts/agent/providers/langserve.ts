@@ -1,0 +1,77 @@
+import type { JsonObject } from '../../../core/tool.js';
+import { type CallResult, inputOf, type Message, type ToolCall } from '../conversation.js';
+import { ModelError, type ModelEvent, type ModelRequest, type Provider, type ProviderOptions } from '../provider.js';
+import { CallFragments } from './call-fragments.js';
+import { completeEndpoint } from './endpoint.js';
+import { asList, asText, dataOf, postForEvents, streamError, textOfContent } from './event-stream.js';
+import { functionTool, OPENAI_MAX_TOOLS, openaiHeaders } from './openai.js';
+
+export const LANGSERVE_ROUTE = '/stream';
+
+/** A LangServe `/stream` route whose runnable takes `{messages, tools}` and yields text or LangChain messages. */
+export function langserve({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
+  async function* provider({ system, messages, tools, signal }: ModelRequest): AsyncGenerator<ModelEvent> {
+    const input = {
+      ...(body?.input as JsonObject),
+      messages: [...(system ? [{ type: 'system', content: system }] : []), ...messages.flatMap(toWire)],
+      tools: tools.map(functionTool),
+      model,
+    };
+    const url = completeEndpoint(endpoint, LANGSERVE_ROUTE);
+    const fragments = new CallFragments();
+    const served = new Map<unknown, CallResult>();
+    let isCutOff = false;
+    for await (const event of postForEvents(url, [openaiHeaders(apiKey), headers], { ...body, input }, signal)) {
+      if (event.event === 'end') {
+        for (const call of fragments.calls) yield { ...call, result: served.get(call.id) };
+        if (isCutOff) yield { type: 'end', reason: 'length' };
+        return;
+      }
+      if (event.event === 'error') throw streamError(dataOf(event));
+      if (!event.event) throw new ModelError('unreadable', 'It does not speak "langserve"');
+      if (event.event !== 'data') continue;
+      const chunk = dataOf(event);
+      if (/^(tool|ToolMessageChunk)$/.test(asText(chunk.type))) {
+        const text = (served.get(chunk.tool_call_id)?.text ?? '') + textOfContent(chunk.content);
+        served.set(chunk.tool_call_id, { text, isError: chunk.status === 'error' });
+        continue;
+      }
+      // An output parser yields strings, and an agent executor ends with its output.
+      yield textOfContent(chunk.content ?? chunk.output ?? asText(chunk));
+      // A chunk's `tool_calls` are guesses from the fragment so far. Only a whole message's count.
+      const parts = asList(chunk.tool_call_chunks);
+      const whole = parts.length ? [] : [...asList(chunk.tool_calls), ...asList(chunk.invalid_tool_calls)];
+      for (const { index, id, name, args } of parts) fragments.add(index, id, name, args);
+      for (const { id, name, args } of whole) fragments.add(Symbol(), id, name, args);
+      const { finish_reason, stop_reason } = chunk.response_metadata ?? {};
+      isCutOff ||= finish_reason === 'length' || stop_reason === 'max_tokens';
+    }
+    throw new ModelError('cut');
+  }
+
+  // A chain may bind tools of its own, and nothing tells their names.
+  return Object.assign(provider, { toolPrefix: 'page_', maxTools: OPENAI_MAX_TOOLS });
+}
+
+function toWire(message: Message): JsonObject[] {
+  if (message.role === 'user') return [{ type: 'human', content: message.text }];
+  const ownCalls = message.calls.filter(({ onServer }) => onServer);
+  const pageCalls = message.calls.filter(({ onServer }) => !onServer);
+  return [...exchange('', ownCalls), ...exchange(message.text, pageCalls)];
+}
+
+function exchange(content: string, calls: ToolCall[]): JsonObject[] {
+  if (!content && !calls.length) return [];
+  const tool_calls = calls.map((call) => ({ type: 'tool_call', id: call.id, name: call.name, args: inputOf(call) }));
+  return [
+    { type: 'ai', content, tool_calls },
+    ...calls.map(({ id, name, result }) => ({
+      type: 'tool',
+      tool_call_id: id,
+      name,
+      // Models behind OpenAI's format never see the status.
+      content: (result?.isError ? 'Error: ' : '') + result?.text,
+      status: result?.isError ? 'error' : 'success',
+    })),
+  ];
+}

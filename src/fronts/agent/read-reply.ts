@@ -1,0 +1,81 @@
+import { MAX_ANSWER_SIZE, MAX_CALLS_PER_TURN } from '../../core/limits.js';
+import { chooseName } from '../../schema/accepted-names.js';
+import type { AssistantMessage, ToolCall } from './conversation.js';
+import { ModelError, type ModelEvent, type ModelRequest, type Provider } from './provider.js';
+import { tooManyCalls } from './providers/call-fragments.js';
+import { clipped } from './result-text.js';
+
+export interface Reply {
+  message: AssistantMessage;
+  reason?: 'length' | 'refused' | 'paused' | 'stopped';
+}
+
+/** Resolves to nothing as soon as the signal aborts, whether or not `work` heeds it. */
+export function unlessAborted<Value>(signal: AbortSignal, work: Value | Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve(undefined);
+    if (signal.aborted) giveUp();
+    signal.addEventListener('abort', giveUp);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', giveUp));
+  });
+}
+
+/** Asks the model once. A reply that was stopped keeps its text and loses its calls. */
+export async function readReply(
+  provider: Provider,
+  request: ModelRequest,
+  onText: (text: string) => void,
+): Promise<Reply> {
+  const { signal, messages } = request;
+  const message: AssistantMessage = { role: 'assistant', text: '', calls: [] };
+  const ids = new Set(messages.flatMap((each) => (each.role === 'user' ? [] : each.calls.map(({ id }) => id))));
+  const reply: Reply = { message };
+
+  async function read(): Promise<void> {
+    for await (const event of provider(request)) {
+      if (signal.aborted) return;
+      if (typeof event === 'string') {
+        message.text += event;
+        if (message.text.length > MAX_ANSWER_SIZE)
+          throw new ModelError('rejected', `The answer is over ${MAX_ANSWER_SIZE} characters`);
+        if (event) onText(event);
+      } else if (event.type === 'call') {
+        if (message.calls.push(callOf(event, ids)) > MAX_CALLS_PER_TURN) throw tooManyCalls();
+      } else if (event.type === 'echo') message.echo = event.echo;
+      else reply.reason = event.reason;
+    }
+  }
+
+  await unlessAborted(signal, read());
+  if (signal.aborted) return { message: { role: 'assistant', text: message.text, calls: [] }, reason: 'stopped' };
+  // A model writes nothing for a tool without arguments, but so it does when it runs out of tokens just there.
+  const cutOff = reply.reason === 'length' && message.calls.at(-1);
+  for (const call of message.calls) if (!call.arguments.trim() && call !== cutOff) call.arguments = '{}';
+  return reply;
+}
+
+function callOf(event: Extract<ModelEvent, { type: 'call' }>, ids: Set<string>): ToolCall {
+  // Local servers may give no id, or the same one in every reply. Nine letters and digits suit every provider.
+  let { id } = event;
+  for (let count = ids.size; !id || ids.has(id); count++) id = `call${`${count}`.padStart(5, '0')}`;
+  ids.add(id);
+  const given = event.arguments ?? '';
+  const text = typeof given === 'string' ? given : JSON.stringify(given);
+  // A name that the model made up must not make the provider refuse the history.
+  const call: ToolCall = {
+    id,
+    name: chooseName(event.name || 'unnamed', () => true),
+    arguments: text,
+    state: 'pending',
+  };
+  if (!event.result) return call;
+  const { isError } = event.result;
+  return {
+    ...call,
+    state: isError ? 'failed' : 'done',
+    onServer: true,
+    result: { text: clipped(event.result.text), isError },
+  };
+}

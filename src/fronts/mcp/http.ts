@@ -1,0 +1,35 @@
+import type { HttpBindings } from '@hono/node-server';
+import { createMcpHandler, isLegacyRequest, type Server } from '@modelcontextprotocol/server';
+import type { MiddlewareHandler } from 'hono';
+import { messageOf } from '../../core/errors.js';
+import { MAX_MCP_SESSIONS } from '../../core/limits.js';
+import type { HttpServer } from '../../http/server.js';
+import { onListChange } from './list-changes.js';
+import { createMcpServer, type McpOptions } from './server.js';
+import { Sessions } from './sessions.js';
+
+const PARSE_ERROR = -32700;
+
+/** Serves Streamable HTTP at /mcp, to clients of every revision. */
+export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options: McpOptions): void {
+  const createServer = (): Server => createMcpServer(options);
+  const sessions = new Sessions(createServer);
+  const sessionless = createMcpHandler(createServer, { legacy: 'reject', maxSubscriptions: MAX_MCP_SESSIONS });
+  onListChange(options.guard, () => {
+    sessions.toolsChanged();
+    sessionless.notify.toolsChanged();
+  });
+
+  app.all('/mcp', access, async (context) => {
+    let parsedBody: unknown;
+    try {
+      if (context.req.method === 'POST') parsedBody = await context.req.json();
+    } catch (cause) {
+      const error = { code: PARSE_ERROR, message: `The body is not JSON: ${messageOf(cause)}` };
+      return context.json({ jsonrpc: '2.0', id: null, error }, 400);
+    }
+    const request = context.req.raw;
+    if (!(await isLegacyRequest(request, parsedBody))) return sessionless.fetch(request, { parsedBody });
+    return sessions.fetch(request, parsedBody, (context.env as HttpBindings).outgoing);
+  });
+}

@@ -1,0 +1,40 @@
+import { batch } from '../../core/batch.js';
+import { eventStream } from '../../http/event-stream.js';
+import type { CallLog } from '../../hub/call-log.js';
+import type { Guard } from '../../hub/hub.js';
+import type { Operation } from './operation.js';
+import { Event } from './schemas.js';
+import { pagesShape, toolsShape } from './shapes.js';
+
+export function eventsOperation(guard: Guard, log: CallLog): Operation {
+  const lists = { pages: () => pagesShape(guard), tools: () => toolsShape(guard.tools()) };
+  return {
+    id: 'streamEvents',
+    method: 'get',
+    path: '/webmcp/events',
+    summary: 'Follow the lists (`pages`, `tools`: at once, and on a change) and each `call` (as it begins and ends).',
+    answers: { 200: ['Server-sent events.', Event, 'text/event-stream'] },
+    handle: (context) =>
+      eventStream(context, (send) => {
+        const sent = new Map<string, string>();
+        const sendLists = batch(async () => {
+          for (const [event, read] of Object.entries(lists)) {
+            const list = read();
+            const text = JSON.stringify(list);
+            if (text === sent.get(event)) continue;
+            sent.set(event, text);
+            await send(event, list);
+          }
+        });
+        sendLists.request();
+        const stops = [
+          sendLists.stop,
+          guard.merge.onChange(sendLists.request),
+          log.onCall((call) => send('call', call)),
+        ];
+        return () => {
+          for (const stop of stops) stop();
+        };
+      }),
+  };
+}

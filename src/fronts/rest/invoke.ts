@@ -1,0 +1,42 @@
+import { randomUUID } from 'node:crypto';
+import { PagewireError } from '../../core/errors.js';
+import type { Guard } from '../../hub/hub.js';
+import { type Operation, withBody } from './operation.js';
+import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
+import { resultShape } from './shapes.js';
+
+export function invokeOperation(guard: Guard): Operation {
+  return {
+    id: 'invokeTool',
+    method: 'post',
+    path: '/webmcp/invoke',
+    summary: 'Call a tool by its reference. Closing the connection cancels the call.',
+    answers: {
+      200: ['The call ended, or filled a form that awaits its person.', InvocationResult],
+      403: ['The Host or the Origin is not allowed, or policy or a person refused the call.', Problem],
+      404: ['The reference is unknown or stale.', Problem],
+      502: ['The browser could not be reached. The tool was not called.', Problem],
+      504: ['Time ran out, or the document went away, after the call began. Do not retry.', OutcomeUnknown],
+    },
+    ...withBody(Invocation, async (context, { tool_ref, timeout_sec }) => {
+      const placed = guard.merge.byRef(tool_ref);
+      if (!placed) return context.json({ message: 'The tool_ref is unknown or stale. List the tools again.' }, 404);
+      const id = randomUUID();
+      const client = context.req.header('user-agent')?.split(' ', 1)[0];
+      const caller = client ? `REST ${client}` : 'REST';
+      // The page gets the input as it was sent: the parser's copy lacks a key named __proto__.
+      const { input } = await context.req.json<{ input: unknown }>();
+      try {
+        const options = { id, caller, signal: context.req.raw.signal, timeoutMs: timeout_sec * 1000 };
+        return context.json(resultShape(id, await guard.call(placed, input, options)));
+      } catch (cause) {
+        if (!(cause instanceof PagewireError)) throw cause;
+        const { code, message } = cause;
+        if (code === 'over_limit') return context.json(resultShape(id, { status: 'error', errorText: message }));
+        if (code !== 'outcome_unknown') throw cause;
+        // Kernel's clients repeat a request that got a 5xx, unless this header tells them not to.
+        return context.json({ code, message, invocation_id: id }, 504, { 'x-should-retry': 'false' });
+      }
+    }),
+  };
+}

@@ -1,0 +1,82 @@
+import type { Context } from 'hono';
+import * as z from 'zod';
+import { VERSION } from '../../core/version.js';
+import { jsonBody } from '../../http/json-body.js';
+import * as schemas from './schemas.js';
+
+type Answer = [description: string, schema?: z.ZodType, mediaType?: string];
+
+/** One route. The same entry serves it, validates its body and describes it in the OpenAPI document. */
+export interface Operation {
+  id: string;
+  method: 'get' | 'post' | 'delete';
+  /** With parameters in braces. All of them are ids. */
+  path: string;
+  summary: string;
+  body?: z.ZodType;
+  answers: Record<number, Answer>;
+  handle(context: Context): Response | Promise<Response>;
+}
+
+export function withBody<Schema extends z.ZodType>(
+  body: Schema,
+  handle: (context: Context, body: z.output<Schema>) => Promise<Response>,
+): Pick<Operation, 'body' | 'handle'> {
+  return { body, handle: async (context) => handle(context, await jsonBody(context, body)) };
+}
+
+export function needsToken({ path }: Operation): boolean {
+  return path.startsWith('/webmcp/');
+}
+
+export function openApiDocument(operations: Operation[]): object {
+  const registry = z.registry<{ id: string }>();
+  for (const [id, schema] of Object.entries(schemas)) registry.add(schema, { id });
+  const uri = (id?: string): string => `#/components/schemas/${id}`;
+  const named = Object.entries(z.toJSONSchema(registry, { uri, io: 'input' }).schemas);
+  const content = (schema: z.ZodType, mediaType = 'application/json'): object => ({
+    [mediaType]: { schema: { $ref: uri(registry.get(schema)?.id) } },
+  });
+
+  const paths: Record<string, object> = {};
+  for (const operation of operations) {
+    const { id, method, path, summary, body } = operation;
+    const responses = Object.entries({ ...commonAnswers(operation), ...operation.answers }).map(
+      ([status, [description, schema, type]]) => [status, { description, content: schema && content(schema, type) }],
+    );
+    const parameters = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => {
+      return { name, in: 'path', required: true, schema: { type: 'integer', minimum: 1 } };
+    });
+    paths[path] = {
+      ...paths[path],
+      [method]: {
+        operationId: id,
+        summary,
+        security: needsToken(operation) ? [{ token: [] }] : [],
+        parameters,
+        requestBody: body && { required: true, content: content(body) },
+        responses: Object.fromEntries(responses),
+      },
+    };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'pagewire', version: VERSION },
+    paths,
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      schemas: Object.fromEntries(named.map(([id, { $schema, $id, ...schema }]) => [id, schema])),
+    },
+  };
+}
+
+function commonAnswers(operation: Operation): Operation['answers'] {
+  const { Problem } = schemas;
+  const answers: Operation['answers'] = { 403: ['The Host or the Origin is not allowed.', Problem] };
+  if (needsToken(operation)) answers[401] = ['The token is missing or wrong.', Problem];
+  if (operation.body) {
+    answers[400] = ['The body is not valid.', Problem];
+    answers[413] = ['The body is too large.', Problem];
+  }
+  return answers;
+}

@@ -1,0 +1,106 @@
+import type { MiddlewareHandler } from 'hono';
+import { requireOwnOrigin } from '../../http/access.js';
+import type { HttpServer } from '../../http/server.js';
+import type { CallLog } from '../../hub/call-log.js';
+import type { PageOpener } from '../../hub/directory.js';
+import type { Guard } from '../../hub/hub.js';
+import { eventsOperation } from './events.js';
+import { invokeOperation } from './invoke.js';
+import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
+import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
+import { pageShape, pagesShape, toolsShape } from './shapes.js';
+
+export interface RestOptions {
+  guard: Guard;
+  log: CallLog;
+  opener: PageOpener;
+  /** What a request to /webmcp/ has to pass. */
+  access: MiddlewareHandler;
+}
+
+/** Kernel's hosted service, and so its SDKs, put this before each path. Any id stands for this server's browsers. */
+const HOSTED_PREFIX = '/browsers/:browser';
+
+export function mountRest({ app, hosts }: HttpServer, { guard, log, opener, access }: RestOptions): void {
+  const operations: Operation[] = [
+    {
+      id: 'listTools',
+      method: 'get',
+      path: '/webmcp/tools',
+      summary: 'List the tools of every tab and frame, sorted by window, tab, frame and name.',
+      answers: { 200: ['The tools.', Tools] },
+      async handle(context) {
+        await opener.reconnect?.();
+        return context.json(toolsShape(guard.tools()));
+      },
+    },
+    invokeOperation(guard),
+    ...pageOperations(guard, opener),
+    eventsOperation(guard, log),
+    {
+      id: 'checkHealth',
+      method: 'get',
+      path: '/healthz',
+      summary: 'See that the server is up.',
+      answers: { 200: ['It is up.', Health] },
+      handle: (context) => context.json({ status: 'ok' }),
+    },
+  ];
+
+  app.use('/webmcp/*', access).use(`${HOSTED_PREFIX}/webmcp/*`, access);
+  for (const operation of operations) {
+    const path = operation.path.replace(/\{(\w+)\}/g, ':$1');
+    if (needsToken(operation)) app.on(operation.method, [path, HOSTED_PREFIX + path], operation.handle);
+    else app.on(operation.method, path, requireOwnOrigin(hosts), operation.handle);
+  }
+  app.on('get', ['/openapi.json', '/webmcp/openapi.json'], requireOwnOrigin(hosts), (context) =>
+    context.json(openApiDocument(operations)),
+  );
+}
+
+function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
+  return [
+    {
+      id: 'listPages',
+      method: 'get',
+      path: '/webmcp/pages',
+      summary: 'List the open tabs.',
+      answers: { 200: ['The tabs, oldest first.', Pages] },
+      async handle(context) {
+        await opener.reconnect?.();
+        return context.json(pagesShape(guard));
+      },
+    },
+    {
+      id: 'openPage',
+      method: 'post',
+      path: '/webmcp/pages',
+      summary: 'Open a URL in a new tab.',
+      answers: {
+        201: ['The page has loaded.', OpenedPage],
+        403: ['The Host, the Origin or the URL is not allowed.', Problem],
+        429: ['Too many tabs are open.', Problem],
+        502: ['The browser or the page could not be reached.', Problem],
+      },
+      ...withBody(PageToOpen, async (context, { url }) => {
+        const page = await opener.open(url, context.req.raw.signal);
+        return context.json({ page: pageShape(guard, page), ...toolsShape(guard.tools(page)) }, 201);
+      }),
+    },
+    {
+      id: 'closePage',
+      method: 'delete',
+      path: '/webmcp/pages/{tab_id}',
+      summary: 'Close a tab.',
+      answers: {
+        204: ['It is closed.'],
+        403: ['The Host or the Origin is not allowed, or only its user can close this tab.', Problem],
+        404: ['There is no such tab.', Problem],
+      },
+      async handle(context) {
+        await guard.close(guard.page(context.req.param('tab_id') ?? ''));
+        return context.body(null, 204);
+      },
+    },
+  ];
+}

@@ -1,0 +1,75 @@
+import * as z from 'zod';
+import { deeperThan } from '../../core/json.js';
+import { MAX_REST_INPUT_SIZE, MAX_VALUE_DEPTH } from '../../core/limits.js';
+import { HINTS } from '../../core/tool.js';
+import { CALL_STATES } from '../../hub/call-log.js';
+
+// The tool and invocation shapes are those of Kernel's WebMCP API, which allows no further fields.
+
+const anyObject = z.looseObject({});
+const id = z.int().min(1);
+const frame = z.strictObject({ frame_id: id, url: z.string() });
+const tab = { window_id: id, tab_id: id, page_title: z.string(), page_url: z.string() };
+
+export const Problem = z.strictObject({ message: z.string() });
+
+export const Tool = z.strictObject({
+  tool_ref: z.string().describe('Opaque. The same in every listing, and stale for good once its document goes.'),
+  tool: z.strictObject({
+    name: z.string(),
+    title: z.string().optional(),
+    description: z.string(),
+    inputSchema: anyObject,
+    outputSchema: anyObject.optional(),
+    annotations: z.strictObject(Object.fromEntries(HINTS.map((hint) => [hint, z.boolean().optional()]))).optional(),
+  }),
+  source: z.strictObject({ ...tab, frame: frame.nullable() }),
+});
+
+export const Tools = z.strictObject({ tools: z.array(Tool) });
+
+export const Invocation = z.strictObject({
+  tool_ref: z.string().min(1).max(128),
+  input: anyObject
+    .refine((input) => !deeperThan(input, MAX_VALUE_DEPTH), {
+      error: `Over ${MAX_VALUE_DEPTH} levels deep`,
+      abort: true,
+    })
+    .refine((input) => Buffer.byteLength(JSON.stringify(input)) <= MAX_REST_INPUT_SIZE, 'Over 1 MiB as JSON')
+    .describe("At most 1 MiB as JSON. It is checked against the tool's inputSchema."),
+  timeout_sec: z.int().min(1).max(120).default(60),
+});
+
+export const InvocationResult = z.strictObject({
+  invocation_id: z.string(),
+  status: z.enum(['completed', 'canceled', 'error', 'awaiting_submission']),
+  output: z.unknown().optional().describe('What the page returned. It is untrusted.'),
+  error_text: z.string().optional(),
+});
+
+export const OutcomeUnknown = z.strictObject({
+  code: z.literal('outcome_unknown'),
+  message: z.string(),
+  invocation_id: z.string(),
+});
+
+export const Page = z.strictObject({ ...tab, frames: z.array(frame), tool_count: z.int().min(0) });
+export const Pages = z.strictObject({ pages: z.array(Page) });
+export const PageToOpen = z.strictObject({ url: z.string().trim().min(1) });
+export const OpenedPage = z.strictObject({ page: Page, tools: z.array(Tool) });
+
+export const Call = z.strictObject({
+  id: z.string().describe('For a call over REST, its invocation_id.'),
+  started_at: z.iso.datetime(),
+  caller: z.string(),
+  tool: z.string(),
+  origin: z.string(),
+  tab_id: id,
+  outcome: z.enum(CALL_STATES),
+  duration_ms: z.number().optional(),
+  input: z.string().describe('The beginning of the input, as JSON text.'),
+  result: z.string().optional().describe('The beginning of the output or the error.'),
+});
+
+export const Event = z.union([Tools, Pages, Call]).describe('The data of a `tools`, `pages` or `call` event.');
+export const Health = z.strictObject({ status: z.literal('ok') });

@@ -1,0 +1,60 @@
+import type * as z from 'zod';
+import type { Outcome } from '../../core/tool.js';
+import type { Frame, Page, PlacedTool } from '../../hub/directory.js';
+import type { Guard } from '../../hub/hub.js';
+import type * as schemas from './schemas.js';
+
+type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
+
+/** Sorted by window, tab, frame and name. */
+export function toolsShape(tools: readonly PlacedTool[]): Shape<'Tools'> {
+  const sorted = tools.toSorted(
+    (a, b) =>
+      a.page.windowId - b.page.windowId ||
+      a.page.id - b.page.id ||
+      (a.frame.id ?? 0) - (b.frame.id ?? 0) ||
+      (a.tool.name < b.tool.name ? -1 : 1),
+  );
+  return { tools: sorted.map(toolShape) };
+}
+
+export function pagesShape(guard: Guard): Shape<'Pages'> {
+  return { pages: guard.pages().map((page) => pageShape(guard, page)) };
+}
+
+export function pageShape(guard: Guard, page: Page): Shape<'Page'> {
+  const frames = guard.merge.frames(page).flatMap((frame) => frameShape(frame) ?? []);
+  return { ...tabShape(page), frames, tool_count: guard.tools(page).length };
+}
+
+export function resultShape(
+  id: string,
+  { status, output, errorText, navigatedTo }: Outcome,
+): Shape<'InvocationResult'> {
+  const result = { invocation_id: id, status, output, error_text: errorText };
+  if (status === 'awaiting_submission') result.output = { form_populated: true, submitted: false };
+  // The empty output of a navigation is an array in Chromium, and so in Kernel.
+  else if (status === 'completed' && navigatedTo && output === undefined) result.output = [];
+  return result;
+}
+
+function toolShape({ ref, tool, page, frame }: PlacedTool): Shape<'Tool'> {
+  const { name, title, description, inputSchema, outputSchema, annotations } = tool;
+  return {
+    tool_ref: ref,
+    tool: { name, title, description, inputSchema, outputSchema, annotations },
+    source: { ...tabShape(page), frame: frameShape(frame) },
+  };
+}
+
+function tabShape({ windowId, id, title, url }: Page): Omit<Shape<'Page'>, 'frames' | 'tool_count'> {
+  return { window_id: windowId, tab_id: id, page_title: title, page_url: withoutFragment(url) };
+}
+
+function frameShape({ id, url }: Frame): Shape<'Tool'>['source']['frame'] {
+  return id ? { frame_id: id, url: withoutFragment(url) } : null;
+}
+
+function withoutFragment(url: string): string {
+  return url.split('#', 1)[0] ?? url;
+}

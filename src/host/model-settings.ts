@@ -1,0 +1,51 @@
+import type { ModelFlags } from '../cli/flags/model.js';
+import { PagewireError } from '../core/errors.js';
+import { type ProviderName, providerName } from '../fronts/agent/providers/by-name.js';
+
+export interface ModelSettings {
+  provider: ProviderName;
+  endpoint: string;
+  model?: string;
+  apiKey?: string;
+}
+
+const MAKERS_KEYS: Partial<Record<ProviderName, { host: string; variable: string }>> = {
+  openai: { host: 'api.openai.com', variable: 'OPENAI_API_KEY' },
+  anthropic: { host: 'api.anthropic.com', variable: 'ANTHROPIC_API_KEY' },
+};
+
+export function isOnThisMachine({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+export function modelSettings(typedUrl: string, { provider: typedProvider, model }: ModelFlags): ModelSettings {
+  const url = readModelUrl(typedUrl.trim());
+  const provider = providerName(typedProvider, url.href);
+  // A key that is in the environment for one company's sake must not go to another's server.
+  const maker = MAKERS_KEYS[provider];
+  const makersKey =
+    maker && (url.origin === `https://${maker.host}` || isOnThisMachine(url)) && process.env[maker.variable];
+  const apiKey = process.env.PAGEWIRE_MODEL_KEY?.trim() || (makersKey || '').trim();
+  if (!/^[ -~]*$/.test(apiKey))
+    throw new PagewireError(
+      'invalid_input',
+      "The model's key travels in an HTTP header, so it can hold ASCII characters only.",
+    );
+  return { provider, endpoint: url.href, model: model?.trim() || undefined, apiKey: apiKey || undefined };
+}
+
+function readModelUrl(typed: string): URL {
+  const isLocal = /^(localhost|[\d.]+|\[.*\]|[^/]+:\d+)(\/|$)/i.test(typed);
+  const text = typed.includes('://') ? typed : `${isLocal ? 'http' : 'https'}://${typed}`;
+  const url = URL.canParse(text) && !typed.startsWith('/') ? new URL(text) : undefined;
+  if (url?.username || url?.password)
+    throw new PagewireError(
+      'invalid_input',
+      "The model's URL holds a password. Put the key in PAGEWIRE_MODEL_KEY instead.",
+    );
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw new PagewireError(
+    'invalid_input',
+    `"${typed}" is not a model's URL. Give one such as http://localhost:11434/v1.`,
+  );
+}

@@ -1,0 +1,34 @@
+import type { Annotations, Tool } from '../core/tool.js';
+import { type PortableSchema, portableSchema } from '../schema/portable.js';
+import type { PlacedTool } from './directory.js';
+import { isConsequential } from './policy.js';
+
+export interface ListedTool {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema: { type: 'object' };
+  annotations?: Annotations;
+}
+
+const schemas = new WeakMap<Tool, PortableSchema>();
+
+export function schemaOf(tool: Tool): PortableSchema {
+  const schema = schemas.get(tool) ?? portableSchema(tool.inputSchema);
+  schemas.set(tool, schema);
+  return schema;
+}
+
+/** An output schema is left out, because clients then refuse every answer that the page did not shape for it. */
+export function listedTool({ listedName, tool, frame, page }: PlacedTool): ListedTool {
+  const { title, description, annotations } = tool;
+  const from = page.kind === 'built-in' ? '' : `(from ${frame.origin})`;
+  return {
+    name: listedName,
+    title,
+    description: [description, from].filter(Boolean).join(' '),
+    inputSchema: schemaOf(tool).schema,
+    // MCP has no "consequential". Clients ask first about a tool that is destructive and not read-only.
+    annotations: isConsequential(tool) ? { ...annotations, readOnlyHint: false, destructiveHint: true } : annotations,
+  };
+}

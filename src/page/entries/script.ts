@@ -1,0 +1,23 @@
+// The entry of dist/pagewire.page.js.
+import { DEFAULT_PORT } from '../../core/port.js';
+import { followFrame, offerTools } from '../frames/links.js';
+import { install } from '../polyfill/install.js';
+import type { Loose } from '../reading/dialects.js';
+import { documentSource } from '../reading/document-source.js';
+import { keepNativeDetails } from '../reading/native-details.js';
+import { serveToRelay } from '../serving/relay-client.js';
+
+const page: Loose = window;
+const { allowInsecure = 'false', offerTo, relayPort } = document.currentScript?.dataset ?? {};
+
+page.pagewire = { followFrame, offerTools };
+install({ allowInsecureContext: allowInsecure !== 'false' });
+if (offerTo) offerTools({ to: offerTo.trim().split(/\s+/) });
+
+// A second copy of the script, or a second click on the bookmarklet, makes no second connection.
+const connected = Symbol.for(`pagewire.relay${relayPort}`);
+if (relayPort !== undefined && !page[connected]) {
+  page[connected] = true;
+  keepNativeDetails();
+  serveToRelay(documentSource({ frames: true }), relayPort || DEFAULT_PORT);
+}

@@ -1,0 +1,76 @@
+import type { JsonObject } from '../../core/tool.js';
+import { type Control, type Field, formFields } from './fields.js';
+
+const MONTH = '[0-9]{4}-(0[1-9]|1[0-2])';
+const TIME = '([01][0-9]|2[0-3]):[0-5][0-9]';
+const DATE_NOTE = "Dates MUST be provided in 'YYYY-MM-DD' format.";
+
+/** The JSON Schema that Chromium makes of a form. */
+export function formSchema(form: HTMLFormElement, fields: Field[] = formFields(form)): JsonObject {
+  const schema = {
+    type: 'object',
+    properties: Object.fromEntries(fields.map((field) => [field.name, fieldSchema(field)])),
+    required: fields.filter(({ controls }) => controls.some(({ required }) => required)).map(({ name }) => name),
+  };
+  // The round trip drops the keywords that are undefined.
+  return JSON.parse(JSON.stringify(schema));
+}
+
+function fieldSchema({ control, controls, choices, isList }: Field): JsonObject {
+  const { type } = control;
+  const description =
+    (controls[1]
+      ? control.closest('fieldset')?.getAttribute('toolparamdescription')
+      : control.getAttribute('toolparamdescription') || labelOf(control) || control.getAttribute('aria-description')) ||
+    undefined;
+  if (choices) {
+    const items = {
+      type: 'string',
+      anyOf: choices.map((choice) => ({
+        type: 'string',
+        const: choice.value,
+        title: choice.textContent || labelOf(choice as Control) || undefined,
+      })),
+      enum: choices.map(({ value }) => value),
+    };
+    return isList ? { type: 'array', items, uniqueItems: true, description } : { ...items, description };
+  }
+  if (type === 'checkbox') return { type: 'boolean', description };
+  if (type === 'number' || type === 'range') return { type: 'number', ...boundsOf(control), description };
+  if (type === 'date')
+    return { type: 'string', format: type, description: description ? `${description} (${DATE_NOTE})` : DATE_NOTE };
+  return { type: 'string', pattern: control.pattern || undefined, format: formatOf(control), description };
+}
+
+function boundsOf({ type, min, max, step }: Control): JsonObject {
+  const isRange = type === 'range';
+  const multipleOf = +step || 1;
+  // Steps count from the minimum, which multipleOf can't say.
+  const isMultiple = step !== 'any' && +(+min / multipleOf).toFixed(9) % 1 === 0;
+  return {
+    minimum: min || isRange ? +min : undefined,
+    maximum: max ? +max : isRange ? 100 : undefined,
+    multipleOf: isMultiple ? multipleOf : undefined,
+  };
+}
+
+function formatOf({ type, step }: Control): string | undefined {
+  const time = (+step || 60) < 60 ? `${TIME}(:[0-5][0-9])?` : TIME;
+  const format = {
+    time,
+    'datetime-local': `${MONTH}-[0-9]{2}T${time}`,
+    month: MONTH,
+    week: '[0-9]{4}-W(0[1-9]|[1-4][0-9]|5[0-3])',
+    color: '#[0-9a-zA-Z]{6}',
+  }[type];
+  return format && `^${format}$`;
+}
+
+function labelOf({ labels }: Control): string {
+  return [...(labels ?? [])].map((label) => textOf(label).trim()).join('; ');
+}
+
+/** A label's own words, without those of the controls inside it. */
+function textOf(node: Node): string {
+  return 'labels' in node ? '' : node instanceof Text ? node.data : [...node.childNodes].map(textOf).join('');
+}

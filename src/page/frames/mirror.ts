@@ -1,0 +1,46 @@
+import { messageOf } from '../../core/errors.js';
+import type { Tool, ToolSource } from '../../core/tool.js';
+import { register } from '../registering/register.js';
+import { warn } from './windows.js';
+
+/** Keeps a source's tools registered in this document. A tool that has not changed is left alone. */
+export function mirror(source: ToolSource, reserve: readonly string[]): void {
+  /** By the tool's JSON. A skipped tool stays here too, so it is warned about once. */
+  const mirrored = new Map<string, AbortController>();
+
+  function add(tool: Tool): AbortController {
+    const { name, via } = tool;
+    const life = new AbortController();
+    const { signal } = life;
+
+    function skip(cause = 'The name is taken.'): void {
+      if (!signal.aborted) warn(`A frame's tool "${name}" is skipped. ${cause}`);
+      life.abort();
+    }
+
+    async function execute(input: Record<string, unknown>, options: { signal: AbortSignal }): Promise<unknown> {
+      const { status, output, errorText } = await source.call(name, input, options?.signal ?? signal);
+      if (status === 'error') throw new Error(errorText);
+      return status === 'completed' ? output : { status };
+    }
+
+    if (reserve.some((prefix) => name.startsWith(prefix))) skip();
+    else
+      register(
+        { ...tool, description: tool.description || name, execute },
+        { signal },
+        { mirrored: true, via, giveWay: skip, call: (input, stop) => source.call(name, input, stop) },
+      ).catch((error) => skip(messageOf(error)));
+    return life;
+  }
+
+  source.onChange(() => {
+    const offered = new Map(source.tools().map((tool) => [JSON.stringify(tool), tool]));
+    for (const [key, life] of mirrored) {
+      if (offered.has(key)) continue;
+      life.abort();
+      mirrored.delete(key);
+    }
+    for (const [key, tool] of offered) if (!mirrored.has(key)) mirrored.set(key, add(tool));
+  });
+}

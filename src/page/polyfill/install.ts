@@ -1,0 +1,30 @@
+import { warn } from '../frames/windows.js';
+import { ALIAS_MARK, type Loose } from '../reading/dialects.js';
+import { createLegacyAlias } from './legacy-alias.js';
+import { createRegistry } from './registry.js';
+
+export interface InstallOptions {
+  /** Installs on a plain-http host too, where the network can read and change the page. */
+  allowInsecureContext?: boolean;
+}
+
+function define(owner: object, value: object): void {
+  Object.defineProperty(owner, 'modelContext', { value, configurable: true, writable: true });
+}
+
+/** Adds `document.modelContext` and its older alias, each unless it is there. Says whether the page has a registry. */
+export function install({ allowInsecureContext }: InstallOptions = {}): boolean {
+  const page: Loose = document;
+  if (!page.modelContext) {
+    if (!isSecureContext && !allowInsecureContext) {
+      warn(`${origin} is not a secure origin. Use https, data-allow-insecure or allowInsecureContext.`);
+      return false;
+    }
+    define(page, createRegistry());
+  }
+  const alias = (navigator as Loose).modelContext;
+  // The stand-in that pagewire puts in its own browser gives way while it is empty.
+  if (!alias || (alias[ALIAS_MARK] === true && !alias.tools[0]))
+    define(navigator, createLegacyAlias(page.modelContext));
+  return true;
+}

@@ -1,0 +1,125 @@
+import { valueOfText } from '../../core/json.js';
+import type { JsonObject, Route } from '../../core/tool.js';
+
+// biome-ignore lint/suspicious/noExplicitAny: a site's registry and its entries can have any shape
+export type Loose = any;
+
+export type Handler = (input: JsonObject, signal: AbortSignal) => unknown;
+
+/** Marks pagewire's own `navigator.modelContext`: true where it keeps its tools, or the registry that it puts them in. */
+export const ALIAS_MARK = Symbol.for('pagewire.alias');
+/** The method of pagewire's own registry that gives its map of tools. */
+export const OWN_TOOLS = Symbol.for('pagewire.tools');
+/** Marks a frame element whose tools come through `followFrame` or not at all. */
+export const FOLLOWED = Symbol.for('pagewire.followed');
+
+/** Reads something of the page's that may throw. */
+export function attempt<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The browser's own registry, also where the page has put another in front of it. */
+export function nativeRegistry(): Loose {
+  const { get } = Object.getOwnPropertyDescriptor(Document.prototype, 'modelContext') ?? {};
+  return `${get}`.includes('[native code]') ? attempt(() => get?.call(document)) : undefined;
+}
+
+/** Every registry of a window's document, with the one whose tools win first. */
+export function findRegistries(home: Loose = window, native: Loose = nativeRegistry()): Map<Loose, Route> {
+  const found = new Map<Loose, Route>();
+  if (native) found.set(native, 'native');
+  for (const read of [() => home.document.modelContext, () => home.navigator.modelContext, () => home.__webmcp]) {
+    attempt(() => {
+      const registry = read();
+      if (registry && !found.has(registry) && !found.has(registry[ALIAS_MARK]))
+        found.set(registry, registry[ALIAS_MARK] ? 'legacy' : 'registry');
+    });
+  }
+  return found;
+}
+
+/** A registry's entries. A listing method says which tools there are; a store may know more about each. */
+export async function listEntries(registry: Loose): Promise<Loose[]> {
+  const stored = ['_registeredTools', '_tools', 'tools'].flatMap(
+    (key) => attempt(() => entriesOf(registry[key])) ?? [],
+  );
+  const method = ['listTools', 'getTools'].find((key) => typeof registry[key] === 'function');
+  if (!method) return stored;
+  const answer = await registry[method]();
+  const byName = new Map(stored.reverse().map((entry) => [attempt(() => entry.name), entry]));
+  return entriesOf(Array.isArray(answer?.tools) ? answer.tools : answer).map((listed) => {
+    const entry = attempt(() => byName.get(listed.name));
+    return entry && entry !== listed ? (attempt(() => combine(listed, entry)) ?? listed) : listed;
+  });
+}
+
+function combine(listed: Loose, stored: Loose): Loose {
+  return {
+    ...stored,
+    ...listed,
+    title: listed.title || stored.title,
+    annotations: { ...stored.annotations, ...listed.annotations },
+    execute: listed.execute?.bind(listed) ?? stored.execute?.bind(stored),
+  };
+}
+
+function entriesOf(store: Loose): Loose[] {
+  if (Array.isArray(store)) return store;
+  if (!store || typeof store !== 'object') return [];
+  const isMap = typeof store.entries === 'function';
+  const keys: Loose[] = isMap ? [...store.keys()] : Object.keys(store);
+  return keys.map((key) =>
+    attempt(() => {
+      const entry = isMap ? (store.get?.(key) ?? key) : store[key];
+      return entry.name ? entry : { ...entry, name: key };
+    }),
+  );
+}
+
+/** Whether an entry came from the standard `getTools()`, which says where each tool lives. */
+export function isStandardEntry(entry: Loose): boolean {
+  return 'window' in entry && 'origin' in entry;
+}
+
+/** Decides how to call an entry from what can be seen, because trying one shape after another could run it twice. */
+export function chooseHandler(registry: Loose, entry: Loose): Handler | undefined {
+  const { name } = entry;
+  if (typeof entry.execute === 'function') {
+    // The older API passed a client whose requestUserInteraction runs a callback.
+    return (input, signal) => entry.execute(input, { signal, requestUserInteraction: async (ask: Loose) => ask() });
+  }
+  if (typeof registry.callTool === 'function') {
+    return takesRequest(registry.callTool)
+      ? (input) => registry.callTool({ name, arguments: input })
+      : (input) => registry.callTool(name, input);
+  }
+  if (typeof registry.executeTool !== 'function') return undefined;
+  return async (input, signal) => {
+    const text = JSON.stringify(input);
+    if (!isStandardEntry(entry)) return valueOfText(await registry.executeTool(name, text, { signal }));
+    // Chrome before 155 takes JSON text and later ones an object: this object is both.
+    const both = Object.setPrototypeOf({ ...input }, { toString: () => text });
+    return valueOfText(
+      await registry.executeTool(entry, typeof entry.inputSchema === 'string' ? text : both, { signal }),
+    );
+  };
+}
+
+/** Whether a `callTool` takes `{name, arguments}`. Its length alone misleads: defaults and options change it. */
+export function takesRequest(callTool: (...parts: unknown[]) => unknown): boolean {
+  const source = Function.toString.call(callTool);
+  const [, first = '', next] =
+    /^[^(=]*\(\s*(\{|[\w$]+)\s*(,?)/.exec(source) ?? /^(?:async\s+)?([\w$]+)\s*=>/.exec(source) ?? [];
+  if (first === '{') return true;
+  if (!first) return callTool.length === 1;
+  const parameter = first.replaceAll('$', '\\$');
+  if (
+    new RegExp(`(?<![\\w$.])${parameter}\\??\\.(name|arguments)\\b|\\}\\s*=\\s*${parameter}(?![\\w$.(])`).test(source)
+  )
+    return true;
+  return /^(request|req|params|call)$/.test(first) || (!next && !/name$/i.test(first));
+}

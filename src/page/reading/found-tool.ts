@@ -1,0 +1,109 @@
+import { completed, failed } from '../../core/outcome.js';
+import type { JsonObject, Outcome, Route } from '../../core/tool.js';
+import {
+  attempt,
+  chooseHandler,
+  FOLLOWED,
+  findRegistries,
+  type Handler,
+  isStandardEntry,
+  type Loose,
+  OWN_TOOLS,
+} from './dialects.js';
+import { knownTool } from './known-tools.js';
+
+/** One entry of one registry, with the way to call it. */
+export interface FoundTool {
+  /** The fields of a tool, not yet vetted. */
+  entry: JsonObject;
+
+  home: Window;
+  /** Whether its registry is sure to announce every change. */
+  announcesChanges: boolean;
+  call(input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+}
+
+/** Gives nothing for another document's tool, except for one in a frame below when `frames` is set. */
+export function foundTool(registry: Loose, route: Route, listed: Loose, frames?: boolean): FoundTool | undefined {
+  const isStandard = isStandardEntry(listed);
+  const home: Window = (isStandard && listed.window) || window;
+  if (home !== window && !(frames && isBelow(home))) return undefined;
+
+  const { name, title, description, inputSchema, outputSchema } = listed;
+  const owner = attempt(() => home.document);
+  const known = owner && knownTool(name, owner);
+  const form = isStandard ? owner && formNamed(owner, name) : undefined;
+  const annotations = { ...listed.annotations, ...known?.annotations };
+  if (form) annotations.autosubmit = form.hasAttribute('toolautosubmit');
+  const via = form
+    ? 'form'
+    : (known?.via ?? (isStandard && route === 'registry' && registry.executeTool ? 'polyfill' : route));
+
+  async function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
+    return form && !annotations.autosubmit ? onceFilled(form, name, start) : start();
+  }
+
+  async function callRegistry(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    // A list on window.__webmcp may belong to a registry that does the calling.
+    const handler =
+      chooseHandler(registry, listed) ??
+      [...findRegistries().keys()].map((other) => chooseHandler(other, listed)).find(Boolean);
+    if (!handler) return failed('The registry has no execute, callTool or executeTool for this tool.');
+    return run(handler, input, signal);
+  }
+
+  return {
+    entry: {
+      name,
+      title,
+      description,
+      inputSchema,
+      outputSchema: known?.outputSchema ?? outputSchema,
+      annotations,
+      via,
+      mirrored: known?.mirrored,
+    },
+    home,
+    announcesChanges: route === 'native' || OWN_TOOLS in registry,
+    call,
+  };
+}
+
+export async function run(handler: Handler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  let value: unknown;
+  try {
+    value = await handler(input, signal);
+  } catch (thrown) {
+    return failed(thrown);
+  }
+  return completed(value);
+}
+
+/** The registry keeps such a call open until the person submits, which is too long to keep an agent waiting. */
+async function onceFilled(form: HTMLFormElement, name: string, submit: () => Promise<Outcome>): Promise<Outcome> {
+  const owner: Loose = form.ownerDocument;
+  const waiting = new AbortController();
+  const filled = new Promise<Outcome>((resolve) => {
+    const onActivated = (event: Loose): void => {
+      // Chromium fires this also when it has refused the input.
+      const isRefused = attempt(() => !form.matches(':tool-form-active'));
+      if (event.toolName === name && !(isRefused && !owner.modelContext?.[OWN_TOOLS]))
+        resolve({ status: 'awaiting_submission' });
+    };
+    // Earlier browsers and their polyfills fire this on the window.
+    for (const target of [owner.modelContext, owner.defaultView])
+      target?.addEventListener?.('toolactivated', onActivated, { signal: waiting.signal });
+  });
+  return Promise.race([filled, submit()]).finally(() => waiting.abort());
+}
+
+export function formNamed(owner: Document, name: string): HTMLFormElement | undefined {
+  return [...owner.forms].find((form) => form.getAttribute('toolname') === name);
+}
+
+function isBelow(frame: Window): boolean {
+  const { parent } = frame;
+  if (parent !== window) return !!parent && parent !== frame && isBelow(parent);
+  return ![...document.querySelectorAll('iframe')].some((each) => FOLLOWED in each && each.contentWindow === frame);
+}

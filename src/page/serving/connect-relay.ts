@@ -1,0 +1,50 @@
+import { DEFAULT_PORT } from '../../core/port.js';
+import type { JsonObject, Outcome, ToolSource } from '../../core/tool.js';
+import { documentSource } from '../reading/document-source.js';
+import { pageSource } from '../reading/page-source.js';
+import { type RelayState, serveToRelay } from './relay-client.js';
+
+export interface RelayCall {
+  name: string;
+  input: JsonObject;
+  outcome: Promise<Outcome>;
+}
+
+export interface RelayOptions {
+  port?: number;
+  /** What to offer in place of the document's tools. */
+  source?: ToolSource;
+  /** False leaves out the tools of same-origin frames that `followFrame` does not bring. */
+  frames?: boolean;
+  onState?(state: RelayState): void;
+  onCall?(call: RelayCall): void;
+}
+
+/** Offers this tab's tools to the pagewire on this machine, reconnecting as needed. Returns the function that stops. */
+export function connectRelay(options: RelayOptions = {}): () => void {
+  const { port = DEFAULT_PORT, source: given, frames = true, onState, onCall } = options;
+  const own = given ? undefined : frames ? pageSource() : documentSource();
+  const source = (given ?? own) as ToolSource;
+  const watched: ToolSource = {
+    tools: () => source.tools(),
+    problems: () => source.problems?.() ?? [],
+    onChange: (listener) => source.onChange(listener),
+    call(name, input, signal) {
+      const outcome = source.call(name, input, signal);
+      // A listener that throws must not cost the agent its answer.
+      if (onCall) queueMicrotask(() => onCall({ name, input, outcome }));
+      return outcome;
+    },
+  };
+
+  let last: RelayState | undefined;
+  const stop = serveToRelay(watched, port, (state) => {
+    if (state === last) return;
+    last = state;
+    onState?.(state);
+  });
+  return () => {
+    stop();
+    own?.close();
+  };
+}

@@ -1,0 +1,87 @@
+import type { ToolSource } from '../../core/tool.js';
+import { serve } from '../../wire/serve.js';
+import type { Session } from '../../wire/session.js';
+import { DOCUMENT_ID, warn } from '../frames/windows.js';
+
+export type RelayState = 'connected' | 'disconnected';
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 5000;
+const SIGNS_OF_USE = ['focus', 'visibilitychange', 'pointerdown'];
+
+/** Keeps a source connected to the relay and tells of each attempt. Returns the function that stops. */
+export function serveToRelay(
+  source: ToolSource,
+  port: number | string,
+  onState?: (state: RelayState) => void,
+): () => void {
+  // As a number, no port can name another host.
+  const address = `://127.0.0.1:${+port}/`;
+  let session: Session | undefined;
+
+  let delay = FIRST_RETRY_MS;
+  let activeAt = 0;
+  let isStopped = false;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function describe(): void {
+    session?.send('page', { id: DOCUMENT_ID, url: location.href, title: document.title, activeAt });
+  }
+
+  function onActive(): void {
+    if (!document.hidden) activeAt = Date.now();
+    describe();
+  }
+
+  /** Every attempt ends here once, so there is never a second timer. */
+  function retry(): void {
+    if (!isStopped) {
+      if (!session && delay === FIRST_RETRY_MS)
+        warn(`Run pagewire with --relay --port ${port} --allow-origin ${origin}, and allow local network access.`);
+      timer = setTimeout(open, delay);
+      delay = Math.min(delay * 2, LAST_RETRY_MS);
+    }
+    onState?.('disconnected');
+  }
+
+  async function open(): Promise<void> {
+    try {
+      const { token } = await (await fetch(`http${address}bridge-token`)).json();
+      const door = `${address}?token=${token}&${DOCUMENT_ID}`;
+      const socket = new WebSocket(`ws${door}`);
+      const { send } = socket;
+      // Firefox closes the socket as soon as a tool begins to navigate, which is before the tool has answered.
+      socket.send = (text: string) =>
+        socket.readyState > 1 ? navigator.sendBeacon(`http${door}`, text) : send.call(socket, text);
+      socket.addEventListener('close', retry);
+      socket.addEventListener('open', () => {
+        if (isStopped) return socket.close();
+        // The back-off goes on after a fault, which would only happen again.
+        session = serve(source, socket, (fault) => {
+          if (fault) warn(fault);
+          else delay = FIRST_RETRY_MS;
+        });
+        describe();
+        onState?.('connected');
+      });
+    } catch {
+      retry();
+    }
+  }
+
+  const leave = (): void => session?.close();
+  for (const type of SIGNS_OF_USE) addEventListener(type, onActive, true);
+  addEventListener('pagehide', leave);
+  // Nothing announces a new title or a pushed URL.
+  const describing = setInterval(describe, 1000);
+  onActive();
+  void open();
+  return () => {
+    isStopped = true;
+    for (const type of SIGNS_OF_USE) removeEventListener(type, onActive, true);
+    removeEventListener('pagehide', leave);
+    clearInterval(describing);
+    clearTimeout(timer);
+    leave();
+  };
+}

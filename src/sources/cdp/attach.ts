@@ -1,0 +1,80 @@
+import { once } from 'node:events';
+import WebSocket from 'ws';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { Connection } from './cdp.js';
+
+/** Long enough for a person to answer Chrome's question whether to allow the connection. */
+const HANDSHAKE_MS = 60_000;
+const DISCOVERY_MS = 10_000;
+const HEARTBEAT_MS = 15_000;
+
+/** Connects to a running browser. Credentials in the URL are sent as Basic authorization. */
+export async function attachBrowser(endpoint: URL, givenHeaders: Record<string, string> = {}): Promise<Connection> {
+  const url = new URL(endpoint);
+  const headers = new Headers(givenHeaders);
+  if (url.username || url.password) {
+    const credentials = decodeURIComponent(`${url.username}:${url.password}`);
+    headers.set('authorization', `Basic ${Buffer.from(credentials).toString('base64')}`);
+    url.username = url.password = '';
+  }
+  try {
+    const socketUrl = url.protocol.startsWith('http') ? await discover(url, headers) : url;
+    const options = {
+      headers: Object.fromEntries(headers),
+      handshakeTimeout: HANDSHAKE_MS,
+      perMessageDeflate: false,
+      maxPayload: 0,
+    };
+    const socket = new WebSocket(socketUrl, options);
+    await once(socket, 'open');
+    return connectionOver(socket);
+  } catch (error) {
+    // The path and query are left out, because services put keys there.
+    throw new PagewireError(
+      'unavailable',
+      `Can't attach to the browser at ${url.protocol}//${url.host}: ${messageOf((error as Error).cause ?? error)}. Check that it runs with remote debugging on, and the values of --cdp and --cdp-header.`,
+    );
+  }
+}
+
+async function discover(base: URL, headers: Headers): Promise<URL> {
+  const prefix = base.pathname.replace(/(\/json\/version)?\/?$/, '');
+  const url = new URL(`${prefix}/json/version${base.search}`, base);
+  const response = await fetch(url, { headers, signal: AbortSignal.timeout(DISCOVERY_MS) });
+  // A Chrome whose debugging was switched on at chrome://inspect serves the socket alone.
+  if (!response.ok && response.status !== 404) throw new Error(`it answered HTTP ${response.status}`);
+  const reported = new URL(
+    response.ok ? (await response.json()).webSocketDebuggerUrl : 'ws://browser/devtools/browser',
+  );
+  // Behind a proxy a browser reports its own address, and the credentials are meant for the given host alone.
+  url.protocol = base.protocol.replace('http', 'ws');
+  url.pathname = reported.pathname.startsWith('/devtools/') ? prefix + reported.pathname : reported.pathname;
+  url.search = reported.search || base.search;
+  return url;
+}
+
+function connectionOver(socket: WebSocket): Connection {
+  // A remote browser can vanish without closing the socket.
+  let isSilent = false;
+  const heartbeat = setInterval(() => {
+    if (isSilent) return socket.terminate();
+    isSilent = true;
+    socket.ping();
+  }, HEARTBEAT_MS).unref();
+  const onSound = (): void => {
+    isSilent = false;
+  };
+  socket
+    .on('pong', onSound)
+    .on('message', onSound)
+    .on('close', () => clearInterval(heartbeat));
+  return new Connection({
+    send: (message) => socket.send(message),
+    listen: (onMessage, onClose) =>
+      void socket
+        .on('message', (data) => onMessage(String(data)))
+        .on('close', onClose)
+        .on('error', onClose),
+    close: () => socket.terminate(),
+  });
+}

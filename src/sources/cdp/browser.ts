@@ -1,0 +1,173 @@
+import type { Protocol } from 'devtools-protocol';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import type { Page } from '../../hub/directory.js';
+import { atMost } from './deadline.js';
+import { PopUps } from './pop-ups.js';
+import { Tab, type TabOptions } from './tab.js';
+import { windowNumbers } from './window-numbers.js';
+
+export interface BrowserOptions extends TabOptions {
+  /** Ends a browser that pagewire launched. One that it attached to has none. */
+  quit?(): Promise<void>;
+}
+
+/** A frozen or discarded tab never answers, and the others must not wait for it. */
+const SURVEY_MS = 1000;
+const COMMAND_MS = 30_000;
+const GOODBYE_MS = 1000;
+
+/** One browser, whose every tab is a page in the merge. */
+export class Browser {
+  readonly #options: BrowserOptions;
+  readonly #tabs = new Map<string, Tab>();
+  readonly #opened = new Set<string>();
+  readonly #windowNumber: (windowId?: number) => number;
+  readonly #popUps = new PopUps();
+  /** The empty tab that a launched browser starts with, which the first page takes over. */
+  #spare: Promise<string> | undefined;
+  #onTab: ((targetId: string) => void) | undefined;
+  #isAlive = true;
+  #opening = 0;
+
+  private constructor(options: BrowserOptions) {
+    this.#options = options;
+    this.#windowNumber = windowNumbers(options.merge);
+  }
+
+  static async start(options: BrowserOptions): Promise<Browser> {
+    const browser = new Browser(options);
+    const { root } = options.connection;
+    if (options.quit) {
+      browser.#spare = new Promise((resolve) => {
+        browser.#onTab = resolve;
+      });
+    }
+    root.on('Target.attachedToTarget', (event) => browser.#adopt(event));
+    root.onEnd(() => {
+      browser.#isAlive = false;
+      void options.quit?.();
+    });
+    await browser.#command(
+      root.send('Target.setAutoAttach', {
+        autoAttach: true,
+        waitForDebuggerOnStart: true,
+        flatten: true,
+        filter: [{ type: 'page' }],
+      }),
+    );
+    if (!options.quit)
+      await atMost(
+        SURVEY_MS,
+        Promise.all([...browser.#tabs.values()].map((tab) => tab.ready.then(() => tab.refresh()))),
+      );
+    return browser;
+  }
+
+  get isAlive(): boolean {
+    return this.#isAlive;
+  }
+
+  /** The number of tabs, with those that are being opened. */
+  get load(): number {
+    return this.#tabs.size + this.#opening;
+  }
+
+  async open(url: URL, signal?: AbortSignal): Promise<Page> {
+    const { merge } = this.#options;
+    this.#opening++;
+    const targetId = await this.#emptyTab().finally(() => this.#opening--);
+    this.#opened.add(targetId);
+    try {
+      const tab = this.#tabs.get(targetId);
+      if (!tab) {
+        merge.assertRoomForPage();
+        throw new PagewireError('unavailable', 'The new tab closed at once. Try again.');
+      }
+      Object.assign(tab.page, { owned: true });
+      await tab.navigate(url, signal);
+      if (!this.#tabs.has(targetId))
+        throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
+      merge.activate(tab.page);
+      return tab.page;
+    } catch (error) {
+      await this.#closeTab(targetId);
+      throw error;
+    }
+  }
+
+  /** Ends a launched browser. In any other, closes the tabs that pagewire opened and leaves the rest as they are. */
+  async close(): Promise<void> {
+    const { quit, connection } = this.#options;
+    if (quit) return quit();
+    for (const tab of this.#tabs.values()) tab.release();
+    const closings = [...this.#opened].map((targetId) => this.#closeTab(targetId));
+    await atMost(GOODBYE_MS, Promise.all([...closings, connection.root.tell('Browser.getVersion')]));
+    connection.close();
+  }
+
+  async #emptyTab(): Promise<string> {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const targetId = spare && (await atMost(COMMAND_MS, spare));
+    if (targetId && this.#tabs.get(targetId)?.page.url === 'about:blank') return targetId;
+    return (await this.#command(this.#options.connection.root.send('Target.createTarget', { url: 'about:blank' })))
+      .targetId;
+  }
+
+  async #command<Reply>(sent: Promise<Reply>): Promise<Reply> {
+    const reply = await atMost(COMMAND_MS, sent).catch((error) => {
+      throw new PagewireError('unavailable', `${messageOf(error)}. Try again.`);
+    });
+    if (reply) return reply;
+    throw new PagewireError(
+      'unavailable',
+      `The browser gave no answer in ${COMMAND_MS / 1000} s. Try again, or restart it.`,
+    );
+  }
+
+  #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+    const { merge, connection, quit } = this.#options;
+    const { targetId, url, title, subtype } = targetInfo;
+    const session = connection.adopt(sessionId, connection.root);
+    // Prerendered pages and the browser's own windows are not tabs.
+    if (subtype || url.startsWith('devtools:') || !merge.hasRoomForPage()) {
+      void session.tell('Runtime.runIfWaitingForDebugger');
+      void connection.root.tell('Target.detachFromTarget', { sessionId });
+      return;
+    }
+    if (this.#isPopUpFlood(targetInfo)) return;
+    const close = (): Promise<void> => this.#closeTab(targetId);
+    const page = merge.addPage({
+      kind: 'browser',
+      windowId: this.#windowNumber(),
+      url: url || 'about:blank',
+      title,
+      owned: Boolean(quit),
+      close,
+    });
+    this.#tabs.set(targetId, new Tab(targetId, session, page, this.#options));
+    session.onEnd(() => {
+      this.#tabs.delete(targetId);
+      this.#opened.delete(targetId);
+      this.#popUps.remove(targetId);
+    });
+    void connection.root.tell('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
+      merge.updatePage(page, { windowId: this.#windowNumber(windowId) });
+    });
+    this.#onTab?.(targetId);
+  }
+
+  /** Where no pop-up blocker runs, a page that opens windows without end is closed along with them. */
+  #isPopUpFlood({ targetId, openerId }: Protocol.Target.TargetInfo): boolean {
+    const flood = this.#options.unattended ? this.#popUps.add(targetId, openerId) : [];
+    for (const member of flood) void this.#closeTab(member).then(() => this.#popUps.remove(member));
+    return flood.length > 0;
+  }
+
+  async #closeTab(targetId: string): Promise<void> {
+    const { merge, connection } = this.#options;
+    const tab = this.#tabs.get(targetId);
+    await atMost(COMMAND_MS, connection.root.tell('Target.closeTarget', { targetId }));
+    if (tab) merge.removePage(tab.page);
+  }
+}

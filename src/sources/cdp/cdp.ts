@@ -1,0 +1,161 @@
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
+
+type Commands = ProtocolMapping.Commands;
+type Events = ProtocolMapping.Events;
+type Reply<Method extends keyof Commands> = Commands[Method]['returnType'];
+
+/** Carries whole CDP messages: a pipe or a WebSocket. */
+export interface Transport {
+  send(message: string): void;
+  listen(onMessage: (message: string) => void, onClose: () => void): void;
+  close(): void;
+}
+
+/** The browser refused a command, or went away before it answered. */
+export class CdpError extends Error {}
+
+/** Stands in for the output of a `WebMCP.toolResponded` that is too large to parse. */
+export const OVERSIZED = Symbol('oversized');
+
+interface Message {
+  id?: number;
+  result?: unknown;
+  error?: { message: string };
+  method?: string;
+  params?: unknown;
+  sessionId?: string;
+}
+
+interface Waiter {
+  resolve(result: never): void;
+  reject(error: CdpError): void;
+}
+
+/** The commands and events of one target, or of the browser itself. */
+export class Session {
+  readonly #write: (method: string, params: unknown) => number;
+  readonly #waiters = new Map<number, Waiter>();
+  readonly #listeners = new Map<string, ((params: never) => void)[]>();
+  readonly #endListeners: ((cause: string) => void)[] = [];
+  #endCause: string | undefined;
+
+  constructor(write: (method: string, params: unknown) => number) {
+    this.#write = write;
+  }
+
+  /** `onReply` runs before any later event is handled, which code after an `await` can't count on. */
+  send<Method extends keyof Commands>(
+    method: Method,
+    params?: Commands[Method]['paramsType'][0],
+    onReply?: (reply: Reply<Method>) => void,
+  ): Promise<Reply<Method>> {
+    if (this.#endCause) return Promise.reject(new CdpError(this.#endCause));
+    return new Promise((resolve, reject) => {
+      const accept = (reply: Reply<Method>): void => {
+        onReply?.(reply);
+        resolve(reply);
+      };
+      this.#waiters.set(this.#write(method, params), { resolve: accept, reject });
+    });
+  }
+
+  /** Sends a command whose failure doesn't matter, as when its target has just gone. */
+  tell<Method extends keyof Commands>(
+    method: Method,
+    params?: Commands[Method]['paramsType'][0],
+    onReply?: (reply: Reply<Method>) => void,
+  ): Promise<Reply<Method> | undefined> {
+    return this.send(method, params, onReply).catch(() => undefined);
+  }
+
+  on<Event extends keyof Events>(event: Event, listener: (params: Events[Event][0]) => void): void {
+    this.#listeners.set(event, [...(this.#listeners.get(event) ?? []), listener]);
+  }
+
+  onEnd(listener: (cause: string) => void): void {
+    this.#endListeners.push(listener);
+  }
+
+  receive({ id, result, error, method, params }: Message): void {
+    if (id === undefined) {
+      for (const listener of this.#listeners.get(method ?? '') ?? []) listener(params as never);
+      return;
+    }
+    const waiter = this.#waiters.get(id);
+    this.#waiters.delete(id);
+    if (error) waiter?.reject(new CdpError(error.message));
+    else waiter?.resolve(result as never);
+  }
+
+  end(cause: string): void {
+    if (this.#endCause) return;
+    this.#endCause = cause;
+    for (const listener of this.#endListeners) listener(cause);
+    for (const waiter of this.#waiters.values()) waiter.reject(new CdpError(cause));
+    this.#waiters.clear();
+  }
+}
+
+/** One connection to a browser, shared by all of its sessions. */
+export class Connection {
+  readonly root: Session;
+  readonly #transport: Transport;
+  readonly #sessions = new Map<string | undefined, { session: Session; parent?: Session }>();
+  #lastId = 0;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+    this.root = this.adopt(undefined, undefined);
+    transport.listen(
+      (text) => this.#receive(text),
+      () => this.root.end('The connection to the browser was lost'),
+    );
+  }
+
+  /** The session that `parent` has just announced. It ends when it is detached or its parent ends. */
+  adopt(sessionId: string | undefined, parent: Session | undefined): Session {
+    const session = new Session((method, params) => {
+      this.#transport.send(JSON.stringify({ id: ++this.#lastId, method, params, sessionId }));
+      return this.#lastId;
+    });
+    this.#sessions.set(sessionId, { session, parent });
+    session.on('Target.detachedFromTarget', (child) =>
+      this.#sessions.get(child.sessionId)?.session.end('The tab or frame was closed'),
+    );
+    session.onEnd((cause) => {
+      this.#sessions.delete(sessionId);
+      for (const child of this.#sessions.values()) if (child.parent === session) child.session.end(cause);
+    });
+    return session;
+  }
+
+  close(): void {
+    this.root.end('pagewire is shutting down');
+    this.#transport.close();
+  }
+
+  #receive(text: string): void {
+    try {
+      const message = text.length > MAX_CDP_MESSAGE_SIZE ? outline(text) : (JSON.parse(text) as Message);
+      this.#sessions.get(message.sessionId)?.session.receive(message);
+    } catch {
+      // Not CDP, or a message whose shape this browser has changed: either costs only itself.
+    }
+  }
+}
+
+/** Parsing a huge message would hold up every other tab, so only its two ends are read. */
+function outline(text: string): Message {
+  const head = text.slice(0, 200);
+  const sessionId = /"sessionId":"(\w+)"}$/.exec(text.slice(-100))?.[1];
+  const id = /^{"id":(\d+)/.exec(head)?.[1];
+  if (id) return { id: Number(id), sessionId, error: { message: 'The answer is too large' } };
+  const invocationId = /^{"method":"WebMCP.toolResponded".*?"invocationId":"(\w+)"/.exec(head)?.[1];
+  if (!invocationId) return {};
+  return {
+    method: 'WebMCP.toolResponded',
+    sessionId,
+    params: { invocationId, status: 'Completed', output: OVERSIZED },
+  };
+}

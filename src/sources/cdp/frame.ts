@@ -1,0 +1,47 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Frame } from '../../hub/directory.js';
+import type { Session } from './cdp.js';
+import type { DocumentCalls } from './document-calls.js';
+import type { FrameDocument } from './frame-document.js';
+import type { NativeCalls } from './native-calls.js';
+
+/** A tab's own session, or that of an out-of-process frame in it. */
+export interface Target {
+  session: Session;
+  /** The frame at its root. */
+  frameId: string;
+  native: NativeCalls;
+}
+
+/** A frame for as long as it shows one document. */
+export interface FrameState {
+  readonly frameId: string;
+  readonly parentId?: string;
+  readonly target: Target;
+  readonly facts: Frame;
+  readonly allowed: Promise<boolean>;
+  /** Resolves once the document is being read, or can't be. Absent until reading begins. */
+  reading?: Promise<void>;
+  document?: FrameDocument;
+  calls?: DocumentCalls;
+  detach?(): void;
+  /** Counts the native registry's changes. */
+  changes: number;
+  /** Whether a native tool has been withdrawn, after which `changes` no longer tells how many there are. */
+  hasWithdrawn?: boolean;
+}
+
+export async function refreshFrame(frame: FrameState): Promise<void> {
+  await frame.reading;
+  await frame.document?.refresh(frame.hasWithdrawn ? undefined : frame.changes);
+}
+
+export function urlOf(frame: Protocol.Page.Frame): string {
+  return frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
+}
+
+/** A document without an address of its own, such as a `srcdoc` one, goes by its parent's origin. */
+export function originOf(frame: Protocol.Page.Frame, parent: FrameState | undefined): string {
+  if (frame.url.startsWith('about:') && parent) return parent.facts.origin;
+  return frame.securityOrigin && frame.securityOrigin !== '://' ? frame.securityOrigin : `${frame.url.split(':')[0]}:`;
+}

@@ -1,0 +1,159 @@
+import type { Protocol } from 'devtools-protocol';
+import { MAX_FRAMES_PER_PAGE } from '../../core/limits.js';
+import type { JsonObject, Outcome, ToolSource } from '../../core/tool.js';
+import type { Merge, Page } from '../../hub/directory.js';
+import { DocumentCalls } from './document-calls.js';
+import { type FrameState, originOf, refreshFrame, type Target, urlOf } from './frame.js';
+import { FrameDocument } from './frame-document.js';
+import { mayOfferTools } from './permissions.js';
+import { openPort } from './port.js';
+
+export interface FramesOptions {
+  merge: Merge;
+  page: Page;
+  portSource: string;
+  /** The tab has come to the front. */
+  onActive(): void;
+  call(frame: FrameState, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+}
+
+const NO_TOOLS: ToolSource = { tools: () => [], onChange: () => () => {}, call: async () => ({ status: 'canceled' }) };
+
+/** The documents of one tab, across its processes. Each is a source in the merge for as long as it is shown. */
+export class Frames {
+  readonly #options: FramesOptions;
+  readonly #frames = new Map<string, FrameState>();
+  #lastNumber = 0;
+  #top: FrameState | undefined;
+  /** Whether frames were passed over since the top document came. */
+  #isOverLimit = false;
+
+  constructor(options: FramesOptions) {
+    this.#options = options;
+  }
+
+  get(frameId: string): FrameState | undefined {
+    return this.#frames.get(frameId);
+  }
+
+  /** Follows a target's frames. Resolves once those that it already has are known. */
+  async watch(target: Target): Promise<void> {
+    const { session } = target;
+    session.on('Page.frameNavigated', ({ frame, type }) => {
+      this.#show(target, frame);
+      // The frames of a page that comes back from the cache are not announced again.
+      if (type === 'BackForwardCacheRestore') void this.#survey(target);
+    });
+    session.on('Page.documentOpened', ({ frame }) => this.#show(target, frame));
+    session.on('Page.navigatedWithinDocument', ({ frameId, url }) => this.#move(this.get(frameId), url));
+    session.on('Page.frameDetached', ({ frameId }) => this.#remove(target, frameId, 'The frame was removed'));
+    const onNativeChange = (tools: { frameId: string }[], isWithdrawal: boolean): void => {
+      const frame = this.get(tools[0]?.frameId ?? '');
+      if (frame?.target !== target) return;
+      frame.changes += tools.length;
+      frame.hasWithdrawn ||= isWithdrawal;
+      frame.reading ??= this.#read(frame);
+    };
+    session.on('WebMCP.toolsAdded', ({ tools }) => onNativeChange(tools, false));
+    session.on('WebMCP.toolsRemoved', ({ tools }) => onNativeChange(tools, true));
+    session.on('Inspector.targetCrashed', () => this.#remove(target, target.frameId, 'The tab crashed'));
+    session.onEnd((cause) => this.#remove(target, target.frameId, cause));
+    await this.#survey(target);
+  }
+
+  /** Brings every document's list up to this moment. */
+  async refresh(): Promise<void> {
+    await Promise.all([...this.#frames.values()].map(refreshFrame));
+  }
+
+  /** Stops the readers in a tab that stays open. */
+  release(): void {
+    for (const frame of this.#frames.values()) frame.document?.close();
+  }
+
+  #survey(target: Target): Promise<unknown> {
+    const visit = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): void => {
+      if (this.get(frame.id)?.target !== target) this.#show(target, frame);
+      childFrames.forEach(visit);
+    };
+    return target.session.tell('Page.getFrameTree', undefined, ({ frameTree }) => visit(frameTree));
+  }
+
+  #show(target: Target, frame: Protocol.Page.Frame): void {
+    const { id: frameId, parentId } = frame;
+    const last = this.get(frameId);
+    if (last) this.#remove(last.target, frameId, 'The page navigated');
+    // A frame's new process is announced before it has a document.
+    if (parentId && !frame.url) return;
+    if (!parentId) this.#isOverLimit = false;
+    else if (this.#frames.size >= MAX_FRAMES_PER_PAGE) {
+      this.#isOverLimit = true;
+      return;
+    }
+
+    const parent = this.get(parentId ?? '');
+    const origin = originOf(frame, parent);
+    const above = parent && { session: parent.target.session, origin: parent.facts.origin, allowed: parent.allowed };
+    const position = { frameId, session: target.session, origin, parent: above };
+    const state: FrameState = {
+      frameId,
+      parentId,
+      target,
+      facts: { id: parentId ? (last?.facts.id ?? ++this.#lastNumber) : undefined, origin, url: '' },
+      allowed: mayOfferTools(position, !parentId).catch(() => false),
+      changes: 0,
+    };
+    this.#frames.set(frameId, state);
+    if (!parentId) this.#top = state;
+    this.#move(state, urlOf(frame));
+    // Reading modelContext in a frame's first, empty document crashes the renderer once the real one reads it too.
+    // So an empty document is read only when it has registered a tool itself.
+    if (/^(https?|file|blob|data):|^about:srcdoc/.test(frame.url)) state.reading = this.#read(state);
+  }
+
+  #move(frame: FrameState | undefined, url: string): void {
+    if (!frame) return;
+    frame.facts.url = url;
+    this.#options.merge.updatePage(this.#options.page, frame === this.#top ? { url } : {});
+  }
+
+  async #read(frame: FrameState): Promise<void> {
+    const { merge, page, portSource, call } = this.#options;
+    const { frameId, target, facts } = frame;
+    const isShown = (): boolean => this.get(frameId) === frame;
+    if (!(await frame.allowed)) {
+      if (isShown()) frame.detach = merge.attach(page, Object.assign(facts, { blocked: true }), NO_TOOLS);
+      return;
+    }
+    const ask = await openPort(target.session, frameId, frameId === target.frameId, portSource).catch(() => undefined);
+    if (!ask || !isShown()) return;
+    const refreshChildren = (): Promise<unknown> =>
+      Promise.all([...this.#frames.values()].filter(({ parentId }) => parentId === frameId).map(refreshFrame));
+    const document = new FrameDocument(ask, refreshChildren, (title, becameActive) => {
+      if (frame !== this.#top) return;
+      if (title !== page.title) merge.updatePage(page, { title });
+      if (becameActive) this.#options.onActive();
+    });
+    const overLimit = `Frames past the first ${MAX_FRAMES_PER_PAGE} are not read.`;
+    frame.document = document;
+    frame.calls = new DocumentCalls(frameId, ask, target.native);
+    frame.detach = merge.attach(page, facts, {
+      tools: () => document.tools(),
+      onChange: document.onChange,
+      problems: () => [...document.problems(), ...(frame === this.#top && this.#isOverLimit ? [overLimit] : [])],
+      call: (name, input, signal) => call(frame, name, input, signal),
+    });
+  }
+
+  /** Frames below it that live in other processes go when their own sessions end. */
+  #remove(target: Target, frameId: string, cause: string): void {
+    const frame = this.get(frameId);
+    if (frame?.target !== target) return;
+    this.#frames.delete(frameId);
+    frame.detach?.();
+    frame.calls?.close(cause);
+    frame.document?.close();
+    for (const child of this.#frames.values())
+      if (child.parentId === frameId) this.#remove(target, child.frameId, cause);
+  }
+}

@@ -1,0 +1,83 @@
+import { createListeners } from '../../core/listeners.js';
+import type { Session } from './cdp.js';
+
+/** How long a frame may stay in each phase before those who wait for it go on with what is there. */
+const PATIENCE_MS = {
+  // A requested navigation may never start: a mailto: link, a blocked form, a page that asks to stay.
+  requested: 1000,
+  started: 30_000,
+  committed: 30_000,
+  // One slow image or advertisement must not hold up a page that is already usable.
+  parsed: 3000,
+};
+
+/** Which frames of a tab are between two documents, or still loading one. */
+export class Loading {
+  readonly #phases = new Map<string, keyof typeof PATIENCE_MS>();
+  readonly #changes = createListeners<string>();
+
+  watch(session: Session, rootId: string, onLeave: (frameId: string) => void): void {
+    session.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
+      if (disposition !== 'currentTab') return;
+      this.#set(frameId, 'requested');
+      onLeave(frameId);
+    });
+    session.on('Page.frameStartedNavigating', ({ frameId, navigationType }) => {
+      if (/sameDocument/i.test(navigationType)) return;
+      this.#set(frameId, 'started');
+      // history.back() makes no request of its own.
+      if (navigationType === 'historyDifferentDocument') onLeave(frameId);
+    });
+    session.on('Page.frameNavigated', ({ frame, type }) =>
+      this.#set(frame.id, type === 'Navigation' ? 'committed' : undefined),
+    );
+    const advance = (frameId: string, from: string[], to?: 'parsed'): void => {
+      if (from.includes(this.#phases.get(frameId) ?? '')) this.#set(frameId, to);
+    };
+    session.on('Page.domContentEventFired', () => advance(rootId, ['committed'], 'parsed'));
+    session.on('Page.loadEventFired', () => advance(rootId, ['committed', 'parsed']));
+    session.on('Page.frameStoppedLoading', ({ frameId }) => advance(frameId, ['started', 'committed', 'parsed']));
+    session.on('Page.navigatedWithinDocument', ({ frameId }) => advance(frameId, ['requested']));
+    session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#set(frameId, undefined));
+    session.on('Inspector.targetCrashed', () => this.#set(rootId, undefined));
+  }
+
+  expect(frameId: string): void {
+    this.#set(frameId, 'started');
+  }
+
+  /** Resolves when the frame has loaded, or has been slow for long enough. */
+  finished(frameId: string, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      let timer: NodeJS.Timeout | undefined;
+      // A page that redirects for ever is in no phase for long.
+      const giveUpAt = performance.now() + PATIENCE_MS.started;
+      const finish = (): void => {
+        clearTimeout(timer);
+        stopListening();
+        signal?.removeEventListener('abort', finish);
+        resolve();
+      };
+      const check = (changed: string): void => {
+        if (changed !== frameId) return;
+        const phase = this.#phases.get(frameId);
+        clearTimeout(timer);
+        if (!phase || signal?.aborted) finish();
+        else timer = setTimeout(finish, Math.min(PATIENCE_MS[phase], giveUpAt - performance.now()));
+      };
+      const stopListening = this.#changes.add(check);
+      signal?.addEventListener('abort', finish);
+      check(frameId);
+    });
+  }
+
+  clear(): void {
+    for (const frameId of [...this.#phases.keys()]) this.#set(frameId, undefined);
+  }
+
+  #set(frameId: string, phase: keyof typeof PATIENCE_MS | undefined): void {
+    if (phase) this.#phases.set(frameId, phase);
+    else this.#phases.delete(frameId);
+    this.#changes.emit(frameId);
+  }
+}

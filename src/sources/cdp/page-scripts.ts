@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { packageFile } from '../../node/package-file.js';
+
+/** The user's own script, for documents whose URL matches. */
+export interface Injection {
+  pattern: RegExp;
+  source: string;
+}
+
+export interface ScriptOptions {
+  /** Whether pages get a `navigator.modelContext` for the older API. They do by default. */
+  legacyAlias?: boolean;
+  inject?: readonly Injection[];
+  /** Reports tools that never reach a list, as far as that can be seen without changing the page. */
+  diagnoses?: boolean;
+  /** Wraps `registerTool`, to report what the browser refuses too. */
+  watchRefusals?: boolean;
+  /** Wraps `registerTool` to note the `destructiveHint` that the browser drops, for a policy that depends on it. */
+  keepsHints?: boolean;
+}
+
+export interface PageScripts {
+  /** Run in every new document, before its own scripts. */
+  early: string[];
+  /** Those of `early` that also belong in a document which was there before pagewire. */
+  late: string[];
+  /** A function that gives the document's `Port`. */
+  openPort: string;
+}
+
+// The bundle holds on to the real JSON and Promise, whatever the page does to them later. It also passes over the
+// toJSON that some old libraries give to arrays.
+const OWN_JSON = `(({ parse, stringify }) => ({
+  parse,
+  stringify: (value, replacer, space) => stringify(value, 'toJSON' in [] ? function (key, part) {
+    const real = Array.isArray(this[key]) ? this[key] : part;
+    return replacer ? replacer(key, real) : real;
+  } : replacer, space),
+}))(globalThis.JSON ?? {})`;
+const OWN_PROMISE = '(async () => {})().constructor';
+
+export function pageScripts(options: ScriptOptions): PageScripts {
+  const { legacyAlias = true, inject = [], diagnoses = false, watchRefusals, keepsHints } = options;
+  const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
+  const key = JSON.stringify(randomUUID());
+  const withBundle = (body: string): string => `((JSON, Promise) => {${bundle}\n${body}})(${OWN_JSON}, ${OWN_PROMISE})`;
+  const users = inject.map(
+    ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
+  );
+  const changes = Object.entries({ installBareAlias: legacyAlias, watchRefusals, keepNativeHints: keepsHints })
+    .map(([change, isWanted]) => (isWanted ? `injected.${change}();` : ''))
+    .join('');
+  return {
+    early: [withBundle(`injected.portOpener(${key}); ${changes}`), ...users],
+    late: users,
+    openPort: `function () { return ${withBundle(`return injected.portOpener(${key})(${diagnoses});`)}; }`,
+  };
+}

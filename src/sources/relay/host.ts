@@ -1,0 +1,100 @@
+import { readFile } from 'node:fs/promises';
+import type { IncomingMessage } from 'node:http';
+import type { HttpBindings } from '@hono/node-server';
+import type { MiddlewareHandler } from 'hono';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { MAX_RELAY_TABS } from '../../core/limits.js';
+import { isSameToken, limitBody, randomToken } from '../../http/access.js';
+import { type HttpServer, refuseUpgrade } from '../../http/server.js';
+import { packageFile } from '../../node/package-file.js';
+import { admitGuests } from './guests.js';
+import { LateAnswers } from './lingering.js';
+import { isLocal } from './local.js';
+import { PLAIN_ORIGIN } from './origins.js';
+import { type RelayTab, readTab, SOCKET_OPTIONS, type TabEvents } from './tab.js';
+
+/** Any site can knock, under as many names as it likes. */
+const MOST_REFUSALS_TOLD = 50;
+
+/** Takes tabs on a server's port, for this process and its guests. Returns the function that drops them all. */
+export function hostRelay(server: HttpServer, origins: readonly string[], { onTab, warn }: TabEvents): () => void {
+  const token = randomToken();
+  const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...SOCKET_OPTIONS });
+  const connected = new Map<WebSocket, string>();
+  const lateAnswers = new LateAnswers();
+  const refused = new Set<string>();
+  const guests = admitGuests(server, () => {
+    for (const [socket, origin] of connected) if (!isAllowed(origin)) socket.close();
+  });
+  let isOpen = true;
+
+  function isAllowed(origin: string): boolean {
+    return isOpen && (origins.includes(origin) || guests.allow(origin));
+  }
+
+  function refuse(origin: string): string {
+    if (!PLAIN_ORIGIN.test(origin)) return 'Only pages of an http or https origin can use the relay.';
+    const message = `A tab of ${origin} was refused. If you trust it, add --allow-origin ${origin}`;
+    if (!refused.has(origin) && refused.size < MOST_REFUSALS_TOLD) {
+      refused.add(origin);
+      warn(message);
+      guests.warn(message);
+    }
+    return message;
+  }
+
+  function onReady(tab: RelayTab): void {
+    guests.share(tab);
+    if (origins.includes(tab.origin)) onTab(tab);
+  }
+
+  const requireLocal: MiddlewareHandler<{ Bindings: HttpBindings }> = async (context, next) =>
+    isLocal(context.env.incoming) ? next() : context.json({ message: 'The relay serves this machine only.' }, 403);
+
+  server.app.on(['GET', 'OPTIONS'], '/bridge-token', requireLocal, (context) => {
+    const origin = originOf(context.env.incoming);
+    if (!isAllowed(origin)) return context.json({ message: refuse(origin) }, 403);
+    context.header('access-control-allow-origin', origin);
+    context.header('access-control-allow-private-network', 'true');
+    context.header('cache-control', 'no-store');
+    return context.req.method === 'GET' ? context.json({ token }) : context.body(null, 204);
+  });
+
+  server.app.post('/', requireLocal, limitBody(), async (context) => {
+    const isTaken = lateAnswers.deliver(context.env.incoming, await context.req.text());
+    return context.body(null, isTaken ? 204 : 403);
+  });
+
+  server.app.get('/pagewire.page.js', requireLocal, async (context) =>
+    context.body(await readFile(packageFile('dist/pagewire.page.js'), 'utf8'), 200, {
+      'content-type': 'text/javascript; charset=utf-8',
+      'cross-origin-resource-policy': 'cross-origin',
+    }),
+  );
+
+  server.onUpgrade('/', (request, stream, head) => {
+    const origin = request.headers.origin ?? '';
+    const given = new URL(request.url ?? '', server.url).searchParams.get('token') ?? '';
+    if (!isAllowed(origin)) refuse(origin);
+    if (!isLocal(request) || !isAllowed(origin)) return refuseUpgrade(stream, 403);
+    if (!isSameToken(given, token)) return refuseUpgrade(stream, 401);
+    if (connected.size >= MAX_RELAY_TABS) return refuseUpgrade(stream, 429);
+    sockets.handleUpgrade(request, stream, head, (socket) => {
+      connected.set(socket, origin);
+      lateAnswers.expect(request, socket);
+      socket.on('close', () => connected.delete(socket));
+      readTab(socket, origin, { onTab: onReady, warn });
+    });
+  });
+
+  return () => {
+    isOpen = false;
+    guests.close();
+    for (const socket of connected.keys()) socket.terminate();
+  };
+}
+
+/** A browser sends no Origin with a GET from the server's own page, but says that it is one. */
+function originOf({ headers }: IncomingMessage): string {
+  return headers.origin ?? (headers['sec-fetch-site'] === 'same-origin' ? `http://${headers.host}` : '');
+}

@@ -1,0 +1,83 @@
+import { WebSocket } from 'ws';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { isSameToken, randomToken } from '../../http/access.js';
+import { PortTakenError } from '../../http/server.js';
+import { WIRE_VERSION } from '../../wire/session.js';
+import { GUEST_PATH, type News } from './guests.js';
+import { readTab, SOCKET_OPTIONS, type TabEvents } from './tab.js';
+import { ensureUserKey, keyFile, prove } from './user-key.js';
+
+export interface Membership {
+  /** Resolves when the host has gone. */
+  lost: Promise<unknown>;
+  leave(): void;
+}
+
+const ANSWER_MS = 4000;
+
+/** Joins the pagewire that holds a port. Resolves once the tabs that it already has are known here. */
+export async function joinRelay(port: number, origins: readonly string[], events: TabEvents): Promise<Membership> {
+  const address = `127.0.0.1:${port}${GUEST_PATH}`;
+  const headers = { authorization: `Bearer ${prove('guest', port, await challengeOfHost(address, port))}` };
+  const sockets = new Set<WebSocket>();
+
+  function open(query: string[][]): WebSocket {
+    const options = { ...SOCKET_OPTIONS, headers, handshakeTimeout: ANSWER_MS };
+    const socket = new WebSocket(`ws://${address}?${new URLSearchParams(query)}`, options);
+    sockets.add(socket);
+    // A close follows every error.
+    return socket.on('error', () => {}).on('close', () => sockets.delete(socket));
+  }
+
+  function follow(key: string, origin: string): Promise<unknown> {
+    return new Promise((resolve) => {
+      const socket = open([['tab', key]]).on('close', resolve);
+      socket.on('open', () => readTab(socket, origin, { ...events, onTab: (tab) => resolve(events.onTab(tab)) }));
+    });
+  }
+
+  const news = open(origins.map((origin) => ['origin', origin]));
+  const lost = new Promise((resolve) => news.on('close', resolve));
+  await new Promise((resolve, reject) => {
+    void lost.then(() => reject(new PortTakenError(port)));
+    news.on('message', (data) => {
+      const { tabs = [], warning } = JSON.parse(`${data}`) as News;
+      if (warning) events.warn(warning);
+      resolve(Promise.all(tabs.map(({ key, origin }) => follow(key, origin))));
+    });
+  });
+  return {
+    lost,
+    leave() {
+      for (const socket of sockets) socket.terminate();
+    },
+  };
+}
+
+/** Throws unless the port's holder is a pagewire of this user. */
+async function challengeOfHost(address: string, port: number): Promise<string> {
+  const refusal = (cause: string): PagewireError =>
+    new PagewireError('unavailable', `Port ${port} is taken ${cause}. Choose another with --port.`);
+  const ask = async (challenge: string): Promise<Record<string, unknown>> => {
+    const options = { signal: AbortSignal.timeout(ANSWER_MS), redirect: 'error' } as const;
+    const answer = await fetch(`http://${address}?challenge=${challenge}`, options)
+      .then((response) => response.json())
+      .catch(() => undefined);
+    if (typeof answer?.proof !== 'string') throw new PortTakenError(port);
+    return answer;
+  };
+
+  // Asking first leaves no key file behind when the holder is something else.
+  const { version } = await ask('');
+  if (version !== WIRE_VERSION) throw refusal(`by a pagewire of wire version ${Number(version)}, not ${WIRE_VERSION}`);
+  try {
+    ensureUserKey();
+  } catch (cause) {
+    throw refusal(`by another pagewire, and sharing it needs ${keyFile()} (${messageOf(cause)})`);
+  }
+  const ours = randomToken();
+  const { proof, challenge } = await ask(ours);
+  if (!isSameToken(`${proof}`, prove('host', port, ours)))
+    throw refusal(`by a pagewire that does not have the key in ${keyFile()}, such as another user's`);
+  return `${challenge}`;
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MAX_RECONNECT_MS } from '../../core/limits.js';
+import type { ToolSource } from '../../core/tool.js';
+import type { Merge, Page } from '../../hub/directory.js';
+import type { RelayTab } from './tab.js';
+
+interface Listed {
+  tab: RelayTab;
+  page: Page;
+  /** Below every live tab's once the connection has broken. */
+  activeAt: number;
+}
+
+const DROPPED = -1;
+const listedTabs = new WeakMap<Merge, Set<Listed>>();
+
+/** Shows a tab to agents until it closes. `source` may stand in for its tools. */
+export function listTab(merge: Merge, tab: RelayTab, source: ToolSource = tab): void {
+  if (!merge.hasRoomForPage()) return;
+  const all = listedTabs.get(merge) ?? new Set();
+  listedTabs.set(merge, all);
+  const { origin } = tab;
+  const { id, url, title, activeAt } = tab.page();
+  const page = merge.addPage({ kind: 'relay', windowId: merge.newWindowId(), url, title });
+  const frame = { origin, url };
+  const listed = { tab, page, activeAt };
+  const ofOrigin = (): Listed[] => [...all].filter((each) => each.tab.origin === origin);
+
+  /** Tabs connect in any order, so the order of arrival says nothing about which one the person is using. */
+  function rank(at: number): void {
+    listed.activeAt = at;
+    const later = ofOrigin().filter((each) => each.activeAt > at);
+    for (const each of [listed, ...later.sort((a, b) => a.activeAt - b.activeAt)]) merge.activate(each.page);
+  }
+
+  function remove(gone: Listed): void {
+    all.delete(gone);
+    merge.removePage(gone.page);
+  }
+
+  merge.attach(page, frame, source);
+  for (const each of ofOrigin()) if (each.activeAt === DROPPED && each.tab.page().id === id) remove(each);
+  all.add(listed);
+  rank(activeAt);
+
+  tab.onPage(() => {
+    const { url, title, activeAt } = tab.page();
+    frame.url = url;
+    merge.updatePage(page, { url, title });
+    if (activeAt !== listed.activeAt) rank(activeAt);
+  });
+  void tab.closed.then(async ({ dropped }) => {
+    if (dropped) {
+      rank(DROPPED);
+      await sleep(MAX_RECONNECT_MS, undefined, { ref: false });
+    }
+    remove(listed);
+  });
+}

@@ -1,0 +1,17 @@
+import { PagewireError } from '../../core/errors.js';
+
+/** Also safe to print as part of a command. */
+export const PLAIN_ORIGIN = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/;
+const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/i;
+
+/** Reads an origin as people give it: a whole URL, or a host, which means https except on loopback. */
+export function readOrigin(typed: string): string {
+  const text = typed.trim();
+  const url = text.includes('://') ? text : `${LOOPBACK.test(text) ? 'http' : 'https'}://${text}`;
+  const origin = URL.canParse(url) && text !== 'null' ? new URL(url).origin : '';
+  if (PLAIN_ORIGIN.test(origin)) return origin;
+  throw new PagewireError(
+    'invalid_input',
+    'Name one http or https site, with no wildcard, such as https://example.com or localhost:3000.',
+  );
+}

@@ -1,0 +1,122 @@
+import type { WebSocket } from 'ws';
+import { ERROR_CODES, PagewireError } from '../../core/errors.js';
+import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
+import type { JsonObject, Tool, ToolSource } from '../../core/tool.js';
+import { connect } from '../../wire/connect.js';
+import { lingering } from './lingering.js';
+
+/** What a tab says of itself. It can sway only the choice among tabs of its own origin. */
+export interface TabFacts {
+  /** The same on each connection of one document. */
+  id: string;
+  url: string;
+  title: string;
+  /** When the person last used the tab, in milliseconds since 1970. */
+  activeAt: number;
+}
+
+export interface RelayTab extends ToolSource {
+  /** From the Origin header, which a page can't choose. */
+  readonly origin: string;
+  page(): TabFacts;
+  onPage(listener: () => void): () => void;
+  /** `dropped` means that the connection broke with no goodbye, so the tab may be back. The list stays as it was. */
+  readonly closed: Promise<{ dropped: boolean }>;
+}
+
+export interface TabEvents {
+  /** The tab has listed its tools and described itself. */
+  onTab(tab: RelayTab): void;
+  warn(message: string): void;
+}
+
+/** A character takes up to three bytes. */
+export const SOCKET_OPTIONS = { maxPayload: 3 * MAX_WIRE_MESSAGE_SIZE, perMessageDeflate: false };
+const NO_CLOSING_HANDSHAKE = 1006;
+const LONGEST_FACT = 2048;
+
+/** Reads one open socket as a tab. */
+export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabEvents): void {
+  const [changes, pageChanges] = [createListeners(), createListeners()];
+  const slowDown = throttle(socket);
+  let facts: TabFacts | undefined;
+  let tools: readonly Tool[] = [];
+  let isOpen = true;
+  let dropped = false;
+  let finish!: (how: { dropped: boolean }) => void;
+
+  socket.on('close', (code) => {
+    dropped = code === NO_CLOSING_HANDSHAKE;
+  });
+  const channel = lingering(socket);
+  const remote = connect(channel, onEnd, onMessage);
+  socket.on('error', (error) => {
+    warn(`A tab of ${origin} was disconnected: ${error.message}.`);
+    remote.close();
+  });
+  remote.onChange(() => {
+    if (!isOpen) return;
+    tools = remote.tools();
+    changes.emit();
+  });
+
+  const tab: RelayTab = {
+    origin,
+    tools: () => tools,
+    problems: remote.problems,
+    onChange: changes.add,
+    page: () => facts as TabFacts,
+    onPage: pageChanges.add,
+    closed: new Promise((resolve) => {
+      finish = resolve;
+    }),
+    async call(name, input, signal) {
+      if (isOpen && socket.readyState === socket.OPEN)
+        return channel.awaiting(remote.call(name, input, signal)).catch(withKnownCode);
+      throw new PagewireError('unavailable', 'The tool was not called: its tab has lost the connection. Try again.');
+    },
+  };
+
+  function onMessage(message: JsonObject): void {
+    if (message.type !== 'result') slowDown();
+    if (message.type !== 'page') return;
+    const before = facts;
+    facts = readFacts(message, origin);
+    if (!before) onTab(tab);
+    else if (JSON.stringify(before) !== JSON.stringify(facts)) pageChanges.emit();
+  }
+
+  function onEnd(fault?: string): void {
+    isOpen = false;
+    if (fault) warn(`A tab of ${origin} was disconnected. ${fault}`);
+    finish({ dropped });
+  }
+}
+
+function withKnownCode(error: PagewireError): never {
+  throw ERROR_CODES.includes(error.code) ? error : new PagewireError('outcome_unknown', error.message);
+}
+
+function readFacts({ id, url, title, activeAt }: JsonObject, origin: string): TabFacts {
+  const text = (value: unknown): string => (typeof value === 'object' ? '' : `${value ?? ''}`.slice(0, LONGEST_FACT));
+  const isOwnUrl = URL.canParse(text(url)) && new URL(text(url)).origin === origin;
+  return {
+    id: text(id),
+    url: isOwnUrl ? text(url) : `${origin}/`,
+    title: text(title),
+    activeAt: typeof activeAt === 'number' ? Math.max(0, Math.min(activeAt, Date.now())) : 0,
+  };
+}
+
+/** Returns the function that counts a message. Too many in one second, and the socket is not read for the next. */
+function throttle(socket: WebSocket): () => void {
+  let [since, count] = [0, 0];
+  return () => {
+    const now = performance.now();
+    if (now - since > 1000) [since, count] = [now, 0];
+    if (++count !== MAX_RELAY_NOTICES_PER_SECOND) return;
+    socket.pause();
+    setTimeout(() => socket.resume(), 1000).unref();
+  };
+}

@@ -1,0 +1,33 @@
+import { createHmac } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { randomToken } from '../../http/access.js';
+
+const KEY_LENGTH = 32;
+
+/** Under the home folder, because MCP clients pass on HOME but not the XDG variables. The name holds the version. */
+export const keyFile = (): string => join(homedir(), '.pagewire', 'relay-key-1');
+
+/** Makes the secret by which one user's processes know each other. Of several that race, one wins. */
+export function ensureUserKey(): void {
+  const file = keyFile();
+  if (existsSync(file)) return;
+  const draft = `${file}.${process.pid}`;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(draft, randomToken(), { mode: 0o600 });
+  try {
+    linkSync(draft, file);
+  } catch (cause) {
+    if (!existsSync(file)) throw cause;
+  } finally {
+    rmSync(draft);
+  }
+}
+
+/** Shows that the key can be read, without giving it to whatever holds the port. With no key, it matches nothing. */
+export function prove(role: 'host' | 'guest', port: number, challenge: string): string {
+  const key = existsSync(keyFile()) ? readFileSync(keyFile()) : '';
+  const mac = createHmac('sha256', key.length < KEY_LENGTH ? randomToken() : key);
+  return mac.update(`${role} ${port} ${challenge}`).digest('base64url');
+}

@@ -1,0 +1,103 @@
+import pTimeout from 'p-timeout';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_TAB_WAIT_MS } from '../../core/limits.js';
+import { unlessCanceled } from '../../core/outcome.js';
+import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
+import { commandOf, type ListedSite, POP_UP_BLOCKED, type SiteList, TOOLS } from '../../wordpress/tools/definitions.js';
+import type { ConnectedTab, Tabs } from './tabs.js';
+
+export interface RouterOptions {
+  tabs: Tabs;
+  /** The URL of a tab that connects to this server. */
+  url(siteId?: string): string;
+  /** Called when no tab is connected. Resolves when one is, or when none is to be expected. */
+  expectTab(): Promise<void>;
+  /** Says whether it did. */
+  openTab(url: string): Promise<boolean>;
+}
+
+const LIST_SITES = 'playground_list_sites';
+const done = (output: unknown): Outcome => ({ status: 'completed', output });
+
+/**
+ * The playground's tools as the server lists them, with or without a tab. A tab reaches every site of its own
+ * browser, so all that is chosen here is a tab of the right browser, and if possible one that shows the site.
+ */
+export class Router implements ToolSource {
+  readonly #options: RouterOptions;
+  readonly #siteIds = new WeakMap<ConnectedTab, Set<string>>();
+
+  constructor(options: RouterOptions) {
+    this.#options = options;
+  }
+
+  tools(): readonly Tool[] {
+    return TOOLS;
+  }
+
+  onChange(): () => void {
+    return () => {};
+  }
+
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    return unlessCanceled(signal, async () => {
+      const { tabs, url, expectTab } = this.#options;
+      const command = commandOf(name);
+      if (command === 'get_website_url') return done({ url: url() });
+      if (!tabs.ready().length) await expectTab();
+      if (command === 'list_sites') return done(await this.listSites(signal));
+      const siteId = `${input.siteId ?? ''}`.trim().toLowerCase();
+      const tab = await this.#tabFor(siteId, signal);
+      if (!tab) throw new PagewireError('unavailable', `The tool was not called. ${this.#noTab()}`);
+      if (command !== 'open_site_in_new_tab') return tab.call(name, input, signal);
+      return this.#openInNewTab(siteId, () => tab.call(name, input, signal), signal);
+    });
+  }
+
+  async listSites(signal: AbortSignal): Promise<SiteList> {
+    const { tabs, url } = this.#options;
+    // A tab in the background may be frozen, and must not hold up the others.
+    const ask = (tab: ConnectedTab, index: number): Promise<SiteList | undefined> =>
+      pTimeout(this.#ask(tab, signal), { milliseconds: index ? MAX_TAB_WAIT_MS / 3 : Infinity, message: false });
+    const lists = await Promise.all(tabs.ready().map(ask));
+    const sites = new Map<string, ListedSite>();
+    for (const site of lists.flatMap((list) => list?.sites ?? []))
+      if (!sites.has(site.siteId)) sites.set(site.siteId, { ...site, url: url(site.siteId) });
+    const connectedTabs = tabs.ready().length;
+    return { connectedTabs, sites: [...sites.values()], message: connectedTabs ? lists[0]?.message : this.#noTab() };
+  }
+
+  async #ask(tab: ConnectedTab, signal: AbortSignal): Promise<SiteList | undefined> {
+    const list = (await tab.call(LIST_SITES, {}, signal).catch(() => undefined))?.output as SiteList | undefined;
+    if (!Array.isArray(list?.sites)) return undefined;
+    this.#siteIds.set(tab, new Set(list.sites.map(({ siteId }) => siteId)));
+    return list;
+  }
+
+  async #tabFor(siteId: string, signal: AbortSignal): Promise<ConnectedTab | undefined> {
+    const ready = (): ConnectedTab[] => this.#options.tabs.ready();
+    if (!siteId || ready().length < 2) return ready()[0];
+    const find = (): ConnectedTab | undefined =>
+      ready().find((tab) => new URL(tab.page().url).searchParams.get('site') === siteId) ??
+      ready().find((tab) => this.#siteIds.get(tab)?.has(siteId));
+    if (!find()) await this.listSites(signal);
+    return find() ?? ready()[0];
+  }
+
+  /** Ends once the new tab takes calls. A page may be refused a pop-up, but this process can open a tab at any time. */
+  async #openInNewTab(siteId: string, askTab: () => Promise<Outcome>, signal: AbortSignal): Promise<Outcome> {
+    const { tabs, url, openTab } = this.#options;
+    const known = tabs.ready();
+    const outcome = await askTab();
+    const isOpening = outcome.errorText?.startsWith(POP_UP_BLOCKED)
+      ? await openTab(url(siteId))
+      : outcome.status === 'completed';
+    const tab = isOpening ? await tabs.arrival(MAX_TAB_WAIT_MS, known) : undefined;
+    const site = tab && (await this.#ask(tab, signal))?.sites.find((each) => each.siteId === siteId);
+    return site ? done({ siteId, name: site.name, isActive: true }) : outcome;
+  }
+
+  #noTab(): string {
+    return `No tab of the playground is connected. Ask the person to open ${this.#options.url()}`;
+  }
+}

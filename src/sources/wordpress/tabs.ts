@@ -1,0 +1,60 @@
+import { createListeners } from '../../core/listeners.js';
+import type { Tool, ToolSource } from '../../core/tool.js';
+import { TOOL_PREFIX, TOOLS } from '../../wordpress/tools/definitions.js';
+
+/** A tab on the relay. */
+export interface ConnectedTab extends ToolSource {
+  page(): { url: string; activeAt: number };
+  readonly closed: Promise<unknown>;
+}
+
+/** The playground's connected tabs, in whichever browsers. */
+export class Tabs {
+  readonly #tabs = new Set<ConnectedTab>();
+  readonly #changes = createListeners();
+
+  /** Returns the tab's other tools, which are those of WordPress's plugins. */
+  add(tab: ConnectedTab): ToolSource {
+    this.#tabs.add(tab);
+    tab.onChange(this.#changes.emit);
+    void tab.closed.then(() => this.#tabs.delete(tab));
+    this.#changes.emit();
+    let [all, plugins]: (readonly Tool[])[] = [];
+    return {
+      tools() {
+        if (all !== tab.tools()) plugins = tab.tools().filter(({ name }) => !name.startsWith(TOOL_PREFIX));
+        all = tab.tools();
+        return plugins ?? [];
+      },
+      onChange: (listener) => tab.onChange(listener),
+      call: (name, input, signal) => tab.call(name, input, signal),
+      problems: () => tab.problems?.() ?? [],
+    };
+  }
+
+  /** Those that take calls, the most recently active first. */
+  ready(): ConnectedTab[] {
+    return [...this.#tabs]
+      .filter((tab) => tab.tools().some(({ name }) => name === TOOLS.at(-1)?.name))
+      .reverse()
+      .sort((a, b) => b.page().activeAt - a.page().activeAt);
+  }
+
+  /** Resolves to a tab that is not among `known`, or to nothing after `ms`. */
+  arrival(ms: number, known: readonly ConnectedTab[] = []): Promise<ConnectedTab | undefined> {
+    return new Promise((resolve) => {
+      const finish = (tab?: ConnectedTab): void => {
+        clearTimeout(timer);
+        stopListening();
+        resolve(tab);
+      };
+      const check = (): void => {
+        const tab = this.ready().find((each) => !known.includes(each));
+        if (tab) finish(tab);
+      };
+      const timer = setTimeout(finish, ms);
+      const stopListening = this.#changes.add(check);
+      check();
+    });
+  }
+}

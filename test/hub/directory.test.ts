@@ -1,0 +1,76 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { createListeners } from '../../src/core/listeners.js';
+import { Merge } from '../../src/hub/directory.js';
+
+const names = fc.oneof(
+  fc.constantFrom('a', 'a_2', 'a.b', 'a_b', 'webmcp_list_pages', 'webmcp', 'x'.repeat(70)),
+  fc.string({ minLength: 1, unit: 'grapheme' }),
+);
+const steps = fc.array(
+  fc.record({
+    action: fc.constantFrom('open', 'frame', 'frame', 'change', 'change', 'detach', 'close', 'activate'),
+    pick: fc.nat(),
+    origin: fc.constantFrom('https://a.test', 'https://b.test'),
+    tools: fc.uniqueArray(names, { maxLength: 4 }),
+  }),
+  { minLength: 15, maxLength: 40 },
+);
+
+test('whatever pages do, names are valid and stay with their origin, and references never come back', () => {
+  fc.assert(
+    fc.property(steps, (script) => {
+      const merge = new Merge();
+      const owners = new Map();
+      const stale = new Set();
+      let [documents, pages, previous] = [[], [], []];
+      for (const { action, pick, origin, tools } of script) {
+        const page = pages[pick % pages.length];
+        const document = documents[pick % documents.length];
+        const list = tools.map((name) => ({ name, description: '', inputSchema: {} }));
+        if (action === 'open' || !page)
+          pages.push(merge.addPage({ kind: 'browser', windowId: 1, url: origin, title: '' }));
+        else if (action === 'frame') {
+          const made = { page, list, changes: createListeners() };
+          made.detach = merge.attach(
+            page,
+            { origin, url: origin },
+            { tools: () => made.list, onChange: made.changes.add },
+          );
+          documents.push(made);
+        } else if (action === 'activate') {
+          merge.activate(page);
+          pages = [...pages.filter((each) => each !== page), page];
+        } else if (action === 'close') {
+          merge.removePage(page);
+          pages = pages.filter((each) => each !== page);
+          documents = documents.filter((each) => each.page !== page);
+        } else if (action === 'change' && document) {
+          document.list = list;
+          document.changes.emit();
+        } else if (document) {
+          document.detach();
+          documents = documents.filter((each) => each !== document);
+        }
+
+        const current = merge.tools();
+        expect(current).toHaveLength(documents.flatMap((each) => each.list).length);
+        expect(new Set(current.map(({ page, listedName }) => `${page.id} ${listedName}`)).size).toBe(current.length);
+        for (const { listedName, frame, tool, ref } of current) {
+          expect(listedName).toMatch(/^(?!webmcp_)[\w-]{1,64}$/);
+          const owner = `${frame.origin} ${tool.name}`;
+          expect(owners.get(listedName) ?? owner).toBe(owner);
+          owners.set(listedName, owner);
+          expect(stale).not.toContain(ref);
+          const latest = pages.findLast((each) => merge.tools(each).some((placed) => placed.listedName === listedName));
+          expect(merge.byName(listedName).page).toBe(latest);
+        }
+        for (const { ref, listedName } of previous) {
+          if (merge.byRef(ref)) expect(merge.byRef(ref).listedName).toBe(listedName);
+          else stale.add(ref);
+        }
+        previous = current;
+      }
+    }),
+  );
+});

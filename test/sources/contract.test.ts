@@ -1,0 +1,84 @@
+import { buildSync } from 'esbuild';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Merge } from '../../src/hub/directory.js';
+import { Browsers } from '../../src/sources/cdp/browsers.js';
+import { startRelay } from '../../src/sources/relay/relay.js';
+import { REGISTRIES, SCRIPT, useBrowser } from '../page/support.js';
+import { EXPECTED, EXPECTED_WITH_END, exercise, offerFixtures } from './contract.js';
+import { newUser } from './relay/support.js';
+
+const STANDARD = `<script>(${offerFixtures})((tool) => {
+  const life = new AbortController();
+  document.modelContext.registerTool(tool, { signal: life.signal });
+  return () => life.abort();
+})</script>`;
+const SITES_OWN = `<script>window.__webmcp = { tools: new Map() };
+  (${offerFixtures})((tool) => __webmcp.tools.set(tool.name, tool) && (() => __webmcp.tools.delete(tool.name)))</script>`;
+
+const [{ text: parts }] = buildSync({
+  stdin: {
+    contents: "export * from './src/page/entries/library.ts'; export * from './src/page/reading/page-source.ts'",
+    resolveDir: '.',
+  },
+  bundle: true,
+  globalName: 'lib',
+  write: false,
+}).outputFiles;
+
+describe.each(REGISTRIES)('with %s', (_, webmcp) => {
+  const world = useBrowser({ webmcp });
+  const open = async (html) => {
+    const page = await world.open(html);
+    await page.addScriptTag({ content: `${parts}; const exercise = ${exercise}` });
+    return page;
+  };
+
+  test.each([
+    ['a document', () => SCRIPT + STANDARD],
+    ["a site's own registry", () => SITES_OWN],
+    ['a same-origin frame', () => `${SCRIPT}<iframe src="${world.site.page(SCRIPT + STANDARD)}"></iframe>`],
+  ])('%s', async (_, html) => {
+    const page = await open(html());
+    expect(await page.evaluate('exercise(lib.pageSource())')).toEqual(EXPECTED);
+  });
+
+  test('a followed frame', async () => {
+    const { origin, otherSite, page: serve } = world.site;
+    const child = serve(SCRIPT.replace('src', `data-offer-to="${origin}" src`) + STANDARD, otherSite);
+    const page = await open(`<iframe allow="tools" src="${child}"></iframe>`);
+    const report = await page.evaluate(`const frame = document.querySelector('iframe');
+      lib.followFrame(frame, { from: ['${otherSite}'] });
+      exercise(lib.pageSource(), () => frame.remove())`);
+    expect(report).toEqual(EXPECTED_WITH_END);
+  });
+
+  test('a port, through a worker and back', async () => {
+    const worker = `${parts}; onmessage = ({ ports }) => lib.serveTools(lib.connectTools(ports[0]), ports[1])`;
+    const page = await open(SCRIPT + STANDARD);
+    const report = await page.evaluate(`const [there, back] = [new MessageChannel(), new MessageChannel()];
+      new Worker('${world.site.page({ type: 'text/javascript', body: worker })}').postMessage(0, [there.port2, back.port1]);
+      exercise(lib.connectTools(back.port2), lib.serveTools(lib.pageSource(), there.port1))`);
+    expect(report).toEqual(EXPECTED_WITH_END);
+  });
+
+  test.each(['host', 'guest'])("a tab, at the relay's %s", async (role) => {
+    for (const [name, value] of Object.entries(newUser())) vi.stubEnv(name, value);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const options = { origins: [world.site.origin], warn() {} };
+    const host = await startRelay({ ...options, port: 0 });
+    const relays = { host, guest: await startRelay({ ...options, port: host.port }) };
+    onTestFinished(() => relays.guest.close().then(host.close));
+    const page = await world.open(SCRIPT.replace('src', `data-relay-port="${host.port}" src`) + STANDARD);
+    const tab = await new Promise((resolve) => relays[role].onTab(resolve));
+    expect(await exercise(tab, () => page.close())).toEqual(EXPECTED_WITH_END);
+  });
+
+  test('a tab, over CDP', async () => {
+    const merge = new Merge();
+    const browsers = new Browsers(merge, { cdp: [world.browser.wsEndpoint()], warn() {} });
+    onTestFinished(() => browsers.close());
+    const page = await browsers.openTrusted(new URL(world.site.page(SCRIPT + STANDARD)));
+    await expect.poll(() => merge.tools(page).length).toBe(6);
+    expect(await exercise(merge.tools(page)[0].source, page.close)).toEqual(EXPECTED_WITH_END);
+  });
+});

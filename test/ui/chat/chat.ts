@@ -1,0 +1,70 @@
+import { afterAll, afterEach, expect } from 'vitest';
+import { launchChromium } from '../../support/chromium.js';
+import { scriptModel } from '../../support/model.js';
+import { startSite } from '../../support/site.js';
+
+export const CHAT_SCRIPT = '<script src="/dist/pagewire.chat.js"></script>';
+export const PAGE_SCRIPT = '<script src="/dist/pagewire.page.js" data-allow-insecure></script>';
+
+/** A script that registers tools, given as source text. Each run is noted in `runs`. */
+export const register = (...tools) => `<script>
+  window.runs = [];
+  for (const { execute = () => 'ok', ...tool } of [${tools}])
+    document.modelContext.registerTool({ description: 'A tool', ...tool, execute(input, options) {
+      runs.push([tool.name, input]);
+      return execute(input, options);
+    } });
+</script>`;
+
+/** One browser and one site for a test file. Every test fails on an uncaught error in its page. */
+export async function chatTests(browserOptions) {
+  const [site, browser] = await Promise.all([startSite(), launchChromium(browserOptions)]);
+  const [pages, errors] = [[], []];
+  afterEach(async () => {
+    await Promise.all(pages.splice(0).map((page) => page.close()));
+    expect(errors.splice(0)).toEqual([]);
+  });
+  afterAll(() => browser.close().finally(site.close));
+
+  async function visit(url, prepare) {
+    const page = await browser.newPage();
+    pages.push(page);
+    page.on('pageerror', (error) => errors.push(error.message));
+    await prepare?.(page);
+    await page.goto(url);
+    const inside = (selector) => `pagewire-chat >>> ${selector}`;
+    const part = (name) => inside(`[part~="${name}"]`);
+    const textsOf = (name) =>
+      [...document.querySelector('pagewire-chat').shadowRoot.querySelectorAll(`[part~="${name}"]`)].map(
+        (each) => each.textContent,
+      );
+    return {
+      page,
+      inside,
+      part,
+      send: (text = 'Go') => page.$eval('pagewire-chat', (chat, message) => chat.send(message), text),
+      async type(text = 'Go') {
+        await page.type(part('input'), text);
+        await page.keyboard.press('Enter');
+      },
+      click: (name) => page.locator(part(name)).click(),
+      texts: (name) => page.evaluate(textsOf, name),
+      isShown: (name) => page.$eval(part(name), (each) => each.checkVisibility()),
+      runs: () => page.evaluate('runs'),
+    };
+  }
+
+  /** A model with these replies, and the markup of a chat that uses it. */
+  function chatWith(replies, { provider = 'openai', attributes = '' } = {}) {
+    const model = scriptModel(site, provider, replies);
+    const tag = `<pagewire-chat endpoint="${model.path}" provider="${provider}" model="m" ${attributes}></pagewire-chat>`;
+    return { model, markup: CHAT_SCRIPT + tag };
+  }
+
+  async function open(html, replies, { at, headers, prepare, after = '', ...options } = {}) {
+    const { model, markup } = chatWith(replies, options);
+    return { model, ...(await visit(site.page({ body: html + markup + after, headers }, at), prepare)) };
+  }
+
+  return { site, browser, visit, chatWith, open };
+}
