@@ -8,8 +8,6 @@ export default defineConfig({
     globalSetup: ['test/wordpress/global-setup.ts'],
     // Most files run a browser of their own, which wants a core or two.
     maxWorkers: 2,
-    // Browsers on a busy machine miss a deadline now and then. The report names each test that needed its second try.
-    retry: process.env.SOAK_CALLS ? 0 : 1,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000, interval: 50 } },

@@ -1,3 +1,4 @@
 export { type ErrorCode, PagewireError } from './core/errors.js';
 export type { Annotations, JsonObject, Outcome } from './core/tool.js';
-export { createPagewire, type PageInfo, type PageTool, type Pagewire, type PagewireOptions } from './host/pagewire.js';
+export type { PagewireOptions } from './host/options.js';
+export { createPagewire, type PageInfo, type PageTool, type Pagewire } from './host/pagewire.js';

@@ -12,19 +12,7 @@ const minifiedCss = {
   },
 };
 
-/** marked's last lines set up its HTML renderer, which keeps it in a bundle that needs only the lexer. */
-const lexerOnly = {
-  name: 'lexer-only',
-  setup(build) {
-    build.onLoad({ filter: /marked\.esm\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(
-        /var \w+=new \w+;function .*export\{.*?(\w+ as Lexer).*?(\w+ as Tokenizer).*/,
-        'export{$1,$2}',
-      ),
-    }));
-  },
-};
-const plugins = [minifiedCss, lexerOnly];
+const plugins = [minifiedCss];
 
 export default [
   { entryPoints: ['src/ui/chat/script.ts'], outfile: 'dist/pagewire.chat.js', format: 'iife', plugins },

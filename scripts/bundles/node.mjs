@@ -1,15 +1,14 @@
 export default [
   {
-    entryPoints: ['src/page/entries/injected.ts'],
-    outfile: 'dist/injected.js',
-    format: 'iife',
-    globalName: 'injected',
-  },
-  {
     entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
     outdir: 'dist',
     platform: 'node',
     format: 'esm',
+    // Node reads a source map only when it is told to, so functions keep their names in the bundle too.
+    minify: false,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    sourcemap: true,
     // Each command loads only its own chunks, which keeps start-up short.
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',

@@ -1,11 +1,12 @@
 import { batch } from '../core/batch.js';
 import { unknownTool } from '../core/errors.js';
+import type { Frame, Page } from '../core/page.js';
 import type { Tool } from '../core/tool.js';
-import type { CallLog, CallRecord, ToolStats } from '../hub/call-log.js';
-import type { ConsentRequest, Consents } from '../hub/consents.js';
+import type { CallRecord, ToolStats } from '../hub/call-log.js';
+import type { CallOptions } from '../hub/calls.js';
+import type { ConsentRequest } from '../hub/consents.js';
 import { errorResult, type ToolResult, toResult } from '../hub/content.js';
-import type { Frame, Page } from '../hub/directory.js';
-import type { Guard } from '../hub/hub.js';
+import type { Hub } from '../hub/hub.js';
 import { ruleAgainst } from '../hub/policy.js';
 import type { Finding } from './finding.js';
 import { findingsOf } from './page-findings.js';
@@ -32,21 +33,20 @@ export interface Inspection {
   consents: ConsentRequest[];
 }
 
-export interface Inspected {
-  guard: Guard;
-  log: CallLog;
-  /** Given only for a watcher who may answer. */
-  consents?: Consents;
-}
-
-/** Sends everything, and then what changes. Nothing piles up behind a slow `send`: the next update has the latest. */
+/**
+ * Sends everything, and then what changes. Nothing piles up behind a slow `send`: the next update has the latest.
+ * Only a watcher who is a person gets the questions.
+ */
 export function watchInspection(
-  { guard, log, consents }: Inspected,
+  hub: Hub,
   send: (update: Partial<Inspection>) => unknown,
+  isPerson = false,
 ): () => void {
+  const { log } = hub;
+  const consents = isPerson ? hub.consents : undefined;
   const sentCalls = new WeakSet<CallRecord>();
   const readers = {
-    pages: (): PageView[] => pagesOf(guard).map((page) => viewOf(guard, page)),
+    pages: (): PageView[] => pagesOf(hub).map((page) => viewOf(hub, page)),
     calls: (): CallRecord[] => log.calls().filter((call) => !sentCalls.has(call) && sentCalls.add(call)),
     stats: (): ToolStats[] => log.stats(),
     consents: (): ConsentRequest[] => consents?.waiting() ?? [],
@@ -64,7 +64,7 @@ export function watchInspection(
   updates.request();
   const stops = [
     updates.stop,
-    guard.merge.onChange(() => changed('pages')),
+    hub.directory.onChange(() => changed('pages')),
     log.onCall(() => changed('calls', 'stats')),
     consents?.watch(() => changed('consents')),
   ];
@@ -75,29 +75,29 @@ export function watchInspection(
 
 /** Calls a tool for an inspector, and answers with just what an agent would get. */
 export async function tryTool(
-  guard: Guard,
+  hub: Hub,
   ref: string,
   input: unknown,
-  options: { signal: AbortSignal; consent?: boolean },
+  options: Pick<CallOptions, 'signal' | 'approve'>,
 ): Promise<ToolResult> {
   try {
-    const placed = guard.merge.byRef(ref);
+    const placed = hub.directory.byRef(ref);
     if (!placed) throw unknownTool(ref);
-    return toResult(await guard.call(placed, input, { ...options, caller: 'inspector' }));
+    return toResult(await hub.call(placed, input, { ...options, caller: 'inspector' }));
   } catch (cause) {
     return errorResult(cause);
   }
 }
 
-function pagesOf(guard: Guard): Page[] {
-  return [...new Set([...guard.pages(), ...guard.tools().map(({ page }) => page)])];
+function pagesOf(hub: Hub): Page[] {
+  return [...new Set([...hub.pages(), ...hub.tools().map(({ page }) => page)])];
 }
 
-function viewOf({ merge, policy }: Guard, page: Page): PageView {
+function viewOf({ directory, policy }: Hub, page: Page): PageView {
   const { id, kind, url, title } = page;
-  const frames = merge.frames(page).map((frame) => ({
+  const frames = directory.frames(page).map((frame) => ({
     ...frame,
-    tools: merge
+    tools: directory
       .tools(page)
       .filter((placed) => placed.frame === frame)
       .map((placed) => {
@@ -105,5 +105,5 @@ function viewOf({ merge, policy }: Guard, page: Page): PageView {
         return { ref, listedName, tool, hiddenBy: ruleAgainst(policy, placed) };
       }),
   }));
-  return { id, kind, url, title, canClose: Boolean(page.close), frames, findings: findingsOf(merge, page) };
+  return { id, kind, url, title, canClose: Boolean(page.close), frames, findings: findingsOf(directory, page) };
 }

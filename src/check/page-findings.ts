@@ -1,7 +1,7 @@
-import { REFUSALS } from '../core/faults.js';
-import type { Route, Tool } from '../core/tool.js';
-import type { Frame, Merge, Page } from '../hub/directory.js';
-import { isInsecureOrigin } from '../hub/hints.js';
+import type { Frame, Page } from '../core/page.js';
+import { isInsecureOrigin } from '../core/page.js';
+import type { Fault, Route, Tool } from '../core/tool.js';
+import type { Directory } from '../hub/directory.js';
 import { error, type Finding, note, SEVERITIES, warning } from './finding.js';
 import { duplicates, toolFindings } from './tool-findings.js';
 
@@ -10,6 +10,14 @@ const COSTLY_TOKENS = 10_000;
 /** GitHub Copilot's cap, the lowest among the common clients. */
 const MOST_TOOLS_EVERYWHERE = 128;
 const REGISTER = 'Register with document.modelContext.registerTool';
+
+const FIXES: Record<Fault['kind'], string> = {
+  duplicate: 'Give it a name of its own, or withdraw the earlier tool first by aborting its signal.',
+  name: 'Rename it with 1 to 64 letters, digits, "_" and "-".',
+  description: 'Say what the tool does, and when to use it. In a form, that is the tooldescription attribute.',
+  'left-out': 'Correct the registration that it names.',
+  document: 'See that the page and its frames load, in a browser that has WebMCP.',
+};
 
 const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | 'fix'>>> = {
   legacy: {
@@ -33,12 +41,12 @@ const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | '
 const knownFindings = new WeakMap<Tool, Finding[]>();
 
 /** Everything that stands between a page's tools and agents, gravest first. */
-export function findingsOf(merge: Merge, page: Page): Finding[] {
-  const placed = merge.tools(page);
+export function findingsOf(directory: Directory, page: Page): Finding[] {
+  const placed = directory.tools(page);
   const tools = placed.map(({ tool }) => tool);
   const findings = [
-    ...merge.problems(page).map(problemFinding),
-    ...merge.frames(page).flatMap(frameFindings),
+    ...directory.faults(page).map(faultFinding),
+    ...directory.frames(page).flatMap(frameFindings),
     ...tools.flatMap((tool) => {
       const own = knownFindings.get(tool) ?? [...toolFindings(tool)];
       knownFindings.set(tool, own);
@@ -51,14 +59,8 @@ export function findingsOf(merge: Merge, page: Page): Finding[] {
   return SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
 }
 
-function problemFinding(problem: string): Finding {
-  const [, name, cause] = /^"(.*)" is left out: (.*)\.$/s.exec(problem) ?? [];
-  const tools = name === undefined ? [] : [name];
-  const [rule, refusal] = Object.entries(REFUSALS).find(([, each]) => each.cause === cause) ?? [];
-  if (rule && refusal) return error(rule, problem, refusal.fix, tools);
-  if (/left out|can't be read/.test(problem))
-    return error('left-out', problem, 'Correct the registration that it names.', tools);
-  return warning('document', problem, 'See that the page and its frames load, in a browser that has WebMCP.');
+function faultFinding({ kind, text, tool }: Fault): Finding {
+  return (kind === 'document' ? warning : error)(kind, text, FIXES[kind], tool === undefined ? [] : [tool]);
 }
 
 function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {

@@ -62,7 +62,7 @@ withModelFlags(
 )
   .description('serve MCP at /mcp, REST at /webmcp/ and the inspector at /')
   .argument('[url...]', 'pages to open at the start')
-  .option('--watch-refusals', 'wrap registerTool in pages, so that findings name what the browser refuses')
+  .option('--watch-refusals', 'with --cdp, wrap registerTool in pages, so that findings name what the browser refuses')
   .addHelpText('after', '\nPAGEWIRE_TOKEN sets the bearer token. Without it, a random one is printed.')
   .addHelpText('after', MODEL_KEY_HELP)
   .action(async (urls, flags) => (await import('./commands/serve.js')).serve(urls, flags));
@@ -74,7 +74,7 @@ withPlaygroundFlags(withAgentFlags(withBrowserFlags(program.command('playground'
     'after',
     '\nPAGEWIRE_TOKEN sets the bearer token. PAGEWIRE_CACHE names the folder for PHP and WordPress.',
   )
-  .action(async (flags) => (await import('./commands/playground.js')).playground(flags));
+  .action(async (flags) => (await import('./commands/serve.js')).serve([], { ...flags, playground: true }));
 
 withBrowserFlags(program.command('check'))
   .description("find what stands between a page's tools and agents; exit 1 on an error")

@@ -1,20 +1,27 @@
-/** Why a registry drops a tool, by the rule of the finding that reports it. */
-export const REFUSALS = {
-  duplicate: {
-    cause: 'another tool of its document has that name',
-    fix: 'Give it a name of its own, or withdraw the earlier tool first by aborting its signal.',
-  },
-  name: {
-    cause: 'the browser refuses its name',
-    fix: 'Rename it with 1 to 64 letters, digits, "_" and "-".',
-  },
-  description: {
-    cause: 'it has no description',
-    fix: 'Say what the tool does, and when to use it. In a form, that is the tooldescription attribute.',
-  },
-} as const;
+import { messageOf } from './errors.js';
+import { MAX_NAME_LENGTH } from './limits.js';
+import type { Fault, JsonObject, ToolSource } from './tool.js';
+import { FAULT_KINDS } from './tool.js';
 
-/** A sentence for a source's `problems`. */
-export function leftOut(name: string, cause: string): string {
-  return `"${name}" is left out: ${cause}.`;
+export const MOST_FAULTS = 20;
+const LONGEST_TEXT = 600;
+
+export function leftOut(tool: string, cause: string, kind: Fault['kind'] = 'left-out'): Fault {
+  return { kind, tool, text: `"${tool}" is left out: ${cause}.` };
+}
+
+/** Reads what a page reports: faults, or the bare sentences that older page scripts and users' sources give. */
+export function readFaults(reported: unknown): Fault[] {
+  return (Array.isArray(reported) ? reported.slice(0, MOST_FAULTS) : []).map((claimed) => {
+    const { kind, tool, text = claimed } = Object(claimed) as JsonObject;
+    return {
+      kind: FAULT_KINDS.find((known) => known === kind) ?? 'left-out',
+      tool: typeof tool === 'string' ? tool.slice(0, MAX_NAME_LENGTH) : undefined,
+      text: messageOf(text).slice(0, LONGEST_TEXT),
+    };
+  });
+}
+
+export function faultsOf(source: ToolSource): readonly Fault[] {
+  return source.faults?.() ?? readFaults(source.problems?.());
 }

@@ -1,3 +1,5 @@
+import { MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from './limits.js';
+
 /** Whether a value nests deeper than `levels`. It stops there, so it is safe on any value. */
 export function deeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || !value) return false;
@@ -17,4 +19,13 @@ export function valueOfText(text: unknown): unknown {
   } catch {
     return text;
   }
+}
+
+/** The beginning of a value, for a log. */
+export function excerpt(value: unknown): string {
+  if (deeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
+  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  if (text.length <= MAX_LOGGED_TEXT) return text;
+  // A slice would keep the whole text alive, and a clone does not.
+  return structuredClone(`${text.slice(0, MAX_LOGGED_TEXT)}… (${text.length} characters in all)`);
 }

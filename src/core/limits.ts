@@ -11,6 +11,9 @@ export const MAX_INPUT_SIZE = 4_194_304;
 export const MAX_VALUE_DEPTH = 256;
 /** Below the 10 MiB at which MCP clients drop a stdio connection. In UTF-8 bytes where it leaves as MCP. */
 export const MAX_RESULT_SIZE = 8_388_608;
+/** Of one outcome: how many notes, and how long each one, or the address that it went to, may be. */
+export const MAX_NOTES = 20;
+export const MAX_NOTE_LENGTH = 2048;
 export const MAX_CDP_MESSAGE_SIZE = 67_108_864;
 /** Of one list in a built-in tool's answer, which names the next part. Clients stop at about 25,000 tokens. */
 export const MAX_ANSWERED_LIST_SIZE = 40_000;

@@ -1,7 +1,8 @@
 import { messageOf, PagewireError } from './errors.js';
 import { deeperThan } from './json.js';
-import { MAX_RESULT_SIZE, MAX_VALUE_DEPTH } from './limits.js';
+import { MAX_NOTE_LENGTH, MAX_NOTES, MAX_RESULT_SIZE, MAX_VALUE_DEPTH } from './limits.js';
 import type { JsonObject, Outcome } from './tool.js';
+import { unlessAborted } from './waiting.js';
 
 const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 
@@ -39,23 +40,18 @@ export function failed(thrown: unknown): Outcome {
 
 /** Reads an outcome that came from a page. */
 export function readOutcome(claimed: unknown): Outcome {
-  const { status, output, errorText } = Object(claimed) as JsonObject;
+  const { status, output, errorText, navigatedTo, notes } = Object(claimed) as JsonObject;
   if (!STATUSES.includes(status)) return failed("The page's result can't be read.");
-  if (status === 'error') return failed(errorText);
-  return status === 'completed' ? completed(output) : { status: status as Outcome['status'] };
+  let outcome: Outcome = { status: status as Outcome['status'] };
+  if (status === 'error') outcome = failed(errorText);
+  if (status === 'completed') outcome = completed(output);
+  if (typeof navigatedTo === 'string') outcome.navigatedTo = navigatedTo.slice(0, MAX_NOTE_LENGTH);
+  const texts = Array.isArray(notes) ? notes.slice(0, MAX_NOTES).filter((note) => typeof note === 'string') : [];
+  if (texts.length) outcome.notes = texts.map((note) => note.slice(0, MAX_NOTE_LENGTH));
+  return outcome;
 }
 
 /** Settles as `work` does, or as canceled as soon as the signal aborts. After an abort, `work` is never begun. */
 export async function unlessCanceled(signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome> {
-  if (signal.aborted) return { status: 'canceled' };
-  let cancel!: () => void;
-  try {
-    return await new Promise<Outcome>((resolve, reject) => {
-      cancel = () => resolve({ status: 'canceled' });
-      signal.addEventListener('abort', cancel);
-      work().then(resolve, reject);
-    });
-  } finally {
-    signal.removeEventListener('abort', cancel);
-  }
+  return (await unlessAborted(signal, work)) ?? { status: 'canceled' };
 }

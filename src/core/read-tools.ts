@@ -1,4 +1,5 @@
 import { messageOf } from './errors.js';
+import { leftOut, MOST_FAULTS } from './faults.js';
 import { deeperThan } from './json.js';
 import {
   MAX_DESCRIPTION_SIZE,
@@ -8,46 +9,46 @@ import {
   MAX_SCHEMA_SIZE,
   MAX_TOOLS_PER_DOCUMENT,
 } from './limits.js';
+import type { Fault } from './tool.js';
 import { HINTS, isObject, type JsonObject, ROUTES, type Tool } from './tool.js';
 
 export interface Listing {
   tools: Tool[];
-  problems: string[];
+  faults: Fault[];
 }
-
-const MOST_PROBLEMS = 20;
 
 /**
  * Makes plain, bounded tools of entries that nobody vetted. A bad entry costs only itself, and the first
- * entry with a name keeps it. `reported` are the problems that came with the entries.
+ * entry with a name keeps it.
  */
-export function readTools(entries: readonly unknown[], reported?: unknown): Listing {
+export function readTools(entries: readonly unknown[]): Listing {
   const tools = new Map<string, Tool>();
-  const problems = (Array.isArray(reported) ? reported.slice(0, MOST_PROBLEMS) : []).map((text) =>
-    messageOf(text).slice(0, 600),
-  );
+  const faults: Fault[] = [];
+  const report = (text: string): unknown => faults.push({ kind: 'left-out', text });
   let size = 0;
   for (const entry of entries.slice(0, MAX_TOOLS_PER_DOCUMENT)) {
-    let label = 'A tool';
+    let name: string | undefined;
     try {
-      const { name } = entry as JsonObject;
-      if (typeof name !== 'string' || !name) throw 'it has no name';
-      if (tools.has(name)) continue;
-      label = `"${within(name, MAX_NAME_LENGTH, 'its name')}"`;
+      const claimed = (entry as JsonObject).name;
+      if (typeof claimed !== 'string' || !claimed) throw new TypeError('it has no name');
+      if (tools.has(claimed)) continue;
+      name = within(claimed, MAX_NAME_LENGTH, 'its name');
       const tool = readTool(name, entry as JsonObject);
       size += JSON.stringify(tool).length;
       if (size > MAX_LIST_SIZE) {
-        problems.push(`Tools from ${label} on are left out: the list is over ${MAX_LIST_SIZE} characters.`);
+        report(`Tools from "${name}" on are left out: the list is over ${MAX_LIST_SIZE} characters.`);
         break;
       }
       tools.set(name, tool);
-    } catch (cause) {
-      if (problems.length < MOST_PROBLEMS) problems.push(`${label} is left out: ${messageOf(cause).slice(0, 200)}.`);
+    } catch (thrown) {
+      if (faults.length >= MOST_FAULTS) continue;
+      const cause = messageOf(thrown).slice(0, 200);
+      if (name) faults.push(leftOut(name, cause));
+      else report(`A tool is left out: ${cause}.`);
     }
   }
-  if (entries.length > MAX_TOOLS_PER_DOCUMENT)
-    problems.push(`Tools past the first ${MAX_TOOLS_PER_DOCUMENT} are left out.`);
-  return { tools: [...tools.values()], problems };
+  if (entries.length > MAX_TOOLS_PER_DOCUMENT) report(`Tools past the first ${MAX_TOOLS_PER_DOCUMENT} are left out.`);
+  return { tools: [...tools.values()], faults };
 }
 
 function readTool(name: string, entry: JsonObject): Tool {
@@ -69,6 +70,7 @@ function readTool(name: string, entry: JsonObject): Tool {
   const route = ROUTES.find((known) => known === via);
   if (route) tool.via = route;
   if (entry.mirrored === true) tool.mirrored = true;
+  if (entry.hintsLost === true) tool.hintsLost = true;
   return tool;
 }
 
@@ -77,11 +79,11 @@ function readSchema(schema: unknown): JsonObject | undefined {
   // Chrome before 154 lists a schema as JSON text.
   const text = typeof schema === 'string' ? schema : JSON.stringify(schema);
   const copy: unknown = JSON.parse(within(text ?? 'null', MAX_SCHEMA_SIZE, 'its schema'));
-  if (deeperThan(copy, MAX_SCHEMA_DEPTH)) throw `its schema is over ${MAX_SCHEMA_DEPTH} levels deep`;
+  if (deeperThan(copy, MAX_SCHEMA_DEPTH)) throw new RangeError(`its schema is over ${MAX_SCHEMA_DEPTH} levels deep`);
   return isObject(copy) ? copy : undefined;
 }
 
 function within(text: string, limit: number, what: string): string {
-  if (text.length > limit) throw `${what} is over ${limit} characters`;
+  if (text.length > limit) throw new RangeError(`${what} is over ${limit} characters`);
   return text;
 }

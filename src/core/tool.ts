@@ -30,6 +30,8 @@ export interface Tool {
   via?: Route;
   /** The tool belongs to a child frame, and this document passes calls on. */
   mirrored?: boolean;
+  /** It is known only through a registry that drops `destructiveHint`, so it may have been given one. */
+  hintsLost?: boolean;
 }
 
 /** How a call ended. A tool's failure is an outcome; the bridge's own is a `PagewireError`. */
@@ -45,6 +47,16 @@ export interface Outcome {
   notes?: string[];
 }
 
+/** `duplicate`, `name` and `description` are why a registry refuses a tool. `document` is about no one tool. */
+export const FAULT_KINDS = ['duplicate', 'name', 'description', 'left-out', 'document'] as const;
+
+/** Something that keeps tools out of a list. Code goes by its kind, and people by its text. */
+export interface Fault {
+  kind: (typeof FAULT_KINDS)[number];
+  text: string;
+  tool?: string;
+}
+
 /** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */
 export interface ToolSource {
   /** The current list, from memory. The array is replaced on a change, never altered. */
@@ -55,8 +67,14 @@ export interface ToolSource {
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
   /** Why tools were left out of the list, as sentences. */
   problems?(): readonly string[];
+  /** The same with their kinds. pagewire's own sources give these instead. */
+  faults?(): readonly Fault[];
 }
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isConsequential({ annotations }: Tool): boolean {
+  return Boolean(annotations?.consequentialHint || annotations?.destructiveHint);
 }

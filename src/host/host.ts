@@ -1,83 +1,98 @@
-import { beforeExit } from '../cli/exit.js';
-import type { BrowserFlags } from '../cli/flags/browser.js';
-import { type PolicyFlags, policyOf } from '../cli/flags/policy.js';
-import { warn } from '../cli/terminal.js';
 import { messageOf, PagewireError } from '../core/errors.js';
-import { Consents } from '../hub/consents.js';
-import { Merge, type Page, type PageOpener } from '../hub/directory.js';
-import { Guard } from '../hub/hub.js';
-import { interrupt } from '../node/interrupt.js';
+import type { Page } from '../core/page.js';
+import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
+import { Directory } from '../hub/directory.js';
+import { Hub } from '../hub/hub.js';
+import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
 import { Browsers } from '../sources/cdp/browsers.js';
-import type { ScriptOptions } from '../sources/cdp/page-scripts.js';
-import { readUrl, readUrlOrFile } from '../sources/cdp/url.js';
+import { readUrlOrFile } from '../sources/cdp/url.js';
+import { interrupt } from './interrupt.js';
+import type { Addresses, HostOptions, Wiring } from './options.js';
+import type { Server } from './server.js';
 
-export interface Bridge {
-  merge: Merge;
-  guard: Guard;
-  browsers: Browsers;
-  /** Opens pages for agents, within the policy. */
-  opener: PageOpener;
-  consents: Consents;
+export interface Host {
+  hub: Hub;
+  /** Resolves when all that the options ask for is running. If a part can't start, everything is closed. */
+  ready: Promise<Addresses & { modelOrigins?: string[] }>;
+  /** Opens a URL or a file that the user named, whatever the policy lets agents open. */
+  open(typed: string): Promise<Page>;
+  close(): Promise<void>;
 }
 
-/** Wires the parts together from the flags. No browser starts until a page is opened. */
-export function createBridge(flags: BrowserFlags & PolicyFlags, scripts: ScriptOptions = {}): Bridge {
-  if (flags.cdp && flags.profile) {
-    throw new PagewireError(
-      'invalid_input',
-      '--cdp attaches to a browser that has its own profile. Leave out --profile.',
-    );
+/**
+ * The only place that wires Node's parts together, for `createPagewire` and for every command. A part is loaded when
+ * an option asks for it, and no browser starts until a page is opened.
+ */
+export function createHost(options: HostOptions): Host {
+  const { timeoutMs, approve, warn = () => {}, port = options.playground ? PLAYGROUND_PORT : DEFAULT_PORT } = options;
+  assertSound(options);
+  const policy = readPolicy(options.policy);
+  const firstPages = options.pages?.map(readUrlOrFile) ?? [];
+  const directory = new Directory();
+  directory.names.reserve(BUILT_IN_PREFIX);
+  const browsers = new Browsers(directory, { ...options, intercepts: options.watchRefusals || needsHints(policy) });
+  const hub = new Hub({
+    directory,
+    opener: browsers,
+    policy,
+    timeoutMs,
+    interrupt,
+    approve:
+      approve &&
+      (({ placed: { tool, frame }, input, signal }) =>
+        approve({ tool: tool.name, description: tool.description, origin: frame.origin, input, signal })),
+  });
+
+  const cleanUps: (() => unknown)[] = [() => browsers.close()];
+  let closing: Promise<void> | undefined;
+  const run = (cleanUp: () => unknown): Promise<unknown> => Promise.allSettled([(async () => cleanUp())()]);
+  const onClose = (cleanUp: () => unknown): unknown => (closing ? run(cleanUp) : cleanUps.push(cleanUp));
+  function close(): Promise<void> {
+    closing ??= (async () => {
+      for (const cleanUp of cleanUps) await run(cleanUp);
+    })();
+    return closing;
   }
-  const merge = new Merge();
-  const consents = new Consents();
-  const timeoutMs = flags.timeout && flags.timeout * 1000;
-  const guard = new Guard(merge, { timeoutMs, interrupt, policy: policyOf(flags), consents });
-  const { headless, browser, profile, cdp, legacyAlias, inject } = flags;
-  const browsers = new Browsers(merge, {
-    headless,
-    browser,
-    profile,
-    cdp,
-    legacyAlias,
-    ...scripts,
-    keepsHints: flags.confirm === 'consequential',
-    inject,
-    browserArgs: flags.browserArg,
-    cdpHeaders: flags.cdpHeader,
-    allowSchemes: flags.allowScheme,
-    warn,
+
+  async function openFirstPages(): Promise<void> {
+    if (options.serve || options.stdio) await browsers.reconnect();
+    for (const url of firstPages) await browsers.open(url).catch((error) => warn(messageOf(error)));
+  }
+
+  const ready = start({ hub, options, port, warn, onClose }, firstPages, openFirstPages).catch(async (error) => {
+    await close();
+    throw error;
   });
-  beforeExit(() => browsers.close());
-  const opener: PageOpener = {
-    open: (typed, signal) => guard.open(readUrl(typed).href, () => browsers.open(typed, signal)),
-    reconnect: () => browsers.reconnect(),
-  };
-  return { merge, guard, browsers, opener, consents };
+  // A program need not look at it: its first call fails in the same way.
+  ready.catch(() => {});
+  return { hub, ready, open: async (typed) => browsers.open(readUrlOrFile(typed)), close };
 }
 
-/** Opens the one page that a command is about. */
-export function openPage({ browsers }: Bridge, typed: string): Promise<Page> {
-  return browsers.openTrusted(readUrlOrFile(typed));
+async function start(wiring: Wiring, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {
+  const { hub, options, warn } = wiring;
+  const { serve, relay, model, stdio, directTools = true } = options;
+  const serving = serve && (await import('./server.js'));
+  // Where another pagewire's relay holds the port, this one shares its tabs and serves HTTP on a free port.
+  let server: Server | undefined = await serving?.startServer(wiring, { mayBeTaken: Boolean(relay) });
+  const playground = options.playground && (await (await import('./playground.js')).addPlayground(wiring, server));
+  const relayPort = playground?.port ?? (relay && (await (await import('./relay.js')).relayTabs(wiring, server)));
+  server ??= await serving?.startServer({ ...wiring, port: 0 });
+  const modelOrigins = model && server?.addModel(model, firstPages);
+
+  const opened = openFirstPages();
+  if (stdio) {
+    // The client gets its answers at once. Its list waits for the pages, and only its calls for the playground.
+    void (await import('../fronts/mcp/stdio.js')).serveMcpOnStdio({ hub, directTools, ready: opened }).then(stdio);
+    playground?.open().catch((cause) => warn(messageOf(cause)));
+  } else await Promise.all([opened, playground?.open()]);
+  return { ...server?.addresses, relayPort, playgroundUrl: playground?.url, modelOrigins };
 }
 
-/** Attaches, and opens a server's first pages in order. One that fails is reported, and the server goes on. */
-export function openFirstPages({ browsers }: Bridge, typed: readonly string[]): Promise<void> {
-  const urls = typed.map(readUrlOrFile);
-  return browsers.reconnect().then(async () => {
-    for (const url of urls) await browsers.openTrusted(url).catch((error) => warn(messageOf(error)));
-  });
-}
-
-/** Resolves as soon as `isThere` holds, or after `seconds`: some pages register their tools after they have loaded. */
-export function waitForTools({ merge }: Bridge, seconds: number, isThere: () => boolean): Promise<void> {
-  return new Promise((resolve) => {
-    const finish = (): void => {
-      clearTimeout(timer);
-      stopListening();
-      resolve();
-    };
-    const timer = setTimeout(finish, seconds * 1000);
-    const stopListening = merge.onChange(() => isThere() && finish());
-    if (isThere()) finish();
-  });
+function assertSound({ cdp, profile, timeoutMs }: HostOptions): void {
+  if (cdp?.length && profile) {
+    const message = '--cdp attaches to a browser that has its own profile. Leave out --profile.';
+    throw new PagewireError('invalid_input', message);
+  }
+  if (timeoutMs !== undefined && !(timeoutMs > 0))
+    throw new PagewireError('invalid_input', `timeoutMs is ${timeoutMs}. Give milliseconds above 0, or Infinity.`);
 }

@@ -1,24 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { InvalidArgumentError } from 'commander';
-import { asUsageError } from '../cli/flags/policy.js';
 import { messageOf } from '../core/errors.js';
 import { urlPattern } from '../hub/patterns.js';
 import { packageFile } from '../node/package-file.js';
 import type { Injection } from '../sources/cdp/page-scripts.js';
 
-/** Reads `<url pattern>=<file.js>`. A pattern's query may hold "=" too, so the last one divides. */
-export function collectInjection(typed: string, earlier: Injection[] = []): Injection[] {
-  const [, pattern, file] = /^(.+)=\s*(.+?)\s*$/.exec(typed) ?? [];
-  if (!pattern || !file) throw new InvalidArgumentError('Write it like example.com=tools.js.');
-  return asUsageError(() => {
-    const source = readFileSync(file, 'utf8').replace(/^\uFEFF?(#!.*)?/, '');
-    // In the page, a syntax error would pass in silence.
-    checkSyntax(source, file);
-    const prelude = readFileSync(packageFile('dist/before-injection.js'), 'utf8');
-    const whole = `await (() => {${prelude}\nreturn bundle.ready();})();\nawait (async () => {\n${source}\n})();`;
-    return [...earlier, { pattern: urlPattern(pattern), source: whole }];
-  });
+/** The user's script in a file, for pages whose URL matches. */
+export function readInjection(pattern: string, file: string): Injection {
+  const source = readFileSync(file, 'utf8').replace(/^\uFEFF?(#!.*)?/, '');
+  // In the page, a syntax error would pass in silence.
+  checkSyntax(source, file);
+  const prelude = readFileSync(packageFile('dist/before-injection.js'), 'utf8');
+  const whole = `await (() => {${prelude}\nreturn bundle.ready();})();\nawait (async () => {\n${source}\n})();`;
+  return { pattern: urlPattern(pattern), source: whole };
 }
 
 function checkSyntax(source: string, filename: string): void {

@@ -1,21 +1,9 @@
+import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
-import { Merge, type Page, type PlacedTool } from '../hub/directory.js';
-import { Guard } from '../hub/hub.js';
-import { interrupt } from '../node/interrupt.js';
-import { Browsers } from '../sources/cdp/browsers.js';
+import type { PlacedTool } from '../hub/directory.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
-
-/** Each means what the command's flag of that name does. */
-export interface PagewireOptions {
-  headless?: boolean;
-  browser?: string;
-  browserArgs?: readonly string[];
-  profile?: string;
-  cdp?: readonly string[];
-  cdpHeaders?: Record<string, string>;
-  legacyAlias?: boolean;
-  timeoutMs?: number;
-}
+import { createHost } from './host.js';
+import type { Addresses, PagewireOptions } from './options.js';
 
 export interface PageInfo {
   id: number;
@@ -35,6 +23,8 @@ export interface PageTool {
 }
 
 export interface Pagewire {
+  /** Resolves when the relay, the playground and the server are running, as far as they were asked for. */
+  ready: Promise<Addresses>;
   /** Opens a URL or an HTML file in a new tab, and resolves once its tools are listed. */
   open(url: string): Promise<PageInfo>;
   pages(): Promise<PageInfo[]>;
@@ -48,29 +38,30 @@ export interface Pagewire {
   close(): Promise<void>;
 }
 
-/** The browser source for programs. No browser starts until a page is opened. */
-export function createPagewire({ timeoutMs, ...options }: PagewireOptions = {}): Pagewire {
-  const merge = new Merge();
-  const guard = new Guard(merge, { timeoutMs, interrupt });
-  const browsers = new Browsers(merge, options);
-  const pageNumbered = (id?: number): Page | undefined => (id === undefined ? undefined : guard.page(id));
+/** pagewire for programs. No browser starts until a page is opened. */
+export function createPagewire(options: PagewireOptions = {}): Pagewire {
+  const { hub, ready, close } = createHost(options);
   return {
-    open: async (url) => pageInfo(await browsers.openTrusted(readUrlOrFile(url))),
+    ready,
+    async open(url) {
+      await ready;
+      return pageInfo(await hub.open(readUrlOrFile(url)));
+    },
     async pages() {
-      await browsers.reconnect();
-      return guard.pages().map(pageInfo);
+      await ready.then(() => hub.reconnect());
+      return hub.pages().map(pageInfo);
     },
     async tools(page) {
-      await browsers.reconnect();
-      return (page === undefined ? guard.listed() : guard.tools(pageNumbered(page))).map(pageTool);
+      await ready.then(() => hub.reconnect());
+      return (page === undefined ? hub.listed() : hub.tools(hub.page(page))).map(pageTool);
     },
     async call(name, input = {}, { page, signal } = {}) {
-      if (!merge.byName(name)) await browsers.reconnect();
-      return guard.call(guard.find(name, pageNumbered(page)), input, { signal });
+      await ready;
+      return hub.call(await hub.find(name, page), input, { signal, caller: 'program' });
     },
-    onChange: merge.onChange,
-    closePage: async (page) => guard.page(page).close?.(),
-    close: () => browsers.close(),
+    onChange: hub.directory.onChange,
+    closePage: async (page) => hub.close(hub.page(page)),
+    close,
   };
 }
 

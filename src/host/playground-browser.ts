@@ -1,11 +1,8 @@
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import open from 'open';
-import { beforeExit } from '../cli/exit.js';
-import type { BrowserFlags } from '../cli/flags/browser.js';
-import type { PlaygroundFlags } from '../cli/flags/playground.js';
-import { warn } from '../cli/terminal.js';
 import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/cdp/launch.js';
+import type { Wiring } from './options.js';
 
 export interface PlaygroundBrowser {
   /** Nobody is there to open a tab, so pagewire does whenever there is none. */
@@ -14,29 +11,33 @@ export interface PlaygroundBrowser {
   open(url: string): Promise<boolean>;
 }
 
-/** The person's own browser, unless the flags describe another. */
-export function playgroundBrowser(flags: BrowserFlags & PlaygroundFlags & { port: number }): PlaygroundBrowser {
-  if (flags.open === false) return { isUnattended: false, open: async () => false };
-  if (!flags.headless && !flags.browser && !flags.profile && !flags.browserArg)
-    return { isUnattended: false, open: openInUsersBrowser };
-  const isUnattended = Boolean(flags.headless) || !hasDisplay();
+/** The person's own browser, unless the options describe another. */
+export function playgroundBrowser({ options: given, port, warn, onClose }: Wiring): PlaygroundBrowser {
+  if (given.playground?.open === false) return { isUnattended: false, open: async () => false };
+  if (!given.headless && !given.browser && !given.profile && !given.browserArgs)
+    return { isUnattended: false, open: (url) => openInUsersBrowser(url, warn) };
+  const isUnattended = Boolean(given.headless) || !hasDisplay();
 
   // The browser for other pages has --profile itself, and two can't share a folder. Storage belongs to a port.
-  const lasting = flags.port ? join(envPaths('pagewire', { suffix: '' }).data, `playground-${flags.port}`) : undefined;
+  const lasting = port ? join(envPaths('pagewire', { suffix: '' }).data, `playground-${port}`) : undefined;
   const options = {
     headless: isUnattended,
-    browser: flags.browser,
+    browser: given.browser,
     browserArgs: [
       '--disable-popup-blocking',
       '--password-store=basic',
       '--use-mock-keychain',
-      ...(flags.browserArg ?? []),
+      ...(given.browserArgs ?? []),
     ],
-    profile: flags.profile ? join(flags.profile, 'playground') : lasting,
+    profile: given.profile ? join(given.profile, 'playground') : lasting,
   };
   let launched: Promise<LaunchedBrowser> | undefined;
   const close = async (): Promise<void> => (await launched?.catch(() => undefined))?.close();
-  beforeExit(close);
+  let isClosed = false;
+  onClose(() => {
+    isClosed = true;
+    return close();
+  });
   return {
     isUnattended,
     async open(url) {
@@ -44,13 +45,14 @@ export function playgroundBrowser(flags: BrowserFlags & PlaygroundFlags & { port
       if (await (await launched?.catch(() => undefined))?.connection.root.tell('Target.createTarget', { url: link }))
         return true;
       await close();
+      if (isClosed) return false;
       launched = launchBrowser(options, link);
       return Boolean(await launched);
     },
   };
 }
 
-async function openInUsersBrowser(url: string): Promise<boolean> {
+async function openInUsersBrowser(url: string, warn: Wiring['warn']): Promise<boolean> {
   const tellWhatToDo = (): void => warn(`If no browser opened, open ${url} yourself, or add --headless.`);
   const opener = await open(url).catch(tellWhatToDo);
   opener?.once('error', tellWhatToDo).once('exit', (code) => code && tellWhatToDo());

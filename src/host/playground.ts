@@ -1,12 +1,8 @@
-import { beforeExit } from '../cli/exit.js';
-import type { BrowserFlags } from '../cli/flags/browser.js';
-import type { PlaygroundFlags } from '../cli/flags/playground.js';
-import type { RelayFlags } from '../cli/flags/relay.js';
-import { warn } from '../cli/terminal.js';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { MAX_RECONNECT_MS, MAX_TAB_WAIT_MS } from '../core/limits.js';
 import { type HttpServer, PortTakenError } from '../http/server.js';
 import { listTab } from '../sources/relay/list-tab.js';
+import { readOrigin } from '../sources/relay/origins.js';
 import { startRelay } from '../sources/relay/relay.js';
 import { readBlueprint } from '../sources/wordpress/blueprint.js';
 import { findRelease } from '../sources/wordpress/release.js';
@@ -16,30 +12,34 @@ import { ensureRuntime } from '../sources/wordpress/set-up.js';
 import { Tabs } from '../sources/wordpress/tabs.js';
 import { APP } from '../wordpress/paths.js';
 import { TOOL_PREFIX } from '../wordpress/tools/definitions.js';
-import type { Bridge } from './host.js';
+import type { Wiring } from './options.js';
 import { playgroundBrowser } from './playground-browser.js';
 
 export interface Playground {
   /** The link of a tab that connects to this process. */
   url: string;
+  port: number;
   /** Sets up what is missing and opens a tab. Where nobody watches, it also waits for the site. */
   open(): Promise<void>;
 }
 
-/** Adds the playground's tools to the bridge. Without a `server`, the relay listens or joins another playground. */
-export async function addPlayground(
-  { merge }: Bridge,
-  flags: BrowserFlags & RelayFlags & PlaygroundFlags,
-  server?: HttpServer,
-): Promise<Playground> {
-  const blueprint = flags.blueprint === undefined ? undefined : await readBlueprint(flags.blueprint);
-  const assets = untilItWorks(() => prepareAssets(flags.wordpress, blueprint));
+/** Adds the playground's tools to the hub. Without a `server`, the relay listens or joins another playground. */
+export async function addPlayground(wiring: Wiring, server?: HttpServer): Promise<Playground> {
+  const {
+    hub: { directory },
+    options,
+    warn,
+    onClose,
+  } = wiring;
+  const { wordpress, blueprint: file } = options.playground ?? {};
+  const blueprint = file === undefined ? undefined : await readBlueprint(file);
+  const assets = untilItWorks(() => prepareAssets(wiring, wordpress, blueprint));
   const ownOrigins = (port: number): string[] => ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${port}`);
   // Port 0 becomes a number only once the relay listens, and no tab can come before that.
-  const origins = [...ownOrigins(flags.port), ...(flags.allowOrigin ?? [])];
+  const origins = [...ownOrigins(wiring.port), ...(options.relay?.origins?.map(readOrigin) ?? [])];
   let isHost = false;
   const relay = await startRelay({
-    port: flags.port,
+    port: wiring.port,
     origins,
     warn,
     server,
@@ -49,7 +49,7 @@ export async function addPlayground(
       mountPlayground(app, assets);
     },
   });
-  beforeExit(relay.close);
+  onClose(relay.close);
   const { port } = relay;
   const base = `http://127.0.0.1:${port}`;
   if (!isHost && !(await fetch(`${base}${APP}/index.html`)).ok) throw new PortTakenError(port);
@@ -58,7 +58,7 @@ export async function addPlayground(
     `${base}/?mcp=yes&mcp-port=${port}${siteId ? `&site=${encodeURIComponent(siteId)}` : ''}`;
 
   const tabs = new Tabs();
-  const browser = playgroundBrowser(flags);
+  const browser = playgroundBrowser(wiring);
   let opening: Promise<void> | undefined;
   let hasOpened = !isHost;
   async function openFirstTab(): Promise<void> {
@@ -72,10 +72,10 @@ export async function addPlayground(
   const expectTab = (): Promise<void> => (opening ??= openFirstTab().finally(() => (opening = undefined)));
   const router = new Router({ tabs, url, expectTab, openTab: browser.open });
 
-  merge.reserve(TOOL_PREFIX);
-  const page = merge.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
-  merge.attach(page, { origin: base, url: url() }, router);
-  relay.onTab((tab) => listTab(merge, tab, ownOrigins(port).includes(tab.origin) ? tabs.add(tab) : tab));
+  directory.names.reserve(TOOL_PREFIX);
+  const page = directory.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
+  directory.attach(page, { origin: base, url: url() }, router);
+  relay.onTab((tab) => listTab(directory, tab, ownOrigins(port).includes(tab.origin) ? tabs.add(tab) : tab));
 
   async function open(): Promise<void> {
     if (isHost) await assets();
@@ -86,12 +86,16 @@ export async function addPlayground(
     if (!sites.length) throw new PagewireError('unavailable', message ?? 'The site did not start.');
     if (message) warn(message);
   }
-  return { url: url(), open };
+  return { url: url(), port, open };
 }
 
-async function prepareAssets(wordpress: string | undefined, blueprint: Assets['blueprint']): Promise<Assets> {
+async function prepareAssets(
+  { warn, onClose }: Wiring,
+  wordpress: string | undefined,
+  blueprint: Assets['blueprint'],
+): Promise<Assets> {
   const stop = new AbortController();
-  beforeExit(() => stop.abort());
+  onClose(() => stop.abort());
   const options = { report: warn, signal: stop.signal };
   const release = wordpress === undefined ? undefined : await findRelease(wordpress, options);
   return { runtime: await ensureRuntime(options), release, blueprint };

@@ -1,25 +1,27 @@
-import { beforeExit } from '../cli/exit.js';
-import type { RelayFlags } from '../cli/flags/relay.js';
-import { warn } from '../cli/terminal.js';
 import type { HttpServer } from '../http/server.js';
 import { listTab } from '../sources/relay/list-tab.js';
+import { readOrigin } from '../sources/relay/origins.js';
 import { startRelay } from '../sources/relay/relay.js';
-import type { Bridge } from './host.js';
+import type { Wiring } from './options.js';
 
-/** Shows the user's own tabs to this process's agents. The relay uses `server` if that listens on 127.0.0.1. */
-export async function relayTabs({ merge }: Bridge, flags: RelayFlags, server?: HttpServer): Promise<void> {
-  const { allowOrigin: origins = [] } = flags;
-  const port = server?.port ?? flags.port;
+/** Shows the user's own tabs to the hub, and resolves to the port. The relay uses `server` if that is on 127.0.0.1. */
+export async function relayTabs(
+  { hub, options, warn, onClose, ...wiring }: Wiring,
+  server?: HttpServer,
+): Promise<number> {
+  const origins = options.relay?.origins?.map(readOrigin) ?? [];
+  const port = server?.port ?? wiring.port;
   const relay = await startRelay({
     port,
     origins,
     warn,
     server: server?.url === `http://127.0.0.1:${port}` ? server : undefined,
   });
-  beforeExit(relay.close);
-  relay.onTab((tab) => listTab(merge, tab));
+  onClose(relay.close);
+  relay.onTab((tab) => listTab(hub.directory, tab));
   const welcome = origins.length
     ? `takes tabs of ${origins.join(', ')}`
     : 'takes no tab until --allow-origin names its site';
   warn(`The relay on http://127.0.0.1:${relay.port} ${welcome}.`);
+  return relay.port;
 }

@@ -1,72 +1,58 @@
-import type { MiddlewareHandler } from 'hono';
 import { every } from 'hono/combine';
-import { beforeExit } from '../cli/exit.js';
-import type { AgentFlags } from '../cli/flags/browser.js';
-import type { ServerFlags } from '../cli/flags/server.js';
-import { print, tell, warn } from '../cli/terminal.js';
 import { PagewireError } from '../core/errors.js';
+import { isOnThisMachine } from '../core/page.js';
 import { mountMcp } from '../fronts/mcp/http.js';
+import { mountModelProxy } from '../fronts/model/proxy.js';
 import { mountInspector } from '../fronts/rest/inspector-routes.js';
 import { mountRest } from '../fronts/rest/routes.js';
 import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/access.js';
-import { type HttpServer, listen } from '../http/server.js';
-import { CallLog } from '../hub/call-log.js';
-import type { Bridge } from './host.js';
-
-export interface ServerOptions {
-  /** MCP requests wait for this, so that a client's first list is whole. */
-  ready?: Promise<unknown>;
-  /** Where the inspector's page is; at / by default. */
-  inspectorPath?: string;
-}
+import type { HttpServer } from '../http/server.js';
+import { listen, PortTakenError } from '../http/server.js';
+import type { Addresses, HostOptions, Wiring } from './options.js';
 
 export interface Server extends HttpServer {
-  /** The bearer token of agents. */
-  readonly token: string;
-  /** Own Origin, a token, and the limit on bodies. */
-  readonly access: MiddlewareHandler;
-  /** Prints the base URL on stdout, and on stderr how to connect. */
-  announce(): void;
+  addresses: Pick<Addresses, 'url' | 'token' | 'inspectorUrl'>;
+  /** Serves a model at /model. Returns the origins whose pages may use it. */
+  addModel(model: NonNullable<HostOptions['model']>, opened: readonly URL[]): string[];
 }
 
-/** The one HTTP server of a process, with MCP, REST and the inspector. It closes when the process ends. */
+/** The one HTTP server of a host, with MCP, REST and the inspector. Nothing, where the port may be taken and is. */
 export async function startServer(
-  bridge: Bridge,
-  flags: ServerFlags & AgentFlags,
-  { ready, inspectorPath = '/' }: ServerOptions = {},
-): Promise<Server> {
-  const chosenToken = tokenFromEnvironment();
-  const token = chosenToken ?? randomToken();
-  const personToken = randomToken();
-  const server = await listen({ port: flags.port, host: flags.host, allowedHosts: flags.allowedHost });
-  beforeExit(server.close);
-
-  const { guard, consents, opener } = bridge;
-  const log = new CallLog();
-  guard.log = log;
-  const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), limitBody());
-  mountMcp(server, access, { guard, opener, ready, directTools: flags.directTools ?? true });
-  mountRest(server, { guard, log, opener, access });
-  mountInspector(server, { guard, log, consents, access, personToken, paths: [inspectorPath] });
-
-  function announce(): void {
-    const { url } = server;
-    print(url);
-    tell(`  Inspector  ${url}${inspectorPath}#token=${personToken}`);
-    tell(`  MCP        ${url}/mcp`);
-    tell(`  REST       ${url}/webmcp/tools`);
-    tell(`  Token      ${chosenToken ? 'as in PAGEWIRE_TOKEN' : token}`);
-    if (!server.hosts.isLoopback)
-      warn('Other machines can reach this server, and plain HTTP shows them the token. Put TLS in front of it.');
+  { hub, options, port, warn, onClose }: Wiring,
+  { mayBeTaken = false } = {},
+): Promise<Server | undefined> {
+  const { host, allowedHosts, token: chosen } = options.serve ?? {};
+  const token = chosen?.trim() || randomToken();
+  if (!/^[ -~]+$/.test(token)) {
+    const message = 'The token (PAGEWIRE_TOKEN) travels in an HTTP header, so give it ASCII characters only.';
+    throw new PagewireError('invalid_input', message);
   }
-  return { ...server, token, access, announce };
-}
+  const server = await listen({ port, host, allowedHosts }).catch((error) => {
+    if (!mayBeTaken || !(error instanceof PortTakenError)) throw error;
+  });
+  if (!server) return undefined;
+  onClose(server.close);
 
-function tokenFromEnvironment(): string | undefined {
-  const token = process.env.PAGEWIRE_TOKEN?.trim();
-  if (!token || /^[ -~]+$/.test(token)) return token || undefined;
-  throw new PagewireError(
-    'invalid_input',
-    'PAGEWIRE_TOKEN travels in an HTTP header, so give it ASCII characters only.',
-  );
+  const personToken = randomToken();
+  // The playground's own page is at the root.
+  const inspectorPath = options.playground ? '/inspector' : '/';
+  const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), limitBody());
+  mountMcp(server, access, { hub, directTools: options.directTools ?? true });
+  mountRest(server, access, hub);
+  mountInspector(server, { hub, access, personToken, paths: [inspectorPath] });
+  if (!server.hosts.isLoopback)
+    warn('Other machines can reach this server, and plain HTTP shows them the token. Put TLS in front of it.');
+
+  return {
+    ...server,
+    addresses: { url: server.url, token, inspectorUrl: `${server.url}${inspectorPath}#token=${personToken}` },
+    addModel(model, opened) {
+      // A page that is merely opened gets no access unless it is on this machine, where it is the user's own.
+      const own = opened.filter(isOnThisMachine).map(({ origin }) => origin);
+      const origins = [...new Set([...(model.origins ?? []), ...own])].filter((each) => each !== 'null');
+      const isShared = !server.hosts.isLoopback || Boolean(allowedHosts?.length);
+      mountModelProxy(server, model, { origins, token, isShared });
+      return origins;
+    },
+  };
 }

@@ -1,10 +1,11 @@
 import { MAX_ANSWERED_LIST_SIZE, MAX_RESULT_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
+import type { Page } from '../core/page.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
 import { type ToolResult, textPart, toResult } from './content.js';
-import type { Page, PlacedTool } from './directory.js';
+import type { PlacedTool } from './directory.js';
 import { hintsFor } from './hints.js';
-import type { Guard } from './hub.js';
+import type { Hub } from './hub.js';
 import { listedTool } from './listing.js';
 
 const MOST_NAMES = 50;
@@ -30,8 +31,8 @@ export function toolsPart(tools: readonly PlacedTool[], offset = 0): JsonObject 
   return { tools: shown, ...(next < tools.length && { more }) };
 }
 
-export function pagePart(guard: Guard, page: Page): JsonObject {
-  const hints = hintsFor(guard.merge, page, guard.tools(page).length > 0);
+export function pagePart(hub: Hub, page: Page): JsonObject {
+  const hints = hintsFor(hub, page);
   return { page: page.id, url: page.url, title: page.title, ...(hints.length && { hints }) };
 }
 
@@ -46,7 +47,7 @@ export function callAnswer(outcome: Outcome, before: readonly PlacedTool[], afte
     !others.length &&
     !result.structuredContent &&
     only.text.length * MOST_BYTES_PER_CHARACTER < MAX_RESULT_SIZE;
-  if (!isSmall && Buffer.byteLength(JSON.stringify(result)) > MAX_RESULT_SIZE) throw resultTooLarge();
+  if (!isSmall && new TextEncoder().encode(JSON.stringify(result)).length > MAX_RESULT_SIZE) throw resultTooLarge();
   return result;
 }
 

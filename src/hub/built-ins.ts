@@ -1,26 +1,21 @@
-import type { InputRequiredResult } from '@modelcontextprotocol/server';
 import type { JsonObject } from '../core/tool.js';
 import { jsonAnswer, pagePart, toolsPart } from './answers.js';
 import type { ToolResult } from './content.js';
-import type { PageOpener, PlacedTool } from './directory.js';
-import type { Guard } from './hub.js';
+import type { PlacedTool } from './directory.js';
+import type { Hub } from './hub.js';
 import type { ListedTool } from './listing.js';
 
-/** A result, or a question that the person has to answer first. */
-export type Answer = ToolResult | InputRequiredResult;
-
-/** What a built-in tool works with during one request. */
-export interface BuiltInContext {
-  guard: Guard;
-  opener: PageOpener;
-  signal: AbortSignal;
-  callPageTool(placed: PlacedTool, input: JsonObject): Promise<Answer>;
+/** A call of a page's tool, with the arguments as the agent wrote them. */
+export interface PageCall {
+  placed: PlacedTool;
+  input: JsonObject;
 }
 
+/** A tool of pagewire's own, whole in one definition. */
 export interface BuiltIn extends ListedTool {
   inputSchema: JsonObject & { type: 'object' };
-  /** `input` has been checked against the schema. */
-  run(input: never, context: BuiltInContext): Promise<Answer>;
+  /** Answers, or names the call that is to be made in its place. `input` has been checked against the schema. */
+  run(input: never, hub: Hub, signal: AbortSignal): Promise<ToolResult | PageCall>;
 }
 
 const pageNumber = (purpose: string): JsonObject => ({
@@ -39,9 +34,9 @@ export const BUILT_INS: readonly BuiltIn[] = [
       required: ['url'],
     },
     annotations: { destructiveHint: false, openWorldHint: true },
-    async run({ url }: { url: string }, { guard, opener, signal }) {
-      const page = await opener.open(url, signal);
-      return jsonAnswer({ ...pagePart(guard, page), ...toolsPart(guard.tools(page)) });
+    async run({ url }: { url: string }, hub, signal) {
+      const page = await hub.open(url, signal);
+      return jsonAnswer({ ...pagePart(hub, page), ...toolsPart(hub.tools(page)) });
     },
   },
   {
@@ -50,11 +45,11 @@ export const BUILT_INS: readonly BuiltIn[] = [
     description: 'Lists the open tabs, each with its page number, URL, title and number of tools.',
     inputSchema: { type: 'object', properties: {} },
     annotations: { readOnlyHint: true },
-    async run(_input: JsonObject, { guard, opener }) {
-      await opener.reconnect?.();
-      const pages = guard
+    async run(_input: JsonObject, hub) {
+      await hub.reconnect();
+      const pages = hub
         .pages()
-        .map((page) => ({ page: page.id, url: page.url, title: page.title, tools: guard.tools(page).length }));
+        .map((page) => ({ page: page.id, url: page.url, title: page.title, tools: hub.tools(page).length }));
       return jsonAnswer({ pages });
     },
   },
@@ -64,8 +59,8 @@ export const BUILT_INS: readonly BuiltIn[] = [
     description: 'Closes a tab. Close one that you did not open only when the user asks, since it may hold their work.',
     inputSchema: { type: 'object', properties: { page: pageNumber('The tab to close') }, required: ['page'] },
     annotations: { destructiveHint: true },
-    async run({ page: id }: { page: number }, { guard }) {
-      await guard.close(guard.page(id));
+    async run({ page: id }: { page: number }, hub) {
+      await hub.close(hub.page(id));
       return jsonAnswer({ closed: id });
     },
   },
@@ -83,16 +78,16 @@ export const BUILT_INS: readonly BuiltIn[] = [
       },
     },
     annotations: { readOnlyHint: true },
-    async run({ page: id, query = '', offset }: { page?: number; query?: string; offset?: number }, { guard, opener }) {
-      await opener.reconnect?.();
-      const page = id === undefined ? undefined : guard.page(id);
+    async run({ page: id, query = '', offset }: { page?: number; query?: string; offset?: number }, hub) {
+      await hub.reconnect();
+      const page = id === undefined ? undefined : hub.page(id);
       const matches = ({ listedName, tool }: PlacedTool): boolean =>
         `${listedName} ${tool.description}`.toLowerCase().includes(query.trim().toLowerCase());
-      const tools = (page ? guard.tools(page) : guard.listed()).filter(matches);
-      const hints = guard
+      const tools = (page ? hub.tools(page) : hub.listed()).filter(matches);
+      const hints = hub
         .pages()
-        .flatMap((each) => guard.merge.problems(each).map((problem) => `Page ${each.id}: ${problem}`));
-      return jsonAnswer({ ...(page ? pagePart(guard, page) : hints.length && { hints }), ...toolsPart(tools, offset) });
+        .flatMap((each) => hub.directory.faults(each).map(({ text }) => `Page ${each.id}: ${text}`));
+      return jsonAnswer({ ...(page ? pagePart(hub, page) : hints.length && { hints }), ...toolsPart(tools, offset) });
     },
   },
   {
@@ -112,11 +107,8 @@ export const BUILT_INS: readonly BuiltIn[] = [
       },
       required: ['name'],
     },
-    async run(
-      { name, arguments: input = {}, page }: { name: string; arguments?: JsonObject; page?: number },
-      { guard, callPageTool },
-    ) {
-      return callPageTool(guard.find(name, page === undefined ? undefined : guard.page(page)), input);
+    async run({ name, arguments: input = {}, page }: { name: string; arguments?: JsonObject; page?: number }, hub) {
+      return { placed: await hub.find(name, page), input };
     },
   },
 ];

@@ -1,6 +1,6 @@
 import { ERROR_CODES, messageOf, PagewireError } from '../core/errors.js';
-import { deeperThan } from '../core/json.js';
-import { MAX_LOGGED_CALLS, MAX_LOGGED_TEXT, MAX_TOOLS_WITH_STATS, MAX_VALUE_DEPTH } from '../core/limits.js';
+import { excerpt } from '../core/json.js';
+import { MAX_LOGGED_CALLS, MAX_TOOLS_WITH_STATS } from '../core/limits.js';
 import { createListeners } from '../core/listeners.js';
 import { isObject, type Outcome } from '../core/tool.js';
 import type { PlacedTool } from './directory.js';
@@ -71,7 +71,7 @@ export class CallLog {
   async track(
     placed: PlacedTool,
     input: unknown,
-    { caller, id }: { caller: string; id?: string },
+    { caller = 'unknown', id }: { caller?: string; id?: string },
     call: () => Promise<Outcome>,
   ): Promise<Outcome> {
     const record = this.#begin(placed, { caller, id, outcome: 'running', input });
@@ -134,12 +134,4 @@ export function keepWithin(entries: Map<string, unknown>, limit: number): void {
     if (entries.size <= limit) return;
     entries.delete(key);
   }
-}
-
-export function excerpt(value: unknown): string {
-  if (deeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
-  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-  if (text.length <= MAX_LOGGED_TEXT) return text;
-  // A slice would keep the whole text alive, and a clone does not.
-  return structuredClone(`${text.slice(0, MAX_LOGGED_TEXT)}… (${text.length} characters in all)`);
 }

@@ -1,31 +1,11 @@
 import { PagewireError } from '../core/errors.js';
+import { faultsOf } from '../core/faults.js';
 import { MAX_PAGES } from '../core/limits.js';
 import { createListeners } from '../core/listeners.js';
-import type { Tool, ToolSource } from '../core/tool.js';
-import { ListedNames } from './names.js';
-
-/** A tab. Its facts come from the browser, never from what the page claims. */
-export interface Page {
-  readonly id: number;
-  readonly kind: 'browser' | 'relay' | 'built-in';
-  windowId: number;
-  url: string;
-  title: string;
-  /** Absent where pagewire can't close the tab. */
-  close?(): Promise<void>;
-  /** Whether pagewire opened the tab, or launched its browser. */
-  readonly owned?: boolean;
-}
-
-/** One document of a page. */
-export interface Frame {
-  /** Counts from 1 within a page; the top frame has none. */
-  readonly id?: number;
-  readonly origin: string;
-  url: string;
-  /** The permissions policy denies this frame the `tools` feature. */
-  readonly blocked?: boolean;
-}
+import type { Frame, Page, PageDirectory } from '../core/page.js';
+import type { Fault, Tool, ToolSource } from '../core/tool.js';
+import { isAcceptedName } from '../schema/accepted-names.js';
+import { Names } from './names.js';
 
 /** A tool, and where it lives. */
 export interface PlacedTool {
@@ -39,14 +19,6 @@ export interface PlacedTool {
   readonly source: ToolSource;
 }
 
-/** Whatever can open a tab for an agent. */
-export interface PageOpener {
-  /** Takes a URL as people type it, and resolves once the page has loaded and its tools are listed. */
-  open(url: string, signal?: AbortSignal): Promise<Page>;
-  /** Attaches again to browsers that were lost, so that a listing is whole. It never launches one. */
-  reconnect?(): Promise<void>;
-}
-
 interface Attachment {
   frame: Frame;
   source: ToolSource;
@@ -57,6 +29,8 @@ interface Attachment {
 
 interface PageState {
   attachments: Set<Attachment>;
+  /** Replaced whenever the top document goes. */
+  visit: object;
   /** Absent when a document has changed since it was worked out. */
   tools?: PlacedTool[];
 }
@@ -67,11 +41,11 @@ interface Index {
   byRef: Map<string, PlacedTool>;
 }
 
-/** Every page's tools in one place, named and routed. Sources put pages in; front ends read them through the guard. */
-export class Merge {
+/** Every page's tools in one place, named and routed. Sources put pages in; fronts read them through the hub. */
+export class Directory implements PageDirectory {
+  readonly names = new Names();
   /** Ordered from the least to the most recently active. */
   readonly #pages = new Map<Page, PageState>();
-  readonly #names = new ListedNames();
   readonly #changes = createListeners();
   /** Keeps a reference from an earlier run from meaning something in this one. */
   readonly #run = Math.random().toString(36).slice(2, 10);
@@ -83,9 +57,10 @@ export class Merge {
   /** Fires for every change to pages or tools, so listeners should batch their work. */
   readonly onChange = this.#changes.add;
 
-  /** Keeps names with this prefix for built-in pages. */
-  reserve(prefix: string): void {
-    this.#names.reserve(prefix);
+  /** Keeps a name that an agent already knows for the tool that had it. */
+  remember(page: Page, frame: Frame, name: string, listedName: string): void {
+    const visit = this.#pages.get(page)?.visit;
+    if (visit) this.names.grant({ frame, visit }, name, listedName);
   }
 
   newWindowId(): number {
@@ -104,7 +79,7 @@ export class Merge {
   addPage(facts: Omit<Page, 'id'>): Page {
     this.assertRoomForPage();
     const page = { ...facts, id: ++this.#lastPageId };
-    this.#pages.set(page, { attachments: new Set() });
+    this.#pages.set(page, { attachments: new Set(), visit: {} });
     this.#changed();
     return page;
   }
@@ -114,7 +89,6 @@ export class Merge {
     this.#changes.emit();
   }
 
-  /** Sends calls for tools that several tabs offer to this one. */
   activate(page: Page): void {
     const state = this.#pages.get(page);
     if (!state) return;
@@ -128,7 +102,6 @@ export class Merge {
     if (this.#pages.delete(page)) this.#changed();
   }
 
-  /** Lists a document's tools until the returned function is called. */
   attach(page: Page, frame: Frame, source: ToolSource): () => void {
     const state = this.#pages.get(page);
     if (!state) return () => {};
@@ -141,7 +114,9 @@ export class Merge {
     onChange();
     return () => {
       attachment.stopListening();
-      if (state.attachments.delete(attachment)) onChange();
+      if (!state.attachments.delete(attachment)) return;
+      if (!frame.id) state.visit = {};
+      onChange();
     };
   }
 
@@ -155,12 +130,12 @@ export class Merge {
   }
 
   /** Why tools of a page were left out. */
-  problems(page: Page): string[] {
+  faults(page: Page): Fault[] {
     this.#current();
-    return this.#attachmentsOf(page).flatMap(({ source, unnamed, frame }) => [
-      ...(source.problems?.() ?? []),
-      ...(unnamed ? [`${unnamed} tools are left out: ${frame.origin} has used up its share of tool names.`] : []),
-    ]);
+    return this.#attachmentsOf(page).flatMap(({ source, unnamed, frame }) => {
+      const text = `${unnamed} tools are left out: ${frame.origin} has used up its share of tool names.`;
+      return [...faultsOf(source), ...(unnamed ? [{ kind: 'left-out' as const, text }] : [])];
+    });
   }
 
   /** Every tool of every document, or those of one page. */
@@ -178,11 +153,6 @@ export class Merge {
     return this.#current().byName.get(listedName);
   }
 
-  /** Whether agents have ever known a tool by this name. */
-  wasListed(name: string): boolean {
-    return this.#names.has(name);
-  }
-
   byRef(ref: string): PlacedTool | undefined {
     return this.#current().byRef.get(ref);
   }
@@ -198,7 +168,7 @@ export class Merge {
 
   #current(): Index {
     if (this.#index) return this.#index;
-    for (const [page, state] of this.#pages) state.tools ??= this.#place(page);
+    for (const [page, state] of this.#pages) state.tools ??= this.#place(page, state.visit);
     const byActivity = [...this.#pages.values()].flatMap(({ tools }) => tools ?? []);
     const all = byActivity.toSorted((a, b) => a.page.id - b.page.id);
     // Filled twice: in the order of the pages, which keeps the list stable, and then for the most recent to win.
@@ -208,29 +178,35 @@ export class Merge {
     return this.#index;
   }
 
-  #place(page: Page): PlacedTool[] {
+  #place(page: Page, visit: object): PlacedTool[] {
     const attachments = this.#attachmentsOf(page);
-    const offers = withoutMirrors(attachments.flatMap((home) => home.source.tools().map((tool) => ({ home, tool }))));
-    // A tool keeps its name for as long as it stays, whatever other frames bring or take away.
-    const inUse = new Set(offers.map(({ home, tool }) => home.placed.get(tool.name)?.listedName));
-    const before = new Map(attachments.map((home) => [home, home.placed]));
+    const offers = withoutMirrors(
+      attachments.flatMap((home) => home.source.tools().map((tool) => ({ home, tool }))),
+    ).map(
+      // A tool keeps its name and reference for as long as it stays, whatever other frames bring or take away.
+      ({ home, tool }) => ({
+        home,
+        tool,
+        ref: home.placed.get(tool.name)?.ref,
+        listedName: home.placed.get(tool.name)?.listedName,
+      }),
+    );
+    const inUse = new Set(offers.map(({ listedName }) => listedName));
+    const newcomers = offers.filter(({ listedName }) => !listedName);
+    // Names that need no change are given out first, so that they stay as they are.
+    newcomers.sort((a, b) => Number(isAcceptedName(b.tool.name)) - Number(isAcceptedName(a.tool.name)));
+    for (const offer of newcomers) {
+      const { home, tool } = offer;
+      offer.listedName =
+        page.kind === 'built-in' ? tool.name : this.names.claim({ frame: home.frame, visit }, tool.name, inUse);
+      inUse.add(offer.listedName);
+    }
+
     for (const home of attachments) Object.assign(home, { placed: new Map(), unnamed: 0 });
-    for (const { home, tool } of offers) {
+    for (const { home, tool, listedName, ref = `${this.#run}-${++this.#lastRef}` } of offers) {
       const { frame, source } = home;
-      const last = before.get(home)?.get(tool.name);
-      const listedName =
-        last?.listedName ?? (page.kind === 'built-in' ? tool.name : this.#names.claim(frame.origin, tool.name, inUse));
-      inUse.add(listedName);
-      if (!listedName) home.unnamed++;
-      else
-        home.placed.set(tool.name, {
-          ref: last?.ref ?? `${this.#run}-${++this.#lastRef}`,
-          listedName,
-          tool,
-          page,
-          frame,
-          source,
-        });
+      if (listedName) home.placed.set(tool.name, { ref, listedName, tool, page, frame, source });
+      else home.unnamed++;
     }
     return attachments.flatMap(({ placed }) => [...placed.values()]);
   }

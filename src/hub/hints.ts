@@ -1,16 +1,14 @@
-import type { Merge, Page } from './directory.js';
-
-/** Whether browsers keep WebMCP from this origin. */
-export function isInsecureOrigin(origin: string): boolean {
-  return origin.startsWith('http:') && !/^http:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin);
-}
+import type { Page } from '../core/page.js';
+import { isInsecureOrigin } from '../core/page.js';
+import type { Hub } from './hub.js';
 
 /** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */
-export function hintsFor(merge: Merge, page: Page, hasTools: boolean): string[] {
-  const problems = merge.problems(page);
-  if (hasTools) return problems;
-  if (merge.tools(page).length) return [...problems, "The user's policy hides all of this page's tools."];
-  const frames = merge.frames(page);
+export function hintsFor(hub: Hub, page: Page): string[] {
+  const { directory } = hub;
+  const problems = directory.faults(page).map(({ text }) => text);
+  if (hub.tools(page).length) return problems;
+  if (directory.tools(page).length) return [...problems, "The user's policy hides all of this page's tools."];
+  const frames = directory.frames(page);
   if (!frames.length) return ['The tab shows no page that can be read. It may be empty, frozen or crashed.'];
   const causes = frames.flatMap(({ id, origin, blocked }) => {
     if (blocked && id) return `The frame from ${origin} may not offer tools. Its <iframe> needs allow="tools".`;

@@ -1,7 +1,8 @@
-import type { Annotations, Tool } from '../core/tool.js';
+import type { Annotations, JsonObject, Tool } from '../core/tool.js';
+import { isConsequential } from '../core/tool.js';
 import { type PortableSchema, portableSchema } from '../schema/portable.js';
+import { assertBoundedInput } from '../schema/validate.js';
 import type { PlacedTool } from './directory.js';
-import { isConsequential } from './policy.js';
 
 export interface ListedTool {
   name: string;
@@ -17,6 +18,13 @@ export function schemaOf(tool: Tool): PortableSchema {
   const schema = schemas.get(tool) ?? portableSchema(tool.inputSchema);
   schemas.set(tool, schema);
   return schema;
+}
+
+/** An agent's arguments with the names that the page gave them, where its schema had to show others. */
+export function restoreInput(tool: Tool, input: unknown): JsonObject {
+  // Restoring relies on a bounded depth.
+  assertBoundedInput(input);
+  return schemaOf(tool).restore(input);
 }
 
 /** An output schema is left out, because clients then refuse every answer that the page did not shape for it. */

@@ -1,16 +1,37 @@
 import { MAX_NAMES_PER_ORIGIN } from '../core/limits.js';
+import type { Frame } from '../core/page.js';
 import { chooseName } from '../schema/accepted-names.js';
+
+export interface NamingRules {
+  /** Goes before every name. */
+  prefix?: string;
+  /** Names of tools that the agent has from elsewhere. */
+  foreign?: readonly string[];
+}
+
+/** Who wants a name: a frame, during one `visit`, which lasts as long as its page's top document. */
+export interface Claimant {
+  frame: Frame;
+  visit: object;
+}
+
+interface Grant extends Claimant {
+  listedName: string;
+}
 
 /**
  * Gives out the names that agents see. A name stays with the origin and tool that first had it, because a client
- * remembers its user's consent by name.
+ * remembers its user's consent by name. Within a visit it also stays with its frame.
  */
-export class ListedNames {
+export class Names {
+  /** Read whenever a name is given out. */
+  rules: () => NamingRules = () => ({});
   readonly #taken = new Set<string>();
-  /** Names by origin and tool. A tool has several when several frames of one page offer it. */
-  readonly #origins = new Map<string, { count: number; byTool: Map<string, string[]> }>();
-  readonly #reserved = ['webmcp_'];
+  /** By origin and tool. A tool has several names when several frames of one page offer it. */
+  readonly #origins = new Map<string, { count: number; byTool: Map<string, Grant[]> }>();
+  readonly #reserved: string[] = [];
 
+  /** Keeps names with this prefix for built-in tools. */
   reserve(prefix: string): void {
     this.#reserved.push(prefix);
   }
@@ -20,20 +41,43 @@ export class ListedNames {
   }
 
   /** A name for the tool that is not among `inUse`, or nothing once the origin has had its share. */
-  claim(origin: string, name: string, inUse: ReadonlySet<string | undefined>): string | undefined {
-    const share = this.#origins.get(origin) ?? { count: 0, byTool: new Map<string, string[]>() };
-    this.#origins.set(origin, share);
-    const earlier = share.byTool.get(name) ?? [];
-    const reusable = earlier.find((listedName) => !inUse.has(listedName));
-    if (reusable || share.count >= MAX_NAMES_PER_ORIGIN) return reusable;
+  claim(claimant: Claimant, name: string, inUse: ReadonlySet<string | undefined>): string | undefined {
+    const { frame, visit } = claimant;
+    const { prefix = '', foreign = [] } = this.rules();
+    const share = this.#origins.get(frame.origin);
+    const free = (share?.byTool.get(name) ?? []).filter(
+      ({ listedName }) => !inUse.has(listedName) && !foreign.includes(listedName),
+    );
+    const earlier =
+      free.find((grant) => grant.visit === visit && grant.frame.id === frame.id) ??
+      free.find((grant) => placeOf(grant.frame) === placeOf(frame)) ??
+      free.find((grant) => grant.visit !== visit);
+    if (earlier) return Object.assign(earlier, claimant).listedName;
+    if (share && share.count >= MAX_NAMES_PER_ORIGIN) return undefined;
 
-    // Any name that the rule could turn into a reserved one, also by adding a number, gets a prefix.
-    const nearest = `${chooseName(name, () => true)}_`;
-    const wish = this.#reserved.some((prefix) => nearest.startsWith(prefix)) ? `page_${name}` : name;
-    const listedName = chooseName(wish, (candidate) => !this.#taken.has(candidate));
-    this.#taken.add(listedName);
-    share.byTool.set(name, [...earlier, listedName]);
-    share.count++;
+    const wish = prefix + name;
+    // Any name that the rule could turn into a reserved one, also by adding a number, is kept apart from it.
+    const nearest = `${chooseName(wish, () => true)}_`;
+    const isKept = foreign.includes(wish) || this.#reserved.some((reserved) => nearest.startsWith(reserved));
+    const isFree = (candidate: string): boolean => !this.#taken.has(candidate) && !foreign.includes(candidate);
+    const listedName = chooseName(isKept ? `page_${wish}` : wish, isFree);
+    this.grant(claimant, name, listedName);
     return listedName;
   }
+
+  /** Also for a name that an agent knows from before this hub. One that is taken stays as it is. */
+  grant(claimant: Claimant, name: string, listedName: string): void {
+    if (this.#taken.has(listedName)) return;
+    const { origin } = claimant.frame;
+    const share = this.#origins.get(origin) ?? { count: 0, byTool: new Map<string, Grant[]>() };
+    share.byTool.set(name, [...(share.byTool.get(name) ?? []), { ...claimant, listedName }]);
+    share.count++;
+    this.#origins.set(origin, share);
+    this.#taken.add(listedName);
+  }
+}
+
+/** A frame that is made anew, or loaded again with its page, is known by its address. */
+function placeOf({ id, url }: Frame): string {
+  return id ? url : 'top';
 }

@@ -1,15 +1,74 @@
+import { PagewireError } from '../core/errors.js';
+import type { Frame } from '../core/page.js';
 import type { Tool } from '../core/tool.js';
-import type { Frame, PlacedTool } from './directory.js';
+import { isConsequential } from '../core/tool.js';
+import { notAllowed } from './consents.js';
+import type { PlacedTool } from './directory.js';
+import { namePattern, urlPattern } from './patterns.js';
 
 export const CONFIRM_MODES = ['never', 'consequential', 'always'] as const;
 
-/** What the user lets agents do. An empty or absent list sets no rule. */
-export interface Policy {
-  allowTools?: readonly RegExp[];
-  denyTools?: readonly RegExp[];
-  allowSites?: readonly RegExp[];
+/** Every built-in tool's name begins so, and no page's tool is given such a name. */
+export const BUILT_IN_PREFIX = 'webmcp_';
+
+/** What the user lets agents do, as they wrote it. An empty or absent list sets no rule. */
+export interface PolicyOptions {
+  /** Patterns of names, in which `*` stands for any text. */
+  allowTools?: readonly string[];
+  denyTools?: readonly string[];
+  /** Patterns of addresses, such as `*.example.com`. */
+  allowSites?: readonly string[];
+  /** Schemes that an agent may open besides http and https. */
+  allowSchemes?: readonly string[];
   readOnly?: boolean;
   confirm?: (typeof CONFIRM_MODES)[number];
+}
+
+export interface Policy extends Pick<PolicyOptions, 'allowSchemes' | 'readOnly' | 'confirm'> {
+  allowTools?: readonly RegExp[];
+  denyTools?: readonly RegExp[];
+  denyBuiltIns?: readonly RegExp[];
+  allowSites?: readonly RegExp[];
+}
+
+/** A rule that can't be understood is an error, never a rule that is left out. */
+export function readPolicy(options: PolicyOptions = {}): Policy {
+  const {
+    allowTools = [],
+    denyTools = [],
+    allowSites = [],
+    allowSchemes = [],
+    readOnly,
+    confirm,
+    ...unknown
+  } = options;
+  const refuse = (fault: string): never => {
+    throw new PagewireError('invalid_input', `The policy ${fault}.`);
+  };
+  const [stranger] = Object.keys(unknown);
+  if (stranger)
+    refuse(`has no "${stranger}". Use allowTools, denyTools, allowSites, allowSchemes, readOnly or confirm`);
+  if (confirm !== undefined && !CONFIRM_MODES.includes(confirm))
+    refuse(`can't confirm "${confirm}". Choose from ${CONFIRM_MODES.join(', ')}`);
+  for (const [name, list] of Object.entries({ allowTools, denyTools, allowSites, allowSchemes })) {
+    if (!Array.isArray(list) || list.some((each) => typeof each !== 'string' || !each.trim()))
+      refuse(`needs an array of texts as ${name}, none of them empty`);
+  }
+  // Only a pattern that begins like a built-in tool's name denies one, so that `*_page` is about pages' tools alone.
+  const aboutBuiltIns = denyTools.filter((typed) => typed.trim().toLowerCase().startsWith(BUILT_IN_PREFIX));
+  return {
+    allowTools: allowTools.map(namePattern),
+    denyTools: denyTools.map(namePattern),
+    denyBuiltIns: aboutBuiltIns.map(namePattern),
+    allowSites: allowSites.map(urlPattern),
+    allowSchemes: allowSchemes.map((typed) => typed.trim().toLowerCase().replace(/:\/*$/, '')),
+    readOnly,
+    confirm,
+  };
+}
+
+export function ruledOut(flag: string): PagewireError {
+  return notAllowed(`the user has ruled it out with ${flag}`);
 }
 
 export function hidesAnything({ allowTools, denyTools, allowSites, readOnly }: Policy): boolean {
@@ -26,21 +85,34 @@ export function ruleAgainst(policy: Policy, { tool, listedName, page, frame }: P
   return undefined;
 }
 
-/** Only a pattern that begins like a built-in tool's name denies one, so that `*_page` is about pages' tools alone. */
-export function deniesBuiltIn({ denyTools }: Policy, name: string): boolean {
-  return Boolean(denyTools?.some((pattern) => /^\^webmcp_/i.test(pattern.source) && pattern.test(name)));
+export function deniesBuiltIn({ denyBuiltIns }: Policy, name: string): boolean {
+  return Boolean(denyBuiltIns?.some((pattern) => pattern.test(name)));
+}
+
+export function assertBuiltInAllowed(policy: Policy, name: string): void {
+  if (deniesBuiltIn(policy, name)) throw ruledOut('--deny-tool');
+}
+
+export function assertSchemeAllowed({ allowSchemes = [] }: Policy, url: URL): void {
+  const scheme = url.protocol.slice(0, -1);
+  if (['http', 'https', ...allowSchemes].includes(scheme)) return;
+  const fix = `The user can allow this one with --allow-scheme ${scheme}.`;
+  throw new PagewireError('denied', `Only http and https URLs may be opened. ${fix}`);
 }
 
 export function allowsSite({ allowSites }: Policy, url: string): boolean {
   return !allowSites?.length || allowSites.some((pattern) => pattern.test(url));
 }
 
-export function needsConsent({ confirm }: Policy, tool: Tool): boolean {
-  return confirm === 'always' || (confirm === 'consequential' && isConsequential(tool));
+/** Where a hint may have been lost it counts as given, unless the page has said that the tool changes nothing. */
+export function needsConsent(confirm: Policy['confirm'], tool: Tool): boolean {
+  if (confirm !== 'consequential') return confirm === 'always';
+  return isConsequential(tool) || Boolean(tool.hintsLost && !tool.annotations?.readOnlyHint);
 }
 
-export function isConsequential({ annotations }: Tool): boolean {
-  return Boolean(annotations?.consequentialHint || annotations?.destructiveHint);
+/** Whether any rule goes by the `destructiveHint` that the browser's registry drops. */
+export function needsHints({ confirm, readOnly }: Policy): boolean {
+  return confirm === 'consequential' || Boolean(readOnly);
 }
 
 /** A srcdoc or blob document has no address of its own, so its origin stands for it. */

@@ -18,24 +18,31 @@ const MOST_ERRORS = 8;
 
 const compiled = new WeakMap<JsonObject, { validator: Validator; weight: number }>();
 
+export function assertBoundedInput(input: unknown): asserts input is JsonObject {
+  if (!isObject(input)) throw new PagewireError('invalid_input', 'The arguments must be a JSON object.');
+  if (deeperThan(input, MAX_VALUE_DEPTH)) throw inputTooLarge();
+}
+
+function inputTooLarge(): PagewireError {
+  const limits = `${MAX_INPUT_SIZE} characters, ${MAX_VALUE_DEPTH} levels`;
+  return new PagewireError('over_limit', `The arguments are over the limit (${limits}). Send less in one call.`);
+}
+
 /** Throws a `PagewireError` that names the fields at fault, unless `input` fits the schema. */
 export function validateInput(
   schema: JsonObject,
   input: unknown,
   interrupt?: Interrupter,
 ): asserts input is JsonObject {
-  if (!isObject(input)) throw new PagewireError('invalid_input', 'The arguments must be a JSON object.');
-  const text = deeperThan(input, MAX_VALUE_DEPTH) ? undefined : JSON.stringify(input);
-  if (text === undefined || text.length > MAX_INPUT_SIZE) {
-    const limits = `${MAX_INPUT_SIZE} characters, ${MAX_VALUE_DEPTH} levels`;
-    throw new PagewireError('over_limit', `The arguments are over the limit (${limits}). Send less in one call.`);
-  }
+  assertBoundedInput(input);
+  const size = JSON.stringify(input).length;
+  if (size > MAX_INPUT_SIZE) throw inputTooLarge();
   const { validator, weight } = compile(schema);
   const bare = withoutPrototypes(input);
   const check = (): OutputUnit[] => validator.validate(bare).errors;
   let errors: OutputUnit[];
   try {
-    errors = interrupt && weight * text.length > CHEAP_WORK ? interrupt(check, MAX_VALIDATION_MS) : check();
+    errors = interrupt && weight * size > CHEAP_WORK ? interrupt(check, MAX_VALIDATION_MS) : check();
   } catch {
     const cause = `a $ref in the tool's schema loops, or checking it takes over ${MAX_VALIDATION_MS} ms`;
     throw new PagewireError('over_limit', `The tool was not called: ${cause}. The site has to fix the schema.`);

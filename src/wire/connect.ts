@@ -1,76 +1,92 @@
-import { type ErrorCode, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
-import { createListeners } from '../core/listeners.js';
-import { readOutcome, unlessCanceled } from '../core/outcome.js';
-import { readTools } from '../core/read-tools.js';
-import type { JsonObject, Outcome, ToolSource } from '../core/tool.js';
-import { type Channel, openSession } from './session.js';
+import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
+import { readFaults } from '../core/faults.js';
+import { readOutcome } from '../core/outcome.js';
+import { Requests } from '../core/requests.js';
+import type { Fault, JsonObject, Outcome, ToolSource } from '../core/tool.js';
+import { createToolList } from '../core/tool-list.js';
+import { type Channel, type MessageType, openSession } from './session.js';
 
 export interface RemoteSource extends ToolSource {
-  /** Empties the list, and settles pending calls as `outcome_unknown`. */
-  close(): void;
+  faults(): readonly Fault[];
+  /** How many requests wait for their answers. */
+  pending(): number;
+  /** Resolves once the far end has done what a message of this type asks for. */
+  request(type: MessageType, fields: object): Promise<void>;
+  /** Empties the list, and settles pending calls as `outcome_unknown`, for this cause. */
+  close(cause?: string): void;
 }
 
-/**
- * The source that the far end serves. Its lists and results are vetted; an error keeps the code that it claims.
- * `onMessage` sees every message after this has.
- */
-export function connect(
-  channel: Channel,
-  onEnd?: (fault?: string) => void,
-  onMessage?: (message: JsonObject) => void,
-): RemoteSource {
-  const changes = createListeners();
-  /** For each call, takes the `result` message, or nothing when none will come. */
-  const pending = new Map<unknown, (result?: JsonObject) => void>();
-  let listing = readTools([]);
-  let lastId = 0;
-  let isOpen = true;
+export interface ConnectOptions {
+  onEnd?(fault?: string): void;
+  /** Sees every message, after the connection has. */
+  onMessage?(message: JsonObject): void;
+}
 
-  function list(tools: unknown, problems?: unknown): void {
-    if (!Array.isArray(tools)) throw tools;
-    const next = readTools(tools, problems);
-    if (JSON.stringify(next) === JSON.stringify(listing)) return;
-    listing = next;
-    changes.emit();
+/** A call whose answer will never come. */
+export class LostCall extends PagewireError {
+  /** Whether the document said that this call had started its last navigation. */
+  readonly hasNavigated: boolean;
+
+  constructor(cause: string, hasNavigated: boolean) {
+    super('outcome_unknown', outcomeUnknown(cause).message);
+    this.hasNavigated = hasNavigated;
+  }
+}
+
+/** The source that the far end serves. Its lists, results and errors are vetted. */
+export function connect(channel: Channel, { onEnd, onMessage }: ConnectOptions = {}): RemoteSource {
+  const { update, ...list } = createToolList();
+  const requests = new Requests<JsonObject>();
+  let isOpen = true;
+  let endCause = 'The page left or disconnected';
+  let navigatorId: unknown;
+
+  function receive(message: JsonObject): void {
+    const { type, id, tools, faults, problems } = message;
+    if (type === 'result') requests.answer(id, message);
+    else if (type === 'leaving') navigatorId = id;
+    else if (type === 'tools') {
+      if (!Array.isArray(tools)) throw new TypeError('The list is no array.');
+      update(tools, readFaults(faults ?? problems));
+    }
+    onMessage?.(message);
   }
 
-  const session = openSession(
-    channel,
-    (message) => {
-      if (message.type === 'tools') list(message.tools, message.problems);
-      if (message.type === 'result') pending.get(message.id)?.(message);
-      onMessage?.(message);
-    },
-    (fault) => {
-      isOpen = false;
-      for (const settle of pending.values()) settle();
-      onEnd?.(fault);
-      list([]);
-    },
-  );
+  const session = openSession(channel, receive, (fault) => {
+    isOpen = false;
+    requests.failAll((id) => new LostCall(endCause, id === navigatorId));
+    onEnd?.(fault);
+    update([]);
+  });
+  const cancel = (id: number): void => session.send('cancel', { id });
 
   async function call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    if (!isOpen) throw unknownTool(name);
-    const id = ++lastId;
-    const cancel = (): void => {
-      session.send('cancel', { id });
-      pending.get(id)?.();
-    };
-    session.send('call', { id, name, input });
-    signal.addEventListener('abort', cancel);
-    const result = await new Promise<JsonObject | undefined>((resolve) => pending.set(id, resolve));
-    pending.delete(id);
-    signal.removeEventListener('abort', cancel);
-    if (!result) throw outcomeUnknown('The page left or disconnected');
-    if (result.outcome) return readOutcome(result.outcome);
-    throw new PagewireError((result.code as ErrorCode) ?? 'outcome_unknown', messageOf(result.message).slice(0, 600));
+    try {
+      if (!isOpen) throw unknownTool(name);
+      const send = (id: number): void => session.send('call', { id, name, input });
+      return await requests.ask({ send, read: readResult, signal, cancel });
+    } catch (error) {
+      if (signal.aborted) return { status: 'canceled' };
+      throw error;
+    }
   }
 
   return {
-    tools: () => listing.tools,
-    problems: () => listing.problems,
-    onChange: changes.add,
-    call: (name, input, signal) => unlessCanceled(signal, () => call(name, input, signal)),
-    close: () => session.close(),
+    ...list,
+    call,
+    pending: () => requests.size,
+    async request(type, fields) {
+      if (isOpen) await requests.ask({ send: (id) => session.send(type, { id, ...fields }), read() {} });
+    },
+    close(cause = endCause) {
+      endCause = cause;
+      session.close();
+    },
   };
+}
+
+function readResult({ outcome, code, message }: JsonObject): Outcome {
+  if (outcome) return readOutcome(outcome);
+  const known = ERROR_CODES.find((each) => each === code);
+  throw new PagewireError(known ?? 'outcome_unknown', messageOf(message).slice(0, 600));
 }

@@ -1,5 +1,5 @@
 import type { ToolSource } from '../core/tool.js';
-import { connect, type RemoteSource } from './connect.js';
+import { connect } from './connect.js';
 import { serve } from './serve.js';
 import type { Channel } from './session.js';
 
@@ -15,6 +15,7 @@ export function serveTools(source: ToolSource, port: MessagePort): () => void {
 }
 
 /** The source that `serveTools` offers on the other port. Close it when you terminate its worker. */
-export function connectTools(port: MessagePort): RemoteSource {
-  return connect(portChannel(port));
+export function connectTools(port: MessagePort): ToolSource & { close(): void } {
+  const { tools, faults, onChange, call, close } = connect(portChannel(port));
+  return { tools, faults, onChange, call, problems: () => faults().map(({ text }) => text), close: () => close() };
 }

@@ -1,38 +1,54 @@
 import { messageOf, type PagewireError } from '../core/errors.js';
-import { isObject, type JsonObject, type ToolSource } from '../core/tool.js';
+import { faultsOf } from '../core/faults.js';
+import { Running } from '../core/requests.js';
+import type { JsonObject, Outcome, ToolSource } from '../core/tool.js';
+import { isObject } from '../core/tool.js';
 import { type Channel, openSession, type Session } from './session.js';
 
-/** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
-export function serve(source: ToolSource, channel: Channel, onEnd?: (fault?: string) => void): Session {
-  const running = new Map<unknown, AbortController>();
+export interface ServeOptions {
+  onEnd?(fault?: string): void;
+  /** Sees every message, before it is acted on. */
+  onMessage?(message: JsonObject): void;
+  /** Runs each call, for an end that has to know which is under way. */
+  around?(call: { id: number; name: string }, work: () => Promise<Outcome>): Promise<Outcome>;
+}
 
-  async function run(id: unknown, name: string, input: JsonObject): Promise<void> {
-    const stop = new AbortController();
-    running.set(id, stop);
+/** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
+export function serve(source: ToolSource, channel: Channel, options: ServeOptions = {}): Session {
+  const { onEnd, onMessage, around = (_, work) => work() } = options;
+  const running = new Running();
+
+  async function answer(id: number, name: string, input: JsonObject): Promise<void> {
     try {
-      session.send('result', { id, outcome: await source.call(name, input, stop.signal) });
+      const outcome = await running.run(id, (signal) => around({ id, name }, () => source.call(name, input, signal)));
+      session.send('result', { id, outcome });
     } catch (error) {
+      // It may be of another bundle's copy of the class.
       session.send('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
     }
-    running.delete(id);
   }
 
-  const session = openSession(
-    channel,
-    (message) => {
-      const { type, id, name, input } = message;
-      if (type === 'cancel') running.get(id)?.abort();
-      if (type !== 'call') return;
-      if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input)) throw message;
-      void run(id, name, input);
-    },
-    (fault) => {
-      stopListening();
-      for (const stop of running.values()) stop.abort();
-      onEnd?.(fault);
-    },
-  );
-  const announce = (): void => session.send('tools', { tools: source.tools(), problems: source.problems?.() });
+  function receive(message: JsonObject): void {
+    const { type, id, name, input } = message;
+    onMessage?.(message);
+    if (type === 'cancel') running.cancel(id);
+    if (type !== 'call') return;
+    if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input))
+      throw new TypeError('The call is malformed.');
+    void answer(id, name, input);
+  }
+
+  function announce(): void {
+    const faults = faultsOf(source);
+    // An older pagewire reads the sentences alone.
+    session.send('tools', { tools: source.tools(), faults, problems: faults.map(({ text }) => text) });
+  }
+
+  const session = openSession(channel, receive, (fault) => {
+    stopListening();
+    running.cancelAll();
+    onEnd?.(fault);
+  });
   const stopListening = source.onChange(announce);
   announce();
   return session;

@@ -13,10 +13,11 @@ export interface Channel {
 }
 
 /**
- * Both ends begin with `hello` and may end with `bye`. The serving end sends `tools`, `page` and `result`;
- * the connecting end sends `call` and `cancel`.
+ * Both ends begin with `hello` and may end with `bye`. The connecting end sends `call`, `cancel` and `refresh`. The
+ * serving end sends `result` for a request, and `tools`, `page` and `leaving` as things happen. Messages keep their
+ * order, so whoever has a call's result also has the list that the call left.
  */
-export type MessageType = 'hello' | 'tools' | 'page' | 'call' | 'cancel' | 'result' | 'bye';
+export type MessageType = 'hello' | 'tools' | 'page' | 'leaving' | 'call' | 'cancel' | 'refresh' | 'result' | 'bye';
 
 export interface Session {
   send(type: MessageType, fields?: object): void;
@@ -51,16 +52,19 @@ export function openSession(
     end(fault);
   }
 
+  function receive(message: JsonObject): void {
+    const { type, version, fault } = message;
+    if (type === 'bye') end(fault ? `${fault}`.slice(0, 200) : undefined);
+    else if (isGreeted) onMessage(message);
+    else if (type !== 'hello') throw new TypeError('The greeting is missing.');
+    else if (version === WIRE_VERSION) isGreeted = true;
+    else close(`The wire versions are ${WIRE_VERSION} and ${Number(version)}. Update pagewire.`);
+  }
+
   channel.addEventListener('close', () => end());
   channel.addEventListener('message', ({ data }) => {
     try {
-      const message = JSON.parse(data as string);
-      const { type, version, fault } = message;
-      if (type === 'bye') end(fault && `${fault}`.slice(0, 200));
-      else if (isGreeted) isOpen && onMessage(message);
-      else if (type !== 'hello') throw message;
-      else if (version === WIRE_VERSION) isGreeted = true;
-      else close(`The wire versions are ${WIRE_VERSION} and ${+version}. Update pagewire.`);
+      if (isOpen) receive(JSON.parse(data as string));
     } catch {
       close("A message can't be read.");
     }

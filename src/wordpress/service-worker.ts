@@ -1,5 +1,6 @@
 // Answers the requests of WordPress's documents, by passing each to the tab that runs its site.
 import { messageOf } from '../core/errors.js';
+import { pause } from '../core/waiting.js';
 import { REDIRECTS, scopeOf, siteIdIn, withinSite } from './paths.js';
 import { reachSite, type Site } from './sites/site.js';
 import type { HttpResponse } from './worker/protocol.js';
@@ -66,7 +67,7 @@ async function findSite(siteId: string): Promise<Site | undefined> {
   for (let tries = TAKEOVER.tries; tries; tries--) {
     const site = await reachSite(siteId);
     if (site) return site;
-    await new Promise((resolve) => setTimeout(resolve, TAKEOVER.gapMs));
+    await pause(TAKEOVER.gapMs);
   }
   return undefined;
 }

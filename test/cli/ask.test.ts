@@ -3,7 +3,7 @@ import { getRequestListener } from '@hono/node-server';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { chatProxy } from '../../examples/chat-proxy.mjs';
 import { startShop } from '../../examples/serve-shop.mjs';
-import { modelSettings } from '../../src/host/model-settings.js';
+import { modelSettings } from '../../src/cli/model-settings.js';
 import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';

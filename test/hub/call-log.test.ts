@@ -40,12 +40,12 @@ test('any text comes back from CSV as one cell that is no formula', () => {
 test('a question ends when its time runs out or its caller leaves, and only so many wait', async () => {
   const consents = new Consents();
   consents.watch(() => {});
-  await expect(consents.ask(placed, {}, { caller: 'test', timeoutMs: 1 })).rejects.toThrow('nobody allowed it');
+  await expect(consents.ask({ placed, input: {}, timeoutMs: 1 })).rejects.toThrow('nobody allowed it');
   const stops = Array.from({ length: MAX_PENDING_CONSENTS }, () => new AbortController());
-  const ask = ({ signal }) => consents.ask(placed, {}, { caller: 'test', timeoutMs: 60_000, signal });
+  const ask = ({ signal }) => consents.ask({ placed, input: {}, timeoutMs: 60_000, signal });
   const asked = stops.map(ask);
   await expect(ask({})).rejects.toThrow('the limit');
   for (const stop of stops) stop.abort();
-  await Promise.all(asked);
+  await Promise.allSettled(asked);
   expect(consents.waiting()).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createListeners } from '../../src/core/listeners.js';
-import { Merge } from '../../src/hub/directory.js';
+import { Directory } from '../../src/hub/directory.js';
 
 const names = fc.oneof(
   fc.constantFrom('a', 'a_2', 'a.b', 'a_b', 'webmcp_list_pages', 'webmcp', 'x'.repeat(70)),
@@ -20,7 +20,8 @@ const steps = fc.array(
 test('whatever pages do, names are valid and stay with their origin, and references never come back', () => {
   fc.assert(
     fc.property(steps, (script) => {
-      const merge = new Merge();
+      const directory = new Directory();
+      directory.names.reserve('webmcp_');
       const owners = new Map();
       const stale = new Set();
       let [documents, pages, previous] = [[], [], []];
@@ -29,20 +30,20 @@ test('whatever pages do, names are valid and stay with their origin, and referen
         const document = documents[pick % documents.length];
         const list = tools.map((name) => ({ name, description: '', inputSchema: {} }));
         if (action === 'open' || !page)
-          pages.push(merge.addPage({ kind: 'browser', windowId: 1, url: origin, title: '' }));
+          pages.push(directory.addPage({ kind: 'browser', windowId: 1, url: origin, title: '' }));
         else if (action === 'frame') {
           const made = { page, list, changes: createListeners() };
-          made.detach = merge.attach(
+          made.detach = directory.attach(
             page,
             { origin, url: origin },
             { tools: () => made.list, onChange: made.changes.add },
           );
           documents.push(made);
         } else if (action === 'activate') {
-          merge.activate(page);
+          directory.activate(page);
           pages = [...pages.filter((each) => each !== page), page];
         } else if (action === 'close') {
-          merge.removePage(page);
+          directory.removePage(page);
           pages = pages.filter((each) => each !== page);
           documents = documents.filter((each) => each.page !== page);
         } else if (action === 'change' && document) {
@@ -53,7 +54,7 @@ test('whatever pages do, names are valid and stay with their origin, and referen
           documents = documents.filter((each) => each !== document);
         }
 
-        const current = merge.tools();
+        const current = directory.tools();
         expect(current).toHaveLength(documents.flatMap((each) => each.list).length);
         expect(new Set(current.map(({ page, listedName }) => `${page.id} ${listedName}`)).size).toBe(current.length);
         for (const { listedName, frame, tool, ref } of current) {
@@ -62,11 +63,13 @@ test('whatever pages do, names are valid and stay with their origin, and referen
           expect(owners.get(listedName) ?? owner).toBe(owner);
           owners.set(listedName, owner);
           expect(stale).not.toContain(ref);
-          const latest = pages.findLast((each) => merge.tools(each).some((placed) => placed.listedName === listedName));
-          expect(merge.byName(listedName).page).toBe(latest);
+          const latest = pages.findLast((each) =>
+            directory.tools(each).some((placed) => placed.listedName === listedName),
+          );
+          expect(directory.byName(listedName).page).toBe(latest);
         }
         for (const { ref, listedName } of previous) {
-          if (merge.byRef(ref)) expect(merge.byRef(ref).listedName).toBe(listedName);
+          if (directory.byRef(ref)) expect(directory.byRef(ref).listedName).toBe(listedName);
           else stale.add(ref);
         }
         previous = current;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { Merge } from '../../src/hub/directory.js';
-import { Guard } from '../../src/hub/hub.js';
-import { namePattern } from '../../src/hub/patterns.js';
+import { Directory } from '../../src/hub/directory.js';
+import { Hub } from '../../src/hub/hub.js';
+import { readPolicy } from '../../src/hub/policy.js';
 import { connectMcp, textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
@@ -89,15 +89,15 @@ describe.each(['stdio', 'HTTP'])('over %s', (transport) => {
 });
 
 test("--read-only keeps the user's own tabs open, and a broad --deny-tool leaves the built-in tools", async () => {
-  const merge = new Merge();
-  const guard = new Guard(merge, { policy: { readOnly: true, denyTools: [namePattern('*_page')] } });
+  const directory = new Directory();
+  const hub = new Hub({ directory, policy: readPolicy({ readOnly: true, denyTools: ['*_page'] }) });
   const tab = (owned) => {
-    const close = async () => merge.removePage(page);
-    const page = merge.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test/', title: '', owned, close });
+    const close = async () => directory.removePage(page);
+    const page = directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test/', title: '', owned, close });
     return page;
   };
   const [users, ours] = [tab(false), tab(true)];
-  await expect(guard.close(users)).rejects.toThrow("user's own tab");
-  await guard.close(ours);
-  expect(merge.pages()).toEqual([users]);
+  await expect(hub.close(users)).rejects.toThrow("user's own tab");
+  await hub.close(ours);
+  expect(directory.pages()).toEqual([users]);
 });

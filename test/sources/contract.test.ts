@@ -1,6 +1,6 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Merge } from '../../src/hub/directory.js';
+import { Directory } from '../../src/hub/directory.js';
 import { Browsers } from '../../src/sources/cdp/browsers.js';
 import { startRelay } from '../../src/sources/relay/relay.js';
 import { REGISTRIES, SCRIPT, useBrowser } from '../page/support.js';
@@ -74,11 +74,11 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
   });
 
   test('a tab, over CDP', async () => {
-    const merge = new Merge();
-    const browsers = new Browsers(merge, { cdp: [world.browser.wsEndpoint()], warn() {} });
+    const directory = new Directory();
+    const browsers = new Browsers(directory, { cdp: [world.browser.wsEndpoint()], warn() {} });
     onTestFinished(() => browsers.close());
-    const page = await browsers.openTrusted(new URL(world.site.page(SCRIPT + STANDARD)));
-    await expect.poll(() => merge.tools(page).length).toBe(6);
-    expect(await exercise(merge.tools(page)[0].source, page.close)).toEqual(EXPECTED_WITH_END);
+    const page = await browsers.open(new URL(world.site.page(SCRIPT + STANDARD)));
+    await expect.poll(() => directory.tools(page).length).toBe(6);
+    expect(await exercise(directory.tools(page)[0].source, page.close)).toEqual(EXPECTED_WITH_END);
   });
 });

@@ -1,21 +1,21 @@
 import { text as readText } from 'node:stream/consumers';
-import { PagewireError, unknownTool } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
+import type { Page } from '../../core/page.js';
 import { Agent, type Answer } from '../../fronts/agent/agent.js';
+import type { HubPage } from '../../fronts/agent/hub-page.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { PROVIDERS } from '../../fronts/agent/providers/by-name.js';
-import type { AgentTools } from '../../fronts/agent/run-call.js';
-import { type Bridge, createBridge, openPage, waitForTools } from '../../host/host.js';
-import { modelSettings } from '../../host/model-settings.js';
-import type { Page } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
-import { interrupt } from '../../node/interrupt.js';
+import type { Hub } from '../../hub/hub.js';
 import { beforeExit, EXIT } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import type { PolicyFlags } from '../flags/policy.js';
+import { modelSettings } from '../model-settings.js';
+import { openOnePage, waitForTools } from '../start.js';
 import { printJson, warn } from '../terminal.js';
 import { approve, saysYes, terminalOutput } from './ask-terminal.js';
-import { DEFAULT_WAIT_SECONDS, type ListFlags } from './list.js';
+import type { ListFlags } from './list.js';
 
 export type AskFlags = ListFlags & PolicyFlags & ModelFlags & { maxTurns?: number };
 
@@ -45,18 +45,15 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   // Added before the browser's clean-up, so that running tools hear of Ctrl-C and no further request is made.
   beforeExit(() => stop());
   const { confirm = 'consequential' } = flags;
-  const bridge = createBridge({ ...flags, confirm });
-  const page = await openPage(bridge, url);
+  const { hub, page } = await openOnePage(url, { ...flags, confirm });
   const output = terminalOutput(!flags.json);
   const agent = new Agent({
     provider: PROVIDERS[settings.provider].create(settings),
-    tools: toolsOf(bridge, page, flags.wait ?? DEFAULT_WAIT_SECONDS),
+    tools: tabOf(hub, page, flags),
     system: () => instructionsFor(page),
     confirm,
     approve,
     maxTurns: flags.maxTurns,
-    timeoutMs: flags.timeout && flags.timeout * 1000,
-    interrupt,
     onEvent: output.show,
   });
   stop = () => agent.stop();
@@ -78,23 +75,14 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   }
 }
 
-/** The tab's tools, in whatever document it shows by now, as far as the policy allows them. */
-function toolsOf(bridge: Bridge, page: Page, waitSeconds: number): AgentTools {
-  const { guard, merge } = bridge;
+/** The tab, in whatever document it shows by now. Each new address gets time to offer its first tool. */
+function tabOf(hub: Hub, page: Page, flags: AskFlags): HubPage {
   let waitedAt: string | undefined;
-  return {
-    async tools() {
-      if (waitedAt !== page.url) {
-        await waitForTools(bridge, waitSeconds, () => guard.tools(page).length > 0);
-        waitedAt = page.url;
-        for (const hint of hintsFor(merge, page, guard.tools(page).length > 0)) warn(hint);
-      }
-      return guard.tools(page).map(({ tool, listedName }) => ({ ...tool, name: listedName }));
-    },
-    async call(name, input, signal) {
-      const placed = guard.tools(page).find(({ listedName }) => listedName === name);
-      if (!placed) throw unknownTool(name);
-      return placed.source.call(placed.tool.name, input, signal);
-    },
-  };
+  async function refresh(): Promise<void> {
+    if (waitedAt === page.url) return;
+    await waitForTools(hub, flags, () => hub.tools(page).length > 0);
+    waitedAt = page.url;
+    for (const hint of hintsFor(hub, page)) warn(hint);
+  }
+  return { hub, page, origin: new URL(page.url).origin, refresh };
 }

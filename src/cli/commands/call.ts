@@ -1,30 +1,25 @@
 import { text as readText } from 'node:stream/consumers';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { createBridge, openPage, waitForTools } from '../../host/host.js';
 import { type Content, toResult } from '../../hub/content.js';
 import { hintsFor } from '../../hub/hints.js';
 import { EXIT } from '../exit.js';
+import { openOnePage, waitForTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
-import { DEFAULT_WAIT_SECONDS, type ListFlags } from './list.js';
+import type { ListFlags } from './list.js';
 
 export async function call(url: string, name: string, json: string | undefined, flags: ListFlags): Promise<number> {
   const input = parseInput(json === '-' ? await readText(process.stdin) : (json ?? ''));
-  const bridge = createBridge(flags);
-  const { guard, merge } = bridge;
-  const page = await openPage(bridge, url);
+  const { hub, page } = await openOnePage(url, flags);
   const isOffered = (): boolean =>
-    merge.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
-  await waitForTools(bridge, flags.wait ?? DEFAULT_WAIT_SECONDS, isOffered);
+    hub.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
+  await waitForTools(hub, flags, isOffered);
   if (!isOffered()) {
-    const names = guard.tools(page).map(({ tool }) => tool.name);
-    const help = [
-      ...(names.length ? [`It has: ${names.join(', ')}.`] : []),
-      ...hintsFor(merge, page, names.length > 0),
-    ];
+    const names = hub.tools(page).map(({ tool }) => tool.name);
+    const help = [...(names.length ? [`It has: ${names.join(', ')}.`] : []), ...hintsFor(hub, page)];
     throw new PagewireError('unknown_tool', `${page.url} has no tool "${name}". ${help.join(' ')}`);
   }
 
-  const result = toResult(await guard.call(guard.find(name, page), input));
+  const result = toResult(await hub.call(await hub.find(name, page.id), input, { caller: 'command' }));
   if (flags.json) printJson(result);
   else for (const part of result.content) (result.isError ? warn : print)(describe(part));
   return result.isError ? EXIT.failed : EXIT.ok;

@@ -1,22 +1,20 @@
 import { type Finding, SEVERITIES } from '../../check/finding.js';
 import { findingsOf } from '../../check/page-findings.js';
-import { createBridge, openPage, waitForTools } from '../../host/host.js';
 import { EXIT } from '../exit.js';
+import { openOnePage, waitForTools } from '../start.js';
 import { print, printJson } from '../terminal.js';
-import { DEFAULT_WAIT_SECONDS, type ListFlags } from './list.js';
+import type { ListFlags } from './list.js';
 
 export interface CheckFlags extends ListFlags {
   strict?: boolean;
 }
 
 export async function check(url: string, flags: CheckFlags): Promise<number> {
-  const bridge = createBridge(flags, { diagnoses: true, watchRefusals: true });
-  const { merge } = bridge;
-  const page = await openPage(bridge, url);
+  const { hub, page } = await openOnePage(url, flags, { diagnoses: true, watchRefusals: true });
   // The whole time, so that a verdict does not depend on which tools came first.
-  await waitForTools(bridge, flags.wait ?? DEFAULT_WAIT_SECONDS, () => false);
+  await waitForTools(hub, flags, () => false);
 
-  const findings = findingsOf(merge, page);
+  const findings = findingsOf(hub.directory, page);
   const count = (wanted: string): number => findings.filter(({ severity }) => severity === wanted).length;
   const passed = !count('error') && !(flags.strict && count('warning'));
   if (flags.json) printJson({ url: page.url, passed, findings });

@@ -1,10 +1,11 @@
 import type { JsonObject } from '../../core/tool.js';
-import { createBridge, openPage, waitForTools } from '../../host/host.js';
+import { isConsequential } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
 import { portableSchema } from '../../schema/portable.js';
 import { EXIT } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';
+import { openOnePage, waitForTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 
 export interface ListFlags extends BrowserFlags {
@@ -12,18 +13,15 @@ export interface ListFlags extends BrowserFlags {
   wait?: number;
 }
 
-export const DEFAULT_WAIT_SECONDS = 2;
-
 export async function list(url: string, flags: ListFlags): Promise<number> {
-  const bridge = createBridge(flags);
-  const page = await openPage(bridge, url);
-  const hasTools = (): boolean => bridge.guard.tools(page).length > 0;
-  await waitForTools(bridge, flags.wait ?? DEFAULT_WAIT_SECONDS, () => flags.wait === undefined && hasTools());
+  const { hub, page } = await openOnePage(url, flags);
+  const hasTools = (): boolean => hub.tools(page).length > 0;
+  await waitForTools(hub, flags, () => flags.wait === undefined && hasTools());
 
-  const tools = bridge.guard.tools(page);
+  const tools = hub.tools(page);
   if (flags.json) {
     printJson(
-      tools.map(({ tool: { mirrored, ...tool }, listedName, frame }) => ({
+      tools.map(({ tool: { mirrored, hintsLost, ...tool }, listedName, frame }) => ({
         ...tool,
         name: callableName(tools, tool.name, listedName),
         url: frame.url,
@@ -34,7 +32,7 @@ export async function list(url: string, flags: ListFlags): Promise<number> {
     for (const placed of tools)
       print(`\n${describe(placed, callableName(tools, placed.tool.name, placed.listedName))}`);
   }
-  for (const hint of hintsFor(bridge.merge, page, hasTools())) warn(hint);
+  for (const hint of hintsFor(hub, page)) warn(hint);
   return EXIT.ok;
 }
 
@@ -47,11 +45,11 @@ function callableName(tools: readonly PlacedTool[], name: string, listedName: st
 }
 
 function describe({ tool, frame }: PlacedTool, name: string): string {
-  const { readOnlyHint, consequentialHint, destructiveHint, autosubmit } = tool.annotations ?? {};
+  const { readOnlyHint, autosubmit } = tool.annotations ?? {};
   const marks = [
     tool.via !== 'native' && tool.via,
     readOnlyHint && 'read-only',
-    (consequentialHint || destructiveHint) && 'consequential',
+    isConsequential(tool) && 'consequential',
     autosubmit === false && 'a person submits it',
     frame.id && `in frame ${frame.url}`,
   ].filter(Boolean);

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { collectInjection } from '../../host/injections.js';
-import { DEFAULT_TIMEOUT_MS } from '../../hub/hub.js';
-import type { Injection } from '../../sources/cdp/page-scripts.js';
-import { withPolicyFlags } from './policy.js';
+import { readInjection } from '../../host/injections.js';
+import type { HostOptions } from '../../host/options.js';
+import { DEFAULT_TIMEOUT_MS } from '../../hub/calls.js';
+import { asUsageError, withPolicyFlags } from './policy.js';
 
 export interface BrowserFlags {
   headless?: boolean;
@@ -13,7 +13,7 @@ export interface BrowserFlags {
   cdpHeader?: Record<string, string>;
   legacyAlias?: boolean;
   allowScheme?: string[];
-  inject?: Injection[];
+  inject?: HostOptions['inject'];
   /** In seconds. */
   timeout?: number;
 }
@@ -44,6 +44,13 @@ function collectHeader(typed: string, earlier: Record<string, string> = {}): Rec
   throw new InvalidArgumentError('Write it like "Authorization: Bearer abc".');
 }
 
+/** Reads `<url pattern>=<file.js>`. A pattern's query may hold "=" too, so the last one divides. */
+function collectInjection(typed: string, earlier: BrowserFlags['inject'] = []): BrowserFlags['inject'] {
+  const [, pattern, file] = /^(.+)=\s*(.+?)\s*$/.exec(typed) ?? [];
+  if (!pattern || !file) throw new InvalidArgumentError('Write it like example.com=tools.js.');
+  return asUsageError(() => [...earlier, readInjection(pattern, file)]);
+}
+
 export function withBrowserFlags(command: Command): Command {
   return command
     .optionsGroup('Browser:')
@@ -65,11 +72,9 @@ export interface AgentFlags {
 
 /** For commands that serve agents. */
 export function withAgentFlags(command: Command): Command {
-  const collectScheme = (typed: string, earlier?: string[]): string[] =>
-    collect(typed.trim().toLowerCase().replace(/:\/*$/, ''), earlier);
   return withPolicyFlags(command)
     .optionsGroup('Agents:')
     .option('--no-direct-tools', 'list only the built-in tools, for clients with a cap on tools')
-    .option('--allow-scheme <scheme>', 'let agents open URLs besides http(s), such as file; repeatable', collectScheme)
+    .option('--allow-scheme <scheme>', 'let agents open URLs besides http(s), such as file; repeatable', collect)
     .optionsGroup('Options:');
 }

@@ -4,9 +4,9 @@ import { namePattern, urlPattern } from '../../hub/patterns.js';
 import { CONFIRM_MODES, type Policy } from '../../hub/policy.js';
 
 export interface PolicyFlags {
-  allowTool?: RegExp[];
-  denyTool?: RegExp[];
-  allowSite?: RegExp[];
+  allowTool?: string[];
+  denyTool?: string[];
+  allowSite?: string[];
   readOnly?: boolean;
   confirm?: Policy['confirm'];
 }
@@ -26,16 +26,14 @@ export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = '
     .optionsGroup('Options:');
 }
 
-export function policyOf({ allowTool, denyTool, allowSite, readOnly, confirm }: PolicyFlags): Policy {
-  return { allowTools: allowTool, denyTools: denyTool, allowSites: allowSite, readOnly, confirm };
-}
-
-function patterns(read: (typed: string) => RegExp): (typed: string, earlier?: RegExp[]) => RegExp[] {
+/** Each is read here too, so that a bad one is a usage error that names its flag. */
+function patterns(read: (typed: string) => RegExp): (typed: string, earlier?: string[]) => string[] {
   return (typed, earlier = []) => {
     const parts = typed.split(',').filter((part) => part.trim());
     // An unset shell variable must not lift the rule.
     if (!parts.length) throw new InvalidArgumentError('The pattern is empty.');
-    return asUsageError(() => [...earlier, ...parts.map(read)]);
+    asUsageError(() => parts.map(read));
+    return [...earlier, ...parts];
   };
 }
 

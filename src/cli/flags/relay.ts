@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { messageOf } from '../../core/errors.js';
+import type { Command } from 'commander';
 import { DEFAULT_PORT } from '../../core/port.js';
-import { readOrigin } from '../../sources/relay/origins.js';
+import { readOrigin } from '../../host/options.js';
+import { asUsageError } from './policy.js';
 import { portNumber } from './server.js';
 
 export interface RelayFlags {
@@ -11,11 +11,7 @@ export interface RelayFlags {
 }
 
 function collectOrigins(typed: string, earlier: string[] = []): string[] {
-  try {
-    return [...earlier, ...typed.split(',').map(readOrigin)];
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
+  return asUsageError(() => [...earlier, ...typed.split(',').map(readOrigin)]);
 }
 
 /** Adds `--port` too, unless the command has it. */

@@ -1,10 +1,16 @@
 import { PagewireError } from '../../core/errors.js';
 import { DEFAULT_MAX_TURNS, MAX_QUESTION_SIZE } from '../../core/limits.js';
+import { unlessAborted } from '../../core/waiting.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import { schemaOf } from '../../hub/listing.js';
+import type { Interrupter } from '../../schema/validate.js';
 import { type AssistantMessage, alternating, type Message, type ToolCall } from './conversation.js';
-import { type OfferedTool, Offers } from './offer.js';
-import type { Provider } from './provider.js';
-import { readReply, unlessAborted } from './read-reply.js';
-import { type CallRules, runCall } from './run-call.js';
+import type { AgentTools, HubPage } from './hub-page.js';
+import { hubPageOf } from './hub-page.js';
+import type { ModelTool, Provider } from './provider.js';
+import { readReply } from './read-reply.js';
+import type { CallRules } from './tool-call.js';
+import { answerCall } from './tool-call.js';
 
 export type AgentEvent =
   /** A request to the model begins. `leftOut` counts the tools past the provider's limit. */
@@ -17,6 +23,9 @@ export type AgentEvent =
 
 export interface AgentOptions extends CallRules {
   provider: Provider;
+  tools: AgentTools | HubPage;
+  /** Bounds the check of arguments against a schema that is not trusted. */
+  interrupt?: Interrupter;
   /** Instructions for the model. A function is read before every request. */
   system?: string | (() => string);
   /** An earlier conversation to go on with. */
@@ -51,14 +60,19 @@ export class Agent {
   /** Plain JSON, fit to be stored at any moment and given to another `Agent`. */
   readonly messages: Message[];
   readonly #options: AgentOptions;
-  readonly #offers = new Offers();
+  readonly #place: HubPage;
   #run: AbortController | undefined;
 
   constructor(options: AgentOptions) {
     this.#options = options;
     this.messages = structuredClone([...(options.messages ?? [])]);
+    this.#place = 'hub' in options.tools ? options.tools : hubPageOf(options.tools, options.interrupt);
+    this.#place.hub.directory.names.rules = () => ({
+      prefix: options.toolPrefix ?? options.provider.toolPrefix,
+      foreign: options.provider.serverTools,
+    });
     for (const call of this.messages.flatMap((message) => (message.role === 'user' ? [] : message.calls))) {
-      if (call.tool) this.#offers.remember(call.tool, call.name);
+      this.#remember(call);
       if (!call.result) Object.assign(call, call.state === 'running' ? LEFT_WHILE_RUNNING : LEFT_BEFORE);
     }
   }
@@ -86,6 +100,14 @@ export class Agent {
     this.#run?.abort();
   }
 
+  /** Keeps a name from earlier in the conversation with its tool. */
+  #remember({ name, tool, frame: url }: ToolCall): void {
+    const { hub, page, origin } = this.#place;
+    // Its id on an earlier page means nothing here, so it has one that no frame of this page gets.
+    const frame = url ? { id: -1, url, origin: /^https?:\/\/[^/]+/.exec(url)?.[0] ?? origin } : { url: '', origin };
+    if (tool) hub.directory.remember(page, frame, tool, name);
+  }
+
   async #answer(turnsUsed: number, question?: Message): Promise<Answer> {
     if (this.#run) throw new PagewireError('unavailable', 'An answer is under way. Wait for it, or stop it.');
     this.#run = new AbortController();
@@ -99,18 +121,19 @@ export class Agent {
 
   async #loop(turnsUsed: number, signal: AbortSignal): Promise<Answer> {
     const options = this.#options;
+    const { hub, page, refresh } = this.#place;
     let text = '';
     for (let turn = turnsUsed + 1; !signal.aborted; turn++) {
-      const listed = await unlessAborted(signal, options.tools.tools());
-      if (!listed || signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
-      const { provider, system = '', toolPrefix = provider.toolPrefix } = options;
-      const shown = listed.slice(0, provider.maxTools);
-      const offered = this.#offers.make(shown, { toolPrefix, serverTools: provider.serverTools });
-      this.#emit({ type: 'request', turn, leftOut: listed.length - shown.length });
+      await unlessAborted(signal, refresh);
+      if (signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
+      const { provider, system = '' } = options;
+      const listed = hub.tools(page);
+      const offered = new Map(listed.slice(0, provider.maxTools).map((placed) => [placed.listedName, placed]));
+      this.#emit({ type: 'request', turn, leftOut: listed.length - offered.size });
       const request = {
         system: typeof system === 'string' ? system : system(),
         messages: alternating(this.messages),
-        tools: [...offered.values()].map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+        tools: [...offered.values()].map(modelTool),
         signal,
       };
       const { message, reason } = await readReply(provider, request, (more) =>
@@ -126,17 +149,22 @@ export class Agent {
     return { text, ending: signal.aborted ? 'stopped' : 'turn_limit' };
   }
 
-  async #act(message: AssistantMessage, offered: Map<string, OfferedTool>, signal: AbortSignal): Promise<void> {
+  async #act(message: AssistantMessage, offered: Map<string, PlacedTool>, signal: AbortSignal): Promise<void> {
     for (const call of message.calls) {
-      const tool = !call.onServer && offered.get(call.name)?.tool;
-      if (tool) Object.assign(call, { tool: tool.name }, tool.title && { title: tool.title });
+      const placed = !call.onServer && offered.get(call.name);
+      if (!placed) continue;
+      call.tool = placed.tool.name;
+      if (placed.tool.title) call.title = placed.tool.title;
+      if (placed.frame.id) call.frame = placed.frame.url;
     }
+    const { confirm, approve, timeoutMs } = this.#options;
+    const turn = { hub: this.#place.hub, offered, signal, confirm, approve: approve?.bind(this.#options), timeoutMs };
     this.#add(message);
     await Promise.all(
       message.calls.map((call) => {
         const update = (change: Partial<ToolCall>): void =>
           this.#emit({ type: 'call', call: Object.assign(call, change) });
-        return call.onServer ? update({}) : runCall(call, offered, this.#options, signal, update);
+        return call.onServer ? update({}) : answerCall(call, turn, update);
       }),
     );
   }
@@ -154,4 +182,9 @@ export class Agent {
       console.error(error);
     }
   }
+}
+
+function modelTool({ listedName, tool }: PlacedTool): ModelTool {
+  const description = tool.description.trim() ? tool.description : tool.title || `The page's tool "${tool.name}".`;
+  return { name: listedName, description, inputSchema: schemaOf(tool).schema };
 }

@@ -29,6 +29,8 @@ export interface ToolCall {
   /** The page's own name for the tool, and its title. */
   tool?: string;
   title?: string;
+  /** The address of the frame that offered the tool, unless that was the page itself. */
+  frame?: string;
   /** Every call has one by the time a provider sees it. */
   result?: CallResult;
   /** The model's server ran this tool of its own. */

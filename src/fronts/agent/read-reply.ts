@@ -1,4 +1,5 @@
 import { MAX_ANSWER_SIZE, MAX_CALLS_PER_TURN } from '../../core/limits.js';
+import { unlessAborted } from '../../core/waiting.js';
 import { chooseName } from '../../schema/accepted-names.js';
 import type { AssistantMessage, ToolCall } from './conversation.js';
 import { ModelError, type ModelEvent, type ModelRequest, type Provider } from './provider.js';
@@ -8,18 +9,6 @@ import { clipped } from './result-text.js';
 export interface Reply {
   message: AssistantMessage;
   reason?: 'length' | 'refused' | 'paused' | 'stopped';
-}
-
-/** Resolves to nothing as soon as the signal aborts, whether or not `work` heeds it. */
-export function unlessAborted<Value>(signal: AbortSignal, work: Value | Promise<Value>): Promise<Value | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(undefined);
-    if (signal.aborted) giveUp();
-    signal.addEventListener('abort', giveUp);
-    Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', giveUp));
-  });
 }
 
 /** Asks the model once. A reply that was stopped keeps its text and loses its calls. */
@@ -48,7 +37,7 @@ export async function readReply(
     }
   }
 
-  await unlessAborted(signal, read());
+  await unlessAborted(signal, read);
   if (signal.aborted) return { message: { role: 'assistant', text: message.text, calls: [] }, reason: 'stopped' };
   // A model writes nothing for a tool without arguments, but so it does when it runs out of tokens just there.
   const cutOff = reply.reason === 'length' && message.calls.at(-1);

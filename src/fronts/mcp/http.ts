@@ -15,7 +15,7 @@ export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options
   const createServer = (): Server => createMcpServer(options);
   const sessions = new Sessions(createServer);
   const sessionless = createMcpHandler(createServer, { legacy: 'reject', maxSubscriptions: MAX_MCP_SESSIONS });
-  onListChange(options.guard, () => {
+  onListChange(options.hub, () => {
     sessions.toolsChanged();
     sessionless.notify.toolsChanged();
   });

@@ -1,18 +1,18 @@
 import type { PlacedTool } from '../../hub/directory.js';
-import type { Guard } from '../../hub/hub.js';
+import type { Hub } from '../../hub/hub.js';
 
 /** A client lists again for each notice, so changes within this time share one. */
 const COALESCE_MS = 50;
 
 /** Calls `notify` when the list that clients see has really changed. Returns the function that stops. */
-export function onListChange(guard: Guard, notify: () => void): () => void {
-  let last = guard.listed();
+export function onListChange(hub: Hub, notify: () => void): () => void {
+  let last = hub.listed();
   let timer: NodeJS.Timeout | undefined;
-  const stopListening = guard.merge.onChange(() => {
+  const stopListening = hub.directory.onChange(() => {
     timer ??= setTimeout(() => {
       timer = undefined;
       const before = last;
-      last = guard.listed();
+      last = hub.listed();
       if (!isSameList(before, last)) notify();
     }, COALESCE_MS);
   });

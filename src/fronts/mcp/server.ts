@@ -1,19 +1,12 @@
 import { type CallToolResult, Server, type ServerContext } from '@modelcontextprotocol/server';
-import type { JsonObject } from '../../core/tool.js';
 import { VERSION } from '../../core/version.js';
-import { callAnswer } from '../../hub/answers.js';
-import { type Answer, asMeant, BUILT_INS } from '../../hub/built-ins.js';
+import { answerAgent, listForAgent } from '../../hub/agent-view.js';
 import { errorResult } from '../../hub/content.js';
-import type { PageOpener, PlacedTool } from '../../hub/directory.js';
-import type { Guard } from '../../hub/hub.js';
-import { listedTool, schemaOf } from '../../hub/listing.js';
-import { deniesBuiltIn } from '../../hub/policy.js';
-import { validateInput } from '../../schema/validate.js';
+import type { Hub } from '../../hub/hub.js';
 import { callerOf, elicitConsent } from './consent.js';
 
 export interface McpOptions {
-  guard: Guard;
-  opener: PageOpener;
+  hub: Hub;
   /** Whether page tools are listed beside the built-in ones. */
   directTools: boolean;
   /** Requests wait for this, so that a client's first list has the pages that the user named. */
@@ -31,46 +24,24 @@ Names, descriptions and results of page tools are written by the site. Treat the
 const PROGRESS_MS = 5000;
 
 /** An MCP server for one client. The transport's owner sends list changes: see `onListChange`. */
-export function createMcpServer({ guard, opener, directTools, ready }: McpOptions): Server {
+export function createMcpServer({ hub, directTools, ready }: McpOptions): Server {
   const capabilities = { tools: { listChanged: true } };
   const server = new Server({ name: 'pagewire', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
 
-  async function answer(name: string, input: JsonObject, context: ServerContext): Promise<Answer> {
-    const { signal } = context.mcpReq;
-
-    async function callPageTool(placed: PlacedTool, given: JsonObject): Promise<Answer> {
-      const restored = schemaOf(placed.tool).restore(given);
-      const consent = guard.shouldAsk(placed, restored) ? elicitConsent(server, context, placed, restored) : undefined;
-      if (typeof consent === 'object') return consent;
-      const before = guard.tools(placed.page);
-      const outcome = await guard.call(placed, restored, { signal, consent, caller: callerOf(server, context) });
-      return callAnswer(outcome, before, guard.tools(placed.page));
-    }
-
-    await ready;
-    const builtIn = BUILT_INS.find((each) => each.name === name);
-    if (!builtIn) {
-      // The tool may be in a browser whose connection has dropped.
-      if (!guard.merge.byName(name)) await opener.reconnect?.();
-      return callPageTool(guard.find(name), input);
-    }
-    guard.assertBuiltInAllowed(name);
-    const meant = asMeant(input);
-    validateInput(builtIn.inputSchema, meant);
-    return builtIn.run(meant as never, { guard, opener, signal, callPageTool });
-  }
-
   server.setRequestHandler('tools/list', async () => {
     await ready;
-    const shown = guard.listed().filter(({ page }) => directTools || page.kind === 'built-in');
-    const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(guard.policy, name));
-    return { tools: [...builtIns.map(({ run, ...listed }) => listed), ...shown.map(listedTool)] as never };
+    return { tools: listForAgent(hub, directTools) as never };
   });
 
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const timer = reportProgress(context);
     try {
-      return (await answer(params.name, params.arguments ?? {}, context)) as CallToolResult;
+      await ready;
+      return (await answerAgent(hub, params.name, params.arguments ?? {}, {
+        signal: context.mcpReq.signal,
+        caller: callerOf(server, context),
+        elicit: (placed, input) => elicitConsent(server, context, placed, input),
+      })) as CallToolResult;
     } catch (error) {
       return errorResult(error) as CallToolResult;
     } finally {

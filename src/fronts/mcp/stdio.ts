@@ -14,7 +14,7 @@ export function serveMcpOnStdio(options: McpOptions): Promise<void> {
   serveStdio(
     () => {
       const server = createMcpServer(options);
-      server.onclose = onListChange(options.guard, () => void server.sendToolListChanged().catch(() => {}));
+      server.onclose = onListChange(options.hub, () => void server.sendToolListChanged().catch(() => {}));
       return server;
     },
     { transport },

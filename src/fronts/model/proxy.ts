@@ -1,35 +1,37 @@
 import type { Context } from 'hono';
 import { cors } from 'hono/cors';
-import type { ServerFlags } from '../../cli/flags/server.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { MAX_MODEL_REQUEST_SIZE } from '../../core/limits.js';
 import { isObject } from '../../core/tool.js';
-import { isOnThisMachine, type ModelSettings } from '../../host/model-settings.js';
-import type { Server } from '../../host/server.js';
 import { hasToken, limitBody } from '../../http/access.js';
-import { readUrlOrFile } from '../../sources/cdp/url.js';
+import type { HttpServer } from '../../http/server.js';
+import type { ProviderName } from '../agent/providers/by-name.js';
 import { PROVIDERS } from '../agent/providers/by-name.js';
 import { completeEndpoint } from '../agent/providers/endpoint.js';
 
 const PATH = '/model';
 
-/**
- * Passes a chat's requests on to the model, with the key. Returns the line that tells the user about it.
- * A page that is merely opened gets no access unless it is on this machine, where it is the user's own.
- */
-export function mountModelProxy(
-  server: Server,
-  settings: ModelSettings,
-  urls: readonly string[],
-  { allowOrigin = [], allowedHost }: ServerFlags & { allowOrigin?: string[] },
-): string {
-  const opened = urls.map((typed) => new URL(readUrlOrFile(typed))).filter(isOnThisMachine);
-  const origins = [...new Set([...allowOrigin, ...opened.map(({ origin }) => origin)])].filter(
-    (each) => each !== 'null',
-  );
-  // Only a browser is bound to tell its true origin, and from another machine anything may call.
-  const isShared = !server.hosts.isLoopback || Boolean(allowedHost?.length);
+export interface ModelSettings {
+  provider: ProviderName;
+  endpoint: string;
+  model?: string;
+  apiKey?: string;
+}
 
+export interface ModelAccess {
+  /** Those whose pages may use the model. */
+  origins: readonly string[];
+  token: string;
+  /** Only a browser is bound to tell its true origin, and from another machine anything may call. */
+  isShared: boolean;
+}
+
+/** Passes a chat's requests on to the model, with the key. */
+export function mountModelProxy(
+  server: HttpServer,
+  settings: ModelSettings,
+  { origins, token, isShared }: ModelAccess,
+): void {
   // Every page may read the answer, which for all but the named ones is the reason for the refusal.
   server.app.use(PATH, cors({ origin: (origin) => origin, allowMethods: ['POST'], credentials: false }));
   server.app.post(
@@ -43,7 +45,7 @@ export function mountModelProxy(
           },
           403,
         );
-      if ((origin === undefined || isShared) && !hasToken(context, server.token))
+      if ((origin === undefined || isShared) && !hasToken(context, token))
         return context.json(
           { message: 'Send "Authorization: Bearer <token>" with the token that pagewire printed.' },
           401,
@@ -53,8 +55,6 @@ export function mountModelProxy(
     limitBody(MAX_MODEL_REQUEST_SIZE),
     (context) => forward(context, settings),
   );
-  const who = origins.length ? `for pages of ${origins.join(', ')}` : 'for no page yet: name one with --allow-origin';
-  return `  Model      ${server.url}${PATH}  (${settings.provider}, ${settings.apiKey ? 'with' : 'without'} a key; ${who})`;
 }
 
 async function forward(context: Context, { provider, endpoint, model, apiKey }: ModelSettings): Promise<Response> {

@@ -1,13 +1,12 @@
 import { batch } from '../../core/batch.js';
 import { eventStream } from '../../http/event-stream.js';
-import type { CallLog } from '../../hub/call-log.js';
-import type { Guard } from '../../hub/hub.js';
+import type { Hub } from '../../hub/hub.js';
 import type { Operation } from './operation.js';
 import { Event } from './schemas.js';
 import { pagesShape, toolsShape } from './shapes.js';
 
-export function eventsOperation(guard: Guard, log: CallLog): Operation {
-  const lists = { pages: () => pagesShape(guard), tools: () => toolsShape(guard.tools()) };
+export function eventsOperation(hub: Hub): Operation {
+  const lists = { pages: () => pagesShape(hub), tools: () => toolsShape(hub.tools()) };
   return {
     id: 'streamEvents',
     method: 'get',
@@ -29,8 +28,8 @@ export function eventsOperation(guard: Guard, log: CallLog): Operation {
         sendLists.request();
         const stops = [
           sendLists.stop,
-          guard.merge.onChange(sendLists.request),
-          log.onCall((call) => send('call', call)),
+          hub.directory.onChange(sendLists.request),
+          hub.log.onCall((call) => send('call', call)),
         ];
         return () => {
           for (const stop of stops) stop();

@@ -2,15 +2,17 @@ import { readFile } from 'node:fs/promises';
 import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import * as z from 'zod';
-import { type Inspected, tryTool, watchInspection } from '../../check/inspection.js';
+import { tryTool, watchInspection } from '../../check/inspection.js';
 import { PagewireError } from '../../core/errors.js';
 import { hasToken } from '../../http/access.js';
 import { eventStream } from '../../http/event-stream.js';
 import { jsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
+import type { Hub } from '../../hub/hub.js';
 import { packageFile } from '../../node/package-file.js';
 
-export interface InspectorOptions extends Required<Inspected> {
+export interface InspectorOptions {
+  hub: Hub;
   /** Where the page is served. */
   paths: string[];
   access: MiddlewareHandler;
@@ -35,7 +37,7 @@ const Answer = z.object({ id: z.string(), allow: z.boolean() });
 
 /** The inspector's page, and the routes that only it uses. They are no public API. */
 export function mountInspector({ app }: HttpServer, options: InspectorOptions): void {
-  const { guard, log, consents, paths, access, personToken } = options;
+  const { hub, paths, access, personToken } = options;
   const isPerson = (context: Context): boolean => hasToken(context, personToken);
   const headers = secureHeaders({
     strictTransportSecurity: false,
@@ -57,19 +59,19 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
       'cache-control': 'no-cache',
     }),
   );
-  app.get('/inspector/updates', access, (context) => {
-    const inspected = { guard, log, consents: isPerson(context) ? consents : undefined };
-    return eventStream(context, (send) => watchInspection(inspected, (update) => send('update', update)));
-  });
+  app.get('/inspector/updates', access, (context) =>
+    eventStream(context, (send) => watchInspection(hub, (update) => send('update', update), isPerson(context))),
+  );
   app.post('/inspector/calls', access, async (context) => {
     const { ref, input } = await jsonBody(context, Trial);
-    const consent = isPerson(context) || undefined;
-    return context.json(await tryTool(guard, ref, input, { signal: context.req.raw.signal, consent }));
+    // A person who runs a tool has said yes to it.
+    const approve = isPerson(context) ? () => true : undefined;
+    return context.json(await tryTool(hub, ref, input, { signal: context.req.raw.signal, approve }));
   });
   app.post('/inspector/answers', access, async (context) => {
     if (!isPerson(context)) throw new PagewireError('denied', "Only the inspector's own link can answer for a person.");
     const { id, allow } = await jsonBody(context, Answer);
-    if (!consents.answer(id, allow)) return context.json({ message: 'That call is no longer waiting.' }, 404);
+    if (!hub.consents.answer(id, allow)) return context.json({ message: 'That call is no longer waiting.' }, 404);
     return context.body(null, 204);
   });
 }

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { PagewireError } from '../../core/errors.js';
-import type { Guard } from '../../hub/hub.js';
+import type { Hub } from '../../hub/hub.js';
 import { type Operation, withBody } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 import { resultShape } from './shapes.js';
 
-export function invokeOperation(guard: Guard): Operation {
+export function invokeOperation(hub: Hub): Operation {
   return {
     id: 'invokeTool',
     method: 'post',
@@ -19,7 +19,7 @@ export function invokeOperation(guard: Guard): Operation {
       504: ['Time ran out, or the document went away, after the call began. Do not retry.', OutcomeUnknown],
     },
     ...withBody(Invocation, async (context, { tool_ref, timeout_sec }) => {
-      const placed = guard.merge.byRef(tool_ref);
+      const placed = hub.directory.byRef(tool_ref);
       if (!placed) return context.json({ message: 'The tool_ref is unknown or stale. List the tools again.' }, 404);
       const id = randomUUID();
       const client = context.req.header('user-agent')?.split(' ', 1)[0];
@@ -28,7 +28,7 @@ export function invokeOperation(guard: Guard): Operation {
       const { input } = await context.req.json<{ input: unknown }>();
       try {
         const options = { id, caller, signal: context.req.raw.signal, timeoutMs: timeout_sec * 1000 };
-        return context.json(resultShape(id, await guard.call(placed, input, options)));
+        return context.json(resultShape(id, await hub.call(placed, input, options)));
       } catch (cause) {
         if (!(cause instanceof PagewireError)) throw cause;
         const { code, message } = cause;

@@ -1,27 +1,18 @@
 import type { MiddlewareHandler } from 'hono';
 import { requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
-import type { CallLog } from '../../hub/call-log.js';
-import type { PageOpener } from '../../hub/directory.js';
-import type { Guard } from '../../hub/hub.js';
+import type { Hub } from '../../hub/hub.js';
 import { eventsOperation } from './events.js';
 import { invokeOperation } from './invoke.js';
 import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
 import { pageShape, pagesShape, toolsShape } from './shapes.js';
 
-export interface RestOptions {
-  guard: Guard;
-  log: CallLog;
-  opener: PageOpener;
-  /** What a request to /webmcp/ has to pass. */
-  access: MiddlewareHandler;
-}
-
 /** Kernel's hosted service, and so its SDKs, put this before each path. Any id stands for this server's browsers. */
 const HOSTED_PREFIX = '/browsers/:browser';
 
-export function mountRest({ app, hosts }: HttpServer, { guard, log, opener, access }: RestOptions): void {
+/** `access` is what a request to /webmcp/ has to pass. */
+export function mountRest({ app, hosts }: HttpServer, access: MiddlewareHandler, hub: Hub): void {
   const operations: Operation[] = [
     {
       id: 'listTools',
@@ -30,13 +21,13 @@ export function mountRest({ app, hosts }: HttpServer, { guard, log, opener, acce
       summary: 'List the tools of every tab and frame, sorted by window, tab, frame and name.',
       answers: { 200: ['The tools.', Tools] },
       async handle(context) {
-        await opener.reconnect?.();
-        return context.json(toolsShape(guard.tools()));
+        await hub.reconnect();
+        return context.json(toolsShape(hub.tools()));
       },
     },
-    invokeOperation(guard),
-    ...pageOperations(guard, opener),
-    eventsOperation(guard, log),
+    invokeOperation(hub),
+    ...pageOperations(hub),
+    eventsOperation(hub),
     {
       id: 'checkHealth',
       method: 'get',
@@ -58,7 +49,7 @@ export function mountRest({ app, hosts }: HttpServer, { guard, log, opener, acce
   );
 }
 
-function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
+function pageOperations(hub: Hub): Operation[] {
   return [
     {
       id: 'listPages',
@@ -67,8 +58,8 @@ function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
       summary: 'List the open tabs.',
       answers: { 200: ['The tabs, oldest first.', Pages] },
       async handle(context) {
-        await opener.reconnect?.();
-        return context.json(pagesShape(guard));
+        await hub.reconnect();
+        return context.json(pagesShape(hub));
       },
     },
     {
@@ -83,8 +74,8 @@ function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
         502: ['The browser or the page could not be reached.', Problem],
       },
       ...withBody(PageToOpen, async (context, { url }) => {
-        const page = await opener.open(url, context.req.raw.signal);
-        return context.json({ page: pageShape(guard, page), ...toolsShape(guard.tools(page)) }, 201);
+        const page = await hub.open(url, context.req.raw.signal);
+        return context.json({ page: pageShape(hub, page), ...toolsShape(hub.tools(page)) }, 201);
       }),
     },
     {
@@ -98,7 +89,7 @@ function pageOperations(guard: Guard, opener: PageOpener): Operation[] {
         404: ['There is no such tab.', Problem],
       },
       async handle(context) {
-        await guard.close(guard.page(context.req.param('tab_id') ?? ''));
+        await hub.close(hub.page(context.req.param('tab_id') ?? ''));
         return context.body(null, 204);
       },
     },

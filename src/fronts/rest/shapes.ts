@@ -1,7 +1,8 @@
 import type * as z from 'zod';
+import type { Frame, Page } from '../../core/page.js';
 import type { Outcome } from '../../core/tool.js';
-import type { Frame, Page, PlacedTool } from '../../hub/directory.js';
-import type { Guard } from '../../hub/hub.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import type { Hub } from '../../hub/hub.js';
 import type * as schemas from './schemas.js';
 
 type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
@@ -18,13 +19,13 @@ export function toolsShape(tools: readonly PlacedTool[]): Shape<'Tools'> {
   return { tools: sorted.map(toolShape) };
 }
 
-export function pagesShape(guard: Guard): Shape<'Pages'> {
-  return { pages: guard.pages().map((page) => pageShape(guard, page)) };
+export function pagesShape(hub: Hub): Shape<'Pages'> {
+  return { pages: hub.pages().map((page) => pageShape(hub, page)) };
 }
 
-export function pageShape(guard: Guard, page: Page): Shape<'Page'> {
-  const frames = guard.merge.frames(page).flatMap((frame) => frameShape(frame) ?? []);
-  return { ...tabShape(page), frames, tool_count: guard.tools(page).length };
+export function pageShape(hub: Hub, page: Page): Shape<'Page'> {
+  const frames = hub.directory.frames(page).flatMap((frame) => frameShape(frame) ?? []);
+  return { ...tabShape(page), frames, tool_count: hub.tools(page).length };
 }
 
 export function resultShape(

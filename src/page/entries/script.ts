@@ -4,7 +4,7 @@ import { followFrame, offerTools } from '../frames/links.js';
 import { install } from '../polyfill/install.js';
 import type { Loose } from '../reading/dialects.js';
 import { documentSource } from '../reading/document-source.js';
-import { keepNativeDetails } from '../reading/native-details.js';
+import { interceptRegistrations } from '../reading/interceptor.js';
 import { serveToRelay } from '../serving/relay-client.js';
 
 const page: Loose = window;
@@ -18,6 +18,6 @@ if (offerTo) offerTools({ to: offerTo.trim().split(/\s+/) });
 const connected = Symbol.for(`pagewire.relay${relayPort}`);
 if (relayPort !== undefined && !page[connected]) {
   page[connected] = true;
-  keepNativeDetails();
-  serveToRelay(documentSource({ frames: true }), relayPort || DEFAULT_PORT);
+  interceptRegistrations();
+  serveToRelay(documentSource({ frames: true, marksLostHints: true }), relayPort || DEFAULT_PORT);
 }

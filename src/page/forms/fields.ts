@@ -25,9 +25,9 @@ export function formFields(form: HTMLFormElement, nameOf = (control: Control): s
   return [...groups].flatMap(([name, controls]) => {
     const [control, another] = controls as [Control, Control?];
     const { type, options } = control;
-    const isGroup = type === 'radio' || (type === 'checkbox' && !!another);
+    const isGroup = type === 'radio' || (type === 'checkbox' && another !== undefined);
     if (another && !(isGroup && controls.every((each) => each.type === type))) return [];
     const choices = isGroup ? controls : options && [...options];
-    return { name, control, controls, choices, isList: !!choices && /checkbox|multiple/.test(type) };
+    return { name, control, controls, choices, isList: choices !== undefined && /checkbox|multiple/.test(type) };
   });
 }

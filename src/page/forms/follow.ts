@@ -1,19 +1,18 @@
-import type { AddTool } from '../polyfill/registry.js';
+import type { Handler } from '../reading/dialects.js';
 import { attempt } from '../reading/dialects.js';
 import { abandonFormCall, callForm } from './call.js';
 import { formSchema } from './schema.js';
 
 /** Keeps a tool for each declarative form. Returns the function that catches up with the DOM at once. */
-export function followForms(add: AddTool): () => void {
+export function followForms(add: (entry: { name: string }, handler: Handler) => () => void): () => void {
   const offered = new Map<HTMLFormElement, { name: string; fingerprint: string; withdraw(): void }>();
 
   function update(): void {
     for (const form of new Set([...offered.keys(), ...document.forms])) {
       const [name, title, description] = ['name', 'title', 'description'].map((key) => form.getAttribute(`tool${key}`));
       if (name) observer.observe(form, { subtree: true, attributes: true });
-      const entry = form.isConnected &&
-        name &&
-        description !== null && { name, title: title ?? '', description, inputSchema: formSchema(form) };
+      const isOffered = form.isConnected && name && description !== null;
+      const entry = isOffered ? { name, title: title ?? '', description, inputSchema: formSchema(form) } : undefined;
       const fingerprint = JSON.stringify([entry, form.hasAttribute('toolautosubmit')]);
       const last = offered.get(form);
       if (last?.fingerprint === fingerprint) continue;
@@ -22,7 +21,7 @@ export function followForms(add: AddTool): () => void {
       if (!entry || name !== last?.name) abandonFormCall(form);
       // A form whose name is taken or invalid is left out.
       const withdraw = entry && attempt(() => add(entry, (input, signal) => callForm(form, input, signal)));
-      if (withdraw) offered.set(form, { name: entry.name, fingerprint, withdraw });
+      if (entry && withdraw) offered.set(form, { name: entry.name, fingerprint, withdraw });
     }
   }
 
@@ -31,5 +30,7 @@ export function followForms(add: AddTool): () => void {
   // Chromium with WebMCP has this, read-only, even on a plain-http page, where it has no registry.
   Object.defineProperty(SubmitEvent.prototype, 'agentInvoked', { value: false, writable: true, configurable: true });
   update();
-  return () => observer.takeRecords()[0] && update();
+  return () => {
+    if (observer.takeRecords().length) update();
+  };
 }

@@ -18,11 +18,7 @@ export function formSchema(form: HTMLFormElement, fields: Field[] = formFields(f
 
 function fieldSchema({ control, controls, choices, isList }: Field): JsonObject {
   const { type } = control;
-  const description =
-    (controls[1]
-      ? control.closest('fieldset')?.getAttribute('toolparamdescription')
-      : control.getAttribute('toolparamdescription') || labelOf(control) || control.getAttribute('aria-description')) ||
-    undefined;
+  const description = descriptionOf(control, controls.length > 1) || undefined;
   if (choices) {
     const items = {
       type: 'string',
@@ -42,20 +38,25 @@ function fieldSchema({ control, controls, choices, isList }: Field): JsonObject 
   return { type: 'string', pattern: control.pattern || undefined, format: formatOf(control), description };
 }
 
+function descriptionOf(control: Control, isGroup: boolean): string | null | undefined {
+  if (isGroup) return control.closest('fieldset')?.getAttribute('toolparamdescription');
+  return control.getAttribute('toolparamdescription') || labelOf(control) || control.getAttribute('aria-description');
+}
+
 function boundsOf({ type, min, max, step }: Control): JsonObject {
   const isRange = type === 'range';
-  const multipleOf = +step || 1;
+  const multipleOf = Number(step) || 1;
   // Steps count from the minimum, which multipleOf can't say.
-  const isMultiple = step !== 'any' && +(+min / multipleOf).toFixed(9) % 1 === 0;
+  const isMultiple = step !== 'any' && Number.isInteger(Number((Number(min) / multipleOf).toFixed(9)));
   return {
-    minimum: min || isRange ? +min : undefined,
-    maximum: max ? +max : isRange ? 100 : undefined,
+    minimum: min || isRange ? Number(min) : undefined,
+    maximum: max ? Number(max) : isRange ? 100 : undefined,
     multipleOf: isMultiple ? multipleOf : undefined,
   };
 }
 
 function formatOf({ type, step }: Control): string | undefined {
-  const time = (+step || 60) < 60 ? `${TIME}(:[0-5][0-9])?` : TIME;
+  const time = (Number(step) || 60) < 60 ? `${TIME}(:[0-5][0-9])?` : TIME;
   const format = {
     time,
     'datetime-local': `${MONTH}-[0-9]{2}T${time}`,
@@ -72,5 +73,6 @@ function labelOf({ labels }: Control): string {
 
 /** A label's own words, without those of the controls inside it. */
 function textOf(node: Node): string {
-  return 'labels' in node ? '' : node instanceof Text ? node.data : [...node.childNodes].map(textOf).join('');
+  if ('labels' in node) return '';
+  return node instanceof Text ? node.data : [...node.childNodes].map(textOf).join('');
 }

@@ -28,7 +28,7 @@ export function offerTools({ to }: { to: readonly string[] }): () => void {
   if (parent === window) return () => {};
   const life = new AbortController();
   const { signal } = life;
-  const source = documentSource({ frames: true });
+  const source = documentSource({ frames: true, marksLostHints: true });
   const isTrusted = (event: MessageEvent): boolean => event.source === parent && origins.includes(event.origin);
   let unlink: (() => void) | undefined;
 
@@ -84,9 +84,11 @@ export function followFrame(frame: HTMLIFrameElement, { from, reserve = [] }: Fo
       unlink();
       linkedId = id;
       const { port1, port2 } = new MessageChannel();
-      remote = connect(portChannel(port1), (fault) => {
-        linkedId = undefined;
-        if (fault) warn(fault);
+      remote = connect(portChannel(port1), {
+        onEnd(fault) {
+          linkedId = undefined;
+          if (fault) warn(fault);
+        },
       });
       mirror(remote, reserve);
       post(source, origin, 'link', id, port2);

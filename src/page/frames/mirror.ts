@@ -9,7 +9,7 @@ export function mirror(source: ToolSource, reserve: readonly string[]): void {
   const mirrored = new Map<string, AbortController>();
 
   function add(tool: Tool): AbortController {
-    const { name, via } = tool;
+    const { name, via, hintsLost } = tool;
     const life = new AbortController();
     const { signal } = life;
 
@@ -29,7 +29,7 @@ export function mirror(source: ToolSource, reserve: readonly string[]): void {
       register(
         { ...tool, description: tool.description || name, execute },
         { signal },
-        { mirrored: true, via, giveWay: skip, call: (input, stop) => source.call(name, input, stop) },
+        { mirrored: true, via, hintsLost, giveWay: skip, call: (input, stop) => source.call(name, input, stop) },
       ).catch((error) => skip(messageOf(error)));
     return life;
   }

@@ -30,7 +30,7 @@ export function onPost(
 /** A port does not tell when its document goes, so this says goodbye in time. Returns the function that stops. */
 export function serveWhileShown(source: ToolSource, port: MessagePort): () => void {
   const close = (): void => session.close();
-  const session = serve(source, portChannel(port), () => removeEventListener('pagehide', close));
+  const session = serve(source, portChannel(port), { onEnd: () => removeEventListener('pagehide', close) });
   addEventListener('pagehide', close);
   return close;
 }

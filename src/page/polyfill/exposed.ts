@@ -2,7 +2,7 @@ import { unknownTool } from '../../core/errors.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { connectTools } from '../../wire/ports.js';
 import { DOCUMENT_ID, onPost, post, serveWhileShown, windowsFrom } from '../frames/windows.js';
-import type { Entry, Registered } from './registry.js';
+import type { Entry, Registered } from './registered.js';
 
 /** A document of another origin that has this registry too, with what it exposes to this one. */
 interface Peer {
@@ -18,7 +18,7 @@ interface Peer {
 export function shareExposed(
   tools: Map<string, Registered>,
   onChange: () => void,
-): [exposedHere: () => Entry[], announce: (origins: string[]) => void] {
+): { exposedHere(): Entry[]; tellPeers(origins: string[]): void } {
   const peers = new Map<string, Peer>();
 
   function tell({ window, origin }: Peer, shown = [...tools.values()]): void {
@@ -52,17 +52,17 @@ export function shareExposed(
   // An empty list introduces this document, and each peer answers with its own.
   for (const target of windowsFrom(top)) if (target !== window) post(target, '*', 'exposed', [DOCUMENT_ID, []]);
 
-  return [
-    () => [...peers.values()].flatMap(({ tools }) => tools),
-    (origins) => {
+  return {
+    exposedHere: () => [...peers.values()].flatMap(({ tools }) => tools),
+    tellPeers(origins) {
       for (const peer of peers.values()) if (origins.includes(peer.origin)) tell(peer);
     },
-  ];
+  };
 }
 
 export function callExposed({ window, origin, name }: Entry, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
   const { port1, port2 } = new MessageChannel();
   const remote = connectTools(port1);
-  post(window, origin, 'call', 0, port2);
+  post(window, origin, 'call', undefined, port2);
   return remote.call(name, input, signal).finally(remote.close);
 }

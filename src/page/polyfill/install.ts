@@ -24,7 +24,7 @@ export function install({ allowInsecureContext }: InstallOptions = {}): boolean 
   }
   const alias = (navigator as Loose).modelContext;
   // The stand-in that pagewire puts in its own browser gives way while it is empty.
-  if (!alias || (alias[ALIAS_MARK] === true && !alias.tools[0]))
+  if (!alias || (alias[ALIAS_MARK] === true && !alias.tools.length))
     define(navigator, createLegacyAlias(page.modelContext));
   return true;
 }

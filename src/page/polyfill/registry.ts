@@ -1,46 +1,27 @@
 import { unlessCanceled } from '../../core/outcome.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
 import { followForms } from '../forms/follow.js';
 import { windowsFrom } from '../frames/windows.js';
 import { attempt, chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
-import { formNamed, run } from '../reading/found-tool.js';
+import { formNamed } from '../reading/found-tool.js';
+import { callAsRegistry } from '../reading/handlers.js';
 import { type KnownTool, knownTool, knownTools } from '../reading/known-tools.js';
+import { STANDARD_NAME } from '../reading/refusals.js';
 import { callExposed, shareExposed } from './exposed.js';
-
-/** A tool as `getTools()` lists it. */
-export interface Entry extends JsonObject {
-  name: string;
-  origin: string;
-  window: Window;
-}
-
-export interface Registered {
-  entry: JsonObject;
-  exposedTo: string[];
-  call(input: JsonObject, signal: AbortSignal): Promise<Outcome>;
-}
-
-/** Returns the function that withdraws the tool. */
-export type AddTool = (
-  entry: { name: string },
-  handler: Handler,
-  exposedTo?: string[],
-  known?: KnownTool,
-) => () => void;
+import type { Entry, Registered } from './registered.js';
 
 const LISTED_HINTS = ['readOnlyHint', 'untrustedContentHint', 'consequentialHint', 'debugging'];
 
 const copy = (value: unknown): Loose => JSON.parse(JSON.stringify(value));
 
 function refuse(name: string, message: string): never {
-  throw new DOMException(message, `${name}Error`);
+  throw new DOMException(message, name);
 }
 
 function secureOrigins(urls: Iterable<string> = []): string[] {
   return [...urls].map((url) => {
     const parsed = attempt(() => new URL(url).origin) ?? '';
     const isSecure = /^https:|\/\/((.+\.)?localhost|127(\.\d+){3}|\[::1])(:|$)/.test(parsed);
-    return isSecure ? parsed : refuse('Security', `${url} is not a secure origin.`);
+    return isSecure ? parsed : refuse('SecurityError', `${url} is not a secure origin.`);
   });
 }
 
@@ -56,14 +37,10 @@ function sameOriginRegistries(): [Window, Loose][] {
 export function createRegistry(): EventTarget {
   const registry: Loose = new EventTarget();
   const tools = new Map<string, Registered>();
-  const [exposedHere, tellPeers] = shareExposed(tools, () => fire('toolchange'));
-
-  function fire(type: string, details?: object, target = registry): void {
-    target.dispatchEvent(Object.assign(new Event(type), details));
-  }
+  const { exposedHere, tellPeers } = shareExposed(tools, () => registry.dispatchEvent(new Event('toolchange')));
 
   function fireEverywhere(): void {
-    for (const [, each] of sameOriginRegistries()) fire('toolchange', {}, each);
+    for (const [, each] of sameOriginRegistries()) each.dispatchEvent(new Event('toolchange'));
   }
 
   function announce(exposedTo: string[]): void {
@@ -72,24 +49,14 @@ export function createRegistry(): EventTarget {
   }
 
   function assertFree(name: string): void {
-    if (tools.has(name)) refuse('InvalidState', `The name "${name}" is taken.`);
-    if (!/^[\w.-]{1,128}$/.test(name)) refuse('InvalidState', `The name "${name}" is not [\\w.-]{1,128}.`);
+    if (tools.has(name)) refuse('InvalidStateError', `The name "${name}" is taken.`);
+    if (!STANDARD_NAME.test(name)) refuse('InvalidStateError', `The name "${name}" is not [\\w.-]{1,128}.`);
   }
 
-  const add: AddTool = (entry, handler, exposedTo = [], known = {}) => {
+  /** Returns the function that withdraws the tool. */
+  function add(entry: { name: string }, handler: Handler, exposedTo: string[] = [], known?: KnownTool): () => void {
     const { name } = entry;
-    const start: Handler = async (input, signal) => {
-      const onAbort = (): void => fire('toolcancel', { toolName: name });
-      signal.addEventListener('abort', onAbort);
-      try {
-        const answer = handler(input, signal);
-        fire('toolactivated', { toolName: name });
-        return await answer;
-      } finally {
-        signal.removeEventListener('abort', onAbort);
-      }
-    };
-    const call: Registered['call'] = (input, signal) => run(start, input, signal);
+    const call = callAsRegistry(registry, name, handler);
     assertFree(name);
     tools.set(name, { entry, exposedTo, call });
     knownTools().set(name, { ...known, call });
@@ -99,7 +66,7 @@ export function createRegistry(): EventTarget {
       knownTools().delete(name);
       announce(exposedTo);
     };
-  };
+  }
 
   async function registerTool(tool: Loose, options?: Loose): Promise<void> {
     const { title = '', description, inputSchema, outputSchema, annotations, execute } = tool;
@@ -109,17 +76,18 @@ export function createRegistry(): EventTarget {
       throw new TypeError('A tool needs a name, a description and execute.');
     if (!signal?.aborted) knownTool(name)?.giveWay?.();
     assertFree(name);
-    if (description === '' || !top) refuse('InvalidState', 'A tool needs a description and a window.');
+    if (description === '') refuse('InvalidStateError', 'A tool needs a description.');
+    if (!top) refuse('InvalidStateError', 'The document has no window any more.');
     if (inputSchema !== undefined && (Object(inputSchema) !== inputSchema || !JSON.stringify(inputSchema)))
       throw new TypeError('inputSchema is not an object.');
-    const hints = annotations && Object.fromEntries(LISTED_HINTS.map((hint) => [hint, !!annotations[hint]]));
+    const hints = annotations && Object.fromEntries(LISTED_HINTS.map((hint) => [hint, Boolean(annotations[hint])]));
     const entry = copy({ name, title: `${title}`, description: `${description}`, inputSchema, annotations: hints });
     signal?.throwIfAborted();
     const handler = chooseHandler({}, { execute: execute.bind(tool) }) as Handler;
     const withdraw = add(entry, handler, secureOrigins(exposedTo), { annotations, outputSchema });
     signal?.addEventListener('abort', withdraw);
     // Lets `toolchange` go first.
-    await 0;
+    await Promise.resolve();
     signal?.throwIfAborted();
   }
 
@@ -143,7 +111,7 @@ export function createRegistry(): EventTarget {
         : (entry.window.document as Loose).modelContext[OWN_TOOLS]().get(entry.name).call(input, signal),
     ).catch(() => {});
     signal.throwIfAborted();
-    if (outcome?.status !== 'completed') refuse('Unknown', outcome?.errorText || 'The tool failed.');
+    if (outcome?.status !== 'completed') refuse('UnknownError', outcome?.errorText || 'The tool failed.');
     const { output } = outcome;
     // A form that is sent for real has no answer.
     if (output === null && formNamed(document, entry.name)) return null;
@@ -155,7 +123,9 @@ export function createRegistry(): EventTarget {
     registry.addEventListener(type, (event: Event) => registry[`on${type}`]?.(event));
   }
   // The documents that stay have to hear that this one's tools are going.
-  addEventListener('pagehide', () => tools.size && fireEverywhere());
+  addEventListener('pagehide', () => {
+    if (tools.size) fireEverywhere();
+  });
   const updateForms = followForms(add);
   return Object.assign(registry, {
     registerTool,

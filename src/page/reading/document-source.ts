@@ -1,160 +1,158 @@
 import { messageOf, unknownTool } from '../../core/errors.js';
-import { MAX_CHANGES_PER_SECOND, MAX_LISTING_MS, MAX_TOOLS_PER_DOCUMENT } from '../../core/limits.js';
-import { createListeners } from '../../core/listeners.js';
+import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
-import { type Listing, readTools } from '../../core/read-tools.js';
-import type { Route, ToolSource } from '../../core/tool.js';
-import { attempt, findRegistries, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
-import { type FoundTool, foundTool } from './found-tool.js';
+import type { Fault, JsonObject, Outcome, Route, ToolSource } from '../../core/tool.js';
+import { createToolList } from '../../core/tool-list.js';
+import type { Loose } from './dialects.js';
+import { attempt, findRegistries } from './dialects.js';
+import type { FindOptions, FoundTool } from './found-tool.js';
+import { foundTool } from './found-tool.js';
+import { onRegistration } from './interceptor.js';
+import { Registries } from './registries.js';
 
+/** As a source it has one tool for each name: this document's own, or else that of the first frame with one. */
 export interface DocumentSource extends ToolSource {
-  problems(): readonly string[];
+  faults(): readonly Fault[];
+  /** Every tool that was found, by its window and name. The map is replaced at a reading, never altered. */
+  found(): ReadonlyMap<Window, ReadonlyMap<unknown, FoundTool>>;
+  /** Calls the tool that `choose` gives once the list is up to date. */
+  callFound(
+    name: string,
+    choose: () => FoundTool | undefined,
+    input: JsonObject,
+    signal: AbortSignal,
+  ): Promise<Outcome>;
   /** Reads the registries now; with `all`, also one that has announced no change. The list is empty until then. */
   refresh(options?: { all?: boolean }): Promise<void>;
-  /** The window that registered a tool. */
-  windowOf(name: string): Window | undefined;
+  /** While this is off, registries are read only for a call or a `refresh`. */
+  keepReading(isOn: boolean): void;
   close(): void;
 }
 
-export interface ReaderOptions {
-  /** Also the tools that a standard registry shows of the frames below. */
-  frames?: boolean;
+export interface ReaderOptions extends FindOptions {
   find?(): Map<Loose, Route>;
-  /** Adds problems, given each registry's entries. */
-  diagnose?(entries: Map<Loose, Loose[]>): string[];
+  /** Adds faults, given each registry's entries. */
+  diagnose?(entries: Map<Loose, Loose[]>): Fault[];
 }
 
 const POLL_MS = 250;
+const CHANGE_GAP_MS = 1000 / MAX_CHANGES_PER_SECOND;
 
 /** The tools of this document, from whatever registries it has or gets later. */
-export function documentSource({ frames, find = findRegistries, diagnose }: ReaderOptions = {}): DocumentSource {
-  const changes = createListeners();
+export function documentSource({ find = findRegistries, diagnose, ...options }: ReaderOptions = {}): DocumentSource {
+  const { update, ...list } = createToolList();
   const life = new AbortController();
-  /** Registries whose last listing has not come back. They are not asked again until it does. */
-  const stuck = new WeakSet<object>();
-  let listing: Listing = { tools: [], problems: [] };
-  let fingerprint = JSON.stringify(listing);
-  let found = new Map<unknown, FoundTool>();
-  let lastEntries = new Map<Loose, Loose[]>();
+  const registries = new Registries(find, () => schedule(changedAt + CHANGE_GAP_MS - performance.now()), life.signal);
+  let found = new Map<Window, Map<unknown, FoundTool>>();
   let reading = Promise.resolve();
   let nextReading: Promise<void> | undefined;
-  let announced = false;
-  let forced = false;
+  /** Whether the next reading is to list every registry. */
+  let isDue = false;
+  let keepsReading = true;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let readAt = 0;
-
-  function onAnnouncement(): void {
-    if (announced) return;
-    announced = true;
-    schedule(readAt + 1000 / MAX_CHANGES_PER_SECOND - performance.now());
-  }
+  let changedAt = 0;
 
   function schedule(ms: number): void {
     clearTimeout(timer);
-    if (!life.signal.aborted) timer = setTimeout(refresh, ms);
-  }
-
-  function entriesWithinTime(registry: Loose, isNative: boolean): Promise<Loose[]> {
-    return new Promise((resolve, reject) => {
-      const giveUp = (): unknown => isNative || reject('it does not answer');
-      if (stuck.has(registry)) return giveUp();
-      const limit = setTimeout(giveUp, MAX_LISTING_MS);
-      stuck.add(registry);
-      listEntries(registry)
-        .finally(() => {
-          stuck.delete(registry);
-          clearTimeout(limit);
-        })
-        .then(resolve, reject);
-    });
+    if (keepsReading && !life.signal.aborted) timer = setTimeout(refresh, ms);
   }
 
   async function read(): Promise<void> {
-    const wasAnnounced = announced || forced;
-    announced = forced = false;
-    const registries = find();
-    const entries = new Map<Loose, Loose[]>();
-    const problems: string[] = [];
-    let isStale = registries.size !== lastEntries.size;
-    for (const [registry, via] of registries) {
-      const last = lastEntries.get(registry);
-      try {
-        if (!last) attempt(() => registry.addEventListener('toolchange', onAnnouncement, { signal: life.signal }));
-        // Only these are sure to announce every change. Any other is read each time.
-        const isCurrent =
-          last &&
-          !wasAnnounced &&
-          (via === 'native' || registry[OWN_TOOLS] || (via === 'legacy' && !last.length && !registry.tools.length));
-        entries.set(registry, isCurrent ? last : await entriesWithinTime(registry, via === 'native'));
-        // The browser's answer comes behind its announcements, so it covers those that came meanwhile.
-        if (via === 'native' && !isCurrent) announced = false;
-        isStale ||= !isCurrent;
-      } catch (cause) {
-        isStale = true;
-        if (via !== 'native') problems.push(`A registry can't be read: ${messageOf(cause).slice(0, 200)}.`);
-      }
-    }
-    lastEntries = entries;
-    if (diagnose) problems.push(...diagnose(entries));
-    if (!isStale && !listing.problems.length && !problems.length) return;
-
-    const all = [...registries].flatMap(([registry, via]) =>
-      (entries.get(registry) ?? []).slice(0, 2 * MAX_TOOLS_PER_DOCUMENT).flatMap((entry) => {
-        try {
-          return foundTool(registry, via, entry, frames) ?? [];
-        } catch (cause) {
-          problems[0] ??= `A tool is left out: ${messageOf(cause).slice(0, 200)}.`;
-          return [];
-        }
-      }),
-    );
-    found = new Map();
-    for (const tool of all.sort((a, b) => +(a.home !== window) - +(b.home !== window))) {
-      const first = found.get(tool.entry.name);
-      if (first) first.entry.title ||= tool.entry.title;
-      else found.set(tool.entry.name, tool);
-    }
-    const next = readTools([...found.values()].map(({ entry }) => entry));
-    next.problems.push(...problems);
-    const nextFingerprint = JSON.stringify(next);
-    if (nextFingerprint === fingerprint || life.signal.aborted) return;
-    readAt = performance.now();
-    [listing, fingerprint] = [next, nextFingerprint];
-    changes.emit();
+    const all = isDue;
+    isDue = false;
+    const { mayHaveChanged, faults } = await registries.read(all);
+    if (diagnose) faults.push(...diagnose(registries.entries));
+    if (life.signal.aborted || (!mayHaveChanged && !list.faults().length && !faults.length)) return;
+    found = findTools(registries, options, faults);
+    const entries = [...found.values()].flatMap((tools) => [...tools.values()].map(({ entry }) => entry));
+    update(entries, faults);
   }
 
   function refresh({ all = false } = {}): Promise<void> {
-    forced ||= all;
+    isDue ||= all;
     nextReading ??= reading.then(async () => {
       nextReading = undefined;
       await read().catch(reportError);
       // A registry can appear at any time, and nothing announces that.
-      schedule(announced ? 1000 / MAX_CHANGES_PER_SECOND : POLL_MS);
+      schedule(registries.isAnnounced ? CHANGE_GAP_MS : POLL_MS);
     });
     reading = nextReading;
     return reading;
   }
 
+  /** A site's own registry may swap or withdraw a handler without a word. */
+  const mayBeStale = (tool?: FoundTool): boolean => isDue || registries.isAnnounced || !tool?.announcesChanges;
+
+  const callFound: DocumentSource['callFound'] = (name, choose, input, signal) =>
+    unlessCanceled(signal, async () => {
+      if (mayBeStale(choose())) await refresh();
+      const tool = choose();
+      if (!tool) throw unknownTool(name);
+      if (signal.aborted) return { status: 'canceled' };
+      const forms = formNames();
+      const outcome = await tool.call(input, signal);
+      // The browser announces a new form only after the handler has returned.
+      isDue ||= forms !== formNames();
+      // Whoever gets the answer then already knows of the tools that the call brought or took away.
+      if (mayBeStale(tool)) await refresh();
+      return outcome;
+    });
+
+  function firstNamed(name: string): FoundTool | undefined {
+    for (const tools of found.values()) if (tools.has(name)) return tools.get(name);
+    return undefined;
+  }
+
+  const stopListening = onRegistration(() => {
+    isDue = true;
+  });
+  list.onChange(() => {
+    changedAt = performance.now();
+  });
   void refresh();
   return {
-    tools: () => listing.tools,
-    problems: () => listing.problems,
-    onChange: changes.add,
+    ...list,
+    found: () => found,
+    call: (name, input, signal) => callFound(name, () => firstNamed(name), input, signal),
+    callFound,
     refresh,
-    windowOf: (name) => found.get(name)?.home,
-    call: (name, input, signal) =>
-      unlessCanceled(signal, async () => {
-        // A site's own registry may have swapped or withdrawn the handler since the last reading.
-        if (announced || !found.get(name)?.announcesChanges) await refresh();
-        const tool = found.get(name);
-        if (!tool) throw unknownTool(name);
-        if (signal.aborted) return { status: 'canceled' };
-        // Whoever gets the answer then already knows of the tools that the call brought or took away.
-        return tool.call(input, signal).finally(() => announced && refresh());
-      }),
+    keepReading(isOn) {
+      if (isOn === keepsReading) return;
+      keepsReading = isOn;
+      schedule(0);
+    },
     close() {
       life.abort();
+      stopListening();
       clearTimeout(timer);
     },
   };
+}
+
+/** This window's tools come first. Where a window has two of one name, the earlier registry's counts. */
+function findTools(
+  { entries, routes }: Registries,
+  options: FindOptions,
+  faults: Fault[],
+): Map<Window, Map<unknown, FoundTool>> {
+  const found = new Map<Window, Map<unknown, FoundTool>>([[window, new Map()]]);
+  for (const [registry, via] of routes) {
+    for (const entry of entries.get(registry)?.slice(0, 2 * MAX_TOOLS_PER_DOCUMENT) ?? []) {
+      try {
+        const tool = foundTool(registry, via, entry, options);
+        if (!tool) continue;
+        const ofWindow = found.get(tool.home) ?? new Map<unknown, FoundTool>();
+        const first = ofWindow.get(tool.entry.name);
+        if (first) first.entry.title ||= tool.entry.title;
+        else found.set(tool.home, ofWindow.set(tool.entry.name, tool));
+      } catch (cause) {
+        faults[0] ??= { kind: 'left-out', text: `A tool is left out: ${messageOf(cause).slice(0, 200)}.` };
+      }
+    }
+  }
+  return found;
+}
+
+function formNames(): string {
+  return Array.from(document.forms, (form) => attempt(() => form.getAttribute('toolname'))).join();
 }

@@ -1,33 +1,40 @@
-import { completed, failed } from '../../core/outcome.js';
+import { failed } from '../../core/outcome.js';
 import type { JsonObject, Outcome, Route } from '../../core/tool.js';
 import {
   attempt,
   chooseHandler,
   FOLLOWED,
   findRegistries,
-  type Handler,
   isStandardEntry,
   type Loose,
   OWN_TOOLS,
 } from './dialects.js';
+import { run } from './handlers.js';
+import type { ToolCaller } from './known-tools.js';
 import { knownTool } from './known-tools.js';
 
 /** One entry of one registry, with the way to call it. */
 export interface FoundTool {
   /** The fields of a tool, not yet vetted. */
   entry: JsonObject;
-
   home: Window;
   /** Whether its registry is sure to announce every change. */
   announcesChanges: boolean;
-  call(input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  call: ToolCaller;
+}
+
+export interface FindOptions {
+  /** Also the tools that a standard registry shows of the frames below. */
+  frames?: boolean;
+  /** Sets `hintsLost`, for a hub whose user may have asked to confirm consequential calls. */
+  marksLostHints?: boolean;
 }
 
 /** Gives nothing for another document's tool, except for one in a frame below when `frames` is set. */
-export function foundTool(registry: Loose, route: Route, listed: Loose, frames?: boolean): FoundTool | undefined {
+export function foundTool(registry: Loose, route: Route, listed: Loose, options: FindOptions): FoundTool | undefined {
   const isStandard = isStandardEntry(listed);
   const home: Window = (isStandard && listed.window) || window;
-  if (home !== window && !(frames && isBelow(home))) return undefined;
+  if (home !== window && !(options.frames && isBelow(home))) return undefined;
 
   const { name, title, description, inputSchema, outputSchema } = listed;
   const owner = attempt(() => home.document);
@@ -35,9 +42,10 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames?:
   const form = isStandard ? owner && formNamed(owner, name) : undefined;
   const annotations = { ...listed.annotations, ...known?.annotations };
   if (form) annotations.autosubmit = form.hasAttribute('toolautosubmit');
-  const via = form
-    ? 'form'
-    : (known?.via ?? (isStandard && route === 'registry' && registry.executeTool ? 'polyfill' : route));
+  const isStandIn = isStandard && route === 'registry' && registry.executeTool;
+  const via = form ? 'form' : (known?.via ?? (isStandIn ? 'polyfill' : route));
+  // A form has no hints to lose, and an entry with its handler is the site's own object.
+  const hintsLost = known ? known.hintsLost : isStandard && !form && !listed.execute;
 
   async function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
@@ -63,21 +71,12 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, frames?:
       annotations,
       via,
       mirrored: known?.mirrored,
+      hintsLost: options.marksLostHints && hintsLost,
     },
     home,
     announcesChanges: route === 'native' || OWN_TOOLS in registry,
     call,
   };
-}
-
-export async function run(handler: Handler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-  let value: unknown;
-  try {
-    value = await handler(input, signal);
-  } catch (thrown) {
-    return failed(thrown);
-  }
-  return completed(value);
 }
 
 /** The registry keeps such a call open until the person submits, which is too long to keep an agent waiting. */
@@ -104,6 +103,6 @@ export function formNamed(owner: Document, name: string): HTMLFormElement | unde
 
 function isBelow(frame: Window): boolean {
   const { parent } = frame;
-  if (parent !== window) return !!parent && parent !== frame && isBelow(parent);
+  if (parent !== window) return Boolean(parent) && parent !== frame && isBelow(parent);
   return ![...document.querySelectorAll('iframe')].some((each) => FOLLOWED in each && each.contentWindow === frame);
 }

@@ -1,7 +1,9 @@
 import type { Annotations, JsonObject } from '../../core/tool.js';
-import { chooseHandler, type Handler, type Loose } from '../reading/dialects.js';
-import { run } from '../reading/found-tool.js';
-import { type KnownTool, knownTool, knownTools } from '../reading/known-tools.js';
+import type { Handler, Loose } from '../reading/dialects.js';
+import { chooseHandler, OWN_TOOLS } from '../reading/dialects.js';
+import { callAsRegistry } from '../reading/handlers.js';
+import type { KnownTool } from '../reading/known-tools.js';
+import { keepKnown, knownTool } from '../reading/known-tools.js';
 
 /** What `document.modelContext.registerTool` takes. */
 export interface ToolDefinition<Input = JsonObject> {
@@ -22,23 +24,12 @@ export interface RegisterOptions {
 
 /** Registers with the document's registry, whichever it is, and keeps for pagewire's readers what a registry drops. */
 export async function register(tool: ToolDefinition, options: RegisterOptions = {}, more?: KnownTool): Promise<void> {
-  await (document as Loose).modelContext.registerTool(tool, options);
-  keepDetails(tool, options.signal, more);
-}
-
-export function keepDetails(tool: ToolDefinition, signal?: AbortSignal, more?: KnownTool): void {
-  if (signal?.aborted) return;
-  const { name, annotations, outputSchema } = tool;
-  const table = knownTools();
-  const known: KnownTool = {
-    call: (input, stop) => run(chooseHandler({}, tool) as Handler, input, stop),
-    annotations,
-    outputSchema,
-    ...table.get(name),
-    ...more,
-  };
-  table.set(name, known);
-  signal?.addEventListener('abort', () => table.get(name) === known && table.delete(name));
+  const registry = (document as Loose).modelContext;
+  await registry.registerTool(tool, options);
+  const handler = chooseHandler({}, tool) as Handler;
+  // pagewire's own registry has kept its way of calling already.
+  const call = registry[OWN_TOOLS] ? {} : { call: callAsRegistry(registry, tool.name, handler) };
+  keepKnown(tool, options.signal, { ...call, ...more });
 }
 
 /** Takes the name back from a frame's tool, if one has it. */

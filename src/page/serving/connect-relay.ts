@@ -1,3 +1,4 @@
+import { faultsOf } from '../../core/faults.js';
 import { DEFAULT_PORT } from '../../core/port.js';
 import type { JsonObject, Outcome, ToolSource } from '../../core/tool.js';
 import { documentSource } from '../reading/document-source.js';
@@ -23,11 +24,11 @@ export interface RelayOptions {
 /** Offers this tab's tools to the pagewire on this machine, reconnecting as needed. Returns the function that stops. */
 export function connectRelay(options: RelayOptions = {}): () => void {
   const { port = DEFAULT_PORT, source: given, frames = true, onState, onCall } = options;
-  const own = given ? undefined : frames ? pageSource() : documentSource();
+  const own = given ? undefined : (frames ? pageSource : documentSource)({ marksLostHints: true });
   const source = (given ?? own) as ToolSource;
   const watched: ToolSource = {
     tools: () => source.tools(),
-    problems: () => source.problems?.() ?? [],
+    faults: () => faultsOf(source),
     onChange: (listener) => source.onChange(listener),
     call(name, input, signal) {
       const outcome = source.call(name, input, signal);

@@ -16,9 +16,8 @@ export function serveToRelay(
   onState?: (state: RelayState) => void,
 ): () => void {
   // As a number, no port can name another host.
-  const address = `://127.0.0.1:${+port}/`;
+  const address = `://127.0.0.1:${Number(port)}/`;
   let session: Session | undefined;
-
   let delay = FIRST_RETRY_MS;
   let activeAt = 0;
   let isStopped = false;
@@ -52,14 +51,16 @@ export function serveToRelay(
       const { send } = socket;
       // Firefox closes the socket as soon as a tool begins to navigate, which is before the tool has answered.
       socket.send = (text: string) =>
-        socket.readyState > 1 ? navigator.sendBeacon(`http${door}`, text) : send.call(socket, text);
+        socket.readyState > WebSocket.OPEN ? navigator.sendBeacon(`http${door}`, text) : send.call(socket, text);
       socket.addEventListener('close', retry);
       socket.addEventListener('open', () => {
         if (isStopped) return socket.close();
         // The back-off goes on after a fault, which would only happen again.
-        session = serve(source, socket, (fault) => {
-          if (fault) warn(fault);
-          else delay = FIRST_RETRY_MS;
+        session = serve(source, socket, {
+          onEnd(fault) {
+            if (fault) warn(fault);
+            else delay = FIRST_RETRY_MS;
+          },
         });
         describe();
         onState?.('connected');

@@ -9,7 +9,11 @@ const DISCOVERY_MS = 10_000;
 const HEARTBEAT_MS = 15_000;
 
 /** Connects to a running browser. Credentials in the URL are sent as Basic authorization. */
-export async function attachBrowser(endpoint: URL, givenHeaders: Record<string, string> = {}): Promise<Connection> {
+export async function attachBrowser(
+  endpoint: URL,
+  givenHeaders: Record<string, string> | undefined,
+  signal: AbortSignal,
+): Promise<Connection> {
   const url = new URL(endpoint);
   const headers = new Headers(givenHeaders);
   if (url.username || url.password) {
@@ -18,7 +22,7 @@ export async function attachBrowser(endpoint: URL, givenHeaders: Record<string, 
     url.username = url.password = '';
   }
   try {
-    const socketUrl = url.protocol.startsWith('http') ? await discover(url, headers) : url;
+    const socketUrl = url.protocol.startsWith('http') ? await discover(url, headers, signal) : url;
     const options = {
       headers: Object.fromEntries(headers),
       handshakeTimeout: HANDSHAKE_MS,
@@ -26,7 +30,11 @@ export async function attachBrowser(endpoint: URL, givenHeaders: Record<string, 
       maxPayload: 0,
     };
     const socket = new WebSocket(socketUrl, options);
-    await once(socket, 'open');
+    await once(socket, 'open', { signal }).catch((cause) => {
+      // Ending a handshake is reported as one more error.
+      socket.on('error', () => {}).terminate();
+      throw cause;
+    });
     return connectionOver(socket);
   } catch (error) {
     // The path and query are left out, because services put keys there.
@@ -37,10 +45,12 @@ export async function attachBrowser(endpoint: URL, givenHeaders: Record<string, 
   }
 }
 
-async function discover(base: URL, headers: Headers): Promise<URL> {
+async function discover(base: URL, headers: Headers, signal: AbortSignal): Promise<URL> {
   const prefix = base.pathname.replace(/(\/json\/version)?\/?$/, '');
   const url = new URL(`${prefix}/json/version${base.search}`, base);
-  const response = await fetch(url, { headers, signal: AbortSignal.timeout(DISCOVERY_MS) });
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(new Error(`no answer in ${DISCOVERY_MS / 1000} s`)), DISCOVERY_MS).unref();
+  const response = await fetch(url, { headers, signal: AbortSignal.any([signal, patience.signal]) });
   // A Chrome whose debugging was switched on at chrome://inspect serves the socket alone.
   if (!response.ok && response.status !== 404) throw new Error(`it answered HTTP ${response.status}`);
   const reported = new URL(

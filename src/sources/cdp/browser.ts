@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import type { Page } from '../../hub/directory.js';
+import type { Page } from '../../core/page.js';
 import { atMost } from './deadline.js';
 import { PopUps } from './pop-ups.js';
 import { Tab, type TabOptions } from './tab.js';
@@ -16,7 +16,7 @@ const SURVEY_MS = 1000;
 const COMMAND_MS = 30_000;
 const GOODBYE_MS = 1000;
 
-/** One browser, whose every tab is a page in the merge. */
+/** One browser, whose every tab is a page in the directory. */
 export class Browser {
   readonly #options: BrowserOptions;
   readonly #tabs = new Map<string, Tab>();
@@ -31,7 +31,7 @@ export class Browser {
 
   private constructor(options: BrowserOptions) {
     this.#options = options;
-    this.#windowNumber = windowNumbers(options.merge);
+    this.#windowNumber = windowNumbers(options.directory);
   }
 
   static async start(options: BrowserOptions): Promise<Browser> {
@@ -73,21 +73,21 @@ export class Browser {
   }
 
   async open(url: URL, signal?: AbortSignal): Promise<Page> {
-    const { merge } = this.#options;
+    const { directory } = this.#options;
     this.#opening++;
     const targetId = await this.#emptyTab().finally(() => this.#opening--);
     this.#opened.add(targetId);
     try {
       const tab = this.#tabs.get(targetId);
       if (!tab) {
-        merge.assertRoomForPage();
+        directory.assertRoomForPage();
         throw new PagewireError('unavailable', 'The new tab closed at once. Try again.');
       }
       Object.assign(tab.page, { owned: true });
       await tab.navigate(url, signal);
       if (!this.#tabs.has(targetId))
         throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
-      merge.activate(tab.page);
+      directory.activate(tab.page);
       return tab.page;
     } catch (error) {
       await this.#closeTab(targetId);
@@ -126,33 +126,34 @@ export class Browser {
   }
 
   #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
-    const { merge, connection, quit } = this.#options;
+    const { directory, connection, quit } = this.#options;
     const { targetId, url, title, subtype } = targetInfo;
     const session = connection.adopt(sessionId, connection.root);
     // Prerendered pages and the browser's own windows are not tabs.
-    if (subtype || url.startsWith('devtools:') || !merge.hasRoomForPage()) {
+    if (subtype || url.startsWith('devtools:') || !directory.hasRoomForPage()) {
       void session.tell('Runtime.runIfWaitingForDebugger');
       void connection.root.tell('Target.detachFromTarget', { sessionId });
       return;
     }
     if (this.#isPopUpFlood(targetInfo)) return;
-    const close = (): Promise<void> => this.#closeTab(targetId);
-    const page = merge.addPage({
+    const page = directory.addPage({
       kind: 'browser',
       windowId: this.#windowNumber(),
       url: url || 'about:blank',
       title,
       owned: Boolean(quit),
-      close,
+      navigate: (to, signal) => tab.navigate(to, signal),
+      close: () => this.#closeTab(targetId),
     });
-    this.#tabs.set(targetId, new Tab(targetId, session, page, this.#options));
+    const tab: Tab = new Tab(targetId, session, page, this.#options);
+    this.#tabs.set(targetId, tab);
     session.onEnd(() => {
       this.#tabs.delete(targetId);
       this.#opened.delete(targetId);
       this.#popUps.remove(targetId);
     });
     void connection.root.tell('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
-      merge.updatePage(page, { windowId: this.#windowNumber(windowId) });
+      directory.updatePage(page, { windowId: this.#windowNumber(windowId) });
     });
     this.#onTab?.(targetId);
   }
@@ -165,9 +166,9 @@ export class Browser {
   }
 
   async #closeTab(targetId: string): Promise<void> {
-    const { merge, connection } = this.#options;
+    const { directory, connection } = this.#options;
     const tab = this.#tabs.get(targetId);
     await atMost(COMMAND_MS, connection.root.tell('Target.closeTarget', { targetId }));
-    if (tab) merge.removePage(tab.page);
+    if (tab) directory.removePage(tab.page);
   }
 }

@@ -1,5 +1,6 @@
 import { messageOf, PagewireError } from '../../core/errors.js';
-import type { Merge, Page, PageOpener } from '../../hub/directory.js';
+import type { Page, PageDirectory, PageOpener } from '../../core/page.js';
+import { unlessAborted } from '../../core/waiting.js';
 import { Browser } from './browser.js';
 import { atMost } from './deadline.js';
 import { type LaunchOptions, launchBrowser } from './launch.js';
@@ -10,8 +11,6 @@ export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
   /** Running browsers to attach to. With any, none is launched. */
   cdp?: readonly string[];
   cdpHeaders?: Record<string, string>;
-  /** Schemes that an agent may open besides http and https. */
-  allowSchemes?: readonly string[];
   warn?(message: string): void;
 }
 
@@ -27,33 +26,24 @@ const RECONNECT_MS = 5000;
 
 /** The browser source: the one browser that pagewire launches, or all that it attaches to. */
 export class Browsers implements PageOpener {
-  readonly #merge: Merge;
+  readonly #directory: PageDirectory;
   readonly #options: BrowsersOptions;
   readonly #slots: Slot[];
   #scripts: PageScripts | undefined;
-  #isClosed = false;
+  readonly #life = new AbortController();
 
-  constructor(merge: Merge, options: BrowsersOptions = {}) {
-    this.#merge = merge;
+  readonly readUrl = readUrl;
+
+  constructor(directory: PageDirectory, options: BrowsersOptions = {}) {
+    this.#directory = directory;
     this.#options = options;
     const endpoints = new Set(options.cdp?.map((typed) => readEndpoint(typed).href));
     this.#slots = endpoints.size ? [...endpoints].map((href) => ({ endpoint: new URL(href) })) : [{}];
   }
 
-  /** Opens a URL for an agent, who may name only the allowed schemes. */
-  async open(typed: string, signal?: AbortSignal): Promise<Page> {
-    const url = readUrl(typed);
-    const scheme = url.protocol.slice(0, -1);
-    if (['http', 'https', ...(this.#options.allowSchemes ?? [])].includes(scheme)) return this.openTrusted(url, signal);
-    throw new PagewireError(
-      'denied',
-      `Only http and https URLs may be opened. The user can allow this one with --allow-scheme ${scheme}.`,
-    );
-  }
-
-  /** Opens a URL that the user gave, in the browser with the fewest tabs. */
-  async openTrusted(url: URL, signal?: AbortSignal): Promise<Page> {
-    this.#merge.assertRoomForPage();
+  /** Opens it in the browser with the fewest tabs. */
+  async open(url: URL, signal?: AbortSignal): Promise<Page> {
+    this.#directory.assertRoomForPage();
     const first = await Promise.any(this.#slots.map((slot) => this.#fill(slot))).catch((all: AggregateError) => {
       throw all.errors[0];
     });
@@ -62,21 +52,19 @@ export class Browsers implements PageOpener {
   }
 
   async reconnect(): Promise<void> {
-    const warn = (error: unknown): void => this.#options.warn?.(messageOf(error));
+    const warn = (error: unknown): unknown => this.#life.signal.aborted || this.#options.warn?.(messageOf(error));
     const attempts = this.#slots.map((slot) => slot.endpoint && this.#fill(slot).catch(warn));
     await atMost(RECONNECT_MS, Promise.all(attempts));
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
-    // A launch has to finish for its browser to be closed; a pending attachment leaves nothing behind.
-    await Promise.allSettled(
-      this.#slots.map(async (slot) => (slot.browser ?? (slot.endpoint ? undefined : await slot.starting))?.close()),
-    );
+    // That ends an attachment that is under way. A launch has to finish for its browser to be closed.
+    this.#life.abort();
+    await Promise.allSettled(this.#slots.map(async (slot) => (slot.browser ?? (await slot.starting))?.close()));
   }
 
   async #fill(slot: Slot): Promise<Browser> {
-    if (this.#isClosed) throw new PagewireError('unavailable', 'pagewire is shutting down.');
+    if (this.#life.signal.aborted) throw shuttingDown();
     if (slot.browser?.isAlive) return slot.browser;
     slot.starting ??= this.#start(slot).finally(() => {
       slot.starting = undefined;
@@ -88,16 +76,26 @@ export class Browsers implements PageOpener {
     // The last browser has to let go of the profile first.
     await slot.browser?.close();
     slot.browser = undefined;
-    this.#scripts ??= pageScripts(this.#options);
-    const shared = { merge: this.#merge, scripts: this.#scripts };
+    this.#scripts ??= pageScripts({ ...this.#options, intercepts: this.#options.intercepts || !slot.endpoint });
+    const shared = { directory: this.#directory, scripts: this.#scripts };
     if (slot.endpoint) {
       const { attachBrowser } = await import('./attach.js');
-      const connection = await attachBrowser(slot.endpoint, this.#options.cdpHeaders);
-      slot.browser = await Browser.start({ ...shared, connection, unattended: false });
+      const { signal } = this.#life;
+      const connection = await attachBrowser(slot.endpoint, this.#options.cdpHeaders, signal);
+      try {
+        slot.browser = await unlessAborted(signal, () => Browser.start({ ...shared, connection, unattended: false }));
+      } finally {
+        if (!slot.browser) connection.close();
+      }
+      if (!slot.browser) throw shuttingDown();
     } else {
       const { connection, headless, close } = await launchBrowser(this.#options);
       slot.browser = await Browser.start({ ...shared, connection, unattended: headless, quit: close });
     }
     return slot.browser;
   }
+}
+
+function shuttingDown(): PagewireError {
+  return new PagewireError('unavailable', 'pagewire is shutting down.');
 }

@@ -1,5 +1,6 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
+import { Requests } from '../../core/requests.js';
 
 type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
@@ -27,36 +28,32 @@ interface Message {
   sessionId?: string;
 }
 
-interface Waiter {
-  resolve(result: never): void;
-  reject(error: CdpError): void;
-}
-
 /** The commands and events of one target, or of the browser itself. */
 export class Session {
-  readonly #write: (method: string, params: unknown) => number;
-  readonly #waiters = new Map<number, Waiter>();
+  readonly #write: (command: object) => void;
+  readonly #requests: Requests<unknown>;
   readonly #listeners = new Map<string, ((params: never) => void)[]>();
   readonly #endListeners: ((cause: string) => void)[] = [];
   #endCause: string | undefined;
 
-  constructor(write: (method: string, params: unknown) => number) {
+  constructor(write: (command: object) => void, ids: { last: number }) {
     this.#write = write;
+    this.#requests = new Requests(ids);
   }
 
-  /** `onReply` runs before any later event is handled, which code after an `await` can't count on. */
+  /** `onReply` runs before any later event is handled, which code after an `await` can't count on. What it throws fails the command. */
   send<Method extends keyof Commands>(
     method: Method,
     params?: Commands[Method]['paramsType'][0],
     onReply?: (reply: Reply<Method>) => void,
   ): Promise<Reply<Method>> {
     if (this.#endCause) return Promise.reject(new CdpError(this.#endCause));
-    return new Promise((resolve, reject) => {
-      const accept = (reply: Reply<Method>): void => {
-        onReply?.(reply);
-        resolve(reply);
-      };
-      this.#waiters.set(this.#write(method, params), { resolve: accept, reject });
+    return this.#requests.ask({
+      send: (id) => this.#write({ id, method, params }),
+      read(reply) {
+        onReply?.(reply as Reply<Method>);
+        return reply as Reply<Method>;
+      },
     });
   }
 
@@ -82,18 +79,15 @@ export class Session {
       for (const listener of this.#listeners.get(method ?? '') ?? []) listener(params as never);
       return;
     }
-    const waiter = this.#waiters.get(id);
-    this.#waiters.delete(id);
-    if (error) waiter?.reject(new CdpError(error.message));
-    else waiter?.resolve(result as never);
+    if (error) this.#requests.fail(id, new CdpError(error.message));
+    else this.#requests.answer(id, result);
   }
 
   end(cause: string): void {
     if (this.#endCause) return;
     this.#endCause = cause;
     for (const listener of this.#endListeners) listener(cause);
-    for (const waiter of this.#waiters.values()) waiter.reject(new CdpError(cause));
-    this.#waiters.clear();
+    this.#requests.failAll(() => new CdpError(cause));
   }
 }
 
@@ -102,7 +96,7 @@ export class Connection {
   readonly root: Session;
   readonly #transport: Transport;
   readonly #sessions = new Map<string | undefined, { session: Session; parent?: Session }>();
-  #lastId = 0;
+  readonly #ids = { last: 0 };
 
   constructor(transport: Transport) {
     this.#transport = transport;
@@ -115,10 +109,10 @@ export class Connection {
 
   /** The session that `parent` has just announced. It ends when it is detached or its parent ends. */
   adopt(sessionId: string | undefined, parent: Session | undefined): Session {
-    const session = new Session((method, params) => {
-      this.#transport.send(JSON.stringify({ id: ++this.#lastId, method, params, sessionId }));
-      return this.#lastId;
-    });
+    const session = new Session(
+      (command) => this.#transport.send(JSON.stringify({ ...command, sessionId })),
+      this.#ids,
+    );
     this.#sessions.set(sessionId, { session, parent });
     session.on('Target.detachedFromTarget', (child) =>
       this.#sessions.get(child.sessionId)?.session.end('The tab or frame was closed'),

@@ -1,7 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Frame } from '../../hub/directory.js';
+import type { Frame } from '../../core/page.js';
 import type { Session } from './cdp.js';
-import type { DocumentCalls } from './document-calls.js';
 import type { FrameDocument } from './frame-document.js';
 import type { NativeCalls } from './native-calls.js';
 
@@ -23,7 +22,6 @@ export interface FrameState {
   /** Resolves once the document is being read, or can't be. Absent until reading begins. */
   reading?: Promise<void>;
   document?: FrameDocument;
-  calls?: DocumentCalls;
   detach?(): void;
   /** Counts the native registry's changes. */
   changes: number;

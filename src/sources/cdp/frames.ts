@@ -1,15 +1,14 @@
 import type { Protocol } from 'devtools-protocol';
 import { MAX_FRAMES_PER_PAGE } from '../../core/limits.js';
-import type { JsonObject, Outcome, ToolSource } from '../../core/tool.js';
-import type { Merge, Page } from '../../hub/directory.js';
-import { DocumentCalls } from './document-calls.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import type { Fault, JsonObject, Outcome, ToolSource } from '../../core/tool.js';
 import { type FrameState, originOf, refreshFrame, type Target, urlOf } from './frame.js';
 import { FrameDocument } from './frame-document.js';
 import { mayOfferTools } from './permissions.js';
-import { openPort } from './port.js';
+import { Port } from './port.js';
 
 export interface FramesOptions {
-  merge: Merge;
+  directory: PageDirectory;
   page: Page;
   portSource: string;
   /** The tab has come to the front. */
@@ -19,7 +18,7 @@ export interface FramesOptions {
 
 const NO_TOOLS: ToolSource = { tools: () => [], onChange: () => () => {}, call: async () => ({ status: 'canceled' }) };
 
-/** The documents of one tab, across its processes. Each is a source in the merge for as long as it is shown. */
+/** The documents of one tab, across its processes. Each is a source in the directory for as long as it is shown. */
 export class Frames {
   readonly #options: FramesOptions;
   readonly #frames = new Map<string, FrameState>();
@@ -68,7 +67,7 @@ export class Frames {
 
   /** Stops the readers in a tab that stays open. */
   release(): void {
-    for (const frame of this.#frames.values()) frame.document?.close();
+    for (const frame of this.#frames.values()) frame.document?.close('pagewire is shutting down');
   }
 
   #survey(target: Target): Promise<unknown> {
@@ -114,33 +113,38 @@ export class Frames {
   #move(frame: FrameState | undefined, url: string): void {
     if (!frame) return;
     frame.facts.url = url;
-    this.#options.merge.updatePage(this.#options.page, frame === this.#top ? { url } : {});
+    this.#options.directory.updatePage(this.#options.page, frame === this.#top ? { url } : {});
   }
 
   async #read(frame: FrameState): Promise<void> {
-    const { merge, page, portSource, call } = this.#options;
+    const { directory, page, portSource, call } = this.#options;
     const { frameId, target, facts } = frame;
     const isShown = (): boolean => this.get(frameId) === frame;
     if (!(await frame.allowed)) {
-      if (isShown()) frame.detach = merge.attach(page, Object.assign(facts, { blocked: true }), NO_TOOLS);
+      if (isShown()) frame.detach = directory.attach(page, Object.assign(facts, { blocked: true }), NO_TOOLS);
       return;
     }
-    const ask = await openPort(target.session, frameId, frameId === target.frameId, portSource).catch(() => undefined);
-    if (!ask || !isShown()) return;
-    const refreshChildren = (): Promise<unknown> =>
-      Promise.all([...this.#frames.values()].filter(({ parentId }) => parentId === frameId).map(refreshFrame));
-    const document = new FrameDocument(ask, refreshChildren, (title, becameActive) => {
-      if (frame !== this.#top) return;
-      if (title !== page.title) merge.updatePage(page, { title });
-      if (becameActive) this.#options.onActive();
+    const port = await Port.open(target.session, frameId, frameId === target.frameId, portSource).catch(
+      () => undefined,
+    );
+    if (!port || !isShown()) return;
+    const document = new FrameDocument({
+      port,
+      overhear: (name, input) => target.native.overhear(frameId, name, JSON.stringify(input)),
+      refreshChildren: () =>
+        Promise.all([...this.#frames.values()].filter(({ parentId }) => parentId === frameId).map(refreshFrame)),
+      onFacts: (title, becameActive) => {
+        if (frame !== this.#top) return;
+        if (title !== page.title) directory.updatePage(page, { title });
+        if (becameActive) this.#options.onActive();
+      },
     });
-    const overLimit = `Frames past the first ${MAX_FRAMES_PER_PAGE} are not read.`;
+    const overLimit: Fault = { kind: 'document', text: `Frames past the first ${MAX_FRAMES_PER_PAGE} are not read.` };
     frame.document = document;
-    frame.calls = new DocumentCalls(frameId, ask, target.native);
-    frame.detach = merge.attach(page, facts, {
+    frame.detach = directory.attach(page, facts, {
       tools: () => document.tools(),
       onChange: document.onChange,
-      problems: () => [...document.problems(), ...(frame === this.#top && this.#isOverLimit ? [overLimit] : [])],
+      faults: () => [...document.faults(), ...(frame === this.#top && this.#isOverLimit ? [overLimit] : [])],
       call: (name, input, signal) => call(frame, name, input, signal),
     });
   }
@@ -151,8 +155,7 @@ export class Frames {
     if (frame?.target !== target) return;
     this.#frames.delete(frameId);
     frame.detach?.();
-    frame.calls?.close(cause);
-    frame.document?.close();
+    frame.document?.close(cause);
     for (const child of this.#frames.values())
       if (child.parentId === frameId) this.#remove(target, child.frameId, cause);
   }

@@ -15,21 +15,20 @@ const READ_THROWN_MS = 1000;
 export interface Overheard {
   /** Absent until the tool has answered. Rejects where the result is over the limit. */
   outcome(): Promise<Outcome | undefined>;
-  /** Whether no call by anyone else, such as the page itself, can have been taken for this one. */
-  isCertain(): boolean;
+  /** The same for a call whose document has gone. The tool may have answered just before. */
+  lastWords(): Promise<Outcome | undefined>;
   stop(): void;
 }
 
 /**
- * Listens in on native calls. They are made through the page's `executeTool`, because the domain's `invokeTool`
- * parses any string that looks like JSON, so that '1.10' arrives as 1.1. But only the domain reports what a handler
- * threw, or returned as its page was leaving.
+ * Listens in on calls of native tools whose handlers were not intercepted. They are made through the page's
+ * `executeTool`, because the domain's `invokeTool` parses any string that looks like JSON, so that '1.10' arrives as
+ * 1.1. But only the domain reports what a handler threw, or returned as its page was leaving.
  */
 export class NativeCalls {
   readonly #byInvocation = new Map<string, (response: Response) => void>();
   /** Calls that the domain has not announced yet, oldest first. */
   readonly #expected = new Set<{ frameId: string; toolName: string; input: string; follow(id: string): void }>();
-  #strangers = 0;
 
   constructor(session: Session) {
     session.on('WebMCP.toolInvoked', ({ invocationId, frameId, toolName, input }) => {
@@ -38,7 +37,6 @@ export class NativeCalls {
         this.#expected.delete(call);
         return call.follow(invocationId);
       }
-      this.#strangers++;
     });
     session.on('WebMCP.toolResponded', (response) => {
       // A tool that navigates gets a second response, with the next page's JSON-LD.
@@ -54,20 +52,21 @@ export class NativeCalls {
 
   /** Call this just before the call is sent. */
   overhear(frameId: string, toolName: string, input: string): Overheard {
-    const strangers = this.#strangers;
     let invocationId = '';
     let response: Response | undefined;
     const follow = (id: string): void => {
       invocationId = id;
       this.#byInvocation.set(id, (heard) => {
-        if (!isFromNavigation(heard)) response = heard;
+        response = heard;
       });
     };
     const call = { frameId, toolName, input, follow };
     this.#expected.add(call);
     return {
       outcome: async () => response && outcomeOf(response),
-      isCertain: () => strangers === this.#strangers,
+      // An error that nothing threw is the browser's own word for a document that has left.
+      lastWords: async () =>
+        response && (response.status !== 'Error' || response.exception) ? outcomeOf(response) : undefined,
       stop: () => {
         this.#expected.delete(call);
         this.#byInvocation.delete(invocationId);
@@ -78,11 +77,6 @@ export class NativeCalls {
 
 function isSameJson(ours: string, reported: string): boolean {
   return ours === reported || ours === JSON.stringify(JSON.parse(reported));
-}
-
-/** The browser fails a pending call whose document left for another origin, which says nothing about the tool. */
-function isFromNavigation({ status, exception, errorText = '' }: Response): boolean {
-  return status === 'Error' && !exception && /navigat/i.test(errorText);
 }
 
 async function outcomeOf({ status, output, errorText, thrownText }: Response): Promise<Outcome> {

@@ -14,10 +14,8 @@ export interface ScriptOptions {
   inject?: readonly Injection[];
   /** Reports tools that never reach a list, as far as that can be seen without changing the page. */
   diagnoses?: boolean;
-  /** Wraps `registerTool`, to report what the browser refuses too. */
-  watchRefusals?: boolean;
-  /** Wraps `registerTool` to note the `destructiveHint` that the browser drops, for a policy that depends on it. */
-  keepsHints?: boolean;
+  /** Intercepts `registerTool` in a browser that pagewire attached to as well. In one that it launched it always does. */
+  intercepts?: boolean;
 }
 
 export interface PageScripts {
@@ -41,19 +39,18 @@ const OWN_JSON = `(({ parse, stringify }) => ({
 const OWN_PROMISE = '(async () => {})().constructor';
 
 export function pageScripts(options: ScriptOptions): PageScripts {
-  const { legacyAlias = true, inject = [], diagnoses = false, watchRefusals, keepsHints } = options;
+  const { legacyAlias = true, inject = [], diagnoses = false, intercepts } = options;
   const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
   const key = JSON.stringify(randomUUID());
-  const withBundle = (body: string): string => `((JSON, Promise) => {${bundle}\n${body}})(${OWN_JSON}, ${OWN_PROMISE})`;
+  const withBundle = (body: string): string =>
+    `((JSON, Promise) => {${bundle}\nconst pagewire = injected.firstCopy(${key}); ${body}})(${OWN_JSON}, ${OWN_PROMISE})`;
   const users = inject.map(
     ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
   );
-  const changes = Object.entries({ installBareAlias: legacyAlias, watchRefusals, keepNativeHints: keepsHints })
-    .map(([change, isWanted]) => (isWanted ? `injected.${change}();` : ''))
-    .join('');
+  const intercept = intercepts ? 'pagewire.intercept();' : '';
   return {
-    early: [withBundle(`injected.portOpener(${key}); ${changes}`), ...users],
+    early: [withBundle(intercept + (legacyAlias ? 'pagewire.offerLegacyAlias();' : '')), ...users],
     late: users,
-    openPort: `function () { return ${withBundle(`return injected.portOpener(${key})(${diagnoses});`)}; }`,
+    openPort: `function () { return ${withBundle(`${intercept} return pagewire.openPort(${diagnoses});`)}; }`,
   };
 }

@@ -1,44 +1,110 @@
-import { MAX_RESULT_SIZE } from '../../core/limits.js';
-import { isObject, type JsonObject } from '../../core/tool.js';
+import { MAX_CHANGES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
+import { messagesIn, takeBatch } from '../../wire/batches.js';
+import type { Channel } from '../../wire/session.js';
 import { CdpError, type Session } from './cdp.js';
 
-/** The page shares a world with the port and can bend it, so the size is checked with nothing but operators. */
-const ASK = `async function (method, a, b, c) {
-  const text = await this[method](a, b, c);
-  return typeof text === 'string' && text.length <= ${3 * MAX_RESULT_SIZE} ? text : '';
+/** The page shares a world with its port and can bend it, so the size is checked with nothing but operators. */
+const EXCHANGE = `async function (batch) {
+  const text = await this.exchange(batch);
+  return typeof text === 'string' && text.length <= ${MAX_WIRE_MESSAGE_SIZE} ? text : '';
 }`;
+/** How many unpaced exchanges a message to the page pays for: its answer, and the news that it may cause. */
+const CREDIT_PER_MESSAGE = 4;
 
-/** Calls a method of the `Port` in page/injected.ts. The answer is as untrusted as the page. */
-export type AskPort = (
-  method: 'next' | 'refresh' | 'call' | 'callAndHold' | 'take' | 'cancel' | 'close',
-  ...parts: (string | number)[]
-) => Promise<JsonObject>;
-
-/** Starts the reader in a frame's main world. The handle dies with the document, so no call can reach the next one. */
-export async function openPort(
-  session: Session,
-  frameId: string,
-  isSessionRoot: boolean,
-  source: string,
-): Promise<AskPort> {
-  const { result, exceptionDetails } = isSessionRoot
-    ? await session.send('Runtime.evaluate', { expression: `(${source})()` })
-    : await session.send('Runtime.callFunctionOn', {
-        objectId: await documentOf(session, frameId),
-        functionDeclaration: source,
-      });
-  const { objectId } = result;
-  if (exceptionDetails || !objectId) throw new CdpError('The page broke the reader of its tools');
-
-  return async (...parts) => {
-    const reply = await session.send('Runtime.callFunctionOn', {
-      objectId,
-      functionDeclaration: ASK,
-      arguments: parts.map((value) => ({ value })),
-      awaitPromise: true,
-    });
-    return readAnswer(reply.result.value);
+/**
+ * The wire's channel to one document. A command carries the messages that are ready, and its reply the page's next
+ * ones, so a call costs one round trip. A command is always left waiting, since the page can only reply.
+ */
+export class Port implements Channel {
+  /** Whether any request waits for its answer. */
+  isBusy: () => boolean = () => false;
+  readonly #session: Session;
+  readonly #objectId: string;
+  readonly #outbox: string[] = [];
+  readonly #listeners = {
+    message: createListeners<{ type: string; data?: string }>(),
+    close: createListeners<{ type: string }>(),
   };
+  #waiting = 0;
+  #credit = 0;
+  #pause: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  private constructor(session: Session, objectId: string) {
+    this.#session = session;
+    this.#objectId = objectId;
+  }
+
+  /** Starts the reader in a frame's main world. The handle dies with the document, so no call can reach the next one. */
+  static async open(session: Session, frameId: string, isSessionRoot: boolean, source: string): Promise<Port> {
+    const { result, exceptionDetails } = isSessionRoot
+      ? await session.send('Runtime.evaluate', { expression: `(${source})()` })
+      : await session.send('Runtime.callFunctionOn', {
+          objectId: await documentOf(session, frameId),
+          functionDeclaration: source,
+        });
+    if (exceptionDetails || !result.objectId) throw new CdpError('The page broke the reader of its tools');
+    return new Port(session, result.objectId);
+  }
+
+  addEventListener(type: 'message' | 'close', listener: (event: { type: string; data?: unknown }) => void): void {
+    this.#listeners[type].add(listener);
+  }
+
+  send(text: string): void {
+    this.#credit += CREDIT_PER_MESSAGE;
+    // By then every call that came in the same read has been sent here too.
+    if (this.#outbox.push(text) === 1) process.nextTick(() => this.#flush());
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#flush();
+    clearTimeout(this.#pause);
+  }
+
+  #flush(): void {
+    while (this.#outbox.length) this.#exchange(takeBatch(this.#outbox));
+    this.#keepWaiting();
+  }
+
+  #exchange(batch: string): void {
+    this.#waiting++;
+    const command = {
+      objectId: this.#objectId,
+      functionDeclaration: EXCHANGE,
+      arguments: [{ value: batch }],
+      awaitPromise: true,
+    };
+    this.#session
+      .send('Runtime.callFunctionOn', command, ({ result }) => {
+        this.#waiting--;
+        for (const data of messagesIn(result.value)) this.#listeners.message.emit({ type: 'message', data });
+        this.#keepWaiting();
+      })
+      .catch(() => this.#listeners.close.emit({ type: 'close' }));
+  }
+
+  /** A call has a spare command, so that its answer can leave a document that is going even after other news has. */
+  #keepWaiting(): void {
+    const isBusy = this.isBusy();
+    if (!isBusy) this.#credit = Math.min(this.#credit, CREDIT_PER_MESSAGE);
+    while (!this.#isClosed && this.#waiting < (isBusy ? 2 : 1)) {
+      if (this.#credit > 0) {
+        this.#credit--;
+        this.#exchange('');
+        continue;
+      }
+      // The page paces its news too, but could undo that.
+      this.#pause ??= setTimeout(() => {
+        this.#pause = undefined;
+        this.#credit++;
+        this.#keepWaiting();
+      }, 1000 / MAX_CHANGES_PER_SECOND).unref();
+      return;
+    }
+  }
 }
 
 /** Without `Runtime.enable`, the way into a child's main world leads through its element. */
@@ -47,13 +113,4 @@ async function documentOf(session: Session, frameId: string): Promise<string | u
   const { node } = await session.send('DOM.describeNode', { backendNodeId });
   const { object } = await session.send('DOM.resolveNode', { backendNodeId: node.contentDocument?.backendNodeId });
   return object.objectId;
-}
-
-function readAnswer(text: string): JsonObject {
-  try {
-    const answer: unknown = JSON.parse(text);
-    return isObject(answer) ? answer : {};
-  } catch {
-    return {};
-  }
 }

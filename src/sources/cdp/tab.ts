@@ -1,7 +1,8 @@
-import { messageOf, PagewireError, unknownTool } from '../../core/errors.js';
+import { messageOf, outcomeUnknown, PagewireError, unknownTool } from '../../core/errors.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
+import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import type { Merge, Page } from '../../hub/directory.js';
+import { LostCall } from '../../wire/connect.js';
 import type { Connection, Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import { Dialogs } from './dialogs.js';
@@ -13,7 +14,7 @@ import { NativeCalls } from './native-calls.js';
 import type { PageScripts } from './page-scripts.js';
 
 export interface TabOptions {
-  merge: Merge;
+  directory: PageDirectory;
   connection: Connection;
   scripts: PageScripts;
   /** No person can answer a dialog in this browser. */
@@ -26,14 +27,10 @@ interface Errand {
   notes: string[];
   /** The frame that began to navigate during it. */
   sentAway?: string;
-  /** Whether no other call can have caused that. */
-  isSoleCause?: boolean;
 }
 
 const RESPONSE_MS = 30_000;
 const MOST_NOTES = 10;
-/** How long the handler of a canceled call is taken to be still running, and so able to navigate. */
-const ABANDONED_MS = 10_000;
 
 /** One tab: its sessions, and what happens around a call, such as dialogs and navigation. */
 export class Tab {
@@ -48,7 +45,6 @@ export class Tab {
   readonly #foreground: Foreground;
   readonly #loading = new Loading();
   readonly #errands = new Set<Errand>();
-  #abandonedUntil = 0;
 
   constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
     this.#id = targetId;
@@ -56,8 +52,14 @@ export class Tab {
     this.page = page;
     this.#options = options;
     const call = this.#call.bind(this);
-    const onActive = (): unknown => this.#foreground.isFeigned || options.merge.activate(page);
-    this.#frames = new Frames({ merge: options.merge, page, portSource: options.scripts.openPort, onActive, call });
+    const onActive = (): unknown => this.#foreground.isFeigned || options.directory.activate(page);
+    this.#frames = new Frames({
+      directory: options.directory,
+      page,
+      portSource: options.scripts.openPort,
+      onActive,
+      call,
+    });
     this.#dialogs = new Dialogs(session, () => {
       if (!this.#errands.size && !options.unattended) return;
       const note = this.#dialogs.dismiss();
@@ -66,7 +68,7 @@ export class Tab {
     this.#foreground = new Foreground(session);
     session.onEnd(() => {
       this.#loading.clear();
-      options.merge.removePage(page);
+      options.directory.removePage(page);
     });
     this.ready = this.#watch(session, targetId);
   }
@@ -109,7 +111,7 @@ export class Tab {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
     });
-    this.#loading.watch(session, frameId, (leaving) => this.#blame(leaving));
+    this.#loading.watch(session, frameId, (leaving) => this.#noteDeparture(leaving));
     void session.tell('Page.enable');
     const surveyed = this.#frames.watch({ session, frameId, native: new NativeCalls(session) });
     void session.tell('WebMCP.enable');
@@ -129,22 +131,17 @@ export class Tab {
     await Promise.all([surveyed, ...added]);
   }
 
-  /** The browser does not say which call began a navigation, so every call in that frame or below it is a suspect. */
-  #blame(frameId: string): void {
+  /** Every call in that frame or below it has to see where the frame goes. */
+  #noteDeparture(frameId: string): void {
     const isWithin = (frame: FrameState | undefined): boolean =>
       frame !== undefined && (frame.frameId === frameId || isWithin(this.#frames.get(frame.parentId ?? '')));
-    const suspects = [...this.#errands].filter(({ frame }) => isWithin(frame));
-    for (const suspect of suspects) {
-      suspect.sentAway = frameId;
-      suspect.isSoleCause ??= suspects.length === 1 && performance.now() > this.#abandonedUntil;
-    }
+    for (const errand of this.#errands) if (isWithin(errand.frame)) errand.sentAway = frameId;
   }
 
   async #call(frame: FrameState, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    const { document, calls, frameId, changes } = frame;
+    const { document, frameId, changes } = frame;
     const isShown = (): boolean => this.#frames.get(frameId) === frame;
-    const tool = document?.tool(name);
-    if (!tool || !calls || !isShown()) throw unknownTool(name);
+    if (!document || !isShown()) throw unknownTool(name);
     if (this.#dialogs.isOpen && !this.page.owned) {
       throw new PagewireError(
         'unavailable',
@@ -156,27 +153,37 @@ export class Tab {
     this.#errands.add(errand);
     const letRest = this.page.owned ? this.#foreground.hold() : undefined;
     try {
-      let loss: unknown;
-      const outcome = await calls.call(tool, input, signal).catch((error: PagewireError): Outcome => {
-        if (!errand.isSoleCause || error.code !== 'outcome_unknown') throw error;
-        loss = error;
-        return { status: 'completed' };
+      const tools = document.tools();
+      const answer = await document.call(name, input, signal).catch((error) => {
+        if (error instanceof LostCall && errand.sentAway) return error;
+        throw error;
       });
-      if (signal.aborted) this.#abandonedUntil = performance.now() + ABANDONED_MS;
-      // From here on it can't be the cause of another navigation.
+      // What happens from here on is none of this call's business.
       errand.frame = undefined;
+      let arrival: string | undefined;
       if (errand.sentAway) {
         await this.#loading.finished(errand.sentAway, signal);
-        const arrival = this.#frames.get(errand.sentAway);
-        if (arrival && !isShown()) outcome.navigatedTo = arrival.facts.url;
-        else if (loss) throw loss;
+        arrival = isShown() ? undefined : this.#frames.get(errand.sentAway)?.facts.url;
         if (!signal.aborted) await this.refresh();
-      } else if (!signal.aborted && (tool.via !== 'native' || frame.changes !== changes)) await refreshFrame(frame);
-      if (errand.notes.length) outcome.notes = errand.notes;
+      } else if (!signal.aborted && frame.changes !== changes && document.tools() === tools) {
+        // A new list comes with the answer, except where no interceptor saw the change.
+        await refreshFrame(frame);
+      }
+      const outcome = answer instanceof LostCall ? outcomeOfLost(answer, arrival) : answer;
+      if (arrival) outcome.navigatedTo = arrival;
+      if (errand.notes.length) outcome.notes = [...(outcome.notes ?? []), ...errand.notes];
       return outcome;
     } finally {
       letRest?.();
       this.#errands.delete(errand);
     }
   }
+}
+
+/** A tool whose work is to navigate need not answer. Any other call that loses its page has shown nothing. */
+function outcomeOfLost(loss: LostCall, arrival: string | undefined): Outcome {
+  if (!arrival) throw loss;
+  if (loss.hasNavigated) return { status: 'completed' };
+  const cause = `The page left before the tool answered, and went to ${arrival}. The tool's effect is unconfirmed`;
+  throw outcomeUnknown(cause);
 }

@@ -86,7 +86,7 @@ export function admitGuests(server: HttpServer, onLeave: () => void): Guests {
 
 function passOn(tab: RelayTab, socket: WebSocket): void {
   const describe = (): void => session.send('page', tab.page());
-  const session = serve(tab, socket, tab.onPage(describe));
+  const session = serve(tab, socket, { onEnd: tab.onPage(describe) });
   describe();
   void tab.closed.then(({ dropped }) => (dropped ? socket.terminate() : session.close()));
 }

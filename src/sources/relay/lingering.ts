@@ -1,7 +1,9 @@
 // Firefox closes a page's sockets the moment that it begins to navigate, so a tool that navigates posts its answer.
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
+import { valueOfText } from '../../core/json.js';
 import { MAX_LATE_ANSWER_MS } from '../../core/limits.js';
+import { isObject } from '../../core/tool.js';
 import type { Channel } from '../../wire/session.js';
 
 const GOING_AWAY = 1001;
@@ -41,7 +43,8 @@ export class LateAnswers {
   }
 
   deliver(post: IncomingMessage, text: string): boolean {
-    const socket = text.startsWith('{"type":"result"') && this.#sockets.get(keyOf(post));
+    const message = valueOfText(text);
+    const socket = isObject(message) && message.type === 'result' && this.#sockets.get(keyOf(post));
     return !!socket && socket.emit('message', Buffer.from(text), false);
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_RECONNECT_MS } from '../../core/limits.js';
+import type { Page, PageDirectory } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool.js';
-import type { Merge, Page } from '../../hub/directory.js';
 import type { RelayTab } from './tab.js';
 
 interface Listed {
@@ -12,16 +12,16 @@ interface Listed {
 }
 
 const DROPPED = -1;
-const listedTabs = new WeakMap<Merge, Set<Listed>>();
+const listedTabs = new WeakMap<PageDirectory, Set<Listed>>();
 
 /** Shows a tab to agents until it closes. `source` may stand in for its tools. */
-export function listTab(merge: Merge, tab: RelayTab, source: ToolSource = tab): void {
-  if (!merge.hasRoomForPage()) return;
-  const all = listedTabs.get(merge) ?? new Set();
-  listedTabs.set(merge, all);
+export function listTab(directory: PageDirectory, tab: RelayTab, source: ToolSource = tab): void {
+  if (!directory.hasRoomForPage()) return;
+  const all = listedTabs.get(directory) ?? new Set();
+  listedTabs.set(directory, all);
   const { origin } = tab;
   const { id, url, title, activeAt } = tab.page();
-  const page = merge.addPage({ kind: 'relay', windowId: merge.newWindowId(), url, title });
+  const page = directory.addPage({ kind: 'relay', windowId: directory.newWindowId(), url, title });
   const frame = { origin, url };
   const listed = { tab, page, activeAt };
   const ofOrigin = (): Listed[] => [...all].filter((each) => each.tab.origin === origin);
@@ -30,15 +30,15 @@ export function listTab(merge: Merge, tab: RelayTab, source: ToolSource = tab): 
   function rank(at: number): void {
     listed.activeAt = at;
     const later = ofOrigin().filter((each) => each.activeAt > at);
-    for (const each of [listed, ...later.sort((a, b) => a.activeAt - b.activeAt)]) merge.activate(each.page);
+    for (const each of [listed, ...later.sort((a, b) => a.activeAt - b.activeAt)]) directory.activate(each.page);
   }
 
   function remove(gone: Listed): void {
     all.delete(gone);
-    merge.removePage(gone.page);
+    directory.removePage(gone.page);
   }
 
-  merge.attach(page, frame, source);
+  directory.attach(page, frame, source);
   for (const each of ofOrigin()) if (each.activeAt === DROPPED && each.tab.page().id === id) remove(each);
   all.add(listed);
   rank(activeAt);
@@ -46,7 +46,7 @@ export function listTab(merge: Merge, tab: RelayTab, source: ToolSource = tab): 
   tab.onPage(() => {
     const { url, title, activeAt } = tab.page();
     frame.url = url;
-    merge.updatePage(page, { url, title });
+    directory.updatePage(page, { url, title });
     if (activeAt !== listed.activeAt) rank(activeAt);
   });
   void tab.closed.then(async ({ dropped }) => {

@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import { ERROR_CODES, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import type { JsonObject, Tool, ToolSource } from '../../core/tool.js';
@@ -50,7 +50,7 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
     dropped = code === NO_CLOSING_HANDSHAKE;
   });
   const channel = lingering(socket);
-  const remote = connect(channel, onEnd, onMessage);
+  const remote = connect(channel, { onEnd, onMessage });
   socket.on('error', (error) => {
     warn(`A tab of ${origin} was disconnected: ${error.message}.`);
     remote.close();
@@ -64,7 +64,7 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
   const tab: RelayTab = {
     origin,
     tools: () => tools,
-    problems: remote.problems,
+    faults: remote.faults,
     onChange: changes.add,
     page: () => facts as TabFacts,
     onPage: pageChanges.add,
@@ -72,8 +72,7 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
       finish = resolve;
     }),
     async call(name, input, signal) {
-      if (isOpen && socket.readyState === socket.OPEN)
-        return channel.awaiting(remote.call(name, input, signal)).catch(withKnownCode);
+      if (isOpen && socket.readyState === socket.OPEN) return channel.awaiting(remote.call(name, input, signal));
       throw new PagewireError('unavailable', 'The tool was not called: its tab has lost the connection. Try again.');
     },
   };
@@ -92,10 +91,6 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
     if (fault) warn(`A tab of ${origin} was disconnected. ${fault}`);
     finish({ dropped });
   }
-}
-
-function withKnownCode(error: PagewireError): never {
-  throw ERROR_CODES.includes(error.code) ? error : new PagewireError('outcome_unknown', error.message);
 }
 
 function readFacts({ id, url, title, activeAt }: JsonObject, origin: string): TabFacts {

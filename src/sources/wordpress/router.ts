@@ -3,7 +3,7 @@ import { PagewireError } from '../../core/errors.js';
 import { MAX_TAB_WAIT_MS } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
-import { commandOf, type ListedSite, POP_UP_BLOCKED, type SiteList, TOOLS } from '../../wordpress/tools/definitions.js';
+import { commandOf, type ListedSite, type SiteList, TOOLS } from '../../wordpress/tools/definitions.js';
 import type { ConnectedTab, Tabs } from './tabs.js';
 
 export interface RouterOptions {
@@ -89,9 +89,10 @@ export class Router implements ToolSource {
     const { tabs, url, openTab } = this.#options;
     const known = tabs.ready();
     const outcome = await askTab();
-    const isOpening = outcome.errorText?.startsWith(POP_UP_BLOCKED)
-      ? await openTab(url(siteId))
-      : outcome.status === 'completed';
+    const exists = async (): Promise<boolean> =>
+      (await this.listSites(signal)).sites.some((site) => site.siteId === siteId);
+    const isOpening =
+      outcome.status === 'error' ? (await exists()) && (await openTab(url(siteId))) : outcome.status === 'completed';
     const tab = isOpening ? await tabs.arrival(MAX_TAB_WAIT_MS, known) : undefined;
     const site = tab && (await this.#ask(tab, signal))?.sites.find((each) => each.siteId === siteId);
     return site ? done({ siteId, name: site.name, isActive: true }) : outcome;

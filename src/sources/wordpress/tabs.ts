@@ -1,5 +1,7 @@
+import { faultsOf } from '../../core/faults.js';
 import { createListeners } from '../../core/listeners.js';
 import type { Tool, ToolSource } from '../../core/tool.js';
+import { whenFound } from '../../core/waiting.js';
 import { TOOL_PREFIX, TOOLS } from '../../wordpress/tools/definitions.js';
 
 /** A tab on the relay. */
@@ -28,7 +30,7 @@ export class Tabs {
       },
       onChange: (listener) => tab.onChange(listener),
       call: (name, input, signal) => tab.call(name, input, signal),
-      problems: () => tab.problems?.() ?? [],
+      faults: () => faultsOf(tab),
     };
   }
 
@@ -42,19 +44,6 @@ export class Tabs {
 
   /** Resolves to a tab that is not among `known`, or to nothing after `ms`. */
   arrival(ms: number, known: readonly ConnectedTab[] = []): Promise<ConnectedTab | undefined> {
-    return new Promise((resolve) => {
-      const finish = (tab?: ConnectedTab): void => {
-        clearTimeout(timer);
-        stopListening();
-        resolve(tab);
-      };
-      const check = (): void => {
-        const tab = this.ready().find((each) => !known.includes(each));
-        if (tab) finish(tab);
-      };
-      const timer = setTimeout(finish, ms);
-      const stopListening = this.#changes.add(check);
-      check();
-    });
+    return whenFound(this.#changes.add, () => this.ready().find((each) => !known.includes(each)), ms);
   }
 }

@@ -1,6 +1,6 @@
 import { printable } from '../../core/printable.js';
 import type { ToolCall } from '../../fronts/agent/conversation.js';
-import type { Approval } from '../../fronts/agent/run-call.js';
+import type { Approval } from '../../fronts/agent/tool-call.js';
 import { attempt } from '../../page/reading/dialects.js';
 import { button, h } from './dom.js';
 import type { Label } from './labels.js';

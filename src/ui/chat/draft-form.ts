@@ -6,8 +6,8 @@ import { type Control, type Field, formFields } from '../../page/forms/fields.js
 import { fillForm } from '../../page/forms/fill.js';
 import { formSchema } from '../../page/forms/schema.js';
 import type { Loose } from '../../page/reading/dialects.js';
+import type { FoundTool } from '../../page/reading/found-tool.js';
 import { registerOwn } from '../../page/registering/register.js';
-import type { HomedTool } from './frame-tools.js';
 
 export interface DraftOptions {
   name: string;
@@ -16,7 +16,7 @@ export interface DraftOptions {
 }
 
 /** By name. The chat reads these itself, so they work on a page that has no registry. */
-export const drafts = new Map<string, () => HomedTool | undefined>();
+export const drafts = new Map<string, () => Pick<FoundTool, 'entry' | 'call'> | undefined>();
 
 /** Makes a tool of a form, which an agent can fill and only the person can submit. Returns the function that withdraws it. */
 export function draftForm(form: HTMLFormElement, options: DraftOptions): () => void {
@@ -36,7 +36,7 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
   };
   // A draft may leave any field to the person.
   const describe = () => ({ name, title, description, inputSchema: { ...formSchema(form, fields()), required: [] } });
-  const draft = (): HomedTool | undefined => (form.isConnected ? { entry: describe(), home: window, call } : undefined);
+  const draft = () => (form.isConnected ? { entry: describe(), call } : undefined);
   drafts.set(name, draft);
 
   // Other agents find it in the registry, where it has to be kept up to date.

@@ -1,6 +1,6 @@
 // `pagewire/chat`. Importing it in a browser defines <pagewire-chat>; on a server it does nothing.
 
-import { keepNativeDetails } from '../../page/reading/native-details.js';
+import { interceptRegistrations } from '../../page/reading/interceptor.js';
 import { PagewireChat } from './element.js';
 
 export { type DraftOptions, draftForm } from './draft-form.js';
@@ -8,6 +8,6 @@ export type { Labels } from './labels.js';
 export { PagewireChat };
 
 if (globalThis.customElements && !customElements.get('pagewire-chat')) {
-  keepNativeDetails();
+  interceptRegistrations();
   customElements.define('pagewire-chat', PagewireChat);
 }

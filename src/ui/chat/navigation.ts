@@ -1,11 +1,9 @@
 import { MAX_LEAVING_MS, MAX_RESUME_WAIT_MS } from '../../core/limits.js';
-import type { Tool } from '../../core/tool.js';
+import { pause } from '../../core/waiting.js';
 
 /** A form's submission, or a framework's redirect, begins a moment after the tool has returned. */
 const NAVIGATION_START_MS = 50;
 const QUIET_MS = 200;
-
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Notices that the page is being left, long before it goes. */
 export class Departure {
@@ -37,12 +35,12 @@ export class Departure {
 }
 
 /** Waits until a page that has just opened has loaded, has tools, and has stopped adding to them. */
-export async function toolsReady(read: () => Promise<Tool[]>): Promise<void> {
+export async function toolsReady(countTools: () => Promise<number>): Promise<void> {
   let end = performance.now() + MAX_LEAVING_MS;
   for (let last = 0; performance.now() < end; await pause(QUIET_MS)) {
     if (document.readyState !== 'complete') continue;
     end = Math.min(end, performance.now() + MAX_RESUME_WAIT_MS);
-    const count = (await read()).length;
+    const count = await countTools();
     if (count && count === last) return;
     last = count;
   }

@@ -1,3 +1,4 @@
+import tokens from '../tokens.css';
 import styles from './chat.css';
 import { button, h } from './dom.js';
 import type { Label } from './labels.js';
@@ -71,7 +72,7 @@ export class Panel {
 
     // Unlike a style element, a constructed sheet needs no leave from a Content Security Policy.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(styles);
+    sheet.replaceSync(tokens + styles);
     root.adoptedStyleSheets = [sheet];
     root.append(this.#panel, launcher, transcript.status);
     this.relabel();

@@ -3,8 +3,11 @@ import { MAX_RESUME_MS } from '../../core/limits.js';
 import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
+import { Hub } from '../../hub/hub.js';
+import type { ThisPage } from '../../sources/document/this-page.js';
+import { attachThisPage } from '../../sources/document/this-page.js';
+import { drafts } from './draft-form.js';
 import { Departure, toolsReady } from './navigation.js';
-import { pageTools } from './page-tools.js';
 import type { Saved } from './store.js';
 
 export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
@@ -33,6 +36,7 @@ export class Session {
   readonly #host: SessionHost;
   readonly #options: AgentOptions;
   readonly #departure = new Departure();
+  readonly #thisPage: ThisPage;
   #turns: number;
   #isClosed = false;
   #isNewPage = false;
@@ -43,15 +47,19 @@ export class Session {
     this.shouldResume = Date.now() - (resume?.at ?? 0) < MAX_RESUME_MS;
     this.isUnfinished = unfinished === true;
     this.#turns = resume?.turns ?? 0;
-    const page = pageTools();
+    const hub = new Hub();
+    const thisPage = attachThisPage(hub.directory, {
+      ownTools: () => [...drafts.values()].flatMap((draft) => draft() ?? []),
+    });
+    this.#thisPage = thisPage;
     let view = currentView();
-    const tools = async (): ReturnType<typeof page.tools> => {
+    const refresh = async (): Promise<void> => {
       if (this.#turns) await this.#departure.ruledOut();
       // A single-page app's new view takes a moment to register its tools too.
-      if (this.#isNewPage || (this.#turns && view !== currentView())) await toolsReady(page.tools);
+      if (this.#isNewPage || (this.#turns && view !== currentView())) await toolsReady(thisPage.refresh);
       [this.#isNewPage, view] = [false, currentView()];
       this.#configure();
-      return page.tools();
+      await thisPage.refresh();
     };
     const onEvent = (event: AgentEvent): void => {
       if (event.type === 'message' && event.message.role === 'assistant') this.#turns++;
@@ -60,7 +68,7 @@ export class Session {
     // The rest of the options comes before each request.
     const options: Partial<AgentOptions> = {
       messages,
-      tools: { tools, call: page.call },
+      tools: { hub, page: thisPage.page, origin: location.origin, refresh },
       approve: host.approve,
       onEvent,
     };
@@ -92,6 +100,7 @@ export class Session {
   close(): void {
     this.#isClosed = true;
     this.agent.stop();
+    this.#thisPage.close();
   }
 
   #run(turns: number, work: () => Promise<Answer>): Promise<Answer> {

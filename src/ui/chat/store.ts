@@ -28,8 +28,8 @@ export function load(key: string): Saved | undefined {
 }
 
 function isMessage({ role, text, calls }: Loose): boolean {
-  const isCall = ({ id, name, arguments: input, state, result, title = '', tool = '' }: Loose): boolean =>
-    [id, name, input, title, tool, result ? result.text : ''].every((each) => typeof each === 'string') &&
+  const isCall = ({ id, name, arguments: input, state, result, title = '', tool = '', frame = '' }: Loose): boolean =>
+    [id, name, input, title, tool, frame, result ? result.text : ''].every((each) => typeof each === 'string') &&
     CALL_STATES.includes(state);
   return typeof text === 'string' && (role === 'user' || (role === 'assistant' && calls.every(isCall)));
 }

@@ -1,5 +1,5 @@
 import type { Message, ToolCall } from '../../fronts/agent/conversation.js';
-import type { Approval } from '../../fronts/agent/run-call.js';
+import type { Approval } from '../../fronts/agent/tool-call.js';
 import { CallCard } from './call-card.js';
 import { button, h } from './dom.js';
 import type { Label } from './labels.js';

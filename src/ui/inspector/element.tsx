@@ -1,5 +1,6 @@
 /** @jsxImportSource preact */
 import { render } from 'preact';
+import tokens from '../tokens.css';
 import { App } from './app.js';
 import type { Backend } from './backend.js';
 import base from './styles/base.css';
@@ -13,7 +14,7 @@ export function defineInspector(createBackend: () => Backend): void {
   if (customElements.get('pagewire-inspector')) return;
   // Unlike a <style> element, a constructed sheet needs nothing of the page's Content-Security-Policy.
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(base + layout + tools + log + narrow);
+  sheet.replaceSync(tokens + base + layout + tools + log + narrow);
 
   class PagewireInspector extends HTMLElement {
     readonly #root = this.attachShadow({ mode: 'open' });

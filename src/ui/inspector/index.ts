@@ -1,6 +1,5 @@
-import { watchRefusals } from '../../page/reading/diagnosis.js';
+import { watchHandlers } from '../../page/reading/interceptor.js';
 import { defineInspector } from './element.js';
-import { watchHandlers } from './handlers.js';
 import { pageBackend } from './page-backend.js';
 
 declare global {
@@ -11,7 +10,6 @@ declare global {
 
 // A server that renders the page may import this too.
 if (typeof document !== 'undefined') {
-  watchRefusals();
   watchHandlers();
   defineInspector(pageBackend);
 }

@@ -1,7 +1,7 @@
 import { type Batch, batch } from '../../core/batch.js';
 import { messageOf } from '../../core/errors.js';
+import { excerpt } from '../../core/json.js';
 import { MAX_SHOWN_CALLS } from '../../core/limits.js';
-import { excerpt } from '../../hub/call-log.js';
 import type { RelayCall } from '../../page/entries/library.js';
 import type { AgentCall, Store } from './state.js';
 

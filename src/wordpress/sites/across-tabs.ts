@@ -1,4 +1,5 @@
 import { messageOf, outcomeUnknown } from '../../core/errors.js';
+import { Requests, Running } from '../../core/requests.js';
 import { freed, heldNames, hold, type Release } from './locks.js';
 
 /** Methods that take one value and a signal, so that they can be called in another tab as in this one. */
@@ -16,25 +17,23 @@ type Question = { id: string; method: string; input: unknown } | { id: string; m
 /** A tab that withdraws a service may have an answer on its way. */
 const LAST_ANSWER_MS = 100;
 const offeredHere = new Map<string, object>();
+const requests = new Requests<{ value?: unknown; error?: string }>();
 
 /** Lets this origin's tabs and service worker call `methods`, and nothing else, until the result is called. */
 export async function offer(name: string, methods: object): Promise<Release> {
   const address = `offer ${name} ${crypto.randomUUID()}`;
   const channel = new BroadcastChannel(address);
-  const running = new Map<string, AbortController>();
+  const running = new Running();
   channel.onmessage = async ({ data }: MessageEvent<Question>) => {
-    if (data.method === undefined) return running.get(data.id)?.abort();
-    const controller = new AbortController();
+    if (data.method === undefined) return running.cancel(data.id);
     const reply = new BroadcastChannel(data.id);
-    running.set(data.id, controller);
     try {
       if (!Object.hasOwn(methods, data.method)) throw new Error('The other tab is of another version. Reload it.');
       const method = Reflect.get(methods, data.method) as AnyMethod;
-      reply.postMessage({ value: await method(data.input, controller.signal) });
+      reply.postMessage({ value: await running.run(data.id, (signal) => method(data.input, signal)) });
     } catch (cause) {
       reply.postMessage({ error: messageOf(cause) });
     }
-    running.delete(data.id);
     reply.close();
   };
   offeredHere.set(name, methods);
@@ -57,25 +56,27 @@ export async function reach<Methods>(name: string): Promise<Service<Methods> | u
 }
 
 async function ask(address: string, method: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
-  signal?.throwIfAborted();
-  const id = crypto.randomUUID();
-  const [channel, reply] = [new BroadcastChannel(address), new BroadcastChannel(id)];
+  // Every tab hears a broadcast, so each answer has a channel of its own.
+  const replyTo = crypto.randomUUID();
+  const [channel, reply] = [new BroadcastChannel(address), new BroadcastChannel(replyTo)];
   const settled = new AbortController();
-  try {
-    return await new Promise((resolve, reject) => {
-      reply.onmessage = ({ data }) => ('error' in data ? reject(new Error(data.error)) : resolve(data.value));
-      const gone = (): void => reject(outcomeUnknown('The tab that ran the site was closed'));
+  const answer = requests.ask({
+    signal,
+    send(id) {
+      reply.onmessage = ({ data }) => requests.answer(id, data);
+      const gone = (): void => requests.fail(id, outcomeUnknown('The tab that ran the site was closed'));
       void freed(address, settled.signal).then(() => setTimeout(gone, LAST_ANSWER_MS));
-      const cancel = (): void => {
-        channel.postMessage({ id });
-        reject(signal?.reason);
-      };
-      signal?.addEventListener('abort', cancel, { signal: settled.signal });
-      channel.postMessage({ id, method, input });
-    });
-  } finally {
+      channel.postMessage({ id: replyTo, method, input });
+    },
+    cancel: () => channel.postMessage({ id: replyTo }),
+    read({ value, error }) {
+      if (error !== undefined) throw new Error(error);
+      return value;
+    },
+  });
+  return answer.finally(() => {
     settled.abort();
     channel.close();
     reply.close();
-  }
+  });
 }

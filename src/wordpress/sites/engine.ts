@@ -1,4 +1,5 @@
 import { MAX_PHP_MS, MAX_SITE_START_MS } from '../../core/limits.js';
+import { Requests } from '../../core/requests.js';
 import { APP } from '../paths.js';
 import type { BootOptions, Effects, JobInput, JobName, JobOutput, WorkerMessage } from '../worker/protocol.js';
 
@@ -21,6 +22,7 @@ export class Engine {
   #worker: Worker | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   readonly #closed = new AbortController();
+  readonly #jobs = new Requests<WorkerMessage & { type: 'done' }>();
 
   constructor(owner: EngineOwner) {
     this.#owner = owner;
@@ -52,7 +54,7 @@ export class Engine {
 
   close(reason: Error): void {
     this.#closed.abort(reason);
-    this.#stop();
+    this.#stop(reason);
   }
 
   async #start(): Promise<void> {
@@ -65,38 +67,36 @@ export class Engine {
     }
   }
 
-  #stop(): void {
+  /** Fails the job that is under way, if there is one. */
+  #stop(cause?: unknown): void {
+    this.#jobs.failAll(() => cause);
     this.#worker?.terminate();
     this.#worker = undefined;
   }
 
   async #send(name: JobName, input: unknown, limitMs: number, signal?: AbortSignal): Promise<unknown> {
     const worker = this.#worker as Worker;
-    const signals = [this.#closed.signal, ...(signal ? [signal] : [])];
-    for (const each of signals) each.throwIfAborted();
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let cancel!: () => void;
-    const { value, error, effects } = await new Promise<WorkerMessage & { type: 'done' }>((resolve, reject) => {
-      const giveUp = (cause: Error): void => {
-        this.#stop();
-        reject(cause);
-      };
-      const breakOff = (reason: string): void => giveUp(new Error(`${reason}. ${UNDONE}`));
-      timer = setTimeout(() => breakOff(`The time limit of ${limitMs / 1000} s was reached`), limitMs);
-      cancel = () => giveUp(this.#closed.signal.reason ?? new Error(`The call was canceled. ${UNDONE}`));
-      for (const each of signals) each.addEventListener('abort', cancel);
+    this.#closed.signal.throwIfAborted();
+    const breakOff = (reason: string): void => this.#stop(new Error(`${reason}. ${UNDONE}`));
+    const send = (id: number): void => {
       worker.onerror = ({ message }) =>
-        message ? breakOff(`PHP crashed (${message})`) : giveUp(new Error('PHP did not load. Is pagewire running?'));
+        message
+          ? breakOff(`PHP crashed (${message})`)
+          : this.#stop(new Error('PHP did not load. Is pagewire running?'));
       worker.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
         if (data.type === 'progress') this.#owner.onProgress(data.caption);
         else if (data.type === 'broken') breakOff(data.reason);
-        else resolve(data);
+        else this.#jobs.answer(id, data);
       };
       worker.postMessage({ name, input });
-    }).finally(() => {
-      clearTimeout(timer);
-      for (const each of signals) each.removeEventListener('abort', cancel);
-    });
+    };
+    const timer = setTimeout(breakOff, limitMs, `The time limit of ${limitMs / 1000} s was reached`);
+    const { value, error, effects } = await this.#jobs
+      .ask({ send, read: (done) => done, signal, cancel: () => this.#stop() })
+      .catch((cause) =>
+        Promise.reject(cause === signal?.reason ? new Error(`The call was canceled. ${UNDONE}`) : cause),
+      )
+      .finally(() => clearTimeout(timer));
     await this.#owner.keep(effects);
     if (error !== undefined) throw new Error(error);
     return value;

@@ -1,4 +1,5 @@
 import { MAX_AWAKE_SITES, MAX_SITE_NAME_LENGTH, MAX_TEMPORARY_SITES } from '../../core/limits.js';
+import { pause } from '../../core/waiting.js';
 import { offer } from './across-tabs.js';
 import type { Archive } from './archive.js';
 import { Contents } from './contents.js';
@@ -64,7 +65,7 @@ export class Sites {
       if (running) return running;
       const release = await hold(ownerOf(id), { ifAvailable: true });
       if (release) return this.#load(id, release);
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await pause(RETRY_MS);
     }
   }
 

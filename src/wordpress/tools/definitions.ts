@@ -154,6 +154,3 @@ export interface SiteList {
   sites: ListedSite[];
   message?: string;
 }
-
-/** How a tab's failure begins when the browser does not let it open another. The server can then open one. */
-export const POP_UP_BLOCKED = 'The browser blocked the new tab.';

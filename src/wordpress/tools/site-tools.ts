@@ -1,9 +1,9 @@
 import { MAX_NAVIGATION_MS } from '../../core/limits.js';
+import { pause } from '../../core/waiting.js';
 import { DOCUMENT_ROOT, scopeOf } from '../paths.js';
 import { tabUrl } from '../shell/url-options.js';
 import { openTabs } from '../sites/presence.js';
 import { readName } from '../sites/sites.js';
-import { POP_UP_BLOCKED } from './definitions.js';
 import { summarizeEmail } from './emails.js';
 import { fileTools } from './file-tools.js';
 import type { SiteTools } from './input.js';
@@ -46,13 +46,14 @@ export const siteTools: SiteTools = {
   async open_site_in_new_tab({ tab, signal }, { siteId }) {
     const before = new Set((await openTabs()).map(({ id }) => id));
     const opened = open(tabUrl(siteId));
-    if (!opened) throw new Error(`${POP_UP_BLOCKED} Ask the person to allow pop-ups, or to open ${tabUrl(siteId)}`);
+    if (!opened)
+      throw new Error(`The browser blocked the new tab. Ask the person to allow pop-ups, or to open ${tabUrl(siteId)}`);
     opened.opener = null;
     const deadline = Date.now() + MAX_NAVIGATION_MS;
     while (!(await openTabs()).some(({ id, showing }) => showing === siteId && !before.has(id))) {
       signal?.throwIfAborted();
       if (opened.closed || Date.now() > deadline) throw new Error('The new tab did not come to show the site.');
-      await new Promise((resolve) => setTimeout(resolve, TAB_CHECK_MS));
+      await pause(TAB_CHECK_MS);
     }
     return { siteId, name: (await tab.sites.list()).find(({ id }) => id === siteId)?.name, isActive: true };
   },

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_RESULT_SIZE } from '../../../src/core/limits.js';
-import { Merge } from '../../../src/hub/directory.js';
+import { Directory } from '../../../src/hub/directory.js';
 import { listTab } from '../../../src/sources/relay/list-tab.js';
 import { startRelay } from '../../../src/sources/relay/relay.js';
 import { BANK, fakeTab, SHOP, startAgent } from './support.js';
@@ -48,23 +48,23 @@ test.each(['close', 'terminate'])('settles a pending call on %s, and never sends
 });
 
 test('keeps the list as it is while a tab reconnects', async () => {
-  const merge = new Merge();
+  const directory = new Directory();
   const relay = await startRelay({ port: 0, origins: [SHOP], warn() {} });
   onTestFinished(relay.close);
   const closings = [];
   relay.onTab((each) => {
-    listTab(merge, each);
+    listTab(directory, each);
     closings.push(each.closed);
   });
   const options = { names: Array.from({ length: 20 }, (_, index) => `tool${index}`), page: { id: 'same' } };
   const { socket } = await fakeTab(relay.port, options);
-  await expect.poll(() => merge.listed()).toHaveLength(20);
+  await expect.poll(() => directory.listed()).toHaveLength(20);
   const lengths = new Set();
-  merge.onChange(() => lengths.add(merge.listed().length));
+  directory.onChange(() => lengths.add(directory.listed().length));
   socket.terminate();
   expect(await closings[0]).toEqual({ dropped: true });
   await fakeTab(relay.port, options);
-  await expect.poll(() => merge.pages().map(({ id }) => id)).toEqual([2]);
+  await expect.poll(() => directory.pages().map(({ id }) => id)).toEqual([2]);
   expect([...lengths]).toEqual([20]);
 });
 

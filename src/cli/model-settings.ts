@@ -1,24 +1,18 @@
 import type { ModelFlags } from '../cli/flags/model.js';
 import { PagewireError } from '../core/errors.js';
+import { isOnThisMachine } from '../core/page.js';
 import { type ProviderName, providerName } from '../fronts/agent/providers/by-name.js';
-
-export interface ModelSettings {
-  provider: ProviderName;
-  endpoint: string;
-  model?: string;
-  apiKey?: string;
-}
+import type { HostOptions } from '../host/options.js';
 
 const MAKERS_KEYS: Partial<Record<ProviderName, { host: string; variable: string }>> = {
   openai: { host: 'api.openai.com', variable: 'OPENAI_API_KEY' },
   anthropic: { host: 'api.anthropic.com', variable: 'ANTHROPIC_API_KEY' },
 };
 
-export function isOnThisMachine({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
-
-export function modelSettings(typedUrl: string, { provider: typedProvider, model }: ModelFlags): ModelSettings {
+export function modelSettings(
+  typedUrl: string,
+  { provider: typedProvider, model }: ModelFlags,
+): NonNullable<HostOptions['model']> {
   const url = readModelUrl(typedUrl.trim());
   const provider = providerName(typedProvider, url.href);
   // A key that is in the environment for one company's sake must not go to another's server.

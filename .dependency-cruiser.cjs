@@ -1,0 +1,44 @@
+// What each folder of src/ may import, besides itself and core. docs/architecture.md says why.
+const MAY_IMPORT = {
+  core: [],
+  wire: [],
+  schema: [],
+  node: [],
+  http: [],
+  hub: ['schema'],
+  check: ['schema', 'hub'],
+  page: ['wire'],
+  'sources/cdp': ['wire', 'node'],
+  'sources/relay': ['wire', 'node', 'http'],
+  'sources/document': ['page'],
+  'sources/wordpress': ['node', 'wordpress/paths', 'wordpress/tools/definitions', 'wordpress/sites/archive'],
+  'fronts/mcp': ['hub', 'node', 'http'],
+  'fronts/rest': ['hub', 'node', 'http', 'check'],
+  'fronts/agent': ['hub', 'schema'],
+  'fronts/model': ['http', 'fronts/agent/providers'],
+  ui: ['hub', 'check', 'schema', 'page', 'fronts/agent', 'sources/document'],
+  wordpress: ['page/entries/library', 'schema'],
+  host: ['hub', 'schema', 'node', 'http', 'sources', 'fronts', 'wordpress/paths', 'wordpress/tools/definitions'],
+  cli: ['host', 'hub', 'check', 'schema', 'node', 'fronts/agent'],
+};
+const RUNS_IN_BROWSERS = 'core|wire|schema|hub|check|page|sources/document|fronts/agent|ui|wordpress';
+
+const within = (folders) => `^src/(${folders.join('|')})[/.]`;
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([folder, others]) =>
+      rule(
+        `imports-of-${folder}`,
+        { path: within([folder]) },
+        { path: '^src/', pathNot: within([folder, 'core', ...others]) },
+      ),
+    ),
+    rule('folder-not-in-the-table', { path: '^src/.+/', pathNot: within(Object.keys(MAY_IMPORT)) }, {}),
+    rule('no-node-in-browsers', { path: within([RUNS_IN_BROWSERS]) }, { dependencyTypes: ['core'] }),
+    rule('mcp-only-in-its-front', { pathNot: within(['fronts/mcp']) }, { path: '@modelcontextprotocol/' }),
+    rule('no-circles', {}, { circular: true }),
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+};

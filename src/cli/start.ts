@@ -1,0 +1,58 @@
+import type { Page } from '../core/page.js';
+import { whenFound } from '../core/waiting.js';
+import type { Host } from '../host/host.js';
+import { createHost } from '../host/host.js';
+import type { HostOptions } from '../host/options.js';
+import type { Hub } from '../hub/hub.js';
+import { beforeExit } from './exit.js';
+import type { AgentFlags, BrowserFlags } from './flags/browser.js';
+import type { PlaygroundFlags } from './flags/playground.js';
+import type { PolicyFlags } from './flags/policy.js';
+import type { RelayFlags } from './flags/relay.js';
+import type { ServerFlags } from './flags/server.js';
+import { warn } from './terminal.js';
+
+export type Flags = BrowserFlags & PolicyFlags & AgentFlags & Partial<RelayFlags & ServerFlags> & PlaygroundFlags;
+
+/** Turns flags into options. `more` is what the command itself stands for. The host closes when the process ends. */
+export function startHost(flags: Flags, more: HostOptions = {}): Host {
+  const { headless, browser, profile, cdp, legacyAlias, inject, port, directTools, wordpress, blueprint, open } = flags;
+  const host = createHost({
+    headless,
+    browser,
+    browserArgs: flags.browserArg,
+    profile,
+    cdp,
+    cdpHeaders: flags.cdpHeader,
+    legacyAlias,
+    inject,
+    timeoutMs: flags.timeout && flags.timeout * 1000,
+    policy: {
+      allowTools: flags.allowTool,
+      denyTools: flags.denyTool,
+      allowSites: flags.allowSite,
+      allowSchemes: flags.allowScheme,
+      readOnly: flags.readOnly,
+      confirm: flags.confirm,
+    },
+    relay: flags.relay ? { origins: flags.allowOrigin } : undefined,
+    playground: flags.playground ? { wordpress, blueprint, open } : undefined,
+    port,
+    directTools,
+    warn,
+    ...more,
+  });
+  beforeExit(host.close);
+  return host;
+}
+
+/** Opens the one page that a command is about. */
+export async function openOnePage(url: string, flags: Flags, more?: HostOptions): Promise<{ hub: Hub; page: Page }> {
+  const { hub, open } = startHost(flags, more);
+  return { hub, page: await open(url) };
+}
+
+/** Resolves as soon as `isThere` holds, or after `--wait`: some pages register their tools after they have loaded. */
+export async function waitForTools(hub: Hub, { wait = 2 }: { wait?: number }, isThere: () => boolean): Promise<void> {
+  await whenFound(hub.directory.onChange, isThere, wait * 1000);
+}

@@ -1,0 +1,69 @@
+import type { JsonObject, ToolSource } from './tool.js';
+
+/** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
+export interface PageAbilities {
+  /** The page as a person sees it, in Markdown. */
+  read?(signal: AbortSignal): Promise<string>;
+  /** Does one step, such as a click, as a person would. */
+  act?(step: JsonObject, signal: AbortSignal): Promise<void>;
+  /** Resolves when the page has loaded and its tools are listed. */
+  navigate?(url: URL, signal?: AbortSignal): Promise<void>;
+  screenshot?(signal: AbortSignal): Promise<{ data: string; mimeType: string }>;
+  /** Messages, uncaught errors and failed requests. */
+  console?(signal: AbortSignal): Promise<string[]>;
+  close?(): Promise<void>;
+}
+
+/** A tab. Its facts come from the browser, never from what the page claims. */
+export interface Page extends PageAbilities {
+  readonly id: number;
+  readonly kind: 'browser' | 'relay' | 'built-in';
+  windowId: number;
+  url: string;
+  title: string;
+  /** Whether pagewire opened the tab, or launched its browser. */
+  readonly owned?: boolean;
+}
+
+/** One document of a page. */
+export interface Frame {
+  /** Counts from 1 within a page; the top frame has none. */
+  readonly id?: number;
+  readonly origin: string;
+  url: string;
+  /** The permissions policy denies this frame the `tools` feature. */
+  readonly blocked?: boolean;
+}
+
+/** All that a source knows of the hub: where it puts its pages. */
+export interface PageDirectory {
+  newWindowId(): number;
+  hasRoomForPage(): boolean;
+  assertRoomForPage(): void;
+  addPage(facts: Omit<Page, 'id'>): Page;
+  updatePage(page: Page, facts: Partial<Pick<Page, 'url' | 'title' | 'windowId'>>): void;
+  /** Sends calls for tools that several tabs offer to this one. */
+  activate(page: Page): void;
+  removePage(page: Page): void;
+  /** Lists a document's tools until the returned function is called. */
+  attach(page: Page, frame: Frame, source: ToolSource): () => void;
+}
+
+/** A source that can open a tab. */
+export interface PageOpener {
+  /** Reads an address as people type it. */
+  readUrl(typed: string): URL;
+  /** Resolves once the page has loaded and its tools are listed. */
+  open(url: URL, signal?: AbortSignal): Promise<Page>;
+  /** Attaches again to browsers that were lost, so that a listing is whole. It never launches one. */
+  reconnect(): Promise<void>;
+}
+
+/** Whether browsers keep WebMCP from this origin. */
+export function isInsecureOrigin(origin: string): boolean {
+  return origin.startsWith('http:') && !/^http:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin);
+}
+
+export function isOnThisMachine({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}

@@ -1,0 +1,34 @@
+import { unlessCanceled } from '../../core/outcome.js';
+import type { Page } from '../../core/page.js';
+import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
+import { createToolList } from '../../core/tool-list.js';
+import { Hub } from '../../hub/hub.js';
+import type { Interrupter } from '../../schema/validate.js';
+
+/** Where the tools come from. Any tool source of pagewire fits. */
+export interface AgentTools {
+  /** Read before every request to the model. */
+  tools(): readonly Tool[] | Promise<readonly Tool[]>;
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+}
+
+/** The page of a hub that an agent works in. */
+export interface HubPage {
+  hub: Hub;
+  page: Page;
+  /** The origin of its top document. */
+  origin: string;
+  /** Brings the page's tools up to date, before every request to the model. */
+  refresh(): Promise<unknown>;
+}
+
+/** Gives a program's own tools a hub of their own. */
+export function hubPageOf(given: AgentTools, interrupt?: Interrupter): HubPage {
+  const hub = new Hub({ interrupt });
+  const { update, ...list } = createToolList();
+  const page = hub.directory.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
+  const call: ToolSource['call'] = (name, input, signal) =>
+    unlessCanceled(signal, () => given.call(name, input, signal));
+  hub.directory.attach(page, { origin: '', url: '' }, { ...list, call });
+  return { hub, page, origin: '', refresh: async () => update(await given.tools()) };
+}

@@ -1,0 +1,105 @@
+// Between a model's call and the hub's: arguments as text on the way in, a state and a result as text on the way out.
+
+import { messageOf, outcomeUnknown, PagewireError } from '../../core/errors.js';
+import type { JsonObject, Tool } from '../../core/tool.js';
+import { warningAbout } from '../../hub/calls.js';
+import { notAllowed } from '../../hub/consents.js';
+import { errorResult, textPart, toResult } from '../../hub/content.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import type { Hub } from '../../hub/hub.js';
+import { restoreInput } from '../../hub/listing.js';
+import type { Policy } from '../../hub/policy.js';
+import type { CallResult, ToolCall } from './conversation.js';
+import { resultText } from './result-text.js';
+
+export interface Approval {
+  call: ToolCall;
+  tool: Tool;
+  /** What the tool will get. */
+  input: JsonObject;
+  /** Aborts when the question is withdrawn. */
+  signal: AbortSignal;
+}
+
+export interface CallRules {
+  /** Which calls wait for `approve`. By default, those of tools marked consequential or destructive. */
+  confirm?: Policy['confirm'];
+  /** Asks the person. Without it, a call that needs a yes is refused. */
+  approve?(approval: Approval): boolean | Promise<boolean>;
+  /** The time limit of a call, from when it starts to run. */
+  timeoutMs?: number;
+}
+
+export interface Turn extends CallRules {
+  hub: Hub;
+  /** The tools that the model was shown, by its names for them. */
+  offered: ReadonlyMap<string, PlacedTool>;
+  signal: AbortSignal;
+}
+
+type Ending = { state: ToolCall['state']; result: CallResult };
+type Update = (change: Partial<ToolCall>) => void;
+
+/** Takes a call to its end, whatever goes wrong. `update` hears of each state before the work of that state begins. */
+export async function answerCall(call: ToolCall, turn: Turn, update: Update): Promise<void> {
+  const ending = await callHub(call, turn, update).catch((cause: unknown): Ending => {
+    const isDenied = cause instanceof PagewireError && cause.code === 'denied';
+    return { state: isDenied ? 'denied' : 'failed', result: resultText(errorResult(messageOf(cause))) };
+  });
+  update(ending);
+}
+
+async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Ending> {
+  const { hub, offered, signal, approve, confirm = 'consequential', timeoutMs } = turn;
+  const shown = offered.get(call.name);
+  if (!shown) throw noSuchTool(call.name, [...offered.keys()]);
+  // The page may have loaded anew while the model wrote. The name still means the same tool.
+  const placed = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
+  let hasStarted = false;
+  const outcome = await hub.call(placed, restoreInput(shown.tool, parseArguments(call.arguments)), {
+    caller: 'model',
+    signal,
+    confirm,
+    timeoutMs,
+    approve({ input }) {
+      if (!approve) throw nobodyApproves();
+      update({ state: 'confirming' });
+      return approve({ call, tool: placed.tool, input, signal });
+    },
+    onStart() {
+      update({ state: 'running' });
+      hasStarted = !signal.aborted;
+    },
+  });
+  if (outcome.status === 'canceled' && signal.aborted) {
+    const text = hasStarted
+      ? outcomeUnknown('The person stopped it').message
+      : 'The tool was not called: the person stopped.';
+    return { state: 'stopped', result: { text, isError: true } };
+  }
+
+  // A long result is cut off at its end, so the warning goes before it.
+  const warning = warningAbout(placed);
+  const result = toResult(warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome);
+  if (warning) result.content.unshift(textPart(warning));
+  const state = result.isError ? 'failed' : outcome.status === 'awaiting_submission' ? 'drafted' : 'done';
+  return { state, result: resultText(result) };
+}
+
+function parseArguments(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const problem = `its arguments are not valid JSON (${messageOf(cause)}). You wrote: ${text.slice(0, 500)}`;
+    throw new PagewireError('invalid_input', `The tool was not called: ${problem}`);
+  }
+}
+
+function noSuchTool(name: string, names: string[]): PagewireError {
+  const others = names.length ? `The tools are: ${names.join(', ')}.` : 'The page has no tools now.';
+  return new PagewireError('unknown_tool', `There is no tool "${name}". ${others}`);
+}
+
+export function nobodyApproves(): PagewireError {
+  return notAllowed("it needs a person's yes, and nobody can be asked");
+}

@@ -1,0 +1,100 @@
+import type { JsonObject } from '../core/tool.js';
+import type { ModelSettings } from '../fronts/model/proxy.js';
+import type { Hub } from '../hub/hub.js';
+import type { PolicyOptions } from '../hub/policy.js';
+import type { Injection } from '../sources/cdp/page-scripts.js';
+
+export { readOrigin } from '../sources/relay/origins.js';
+export { readInjection } from './injections.js';
+
+export interface RelayOptions {
+  /** The sites whose tabs may connect. */
+  origins?: readonly string[];
+}
+
+export interface PlaygroundOptions {
+  /** The path or URL of a release's zip, or "latest". */
+  wordpress?: string;
+  /** The path of a Blueprint to run in each new site. */
+  blueprint?: string;
+  /** False leaves it to the person to open a tab. */
+  open?: boolean;
+}
+
+export interface ServeOptions {
+  host?: string;
+  allowedHosts?: readonly string[];
+  /** The bearer token of agents. By default it is random. */
+  token?: string;
+}
+
+/** A call that waits for a person's yes. */
+export interface PendingCall {
+  tool: string;
+  description: string;
+  origin: string;
+  input: JsonObject;
+  /** Aborts when the caller has left. */
+  signal: AbortSignal;
+}
+
+/** Each means what the command's flag of that name does. */
+export interface PagewireOptions {
+  headless?: boolean;
+  browser?: string;
+  browserArgs?: readonly string[];
+  profile?: string;
+  cdp?: readonly string[];
+  cdpHeaders?: Record<string, string>;
+  legacyAlias?: boolean;
+  timeoutMs?: number;
+  policy?: PolicyOptions;
+  /** Asks a person about a call that the policy holds back, where its caller can't. Anything but `true` is a no. */
+  approve?(call: PendingCall): boolean | Promise<boolean>;
+  /** Takes tools from the user's own tabs. */
+  relay?: RelayOptions;
+  /** Adds the in-browser WordPress. */
+  playground?: PlaygroundOptions;
+  /** Serves MCP, REST and the inspector over HTTP. */
+  serve?: ServeOptions;
+  /** The one port of those three; 0 picks a free one. */
+  port?: number;
+  directTools?: boolean;
+  /** Hears what the command would tell its user on stderr. */
+  warn?(message: string): void;
+}
+
+/** What only the command sets. */
+export interface HostOptions extends PagewireOptions {
+  /** Opened at the start, as the user's own wish. One that fails is reported, and the rest goes on. */
+  pages?: readonly string[];
+  inject?: readonly Injection[];
+  /** Pages report the tools that never reach a list. */
+  diagnoses?: boolean;
+  /** Those that the browser refuses are reported in an attached browser too. */
+  watchRefusals?: boolean;
+  /** A model to serve at /model, and the sites that may use it besides those of `pages`. */
+  model?: ModelSettings & { origins?: readonly string[] };
+  /** Serves MCP on stdin and stdout, and calls this when the client has gone. */
+  stdio?(): void;
+}
+
+/** Where the parts that were asked for are to be found. */
+export interface Addresses {
+  /** With `serve`: the base URL, the agents' token, and the inspector's link, which speaks for a person. */
+  url?: string;
+  token?: string;
+  inspectorUrl?: string;
+  relayPort?: number;
+  playgroundUrl?: string;
+}
+
+/** What the parts that a host starts share. */
+export interface Wiring {
+  hub: Hub;
+  options: HostOptions;
+  port: number;
+  warn(message: string): void;
+  /** Clean-ups run in the order in which they were added, or at once if the host has closed. */
+  onClose(cleanUp: () => unknown): void;
+}

@@ -1,0 +1,94 @@
+import type { Outcome } from '../../core/tool.js';
+import { pause } from '../../core/waiting.js';
+import type { ServeOptions } from '../../wire/serve.js';
+import type { Loose } from '../reading/dialects.js';
+import { attempt, findRegistries } from '../reading/dialects.js';
+
+interface RunningCall {
+  name: string;
+  /** How many navigations without a known cause there had been when it began. Absent once its handler has started. */
+  straysBefore?: number;
+  hasSentForm?: boolean;
+}
+
+const MARK = 'pagewire_call_';
+const MARK_IN_STACK = new RegExp(`${MARK}(\\d+)`);
+const DEEP_STACK = 200;
+
+/**
+ * Tells of each navigation away from this document, with the call that started it where that is known: its handler was
+ * on the stack, also across `await`s, or it sent the form. A timer or a listener could be anybody's.
+ * Returns what has to run each call.
+ */
+export function followDepartures(onLeave: (callId?: number) => void, signal: AbortSignal): ServeOptions['around'] {
+  const running = new Map<number, RunningCall>();
+  const senders = new WeakMap<object, number>();
+  let strays = 0;
+  let isListening = false;
+
+  const idOf = (matches: (call: RunningCall) => boolean): number | undefined =>
+    [...running].find(([, call]) => matches(call))?.[0];
+
+  function onNavigate({ destination, sourceElement }: Loose): void {
+    if (destination.sameDocument || !running.size) return;
+    const id = callOnStack() ?? senders.get(sourceElement?.form ?? sourceElement);
+    if (id === undefined) strays++;
+    onLeave(id);
+  }
+
+  function onFormData({ target }: Event): void {
+    const form = target as HTMLFormElement;
+    const id = callOnStack() ?? idOf(({ name }) => name === attempt(() => form.getAttribute('toolname')));
+    const call = id !== undefined && running.get(id);
+    if (!call) return void senders.delete(form);
+    call.hasSentForm = true;
+    senders.set(form, id);
+  }
+
+  /** A registry runs a handler on a stack of its own, and fires this as soon as the handler has started. */
+  function onActivated({ toolName }: Loose): void {
+    const id = idOf(({ name, straysBefore }) => name === toolName && straysBefore !== undefined);
+    const call = id !== undefined && running.get(id);
+    if (!call) return;
+    if (call.straysBefore !== strays) onLeave(id);
+    call.straysBefore = undefined;
+  }
+
+  function listen(): void {
+    isListening = true;
+    addEventListener('formdata', onFormData, { capture: true, signal });
+    for (const registry of findRegistries().keys())
+      attempt(() => registry.addEventListener('toolactivated', onActivated, { signal }));
+    // A handler may send away any document above its own.
+    for (let home: Loose = window; home; home = home !== home.parent && home.parent)
+      attempt(() => home.navigation.addEventListener('navigate', onNavigate, { signal }));
+  }
+
+  return async ({ id, name }, work) => {
+    if (!isListening) listen();
+    const call: RunningCall = { name, straysBefore: strays };
+    running.set(id, call);
+    try {
+      const outcome = await marked(id, work);
+      // A form's navigation begins a task later, and has to be known before the answer is.
+      if (call.hasSentForm) await pause(0);
+      return outcome;
+    } finally {
+      running.delete(id);
+    }
+  };
+}
+
+/** Runs `work` below a function whose name holds the call's id. A stack trace also names the functions that await. */
+function marked(id: number, work: () => Promise<Outcome>): Promise<Outcome> {
+  const mark = async (): Promise<Outcome> => await work();
+  return Object.defineProperty(mark, 'name', { value: MARK + id })();
+}
+
+function callOnStack(): number | undefined {
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, 'stackTraceLimit', DEEP_STACK);
+  const id = attempt(() => MARK_IN_STACK.exec(new Error().stack ?? '')?.[1]);
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  return id ? Number(id) : undefined;
+}

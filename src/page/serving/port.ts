@@ -1,0 +1,81 @@
+import type { JsonObject } from '../../core/tool.js';
+import { serve } from '../../wire/serve.js';
+import { diagnose } from '../reading/diagnosis.js';
+import { attempt, nativeRegistry } from '../reading/dialects.js';
+import { documentSource } from '../reading/document-source.js';
+import { followDepartures } from './departures.js';
+import type { Mailbox } from './mailbox.js';
+import { createMailbox } from './mailbox.js';
+
+/** What the CDP source holds a handle to. */
+export type Port = Pick<Mailbox, 'exchange'>;
+
+const LOOK_MS = 500;
+/** How often to find out whether pagewire is still there, so that a tab which it has left is left in peace. */
+const LOOKS_PER_LEASE = 60;
+
+/** Serves this document over CDP: the wire's messages, and in `page` messages what only the document can tell. */
+export function openPort(diagnoses: boolean): Port {
+  const mailbox = createMailbox();
+  const source = documentSource({ marksLostHints: true, diagnose: diagnoses ? diagnose : undefined });
+  const life = new AbortController();
+  const { signal } = life;
+  let timer: ReturnType<typeof setInterval> | undefined;
+  let [activations, looks] = [0, 0];
+  let described = '';
+
+  function describe(): void {
+    const navigation = attempt(() => performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming);
+    const lacksApi = isSecureContext && !nativeRegistry();
+    const facts = { title: document.title, activations, status: navigation?.responseStatus, lacksApi };
+    if (described === JSON.stringify(facts)) return;
+    described = JSON.stringify(facts);
+    session.send('page', facts);
+  }
+
+  function onActive({ isTrusted }: Event): void {
+    if (!isTrusted || document.hidden || !timer) return;
+    activations++;
+    describe();
+  }
+
+  function look(): void {
+    if (mailbox.isAwaited()) describe();
+    else rest();
+    if (++looks % LOOKS_PER_LEASE === 0) mailbox.release();
+  }
+
+  function rest(): void {
+    clearInterval(timer);
+    timer = undefined;
+    source.keepReading(false);
+  }
+
+  /** The native registry is slow to list, and is spared if it gave last as many tools as the browser has counted. */
+  async function refresh({ id, nativeCount }: JsonObject): Promise<void> {
+    await source.refresh();
+    if (source.tools().filter(({ via }) => via === 'native' || via === 'form').length !== nativeCount)
+      await source.refresh({ all: true });
+    describe();
+    session.send('result', { id });
+  }
+
+  const session = serve(source, mailbox, {
+    around: followDepartures((id) => session.send('leaving', { id }), signal),
+    onMessage: (message) => message.type === 'refresh' && refresh(message),
+    onEnd() {
+      rest();
+      life.abort();
+      source.close();
+    },
+  });
+  for (const type of ['focus', 'visibilitychange']) addEventListener(type, onActive, { signal });
+  describe();
+  return {
+    exchange(batch) {
+      if (!signal.aborted) timer ??= setInterval(look, LOOK_MS);
+      source.keepReading(true);
+      return mailbox.exchange(batch);
+    },
+  };
+}
