@@ -2,7 +2,7 @@ import type { ModelFlags } from '../cli/flags/model.js';
 import { PagewireError } from '../core/errors.js';
 import { isOnThisMachine } from '../core/page.js';
 import { type ProviderName, providerName } from '../fronts/agent/providers/by-name.js';
-import type { HostOptions } from '../host/options.js';
+import type { HostOptions } from '../host/wiring.js';
 
 const MAKERS_KEYS: Partial<Record<ProviderName, { host: string; variable: string }>> = {
   openai: { host: 'api.openai.com', variable: 'OPENAI_API_KEY' },

@@ -2,7 +2,7 @@ import type { Page } from '../core/page.js';
 import { whenFound } from '../core/waiting.js';
 import type { Host } from '../host/host.js';
 import { createHost } from '../host/host.js';
-import type { HostOptions } from '../host/options.js';
+import type { HostOptions } from '../host/wiring.js';
 import type { Hub } from '../hub/hub.js';
 import { beforeExit } from './exit.js';
 import type { AgentFlags, BrowserFlags } from './flags/browser.js';

@@ -7,8 +7,9 @@ import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
 import { Browsers } from '../sources/cdp/browsers.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
 import { interrupt } from './interrupt.js';
-import type { Addresses, HostOptions, Wiring } from './options.js';
+import type { Addresses } from './options.js';
 import type { Server } from './server.js';
+import type { HostOptions, Wiring } from './wiring.js';
 
 export interface Host {
   hub: Hub;

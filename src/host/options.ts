@@ -1,11 +1,5 @@
 import type { JsonObject } from '../core/tool.js';
-import type { ModelSettings } from '../fronts/model/proxy.js';
-import type { Hub } from '../hub/hub.js';
 import type { PolicyOptions } from '../hub/policy.js';
-import type { Injection } from '../sources/cdp/page-scripts.js';
-
-export { readOrigin } from '../sources/relay/origins.js';
-export { readInjection } from './injections.js';
 
 export interface RelayOptions {
   /** The sites whose tabs may connect. */
@@ -64,21 +58,6 @@ export interface PagewireOptions {
   warn?(message: string): void;
 }
 
-/** What only the command sets. */
-export interface HostOptions extends PagewireOptions {
-  /** Opened at the start, as the user's own wish. One that fails is reported, and the rest goes on. */
-  pages?: readonly string[];
-  inject?: readonly Injection[];
-  /** Pages report the tools that never reach a list. */
-  diagnoses?: boolean;
-  /** Those that the browser refuses are reported in an attached browser too. */
-  watchRefusals?: boolean;
-  /** A model to serve at /model, and the sites that may use it besides those of `pages`. */
-  model?: ModelSettings & { origins?: readonly string[] };
-  /** Serves MCP on stdin and stdout, and calls this when the client has gone. */
-  stdio?(): void;
-}
-
 /** Where the parts that were asked for are to be found. */
 export interface Addresses {
   /** With `serve`: the base URL, the agents' token, and the inspector's link, which speaks for a person. */
@@ -87,14 +66,4 @@ export interface Addresses {
   inspectorUrl?: string;
   relayPort?: number;
   playgroundUrl?: string;
-}
-
-/** What the parts that a host starts share. */
-export interface Wiring {
-  hub: Hub;
-  options: HostOptions;
-  port: number;
-  warn(message: string): void;
-  /** Clean-ups run in the order in which they were added, or at once if the host has closed. */
-  onClose(cleanUp: () => unknown): void;
 }

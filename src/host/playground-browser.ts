@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import open from 'open';
 import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/cdp/launch.js';
-import type { Wiring } from './options.js';
+import type { Wiring } from './wiring.js';
 
 export interface PlaygroundBrowser {
   /** Nobody is there to open a tab, so pagewire does whenever there is none. */

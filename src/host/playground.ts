@@ -12,8 +12,8 @@ import { ensureRuntime } from '../sources/wordpress/set-up.js';
 import { Tabs } from '../sources/wordpress/tabs.js';
 import { APP } from '../wordpress/paths.js';
 import { TOOL_PREFIX } from '../wordpress/tools/definitions.js';
-import type { Wiring } from './options.js';
 import { playgroundBrowser } from './playground-browser.js';
+import type { Wiring } from './wiring.js';
 
 export interface Playground {
   /** The link of a tab that connects to this process. */

@@ -2,7 +2,7 @@ import type { HttpServer } from '../http/server.js';
 import { listTab } from '../sources/relay/list-tab.js';
 import { readOrigin } from '../sources/relay/origins.js';
 import { startRelay } from '../sources/relay/relay.js';
-import type { Wiring } from './options.js';
+import type { Wiring } from './wiring.js';
 
 /** Shows the user's own tabs to the hub, and resolves to the port. The relay uses `server` if that is on 127.0.0.1. */
 export async function relayTabs(

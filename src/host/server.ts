@@ -8,7 +8,8 @@ import { mountRest } from '../fronts/rest/routes.js';
 import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/access.js';
 import type { HttpServer } from '../http/server.js';
 import { listen, PortTakenError } from '../http/server.js';
-import type { Addresses, HostOptions, Wiring } from './options.js';
+import type { Addresses } from './options.js';
+import type { HostOptions, Wiring } from './wiring.js';
 
 export interface Server extends HttpServer {
   addresses: Pick<Addresses, 'url' | 'token' | 'inspectorUrl'>;

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { readInjection } from '../../host/injections.js';
-import type { HostOptions } from '../../host/options.js';
+import type { HostOptions } from '../../host/wiring.js';
 import { DEFAULT_TIMEOUT_MS } from '../../hub/calls.js';
 import { asUsageError, withPolicyFlags } from './policy.js';
 

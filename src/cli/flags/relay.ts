@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { DEFAULT_PORT } from '../../core/port.js';
-import { readOrigin } from '../../host/options.js';
+import { readOrigin } from '../../host/wiring.js';
 import { asUsageError } from './policy.js';
 import { portNumber } from './server.js';
 

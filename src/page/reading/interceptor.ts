@@ -57,6 +57,8 @@ function wrap(owner: Loose): void {
   if (typeof owner?.registerTool !== 'function' || wrapped.has(owner)) return;
   wrapped.add(owner);
   const value = new Proxy(owner.registerTool, {
+    // A proxy would print without the function's name.
+    get: (register, key) => (key === 'toString' ? () => String(register) : register[key]),
     apply(register, registry, parts: Loose[]) {
       if (watched && typeof parts[0]?.execute === 'function') parts[0] = withWatchedHandler(parts[0]);
       const registration = register.apply(registry, parts);
@@ -76,6 +78,7 @@ function follow(registry: Loose, [given, options]: Loose[], registration: Promis
   if (!tool) return registration;
   const { name, description, execute } = tool;
   const signal: AbortSignal | undefined = attempt(() => options.signal);
+  refusals.delete(name);
   changes.emit();
 
   function keep(): void {
@@ -83,7 +86,6 @@ function follow(registry: Loose, [given, options]: Loose[], registration: Promis
     // An interceptor of another bundle, further in, has the handler that the browser has.
     keepKnown(tool, signal, { call: knownTools().get(name)?.call ?? callAsRegistry(registry, name, handler) });
     signal?.addEventListener('abort', () => changes.emit());
-    refusals.delete(name);
   }
 
   function noteRefusal(reason: Error): never {

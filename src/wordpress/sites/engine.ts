@@ -90,7 +90,7 @@ export class Engine {
       };
       worker.postMessage({ name, input });
     };
-    const timer = setTimeout(breakOff, limitMs, `The time limit of ${limitMs / 1000} s was reached`);
+    const timer = setTimeout(() => breakOff(`The time limit of ${limitMs / 1000} s was reached`), limitMs);
     const { value, error, effects } = await this.#jobs
       .ask({ send, read: (done) => done, signal, cancel: () => this.#stop() })
       .catch((cause) =>

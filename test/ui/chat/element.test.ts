@@ -257,7 +257,7 @@ test('labels, properties, parts and the dark scheme change its looks', async () 
     'rgb(4, 5, 6)',
   ]);
   await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: 'dark' }]);
-  expect(await styleOf('panel', 'backgroundColor')).toBe('rgb(27, 29, 33)');
+  expect(await styleOf('panel', 'backgroundColor')).toBe('rgb(20, 22, 26)');
   await page.$eval('pagewire-chat', (chat) => chat.setAttribute('theme', 'light'));
   expect(await styleOf('panel', 'backgroundColor')).toBe('rgb(255, 255, 255)');
 });

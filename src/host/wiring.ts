@@ -1,0 +1,32 @@
+import type { ModelSettings } from '../fronts/model/proxy.js';
+import type { Hub } from '../hub/hub.js';
+import type { Injection } from '../sources/cdp/page-scripts.js';
+import type { PagewireOptions } from './options.js';
+
+export { readOrigin } from '../sources/relay/origins.js';
+export { readInjection } from './injections.js';
+
+/** What only the command sets. */
+export interface HostOptions extends PagewireOptions {
+  /** Opened at the start, as the user's own wish. One that fails is reported, and the rest goes on. */
+  pages?: readonly string[];
+  inject?: readonly Injection[];
+  /** Pages report the tools that never reach a list. */
+  diagnoses?: boolean;
+  /** Those that the browser refuses are reported in an attached browser too. */
+  watchRefusals?: boolean;
+  /** A model to serve at /model, and the sites that may use it besides those of `pages`. */
+  model?: ModelSettings & { origins?: readonly string[] };
+  /** Serves MCP on stdin and stdout, and calls this when the client has gone. */
+  stdio?(): void;
+}
+
+/** What the parts that a host starts share. */
+export interface Wiring {
+  hub: Hub;
+  options: HostOptions;
+  port: number;
+  warn(message: string): void;
+  /** Clean-ups run in the order in which they were added, or at once if the host has closed. */
+  onClose(cleanUp: () => unknown): void;
+}
