@@ -9,6 +9,10 @@ export default [
     minifyWhitespace: true,
     minifySyntax: true,
     sourcemap: true,
+    // The MCP SDK's build for Node brings Ajv. Its other build uses the validator that is in this bundle anyway.
+    alias: {
+      '@modelcontextprotocol/server/_shims': './node_modules/@modelcontextprotocol/server/dist/shimsBrowser.mjs',
+    },
     // Each command loads only its own chunks, which keeps start-up short.
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',

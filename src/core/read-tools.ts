@@ -15,14 +15,19 @@ import { HINTS, isObject, type JsonObject, ROUTES, type Tool } from './tool.js';
 export interface Listing {
   tools: Tool[];
   faults: Fault[];
+  /** Each tool, by its JSON. */
+  byJson: Map<string, Tool>;
 }
 
 /**
  * Makes plain, bounded tools of entries that nobody vetted. A bad entry costs only itself, and the first
- * entry with a name keeps it.
+ * entry with a name keeps it. A tool that is in `known` stays the same object, and equal schemas become one, so that
+ * what is worked out for either is worked out once.
  */
-export function readTools(entries: readonly unknown[]): Listing {
-  const tools = new Map<string, Tool>();
+export function readTools(entries: readonly unknown[], known?: Listing['byJson']): Listing {
+  const names = new Set<string>();
+  const byJson = new Map<string, Tool>();
+  const schemas = new Map<string, JsonObject | undefined>();
   const faults: Fault[] = [];
   const report = (text: string): unknown => faults.push({ kind: 'left-out', text });
   let size = 0;
@@ -31,15 +36,17 @@ export function readTools(entries: readonly unknown[]): Listing {
     try {
       const claimed = (entry as JsonObject).name;
       if (typeof claimed !== 'string' || !claimed) throw new TypeError('it has no name');
-      if (tools.has(claimed)) continue;
+      if (names.has(claimed)) continue;
       name = within(claimed, MAX_NAME_LENGTH, 'its name');
-      const tool = readTool(name, entry as JsonObject);
-      size += JSON.stringify(tool).length;
+      const tool = readTool(name, entry as JsonObject, schemas);
+      const json = JSON.stringify(tool);
+      size += json.length;
       if (size > MAX_LIST_SIZE) {
         report(`Tools from "${name}" on are left out: the list is over ${MAX_LIST_SIZE} characters.`);
         break;
       }
-      tools.set(name, tool);
+      names.add(name);
+      byJson.set(json, known?.get(json) ?? tool);
     } catch (thrown) {
       if (faults.length >= MOST_FAULTS) continue;
       const cause = messageOf(thrown).slice(0, 200);
@@ -48,17 +55,17 @@ export function readTools(entries: readonly unknown[]): Listing {
     }
   }
   if (entries.length > MAX_TOOLS_PER_DOCUMENT) report(`Tools past the first ${MAX_TOOLS_PER_DOCUMENT} are left out.`);
-  return { tools: [...tools.values()], faults };
+  return { tools: [...byJson.values()], faults, byJson };
 }
 
-function readTool(name: string, entry: JsonObject): Tool {
+function readTool(name: string, entry: JsonObject, schemas: Map<string, JsonObject | undefined>): Tool {
   const { title, description, annotations, via } = entry;
   const tool: Tool = {
     name,
     description: typeof description === 'string' ? within(description, MAX_DESCRIPTION_SIZE, 'its description') : '',
-    inputSchema: readSchema(entry.inputSchema) ?? { type: 'object', properties: {} },
+    inputSchema: readSchema(entry.inputSchema, schemas) ?? { type: 'object', properties: {} },
   };
-  const outputSchema = readSchema(entry.outputSchema);
+  const outputSchema = readSchema(entry.outputSchema, schemas);
   if (outputSchema) tool.outputSchema = outputSchema;
   const hints = isObject(annotations) ? annotations : {};
   const shown = title || hints.title;
@@ -74,13 +81,14 @@ function readTool(name: string, entry: JsonObject): Tool {
   return tool;
 }
 
-function readSchema(schema: unknown): JsonObject | undefined {
+function readSchema(schema: unknown, read: Map<string, JsonObject | undefined>): JsonObject | undefined {
   if (!schema) return undefined;
   // Chrome before 154 lists a schema as JSON text.
-  const text = typeof schema === 'string' ? schema : JSON.stringify(schema);
-  const copy: unknown = JSON.parse(within(text ?? 'null', MAX_SCHEMA_SIZE, 'its schema'));
+  const text = typeof schema === 'string' ? schema : (JSON.stringify(schema) ?? 'null');
+  if (read.has(text)) return read.get(text);
+  const copy: unknown = JSON.parse(within(text, MAX_SCHEMA_SIZE, 'its schema'));
   if (deeperThan(copy, MAX_SCHEMA_DEPTH)) throw new RangeError(`its schema is over ${MAX_SCHEMA_DEPTH} levels deep`);
-  return isObject(copy) ? copy : undefined;
+  return read.set(text, isObject(copy) ? copy : undefined).get(text);
 }
 
 function within(text: string, limit: number, what: string): string {

@@ -14,18 +14,10 @@ export interface ToolList {
 export function createToolList(): ToolList {
   const changes = createListeners();
   let listing = readTools([]);
-  let byJson = new Map<string, Tool>();
 
   function update(entries: readonly unknown[], reported: readonly Fault[] = []): void {
-    const read = readTools(entries);
-    // An unchanged tool stays the same object, so that what was worked out for it stays too.
-    byJson = new Map(
-      read.tools.map((tool) => {
-        const json = JSON.stringify(tool);
-        return [json, byJson.get(json) ?? tool];
-      }),
-    );
-    const next = { tools: [...byJson.values()], faults: [...read.faults, ...reported] };
+    const next = readTools(entries, listing.byJson);
+    next.faults.push(...reported);
     const hasSameTools =
       next.tools.length === listing.tools.length && next.tools.every((tool, index) => tool === listing.tools[index]);
     if (hasSameTools && JSON.stringify(next.faults) === JSON.stringify(listing.faults)) return;

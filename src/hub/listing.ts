@@ -12,11 +12,11 @@ export interface ListedTool {
   annotations?: Annotations;
 }
 
-const schemas = new WeakMap<Tool, PortableSchema>();
+const schemas = new WeakMap<JsonObject, PortableSchema>();
 
-export function schemaOf(tool: Tool): PortableSchema {
-  const schema = schemas.get(tool) ?? portableSchema(tool.inputSchema);
-  schemas.set(tool, schema);
+export function schemaOf({ inputSchema }: Tool): PortableSchema {
+  const schema = schemas.get(inputSchema) ?? portableSchema(inputSchema);
+  schemas.set(inputSchema, schema);
   return schema;
 }
 

@@ -1,19 +1,28 @@
 // Over CDP a command costs far more than a message does, so messages that are ready together travel together.
 import { MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
+import { resultTooLarge } from '../core/outcome.js';
 
-/** JSON text has no line break of its own. */
-const SEPARATOR = '\n';
+/** Ends each message. JSON text has no line break of its own. */
+const END = '\n';
 
 /** Takes the oldest messages out of the queue: one, and as many more as fit in the size of one. */
 export function takeBatch(queue: string[]): string {
   let size = 0;
   const end = queue.findIndex((message, index) => {
-    size += message.length + SEPARATOR.length;
+    size += message.length + END.length;
     return index > 0 && size > MAX_WIRE_MESSAGE_SIZE;
   });
-  return queue.splice(0, end < 0 ? queue.length : end).join(SEPARATOR);
+  return queue.splice(0, end < 0 ? queue.length : end).join(END) + END;
 }
 
-export function messagesIn(batch: string): string[] {
-  return batch ? batch.split(SEPARATOR) : [];
+/** Returns the function that takes batches, which may come in pieces, and gives the messages that are whole. */
+export function batchReader(): (piece: string) => string[] {
+  let begun = '';
+  return (piece) => {
+    const messages = piece.split(END);
+    messages[0] = begun + messages[0];
+    begun = messages.pop() ?? '';
+    if (begun.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLarge();
+    return messages;
+  };
 }

@@ -1,14 +1,17 @@
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import { batchWrites } from '../../node/batch-writes.js';
 import { onListChange } from './list-changes.js';
 import { createMcpServer, type McpOptions } from './server.js';
 
 /** Serves one client on stdin and stdout. Resolves when the client has gone. */
 export function serveMcpOnStdio(options: McpOptions): Promise<void> {
-  const transport = new StdioServerTransport();
+  const transport = new StdioServerTransport(process.stdin, process.stdout);
   const send = transport.send.bind(transport);
   transport.send = (message) => {
-    batchWrites(process.stdout);
+    // Answers that are ready together leave in one write.
+    if (!process.stdout.writableCorked) {
+      process.stdout.cork();
+      process.nextTick(() => process.stdout.uncork());
+    }
     return send(message);
   };
   serveStdio(

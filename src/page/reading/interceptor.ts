@@ -27,6 +27,7 @@ const changes = createListeners();
 const handlerCalls = createListeners<HandlerCall>();
 /** The names of the tools whose handlers tell of their calls. Absent until someone wants to hear. */
 let watched: Set<string> | undefined;
+let ownRegistry: unknown;
 
 /** Fires as a tool is registered or withdrawn, which is well before the browser announces it. */
 export const onRegistration = changes.add;
@@ -62,7 +63,8 @@ function wrap(owner: Loose): void {
     apply(register, registry, parts: Loose[]) {
       if (watched && typeof parts[0]?.execute === 'function') parts[0] = withWatchedHandler(parts[0]);
       const registration = register.apply(registry, parts);
-      return registry && registry === nativeRegistry() ? follow(registry, parts, registration) : registration;
+      if (registry !== ownRegistry) ownRegistry = nativeRegistry();
+      return registry && registry === ownRegistry ? follow(registry, parts, registration) : registration;
     },
   });
   Reflect.defineProperty(owner, 'registerTool', { value, configurable: true, writable: true });
@@ -73,7 +75,7 @@ function follow(registry: Loose, [given, options]: Loose[], registration: Promis
   // Read now, as the browser has: the page may use the same object for its next tool.
   const tool = attempt(() => {
     const { name, description, execute, outputSchema, annotations } = given;
-    return { name: `${name}`, description, execute, outputSchema, annotations: hintsIn(annotations) };
+    return { name: `${name}`, description, execute, outputSchema, annotations: annotations && hintsIn(annotations) };
   });
   if (!tool) return registration;
   const { name, description, execute } = tool;
@@ -98,7 +100,7 @@ function follow(registry: Loose, [given, options]: Loose[], registration: Promis
 }
 
 function hintsIn(annotations: Loose): Annotations {
-  const keys = [...HINTS, 'title'].filter((key) => annotations?.[key] !== undefined);
+  const keys = [...HINTS, 'title'].filter((key) => annotations[key] !== undefined);
   return Object.fromEntries(keys.map((key) => [key, key === 'title' ? annotations[key] : Boolean(annotations[key])]));
 }
 

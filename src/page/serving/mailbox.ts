@@ -1,5 +1,5 @@
 import { createListeners } from '../../core/listeners.js';
-import { messagesIn, takeBatch } from '../../wire/batches.js';
+import { batchReader, takeBatch } from '../../wire/batches.js';
 import type { Channel } from '../../wire/session.js';
 
 /** The page's end of a channel that only the far end can start anything on: see sources/cdp/port.ts. */
@@ -13,15 +13,20 @@ export interface Mailbox extends Channel {
 
 /** One for a call's answer, and one for what comes before it. */
 const MOST_WAITING = 2;
+const LONG_BATCH = 131_072;
 
 export function createMailbox(): Mailbox {
   const outbox: string[] = [];
   const waiting: ((batch: string) => void)[] = [];
+  const read = batchReader();
   const arrivals = createListeners<{ type: string; data: string }>();
 
   function flush(): void {
-    // The newest exchange goes first, so that a call is answered by the command that brought it.
-    while (outbox.length && waiting.length) waiting.pop()?.(takeBatch(outbox));
+    while (outbox.length && waiting.length) {
+      const batch = takeBatch(outbox);
+      // Oldest first: the browser holds back the reply of a command that is still running, which would mix the order.
+      for (const piece of waiting.length > 1 ? halvesOf(batch) : [batch]) waiting.shift()?.(piece);
+    }
   }
 
   function release(keep = 0): void {
@@ -40,10 +45,19 @@ export function createMailbox(): Mailbox {
       new Promise((resolve) => {
         waiting.push(resolve);
         release(MOST_WAITING);
-        for (const data of messagesIn(batch)) arrivals.emit({ type: 'message', data });
+        for (const data of read(batch)) arrivals.emit({ type: 'message', data });
         flush();
       }),
     isAwaited: () => waiting.length > 0,
     release,
   };
+}
+
+/** The browser can pass on the first half of a long batch while this process is still encoding the second. */
+function halvesOf(batch: string): string[] {
+  if (batch.length < LONG_BATCH) return [batch];
+  const middle = Math.floor(batch.length / 2);
+  // Never between the two halves of a character.
+  const cut = (batch.codePointAt(middle - 1) ?? 0) > 0xffff ? middle + 1 : middle;
+  return [batch.slice(0, cut), batch.slice(cut)];
 }

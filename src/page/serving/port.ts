@@ -71,6 +71,8 @@ export function openPort(diagnoses: boolean): Port {
   });
   for (const type of ['focus', 'visibilitychange']) addEventListener(type, onActive, { signal });
   describe();
+  // Until pagewire has come for the first time, it may have changed its mind.
+  rest();
   return {
     exchange(batch) {
       if (!signal.aborted) timer ??= setInterval(look, LOOK_MS);

@@ -120,13 +120,15 @@ export class Frames {
     const { directory, page, portSource, call } = this.#options;
     const { frameId, target, facts } = frame;
     const isShown = (): boolean => this.get(frameId) === frame;
+    const open = (): Promise<Port | undefined> =>
+      Port.open(target.session, frameId, frameId === target.frameId, portSource).catch(() => undefined);
+    // A top document is nearly always allowed, so its reader starts while the browser is asked.
+    const opening = frame === this.#top ? open() : undefined;
     if (!(await frame.allowed)) {
       if (isShown()) frame.detach = directory.attach(page, Object.assign(facts, { blocked: true }), NO_TOOLS);
       return;
     }
-    const port = await Port.open(target.session, frameId, frameId === target.frameId, portSource).catch(
-      () => undefined,
-    );
+    const port = await (opening ?? open());
     if (!port || !isShown()) return;
     const document = new FrameDocument({
       port,

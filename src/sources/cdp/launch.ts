@@ -2,7 +2,6 @@ import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { PagewireError } from '../../core/errors.js';
-import { batchWrites } from '../../node/batch-writes.js';
 import { Connection, type Transport } from './cdp.js';
 import { atMost } from './deadline.js';
 import { findBrowser } from './find.js';
@@ -131,10 +130,7 @@ function joinFeatureFlags(flags: string[]): string[] {
 
 function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Transport {
   return {
-    send(message) {
-      batchWrites(toBrowser);
-      toBrowser.write(`${message}\0`);
-    },
+    send: (message) => toBrowser.write(`${message}\0`),
     listen(onMessage, onClose) {
       let partial = '';
       fromBrowser.setEncoding('utf8').on('data', (chunk: string) => {

@@ -1,13 +1,13 @@
 import { MAX_CHANGES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
-import { messagesIn, takeBatch } from '../../wire/batches.js';
+import { batchReader, takeBatch } from '../../wire/batches.js';
 import type { Channel } from '../../wire/session.js';
 import { CdpError, type Session } from './cdp.js';
 
 /** The page shares a world with its port and can bend it, so the size is checked with nothing but operators. */
 const EXCHANGE = `async function (batch) {
   const text = await this.exchange(batch);
-  return typeof text === 'string' && text.length <= ${MAX_WIRE_MESSAGE_SIZE} ? text : '';
+  return typeof text === 'string' && text.length <= ${MAX_WIRE_MESSAGE_SIZE + 1} ? text : '';
 }`;
 /** How many unpaced exchanges a message to the page pays for: its answer, and the news that it may cause. */
 const CREDIT_PER_MESSAGE = 4;
@@ -26,6 +26,7 @@ export class Port implements Channel {
     message: createListeners<{ type: string; data?: string }>(),
     close: createListeners<{ type: string }>(),
   };
+  readonly #read = batchReader();
   #waiting = 0;
   #credit = 0;
   #pause: NodeJS.Timeout | undefined;
@@ -80,7 +81,7 @@ export class Port implements Channel {
     this.#session
       .send('Runtime.callFunctionOn', command, ({ result }) => {
         this.#waiting--;
-        for (const data of messagesIn(result.value)) this.#listeners.message.emit({ type: 'message', data });
+        for (const data of this.#read(result.value)) this.#listeners.message.emit({ type: 'message', data });
         this.#keepWaiting();
       })
       .catch(() => this.#listeners.close.emit({ type: 'close' }));
