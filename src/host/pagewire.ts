@@ -2,6 +2,7 @@ import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
 import type { PlacedTool } from '../hub/directory.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
+import type { Host } from './host.js';
 import { createHost } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
 
@@ -40,7 +41,11 @@ export interface Pagewire {
 
 /** pagewire for programs. No browser starts until a page is opened. */
 export function createPagewire(options: PagewireOptions = {}): Pagewire {
-  const { hub, ready, close } = createHost(options);
+  return faceOf(createHost(options));
+}
+
+/** @internal */
+export function faceOf({ hub, ready, close }: Host): Pagewire {
   return {
     ready,
     async open(url) {

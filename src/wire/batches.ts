@@ -2,6 +2,12 @@
 import { MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
 
+/**
+ * The most commands that wait in one document for its messages. No command gets in once a navigation has begun, so the
+ * calls that end meanwhile can answer only through those that are there.
+ */
+export const MOST_WAITING = 32;
+
 /** Ends each message. JSON text has no line break of its own. */
 const END = '\n';
 

@@ -8,8 +8,6 @@ import { type Channel, type MessageType, openSession } from './session.js';
 
 export interface RemoteSource extends ToolSource {
   faults(): readonly Fault[];
-  /** How many requests wait for their answers. */
-  pending(): number;
   /** Resolves once the far end has done what a message of this type asks for. */
   request(type: MessageType, fields: object): Promise<void>;
   /** Empties the list, and settles pending calls as `outcome_unknown`, for this cause. */
@@ -74,7 +72,6 @@ export function connect(channel: Channel, { onEnd, onMessage }: ConnectOptions =
   return {
     ...list,
     call,
-    pending: () => requests.size,
     async request(type, fields) {
       if (isOpen) await requests.ask({ send: (id) => session.send(type, { id, ...fields }), read() {} });
     },

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { getRequestListener } from '@hono/node-server';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -5,7 +7,7 @@ import { chatProxy } from '../../examples/chat-proxy.mjs';
 import { startShop } from '../../examples/serve-shop.mjs';
 import { modelSettings } from '../../src/cli/model-settings.js';
 import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
-import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
+import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { CHAT_SCRIPT, chatTests, register } from '../ui/chat/chat.js';
 
@@ -16,6 +18,43 @@ const NO_KEYS = { PAGEWIRE_MODEL_KEY: '', OPENAI_API_KEY: '', ANTHROPIC_API_KEY:
 describe('pagewire ask', () => {
   const ask = (args, env, stdin) =>
     runPagewire(['ask', ...args, ...BROWSER_FLAGS], { env: { ...process.env, ...NO_KEYS, ...env }, stdin });
+
+  test('a yes is void when the page reloads while the question is open', async () => {
+    let [loads, payments] = [0, 0];
+    let reload;
+    const toldToReload = new Promise((resolve) => (reload = resolve));
+    const note = (count) => site.page((_, response) => response.end(`${count()}`));
+    const signal = site.page((_, response) => loads > 1 || toldToReload.then(() => response.end()));
+    const url = site.page(
+      register(
+        `{ name: 'pay', annotations: { consequentialHint: true }, execute: () => fetch('${note(() => ++payments)}') }`,
+      ) +
+        `<script>onload = () => fetch('${note(() => ++loads)}').then(() => fetch('${signal}')).then(() => location.reload())</script>`,
+    );
+    const model = scriptModel(site, 'openai', [{ calls: [{ name: 'pay' }] }, 'Sorry.']);
+    const atTerminal = ['--import', 'data:text/javascript,process.stdin.isTTY = true'];
+    const child = spawn(process.execPath, [
+      ...atTerminal,
+      BIN,
+      'ask',
+      url,
+      'Pay',
+      '--model-url',
+      model.url,
+      '--model',
+      'm',
+      ...BROWSER_FLAGS,
+    ]);
+    onTestFinished(() => void child.kill());
+    let stderr = '';
+    child.stderr.on('data', (chunk) => (stderr += chunk));
+    await expect.poll(() => stderr).toContain('[y/N]');
+    reload();
+    await expect.poll(() => loads).toBe(2);
+    child.stdin.end('y\n');
+    await once(child, 'exit');
+    expect([payments, model.requests[1].results[0].text]).toEqual([0, expect.stringContaining('yes is void')]);
+  });
 
   test.each(PROVIDER_NAMES)('does a task across a navigation, with %s', async (provider) => {
     const next = site.page(register("{ name: 'cart.add', execute: ({ n }) => ({ added: n }) }"));

@@ -1,14 +1,24 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { WebSocketServer } from 'ws';
 import * as api from '../../dist/index.js';
+import { fakeTab, SHOP } from '../sources/relay/support.js';
 import { CHROMIUM, OFFLINE_FLAGS } from '../support/chromium.js';
 import { native, tool } from '../support/pages.js';
 import { startSite } from '../support/site.js';
 
+function start(options) {
+  const pagewire = api.createPagewire({ headless: true, browser: CHROMIUM, browserArgs: OFFLINE_FLAGS, ...options });
+  onTestFinished(pagewire.close);
+  return pagewire;
+}
+
 test('a program opens a page, lists its tools and calls one', async () => {
   const site = await startSite();
-  const pagewire = api.createPagewire({ headless: true, browser: CHROMIUM, browserArgs: OFFLINE_FLAGS });
+  const pagewire = start();
   onTestFinished(site.close);
-  onTestFinished(pagewire.close);
   let changes = 0;
   pagewire.onChange(() => changes++);
 
@@ -23,4 +33,77 @@ test('a program opens a page, lists its tools and calls one', async () => {
   await pagewire.closePage(page.id);
   await expect(pagewire.call('sum')).rejects.toBeInstanceOf(api.PagewireError);
   await expect(pagewire.tools(page.id)).rejects.toMatchObject({ code: 'unknown_page' });
+});
+
+test('a program has the policy, the relay and the server of the command, and can close them', async () => {
+  const pagewire = start({ policy: { denyTools: ['sell'] }, relay: { origins: ['shop.example'] }, serve: {}, port: 0 });
+  const { url, token, relayPort } = await pagewire.ready;
+  await fakeTab(relayPort, { origin: SHOP, names: ['buy', 'sell'], answer: 'bought' });
+  await expect.poll(async () => (await pagewire.tools()).map(({ name }) => name)).toEqual(['buy']);
+  expect(await pagewire.call('buy')).toEqual({ status: 'completed', output: 'bought' });
+  const listed = await fetch(`${url}/webmcp/tools`, { headers: { authorization: `Bearer ${token}` } });
+  expect((await listed.json()).tools).toMatchObject([{ tool: { name: 'buy' } }]);
+  await pagewire.close();
+  await expect(fetch(`${url}/healthz`)).rejects.toThrow();
+});
+
+test('a program has the playground', async () => {
+  const pagewire = start({ playground: {}, port: 0 });
+  const { playgroundUrl } = await pagewire.ready;
+  const [{ siteId }] = (await pagewire.call('playground_list_sites')).output.sites;
+  expect((await pagewire.call('playground_execute_php', { siteId, code: '<?php echo 6 * 7;' })).output.text).toBe('42');
+  expect((await fetch(playgroundUrl)).status).toBe(200);
+}, 300_000);
+
+test.each([
+  [{ policy: { denyTool: ['a'] } }, 'no "denyTool"'],
+  [{ policy: { denyTools: 'a' } }, 'an array of texts as denyTools'],
+  [{ policy: { confirm: 'yes' } }, 'Choose from'],
+  [{ timeoutMs: Number.NaN }, 'above 0'],
+])('the options %j are refused', (options, cause) => {
+  expect(() => api.createPagewire(options)).toThrow(cause);
+});
+
+test('a part that can not start fails every call, and leaves nothing listening', async () => {
+  const pagewire = start({ serve: {}, relay: { origins: ['*'] }, port: 0 });
+  await expect(pagewire.tools()).rejects.toThrow('no wildcard');
+  await expect(pagewire.ready).rejects.toMatchObject({ code: 'invalid_input' });
+});
+
+test('timeoutMs: Infinity waits', async () => {
+  const site = await startSite();
+  onTestFinished(site.close);
+  const pagewire = start({ timeoutMs: Infinity });
+  await pagewire.open(site.page(native(tool('slow', '() => new Promise((done) => setTimeout(done, 100, 1))'))));
+  expect(await pagewire.call('slow')).toEqual({ status: 'completed', output: 1 });
+});
+
+test.each([
+  ['its address is asked for', 'http', 'request'],
+  ['the socket is being opened', 'ws', 'upgrade'],
+  ['the browser is being set up', 'ws', 'command'],
+])('close() while %s leaves no socket open', async (_, scheme, stage) => {
+  // Stands for a browser that lets pagewire get this far, and then says nothing.
+  const server = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  if (stage === 'command')
+    new WebSocketServer({ server }).on('connection', (socket, request) =>
+      socket.once('message', () => server.emit(stage, request)),
+    );
+  const pagewire = api.createPagewire({ cdp: [`${scheme}://127.0.0.1:${server.address().port}`] });
+  const opening = pagewire.open('http://localhost/').catch(({ code }) => code);
+  const [{ socket }] = await once(server, stage);
+  socket.on('error', () => {}).resume();
+  await pagewire.close();
+  expect(await opening).toBe('unavailable');
+  await expect.poll(() => socket.readableEnded || socket.destroyed, { timeout: 5000 }).toBe(true);
+});
+
+test("a stack trace names pagewire's functions, and with source maps their files", async () => {
+  const code = `import { createPagewire } from 'pagewire';
+    try { createPagewire({ policy: { confirm: 1 } }); } catch ({ stack }) { console.log(stack); }`;
+  const trace = (...flags) => execFileSync(process.execPath, [...flags, '--input-type=module', '-e', code]).toString();
+  expect(trace()).toMatch(/at readPolicy .*\n.*at createHost /);
+  expect(trace('--enable-source-maps')).toMatch(/src.hub.policy\.ts:\d+/);
 });

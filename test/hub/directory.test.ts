@@ -77,3 +77,20 @@ test('whatever pages do, names are valid and stay with their origin, and referen
     }),
   );
 });
+
+test("while a page stays, a frame's name goes to no other frame, and after a reload each has its own again", () => {
+  const directory = new Directory();
+  const page = directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test/', title: '' });
+  const source = { tools: () => [{ name: 'search', description: '', inputSchema: {} }], onChange: () => () => {} };
+  const show = (id, path) => directory.attach(page, { id, origin: 'https://a.test', url: path }, source);
+  const names = () => Object.fromEntries(directory.tools().map(({ frame, listedName }) => [frame.url, listedName]));
+  const [top, one] = [show(undefined, '/'), show(1, '/one')];
+  expect(names()).toEqual({ '/': 'search', '/one': 'search_2' });
+  one();
+  const two = show(2, '/two');
+  expect(names()).toEqual({ '/': 'search', '/two': 'search_3' });
+  top();
+  two();
+  show(3, '/two');
+  expect(names()).toEqual({ '/two': 'search_3' });
+});

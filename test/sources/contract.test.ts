@@ -3,7 +3,11 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Directory } from '../../src/hub/directory.js';
 import { Browsers } from '../../src/sources/cdp/browsers.js';
 import { startRelay } from '../../src/sources/relay/relay.js';
+import { Router } from '../../src/sources/wordpress/router.js';
+import { Tabs } from '../../src/sources/wordpress/tabs.js';
+import { TOOLS } from '../../src/wordpress/tools/definitions.js';
 import { REGISTRIES, SCRIPT, useBrowser } from '../page/support.js';
+import { native, tool } from '../support/pages.js';
 import { EXPECTED, EXPECTED_WITH_END, exercise, offerFixtures } from './contract.js';
 import { newUser } from './relay/support.js';
 
@@ -17,7 +21,9 @@ const SITES_OWN = `<script>window.__webmcp = { tools: new Map() };
 
 const [{ text: parts }] = buildSync({
   stdin: {
-    contents: "export * from './src/page/entries/library.ts'; export * from './src/page/reading/page-source.ts'",
+    contents: ['page/entries/library', 'page/reading/page-source', 'sources/document/this-page', 'hub/directory']
+      .map((file) => `export * from './src/${file}.ts';`)
+      .join(''),
     resolveDir: '.',
   },
   bundle: true,
@@ -40,6 +46,13 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
   ])('%s', async (_, html) => {
     const page = await open(html());
     expect(await page.evaluate('exercise(lib.pageSource())')).toEqual(EXPECTED);
+  });
+
+  test("this page's frame, as the chat and the inspector have it", async () => {
+    const page = await open(`${SCRIPT}<iframe src="${world.site.page(SCRIPT + STANDARD)}"></iframe>`);
+    const report = await page.evaluate(`const directory = new lib.Directory();
+      lib.attachThisPage(directory, { isInspected: true }).refresh().then(() => exercise(directory.tools()[0].source))`);
+    expect(report).toEqual(EXPECTED);
   });
 
   test('a followed frame', async () => {
@@ -73,9 +86,23 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     expect(await exercise(tab, () => page.close())).toEqual(EXPECTED_WITH_END);
   });
 
-  test('a tab, over CDP', async () => {
+  test("a tab, behind the playground's router", async () => {
+    const relay = await startRelay({ origins: [world.site.origin], warn() {}, port: 0 });
+    onTestFinished(relay.close);
+    // The router takes a tab to be ready once it has the last of the playground's tools.
+    const ready = native(tool(TOOLS.at(-1).name));
+    const page = await world.open(SCRIPT.replace('src', `data-relay-port="${relay.port}" src`) + STANDARD + ready);
+    const tabs = new Tabs();
+    const listed = tabs.add(await new Promise((resolve) => relay.onTab(resolve)));
+    const router = new Router({ tabs, url: () => world.site.origin, async expectTab() {} });
+    const source = { ...listed, call: (...request) => router.call(...request) };
+    await tabs.arrival(15_000);
+    expect(await exercise(source, () => page.close())).toEqual(EXPECTED_WITH_END);
+  });
+
+  test.each([false, true])('a tab, over CDP (intercepted: %s)', async (intercepts) => {
     const directory = new Directory();
-    const browsers = new Browsers(directory, { cdp: [world.browser.wsEndpoint()], warn() {} });
+    const browsers = new Browsers(directory, { cdp: [world.browser.wsEndpoint()], warn() {}, intercepts });
     onTestFinished(() => browsers.close());
     const page = await browsers.open(new URL(world.site.page(SCRIPT + STANDARD)));
     await expect.poll(() => directory.tools(page).length).toBe(6);

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { PagewireError } from '../../src/core/errors.js';
+import { MAX_NOTE_LENGTH, MAX_NOTES } from '../../src/core/limits.js';
 import { createListeners } from '../../src/core/listeners.js';
 import { unlessCanceled } from '../../src/core/outcome.js';
 import { connect } from '../../src/wire/connect.js';
+import { connectTools, serveTools } from '../../src/wire/ports.js';
 import { serve } from '../../src/wire/serve.js';
 
 const HELLO = '{"type":"hello","version":1}';
@@ -68,6 +70,7 @@ const message = fc.oneof(
           'call',
           'cancel',
           'page',
+          'leaving',
           'hello',
           'bye',
           'future',
@@ -80,6 +83,7 @@ const message = fc.oneof(
           code: or('unknown_tool'),
           message: junk,
           problems: junk,
+          faults: junk,
           outcome: fc.oneof(
             junk,
             someOf({ status: or('completed', 'error', 'canceled'), output: junk, errorText: junk }),
@@ -188,4 +192,34 @@ test('a list that has not changed is no change', () => {
   const list = '{"type":"tools","tools":[{"name":"a"}]}';
   for (const data of [HELLO, list, list]) channel.fire('message', data);
   expect(changes).toBe(1);
+});
+
+test('an outcome keeps its notes and its address, within their limits, and a fault its kind', async () => {
+  const { port1, port2 } = new MessageChannel();
+  const faults = [{ kind: 'duplicate', tool: 'b', text: 'Twice.' }];
+  onTestFinished(serveTools({ ...handSource(), faults: () => faults, call: async (_, outcome) => outcome }, port1));
+  const remote = connectTools(port2);
+  const through = (outcome) => remote.call('a', outcome, new AbortController().signal);
+  for (const outcome of [
+    { status: 'completed', output: 1 },
+    { status: 'error', errorText: 'No' },
+    { status: 'awaiting_submission' },
+  ]) {
+    const whole = { ...outcome, navigatedTo: 'https://a.test/next', notes: ['One.', 'Two.'] };
+    expect(await through(whole)).toEqual(whole);
+  }
+  const { notes, navigatedTo } = await through({
+    status: 'completed',
+    navigatedTo: {},
+    notes: [1, ...Array(99).fill('x'.repeat(9999))],
+  });
+  expect([navigatedTo, notes.length, notes[0].length]).toEqual([undefined, MAX_NOTES - 1, MAX_NOTE_LENGTH]);
+  expect([remote.faults(), remote.problems()]).toEqual([faults, ['Twice.']]);
+});
+
+test("an earlier release's problems, which are bare sentences, are read", () => {
+  const channel = handChannel();
+  const remote = connect(channel);
+  for (const data of [HELLO, '{"type":"tools","tools":[],"problems":["Too long."]}']) channel.fire('message', data);
+  expect(remote.faults()).toEqual([{ kind: 'left-out', text: 'Too long.' }]);
 });

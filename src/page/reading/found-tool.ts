@@ -47,17 +47,18 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, options:
   // A form has no hints to lose, and an entry with its handler is the site's own object.
   const hintsLost = known ? known.hintsLost : isStandard && !form && !listed.execute;
 
-  async function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  // These pass the handler's promise on as it is, so that a stack trace inside it reaches the caller: see departures.ts.
+  function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
     return form && !annotations.autosubmit ? onceFilled(form, name, start) : start();
   }
 
-  async function callRegistry(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  function callRegistry(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     // A list on window.__webmcp may belong to a registry that does the calling.
     const handler =
       chooseHandler(registry, listed) ??
       [...findRegistries().keys()].map((other) => chooseHandler(other, listed)).find(Boolean);
-    if (!handler) return failed('The registry has no execute, callTool or executeTool for this tool.');
+    if (!handler) return Promise.resolve(failed('The registry has no execute, callTool or executeTool for this tool.'));
     return run(handler, input, signal);
   }
 

@@ -84,7 +84,7 @@ function follow(registry: Loose, [given, options]: Loose[], registration: Promis
   changes.emit();
 
   function keep(): void {
-    const handler: Handler = async (input, stop) => execute(input, { signal: stop });
+    const handler: Handler = async (input, stop) => await execute(input, { signal: stop });
     // An interceptor of another bundle, further in, has the handler that the browser has.
     keepKnown(tool, signal, { call: knownTools().get(name)?.call ?? callAsRegistry(registry, name, handler) });
     signal?.addEventListener('abort', () => changes.emit());

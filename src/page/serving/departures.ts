@@ -40,7 +40,7 @@ export function followDepartures(onLeave: (callId?: number) => void, signal: Abo
     const form = target as HTMLFormElement;
     const id = callOnStack() ?? idOf(({ name }) => name === attempt(() => form.getAttribute('toolname')));
     const call = id !== undefined && running.get(id);
-    if (!call) return void senders.delete(form);
+    if (!call) return;
     call.hasSentForm = true;
     senders.set(form, id);
   }

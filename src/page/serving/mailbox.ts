@@ -1,5 +1,5 @@
 import { createListeners } from '../../core/listeners.js';
-import { batchReader, takeBatch } from '../../wire/batches.js';
+import { batchReader, MOST_WAITING, takeBatch } from '../../wire/batches.js';
 import type { Channel } from '../../wire/session.js';
 
 /** The page's end of a channel that only the far end can start anything on: see sources/cdp/port.ts. */
@@ -11,8 +11,6 @@ export interface Mailbox extends Channel {
   release(): void;
 }
 
-/** One for a call's answer, and one for what comes before it. */
-const MOST_WAITING = 2;
 const LONG_BATCH = 131_072;
 
 export function createMailbox(): Mailbox {
@@ -44,9 +42,9 @@ export function createMailbox(): Mailbox {
     exchange: (batch) =>
       new Promise((resolve) => {
         waiting.push(resolve);
-        release(MOST_WAITING);
         for (const data of read(batch)) arrivals.emit({ type: 'message', data });
         flush();
+        release(MOST_WAITING);
       }),
     isAwaited: () => waiting.length > 0,
     release,

@@ -25,6 +25,7 @@ export class FrameDocument {
   /** What may explain an empty list. */
   #hints: string[] = [];
   #activations: unknown = 0;
+  #calls = 0;
   /** Set while a list is held back. */
   #listing: Promise<void> | undefined;
 
@@ -37,7 +38,7 @@ export class FrameDocument {
       onEnd: (fault) => fault && this.#hints.push(`The page broke the reader of its tools. ${fault}`),
     });
     this.#remote.onChange(() => this.#takeList());
-    options.port.isBusy = () => this.#remote.pending() > 0;
+    options.port.pending = () => this.#calls;
   }
 
   tools(): readonly Tool[] {
@@ -54,6 +55,7 @@ export class FrameDocument {
     if (!tool) throw unknownTool(name);
     // Only these go through a registry's `executeTool`, which keeps to itself why a call failed.
     const overheard = tool.hintsLost || tool.via === 'form' ? this.#options.overhear(name, input) : undefined;
+    this.#calls++;
     try {
       const outcome = await this.#remote.call(name, input, signal);
       if (this.#listing) await this.#listing;
@@ -63,6 +65,7 @@ export class FrameDocument {
       if (lastWords) return lastWords;
       throw error;
     } finally {
+      this.#calls--;
       overheard?.stop();
     }
   }

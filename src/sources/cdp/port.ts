@@ -1,6 +1,6 @@
 import { MAX_CHANGES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
-import { batchReader, takeBatch } from '../../wire/batches.js';
+import { batchReader, MOST_WAITING, takeBatch } from '../../wire/batches.js';
 import type { Channel } from '../../wire/session.js';
 import { CdpError, type Session } from './cdp.js';
 
@@ -9,16 +9,16 @@ const EXCHANGE = `async function (batch) {
   const text = await this.exchange(batch);
   return typeof text === 'string' && text.length <= ${MAX_WIRE_MESSAGE_SIZE + 1} ? text : '';
 }`;
-/** How many unpaced exchanges a message to the page pays for: its answer, and the news that it may cause. */
-const CREDIT_PER_MESSAGE = 4;
+/** Commands that wait beside one for each call, for the news that may come before an answer. */
+const SPARE = 8;
 
 /**
  * The wire's channel to one document. A command carries the messages that are ready, and its reply the page's next
  * ones, so a call costs one round trip. A command is always left waiting, since the page can only reply.
  */
 export class Port implements Channel {
-  /** Whether any request waits for its answer. */
-  isBusy: () => boolean = () => false;
+  /** How many calls wait for their answers. */
+  pending: () => number = () => 0;
   readonly #session: Session;
   readonly #objectId: string;
   readonly #outbox: string[] = [];
@@ -28,6 +28,7 @@ export class Port implements Channel {
   };
   readonly #read = batchReader();
   #waiting = 0;
+  /** How many commands may be sent without a pause. Only a message to the page earns more. */
   #credit = 0;
   #pause: NodeJS.Timeout | undefined;
   #isClosed = false;
@@ -54,7 +55,7 @@ export class Port implements Channel {
   }
 
   send(text: string): void {
-    this.#credit += CREDIT_PER_MESSAGE;
+    this.#credit += SPARE;
     // By then every call that came in the same read has been sent here too.
     if (this.#outbox.push(text) === 1) process.nextTick(() => this.#flush());
   }
@@ -87,11 +88,11 @@ export class Port implements Channel {
       .catch(() => this.#listeners.close.emit({ type: 'close' }));
   }
 
-  /** A call has a spare command, so that its answer can leave a document that is going even after other news has. */
   #keepWaiting(): void {
-    const isBusy = this.isBusy();
-    if (!isBusy) this.#credit = Math.min(this.#credit, CREDIT_PER_MESSAGE);
-    while (!this.#isClosed && this.#waiting < (isBusy ? 2 : 1)) {
+    const pending = this.pending();
+    const wanted = pending ? Math.min(pending + SPARE, MOST_WAITING) : 1;
+    if (!pending) this.#credit = Math.min(this.#credit, SPARE);
+    while (!this.#isClosed && this.#waiting < wanted) {
       if (this.#credit > 0) {
         this.#credit--;
         this.#exchange('');

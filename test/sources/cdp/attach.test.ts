@@ -151,3 +151,31 @@ test('--profile keeps a login', async () => {
     await mcp.close();
   }
 });
+
+test('a tool whose hint may have been lost needs a yes, and one that was seen being registered does not', async () => {
+  const page = await usersTab(
+    script('const ran = [];') +
+      native(
+        tool('wipe', `() => ran.push('wipe')`, 'annotations: { destructiveHint: true }'),
+        tool('look', undefined, 'annotations: { readOnlyHint: true }'),
+      ),
+  );
+  const mcp = await attach('--cdp', port, '--confirm', 'consequential');
+  expect(await mcp.text('wipe')).toMatch(/^denied: .*nobody to ask/);
+  expect(await mcp.text('look')).toBe('look ran');
+
+  const later = [tool('plain'), tool('erase', `() => ran.push('erase')`, 'annotations: { destructiveHint: true }')];
+  for (const each of later) await page.evaluate(`document.modelContext.registerTool(${each})`);
+  await expect.poll(mcp.names).toEqual(['erase', 'look', 'plain', 'wipe']);
+  expect(await mcp.text('plain')).toBe('plain ran');
+  expect(await mcp.text('erase')).toMatch(/^denied/);
+  expect(await page.evaluate('ran')).toEqual([]);
+});
+
+test("without a flag that needs it, registerTool in the user's browser is left alone", async () => {
+  const mcp = await attach('--cdp', port);
+  await mcp.open(
+    site.page(native(tool('print', '() => Function.prototype.toString.call(ModelContext.prototype.registerTool)'))),
+  );
+  expect(await mcp.text('print')).toBe('function registerTool() { [native code] }');
+});

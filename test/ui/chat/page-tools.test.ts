@@ -65,6 +65,50 @@ describe.each([
     });
   });
 
+  const searchFrame = (answer) => site.page(library + register(`{ name: 'search', execute: () => '${answer}' }`));
+  const show = (page, id, src) =>
+    page.evaluate(
+      (id, src) =>
+        new Promise((onload) => {
+          const frame = document.getElementById(id) ?? document.createElement('iframe');
+          Object.assign(frame, { id, src, onload: () => onload() });
+          if (!frame.isConnected) document.body.append(frame);
+        }),
+      id,
+      src,
+    );
+
+  test('a name never passes to another frame, whichever go, come or load anew', async () => {
+    const [first, second, third] = ['first', 'second', 'third'].map(searchFrame);
+    const frames = `<iframe id="a" src="${first}"></iframe><iframe id="b" src="${second}"></iframe>`;
+    const { send, page, model } = await open(library + frames, Array(4).fill([callAll, 'Done.']).flat());
+    const answers = () => send().then(() => resultsByName({ requests: model.requests.slice(-2) }));
+    const before = await answers();
+    const nameOf = (answer) => Object.keys(before).find((name) => before[name] === answer);
+    expect([nameOf('first'), nameOf('second')]).toEqual(['search', 'search_2']);
+    await page.$eval('#a', (frame) => frame.remove());
+    expect(await answers()).toEqual({ search_2: 'second' });
+    await show(page, 'b', second);
+    await show(page, 'c', third);
+    expect(await answers()).toEqual({ search_2: 'second', search_3: 'third' });
+    await page.reload();
+    expect(await answers()).toEqual({ search: 'first', search_2: 'second' });
+  });
+
+  test("a yes is void once the tool's frame has loaded anew", async () => {
+    const frame = site.page(library + register("{ name: 'pay', annotations: { consequentialHint: true } }"));
+    const { type, click, texts, page, model } = await open(`${library}<iframe id="a" src="${frame}"></iframe>`, [
+      callAll,
+      'Sorry.',
+    ]);
+    await type();
+    await expect.poll(() => texts('call-state')).toEqual(['Needs your approval']);
+    await show(page, 'a', frame);
+    await click('allow');
+    await expect.poll(() => model.requests[1]?.results).toMatchObject([{ isError: true }]);
+    expect(await page.evaluate('frames[0].runs')).toEqual([]);
+  });
+
   test('a tool that a call registers is in the next request, and a consequential one waits', async () => {
     const later =
       "document.modelContext.registerTool({ name: 'pay', description: 'Pay', annotations: { consequentialHint: true }, execute() {} })";

@@ -1,0 +1,34 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Requests } from '../../src/core/requests.js';
+
+const steps = fc.array(fc.tuple(fc.constantFrom('ask', 'ask', 'answer', 'fail', 'abort'), fc.nat()));
+
+test('a request ends as the first thing that happens to it says, and only one that was waiting is canceled', () =>
+  fc.assert(
+    fc.asyncProperty(steps, async (script) => {
+      const requests = new Requests();
+      const [asked, canceled] = [[], []];
+      for (const [action, pick] of script) {
+        const chosen = asked[pick % asked.length];
+        if (action === 'ask') {
+          const each = { stop: new AbortController() };
+          const request = {
+            send: (id) => Object.assign(each, { id }),
+            read: String,
+            cancel: (id) => canceled.push(id),
+          };
+          each.ending = requests.ask({ ...request, signal: each.stop.signal }).catch(String);
+          asked.push(each);
+        } else if (chosen) {
+          chosen.first ??= action;
+          if (action === 'abort') chosen.stop.abort(`abort ${chosen.id}`);
+          else requests[action](chosen.id, `${action} ${chosen.id}`);
+        }
+      }
+      requests.failAll((id) => `end ${id}`);
+      for (const { id, first = 'end', ending } of asked) expect(await ending).toBe(`${first} ${id}`);
+      expect(canceled.toSorted()).toEqual(asked.flatMap(({ id, first }) => (first === 'abort' ? id : [])).toSorted());
+      expect(requests.size).toBe(0);
+    }),
+  ));
