@@ -1,5 +1,4 @@
-import type { Frame, Page } from '../core/page.js';
-import { isInsecureOrigin } from '../core/page.js';
+import { type Frame, isInsecureOrigin, type Page } from '../core/page.js';
 import type { Fault, Route, Tool } from '../core/tool.js';
 import type { Directory } from '../hub/directory.js';
 import { error, type Finding, note, SEVERITIES, warning } from './finding.js';

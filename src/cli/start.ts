@@ -1,7 +1,7 @@
+import { PagewireError } from '../core/errors.js';
 import type { Page } from '../core/page.js';
 import { whenFound } from '../core/waiting.js';
-import type { Host } from '../host/host.js';
-import { createHost } from '../host/host.js';
+import { createHost, type Host } from '../host/host.js';
 import type { HostOptions } from '../host/wiring.js';
 import type { Hub } from '../hub/hub.js';
 import { beforeExit } from './exit.js';
@@ -17,6 +17,11 @@ export type Flags = BrowserFlags & PolicyFlags & AgentFlags & Partial<RelayFlags
 /** Turns flags into options. `more` is what the command itself stands for. The host closes when the process ends. */
 export function startHost(flags: Flags, more: HostOptions = {}): Host {
   const { headless, browser, profile, cdp, legacyAlias, inject, port, directTools, wordpress, blueprint, open } = flags;
+  if (cdp && profile)
+    throw new PagewireError(
+      'invalid_input',
+      '--cdp attaches to a browser that has its own profile. Leave out --profile.',
+    );
   const host = createHost({
     headless,
     browser,

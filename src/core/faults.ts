@@ -1,7 +1,6 @@
 import { messageOf } from './errors.js';
 import { MAX_NAME_LENGTH } from './limits.js';
-import type { Fault, JsonObject, ToolSource } from './tool.js';
-import { FAULT_KINDS } from './tool.js';
+import { FAULT_KINDS, type Fault, type JsonObject, type ToolSource } from './tool.js';
 
 export const MOST_FAULTS = 20;
 const LONGEST_TEXT = 600;

@@ -9,8 +9,7 @@ import {
   MAX_SCHEMA_SIZE,
   MAX_TOOLS_PER_DOCUMENT,
 } from './limits.js';
-import type { Fault } from './tool.js';
-import { HINTS, isObject, type JsonObject, ROUTES, type Tool } from './tool.js';
+import { type Fault, HINTS, isObject, type JsonObject, ROUTES, type Tool } from './tool.js';
 
 export interface Listing {
   tools: Tool[];

@@ -26,7 +26,8 @@ export interface Host {
  */
 export function createHost(options: HostOptions): Host {
   const { timeoutMs, approve, warn = () => {}, port = options.playground ? PLAYGROUND_PORT : DEFAULT_PORT } = options;
-  assertSound(options);
+  if (timeoutMs !== undefined && !(timeoutMs > 0))
+    throw new PagewireError('invalid_input', `timeoutMs is ${timeoutMs}. Give milliseconds above 0, or Infinity.`);
   const policy = readPolicy(options.policy);
   const firstPages = options.pages?.map(readUrlOrFile) ?? [];
   const directory = new Directory();
@@ -87,13 +88,4 @@ async function start(wiring: Wiring, firstPages: URL[], openFirstPages: () => Pr
     playground?.open().catch((cause) => warn(messageOf(cause)));
   } else await Promise.all([opened, playground?.open()]);
   return { ...server?.addresses, relayPort, playgroundUrl: playground?.url, modelOrigins };
-}
-
-function assertSound({ cdp, profile, timeoutMs }: HostOptions): void {
-  if (cdp?.length && profile) {
-    const message = '--cdp attaches to a browser that has its own profile. Leave out --profile.';
-    throw new PagewireError('invalid_input', message);
-  }
-  if (timeoutMs !== undefined && !(timeoutMs > 0))
-    throw new PagewireError('invalid_input', `timeoutMs is ${timeoutMs}. Give milliseconds above 0, or Infinity.`);
 }

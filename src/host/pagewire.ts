@@ -2,8 +2,7 @@ import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
 import type { PlacedTool } from '../hub/directory.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
-import type { Host } from './host.js';
-import { createHost } from './host.js';
+import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
 
 export interface PageInfo {

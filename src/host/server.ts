@@ -6,8 +6,7 @@ import { mountModelProxy } from '../fronts/model/proxy.js';
 import { mountInspector } from '../fronts/rest/inspector-routes.js';
 import { mountRest } from '../fronts/rest/routes.js';
 import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/access.js';
-import type { HttpServer } from '../http/server.js';
-import { listen, PortTakenError } from '../http/server.js';
+import { type HttpServer, listen, PortTakenError } from '../http/server.js';
 import type { Addresses } from './options.js';
 import type { HostOptions, Wiring } from './wiring.js';
 

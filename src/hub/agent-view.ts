@@ -3,14 +3,12 @@
 import type { JsonObject } from '../core/tool.js';
 import { validateInput } from '../schema/validate.js';
 import { callAnswer } from './answers.js';
-import type { PageCall } from './built-ins.js';
-import { asMeant, BUILT_INS } from './built-ins.js';
+import { asMeant, BUILT_INS, type PageCall } from './built-ins.js';
 import type { CallOptions } from './calls.js';
 import type { ToolResult } from './content.js';
 import type { PlacedTool } from './directory.js';
 import type { Hub } from './hub.js';
-import type { ListedTool } from './listing.js';
-import { listedTool, restoreInput } from './listing.js';
+import { type ListedTool, listedTool, restoreInput } from './listing.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
 
 export interface AgentRequest<Pending> extends CallOptions {

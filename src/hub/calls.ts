@@ -3,13 +3,10 @@ import { MAX_PENDING_CALLS_PER_PAGE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
 import { LONGEST_TIMER_MS, unlessAborted } from '../core/waiting.js';
-import type { Interrupter } from '../schema/validate.js';
-import { validateInput } from '../schema/validate.js';
-import type { Question } from './consents.js';
-import { notAllowed } from './consents.js';
+import { type Interrupter, validateInput } from '../schema/validate.js';
+import { notAllowed, type Question } from './consents.js';
 import type { Directory, PlacedTool } from './directory.js';
-import type { Policy } from './policy.js';
-import { needsConsent, ruleAgainst, ruledOut } from './policy.js';
+import { needsConsent, type Policy, ruleAgainst, ruledOut } from './policy.js';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 

@@ -1,5 +1,4 @@
-import type { Page } from '../core/page.js';
-import { isInsecureOrigin } from '../core/page.js';
+import { isInsecureOrigin, type Page } from '../core/page.js';
 import type { Hub } from './hub.js';
 
 /** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */

@@ -2,13 +2,17 @@ import { PagewireError, unknownTool } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { Outcome } from '../core/tool.js';
 import { CallLog } from './call-log.js';
-import type { CallOptions, CallSettings } from './calls.js';
-import { Calls } from './calls.js';
+import { type CallOptions, type CallSettings, Calls } from './calls.js';
 import { Consents } from './consents.js';
-import type { PlacedTool } from './directory.js';
-import { Directory } from './directory.js';
-import type { Policy } from './policy.js';
-import { allowsSite, assertBuiltInAllowed, assertSchemeAllowed, hidesAnything, ruleAgainst } from './policy.js';
+import { Directory, type PlacedTool } from './directory.js';
+import {
+  allowsSite,
+  assertBuiltInAllowed,
+  assertSchemeAllowed,
+  hidesAnything,
+  type Policy,
+  ruleAgainst,
+} from './policy.js';
 
 export interface HubOptions extends CallSettings {
   directory?: Directory;

@@ -1,5 +1,4 @@
-import type { Annotations, JsonObject, Tool } from '../core/tool.js';
-import { isConsequential } from '../core/tool.js';
+import { type Annotations, isConsequential, type JsonObject, type Tool } from '../core/tool.js';
 import { type PortableSchema, portableSchema } from '../schema/portable.js';
 import { assertBoundedInput } from '../schema/validate.js';
 import type { PlacedTool } from './directory.js';

@@ -1,7 +1,6 @@
 import { PagewireError } from '../core/errors.js';
 import type { Frame } from '../core/page.js';
-import type { Tool } from '../core/tool.js';
-import { isConsequential } from '../core/tool.js';
+import { isConsequential, type Tool } from '../core/tool.js';
 import { notAllowed } from './consents.js';
 import type { PlacedTool } from './directory.js';
 import { namePattern, urlPattern } from './patterns.js';

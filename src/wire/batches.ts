@@ -1,5 +1,5 @@
 // Over CDP a command costs far more than a message does, so messages that are ready together travel together.
-import { MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
+import { MAX_RESULT_SIZE, MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
 
 /**
@@ -11,12 +11,12 @@ export const MOST_WAITING = 32;
 /** Ends each message. JSON text has no line break of its own. */
 const END = '\n';
 
-/** Takes the oldest messages out of the queue: one, and as many more as fit in the size of one. */
+/** Takes the oldest messages out of the queue: one, and as many more as fit in the size of a result. */
 export function takeBatch(queue: string[]): string {
   let size = 0;
   const end = queue.findIndex((message, index) => {
     size += message.length + END.length;
-    return index > 0 && size > MAX_WIRE_MESSAGE_SIZE;
+    return index > 0 && size > MAX_RESULT_SIZE;
   });
   return queue.splice(0, end < 0 ? queue.length : end).join(END) + END;
 }

@@ -1,8 +1,7 @@
 import { messageOf, type PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import { Running } from '../core/requests.js';
-import type { JsonObject, Outcome, ToolSource } from '../core/tool.js';
-import { isObject } from '../core/tool.js';
+import { isObject, type JsonObject, type Outcome, type ToolSource } from '../core/tool.js';
 import { type Channel, openSession, type Session } from './session.js';
 
 export interface ServeOptions {

@@ -1,5 +1,4 @@
-import type { JsonObject } from '../../core/tool.js';
-import { isConsequential } from '../../core/tool.js';
+import { isConsequential, type JsonObject } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
 import { portableSchema } from '../../schema/portable.js';

@@ -1,6 +1,5 @@
 import { EXIT } from '../exit.js';
-import type { Flags } from '../start.js';
-import { startHost } from '../start.js';
+import { type Flags, startHost } from '../start.js';
 import { warn } from '../terminal.js';
 
 /** Resolves when the client has gone. */

@@ -1,7 +1,6 @@
 import type { ModelFlags } from '../flags/model.js';
 import { modelSettings } from '../model-settings.js';
-import type { Flags } from '../start.js';
-import { startHost } from '../start.js';
+import { type Flags, startHost } from '../start.js';
 import { print, tell } from '../terminal.js';
 
 /** For `serve` and `playground`. Resolves once all is ready, which then runs until a signal ends the process. */

@@ -5,12 +5,10 @@ import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
 import type { Interrupter } from '../../schema/validate.js';
 import { type AssistantMessage, alternating, type Message, type ToolCall } from './conversation.js';
-import type { AgentTools, HubPage } from './hub-page.js';
-import { hubPageOf } from './hub-page.js';
+import { type AgentTools, type HubPage, hubPageOf } from './hub-page.js';
 import type { ModelTool, Provider } from './provider.js';
 import { readReply } from './read-reply.js';
-import type { CallRules } from './tool-call.js';
-import { answerCall } from './tool-call.js';
+import { answerCall, type CallRules } from './tool-call.js';
 
 export type AgentEvent =
   /** A request to the model begins. `leftOut` counts the tools past the provider's limit. */

@@ -5,8 +5,7 @@ import { MAX_MODEL_REQUEST_SIZE } from '../../core/limits.js';
 import { isObject } from '../../core/tool.js';
 import { hasToken, limitBody } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
-import type { ProviderName } from '../agent/providers/by-name.js';
-import { PROVIDERS } from '../agent/providers/by-name.js';
+import { PROVIDERS, type ProviderName } from '../agent/providers/by-name.js';
 import { completeEndpoint } from '../agent/providers/endpoint.js';
 
 const PATH = '/model';

@@ -1,5 +1,4 @@
-import type { Handler } from '../reading/dialects.js';
-import { attempt } from '../reading/dialects.js';
+import { attempt, type Handler } from '../reading/dialects.js';
 import { abandonFormCall, callForm } from './call.js';
 import { formSchema } from './schema.js';
 

@@ -1,8 +1,7 @@
 import { messageOf, unknownTool } from '../../core/errors.js';
 import { failed } from '../../core/outcome.js';
 import { warn } from '../frames/windows.js';
-import type { Loose } from '../reading/dialects.js';
-import { ALIAS_MARK, chooseHandler, OWN_TOOLS } from '../reading/dialects.js';
+import { ALIAS_MARK, chooseHandler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
 import { documentSource } from '../reading/document-source.js';
 import { registerOwn } from '../registering/register.js';
 

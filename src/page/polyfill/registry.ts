@@ -1,4 +1,5 @@
 import { unlessCanceled } from '../../core/outcome.js';
+import { isInsecureOrigin } from '../../core/page.js';
 import { followForms } from '../forms/follow.js';
 import { windowsFrom } from '../frames/windows.js';
 import { attempt, chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
@@ -20,7 +21,7 @@ function refuse(name: string, message: string): never {
 function secureOrigins(urls: Iterable<string> = []): string[] {
   return [...urls].map((url) => {
     const parsed = attempt(() => new URL(url).origin) ?? '';
-    const isSecure = /^https:|\/\/((.+\.)?localhost|127(\.\d+){3}|\[::1])(:|$)/.test(parsed);
+    const isSecure = /^https?:/.test(parsed) && !isInsecureOrigin(parsed);
     return isSecure ? parsed : refuse('SecurityError', `${url} is not a secure origin.`);
   });
 }

@@ -1,6 +1,5 @@
 import type { Fault } from '../../core/tool.js';
-import type { Loose } from './dialects.js';
-import { attempt } from './dialects.js';
+import { attempt, type Loose } from './dialects.js';
 import { refusedTools } from './interceptor.js';
 import { duplicateOf, faultOf } from './refusals.js';
 

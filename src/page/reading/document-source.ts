@@ -3,10 +3,8 @@ import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limit
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Fault, JsonObject, Outcome, Route, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
-import type { Loose } from './dialects.js';
-import { attempt, findRegistries } from './dialects.js';
-import type { FindOptions, FoundTool } from './found-tool.js';
-import { foundTool } from './found-tool.js';
+import { attempt, findRegistries, type Loose } from './dialects.js';
+import { type FindOptions, type FoundTool, foundTool } from './found-tool.js';
 import { onRegistration } from './interceptor.js';
 import { Registries } from './registries.js';
 

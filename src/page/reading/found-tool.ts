@@ -10,8 +10,7 @@ import {
   OWN_TOOLS,
 } from './dialects.js';
 import { run } from './handlers.js';
-import type { ToolCaller } from './known-tools.js';
-import { knownTool } from './known-tools.js';
+import { knownTool, type ToolCaller } from './known-tools.js';
 
 /** One entry of one registry, with the way to call it. */
 export interface FoundTool {

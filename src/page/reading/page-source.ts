@@ -3,18 +3,17 @@
 import { isInsecureOrigin } from '../../core/page.js';
 import type { Route } from '../../core/tool.js';
 import { windowsFrom } from '../frames/windows.js';
-import type { Loose } from './dialects.js';
 import {
   ALIAS_MARK,
   attempt,
   chooseHandler,
   findRegistries,
   isStandardEntry,
+  type Loose,
   listEntries,
   OWN_TOOLS,
 } from './dialects.js';
-import type { DocumentSource, ReaderOptions } from './document-source.js';
-import { documentSource } from './document-source.js';
+import { type DocumentSource, documentSource, type ReaderOptions } from './document-source.js';
 
 export interface PageOptions extends Omit<ReaderOptions, 'find' | 'frames'> {
   /** Also the tools that a frame of another origin exposes to this one, if its element has `allow="tools"`. */

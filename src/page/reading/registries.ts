@@ -1,8 +1,7 @@
 import { messageOf } from '../../core/errors.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
 import type { Fault, Route } from '../../core/tool.js';
-import type { Loose } from './dialects.js';
-import { attempt, listEntries, OWN_TOOLS } from './dialects.js';
+import { attempt, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
 
 /** Follows the registries that `find` gives, and lists each again only when it may have changed. */
 export class Registries {

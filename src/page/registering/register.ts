@@ -1,9 +1,7 @@
 import type { Annotations, JsonObject } from '../../core/tool.js';
-import type { Handler, Loose } from '../reading/dialects.js';
-import { chooseHandler, OWN_TOOLS } from '../reading/dialects.js';
+import { chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
 import { callAsRegistry } from '../reading/handlers.js';
-import type { KnownTool } from '../reading/known-tools.js';
-import { keepKnown, knownTool } from '../reading/known-tools.js';
+import { type KnownTool, keepKnown, knownTool } from '../reading/known-tools.js';
 
 /** What `document.modelContext.registerTool` takes. */
 export interface ToolDefinition<Input = JsonObject> {

@@ -1,8 +1,7 @@
 import type { Outcome } from '../../core/tool.js';
 import { pause } from '../../core/waiting.js';
 import type { ServeOptions } from '../../wire/serve.js';
-import type { Loose } from '../reading/dialects.js';
-import { attempt, findRegistries } from '../reading/dialects.js';
+import { attempt, findRegistries, type Loose } from '../reading/dialects.js';
 
 interface RunningCall {
   name: string;

@@ -4,8 +4,7 @@ import { diagnose } from '../reading/diagnosis.js';
 import { attempt, nativeRegistry } from '../reading/dialects.js';
 import { documentSource } from '../reading/document-source.js';
 import { followDepartures } from './departures.js';
-import type { Mailbox } from './mailbox.js';
-import { createMailbox } from './mailbox.js';
+import { createMailbox, type Mailbox } from './mailbox.js';
 
 /** What the CDP source holds a handle to. */
 export type Port = Pick<Mailbox, 'exchange'>;

@@ -1,7 +1,6 @@
 import type { Frame, Page, PageDirectory } from '../../core/page.js';
 import type { Fault, ToolSource } from '../../core/tool.js';
-import type { ToolList } from '../../core/tool-list.js';
-import { createToolList } from '../../core/tool-list.js';
+import { createToolList, type ToolList } from '../../core/tool-list.js';
 import { diagnose } from '../../page/reading/diagnosis.js';
 import { attempt } from '../../page/reading/dialects.js';
 import type { DocumentSource } from '../../page/reading/document-source.js';

@@ -4,8 +4,7 @@ import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fr
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { Hub } from '../../hub/hub.js';
-import type { ThisPage } from '../../sources/document/this-page.js';
-import { attachThisPage } from '../../sources/document/this-page.js';
+import { attachThisPage, type ThisPage } from '../../sources/document/this-page.js';
 import { drafts } from './draft-form.js';
 import { Departure, toolsReady } from './navigation.js';
 import type { Saved } from './store.js';
