@@ -26,7 +26,8 @@ export interface HubOptions extends CallSettings {
 export class Hub {
   readonly directory: Directory;
   readonly policy: Policy;
-  readonly log = new CallLog();
+  /** Kept from the moment that a front which can show it asks for it. */
+  #log: CallLog | undefined;
   /** Where a person who watches an inspector is asked, when the caller can't ask. */
   readonly consents = new Consents();
   readonly #opener: PageOpener | undefined;
@@ -42,6 +43,11 @@ export class Hub {
       approve: settings.approve ?? ((asked) => this.consents.ask(asked)),
     });
     this.#hidesAnything = hidesAnything(this.policy);
+  }
+
+  get log(): CallLog {
+    this.#log ??= new CallLog();
+    return this.#log;
   }
 
   /** Brings back the pages of browsers whose connection has dropped. A front does so before it lists. */
@@ -92,7 +98,8 @@ export class Hub {
   }
 
   call(placed: PlacedTool, input: unknown, options: CallOptions = {}): Promise<Outcome> {
-    return this.log.track(placed, input, options, () => this.#calls.call(placed, input, options));
+    const call = (): Promise<Outcome> => this.#calls.call(placed, input, options);
+    return this.#log ? this.#log.track(placed, input, options, call) : call();
   }
 
   /** Whether a person will be asked about this call. Nobody is asked about one that would be refused anyway. */

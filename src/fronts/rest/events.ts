@@ -6,6 +6,7 @@ import { Event } from './schemas.js';
 import { pagesShape, toolsShape } from './shapes.js';
 
 export function eventsOperation(hub: Hub): Operation {
+  const { log } = hub;
   const lists = { pages: () => pagesShape(hub), tools: () => toolsShape(hub.tools()) };
   return {
     id: 'streamEvents',
@@ -29,7 +30,7 @@ export function eventsOperation(hub: Hub): Operation {
         const stops = [
           sendLists.stop,
           hub.directory.onChange(sendLists.request),
-          hub.log.onCall((call) => send('call', call)),
+          log.onCall((call) => send('call', call)),
         ];
         return () => {
           for (const stop of stops) stop();

@@ -1,13 +1,14 @@
 // The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
 
 import { offerLegacyAlias } from '../polyfill/legacy-alias.js';
-import { interceptRegistrations } from '../reading/interceptor.js';
+import { hasRegistered, interceptRegistrations } from '../reading/interceptor.js';
 import { hideKnownTools } from '../reading/known-tools.js';
 import { openPort } from '../serving/port.js';
 
 export interface Injected {
   intercept(): void;
   offerLegacyAlias(): void;
+  hasTools(): boolean;
   openPort: typeof openPort;
 }
 
@@ -19,7 +20,8 @@ export function firstCopy(key: string): Injected {
   const meeting = new CustomEvent<{ first?: Injected }>(key, { detail: {} });
   dispatchEvent(meeting);
   if (meeting.detail.first) return meeting.detail.first;
-  const first = { intercept: interceptRegistrations, offerLegacyAlias, openPort };
+  const hasTools = (): boolean => hasRegistered() || Boolean(document.querySelector('form[toolname]'));
+  const first = { intercept: interceptRegistrations, offerLegacyAlias, hasTools, openPort };
   hideKnownTools();
   addEventListener(key, (event) => Object.assign((event as CustomEvent).detail, { first }));
   return first;

@@ -3,6 +3,7 @@ import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limit
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Fault, JsonObject, Outcome, Route, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
+import { pause } from '../../core/waiting.js';
 import { attempt, findRegistries, type Loose } from './dialects.js';
 import { type FindOptions, type FoundTool, foundTool } from './found-tool.js';
 import { onRegistration } from './interceptor.js';
@@ -46,6 +47,7 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
   let nextReading: Promise<void> | undefined;
   /** Whether the next reading is to list every registry. */
   let isDue = false;
+  let listedForms = '';
   let keepsReading = true;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let changedAt = 0;
@@ -56,8 +58,11 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
   }
 
   async function read(): Promise<void> {
-    const all = isDue;
-    isDue = false;
+    const forms = formNames();
+    const all = isDue || forms !== listedForms;
+    // The browser registers a form's tool a task after the form has come.
+    if (forms !== listedForms) await pause(0);
+    [isDue, listedForms] = [false, forms];
     const { mayHaveChanged, faults } = await registries.read(all);
     if (diagnose) faults.push(...diagnose(registries.entries));
     if (life.signal.aborted || (!mayHaveChanged && !list.faults().length && !faults.length)) return;
@@ -87,12 +92,9 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
       const tool = choose();
       if (!tool) throw unknownTool(name);
       if (signal.aborted) return { status: 'canceled' };
-      const forms = formNames();
       const outcome = await tool.call(input, signal);
-      // The browser announces a new form only after the handler has returned.
-      isDue ||= forms !== formNames();
       // Whoever gets the answer then already knows of the tools that the call brought or took away.
-      if (mayBeStale(tool)) await refresh();
+      if (mayBeStale(tool) || formNames() !== listedForms) await refresh();
       return outcome;
     });
 

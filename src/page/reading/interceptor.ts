@@ -35,6 +35,10 @@ export function refusedTools(): Fault[] {
   return [...refusals.values()];
 }
 
+export function hasRegistered(): boolean {
+  return ownRegistry !== undefined;
+}
+
 export function isWatched(name: string): boolean {
   return Boolean(watched?.has(name));
 }

@@ -11,7 +11,7 @@ export interface Mailbox extends Channel {
   release(): void;
 }
 
-const LONG_BATCH = 131_072;
+const PIECE_SIZE = 131_072;
 
 export function createMailbox(): Mailbox {
   const outbox: string[] = [];
@@ -23,7 +23,7 @@ export function createMailbox(): Mailbox {
     while (outbox.length && waiting.length) {
       const batch = takeBatch(outbox);
       // Oldest first: the browser holds back the reply of a command that is still running, which would mix the order.
-      for (const piece of waiting.length > 1 ? halvesOf(batch) : [batch]) waiting.shift()?.(piece);
+      for (const piece of piecesOf(batch, Math.ceil(waiting.length / 2))) waiting.shift()?.(piece);
     }
   }
 
@@ -51,11 +51,10 @@ export function createMailbox(): Mailbox {
   };
 }
 
-/** The browser can pass on the first half of a long batch while this process is still encoding the second. */
-function halvesOf(batch: string): string[] {
-  if (batch.length < LONG_BATCH) return [batch];
-  const middle = Math.floor(batch.length / 2);
+/** The browser can pass on one piece of a long batch while this process is still encoding the next. */
+function piecesOf(batch: string, most: number): string[] {
+  const size = Math.max(PIECE_SIZE, Math.ceil(batch.length / most));
   // Never between the two halves of a character.
-  const cut = (batch.codePointAt(middle - 1) ?? 0) > 0xffff ? middle + 1 : middle;
-  return [batch.slice(0, cut), batch.slice(cut)];
+  const cut = (batch.codePointAt(size - 1) ?? 0) > 0xffff ? size + 1 : size;
+  return cut >= batch.length ? [batch] : [batch.slice(0, cut), ...piecesOf(batch.slice(cut), most - 1)];
 }

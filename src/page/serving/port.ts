@@ -50,11 +50,11 @@ export function openPort(diagnoses: boolean): Port {
     source.keepReading(false);
   }
 
-  /** The native registry is slow to list, and is spared if it gave last as many tools as the browser has counted. */
+  /** The native registry is slow to list, and is spared unless it gave last another number than the browser has counted. */
   async function refresh({ id, nativeCount }: JsonObject): Promise<void> {
     await source.refresh();
-    if (source.tools().filter(({ via }) => via === 'native' || via === 'form').length !== nativeCount)
-      await source.refresh({ all: true });
+    const natives = source.tools().filter(({ via }) => via === 'native' || via === 'form');
+    if (nativeCount !== undefined && nativeCount !== natives.length) await source.refresh({ all: true });
     describe();
     session.send('result', { id });
   }

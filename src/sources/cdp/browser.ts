@@ -145,7 +145,9 @@ export class Browser {
       navigate: (to, signal) => tab.navigate(to, signal),
       close: () => this.#closeTab(targetId),
     });
-    const tab: Tab = new Tab(targetId, session, page, this.#options);
+    // A pop-up's empty document can have tools, which only the WebMCP domain tells of.
+    const isIntercepted = Boolean(quit) && !targetInfo.openerId;
+    const tab: Tab = new Tab(targetId, session, page, { ...this.#options, isIntercepted });
     this.#tabs.set(targetId, tab);
     session.onEnd(() => {
       this.#tabs.delete(targetId);

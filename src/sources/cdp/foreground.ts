@@ -9,7 +9,7 @@ const ECHO_MS = 500;
 export class Foreground {
   readonly #session: Session;
   #calls = 0;
-  #timer: NodeJS.Timeout | undefined;
+  readonly #timer = setTimeout(() => this.#calls && this.#switch(true), SLOW_CALL_MS).unref();
   #isOn = false;
   #feignedUntil = 0;
 
@@ -24,10 +24,9 @@ export class Foreground {
 
   /** Call this as a call begins, and the returned function as it ends. */
   hold(): () => void {
-    if (!this.#calls++) this.#timer = setTimeout(() => this.#switch(true), SLOW_CALL_MS);
+    if (!this.#calls++) this.#timer.refresh();
     return () => {
       if (--this.#calls) return;
-      clearTimeout(this.#timer);
       if (this.#isOn) this.#switch(false);
     };
   }

@@ -10,6 +10,8 @@ export interface Target {
   /** The frame at its root. */
   frameId: string;
   native: NativeCalls;
+  /** Whether every document of it has the interceptor from its start, and so needs no word from the WebMCP domain. */
+  isIntercepted: boolean;
 }
 
 /** A frame for as long as it shows one document. */
@@ -19,6 +21,8 @@ export interface FrameState {
   readonly target: Target;
   readonly facts: Frame;
   readonly allowed: Promise<boolean>;
+  /** Resolves once it is known whether an empty document is to be read. */
+  probing?: Promise<void>;
   /** Resolves once the document is being read, or can't be. Absent until reading begins. */
   reading?: Promise<void>;
   document?: FrameDocument;
@@ -30,8 +34,10 @@ export interface FrameState {
 }
 
 export async function refreshFrame(frame: FrameState): Promise<void> {
+  await frame.probing;
   await frame.reading;
-  await frame.document?.refresh(frame.hasWithdrawn ? undefined : frame.changes);
+  const nativeCount = frame.hasWithdrawn ? -1 : frame.changes;
+  await frame.document?.refresh(frame.target.isIntercepted ? undefined : nativeCount);
 }
 
 export function urlOf(frame: Protocol.Page.Frame): string {

@@ -4,13 +4,14 @@ import type { Page, PageDirectory } from '../../core/page.js';
 import type { Fault, JsonObject, Outcome, ToolSource } from '../../core/tool.js';
 import { type FrameState, originOf, refreshFrame, type Target, urlOf } from './frame.js';
 import { FrameDocument } from './frame-document.js';
+import type { PageScripts } from './page-scripts.js';
 import { mayOfferTools } from './permissions.js';
-import { Port } from './port.js';
+import { documentOf, Port } from './port.js';
 
 export interface FramesOptions {
   directory: PageDirectory;
   page: Page;
-  portSource: string;
+  scripts: PageScripts;
   /** The tab has come to the front. */
   onActive(): void;
   call(frame: FrameState, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
@@ -108,6 +109,19 @@ export class Frames {
     // Reading modelContext in a frame's first, empty document crashes the renderer once the real one reads it too.
     // So an empty document is read only when it has registered a tool itself.
     if (/^(https?|file|blob|data):|^about:srcdoc/.test(frame.url)) state.reading = this.#read(state);
+    else if (parentId && target.isIntercepted) state.probing = this.#probe(state);
+  }
+
+  /** The WebMCP domain tells of an empty frame's tools from now on, and the frame itself of those that it has. */
+  async #probe(frame: FrameState): Promise<void> {
+    const { session, native } = frame.target;
+    native.enable();
+    const objectId = await documentOf(session, frame.frameId).catch(() => undefined);
+    const reply = await session.tell('Runtime.callFunctionOn', {
+      objectId,
+      functionDeclaration: this.#options.scripts.hasTools,
+    });
+    if (reply?.result.value === true) frame.reading ??= this.#read(frame);
   }
 
   #move(frame: FrameState | undefined, url: string): void {
@@ -117,11 +131,11 @@ export class Frames {
   }
 
   async #read(frame: FrameState): Promise<void> {
-    const { directory, page, portSource, call } = this.#options;
+    const { directory, page, scripts, call } = this.#options;
     const { frameId, target, facts } = frame;
     const isShown = (): boolean => this.get(frameId) === frame;
     const open = (): Promise<Port | undefined> =>
-      Port.open(target.session, frameId, frameId === target.frameId, portSource).catch(() => undefined);
+      Port.open(target.session, frameId, frameId === target.frameId, scripts.openPort).catch(() => undefined);
     // A top document is nearly always allowed, so its reader starts while the browser is asked.
     const opening = frame === this.#top ? open() : undefined;
     if (!(await frame.allowed)) {

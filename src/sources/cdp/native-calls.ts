@@ -30,7 +30,14 @@ export class NativeCalls {
   /** Calls that the domain has not announced yet, oldest first. */
   readonly #expected = new Set<{ frameId: string; toolName: string; input: string; follow(id: string): void }>();
 
+  /** Switches the WebMCP domain on. It sends an event for every tool, which slows a page with many, so it waits for a need. */
+  readonly enable: () => void;
+
   constructor(session: Session) {
+    let enabling: Promise<unknown> | undefined;
+    this.enable = () => {
+      enabling ??= session.tell('WebMCP.enable');
+    };
     session.on('WebMCP.toolInvoked', ({ invocationId, frameId, toolName, input }) => {
       for (const call of this.#expected) {
         if (call.frameId !== frameId || call.toolName !== toolName || !isSameJson(call.input, input)) continue;
@@ -52,6 +59,7 @@ export class NativeCalls {
 
   /** Call this just before the call is sent. */
   overhear(frameId: string, toolName: string, input: string): Overheard {
+    this.enable();
     let invocationId = '';
     let response: Response | undefined;
     const follow = (id: string): void => {

@@ -25,6 +25,8 @@ export interface PageScripts {
   late: string[];
   /** A function that gives the document's `Port`. */
   openPort: string;
+  /** A function that says whether the document has tools, without a look at its registry. */
+  hasTools: string;
 }
 
 // The bundle holds on to the real JSON and Promise, whatever the page does to them later. It also passes over the
@@ -51,6 +53,7 @@ export function pageScripts(options: ScriptOptions): PageScripts {
   return {
     early: [withBundle(intercept + (legacyAlias ? 'pagewire.offerLegacyAlias();' : '')), ...users],
     late: users,
+    hasTools: `function () { return ${withBundle('return pagewire.hasTools();')}; }`,
     openPort: `function () { return ${withBundle(`${intercept} return pagewire.openPort(${diagnoses});`)}; }`,
   };
 }

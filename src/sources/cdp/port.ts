@@ -110,7 +110,7 @@ export class Port implements Channel {
 }
 
 /** Without `Runtime.enable`, the way into a child's main world leads through its element. */
-async function documentOf(session: Session, frameId: string): Promise<string | undefined> {
+export async function documentOf(session: Session, frameId: string): Promise<string | undefined> {
   const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId });
   const { node } = await session.send('DOM.describeNode', { backendNodeId });
   const { object } = await session.send('DOM.resolveNode', { backendNodeId: node.contentDocument?.backendNodeId });

@@ -19,6 +19,8 @@ export interface TabOptions {
   scripts: PageScripts;
   /** No person can answer a dialog in this browser. */
   unattended: boolean;
+  /** The tab is new, in a browser where every document gets the interceptor. */
+  isIntercepted?: boolean;
 }
 
 /** A call or an opening that is under way in the tab. */
@@ -56,7 +58,7 @@ export class Tab {
     this.#frames = new Frames({
       directory: options.directory,
       page,
-      portSource: options.scripts.openPort,
+      scripts: options.scripts,
       onActive,
       call,
     });
@@ -107,14 +109,15 @@ export class Tab {
 
   /** Nothing here waits for an answer, because a new target is paused until the last command. */
   async #watch(session: Session, frameId: string): Promise<void> {
-    const { connection, scripts } = this.#options;
+    const { connection, scripts, isIntercepted = false } = this.#options;
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
     });
     this.#loading.watch(session, frameId, (leaving) => this.#noteDeparture(leaving));
     void session.tell('Page.enable');
-    const surveyed = this.#frames.watch({ session, frameId, native: new NativeCalls(session) });
-    void session.tell('WebMCP.enable');
+    const native = new NativeCalls(session);
+    const surveyed = this.#frames.watch({ session, frameId, native, isIntercepted });
+    if (!isIntercepted) native.enable();
     const added = scripts.early.map((source) =>
       session.tell('Page.addScriptToEvaluateOnNewDocument', {
         source,

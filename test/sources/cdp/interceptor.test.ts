@@ -100,3 +100,17 @@ test('an answer names a form that the call brought', async () => {
   await bridge.visit(`<body>${native(tool('show', `() => { document.body.innerHTML = '${form}'; return 'shown'; }`))}`);
   expect(await bridge.text('show')).toBe('shown\nNew tools on this page: pay.');
 });
+
+test('an empty frame or pop-up that its parent fills is read, whenever it gets its tools', async () => {
+  const form = '<form toolname=blank_form tooldescription=Form toolautosubmit></form>';
+  const fill = (name) => `modelContext.registerTool(${tool(name)})`;
+  const { tools } = await bridge.visit(
+    `<iframe></iframe><iframe></iframe><iframe></iframe><iframe></iframe>` +
+      script(`frames[0].document.${fill('at_once')}; frames[1].document.body.innerHTML = '${form}';`) +
+      native(tool('fill', `() => { frames[2].document.${fill('later')}; open().document.${fill('popped')}; }`)),
+  );
+  expect(tools.map(({ name }) => name).sort()).toEqual(['at_once', 'blank_form', 'fill']);
+  await bridge.call('fill');
+  await expect.poll(bridge.names).toEqual(['at_once', 'blank_form', 'fill', 'later', 'popped']);
+  for (const name of ['at_once', 'later', 'popped']) expect(await bridge.text(name)).toBe(`${name} ran`);
+});
