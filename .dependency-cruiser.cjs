@@ -12,7 +12,7 @@ const MAY_IMPORT = {
   'sources/relay': ['wire', 'node', 'http'],
   'sources/document': ['page'],
   'sources/wordpress': ['node', 'wordpress/paths', 'wordpress/tools/definitions', 'wordpress/sites/archive'],
-  'fronts/mcp': ['hub', 'node', 'http'],
+  'fronts/mcp': ['hub', 'http'],
   'fronts/rest': ['hub', 'node', 'http', 'check'],
   'fronts/agent': ['hub', 'schema'],
   'fronts/model': ['http', 'fronts/agent/providers'],
