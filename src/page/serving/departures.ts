@@ -1,7 +1,7 @@
 import type { Outcome } from '../../core/tool.js';
 import { pause } from '../../core/waiting.js';
 import type { ServeOptions } from '../../wire/serve.js';
-import { attempt, findRegistries, type Loose } from '../reading/dialects.js';
+import { attempt, type Loose, nativeRegistry } from '../reading/dialects.js';
 
 interface RunningCall {
   name: string;
@@ -10,7 +10,8 @@ interface RunningCall {
   hasSentForm?: boolean;
 }
 
-const MARK = 'pagewire_call_';
+/** Another document's handler can be on the stack too, and its calls are numbered alike. */
+const MARK = `pagewire_${Math.random().toString(36).slice(2)}_call_`;
 const MARK_IN_STACK = new RegExp(`${MARK}(\\d+)`);
 const DEEP_STACK = 200;
 
@@ -44,8 +45,9 @@ export function followDepartures(onLeave: (callId?: number) => void, signal: Abo
     senders.set(form, id);
   }
 
-  /** A registry runs a handler on a stack of its own, and fires this as soon as the handler has started. */
-  function onActivated({ toolName }: Loose): void {
+  /** The browser runs a handler on a stack of its own, and fires this as soon as the handler has started. */
+  function onActivated({ toolName, isTrusted }: Loose): void {
+    if (!isTrusted) return;
     const id = idOf(({ name, straysBefore }) => name === toolName && straysBefore !== undefined);
     const call = id !== undefined && running.get(id);
     if (!call) return;
@@ -56,8 +58,7 @@ export function followDepartures(onLeave: (callId?: number) => void, signal: Abo
   function listen(): void {
     isListening = true;
     addEventListener('formdata', onFormData, { capture: true, signal });
-    for (const registry of findRegistries().keys())
-      attempt(() => registry.addEventListener('toolactivated', onActivated, { signal }));
+    nativeRegistry()?.addEventListener('toolactivated', onActivated, { signal });
     // A handler may send away any document above its own.
     for (let home: Loose = window; home; home = home !== home.parent && home.parent)
       attempt(() => home.navigation.addEventListener('navigate', onNavigate, { signal }));

@@ -104,3 +104,13 @@ test('calls that end one by one while the next page is slow to come keep their a
   const answers = await Promise.all(numbers.map((n) => bridge.text('step', { n })));
   expect(answers.map((text) => text.split('\n')[0])).toEqual(numbers.map((n) => `step ${n}`));
 });
+
+test("a frame's call is not credited with what a call of its parent did", async () => {
+  const url = bridge.site.page('Next');
+  const frame = bridge.site.page(native(tool('wait', `() => (parent.waiting++, ${NEVER})`)));
+  const leave = `async () => { while (waiting < 5) await fetch('/'); location = '${url}'; await ${NEVER}; }`;
+  await bridge.visit(`${script('var waiting = 0;') + native(tool('leave', leave))}<iframe src="${frame}"></iframe>`);
+  const [left, ...others] = await Promise.all(['leave', ...Array(5).fill('wait')].map((name) => bridge.text(name)));
+  expect(left).toMatch(/^The page went to/);
+  expect(others).toEqual(Array(5).fill(expect.stringMatching(/^outcome_unknown/)));
+});
