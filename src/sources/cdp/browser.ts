@@ -75,8 +75,7 @@ export class Browser {
   async open(url: URL, signal?: AbortSignal): Promise<Page> {
     const { directory } = this.#options;
     this.#opening++;
-    const targetId = await this.#emptyTab().finally(() => this.#opening--);
-    this.#opened.add(targetId);
+    const targetId = await this.#readyTab().finally(() => this.#opening--);
     try {
       const tab = this.#tabs.get(targetId);
       if (!tab) {
@@ -103,6 +102,18 @@ export class Browser {
     const closings = [...this.#opened].map((targetId) => this.#closeTab(targetId));
     await atMost(GOODBYE_MS, Promise.all([...closings, connection.root.tell('Browser.getVersion')]));
     connection.close();
+  }
+
+  /** A new tab can be given a process that is just dying. Nothing has run in it, so another takes its place. */
+  async #readyTab(tries = 3): Promise<string> {
+    const targetId = await this.#emptyTab();
+    this.#opened.add(targetId);
+    const tab = this.#tabs.get(targetId);
+    // A navigation that overtakes the set-up would bring a document without the early scripts.
+    const isReady = tab && (await atMost(COMMAND_MS, tab.ready));
+    if (isReady !== false || tries === 1) return targetId;
+    // The other comes first, because a browser ends with its last tab.
+    return this.#readyTab(tries - 1).finally(() => this.#closeTab(targetId));
   }
 
   async #emptyTab(): Promise<string> {

@@ -39,6 +39,8 @@ export class Session {
   constructor(write: (command: object) => void, ids: { last: number }) {
     this.#write = write;
     this.#requests = new Requests(ids);
+    // The session outlives its process, whose commands nobody will answer.
+    this.on('Inspector.targetCrashed', () => this.#requests.failAll(() => new CdpError('The tab crashed')));
   }
 
   /** `onReply` runs before any later event is handled, which code after an `await` can't count on. What it throws fails the command. */

@@ -37,8 +37,8 @@ const MOST_NOTES = 10;
 /** One tab: its sessions, and what happens around a call, such as dialogs and navigation. */
 export class Tab {
   readonly page: Page;
-  /** Resolves once the tab is set up and the frames that it already had are known. */
-  readonly ready: Promise<void>;
+  /** Resolves once the tab is set up and the frames that it already had are known. False if it crashed first. */
+  readonly ready: Promise<boolean>;
   readonly #id: string;
   readonly #session: Session;
   readonly #options: TabOptions;
@@ -80,8 +80,6 @@ export class Tab {
     const errand = { notes: [] };
     this.#errands.add(errand);
     try {
-      // A navigation that overtakes the set-up would bring a document without the early scripts.
-      await atMost(RESPONSE_MS, this.ready);
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
         if (this.#frames.get(this.#id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.#id);
       });
@@ -108,7 +106,7 @@ export class Tab {
   }
 
   /** Nothing here waits for an answer, because a new target is paused until the last command. */
-  async #watch(session: Session, frameId: string): Promise<void> {
+  async #watch(session: Session, frameId: string): Promise<boolean> {
     const { connection, scripts, isIntercepted = false } = this.#options;
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
@@ -131,7 +129,8 @@ export class Tab {
       filter: [{ type: 'iframe' }],
     });
     void session.tell('Runtime.runIfWaitingForDebugger');
-    await Promise.all([surveyed, ...added]);
+    await surveyed;
+    return (await Promise.all(added)).every(Boolean);
   }
 
   /** Every call in that frame or below it has to see where the frame goes. */

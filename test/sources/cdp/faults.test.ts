@@ -45,6 +45,16 @@ describe.runIf(process.platform === 'linux')('in the middle of a call', () => {
     expect(page.runs).toBe(1);
   });
 
+  test('every renderer dies just as a page is opened, the one that was kept for the next tab too', async () => {
+    const { folder, page, mcp } = await midCall();
+    const renderers = () => processesUsing(folder).filter(({ type }) => type === 'renderer');
+    for (let round = 0; round < 3; round++) {
+      await expect.poll(() => renderers().length).toBeGreaterThan(1);
+      for (const { pid } of renderers()) process.kill(pid, 'SIGKILL');
+      expect((await mcp.open(page.url)).structuredContent).toMatchObject({ url: page.url, tools: { length: 2 } });
+    }
+  });
+
   test('the browser dies, and the next page gets a new one', async () => {
     const { folder, page, mcp, answer } = await midCall();
     for (const { pid, type } of processesUsing(folder)) if (!type) process.kill(pid, 'SIGKILL');
