@@ -3,7 +3,7 @@ import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limit
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Fault, JsonObject, Outcome, Route, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
-import { pause } from '../../core/waiting.js';
+import { pause, unlessAborted } from '../../core/waiting.js';
 import { attempt, findRegistries, type Loose } from './dialects.js';
 import { type FindOptions, type FoundTool, foundTool } from './found-tool.js';
 import { onRegistration } from './interceptor.js';
@@ -51,6 +51,8 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
   let keepsReading = true;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let changedAt = 0;
+  /** Aborts, and is replaced, as a navigation begins. */
+  let stay = new AbortController();
 
   function schedule(ms: number): void {
     clearTimeout(timer);
@@ -92,9 +94,11 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
       const tool = choose();
       if (!tool) throw unknownTool(name);
       if (signal.aborted) return { status: 'canceled' };
+      const { signal: left } = stay;
       const outcome = await tool.call(input, signal);
       // Whoever gets the answer then already knows of the tools that the call brought or took away.
-      if (mayBeStale(tool) || formNames() !== listedForms) await refresh();
+      // In a document that is going, though, the answer can't wait for them.
+      if (mayBeStale(tool) || formNames() !== listedForms) await unlessAborted(left, refresh);
       return outcome;
     });
 
@@ -103,6 +107,13 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
     return undefined;
   }
 
+  function onNavigate({ destination }: Loose): void {
+    if (destination.sameDocument) return;
+    stay.abort();
+    stay = new AbortController();
+  }
+
+  attempt(() => (window as Loose).navigation.addEventListener('navigate', onNavigate, { signal: life.signal }));
   const stopListening = onRegistration(() => {
     isDue = true;
   });

@@ -114,3 +114,11 @@ test("a frame's call is not credited with what a call of its parent did", async 
   expect(left).toMatch(/^The page went to/);
   expect(others).toEqual(Array(5).fill(expect.stringMatching(/^outcome_unknown/)));
 });
+
+test('an answer does not wait for a slow list in a page that is going', async () => {
+  const url = bridge.site.page('Next');
+  const registry = `navigator.modelContext = {
+    listTools: () => window.isLeaving ? ${NEVER} : [${tool('leave', `() => { isLeaving = true; location = '${url}'; return 'bye'; }`)}] }`;
+  await bridge.visit(script(registry));
+  expect(await bridge.text('leave')).toMatch(/^bye\nThe page went to/);
+});
