@@ -21,7 +21,7 @@ export type AgentEvent =
 
 export interface AgentOptions extends CallRules {
   provider: Provider;
-  tools: AgentTools | HubPage;
+  tools: AgentTools;
   /** Bounds the check of arguments against a schema that is not trusted. */
   interrupt?: Interrupter;
   /** Instructions for the model. A function is read before every request. */
@@ -34,6 +34,9 @@ export interface AgentOptions extends CallRules {
   toolPrefix?: string;
   onEvent?(event: AgentEvent): void;
 }
+
+/** @internal For the chat and `ask`, which have a hub already. */
+export type HubAgentOptions = Omit<AgentOptions, 'tools'> & { tools: HubPage };
 
 export interface Answer {
   /** The text of the model's last reply. */
@@ -57,11 +60,14 @@ const LEFT_BEFORE = {
 export class Agent {
   /** Plain JSON, fit to be stored at any moment and given to another `Agent`. */
   readonly messages: Message[];
-  readonly #options: AgentOptions;
+  readonly #options: Omit<AgentOptions, 'tools'>;
   readonly #place: HubPage;
   #run: AbortController | undefined;
 
-  constructor(options: AgentOptions) {
+  constructor(options: AgentOptions);
+  /** @internal */
+  constructor(options: HubAgentOptions);
+  constructor(options: AgentOptions | HubAgentOptions) {
     this.#options = options;
     this.messages = structuredClone([...(options.messages ?? [])]);
     this.#place = 'hub' in options.tools ? options.tools : hubPageOf(options.tools, options.interrupt);

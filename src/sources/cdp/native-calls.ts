@@ -30,14 +30,11 @@ export class NativeCalls {
   /** Calls that the domain has not announced yet, oldest first. */
   readonly #expected = new Set<{ frameId: string; toolName: string; input: string; follow(id: string): void }>();
 
-  /** Switches the WebMCP domain on. It sends an event for every tool, which slows a page with many, so it waits for a need. */
-  readonly enable: () => void;
+  readonly #session: Session;
+  #isEnabled = false;
 
   constructor(session: Session) {
-    let enabling: Promise<unknown> | undefined;
-    this.enable = () => {
-      enabling ??= session.tell('WebMCP.enable');
-    };
+    this.#session = session;
     session.on('WebMCP.toolInvoked', ({ invocationId, frameId, toolName, input }) => {
       for (const call of this.#expected) {
         if (call.frameId !== frameId || call.toolName !== toolName || !isSameJson(call.input, input)) continue;
@@ -55,6 +52,12 @@ export class NativeCalls {
       this.#byInvocation.delete(invocationId);
       if (exception?.objectId) void session.tell('Runtime.releaseObject', { objectId: exception.objectId });
     });
+  }
+
+  /** The domain sends an event for every tool, which slows a page with many, so it stays off until it is needed. */
+  enable(): void {
+    if (!this.#isEnabled) void this.#session.tell('WebMCP.enable');
+    this.#isEnabled = true;
   }
 
   /** Call this just before the call is sent. */

@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.js';
 import { MAX_RESUME_MS } from '../../core/limits.js';
+import type { HubAgentOptions } from '../../fronts/agent/agent.js';
 import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
@@ -33,7 +34,7 @@ export class Session {
   /** Whether the last page was left in the middle of an answer, a moment ago. */
   readonly shouldResume: boolean;
   readonly #host: SessionHost;
-  readonly #options: AgentOptions;
+  readonly #options: HubAgentOptions;
   readonly #departure = new Departure();
   readonly #thisPage: ThisPage;
   #turns: number;
@@ -65,13 +66,13 @@ export class Session {
       if (!this.#isClosed) host.onEvent(event);
     };
     // The rest of the options comes before each request.
-    const options: Partial<AgentOptions> = {
+    const options: Partial<HubAgentOptions> = {
       messages,
       tools: { hub, page: thisPage.page, origin: location.origin, refresh },
       approve: host.approve,
       onEvent,
     };
-    this.#options = options as AgentOptions;
+    this.#options = options as HubAgentOptions;
     this.agent = new Agent(this.#options);
   }
 
