@@ -67,8 +67,9 @@ export class Port implements Channel {
   }
 
   #flush(): void {
-    while (this.#outbox.length) this.#exchange(takeBatch(this.#outbox));
+    // These go first, because a call may begin a navigation at once.
     this.#keepWaiting();
+    while (this.#outbox.length) this.#exchange(takeBatch(this.#outbox));
   }
 
   #exchange(batch: string): void {
