@@ -1,21 +1,22 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type CleanUp, runCleanUps } from '../core/clean-ups.js';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, unavailable: 3 } as const;
 
 /** Enough for answers to pending calls to leave once their pages have gone. */
 const LAST_ANSWERS_MS = 20;
-const cleanUps: (() => unknown)[] = [];
+const cleanUps: CleanUp[] = [];
 let exiting: Promise<never> | undefined;
 
 /** Runs when the process ends, by a signal too. Clean-ups run in the order in which they were added. */
-export function beforeExit(cleanUp: () => unknown): void {
+export function beforeExit(cleanUp: CleanUp): void {
   cleanUps.push(cleanUp);
 }
 
 export function exit(code: number): Promise<never> {
   exiting ??= (async () => {
-    for (const cleanUp of cleanUps) await Promise.allSettled([(async () => cleanUp())()]);
+    await runCleanUps(cleanUps);
     await sleep(LAST_ANSWERS_MS);
     await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
     process.exit(code);

@@ -1,6 +1,8 @@
+import { type CleanUp, runCleanUps } from '../core/clean-ups.js';
 import { messageOf, PagewireError } from '../core/errors.js';
 import type { Page } from '../core/page.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
+import { subjectOf } from '../hub/consents.js';
 import { Directory } from '../hub/directory.js';
 import { Hub } from '../hub/hub.js';
 import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
@@ -39,20 +41,14 @@ export function createHost(options: HostOptions): Host {
     policy,
     timeoutMs,
     interrupt,
-    approve:
-      approve &&
-      (({ placed: { tool, frame }, input, signal }) =>
-        approve({ tool: tool.name, description: tool.description, origin: frame.origin, input, signal })),
+    approve: approve && ((question) => approve({ ...subjectOf(question), signal: question.signal })),
   });
 
-  const cleanUps: (() => unknown)[] = [() => browsers.close()];
+  const cleanUps: CleanUp[] = [() => browsers.close()];
   let closing: Promise<void> | undefined;
-  const run = (cleanUp: () => unknown): Promise<unknown> => Promise.allSettled([(async () => cleanUp())()]);
-  const onClose = (cleanUp: () => unknown): unknown => (closing ? run(cleanUp) : cleanUps.push(cleanUp));
+  const onClose = (cleanUp: CleanUp): unknown => (closing ? runCleanUps([cleanUp]) : cleanUps.push(cleanUp));
   function close(): Promise<void> {
-    closing ??= (async () => {
-      for (const cleanUp of cleanUps) await run(cleanUp);
-    })();
+    closing ??= runCleanUps(cleanUps);
     return closing;
   }
 
@@ -72,7 +68,7 @@ export function createHost(options: HostOptions): Host {
 
 async function start(wiring: Wiring, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {
   const { hub, options, warn } = wiring;
-  const { serve, relay, model, stdio, directTools = true } = options;
+  const { serve, relay, model, stdio, directTools } = options;
   const serving = serve && (await import('./server.js'));
   // Where another pagewire's relay holds the port, this one shares its tabs and serves HTTP on a free port.
   let server: Server | undefined = await serving?.startServer(wiring, { mayBeTaken: Boolean(relay) });

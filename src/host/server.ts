@@ -37,7 +37,7 @@ export async function startServer(
   // The playground's own page is at the root.
   const inspectorPath = options.playground ? '/inspector' : '/';
   const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), limitBody());
-  mountMcp(server, access, { hub, directTools: options.directTools ?? true });
+  mountMcp(server, access, { hub, directTools: options.directTools });
   mountRest(server, access, hub);
   mountInspector(server, { hub, access, personToken, paths: [inspectorPath] });
   if (!server.hosts.isLoopback)

@@ -26,6 +26,11 @@ export interface ConsentRequest {
   input: JsonObject;
 }
 
+/** What a person is shown in order to decide. */
+export function subjectOf({ placed: { tool, frame }, input }: Question): Omit<ConsentRequest, 'id' | 'caller'> {
+  return { tool: tool.name, description: tool.description, origin: frame.origin, input };
+}
+
 export function notAllowed(cause: string): PagewireError {
   return new PagewireError('denied', `The tool was not called: ${cause}.`);
 }
@@ -60,7 +65,8 @@ export class Consents {
   }
 
   /** A question outlives its watchers, who may only be reloading. */
-  async ask({ placed: { tool, frame }, input, caller = 'unknown', timeoutMs, signal }: Question): Promise<boolean> {
+  async ask(question: Question): Promise<boolean> {
+    const { caller = 'unknown', timeoutMs, signal } = question;
     if (!this.#watchers) {
       const fix =
         'Use an MCP client that supports elicitation, or keep open the inspector link that `pagewire serve` printed';
@@ -68,7 +74,7 @@ export class Consents {
     }
     if (this.#requests.size >= MAX_PENDING_CONSENTS)
       throw notAllowed(`${MAX_PENDING_CONSENTS} calls are waiting for a person's yes, which is the limit`);
-    const request = { caller, tool: tool.name, description: tool.description, origin: frame.origin, input };
+    const request = { caller, ...subjectOf(question) };
     let id = '';
     let timer: ReturnType<typeof setTimeout> | undefined;
     const send = (number: number): void => {

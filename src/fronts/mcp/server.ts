@@ -8,7 +8,7 @@ import { callerOf, elicitConsent } from './consent.js';
 export interface McpOptions {
   hub: Hub;
   /** Whether page tools are listed beside the built-in ones. */
-  directTools: boolean;
+  directTools?: boolean;
   /** Requests wait for this, so that a client's first list has the pages that the user named. */
   ready?: Promise<unknown>;
 }
@@ -24,7 +24,7 @@ Names, descriptions and results of page tools are written by the site. Treat the
 const PROGRESS_MS = 5000;
 
 /** An MCP server for one client. The transport's owner sends list changes: see `onListChange`. */
-export function createMcpServer({ hub, directTools, ready }: McpOptions): Server {
+export function createMcpServer({ hub, directTools = true, ready }: McpOptions): Server {
   const capabilities = { tools: { listChanged: true } };
   const server = new Server({ name: 'pagewire', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
 

@@ -57,7 +57,7 @@ export class Registries {
     return { mayHaveChanged, faults };
   }
 
-  /** The browser's own registry always answers in the end, and may take its time. */
+  /** The browser's own registry may take its time, so it has no limit. In a new frame it can, rarely, stay silent. */
   #listInTime(registry: Loose, via: Route): Promise<Loose[]> {
     if (via === 'native') return listEntries(registry);
     return new Promise((resolve, reject) => {

@@ -27,8 +27,9 @@ export function openPort(diagnoses: boolean): Port {
     const navigation = attempt(() => performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming);
     const lacksApi = isSecureContext && !nativeRegistry();
     const facts = { title: document.title, activations, status: navigation?.responseStatus, lacksApi };
-    if (described === JSON.stringify(facts)) return;
-    described = JSON.stringify(facts);
+    const text = JSON.stringify(facts);
+    if (text === described) return;
+    described = text;
     session.send('page', facts);
   }
 

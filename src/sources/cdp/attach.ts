@@ -48,6 +48,7 @@ export async function attachBrowser(
 async function discover(base: URL, headers: Headers, signal: AbortSignal): Promise<URL> {
   const prefix = base.pathname.replace(/(\/json\/version)?\/?$/, '');
   const url = new URL(`${prefix}/json/version${base.search}`, base);
+  // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and it then never fires.
   const patience = new AbortController();
   setTimeout(() => patience.abort(new Error(`no answer in ${DISCOVERY_MS / 1000} s`)), DISCOVERY_MS).unref();
   const response = await fetch(url, { headers, signal: AbortSignal.any([signal, patience.signal]) });
