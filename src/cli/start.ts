@@ -27,6 +27,8 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
     browser,
     browserArgs: flags.browserArg,
     profile,
+    downloads: flags.downloads,
+    ignoreHttpsErrors: flags.ignoreHttpsErrors,
     cdp,
     cdpHeaders: flags.cdpHeader,
     legacyAlias,

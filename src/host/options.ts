@@ -38,6 +38,8 @@ export interface PagewireOptions {
   browser?: string;
   browserArgs?: readonly string[];
   profile?: string;
+  downloads?: string;
+  ignoreHttpsErrors?: boolean;
   cdp?: readonly string[];
   cdpHeaders?: Record<string, string>;
   legacyAlias?: boolean;

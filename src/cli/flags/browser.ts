@@ -9,6 +9,8 @@ export interface BrowserFlags {
   browser?: string;
   browserArg?: string[];
   profile?: string;
+  downloads?: string;
+  ignoreHttpsErrors?: boolean;
   cdp?: string[];
   cdpHeader?: Record<string, string>;
   legacyAlias?: boolean;
@@ -58,6 +60,8 @@ export function withBrowserFlags(command: Command): Command {
     .option('--browser <path>', 'the Chrome, Chromium or Edge to launch (default: CHROME_PATH, or the one installed)')
     .option('--browser-arg <flag>', 'a flag for the browser; repeatable', collect)
     .option('--profile <dir>', 'keep logins in this folder (default: a throw-away profile)')
+    .option('--downloads <dir>', "save downloads in this folder (default: one in pagewire's data folder)")
+    .option('--ignore-https-errors', "accept any certificate, such as a development server's self-signed one")
     .option('--cdp <url>', 'attach to a running browser instead, by http(s) or ws(s) URL; repeatable', collect)
     .option('--cdp-header <header>', '"Name: value" to send to every --cdp browser; repeatable', collectHeader)
     .option('--inject <pattern=file.js>', 'run your script in pages whose URL matches; repeatable', collectInjection)

@@ -15,6 +15,7 @@ export interface LaunchOptions {
   browserArgs?: readonly string[];
   /** A folder that keeps logins between runs. Without it the profile is thrown away. */
   profile?: string;
+  ignoreHttpsErrors?: boolean;
 }
 
 export interface LaunchedBrowser {
