@@ -2,11 +2,13 @@ import { batch } from '../core/batch.js';
 import { unknownTool } from '../core/errors.js';
 import type { Frame, Page } from '../core/page.js';
 import type { Tool } from '../core/tool.js';
+import { callAnswer } from '../hub/answers.js';
 import type { CallRecord, ToolStats } from '../hub/call-log.js';
 import type { CallOptions } from '../hub/calls.js';
 import type { ConsentRequest } from '../hub/consents.js';
-import { errorResult, type ToolResult, toResult } from '../hub/content.js';
+import { errorResult, type ToolResult } from '../hub/content.js';
 import type { Hub } from '../hub/hub.js';
+import { News } from '../hub/news.js';
 import { ruleAgainst } from '../hub/policy.js';
 import type { Finding } from './finding.js';
 import { findingsOf } from './page-findings.js';
@@ -83,7 +85,11 @@ export async function tryTool(
   try {
     const placed = hub.directory.byRef(ref);
     if (!placed) throw unknownTool(ref);
-    return toResult(await hub.call(placed, input, { ...options, caller: 'inspector' }));
+    return callAnswer(
+      await hub.call(placed, input, { ...options, caller: 'inspector', news: new News(hub) }),
+      placed.tool,
+      hub.interrupt,
+    );
   } catch (cause) {
     return errorResult(cause);
   }

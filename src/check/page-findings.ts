@@ -16,6 +16,7 @@ const FIXES: Record<Fault['kind'], string> = {
   description: 'Say what the tool does, and when to use it. In a form, that is the tooldescription attribute.',
   'left-out': 'Correct the registration that it names.',
   document: 'See that the page and its frames load, in a browser that has WebMCP.',
+  cause: 'Correct it, if it is what keeps the page from registering its tools.',
 };
 
 const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | 'fix'>>> = {
@@ -59,7 +60,12 @@ export function findingsOf(directory: Directory, page: Page): Finding[] {
 }
 
 function faultFinding({ kind, text, tool }: Fault): Finding {
-  return (kind === 'document' ? warning : error)(kind, text, FIXES[kind], tool === undefined ? [] : [tool]);
+  return (kind === 'document' || kind === 'cause' ? warning : error)(
+    kind,
+    text,
+    FIXES[kind],
+    tool === undefined ? [] : [tool],
+  );
 }
 
 function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {

@@ -4,6 +4,7 @@ import { whenFound } from '../core/waiting.js';
 import { createHost, type Host } from '../host/host.js';
 import type { HostOptions } from '../host/wiring.js';
 import type { Hub } from '../hub/hub.js';
+import { News } from '../hub/news.js';
 import { beforeExit } from './exit.js';
 import type { AgentFlags, BrowserFlags } from './flags/browser.js';
 import type { PlaygroundFlags } from './flags/playground.js';
@@ -21,6 +22,11 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
     throw new PagewireError(
       'invalid_input',
       '--cdp attaches to a browser that has its own profile. Leave out --profile.',
+    );
+  if (cdp && flags.downloads)
+    throw new PagewireError(
+      'invalid_input',
+      '--cdp attaches to a browser that has its own folder for downloads. Leave out --downloads.',
     );
   const host = createHost({
     headless,
@@ -41,6 +47,9 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
       allowSchemes: flags.allowScheme,
       readOnly: flags.readOnly,
       confirm: flags.confirm,
+      acceptDialogs: flags.acceptDialogs,
+      submitForms: flags.submitForms,
+      debuggingTools: flags.debuggingTools,
     },
     relay: flags.relay ? { origins: flags.allowOrigin } : undefined,
     playground: flags.playground ? { wordpress, blueprint, open } : undefined,
@@ -56,7 +65,11 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
 /** Opens the one page that a command is about. */
 export async function openOnePage(url: string, flags: Flags, more?: HostOptions): Promise<{ hub: Hub; page: Page }> {
   const { hub, open } = startHost(flags, more);
-  return { hub, page: await open(url) };
+  const news = new News(hub);
+  const page = await open(url);
+  news.know(page);
+  for (const note of news.take({ page })) warn(note);
+  return { hub, page };
 }
 
 /** Resolves as soon as `isThere` holds, or after `--wait`: some pages register their tools after they have loaded. */

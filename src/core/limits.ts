@@ -15,8 +15,27 @@ export const MAX_RESULT_SIZE = 8_388_608;
 export const MAX_NOTES = 20;
 export const MAX_NOTE_LENGTH = 2048;
 export const MAX_CDP_MESSAGE_SIZE = 67_108_864;
-/** Of one list in a built-in tool's answer, which names the next part. Clients stop at about 25,000 tokens. */
-export const MAX_ANSWERED_LIST_SIZE = 40_000;
+/** In bytes. Clients stop at about 25,000 tokens, or at 40,000 characters. A list names its next part. */
+export const MAX_BUILT_IN_ANSWER_SIZE = 36_000;
+/** In bytes, of what one answer tells of changes. */
+export const MAX_NEWS_SIZE = 8000;
+/** Dialogs and downloads that wait to be told. */
+export const MAX_REPORTS = 100;
+/** Clients without a session, each of which is told of changes once. */
+export const MAX_NAMED_CLIENTS = 1000;
+/** How long an answer waits for a page that is still at work, and for one that says so with `waitForToolsUntil`. */
+export const MAX_SETTLING_MS = 3000;
+export const MAX_HOLD_MS = 5000;
+/** What providers take: characters of base64, and pixels. */
+export const MAX_IMAGE_SIZE = 5_242_880;
+export const MAX_IMAGE_SIDE = 8000;
+/** Those that the person is asked about. MCP clients give up after eight rounds of questions. */
+export const MAX_DIALOGS_PER_CALL = 5;
+/** How long an MCP client may take to come back with the person's answer. */
+export const MAX_QUESTION_MS = 600_000;
+/** In a headless browser, where nobody sees them come: how many, and the bytes of one file. */
+export const MAX_DOWNLOADS_PER_MINUTE = 100;
+export const MAX_DOWNLOAD_SIZE = 4_294_967_296;
 export const MAX_CHANGES_PER_SECOND = 20;
 export const MAX_NAMES_PER_ORIGIN = 20_000;
 export const MAX_FRAMES_PER_PAGE = 200;

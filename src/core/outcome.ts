@@ -1,6 +1,7 @@
 import { messageOf, PagewireError } from './errors.js';
 import { deeperThan } from './json.js';
 import { MAX_NOTE_LENGTH, MAX_NOTES, MAX_RESULT_SIZE, MAX_VALUE_DEPTH } from './limits.js';
+import { wellFormedJson } from './text.js';
 import type { JsonObject, Outcome } from './tool.js';
 import { unlessAborted } from './waiting.js';
 
@@ -27,13 +28,13 @@ export function completed(value: unknown): Outcome {
   }
   if (text === undefined) return { status: 'completed' };
   if (text.length > MAX_RESULT_SIZE) throw resultTooLarge();
-  const output: unknown = typeof value === 'string' ? value : JSON.parse(text);
+  const output: unknown = typeof value === 'string' ? value.toWellFormed() : JSON.parse(wellFormedJson(text));
   if (deeperThan(output, MAX_VALUE_DEPTH)) throw resultTooLarge();
   return { status: 'completed', output };
 }
 
 export function failed(thrown: unknown): Outcome {
-  const errorText = messageOf(thrown);
+  const errorText = messageOf(thrown).toWellFormed();
   if (errorText.length > MAX_RESULT_SIZE) throw resultTooLarge();
   return { status: 'error', errorText };
 }

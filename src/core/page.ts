@@ -1,3 +1,4 @@
+import type { Activity } from './activity.js';
 import type { JsonObject, ToolSource } from './tool.js';
 
 /** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
@@ -12,6 +13,12 @@ export interface PageAbilities {
   /** Messages, uncaught errors and failed requests. */
   console?(signal: AbortSignal): Promise<string[]>;
   close?(): Promise<void>;
+  /** What it has been doing since a moment of `performance.now()`, from memory. Nothing where waiting is of no use. */
+  activity?(since: number): Activity | undefined;
+  /** Brings its lists and its activity up to this moment, unless it is too busy to say. */
+  refresh?(): Promise<unknown>;
+  /** Whether a call can submit a form that awaits the person. */
+  readonly canSubmit?: boolean;
 }
 
 /** A tab. Its facts come from the browser, never from what the page claims. */
@@ -23,6 +30,9 @@ export interface Page extends PageAbilities {
   title: string;
   /** Whether pagewire opened the tab, or launched its browser. */
   readonly owned?: boolean;
+  readonly isHeadless?: boolean;
+  /** The page that opened this one, or that led to it. */
+  readonly openerId?: number;
 }
 
 /** One document of a page. */
@@ -45,6 +55,8 @@ export interface PageDirectory {
   /** Sends calls for tools that several tabs offer to this one. */
   activate(page: Page): void;
   removePage(page: Page): void;
+  /** Has agents told of something that leaves no trace in the lists, such as a download. */
+  report(page: Page, text: string): void;
   /** Lists a document's tools until the returned function is called. */
   attach(page: Page, frame: Frame, source: ToolSource): () => void;
 }
@@ -61,7 +73,11 @@ export interface PageOpener {
 
 /** Whether browsers keep WebMCP from this origin. */
 export function isInsecureOrigin(origin: string): boolean {
-  return origin.startsWith('http:') && !/^http:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin);
+  return origin.startsWith('http:') && !isLoopbackOrigin(origin);
+}
+
+export function isLoopbackOrigin(origin: string): boolean {
+  return /^https?:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin);
 }
 
 export function isOnThisMachine({ hostname }: URL): boolean {

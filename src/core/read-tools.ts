@@ -9,6 +9,7 @@ import {
   MAX_SCHEMA_SIZE,
   MAX_TOOLS_PER_DOCUMENT,
 } from './limits.js';
+import { wellFormedJson } from './text.js';
 import { type Fault, HINTS, isObject, type JsonObject, ROUTES, type Tool } from './tool.js';
 
 export interface Listing {
@@ -61,17 +62,19 @@ function readTool(name: string, entry: JsonObject, schemas: Map<string, JsonObje
   const { title, description, annotations, via } = entry;
   const tool: Tool = {
     name,
-    description: typeof description === 'string' ? within(description, MAX_DESCRIPTION_SIZE, 'its description') : '',
+    description: typeof description === 'string' ? readText(description, 'its description') : '',
     inputSchema: readSchema(entry.inputSchema, schemas) ?? { type: 'object', properties: {} },
   };
   const outputSchema = readSchema(entry.outputSchema, schemas);
   if (outputSchema) tool.outputSchema = outputSchema;
   const hints = isObject(annotations) ? annotations : {};
   const shown = title || hints.title;
-  if (shown && typeof shown === 'string') tool.title = within(shown, MAX_DESCRIPTION_SIZE, 'its title');
+  if (shown && typeof shown === 'string') tool.title = readText(shown, 'its title');
   for (const hint of HINTS) {
     const value = hints[hint];
-    if (typeof value === 'boolean') tool.annotations = { ...tool.annotations, [hint]: value };
+    // Registries spell out `debugging: false`, which Kernel's shape of a tool has no place for.
+    if (value === true || (value === false && hint !== 'debugging'))
+      tool.annotations = { ...tool.annotations, [hint]: value };
   }
   const route = ROUTES.find((known) => known === via);
   if (route) tool.via = route;
@@ -85,9 +88,13 @@ function readSchema(schema: unknown, read: Map<string, JsonObject | undefined>):
   // Chrome before 154 lists a schema as JSON text.
   const text = typeof schema === 'string' ? schema : (JSON.stringify(schema) ?? 'null');
   if (read.has(text)) return read.get(text);
-  const copy: unknown = JSON.parse(within(text, MAX_SCHEMA_SIZE, 'its schema'));
+  const copy: unknown = JSON.parse(wellFormedJson(within(text, MAX_SCHEMA_SIZE, 'its schema')).toWellFormed());
   if (deeperThan(copy, MAX_SCHEMA_DEPTH)) throw new RangeError(`its schema is over ${MAX_SCHEMA_DEPTH} levels deep`);
   return read.set(text, isObject(copy) ? copy : undefined).get(text);
+}
+
+function readText(text: string, what: string): string {
+  return within(text, MAX_DESCRIPTION_SIZE, what).toWellFormed();
 }
 
 function within(text: string, limit: number, what: string): string {

@@ -8,6 +8,7 @@ export const HINTS = [
   'consequentialHint',
   'untrustedContentHint',
   'autosubmit',
+  'debugging',
 ] as const;
 
 export type Annotations = Partial<Record<(typeof HINTS)[number], boolean>>;
@@ -47,14 +48,34 @@ export interface Outcome {
   notes?: string[];
 }
 
-/** `duplicate`, `name` and `description` are why a registry refuses a tool. `document` is about no one tool. */
-export const FAULT_KINDS = ['duplicate', 'name', 'description', 'left-out', 'document'] as const;
+/**
+ * `duplicate`, `name` and `description` are why a registry refuses a tool. `document` is about no one tool. A `cause`
+ * may explain why a document has none, and matters only while its whole page has none.
+ */
+export const FAULT_KINDS = ['duplicate', 'name', 'description', 'left-out', 'document', 'cause'] as const;
 
 /** Something that keeps tools out of a list. Code goes by its kind, and people by its text. */
 export interface Fault {
   kind: (typeof FAULT_KINDS)[number];
   text: string;
   tool?: string;
+}
+
+/** @internal A dialog that asks for OK or Cancel. */
+export interface Dialog {
+  text: string;
+  /** Aborts once it has been answered in its window, or has gone with its page. */
+  closed: AbortSignal;
+}
+
+/** @internal */
+export type Answer = 'yes' | 'no' | 'unasked';
+
+/** @internal What the user or the person allows one call. Only the hub gives it: no page can. */
+export interface Leave {
+  /** A form that awaits the person is submitted. */
+  submits?: boolean;
+  confirm?(dialog: Dialog): Promise<Answer>;
 }
 
 /** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */
@@ -65,6 +86,8 @@ export interface ToolSource {
   onChange(listener: () => void): () => void;
   /** Always settles, at once when the signal aborts (as `canceled`). Rejects only with a `PagewireError`. */
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  /** @internal The same, of a source that can act on a yes. */
+  callWith?(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
   /** Why tools were left out of the list, as sentences. */
   problems?(): readonly string[];
   /** The same with their kinds. pagewire's own sources give these instead. */

@@ -54,7 +54,7 @@ export function createHost(options: HostOptions): Host {
 
   async function openFirstPages(): Promise<void> {
     if (options.serve || options.stdio) await browsers.reconnect();
-    for (const url of firstPages) await browsers.open(url).catch((error) => warn(messageOf(error)));
+    for (const url of firstPages) await hub.openForUser(url).catch((error) => warn(messageOf(error)));
   }
 
   const ready = start({ hub, options, port, warn, onClose }, firstPages, openFirstPages).catch(async (error) => {
@@ -63,7 +63,7 @@ export function createHost(options: HostOptions): Host {
   });
   // A program need not look at it: its first call fails in the same way.
   ready.catch(() => {});
-  return { hub, ready, open: async (typed) => browsers.open(readUrlOrFile(typed)), close };
+  return { hub, ready, open: async (typed) => hub.openForUser(readUrlOrFile(typed)), close };
 }
 
 async function start(wiring: Wiring, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {

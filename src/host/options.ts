@@ -28,6 +28,10 @@ export interface PendingCall {
   description: string;
   origin: string;
   input: JsonObject;
+  /** A yes also submits the tool's form, which its page left to the person. */
+  submits?: boolean;
+  /** The call is running, and its page asks this in a dialog. A yes is OK, and a no is Cancel. */
+  dialog?: string;
   /** Aborts when the caller has left. */
   signal: AbortSignal;
 }
@@ -45,7 +49,7 @@ export interface PagewireOptions {
   legacyAlias?: boolean;
   timeoutMs?: number;
   policy?: PolicyOptions;
-  /** Asks a person about a call that the policy holds back, where its caller can't. Anything but `true` is a no. */
+  /** Asks a person about a call that the policy holds back, a dialog or a form, where its caller can't. Anything but `true` is a no. */
   approve?(call: PendingCall): boolean | Promise<boolean>;
   /** Takes tools from the user's own tabs. */
   relay?: RelayOptions;

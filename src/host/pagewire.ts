@@ -1,6 +1,8 @@
 import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
 import type { PlacedTool } from '../hub/directory.js';
+import { hintsFor } from '../hub/hints.js';
+import { News } from '../hub/news.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
@@ -25,8 +27,8 @@ export interface PageTool {
 export interface Pagewire {
   /** Resolves when the relay, the playground and the server are running, as far as they were asked for. */
   ready: Promise<Addresses>;
-  /** Opens a URL or an HTML file in a new tab, and resolves once its tools are listed. */
-  open(url: string): Promise<PageInfo>;
+  /** Opens a URL or an HTML file in a new tab, and resolves once it is ready. The notes say why tools are missing, and what has changed. */
+  open(url: string): Promise<PageInfo & { notes?: string[] }>;
   pages(): Promise<PageInfo[]>;
   /** The tools of one page, or of all with each name once. */
   tools(page?: number): Promise<PageTool[]>;
@@ -45,11 +47,15 @@ export function createPagewire(options: PagewireOptions = {}): Pagewire {
 
 /** @internal */
 export function faceOf({ hub, ready, close }: Host): Pagewire {
+  const news = new News(hub);
   return {
     ready,
     async open(url) {
       await ready;
-      return pageInfo(await hub.open(readUrlOrFile(url)));
+      const page = await hub.open(readUrlOrFile(url));
+      news.know(page);
+      const notes = [...hintsFor(hub, page), ...news.take()];
+      return { ...pageInfo(page), ...(notes.length && { notes }) };
     },
     async pages() {
       await ready.then(() => hub.reconnect());
@@ -61,10 +67,14 @@ export function faceOf({ hub, ready, close }: Host): Pagewire {
     },
     async call(name, input = {}, { page, signal } = {}) {
       await ready;
-      return hub.call(await hub.find(name, page), input, { signal, caller: 'program' });
+      return hub.call(await hub.find(name, page), input, { signal, news, caller: 'program' });
     },
     onChange: hub.directory.onChange,
-    closePage: async (page) => hub.close(hub.page(page)),
+    async closePage(id) {
+      const page = hub.page(id);
+      await hub.close(page);
+      news.know(page);
+    },
     close,
   };
 }

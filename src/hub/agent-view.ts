@@ -2,22 +2,18 @@
 
 import type { JsonObject } from '../core/tool.js';
 import { validateInput } from '../schema/validate.js';
-import { callAnswer } from './answers.js';
+import { callAnswer, jsonAnswer } from './answers.js';
 import { asMeant, BUILT_INS, type PageCall } from './built-ins.js';
 import type { CallOptions } from './calls.js';
-import type { ToolResult } from './content.js';
-import type { PlacedTool } from './directory.js';
+import { errorResult, type ToolResult, textPart } from './content.js';
 import type { Hub } from './hub.js';
 import { type ListedTool, listedTool, restoreInput } from './listing.js';
+import type { News } from './news.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
 
-export interface AgentRequest<Pending> extends CallOptions {
+export interface AgentRequest extends CallOptions {
   signal: AbortSignal;
-  /**
-   * For a front that has to end the request in order to ask: the person's answer to this call, or what to answer the
-   * request with meanwhile. Nothing where it can't ask.
-   */
-  elicit?(placed: PlacedTool, input: JsonObject): boolean | Pending | undefined;
+  news: News;
 }
 
 /** Without `directTools`, the pages' tools are reached through the built-in ones alone. */
@@ -27,34 +23,37 @@ export function listForAgent(hub: Hub, directTools: boolean): ListedTool[] {
   return [...builtIns.map(({ run, ...listed }) => listed), ...shown.map(listedTool)];
 }
 
-export async function answerAgent<Pending extends object>(
+/** Whether a name means a tool, or ever did. */
+export async function isToolName(hub: Hub, name: string): Promise<boolean> {
+  const isKnown = (): boolean => hub.directory.names.has(name) || BUILT_INS.some((each) => each.name === name);
+  return isKnown() || hub.find(name).then(Boolean, () => hub.directory.tools().some(({ tool }) => tool.name === name));
+}
+
+/** Never rejects. A refusal has the news too, which often explains it. */
+export async function answerAgent(
   hub: Hub,
   name: string,
   given: JsonObject,
-  request: AgentRequest<Pending>,
-): Promise<ToolResult | Pending> {
-  const builtIn = BUILT_INS.find((each) => each.name === name);
-  if (!builtIn) return callPageTool(hub, { placed: await hub.find(name), input: given }, request);
-  assertBuiltInAllowed(hub.policy, name);
-  const input = asMeant(given);
-  validateInput(builtIn.inputSchema, input);
-  const answer = await builtIn.run(input as never, hub, request.signal);
-  return 'placed' in answer ? callPageTool(hub, answer, request) : answer;
+  request: AgentRequest,
+): Promise<ToolResult> {
+  const { news, signal } = request;
+  // An answer that nobody waits for would use the news up.
+  const takeNews = (): string[] => (signal.aborted ? [] : news.take());
+  try {
+    const builtIn = BUILT_INS.find((each) => each.name === name);
+    if (!builtIn) return await callPageTool(hub, { placed: await hub.find(name), input: given }, request);
+    assertBuiltInAllowed(hub.policy, name);
+    const input = asMeant(given);
+    validateInput(builtIn.inputSchema, input);
+    const answer = await builtIn.run(input as never, hub, request);
+    return 'call' in answer ? await callPageTool(hub, answer.call, request) : jsonAnswer(answer.value, takeNews());
+  } catch (cause) {
+    const result = errorResult(cause);
+    result.content.push(...takeNews().map(textPart));
+    return result;
+  }
 }
 
-async function callPageTool<Pending extends object>(
-  hub: Hub,
-  { placed, input: given }: PageCall,
-  request: AgentRequest<Pending>,
-): Promise<ToolResult | Pending> {
-  const input = restoreInput(placed.tool, given);
-  const consent = hub.willAsk(placed, input) ? request.elicit?.(placed, input) : undefined;
-  if (typeof consent === 'object') return consent;
-  const before = hub.tools(placed.page);
-  const outcome = await hub.call(
-    placed,
-    input,
-    consent === undefined ? request : { ...request, approve: () => consent },
-  );
-  return callAnswer(outcome, before, hub.tools(placed.page));
+async function callPageTool(hub: Hub, { placed, input }: PageCall, request: AgentRequest): Promise<ToolResult> {
+  return callAnswer(await hub.call(placed, restoreInput(placed.tool, input), request), placed.tool, hub.interrupt);
 }

@@ -1,69 +1,135 @@
-import { MAX_ANSWERED_LIST_SIZE, MAX_RESULT_SIZE } from '../core/limits.js';
+// What an agent gets that has only tools: a page tool's result with its notes, and the parts of built-in answers.
+import { MAX_BUILT_IN_ANSWER_SIZE, MAX_NEWS_SIZE, MAX_NOTE_LENGTH, MAX_RESULT_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
-import type { JsonObject, Outcome } from '../core/tool.js';
-import { type ToolResult, textPart, toResult } from './content.js';
+import { byteSize, clip, wellFormedJson } from '../core/text.js';
+import { isObject, type JsonObject, type Outcome, type Tool } from '../core/tool.js';
+import { type Interrupter, validateInput } from '../schema/validate.js';
+import { asText, notesOf, type ToolResult, textPart, toResult } from './content.js';
 import type { PlacedTool } from './directory.js';
 import { hintsFor } from './hints.js';
 import type { Hub } from './hub.js';
 import { listedTool } from './listing.js';
 
-const MOST_NAMES = 50;
 /** JSON and UTF-8 together make at most this many bytes of a character. */
 const MOST_BYTES_PER_CHARACTER = 6;
+/** In bytes, the shares of a built-in answer. The rest is for the page's address and title. */
+const HINTS_SIZE = 2000;
+const LIST_SIZE = MAX_BUILT_IN_ANSWER_SIZE - MAX_NEWS_SIZE - HINTS_SIZE - 4000;
+const LONGEST_TITLE = 200;
+const SHORT_DESCRIPTION = 200;
 
-export function jsonAnswer(value: JsonObject): ToolResult {
-  return { content: [textPart(JSON.stringify(value))], structuredContent: value };
+export function jsonAnswer(value: JsonObject, notes: readonly string[]): ToolResult {
+  const text = wellFormedJson(JSON.stringify({ ...value, ...(notes.length && { notes }) }));
+  return { content: [textPart(text)], structuredContent: JSON.parse(text) };
+}
+
+/** The first of `items` that fit in `size` bytes, as `show` gives them. */
+function asManyAsFit<Item, Shown>(items: readonly Item[], size: number, show: (item: Item) => Shown): Shown[] {
+  const shown: Shown[] = [];
+  let room = size;
+  for (const item of items) {
+    const entry = show(item);
+    room -= byteSize(entry) + 1;
+    if (room < 0 && shown.length) break;
+    shown.push(entry);
+  }
+  return shown;
 }
 
 /** As many tools as fit in one answer, and how to get the rest. */
 export function toolsPart(tools: readonly PlacedTool[], offset = 0): JsonObject {
-  const shown: object[] = [];
-  let size = 0;
-  for (const placed of tools.slice(offset)) {
-    const entry = { ...listedTool(placed), page: placed.page.id };
-    size += JSON.stringify(entry).length;
-    if (size > MAX_ANSWERED_LIST_SIZE && shown.length) break;
-    shown.push(entry);
-  }
+  const shown = asManyAsFit(tools.slice(offset), LIST_SIZE, toolEntry);
   const next = offset + shown.length;
   const more = `${tools.length - next} more tools: call webmcp_list_tools with offset ${next}, or narrow it with query.`;
   return { tools: shown, ...(next < tools.length && { more }) };
 }
 
-export function pagePart(hub: Hub, page: Page): JsonObject {
-  const hints = hintsFor(hub, page);
-  return { page: page.id, url: page.url, title: page.title, ...(hints.length && { hints }) };
+/** A tool that would fill an answer by itself is shown in outline. */
+function toolEntry(placed: PlacedTool): JsonObject {
+  const entry = { ...listedTool(placed), page: placed.page.id };
+  if (byteSize(entry) <= LIST_SIZE) return entry;
+  const { properties = {}, required } = entry.inputSchema as { properties?: JsonObject; required?: string[] };
+  const fields = Object.entries(properties).sort(
+    ([a], [b]) => Number(required?.includes(b) ?? 0) - Number(required?.includes(a) ?? 0),
+  );
+  const outlines = asManyAsFit(fields, LIST_SIZE / 3, ([name, field]): [string, unknown] => {
+    if (byteSize(field) <= LIST_SIZE / 30 || !isObject(field)) return [name, field];
+    return [name, { type: field.type, description: clip(`${field.description ?? ''}`, SHORT_DESCRIPTION) }];
+  });
+  const names = outlines.map(([name]) => name);
+  return {
+    ...entry,
+    title: entry.title && clip(entry.title, LONGEST_TITLE),
+    description: clip(entry.description, LIST_SIZE / 3 / MOST_BYTES_PER_CHARACTER),
+    inputSchema: {
+      type: 'object',
+      properties: Object.fromEntries(outlines),
+      required: required?.filter((name) => names.includes(name)),
+    },
+    shortened: 'Its description and schema are too long to show whole. A call is checked against the whole schema.',
+  };
 }
 
-/** A call's result, which also tells of changed tools, since many clients never list them again. */
-export function callAnswer(outcome: Outcome, before: readonly PlacedTool[], after: readonly PlacedTool[]): ToolResult {
+export function pagesPart(hub: Hub, offset = 0): JsonObject {
+  const pages = hub.pages();
+  const show = (page: Page): JsonObject => ({ ...pageFacts(page), tools: hub.tools(page).length });
+  const shown = asManyAsFit(pages.slice(offset), LIST_SIZE, show);
+  const next = offset + shown.length;
+  const more = `${pages.length - next} more pages: call webmcp_list_pages with offset ${next}.`;
+  return { pages: shown, ...(next < pages.length && { more }) };
+}
+
+export function pagePart(hub: Hub, page: Page): JsonObject {
+  return { ...pageFacts(page), ...hintsPart(hintsFor(hub, page)) };
+}
+
+export function hintsPart(hints: readonly string[]): JsonObject {
+  const shown = asManyAsFit(hints, HINTS_SIZE, (hint) => hint);
+  if (shown.length < hints.length) shown.push(`${hints.length - shown.length} more hints are left out.`);
+  return shown.length ? { hints: shown } : {};
+}
+
+function pageFacts({ id, url, title }: Page): JsonObject {
+  return { page: id, url: clip(url, MAX_NOTE_LENGTH), title: clip(title, LONGEST_TITLE) };
+}
+
+export function callAnswer(outcome: Outcome, tool: Tool, interrupt?: Interrupter): ToolResult {
   const result = toResult(outcome);
-  const news = outcome.navigatedTo ? `Tools there now: ${namesOf(after) || 'none'}.` : describeChange(before, after);
-  if (news) result.content.push(textPart(news));
+  const notes = notesOf(outcome);
+  if (notes.length && result.structuredContent !== undefined) addNotes(result, notes, tool, interrupt);
   const [only, ...others] = result.content;
   const isSmall =
     only?.type === 'text' &&
     !others.length &&
     !result.structuredContent &&
     only.text.length * MOST_BYTES_PER_CHARACTER < MAX_RESULT_SIZE;
-  if (!isSmall && new TextEncoder().encode(JSON.stringify(result)).length > MAX_RESULT_SIZE) throw resultTooLarge();
+  if (!isSmall && byteSize(result) > MAX_RESULT_SIZE) throw resultTooLarge();
   return result;
 }
 
-function describeChange(before: readonly PlacedTool[], after: readonly PlacedTool[]): string {
-  if (before === after) return '';
-  const missingFrom = (list: readonly PlacedTool[], from: readonly PlacedTool[]): string => {
-    const names = new Set(list.map(({ listedName }) => listedName));
-    return namesOf(from.filter(({ listedName }) => !names.has(listedName)));
+/**
+ * Some clients show a model `structuredContent` alone, so the notes go in there too. Where it has no room for them, it
+ * becomes text, which is what such a client then shows.
+ */
+function addNotes(result: ToolResult, notes: string[], { outputSchema }: Tool, interrupt?: Interrupter): void {
+  const { structuredContent, content } = result;
+  const fits = (value: unknown): boolean => {
+    try {
+      if (outputSchema) validateInput(outputSchema, value, interrupt);
+      return true;
+    } catch {
+      return false;
+    }
   };
-  const [added, removed] = [missingFrom(before, after), missingFrom(after, before)];
-  return [added && `New tools on this page: ${added}.`, removed && `No longer on this page: ${removed}.`]
-    .filter(Boolean)
-    .join(' ');
-}
-
-function namesOf(tools: readonly PlacedTool[]): string {
-  const names = tools.slice(0, MOST_NAMES).map(({ listedName }) => listedName);
-  return names.join(', ') + (tools.length > MOST_NAMES ? ` and ${tools.length - MOST_NAMES} more` : '');
+  const isPlain = isObject(structuredContent);
+  const noted = { ...(isPlain ? structuredContent : { result: structuredContent }), pagewire_notes: notes };
+  // A value that breaks its schema already has nothing to lose.
+  if (fits(noted) || (isPlain && !fits(structuredContent))) {
+    result.structuredContent = noted;
+    return;
+  }
+  delete result.structuredContent;
+  const json = asText(structuredContent);
+  if (!content.some((part) => part.type === 'text' && part.text === json.text)) content.splice(-notes.length, 0, json);
 }

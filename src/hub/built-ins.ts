@@ -1,9 +1,11 @@
+import type { Page } from '../core/page.js';
 import type { JsonObject } from '../core/tool.js';
-import { jsonAnswer, pagePart, toolsPart } from './answers.js';
-import type { ToolResult } from './content.js';
+import { hintsPart, pagePart, pagesPart, toolsPart } from './answers.js';
 import type { PlacedTool } from './directory.js';
+import { hintsFor } from './hints.js';
 import type { Hub } from './hub.js';
 import type { ListedTool } from './listing.js';
+import type { News } from './news.js';
 
 /** A call of a page's tool, with the arguments as the agent wrote them. */
 export interface PageCall {
@@ -15,12 +17,22 @@ export interface PageCall {
 export interface BuiltIn extends ListedTool {
   inputSchema: JsonObject & { type: 'object' };
   /** Answers, or names the call that is to be made in its place. `input` has been checked against the schema. */
-  run(input: never, hub: Hub, signal: AbortSignal): Promise<ToolResult | PageCall>;
+  run(
+    input: never,
+    hub: Hub,
+    request: { signal: AbortSignal; news: News },
+  ): Promise<{ value: JsonObject } | { call: PageCall }>;
 }
 
 const pageNumber = (purpose: string): JsonObject => ({
   type: 'integer',
   description: `${purpose}: a number from webmcp_list_pages.`,
+});
+
+const offsetOf = (what: string): JsonObject => ({
+  type: 'integer',
+  minimum: 0,
+  description: `How many ${what} to skip, for a list that came in parts.`,
 });
 
 export const BUILT_INS: readonly BuiltIn[] = [
@@ -34,23 +46,21 @@ export const BUILT_INS: readonly BuiltIn[] = [
       required: ['url'],
     },
     annotations: { destructiveHint: false, openWorldHint: true },
-    async run({ url }: { url: string }, hub, signal) {
+    async run({ url }: { url: string }, hub, { signal, news }) {
       const page = await hub.open(url, signal);
-      return jsonAnswer({ ...pagePart(hub, page), ...toolsPart(hub.tools(page)) });
+      news.know(page);
+      return { value: { ...pagePart(hub, page), ...toolsPart(hub.tools(page)) } };
     },
   },
   {
     name: 'webmcp_list_pages',
     title: 'List pages',
     description: 'Lists the open tabs, each with its page number, URL, title and number of tools.',
-    inputSchema: { type: 'object', properties: {} },
+    inputSchema: { type: 'object', properties: { offset: offsetOf('tabs') } },
     annotations: { readOnlyHint: true },
-    async run(_input: JsonObject, hub) {
+    async run({ offset }: { offset?: number }, hub) {
       await hub.reconnect();
-      const pages = hub
-        .pages()
-        .map((page) => ({ page: page.id, url: page.url, title: page.title, tools: hub.tools(page).length }));
-      return jsonAnswer({ pages });
+      return { value: pagesPart(hub, offset) };
     },
   },
   {
@@ -59,9 +69,11 @@ export const BUILT_INS: readonly BuiltIn[] = [
     description: 'Closes a tab. Close one that you did not open only when the user asks, since it may hold their work.',
     inputSchema: { type: 'object', properties: { page: pageNumber('The tab to close') }, required: ['page'] },
     annotations: { destructiveHint: true },
-    async run({ page: id }: { page: number }, hub) {
-      await hub.close(hub.page(id));
-      return jsonAnswer({ closed: id });
+    async run({ page: id }: { page: number }, hub, { news }) {
+      const page = hub.page(id);
+      await hub.close(page);
+      news.know(page);
+      return { value: { closed: id } };
     },
   },
   {
@@ -74,7 +86,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
       properties: {
         page: pageNumber('Only the tools of this tab'),
         query: { type: 'string', description: 'Only tools whose name or description contains this text.' },
-        offset: { type: 'integer', minimum: 0, description: 'How many tools to skip, for a list that came in parts.' },
+        offset: offsetOf('tools'),
       },
     },
     annotations: { readOnlyHint: true },
@@ -84,10 +96,12 @@ export const BUILT_INS: readonly BuiltIn[] = [
       const matches = ({ listedName, tool }: PlacedTool): boolean =>
         `${listedName} ${tool.description}`.toLowerCase().includes(query.trim().toLowerCase());
       const tools = (page ? hub.tools(page) : hub.listed()).filter(matches);
-      const hints = hub
-        .pages()
-        .flatMap((each) => hub.directory.faults(each).map(({ text }) => `Page ${each.id}: ${text}`));
-      return jsonAnswer({ ...(page ? pagePart(hub, page) : hints.length && { hints }), ...toolsPart(tools, offset) });
+      // Why a tab has no tools is of interest only when none has any.
+      const hintsOf = (each: Page): string[] =>
+        hub.tools(each).length || !hub.tools().length ? hintsFor(hub, each, []) : [];
+      const hints = (): string[] =>
+        hub.pages().flatMap((each) => hintsOf(each).map((text) => `Page ${each.id}: ${text}`));
+      return { value: { ...(page ? pagePart(hub, page) : hintsPart(hints())), ...toolsPart(tools, offset) } };
     },
   },
   {
@@ -108,7 +122,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
       required: ['name'],
     },
     async run({ name, arguments: input = {}, page }: { name: string; arguments?: JsonObject; page?: number }, hub) {
-      return { placed: await hub.find(name, page), input };
+      return { call: { placed: await hub.find(name, page), input } };
     },
   },
 ];

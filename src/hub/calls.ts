@@ -1,21 +1,25 @@
 import { outcomeUnknown, PagewireError } from '../core/errors.js';
 import { MAX_PENDING_CALLS_PER_PAGE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
-import type { JsonObject, Outcome } from '../core/tool.js';
-import { LONGEST_TIMER_MS, unlessAborted } from '../core/waiting.js';
+import type { Answer, Dialog, JsonObject, Leave, Outcome } from '../core/tool.js';
+import { LONGEST_TIMER_MS } from '../core/waiting.js';
 import { type Interrupter, validateInput } from '../schema/validate.js';
-import { notAllowed, type Question } from './consents.js';
+import type { Question } from './consents.js';
 import type { Directory, PlacedTool } from './directory.js';
-import { needsConsent, type Policy, ruleAgainst, ruledOut } from './policy.js';
+import type { News } from './news.js';
+import { type Approve, dialogAnswerer, permissionFor } from './permissions.js';
+import { type Policy, ruleAgainst, ruledOut } from './policy.js';
+import { beforeCall, settle } from './settling.js';
+import { TimeLimit } from './time-limit.js';
 
-export const DEFAULT_TIMEOUT_MS = 120_000;
+/** Codex gives up after 120 s, and has to get our own word before that. */
+export const DEFAULT_TIMEOUT_MS = 110_000;
 
 export interface CallSettings {
   policy?: Policy;
   /** How long a tool may take, from when it starts to run. */
   timeoutMs?: number;
-  /** Asks a person. Anything but `true` is a no. */
-  approve?(question: Question): boolean | Promise<boolean>;
+  approve?: Approve;
   /** Bounds the check of arguments against a schema that is not trusted. */
   interrupt?: Interrupter;
 }
@@ -28,58 +32,75 @@ export interface CallOptions extends Pick<CallSettings, 'timeoutMs' | 'approve'>
   id?: string;
   /** Runs just before the tool does. */
   onStart?(): void;
+  /** Hears of the outcome before the page has settled, for a caller that may go with the page. */
+  onOutcome?(outcome: Outcome): void;
+  /** What this caller has not heard yet is added to the outcome's notes. */
+  news?: News;
 }
 
-/** The one call path: policy, input, consent, limits, and then the source. */
+/** The one call path: policy, input, consent, limits, the source, and the wait for the page. */
 export class Calls {
   readonly #directory: Directory;
-  readonly #settings: CallSettings;
+  readonly #settings: CallSettings & { approve: Approve };
   readonly #policy: Policy;
   readonly #pending = new WeakMap<Page, number>();
 
-  constructor(directory: Directory, settings: CallSettings) {
+  constructor(directory: Directory, settings: CallSettings & { approve: Approve }) {
     this.#directory = directory;
     this.#settings = settings;
     this.#policy = settings.policy ?? {};
   }
 
-  willAsk(placed: PlacedTool, input: unknown): boolean {
-    if (!needsConsent(this.#policy.confirm, placed.tool)) return false;
-    try {
-      this.#admit(placed, input);
-      return true;
-    } catch {
-      return false;
-    }
-  }
-
   async call(placed: PlacedTool, input: unknown, options: CallOptions): Promise<Outcome> {
-    const { tool, page, source } = placed;
-    const { signal, confirm = this.#policy.confirm } = options;
+    const { page, frame } = placed;
+    const { signal = new AbortController().signal, approve = this.#settings.approve, caller, confirm, news } = options;
+    const policy = confirm ? { ...this.#policy, confirm } : this.#policy;
     const timeoutMs = Math.min(options.timeoutMs ?? this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS, LONGEST_TIMER_MS);
     this.#admit(placed, input);
-    if (needsConsent(confirm, tool)) await this.#getConsent(placed, input, { ...options, timeoutMs });
-    if (signal?.aborted) return { status: 'canceled' };
+    const question = { placed, input, caller, timeoutMs, signal };
+    const asking = permissionFor(policy, approve, question);
+    const permission = asking && (await asking);
+    if (signal.aborted) return { status: 'canceled' };
+    if (permission?.wasAsked) this.#admitAgain(placed, input);
+
+    const leave = { submits: permission?.submits, confirm: dialogAnswerer(policy, approve, question) };
+    const outcome = await this.#run(question, leave, options);
+    const notes = [
+      warningAbout(placed),
+      ...(outcome.notes ?? []),
+      outcome.status === 'awaiting_submission' && permission?.note,
+      ...((!signal.aborted && news?.take({ page, frame, navigatedTo: outcome.navigatedTo })) || []),
+    ].filter((note) => typeof note === 'string');
+    return notes.length ? { ...outcome, notes } : outcome;
+  }
+
+  async #run(
+    { placed, input, timeoutMs, signal }: Question,
+    { submits, confirm }: Leave & Required<Pick<Leave, 'confirm'>>,
+    { onStart, onOutcome }: CallOptions,
+  ): Promise<Outcome> {
+    const { tool, page, source } = placed;
     if (this.#countPending(page, 0) >= MAX_PENDING_CALLS_PER_PAGE) {
       const cause = `${MAX_PENDING_CALLS_PER_PAGE} calls are waiting for this page, which is the limit`;
       throw new PagewireError('over_limit', `The tool was not called: ${cause}. Let some finish first.`);
     }
 
-    const stop = new AbortController();
-    const cancel = (): void => stop.abort();
-    const timer = setTimeout(cancel, timeoutMs);
-    signal?.addEventListener('abort', cancel);
+    const limit = new TimeLimit(timeoutMs, signal);
+    const leave = { submits, confirm: (dialog: Dialog): Promise<Answer> => limit.pausedFor(() => confirm(dialog)) };
     this.#countPending(page, 1);
     try {
-      options.onStart?.();
-      const outcome = await source.call(tool.name, input, stop.signal);
-      const timedOut = outcome.status === 'canceled' && stop.signal.aborted && !signal?.aborted;
+      onStart?.();
+      const before = beforeCall(this.#directory, placed);
+      const outcome = await (source.callWith?.(leave, tool.name, input, limit.signal) ??
+        source.call(tool.name, input, limit.signal));
+      const timedOut = outcome.status === 'canceled' && limit.signal.aborted && !signal.aborted;
       if (timedOut) throw outcomeUnknown(`The tool gave no answer within the time limit of ${timeoutMs / 1000} s`);
-      const warning = warningAbout(placed);
-      return warning ? { ...outcome, notes: [warning, ...(outcome.notes ?? [])] } : outcome;
+      onOutcome?.(outcome);
+      // A new document is waited for as one that was opened.
+      await settle(this.#directory, page, outcome.navigatedTo ? { ...before, frame: undefined } : before, limit.signal);
+      return outcome;
     } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', cancel);
+      limit.end();
       this.#countPending(page, -1);
     }
   }
@@ -90,17 +111,8 @@ export class Calls {
     validateInput(placed.tool.inputSchema, input, this.#settings.interrupt);
   }
 
-  /** Resolves on a yes that still holds, or when the caller has left. */
-  async #getConsent(
-    placed: PlacedTool,
-    input: JsonObject,
-    options: CallOptions & { timeoutMs: number },
-  ): Promise<void> {
-    const { approve = this.#settings.approve, signal = new AbortController().signal, caller, timeoutMs } = options;
-    const answer = await unlessAborted(signal, () => approve?.({ placed, input, caller, timeoutMs, signal }));
-    if (signal.aborted) return;
-    if (answer !== true) throw notAllowed('the person said no. Do not try it another way');
-    // The page has had time to load another document, to withdraw the tool, or to leave what the policy allows.
+  /** The page has had time to load another document, to withdraw the tool, or to leave what the policy allows. */
+  #admitAgain(placed: PlacedTool, input: JsonObject): void {
     const current = this.#directory.byRef(placed.ref);
     if (!current) {
       const cause = 'it went from the page while the person was asked, so their yes is void';

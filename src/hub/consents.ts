@@ -5,11 +5,15 @@ import { Requests } from '../core/requests.js';
 import type { JsonObject } from '../core/tool.js';
 import type { PlacedTool } from './directory.js';
 
-/** A call that needs a person's yes. */
+/** A call, or a step of one, that needs a person's yes. */
 export interface Question {
   placed: PlacedTool;
   input: JsonObject;
   caller?: string;
+  /** A yes also submits the tool's form, which its page left to the person. */
+  submits?: boolean;
+  /** The call is running, and its page asks this. A yes is OK, and a no is Cancel. */
+  dialog?: string;
   /** How long the call itself may take. */
   timeoutMs: number;
   /** Aborts when the caller has left. */
@@ -17,7 +21,7 @@ export interface Question {
 }
 
 /** A question as an inspector shows it. */
-export interface ConsentRequest {
+export interface ConsentRequest extends Pick<Question, 'submits' | 'dialog'> {
   id: string;
   caller: string;
   tool: string;
@@ -27,8 +31,18 @@ export interface ConsentRequest {
 }
 
 /** What a person is shown in order to decide. */
-export function subjectOf({ placed: { tool, frame }, input }: Question): Omit<ConsentRequest, 'id' | 'caller'> {
-  return { tool: tool.name, description: tool.description, origin: frame.origin, input };
+export function subjectOf(question: Question): Omit<ConsentRequest, 'id' | 'caller'> {
+  const { placed, input, submits, dialog } = question;
+  const { name, description } = placed.tool;
+  const step = dialog === undefined ? submits && { submits } : { dialog };
+  return { tool: name, description, origin: placed.frame.origin, input, ...step };
+}
+
+/** The question as one sentence, in which all that a page wrote is quoted. */
+export function wordsOf({ tool, origin, submits, dialog }: ReturnType<typeof subjectOf>): string {
+  const name = JSON.stringify(tool);
+  if (dialog !== undefined) return `During a call of ${name}, ${origin} asks ${JSON.stringify(dialog)}. Answer OK?`;
+  return submits ? `Fill in and submit the form ${name} on ${origin}?` : `Allow one call of ${name} on ${origin}?`;
 }
 
 export function notAllowed(cause: string): PagewireError {

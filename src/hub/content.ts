@@ -1,5 +1,6 @@
 import { messageOf, PagewireError } from '../core/errors.js';
 import { isObject, type JsonObject, type Outcome } from '../core/tool.js';
+import { vetImage } from './images.js';
 
 export type Content =
   | { type: 'text'; text: string }
@@ -8,10 +9,14 @@ export type Content =
   | { type: 'resource'; resource: { uri: string; text: string } | { uri: string; blob: string } };
 
 /** A call's answer as MCP carries it. */
-export type ToolResult = { content: Content[]; structuredContent?: JsonObject; isError?: boolean };
+export type ToolResult = { content: Content[]; structuredContent?: unknown; isError?: boolean };
 
-export function textPart(text: string): Content {
-  return { type: 'text', text };
+export type TextPart = Extract<Content, { type: 'text' }>;
+
+export const NO_RESULT = 'The tool ran, and returned nothing.';
+
+export function textPart(text: string): TextPart {
+  return { type: 'text', text: text.toWellFormed() };
 }
 
 export function errorResult(cause: unknown): ToolResult {
@@ -20,38 +25,71 @@ export function errorResult(cause: unknown): ToolResult {
 }
 
 /** The one place where what a handler returned becomes MCP content. */
-export function toResult({ status, output, errorText, navigatedTo, notes = [] }: Outcome): ToolResult {
+export function toResult(outcome: Outcome): ToolResult {
+  const { status, output, errorText } = outcome;
   const result =
     status === 'completed'
       ? resultOf(output)
       : status === 'awaiting_submission'
         ? resultOf('The form is filled in but not submitted. It awaits the person: ask them to check and submit it.')
         : errorResult(status === 'canceled' ? 'The call was canceled.' : errorText || 'The tool failed.');
-  if (navigatedTo) result.content.push(textPart(`The page went to ${navigatedTo}`));
-  result.content.push(...notes.map(textPart));
+  // Providers refuse an empty text, and a model takes an empty answer for a failure.
+  result.content = result.content.filter((part) => part.type !== 'text' || /\S/.test(part.text));
+  if (!result.content.length) {
+    const standIn = result.isError ? 'The tool failed.' : NO_RESULT;
+    // Many clients show a model the content alone.
+    result.content.push(asText(result.structuredContent ?? standIn));
+  }
+  result.content.push(...notesOf(outcome).map(textPart));
   return result;
+}
+
+/** What an answer says besides the tool's own result. */
+export function notesOf({ navigatedTo, notes = [] }: Outcome): string[] {
+  return [...(navigatedTo ? [`The page went to ${navigatedTo}`] : []), ...notes].map((note) => note.toWellFormed());
 }
 
 function resultOf(output: unknown): ToolResult {
   if (output === undefined) return { content: [] };
   if (!isObject(output)) return { content: [asText(output)] };
   const { content, structuredContent, isError, _meta, ...rest } = output;
-  const parts: unknown = content ?? (isObject(structuredContent) ? [] : undefined);
+  const parts: unknown = content ?? (structuredContent ? [] : undefined);
   // Data that merely has a `content` field, such as a page of search hits, is not an MCP result.
-  const isResult = Array.isArray(parts) && (parts.some(isContent) || (!parts.length && !Object.keys(rest).length));
+  const isResult =
+    Array.isArray(parts) && (parts.map(withBareData).some(isContent) || (!parts.length && !Object.keys(rest).length));
   const result: ToolResult = { content: [] };
   if (isResult) {
-    result.content = parts.map((part) => (isContent(part) ? withSoundExtras(part) : asText(part)));
-    if (isObject(structuredContent)) result.structuredContent = structuredContent;
-    // Many clients show a model the content alone.
-    if (!parts.length && result.structuredContent) result.content.push(asText(structuredContent));
+    result.content = parts
+      .map(withBareData)
+      .map((part) => (isContent(part) ? withSoundImage(withSoundExtras(part)) : asText(part)));
+    if (structuredContent !== undefined && structuredContent !== null) result.structuredContent = structuredContent;
     if (Object.keys(rest).length) result.content.push(asText(rest));
   } else result.content.push(asText(output));
   if (isError === true) result.isError = true;
   return result;
 }
 
-function asText(value: unknown): Content {
+/** A canvas gives its picture as a `data:` URL, and some encoders break their lines. */
+function withBareData(part: unknown): unknown {
+  if (!isObject(part) || part.type !== 'image' || typeof part.data !== 'string') return part;
+  const { mimeType = 'image' } = part;
+  return { ...part, mimeType, data: part.data.replace(/^data:[^,]{0,200};base64,|\s+/g, '') };
+}
+
+/** Clients hand an embedded image to the model too. */
+function withSoundImage(part: Content): Content {
+  if (part.type === 'image') {
+    const vetted = vetImage(part.data, part.mimeType);
+    return 'text' in vetted ? textPart(vetted.text) : { ...part, ...vetted };
+  }
+  if (part.type !== 'resource') return part;
+  const { blob, mimeType } = part.resource as JsonObject;
+  if (!isBase64(blob) || typeof mimeType !== 'string' || !mimeType.startsWith('image/')) return part;
+  const vetted = vetImage(blob, mimeType);
+  return 'text' in vetted ? textPart(vetted.text) : { ...part, resource: { ...part.resource, ...vetted } };
+}
+
+export function asText(value: unknown): TextPart {
   return textPart(typeof value === 'string' ? value : JSON.stringify(value));
 }
 
@@ -65,7 +103,7 @@ function isContent(part: unknown): part is Content {
   return typeof resource.uri === 'string' && (typeof resource.text === 'string' || isBase64(resource.blob));
 }
 
-function isBase64(data: unknown): boolean {
+function isBase64(data: unknown): data is string {
   if (typeof data !== 'string' || !/^[A-Za-z0-9+/]*={0,2}$/.test(data)) return false;
   return data.endsWith('=') ? data.length % 4 === 0 : data.length % 4 !== 1;
 }

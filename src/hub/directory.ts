@@ -1,6 +1,6 @@
 import { PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
-import { MAX_PAGES } from '../core/limits.js';
+import { MAX_PAGES, MAX_REPORTS } from '../core/limits.js';
 import { createListeners } from '../core/listeners.js';
 import type { Frame, Page, PageDirectory } from '../core/page.js';
 import type { Fault, Tool, ToolSource } from '../core/tool.js';
@@ -17,6 +17,12 @@ export interface PlacedTool {
   readonly page: Page;
   readonly frame: Frame;
   readonly source: ToolSource;
+}
+
+export interface Report {
+  number: number;
+  page: Page;
+  text: string;
 }
 
 interface Attachment {
@@ -53,9 +59,28 @@ export class Directory implements PageDirectory {
   #lastPageId = 0;
   #lastWindowId = 0;
   #lastRef = 0;
+  #version = 0;
+  readonly #reports: Report[] = [];
 
   /** Fires for every change to pages or tools, so listeners should batch their work. */
   readonly onChange = this.#changes.add;
+
+  /** Goes up with every change and every report. */
+  get version(): number {
+    return this.#version;
+  }
+
+  get lastPageId(): number {
+    return this.#lastPageId;
+  }
+
+  report(page: Page, text: string): void {
+    if (this.#reports.push({ number: ++this.#version, page, text }) > MAX_REPORTS) this.#reports.shift();
+  }
+
+  reportsAfter(version: number): Report[] {
+    return this.#reports.filter(({ number }) => number > version);
+  }
 
   /** Keeps a name that an agent already knows for the tool that had it. */
   remember(page: Page, frame: Frame, name: string, listedName: string): void {
@@ -86,6 +111,7 @@ export class Directory implements PageDirectory {
 
   updatePage(page: Page, facts: Partial<Pick<Page, 'url' | 'title' | 'windowId'>>): void {
     Object.assign(page, facts);
+    this.#version++;
     this.#changes.emit();
   }
 
@@ -125,17 +151,23 @@ export class Directory implements PageDirectory {
     return [...this.#pages.keys()].filter(({ kind }) => kind !== 'built-in').sort((a, b) => a.id - b.id);
   }
 
+  has(page: Page): boolean {
+    return this.#pages.has(page);
+  }
+
   frames(page: Page): Frame[] {
     return this.#attachmentsOf(page).map(({ frame }) => frame);
   }
 
-  /** Why tools of a page were left out. */
+  /** Why tools of a page were left out, or why it has none. */
   faults(page: Page): Fault[] {
-    this.#current();
-    return this.#attachmentsOf(page).flatMap(({ source, unnamed, frame }) => {
+    const hasTools = this.tools(page).length > 0;
+    const all = this.#attachmentsOf(page).flatMap(({ source, unnamed, frame }) => {
       const text = `${unnamed} tools are left out: ${frame.origin} has used up its share of tool names.`;
       return [...faultsOf(source), ...(unnamed ? [{ kind: 'left-out' as const, text }] : [])];
     });
+    const told = new Set(all.flatMap(({ kind, text }) => (kind === 'cause' ? [] : text)));
+    return all.filter(({ kind, text }) => kind !== 'cause' || !(hasTools || told.has(text)));
   }
 
   /** Every tool of every document, or those of one page. */
@@ -159,6 +191,7 @@ export class Directory implements PageDirectory {
 
   #changed(): void {
     this.#index = undefined;
+    this.#version++;
     this.#changes.emit();
   }
 

@@ -1,12 +1,17 @@
 import { isInsecureOrigin, type Page } from '../core/page.js';
-import type { Hub } from './hub.js';
+import type { View } from './view.js';
+
+const NO_CAUSE = ['The page has registered no tools. It may not use WebMCP, or may add them later or after a login.'];
 
 /** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */
-export function hintsFor(hub: Hub, page: Page): string[] {
+export function hintsFor(hub: View, page: Page, lastWords: readonly string[] = NO_CAUSE): string[] {
   const { directory } = hub;
   const problems = directory.faults(page).map(({ text }) => text);
   if (hub.tools(page).length) return problems;
-  if (directory.tools(page).length) return [...problems, "The user's policy hides all of this page's tools."];
+  const hidden = directory.tools(page);
+  if (hidden.some((placed) => hub.mayCall(placed)))
+    return [...problems, "This page's tools are for debugging. The user can list them with --debugging-tools."];
+  if (hidden.length) return [...problems, "The user's policy hides all of this page's tools."];
   const frames = directory.frames(page);
   if (!frames.length) return ['The tab shows no page that can be read. It may be empty, frozen or crashed.'];
   const causes = frames.flatMap(({ id, origin, blocked }) => {
@@ -16,6 +21,5 @@ export function hintsFor(hub: Hub, page: Page): string[] {
       ? `${origin} is plain http, where browsers offer no WebMCP. Use https or localhost.`
       : [];
   });
-  const fallback = 'The page has registered no tools. It may not use WebMCP, or may add them later or after a login.';
-  return [...new Set([...problems, ...causes, fallback])];
+  return [...new Set([...problems, ...causes, ...lastWords])];
 }

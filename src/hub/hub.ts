@@ -1,18 +1,24 @@
 import { PagewireError, unknownTool } from '../core/errors.js';
+import { MAX_NAME_LENGTH, MAX_NAMED_CLIENTS } from '../core/limits.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { Outcome } from '../core/tool.js';
-import { CallLog } from './call-log.js';
+import type { Interrupter } from '../schema/validate.js';
+import { CallLog, keepWithin } from './call-log.js';
 import { type CallOptions, type CallSettings, Calls } from './calls.js';
 import { Consents } from './consents.js';
 import { Directory, type PlacedTool } from './directory.js';
+import { News } from './news.js';
 import {
   allowsSite,
   assertBuiltInAllowed,
   assertSchemeAllowed,
   hidesAnything,
+  isUnlisted,
   type Policy,
   ruleAgainst,
 } from './policy.js';
+import { beforeArrival, settle } from './settling.js';
+import type { View } from './view.js';
 
 export interface HubOptions extends CallSettings {
   directory?: Directory;
@@ -23,13 +29,15 @@ export interface HubOptions extends CallSettings {
  * The one room that every list and every call passes through. Sources put pages into its directory, and fronts see
  * them only from here, as the policy allows.
  */
-export class Hub {
+export class Hub implements View {
   readonly directory: Directory;
   readonly policy: Policy;
   /** Kept from the moment that a front which can show it asks for it. */
   #log: CallLog | undefined;
   /** Where a person who watches an inspector is asked, when the caller can't ask. */
   readonly consents = new Consents();
+  readonly interrupt: Interrupter | undefined;
+  readonly #newsByClient = new Map<string, News>();
   readonly #opener: PageOpener | undefined;
   readonly #calls: Calls;
   readonly #hidesAnything: boolean;
@@ -37,6 +45,7 @@ export class Hub {
   constructor({ directory = new Directory(), opener, ...settings }: HubOptions = {}) {
     this.directory = directory;
     this.policy = settings.policy ?? {};
+    this.interrupt = settings.interrupt;
     this.#opener = opener;
     this.#calls = new Calls(directory, {
       ...settings,
@@ -69,15 +78,15 @@ export class Hub {
   /** Every tool that agents may see, or those of one page. */
   tools(page?: Page): readonly PlacedTool[] {
     const tools = this.directory.tools(page);
-    return this.#hidesAnything ? tools.filter((placed) => this.#allows(placed)) : tools;
+    return tools.every(this.#shows) ? tools : tools.filter(this.#shows);
   }
 
   /** One tool for each listed name. */
   listed(): readonly PlacedTool[] {
     const listed = this.directory.listed();
-    if (!this.#hidesAnything) return listed;
+    if (listed.every(this.#shows)) return listed;
     // Where the policy hides the most recent tab's tool, another tab's may still stand for the name.
-    const allowed = [...this.tools(), ...listed.filter((placed) => this.#allows(placed))];
+    const allowed = [...this.tools(), ...listed.filter(this.#shows)];
     return [...new Map(allowed.map((placed) => [placed.listedName, placed])).values()];
   }
 
@@ -90,11 +99,12 @@ export class Hub {
     if (!directory.byName(name)) await this.reconnect();
     const page = pageId === undefined ? undefined : this.page(pageId);
     const listed = page ? directory.tools(page).find(({ listedName }) => listedName === name) : directory.byName(name);
-    if (listed && (page || this.#allows(listed))) return listed;
+    if (listed && (page || this.mayCall(listed))) return listed;
     if (listed) return this.listed().find(({ listedName }) => listedName === name) ?? listed;
-    const [first, ...others] = (page ? this.tools(page) : this.listed()).filter(({ tool }) => tool.name === name);
+    const namesakes = directory.tools(page).filter((placed) => placed.tool.name === name && this.mayCall(placed));
+    const [first, ...others] = new Set(namesakes.map(({ listedName }) => listedName));
     if (!first || others.length || (!page && directory.names.has(name))) throw unknownTool(name);
-    return first;
+    return this.find(first, pageId);
   }
 
   call(placed: PlacedTool, input: unknown, options: CallOptions = {}): Promise<Outcome> {
@@ -102,27 +112,39 @@ export class Hub {
     return this.#log ? this.#log.track(placed, input, options, call) : call();
   }
 
-  /** Whether a person will be asked about this call. Nobody is asked about one that would be refused anyway. */
-  willAsk(placed: PlacedTool, input: unknown): boolean {
-    return this.#calls.willAsk(placed, input);
+  /** The news of a client that has no session to keep them in, and is known by its name alone. */
+  newsFor(name: string): News {
+    const client = name.slice(0, MAX_NAME_LENGTH);
+    const news = this.#newsByClient.get(client) ?? new News(this);
+    this.#newsByClient.delete(client);
+    keepWithin(this.#newsByClient.set(client, news), MAX_NAMED_CLIENTS);
+    return news;
   }
 
   /**
-   * Opens a tab. The policy has to allow its address, and also where redirects take it.
+   * Opens a tab, and waits until it is ready. The policy has to allow its address, and also where redirects take it.
    * Text is an agent's wish, which may name only the allowed schemes.
    */
   async open(address: string | URL, signal?: AbortSignal): Promise<Page> {
     const refusal = (what: string): PagewireError =>
       new PagewireError('denied', `${what} is not among the sites that the user allowed with --allow-site.`);
-    if (!this.#opener) throw new PagewireError('unavailable', 'No page can be opened from here.');
-    const url = typeof address === 'string' ? this.#opener.readUrl(address) : address;
+    const url = typeof address === 'string' ? this.#browser.readUrl(address) : address;
     assertBuiltInAllowed(this.policy, 'webmcp_open_page');
     if (!allowsSite(this.policy, url.href)) throw refusal(url.href);
     if (typeof address === 'string') assertSchemeAllowed(this.policy, url);
-    const page = await this.#opener.open(url, signal);
+    const page = await this.openForUser(url, signal);
     if (this.pages().includes(page)) return page;
     await page.close?.();
     throw refusal(`${url.href} leads to ${new URL(page.url).origin}, which`);
+  }
+
+  /** The same for an address that the user named, which the policy has no say in. */
+  async openForUser(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
+    const before = beforeArrival(this.directory);
+    const page = await this.#browser.open(url, signal);
+    await settle(this.directory, page, before, signal);
+    if (this.directory.has(page)) return page;
+    throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
   }
 
   async close(page: Page): Promise<void> {
@@ -132,7 +154,14 @@ export class Hub {
     await page.close();
   }
 
-  #allows(placed: PlacedTool): boolean {
+  mayCall(placed: PlacedTool): boolean {
     return !this.#hidesAnything || !ruleAgainst(this.policy, placed);
+  }
+
+  readonly #shows = (placed: PlacedTool): boolean => this.mayCall(placed) && !isUnlisted(this.policy, placed);
+
+  get #browser(): PageOpener {
+    if (!this.#opener) throw new PagewireError('unavailable', 'No page can be opened from here.');
+    return this.#opener;
   }
 }

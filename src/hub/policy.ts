@@ -1,5 +1,5 @@
 import { PagewireError } from '../core/errors.js';
-import type { Frame } from '../core/page.js';
+import { type Frame, isLoopbackOrigin } from '../core/page.js';
 import { isConsequential, type Tool } from '../core/tool.js';
 import { notAllowed } from './consents.js';
 import type { PlacedTool } from './directory.js';
@@ -21,9 +21,15 @@ export interface PolicyOptions {
   allowSchemes?: readonly string[];
   readOnly?: boolean;
   confirm?: (typeof CONFIRM_MODES)[number];
+  /** Answers OK to `confirm()` during a call, without asking. */
+  acceptDialogs?: boolean;
+  /** Submits a form that has no `toolautosubmit`, without asking. */
+  submitForms?: boolean;
+  /** Lists tools with the `debugging` hint on every site, and not only on this machine's. */
+  debuggingTools?: boolean;
 }
 
-export interface Policy extends Pick<PolicyOptions, 'allowSchemes' | 'readOnly' | 'confirm'> {
+export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | 'allowSites'> {
   allowTools?: readonly RegExp[];
   denyTools?: readonly RegExp[];
   denyBuiltIns?: readonly RegExp[];
@@ -39,6 +45,9 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
     allowSchemes = [],
     readOnly,
     confirm,
+    acceptDialogs,
+    submitForms,
+    debuggingTools,
     ...unknown
   } = options;
   const refuse = (fault: string): never => {
@@ -46,12 +55,17 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
   };
   const [stranger] = Object.keys(unknown);
   if (stranger)
-    refuse(`has no "${stranger}". Use allowTools, denyTools, allowSites, allowSchemes, readOnly or confirm`);
+    refuse(
+      `has no "${stranger}". Use allowTools, denyTools, allowSites, allowSchemes, readOnly, confirm, acceptDialogs, submitForms or debuggingTools`,
+    );
   if (confirm !== undefined && !CONFIRM_MODES.includes(confirm))
     refuse(`can't confirm "${confirm}". Choose from ${CONFIRM_MODES.join(', ')}`);
   for (const [name, list] of Object.entries({ allowTools, denyTools, allowSites, allowSchemes })) {
     if (!Array.isArray(list) || list.some((each) => typeof each !== 'string' || !each.trim()))
       refuse(`needs an array of texts as ${name}, none of them empty`);
+  }
+  for (const [name, flag] of Object.entries({ acceptDialogs, submitForms, debuggingTools })) {
+    if (flag !== undefined && typeof flag !== 'boolean') refuse(`needs true or false as ${name}`);
   }
   // Only a pattern that begins like a built-in tool's name denies one, so that `*_page` is about pages' tools alone.
   const aboutBuiltIns = denyTools.filter((typed) => typed.trim().toLowerCase().startsWith(BUILT_IN_PREFIX));
@@ -63,6 +77,9 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
     allowSchemes: allowSchemes.map((typed) => typed.trim().toLowerCase().replace(/:\/*$/, '')),
     readOnly,
     confirm,
+    acceptDialogs,
+    submitForms,
+    debuggingTools,
   };
 }
 
@@ -82,6 +99,13 @@ export function ruleAgainst(policy: Policy, { tool, listedName, page, frame }: P
   if (page.kind !== 'built-in' && !allowsSite(policy, addressOf(frame))) return '--allow-site';
   if (policy.readOnly && (!tool.annotations?.readOnlyHint || isConsequential(tool))) return '--read-only';
   return undefined;
+}
+
+/** A tool for a site's developers is in no list elsewhere. It can still be called by name. */
+export function isUnlisted({ debuggingTools }: Policy, { tool, frame: { origin } }: PlacedTool): boolean {
+  // A program's own tools have no origin.
+  const isLocal = (): boolean => !origin || origin.startsWith('file:') || isLoopbackOrigin(origin);
+  return Boolean(tool.annotations?.debugging) && !debuggingTools && !isLocal();
 }
 
 export function deniesBuiltIn({ denyBuiltIns }: Policy, name: string): boolean {

@@ -1,15 +1,20 @@
+import type { Signs } from '../core/activity.js';
 import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
 import { readFaults } from '../core/faults.js';
 import { readOutcome } from '../core/outcome.js';
 import { Requests } from '../core/requests.js';
-import type { Fault, JsonObject, Outcome, ToolSource } from '../core/tool.js';
+import { type Fault, isObject, type JsonObject, type Leave, type Outcome, type ToolSource } from '../core/tool.js';
 import { createToolList } from '../core/tool-list.js';
-import { type Channel, type MessageType, openSession } from './session.js';
+import { type Channel, openSession } from './session.js';
+import { readSigns } from './signs.js';
 
 export interface RemoteSource extends ToolSource {
   faults(): readonly Fault[];
-  /** Resolves once the far end has done what a message of this type asks for. */
-  request(type: MessageType, fields: object): Promise<void>;
+  callWith: NonNullable<ToolSource['callWith']>;
+  /** As of the latest result. Absent where the far end gives none. */
+  signs(): Signs | undefined;
+  /** Resolves once the list and the signs are up to date, with the outcome that `fields` ask for, if any. */
+  refresh(fields?: object): Promise<Outcome | undefined>;
   /** Empties the list, and settles pending calls as `outcome_unknown`, for this cause. */
   close(cause?: string): void;
 }
@@ -38,9 +43,11 @@ export function connect(channel: Channel, { onEnd, onMessage }: ConnectOptions =
   let isOpen = true;
   let endCause = 'The page left or disconnected';
   let navigatorId: unknown;
+  let signs: Signs | undefined;
 
   function receive(message: JsonObject): void {
     const { type, id, tools, faults, problems } = message;
+    if (type === 'result' && isObject(message.signs)) signs = readSigns(message.signs);
     if (type === 'result') requests.answer(id, message);
     else if (type === 'leaving') navigatorId = id;
     else if (type === 'tools') {
@@ -58,10 +65,10 @@ export function connect(channel: Channel, { onEnd, onMessage }: ConnectOptions =
   });
   const cancel = (id: number): void => session.send('cancel', { id });
 
-  async function call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async function callWith({ submits }: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     try {
       if (!isOpen) throw unknownTool(name);
-      const send = (id: number): void => session.send('call', { id, name, input });
+      const send = (id: number): void => session.send('call', { id, name, input, submits: submits || undefined });
       return await requests.ask({ send, read: readResult, signal, cancel });
     } catch (error) {
       if (signal.aborted) return { status: 'canceled' };
@@ -71,9 +78,13 @@ export function connect(channel: Channel, { onEnd, onMessage }: ConnectOptions =
 
   return {
     ...list,
-    call,
-    async request(type, fields) {
-      if (isOpen) await requests.ask({ send: (id) => session.send(type, { id, ...fields }), read() {} });
+    call: (name, input, signal) => callWith({}, name, input, signal),
+    callWith,
+    signs: () => signs,
+    async refresh(fields) {
+      if (!isOpen) return undefined;
+      const send = (id: number): void => session.send('refresh', { id, ...fields });
+      return requests.ask({ send, read: (reply) => (reply.outcome ? readResult(reply) : undefined) });
     },
     close(cause = endCause) {
       endCause = cause;

@@ -1,26 +1,38 @@
+import type { Signs } from '../core/activity.js';
 import { messageOf, type PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import { Running } from '../core/requests.js';
 import { isObject, type JsonObject, type Outcome, type ToolSource } from '../core/tool.js';
 import { type Channel, openSession, type Session } from './session.js';
+import { writeSigns } from './signs.js';
 
 export interface ServeOptions {
   onEnd?(fault?: string): void;
-  /** Sees every message, before it is acted on. */
-  onMessage?(message: JsonObject): void;
   /** Runs each call, for an end that has to know which is under way. */
   around?(call: { id: number; name: string }, work: () => Promise<Outcome>): Promise<Outcome>;
+  /** Read for every result, which carries them. An end that gives them also answers `refresh`. */
+  signs?(): Signs | undefined;
+  /** Never rejects. */
+  refresh?(request: JsonObject): Promise<Outcome | undefined>;
+  /** Whether the far end is a hub, and so may say that the person has agreed to submit a form. */
+  takesLeave?: boolean;
 }
 
 /** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
 export function serve(source: ToolSource, channel: Channel, options: ServeOptions = {}): Session {
-  const { onEnd, onMessage, around = (_, work) => work() } = options;
+  const { onEnd, around = (_, work) => work() } = options;
   const running = new Running();
 
-  async function answer(id: number, name: string, input: JsonObject): Promise<void> {
+  function reply(id: unknown, outcome?: Outcome): void {
+    const signs = options.signs?.();
+    session.send('result', { id, outcome, signs: signs && writeSigns(signs) });
+  }
+
+  async function answer(id: number, name: string, input: JsonObject, submits: boolean): Promise<void> {
+    const call = (signal: AbortSignal): Promise<Outcome> =>
+      (submits && source.callWith?.({ submits }, name, input, signal)) || source.call(name, input, signal);
     try {
-      const outcome = await running.run(id, (signal) => around({ id, name }, () => source.call(name, input, signal)));
-      session.send('result', { id, outcome });
+      reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));
     } catch (error) {
       // It may be of another bundle's copy of the class.
       session.send('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
@@ -29,12 +41,12 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
 
   function receive(message: JsonObject): void {
     const { type, id, name, input } = message;
-    onMessage?.(message);
     if (type === 'cancel') running.cancel(id);
+    if (type === 'refresh') void options.refresh?.(message).then((outcome) => reply(id, outcome));
     if (type !== 'call') return;
     if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input))
       throw new TypeError('The call is malformed.');
-    void answer(id, name, input);
+    void answer(id, name, input, Boolean(options.takesLeave && message.submits));
   }
 
   function announce(): void {

@@ -34,9 +34,16 @@ function brief(text: string): string {
   return line.length > 200 ? `${line.slice(0, 200)}…` : line;
 }
 
-export function approve({ call, input }: Approval): Promise<boolean> {
-  if (process.stdin.isTTY) return saysYes(`Allow ${call.name} ${JSON.stringify(input)}?`);
-  warn(`${call.name} needs a person's yes, and there is no terminal to ask on. --confirm never allows every call.`);
+export function approve({ call, input, submits, dialog }: Approval): Promise<boolean> {
+  const subject = `${call.name} ${JSON.stringify(input)}`;
+  const question =
+    dialog === undefined
+      ? `Allow ${subject}${submits ? ', and submit the form' : ''}?`
+      : `During ${subject}, the page asks ${JSON.stringify(dialog)}. Answer OK?`;
+  if (process.stdin.isTTY) return saysYes(question);
+  // The call's own answer names the flag for a dialog or a form.
+  if (dialog === undefined && !submits)
+    warn(`${call.name} needs a person's yes, and there is no terminal to ask on. --confirm never allows every call.`);
   throw nobodyApproves();
 }
 

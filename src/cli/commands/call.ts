@@ -1,17 +1,24 @@
 import { text as readText } from 'node:stream/consumers';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { type Content, toResult } from '../../hub/content.js';
+import { wordsOf } from '../../hub/consents.js';
+import { type Content, NO_RESULT, toResult } from '../../hub/content.js';
 import { hintsFor } from '../../hub/hints.js';
+import { News } from '../../hub/news.js';
 import { EXIT } from '../exit.js';
 import { openOnePage, waitForTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
+import { saysYes } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
 
 export async function call(url: string, name: string, json: string | undefined, flags: ListFlags): Promise<number> {
   const input = parseInput(json === '-' ? await readText(process.stdin) : (json ?? ''));
-  const { hub, page } = await openOnePage(url, flags);
+  const { hub, page } = await openOnePage(
+    url,
+    flags,
+    process.stdin.isTTY ? { approve: (call) => saysYes(wordsOf(call)) } : {},
+  );
   const isOffered = (): boolean =>
-    hub.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
+    hub.directory.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
   await waitForTools(hub, flags, isOffered);
   if (!isOffered()) {
     const names = hub.tools(page).map(({ tool }) => tool.name);
@@ -19,9 +26,16 @@ export async function call(url: string, name: string, json: string | undefined, 
     throw new PagewireError('unknown_tool', `${page.url} has no tool "${name}". ${help.join(' ')}`);
   }
 
-  const result = toResult(await hub.call(await hub.find(name, page.id), input, { caller: 'command' }));
+  const placed = await hub.find(name, page.id);
+  const news = new News(hub);
+  const outcome = await hub.call(placed, input, { caller: 'command', news: flags.json ? news : undefined });
+  const result = toResult(outcome);
   if (flags.json) printJson(result);
-  else for (const part of result.content) (result.isError ? warn : print)(describe(part));
+  else {
+    // A script reads stdout, which is left to what the tool and its page said.
+    for (const text of result.content.map(describe)) (result.isError || text === NO_RESULT ? warn : print)(text);
+    for (const note of news.take({ ...placed, navigatedTo: outcome.navigatedTo })) warn(note);
+  }
   return result.isError ? EXIT.failed : EXIT.ok;
 }
 

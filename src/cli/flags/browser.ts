@@ -14,6 +14,9 @@ export interface BrowserFlags {
   cdp?: string[];
   cdpHeader?: Record<string, string>;
   legacyAlias?: boolean;
+  acceptDialogs?: boolean;
+  submitForms?: boolean;
+  debuggingTools?: boolean;
   allowScheme?: string[];
   inject?: HostOptions['inject'];
   /** In seconds. */
@@ -67,6 +70,10 @@ export function withBrowserFlags(command: Command): Command {
     .option('--inject <pattern=file.js>', 'run your script in pages whose URL matches; repeatable', collectInjection)
     .option('--no-legacy-alias', 'add no navigator.modelContext for pages that use the older API')
     .option('--timeout <seconds>', 'the time limit of a call', timeLimit, DEFAULT_TIMEOUT_MS / 1000)
+    .optionsGroup("For a site's own developers:")
+    .option('--accept-dialogs', "answer OK to a tool's confirm(), without asking anyone")
+    .option('--submit-forms', 'submit forms that have no toolautosubmit, without asking anyone')
+    .option('--debugging-tools', "list tools with the debugging hint on every site, not only this machine's")
     .optionsGroup('Options:');
 }
 

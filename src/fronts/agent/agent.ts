@@ -3,12 +3,14 @@ import { DEFAULT_MAX_TURNS, MAX_QUESTION_SIZE } from '../../core/limits.js';
 import { unlessAborted } from '../../core/waiting.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
+import { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';
 import { type AssistantMessage, alternating, type Message, type ToolCall } from './conversation.js';
 import { type AgentTools, type HubPage, hubPageOf } from './hub-page.js';
+import { withoutSecrets } from './instructions.js';
 import type { ModelTool, Provider } from './provider.js';
 import { readReply } from './read-reply.js';
-import { answerCall, type CallRules } from './tool-call.js';
+import { answerCall, type CallRules, type Turn } from './tool-call.js';
 
 export type AgentEvent =
   /** A request to the model begins. `leftOut` counts the tools past the provider's limit. */
@@ -63,6 +65,7 @@ export class Agent {
   readonly #options: Omit<AgentOptions, 'tools'>;
   readonly #place: HubPage;
   #run: AbortController | undefined;
+  #news: News | undefined;
 
   constructor(options: AgentOptions);
   /** @internal */
@@ -131,6 +134,10 @@ export class Agent {
       await unlessAborted(signal, refresh);
       if (signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
       const { provider, system = '' } = options;
+      // Each request has the page's current tools, so those are no news.
+      this.#news ??= new News(hub, withoutSecrets);
+      const news = this.#news;
+      news.know(page);
       const listed = hub.tools(page);
       const offered = new Map(listed.slice(0, provider.maxTools).map((placed) => [placed.listedName, placed]));
       this.#emit({ type: 'request', turn, leftOut: listed.length - offered.size });
@@ -147,13 +154,17 @@ export class Agent {
       if (reason === 'paused') message.isPaused = true;
       if (reason === 'refused') message.calls = [];
       const hasCalls = message.calls.some(({ onServer }) => !onServer);
-      if (text.trim() || message.calls.length || reason === 'paused') await this.#act(message, offered, signal);
+      if (text.trim() || message.calls.length || reason === 'paused')
+        await this.#act(message, { offered, news, signal });
       if (!hasCalls && reason !== 'paused') return { text, ending: reason ?? 'answered' };
     }
     return { text, ending: signal.aborted ? 'stopped' : 'turn_limit' };
   }
 
-  async #act(message: AssistantMessage, offered: Map<string, PlacedTool>, signal: AbortSignal): Promise<void> {
+  async #act(
+    message: AssistantMessage,
+    { offered, news, signal }: Pick<Turn, 'offered' | 'news' | 'signal'>,
+  ): Promise<void> {
     for (const call of message.calls) {
       const placed = !call.onServer && offered.get(call.name);
       if (!placed) continue;
@@ -162,7 +173,8 @@ export class Agent {
       if (placed.frame.id) call.frame = placed.frame.url;
     }
     const { confirm, approve, timeoutMs } = this.#options;
-    const turn = { hub: this.#place.hub, offered, signal, confirm, approve: approve?.bind(this.#options), timeoutMs };
+    const { hub, page } = this.#place;
+    const turn = { hub, page, news, offered, signal, confirm, approve: approve?.bind(this.#options), timeoutMs };
     this.#add(message);
     await Promise.all(
       message.calls.map((call) => {

@@ -1,7 +1,11 @@
+/** The query and the fragment may hold secrets. */
+export function withoutSecrets(url: string): string {
+  return url.replace(/[?#].*/s, '');
+}
+
 /** What the model is told about its task, by the chat and by `pagewire ask`. */
 export function instructionsFor({ url, title }: { url: string; title: string }, more?: string | null): string {
-  // The query and the fragment may hold secrets.
-  const page = JSON.stringify({ url: url.replace(/[?#].*/s, '').slice(0, 500), title: title.slice(0, 200) });
+  const page = JSON.stringify({ url: withoutSecrets(url).slice(0, 500), title: title.slice(0, 200).toWellFormed() });
   return `You help a person use a web page, through the tools that it offers. The page is now ${page}.
 Use the tools to do what is asked, and say only what their results bear out. The tools change when the page does.
 A form that awaits the person is filled in but not sent: ask them to check and submit it.

@@ -1,22 +1,17 @@
 import { MAX_MODEL_RESULT_SIZE } from '../../core/limits.js';
-import type { Content, ToolResult } from '../../hub/content.js';
+import { type Content, NO_RESULT, type ToolResult } from '../../hub/content.js';
 import type { CallResult } from './conversation.js';
 
 /** A result as text, which every provider takes. None takes an empty one everywhere. */
-export function resultText({ content, isError }: ToolResult): CallResult {
-  const text = clipped(content.map(describe).join('\n'));
+export function resultText({ content, isError }: ToolResult, notes: readonly string[] = []): CallResult {
+  const text = [clipped(content.map(describe).join('\n')), ...notes].join('\n');
   return isError ? { text, isError } : { text };
 }
 
 export function clipped(text: string): string {
-  if (text.length <= MAX_MODEL_RESULT_SIZE) return text.trim() ? wellFormed(text) : 'The tool returned nothing.';
+  if (text.length <= MAX_MODEL_RESULT_SIZE) return text.trim() ? text.toWellFormed() : NO_RESULT;
   const rest = text.length - MAX_MODEL_RESULT_SIZE;
-  return `${wellFormed(text.slice(0, MAX_MODEL_RESULT_SIZE))}\n[${rest} more characters are left out. Ask for less.]`;
-}
-
-/** Providers refuse JSON with half of a surrogate pair, which any `slice` can make. */
-function wellFormed(text: string): string {
-  return text.replace(/\p{Surrogate}/gu, '\ufffd');
+  return `${text.slice(0, MAX_MODEL_RESULT_SIZE).toWellFormed()}\n[${rest} more characters are left out. Ask for less.]`;
 }
 
 function describe(part: Content): string {

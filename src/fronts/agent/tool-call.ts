@@ -1,14 +1,16 @@
 // Between a model's call and the hub's: arguments as text on the way in, a state and a result as text on the way out.
 
 import { messageOf, outcomeUnknown, PagewireError } from '../../core/errors.js';
-import type { JsonObject, Tool } from '../../core/tool.js';
+import type { Page } from '../../core/page.js';
+import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { warningAbout } from '../../hub/calls.js';
 import { notAllowed } from '../../hub/consents.js';
-import { errorResult, textPart, toResult } from '../../hub/content.js';
+import { errorResult, notesOf, textPart, toResult } from '../../hub/content.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
-import type { Policy } from '../../hub/policy.js';
+import type { News } from '../../hub/news.js';
+import { isUnlisted, type Policy } from '../../hub/policy.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import { resultText } from './result-text.js';
 
@@ -17,6 +19,10 @@ export interface Approval {
   tool: Tool;
   /** What the tool will get. */
   input: JsonObject;
+  /** @internal Only `ask` has a browser in which a form can be submitted, or a dialog answered. */
+  submits?: boolean;
+  /** @internal */
+  dialog?: string;
   /** Aborts when the question is withdrawn. */
   signal: AbortSignal;
 }
@@ -32,6 +38,8 @@ export interface CallRules {
 
 export interface Turn extends CallRules {
   hub: Hub;
+  page: Page;
+  news: News;
   /** The tools that the model was shown, by its names for them. */
   offered: ReadonlyMap<string, PlacedTool>;
   signal: AbortSignal;
@@ -50,8 +58,9 @@ export async function answerCall(call: ToolCall, turn: Turn, update: Update): Pr
 }
 
 async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Ending> {
-  const { hub, offered, signal, approve, confirm = 'consequential', timeoutMs } = turn;
-  const shown = offered.get(call.name);
+  const { hub, page, news, offered, signal, approve, confirm = 'consequential', timeoutMs } = turn;
+  const isDebugging = (each: PlacedTool): boolean => each.listedName === call.name && isUnlisted(hub.policy, each);
+  const shown = offered.get(call.name) ?? hub.directory.tools(page).find(isDebugging);
   if (!shown) throw noSuchTool(call.name, [...offered.keys()]);
   // The page may have loaded anew while the model wrote. The name still means the same tool.
   const placed = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
@@ -61,10 +70,21 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
     signal,
     confirm,
     timeoutMs,
-    approve({ input }) {
+    news,
+    async approve({ input, submits, dialog, signal }) {
       if (!approve) throw nobodyApproves();
-      update({ state: 'confirming' });
-      return approve({ call, tool: placed.tool, input, signal });
+      if (dialog === undefined) update({ state: 'confirming' });
+      return approve({
+        call,
+        tool: placed.tool,
+        input,
+        signal,
+        ...(dialog === undefined ? submits && { submits } : { dialog }),
+      });
+    },
+    // The chat goes with its page, perhaps before that has settled, and the conversation is then saved as it stands.
+    onOutcome(early) {
+      if (early.status !== 'canceled') Object.assign(call, endingOf(early, warningAbout(placed)));
     },
     onStart() {
       update({ state: 'running' });
@@ -77,13 +97,16 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
       : 'The tool was not called: the person stopped.';
     return { state: 'stopped', result: { text, isError: true } };
   }
-
-  // A long result is cut off at its end, so the warning goes before it.
   const warning = warningAbout(placed);
-  const result = toResult(warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome);
+  return endingOf(warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome, warning);
+}
+
+/** A long result is cut off at its end, so the warning goes before it, and the notes come after the cut. */
+function endingOf(outcome: Outcome, warning: string | undefined): Ending {
+  const result = toResult({ ...outcome, navigatedTo: undefined, notes: [] });
   if (warning) result.content.unshift(textPart(warning));
   const state = result.isError ? 'failed' : outcome.status === 'awaiting_submission' ? 'drafted' : 'done';
-  return { state, result: resultText(result) };
+  return { state, result: resultText(result, notesOf(outcome)) };
 }
 
 function parseArguments(text: string): unknown {

@@ -1,69 +1,115 @@
+// MCP asks by ending the request, which then comes again with the answer. Meanwhile the call waits here.
 import { createHash, randomUUID } from 'node:crypto';
 import {
-  CLIENT_CAPABILITIES_META_KEY,
-  CLIENT_INFO_META_KEY,
-  type ClientCapabilities,
-  type Implementation,
   type InputRequiredResult,
   inputRequired,
   inputResponse,
-  type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { MAX_PENDING_CONSENTS } from '../../core/limits.js';
+import { outcomeUnknown } from '../../core/errors.js';
+import { MAX_PENDING_CONSENTS, MAX_QUESTION_MS } from '../../core/limits.js';
 import { printable } from '../../core/printable.js';
-import type { JsonObject } from '../../core/tool.js';
-import { keepWithin } from '../../hub/call-log.js';
-import type { PlacedTool } from '../../hub/directory.js';
+import { type Question, subjectOf, wordsOf } from '../../hub/consents.js';
+import { errorResult, type ToolResult } from '../../hub/content.js';
+import type { Approve } from '../../hub/permissions.js';
 
 const ANSWER_KEY = 'consent';
 const MOST_SHOWN_INPUT = 4000;
+/** Marks the state of a question from a tool that is running, whose request must never start it again. */
+const RUNNING = 'running-';
 
-/** The call that each open question is about. An answer uses its question up, so one yes is one call. */
-const questions = new Map<string, string>();
+type Run = (options: { signal: AbortSignal; approve: Approve }) => Promise<ToolResult>;
 
-/** New clients say who they are in every request, and old ones once. */
-function clientOf(server: Server, { mcpReq }: ServerContext): { info?: Implementation; can?: ClientCapabilities } {
-  const envelope: JsonObject = mcpReq.envelope ?? {};
-  return {
-    info: (envelope[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? server.getClientVersion(),
-    can: (envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined) ?? server.getClientCapabilities(),
-  };
+interface Asked {
+  question: Question;
+  answer(isYes: boolean): void;
 }
 
-export function callerOf(server: Server, context: ServerContext): string {
-  return `MCP ${clientOf(server, context).info?.name ?? 'client'}`;
+/** One call, across the requests that it takes. */
+class Exchange {
+  readonly stop = new AbortController();
+  readonly #questions: Asked[] = [];
+  readonly #result: Promise<ToolResult>;
+  #onQuestion = (): void => {};
+
+  constructor(run: Run) {
+    const approve: Approve = (question) =>
+      new Promise((answer) => {
+        this.#questions.push({ question, answer });
+        this.#onQuestion();
+      });
+    this.#result = run({ signal: this.stop.signal, approve });
+  }
+
+  /** The result, or the next question that has not been withdrawn. */
+  async next(): Promise<ToolResult | Asked> {
+    for (;;) {
+      const asked = this.#questions.shift();
+      if (asked && !asked.question.signal.aborted) return asked;
+      if (asked) continue;
+      const question = new Promise<void>((resolve) => {
+        this.#onQuestion = resolve;
+      });
+      const result = await Promise.race([this.#result, question]);
+      if (result) return result;
+    }
+  }
 }
 
-/**
- * The person's answer to this very call, or else the question to send them, after which the request comes again.
- * Nothing where the client can't ask.
- */
-export function elicitConsent(
-  server: Server,
-  context: ServerContext,
-  { ref, tool, frame }: PlacedTool,
-  input: JsonObject,
-): boolean | InputRequiredResult | undefined {
-  const { elicitation } = clientOf(server, context).can ?? {};
-  if (!elicitation || (elicitation.url && !elicitation.form)) return undefined;
+/** By state, oldest first. An answer uses its question up, so one yes is one call. */
+const waiting = new Map<string, { exchange: Exchange; asked: Asked; request: string; expiry: NodeJS.Timeout }>();
 
-  const call = createHash('sha256')
-    .update(`${ref} ${JSON.stringify(input)}`)
-    .digest('base64');
-  const asked = context.mcpReq.requestState<string>() ?? '';
-  const answer = inputResponse(context.mcpReq.inputResponses, ANSWER_KEY);
-  const isAboutThisCall = questions.get(asked) === call;
-  questions.delete(asked);
-  if (isAboutThisCall && answer.kind === 'elicit') return answer.action === 'accept';
+/** Runs a call for a client that can ask its person, or goes on with the one that this request is the answer to. */
+export async function withElicitation(
+  { mcpReq }: ServerContext,
+  request: unknown,
+  isLegacy: boolean,
+  run: Run,
+): Promise<ToolResult | InputRequiredResult> {
+  const state = mcpReq.requestState<string>() ?? '';
+  const last = take(state);
+  const goesOn = last !== undefined && last.request === fingerprint(request);
+  if (!goesOn) last?.exchange.stop.abort();
+  if (!goesOn && state.startsWith(RUNNING))
+    return errorResult(outcomeUnknown('The question is no longer open, and its tool had begun'));
 
-  const requestState = randomUUID();
-  keepWithin(questions.set(requestState, call), MAX_PENDING_CONSENTS);
-  const text = JSON.stringify(input, null, 2);
+  const exchange = goesOn ? last.exchange : new Exchange(run);
+  const answer = inputResponse(mcpReq.inputResponses, ANSWER_KEY);
+  const isUnanswered = goesOn && answer.kind !== 'elicit';
+  if (goesOn && answer.kind === 'elicit') last.asked.answer(answer.action === 'accept');
+  const cancel = (): void => exchange.stop.abort();
+  if (mcpReq.signal.aborted) cancel();
+  mcpReq.signal.addEventListener('abort', cancel);
+  const next = isUnanswered ? last.asked : await exchange.next();
+  // A new client's request ends here, which is no cancellation.
+  if (!isLegacy) mcpReq.signal.removeEventListener('abort', cancel);
+  return 'question' in next ? ask(exchange, next, fingerprint(request)) : next;
+}
+
+function ask(exchange: Exchange, asked: Asked, request: string): InputRequiredResult {
+  const { question } = asked;
+  const requestState = (question.dialog === undefined ? '' : RUNNING) + randomUUID();
+  const giveUp = (state: string): void => take(state)?.exchange.stop.abort();
+  const expiry = setTimeout(giveUp, MAX_QUESTION_MS, requestState).unref();
+  waiting.set(requestState, { exchange, asked, request, expiry });
+  if (waiting.size > MAX_PENDING_CONSENTS) giveUp(waiting.keys().next().value ?? '');
+
+  const text = JSON.stringify(question.input, null, 2);
   const rest = text.length > MOST_SHOWN_INPUT ? `\n… and ${text.length - MOST_SHOWN_INPUT} more characters` : '';
   const message = printable(
-    `Allow one call of ${JSON.stringify(tool.name)} on ${frame.origin}?\n${text.slice(0, MOST_SHOWN_INPUT)}${rest}`,
-  );
-  const question = inputRequired.elicit({ message, requestedSchema: { type: 'object', properties: {} } });
-  return inputRequired({ requestState, inputRequests: { [ANSWER_KEY]: question } });
+    `${wordsOf(subjectOf(question))}\n${text.slice(0, MOST_SHOWN_INPUT)}${rest}`,
+  ).toWellFormed();
+  const elicitation = inputRequired.elicit({ message, requestedSchema: { type: 'object', properties: {} } });
+  return inputRequired({ requestState, inputRequests: { [ANSWER_KEY]: elicitation } });
+}
+
+function take(state: string): ReturnType<typeof waiting.get> {
+  const entry = waiting.get(state);
+  waiting.delete(state);
+  clearTimeout(entry?.expiry);
+  return entry;
+}
+
+function fingerprint(request: unknown): string {
+  return createHash('sha256').update(JSON.stringify(request)).digest('base64');
 }

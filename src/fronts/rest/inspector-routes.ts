@@ -9,6 +9,7 @@ import { eventStream } from '../../http/event-stream.js';
 import { jsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
 import type { Hub } from '../../hub/hub.js';
+import type { Approve } from '../../hub/permissions.js';
 import { packageFile } from '../../node/package-file.js';
 
 export interface InspectorOptions {
@@ -64,8 +65,10 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
   );
   app.post('/inspector/calls', access, async (context) => {
     const { ref, input } = await jsonBody(context, Trial);
-    // A person who runs a tool has said yes to it.
-    const approve = isPerson(context) ? () => true : undefined;
+    // A person who runs a tool has said yes to that, and to nothing more.
+    const asPerson: Approve = (question) =>
+      (!question.submits && question.dialog === undefined) || hub.consents.ask(question);
+    const approve = isPerson(context) ? asPerson : undefined;
     return context.json(await tryTool(hub, ref, input, { signal: context.req.raw.signal, approve }));
   });
   app.post('/inspector/answers', access, async (context) => {

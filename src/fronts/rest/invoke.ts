@@ -1,9 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
+import { notesOf } from '../../hub/content.js';
 import type { Hub } from '../../hub/hub.js';
+import { CLIENT_HEADER, type News } from '../../hub/news.js';
 import { type Operation, withBody } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 import { resultShape } from './shapes.js';
+
+export function newsOf(hub: Hub, context: Context): News | undefined {
+  const client = context.req.header(CLIENT_HEADER);
+  return client ? hub.newsFor(`REST ${client}`) : undefined;
+}
 
 export function invokeOperation(hub: Hub): Operation {
   return {
@@ -27,8 +35,12 @@ export function invokeOperation(hub: Hub): Operation {
       // The page gets the input as it was sent: the parser's copy lacks a key named __proto__.
       const { input } = await context.req.json<{ input: unknown }>();
       try {
-        const options = { id, caller, signal: context.req.raw.signal, timeoutMs: timeout_sec * 1000 };
-        return context.json(resultShape(id, await hub.call(placed, input, options)));
+        const news = newsOf(hub, context);
+        const options = { id, caller, news, signal: context.req.raw.signal, timeoutMs: timeout_sec * 1000 };
+        const outcome = await hub.call(placed, input, options);
+        // Kernel's shape has no room for notes, so only a client that asks gets them.
+        const notes = news ? notesOf(outcome) : [];
+        return context.json({ ...resultShape(id, outcome), ...(notes.length && { notes }) });
       } catch (cause) {
         if (!(cause instanceof PagewireError)) throw cause;
         const { code, message } = cause;

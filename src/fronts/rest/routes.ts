@@ -1,9 +1,11 @@
 import type { MiddlewareHandler } from 'hono';
 import { requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
+import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
+import { News } from '../../hub/news.js';
 import { eventsOperation } from './events.js';
-import { invokeOperation } from './invoke.js';
+import { invokeOperation, newsOf } from './invoke.js';
 import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
 import { pageShape, pagesShape, toolsShape } from './shapes.js';
@@ -68,14 +70,20 @@ function pageOperations(hub: Hub): Operation[] {
       path: '/webmcp/pages',
       summary: 'Open a URL in a new tab.',
       answers: {
-        201: ['The page has loaded.', OpenedPage],
+        201: ['The page has loaded, and is ready.', OpenedPage],
         403: ['The Host, the Origin or the URL is not allowed.', Problem],
         429: ['Too many tabs are open.', Problem],
         502: ['The browser or the page could not be reached.', Problem],
       },
       ...withBody(PageToOpen, async (context, { url }) => {
+        const news = newsOf(hub, context) ?? new News(hub);
         const page = await hub.open(url, context.req.raw.signal);
-        return context.json({ page: pageShape(hub, page), ...toolsShape(hub.tools(page)) }, 201);
+        news.know(page);
+        const notes = [...hintsFor(hub, page), ...news.take()];
+        return context.json(
+          { page: pageShape(hub, page), ...toolsShape(hub.tools(page)), ...(notes.length && { notes }) },
+          201,
+        );
       }),
     },
     {

@@ -8,6 +8,7 @@ import { CALL_STATES } from '../../hub/call-log.js';
 
 const anyObject = z.looseObject({});
 const id = z.int().min(1);
+const notes = z.array(z.string());
 const frame = z.strictObject({ frame_id: id, url: z.string() });
 const tab = { window_id: id, tab_id: id, page_title: z.string(), page_url: z.string() };
 
@@ -45,6 +46,7 @@ export const InvocationResult = z.strictObject({
   status: z.enum(['completed', 'canceled', 'error', 'awaiting_submission']),
   output: z.unknown().optional().describe('What the page returned. It is untrusted.'),
   error_text: z.string().optional(),
+  notes: notes.optional().describe('With the Pagewire-Client header: what else happened, and what has changed since.'),
 });
 
 export const OutcomeUnknown = z.strictObject({
@@ -56,7 +58,11 @@ export const OutcomeUnknown = z.strictObject({
 export const Page = z.strictObject({ ...tab, frames: z.array(frame), tool_count: z.int().min(0) });
 export const Pages = z.strictObject({ pages: z.array(Page) });
 export const PageToOpen = z.strictObject({ url: z.string().trim().min(1) });
-export const OpenedPage = z.strictObject({ page: Page, tools: z.array(Tool) });
+export const OpenedPage = z.strictObject({
+  page: Page,
+  tools: z.array(Tool),
+  notes: notes.optional().describe('Why tools are missing, and what else happened.'),
+});
 
 export const Call = z.strictObject({
   id: z.string().describe('For a call over REST, its invocation_id.'),

@@ -1,6 +1,7 @@
 // The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
 
 import { offerLegacyAlias } from '../polyfill/legacy-alias.js';
+import { watchErrors } from '../reading/causes.js';
 import { hasRegistered, interceptRegistrations } from '../reading/interceptor.js';
 import { hideKnownTools } from '../reading/known-tools.js';
 import { openPort } from '../serving/port.js';
@@ -23,6 +24,7 @@ export function firstCopy(key: string): Injected {
   const hasTools = (): boolean => hasRegistered() || Boolean(document.querySelector('form[toolname]'));
   const first = { intercept: interceptRegistrations, offerLegacyAlias, hasTools, openPort };
   hideKnownTools();
+  watchErrors();
   addEventListener(key, (event) => Object.assign((event as CustomEvent).detail, { first }));
   return first;
 }

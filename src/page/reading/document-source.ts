@@ -1,13 +1,16 @@
+import type { Signs } from '../../core/activity.js';
 import { messageOf, unknownTool } from '../../core/errors.js';
 import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Fault, JsonObject, Outcome, Route, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
 import { pause, unlessAborted } from '../../core/waiting.js';
+import { causesOfNoTools } from './causes.js';
 import { attempt, findRegistries, type Loose } from './dialects.js';
 import { type FindOptions, type FoundTool, foundTool } from './found-tool.js';
 import { onRegistration } from './interceptor.js';
 import { Registries } from './registries.js';
+import { DocumentSigns } from './signs.js';
 
 /** As a source it has one tool for each name: this document's own, or else that of the first frame with one. */
 export interface DocumentSource extends ToolSource {
@@ -20,7 +23,9 @@ export interface DocumentSource extends ToolSource {
     choose: () => FoundTool | undefined,
     input: JsonObject,
     signal: AbortSignal,
+    submits?: boolean,
   ): Promise<Outcome>;
+  signs(): Signs;
   /** Reads the registries now; with `all`, also one that has announced no change. The list is empty until then. */
   refresh(options?: { all?: boolean }): Promise<void>;
   /** While this is off, registries are read only for a call or a `refresh`. */
@@ -30,6 +35,8 @@ export interface DocumentSource extends ToolSource {
 
 export interface ReaderOptions extends FindOptions {
   find?(): Map<Loose, Route>;
+  /** Reports why there are no tools, while there are none. */
+  explains?: boolean;
   /** Adds faults, given each registry's entries. */
   diagnose?(entries: Map<Loose, Loose[]>): Fault[];
 }
@@ -38,7 +45,12 @@ const POLL_MS = 250;
 const CHANGE_GAP_MS = 1000 / MAX_CHANGES_PER_SECOND;
 
 /** The tools of this document, from whatever registries it has or gets later. */
-export function documentSource({ find = findRegistries, diagnose, ...options }: ReaderOptions = {}): DocumentSource {
+export function documentSource({
+  find = findRegistries,
+  diagnose,
+  explains,
+  ...options
+}: ReaderOptions = {}): DocumentSource {
   const { update, ...list } = createToolList();
   const life = new AbortController();
   const registries = new Registries(find, () => schedule(changedAt + CHANGE_GAP_MS - performance.now()), life.signal);
@@ -51,8 +63,7 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
   let keepsReading = true;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let changedAt = 0;
-  /** Aborts, and is replaced, as a navigation begins. */
-  let stay = new AbortController();
+  const signs = new DocumentSigns(life.signal);
 
   function schedule(ms: number): void {
     clearTimeout(timer);
@@ -67,10 +78,11 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
     [isDue, listedForms] = [false, forms];
     const { mayHaveChanged, faults } = await registries.read(all);
     if (diagnose) faults.push(...diagnose(registries.entries));
-    if (life.signal.aborted || (!mayHaveChanged && !list.faults().length && !faults.length)) return;
+    const mayDiffer = mayHaveChanged || list.faults().length || faults.length || (!list.tools().length && explains);
+    if (life.signal.aborted || !mayDiffer) return;
     found = findTools(registries, options, faults);
     const entries = [...found.values()].flatMap((tools) => [...tools.values()].map(({ entry }) => entry));
-    update(entries, faults);
+    update(entries, explains && !entries.length ? [...faults, ...causesOfNoTools()] : faults);
   }
 
   function refresh({ all = false } = {}): Promise<void> {
@@ -88,18 +100,24 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
   /** A site's own registry may swap or withdraw a handler without a word. */
   const mayBeStale = (tool?: FoundTool): boolean => isDue || registries.isAnnounced || !tool?.announcesChanges;
 
-  const callFound: DocumentSource['callFound'] = (name, choose, input, signal) =>
+  const callFound: DocumentSource['callFound'] = (name, choose, input, signal, submits) =>
     unlessCanceled(signal, async () => {
       if (mayBeStale(choose())) await refresh();
       const tool = choose();
       if (!tool) throw unknownTool(name);
       if (signal.aborted) return { status: 'canceled' };
-      const { signal: left } = stay;
-      const outcome = await tool.call(input, signal);
-      // Whoever gets the answer then already knows of the tools that the call brought or took away.
-      // In a document that is going, though, the answer can't wait for them.
-      if (mayBeStale(tool) || formNames() !== listedForms) await unlessAborted(left, refresh);
-      return outcome;
+      const left = signs.leaving;
+      const stopWatching = signs.watch();
+      try {
+        const outcome = await tool.call(input, signal /*SUBMITS*/);
+        // Whoever gets the answer then already knows of the tools that the call brought or took away.
+        // In a document that is going, though, the answer can't wait for them.
+        if (!left.aborted) await signs.afterRender();
+        if (mayBeStale(tool) || formNames() !== listedForms) await unlessAborted(left, refresh);
+        return outcome;
+      } finally {
+        stopWatching();
+      }
     });
 
   function firstNamed(name: string): FoundTool | undefined {
@@ -107,13 +125,6 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
     return undefined;
   }
 
-  function onNavigate({ destination }: Loose): void {
-    if (destination.sameDocument) return;
-    stay.abort();
-    stay = new AbortController();
-  }
-
-  attempt(() => (window as Loose).navigation.addEventListener('navigate', onNavigate, { signal: life.signal }));
   const stopListening = onRegistration(() => {
     isDue = true;
   });
@@ -125,7 +136,9 @@ export function documentSource({ find = findRegistries, diagnose, ...options }: 
     ...list,
     found: () => found,
     call: (name, input, signal) => callFound(name, () => firstNamed(name), input, signal),
+    callWith: ({ submits }, name, input, signal) => callFound(name, () => firstNamed(name), input, signal, submits),
     callFound,
+    signs: () => signs.read(),
     refresh,
     keepReading(isOn) {
       if (isOn === keepsReading) return;

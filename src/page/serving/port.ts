@@ -1,8 +1,10 @@
-import type { JsonObject } from '../../core/tool.js';
+import { completed } from '../../core/outcome.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
 import { serve } from '../../wire/serve.js';
 import { diagnose } from '../reading/diagnosis.js';
 import { attempt, nativeRegistry } from '../reading/dialects.js';
 import { documentSource } from '../reading/document-source.js';
+import { linkedData } from '../reading/linked-data.js';
 import { followDepartures } from './departures.js';
 import { createMailbox, type Mailbox } from './mailbox.js';
 
@@ -16,7 +18,7 @@ const LOOKS_PER_LEASE = 60;
 /** Serves this document over CDP: the wire's messages, and in `page` messages what only the document can tell. */
 export function openPort(diagnoses: boolean): Port {
   const mailbox = createMailbox();
-  const source = documentSource({ marksLostHints: true, diagnose: diagnoses ? diagnose : undefined });
+  const source = documentSource({ marksLostHints: true, explains: true, diagnose: diagnoses ? diagnose : undefined });
   const life = new AbortController();
   const { signal } = life;
   let timer: ReturnType<typeof setInterval> | undefined;
@@ -52,17 +54,19 @@ export function openPort(diagnoses: boolean): Port {
   }
 
   /** The native registry is slow to list, and is spared unless it gave last another number than the browser has counted. */
-  async function refresh({ id, nativeCount }: JsonObject): Promise<void> {
+  async function refresh({ nativeCount, wantsLinkedData }: JsonObject): Promise<Outcome | undefined> {
     await source.refresh();
     const natives = source.tools().filter(({ via }) => via === 'native' || via === 'form');
     if (nativeCount !== undefined && nativeCount !== natives.length) await source.refresh({ all: true });
     describe();
-    session.send('result', { id });
+    return wantsLinkedData ? attempt(() => completed(linkedData())) : undefined;
   }
 
   const session = serve(source, mailbox, {
     around: followDepartures((id) => session.send('leaving', { id }), signal),
-    onMessage: (message) => message.type === 'refresh' && refresh(message),
+    signs: source.signs,
+    refresh,
+    takesLeave: true,
     onEnd() {
       rest();
       life.abort();

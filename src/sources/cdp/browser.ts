@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { atMost } from './deadline.js';
+import { saveDownloads } from './downloads.js';
 import { PopUps } from './pop-ups.js';
 import { Tab, type TabOptions } from './tab.js';
 import { windowNumbers } from './window-numbers.js';
@@ -9,6 +10,8 @@ import { windowNumbers } from './window-numbers.js';
 export interface BrowserOptions extends TabOptions {
   /** Ends a browser that pagewire launched. One that it attached to has none. */
   quit?(): Promise<void>;
+  /** Where a launched browser saves downloads. */
+  downloads?: string;
 }
 
 /** A frozen or discarded tab never answers, and the others must not wait for it. */
@@ -28,9 +31,11 @@ export class Browser {
   #onTab: ((targetId: string) => void) | undefined;
   #isAlive = true;
   #opening = 0;
+  #isHeadless: boolean;
 
   private constructor(options: BrowserOptions) {
     this.#options = options;
+    this.#isHeadless = options.unattended;
     this.#windowNumber = windowNumbers(options.directory);
   }
 
@@ -47,6 +52,13 @@ export class Browser {
       browser.#isAlive = false;
       void options.quit?.();
     });
+    const { downloads: folder, unattended } = options;
+    if (folder) saveDownloads(root, { folder, unattended, tabOf: (frameId) => browser.#downloaderOf(frameId) });
+    if (!options.quit) {
+      void root.tell('Browser.getVersion', undefined, ({ userAgent }) => {
+        browser.#isHeadless = userAgent.includes('HeadlessChrome');
+      });
+    }
     await browser.#command(
       root.send('Target.setAutoAttach', {
         autoAttach: true,
@@ -137,7 +149,7 @@ export class Browser {
   }
 
   #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
-    const { directory, connection, quit } = this.#options;
+    const { directory, connection, quit, downloads } = this.#options;
     const { targetId, url, title, subtype } = targetInfo;
     const session = connection.adopt(sessionId, connection.root);
     // Prerendered pages and the browser's own windows are not tabs.
@@ -154,11 +166,20 @@ export class Browser {
       title,
       owned: Boolean(quit),
       navigate: (to, signal) => tab.navigate(to, signal),
+      isHeadless: this.#isHeadless,
+      openerId: this.#tabs.get(targetInfo.openerId ?? '')?.page.id,
+      canSubmit: true,
+      activity: (since) => tab.activity(since),
+      refresh: () => tab.look(),
       close: () => this.#closeTab(targetId),
     });
     // A pop-up's empty document can have tools, which only the WebMCP domain tells of.
     const isIntercepted = Boolean(quit) && !targetInfo.openerId;
-    const tab: Tab = new Tab(targetId, session, page, { ...this.#options, isIntercepted });
+    const tab: Tab = new Tab(targetId, session, page, {
+      ...this.#options,
+      isIntercepted,
+      savesDownloads: Boolean(downloads),
+    });
     this.#tabs.set(targetId, tab);
     session.onEnd(() => {
       this.#tabs.delete(targetId);
@@ -169,6 +190,13 @@ export class Browser {
       directory.updatePage(page, { windowId: this.#windowNumber(windowId) });
     });
     this.#onTab?.(targetId);
+  }
+
+  /** A tab that is opened for a download alone closes at once, so its opener stands for it. */
+  #downloaderOf(frameId: string): Tab | undefined {
+    const tabs = [...this.#tabs.values()];
+    const tab = tabs.find((each) => each.has(frameId));
+    return (tab?.page.url === 'about:blank' && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
   }
 
   /** Where no pop-up blocker runs, a page that opens windows without end is closed along with them. */

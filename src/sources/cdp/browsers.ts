@@ -10,6 +10,7 @@ import { readEndpoint, readUrl } from './url.js';
 export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
   /** Running browsers to attach to. With any, none is launched. */
   cdp?: readonly string[];
+  downloads?: string;
   cdpHeaders?: Record<string, string>;
   warn?(message: string): void;
 }
@@ -90,7 +91,13 @@ export class Browsers implements PageOpener {
       if (!slot.browser) throw shuttingDown();
     } else {
       const { connection, headless, close } = await launchBrowser(this.#options);
-      slot.browser = await Browser.start({ ...shared, connection, unattended: headless, quit: close });
+      slot.browser = await Browser.start({
+        ...shared,
+        connection,
+        unattended: headless,
+        quit: close,
+        downloads: this.#options.downloads ?? '/tmp/dl',
+      });
     }
     return slot.browser;
   }

@@ -1,7 +1,8 @@
+import type { Signs } from '../../core/activity.js';
 import { unknownTool } from '../../core/errors.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
-import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
 import { connect, LostCall, type RemoteSource } from '../../wire/connect.js';
 import { atMost } from './deadline.js';
 import type { Overheard } from './native-calls.js';
@@ -49,14 +50,14 @@ export class FrameDocument {
     return [...this.#remote.faults(), ...hints.map((text) => ({ kind: 'document' as const, text }))];
   }
 
-  async call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async call(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const tool = this.#byName.get(name);
     if (!tool) throw unknownTool(name);
     // Only these go through a registry's `executeTool`, which keeps to itself why a call failed.
     const overheard = tool.hintsLost || tool.via === 'form' ? this.#options.overhear(name, input) : undefined;
     this.#calls++;
     try {
-      const outcome = await this.#remote.call(name, input, signal);
+      const outcome = await this.#remote.callWith(leave, name, input, signal);
       if (this.#listing) await this.#listing;
       return (outcome.status === 'error' && (await overheard?.outcome())) || outcome;
     } catch (error) {
@@ -71,8 +72,19 @@ export class FrameDocument {
 
   /** Brings the list up to this moment, unless the page is too busy to say. */
   async refresh(nativeCount?: number): Promise<void> {
-    const refreshed = this.#remote.request('refresh', { nativeCount }).then(() => this.#listing);
+    const refreshed = this.#remote.refresh({ nativeCount }).then(() => this.#listing);
     await atMost(MAX_LISTING_MS + 500, refreshed).catch(() => {});
+  }
+
+  signs(): Signs | undefined {
+    return this.#remote.signs();
+  }
+
+  /** Its JSON-LD, if it has any. */
+  async linkedData(): Promise<unknown[] | undefined> {
+    const reading = this.#remote.refresh({ wantsLinkedData: true });
+    const { output } = (await atMost(MAX_LISTING_MS, reading).catch(() => undefined)) ?? {};
+    return Array.isArray(output) && output.length ? output : undefined;
   }
 
   /** The document may live on, in the back/forward cache or in a browser that pagewire leaves, so it is told. */

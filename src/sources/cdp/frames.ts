@@ -1,7 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
-import { MAX_FRAMES_PER_PAGE } from '../../core/limits.js';
+import type { Signs } from '../../core/activity.js';
+import { MAX_FRAMES_PER_PAGE, MAX_LISTING_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
-import type { Fault, JsonObject, Outcome, ToolSource } from '../../core/tool.js';
+import type { Fault, JsonObject, Leave, Outcome, ToolSource } from '../../core/tool.js';
+import { atMost } from './deadline.js';
 import { type FrameState, originOf, refreshFrame, type Target, urlOf } from './frame.js';
 import { FrameDocument } from './frame-document.js';
 import type { PageScripts } from './page-scripts.js';
@@ -14,7 +16,7 @@ export interface FramesOptions {
   scripts: PageScripts;
   /** The tab has come to the front. */
   onActive(): void;
-  call(frame: FrameState, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
 
 const NO_TOOLS: ToolSource = { tools: () => [], onChange: () => () => {}, call: async () => ({ status: 'canceled' }) };
@@ -63,7 +65,11 @@ export class Frames {
 
   /** Brings every document's list up to this moment. */
   async refresh(): Promise<void> {
-    await Promise.all([...this.#frames.values()].map(refreshFrame));
+    await atMost(2 * MAX_LISTING_MS, Promise.all([...this.#frames.values()].map(refreshFrame)));
+  }
+
+  signs(): Signs[] {
+    return [...this.#frames.values()].flatMap(({ document }) => document?.signs() ?? []);
   }
 
   /** Stops the readers in a tab that stays open. */
@@ -161,7 +167,8 @@ export class Frames {
       tools: () => document.tools(),
       onChange: document.onChange,
       faults: () => [...document.faults(), ...(frame === this.#top && this.#isOverLimit ? [overLimit] : [])],
-      call: (name, input, signal) => call(frame, name, input, signal),
+      call: (name, input, signal) => call(frame, {}, name, input, signal),
+      callWith: (leave, name, input, signal) => call(frame, leave, name, input, signal),
     });
   }
 

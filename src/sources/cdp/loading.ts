@@ -13,7 +13,7 @@ const PATIENCE_MS = {
 
 /** Which frames of a tab are between two documents, or still loading one. */
 export class Loading {
-  readonly #phases = new Map<string, keyof typeof PATIENCE_MS>();
+  readonly #phases = new Map<string, { phase: keyof typeof PATIENCE_MS; enteredAt: number }>();
   readonly #changes = createListeners<string>();
 
   watch(session: Session, rootId: string, onLeave: (frameId: string) => void): void {
@@ -32,7 +32,7 @@ export class Loading {
       this.#set(frame.id, type === 'Navigation' ? 'committed' : undefined),
     );
     const advance = (frameId: string, from: string[], to?: 'parsed'): void => {
-      if (from.includes(this.#phases.get(frameId) ?? '')) this.#set(frameId, to);
+      if (from.includes(this.#phases.get(frameId)?.phase ?? '')) this.#set(frameId, to);
     };
     session.on('Page.domContentEventFired', () => advance(rootId, ['committed'], 'parsed'));
     session.on('Page.loadEventFired', () => advance(rootId, ['committed', 'parsed']));
@@ -44,6 +44,18 @@ export class Loading {
 
   expect(frameId: string): void {
     this.#set(frameId, 'started');
+  }
+
+  isParsing(frameId: string): boolean {
+    return this.#phases.get(frameId)?.phase === 'committed';
+  }
+
+  /** Whether a frame has set out since that moment, and has no parsed document yet. */
+  isAnyUnderWay(since: number, counts: (frameId: string) => boolean): boolean {
+    return [...this.#phases].some(([frameId, { phase, enteredAt }]) => {
+      const isOverdue = performance.now() - enteredAt > PATIENCE_MS[phase];
+      return phase !== 'parsed' && enteredAt >= since && !isOverdue && counts(frameId);
+    });
   }
 
   /** Resolves when the frame has loaded, or has been slow for long enough. */
@@ -60,7 +72,7 @@ export class Loading {
       };
       const check = (changed: string): void => {
         if (changed !== frameId) return;
-        const phase = this.#phases.get(frameId);
+        const phase = this.#phases.get(frameId)?.phase;
         clearTimeout(timer);
         if (!phase || signal?.aborted) finish();
         else timer = setTimeout(finish, Math.min(PATIENCE_MS[phase], giveUpAt - performance.now()));
@@ -76,7 +88,7 @@ export class Loading {
   }
 
   #set(frameId: string, phase: keyof typeof PATIENCE_MS | undefined): void {
-    if (phase) this.#phases.set(frameId, phase);
+    if (phase) this.#phases.set(frameId, { phase, enteredAt: performance.now() });
     else this.#phases.delete(frameId);
     this.#changes.emit(frameId);
   }

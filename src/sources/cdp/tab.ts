@@ -1,17 +1,18 @@
-import { messageOf, outcomeUnknown, PagewireError, unknownTool } from '../../core/errors.js';
-import { MAX_LISTING_MS } from '../../core/limits.js';
+import { type Activity, signsSince } from '../../core/activity.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
-import { LostCall } from '../../wire/connect.js';
+import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { Connection, Session } from './cdp.js';
 import { atMost } from './deadline.js';
-import { Dialogs } from './dialogs.js';
+import type { Downloader } from './downloads.js';
+import { Errands } from './errands.js';
 import { Foreground } from './foreground.js';
-import { type FrameState, refreshFrame } from './frame.js';
+import type { FrameState } from './frame.js';
 import { Frames } from './frames.js';
 import { Loading } from './loading.js';
 import { NativeCalls } from './native-calls.js';
 import type { PageScripts } from './page-scripts.js';
+import { TabRequests } from './requests.js';
 
 export interface TabOptions {
   directory: PageDirectory;
@@ -21,32 +22,28 @@ export interface TabOptions {
   unattended: boolean;
   /** The tab is new, in a browser where every document gets the interceptor. */
   isIntercepted?: boolean;
-}
-
-/** A call or an opening that is under way in the tab. */
-interface Errand {
-  frame?: FrameState;
-  notes: string[];
-  /** The frame that began to navigate during it. */
-  sentAway?: string;
+  /** Its browser tells of downloads, with their paths. */
+  savesDownloads?: boolean;
 }
 
 const RESPONSE_MS = 30_000;
-const MOST_NOTES = 10;
+/** Longer than the gap between two looks at a page that is waited for. */
+const LOOK_GAP_MS = 100;
 
-/** One tab: its sessions, and what happens around a call, such as dialogs and navigation. */
-export class Tab {
+/** One tab: its sessions, and the parts that follow them. */
+export class Tab implements Downloader {
   readonly page: Page;
   /** Resolves once the tab is set up and the frames that it already had are known. False if it crashed first. */
   readonly ready: Promise<boolean>;
+  readonly downloading = new Map<string, number>();
   readonly #id: string;
   readonly #session: Session;
   readonly #options: TabOptions;
   readonly #frames: Frames;
-  readonly #dialogs: Dialogs;
+  readonly #requests = new TabRequests();
   readonly #foreground: Foreground;
   readonly #loading = new Loading();
-  readonly #errands = new Set<Errand>();
+  readonly #errands: Errands;
 
   constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
     this.#id = targetId;
@@ -62,11 +59,10 @@ export class Tab {
       onActive,
       call,
     });
-    this.#dialogs = new Dialogs(session, () => {
-      if (!this.#errands.size && !options.unattended) return;
-      const note = this.#dialogs.dismiss();
-      for (const { notes } of this.#errands) if (note && notes.length < MOST_NOTES) notes.push(note);
-    });
+    const { unattended } = options;
+    const report = this.report.bind(this);
+    this.#errands = new Errands({ session, page, frames: this.#frames, loading: this.#loading, unattended, report });
+    if (page.owned) this.#requests.enable();
     this.#foreground = new Foreground(session);
     session.onEnd(() => {
       this.#loading.clear();
@@ -76,10 +72,9 @@ export class Tab {
   }
 
   /** Goes to a URL, and resolves when the page has loaded and its tools are listed. */
-  async navigate(url: URL, signal?: AbortSignal): Promise<void> {
-    const errand = { notes: [] };
-    this.#errands.add(errand);
-    try {
+  navigate(url: URL, signal?: AbortSignal): Promise<void> {
+    this.#requests.enable();
+    return this.#errands.opening(async () => {
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
         if (this.#frames.get(this.#id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.#id);
       });
@@ -92,13 +87,35 @@ export class Tab {
         );
       await this.#loading.finished(this.#id, signal);
       await this.refresh();
-    } finally {
-      this.#errands.delete(errand);
-    }
+    });
   }
 
-  async refresh(): Promise<void> {
-    await atMost(2 * MAX_LISTING_MS, this.#frames.refresh());
+  refresh(): Promise<void> {
+    return this.#frames.refresh();
+  }
+
+  /** A refresh for whoever waits for the page, which may need animation frames in order to get on. */
+  look(): Promise<void> {
+    if (this.page.owned) setTimeout(this.#foreground.hold(), LOOK_GAP_MS).unref();
+    return this.refresh();
+  }
+
+  activity(since: number): Activity | undefined {
+    if (this.#errands.isBlocked) return undefined;
+    const counts = (frameId: string): boolean => !this.#frames.get(frameId)?.facts.blocked;
+    const traffic = this.#requests.since(since, counts);
+    traffic.isLoading ||= this.#loading.isAnyUnderWay(since, counts);
+    for (const beganAt of this.downloading.values()) traffic.isFetching ||= beganAt >= since;
+    return { ...signsSince(since, this.#frames.signs()), traffic };
+  }
+
+  has(frameId: string): boolean {
+    return frameId === this.#id || this.#frames.get(frameId) !== undefined;
+  }
+
+  /** What happens in a tab of the user's is no agent's business until one has used it. */
+  report(note: string): void {
+    if (this.#requests.isEnabled) this.#options.directory.report(this.page, note);
   }
 
   release(): void {
@@ -111,8 +128,13 @@ export class Tab {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
     });
-    this.#loading.watch(session, frameId, (leaving) => this.#noteDeparture(leaving));
+    this.#loading.watch(session, frameId, (leaving) => this.#errands.noteDeparture(leaving));
     void session.tell('Page.enable');
+    this.#requests.watch(session, (id) => this.#loading.isParsing(id));
+    if (!this.#options.savesDownloads)
+      session.on('Page.downloadWillBegin', ({ suggestedFilename: name }) =>
+        this.report(`The page began to download ${JSON.stringify(name)}, to where its browser keeps downloads.`),
+      );
     const native = new NativeCalls(session);
     const surveyed = this.#frames.watch({ session, frameId, native, isIntercepted });
     if (!isIntercepted) native.enable();
@@ -133,59 +155,13 @@ export class Tab {
     return (await Promise.all(added)).every(Boolean);
   }
 
-  /** Every call in that frame or below it has to see where the frame goes. */
-  #noteDeparture(frameId: string): void {
-    const isWithin = (frame: FrameState | undefined): boolean =>
-      frame !== undefined && (frame.frameId === frameId || isWithin(this.#frames.get(frame.parentId ?? '')));
-    for (const errand of this.#errands) if (isWithin(errand.frame)) errand.sentAway = frameId;
-  }
-
-  async #call(frame: FrameState, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    const { document, frameId, changes } = frame;
-    const isShown = (): boolean => this.#frames.get(frameId) === frame;
-    if (!document || !isShown()) throw unknownTool(name);
-    if (this.#dialogs.isOpen && !this.page.owned) {
-      throw new PagewireError(
-        'unavailable',
-        'The tool was not called: a dialog is open in its tab. Ask the person to answer it.',
-      );
-    }
-    const earlier = this.#dialogs.dismiss();
-    const errand: Errand = { frame, notes: earlier ? [earlier] : [] };
-    this.#errands.add(errand);
+  async #call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    this.#requests.enable();
     const letRest = this.page.owned ? this.#foreground.hold() : undefined;
     try {
-      const tools = document.tools();
-      const answer = await document.call(name, input, signal).catch((error) => {
-        if (error instanceof LostCall && errand.sentAway) return error;
-        throw error;
-      });
-      // What happens from here on is none of this call's business.
-      errand.frame = undefined;
-      let arrival: string | undefined;
-      if (errand.sentAway) {
-        await this.#loading.finished(errand.sentAway, signal);
-        arrival = isShown() ? undefined : this.#frames.get(errand.sentAway)?.facts.url;
-        if (!signal.aborted) await this.refresh();
-      } else if (!signal.aborted && frame.changes !== changes && document.tools() === tools) {
-        // A new list comes with the answer, except where no interceptor saw the change.
-        await refreshFrame(frame);
-      }
-      const outcome = answer instanceof LostCall ? outcomeOfLost(answer, arrival) : answer;
-      if (arrival) outcome.navigatedTo = arrival;
-      if (errand.notes.length) outcome.notes = [...(outcome.notes ?? []), ...errand.notes];
-      return outcome;
+      return await this.#errands.call(frame, leave, name, input, signal);
     } finally {
       letRest?.();
-      this.#errands.delete(errand);
     }
   }
-}
-
-/** A tool whose work is to navigate need not answer. Any other call that loses its page has shown nothing. */
-function outcomeOfLost(loss: LostCall, arrival: string | undefined): Outcome {
-  if (!arrival) throw loss;
-  if (loss.hasNavigated) return { status: 'completed' };
-  const cause = `The page left before the tool answered, and went to ${arrival}. The tool's effect is unconfirmed`;
-  throw outcomeUnknown(cause);
 }

@@ -1,3 +1,4 @@
+import { type Activity, signsSince } from '../../core/activity.js';
 import type { Frame, Page, PageDirectory } from '../../core/page.js';
 import type { Fault, ToolSource } from '../../core/tool.js';
 import { createToolList, type ToolList } from '../../core/tool-list.js';
@@ -34,7 +35,14 @@ const LOOK_MS = 500;
 
 /** The page that this code runs in, with each of its documents as a source. Nothing is read before a `refresh`. */
 export function attachThisPage(directory: PageDirectory, { isInspected, ownTools }: ThisPageOptions = {}): ThisPage {
-  const page = directory.addPage({ kind: 'browser', windowId: 1, url: location.href, title: document.title });
+  const page = directory.addPage({
+    kind: 'browser',
+    windowId: 1,
+    url: location.href,
+    title: document.title,
+    activity,
+    refresh,
+  });
   const life = new AbortController();
   const shown = new Map<Window, Shown>();
   const frameIds = new WeakMap<Window, number>();
@@ -104,15 +112,25 @@ export function attachThisPage(directory: PageDirectory, { isInspected, ownTools
     return source;
   }
 
+  async function refresh(): Promise<number> {
+    if (life.signal.aborted) return 0;
+    reader ??= startReading();
+    await reader.refresh({ all: true });
+    look(reader);
+    return [...shown.values()].reduce((count, { list }) => count + list.tools().length, 0);
+  }
+
+  /** Whoever waits for this page goes with it, so one that is being left is not waited for. */
+  function activity(since: number): Activity | undefined {
+    if (!reader) return undefined;
+    look(reader);
+    const signs = signsSince(since, [reader.signs()]);
+    return signs.leftAt === undefined ? signs : undefined;
+  }
+
   return {
     page,
-    async refresh() {
-      if (life.signal.aborted) return 0;
-      reader ??= startReading();
-      await reader.refresh({ all: true });
-      look(reader);
-      return [...shown.values()].reduce((count, { list }) => count + list.tools().length, 0);
-    },
+    refresh,
     close() {
       life.abort();
       directory.removePage(page);

@@ -33,6 +33,7 @@ const HINT_LABELS: Record<keyof Annotations, string> = {
   consequentialHint: 'consequential',
   untrustedContentHint: 'untrusted content',
   autosubmit: 'submits itself',
+  debugging: 'for debugging',
 };
 
 export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps): VNode {

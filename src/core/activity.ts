@@ -1,0 +1,38 @@
+/** What a document can tell of its own work. Times are those of `performance.now()`. */
+export interface Signs {
+  /** A promise that it gave to `waitForToolsUntil` is pending. */
+  isHeld?: boolean;
+  /** When elements last came or went. */
+  changedAt?: number;
+  /** When it last set out for another document or a download, and for which address. */
+  leftAt?: number;
+  leavingTo?: string;
+}
+
+/** What the browser can tell of a page's requests. */
+export interface Traffic {
+  /** A document or a script is on its way. */
+  isLoading: boolean;
+  /** Data or a download is. */
+  isFetching: boolean;
+  /** When the latest request ended, and the latest for a script that the page asked for after it was parsed. */
+  fetchedAt?: number;
+  scriptAt?: number;
+}
+
+/** The evidence that a page has been at work since some moment. */
+export interface Activity extends Signs {
+  /** Absent where requests can't be seen. */
+  traffic?: Traffic;
+}
+
+/** The signs of several documents as one, without those from before `since`. */
+export function signsSince(since: number, all: readonly Signs[]): Signs {
+  const merged: Signs = {};
+  for (const { isHeld, changedAt = -1, leftAt = -1, leavingTo } of all) {
+    if (isHeld) merged.isHeld = true;
+    if (changedAt >= (merged.changedAt ?? since)) merged.changedAt = changedAt;
+    if (leftAt >= (merged.leftAt ?? since)) Object.assign(merged, { leftAt, leavingTo });
+  }
+  return merged;
+}

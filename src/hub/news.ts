@@ -1,0 +1,157 @@
+import { MAX_NEWS_SIZE } from '../core/limits.js';
+import type { Frame, Page } from '../core/page.js';
+import { byteSize, clip } from '../core/text.js';
+import type { PlacedTool } from './directory.js';
+import { hintsFor } from './hints.js';
+import { allowsSite } from './policy.js';
+import type { View } from './view.js';
+
+/** A page as a client last heard of it. */
+interface Heard {
+  url: string;
+  /** The address of each document, with the top one first. */
+  frames: Map<Frame, string>;
+  tools: readonly PlacedTool[];
+}
+
+/** What an answer is about. */
+export interface Subject {
+  page: Page;
+  frame?: Frame;
+  /** An address that the answer names already. */
+  navigatedTo?: string;
+}
+
+/** With this HTTP header a client names itself, and so has news of its own. */
+export const CLIENT_HEADER = 'pagewire-client';
+
+const MOST_NAMES = 50;
+const LONGEST_ADDRESS = 500;
+
+/**
+ * What one client has not heard yet. It is worked out from how things stand, so a change that was undone is no news.
+ * Of the user's other tabs, only those with tools are told of.
+ */
+export class News {
+  readonly #hub: View;
+  readonly #shown: (url: string) => string;
+  readonly #heard = new Map<Page, Heard>();
+  readonly #used = new Set<number>();
+  #version: number;
+
+  /** `shown` gives the part of an address that this client may see. */
+  constructor(hub: View, shown: (url: string) => string = (url) => url) {
+    this.#hub = hub;
+    this.#shown = (url) => clip(shown(url), LONGEST_ADDRESS);
+    this.#version = hub.directory.version;
+    for (const page of hub.pages()) this.#hear(page);
+  }
+
+  /** The client is being told all about this page, or that it is closed. */
+  know(page: Page): void {
+    this.#used.add(page.id);
+    if (this.#hub.directory.has(page)) this.#hear(page);
+    else this.#heard.delete(page);
+  }
+
+  /** The sentences for the next answer, with its own page first. They are told once. */
+  take(subject?: Subject): string[] {
+    const { directory, policy } = this.#hub;
+    if (subject) this.#used.add(subject.page.id);
+    if (directory.version === this.#version) return [];
+    const reports = directory.reportsAfter(this.#version);
+    this.#version = directory.version;
+
+    const open = new Set(this.#hub.pages());
+    const about = (page: Page, texts: string[]): string[] =>
+      !texts.length || page === subject?.page ? texts : [`Page ${page.id}: ${texts.join(' ')}`];
+    const changes = [...new Set([...(subject ? [subject.page] : []), ...this.#heard.keys(), ...open])].flatMap((page) =>
+      about(page, open.has(page) ? this.#changesOf(page, subject) : this.#lossOf(page)),
+    );
+    const events = reports.filter(({ page }) => open.has(page) || allowsSite(policy, page.url));
+    return withinLimit([...changes, ...events.flatMap(({ page, text }) => about(page, [text]))]);
+  }
+
+  #hear(page: Page): Heard {
+    const frames = new Map(this.#hub.directory.frames(page).map((frame) => [frame, frame.url]));
+    const heard = { url: page.url, frames, tools: this.#hub.tools(page) };
+    this.#heard.set(page, heard);
+    return heard;
+  }
+
+  #lossOf(page: Page): string[] {
+    const last = this.#heard.get(page);
+    const wasUsed = this.#used.has(page.id);
+    if (!last) return [];
+    this.#heard.delete(page);
+    this.#used.delete(page.id);
+    if (!wasUsed && !last.tools.length) return [];
+    const tools = last.tools.length ? `, and with it ${namesOf(last.tools)}` : '';
+    return [`The tab is gone${this.#hub.directory.has(page) ? ' to a site that is not allowed' : ''}${tools}.`];
+  }
+
+  #changesOf(page: Page, subject: Subject | undefined): string[] {
+    const last = this.#heard.get(page);
+    const now = this.#hear(page);
+    const { frame, navigatedTo }: Partial<Subject> = page === subject?.page ? subject : {};
+    const isOpenedByUsed = !last && this.#used.has(page.openerId ?? 0);
+    if (isOpenedByUsed) this.#used.add(page.id);
+    if (!this.#used.has(page.id) && !now.tools.length && !last?.tools.length) return [];
+    if (!last) {
+      const opener = page.openerId ? `, opened by page ${page.openerId},` : '';
+      return page === subject?.page ? [] : [`A new tab${opener} shows ${this.#shown(page.url)}`, this.#allTools(page)];
+    }
+
+    const [[lastTop], [top]] = [[...last.frames.keys()], [...now.frames.keys()]];
+    const isNewDocument = Boolean(top && !top.id && lastTop && top !== lastTop);
+    const texts: string[] = [];
+    if ((isNewDocument || page.url !== last.url) && page.url !== navigatedTo)
+      texts.push(`The page went to ${this.#shown(page.url)}`);
+    else if (frame?.id && last.frames.has(frame) && last.frames.get(frame) !== frame.url)
+      texts.push(`The tool's frame went to ${this.#shown(frame.url)}`);
+    const change = isNewDocument || navigatedTo ? this.#allTools(page) : describeChange(last.tools, now.tools);
+    return change ? [...texts, change] : texts;
+  }
+
+  #allTools(page: Page): string {
+    const names = namesOf(this.#hub.tools(page));
+    return names
+      ? `Tools there now: ${names}.`
+      : ['Tools there now: none.', ...hintsFor(this.#hub, page, [])].join(' ');
+  }
+}
+
+function describeChange(before: readonly PlacedTool[], after: readonly PlacedTool[]): string {
+  if (before === after) return '';
+  const byName = (tools: readonly PlacedTool[]): Map<string, PlacedTool> =>
+    new Map(tools.map((placed) => [placed.listedName, placed]));
+  const [old, current] = [byName(before), byName(after)];
+  const takesOtherInput = ({ listedName, tool: { inputSchema } }: PlacedTool): boolean => {
+    const last = old.get(listedName)?.tool.inputSchema ?? inputSchema;
+    return last !== inputSchema && JSON.stringify(last) !== JSON.stringify(inputSchema);
+  };
+  return Object.entries({
+    'New tools on this page': after.filter(({ listedName }) => !old.has(listedName)),
+    'No longer on this page': before.filter(({ listedName }) => !current.has(listedName)),
+    'With a new input schema': after.filter(takesOtherInput),
+  })
+    .flatMap(([heading, tools]) => (tools.length ? `${heading}: ${namesOf(tools)}.` : []))
+    .join(' ');
+}
+
+function namesOf(tools: readonly PlacedTool[]): string {
+  const names = tools.slice(0, MOST_NAMES).map(({ listedName }) => listedName);
+  return names.join(', ') + (tools.length > MOST_NAMES ? ` and ${tools.length - MOST_NAMES} more` : '');
+}
+
+function withinLimit(texts: string[]): string[] {
+  let room = MAX_NEWS_SIZE;
+  const kept = texts.filter((text) => {
+    const size = byteSize(text);
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
+  const rest = texts.length - kept.length;
+  return rest ? [...kept, `${rest} more changes are left out. List the pages and their tools.`] : kept;
+}

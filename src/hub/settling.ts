@@ -1,0 +1,144 @@
+// When a page is ready to be described: docs/answers.md has the rules in words.
+import type { Activity } from '../core/activity.js';
+import { MAX_HOLD_MS, MAX_SETTLING_MS } from '../core/limits.js';
+import type { Frame, Page } from '../core/page.js';
+import { pause, unlessAborted } from '../core/waiting.js';
+import type { Directory, PlacedTool } from './directory.js';
+
+/** How long a page has to be still after it has been at work. */
+const QUIET_MS = 60;
+/** The same where tools are to be expected. React keeps a fallback up for 300 ms, with no sign of what is to come. */
+const PATIENCE_MS = 350;
+/** The same for a new view whose requests can't be seen. */
+const BLIND_PATIENCE_MS = 1000;
+/** The bound where nothing but movement speaks for more tools, as on a page with an animation or a long poll. */
+const RESTLESS_MS = 1000;
+const LOOK_MS = 20;
+
+/** How things stood before a call, or before a page was there. */
+export interface Before {
+  at: number;
+  lastPageId: number;
+  tools: readonly PlacedTool[];
+  /** The frame of the call. Absent for a page that has just arrived. */
+  frame?: Frame;
+  addresses?: string;
+}
+
+export function beforeCall(directory: Directory, { page, frame }: PlacedTool): Before {
+  return { ...beforeArrival(directory), tools: directory.tools(page), frame, addresses: addressesOf(page, frame) };
+}
+
+export function beforeArrival({ lastPageId }: Directory): Before {
+  return { at: performance.now(), lastPageId, tools: [] };
+}
+
+/** Resolves when the page, and the tabs that it has opened, have done what they began. At once if they began nothing. */
+export async function settle(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+  await settlePage(directory, page, before, signal);
+  if (directory.lastPageId === before.lastPageId) return;
+  const opened = directory.pages().filter(({ id, openerId }) => id > before.lastPageId && openerId === page.id);
+  const arrival = { at: before.at, lastPageId: before.lastPageId, tools: [] };
+  await Promise.all(opened.map((each) => settlePage(directory, each, arrival, signal)));
+}
+
+async function settlePage(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+  const first = page.activity?.(before.at);
+  if (!first || !directory.has(page)) return;
+  const wait = new Wait(page, before);
+  let verdict = wait.look(directory.tools(page), first);
+  while (verdict === 'working') {
+    await unlessAborted(signal, () => pause(LOOK_MS).then(page.refresh));
+    const activity = page.activity?.(before.at);
+    if (!activity || signal.aborted || !directory.has(page)) return;
+    verdict = wait.look(directory.tools(page), activity);
+  }
+  if (verdict === 'unfinished')
+    directory.report(page, 'It was still loading when pagewire stopped waiting, so more tools may come.');
+}
+
+/** One wait for one page: it is shown how things stand, again and again, and says whether to go on. */
+export class Wait {
+  readonly #page: Page;
+  readonly #frame: Frame | undefined;
+  readonly #began: number;
+  #tools: readonly PlacedTool[];
+  #addresses: string | undefined;
+  /** The latest sign of work. Absent until there has been one. */
+  #busyAt: number | undefined;
+  /** Why tools are to be expected, until some have come. */
+  #expects: 'view' | 'more' | undefined;
+  #promisedAt = -1;
+  #isFirstLook = true;
+
+  constructor(page: Page, { frame, tools, addresses }: Before, now: number = performance.now()) {
+    this.#page = page;
+    this.#frame = frame;
+    this.#began = now;
+    this.#tools = tools;
+    this.#addresses = addresses;
+  }
+
+  look(
+    tools: readonly PlacedTool[],
+    activity: Activity,
+    now: number = performance.now(),
+  ): 'working' | 'ready' | 'unfinished' {
+    const { isHeld, changedAt, traffic } = activity;
+    const isLoading = isHeld || traffic?.isLoading;
+    const hasChanged = this.#follow(tools, activity);
+    // Tools that came with their document are no sign of more, where a request for more would be seen.
+    const isAsLoaded = this.#isFirstLook && !this.#frame && traffic && !this.#expects;
+    const hasStirred = this.#isFirstLook && changedAt !== undefined;
+    this.#isFirstLook = false;
+    if (isLoading || traffic?.isFetching || ((hasChanged || hasStirred) && !isAsLoaded)) this.#busyAt = now;
+    if (this.#busyAt === undefined) return 'ready';
+
+    const stillFor = now - Math.max(this.#busyAt, changedAt ?? 0, traffic?.fetchedAt ?? 0);
+    if (stillFor >= this.#quietMs(activity)) return 'ready';
+    if (now - this.#began < this.#limitMs(activity)) return 'working';
+    return isLoading || (this.#expects && traffic?.isFetching) ? 'unfinished' : 'ready';
+  }
+
+  /** Works out whether tools are to be expected. Says whether anything that bears on that has changed. */
+  #follow(tools: readonly PlacedTool[], { leftAt = -1, traffic }: Activity): boolean {
+    const addresses = addressesOf(this.#page, this.#frame);
+    const hasMoved = addresses !== this.#addresses;
+    const [hasGained, hasLost] = [hasOthers(tools, this.#tools), hasOthers(this.#tools, tools)];
+    const promisedAt = Math.max(leftAt, traffic?.scriptAt ?? -1);
+    const isPromised = promisedAt > this.#promisedAt + LOOK_MS;
+
+    if (hasMoved) this.#expects = 'view';
+    else if (hasLost || isPromised) this.#expects ??= 'more';
+    if (hasGained) this.#expects = undefined;
+    // At the first look it is not known whether the tools or the script came first.
+    if (traffic?.isLoading || (isPromised && this.#isFirstLook)) this.#expects ??= 'more';
+
+    this.#addresses = addresses;
+    this.#tools = tools;
+    this.#promisedAt = promisedAt;
+    return hasMoved || hasGained || hasLost || isPromised;
+  }
+
+  #quietMs({ traffic }: Activity): number {
+    if (!this.#expects) return QUIET_MS;
+    if (traffic || this.#expects === 'more') return PATIENCE_MS;
+    return this.#tools.length ? BLIND_PATIENCE_MS : MAX_SETTLING_MS;
+  }
+
+  #limitMs({ isHeld, traffic }: Activity): number {
+    if (isHeld) return MAX_HOLD_MS;
+    const hasCallFetched = this.#frame && (traffic?.isFetching || traffic?.fetchedAt !== undefined);
+    return this.#expects || hasCallFetched ? MAX_SETTLING_MS : RESTLESS_MS;
+  }
+}
+
+function addressesOf(page: Page, frame: Frame | undefined): string {
+  return `${page.url} ${frame?.url}`;
+}
+
+function hasOthers(tools: readonly PlacedTool[], than: readonly PlacedTool[]): boolean {
+  if (tools === than) return false;
+  const refs = new Set(than.map(({ ref }) => ref));
+  return tools.some(({ ref }) => !refs.has(ref));
+}

@@ -1,0 +1,148 @@
+import { outcomeUnknown, PagewireError, unknownTool } from '../../core/errors.js';
+import type { Page } from '../../core/page.js';
+import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import { LostCall } from '../../wire/connect.js';
+import type { Session } from './cdp.js';
+import { Dialogs, type OpenDialog, questionOf } from './dialogs.js';
+import { type FrameState, refreshFrame } from './frame.js';
+import type { Frames } from './frames.js';
+import type { Loading } from './loading.js';
+
+export interface ErrandOptions {
+  session: Session;
+  page: Page;
+  frames: Frames;
+  loading: Loading;
+  /** No person can answer a dialog in this browser. */
+  unattended: boolean;
+  /** Takes a note that belongs to no call. */
+  report(note: string): void;
+}
+
+/** A call that is under way in the tab. */
+interface Errand extends Leave {
+  frame?: FrameState;
+  origin: string;
+  notes: string[];
+  /** The frame that began to navigate during it. */
+  sentAway?: string;
+}
+
+const MOST_NOTES = 10;
+
+/** The calls in one tab, and what happens around them: dialogs and navigation. */
+export class Errands {
+  readonly #options: ErrandOptions;
+  readonly #dialogs: Dialogs;
+  readonly #errands = new Set<Errand>();
+  #openings = 0;
+
+  constructor(options: ErrandOptions) {
+    this.#options = options;
+    this.#dialogs = new Dialogs(options.session, (dialog) => this.#onDialog(dialog));
+  }
+
+  /** Keeps dialogs from holding up a page that an agent is opening. */
+  async opening(work: () => Promise<void>): Promise<void> {
+    this.#openings++;
+    await work().finally(() => this.#openings--);
+  }
+
+  get isBlocked(): boolean {
+    return this.#dialogs.isOpen;
+  }
+
+  /** Every call in that frame or below it has to see where the frame goes. */
+  noteDeparture(frameId: string): void {
+    const isWithin = (frame: FrameState | undefined): boolean =>
+      frame !== undefined && (frame.frameId === frameId || isWithin(this.#options.frames.get(frame.parentId ?? '')));
+    for (const errand of this.#errands) if (isWithin(errand.frame)) errand.sentAway = frameId;
+  }
+
+  async call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    const { frames, page } = this.#options;
+    const { document, frameId, changes } = frame;
+    if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
+    if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {
+      const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';
+      throw new PagewireError('unavailable', message);
+    }
+    const errand: Errand = { ...leave, frame, origin: frame.facts.origin, notes: [] };
+    this.#errands.add(errand);
+    if (this.#dialogs.isOpen) void this.#dialogs.answer((note) => errand.notes.push(note));
+    try {
+      const tools = document.tools();
+      const answer = await document.call(leave, name, input, signal).catch((error) => {
+        if (error instanceof LostCall && errand.sentAway) return error;
+        throw error;
+      });
+      // What happens from here on is none of this call's business.
+      errand.frame = undefined;
+      const isForm = tools.find((tool) => errand.sentAway && tool.name === name)?.via === 'form';
+      // A new list comes with the answer, except where no interceptor saw the change.
+      if (!errand.sentAway && !signal.aborted && frame.changes !== changes && document.tools() === tools)
+        await refreshFrame(frame);
+      const outcome = errand.sentAway
+        ? await this.#arrive(frame, errand.sentAway, answer, isForm, signal)
+        : (answer as Outcome);
+      if (errand.notes.length) outcome.notes = [...(outcome.notes ?? []), ...errand.notes.splice(0)];
+      return outcome;
+    } finally {
+      this.#errands.delete(errand);
+      // A call that ends with no outcome has no place for them.
+      errand.notes.forEach((note) => void this.#options.report(note));
+    }
+  }
+
+  /** The outcome of a call during which a frame was sent away, once that has arrived. */
+  async #arrive(
+    from: FrameState,
+    frameId: string,
+    answer: Outcome | LostCall,
+    isForm: boolean,
+    signal: AbortSignal,
+  ): Promise<Outcome> {
+    const { frames, loading } = this.#options;
+    await loading.finished(frameId, signal);
+    const arrived = frames.get(from.frameId) === from ? undefined : frames.get(frameId);
+    const navigatedTo = arrived?.facts.url;
+    if (!signal.aborted) await frames.refresh();
+    const outcome = answer instanceof LostCall ? outcomeOfLost(answer, navigatedTo) : answer;
+    if (!arrived) return outcome;
+    const isUnanswered =
+      answer instanceof LostCall || (isForm && outcome.status === 'completed' && isEmpty(outcome.output));
+    // As in the browser's registry, another origin's page is not the tool's to answer with.
+    const data = isUnanswered && arrived.facts.origin === from.facts.origin && (await arrived.document?.linkedData());
+    return { ...outcome, ...(isUnanswered && { output: data || undefined }), navigatedTo };
+  }
+
+  #onDialog(dialog: OpenDialog): void {
+    const { unattended, report, frames } = this.#options;
+    const errands = [...this.#errands];
+    if (!errands.length && !this.#openings && !unattended) {
+      report(`${questionOf(dialog)} It is open, and the person has to answer it.`);
+      return;
+    }
+    // A frame of another origin can't borrow a call in order to get a yes.
+    const origin = frames.get(dialog.frameId)?.facts.origin;
+    const asker = errands.findLast((errand) => errand.origin === origin);
+    void this.#dialogs.answer((note) => {
+      const waiting = errands.filter((errand) => this.#errands.has(errand));
+      for (const { notes } of waiting) if (notes.length < MOST_NOTES) notes.push(note);
+      if (!waiting.length) report(note);
+    }, asker?.confirm);
+  }
+}
+
+/** A registry answers for a form that is sent for real with nothing, or with an empty list. */
+function isEmpty(output: unknown): boolean {
+  return output === undefined || output === null || (Array.isArray(output) && !output.length);
+}
+
+/** A tool whose work is to navigate need not answer. Any other call that loses its page has shown nothing. */
+function outcomeOfLost(loss: LostCall, arrival: string | undefined): Outcome {
+  if (!arrival) throw loss;
+  if (loss.hasNavigated) return { status: 'completed' };
+  const cause = `The page left before the tool answered, and went to ${arrival}. The tool's effect is unconfirmed`;
+  throw outcomeUnknown(cause);
+}
