@@ -20,16 +20,28 @@ export function serveToRelay(
   let session: Session | undefined;
   let delay = FIRST_RETRY_MS;
   let activeAt = 0;
+  let isFrozen = false;
   let isStopped = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   function describe(): void {
-    session?.send('page', { id: DOCUMENT_ID, url: location.href, title: document.title, activeAt });
+    session?.send('page', { id: DOCUMENT_ID, url: location.href, title: document.title, activeAt, isFrozen });
   }
 
   function onActive(): void {
     if (!document.hidden) activeAt = Date.now();
     describe();
+  }
+
+  function onFreeze(): void {
+    isFrozen = true;
+    describe();
+  }
+
+  /** Calls may be waiting in the socket that pagewire has given up on. They end with the session, unread. */
+  function onResume(): void {
+    leave();
+    isFrozen = false;
   }
 
   /** Every attempt ends here once, so there is never a second timer. */
@@ -55,9 +67,11 @@ export function serveToRelay(
       socket.addEventListener('close', retry);
       socket.addEventListener('open', () => {
         if (isStopped) return socket.close();
+        const letSleep = stayAwake();
         // The back-off goes on after a fault, which would only happen again.
         session = serve(source, socket, {
           onEnd(fault) {
+            letSleep();
             if (fault) warn(fault);
             else delay = FIRST_RETRY_MS;
           },
@@ -73,6 +87,8 @@ export function serveToRelay(
   const leave = (): void => session?.close();
   for (const type of SIGNS_OF_USE) addEventListener(type, onActive, true);
   addEventListener('pagehide', leave);
+  document.addEventListener('freeze', onFreeze);
+  document.addEventListener('resume', onResume);
   // Nothing announces a new title or a pushed URL.
   const describing = setInterval(describe, 1000);
   onActive();
@@ -81,8 +97,21 @@ export function serveToRelay(
     isStopped = true;
     for (const type of SIGNS_OF_USE) removeEventListener(type, onActive, true);
     removeEventListener('pagehide', leave);
+    document.removeEventListener('freeze', onFreeze);
+    document.removeEventListener('resume', onResume);
     clearInterval(describing);
     clearTimeout(timer);
     leave();
   };
+}
+
+/** To save power Chromium freezes a tab that has a socket open, but none that holds a lock. Returns the release. */
+function stayAwake(): () => void {
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  // A page without locks, or without leave to use storage, can still be relayed.
+  navigator.locks?.request('pagewire-relay', { mode: 'shared' }, () => released).catch(() => {});
+  return release;
 }

@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
-import { PagewireError } from '../../core/errors.js';
+import { outcomeUnknown, PagewireError } from '../../core/errors.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
-import type { JsonObject, Tool, ToolSource } from '../../core/tool.js';
+import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
 import { connect } from '../../wire/connect.js';
 import { lingering } from './lingering.js';
 
@@ -12,8 +12,10 @@ export interface TabFacts {
   id: string;
   url: string;
   title: string;
-  /** When the person last used the tab, in milliseconds since 1970. */
+  /** When the person last used the tab, in milliseconds since 1970. A frozen tab's is below every live one's. */
   activeAt: number;
+  /** The browser runs none of the tab's scripts. A tab that thaws says so by connecting anew. */
+  isFrozen: boolean;
 }
 
 export interface RelayTab extends ToolSource {
@@ -21,7 +23,7 @@ export interface RelayTab extends ToolSource {
   readonly origin: string;
   page(): TabFacts;
   onPage(listener: () => void): () => void;
-  /** `dropped` means that the connection broke with no goodbye, so the tab may be back. The list stays as it was. */
+  /** `dropped` means that the connection broke or the tab was frozen, so it may be back. The list stays as it was. */
   readonly closed: Promise<{ dropped: boolean }>;
 }
 
@@ -35,11 +37,13 @@ export interface TabEvents {
 export const SOCKET_OPTIONS = { maxPayload: 3 * MAX_WIRE_MESSAGE_SIZE, perMessageDeflate: false };
 const NO_CLOSING_HANDSHAKE = 1006;
 const LONGEST_FACT = 2048;
+const BEFORE_ANY_USE = -1;
 
 /** Reads one open socket as a tab. */
 export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabEvents): void {
-  const [changes, pageChanges] = [createListeners(), createListeners()];
+  const [changes, pageChanges, freezes] = [createListeners(), createListeners(), createListeners()];
   const slowDown = throttle(socket);
+  const howToThaw = `Ask the person to bring the tab of ${origin} to the front`;
   let facts: TabFacts | undefined;
   let tools: readonly Tool[] = [];
   let isOpen = true;
@@ -72,16 +76,28 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
       finish = resolve;
     }),
     async call(name, input, signal) {
-      if (isOpen && socket.readyState === socket.OPEN) return channel.awaiting(remote.call(name, input, signal));
-      throw new PagewireError('unavailable', 'The tool was not called: its tab has lost the connection. Try again.');
+      if (!isOpen || socket.readyState !== socket.OPEN) throw notCalled('its tab has lost the connection. Try again');
+      if (facts?.isFrozen) throw notCalled(`the browser has frozen its tab. ${howToThaw}, then try again`);
+      return untilFrozen(channel.awaiting(remote.call(name, input, signal)));
     },
   };
+
+  function untilFrozen(call: Promise<Outcome>): Promise<Outcome> {
+    return new Promise((resolve, reject) => {
+      const stopListening = freezes.add(() => {
+        const { code, message } = outcomeUnknown('The browser froze the tab before the tool answered');
+        reject(new PagewireError(code, `${message} ${howToThaw} first.`));
+      });
+      void call.then(resolve, reject).finally(stopListening);
+    });
+  }
 
   function onMessage(message: JsonObject): void {
     if (message.type !== 'result') slowDown();
     if (message.type !== 'page') return;
     const before = facts;
     facts = readFacts(message, origin);
+    if (facts.isFrozen) freezes.emit();
     if (!before) onTab(tab);
     else if (JSON.stringify(before) !== JSON.stringify(facts)) pageChanges.emit();
   }
@@ -89,18 +105,24 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
   function onEnd(fault?: string): void {
     isOpen = false;
     if (fault) warn(`A tab of ${origin} was disconnected. ${fault}`);
-    finish({ dropped });
+    finish({ dropped: dropped || Boolean(facts?.isFrozen) });
   }
 }
 
-function readFacts({ id, url, title, activeAt }: JsonObject, origin: string): TabFacts {
+function notCalled(causeAndFix: string): PagewireError {
+  return new PagewireError('unavailable', `The tool was not called: ${causeAndFix}.`);
+}
+
+function readFacts({ id, url, title, activeAt, isFrozen }: JsonObject, origin: string): TabFacts {
   const text = (value: unknown): string => (typeof value === 'object' ? '' : `${value ?? ''}`.slice(0, LONGEST_FACT));
   const isOwnUrl = URL.canParse(text(url)) && new URL(text(url)).origin === origin;
+  const usedAt = typeof activeAt === 'number' ? Math.max(0, Math.min(activeAt, Date.now())) : 0;
   return {
     id: text(id),
     url: isOwnUrl ? text(url) : `${origin}/`,
     title: text(title),
-    activeAt: typeof activeAt === 'number' ? Math.max(0, Math.min(activeAt, Date.now())) : 0,
+    activeAt: isFrozen === true ? BEFORE_ANY_USE : usedAt,
+    isFrozen: isFrozen === true,
   };
 }
 
