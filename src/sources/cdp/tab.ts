@@ -11,6 +11,7 @@ import { type FrameState, refreshFrame } from './frame.js';
 import { Frames } from './frames.js';
 import { Loading } from './loading.js';
 import { NativeCalls } from './native-calls.js';
+import { cannotOpen } from './open-errors.js';
 import type { PageScripts } from './page-scripts.js';
 
 export interface TabOptions {
@@ -85,11 +86,7 @@ export class Tab {
       });
       const reply = await atMost(RESPONSE_MS, navigation).catch((error) => ({ errorText: messageOf(error) }));
       const failure = reply ? reply.errorText : `no answer in ${RESPONSE_MS / 1000} s`;
-      if (failure)
-        throw new PagewireError(
-          'unavailable',
-          `Can't open ${url.href}: ${failure}. Check the address, and that the server is running.`,
-        );
+      if (failure) throw cannotOpen(url, failure);
       await this.#loading.finished(this.#id, signal);
       await this.refresh();
     } finally {

@@ -1,0 +1,48 @@
+import { PagewireError } from '../../core/errors.js';
+
+const ACCEPT_CERTIFICATE =
+  'If it is your own development server, add --ignore-https-errors. With --cdp, have that browser trust the certificate.';
+const CHECK_ADDRESS = 'Check the address, and that the server is running.';
+
+/** `errorText` is the browser's, such as `net::ERR_CERT_AUTHORITY_INVALID`, or words of pagewire's own. */
+export function cannotOpen(url: URL, errorText: string): PagewireError {
+  const code = /^net::ERR_(\w+)$/.exec(errorText)?.[1] ?? '';
+  return new PagewireError('unavailable', `Can't open ${url.href}: ${errorText}. ${fixFor(code, url)}`);
+}
+
+function fixFor(code: string, url: URL): string {
+  if (code.startsWith('CERT_')) return `The browser does not trust the site's certificate. ${ACCEPT_CERTIFICATE}`;
+  switch (code) {
+    case 'SSL_PROTOCOL_ERROR':
+      return url.protocol === 'https:'
+        ? `The server may speak plain http on this port: try ${url.href.replace('https', 'http')}`
+        : 'The browser was sent on to https, which the server does not speak there. Check its redirects.';
+    // A TLS server hangs up on a plain request.
+    case 'EMPTY_RESPONSE':
+    case 'CONNECTION_RESET':
+    case 'INVALID_HTTP_RESPONSE':
+      return url.protocol === 'http:' && url.port
+        ? `${CHECK_ADDRESS} If it speaks https on this port, try ${url.href.replace('http', 'https')}`
+        : CHECK_ADDRESS;
+    case 'SSL_VERSION_OR_CIPHER_MISMATCH':
+      return 'The server has no certificate for this name, or only a TLS older than 1.2. Check its TLS settings.';
+    case 'BAD_SSL_CLIENT_AUTH_CERT':
+    case 'SSL_CLIENT_AUTH_CERT_NEEDED':
+      return 'The server wants a client certificate. Use a browser that has it, with --cdp or --relay.';
+    case 'INVALID_AUTH_CREDENTIALS':
+      return 'The server wants a name and a password. Sign in with a visible browser, or put them in the address.';
+    case 'UNSAFE_PORT':
+      return `Browsers refuse this port. Serve on another, or add --browser-arg=--explicitly-allowed-ports=${url.port || '<port>'}`;
+    case 'NAME_NOT_RESOLVED':
+      return 'No host of that name was found. Check the address, and the network.';
+    case 'PROXY_CONNECTION_FAILED':
+    case 'TUNNEL_CONNECTION_FAILED':
+      return 'The proxy did not connect. Check its settings, or add --browser-arg=--no-proxy-server';
+    case 'TOO_MANY_REDIRECTS':
+      return "The site redirects in a circle. Check the server's redirects, and its cookies in a kept profile.";
+    case 'FILE_NOT_FOUND':
+      return 'Check the path.';
+    default:
+      return CHECK_ADDRESS;
+  }
+}
