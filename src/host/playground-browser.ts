@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import envPaths from 'env-paths';
 import open from 'open';
+import { lastingProfileOf } from '../sources/cdp/data-folder.js';
+import { findBrowser } from '../sources/cdp/find.js';
 import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/cdp/launch.js';
 import type { Wiring } from './wiring.js';
 
@@ -18,8 +19,12 @@ export function playgroundBrowser({ options: given, port, warn, onClose }: Wirin
     return { isUnattended: false, open: (url) => openInUsersBrowser(url, warn) };
   const isUnattended = Boolean(given.headless) || !hasDisplay();
 
-  // The browser for other pages has --profile itself, and two can't share a folder. Storage belongs to a port.
-  const lasting = port ? join(envPaths('pagewire', { suffix: '' }).data, `playground-${port}`) : undefined;
+  async function findProfile(): Promise<string | undefined> {
+    // The browser for other pages has --profile itself, and two can't share a folder. Storage belongs to a port.
+    if (given.profile) return join(given.profile, 'playground');
+    return port ? lastingProfileOf(findBrowser(given.browser), `playground-${port}`) : undefined;
+  }
+
   const options = {
     headless: isUnattended,
     browser: given.browser,
@@ -29,7 +34,7 @@ export function playgroundBrowser({ options: given, port, warn, onClose }: Wirin
       '--use-mock-keychain',
       ...(given.browserArgs ?? []),
     ],
-    profile: given.profile ? join(given.profile, 'playground') : lasting,
+    ignoreHttpsErrors: given.ignoreHttpsErrors,
   };
   let launched: Promise<LaunchedBrowser> | undefined;
   const close = async (): Promise<void> => (await launched?.catch(() => undefined))?.close();
@@ -46,7 +51,7 @@ export function playgroundBrowser({ options: given, port, warn, onClose }: Wirin
         return true;
       await close();
       if (isClosed) return false;
-      launched = launchBrowser(options, link);
+      launched = findProfile().then((profile) => launchBrowser({ ...options, profile }, link));
       return Boolean(await launched);
     },
   };

@@ -38,6 +38,11 @@ export class Browsers implements PageOpener {
     this.#directory = directory;
     this.#options = options;
     const endpoints = new Set(options.cdp?.map((typed) => readEndpoint(typed).href));
+    if (endpoints.size && options.ignoreHttpsErrors)
+      throw new PagewireError(
+        'invalid_input',
+        '--ignore-https-errors is for a browser that pagewire launches. With --cdp, leave it out, and have that browser trust the certificate or start it with --ignore-certificate-errors.',
+      );
     this.#slots = endpoints.size ? [...endpoints].map((href) => ({ endpoint: new URL(href) })) : [{}];
   }
 

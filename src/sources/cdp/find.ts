@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import which from 'which';
 import { PagewireError } from '../../core/errors.js';
+import { confinementOf } from './confinement.js';
 
 const COMMANDS = [
   'google-chrome-stable',
@@ -11,6 +13,8 @@ const COMMANDS = [
   'microsoft-edge-stable',
   'microsoft-edge',
 ];
+const SNAPS = ['/snap/bin/chromium', '/var/lib/snapd/snap/bin/chromium'];
+const FLATPAKS = ['org.chromium.Chromium', 'com.google.Chrome', 'com.microsoft.Edge'];
 const MAC_APPS = ['Google Chrome', 'Chromium', 'Microsoft Edge'];
 const WINDOWS_APPS = [
   'Google/Chrome/Application/chrome.exe',
@@ -23,9 +27,21 @@ function usualPlaces(): string[] {
     const folders = ['/Applications', join(homedir(), 'Applications')];
     return MAC_APPS.flatMap((app) => folders.map((folder) => insideApp(join(folder, `${app}.app`))));
   }
-  if (process.platform !== 'win32') return ['/opt/google/chrome/chrome'];
+  if (process.platform !== 'win32') return ['/opt/google/chrome/chrome', ...SNAPS, ...FLATPAKS.flatMap(flatpakPlaces)];
   const folders = ['LOCALAPPDATA', 'PROGRAMFILES', 'PROGRAMFILES(X86)'].flatMap((name) => process.env[name] ?? []);
   return WINDOWS_APPS.flatMap((app) => folders.map((folder) => join(folder, app)));
+}
+
+/** Flatpak's commands are seldom on the PATH. */
+function flatpakPlaces(id: string): string[] {
+  const installations = [process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), '/var/lib'];
+  return [id, ...installations.map((folder) => join(folder, 'flatpak/exports/bin', id))];
+}
+
+/** Ubuntu's chromium-browser is there even where its snap is not. */
+function leadsNowhere(path: string): boolean {
+  const starter = confinementOf(path)?.starter;
+  return starter !== undefined && !existsSync(starter);
 }
 
 /** On macOS people name the application, whose program is inside it. */
@@ -35,9 +51,11 @@ function insideApp(path: string): string {
 
 /** The path of the browser to launch: the chosen one, else `CHROME_PATH`, else the first that is installed. */
 export function findBrowser(chosen: string | undefined = process.env.CHROME_PATH): string {
-  for (const candidate of chosen ? [insideApp(chosen)] : [...COMMANDS, ...usualPlaces()]) {
+  for (const candidate of chosen
+    ? [insideApp(chosen), ...(FLATPAKS.includes(chosen) ? flatpakPlaces(chosen) : [])]
+    : [...COMMANDS, ...usualPlaces()]) {
     const path = which.sync(candidate, { nothrow: true });
-    if (path) return path;
+    if (path && (chosen || !leadsNowhere(path))) return path;
   }
   throw new PagewireError(
     'unavailable',

@@ -1,11 +1,13 @@
-import { spawn } from 'node:child_process';
-import { resolve } from 'node:path';
+import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { PagewireError } from '../../core/errors.js';
+import { messageOf } from '../../core/errors.js';
 import { Connection, type Transport } from './cdp.js';
+import { confinementOf } from './confinement.js';
+import { dataFolderOf } from './data-folder.js';
 import { atMost } from './deadline.js';
 import { findBrowser } from './find.js';
-import { createThrowawayProfile, type Profile, removeAbandonedProfiles } from './profile.js';
+import { createThrowawayProfile, openKeptProfile, removeAbandonedProfiles } from './profile.js';
+import { didNotStart } from './start-errors.js';
 
 export interface LaunchOptions {
   /** By default the browser is visible wherever there is a display. */
@@ -15,17 +17,23 @@ export interface LaunchOptions {
   browserArgs?: readonly string[];
   /** A folder that keeps logins between runs. Without it the profile is thrown away. */
   profile?: string;
+  /** Accepts any certificate, in every tab, frame and worker. */
   ignoreHttpsErrors?: boolean;
 }
 
 export interface LaunchedBrowser {
   connection: Connection;
   headless: boolean;
+  /** A lasting folder that this browser can write to. It may not exist yet. */
+  dataFolder: string;
   /** Resolves when the process has gone and a throw-away profile with it. */
   close(): Promise<void>;
 }
 
 const START_MS = 60_000;
+/** Room for the reason why a browser ended, and for the stack traces that follow it. */
+const KEPT_OUTPUT = 65_536;
+const LAST_OUTPUT_MS = 500;
 const FLAGS = [
   '--remote-debugging-pipe',
   '--no-first-run',
@@ -57,29 +65,40 @@ const HEADLESS_FLAGS = [
 export async function launchBrowser(options: LaunchOptions, url = 'about:blank'): Promise<LaunchedBrowser> {
   const path = findBrowser(options.browser);
   const headless = options.headless || !hasDisplay();
-  const profile: Profile = options.profile ? { path: resolve(options.profile), remove() {} } : createThrowawayProfile();
+  const confinement = confinementOf(path);
+  const profile = options.profile
+    ? await openKeptProfile(options.profile, confinement)
+    : createThrowawayProfile(confinement);
   const flags = joinFeatureFlags([
     ...FLAGS,
     '--enable-features=WebMCP',
     `--user-data-dir=${profile.path}`,
     ...(options.profile ? [] : THROWAWAY_FLAGS),
     ...(headless ? HEADLESS_FLAGS : []),
+    ...(options.ignoreHttpsErrors ? ['--ignore-certificate-errors'] : []),
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...(options.browserArgs ?? []),
   ]);
   // In a process group of its own, Ctrl-C reaches only pagewire, which then closes the browser in good order.
   const detached = process.platform !== 'win32';
-  const child = spawn(path, [...flags, url], {
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
-    detached,
-    env: { ...process.env, ...profile.env },
-  });
-  removeAbandonedProfiles();
+  let child: ChildProcess;
+  try {
+    child = spawn(path, [...flags, url], {
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+      detached,
+      env: { ...process.env, ...profile.env },
+    });
+  } catch (error) {
+    profile.release();
+    throw didNotStart(path, messageOf(error));
+  }
+  removeAbandonedProfiles(confinement);
 
   let lastWords = '';
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-    lastWords = (lastWords + text).slice(-600);
+    lastWords = (lastWords + text).slice(-KEPT_OUTPUT);
   });
+  const hasSaidAll = new Promise((done) => child.stderr?.once('close', done));
   const destroy = (): void => {
     process.off('exit', destroy);
     try {
@@ -87,7 +106,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     } catch {
       // Nothing of it is left to end.
     }
-    profile.remove();
+    profile.release();
   };
   process.on('exit', destroy);
   const gone = new Promise<void>((done) => {
@@ -108,12 +127,11 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     connection.close();
   }
 
-  if (await atMost(START_MS, connection.root.tell('Browser.getVersion'))) return { connection, headless, close };
+  if (await atMost(START_MS, connection.root.tell('Browser.getVersion')))
+    return { connection, headless, dataFolder: dataFolderOf(path), close };
   await close();
-  const fix = options.profile
-    ? `If another browser has the profile "${profile.path}" open, close it or attach to it with --cdp.`
-    : 'Name another with --browser.';
-  throw new PagewireError('unavailable', `The browser at ${path} did not start. ${fix}\n${lastWords}`.trim());
+  await atMost(LAST_OUTPUT_MS, hasSaidAll);
+  throw didNotStart(path, lastWords, options.profile && profile.path);
 }
 
 export function hasDisplay(): boolean {
