@@ -32,7 +32,7 @@ export function confinementOf(browser: string): Confinement | undefined {
 
 /** What a shell script starts. Only a command counts: not a comment, a test or a message that names one. */
 export function readWrapper(script: string): Confinement | undefined {
-  for (const line of script.split('\n')) {
+  for (const line of script.split('\n').filter((each) => /snap|flatpak/.test(each))) {
     const words = line.replace(/["']/g, '').trim().split(/\s+/);
     const [program = '', verb, ...rest] = words[0] === 'exec' ? words.slice(1) : words;
     if (/^#|=/.test(program)) continue;
