@@ -1,5 +1,5 @@
 import type { Fault } from '../../core/tool.js';
-import { attempt, type Loose } from './dialects.js';
+import { attempt, isStandardEntry, type Loose } from './dialects.js';
 import { refusedTools } from './interceptor.js';
 import { duplicateOf, faultOf } from './refusals.js';
 
@@ -21,7 +21,7 @@ function duplicatesIn(entries: Loose[]): Fault[] {
   const names = new Set<string>();
   return entries.flatMap((entry) => {
     // A standard registry also lists the tools of other documents.
-    const name = attempt(() => (entry.window ? undefined : entry.name));
+    const name = attempt(() => (isStandardEntry(entry) ? undefined : entry.name));
     if (typeof name !== 'string') return [];
     if (names.has(name)) return duplicateOf(name);
     names.add(name);

@@ -58,13 +58,24 @@ export async function listEntries(registry: Loose): Promise<Loose[]> {
 }
 
 function combine(listed: Loose, stored: Loose): Loose {
+  const execute = listed.execute?.bind(listed) ?? (stored.execute && storedHandler(stored));
+  // A standard registry calls only the very object that it listed.
+  if (isStandardEntry(listed) && !execute) return listed;
   return {
-    ...stored,
-    ...listed,
+    name: listed.name,
     title: listed.title || stored.title,
+    description: listed.description ?? stored.description,
+    inputSchema: listed.inputSchema ?? stored.inputSchema,
+    outputSchema: listed.outputSchema ?? stored.outputSchema,
     annotations: { ...stored.annotations, ...listed.annotations },
-    execute: listed.execute?.bind(listed) ?? stored.execute?.bind(stored),
+    execute,
+    ...(isStandardEntry(listed) && { window: sourceOf(listed), origin: listed.origin }),
   };
+}
+
+/** A store has the page's handler, which takes options, or the registry's own, which may take a signal: it gets both. */
+function storedHandler(stored: Loose): (input: JsonObject, options: { signal: AbortSignal }) => unknown {
+  return (input, options) => stored.execute(input, Object.assign(AbortSignal.any([options.signal]), options));
 }
 
 function entriesOf(store: Loose): Loose[] {
@@ -82,7 +93,19 @@ function entriesOf(store: Loose): Loose[] {
 
 /** Whether an entry came from the standard `getTools()`, which says where each tool lives. */
 export function isStandardEntry(entry: Loose): boolean {
-  return 'window' in entry && 'origin' in entry;
+  if (!('origin' in entry)) return false;
+  // A site's own entry can have a `source` too, with another meaning.
+  return 'window' in entry || isWindow(entry.source) || (entry.source === null && !Object.hasOwn(entry, 'source'));
+}
+
+/** The window of a standard entry's tool: `source` in the current draft, and `window` before. Null once it has gone. */
+export function sourceOf(entry: Loose): Window | null {
+  if (isWindow(entry.source)) return entry.source;
+  return 'window' in entry ? entry.window || window : null;
+}
+
+function isWindow(value: Loose): boolean {
+  return Boolean(value) && value.window === value;
 }
 
 /** Decides how to call an entry from what can be seen, because trying one shape after another could run it twice. */

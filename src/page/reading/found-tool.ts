@@ -1,5 +1,6 @@
 import { failed } from '../../core/outcome.js';
 import type { JsonObject, Outcome, Route } from '../../core/tool.js';
+import { carrySignal, declarationOf, warningsIn } from './declarations.js';
 import {
   attempt,
   chooseHandler,
@@ -8,9 +9,11 @@ import {
   isStandardEntry,
   type Loose,
   OWN_TOOLS,
+  sourceOf,
 } from './dialects.js';
 import { run } from './handlers.js';
-import { knownTool, type ToolCaller } from './known-tools.js';
+import { type KnownTool, knownTool, type ToolCaller } from './known-tools.js';
+import { wrapperOf } from './wrappers.js';
 
 /** One entry of one registry, with the way to call it. */
 export interface FoundTool {
@@ -29,27 +32,41 @@ export interface FindOptions {
   marksLostHints?: boolean;
 }
 
+/** Kept for one reading, which asks once for each tool. */
+const wrappedWindows = new Map<Window, boolean>();
+
 /** Gives nothing for another document's tool, except for one in a frame below when `frames` is set. */
 export function foundTool(registry: Loose, route: Route, listed: Loose, options: FindOptions): FoundTool | undefined {
   const isStandard = isStandardEntry(listed);
-  const home: Window = (isStandard && listed.window) || window;
-  if (home !== window && !(options.frames && isBelow(home))) return undefined;
+  const home = isStandard ? sourceOf(listed) : window;
+  if (!home || (home !== window && !(options.frames && isBelow(home)))) return undefined;
 
   const { name, title, description, inputSchema, outputSchema } = listed;
   const owner = attempt(() => home.document);
-  const known = owner && knownTool(name, owner);
+  // While the browser's registry is silent, its entries are the interceptor's own records.
+  const record: KnownTool | undefined = route === 'native' && !isStandard ? listed : undefined;
+  const known = (owner && knownTool(name, owner)) ?? record;
   const form = isStandard ? owner && formNamed(owner, name) : undefined;
+  const declaration = owner && declarationOf(name, owner);
+  // The name may since have gone to another tool, by a way that nobody saw.
+  const declared = declaration?.description === description ? declaration : undefined;
   const annotations = { ...listed.annotations, ...known?.annotations };
+  if (declaration)
+    Object.assign(annotations, declared?.annotations, warningsIn(annotations), warningsIn(declaration.annotations));
   if (form) annotations.autosubmit = form.hasAttribute('toolautosubmit');
   const isStandIn = isStandard && route === 'registry' && registry.executeTool;
   const via = form ? 'form' : (known?.via ?? (isStandIn ? 'polyfill' : route));
-  // A form has no hints to lose, and an entry with its handler is the site's own object.
-  const hintsLost = known ? known.hintsLost : isStandard && !form && !listed.execute;
+  // An entry with its handler is the site's own object, unless a wrapper made it.
+  const isSecondHand = (): boolean => (!known && isStandard && !listed.execute) || hasWrapper(home);
+  // A form has no hints to lose.
+  const hintsLost = options.marksLostHints && (known?.hintsLost || (!form && !declared && isSecondHand()));
 
   // These pass the handler's promise on as it is, so that a stack trace inside it reaches the caller: see departures.ts.
   function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
-    return form && !annotations.autosubmit ? onceFilled(form, name, start) : start();
+    if (form && !annotations.autosubmit) return onceFilled(form, name, start);
+    const current = owner && declarationOf(name, owner);
+    return current ? carrySignal(current, { input, signal }, start) : start();
   }
 
   function callRegistry(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
@@ -67,16 +84,22 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, options:
       title,
       description,
       inputSchema,
-      outputSchema: known?.outputSchema ?? outputSchema,
+      outputSchema: known?.outputSchema ?? outputSchema ?? declared?.outputSchema,
       annotations,
       via,
       mirrored: known?.mirrored,
-      hintsLost: options.marksLostHints && hintsLost,
+      hintsLost,
     },
     home,
     announcesChanges: route === 'native' || OWN_TOOLS in registry,
     call,
   };
+}
+
+function hasWrapper(home: Window): boolean {
+  if (!wrappedWindows.size) void Promise.resolve().then(() => wrappedWindows.clear());
+  if (!wrappedWindows.has(home)) wrappedWindows.set(home, Boolean(wrapperOf(home)));
+  return Boolean(wrappedWindows.get(home));
 }
 
 /** The registry keeps such a call open until the person submits, which is too long to keep an agent waiting. */

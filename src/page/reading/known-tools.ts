@@ -11,30 +11,42 @@ export interface KnownTool extends Pick<Tool, 'annotations' | 'outputSchema' | '
   giveWay?(): void;
 }
 
-/** Copies of the page code from different bundles meet under this key. */
-const KEY = Symbol.for('pagewire.knownTools');
-type Holder = { [KEY]?: Map<string, KnownTool> };
+/** Values by tool name, kept for each document, because a frame's first two documents share a window. */
+export interface Table<Value> {
+  /** Adds nothing to the page. */
+  find(name: string, owner?: Document): Value | undefined;
+  /** This document's values. Adds nothing to the page. */
+  all(): ReadonlyMap<string, Value>;
+  /** This document's values, for code that registers tools. */
+  open(): Map<string, Value>;
+}
 
-/** By document, because a frame's first two documents share a window. */
-let hiddenTables: WeakMap<Document, Map<string, KnownTool>> | undefined;
+let isHidden = false;
 
 /** Has this copy keep what it knows to itself, for code that the page did not ask for. */
 export function hideKnownTools(): void {
-  hiddenTables ??= new WeakMap();
+  isHidden = true;
 }
 
-export function knownTool(name: string, owner: Document = document): KnownTool | undefined {
-  return (owner as Holder)[KEY]?.get(name) ?? hiddenTables?.get(owner)?.get(name);
+/** Copies of the page code from different bundles meet under the symbol of this name. */
+export function createTable<Value>(symbolName: string): Table<Value> {
+  const key = Symbol.for(symbolName);
+  const hidden = new WeakMap<Document, Map<string, Value>>();
+  const shared = (owner: Loose): Map<string, Value> | undefined => owner[key];
+  const own = (): Map<string, Value> | undefined => (isHidden ? hidden.get(document) : shared(document));
+  return {
+    find: (name, owner = document) => shared(owner)?.get(name) ?? hidden.get(owner)?.get(name),
+    all: () => own() ?? new Map(),
+    open() {
+      const table = own() ?? new Map();
+      if (isHidden) hidden.set(document, table);
+      else (document as Loose)[key] = table;
+      return table;
+    },
+  };
 }
 
-/** The table, by tool name, for code that registers tools. Readers use `knownTool`, which adds nothing to the page. */
-export function knownTools(): Map<string, KnownTool> {
-  const holder = document as Holder;
-  const table = (hiddenTables ? hiddenTables.get(document) : holder[KEY]) ?? new Map();
-  if (hiddenTables) hiddenTables.set(document, table);
-  else holder[KEY] = table;
-  return table;
-}
+export const { find: knownTool, open: knownTools } = createTable<KnownTool>('pagewire.knownTools');
 
 /** Adds to what is known of a tool that has just been registered, until the signal withdraws it. */
 export function keepKnown(tool: Loose, signal: AbortSignal | undefined, more: KnownTool): void {

@@ -12,6 +12,7 @@ import {
   type Loose,
   listEntries,
   OWN_TOOLS,
+  sourceOf,
 } from './dialects.js';
 import { type DocumentSource, documentSource, type ReaderOptions } from './document-source.js';
 
@@ -64,7 +65,7 @@ async function entriesIn(home: Window, registry: Loose): Promise<Loose[]> {
   return entries.flatMap(
     (entry) =>
       attempt(() => {
-        if (isStandardEntry(entry) && entry.window !== home) return [];
+        if (isStandardEntry(entry) && sourceOf(entry) !== home) return [];
         const { name, title, description, inputSchema, outputSchema, annotations } = entry;
         const handler = chooseHandler(registry, entry);
         const execute = handler && ((input: Loose, { signal }: Loose) => handler(input, signal));

@@ -2,6 +2,7 @@ import { messageOf } from '../../core/errors.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
 import type { Fault, Route } from '../../core/tool.js';
 import { attempt, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
+import { NativeList } from './native-list.js';
 
 /** Follows the registries that `find` gives, and lists each again only when it may have changed. */
 export class Registries {
@@ -13,12 +14,14 @@ export class Registries {
   readonly #find: () => Map<Loose, Route>;
   readonly #onAnnouncement: () => void;
   readonly #life: AbortSignal;
+  readonly #native: NativeList;
   /** Registries whose last listing has not come back. They are not asked again until it does. */
   readonly #stuck = new WeakSet<object>();
 
   constructor(find: () => Map<Loose, Route>, onAnnouncement: () => void, life: AbortSignal) {
     this.#find = find;
     this.#life = life;
+    this.#native = new NativeList(onAnnouncement);
     this.#onAnnouncement = () => {
       if (this.isAnnounced) return;
       this.isAnnounced = true;
@@ -38,14 +41,21 @@ export class Registries {
       const last = this.entries.get(registry);
       try {
         if (!last) attempt(() => registry.addEventListener('toolchange', this.#onAnnouncement, { signal: this.#life }));
-        if (last && !isDue && isSureToAnnounce(registry, via, last)) {
+        const isOverdue = via === 'native' && this.#native.isOverdue;
+        if (last && !isDue && !isOverdue && isSureToAnnounce(registry, via, last)) {
           entries.set(registry, last);
           continue;
         }
         mayHaveChanged = true;
-        entries.set(registry, await this.#listInTime(registry, via));
+        entries.set(
+          registry,
+          await (via === 'native' ? this.#native.read(registry, faults) : this.#listInTime(registry)),
+        );
+        if (via !== 'native' || this.#native.isOverdue) continue;
         // The browser's answer comes behind its announcements, so it covers those that came meanwhile.
-        if (via === 'native') this.isAnnounced = false;
+        // A late one has been lying here, though, and what has happened since takes another.
+        if (!isOverdue) this.isAnnounced = false;
+        else if (isDue) this.#onAnnouncement();
       } catch (cause) {
         mayHaveChanged = true;
         const text = `A registry can't be read: ${messageOf(cause).slice(0, 200)}.`;
@@ -57,9 +67,7 @@ export class Registries {
     return { mayHaveChanged, faults };
   }
 
-  /** The browser's own registry may take its time, so it has no limit. In a new frame it can, rarely, stay silent. */
-  #listInTime(registry: Loose, via: Route): Promise<Loose[]> {
-    if (via === 'native') return listEntries(registry);
+  #listInTime(registry: Loose): Promise<Loose[]> {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => reject(new Error('it does not answer'));
       if (this.#stuck.has(registry)) return giveUp();

@@ -9,14 +9,16 @@ const site = await startSite();
 afterAll(site.close);
 
 const SURVEY = `window.survey = () => [window, navigator, document, document.modelContext, Navigator.prototype,
-  Document.prototype, Object.getPrototypeOf(document.modelContext), Object.prototype, EventTarget.prototype]
+  Document.prototype, Object.getPrototypeOf(document.modelContext), Object.prototype, EventTarget.prototype, Object]
   .flatMap((holder, index) => Reflect.ownKeys(holder).map((key) => {
     const { value, get } = Object.getOwnPropertyDescriptor(holder, key);
     const code = get ?? value;
     return [index, String(key), typeof code === 'function' && String(code)].join();
   }));`;
 
-test('a page can see nothing of pagewire but the alias, and with --no-legacy-alias nothing at all', async () => {
+const addedTo = (plain) => (member) => !plain.has(member) && !member.startsWith('6,waitForToolsUntil,');
+
+test('a page can see nothing of pagewire but waitForToolsUntil and the alias, which --no-legacy-alias takes away', async () => {
   const url = site.page(
     script(
       `${SURVEY} addEventListener('load', () => fetch('/report', { method: 'POST', body: JSON.stringify(survey()) }));`,
@@ -45,11 +47,11 @@ test('a page can see nothing of pagewire but the alias, and with --no-legacy-ali
     const mcp = await connectMcp([url, ...flags]);
     const seen = JSON.parse(await mcp.text('survey'));
     await mcp.close();
-    expect(seen.filter((member) => !plain.has(member))).toEqual(added);
+    expect(seen.filter(addedTo(plain))).toEqual(added);
   }
 
   const server = await startServe([url, '--no-legacy-alias']);
   const { output } = (await server.invoke('survey')).body;
   await server.close();
-  expect(output.filter((member) => !plain.has(member))).toEqual([]);
+  expect(output.filter(addedTo(plain))).toEqual([]);
 });

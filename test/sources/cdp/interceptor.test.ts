@@ -114,3 +114,32 @@ test('an empty frame or pop-up that its parent fills is read, whenever it gets i
   await expect.poll(bridge.names).toEqual(['at_once', 'blank_form', 'fill', 'later', 'popped']);
   for (const name of ['at_once', 'later', 'popped']) expect(await bridge.text(name)).toBe(`${name} ran`);
 });
+
+const HOLDS = `document[Symbol.for('pagewire.holds')]`;
+const HOLD_AND_RELEASE = `async () => {
+  const [first, second] = [Promise.withResolvers(), Promise.withResolvers()];
+  for (const { promise } of [first, second]) document.modelContext.waitForToolsUntil(promise);
+  const counts = [${HOLDS}];
+  for (const settle of [first.resolve, second.reject]) counts.push(await settle() ?? ${HOLDS});
+  return counts;
+}`;
+
+test('waitForToolsUntil holds the tools until each promise settles', async () => {
+  await bridge.visit(native(tool('hold', HOLD_AND_RELEASE)));
+  expect(await bridge.text('hold')).toBe('[2,1,0]');
+});
+
+test("a browser's own waitForToolsUntil is still called, and holds nothing when it refuses", async () => {
+  const browsers = `let calls = 0; ModelContext.prototype.waitForToolsUntil = (until) => {
+    calls++;
+    if (!until) throw new TypeError('refused');
+  };`;
+  const hold = `() => {
+    try { document.modelContext.waitForToolsUntil(); } catch {}
+    document.modelContext.waitForToolsUntil(Promise.resolve());
+    return [calls, ${HOLDS}];
+  }`;
+  // The chat's copy of the interceptor comes late enough to find the method there.
+  await bridge.visit(`${script(browsers)}<script src="/dist/pagewire.chat.js"></script>${native(tool('hold', hold))}`);
+  expect(await bridge.text('hold')).toBe('[2,1]');
+});
