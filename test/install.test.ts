@@ -81,8 +81,9 @@ describe.each([
     await run(folder, 'npm', 'install', '--no-audit', '--prefer-offline', source);
   }, 600_000);
 
-  test('it brings no other package', () => {
-    expect(readdirSync(join(folder, 'node_modules')).filter((entry) => !entry.startsWith('.'))).toEqual(['pagewire']);
+  test("it brings no other package but the standard's types", () => {
+    const installed = readdirSync(join(folder, 'node_modules')).filter((entry) => !entry.startsWith('.'));
+    expect(installed).toEqual(['pagewire', 'webmcp-types']);
   });
 
   test('list and call', async () => {
@@ -109,6 +110,27 @@ describe.each([
     onTestFinished(close);
     await agent.useFirstSite();
     expect(await agent.php('<?php echo 6 * 7;')).toBe('42');
+  });
+
+  function compileSite(site, ...more) {
+    cpSync('test/page/fixtures/model-context.ts', join(site, 'site.ts'));
+    return run(site, devTool('tsc'), 'site.ts', ...more, '--noEmit', '--strict', '--module', 'nodenext');
+  }
+
+  test.runIf(make === fromPack)('document.modelContext has its official type', async () => {
+    expect(await compileSite(folder)).toBe('');
+  });
+
+  test.runIf(make === fromPack)("a site's own version of those types is the only one", async () => {
+    const [site, types] = [join(root, 'site with types'), join(root, 'types')];
+    cpSync('node_modules/webmcp-types', types, { recursive: true });
+    await run(types, 'npm', 'pkg', 'set', 'version=9.0.0');
+    await run(types, 'npm', 'pack');
+    mkdirSync(site);
+    writeFileSync(join(site, 'package.json'), '{"type": "module"}');
+    writeFileSync(join(site, 'own.ts'), '/// <reference types="webmcp-types" />');
+    await run(site, 'npm', 'install', '--no-audit', '--prefer-offline', join(types, 'webmcp-types-9.0.0.tgz'), source);
+    expect(await compileSite(site, 'own.ts')).toBe('');
   });
 
   test.runIf(make === fromPack)('every export loads in Node and type-checks for a consumer', async () => {

@@ -1,3 +1,4 @@
+/// <reference types="webmcp-types" preserve="true" />
 // `pagewire/page`. Importing it does nothing, so it is safe on a server and in a worker.
 export type { Annotations, JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
 export { connectTools, serveTools } from '../../wire/ports.js';
