@@ -135,6 +135,61 @@ describe.each(REGISTRIES)('forms in %s', (_, webmcp) => {
     expect(await withOrder(() => run('order', { item: 'tea' }), html)).toBe(null);
   });
 
+  describe.each([
+    ['by themselves', ORDER],
+    ['by the person', MANUAL],
+  ])('submitted %s', (_, html) => {
+    test.each([
+      ['event.preventDefault(); form.submit()', null],
+      ['event.preventDefault(); HTMLFormElement.prototype.submit.call(form)', null],
+      ['event.preventDefault(); await 0; form.submit()', null],
+      ['event.preventDefault(); event.respondWith(new Promise(() => setTimeout(() => form.submit())))', null],
+      ['form.remove()', null],
+      ['event.preventDefault(); new FormData(form)', 'UnknownError'],
+      ['event.preventDefault(); event.respondWith(Promise.reject())', 'UnknownError'],
+      ['event.preventDefault(); await 0; event.respondWith("soon")', 'soon'],
+      ['event.preventDefault(); event.respondWith("first"); event.respondWith("last")', 'last'],
+    ])('with `%s` give %s', async (handler, expected) => {
+      const script = `<script>form.target = 'out'; form.onsubmit = async (event) => { ${handler} }</script>`;
+      const page = await world.open(`${HEAD}<iframe name=out></iframe>${html}${script}`);
+      await page.evaluate(() => {
+        window.call = run('order', { item: 'tea' }).catch(({ name }) => name);
+        return next(document.modelContext, 'toolactivated').then(() => {});
+      });
+      if (html === MANUAL) await page.click('button');
+      expect(await page.evaluate(() => call)).toBe(expected);
+    });
+  });
+
+  test("refuse respondWith for the person's own submission, and once the call has ended", async () => {
+    const seen = await withOrder(async () => {
+      const events = [];
+      const respond = (event) => failure((async () => event.respondWith('answer'))());
+      form.onsubmit = (event) => {
+        event.preventDefault();
+        events.push({ event, during: respond(event) });
+      };
+      await run('order', { item: 'tea' });
+      const late = await respond(events[0].event);
+      form.requestSubmit();
+      return [await events[0].during, late, await events[1].during];
+    });
+    expect(seen).toEqual(['no failure', 'InvalidStateError', 'InvalidStateError']);
+  });
+
+  test('keep waiting through a made-up submit event and a prevented reset', async () => {
+    const seen = await withOrder(async () => {
+      const call = run('order', { item: 'tea' });
+      form.onreset = (event) => event.preventDefault();
+      await next(document.modelContext, 'toolactivated');
+      form.dispatchEvent(new SubmitEvent('submit', { cancelable: true }));
+      form.reset();
+      form.querySelector('button').click();
+      return [JSON.parse(await call).item, log.slice(2)];
+    }, MANUAL);
+    expect(seen).toEqual(['tea', ['submit false', 'submit true']]);
+  });
+
   test('wait for the person without toolautosubmit', async () => {
     const seen = await withOrder(async () => {
       const call = run('order', { item: 'tea' });

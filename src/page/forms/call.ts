@@ -2,11 +2,28 @@ import type { JsonObject } from '../../core/tool.js';
 import type { Control } from './fields.js';
 import { fillForm } from './fill.js';
 
-/** Ends the call that waits for a form. */
-const waiting = new WeakMap<HTMLFormElement, () => void>();
+/** The ways to end each form's latest call from outside. */
+const calls = new WeakMap<HTMLFormElement, { abandon(): void; onSent(): void }>();
 
+/** Ends the call that waits for a form to be submitted. */
 export function abandonFormCall(form: HTMLFormElement): void {
-  waiting.get(form)?.();
+  calls.get(form)?.abandon();
+}
+
+function refuseAnswer(): never {
+  throw new DOMException('respondWith() needs agentInvoked, and preventDefault() first.', 'InvalidStateError');
+}
+
+/** Gives every submission the members that an agent's has, and follows `form.submit()`, which fires no event. */
+export function extendForms(): void {
+  // Chromium with WebMCP has these, read-only, even on a plain-http page, where it has no registry.
+  for (const [key, value] of Object.entries({ agentInvoked: false, respondWith: refuseAnswer }))
+    Object.defineProperty(SubmitEvent.prototype, key, { value, writable: true, configurable: true });
+  const { submit } = HTMLFormElement.prototype;
+  HTMLFormElement.prototype.submit = function () {
+    submit.call(this);
+    calls.get(this)?.onSent();
+  };
 }
 
 /** Fills a form, and answers once it is submitted. It throws at once when the form can't be filled. */
@@ -20,42 +37,60 @@ export function callForm(form: HTMLFormElement, input: JsonObject, signal: Abort
 
   return new Promise((resolve, reject) => {
     const listening = new AbortController();
-    const options = { signal: listening.signal, capture: true };
+    const options = { signal: listening.signal };
     let submission: Event | undefined;
+    let answer: Promise<unknown> | undefined;
+    let isTooLate = false;
 
-    function fail(message = 'The form was reset or replaced.'): void {
+    function fail(message: string): void {
       listening.abort();
       reject(new Error(message));
     }
 
-    /** Does nothing after `respondWith`, which has settled the call. */
+    function abandon(): void {
+      if (!submission) fail('The form was reset or replaced.');
+    }
+
+    function onSent(): void {
+      listening.abort();
+      resolve(null);
+    }
+
+    function respondWith(given: unknown): void {
+      if (isTooLate || !submission?.defaultPrevented) refuseAnswer();
+      const promise = Promise.resolve(given);
+      answer = promise;
+      // The last answer counts.
+      function settle(): void {
+        if (answer !== promise) return;
+        isTooLate = true;
+        resolve(promise);
+      }
+      promise.then(settle, settle);
+    }
+
     function afterSubmit(): void {
-      if (submission?.defaultPrevented) fail('The page did not call respondWith().');
-      else resolve(null);
+      isTooLate = true;
+      if (!submission?.defaultPrevented) onSent();
+      else if (!answer) fail('The page called neither respondWith() nor submit().');
     }
 
     function onSubmit(event: Event): void {
-      if (event.target !== form) return;
+      if (event.target !== form || !event.isTrusted) return;
       listening.abort();
-      submission = Object.assign(event, {
-        agentInvoked: true,
-        respondWith(answer: unknown) {
-          if (!event.defaultPrevented || !event.eventPhase)
-            throw new DOMException('Call preventDefault() first.', 'InvalidStateError');
-          resolve(answer);
-        },
-      });
+      submission = Object.assign(event, { agentInvoked: true, respondWith });
+      // A browser runs a listener's microtasks as part of the event.
       setTimeout(afterSubmit);
     }
 
-    waiting.set(form, fail);
-    addEventListener('submit', onSubmit, options);
-    form.addEventListener('reset', () => fail(), options);
-    signal.addEventListener('abort', () => fail(), options);
+    calls.set(form, { abandon, onSent });
+    addEventListener('submit', onSubmit, { ...options, capture: true });
+    form.addEventListener('reset', (event) => event.defaultPrevented || abandon(), options);
+    signal.addEventListener('abort', abandon, options);
     if (!isAutomatic) return button?.focus();
 
     form.requestSubmit(button);
-    if (submission) return afterSubmit();
+    if (submission) return submission.defaultPrevented ? undefined : onSent();
     const faults = controls().filter((each) => each.validationMessage);
     fail(`The form was not submitted. ${faults.map((each) => `${each.name}: ${each.validationMessage}`).join(' ')}`);
   });

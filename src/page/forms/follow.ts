@@ -1,5 +1,5 @@
 import { attempt, type Handler } from '../reading/dialects.js';
-import { abandonFormCall, callForm } from './call.js';
+import { abandonFormCall, callForm, extendForms } from './call.js';
 import { formSchema } from './schema.js';
 
 /** Keeps a tool for each declarative form. Returns the function that catches up with the DOM at once. */
@@ -26,8 +26,7 @@ export function followForms(add: (entry: { name: string }, handler: Handler) => 
 
   const observer = new MutationObserver(update);
   observer.observe(document, { subtree: true, childList: true, attributeFilter: ['toolname'] });
-  // Chromium with WebMCP has this, read-only, even on a plain-http page, where it has no registry.
-  Object.defineProperty(SubmitEvent.prototype, 'agentInvoked', { value: false, writable: true, configurable: true });
+  extendForms();
   update();
   return () => {
     if (observer.takeRecords().length) update();
