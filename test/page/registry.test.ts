@@ -17,7 +17,7 @@ describe.each(REGISTRIES)('%s', (_, webmcp) => {
       const inputSchema = { type: 'object' };
       const annotations = { readOnlyHint: 1, destructiveHint: true };
       await add('b');
-      await add('C', undefined, { title: 'See', inputSchema, outputSchema: {}, annotations });
+      await add('C', undefined, { title: 'See', inputSchema, annotations });
       inputSchema.type = 'changed';
       (await entry('C')).inputSchema.type = 'changed';
       const tools = await document.modelContext.getTools();
@@ -112,6 +112,7 @@ describe.each(REGISTRIES)('%s', (_, webmcp) => {
         answers: await Promise.all(values.map((value) => run('echo', { value }))),
         thrown: await failure(run('fail')),
         textInput: await failure(run('echo', '{}')),
+        vanishingInput: await failure(run('echo', { toJSON() {} })),
         byName: await failure(document.modelContext.executeTool('echo', {})),
         gone: await failure(document.modelContext.executeTool({ ...(await entry('echo')), name: 'gone' }, {})),
       };
@@ -120,6 +121,7 @@ describe.each(REGISTRIES)('%s', (_, webmcp) => {
       answers: ['{"a":[1]}', 'text', 'Operation succeeded', '1', 'false', 'null', 'undefined'],
       thrown: 'UnknownError',
       textInput: 'TypeError',
+      vanishingInput: 'TypeError',
       byName: 'TypeError',
       gone: 'UnknownError',
     });
@@ -141,6 +143,94 @@ describe.each(REGISTRIES)('%s', (_, webmcp) => {
       return [started, await call, (await canceled).toolName, signal.aborted];
     });
     expect(seen).toEqual(['slow', 'enough', 'slow', true]);
+  });
+
+  test('starts a tool after executeTool has returned, and tells it of a cancellation after the caller', async () => {
+    const log = await inPage(async () => {
+      const registry = document.modelContext;
+      const [log, stop] = [[], new AbortController()];
+      await add('slow', (_, { signal }) => {
+        log.push('started');
+        signal.onabort = () => log.push(signal.reason.name);
+        return new Promise(() => {});
+      });
+      registry.executeTool(await entry('slow'), {}, { signal: stop.signal }).catch((reason) => log.push(reason));
+      log.push('returned');
+      await next(registry, 'toolactivated');
+      stop.abort('enough');
+      await next(registry, 'toolcancel');
+      return log;
+    });
+    expect(log).toEqual(['returned', 'started', 'enough', 'AbortError']);
+  });
+
+  test('activates a tool that throws at once, and does not cancel a call that has ended', async () => {
+    const seen = await inPage(async () => {
+      const stop = new AbortController();
+      let signal;
+      await add('broken', (_, options) => {
+        signal = options.signal;
+        throw new Error('no');
+      });
+      const activated = next(document.modelContext, 'toolactivated');
+      const error = await failure(run('broken', {}, { signal: stop.signal }));
+      stop.abort();
+      await new Promise((resolve) => setTimeout(resolve));
+      return [error, (await activated).toolName, signal.aborted];
+    });
+    expect(seen).toEqual(['UnknownError', 'broken', false]);
+  });
+
+  describe.each(['origin', 'otherSite'])('with a frame at %s', (at) => {
+    const slowFor = (origin) => `<script>
+      window.started = new Promise((start) => {
+        const execute = (_, { signal }) => new Promise(() => start(signal));
+        document.modelContext.registerTool(tool('slow', execute), { exposedTo: ['${origin}'] });
+      });
+    </script>`;
+    const framed = (html) => `<iframe allow="tools" src="${world.site.page(HEAD + html, world.site[at])}"></iframe>`;
+
+    async function beginCall(caller, owner, origin) {
+      const options = { fromOrigins: [origin] };
+      await expect.poll(() => namesIn(caller, options)).toEqual(['slow']);
+      await caller.evaluate(async (options) => {
+        window.slow = await entry('slow', options);
+        window.call = failure(document.modelContext.executeTool(slow, {}));
+      }, options);
+      await owner.evaluate(() => started);
+    }
+
+    test.each([
+      ['is removed', () => document.querySelector('iframe').remove()],
+      ['navigates', () => document.querySelector('iframe').setAttribute('src', 'about:blank')],
+    ])("ends a call when the tool's frame %s", async (_, leave) => {
+      const page = await world.open(HEAD + framed(slowFor(world.site.origin)));
+      await beginCall(page, page.frames()[1], world.site[at]);
+      await page.evaluate(leave);
+      expect(await page.evaluate(() => call)).toBe('UnknownError');
+      await expect.poll(() => namesIn(page, { fromOrigins: [world.site[at]] })).toEqual([]);
+      const again = await page.evaluate(() => failure(document.modelContext.executeTool(slow, {})));
+      expect(again).toMatch(/UnknownError|InvalidStateError/);
+    });
+
+    test("cancels a call when the caller's frame is removed", async () => {
+      const page = await world.open(HEAD + slowFor(world.site[at]) + framed(''));
+      await beginCall(page.frames()[1], page, world.site.origin);
+      await page.evaluate(() => document.querySelector('iframe').remove());
+      await expect.poll(() => page.evaluate(async () => (await started).aborted)).toBe(true);
+    });
+  });
+
+  test("refuses everything in a removed frame's registry", async () => {
+    const page = await world.open(`${HEAD}<iframe src="${world.site.page(HEAD)}"></iframe>`);
+    const errors = await page.evaluate(async () => {
+      await add('outer');
+      const [outer, registry] = [await entry('outer'), frames[0].document.modelContext];
+      document.querySelector('iframe').remove();
+      const asked = [registry.getTools(), registry.executeTool(outer, {}), registry.registerTool(tool('late'))];
+      return Promise.all(asked.map(failure));
+    });
+    expect(errors).toEqual(Array(3).fill('InvalidStateError'));
   });
 
   test('shows the tools of a same-origin frame while it is there', async () => {

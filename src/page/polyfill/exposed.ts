@@ -2,13 +2,12 @@ import { unknownTool } from '../../core/errors.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { connectTools } from '../../wire/ports.js';
 import { DOCUMENT_ID, onPost, post, serveWhileShown, windowsFrom } from '../frames/windows.js';
-import type { Entry, Registered } from './registered.js';
+import type { Home, Reachable, Registered } from './registered.js';
 
 /** A document of another origin that has this registry too, with what it exposes to this one. */
-interface Peer {
-  window: Window;
-  origin: string;
-  tools: Entry[];
+interface Peer extends Home {
+  entries: JsonObject[];
+  hasLeft?: boolean;
 }
 
 /**
@@ -18,27 +17,29 @@ interface Peer {
 export function shareExposed(
   tools: Map<string, Registered>,
   onChange: () => void,
-): { exposedHere(): Entry[]; tellPeers(origins: string[]): void } {
+): { exposedHere(): Reachable[]; tellPeers(origins: string[]): void } {
   const peers = new Map<string, Peer>();
 
-  function tell({ window, origin }: Peer, shown = [...tools.values()]): void {
-    const entries = shown.filter(({ exposedTo }) => exposedTo.includes(origin)).map(({ entry }) => entry);
-    post(window, origin, 'exposed', [DOCUMENT_ID, entries]);
+  function tell({ window, origin }: Peer, isLeaving = false): void {
+    const shown = [...tools.values()].filter(({ exposedTo }) => !isLeaving && exposedTo.includes(origin));
+    post(window, origin, 'exposed', [DOCUMENT_ID, shown.map(({ entry }) => entry), isLeaving]);
   }
 
   addEventListener('pagehide', () => {
-    for (const peer of peers.values()) tell(peer, []);
+    for (const peer of peers.values()) tell(peer, true);
   });
   addEventListener('pageshow', () => {
     for (const peer of peers.values()) tell(peer);
   });
-  onPost('exposed', ({ origin, source: window }, [id, entries]) => {
+  onPost('exposed', ({ origin, source: window }, [id, entries, hasLeft]) => {
     if (origin === self.origin || origin === 'null') return;
     const last = peers.get(origin + id);
-    const peer = { window, origin, tools: entries.map((entry: Entry) => ({ ...entry, origin, window })) };
-    peers.set(origin + id, peer);
+    const isChanged = entries.length || last?.entries.length;
+    // The last message of a document that has gone comes from no window.
+    const peer: Peer = last ?? { window, origin, entries, isGone: () => peer.hasLeft || !window || window.closed };
+    peers.set(origin + id, Object.assign(peer, { entries: [...entries], hasLeft }));
     if (!last) tell(peer);
-    if (entries.length || last?.tools.length) onChange();
+    if (isChanged) onChange();
   });
   onPost('call', ({ origin, ports: [port] }) => {
     async function call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
@@ -53,16 +54,22 @@ export function shareExposed(
   for (const target of windowsFrom(top)) if (target !== window) post(target, '*', 'exposed', [DOCUMENT_ID, []]);
 
   return {
-    exposedHere: () => [...peers.values()].flatMap(({ tools }) => tools),
+    exposedHere: () => [...peers.values()].filter((peer) => !peer.isGone()).flatMap(toolsOf),
     tellPeers(origins) {
       for (const peer of peers.values()) if (origins.includes(peer.origin)) tell(peer);
     },
   };
 }
 
-export function callExposed({ window, origin, name }: Entry, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-  const { port1, port2 } = new MessageChannel();
-  const remote = connectTools(port1);
-  post(window, origin, 'call', undefined, port2);
-  return remote.call(name, input, signal).finally(remote.close);
+function toolsOf(home: Peer): Reachable[] {
+  return home.entries.map((entry) => ({
+    entry: Object(entry),
+    home,
+    call(input, signal) {
+      const { port1, port2 } = new MessageChannel();
+      const remote = connectTools(port1);
+      post(home.window, home.origin, 'call', undefined, port2);
+      return remote.call(`${entry.name}`, input, signal).finally(remote.close);
+    },
+  }));
 }

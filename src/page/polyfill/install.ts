@@ -1,5 +1,6 @@
 import { warn } from '../frames/windows.js';
-import { ALIAS_MARK, type Loose } from '../reading/dialects.js';
+import { ALIAS_MARK, type Loose, nativeRegistry } from '../reading/dialects.js';
+import { waitForToolsUntil } from './interfaces.js';
 import { createLegacyAlias } from './legacy-alias.js';
 import { createRegistry } from './registry.js';
 
@@ -22,6 +23,8 @@ export function install({ allowInsecureContext }: InstallOptions = {}): boolean 
     }
     define(page, createRegistry());
   }
+  const native = nativeRegistry();
+  if (native) Object.getPrototypeOf(native).waitForToolsUntil ??= waitForToolsUntil;
   const alias = (navigator as Loose).modelContext;
   // The stand-in that pagewire puts in its own browser gives way while it is empty.
   if (!alias || (alias[ALIAS_MARK] === true && !alias.tools.length))

@@ -1,22 +1,22 @@
-import { unlessCanceled } from '../../core/outcome.js';
 import { isInsecureOrigin } from '../../core/page.js';
+import { isObject, type JsonObject } from '../../core/tool.js';
 import { followForms } from '../forms/follow.js';
+import { GONE, hasLeft } from '../frames/gone.js';
 import { windowsFrom } from '../frames/windows.js';
 import { attempt, chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
-import { formNamed } from '../reading/found-tool.js';
 import { callAsRegistry } from '../reading/handlers.js';
 import { type KnownTool, knownTool, knownTools } from '../reading/known-tools.js';
 import { STANDARD_NAME } from '../reading/refusals.js';
-import { callExposed, shareExposed } from './exposed.js';
-import type { Entry, Registered } from './registered.js';
+import { callReachable } from './execute.js';
+import { shareExposed } from './exposed.js';
+import { defineInterfaces, Tool, waitForToolsUntil } from './interfaces.js';
+import { assertActive, copy, type Reachable, type Registered, refuse } from './registered.js';
+
+interface Adding extends Partial<Pick<Registered, 'exposedTo' | 'isForm'>> {
+  known?: KnownTool;
+}
 
 const LISTED_HINTS = ['readOnlyHint', 'untrustedContentHint', 'consequentialHint', 'debugging'];
-
-const copy = (value: unknown): Loose => JSON.parse(JSON.stringify(value));
-
-function refuse(name: string, message: string): never {
-  throw new DOMException(message, name);
-}
 
 function secureOrigins(urls: Iterable<string> = []): string[] {
   return [...urls].map((url) => {
@@ -34,9 +34,29 @@ function sameOriginRegistries(): [Window, Loose][] {
   });
 }
 
-/** A `document.modelContext` that behaves as Chromium's does. */
+function sameOriginTools(): Reachable[] {
+  return sameOriginRegistries().flatMap(([window, registry]) => {
+    const owner = window.document;
+    const home = { window, origin, isGone: () => hasLeft(window, owner) };
+    return [...registry[OWN_TOOLS]().values()].map((tool) => ({ ...tool, home }));
+  });
+}
+
+/** A `document.modelContext` with the draft's interface, which behaves as Chromium's does. */
 export function createRegistry(): EventTarget {
-  const registry: Loose = new EventTarget();
+  const registry: Loose = defineInterfaces({
+    registerTool,
+    waitForToolsUntil,
+    getTools,
+    executeTool,
+    ontoolchange: null,
+    ontoolactivated: null,
+    ontoolcancel: null,
+    [OWN_TOOLS]() {
+      updateForms();
+      return tools;
+    },
+  });
   const tools = new Map<string, Registered>();
   const { exposedHere, tellPeers } = shareExposed(tools, () => registry.dispatchEvent(new Event('toolchange')));
 
@@ -55,11 +75,11 @@ export function createRegistry(): EventTarget {
   }
 
   /** Returns the function that withdraws the tool. */
-  function add(entry: { name: string }, handler: Handler, exposedTo: string[] = [], known?: KnownTool): () => void {
+  function add(entry: { name: string }, handler: Handler, { exposedTo = [], isForm, known }: Adding): () => void {
     const { name } = entry;
     const call = callAsRegistry(registry, name, handler);
     assertFree(name);
-    tools.set(name, { entry, exposedTo, call });
+    tools.set(name, { entry, exposedTo, call, isForm });
     knownTools().set(name, { ...known, call });
     announce(exposedTo);
     return () => {
@@ -75,66 +95,60 @@ export function createRegistry(): EventTarget {
     const name = `${tool.name}`;
     if (tool.name === undefined || description === undefined || typeof execute !== 'function')
       throw new TypeError('A tool needs a name, a description and execute.');
+    assertActive();
     if (!signal?.aborted) knownTool(name)?.giveWay?.();
     assertFree(name);
     if (description === '') refuse('InvalidStateError', 'A tool needs a description.');
-    if (!top) refuse('InvalidStateError', 'The document has no window any more.');
     if (inputSchema !== undefined && (Object(inputSchema) !== inputSchema || !JSON.stringify(inputSchema)))
       throw new TypeError('inputSchema is not an object.');
     const hints = annotations && Object.fromEntries(LISTED_HINTS.map((hint) => [hint, Boolean(annotations[hint])]));
-    const entry = copy({ name, title: `${title}`, description: `${description}`, inputSchema, annotations: hints });
+    const entry = copy({
+      name,
+      title: `${title}`,
+      description: `${description}`,
+      inputSchema,
+      // Chromium takes a tool whatever this is.
+      outputSchema: isObject(outputSchema) ? attempt(() => copy(outputSchema)) : undefined,
+      annotations: hints,
+    });
     signal?.throwIfAborted();
-    const handler = chooseHandler({}, { execute: execute.bind(tool) }) as Handler;
-    const withdraw = add(entry, handler, secureOrigins(exposedTo), { annotations, outputSchema });
+    const bound = chooseHandler({}, { execute: execute.bind(tool) }) as Handler;
+    // One that throws at once has been activated all the same.
+    const handler: Handler = async (input, stop) => await bound(input, stop);
+    const withdraw = add(entry, handler, { exposedTo: secureOrigins(exposedTo), known: { annotations, outputSchema } });
     signal?.addEventListener('abort', withdraw);
     // Lets `toolchange` go first.
     await Promise.resolve();
     signal?.throwIfAborted();
   }
 
-  async function getTools(options?: Loose): Promise<Entry[]> {
+  async function getTools(options?: Loose): Promise<Tool[]> {
+    assertActive();
     const fromOrigins = secureOrigins(options?.fromOrigins);
-    const near = sameOriginRegistries().flatMap(([window, each]) =>
-      [...each[OWN_TOOLS]().values()].map(({ entry }) => ({ ...copy(entry), origin, window })),
-    );
-    const far = exposedHere().filter((entry) => fromOrigins.includes(entry.origin));
-    return [...near, ...far].sort((a, b) => (a.name < b.name ? -1 : 1));
+    const far = exposedHere().filter(({ home }) => fromOrigins.includes(home.origin));
+    return [...sameOriginTools(), ...far].map((tool) => new Tool(tool)).sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  async function executeTool(entry: Entry, given: unknown = {}, options?: Loose): Promise<string | null> {
+  async function executeTool(listed: Tool, given: unknown = {}, options?: Loose): Promise<string | null> {
     const signal: AbortSignal = options?.signal ?? new AbortController().signal;
-    if (!entry.window || Object(given) !== given) throw new TypeError('executeTool needs a tool and an object.');
-    const input = copy(given);
-    const isSame = ({ window, name }: Entry): boolean => window === entry.window && name === entry.name;
-    const outcome = await unlessCanceled(signal, async () =>
-      exposedHere().some(isSame)
-        ? callExposed(entry, input, signal)
-        : (entry.window.document as Loose).modelContext[OWN_TOOLS]().get(entry.name).call(input, signal),
-    ).catch(() => {});
+    const { name, source = listed.window } = listed;
+    const input = Object(given) === given && copy(given);
+    if (source === undefined || Object(input) !== input) throw new TypeError('executeTool needs a tool and an object.');
+    assertActive();
     signal.throwIfAborted();
-    if (outcome?.status !== 'completed') refuse('UnknownError', outcome?.errorText || 'The tool failed.');
-    const { output } = outcome;
-    // A form that is sent for real has no answer.
-    if (output === null && formNamed(document, entry.name)) return null;
-    return typeof output === 'string' ? output || 'Operation succeeded' : `${JSON.stringify(output)}`;
+    if (!source || source.closed) refuse('InvalidStateError', GONE);
+    const isListed = ({ entry, home }: Reachable): boolean => home.window === source && entry.name === name;
+    const tool = [...sameOriginTools(), ...exposedHere()].find(isListed);
+    if (!tool) refuse('UnknownError', `The tool "${name}" is not registered.`);
+    return callReachable(tool, input as JsonObject, signal);
   }
 
-  for (const type of ['toolchange', 'toolactivated', 'toolcancel']) {
-    registry[`on${type}`] = null;
+  for (const type of ['toolchange', 'toolactivated', 'toolcancel'])
     registry.addEventListener(type, (event: Event) => registry[`on${type}`]?.(event));
-  }
   // The documents that stay have to hear that this one's tools are going.
   addEventListener('pagehide', () => {
     if (tools.size) fireEverywhere();
   });
-  const updateForms = followForms(add);
-  return Object.assign(registry, {
-    registerTool,
-    getTools,
-    executeTool,
-    [OWN_TOOLS]() {
-      updateForms();
-      return tools;
-    },
-  });
+  const updateForms = followForms((entry, handler) => add(entry, handler, { isForm: true }));
+  return registry;
 }

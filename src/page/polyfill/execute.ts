@@ -1,0 +1,29 @@
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import { unlessAborted } from '../../core/waiting.js';
+import { unlessGone } from '../frames/gone.js';
+import { type Reachable, refuse } from './registered.js';
+
+/** Calls a tool as `executeTool` does. The call ends also when the tool's document goes, or the caller's. */
+export async function callReachable(tool: Reachable, input: JsonObject, signal: AbortSignal): Promise<string | null> {
+  const stop = new AbortController();
+  const cancel = (): void => stop.abort();
+
+  async function start(): Promise<Outcome> {
+    // The caller gets its promise first, and so can still listen for `toolactivated`.
+    await Promise.resolve();
+    if (tool.home.window === window) return tool.call(input, stop.signal);
+    addEventListener('pagehide', cancel);
+    const call = unlessGone(tool.home.isGone, tool.call(input, stop.signal));
+    return call.finally(() => removeEventListener('pagehide', cancel));
+  }
+
+  const outcome = await unlessAborted(signal, start).catch(() => undefined);
+  // The caller hears of a cancellation before the tool does. A tool that has gone leaves a port to close.
+  if (!outcome || tool.home.isGone()) setTimeout(cancel);
+  signal.throwIfAborted();
+  if (outcome?.status !== 'completed') refuse('UnknownError', outcome?.errorText || 'The tool failed.');
+  const { output } = outcome;
+  // A form that is sent for real has no answer.
+  if (output === null && tool.isForm) return null;
+  return typeof output === 'string' ? output || 'Operation succeeded' : `${JSON.stringify(output)}`;
+}

@@ -1,0 +1,58 @@
+// The draft's classes. They are made on demand, because a server that imports the library may lack their bases.
+import type { Loose } from '../reading/dialects.js';
+import { holdTools } from '../reading/holds.js';
+import { assertActive, copy, type Home, type Reachable } from './registered.js';
+
+/** What `getTools()` lists. Its fields are its own, and `window` is among them, so that a copy can be called too. */
+export class Tool {
+  declare readonly name: string;
+  declare readonly window: Window;
+  readonly #home: Home;
+
+  constructor({ entry, home }: Reachable) {
+    const { name, title, description, inputSchema, outputSchema, annotations } = entry;
+    const { window, origin } = home;
+    this.#home = home;
+    Object.assign(this, copy({ name, title, description, inputSchema, outputSchema, annotations }), { origin, window });
+  }
+
+  get source(): Window | null {
+    return this.#home.isGone() ? null : this.#home.window;
+  }
+}
+
+/** It is for agents that come from outside: `getTools()` does not wait. */
+export function waitForToolsUntil(promise: unknown): void {
+  assertActive();
+  holdTools(promise);
+}
+
+function toolEventClass(): new (type: string) => Event {
+  return class extends Event {
+    readonly toolName: string;
+
+    constructor(type: string, init?: EventInit & { toolName?: string }) {
+      super(type, init);
+      this.toolName = `${init?.toolName ?? ''}`;
+    }
+  };
+}
+
+/** Makes the classes global, each unless its name is taken. Returns the one `ModelContext`, which has `members`. */
+export function defineInterfaces(members: object): EventTarget {
+  class ModelContext extends EventTarget {
+    constructor() {
+      super();
+      throw new TypeError('Use document.modelContext.');
+    }
+  }
+  Object.assign(ModelContext.prototype, members);
+  Object.assign(Tool.prototype, { inputSchema: null, outputSchema: null, annotations: null });
+  const classes = { ModelContext, Tool, ToolActivatedEvent: toolEventClass(), ToolCancelEvent: toolEventClass() };
+  for (const [name, value] of Object.entries<Loose>(classes)) {
+    Object.defineProperty(value, 'name', { value: name });
+    Object.defineProperty(value.prototype, Symbol.toStringTag, { value: name });
+    if (!(name in window)) Object.defineProperty(window, name, { value, configurable: true, writable: true });
+  }
+  return Reflect.construct(EventTarget, [], ModelContext);
+}
