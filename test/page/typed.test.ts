@@ -92,6 +92,50 @@ describe.each(REGISTRIES)('React in StrictMode, with %s', (_, webmcp) => {
     expect(page.warnings).toEqual([]);
   });
 
+  async function openBasket() {
+    const page = await open();
+    await page.evaluate(() => show('Basket', {}));
+    await expect.poll(() => namesIn(page)).toHaveLength(5);
+    return page;
+  }
+
+  test('parallel calls lose no update, be they of one tool or several', async () => {
+    const page = await openBasket();
+    const answers = await page.evaluate(() =>
+      Promise.all(['add', 'add', 'fetch', 'fetch', 'add'].map((name, item) => run(name, { item }))),
+    );
+    expect(answers).toEqual(['1', '2', '3', '4', '5']);
+    await expect.poll(() => page.evaluate(() => root.textContent)).toBe('0,1,2,3,4');
+  });
+
+  test('a call that never ends lets the next run, and one that is canceled while it waits never runs', async () => {
+    const page = await openBasket();
+    const seen = await page.evaluate(async () => {
+      const stop = new AbortController();
+      void run('hang');
+      await next(document.modelContext, 'toolactivated');
+      const canceled = failure(run('add', { item: 'dropped' }, { signal: stop.signal }));
+      await next(document.modelContext, 'toolactivated');
+      stop.abort();
+      return [await canceled, await run('add', { item: 'kept' })];
+    });
+    expect(seen).toEqual(['AbortError', '1']);
+    await expect.poll(() => page.evaluate(() => root.textContent)).toBe('kept');
+  });
+
+  test.each(['disabling', 'unmounting'])(
+    'a call does not run once the one before it has ended the tool by %s',
+    async (name) => {
+      const page = await openBasket();
+      const seen = await page.evaluate(async (name) => {
+        const listed = await entry(name);
+        return Promise.all(['a', 'b'].map((item) => failure(document.modelContext.executeTool(listed, { item }))));
+      }, name);
+      expect(seen).toEqual(['no failure', 'UnknownError']);
+      expect(await page.evaluate(() => root.textContent)).toBe('a');
+    },
+  );
+
   if (!webmcp)
     test("a form's controlled inputs change the app's state", async () => {
       const page = await open();
