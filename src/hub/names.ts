@@ -1,6 +1,6 @@
 import { MAX_NAMES_PER_ORIGIN } from '../core/limits.js';
 import type { Frame } from '../core/page.js';
-import { chooseName } from '../schema/accepted-names.js';
+import { chooseName, makeUpName } from '../schema/accepted-names.js';
 
 export interface NamingRules {
   /** Goes before every name. */
@@ -60,7 +60,7 @@ export class Names {
     const nearest = `${chooseName(wish, () => true)}_`;
     const isKept = foreign.includes(wish) || this.#reserved.some((reserved) => nearest.startsWith(reserved));
     const isFree = (candidate: string): boolean => !this.#taken.has(candidate) && !foreign.includes(candidate);
-    const listedName = chooseName(isKept ? `page_${wish}` : wish, isFree);
+    const listedName = isKept || prefix ? makeUpName(isKept ? `page_${wish}` : wish, isFree) : chooseName(name, isFree);
     this.grant(claimant, name, listedName);
     return listedName;
   }

@@ -1,6 +1,6 @@
 const ACCEPTED = /^[a-zA-Z0-9_-]{1,64}$/;
 /** Clients put a prefix before a name, and some allow 60 characters in all. */
-const MADE_UP_LENGTH = 48;
+export const SAFE_NAME_LENGTH = 48;
 
 export function isAcceptedName(name: string): boolean {
   return ACCEPTED.test(name);
@@ -8,12 +8,16 @@ export function isAcceptedName(name: string): boolean {
 
 /** The one naming rule: the name itself if every provider takes it and it is free, else the nearest that is. */
 export function chooseName(name: string, isFree: (candidate: string) => boolean): string {
-  if (isAcceptedName(name) && isFree(name)) return name;
+  return isAcceptedName(name) && isFree(name) ? name : makeUpName(name, isFree);
+}
+
+/** The nearest name that is free, that every provider takes, and that is short enough for every client. */
+export function makeUpName(name: string, isFree: (candidate: string) => boolean): string {
   const plain = name.normalize('NFKD').replace(/\p{M}/gu, '');
   const base = plain.replace(/[^a-zA-Z0-9_-]+/g, '_').replace(/^_$/, 'tool');
   for (let count = 1; ; count++) {
     const suffix = count > 1 ? `_${count}` : '';
-    const candidate = base.slice(0, MADE_UP_LENGTH - suffix.length) + suffix;
+    const candidate = base.slice(0, SAFE_NAME_LENGTH - suffix.length) + suffix;
     if (candidate && isFree(candidate)) return candidate;
   }
 }
