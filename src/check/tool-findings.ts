@@ -1,10 +1,10 @@
 import { isObject, type Tool } from '../core/tool.js';
 import type { PlacedTool } from '../hub/directory.js';
-import { chooseName, isAcceptedName } from '../schema/accepted-names.js';
+import { chooseName, isAcceptedName, SAFE_NAME_LENGTH } from '../schema/accepted-names.js';
 import { rootFaults, schemaFaults } from '../schema/faults.js';
+import { portableSchema } from '../schema/portable.js';
 import { error, type Finding, note, warning } from './finding.js';
 
-const SAFE_NAME_LENGTH = 48;
 const MOST_SCHEMA_FAULTS = 10;
 
 export function* toolFindings({ name, description, inputSchema, outputSchema }: Tool): Generator<Finding> {
@@ -26,6 +26,12 @@ export function* toolFindings({ name, description, inputSchema, outputSchema }: 
   }
   for (const { message, fix } of schemaFaults(inputSchema).slice(0, MOST_SCHEMA_FAULTS))
     yield error('schema', `The input schema ${message}, which providers refuse.`, fix, [name]);
+  const leftOut = [...new Set(portableSchema(inputSchema).leftOut)];
+  if (leftOut.length) {
+    const message = `Some providers refuse a rule of the input schema (${leftOut.join(', ')}), so pagewire lists it in words.`;
+    const fix = 'For other bridges, offer only non-empty strings as choices, and keep patterns to basic syntax.';
+    yield note('schema', message, fix, [name]);
+  }
   for (const { message, fix } of outputSchema ? rootFaults(outputSchema) : [])
     yield error('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
 }

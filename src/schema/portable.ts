@@ -1,11 +1,16 @@
 import { MAX_SCHEMA_DEPTH, MAX_SCHEMA_SIZE } from '../core/limits.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 import { chooseName } from './accepted-names.js';
+import { withoutRefusedRules } from './refused-rules.js';
 import { mapSubschemas, repairSchema, resolveRef, type Schema } from './repair.js';
 
 export interface PortableSchema {
   /** A schema that every provider accepts. It may allow more than the original, which calls are checked against. */
   schema: JsonObject & { type: 'object' };
+  /** For people: the same, but with the rules that `schema` only states in words. */
+  whole: JsonObject;
+  /** The keyword of each such rule. */
+  leftOut: string[];
   /** Gives renamed properties their own names back. */
   restore(input: JsonObject): JsonObject;
 }
@@ -37,8 +42,12 @@ export function portableSchema(original: JsonObject): PortableSchema {
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [originals.get(key) ?? key, restore(inner)]));
   };
+  const whole = finish(flat) as JsonObject;
+  const { schema, leftOut } = withoutRefusedRules(whole);
   return {
-    schema: finish(flat) as PortableSchema['schema'],
+    schema: schema as PortableSchema['schema'],
+    whole,
+    leftOut,
     restore: (input) => (originals.size ? (restore(input) as JsonObject) : input),
   };
 }

@@ -21,11 +21,13 @@ export function isKeyword(keyword: string): boolean {
 }
 
 /** A copy of a schema with `change` applied to each schema directly inside it. */
-export function mapSubschemas(schema: JsonObject, change: (inner: Schema) => Schema): JsonObject {
+export function mapSubschemas(schema: JsonObject, change: (inner: Schema, keyword: string) => Schema): JsonObject {
   return mapValues(schema, (value, keyword) => {
-    if (ONE.includes(keyword)) return change(value as Schema);
-    if (MANY.includes(keyword)) return (value as Schema[]).map((inner) => change(inner));
-    return NAMED.includes(keyword) ? mapValues(value as JsonObject, (inner) => change(inner as Schema)) : value;
+    if (ONE.includes(keyword)) return change(value as Schema, keyword);
+    if (MANY.includes(keyword)) return (value as Schema[]).map((inner) => change(inner, keyword));
+    return NAMED.includes(keyword)
+      ? mapValues(value as JsonObject, (inner) => change(inner as Schema, keyword))
+      : value;
   });
 }
 

@@ -52,7 +52,7 @@ function describe({ tool, frame }: PlacedTool, name: string): string {
     autosubmit === false && 'a person submits it',
     frame.id && `in frame ${frame.url}`,
   ].filter(Boolean);
-  const { schema, restore } = portableSchema(tool.inputSchema);
+  const { whole: schema, restore } = portableSchema(tool.inputSchema);
   const fields = Object.entries(schema.properties as Record<string, JsonObject>).map(([alias, field]) => {
     const [key] = Object.keys(restore({ [alias]: null }));
     const optional = (schema.required as string[] | undefined)?.includes(alias) ? '' : '?';
