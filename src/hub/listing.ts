@@ -1,6 +1,7 @@
 import { type Annotations, isConsequential, type JsonObject, type Tool } from '../core/tool.js';
+import { asMeant } from '../schema/as-meant.js';
 import { type PortableSchema, portableSchema } from '../schema/portable.js';
-import { assertBoundedInput } from '../schema/validate.js';
+import { assertBoundedInput, type Interrupter } from '../schema/validate.js';
 import type { PlacedTool } from './directory.js';
 
 export interface ListedTool {
@@ -19,11 +20,15 @@ export function schemaOf({ inputSchema }: Tool): PortableSchema {
   return schema;
 }
 
-/** An agent's arguments with the names that the page gave them, where its schema had to show others. */
-export function restoreInput(tool: Tool, input: unknown): JsonObject {
+/**
+ * A model's arguments as it meant them, and with the names that the page gave them where its schema had to show
+ * others. This checks them against the page's schema, so it needs the hub's `interrupt`.
+ */
+export function restoreInput(tool: Tool, input: unknown, interrupt?: Interrupter): JsonObject {
   // Restoring relies on a bounded depth.
   assertBoundedInput(input);
-  return schemaOf(tool).restore(input);
+  const { restore } = schemaOf(tool);
+  return asMeant(tool.inputSchema, restore(input), { interrupt, restore });
 }
 
 /** An output schema is left out, because clients then refuse every answer that the page did not shape for it. */
