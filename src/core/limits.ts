@@ -83,8 +83,6 @@ export const MAX_MODEL_SILENCE_MS = 300_000;
 export const MAX_MODEL_REQUEST_SIZE = 16_777_216;
 /** How long after a page was left the next one still goes on with the answer by itself. */
 export const MAX_RESUME_MS = 60_000;
-/** How long that page may take to offer its tools. */
-export const MAX_RESUME_WAIT_MS = 3000;
 /** How long the chat holds an answer back for a navigation that has begun. */
 export const MAX_LEAVING_MS = 10_000;
 /** How long the chat may parse an answer as Markdown before it shows it as plain text. */

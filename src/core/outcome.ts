@@ -39,6 +39,13 @@ export function failed(thrown: unknown): Outcome {
   return { status: 'error', errorText };
 }
 
+/** A registry answers for a form that is sent for real with nothing, or with an empty list. */
+export function lacksAnswer({ status, output }: Outcome): boolean {
+  return (
+    status === 'completed' && (output === undefined || output === null || (Array.isArray(output) && !output.length))
+  );
+}
+
 /** Reads an outcome that came from a page. */
 export function readOutcome(claimed: unknown): Outcome {
   const { status, output, errorText, navigatedTo, notes } = Object(claimed) as JsonObject;

@@ -31,8 +31,9 @@ export interface Page extends PageAbilities {
   /** Whether pagewire opened the tab, or launched its browser. */
   readonly owned?: boolean;
   readonly isHeadless?: boolean;
-  /** The page that opened this one, or that led to it. */
   readonly openerId?: number;
+  /** The page that this tab was before it navigated, where each document is a page of its own. */
+  readonly formerId?: number;
 }
 
 /** One document of a page. */

@@ -75,7 +75,7 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
   directory.names.reserve(TOOL_PREFIX);
   const page = directory.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
   directory.attach(page, { origin: base, url: url() }, router);
-  relay.onTab((tab) => listTab(directory, tab, ownOrigins(port).includes(tab.origin) ? tabs.add(tab) : tab));
+  relay.onTab((tab) => listTab(directory, tab, ownOrigins(port).includes(tab.origin) ? tabs.add(tab) : undefined));
 
   async function open(): Promise<void> {
     if (isHost) await assets();

@@ -1,9 +1,10 @@
 // The hub as an agent sees it that has only tools: the built-in ones and the pages' in one list, called by name.
 
 import type { JsonObject } from '../core/tool.js';
+import { asMeant } from '../schema/as-meant.js';
 import { validateInput } from '../schema/validate.js';
 import { callAnswer, jsonAnswer } from './answers.js';
-import { asMeant, BUILT_INS, type PageCall } from './built-ins.js';
+import { BUILT_INS, type PageCall } from './built-ins.js';
 import type { CallOptions } from './calls.js';
 import { errorResult, type ToolResult, textPart } from './content.js';
 import type { Hub } from './hub.js';
@@ -43,7 +44,7 @@ export async function answerAgent(
     const builtIn = BUILT_INS.find((each) => each.name === name);
     if (!builtIn) return await callPageTool(hub, { placed: await hub.find(name), input: given }, request);
     assertBuiltInAllowed(hub.policy, name);
-    const input = asMeant(given);
+    const input = asMeant(builtIn.inputSchema, given, { quotedScalars: true });
     validateInput(builtIn.inputSchema, input);
     const answer = await builtIn.run(input as never, hub, request);
     return 'call' in answer ? await callPageTool(hub, answer.call, request) : jsonAnswer(answer.value, takeNews());
@@ -55,5 +56,6 @@ export async function answerAgent(
 }
 
 async function callPageTool(hub: Hub, { placed, input }: PageCall, request: AgentRequest): Promise<ToolResult> {
-  return callAnswer(await hub.call(placed, restoreInput(placed.tool, input), request), placed.tool, hub.interrupt);
+  const outcome = await hub.call(placed, restoreInput(placed.tool, input, hub.interrupt), request);
+  return callAnswer(outcome, placed.tool, hub.interrupt);
 }

@@ -126,20 +126,3 @@ export const BUILT_INS: readonly BuiltIn[] = [
     },
   },
 ];
-
-/** Models often quote a number or an object, and send null for what they mean to leave out. */
-export function asMeant(input: JsonObject): JsonObject {
-  const read = ([key, value]: [string, unknown]): [string, unknown] => {
-    if (typeof value !== 'string' || !['page', 'offset', 'arguments'].includes(key)) return [key, value];
-    try {
-      return [key, JSON.parse(value)];
-    } catch {
-      return [key, value];
-    }
-  };
-  return Object.fromEntries(
-    Object.entries(input)
-      .filter(([, value]) => value !== null)
-      .map(read),
-  );
-}

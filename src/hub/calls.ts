@@ -15,6 +15,8 @@ import { TimeLimit } from './time-limit.js';
 /** Codex gives up after 120 s, and has to get our own word before that. */
 export const DEFAULT_TIMEOUT_MS = 110_000;
 
+const NOT_SUBMITTABLE = 'It was allowed to be submitted, but pagewire has no way to do that for this form.';
+
 export interface CallSettings {
   policy?: Policy;
   /** How long a tool may take, from when it starts to run. */
@@ -68,7 +70,7 @@ export class Calls {
     const notes = [
       warningAbout(placed),
       ...(outcome.notes ?? []),
-      outcome.status === 'awaiting_submission' && permission?.note,
+      outcome.status === 'awaiting_submission' && (permission?.submits ? NOT_SUBMITTABLE : permission?.note),
       ...((!signal.aborted && news?.take({ page, frame, navigatedTo: outcome.navigatedTo })) || []),
     ].filter((note) => typeof note === 'string');
     return notes.length ? { ...outcome, notes } : outcome;

@@ -85,7 +85,7 @@ export class News {
     if (!last) return [];
     this.#heard.delete(page);
     this.#used.delete(page.id);
-    if (!wasUsed && !last.tools.length) return [];
+    if ((!wasUsed && !last.tools.length) || this.#hub.pages().some(({ formerId }) => formerId === page.id)) return [];
     const tools = last.tools.length ? `, and with it ${namesOf(last.tools)}` : '';
     return [`The tab is gone${this.#hub.directory.has(page) ? ' to a site that is not allowed' : ''}${tools}.`];
   }
@@ -94,12 +94,12 @@ export class News {
     const last = this.#heard.get(page);
     const now = this.#hear(page);
     const { frame, navigatedTo }: Partial<Subject> = page === subject?.page ? subject : {};
-    const isOpenedByUsed = !last && this.#used.has(page.openerId ?? 0);
-    if (isOpenedByUsed) this.#used.add(page.id);
+    if (!last && (page.formerId || this.#used.has(page.openerId ?? 0))) this.#used.add(page.id);
     if (!this.#used.has(page.id) && !now.tools.length && !last?.tools.length) return [];
     if (!last) {
-      const opener = page.openerId ? `, opened by page ${page.openerId},` : '';
-      return page === subject?.page ? [] : [`A new tab${opener} shows ${this.#shown(page.url)}`, this.#allTools(page)];
+      const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.#shown(page.url)];
+      const arrival = page.formerId ? `The tab that was page ${page.formerId} now shows` : `A new tab${opener} shows`;
+      return page === subject?.page ? [] : [`${arrival} ${url}`, this.#allTools(page)];
     }
 
     const [[lastTop], [top]] = [[...last.frames.keys()], [...now.frames.keys()]];

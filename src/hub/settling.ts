@@ -9,7 +9,8 @@ import type { Directory, PlacedTool } from './directory.js';
 const QUIET_MS = 60;
 /** The same where tools are to be expected. React keeps a fallback up for 300 ms, with no sign of what is to come. */
 const PATIENCE_MS = 350;
-/** The same for a new view whose requests can't be seen. */
+/** These stand in for the two above in a new view whose requests can't be seen. */
+const BLIND_QUIET_MS = 200;
 const BLIND_PATIENCE_MS = 1000;
 /** The bound where nothing but movement speaks for more tools, as on a page with an animation or a long poll. */
 const RESTLESS_MS = 1000;
@@ -37,7 +38,9 @@ export function beforeArrival({ lastPageId }: Directory): Before {
 export async function settle(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
   await settlePage(directory, page, before, signal);
   if (directory.lastPageId === before.lastPageId) return;
-  const opened = directory.pages().filter(({ id, openerId }) => id > before.lastPageId && openerId === page.id);
+  const isOffspring = ({ id, openerId, formerId }: Page): boolean =>
+    id > before.lastPageId && (openerId ?? formerId) === page.id;
+  const opened = directory.pages().filter(isOffspring);
   const arrival = { at: before.at, lastPageId: before.lastPageId, tools: [] };
   await Promise.all(opened.map((each) => settlePage(directory, each, arrival, signal)));
 }
@@ -69,6 +72,7 @@ export class Wait {
   /** Why tools are to be expected, until some have come. */
   #expects: 'view' | 'more' | undefined;
   #promisedAt = -1;
+  #hasMoved = false;
   #isFirstLook = true;
 
   constructor(page: Page, { frame, tools, addresses }: Before, now: number = performance.now()) {
@@ -114,6 +118,7 @@ export class Wait {
     // At the first look it is not known whether the tools or the script came first.
     if (traffic?.isLoading || (isPromised && this.#isFirstLook)) this.#expects ??= 'more';
 
+    this.#hasMoved ||= hasMoved;
     this.#addresses = addresses;
     this.#tools = tools;
     this.#promisedAt = promisedAt;
@@ -121,7 +126,7 @@ export class Wait {
   }
 
   #quietMs({ traffic }: Activity): number {
-    if (!this.#expects) return QUIET_MS;
+    if (!this.#expects) return traffic || !this.#hasMoved ? QUIET_MS : BLIND_QUIET_MS;
     if (traffic || this.#expects === 'more') return PATIENCE_MS;
     return this.#tools.length ? BLIND_PATIENCE_MS : MAX_SETTLING_MS;
   }

@@ -1,6 +1,7 @@
 import type { Signs } from '../core/activity.js';
 import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
 import { readFaults } from '../core/faults.js';
+import { MAX_LISTING_MS } from '../core/limits.js';
 import { readOutcome } from '../core/outcome.js';
 import { Requests } from '../core/requests.js';
 import { type Fault, isObject, type JsonObject, type Leave, type Outcome, type ToolSource } from '../core/tool.js';
@@ -13,8 +14,10 @@ export interface RemoteSource extends ToolSource {
   callWith: NonNullable<ToolSource['callWith']>;
   /** As of the latest result. Absent where the far end gives none. */
   signs(): Signs | undefined;
-  /** Resolves once the list and the signs are up to date, with the outcome that `fields` ask for, if any. */
-  refresh(fields?: object): Promise<Outcome | undefined>;
+  /** Resolves once the list and the signs are up to date, or after a moment if the far end is too busy to say. */
+  refresh(fields?: object): Promise<unknown>;
+  /** The document's JSON-LD, if it has any. */
+  linkedData(): Promise<unknown[] | undefined>;
   /** Empties the list, and settles pending calls as `outcome_unknown`, for this cause. */
   close(cause?: string): void;
 }
@@ -76,15 +79,22 @@ export function connect(channel: Channel, { onEnd, onMessage }: ConnectOptions =
     }
   }
 
+  async function refresh(fields?: object): Promise<Outcome | undefined> {
+    if (!isOpen) return undefined;
+    const send = (id: number): void => session.send('refresh', { id, ...fields });
+    const read = (reply: JsonObject): Outcome | undefined => (reply.outcome ? readResult(reply) : undefined);
+    return requests.ask({ send, read, signal: AbortSignal.timeout(MAX_LISTING_MS + 500) }).catch(() => undefined);
+  }
+
   return {
     ...list,
     call: (name, input, signal) => callWith({}, name, input, signal),
     callWith,
     signs: () => signs,
-    async refresh(fields) {
-      if (!isOpen) return undefined;
-      const send = (id: number): void => session.send('refresh', { id, ...fields });
-      return requests.ask({ send, read: (reply) => (reply.outcome ? readResult(reply) : undefined) });
+    refresh,
+    async linkedData() {
+      const { output } = (await refresh({ wantsLinkedData: true })) ?? {};
+      return Array.isArray(output) && output.length ? output : undefined;
     },
     close(cause = endCause) {
       endCause = cause;

@@ -12,8 +12,9 @@ export interface ServeOptions {
   around?(call: { id: number; name: string }, work: () => Promise<Outcome>): Promise<Outcome>;
   /** Read for every result, which carries them. An end that gives them also answers `refresh`. */
   signs?(): Signs | undefined;
-  /** Never rejects. */
-  refresh?(request: JsonObject): Promise<Outcome | undefined>;
+  /** Neither rejects. */
+  refresh?(request: JsonObject): Promise<unknown> | undefined;
+  linkedData?(): Promise<unknown[] | undefined>;
   /** Whether the far end is a hub, and so may say that the person has agreed to submit a form. */
   takesLeave?: boolean;
 }
@@ -39,10 +40,16 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
     }
   }
 
+  async function refresh(request: JsonObject): Promise<void> {
+    await options.refresh?.(request);
+    const output = request.wantsLinkedData ? await options.linkedData?.() : undefined;
+    reply(request.id, output && { status: 'completed', output });
+  }
+
   function receive(message: JsonObject): void {
     const { type, id, name, input } = message;
     if (type === 'cancel') running.cancel(id);
-    if (type === 'refresh') void options.refresh?.(message).then((outcome) => reply(id, outcome));
+    if (type === 'refresh') void refresh(message);
     if (type !== 'call') return;
     if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input))
       throw new TypeError('The call is malformed.');

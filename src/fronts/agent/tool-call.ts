@@ -65,7 +65,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
   // The page may have loaded anew while the model wrote. The name still means the same tool.
   const placed = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
   let hasStarted = false;
-  const outcome = await hub.call(placed, restoreInput(shown.tool, parseArguments(call.arguments)), {
+  const outcome = await hub.call(placed, restoreInput(shown.tool, parseArguments(call.arguments), hub.interrupt), {
     caller: 'model',
     signal,
     confirm,

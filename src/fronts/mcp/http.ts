@@ -12,9 +12,9 @@ const PARSE_ERROR = -32700;
 
 /** Serves Streamable HTTP at /mcp, to clients of every revision. */
 export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options: McpOptions): void {
-  const createServer = (): Server => createMcpServer(options);
-  const sessions = new Sessions(createServer);
-  const sessionless = createMcpHandler(createServer, { legacy: 'reject', maxSubscriptions: MAX_MCP_SESSIONS });
+  const sessions = new Sessions(() => createMcpServer(options));
+  const forOneRequest = (): Server => createMcpServer({ ...options, isSessionless: true });
+  const sessionless = createMcpHandler(forOneRequest, { legacy: 'reject', maxSubscriptions: MAX_MCP_SESSIONS });
   onListChange(options.hub, () => {
     sessions.toolsChanged();
     sessionless.notify.toolsChanged();

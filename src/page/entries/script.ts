@@ -2,6 +2,7 @@
 import { DEFAULT_PORT } from '../../core/port.js';
 import { followFrame, offerTools } from '../frames/links.js';
 import { install } from '../polyfill/install.js';
+import { watchErrors } from '../reading/causes.js';
 import type { Loose } from '../reading/dialects.js';
 import { documentSource } from '../reading/document-source.js';
 import { interceptRegistrations } from '../reading/interceptor.js';
@@ -19,5 +20,6 @@ const connected = Symbol.for(`pagewire.relay${relayPort}`);
 if (relayPort !== undefined && !page[connected]) {
   page[connected] = true;
   interceptRegistrations();
-  serveToRelay(documentSource({ frames: true, marksLostHints: true }), relayPort || DEFAULT_PORT);
+  watchErrors();
+  serveToRelay(documentSource({ frames: true, marksLostHints: true, explains: true }), relayPort || DEFAULT_PORT);
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/tool.js';
+import { whyInvalid } from '../reading/waiting-form.js';
 import type { Control } from './fields.js';
 import { fillForm } from './fill.js';
 
@@ -91,7 +92,6 @@ export function callForm(form: HTMLFormElement, input: JsonObject, signal: Abort
 
     form.requestSubmit(button);
     if (submission) return submission.defaultPrevented ? undefined : onSent();
-    const faults = controls().filter((each) => each.validationMessage);
-    fail(`The form was not submitted. ${faults.map((each) => `${each.name}: ${each.validationMessage}`).join(' ')}`);
+    fail(whyInvalid(controls()));
   });
 }

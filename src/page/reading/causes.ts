@@ -10,7 +10,7 @@ const LONGEST_TEXT = 300;
 /** The first ones, which tend to be the cause of the rest. */
 const errors = new Set<string>();
 
-/** Has to run before the page's own scripts. */
+/** Sees the scripts that run after it. */
 export function watchErrors(): void {
   addEventListener('error', onError, true);
   addEventListener('unhandledrejection', onRejection);

@@ -109,7 +109,7 @@ export function documentSource({
       const left = signs.leaving;
       const stopWatching = signs.watch();
       try {
-        const outcome = await tool.call(input, signal /*SUBMITS*/);
+        const outcome = await tool.call(input, signal, submits);
         // Whoever gets the answer then already knows of the tools that the call brought or took away.
         // In a document that is going, though, the answer can't wait for them.
         if (!left.aborted) await signs.afterRender();

@@ -12,7 +12,8 @@ import {
   sourceOf,
 } from './dialects.js';
 import { run } from './handlers.js';
-import { type KnownTool, knownTool, type ToolCaller } from './known-tools.js';
+import { type KnownTool, knownTool } from './known-tools.js';
+import { callWaitingForm } from './waiting-form.js';
 import { wrapperOf } from './wrappers.js';
 
 /** One entry of one registry, with the way to call it. */
@@ -22,7 +23,8 @@ export interface FoundTool {
   home: Window;
   /** Whether its registry is sure to announce every change. */
   announcesChanges: boolean;
-  call: ToolCaller;
+  /** With `submits`, a form that awaits the person is submitted. */
+  call(input: JsonObject, signal: AbortSignal, submits?: boolean): Promise<Outcome>;
 }
 
 export interface FindOptions {
@@ -62,9 +64,9 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, options:
   const hintsLost = options.marksLostHints && (known?.hintsLost || (!form && !declared && isSecondHand()));
 
   // These pass the handler's promise on as it is, so that a stack trace inside it reaches the caller: see departures.ts.
-  function call(input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  function call(input: JsonObject, signal: AbortSignal, submits = false): Promise<Outcome> {
     const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
-    if (form && !annotations.autosubmit) return onceFilled(form, name, start);
+    if (form && !annotations.autosubmit) return callWaitingForm(form, name, start, submits);
     const current = owner && declarationOf(name, owner);
     return current ? carrySignal(current, { input, signal }, start) : start();
   }
@@ -100,24 +102,6 @@ function hasWrapper(home: Window): boolean {
   if (!wrappedWindows.size) void Promise.resolve().then(() => wrappedWindows.clear());
   if (!wrappedWindows.has(home)) wrappedWindows.set(home, Boolean(wrapperOf(home)));
   return Boolean(wrappedWindows.get(home));
-}
-
-/** The registry keeps such a call open until the person submits, which is too long to keep an agent waiting. */
-async function onceFilled(form: HTMLFormElement, name: string, submit: () => Promise<Outcome>): Promise<Outcome> {
-  const owner: Loose = form.ownerDocument;
-  const waiting = new AbortController();
-  const filled = new Promise<Outcome>((resolve) => {
-    const onActivated = (event: Loose): void => {
-      // Chromium fires this also when it has refused the input.
-      const isRefused = attempt(() => !form.matches(':tool-form-active'));
-      if (event.toolName === name && !(isRefused && !owner.modelContext?.[OWN_TOOLS]))
-        resolve({ status: 'awaiting_submission' });
-    };
-    // Earlier browsers and their polyfills fire this on the window.
-    for (const target of [owner.modelContext, owner.defaultView])
-      target?.addEventListener?.('toolactivated', onActivated, { signal: waiting.signal });
-  });
-  return Promise.race([filled, submit()]).finally(() => waiting.abort());
 }
 
 export function formNamed(owner: Document, name: string): HTMLFormElement | undefined {

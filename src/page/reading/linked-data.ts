@@ -1,7 +1,14 @@
+import { completed } from '../../core/outcome.js';
 import { attempt } from './dialects.js';
 
-/** The document's JSON-LD, which is the answer of a form that led here. A block that is not JSON is passed over. */
-export function linkedData(): unknown[] {
+/**
+ * The document's JSON-LD, which is the answer of a form that led here. A block that is not JSON is passed over, and
+ * all of them where they are more than a result may be.
+ */
+export async function linkedData(): Promise<unknown[] | undefined> {
+  if (document.readyState === 'loading')
+    await new Promise((parsed) => document.addEventListener('readystatechange', parsed, { once: true }));
   const blocks = [...document.querySelectorAll('script[type="application/ld+json" i]')];
-  return blocks.map(({ textContent }) => attempt(() => JSON.parse(textContent ?? ''))).filter(Boolean);
+  const data = blocks.map(({ textContent }) => attempt(() => JSON.parse(textContent ?? ''))).filter(Boolean);
+  return data.length ? attempt(() => completed(data).output as unknown[]) : undefined;
 }

@@ -1,6 +1,7 @@
 import { faultsOf } from '../../core/faults.js';
 import { DEFAULT_PORT } from '../../core/port.js';
 import type { JsonObject, Outcome, ToolSource } from '../../core/tool.js';
+import { watchErrors } from '../reading/causes.js';
 import { documentSource } from '../reading/document-source.js';
 import { pageSource } from '../reading/page-source.js';
 import { type RelayState, serveToRelay } from './relay-client.js';
@@ -24,7 +25,8 @@ export interface RelayOptions {
 /** Offers this tab's tools to the pagewire on this machine, reconnecting as needed. Returns the function that stops. */
 export function connectRelay(options: RelayOptions = {}): () => void {
   const { port = DEFAULT_PORT, source: given, frames = true, onState, onCall } = options;
-  const own = given ? undefined : (frames ? pageSource : documentSource)({ marksLostHints: true });
+  const own = given ? undefined : (frames ? pageSource : documentSource)({ marksLostHints: true, explains: true });
+  if (own) watchErrors();
   const source = (given ?? own) as ToolSource;
   const watched: ToolSource = {
     tools: () => source.tools(),
@@ -39,7 +41,7 @@ export function connectRelay(options: RelayOptions = {}): () => void {
   };
 
   let last: RelayState | undefined;
-  const stop = serveToRelay(watched, port, (state) => {
+  const stop = serveToRelay({ ...watched, signs: own?.signs, refresh: own?.refresh }, port, (state) => {
     if (state === last) return;
     last = state;
     onState?.(state);

@@ -1,5 +1,4 @@
-import { completed } from '../../core/outcome.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { JsonObject } from '../../core/tool.js';
 import { serve } from '../../wire/serve.js';
 import { diagnose } from '../reading/diagnosis.js';
 import { attempt, nativeRegistry } from '../reading/dialects.js';
@@ -54,18 +53,18 @@ export function openPort(diagnoses: boolean): Port {
   }
 
   /** The native registry is slow to list, and is spared unless it gave last another number than the browser has counted. */
-  async function refresh({ nativeCount, wantsLinkedData }: JsonObject): Promise<Outcome | undefined> {
+  async function refresh({ nativeCount }: JsonObject): Promise<void> {
     await source.refresh();
     const natives = source.tools().filter(({ via }) => via === 'native' || via === 'form');
     if (nativeCount !== undefined && nativeCount !== natives.length) await source.refresh({ all: true });
     describe();
-    return wantsLinkedData ? attempt(() => completed(linkedData())) : undefined;
   }
 
   const session = serve(source, mailbox, {
     around: followDepartures((id) => session.send('leaving', { id }), signal),
     signs: source.signs,
     refresh,
+    linkedData,
     takesLeave: true,
     onEnd() {
       rest();

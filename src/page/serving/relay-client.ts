@@ -1,7 +1,10 @@
+import type { Signs } from '../../core/activity.js';
 import type { ToolSource } from '../../core/tool.js';
 import { serve } from '../../wire/serve.js';
 import type { Session } from '../../wire/session.js';
 import { DOCUMENT_ID, warn } from '../frames/windows.js';
+import type { DocumentSource } from '../reading/document-source.js';
+import { linkedData } from '../reading/linked-data.js';
 
 export type RelayState = 'connected' | 'disconnected';
 
@@ -11,7 +14,7 @@ const SIGNS_OF_USE = ['focus', 'visibilitychange', 'pointerdown'];
 
 /** Keeps a source connected to the relay and tells of each attempt. Returns the function that stops. */
 export function serveToRelay(
-  source: ToolSource,
+  source: ToolSource & Partial<Pick<DocumentSource, 'signs' | 'refresh'>>,
   port: number | string,
   onState?: (state: RelayState) => void,
 ): () => void {
@@ -22,10 +25,21 @@ export function serveToRelay(
   let activeAt = 0;
   let isFrozen = false;
   let isStopped = false;
+  let url = '';
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   function describe(): void {
-    session?.send('page', { id: DOCUMENT_ID, url: location.href, title: document.title, activeAt, isFrozen });
+    url = location.href;
+    const hasSigns = Boolean(source.signs);
+    session?.send('page', { id: DOCUMENT_ID, url, title: document.title, activeAt, isFrozen, hasSigns });
+  }
+
+  /** Read just before each result is sent, which is the moment to tell of a new route too. */
+  function signs(): Signs | undefined {
+    if (url !== location.href) describe();
+    const own = source.signs?.();
+    // The scripts that are still to come can't be seen from here.
+    return own && document.readyState === 'loading' ? { ...own, isHeld: true } : own;
   }
 
   function onActive(): void {
@@ -70,6 +84,9 @@ export function serveToRelay(
         const letSleep = stayAwake();
         // The back-off goes on after a fault, which would only happen again.
         session = serve(source, socket, {
+          signs,
+          refresh: () => source.refresh?.(),
+          linkedData,
           onEnd(fault) {
             letSleep();
             if (fault) warn(fault);

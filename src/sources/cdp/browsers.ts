@@ -10,7 +10,6 @@ import { readEndpoint, readUrl } from './url.js';
 export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
   /** Running browsers to attach to. With any, none is launched. */
   cdp?: readonly string[];
-  downloads?: string;
   cdpHeaders?: Record<string, string>;
   warn?(message: string): void;
 }
@@ -43,6 +42,11 @@ export class Browsers implements PageOpener {
       throw new PagewireError(
         'invalid_input',
         '--ignore-https-errors is for a browser that pagewire launches. With --cdp, leave it out, and have that browser trust the certificate or start it with --ignore-certificate-errors.',
+      );
+    if (endpoints.size && options.downloads !== undefined)
+      throw new PagewireError(
+        'invalid_input',
+        '--downloads is for a browser that pagewire launches. With --cdp, leave it out: that browser keeps its own folder.',
       );
     this.#slots = endpoints.size ? [...endpoints].map((href) => ({ endpoint: new URL(href) })) : [{}];
   }
@@ -95,13 +99,13 @@ export class Browsers implements PageOpener {
       }
       if (!slot.browser) throw shuttingDown();
     } else {
-      const { connection, headless, close } = await launchBrowser(this.#options);
+      const { connection, headless, downloads, close } = await launchBrowser(this.#options);
       slot.browser = await Browser.start({
         ...shared,
         connection,
         unattended: headless,
         quit: close,
-        downloads: this.#options.downloads ?? '/tmp/dl',
+        downloads,
       });
     }
     return slot.browser;

@@ -3,11 +3,7 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { type Confinement, canWrite, confinementOf } from './confinement.js';
 
-/** A lasting folder of pagewire's that the browser at this path can write to. It may not exist yet. */
-export function dataFolderOf(browser: string): string {
-  return dataFolderWithin(confinementOf(browser));
-}
-
+/** A lasting folder of pagewire's that a browser so confined can write to. It may not exist yet. */
 export function dataFolderWithin(confinement: Confinement | undefined): string {
   return confinement ? join(confinement.folder, 'pagewire') : envPaths('pagewire', { suffix: '' }).data;
 }

@@ -1,4 +1,5 @@
 import { outcomeUnknown, PagewireError, unknownTool } from '../../core/errors.js';
+import { lacksAnswer } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import { LostCall } from '../../wire/connect.js';
@@ -109,8 +110,7 @@ export class Errands {
     if (!signal.aborted) await frames.refresh();
     const outcome = answer instanceof LostCall ? outcomeOfLost(answer, navigatedTo) : answer;
     if (!arrived) return outcome;
-    const isUnanswered =
-      answer instanceof LostCall || (isForm && outcome.status === 'completed' && isEmpty(outcome.output));
+    const isUnanswered = answer instanceof LostCall || (isForm && lacksAnswer(outcome));
     // As in the browser's registry, another origin's page is not the tool's to answer with.
     const data = isUnanswered && arrived.facts.origin === from.facts.origin && (await arrived.document?.linkedData());
     return { ...outcome, ...(isUnanswered && { output: data || undefined }), navigatedTo };
@@ -132,11 +132,6 @@ export class Errands {
       if (!waiting.length) report(note);
     }, asker?.confirm);
   }
-}
-
-/** A registry answers for a form that is sent for real with nothing, or with an empty list. */
-function isEmpty(output: unknown): boolean {
-  return output === undefined || output === null || (Array.isArray(output) && !output.length);
 }
 
 /** A tool whose work is to navigate need not answer. Any other call that loses its page has shown nothing. */

@@ -72,19 +72,16 @@ export class FrameDocument {
 
   /** Brings the list up to this moment, unless the page is too busy to say. */
   async refresh(nativeCount?: number): Promise<void> {
-    const refreshed = this.#remote.refresh({ nativeCount }).then(() => this.#listing);
-    await atMost(MAX_LISTING_MS + 500, refreshed).catch(() => {});
+    await this.#remote.refresh({ nativeCount });
+    await this.#listing;
   }
 
   signs(): Signs | undefined {
     return this.#remote.signs();
   }
 
-  /** Its JSON-LD, if it has any. */
-  async linkedData(): Promise<unknown[] | undefined> {
-    const reading = this.#remote.refresh({ wantsLinkedData: true });
-    const { output } = (await atMost(MAX_LISTING_MS, reading).catch(() => undefined)) ?? {};
-    return Array.isArray(output) && output.length ? output : undefined;
+  linkedData(): Promise<unknown[] | undefined> {
+    return this.#remote.linkedData();
   }
 
   /** The document may live on, in the back/forward cache or in a browser that pagewire leaves, so it is told. */

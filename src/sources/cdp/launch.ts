@@ -3,8 +3,8 @@ import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../../core/errors.js';
 import { Connection, type Transport } from './cdp.js';
 import { confinementOf } from './confinement.js';
-import { dataFolderOf } from './data-folder.js';
 import { atMost } from './deadline.js';
+import { downloadFolder } from './download-folder.js';
 import { findBrowser } from './find.js';
 import { createThrowawayProfile, openKeptProfile, removeAbandonedProfiles } from './profile.js';
 import { didNotStart } from './start-errors.js';
@@ -17,6 +17,7 @@ export interface LaunchOptions {
   browserArgs?: readonly string[];
   /** A folder that keeps logins between runs. Without it the profile is thrown away. */
   profile?: string;
+  downloads?: string;
   /** Accepts any certificate, in every tab, frame and worker. */
   ignoreHttpsErrors?: boolean;
 }
@@ -24,8 +25,8 @@ export interface LaunchOptions {
 export interface LaunchedBrowser {
   connection: Connection;
   headless: boolean;
-  /** A lasting folder that this browser can write to. It may not exist yet. */
-  dataFolder: string;
+  /** The folder for its downloads, which outlives the profile. It may not exist yet. */
+  downloads: string;
   /** Resolves when the process has gone and a throw-away profile with it. */
   close(): Promise<void>;
 }
@@ -66,6 +67,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   const path = findBrowser(options.browser);
   const headless = options.headless || !hasDisplay();
   const confinement = confinementOf(path);
+  const downloads = await downloadFolder(options.downloads, confinement);
   const profile = options.profile
     ? await openKeptProfile(options.profile, confinement)
     : createThrowawayProfile(confinement);
@@ -128,7 +130,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   }
 
   if (await atMost(START_MS, connection.root.tell('Browser.getVersion')))
-    return { connection, headless, dataFolder: dataFolderOf(path), close };
+    return { connection, headless, downloads, close };
   await close();
   await atMost(LAST_OUTPUT_MS, hasSaidAll);
   throw didNotStart(path, lastWords, options.profile && profile.path);

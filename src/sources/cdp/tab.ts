@@ -1,5 +1,5 @@
 import { type Activity, signsSince } from '../../core/activity.js';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { messageOf } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { Connection, Session } from './cdp.js';

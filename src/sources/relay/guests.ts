@@ -86,7 +86,8 @@ export function admitGuests(server: HttpServer, onLeave: () => void): Guests {
 
 function passOn(tab: RelayTab, socket: WebSocket): void {
   const describe = (): void => session.send('page', tab.page());
-  const session = serve(tab, socket, { onEnd: tab.onPage(describe) });
+  const { signs, refresh, linkedData } = tab;
+  const session = serve(tab, socket, { onEnd: tab.onPage(describe), signs, refresh, linkedData });
   describe();
   void tab.closed.then(({ dropped }) => (dropped ? socket.terminate() : session.close()));
 }

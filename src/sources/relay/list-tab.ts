@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Activity, signsSince } from '../../core/activity.js';
 import { MAX_RECONNECT_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool.js';
+import { Successions } from './succession.js';
 import type { RelayTab } from './tab.js';
 
 interface Listed {
@@ -12,19 +14,32 @@ interface Listed {
 }
 
 const DROPPED = -1;
-const listedTabs = new WeakMap<PageDirectory, Set<Listed>>();
+const listedTabs = new WeakMap<PageDirectory, { all: Set<Listed>; successions: Successions }>();
 
 /** Shows a tab to agents until it closes. `source` may stand in for its tools. */
-export function listTab(directory: PageDirectory, tab: RelayTab, source: ToolSource = tab): void {
+export function listTab(directory: PageDirectory, tab: RelayTab, source?: ToolSource): void {
   if (!directory.hasRoomForPage()) return;
-  const all = listedTabs.get(directory) ?? new Set();
-  listedTabs.set(directory, all);
+  const { all, successions } = listedTabs.get(directory) ?? { all: new Set(), successions: new Successions() };
+  listedTabs.set(directory, { all, successions });
   const { origin } = tab;
   const { id, url, title, activeAt } = tab.page();
-  const page = directory.addPage({ kind: 'relay', windowId: directory.newWindowId(), url, title });
+  const page = directory.addPage({
+    kind: 'relay',
+    windowId: directory.newWindowId(),
+    url,
+    title,
+    formerId: successions.arrive(tab),
+    activity,
+    refresh: tab.refresh,
+  });
   const frame = { origin, url };
   const listed = { tab, page, activeAt };
   const ofOrigin = (): Listed[] => [...all].filter((each) => each.tab.origin === origin);
+
+  function activity(since: number): Activity | undefined {
+    const signs = listed.activeAt === DROPPED ? undefined : tab.signs();
+    return signs && signsSince(since, [signs]);
+  }
 
   /** Tabs connect in any order, so the order of arrival says nothing about which one the person is using. */
   function rank(at: number): void {
@@ -38,7 +53,7 @@ export function listTab(directory: PageDirectory, tab: RelayTab, source: ToolSou
     directory.removePage(gone.page);
   }
 
-  directory.attach(page, frame, source);
+  directory.attach(page, frame, source ?? { ...tab, call: successions.follow(tab, page) });
   for (const each of ofOrigin()) if (each.activeAt === DROPPED && each.tab.page().id === id) remove(each);
   all.add(listed);
   rank(activeAt);

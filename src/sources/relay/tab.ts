@@ -3,7 +3,7 @@ import { outcomeUnknown, PagewireError } from '../../core/errors.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
-import { connect } from '../../wire/connect.js';
+import { connect, type RemoteSource } from '../../wire/connect.js';
 import { lingering } from './lingering.js';
 
 /** What a tab says of itself. It can sway only the choice among tabs of its own origin. */
@@ -16,9 +16,11 @@ export interface TabFacts {
   activeAt: number;
   /** The browser runs none of the tab's scripts. A tab that thaws says so by connecting anew. */
   isFrozen: boolean;
+  /** It tells of its own work, and answers `refresh`. An older script does neither. */
+  hasSigns: boolean;
 }
 
-export interface RelayTab extends ToolSource {
+export interface RelayTab extends ToolSource, Pick<RemoteSource, 'signs' | 'refresh' | 'linkedData'> {
   /** From the Origin header, which a page can't choose. */
   readonly origin: string;
   page(): TabFacts;
@@ -70,6 +72,9 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
     tools: () => tools,
     faults: remote.faults,
     onChange: changes.add,
+    signs: () => (facts?.hasSigns && !facts.isFrozen ? (remote.signs() ?? {}) : undefined),
+    refresh: () => remote.refresh(),
+    linkedData: async () => (facts?.hasSigns ? remote.linkedData() : undefined),
     page: () => facts as TabFacts,
     onPage: pageChanges.add,
     closed: new Promise((resolve) => {
@@ -113,7 +118,7 @@ function notCalled(causeAndFix: string): PagewireError {
   return new PagewireError('unavailable', `The tool was not called: ${causeAndFix}.`);
 }
 
-function readFacts({ id, url, title, activeAt, isFrozen }: JsonObject, origin: string): TabFacts {
+function readFacts({ id, url, title, activeAt, isFrozen, hasSigns }: JsonObject, origin: string): TabFacts {
   const text = (value: unknown): string => (typeof value === 'object' ? '' : `${value ?? ''}`.slice(0, LONGEST_FACT));
   const isOwnUrl = URL.canParse(text(url)) && new URL(text(url)).origin === origin;
   const usedAt = typeof activeAt === 'number' ? Math.max(0, Math.min(activeAt, Date.now())) : 0;
@@ -123,6 +128,7 @@ function readFacts({ id, url, title, activeAt, isFrozen }: JsonObject, origin: s
     title: text(title),
     activeAt: isFrozen === true ? BEFORE_ANY_USE : usedAt,
     isFrozen: isFrozen === true,
+    hasSigns: hasSigns === true,
   };
 }
 

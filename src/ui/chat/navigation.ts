@@ -1,9 +1,8 @@
-import { MAX_LEAVING_MS, MAX_RESUME_WAIT_MS } from '../../core/limits.js';
-import { pause } from '../../core/waiting.js';
+import { MAX_LEAVING_MS } from '../../core/limits.js';
+import { pause, whenFound } from '../../core/waiting.js';
 
 /** A form's submission, or a framework's redirect, begins a moment after the tool has returned. */
 const NAVIGATION_START_MS = 50;
-const QUIET_MS = 200;
 
 /** Notices that the page is being left, long before it goes. */
 export class Departure {
@@ -34,14 +33,10 @@ export class Departure {
   }
 }
 
-/** Waits until a page that has just opened has loaded, has tools, and has stopped adding to them. */
-export async function toolsReady(countTools: () => Promise<number>): Promise<void> {
-  let end = performance.now() + MAX_LEAVING_MS;
-  for (let last = 0; performance.now() < end; await pause(QUIET_MS)) {
-    if (document.readyState !== 'complete') continue;
-    end = Math.min(end, performance.now() + MAX_RESUME_WAIT_MS);
-    const count = await countTools();
-    if (count && count === last) return;
-    last = count;
-  }
+export async function pageLoaded(): Promise<void> {
+  const onChange = (listener: () => void): (() => void) => {
+    addEventListener('load', listener);
+    return () => removeEventListener('load', listener);
+  };
+  await whenFound(onChange, () => document.readyState === 'complete', MAX_LEAVING_MS);
 }

@@ -4,10 +4,15 @@ import type { HubAgentOptions } from '../../fronts/agent/agent.js';
 import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
+import { clipped } from '../../fronts/agent/result-text.js';
+import { NO_RESULT } from '../../hub/content.js';
+import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
+import { beforeArrival, settle } from '../../hub/settling.js';
+import { linkedData } from '../../page/reading/linked-data.js';
 import { attachThisPage, type ThisPage } from '../../sources/document/this-page.js';
 import { drafts } from './draft-form.js';
-import { Departure, toolsReady } from './navigation.js';
+import { Departure, pageLoaded } from './navigation.js';
 import type { Saved } from './store.js';
 
 export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
@@ -22,6 +27,7 @@ export interface SessionHost extends Pick<AgentOptions, 'approve'> {
   onEnd(ending: Answer | Error): void;
 }
 
+const isOwnForm = (placed?: PlacedTool): boolean => placed?.tool.via === 'form' && !placed.frame.id;
 const currentView = (): string => location.pathname + location.hash;
 
 /** One conversation in one document: it runs the agent, and hands an unfinished answer on to the next page. */
@@ -38,7 +44,8 @@ export class Session {
   readonly #departure = new Departure();
   readonly #thisPage: ThisPage;
   #turns: number;
-  #isClosed = false;
+  readonly #life = new AbortController();
+  #formCall: string | undefined;
   #isNewPage = false;
   #wasCutByDeparture = false;
 
@@ -55,14 +62,23 @@ export class Session {
     let view = currentView();
     const refresh = async (): Promise<void> => {
       if (this.#turns) await this.#departure.ruledOut();
-      // A single-page app's new view takes a moment to register its tools too.
-      if (this.#isNewPage || (this.#turns && view !== currentView())) await toolsReady(thisPage.refresh);
-      [this.#isNewPage, view] = [false, currentView()];
+      if (this.#isNewPage) await pageLoaded();
+      if (this.#isNewPage) await this.#answerForm(resume?.form);
+      // The hub waits after a call, but a route can also change a moment later.
+      if (this.#isNewPage || (this.#turns && view !== currentView())) {
+        const before = beforeArrival(hub.directory);
+        await thisPage.refresh();
+        await settle(hub.directory, thisPage.page, before, this.#life.signal);
+      }
+      [this.#isNewPage, view, this.#formCall] = [false, currentView(), undefined];
       this.#configure();
       await thisPage.refresh();
     };
     const onEvent = (event: AgentEvent): void => {
       if (event.type === 'message' && event.message.role === 'assistant') this.#turns++;
+      if (event.type === 'call' && event.call.result) view = currentView();
+      if (event.type === 'call' && event.call.state === 'running' && isOwnForm(hub.directory.byName(event.call.name)))
+        this.#formCall = event.call.id;
       if (!this.#isClosed) host.onEvent(event);
     };
     // The rest of the options comes before each request.
@@ -92,15 +108,29 @@ export class Session {
   snapshot(isLeaving: boolean): Saved {
     // Browsers may cut requests off before they say that the page goes.
     const goesOn = isLeaving && (this.isBusy || (this.#wasCutByDeparture && this.#departure.isUnderWay));
-    const resume = goesOn ? { at: Date.now(), turns: this.#turns } : undefined;
+    const resume = goesOn ? { at: Date.now(), turns: this.#turns, form: this.#formCall } : undefined;
     return { messages: this.agent.messages, unfinished: this.isUnfinished, resume };
   }
 
   /** Stops without a word to the host, which has moved on. */
   close(): void {
-    this.#isClosed = true;
+    this.#life.abort();
     this.agent.stop();
     this.#thisPage.close();
+  }
+
+  get #isClosed(): boolean {
+    return this.#life.signal.aborted;
+  }
+
+  /** A form that navigates is answered by the page that it leads to. */
+  async #answerForm(callId: string | undefined): Promise<void> {
+    const last = this.agent.messages.at(-1);
+    const call = last?.role === 'assistant' ? last.calls.find(({ id }) => id === callId) : undefined;
+    const data = call && call.state !== 'drafted' && (await linkedData());
+    if (!data || !call.result || call.result.isError) return;
+    const said = call.result.text.replace(NO_RESULT, '');
+    call.result = { text: `${said}\nThe form led to a page that says: ${clipped(JSON.stringify(data))}`.trim() };
   }
 
   #run(turns: number, work: () => Promise<Answer>): Promise<Answer> {

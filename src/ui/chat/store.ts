@@ -14,7 +14,8 @@ export interface Saved {
   /** The last question has no answer yet. */
   unfinished?: boolean;
   /** Written only as the page goes, so that a tab which copies the storage does not go on as well. */
-  resume?: { at: number; turns: number };
+  /** `form` is the id of a call whose answer is to be read from the next page. */
+  resume?: { at: number; turns: number; form?: string };
 }
 
 function stored(key: string): Loose {

@@ -78,9 +78,9 @@ describe.runIf(process.platform === 'linux').each([
     expect(findBrowser(install === installFlatpak && HAS_EARLIER_PLACE ? ID : undefined)).toBe(browser);
     vi.stubEnv('PATH', path);
     mkdirSync(join(data, 'pagewire-profile-99999999-abandoned'), { recursive: true });
-    const { dataFolder, close } = await launchBrowser({ browser, headless: true, browserArgs: OFFLINE_FLAGS });
+    const { downloads, close } = await launchBrowser({ browser, headless: true, browserArgs: OFFLINE_FLAGS });
     await close();
-    expect(dataFolder).toBe(data);
+    expect(join(downloads, '..')).toBe(join(data, 'downloads'));
     expect(dirname(readFileSync(join(machine.home, 'last-profile'), 'utf8'))).toBe(data);
     expect(readdirSync(data)).toEqual([]);
   });

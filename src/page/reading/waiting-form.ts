@@ -1,0 +1,46 @@
+// A form without `toolautosubmit`, whose registry keeps a call open until the person submits it.
+import { failed } from '../../core/outcome.js';
+import type { Outcome } from '../../core/tool.js';
+import { pause } from '../../core/waiting.js';
+import { attempt, type Loose, OWN_TOOLS } from './dialects.js';
+
+/** Answers once the form is filled, since a person takes too long for an agent. With `submits` it goes on for them. */
+export async function callWaitingForm(
+  form: HTMLFormElement,
+  name: string,
+  start: () => Promise<Outcome>,
+  submits: boolean,
+): Promise<Outcome> {
+  const owner: Loose = form.ownerDocument;
+  const waiting = new AbortController();
+  const filled = new Promise<void>((resolve) => {
+    const onActivated = (event: Loose): void => {
+      // Chromium fires this also when it has refused the input.
+      const isRefused = attempt(() => !form.matches(':tool-form-active'));
+      if (event.toolName === name && !(isRefused && !owner.modelContext?.[OWN_TOOLS])) resolve();
+    };
+    // Earlier browsers and their polyfills fire this on the window.
+    for (const target of [owner.modelContext, owner.defaultView])
+      target?.addEventListener?.('toolactivated', onActivated, { signal: waiting.signal });
+  });
+  const answer = start();
+  const early = await Promise.race([filled, answer]).finally(() => waiting.abort());
+  if (early || !submits) return early ?? { status: 'awaiting_submission' };
+  // The page gets a task to take the values in, and the call may end in it.
+  return (await Promise.race([answer, pause(0)])) ?? submit(form) ?? answer;
+}
+
+/** Gives an outcome only if the form did not go. */
+function submit(form: HTMLFormElement): Outcome | undefined {
+  const controls = [...form.elements] as HTMLInputElement[];
+  const buttons = controls.filter(({ type }) => type === 'submit');
+  const button = buttons.find((each) => !each.matches(':disabled'));
+  if (buttons.length && !button) return failed('The form was not submitted: its submit button is disabled.');
+  if (form.noValidate || button?.formNoValidate || form.checkValidity()) return void form.requestSubmit(button);
+  return failed(whyInvalid(controls));
+}
+
+export function whyInvalid(controls: readonly { name: string; validationMessage: string }[]): string {
+  const faults = controls.filter((each) => each.validationMessage);
+  return `The form was not submitted. ${faults.map((each) => `${each.name}: ${each.validationMessage}`).join(' ')}`;
+}
