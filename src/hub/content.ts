@@ -13,7 +13,7 @@ export type ToolResult = { content: Content[]; structuredContent?: unknown; isEr
 
 export type TextPart = Extract<Content, { type: 'text' }>;
 
-export const NO_RESULT = 'The tool ran, and returned nothing.';
+export const NO_RESULT = 'The tool returned nothing.';
 
 export function textPart(text: string): TextPart {
   return { type: 'text', text: text.toWellFormed() };
@@ -35,7 +35,8 @@ export function toResult(outcome: Outcome): ToolResult {
         : errorResult(status === 'canceled' ? 'The call was canceled.' : errorText || 'The tool failed.');
   // Providers refuse an empty text, and a model takes an empty answer for a failure.
   result.content = result.content.filter((part) => part.type !== 'text' || /\S/.test(part.text));
-  if (!result.content.length) {
+  const isToldByArrival = outcome.navigatedTo && !result.isError && result.structuredContent === undefined;
+  if (!result.content.length && !isToldByArrival) {
     const standIn = result.isError ? 'The tool failed.' : NO_RESULT;
     // Many clients show a model the content alone.
     result.content.push(asText(result.structuredContent ?? standIn));

@@ -58,7 +58,7 @@ export class News {
   take(subject?: Subject): string[] {
     const { directory, policy } = this.#hub;
     if (subject) this.#used.add(subject.page.id);
-    if (directory.version === this.#version) return [];
+    if (directory.version === this.#version && !subject?.navigatedTo) return [];
     const reports = directory.reportsAfter(this.#version);
     this.#version = directory.version;
 
@@ -98,8 +98,9 @@ export class News {
     if (!this.#used.has(page.id) && !now.tools.length && !last?.tools.length) return [];
     if (!last) {
       const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.#shown(page.url)];
-      const arrival = page.formerId ? `The tab that was page ${page.formerId} now shows` : `A new tab${opener} shows`;
-      return page === subject?.page ? [] : [`${arrival} ${url}`, this.#allTools(page)];
+      const sequel = `This is the tab that was page ${page.formerId}${page.url === subject?.navigatedTo ? '.' : `, now at ${url}`}`;
+      const arrival = page.formerId ? sequel : `A new tab${opener} shows ${url}`;
+      return page === subject?.page ? [] : [arrival, this.#allTools(page)];
     }
 
     const [[lastTop], [top]] = [[...last.frames.keys()], [...now.frames.keys()]];

@@ -52,7 +52,7 @@ async function answerTo(approve: Approve, question: Question): Promise<Answer> {
   }
 }
 
-/** Returns what answers the dialogs of one call. */
+/** @internal Returns what answers the dialogs of one call. */
 export function dialogAnswerer(policy: Policy, approve: Approve, call: Question): (dialog: Dialog) => Promise<Answer> {
   let count = 0;
   return async ({ text, closed }) => {

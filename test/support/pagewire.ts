@@ -46,6 +46,8 @@ export async function connectMcp(args = [], { env, clientOptions, browserFlags =
     stderr: () => stderr,
     call,
     text: async (...request) => textOf(await call(...request)),
+    /** What the tool itself answered, without the notes after it. */
+    said: async (...request) => (await call(...request)).content[0].text,
     open: (url) => call('webmcp_open_page', { url }),
     /** The pages' tools, without the built-in ones. */
     tools,

@@ -12,6 +12,8 @@ import { shareExposed } from './exposed.js';
 import { defineInterfaces, Tool, waitForToolsUntil } from './interfaces.js';
 import { assertActive, copy, type Reachable, type Registered, refuse } from './registered.js';
 
+const NEEDS_ARGUMENTS = 'executeTool needs a tool and an object.';
+
 interface Adding extends Partial<Pick<Registered, 'exposedTo' | 'isForm'>> {
   known?: KnownTool;
 }
@@ -132,9 +134,10 @@ export function createRegistry(): EventTarget {
   async function executeTool(listed: Tool, given: unknown = {}, options?: Loose): Promise<string | null> {
     const signal: AbortSignal = options?.signal ?? new AbortController().signal;
     const { name, source = listed.window } = listed;
-    const input = Object(given) === given && copy(given);
-    if (source === undefined || Object(input) !== input) throw new TypeError('executeTool needs a tool and an object.');
+    if (source === undefined || Object(given) !== given) throw new TypeError(NEEDS_ARGUMENTS);
     assertActive();
+    const input = copy(given);
+    if (Object(input) !== input) throw new TypeError(NEEDS_ARGUMENTS);
     signal.throwIfAborted();
     if (!source || source.closed) refuse('InvalidStateError', GONE);
     const isListed = ({ entry, home }: Reachable): boolean => home.window === source && entry.name === name;

@@ -1,5 +1,8 @@
 import { MAX_LEAVING_MS } from '../../core/limits.js';
 import { pause, whenFound } from '../../core/waiting.js';
+import { Directory } from '../../hub/directory.js';
+import { beforeArrival, settle } from '../../hub/settling.js';
+import { attachThisPage, type ThisPageOptions } from '../../sources/document/this-page.js';
 
 /** A form's submission, or a framework's redirect, begins a moment after the tool has returned. */
 const NAVIGATION_START_MS = 50;
@@ -33,7 +36,18 @@ export class Departure {
   }
 }
 
-export async function pageLoaded(): Promise<void> {
+/** Waits as the hub does for a page that it has opened. */
+export async function toolsReady(ownTools: ThisPageOptions['ownTools'], signal: AbortSignal): Promise<void> {
+  await pageLoaded();
+  // Not the chat's own, which would name the tools before the page has set the element up.
+  const directory = new Directory();
+  const before = beforeArrival(directory);
+  const { page, refresh, close } = attachThisPage(directory, { ownTools });
+  await refresh();
+  await settle(directory, page, before, signal).finally(close);
+}
+
+async function pageLoaded(): Promise<void> {
   const onChange = (listener: () => void): (() => void) => {
     addEventListener('load', listener);
     return () => removeEventListener('load', listener);

@@ -8,11 +8,10 @@ import { clipped } from '../../fronts/agent/result-text.js';
 import { NO_RESULT } from '../../hub/content.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
-import { beforeArrival, settle } from '../../hub/settling.js';
 import { linkedData } from '../../page/reading/linked-data.js';
-import { attachThisPage, type ThisPage } from '../../sources/document/this-page.js';
+import { attachThisPage, type ThisPage, type ThisPageOptions } from '../../sources/document/this-page.js';
 import { drafts } from './draft-form.js';
-import { Departure, pageLoaded } from './navigation.js';
+import { Departure, toolsReady } from './navigation.js';
 import type { Saved } from './store.js';
 
 export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
@@ -28,6 +27,7 @@ export interface SessionHost extends Pick<AgentOptions, 'approve'> {
 }
 
 const isOwnForm = (placed?: PlacedTool): boolean => placed?.tool.via === 'form' && !placed.frame.id;
+const ownTools: ThisPageOptions['ownTools'] = () => [...drafts.values()].flatMap((draft) => draft() ?? []);
 const currentView = (): string => location.pathname + location.hash;
 
 /** One conversation in one document: it runs the agent, and hands an unfinished answer on to the next page. */
@@ -55,21 +55,14 @@ export class Session {
     this.isUnfinished = unfinished === true;
     this.#turns = resume?.turns ?? 0;
     const hub = new Hub();
-    const thisPage = attachThisPage(hub.directory, {
-      ownTools: () => [...drafts.values()].flatMap((draft) => draft() ?? []),
-    });
+    const thisPage = attachThisPage(hub.directory, { ownTools });
     this.#thisPage = thisPage;
     let view = currentView();
     const refresh = async (): Promise<void> => {
       if (this.#turns) await this.#departure.ruledOut();
-      if (this.#isNewPage) await pageLoaded();
-      if (this.#isNewPage) await this.#answerForm(resume?.form);
       // The hub waits after a call, but a route can also change a moment later.
-      if (this.#isNewPage || (this.#turns && view !== currentView())) {
-        const before = beforeArrival(hub.directory);
-        await thisPage.refresh();
-        await settle(hub.directory, thisPage.page, before, this.#life.signal);
-      }
+      if (this.#isNewPage || (this.#turns && view !== currentView())) await toolsReady(ownTools, this.#life.signal);
+      if (this.#isNewPage) await this.#answerForm(resume?.form);
       [this.#isNewPage, view, this.#formCall] = [false, currentView(), undefined];
       this.#configure();
       await thisPage.refresh();

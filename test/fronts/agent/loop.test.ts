@@ -76,7 +76,7 @@ describe.each(PROVIDER_NAMES)('%s', (provider) => {
     const expected = [
       /not valid JSON.*\{"n": 1$/,
       /must be a JSON object/,
-      /n: .*"number"/,
+      /n: must be a number, but is "one"/,
       /no tool.*count/,
       /Out of tea/,
     ];

@@ -167,7 +167,7 @@ test('a tool whose hint may have been lost needs a yes, and one that was seen be
   const later = [tool('plain'), tool('erase', `() => ran.push('erase')`, 'annotations: { destructiveHint: true }')];
   for (const each of later) await page.evaluate(`document.modelContext.registerTool(${each})`);
   await expect.poll(mcp.names).toEqual(['erase', 'look', 'plain', 'wipe']);
-  expect(await mcp.text('plain')).toBe('plain ran');
+  expect(await mcp.said('plain')).toBe('plain ran');
   expect(await mcp.text('erase')).toMatch(/^denied/);
   expect(await page.evaluate('ran')).toEqual([]);
 });

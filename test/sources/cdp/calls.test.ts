@@ -24,7 +24,7 @@ describe.each([
     const wide = Object.fromEntries(Array.from({ length: 9000 }, (_, n) => [`k${9000 - n}`, n / 7]));
     for (const value of [{ a: ['b', 1] }, [1, 2], 4.5, false, null, { content: 'an article' }, wide])
       expect(await bridge.text('echo', { value })).toBe(JSON.stringify(value));
-    expect((await bridge.call('echo')).content).toEqual([]);
+    expect(await bridge.text('echo')).toBe('The tool returned nothing.');
   });
 
   test('an MCP result arrives intact', async () => {

@@ -117,9 +117,9 @@ test('a flood of registrations reaches the client as a trickle', async () => {
   }`;
   await visit(native(tool('flood', `() => { setTimeout(${flood}); }`)));
   await bridge.call('flood');
-  expect(await bridge.text('bystander')).toBe('bystander ran');
+  expect(await bridge.said('bystander')).toBe('bystander ran');
   await expect.poll(bridge.names, { timeout: 50_000 }).toEqual(['bystander', 'flood', 'took']);
-  expect(notices).toBeLessThan(5 + (limits.MAX_CHANGES_PER_SECOND * Number(await bridge.text('took'))) / 1000);
+  expect(notices).toBeLessThan(5 + (limits.MAX_CHANGES_PER_SECOND * Number(await bridge.said('took'))) / 1000);
 });
 
 test("a page can't take a built-in's name or another site's", async () => {

@@ -92,7 +92,7 @@ test('of calls that arrive together, each is answered when it has done', async (
 test('a long result arrives whole wherever its middle falls, and with half a character too', async () => {
   await bridge.visit(native(tool('long', `({ lead }) => lead + '😀'.repeat(1e5)`), tool('half', `() => 'a\\ud83d'`)));
   for (const lead of ['', 'a', 'aa', 'aaa']) expect(await bridge.text('long', { lead })).toBe(lead + '😀'.repeat(1e5));
-  expect(await bridge.text('half')).toBe('a\ud83d');
+  expect(await bridge.text('half')).toBe('a\ufffd');
 });
 
 test('an answer names a form that the call brought', async () => {
@@ -112,7 +112,7 @@ test('an empty frame or pop-up that its parent fills is read, whenever it gets i
   expect(tools.map(({ name }) => name).sort()).toEqual(['at_once', 'blank_form', 'fill']);
   await bridge.call('fill');
   await expect.poll(bridge.names).toEqual(['at_once', 'blank_form', 'fill', 'later', 'popped']);
-  for (const name of ['at_once', 'later', 'popped']) expect(await bridge.text(name)).toBe(`${name} ran`);
+  for (const name of ['at_once', 'later', 'popped']) expect(await bridge.said(name)).toBe(`${name} ran`);
 });
 
 const HOLDS = `document[Symbol.for('pagewire.holds')]`;

@@ -71,7 +71,7 @@ test('a hash or a pushed state keeps the tools', async () => {
   await bridge.visit(
     native(tool('route', `() => { location.hash = 'a'; history.pushState(0, '', '/pushed'); return 'ok'; }`)),
   );
-  expect(await bridge.text('route')).toBe('ok');
+  expect(await bridge.text('route')).toBe(`ok\nThe page went to ${bridge.site.origin}/pushed`);
   expect(await bridge.text('route')).toBe('ok');
   expect((await bridge.pages()).at(-1).url).toBe(`${bridge.site.origin}/pushed`);
 });
@@ -104,7 +104,7 @@ test('register, abort and register in one tick lists the newer tool', async () =
   await bridge.call('reload');
   expect((await bridge.tools()).find(({ name }) => name === 'hot').description).toContain('third');
   expect(await bridge.text('hot')).toBe('third');
-  expect(await bridge.text('unmount')).toBe('No longer on this page: hot.');
+  expect(await bridge.text('unmount')).toBe('The tool returned nothing.\nNo longer on this page: hot.');
 });
 
 test('an answer names the tools that the call brought', async () => {

@@ -63,8 +63,12 @@ describe.each([
     const next = world.site.page(`${relayed(agent.port)}<script>add('second')</script>`);
     const page = await open(`add('go', () => { location = '${next}'; return 'going' })`);
     await expect.poll(agent.names).toEqual(['go']);
-    expect(await agent.text('go')).toBe('going');
-    await expect.poll(agent.names).toEqual(['second']);
+    expect((await agent.text('go')).split('\n')).toEqual([
+      'going',
+      `The page went to ${next}`,
+      expect.stringMatching(/^Page \d+: This is the tab that was page \d+\. Tools there now: second\.$/),
+    ]);
+    expect(await agent.names()).toEqual(['second']);
     await page.evaluate(() => history.back());
     await expect.poll(agent.names).toEqual(['go']);
   });
@@ -121,7 +125,7 @@ describe.each([
     }, first.port);
     await expect.poll(second.names).toEqual(['a']);
     await first.close();
-    await expect.poll(() => second.text('a')).toBe('a');
+    await expect.poll(() => second.said('a')).toBe('a');
     await page.evaluate(() => disconnect());
     await expect.poll(second.pages).toEqual([]);
     await expect

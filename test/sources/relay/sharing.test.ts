@@ -20,7 +20,7 @@ test('a second agent joins the first, and each sees the origins that it named', 
   const bank = await fakeTab(port, { origin: BANK, names: ['pay'] });
   await expect.poll(second.names).toEqual(['buy', 'pay']);
   expect(await first.names()).toEqual(['buy']);
-  expect(await Promise.all([first.text('buy'), second.text('buy')])).toEqual(['bought', 'bought']);
+  expect(await Promise.all([first.said('buy'), second.said('buy')])).toEqual(['bought', 'bought']);
   expect(shop.calls()).toHaveLength(2);
   shop.describe({ title: 'Cart' });
   await expect.poll(async () => (await second.pages())[0].title).toBe('Cart');

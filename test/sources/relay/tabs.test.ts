@@ -27,7 +27,7 @@ test("lists a site's tool once, and calls the most recently active tab, whenever
 
   await tab({ origin: BANK, answer: 'bank', page: { activeAt: 40 } });
   await expect.poll(agent.names).toEqual(['buy', 'buy_2']);
-  expect(await agent.text('buy')).toBe('second');
+  expect(await agent.said('buy')).toBe('second');
   second.socket.terminate();
   await expect.poll(() => agent.text('buy')).toBe('first');
   first.socket.close();
