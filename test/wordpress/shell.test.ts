@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
-import { textOf } from '../support/pagewire.js';
 import {
   activate,
   eventually,
@@ -111,7 +110,7 @@ describe('the shell', () => {
     await eventually(agent.pluginTools).toEqual(['site_name']);
     const names = await page.evaluate(async () => (await document.modelContext.getTools()).map(({ name }) => name));
     expect(names).toEqual(expect.arrayContaining(['site_name', 'playground_navigate']));
-    expect(textOf(await agent.raw('site_name', {}))).toBe('My WordPress Website');
+    expect((await agent.raw('site_name', {})).content[0].text).toBe('My WordPress Website');
     await agent.failure('read_file', { path: '<img src=x>' });
     await eventually(() => textIn('.agent summary')).toMatch(/^read_file<img src=x>failed\nsite_name\d/);
   });

@@ -2,15 +2,22 @@
 
 import { offerLegacyAlias } from '../polyfill/legacy-alias.js';
 import { watchErrors } from '../reading/causes.js';
+import { offerHolds } from '../reading/holds.js';
 import { hasRegistered, interceptRegistrations } from '../reading/interceptor.js';
 import { hideKnownTools } from '../reading/known-tools.js';
 import { openPort } from '../serving/port.js';
 
 export interface Injected {
   intercept(): void;
-  offerLegacyAlias(): void;
+  /** All that a page can see of pagewire. */
+  addToPage(): void;
   hasTools(): boolean;
   openPort: typeof openPort;
+}
+
+function addToPage(): void {
+  offerLegacyAlias();
+  offerHolds();
 }
 
 /**
@@ -22,7 +29,7 @@ export function firstCopy(key: string): Injected {
   dispatchEvent(meeting);
   if (meeting.detail.first) return meeting.detail.first;
   const hasTools = (): boolean => hasRegistered() || Boolean(document.querySelector('form[toolname]'));
-  const first = { intercept: interceptRegistrations, offerLegacyAlias, hasTools, openPort };
+  const first = { intercept: interceptRegistrations, addToPage, hasTools, openPort };
   hideKnownTools();
   watchErrors();
   addEventListener(key, (event) => Object.assign((event as CustomEvent).detail, { first }));

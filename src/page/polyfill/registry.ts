@@ -12,8 +12,6 @@ import { shareExposed } from './exposed.js';
 import { defineInterfaces, Tool, waitForToolsUntil } from './interfaces.js';
 import { assertActive, copy, type Reachable, type Registered, refuse } from './registered.js';
 
-const NEEDS_ARGUMENTS = 'executeTool needs a tool and an object.';
-
 interface Adding extends Partial<Pick<Registered, 'exposedTo' | 'isForm'>> {
   known?: KnownTool;
 }
@@ -132,12 +130,12 @@ export function createRegistry(): EventTarget {
   }
 
   async function executeTool(listed: Tool, given: unknown = {}, options?: Loose): Promise<string | null> {
-    const signal: AbortSignal = options?.signal ?? new AbortController().signal;
     const { name, source = listed.window } = listed;
-    if (source === undefined || Object(given) !== given) throw new TypeError(NEEDS_ARGUMENTS);
+    const input = Object(given) === given && copy(given);
+    if (source === undefined || Object(input) !== input) throw new TypeError('executeTool needs a tool and an object.');
     assertActive();
-    const input = copy(given);
-    if (Object(input) !== input) throw new TypeError(NEEDS_ARGUMENTS);
+    // Only now, because a removed frame has no AbortController.
+    const signal: AbortSignal = options?.signal ?? new AbortController().signal;
     signal.throwIfAborted();
     if (!source || source.closed) refuse('InvalidStateError', GONE);
     const isListed = ({ entry, home }: Reachable): boolean => home.window === source && entry.name === name;

@@ -74,7 +74,7 @@ export function interceptRegistrations(): void {
   // The prototype, because reading a registry while a frame first loads crashes Chromium.
   const prototype = (window as Loose).ModelContext?.prototype;
   wrapRegistry(prototype, 'registerTool');
-  if (prototype) followHolds(prototype);
+  if (prototype?.waitForToolsUntil) wrapWaiting(prototype, 'waitForToolsUntil');
   watchForWrappers((wrapper) => {
     wrapRegisterTool(wrapper, 'registerTool');
     wrapProvideContext(wrapper, 'provideContext');
@@ -120,11 +120,6 @@ const wrapWaiting = replacer((wait, registry, parts) => {
   holdTools(parts[0]);
   return answer;
 });
-
-function followHolds(prototype: Loose): void {
-  if (prototype.waitForToolsUntil) wrapWaiting(prototype, 'waitForToolsUntil');
-  else Object.assign(prototype, { waitForToolsUntil: (until: unknown) => holdTools(until) });
-}
 
 /** Gives the promise that the page is to see, which still rejects unhandled where the page does not catch. */
 function follow(registry: Loose, [given, options]: Loose[], registration: Promise<void>): Promise<void> {

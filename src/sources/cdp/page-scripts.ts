@@ -9,7 +9,7 @@ export interface Injection {
 }
 
 export interface ScriptOptions {
-  /** Whether pages get a `navigator.modelContext` for the older API. They do by default. */
+  /** Whether pages get a `navigator.modelContext` for the older API, and `waitForToolsUntil`. They do by default. */
   legacyAlias?: boolean;
   inject?: readonly Injection[];
   /** Reports tools that never reach a list, as far as that can be seen without changing the page. */
@@ -51,7 +51,7 @@ export function pageScripts(options: ScriptOptions): PageScripts {
   );
   const intercept = intercepts ? 'pagewire.intercept();' : '';
   return {
-    early: [withBundle(intercept + (legacyAlias ? 'pagewire.offerLegacyAlias();' : '')), ...users],
+    early: [withBundle(intercept + (legacyAlias ? 'pagewire.addToPage();' : '')), ...users],
     late: users,
     hasTools: `function () { return ${withBundle('return pagewire.hasTools();')}; }`,
     openPort: `function () { return ${withBundle(`${intercept} return pagewire.openPort(${diagnoses});`)}; }`,

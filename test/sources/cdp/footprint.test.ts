@@ -16,9 +16,9 @@ const SURVEY = `window.survey = () => [window, navigator, document, document.mod
     return [index, String(key), typeof code === 'function' && String(code)].join();
   }));`;
 
-const addedTo = (plain) => (member) => !plain.has(member) && !member.startsWith('6,waitForToolsUntil,');
+const addedTo = (plain) => (member) => !plain.has(member);
 
-test('a page can see nothing of pagewire but waitForToolsUntil and the alias, which --no-legacy-alias takes away', async () => {
+test('a page can see nothing of pagewire but the alias and waitForToolsUntil, which --no-legacy-alias takes away', async () => {
   const url = site.page(
     script(
       `${SURVEY} addEventListener('load', () => fetch('/report', { method: 'POST', body: JSON.stringify(survey()) }));`,
@@ -41,7 +41,7 @@ test('a page can see nothing of pagewire but waitForToolsUntil and the alias, wh
   await browser.close();
 
   for (const [flags, added] of [
-    [[], [expect.stringMatching(/^1,modelContext,/)]],
+    [[], [expect.stringMatching(/^1,modelContext,/), expect.stringMatching(/^6,waitForToolsUntil,/)]],
     [['--no-legacy-alias'], []],
   ]) {
     const mcp = await connectMcp([url, ...flags]);
