@@ -68,7 +68,7 @@ export function withBrowserFlags(command: Command): Command {
     .option('--cdp <url>', 'attach to a running browser instead, by http(s) or ws(s) URL; repeatable', collect)
     .option('--cdp-header <header>', '"Name: value" to send to every --cdp browser; repeatable', collectHeader)
     .option('--inject <pattern=file.js>', 'run your script in pages whose URL matches; repeatable', collectInjection)
-    .option('--no-legacy-alias', 'add no navigator.modelContext for pages that use the older API')
+    .option('--no-legacy-alias', 'add no navigator.modelContext for the older API, and no waitForToolsUntil')
     .option('--timeout <seconds>', 'the time limit of a call', timeLimit, DEFAULT_TIMEOUT_MS / 1000)
     .optionsGroup("For a site's own developers:")
     .option('--accept-dialogs', "answer OK to a tool's confirm(), without asking anyone")

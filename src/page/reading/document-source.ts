@@ -10,6 +10,7 @@ import { attempt, findRegistries, type Loose } from './dialects.js';
 import { type FindOptions, type FoundTool, foundTool } from './found-tool.js';
 import { onRegistration } from './interceptor.js';
 import { Registries } from './registries.js';
+import { renderAwaiter } from './render.js';
 import { DocumentSigns } from './signs.js';
 
 /** As a source it has one tool for each name: this document's own, or else that of the first frame with one. */
@@ -64,6 +65,7 @@ export function documentSource({
   let timer: ReturnType<typeof setTimeout> | undefined;
   let changedAt = 0;
   const signs = new DocumentSigns(life.signal);
+  const afterRender = renderAwaiter(life.signal);
 
   function schedule(ms: number): void {
     clearTimeout(timer);
@@ -112,7 +114,7 @@ export function documentSource({
         const outcome = await tool.call(input, signal, submits);
         // Whoever gets the answer then already knows of the tools that the call brought or took away.
         // In a document that is going, though, the answer can't wait for them.
-        if (!left.aborted) await signs.afterRender();
+        if (!left.aborted) await afterRender();
         if (mayBeStale(tool) || formNames() !== listedForms) await unlessAborted(left, refresh);
         return outcome;
       } finally {

@@ -4,23 +4,17 @@ import { areToolsHeld } from './holds.js';
 
 /** How long the DOM is watched after the last sign of interest. */
 const INTEREST_MS = 1000;
-/** A framework renders in one task after the handler, and runs its effects in the next. */
-const TASKS_OF_A_RENDER = 2;
 
 /** Notices that this document is at work. The DOM is watched only around calls, and while somebody asks. */
 export class DocumentSigns {
   readonly #signs: Signs = {};
   readonly #observer = new MutationObserver((records) => this.#onMutations(records));
-  readonly #afterTask: (() => void)[] = [];
-  #channel: MessageChannel | undefined;
   #isObserving = false;
   #calls = 0;
   #askedAt = 0;
   #stay = new AbortController();
-  readonly #life: AbortSignal;
 
   constructor(life: AbortSignal) {
-    this.#life = life;
     const onNavigate = ({ destination }: Loose): void => {
       if (destination.sameDocument) return;
       Object.assign(this.#signs, { leftAt: performance.now(), leavingTo: destination.url });
@@ -28,12 +22,7 @@ export class DocumentSigns {
       this.#stay = new AbortController();
     };
     attempt(() => (window as Loose).navigation.addEventListener('navigate', onNavigate, { signal: life }));
-    life.addEventListener('abort', () => {
-      this.#observer.disconnect();
-      // An open port is never collected. Calls that wait for it go on at once.
-      this.#channel?.port1.close();
-      for (const resume of this.#afterTask.splice(0)) resume();
-    });
+    life.addEventListener('abort', () => this.#observer.disconnect());
   }
 
   /** Aborts as the next navigation begins. */
@@ -51,21 +40,6 @@ export class DocumentSigns {
     this.#observe();
     this.#calls++;
     return () => void this.#calls--;
-  }
-
-  /** Lets a render that is due take place. A timer would be slower, and is held back in a hidden tab. */
-  async afterRender(): Promise<void> {
-    for (let task = 0; task < TASKS_OF_A_RENDER && !this.#life.aborted; task++) {
-      this.#channel ??= this.#openChannel();
-      this.#channel.port2.postMessage(0);
-      await new Promise<void>((resume) => this.#afterTask.push(resume));
-    }
-  }
-
-  #openChannel(): MessageChannel {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = () => this.#afterTask.shift()?.();
-    return channel;
   }
 
   #observe(): void {
