@@ -43,6 +43,8 @@ export async function settle(directory: Directory, page: Page, before: Before, s
   const opened = directory.pages().filter(isOffspring);
   const arrival = { at: before.at, lastPageId: before.lastPageId, tools: [] };
   await Promise.all(opened.map((each) => settlePage(directory, each, arrival, signal)));
+  // A tab that was opened for a download closes, and leaves that to its opener.
+  if (opened.some((each) => !directory.has(each))) await settlePage(directory, page, before, signal);
 }
 
 async function settlePage(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {

@@ -1,11 +1,10 @@
-import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connectMcp, textOf } from '../support/pagewire.js';
+import { CAN_ASK, personAt } from '../support/person.js';
 import { MCP_CLIENTS, startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
 
-const CAN_ASK = { capabilities: { elicitation: { form: {} } } };
 const TOOLS = `
   tool('seen', () => seen.splice(0));
   tool('pay', ({ euros }) => (seen.push(euros), 'paid'), {
@@ -21,20 +20,6 @@ beforeAll(async () => {
 });
 afterAll(() => site.close());
 
-/** Stands for the person at a client, who gives these answers in turn. */
-function personAt(client, ...actions) {
-  const questions = [];
-  const answer = ({ params }) => {
-    questions.push(params.message);
-    const action = actions.shift();
-    return action === 'accept' ? { action, content: {} } : { action };
-  };
-  client.setRequestHandler(
-    client instanceof MCP_CLIENTS['1.x'][0] ? ElicitRequestSchema : 'elicitation/create',
-    answer,
-  );
-  return questions;
-}
 const call = async (client, name, input = {}) => textOf(await client.callTool({ name, arguments: input }));
 
 describe('--confirm consequential over HTTP', () => {

@@ -101,7 +101,8 @@ export class Browser {
       directory.activate(tab.page);
       return tab.page;
     } catch (error) {
-      await this.#closeTab(targetId);
+      // A browser ends with its last tab, and the download with it.
+      if (!this.#tabs.get(targetId)?.downloading.size) await this.#closeTab(targetId);
       throw error;
     }
   }
@@ -196,7 +197,7 @@ export class Browser {
   #downloaderOf(frameId: string): Tab | undefined {
     const tabs = [...this.#tabs.values()];
     const tab = tabs.find((each) => each.has(frameId));
-    return (tab?.page.url === 'about:blank' && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
+    return (tab && !tab.hasDocument && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
   }
 
   /** Where no pop-up blocker runs, a page that opens windows without end is closed along with them. */

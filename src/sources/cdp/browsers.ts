@@ -43,11 +43,6 @@ export class Browsers implements PageOpener {
         'invalid_input',
         '--ignore-https-errors is for a browser that pagewire launches. With --cdp, leave it out, and have that browser trust the certificate or start it with --ignore-certificate-errors.',
       );
-    if (endpoints.size && options.downloads !== undefined)
-      throw new PagewireError(
-        'invalid_input',
-        '--downloads is for a browser that pagewire launches. With --cdp, leave it out: that browser keeps its own folder.',
-      );
     this.#slots = endpoints.size ? [...endpoints].map((href) => ({ endpoint: new URL(href) })) : [{}];
   }
 

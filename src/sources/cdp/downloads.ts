@@ -7,7 +7,7 @@ import type { Session } from './cdp.js';
 
 /** The tab that a download is told of in. */
 export interface Downloader {
-  report(note: string): void;
+  reportDownload(note: string): void;
   /** When each of its unfinished downloads began, by id. */
   readonly downloading: Map<string, number>;
 }
@@ -43,7 +43,7 @@ export function saveDownloads(root: Session, { folder, unattended, tabOf }: Down
   function begin({ guid, frameId, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
     const [name, tab, now] = [basename(suggestedFilename) || 'download', tabOf(frameId), performance.now()];
     const tell = (): void =>
-      tab?.report(`The page is downloading ${JSON.stringify(name)}. A later answer will say where it is.`);
+      tab?.reportDownload(`The page is downloading ${JSON.stringify(name)}. A later answer will say where it is.`);
     const download = { name, tab, timer: setTimeout(tell, SLOW_MS).unref() };
     downloads.set(guid, download);
     tab?.downloading.set(guid, now);
@@ -66,7 +66,7 @@ export function saveDownloads(root: Session, { folder, unattended, tabOf }: Down
     if (refusal) rmSync(join(folder, guid), { force: true });
     const failure = `The download of ${JSON.stringify(name)} ${refusal ? `was refused: ${refusal}` : 'failed or was canceled'}.`;
     const note = state === 'completed' && !refusal ? keep(folder, guid, name) : failure;
-    tab?.report(note);
+    tab?.reportDownload(note);
     tab?.downloading.delete(guid);
   }
 

@@ -20,6 +20,10 @@ export interface FramesOptions {
 }
 
 const NO_TOOLS: ToolSource = { tools: () => [], onChange: () => () => {}, call: async () => ({ status: 'canceled' }) };
+const ERROR_PAGE: ToolSource = {
+  ...NO_TOOLS,
+  faults: () => [{ kind: 'document', text: 'The browser could not load this address, and shows its error page.' }],
+};
 
 /** The documents of one tab, across its processes. Each is a source in the directory for as long as it is shown. */
 export class Frames {
@@ -116,6 +120,8 @@ export class Frames {
     // So an empty document is read only when it has registered a tool itself.
     if (/^(https?|file|blob|data):|^about:srcdoc/.test(frame.url)) state.reading = this.#read(state);
     else if (parentId && target.isIntercepted) state.probing = this.#probe(state);
+    else if (!parentId && frame.unreachableUrl)
+      state.detach = this.#options.directory.attach(this.#options.page, state.facts, ERROR_PAGE);
   }
 
   /** The WebMCP domain tells of an empty frame's tools from now on, and the frame itself of those that it has. */

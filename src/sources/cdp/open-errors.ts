@@ -10,6 +10,10 @@ export function cannotOpen(url: URL, errorText: string): PagewireError {
   return new PagewireError('unavailable', `Can't open ${url.href}: ${errorText}. ${fixFor(code, url)}`);
 }
 
+export function isNoPage(url: URL, note = ''): PagewireError {
+  return new PagewireError('unavailable', `${url.href} is a file to download, not a page. ${note}`.trim());
+}
+
 function fixFor(code: string, url: URL): string {
   if (code.startsWith('CERT_')) return `The browser does not trust the site's certificate. ${ACCEPT_CERTIFICATE}`;
   switch (code) {

@@ -1,5 +1,6 @@
 import { type Activity, signsSince } from '../../core/activity.js';
 import { messageOf } from '../../core/errors.js';
+import { MAX_SETTLING_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { Connection, Session } from './cdp.js';
@@ -11,7 +12,7 @@ import type { FrameState } from './frame.js';
 import { Frames } from './frames.js';
 import { Loading } from './loading.js';
 import { NativeCalls } from './native-calls.js';
-import { cannotOpen } from './open-errors.js';
+import { cannotOpen, isNoPage } from './open-errors.js';
 import type { PageScripts } from './page-scripts.js';
 import { TabRequests } from './requests.js';
 
@@ -45,6 +46,10 @@ export class Tab implements Downloader {
   readonly #foreground: Foreground;
   readonly #loading = new Loading();
   readonly #errands: Errands;
+  /** A frame that is made for a download never gets a document. */
+  readonly #attached = new Set<string>();
+  /** Set while an address is opened, which may turn out to be a file. */
+  #onDownload: ((note: string) => void) | undefined;
 
   constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
     this.#id = targetId;
@@ -79,9 +84,18 @@ export class Tab implements Downloader {
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
         if (this.#frames.get(this.#id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.#id);
       });
-      const reply = await atMost(RESPONSE_MS, navigation).catch((error) => ({ errorText: messageOf(error) }));
-      const failure = reply ? reply.errorText : `no answer in ${RESPONSE_MS / 1000} s`;
-      if (failure) throw cannotOpen(url, failure);
+      const download = new Promise<string>((resolve) => {
+        this.#onDownload = resolve;
+      });
+      try {
+        const reply = await atMost(RESPONSE_MS, navigation).catch((error) => ({ errorText: messageOf(error) }));
+        if (reply && 'isDownload' in reply && reply.isDownload)
+          throw isNoPage(url, await atMost(MAX_SETTLING_MS, download));
+        const failure = reply ? reply.errorText : `no answer in ${RESPONSE_MS / 1000} s`;
+        if (failure) throw cannotOpen(url, failure);
+      } finally {
+        this.#onDownload = undefined;
+      }
       await this.#loading.finished(this.#id, signal);
       await this.refresh();
     });
@@ -107,12 +121,21 @@ export class Tab implements Downloader {
   }
 
   has(frameId: string): boolean {
-    return frameId === this.#id || this.#frames.get(frameId) !== undefined;
+    return frameId === this.#id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;
+  }
+
+  get hasDocument(): boolean {
+    return this.#frames.get(this.#id)?.reading !== undefined;
   }
 
   /** What happens in a tab of the user's is no agent's business until one has used it. */
   report(note: string): void {
     if (this.#requests.isEnabled) this.#options.directory.report(this.page, note);
+  }
+
+  reportDownload(note: string): void {
+    if (this.#onDownload) this.#onDownload(note);
+    else this.report(note);
   }
 
   release(): void {
@@ -126,11 +149,16 @@ export class Tab implements Downloader {
       void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
     });
     this.#loading.watch(session, frameId, (leaving) => this.#errands.noteDeparture(leaving));
+    session.on('Page.frameAttached', ({ frameId: id }) => this.#attached.add(id));
+    session.on('Page.frameDetached', ({ frameId: id }) => this.#attached.delete(id));
+    session.on('Page.frameNavigated', ({ frame }) => frame.parentId || this.#attached.clear());
     void session.tell('Page.enable');
     this.#requests.watch(session, (id) => this.#loading.isParsing(id));
     if (!this.#options.savesDownloads)
       session.on('Page.downloadWillBegin', ({ suggestedFilename: name }) =>
-        this.report(`The page began to download ${JSON.stringify(name)}, to where its browser keeps downloads.`),
+        this.reportDownload(
+          `The page began to download ${JSON.stringify(name)}, to where its browser keeps downloads.`,
+        ),
       );
     const native = new NativeCalls(session);
     const surveyed = this.#frames.watch({ session, frameId, native, isIntercepted });

@@ -122,8 +122,9 @@ export class Session {
     const call = last?.role === 'assistant' ? last.calls.find(({ id }) => id === callId) : undefined;
     const data = call && call.state !== 'drafted' && (await linkedData());
     if (!data || !call.result || call.result.isError) return;
-    const said = call.result.text.replace(NO_RESULT, '');
-    call.result = { text: `${said}\nThe form led to a page that says: ${clipped(JSON.stringify(data))}`.trim() };
+    // A registry answers for such a form with nothing, in one spelling or another.
+    const said = call.result.text.split('\n').filter((line) => ![NO_RESULT, 'null', '[]'].includes(line));
+    call.result = { text: [...said, `The form led to a page that says: ${clipped(JSON.stringify(data))}`].join('\n') };
   }
 
   #run(turns: number, work: () => Promise<Answer>): Promise<Answer> {

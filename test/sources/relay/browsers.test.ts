@@ -73,6 +73,26 @@ describe.each([
     await expect.poll(agent.names).toEqual(['go']);
   });
 
+  test('tells of a new route, with the tools that its view brings a moment later', async () => {
+    await open(
+      `add('go', () => { history.pushState(0, '', '/cart'); setTimeout(() => add('pay'), 500); return 'ok' })`,
+    );
+    await expect.poll(agent.names).toEqual(['go']);
+    await agent.pages();
+    expect(await agent.text('go')).toBe(`ok\nThe page went to ${world.site.origin}/cart\nNew tools on this page: pay.`);
+  });
+
+  test("answers a form that navigates with the next page's JSON-LD, and says why that has no tools", async () => {
+    const next = world.site.page(
+      `${relayed(agent.port)}<script>missing()</script><script type="application/ld+json">{"n":7}</script>`,
+    );
+    await open('', `<form toolname=order tooldescription=d toolautosubmit method=post action="${next}"></form>`);
+    await expect.poll(agent.names).toEqual(['order']);
+    const [answer, address, tools] = (await agent.text('order')).split('\n');
+    expect([answer, address]).toEqual(['[{"n":7}]', `The page went to ${next}`]);
+    expect(tools).toMatch(/Tools there now: none\..*missing is not defined/);
+  });
+
   test('passes on what a tool throws', async () => {
     await open(`add('fail', () => { throw new Error('Sold out') })`);
     await expect.poll(agent.names).toEqual(['fail']);

@@ -170,3 +170,30 @@ test('when storage is nearly full, results are shortened and the conversation su
     [expect.stringMatching(/^y{2000}\n\[The rest/)],
   ]);
 });
+
+test("a form that navigates is answered with the next page's JSON-LD, once that page has let its tools go", async () => {
+  const { model, markup } = chatWith([{ calls: [{ name: 'order' }] }, 'Ordered.']);
+  const held = `<script>document.modelContext.waitForToolsUntil(new Promise((done) => setTimeout(done, 900)).then(() =>
+    document.modelContext.registerTool({ name: 'track', description: 'Track', execute() {} })))</script>`;
+  const next = site.page(
+    `${PAGE_SCRIPT}${register("{ name: 'help' }")}${held}<script type="application/ld+json">{"n":7}</script>${markup}`,
+  );
+  const form = `<form toolname=order tooldescription=Orders toolautosubmit action="${next}"></form>`;
+  const { type, texts } = await visit(site.page(PAGE_SCRIPT + form + markup));
+  await type('Order');
+  await expect.poll(() => texts('assistant')).toEqual(['Ordered.']);
+  expect(model.requests[1].names.sort()).toEqual(['help', 'track']);
+  expect(model.requests[1].results[0].text).toBe('The form led to a page that says: [{"n":7}]');
+});
+
+test('the model is told of a new route and its tools, without the secrets in its address', async () => {
+  const { model, markup } = chatWith([{ calls: [{ name: 'go' }] }, 'There.']);
+  const late = "document.modelContext.registerTool({ name: 'pay', description: 'Pay', execute() {} })";
+  const go = `{ name: 'go', execute() { history.pushState(0, '', '/cart?token=s3cret'); setTimeout(() => ${late}, 400); return 'ok' } }`;
+  const { type, texts } = await visit(site.page(PAGE_SCRIPT + register(go) + markup));
+  await type('Go');
+  await expect.poll(() => texts('assistant')).toEqual(['There.']);
+  expect(model.requests[1].results[0].text).toBe(
+    `ok\nThe page went to ${site.origin}/cart\nNew tools on this page: pay.`,
+  );
+});

@@ -1,0 +1,19 @@
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { MCP_CLIENTS } from './serve.js';
+
+export const CAN_ASK = { capabilities: { elicitation: { form: {} } } };
+
+/** Stands for the person at a client, who gives these answers in turn. */
+export function personAt(client, ...actions) {
+  const questions = [];
+  const answer = ({ params }) => {
+    questions.push(params.message);
+    const action = actions.shift();
+    return action === 'accept' ? { action, content: {} } : { action };
+  };
+  client.setRequestHandler(
+    client instanceof MCP_CLIENTS['1.x'][0] ? ElicitRequestSchema : 'elicitation/create',
+    answer,
+  );
+  return questions;
+}
