@@ -37,9 +37,6 @@ export async function answerAgent(
   given: JsonObject,
   request: AgentRequest,
 ): Promise<ToolResult> {
-  const { news, signal } = request;
-  // An answer that nobody waits for would use the news up.
-  const takeNews = (): string[] => (signal.aborted ? [] : news.take());
   try {
     const builtIn = BUILT_INS.find((each) => each.name === name);
     if (!builtIn) return await callPageTool(hub, { placed: await hub.find(name), input: given }, request);
@@ -47,12 +44,19 @@ export async function answerAgent(
     const input = asMeant(builtIn.inputSchema, given, { quotedScalars: true });
     validateInput(builtIn.inputSchema, input);
     const answer = await builtIn.run(input as never, hub, request);
-    return 'call' in answer ? await callPageTool(hub, answer.call, request) : jsonAnswer(answer.value, takeNews());
+    return 'call' in answer
+      ? await callPageTool(hub, answer.call, request)
+      : jsonAnswer(answer.value, takeNews(request));
   } catch (cause) {
     const result = errorResult(cause);
-    result.content.push(...takeNews().map(textPart));
+    result.content.push(...takeNews(request).map(textPart));
     return result;
   }
+}
+
+/** An answer that nobody waits for would use the news up. */
+function takeNews({ news, signal }: AgentRequest): string[] {
+  return signal.aborted ? [] : news.take();
 }
 
 async function callPageTool(hub: Hub, { placed, input }: PageCall, request: AgentRequest): Promise<ToolResult> {

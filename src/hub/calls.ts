@@ -1,16 +1,15 @@
 import { outcomeUnknown, PagewireError } from '../core/errors.js';
 import { MAX_PENDING_CALLS_PER_PAGE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
-import type { Answer, Dialog, JsonObject, Leave, Outcome } from '../core/tool.js';
+import type { JsonObject, Outcome } from '../core/tool.js';
 import { LONGEST_TIMER_MS } from '../core/waiting.js';
 import { type Interrupter, validateInput } from '../schema/validate.js';
 import type { Question } from './consents.js';
 import type { Directory, PlacedTool } from './directory.js';
 import type { News } from './news.js';
-import { type Approve, dialogAnswerer, permissionFor } from './permissions.js';
+import { type Approve, CallLeave, permissionFor } from './permissions.js';
 import { type Policy, ruleAgainst, ruledOut } from './policy.js';
 import { beforeCall, settle } from './settling.js';
-import { TimeLimit } from './time-limit.js';
 
 /** Codex gives up after 120 s, and has to get our own word before that. */
 export const DEFAULT_TIMEOUT_MS = 110_000;
@@ -65,8 +64,8 @@ export class Calls {
     if (signal.aborted) return { status: 'canceled' };
     if (permission?.wasAsked) this.#admitAgain(placed, input);
 
-    const leave = { submits: permission?.submits, confirm: dialogAnswerer(policy, approve, question) };
-    const outcome = await this.#run(question, leave, options);
+    this.#assertRoom(page);
+    const outcome = await this.#run(question, new CallLeave(policy, approve, question, permission), options);
     const notes = [
       warningAbout(placed),
       ...(outcome.notes ?? []),
@@ -78,17 +77,11 @@ export class Calls {
 
   async #run(
     { placed, input, timeoutMs, signal }: Question,
-    { submits, confirm }: Leave & Required<Pick<Leave, 'confirm'>>,
+    leave: CallLeave,
     { onStart, onOutcome }: CallOptions,
   ): Promise<Outcome> {
     const { tool, page, source } = placed;
-    if (this.#countPending(page, 0) >= MAX_PENDING_CALLS_PER_PAGE) {
-      const cause = `${MAX_PENDING_CALLS_PER_PAGE} calls are waiting for this page, which is the limit`;
-      throw new PagewireError('over_limit', `The tool was not called: ${cause}. Let some finish first.`);
-    }
-
-    const limit = new TimeLimit(timeoutMs, signal);
-    const leave = { submits, confirm: (dialog: Dialog): Promise<Answer> => limit.pausedFor(() => confirm(dialog)) };
+    const { limit } = leave;
     this.#countPending(page, 1);
     try {
       onStart?.();
@@ -121,6 +114,12 @@ export class Calls {
       throw new PagewireError('unknown_tool', `The tool was not called: ${cause}. List the tools again.`);
     }
     this.#admit(current, input);
+  }
+
+  #assertRoom(page: Page): void {
+    if (this.#countPending(page, 0) < MAX_PENDING_CALLS_PER_PAGE) return;
+    const cause = `${MAX_PENDING_CALLS_PER_PAGE} calls are waiting for this page, which is the limit`;
+    throw new PagewireError('over_limit', `The tool was not called: ${cause}. Let some finish first.`);
   }
 
   #countPending(page: Page, change: number): number {

@@ -1,10 +1,11 @@
 // What one call needs a person's yes for: running at all, submitting its form, and each dialog that it opens.
 import { PagewireError } from '../core/errors.js';
 import { MAX_DIALOGS_PER_CALL } from '../core/limits.js';
-import type { Answer, Dialog } from '../core/tool.js';
+import type { Answer, Dialog, Leave } from '../core/tool.js';
 import { unlessAborted } from '../core/waiting.js';
 import { notAllowed, type Question } from './consents.js';
 import { needsConsent, type Policy } from './policy.js';
+import { TimeLimit } from './time-limit.js';
 
 /** Asks a person. Anything but `true` is a no. It throws a `denied` error where nobody can be asked. */
 export type Approve = (question: Question) => boolean | Promise<boolean>;
@@ -52,22 +53,41 @@ async function answerTo(approve: Approve, question: Question): Promise<Answer> {
   }
 }
 
-/** @internal Returns what answers the dialogs of one call. */
-export function dialogAnswerer(policy: Policy, approve: Approve, call: Question): (dialog: Dialog) => Promise<Answer> {
-  let count = 0;
-  return async ({ text, closed }) => {
-    if (policy.acceptDialogs) return 'yes';
-    if (++count > MAX_DIALOGS_PER_CALL) return 'unasked';
-    const ended = [closed, call.signal];
+/** @internal What one running call may do, and who answers its dialogs. */
+export class CallLeave implements Leave {
+  readonly submits: boolean | undefined;
+  readonly limit: TimeLimit;
+  readonly #policy: Policy;
+  readonly #approve: Approve;
+  readonly #call: Question;
+  #dialogs = 0;
+
+  /** The call's time runs from here. */
+  constructor(policy: Policy, approve: Approve, call: Question, permission: Permission | undefined) {
+    this.submits = permission?.submits;
+    this.limit = new TimeLimit(call.timeoutMs, call.signal);
+    this.#policy = policy;
+    this.#approve = approve;
+    this.#call = call;
+  }
+
+  async confirm(dialog: Dialog): Promise<Answer> {
+    if (this.#policy.acceptDialogs) return 'yes';
+    if (++this.#dialogs > MAX_DIALOGS_PER_CALL) return 'unasked';
+    return this.limit.pausedFor(() => this.#ask(dialog));
+  }
+
+  async #ask({ text, closed }: Dialog): Promise<Answer> {
+    const call = this.#call;
     const over = new AbortController();
     const end = (): void => over.abort();
-    for (const signal of ended) signal.addEventListener('abort', end, { signal: over.signal });
+    for (const signal of [closed, call.signal]) signal.addEventListener('abort', end, { signal: over.signal });
     if (call.signal.aborted) end();
     const timer = setTimeout(end, call.timeoutMs);
-    const answer = await answerTo(approve, { ...call, dialog: text, signal: over.signal });
+    const answer = await answerTo(this.#approve, { ...call, dialog: text, signal: over.signal });
     const isAnswered = !over.signal.aborted;
     clearTimeout(timer);
     end();
     return isAnswered ? answer : 'unasked';
-  };
+  }
 }

@@ -42,7 +42,10 @@ export function checkerOf(original: JsonObject): Checker {
     const validator = new Validator(root, '2020-12', false);
     checker = {
       weight: COSTLY.test(text) ? Infinity : text.length,
-      violations: (input) => violationsIn(validator.validate(withoutPrototypes(input)).errors, root, input),
+      violations(input) {
+        const { errors } = validator.validate(withoutPrototypes(input));
+        return errors.length ? violationsIn(errors, root, input) : [];
+      },
     };
     checkers.set(original, checker);
   }

@@ -7,8 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { clip } from '../../core/text.js';
 import { VERSION } from '../../core/version.js';
-import { type AgentRequest, answerAgent, isToolName, listForAgent } from '../../hub/agent-view.js';
-import type { ToolResult } from '../../hub/content.js';
+import { answerAgent, isToolName, listForAgent } from '../../hub/agent-view.js';
 import type { Hub } from '../../hub/hub.js';
 import { CLIENT_HEADER, News } from '../../hub/news.js';
 import { type Client, clientOf } from './client.js';
@@ -63,11 +62,11 @@ export function createMcpServer({ hub, directTools = true, ready, isSessionless 
         throw invalid(`unknown_tool: There is no tool "${clip(name, 100)}", and never was. List the tools again.`);
       const client = clientOf(server, context);
       const [caller, news] = [`MCP ${client.info?.name ?? 'client'}`, newsOf(client, context)];
-      const run = (options: Pick<AgentRequest, 'signal' | 'approve'>): Promise<ToolResult> =>
-        answerAgent(hub, name, input, { ...options, caller, news });
       const answer = await (client.canAsk
-        ? withElicitation(context, [name, input], client.isLegacy, run)
-        : run({ signal: context.mcpReq.signal }));
+        ? withElicitation(context, [name, input], client.isLegacy, (asking) =>
+            answerAgent(hub, name, input, { ...asking, caller, news }),
+          )
+        : answerAgent(hub, name, input, { signal: context.mcpReq.signal, caller, news }));
       return 'content' in answer ? server.projectCallToolResult(answer as CallToolResult, undefined) : answer;
     } finally {
       clearInterval(timer);

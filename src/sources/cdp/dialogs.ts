@@ -42,15 +42,15 @@ export class Dialogs {
     return Boolean(this.#open?.isAsked);
   }
 
-  /** Answers the open dialog, as `confirm` says or else with Cancel. `tell` gets that in words, before the page goes on. */
-  async answer(tell: (note: string) => void, confirm?: Leave['confirm']): Promise<void> {
+  /** Answers the open dialog, as `leave` says or else with Cancel. `tell` gets that in words, before the page goes on. */
+  async answer(tell: (note: string) => void, leave?: Leave): Promise<void> {
     const open = this.#open;
     if (!open) return;
     const { type, message } = open.dialog;
     const { signal: closed } = open.closed;
     const text = type === 'beforeunload' ? LEAVE_QUESTION : clip(message, MOST_SHOWN);
-    open.isAsked = confirm && (type === 'confirm' || type === 'beforeunload');
-    const answer = (open.isAsked && (await confirm?.({ text, closed }))) || 'unasked';
+    open.isAsked = leave?.confirm && (type === 'confirm' || type === 'beforeunload');
+    const answer = (open.isAsked && (await leave?.confirm?.({ text, closed }))) || 'unasked';
     if (closed.aborted)
       return tell(`${questionOf(open.dialog)} It was closed with ${open.wasAccepted ? 'OK' : 'Cancel'} in its window.`);
     this.#open = undefined;

@@ -21,7 +21,8 @@ export interface ErrandOptions {
 }
 
 /** A call that is under way in the tab. */
-interface Errand extends Leave {
+interface Errand {
+  leave: Leave;
   frame?: FrameState;
   origin: string;
   notes: string[];
@@ -68,7 +69,7 @@ export class Errands {
       const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';
       throw new PagewireError('unavailable', message);
     }
-    const errand: Errand = { ...leave, frame, origin: frame.facts.origin, notes: [] };
+    const errand: Errand = { leave, frame, origin: frame.facts.origin, notes: [] };
     this.#errands.add(errand);
     if (this.#dialogs.isOpen) void this.#dialogs.answer((note) => errand.notes.push(note));
     try {
@@ -130,7 +131,7 @@ export class Errands {
       const waiting = errands.filter((errand) => this.#errands.has(errand));
       for (const { notes } of waiting) if (notes.length < MOST_NOTES) notes.push(note);
       if (!waiting.length) report(note);
-    }, asker?.confirm);
+    }, asker?.leave);
   }
 }
 

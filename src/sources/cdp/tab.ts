@@ -113,12 +113,13 @@ export class Tab implements Downloader {
 
   activity(since: number): Activity | undefined {
     if (this.#errands.isBlocked) return undefined;
-    const counts = (frameId: string): boolean => !this.#frames.get(frameId)?.facts.blocked;
-    const traffic = this.#requests.since(since, counts);
-    traffic.isLoading ||= this.#loading.isAnyUnderWay(since, counts);
+    const traffic = this.#requests.since(since, this.#mayHaveTools);
+    traffic.isLoading ||= this.#loading.isAnyUnderWay(since, this.#mayHaveTools);
     for (const beganAt of this.downloading.values()) traffic.isFetching ||= beganAt >= since;
     return { ...signsSince(since, this.#frames.signs()), traffic };
   }
+
+  readonly #mayHaveTools = (frameId: string): boolean => !this.#frames.get(frameId)?.facts.blocked;
 
   has(frameId: string): boolean {
     return frameId === this.#id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;
