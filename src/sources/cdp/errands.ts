@@ -2,6 +2,7 @@ import { outcomeUnknown, PagewireError, unknownTool } from '../../core/errors.js
 import { lacksAnswer } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import { unlessAborted } from '../../core/waiting.js';
 import { LostCall } from '../../wire/connect.js';
 import type { Session } from './cdp.js';
 import { Dialogs, type OpenDialog, questionOf } from './dialogs.js';
@@ -62,7 +63,9 @@ export class Errands {
   }
 
   async call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    const { frames, page } = this.#options;
+    const { frames, page, session } = this.#options;
+    // Word of a dialog that the person has open may still be on its way, and must not be taken for this call's.
+    if (!page.owned) await unlessAborted(signal, () => session.tell('Target.getTargetInfo'));
     const { document, frameId, changes } = frame;
     if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
     if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {

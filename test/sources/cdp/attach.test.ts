@@ -31,6 +31,7 @@ async function attach(...flags) {
 /** Stands for a fleet's gateway: it wants a key, and counts the sockets that it lets through. */
 async function startGateway(key) {
   const sockets = [];
+  const upstreams = [];
   const server = createServer(async (client) => {
     const [head] = await once(
       client.on('error', () => {}),
@@ -39,6 +40,7 @@ async function startGateway(key) {
     if (!String(head).includes(key)) return void client.end('HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n');
     if (/upgrade: websocket/i.test(head)) sockets.push(client);
     const upstream = connect(port, '127.0.0.1').on('error', () => {});
+    upstreams.push(upstream);
     upstream.write(head);
     client
       .on('close', () => upstream.destroy())
@@ -47,7 +49,12 @@ async function startGateway(key) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
-  return { host: `127.0.0.1:${server.address().port}`, sockets };
+  /** Keeps the browser's messages back until pagewire next sends one, as on a slow link. */
+  function lag() {
+    for (const upstream of upstreams) upstream.pause();
+    sockets.at(-1).once('data', () => upstreams.map((upstream) => upstream.resume()));
+  }
+  return { host: `127.0.0.1:${server.address().port}`, sockets, lag };
 }
 
 test('tabs and frames that were there before are listed, and are left as they were', async () => {
@@ -92,16 +99,19 @@ test('a tab that never answers does not hold up the others', async () => {
   await expect.poll(() => mcp.text('awake')).toBe('awake ran');
 });
 
-test("a dialog that the user's own tab shows is left for them", async () => {
+test("a dialog that the user's own tab shows is left for them, also when word of it comes after the call", async () => {
+  const gateway = await startGateway('');
   const page = await usersTab(native(tool('work')));
-  const mcp = await attach('--cdp', port);
+  const mcp = await attach('--cdp', gateway.host, '--accept-dialogs');
   await expect.poll(mcp.names).toEqual(['work']);
+  gateway.lag();
   const shown = new Promise((resolve) => page.once('dialog', resolve));
   const answer = page.evaluate(`confirm('Sure?')`);
   const dialog = await shown;
   expect(await mcp.text('work')).toMatch(/^unavailable.*dialog is open/);
-  await dialog.accept();
-  expect(await answer).toBe(true);
+  expect(await mcp.text('work')).toMatch(/^unavailable.*dialog is open/);
+  await dialog.dismiss();
+  expect(await answer).toBe(false);
 });
 
 test('a header gets past a gateway, one connection is shared, and a dropped one is made again', async () => {
