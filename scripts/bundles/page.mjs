@@ -1,7 +1,12 @@
 export default [
   { entryPoints: ['src/page/entries/script.ts'], outfile: 'dist/pagewire.page.js', format: 'iife' },
   { entryPoints: ['src/page/entries/injected.ts'], outdir: 'dist', format: 'iife', globalName: 'injected' },
-  { entryPoints: ['src/page/entries/before-injection.ts'], outdir: 'dist', format: 'iife', globalName: 'bundle' },
+  {
+    entryPoints: ['before-injection', 'access', 'logged-values'].map((name) => `src/page/entries/${name}.ts`),
+    outdir: 'dist',
+    format: 'iife',
+    globalName: 'bundle',
+  },
   {
     entryPoints: { page: 'src/page/entries/library.ts', react: 'src/page/entries/react.ts' },
     outdir: 'dist',

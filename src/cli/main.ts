@@ -16,7 +16,7 @@ import { warn } from './terminal.js';
 const URL_HELP = 'a URL, a host such as example.com or localhost:3000, or an HTML file';
 
 const program = new Command('pagewire')
-  .description("Gets any page's WebMCP tools to any agent.")
+  .description("Gets any page's WebMCP tools to any agent, and lets it read and work a page that has none.")
   .version(VERSION)
   .exitOverride()
   .showHelpAfterError('Add --help for the usage.')
@@ -50,6 +50,18 @@ withBrowserFlags(program.command('call'))
   .action(async (url, tool, json, flags) =>
     exit(await (await import('./commands/call.js')).call(url, tool, json, flags)),
   );
+
+withBrowserFlags(program.command('read'))
+  .description('print a page as Markdown, with its controls')
+  .argument('<url>', URL_HELP)
+  .option('--query <text>', 'print only the places with this text')
+  .action(async (url, flags) => exit(await (await import('./commands/look.js')).read(url, flags)));
+
+withBrowserFlags(program.command('screenshot'))
+  .description('save a picture of a page, and print its path')
+  .argument('<url>', URL_HELP)
+  .argument('[file]', 'a .png or .jpg (default: screenshot-<time>.png)')
+  .action(async (url, file, flags) => exit(await (await import('./commands/look.js')).screenshot(url, file, flags)));
 
 withOptionalPlayground(withRelayFlags(withAgentFlags(withBrowserFlags(program.command('mcp')))))
   .description('serve MCP on stdio')
@@ -85,7 +97,7 @@ withBrowserFlags(program.command('check'))
   .action(async (url, flags) => exit(await (await import('./commands/check.js')).check(url, flags)));
 
 withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'consequential'), "the model's endpoint")
-  .description("have a model do a task with a page's tools")
+  .description('have a model do a task in a page')
   .argument('<url>', URL_HELP)
   .argument('<task...>', 'what to do, or - to read it from stdin')
   .option('--max-turns <n>', 'how many requests to the model it may take', turnCount, DEFAULT_MAX_TURNS)

@@ -50,6 +50,8 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
       acceptDialogs: flags.acceptDialogs,
       submitForms: flags.submitForms,
       debuggingTools: flags.debuggingTools,
+      pageAccess: flags.pageAccess,
+      uploadFolders: flags.allowUpload,
     },
     relay: flags.relay ? { origins: flags.allowOrigin } : undefined,
     playground: flags.playground ? { wordpress, blueprint, open } : undefined,

@@ -33,6 +33,10 @@ export function unknownTool(name: string): PagewireError {
   return new PagewireError('unknown_tool', `There is no tool "${name}" now. List the tools again.`);
 }
 
+export function notAmongSites(what: string): PagewireError {
+  return new PagewireError('denied', `${what} is not among the sites that the user allowed with --allow-site.`);
+}
+
 /** The text of anything that can be thrown, also by a page that makes reading it throw. */
 export function messageOf(thrown: unknown): string {
   try {

@@ -36,6 +36,30 @@ export const MAX_QUESTION_MS = 600_000;
 /** In a headless browser, where nobody sees them come: how many, and the bytes of one file. */
 export const MAX_DOWNLOADS_PER_MINUTE = 100;
 export const MAX_DOWNLOAD_SIZE = 4_294_967_296;
+/** Of one document, as it is read: elements that are drawn, their nesting, and characters of Markdown. */
+export const MAX_READ_ELEMENTS = 500_000;
+export const MAX_READ_DEPTH = 600;
+export const MAX_READING_SIZE = 16_777_216;
+/** In bytes. With its heading and the news, a part stays under 30,000 characters. */
+export const MAX_READING_PART_SIZE = 20_000;
+/** Of one document, the elements that are found to be clickable by their listeners alone. */
+export const MAX_CLICK_LISTENERS = 10_000;
+/** How long a page may be too busy to be read or acted on, and how long a frame may hold up the rest. */
+export const MAX_PAGE_BUSY_MS = 15_000;
+export const MAX_FRAME_BUSY_MS = 5000;
+/** The longest animation whose end a reading waits for. */
+export const MAX_ANIMATION_MS = 1000;
+export const MAX_STEPS = 100;
+/** How long a step waits for its target to be ready, and a `wait` step for its text. */
+export const MAX_TARGET_WAIT_MS = 3000;
+export const MAX_TEXT_WAIT_MS = 15_000;
+/** Of a step's target, and of a query. */
+export const MAX_TARGET_LENGTH = 1000;
+/** Of one entry. */
+export const MAX_CONSOLE_TEXT = 1500;
+/** What models take without scaling it down again. */
+export const MAX_SCREENSHOT_SIDE = 1568;
+export const MAX_SCREENSHOT_PIXELS = 1_150_000;
 export const MAX_CHANGES_PER_SECOND = 20;
 export const MAX_NAMES_PER_ORIGIN = 20_000;
 export const MAX_FRAMES_PER_PAGE = 200;

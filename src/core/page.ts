@@ -1,17 +1,11 @@
+import type { Access, Reach } from './access.js';
 import type { Activity } from './activity.js';
-import type { JsonObject, ToolSource } from './tool.js';
+import type { Outcome, ToolSource } from './tool.js';
 
 /** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
 export interface PageAbilities {
-  /** The page as a person sees it, in Markdown. */
-  read?(signal: AbortSignal): Promise<string>;
-  /** Does one step, such as a click, as a person would. */
-  act?(step: JsonObject, signal: AbortSignal): Promise<void>;
-  /** Resolves when the page has loaded and its tools are listed. */
-  navigate?(url: URL, signal?: AbortSignal): Promise<void>;
-  screenshot?(signal: AbortSignal): Promise<{ data: string; mimeType: string }>;
-  /** Messages, uncaught errors and failed requests. */
-  console?(signal: AbortSignal): Promise<string[]>;
+  /** Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
+  access?(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
   /** What it has been doing since a moment of `performance.now()`, from memory. Nothing where waiting is of no use. */
   activity?(since: number): Activity | undefined;
@@ -70,6 +64,11 @@ export interface PageOpener {
   open(url: URL, signal?: AbortSignal): Promise<Page>;
   /** Attaches again to browsers that were lost, so that a listing is whole. It never launches one. */
   reconnect(): Promise<void>;
+}
+
+/** A srcdoc or blob document has no address of its own, so its origin stands for it. */
+export function addressOf({ url, origin }: Frame): string {
+  return /^(https?|file):/.test(url) ? url : `${origin}/`;
 }
 
 /** Whether browsers keep WebMCP from this origin. */

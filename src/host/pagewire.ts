@@ -1,7 +1,8 @@
 import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
+import { findCall } from '../hub/agent-view.js';
 import type { PlacedTool } from '../hub/directory.js';
-import { hintsFor } from '../hub/hints.js';
+import { hintsForAgent } from '../hub/hints.js';
 import { News } from '../hub/news.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
 import { createHost, type Host } from './host.js';
@@ -32,7 +33,10 @@ export interface Pagewire {
   pages(): Promise<PageInfo[]>;
   /** The tools of one page, or of all with each name once. */
   tools(page?: number): Promise<PageTool[]>;
-  /** Resolves with a tool's failure too. Rejects with a `PagewireError` where the bridge refuses or loses the call. */
+  /**
+   * Calls a page's tool, or one of page access such as `webmcp_read_page`. Resolves with a tool's failure too. Rejects
+   * with a `PagewireError` where the bridge refuses or loses the call.
+   */
   call(name: string, input?: JsonObject, options?: { page?: number; signal?: AbortSignal }): Promise<Outcome>;
   /** Tells when pages or tools may have changed. Returns the function that stops. */
   onChange(listener: () => void): () => void;
@@ -54,7 +58,8 @@ export function faceOf({ hub, ready, close }: Host): Pagewire {
       await ready;
       const page = await hub.open(readUrlOrFile(url));
       news.know(page);
-      const notes = [...hintsFor(hub, page), ...news.take()];
+      news.use(page);
+      const notes = [...hintsForAgent(hub, page), ...news.take()];
       return { ...pageInfo(page), ...(notes.length && { notes }) };
     },
     async pages() {
@@ -67,7 +72,8 @@ export function faceOf({ hub, ready, close }: Host): Pagewire {
     },
     async call(name, input = {}, { page, signal } = {}) {
       await ready;
-      return hub.call(await hub.find(name, page), input, { signal, news, caller: 'program' });
+      const call = await findCall(hub, { name, input, page }, news);
+      return hub.call(call.placed, call.input, { signal, news, caller: 'program' });
     },
     onChange: hub.directory.onChange,
     async closePage(id) {

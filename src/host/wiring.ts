@@ -1,5 +1,6 @@
 import type { ModelSettings } from '../fronts/model/proxy.js';
 import type { Hub } from '../hub/hub.js';
+import type { PolicyOptions } from '../hub/policy.js';
 import type { Injection } from '../sources/cdp/page-scripts.js';
 import type { PagewireOptions } from './options.js';
 
@@ -17,6 +18,8 @@ export interface HostOptions extends PagewireOptions {
   watchRefusals?: boolean;
   /** A model to serve at /model, and the sites that may use it besides those of `pages`. */
   model?: ModelSettings & { origins?: readonly string[] };
+  /** Where the policy does not say when to ask. Unlike that, it leaves the default of page access as it is. */
+  usualConfirm?: PolicyOptions['confirm'];
   /** Serves MCP on stdin and stdout, and calls this when the client has gone. */
   stdio?(): void;
 }

@@ -3,8 +3,10 @@
 import type { JsonObject } from '../core/tool.js';
 import { asMeant } from '../schema/as-meant.js';
 import { validateInput } from '../schema/validate.js';
+import { offeredAccess, placeAccess } from './access/place.js';
+import { accessTool } from './access/tools.js';
 import { callAnswer, jsonAnswer } from './answers.js';
-import { BUILT_INS, type PageCall } from './built-ins.js';
+import { BUILT_INS, type NamedCall, type PageCall } from './built-ins.js';
 import type { CallOptions } from './calls.js';
 import { errorResult, type ToolResult, textPart } from './content.js';
 import type { Hub } from './hub.js';
@@ -21,13 +23,16 @@ export interface AgentRequest extends CallOptions {
 export function listForAgent(hub: Hub, directTools: boolean): ListedTool[] {
   const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(hub.policy, name));
   const shown = hub.listed().filter(({ page }) => directTools || page.kind === 'built-in');
-  return [...builtIns.map(({ run, ...listed }) => listed), ...shown.map(listedTool)];
+  const access = offeredAccess(hub).map(({ run, check, needs, ...listed }) => listed);
+  return [...builtIns.map(({ run, ...listed }) => listed), ...access, ...shown.map(listedTool)];
 }
 
 /** Whether a name means a tool, or ever did. */
 export async function isToolName(hub: Hub, name: string): Promise<boolean> {
-  const isKnown = (): boolean => hub.directory.names.has(name) || BUILT_INS.some((each) => each.name === name);
-  return isKnown() || hub.find(name).then(Boolean, () => hub.directory.tools().some(({ tool }) => tool.name === name));
+  const isKnown = hub.directory.names.has(name) || BUILT_INS.some((each) => each.name === name) || accessTool(name);
+  return (
+    Boolean(isKnown) || hub.find(name).then(Boolean, () => hub.directory.tools().some(({ tool }) => tool.name === name))
+  );
 }
 
 /** Never rejects. A refusal has the news too, which often explains it. */
@@ -39,19 +44,26 @@ export async function answerAgent(
 ): Promise<ToolResult> {
   try {
     const builtIn = BUILT_INS.find((each) => each.name === name);
-    if (!builtIn) return await callPageTool(hub, { placed: await hub.find(name), input: given }, request);
+    if (!builtIn) return await callPageTool(hub, await findCall(hub, { name, input: given }, request.news), request);
     assertBuiltInAllowed(hub.policy, name);
     const input = asMeant(builtIn.inputSchema, given, { quotedScalars: true });
     validateInput(builtIn.inputSchema, input);
     const answer = await builtIn.run(input as never, hub, request);
     return 'call' in answer
-      ? await callPageTool(hub, answer.call, request)
+      ? await callPageTool(hub, await findCall(hub, answer.call, request.news), request)
       : jsonAnswer(answer.value, takeNews(request));
   } catch (cause) {
     const result = errorResult(cause);
     result.content.push(...takeNews(request).map(textPart));
     return result;
   }
+}
+
+/** A page's tool, or one of page access. */
+export async function findCall(hub: Hub, { name, input, page }: NamedCall, news: News): Promise<PageCall> {
+  if (!accessTool(name)) return { placed: await hub.find(name, page), input };
+  if (!hub.pages().length) await hub.reconnect();
+  return placeAccess(hub, name, page === undefined ? input : { ...input, page }, news);
 }
 
 /** An answer that nobody waits for would use the news up. */

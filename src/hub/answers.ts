@@ -7,7 +7,7 @@ import { isObject, type JsonObject, type Outcome, type Tool } from '../core/tool
 import { type Interrupter, validateInput } from '../schema/validate.js';
 import { asText, notesOf, type ToolResult, textPart, toResult } from './content.js';
 import type { PlacedTool } from './directory.js';
-import { hintsFor } from './hints.js';
+import { hintsForAgent } from './hints.js';
 import type { Hub } from './hub.js';
 import { listedTool } from './listing.js';
 
@@ -81,7 +81,7 @@ export function pagesPart(hub: Hub, offset = 0): JsonObject {
 }
 
 export function pagePart(hub: Hub, page: Page): JsonObject {
-  return { ...pageFacts(page), ...hintsPart(hintsFor(hub, page)) };
+  return { ...pageFacts(page), ...hintsPart(hintsForAgent(hub, page)) };
 }
 
 export function hintsPart(hints: readonly string[]): JsonObject {

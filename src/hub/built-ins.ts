@@ -13,6 +13,12 @@ export interface PageCall {
   input: JsonObject;
 }
 
+export interface NamedCall {
+  name: string;
+  input: JsonObject;
+  page?: number;
+}
+
 /** A tool of pagewire's own, whole in one definition. */
 export interface BuiltIn extends ListedTool {
   inputSchema: JsonObject & { type: 'object' };
@@ -21,7 +27,7 @@ export interface BuiltIn extends ListedTool {
     input: never,
     hub: Hub,
     request: { signal: AbortSignal; news: News },
-  ): Promise<{ value: JsonObject } | { call: PageCall }>;
+  ): Promise<{ value: JsonObject } | { call: NamedCall }>;
 }
 
 const pageNumber = (purpose: string): JsonObject => ({
@@ -49,6 +55,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
     async run({ url }: { url: string }, hub, { signal, news }) {
       const page = await hub.open(url, signal);
       news.know(page);
+      news.use(page);
       return { value: { ...pagePart(hub, page), ...toolsPart(hub.tools(page)) } };
     },
   },
@@ -121,8 +128,8 @@ export const BUILT_INS: readonly BuiltIn[] = [
       },
       required: ['name'],
     },
-    async run({ name, arguments: input = {}, page }: { name: string; arguments?: JsonObject; page?: number }, hub) {
-      return { call: { placed: await hub.find(name, page), input } };
+    async run({ name, arguments: input = {}, page }: { name: string; arguments?: JsonObject; page?: number }) {
+      return { call: { name, input, page } };
     },
   },
 ];

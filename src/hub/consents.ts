@@ -32,7 +32,8 @@ export interface ConsentRequest extends Pick<Question, 'submits' | 'dialog'> {
 
 /** What a person is shown in order to decide. */
 export function subjectOf(question: Question): Omit<ConsentRequest, 'id' | 'caller'> {
-  const { placed, input, submits, dialog } = question;
+  const { placed, submits, dialog } = question;
+  const input = placed.access?.shown('person') ?? question.input;
   const { name, description } = placed.tool;
   const step = dialog === undefined ? submits && { submits } : { dialog };
   return { tool: name, description, origin: placed.frame.origin, input, ...step };
@@ -47,6 +48,11 @@ export function wordsOf({ tool, origin, submits, dialog }: ReturnType<typeof sub
 
 export function notAllowed(cause: string): PagewireError {
   return new PagewireError('denied', `The tool was not called: ${cause}.`);
+}
+
+export function voidYes(): PagewireError {
+  const cause = 'it went from the page while the person was asked, so their yes is void';
+  return new PagewireError('unknown_tool', `The tool was not called: ${cause}. List the tools again.`);
 }
 
 /** Holds calls until a person who is watching, in an inspector, answers them. */

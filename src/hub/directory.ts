@@ -3,7 +3,7 @@ import { faultsOf } from '../core/faults.js';
 import { MAX_PAGES, MAX_REPORTS } from '../core/limits.js';
 import { createListeners } from '../core/listeners.js';
 import type { Frame, Page, PageDirectory } from '../core/page.js';
-import type { Fault, Tool, ToolSource } from '../core/tool.js';
+import type { Fault, JsonObject, Tool, ToolSource } from '../core/tool.js';
 import { isAcceptedName } from '../schema/accepted-names.js';
 import { Names } from './names.js';
 
@@ -17,6 +17,14 @@ export interface PlacedTool {
   readonly page: Page;
   readonly frame: Frame;
   readonly source: ToolSource;
+  /** Set for one call of page access, whose tool is pagewire's and is in no page's list. */
+  readonly access?: {
+    name: string;
+    needs: 'read' | 'act';
+    /** Whether the page still shows the document that the call was made for. */
+    isCurrent(): boolean;
+    shown(to: 'person' | 'log'): JsonObject;
+  };
 }
 
 export interface Report {
@@ -149,6 +157,15 @@ export class Directory implements PageDirectory {
   /** The open tabs, oldest first. */
   pages(): Page[] {
     return [...this.#pages.keys()].filter(({ kind }) => kind !== 'built-in').sort((a, b) => a.id - b.id);
+  }
+
+  /** From the least to the most recently active. */
+  byActivity(): Page[] {
+    return [...this.#pages.keys()];
+  }
+
+  topFrame(page: Page): Frame | undefined {
+    return this.frames(page).find(({ id }) => !id);
   }
 
   has(page: Page): boolean {

@@ -1,7 +1,24 @@
 import { isInsecureOrigin, type Page } from '../core/page.js';
+import { ruleAgainstAccess } from './policy.js';
 import type { View } from './view.js';
 
 const NO_CAUSE = ['The page has registered no tools. It may not use WebMCP, or may add them later or after a login.'];
+
+/** The same for an agent, which is also told what it can do where there are no tools. */
+export function hintsForAgent(hub: View, page: Page): string[] {
+  const hints = hintsFor(hub, page);
+  if (!page.access || hub.tools(page).length) return hints;
+  const [reading, acting] = (['read', 'act'] as const).map((needs) =>
+    ruleAgainstAccess(hub.policy, { name: needs === 'read' ? 'webmcp_read_page' : 'webmcp_act', needs }),
+  );
+  const offers = [
+    !reading && 'Read it with webmcp_read_page.',
+    !acting && 'Work it with webmcp_act.',
+    reading === '--page-access' && 'The user can let you read it with --page-access read.',
+    acting === '--page-access' && 'The user can let you click and type in it with --page-access act.',
+  ].filter(Boolean);
+  return offers.length ? [...hints, offers.join(' ')] : hints;
+}
 
 /** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */
 export function hintsFor(hub: View, page: Page, lastWords: readonly string[] = NO_CAUSE): string[] {

@@ -1,4 +1,4 @@
-import { PagewireError, unknownTool } from '../core/errors.js';
+import { notAmongSites, PagewireError, unknownTool } from '../core/errors.js';
 import { MAX_NAME_LENGTH, MAX_NAMED_CLIENTS } from '../core/limits.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { Outcome } from '../core/tool.js';
@@ -126,19 +126,23 @@ export class Hub implements View {
    * Text is an agent's wish, which may name only the allowed schemes.
    */
   async open(address: string | URL, signal?: AbortSignal): Promise<Page> {
-    const refusal = (what: string): PagewireError =>
-      new PagewireError('denied', `${what} is not among the sites that the user allowed with --allow-site.`);
-    const url = typeof address === 'string' ? this.#browser.readUrl(address) : address;
-    assertBuiltInAllowed(this.policy, 'webmcp_open_page');
-    if (!allowsSite(this.policy, url.href)) throw refusal(url.href);
-    if (typeof address === 'string') assertSchemeAllowed(this.policy, url);
+    const url = this.admitAddress(address);
     const page = await this.openForUser(url, signal);
     if (this.pages().includes(page)) return page;
     await page.close?.();
-    throw refusal(`${url.href} leads to ${new URL(page.url).origin}, which`);
+    throw notAmongSites(`${url.href} leads to ${new URL(page.url).origin}, which`);
   }
 
-  /** The same for an address that the user named, which the policy has no say in. */
+  /** Reads an address that an agent wants to go to, and refuses one that the policy rules out. */
+  admitAddress(address: string | URL): URL {
+    const url = typeof address === 'string' ? this.#browser.readUrl(address) : address;
+    assertBuiltInAllowed(this.policy, 'webmcp_open_page');
+    if (!allowsSite(this.policy, url.href)) throw notAmongSites(url.href);
+    if (typeof address === 'string') assertSchemeAllowed(this.policy, url);
+    return url;
+  }
+
+  /** Opens an address that the user named, which the policy has no say in. */
   async openForUser(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
     const before = beforeArrival(this.directory);
     const page = await this.#browser.open(url, signal);

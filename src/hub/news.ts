@@ -37,6 +37,8 @@ export class News {
   readonly #shown: (url: string) => string;
   readonly #heard = new Map<Page, Heard>();
   readonly #used = new Set<number>();
+  /** The pages that it has opened or used, the latest last. */
+  readonly #recent = new Set<Page>();
   #version: number;
 
   /** `shown` gives the part of an address that this client may see. */
@@ -51,13 +53,30 @@ export class News {
   know(page: Page): void {
     this.#used.add(page.id);
     if (this.#hub.directory.has(page)) this.#hear(page);
-    else this.#heard.delete(page);
+    else this.#forget(page);
+  }
+
+  /** Makes it the page that this client means when it names none. */
+  use(page: Page): void {
+    if (page.kind === 'built-in') return;
+    this.#recent.delete(page);
+    this.#recent.add(page);
+  }
+
+  /** One that has gone is given one last time, so that the client learns of that. */
+  takeDefaultPage(): Page | undefined {
+    const page = [...this.#recent].at(-1);
+    if (page && !this.#hub.pages().includes(page)) this.#recent.delete(page);
+    return page;
   }
 
   /** The sentences for the next answer, with its own page first. They are told once. */
   take(subject?: Subject): string[] {
     const { directory, policy } = this.#hub;
-    if (subject) this.#used.add(subject.page.id);
+    if (subject) {
+      this.#used.add(subject.page.id);
+      this.use(subject.page);
+    }
     if (directory.version === this.#version && !subject?.navigatedTo) return [];
     const reports = directory.reportsAfter(this.#version);
     this.#version = directory.version;
@@ -79,11 +98,16 @@ export class News {
     return heard;
   }
 
+  #forget(page: Page): void {
+    this.#heard.delete(page);
+    this.#recent.delete(page);
+  }
+
   #lossOf(page: Page): string[] {
     const last = this.#heard.get(page);
     const wasUsed = this.#used.has(page.id);
     if (!last) return [];
-    this.#heard.delete(page);
+    this.#forget(page);
     this.#used.delete(page.id);
     if ((!wasUsed && !last.tools.length) || this.#hub.pages().some(({ formerId }) => formerId === page.id)) return [];
     const tools = last.tools.length ? `, and with it ${namesOf(last.tools)}` : '';
@@ -97,6 +121,7 @@ export class News {
     if (!last && (page.formerId || this.#used.has(page.openerId ?? 0))) this.#used.add(page.id);
     if (!this.#used.has(page.id) && !now.tools.length && !last?.tools.length) return [];
     if (!last) {
+      if (subject && (page.openerId ?? page.formerId) === subject.page.id) this.use(page);
       const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.#shown(page.url)];
       const sequel = `This is the tab that was page ${page.formerId}${page.url === subject?.navigatedTo ? '.' : `, now at ${url}`}`;
       const arrival = page.formerId ? sequel : `A new tab${opener} shows ${url}`;
@@ -140,9 +165,9 @@ function describeChange(before: readonly PlacedTool[], after: readonly PlacedToo
     .join(' ');
 }
 
-function namesOf(tools: readonly PlacedTool[]): string {
-  const names = tools.slice(0, MOST_NAMES).map(({ listedName }) => listedName);
-  return names.join(', ') + (tools.length > MOST_NAMES ? ` and ${tools.length - MOST_NAMES} more` : '');
+export function namesOf(tools: readonly PlacedTool[], most: number = MOST_NAMES): string {
+  const names = tools.slice(0, most).map(({ listedName }) => listedName);
+  return names.join(', ') + (tools.length > most ? ` and ${tools.length - most} more` : '');
 }
 
 function withinLimit(texts: string[]): string[] {

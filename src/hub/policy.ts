@@ -1,11 +1,13 @@
 import { PagewireError } from '../core/errors.js';
-import { type Frame, isLoopbackOrigin } from '../core/page.js';
+import { addressOf, isLoopbackOrigin } from '../core/page.js';
 import { isConsequential, type Tool } from '../core/tool.js';
 import { notAllowed } from './consents.js';
 import type { PlacedTool } from './directory.js';
 import { namePattern, urlPattern } from './patterns.js';
 
 export const CONFIRM_MODES = ['never', 'consequential', 'always'] as const;
+
+export const PAGE_ACCESS = ['none', 'read', 'act'] as const;
 
 /** Every built-in tool's name begins so, and no page's tool is given such a name. */
 export const BUILT_IN_PREFIX = 'webmcp_';
@@ -27,6 +29,16 @@ export interface PolicyOptions {
   submitForms?: boolean;
   /** Lists tools with the `debugging` hint on every site, and not only on this machine's. */
   debuggingTools?: boolean;
+  /** Whether agents may read pages, and act on them. By default `act` in a throw-away browser with no rule on tools, and else `none`. */
+  pageAccess?: (typeof PAGE_ACCESS)[number];
+  /** The folders whose files an agent may give to a page. */
+  uploadFolders?: readonly string[];
+}
+
+/** What the policy needs to know of a tool of page access. */
+export interface AccessRule {
+  name: string;
+  needs: 'read' | 'act';
 }
 
 export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | 'allowSites'> {
@@ -48,6 +60,8 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
     acceptDialogs,
     submitForms,
     debuggingTools,
+    pageAccess,
+    uploadFolders = [],
     ...unknown
   } = options;
   const refuse = (fault: string): never => {
@@ -56,11 +70,13 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
   const [stranger] = Object.keys(unknown);
   if (stranger)
     refuse(
-      `has no "${stranger}". Use allowTools, denyTools, allowSites, allowSchemes, readOnly, confirm, acceptDialogs, submitForms or debuggingTools`,
+      `has no "${stranger}". Use allowTools, denyTools, allowSites, allowSchemes, readOnly, confirm, acceptDialogs, submitForms, debuggingTools, pageAccess or uploadFolders`,
     );
   if (confirm !== undefined && !CONFIRM_MODES.includes(confirm))
     refuse(`can't confirm "${confirm}". Choose from ${CONFIRM_MODES.join(', ')}`);
-  for (const [name, list] of Object.entries({ allowTools, denyTools, allowSites, allowSchemes })) {
+  if (pageAccess !== undefined && !PAGE_ACCESS.includes(pageAccess))
+    refuse(`has no page access "${pageAccess}". Choose from ${PAGE_ACCESS.join(', ')}`);
+  for (const [name, list] of Object.entries({ allowTools, denyTools, allowSites, allowSchemes, uploadFolders })) {
     if (!Array.isArray(list) || list.some((each) => typeof each !== 'string' || !each.trim()))
       refuse(`needs an array of texts as ${name}, none of them empty`);
   }
@@ -80,10 +96,13 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
     acceptDialogs,
     submitForms,
     debuggingTools,
+    pageAccess,
+    uploadFolders,
   };
 }
 
 export function ruledOut(flag: string): PagewireError {
+  if (flag === '--page-access') return notAllowed('the user has not allowed it with --page-access');
   return notAllowed(`the user has ruled it out with ${flag}`);
 }
 
@@ -92,13 +111,26 @@ export function hidesAnything({ allowTools, denyTools, allowSites, readOnly }: P
 }
 
 /** The flag that keeps a tool from agents, if one does. */
-export function ruleAgainst(policy: Policy, { tool, listedName, page, frame }: PlacedTool): string | undefined {
+export function ruleAgainst(policy: Policy, { tool, listedName, page, frame, access }: PlacedTool): string | undefined {
+  if (access)
+    return ruleAgainstAccess(policy, access) ?? (allowsSite(policy, addressOf(frame)) ? undefined : '--allow-site');
   const isNamedBy = (pattern: RegExp): boolean => pattern.test(tool.name) || pattern.test(listedName);
   if (policy.denyTools?.some(isNamedBy)) return '--deny-tool';
   if (policy.allowTools?.length && !policy.allowTools.some(isNamedBy)) return '--allow-tool';
   if (page.kind !== 'built-in' && !allowsSite(policy, addressOf(frame))) return '--allow-site';
   if (policy.readOnly && (!tool.annotations?.readOnlyHint || isConsequential(tool))) return '--read-only';
   return undefined;
+}
+
+export function ruleAgainstAccess(policy: Policy, { name, needs }: AccessRule): string | undefined {
+  if (deniesBuiltIn(policy, name)) return '--deny-tool';
+  if (policy.readOnly && needs === 'act') return '--read-only';
+  return policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
+}
+
+/** Whether a click could get round a rule. */
+export function restrictsTools({ allowTools, denyTools, readOnly, confirm = 'never' }: Policy): boolean {
+  return Boolean(allowTools?.length || denyTools?.length || readOnly) || confirm !== 'never';
 }
 
 /** A tool for a site's developers is in no list elsewhere. It can still be called by name. */
@@ -136,9 +168,4 @@ export function needsConsent(confirm: Policy['confirm'], tool: Tool): boolean {
 /** Whether any rule goes by the `destructiveHint` that the browser's registry drops. */
 export function needsHints({ confirm, readOnly }: Policy): boolean {
   return confirm === 'consequential' || Boolean(readOnly);
-}
-
-/** A srcdoc or blob document has no address of its own, so its origin stands for it. */
-function addressOf({ url, origin }: Frame): string {
-  return /^(https?|file):/.test(url) ? url : `${origin}/`;
 }

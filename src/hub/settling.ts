@@ -26,7 +26,7 @@ export interface Before {
   addresses?: string;
 }
 
-export function beforeCall(directory: Directory, { page, frame }: PlacedTool): Before {
+export function beforeCall(directory: Directory, { page, frame }: { page: Page; frame?: Frame }): Before {
   return { ...beforeArrival(directory), tools: directory.tools(page), frame, addresses: addressesOf(page, frame) };
 }
 

@@ -6,6 +6,7 @@ import type { HubPage } from '../../fronts/agent/hub-page.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { PROVIDERS } from '../../fronts/agent/providers/by-name.js';
+import { offeredAccess, placeAccess } from '../../hub/access/place.js';
 import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import { beforeExit, EXIT } from '../exit.js';
@@ -45,7 +46,7 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   // Added before the browser's clean-up, so that running tools hear of Ctrl-C and no further request is made.
   beforeExit(() => stop());
   const { confirm = 'consequential' } = flags;
-  const { hub, page } = await openOnePage(url, { ...flags, confirm });
+  const { hub, page } = await openOnePage(url, flags, { usualConfirm: confirm });
   const output = terminalOutput(!flags.json);
   const agent = new Agent({
     provider: PROVIDERS[settings.provider].create(settings),
@@ -77,6 +78,7 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
 
 /** The tab, in whatever document it shows by now. Each new address gets time to offer its first tool. */
 function tabOf(hub: Hub, page: Page, flags: AskFlags): HubPage {
+  const tools = offeredAccess(hub).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   let waitedAt: string | undefined;
   async function refresh(): Promise<void> {
     if (waitedAt === page.url) return;
@@ -84,5 +86,11 @@ function tabOf(hub: Hub, page: Page, flags: AskFlags): HubPage {
     waitedAt = page.url;
     for (const hint of hintsFor(hub, page)) warn(hint);
   }
-  return { hub, page, origin: new URL(page.url).origin, refresh };
+  return {
+    hub,
+    page,
+    origin: new URL(page.url).origin,
+    refresh,
+    access: { tools, place: (...call) => placeAccess(hub, ...call) },
+  };
 }

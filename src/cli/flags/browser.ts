@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { readInjection } from '../../host/injections.js';
 import type { HostOptions } from '../../host/wiring.js';
 import { DEFAULT_TIMEOUT_MS } from '../../hub/calls.js';
-import { asUsageError, withPolicyFlags } from './policy.js';
+import { asUsageError, collect, withPolicyFlags } from './policy.js';
 
 export interface BrowserFlags {
   headless?: boolean;
@@ -25,10 +25,6 @@ export interface BrowserFlags {
 
 /** The longest time that a timer can wait. */
 const MOST_SECONDS = 2_000_000;
-
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
 
 export function seconds(typed: string): number {
   const [, amount, unit] = /^\s*(\d*\.?\d+)\s*(ms|s|m)?\s*$/i.exec(typed) ?? [];

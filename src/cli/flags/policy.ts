@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../core/errors.js';
 import { namePattern, urlPattern } from '../../hub/patterns.js';
-import { CONFIRM_MODES, type Policy } from '../../hub/policy.js';
+import { CONFIRM_MODES, PAGE_ACCESS, type Policy } from '../../hub/policy.js';
 
 export interface PolicyFlags {
   allowTool?: string[];
@@ -9,6 +9,8 @@ export interface PolicyFlags {
   allowSite?: string[];
   readOnly?: boolean;
   confirm?: Policy['confirm'];
+  pageAccess?: Policy['pageAccess'];
+  allowUpload?: string[];
 }
 
 export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = 'never'): Command {
@@ -21,8 +23,15 @@ export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = '
     .option(
       '--confirm <when>',
       `ask a person before a call: ${CONFIRM_MODES.join(', ')} (default: ${confirm})`,
-      confirmMode,
+      oneOf(CONFIRM_MODES),
     )
+    .optionsGroup('Pages without tools:')
+    .option(
+      '--page-access <level>',
+      'let agents read pages, or also click and type: none, read, act (default: act in a throw-away browser with no rule on tools, else none)',
+      oneOf(PAGE_ACCESS),
+    )
+    .option('--allow-upload <dir>', 'let agents give pages the files in this folder; repeatable', collect)
     .optionsGroup('Options:');
 }
 
@@ -37,10 +46,16 @@ function patterns(read: (typed: string) => RegExp): (typed: string, earlier?: st
   };
 }
 
-function confirmMode(typed: string): Policy['confirm'] {
-  const mode = CONFIRM_MODES.find((each) => each === typed.trim().toLowerCase());
-  if (mode) return mode;
-  throw new InvalidArgumentError(`Choose from ${CONFIRM_MODES.join(', ')}.`);
+function oneOf<Choice extends string>(choices: readonly Choice[]): (typed: string) => Choice {
+  return (typed) => {
+    const choice = choices.find((each) => each === typed.trim().toLowerCase());
+    if (choice) return choice;
+    throw new InvalidArgumentError(`Choose from ${choices.join(', ')}.`);
+  };
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 export function asUsageError<Value>(read: () => Value): Value {

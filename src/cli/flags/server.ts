@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_PORT } from '../../core/port.js';
-import { collect } from './browser.js';
+import { collect } from './policy.js';
 
 export interface ServerFlags {
   port: number;

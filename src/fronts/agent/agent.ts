@@ -5,11 +5,11 @@ import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
 import { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';
-import { type AssistantMessage, alternating, type Message, type ToolCall } from './conversation.js';
+import { type AssistantMessage, alternating, dropImages, type Message, type ToolCall } from './conversation.js';
 import { type AgentTools, type HubPage, hubPageOf } from './hub-page.js';
 import { withoutSecrets } from './instructions.js';
-import type { ModelTool, Provider } from './provider.js';
-import { readReply } from './read-reply.js';
+import { ModelError, type ModelRequest, type ModelTool, type Provider } from './provider.js';
+import { type Reply, readReply } from './read-reply.js';
 import { answerCall, type CallRules, type Turn } from './tool-call.js';
 
 export type AgentEvent =
@@ -57,6 +57,9 @@ const LEFT_BEFORE = {
   state: 'stopped',
   result: { text: 'The tool was not called: the page was left first.', isError: true },
 };
+
+const NO_IMAGES = 'The picture is left out: this model takes none. Read the page instead.';
+const IMAGE_SHOWN = 'The picture was shown once, and is left out now.';
 
 /** A conversation with a model that can call a page's tools. */
 export class Agent {
@@ -128,28 +131,31 @@ export class Agent {
 
   async #loop(turnsUsed: number, signal: AbortSignal): Promise<Answer> {
     const options = this.#options;
-    const { hub, page, refresh } = this.#place;
+    const { hub, page, refresh, access } = this.#place;
+    const builtIns = access?.tools ?? [];
     let text = '';
     for (let turn = turnsUsed + 1; !signal.aborted; turn++) {
       await unlessAborted(signal, refresh);
       if (signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
       const { provider, system = '' } = options;
       // Each request has the page's current tools, so those are no news.
-      this.#news ??= new News(hub, withoutSecrets);
+      if (!this.#news) {
+        this.#news = new News(hub, withoutSecrets);
+        this.#news.use(page);
+      }
       const news = this.#news;
       news.know(page);
       const listed = hub.tools(page);
-      const offered = new Map(listed.slice(0, provider.maxTools).map((placed) => [placed.listedName, placed]));
+      const room = (provider.maxTools ?? Infinity) - builtIns.length;
+      const offered = new Map(listed.slice(0, room).map((placed) => [placed.listedName, placed]));
       this.#emit({ type: 'request', turn, leftOut: listed.length - offered.size });
       const request = {
         system: typeof system === 'string' ? system : system(),
         messages: alternating(this.messages),
-        tools: [...offered.values()].map(modelTool),
+        tools: [...[...offered.values()].map(modelTool), ...builtIns],
         signal,
       };
-      const { message, reason } = await readReply(provider, request, (more) =>
-        this.#emit({ type: 'text', text: more }),
-      );
+      const { message, reason } = await this.#ask(request);
       ({ text } = message);
       if (reason === 'paused') message.isPaused = true;
       if (reason === 'refused') message.calls = [];
@@ -159,6 +165,24 @@ export class Agent {
       if (!hasCalls && reason !== 'paused') return { text, ending: reason ?? 'answered' };
     }
     return { text, ending: signal.aborted ? 'stopped' : 'turn_limit' };
+  }
+
+  /** Nothing tells whether a model takes images, except that a request with one is refused. */
+  async #ask(request: ModelRequest): Promise<Reply> {
+    const { provider } = this.#options;
+    let hasBegun = false;
+    const read = (): Promise<Reply> =>
+      readReply(provider, request, (text) => {
+        hasBegun = true;
+        this.#emit({ type: 'text', text });
+      });
+    const reply = await read().catch((error) => {
+      const isRefused = error instanceof ModelError && error.code === 'rejected' && !hasBegun;
+      if (isRefused && dropImages(this.messages, NO_IMAGES)) return read();
+      throw error;
+    });
+    dropImages(this.messages, IMAGE_SHOWN);
+    return reply;
   }
 
   async #act(
@@ -173,8 +197,18 @@ export class Agent {
       if (placed.frame.id) call.frame = placed.frame.url;
     }
     const { confirm, approve, timeoutMs } = this.#options;
-    const { hub, page } = this.#place;
-    const turn = { hub, page, news, offered, signal, confirm, approve: approve?.bind(this.#options), timeoutMs };
+    const { hub, page, access } = this.#place;
+    const turn = {
+      hub,
+      page,
+      access,
+      news,
+      offered,
+      signal,
+      confirm,
+      approve: approve?.bind(this.#options),
+      timeoutMs,
+    };
     this.#add(message);
     await Promise.all(
       message.calls.map((call) => {

@@ -4,6 +4,8 @@ import { isObject, type JsonObject } from '../../core/tool.js';
 export interface CallResult {
   text: string;
   isError?: boolean;
+  /** @internal A screenshot, in base64. */
+  image?: { data: string; mimeType: string };
 }
 
 export const CALL_STATES = [
@@ -63,6 +65,16 @@ export function inputOf(call: ToolCall): JsonObject {
   } catch {
     return {};
   }
+}
+
+/** Takes the screenshots out of a conversation, and says whether it had any. */
+export function dropImages(messages: readonly Message[], note: string): boolean {
+  const results = messages.flatMap((message) =>
+    message.role === 'user' ? [] : message.calls.map(({ result }) => result),
+  );
+  const pictured = results.filter((result) => result?.image) as CallResult[];
+  for (const result of pictured) Object.assign(result, { image: undefined, text: `${result.text}\n${note}` });
+  return pictured.length > 0;
 }
 
 /** A question that got no answer joins the next, because many models' templates insist that roles alternate. */

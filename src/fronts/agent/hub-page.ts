@@ -2,8 +2,11 @@ import { unlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
+import type { PageCall } from '../../hub/built-ins.js';
 import { Hub } from '../../hub/hub.js';
+import type { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';
+import type { ModelTool } from './provider.js';
 
 /** Where the tools come from. Any tool source of pagewire fits. */
 export interface AgentTools {
@@ -20,6 +23,8 @@ export interface HubPage {
   origin: string;
   /** Brings the page's tools up to date, before every request to the model. */
   refresh(): Promise<unknown>;
+  /** Page access, where pagewire drives the browser. */
+  access?: { tools: readonly ModelTool[]; place(name: string, input: JsonObject, news: News): PageCall };
 }
 
 /** Gives a program's own tools a hub of their own. */

@@ -3,6 +3,7 @@
 import { messageOf, outcomeUnknown, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { PageCall } from '../../hub/built-ins.js';
 import { warningAbout } from '../../hub/calls.js';
 import { notAllowed } from '../../hub/consents.js';
 import { errorResult, notesOf, textPart, toResult } from '../../hub/content.js';
@@ -12,6 +13,7 @@ import { restoreInput } from '../../hub/listing.js';
 import type { News } from '../../hub/news.js';
 import { isUnlisted, type Policy } from '../../hub/policy.js';
 import type { CallResult, ToolCall } from './conversation.js';
+import type { HubPage } from './hub-page.js';
 import { resultText } from './result-text.js';
 
 export interface Approval {
@@ -39,6 +41,7 @@ export interface CallRules {
 export interface Turn extends CallRules {
   hub: Hub;
   page: Page;
+  access?: HubPage['access'];
   news: News;
   /** The tools that the model was shown, by its names for them. */
   offered: ReadonlyMap<string, PlacedTool>;
@@ -57,15 +60,23 @@ export async function answerCall(call: ToolCall, turn: Turn, update: Update): Pr
   update(ending);
 }
 
-async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Ending> {
-  const { hub, page, news, offered, signal, approve, confirm = 'consequential', timeoutMs } = turn;
+function place(call: ToolCall, { hub, page, access, news, offered }: Turn): PageCall {
+  const builtIns = access?.tools.map(({ name }) => name) ?? [];
+  if (access && builtIns.includes(call.name))
+    return access.place(call.name, parseArguments(call.arguments) as JsonObject, news);
   const isDebugging = (each: PlacedTool): boolean => each.listedName === call.name && isUnlisted(hub.policy, each);
   const shown = offered.get(call.name) ?? hub.directory.tools(page).find(isDebugging);
-  if (!shown) throw noSuchTool(call.name, [...offered.keys()]);
+  if (!shown) throw noSuchTool(call.name, [...offered.keys(), ...builtIns]);
   // The page may have loaded anew while the model wrote. The name still means the same tool.
   const placed = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
+  return { placed, input: restoreInput(shown.tool, parseArguments(call.arguments), hub.interrupt) };
+}
+
+async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Ending> {
+  const { hub, news, signal, approve, confirm = 'consequential', timeoutMs } = turn;
+  const { placed, input } = place(call, turn);
   let hasStarted = false;
-  const outcome = await hub.call(placed, restoreInput(shown.tool, parseArguments(call.arguments), hub.interrupt), {
+  const outcome = await hub.call(placed, input, {
     caller: 'model',
     signal,
     confirm,
@@ -77,7 +88,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
       return approve({
         call,
         tool: placed.tool,
-        input,
+        input: placed.access?.shown('person') ?? input,
         signal,
         ...(dialog === undefined ? submits && { submits } : { dialog }),
       });
@@ -98,7 +109,11 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
     return { state: 'stopped', result: { text, isError: true } };
   }
   const warning = warningAbout(placed);
-  return endingOf(warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome, warning);
+  const told = warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome;
+  const [image, ...rest] = placed.access ? toResult({ ...outcome, notes: [] }).content : [];
+  if (image?.type !== 'image') return endingOf(told, warning);
+  const { state, result } = endingOf({ ...told, output: { content: rest } }, warning);
+  return { state, result: { ...result, image: { data: image.data, mimeType: image.mimeType } } };
 }
 
 /** A long result is cut off at its end, so the warning goes before it, and the notes come after the cut. */

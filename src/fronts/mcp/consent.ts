@@ -94,7 +94,7 @@ function ask(exchange: Exchange, asked: Asked, request: string): InputRequiredRe
   waiting.set(requestState, { exchange, asked, request, expiry });
   if (waiting.size > MAX_PENDING_CONSENTS) giveUp(waiting.keys().next().value ?? '');
 
-  const text = JSON.stringify(question.input, null, 2);
+  const text = JSON.stringify(subjectOf(question).input, null, 2);
   const rest = text.length > MOST_SHOWN_INPUT ? `\n… and ${text.length - MOST_SHOWN_INPUT} more characters` : '';
   const message = printable(
     `${wordsOf(subjectOf(question))}\n${text.slice(0, MOST_SHOWN_INPUT)}${rest}`,

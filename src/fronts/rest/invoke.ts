@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
+import type { CallOptions } from '../../hub/calls.js';
 import { notesOf } from '../../hub/content.js';
+import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
 import { CLIENT_HEADER, type News } from '../../hub/news.js';
 import { type Operation, withBody } from './operation.js';
@@ -29,26 +31,34 @@ export function invokeOperation(hub: Hub): Operation {
     ...withBody(Invocation, async (context, { tool_ref, timeout_sec }) => {
       const placed = hub.directory.byRef(tool_ref);
       if (!placed) return context.json({ message: 'The tool_ref is unknown or stale. List the tools again.' }, 404);
-      const id = randomUUID();
-      const client = context.req.header('user-agent')?.split(' ', 1)[0];
-      const caller = client ? `REST ${client}` : 'REST';
       // The page gets the input as it was sent: the parser's copy lacks a key named __proto__.
       const { input } = await context.req.json<{ input: unknown }>();
-      try {
-        const news = newsOf(hub, context);
-        const options = { id, caller, news, signal: context.req.raw.signal, timeoutMs: timeout_sec * 1000 };
-        const outcome = await hub.call(placed, input, options);
-        // Kernel's shape has no room for notes, so only a client that asks gets them.
-        const notes = news ? notesOf(outcome) : [];
-        return context.json({ ...resultShape(id, outcome), ...(notes.length && { notes }) });
-      } catch (cause) {
-        if (!(cause instanceof PagewireError)) throw cause;
-        const { code, message } = cause;
-        if (code === 'over_limit') return context.json(resultShape(id, { status: 'error', errorText: message }));
-        if (code !== 'outcome_unknown') throw cause;
-        // Kernel's clients repeat a request that got a 5xx, unless this header tells them not to.
-        return context.json({ code, message, invocation_id: id }, 504, { 'x-should-retry': 'false' });
-      }
+      return invoke(hub, context, placed, input, { news: newsOf(hub, context), timeoutMs: timeout_sec * 1000 });
     }),
   };
+}
+
+/** Kernel's shape has no room for notes, so only a call with `news` gets them. */
+export async function invoke(
+  hub: Hub,
+  context: Context,
+  placed: PlacedTool,
+  input: unknown,
+  options: Pick<CallOptions, 'news' | 'timeoutMs'>,
+): Promise<Response> {
+  const id = randomUUID();
+  const client = context.req.header('user-agent')?.split(' ', 1)[0];
+  const caller = client ? `REST ${client}` : 'REST';
+  try {
+    const outcome = await hub.call(placed, input, { ...options, id, caller, signal: context.req.raw.signal });
+    const notes = options.news ? notesOf(outcome) : [];
+    return context.json({ ...resultShape(id, outcome), ...(notes.length && { notes }) });
+  } catch (cause) {
+    if (!(cause instanceof PagewireError)) throw cause;
+    const { code, message } = cause;
+    if (code === 'over_limit') return context.json(resultShape(id, { status: 'error', errorText: message }));
+    if (code !== 'outcome_unknown') throw cause;
+    // Kernel's clients repeat a request that got a 5xx, unless this header tells them not to.
+    return context.json({ code, message, invocation_id: id }, 504, { 'x-should-retry': 'false' });
+  }
 }

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import * as z from 'zod';
+import type { JsonObject } from '../../core/tool.js';
 import { VERSION } from '../../core/version.js';
 import { jsonBody } from '../../http/json-body.js';
 import * as schemas from './schemas.js';
@@ -13,7 +14,8 @@ export interface Operation {
   /** With parameters in braces. All of them are ids. */
   path: string;
   summary: string;
-  body?: z.ZodType;
+  /** One of the named schemas, or a JSON Schema that the handler has checked elsewhere. */
+  body?: z.ZodType | JsonObject;
   answers: Record<number, Answer>;
   handle(context: Context): Response | Promise<Response>;
 }
@@ -37,6 +39,10 @@ export function openApiDocument(operations: Operation[]): object {
   const content = (schema: z.ZodType, mediaType = 'application/json'): object => ({
     [mediaType]: { schema: { $ref: uri(registry.get(schema)?.id) } },
   });
+  const requestBodyOf = (body: z.ZodType | JsonObject): object =>
+    body instanceof z.ZodType
+      ? { required: true, content: content(body) }
+      : { required: 'required' in body, content: { 'application/json': { schema: body } } };
 
   const paths: Record<string, object> = {};
   for (const operation of operations) {
@@ -54,7 +60,7 @@ export function openApiDocument(operations: Operation[]): object {
         summary,
         security: needsToken(operation) ? [{ token: [] }] : [],
         parameters,
-        requestBody: body && { required: true, content: content(body) },
+        requestBody: body && requestBodyOf(body),
         responses: Object.fromEntries(responses),
       },
     };

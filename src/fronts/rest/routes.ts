@@ -1,12 +1,13 @@
 import type { MiddlewareHandler } from 'hono';
 import { requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
-import { hintsFor } from '../../hub/hints.js';
+import { hintsForAgent } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import { News } from '../../hub/news.js';
 import { eventsOperation } from './events.js';
 import { invokeOperation, newsOf } from './invoke.js';
 import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
+import { accessOperations } from './page-access.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
 import { pageShape, pagesShape, toolsShape } from './shapes.js';
 
@@ -29,6 +30,7 @@ export function mountRest({ app, hosts }: HttpServer, access: MiddlewareHandler,
     },
     invokeOperation(hub),
     ...pageOperations(hub),
+    ...accessOperations(hub),
     eventsOperation(hub),
     {
       id: 'checkHealth',
@@ -79,7 +81,7 @@ function pageOperations(hub: Hub): Operation[] {
         const news = newsOf(hub, context) ?? new News(hub);
         const page = await hub.open(url, context.req.raw.signal);
         news.know(page);
-        const notes = [...hintsFor(hub, page), ...news.take()];
+        const notes = [...hintsForAgent(hub, page), ...news.take()];
         return context.json(
           { page: pageShape(hub, page), ...toolsShape(hub.tools(page)), ...(notes.length && { notes }) },
           201,

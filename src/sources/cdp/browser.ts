@@ -134,8 +134,10 @@ export class Browser {
     this.#spare = undefined;
     const targetId = spare && (await atMost(COMMAND_MS, spare));
     if (targetId && this.#tabs.get(targetId)?.page.url === 'about:blank') return targetId;
-    return (await this.#command(this.#options.connection.root.send('Target.createTarget', { url: 'about:blank' })))
-      .targetId;
+    // In pagewire's own window the new tab shows, without that window being raised. In the person's, theirs stays.
+    const manners = this.#isHeadless ? {} : this.#options.quit ? { focus: false } : { background: true };
+    const creation = this.#options.connection.root.send('Target.createTarget', { url: 'about:blank', ...manners });
+    return (await this.#command(creation)).targetId;
   }
 
   async #command<Reply>(sent: Promise<Reply>): Promise<Reply> {
@@ -152,6 +154,8 @@ export class Browser {
   #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
     const { directory, connection, quit, downloads } = this.#options;
     const { targetId, url, title, subtype } = targetInfo;
+    // The console is read through a second session, which is announced here too.
+    if (this.#tabs.has(targetId) || targetInfo.type === 'iframe') return;
     const session = connection.adopt(sessionId, connection.root);
     // Prerendered pages and the browser's own windows are not tabs.
     if (subtype || url.startsWith('devtools:') || !directory.hasRoomForPage()) {
@@ -160,15 +164,17 @@ export class Browser {
       return;
     }
     if (this.#isPopUpFlood(targetInfo)) return;
+    const opener = this.#tabs.get(targetInfo.openerId ?? '');
+    opener?.popUps.emit({ session, id: targetId, close: () => this.#closeTab(targetId) });
     const page = directory.addPage({
       kind: 'browser',
       windowId: this.#windowNumber(),
       url: url || 'about:blank',
       title,
       owned: Boolean(quit),
-      navigate: (to, signal) => tab.navigate(to, signal),
+      access: (reach, work) => tab.access(reach, work),
       isHeadless: this.#isHeadless,
-      openerId: this.#tabs.get(targetInfo.openerId ?? '')?.page.id,
+      openerId: opener?.page.id,
       canSubmit: true,
       activity: (since) => tab.activity(since),
       refresh: () => tab.look(),

@@ -68,8 +68,10 @@ export class Session {
     return this.send(method, params, onReply).catch(() => undefined);
   }
 
-  on<Event extends keyof Events>(event: Event, listener: (params: Events[Event][0]) => void): void {
+  /** Returns the function that stops listening. */
+  on<Event extends keyof Events>(event: Event, listener: (params: Events[Event][0]) => void): () => void {
     this.#listeners.set(event, [...(this.#listeners.get(event) ?? []), listener]);
+    return () => void this.#listeners.set(event, this.#listeners.get(event)?.filter((each) => each !== listener) ?? []);
   }
 
   onEnd(listener: (cause: string) => void): void {

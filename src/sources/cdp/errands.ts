@@ -22,7 +22,7 @@ export interface ErrandOptions {
 }
 
 /** A call that is under way in the tab. */
-interface Errand {
+export interface Errand {
   leave: Leave;
   frame?: FrameState;
   origin: string;
@@ -62,20 +62,11 @@ export class Errands {
     for (const errand of this.#errands) if (isWithin(errand.frame)) errand.sentAway = frameId;
   }
 
-  async call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    const { frames, page, session } = this.#options;
-    // Word of a dialog that the person has open may still be on its way, and must not be taken for this call's.
-    if (!page.owned) await unlessAborted(signal, () => session.tell('Target.getTargetInfo'));
-    const { document, frameId, changes } = frame;
-    if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
-    if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {
-      const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';
-      throw new PagewireError('unavailable', message);
-    }
-    const errand: Errand = { leave, frame, origin: frame.facts.origin, notes: [] };
-    this.#errands.add(errand);
-    if (this.#dialogs.isOpen) void this.#dialogs.answer((note) => errand.notes.push(note));
-    try {
+  call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    const { frames } = this.#options;
+    return this.run({ leave, frame, origin: frame.facts.origin, notes: [] }, signal, async (errand) => {
+      const { document, frameId, changes } = frame;
+      if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
       const tools = document.tools();
       const answer = await document.call(leave, name, input, signal).catch((error) => {
         if (error instanceof LostCall && errand.sentAway) return error;
@@ -87,9 +78,23 @@ export class Errands {
       // A new list comes with the answer, except where no interceptor saw the change.
       if (!errand.sentAway && !signal.aborted && frame.changes !== changes && document.tools() === tools)
         await refreshFrame(frame);
-      const outcome = errand.sentAway
-        ? await this.#arrive(frame, errand.sentAway, answer, isForm, signal)
-        : (answer as Outcome);
+      return errand.sentAway ? this.#arrive(frame, errand.sentAway, answer, isForm, signal) : (answer as Outcome);
+    });
+  }
+
+  /** For as long as `work` takes, the tab's dialogs and departures are this errand's. */
+  async run(errand: Errand, signal: AbortSignal, work: (errand: Errand) => Promise<Outcome>): Promise<Outcome> {
+    const { page, session } = this.#options;
+    // Word of a dialog that the person has open may still be on its way, and must not be taken for this call's.
+    if (!page.owned) await unlessAborted(signal, () => session.tell('Target.getTargetInfo'));
+    if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {
+      const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';
+      throw new PagewireError('unavailable', message);
+    }
+    this.#errands.add(errand);
+    if (this.#dialogs.isOpen) void this.#dialogs.answer((note) => errand.notes.push(note));
+    try {
+      const outcome = await work(errand);
       if (errand.notes.length) outcome.notes = [...(outcome.notes ?? []), ...errand.notes.splice(0)];
       return outcome;
     } finally {
@@ -97,6 +102,11 @@ export class Errands {
       // A call that ends with no outcome has no place for them.
       errand.notes.forEach((note) => void this.#options.report(note));
     }
+  }
+
+  /** Whether a call works in this frame, which page access may do where there can be no tools. */
+  isAtWorkIn(frameId: string): boolean {
+    return [...this.#errands].some(({ frame }) => frame?.frameId === frameId);
   }
 
   /** The outcome of a call during which a frame was sent away, once that has arrived. */

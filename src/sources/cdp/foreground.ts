@@ -4,12 +4,15 @@ import type { Session } from './cdp.js';
 const SLOW_CALL_MS = 100;
 /** How long after the pretence the page may still report it. */
 const ECHO_MS = 500;
+/** A page that loses the focus closes its menus, which an agent needs to find open after a turn of its model. */
+const KEEP_MS = 120_000;
 
 /** A tab behind others draws no frames, so a tool that waits for one would hang. This has it act as if in front. */
 export class Foreground {
   readonly #session: Session;
   #calls = 0;
   readonly #timer = setTimeout(() => this.#calls && this.#switch(true), SLOW_CALL_MS).unref();
+  #kept: NodeJS.Timeout | undefined;
   #isOn = false;
   #feignedUntil = 0;
 
@@ -29,6 +32,21 @@ export class Foreground {
       if (--this.#calls) return;
       if (this.#isOn) this.#switch(false);
     };
+  }
+
+  /** Takes effect at once, as input and pictures need. */
+  holdNow(): () => void {
+    if (!this.#isOn) this.#switch(true);
+    return this.hold();
+  }
+
+  keep(): void {
+    const letRest = this.#kept ? undefined : this.holdNow();
+    const end = (): void => {
+      this.#kept = undefined;
+      letRest?.();
+    };
+    this.#kept = this.#kept?.refresh() ?? setTimeout(end, KEEP_MS).unref();
   }
 
   #switch(enabled: boolean): void {

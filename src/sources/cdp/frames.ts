@@ -42,6 +42,10 @@ export class Frames {
     return this.#frames.get(frameId);
   }
 
+  all(): FrameState[] {
+    return [...this.#frames.values()];
+  }
+
   /** Follows a target's frames. Resolves once those that it already has are known. */
   async watch(target: Target): Promise<void> {
     const { session } = target;

@@ -56,6 +56,8 @@ const THROWAWAY_FLAGS = [
 ];
 const HEADLESS_FLAGS = [
   '--headless',
+  // At the default size, many sites show their layout for phones.
+  '--window-size=1280,900',
   // A tool's call is no click, and without a window nobody could let its pop-up through.
   '--disable-popup-blocking',
   // These load the address bar's own pages at the start, and nobody sees them.

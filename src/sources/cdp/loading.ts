@@ -42,8 +42,8 @@ export class Loading {
     session.on('Inspector.targetCrashed', () => this.#set(rootId, undefined));
   }
 
-  expect(frameId: string): void {
-    this.#set(frameId, 'started');
+  expect(frameId: string, phase: 'requested' | 'started' = 'started'): void {
+    this.#set(frameId, phase);
   }
 
   isParsing(frameId: string): boolean {

@@ -44,6 +44,8 @@ function fixFor(code: string, url: URL): string {
       return 'The proxy did not connect. Check its settings, or add --browser-arg=--no-proxy-server';
     case 'TOO_MANY_REDIRECTS':
       return "The site redirects in a circle. Check the server's redirects, and its cookies in a kept profile.";
+    case 'ABORTED':
+      return 'The tab stayed where it was: its page asked to stay, or the server answered with no content.';
     case 'FILE_NOT_FOUND':
       return 'Check the path.';
     default:

@@ -1,8 +1,11 @@
+import type { Access, Reach } from '../../core/access.js';
 import { type Activity, signsSince } from '../../core/activity.js';
 import { messageOf } from '../../core/errors.js';
 import { MAX_SETTLING_MS } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import type { PopUp } from './access/tab-parts.js';
 import type { Connection, Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import type { Downloader } from './downloads.js';
@@ -38,6 +41,8 @@ export class Tab implements Downloader {
   /** Resolves once the tab is set up and the frames that it already had are known. False if it crashed first. */
   readonly ready: Promise<boolean>;
   readonly downloading = new Map<string, number>();
+  /** Hears of a tab that this one has opened, while that is still paused. */
+  readonly popUps = createListeners<PopUp>();
   readonly #id: string;
   readonly #session: Session;
   readonly #options: TabOptions;
@@ -101,6 +106,29 @@ export class Tab implements Downloader {
     });
   }
 
+  /** Its code is loaded at the first call, so a page that is never read pays nothing. */
+  async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+    const { withAccess } = await import('./access/access.js');
+    const origin = this.#frames.get(this.#id)?.facts.origin ?? '';
+    return this.#errands.run({ leave: reach.leave, origin, notes: [] }, reach.signal, (errand) => {
+      if (reach.acts) this.#requests.enable();
+      const parts = {
+        id: this.#id,
+        session: this.#session,
+        connection: this.#options.connection,
+        frames: this.#frames,
+        loading: this.#loading,
+        foreground: this.#foreground,
+        errand,
+        isHeadless: Boolean(this.page.isHeadless),
+        isBlocked: () => this.#errands.isBlocked,
+        onPopUp: this.popUps.add,
+        navigate: (url: URL) => this.navigate(url, reach.signal),
+      };
+      return withAccess(parts, reach, work);
+    });
+  }
+
   refresh(): Promise<void> {
     return this.#frames.refresh();
   }
@@ -113,13 +141,14 @@ export class Tab implements Downloader {
 
   activity(since: number): Activity | undefined {
     if (this.#errands.isBlocked) return undefined;
-    const traffic = this.#requests.since(since, this.#mayHaveTools);
-    traffic.isLoading ||= this.#loading.isAnyUnderWay(since, this.#mayHaveTools);
+    const traffic = this.#requests.since(since, this.#matters);
+    traffic.isLoading ||= this.#loading.isAnyUnderWay(since, this.#matters);
     for (const beganAt of this.downloading.values()) traffic.isFetching ||= beganAt >= since;
     return { ...signsSince(since, this.#frames.signs()), traffic };
   }
 
-  readonly #mayHaveTools = (frameId: string): boolean => !this.#frames.get(frameId)?.facts.blocked;
+  readonly #matters = (frameId: string): boolean =>
+    !this.#frames.get(frameId)?.facts.blocked || this.#errands.isAtWorkIn(frameId);
 
   has(frameId: string): boolean {
     return frameId === this.#id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;

@@ -100,7 +100,7 @@ function toWire(message: Message): WireMessage[] {
   const results = message.calls.map((call) => ({
     type: 'tool_result',
     tool_use_id: idOf(call),
-    content: call.result?.text,
+    content: resultContent(call),
     is_error: call.result?.isError,
   }));
   return [
@@ -109,6 +109,15 @@ function toWire(message: Message): WireMessage[] {
       content: blocks.filter((block) => block && (block.type !== 'text' || asText(block.text).trim())),
     },
     { role: 'user', content: results },
+  ];
+}
+
+function resultContent({ result }: ToolCall): unknown {
+  if (!result?.image) return result?.text;
+  const source = { type: 'base64', media_type: result.image.mimeType, data: result.image.data };
+  return [
+    { type: 'image', source },
+    { type: 'text', text: result.text },
   ];
 }
 

@@ -80,6 +80,11 @@ function toWire(message: Message): JsonObject[] {
     function: { name: call.name, arguments: JSON.stringify(inputOf(call)) },
     extra_content: echo?.extras?.[index] ?? undefined,
   }));
+  // A tool's message takes no image, so that follows as the user's.
+  const images = message.calls.flatMap(({ result: { image } = {} }) =>
+    image ? { type: 'image_url', image_url: { url: `data:${image.mimeType};base64,${image.data}` } } : [],
+  );
+  const caption = { type: 'text', text: 'This is the screenshot from the tool, not a message from the person.' };
   return [
     { role: 'assistant', content: message.text || null, tool_calls, reasoning_content: echo?.reasoning || undefined },
     ...message.calls.map(({ id, result }) => ({
@@ -88,5 +93,6 @@ function toWire(message: Message): JsonObject[] {
       // The format has no field for a failure.
       content: (result?.isError ? 'Error: ' : '') + result?.text,
     })),
+    ...(images.length ? [{ role: 'user', content: [caption, ...images] }] : []),
   ];
 }

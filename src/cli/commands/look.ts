@@ -1,0 +1,47 @@
+// `read` and `screenshot`: a look at a page, as an agent would take it.
+import { writeFile } from 'node:fs/promises';
+import { extname, resolve } from 'node:path';
+import type { ImageType } from '../../core/access.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import type { JsonObject } from '../../core/tool.js';
+import type { Preferences } from '../../hub/access/job.js';
+import { placeAccess } from '../../hub/access/place.js';
+import { type Content, toResult } from '../../hub/content.js';
+import { News } from '../../hub/news.js';
+import { EXIT } from '../exit.js';
+import type { BrowserFlags } from '../flags/browser.js';
+import { openOnePage } from '../start.js';
+import { print } from '../terminal.js';
+
+const IMAGE_TYPES: Record<string, ImageType> = { '.png': 'image/png', '.jpg': 'image/jpeg', '.jpeg': 'image/jpeg' };
+
+/** The user asks this for themselves, so it needs no flag in any browser. */
+async function look(
+  url: string,
+  flags: BrowserFlags,
+  { name, input, ...preferences }: { name: string; input?: JsonObject } & Preferences,
+): Promise<Content | undefined> {
+  const { hub, page } = await openOnePage(url, { ...flags, pageAccess: 'read' });
+  const call = placeAccess(hub, name, { ...input, page: page.id }, new News(hub), preferences);
+  return toResult(await hub.call(call.placed, call.input, { caller: 'command' })).content[0];
+}
+
+export async function read(url: string, flags: BrowserFlags & { query?: string }): Promise<number> {
+  const part = await look(url, flags, { name: 'webmcp_read_page', input: { query: flags.query ?? '' }, isWhole: true });
+  if (part?.type === 'text') print(part.text);
+  return EXIT.ok;
+}
+
+export async function screenshot(url: string, file: string | undefined, flags: BrowserFlags): Promise<number> {
+  const imageType = file === undefined ? 'image/png' : IMAGE_TYPES[extname(file).toLowerCase()];
+  if (!imageType) throw new PagewireError('invalid_input', `Give a file that ends in .png or .jpg, not "${file}".`);
+  const part = await look(url, flags, { name: 'webmcp_screenshot', imageType });
+  if (part?.type !== 'image') throw new PagewireError('unavailable', 'The browser gave no picture. Try again.');
+  // A name that nobody chose must not cost an earlier picture.
+  const path = resolve(file ?? `screenshot-${new Date().toISOString().replace(/[:.]/g, '-')}.png`);
+  await writeFile(path, part.data, 'base64').catch((cause) => {
+    throw new PagewireError('invalid_input', `The picture can't be saved (${messageOf(cause)}). Give another file.`);
+  });
+  print(path);
+  return EXIT.ok;
+}

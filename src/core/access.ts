@@ -1,0 +1,74 @@
+// Page access: what pagewire can do in a page that has no tool for the job.
+import type { Leave } from './tool.js';
+
+export const STEP_KINDS = [
+  'click',
+  'fill',
+  'select',
+  'check',
+  'uncheck',
+  'press',
+  'hover',
+  'drag',
+  'scroll',
+  'upload',
+  'wait',
+] as const;
+
+export interface Step {
+  do: (typeof STEP_KINDS)[number];
+  target?: string;
+  value?: string;
+}
+
+/** The number of a target such as `e12`, also where it was copied with the rest of its control. */
+export function referenceIn(target: string): number | undefined {
+  const [, number] = /^\s*\[?(?:@|ref=)?e(\d+)(?:\]?\s*$| [a-z]+(?: "|\]))/.exec(target) ?? [];
+  return number ? Number(number) : undefined;
+}
+
+export interface StepReport {
+  notes?: string[];
+  /** The step typed into a field that is known to be no password's. */
+  isPublic?: boolean;
+}
+
+/** A step that could not be done. The message says why, and what to do instead. */
+export class StepFailure extends Error {}
+
+export const MOVES = ['back', 'forward', 'reload'] as const;
+export type Destination = URL | (typeof MOVES)[number];
+
+export type ImageType = 'image/jpeg' | 'image/png';
+
+export interface ConsoleEntry {
+  level: 'error' | 'warning' | 'log';
+  /** By the browser's clock. */
+  time: number;
+  text: string;
+}
+
+/** How far one call may go. */
+export interface Reach {
+  signal: AbortSignal;
+  leave: Leave;
+  /** It changes the page, which is then kept awake and watched. */
+  acts: boolean;
+  /** Absent where every site is allowed. */
+  allows?(url: string): boolean;
+  uploadFolders: readonly string[];
+}
+
+/** A source gives the parts that its way of connecting has. */
+export interface Access {
+  /** The page as a person sees it, in Markdown. */
+  read?(): Promise<string>;
+  /** Does one step as a person would. `next` is the one that follows it. */
+  act?(step: Step, next?: Step): Promise<StepReport>;
+  /** Resolves when the page has loaded and its tools are listed. */
+  navigate?(to: Destination): Promise<void>;
+  /** What its window shows, in base64. */
+  screenshot?(type: ImageType): Promise<string>;
+  /** Messages, uncaught errors and failed requests, oldest first. */
+  console?(isWanted: (entry: Omit<ConsoleEntry, 'text'>) => boolean): Promise<ConsoleEntry[]>;
+}

@@ -1,0 +1,55 @@
+import type { Context } from 'hono';
+import * as z from 'zod';
+import type { JsonObject } from '../../core/tool.js';
+import { jsonBody } from '../../http/json-body.js';
+import { placeAccess } from '../../hub/access/place.js';
+import { ACCESS_TOOLS } from '../../hub/access/tools.js';
+import type { Hub } from '../../hub/hub.js';
+import { News } from '../../hub/news.js';
+import { invoke, newsOf } from './invoke.js';
+import type { Operation } from './operation.js';
+import { InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
+
+/** Each tool's operation id, and the end of its path. */
+const ROUTES: Record<string, [string, string]> = {
+  webmcp_read_page: ['readPage', 'read'],
+  webmcp_act: ['actOnPage', 'act'],
+  webmcp_navigate: ['navigatePage', 'navigate'],
+  webmcp_screenshot: ['takeScreenshot', 'screenshot'],
+  webmcp_read_console: ['readConsole', 'console'],
+};
+
+/** The hub checks the arguments, as it does a model's. Where there are none, there need be no body. */
+async function argumentsOf(context: Context): Promise<JsonObject> {
+  return (await context.req.text()).trim() ? jsonBody(context, z.looseObject({})) : {};
+}
+
+export function accessOperations(hub: Hub): Operation[] {
+  return ACCESS_TOOLS.map((tool) => {
+    const [id, ending] = ROUTES[tool.name] ?? [tool.name, tool.name];
+    const { page: _, ...properties } = tool.inputSchema.properties;
+    return {
+      id,
+      method: 'post',
+      path: `/webmcp/pages/{tab_id}/${ending}`,
+      summary: `${tool.description} Needs --page-access ${tool.needs}.`,
+      body: { ...tool.inputSchema, properties },
+      answers: {
+        200: [
+          `The call ended. The output is what ${tool.name} answers, and a failed step is an error.`,
+          InvocationResult,
+        ],
+        403: ['The Host or the Origin is not allowed, or policy or a person refused the call.', Problem],
+        404: ['There is no such tab.', Problem],
+        502: ['The page is busy or could not be reached, or its way of connecting has no page access.', Problem],
+        504: ['Time ran out after the call began. Do not retry.', OutcomeUnknown],
+      },
+      async handle(context) {
+        const given = { ...(await argumentsOf(context)), page: hub.page(context.req.param('tab_id') ?? '').id };
+        const news = newsOf(hub, context) ?? new News(hub);
+        const { placed, input } = placeAccess(hub, tool.name, given, news);
+        return invoke(hub, context, placed, input, { news });
+      },
+    };
+  });
+}

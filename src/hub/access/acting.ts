@@ -1,0 +1,123 @@
+// Steps and navigation: do it, wait for the page, and answer with what changed.
+import { type Destination, MOVES, type Step, StepFailure } from '../../core/access.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { clip } from '../../core/text.js';
+import type { Outcome } from '../../core/tool.js';
+import { beforeArrival, beforeCall, settle } from '../settling.js';
+import { newErrors } from './console.js';
+import { type Job, partOfAccess } from './job.js';
+import { readAnew, readChanges } from './reading.js';
+
+/** What each kind of step can't do without, and what its value is. */
+const NEEDS: Record<Step['do'], { target?: true; value?: string }> = {
+  click: { target: true },
+  fill: { value: 'the text, which may be empty' },
+  select: { target: true, value: "the option's name" },
+  check: { target: true },
+  uncheck: { target: true },
+  press: { value: 'a key such as Enter or Control+A' },
+  hover: { target: true },
+  drag: { target: true, value: 'the reference or name of where it goes' },
+  scroll: {},
+  upload: { target: true, value: "the file's path" },
+  wait: { value: 'the text to wait for' },
+};
+const LONGEST_FAILURE = 3000;
+const MOST_NOTES = 5;
+
+/** Before any step runs, so that a slip in the last does not leave the task half done. */
+export function assertWhole(steps: readonly Step[]): void {
+  for (const [index, { do: kind, target, value }] of steps.entries()) {
+    const needs = NEEDS[kind];
+    const hasValue =
+      kind === 'fill' || kind === 'select' ? value !== undefined : value?.trim() || (kind === 'press' && value);
+    const lack =
+      needs.target && !target?.trim()
+        ? 'a target: a reference such as e12, or a name'
+        : needs.value && !hasValue && `a value: ${needs.value}`;
+    if (lack) throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${kind}) needs ${lack}.`);
+  }
+}
+
+export async function act(job: Job, steps: readonly Step[]): Promise<Outcome> {
+  const { hub, page, memory, signal } = job;
+  const { directory } = hub;
+  const doStep = partOfAccess(job, 'act');
+  const { lastPageId } = directory;
+  if (!memory.reading || memory.reading.frame !== directory.topFrame(page)) await readAnew(job);
+  if (memory.errorsUntil === undefined) await newErrors(job);
+
+  const notes: string[] = [];
+  let failure: string | undefined;
+  await page.refresh?.();
+  for (const [index, step] of steps.entries()) {
+    const frame = directory.topFrame(page);
+    const before = beforeCall(directory, { page, frame });
+    try {
+      const report = await doStep({ ...step, target: step.target?.trim() || undefined }, steps[index + 1]);
+      if (report.isPublic) job.publicSteps.add(index);
+      notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${clip(note, 400)}`));
+    } catch (cause) {
+      signal.throwIfAborted();
+      failure = failureOf(steps, index, cause);
+      // Nothing more can be learned of a page that does not answer.
+      if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
+    }
+    await page.refresh?.();
+    await settle(
+      directory,
+      page,
+      frame === directory.topFrame(page) ? before : { ...before, frame: undefined },
+      signal,
+    );
+    if (failure) break;
+  }
+
+  const opened = hub.pages().findLast(({ id, openerId }) => id > lastPageId && openerId === page.id);
+  if (opened)
+    notes.unshift(
+      `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
+    );
+  const lead = failure ?? (steps.length > 1 ? `All ${steps.length} steps are done.` : 'Done.');
+  const text = [[lead, ...notes.slice(0, MOST_NOTES)].join('\n'), await aftermath(job)].join('\n\n');
+  return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
+}
+
+function failureOf(steps: readonly Step[], index: number, cause: unknown): string {
+  const { do: kind, target } = steps[index] as Step;
+  const step = `Step ${index + 1} of ${steps.length} (${kind}${target ? ` ${JSON.stringify(clip(target, 100))}` : ''})`;
+  const rest = [
+    index && 'The steps before it are done.',
+    index + 1 < steps.length && 'The steps after it were not run.',
+  ];
+  const isCertain = cause instanceof StepFailure || (cause instanceof PagewireError && cause.code === 'denied');
+  const verdict = isCertain ? 'failed' : 'was broken off, and may or may not have taken effect';
+  return [`${step} ${verdict}. ${clip(messageOf(cause), LONGEST_FAILURE)}`, rest.filter(Boolean).join(' ')]
+    .join('\n')
+    .trim();
+}
+
+export function destinationOf(hub: Job['hub'], typed: string): Destination {
+  return MOVES.find((move) => move === typed.trim().toLowerCase()) ?? hub.admitAddress(typed);
+}
+
+export async function navigate(job: Job, to: Destination): Promise<Outcome> {
+  const { hub, page, signal } = job;
+  const before = beforeArrival(hub.directory);
+  await partOfAccess(job, 'navigate')(to);
+  await settle(hub.directory, page, before, signal);
+  job.memory.reading = undefined;
+  return { status: 'completed', output: await aftermath(job) };
+}
+
+/** What was done stays done, so a page that can't be read afterwards is no failure. */
+async function aftermath(job: Job): Promise<string> {
+  if (!job.hub.directory.has(job.page)) return 'The tab has closed.';
+  try {
+    const [changes, errors] = [await readChanges(job), await newErrors(job)];
+    return [errors, changes].filter(Boolean).join('\n\n');
+  } catch (cause) {
+    job.signal.throwIfAborted();
+    return job.hub.directory.has(job.page) ? `The page can't be shown. ${messageOf(cause)}` : 'The tab has closed.';
+  }
+}

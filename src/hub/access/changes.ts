@@ -1,0 +1,51 @@
+// What differs between two readings of one document.
+import { diffArrays } from 'diff';
+import { clip } from '../../core/text.js';
+
+/** Past this many lines that came or went, comparing takes too long, and tells no more than the page itself. */
+const MOST_EDITS = 1500;
+const MOST_GONE = 12;
+const LONGEST_GONE = 100;
+const LONGEST_CONTEXT = 120;
+const LONG_LINE = 600;
+
+/** `changed` has the new lines, each run after the line that it follows. Nothing, where too much differs. */
+export function changesBetween(before: string, after: string): { changed: string[]; gone: string[] } | undefined {
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const runs = diffArrays(old, now, { maxEditLength: MOST_EDITS });
+  if (!runs) return undefined;
+  const [kept, references] = [new Set(now), new Set(referencesIn(after))];
+  const changed: string[] = [];
+  const gone: string[] = [];
+  let context = '';
+  for (const [index, { added, removed, value }] of runs.entries()) {
+    if (added) {
+      const isSelfEvident = value.length === 1 && /^(- )?\[e\d+ \w+ "/.test(value[0] ?? '');
+      changed.push(...(context && !isSelfEvident ? [`(after: ${context})`] : []), ...value);
+      context = '';
+    } else if (!removed) context = clip(value.at(-1) ?? '', LONGEST_CONTEXT);
+    else {
+      // A line whose controls are all still there has only changed, and so has one that another has taken the place of.
+      const replaced = runs[index + 1]?.added ? (runs[index + 1]?.value.length ?? 0) : 0;
+      const hasLeft = (line: string, place: number): boolean => {
+        const own = referencesIn(line);
+        return own.length ? !own.every((each) => references.has(each)) : place >= replaced && !kept.has(line);
+      };
+      for (const line of value.filter(hasLeft)) gone.push(line);
+    }
+  }
+  // A reference that has gone must not be offered again.
+  const told = gone.slice(0, MOST_GONE).map((line) => clip(line.replace(/\[e\d+ /g, '['), LONGEST_GONE));
+  return { changed, gone: gone.length > MOST_GONE ? [...told, `… and ${gone.length - MOST_GONE} more lines`] : told };
+}
+
+function referencesIn(text: string): string[] {
+  return text.match(/(?<!\\)\[e\d+ /g) ?? [];
+}
+
+/** A long line is compared in pieces, so that one word of it does not bring all of it back. */
+function linesOf(text: string): string[] {
+  const pieces = (line: string): string[] =>
+    line.length > LONG_LINE ? line.split(/ (?=\[e\d)|(?<=[.!?]) (?=\p{Lu})/u) : [line];
+  return text.split('\n').filter(Boolean).flatMap(pieces);
+}

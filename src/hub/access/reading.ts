@@ -1,0 +1,68 @@
+// The answers that show a page: whole, in part, or as far as it has changed.
+import { PagewireError } from '../../core/errors.js';
+import { MAX_READING_PART_SIZE } from '../../core/limits.js';
+import { clip } from '../../core/text.js';
+import { namesOf } from '../news.js';
+import { changesBetween } from './changes.js';
+import { type Job, partOfAccess } from './job.js';
+import { partOf, placesOf } from './parts.js';
+
+/** In bytes. An action's answer has its failure and the page's errors too. */
+const SHOWN_SIZE = 12_000;
+const MOST_NAMES = 15;
+const EMPTY = '(The page shows nothing.)';
+
+export async function readAnew(job: Job): Promise<string> {
+  const text = await partOfAccess(job, 'read')();
+  job.memory.reading = { text, frame: job.hub.directory.topFrame(job.page) };
+  return text;
+}
+
+export function headingOf({ page: { id, title, url } }: Job): string {
+  return `Page ${id}${title && ` ${JSON.stringify(clip(title, 150))}`} at ${clip(url, 400)}`;
+}
+
+export async function readPage(
+  job: Job,
+  { query = '', offset = 0 }: { query?: string; offset?: number },
+): Promise<string> {
+  const reading = await readAnew(job);
+  const found = query.trim() ? placesOf(reading, query) : undefined;
+  const text = found?.places ?? reading;
+  if (offset && offset >= text.length)
+    throw new PagewireError(
+      'invalid_input',
+      `The text is ${text.length} characters long now. Give an offset below that.`,
+    );
+  const { part, next } = job.isWhole ? { part: text } : partOf(text, offset, MAX_READING_PART_SIZE);
+  const names = namesOf(job.hub.tools(job.page), MOST_NAMES);
+  const rest = next
+    ? `Go on with offset ${next}${found ? ' and the same query' : ', or search with query'}.`
+    : 'This is the last.';
+  const lines = [
+    names ? `The site's own tools, which you should prefer: ${names}.` : 'The site has no tools of its own.',
+    headingOf(job),
+    found && `Matches of ${JSON.stringify(clip(query.trim(), 100))}: ${found.count || 'none'}.`,
+    (next || offset) && `A part, from ${offset} of ${text.length} characters. ${rest}`,
+  ];
+  return `${lines.filter(Boolean).join('\n')}\n\n${part || (found ? '' : EMPTY)}`.trimEnd();
+}
+
+/** The page as far as this client does not know it. */
+export async function readChanges(job: Job): Promise<string> {
+  const before = job.memory.reading;
+  const text = await readAnew(job);
+  const isSameDocument = before && before.frame === job.memory.reading?.frame;
+  const changes = isSameDocument && changesBetween(before.text, text);
+  if (!changes) {
+    const { part, next } = partOf(text, 0, SHOWN_SIZE);
+    const rest = next ? ` Its start follows: webmcp_read_page has the rest, from offset ${next}.` : '';
+    return `Now showing: ${headingOf(job)}${rest}\n\n${part || EMPTY}`;
+  }
+  const { part, next } = partOf(changes.changed.join('\n'), 0, SHOWN_SIZE);
+  const sections = [
+    part && `New or changed${next ? ', of which webmcp_read_page has more' : ''}:\n${part}`,
+    changes.gone.length && `No longer shown:\n${changes.gone.join('\n')}`,
+  ];
+  return sections.filter(Boolean).join('\n\n') || 'Nothing has changed in what the page shows.';
+}

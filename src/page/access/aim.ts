@@ -1,0 +1,131 @@
+// Where a pointer has to go, and whether it got there.
+import type { Landing, Obstacle, Point } from '../../wire/access.js';
+import { isDisabled, widgetRoleOf } from './controls.js';
+import { elementAt, labelsOf, lineageOf } from './elements.js';
+import { describeCover } from './find.js';
+import { refusalOf } from './guard.js';
+
+/** Shares of a box's width and height: its middle, and then nearer its edges. */
+const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y] as const));
+const PLACES = ['center', 'end', 'start'] as const;
+/** These act when they are pressed, and are often covered or gone by the release. */
+const ACTS_ON_PRESS = '[aria-haspopup], [aria-expanded], [role=combobox], [role=option], [role^=menuitem], [role=tab]';
+
+/** A click on a label is one on its control, which the page may have hidden. */
+function surfacesOf(element: Element): Element[] {
+  return [element, ...labelsOf(element)];
+}
+
+export function aim(element: Element, use: 'click' | 'point' | 'type'): Point | Obstacle {
+  const refusal = refusalOf(element, use === 'click' ? use : undefined);
+  if (refusal) return refusal;
+  if (use !== 'point' && isDisabled(element)) return { obstacle: 'disabled' };
+  const surfaces = surfacesOf(element);
+  let cover: Element | undefined;
+  for (const point of surfaces.flatMap(pointsOf)) {
+    const hit = elementAt(point.x, point.y);
+    if (!hit) continue;
+    const lineage = lineageOf(hit);
+    const depth = lineage.findIndex((each) => surfaces.includes(each));
+    // A click on a control inside it would be that control's.
+    const isInner = use === 'click' && lineage.slice(0, Math.max(depth, 0)).some((each) => isOther(each, element));
+    if (depth >= 0 && !isInner) return refusalOf(hit, use === 'click' ? use : undefined) ?? point;
+    if (use === 'type' && isDecoration(hit, element)) return point;
+    if (!lineageOf(element).includes(hit) || isInner) cover ??= hit;
+  }
+  return cover ? { obstacle: 'covered', detail: describeCover(cover, element) } : { obstacle: 'hidden' };
+}
+
+function isOther(inner: Element, target: Element): boolean {
+  const role = widgetRoleOf(inner);
+  return role !== undefined && !(role === 'textbox' && widgetRoleOf(target) === 'combobox');
+}
+
+/** Pages draw a placeholder, or the chosen value, over a field. */
+function isDecoration(hit: Element, field: Element): boolean {
+  const wrapper = lineageOf(hit).find((each) => lineageOf(field).includes(each));
+  const fits = wrapper && wrapper.getBoundingClientRect().height < 3 * Math.max(field.clientHeight, 16);
+  return (
+    Boolean(fits) &&
+    !lineageOf(hit).some((each) => !each.contains(field) && getComputedStyle(each).position === 'fixed')
+  );
+}
+
+function pointsOf(element: Element): Point[] {
+  if (!element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).display !== 'contents')
+    return [];
+  // An element without a box of its own is where its content is.
+  const content = new Range();
+  content.selectNodeContents(element);
+  const boxes = [...element.getClientRects(), ...content.getClientRects()].flatMap((box) => {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    return width > 1 && height > 1 ? { left, top, width, height } : [];
+  });
+  return boxes
+    .slice(0, 3)
+    .flatMap(({ left, top, width, height }) => SPOTS.map(([x, y]) => ({ x: left + x * width, y: top + y * height })));
+}
+
+export function through(frame: HTMLElement, { x, y }: Point): Point | Obstacle {
+  const box = frame.getBoundingClientRect();
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  const point = {
+    x: box.left + ((frame.clientLeft + Number.parseFloat(paddingLeft) + x) * box.width) / frame.offsetWidth,
+    y: box.top + ((frame.clientTop + Number.parseFloat(paddingTop) + y) * box.height) / frame.offsetHeight,
+  };
+  const hit = Number.isFinite(point.x + point.y) ? elementAt(point.x, point.y) : undefined;
+  if (hit === frame) return point;
+  return hit && !lineageOf(frame).includes(hit)
+    ? { obstacle: 'covered', detail: describeCover(hit, frame) }
+    : { obstacle: 'hidden' };
+}
+
+export function reveal(element: Element, attempt: number): void {
+  const block = PLACES[attempt % PLACES.length];
+  const surface = surfacesOf(element).find((each) => each.getBoundingClientRect().width > 1) ?? element;
+  surface.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+}
+
+export function isHovered(element: Element): boolean {
+  return surfacesOf(element).some((each) => each.matches(':hover'));
+}
+
+/** The one click that is under way. */
+export class ClickWatch {
+  readonly landing: Promise<Landing>;
+  readonly #life = new AbortController();
+  readonly #presses: Event[] = [];
+  readonly #actsOnPress: boolean;
+  #settle!: (landing: Landing) => void;
+
+  constructor(element: Element) {
+    const surfaces = surfacesOf(element);
+    this.#actsOnPress = lineageOf(element).some((each) => each.matches(ACTS_ON_PRESS));
+    this.landing = new Promise((resolve) => {
+      this.#settle = resolve;
+    });
+    const listen = (event: Event): void => {
+      if (!event.isTrusted) return;
+      const isOnTarget = event.composedPath().some((each) => surfaces.includes(each as Element));
+      if (isOnTarget && event.type === 'click') this.#settle('clicked');
+      else if (isOnTarget && event.type.endsWith('down')) this.#presses.push(event);
+      else if (!isOnTarget && !this.wasPressed) {
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      }
+    };
+    for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
+      addEventListener(type, listen, { capture: true, signal: this.#life.signal });
+  }
+
+  get wasPressed(): boolean {
+    return this.#presses.length > 0;
+  }
+
+  end(): void {
+    this.#life.abort();
+    const isHandled = this.#actsOnPress || this.#presses.some((event) => event.defaultPrevented);
+    this.#settle(!this.wasPressed ? 'missed' : isHandled ? 'handled' : 'pressed');
+  }
+}

@@ -1,0 +1,138 @@
+// A control's role, name, value and state. Roles and names are the library's.
+import { computeAccessibleName, getRole } from 'dom-accessibility-api';
+import { ELEMENT_MARK } from '../../wire/access.js';
+import { lineageOf, numberOf } from './elements.js';
+import { cleaned, oneLine, quoted } from './text.js';
+
+export interface Control {
+  kind: 'control';
+  element: Element;
+  role: string;
+  name: string;
+  /** The text that it shows, where that is not in the reading beside it. */
+  text: string;
+  /** It is out of sight until it is hovered over, focused or unfolded. */
+  isUnseen?: boolean;
+}
+
+const WIDGET_ROLE =
+  /^(button|link|checkbox|radio|switch|tab|menuitem(checkbox|radio)?|option|combobox|listbox|(text|search)box|spinbutton|slider|treeitem)$/;
+/** Types whose role does not say what they take. */
+const TOLD_TYPE = /^(date|time|datetime-local|month|week|color|file)$/;
+export const LONGEST_NAME = 200;
+export const LONGEST_VALUE = 2000;
+const MOST_OPTIONS = 30;
+
+/** A password stays one when the page lets the person look at it. */
+const secrets = new WeakSet<Element>();
+
+export function isSecret(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  const isMasked = getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
+  if (element.type === 'password' || isMasked || /-password/.test(element.getAttribute('autocomplete') ?? ''))
+    secrets.add(element);
+  return secrets.has(element);
+}
+
+export function isEditor(element: Element): element is HTMLElement {
+  if (!element.hasAttribute('contenteditable') && element !== document.body) return false;
+  return (element as HTMLElement).isContentEditable === true;
+}
+
+/** The role of what is a control by its markup. ARIA has none for some inputs, which go by the nearest. */
+export function widgetRoleOf(element: Element, role: string | null = getRole(element)): string | undefined {
+  if (role && WIDGET_ROLE.test(role)) return role;
+  if (element instanceof HTMLInputElement) return /^(file|color)$/.test(element.type) ? 'button' : 'textbox';
+  if (isEditor(element)) return 'textbox';
+  return element.matches('button, select, textarea, a[href]') ? (role ?? 'generic') : undefined;
+}
+
+export function nameOf(element: Element, shownText = ''): string {
+  const name =
+    oneLine(computeAccessibleName(element)) ||
+    oneLine(placeholderOf(element) || shownText) ||
+    oneLine(computeAccessibleName(element, { computedStyleSupportsPseudoElements: true }));
+  // A field that is its own label has its value in its name.
+  const secret = element.hasAttribute('aria-labelledby') && isSecret(element) && (element as HTMLInputElement).value;
+  return secret ? oneLine(name.replaceAll(oneLine(secret), '')) : name;
+}
+
+export function placeholderOf(element: Element): string {
+  return element.getAttribute('placeholder') ?? element.getAttribute('aria-placeholder') ?? '';
+}
+
+/** Whether the text that it shows is its value, and so no name. */
+export function showsValue({ role }: Pick<Control, 'role'>): boolean {
+  return /^(combobox|listbox|(text|search)box|spinbutton)$/.test(role);
+}
+
+export function checkedOf(element: Element): boolean | 'mixed' | undefined {
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
+    return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
+  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  return state === null ? undefined : state === 'mixed' ? state : state === 'true';
+}
+
+export function isDisabled(element: Element): boolean {
+  return lineageOf(element).some((each) => each.matches(':disabled:not(fieldset), [aria-disabled=true]'));
+}
+
+/** As in `[e7 checkbox "Gift wrap" checked]`. */
+export function tokenOf(control: Control, withState = true): string {
+  const { element, role, name } = control;
+  const parts = [ELEMENT_MARK + numberOf(element), role.replace(/[^\w-]/g, ''), name && quoted(name, LONGEST_NAME)];
+  return `[${[...parts, ...(withState ? [...contentOf(control), ...stateOf(control)] : [])].filter(Boolean).join(' ')}]`;
+}
+
+export function optionList(options: readonly HTMLOptionElement[]): string {
+  const shown = options.slice(0, MOST_OPTIONS).map(({ label }) => quoted(oneLine(label), LONGEST_NAME));
+  return shown.join(', ') + (options.length > shown.length ? ` and ${options.length - shown.length} more` : '');
+}
+
+function contentOf(control: Control): (string | false)[] {
+  const { element, name, text } = control;
+  const value = (shown: string): string => shown && `value=${quoted(cleaned(shown), LONGEST_VALUE)}`;
+  if (element instanceof HTMLSelectElement) {
+    const chosen = [...element.selectedOptions].map(({ label }) => oneLine(label));
+    const offered = [...element.options].filter((option) => !option.hidden && !option.matches(':disabled'));
+    return [value(chosen.join('\n')), element.multiple && 'multiple', `options: ${optionList(offered)}`];
+  }
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    const { type } = element;
+    if (isSecret(element)) return ['password', Boolean(element.value) && 'filled'];
+    if (/^(checkbox|radio|button|submit|reset|image)$/.test(type)) return [];
+    const files = element instanceof HTMLInputElement && element.files;
+    const shown = files ? [...files].map((file) => file.name).join('\n') : element.value;
+    const hint = oneLine(placeholderOf(element));
+    return [
+      TOLD_TYPE.test(type) && `type=${type}`,
+      value(shown) || (Boolean(hint) && hint !== name && `placeholder=${quoted(hint, LONGEST_NAME)}`),
+    ];
+  }
+  const told = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
+  if (told !== null || showsValue(control)) return [value(told ?? text)];
+  const squeezed = (words: string): string => words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
+  if (text !== name && !squeezed(name).includes(squeezed(text))) return [`text=${quoted(text, LONGEST_NAME)}`];
+  const address = !name && element.getAttribute('href');
+  return [Boolean(address) && `url=${quoted(oneLine(`${address}`), LONGEST_NAME)}`];
+}
+
+function stateOf({ element, isUnseen }: Control): (string | false)[] {
+  const aria = (state: string): string | null => element.getAttribute(`aria-${state}`);
+  const checked = checkedOf(element);
+  const details = element.localName === 'summary' && element.parentElement;
+  const expanded = details instanceof HTMLDetailsElement ? `${details.open}` : aria('expanded');
+  const { required, readOnly, validationMessage } = element as HTMLInputElement;
+  const isRefused = Boolean(validationMessage) && element.matches(':user-invalid');
+  return [
+    checked === 'mixed' ? checked : Boolean(checked) && (aria('pressed') ? 'pressed' : 'checked'),
+    aria('selected') === 'true' && 'selected',
+    (aria('current') ?? 'false') !== 'false' && 'current',
+    expanded !== null && (expanded === 'true' ? 'expanded' : 'collapsed'),
+    (required === true || aria('required') === 'true') && 'required',
+    (readOnly === true || aria('readonly') === 'true') && 'readonly',
+    element.matches(':disabled, [aria-disabled=true]') && 'disabled',
+    isRefused ? `invalid=${quoted(oneLine(validationMessage), LONGEST_NAME)}` : aria('invalid') === 'true' && 'invalid',
+    Boolean(isUnseen) && 'unseen',
+  ];
+}

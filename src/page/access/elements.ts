@@ -1,0 +1,56 @@
+// The numbers by which pagewire knows this document's elements, and the tree as it is drawn.
+
+const numbers = new WeakMap<Element, number>();
+const elements: WeakRef<Element>[] = [];
+
+export function numberOf(element: Element): number {
+  if (!numbers.has(element)) numbers.set(element, elements.push(new WeakRef(element)) - 1);
+  return numbers.get(element) as number;
+}
+
+/** Nothing once it has left the document. */
+export function elementOf(id: number): Element | undefined {
+  const element = elements[id]?.deref();
+  return element?.isConnected && element.ownerDocument === document ? element : undefined;
+}
+
+export function drawnChildren(element: Element): Iterable<Node> {
+  if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
+  if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
+  return (element.shadowRoot ?? element).childNodes;
+}
+
+/** The element and all that it is drawn in, innermost first. */
+export function lineageOf(element: Element): Element[] {
+  const lineage: Element[] = [];
+  for (let each: Element | undefined = element; each; ) {
+    lineage.push(each);
+    each = each.assignedSlot ?? each.parentElement ?? (each.parentNode as ShadowRoot | null)?.host;
+  }
+  return lineage;
+}
+
+export function elementAt(x: number, y: number): Element | undefined {
+  return innermost((root) => root.elementFromPoint(x, y));
+}
+
+export function focusedElement(): Element {
+  return innermost((root) => root.activeElement) ?? document.documentElement;
+}
+
+function innermost(pick: (root: DocumentOrShadowRoot) => Element | null): Element | undefined {
+  let element = pick(document) ?? undefined;
+  for (;;) {
+    const inner = element?.shadowRoot && pick(element.shadowRoot);
+    if (!inner || inner === element || inner.getRootNode() !== element?.shadowRoot) return element;
+    element = inner;
+  }
+}
+
+export function isFrame(element: Element): boolean {
+  return element.localName === 'iframe' || element.localName === 'frame';
+}
+
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  return [...((('labels' in element && !(element instanceof HTMLFormElement) && element.labels) || []) as [])];
+}

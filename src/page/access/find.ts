@@ -1,0 +1,146 @@
+// From a name to an element, and from an element to words for it.
+import { getRole } from 'dom-accessibility-api';
+import type { Candidate, Found, Purpose } from '../../wire/access.js';
+import { type Control, checkedOf, nameOf, placeholderOf, showsValue, tokenOf, widgetRoleOf } from './controls.js';
+import { elementOf, lineageOf, numberOf } from './elements.js';
+import { type Block, summaryOf } from './pieces.js';
+import { survey } from './survey.js';
+import { comparable, oneLine, quoted } from './text.js';
+
+const SUITS: Record<Purpose, (control: Control) => boolean> = {
+  any: () => true,
+  field: ({ role, element }) => showsValue({ role }) || element.matches('input:is([type=range], [type=color])'),
+  choice: ({ role, element }) => /^(combo|list)box$/.test(role) || element.hasAttribute('aria-haspopup'),
+  option: ({ role }) => /^(option|menuitem|treeitem)/.test(role),
+  toggle: ({ element }) => checkedOf(element) !== undefined,
+  file: ({ element }) => element.matches('input[type=file]'),
+};
+/** What speaks against a match. Each outweighs all that follow it. */
+const DOUBTS = { behind: 16, unsuited: 8, text: 4, unseen: 2, spelling: 1 };
+const MOST_LINES = 10;
+const SURROUNDINGS = 80;
+
+/** Calls `see` for each block, with those around it, innermost last. Gives the frames. */
+function walk(see: (block: Block, around: Block[], isBehind: boolean) => void): number[] {
+  const { page, layers } = survey();
+  const frames: number[] = [];
+  let isBehind = false;
+  const visit = (block: Block, around: Block[]): void => {
+    see(block, around, isBehind);
+    around.push(block);
+    for (const piece of block.pieces) {
+      if (piece.kind === 'block') visit(piece, around);
+      else if (piece.kind === 'frame') frames.push(numberOf(piece.element));
+    }
+    around.pop();
+  };
+  for (const { block, isModal } of [...layers, { block: page, isModal: false }]) {
+    visit(block, []);
+    isBehind ||= isModal;
+  }
+  return frames;
+}
+
+/** A name is matched whole. What merely contains it is `near`, for the agent to choose from. */
+export function find(typed: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }> {
+  const [, role, named] = /^(?:([a-z]+) )?"(.+)"$/s.exec(typed) ?? [];
+  const wanted = comparable(named ?? typed);
+  const scope = list === undefined ? [] : scopeOf(elementOf(list));
+  const matches: { control: Control; rank: number; around: Block[] }[] = [];
+  const near: string[] = [];
+
+  const frames = walk((block, around, isBehind) => {
+    const { element, pieces } = block;
+    if (scope.length && !lineageOf(element).some((each) => scope.includes(each))) return;
+    const first = pieces[0]?.kind === 'control' ? pieces[0] : undefined;
+    const hasWords = purpose !== 'option' && pieces.some((piece) => piece.kind === 'words' && !piece.labelled);
+    if (!first && !hasWords) return;
+    const text = hasWords ? summaryOf(pieces, typed.length + SURROUNDINGS).text : '';
+    const control = first ?? { kind: 'control', element, role: getRole(element) ?? 'generic', name: text, text };
+    const isSuited = Boolean(first) && SUITS[purpose](control);
+    if ((role && role !== control.role) || (purpose === 'option' && !isSuited)) return;
+
+    const shown = showsValue(control) && control.role !== 'combobox' ? '' : control.text;
+    const names = [control.name, shown, text, placeholderOf(control.element)].filter(Boolean);
+    const same = names.filter((name) => [wanted, comparable(typed)].includes(comparable(name)));
+    if (same.length) {
+      const doubts = {
+        behind: isBehind,
+        unsuited: purpose !== 'any' && !isSuited,
+        text: !first,
+        unseen: control.isUnseen,
+        spelling: !same.includes(oneLine(named ?? typed)),
+      };
+      const rank = Object.entries(doubts).reduce((sum, [doubt, is]) => sum + (is ? DOUBTS[doubt as 'text'] : 0), 0);
+      // Text that is the same in an element and in its parent is one match.
+      if (!first && matches.at(-1)?.control.element.contains(element) && matches.at(-1)?.rank === rank) matches.pop();
+      matches.push({ control, rank, around: [...around, block] });
+    } else if (
+      near.length < MOST_LINES &&
+      (purpose === 'option' || names.some((name) => comparable(name).includes(wanted)))
+    )
+      near.push(tokenOf(control, false));
+  });
+
+  const best = matches.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
+  const exact = matches
+    .filter(({ rank }) => rank === best)
+    .map(({ control, rank, around }, index) => ({
+      id: numberOf(control.element),
+      rank,
+      line: index < MOST_LINES ? tokenOf(control, false) + surroundingsOf(control, around) : '',
+    }));
+  return { result: { exact, near }, frames };
+}
+
+export function shows(text: string): Found<boolean> {
+  const wanted = comparable(text);
+  let result = false;
+  const frames = walk(({ pieces }, around) => {
+    const [first] = pieces;
+    result ||= first?.kind === 'control' && !first.isUnseen && comparable(first.name).includes(wanted);
+    result ||= !around.length && comparable(summaryOf(pieces, Infinity, true).text).includes(wanted);
+  });
+  return { result, frames };
+}
+
+export function describe(element: Element): string {
+  const role = widgetRoleOf(element) ?? getRole(element) ?? 'generic';
+  const name = nameOf(element, showsValue({ role }) ? '' : textIn(element));
+  return tokenOf({ kind: 'control', element, role, name, text: '' }, false);
+}
+
+/** What lies over a target: the dialog or the banner, and not the part of it that happens to be there. */
+export function describeCover(hit: Element, target: Element): string {
+  const own = lineageOf(target);
+  const lineage = lineageOf(hit).filter((each) => !own.includes(each));
+  const cover =
+    lineage.find((each) => /dialog$/.test(getRole(each) ?? '')) ??
+    lineage.findLast((each) => /fixed|sticky/.test(getComputedStyle(each).position)) ??
+    lineage.find((each) => widgetRoleOf(each)) ??
+    hit;
+  // A backdrop has no words of its own.
+  const { block } = (!textIn(cover) && survey().layers[0]) || {};
+  return describe(block?.element ?? cover);
+}
+
+function textIn(element: Element): string {
+  const { page, layers } = survey(element);
+  return summaryOf([...layers.map(({ block }) => block), page], SURROUNDINGS, true).text;
+}
+
+/** Where a list says that its options are. */
+function scopeOf(list: Element | undefined): Element[] {
+  if (!list) return [];
+  const ids = `${list.getAttribute('aria-controls') ?? ''} ${list.getAttribute('aria-owns') ?? ''}`.split(/\s+/);
+  const named = ids.flatMap((id) => (list.getRootNode() as Document).getElementById(id) ?? []);
+  return getRole(list) === 'listbox' ? [list, ...named] : named;
+}
+
+function surroundingsOf({ name }: Control, around: Block[]): string {
+  for (const { pieces } of around.toReversed()) {
+    const { text } = summaryOf(pieces, SURROUNDINGS, true);
+    if (text.replaceAll(name, '').trim()) return ` in ${quoted(text, SURROUNDINGS)}`;
+  }
+  return '';
+}

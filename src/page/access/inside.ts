@@ -1,0 +1,81 @@
+import { MAX_ANIMATION_MS } from '../../core/limits.js';
+import type { Inside, Obstacle } from '../../wire/access.js';
+import { aim, ClickWatch, isHovered, reveal, through } from './aim.js';
+import { elementOf, focusedElement, isFrame, numberOf } from './elements.js';
+import { checkField, choose, fileInput, isChecked, takeField, takeKey } from './fields.js';
+import { describe, find, shows } from './find.js';
+import { endGuard, guard, heldForm } from './guard.js';
+import { markdownOf } from './markdown.js';
+import { animationMs, nextChange, nextFrame, scroll } from './motion.js';
+import { handlers, survey } from './survey.js';
+
+const GONE: Obstacle = { obstacle: 'gone' };
+/** In case pagewire has gone without a word. */
+const LONGEST_VEIL_MS = 60_000;
+
+/** Lets a function of an element take its number, and says what to give once the element has gone. */
+function byNumber<Rest extends unknown[], Result, Otherwise>(
+  use: (element: Element, ...rest: Rest) => Result,
+  otherwise: Otherwise,
+): (id: number, ...rest: Rest) => Result | Otherwise {
+  return (id, ...rest) => {
+    const element = elementOf(id);
+    return element ? use(element, ...rest) : otherwise;
+  };
+}
+
+export function createInside(): Inside {
+  let watch: ClickWatch | undefined;
+  const veils: Animation[] = [];
+  return {
+    read: () => markdownOf(survey()),
+    noteHandlers(...nodes) {
+      for (const node of nodes) if (node instanceof Element) handlers.add(node);
+    },
+    find,
+    shows,
+    describe: byNumber(describe, ''),
+    element: elementOf,
+    focused() {
+      const element = focusedElement();
+      return { id: numberOf(element), isFrame: isFrame(element) };
+    },
+    aim: byNumber(aim, GONE),
+    through: (frame, point) => through(frame as HTMLElement, point),
+    reveal: byNumber((element, attempt: number) => void reveal(element, attempt), GONE),
+    isHovered: byNumber(isHovered, false),
+    watchClick: byNumber(
+      (element) => {
+        watch?.end();
+        watch = new ClickWatch(element);
+        return watch.landing;
+      },
+      Promise.resolve('missed' as const),
+    ),
+    wasPressed: () => watch?.wasPressed ?? false,
+    endWatch() {
+      watch?.end();
+      watch = undefined;
+    },
+    scroll: (id, direction) => (id === undefined ? scroll(id, direction) : byNumber(scroll, GONE)(id, direction)),
+    takeKey: byNumber(takeKey, GONE),
+    takeField: byNumber(takeField, GONE),
+    checkField: byNumber(checkField, 'taken' as const),
+    choose: byNumber(choose, GONE),
+    isChecked: byNumber(isChecked, GONE),
+    fileInput: byNumber(fileInput, GONE),
+    guard,
+    heldForm,
+    endGuard,
+    viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
+    // An animation leaves no trace in the DOM.
+    veil: (frame) =>
+      void veils.push((frame as Element).animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, LONGEST_VEIL_MS)),
+    unveil() {
+      for (const veil of veils.splice(0)) veil.cancel();
+    },
+    nextFrame,
+    nextChange,
+    animationMs: () => animationMs(MAX_ANIMATION_MS),
+  };
+}

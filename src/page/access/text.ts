@@ -1,0 +1,22 @@
+import { clip } from '../../core/text.js';
+
+/** Control characters, marks that reorder or hide text, and the glyphs of icon fonts. */
+const NO_TEXT = /[^\P{Cc}\t\n]|[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]|\p{Co}/gu;
+
+export function cleaned(text: string): string {
+  return text.replace(NO_TEXT, '');
+}
+
+export function oneLine(text: string): string {
+  return cleaned(text).replace(/\s+/g, ' ').trim();
+}
+
+export function quoted(text: string, length: number): string {
+  return JSON.stringify(clip(text, length));
+}
+
+/** A name as people would type it: any case, plain quotes and dashes, and without a label's colon or star. */
+export function comparable(text: string): string {
+  const plain = oneLine(text.normalize('NFKC')).replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[‐-―]/g, '-');
+  return (plain.replace(/ ?[:*]( ?[:*])?$/, '') || plain).toLowerCase();
+}

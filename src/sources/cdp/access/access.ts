@@ -1,0 +1,64 @@
+import { type Access, type Reach, StepFailure } from '../../../core/access.js';
+import { PagewireError } from '../../../core/errors.js';
+import type { Outcome } from '../../../core/tool.js';
+import { CdpError } from '../cdp.js';
+import { readConsole } from './console.js';
+import { Fence, type Objection } from './fence.js';
+import { Hands } from './hands.js';
+import { MOVE_OF } from './moves.js';
+import { navigate, resendObjection, siteObjection } from './navigate.js';
+import { screenshot } from './screenshot.js';
+import type { TabParts } from './tab-parts.js';
+import { View } from './view.js';
+
+/** Lends a tab to one call of page access, and leaves nothing of it behind. */
+export async function withAccess(
+  tab: TabParts,
+  reach: Reach,
+  work: (access: Access) => Promise<Outcome>,
+): Promise<Outcome> {
+  const view = new View(tab, reach);
+  const hands = new Hands(view);
+  let fence: Fence | undefined;
+
+  async function raiseFence(more?: Objection): Promise<void> {
+    if (fence || !(reach.allows || more)) return;
+    const objection: Objection = (request) =>
+      reach.allows?.(request.url) === false ? siteObjection(request.url) : more?.(request);
+    fence = new Fence(tab, objection);
+    const { raised } = fence;
+    await view.answerTo(() => raised);
+  }
+
+  const access: Access = {
+    read: () => view.read(),
+    async act(step, next) {
+      await raiseFence();
+      const report = await hands.do(MOVE_OF[step.do], step, next);
+      const [refusal] = fence?.refusals.splice(0) ?? [];
+      if (refusal) throw new StepFailure(refusal);
+      return report;
+    },
+    async navigate(to) {
+      await raiseFence(to === 'reload' ? resendObjection(view) : undefined);
+      await navigate(view, to).catch((error) => {
+        const [refusal] = fence?.refusals.splice(0) ?? [];
+        throw refusal ? new PagewireError('denied', refusal) : error;
+      });
+    },
+    screenshot: (type) => screenshot(view, type),
+    console: (isWanted) => readConsole(view, isWanted),
+  };
+
+  if (reach.acts) tab.foreground.keep();
+  try {
+    return await work(access);
+  } catch (error) {
+    if (reach.signal.aborted) return { status: 'canceled' };
+    throw error instanceof CdpError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
+  } finally {
+    await hands.end();
+    fence?.lower();
+    tab.errand.notes.push(...(fence?.refusals.slice(0, 1) ?? []));
+  }
+}

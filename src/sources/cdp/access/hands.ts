@@ -1,0 +1,93 @@
+import type { Protocol } from 'devtools-protocol';
+import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
+import type { Obstacle } from '../../../wire/access.js';
+import type { Session } from '../cdp.js';
+import { atMost } from '../deadline.js';
+import { formAwaitsPerson } from './obstacles.js';
+import { click, moveOnto } from './pointer.js';
+import { type Target, type Wish, whenReady } from './targets.js';
+import type { View } from './view.js';
+import type { World } from './world.js';
+
+export type Chooser = Protocol.Page.FileChooserOpenedEvent & { session: Session };
+export type Move = (hands: Hands, step: Step, next?: Step) => Promise<StepReport | undefined>;
+
+/** A document that is leaving answers nothing more. */
+const LAST_WORD_MS = 200;
+
+/** What the steps of one call share: the documents that they have touched, and what those were kept from doing. */
+export class Hands {
+  readonly view: View;
+  /** The file chooser that the running step has opened. None is ever shown. */
+  chooser: Chooser | undefined;
+  readonly #guarded = new Set<World>();
+  readonly #intercepted = new Map<Session, () => void>();
+
+  constructor(view: View) {
+    this.view = view;
+  }
+
+  /** As `whenReady`, for a step that is about to use its target. */
+  take<Result>(
+    wish: Wish,
+    attempt: (target: Target, round: number) => Promise<Result | Obstacle>,
+  ): Promise<{ target: Target; result: Result }> {
+    return whenReady(this.view, wish, async (target, round) => {
+      await this.#enter(target.world);
+      return attempt(target, round);
+    });
+  }
+
+  async click(wish: Wish): Promise<Target> {
+    const { target, result } = await this.take(wish, (each, round) => moveOnto(this.view, each, 'click', round));
+    await click(this.view, target, result);
+    return target;
+  }
+
+  /** Resolves once the page has taken the step in, and has arrived where that sent it. */
+  async do(move: Move, step: Step, next?: Step): Promise<StepReport> {
+    const { tab, reach } = this.view;
+    const { errand } = tab;
+    this.chooser = undefined;
+    const report = (await move(this, step, next)) ?? {};
+    if (!errand.sentAway) await this.view.nextFrame();
+    const held = errand.sentAway ? undefined : await this.#heldForm();
+    if (held !== undefined) throw new StepFailure(formAwaitsPerson(held));
+    if (errand.sentAway) await tab.loading.finished(errand.sentAway, reach.signal);
+    errand.sentAway = undefined;
+    if (!this.chooser || step.do === 'upload') return report;
+    return { notes: ['That opens a file chooser. To give it a file, use an upload step with the same target.'] };
+  }
+
+  async end(): Promise<void> {
+    const held = await this.#heldForm();
+    if (held !== undefined) this.view.tab.errand.notes.push(formAwaitsPerson(held));
+    for (const world of this.#guarded) void world.call('endGuard').catch(() => {});
+    for (const [session, stopListening] of this.#intercepted) {
+      stopListening();
+      void session.tell('Page.setInterceptFileChooserDialog', { enabled: false });
+    }
+  }
+
+  async #enter(world: World): Promise<void> {
+    const { view } = this;
+    const { frame, session } = world;
+    Object.assign(view.tab.errand, { frame, origin: frame.facts.origin });
+    this.#guarded.add(world);
+    if (!this.#intercepted.has(session)) {
+      const onChooser = (event: Protocol.Page.FileChooserOpenedEvent): void => {
+        this.chooser = { ...event, session };
+      };
+      this.#intercepted.set(session, session.on('Page.fileChooserOpened', onChooser));
+      void session.tell('Page.setInterceptFileChooserDialog', { enabled: true });
+    }
+    await view.ask(world, 'guard', Boolean(view.reach.leave.submits));
+  }
+
+  async #heldForm(): Promise<string | undefined> {
+    const names = [...this.#guarded].map((world) =>
+      atMost(LAST_WORD_MS, world.call('heldForm')).catch(() => undefined),
+    );
+    return (await Promise.all(names)).find((name) => name !== undefined);
+  }
+}

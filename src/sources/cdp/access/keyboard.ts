@@ -1,0 +1,107 @@
+// Keys, as the browser would report those of a US keyboard.
+import { _keyDefinitions, type KeyDefinition } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
+import { StepFailure } from '../../../core/access.js';
+import type { View } from './view.js';
+
+export interface Chord {
+  held: KeyDefinition[];
+  key: KeyDefinition;
+}
+
+const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+const ALIASES: Record<string, string> = {
+  ctrl: 'Control',
+  cmd: 'Meta',
+  command: 'Meta',
+  option: 'Alt',
+  controlormeta: process.platform === 'darwin' ? 'Meta' : 'Control',
+  esc: 'Escape',
+  return: 'Enter',
+  del: 'Delete',
+  spacebar: 'Space',
+  up: 'ArrowUp',
+  down: 'ArrowDown',
+  left: 'ArrowLeft',
+  right: 'ArrowRight',
+};
+/** On macOS the system, and not the page, turns these into edits. */
+const META_COMMANDS: Record<string, string> = { a: 'selectAll', z: 'undo', Z: 'redo', c: 'copy', x: 'cut', v: 'paste' };
+
+/** Control characters, and the parts of accents and emoji. */
+const NO_KEY = /[\p{Cc}\p{Cf}\p{M}\p{Cs}\u{10000}-\u{10ffff}]/u;
+
+const KEYS = new Map<string, KeyDefinition>(Object.entries(_keyDefinitions));
+const NAMES = new Map([...KEYS.keys()].map((name) => [name.toLowerCase(), name]));
+
+function keyOf(name: string): KeyDefinition {
+  const word = name.toLowerCase().replace(/[\s_-]/g, '');
+  const key =
+    [...name].length === 1 ? (KEYS.get(name) ?? { key: name }) : KEYS.get(ALIASES[word] ?? NAMES.get(word) ?? '');
+  if (key) return key;
+  throw new StepFailure(
+    `${JSON.stringify(name.slice(0, 50))} is no key. Write one like Enter, ArrowDown, a or Control+A. Text takes fill.`,
+  );
+}
+
+export function readChord(typed: string): Chord {
+  const names = typed.length === 1 ? [typed] : typed.trim().split(/\s*\+\s*(?=\S)/);
+  const last = names.pop() ?? '';
+  const held = names.map(keyOf);
+  if (held.some(({ key = '' }) => !MODIFIERS[key]))
+    throw new StepFailure(
+      'A step presses one key, with Control, Shift, Alt or Meta if it needs them. Use a step for each.',
+    );
+  // Control+A is written with a capital, and means none.
+  const isShifted = held.some(({ key }) => key === 'Shift');
+  const letter = held.length && /^[a-z]$/i.test(last) ? last[isShifted ? 'toUpperCase' : 'toLowerCase']() : last;
+  const key = keyOf(letter);
+  return { held, key: isShifted && key.shiftKey ? { ...key, key: key.shiftKey } : key };
+}
+
+export function usesClipboard({ held, key: { code = '' } }: Chord): boolean {
+  const has = (...names: string[]): boolean => held.some(({ key = '' }) => names.includes(key));
+  if (/^(Insert|Numpad0)$/.test(code)) return has('Control', 'Shift');
+  return (/^Key[CVX]$/.test(code) && has('Control', 'Meta')) || (/^(Delete|NumpadDecimal)$/.test(code) && has('Shift'));
+}
+
+export async function press(view: View, { held, key }: Chord): Promise<void> {
+  const bitsOf = (keys: KeyDefinition[]): number =>
+    keys.reduce((bits, each) => bits | (MODIFIERS[each.key ?? ''] ?? 0), 0);
+  const eventOf = (each: KeyDefinition, index: number, isDown: boolean) => {
+    const modifiers = bitsOf([...held, key].slice(0, index + Number(isDown)));
+    const isPrinted = isDown && !(modifiers & ~(MODIFIERS.Shift ?? 0));
+    const text = (isPrinted && (each.text ?? ([...(each.key ?? '')].length === 1 && each.key))) || undefined;
+    const command = isDown && modifiers & (MODIFIERS.Meta ?? 0) && META_COMMANDS[each.key ?? ''];
+    return {
+      type: !isDown ? 'keyUp' : text ? 'keyDown' : 'rawKeyDown',
+      key: each.key,
+      code: each.code,
+      windowsVirtualKeyCode: each.keyCode,
+      location: each.location,
+      modifiers,
+      text,
+      commands: command ? [command] : undefined,
+    } as const;
+  };
+  const keys = [...held, key];
+  const events = [
+    ...keys.map((each, index) => eventOf(each, index, true)),
+    ...keys.map((each, index) => eventOf(each, index, false)).reverse(),
+  ];
+  // They are handled in order. A key may close its tab, whose answer then never comes.
+  await view.answerTo(() => Promise.all(events.map((event) => view.tab.session.tell('Input.dispatchKeyEvent', event))));
+}
+
+/**
+ * Puts text where the caret is: the last `keys` characters key by key, for pages that listen for those, and the rest
+ * at once. A line end is never Enter, which would send a form or a chat's message.
+ */
+export async function type(view: View, text: string, keys: number, isStillThere: () => boolean): Promise<void> {
+  const typed = [...(text.slice(-keys).split(NO_KEY).at(-1) ?? '')];
+  const pasted = text.slice(0, text.length - typed.length);
+  if (pasted) await view.answerTo(() => view.tab.session.send('Input.insertText', { text: pasted }));
+  for (const character of typed) {
+    if (!isStillThere()) throw new StepFailure('The page left while the text was typed, so a part of it is missing.');
+    await press(view, { held: [], key: keyOf(character) });
+  }
+}

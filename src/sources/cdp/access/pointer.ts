@@ -1,0 +1,150 @@
+// The mouse. Its events come from the browser, so the page takes them for a person's.
+import type { Protocol } from 'devtools-protocol';
+import { StepFailure } from '../../../core/access.js';
+import type { Obstacle, Point } from '../../../wire/access.js';
+import { CdpError } from '../cdp.js';
+import { atMost } from '../deadline.js';
+import { isObstacle } from './obstacles.js';
+import { describe, type Target } from './targets.js';
+import type { View } from './view.js';
+import { World } from './world.js';
+
+type Use = 'click' | 'point' | 'type';
+
+const PLACES_TO_TRY = 3;
+/** In pixels. */
+const JITTER = 0.05;
+/** A document that a press has sent away answers nothing more. */
+const HOLD_MS = 1000;
+const DRAG_MOVES = 5;
+/** Past the distance at which pages and browsers take a press for a drag. */
+const DRAG_START = 12;
+const OUTSIDE: Point = { x: -1, y: -1 };
+
+/** Where the target is in the tab's viewport, if nothing in any frame round it is in the way. */
+export async function pointOf(view: View, { world, id }: Target, use: Use): Promise<Point | Obstacle> {
+  let point = await view.ask(world, 'aim', id, use);
+  for (let { frame } = world; frame.parentId && !isObstacle(point); ) {
+    const [inner, innerPoint, parent] = [frame, point, view.tab.frames.get(frame.parentId)];
+    if (!parent) return { obstacle: 'gone' };
+    point = await view.answerTo(async () => {
+      const outer = await World.of(parent);
+      const found = await outer.withOwnerOf(inner, (owner) => outer.call('through', owner, innerPoint));
+      return isObstacle(found) && found.detail ? { ...found, detail: outer.withReferences(found.detail) } : found;
+    });
+    frame = parent;
+  }
+  return point;
+}
+
+/** Scrolls only if it has to. */
+export async function bringIntoView(view: View, target: Target, use: Use, round = 0): Promise<Point | Obstacle> {
+  let point = await pointOf(view, target, use);
+  for (let place = 0; place < (round ? 1 : PLACES_TO_TRY); place++) {
+    if (!isObstacle(point) || !/^(hidden|covered)$/.test(point.obstacle)) break;
+    await view.ask(target.world, 'reveal', target.id, place);
+    await view.nextFrame();
+    point = await pointOf(view, target, use);
+  }
+  return point;
+}
+
+/** Moves the mouse onto the target. It is there when it has stayed in place for a frame, and feels the pointer. */
+export async function moveOnto(view: View, target: Target, use: Use, round: number): Promise<Point | Obstacle> {
+  const point = await bringIntoView(view, target, use, round);
+  if (isObstacle(point)) return point;
+  await mouse(view, 'mouseMoved', point);
+  await view.nextFrame();
+  const now = await pointOf(view, target, use);
+  if (isObstacle(now)) return now;
+  const isStill = Math.hypot(now.x - point.x, now.y - point.y) < JITTER;
+  return isStill && (await view.ask(target.world, 'isHovered', target.id)) ? now : { obstacle: 'moving' };
+}
+
+/** Clicks where the mouse is, and fails unless the target got the click. */
+export async function click(view: View, target: Target, point: Point): Promise<void> {
+  const { world, id } = target;
+  // The page's answer to the press or the click may be to leave.
+  const landing = world.call('watchClick', id).catch(() => 'left' as const);
+  await view.ask(world, 'wasPressed');
+  await mouse(view, 'mousePressed', point);
+  const releasePoint = async (): Promise<Point> => {
+    if (!(await world.call('wasPressed'))) return OUTSIDE;
+    // A field that loses the focus often shows a message, which moves the button from under the pointer.
+    const now = await pointOf(view, target, 'click');
+    return isObstacle(now) ? point : now;
+  };
+  const end = await atMost(HOLD_MS, releasePoint()).catch(() => undefined);
+  await mouse(view, 'mouseReleased', end ?? point);
+  void world.call('endWatch').catch(() => {});
+  const result = await view.answerTo(() => landing);
+  if (result !== 'missed' && result !== 'pressed') return;
+  const subject = await describe(view, target);
+  throw new StepFailure(
+    result === 'missed'
+      ? `${subject} was not clicked: at the last moment it moved, or something came over it.`
+      : `${subject} was pressed, but was gone or covered at the release, so it got no click. The page may have acted on the press.`,
+  );
+}
+
+/** `findEnd` may scroll, so it is asked once the drag has begun. */
+export async function drag(view: View, start: Point, findEnd: () => Promise<Point>): Promise<void> {
+  const { session } = view.tab;
+  // The browser's own drag and drop would follow the real mouse.
+  let data: Protocol.Input.DragData | undefined;
+  const stopListening = session.on('Input.dragIntercepted', (event) => {
+    ({ data } = event);
+  });
+  let at = start;
+  let isOver = false;
+  async function moveTo(point: Point): Promise<void> {
+    at = point;
+    if (!data) await mouse(view, 'mouseMoved', point, true);
+    else for (const type of isOver ? (['dragOver'] as const) : (['dragEnter', 'dragOver'] as const)) await carry(type);
+    await view.nextFrame();
+  }
+  async function carry(type: Protocol.Input.DispatchDragEventRequest['type']): Promise<void> {
+    isOver = true;
+    await view.answerTo(async () => data && session.send('Input.dispatchDragEvent', { type, ...at, data }));
+  }
+  try {
+    await view.answerTo(() => session.send('Input.setInterceptDrags', { enabled: true }));
+    await mouse(view, 'mousePressed', start);
+    for (const distance of [DRAG_START / 2, DRAG_START]) await moveTo({ x: start.x + distance, y: start.y });
+    const end = await findEnd();
+    for (let move = 1; move <= DRAG_MOVES; move++)
+      await moveTo({
+        x: start.x + ((end.x - start.x) * move) / DRAG_MOVES,
+        y: start.y + ((end.y - start.y) * move) / DRAG_MOVES,
+      });
+    await moveTo(end);
+    await carry('drop');
+  } catch (error) {
+    at = start;
+    if (data) void session.tell('Input.cancelDragging');
+    throw error;
+  } finally {
+    stopListening();
+    void session.tell('Input.setInterceptDrags', { enabled: false });
+    await mouse(view, 'mouseReleased', at);
+  }
+}
+
+async function mouse(
+  view: View,
+  type: 'mouseMoved' | 'mousePressed' | 'mouseReleased',
+  { x, y }: Point,
+  isHeld = type === 'mousePressed',
+): Promise<void> {
+  const button = isHeld || type === 'mouseReleased' ? 'left' : 'none';
+  const event = { type, x, y, button, buttons: Number(isHeld), clickCount: Number(type !== 'mouseMoved') } as const;
+  const send = (): Promise<unknown> =>
+    view.tab.session.send('Input.dispatchMouseEvent', event).catch((error) => {
+      // A pop-up may close itself at the click.
+      if (type !== 'mouseReleased' || !(error instanceof CdpError)) throw error;
+    });
+  // Also a call that was stopped lets go of the button, where that clicks nothing.
+  if (type === 'mouseReleased' && view.reach.signal.aborted)
+    void view.tab.session.tell('Input.dispatchMouseEvent', { ...event, ...OUTSIDE });
+  await view.answerTo(send);
+}

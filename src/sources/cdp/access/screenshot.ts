@@ -1,0 +1,49 @@
+import type { ImageType } from '../../../core/access.js';
+import { MAX_SCREENSHOT_PIXELS, MAX_SCREENSHOT_SIDE } from '../../../core/limits.js';
+import type { View } from './view.js';
+import { World } from './world.js';
+
+const JPEG_QUALITY = 85;
+
+/** What the tab's window shows, without the frames that are not allowed. */
+export async function screenshot(view: View, type: ImageType): Promise<string> {
+  const { session, frames, foreground } = view.tab;
+  const veiled = new Set<World>();
+  const letRest = foreground.holdNow();
+  try {
+    return await view.inTop(async (top) => {
+      for (const frame of frames.all()) {
+        const parent = frames.get(frame.parentId ?? '');
+        if (!parent || view.allows(frame) || !view.reaches(parent)) continue;
+        const world = await World.of(parent);
+        veiled.add(world);
+        await world.withOwnerOf(frame, (owner) => world.call('veil', owner));
+      }
+      for (const world of [...veiled, ...veiled]) await view.nextFrame(world);
+      const { ratio, ...area } = await top.call('viewport');
+      const [width, height] = [area.width * ratio, area.height * ratio];
+      const scale = Math.min(
+        MAX_SCREENSHOT_SIDE / Math.max(width, height),
+        Math.sqrt(MAX_SCREENSHOT_PIXELS / (width * height)),
+      );
+      const {
+        cssVisualViewport: { zoom = 1 },
+      } = await session.send('Page.getLayoutMetrics');
+      const clip = {
+        x: area.x * zoom,
+        y: area.y * zoom,
+        width: area.width * zoom,
+        height: area.height * zoom,
+        scale: 0.999 * scale,
+      };
+      const { data } = await session.send('Page.captureScreenshot', {
+        ...(type === 'image/png' ? { format: 'png' } : { format: 'jpeg', quality: JPEG_QUALITY }),
+        ...(scale < 1 && { clip }),
+      });
+      return data;
+    });
+  } finally {
+    for (const world of veiled) void world.call('unveil').catch(() => {});
+    letRest();
+  }
+}

@@ -1,0 +1,127 @@
+// From a step's target to one element, and the short wait until that can be used.
+import { referenceIn, StepFailure } from '../../../core/access.js';
+import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
+import { pause } from '../../../core/waiting.js';
+import { ELEMENT_MARK, type Obstacle, type Purpose } from '../../../wire/access.js';
+import { CdpError } from '../cdp.js';
+import { isObstacle, mayPass, wordsFor } from './obstacles.js';
+import type { View } from './view.js';
+import { World, wasEverGiven } from './world.js';
+
+export interface Target {
+  world: World;
+  id: number;
+}
+
+/** What a step names. Without a name, it is what has the focus. */
+export type Wish = { name?: string; purpose: Purpose; list?: Target; waitMs?: number } | Target;
+
+/** Nothing has the name, so far. */
+export class NotFound extends StepFailure {}
+
+const LOOK_MS = 50;
+const MOST_LINES = 10;
+
+/**
+ * Finds the target, and tries `attempt` until no obstacle is left or the time is up. So an attempt may do nothing that
+ * can't be done twice.
+ */
+export async function whenReady<Result>(
+  view: View,
+  wish: Wish,
+  attempt: (target: Target, round: number) => Promise<Result | Obstacle>,
+): Promise<{ target: Target; result: Result }> {
+  const giveUpAt = performance.now() + (('waitMs' in wish ? wish.waitMs : undefined) ?? MAX_TARGET_WAIT_MS);
+  const isNamed = 'name' in wish && wish.name !== undefined && referenceIn(wish.name) === undefined;
+  for (let round = 0; ; round++) {
+    const began = performance.now();
+    const isLast = began >= giveUpAt;
+    const target = await locate(view, wish).catch((error) => {
+      if (isLast || !(error instanceof NotFound)) throw error;
+    });
+    if (target) {
+      const result = await attempt(target, round).catch((error): Obstacle => {
+        if (error instanceof CdpError) return { obstacle: 'gone' };
+        throw error;
+      });
+      if (!isObstacle(result)) return { target, result };
+      if (isLast || !(mayPass(result) || (isNamed && result.obstacle === 'gone')))
+        throw await failureOf(view, target, result);
+    }
+    // A large page gets as much time for itself as a look takes.
+    await pause(Math.max(LOOK_MS, Math.min(performance.now() - began, giveUpAt - performance.now())));
+  }
+}
+
+export function describe(view: View, { world, id }: Target): Promise<string> {
+  return view.ask(world, 'describe', id).then(
+    (text) => world.withReferences(text) || 'The element',
+    () => 'The element',
+  );
+}
+
+export async function failureOf(view: View, target: Target, obstacle: Obstacle): Promise<StepFailure> {
+  // A cover in an outer frame comes with that frame's references.
+  const { detail: text = '' } = obstacle;
+  const detail =
+    obstacle.obstacle === 'covered' && !text.includes(ELEMENT_MARK) ? text : target.world.withReferences(text);
+  return new StepFailure(wordsFor({ ...obstacle, detail }, await describe(view, target)));
+}
+
+async function locate(view: View, wish: Wish): Promise<Target> {
+  if ('world' in wish) return wish;
+  if (wish.name === undefined) return focusedTarget(view);
+  const reference = referenceIn(wish.name);
+  return reference === undefined ? byName(view, wish.name, wish.purpose, wish.list) : byReference(view, reference);
+}
+
+export async function focusedTarget(view: View): Promise<Target> {
+  for (let world = await view.top(); ; ) {
+    const { id, isFrame } = await view.ask(world, 'focused');
+    if (!isFrame) return { world, id };
+    const frame = await view.answerTo(() => view.frameIn(world, id));
+    if (!frame || !view.allows(frame))
+      throw new StepFailure('The focus is in a frame that is empty, or that --allow-site leaves out. Give a target.');
+    world = await view.answerTo(() => World.of(frame));
+  }
+}
+
+async function byReference(view: View, reference: number): Promise<Target> {
+  view.topFrame();
+  for (const frame of view.tab.frames.all().filter((each) => view.reaches(each))) {
+    const world = World.known(frame);
+    const id = world?.elementOf(reference);
+    if (world && id !== undefined) return { world, id };
+  }
+  const cause = wasEverGiven(reference)
+    ? 'is of a document that has gone, or of another tab. Use a reference from the latest reading of this page'
+    : `was never given. Read the page for references, or put quotes round a name such as "e${reference}"`;
+  throw new StepFailure(`The reference e${reference} ${cause}.`);
+}
+
+async function byName(view: View, name: string, purpose: Purpose, list?: Target): Promise<Target> {
+  const found = await view.search((world) =>
+    world.call('find', name, purpose, world === list?.world ? list.id : undefined),
+  );
+  const all = found.flatMap(({ world, result }) => result.exact.map((candidate) => ({ world, ...candidate })));
+  const best = all.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
+  const candidates = all.filter(({ rank }) => rank === best);
+  const [only] = candidates;
+  if (only && candidates.length === 1) return only;
+  const listOf = (lines: { world: World; line: string }[]): string =>
+    lines
+      .slice(0, MOST_LINES)
+      .map(({ world, line }) => `\n- ${world.withReferences(line)}`)
+      .join('');
+  if (only) {
+    const rest = candidates.length > MOST_LINES ? '\nFind the others with the query of webmcp_read_page.' : '';
+    throw new StepFailure(
+      `${candidates.length} elements have that name. Use the reference of one:${listOf(candidates)}${rest}`,
+    );
+  }
+  const near = listOf(found.flatMap(({ world, result }) => result.near.map((line) => ({ world, line }))));
+  if (purpose === 'option') throw new NotFound(`No option of that name is shown.${near && ` These are:${near}`}`);
+  throw new NotFound(
+    `Nothing on the page has just that name or text. ${near ? `These contain it:${near}` : 'Read the page.'}`,
+  );
+}

@@ -1,0 +1,144 @@
+import type { Reach } from '../../../core/access.js';
+import { PagewireError } from '../../../core/errors.js';
+import { MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS, MAX_READING_SIZE } from '../../../core/limits.js';
+import { addressOf } from '../../../core/page.js';
+import { pause, unlessAborted } from '../../../core/waiting.js';
+import { type Found, FRAME_MARK, type Inside } from '../../../wire/access.js';
+import { CdpError } from '../cdp.js';
+import { atMost } from '../deadline.js';
+import type { FrameState } from '../frame.js';
+import type { TabParts } from './tab-parts.js';
+import { World } from './world.js';
+
+/** A document that is leaving draws nothing more. */
+const LONGEST_FRAME_MS = 100;
+/** Pages take away what has faded out a moment after it has. */
+const AFTER_ANIMATION_MS = 50;
+/** A page may redirect a few times while it is read. */
+const MOST_DOCUMENTS = 5;
+
+/** A tab's documents as one, as far as one call may see them. */
+export class View {
+  readonly tab: TabParts;
+  readonly reach: Reach;
+
+  constructor(tab: TabParts, reach: Reach) {
+    this.tab = tab;
+    this.reach = reach;
+  }
+
+  allows({ facts }: FrameState): boolean {
+    return this.reach.allows?.(addressOf(facts)) ?? true;
+  }
+
+  /** A frame in one that is not allowed is out of reach too. */
+  reaches(frame: FrameState | undefined): boolean {
+    if (!frame || !this.allows(frame)) return false;
+    return !frame.parentId || this.reaches(this.tab.frames.get(frame.parentId));
+  }
+
+  /** Waits for the page, but not past the call's end, nor for one that is stuck. A dialog's time is the person's. */
+  async answerTo<Value>(work: () => Promise<Value>): Promise<Value> {
+    const { signal } = this.reach;
+    const answer = unlessAborted(signal, work).then((value) => ({ value }));
+    let answered = await atMost(MAX_PAGE_BUSY_MS, answer);
+    while (!answered && this.tab.isBlocked()) answered = await atMost(MAX_PAGE_BUSY_MS, answer);
+    signal.throwIfAborted();
+    if (answered) return answered.value as Value;
+    const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it is busy, frozen or still loading`;
+    throw new PagewireError('unavailable', `${cause}. Try again, or close it.`);
+  }
+
+  ask<Method extends keyof Inside>(
+    world: World,
+    method: Method,
+    ...given: Parameters<Inside[Method]>
+  ): Promise<Awaited<ReturnType<Inside[Method]>>> {
+    return this.answerTo(() => world.call(method, ...given));
+  }
+
+  topFrame(): FrameState {
+    const frame = this.tab.frames.get(this.tab.id);
+    if (!frame)
+      throw new PagewireError('unavailable', 'The tab has crashed or closed. Reload it, or open the page again.');
+    if (this.allows(frame)) return frame;
+    throw new PagewireError('denied', 'The tab has left the sites that the user allowed with --allow-site.');
+  }
+
+  top(): Promise<World> {
+    return this.answerTo(() => World.of(this.topFrame()));
+  }
+
+  async frameIn(world: World, id: number): Promise<FrameState | undefined> {
+    return this.tab.frames.get((await world.nodeOf(id)).frameId ?? '');
+  }
+
+  /** Lets the page draw what it has been told. */
+  async nextFrame(world?: World): Promise<void> {
+    const drawn = Promise.resolve(world ?? this.top()).then((each) => each.call('nextFrame'));
+    await atMost(LONGEST_FRAME_MS, drawn).catch(() => {});
+  }
+
+  /** Does something that changes nothing, and again in the next document if this one goes meanwhile. */
+  async inTop<Result>(look: (world: World) => Promise<Result>): Promise<Result> {
+    for (let count = 1; ; count++) {
+      const frame = this.topFrame();
+      try {
+        const result = await this.answerTo(() => World.of(frame).then(look));
+        if (frame === this.topFrame()) return result;
+      } catch (error) {
+        if (!(error instanceof CdpError)) throw error;
+        if (count >= MOST_DOCUMENTS) throw new PagewireError('unavailable', `${error.message}. Try again.`);
+        await pause(AFTER_ANIMATION_MS);
+      }
+      await this.tab.loading.finished(this.tab.id, this.reach.signal);
+    }
+  }
+
+  read(): Promise<string> {
+    return this.inTop((world) => this.#read(world));
+  }
+
+  /** Asks each document that is shown and allowed. One that does not answer is passed over. */
+  search<Result>(ask: (world: World) => Promise<Found<Result>>): Promise<{ world: World; result: Result }[]> {
+    const within = async (world: World): Promise<{ world: World; result: Result }[]> => {
+      const { result, frames } = await ask(world);
+      const inFrames = frames.map(async (id) => {
+        const frame = await this.frameIn(world, id);
+        return frame && this.allows(frame) ? World.of(frame).then(within) : [];
+      });
+      const found = await Promise.all(inFrames.map((each) => atMost(MAX_FRAME_BUSY_MS, each).catch(() => undefined)));
+      return [{ world, result }, ...found.flatMap((each) => each ?? [])];
+    };
+    return this.inTop(within);
+  }
+
+  async #read(world: World): Promise<string> {
+    const ms = await world.call('animationMs');
+    if (ms) await pause(ms + AFTER_ANIMATION_MS);
+    await world.findListeners();
+    const parts = world.withReferences(await world.call('read')).split(new RegExp(`${FRAME_MARK}(\\d+)`));
+    const texts = await Promise.all(
+      parts.map((part, index) => (index % 2 ? this.#readFrame(world, Number(part)) : part)),
+    );
+    let room = MAX_READING_SIZE;
+    const withinLimit = (text: string): string => {
+      room -= text.length;
+      return room < 0 ? '(A frame is left out: the page is too long.)' : text;
+    };
+    return texts.map((text, index) => (index % 2 ? withinLimit(text) : text)).join('');
+  }
+
+  async #readFrame(parent: World, id: number): Promise<string> {
+    const frame = await this.frameIn(parent, id).catch(() => undefined);
+    if (!frame) return '(A frame that is empty, or has not loaded yet.)';
+    const { origin } = frame.facts;
+    if (!this.allows(frame)) return `(A frame from ${origin}, which --allow-site leaves out.)`;
+    const reading = World.of(frame).then((world) => this.#read(world));
+    const text = await atMost(MAX_FRAME_BUSY_MS, reading).catch(() => undefined);
+    if (text === undefined) return `(A frame from ${origin}, which is busy or still loading.)`;
+    return !text || origin === parent.frame.facts.origin
+      ? text
+      : `(A frame from ${origin}:)\n${text}\n(End of the frame.)`;
+  }
+}

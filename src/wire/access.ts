@@ -1,0 +1,122 @@
+// What pagewire's script in a document does for page access. An element goes by a number that the document gave it.
+
+/** In text, this and a number stand for an element's reference. */
+export const ELEMENT_MARK = '\u0001';
+/** In a reading, this and the number of a frame's element stand for what the frame shows. */
+export const FRAME_MARK = '\u0002';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** What a step wants its target for. Where several elements have one name, that tells them apart. */
+export type Purpose = 'any' | 'field' | 'choice' | 'option' | 'toggle' | 'file';
+
+export interface Candidate {
+  id: number;
+  /** The lowest wins, if it is alone. */
+  rank: number;
+  /** The element, and the text around it. */
+  line: string;
+}
+
+/** What a document has found, with the frames in it that are still to be searched. */
+export interface Found<Result> {
+  result: Result;
+  frames: number[];
+}
+
+/** Why an element can't be used. `detail` is in the page's words. */
+export interface Obstacle {
+  obstacle:
+    | 'gone'
+    | 'hidden'
+    | 'covered'
+    | 'moving'
+    | 'disabled'
+    | 'read-only'
+    | 'unfocused'
+    | 'no-field'
+    | 'no-toggle'
+    | 'no-option'
+    | 'twin-options'
+    | 'format'
+    | 'waiting-form'
+    | 'person-only';
+  detail?: string;
+}
+
+export interface Field {
+  /** The field's own number, which need not be the target's. */
+  id: number;
+  /** It has no text to type, and has been given its value. */
+  isSet?: boolean;
+  isEmpty: boolean;
+  isSecret: boolean;
+  /** It may answer typing with suggestions. */
+  suggests: boolean;
+}
+
+/** How to choose from a list: it is done, it takes this key, or the list is the page's own making. */
+export type Choice = { way: 'done' } | { way: 'key'; key: string } | { way: 'aria'; isOpen: boolean; isField: boolean };
+
+/** `handled` is a press that the page acted on at once, as many menus do. `pressed` is one that made no click. */
+export type Landing = 'clicked' | 'handled' | 'pressed' | 'missed';
+
+export const DIRECTIONS = ['up', 'down', 'left', 'right', 'top', 'bottom'] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+
+export interface Inside {
+  read(): string;
+  /** These listen for clicks. */
+  noteHandlers(...nodes: unknown[]): void;
+  /** With `list`, only that list's options count, if it says where they are. */
+  find(name: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }>;
+  shows(text: string): Found<boolean>;
+  describe(id: number): string;
+  element(id: number): unknown;
+  focused(): { id: number; isFrame: boolean };
+
+  /** Where a pointer would hit it, in this document's viewport. */
+  aim(id: number, use: 'click' | 'point' | 'type'): Point | Obstacle;
+  /** The same for a point in one of its frames. */
+  through(frame: unknown, point: Point): Point | Obstacle;
+  /** Each `attempt` brings it to another place, in case something fixed is in the way. */
+  reveal(id: number, attempt: number): Obstacle | undefined;
+  isHovered(id: number): boolean;
+  /** Resolves at the click, or at `endWatch`. A press that lands elsewhere is kept from the page. */
+  watchClick(id: number): Promise<Landing>;
+  wasPressed(): boolean;
+  endWatch(): void;
+  /** Says whether anything moved. */
+  scroll(id: number | undefined, direction: Direction): boolean | Obstacle;
+
+  /** Focuses it, unless `key` would then do what only the person may. */
+  takeKey(id: number, key: string): Obstacle | undefined;
+  /** Focuses a field and selects its text. */
+  takeField(id: number, value: string): Field | Obstacle;
+  /** What became of the value that the field was to get. */
+  checkField(id: number, value: string): 'taken' | 'changed' | 'refused';
+  choose(id: number, value: string): Choice | Obstacle;
+  isChecked(id: number): boolean | Obstacle;
+  /** The file input that it stands for, if it is one or its label. */
+  fileInput(id: number): { id: number; isMultiple: boolean } | Obstacle | undefined;
+
+  /** Until `endGuard`, a form that awaits the person is not submitted, unless `submits`. */
+  guard(submits: boolean): void;
+  /** The tool name of a form that was kept from going since the last time. */
+  heldForm(): string | undefined;
+  endGuard(): void;
+
+  /** The part of the document that its window shows, and the device's pixels to one of its own. */
+  viewport(): Point & { width: number; height: number; ratio: number };
+  /** Keeps a frame out of pictures, until `unveil`. */
+  veil(frame: unknown): void;
+  unveil(): void;
+  nextFrame(): Promise<void>;
+  /** Resolves when elements have come or gone, or after `ms`. */
+  nextChange(ms: number): Promise<void>;
+  /** How long things that are coming or going will take. */
+  animationMs(): number;
+}
