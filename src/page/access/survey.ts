@@ -2,7 +2,7 @@
 import { getRole } from 'dom-accessibility-api';
 import { MAX_READ_DEPTH, MAX_READ_ELEMENTS } from '../../core/limits.js';
 import { LONGEST_NAME, LONGEST_VALUE, nameOf, showsValue, widgetRoleOf } from './controls.js';
-import { drawnChildren, isFrame } from './elements.js';
+import { drawnChildren, elementAt, isFrame, lineageOf } from './elements.js';
 import { type Block, type Piece, type Shape, summaryOf, type Words } from './pieces.js';
 import { type Concealment, concealmentOf, escapes, showsText } from './sight.js';
 import { cleaned } from './text.js';
@@ -62,7 +62,10 @@ export function survey(root: Element = document.documentElement): Survey {
   const page: Block = { kind: 'block', shape: 'block', element: root, pieces: [] };
   surveyor.visit(root, { depth: 0 }, page.pieces);
   const { names, isCut, layers } = surveyor;
-  return { page, names, isCut, layers: layers.reverse().sort((a, b) => Number(b.isModal) - Number(a.isModal)) };
+  // Which is on top is the browser's to say. Where it can't, the later one usually is.
+  const heightOf = ({ block, name }: Layer): number =>
+    2 * Number(isUncovered(block.element)) + Number(name !== undefined);
+  return { page, names, isCut, layers: layers.reverse().sort((a, b) => heightOf(b) - heightOf(a)) };
 }
 
 class Surveyor {
@@ -101,6 +104,7 @@ class Surveyor {
     };
     const shape = SHAPES.get(role) ?? TAG_SHAPES.get(element.localName) ?? flowOf(display);
     const block: Block = { kind: 'block', shape, element, pieces: [] };
+    const layersBefore = this.layers.length;
     if (isSeen) this.#addImage(block, role);
     if (!OPAQUE.test(element.localName) && style.contentVisibility !== 'hidden')
       this.#addChildren(block, style, setting);
@@ -114,7 +118,7 @@ class Surveyor {
 
     if (!block.pieces.length && shape === 'inline') return;
     const layer = isSeen && layerOf(block, role, setting, position);
-    if (layer) this.layers.push(layer);
+    if (layer) this.layers.splice(layersBefore, 0, layer);
     else into.push(block);
   }
 
@@ -169,8 +173,8 @@ function isClickable({ element, pieces }: Block, hasOwnPointer: boolean | undefi
   const isMarked = hasOwnPointer || element.getAttribute('draggable') === 'true';
   if (!(listens || isMarked) || element === document.body || element === document.documentElement) return false;
   const { text, images, controls } = summaryOf(pieces, MOST_IN_CLICKABLE.characters);
-  // A wrapper round a control adds nothing to it.
-  if (controls && !text && !images) return false;
+  // A wrapper round a control adds nothing to it, and a backdrop is no control.
+  if (!text && !images && (controls || fillsWindow(element))) return false;
   return isMarked || (text.length <= MOST_IN_CLICKABLE.characters && controls <= MOST_IN_CLICKABLE.controls);
 }
 
@@ -183,6 +187,13 @@ function layerOf(block: Block, role: string | null, { isFixed }: Setting, positi
   if (!isDialog) return fillsWindow(element) ? { block, isModal: true } : undefined;
   const isModal = element.matches(':modal, [aria-modal=true]') || fillsWindow(element);
   return isModal || isFixed || position === 'absolute' ? { block, name: nameOf(element), isModal } : undefined;
+}
+
+function isUncovered(element: Element): boolean {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const middle = (from: number, to: number, most: number): number => (Math.max(from, 0) + Math.min(to, most)) / 2;
+  const hit = elementAt(middle(left, right, innerWidth), middle(top, bottom, innerHeight));
+  return hit !== undefined && lineageOf(hit).includes(element);
 }
 
 function fillsWindow(element: Element): boolean {

@@ -176,7 +176,12 @@ export class Tab implements Downloader {
   async #watch(session: Session, frameId: string): Promise<boolean> {
     const { connection, scripts, isIntercepted = false } = this.#options;
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
+      const child = connection.adopt(sessionId, session);
+      if (targetInfo.type === 'iframe') void this.#watch(child, targetInfo.targetId);
+      else
+        void child
+          .tell('Runtime.runIfWaitingForDebugger')
+          .then(() => session.tell('Target.detachFromTarget', { sessionId }));
     });
     this.#loading.watch(session, frameId, (leaving) => this.#errands.noteDeparture(leaving));
     session.on('Page.frameAttached', ({ frameId: id }) => this.#attached.add(id));
@@ -203,7 +208,8 @@ export class Tab implements Downloader {
       autoAttach: true,
       waitForDebuggerOnStart: true,
       flatten: true,
-      filter: [{ type: 'iframe' }],
+      // Workers are paused even where the filter leaves them out, and would then never start.
+      filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
     });
     void session.tell('Runtime.runIfWaitingForDebugger');
     await surveyed;
