@@ -42,8 +42,9 @@ export const MAX_READ_DEPTH = 600;
 export const MAX_READING_SIZE = 16_777_216;
 /** In bytes. With its heading and the news, a part stays under 30,000 characters. */
 export const MAX_READING_PART_SIZE = 20_000;
-/** Of one document, the elements that are found to be clickable by their listeners alone. */
+/** Of one document, the elements that are found to be clickable by their listeners alone, and the shadow roots that are searched for them. */
 export const MAX_CLICK_LISTENERS = 10_000;
+export const MAX_SHADOW_ROOTS = 300;
 /** How long a page may be too busy to be read or acted on, and how long a frame may hold up the rest. */
 export const MAX_PAGE_BUSY_MS = 15_000;
 export const MAX_FRAME_BUSY_MS = 5000;

@@ -69,6 +69,8 @@ export type Direction = (typeof DIRECTIONS)[number];
 
 export interface Inside {
   read(): string;
+  /** The document, and its open shadow roots. */
+  roots(): unknown[];
   /** These listen for clicks. */
   noteHandlers(...nodes: unknown[]): void;
   /** With `list`, only that list's options count, if it says where they are. */
@@ -84,6 +86,8 @@ export interface Inside {
   through(frame: unknown, point: Point): Point | Obstacle;
   /** Each `attempt` brings it to another place, in case something fixed is in the way. */
   reveal(id: number, attempt: number): Obstacle | undefined;
+  /** What a person would hover over to make it show, as a row does its actions. */
+  holderOf(id: number): number | undefined;
   isHovered(id: number): boolean;
   /** Resolves at the click, or at `endWatch`. A press that lands elsewhere is kept from the page. */
   watchClick(id: number): Promise<Landing>;

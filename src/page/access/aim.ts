@@ -1,7 +1,7 @@
 // Where a pointer has to go, and whether it got there.
 import type { Landing, Obstacle, Point } from '../../wire/access.js';
 import { isDisabled, widgetRoleOf } from './controls.js';
-import { elementAt, labelsOf, lineageOf } from './elements.js';
+import { elementAt, focusedElement, labelsOf, lineageOf, numberOf } from './elements.js';
 import { describeCover } from './find.js';
 import { refusalOf } from './guard.js';
 
@@ -87,15 +87,31 @@ export function reveal(element: Element, attempt: number): void {
   surface.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
 }
 
+export function holderOf(element: Element): number | undefined {
+  if (!element.checkVisibility()) return undefined;
+  const isOnPage = (each: Element): boolean => {
+    const { right, bottom, width, height } = each.getBoundingClientRect();
+    return Math.min(width, height) > 1 && right + scrollX > 0 && bottom + scrollY > 0;
+  };
+  const holder = lineageOf(element).slice(1).find(isOnPage);
+  return holder && numberOf(holder);
+}
+
 export function isHovered(element: Element): boolean {
   return surfacesOf(element).some((each) => each.matches(':hover'));
+}
+
+/** A placeholder often gives way to its field as soon as it has the focus. */
+function wasActedOn({ defaultPrevented, clientX, clientY }: MouseEvent): boolean {
+  const [hit, focused] = [elementAt(clientX, clientY), focusedElement()];
+  return defaultPrevented || (hit !== undefined && lineageOf(hit).includes(focused) && focused.matches(':read-write'));
 }
 
 /** The one click that is under way. */
 export class ClickWatch {
   readonly landing: Promise<Landing>;
   readonly #life = new AbortController();
-  readonly #presses: Event[] = [];
+  readonly #presses: MouseEvent[] = [];
   readonly #actsOnPress: boolean;
   #settle!: (landing: Landing) => void;
 
@@ -109,7 +125,7 @@ export class ClickWatch {
       if (!event.isTrusted) return;
       const isOnTarget = event.composedPath().some((each) => surfaces.includes(each as Element));
       if (isOnTarget && event.type === 'click') this.#settle('clicked');
-      else if (isOnTarget && event.type.endsWith('down')) this.#presses.push(event);
+      else if (isOnTarget && event.type.endsWith('down')) this.#presses.push(event as MouseEvent);
       else if (!isOnTarget && !this.wasPressed) {
         event.preventDefault();
         event.stopImmediatePropagation();
@@ -125,7 +141,7 @@ export class ClickWatch {
 
   end(): void {
     this.#life.abort();
-    const isHandled = this.#actsOnPress || this.#presses.some((event) => event.defaultPrevented);
+    const isHandled = this.#actsOnPress || this.#presses.some(wasActedOn);
     this.#settle(!this.wasPressed ? 'missed' : isHandled ? 'handled' : 'pressed');
   }
 }

@@ -1,4 +1,5 @@
 // The numbers by which pagewire knows this document's elements, and the tree as it is drawn.
+import { MAX_SHADOW_ROOTS } from '../../core/limits.js';
 
 const numbers = new WeakMap<Element, number>();
 const elements: WeakRef<Element>[] = [];
@@ -12,6 +13,15 @@ export function numberOf(element: Element): number {
 export function elementOf(id: number): Element | undefined {
   const element = elements[id]?.deref();
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
+}
+
+export function roots(): (Document | ShadowRoot)[] {
+  const found: (Document | ShadowRoot)[] = [document];
+  for (const root of found) {
+    for (const { shadowRoot } of root.querySelectorAll('*'))
+      if (shadowRoot && found.length <= MAX_SHADOW_ROOTS) found.push(shadowRoot);
+  }
+  return found;
 }
 
 export function drawnChildren(element: Element): Iterable<Node> {

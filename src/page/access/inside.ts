@@ -1,7 +1,7 @@
 import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../wire/access.js';
-import { aim, ClickWatch, isHovered, reveal, through } from './aim.js';
-import { elementOf, focusedElement, isFrame, numberOf } from './elements.js';
+import { aim, ClickWatch, holderOf, isHovered, reveal, through } from './aim.js';
+import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
 import { checkField, choose, fileInput, isChecked, takeField, takeKey } from './fields.js';
 import { describe, find, shows } from './find.js';
 import { endGuard, guard, heldForm } from './guard.js';
@@ -29,6 +29,7 @@ export function createInside(): Inside {
   const veils: Animation[] = [];
   return {
     read: () => markdownOf(survey()),
+    roots,
     noteHandlers(...nodes) {
       for (const node of nodes) if (node instanceof Element) handlers.add(node);
     },
@@ -43,6 +44,7 @@ export function createInside(): Inside {
     aim: byNumber(aim, GONE),
     through: (frame, point) => through(frame as HTMLElement, point),
     reveal: byNumber((element, attempt: number) => void reveal(element, attempt), GONE),
+    holderOf: byNumber(holderOf, undefined),
     isHovered: byNumber(isHovered, false),
     watchClick: byNumber(
       (element) => {

@@ -77,7 +77,7 @@ class Writer {
     for (const piece of pieces) {
       if (piece.kind === 'block') this.#addBlock(piece);
       else if (piece.kind === 'words') this.#addWords(piece);
-      else if (piece.kind === 'control') this.#append(` ${tokenOf(piece)} `);
+      else if (piece.kind === 'control') this.#append(` ${tokenOf(piece)}`);
       else if (piece.kind === 'image') this.#append(` ![${clip(oneLine(piece.text), LONGEST_NAME)}] `);
       else {
         this.#endLine();

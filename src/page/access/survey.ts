@@ -171,10 +171,11 @@ function labelsStandIn(element: Element): boolean {
 function isClickable({ element, pieces }: Block, hasOwnPointer: boolean | undefined): boolean {
   const listens = handlers.has(element) || element.hasAttribute('onclick');
   const isMarked = hasOwnPointer || element.getAttribute('draggable') === 'true';
-  if (!(listens || isMarked) || element === document.body || element === document.documentElement) return false;
+  if (!(listens || isMarked) || element.matches('html, body, form')) return false;
   const { text, images, controls } = summaryOf(pieces, MOST_IN_CLICKABLE.characters);
-  // A wrapper round a control adds nothing to it, and a backdrop is no control.
-  if (!text && !images && (controls || fillsWindow(element))) return false;
+  // A wrapper round a control adds nothing to it, and neither a backdrop nor an empty box is a control.
+  if (!text && !images && (controls || fillsWindow(element) || element.getBoundingClientRect().height < 2))
+    return false;
   return isMarked || (text.length <= MOST_IN_CLICKABLE.characters && controls <= MOST_IN_CLICKABLE.controls);
 }
 

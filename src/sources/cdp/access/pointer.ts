@@ -52,13 +52,22 @@ export async function bringIntoView(view: View, target: Target, use: Use, round 
 /** Moves the mouse onto the target. It is there when it has stayed in place for a frame, and feels the pointer. */
 export async function moveOnto(view: View, target: Target, use: Use, round: number): Promise<Point | Obstacle> {
   const point = await bringIntoView(view, target, use, round);
-  if (isObstacle(point)) return point;
+  if (isObstacle(point)) {
+    if (point.obstacle === 'hidden') await hoverOverHolder(view, target);
+    return point;
+  }
   await mouse(view, 'mouseMoved', point);
   await view.nextFrame();
   const now = await pointOf(view, target, use);
   if (isObstacle(now)) return now;
   const isStill = Math.hypot(now.x - point.x, now.y - point.y) < JITTER;
   return isStill && (await view.ask(target.world, 'isHovered', target.id)) ? now : { obstacle: 'moving' };
+}
+
+async function hoverOverHolder(view: View, { world, id }: Target): Promise<void> {
+  const holder = await view.ask(world, 'holderOf', id);
+  const point = holder === undefined ? undefined : await bringIntoView(view, { world, id: holder }, 'point');
+  if (point && !isObstacle(point)) await mouse(view, 'mouseMoved', point);
 }
 
 /** Clicks where the mouse is, and fails unless the target got the click. */

@@ -5,17 +5,16 @@ import { packageFile } from '../../../node/package-file.js';
 import { ELEMENT_MARK, type Inside } from '../../../wire/access.js';
 import { CdpError, type Session } from '../cdp.js';
 import type { FrameState } from '../frame.js';
+import { clickListeners } from './listeners.js';
 
 const CALL = 'function (method, ...given) { return this[method](...given); }';
-const CLICK_EVENTS = /^(click|(mouse|pointer)(down|up))$/;
-/** What listens for more kinds of events is a framework's root, which listens for all that is in it. */
-const MOST_KINDS_OF_EVENTS = 25;
 
 const bundles = new Map<string, string>();
 const openings = new WeakMap<FrameState, Promise<World>>();
 const worlds = new WeakMap<FrameState, World>();
 /** One count for all documents and tabs, so that a reference never means something else in another. */
 let lastReference = 0;
+let lastGroup = 0;
 
 /** The source of a function that has one of the page bundles as `bundle`. */
 export function withBundle(name: string, body: string): string {
@@ -84,7 +83,7 @@ export class World {
     method: Method,
     ...given: Parameters<Inside[Method]>
   ): Promise<Awaited<ReturnType<Inside[Method]>>> {
-    return (await this.#send(method, given, true)).value;
+    return (await this.#send(method, given, { returnByValue: true })).value;
   }
 
   /** Gives the elements in this document's text their references. Text that only looks like one is escaped. */
@@ -100,7 +99,7 @@ export class World {
 
   /** The browser's own account of an element. */
   async nodeOf(id: number): Promise<Protocol.DOM.Node> {
-    const { objectId } = await this.#send('element', [id], false);
+    const { objectId } = await this.#send('element', [id]);
     return this.session
       .send('DOM.describeNode', { objectId })
       .then(({ node }) => node)
@@ -113,30 +112,25 @@ export class World {
     return use(owner).finally(() => this.#release(owner.objectId));
   }
 
-  /** No script can see another's listeners, so the browser is asked. */
+  /** Tells the document which of its elements listen for clicks, which no script can see. */
   async findListeners(): Promise<void> {
     const { session } = this;
-    const { result } = await session.send('Runtime.callFunctionOn', {
-      objectId: this.#objectId,
-      functionDeclaration: 'function () { return document; }',
-    });
-    const { listeners } = await session
-      .send('DOMDebugger.getEventListeners', { objectId: result.objectId ?? '', depth: -1, pierce: true })
-      .finally(() => this.#release(result.objectId));
-    const kinds = new Map<number, Set<string>>();
-    for (const { backendNodeId: node, type } of listeners)
-      if (node && !this.#listeners.has(node)) kinds.set(node, (kinds.get(node) ?? new Set<string>()).add(type));
-    const nodes = [...kinds]
-      .filter(([, types]) => types.size <= MOST_KINDS_OF_EVENTS && [...types].some((type) => CLICK_EVENTS.test(type)))
-      .slice(0, MAX_CLICK_LISTENERS)
-      .map(([node]) => node);
-    if (!nodes.length) return;
-    for (const node of nodes) this.#listeners.add(node);
-    const objectGroup = 'pagewire-listeners';
-    const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(() => undefined)));
-    await this.call('noteHandlers', ...handles).finally(() =>
-      session.tell('Runtime.releaseObjectGroup', { objectGroup }),
-    );
+    const objectGroup = `pagewire-listeners-${++lastGroup}`;
+    try {
+      const serializationOptions = { serialization: 'deep', maxDepth: 1 } as const;
+      const roots = await this.#send('roots', [], { serializationOptions, objectGroup });
+      const rootIds = (roots.deepSerializedValue?.value ?? []).map(
+        ({ value }: Protocol.Runtime.DeepSerializedValue) => value.backendNodeId,
+      );
+      const nodes = (await clickListeners(session, rootIds))
+        .filter((node) => !this.#listeners.has(node))
+        .slice(0, MAX_CLICK_LISTENERS);
+      for (const node of nodes) this.#listeners.add(node);
+      const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(() => undefined)));
+      if (handles.length) await this.call('noteHandlers', ...handles);
+    } finally {
+      void session.tell('Runtime.releaseObjectGroup', { objectGroup });
+    }
   }
 
   #referenceTo(id: number): number {
@@ -156,13 +150,17 @@ export class World {
     if (objectId) void this.session.tell('Runtime.releaseObject', { objectId });
   }
 
-  async #send(method: string, given: unknown[], returnByValue: boolean): Promise<Protocol.Runtime.RemoteObject> {
+  async #send(
+    method: string,
+    given: unknown[],
+    manner?: Partial<Protocol.Runtime.CallFunctionOnRequest>,
+  ): Promise<Protocol.Runtime.RemoteObject> {
     const command = {
       objectId: this.#objectId,
       functionDeclaration: CALL,
       arguments: [method, ...given].map((value) => (value instanceof Handle ? value : { value })),
       awaitPromise: true,
-      returnByValue,
+      ...manner,
     };
     return resultOf(await this.session.send('Runtime.callFunctionOn', command));
   }

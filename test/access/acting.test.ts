@@ -1,0 +1,316 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { native, script, tool } from '../support/pages.js';
+import { scratchFolder } from '../wordpress/support.js';
+import {
+  check,
+  click,
+  drag,
+  fill,
+  hover,
+  plain,
+  press,
+  referenceOf,
+  scroll,
+  select,
+  sharedAgent,
+  uncheck,
+  upload,
+  wait,
+} from './steps.js';
+
+const folder = scratchFolder();
+const shared = join(folder, 'shared');
+mkdirSync(shared);
+for (const file of ['shared/a.txt', 'shared/b c.txt', 'private.txt']) writeFileSync(join(folder, file), file);
+symlinkSync(join(folder, 'private.txt'), join(shared, 'link.txt'));
+const agent = sharedAgent(['--allow-upload', shared]);
+
+/** Gives a page `say`, which shows a line. */
+const SAY = script(
+  `const say = (text) => document.body.append(Object.assign(document.createElement('div'), { textContent: text }));`,
+);
+const visit = (html) => agent.visit(SAY + html);
+
+test('every event is trusted, and the answer has only what changed', async () => {
+  await visit(`<p>Old news</p><input aria-label="Name"><select aria-label="Size"><option>Small<option>Slim<option>Sturdy</select>
+    <button onclick="say([...seen].join(' '))">Go</button>
+    ${script(`const seen = new Set();
+      for (const type of ['keydown', 'input', 'change', 'pointerdown', 'click'])
+        addEventListener(type, (event) => seen.add(event.target.localName + ':' + type + (event.isTrusted ? '' : '!')), true);`)}`);
+  const answer = await agent.act(fill('Name', 'Al'), select('Size', 'sturdy'), click('Go'));
+  expect(answer).toContain(
+    'input:keydown input:input input:change select:keydown select:input select:change button:pointerdown button:click',
+  );
+  expect(plain(answer)).toContain('[combobox "Size" value="Sturdy"');
+  expect(answer).not.toMatch(/^Old news/m);
+});
+
+test('a target may be written as agents copy it, and is never guessed from a part', async () => {
+  await visit(`<h1>Save</h1><button onclick="say('saved ' + ++self.count)">Save</button><p onclick="say('text')">Don’t <b>stop</b></p>
+    <label>E-mail: * <input></label><button>Delete account</button><button onclick="say('square')">e2</button>${script('count = 0')}`);
+  const reference = referenceOf(await agent.read(), 'button "Save"');
+  const forms = [reference, `[${reference}]`, `[${reference} button "Save"]`, 'button "Save"', ' save '];
+  expect(await agent.act(...forms.map((form) => click(form)))).toContain('saved 5');
+  expect(await agent.act(click("don't stop"), fill('e-mail', 'a@b.c'), click('"e2"'))).toMatch(
+    /a@b\.c[\s\S]*text\nsquare/,
+  );
+  expect(plain(await agent.failure(click('Delete')))).toContain('These contain it:\n- [button "Delete account"]');
+  expect(await agent.failure(click('e99999999'))).toContain('was never given');
+});
+
+test('an ambiguous name gives each candidate with its surroundings, and later steps do not run', async () => {
+  await visit(`<ul>${['Assam', 'Keemun'].map((tea) => `<li>${tea} <button onclick="say('${tea} removed')">Remove</button>`).join('')}</ul>
+    <input aria-label="Note"><button onclick="say('late')">Later</button>`);
+  const answer = await agent.failure(fill('Note', 'kept'), click('Remove'), click('Later'));
+  expect(plain(answer)).toMatch(/^Step 2 of 3 \(click "Remove"\) failed\. 2 elements have that name/);
+  expect(plain(answer)).toContain('- [button "Remove"] in "Keemun Remove"');
+  expect(answer).toContain('value="kept"');
+  expect(await agent.act(click(/\[(e\d+) [^\n]*"Keemun/.exec(answer)[1]))).toContain('Keemun removed');
+  expect(await agent.read()).not.toMatch(/late$|Assam removed/m);
+});
+
+test('a step waits until its target is there, enabled, uncovered and still', async () => {
+  await visit(
+    `<button onclick="begin()">Begin</button>${script(`function begin() {
+    const later = (ms, work) => setTimeout(work, ms);
+    later(200, () => document.body.insertAdjacentHTML('beforeend', '<button id="it" disabled>Go</button><p id="cover" style="position:fixed;inset:0"></p>'));
+    later(400, () => { it.disabled = false; it.onclick = () => say(motion.playState); });
+    later(600, () => { cover.remove(); self.motion = it.animate({ translate: ['0', '300px'] }, { duration: 400, fill: 'forwards' }); });
+  }`)}`,
+  );
+  expect(await agent.act(click('Begin'), click('Go'))).toContain('finished');
+});
+
+test.each([
+  ['<button disabled>Go</button>', '[button "Go"] is disabled'],
+  [
+    '<button>Go</button><div style="position:fixed;inset:0">We use <b>cookies</b></div>',
+    'is covered by [generic "We use cookies"]',
+  ],
+  ['<button style="position:fixed;left:-900px">Go</button>', '[button "Go"] is still not visible'],
+  [
+    `<button onmouseover="this.insertAdjacentHTML('afterend', '<a href=# onclick=say(1) style=position:fixed;inset:0>Ad</a>')">Go</button>`,
+    'is covered by [link "Ad"]',
+  ],
+  [`<button onmousedown="this.replaceWith(this.cloneNode(true))" onclick="say(1)">Go</button>`, 'so it got no click'],
+])('no click is reported for %s', async (html, cause) => {
+  await visit(html);
+  expect(plain(await agent.failure(click('Go')))).toContain(cause);
+  expect(await agent.read()).not.toMatch(/^1$/m);
+});
+
+test('a click finds its way under a fixed bar, into a scrolled box, to a hover menu and past an inner button', async () => {
+  await visit(`<style>li a { position:absolute; left:-999em } li:hover a { position:static }</style>
+    <ul><li>Row <a href="#" onclick="say('edit')">Edit</a></ul><div style="height:2000px"></div>
+    <div style="height:60px;overflow:auto"><div style="height:900px"></div><button onclick="say('deep')">Deep</button></div>
+    <div style="cursor:pointer;display:grid;place-items:center;height:90px" aria-label="Card" onclick="say('card ' + (event.target === this))">
+      Tea<button>Delete</button>.</div>
+    <div style="height:2000px"></div><div style="position:fixed;top:30%;height:40%;width:100%;background:red"></div>`);
+  expect(await agent.act(click('Deep'), click('Card'), click('Edit'))).toContain('deep\ncard true\nedit');
+});
+
+test('fields in nested cross-site frames, scaled and far down, take clicks and keys', async () => {
+  const { site } = agent;
+  const inner =
+    site.page(`${SAY}<div style="height:500px"></div><input aria-label="Card" onkeydown="event.key === 'Enter' && say('sent ' + value)">
+    <select aria-label="Month" onchange="say(value)"><option>May<option>June</select>
+    <button onclick="fetch('/slow').then(() => say('paid'))">Pay</button>`);
+  site.routes.set('/slow', (_, response) => void setTimeout(() => response.end(), 300));
+  const outer = site.page(
+    `<div style="height:300px"></div><iframe style="border:9px solid;padding:7px" src="${inner}"></iframe>`,
+    site.otherSite,
+  );
+  await visit(
+    `<input aria-label="Other"><div style="height:1500px"></div><iframe style="scale:0.8" width="500" height="300" src="${outer}"></iframe>`,
+  );
+  const answer = await agent.act(
+    fill('Other', 'x'),
+    fill('Card', '4242'),
+    press('Enter'),
+    select('Month', 'June'),
+    click('Pay'),
+  );
+  expect(answer).toContain('sent 4242\nJune\npaid');
+  expect(plain(await agent.act(fill('Other', 'back')))).toContain('[textbox "Other" value="back"]');
+});
+
+test('a cover in the page stops a click in its frame', async () => {
+  const frame = agent.site.page(`${SAY}<button onclick="say('paid')">Pay</button>`, agent.site.otherSite);
+  await visit(
+    `<iframe src="${frame}"></iframe><div role="dialog" aria-label="Wait" style="position:fixed;inset:0">Hold on</div>`,
+  );
+  expect(plain(await agent.failure(click('Pay')))).toContain('[button "Pay"] is covered by [dialog "Wait"]');
+});
+
+test('fill replaces, clears and tells what a field would not take', async () => {
+  await visit(`<form onsubmit="say('sent'); return false"><input aria-label="Line" value="old"><input aria-label="Short" maxlength="3">
+    <input aria-label="Stubborn" value="mine" oninput="value = 'mine'"><input aria-label="Count" type="number">
+    <input aria-label="When" type="datetime-local"><input aria-label="Heat" type="range"><button>Send</button></form>
+    <div contenteditable aria-label="Body" onkeydown="event.key === 'Enter' && say('sent')">Old <b>text</b></div>`);
+  const long = `${'word '.repeat(2000)}é👩‍👩‍👧 end`;
+  const answer = plain(
+    await agent.act(
+      fill('Line', ''),
+      fill('Short', 'abcdef'),
+      fill('When', '2027-03-31 14:30'),
+      fill('Heat', '70'),
+      fill('Body', 'One\r\nTwo'),
+    ),
+  );
+  expect(answer).toContain('Step 2: [textbox "Short"] holds other text');
+  for (const part of [
+    '[textbox "Line"]',
+    'value="abc"',
+    'value="2027-03-31T14:30"',
+    '[slider "Heat" value="70"]',
+    '"Body" value="One Two"',
+  ])
+    expect(answer).toContain(part);
+  expect(await agent.act(fill('Line', long))).not.toContain('other text');
+  expect(await agent.act(fill('Line', 'a\nb'))).not.toContain('sent');
+  expect(await agent.failure(fill('Stubborn', 'yours'))).toContain('did not keep the text');
+  expect(await agent.failure(fill('Count', 'three'))).toContain('Write it like this: 12.5');
+  expect(await agent.failure(fill('When', '31/03/2027'))).toContain('Write it like this: 2026-03-31T14:30');
+  expect(await agent.failure(fill('Send', 'x'))).toContain('takes no text');
+  expect(await agent.read()).not.toContain('sent');
+});
+
+test('an autocomplete that waits for a pause in the keys has answered by the end of the step', async () => {
+  await visit(
+    `<input id="it" aria-label="City" autocomplete="off">${script(`let timer;
+    it.onkeyup = () => { clearTimeout(timer); timer = setTimeout(() => say('Did you mean ' + it.value + 'bon?'), 250); };`)}`,
+  );
+  expect(await agent.act(fill('City', 'Lis'))).toContain('Did you mean Lisbon?');
+});
+
+test('select takes a name or a value, several for a multiple list, and names what there is', async () => {
+  await visit(`<select aria-label="Land" onchange="say('land ' + value)"><option value="pt">Portugal<option value="at">Österreich<option value="pl">&nbsp; Poland
+    <option value="g1">Georgia<option value="g2">Georgia</select>
+    <select aria-label="Extras" multiple><option>Milk<option selected>Lemon<option>Honey</select>`);
+  const answer = await agent.act(
+    select('Land', 'Poland'),
+    select('Land', 'Österreich'),
+    select('Land', 'pt'),
+    select('Land', 'Portugal'),
+    select('Extras', ['Milk', 'Honey']),
+  );
+  expect(answer.match(/land \w+/g)).toEqual(['land pl', 'land at', 'land pt']);
+  expect(answer).toContain('value="Milk\\nHoney"');
+  expect(await agent.failure(select('Land', 'Georgia'))).toContain('Give one of their values: ["g1","g2"]');
+  expect(await agent.failure(select('Land', 'Po'))).toContain('It offers: "Portugal", "Poland".');
+});
+
+test('check clicks only where it has to, also through a label, and sees that it took', async () => {
+  await visit(`<label><input type="checkbox" checked onchange="say('twice')"> On</label>
+    <label><input type="checkbox" hidden> I accept the <a href="/terms">long terms and conditions of sale</a></label>
+    <div role="switch" aria-checked="true" onclick="ariaChecked = false">Sound</div><label><input type="radio" checked> Only</label>`);
+  const answer = plain(
+    await agent.act(check('On'), check(referenceOf(await agent.read(), 'checkbox "I accept')), uncheck('Sound')),
+  );
+  expect(answer).toMatch(/\[checkbox "I accept[^\]]* checked\][\s\S]*\[switch "Sound"\]/);
+  expect(answer).not.toContain('twice');
+  expect(await agent.failure(uncheck('Only'))).toContain('is still checked. A radio button');
+});
+
+test('keys have their codes and modifiers, under the names that people give them', async () => {
+  await visit(`<input aria-label="One" value="old"><input aria-label="Two">
+    ${script(`onkeydown = (event) => /^(Control|Shift)$/.test(event.key) || say([event.key, event.code, event.ctrlKey, event.shiftKey].join());`)}`);
+  const answer = await agent.act(
+    press('ctrl+A', 'One'),
+    press('Shift+1'),
+    press('+'),
+    press(' '),
+    press('esc'),
+    press('Down'),
+    press('Tab'),
+  );
+  expect(answer).toContain('a,KeyA,true,false\n!,Digit1,false,true\n');
+  expect(answer).toContain(',Space,false,false\nEscape,Escape,false,false\nArrowDown,');
+  expect(plain(answer)).toContain('[textbox "One" value="!+ "]');
+  expect(plain(answer)).toContain('The focus is now on [textbox "Two"].');
+  expect(await agent.failure(press('hello'))).toContain('"hello" is no key');
+});
+
+test('hover, scroll, and both kinds of dragging', async () => {
+  await visit(`<style>#menu p { display:none } #menu:hover p { display:block }</style><div id="menu">Menu<p>Unfolded</p></div>
+    <p draggable="true" ondragstart="event.dataTransfer.setData('text', 'the card')">Card</p>
+    <p ondragover="return false" ondrop="say('dropped ' + event.dataTransfer.getData('text')); return false">Done</p>
+    <p onpointerdown="self.held = true" style="user-select:none">Knob</p><p onpointerup="say('slid ' + self.held)">Rail</p>
+    <div style="height:40px;overflow:auto" onscroll="say('box scrolled'); onscroll = null; this.onscroll = null">Log<div style="height:900px"></div></div>
+    <div style="height:3000px"></div><p id="end">End</p>
+    ${script(`new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && say('more loaded')).observe(end);`)}`);
+  expect(await agent.act(hover('Menu'))).toContain('Unfolded');
+  expect(await agent.act(hover('Rail'), drag('Card', 'Done'), drag('Knob', 'Rail'))).toContain(
+    'dropped the card\nslid true',
+  );
+  expect(await agent.act(scroll('Log', 'down'))).toContain('box scrolled');
+  expect(await agent.act(scroll(undefined, 'top'))).toContain('Nothing scrolled');
+  expect(await agent.act(scroll(undefined, 'bottom'))).toContain('more loaded');
+});
+
+test("upload gives files from the user's folder, and no others", async () => {
+  await visit(`<label>Photo <input type="file" hidden onchange="show(this)"></label><button onclick="choose()">Attach</button>
+    ${script(`const show = async ({ files }) => say('got ' + await Promise.all([...files].map((file) => file.text())));
+      const choose = () => Object.assign(document.createElement('input'), { type: 'file', multiple: true, onchange: ({ target }) => show(target) }).click();`)}`);
+  expect(await agent.act(upload('Photo', 'a.txt'), wait('got shared/a.txt'))).toContain('type=file value="a.txt"');
+  await agent.act(upload('Attach', [join(shared, 'b c.txt'), 'a.txt']), wait('got shared/b c.txt,shared/a.txt'));
+  expect(await agent.act(click('Attach'))).toContain('use an upload step');
+  expect(await agent.failure(upload('Photo', 'a.txt\nb c.txt'))).toContain('takes one file');
+  for (const path of [join(folder, 'private.txt'), '../private.txt', 'link.txt', '.', 'none.txt'])
+    expect(await agent.failure(upload('Photo', path))).toContain('in the folders of --allow-upload');
+});
+
+test.each([
+  ['a click', '<button onclick="say(\'heard\')">Send</button>', [click('Send')]],
+  ['Enter', '<button>Send</button>', [press('Enter', 'Guest')]],
+  ['Enter where the focus is', '', [press('Enter')]],
+  ['the space bar', '<button>Send</button>', [press('Space', 'Send')]],
+  ['a label', '<label for="it">Go on</label><button id="it" hidden></button>', [click('Go on')]],
+  ['requestSubmit()', '<button type="button" onclick="form.requestSubmit()">Send</button>', [click('Send')]],
+  ['submit()', '<button type="button" onclick="form.submit()">Send</button>', [click('Send')]],
+])('a form that awaits the person is not sent by %s', async (_, more, steps) => {
+  const sent = [];
+  const action = agent.site.page((request, response) => response.end(`${sent.push(request.url)}`));
+  await visit(
+    `<form action="${action}" toolname="book" tooldescription="d"><input aria-label="Guest" name="guest">${more}</form>`,
+  );
+  expect(await agent.failure(fill('Guest', 'Ana'), ...steps)).toContain('The form "book" awaits the person');
+  expect(await agent.read()).not.toContain('heard');
+  expect(sent).toEqual([]);
+});
+
+test('the answer tells the new address, tools and errors, each once', async () => {
+  const next = agent.site.page(`<h1>Next</h1><button onclick="missing()">Break</button>${native(tool('fresh'))}`);
+  await visit(`<a href="${next}">On</a>${script(`console.error('old')`)}`);
+  const link = referenceOf(await agent.read(), 'link');
+  const arrival = await agent.act(click(link));
+  for (const part of ['# Next', `The page went to ${next}`, 'Tools there now: fresh.']) expect(arrival).toContain(part);
+  expect(await agent.failure(click(link))).toContain('is of a document that has gone');
+  expect(await agent.act(click('Break'))).toMatch(
+    /New errors in the console:\n\[error\] Uncaught ReferenceError: missing is not defined/,
+  );
+  expect(await agent.act(hover('Next'))).toMatch(
+    /^Done\.\n\nNothing has changed in what the page shows\.\n[^\n]*untrusted[^\n]*$/,
+  );
+});
+
+test('steps that lack something are refused before any runs', async () => {
+  await visit(`<button onclick="say('ran')">Go</button>`);
+  expect(await agent.failure(click('Go'), { do: 'select', target: 'Go' })).toMatch(
+    /^invalid_input: No step was run: step 2 \(select\) needs a value/,
+  );
+  expect(await agent.failure(click('Go'), { do: 'tap' })).toMatch(/^invalid_input: .*"click"/);
+  expect(await agent.read()).not.toContain('ran');
+});
+
+test('a tab behind others is worked as well, and keeps its focus between calls', async () => {
+  const { page } = await visit(
+    `<input aria-label="Find" onblur="say('blurred')"><button onclick="requestAnimationFrame(() => say('drawn'))">Go</button>`,
+  );
+  await visit('In front');
+  expect(await agent.text('webmcp_act', { page, steps: [click('Go'), fill('Find', 'tea')] })).toContain('drawn');
+  expect(await agent.text('webmcp_act', { page, steps: [press('s')] })).toContain('value="teas"');
+  expect(await agent.read()).not.toContain('blurred');
+});

@@ -1,0 +1,103 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { referenceIn } from '../../src/core/access.js';
+import { byteSize } from '../../src/core/text.js';
+import { changesBetween } from '../../src/hub/access/changes.js';
+import { consoleText } from '../../src/hub/access/console.js';
+import { partOf, placesOf } from '../../src/hub/access/parts.js';
+
+const unit = fc.constantFrom('a', 'B', ' ', '\n', '茶', '🍵', '"', '\\', '(', '*', '| ', '# ', '[e1 link]');
+const text = fc.string({ unit, maxLength: 400, size: 'max' });
+
+test('the parts of a text are within their size, cut no character, and add up to it', () => {
+  fc.assert(
+    fc.property(text, fc.integer({ min: 30, max: 200 }), (whole, size) => {
+      const parts = [];
+      for (let offset = 0; offset !== undefined; ) {
+        const { part, next } = partOf(whole, offset, size);
+        expect([byteSize(part) <= size, part.isWellFormed(), next !== offset]).toEqual([true, true, true]);
+        parts.push(part);
+        offset = next;
+      }
+      expect(parts.join('')).toBe(whole);
+    }),
+  );
+});
+
+test('any piece of a line is found, in a place whose offset leads to it', () => {
+  fc.assert(
+    fc.property(text, fc.string({ unit, minLength: 1 }), text, (before, piece, after) => {
+      const query = piece.replaceAll('\n', ' ').trim();
+      fc.pre(query !== '');
+      const whole = before + query + after;
+      const { count, places } = placesOf(whole, query);
+      expect(count).toBeGreaterThan(0);
+      expect(places).toContain(query);
+      const [, offset] = /^At offset (\d+):/.exec(places);
+      expect(places).toContain(whole.slice(offset).trim().slice(0, 1));
+    }),
+  );
+});
+
+test('a place comes with its heading and its table head, and words match apart where no phrase does', () => {
+  const rows = Array.from({ length: 20 }, (_, n) => `| Tea ${n} | ${n * 11} tins |`);
+  const page = ['# Stock', '', '| Tea | Tins |', '| --- | --- |', ...rows].join('\n');
+  expect(placesOf(page, '165 tea').places.split('\n').slice(1)).toEqual([
+    '# Stock',
+    '…',
+    '| Tea | Tins |',
+    '…',
+    ...rows.slice(13, 18),
+  ]);
+  expect(placesOf(`${'far '.repeat(9000)}near ${'far '.repeat(9000)}`, 'near').places.length).toBeLessThan(700);
+});
+
+test('every new line is told, and no reference that has gone', () => {
+  const lines = fc
+    .uniqueArray(fc.nat(30))
+    .map((numbers) => numbers.map((n) => (n % 2 ? `Line ${n}` : `[e${n} link "L${n}"]`)));
+  fc.assert(
+    fc.property(lines, lines, (before, after) => {
+      const { changed, gone } = changesBetween(before.join('\n'), after.join('\n'));
+      expect(changed).toEqual(expect.arrayContaining(after.filter((line) => !before.includes(line))));
+      expect(gone.join()).not.toMatch(/\[e\d/);
+      for (const line of gone)
+        expect(
+          after
+            .join('\n')
+            .replace(/\[e\d+ /g, '[')
+            .split('\n'),
+        ).not.toContain(line);
+      expect(changesBetween(after.join('\n'), after.join('\n'))).toEqual({ changed: [], gone: [] });
+    }),
+  );
+});
+
+test('a console is cut to its size, and loses its errors last', () => {
+  const entry = fc.record({
+    level: fc.constantFrom('log', 'error'),
+    time: fc.nat(),
+    text: fc.stringMatching(/^\w{20}$/),
+  });
+  fc.assert(
+    fc.property(fc.uniqueArray(entry, { selector: ({ text }) => text, maxLength: 40, size: 'max' }), (entries) => {
+      const shown = consoleText(entries, 300);
+      expect(shown.length).toBeLessThan(340);
+      const errors = entries.filter(({ level }) => level === 'error').slice(-10);
+      for (const { text } of errors) expect(shown).toContain(text);
+    }),
+  );
+});
+
+test.each([
+  ['e12', 12],
+  [' @e12 ', 12],
+  ['[e12 button "Save"]', 12],
+  ['[e12 generic]', 12],
+  ['[e12 textbox password]', 12],
+  ['e12 errors found', undefined],
+  ['"e12"', undefined],
+  ['Table12', undefined],
+])('the target %s is the reference %s', (target, reference) => {
+  expect(referenceIn(target)).toBe(reference);
+});
