@@ -1,42 +1,11 @@
 // pagewire beside Chrome DevTools MCP: the same client, browser and pages, in alternating rounds.
-import { readFileSync } from 'node:fs';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { CHROMIUM, connectMcp, native, OFFLINE_FLAGS, script, startSite, textOf, tool } from './support/harness.mjs';
+import { installDevtoolsMcp, PEER, startPeer } from './support/devtools-mcp.mjs';
+import { connectMcp, native, script, startSite, tool } from './support/harness.mjs';
 import { median, medianMs, residentMb, rounded } from './support/measure.mjs';
-import { installPeer } from './support/peer.mjs';
 
 const ROUNDS = 5;
-const PEER = 'chrome-devtools-mcp';
 const SCHEMA = `inputSchema: { type: 'object', properties: { n: { type: 'number' } } }`;
 const successor = (name) => tool(name, `({ n }) => 'next is ' + (n + 1) + '.'`, SCHEMA);
-
-async function startPeer(folder) {
-  const { bin } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-  const browserFlags = [
-    ...OFFLINE_FLAGS,
-    '--enable-features=WebMCP',
-    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-  ];
-  const args = [
-    `${folder}/${bin[PEER] ?? bin}`,
-    ...['--headless', '--isolated', '--categoryExperimentalWebmcp', `--executablePath=${CHROMIUM}`],
-    ...['--no-usage-statistics', '--no-performance-crux', '--no-page-id-routing'],
-    ...browserFlags.map((flag) => `--chromeArg=${flag}`),
-  ];
-  const env = { ...process.env, CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: '1' };
-  const transport = new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' });
-  const client = new Client({ name: 'bench', version: '1.0.0' });
-  await client.connect(transport);
-  const text = async (name, input) => textOf(await client.callTool({ name, arguments: input }));
-  return {
-    pid: transport.pid,
-    open: (url) => text('new_page', { url }),
-    tools: () => text('list_webmcp_tools', {}),
-    text: (toolName, input) => text('execute_webmcp_tool', { toolName, input: JSON.stringify(input) }),
-    close: () => client.close(),
-  };
-}
 
 async function round(start, site) {
   let server;
@@ -73,7 +42,7 @@ async function round(start, site) {
 }
 
 export default async function bridge() {
-  const folder = installPeer(PEER, '1.13.0');
+  const folder = installDevtoolsMcp();
   const site = await startSite();
   const [ours, theirs] = [[], []];
   for (let count = 0; count < ROUNDS; count++) {
