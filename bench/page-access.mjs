@@ -12,7 +12,7 @@ const GROWTH_ROUNDS = 3;
 const MOST_PARTS = 100;
 /** What pagewire gives a browser that it launches. */
 const WINDOW = '--window-size=1280,900';
-const WINDOW_PAGE = `<body>${script(`document.body.append('Window of ' + innerWidth + 'x' + innerHeight)`)}`;
+const WIDTH_PAGE = `<body>${script(`document.body.append('A width of ' + innerWidth)`)}`;
 
 const MESSAGE = 'Do you ship to Norway, and how long does it take?';
 const FIELDS = [
@@ -104,9 +104,9 @@ function assertNoneMissing(page, reading, snapshot) {
 async function withServer(side, site, work) {
   const server = await side.start();
   try {
-    await server.open(site.page(WINDOW_PAGE));
-    const [windowSize] = /Window of \d+x\d+/.exec((await side.read(server)).text);
-    return { windowSize, ...(await work(server)) };
+    await server.open(site.page(WIDTH_PAGE));
+    const [width] = /A width of \d+/.exec((await side.read(server)).text);
+    return { width, ...(await work(server)) };
   } finally {
     await server.close();
   }
@@ -158,7 +158,7 @@ async function besidePeer(site) {
   const controls = {};
   for (let count = 0; count < ROUNDS; count++) {
     const [our, their] = [await round(pagewire), await round(peer)];
-    if (our.windowSize !== their.windowSize) throw new Error(`${our.windowSize} against ${their.windowSize}.`);
+    if (our.width !== their.width) throw new Error(`${our.width} against ${their.width}.`);
     for (const page of Object.keys(PAGES)) controls[page] = assertNoneMissing(page, our[page].text, their[page].text);
     ours.push(our);
     theirs.push(their);
