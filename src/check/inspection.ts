@@ -7,6 +7,7 @@ import type { CallRecord, ToolStats } from '../hub/call-log.js';
 import type { CallOptions } from '../hub/calls.js';
 import type { ConsentRequest } from '../hub/consents.js';
 import { errorResult, type ToolResult } from '../hub/content.js';
+import type { PlacedTool } from '../hub/directory.js';
 import type { Hub } from '../hub/hub.js';
 import { News } from '../hub/news.js';
 import { ruleAgainst } from '../hub/policy.js';
@@ -21,10 +22,36 @@ export interface ToolView {
   hiddenBy?: string;
 }
 
+/** What an inspector does with page access, and the tool that does it. */
+export const USES = {
+  reading: 'webmcp_read_page',
+  screenshot: 'webmcp_screenshot',
+  console: 'webmcp_read_console',
+  reload: 'webmcp_navigate',
+} as const;
+export type Use = keyof typeof USES;
+
+export interface AccessView {
+  /** Whether the tab's way of connecting has page access. */
+  isConnected: boolean;
+  /** The flag that keeps each tool from agents. */
+  hiddenBy: Partial<Record<Use, string>>;
+  /** When the tab was first seen with its present document and address, by the server's clock. */
+  arrivedAt: number;
+}
+
+export interface AccessAnswer {
+  result: ToolResult;
+  /** By the server's clock. What happened to the page later may be missing from the result. */
+  askedAt: number;
+}
+
 export interface PageView extends Pick<Page, 'id' | 'kind' | 'url' | 'title'> {
   canClose: boolean;
   frames: (Frame & { tools: ToolView[] })[];
   findings: Finding[];
+  /** Only a server gives it, and only for a tab. */
+  access?: AccessView;
 }
 
 /** What an inspector shows. An update holds the parts that have changed, and of `calls` only the new and the ended. */
@@ -35,20 +62,26 @@ export interface Inspection {
   consents: ConsentRequest[];
 }
 
-/**
- * Sends everything, and then what changes. Nothing piles up behind a slow `send`: the next update has the latest.
- * Only a watcher who is a person gets the questions.
- */
+export interface Watcher {
+  /** Only a person gets the questions. */
+  isPerson?: boolean;
+  /** Given from outside, so that an inspector in a page carries nothing of page access. */
+  accessOf?(page: Page): AccessView | undefined;
+}
+
+export type TrialOptions = Pick<CallOptions, 'signal' | 'approve'>;
+
+/** Sends everything, and then what changes. Nothing piles up behind a slow `send`: the next update has the latest. */
 export function watchInspection(
   hub: Hub,
   send: (update: Partial<Inspection>) => unknown,
-  isPerson = false,
+  { isPerson, accessOf }: Watcher = {},
 ): () => void {
   const { log } = hub;
   const consents = isPerson ? hub.consents : undefined;
   const sentCalls = new WeakSet<CallRecord>();
   const readers = {
-    pages: (): PageView[] => pagesOf(hub).map((page) => viewOf(hub, page)),
+    pages: (): PageView[] => pagesOf(hub).map((page) => ({ ...viewOf(hub, page), access: accessOf?.(page) })),
     calls: (): CallRecord[] => log.calls().filter((call) => !sentCalls.has(call) && sentCalls.add(call)),
     stats: (): ToolStats[] => log.stats(),
     consents: (): ConsentRequest[] => consents?.waiting() ?? [],
@@ -75,21 +108,25 @@ export function watchInspection(
   };
 }
 
-/** Calls a tool for an inspector, and answers with just what an agent would get. */
-export async function tryTool(
-  hub: Hub,
-  ref: string,
-  input: unknown,
-  options: Pick<CallOptions, 'signal' | 'approve'>,
-): Promise<ToolResult> {
-  try {
+export function tryTool(hub: Hub, ref: string, input: unknown, options: TrialOptions): Promise<ToolResult> {
+  return tryCall(hub, options, () => {
     const placed = hub.directory.byRef(ref);
     if (!placed) throw unknownTool(ref);
-    return callAnswer(
-      await hub.call(placed, input, { ...options, caller: 'inspector', news: new News(hub) }),
-      placed.tool,
-      hub.interrupt,
-    );
+    return { placed, input };
+  });
+}
+
+/** Makes a call for an inspector, and answers with just what an agent would get. */
+export async function tryCall(
+  hub: Hub,
+  options: TrialOptions,
+  place: (news: News) => { placed: PlacedTool; input: unknown },
+): Promise<ToolResult> {
+  try {
+    const news = new News(hub);
+    const { placed, input } = place(news);
+    const outcome = await hub.call(placed, input, { ...options, caller: 'inspector', news });
+    return callAnswer(outcome, placed.tool, hub.interrupt);
   } catch (cause) {
     return errorResult(cause);
   }

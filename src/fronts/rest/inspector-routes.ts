@@ -2,14 +2,18 @@ import { readFile } from 'node:fs/promises';
 import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import * as z from 'zod';
-import { tryTool, watchInspection } from '../../check/inspection.js';
+import { type AccessAnswer, type AccessView, type TrialOptions, tryCall, tryTool, USES, type Use, watchInspection } from '../../check/inspection.js';
 import { PagewireError } from '../../core/errors.js';
+import { addressOf, type Frame, type Page } from '../../core/page.js';
 import { hasToken } from '../../http/access.js';
 import { eventStream } from '../../http/event-stream.js';
 import { jsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
+import { placeAccess } from '../../hub/access/place.js';
+import { accessTool } from '../../hub/access/tools.js';
 import type { Hub } from '../../hub/hub.js';
 import type { Approve } from '../../hub/permissions.js';
+import { allowsSite, ruleAgainstAccess } from '../../hub/policy.js';
 import { packageFile } from '../../node/package-file.js';
 
 export interface InspectorOptions {
@@ -34,12 +38,22 @@ const PAGE = `<!doctype html>
 `;
 
 const Trial = z.object({ ref: z.string(), input: z.unknown() });
+const AccessTrial = z.object({ use: z.enum(Object.keys(USES) as Use[]), page: z.int(), offset: z.int().optional() });
 const Answer = z.object({ id: z.string(), allow: z.boolean() });
+
+const arrivals = new WeakMap<Page, { top: Frame | undefined; url: string; at: number }>();
 
 /** The inspector's page, and the routes that only it uses. They are no public API. */
 export function mountInspector({ app }: HttpServer, options: InspectorOptions): void {
   const { hub, paths, access, personToken } = options;
   const isPerson = (context: Context): boolean => hasToken(context, personToken);
+  // A person who runs a tool has said yes to that, and to nothing more.
+  const asPerson: Approve = (question) =>
+    (!question.submits && question.dialog === undefined) || hub.consents.ask(question);
+  const optionsOf = (context: Context): TrialOptions => ({
+    signal: context.req.raw.signal,
+    approve: isPerson(context) ? asPerson : undefined,
+  });
   const headers = secureHeaders({
     strictTransportSecurity: false,
     contentSecurityPolicy: {
@@ -61,20 +75,52 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
     }),
   );
   app.get('/inspector/updates', access, (context) =>
-    eventStream(context, (send) => watchInspection(hub, (update) => send('update', update), isPerson(context))),
+    eventStream(context, (send) => watchInspection(hub, (update) => send('update', update), { isPerson: isPerson(context), accessOf: (page) => accessOf(hub, page) })),
   );
   app.post('/inspector/calls', access, async (context) => {
     const { ref, input } = await jsonBody(context, Trial);
-    // A person who runs a tool has said yes to that, and to nothing more.
-    const asPerson: Approve = (question) =>
-      (!question.submits && question.dialog === undefined) || hub.consents.ask(question);
-    const approve = isPerson(context) ? asPerson : undefined;
-    return context.json(await tryTool(hub, ref, input, { signal: context.req.raw.signal, approve }));
+    return context.json(await tryTool(hub, ref, input, optionsOf(context)));
   });
+  app.post('/inspector/access', access, async (context) =>
+    context.json(await tryAccess(hub, await jsonBody(context, AccessTrial), optionsOf(context))),
+  );
   app.post('/inspector/answers', access, async (context) => {
     if (!isPerson(context)) throw new PagewireError('denied', "Only the inspector's own link can answer for a person.");
     const { id, allow } = await jsonBody(context, Answer);
     if (!hub.consents.answer(id, allow)) return context.json({ message: 'That call is no longer waiting.' }, 404);
     return context.body(null, 204);
   });
+}
+
+async function tryAccess(
+  hub: Hub,
+  { use, page, offset }: z.output<typeof AccessTrial>,
+  options: TrialOptions,
+): Promise<AccessAnswer> {
+  // Updates are batched. An arrival that they noticed only later would seem to be newer than this answer.
+  for (const each of hub.pages()) noteArrival(hub, each);
+  const askedAt = Date.now();
+  const input = use === 'reload' ? { page, to: 'reload' } : { page, ...(offset && { offset }) };
+  return { askedAt, result: await tryCall(hub, options, (news) => placeAccess(hub, USES[use], input, news)) };
+}
+
+function accessOf(hub: Hub, page: Page): AccessView | undefined {
+  if (page.kind === 'built-in') return undefined;
+  const { directory, policy } = hub;
+  const top = directory.topFrame(page);
+  // A tab is listed for the tools of an allowed frame, even where its own site is not allowed.
+  const siteRule = allowsSite(policy, top ? addressOf(top) : page.url) ? undefined : '--allow-site';
+  const rules = Object.entries(USES).map(([use, name]) => {
+    const tool = accessTool(name);
+    return [use, (tool && ruleAgainstAccess(policy, tool)) ?? siteRule];
+  });
+  return { isConnected: Boolean(page.access), hiddenBy: Object.fromEntries(rules), arrivedAt: noteArrival(hub, page) };
+}
+
+/** Says since when the tab has had its document and its address. */
+function noteArrival({ directory }: Hub, page: Page): number {
+  const [last, top] = [arrivals.get(page), directory.topFrame(page)];
+  const at = last && last.top === top && last.url === page.url ? last.at : Date.now();
+  arrivals.set(page, { top, url: page.url, at });
+  return at;
 }

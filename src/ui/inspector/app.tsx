@@ -1,6 +1,7 @@
 /** @jsxImportSource preact */
-import type { VNode } from 'preact';
+import type { FunctionComponent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Inspection } from '../../check/inspection.js';
 import { messageOf } from '../../core/errors.js';
 import type { Backend, Connection } from './backend.js';
 import { Calls, Stats } from './calls.js';
@@ -9,6 +10,17 @@ import { ConsentPrompt, TokenForm } from './prompts.js';
 import { Tools } from './tools.js';
 import { useInspection } from './use-inspection.js';
 
+export interface PageViewProps extends Pick<Inspection, 'pages' | 'calls'> {
+  server: NonNullable<Backend['server']>;
+  /** It stays mounted behind other views, in order to remember its page. */
+  isShown: boolean;
+}
+
+interface AppProps {
+  backend: Backend;
+  PageView?: FunctionComponent<PageViewProps>;
+}
+
 const CONNECTION_LABELS: Record<Connection, string> = {
   connecting: 'Connecting',
   live: 'Live',
@@ -16,7 +28,7 @@ const CONNECTION_LABELS: Record<Connection, string> = {
   locked: 'Locked',
 };
 
-export function App({ backend }: { backend: Backend }): VNode {
+export function App({ backend, PageView }: AppProps): VNode {
   const { pages, calls, stats, consents, connection } = useInspection(backend);
   const [shown, setShown] = useState('Tools');
   const [problem, setProblem] = useState('');
@@ -28,6 +40,7 @@ export function App({ backend }: { backend: Backend }): VNode {
 
   const counts = {
     Tools: pages.flatMap(({ frames }) => frames).reduce((sum, { tools }) => sum + tools.length, 0),
+    ...(PageView && { Page: 0 }),
     Findings: pages.flatMap(({ findings }) => findings).filter(({ severity }) => severity !== 'note').length,
     Calls: calls.length,
     Statistics: 0,
@@ -67,7 +80,8 @@ export function App({ backend }: { backend: Backend }): VNode {
       <div class="view" hidden={isLocked || shown !== 'Tools'}>
         <Tools pages={pages} backend={backend} report={report} />
       </div>
-      {!isLocked && shown !== 'Tools' && (
+      {PageView && server && <PageView pages={pages} calls={calls} server={server} isShown={!isLocked && shown === 'Page'} />}
+      {!isLocked && shown !== 'Tools' && shown !== 'Page' && (
         <div class="view padded">
           {shown === 'Findings' && <Findings pages={pages} />}
           {shown === 'Calls' && <Calls calls={calls} stats={stats} />}

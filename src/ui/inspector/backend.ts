@@ -1,4 +1,4 @@
-import type { Inspection } from '../../check/inspection.js';
+import type { AccessAnswer, Inspection, Use } from '../../check/inspection.js';
 import type { JsonObject } from '../../core/tool.js';
 import type { ToolResult } from '../../hub/content.js';
 
@@ -13,6 +13,7 @@ export interface Backend {
     unlock(token: string): void;
     open(url: string): Promise<unknown>;
     close(pageId: number): Promise<unknown>;
+    access(request: { use: Use; page: number; offset?: number }, signal?: AbortSignal): Promise<AccessAnswer>;
     answer(id: string, allow: boolean): Promise<unknown>;
   };
 }

@@ -8,7 +8,7 @@ import { CALL_COLUMNS, download, STATS_COLUMNS, toCsv, toJson } from './export.j
 type Log = Pick<Inspection, 'calls' | 'stats'>;
 
 const NO_CALLS = <p class="empty">No tool has been called yet.</p>;
-const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+export const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 
 export function Calls({ calls, stats }: Log): VNode {
   if (!calls.length) return NO_CALLS;

@@ -35,7 +35,7 @@ function partView(part: Content): VNode {
   }
 }
 
-function dataUrl({ mimeType, data }: { mimeType: string; data: string }): string {
+export function dataUrl({ mimeType, data }: { mimeType: string; data: string }): string {
   return `data:${mimeType.replace(/[^\w/+.-].*/s, '')};base64,${data}`;
 }
 

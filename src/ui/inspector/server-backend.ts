@@ -77,6 +77,7 @@ export function serverBackend(): Backend {
       unlock,
       open: (url) => request('POST', '/webmcp/pages', { url }),
       close: (pageId) => request('DELETE', `/webmcp/pages/${pageId}`),
+      access: async (body, signal) => (await request('POST', '/inspector/access', body, signal)).json(),
       answer: (id, allow) => request('POST', '/inspector/answers', { id, allow }),
     },
   };

@@ -13,7 +13,7 @@ interface ToolsProps {
   report(action: Promise<unknown>): Promise<void>;
 }
 
-const KIND_LABELS: Record<PageView['kind'], string> = { browser: '', relay: 'relayed', 'built-in': 'built in' };
+export const KIND_LABELS: Record<PageView['kind'], string> = { browser: '', relay: 'relayed', 'built-in': 'built in' };
 
 export function Tools({ pages, backend, report }: ToolsProps): VNode {
   const [filter, setFilter] = useState('');

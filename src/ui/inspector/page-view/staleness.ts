@@ -1,0 +1,18 @@
+import { type AccessView, USES } from '../../../check/inspection.js';
+import type { CallRecord } from '../../../hub/call-log.js';
+import { SIGHTS } from './use-looks.js';
+
+/** Why what was asked for at a moment may no longer be true. `calls` are those of the same tab. */
+export function changeSince(askedAt: number, { arrivedAt }: AccessView, calls: CallRecord[]): string | undefined {
+  if (arrivedAt > askedAt) return 'The page has navigated or reloaded since.';
+  const last = calls.findLast((call) => mayHaveChangedPage(call) && endOf(call) > askedAt);
+  return last && `${last.caller} has called ${last.tool} in the page since.`;
+}
+
+function mayHaveChangedPage({ tool, outcome }: CallRecord): boolean {
+  return !['running', 'denied', 'invalid_input'].includes(outcome) && !SIGHTS.some((sight) => USES[sight] === tool);
+}
+
+function endOf({ started_at, duration_ms = 0 }: CallRecord): number {
+  return Date.parse(started_at) + Math.floor(duration_ms);
+}
