@@ -2,7 +2,16 @@ import { readFile } from 'node:fs/promises';
 import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import * as z from 'zod';
-import { type AccessAnswer, type AccessView, type TrialOptions, tryCall, tryTool, USES, type Use, watchInspection } from '../../check/inspection.js';
+import {
+  type AccessAnswer,
+  type AccessView,
+  type TrialOptions,
+  tryCall,
+  tryTool,
+  USES,
+  type Use,
+  watchInspection,
+} from '../../check/inspection.js';
 import { PagewireError } from '../../core/errors.js';
 import { addressOf, type Frame, type Page } from '../../core/page.js';
 import { hasToken } from '../../http/access.js';
@@ -75,7 +84,12 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
     }),
   );
   app.get('/inspector/updates', access, (context) =>
-    eventStream(context, (send) => watchInspection(hub, (update) => send('update', update), { isPerson: isPerson(context), accessOf: (page) => accessOf(hub, page) })),
+    eventStream(context, (send) =>
+      watchInspection(hub, (update) => send('update', update), {
+        isPerson: isPerson(context),
+        accessOf: (page) => accessOf(hub, page),
+      }),
+    ),
   );
   app.post('/inspector/calls', access, async (context) => {
     const { ref, input } = await jsonBody(context, Trial);

@@ -5,8 +5,9 @@ import type { Inspection } from '../../check/inspection.js';
 import { messageOf } from '../../core/errors.js';
 import type { Backend, Connection } from './backend.js';
 import { Calls, Stats } from './calls.js';
+import type { ConsentProps } from './consent.js';
 import { Findings } from './findings.js';
-import { ConsentPrompt, TokenForm } from './prompts.js';
+import { TokenForm } from './prompts.js';
 import { Tools } from './tools.js';
 import { useInspection } from './use-inspection.js';
 
@@ -16,9 +17,11 @@ export interface PageViewProps extends Pick<Inspection, 'pages' | 'calls'> {
   isShown: boolean;
 }
 
-interface AppProps {
-  backend: Backend;
-  PageView?: FunctionComponent<PageViewProps>;
+/** What only a server has a use for. Its script brings them, which keeps them out of the bundle for pages. */
+export interface ServedParts {
+  PagePicker: FunctionComponent<PageViewProps>;
+  ConsentPrompt: FunctionComponent<ConsentProps>;
+  css: string;
 }
 
 const CONNECTION_LABELS: Record<Connection, string> = {
@@ -28,7 +31,7 @@ const CONNECTION_LABELS: Record<Connection, string> = {
   locked: 'Locked',
 };
 
-export function App({ backend, PageView }: AppProps): VNode {
+export function App({ backend, served }: { backend: Backend; served?: ServedParts }): VNode {
   const { pages, calls, stats, consents, connection } = useInspection(backend);
   const [shown, setShown] = useState('Tools');
   const [problem, setProblem] = useState('');
@@ -40,7 +43,7 @@ export function App({ backend, PageView }: AppProps): VNode {
 
   const counts = {
     Tools: pages.flatMap(({ frames }) => frames).reduce((sum, { tools }) => sum + tools.length, 0),
-    ...(PageView && { Page: 0 }),
+    ...(served && { Page: 0 }),
     Findings: pages.flatMap(({ findings }) => findings).filter(({ severity }) => severity !== 'note').length,
     Calls: calls.length,
     Statistics: 0,
@@ -66,9 +69,10 @@ export function App({ backend, PageView }: AppProps): VNode {
       </header>
       <div class="notices" aria-live="assertive">
         {problem && <p class="problem">{problem}</p>}
-        {connection === 'live' &&
+        {served &&
+          connection === 'live' &&
           consents.map((request) => (
-            <ConsentPrompt
+            <served.ConsentPrompt
               key={request.id}
               request={request}
               answer={(allow) => report(server?.answer(request.id, allow))}
@@ -80,7 +84,9 @@ export function App({ backend, PageView }: AppProps): VNode {
       <div class="view" hidden={isLocked || shown !== 'Tools'}>
         <Tools pages={pages} backend={backend} report={report} />
       </div>
-      {PageView && server && <PageView pages={pages} calls={calls} server={server} isShown={!isLocked && shown === 'Page'} />}
+      {served && server && (
+        <served.PagePicker pages={pages} calls={calls} server={server} isShown={!isLocked && shown === 'Page'} />
+      )}
       {!isLocked && shown !== 'Tools' && shown !== 'Page' && (
         <div class="view padded">
           {shown === 'Findings' && <Findings pages={pages} />}

@@ -1,39 +1,6 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { printable } from '../../core/printable.js';
-import type { ConsentRequest } from '../../hub/consents.js';
-
-export function ConsentPrompt({ request, answer }: { request: ConsentRequest; answer(allow: boolean): void }): VNode {
-  const { caller, tool, origin, description, input, submits, dialog } = request;
-  // The second half of a double click would land on the next question, which has moved up.
-  const allow = ({ detail: clicks }: MouseEvent): unknown => clicks > 1 || answer(true);
-  return (
-    <section class="consent" aria-label={`Allow ${tool}?`}>
-      <p>
-        <bdi>{caller}</bdi>{' '}
-        {dialog !== undefined ? 'is calling' : submits ? 'wants to fill in and submit the form' : 'wants to call'}{' '}
-        <code>{tool}</code> on <strong>{origin}</strong>
-      </p>
-      {dialog === undefined ? (
-        <p class="muted clamped">{description}</p>
-      ) : (
-        <p>
-          The page asks: <q>{printable(dialog)}</q>
-        </p>
-      )}
-      <pre>{printable(JSON.stringify(input, null, 2))}</pre>
-      <div class="actions">
-        <button type="button" onClick={() => answer(false)}>
-          {dialog === undefined ? 'Refuse' : 'Answer Cancel'}
-        </button>
-        <button type="button" class="primary" onClick={allow}>
-          {dialog === undefined ? 'Allow once' : 'Answer OK'}
-        </button>
-      </div>
-    </section>
-  );
-}
 
 export function TokenForm({ unlock }: { unlock(token: string): void }): VNode {
   const [tries, setTries] = useState(0);

@@ -32,6 +32,12 @@ export function PageDetail({ page, access, calls, server, takesFocus }: PageDeta
   const askedAt = Math.min(...SIGHTS.map((sight) => looks[sight]?.askedAt ?? Infinity));
   const ownCalls = calls.filter(({ tab_id }) => tab_id === page.id);
   const change = !isReloading && !isLooking && changeSince(askedAt, access, ownCalls);
+  // Every answer has the same warning, which is shown once.
+  const notes = new Set(
+    [looks.reload, ...SIGHTS.map((sight) => looks[sight])].flatMap((look) =>
+      look?.result ? textsOf(look.result).slice(1) : [],
+    ),
+  );
 
   function status(): string {
     if (isReloading) return 'Reloading…';
@@ -72,6 +78,7 @@ export function PageDetail({ page, access, calls, server, takesFocus }: PageDeta
           <ReadingPane look={looks.reading} hiddenBy={hiddenBy.reading} readFrom={looks.readFrom} />
         </div>
       )}
+      {notes.size > 0 && <p class="notes muted">Agents are also told: {[...notes].join('\n')}</p>}
     </section>
   );
 }

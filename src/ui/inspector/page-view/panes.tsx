@@ -33,7 +33,11 @@ export function ReadingPane({ readFrom, ...props }: LookProps & Pick<Looks, 'rea
       <span class="muted" role="status">
         Part {offsets.length + 1}
       </span>
-      <CallButton label="Previous" isBusy={isBusy} run={offsets.length ? () => readFrom(offsets.slice(0, -1)) : undefined} />
+      <CallButton
+        label="Previous"
+        isBusy={isBusy}
+        run={offsets.length ? () => readFrom(offsets.slice(0, -1)) : undefined}
+      />
       <CallButton label="Next" isBusy={isBusy} run={next ? () => readFrom([...offsets, next]) : undefined} />
     </div>
   );
@@ -78,12 +82,11 @@ export function ConsolePane(props: LookProps): VNode {
 
 function Pane({ sight, look, hiddenBy, extra, children }: PaneProps): VNode {
   const result = look?.result;
-  const [text, ...notes] = result ? textsOf(result) : [];
 
   function body(): ComponentChildren {
     if (hiddenBy) return <Withheld what="This tool" flag={hiddenBy} needs="read" />;
     if (!result) return <p class="waiting muted">Waiting for the page…</p>;
-    return result.isError ? <p class="problem">{text}</p> : children;
+    return result.isError ? <p class="problem">{textsOf(result)[0]}</p> : children;
   }
 
   return (
@@ -94,7 +97,6 @@ function Pane({ sight, look, hiddenBy, extra, children }: PaneProps): VNode {
         {extra}
       </div>
       {body()}
-      {notes.length > 0 && <p class="notes muted">{notes.join('\n')}</p>}
     </section>
   );
 }

@@ -3,7 +3,8 @@ import type { AccessAnswer, AccessView, Use } from '../../../check/inspection.js
 import { errorResult, type ToolResult } from '../../../hub/content.js';
 import type { PageViewProps } from '../app.js';
 
-export const SIGHTS = ['reading', 'screenshot', 'console'] as const satisfies Use[];
+/** A tab's calls take turns, so the slowest is last. */
+export const SIGHTS = ['reading', 'console', 'screenshot'] as const satisfies Use[];
 export type Sight = (typeof SIGHTS)[number];
 
 /** The latest answer of one tool. It stays while the next is on its way. */
