@@ -140,6 +140,22 @@ describe('with page access', () => {
     expect(view.sent).toEqual(['reading', 'console', 'screenshot', 'reload', 'reading', 'console', 'screenshot']);
   });
 
+  test('the click is no yes to sending a form again', async () => {
+    const answer = site.page(countingPage());
+    const send = `<script>onload = () => setTimeout(() => document.forms[0].submit())</script>`;
+    await open(server, `<form method="post" action="${answer}"></form>${send}`);
+    const view = await pageView(server, { shows: false });
+    await expect.poll(() => view.texts('.page h2')).toEqual(['Counter']);
+    await view.show('Page');
+    await view.settled();
+    await view.press('Reload page');
+    await view.click('.consent button', 'Answer Cancel');
+    await expect.poll(() => view.text('.problem')).toContain('the person has not agreed');
+    await view.press('Reload page');
+    await view.click('.consent button', 'Answer OK');
+    await expect.poll(view.reading).toContain('Load 2');
+  });
+
   test("with the agents' token a click is no yes", async () => {
     await open(server, countingPage());
     const view = await pageView(server, { link: `${server.url}/#token=${TOKEN}` });
