@@ -23,7 +23,7 @@ export interface Step {
 
 /** The number of a target such as `e12`, also where it was copied with the rest of its control. */
 export function referenceIn(target: string): number | undefined {
-  const [, number] = /^\s*\[?(?:@|ref=)?e(\d+)(?:\]?\s*$| [a-z]+(?: "|\]))/.exec(target) ?? [];
+  const [, number] = /^\s*\[?(?:@|ref=)?e(\d+)(?:\]?\s*$| [a-z]+ "| .*\]\s*$)/.exec(target) ?? [];
   return number ? Number(number) : undefined;
 }
 
@@ -31,6 +31,8 @@ export interface StepReport {
   notes?: string[];
   /** The step typed into a field that is known to be no password's. */
   isPublic?: boolean;
+  /** It led to a document without scripts, where nothing more is to be waited for. */
+  isStatic?: boolean;
 }
 
 /** A step that could not be done. The message says why, and what to do instead. */

@@ -52,6 +52,9 @@ export interface Field {
   id: number;
   /** It has no text to type, and has been given its value. */
   isSet?: boolean;
+  isEditor: boolean;
+  /** It may do something at each key, as masks and boxes for one digit do. */
+  wantsKeys: boolean;
   isEmpty: boolean;
   isSecret: boolean;
   /** It may answer typing with suggestions. */
@@ -76,6 +79,8 @@ export interface Inside {
   /** With `list`, only that list's options count, if it says where they are. */
   find(name: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }>;
   shows(text: string): Found<boolean>;
+  /** Whether nothing in it can run. */
+  isStatic(): boolean;
   describe(id: number): string;
   element(id: number): unknown;
   focused(): { id: number; isFrame: boolean };
@@ -98,8 +103,10 @@ export interface Inside {
 
   /** Focuses it, unless `key` would then do what only the person may. */
   takeKey(id: number, key: string): Obstacle | undefined;
-  /** Focuses a field and selects its text. */
+  /** Focuses a field. */
   takeField(id: number, value: string): Field | Obstacle;
+  /** A call of its own, so that it comes after what the page does at the focus. */
+  selectText(id: number): void;
   /** What became of the value that the field was to get. */
   checkField(id: number, value: string): 'taken' | 'changed' | 'refused';
   choose(id: number, value: string): Choice | Obstacle;

@@ -41,7 +41,7 @@ test('every event is trusted, and the answer has only what changed', async () =>
         addEventListener(type, (event) => seen.add(event.target.localName + ':' + type + (event.isTrusted ? '' : '!')), true);`)}`);
   const answer = await agent.act(fill('Name', 'Al'), select('Size', 'sturdy'), click('Go'));
   expect(answer).toContain(
-    'input:keydown input:input input:change select:keydown select:input select:change button:pointerdown button:click',
+    'input:input input:keydown input:change select:keydown select:input select:change button:pointerdown button:click',
   );
   expect(plain(answer)).toContain('[combobox "Size" value="Sturdy"');
   expect(answer).not.toMatch(/^Old news/m);
@@ -75,7 +75,7 @@ test('a step waits until its target is there, enabled, uncovered and still', asy
   await visit(
     `<button onclick="begin()">Begin</button>${script(`function begin() {
     const later = (ms, work) => setTimeout(work, ms);
-    later(200, () => document.body.insertAdjacentHTML('beforeend', '<button id="it" disabled>Go</button><p id="cover" style="position:fixed;inset:0"></p>'));
+    later(200, () => document.body.insertAdjacentHTML('beforeend', '<button id="it" disabled>Go</button><div id="cover" style="position:fixed;inset:0"></div>'));
     later(400, () => { it.disabled = false; it.onclick = () => say(motion.playState); });
     later(600, () => { cover.remove(); self.motion = it.animate({ translate: ['0', '300px'] }, { duration: 400, fill: 'forwards' }); });
   }`)}`,
@@ -234,7 +234,7 @@ test('keys have their codes and modifiers, under the names that people give them
 });
 
 test('hover, scroll, and both kinds of dragging', async () => {
-  await visit(`<style>#menu p { display:none } #menu:hover p { display:block }</style><div id="menu">Menu<p>Unfolded</p></div>
+  await visit(`<style>#menu p { display:none } #menu:hover p { display:block }</style><div id="menu" style="margin-top:60px">Menu<p>Unfolded</p></div>
     <p draggable="true" ondragstart="event.dataTransfer.setData('text', 'the card')">Card</p>
     <p ondragover="return false" ondrop="say('dropped ' + event.dataTransfer.getData('text')); return false">Done</p>
     <p onpointerdown="self.held = true" style="user-select:none">Knob</p><p onpointerup="say('slid ' + self.held)">Rail</p>
@@ -294,6 +294,17 @@ test('the answer tells the new address, tools and errors, each once', async () =
   expect(await agent.act(hover('Next'))).toMatch(
     /^Done\.\n\nNothing has changed in what the page shows\.\n[^\n]*untrusted[^\n]*$/,
   );
+});
+
+test('a page without a doctype takes clicks, and boxes for one digit each take a code', async () => {
+  const box = '<input maxlength="1" oninput="nextElementSibling.focus()">';
+  await agent.visit((_, response) =>
+    response
+      .writeHead(200, { 'content-type': 'text/html' })
+      .end(`${SAY}<p>${box.replace('>', ' aria-label="Code">')}${box}${box}
+      <button onclick="say(document.compatMode + [...document.querySelectorAll('input')].map(({ value }) => value))">Go</button></p>`),
+  );
+  expect(await agent.act(fill('Code', '471'), click('Go'))).toContain('BackCompat4,7,1');
 });
 
 test('steps that lack something are refused before any runs', async () => {

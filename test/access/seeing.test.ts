@@ -42,7 +42,7 @@ test("the console has all since the document's start, with objects, places and f
 test('a flood of messages is cut to size, and errors stay', async () => {
   await agent.visit(
     script(
-      `console.error('the cause'); for (let n = 0; n < 900; n++) console.log(n, 'x'.repeat(5000), Array(1e4).fill(n));`,
+      `console.error('the cause'); for (let n = 0; n < 900; n++) console.log(n, 'x'.repeat(2000), Array(200).fill(n));`,
     ),
   );
   const text = await consoleOf();
@@ -80,6 +80,15 @@ async function middleOf(page, { data, mimeType }) {
     return [...canvas.getImageData(0, 0, 1, 1).data.slice(0, 3)].map((part) => Math.round(part / 255)).join('');
   })()`);
 }
+
+test('a tab behind others has its picture taken, again and again', async () => {
+  const { page } = await agent.visit('<h1>Behind</h1>');
+  await agent.visit('In front');
+  for (let count = 0; count < 4; count++) {
+    const [{ data, mimeType }] = (await agent.call('webmcp_screenshot', { page })).content;
+    expect([mimeType, imageSize(Buffer.from(data, 'base64')).width]).toEqual(['image/jpeg', 1280]);
+  }
+});
 
 test("in the person's own browser, nothing takes their tab's place, and a large screen is scaled down", async () => {
   // With this name it passes for one that has a window.

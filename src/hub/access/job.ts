@@ -7,7 +7,7 @@ import type { Hub } from '../hub.js';
 export interface Memory {
   page?: Page;
   /** The latest reading, and the top document that it is of. */
-  reading?: { text: string; frame: Frame | undefined };
+  reading?: { text: string; frame: Frame | undefined; next?: { place: string; until: number } };
   /** By the browser's clock. */
   errorsUntil?: number;
 }

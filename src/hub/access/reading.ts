@@ -9,6 +9,7 @@ import { partOf, placesOf } from './parts.js';
 
 /** In bytes. An action's answer has its failure and the page's errors too. */
 const SHOWN_SIZE = 12_000;
+const SEQUEL_MS = 60_000;
 const MOST_NAMES = 15;
 const EMPTY = '(The page shows nothing.)';
 
@@ -26,7 +27,14 @@ export async function readPage(
   job: Job,
   { query = '', offset = 0 }: { query?: string; offset?: number },
 ): Promise<string> {
-  const reading = await readAnew(job);
+  const { reading: last } = job.memory;
+  const place = `${offset} ${query}`;
+  // The part that was promised is of the same reading, so that parts fit together and a long page is read once.
+  const goesOn =
+    last?.next?.place === place &&
+    performance.now() < last.next.until &&
+    last.frame === job.hub.directory.topFrame(job.page);
+  const reading = goesOn ? last.text : await readAnew(job);
   const found = query.trim() ? placesOf(reading, query) : undefined;
   const text = found?.places ?? reading;
   if (offset && offset >= text.length)
@@ -35,6 +43,7 @@ export async function readPage(
       `The text is ${text.length} characters long now. Give an offset below that.`,
     );
   const { part, next } = job.isWhole ? { part: text } : partOf(text, offset, MAX_READING_PART_SIZE);
+  if (job.memory.reading) job.memory.reading.next = { place: `${next} ${query}`, until: performance.now() + SEQUEL_MS };
   const names = namesOf(job.hub.tools(job.page), MOST_NAMES);
   const rest = next
     ? `Go on with offset ${next}${found ? ' and the same query' : ', or search with query'}.`

@@ -98,7 +98,8 @@ export function holderOf(element: Element): number | undefined {
 }
 
 export function isHovered(element: Element): boolean {
-  return surfacesOf(element).some((each) => each.matches(':hover'));
+  // Without a doctype, a bare :hover matches links alone.
+  return surfacesOf(element).some((each) => each.matches(':hover:not(:root)'));
 }
 
 /** A placeholder often gives way to its field as soon as it has the focus. */

@@ -27,6 +27,7 @@ export function roots(): (Document | ShadowRoot)[] {
 export function drawnChildren(element: Element): Iterable<Node> {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
+  if (element instanceof HTMLFormElement) return Reflect.get(Node.prototype, 'childNodes', element);
   return (element.shadowRoot ?? element).childNodes;
 }
 

@@ -8,6 +8,8 @@ import { comparable, oneLine } from './text.js';
 const TEXT_FIELD =
   'textarea, input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file], [type=hidden])';
 const SUGGESTING = '[role=combobox], [role=searchbox], [type=search], [aria-autocomplete], [autocomplete=off]';
+const ONE_CHARACTER = '[maxlength="1"]';
+const KEYED = `${ONE_CHARACTER}, [type=tel], [inputmode], [contenteditable]`;
 /** Which keys these take depends on the browser's language, so they are given their value. */
 const FORMATS = new Map([
   ['date', '2026-03-31'],
@@ -69,7 +71,15 @@ export function takeField(target: Element, value: string): Field | Obstacle {
   if (obstacle) return obstacle;
   if (field.matches('[readonly], [aria-readonly=true]')) return { obstacle: 'read-only' };
   valueBefore = contentOf(field);
-  const facts = { id: numberOf(field), isEmpty: !valueBefore, isSecret: isSecret(field) };
+  const suggests = !isSecret(field) && (field.matches(SUGGESTING) || target.matches(SUGGESTING));
+  const facts = {
+    id: numberOf(field),
+    isEmpty: !valueBefore,
+    isSecret: isSecret(field),
+    isEditor: isEditor(field),
+    suggests,
+    wantsKeys: suggests || field.matches(isSecret(field) ? ONE_CHARACTER : KEYED),
+  };
   if (field instanceof HTMLInputElement && (FORMATS.has(field.type) || field.type === 'number')) {
     const meant = field.type === 'datetime-local' ? value.trim().replace(' ', 'T') : value.trim();
     const trial = Object.assign(field.cloneNode() as HTMLInputElement, { value: meant });
@@ -84,9 +94,12 @@ export function takeField(target: Element, value: string): Field | Obstacle {
       return { ...facts, isSet: true, suggests: false };
     }
   }
+  return facts;
+}
+
+export function selectText(field: Element): void {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else if (valueBefore || !field.contains(getSelection()?.anchorNode ?? null)) getSelection()?.selectAllChildren(field);
-  return { ...facts, suggests: !facts.isSecret && (field.matches(SUGGESTING) || target.matches(SUGGESTING)) };
 }
 
 export function checkField(field: Element, value: string): ReturnType<Inside['checkField']> {

@@ -3,7 +3,7 @@ import { getRole } from 'dom-accessibility-api';
 import type { Candidate, Found, Purpose } from '../../wire/access.js';
 import { type Control, checkedOf, nameOf, placeholderOf, showsValue, tokenOf, widgetRoleOf } from './controls.js';
 import { elementOf, lineageOf, numberOf } from './elements.js';
-import { type Block, summaryOf } from './pieces.js';
+import { type Block, type Piece, summaryOf } from './pieces.js';
 import { survey } from './survey.js';
 import { comparable, oneLine, quoted } from './text.js';
 
@@ -56,13 +56,15 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
     const hasWords = purpose !== 'option' && pieces.some((piece) => piece.kind === 'words' && !piece.labelled);
     if (!first && !hasWords) return;
     const text = hasWords ? summaryOf(pieces, typed.length + SURROUNDINGS).text : '';
-    const control = first ?? { kind: 'control', element, role: getRole(element) ?? 'generic', name: text, text };
+    // A menu's title is its text, also while the menu is unfolded in it.
+    const own = hasWords ? summaryOf(pieces.filter(flows), typed.length + SURROUNDINGS).text : '';
+    const control = first ?? { kind: 'control', element, role: getRole(element) ?? 'generic', name: own, text: own };
     const isSuited = Boolean(first) && SUITS[purpose](control);
     if ((role && role !== control.role) || (purpose === 'option' && !isSuited)) return;
 
     const shown = showsValue(control) && control.role !== 'combobox' ? '' : control.text;
-    const names = [control.name, shown, text, placeholderOf(control.element)].filter(Boolean);
-    const same = names.filter((name) => [wanted, comparable(typed)].includes(comparable(name)));
+    const names = [control.name, shown, own, placeholderOf(control.element)].filter(Boolean);
+    const same = [...names, text].filter((name) => [wanted, comparable(typed)].includes(comparable(name)));
     if (same.length) {
       const doubts = {
         behind: isBehind,
@@ -93,6 +95,10 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
   return { result: { exact, near }, frames };
 }
 
+function flows(piece: Piece): boolean {
+  return piece.kind !== 'block' || /^(inline|spaced|struck)$/.test(piece.shape);
+}
+
 export function shows(text: string): Found<boolean> {
   const wanted = comparable(text);
   let result = false;
@@ -119,8 +125,8 @@ export function describeCover(hit: Element, target: Element): string {
     lineage.findLast((each) => /fixed|sticky/.test(getComputedStyle(each).position)) ??
     lineage.find((each) => widgetRoleOf(each)) ??
     hit;
-  // A backdrop has no words of its own.
-  const { block } = (!textIn(cover) && survey().layers[0]) || {};
+  // A backdrop stands for the dialog in it, or, where it is empty, for the one beside it.
+  const { block } = survey(cover).layers[0] ?? ((!textIn(cover) && survey().layers[0]) || {});
   return describe(block?.element ?? cover);
 }
 

@@ -2,7 +2,7 @@ import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../wire/access.js';
 import { aim, ClickWatch, holderOf, isHovered, reveal, through } from './aim.js';
 import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
-import { checkField, choose, fileInput, isChecked, takeField, takeKey } from './fields.js';
+import { checkField, choose, fileInput, isChecked, selectText, takeField, takeKey } from './fields.js';
 import { describe, find, shows } from './find.js';
 import { endGuard, guard, heldForm } from './guard.js';
 import { markdownOf } from './markdown.js';
@@ -35,6 +35,8 @@ export function createInside(): Inside {
     },
     find,
     shows,
+    isStatic: () =>
+      !document.querySelector('script, iframe, frame, object, embed, [onload], [onerror], meta[http-equiv=refresh i]'),
     describe: byNumber(describe, ''),
     element: elementOf,
     focused() {
@@ -62,6 +64,7 @@ export function createInside(): Inside {
     scroll: (id, direction) => (id === undefined ? scroll(id, direction) : byNumber(scroll, GONE)(id, direction)),
     takeKey: byNumber(takeKey, GONE),
     takeField: byNumber(takeField, GONE),
+    selectText: byNumber(selectText, undefined),
     checkField: byNumber(checkField, 'taken' as const),
     choose: byNumber(choose, GONE),
     isChecked: byNumber(isChecked, GONE),

@@ -51,6 +51,7 @@ const TAG_SHAPES = new Map<string, Shape>([
 ]);
 /** Their children are not drawn. */
 const OPAQUE = /^(input|select|textarea|img|canvas|video|audio|progress|meter|defs|symbol|clipPath|mask|pattern)$/;
+const USED_MEMBERS = ['getAttribute', 'hasAttribute', 'matches', 'localName', 'checkVisibility', 'childNodes'];
 /** With more in it, what listens for clicks is a part of the page that listens for its children. */
 const MOST_IN_CLICKABLE = { characters: 300, controls: 3 };
 
@@ -122,10 +123,16 @@ class Surveyor {
     else into.push(block);
   }
 
-  #addChildren({ element, pieces }: Block, style: CSSStyleDeclaration, setting: Setting): void {
+  #addChildren(
+    { element, pieces }: Pick<Block, 'element' | 'pieces'>,
+    style: CSSStyleDeclaration,
+    setting: Setting,
+  ): void {
     let look: Pick<Words, 'keepsLines'> | false | undefined;
     for (const child of drawnChildren(element)) {
-      if (child instanceof Element) this.visit(child, setting, pieces);
+      if (child instanceof HTMLFormElement && hidesMembers(child))
+        this.#addChildren({ element: child, pieces }, style, setting);
+      else if (child instanceof Element) this.visit(child, setting, pieces);
       if (!(child instanceof Text) || setting.concealment) continue;
       look ??= showsText(style) && { keepsLines: /^(pre|break)/.test(style.whiteSpace) };
       if (look) pieces.push({ kind: 'words', text: cleaned(child.data), labelled: setting.labelled, ...look });
@@ -145,12 +152,18 @@ class Surveyor {
     const longest = showsValue({ role }) ? LONGEST_VALUE : LONGEST_NAME;
     const { text, images, controls, frames } = summaryOf(block.pieces, longest);
     const isWhole = !controls && !frames && text.length <= longest && block.shape !== 'row' && block.shape !== 'table';
-    const standIn = showsValue({ role }) && element === block.element ? '' : text || images;
-    const name = nameOf(element, isWhole ? standIn : '');
+    const ownWords = isWhole && !showsValue({ role }) ? text || images : '';
+    // The library gives no name to a control that is hidden behind its label.
+    const name = nameOf(element, element === block.element ? ownWords : summaryOf(block.pieces, longest, true).text);
     const control = { kind: 'control', element, role, name, text: isWhole ? text : '', isUnseen } as const;
     this.names.set(element, name);
     block.pieces = isWhole ? [control] : [control, ...block.pieces];
   }
+}
+
+/** A form's fields take the place of its members of the same name. */
+function hidesMembers(form: HTMLFormElement): boolean {
+  return USED_MEMBERS.some((name) => Object.hasOwn(form, name));
 }
 
 function flowOf(display: string): Shape {

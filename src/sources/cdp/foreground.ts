@@ -34,19 +34,15 @@ export class Foreground {
     };
   }
 
-  /** Takes effect at once, as input and pictures need. */
-  holdNow(): () => void {
-    if (!this.#isOn) this.#switch(true);
-    return this.hold();
-  }
-
+  /** Takes effect at once, as input needs, and lasts a while. */
   keep(): void {
-    const letRest = this.#kept ? undefined : this.holdNow();
-    const end = (): void => {
+    if (this.#kept) return void this.#kept.refresh();
+    if (!this.#isOn) this.#switch(true);
+    const letRest = this.hold();
+    this.#kept = setTimeout(() => {
       this.#kept = undefined;
-      letRest?.();
-    };
-    this.#kept = this.#kept?.refresh() ?? setTimeout(end, KEEP_MS).unref();
+      letRest();
+    }, KEEP_MS).unref();
   }
 
   #switch(enabled: boolean): void {

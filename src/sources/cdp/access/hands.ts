@@ -50,11 +50,14 @@ export class Hands {
     const { errand } = tab;
     this.chooser = undefined;
     const report = (await move(this, step, next)) ?? {};
-    if (!errand.sentAway) await this.view.nextFrame();
-    const held = errand.sentAway ? undefined : await this.#heldForm();
-    if (held !== undefined) throw new StepFailure(formAwaitsPerson(held));
-    if (errand.sentAway) await tab.loading.finished(errand.sentAway, reach.signal);
+    // Frameworks take typing in at once.
+    if (!errand.sentAway && !(next && step.do === 'fill')) await this.view.nextFrame();
+    const { sentAway } = errand;
+    if (sentAway) await tab.loading.finished(sentAway, reach.signal);
     errand.sentAway = undefined;
+    const held = await this.#heldForm();
+    if (held !== undefined) throw new StepFailure(formAwaitsPerson(held));
+    if (sentAway === tab.id) return { ...report, isStatic: await this.#isStatic() };
     if (!this.chooser || step.do === 'upload') return report;
     return { notes: ['That opens a file chooser. To give it a file, use an upload step with the same target.'] };
   }
@@ -84,10 +87,14 @@ export class Hands {
     await view.ask(world, 'guard', Boolean(view.reach.leave.submits));
   }
 
+  #isStatic(): Promise<boolean | undefined> {
+    const isStatic = this.view.top().then((world) => world.call('isStatic'));
+    return atMost(LAST_WORD_MS, isStatic).catch(() => undefined);
+  }
+
   async #heldForm(): Promise<string | undefined> {
-    const names = [...this.#guarded].map((world) =>
-      atMost(LAST_WORD_MS, world.call('heldForm')).catch(() => undefined),
-    );
+    const shown = [...this.#guarded].filter(({ frame }) => this.view.tab.frames.get(frame.frameId) === frame);
+    const names = shown.map((world) => atMost(LAST_WORD_MS, world.call('heldForm')).catch(() => undefined));
     return (await Promise.all(names)).find((name) => name !== undefined);
   }
 }

@@ -55,7 +55,8 @@ export function readChord(typed: string): Chord {
   const isShifted = held.some(({ key }) => key === 'Shift');
   const letter = held.length && /^[a-z]$/i.test(last) ? last[isShifted ? 'toUpperCase' : 'toLowerCase']() : last;
   const key = keyOf(letter);
-  return { held, key: isShifted && key.shiftKey ? { ...key, key: key.shiftKey } : key };
+  const shifted = isShifted && KEYS.get(key.code ?? '')?.shiftKey;
+  return { held, key: shifted ? { ...key, key: shifted } : key };
 }
 
 export function usesClipboard({ held, key: { code = '' } }: Chord): boolean {

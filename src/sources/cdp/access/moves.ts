@@ -12,8 +12,8 @@ import { describe, focusedTarget, NotFound, type Target, type Wish, whenReady } 
 import { filesToUpload } from './uploads.js';
 import type { View } from './view.js';
 
-/** The end of a text is typed key by key. A password gets one key, so that a page which moves the focus gets no more. */
-const KEYS = { text: 60, secret: 1 };
+/** How much of a text's end is typed key by key in a field that wants that. Any other gets the last key. */
+const MOST_KEYS = 60;
 /** Autocompletes wait about 300 ms for more keys, with no sign that they will answer. */
 const SUGGESTION_MS = 700;
 const LOOK_MS = 50;
@@ -40,11 +40,12 @@ async function fill(hands: Hands, wish: Wish, value: string, awaitsSuggestions: 
     return isObstacle(point) ? point : view.ask(each.world, 'takeField', each.id, value);
   });
   const { world } = target;
-  // An editor, and the browser for a frame, learn of the focus and the selection a moment later.
-  await view.nextFrame(world);
   if (!field.isSet) {
+    await view.ask(world, 'selectText', field.id);
+    // An editor, and the browser for a frame, learn of the focus and the selection a moment later.
+    if (field.isEditor || world.frame.parentId) await view.nextFrame(world);
     const isStillThere = (): boolean => view.tab.frames.get(world.frame.frameId) === world.frame;
-    if (value) await type(view, value.replace(/\r\n?/g, '\n'), field.isSecret ? KEYS.secret : KEYS.text, isStillThere);
+    if (value) await type(view, value.replace(/\r\n?/g, '\n'), field.wantsKeys ? MOST_KEYS : 1, isStillThere);
     else if (!field.isEmpty) await press(view, readChord('Backspace'));
   }
   const suggested =
@@ -70,7 +71,8 @@ async function select(hands: Hands, { target: name, value = '' }: Step): Promise
   });
   const { world, id } = list;
   if (choice.way !== 'aria') {
-    if (choice.way === 'key') await view.nextFrame(world).then(() => press(view, readChord(choice.key)));
+    if (world.frame.parentId) await view.nextFrame(world);
+    if (choice.way === 'key') await press(view, readChord(choice.key));
     const isTaken = async (): Promise<boolean> =>
       ((await unlessLeft(view, () => world.call('checkField', id, value))) ?? 'taken') === 'taken';
     if (await eventually(view, 2 * LOOK_MS, isTaken)) return;

@@ -7,9 +7,10 @@ const JPEG_QUALITY = 85;
 
 /** What the tab's window shows, without the frames that are not allowed. */
 export async function screenshot(view: View, type: ImageType): Promise<string> {
-  const { session, frames, foreground } = view.tab;
+  const { session, frames } = view.tab;
   const veiled = new Set<World>();
-  const letRest = foreground.holdNow();
+  // A tab behind others is drawn only while it is filmed, and its picture would else never come.
+  void session.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
   try {
     return await view.inTop(async (top) => {
       for (const frame of frames.all()) {
@@ -44,6 +45,6 @@ export async function screenshot(view: View, type: ImageType): Promise<string> {
     });
   } finally {
     for (const world of veiled) void world.call('unveil').catch(() => {});
-    letRest();
+    void session.tell('Page.stopScreencast');
   }
 }

@@ -114,9 +114,8 @@ export class View {
   }
 
   async #read(world: World): Promise<string> {
-    const ms = await world.call('animationMs');
+    const [ms] = await Promise.all([world.call('animationMs'), world.findListeners()]);
     if (ms) await pause(ms + AFTER_ANIMATION_MS);
-    await world.findListeners();
     const parts = world.withReferences(await world.call('read')).split(new RegExp(`${FRAME_MARK}(\\d+)`));
     const texts = await Promise.all(
       parts.map((part, index) => (index % 2 ? this.#readFrame(world, Number(part)) : part)),
