@@ -165,7 +165,7 @@ test('fill replaces, clears and tells what a field would not take', async () => 
     'value="abc"',
     'value="2027-03-31T14:30"',
     '[slider "Heat" value="70"]',
-    '"Body" value="One Two"',
+    '"Body" value="One\\nTwo"',
   ])
     expect(answer).toContain(part);
   expect(await agent.act(fill('Line', long))).not.toContain('other text');
@@ -200,6 +200,22 @@ test('select takes a name or a value, several for a multiple list, and names wha
   expect(answer).toContain('value="Milk\\nHoney"');
   expect(await agent.failure(select('Land', 'Georgia'))).toContain('Give one of their values: ["g1","g2"]');
   expect(await agent.failure(select('Land', 'Po'))).toContain('It offers: "Portugal", "Poland".');
+});
+
+test('select works a list that shows plain lines, and one that a widget stands in for', async () => {
+  await visit(`<div role="combobox" aria-label="Tea" aria-controls="list" onclick="popUp.hidden = false">None</div>
+    <div id="popUp" hidden style="position:absolute;right:0"><div id="list" role="listbox" style="height:0;overflow:hidden"><p role="option">Keemun</div>
+      <p style="cursor:pointer" onclick="say('chose Keemun')">Keemun</div>
+    <p><label for="size">Size</label><select id="size" aria-hidden="true" style="position:absolute;clip:rect(0,0,0,0)" onchange="say(value)">
+      <option>Small<option>Large</select>`);
+  expect(await agent.act(select('Tea', 'Keemun'), select('Size', 'Large'))).toContain('chose Keemun\nLarge');
+});
+
+test('text is clicked where it stands, also in a list that listens for its lines', async () => {
+  await visit(
+    `<ul id="it"><li>One<li>Two<div style="height:200px">More</div></ul>${script(`it.onclick = ({ target }) => say('on ' + target.localName)`)}`,
+  );
+  expect(await agent.act(click('Two'))).toContain('on li');
 });
 
 test('check clicks only where it has to, also through a label, and sees that it took', async () => {

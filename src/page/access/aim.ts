@@ -54,10 +54,16 @@ function isDecoration(hit: Element, field: Element): boolean {
 function pointsOf(element: Element): Point[] {
   if (!element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).display !== 'contents')
     return [];
+  const boxesIn = (node: Node): DOMRect[] => {
+    const content = new Range();
+    content.selectNodeContents(node);
+    return [...content.getClientRects()];
+  };
+  // What is no control was named by its text, and its middle may be something else's.
+  const isText = (node: Node): boolean => node instanceof Text && /\S/.test(node.data);
+  const texts = widgetRoleOf(element) ? [] : [...element.childNodes].filter(isText).flatMap(boxesIn);
   // An element without a box of its own is where its content is.
-  const content = new Range();
-  content.selectNodeContents(element);
-  const boxes = [...element.getClientRects(), ...content.getClientRects()].flatMap((box) => {
+  const boxes = [...texts, ...element.getClientRects(), ...boxesIn(element)].flatMap((box) => {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
     return width > 1 && height > 1 ? { left, top, width, height } : [];

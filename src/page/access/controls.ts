@@ -28,7 +28,7 @@ const secrets = new WeakSet<Element>();
 
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
-  const isMasked = getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
+  const isMasked = !element.readOnly && getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
   if (element.type === 'password' || isMasked || /-password/.test(element.getAttribute('autocomplete') ?? ''))
     secrets.add(element);
   return secrets.has(element);
@@ -48,8 +48,10 @@ export function widgetRoleOf(element: Element, role: string | null = getRole(ele
 }
 
 export function nameOf(element: Element, shownText = ''): string {
+  // A list that a widget has taken the place of keeps its label.
+  const hidden = element.matches('select[aria-hidden=true]');
   const name =
-    oneLine(computeAccessibleName(element)) ||
+    oneLine(computeAccessibleName(element, { hidden })) ||
     oneLine(placeholderOf(element) || shownText) ||
     oneLine(computeAccessibleName(element, { computedStyleSupportsPseudoElements: true }));
   // A field that is its own label has its value in its name.

@@ -9,7 +9,7 @@ const TEXT_FIELD =
   'textarea, input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file], [type=hidden])';
 const SUGGESTING = '[role=combobox], [role=searchbox], [type=search], [aria-autocomplete], [autocomplete=off]';
 const ONE_CHARACTER = '[maxlength="1"]';
-const KEYED = `${ONE_CHARACTER}, [type=tel], [inputmode], [contenteditable]`;
+const KEYED = `${ONE_CHARACTER}, [type=tel], [inputmode]`;
 /** Which keys these take depends on the browser's language, so they are given their value. */
 const FORMATS = new Map([
   ['date', '2026-03-31'],

@@ -3,7 +3,7 @@ import { getRole } from 'dom-accessibility-api';
 import type { Candidate, Found, Purpose } from '../../wire/access.js';
 import { type Control, checkedOf, nameOf, placeholderOf, showsValue, tokenOf, widgetRoleOf } from './controls.js';
 import { elementOf, lineageOf, numberOf } from './elements.js';
-import { type Block, type Piece, summaryOf } from './pieces.js';
+import { type Block, flows, summaryOf } from './pieces.js';
 import { survey } from './survey.js';
 import { comparable, oneLine, quoted } from './text.js';
 
@@ -51,16 +51,19 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
 
   const frames = walk((block, around, isBehind) => {
     const { element, pieces } = block;
-    if (scope.length && !lineageOf(element).some((each) => scope.includes(each))) return;
     const first = pieces[0]?.kind === 'control' ? pieces[0] : undefined;
-    const hasWords = purpose !== 'option' && pieces.some((piece) => piece.kind === 'words' && !piece.labelled);
+    const hasWords =
+      purpose !== 'option' &&
+      pieces.some((piece) => piece.kind === 'words' && !piece.labelled && /\S/.test(piece.text));
     if (!first && !hasWords) return;
     const text = hasWords ? summaryOf(pieces, typed.length + SURROUNDINGS).text : '';
     // A menu's title is its text, also while the menu is unfolded in it.
     const own = hasWords ? summaryOf(pieces.filter(flows), typed.length + SURROUNDINGS).text : '';
     const control = first ?? { kind: 'control', element, role: getRole(element) ?? 'generic', name: own, text: own };
     const isSuited = Boolean(first) && SUITS[purpose](control);
-    if ((role && role !== control.role) || (purpose === 'option' && !isSuited)) return;
+    const isInScope = (): boolean => !scope.length || lineageOf(element).some((each) => scope.includes(each));
+    const isOption = (): boolean => (isSuited ? isInScope() : isPlainOption(element));
+    if ((role && role !== control.role) || (purpose === 'option' && !isOption())) return;
 
     const shown = showsValue(control) && control.role !== 'combobox' ? '' : control.text;
     const names = [control.name, shown, own, placeholderOf(control.element)].filter(Boolean);
@@ -68,8 +71,8 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
     if (same.length) {
       const doubts = {
         behind: isBehind,
-        unsuited: purpose !== 'any' && !isSuited,
-        text: !first,
+        unsuited: purpose === 'option' ? control.isUnseen : purpose !== 'any' && !isSuited,
+        text: !first || (purpose === 'option' && !isSuited),
         unseen: control.isUnseen,
         spelling: !same.includes(oneLine(named ?? typed)),
       };
@@ -93,10 +96,6 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
       line: index < MOST_LINES ? tokenOf(control, false) + surroundingsOf(control, around) : '',
     }));
   return { result: { exact, near }, frames };
-}
-
-function flows(piece: Piece): boolean {
-  return piece.kind !== 'block' || /^(inline|spaced|struck)$/.test(piece.shape);
 }
 
 export function shows(text: string): Found<boolean> {
@@ -133,6 +132,11 @@ export function describeCover(hit: Element, target: Element): string {
 function textIn(element: Element): string {
   const { page, layers } = survey(element);
   return summaryOf([...layers.map(({ block }) => block), page], SURROUNDINGS, true).text;
+}
+
+/** Some lists keep their options for screen readers, and show plain clickable lines in a pop-up. */
+function isPlainOption(element: Element): boolean {
+  return !widgetRoleOf(element) && lineageOf(element).some((each) => getComputedStyle(each).position === 'absolute');
 }
 
 /** Where a list says that its options are. */

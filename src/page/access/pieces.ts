@@ -36,6 +36,8 @@ export type Piece = Block | Words | Control | { kind: 'image'; text: string } | 
 
 export interface Summary {
   text: string;
+  /** The same with a line for each block. */
+  lines: string;
   images: string;
   controls: number;
   frames: number;
@@ -43,7 +45,7 @@ export interface Summary {
 
 /** What is in some pieces. It stops once there is more text than `enough`, so that a large part costs little. */
 export function summaryOf(pieces: readonly Piece[], enough: number, withNames = false): Summary {
-  const summary: Summary = { text: '', images: '', controls: 0, frames: 0 };
+  const summary: Summary = { text: '', lines: '', images: '', controls: 0, frames: 0 };
   let length = 0;
   const add = (some: readonly Piece[]): void => {
     for (const piece of some) {
@@ -51,20 +53,26 @@ export function summaryOf(pieces: readonly Piece[], enough: number, withNames = 
       if (piece.kind === 'frame') summary.frames++;
       else if (piece.kind === 'image') summary.images += ` ${piece.text}`;
       else if (piece.kind === 'block') {
-        const gap = piece.shape === 'inline' || piece.shape === 'struck' ? '' : ' ';
+        const gap = piece.shape === 'spaced' ? ' ' : flows(piece) ? '' : '\n';
         summary.text += gap;
         add(piece.pieces);
         summary.text += gap;
       } else {
         if (piece.kind === 'control') summary.controls++;
         const text = piece.kind === 'words' ? piece.text : withNames && !piece.isUnseen ? shownBy(piece) : '';
-        summary.text += text;
+        summary.text += piece.kind === 'words' && !piece.keepsLines ? text.replaceAll('\n', ' ') : text;
         length += text.replace(/\s+/g, '').length;
       }
     }
   };
   add(pieces);
-  return { ...summary, text: oneLine(summary.text), images: oneLine(summary.images) };
+  const lines = summary.text.replace(/\s+/g, (gap) => (gap.includes('\n') ? '\n' : ' ')).trim();
+  return { ...summary, lines, text: oneLine(summary.text), images: oneLine(summary.images) };
+}
+
+/** Whether it goes on in the line. */
+export function flows(piece: Piece): boolean {
+  return piece.kind !== 'block' || /^(inline|spaced|struck)$/.test(piece.shape);
 }
 
 function shownBy({ text, name, element }: Control): string {

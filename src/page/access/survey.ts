@@ -111,7 +111,8 @@ class Surveyor {
       this.#addChildren(block, style, setting);
 
     // What has faded and takes no clicks is closed, as a dialog is that stays in the page.
-    const isWithinReach = isVisible && !(concealment && style.pointerEvents === 'none' && !labelsStandIn(element));
+    const isClosed = concealment && style.pointerEvents === 'none';
+    const isWithinReach = isVisible && !(isClosed && !labelsStandIn(element));
     if (widgetRole && isWithinReach) this.#addControl(block, element, widgetRole, !isSeen && !labelsStandIn(element));
     else if (labelled && isSeen && !isDrawn(labelled)) this.#addControl(block, labelled, widgetRoleOf(labelled), false);
     else if (isSeen && !setting.isInControl && isClickable(block, setting.hasPointer && !outer.hasPointer))
@@ -150,12 +151,21 @@ class Surveyor {
   #addControl(block: Block, element: Element, role: string | undefined, isUnseen: boolean): void {
     if (!role || this.names.has(element)) return;
     const longest = showsValue({ role }) ? LONGEST_VALUE : LONGEST_NAME;
-    const { text, images, controls, frames } = summaryOf(block.pieces, longest);
+    const { text, lines, images, controls, frames } = summaryOf(block.pieces, longest);
     const isWhole = !controls && !frames && text.length <= longest && block.shape !== 'row' && block.shape !== 'table';
     const ownWords = isWhole && !showsValue({ role }) ? text || images : '';
     // The library gives no name to a control that is hidden behind its label.
-    const name = nameOf(element, element === block.element ? ownWords : summaryOf(block.pieces, longest, true).text);
-    const control = { kind: 'control', element, role, name, text: isWhole ? text : '', isUnseen } as const;
+    const standIn = element === block.element ? ownWords : summaryOf(block.pieces, longest, true).text;
+    // A row's name would be the row once more.
+    const name = block.shape === 'row' && !widgetRoleOf(element) ? '' : nameOf(element, standIn);
+    const control = {
+      kind: 'control',
+      element,
+      role,
+      name,
+      text: !isWhole ? '' : showsValue({ role }) ? lines : text,
+      isUnseen,
+    } as const;
     this.names.set(element, name);
     block.pieces = isWhole ? [control] : [control, ...block.pieces];
   }
@@ -181,7 +191,7 @@ function labelsStandIn(element: Element): boolean {
   return isStyledAway && element.parentElement?.checkVisibility({ opacityProperty: true }) === true;
 }
 
-function isClickable({ element, pieces }: Block, hasOwnPointer: boolean | undefined): boolean {
+function isClickable({ element, pieces, shape }: Block, hasOwnPointer: boolean | undefined): boolean {
   const listens = handlers.has(element) || element.hasAttribute('onclick');
   const isMarked = hasOwnPointer || element.getAttribute('draggable') === 'true';
   if (!(listens || isMarked) || element.matches('html, body, form')) return false;
@@ -189,7 +199,13 @@ function isClickable({ element, pieces }: Block, hasOwnPointer: boolean | undefi
   // A wrapper round a control adds nothing to it, and neither a backdrop nor an empty box is a control.
   if (!text && !images && (controls || fillsWindow(element) || element.getBoundingClientRect().height < 2))
     return false;
-  return isMarked || (text.length <= MOST_IN_CLICKABLE.characters && controls <= MOST_IN_CLICKABLE.controls);
+  if (isMarked) return true;
+  return (
+    shape !== 'list' &&
+    shape !== 'table' &&
+    text.length <= MOST_IN_CLICKABLE.characters &&
+    controls <= MOST_IN_CLICKABLE.controls
+  );
 }
 
 function layerOf(block: Block, role: string | null, { isFixed }: Setting, position: string): Layer | undefined {

@@ -98,7 +98,12 @@ export async function press(view: View, { held, key }: Chord): Promise<void> {
  * at once. A line end is never Enter, which would send a form or a chat's message.
  */
 export async function type(view: View, text: string, keys: number, isStillThere: () => boolean): Promise<void> {
-  const typed = [...(text.slice(-keys).split(NO_KEY).at(-1) ?? '')];
+  const typed = [
+    ...(text
+      .slice(Math.max(text.length - keys, 0))
+      .split(NO_KEY)
+      .at(-1) ?? ''),
+  ];
   const pasted = text.slice(0, text.length - typed.length);
   if (pasted) await view.answerTo(() => view.tab.session.send('Input.insertText', { text: pasted }));
   for (const character of typed) {

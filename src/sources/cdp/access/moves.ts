@@ -44,8 +44,10 @@ async function fill(hands: Hands, wish: Wish, value: string, awaitsSuggestions: 
     await view.ask(world, 'selectText', field.id);
     // An editor, and the browser for a frame, learn of the focus and the selection a moment later.
     if (field.isEditor || world.frame.parentId) await view.nextFrame(world);
+    // Editors lose their place when a key follows lines that were put in at once, and close a bracket that is typed.
+    const keys = field.isEditor && /[\r\n]|[([{<'"`]$/.test(value) ? 0 : field.wantsKeys ? MOST_KEYS : 1;
     const isStillThere = (): boolean => view.tab.frames.get(world.frame.frameId) === world.frame;
-    if (value) await type(view, value.replace(/\r\n?/g, '\n'), field.wantsKeys ? MOST_KEYS : 1, isStillThere);
+    if (value) await type(view, value.replace(/\r\n?/g, '\n'), keys, isStillThere);
     else if (!field.isEmpty) await press(view, readChord('Backspace'));
   }
   const suggested =
