@@ -134,9 +134,9 @@ export class Browser {
     this.#spare = undefined;
     const targetId = spare && (await atMost(COMMAND_MS, spare));
     if (targetId && this.#tabs.get(targetId)?.page.url === 'about:blank') return targetId;
-    // In pagewire's own window the new tab shows, without that window being raised. In the person's, theirs stays.
-    const manners = this.#isHeadless ? {} : this.#options.quit ? { focus: false } : { background: true };
-    const creation = this.#options.connection.root.send('Target.createTarget', { url: 'about:blank', ...manners });
+    // A tab that opens in front raises its window, and takes the person's keys.
+    const background = !this.#isHeadless;
+    const creation = this.#options.connection.root.send('Target.createTarget', { url: 'about:blank', background });
     return (await this.#command(creation)).targetId;
   }
 

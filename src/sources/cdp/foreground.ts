@@ -45,6 +45,12 @@ export class Foreground {
     }, KEEP_MS).unref();
   }
 
+  /** Unless it is filmed, a tab behind others draws once a second, and gives no picture. Returns the function that stops. */
+  film(): () => void {
+    void this.#session.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+    return () => void this.#session.tell('Page.stopScreencast');
+  }
+
   #switch(enabled: boolean): void {
     this.#isOn = enabled;
     this.#feignedUntil = enabled ? Infinity : performance.now() + ECHO_MS;

@@ -128,7 +128,8 @@ export class Tab implements Downloader {
         onPopUp: this.popUps.add,
         navigate: (url: URL) => this.navigate(url, reach.signal),
       };
-      return withAccess(parts, reach, work);
+      const stopFilming = reach.acts ? this.#foreground.film() : undefined;
+      return withAccess(parts, reach, work).finally(stopFilming);
     });
   }
 

@@ -7,10 +7,9 @@ const JPEG_QUALITY = 85;
 
 /** What the tab's window shows, without the frames that are not allowed. */
 export async function screenshot(view: View, type: ImageType): Promise<string> {
-  const { session, frames } = view.tab;
+  const { session, frames, foreground } = view.tab;
   const veiled = new Set<World>();
-  // A tab behind others is drawn only while it is filmed, and its picture would else never come.
-  void session.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+  const stopFilming = foreground.film();
   try {
     return await view.inTop(async (top) => {
       for (const frame of frames.all()) {
@@ -45,6 +44,6 @@ export async function screenshot(view: View, type: ImageType): Promise<string> {
     });
   } finally {
     for (const world of veiled) void world.call('unveil').catch(() => {});
-    void session.tell('Page.stopScreencast');
+    stopFilming();
   }
 }
