@@ -159,7 +159,7 @@ test('fill replaces, clears and tells what a field would not take', async () => 
       fill('Body', 'One\r\nTwo'),
     ),
   );
-  expect(answer).toContain('Step 2: [textbox "Short"] holds other text');
+  expect(answer).toContain('Step 2: [textbox "Short"] holds another value');
   for (const part of [
     '[textbox "Line"]',
     'value="abc"',
@@ -168,9 +168,9 @@ test('fill replaces, clears and tells what a field would not take', async () => 
     '"Body" value="One\\nTwo"',
   ])
     expect(answer).toContain(part);
-  expect(await agent.act(fill('Line', long))).not.toContain('other text');
+  expect(await agent.act(fill('Line', long))).not.toContain('another value');
   expect(await agent.act(fill('Line', 'a\nb'))).not.toContain('sent');
-  expect(await agent.failure(fill('Stubborn', 'yours'))).toContain('did not keep the text');
+  expect(await agent.failure(fill('Stubborn', 'yours'))).toContain('did not keep the value');
   expect(await agent.failure(fill('Count', 'three'))).toContain('Write it like this: 12.5');
   expect(await agent.failure(fill('When', '31/03/2027'))).toContain('Write it like this: 2026-03-31T14:30');
   expect(await agent.failure(fill('Send', 'x'))).toContain('takes no text');

@@ -212,6 +212,7 @@ test.each([
   ['text/plain', 'Just\n  words', '```\nJust\n  words\n```'],
   ['image/svg+xml', '<svg xmlns="http://www.w3.org/2000/svg"><text y="20">Drawn</text></svg>', 'Drawn'],
   ['text/html', '', '(The page shows nothing.)'],
+  ['text/html', script('onload = () => document.documentElement.remove()'), '(The page shows nothing.)'],
 ])('a document of the type %s', async (type, body, reading) => {
   expect(await readingOf({ type, body })).toBe(reading);
 });

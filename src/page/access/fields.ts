@@ -21,8 +21,12 @@ const FORMATS = new Map([
   ['range', 'a number within its range and steps'],
 ]);
 
-/** Of the field that the running step has taken. A list's options go by their places. */
-let [valueBefore, wantedOptions] = ['', ''];
+/** Of the field, or the list, that the running step has taken. A list's options go by their places. */
+let valueBefore = '';
+const choice = { wanted: '', wasMade: false };
+const noteChoice = (): void => {
+  choice.wasMade = true;
+};
 
 function controlOf(element: Element): Element {
   return (element instanceof HTMLLabelElement && element.control) || element;
@@ -103,9 +107,10 @@ export function selectText(field: Element): void {
 }
 
 export function checkField(field: Element, value: string): ReturnType<Inside['checkField']> {
-  const now = field instanceof HTMLSelectElement ? chosenIn(field) : contentOf(field as HTMLElement);
-  const isTaken = field instanceof HTMLSelectElement ? now === wantedOptions : oneLine(now) === oneLine(value);
-  return isTaken ? 'taken' : now === valueBefore ? 'refused' : 'changed';
+  if (field instanceof HTMLSelectElement)
+    return chosenIn(field) === choice.wanted ? 'taken' : choice.wasMade ? 'changed' : 'refused';
+  const now = contentOf(field as HTMLElement);
+  return oneLine(now) === oneLine(value) ? 'taken' : now === valueBefore ? 'refused' : 'changed';
 }
 
 function chosenIn(select: HTMLSelectElement): string {
@@ -131,9 +136,10 @@ export function choose(target: Element, value: string): Choice | Obstacle {
     if (!option) return { obstacle: 'no-option', detail: optionList(near.length ? near : offered) };
     wanted.push(option);
   }
-  valueBefore = chosenIn(select);
-  wantedOptions = [...new Set(wanted.map(({ index }) => index))].sort((a, b) => a - b).join();
-  if (valueBefore === wantedOptions) return { way: 'done' };
+  choice.wasMade = false;
+  choice.wanted = [...new Set(wanted.map(({ index }) => index))].sort((a, b) => a - b).join();
+  if (chosenIn(select) === choice.wanted) return { way: 'done' };
+  select.addEventListener('change', noteChoice, { once: true });
   // Letters that were typed a moment ago count until it loses the focus.
   select.blur();
   select.focus();

@@ -61,7 +61,8 @@ export const handlers = new WeakSet<object>();
 export function survey(root: Element = document.documentElement): Survey {
   const surveyor = new Surveyor();
   const page: Block = { kind: 'block', shape: 'block', element: root, pieces: [] };
-  surveyor.visit(root, { depth: 0 }, page.pieces);
+  // A document that a script has just opened has no root.
+  if (root) surveyor.visit(root, { depth: 0 }, page.pieces);
   const { names, isCut, layers } = surveyor;
   // Which is on top is the browser's to say. Where it can't, the later one usually is.
   const heightOf = ({ block, name }: Layer): number =>

@@ -54,34 +54,32 @@ async function fill(hands: Hands, wish: Wish, value: string, awaitsSuggestions: 
     field.suggests &&
     awaitsSuggestions &&
     atMost(SUGGESTION_MS, world.call('nextChange', SUGGESTION_MS)).catch(() => {});
-  const check = (): Promise<string | undefined> => unlessLeft(view, () => world.call('checkField', field.id, value));
-  const isTaken = await eventually(view, 2 * LOOK_MS, async () => ((await check()) ?? 'taken') === 'taken');
+  const notes = await verify(view, { world, id: field.id }, value);
   await suggested;
-  const isPublic = !field.isSecret;
-  if (isTaken) return { isPublic };
-  const subject = await describe(view, { world, id: field.id });
-  if ((await check()) === 'refused')
-    throw new StepFailure(`${subject} did not keep the text: it holds what it held before.`);
-  return { isPublic, notes: [`${subject} holds other text than was typed: the page has changed or cut it.`] };
+  return { isPublic: !field.isSecret, notes };
 }
 
-async function select(hands: Hands, { target: name, value = '' }: Step): Promise<undefined> {
+/** Fails if the field is as it was, and gives a note if the page has made something else of the value. */
+async function verify(view: View, field: Target, value: string): Promise<string[]> {
+  const check = async (): Promise<string> =>
+    (await unlessLeft(view, () => field.world.call('checkField', field.id, value))) ?? 'taken';
+  if (await eventually(view, 2 * LOOK_MS, async () => (await check()) === 'taken')) return [];
+  const subject = await describe(view, field);
+  if ((await check()) === 'refused') throw new StepFailure(`${subject} did not keep the value.`);
+  return [`${subject} holds another value than it was given: the page has changed or cut it.`];
+}
+
+async function select(hands: Hands, { target: name, value = '' }: Step): Promise<StepReport> {
   const { view } = hands;
   const { target: list, result: choice } = await hands.take({ name, purpose: 'choice' }, async (each, round) => {
     const point = await bringIntoView(view, each, 'type', round);
     return isObstacle(point) ? point : view.ask(each.world, 'choose', each.id, value);
   });
-  const { world, id } = list;
+  const { world } = list;
   if (choice.way !== 'aria') {
     if (world.frame.parentId) await view.nextFrame(world);
     if (choice.way === 'key') await press(view, readChord(choice.key));
-    const isTaken = async (): Promise<boolean> =>
-      ((await unlessLeft(view, () => world.call('checkField', id, value))) ?? 'taken') === 'taken';
-    if (await eventually(view, 2 * LOOK_MS, isTaken)) return;
-    view.tab.errand.notes.push(
-      `${await describe(view, list)} was given that option, and the page has since put another in its place.`,
-    );
-    return;
+    return { notes: await verify(view, list, value) };
   }
   const option = { name: `"${value}"`, purpose: 'option', list } as const;
   const isShown = (waitMs: number): Promise<boolean> =>
@@ -96,6 +94,7 @@ async function select(hands: Hands, { target: name, value = '' }: Step): Promise
     if (!(await isShown(SUGGESTION_MS))) await press(view, readChord('ArrowDown'));
   }
   await hands.click(option);
+  return {};
 }
 
 async function toggle(hands: Hands, { do: kind, target: name }: Step): Promise<undefined> {
