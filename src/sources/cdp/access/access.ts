@@ -1,4 +1,4 @@
-import { type Access, type Reach, StepFailure } from '../../../core/access.js';
+import { type Access, type Reach, StepFailure, type StepReport } from '../../../core/access.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Outcome } from '../../../core/tool.js';
 import { CdpError } from '../cdp.js';
@@ -34,14 +34,15 @@ export async function withAccess(
     read: () => view.read(),
     async act(step, next) {
       await raiseFence();
-      const report = await hands.do(MOVE_OF[step.do], step, next);
+      const doStep = (): Promise<StepReport> => hands.do(MOVE_OF[step.do], step, next);
+      const report = await (fence?.around(doStep) ?? doStep());
       const [refusal] = fence?.refusals.splice(0) ?? [];
       if (refusal) throw new StepFailure(refusal);
       return report;
     },
     async navigate(to) {
       await raiseFence(to === 'reload' ? resendObjection(view) : undefined);
-      await navigate(view, to).catch((error) => {
+      await navigate(view, to, () => Boolean(fence?.isDeciding)).catch((error) => {
         const [refusal] = fence?.refusals.splice(0) ?? [];
         throw refusal ? new PagewireError('denied', refusal) : error;
       });

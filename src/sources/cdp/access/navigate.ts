@@ -1,9 +1,12 @@
+import type { Protocol } from 'devtools-protocol';
 import type { Destination } from '../../../core/access.js';
 import { notAmongSites, PagewireError } from '../../../core/errors.js';
 import { clip } from '../../../core/text.js';
+import { pause } from '../../../core/waiting.js';
 import type { Objection } from './fence.js';
 import type { View } from './view.js';
 
+const LOOK_MS = 50;
 const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
 export function siteObjection(url: string): string {
@@ -21,13 +24,17 @@ export function resendObjection({ reach: { leave, signal } }: View): Objection {
   };
 }
 
-export async function navigate(view: View, to: Destination): Promise<void> {
+/** `isHeld` says whether its request waits for a person's yes. */
+export async function navigate(view: View, to: Destination, isHeld: () => boolean): Promise<void> {
   const { tab, reach } = view;
-  if (to instanceof URL) return tab.navigate(to);
   const { id, session, frames, loading } = tab;
-  const history = (): Promise<{ currentIndex: number; entries: { id: number; url: string }[] }> =>
-    view.answerTo(() => session.send('Page.getNavigationHistory'));
-  const { currentIndex, entries } = await history();
+  if (to instanceof URL)
+    return tab.navigate(to).catch(async (error) => {
+      // The browser tells of a failure before it shows its error page, and takes no command in between.
+      await loading.finished(id, reach.signal);
+      throw error;
+    });
+  const { currentIndex, entries } = await historyOf(view);
   const entry = entries[currentIndex + { back: -1, forward: 1, reload: 0 }[to]];
   // A tab begins empty, which nobody means by going back.
   if (!entry || (to === 'back' && entry === entries[0] && entry.url === 'about:blank'))
@@ -42,10 +49,23 @@ export async function navigate(view: View, to: Destination): Promise<void> {
       : session.send('Page.navigateToHistoryEntry', { entryId: entry.id }),
   );
   await loading.finished(id, reach.signal);
+  // The time that a person takes to answer is not the server's.
+  const awaitsPerson = (): boolean => (tab.isBlocked() || isHeld()) && !reach.signal.aborted;
+  while (awaitsPerson()) {
+    while (awaitsPerson()) await pause(LOOK_MS);
+    await loading.finished(id, reach.signal);
+  }
   await frames.refresh();
-  if (frames.get(id) !== left || (to !== 'reload' && (await history()).currentIndex !== currentIndex)) return;
+  if (frames.get(id) !== left || (to !== 'reload' && (await historyOf(view)).currentIndex !== currentIndex)) return;
   throw new PagewireError(
     'unavailable',
     'The tab stayed where it was: its page asked to stay, or the server gave no page.',
   );
+}
+
+/** The browser refuses to say for the moment in which a new document takes the tab over. */
+async function historyOf(view: View): Promise<Protocol.Page.GetNavigationHistoryResponse> {
+  const { id, session, loading } = view.tab;
+  const ask = (): Promise<Protocol.Page.GetNavigationHistoryResponse> => session.send('Page.getNavigationHistory');
+  return view.answerTo(() => ask().catch(() => loading.finished(id, view.reach.signal).then(ask)));
 }
