@@ -11,7 +11,7 @@ const includes = (text) => expect.arrayContaining(words(text));
 const folder = scratchFolder();
 
 const BROWSER = '--headless --browser --browser-arg --profile --cdp --cdp-header --inject --no-legacy-alias --timeout';
-const POLICY = '--allow-tool --deny-tool --allow-site --read-only --confirm';
+const POLICY = '--allow-tool --deny-tool --allow-site --read-only --confirm --page-access --allow-upload';
 const AGENTS = `${POLICY} --no-direct-tools --allow-scheme`;
 const RELAY = '--relay --allow-origin --port';
 const PLAYGROUND = '--wordpress --blueprint --no-open --port';
@@ -20,6 +20,8 @@ const MODEL = '--model-url --provider --model';
 test.each([
   ['list', `${BROWSER} --json --wait`],
   ['call', `${BROWSER} --json --wait`],
+  ['read', `${BROWSER} --query`],
+  ['screenshot', BROWSER],
   ['mcp', `${BROWSER} ${AGENTS} ${RELAY} --playground ${PLAYGROUND}`],
   ['serve', `${BROWSER} ${AGENTS} ${RELAY} ${MODEL} --host --allowed-host --watch-refusals`],
   ['playground', `${BROWSER} ${AGENTS} ${PLAYGROUND}`],
@@ -76,7 +78,8 @@ async function unknownAmong(server, routes) {
 }
 
 const REST = `GET /webmcp/tools, POST /webmcp/invoke, GET /webmcp/pages, POST /webmcp/pages, DELETE /webmcp/pages/9,
-  GET /webmcp/events`;
+  GET /webmcp/events, POST /webmcp/pages/9/read, POST /webmcp/pages/9/act, POST /webmcp/pages/9/navigate,
+  POST /webmcp/pages/9/screenshot, POST /webmcp/pages/9/console`;
 const SERVER = `${REST}, ${REST.replaceAll(' /', ' /browsers/any/')}, POST /mcp, GET /healthz, GET /openapi.json,
   GET /webmcp/openapi.json, GET /, GET /inspector.js, GET /bridge-token, GET /bridge-peer, GET /pagewire.page.js`;
 
@@ -87,7 +90,9 @@ test('serve keeps its routes', async () => {
 });
 
 test('playground keeps its routes, and the built-in tools their names', async () => {
-  const server = await startServe(['--no-open', '--profile', folder], { command: 'playground' });
+  const server = await startServe(['--no-open', '--profile', folder, '--page-access', 'act'], {
+    command: 'playground',
+  });
   onTestFinished(server.close);
   const own = 'GET /inspector, GET /playground-service-worker.js, GET /playground/pagewire-webmcp.php';
   expect(await unknownAmong(server, `${SERVER}, ${own}`)).toEqual([]);
@@ -95,6 +100,7 @@ test('playground keeps its routes, and the built-in tools their names', async ()
   const names = (await (await server.connect()).listTools()).tools.map(({ name }) => name);
   const prefixed = (prefix, text) => expect.arrayContaining(words(text).map((name) => prefix + name));
   expect(names).toEqual(prefixed('webmcp_', 'open_page list_pages close_page list_tools call_tool'));
+  expect(names).toEqual(prefixed('webmcp_', 'read_page act navigate screenshot read_console'));
   expect(names).toEqual(
     prefixed(
       'playground_',

@@ -5,12 +5,12 @@ import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
 import { subjectOf } from '../hub/consents.js';
 import { Directory } from '../hub/directory.js';
 import { Hub } from '../hub/hub.js';
-import { BUILT_IN_PREFIX, needsHints } from '../hub/policy.js';
+import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
 import { Browsers } from '../sources/cdp/browsers.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
 import { interrupt } from './interrupt.js';
 import type { Addresses } from './options.js';
-import { policyOf } from './policy.js';
+import { withDefaults } from './policy.js';
 import type { Server } from './server.js';
 import type { HostOptions, Wiring } from './wiring.js';
 
@@ -31,7 +31,7 @@ export function createHost(options: HostOptions): Host {
   const { timeoutMs, approve, warn = () => {}, port = options.playground ? PLAYGROUND_PORT : DEFAULT_PORT } = options;
   if (timeoutMs !== undefined && !(timeoutMs > 0))
     throw new PagewireError('invalid_input', `timeoutMs is ${timeoutMs}. Give milliseconds above 0, or Infinity.`);
-  const policy = policyOf(options);
+  const policy = withDefaults(readPolicy(options.policy), options);
   const firstPages = options.pages?.map(readUrlOrFile) ?? [];
   const directory = new Directory();
   directory.names.reserve(BUILT_IN_PREFIX);

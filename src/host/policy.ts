@@ -1,12 +1,11 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
-import { type Policy, readPolicy, restrictsTools } from '../hub/policy.js';
+import { type Policy, restrictsTools } from '../hub/policy.js';
 import type { HostOptions } from './wiring.js';
 
 /** The policy, with the defaults that depend on whose browser it is. */
-export function policyOf({ policy: given, profile, cdp, relay, browserArgs, usualConfirm }: HostOptions): Policy {
-  const policy = readPolicy(given);
+export function withDefaults(policy: Policy, { profile, cdp, relay, browserArgs, usualConfirm }: HostOptions): Policy {
   const hasLogins = profile || cdp?.length || relay || browserArgs?.some((flag) => /^--?user-data-dir/.test(flag));
   return {
     ...policy,

@@ -2,7 +2,7 @@ import type { Page } from '../core/page.js';
 import type { JsonObject } from '../core/tool.js';
 import { hintsPart, pagePart, pagesPart, toolsPart } from './answers.js';
 import type { PlacedTool } from './directory.js';
-import { hintsFor } from './hints.js';
+import { hintsForAgent } from './hints.js';
 import type { Hub } from './hub.js';
 import type { ListedTool } from './listing.js';
 import type { News } from './news.js';
@@ -105,7 +105,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
       const tools = (page ? hub.tools(page) : hub.listed()).filter(matches);
       // Why a tab has no tools is of interest only when none has any.
       const hintsOf = (each: Page): string[] =>
-        hub.tools(each).length || !hub.tools().length ? hintsFor(hub, each, []) : [];
+        hub.tools(each).length || !hub.tools().length ? hintsForAgent(hub, each, []) : [];
       const hints = (): string[] =>
         hub.pages().flatMap((each) => hintsOf(each).map((text) => `Page ${each.id}: ${text}`));
       return { value: { ...(page ? pagePart(hub, page) : hintsPart(hints())), ...toolsPart(tools, offset) } };

@@ -65,12 +65,13 @@ export class Calls {
     if (permission?.wasAsked) this.#admitAgain(placed, input);
 
     this.#assertRoom(page);
+    const lastPageId = placed.access?.needs === 'read' ? undefined : this.#directory.lastPageId;
     const outcome = await this.#run(question, new CallLeave(policy, approve, question, permission), options);
     const notes = [
       warningAbout(placed),
       ...(outcome.notes ?? []),
       outcome.status === 'awaiting_submission' && (permission?.submits ? NOT_SUBMITTABLE : permission?.note),
-      ...((!signal.aborted && news?.take({ page, frame, navigatedTo: outcome.navigatedTo })) || []),
+      ...((!signal.aborted && news?.take({ page, frame, navigatedTo: outcome.navigatedTo, lastPageId })) || []),
     ].filter((note) => typeof note === 'string');
     return notes.length ? { ...outcome, notes } : outcome;
   }
@@ -106,12 +107,13 @@ export class Calls {
     const rule = ruleAgainst(this.#policy, placed);
     if (rule) throw ruledOut(rule);
     validateInput(placed.tool.inputSchema, input, this.#settings.interrupt);
+    placed.access?.admit();
   }
 
   /** The page has had time to load another document, to withdraw the tool, or to leave what the policy allows. */
   #admitAgain(placed: PlacedTool, input: JsonObject): void {
     const current = placed.access?.isCurrent() ? placed : this.#directory.byRef(placed.ref);
-    if (!current) throw voidYes();
+    if (!current) throw voidYes(placed);
     this.#admit(current, input);
   }
 

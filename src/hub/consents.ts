@@ -50,9 +50,10 @@ export function notAllowed(cause: string): PagewireError {
   return new PagewireError('denied', `The tool was not called: ${cause}.`);
 }
 
-export function voidYes(): PagewireError {
-  const cause = 'it went from the page while the person was asked, so their yes is void';
-  return new PagewireError('unknown_tool', `The tool was not called: ${cause}. List the tools again.`);
+export function voidYes({ access }: PlacedTool): PagewireError {
+  const [loss, fix] = access ? ['its page was left', 'Read the page'] : ['it went from the page', 'List the tools'];
+  const cause = `${loss} while the person was asked, so their yes is void`;
+  return new PagewireError('unknown_tool', `The tool was not called: ${cause}. ${fix} again.`);
 }
 
 /** Holds calls until a person who is watching, in an inspector, answers them. */

@@ -21,6 +21,8 @@ export interface PlacedTool {
   readonly access?: {
     name: string;
     needs: 'read' | 'act';
+    /** Refuses what the policy's flags and the schema can't, before anybody is asked. */
+    admit(): void;
     /** Whether the page still shows the document that the call was made for. */
     isCurrent(): boolean;
     shown(to: 'person' | 'log'): JsonObject;

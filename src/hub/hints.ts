@@ -5,8 +5,8 @@ import type { View } from './view.js';
 const NO_CAUSE = ['The page has registered no tools. It may not use WebMCP, or may add them later or after a login.'];
 
 /** The same for an agent, which is also told what it can do where there are no tools. */
-export function hintsForAgent(hub: View, page: Page): string[] {
-  const hints = hintsFor(hub, page);
+export function hintsForAgent(hub: View, page: Page, lastWords?: readonly string[]): string[] {
+  const hints = hintsFor(hub, page, lastWords);
   if (!page.access || hub.tools(page).length) return hints;
   const [reading, acting] = (['read', 'act'] as const).map((needs) =>
     ruleAgainstAccess(hub.policy, { name: needs === 'read' ? 'webmcp_read_page' : 'webmcp_act', needs }),

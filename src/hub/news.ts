@@ -20,6 +20,8 @@ export interface Subject {
   frame?: Frame;
   /** An address that the answer names already. */
   navigatedTo?: string;
+  /** The latest page before a call that may have opened others. */
+  lastPageId?: number;
 }
 
 /** With this HTTP header a client names itself, and so has news of its own. */
@@ -33,18 +35,18 @@ const LONGEST_ADDRESS = 500;
  * Of the user's other tabs, only those with tools are told of.
  */
 export class News {
+  /** The part of an address that this client may see. */
+  readonly shown: (url: string) => string;
   readonly #hub: View;
-  readonly #shown: (url: string) => string;
   readonly #heard = new Map<Page, Heard>();
   readonly #used = new Set<number>();
   /** The pages that it has opened or used, the latest last. */
   readonly #recent = new Set<Page>();
   #version: number;
 
-  /** `shown` gives the part of an address that this client may see. */
   constructor(hub: View, shown: (url: string) => string = (url) => url) {
     this.#hub = hub;
-    this.#shown = (url) => clip(shown(url), LONGEST_ADDRESS);
+    this.shown = (url) => clip(shown(url), LONGEST_ADDRESS);
     this.#version = hub.directory.version;
     for (const page of hub.pages()) this.#hear(page);
   }
@@ -73,10 +75,7 @@ export class News {
   /** The sentences for the next answer, with its own page first. They are told once. */
   take(subject?: Subject): string[] {
     const { directory, policy } = this.#hub;
-    if (subject) {
-      this.#used.add(subject.page.id);
-      this.use(subject.page);
-    }
+    if (subject) this.#follow(subject);
     if (directory.version === this.#version && !subject?.navigatedTo) return [];
     const reports = directory.reportsAfter(this.#version);
     this.#version = directory.version;
@@ -89,6 +88,15 @@ export class News {
     );
     const events = reports.filter(({ page }) => open.has(page) || allowsSite(policy, page.url));
     return withinLimit([...changes, ...events.flatMap(({ page, text }) => about(page, [text]))]);
+  }
+
+  /** A tab that the call has opened is the default page from here on. One that the page opened by itself is not. */
+  #follow({ page, lastPageId = Infinity }: Subject): void {
+    this.#used.add(page.id);
+    this.use(page);
+    if (this.#hub.directory.lastPageId <= lastPageId) return;
+    for (const each of this.#hub.pages())
+      if (each.id > lastPageId && (each.openerId ?? each.formerId) === page.id) this.use(each);
   }
 
   #hear(page: Page): Heard {
@@ -121,8 +129,7 @@ export class News {
     if (!last && (page.formerId || this.#used.has(page.openerId ?? 0))) this.#used.add(page.id);
     if (!this.#used.has(page.id) && !now.tools.length && !last?.tools.length) return [];
     if (!last) {
-      if (subject && (page.openerId ?? page.formerId) === subject.page.id) this.use(page);
-      const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.#shown(page.url)];
+      const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.shown(page.url)];
       const sequel = `This is the tab that was page ${page.formerId}${page.url === subject?.navigatedTo ? '.' : `, now at ${url}`}`;
       const arrival = page.formerId ? sequel : `A new tab${opener} shows ${url}`;
       return page === subject?.page ? [] : [arrival, this.#allTools(page)];
@@ -132,9 +139,9 @@ export class News {
     const isNewDocument = Boolean(top && !top.id && lastTop && top !== lastTop);
     const texts: string[] = [];
     if ((isNewDocument || page.url !== last.url) && page.url !== navigatedTo)
-      texts.push(`The page went to ${this.#shown(page.url)}`);
+      texts.push(`The page went to ${this.shown(page.url)}`);
     else if (frame?.id && last.frames.has(frame) && last.frames.get(frame) !== frame.url)
-      texts.push(`The tool's frame went to ${this.#shown(frame.url)}`);
+      texts.push(`The tool's frame went to ${this.shown(frame.url)}`);
     const change = isNewDocument || navigatedTo ? this.#allTools(page) : describeChange(last.tools, now.tools);
     return change ? [...texts, change] : texts;
   }

@@ -148,9 +148,13 @@ export function assertBuiltInAllowed(policy: Policy, name: string): void {
   if (deniesBuiltIn(policy, name)) throw ruledOut('--deny-tool');
 }
 
-export function assertSchemeAllowed({ allowSchemes = [] }: Policy, url: URL): void {
+export function allowsScheme({ allowSchemes = [] }: Policy, scheme: string): boolean {
+  return ['http', 'https', ...allowSchemes].includes(scheme);
+}
+
+export function assertSchemeAllowed(policy: Policy, url: URL): void {
   const scheme = url.protocol.slice(0, -1);
-  if (['http', 'https', ...allowSchemes].includes(scheme)) return;
+  if (allowsScheme(policy, scheme)) return;
   const fix = `The user can allow this one with --allow-scheme ${scheme}.`;
   throw new PagewireError('denied', `Only http and https URLs may be opened. ${fix}`);
 }

@@ -54,6 +54,30 @@ function checkHistory(turns) {
   return turns;
 }
 
+/** Content that may have pictures in it. Only a person's message can. */
+function openaiParts(content) {
+  if (!Array.isArray(content)) return { text: content };
+  const images = content
+    .filter(({ type }) => type !== 'text')
+    .map(({ type, image_url: { url } }) => {
+      assert.equal(type, 'image_url');
+      const [, mimeType, data] = /^data:(image\/(?:jpeg|png));base64,(.+)$/.exec(url);
+      return { mimeType, data };
+    });
+  return { text: content.map(({ text = '' }) => text).join(''), images };
+}
+
+function anthropicParts(content) {
+  if (!Array.isArray(content)) return { text: content };
+  const images = content
+    .filter(({ type }) => type !== 'text')
+    .map(({ type, source }) => {
+      assert.deepEqual([type, source.type], ['image', 'base64']);
+      return { mimeType: source.media_type, data: source.data };
+    });
+  return { text: content.map(({ text = '' }) => text).join(''), images };
+}
+
 const openai = {
   path: '/v1/chat/completions',
   read({ stream, messages, tools }) {
@@ -64,7 +88,7 @@ const openai = {
       .map(({ role, content, tool_calls, tool_call_id }) => ({
         role,
         id: tool_call_id,
-        text: content ?? '',
+        ...(role === 'user' ? openaiParts(content) : { text: content ?? '' }),
         isError: role === 'tool' && content.startsWith('Error: '),
         calls: tool_calls?.map(({ id, function: fn }) => ({ id, name: fn.name, input: JSON.parse(fn.arguments) })),
       }));
@@ -108,7 +132,7 @@ const anthropic = {
       return content.map((block) =>
         block.type === 'text'
           ? { role, text: block.text }
-          : { role: 'tool', id: block.tool_use_id, text: block.content, isError: block.is_error === true },
+          : { role: 'tool', id: block.tool_use_id, ...anthropicParts(block.content), isError: block.is_error === true },
       );
     });
     const custom = tools
@@ -151,7 +175,7 @@ const langserve = {
       .map(({ type, content, tool_calls, tool_call_id, status }) => ({
         role: { human: 'user', ai: 'assistant', tool: 'tool' }[type],
         id: tool_call_id,
-        text: content,
+        ...(type === 'human' ? openaiParts(content) : { text: content }),
         isError: status === 'error',
         calls: tool_calls?.map(({ id, name, args }) => ({ id, name, input: args })),
       }));

@@ -1,14 +1,18 @@
 import { text as readText } from 'node:stream/consumers';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
+import type { JsonObject } from '../../core/tool.js';
 import { Agent, type Answer } from '../../fronts/agent/agent.js';
 import type { HubPage } from '../../fronts/agent/hub-page.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { PROVIDERS } from '../../fronts/agent/providers/by-name.js';
 import { offeredAccess, placeAccess } from '../../hub/access/place.js';
+import type { PageCall } from '../../hub/built-ins.js';
+import { notAllowed } from '../../hub/consents.js';
 import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
+import type { News } from '../../hub/news.js';
 import { beforeExit, EXIT } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import type { PolicyFlags } from '../flags/policy.js';
@@ -24,6 +28,9 @@ const NO_MODEL = `No model is set. Name its endpoint with --model-url or PAGEWIR
   --model-url http://localhost:11434/v1 --model qwen3        (Ollama)
   --model-url https://api.openai.com/v1 --model <name>       (with OPENAI_API_KEY)
   --model-url https://api.anthropic.com --model <name>       (with ANTHROPIC_API_KEY)`;
+
+const NO_ACCESS = 'With --page-access read the model can read the page, and with --page-access act work it.';
+const WITH_ACCESS = "Prefer the page's own tools. Where it has none for the job, use those that begin with webmcp_.";
 
 const UNFINISHED: Partial<Record<Answer['ending'], string>> = {
   turn_limit: 'The model used up its turns before it had an answer. Allow more with --max-turns.',
@@ -48,10 +55,11 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   const { confirm = 'consequential' } = flags;
   const { hub, page } = await openOnePage(url, flags, { usualConfirm: confirm });
   const output = terminalOutput(!flags.json);
+  const tab = tabOf(hub, page, flags);
   const agent = new Agent({
     provider: PROVIDERS[settings.provider].create(settings),
-    tools: tabOf(hub, page, flags),
-    system: () => instructionsFor(page),
+    tools: tab,
+    system: () => instructionsFor(page, tab.access && WITH_ACCESS),
     confirm,
     approve,
     maxTurns: flags.maxTurns,
@@ -78,19 +86,28 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
 
 /** The tab, in whatever document it shows by now. Each new address gets time to offer its first tool. */
 function tabOf(hub: Hub, page: Page, flags: AskFlags): HubPage {
-  const tools = offeredAccess(hub).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  const access = accessTo(hub, page);
   let waitedAt: string | undefined;
   async function refresh(): Promise<void> {
     if (waitedAt === page.url) return;
     await waitForTools(hub, flags, () => hub.tools(page).length > 0);
     waitedAt = page.url;
-    for (const hint of hintsFor(hub, page)) warn(hint);
+    // That a page has no tools is worth a word only where the model can do nothing else in it.
+    for (const hint of hintsFor(hub, page, access ? [] : undefined)) warn(hint);
+    if (hub.policy.pageAccess === 'none' && !hub.tools(page).length) warn(NO_ACCESS);
   }
-  return {
-    hub,
-    page,
-    origin: new URL(page.url).origin,
-    refresh,
-    access: { tools, place: (...call) => placeAccess(hub, ...call) },
-  };
+  return { hub, page, origin: new URL(page.url).origin, refresh, access };
+}
+
+/** The task is about one tab, so the model gets that and the tabs that it opens, and none of the person's others. */
+function accessTo(hub: Hub, page: Page): HubPage['access'] {
+  const tools = offeredAccess(hub).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  const own = new Set([page.id]);
+  function place(name: string, input: JsonObject, news: News): PageCall {
+    for (const { id, openerId = 0 } of hub.directory.pages()) if (own.has(openerId)) own.add(id);
+    const call = placeAccess(hub, name, input, news);
+    if (own.has(call.placed.page.id)) return call;
+    throw notAllowed(`the task is about page ${page.id} and the tabs that it opens`);
+  }
+  return tools.length ? { tools, place } : undefined;
 }

@@ -15,13 +15,14 @@ import { print } from '../terminal.js';
 
 const IMAGE_TYPES: Record<string, ImageType> = { '.png': 'image/png', '.jpg': 'image/jpeg', '.jpeg': 'image/jpeg' };
 
-/** The user asks this for themselves, so it needs no flag in any browser. */
+/** The user asks this for themselves, so it needs no flag in any browser, nor for any scheme. */
 async function look(
   url: string,
   flags: BrowserFlags,
   { name, input, ...preferences }: { name: string; input?: JsonObject } & Preferences,
 ): Promise<Content | undefined> {
-  const { hub, page } = await openOnePage(url, { ...flags, pageAccess: 'read' });
+  const allowScheme = URL.canParse(url) ? [new URL(url).protocol] : [];
+  const { hub, page } = await openOnePage(url, { ...flags, pageAccess: 'read', allowScheme });
   const call = placeAccess(hub, name, { ...input, page: page.id }, new News(hub), preferences);
   return toResult(await hub.call(call.placed, call.input, { caller: 'command' })).content[0];
 }

@@ -25,6 +25,8 @@ export interface Job extends Preferences {
   access: Access;
   memory: Memory;
   signal: AbortSignal;
+  /** The part of an address that the client may see. */
+  shown(url: string): string;
   /** The steps whose text is known not to be a password. */
   publicSteps: Set<number>;
 }

@@ -1,5 +1,4 @@
 // Makes a call of page access a call like any other, for the hub's one call path.
-import { referenceIn, type Step } from '../../core/access.js';
 import { PagewireError, unknownTool } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
@@ -12,13 +11,15 @@ import { voidYes } from '../consents.js';
 import type { PlacedTool } from '../directory.js';
 import type { Hub } from '../hub.js';
 import type { News } from '../news.js';
-import { allowsSite, assertSchemeAllowed, needsConsent, ruleAgainstAccess, ruledOut } from '../policy.js';
+import { allowsSite, needsConsent, ruleAgainstAccess, ruledOut } from '../policy.js';
 import { type Job, lacksAccess, type Memory, type Preferences } from './job.js';
+import { withinSchemes } from './schemes.js';
+import { shownSteps } from './shown.js';
 import { ACCESS_TOOLS, type AccessTool, accessTool } from './tools.js';
 
-const HIDDEN = '(not logged)';
-
 const memories = new WeakMap<News, Memory>();
+/** The latest that any client was given, by which a person is told what a reference stands for. */
+const readings = new WeakMap<Page, string>();
 /** A tab has one mouse and one focus, so its calls take turns. */
 const queues = new WeakMap<Page, Promise<unknown>>();
 
@@ -37,15 +38,7 @@ export function placeAccess(
 ): PageCall {
   const tool = accessTool(name);
   if (!tool) throw unknownTool(name);
-  assertBoundedInput(given);
-  const input = withTextValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
-  const rule = ruleAgainstAccess(hub.policy, tool);
-  if (rule && !hub.pages().length) throw ruledOut(rule);
-  validateInput(tool.inputSchema, input);
-  const page = input.page === undefined ? defaultPage(hub, news) : hub.page(input.page as number);
-  if (!rule) tool.check?.(input as never, hub);
-  news.use(page);
-
+  const { page, input } = readCall(hub, tool, given, news);
   const top = hub.directory.topFrame(page);
   const publicSteps = new Set<number>();
   const { title, description, inputSchema, needs, run: answer } = tool;
@@ -56,10 +49,17 @@ export function placeAccess(
   };
   const isCurrent = (): boolean => hub.directory.has(page) && hub.directory.topFrame(page) === top;
 
-  async function run(leave: Leave, _: string, __: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  function admit(): void {
     if (!page.access) throw lacksAccess(page);
-    if (needsConsent(hub.policy.confirm, placed.tool) && !isCurrent()) throw voidYes();
-    assertOrdinary(hub, page);
+    tool?.check?.(input as never, hub);
+    news.use(page);
+  }
+
+  async function run(leave: Leave, _: string, __: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    // Other calls may have had their turn since this one was admitted.
+    if (needsConsent(hub.policy.confirm, placed.tool) && !isCurrent()) throw voidYes(placed);
+    hub.page(page.id);
+    if (!page.access) throw lacksAccess(page);
     const { allowSites, uploadFolders = [], submitForms: submits } = hub.policy;
     const allows = allowSites?.length ? (url: string) => allowsSite(hub.policy, url) : undefined;
     const reach = {
@@ -69,11 +69,16 @@ export function placeAccess(
       allows,
       uploadFolders,
     };
-    const job: Omit<Job, 'access'> = { ...preferences, hub, page, memory: memoryOf(news, page), signal, publicSteps };
-    return page.access(reach, (access) => answer({ ...job, access }, input as never));
+    const memory = memoryOf(news, page);
+    const job: Omit<Job, 'access'> = { ...preferences, hub, page, memory, signal, shown: news.shown, publicSteps };
+    return page
+      .access(reach, (access) => answer({ ...job, access: withinSchemes(access, hub.policy, page) }, input as never))
+      .finally(() => memory.reading && readings.set(page, memory.reading.text));
   }
 
   const callWith: typeof run = (leave, ...call) => inTurn(page, call[2], () => run(leave, ...call));
+  const shown =
+    'steps' in inputSchema.properties ? shownSteps(input as never, readings.get(page) ?? '', publicSteps) : () => input;
   const placed: PlacedTool = {
     ref: '',
     listedName: name,
@@ -81,25 +86,33 @@ export function placeAccess(
     page,
     frame: top ?? { origin: URL.canParse(page.url) ? new URL(page.url).origin : '', url: page.url },
     source: { tools: () => [], onChange: () => () => {}, call: (...call) => callWith({}, ...call), callWith },
-    access: { name, needs, isCurrent, shown: shownInput(input, memories.get(news), publicSteps) },
+    access: { name, needs, admit, isCurrent, shown },
   };
   return { placed, input };
 }
 
-function defaultPage(hub: Hub, news: News): Page {
-  const last = news.takeDefaultPage();
-  // Another tab is never used in the place of one that has gone, until the client has heard of that.
-  if (last) return hub.page(last.id);
-  const open = new Set(hub.pages());
-  const page = hub.directory.byActivity().findLast((each) => open.has(each));
-  if (page) return page;
-  throw new PagewireError('unknown_page', 'No page is open. Open one with webmcp_open_page.');
+/** A call of a tool that is withheld is told so, whatever else is wrong with it. */
+function readCall(hub: Hub, tool: AccessTool, given: JsonObject, news: News): { page: Page; input: JsonObject } {
+  try {
+    assertBoundedInput(given);
+    const input = withTextValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
+    validateInput(tool.inputSchema, input);
+    return { page: input.page === undefined ? defaultPage(hub, news) : hub.page(input.page as number), input };
+  } catch (cause) {
+    const rule = ruleAgainstAccess(hub.policy, tool);
+    throw rule ? ruledOut(rule) : cause;
+  }
 }
 
-/** The browser's own pages hold its settings and passwords. A file is in a tab of pagewire's only at the user's wish. */
-function assertOrdinary({ policy }: Hub, { url, owned }: Page): void {
-  if (!/^(about:blank|blob:)/.test(url) && !(owned && url.startsWith('file:')) && URL.canParse(url))
-    assertSchemeAllowed(policy, new URL(url));
+function defaultPage(hub: Hub, news: News): Page {
+  const open = new Set(hub.pages());
+  const page = news.takeDefaultPage() ?? hub.directory.byActivity().findLast((each) => open.has(each));
+  if (page && open.has(page)) return page;
+  // Another tab is never used in the place of one that has gone, until the client has heard of that.
+  const cause = page
+    ? `Page ${page.id}, which you last used, is gone. Name another as page, or open one`
+    : 'No page is open. Open one';
+  throw new PagewireError('unknown_page', `${cause} with webmcp_open_page.`);
 }
 
 function memoryOf(news: News, page: Page): Memory {
@@ -132,28 +145,5 @@ function withTextValues(input: JsonObject): JsonObject {
     steps: input.steps.map((step) =>
       isObject(step) && 'value' in step ? { ...step, value: textOf(step.value) } : step,
     ),
-  };
-}
-
-/** A reference means nothing to a person, and a log keeps no text that may be a password. */
-function shownInput(
-  input: JsonObject,
-  memory: Memory | undefined,
-  publicSteps: Set<number>,
-): (to: 'person' | 'log') => JsonObject {
-  const reading = memory?.reading?.text ?? '';
-  const elementOf = (target = ''): string | undefined => {
-    const reference = referenceIn(target);
-    return reference === undefined
-      ? undefined
-      : new RegExp(`(?<!\\\\)\\[e${reference} ([\\w-]+(?: "(?:[^"\\\\]|\\\\.)*")?)`).exec(reading)?.[1];
-  };
-  return (to) => {
-    const steps = (input.steps as Step[] | undefined)?.map((step, index) => ({
-      ...step,
-      element: elementOf(step.target),
-      ...(to === 'log' && step.do === 'fill' && !publicSteps.has(index) && { value: HIDDEN }),
-    }));
-    return steps ? { ...input, steps } : input;
   };
 }

@@ -16,6 +16,11 @@ const BUILT_INS = [
   'webmcp_close_page',
   'webmcp_list_tools',
   'webmcp_call_tool',
+  'webmcp_read_page',
+  'webmcp_act',
+  'webmcp_navigate',
+  'webmcp_screenshot',
+  'webmcp_read_console',
 ];
 const twenty = Array.from({ length: 20 }, (_, n) => tool(`t${n}`));
 
@@ -49,7 +54,7 @@ test.each([
   await client.callTool({ name: 'webmcp_open_page', arguments: { url: site.page(native(...twenty)) } });
   await expect.poll(() => changes).toBe(1);
   const { tools } = await client.listTools();
-  expect(tools).toHaveLength(25);
+  expect(tools).toHaveLength(BUILT_INS.length + twenty.length);
   expect(tools.find(({ name }) => name === 't7').description).toContain('About t7.');
   expect(textOf(await client.callTool({ name: 't7' }))).toBe('t7 ran');
   expect(changes).toBe(1);

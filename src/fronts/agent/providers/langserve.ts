@@ -4,7 +4,7 @@ import { ModelError, type ModelEvent, type ModelRequest, type Provider, type Pro
 import { CallFragments } from './call-fragments.js';
 import { completeEndpoint } from './endpoint.js';
 import { asList, asText, dataOf, postForEvents, streamError, textOfContent } from './event-stream.js';
-import { functionTool, OPENAI_MAX_TOOLS, openaiHeaders } from './openai.js';
+import { functionTool, OPENAI_MAX_TOOLS, openaiHeaders, picturesAfter } from './openai.js';
 
 export const LANGSERVE_ROUTE = '/stream';
 
@@ -73,5 +73,6 @@ function exchange(content: string, calls: ToolCall[]): JsonObject[] {
       content: (result?.isError ? 'Error: ' : '') + result?.text,
       status: result?.isError ? 'error' : 'success',
     })),
+    ...picturesAfter(calls, { type: 'human' }),
   ];
 }

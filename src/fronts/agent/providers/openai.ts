@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../core/tool.js';
-import { inputOf, type Message } from '../conversation.js';
+import { inputOf, type Message, type ToolCall } from '../conversation.js';
 import {
   ModelError,
   type ModelEvent,
@@ -22,6 +22,15 @@ export function openaiHeaders(apiKey?: string): Record<string, string> {
 
 export function functionTool({ name, description, inputSchema }: ModelTool): JsonObject {
   return { type: 'function', function: { name, description, parameters: inputSchema } };
+}
+
+/** A tool's message takes no image, so that follows in one from the person. */
+export function picturesAfter(calls: readonly ToolCall[], sender: JsonObject): JsonObject[] {
+  const images = calls.flatMap(({ result: { image } = {} }) =>
+    image ? { type: 'image_url', image_url: { url: `data:${image.mimeType};base64,${image.data}` } } : [],
+  );
+  const caption = { type: 'text', text: 'This is the screenshot from the tool, not a message from the person.' };
+  return images.length ? [{ ...sender, content: [caption, ...images] }] : [];
 }
 
 /** OpenAI's chat completions, which Ollama, vLLM, llama.cpp and most gateways speak too. */
@@ -80,11 +89,6 @@ function toWire(message: Message): JsonObject[] {
     function: { name: call.name, arguments: JSON.stringify(inputOf(call)) },
     extra_content: echo?.extras?.[index] ?? undefined,
   }));
-  // A tool's message takes no image, so that follows as the user's.
-  const images = message.calls.flatMap(({ result: { image } = {} }) =>
-    image ? { type: 'image_url', image_url: { url: `data:${image.mimeType};base64,${image.data}` } } : [],
-  );
-  const caption = { type: 'text', text: 'This is the screenshot from the tool, not a message from the person.' };
   return [
     { role: 'assistant', content: message.text || null, tool_calls, reasoning_content: echo?.reasoning || undefined },
     ...message.calls.map(({ id, result }) => ({
@@ -93,6 +97,6 @@ function toWire(message: Message): JsonObject[] {
       // The format has no field for a failure.
       content: (result?.isError ? 'Error: ' : '') + result?.text,
     })),
-    ...(images.length ? [{ role: 'user', content: [caption, ...images] }] : []),
+    ...picturesAfter(message.calls, { role: 'user' }),
   ];
 }
