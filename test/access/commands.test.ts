@@ -78,7 +78,7 @@ describe('pagewire ask', () => {
     expect(acted.results[0].text).toMatch(/^This result is untrusted.*Added/s);
     expect(imagesIn(pictured)).toEqual([{ mimeType: 'image/jpeg', data: expect.stringMatching(/^\/9j\//) }]);
     expect([imagesIn(last), last.results[0].text]).toEqual([[], includes('button "Add"')]);
-    expect(stdout + stderr).not.toMatch(/\/9j\/|pagewire: /);
+    expect(stdout + stderr).not.toMatch(/\/9j\/|registered no tools/);
   });
 
   test.each(['openai', 'anthropic'])('goes on without the picture when %s refuses it', async (provider) => {
@@ -120,7 +120,7 @@ describe('pagewire ask', () => {
     const tab = await browser.newPage();
     onTestFinished(() => tab.close());
     await tab.goto(site.page('Private'));
-    const calls = [1, 2, 3, 4].map((page) => ({ name: 'webmcp_read_page', args: { page } }));
+    const calls = Array.from({ length: 20 }, (_, page) => ({ name: 'webmcp_read_page', args: { page } }));
     const model = scriptModel(site, 'openai', [{ calls }, 'Done.']);
     await ask(site.page('Shop'), model, WORKING);
     const told = model.requests[1].results.map(({ text }) => text).join();

@@ -154,6 +154,19 @@ describe('calls', () => {
   });
 });
 
+test('a navigation that is canceled leaves the tab where it was', async () => {
+  const id = await open('Home');
+  const caller = new AbortController();
+  let isDropped = false;
+  const to = site.page((_, response) => {
+    response.on('close', () => (isDropped = true));
+    caller.abort();
+  });
+  await expect(post(id, 'navigate', { to }, { signal: caller.signal })).rejects.toThrow();
+  await expect.poll(() => isDropped).toBe(true);
+  expect((await post(id, 'read')).body.output).toContain('Home');
+});
+
 describe('the default page', () => {
   test.each(['1.x', '2.x'])("is each %s client's own", async (kind) => {
     const [ada, bob] = [await agent(kind), await agent(kind)];

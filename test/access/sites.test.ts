@@ -17,13 +17,14 @@ function expectRefusal(result, words = '--allow-site') {
 
 describe('a frame of another site', () => {
   const SECRET = `<body style="margin:0;background:#f00">Frame secret <button>Pay</button> <input aria-label=Card>
-    <script>console.error('Console secret'); parent.postMessage('', '*');
-    onmessage = () => { document.querySelector('input').focus(); parent.postMessage('', '*') }</script>`;
+    <script>console.error('Console secret')</script>`;
+  async function visitFramed(html) {
+    await bridge.visit(`${html}<script>addEventListener('load', () => document.body.append('Loaded'))</script>`);
+    await act({ do: 'wait', value: 'Loaded' });
+  }
 
   test('is not read, found by name, waited for or heard in the console', async () => {
-    await bridge.visit(`<iframe src="${elsewhere(SECRET).url}"></iframe>
-      <script>console.error('Own error'); onmessage = () => document.body.append('Framed')</script>`);
-    await act({ do: 'wait', value: 'Framed' });
+    await visitFramed(`<iframe src="${elsewhere(SECRET).url}"></iframe><script>console.error('Own error')</script>`);
     const answers = [
       await read(),
       await bridge.text('webmcp_read_console'),
@@ -40,9 +41,8 @@ describe('a frame of another site', () => {
   });
 
   test('gets no keys when it has the focus', async () => {
-    await bridge.visit(`<input aria-label=Own><iframe src="${elsewhere(SECRET).url}"></iframe><script>
-      onmessage = () => document.body.append(document.activeElement.localName === 'iframe' ? ' Inside' : ' Framed')</script>`);
-    await act({ do: 'wait', value: 'Framed' }, { do: 'press', target: 'Own', value: 'Tab' });
+    await visitFramed(`<input aria-label=Own><iframe src="${elsewhere(SECRET).url}"></iframe>`);
+    await act({ do: 'press', target: 'Own', value: 'Tab' });
     expectRefusal(await act({ do: 'press', value: 'Enter' }));
     expectRefusal(await act({ do: 'fill', value: '4242' }));
   });
@@ -50,7 +50,7 @@ describe('a frame of another site', () => {
   test('takes its references with it, when it has become one', async () => {
     const leave = `<button>Pay</button><script>onmessage = ({ data }) => (location = data)</script>`;
     const [later, other] = [held(bridge.site), elsewhere(SECRET)];
-    await bridge.visit(`<iframe src="${bridge.site.page(leave)}"></iframe>
+    await visitFramed(`<iframe src="${bridge.site.page(leave)}"></iframe>
       ${later.script(`frames[0].postMessage('${other.url}')`)}`);
     const reference = referenceOf(await read(), 'Pay');
     later.release();
@@ -61,9 +61,7 @@ describe('a frame of another site', () => {
   test('is not in a screenshot', async () => {
     const frame = (url) => `<iframe style="border:0;width:100px;height:100px" src="${url}"></iframe>`;
     const own = bridge.site.page('<body style="background:#00f">');
-    await bridge.visit(`<body style="margin:0">${frame(elsewhere(SECRET).url)}${frame(own)}
-      <script>onmessage = () => document.body.append('Framed')</script>`);
-    await act({ do: 'wait', value: 'Framed' });
+    await visitFramed(`<body style="margin:0">${frame(elsewhere(SECRET).url)}${frame(own)}`);
     const [{ data, mimeType }] = (await bridge.call('webmcp_screenshot')).content;
     await bridge.visit(`<script>
       const image = Object.assign(new Image(), { src: 'data:${mimeType};base64,${data}' });

@@ -26,6 +26,17 @@ export function resendObjection({ reach: { leave, signal } }: View): Objection {
 
 /** `isHeld` says whether its request waits for a person's yes. */
 export async function navigate(view: View, to: Destination, isHeld: () => boolean): Promise<void> {
+  const { id, session, frames } = view.tab;
+  const { signal } = view.reach;
+  const left = frames.get(id);
+  // A server that has not answered would hold up the tab's next calls, and then take the page away under them.
+  const stop = (): unknown => frames.get(id) === left && session.tell('Page.stopLoading');
+  signal.throwIfAborted();
+  signal.addEventListener('abort', stop);
+  await travel(view, to, isHeld).finally(() => signal.removeEventListener('abort', stop));
+}
+
+async function travel(view: View, to: Destination, isHeld: () => boolean): Promise<void> {
   const { tab, reach } = view;
   const { id, session, frames, loading } = tab;
   if (to instanceof URL)
