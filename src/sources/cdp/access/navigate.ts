@@ -6,6 +6,9 @@ import { pause } from '../../../core/waiting.js';
 import type { Objection } from './fence.js';
 import type { View } from './view.js';
 
+/** Whether a tab that has kept its document is somewhere else in it. */
+type HasMoved = () => boolean | Promise<boolean>;
+
 const LOOK_MS = 50;
 const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
@@ -33,45 +36,60 @@ export async function navigate(view: View, to: Destination, isHeld: () => boolea
   const stop = (): unknown => frames.get(id) === left && session.tell('Page.stopLoading');
   signal.throwIfAborted();
   signal.addEventListener('abort', stop);
-  await travel(view, to, isHeld).finally(() => signal.removeEventListener('abort', stop));
+  try {
+    const hasMoved = to instanceof URL ? await goTo(view, to) : await goThroughHistory(view, to);
+    if (!hasMoved) return;
+    await arrival(view, isHeld);
+    if (frames.get(id) !== left || (await hasMoved())) return;
+  } finally {
+    signal.removeEventListener('abort', stop);
+  }
+  throw new PagewireError(
+    'unavailable',
+    'The tab stayed where it was: its page asked to stay, or the server gave no page.',
+  );
 }
 
-async function travel(view: View, to: Destination, isHeld: () => boolean): Promise<void> {
-  const { tab, reach } = view;
-  const { id, session, frames, loading } = tab;
-  if (to instanceof URL)
-    return tab.navigate(to).catch(async (error) => {
-      // The browser tells of a failure before it shows its error page, and takes no command in between.
-      await loading.finished(id, reach.signal);
-      throw error;
-    });
+/** Gives nothing once the tab has arrived. */
+async function goTo({ tab, reach }: View, url: URL): Promise<HasMoved | undefined> {
+  try {
+    await tab.navigate(url);
+    return undefined;
+  } catch (error) {
+    // It is the person who has not answered yet, and not the server.
+    if (tab.isBlocked()) return () => false;
+    // The browser tells of a failure before it shows its error page, and takes no command in between.
+    await tab.loading.finished(tab.id, reach.signal);
+    throw error;
+  }
+}
+
+async function goThroughHistory(view: View, to: Exclude<Destination, URL>): Promise<HasMoved> {
+  const { id, session, loading } = view.tab;
   const { currentIndex, entries } = await historyOf(view);
   const entry = entries[currentIndex + { back: -1, forward: 1, reload: 0 }[to]];
   // A tab begins empty, which nobody means by going back.
   if (!entry || (to === 'back' && entry === entries[0] && entry.url === 'about:blank'))
     throw new PagewireError('invalid_input', `This tab has no page to go ${to} to.`);
-  if (reach.allows?.(entry.url) === false) throw new PagewireError('denied', siteObjection(entry.url));
+  if (view.reach.allows?.(entry.url) === false) throw new PagewireError('denied', siteObjection(entry.url));
 
-  const left = frames.get(id);
   loading.expect(id, 'requested');
   await view.answerTo(() =>
     to === 'reload'
       ? session.send('Page.reload', { ignoreCache: true })
       : session.send('Page.navigateToHistoryEntry', { entryId: entry.id }),
   );
-  await loading.finished(id, reach.signal);
-  // The time that a person takes to answer is not the server's.
-  const awaitsPerson = (): boolean => (tab.isBlocked() || isHeld()) && !reach.signal.aborted;
-  while (awaitsPerson()) {
+  return async () => to !== 'reload' && (await historyOf(view)).currentIndex !== currentIndex;
+}
+
+/** The time that a person takes to answer is not the server's. */
+async function arrival({ tab, reach: { signal } }: View, isHeld: () => boolean): Promise<void> {
+  const awaitsPerson = (): boolean => (tab.isBlocked() || isHeld()) && !signal.aborted;
+  do {
     while (awaitsPerson()) await pause(LOOK_MS);
-    await loading.finished(id, reach.signal);
-  }
-  await frames.refresh();
-  if (frames.get(id) !== left || (to !== 'reload' && (await historyOf(view)).currentIndex !== currentIndex)) return;
-  throw new PagewireError(
-    'unavailable',
-    'The tab stayed where it was: its page asked to stay, or the server gave no page.',
-  );
+    await tab.loading.finished(tab.id, signal);
+  } while (awaitsPerson());
+  await tab.frames.refresh();
 }
 
 /** The browser refuses to say for the moment in which a new document takes the tab over. */
