@@ -87,9 +87,9 @@ test("Back from the cache brings back the page's and its frames' tools", async (
   await bridge.call('go', { url: site.page(native(tool('back', '() => history.back()'))) });
   await bridge.call('back');
   await expect.poll(bridge.names).toEqual(['cached', 'far', 'go', 'near']);
-  expect(await bridge.text('cached')).toBe('true');
-  expect(await bridge.text('near')).toBe('near ran');
-  expect(await bridge.text('far')).toBe('far ran');
+  expect(await bridge.said('cached')).toBe('true');
+  expect(await bridge.said('near')).toBe('near ran');
+  expect(await bridge.said('far')).toBe('far ran');
 });
 
 test('register, abort and register in one tick lists the newer tool', async () => {
