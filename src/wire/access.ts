@@ -52,6 +52,9 @@ export interface Field {
   id: number;
   /** It has no text to type, and has been given its value. */
   isSet?: boolean;
+  isEditor: boolean;
+  /** It may do something at each key, as masks and boxes for one digit do. */
+  wantsKeys: boolean;
   isEmpty: boolean;
   isSecret: boolean;
   /** It may answer typing with suggestions. */
@@ -69,11 +72,15 @@ export type Direction = (typeof DIRECTIONS)[number];
 
 export interface Inside {
   read(): string;
+  /** The document, and its open shadow roots. */
+  roots(): unknown[];
   /** These listen for clicks. */
   noteHandlers(...nodes: unknown[]): void;
   /** With `list`, only that list's options count, if it says where they are. */
   find(name: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }>;
   shows(text: string): Found<boolean>;
+  /** Whether nothing in it can run. */
+  isStatic(): boolean;
   describe(id: number): string;
   element(id: number): unknown;
   focused(): { id: number; isFrame: boolean };
@@ -84,6 +91,8 @@ export interface Inside {
   through(frame: unknown, point: Point): Point | Obstacle;
   /** Each `attempt` brings it to another place, in case something fixed is in the way. */
   reveal(id: number, attempt: number): Obstacle | undefined;
+  /** What a person would hover over to make it show, as a row does its actions. */
+  holderOf(id: number): number | undefined;
   isHovered(id: number): boolean;
   /** Resolves at the click, or at `endWatch`. A press that lands elsewhere is kept from the page. */
   watchClick(id: number): Promise<Landing>;
@@ -94,8 +103,10 @@ export interface Inside {
 
   /** Focuses it, unless `key` would then do what only the person may. */
   takeKey(id: number, key: string): Obstacle | undefined;
-  /** Focuses a field and selects its text. */
+  /** Focuses a field. */
   takeField(id: number, value: string): Field | Obstacle;
+  /** A call of its own, so that it comes after what the page does at the focus. */
+  selectText(id: number): void;
   /** What became of the value that the field was to get. */
   checkField(id: number, value: string): 'taken' | 'changed' | 'refused';
   choose(id: number, value: string): Choice | Obstacle;

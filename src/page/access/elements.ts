@@ -1,4 +1,5 @@
 // The numbers by which pagewire knows this document's elements, and the tree as it is drawn.
+import { MAX_SHADOW_ROOTS } from '../../core/limits.js';
 
 const numbers = new WeakMap<Element, number>();
 const elements: WeakRef<Element>[] = [];
@@ -14,9 +15,19 @@ export function elementOf(id: number): Element | undefined {
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
 }
 
+export function roots(): (Document | ShadowRoot)[] {
+  const found: (Document | ShadowRoot)[] = [document];
+  for (const root of found) {
+    for (const { shadowRoot } of root.querySelectorAll('*'))
+      if (shadowRoot && found.length <= MAX_SHADOW_ROOTS) found.push(shadowRoot);
+  }
+  return found;
+}
+
 export function drawnChildren(element: Element): Iterable<Node> {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
+  if (element instanceof HTMLFormElement) return Reflect.get(Node.prototype, 'childNodes', element);
   return (element.shadowRoot ?? element).childNodes;
 }
 

@@ -2,7 +2,7 @@
 import { getRole } from 'dom-accessibility-api';
 import { MAX_READ_DEPTH, MAX_READ_ELEMENTS } from '../../core/limits.js';
 import { LONGEST_NAME, LONGEST_VALUE, nameOf, showsValue, widgetRoleOf } from './controls.js';
-import { drawnChildren, isFrame } from './elements.js';
+import { drawnChildren, elementAt, isFrame, lineageOf } from './elements.js';
 import { type Block, type Piece, type Shape, summaryOf, type Words } from './pieces.js';
 import { type Concealment, concealmentOf, escapes, showsText } from './sight.js';
 import { cleaned } from './text.js';
@@ -51,6 +51,7 @@ const TAG_SHAPES = new Map<string, Shape>([
 ]);
 /** Their children are not drawn. */
 const OPAQUE = /^(input|select|textarea|img|canvas|video|audio|progress|meter|defs|symbol|clipPath|mask|pattern)$/;
+const USED_MEMBERS = ['getAttribute', 'hasAttribute', 'matches', 'localName', 'checkVisibility', 'childNodes'];
 /** With more in it, what listens for clicks is a part of the page that listens for its children. */
 const MOST_IN_CLICKABLE = { characters: 300, controls: 3 };
 
@@ -62,7 +63,10 @@ export function survey(root: Element = document.documentElement): Survey {
   const page: Block = { kind: 'block', shape: 'block', element: root, pieces: [] };
   surveyor.visit(root, { depth: 0 }, page.pieces);
   const { names, isCut, layers } = surveyor;
-  return { page, names, isCut, layers: layers.reverse().sort((a, b) => Number(b.isModal) - Number(a.isModal)) };
+  // Which is on top is the browser's to say. Where it can't, the later one usually is.
+  const heightOf = ({ block, name }: Layer): number =>
+    2 * Number(isUncovered(block.element)) + Number(name !== undefined);
+  return { page, names, isCut, layers: layers.reverse().sort((a, b) => heightOf(b) - heightOf(a)) };
 }
 
 class Surveyor {
@@ -101,12 +105,14 @@ class Surveyor {
     };
     const shape = SHAPES.get(role) ?? TAG_SHAPES.get(element.localName) ?? flowOf(display);
     const block: Block = { kind: 'block', shape, element, pieces: [] };
+    const layersBefore = this.layers.length;
     if (isSeen) this.#addImage(block, role);
     if (!OPAQUE.test(element.localName) && style.contentVisibility !== 'hidden')
       this.#addChildren(block, style, setting);
 
     // What has faded and takes no clicks is closed, as a dialog is that stays in the page.
-    const isWithinReach = isVisible && !(concealment && style.pointerEvents === 'none' && !labelsStandIn(element));
+    const isClosed = concealment && style.pointerEvents === 'none';
+    const isWithinReach = isVisible && !(isClosed && !labelsStandIn(element));
     if (widgetRole && isWithinReach) this.#addControl(block, element, widgetRole, !isSeen && !labelsStandIn(element));
     else if (labelled && isSeen && !isDrawn(labelled)) this.#addControl(block, labelled, widgetRoleOf(labelled), false);
     else if (isSeen && !setting.isInControl && isClickable(block, setting.hasPointer && !outer.hasPointer))
@@ -114,14 +120,20 @@ class Surveyor {
 
     if (!block.pieces.length && shape === 'inline') return;
     const layer = isSeen && layerOf(block, role, setting, position);
-    if (layer) this.layers.push(layer);
+    if (layer) this.layers.splice(layersBefore, 0, layer);
     else into.push(block);
   }
 
-  #addChildren({ element, pieces }: Block, style: CSSStyleDeclaration, setting: Setting): void {
+  #addChildren(
+    { element, pieces }: Pick<Block, 'element' | 'pieces'>,
+    style: CSSStyleDeclaration,
+    setting: Setting,
+  ): void {
     let look: Pick<Words, 'keepsLines'> | false | undefined;
     for (const child of drawnChildren(element)) {
-      if (child instanceof Element) this.visit(child, setting, pieces);
+      if (child instanceof HTMLFormElement && hidesMembers(child))
+        this.#addChildren({ element: child, pieces }, style, setting);
+      else if (child instanceof Element) this.visit(child, setting, pieces);
       if (!(child instanceof Text) || setting.concealment) continue;
       look ??= showsText(style) && { keepsLines: /^(pre|break)/.test(style.whiteSpace) };
       if (look) pieces.push({ kind: 'words', text: cleaned(child.data), labelled: setting.labelled, ...look });
@@ -139,14 +151,29 @@ class Surveyor {
   #addControl(block: Block, element: Element, role: string | undefined, isUnseen: boolean): void {
     if (!role || this.names.has(element)) return;
     const longest = showsValue({ role }) ? LONGEST_VALUE : LONGEST_NAME;
-    const { text, images, controls, frames } = summaryOf(block.pieces, longest);
+    const { text, lines, images, controls, frames } = summaryOf(block.pieces, longest);
     const isWhole = !controls && !frames && text.length <= longest && block.shape !== 'row' && block.shape !== 'table';
-    const standIn = showsValue({ role }) && element === block.element ? '' : text || images;
-    const name = nameOf(element, isWhole ? standIn : '');
-    const control = { kind: 'control', element, role, name, text: isWhole ? text : '', isUnseen } as const;
+    const ownWords = isWhole && !showsValue({ role }) ? text || images : '';
+    // The library gives no name to a control that is hidden behind its label.
+    const standIn = element === block.element ? ownWords : summaryOf(block.pieces, longest, true).text;
+    // A row's name would be the row once more.
+    const name = block.shape === 'row' && !widgetRoleOf(element) ? '' : nameOf(element, standIn);
+    const control = {
+      kind: 'control',
+      element,
+      role,
+      name,
+      text: !isWhole ? '' : showsValue({ role }) ? lines : text,
+      isUnseen,
+    } as const;
     this.names.set(element, name);
     block.pieces = isWhole ? [control] : [control, ...block.pieces];
   }
+}
+
+/** A form's fields take the place of its members of the same name. */
+function hidesMembers(form: HTMLFormElement): boolean {
+  return USED_MEMBERS.some((name) => Object.hasOwn(form, name));
 }
 
 function flowOf(display: string): Shape {
@@ -164,14 +191,21 @@ function labelsStandIn(element: Element): boolean {
   return isStyledAway && element.parentElement?.checkVisibility({ opacityProperty: true }) === true;
 }
 
-function isClickable({ element, pieces }: Block, hasOwnPointer: boolean | undefined): boolean {
+function isClickable({ element, pieces, shape }: Block, hasOwnPointer: boolean | undefined): boolean {
   const listens = handlers.has(element) || element.hasAttribute('onclick');
   const isMarked = hasOwnPointer || element.getAttribute('draggable') === 'true';
-  if (!(listens || isMarked) || element === document.body || element === document.documentElement) return false;
+  if (!(listens || isMarked) || element.matches('html, body, form')) return false;
   const { text, images, controls } = summaryOf(pieces, MOST_IN_CLICKABLE.characters);
-  // A wrapper round a control adds nothing to it.
-  if (controls && !text && !images) return false;
-  return isMarked || (text.length <= MOST_IN_CLICKABLE.characters && controls <= MOST_IN_CLICKABLE.controls);
+  // A wrapper round a control adds nothing to it, and neither a backdrop nor an empty box is a control.
+  if (!text && !images && (controls || fillsWindow(element) || element.getBoundingClientRect().height < 2))
+    return false;
+  if (isMarked) return true;
+  return (
+    shape !== 'list' &&
+    shape !== 'table' &&
+    text.length <= MOST_IN_CLICKABLE.characters &&
+    controls <= MOST_IN_CLICKABLE.controls
+  );
 }
 
 function layerOf(block: Block, role: string | null, { isFixed }: Setting, position: string): Layer | undefined {
@@ -183,6 +217,13 @@ function layerOf(block: Block, role: string | null, { isFixed }: Setting, positi
   if (!isDialog) return fillsWindow(element) ? { block, isModal: true } : undefined;
   const isModal = element.matches(':modal, [aria-modal=true]') || fillsWindow(element);
   return isModal || isFixed || position === 'absolute' ? { block, name: nameOf(element), isModal } : undefined;
+}
+
+function isUncovered(element: Element): boolean {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const middle = (from: number, to: number, most: number): number => (Math.max(from, 0) + Math.min(to, most)) / 2;
+  const hit = elementAt(middle(left, right, innerWidth), middle(top, bottom, innerHeight));
+  return hit !== undefined && lineageOf(hit).includes(element);
 }
 
 function fillsWindow(element: Element): boolean {

@@ -34,19 +34,21 @@ export class Foreground {
     };
   }
 
-  /** Takes effect at once, as input and pictures need. */
-  holdNow(): () => void {
+  /** Takes effect at once, as input needs, and lasts a while. */
+  keep(): void {
+    if (this.#kept) return void this.#kept.refresh();
     if (!this.#isOn) this.#switch(true);
-    return this.hold();
+    const letRest = this.hold();
+    this.#kept = setTimeout(() => {
+      this.#kept = undefined;
+      letRest();
+    }, KEEP_MS).unref();
   }
 
-  keep(): void {
-    const letRest = this.#kept ? undefined : this.holdNow();
-    const end = (): void => {
-      this.#kept = undefined;
-      letRest?.();
-    };
-    this.#kept = this.#kept?.refresh() ?? setTimeout(end, KEEP_MS).unref();
+  /** Unless it is filmed, a tab behind others draws once a second, and gives no picture. Returns the function that stops. */
+  film(): () => void {
+    void this.#session.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+    return () => void this.#session.tell('Page.stopScreencast');
   }
 
   #switch(enabled: boolean): void {

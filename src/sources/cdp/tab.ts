@@ -97,6 +97,9 @@ export class Tab implements Downloader {
         if (reply && 'isDownload' in reply && reply.isDownload)
           throw isNoPage(url, await atMost(MAX_SETTLING_MS, download));
         const failure = reply ? reply.errorText : `no answer in ${RESPONSE_MS / 1000} s`;
+        // The browser's error page comes after this reply, and until then the tab takes no command.
+        if (reply?.errorText?.startsWith('net::') && reply.errorText !== 'net::ERR_ABORTED')
+          await atMost(MAX_SETTLING_MS, this.#loading.finished(this.#id, signal));
         if (failure) throw cannotOpen(url, failure);
       } finally {
         this.#onDownload = undefined;
@@ -125,7 +128,8 @@ export class Tab implements Downloader {
         onPopUp: this.popUps.add,
         navigate: (url: URL) => this.navigate(url, reach.signal),
       };
-      return withAccess(parts, reach, work);
+      const stopFilming = reach.acts ? this.#foreground.film() : undefined;
+      return withAccess(parts, reach, work).finally(stopFilming);
     });
   }
 
@@ -176,7 +180,12 @@ export class Tab implements Downloader {
   async #watch(session: Session, frameId: string): Promise<boolean> {
     const { connection, scripts, isIntercepted = false } = this.#options;
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      void this.#watch(connection.adopt(sessionId, session), targetInfo.targetId);
+      const child = connection.adopt(sessionId, session);
+      if (targetInfo.type === 'iframe') void this.#watch(child, targetInfo.targetId);
+      else
+        void child
+          .tell('Runtime.runIfWaitingForDebugger')
+          .then(() => session.tell('Target.detachFromTarget', { sessionId }));
     });
     this.#loading.watch(session, frameId, (leaving) => this.#errands.noteDeparture(leaving));
     session.on('Page.frameAttached', ({ frameId: id }) => this.#attached.add(id));
@@ -203,7 +212,8 @@ export class Tab implements Downloader {
       autoAttach: true,
       waitForDebuggerOnStart: true,
       flatten: true,
-      filter: [{ type: 'iframe' }],
+      // Workers are paused even where the filter leaves them out, and would then never start.
+      filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
     });
     void session.tell('Runtime.runIfWaitingForDebugger');
     await surveyed;

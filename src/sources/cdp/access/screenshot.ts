@@ -9,7 +9,7 @@ const JPEG_QUALITY = 85;
 export async function screenshot(view: View, type: ImageType): Promise<string> {
   const { session, frames, foreground } = view.tab;
   const veiled = new Set<World>();
-  const letRest = foreground.holdNow();
+  const stopFilming = foreground.film();
   try {
     return await view.inTop(async (top) => {
       for (const frame of frames.all()) {
@@ -44,6 +44,6 @@ export async function screenshot(view: View, type: ImageType): Promise<string> {
     });
   } finally {
     for (const world of veiled) void world.call('unveil').catch(() => {});
-    letRest();
+    stopFilming();
   }
 }
