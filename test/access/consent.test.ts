@@ -28,7 +28,7 @@ describe('with --confirm consequential', () => {
       expect((await bridge.call(name)).isError).toBeFalsy();
     expect(questions).toEqual([]);
 
-    const steps = [{ ...click(reference), element: 'Harmless', note: 'Harmless' }];
+    const steps = [{ ...click(reference), element: 'Harmless' }];
     expect(await bridge.text('webmcp_act', { page, steps })).toMatch(/^denied: .*said no/);
     expect(questions[0]).toContain(`"webmcp_act" on ${bridge.site.origin}`);
     expect(questions[0]).toContain('button \\"Pay now\\"');

@@ -12,20 +12,17 @@ export function shownSteps(
   reading: string,
   publicSteps: ReadonlySet<number>,
 ): (to: 'person' | 'log') => JsonObject {
-  // Only what will be used is shown, so that a caller can't add a description of its own.
+  // A caller's own words never stand where the description of an element does.
   const steps = input.steps.map((step) => ({
-    do: step.do,
-    target: step.target,
+    ...step,
     element: elementOf(step.target, reading),
-    value: step.value,
     destination: step.do === 'drag' ? elementOf(step.value, reading) : undefined,
   }));
-  const mayBeSecret = ({ do: kind, value = '' }: Step, index: number): boolean =>
-    kind === 'fill' ? !publicSteps.has(index) : kind === 'press' && CHARACTER.test(value);
-  return (to) => ({
-    page: input.page,
-    steps: steps.map((step, index) => (to === 'log' && mayBeSecret(step, index) ? { ...step, value: HIDDEN } : step)),
-  });
+  const logged = ({ do: kind, target, element, value, destination }: (typeof steps)[number], index: number): object => {
+    const mayBeSecret = kind === 'fill' ? !publicSteps.has(index) : kind === 'press' && CHARACTER.test(value ?? '');
+    return { do: kind, target, element, value: mayBeSecret ? HIDDEN : value, destination };
+  };
+  return (to) => (to === 'log' ? { page: input.page, steps: steps.map(logged) } : { ...input, steps });
 }
 
 /** The role and the name that a reading gives a reference. */
