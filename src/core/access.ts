@@ -50,7 +50,7 @@ export interface ConsoleEntry {
   text: string;
 }
 
-/** How far one call may go. */
+/** @internal How far one call may go. */
 export interface Reach {
   signal: AbortSignal;
   leave: Leave;

@@ -4,7 +4,7 @@ import type { Outcome, ToolSource } from './tool.js';
 
 /** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
 export interface PageAbilities {
-  /** Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
+  /** @internal Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
   access?(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
   /** What it has been doing since a moment of `performance.now()`, from memory. Nothing where waiting is of no use. */

@@ -71,6 +71,18 @@ test('navigate goes to an address, back, forward and past the cache, and answers
   expect(await go('back')).toContain('# Second');
 });
 
+test('a page whose script never ends can be reloaded', async () => {
+  await agent.visit(
+    `<h1>Again</h1>${native(tool('spin', `() => void setTimeout(() => { navigator.sendBeacon('/spins'); for (;;); }, 1000)`))}`,
+  );
+  const spinning = new Promise((resolve) => agent.site.routes.set('/spins', (_, response) => resolve(response.end())));
+  await agent.call('spin');
+  await spinning;
+  expect(await agent.text('webmcp_navigate', { to: 'reload' })).toMatch(
+    /# Again[\s\S]*and was ended\.[\s\S]*Tools there now: spin/,
+  );
+});
+
 /** The colour in the middle of a picture, by a browser's own decoder. */
 async function middleOf(page, { data, mimeType }) {
   return page.evaluate(`(async () => {

@@ -19,8 +19,8 @@ export async function readAnew(job: Job): Promise<string> {
   return text;
 }
 
-export function headingOf({ page: { id, title, url } }: Job): string {
-  return `Page ${id}${title && ` ${JSON.stringify(clip(title, 150))}`} at ${clip(url, 400)}`;
+export function headingOf({ page: { id, title, url }, shown }: Job): string {
+  return `Page ${id}${title && ` ${JSON.stringify(clip(title, 150))}`} at ${clip(shown(url), 400)}`;
 }
 
 export async function readPage(

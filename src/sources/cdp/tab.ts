@@ -97,9 +97,6 @@ export class Tab implements Downloader {
         if (reply && 'isDownload' in reply && reply.isDownload)
           throw isNoPage(url, await atMost(MAX_SETTLING_MS, download));
         const failure = reply ? reply.errorText : `no answer in ${RESPONSE_MS / 1000} s`;
-        // The browser's error page comes after this reply, and until then the tab takes no command.
-        if (reply?.errorText?.startsWith('net::') && reply.errorText !== 'net::ERR_ABORTED')
-          await atMost(MAX_SETTLING_MS, this.#loading.finished(this.#id, signal));
         if (failure) throw cannotOpen(url, failure);
       } finally {
         this.#onDownload = undefined;
@@ -123,6 +120,7 @@ export class Tab implements Downloader {
         loading: this.#loading,
         foreground: this.#foreground,
         errand,
+        isOwned: Boolean(this.page.owned),
         isHeadless: Boolean(this.page.isHeadless),
         isBlocked: () => this.#errands.isBlocked,
         onPopUp: this.popUps.add,

@@ -20,6 +20,7 @@ export interface TabParts {
   loading: Loading;
   foreground: Foreground;
   errand: Errand;
+  isOwned: boolean;
   isHeadless: boolean;
   /** Whether a dialog holds the page up. */
   isBlocked(): boolean;
