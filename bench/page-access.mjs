@@ -121,11 +121,11 @@ async function readEach(side, server, site, pages) {
   return readings;
 }
 
-async function sendForm(side, server, site, more = '') {
+async function sendForm(side, server, site) {
   const received = [];
   const action = site.page(async (request, response) => {
     received.push(Object.fromEntries(new URLSearchParams(await bodyOf(request))));
-    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(`<!doctype html>${THANKS_PAGE}${more}`);
+    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(`<!doctype html>${THANKS_PAGE}`);
   });
   await server.open(site.page(contactPage(action)));
   const times = await side.send(server);
@@ -153,7 +153,6 @@ async function besidePeer(site) {
     withServer(side, site, async (server) => ({
       ...(await readEach(side, server, site, PAGES)),
       form: await sendForm(side, server, site),
-      scripted: await sendForm(side, server, site, script(`console.log('Thanks')`)),
     }));
   const [ours, theirs] = [[], []];
   const controls = {};
@@ -177,7 +176,6 @@ async function besidePeer(site) {
       ]),
       ['form: fill and send, ms', both('form', 'ms'), 0.5],
       ["form: with the peer's snapshot, ms", both('form', 'withReadingMs'), 0.5],
-      ['form: to a page with a script, ms', both('scripted', 'ms'), 0.5],
     ],
   );
 }

@@ -31,8 +31,8 @@ export interface StepReport {
   notes?: string[];
   /** The step typed into a field that is known to be no password's. */
   isPublic?: boolean;
-  /** It led to a document without scripts, where nothing more is to be waited for. */
-  isStatic?: boolean;
+  /** It led to a new document, whose markup shows no sign of WebMCP. */
+  isPlain?: boolean;
 }
 
 /** A step that could not be done. The message says why, and what to do instead. */

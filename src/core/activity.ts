@@ -18,6 +18,8 @@ export interface Traffic {
   /** When the latest request ended, and the latest for a script that the page asked for after it was parsed. */
   fetchedAt?: number;
   scriptAt?: number;
+  /** It has asked for data, and not only for scripts. */
+  wantedData?: boolean;
 }
 
 /** The evidence that a page has been at work since some moment. */

@@ -24,6 +24,8 @@ export interface Before {
   /** The frame of the call. Absent for a page that has just arrived. */
   frame?: Frame;
   addresses?: string;
+  /** A step led here from a page without tools, and nothing speaks for any here. */
+  isToolless?: boolean;
 }
 
 export function beforeCall(directory: Directory, { page, frame }: { page: Page; frame?: Frame }): Before {
@@ -67,6 +69,7 @@ export class Wait {
   readonly #page: Page;
   readonly #frame: Frame | undefined;
   readonly #began: number;
+  readonly #isToolless: boolean;
   #tools: readonly PlacedTool[];
   #addresses: string | undefined;
   /** The latest sign of work. Absent until there has been one. */
@@ -77,10 +80,11 @@ export class Wait {
   #hasMoved = false;
   #isFirstLook = true;
 
-  constructor(page: Page, { frame, tools, addresses }: Before, now: number = performance.now()) {
+  constructor(page: Page, { frame, tools, addresses, isToolless = false }: Before, now: number = performance.now()) {
     this.#page = page;
     this.#frame = frame;
     this.#began = now;
+    this.#isToolless = isToolless;
     this.#tools = tools;
     this.#addresses = addresses;
   }
@@ -128,6 +132,7 @@ export class Wait {
   }
 
   #quietMs({ traffic }: Activity): number {
+    if (this.#isToolless && traffic && !traffic.wantedData && traffic.scriptAt === undefined) return QUIET_MS;
     if (!this.#expects) return traffic || !this.#hasMoved ? QUIET_MS : BLIND_QUIET_MS;
     if (traffic || this.#expects === 'more') return PATIENCE_MS;
     return this.#tools.length ? BLIND_PATIENCE_MS : MAX_SETTLING_MS;

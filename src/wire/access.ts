@@ -79,8 +79,8 @@ export interface Inside {
   /** With `list`, only that list's options count, if it says where they are. */
   find(name: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }>;
   shows(text: string): Found<boolean>;
-  /** Whether nothing in it can run. */
-  isStatic(): boolean;
+  /** Whether its markup shows no sign of WebMCP. */
+  isPlain(): boolean;
   describe(id: number): string;
   element(id: number): unknown;
   focused(): { id: number; isFrame: boolean };

@@ -312,6 +312,16 @@ test('the answer tells the new address, tools and errors, each once', async () =
   );
 });
 
+test('a step waits for the tools of a page that shows a sign of them', async () => {
+  const late = `setTimeout(() => document.modelContext.registerTool(${tool('late')}), 150)`;
+  const { site } = agent;
+  const code = site.page({ type: 'text/javascript', body: `fetch('/data').then(() => ${late})` });
+  for (const next of [script(`onload = () => ${late}`), `<script src="${code}"></script>`]) {
+    await visit(`<a href="${site.page(next)}">On</a>`);
+    expect(await agent.act(click('On'))).toContain('Tools there now: late');
+  }
+});
+
 test('a page without a doctype takes clicks, and boxes for one digit each take a code', async () => {
   const box = '<input maxlength="1" oninput="nextElementSibling.focus()">';
   await agent.visit((_, response) =>

@@ -53,10 +53,10 @@ export async function act(job: Job, steps: readonly Step[]): Promise<Outcome> {
   for (const [index, step] of steps.entries()) {
     const frame = directory.topFrame(page);
     const before = beforeCall(directory, { page, frame });
-    let isStatic: boolean | undefined;
+    let isPlain: boolean | undefined;
     try {
       const report = await doStep({ ...step, target: step.target?.trim() || undefined }, steps[index + 1]);
-      ({ isStatic } = report);
+      ({ isPlain } = report);
       if (report.isPublic) job.publicSteps.add(index);
       notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${clip(note, 400)}`));
     } catch (cause) {
@@ -66,13 +66,8 @@ export async function act(job: Job, steps: readonly Step[]): Promise<Outcome> {
       if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
     }
     await page.refresh?.();
-    if (isStatic && directory.lastPageId === before.lastPageId) continue;
-    await settle(
-      directory,
-      page,
-      frame === directory.topFrame(page) ? before : { ...before, frame: undefined },
-      signal,
-    );
+    const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
+    await settle(directory, page, frame === directory.topFrame(page) ? before : arrival, signal);
     if (failure) break;
   }
 

@@ -35,8 +35,7 @@ export function createInside(): Inside {
     },
     find,
     shows,
-    isStatic: () =>
-      !document.querySelector('script, iframe, frame, object, embed, [onload], [onerror], meta[http-equiv=refresh i]'),
+    isPlain: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
     describe: byNumber(describe, ''),
     element: elementOf,
     focused() {

@@ -76,6 +76,7 @@ export class TabRequests {
     const now = performance.now();
     for (const { frameId, isScript, isLate, sentAt, heardAt, hasEnded } of this.#requests.values()) {
       if (sentAt < moment || !counts(frameId)) continue;
+      if (!isScript) traffic.wantedData = true;
       if (!hasEnded && isScript) traffic.isLoading = true;
       else if (!hasEnded && now - (heardAt ?? now) < BODY_SILENCE_MS) traffic.isFetching = true;
       if (heardAt === undefined) continue;

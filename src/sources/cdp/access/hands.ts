@@ -57,7 +57,7 @@ export class Hands {
     errand.sentAway = undefined;
     const held = await this.#heldForm();
     if (held !== undefined) throw new StepFailure(formAwaitsPerson(held));
-    if (sentAway === tab.id) return { ...report, isStatic: await this.#isStatic() };
+    if (sentAway === tab.id) return { ...report, isPlain: await this.#isPlain() };
     if (!this.chooser || step.do === 'upload') return report;
     return { notes: ['That opens a file chooser. To give it a file, use an upload step with the same target.'] };
   }
@@ -87,9 +87,9 @@ export class Hands {
     await view.ask(world, 'guard', Boolean(view.reach.leave.submits));
   }
 
-  #isStatic(): Promise<boolean | undefined> {
-    const isStatic = this.view.top().then((world) => world.call('isStatic'));
-    return atMost(LAST_WORD_MS, isStatic).catch(() => undefined);
+  #isPlain(): Promise<boolean | undefined> {
+    const isPlain = this.view.top().then((world) => world.call('isPlain'));
+    return atMost(LAST_WORD_MS, isPlain).catch(() => undefined);
   }
 
   async #heldForm(): Promise<string | undefined> {
