@@ -71,6 +71,21 @@ test('an ambiguous name gives each candidate with its surroundings, and later st
   expect(await agent.read()).not.toMatch(/late$|Assam removed/m);
 });
 
+test('where the mouse happens to rest decides no name', async () => {
+  const row = (tea) => `<li>${tea} <a href="#" onclick="say('${tea} trashed')">Trash</a>`;
+  await visit(
+    `<style>li:not(:hover) a { opacity:0 }</style><ul style="margin-top:60px">${row('Assam')}${row('Keemun')}</ul>`,
+  );
+  expect(await agent.failure(hover('Assam'), click('Trash'))).toContain('2 elements have that name');
+});
+
+test('a password does not follow the focus into another field', async () => {
+  await visit(`<input id="user" aria-label="User"><input type="password" aria-label="Key" oninput="user.focus()">`);
+  const answer = plain(await agent.act(fill('Key', 'hunter2')));
+  expect(answer).toContain('[textbox "User"] [textbox "Key" password filled]');
+  expect(answer).toContain('holds another value');
+});
+
 test('a step waits until its target is there, enabled, uncovered and still', async () => {
   await visit(
     `<button onclick="begin()">Begin</button>${script(`function begin() {

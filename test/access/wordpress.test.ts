@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { pause } from '../../src/core/waiting.js';
 import { connectMcp } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { eventually, LOAD, scratchFolder } from '../wordpress/support.js';
@@ -18,6 +19,8 @@ test('an agent logs in to WordPress, and publishes a post in the block editor', 
   await eventually(agent.read).not.toContain('progressbar');
   await agent.act(hover('Howdy, admin'), click('Log Out'));
   await shown('You are now logged out.');
+  // The login screen selects its first field by a timer, which would cut into the typing.
+  await pause(1000);
 
   const login = await agent.act(
     fill('Username or Email Address', 'admin'),

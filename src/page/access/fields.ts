@@ -1,4 +1,5 @@
 // Getting fields ready for keys, and the few that take none.
+import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
 import type { Choice, Field, Inside, Obstacle } from '../../wire/access.js';
 import { checkedOf, isDisabled, isEditor, isSecret, optionList, widgetRoleOf } from './controls.js';
 import { focusedElement, lineageOf, numberOf } from './elements.js';
@@ -23,6 +24,7 @@ const FORMATS = new Map([
 
 /** Of the field, or the list, that the running step has taken. A list's options go by their places. */
 let valueBefore = '';
+let secretGuard: AbortController | undefined;
 const choice = { wanted: '', wasMade: false };
 const noteChoice = (): void => {
   choice.wasMade = true;
@@ -69,6 +71,7 @@ export function takeKey(target: Element, key: string): Obstacle | undefined {
 }
 
 export function takeField(target: Element, value: string): Field | Obstacle {
+  secretGuard?.abort();
   const field = fieldOf(target);
   if (!field) return { obstacle: 'no-field' };
   const obstacle = refusalOf(field) ?? (isDisabled(field) ? ({ obstacle: 'disabled' } as const) : focus(field));
@@ -101,12 +104,22 @@ export function takeField(target: Element, value: string): Field | Obstacle {
   return facts;
 }
 
+/** A page may move the focus at any moment, and a password must not follow it into a field that shows it. */
+function keepInputTo(field: Element): void {
+  secretGuard = new AbortController();
+  const signal = AbortSignal.any([secretGuard.signal, AbortSignal.timeout(MAX_PAGE_BUSY_MS)]);
+  const listen = (event: Event): unknown => event.composedPath().includes(field) || event.preventDefault();
+  addEventListener('beforeinput', listen, { capture: true, signal });
+}
+
 export function selectText(field: Element): void {
+  if (isSecret(field) && !field.matches(ONE_CHARACTER)) keepInputTo(field);
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else if (valueBefore || !field.contains(getSelection()?.anchorNode ?? null)) getSelection()?.selectAllChildren(field);
 }
 
 export function checkField(field: Element, value: string): ReturnType<Inside['checkField']> {
+  secretGuard?.abort();
   if (field instanceof HTMLSelectElement)
     return chosenIn(field) === choice.wanted ? 'taken' : choice.wasMade ? 'changed' : 'refused';
   const now = contentOf(field as HTMLElement);

@@ -17,6 +17,7 @@ const SUITS: Record<Purpose, (control: Control) => boolean> = {
 };
 /** What speaks against a match. Each outweighs all that follow it. */
 const DOUBTS = { behind: 16, unsuited: 8, text: 4, unseen: 2, spelling: 1 };
+const HOVERED_ROW = ':is(tr, li, article, [role=row], [role=listitem]):hover';
 const MOST_LINES = 10;
 const SURROUNDINGS = 80;
 
@@ -88,11 +89,13 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
   });
 
   const best = matches.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
+  // A row's actions that show only because the mouse rests there have no better claim than the other rows'.
+  const isByChance = matches.some(({ rank, control }) => rank === best && control.element.closest(HOVERED_ROW));
   const exact = matches
-    .filter(({ rank }) => rank === best)
-    .map(({ control, rank, around }, index) => ({
+    .filter(({ rank }) => rank === best || (isByChance && rank === (best | DOUBTS.unseen)))
+    .map(({ control, around }, index) => ({
       id: numberOf(control.element),
-      rank,
+      rank: best,
       line: index < MOST_LINES ? tokenOf(control, false) + surroundingsOf(control, around) : '',
     }));
   return { result: { exact, near }, frames };

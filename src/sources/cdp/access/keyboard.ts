@@ -1,4 +1,5 @@
 // Keys, as the browser would report those of a US keyboard.
+import type { Protocol } from 'devtools-protocol';
 import { _keyDefinitions, type KeyDefinition } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
 import { StepFailure } from '../../../core/access.js';
 import type { View } from './view.js';
@@ -68,7 +69,7 @@ export function usesClipboard({ held, key: { code = '' } }: Chord): boolean {
 export async function press(view: View, { held, key }: Chord): Promise<void> {
   const bitsOf = (keys: KeyDefinition[]): number =>
     keys.reduce((bits, each) => bits | (MODIFIERS[each.key ?? ''] ?? 0), 0);
-  const eventOf = (each: KeyDefinition, index: number, isDown: boolean) => {
+  const eventOf = (each: KeyDefinition, index: number, isDown: boolean): Protocol.Input.DispatchKeyEventRequest => {
     const modifiers = bitsOf([...held, key].slice(0, index + Number(isDown)));
     const isPrinted = isDown && !(modifiers & ~(MODIFIERS.Shift ?? 0));
     const text = (isPrinted && (each.text ?? ([...(each.key ?? '')].length === 1 && each.key))) || undefined;
@@ -82,7 +83,7 @@ export async function press(view: View, { held, key }: Chord): Promise<void> {
       modifiers,
       text,
       commands: command ? [command] : undefined,
-    } as const;
+    };
   };
   const keys = [...held, key];
   const events = [

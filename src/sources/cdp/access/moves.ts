@@ -1,120 +1,15 @@
 // Each kind of step.
-import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
+import { type Step, StepFailure } from '../../../core/access.js';
 import { MAX_TARGET_WAIT_MS, MAX_TEXT_WAIT_MS } from '../../../core/limits.js';
-import { pause } from '../../../core/waiting.js';
-import { DIRECTIONS } from '../../../wire/access.js';
-import { atMost } from '../deadline.js';
-import type { Hands, Move } from './hands.js';
-import { press, readChord, type, usesClipboard } from './keyboard.js';
+import { DIRECTIONS, type Obstacle, type Point } from '../../../wire/access.js';
+import { fill, select, toggle } from './entering.js';
+import type { Move } from './hands.js';
+import { press, readChord, usesClipboard } from './keyboard.js';
 import { isObstacle } from './obstacles.js';
+import { eventually, unlessLeft } from './patience.js';
 import { bringIntoView, drag, moveOnto, pointOf } from './pointer.js';
-import { describe, focusedTarget, NotFound, type Target, type Wish, whenReady } from './targets.js';
+import { describe, focusedTarget, type Target, type Wish } from './targets.js';
 import { filesToUpload } from './uploads.js';
-import type { View } from './view.js';
-
-/** How much of a text's end is typed key by key in a field that wants that. Any other gets the last key. */
-const MOST_KEYS = 60;
-/** Autocompletes wait about 300 ms for more keys, with no sign that they will answer. */
-const SUGGESTION_MS = 700;
-const LOOK_MS = 50;
-
-async function eventually(view: View, ms: number, holds: () => Promise<boolean>): Promise<boolean> {
-  for (const giveUpAt = performance.now() + ms; ; ) {
-    const began = performance.now();
-    if (await holds()) return true;
-    if (began >= giveUpAt) return false;
-    await view.answerTo(() => pause(Math.max(LOOK_MS, performance.now() - began)));
-  }
-}
-
-/** A page that has left on a step's input has taken it. */
-function unlessLeft<Value>({ tab }: View, ask: () => Promise<Value>): Promise<Value | undefined> {
-  return tab.errand.sentAway ? Promise.resolve(undefined) : atMost(MAX_TARGET_WAIT_MS, ask()).catch(() => undefined);
-}
-
-async function fill(hands: Hands, wish: Wish, value: string, awaitsSuggestions: boolean): Promise<StepReport> {
-  const { view } = hands;
-  const { target, result: field } = await hands.take(wish, async (each, round) => {
-    const point =
-      'world' in wish || wish.name !== undefined ? await bringIntoView(view, each, 'type', round) : undefined;
-    return isObstacle(point) ? point : view.ask(each.world, 'takeField', each.id, value);
-  });
-  const { world } = target;
-  if (!field.isSet) {
-    await view.ask(world, 'selectText', field.id);
-    // An editor, and the browser for a frame, learn of the focus and the selection a moment later.
-    if (field.isEditor || world.frame.parentId) await view.nextFrame(world);
-    // Editors lose their place when a key follows lines that were put in at once, and close a bracket that is typed.
-    const keys = field.isEditor && /[\r\n]|[([{<'"`]$/.test(value) ? 0 : field.wantsKeys ? MOST_KEYS : 1;
-    const isStillThere = (): boolean => view.tab.frames.get(world.frame.frameId) === world.frame;
-    if (value) await type(view, value.replace(/\r\n?/g, '\n'), keys, isStillThere);
-    else if (!field.isEmpty) await press(view, readChord('Backspace'));
-  }
-  const suggested =
-    field.suggests &&
-    awaitsSuggestions &&
-    atMost(SUGGESTION_MS, world.call('nextChange', SUGGESTION_MS)).catch(() => {});
-  const notes = await verify(view, { world, id: field.id }, value);
-  await suggested;
-  return { isPublic: !field.isSecret, notes };
-}
-
-/** Fails if the field is as it was, and gives a note if the page has made something else of the value. */
-async function verify(view: View, field: Target, value: string): Promise<string[]> {
-  const check = async (): Promise<string> =>
-    (await unlessLeft(view, () => field.world.call('checkField', field.id, value))) ?? 'taken';
-  if (await eventually(view, 2 * LOOK_MS, async () => (await check()) === 'taken')) return [];
-  const subject = await describe(view, field);
-  if ((await check()) === 'refused') throw new StepFailure(`${subject} did not keep the value.`);
-  return [`${subject} holds another value than it was given: the page has changed or cut it.`];
-}
-
-async function select(hands: Hands, { target: name, value = '' }: Step): Promise<StepReport> {
-  const { view } = hands;
-  const { target: list, result: choice } = await hands.take({ name, purpose: 'choice' }, async (each, round) => {
-    const point = await bringIntoView(view, each, 'type', round);
-    return isObstacle(point) ? point : view.ask(each.world, 'choose', each.id, value);
-  });
-  const { world } = list;
-  if (choice.way !== 'aria') {
-    if (world.frame.parentId) await view.nextFrame(world);
-    if (choice.way === 'key') await press(view, readChord(choice.key));
-    return { notes: await verify(view, list, value) };
-  }
-  const option = { name: `"${value}"`, purpose: 'option', list } as const;
-  const isShown = (waitMs: number): Promise<boolean> =>
-    whenReady(view, { ...option, waitMs }, async () => true).then(Boolean, (error) => {
-      if (error instanceof NotFound) return false;
-      throw error;
-    });
-  if (!choice.isOpen && !choice.isField) await hands.click(list);
-  if (choice.isField && !(choice.isOpen && (await isShown(0)))) {
-    await fill(hands, list, value, false);
-    // Some lists open at no key but this.
-    if (!(await isShown(SUGGESTION_MS))) await press(view, readChord('ArrowDown'));
-  }
-  await hands.click(option);
-  return {};
-}
-
-async function toggle(hands: Hands, { do: kind, target: name }: Step): Promise<undefined> {
-  const { view } = hands;
-  const wanted = kind === 'check';
-  const stateOf = ({ world, id }: Target): ReturnType<typeof world.call<'isChecked'>> =>
-    view.ask(world, 'isChecked', id);
-  const { target, result } = await hands.take({ name, purpose: 'toggle' }, stateOf);
-  if (result === wanted) return;
-  await hands.click(target);
-  // One that has gone, or has been drawn anew, took the click, and the answer shows how things stand.
-  if (
-    await eventually(view, MAX_TARGET_WAIT_MS, async () => (await unlessLeft(view, () => stateOf(target))) !== !wanted)
-  )
-    return;
-  const hint = wanted ? '' : ' A radio button is unchecked by checking another.';
-  throw new StepFailure(
-    `${await describe(view, target)} was clicked, and is still ${wanted ? 'unchecked' : 'checked'}.${hint}`,
-  );
-}
 
 export const MOVE_OF: Record<Step['do'], Move> = {
   click: async (hands, { target: name }) => void (await hands.click({ name, purpose: 'any' })),
@@ -152,8 +47,8 @@ export const MOVE_OF: Record<Step['do'], Move> = {
 
   async drag(hands, { target: name, value }) {
     const { view } = hands;
-    const aimAt = (wish: Wish, round?: number) =>
-      hands.take(wish, (each, count) => bringIntoView(view, each, 'point', round ?? count));
+    const aimAt = (wish: Wish): Promise<{ target: Target; result: Point }> =>
+      hands.take(wish, (each, round) => bringIntoView(view, each, 'point', round));
     const end = await aimAt({ name: value, purpose: 'any' });
     const start = await hands.take({ name, purpose: 'any' }, (each, round) => moveOnto(view, each, 'click', round));
     // Once it is dragged, its own picture may be what lies over the end.
@@ -167,7 +62,7 @@ export const MOVE_OF: Record<Step['do'], Move> = {
     const direction = DIRECTIONS.find((each) => each === (value?.trim().toLowerCase() || 'down'));
     if (!direction)
       throw new StepFailure(`Scroll ${DIRECTIONS.join(', ')}. Or give only a target, to bring that into view.`);
-    const move = ({ world, id }: Target) =>
+    const move = ({ world, id }: Target): Promise<boolean | Obstacle | undefined> =>
       value?.trim() ? view.ask(world, 'scroll', id, direction) : view.ask(world, 'reveal', id, 0);
     const hasMoved =
       name === undefined
@@ -201,8 +96,7 @@ export const MOVE_OF: Record<Step['do'], Move> = {
     return undefined;
   },
 
-  async wait({ view }, { target, value }) {
-    const text = value?.trim() || target?.trim() || '';
+  async wait({ view }, { value: text = '' }) {
     const isShown = async (): Promise<boolean> =>
       (await view.search((world) => world.call('shows', text))).some(({ result }) => result);
     if (await eventually(view, MAX_TEXT_WAIT_MS, isShown)) return undefined;

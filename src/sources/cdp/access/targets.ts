@@ -5,6 +5,7 @@ import { pause } from '../../../core/waiting.js';
 import { ELEMENT_MARK, type Obstacle, type Purpose } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
 import { isObstacle, mayPass, wordsFor } from './obstacles.js';
+import { LOOK_MS } from './patience.js';
 import type { View } from './view.js';
 import { World, wasEverGiven } from './world.js';
 
@@ -19,7 +20,6 @@ export type Wish = { name?: string; purpose: Purpose; list?: Target; waitMs?: nu
 /** Nothing has the name, so far. */
 export class NotFound extends StepFailure {}
 
-const LOOK_MS = 50;
 const MOST_LINES = 10;
 
 /**
