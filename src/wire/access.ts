@@ -93,7 +93,7 @@ export interface Inside {
   reveal(id: number, attempt: number): Obstacle | undefined;
   /** What a person would hover over to make it show, as a row does its actions. */
   holderOf(id: number): number | undefined;
-  isHovered(id: number): boolean;
+  restsUnderPointer(id: number): boolean;
   /** Resolves at the click, or at `endWatch`. A press that lands elsewhere is kept from the page. */
   watchClick(id: number): Promise<Landing>;
   wasPressed(): boolean;

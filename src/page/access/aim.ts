@@ -4,6 +4,7 @@ import { isDisabled, widgetRoleOf } from './controls.js';
 import { elementAt, focusedElement, labelsOf, lineageOf, numberOf } from './elements.js';
 import { describeCover } from './find.js';
 import { refusalOf } from './guard.js';
+import { isSettingOut } from './motion.js';
 
 /** Shares of a box's width and height: its middle, and then nearer its edges. */
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y] as const));
@@ -103,7 +104,8 @@ export function holderOf(element: Element): number | undefined {
   return holder && numberOf(holder);
 }
 
-export function isHovered(element: Element): boolean {
+export function restsUnderPointer(element: Element): boolean {
+  if (isSettingOut(element)) return false;
   // Without a doctype, a bare :hover matches links alone.
   return surfacesOf(element).some((each) => each.matches(':hover:not(:root)'));
 }

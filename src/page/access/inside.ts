@@ -1,6 +1,6 @@
 import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../wire/access.js';
-import { aim, ClickWatch, holderOf, isHovered, reveal, through } from './aim.js';
+import { aim, ClickWatch, holderOf, restsUnderPointer, reveal, through } from './aim.js';
 import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
 import { checkField, choose, fileInput, isChecked, selectText, takeField, takeKey } from './fields.js';
 import { describe, find, shows } from './find.js';
@@ -46,7 +46,7 @@ export function createInside(): Inside {
     through: (frame, point) => through(frame as HTMLElement, point),
     reveal: byNumber((element, attempt: number) => void reveal(element, attempt), GONE),
     holderOf: byNumber(holderOf, undefined),
-    isHovered: byNumber(isHovered, false),
+    restsUnderPointer: byNumber(restsUnderPointer, false),
     watchClick: byNumber(
       (element) => {
         watch?.end();

@@ -4,6 +4,7 @@ import { elementAt, lineageOf } from './elements.js';
 
 /** A part of the view stays, so that nothing is passed over under a fixed bar. */
 const PAGE_SHARE = 0.85;
+const FRAME_MS = 16;
 /** Properties whose animation changes nothing that a reading tells. */
 const COSMETIC =
   /color|shadow|outline|background|border|decoration|^(offset|computedOffset|easing|composite|fill|stroke)$/i;
@@ -50,6 +51,21 @@ export function nextChange(ms: number): Promise<void> {
   });
 }
 
+function matters(effect: AnimationEffect | null): boolean {
+  const frames = effect instanceof KeyframeEffect ? effect.getKeyframes() : [];
+  return frames.some((frame) => Object.keys(frame).some((name) => !COSMETIC.test(name)));
+}
+
+/** An animation that has only just begun has not moved anything yet. */
+export function isSettingOut(element: Element): boolean {
+  return lineageOf(element)
+    .flatMap((each) => each.getAnimations())
+    .some(
+      ({ playState, currentTime, effect }) =>
+        playState === 'running' && Number(currentTime) < FRAME_MS && matters(effect),
+    );
+}
+
 /** Longer animations are the page's decoration, and are not waited for. */
 export function animationMs(longest: number): number {
   const remaining = document.getAnimations().map(({ effect, playState, currentTime }) => {
@@ -57,8 +73,7 @@ export function animationMs(longest: number): number {
     if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !(end <= longest)) return 0;
     // A ripple or a spinner has nothing to read.
     if (!effect.target?.textContent?.trim() && !effect.target?.shadowRoot) return 0;
-    const matters = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => !COSMETIC.test(name)));
-    return matters ? end - Number(currentTime) : 0;
+    return matters(effect) ? end - Number(currentTime) : 0;
   });
   return remaining.reduce((most, ms) => Math.max(most, ms), 0);
 }

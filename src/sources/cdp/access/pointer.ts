@@ -61,7 +61,7 @@ export async function moveOnto(view: View, target: Target, use: Use, round: numb
   const now = await pointOf(view, target, use);
   if (isObstacle(now)) return now;
   const isStill = Math.hypot(now.x - point.x, now.y - point.y) < JITTER;
-  return isStill && (await view.ask(target.world, 'isHovered', target.id)) ? now : { obstacle: 'moving' };
+  return isStill && (await view.ask(target.world, 'restsUnderPointer', target.id)) ? now : { obstacle: 'moving' };
 }
 
 async function hoverOverHolder(view: View, { world, id }: Target): Promise<void> {

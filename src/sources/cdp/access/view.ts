@@ -11,7 +11,7 @@ import type { TabParts } from './tab-parts.js';
 import { World } from './world.js';
 
 /** A document that is leaving draws nothing more. */
-const LONGEST_FRAME_MS = 100;
+const LONGEST_FRAME_MS = 500;
 /** Pages take away what has faded out a moment after it has. */
 const AFTER_ANIMATION_MS = 50;
 /** A page may redirect a few times while it is read. */
