@@ -177,10 +177,14 @@ export class Tab implements Downloader {
   /** Nothing here waits for an answer, because a new target is paused until the last command. */
   async #watch(session: Session, frameId: string): Promise<boolean> {
     const { connection, scripts, isIntercepted = false } = this.#options;
+    /** The frames in other processes that the target has already. They are announced before the reply that asks for them. */
+    let children: Promise<unknown>[] | undefined = [];
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = connection.adopt(sessionId, session);
-      if (targetInfo.type === 'iframe') void this.#watch(child, targetInfo.targetId);
-      else
+      if (targetInfo.type === 'iframe') {
+        const watching = this.#watch(child, targetInfo.targetId);
+        children?.push(watching);
+      } else
         void child
           .tell('Runtime.runIfWaitingForDebugger')
           .then(() => session.tell('Target.detachFromTarget', { sessionId }));
@@ -206,7 +210,7 @@ export class Tab implements Downloader {
         runImmediately: scripts.late.includes(source),
       }),
     );
-    void session.tell('Target.setAutoAttach', {
+    const announced = session.tell('Target.setAutoAttach', {
       autoAttach: true,
       waitForDebuggerOnStart: true,
       flatten: true,
@@ -214,7 +218,9 @@ export class Tab implements Downloader {
       filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
     });
     void session.tell('Runtime.runIfWaitingForDebugger');
-    await surveyed;
+    await Promise.all([surveyed, announced]);
+    await Promise.all(children);
+    children = undefined;
     return (await Promise.all(added)).every(Boolean);
   }
 

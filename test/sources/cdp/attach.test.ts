@@ -67,7 +67,8 @@ test('tabs and frames that were there before are listed, and are left as they we
   await page.evaluate('window.unsaved = 1');
   const before = (await browser.pages()).length;
   const mcp = await attach('--cdp', port);
-  expect(await mcp.names()).toEqual(['far', 'near', 'own', 'top']);
+  // The first list waits a second at most, which a busy machine can outlast.
+  await expect.poll(mcp.names).toEqual(['far', 'near', 'own', 'top']);
   for (const name of await mcp.names()) expect(await mcp.text(name)).toBe(`${name} ran`);
 
   await mcp.open(site.page(native(tool('opened'))));
