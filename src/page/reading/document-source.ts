@@ -60,6 +60,8 @@ export function documentSource({
   let nextReading: Promise<void> | undefined;
   /** Whether the next reading is to list every registry. */
   let isDue = false;
+  /** Whether a reading has taken a change on, and has not listed it yet. */
+  let isCatchingUp = false;
   let listedForms = '';
   let keepsReading = true;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -75,6 +77,7 @@ export function documentSource({
   async function read(): Promise<void> {
     const forms = formNames();
     const all = isDue || forms !== listedForms;
+    isCatchingUp = all || registries.isAnnounced;
     // The browser registers a form's tool a task after the form has come.
     if (forms !== listedForms) await pause(0);
     [isDue, listedForms] = [false, forms];
@@ -92,6 +95,7 @@ export function documentSource({
     nextReading ??= reading.then(async () => {
       nextReading = undefined;
       await read().catch(reportError);
+      isCatchingUp = false;
       // A registry can appear at any time, and nothing announces that.
       schedule(registries.isAnnounced ? CHANGE_GAP_MS : POLL_MS);
     });
@@ -100,7 +104,8 @@ export function documentSource({
   }
 
   /** A site's own registry may swap or withdraw a handler without a word. */
-  const mayBeStale = (tool?: FoundTool): boolean => isDue || registries.isAnnounced || !tool?.announcesChanges;
+  const mayBeStale = (tool?: FoundTool): boolean =>
+    isDue || isCatchingUp || registries.isAnnounced || !tool?.announcesChanges;
 
   const callFound: DocumentSource['callFound'] = (name, choose, input, signal, submits) =>
     unlessCanceled(signal, async () => {

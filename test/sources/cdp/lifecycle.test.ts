@@ -115,6 +115,13 @@ test('an answer names the tools that the call brought', async () => {
   expect(await bridge.text('webmcp_call_tool', { name: 'orders' })).toBe('orders ran');
 });
 
+test('it does so also when the routine look at the registries falls into the end of the call', async () => {
+  const register = `document.modelContext.registerTool({ ...${tool('')}, name: 'new_' + n })`;
+  const busy = 'for (const end = Date.now() + 300; Date.now() < end; );';
+  await bridge.visit(native(tool('slow', `({ n }) => { ${register}; ${busy} return 'in'; }`)));
+  for (let n = 0; n < 6; n++) expect(await bridge.text('slow', { n })).toBe(`in\nNew tools on this page: new_${n}.`);
+});
+
 test('tabs of one origin share a name, the latest answers, and `page` picks another', async () => {
   const first = await bridge.visit(native(tool('who', `() => 'first'`)));
   const second = await bridge.visit(native(tool('who', `() => 'second'`)));
