@@ -63,6 +63,6 @@ export class NativeList {
 }
 
 /** Forms and the tools of frames do not pass this document's interceptor. */
-function mayHaveUnseenTools(): boolean {
+export function mayHaveUnseenTools(): boolean {
   return !isInterceptedFromStart() || window.length > 0 || Boolean(document.querySelector('form[toolname]'));
 }

@@ -2,7 +2,7 @@ import { messageOf } from '../../core/errors.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
 import type { Fault, Route } from '../../core/tool.js';
 import { attempt, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
-import { NativeList } from './native-list.js';
+import { mayHaveUnseenTools, NativeList } from './native-list.js';
 
 /** Follows the registries that `find` gives, and lists each again only when it may have changed. */
 export class Registries {
@@ -52,10 +52,10 @@ export class Registries {
           await (via === 'native' ? this.#native.read(registry, faults) : this.#listInTime(registry)),
         );
         if (via !== 'native' || this.#native.isOverdue) continue;
-        // The browser's answer comes behind its announcements, so it covers those that came meanwhile.
-        // A late one has been lying here, though, and what has happened since takes another.
-        if (!isOverdue) this.isAnnounced = false;
-        else if (isDue) this.#onAnnouncement();
+        // An answer need not cover what was announced while it was made, unless the interceptor tells of that too.
+        // A late one has been lying here, and what has happened since takes another.
+        if (!isOverdue && !mayHaveUnseenTools()) this.isAnnounced = false;
+        else if (isOverdue && isDue) this.#onAnnouncement();
       } catch (cause) {
         mayHaveChanged = true;
         const text = `A registry can't be read: ${messageOf(cause).slice(0, 200)}.`;
