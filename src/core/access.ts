@@ -1,4 +1,5 @@
 // Page access: what pagewire can do in a page that has no tool for the job.
+import type { Controls } from './site-tools.js';
 import type { Leave } from './tool.js';
 
 export const STEP_KINDS = [
@@ -58,7 +59,11 @@ export interface Reach {
   acts: boolean;
   /** Absent where every site is allowed. */
   allows?(url: string): boolean;
+  /** Takes a scheme without its colon. */
+  allowsScheme(scheme: string): boolean;
   uploadFolders: readonly string[];
+  /** Until the call's time is up. */
+  timeLeftMs(): number;
 }
 
 /** A source gives the parts that its way of connecting has. */
@@ -73,4 +78,6 @@ export interface Access {
   screenshot?(type: ImageType): Promise<string>;
   /** Messages, uncaught errors and failed requests, oldest first. */
   console?(isWanted: (entry: Omit<ConsoleEntry, 'text'>) => boolean): Promise<ConsoleEntry[]>;
+  /** For a custom tool. They last until the call ends. */
+  controls?(): Promise<Controls>;
 }

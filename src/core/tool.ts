@@ -76,6 +76,7 @@ export interface Leave {
   /** A form that awaits the person is submitted. */
   submits?: boolean;
   confirm?(dialog: Dialog): Promise<Answer>;
+  timeLeftMs?(): number;
 }
 
 /** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */

@@ -71,6 +71,10 @@ export class CallLeave implements Leave {
     this.#call = call;
   }
 
+  timeLeftMs(): number {
+    return this.limit.leftMs;
+  }
+
   async confirm(dialog: Dialog): Promise<Answer> {
     if (this.#policy.acceptDialogs) return 'yes';
     if (++this.#dialogs > MAX_DIALOGS_PER_CALL) return 'unasked';

@@ -19,6 +19,10 @@ export class TimeLimit {
     return this.#stop.signal;
   }
 
+  get leftMs(): number {
+    return this.#deadline - performance.now();
+  }
+
   /** The time that a person takes to answer is not the tool's. */
   async pausedFor<Value>(work: () => Promise<Value>): Promise<Value> {
     const left = this.#deadline - performance.now();

@@ -11,7 +11,7 @@ import { voidYes } from '../consents.js';
 import type { PlacedTool } from '../directory.js';
 import type { Hub } from '../hub.js';
 import type { News } from '../news.js';
-import { allowsSite, needsConsent, ruleAgainstAccess, ruledOut } from '../policy.js';
+import { allowsScheme, allowsSite, needsConsent, ruleAgainstAccess, ruledOut } from '../policy.js';
 import { type Job, lacksAccess, type Memory, type Preferences } from './job.js';
 import { withinSchemes } from './schemes.js';
 import { shownSteps } from './shown.js';
@@ -67,7 +67,9 @@ export function placeAccess(
       leave: { submits, confirm: leave.confirm?.bind(leave) },
       acts: needs === 'act',
       allows,
+      allowsScheme: (scheme: string) => allowsScheme(hub.policy, scheme),
       uploadFolders,
+      timeLeftMs: () => leave.timeLeftMs?.() ?? Infinity,
     };
     const memory = memoryOf(news, page);
     const job: Omit<Job, 'access'> = { ...preferences, hub, page, memory, signal, shown: news.shown, publicSteps };
