@@ -12,6 +12,8 @@ export default [
     // The MCP SDK's build for Node brings Ajv. Its other build uses the validator that is in this bundle anyway.
     alias: {
       '@modelcontextprotocol/server/_shims': './node_modules/@modelcontextprotocol/server/dist/shimsBrowser.mjs',
+      // Its main build is UMD, whose own files a bundler can't follow.
+      'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js',
     },
     // Each command loads only its own chunks, which keeps start-up short.
     splitting: true,
