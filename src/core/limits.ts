@@ -112,6 +112,12 @@ export const MAX_RESUME_MS = 60_000;
 export const MAX_LEAVING_MS = 10_000;
 /** How long the chat may parse an answer as Markdown before it shows it as plain text. */
 export const MAX_MARKDOWN_MS = 1000;
+/** In bytes. */
+export const MAX_EVALS_FILE_SIZE = 4_194_304;
+/** How long one run's calls may take to be matched, or one call's arguments to be made up. */
+export const MAX_MATCHING_MS = 5000;
+/** Those that are kept of one run of a case. */
+export const MAX_UNCAUGHT_EXCEPTIONS = 1000;
 /** One request or script of the playground's PHP. */
 export const MAX_PHP_MS = 30_000;
 /** What one request or script may print, in bytes. */

@@ -16,6 +16,8 @@ export interface HostOptions extends PagewireOptions {
   diagnoses?: boolean;
   /** Those that the browser refuses are reported in an attached browser too. */
   watchRefusals?: boolean;
+  /** Tabs that pagewire opens keep their uncaught exceptions. */
+  watchExceptions?: boolean;
   /** A model to serve at /model, and the sites that may use it besides those of `pages`. */
   model?: ModelSettings & { origins?: readonly string[] };
   /** Where the policy does not say when to ask. Unlike that, it leaves the default of page access as it is. */

@@ -9,10 +9,10 @@ const MOST_ALTERNATIVES = 4;
 const LONGEST_VALUE = 100;
 const LONGEST_RULE = 600;
 
-/** Says for each fault where it is, which rule it breaks, and what the value was. */
-export function explain(violations: Violation[]): string {
+/** Says for each fault where it is, which rule it breaks, and what the value was. Places begin with `root`. */
+export function explain(violations: Violation[], root: Violation['path'] = []): string {
   const faults = worthTelling(violations);
-  const sentences = new Set(faults.slice(0, MOST_FAULTS).map((fault) => `${describe(fault)}.`));
+  const sentences = new Set(faults.slice(0, MOST_FAULTS).map((fault) => `${describe(fault, root)}.`));
   if (faults.length > MOST_FAULTS) sentences.add(`And ${faults.length - MOST_FAULTS} more.`);
   return [...sentences].join(' ');
 }
@@ -29,8 +29,9 @@ function worthTelling(violations: Violation[]): Violation[] {
   });
 }
 
-function describe(violation: Violation): string {
-  const { path, value, keyword, via } = violation;
+function describe(violation: Violation, root: Violation['path']): string {
+  const { value, keyword, via } = violation;
+  const path = [...root, ...violation.path];
   const rule = shorten(demandOf(violation), LONGEST_RULE);
   if (via?.keyword === 'propertyNames') return `${placeOf(path)}: its name must ${rule}`;
   if (isForbidden(violation)) return `${placeOf(path)}: must ${rule}`;
@@ -76,7 +77,7 @@ function allowedBy({ properties = {}, patternProperties = {} }: JsonObject): str
   return allowed ? `. The allowed names are ${allowed}` : '. No properties are allowed';
 }
 
-function placeOf(path: Violation['path']): string {
+export function placeOf(path: Violation['path']): string {
   const steps = path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step));
   return path.length ? shorten(steps.join(''), LONGEST_VALUE) : 'arguments';
 }

@@ -197,11 +197,12 @@ export class Agent {
       if (placed.frame.id) call.frame = placed.frame.url;
     }
     const { confirm, approve, timeoutMs } = this.#options;
-    const { hub, page, access } = this.#place;
+    const { hub, page, access, onOutcome } = this.#place;
     const turn = {
       hub,
       page,
       access,
+      onOutcome,
       news,
       offered,
       signal,

@@ -6,6 +6,7 @@ import type { PageCall } from '../../hub/built-ins.js';
 import { Hub } from '../../hub/hub.js';
 import type { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';
+import type { ToolCall } from './conversation.js';
 import type { ModelTool } from './provider.js';
 
 /** Where the tools come from. Any tool source of pagewire fits. */
@@ -25,6 +26,8 @@ export interface HubPage {
   refresh(): Promise<unknown>;
   /** Page access, where pagewire drives the browser. */
   access?: { tools: readonly ModelTool[]; place(name: string, input: JsonObject, news: News): PageCall };
+  /** Hears how a call that reached its tool ended, before that becomes text for the model. */
+  onOutcome?(call: ToolCall, made: PageCall, outcome: Outcome): void;
 }
 
 /** Gives a program's own tools a hub of their own. */

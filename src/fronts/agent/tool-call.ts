@@ -42,6 +42,7 @@ export interface Turn extends CallRules {
   hub: Hub;
   page: Page;
   access?: HubPage['access'];
+  onOutcome?: HubPage['onOutcome'];
   news: News;
   /** The tools that the model was shown, by its names for them. */
   offered: ReadonlyMap<string, PlacedTool>;
@@ -102,6 +103,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
       hasStarted = !signal.aborted;
     },
   });
+  turn.onOutcome?.(call, { placed, input }, outcome);
   if (outcome.status === 'canceled' && signal.aborted) {
     const text = hasStarted
       ? outcomeUnknown('The person stopped it').message

@@ -3,6 +3,7 @@ import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { atMost } from './deadline.js';
 import { saveDownloads } from './downloads.js';
+import { Exceptions } from './exceptions.js';
 import { PopUps } from './pop-ups.js';
 import { Tab, type TabOptions } from './tab.js';
 import { windowNumbers } from './window-numbers.js';
@@ -12,6 +13,7 @@ export interface BrowserOptions extends TabOptions {
   quit?(): Promise<void>;
   /** Where a launched browser saves downloads. */
   downloads?: string;
+  watchExceptions?: boolean;
 }
 
 /** A frozen or discarded tab never answers, and the others must not wait for it. */
@@ -166,6 +168,7 @@ export class Browser {
     if (this.#isPopUpFlood(targetInfo)) return;
     const opener = this.#tabs.get(targetInfo.openerId ?? '');
     opener?.popUps.emit({ session, id: targetId, close: () => this.#closeTab(targetId) });
+    const exceptions = this.#options.watchExceptions ? (opener?.exceptions ?? new Exceptions()) : undefined;
     const page = directory.addPage({
       kind: 'browser',
       windowId: this.#windowNumber(),
@@ -178,6 +181,7 @@ export class Browser {
       canSubmit: true,
       activity: (since) => tab.activity(since),
       refresh: () => tab.look(),
+      exceptions: exceptions && (() => exceptions.texts()),
       close: () => this.#closeTab(targetId),
     });
     // A pop-up's empty document can have tools, which only the WebMCP domain tells of.
@@ -186,6 +190,7 @@ export class Browser {
       ...this.#options,
       isIntercepted,
       savesDownloads: Boolean(downloads),
+      exceptions,
     });
     this.#tabs.set(targetId, tab);
     session.onEnd(() => {

@@ -11,6 +11,7 @@ export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
   /** Running browsers to attach to. With any, none is launched. */
   cdp?: readonly string[];
   cdpHeaders?: Record<string, string>;
+  watchExceptions?: boolean;
   warn?(message: string): void;
 }
 
@@ -82,7 +83,11 @@ export class Browsers implements PageOpener {
     await slot.browser?.close();
     slot.browser = undefined;
     this.#scripts ??= pageScripts({ ...this.#options, intercepts: this.#options.intercepts || !slot.endpoint });
-    const shared = { directory: this.#directory, scripts: this.#scripts };
+    const shared = {
+      directory: this.#directory,
+      scripts: this.#scripts,
+      watchExceptions: this.#options.watchExceptions,
+    };
     if (slot.endpoint) {
       const { attachBrowser } = await import('./attach.js');
       const { signal } = this.#life;

@@ -10,6 +10,7 @@ import type { Connection, Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import type { Downloader } from './downloads.js';
 import { Errands } from './errands.js';
+import type { Exceptions } from './exceptions.js';
 import { Foreground } from './foreground.js';
 import type { FrameState } from './frame.js';
 import { Frames } from './frames.js';
@@ -29,6 +30,7 @@ export interface TabOptions {
   isIntercepted?: boolean;
   /** Its browser tells of downloads, with their paths. */
   savesDownloads?: boolean;
+  exceptions?: Exceptions;
 }
 
 const RESPONSE_MS = 30_000;
@@ -85,6 +87,7 @@ export class Tab implements Downloader {
   /** Goes to a URL, and resolves when the page has loaded and its tools are listed. */
   navigate(url: URL, signal?: AbortSignal): Promise<void> {
     this.#requests.enable();
+    this.exceptions?.enable();
     return this.#errands.opening(async () => {
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
         if (this.#frames.get(this.#id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.#id);
@@ -156,6 +159,10 @@ export class Tab implements Downloader {
     return frameId === this.#id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;
   }
 
+  get exceptions(): Exceptions | undefined {
+    return this.#options.exceptions;
+  }
+
   get hasDocument(): boolean {
     return this.#frames.get(this.#id)?.reading !== undefined;
   }
@@ -195,6 +202,7 @@ export class Tab implements Downloader {
     session.on('Page.frameNavigated', ({ frame }) => frame.parentId || this.#attached.clear());
     void session.tell('Page.enable');
     this.#requests.watch(session, (id) => this.#loading.isParsing(id));
+    this.exceptions?.watch(session);
     if (!this.#options.savesDownloads)
       session.on('Page.downloadWillBegin', ({ suggestedFilename: name }) =>
         this.reportDownload(

@@ -1,11 +1,9 @@
 // The browser keeps a document's latest 1,000 messages by itself, and tells them to whoever begins to listen. So nothing
 // listens until somebody asks, and then only for a moment.
-import { format } from 'node:util';
-import type { Protocol } from 'devtools-protocol';
 import type { Access, ConsoleEntry } from '../../../core/access.js';
-import { MAX_CONSOLE_TEXT, MAX_FRAME_BUSY_MS } from '../../../core/limits.js';
-import { clip } from '../../../core/text.js';
+import { MAX_FRAME_BUSY_MS } from '../../../core/limits.js';
 import type { Session } from '../cdp.js';
+import { type Logged, loggedException, textOf } from '../console-text.js';
 import { atMost } from '../deadline.js';
 import type { Target } from '../frame.js';
 import type { View } from './view.js';
@@ -13,17 +11,12 @@ import { withBundle } from './world.js';
 
 type IsWanted = Parameters<NonNullable<Access['console']>>[0];
 
-/** An entry whose values are still the page's. */
-interface Heard extends Omit<ConsoleEntry, 'text'> {
-  lead?: string;
-  values: Protocol.Runtime.RemoteObject[];
-  place?: { url?: string; lineNumber?: number; columnNumber?: number };
+interface Heard extends Logged, Omit<ConsoleEntry, 'text'> {
   contextId?: number;
   exceptionId?: number;
 }
 
 const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
-const MOST_STACK_LINES = 6;
 const MOST_VALUES = 20;
 
 export async function readConsole(view: View, isWanted: IsWanted): Promise<ConsoleEntry[]> {
@@ -75,16 +68,8 @@ async function listen(session: Session): Promise<{ heard: Heard[]; frameIds: Map
       },
     ),
     session.on('Runtime.exceptionThrown', ({ timestamp: time, exceptionDetails: details }) => {
-      const { text: lead, exception, exceptionId, executionContextId: contextId } = details;
-      heard.push({
-        level: 'error',
-        time,
-        lead,
-        values: exception ? [exception] : [],
-        place: details,
-        contextId,
-        exceptionId,
-      });
+      const { exceptionId, executionContextId: contextId } = details;
+      heard.push({ ...loggedException(details), level: 'error', time, contextId, exceptionId });
     }),
     session.on('Runtime.exceptionRevoked', ({ exceptionId }) => {
       heard = heard.filter((each) => each.exceptionId !== exceptionId);
@@ -117,16 +102,4 @@ async function wordsForObjects(session: Session, heard: Heard[]): Promise<Map<un
       if (typeof texts?.[index] === 'string') words.set(objectId, texts[index]);
   }
   return words;
-}
-
-function textOf({ lead, values, place }: Heard, words: Map<unknown, string | undefined>): string {
-  const [first = '', ...rest] = values.map(({ objectId, subtype, description, value, type }) => {
-    if (subtype === 'error') return description?.split('\n').slice(0, MOST_STACK_LINES).join('\n');
-    return words.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
-  });
-  const text = clip(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);
-  const { url, lineNumber, columnNumber } = place ?? {};
-  const position = [lineNumber, columnNumber].map((number) => (number === undefined ? '' : `:${number + 1}`)).join('');
-  const address = url && clip(url, 300) + position;
-  return !address || text.includes(address) ? text : `${text} (${address})`;
 }

@@ -1,0 +1,30 @@
+import { format } from 'node:util';
+import type { Protocol } from 'devtools-protocol';
+import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
+import { clip } from '../../core/text.js';
+
+/** An entry of the console whose values are still the page's. */
+export interface Logged {
+  lead?: string;
+  values: Protocol.Runtime.RemoteObject[];
+  place?: { url?: string; lineNumber?: number; columnNumber?: number };
+}
+
+const MOST_STACK_LINES = 6;
+
+export function loggedException(details: Protocol.Runtime.ExceptionDetails): Logged {
+  return { lead: details.text, values: details.exception ? [details.exception] : [], place: details };
+}
+
+/** `words` stand for objects, by their ids. */
+export function textOf({ lead, values, place }: Logged, words?: Map<unknown, string | undefined>): string {
+  const [first = '', ...rest] = values.map(({ objectId, subtype, description, value, type }) => {
+    if (subtype === 'error') return description?.split('\n').slice(0, MOST_STACK_LINES).join('\n');
+    return words?.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
+  });
+  const text = clip(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);
+  const { url, lineNumber, columnNumber } = place ?? {};
+  const position = [lineNumber, columnNumber].map((number) => (number === undefined ? '' : `:${number + 1}`)).join('');
+  const address = url && clip(url, 300) + position;
+  return !address || text.includes(address) ? text : `${text} (${address})`;
+}
