@@ -11,6 +11,7 @@ const MAY_IMPORT = {
   'sources/cdp': ['wire', 'node'],
   'sources/relay': ['wire', 'node', 'http'],
   'sources/document': ['page'],
+  'sources/site-tools': ['node', 'schema'],
   'sources/wordpress': ['node', 'wordpress/paths', 'wordpress/tools/definitions', 'wordpress/sites/archive'],
   'fronts/mcp': ['hub', 'http'],
   'fronts/rest': ['hub', 'node', 'http', 'check'],

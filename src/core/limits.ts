@@ -143,3 +143,22 @@ export const MAX_RELEASE_DOWNLOAD_MS = 600_000;
 export const MAX_TAB_WAIT_MS = 30_000;
 /** How long a call waits for its answer after its tab has closed the socket to navigate. */
 export const MAX_LATE_ANSWER_MS = 1000;
+/** A custom tool's file, or a batch that is posted: its bytes, its tools, and the patterns of each. */
+export const MAX_CUSTOM_SOURCE_SIZE = 8_000_000;
+export const MAX_TOOLS_PER_SOURCE = 500;
+export const MAX_URL_PATTERNS = 100;
+export const MAX_URL_PATTERN_LENGTH = 2048;
+/** What posted tools may hold together, in characters of source and definitions. */
+export const MAX_POSTED_SIZE = 67_108_864;
+export const MAX_EVALUATION_MS = 5000;
+/** In bytes, for one evaluation or call. */
+export const MAX_SANDBOX_MEMORY = 268_435_456;
+/** Calls of `cdp` tools at one time. Each has a thread. */
+export const MAX_SANDBOXES = 32;
+/** Helper calls and timers of one call that are under way. */
+export const MAX_SANDBOX_WAITS = 1000;
+/** Of one message from a sandbox, and of all its helper calls that are under way. */
+export const MAX_SANDBOX_MESSAGE_SIZE = 16_777_216;
+/** In bytes, of a `cdp` tool's output and of its error. Both are Kernel's. */
+export const MAX_CUSTOM_OUTPUT_SIZE = 1_048_576;
+export const MAX_CUSTOM_ERROR_SIZE = 65_536;

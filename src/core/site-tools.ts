@@ -31,3 +31,19 @@ export interface CustomTool {
   /** Settles at once when the signal aborts, as `canceled`. */
   run(controls: Controls, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
+
+export interface Batch {
+  namespace: string;
+  source: string;
+  /** Every tool of the namespace goes, in the same step. */
+  replaces?: boolean;
+}
+
+/** All custom tools, those of the user's folder too, for a front that changes them. Nothing here touches a file. */
+export interface CustomCatalogue {
+  list(): Promise<readonly CustomTool[]>;
+  /** Adds all of a batch or nothing. `taken` is a name that the namespace has already. */
+  add(batch: Batch): Promise<{ added: readonly CustomTool[] } | { taken: string }>;
+  has(id: string): boolean;
+  remove(id: string): void;
+}

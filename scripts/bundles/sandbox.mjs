@@ -1,0 +1,21 @@
+const from = 'src/sources/site-tools/custom';
+const outdir = 'dist/sandbox';
+
+export default [
+  {
+    entryPoints: { worker: `${from}/worker/main.ts`, quickjs: '@jitl/quickjs-wasmfile-release-sync/wasm' },
+    outdir,
+    platform: 'node',
+    format: 'esm',
+    loader: { '.wasm': 'copy' },
+  },
+  {
+    entryPoints: { guest: `${from}/guest/main.ts`, libraries: `${from}/guest/libraries.ts` },
+    outdir,
+    format: 'iife',
+    globalName: 'bundle',
+    // QuickJS gives the script's last value to whoever evaluates it. The function keeps the name from the tool.
+    banner: { js: '(() => {' },
+    footer: { js: 'return bundle})()' },
+  },
+];
