@@ -5,13 +5,14 @@ const MAY_IMPORT = {
   schema: [],
   node: [],
   http: [],
-  hub: ['schema'],
+  recipe: ['schema'],
+  hub: ['schema', 'recipe'],
   check: ['schema', 'hub'],
   page: ['wire'],
   'sources/cdp': ['wire', 'node'],
   'sources/relay': ['wire', 'node', 'http'],
+  'sources/site-tools': ['schema', 'recipe', 'node'],
   'sources/document': ['page'],
-  'sources/site-tools': ['node', 'schema'],
   'sources/wordpress': ['node', 'wordpress/paths', 'wordpress/tools/definitions', 'wordpress/sites/archive'],
   'fronts/mcp': ['hub', 'http'],
   'fronts/rest': ['hub', 'node', 'http', 'check'],
@@ -22,7 +23,7 @@ const MAY_IMPORT = {
   host: ['hub', 'schema', 'node', 'http', 'sources', 'fronts', 'wordpress/paths', 'wordpress/tools/definitions'],
   cli: ['host', 'hub', 'check', 'schema', 'node', 'fronts/agent'],
 };
-const RUNS_IN_BROWSERS = 'core|wire|schema|hub|check|page|sources/document|fronts/agent|ui|wordpress';
+const RUNS_IN_BROWSERS = 'core|wire|schema|recipe|hub|check|page|sources/document|fronts/agent|ui|wordpress';
 
 const within = (folders) => `^src/(${folders.join('|')})[/.]`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });

@@ -18,7 +18,8 @@ export default [
     // Each command loads only its own chunks, which keeps start-up short.
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    // Bundled CommonJS libraries still require Node's own modules.
+    // Bundled CommonJS libraries still require Node's own modules, and one makes temporary names of its own file's.
+    define: { __filename: 'import.meta.url' },
     banner: {
       js: "import{createRequire as _requireFrom}from'node:module';const require=_requireFrom(import.meta.url);",
     },

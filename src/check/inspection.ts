@@ -1,6 +1,7 @@
 import { batch } from '../core/batch.js';
 import { unknownTool } from '../core/errors.js';
 import type { Frame, Page } from '../core/page.js';
+import type { SiteTool } from '../core/site-tools.js';
 import type { Tool } from '../core/tool.js';
 import { callAnswer } from '../hub/answers.js';
 import type { CallRecord, ToolStats } from '../hub/call-log.js';
@@ -11,7 +12,7 @@ import type { PlacedTool } from '../hub/directory.js';
 import type { Hub } from '../hub/hub.js';
 import { News } from '../hub/news.js';
 import { ruleAgainst } from '../hub/policy.js';
-import type { Finding } from './finding.js';
+import { type Finding, warning } from './finding.js';
 import { findingsOf } from './page-findings.js';
 
 export interface ToolView {
@@ -20,6 +21,8 @@ export interface ToolView {
   tool: Tool;
   /** The flag that keeps the tool from agents. */
   hiddenBy?: string;
+  /** For a tool that is not the site's: its kind, and its file or namespace. */
+  siteTool?: { kind: SiteTool['kind']; home: string };
 }
 
 /** What an inspector does with page access, and the tool that does it. */
@@ -144,9 +147,17 @@ function viewOf({ directory, policy }: Hub, page: Page): PageView {
       .tools(page)
       .filter((placed) => placed.frame === frame)
       .map((placed) => {
-        const { ref, listedName, tool } = placed;
-        return { ref, listedName, tool, hiddenBy: ruleAgainst(policy, placed) };
+        const { ref, listedName, tool, siteTool: added } = placed;
+        const siteTool = added && { kind: added.kind, home: added.kind === 'saved' ? added.file : added.namespace };
+        return { ref, listedName, tool, hiddenBy: ruleAgainst(policy, placed), siteTool };
       }),
   }));
-  return { id, kind, url, title, canClose: Boolean(page.close), frames, findings: findingsOf(directory, page) };
+  const broken = (page.access && directory.siteTools?.faults()) || [];
+  const findings = [
+    ...findingsOf(directory, page),
+    ...broken.map((fault) =>
+      warning('site-tools', `A tool is left out. ${fault}`, 'Mend the file. It is read again by itself.'),
+    ),
+  ];
+  return { id, kind, url, title, canClose: Boolean(page.close), frames, findings };
 }

@@ -42,7 +42,7 @@ const knownFindings = new WeakMap<Tool, Finding[]>();
 
 /** Everything that stands between a page's tools and agents, gravest first. */
 export function findingsOf(directory: Directory, page: Page): Finding[] {
-  const placed = directory.tools(page);
+  const placed = directory.ownTools(page);
   const tools = placed.map(({ tool }) => tool);
   const findings = [
     ...directory.faults(page).map(faultFinding),

@@ -39,6 +39,7 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
     cdpHeaders: flags.cdpHeader,
     legacyAlias,
     inject,
+    siteTools: flags.siteTools,
     timeoutMs: flags.timeout && flags.timeout * 1000,
     policy: {
       allowTools: flags.allowTool,

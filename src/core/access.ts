@@ -1,26 +1,9 @@
 // Page access: what pagewire can do in a page that has no tool for the job.
 import type { Controls } from './site-tools.js';
+import type { Step } from './step.js';
 import type { Leave } from './tool.js';
 
-export const STEP_KINDS = [
-  'click',
-  'fill',
-  'select',
-  'check',
-  'uncheck',
-  'press',
-  'hover',
-  'drag',
-  'scroll',
-  'upload',
-  'wait',
-] as const;
-
-export interface Step {
-  do: (typeof STEP_KINDS)[number];
-  target?: string;
-  value?: string;
-}
+export { STEP_KINDS, type Step } from './step.js';
 
 /** The number of a target such as `e12`, also where it was copied with the rest of its control. */
 export function referenceIn(target: string): number | undefined {
@@ -37,7 +20,17 @@ export interface StepReport {
 }
 
 /** A step that could not be done. The message says why, and what to do instead. */
-export class StepFailure extends Error {}
+export class StepFailure extends Error {
+  /** Its target was not there, so nothing at all was done. */
+  isUntried = false;
+}
+
+/** An element, in words that outlast its document. */
+export interface Identity {
+  target: string;
+  /** It is a password's field. */
+  isSecret: boolean;
+}
 
 export const MOVES = ['back', 'forward', 'reload'] as const;
 export type Destination = URL | (typeof MOVES)[number];
@@ -72,6 +65,8 @@ export interface Access {
   read?(): Promise<string>;
   /** Does one step as a person would. `next` is the one that follows it. */
   act?(step: Step, next?: Step): Promise<StepReport>;
+  /** Nothing, unless the target means one element at this moment. */
+  identify?(target: string): Promise<Identity | undefined>;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate?(to: Destination): Promise<void>;
   /** What its window shows, in base64. */

@@ -54,6 +54,14 @@ export const MAX_STEPS = 100;
 /** How long a step waits for its target to be ready, and a `wait` step for its text. */
 export const MAX_TARGET_WAIT_MS = 3000;
 export const MAX_TEXT_WAIT_MS = 15_000;
+/** How long a saved tool's step waits for its target in a page that is still loading. */
+export const MAX_SAVED_TARGET_WAIT_MS = 30_000;
+/** Of the steps that have been run, the references, fields and passwords that are kept in mind for a tool that is saved later. */
+export const MAX_REMEMBERED_STEPS = 10_000;
+/** Of the folder of site tools: its files and folders, how deep they lie, and the bytes of one file. */
+export const MAX_SITE_TOOL_ENTRIES = 20_000;
+export const MAX_SITE_TOOL_DEPTH = 8;
+export const MAX_SITE_TOOL_FILE_SIZE = 8_388_608;
 /** Of a step's target, and of a query. */
 export const MAX_TARGET_LENGTH = 1000;
 /** Of one entry. */

@@ -1,5 +1,43 @@
 // Site tools: tools that the user has for a site, and that the site knows nothing of.
+import type { Step } from './step.js';
 import type { JsonObject, Outcome, Tool } from './tool.js';
+
+/** Steps with arguments in them, and the page on which they begin. */
+export interface Recipe {
+  name: string;
+  description: string;
+  url: string;
+  inputSchema: JsonObject;
+  steps: readonly Step[];
+}
+
+export interface SavedTool {
+  kind: 'saved';
+  tool: Tool;
+  recipe: Recipe;
+  file: string;
+}
+
+export type SiteTool = SavedTool | CustomTool;
+
+export interface SiteToolSource {
+  /** For a tab whose documents are at these addresses, the top one first. A tool that has not changed is the same object. */
+  toolsAt(addresses: readonly string[]): readonly SiteTool[];
+  onChange(listener: () => void): () => void;
+  /** Resolves once `toolsAt` is whole for these addresses. Absent where it is already. */
+  prepare(addresses: readonly string[]): Promise<void> | undefined;
+  /** Takes in what has changed on disk. */
+  refresh(): void;
+  /** Each names a file that is left out, and why. */
+  faults(): readonly string[];
+  /** Absent where there is no folder. */
+  save: ((recipe: Recipe) => SavedTool) | undefined;
+}
+
+/** What a saved tool belongs to: a host and its port, with or without `www.`. */
+export function siteOf(url: string): string | undefined {
+  return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).host.replace(/^www\./, '') : undefined;
+}
 
 /** A document of the tab, in the words that a custom tool gets it in. */
 export interface FrameMatch {

@@ -6,12 +6,14 @@ import { subjectOf } from '../hub/consents.js';
 import { Directory } from '../hub/directory.js';
 import { Hub } from '../hub/hub.js';
 import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
+import { placeSiteTool } from '../hub/site-tools/place.js';
 import { Browsers } from '../sources/cdp/browsers.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
 import { interrupt } from './interrupt.js';
 import type { Addresses } from './options.js';
 import { withDefaults } from './policy.js';
 import type { Server } from './server.js';
+import { siteToolsFor } from './site-tools.js';
 import type { HostOptions, Wiring } from './wiring.js';
 
 export interface Host {
@@ -33,19 +35,21 @@ export function createHost(options: HostOptions): Host {
     throw new PagewireError('invalid_input', `timeoutMs is ${timeoutMs}. Give milliseconds above 0, or Infinity.`);
   const policy = withDefaults(readPolicy(options.policy), options);
   const firstPages = options.pages?.map(readUrlOrFile) ?? [];
-  const directory = new Directory();
+  const siteTools = siteToolsFor(options);
+  const directory = new Directory(siteTools);
   directory.names.reserve(BUILT_IN_PREFIX);
   const browsers = new Browsers(directory, { ...options, intercepts: options.watchRefusals || needsHints(policy) });
   const hub = new Hub({
     directory,
     opener: browsers,
+    placeSiteTool,
     policy,
     timeoutMs,
     interrupt,
     approve: approve && ((question) => approve({ ...subjectOf(question), signal: question.signal })),
   });
 
-  const cleanUps: CleanUp[] = [() => browsers.close()];
+  const cleanUps: CleanUp[] = [() => browsers.close(), () => siteTools?.close()];
   let closing: Promise<void> | undefined;
   const onClose = (cleanUp: CleanUp): unknown => (closing ? runCleanUps([cleanUp]) : cleanUps.push(cleanUp));
   function close(): Promise<void> {

@@ -47,6 +47,8 @@ export interface PagewireOptions {
   cdp?: readonly string[];
   cdpHeaders?: Record<string, string>;
   legacyAlias?: boolean;
+  /** The folder of saved tools, and of custom tools in Kernel's format. */
+  siteTools?: string;
   timeoutMs?: number;
   policy?: PolicyOptions;
   /** Asks a person about a call that the policy holds back, a dialog or a form, where its caller can't. Anything but `true` is a no. */

@@ -23,6 +23,8 @@ export interface PageTool {
   annotations?: Annotations;
   /** The id of its page. */
   page: number;
+  /** Set where the tool is the user's, and not the site's. */
+  siteTool?: 'saved' | 'custom';
 }
 
 export interface Pagewire {
@@ -89,7 +91,15 @@ function pageInfo({ id, url, title }: Page): PageInfo {
   return { id, url, title };
 }
 
-function pageTool({ listedName, tool, page }: PlacedTool): PageTool {
+function pageTool({ listedName, tool, page, siteTool }: PlacedTool): PageTool {
   const { title, description, inputSchema, annotations } = tool;
-  return { name: listedName, title, description, inputSchema, annotations, page: page.id };
+  return {
+    name: listedName,
+    title,
+    description,
+    inputSchema,
+    annotations,
+    page: page.id,
+    ...(siteTool && { siteTool: siteTool.kind }),
+  };
 }

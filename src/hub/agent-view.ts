@@ -13,6 +13,7 @@ import type { Hub } from './hub.js';
 import { type ListedTool, listedTool, restoreInput } from './listing.js';
 import type { News } from './news.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
+import { offersSaving, placeSaving, SAVE_TOOL } from './site-tools/save.js';
 
 export interface AgentRequest extends CallOptions {
   signal: AbortSignal;
@@ -24,12 +25,18 @@ export function listForAgent(hub: Hub, directTools: boolean): ListedTool[] {
   const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(hub.policy, name));
   const shown = hub.listed().filter(({ page }) => directTools || page.kind === 'built-in');
   const access = offeredAccess(hub).map(({ run, check, needs, ...listed }) => listed);
-  return [...builtIns.map(({ run, ...listed }) => listed), ...access, ...shown.map(listedTool)];
+  return [
+    ...builtIns.map(({ run, ...listed }) => listed),
+    ...access,
+    ...(offersSaving(hub) ? [SAVE_TOOL] : []),
+    ...shown.map(listedTool),
+  ];
 }
 
 /** Whether a name means a tool, or ever did. */
 export async function isToolName(hub: Hub, name: string): Promise<boolean> {
-  const isKnown = hub.directory.names.has(name) || BUILT_INS.some((each) => each.name === name) || accessTool(name);
+  const isKnown =
+    hub.directory.names.has(name) || [...BUILT_INS, SAVE_TOOL].some((each) => each.name === name) || accessTool(name);
   return (
     Boolean(isKnown) || hub.find(name).then(Boolean, () => hub.directory.tools().some(({ tool }) => tool.name === name))
   );
@@ -59,8 +66,9 @@ export async function answerAgent(
   }
 }
 
-/** A page's tool, or one of page access. */
+/** A page's tool, or one of pagewire's that goes through the call path. */
 export async function findCall(hub: Hub, { name, input, page }: NamedCall, news: News): Promise<PageCall> {
+  if (name === SAVE_TOOL.name) return placeSaving(hub, input);
   if (!accessTool(name)) return { placed: await hub.find(name, page), input };
   if (!hub.pages().length) await hub.reconnect();
   return placeAccess(hub, name, page === undefined ? input : { ...input, page }, news);

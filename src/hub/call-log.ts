@@ -74,11 +74,16 @@ export class CallLog {
     { caller = 'unknown', id }: { caller?: string; id?: string },
     call: () => Promise<Outcome>,
   ): Promise<Outcome> {
-    const record = this.#begin(placed, { caller, id, outcome: 'running', input: placed.access?.shown('log') ?? input });
+    const record = this.#begin(placed, {
+      caller,
+      id,
+      outcome: 'running',
+      input: placed.ownCall?.shown('log') ?? input,
+    });
     const startedAt = performance.now();
     const end = (outcome: CallRecord['outcome'], result: unknown): void => {
       const duration = Math.round((performance.now() - startedAt) * 10) / 10;
-      const shown = placed.access && { input: excerpt(placed.access.shown('log')) };
+      const shown = placed.ownCall && { input: excerpt(placed.ownCall.shown('log')) };
       this.#end({ ...record, ...shown, outcome, duration_ms: duration, result: excerpt(result) }, duration);
     };
     try {

@@ -33,7 +33,7 @@ export interface ConsentRequest extends Pick<Question, 'submits' | 'dialog'> {
 /** What a person is shown in order to decide. */
 export function subjectOf(question: Question): Omit<ConsentRequest, 'id' | 'caller'> {
   const { placed, submits, dialog } = question;
-  const input = placed.access?.shown('person') ?? question.input;
+  const input = placed.ownCall?.shown('person') ?? question.input;
   const { name, description } = placed.tool;
   const step = dialog === undefined ? submits && { submits } : { dialog };
   return { tool: name, description, origin: placed.frame.origin, input, ...step };
@@ -50,8 +50,8 @@ export function notAllowed(cause: string): PagewireError {
   return new PagewireError('denied', `The tool was not called: ${cause}.`);
 }
 
-export function voidYes({ access }: PlacedTool): PagewireError {
-  const [loss, fix] = access ? ['its page was left', 'Read the page'] : ['it went from the page', 'List the tools'];
+export function voidYes({ ref }: PlacedTool): PagewireError {
+  const [loss, fix] = ref ? ['it went from the page', 'List the tools'] : ['its page was left', 'Read the page'];
   const cause = `${loss} while the person was asked, so their yes is void`;
   return new PagewireError('unknown_tool', `The tool was not called: ${cause}. ${fix} again.`);
 }

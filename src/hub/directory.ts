@@ -3,6 +3,7 @@ import { faultsOf } from '../core/faults.js';
 import { MAX_PAGES, MAX_REPORTS } from '../core/limits.js';
 import { createListeners } from '../core/listeners.js';
 import type { Frame, Page, PageDirectory } from '../core/page.js';
+import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Fault, JsonObject, Tool, ToolSource } from '../core/tool.js';
 import { isAcceptedName } from '../schema/accepted-names.js';
 import { Names } from './names.js';
@@ -17,8 +18,10 @@ export interface PlacedTool {
   readonly page: Page;
   readonly frame: Frame;
   readonly source: ToolSource;
-  /** Set for one call of page access, whose tool is pagewire's and is in no page's list. */
-  readonly access?: {
+  /** Set where the tool is the user's, and not the site's. */
+  readonly siteTool?: SiteTool;
+  /** Set for one call that pagewire runs itself: of page access, which is in no page's list, or of a site tool. */
+  readonly ownCall?: {
     name: string;
     needs: 'read' | 'act';
     /** Refuses what the policy's flags and the schema can't, before anybody is asked. */
@@ -48,7 +51,10 @@ interface PageState {
   /** Replaced whenever the top document goes. */
   visit: object;
   /** Absent when a document has changed since it was worked out. */
+  own?: PlacedTool[];
+  /** The same with the site tools. Absent also when an address or one of those has changed. */
   tools?: PlacedTool[];
+  added?: PlacedTool[];
 }
 
 interface Index {
@@ -60,6 +66,7 @@ interface Index {
 /** Every page's tools in one place, named and routed. Sources put pages in; fronts read them through the hub. */
 export class Directory implements PageDirectory {
   readonly names = new Names();
+  readonly siteTools: SiteToolSource | undefined;
   /** Ordered from the least to the most recently active. */
   readonly #pages = new Map<Page, PageState>();
   readonly #changes = createListeners();
@@ -74,6 +81,14 @@ export class Directory implements PageDirectory {
 
   /** Fires for every change to pages or tools, so listeners should batch their work. */
   readonly onChange = this.#changes.add;
+
+  constructor(siteTools?: SiteToolSource) {
+    this.siteTools = siteTools;
+    siteTools?.onChange(() => {
+      for (const state of this.#pages.values()) state.tools = undefined;
+      this.#changed();
+    });
+  }
 
   /** Goes up with every change and every report. */
   get version(): number {
@@ -121,6 +136,9 @@ export class Directory implements PageDirectory {
 
   updatePage(page: Page, facts: Partial<Pick<Page, 'url' | 'title' | 'windowId'>>): void {
     Object.assign(page, facts);
+    const state = this.#pages.get(page);
+    // Site tools go by the addresses of its documents.
+    if (state && this.siteTools) state.tools = this.#index = undefined;
     this.#version++;
     this.#changes.emit();
   }
@@ -142,7 +160,7 @@ export class Directory implements PageDirectory {
     const state = this.#pages.get(page);
     if (!state) return () => {};
     const onChange = (): void => {
-      state.tools = undefined;
+      state.own = state.tools = undefined;
       this.#changed();
     };
     const attachment = { frame, source, stopListening: source.onChange(onChange), placed: new Map(), unnamed: 0 };
@@ -180,7 +198,7 @@ export class Directory implements PageDirectory {
 
   /** Why tools of a page were left out, or why it has none. */
   faults(page: Page): Fault[] {
-    const hasTools = this.tools(page).length > 0;
+    const hasTools = this.ownTools(page).length > 0;
     const all = this.#attachmentsOf(page).flatMap(({ source, unnamed, frame }) => {
       const text = `${unnamed} tools are left out: ${frame.origin} has used up its share of tool names.`;
       return [...faultsOf(source), ...(unnamed ? [{ kind: 'left-out' as const, text }] : [])];
@@ -193,6 +211,17 @@ export class Directory implements PageDirectory {
   tools(page?: Page): readonly PlacedTool[] {
     const { all } = this.#current();
     return page ? (this.#pages.get(page)?.tools ?? []) : all;
+  }
+
+  /** Those that the page offers itself. */
+  ownTools(page: Page): readonly PlacedTool[] {
+    this.#current();
+    return this.#pages.get(page)?.own ?? [];
+  }
+
+  /** Resolves once the page's site tools are listed. Absent where they are already. */
+  prepareSiteTools(page: Page): Promise<void> | undefined {
+    return page.access && this.siteTools?.prepare(this.#addressesOf(page));
   }
 
   /** For each listed name, the tool of the most recently active page. */
@@ -218,9 +247,16 @@ export class Directory implements PageDirectory {
     return [...(this.#pages.get(page)?.attachments ?? [])].sort((a, b) => (a.frame.id ?? 0) - (b.frame.id ?? 0));
   }
 
+  #addressesOf(page: Page): string[] {
+    return this.frames(page).map(({ url }) => url);
+  }
+
   #current(): Index {
     if (this.#index) return this.#index;
-    for (const [page, state] of this.#pages) state.tools ??= this.#place(page, state.visit);
+    for (const [page, state] of this.#pages) {
+      state.own ??= this.#place(page, state.visit);
+      state.tools ??= this.#withSiteTools(page, state, state.own);
+    }
     const byActivity = [...this.#pages.values()].flatMap(({ tools }) => tools ?? []);
     const all = byActivity.toSorted((a, b) => a.page.id - b.page.id);
     // Filled twice: in the order of the pages, which keeps the list stable, and then for the most recent to win.
@@ -250,7 +286,7 @@ export class Directory implements PageDirectory {
     for (const offer of newcomers) {
       const { home, tool } = offer;
       offer.listedName =
-        page.kind === 'built-in' ? tool.name : this.names.claim({ frame: home.frame, visit }, tool.name, inUse);
+        page.kind === 'built-in' ? tool.name : this.names.claimForSite({ frame: home.frame, visit }, tool.name, inUse);
       inUse.add(offer.listedName);
     }
 
@@ -261,6 +297,25 @@ export class Directory implements PageDirectory {
       else home.unnamed++;
     }
     return attachments.flatMap(({ placed }) => [...placed.values()]);
+  }
+
+  /** They belong to the top document, and are named after the page's own, to which they give way. */
+  #withSiteTools(page: Page, state: PageState, own: PlacedTool[]): PlacedTool[] {
+    const [top] = this.#attachmentsOf(page);
+    if (!this.siteTools || !page.access || !top || top.frame.id) return own;
+    const { frame, source } = top;
+    const last = new Map(state.added?.filter((each) => each.frame === frame).map((each) => [each.siteTool, each]));
+    const inUse = new Set<string | undefined>(own.map(({ listedName }) => listedName));
+    state.added = this.siteTools.toolsAt(this.#addressesOf(page)).flatMap((siteTool) => {
+      const { kind, tool } = siteTool;
+      const wish = this.names.isSitesOwn(frame.origin, tool.name) ? `${kind}_${tool.name}` : tool.name;
+      const listedName = this.names.claim({ frame, visit: state.visit }, wish, inUse);
+      inUse.add(listedName);
+      const earlier = last.get(siteTool);
+      if (!listedName || earlier?.listedName === listedName) return earlier ?? [];
+      return { ref: `${this.#run}-${++this.#lastRef}`, listedName, tool, page, frame, source, siteTool };
+    });
+    return state.added.length ? [...own, ...state.added] : own;
   }
 }
 

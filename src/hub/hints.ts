@@ -1,8 +1,9 @@
 import { isInsecureOrigin, type Page } from '../core/page.js';
-import { ruleAgainstAccess } from './policy.js';
+import { ruleAgainst, ruleAgainstAccess } from './policy.js';
 import type { View } from './view.js';
 
 const NO_CAUSE = ['The page has registered no tools. It may not use WebMCP, or may add them later or after a login.'];
+const MOST_FILES = 5;
 
 /** The same for an agent, which is also told what it can do where there are no tools. */
 export function hintsForAgent(hub: View, page: Page, lastWords?: readonly string[]): string[] {
@@ -23,9 +24,9 @@ export function hintsForAgent(hub: View, page: Page, lastWords?: readonly string
 /** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */
 export function hintsFor(hub: View, page: Page, lastWords: readonly string[] = NO_CAUSE): string[] {
   const { directory } = hub;
-  const problems = directory.faults(page).map(({ text }) => text);
+  const problems = [...directory.faults(page).map(({ text }) => text), ...siteToolHints(hub, page)];
   if (hub.tools(page).length) return problems;
-  const hidden = directory.tools(page);
+  const hidden = directory.ownTools(page);
   if (hidden.some((placed) => hub.mayCall(placed)))
     return [...problems, "This page's tools are for debugging. The user can list them with --debugging-tools."];
   if (hidden.length) return [...problems, "The user's policy hides all of this page's tools."];
@@ -39,4 +40,16 @@ export function hintsFor(hub: View, page: Page, lastWords: readonly string[] = N
       : [];
   });
   return [...new Set([...problems, ...causes, ...lastWords])];
+}
+
+/** A file that can't be read does not say which site it is for, so every page is told of it. */
+function siteToolHints({ directory, policy }: View, page: Page): string[] {
+  const faults = (page.access && directory.siteTools?.faults()) || [];
+  const rest = faults.length - MOST_FILES;
+  const isWithheld = directory.tools(page).some((each) => ruleAgainst(policy, each) === '--page-access');
+  return [
+    ...faults.slice(0, MOST_FILES).map((fault) => `A tool of --site-tools is left out. ${fault}`),
+    ...(rest > 0 ? [`${rest} more of its files are left out.`] : []),
+    ...(isWithheld ? ['This site has saved tools. The user can offer them with --page-access act.'] : []),
+  ];
 }

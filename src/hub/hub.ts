@@ -1,7 +1,9 @@
 import { notAmongSites, PagewireError, unknownTool } from '../core/errors.js';
 import { MAX_NAME_LENGTH, MAX_NAMED_CLIENTS } from '../core/limits.js';
 import type { Page, PageOpener } from '../core/page.js';
+import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
+import { pause } from '../core/waiting.js';
 import type { Interrupter } from '../schema/validate.js';
 import { CallLog, keepWithin } from './call-log.js';
 import { type CallOptions, type CallSettings, Calls } from './calls.js';
@@ -23,6 +25,8 @@ import type { View } from './view.js';
 export interface HubOptions extends CallSettings {
   directory?: Directory;
   opener?: PageOpener;
+  /** Readies one call of a saved or a custom tool. Given from outside, so that a hub in a page carries none of that. */
+  placeSiteTool?(hub: Hub, listed: PlacedTool & { siteTool: SiteTool }, input: unknown, news?: News): PlacedTool;
 }
 
 /**
@@ -39,19 +43,22 @@ export class Hub implements View {
   readonly interrupt: Interrupter | undefined;
   readonly #newsByClient = new Map<string, News>();
   readonly #opener: PageOpener | undefined;
+  readonly #placeSiteTool: HubOptions['placeSiteTool'];
   readonly #calls: Calls;
   readonly #hidesAnything: boolean;
 
-  constructor({ directory = new Directory(), opener, ...settings }: HubOptions = {}) {
+  constructor({ directory = new Directory(), opener, placeSiteTool, ...settings }: HubOptions = {}) {
     this.directory = directory;
     this.policy = settings.policy ?? {};
     this.interrupt = settings.interrupt;
     this.#opener = opener;
+    this.#placeSiteTool = placeSiteTool;
     this.#calls = new Calls(directory, {
       ...settings,
       approve: settings.approve ?? ((asked) => this.consents.ask(asked)),
     });
-    this.#hidesAnything = hidesAnything(this.policy);
+    this.#hidesAnything =
+      hidesAnything(this.policy) || Boolean(directory.siteTools && this.policy.pageAccess !== 'act');
   }
 
   get log(): CallLog {
@@ -59,9 +66,22 @@ export class Hub implements View {
     return this.#log;
   }
 
-  /** Brings back the pages of browsers whose connection has dropped. A front does so before it lists. */
+  get siteTools(): SiteToolSource | undefined {
+    return this.directory.siteTools;
+  }
+
+  /** Brings back the pages of browsers whose connection has dropped, and their site tools. A front does so before it lists. */
   async reconnect(): Promise<void> {
     await this.#opener?.reconnect();
+    await this.refreshSiteTools();
+  }
+
+  /** So that a list or a call has what was saved on disk a moment ago. */
+  async refreshSiteTools(): Promise<void> {
+    const { directory, siteTools } = this;
+    if (!siteTools || !directory.pages().length) return;
+    siteTools.refresh();
+    await Promise.all(directory.pages().map((page) => directory.prepareSiteTools(page)));
   }
 
   /** The tabs that agents may see. */
@@ -97,6 +117,7 @@ export class Hub implements View {
   async find(name: string, pageId?: number): Promise<PlacedTool> {
     const { directory } = this;
     if (!directory.byName(name)) await this.reconnect();
+    else if (directory.byName(name)?.siteTool) await this.refreshSiteTools();
     const page = pageId === undefined ? undefined : this.page(pageId);
     const listed = page ? directory.tools(page).find(({ listedName }) => listedName === name) : directory.byName(name);
     if (listed && (page || this.mayCall(listed))) return listed;
@@ -107,7 +128,9 @@ export class Hub implements View {
     return this.find(first, pageId);
   }
 
-  call(placed: PlacedTool, input: unknown, options: CallOptions = {}): Promise<Outcome> {
+  call(listed: PlacedTool, input: unknown, options: CallOptions = {}): Promise<Outcome> {
+    const { siteTool } = listed;
+    const placed = (siteTool && this.#placeSiteTool?.(this, { ...listed, siteTool }, input, options.news)) ?? listed;
     const call = (): Promise<Outcome> => this.#calls.call(placed, input, options);
     return this.#log ? this.#log.track(placed, input, options, call) : call();
   }
@@ -133,9 +156,14 @@ export class Hub implements View {
     throw notAmongSites(`${url.href} leads to ${new URL(page.url).origin}, which`);
   }
 
+  /** Reads an address as people type it. */
+  readUrl(typed: string): URL {
+    return this.#browser.readUrl(typed);
+  }
+
   /** Reads an address that an agent wants to go to, and refuses one that the policy rules out. */
   admitAddress(address: string | URL): URL {
-    const url = typeof address === 'string' ? this.#browser.readUrl(address) : address;
+    const url = typeof address === 'string' ? this.readUrl(address) : address;
     assertBuiltInAllowed(this.policy, 'webmcp_open_page');
     if (!allowsSite(this.policy, url.href)) throw notAmongSites(url.href);
     if (typeof address === 'string') assertSchemeAllowed(this.policy, url);
@@ -145,7 +173,10 @@ export class Hub implements View {
   /** Opens an address that the user named, which the policy has no say in. */
   async openForUser(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
     const before = beforeArrival(this.directory);
-    const page = await this.#browser.open(url, signal);
+    const opening = this.#browser.open(url, signal);
+    // Files are read while the browser is at work.
+    if (this.siteTools) void pause(0).then(() => this.#prepareSiteTools(url));
+    const page = await opening;
     await settle(this.directory, page, before, signal);
     if (this.directory.has(page)) return page;
     throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
@@ -163,6 +194,11 @@ export class Hub implements View {
   }
 
   readonly #shows = (placed: PlacedTool): boolean => this.mayCall(placed) && !isUnlisted(this.policy, placed);
+
+  #prepareSiteTools({ href }: URL): Promise<void> | undefined {
+    this.siteTools?.refresh();
+    return this.siteTools?.prepare([href]);
+  }
 
   get #browser(): PageOpener {
     if (!this.#opener) throw new PagewireError('unavailable', 'No page can be opened from here.');

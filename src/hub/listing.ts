@@ -32,9 +32,9 @@ export function restoreInput(tool: Tool, input: unknown, interrupt?: Interrupter
 }
 
 /** An output schema is left out, because clients then refuse every answer that the page did not shape for it. */
-export function listedTool({ listedName, tool, frame, page }: PlacedTool): ListedTool {
+export function listedTool({ listedName, tool, frame, page, siteTool }: PlacedTool): ListedTool {
   const { title, description, annotations } = tool;
-  const from = page.kind === 'built-in' ? '' : `(from ${frame.origin})`;
+  const from = page.kind === 'built-in' ? '' : `(${siteTool ? `a ${siteTool.kind} tool for` : 'from'} ${frame.origin})`;
   return {
     name: listedName,
     title,

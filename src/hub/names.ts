@@ -29,6 +29,8 @@ export class Names {
   readonly #taken = new Set<string>();
   /** By origin and tool. A tool has several names when several frames of one page offer it. */
   readonly #origins = new Map<string, { count: number; byTool: Map<string, Grant[]> }>();
+  /** As `origin name`. */
+  readonly #sitesOwn = new Set<string>();
   readonly #reserved: string[] = [];
 
   /** Keeps names with this prefix for built-in tools. */
@@ -38,6 +40,18 @@ export class Names {
 
   has(listedName: string): boolean {
     return this.#taken.has(listedName);
+  }
+
+  /** Whether the origin has ever offered a tool of this name itself. */
+  isSitesOwn(origin: string, name: string): boolean {
+    return this.#sitesOwn.has(`${origin} ${name}`);
+  }
+
+  /** As `claim`, for a tool that the site offers. */
+  claimForSite(...[claimant, name, inUse]: Parameters<Names['claim']>): string | undefined {
+    const listedName = this.claim(claimant, name, inUse);
+    if (listedName) this.#sitesOwn.add(`${claimant.frame.origin} ${name}`);
+    return listedName;
   }
 
   /** A name for the tool that is not among `inUse`, or nothing once the origin has had its share. */

@@ -41,6 +41,8 @@ export interface AccessRule {
   needs: 'read' | 'act';
 }
 
+export const SAVING: AccessRule = { name: 'webmcp_save_tool', needs: 'act' };
+
 export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | 'allowSites'> {
   allowTools?: readonly RegExp[];
   denyTools?: readonly RegExp[];
@@ -111,9 +113,11 @@ export function hidesAnything({ allowTools, denyTools, allowSites, readOnly }: P
 }
 
 /** The flag that keeps a tool from agents, if one does. */
-export function ruleAgainst(policy: Policy, { tool, listedName, page, frame, access }: PlacedTool): string | undefined {
-  if (access)
-    return ruleAgainstAccess(policy, access) ?? (allowsSite(policy, addressOf(frame)) ? undefined : '--allow-site');
+export function ruleAgainst(policy: Policy, placed: PlacedTool): string | undefined {
+  const { tool, listedName, page, frame, ownCall, siteTool } = placed;
+  if (siteTool?.kind === 'saved' && policy.pageAccess !== 'act') return '--page-access';
+  if (ownCall && !siteTool)
+    return ruleAgainstAccess(policy, ownCall) ?? (allowsSite(policy, addressOf(frame)) ? undefined : '--allow-site');
   const isNamedBy = (pattern: RegExp): boolean => pattern.test(tool.name) || pattern.test(listedName);
   if (policy.denyTools?.some(isNamedBy)) return '--deny-tool';
   if (policy.allowTools?.length && !policy.allowTools.some(isNamedBy)) return '--allow-tool';
@@ -126,6 +130,11 @@ export function ruleAgainstAccess(policy: Policy, { name, needs }: AccessRule): 
   if (deniesBuiltIn(policy, name)) return '--deny-tool';
   if (policy.readOnly && needs === 'act') return '--read-only';
   return policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
+}
+
+/** An agent that may not take steps must not get them by saving some. */
+export function ruleAgainstSaving(policy: Policy): string | undefined {
+  return ruleAgainstAccess(policy, SAVING) ?? ruleAgainstAccess(policy, { name: 'webmcp_act', needs: 'act' });
 }
 
 /** Whether a click could get round a rule. */

@@ -29,7 +29,7 @@ export interface Before {
 }
 
 export function beforeCall(directory: Directory, { page, frame }: { page: Page; frame?: Frame }): Before {
-  return { ...beforeArrival(directory), tools: directory.tools(page), frame, addresses: addressesOf(page, frame) };
+  return { ...beforeArrival(directory), tools: directory.ownTools(page), frame, addresses: addressesOf(page, frame) };
 }
 
 export function beforeArrival({ lastPageId }: Directory): Before {
@@ -50,15 +50,21 @@ export async function settle(directory: Directory, page: Page, before: Before, s
 }
 
 async function settlePage(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+  await waitForWork(directory, page, before, signal);
+  const preparing = directory.prepareSiteTools(page);
+  if (preparing) await unlessAborted(signal, () => preparing);
+}
+
+async function waitForWork(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
   const first = page.activity?.(before.at);
   if (!first || !directory.has(page)) return;
   const wait = new Wait(page, before);
-  let verdict = wait.look(directory.tools(page), first);
+  let verdict = wait.look(directory.ownTools(page), first);
   while (verdict === 'working') {
     await unlessAborted(signal, () => pause(LOOK_MS).then(page.refresh));
     const activity = page.activity?.(before.at);
     if (!activity || signal.aborted || !directory.has(page)) return;
-    verdict = wait.look(directory.tools(page), activity);
+    verdict = wait.look(directory.ownTools(page), activity);
   }
   if (verdict === 'unfinished')
     directory.report(page, 'It was still loading when pagewire stopped waiting, so more tools may come.');

@@ -1,4 +1,5 @@
 // What pagewire's script in a document does for page access. An element goes by a number that the document gave it.
+import type { Identity } from '../core/access.js';
 
 /** In text, this and a number stand for an element's reference. */
 export const ELEMENT_MARK = '\u0001';
@@ -82,6 +83,7 @@ export interface Inside {
   /** Whether its markup shows no sign of WebMCP. */
   isPlain(): boolean;
   describe(id: number): string;
+  identify(id: number): Identity | undefined;
   element(id: number): unknown;
   focused(): { id: number; isFrame: boolean };
 

@@ -20,10 +20,11 @@ export async function list(url: string, flags: ListFlags): Promise<number> {
   const tools = hub.tools(page);
   if (flags.json) {
     printJson(
-      tools.map(({ tool: { mirrored, hintsLost, ...tool }, listedName, frame }) => ({
+      tools.map(({ tool: { mirrored, hintsLost, ...tool }, listedName, frame, siteTool }) => ({
         ...tool,
         name: callableName(tools, tool.name, listedName),
         url: frame.url,
+        siteTool: siteTool?.kind,
       })),
     );
   } else {
@@ -43,9 +44,10 @@ function callableName(tools: readonly PlacedTool[], name: string, listedName: st
     : name;
 }
 
-function describe({ tool, frame }: PlacedTool, name: string): string {
+function describe({ tool, frame, siteTool }: PlacedTool, name: string): string {
   const { readOnlyHint, autosubmit } = tool.annotations ?? {};
   const marks = [
+    siteTool?.kind,
     tool.via !== 'native' && tool.via,
     readOnlyHint && 'read-only',
     isConsequential(tool) && 'consequential',

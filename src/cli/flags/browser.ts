@@ -18,6 +18,7 @@ export interface BrowserFlags {
   submitForms?: boolean;
   debuggingTools?: boolean;
   allowScheme?: string[];
+  siteTools?: string;
   inject?: HostOptions['inject'];
   /** In seconds. */
   timeout?: number;
@@ -63,6 +64,7 @@ export function withBrowserFlags(command: Command): Command {
     .option('--ignore-https-errors', "accept any certificate, such as a development server's self-signed one")
     .option('--cdp <url>', 'attach to a running browser instead, by http(s) or ws(s) URL; repeatable', collect)
     .option('--cdp-header <header>', '"Name: value" to send to every --cdp browser; repeatable', collectHeader)
+    .option('--site-tools <dir>', "keep saved tools in this folder, and load Kernel's custom tools from it")
     .option('--inject <pattern=file.js>', 'run your script in pages whose URL matches; repeatable', collectInjection)
     .option('--no-legacy-alias', 'add no navigator.modelContext for the older API, and no waitForToolsUntil')
     .option('--timeout <seconds>', 'the time limit of a call', timeLimit, DEFAULT_TIMEOUT_MS / 1000)

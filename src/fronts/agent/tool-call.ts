@@ -89,7 +89,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
       return approve({
         call,
         tool: placed.tool,
-        input: placed.access?.shown('person') ?? input,
+        input: placed.ownCall?.shown('person') ?? input,
         signal,
         ...(dialog === undefined ? submits && { submits } : { dialog }),
       });
@@ -112,7 +112,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
   }
   const warning = warningAbout(placed);
   const told = warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome;
-  const [image, ...rest] = placed.access ? toResult({ ...outcome, notes: [] }).content : [];
+  const [image, ...rest] = placed.ownCall ? toResult({ ...outcome, notes: [] }).content : [];
   if (image?.type !== 'image') return endingOf(told, warning);
   const { state, result } = endingOf({ ...told, output: { content: rest } }, warning);
   return { state, result: { ...result, image: { data: image.data, mimeType: image.mimeType } } };

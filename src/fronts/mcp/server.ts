@@ -54,6 +54,7 @@ export function createMcpServer({ hub, directTools = true, ready, isSessionless 
   server.setRequestHandler('tools/list', async ({ params }, context) => {
     if (params?.cursor) throw invalid('The cursor is not one of this server, whose list comes whole. Leave it out.');
     await ready;
+    await hub.refreshSiteTools();
     // From here on, a change is news to this client.
     newsOf(clientOf(server, context), context);
     return { tools: listForAgent(hub, directTools) as never };

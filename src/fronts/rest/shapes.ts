@@ -39,8 +39,10 @@ export function resultShape(
   return result;
 }
 
-function toolShape({ ref, tool, page, frame }: PlacedTool): Shape<'Tool'> {
-  const { name, title, description, inputSchema, outputSchema, annotations } = tool;
+function toolShape({ ref, tool, page, frame, siteTool }: PlacedTool): Shape<'Tool'> {
+  const { name, title, inputSchema, outputSchema, annotations } = tool;
+  // Kernel's shape has no other room for it.
+  const description = siteTool?.kind === 'saved' ? `${tool.description} (a saved tool)` : tool.description;
   return {
     tool_ref: ref,
     tool: { name, title, description, inputSchema, outputSchema, annotations },

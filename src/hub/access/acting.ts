@@ -3,43 +3,30 @@ import { type Destination, MOVES, type Step, StepFailure } from '../../core/acce
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { clip } from '../../core/text.js';
 import type { Outcome } from '../../core/tool.js';
+import { lackOf } from '../../recipe/steps.js';
 import { beforeArrival, beforeCall, settle } from '../settling.js';
 import { newErrors } from './console.js';
 import { type Job, partOfAccess } from './job.js';
 import { readAnew, readChanges } from './reading.js';
 
-/** What each kind of step can't do without, and what its value is. */
-const NEEDS: Record<Step['do'], { target?: true; value?: string }> = {
-  click: { target: true },
-  fill: { value: 'the text, which may be empty' },
-  select: { target: true, value: "the option's name" },
-  check: { target: true },
-  uncheck: { target: true },
-  press: { value: 'a key such as Enter or Control+A' },
-  hover: { target: true },
-  drag: { target: true, value: 'the reference or name of where it goes' },
-  scroll: {},
-  upload: { target: true, value: "the file's path" },
-  wait: { value: 'the text to wait for' },
-};
 const LONGEST_FAILURE = 3000;
 const MOST_NOTES = 5;
 
 /** Before any step runs, so that a slip in the last does not leave the task half done. */
 export function assertWhole(steps: readonly Step[]): void {
-  for (const [index, { do: kind, target, value }] of steps.entries()) {
-    const needs = NEEDS[kind];
-    const hasValue =
-      kind === 'fill' || kind === 'select' ? value !== undefined : value?.trim() || (kind === 'press' && value);
-    const lack =
-      needs.target && !target?.trim()
-        ? 'a target: a reference such as e12, or a name'
-        : needs.value && !hasValue && `a value: ${needs.value}`;
-    if (lack) throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${kind}) needs ${lack}.`);
+  for (const [index, step] of steps.entries()) {
+    const lack = lackOf(step);
+    if (lack)
+      throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${step.do}) needs ${lack}.`);
   }
 }
 
-export async function act(job: Job, steps: readonly Step[]): Promise<Outcome> {
+/** A step that is absent keeps its number. With `mending`, a failure says that, and shows the whole page. */
+export async function act(
+  job: Job,
+  steps: readonly (Step | undefined)[],
+  { mending }: { mending?: string } = {},
+): Promise<Outcome> {
   const { hub, page, memory, signal } = job;
   const { directory } = hub;
   const doStep = partOfAccess(job, 'act');
@@ -51,11 +38,15 @@ export async function act(job: Job, steps: readonly Step[]): Promise<Outcome> {
   let failure: string | undefined;
   await page.refresh?.();
   for (const [index, step] of steps.entries()) {
+    if (!step) continue;
     const frame = directory.topFrame(page);
     const before = beforeCall(directory, { page, frame });
     let isPlain: boolean | undefined;
     try {
-      const report = await doStep({ ...step, target: step.target?.trim() || undefined }, steps[index + 1]);
+      const report = await doStep(
+        { ...step, target: step.target?.trim() || undefined },
+        steps.slice(index + 1).find(Boolean),
+      );
       ({ isPlain } = report);
       if (report.isPublic) job.publicSteps.add(index);
       notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${clip(note, 400)}`));
@@ -76,12 +67,17 @@ export async function act(job: Job, steps: readonly Step[]): Promise<Outcome> {
     notes.unshift(
       `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
     );
-  const lead = failure ?? (steps.length > 1 ? `All ${steps.length} steps are done.` : 'Done.');
+  if (failure && mending) {
+    notes.unshift(mending);
+    memory.reading = undefined;
+  }
+  const count = steps.filter(Boolean).length;
+  const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
   const text = [[lead, ...notes.slice(0, MOST_NOTES)].join('\n'), await aftermath(job)].join('\n\n');
   return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
 }
 
-function failureOf(steps: readonly Step[], index: number, cause: unknown): string {
+function failureOf(steps: readonly (Step | undefined)[], index: number, cause: unknown): string {
   const { do: kind, target } = steps[index] as Step;
   const step = `Step ${index + 1} of ${steps.length} (${kind}${target ? ` ${JSON.stringify(clip(target, 100))}` : ''})`;
   const rest = [
@@ -100,16 +96,20 @@ export function destinationOf(hub: Job['hub'], typed: string): Destination {
 }
 
 export async function navigate(job: Job, to: Destination): Promise<Outcome> {
+  await goTo(job, to);
+  return { status: 'completed', output: await aftermath(job) };
+}
+
+export async function goTo(job: Job, to: Destination): Promise<void> {
   const { hub, page, signal } = job;
   const before = beforeArrival(hub.directory);
   await partOfAccess(job, 'navigate')(to);
   await settle(hub.directory, page, before, signal);
   job.memory.reading = undefined;
-  return { status: 'completed', output: await aftermath(job) };
 }
 
 /** What was done stays done, so a page that can't be read afterwards is no failure. */
-async function aftermath(job: Job): Promise<string> {
+export async function aftermath(job: Job): Promise<string> {
   if (!job.hub.directory.has(job.page)) return 'The tab has closed.';
   try {
     const [changes, errors] = [await readChanges(job), await newErrors(job)];

@@ -1,9 +1,8 @@
 // Makes a call of page access a call like any other, for the hub's one call path.
 import { PagewireError, unknownTool } from '../../core/errors.js';
-import { unlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
-import { isObject, type JsonObject, type Leave, type Outcome } from '../../core/tool.js';
-import { unlessAborted } from '../../core/waiting.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import { withTextValues } from '../../recipe/steps.js';
 import { asMeant } from '../../schema/as-meant.js';
 import { assertBoundedInput, validateInput } from '../../schema/validate.js';
 import type { PageCall } from '../built-ins.js';
@@ -11,17 +10,12 @@ import { voidYes } from '../consents.js';
 import type { PlacedTool } from '../directory.js';
 import type { Hub } from '../hub.js';
 import type { News } from '../news.js';
-import { allowsScheme, allowsSite, needsConsent, ruleAgainstAccess, ruledOut } from '../policy.js';
-import { type Job, lacksAccess, type Memory, type Preferences } from './job.js';
-import { withinSchemes } from './schemes.js';
+import { needsConsent, ruleAgainstAccess, ruledOut } from '../policy.js';
+import { withTrail } from '../site-tools/trail.js';
+import { type Job, lacksAccess, type Preferences } from './job.js';
 import { shownSteps } from './shown.js';
 import { ACCESS_TOOLS, type AccessTool, accessTool } from './tools.js';
-
-const memories = new WeakMap<News, Memory>();
-/** The latest that any client was given, by which a person is told what a reference stands for. */
-const readings = new WeakMap<Page, string>();
-/** A tab has one mouse and one focus, so its calls take turns. */
-const queues = new WeakMap<Page, Promise<unknown>>();
+import { latestReadingOf, sourceOfOrder } from './turn.js';
 
 /** Those that the policy lets agents have. */
 export function offeredAccess({ policy }: Hub): AccessTool[] {
@@ -55,40 +49,21 @@ export function placeAccess(
     news.use(page);
   }
 
-  async function run(leave: Leave, _: string, __: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    // Other calls may have had their turn since this one was admitted.
+  function admitAgain(): void {
     if (needsConsent(hub.policy.confirm, placed.tool) && !isCurrent()) throw voidYes(placed);
-    hub.page(page.id);
-    if (!page.access) throw lacksAccess(page);
-    const { allowSites, uploadFolders = [], submitForms: submits } = hub.policy;
-    const allows = allowSites?.length ? (url: string) => allowsSite(hub.policy, url) : undefined;
-    const reach = {
-      signal,
-      leave: { submits, confirm: leave.confirm?.bind(leave) },
-      acts: needs === 'act',
-      allows,
-      allowsScheme: (scheme: string) => allowsScheme(hub.policy, scheme),
-      uploadFolders,
-      timeLeftMs: () => leave.timeLeftMs?.() ?? Infinity,
-    };
-    const memory = memoryOf(news, page);
-    const job: Omit<Job, 'access'> = { ...preferences, hub, page, memory, signal, shown: news.shown, publicSteps };
-    return page
-      .access(reach, (access) => answer({ ...job, access: withinSchemes(access, hub.policy, page) }, input as never))
-      .finally(() => memory.reading && readings.set(page, memory.reading.text));
   }
 
-  const callWith: typeof run = (leave, ...call) => inTurn(page, call[2], () => run(leave, ...call));
+  const work = (job: Job): Promise<Outcome> => answer(withTrail(job), input as never);
   const shown =
-    'steps' in inputSchema.properties ? shownSteps(input as never, readings.get(page) ?? '', publicSteps) : () => input;
+    'steps' in inputSchema.properties ? shownSteps(input as never, latestReadingOf(page), publicSteps) : () => input;
   const placed: PlacedTool = {
     ref: '',
     listedName: name,
     tool: { name, title, description, inputSchema, annotations },
     page,
     frame: top ?? { origin: URL.canParse(page.url) ? new URL(page.url).origin : '', url: page.url },
-    source: { tools: () => [], onChange: () => () => {}, call: (...call) => callWith({}, ...call), callWith },
-    access: { name, needs, admit, isCurrent, shown },
+    source: sourceOfOrder({ ...preferences, hub, page, news, needs, publicSteps, admitAgain, work }),
+    ownCall: { name, needs, admit, isCurrent, shown },
   };
   return { placed, input };
 }
@@ -115,37 +90,4 @@ function defaultPage(hub: Hub, news: News): Page {
     ? `Page ${page.id}, which you last used, is gone. Name another as page, or open one`
     : 'No page is open. Open one';
   throw new PagewireError('unknown_page', `${cause} with webmcp_open_page.`);
-}
-
-function memoryOf(news: News, page: Page): Memory {
-  const memory = memories.get(news)?.page === page ? (memories.get(news) as Memory) : { page };
-  memories.set(news, memory);
-  return memory;
-}
-
-function inTurn(page: Page, signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome> {
-  const earlier = queues.get(page);
-  const turn = unlessAborted(signal, () => earlier).then(() =>
-    signal.aborted ? { status: 'canceled' as const } : work(),
-  );
-  queues.set(
-    page,
-    Promise.allSettled([earlier, turn]).then(() => {}),
-  );
-  return unlessCanceled(signal, () => turn);
-}
-
-/** Models give a quantity as a number, and several options or files as a list. */
-function withTextValues(input: JsonObject): JsonObject {
-  if (!Array.isArray(input.steps)) return input;
-  const textOf = (value: unknown): unknown => {
-    if (Array.isArray(value) && value.every((each) => typeof each === 'string')) return value.join('\n');
-    return typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value;
-  };
-  return {
-    ...input,
-    steps: input.steps.map((step) =>
-      isObject(step) && 'value' in step ? { ...step, value: textOf(step.value) } : step,
-    ),
-  };
 }

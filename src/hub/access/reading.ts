@@ -44,12 +44,16 @@ export async function readPage(
     );
   const { part, next } = job.isWhole ? { part: text } : partOf(text, offset, MAX_READING_PART_SIZE);
   if (job.memory.reading) job.memory.reading.next = { place: `${next} ${query}`, until: performance.now() + SEQUEL_MS };
-  const names = namesOf(job.hub.tools(job.page), MOST_NAMES);
+  const tools = job.hub.tools(job.page);
+  const [names, added] = [tools.filter(({ siteTool }) => !siteTool), tools.filter(({ siteTool }) => siteTool)].map(
+    (some) => namesOf(some, MOST_NAMES),
+  );
   const rest = next
     ? `Go on with offset ${next}${found ? ' and the same query' : ', or search with query'}.`
     : 'This is the last.';
   const lines = [
     names ? `The site's own tools, which you should prefer: ${names}.` : 'The site has no tools of its own.',
+    added && `The user's tools for this site, which you should prefer to steps: ${added}.`,
     headingOf(job),
     found && `Matches of ${JSON.stringify(clip(query.trim(), 100))}: ${found.count || 'none'}.`,
     (next || offset) && `A part, from ${offset} of ${text.length} characters. ${rest}`,

@@ -1,10 +1,9 @@
 // A call's steps as others than its caller see it.
 import { referenceIn, type Step } from '../../core/access.js';
 import type { JsonObject } from '../../core/tool.js';
+import { typesText } from '../../recipe/steps.js';
 
-const HIDDEN = '(not logged)';
-/** A key that prints, with which a password can be typed one step at a time. */
-const CHARACTER = /^\s*(shift\s*\+\s*)?(.|key[a-z]|digit\d|numpad\d)\s*$/isu;
+export const HIDDEN = '(not logged)';
 
 /** A reference means nothing to a person, and a log keeps no text that may be a password. */
 export function shownSteps(
@@ -19,7 +18,7 @@ export function shownSteps(
     destination: step.do === 'drag' ? elementOf(step.value, reading) : undefined,
   }));
   const logged = ({ do: kind, target, element, value, destination }: (typeof steps)[number], index: number): object => {
-    const mayBeSecret = kind === 'fill' ? !publicSteps.has(index) : kind === 'press' && CHARACTER.test(value ?? '');
+    const mayBeSecret = typesText({ do: kind, value }) && !publicSteps.has(index);
     return { do: kind, target, element, value: mayBeSecret ? HIDDEN : value, destination };
   };
   return (to) => (to === 'log' ? { page: input.page, steps: steps.map(logged) } : { ...input, steps });

@@ -1,6 +1,7 @@
-import { STEP_KINDS, type Step } from '../../core/access.js';
-import { MAX_STEPS, MAX_TARGET_LENGTH } from '../../core/limits.js';
+import type { Step } from '../../core/access.js';
+import { MAX_TARGET_LENGTH } from '../../core/limits.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
+import { stepsSchema } from '../../recipe/steps.js';
 import type { Hub } from '../hub.js';
 import type { ListedTool } from '../listing.js';
 import type { AccessRule } from '../policy.js';
@@ -48,27 +49,17 @@ export const ACCESS_TOOLS: readonly AccessTool[] = [
       properties: {
         page,
         steps: {
-          type: 'array',
-          minItems: 1,
-          maxItems: MAX_STEPS,
-          items: {
-            type: 'object',
-            properties: {
-              do: { type: 'string', enum: STEP_KINDS },
-              target: {
-                type: 'string',
-                maxLength: MAX_TARGET_LENGTH,
-                description:
-                  'A reference such as e12, or the whole name or text of one element. Without it, fill and press use the focus.',
-              },
-              value: {
-                type: 'string',
-                description:
-                  'fill: the text (a date as 2026-03-31). select: the option. press: a key, as Enter or Control+A. drag: where to, as a target. scroll: up, down, left, right, top or bottom. upload: a path. wait: the text to wait for.',
-              },
+          ...stepsSchema({
+            target: {
+              description:
+                'A reference such as e12, or the whole name or text of one element. Without it, fill and press use the focus.',
             },
-            required: ['do'],
-          },
+            value: {
+              description:
+                'fill: the text (a date as 2026-03-31). select: the option. press: a key, as Enter or Control+A. drag: where to, as a target. scroll: up, down, left, right, top or bottom. upload: a path. wait: the text to wait for.',
+            },
+          }),
+          minItems: 1,
         },
       },
       required: ['steps'],

@@ -1,9 +1,11 @@
 // From a name to an element, and from an element to words for it.
 import { getRole } from 'dom-accessibility-api';
+import { type NamedTarget, readTarget } from '../../core/target.js';
 import type { Candidate, Found, Purpose } from '../../wire/access.js';
 import { type Control, checkedOf, nameOf, placeholderOf, showsValue, tokenOf, widgetRoleOf } from './controls.js';
 import { elementOf, lineageOf, numberOf } from './elements.js';
 import { type Block, flows, summaryOf } from './pieces.js';
+import { hasPhrase, type Placed, phrasesAround } from './surroundings.js';
 import { survey } from './survey.js';
 import { comparable, oneLine, quoted } from './text.js';
 
@@ -16,13 +18,13 @@ const SUITS: Record<Purpose, (control: Control) => boolean> = {
   file: ({ element }) => element.matches('input[type=file]'),
 };
 /** What speaks against a match. Each outweighs all that follow it. */
-const DOUBTS = { behind: 16, unsuited: 8, text: 4, unseen: 2, spelling: 1 };
+const DOUBTS = { behind: 32, unsuited: 16, text: 8, unseen: 4, spelling: 2, elsewhere: 1 };
 const HOVERED_ROW = ':is(tr, li, article, [role=row], [role=listitem]):hover';
 const MOST_LINES = 10;
 const SURROUNDINGS = 80;
 
 /** Calls `see` for each block, with those around it, innermost last. Gives the frames. */
-function walk(see: (block: Block, around: Block[], isBehind: boolean) => void): number[] {
+export function walk(see: (block: Block, around: Block[], isBehind: boolean) => void): number[] {
   const { page, layers } = survey();
   const frames: number[] = [];
   let isBehind = false;
@@ -42,12 +44,27 @@ function walk(see: (block: Block, around: Block[], isBehind: boolean) => void): 
   return frames;
 }
 
+type Match = Placed & { rank: number };
+
+/** A block's control, or its text as one. A menu's title is its text, also while the menu is unfolded in it. */
+export function controlOf({ element, pieces }: Block, enough: number): Control {
+  if (pieces[0]?.kind === 'control') return pieces[0];
+  const { text } = summaryOf(pieces.filter(flows), enough);
+  return { kind: 'control', element, role: getRole(element) ?? 'generic', name: text, text };
+}
+
 /** A name is matched whole. What merely contains it is `near`, for the agent to choose from. */
-export function find(typed: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }> {
-  const [, role, named] = /^(?:([a-z]+) )?"(.+)"$/s.exec(typed) ?? [];
-  const wanted = comparable(named ?? typed);
+export function lookFor(
+  typed: string,
+  purpose: Purpose,
+  list?: number,
+): { matches: Match[]; near: string[]; frames: number[] } {
+  const { role, name: named } = readTarget(typed);
+  const wanted = comparable(named);
+  // Quotes and backslashes may also be the name's own.
+  const spellings = [wanted, comparable(typed), comparable(/"(.+)"$/s.exec(typed)?.[1] ?? typed)];
   const scope = list === undefined ? [] : scopeOf(elementOf(list));
-  const matches: { control: Control; rank: number; around: Block[] }[] = [];
+  const matches: Match[] = [];
   const near: string[] = [];
 
   const frames = walk((block, around, isBehind) => {
@@ -58,9 +75,8 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
       pieces.some((piece) => piece.kind === 'words' && !piece.labelled && /\S/.test(piece.text));
     if (!first && !hasWords) return;
     const text = hasWords ? summaryOf(pieces, typed.length + SURROUNDINGS).text : '';
-    // A menu's title is its text, also while the menu is unfolded in it.
     const own = hasWords ? summaryOf(pieces.filter(flows), typed.length + SURROUNDINGS).text : '';
-    const control = first ?? { kind: 'control', element, role: getRole(element) ?? 'generic', name: own, text: own };
+    const control = controlOf(block, typed.length + SURROUNDINGS);
     const isSuited = Boolean(first) && SUITS[purpose](control);
     const isInScope = (): boolean => !scope.length || lineageOf(element).some((each) => scope.includes(each));
     const isOption = (): boolean => (isSuited ? isInScope() : isPlainOption(element));
@@ -68,14 +84,14 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
 
     const shown = showsValue(control) && control.role !== 'combobox' ? '' : control.text;
     const names = [control.name, shown, own, placeholderOf(control.element)].filter(Boolean);
-    const same = [...names, text].filter((name) => [wanted, comparable(typed)].includes(comparable(name)));
+    const same = (wanted ? [...names, text] : [control.name]).filter((name) => spellings.includes(comparable(name)));
     if (same.length) {
       const doubts = {
         behind: isBehind,
         unsuited: purpose === 'option' ? control.isUnseen : purpose !== 'any' && !isSuited,
         text: !first || (purpose === 'option' && !isSuited),
         unseen: control.isUnseen,
-        spelling: !same.includes(oneLine(named ?? typed)),
+        spelling: !same.includes(oneLine(named)),
       };
       const rank = Object.entries(doubts).reduce((sum, [doubt, is]) => sum + (is ? DOUBTS[doubt as 'text'] : 0), 0);
       // Text that is the same in an element and in its parent is one match.
@@ -87,16 +103,37 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
     )
       near.push(tokenOf(control, false));
   });
+  return { matches, near, frames };
+}
+
+/** Those that are where the target says. */
+function narrowed(matches: Match[], { in: within, near, place }: NamedTarget): Match[] {
+  if (place) return matches.length === place[1] ? matches.slice(place[0] - 1, place[0]) : [];
+  const text = within ?? near;
+  if (text === undefined) return matches;
+  const fits = phrasesAround(matches).map((phrases) => hasPhrase(phrases, text));
+  const best = fits.includes('whole') ? 'whole' : 'part';
+  if (within !== undefined) return matches.filter((_, index) => fits[index] === best);
+  return matches.map((match, index) =>
+    fits[index] === best ? match : { ...match, rank: match.rank | DOUBTS.elsewhere },
+  );
+}
+
+export function find(typed: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }> {
+  const { matches: namesakes, near, frames } = lookFor(typed, purpose, list);
+  const matches = narrowed(namesakes, readTarget(typed));
+  const lineOf = ({ control, around }: Match): string => tokenOf(control, false) + surroundingsOf(control, around);
+  if (!matches.length) near.unshift(...namesakes.slice(0, MOST_LINES).map(lineOf));
 
   const best = matches.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
   // A row's actions that show only because the mouse rests there have no better claim than the other rows'.
   const isByChance = matches.some(({ rank, control }) => rank === best && control.element.closest(HOVERED_ROW));
   const exact = matches
     .filter(({ rank }) => rank === best || (isByChance && rank === (best | DOUBTS.unseen)))
-    .map(({ control, around }, index) => ({
-      id: numberOf(control.element),
+    .map((match, index) => ({
+      id: numberOf(match.control.element),
       rank: best,
-      line: index < MOST_LINES ? tokenOf(control, false) + surroundingsOf(control, around) : '',
+      line: index < MOST_LINES ? lineOf(match) : '',
     }));
   return { result: { exact, near }, frames };
 }

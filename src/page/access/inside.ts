@@ -5,6 +5,7 @@ import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.
 import { checkField, choose, fileInput, isChecked, selectText, takeField, takeKey } from './fields.js';
 import { describe, find, shows } from './find.js';
 import { endGuard, guard, heldForm } from './guard.js';
+import { identify } from './identify.js';
 import { markdownOf } from './markdown.js';
 import { animationMs, nextChange, nextFrame, scroll } from './motion.js';
 import { handlers, survey } from './survey.js';
@@ -37,6 +38,7 @@ export function createInside(): Inside {
     shows,
     isPlain: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
     describe: byNumber(describe, ''),
+    identify: byNumber(identify, undefined),
     element: elementOf,
     focused() {
       const element = focusedElement();

@@ -25,6 +25,8 @@ const ROUTE_LABELS: Record<Route, string> = {
   legacy: 'Registered through the older navigator.modelContext',
 };
 
+const HOME_LABELS = { saved: 'Saved in', custom: 'A custom tool of the namespace' };
+
 const HINT_LABELS: Record<keyof Annotations, string> = {
   readOnlyHint: 'read-only',
   destructiveHint: 'destructive',
@@ -37,7 +39,7 @@ const HINT_LABELS: Record<keyof Annotations, string> = {
 };
 
 export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps): VNode {
-  const { ref, listedName, tool, hiddenBy } = view;
+  const { ref, listedName, tool, hiddenBy, siteTool } = view;
   const [running, setRunning] = useState<AbortController>();
   const [result, setResult] = useState<ToolResult>();
   const heading = useRef<HTMLHeadingElement>(null);
@@ -72,6 +74,7 @@ export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps)
       <p class="description">{tool.description}</p>
       <p class="muted">
         {tool.via && `${ROUTE_LABELS[tool.via]}. `}
+        {siteTool && `${HOME_LABELS[siteTool.kind]} ${siteTool.home}. `}
         {listedName !== tool.name && `Agents see it as ${listedName}.`}
       </p>
       {hiddenBy && <p class="problem">Kept from agents by {hiddenBy}.</p>}

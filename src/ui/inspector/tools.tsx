@@ -32,6 +32,7 @@ export function Tools({ pages, backend, report }: ToolsProps): VNode {
       <button type="button" aria-current={isChosen(page, view)} onClick={() => choose({ pageId: page.id, view })}>
         <code class={view.hiddenBy && 'struck'}>{view.tool.name}</code>
         {view.tool.via && <span class={`badge ${view.tool.via}`}>{view.tool.via}</span>}
+        {view.siteTool && <span class="badge">{view.siteTool.kind}</span>}
       </button>
     </li>
   );

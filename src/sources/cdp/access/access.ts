@@ -9,6 +9,7 @@ import { MOVE_OF } from './moves.js';
 import { navigate, resendObjection, siteObjection } from './navigate.js';
 import { screenshot } from './screenshot.js';
 import type { TabParts } from './tab-parts.js';
+import { identify } from './targets.js';
 import { View } from './view.js';
 
 /** Lends a tab to one call of page access, and leaves nothing of it behind. */
@@ -40,6 +41,7 @@ export async function withAccess(
       if (refusal) throw new StepFailure(refusal);
       return report;
     },
+    identify: (target) => identify(view, target),
     async navigate(to) {
       await raiseFence(to === 'reload' ? resendObjection(view) : undefined);
       await navigate(view, to, () => Boolean(fence?.isDeciding)).catch((error) => {

@@ -1,6 +1,7 @@
 // From a step's target to one element, and the short wait until that can be used.
-import { referenceIn, StepFailure } from '../../../core/access.js';
+import { type Identity, referenceIn, StepFailure } from '../../../core/access.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
+import { readTarget } from '../../../core/target.js';
 import { pause } from '../../../core/waiting.js';
 import { ELEMENT_MARK, type Obstacle, type Purpose } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
@@ -58,6 +59,16 @@ export function describe(view: View, { world, id }: Target): Promise<string> {
     (text) => world.withReferences(text) || 'The element',
     () => 'The element',
   );
+}
+
+export async function identify(view: View, name: string): Promise<Identity | undefined> {
+  try {
+    const { world, id } = await locate(view, { name, purpose: 'field' });
+    return await view.ask(world, 'identify', id);
+  } catch (error) {
+    if (error instanceof StepFailure || error instanceof CdpError) return undefined;
+    throw error;
+  }
 }
 
 export async function failureOf(view: View, target: Target, obstacle: Obstacle): Promise<StepFailure> {
@@ -121,7 +132,11 @@ async function byName(view: View, name: string, purpose: Purpose, list?: Target)
   }
   const near = listOf(found.flatMap(({ world, result }) => result.near.map((line) => ({ world, line }))));
   if (purpose === 'option') throw new NotFound(`No option of that name is shown.${near && ` These are:${near}`}`);
-  throw new NotFound(
-    `Nothing on the page has just that name or text. ${near ? `These contain it:${near}` : 'Read the page.'}`,
-  );
+  const { in: within, place } = readTarget(name);
+  const [lack, others] =
+    within === undefined && !place
+      ? ['Nothing on the page has just that name or text', 'These contain it']
+      : ['Nothing of that name is in that place', 'These are elsewhere'];
+  const failure = new NotFound(`${lack}. ${near ? `${others}:${near}` : 'Read the page.'}`);
+  throw Object.assign(failure, { isUntried: true });
 }

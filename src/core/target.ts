@@ -1,0 +1,47 @@
+// A target that goes by what a person sees, and so outlasts its document: `button "Remove" in "Sencha"`.
+
+export interface NamedTarget {
+  role?: string;
+  name: string;
+  /** Text of the row, card or dialog that it has to be in. */
+  in?: string;
+  /** The same, which counts only where several have the name. */
+  near?: string;
+  /** Which of its namesakes it is, from 1, and how many there have to be. */
+  place?: [number, number];
+}
+
+const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
+const WHOLE = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?: (in|near) (${QUOTED}))?(?: (\\d+) of (\\d+))?$`, 'u');
+/** As people write it, with no regard for the quotes in a name. */
+const LOOSE = /^(?:([a-z-]+) )?"(.+)"$/s;
+
+/** Text of any other form is a name as it stands. */
+export function readTarget(typed: string): NamedTarget {
+  const [, role, name, relation, text, number, count] = WHOLE.exec(typed) ?? [];
+  if (name === undefined) {
+    const [, looseRole, looseName = typed] = LOOSE.exec(typed) ?? [];
+    return { ...(looseRole && { role: looseRole }), name: looseName };
+  }
+  return {
+    ...(role && { role }),
+    name: JSON.parse(name),
+    ...(relation && text && { [relation]: JSON.parse(text) }),
+    ...(number && { place: [Number(number), Number(count)] }),
+  };
+}
+
+/** Whatever its texts hold, they are read back as texts. */
+export function writeTarget({ role, name, in: within, near, place }: NamedTarget): string {
+  const quote = (text: string): string =>
+    JSON.stringify(text).replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const surroundings = within === undefined ? near !== undefined && `near ${quote(near)}` : `in ${quote(within)}`;
+  return [role, quote(name), surroundings, place?.join(' of ')].filter(Boolean).join(' ');
+}
+
+/** The same target with other texts in it. It is taken apart first, so no text can add a role or be a reference. */
+export function withTexts(typed: string, change: (text: string) => string): string {
+  const target = readTarget(typed.trim());
+  for (const part of ['name', 'in', 'near'] as const) target[part] &&= change(target[part]);
+  return writeTarget(target);
+}

@@ -1,0 +1,96 @@
+// From the steps that an agent gives to ones that can be kept: no references, and no passwords.
+import { type Identity, referenceIn, type Step } from '../../core/access.js';
+import { PagewireError } from '../../core/errors.js';
+import { type Recipe, siteOf } from '../../core/site-tools.js';
+import { withTexts } from '../../core/target.js';
+import type { JsonObject } from '../../core/tool.js';
+import { propertiesOf } from '../../recipe/faults.js';
+import { asLiteral, fillIn, solePlaceholder } from '../../recipe/placeholders.js';
+import { targetFieldsOf, typesText } from '../../recipe/steps.js';
+import type { Hub } from '../hub.js';
+import { trailOf } from './trail.js';
+
+/** What a target means in an open tab, if it means one element there. */
+export type Identify = (target: string) => Promise<Identity | undefined>;
+
+/** For a field that is in no open tab, and that no step has typed into. */
+const SECRET_NAME = /pass ?(word|code|phrase)|passwort|kennwort|mot de passe|contraseña|senha|\bpin\b|\bpwd\b/i;
+/** A shorter password, or one that is a plain word, is found in harmless text by chance. */
+const DISTINCT = /^(?=.{6})(?=.*\P{L})/su;
+/** The keywords of a schema that hold values. */
+const SAMPLES = ['default', 'const', 'enum', 'examples'];
+
+export function notSaved(cause: string): PagewireError {
+  return new PagewireError('invalid_input', `Nothing was saved. ${cause}`);
+}
+
+export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify): Promise<Recipe> {
+  const trail = trailOf(hub);
+  const steps: Step[] = [];
+  /** Where a step without a target types. */
+  let focus = '';
+
+  async function identityOf(target: string): Promise<Identity | undefined> {
+    return trail.identityOf(target) ?? (target.includes('{{') ? undefined : identify(target));
+  }
+
+  async function isSecret(target: string): Promise<boolean> {
+    const known =
+      trail.isSecretField(siteOf(recipe.url), target) ?? (target ? (await identityOf(target))?.isSecret : undefined);
+    return known ?? SECRET_NAME.test(target);
+  }
+
+  for (const [index, given] of recipe.steps.entries()) {
+    const step = { do: given.do, target: given.target?.trim() || undefined, value: given.value };
+    const subject = `Step ${index + 1} (${step.do})`;
+    focus = step.target ?? (step.do === 'press' && !typesText(step) ? '' : focus);
+    if (typesText(step) && step.value && (await isSecret(focus))) assertIsArgument(subject, step, recipe);
+    for (const field of targetFieldsOf(step)) {
+      const target = step[field] ?? '';
+      if (referenceIn(target) === undefined) continue;
+      const identity = await identityOf(target);
+      const fix = 'Name the element, as in button "Send", or use a reference from a new reading';
+      if (!identity)
+        throw notSaved(`${subject} has a reference that is in no open page, and that no step has used. ${fix}.`);
+      step[field] = withTexts(identity.target, asLiteral);
+    }
+    steps.push(step);
+  }
+  const lasting = { ...recipe, steps };
+  assertNoSecret(lasting, trail.secrets());
+  return lasting;
+}
+
+function assertIsArgument(subject: string, { do: kind, value }: Step, recipe: Recipe): void {
+  const name = kind === 'fill' ? solePlaceholder(value) : undefined;
+  const lead = `${subject} types into a password field, and a password is never stored.`;
+  if (!name)
+    throw notSaved(`${lead} Fill it with one argument, such as {{password}}, and add that to the inputSchema.`);
+  const sample = SAMPLES.find((keyword) => propertiesOf(recipe)[name]?.[keyword] !== undefined);
+  if (sample) throw notSaved(`${lead} Take the ${sample} of "${name}" out of the inputSchema.`);
+}
+
+/** A password that was typed is kept out wherever it has got to. The error does not repeat it. */
+function assertNoSecret(recipe: Recipe, secrets: readonly string[]): void {
+  const { name, description, url, inputSchema, steps } = recipe;
+  const samplesOf = (schema: JsonObject = {}): unknown[] => SAMPLES.flatMap((keyword) => schema[keyword] ?? []);
+  const query = URL.canParse(url) ? [...new URL(url).searchParams.values()] : [];
+  const places: [string, unknown, unknown[]][] = [
+    ['The name or the description', [name, description], []],
+    ['The url', [url, ...query], query],
+    ['The inputSchema', inputSchema, Object.values(propertiesOf(recipe)).flatMap(samplesOf)],
+    ...steps.map((step, index): [string, unknown, unknown[]] => [
+      `Step ${index + 1} (${step.do})`,
+      step,
+      step.do === 'fill' ? [fillIn(step.value ?? '', () => '')] : [],
+    ]),
+  ];
+  for (const [place, whole, values] of places) {
+    const text = JSON.stringify(whole);
+    const holds = (secret: string): boolean =>
+      values.some((value) => `${value}` === secret) ||
+      (DISTINCT.test(secret) && text.includes(JSON.stringify(secret).slice(1, -1)));
+    if (secrets.some(holds))
+      throw notSaved(`${place} holds text that was typed into a password field. Take it out, or make it an argument.`);
+  }
+}

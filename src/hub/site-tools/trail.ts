@@ -1,0 +1,67 @@
+// What the steps that agents have run leave behind for a tool that is saved later, when their documents have gone.
+import { type Identity, referenceIn, type Step, type StepReport } from '../../core/access.js';
+import { MAX_REMEMBERED_STEPS } from '../../core/limits.js';
+import { siteOf } from '../../core/site-tools.js';
+import { targetFieldsOf } from '../../recipe/steps.js';
+import type { Job } from '../access/job.js';
+import { keepWithin } from '../call-log.js';
+import type { Hub } from '../hub.js';
+
+const trails = new WeakMap<Hub, Trail>();
+
+export function trailOf(hub: Hub): Trail {
+  const trail = trails.get(hub) ?? new Trail();
+  trails.set(hub, trail);
+  return trail;
+}
+
+/** Lets a job's steps leave their trail, where there is a folder to save tools in. */
+export function withTrail(job: Job): Job {
+  const { act, identify } = job.access;
+  if (!job.hub.siteTools?.save || !act || !identify) return job;
+  const trail = trailOf(job.hub);
+
+  async function actAndNote(step: Step, next?: Step): Promise<StepReport> {
+    for (const field of targetFieldsOf(step)) {
+      const target = step[field] ?? '';
+      // The step itself may take its element away.
+      if (referenceIn(target) !== undefined && !trail.identityOf(target))
+        trail.noteIdentity(target, await identify?.(target));
+    }
+    const site = siteOf(job.page.url);
+    const report = (await act?.(step, next)) ?? {};
+    if (step.do === 'fill') trail.noteTyping(site, step, !report.isPublic);
+    return report;
+  }
+  return { ...job, access: { ...job.access, act: actAndNote } };
+}
+
+/** It lives in memory, and is bounded. */
+class Trail {
+  readonly #identities = new Map<string, Identity>();
+  /** Whether a field is a password's, by site and target. */
+  readonly #fields = new Map<string, boolean>();
+  readonly #secrets = new Map<string, true>();
+
+  identityOf(reference: string): Identity | undefined {
+    return this.#identities.get(`${referenceIn(reference)}`);
+  }
+
+  noteIdentity(reference: string, identity: Identity | undefined): void {
+    if (identity) keepWithin(this.#identities.set(`${referenceIn(reference)}`, identity), MAX_REMEMBERED_STEPS);
+  }
+
+  noteTyping(site: string | undefined, { target, value }: Step, isSecret: boolean): void {
+    if (target) keepWithin(this.#fields.set(`${site} ${target}`, isSecret), MAX_REMEMBERED_STEPS);
+    if (value && isSecret) keepWithin(this.#secrets.set(value, true), MAX_REMEMBERED_STEPS);
+  }
+
+  /** Nothing, where no step has typed into it. */
+  isSecretField(site: string | undefined, target: string): boolean | undefined {
+    return this.#fields.get(`${site} ${target}`);
+  }
+
+  secrets(): string[] {
+    return [...this.#secrets.keys()];
+  }
+}
