@@ -27,8 +27,12 @@ export function newCatalogue(onChange = () => {}) {
 let lastNamespace = 0;
 
 /** Makes a `cdp` tool of a body and calls it. `use` stands where the browser would be. */
-export async function runBody(catalogue, body, { tool, use = async () => {}, input = {}, signal } = {}) {
+export async function runBody(
+  catalogue,
+  body,
+  { tool, use = async () => {}, input = {}, frames = [FRAME], signal } = {},
+) {
   const source = toolFile({ tool, execute: `execute: async (input, context) => { ${body} }` });
   const { added } = await catalogue.add({ namespace: `n${++lastNamespace}`, source });
-  return added[0].run({ frames: async () => [FRAME], use }, input, signal ?? new AbortController().signal);
+  return added[0].run({ frames: async () => frames, use }, input, signal ?? new AbortController().signal);
 }

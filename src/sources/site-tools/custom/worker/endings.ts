@@ -12,8 +12,8 @@ const PLACE = new RegExp(`${FILE_NAME}:(\\d+)`);
 export function outputEnding(json: string, { call, outputSchema }: Job): Ending {
   if (!call) return { json };
   if (Buffer.byteLength(json) > MAX_CUSTOM_OUTPUT_SIZE) return failure('custom WebMCP output exceeds 1 MiB');
-  const faults =
-    outputSchema && explain(checkerOf(outputSchema).violations(JSON.parse(json) as JsonObject), ['output']);
+  const output: JsonObject = JSON.parse(json);
+  const faults = outputSchema && explain(checkerOf(outputSchema).violations(output), ['output']);
   return faults ? failure(`output failed JSON Schema validation: ${faults}`) : { json };
 }
 

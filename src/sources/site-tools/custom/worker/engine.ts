@@ -9,6 +9,8 @@ import {
 import { MAX_SANDBOX_MEMORY } from '../../../../core/limits.js';
 
 const PAGE_SIZE = 65_536;
+/** The least that the build of QuickJS takes. */
+const FIRST_PAGES = 256;
 const STACK_SIZE = 1_048_576;
 
 const besideThis = (name: string): Buffer<ArrayBuffer> => readFileSync(new URL(name, import.meta.url));
@@ -22,12 +24,12 @@ export const LIBRARIES = besideThis('libraries.js').toString();
  * freed memory, and nothing has to be disposed of.
  */
 export async function newEngine(onFull: () => void): Promise<QuickJSContext> {
-  // QuickJS's own limit does not count in WebAssembly. The system gives a page only once it is written to.
-  const pages = MAX_SANDBOX_MEMORY / PAGE_SIZE;
-  const wasmMemory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-  wasmMemory.grow = () => {
-    onFull();
-    throw new RangeError('The memory is full.');
+  // QuickJS's own limit on memory does not add up what is allocated in WebAssembly.
+  const wasmMemory = new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: MAX_SANDBOX_MEMORY / PAGE_SIZE });
+  const grow = wasmMemory.grow.bind(wasmMemory);
+  wasmMemory.grow = (pages) => {
+    if (wasmMemory.buffer.byteLength + pages * PAGE_SIZE > MAX_SANDBOX_MEMORY) onFull();
+    return grow(pages);
   };
   // The package's types describe its CommonJS build.
   const chosen = newVariant(variant as unknown as QuickJSSyncVariant, { wasmModule, wasmMemory });

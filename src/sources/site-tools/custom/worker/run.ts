@@ -32,7 +32,9 @@ export class Run {
   }
 
   async start(): Promise<void> {
-    const context = await newEngine(() => this.#stop(`it needs over ${MAX_SANDBOX_MEMORY} bytes of memory`));
+    const context = await newEngine(() =>
+      this.#stop(`it has reached the limit of ${MAX_SANDBOX_MEMORY} bytes of memory`),
+    );
     this.#context = context;
     const { source, call } = this.#job;
     this.#turn(() => {
