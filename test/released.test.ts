@@ -23,7 +23,7 @@ test.each([
   ['read', `${BROWSER} --query`],
   ['screenshot', BROWSER],
   ['mcp', `${BROWSER} ${AGENTS} ${RELAY} --playground ${PLAYGROUND}`],
-  ['serve', `${BROWSER} ${AGENTS} ${RELAY} ${MODEL} --host --allowed-host --watch-refusals`],
+  ['serve', `${BROWSER} ${AGENTS} ${RELAY} ${MODEL} --host --allowed-host --allow-custom-tools --watch-refusals`],
   ['playground', `${BROWSER} ${AGENTS} ${PLAYGROUND}`],
   ['check', `${BROWSER} --json --strict --wait`],
   ['ask', `${BROWSER} ${POLICY} ${MODEL} --max-turns --json --wait`],
@@ -79,7 +79,8 @@ async function unknownAmong(server, routes) {
 
 const REST = `GET /webmcp/tools, POST /webmcp/invoke, GET /webmcp/pages, POST /webmcp/pages, DELETE /webmcp/pages/9,
   GET /webmcp/events, POST /webmcp/pages/9/read, POST /webmcp/pages/9/act, POST /webmcp/pages/9/navigate,
-  POST /webmcp/pages/9/screenshot, POST /webmcp/pages/9/console`;
+  POST /webmcp/pages/9/screenshot, POST /webmcp/pages/9/console, GET /webmcp/custom-tools,
+  POST /webmcp/custom-tools, DELETE /webmcp/custom-tools/ct_none`;
 const SERVER = `${REST}, ${REST.replaceAll(' /', ' /browsers/any/')}, POST /mcp, GET /healthz, GET /openapi.json,
   GET /webmcp/openapi.json, GET /, GET /inspector.js, GET /bridge-token, GET /bridge-peer, GET /pagewire.page.js`;
 

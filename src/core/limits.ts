@@ -156,6 +156,8 @@ export const MAX_CUSTOM_SOURCE_SIZE = 8_000_000;
 export const MAX_TOOLS_PER_SOURCE = 500;
 export const MAX_URL_PATTERNS = 100;
 export const MAX_URL_PATTERN_LENGTH = 2048;
+/** The request that posts one, in bytes. JSON's escapes can double a source's size. */
+export const MAX_CUSTOM_BODY_SIZE = 16_777_216;
 /** What posted tools may hold together, in characters of source and definitions. */
 export const MAX_POSTED_SIZE = 67_108_864;
 export const MAX_EVALUATION_MS = 5000;

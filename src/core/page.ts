@@ -27,6 +27,8 @@ export interface Page extends PageAbilities {
   /** Whether pagewire opened the tab, or launched its browser. */
   readonly owned?: boolean;
   readonly isHeadless?: boolean;
+  /** @internal Its CDP target, where it has one. */
+  readonly targetId?: string;
   readonly openerId?: number;
   /** The page that this tab was before it navigated, where each document is a page of its own. */
   readonly formerId?: number;

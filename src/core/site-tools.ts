@@ -21,6 +21,7 @@ export interface SavedTool {
 export type SiteTool = SavedTool | CustomTool;
 
 export interface SiteToolSource {
+  readonly custom: CustomCatalogue;
   /** For a tab whose documents are at these addresses, the top one first. A tool that has not changed is the same object. */
   toolsAt(addresses: readonly string[]): readonly SiteTool[];
   onChange(listener: () => void): () => void;

@@ -20,6 +20,8 @@ export interface ServeOptions {
   allowedHosts?: readonly string[];
   /** The bearer token of agents. By default it is random. */
   token?: string;
+  /** Whoever has the token may add custom tools over REST, and with them use the whole browser. */
+  allowCustomTools?: boolean;
 }
 
 /** A call that waits for a person's yes. */

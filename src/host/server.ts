@@ -1,8 +1,10 @@
 import { every } from 'hono/combine';
 import { PagewireError } from '../core/errors.js';
+import { MAX_CUSTOM_BODY_SIZE } from '../core/limits.js';
 import { isOnThisMachine } from '../core/page.js';
 import { mountMcp } from '../fronts/mcp/http.js';
 import { mountModelProxy } from '../fronts/model/proxy.js';
+import { postsSource } from '../fronts/rest/custom-tools.js';
 import { mountInspector } from '../fronts/rest/inspector-routes.js';
 import { mountRest } from '../fronts/rest/routes.js';
 import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/access.js';
@@ -21,7 +23,7 @@ export async function startServer(
   { hub, options, port, warn, onClose }: Wiring,
   { mayBeTaken = false } = {},
 ): Promise<Server | undefined> {
-  const { host, allowedHosts, token: chosen } = options.serve ?? {};
+  const { host, allowedHosts, token: chosen, allowCustomTools } = options.serve ?? {};
   const token = chosen?.trim() || randomToken();
   if (!/^[ -~]+$/.test(token)) {
     const message = 'The token (PAGEWIRE_TOKEN) travels in an HTTP header, so give it ASCII characters only.';
@@ -36,10 +38,15 @@ export async function startServer(
   const personToken = randomToken();
   // The playground's own page is at the root.
   const inspectorPath = options.playground ? '/inspector' : '/';
-  const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), limitBody());
+  const [limitAny, limitSource] = [limitBody(), limitBody(MAX_CUSTOM_BODY_SIZE)];
+  const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), (context, next) =>
+    (postsSource(context) ? limitSource : limitAny)(context, next),
+  );
   mountMcp(server, access, { hub, directTools: options.directTools });
-  mountRest(server, access, hub);
+  mountRest(server, access, hub, { allowCustomTools });
   mountInspector(server, { hub, access, personToken, paths: [inspectorPath] });
+  if (allowCustomTools && hub.policy.pageAccess !== 'act')
+    warn('Custom tools are accepted, but no page lists them without --page-access act.');
   if (!server.hosts.isLoopback)
     warn('Other machines can reach this server, and plain HTTP shows them the token. Put TLS in front of it.');
 

@@ -15,7 +15,12 @@ export async function serve(pages: string[], flags: Flags & ModelFlags & { watch
     modelOrigins = [],
   } = await startHost(flags, {
     pages,
-    serve: { host: flags.host, allowedHosts: flags.allowedHost, token: chosenToken },
+    serve: {
+      host: flags.host,
+      allowedHosts: flags.allowedHost,
+      token: chosenToken,
+      allowCustomTools: flags.allowCustomTools,
+    },
     model: model && { ...model, origins: flags.allowOrigin },
     diagnoses: true,
     watchRefusals: flags.watchRefusals,

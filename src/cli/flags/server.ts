@@ -6,6 +6,7 @@ export interface ServerFlags {
   port: number;
   host?: string;
   allowedHost?: string[];
+  allowCustomTools?: boolean;
 }
 
 const HIGHEST_PORT = 65_535;
@@ -28,5 +29,6 @@ export function withServerFlags(command: Command, defaultPort: number = DEFAULT_
     .option('--port <n>', 'the port; 0 picks a free one', portNumber, defaultPort)
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)', address)
     .option('--allowed-host <host>', "another name to answer to, such as a tunnel's; repeatable", collect)
+    .option('--allow-custom-tools', 'accept POST /webmcp/custom-tools: code that can use the whole browser')
     .optionsGroup('Options:');
 }

@@ -11,8 +11,10 @@ type Answer = [description: string, schema?: z.ZodType, mediaType?: string];
 export interface Operation {
   id: string;
   method: 'get' | 'post' | 'delete';
-  /** With parameters in braces. All of them are ids. */
+  /** With parameters in braces. */
   path: string;
+  /** The JSON Schemas of the query's parameters, and of those in the path that are not numeric ids. */
+  parameters?: Record<string, JsonObject>;
   summary: string;
   /** One of the named schemas, or a JSON Schema that the handler has checked elsewhere. */
   body?: z.ZodType | JsonObject;
@@ -50,16 +52,13 @@ export function openApiDocument(operations: Operation[]): object {
     const responses = Object.entries({ ...commonAnswers(operation), ...operation.answers }).map(
       ([status, [description, schema, type]]) => [status, { description, content: schema && content(schema, type) }],
     );
-    const parameters = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => {
-      return { name, in: 'path', required: true, schema: { type: 'integer', minimum: 1 } };
-    });
     paths[path] = {
       ...paths[path],
       [method]: {
         operationId: id,
         summary,
         security: needsToken(operation) ? [{ token: [] }] : [],
-        parameters,
+        parameters: parametersOf(operation),
         requestBody: body && requestBodyOf(body),
         responses: Object.fromEntries(responses),
       },
@@ -74,6 +73,14 @@ export function openApiDocument(operations: Operation[]): object {
       schemas: Object.fromEntries(named.map(([id, { $schema, $id, ...schema }]) => [id, schema])),
     },
   };
+}
+
+function parametersOf({ path, parameters }: Operation): object[] {
+  const ids = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, { type: 'integer', minimum: 1 }]);
+  return Object.entries({ ...Object.fromEntries(ids), ...parameters }).map(([name, schema]) => {
+    const required = path.includes(`{${name}}`);
+    return { name, in: required ? 'path' : 'query', required, schema };
+  });
 }
 
 function commonAnswers(operation: Operation): Operation['answers'] {

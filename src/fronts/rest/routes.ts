@@ -1,9 +1,11 @@
 import type { MiddlewareHandler } from 'hono';
+import * as z from 'zod';
 import { requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
 import { hintsForAgent } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import { News } from '../../hub/news.js';
+import { customToolsOperations } from './custom-tools.js';
 import { eventsOperation } from './events.js';
 import { invokeOperation, newsOf } from './invoke.js';
 import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
@@ -13,22 +15,32 @@ import { pageShape, pagesShape, toolsShape } from './shapes.js';
 
 /** Kernel's hosted service, and so its SDKs, put this before each path. Any id stands for this server's browsers. */
 const HOSTED_PREFIX = '/browsers/:browser';
+const FLAG = z.stringbool().optional();
 
 /** `access` is what a request to /webmcp/ has to pass. */
-export function mountRest({ app, hosts }: HttpServer, access: MiddlewareHandler, hub: Hub): void {
+export function mountRest(
+  { app, hosts }: HttpServer,
+  access: MiddlewareHandler,
+  hub: Hub,
+  { allowCustomTools = false } = {},
+): void {
   const operations: Operation[] = [
     {
       id: 'listTools',
       method: 'get',
       path: '/webmcp/tools',
       summary: 'List the tools of every tab and frame, sorted by window, tab, frame and name.',
-      answers: { 200: ['The tools.', Tools] },
+      parameters: { exclude_custom: { type: 'boolean', default: false } },
+      answers: { 200: ['The tools.', Tools], 400: ['exclude_custom is not true or false.', Problem] },
       async handle(context) {
+        const { success, data: excludes } = FLAG.safeParse(context.req.query('exclude_custom'));
+        if (!success) return context.json({ message: 'exclude_custom must be true or false.' }, 400);
         await hub.reconnect();
-        return context.json(toolsShape(hub.tools()));
+        return context.json(toolsShape(hub.tools().filter(({ siteTool }) => !excludes || siteTool?.kind !== 'custom')));
       },
     },
     invokeOperation(hub),
+    ...customToolsOperations(hub, allowCustomTools),
     ...pageOperations(hub),
     ...accessOperations(hub),
     eventsOperation(hub),

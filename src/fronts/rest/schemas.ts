@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { deeperThan } from '../../core/json.js';
-import { MAX_REST_INPUT_SIZE, MAX_VALUE_DEPTH } from '../../core/limits.js';
+import { MAX_CUSTOM_SOURCE_SIZE, MAX_REST_INPUT_SIZE, MAX_VALUE_DEPTH } from '../../core/limits.js';
 import { HINTS } from '../../core/tool.js';
 import { CALL_STATES } from '../../hub/call-log.js';
 
@@ -11,23 +11,48 @@ const id = z.int().min(1);
 const notes = z.array(z.string());
 const frame = z.strictObject({ frame_id: id, url: z.string() });
 const tab = { window_id: id, tab_id: id, page_title: z.string(), page_url: z.string() };
+const custom = { id: z.string(), namespace: z.string() };
 
 export const Problem = z.strictObject({ message: z.string() });
 
+export const ToolMetadata = z.strictObject({
+  name: z.string(),
+  title: z.string().optional(),
+  description: z.string(),
+  inputSchema: anyObject,
+  outputSchema: anyObject.optional(),
+  annotations: z.strictObject(Object.fromEntries(HINTS.map((hint) => [hint, z.boolean().optional()]))).optional(),
+});
+
 export const Tool = z.strictObject({
   tool_ref: z.string().describe('Opaque. The same in every listing, and stale for good once its document goes.'),
-  tool: z.strictObject({
-    name: z.string(),
-    title: z.string().optional(),
-    description: z.string(),
-    inputSchema: anyObject,
-    outputSchema: anyObject.optional(),
-    annotations: z.strictObject(Object.fromEntries(HINTS.map((hint) => [hint, z.boolean().optional()]))).optional(),
+  tool: ToolMetadata,
+  source: z.strictObject({
+    ...tab,
+    frame: frame.nullable(),
+    custom: z.strictObject(custom).optional().describe('Of a custom tool.'),
+    target_id: z.string().optional().describe("Of a custom tool: its tab's CDP target."),
   }),
-  source: z.strictObject({ ...tab, frame: frame.nullable() }),
 });
 
 export const Tools = z.strictObject({ tools: z.array(Tool) });
+
+export const CustomTool = z.strictObject({
+  ...custom,
+  kind: z.enum(['page', 'cdp']),
+  match: z.strictObject({ url_patterns: z.array(z.string()) }),
+  tool: ToolMetadata,
+});
+export const CustomTools = z.strictObject({ tools: z.array(CustomTool) });
+export const CustomToolsToAdd = z.strictObject({
+  namespace: z.string().regex(/^[A-Za-z0-9_.-]{1,128}$/, 'Give 1 to 128 ASCII letters, digits, ".", "_" and "-"'),
+  source: z
+    .string()
+    .describe(
+      `A JavaScript expression that gives an array of definitions, in at most ${MAX_CUSTOM_SOURCE_SIZE} bytes.`,
+    ),
+  force_overwrite_namespace: z.boolean().optional().describe('Replaces every tool of the namespace, in one step.'),
+});
 
 export const Invocation = z.strictObject({
   tool_ref: z.string().min(1).max(128),

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Frame, Page } from '../../core/page.js';
-import type { Outcome } from '../../core/tool.js';
+import type { CustomTool } from '../../core/site-tools.js';
+import type { Outcome, Tool } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
 import type * as schemas from './schemas.js';
@@ -17,6 +18,14 @@ export function toolsShape(tools: readonly PlacedTool[]): Shape<'Tools'> {
       (a.tool.name < b.tool.name ? -1 : 1),
   );
   return { tools: sorted.map(toolShape) };
+}
+
+export function customToolsShape(tools: readonly CustomTool[]): Shape<'CustomTools'> {
+  return {
+    tools: tools.map(({ id, namespace, runsIn, patterns, tool }) => {
+      return { id, namespace, kind: runsIn, match: { url_patterns: [...patterns] }, tool: metadataShape(tool) };
+    }),
+  };
 }
 
 export function pagesShape(hub: Hub): Shape<'Pages'> {
@@ -40,14 +49,25 @@ export function resultShape(
 }
 
 function toolShape({ ref, tool, page, frame, siteTool }: PlacedTool): Shape<'Tool'> {
-  const { name, title, inputSchema, outputSchema, annotations } = tool;
   // Kernel's shape has no other room for it.
   const description = siteTool?.kind === 'saved' ? `${tool.description} (a saved tool)` : tool.description;
+  const custom = siteTool?.kind === 'custom' && { id: siteTool.id, namespace: siteTool.namespace };
   return {
     tool_ref: ref,
-    tool: { name, title, description, inputSchema, outputSchema, annotations },
-    source: { ...tabShape(page), frame: frameShape(frame) },
+    tool: metadataShape({ ...tool, description }),
+    source: { ...tabShape(page), frame: frameShape(frame), ...(custom && { custom, target_id: page.targetId }) },
   };
+}
+
+function metadataShape({
+  name,
+  title,
+  description,
+  inputSchema,
+  outputSchema,
+  annotations,
+}: Tool): Shape<'ToolMetadata'> {
+  return { name, title, description, inputSchema, outputSchema, annotations };
 }
 
 function tabShape({ windowId, id, title, url }: Page): Omit<Shape<'Page'>, 'frames' | 'tool_count'> {

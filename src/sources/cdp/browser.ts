@@ -171,6 +171,7 @@ export class Browser {
     const exceptions = this.#options.watchExceptions ? (opener?.exceptions ?? new Exceptions()) : undefined;
     const page = directory.addPage({
       kind: 'browser',
+      targetId,
       windowId: this.#windowNumber(),
       url: url || 'about:blank',
       title,

@@ -21,18 +21,33 @@ const annotations = exactly(
   { autosubmit: flag, ...Object.fromEntries(hints.map((each) => [`${each}Hint`, flag])) },
 );
 const frame = { anyOf: [{ type: 'null' }, exactly({ frame_id: id, url: text })] };
+const metadata = exactly(
+  { name: text, description: text, inputSchema: anyObject },
+  { title: text, outputSchema: anyObject, annotations },
+);
+const custom = { id: { ...text, pattern: '^ct_[a-z][a-z0-9]{23}$' }, namespace: text };
 const tool = exactly({
   tool_ref: { ...text, minLength: 1, maxLength: 128 },
-  tool: exactly(
-    { name: text, description: text, inputSchema: anyObject },
-    { title: text, outputSchema: anyObject, annotations },
+  tool: metadata,
+  source: exactly(
+    { window_id: id, tab_id: id, page_title: text, page_url: text, frame },
+    { custom: exactly(custom), target_id: text },
   ),
-  source: exactly({ window_id: id, tab_id: id, page_title: text, page_url: text, frame }),
+});
+const match = exactly({ url_patterns: { type: 'array', items: text } });
+const customTools = exactly({
+  tools: { type: 'array', items: exactly({ ...custom, kind: text, match, tool: metadata }) },
 });
 const status = { enum: ['completed', 'canceled', 'error', 'awaiting_submission'] };
 
 const ANSWERS = {
   'GET /webmcp/tools 200': exactly({ tools: { type: 'array', items: tool } }),
+  'GET /webmcp/custom-tools 200': customTools,
+  'POST /webmcp/custom-tools 201': customTools,
+  'POST /webmcp/custom-tools 400': exactly({ message: text }),
+  'POST /webmcp/custom-tools 409': exactly({ message: text }),
+  'DELETE /webmcp/custom-tools/{id} 204': {},
+  'DELETE /webmcp/custom-tools/{id} 404': exactly({ message: text }),
   'POST /webmcp/invoke 200': exactly({ invocation_id: text, status }, { output: {}, error_text: text }),
   'POST /webmcp/invoke 400': exactly({ message: text }),
   'POST /webmcp/invoke 404': exactly({ message: text }),
