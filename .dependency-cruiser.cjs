@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   http: [],
   recipe: ['schema'],
   hub: ['schema', 'recipe'],
-  check: ['schema', 'hub'],
+  check: ['schema', 'hub', 'fronts/agent'],
   page: ['wire'],
   'sources/cdp': ['wire', 'node'],
   'sources/relay': ['wire', 'node', 'http'],

@@ -26,6 +26,7 @@ test.each([
   ['serve', `${BROWSER} ${AGENTS} ${RELAY} ${MODEL} --host --allowed-host --allow-custom-tools --watch-refusals`],
   ['playground', `${BROWSER} ${AGENTS} ${PLAYGROUND}`],
   ['check', `${BROWSER} --json --strict --wait`],
+  ['test', `${BROWSER} ${MODEL} --runs --max-turns --allow-exception --json --junit --wait`],
   ['ask', `${BROWSER} ${POLICY} ${MODEL} --max-turns --json --wait`],
   ['snippet', '--port --inline'],
 ])('the command %s keeps its flags', async (command, flags) => {

@@ -8,7 +8,7 @@ import { EXIT, exit, exitOnSignals } from './exit.js';
 import { seconds, withAgentFlags, withBrowserFlags } from './flags/browser.js';
 import { MODEL_KEY_HELP, turnCount, withModelFlags } from './flags/model.js';
 import { withOptionalPlayground, withPlaygroundFlags } from './flags/playground.js';
-import { withPolicyFlags } from './flags/policy.js';
+import { collectText, withPolicyFlags } from './flags/policy.js';
 import { withRelayFlags } from './flags/relay.js';
 import { portNumber, withServerFlags } from './flags/server.js';
 import { warn } from './terminal.js';
@@ -95,6 +95,19 @@ withBrowserFlags(program.command('check'))
   .option('--strict', 'fail on a warning too')
   .option('--wait <seconds>', 'wait this long for late tools (default: 2)', seconds)
   .action(async (url, flags) => exit(await (await import('./commands/check.js')).check(url, flags)));
+
+withModelFlags(withBrowserFlags(program.command('test')), 'have this model make the calls, from the messages')
+  .description("run a file of webmcp-evals cases against a page's tools; exit 1 when one fails")
+  .argument('<url>', URL_HELP)
+  .argument('<evals.json>', 'the cases')
+  .option('--runs <n>', 'run each case this many times; every run has to pass', turnCount, 1)
+  .option('--max-turns <n>', 'how many requests to the model a run may take', turnCount, DEFAULT_MAX_TURNS)
+  .option('--allow-exception <text>', 'let an uncaught exception with this text pass; repeatable', collectText)
+  .option('--json', 'print the results as JSON')
+  .option('--junit <file>', 'also write them to this file, as JUnit XML')
+  .option('--wait <seconds>', 'how long a tool may take to appear', seconds, 5)
+  .addHelpText('after', `\nWithout --model-url, the expected calls are made as they are written.\n${MODEL_KEY_HELP}`)
+  .action(async (url, file, flags) => exit(await (await import('./commands/test.js')).test(url, file, flags)));
 
 withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'consequential'), "the model's endpoint")
   .description('have a model do a task in a page')

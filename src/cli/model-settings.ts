@@ -1,6 +1,7 @@
 import type { ModelFlags } from '../cli/flags/model.js';
 import { PagewireError } from '../core/errors.js';
 import { isOnThisMachine } from '../core/page.js';
+import type { ModelError } from '../fronts/agent/provider.js';
 import { type ProviderName, providerName } from '../fronts/agent/providers/by-name.js';
 import type { HostOptions } from '../host/wiring.js';
 
@@ -26,6 +27,12 @@ export function modelSettings(
       "The model's key travels in an HTTP header, so it can hold ASCII characters only.",
     );
   return { provider, endpoint: url.href, model: model?.trim() || undefined, apiKey: apiKey || undefined };
+}
+
+export function wordsForModelError({ message, code }: ModelError, { apiKey }: { apiKey?: string }): string {
+  // Some servers quote the key that they refuse.
+  const words = apiKey ? message.replaceAll(apiKey, '[key]') : message;
+  return words + (code === 'unauthorized' ? ' Set it in PAGEWIRE_MODEL_KEY.' : '');
 }
 
 function readModelUrl(typed: string): URL {

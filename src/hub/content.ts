@@ -46,7 +46,7 @@ export function toResult(outcome: Outcome): ToolResult {
 }
 
 /** What an answer says besides the tool's own result. */
-export function notesOf({ navigatedTo, notes = [] }: Outcome): string[] {
+export function notesOf({ navigatedTo, notes = [] }: Pick<Outcome, 'navigatedTo' | 'notes'>): string[] {
   return [...(navigatedTo ? [`The page went to ${navigatedTo}`] : []), ...notes].map((note) => note.toWellFormed());
 }
 

@@ -2,7 +2,8 @@ import { text as readText } from 'node:stream/consumers';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject } from '../../core/tool.js';
-import { Agent, type Answer } from '../../fronts/agent/agent.js';
+import { Agent } from '../../fronts/agent/agent.js';
+import { UNFINISHED } from '../../fronts/agent/endings.js';
 import type { HubPage } from '../../fronts/agent/hub-page.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
@@ -16,7 +17,7 @@ import type { News } from '../../hub/news.js';
 import { beforeExit, EXIT } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import type { PolicyFlags } from '../flags/policy.js';
-import { modelSettings } from '../model-settings.js';
+import { modelSettings, wordsForModelError } from '../model-settings.js';
 import { openOnePage, waitForTools } from '../start.js';
 import { printJson, warn } from '../terminal.js';
 import { approve, saysYes, terminalOutput } from './ask-terminal.js';
@@ -31,12 +32,6 @@ const NO_MODEL = `No model is set. Name its endpoint with --model-url or PAGEWIR
 
 const NO_ACCESS = 'With --page-access read the model can read the page, and with --page-access act work it.';
 const WITH_ACCESS = "Prefer the page's own tools. Where it has none for the job, use those that begin with webmcp_.";
-
-const UNFINISHED: Partial<Record<Answer['ending'], string>> = {
-  turn_limit: 'The model used up its turns before it had an answer. Allow more with --max-turns.',
-  length: "The answer is cut off: it reached the model's limit of tokens.",
-  refused: 'The model declined to answer.',
-};
 
 export async function ask(url: string, words: string[], flags: AskFlags): Promise<number> {
   const modelUrl = flags.modelUrl ?? process.env.PAGEWIRE_MODEL_URL;
@@ -76,9 +71,7 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
       return ending === 'answered' ? EXIT.ok : EXIT.failed;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      // Some servers quote the key that they refuse.
-      const message = settings.apiKey ? error.message.replaceAll(settings.apiKey, '[key]') : error.message;
-      warn(message + (error.code === 'unauthorized' ? ' Set it in PAGEWIRE_MODEL_KEY.' : ''));
+      warn(wordsForModelError(error, settings));
       if (!(await saysYes('Retry?'))) return EXIT.failed;
     }
   }

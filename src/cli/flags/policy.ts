@@ -58,6 +58,12 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** An empty text is part of every other, so an unset shell variable would allow everything. */
+export function collectText(typed: string, earlier?: string[]): string[] {
+  if (typed.trim()) return collect(typed, earlier);
+  throw new InvalidArgumentError('The text is empty.');
+}
+
 export function asUsageError<Value>(read: () => Value): Value {
   try {
     return read();

@@ -90,7 +90,7 @@ export function App({ backend, served }: { backend: Backend; served?: ServedPart
       {!isLocked && shown !== 'Tools' && shown !== 'Page' && (
         <div class="view padded">
           {shown === 'Findings' && <Findings pages={pages} />}
-          {shown === 'Calls' && <Calls calls={calls} stats={stats} />}
+          {shown === 'Calls' && <Calls calls={calls} stats={stats} pages={pages} />}
           {shown === 'Statistics' && <Stats calls={calls} stats={stats} />}
         </div>
       )}

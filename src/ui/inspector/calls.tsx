@@ -1,17 +1,26 @@
 /** @jsxImportSource preact */
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { evalsOf } from '../../check/evals/from-log.js';
 import type { Inspection } from '../../check/inspection.js';
 import { MAX_LOGGED_CALLS } from '../../core/limits.js';
 import { type CallRecord, isFailure } from '../../hub/call-log.js';
-import { CALL_COLUMNS, download, STATS_COLUMNS, toCsv, toJson } from './export.js';
+import { CALL_COLUMNS, download, STATS_COLUMNS, toCsv, toFile, toJson } from './export.js';
 
 type Log = Pick<Inspection, 'calls' | 'stats'>;
 
 const NO_CALLS = <p class="empty">No tool has been called yet.</p>;
 export const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 
-export function Calls({ calls, stats }: Log): VNode {
+export function Calls({ calls, stats, pages }: Log & Pick<Inspection, 'pages'>): VNode {
+  const [exported, setExported] = useState('');
   if (!calls.length) return NO_CALLS;
+  function exportEvals(): void {
+    const cases = evalsOf({ calls, pages });
+    const count = cases.flatMap(({ expectedCall }) => expectedCall).length;
+    if (count) download('evals.json', toFile(cases));
+    setExported(wordsOnExport(count, calls.length));
+  }
   const longest = Math.max(1, ...calls.map(({ duration_ms = 0 }) => duration_ms));
   return (
     <>
@@ -20,10 +29,23 @@ export function Calls({ calls, stats }: Log): VNode {
         json={() => toJson(calls, stats)}
         name="calls"
         csv={() => toCsv(calls, CALL_COLUMNS)}
-      />
+      >
+        <button type="button" onClick={exportEvals}>
+          Export evals
+        </button>
+      </Exports>
+      <p class="muted" role="status">
+        {exported}
+      </p>
       <ol class="timeline">{calls.map((call) => callView(call, longest)).reverse()}</ol>
     </>
   );
+}
+
+function wordsOnExport(count: number, logged: number): string {
+  if (!count) return "Nothing was exported: no call here is a page's own tool with its whole input and an answer.";
+  const rest = count < logged ? " The rest can't be replayed: see each case's comment." : '';
+  return `Exported ${count} of ${logged} calls for pagewire test.${rest}`;
 }
 
 function callView(call: CallRecord, longest: number): VNode {
@@ -98,11 +120,13 @@ function Exports({
   name,
   json,
   csv,
+  children,
 }: {
   caption: string;
   name: string;
   json(): string;
   csv(): string;
+  children?: ComponentChildren;
 }): VNode {
   return (
     <div class="actions exports">
@@ -113,6 +137,7 @@ function Exports({
       <button type="button" onClick={() => download(`pagewire-${name}.csv`, csv())}>
         Export CSV
       </button>
+      {children}
     </div>
   );
 }

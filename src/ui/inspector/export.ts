@@ -36,7 +36,11 @@ export function toCsv<Row>(rows: Row[], columns: (keyof Row & string)[]): string
 }
 
 export function toJson(calls: CallRecord[], stats: ToolStats[]): string {
-  return `${JSON.stringify({ version: 1, calls, stats }, null, 2)}\n`;
+  return toFile({ version: 1, calls, stats });
+}
+
+export function toFile(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
 }
 
 export function download(fileName: string, text: string): void {

@@ -1,0 +1,73 @@
+// A call log as an evals file. The log was not made for that, so each case says what it lacks.
+import { valueOfText } from '../../core/json.js';
+import { MAX_LOGGED_CALLS, MAX_LOGGED_TEXT } from '../../core/limits.js';
+import { isObject, type JsonObject } from '../../core/tool.js';
+import type { CallRecord } from '../../hub/call-log.js';
+import { BUILT_IN_PREFIX } from '../../hub/policy.js';
+import { type Inspection, USES } from '../inspection.js';
+import type { EvalCase, ExpectedCall } from './format.js';
+
+const NEVER_RAN: CallRecord['outcome'][] = ['unknown_tool', 'unknown_page', 'invalid_input', 'denied', 'unavailable'];
+const ANSWERED: CallRecord['outcome'][] = ['completed', 'awaiting_submission', 'error'];
+const LOOKS: string[] = [USES.reading, USES.screenshot, USES.console];
+
+/** One case for each tab, since a call may build on those before it. */
+export function evalsOf({ calls, pages }: Pick<Inspection, 'calls' | 'pages'>): EvalCase[] {
+  const isFull = calls.length >= MAX_LOGGED_CALLS;
+  // The playground's tools are in no page that a test could open.
+  const log = calls.filter(({ tab_id }) => pages.find(({ id }) => id === tab_id)?.kind !== 'built-in');
+  const tabs = [...new Set(log.map(({ tab_id }) => tab_id))].map((tab) => log.filter(({ tab_id }) => tab_id === tab));
+  return tabs.map((records) => caseOf(records, isFull)).filter(({ expectedCall }) => expectedCall?.length);
+}
+
+function caseOf(records: CallRecord[], isFull: boolean): EvalCase {
+  const expectedCall: ExpectedCall[] = [];
+  const remarks = isFull ? ['The log is full, so earlier calls may be missing, and answers are not checked.'] : [];
+  /** Whether a replay has brought the page to where it was. */
+  let isInStep = !isFull;
+  for (const record of records) {
+    const { tool, outcome, input, result = '' } = record;
+    const lack = whyNotReplayed(record);
+    if (lack) {
+      const mayHaveActed = !NEVER_RAN.includes(outcome) && !LOOKS.includes(tool);
+      const effect = mayHaveActed
+        ? ' It may have changed the page, so later answers are not checked, and later calls may fail.'
+        : '';
+      remarks.push(`Left out before call ${expectedCall.length + 1}: ${tool}, since ${lack}.${effect}`);
+      isInStep &&= !mayHaveActed;
+      continue;
+    }
+    const isCut = result.length > MAX_LOGGED_TEXT;
+    const call: ExpectedCall = { functionName: tool, arguments: literal(valueOfText(input)) as JsonObject };
+    if (isCut)
+      remarks.push(`The log holds only the beginning of result ${expectedCall.length + 1}, so that is not checked.`);
+    if (outcome === 'error') call.result = expectedError(result, isCut);
+    else if (outcome === 'awaiting_submission') call.result = 'pending form submission';
+    else if (result && isInStep && !isCut) call.result = literal(valueOfText(result));
+    expectedCall.push(call);
+  }
+  const [{ tab_id, origin }] = records as [CallRecord];
+  return { name: `Tab ${tab_id}, ${origin}`, comment: remarks.join(' ') || undefined, messages: [], expectedCall };
+}
+
+function whyNotReplayed({ tool, outcome, input }: CallRecord): string | undefined {
+  if (tool.startsWith(BUILT_IN_PREFIX)) return "it is pagewire's own tool";
+  if (NEVER_RAN.includes(outcome)) return `it was refused (${outcome})`;
+  if (!ANSWERED.includes(outcome)) return `the log has no answer to it (${outcome})`;
+  return isObject(valueOfText(input)) ? undefined : 'the log holds only the beginning of its input';
+}
+
+/** The log has the text of what was thrown, or the whole of a result that is marked as an error. */
+function expectedError(text: string, isCut: boolean): JsonObject {
+  const value = valueOfText(text);
+  if (isObject(value) && value.isError === true) return literal(value) as JsonObject;
+  return { error: isCut ? { $any: true } : text };
+}
+
+/** Data with a key such as `$ref` must not be read as a constraint. */
+function literal(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(literal);
+  if (!isObject(value)) return value;
+  if (Object.keys(value).some((key) => key.startsWith('$'))) return { $eq: value };
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, literal(part)]));
+}

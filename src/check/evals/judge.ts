@@ -1,0 +1,104 @@
+import { excerpt } from '../../core/json.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import { explain, placeOf } from '../../schema/explain.js';
+import { checkerOf } from '../../schema/violations.js';
+import { type Difference, differenceOf, typeOf } from './constraints.js';
+import type { Expectation, ExpectedCall } from './format.js';
+import { expectsFailure, resultOf } from './results.js';
+import { departureOf } from './sequence.js';
+
+export interface MadeCall {
+  /** The page's own name for the tool. */
+  name: string;
+  /** Absent where there was no such tool. */
+  placed?: PlacedTool;
+  input: unknown;
+  /** A refusal of pagewire's is an error here, like a tool's own. */
+  outcome: Outcome;
+}
+
+export interface Failure {
+  kind: 'page' | 'tool' | 'call' | 'error' | 'result' | 'output-schema' | 'exception' | 'model' | 'limit';
+  message: string;
+  /** JSON, cut off where it is long. */
+  expected?: string;
+  actual?: string;
+  /** The part of the file that it is about. */
+  about?: ExpectedCall;
+}
+
+const shown = (value: unknown): string => excerpt(JSON.stringify(value) ?? 'nothing');
+const callText = (name: string, input: unknown): string => `${name} ${input ? shown(input) : '(any arguments)'}`;
+
+/** Whether the tool answered as the file says. Unless that says otherwise, it must not fail. */
+export function judgeAnswer(expected: ExpectedCall, { name, outcome }: MadeCall): Failure | undefined {
+  const result = resultOf(outcome);
+  const { forms } = result;
+  const sides = (actual: unknown): Partial<Failure> => ({
+    expected: expected.result === undefined ? undefined : shown(expected.result),
+    actual: shown(actual),
+    about: expected,
+  });
+  if (result.isFailure && !expectsFailure(expected.result, result))
+    return { kind: 'error', message: `${name} failed.`, ...sides(forms[0]) };
+  if (expected.result === undefined) return undefined;
+  const differences = forms.map((form) => differenceOf(expected.result, form, ['result']));
+  if (differences.includes(undefined)) return undefined;
+  const nearest = Math.max(0, forms.map(typeOf).indexOf(typeOf(expected.result)));
+  const message = `${name} gave another result. ${inWords(differences[nearest] as Difference)}`;
+  return { kind: 'result', message: message.trim(), ...sides(forms[nearest]) };
+}
+
+export function judgeOutputSchema({ name, placed, outcome }: MadeCall): Failure | undefined {
+  const schema = placed?.tool.outputSchema;
+  const { data, isFailure } = resultOf(outcome);
+  if (!schema || isFailure || !data.length) return undefined;
+  const verdicts = data.map((value) => checkerOf(schema).violations(value as JsonObject));
+  if (verdicts.some(({ length }) => !length)) return undefined;
+  const message = `The result of ${name} breaks its outputSchema. ${explain(verdicts[0] ?? [], ['result'])}`;
+  return { kind: 'output-schema', message, actual: shown(data[0]) };
+}
+
+/** Whether a model's calls are the expected ones, with the expected results. */
+export function judgeCalls(expectations: Expectation[], calls: MadeCall[]): Failure | undefined {
+  const argumentDifference = (expected: ExpectedCall, call: MadeCall): Difference | undefined =>
+    expected.arguments ? differenceOf(expected.arguments, call.input, ['arguments']) : undefined;
+  const isMeant = (expected: ExpectedCall, call: MadeCall): boolean =>
+    isNamed(expected, call) && !argumentDifference(expected, call);
+  const fits = (expected: ExpectedCall, call: MadeCall): boolean =>
+    isMeant(expected, call) && ((expected.optional && expected.result === undefined) || !judgeAnswer(expected, call));
+
+  const departure = departureOf(expectations, calls.length, (each, index) => fits(each, calls[index] as MadeCall));
+  if (!departure) return undefined;
+  const { index, candidates } = departure;
+  const call = calls[index];
+  const listed = (some: ExpectedCall[]): string =>
+    excerpt(some.map((each) => callText(each.functionName, each.arguments)).join(', or ')) || 'no call';
+  if (!call) {
+    const missing = candidates.filter(({ optional }) => !optional);
+    const message = `The model stopped before call ${index + 1}.`;
+    return { kind: 'call', message, expected: listed(missing), actual: 'no call', about: missing[0] };
+  }
+  const meant = candidates.find((each) => isMeant(each, call));
+  if (meant) return judgeAnswer(meant, call);
+  const namesake = candidates.find((each) => isNamed(each, call));
+  const detail = namesake ? inWords(argumentDifference(namesake, call) as Difference) : '';
+  return {
+    kind: 'call',
+    message: `The model's call ${index + 1} was not expected. ${detail}`.trim(),
+    expected: listed(candidates),
+    actual: callText(call.name, call.input),
+    about: namesake ?? candidates[0],
+  };
+}
+
+function isNamed({ functionName }: ExpectedCall, { name, placed }: MadeCall): boolean {
+  return functionName === name || functionName === placed?.listedName;
+}
+
+/** Nothing where it is the whole value that differs, since both are shown anyway. */
+function inWords({ path, expected, actual }: Difference): string {
+  if (path.length === 1) return '';
+  return `${placeOf(path)} should be ${shown(expected)}, but is ${actual === undefined ? 'missing' : shown(actual)}.`;
+}

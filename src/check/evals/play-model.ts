@@ -1,0 +1,107 @@
+import { failed } from '../../core/outcome.js';
+import { Agent } from '../../fronts/agent/agent.js';
+import { inputOf, type Message, type ToolCall } from '../../fronts/agent/conversation.js';
+import { UNFINISHED } from '../../fronts/agent/endings.js';
+import { instructionsFor } from '../../fronts/agent/instructions.js';
+import { ModelError, type Provider } from '../../fronts/agent/provider.js';
+import { clipped } from '../../fronts/agent/result-text.js';
+import { asText } from '../../hub/content.js';
+import { chooseName } from '../../schema/accepted-names.js';
+import { type EvalCase, type EvalMessage, requiredCalls } from './format.js';
+import { type Failure, judgeCalls, type MadeCall } from './judge.js';
+import type { Player } from './run.js';
+import { inTime, lacksTool, type Stage, toolNamed, waitForTool } from './stage.js';
+
+export interface Model {
+  provider: Provider;
+  maxTurns?: number;
+  /** For the report. */
+  wordsFor(error: ModelError): string;
+}
+
+/** Gives the model a case's messages and the page's tools, and matches what it calls. */
+export function modelPlayer(model: Model): Player {
+  return {
+    whyNot({ messages }) {
+      const last = messages.at(-1);
+      const isOpen = last && ('content' in last ? last.role === 'user' : true);
+      return isOpen ? undefined : 'Its messages leave the model nothing to answer.';
+    },
+    play: (evalCase, stage) => play(evalCase, stage, model),
+  };
+}
+
+async function play({ messages, expectedCall }: EvalCase, stage: Stage, model: Model): Promise<Failure | undefined> {
+  const { hub, page, signal, calls } = stage;
+  // A model that has no tools calls none, which would pass a case that expects just that.
+  if (!(await waitForTool(stage))) return lacksTool(stage);
+  const required = requiredCalls(expectedCall);
+  const made = new Map<ToolCall, MadeCall>();
+  const agent = new Agent({
+    provider: model.provider,
+    maxTurns: model.maxTurns,
+    messages: conversationOf(messages, stage),
+    system: () => instructionsFor(page, `Today is ${new Date().toDateString()}.`),
+    confirm: 'never',
+    tools: {
+      hub,
+      page,
+      origin: new URL(page.url).origin,
+      async refresh() {
+        // The model can call only what it is shown, so a tool that is due gets time to appear.
+        const due = required[made.size];
+        if (due) await waitForTool(stage, due.functionName);
+      },
+      onOutcome: (call, { placed, input }, outcome) =>
+        made.set(call, { name: placed.tool.name, placed, input, outcome }),
+    },
+  });
+  const earlier = agent.messages.length;
+  const stop = (): void => agent.stop();
+  signal.addEventListener('abort', stop);
+  try {
+    if (signal.aborted) return undefined;
+    const { text, ending } = await agent.retry().finally(() => {
+      const asked = agent.messages.slice(earlier).flatMap((each) => (each.role === 'user' ? [] : each.calls));
+      for (const call of asked) if (!call.onServer) calls.push(made.get(call) ?? refused(call));
+    });
+    stage.answer = text;
+    const unfinished = UNFINISHED[ending];
+    // What an unfinished answer would have gone on to call is not known.
+    return unfinished
+      ? { kind: 'model', message: unfinished }
+      : inTime(stage, () => judgeCalls(expectedCall ?? [], calls));
+  } catch (error) {
+    if (error instanceof ModelError) return { kind: 'model', message: model.wordsFor(error) };
+    throw error;
+  } finally {
+    signal.removeEventListener('abort', stop);
+  }
+}
+
+function refused(call: ToolCall): MadeCall {
+  return { name: call.tool ?? call.name, input: inputOf(call), outcome: failed(call.result?.text) };
+}
+
+/** Earlier calls are told to the model, and not made. The file was checked to have a response for each. */
+function conversationOf(messages: EvalMessage[], stage: Stage): Message[] {
+  const conversation: Message[] = [];
+  const unanswered: { name: string; call: ToolCall }[] = [];
+  for (const [index, message] of messages.entries()) {
+    const last = conversation.at(-1);
+    if (message.type === 'functioncall') {
+      const name = toolNamed(stage, message.name)?.listedName ?? chooseName(message.name, () => true);
+      const id = `past${`${index}`.padStart(5, '0')}`;
+      const call: ToolCall = { id, name, arguments: JSON.stringify(message.arguments ?? {}), state: 'done' };
+      if (last?.role === 'assistant' && !last.calls.some(({ result }) => result)) last.calls.push(call);
+      else conversation.push({ role: 'assistant', text: '', calls: [call] });
+      unanswered.push({ name: message.name, call });
+    } else if (message.type === 'functionresponse') {
+      const asked = unanswered.find(({ name, call }) => name === message.name && !call.result);
+      const { text } = asText(Object(message.response).result ?? message.response);
+      if (asked) asked.call.result = { text: clipped(text) };
+    } else if (message.role === 'user') conversation.push({ role: 'user', text: message.content });
+    else conversation.push({ role: 'assistant', text: message.content, calls: [] });
+  }
+  return conversation;
+}

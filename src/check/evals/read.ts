@@ -1,0 +1,134 @@
+import { messageOf } from '../../core/errors.js';
+import { isObject, type JsonObject } from '../../core/tool.js';
+import { explain, placeOf } from '../../schema/explain.js';
+import { checkerOf } from '../../schema/violations.js';
+import { isConstraint, OPERATORS, patternOf } from './constraints.js';
+import type { EvalCase, EvalMessage, Expectation, ExpectedCall } from './format.js';
+
+type Path = (string | number)[];
+
+export interface Remarks {
+  /** Throws. */
+  refuse(path: Path, fault: string): never;
+  warn(path: Path, oddity: string): void;
+}
+
+const TEXT = { type: 'string' };
+const NAME = { type: 'string', minLength: 1 };
+const LIST = { type: 'array' };
+const only = (properties: JsonObject, required: string[] = []): JsonObject => ({
+  type: 'object',
+  properties: { ...properties, comment: TEXT },
+  required,
+  additionalProperties: false,
+});
+
+const CASE = {
+  type: 'object',
+  properties: {
+    name: { type: ['string', 'null'] },
+    messages: LIST,
+    expectedCall: { type: ['array', 'null'] },
+    comment: TEXT,
+  },
+  required: ['messages', 'expectedCall'],
+};
+const MESSAGES = {
+  message: only({ type: {}, role: { enum: ['user', 'model'] }, content: { ...TEXT, pattern: '\\S' } }, [
+    'role',
+    'content',
+  ]),
+  functioncall: only({ type: {}, role: TEXT, name: NAME, arguments: { type: 'object' } }, ['name']),
+  functionresponse: only({ type: {}, role: TEXT, name: NAME, response: {} }, ['name', 'response']),
+};
+const MESSAGE = { type: 'object', properties: { type: { enum: Object.keys(MESSAGES) } } };
+const CALL = only(
+  {
+    functionName: NAME,
+    arguments: { type: ['object', 'null'] },
+    result: {},
+    optional: { type: 'boolean' },
+    mockOutput: {},
+  },
+  ['functionName'],
+);
+const GROUPS = { ordered: only({ ordered: LIST }), unordered: only({ unordered: LIST }) };
+const CONSTRAINT = {
+  properties: Object.fromEntries(Object.entries(OPERATORS).map(([name, { operand }]) => [name, operand])),
+  additionalProperties: false,
+};
+
+/** Checks a whole file before anything runs. A key that is misspelt would otherwise expect nothing, and pass. */
+export function readEvals(file: unknown, remarks: Remarks): EvalCase[] {
+  if (!Array.isArray(file) || !file.length)
+    remarks.refuse([], 'It has no cases. Write an array of {"name", "messages", "expectedCall"}.');
+  for (const [index, given] of file.entries()) {
+    const { messages, expectedCall } = shaped<EvalCase>(CASE, given, [index], remarks);
+    // Other tools keep their own facts here, and the keys that matter are required.
+    for (const key of Object.keys(given))
+      if (!Object.hasOwn(CASE.properties, key))
+        remarks.warn([index, key], `${JSON.stringify(key)} means nothing in a case, and is passed over.`);
+    checkMessages(messages, [index, 'messages'], remarks);
+    checkExpectations(expectedCall ?? [], [index, 'expectedCall'], remarks);
+  }
+  return file;
+}
+
+function shaped<Shape>(schema: JsonObject, value: unknown, path: Path, { refuse }: Remarks): Shape {
+  const violations = checkerOf(schema).violations(value as JsonObject);
+  // A misspelt key is also a missing one, and its own place says more.
+  const fault = violations.find((each) => each.path.length) ?? violations[0];
+  return fault ? refuse([...path, ...fault.path], explain([fault], path)) : (value as Shape);
+}
+
+function checkMessages(messages: unknown[], path: Path, remarks: Remarks): void {
+  let unanswered: { name: string; index: number }[] = [];
+  const assertAnswered = (): void => {
+    const [first] = unanswered;
+    if (first) remarks.refuse([...path, first.index], 'This call needs a functionresponse of the same name after it.');
+  };
+  for (const [index, given] of messages.entries()) {
+    const { type = 'message' } = shaped<EvalMessage>(MESSAGE, given, [...path, index], remarks);
+    const message = shaped<EvalMessage>(MESSAGES[type], given, [...path, index], remarks);
+    if (message.type === 'functioncall') unanswered.push({ name: message.name, index });
+    else if (message.type === 'functionresponse') {
+      const call = unanswered.find(({ name }) => name === message.name);
+      if (!call) remarks.refuse([...path, index], 'This response needs a functioncall of the same name before it.');
+      unanswered = unanswered.filter((each) => each !== call);
+    } else assertAnswered();
+  }
+  assertAnswered();
+}
+
+function checkExpectations(list: unknown[], path: Path, remarks: Remarks): void {
+  for (const [index, given] of list.entries()) {
+    const here = [...path, index];
+    const kind = (['ordered', 'unordered'] as const).find((key) => isObject(given) && key in given);
+    if (kind) {
+      const group = shaped<Record<typeof kind, Expectation[]>>(GROUPS[kind], given, here, remarks);
+      checkExpectations(group[kind], [...here, kind], remarks);
+    } else {
+      const call = shaped<ExpectedCall>(CALL, given, here, remarks);
+      for (const key of ['arguments', 'result'] as const) checkConstraints(call[key], [...here, key], remarks);
+    }
+  }
+}
+
+function checkConstraints(value: unknown, path: Path, remarks: Remarks): void {
+  if (typeof value !== 'object' || !value) return;
+  if (isConstraint(value)) {
+    shaped(CONSTRAINT, value, path, remarks);
+    try {
+      patternOf(value.$pattern ?? '');
+    } catch (cause) {
+      remarks.refuse([...path, '$pattern'], `${messageOf(cause)}. Write a JavaScript regular expression.`);
+    }
+    return;
+  }
+  for (const [key, part] of Object.entries(value)) {
+    const inner = [...path, Array.isArray(value) ? Number(key) : key];
+    if (Object.hasOwn(OPERATORS, key))
+      remarks.refuse(inner, `${placeOf(inner)}: a constraint can't stand beside keys that don't begin with $.`);
+    checkConstraints(part, inner, remarks);
+  }
+}

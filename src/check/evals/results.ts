@@ -1,0 +1,52 @@
+// An outcome as an evals file speaks of it.
+import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
+
+export interface Result {
+  /** What `result` may describe. The first is what Google's tool compares it with. */
+  forms: unknown[];
+  /** What an output schema may describe. Empty where the tool gave no answer of its own. */
+  data: unknown[];
+  /** The tool failed, or its answer says that it did. */
+  isFailure: boolean;
+}
+
+export function resultOf({ status, output, errorText, navigatedTo }: Outcome): Result {
+  if (status === 'awaiting_submission') return { forms: ['pending form submission'], data: [], isFailure: false };
+  if (status !== 'completed')
+    return { forms: [{ error: errorText ?? 'The call was canceled.' }], data: [], isFailure: true };
+  if (output === undefined) return { forms: ['Success'], data: navigatedTo ? [] : [null], isFailure: false };
+
+  const value = parsed(output);
+  const { content, structuredContent, isError }: JsonObject = isObject(value) ? value : {};
+  const text: unknown = Array.isArray(content) && content[0]?.type === 'text' ? content[0].text : undefined;
+  if (isError === true) return { forms: [...(text ? [{ error: text }] : []), value], data: [], isFailure: true };
+  const said = text === undefined ? [] : [text, parsed(text)];
+  const inner = structuredContent === undefined ? said : [structuredContent];
+  return {
+    forms: [...said, ...inner, value, output],
+    data: inner.length ? inner.toReversed() : [value, output],
+    isFailure: tellsOfFailure(parsed(text ?? value)),
+  };
+}
+
+/** `{}` or `{"$any": true}` fits an error too, but was not written for one. */
+export function expectsFailure(expected: unknown, { forms: [first] }: Result): boolean {
+  if (typeof first === 'string' && tellsOfFailure(first)) return expected !== undefined;
+  const { $eq = expected } = Object(expected) as JsonObject;
+  const value = parsed($eq);
+  return isObject(value) && ['error', 'isError', 'success'].some((key) => key in value);
+}
+
+/** The ways of saying so that Google's smoke test knows. */
+function tellsOfFailure(value: unknown): boolean {
+  if (typeof value === 'string') return /^\s*error[:\s]/i.test(value);
+  return isObject(value) && (value.success === false || typeof value.error === 'string');
+}
+
+function parsed(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}

@@ -1,0 +1,56 @@
+import { PagewireError } from '../../core/errors.js';
+import { MAX_MATCHING_MS } from '../../core/limits.js';
+import type { Page } from '../../core/page.js';
+import { whenFound } from '../../core/waiting.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import { hintsFor } from '../../hub/hints.js';
+import type { Hub } from '../../hub/hub.js';
+import type { Failure, MadeCall } from './judge.js';
+
+/** The page of one run, and what has happened in it. */
+export interface Stage {
+  hub: Hub;
+  page: Page;
+  /** How long a tool may take to appear. */
+  waitMs: number;
+  signal: AbortSignal;
+  calls: MadeCall[];
+  /** The model's last words. */
+  answer?: string;
+}
+
+/** By the page's own name, the top frame first. A frame's tool of the same name goes by the one that is listed. */
+export function toolNamed({ hub, page }: Stage, name: string): PlacedTool | undefined {
+  const tools = hub.directory.tools(page);
+  return tools.find(({ tool }) => tool.name === name) ?? tools.find(({ listedName }) => listedName === name);
+}
+
+/** Without a name, any tool will do. */
+export function waitForTool(stage: Stage, name?: string): Promise<PlacedTool | undefined> {
+  const { hub, page, waitMs } = stage;
+  const find = (): PlacedTool | undefined => (name === undefined ? hub.tools(page)[0] : toolNamed(stage, name));
+  return whenFound(hub.directory.onChange, find, waitMs);
+}
+
+export function lacksTool({ hub, page, waitMs }: Stage, name?: string): Failure {
+  const names = hub.tools(page).map(({ tool }) => tool.name);
+  const lack = `${page.url} has no ${name === undefined ? 'tools' : `tool "${name}"`} after ${waitMs / 1000} s (--wait).`;
+  return {
+    kind: 'tool',
+    message: [lack, ...hintsFor(hub, page)].join(' '),
+    expected: name,
+    actual: names.join(', ') || 'no tools',
+  };
+}
+
+/** A pattern, of the file or of a page's schema, can backtrack for ever, and then not even Ctrl-C would be heard. */
+export function inTime<Value>({ hub }: Stage, work: () => Value): Value {
+  try {
+    return hub.interrupt ? hub.interrupt(work, MAX_MATCHING_MS) : work();
+  } catch (cause) {
+    if (cause instanceof PagewireError) throw cause;
+    const reason = 'a pattern or a $ref loops, or an unordered group has many calls that fit one another';
+    const message = `Matching could not be done in ${MAX_MATCHING_MS / 1000} s. Perhaps ${reason}. (${cause})`;
+    throw new PagewireError('over_limit', message);
+  }
+}

@@ -1,0 +1,39 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import type { EvalCase } from '../../check/evals/format.js';
+import { readEvals } from '../../check/evals/read.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { MAX_EVALS_FILE_SIZE } from '../../core/limits.js';
+import { type JsonPath, parseJsonFile } from '../../node/json-file.js';
+import { warn } from '../terminal.js';
+
+export interface EvalsFile {
+  cases: EvalCase[];
+  /** `path:line:column` of a case or of a call. */
+  placeOf(part: object): string;
+}
+
+export async function readEvalsFile(path: string): Promise<EvalsFile> {
+  const refuse = (message: string): never => {
+    throw new PagewireError('invalid_input', message);
+  };
+  const bytes = await buffer(createReadStream(path, { end: MAX_EVALS_FILE_SIZE })).catch((cause) =>
+    refuse(`${path} can't be read (${messageOf(cause)}). Give the URL first, and then the evals file.`),
+  );
+  if (bytes.length > MAX_EVALS_FILE_SIZE) refuse(`${path} is over ${MAX_EVALS_FILE_SIZE} bytes. Split it.`);
+  const { value, placeOf } = parseJsonFile(path, bytes);
+  const cases = readEvals(value, {
+    refuse: (at, fault) => refuse(`${placeOf(at)}: ${fault}`),
+    warn: (at, oddity) => warn(`${placeOf(at)}: ${oddity}`),
+  });
+  const paths = new Map(partsOf(cases, []));
+  return { cases, placeOf: (part) => placeOf(paths.get(part) ?? []) };
+}
+
+function* partsOf(value: unknown, path: JsonPath): Generator<[object, JsonPath]> {
+  if (typeof value !== 'object' || !value) return;
+  yield [value, path];
+  if ('functionName' in value) return;
+  for (const [key, part] of Object.entries(value))
+    yield* partsOf(part, [...path, Array.isArray(value) ? Number(key) : key]);
+}

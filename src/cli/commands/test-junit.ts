@@ -1,0 +1,62 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import XmlBuilder from 'fast-xml-builder';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { printable } from '../../core/printable.js';
+import { type CaseReport, countsOf, detailsOf, NOT_FINISHED, statusOf } from './test-report.js';
+
+/** Gives the function that writes the report, anew each time. `suite` is the path of the evals file. */
+export function junitWriter(path: string, suite: string): (reports: CaseReport[]) => void {
+  const refuse = (cause: string): never => {
+    throw new PagewireError('invalid_input', `--junit ${path} can't be written: ${cause}. Name another file.`);
+  };
+  if (resolve(path) === resolve(suite)) refuse('it is the evals file');
+  return (reports) => {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, junitXml(suite, reports));
+    } catch (cause) {
+      refuse(messageOf(cause));
+    }
+  };
+}
+
+export function junitXml(suite: string, reports: CaseReport[]): string {
+  const { failed, error, skipped } = countsOf(reports);
+  const totals = { '@tests': reports.length, '@failures': failed, '@errors': error, '@time': secondsOf(reports) };
+  const testcase = reports.map((report) => testcaseOf(suite, report));
+  const builder = new XmlBuilder({
+    ignoreAttributes: false,
+    attributeNamePrefix: '@',
+    format: true,
+    suppressBooleanAttributes: false,
+  });
+  const xml: string = builder.build({
+    '?xml': { '@version': '1.0', '@encoding': 'UTF-8' },
+    testsuites: {
+      '@name': 'pagewire',
+      ...totals,
+      testsuite: { '@name': suite, ...totals, '@skipped': skipped, testcase },
+    },
+  });
+  // XML has no way to write control characters, or these two.
+  return printable(xml.toWellFormed()).replace(/[\ufffe\uffff]/g, '\ufffd');
+}
+
+function testcaseOf(suite: string, report: CaseReport): object {
+  const status = statusOf(report);
+  const details = detailsOf(report).join('\n');
+  const [first] = report.runs.flatMap(({ failures }) => failures);
+  const fault = { '@type': first?.kind, '@message': (first?.message ?? NOT_FINISHED).split('\n')[0], '#text': details };
+  const verdicts = {
+    passed: details && { 'system-out': details },
+    failed: { failure: fault },
+    error: { error: fault },
+    skipped: { skipped: { '@message': details } },
+  };
+  return { '@name': report.name, '@classname': suite, '@time': secondsOf([report]), ...verdicts[status] };
+}
+
+function secondsOf(reports: CaseReport[]): number {
+  return reports.flatMap(({ runs }) => runs).reduce((sum, { duration_ms }) => sum + duration_ms, 0) / 1000;
+}

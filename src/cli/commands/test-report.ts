@@ -1,0 +1,96 @@
+import type { Failure } from '../../check/evals/judge.js';
+import type { Run } from '../../check/evals/run.js';
+import { clip } from '../../core/text.js';
+import type { JsonObject } from '../../core/tool.js';
+import { notesOf } from '../../hub/content.js';
+
+type Status = 'passed' | 'failed' | 'error' | 'skipped';
+type PlacedFailure = Omit<Failure, 'about'> & { place?: string };
+
+export interface RunReport extends Omit<Run, 'failures'> {
+  failures: PlacedFailure[];
+  duration_ms: number;
+}
+
+export interface CaseReport {
+  name: string;
+  place: string;
+  /** Why it is not run. */
+  skipped?: string;
+  /** How many runs it is to have. */
+  wanted: number;
+  runs: RunReport[];
+}
+
+export const NOT_FINISHED = 'The command ended before this case had run.';
+/** These say nothing about the site's tools: the case could not be judged. */
+const ERRORS: Failure['kind'][] = ['page', 'model', 'limit'];
+const LONGEST_VALUE = 200;
+
+export function statusOf({ skipped, wanted, runs }: CaseReport): Status {
+  if (skipped) return 'skipped';
+  const failures = runs.flatMap((run) => run.failures);
+  if (failures.some(({ kind }) => !ERRORS.includes(kind))) return 'failed';
+  return failures.length || runs.length < wanted ? 'error' : 'passed';
+}
+
+export function countsOf(reports: CaseReport[]): Record<Status, number> {
+  const counts = { passed: 0, failed: 0, error: 0, skipped: 0 };
+  for (const report of reports) counts[statusOf(report)]++;
+  return counts;
+}
+
+/** Everything after the first line is indented, so that a page's text can't pose as a verdict. */
+export function describeCase(report: CaseReport): string {
+  const { name, wanted, runs } = report;
+  const tally =
+    wanted > 1 && runs.length
+      ? ` (${runs.filter(({ failures }) => !failures.length).length} of ${wanted} runs passed)`
+      : '';
+  return indent([`${statusOf(report).padEnd(7)} ${name}${tally}`, ...detailsOf(report)].join('\n'), 8);
+}
+
+/** Why it was skipped, what went wrong in each run, or what else happened in a case that passed. */
+export function detailsOf({ skipped, wanted, runs }: CaseReport): string[] {
+  if (skipped) return [skipped];
+  if (runs.every(({ failures }) => !failures.length))
+    return [...new Set(runs.flatMap(({ calls }) => calls.flatMap(({ notes }) => notes)))];
+  return runs.flatMap((run, index) => {
+    if (!run.failures.length) return [];
+    return wanted > 1 ? indent(`Run ${index + 1}:\n${describeRun(run)}`) : describeRun(run);
+  });
+}
+
+function describeRun({ calls, answer, failures }: RunReport): string {
+  const brief = (value: unknown): string => clip(JSON.stringify(value), LONGEST_VALUE);
+  const steps = calls.map((call, index) => {
+    const line = `${index + 1}. ${call.functionName} ${brief(call.arguments)} -> ${brief(call.result)}`;
+    return indent([line, ...notesOf(call)].join('\n'), 3);
+  });
+  return [...steps, ...(answer ? [`The model said ${brief(answer)}`] : []), ...failures.map(describeFailure)].join(
+    '\n',
+  );
+}
+
+function describeFailure({ message, expected, actual, place }: PlacedFailure): string {
+  const lines = [message, expected && `expected: ${expected}`, actual && `actual:   ${actual}`, place && `at ${place}`];
+  return indent(lines.filter(Boolean).join('\n'));
+}
+
+function indent(text: string, width = 2): string {
+  return text.replaceAll('\n', `\n${' '.repeat(width)}`);
+}
+
+export function summaryOf(url: string, passed: boolean, reports: CaseReport[]): string {
+  const { error, ...counts } = countsOf(reports);
+  const parts = Object.entries({ ...counts, 'with an error': error }).filter(([, count]) => count);
+  return `${url} ${passed ? 'passed' : 'failed'}: ${parts.map(([status, count]) => `${count} ${status}`).join(', ')}.`;
+}
+
+export function jsonReport(url: string, passed: boolean, reports: CaseReport[]): JsonObject {
+  const cases = reports.map((report) => {
+    const { name, place, skipped, runs } = report;
+    return { name, place, status: statusOf(report), reason: skipped ?? (runs.length ? undefined : NOT_FINISHED), runs };
+  });
+  return { version: 1, url, passed, counts: countsOf(reports), cases };
+}

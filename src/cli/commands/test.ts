@@ -1,0 +1,138 @@
+import { type EvalCase, nameOf } from '../../check/evals/format.js';
+import { expectedCallsPlayer } from '../../check/evals/play-expected.js';
+import { type Player, type Run, runCase } from '../../check/evals/run.js';
+import { PagewireError } from '../../core/errors.js';
+import type { Page } from '../../core/page.js';
+import type { Host } from '../../host/host.js';
+import type { Hub } from '../../hub/hub.js';
+import { beforeExit, EXIT, exit } from '../exit.js';
+import type { ModelFlags } from '../flags/model.js';
+import { startHost } from '../start.js';
+import { print, printJson, warn } from '../terminal.js';
+import type { ListFlags } from './list.js';
+import { type EvalsFile, readEvalsFile } from './test-file.js';
+import { type CaseReport, countsOf, describeCase, jsonReport, statusOf, summaryOf } from './test-report.js';
+
+export interface TestFlags extends ListFlags, ModelFlags {
+  wait: number;
+  runs: number;
+  maxTurns?: number;
+  junit?: string;
+  allowException?: string[];
+}
+
+export async function test(url: string, path: string, flags: TestFlags): Promise<number> {
+  let prepared: Awaited<ReturnType<typeof prepare>>;
+  try {
+    prepared = await prepare(path, flags);
+  } catch (error) {
+    if (!(error instanceof PagewireError)) throw error;
+    warn(error.message);
+    return EXIT.usage;
+  }
+  const { file, player, reports, save } = prepared;
+  const stopping = new AbortController();
+  // Added before any browser's clean-up, so that a run which Ctrl-C ends is not reported, and no other begins.
+  beforeExit(() => stopping.abort());
+  // Other commands are done once their reader has gone. Here, that would be a pass.
+  process.stdout.prependListener('error', () => void exit(EXIT.failed));
+  const runOnce = runner(url, player, flags, stopping.signal);
+
+  let hasPage = true;
+  for (const [index, report] of reports.entries()) {
+    while (hasPage && !report.skipped && report.runs.length < flags.runs) {
+      const began = performance.now();
+      const run = await runOnce(file.cases[index] as EvalCase);
+      if (stopping.signal.aborted) return EXIT.failed;
+      const failures = run.failures.map(({ about, ...rest }) => ({ ...rest, place: about && file.placeOf(about) }));
+      report.runs.push({ ...run, failures, duration_ms: Math.round(performance.now() - began) });
+      hasPage = !failures.some(({ kind }) => kind === 'page');
+    }
+    if (!flags.json) print(describeCase(report));
+    save();
+    if (!hasPage) break;
+  }
+
+  const counts = countsOf(reports);
+  const passed = counts.passed > 0 && !counts.failed && !counts.error;
+  if (flags.json) printJson(jsonReport(url, passed, reports));
+  else print(`\n${summaryOf(url, passed, reports)}`);
+  if (reports.every((report) => statusOf(report) === 'skipped')) warn('Every case was skipped, so nothing was tested.');
+  if (!hasPage) return EXIT.unavailable;
+  return passed ? EXIT.ok : EXIT.failed;
+}
+
+/** All that can be wrong with the command is found before a browser starts. */
+async function prepare(
+  path: string,
+  flags: TestFlags,
+): Promise<{ file: EvalsFile; player: Player; reports: CaseReport[]; save(): void }> {
+  const reports: CaseReport[] = [];
+  const junit =
+    flags.junit === undefined ? undefined : (await import('./test-junit.js')).junitWriter(flags.junit, path);
+  const save = (): void => junit?.(reports);
+  const player = await playerFor(flags);
+  const file = await readEvalsFile(path);
+  for (const [index, each] of file.cases.entries())
+    reports.push({
+      name: nameOf(each, index),
+      place: file.placeOf(each),
+      skipped: player.whyNot(each),
+      wanted: flags.runs,
+      runs: [],
+    });
+  // However the command ends, the file does not say that a case has passed which has not.
+  save();
+  return { file, player, reports, save };
+}
+
+async function playerFor(flags: TestFlags): Promise<Player> {
+  if (flags.modelUrl === undefined) {
+    if (flags.model === undefined && flags.provider === undefined) return expectedCallsPlayer;
+    throw new PagewireError(
+      'invalid_input',
+      '--model and --provider need --model-url. Without all three, no model is used.',
+    );
+  }
+  const [{ modelPlayer }, { modelSettings, wordsForModelError }, { PROVIDERS }] = await Promise.all([
+    import('../../check/evals/play-model.js'),
+    import('../model-settings.js'),
+    import('../../fronts/agent/providers/by-name.js'),
+  ]);
+  const settings = modelSettings(flags.modelUrl, { ...flags, model: flags.model ?? process.env.PAGEWIRE_MODEL });
+  return modelPlayer({
+    provider: PROVIDERS[settings.provider].create(settings),
+    maxTurns: flags.maxTurns,
+    wordsFor: (error) => wordsForModelError(error, settings),
+  });
+}
+
+/**
+ * Each run has a browser of its own. So nothing of a throw-away profile reaches the next, and nothing ever has to be
+ * cleared from a person's. A browser that pagewire attaches to is kept, and each run has a tab in it.
+ */
+function runner(url: string, player: Player, flags: TestFlags, signal: AbortSignal): (each: EvalCase) => Promise<Run> {
+  let attached: Host | undefined;
+  return async (evalCase) => {
+    const host = attached ?? startHost(flags, { watchExceptions: true });
+    if (flags.cdp) attached = host;
+    const { hub } = host;
+    try {
+      const page = await host.open(url);
+      const stage = { hub, page, signal, waitMs: flags.wait * 1000, calls: [] };
+      const run = await runCase(evalCase, player, stage, flags.allowException ?? []);
+      if (attached) await closeWithPopUps(hub, page);
+      return run;
+    } catch (error) {
+      if (!(error instanceof PagewireError)) throw error;
+      return { calls: [], failures: [{ kind: 'page', message: error.message }] };
+    } finally {
+      if (!attached) await host.close();
+    }
+  };
+}
+
+async function closeWithPopUps(hub: Hub, page: Page): Promise<void> {
+  const popUps = hub.directory.pages().filter(({ openerId }) => openerId === page.id);
+  await Promise.all([page.close?.(), ...popUps.map((popUp) => closeWithPopUps(hub, popUp))]);
+}
