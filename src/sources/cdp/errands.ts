@@ -57,9 +57,7 @@ export class Errands {
 
   /** Every call in that frame or below it has to see where the frame goes. */
   noteDeparture(frameId: string): void {
-    const isWithin = (frame: FrameState | undefined): boolean =>
-      frame !== undefined && (frame.frameId === frameId || isWithin(this.#options.frames.get(frame.parentId ?? '')));
-    for (const errand of this.#errands) if (isWithin(errand.frame)) errand.sentAway = frameId;
+    for (const errand of this.#errands) if (this.#options.frames.isWithin(errand.frame, frameId)) errand.sentAway = frameId;
   }
 
   call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {

@@ -46,6 +46,11 @@ export class Frames {
     return [...this.#frames.values()];
   }
 
+  /** Whether `frame` is that one, or is somewhere in it. */
+  isWithin(frame: FrameState | undefined, frameId: string): boolean {
+    return frame !== undefined && (frame.frameId === frameId || this.isWithin(this.get(frame.parentId ?? ''), frameId));
+  }
+
   /** Follows a target's frames. Resolves once those that it already has are known. */
   async watch(target: Target): Promise<void> {
     const { session } = target;

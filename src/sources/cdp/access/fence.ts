@@ -4,7 +4,6 @@ import { createListeners } from '../../../core/listeners.js';
 import { whenFound } from '../../../core/waiting.js';
 import type { Session } from '../cdp.js';
 import { atMost } from '../deadline.js';
-import type { FrameState } from '../frame.js';
 import { Gate, type Keeper } from './gate.js';
 import type { PopUp, TabParts } from './tab-parts.js';
 
@@ -86,9 +85,7 @@ export class Fence {
 
   #isAtWorkIn(frameId: string): boolean {
     const { id, frames, errand } = this.#tab;
-    const isWithin = (frame: FrameState | undefined): boolean =>
-      frame !== undefined && (frame.frameId === frameId || isWithin(frames.get(frame.parentId ?? '')));
-    return frameId === id || isWithin(errand.frame);
+    return frameId === id || frames.isWithin(errand.frame, frameId);
   }
 
   #watchLinks(session: Session): void {

@@ -5,12 +5,12 @@ import { clip } from '../../../core/text.js';
 import { pause } from '../../../core/waiting.js';
 import { atMost } from '../deadline.js';
 import type { Objection } from './fence.js';
+import { LOOK_MS } from './patience.js';
 import type { View } from './view.js';
 
 /** Whether a tab that has kept its document is somewhere else in it. */
 type HasMoved = () => boolean | Promise<boolean>;
 
-const LOOK_MS = 50;
 const RUNAWAY_MS = 3000;
 const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
