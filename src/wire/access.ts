@@ -14,6 +14,17 @@ export interface Point {
 /** What a step wants its target for. Where several elements have one name, that tells them apart. */
 export type Purpose = 'any' | 'field' | 'choice' | 'option' | 'toggle' | 'file';
 
+/** What a pointer is to do. `middle` is a click that may as well land on a control inside the target. */
+export type Use = 'click' | 'middle' | 'point' | 'type';
+
+/** The elements that something stands for: how many there are, how many of them are visible, and the first of each. */
+export interface Matches {
+  count: number;
+  first?: number;
+  visibleCount: number;
+  firstVisible?: number;
+}
+
 export interface Candidate {
   id: number;
   /** The lowest wins, if it is alone. */
@@ -80,6 +91,8 @@ export interface Inside {
   /** With `list`, only that list's options count, if it says where they are. */
   find(name: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }>;
   shows(text: string): Found<boolean>;
+  /** Of a CSS selector, or of a node. Nothing for a selector that is none. */
+  matches(sought: unknown): Matches | undefined;
   /** Whether its markup shows no sign of WebMCP. */
   isPlain(): boolean;
   describe(id: number): string;
@@ -88,7 +101,7 @@ export interface Inside {
   focused(): { id: number; isFrame: boolean };
 
   /** Where a pointer would hit it, in this document's viewport. */
-  aim(id: number, use: 'click' | 'point' | 'type'): Point | Obstacle;
+  aim(id: number, use: Use): Point | Obstacle;
   /** The same for a point in one of its frames. */
   through(frame: unknown, point: Point): Point | Obstacle;
   /** Each `attempt` brings it to another place, in case something fixed is in the way. */
@@ -105,12 +118,14 @@ export interface Inside {
 
   /** Focuses it, unless `key` would then do what only the person may. */
   takeKey(id: number, key: string): Obstacle | undefined;
-  /** Focuses a field. */
-  takeField(id: number, value: string): Field | Obstacle;
+  /** Focuses a field. Without a value, it is left to keys whatever its type. */
+  takeField(id: number, value?: string): Field | Obstacle;
   /** A call of its own, so that it comes after what the page does at the focus. */
   selectText(id: number): void;
   /** What became of the value that the field was to get. */
   checkField(id: number, value: string): 'taken' | 'changed' | 'refused';
+  /** Tells the page that the typing is done, as leaving the field would. */
+  endTyping(): void;
   choose(id: number, value: string): Choice | Obstacle;
   isChecked(id: number): boolean | Obstacle;
   /** The file input that it stands for, if it is one or its label. */

@@ -1,5 +1,5 @@
 // Where a pointer has to go, and whether it got there.
-import type { Landing, Obstacle, Point } from '../../wire/access.js';
+import type { Landing, Obstacle, Point, Use } from '../../wire/access.js';
 import { isDisabled, widgetRoleOf } from './controls.js';
 import { elementAt, focusedElement, labelsOf, lineageOf, numberOf } from './elements.js';
 import { describeCover } from './find.js';
@@ -17,20 +17,21 @@ function surfacesOf(element: Element): Element[] {
   return [element, ...labelsOf(element)];
 }
 
-export function aim(element: Element, use: 'click' | 'point' | 'type'): Point | Obstacle {
-  const refusal = refusalOf(element, use === 'click' ? use : undefined);
+export function aim(element: Element, use: Use): Point | Obstacle {
+  const click = use === 'click' || use === 'middle' ? 'click' : undefined;
+  const refusal = refusalOf(element, click);
   if (refusal) return refusal;
   if (use !== 'point' && isDisabled(element)) return { obstacle: 'disabled' };
   const surfaces = surfacesOf(element);
   let cover: Element | undefined;
-  for (const point of surfaces.flatMap(pointsOf)) {
+  for (const point of surfaces.flatMap((surface) => pointsOf(surface, use))) {
     const hit = elementAt(point.x, point.y);
     if (!hit) continue;
     const lineage = lineageOf(hit);
     const depth = lineage.findIndex((each) => surfaces.includes(each));
     // A click on a control inside it would be that control's.
     const isInner = use === 'click' && lineage.slice(0, Math.max(depth, 0)).some((each) => isOther(each, element));
-    if (depth >= 0 && !isInner) return refusalOf(hit, use === 'click' ? use : undefined) ?? point;
+    if (depth >= 0 && !isInner) return refusalOf(hit, click) ?? point;
     if (use === 'type' && isDecoration(hit, element)) return point;
     if (!lineageOf(element).includes(hit) || isInner) cover ??= hit;
   }
@@ -52,7 +53,7 @@ function isDecoration(hit: Element, field: Element): boolean {
   );
 }
 
-function pointsOf(element: Element): Point[] {
+function pointsOf(element: Element, use: Use): Point[] {
   if (!element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).display !== 'contents')
     return [];
   const boxesIn = (node: Node): DOMRect[] => {
@@ -62,7 +63,8 @@ function pointsOf(element: Element): Point[] {
   };
   // What is no control was named by its text, and its middle may be something else's.
   const isText = (node: Node): boolean => node instanceof Text && /\S/.test(node.data);
-  const texts = widgetRoleOf(element) ? [] : [...element.childNodes].filter(isText).flatMap(boxesIn);
+  const texts =
+    use === 'middle' || widgetRoleOf(element) ? [] : [...element.childNodes].filter(isText).flatMap(boxesIn);
   // An element without a box of its own is where its content is.
   const boxes = [...texts, ...element.getClientRects(), ...boxesIn(element)].flatMap((box) => {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];

@@ -70,7 +70,7 @@ export function takeKey(target: Element, key: string): Obstacle | undefined {
   return refusalOf(element, use) ?? (isPage ? undefined : (focus(element) ?? refusalOf(focusedElement(), use)));
 }
 
-export function takeField(target: Element, value: string): Field | Obstacle {
+export function takeField(target: Element, value?: string): Field | Obstacle {
   secretGuard?.abort();
   const field = fieldOf(target);
   if (!field) return { obstacle: 'no-field' };
@@ -87,7 +87,11 @@ export function takeField(target: Element, value: string): Field | Obstacle {
     suggests,
     wantsKeys: suggests || field.matches(isSecret(field) ? ONE_CHARACTER : KEYED),
   };
-  if (field instanceof HTMLInputElement && (FORMATS.has(field.type) || field.type === 'number')) {
+  if (
+    value !== undefined &&
+    field instanceof HTMLInputElement &&
+    (FORMATS.has(field.type) || field.type === 'number')
+  ) {
     const meant = field.type === 'datetime-local' ? value.trim().replace(' ', 'T') : value.trim();
     const trial = Object.assign(field.cloneNode() as HTMLInputElement, { value: meant });
     const isSame =
@@ -124,6 +128,11 @@ export function checkField(field: Element, value: string): ReturnType<Inside['ch
     return chosenIn(field) === choice.wanted ? 'taken' : choice.wasMade ? 'changed' : 'refused';
   const now = contentOf(field as HTMLElement);
   return oneLine(now) === oneLine(value) ? 'taken' : now === valueBefore ? 'refused' : 'changed';
+}
+
+export function endTyping(): void {
+  secretGuard?.abort();
+  announce(focusedElement());
 }
 
 function chosenIn(select: HTMLSelectElement): string {

@@ -2,11 +2,12 @@ import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../wire/access.js';
 import { aim, ClickWatch, holderOf, restsUnderPointer, reveal, through } from './aim.js';
 import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
-import { checkField, choose, fileInput, isChecked, selectText, takeField, takeKey } from './fields.js';
+import { checkField, choose, endTyping, fileInput, isChecked, selectText, takeField, takeKey } from './fields.js';
 import { describe, find, shows } from './find.js';
 import { endGuard, guard, heldForm } from './guard.js';
 import { identify } from './identify.js';
 import { markdownOf } from './markdown.js';
+import { matches } from './matches.js';
 import { animationMs, nextChange, nextFrame, scroll } from './motion.js';
 import { handlers, survey } from './survey.js';
 
@@ -36,6 +37,7 @@ export function createInside(): Inside {
     },
     find,
     shows,
+    matches,
     isPlain: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
     describe: byNumber(describe, ''),
     identify: byNumber(identify, undefined),
@@ -67,6 +69,7 @@ export function createInside(): Inside {
     takeField: byNumber(takeField, GONE),
     selectText: byNumber(selectText, undefined),
     checkField: byNumber(checkField, 'taken' as const),
+    endTyping,
     choose: byNumber(choose, GONE),
     isChecked: byNumber(isChecked, GONE),
     fileInput: byNumber(fileInput, GONE),

@@ -57,7 +57,8 @@ export class Errands {
 
   /** Every call in that frame or below it has to see where the frame goes. */
   noteDeparture(frameId: string): void {
-    for (const errand of this.#errands) if (this.#options.frames.isWithin(errand.frame, frameId)) errand.sentAway = frameId;
+    for (const errand of this.#errands)
+      if (this.#options.frames.isWithin(errand.frame, frameId)) errand.sentAway = frameId;
   }
 
   call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {

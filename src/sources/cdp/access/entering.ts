@@ -3,7 +3,7 @@ import { type Step, StepFailure, type StepReport } from '../../../core/access.js
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { atMost } from '../deadline.js';
 import type { Hands } from './hands.js';
-import { press, readChord, type } from './keyboard.js';
+import { assertNoClipboard, type Chord, press, readChord, type, typeKeys, usesClipboard } from './keyboard.js';
 import { isObstacle } from './obstacles.js';
 import { eventually, LOOK_MS, unlessLeft } from './patience.js';
 import { bringIntoView } from './pointer.js';
@@ -18,8 +18,7 @@ const SUGGESTION_MS = 700;
 export async function fill(hands: Hands, wish: Wish, value: string, awaitsSuggestions: boolean): Promise<StepReport> {
   const { view } = hands;
   const { target, result: field } = await hands.take(wish, async (each, round) => {
-    const point =
-      'world' in wish || wish.name !== undefined ? await bringIntoView(view, each, 'type', round) : undefined;
+    const point = isFocus(wish) ? undefined : await bringIntoView(view, each, 'type', round);
     return isObstacle(point) ? point : view.ask(each.world, 'takeField', each.id, value);
   });
   const { world } = target;
@@ -29,8 +28,7 @@ export async function fill(hands: Hands, wish: Wish, value: string, awaitsSugges
     if (field.isEditor || world.frame.parentId) await view.nextFrame(world);
     // Editors lose their place when a key follows lines that were put in at once, and close a bracket that is typed.
     const keys = field.isEditor && /[\r\n]|[([{<'"`]$/.test(value) ? 0 : field.wantsKeys ? MOST_KEYS : 1;
-    const isStillThere = (): boolean => view.tab.frames.get(world.frame.frameId) === world.frame;
-    if (value) await type(view, value.replace(/\r\n?/g, '\n'), keys, isStillThere);
+    if (value) await type(view, value.replace(/\r\n?/g, '\n'), keys, () => isStillThere(view, target));
     else if (!field.isEmpty) await press(view, readChord('Backspace'));
   }
   const suggested =
@@ -40,6 +38,38 @@ export async function fill(hands: Hands, wish: Wish, value: string, awaitsSugges
   const notes = await verify(view, { world, id: field.id }, value);
   await suggested;
   return { isPublic: !field.isSecret, notes };
+}
+
+/** As a script fills a field: a key for each character, of which a line end is Enter, and no look at what came of it. */
+export async function fillByKeys(hands: Hands, wish: Wish, text: string, clears: boolean): Promise<void> {
+  const { view } = hands;
+  const { target, result: field } = await hands.take(wish, ({ world, id }) => view.ask(world, 'takeField', id));
+  const { world } = target;
+  if (clears) await view.ask(world, 'selectText', field.id);
+  if (field.isEditor || world.frame.parentId) await view.nextFrame(world);
+  if (clears) await press(view, readChord('Backspace'));
+  await typeKeys(view, text, () => isStillThere(view, target));
+  await unlessLeft(view, () => view.ask(world, 'endTyping'));
+}
+
+export async function pressOn(hands: Hands, wish: Wish, chord: Chord): Promise<Target> {
+  const { view } = hands;
+  assertNoClipboard(view, usesClipboard(chord));
+  const { target } = await hands.take(wish, async (each, round) => {
+    const point = isFocus(wish) ? undefined : await bringIntoView(view, each, 'type', round);
+    return isObstacle(point) ? point : view.ask(each.world, 'takeKey', each.id, chord.key.key ?? '');
+  });
+  if (target.world.frame.parentId) await view.nextFrame(target.world);
+  await press(view, chord);
+  return target;
+}
+
+function isFocus(wish: Wish): boolean {
+  return 'purpose' in wish && wish.name === undefined;
+}
+
+function isStillThere({ tab }: View, { world: { frame } }: Target): boolean {
+  return tab.frames.get(frame.frameId) === frame;
 }
 
 /** Fails if the field is as it was, and gives a note if the page has made something else of the value. */

@@ -4,7 +4,7 @@ import type { Obstacle } from '../../../wire/access.js';
 import type { Session } from '../cdp.js';
 import { atMost } from '../deadline.js';
 import { formAwaitsPerson } from './obstacles.js';
-import { click, moveOnto } from './pointer.js';
+import { type Clicks, click, moveOnto } from './pointer.js';
 import { type Target, type Wish, whenReady } from './targets.js';
 import type { View } from './view.js';
 import type { World } from './world.js';
@@ -33,14 +33,15 @@ export class Hands {
     attempt: (target: Target, round: number) => Promise<Result | Obstacle>,
   ): Promise<{ target: Target; result: Result }> {
     return whenReady(this.view, wish, async (target, round) => {
-      await this.#enter(target.world);
+      await this.enter(target.world);
       return attempt(target, round);
     });
   }
 
-  async click(wish: Wish): Promise<Target> {
-    const { target, result } = await this.take(wish, (each, round) => moveOnto(this.view, each, 'click', round));
-    await click(this.view, target, result);
+  async click(wish: Wish, clicks?: Clicks): Promise<Target> {
+    const use = clicks ? 'middle' : 'click';
+    const { target, result } = await this.take(wish, (each, round) => moveOnto(this.view, each, use, round));
+    await click(this.view, target, result, clicks);
     return target;
   }
 
@@ -72,7 +73,8 @@ export class Hands {
     }
   }
 
-  async #enter(world: World): Promise<void> {
+  /** Readies a document for input. */
+  async enter(world: World): Promise<void> {
     const { view } = this;
     const { frame, session } = world;
     Object.assign(view.tab.errand, { frame, origin: frame.facts.origin });

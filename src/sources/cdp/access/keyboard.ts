@@ -7,9 +7,11 @@ import type { View } from './view.js';
 export interface Chord {
   held: KeyDefinition[];
   key: KeyDefinition;
+  /** The held keys only show in the key's events, and have none of their own. */
+  isImplied?: boolean;
 }
 
-const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+export const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const ALIASES: Record<string, string> = {
   ctrl: 'Control',
   cmd: 'Meta',
@@ -46,7 +48,10 @@ function keyOf(name: string): KeyDefinition {
 
 export function readChord(typed: string): Chord {
   const names = typed.length === 1 ? [typed] : typed.trim().split(/\s*\+\s*(?=\S)/);
-  const last = names.pop() ?? '';
+  return chordOf(names.slice(0, -1), names.at(-1) ?? '');
+}
+
+export function chordOf(names: string[], last: string): Chord {
   const held = names.map(keyOf);
   if (held.some(({ key = '' }) => !MODIFIERS[key]))
     throw new StepFailure(
@@ -66,7 +71,11 @@ export function usesClipboard({ held, key: { code = '' } }: Chord): boolean {
   return (/^Key[CVX]$/.test(code) && has('Control', 'Meta')) || (/^(Delete|NumpadDecimal)$/.test(code) && has('Shift'));
 }
 
-export async function press(view: View, { held, key }: Chord): Promise<void> {
+export function assertNoClipboard({ tab }: View, isUsed: boolean): void {
+  if (isUsed && !tab.isHeadless) throw new StepFailure("The clipboard is the person's own. Use fill to put text in.");
+}
+
+export async function press(view: View, { held, key, isImplied }: Chord): Promise<void> {
   const bitsOf = (keys: KeyDefinition[]): number =>
     keys.reduce((bits, each) => bits | (MODIFIERS[each.key ?? ''] ?? 0), 0);
   const eventOf = (each: KeyDefinition, index: number, isDown: boolean): Protocol.Input.DispatchKeyEventRequest => {
@@ -89,7 +98,7 @@ export async function press(view: View, { held, key }: Chord): Promise<void> {
   const events = [
     ...keys.map((each, index) => eventOf(each, index, true)),
     ...keys.map((each, index) => eventOf(each, index, false)).reverse(),
-  ];
+  ].slice(...(isImplied ? [held.length, held.length + 2] : []));
   // They are handled in order. A key may close its tab, whose answer then never comes.
   await view.answerTo(() => Promise.all(events.map((event) => view.tab.session.tell('Input.dispatchKeyEvent', event))));
 }
@@ -107,7 +116,11 @@ export async function type(view: View, text: string, keys: number, isStillThere:
   ];
   const pasted = text.slice(0, text.length - typed.length);
   if (pasted) await view.answerTo(() => view.tab.session.send('Input.insertText', { text: pasted }));
-  for (const character of typed) {
+  await typeKeys(view, typed, isStillThere);
+}
+
+export async function typeKeys(view: View, characters: Iterable<string>, isStillThere: () => boolean): Promise<void> {
+  for (const character of characters) {
     if (!isStillThere()) throw new StepFailure('The page left while the text was typed, so a part of it is missing.');
     await press(view, { held: [], key: keyOf(character) });
   }

@@ -1,15 +1,15 @@
 // Each kind of step.
 import { type Step, StepFailure } from '../../../core/access.js';
-import { MAX_TARGET_WAIT_MS, MAX_TEXT_WAIT_MS } from '../../../core/limits.js';
+import { MAX_TEXT_WAIT_MS } from '../../../core/limits.js';
 import { DIRECTIONS, type Obstacle, type Point } from '../../../wire/access.js';
-import { fill, select, toggle } from './entering.js';
+import { fill, pressOn, select, toggle } from './entering.js';
 import type { Move } from './hands.js';
-import { press, readChord, usesClipboard } from './keyboard.js';
+import { readChord } from './keyboard.js';
 import { isObstacle } from './obstacles.js';
 import { eventually, unlessLeft } from './patience.js';
 import { bringIntoView, drag, moveOnto, pointOf } from './pointer.js';
 import { describe, focusedTarget, type Target, type Wish } from './targets.js';
-import { filesToUpload } from './uploads.js';
+import { filesToUpload, upload } from './uploads.js';
 
 export const MOVE_OF: Record<Step['do'], Move> = {
   click: async (hands, { target: name }) => void (await hands.click({ name, purpose: 'any' })),
@@ -28,15 +28,7 @@ export const MOVE_OF: Record<Step['do'], Move> = {
 
   async press(hands, { target: name, value = '' }, next) {
     const { view } = hands;
-    const chord = readChord(value);
-    if (usesClipboard(chord) && !view.tab.isHeadless)
-      throw new StepFailure("The clipboard is the person's own. Use fill to put text in.");
-    const { target } = await hands.take({ name, purpose: 'field' }, async (each, round) => {
-      const point = name === undefined ? undefined : await bringIntoView(view, each, 'type', round);
-      return isObstacle(point) ? point : view.ask(each.world, 'takeKey', each.id, chord.key.key ?? '');
-    });
-    if (target.world.frame.parentId) await view.nextFrame(target.world);
-    await press(view, chord);
+    const target = await pressOn(hands, { name, purpose: 'field' }, readChord(value));
     const focused = !next && (await unlessLeft(view, () => focusedTarget(view)));
     const hasMoved = focused && (focused.world !== target.world || focused.id !== target.id);
     return hasMoved ? { notes: [`The focus is now on ${await describe(view, focused)}.`] } : undefined;
@@ -76,23 +68,9 @@ export const MOVE_OF: Record<Step['do'], Move> = {
   },
 
   async upload(hands, { target: name, value = '' }) {
-    const { view } = hands;
-    const files = await filesToUpload(value, view.reach.uploadFolders);
-    const { target, result: input } = await hands.take({ name, purpose: 'file' }, ({ world, id }) =>
-      view.ask(world, 'fileInput', id),
-    );
-    if (!input) await hands.click(target);
-    if (!input && !(await eventually(view, MAX_TARGET_WAIT_MS, async () => Boolean(hands.chooser))))
-      throw new StepFailure(`${await describe(view, target)} was clicked, and opened no file chooser.`);
-    const { chooser } = hands;
-    if (!input && !view.reaches(view.tab.frames.get(chooser?.frameId ?? '')))
-      throw new StepFailure('The file chooser is that of a frame which --allow-site leaves out.');
-    if (files.length > 1 && !(input ? input.isMultiple : chooser?.mode === 'selectMultiple'))
-      throw new StepFailure(`${await describe(view, target)} takes one file.`);
-    await view.answerTo(async () => {
-      const { backendNodeId } = input ? await target.world.nodeOf(input.id) : (chooser ?? {});
-      await (input ? target.world : chooser)?.session.send('DOM.setFileInputFiles', { files, backendNodeId });
-    });
+    const names = value.split(/\r?\n/).map((line) => line.trim().replace(/^"(.*)"$/, '$1'));
+    const files = await filesToUpload(names.filter(Boolean), hands.view.reach.uploadFolders);
+    await upload(hands, { name, purpose: 'file' }, files);
     return undefined;
   },
 

@@ -1,22 +1,25 @@
-import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import type { Obstacle } from '../../../wire/access.js';
 
-const WAITED = `after ${MAX_TARGET_WAIT_MS / 1000} s`;
+type Words = (subject: string, detail: string | undefined, waited: string) => string;
 
 /** `passes` is for what may end by itself, and is worth a short wait. */
-const OBSTACLES: Record<Obstacle['obstacle'], { passes?: true; words(subject: string, detail?: string): string }> = {
+const OBSTACLES: Record<Obstacle['obstacle'], { passes?: true; words: Words }> = {
   gone: {
     words: () => 'The element has left the page, which may have drawn it anew. Use a fresh reference, or its name.',
   },
   hidden: {
     passes: true,
-    words: (subject) => `${subject} is still not visible ${WAITED}. Open, or hover over, what holds it first.`,
+    words: (subject, _, waited) =>
+      `${subject} is still not visible ${waited}. Open, or hover over, what holds it first.`,
   },
   covered: {
     passes: true,
     words: (subject, cover) => `${subject} is covered by ${cover}. Close or answer that first.`,
   },
-  moving: { passes: true, words: (subject) => `${subject} is still moving ${WAITED}, so a click could miss it.` },
+  moving: {
+    passes: true,
+    words: (subject, _, waited) => `${subject} is still moving ${waited}, so a click could miss it.`,
+  },
   disabled: {
     passes: true,
     words: (subject) => `${subject} is disabled. The page may want something else done first.`,
@@ -53,6 +56,6 @@ export function mayPass({ obstacle }: Obstacle): boolean {
   return Boolean(OBSTACLES[obstacle].passes);
 }
 
-export function wordsFor({ obstacle, detail }: Obstacle, subject: string): string {
-  return OBSTACLES[obstacle].words(subject, detail);
+export function wordsFor({ obstacle, detail }: Obstacle, subject: string, waitedMs: number): string {
+  return OBSTACLES[obstacle].words(subject, detail, `after ${Math.round(waitedMs / 100) / 10} s`);
 }

@@ -1,7 +1,7 @@
 // The mouse. Its events come from the browser, so the page takes them for a person's.
 import type { Protocol } from 'devtools-protocol';
 import { StepFailure } from '../../../core/access.js';
-import type { Obstacle, Point } from '../../../wire/access.js';
+import type { Obstacle, Point, Use } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
 import { atMost } from '../deadline.js';
 import { isObstacle } from './obstacles.js';
@@ -9,7 +9,14 @@ import { describe, type Target } from './targets.js';
 import type { View } from './view.js';
 import { World } from './world.js';
 
-type Use = 'click' | 'point' | 'type';
+/** Each with its bit among the buttons that are held. */
+export const BUTTONS = { left: 1, right: 2, middle: 4 };
+
+/** A click as a script asks for it. A press that the page takes is enough, with or without a click event. */
+export interface Clicks {
+  button: keyof typeof BUTTONS;
+  count: number;
+}
 
 const PLACES_TO_TRY = 3;
 /** In pixels. */
@@ -71,22 +78,24 @@ async function hoverOverHolder(view: View, { world, id }: Target): Promise<void>
 }
 
 /** Clicks where the mouse is, and fails unless the target got the click. */
-export async function click(view: View, target: Target, point: Point): Promise<void> {
+export async function click(view: View, target: Target, point: Point, clicks?: Clicks): Promise<void> {
   const { world, id } = target;
   // The page's answer to the press or the click may be to leave.
   const landing = world.call('watchClick', id).catch(() => 'left' as const);
   await view.ask(world, 'wasPressed');
-  await mouse(view, 'mousePressed', point);
+  const { button } = clicks ?? {};
+  await mouse(view, 'mousePressed', point, { button });
   const releasePoint = async (): Promise<Point> => {
     if (!(await world.call('wasPressed'))) return OUTSIDE;
     // A field that loses the focus often shows a message, which moves the button from under the pointer.
-    const now = await pointOf(view, target, 'click');
+    const now = await pointOf(view, target, clicks ? 'middle' : 'click');
     return isObstacle(now) ? point : now;
   };
   const end = await atMost(HOLD_MS, releasePoint()).catch(() => undefined);
-  await mouse(view, 'mouseReleased', end ?? point);
+  await mouse(view, 'mouseReleased', end ?? point, { button });
   void world.call('endWatch').catch(() => {});
   const result = await view.answerTo(() => landing);
+  if (clicks && result !== 'missed') return clickAt(view, end ?? point, clicks, 1);
   if (result !== 'missed' && result !== 'pressed') return;
   const subject = await describe(view, target);
   throw new StepFailure(
@@ -94,6 +103,21 @@ export async function click(view: View, target: Target, point: Point): Promise<v
       ? `${subject} was not clicked: at the last moment it moved, or something came over it.`
       : `${subject} was pressed, but was gone or covered at the release, so it got no click. The page may have acted on the press.`,
   );
+}
+
+/** Clicks whatever is there. `done` counts the clicks that have been made already. */
+export async function clickAt(view: View, point: Point, { button, count }: Clicks, done = 0): Promise<void> {
+  if (!done) await mouse(view, 'mouseMoved', point);
+  for (let clickCount = done + 1; clickCount <= count; clickCount++) {
+    await mouse(view, 'mousePressed', point, { button, clickCount });
+    await mouse(view, 'mouseReleased', point, { button, clickCount });
+  }
+}
+
+export async function turnWheel(view: View, point: Point, deltaX: number, deltaY: number): Promise<void> {
+  const event = { type: 'mouseWheel', ...point, deltaX, deltaY } as const;
+  await view.answerTo(() => view.tab.session.send('Input.dispatchMouseEvent', event));
+  await view.nextFrame();
 }
 
 /** `findEnd` may scroll, so it is asked once the drag has begun. */
@@ -108,7 +132,7 @@ export async function drag(view: View, start: Point, findEnd: () => Promise<Poin
   let isOver = false;
   async function moveTo(point: Point): Promise<void> {
     at = point;
-    if (!data) await mouse(view, 'mouseMoved', point, true);
+    if (!data) await mouse(view, 'mouseMoved', point, { isHeld: true });
     else for (const type of isOver ? (['dragOver'] as const) : (['dragEnter', 'dragOver'] as const)) await carry(type);
     await view.nextFrame();
   }
@@ -143,10 +167,15 @@ async function mouse(
   view: View,
   type: 'mouseMoved' | 'mousePressed' | 'mouseReleased',
   { x, y }: Point,
-  isHeld = type === 'mousePressed',
+  manner: { isHeld?: boolean; button?: Clicks['button']; clickCount?: number } = {},
 ): Promise<void> {
-  const button = isHeld || type === 'mouseReleased' ? 'left' : 'none';
-  const event = { type, x, y, button, buttons: Number(isHeld), clickCount: Number(type !== 'mouseMoved') } as const;
+  const {
+    isHeld = type === 'mousePressed',
+    button: used = 'left',
+    clickCount = Number(type !== 'mouseMoved'),
+  } = manner;
+  const button = isHeld || type === 'mouseReleased' ? used : 'none';
+  const event = { type, x, y, button, buttons: isHeld ? BUTTONS[used] : 0, clickCount } as const;
   const send = (): Promise<unknown> =>
     view.tab.session.send('Input.dispatchMouseEvent', event).catch((error) => {
       // A pop-up may close itself at the click.

@@ -5,8 +5,21 @@ import { World } from './world.js';
 
 const JPEG_QUALITY = 85;
 
+export interface Framing {
+  /** All of the document, and not only what its window shows. */
+  isWhole?: boolean;
+  mostSide: number;
+  mostPixels: number;
+}
+
+const FOR_MODELS: Framing = { mostSide: MAX_SCREENSHOT_SIDE, mostPixels: MAX_SCREENSHOT_PIXELS };
+
 /** What the tab's window shows, without the frames that are not allowed. */
-export async function screenshot(view: View, type: ImageType): Promise<string> {
+export async function screenshot(
+  view: View,
+  type: ImageType,
+  { isWhole, mostSide, mostPixels } = FOR_MODELS,
+): Promise<string> {
   const { session, frames, foreground } = view.tab;
   const veiled = new Set<World>();
   const stopFilming = foreground.film();
@@ -20,25 +33,23 @@ export async function screenshot(view: View, type: ImageType): Promise<string> {
         await world.withOwnerOf(frame, (owner) => world.call('veil', owner));
       }
       for (const world of [...veiled, ...veiled]) await view.nextFrame(world);
-      const { ratio, ...area } = await top.call('viewport');
+      const { ratio, ...shown } = await top.call('viewport');
+      const { cssContentSize, cssVisualViewport } = await session.send('Page.getLayoutMetrics');
+      const { zoom = 1 } = cssVisualViewport;
+      const area = isWhole ? cssContentSize : shown;
       const [width, height] = [area.width * ratio, area.height * ratio];
-      const scale = Math.min(
-        MAX_SCREENSHOT_SIDE / Math.max(width, height),
-        Math.sqrt(MAX_SCREENSHOT_PIXELS / (width * height)),
-      );
-      const {
-        cssVisualViewport: { zoom = 1 },
-      } = await session.send('Page.getLayoutMetrics');
+      const scale = Math.min(mostSide / Math.max(width, height), Math.sqrt(mostPixels / (width * height)));
       const clip = {
         x: area.x * zoom,
         y: area.y * zoom,
         width: area.width * zoom,
         height: area.height * zoom,
-        scale: 0.999 * scale,
+        scale: scale < 1 ? 0.999 * scale : 1,
       };
       const { data } = await session.send('Page.captureScreenshot', {
         ...(type === 'image/png' ? { format: 'png' } : { format: 'jpeg', quality: JPEG_QUALITY }),
-        ...(scale < 1 && { clip }),
+        ...((scale < 1 || isWhole) && { clip }),
+        captureBeyondViewport: isWhole,
       });
       return data;
     });

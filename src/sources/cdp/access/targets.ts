@@ -15,8 +15,14 @@ export interface Target {
   id: number;
 }
 
+/** A target that has its own way to be found. That is taken anew at each look, and may throw `NotFound`. */
+export interface Search {
+  find(): Promise<Target>;
+  waitMs?: number;
+}
+
 /** What a step names. Without a name, it is what has the focus. */
-export type Wish = { name?: string; purpose: Purpose; list?: Target; waitMs?: number } | Target;
+export type Wish = { name?: string; purpose: Purpose; list?: Target; waitMs?: number } | Search | Target;
 
 /** Nothing has the name, so far. */
 export class NotFound extends StepFailure {}
@@ -32,13 +38,14 @@ export async function whenReady<Result>(
   wish: Wish,
   attempt: (target: Target, round: number) => Promise<Result | Obstacle>,
 ): Promise<{ target: Target; result: Result }> {
-  const giveUpAt = performance.now() + (('waitMs' in wish ? wish.waitMs : undefined) ?? MAX_TARGET_WAIT_MS);
-  const isNamed = 'name' in wish && wish.name !== undefined && referenceIn(wish.name) === undefined;
+  const waitMs = ('waitMs' in wish ? wish.waitMs : undefined) ?? MAX_TARGET_WAIT_MS;
+  const giveUpAt = performance.now() + waitMs;
+  const isNamed = 'find' in wish || ('name' in wish && wish.name !== undefined && referenceIn(wish.name) === undefined);
   for (let round = 0; ; round++) {
     const began = performance.now();
     const isLast = began >= giveUpAt;
     const target = await locate(view, wish).catch((error) => {
-      if (isLast || !(error instanceof NotFound)) throw error;
+      if (isLast || !(error instanceof NotFound || error instanceof CdpError)) throw error;
     });
     if (target) {
       const result = await attempt(target, round).catch((error): Obstacle => {
@@ -47,7 +54,7 @@ export async function whenReady<Result>(
       });
       if (!isObstacle(result)) return { target, result };
       if (isLast || !(mayPass(result) || (isNamed && result.obstacle === 'gone')))
-        throw await failureOf(view, target, result);
+        throw await failureOf(view, target, result, waitMs);
     }
     // A large page gets as much time for itself as a look takes.
     await pause(Math.max(LOOK_MS, Math.min(performance.now() - began, giveUpAt - performance.now())));
@@ -71,16 +78,17 @@ export async function identify(view: View, name: string): Promise<Identity | und
   }
 }
 
-export async function failureOf(view: View, target: Target, obstacle: Obstacle): Promise<StepFailure> {
+async function failureOf(view: View, target: Target, obstacle: Obstacle, waitedMs: number): Promise<StepFailure> {
   // A cover in an outer frame comes with that frame's references.
   const { detail: text = '' } = obstacle;
   const detail =
     obstacle.obstacle === 'covered' && !text.includes(ELEMENT_MARK) ? text : target.world.withReferences(text);
-  return new StepFailure(wordsFor({ ...obstacle, detail }, await describe(view, target)));
+  return new StepFailure(wordsFor({ ...obstacle, detail }, await describe(view, target), waitedMs));
 }
 
 async function locate(view: View, wish: Wish): Promise<Target> {
   if ('world' in wish) return wish;
+  if ('find' in wish) return wish.find();
   if (wish.name === undefined) return focusedTarget(view);
   const reference = referenceIn(wish.name);
   return reference === undefined ? byName(view, wish.name, wish.purpose, wish.list) : byReference(view, reference);

@@ -1,9 +1,31 @@
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { StepFailure } from '../../../core/access.js';
+import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
+import type { Hands } from './hands.js';
+import { eventually } from './patience.js';
+import { describe, type Wish } from './targets.js';
 
-/** The real paths of the files that a step names, one a line. A file outside the folders is not even said to exist. */
-export async function filesToUpload(typed: string, folders: readonly string[]): Promise<string[]> {
+/** Gives files to an input, or to the chooser that a click on anything else opens. */
+export async function upload(hands: Hands, wish: Wish, files: string[]): Promise<void> {
+  const { view } = hands;
+  const { target, result: input } = await hands.take(wish, ({ world, id }) => view.ask(world, 'fileInput', id));
+  if (!input) await hands.click(target);
+  if (!input && !(await eventually(view, MAX_TARGET_WAIT_MS, async () => Boolean(hands.chooser))))
+    throw new StepFailure(`${await describe(view, target)} was clicked, and opened no file chooser.`);
+  const { chooser } = hands;
+  if (!input && !view.reaches(view.tab.frames.get(chooser?.frameId ?? '')))
+    throw new StepFailure('The file chooser is that of a frame which --allow-site leaves out.');
+  if (files.length > 1 && !(input ? input.isMultiple : chooser?.mode === 'selectMultiple'))
+    throw new StepFailure(`${await describe(view, target)} takes one file.`);
+  await view.answerTo(async () => {
+    const { backendNodeId } = input ? await target.world.nodeOf(input.id) : (chooser ?? {});
+    await (input ? target.world : chooser)?.session.send('DOM.setFileInputFiles', { files, backendNodeId });
+  });
+}
+
+/** The real paths of these files. A file outside the folders is not even said to exist. */
+export async function filesToUpload(names: readonly string[], folders: readonly string[]): Promise<string[]> {
   if (!folders.length)
     throw new StepFailure('No folder is open to uploads. The user can name one with --allow-upload <dir>.');
   const real = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
@@ -21,6 +43,5 @@ export async function filesToUpload(typed: string, folders: readonly string[]): 
     );
   }
 
-  const names = typed.split(/\r?\n/).map((line) => line.trim().replace(/^"(.*)"$/, '$1'));
-  return Promise.all(names.filter(Boolean).map(fileOf));
+  return Promise.all(names.map(fileOf));
 }

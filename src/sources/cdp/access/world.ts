@@ -108,8 +108,13 @@ export class World {
 
   /** Lends `use` the element that holds a frame of this document. */
   async withOwnerOf<Result>({ frameId }: FrameState, use: (owner: unknown) => Promise<Result>): Promise<Result> {
-    const owner = await this.#handleOf((await this.session.send('DOM.getFrameOwner', { frameId })).backendNodeId);
-    return use(owner).finally(() => this.#release(owner.objectId));
+    return this.withNode((await this.session.send('DOM.getFrameOwner', { frameId })).backendNodeId, use);
+  }
+
+  /** Lends `use` a node, which has to be of this document. */
+  async withNode<Result>(backendNodeId: number, use: (node: unknown) => Promise<Result>): Promise<Result> {
+    const node = await this.#handleOf(backendNodeId);
+    return use(node).finally(() => this.#release(node.objectId));
   }
 
   /** Tells the document which of its elements listen for clicks, which no script can see. */
