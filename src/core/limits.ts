@@ -64,6 +64,15 @@ export const MAX_SITE_TOOL_DEPTH = 8;
 export const MAX_SITE_TOOL_FILE_SIZE = 8_388_608;
 /** Of a step's target, and of a query. */
 export const MAX_TARGET_LENGTH = 1000;
+/** One command that a custom tool sends to the browser. */
+export const MAX_HELPER_COMMAND_MS = 30_000;
+/** The latest events of one call of a custom tool, which `drainEvents` gives. */
+export const MAX_DRAINED_EVENTS = 500;
+/** Of one call of a custom tool: the screenshots that it saves, and the clicks of one `click`. */
+export const MAX_SAVED_SCREENSHOTS = 100;
+export const MAX_CLICK_COUNT = 100;
+/** What `httpGet` reads, in bytes, once it is unpacked. */
+export const MAX_FETCHED_SIZE = 8_388_608;
 /** Of one entry. */
 export const MAX_CONSOLE_TEXT = 1500;
 /** What models take without scaling it down again. */

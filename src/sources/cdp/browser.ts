@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
+import type { Surroundings } from './access/tab-parts.js';
 import { atMost } from './deadline.js';
 import { saveDownloads } from './downloads.js';
 import { Exceptions } from './exceptions.js';
@@ -8,11 +9,13 @@ import { PopUps } from './pop-ups.js';
 import { Tab, type TabOptions } from './tab.js';
 import { windowNumbers } from './window-numbers.js';
 
-export interface BrowserOptions extends TabOptions {
+export interface BrowserOptions extends Omit<TabOptions, 'surroundings'> {
   /** Ends a browser that pagewire launched. One that it attached to has none. */
   quit?(): Promise<void>;
   /** Where a launched browser saves downloads. */
   downloads?: string;
+  /** Where pagewire saves what it makes itself. */
+  downloadFolder(): Promise<string>;
   watchExceptions?: boolean;
 }
 
@@ -34,6 +37,12 @@ export class Browser {
   #isAlive = true;
   #opening = 0;
   #isHeadless: boolean;
+  readonly #surroundings: Surroundings = {
+    tabOf: (frameId) => this.#tabOf(frameId),
+    openTab: async () => (await this.#ownTab()).id,
+    closeTab: (targetId) => this.#closeTab(targetId),
+    downloadFolder: () => this.#options.downloadFolder(),
+  };
 
   private constructor(options: BrowserOptions) {
     this.#options = options;
@@ -88,15 +97,9 @@ export class Browser {
 
   async open(url: URL, signal?: AbortSignal): Promise<Page> {
     const { directory } = this.#options;
-    this.#opening++;
-    const targetId = await this.#readyTab().finally(() => this.#opening--);
+    const tab = await this.#ownTab();
+    const { id: targetId } = tab;
     try {
-      const tab = this.#tabs.get(targetId);
-      if (!tab) {
-        directory.assertRoomForPage();
-        throw new PagewireError('unavailable', 'The new tab closed at once. Try again.');
-      }
-      Object.assign(tab.page, { owned: true });
       await tab.navigate(url, signal);
       if (!this.#tabs.has(targetId))
         throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
@@ -117,6 +120,19 @@ export class Browser {
     const closings = [...this.#opened].map((targetId) => this.#closeTab(targetId));
     await atMost(GOODBYE_MS, Promise.all([...closings, connection.root.tell('Browser.getVersion')]));
     connection.close();
+  }
+
+  async #ownTab(): Promise<Tab> {
+    this.#opening++;
+    const targetId = await this.#readyTab().finally(() => this.#opening--);
+    const tab = this.#tabs.get(targetId);
+    if (tab) {
+      Object.assign(tab.page, { owned: true });
+      return tab;
+    }
+    await this.#closeTab(targetId);
+    this.#options.directory.assertRoomForPage();
+    throw new PagewireError('unavailable', 'The new tab closed at once. Try again.');
   }
 
   /** A new tab can be given a process that is just dying. Nothing has run in it, so another takes its place. */
@@ -156,8 +172,8 @@ export class Browser {
   #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
     const { directory, connection, quit, downloads } = this.#options;
     const { targetId, url, title, subtype } = targetInfo;
-    // The console is read through a second session, which is announced here too.
-    if (this.#tabs.has(targetId) || targetInfo.type === 'iframe') return;
+    // The sessions that the console and custom tools have for themselves are announced here too.
+    if (this.#tabs.has(targetId) || targetInfo.type !== 'page') return;
     const session = connection.adopt(sessionId, connection.root);
     // Prerendered pages and the browser's own windows are not tabs.
     if (subtype || url.startsWith('devtools:') || !directory.hasRoomForPage()) {
@@ -189,6 +205,7 @@ export class Browser {
     const isIntercepted = Boolean(quit) && !targetInfo.openerId;
     const tab: Tab = new Tab(targetId, session, page, {
       ...this.#options,
+      surroundings: this.#surroundings,
       isIntercepted,
       savesDownloads: Boolean(downloads),
       exceptions,
@@ -205,10 +222,14 @@ export class Browser {
     this.#onTab?.(targetId);
   }
 
+  #tabOf(frameId: string): Tab | undefined {
+    return [...this.#tabs.values()].find((each) => each.has(frameId));
+  }
+
   /** A tab that is opened for a download alone closes at once, so its opener stands for it. */
   #downloaderOf(frameId: string): Tab | undefined {
     const tabs = [...this.#tabs.values()];
-    const tab = tabs.find((each) => each.has(frameId));
+    const tab = this.#tabOf(frameId);
     return (tab && !tab.hasDocument && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
   }
 

@@ -3,6 +3,7 @@ import type { Page, PageDirectory, PageOpener } from '../../core/page.js';
 import { unlessAborted } from '../../core/waiting.js';
 import { Browser } from './browser.js';
 import { atMost } from './deadline.js';
+import { downloadFolder } from './download-folder.js';
 import { type LaunchOptions, launchBrowser } from './launch.js';
 import { type PageScripts, pageScripts, type ScriptOptions } from './page-scripts.js';
 import { readEndpoint, readUrl } from './url.js';
@@ -93,7 +94,14 @@ export class Browsers implements PageOpener {
       const { signal } = this.#life;
       const connection = await attachBrowser(slot.endpoint, this.#options.cdpHeaders, signal);
       try {
-        slot.browser = await unlessAborted(signal, () => Browser.start({ ...shared, connection, unattended: false }));
+        slot.browser = await unlessAborted(signal, () =>
+          Browser.start({
+            ...shared,
+            connection,
+            unattended: false,
+            downloadFolder: () => downloadFolder(this.#options.downloads),
+          }),
+        );
       } finally {
         if (!slot.browser) connection.close();
       }
@@ -106,6 +114,7 @@ export class Browsers implements PageOpener {
         unattended: headless,
         quit: close,
         downloads,
+        downloadFolder: async () => downloads,
       });
     }
     return slot.browser;

@@ -1,5 +1,6 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
 import { Requests } from '../../core/requests.js';
 
 type Commands = ProtocolMapping.Commands;
@@ -14,7 +15,10 @@ export interface Transport {
 }
 
 /** The browser refused a command, or went away before it answered. */
-export class CdpError extends Error {}
+export class CdpError extends Error {
+  /** Of a refusal. */
+  code?: number;
+}
 
 /** Stands in for the output of a `WebMCP.toolResponded` that is too large to parse. */
 export const OVERSIZED = Symbol('oversized');
@@ -22,7 +26,7 @@ export const OVERSIZED = Symbol('oversized');
 interface Message {
   id?: number;
   result?: unknown;
-  error?: { message: string };
+  error?: { message: string; code?: number };
   method?: string;
   params?: unknown;
   sessionId?: string;
@@ -30,6 +34,8 @@ interface Message {
 
 /** The commands and events of one target, or of the browser itself. */
 export class Session {
+  /** Hears every event, after those who listen for it by name. */
+  readonly events = createListeners<{ method: string; params: unknown }>();
   readonly #write: (command: object) => void;
   readonly #requests: Requests<unknown>;
   readonly #listeners = new Map<string, ((params: never) => void)[]>();
@@ -81,9 +87,10 @@ export class Session {
   receive({ id, result, error, method, params }: Message): void {
     if (id === undefined) {
       for (const listener of this.#listeners.get(method ?? '') ?? []) listener(params as never);
+      if (method) this.events.emit({ method, params });
       return;
     }
-    if (error) this.#requests.fail(id, new CdpError(error.message));
+    if (error) this.#requests.fail(id, Object.assign(new CdpError(error.message), { code: error.code }));
     else this.#requests.answer(id, result);
   }
 

@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync } from 'node:fs';
+import { accessSync, constants, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { type Confinement, canWrite } from './confinement.js';
@@ -19,4 +19,19 @@ export async function downloadFolder(given: string | undefined, confinement?: Co
   if (!confinement || (await canWrite(confinement, path))) return path;
   const cause = `The browser is the ${confinement.kind} ${confinement.name}, which can't save in "${path}"`;
   throw new PagewireError('unavailable', `${cause}. Use --downloads "${usual}", or leave the flag out.`);
+}
+
+/** Overwrites nothing, and follows no link: where the name is taken, the file goes into a numbered folder. Gives its path. */
+export function writeNewFile(folder: string, name: string, content: string | Uint8Array): string {
+  for (let count = 1; ; count++) {
+    const home = count > 1 ? join(folder, `${count}`) : folder;
+    if (count > 1 && lstatSync(home, { throwIfNoEntry: false })?.isDirectory() === false) continue;
+    mkdirSync(home, { recursive: true });
+    try {
+      writeFileSync(join(home, name), content, { flag: 'wx' });
+      return join(home, name);
+    } catch (cause) {
+      if ((cause as NodeJS.ErrnoException).code !== 'EEXIST') throw cause;
+    }
+  }
 }

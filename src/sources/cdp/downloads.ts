@@ -1,9 +1,10 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { messageOf } from '../../core/errors.js';
 import { MAX_DOWNLOAD_SIZE, MAX_DOWNLOADS_PER_MINUTE, MAX_SETTLING_MS } from '../../core/limits.js';
 import type { Session } from './cdp.js';
+import { writeNewFile } from './download-folder.js';
 
 /** The tab that a download is told of in. */
 export interface Downloader {
@@ -80,21 +81,15 @@ export function saveDownloads(root: Session, { folder, unattended, tabOf }: Down
   });
 }
 
-/** Gives a finished file its name. Where that is taken, it goes into a numbered folder. Returns the note. */
+/** Gives a finished file its name. Returns the note. */
 function keep(folder: string, guid: string, name: string): string {
   const saved = join(folder, guid);
-  for (let count = 1; ; count++) {
-    const home = count > 1 ? join(folder, `${count}`) : folder;
-    const path = join(home, name);
-    try {
-      mkdirSync(home, { recursive: true });
-      // Claims the name, which another pagewire may want too.
-      writeFileSync(path, '', { flag: 'wx' });
-      renameSync(saved, path);
-      return `The page downloaded a file to ${path}`;
-    } catch (cause) {
-      if ((cause as NodeJS.ErrnoException).code !== 'EEXIST')
-        return `The page downloaded ${JSON.stringify(name)}, which could not be given its name (${messageOf(cause)}). It is at ${saved}`;
-    }
+  try {
+    // Claims the name, which another pagewire may want too.
+    const path = writeNewFile(folder, name, '');
+    renameSync(saved, path);
+    return `The page downloaded a file to ${path}`;
+  } catch (cause) {
+    return `The page downloaded ${JSON.stringify(name)}, which could not be given its name (${messageOf(cause)}). It is at ${saved}`;
   }
 }

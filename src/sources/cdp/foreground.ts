@@ -11,6 +11,7 @@ const KEEP_MS = 120_000;
 export class Foreground {
   readonly #session: Session;
   #calls = 0;
+  #films = 0;
   readonly #timer = setTimeout(() => this.#calls && this.#switch(true), SLOW_CALL_MS).unref();
   #kept: NodeJS.Timeout | undefined;
   #isOn = false;
@@ -47,8 +48,8 @@ export class Foreground {
 
   /** Unless it is filmed, a tab behind others draws once a second, and gives no picture. Returns the function that stops. */
   film(): () => void {
-    void this.#session.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
-    return () => void this.#session.tell('Page.stopScreencast');
+    if (!this.#films++) void this.#session.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+    return () => void (--this.#films || this.#session.tell('Page.stopScreencast'));
   }
 
   #switch(enabled: boolean): void {

@@ -1,11 +1,11 @@
 import type { Access, Reach } from '../../core/access.js';
 import { type Activity, signsSince } from '../../core/activity.js';
-import { messageOf } from '../../core/errors.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
 import { MAX_SETTLING_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
-import type { PopUp } from './access/tab-parts.js';
+import type { Lender, PopUp, Surroundings, TabParts } from './access/tab-parts.js';
 import type { Connection, Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import type { Downloader } from './downloads.js';
@@ -23,6 +23,7 @@ import { TabRequests } from './requests.js';
 export interface TabOptions {
   directory: PageDirectory;
   connection: Connection;
+  surroundings: Surroundings;
   scripts: PageScripts;
   /** No person can answer a dialog in this browser. */
   unattended: boolean;
@@ -38,14 +39,14 @@ const RESPONSE_MS = 30_000;
 const LOOK_GAP_MS = 100;
 
 /** One tab: its sessions, and the parts that follow them. */
-export class Tab implements Downloader {
+export class Tab implements Downloader, Lender {
+  readonly id: string;
   readonly page: Page;
   /** Resolves once the tab is set up and the frames that it already had are known. False if it crashed first. */
   readonly ready: Promise<boolean>;
   readonly downloading = new Map<string, number>();
   /** Hears of a tab that this one has opened, while that is still paused. */
   readonly popUps = createListeners<PopUp>();
-  readonly #id: string;
   readonly #session: Session;
   readonly #options: TabOptions;
   readonly #frames: Frames;
@@ -57,9 +58,11 @@ export class Tab implements Downloader {
   readonly #attached = new Set<string>();
   /** Set while an address is opened, which may turn out to be a file. */
   #onDownload: ((note: string) => void) | undefined;
+  #accesses = 0;
+  #isLentOut = false;
 
   constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
-    this.#id = targetId;
+    this.id = targetId;
     this.#session = session;
     this.page = page;
     this.#options = options;
@@ -90,7 +93,7 @@ export class Tab implements Downloader {
     this.exceptions?.enable();
     return this.#errands.opening(async () => {
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
-        if (this.#frames.get(this.#id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.#id);
+        if (this.#frames.get(this.id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.id);
       });
       const download = new Promise<string>((resolve) => {
         this.#onDownload = resolve;
@@ -104,7 +107,7 @@ export class Tab implements Downloader {
       } finally {
         this.#onDownload = undefined;
       }
-      await this.#loading.finished(this.#id, signal);
+      await this.#loading.finished(this.id, signal);
       await this.refresh();
     });
   }
@@ -112,13 +115,31 @@ export class Tab implements Downloader {
   /** Its code is loaded at the first call, so a page that is never read pays nothing. */
   async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const { withAccess } = await import('./access/access.js');
-    const origin = this.#frames.get(this.#id)?.facts.origin ?? '';
+    if (this.#isLentOut)
+      throw new PagewireError('unavailable', 'A custom tool of another tab is at work in this one. Try again.');
+    this.#accesses++;
+    return this.#lend(reach, (parts) => withAccess(parts, reach, work)).finally(() => this.#accesses--);
+  }
+
+  async lendOut(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+    await this.ready;
+    if (this.#accesses || this.#isLentOut)
+      throw new PagewireError('unavailable', 'Another call is at work in that tab. Try again.');
+    this.#isLentOut = true;
+    return this.#lend(reach, work).finally(() => {
+      this.#isLentOut = false;
+    });
+  }
+
+  #lend(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+    const origin = this.#frames.get(this.id)?.facts.origin ?? '';
     return this.#errands.run({ leave: reach.leave, origin, notes: [] }, reach.signal, (errand) => {
       if (reach.acts) this.#requests.enable();
       const parts = {
-        id: this.#id,
+        id: this.id,
         session: this.#session,
         connection: this.#options.connection,
+        surroundings: this.#options.surroundings,
         frames: this.#frames,
         loading: this.#loading,
         foreground: this.#foreground,
@@ -130,7 +151,7 @@ export class Tab implements Downloader {
         navigate: (url: URL) => this.navigate(url, reach.signal),
       };
       const stopFilming = reach.acts ? this.#foreground.film() : undefined;
-      return withAccess(parts, reach, work).finally(stopFilming);
+      return work(parts).finally(stopFilming);
     });
   }
 
@@ -156,7 +177,7 @@ export class Tab implements Downloader {
     !this.#frames.get(frameId)?.facts.blocked || this.#errands.isAtWorkIn(frameId);
 
   has(frameId: string): boolean {
-    return frameId === this.#id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;
+    return frameId === this.id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;
   }
 
   get exceptions(): Exceptions | undefined {
@@ -164,7 +185,7 @@ export class Tab implements Downloader {
   }
 
   get hasDocument(): boolean {
-    return this.#frames.get(this.#id)?.reading !== undefined;
+    return this.#frames.get(this.id)?.reading !== undefined;
   }
 
   /** What happens in a tab of the user's is no agent's business until one has used it. */

@@ -2,6 +2,7 @@ import { type Access, type Reach, StepFailure, type StepReport } from '../../../
 import { PagewireError } from '../../../core/errors.js';
 import type { Outcome } from '../../../core/tool.js';
 import { CdpError } from '../cdp.js';
+import type { ToolControls } from '../custom/controls.js';
 import { readConsole } from './console.js';
 import { Fence, type Objection } from './fence.js';
 import { Hands } from './hands.js';
@@ -21,6 +22,7 @@ export async function withAccess(
   const view = new View(tab, reach);
   const hands = new Hands(view);
   let fence: Fence | undefined;
+  let toolCall: Promise<ToolControls> | undefined;
 
   async function raiseFence(more?: Objection): Promise<void> {
     if (fence || !(reach.allows || more)) return;
@@ -51,6 +53,10 @@ export async function withAccess(
     },
     screenshot: (type) => screenshot(view, type),
     console: (isWanted) => readConsole(view, isWanted),
+    controls() {
+      toolCall ??= import('../custom/controls.js').then(({ controlsOf }) => controlsOf(tab, reach));
+      return toolCall;
+    },
   };
 
   if (reach.acts) tab.foreground.keep();
@@ -60,6 +66,7 @@ export async function withAccess(
     if (reach.signal.aborted) return { status: 'canceled' };
     throw error instanceof CdpError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
   } finally {
+    await toolCall?.then((controls) => controls.end()).catch(() => {});
     await hands.end();
     fence?.lower();
     tab.errand.notes.push(...(fence?.refusals.slice(0, 1) ?? []));

@@ -12,7 +12,7 @@ export type Objection = (request: Protocol.Network.Request) => string | undefine
 
 type Offshoot = Partial<Pick<PopUp, 'close'>>;
 
-const REDIRECTS = [301, 302, 303, 307, 308];
+export const REDIRECTS = [301, 302, 303, 307, 308];
 /** How long a busy page may hold up a request that is perhaps not its own. */
 const CATCH_UP_MS = 1000;
 

@@ -3,14 +3,15 @@ import type { Destination } from '../../../core/access.js';
 import { notAmongSites, PagewireError } from '../../../core/errors.js';
 import { clip } from '../../../core/text.js';
 import { pause } from '../../../core/waiting.js';
-import { atMost } from '../deadline.js';
 import type { Objection } from './fence.js';
 import { LOOK_MS } from './patience.js';
+import { endRunawayScript } from './runaway.js';
 import type { View } from './view.js';
 
 /** Whether a tab that has kept its document is somewhere else in it. */
 type HasMoved = () => boolean | Promise<boolean>;
 
+/** A script that never ends would keep its tab from going anywhere. */
 const RUNAWAY_MS = 3000;
 const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
@@ -36,7 +37,7 @@ export async function navigate(view: View, to: Destination, isHeld: () => boolea
   const left = frames.get(id);
   // A server that has not answered would hold up the tab's next calls, and then take the page away under them.
   const stop = (): unknown => frames.get(id) === left && session.tell('Page.stopLoading');
-  await endRunawayScript(view);
+  if (view.tab.isOwned) await endRunawayScript(view.tab, RUNAWAY_MS);
   signal.throwIfAborted();
   signal.addEventListener('abort', stop);
   try {
@@ -51,25 +52,6 @@ export async function navigate(view: View, to: Destination, isHeld: () => boolea
     'unavailable',
     'The tab stayed where it was: its page asked to stay, or the server gave no page.',
   );
-}
-
-/** A script that never ends would keep its tab from going anywhere. */
-async function endRunawayScript({ tab }: View): Promise<void> {
-  const { id, session, loading, errand } = tab;
-  // A tab that waits for its server or for a dialog's answer is silent too, and the next script would be the one to end.
-  const mayBeRunning = (): boolean =>
-    !tab.isBlocked() && (loading.isParsing(id) || !loading.isAnyUnderWay(0, (frameId) => frameId === id));
-  if (!tab.isOwned || !mayBeRunning()) return;
-  if (
-    (await atMost(
-      RUNAWAY_MS,
-      session.tell('Page.getFrameTree').then(() => true),
-    )) ||
-    !mayBeRunning()
-  )
-    return;
-  await atMost(RUNAWAY_MS, session.tell('Runtime.terminateExecution'));
-  errand.notes.push(`A script of the page had kept it busy for over ${RUNAWAY_MS / 1000} s, and was ended.`);
 }
 
 /** Gives nothing once the tab has arrived. */

@@ -11,8 +11,8 @@ import { World } from './world.js';
 /** A CSS selector for the top document, or the browser's number for a node. */
 export type Selector = string | number;
 
-/** More than one visible element matches. */
-export class Ambiguous extends StepFailure {}
+/** It is no CSS, or it matches several elements. Waiting won't help. */
+export class BadSelector extends StepFailure {}
 
 const ROOT_OF = 'function () { return (this.ownerDocument ?? this).documentElement; }';
 let lastGroup = 0;
@@ -30,7 +30,7 @@ export async function matchesOf(view: View, selector: Selector): Promise<Matches
     ? world.call('matches', selector)
     : world.withNode(selector, (node) => world.call('matches', node)));
   if (view.tab.frames.get(frame.frameId) !== frame) throw new CdpError('Inspected target navigated or closed');
-  if (!found) throw new StepFailure('It is not a valid selector.');
+  if (!found) throw new BadSelector(`${nameOf(selector)} is not valid CSS.`);
   return { ...found, world };
 }
 
@@ -41,7 +41,7 @@ export function searchFor(view: View, selector: Selector, which: 'visible' | 'fi
     async find() {
       const { world, count, first, visibleCount, firstVisible } = await view.answerTo(() => matchesOf(view, selector));
       if (which === 'visible' && visibleCount > 1)
-        throw new Ambiguous(`${nameOf(selector)} matches ${visibleCount} visible elements. Make it narrower.`);
+        throw new BadSelector(`${nameOf(selector)} matches ${visibleCount} visible elements. Make it narrower.`);
       const id = which === 'visible' ? firstVisible : first;
       if (!world || id === undefined) throw new NotFound(count ? 'It is not visible.' : 'No element matches it.');
       return { world, id };

@@ -1,3 +1,5 @@
+import type { Reach } from '../../../core/access.js';
+import type { Outcome } from '../../../core/tool.js';
 import type { Connection, Session } from '../cdp.js';
 import type { Errand } from '../errands.js';
 import type { Foreground } from '../foreground.js';
@@ -10,12 +12,30 @@ export interface PopUp {
   close(): Promise<void>;
 }
 
+export interface Lender {
+  /** Of its target. */
+  readonly id: string;
+  /** For a call of another tab. No other call of page access may use this one meanwhile. */
+  lendOut(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome>;
+}
+
+/** The browser around a tab. */
+export interface Surroundings {
+  /** The tab that is, or holds, this frame. */
+  tabOf(frameId: string): Lender | undefined;
+  /** Gives the id of a new, empty tab. */
+  openTab(): Promise<string>;
+  closeTab(targetId: string): Promise<void>;
+  downloadFolder(): Promise<string>;
+}
+
 /** What a tab lends to one call of page access. */
 export interface TabParts {
   /** Of its target, and of its top frame. */
   id: string;
   session: Session;
   connection: Connection;
+  surroundings: Surroundings;
   frames: Frames;
   loading: Loading;
   foreground: Foreground;

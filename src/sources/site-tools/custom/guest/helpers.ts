@@ -36,18 +36,12 @@ const METHOD = /^(async\s+)?\*?\s*(?!function\b|async\s*\()[\w$]+\s*\(/;
 export function helpersOver(use: Use): Record<string, Helper> {
   let lastWait = 0;
 
-  /** JSON would make null of an argument that is left out, and to `cdp` that means something else. */
-  function send(helper: string, args: unknown[]): Promise<unknown> {
-    while (args.length && args[args.length - 1] === undefined) args.pop();
-    return use(helper, args);
-  }
-
   async function js(code: unknown, options?: unknown): Promise<unknown> {
     const [arg, rest] = takeOption(options, 'arg');
-    if (typeof code === 'function') return send('js', [`(${sourceOf(code)})(${literalOf(arg, [])})`, rest]);
+    if (typeof code === 'function') return use('js', [`(${sourceOf(code)})(${literalOf(arg, [])})`, rest]);
     if (typeof code !== 'string') throw new Error('js: give an expression as a string, or a function.');
     if (arg !== undefined) throw new Error('js: arg is for a function, and an expression takes none.');
-    return send('js', [code, rest]);
+    return use('js', [code, rest]);
   }
 
   /** From the first look until the wait is ended, the browser's half keeps its events under its number. */
@@ -57,18 +51,18 @@ export function helpersOver(use: Use): Record<string, Helper> {
     const wait = ++lastWait;
     try {
       for (;;) {
-        const events = (await send('waitForEvent', [wait, method, rest])) as unknown[];
+        const events = (await use('waitForEvent', [wait, method, rest])) as unknown[];
         if (!events.length) return null;
         const event = events.find((each) => predicate(each));
         if (event) return event;
       }
     } finally {
-      send('endWait', [wait]).catch(() => {});
+      use('endWait', [wait]).catch(() => {});
     }
   }
 
   const helpers: Record<string, Helper> = { js, waitForEvent };
-  for (const name of PASSED_ON) helpers[name] = async (...args) => send(name, args);
+  for (const name of PASSED_ON) helpers[name] = (...args) => use(name, args);
   return helpers;
 }
 

@@ -1,0 +1,56 @@
+import type { Reach } from '../../../core/access.js';
+import { messageOf } from '../../../core/errors.js';
+import type { Controls } from '../../../core/site-tools.js';
+import type { TabParts } from '../access/tab-parts.js';
+import { CdpError } from '../cdp.js';
+import { type Helper, ToolCall } from './call.js';
+import { FILES } from './files.js';
+import { httpGet } from './http-get.js';
+import { INPUT } from './input.js';
+import { PageError, sessionIdOf } from './link.js';
+import { LOOKING } from './looking.js';
+import { runInPage } from './page-tool.js';
+import { cdp } from './raw.js';
+import { TABS } from './tabs.js';
+
+export interface ToolControls extends Controls {
+  /** Stops what is under way, and takes down all that the tool has set up. */
+  end(): Promise<void>;
+}
+
+const HELPERS = new Map<string, Helper>(Object.entries({ ...FILES, ...INPUT, ...LOOKING, ...TABS, cdp, httpGet }));
+
+export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
+  const call = new ToolCall(tab, reach);
+  return {
+    frames: async () =>
+      tab.frames
+        .all()
+        .filter(({ frameId }) => !call.home.refusal(frameId))
+        .map(({ frameId, target, facts }) => ({
+          frame_id: frameId,
+          session_id: sessionIdOf(target.frameId),
+          target_id: target.frameId === frameId ? frameId : null,
+          top_target_id: tab.id,
+          url: facts.url,
+        })),
+
+    runInPage: (source, input) => runInPage(call, source, input),
+
+    async use(name, args) {
+      const helper = HELPERS.get(name);
+      if (!helper) throw new Error('There is no such helper.');
+      call.reach.signal.throwIfAborted();
+      try {
+        // No helper takes more.
+        return await helper(call, ...args.slice(0, 4));
+      } catch (error) {
+        // Tools know the words of the browser and of the page as they are.
+        const isQuoted = error instanceof CdpError || error instanceof PageError;
+        throw new Error(isQuoted ? error.message : `${name}: ${messageOf(error)}`);
+      }
+    },
+
+    end: () => call.end(),
+  };
+}

@@ -1,0 +1,126 @@
+import type { Reach } from '../../../core/access.js';
+import { PagewireError } from '../../../core/errors.js';
+import { createListeners } from '../../../core/listeners.js';
+import { Fence } from '../access/fence.js';
+import { Hands } from '../access/hands.js';
+import { endRunawayScript } from '../access/runaway.js';
+import type { TabParts } from '../access/tab-parts.js';
+import { View } from '../access/view.js';
+import type { Session } from '../cdp.js';
+import type { OpenDialog } from '../dialogs.js';
+import { refusalIn, refusalOf } from './bounds.js';
+
+/** How long a tool's script may go on without a pause once nobody waits for it. */
+const RUNAWAY_MS = 1000;
+/** What was queued behind a script that has been ended may run away too. */
+const MOST_RUNAWAYS = 3;
+
+/** One tab, for as long as a custom tool works in it. */
+export class Seat {
+  readonly tab: TabParts;
+  readonly view: View;
+  readonly hands: Hands;
+  /** Hears that the tab is going where the tool may not follow. */
+  readonly escapes = createListeners();
+  readonly ready: Promise<void>;
+  /** The latest of this call, and its answer once it has one. */
+  dialog: (OpenDialog & { wasAccepted?: boolean }) | undefined;
+  readonly #reach: Reach;
+  readonly #cleanUps: (() => void)[];
+  /** The tool's scripts that have not answered, with the session of pagewire's that reaches each one's process. */
+  readonly #scripts = new Map<Promise<unknown>, Session>();
+  #fence: Fence | undefined;
+  /** Against where the history is taking the tab. */
+  #objection: PagewireError | undefined;
+  #hasEnded = false;
+
+  constructor(tab: TabParts, reach: Reach) {
+    const { id, session, frames, errand } = tab;
+    this.tab = tab;
+    this.#reach = reach;
+    this.view = new View(tab, reach);
+    this.hands = new Hands(this.view);
+    const followTop = (): void => {
+      const frame = frames.get(id);
+      if (frame) Object.assign(errand, { frame, origin: frame.facts.origin });
+    };
+    this.#cleanUps = [
+      // A page can't link to a file or to the browser's own pages, but it can go back to them.
+      session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
+        if (frameId !== id) return;
+        this.#objection = navigationType === 'historyDifferentDocument' ? refusalOf(reach, url) : undefined;
+        if (!this.#objection) return;
+        void session.tell('Page.stopLoading');
+        this.escapes.emit();
+      }),
+      session.on('Page.frameStoppedLoading', ({ frameId }) => {
+        if (frameId === id) this.#objection = undefined;
+      }),
+      session.on('Page.frameNavigated', ({ frame }) => {
+        if (frame.id !== id) return;
+        followTop();
+        if (this.refusal()) this.escapes.emit();
+      }),
+      session.on('Page.javascriptDialogOpening', (dialog) => {
+        this.dialog = { ...dialog };
+      }),
+      session.on('Page.javascriptDialogClosed', ({ result }) => {
+        if (this.dialog) this.dialog.wasAccepted = result;
+      }),
+    ];
+    followTop();
+    tab.foreground.keep();
+    this.ready = this.#raiseFence();
+  }
+
+  /** Why the tool may not work in the tab, or in that frame of it, at this moment. */
+  refusal(frameId = this.tab.id): PagewireError | undefined {
+    return this.#objection ?? refusalIn(this.#reach, (each) => this.tab.frames.get(each), frameId);
+  }
+
+  assertInBounds(frameId?: string): void {
+    const refusal = this.refusal(frameId);
+    if (refusal) throw refusal;
+  }
+
+  /** Fails if `work` led somewhere that the fence kept it from. */
+  async fenced<Value>(work: () => Promise<Value>): Promise<Value> {
+    const value = await (this.#fence?.around(work) ?? work());
+    const [refusal] = this.#fence?.refusals.splice(0) ?? [];
+    if (refusal) throw new PagewireError('denied', refusal);
+    return value;
+  }
+
+  /** Has a script ended if it still keeps its page busy when the call ends. */
+  watchScript<Value>(frameId: string, answer: Promise<Value>): Promise<Value> {
+    this.#scripts.set(answer, this.tab.frames.get(frameId)?.target.session ?? this.tab.session);
+    return answer.finally(() => this.#scripts.delete(answer));
+  }
+
+  /** To be called before the tool's own sessions go, which fails their commands. */
+  async end(): Promise<void> {
+    this.#hasEnded = true;
+    for (const session of new Set(this.#scripts.values()))
+      for (let count = 0; count < MOST_RUNAWAYS && (await endRunawayScript(this.tab, RUNAWAY_MS, session)); ) count++;
+    await this.hands.end();
+    await this.fenced(async () => {}).catch((refusal: Error) => this.tab.errand.notes.push(refusal.message));
+    this.#fence?.lower();
+    for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+
+  async #raiseFence(): Promise<void> {
+    if (!this.#reach.allows && !(await this.#remembersFile())) return;
+    if (this.#hasEnded) return;
+    this.#fence = new Fence(this.tab, ({ url }) => {
+      const refusal = refusalOf(this.#reach, url);
+      return refusal && `${refusal.message} The tab stayed where it was.`;
+    });
+    await this.#fence.raised;
+  }
+
+  /** The browser does not say while a new document takes the tab over. */
+  async #remembersFile(): Promise<boolean> {
+    const history = await this.tab.session.tell('Page.getNavigationHistory');
+    return history?.entries.some(({ url }) => /^(view-source:)?file:/.test(url)) ?? true;
+  }
+}
