@@ -56,6 +56,8 @@ export interface Controls {
   runInPage(source: string, input: JsonObject): Promise<Outcome>;
   /** The browser's half of a helper. Arguments and result are JSON, and the arguments are not trusted. */
   use(helper: string, args: unknown[]): Promise<unknown>;
+  /** The body has ended: stops the helpers and scripts that it left running. The call's end does that too. */
+  stop(): Promise<void>;
 }
 
 /** Code in Kernel's format. */

@@ -1,5 +1,5 @@
+import { setMaxListeners } from 'node:events';
 import type { Reach } from '../../../core/access.js';
-import { unlessAborted } from '../../../core/waiting.js';
 import type { Lender, TabParts } from '../access/tab-parts.js';
 import type { Session } from '../cdp.js';
 import { refusalOf } from './bounds.js';
@@ -25,17 +25,20 @@ export class ToolCall {
   readonly #life = new AbortController();
   readonly #seats = new Map<string, Promise<Seat>>();
   readonly #taken: Seat[] = [];
-  readonly #loans: Promise<unknown>[] = [];
+  readonly #giveBacks: (() => Promise<unknown>)[] = [];
   readonly #links = new Map<string, Promise<Link>>();
-  readonly #stopFollowing: () => void;
+  readonly #endLife: () => void;
   #browser: Promise<{ session: Session; sessionId: string }> | undefined;
+  #stopping: Promise<void> | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(tab: TabParts, reach: Reach) {
     const end = (): void => this.#life.abort(new Error('The call has ended.'));
+    // Each helper that is under way listens.
+    setMaxListeners(0, this.#life.signal);
     if (reach.signal.aborted) end();
     reach.signal.addEventListener('abort', end);
-    this.#stopFollowing = () => {
+    this.#endLife = () => {
       reach.signal.removeEventListener('abort', end);
       end();
     };
@@ -86,19 +89,24 @@ export class ToolCall {
     return turn;
   }
 
+  /** Its own tab stays fenced in until `end`, since a tool may have planned a navigation. */
+  stop(): Promise<void> {
+    this.#stopping ??= this.#stop();
+    return this.#stopping;
+  }
+
   async end(): Promise<void> {
-    this.#stopFollowing();
-    const ending = this.home.end();
+    await this.stop();
+    await this.home.end();
+  }
+
+  async #stop(): Promise<void> {
     const { root } = this.home.tab.connection;
-    // Borrowed tabs have heard of the end by then, and know which scripts were still running.
-    setImmediate(
-      () =>
-        void this.#browser?.then(
-          ({ sessionId }) => root.tell('Target.detachFromTarget', { sessionId }),
-          () => {},
-        ),
-    );
-    await Promise.all([ending, ...this.#loans]);
+    this.#endLife();
+    const silencings = this.#taken.map((seat) => seat.endRunaways());
+    void this.#browser?.then(({ sessionId }) => root.tell('Target.detachFromTarget', { sessionId })).catch(() => {});
+    await Promise.all(silencings);
+    await Promise.all(this.#giveBacks.map((giveBack) => giveBack()));
   }
 
   #take(tab: TabParts): Seat {
@@ -109,7 +117,6 @@ export class ToolCall {
   }
 
   async #borrow(lender: Lender): Promise<Seat> {
-    const { signal } = this.reach;
     const { root } = this.home.tab.connection;
     const { targetInfo } = await this.clock.reply('Target.getTargetInfo', () =>
       root.send('Target.getTargetInfo', { targetId: lender.id }),
@@ -118,17 +125,15 @@ export class ToolCall {
     if (refusal) throw refusal;
     const lent = new Promise<Seat>((resolve, reject) => {
       const loan = lender.lendOut(this.reach, async (tab) => {
-        signal.throwIfAborted();
+        this.reach.signal.throwIfAborted();
         const seat = this.#take(tab);
-        // A tab that is not ready in time is not waited for at the end either.
-        this.#loans.push(settled);
         resolve(seat);
-        await unlessAborted(signal, () => new Promise(() => {}));
+        await new Promise<void>((giveBack) => this.#giveBacks.push(() => Promise.allSettled([giveBack(), loan])));
         await seat.end();
         this.home.tab.errand.notes.push(...tab.errand.notes.splice(0));
         return { status: 'completed' };
       });
-      const settled: Promise<unknown> = loan.catch(reject);
+      loan.catch(reject);
     });
     return this.clock.reply('Target.attachToTarget', () => lent);
   }

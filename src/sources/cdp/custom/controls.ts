@@ -14,7 +14,7 @@ import { cdp } from './raw.js';
 import { TABS } from './tabs.js';
 
 export interface ToolControls extends Controls {
-  /** Stops what is under way, and takes down all that the tool has set up. */
+  /** Stops, and gives the tab back. */
   end(): Promise<void>;
 }
 
@@ -51,6 +51,7 @@ export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
       }
     },
 
+    stop: () => call.stop(),
     end: () => call.end(),
   };
 }

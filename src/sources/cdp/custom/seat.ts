@@ -98,10 +98,13 @@ export class Seat {
   }
 
   /** To be called before the tool's own sessions go, which fails their commands. */
-  async end(): Promise<void> {
-    this.#hasEnded = true;
+  async endRunaways(): Promise<void> {
     for (const session of new Set(this.#scripts.values()))
       for (let count = 0; count < MOST_RUNAWAYS && (await endRunawayScript(this.tab, RUNAWAY_MS, session)); ) count++;
+  }
+
+  async end(): Promise<void> {
+    this.#hasEnded = true;
     await this.hands.end();
     await this.fenced(async () => {}).catch((refusal: Error) => this.tab.errand.notes.push(refusal.message));
     this.#fence?.lower();
