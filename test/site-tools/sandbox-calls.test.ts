@@ -43,6 +43,13 @@ test('a large result of a helper arrives whole', async () => {
   expect((await run('return JSON.parse(await pageInfo()).at(-1).id', { use })).output).toBe(199_999);
 });
 
+test('many helper calls and timers in a row use up nothing', async () => {
+  const body = `let size = 0;
+    for (let n = 0; n < 1100; n++) { clearTimeout(setTimeout(() => {}, 1e6)); size += (await pageInfo()).length }
+    return size`;
+  expect((await run(body, { use: async () => 'a'.repeat(250_000) })).output).toBe(275_000_000);
+});
+
 test.each([
   ['', { status: 'completed', output: null }],
   ['return "1.10"', { status: 'completed', output: '1.10' }],

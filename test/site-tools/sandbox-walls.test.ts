@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { MAX_SANDBOX_WAITS, MAX_SANDBOXES } from '../../src/core/limits.js';
+import { MAX_SANDBOX_MEMORY, MAX_SANDBOX_WAITS, MAX_SANDBOXES } from '../../src/core/limits.js';
 import { pause } from '../../src/core/waiting.js';
 import { CustomTools } from '../../src/sources/site-tools/custom/custom-tools.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
@@ -138,6 +138,12 @@ describe('a runaway body', () => {
     const use = vi.fn(async () => {});
     expect((await run('for (;;) pageInfo()', { use })).errorText).toContain('helper calls and timers under way');
     expect(use).toHaveBeenCalledTimes(MAX_SANDBOX_WAITS);
+  });
+
+  test('that never takes the results of its helpers is stopped before they fill the server', async () => {
+    const use = async () => 'a'.repeat(MAX_SANDBOX_MEMORY / 8);
+    const { errorText } = await run('for (let n = 0; n < 8; n++) pageInfo(); for (;;);', { use });
+    expect(errorText).toContain('results are waiting for it');
   });
 
   test('has no thread left once it is canceled, or once the catalogue is closed', async () => {

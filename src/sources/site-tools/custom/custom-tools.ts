@@ -28,6 +28,8 @@ interface Listing {
 
 /** How long files that no page has asked for wait, so that they don't slow the start. */
 const BACKGROUND_DELAY_MS = 3000;
+/** While all files are evaluated, a page's own wait behind no more than these. */
+const FILES_AHEAD_OF_A_PAGE = 16;
 
 /** The custom tools of the user's files and of posted batches. A file is evaluated when a page may need it. */
 export class CustomTools implements CustomCatalogue {
@@ -72,8 +74,8 @@ export class CustomTools implements CustomCatalogue {
 
   /** Evaluates the files that may match these addresses, or all. Gives nothing when there is nothing to wait for. */
   prepare(urls?: readonly string[]): Promise<void> | undefined {
+    if (!urls) return this.#evaluateWhere(() => true, FILES_AHEAD_OF_A_PAGE);
     return this.#evaluateWhere((file) => {
-      if (!urls) return true;
       file.mayMatch ??= foresee(file.source);
       return urls.some(file.mayMatch);
     });
@@ -152,11 +154,12 @@ export class CustomTools implements CustomCatalogue {
     return this.#listing;
   }
 
-  #evaluateWhere(isWanted: (file: ToolFile) => boolean): Promise<void> | undefined {
-    const wanted = [...this.#unevaluated].filter(isWanted);
+  #evaluateWhere(isWanted: (file: ToolFile) => boolean, atOnce = Infinity): Promise<void> | undefined {
+    const wanted = [...this.#unevaluated].filter(isWanted).slice(0, atOnce);
     if (!wanted.length) return undefined;
-    // A file may be changed while it is evaluated.
-    return Promise.all(wanted.map((file) => this.#evaluateFile(file))).then(() => this.#evaluateWhere(isWanted));
+    const evaluations = wanted.map((file) => this.#evaluateFile(file));
+    // A file may also be changed while it is evaluated.
+    return Promise.all(evaluations).then(() => this.#evaluateWhere(isWanted, atOnce));
   }
 
   #evaluateFile(file: ToolFile): Promise<void> {

@@ -31,8 +31,15 @@ export type Ending = { json: string } | Failure;
 
 /** A reply is the JSON of a `Reply`. */
 export type ToWorker = { job: Job } | { id: number; reply: string };
-/** Unless it is free, a worker whose job has ended may still be running it. */
-export type FromWorker = { ending: Ending; isFree: boolean } | { id: number; helper: string; args: Boxed[] };
+export type FromWorker =
+  /** Unless it is free, the worker may still be running the job. */
+  | { ending: Ending; isFree: boolean }
+  /** `readSize` counts the characters of all replies that it has taken so far. */
+  | { id: number; helper: string; args: Boxed[]; readSize: number };
+
+export function stopped(cause: string): Failure {
+  return { error: `The code was stopped: ${cause}.` };
+}
 
 export function boxed(values: readonly unknown[]): Boxed[] {
   return values.map((value) => ({ value }));

@@ -14,7 +14,7 @@ import { Sandboxes } from './sandboxes.js';
 export type Evaluation = { tools: CustomTool[]; size: number } | { fault: string };
 
 /** Evaluations take turns, to share one thread. After this long the next no longer waits for a slow one. */
-const TURN_MS = 500;
+const TURN_MS = 1000;
 const LONGEST_FAULT = 600;
 
 /** Makes tools of sources, and runs them. */

@@ -1,14 +1,16 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.js';
+import { MAX_SANDBOX_MEMORY } from '../../../core/limits.js';
 import type { Controls } from '../../../core/site-tools.js';
 import { unlessAborted } from '../../../core/waiting.js';
 import { packageFile } from '../../../node/package-file.js';
-import { type Ending, type FromWorker, type Job, type Reply, type ToWorker, unboxed } from './protocol.js';
+import { type Ending, type FromWorker, type Job, type Reply, stopped, type ToWorker, unboxed } from './protocol.js';
 
 const IDLE_MS = 30_000;
 /** The worker's own heap holds only messages. Its stack has to outlast the guest's, which ends with an error. */
 const RESOURCE_LIMITS = { maxOldGenerationSizeMb: 512, stackSizeMb: 32 };
 const CLOSED: Ending = { error: 'pagewire has been closed.' };
+const UNREAD = stopped(`over ${MAX_SANDBOX_MEMORY} characters of its helpers' results are waiting for it`);
 
 /** Threads that run one job at a time, so that ending one stops any code and harms no other job. */
 export class Sandboxes {
@@ -23,6 +25,8 @@ export class Sandboxes {
     const send = (message: ToWorker): void => worker.postMessage(message);
     let isOver = false;
     let isFree = false;
+    let sentSize = 0;
+    let readSize = 0;
     let end: (ending: Ending) => void;
     const onError = (cause: unknown): void => end({ error: `The sandbox failed: ${messageOf(cause)}` });
     const onExit = (): void => end(CLOSED);
@@ -32,8 +36,12 @@ export class Sandboxes {
         return end(message.ending);
       }
       if (!controls || signal.aborted) return;
+      readSize = message.readSize;
       const reply = await replyOf(() => controls.use(message.helper, unboxed(message.args)));
-      if (!isOver) send({ id: message.id, reply });
+      sentSize += reply.length;
+      // Replies that a busy worker does not take would pile up in the server's memory.
+      if (sentSize - readSize > MAX_SANDBOX_MEMORY) end(UNREAD);
+      else if (!isOver) send({ id: message.id, reply });
     };
     worker.on('message', onMessage).on('error', onError).on('exit', onExit).ref();
     try {

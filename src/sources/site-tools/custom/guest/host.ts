@@ -29,7 +29,8 @@ export function giveUp(id: number): void {
 }
 
 export function answer(id: number, reply: string): void {
-  requests.answer(id, parse(reply));
+  // A timer's reply is empty.
+  requests.answer(id, reply ? parse(reply) : {});
 }
 
 function settled({ value, error }: Reply): unknown {

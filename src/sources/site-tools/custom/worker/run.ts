@@ -8,7 +8,7 @@ import {
   MAX_VALUE_DEPTH,
 } from '../../../../core/limits.js';
 import { LONGEST_TIMER_MS } from '../../../../core/waiting.js';
-import { type Boxed, type Ending, type FromWorker, type Job, type Reply, unboxed } from '../protocol.js';
+import { type Boxed, type Ending, type FromWorker, type Job, type Reply, stopped, unboxed } from '../protocol.js';
 import { FILE_NAME, failure, outputEnding, syntaxFailure } from './endings.js';
 import { GUEST, newEngine } from './engine.js';
 import { serve } from './services.js';
@@ -21,6 +21,7 @@ export class Run {
   readonly #send: (message: FromWorker) => void;
   readonly #waits = new Map<number, { size: number; timer?: NodeJS.Timeout }>();
   #waitingSize = 0;
+  #readSize = 0;
   #context!: QuickJSContext;
   #guest!: QuickJSHandle;
   #ending?: Ending;
@@ -50,6 +51,7 @@ export class Run {
   }
 
   answer(id: number, reply: string): void {
+    this.#readSize += reply.length;
     if (!this.#endWait(id)) return;
     this.#turn(() => {
       const args = [this.#context.newNumber(id), this.#context.newString(reply)];
@@ -77,7 +79,7 @@ export class Run {
   #stop(cause: string): void {
     if (this.#isStopped) return;
     this.#isStopped = true;
-    this.#ending = failure(`The code was stopped: ${cause}.`);
+    this.#ending = stopped(cause);
     this.#send({ ending: this.#ending, isFree: false });
   }
 
@@ -104,10 +106,10 @@ export class Run {
       if (this.#waits.get(id)?.timer) this.#endWait(id);
     } else if (name === 'setTimer') {
       const ms = Math.min(Math.max(Number(second) || 0, 0), LONGEST_TIMER_MS);
-      this.#beginWait(id, 0).timer = setTimeout(() => this.answer(id, '{}'), ms);
+      this.#beginWait(id, 0).timer = setTimeout(() => this.answer(id, ''), ms);
     } else if (name === 'use') {
       this.#beginWait(id, size);
-      this.#send({ id, helper: String(second), args: Array.isArray(third) ? third : [] });
+      this.#send({ id, helper: String(second), args: Array.isArray(third) ? third : [], readSize: this.#readSize });
     } else return serve(name, args);
     return undefined;
   }
