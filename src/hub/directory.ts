@@ -253,9 +253,12 @@ export class Directory implements PageDirectory {
 
   #current(): Index {
     if (this.#index) return this.#index;
+    const { sitesOwnCount } = this.names;
+    for (const [page, state] of this.#pages) state.own ??= this.#place(page, state.visit);
     for (const [page, state] of this.#pages) {
-      state.own ??= this.#place(page, state.visit);
-      state.tools ??= this.#withSiteTools(page, state, state.own);
+      // A name that a site has begun to use in one tab is given up in all.
+      if (state.added?.length && sitesOwnCount !== this.names.sitesOwnCount) state.tools = undefined;
+      state.tools ??= this.#withSiteTools(page, state, state.own ?? []);
     }
     const byActivity = [...this.#pages.values()].flatMap(({ tools }) => tools ?? []);
     const all = byActivity.toSorted((a, b) => a.page.id - b.page.id);

@@ -42,6 +42,11 @@ export class Names {
     return this.#taken.has(listedName);
   }
 
+  /** Goes up whenever `isSitesOwn` comes to hold for another name. */
+  get sitesOwnCount(): number {
+    return this.#sitesOwn.size;
+  }
+
   /** Whether the origin has ever offered a tool of this name itself. */
   isSitesOwn(origin: string, name: string): boolean {
     return this.#sitesOwn.has(`${origin} ${name}`);

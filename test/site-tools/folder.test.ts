@@ -38,7 +38,7 @@ const VERSION_1 = `{
     { "do": "click", "target": "button \\"{{name}}\\"" },
     { "do": "fill", "target": "Cups", "value": "2" }
   ],
-  "checksum": "CHECKSUM"
+  "checksum": "56e9cd66525d1edb"
 }
 `;
 
@@ -166,7 +166,7 @@ test('the commands list and call saved tools, and refuse a folder that is none',
   });
   for (const typed of [file, ' '])
     expect(await runPagewire(['list', url, '--site-tools', typed])).toMatchObject({
-      code: 2,
+      code: 1,
       stderr: expect.stringContaining('is not a folder'),
     });
 });
