@@ -20,10 +20,10 @@ export interface StepReport {
 }
 
 /** A step that could not be done. The message says why, and what to do instead. */
-export class StepFailure extends Error {
-  /** Its target was not there, so nothing at all was done. */
-  isUntried = false;
-}
+export class StepFailure extends Error {}
+
+/** What the step looks for is not there, so far. Nothing at all was done. */
+export class NotThereYet extends StepFailure {}
 
 /** An element, in words that outlast its document. */
 export interface Identity {

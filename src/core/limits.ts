@@ -54,7 +54,7 @@ export const MAX_STEPS = 100;
 /** How long a step waits for its target to be ready, and a `wait` step for its text. */
 export const MAX_TARGET_WAIT_MS = 3000;
 export const MAX_TEXT_WAIT_MS = 15_000;
-/** How long a saved tool's step waits for its target in a page that is still loading. */
+/** How long a saved tool's step waits for its target in a page that is still at work. */
 export const MAX_SAVED_TARGET_WAIT_MS = 30_000;
 /** Of the steps that have been run, the references, fields and passwords that are kept in mind for a tool that is saved later. */
 export const MAX_REMEMBERED_STEPS = 10_000;

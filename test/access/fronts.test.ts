@@ -1,9 +1,9 @@
 // The same five tools over MCP, REST and the Node API, for several clients at once.
 import Ajv2020 from 'ajv/dist/2020.js';
-import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { createPagewire } from '../../dist/index.js';
 import { CHROMIUM, OFFLINE_FLAGS } from '../support/chromium.js';
+import { followEvents } from '../support/events.js';
 import { textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { startSite } from '../support/site.js';
@@ -86,22 +86,7 @@ describe('REST', () => {
 
 describe('calls', () => {
   /** Gathers what a stream of server-sent events says. */
-  async function follow(path) {
-    const stop = new AbortController();
-    onTestFinished(() => stop.abort());
-    const { body } = await fetch(server.url + path, { headers: server.headers, signal: stop.signal });
-    const events = [];
-    body
-      .pipeThrough(new TextDecoderStream())
-      .pipeThrough(new EventSourceParserStream())
-      .pipeTo(new WritableStream({ write: (event) => void events.push(event) }))
-      .catch(() => {});
-    await expect.poll(() => events).not.toEqual([]);
-    return {
-      text: () => events.map(({ data }) => data).join('\n'),
-      calls: () => events.filter(({ event }) => event === 'call').map(({ data }) => JSON.parse(data)),
-    };
-  }
+  const follow = (path) => followEvents(server, path);
 
   test('are logged, also when refused, and with no password', async () => {
     const id = await open('<input aria-label=Name><input type=password aria-label=Password>');

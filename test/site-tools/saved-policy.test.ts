@@ -1,6 +1,7 @@
 // What the user's policy, and a person's yes, mean for saved tools.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { click, fill } from '../access/steps.js';
+import { followEvents } from '../support/events.js';
 import { connectMcp } from '../support/pagewire.js';
 import { CAN_ASK, personAt } from '../support/person.js';
 import { startServe } from '../support/serve.js';
@@ -95,7 +96,8 @@ test('REST marks a saved tool and calls it, and the log keeps no password', asyn
   const client = await server.connect();
   await client.callTool({ name: 'webmcp_save_tool', arguments: fileOf('bad', url, [fill('Word', 'hunter-22')]) });
 
-  const { calls } = (await server.request('GET', '/webmcp/calls')).body;
+  const log = await followEvents(server, '/inspector/updates');
+  const { calls } = JSON.parse(log.text().split('\n')[0]);
   expect(calls.map(({ tool }) => tool)).toEqual(['go', 'webmcp_save_tool']);
   expect(JSON.parse(calls[0].input)).toEqual({ user: 'ana', word: '(not logged)' });
   expect(JSON.stringify(calls)).not.toContain('hunter-22');

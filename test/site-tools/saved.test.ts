@@ -144,7 +144,8 @@ describe('a reference', () => {
     ]);
     expect(await agent.refusal('other', url, [click(referenceOf(reading, 'checkbox'))])).toContain('in no open page');
 
-    const newsletter = '<aside><h2>News</h2><label>Guest <input></label></aside><footer><button>Send order</button></footer>';
+    const newsletter =
+      '<aside><h2>News</h2><label>Guest <input></label></aside><footer><button>Send order</button></footer>';
     change(url, `<nav><a href=/>Guest</a></nav><main class=new>${orderForm(newsletter)}</main>`);
     expect(await agent.run('order', { guest: 'Ben' })).toContain('Got ?guest=Ben&');
   });

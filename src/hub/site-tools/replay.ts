@@ -1,5 +1,5 @@
 // One call of a saved tool: to its start page, through its steps, and what came of them.
-import { type Access, StepFailure } from '../../core/access.js';
+import { type Access, NotThereYet } from '../../core/access.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
@@ -30,7 +30,7 @@ export async function replay(job: Job, saved: SavedTool, { url, steps }: Plan): 
   return act({ ...job, access }, steps, { mending: mendingOf(job, saved) });
 }
 
-/** An agent takes seconds between two steps, and a recipe none. So a step waits for as long as its page is loading. */
+/** An agent takes seconds between two steps, and a recipe none. So a step waits for as long as its page is at work. */
 function patient(doStep: NonNullable<Access['act']>, page: Page): NonNullable<Access['act']> {
   return async (step, next) => {
     const began = performance.now();
@@ -38,9 +38,10 @@ function patient(doStep: NonNullable<Access['act']>, page: Page): NonNullable<Ac
       try {
         return await doStep(step, next);
       } catch (cause) {
-        const { isHeld, traffic } = page.activity?.(since - MAX_SAVED_TARGET_WAIT_MS) ?? {};
-        const isAtWork = isHeld || traffic?.isLoading || traffic?.isFetching || (traffic?.fetchedAt ?? 0) >= since;
-        const mayCome = cause instanceof StepFailure && cause.isUntried && isAtWork;
+        const { isHeld, changedAt = 0, traffic } = page.activity?.(began - MAX_SAVED_TARGET_WAIT_MS) ?? {};
+        const hasStirred = Math.max(changedAt, traffic?.fetchedAt ?? 0) >= since;
+        const isAtWork = isHeld || traffic?.isLoading || traffic?.isFetching || hasStirred;
+        const mayCome = cause instanceof NotThereYet && isAtWork;
         if (!mayCome || performance.now() - began >= MAX_SAVED_TARGET_WAIT_MS) throw cause;
       }
     }

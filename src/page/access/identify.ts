@@ -30,7 +30,9 @@ function apartFromNamesakes(named: NamedTarget, element: Element): NamedTarget |
   const isAlone = matches.length === 1;
   const isOnlyHere = (text: string): boolean =>
     phrases.every((each) => each === own || hasPhrase(each, text) !== 'whole');
-  const text = byMerit(own, isAlone).find(isOnlyHere);
+  const shapes = matches.map(({ around }) => around.map((block) => block.element.localName).join());
+  const isOneOfASeries = shapes.some((shape, other) => other !== index && shape === shapes[index]);
+  const text = byMerit(own, isOneOfASeries).find(isOnlyHere);
   // An element without a name has nothing but its surroundings to go by.
   if (text) return { ...named, [isAlone && named.name ? 'near' : 'in']: text };
   return isAlone ? named : { ...named, place: [index + 1, matches.length] };

@@ -17,6 +17,8 @@ interface Phrase {
 }
 
 const LONGEST_PHRASE = 80;
+/** A heading wins over other words from this many blocks further out. */
+const HEADING_REACH = 2.5;
 /** What stands between a thing's name and its price or details. */
 const DIVIDER = /\s[-–—|·•/]\s|[,:;()]|\s(?=\p{Sc})/u;
 
@@ -35,17 +37,17 @@ export function hasPhrase(phrases: readonly Phrase[], text: string): 'whole' | '
   return phrases.some((phrase) => phrase.text.split(DIVIDER).some(isIt)) ? 'part' : undefined;
 }
 
-/** From the phrase that is likeliest to name the whole, to the least. Alone, the element goes by what is nearest. */
-export function byMerit(phrases: readonly Phrase[], isAlone: boolean): string[] {
+/**
+ * From the phrase that is likeliest to last, to the least. A row or a card goes by its heading or its first words, which
+ * name it. Anything else goes by what is nearest, since what is far off has the least to do with it.
+ */
+export function byMerit(phrases: readonly Phrase[], isOneOfASeries: boolean): string[] {
   const isNumber = ({ text }: Phrase): number => Number(!/\p{L}/u.test(text));
+  const remoteness = ({ distance, isHeading }: Phrase): number =>
+    (isOneOfASeries ? 0 : distance) - (isHeading ? HEADING_REACH : 0);
   return phrases
     .filter(({ text }) => text.length <= LONGEST_PHRASE && /[\p{L}\p{N}]/u.test(text))
-    .sort(
-      (a, b) =>
-        isNumber(a) - isNumber(b) ||
-        (isAlone ? a.distance - b.distance : 0) ||
-        Number(b.isHeading) - Number(a.isHeading),
-    )
+    .sort((a, b) => isNumber(a) - isNumber(b) || remoteness(a) - remoteness(b))
     .map(({ text }) => text);
 }
 
@@ -65,7 +67,7 @@ function ownPhrases({ control, around }: Placed, isShared: (block: Block) => boo
       const heading = block.pieces.findLast((piece, index) => index < place && isHeading(piece));
       return [...phrases, ...phrasesOf(heading ? [heading] : [])];
     }
-    const label = phrasesOf([{ kind: 'image', text: block.element.getAttribute('aria-label') ?? '' }]);
+    const label = phrasesIn({ kind: 'image', text: block.element.getAttribute('aria-label') ?? '' }, distance, true);
     const [before, after] = [phrasesOf(block.pieces.slice(0, place)), phrasesOf(block.pieces.slice(place + 1))];
     phrases = [...label, ...before, ...phrases, ...after];
     branch = block;

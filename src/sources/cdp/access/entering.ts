@@ -7,7 +7,7 @@ import { assertNoClipboard, type Chord, press, readChord, type, typeKeys, usesCl
 import { isObstacle } from './obstacles.js';
 import { eventually, LOOK_MS, unlessLeft } from './patience.js';
 import { bringIntoView } from './pointer.js';
-import { describe, NotFound, type Target, type Wish, whenReady } from './targets.js';
+import { describe, NoOption, type Target, type Wish, whenReady } from './targets.js';
 import type { View } from './view.js';
 
 /** How much of a text's end is typed key by key in a field that wants that. Any other gets the last key. */
@@ -97,7 +97,7 @@ export async function select(hands: Hands, { target: name, value = '' }: Step): 
   const option = { name: `"${value}"`, purpose: 'option', list } as const;
   const isShown = (waitMs: number): Promise<boolean> =>
     whenReady(view, { ...option, waitMs }, async () => true).then(Boolean, (error) => {
-      if (error instanceof NotFound) return false;
+      if (error instanceof NoOption) return false;
       throw error;
     });
   if (!choice.isOpen && !choice.isField) await hands.click(list);

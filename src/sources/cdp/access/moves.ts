@@ -1,5 +1,5 @@
 // Each kind of step.
-import { type Step, StepFailure } from '../../../core/access.js';
+import { NotThereYet, type Step, StepFailure } from '../../../core/access.js';
 import { MAX_TEXT_WAIT_MS } from '../../../core/limits.js';
 import { DIRECTIONS, type Obstacle, type Point } from '../../../wire/access.js';
 import { fill, pressOn, select, toggle } from './entering.js';
@@ -78,7 +78,7 @@ export const MOVE_OF: Record<Step['do'], Move> = {
     const isShown = async (): Promise<boolean> =>
       (await view.search((world) => world.call('shows', text))).some(({ result }) => result);
     if (await eventually(view, MAX_TEXT_WAIT_MS, isShown)) return undefined;
-    throw new StepFailure(
+    throw new NotThereYet(
       `That text did not show in ${MAX_TEXT_WAIT_MS / 1000} s. Wait again if the page is still at work.`,
     );
   },

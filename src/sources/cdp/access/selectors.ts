@@ -1,10 +1,10 @@
 // Targets as a script names them.
-import { StepFailure } from '../../../core/access.js';
+import { NotThereYet, StepFailure } from '../../../core/access.js';
 import { clip } from '../../../core/text.js';
 import type { Matches } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
 import type { FrameState } from '../frame.js';
-import { NotFound, type Search } from './targets.js';
+import type { Search } from './targets.js';
 import type { View } from './view.js';
 import { World } from './world.js';
 
@@ -43,7 +43,7 @@ export function searchFor(view: View, selector: Selector, which: 'visible' | 'fi
       if (which === 'visible' && visibleCount > 1)
         throw new BadSelector(`${nameOf(selector)} matches ${visibleCount} visible elements. Make it narrower.`);
       const id = which === 'visible' ? firstVisible : first;
-      if (!world || id === undefined) throw new NotFound(count ? 'It is not visible.' : 'No element matches it.');
+      if (!world || id === undefined) throw new NotThereYet(count ? 'It is not visible.' : 'No element matches it.');
       return { world, id };
     },
   };

@@ -1,5 +1,5 @@
 // From a step's target to one element, and the short wait until that can be used.
-import { type Identity, referenceIn, StepFailure } from '../../../core/access.js';
+import { type Identity, NotThereYet, referenceIn, StepFailure } from '../../../core/access.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { readTarget } from '../../../core/target.js';
 import { pause } from '../../../core/waiting.js';
@@ -15,7 +15,7 @@ export interface Target {
   id: number;
 }
 
-/** A target that has its own way to be found. That is taken anew at each look, and may throw `NotFound`. */
+/** A target that has its own way to be found. That is taken anew at each look, and may throw `NotThereYet`. */
 export interface Search {
   find(): Promise<Target>;
   waitMs?: number;
@@ -24,8 +24,8 @@ export interface Search {
 /** What a step names. Without a name, it is what has the focus. */
 export type Wish = { name?: string; purpose: Purpose; list?: Target; waitMs?: number } | Search | Target;
 
-/** Nothing has the name, so far. */
-export class NotFound extends StepFailure {}
+/** A list that a step may have opened shows no such option, so far. */
+export class NoOption extends StepFailure {}
 
 const MOST_LINES = 10;
 
@@ -45,7 +45,7 @@ export async function whenReady<Result>(
     const began = performance.now();
     const isLast = began >= giveUpAt;
     const target = await locate(view, wish).catch((error) => {
-      if (isLast || !(error instanceof NotFound || error instanceof CdpError)) throw error;
+      if (isLast || ![NotThereYet, NoOption, CdpError].some((kind) => error instanceof kind)) throw error;
     });
     if (target) {
       const result = await attempt(target, round).catch((error): Obstacle => {
@@ -139,12 +139,11 @@ async function byName(view: View, name: string, purpose: Purpose, list?: Target)
     );
   }
   const near = listOf(found.flatMap(({ world, result }) => result.near.map((line) => ({ world, line }))));
-  if (purpose === 'option') throw new NotFound(`No option of that name is shown.${near && ` These are:${near}`}`);
+  if (purpose === 'option') throw new NoOption(`No option of that name is shown.${near && ` These are:${near}`}`);
   const { in: within, place } = readTarget(name);
   const [lack, others] =
     within === undefined && !place
       ? ['Nothing on the page has just that name or text', 'These contain it']
       : ['Nothing of that name is in that place', 'These are elsewhere'];
-  const failure = new NotFound(`${lack}. ${near ? `${others}:${near}` : 'Read the page.'}`);
-  throw Object.assign(failure, { isUntried: true });
+  throw new NotThereYet(`${lack}. ${near ? `${others}:${near}` : 'Read the page.'}`);
 }
