@@ -8,9 +8,9 @@ import { scratchFolder } from './wordpress/support.js';
 
 const words = (text) => text.trim().split(/\s+/);
 const includes = (text) => expect.arrayContaining(words(text));
-const folder = scratchFolder();
+const [folder, siteTools] = [scratchFolder(), scratchFolder()];
 
-const BROWSER = '--headless --browser --browser-arg --profile --cdp --cdp-header --inject --no-legacy-alias --timeout';
+const BROWSER = '--headless --browser --browser-arg --profile --cdp --cdp-header --inject --site-tools --no-legacy-alias --timeout';
 const POLICY = '--allow-tool --deny-tool --allow-site --read-only --confirm --page-access --allow-upload';
 const AGENTS = `${POLICY} --no-direct-tools --allow-scheme`;
 const RELAY = '--relay --allow-origin --port';
@@ -92,7 +92,7 @@ test('serve keeps its routes', async () => {
 });
 
 test('playground keeps its routes, and the built-in tools their names', async () => {
-  const server = await startServe(['--no-open', '--profile', folder, '--page-access', 'act'], {
+  const server = await startServe(['--no-open', '--profile', folder, '--page-access', 'act', '--site-tools', siteTools], {
     command: 'playground',
   });
   onTestFinished(server.close);
@@ -102,7 +102,7 @@ test('playground keeps its routes, and the built-in tools their names', async ()
   const names = (await (await server.connect()).listTools()).tools.map(({ name }) => name);
   const prefixed = (prefix, text) => expect.arrayContaining(words(text).map((name) => prefix + name));
   expect(names).toEqual(prefixed('webmcp_', 'open_page list_pages close_page list_tools call_tool'));
-  expect(names).toEqual(prefixed('webmcp_', 'read_page act navigate screenshot read_console'));
+  expect(names).toEqual(prefixed('webmcp_', 'read_page act navigate screenshot read_console save_tool'));
   expect(names).toEqual(
     prefixed(
       'playground_',

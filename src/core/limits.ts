@@ -61,7 +61,7 @@ export const MAX_REMEMBERED_STEPS = 10_000;
 /** Of the folder of site tools: its files and folders, how deep they lie, and the bytes of one file. */
 export const MAX_SITE_TOOL_ENTRIES = 20_000;
 export const MAX_SITE_TOOL_DEPTH = 8;
-export const MAX_SITE_TOOL_FILE_SIZE = 8_388_608;
+export const MAX_SITE_TOOL_FILE_SIZE = 8_000_000;
 /** Of a step's target, and of a query. */
 export const MAX_TARGET_LENGTH = 1000;
 /** One command that a custom tool sends to the browser. */

@@ -20,6 +20,12 @@ export interface SavedTool {
 
 export type SiteTool = SavedTool | CustomTool;
 
+/** The user's own script, for documents whose URL matches. */
+export interface Injection {
+  pattern: RegExp;
+  source: string;
+}
+
 export interface SiteToolSource {
   readonly custom: CustomCatalogue;
   /** For a tab whose documents are at these addresses, the top one first. A tool that has not changed is the same object. */

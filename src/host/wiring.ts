@@ -1,11 +1,11 @@
+import type { Injection } from '../core/site-tools.js';
 import type { ModelSettings } from '../fronts/model/proxy.js';
 import type { Hub } from '../hub/hub.js';
 import type { PolicyOptions } from '../hub/policy.js';
-import type { Injection } from '../sources/cdp/page-scripts.js';
 import type { PagewireOptions } from './options.js';
 
 export { readOrigin } from '../sources/relay/origins.js';
-export { readInjection } from './injections.js';
+export { readInjection } from '../sources/site-tools/injection.js';
 
 /** What only the command sets. */
 export interface HostOptions extends PagewireOptions {

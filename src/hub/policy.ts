@@ -132,9 +132,10 @@ export function ruleAgainstAccess(policy: Policy, { name, needs }: AccessRule): 
   return policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
 }
 
-/** An agent that may not take steps must not get them by saving some. */
+/** An agent that may not take steps, or go to an address, must not get that by saving a tool. */
 export function ruleAgainstSaving(policy: Policy): string | undefined {
-  return ruleAgainstAccess(policy, SAVING) ?? ruleAgainstAccess(policy, { name: 'webmcp_act', needs: 'act' });
+  const isDenied = ['webmcp_act', 'webmcp_navigate', 'webmcp_open_page'].some((name) => deniesBuiltIn(policy, name));
+  return isDenied ? '--deny-tool' : ruleAgainstAccess(policy, SAVING);
 }
 
 /** Whether a click could get round a rule. */

@@ -50,14 +50,9 @@ test('a saved tool publishes a WordPress post after a restart, also when a plugi
   await take('Are you ready to publish?', 'button "Publish"\\]', click);
   await shown('is now live.');
   [steps[2].value, steps[4].value] = ['{{title}}', '{{text}}'];
-  console.log(
-    await first.save(
-      'publish_post',
-      `${playground.url}?site=${siteId}`,
-      [...steps, wait('is now live.')],
-      takes('title', 'text'),
-    ),
-  );
+  const url = `${playground.url}?site=${siteId}`;
+  await first.save('publish_post', url, [...steps, wait('is now live.')], takes('title', 'text'));
+  expect(first.stored('publish_post').steps[6].target).toBe('button "Publish" in "Editor publish"');
   await site(first).call('mkdir', { path: '/wordpress/wp-content/mu-plugins' });
   await site(first).call('write_file', { path: '/wordpress/wp-content/mu-plugins/clutter.php', contents: CLUTTER });
   await first.close();

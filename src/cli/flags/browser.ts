@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { readInjection } from '../../host/injections.js';
-import type { HostOptions } from '../../host/wiring.js';
+import { type HostOptions, readInjection } from '../../host/wiring.js';
 import { DEFAULT_TIMEOUT_MS } from '../../hub/calls.js';
+import { urlPattern } from '../../hub/patterns.js';
 import { asUsageError, collect, withPolicyFlags } from './policy.js';
 
 export interface BrowserFlags {
@@ -50,7 +50,7 @@ function collectHeader(typed: string, earlier: Record<string, string> = {}): Rec
 function collectInjection(typed: string, earlier: BrowserFlags['inject'] = []): BrowserFlags['inject'] {
   const [, pattern, file] = /^(.+)=\s*(.+?)\s*$/.exec(typed) ?? [];
   if (!pattern || !file) throw new InvalidArgumentError('Write it like example.com=tools.js.');
-  return asUsageError(() => [...earlier, readInjection(pattern, file)]);
+  return asUsageError(() => [...earlier, readInjection(urlPattern(pattern), file)]);
 }
 
 export function withBrowserFlags(command: Command): Command {

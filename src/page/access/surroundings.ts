@@ -11,14 +11,14 @@ export interface Placed {
 
 interface Phrase {
   text: string;
-  isHeading: boolean;
+  kind: keyof typeof REACH;
   /** How many blocks outwards it is. */
   distance: number;
 }
 
 const LONGEST_PHRASE = 80;
-/** A heading wins over other words from this many blocks further out. */
-const HEADING_REACH = 2.5;
+/** From how many blocks further out a phrase still wins. A region's label changes least, and plain words most. */
+const REACH = { label: 8.5, heading: 2.5, words: 0 };
 /** What stands between a thing's name and its price or details. */
 const DIVIDER = /\s[-–—|·•/]\s|[,:;()]|\s(?=\p{Sc})/u;
 
@@ -43,8 +43,7 @@ export function hasPhrase(phrases: readonly Phrase[], text: string): 'whole' | '
  */
 export function byMerit(phrases: readonly Phrase[], isOneOfASeries: boolean): string[] {
   const isNumber = ({ text }: Phrase): number => Number(!/\p{L}/u.test(text));
-  const remoteness = ({ distance, isHeading }: Phrase): number =>
-    (isOneOfASeries ? 0 : distance) - (isHeading ? HEADING_REACH : 0);
+  const remoteness = ({ distance, kind }: Phrase): number => (isOneOfASeries ? 0 : distance) - REACH[kind];
   return phrases
     .filter(({ text }) => text.length <= LONGEST_PHRASE && /[\p{L}\p{N}]/u.test(text))
     .sort((a, b) => isNumber(a) - isNumber(b) || remoteness(a) - remoteness(b))
@@ -60,14 +59,14 @@ function ownPhrases({ control, around }: Placed, isShared: (block: Block) => boo
     const phrasesOf = (pieces: readonly Piece[]): Phrase[] =>
       pieces
         .filter((piece) => !(phrases.length && isAnotherOfItsKind(piece, branch, isAlone)))
-        .flatMap((piece) => phrasesIn(piece, distance, false))
+        .flatMap((piece) => phrasesIn(piece, distance, 'words'))
         .filter(({ text }) => comparable(text) !== name);
     const place = block.pieces.indexOf(branch);
     if (isShared(block)) {
       const heading = block.pieces.findLast((piece, index) => index < place && isHeading(piece));
       return [...phrases, ...phrasesOf(heading ? [heading] : [])];
     }
-    const label = phrasesIn({ kind: 'image', text: block.element.getAttribute('aria-label') ?? '' }, distance, true);
+    const label = phrasesIn({ kind: 'image', text: block.element.getAttribute('aria-label') ?? '' }, distance, 'label');
     const [before, after] = [phrasesOf(block.pieces.slice(0, place)), phrasesOf(block.pieces.slice(place + 1))];
     phrases = [...label, ...before, ...phrases, ...after];
     branch = block;
@@ -86,10 +85,10 @@ function isHeading(piece: Piece): boolean {
   return piece.kind === 'block' && (piece.shape === 'heading' || piece.element.localName === 'legend');
 }
 
-function phrasesIn(piece: Piece, distance: number, isInHeading: boolean): Phrase[] {
+function phrasesIn(piece: Piece, distance: number, outer: Phrase['kind']): Phrase[] {
+  const kind = isHeading(piece) ? 'heading' : outer;
   if (piece.kind === 'frame') return [];
-  const phraseOf = (text: string): Phrase[] =>
-    oneLine(text) ? [{ text: oneLine(text), isHeading: isInHeading || isHeading(piece), distance }] : [];
+  const phraseOf = (text: string): Phrase[] => (oneLine(text) ? [{ text: oneLine(text), kind, distance }] : []);
   if (piece.kind !== 'block') return phraseOf(piece.kind === 'control' ? piece.name : piece.text);
   const [first] = piece.pieces;
   // What has been typed or chosen is this visit's, and may be private.
@@ -97,5 +96,5 @@ function phrasesIn(piece: Piece, distance: number, isInHeading: boolean): Phrase
   // A framework splits one sentence into several nodes.
   if (piece.pieces.every((each) => each.kind === 'words'))
     return phraseOf(piece.pieces.map(({ text }) => text).join(''));
-  return piece.pieces.flatMap((each) => phrasesIn(each, distance, isInHeading || isHeading(piece)));
+  return piece.pieces.flatMap((each) => phrasesIn(each, distance, kind));
 }

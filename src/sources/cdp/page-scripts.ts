@@ -1,12 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import type { Injection } from '../../core/site-tools.js';
 import { packageFile } from '../../node/package-file.js';
-
-/** The user's own script, for documents whose URL matches. */
-export interface Injection {
-  pattern: RegExp;
-  source: string;
-}
 
 export interface ScriptOptions {
   /** Whether pages get a `navigator.modelContext` for the older API, and `waitForToolsUntil`. They do by default. */
