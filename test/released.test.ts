@@ -10,7 +10,8 @@ const words = (text) => text.trim().split(/\s+/);
 const includes = (text) => expect.arrayContaining(words(text));
 const [folder, siteTools] = [scratchFolder(), scratchFolder()];
 
-const BROWSER = '--headless --browser --browser-arg --profile --cdp --cdp-header --inject --site-tools --no-legacy-alias --timeout';
+const BROWSER =
+  '--headless --browser --browser-arg --profile --cdp --cdp-header --inject --site-tools --no-legacy-alias --timeout';
 const POLICY = '--allow-tool --deny-tool --allow-site --read-only --confirm --page-access --allow-upload';
 const AGENTS = `${POLICY} --no-direct-tools --allow-scheme`;
 const RELAY = '--relay --allow-origin --port';
@@ -92,9 +93,12 @@ test('serve keeps its routes', async () => {
 });
 
 test('playground keeps its routes, and the built-in tools their names', async () => {
-  const server = await startServe(['--no-open', '--profile', folder, '--page-access', 'act', '--site-tools', siteTools], {
-    command: 'playground',
-  });
+  const server = await startServe(
+    ['--no-open', '--profile', folder, '--page-access', 'act', '--site-tools', siteTools],
+    {
+      command: 'playground',
+    },
+  );
   onTestFinished(server.close);
   const own = 'GET /inspector, GET /playground-service-worker.js, GET /playground/pagewire-webmcp.php';
   expect(await unknownAmong(server, `${SERVER}, ${own}`)).toEqual([]);

@@ -1,17 +1,28 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
+import { isWithin } from '../node/is-within.js';
 import { SiteTools } from '../sources/site-tools/site-tools.js';
 import type { HostOptions } from './wiring.js';
 
 /** Nothing, where there is neither a folder nor a server to take custom tools. */
-export function siteToolsFor({ siteTools: typed, serve, warn = () => {} }: HostOptions): SiteTools | undefined {
+export function siteToolsFor({
+  siteTools: typed,
+  serve,
+  downloads,
+  warn = () => {},
+}: HostOptions): SiteTools | undefined {
   if (typed === undefined) return serve && new SiteTools(undefined, warn);
   const root = resolve(typed.trim());
   const stats = statSync(root, { throwIfNoEntry: false });
   // An unset shell variable must not make tools of the current folder's scripts.
   if (!typed.trim() || (stats && !stats.isDirectory()))
     throw new PagewireError('invalid_input', `"${typed}" is not a folder. Give --site-tools one, which may be new.`);
+  if (downloads !== undefined && isWithin(root, downloads)) {
+    const cause =
+      '--downloads lies in the folder of --site-tools, where a script that a page downloads would be a tool';
+    throw new PagewireError('invalid_input', `${cause}. Keep the two apart.`);
+  }
   if (!stats) warn(`There is no folder ${root} yet. It is made when the first tool is saved.`);
   return new SiteTools(root, warn);
 }

@@ -155,7 +155,7 @@ test("of Kernel's repository, only domains/ holds code, and other JSON is passed
   expect(await agent.names()).toEqual(['listed']);
 });
 
-test('the commands list and call saved tools, and refuse a folder that is none', async () => {
+test('the commands list and call saved tools, and refuse a folder that is none or that pages can write to', async () => {
   const url = agent.site.page(BUTTONS);
   const file = write(folder, 'pick.json', fileOf('pick', url, [click('{{name}}')], { inputSchema: takes('name') }));
   const run = (...words) => runPagewire([...words, ...BROWSER_FLAGS, '--site-tools', folder]);
@@ -164,6 +164,7 @@ test('the commands list and call saved tools, and refuse a folder that is none',
     code: 0,
     stdout: expect.stringContaining('Did Two'),
   });
+  expect((await run('list', url, '--downloads', join(folder, 'in'))).stderr).toContain('Keep the two apart');
   for (const typed of [file, ' '])
     expect(await runPagewire(['list', url, '--site-tools', typed])).toMatchObject({
       code: 1,

@@ -1,12 +1,14 @@
 // What the user's policy, and a person's yes, mean for saved tools.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { click, fill } from '../access/steps.js';
+import { launchChromium } from '../support/chromium.js';
 import { followEvents } from '../support/events.js';
 import { connectMcp } from '../support/pagewire.js';
 import { CAN_ASK, personAt } from '../support/person.js';
 import { startServe } from '../support/serve.js';
 import { startSite } from '../support/site.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
+import { inspectorIn } from '../ui/inspector/inspector-page.js';
 import { fileOf, filesIn, sharedSaver, takes, withSaving, write } from './saving.js';
 
 const FORM = `<label>User <input></label> <label>Word <input type=password></label> <button onclick="this.after('Did it')">Go</button>`;
@@ -101,4 +103,23 @@ test('REST marks a saved tool and calls it, and the log keeps no password', asyn
   expect(calls.map(({ tool }) => tool)).toEqual(['go', 'webmcp_save_tool']);
   expect(JSON.parse(calls[0].input)).toEqual({ user: 'ana', word: '(not logged)' });
   expect(JSON.stringify(calls)).not.toContain('hunter-22');
+});
+
+test('the inspector shows a tool as saved, names a broken file, and calls the tool', async () => {
+  const { folder, url } = await siteWithTool();
+  write(folder, 'torn.json', '{ "steps": [ }');
+  const [server, browser] = await Promise.all([startServe(['--site-tools', folder, url]), launchChromium()]);
+  onTestFinished(() => browser.close().finally(server.close));
+  const tab = await browser.newPage();
+  await tab.goto(server.inspectorLink);
+  const inspector = inspectorIn(tab);
+  await inspector.choose('go');
+  expect(await inspector.texts('.pages li .badge')).toEqual(['saved']);
+  expect((await inspector.texts('.detail')).join()).toContain(`Saved in ${filesIn(folder).sort()[0]}.`);
+  await inspector.click('.detail button', 'Call');
+  await expect.poll(async () => (await inspector.texts('.detail')).join()).toContain('Did it');
+  await inspector.show('Findings');
+  await expect
+    .poll(async () => (await inspector.texts('.findings')).join())
+    .toContain('torn.json:1:14: This is not JSON');
 });
