@@ -1,7 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { StepFailure } from '../../../core/access.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
+import { isWithin } from '../../../node/is-within.js';
 import type { Hands } from './hands.js';
 import { eventually } from './patience.js';
 import { describe, type Wish } from './targets.js';
@@ -30,13 +31,11 @@ export async function filesToUpload(names: readonly string[], folders: readonly 
     throw new StepFailure('No folder is open to uploads. The user can name one with --allow-upload <dir>.');
   const real = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
   const roots = (await Promise.all(folders.map(real))).filter((root) => root !== undefined);
-  const isWithin = (path: string): boolean =>
-    roots.map((root) => relative(root, path)).some((way) => !isAbsolute(way) && way.split(sep)[0] !== '..');
 
   async function fileOf(name: string): Promise<string> {
     for (const root of roots) {
       const path = await real(resolve(root, name));
-      if (path && isWithin(path) && (await stat(path)).isFile()) return path;
+      if (path && roots.some((each) => isWithin(each, path)) && (await stat(path)).isFile()) return path;
     }
     throw new StepFailure(
       `There is no file ${JSON.stringify(name)} in the folders of --allow-upload: ${folders.join(', ')}.`,
