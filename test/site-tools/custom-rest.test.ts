@@ -16,7 +16,7 @@ let site, server, openApi;
 
 beforeAll(async () => {
   site = await startSite();
-  const url = site.page(toolPage(`tool('own', () => 1)`, '<title>Teas</title>'));
+  const url = site.page(toolPage(`tool('own', () => 1)`));
   server = await startServe(['--allow-custom-tools', url]);
   openApi = new Ajv2020({ strict: false, validateFormats: false });
   openApi.addSchema((await server.request('GET', '/openapi.json')).body, 'openapi');
@@ -111,8 +111,8 @@ test('both kinds are called in the browser', async () => {
   const execute = 'execute: async (_, { matches }) => [await js(() => document.title), matches[0].top_target_id]';
   await post(`[${inPage}, ${definition({ patterns, execute })}]`);
   const { target_id } = (await server.tools()).at(-1).source;
-  expect((await server.invoke('in_page')).body.output).toBe('Teas');
-  expect((await server.invoke('probe')).body.output).toEqual(['Teas', target_id]);
+  expect((await server.invoke('in_page')).body.output).toBe('Test page');
+  expect((await server.invoke('probe')).body.output).toEqual(['Test page', target_id]);
 });
 
 test('a runaway body is stopped at the time limit, and its tab takes the next call', async () => {
