@@ -11,7 +11,7 @@ export interface PageAbilities {
   activity?(since: number): Activity | undefined;
   /** Brings its lists and its activity up to this moment, unless it is too busy to say. */
   refresh?(): Promise<unknown>;
-  /** @internal What it, its frames and its pop-ups have thrown and left uncaught, where the host watches for that. */
+  /** @internal What it and its frames, workers and pop-ups have thrown and left uncaught, where the host watches for that. */
   exceptions?(): string[];
   /** Whether a call can submit a form that awaits the person. */
   readonly canSubmit?: boolean;

@@ -72,9 +72,9 @@ test("an attached browser keeps its storage and its tabs, whose exceptions are n
   onTestFinished(() => own.close());
   await own.goto(site.page(script('setInterval(() => { throw new Error("Mine") }, 20)')));
   const before = (await browser.pages()).length;
-  const url = site.page(`${COUNTER}${script(`tool('pop', () => void open('/none'))`)}`);
-  const { failures } = await reportOf(url, [FRESH, USED, evalCase('Pop', call('pop'))], CDP);
-  expect(failures).toEqual({ Fresh: [], Used: [], Pop: [] });
+  const pop = script(`tool('pop', () => !open('/none'), { outputSchema: { type: 'object' } })`);
+  const { failures } = await reportOf(site.page(COUNTER + pop), [FRESH, USED, evalCase('Pop', call('pop'))], CDP);
+  expect(failures).toMatchObject({ Fresh: [], Used: [], Pop: [{ kind: 'output-schema' }] });
   await expect.poll(async () => (await browser.pages()).length).toBe(before);
 });
 
@@ -106,13 +106,16 @@ test('a form is submitted and a dialog accepted only with their flags', async ()
   const both = (order, sure) => [evalCase('Both', call('order', { result: order }), call('sure', { result: sure }))];
   const without = await runEvals(url, both('pending form submission', false));
   expect([without.code, without.stdout]).toEqual([0, expect.stringMatching(/--submit-forms.*--accept-dialogs/s)]);
-  expect((await runEvals(url, both('sent', true), ['--submit-forms', '--accept-dialogs'])).code).toBe(0);
+  expect((await runEvals(url, both('sent', true), [...CDP, '--submit-forms', '--accept-dialogs'])).code).toBe(0);
 });
 
-test('an exception counts in any frame or pop-up and in a document that has gone, unless it is handled or allowed', async () => {
+test('an exception counts in any frame, worker or pop-up and in a document that has gone, unless it is handled or allowed', async () => {
   const throwing = (message, at) => site.page(script(`throw new Error('${message}')`), at);
   const next = site.page(
     toolPage(`tool('last', async () => {
+      const worker = (message) => new Worker(URL.createObjectURL(new Blob(['throw new Error("' + message + '")'])));
+      await new Promise((done) => { worker('In a worker').onerror = done });
+      await new Promise((done) => { worker('Handled').onerror = (event) => done(event.preventDefault()) });
       const late = Promise.reject(new Error('Handled later'));
       await new Promise((done) => setTimeout(done, 50));
       await late.catch(() => {});
@@ -139,6 +142,7 @@ test('an exception counts in any frame or pop-up and in a document that has gone
     'exception Uncaught Error: In a frame',
     'exception Uncaught Error: In a pop-up',
     'exception Uncaught Error: In a timer',
+    'exception Uncaught Error: In a worker',
   ]);
   expect(code).toBe(1);
 });
@@ -169,6 +173,12 @@ test("failures show expected beside actual, and a page's text stays text in the 
     { name: 'true', verdict: 'failure', text: expect.stringContaining(']]></failure>&amp;"') },
     { name: 'Just chat', verdict: 'skipped', text: '' },
   ]);
+});
+
+test('a pattern that backtracks for ever is stopped', async () => {
+  const url = site.page(toolPage(`tool('long', () => 'a'.repeat(60) + '!')`));
+  const { failures } = await reportOf(url, [evalCase('Slow', call('long', { result: { $pattern: '^(a+)+$' } }))], CDP);
+  expect(failures.Slow).toMatchObject([{ kind: 'limit' }]);
 });
 
 test('a page that does not open ends the command with 3, and no case has passed', async () => {

@@ -24,6 +24,8 @@ export interface Run {
 /** For a timer that the last call has set, and for the browser to report a rejection. */
 const AFTERMATH_MS = 100;
 const MOST_EXCEPTIONS_SHOWN = 10;
+/** pagewire's script in the page has no address. */
+const OWN_STACK_LINES = /\n +at [^\n]*<anonymous>:\d+:\d+\)?/g;
 
 /** Runs a case once, in a page that has just been opened. An exception passes if it holds one of `allowed`. */
 export async function runCase(evalCase: EvalCase, player: Player, stage: Stage, allowed: string[]): Promise<Run> {
@@ -46,7 +48,7 @@ export async function runCase(evalCase: EvalCase, player: Player, stage: Stage, 
 
 function uncaught(thrown: string[], allowed: string[]): Failure[] {
   const texts = [...new Set(thrown)].filter((text) => !allowed.some((part) => text.includes(part)));
-  const messages = texts.slice(0, MOST_EXCEPTIONS_SHOWN);
+  const messages = texts.slice(0, MOST_EXCEPTIONS_SHOWN).map((text) => text.replace(OWN_STACK_LINES, ''));
   if (thrown.length >= MAX_UNCAUGHT_EXCEPTIONS)
     messages.push(`The page threw ${MAX_UNCAUGHT_EXCEPTIONS} exceptions, and later ones were not heard.`);
   else if (texts.length > messages.length) messages.push(`And ${texts.length - messages.length} more exceptions.`);

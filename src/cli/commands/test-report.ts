@@ -83,7 +83,8 @@ function indent(text: string, width = 2): string {
 
 export function summaryOf(url: string, passed: boolean, reports: CaseReport[]): string {
   const { error, ...counts } = countsOf(reports);
-  const parts = Object.entries({ ...counts, 'with an error': error }).filter(([, count]) => count);
+  const unrun = reports.filter(({ skipped, runs }) => !skipped && !runs.length).length;
+  const parts = Object.entries({ ...counts, 'with an error': error - unrun, 'not run': unrun }).filter(([, n]) => n);
   return `${url} ${passed ? 'passed' : 'failed'}: ${parts.map(([status, count]) => `${count} ${status}`).join(', ')}.`;
 }
 

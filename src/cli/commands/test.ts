@@ -22,14 +22,11 @@ export interface TestFlags extends ListFlags, ModelFlags {
 }
 
 export async function test(url: string, path: string, flags: TestFlags): Promise<number> {
-  let prepared: Awaited<ReturnType<typeof prepare>>;
-  try {
-    prepared = await prepare(path, flags);
-  } catch (error) {
+  const prepared = await prepare(path, flags).catch((error) => {
     if (!(error instanceof PagewireError)) throw error;
     warn(error.message);
-    return EXIT.usage;
-  }
+  });
+  if (!prepared) return EXIT.usage;
   const { file, player, reports, save } = prepared;
   const stopping = new AbortController();
   // Added before any browser's clean-up, so that a run which Ctrl-C ends is not reported, and no other begins.
@@ -62,7 +59,7 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
   return passed ? EXIT.ok : EXIT.failed;
 }
 
-/** All that can be wrong with the command is found before a browser starts. */
+/** A fault in the file, the model's settings or --junit is found before a browser starts. */
 async function prepare(
   path: string,
   flags: TestFlags,
@@ -114,7 +111,8 @@ async function playerFor(flags: TestFlags): Promise<Player> {
 function runner(url: string, player: Player, flags: TestFlags, signal: AbortSignal): (each: EvalCase) => Promise<Run> {
   let attached: Host | undefined;
   return async (evalCase) => {
-    const host = attached ?? startHost(flags, { watchExceptions: true });
+    // The browser drops a tool's outputSchema, which only the watch on registerTool sees.
+    const host = attached ?? startHost(flags, { watchExceptions: true, watchRefusals: true });
     if (flags.cdp) attached = host;
     const { hub } = host;
     try {

@@ -3,8 +3,8 @@ import type { Session } from './cdp.js';
 import { loggedException, textOf } from './console-text.js';
 
 /**
- * The uncaught exceptions and unhandled rejections of a tab, its frames and its pop-ups. The console forgets those of a
- * document that has gone, so this listens all along.
+ * The uncaught exceptions and unhandled rejections of a tab, with its frames, workers and pop-ups. The console forgets
+ * those of a document that has gone, so this listens all along.
  */
 export class Exceptions {
   readonly #entries = new Set<{ text: string }>();

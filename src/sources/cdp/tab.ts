@@ -212,6 +212,9 @@ export class Tab implements Downloader, Lender {
       if (targetInfo.type === 'iframe') {
         const watching = this.#watch(child, targetInfo.targetId);
         children?.push(watching);
+      } else if (this.exceptions && this.page.owned) {
+        this.exceptions.watch(child);
+        void child.tell('Runtime.runIfWaitingForDebugger');
       } else
         void child
           .tell('Runtime.runIfWaitingForDebugger')
