@@ -10,17 +10,23 @@ import type { Link } from './link.js';
 /** Gives the parameters that are to be sent, or throws. */
 type Check = (params: JsonObject, call: ToolCall, link: Link) => JsonObject | Promise<JsonObject>;
 
-/** Insert, Delete, C, V and X. */
+/** Insert, Delete, C, V and X, each with the bits of the modifiers that make it use the clipboard. */
 const CLIPBOARD_KEYS: Record<number, number> = { 45: 2 | 8, 46: 8, 67: 2 | 4, 86: 2 | 4, 88: 2 | 4 };
 
-/** The browser trusts a redirect that the protocol has made up further than a server's. */
+function assertOneLine(text: string): void {
+  if (/[\r\n\0]/.test(text)) throw new Error('A header has one line.');
+}
+
+/** A redirect that a tool makes up is a navigation of its own. */
 const checkResponse: Check = (params, { reach }) => {
   if (params.binaryResponseHeaders !== undefined) throw new Error('Give the headers as responseHeaders.');
+  assertOneLine(`${params.responsePhrase}`);
   for (const header of listOf(params.responseHeaders, 'responseHeaders')) {
     const { name, value } = objectOf(header, 'A header');
     const text = textOf(value, "A header's value");
-    if (/[\r\n\0]/.test(`${name}${text}`)) throw new Error('A header has one line.');
-    if (/^\s*location\s*$/i.test(`${name}`) && URL.canParse(text)) admit(reach, text);
+    assertOneLine(`${name}${text}`);
+    // On Windows, a drive or a share is a whole address too.
+    if (/^\s*location\b/i.test(`${name}`) && /^[^/?#]*[:|\\]/.test(text)) admit(reach, text);
   }
   return params;
 };
@@ -58,6 +64,9 @@ export const CHECKS: Record<string, Check> = {
     params.url === undefined ? params : { ...params, url: admit(reach, params.url) },
   'Fetch.continueResponse': checkResponse,
   'Fetch.fulfillRequest': checkResponse,
+
+  // The protocol spells it so. With it, a world would be free of its page's origin.
+  'Page.createIsolatedWorld': (params) => ({ ...params, grantUniveralAccess: false }),
 
   'DOMDebugger.getEventListeners'(params) {
     if (params.pierce)

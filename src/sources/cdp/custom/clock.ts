@@ -28,15 +28,24 @@ export class Clock {
   /** Gives nothing if `work` takes longer. The wait begins anew after a dialog, whose time is the person's. */
   async within<Value>(ms: number, work: Promise<Value>): Promise<{ value: Value } | undefined> {
     const { signal } = this.#reach;
-    const done = unlessAborted(signal, () => work).then((value) => ({ value: value as Value }));
+    let giveUp!: (nothing: undefined) => void;
+    const answer = new Promise<{ value: Value } | undefined>((resolve, reject) => {
+      giveUp = resolve;
+      work.then((value) => resolve({ value }), reject);
+    });
     // After an abort, nobody else hears of its failure.
-    work.catch(() => {});
-    for (;;) {
-      let result = await atMost(Math.max(this.allow(ms), 1), done);
-      const wasAsked = this.#awaitsPerson();
-      while (!result && this.#awaitsPerson()) result = await atMost(LOOK_MS, done);
-      signal.throwIfAborted();
-      if (result || !wasAsked) return result;
+    answer.catch(() => {});
+    const done = unlessAborted(signal, () => answer);
+    try {
+      for (;;) {
+        let result = await atMost(Math.max(this.allow(ms), 1), done);
+        const wasAsked = this.#awaitsPerson();
+        while (!result && !signal.aborted && this.#awaitsPerson()) result = await atMost(LOOK_MS, done);
+        signal.throwIfAborted();
+        if (result || !wasAsked) return result;
+      }
+    } finally {
+      giveUp(undefined);
     }
   }
 

@@ -1,5 +1,5 @@
-// The raw commands that a tool may send as they are. What is not named here or in raw.ts is refused, so a command that a
-// later browser adds is too.
+// The raw commands that a tool may send as they are. What is not named here, in checks.ts or raw.ts is refused,
+// and so is a command that a later browser adds.
 
 /** They read or change the page, as its own scripts could, or last only as long as the tool's session. */
 const OF_PAGE = {
@@ -22,7 +22,7 @@ const OF_PAGE = {
   Network: `enable disable emulateNetworkConditions getRequestPostData getResponseBody searchInResponseBody
     setBlockedURLs setBypassServiceWorker setCacheDisabled setExtraHTTPHeaders setUserAgentOverride
     streamResourceContent`,
-  Page: `enable disable addScriptToEvaluateOnNewDocument bringToFront captureScreenshot createIsolatedWorld
+  Page: `enable disable addScriptToEvaluateOnNewDocument bringToFront captureScreenshot
     getFrameTree getLayoutMetrics getNavigationHistory printToPDF reload removeScriptToEvaluateOnNewDocument
     setBypassCSP setInterceptFileChooserDialog setLifecycleEventsEnabled stopLoading`,
   Performance: 'enable disable getMetrics',

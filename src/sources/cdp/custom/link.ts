@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { PagewireError } from '../../../core/errors.js';
+import { PagewireError } from '../../../core/errors.js';
 import type { Session } from '../cdp.js';
 import { isBlank, refusalOf } from './bounds.js';
 import type { Clock } from './clock.js';
@@ -30,7 +30,7 @@ export class Link {
   readonly #session: Session;
   readonly #clock: Clock;
   /** Of the document, as the page's process knows it. */
-  #origin = '';
+  #origin: string | undefined;
 
   constructor(targetId: string, session: Session, seat: Seat, clock: Clock, events: Events) {
     this.#targetId = targetId;
@@ -80,10 +80,12 @@ export class Link {
 
   #refusal(): PagewireError | undefined {
     const { tab, view } = this.seat;
+    const refusal = this.seat.refusal(this.#targetId);
+    const frame = tab.frames.get(this.#targetId);
+    if (refusal || !frame || frame.parentId || !isBlank(frame.facts.url)) return refusal;
     // An empty tab can reach into the document that opened it, which may be a file.
-    const isHeir =
-      this.#targetId === tab.id && isBlank(tab.frames.get(tab.id)?.facts.url ?? '') && /^\w/.test(this.#origin);
-    return this.seat.refusal(this.#targetId) ?? (isHeir ? refusalOf(view.reach, `${this.#origin}/`) : undefined);
+    if (this.#origin === undefined) return new PagewireError('unavailable', 'That tab gives no answer yet. Try again.');
+    return /^\w/.test(this.#origin) ? refusalOf(view.reach, `${this.#origin}/`) : undefined;
   }
 }
 
