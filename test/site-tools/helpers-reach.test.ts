@@ -75,7 +75,8 @@ describe('in an attached browser', async () => {
     const form = bench.site.page(
       `<input><button onclick="document.title = document.querySelector('input').value">Go</button>`,
     );
-    const users = await usersTab(form);
+    const users = await usersTab('chrome://new-tab-page');
+    await users.goto(form);
     await visit('');
     await usersTab('about:blank');
     const { title, path } = await run(
@@ -93,7 +94,7 @@ describe('in an attached browser', async () => {
     expect([await users.title(), title, path]).toEqual(['theirs', 'new', `${bench.downloads}/behind.png`]);
   });
 
-  test("a page of the browser is listed, but can't be used, nor gone back to", async () => {
+  test('a page of the browser is listed, but neither it nor a tab that could go back to it can be used', async () => {
     const users = await usersTab('chrome://version');
     await visit('');
     const message = await failure(async () => {
@@ -104,20 +105,8 @@ describe('in an attached browser', async () => {
 
     const url = bench.site.page('');
     await users.goto(url);
-    await run(
-      async ({ url }) => {
-        await switchTab((await listTabs()).find((tab) => tab.url === url));
-        const source = "if (location.protocol === 'chrome:') window.entered = true";
-        await cdp('Page.addScriptToEvaluateOnNewDocument', { source });
-        await Promise.allSettled([
-          js('history.back()'),
-          ...Array.from({ length: 50 }, (_, ms) => waitMs(ms).then(() => js(source))),
-        ]);
-        await waitMs(300);
-      },
-      { url },
-    );
-    await expect.poll(() => users.evaluate('typeof entered')).toBe('undefined');
+    const enter = async ({ url }) => switchTab((await listTabs()).find((tab) => tab.url === url));
+    expect(await failure(enter, { url })).toContain('This tab can go back to a chrome: page');
   });
 
   test('the person is asked about a dialog, which pageInfo shows meanwhile', async () => {

@@ -97,7 +97,7 @@ async function arrival({ tab, reach: { signal } }: View, isHeld: () => boolean):
 }
 
 /** The browser refuses to say for the moment in which a new document takes the tab over. */
-async function historyOf(view: View): Promise<Protocol.Page.GetNavigationHistoryResponse> {
+export async function historyOf(view: View): Promise<Protocol.Page.GetNavigationHistoryResponse> {
   const { id, session, loading } = view.tab;
   const ask = (): Promise<Protocol.Page.GetNavigationHistoryResponse> => session.send('Page.getNavigationHistory');
   return view.answerTo(() => ask().catch(() => loading.finished(id, view.reach.signal).then(ask)));

@@ -5,8 +5,15 @@ import { clip } from '../../../core/text.js';
 import type { FrameState } from '../frame.js';
 import { textOf } from './arguments.js';
 
+export const INTERNAL = /^(chrome|chrome-extension|chrome-untrusted|devtools|edge):/;
+const NEW_TAB = /^\w+:\/\/(newtab|new-tab-page)\b/;
 /** A document that has no address of its own, and has the origin of whatever made it. */
 const BLANK = /^(about:(blank|srcdoc)([?#]|$)|:?$)/;
+
+/** The browser's settings and extensions, as opposed to the page that every new tab begins with. */
+export function isOwnPage(reach: Reach, url: string, typed: string): boolean {
+  return INTERNAL.test(url) && ![url, typed].some((each) => NEW_TAB.test(each)) && Boolean(refusalOf(reach, url));
+}
 
 export function isBlank(url: string): boolean {
   return BLANK.test(url);

@@ -55,7 +55,7 @@ export class ToolCall {
     const lender = this.home.tab.surroundings.tabOf(targetId);
     if (!lender) throw new Error('No target with given id found: it has closed, or is no tab or frame.');
     const seat = await remember(this.#seats, lender.id, () => this.#borrow(lender));
-    await this.clock.reply('Fetch.enable', () => seat.ready);
+    await this.clock.reply('Page.getNavigationHistory', () => seat.ready);
     return seat;
   }
 
@@ -141,6 +141,7 @@ export class ToolCall {
   async #attach(targetId: string): Promise<Link> {
     const [seat, browser] = await Promise.all([this.seat(targetId), this.browser()]);
     seat.assertInBounds(targetId);
+    seat.assertCannotReturn();
     const { sessionId } = await this.clock.reply('Target.attachToTarget', () =>
       browser.send('Target.attachToTarget', { targetId, flatten: true }),
     );

@@ -78,8 +78,6 @@ export const LOOKING = {
     const holds = STATES[oneOf(state ?? 'visible', 'state', Object.keys(STATES) as (keyof typeof STATES)[])];
     return call.clock.until(msOf(timeoutSec ?? TARGET_WAIT_SEC), async () => {
       const link = await call.link(currentId);
-      // Between two documents there is none to ask.
-      if (!link.seat.tab.frames.get(currentId)) return false;
       return holds(await link.withinBounds(() => matchesOf(link.seat.view, selector)));
     });
   },

@@ -28,8 +28,8 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
   const { signal } = call.reach;
   const { id, session, frames } = seat.tab;
   return unlessCanceled(signal, async () => {
-    await seat.ready;
     const frame = seat.view.topFrame();
+    await seat.ready;
     // The handle dies with its document, so the tool can't run in the next one.
     const { objectId } = (await session.send('Runtime.evaluate', { expression: 'new AbortController()' })).result;
     const abort = (): unknown =>

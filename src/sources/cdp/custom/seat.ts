@@ -3,12 +3,13 @@ import { PagewireError } from '../../../core/errors.js';
 import { createListeners } from '../../../core/listeners.js';
 import { Fence } from '../access/fence.js';
 import { Hands } from '../access/hands.js';
+import { historyOf } from '../access/navigate.js';
 import { endRunawayScript } from '../access/runaway.js';
 import type { TabParts } from '../access/tab-parts.js';
 import { View } from '../access/view.js';
 import type { Session } from '../cdp.js';
 import type { OpenDialog } from '../dialogs.js';
-import { refusalIn, refusalOf } from './bounds.js';
+import { isOwnPage, refusalIn, refusalOf } from './bounds.js';
 
 /** How long a tool's script may go on without a pause once nobody waits for it. */
 const RUNAWAY_MS = 1000;
@@ -32,6 +33,8 @@ export class Seat {
   #fence: Fence | undefined;
   /** Against where the history is taking the tab. */
   #objection: PagewireError | undefined;
+  /** A page of the browser's own in the tab's history. */
+  #ownPage: string | undefined;
   #hasEnded = false;
 
   constructor(tab: TabParts, reach: Reach) {
@@ -70,7 +73,7 @@ export class Seat {
     ];
     followTop();
     tab.foreground.keep();
-    this.ready = this.#raiseFence();
+    this.ready = this.#prepare();
   }
 
   /** Why the tool may not work in the tab, or in that frame of it, at this moment. */
@@ -81,6 +84,13 @@ export class Seat {
   assertInBounds(frameId?: string): void {
     const refusal = this.refusal(frameId);
     if (refusal) throw refusal;
+  }
+
+  /** No request is made for such a page, so nothing could stop a command in time that was sent on the way back to it. */
+  assertCannotReturn(): void {
+    if (!this.#ownPage) return;
+    const cause = `This tab can go back to a ${this.#ownPage.split(':', 1)}: page, so a custom tool may not drive it`;
+    throw new PagewireError('denied', `${cause}. Open the site in a new tab.`);
   }
 
   /** Fails if `work` led somewhere that the fence kept it from. */
@@ -111,19 +121,15 @@ export class Seat {
     for (const cleanUp of this.#cleanUps) cleanUp();
   }
 
-  async #raiseFence(): Promise<void> {
-    if (!this.#reach.allows && !(await this.#remembersFile())) return;
-    if (this.#hasEnded) return;
+  async #prepare(): Promise<void> {
+    const { entries } = await historyOf(this.view);
+    this.#ownPage = entries.find(({ url, userTypedURL }) => isOwnPage(this.#reach, url, userTypedURL))?.url;
+    const remembersFile = entries.some(({ url }) => /^(view-source:)?file:/.test(url));
+    if (this.#hasEnded || !(this.#reach.allows || remembersFile)) return;
     this.#fence = new Fence(this.tab, ({ url }) => {
       const refusal = refusalOf(this.#reach, url);
       return refusal && `${refusal.message} The tab stayed where it was.`;
     });
     await this.#fence.raised;
-  }
-
-  /** The browser does not say while a new document takes the tab over. */
-  async #remembersFile(): Promise<boolean> {
-    const history = await this.tab.session.tell('Page.getNavigationHistory');
-    return history?.entries.some(({ url }) => /^(view-source:)?file:/.test(url)) ?? true;
   }
 }

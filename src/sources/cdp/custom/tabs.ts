@@ -1,7 +1,7 @@
 // The helpers that go to addresses, and from tab to tab.
 import type { Protocol } from 'devtools-protocol';
 import { flagOf, targetIdOf, textOf } from './arguments.js';
-import { admit, isBlank, refusalOf } from './bounds.js';
+import { admit, INTERNAL, isBlank, refusalOf } from './bounds.js';
 import type { Helper, ToolCall } from './call.js';
 import { sessionIdOf } from './link.js';
 
@@ -13,7 +13,6 @@ interface TabInfo {
   url: string;
 }
 
-const INTERNAL = /^(chrome|chrome-extension|chrome-untrusted|devtools|edge):/;
 /** How long a tab gets to show its document, or to be gone. */
 const CHANGE_MS = 5000;
 
@@ -48,15 +47,16 @@ export async function navigate(
   const { id, session } = seat.tab;
   // The link is to hear of what the navigation brings.
   if (!seat.refusal(targetId)) await call.link(targetId);
-  if ((request.frameId ?? targetId) !== id) seat.assertInBounds();
   const frameId = request.frameId ?? targetId;
+  if (frameId !== id) seat.assertInBounds();
   // A server that has not answered would take the page away under a later call.
   const stop = (): unknown => session.tell('Page.stopLoading');
-  call.reach.signal.addEventListener('abort', stop);
-  const send = (): Promise<Protocol.Page.NavigateResponse> =>
-    session.send('Page.navigate', { ...request, url, frameId }).finally(() => {
-      call.reach.signal.removeEventListener('abort', stop);
-    });
+  const { signal } = call.reach;
+  const send = (): Promise<Protocol.Page.NavigateResponse> => {
+    signal.addEventListener('abort', stop);
+    const reply = session.send('Page.navigate', { ...request, url, frameId });
+    return reply.finally(() => signal.removeEventListener('abort', stop));
+  };
   const wasOutOfBounds = Boolean(seat.refusal());
   const reply = await seat.fenced(() => call.clock.reply('Page.navigate', send));
   // The reply comes a moment before the new document does.
