@@ -59,7 +59,9 @@ async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise
   const { directory } = hub;
   const frame = directory.topFrame(page);
   const before = beforeCall(directory, { page, frame });
-  const outcome = await tool.run(await partOfAccess(job, 'controls')(), input, signal);
+  const controls = await partOfAccess(job, 'controls')();
+  // What a body has left running must not go on while the page is waited for.
+  const outcome = await tool.run(controls, input, signal).finally(controls.stop);
   if (signal.aborted) return outcome;
   await page.refresh?.();
   await settle(directory, page, frame === directory.topFrame(page) ? before : { ...before, frame: undefined }, signal);
