@@ -33,7 +33,11 @@ export function exitOnSignals(): void {
       void exit(code);
     });
   }
-  // Whoever read the output has gone, as with `| head`.
-  process.stdout.on('error', () => void exit(EXIT.ok));
-  process.stderr.on('error', () => {});
+  // Whoever read the output has gone, as with `| head`. The command's verdict stands.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+}
+
+/** For a command that would otherwise go on with nobody to read it. */
+export function exitWithReader(code: number): void {
+  process.stdout.on('error', () => void exit(code));
 }

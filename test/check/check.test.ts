@@ -1,6 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { schemaFaults } from '../../src/schema/faults.js';
-import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
+import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
 
@@ -102,4 +104,11 @@ test('a sound schema has none', () => {
   const rest = { $schema: 'http://json-schema.org/draft-07/schema#', required: ['a'], additionalProperties: false };
   expect(schemaFaults(object(properties, rest))).toEqual([]);
   expect(schemaFaults(object({}, { required: [] }))).toEqual([]);
+});
+
+test('errors fail it also when nobody reads the output', async () => {
+  const url = site.page(toolPage(`tool('bare', () => 1, { inputSchema: { type: 'array' } }); tool('a.b', () => 1)`));
+  const child = spawn(process.execPath, [BIN, 'check', url, ...BROWSER_FLAGS, '--wait', '0', '--strict']);
+  child.stdout.destroy();
+  expect(await once(child, 'exit')).toEqual([1, null]);
 });

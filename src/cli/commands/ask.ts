@@ -14,7 +14,7 @@ import { notAllowed } from '../../hub/consents.js';
 import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import type { News } from '../../hub/news.js';
-import { beforeExit, EXIT } from '../exit.js';
+import { beforeExit, EXIT, exitWithReader } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import type { PolicyFlags } from '../flags/policy.js';
 import { modelSettings, wordsForModelError } from '../model-settings.js';
@@ -47,6 +47,8 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   let stop = (): void => {};
   // Added before the browser's clean-up, so that running tools hear of Ctrl-C and no further request is made.
   beforeExit(() => stop());
+  // JSON is printed at the end, when the verdict is known.
+  if (!flags.json) exitWithReader(EXIT.ok);
   const { confirm = 'consequential' } = flags;
   const { hub, page } = await openOnePage(url, flags, { usualConfirm: confirm });
   const output = terminalOutput(!flags.json);

@@ -5,7 +5,7 @@ import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { Host } from '../../host/host.js';
 import type { Hub } from '../../hub/hub.js';
-import { beforeExit, EXIT, exit } from '../exit.js';
+import { beforeExit, EXIT, exitWithReader } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import { startHost } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
@@ -31,8 +31,8 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
   const stopping = new AbortController();
   // Added before any browser's clean-up, so that a run which Ctrl-C ends is not reported, and no other begins.
   beforeExit(() => stopping.abort());
-  // Other commands are done once their reader has gone. Here, that would be a pass.
-  process.stdout.prependListener('error', () => void exit(EXIT.failed));
+  // Cases that have not run have not passed.
+  exitWithReader(EXIT.failed);
   const runOnce = runner(url, player, flags, stopping.signal);
 
   let hasPage = true;
