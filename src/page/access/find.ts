@@ -107,8 +107,12 @@ export function lookFor(
 }
 
 /** Those that are where the target says. */
-function narrowed(matches: Match[], { in: within, near, place }: NamedTarget): Match[] {
-  if (place) return matches.length === place[1] ? matches.slice(place[0] - 1, place[0]) : [];
+function narrowed(matches: Match[], { place, ...target }: NamedTarget): Match[] {
+  if (place) {
+    const series = narrowed(matches, target);
+    return series.length === place[1] ? series.slice(place[0] - 1, place[0]) : [];
+  }
+  const { in: within, near } = target;
   const text = within ?? near;
   if (text === undefined) return matches;
   const fits = phrasesAround(matches).map((phrases) => hasPhrase(phrases, text));

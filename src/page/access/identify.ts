@@ -5,7 +5,7 @@ import { type NamedTarget, writeTarget } from '../../core/target.js';
 import { isSecret } from './controls.js';
 import { controlOf, lookFor, walk } from './find.js';
 import type { Block } from './pieces.js';
-import { byMerit, hasPhrase, phrasesAround } from './surroundings.js';
+import { areInSeries, byMerit, hasPhrase, leadOfRow, phrasesAround } from './surroundings.js';
 
 export function identify(element: Element): Identity | undefined {
   let own: Block | undefined;
@@ -25,14 +25,15 @@ function apartFromNamesakes(named: NamedTarget, element: Element): NamedTarget |
   const { matches } = lookFor(writeTarget(named), 'any');
   const index = matches.findIndex(({ control }) => control.element === element);
   const phrases = phrasesAround(matches);
-  const own = phrases[index];
-  if (!own) return undefined;
+  const [match, own] = [matches[index], phrases[index]];
+  if (!match || !own) return undefined;
   const isAlone = matches.length === 1;
   const isOnlyHere = (text: string): boolean =>
     phrases.every((each) => each === own || hasPhrase(each, text) !== 'whole');
-  const shapes = matches.map(({ around }) => around.map((block) => block.element.localName).join());
-  const isOneOfASeries = shapes.some((shape, other) => other !== index && shape === shapes[index]);
-  const text = byMerit(own, isOneOfASeries).find(isOnlyHere);
+  // The only row of a list is one of a series too, and another may have taken its place next time.
+  const ofRow = isAlone && byMerit(leadOfRow(match), true).find((text) => hasPhrase(own, text));
+  if (ofRow) return { ...named, in: ofRow };
+  const text = byMerit(own, Boolean(areInSeries(matches)[index])).find(isOnlyHere);
   // An element without a name has nothing but its surroundings to go by.
   if (text) return { ...named, [isAlone && named.name ? 'near' : 'in']: text };
   return isAlone ? named : { ...named, place: [index + 1, matches.length] };

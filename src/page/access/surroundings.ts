@@ -14,27 +14,53 @@ interface Phrase {
   kind: keyof typeof REACH;
   /** How many blocks outwards it is. */
   distance: number;
+  /** Where it is a control's name. */
+  role?: string;
 }
 
-const LONGEST_PHRASE = 80;
+/** Shops give their products long names, and nothing else tells those apart for long. */
+const LONGEST_PHRASE = { inSeries: 300, other: 80 };
 /** From how many blocks further out a phrase still wins. A region's label changes least, and plain words most. */
 const REACH = { label: 8.5, heading: 2.5, words: 0 };
-/** What stands between a thing's name and its price or details. */
-const DIVIDER = /\s[-–—|·•/]\s|[,:;()]|\s(?=\p{Sc})/u;
+const PRICE_AT_END = /[\s,:|·•–—(-]{1,3}(\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc})\)?$/u;
+/** Words or an order's number, and not a price, a quantity or a row's number. */
+const NAMING = /\p{L}|^#?\d{3,}$/u;
+/** With these, a search marks what it found in the middle of a name. */
+const EMPHASIS = /^(mark|em|strong|b)$/;
 
 /** The phrases around each of some namesakes, in their order. */
 export function phrasesAround(namesakes: readonly Placed[]): Phrase[][] {
   const counts = new Map<Block, number>();
   for (const block of namesakes.flatMap(({ around }) => around)) counts.set(block, (counts.get(block) ?? 0) + 1);
-  return namesakes.map((each) => ownPhrases(each, (block) => counts.get(block) !== 1, namesakes.length === 1));
+  const inSeries = areInSeries(namesakes);
+  return namesakes.map((each, index) => ownPhrases(each, (block) => counts.get(block) !== 1, !inSeries[index]));
 }
 
-/** A phrase is matched whole, or as far as a divider, so that "Earl Grey" is never "Earl Grey Decaf". */
+/** Whether each has a namesake that is nested alike, as those of one list are. */
+export function areInSeries(namesakes: readonly Placed[]): boolean[] {
+  const paths = namesakes.map(({ around }) => around.map(({ element }) => element.localName).join());
+  const counts = new Map<string, number>();
+  for (const path of paths) counts.set(path, (counts.get(path) ?? 0) + 1);
+  return paths.map((path) => counts.get(path) !== 1);
+}
+
+/** The words that come before it in its row, which say what the row is about. */
+export function leadOfRow({ control, around }: Placed): Phrase[] {
+  const start = around.slice(0, -1).findLastIndex(isRow);
+  const blocks = start < 0 ? [] : around.slice(start);
+  const before = blocks.slice(1).flatMap((inner, index) => {
+    const { pieces } = blocks[index] as Block;
+    return phrasesIn(pieces.slice(0, pieces.indexOf(inner)), 0, 'words');
+  });
+  return before.filter((phrase) => isNaming(phrase, control) && comparable(phrase.text) !== comparable(control.name));
+}
+
+/** A phrase is matched whole, or but for its price, so that "Report" is never "Report (copy)". */
 export function hasPhrase(phrases: readonly Phrase[], text: string): 'whole' | 'part' | undefined {
   const wanted = comparable(text);
   const isIt = (each: string): boolean => comparable(each) === wanted;
   if (phrases.some((phrase) => isIt(phrase.text))) return 'whole';
-  return phrases.some((phrase) => phrase.text.split(DIVIDER).some(isIt)) ? 'part' : undefined;
+  return phrases.some((phrase) => isIt(phrase.text.replace(PRICE_AT_END, ''))) ? 'part' : undefined;
 }
 
 /**
@@ -42,59 +68,109 @@ export function hasPhrase(phrases: readonly Phrase[], text: string): 'whole' | '
  * name it. Anything else goes by what is nearest, since what is far off has the least to do with it.
  */
 export function byMerit(phrases: readonly Phrase[], isOneOfASeries: boolean): string[] {
-  const isNumber = ({ text }: Phrase): number => Number(!/\p{L}/u.test(text));
+  const isNumber = ({ text }: Phrase): number => Number(!NAMING.test(text));
+  const longest = LONGEST_PHRASE[isOneOfASeries ? 'inSeries' : 'other'];
   const remoteness = ({ distance, kind }: Phrase): number => (isOneOfASeries ? 0 : distance) - REACH[kind];
   return phrases
-    .filter(({ text }) => text.length <= LONGEST_PHRASE && /[\p{L}\p{N}]/u.test(text))
+    .filter(({ text }) => text.length <= longest && /[\p{L}\p{N}]/u.test(text))
     .sort((a, b) => isNumber(a) - isNumber(b) || remoteness(a) - remoteness(b))
     .map(({ text }) => text);
 }
 
+/** A series shows where each of its members ends. One that is alone ends with its row, or with the first words for it. */
 function ownPhrases({ control, around }: Placed, isShared: (block: Block) => boolean, isAlone: boolean): Phrase[] {
   const name = comparable(control.name);
   const [own, ...outer] = around.toReversed();
   let phrases: Phrase[] = [];
   let branch = own as Block;
+  let hasEnded = false;
   for (const [distance, block] of outer.entries()) {
-    const phrasesOf = (pieces: readonly Piece[]): Phrase[] =>
-      pieces
-        .filter((piece) => !(phrases.length && isAnotherOfItsKind(piece, branch, isAlone)))
-        .flatMap((piece) => phrasesIn(piece, distance, 'words'))
-        .filter(({ text }) => comparable(text) !== name);
-    const place = block.pieces.indexOf(branch);
-    if (isShared(block)) {
-      const heading = block.pieces.findLast((piece, index) => index < place && isHeading(piece));
-      return [...phrases, ...phrasesOf(heading ? [heading] : [])];
-    }
-    const label = phrasesIn({ kind: 'image', text: block.element.getAttribute('aria-label') ?? '' }, distance, 'label');
-    const [before, after] = [phrasesOf(block.pieces.slice(0, place)), phrasesOf(block.pieces.slice(place + 1))];
-    phrases = [...label, ...before, ...phrases, ...after];
+    const isInRow = outer.slice(distance).some(({ shape }) => shape === 'row' || shape === 'item');
+    const isAnother = (piece: Piece): boolean =>
+      phrases.length > 0 && isAnotherOfItsKind(piece, branch, isAlone && !isInRow);
+    const phrasesOf = (pieces: readonly Piece[]): Phrase[] => {
+      const itsOwn = pieces.filter((piece) => !isAnother(piece));
+      return phrasesIn(itsOwn, distance, 'words').filter(({ text }) => comparable(text) !== name);
+    };
+    const [before, after] = sectionAround(block.pieces, block.pieces.indexOf(branch));
+    const heading = phrasesOf(before.filter(isHeading).slice(-1));
+    if (isShared(block)) return [...phrases, ...heading];
+    const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
+    hasEnded ||= isAlone && [...before, ...after].some(isAnother);
+    if (!hasEnded) phrases = [...label, ...phrasesOf(before), ...phrases, ...phrasesOf(after)];
+    else if (phrases.some(isOfHeading)) phrases = [...label, ...heading, ...phrases];
+    // A card's heading may be wrapped, in a part of the card that is further out than the first words.
+    else phrases = [...label, ...phrasesOf(before).filter(isOfHeading).slice(-1), ...phrases];
+    const isNamed = !isInRow && phrases.some((phrase) => isNaming(phrase, control));
+    hasEnded ||= isAlone && (isRow(block) ? phrases.length > 0 : isNamed);
     branch = block;
   }
   return phrases;
 }
 
-/** The next row is about something else, even where it lacks the button. With no namesake to go by, cards count too. */
-function isAnotherOfItsKind(piece: Piece, { element, shape }: Block, isAlone: boolean): boolean {
-  if (piece.kind !== 'block' || piece.shape !== shape || piece.element.localName !== element.localName) return false;
-  if (shape === 'row' || shape === 'item' || element.localName === 'article') return true;
-  return isAlone && shape !== 'cell' && piece.element.classList[0] === element.classList[0];
+/** What comes before a piece and after it. Where headings of one level divide the pieces, only its own part. */
+function sectionAround(pieces: readonly Piece[], place: number): [Piece[], Piece[]] {
+  const [before, after] = [pieces.slice(0, place), pieces.slice(place + 1)];
+  const own = before.findLast(isHeading);
+  const isPeer = (piece: Piece): boolean => isHeading(piece) && piece.element.localName === own?.element.localName;
+  const start = own && before.find(isPeer) !== own ? before.indexOf(own) : 0;
+  const end = after.findIndex(isPeer);
+  return [before.slice(start), end < 0 ? after : after.slice(0, end)];
 }
 
-function isHeading(piece: Piece): boolean {
+/** The next row is about something else, even where it lacks the button. With no namesake to go by, cards count too. */
+function isAnotherOfItsKind(piece: Piece, branch: Block, cardsCount: boolean): boolean {
+  const { element, shape } = branch;
+  if (piece.kind !== 'block' || piece.shape !== shape || piece.element.localName !== element.localName) return false;
+  const classes = element.getAttribute('class');
+  return isRow(branch) || (cardsCount && Boolean(classes) && piece.element.getAttribute('class') === classes);
+}
+
+function isRow({ shape, element }: Block): boolean {
+  return shape === 'row' || shape === 'item' || element.localName === 'article';
+}
+
+function isHeading(piece: Piece): piece is Block {
   return piece.kind === 'block' && (piece.shape === 'heading' || piece.element.localName === 'legend');
 }
 
-function phrasesIn(piece: Piece, distance: number, outer: Phrase['kind']): Phrase[] {
-  const kind = isHeading(piece) ? 'heading' : outer;
-  if (piece.kind === 'frame') return [];
-  const phraseOf = (text: string): Phrase[] => (oneLine(text) ? [{ text: oneLine(text), kind, distance }] : []);
-  if (piece.kind !== 'block') return phraseOf(piece.kind === 'control' ? piece.name : piece.text);
-  const [first] = piece.pieces;
-  // What has been typed or chosen is this visit's, and may be private.
-  if (first?.kind === 'control' && showsValue(first)) return phraseOf(first.name);
-  // A framework splits one sentence into several nodes.
-  if (piece.pieces.every((each) => each.kind === 'words'))
-    return phraseOf(piece.pieces.map(({ text }) => text).join(''));
-  return piece.pieces.flatMap((each) => phrasesIn(each, distance, kind));
+function isOfHeading({ kind }: Phrase): boolean {
+  return kind === 'heading';
+}
+
+/** The controls beside it are further things to do. A link beside a button is a title. */
+function isNaming({ text, role, kind }: Phrase, control: Control): boolean {
+  return NAMING.test(text) && (!role || kind === 'heading' || (role === 'link' && control.role !== 'link'));
+}
+
+function phraseOf(text: string, facts: Omit<Phrase, 'text'>): Phrase[] {
+  return oneLine(text) ? [{ ...facts, text: oneLine(text) }] : [];
+}
+
+function phrasesIn(pieces: readonly Piece[], distance: number, kind: Phrase['kind']): Phrase[] {
+  return withWholeSentences(pieces).flatMap((piece) => {
+    if (piece.kind === 'frame') return [];
+    if (piece.kind === 'control') return phraseOf(piece.name, { kind, distance, role: piece.role });
+    if (piece.kind !== 'block') return phraseOf(piece.text, { kind, distance });
+    const [first] = piece.pieces;
+    // What has been typed or chosen is this visit's, and may be private.
+    const inner = first?.kind === 'control' && showsValue(first) ? [first] : piece.pieces;
+    return phrasesIn(inner, distance, isHeading(piece) ? 'heading' : kind);
+  });
+}
+
+/** A framework splits one sentence into several nodes. */
+function withWholeSentences(pieces: readonly Piece[]): Piece[] {
+  const whole: Piece[] = [];
+  for (const piece of pieces) {
+    const isEmphasis = piece.kind === 'block' && piece.shape === 'inline' && EMPHASIS.test(piece.element.localName);
+    const parts = isEmphasis && piece.pieces.every(({ kind }) => kind === 'words') ? piece.pieces : [piece];
+    for (const part of parts) {
+      const last = whole.at(-1);
+      if (part.kind === 'words' && last?.kind === 'words')
+        whole.splice(-1, 1, { ...last, text: last.text + part.text });
+      else whole.push(part);
+    }
+  }
+  return whole;
 }
