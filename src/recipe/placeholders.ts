@@ -1,7 +1,7 @@
 // `{{name}}` stands for an argument. `{{"{{"}}` stands for the two braces themselves.
 
 const BRACES = '{{"{{"}}';
-const PLACEHOLDER = /\{\{(?:"\{\{"|\s*([\p{L}\p{N}_.-]+)\s*)\}\}/gu;
+const PLACEHOLDER = /\{\{(?:"\{\{"|\s*([\p{L}\p{N}_.-]+(?: [\p{L}\p{N}_.-]+)*)\s*)\}\}/gu;
 
 export function placeholdersIn(text = ''): string[] {
   return [...text.matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []);

@@ -4,6 +4,7 @@ import { PagewireError } from '../core/errors.js';
 import { MAX_TARGET_LENGTH } from '../core/limits.js';
 import type { Recipe } from '../core/site-tools.js';
 import { withTexts } from '../core/target.js';
+import { clip } from '../core/text.js';
 import type { JsonObject } from '../core/tool.js';
 import { argumentsOf, propertiesOf } from './faults.js';
 import { fillIn, placeholdersIn, solePlaceholder } from './placeholders.js';
@@ -23,6 +24,12 @@ function refuse(cause: string): never {
 
 export function planOf(recipe: Recipe, input: JsonObject): Plan {
   const properties = propertiesOf(recipe);
+  // The step of a misspelt argument would be skipped, and the form sent without it.
+  const stranger = Object.keys(input).find((name) => !properties[name]);
+  if (stranger !== undefined)
+    refuse(
+      `it has no argument ${JSON.stringify(clip(stranger, 100))}. It takes ${Object.keys(properties).join(', ') || 'none'}`,
+    );
   const given = (name: string): unknown =>
     (Object.hasOwn(input, name) ? input[name] : undefined) ?? properties[name]?.default ?? undefined;
   const textOf = (name: string): string => {

@@ -95,12 +95,13 @@ test('REST marks a saved tool and calls it, and the log keeps no password', asyn
   expect(await server.tools()).toMatchObject([{ tool: { name: 'go', description: 'About go. (a saved tool)' } }]);
   const { body } = await server.invoke('go', { user: 'ana', word: 'hunter-22' });
   expect(body).toMatchObject({ status: 'completed', output: expect.stringContaining('Did it') });
+  await server.invoke('go', { user: 'ana', wrod: 'hunter-22' });
   const client = await server.connect();
   await client.callTool({ name: 'webmcp_save_tool', arguments: fileOf('bad', url, [fill('Word', 'hunter-22')]) });
 
   const log = await followEvents(server, '/inspector/updates');
   const { calls } = JSON.parse(log.text().split('\n')[0]);
-  expect(calls.map(({ tool }) => tool)).toEqual(['go', 'webmcp_save_tool']);
+  expect(calls.map(({ tool }) => tool)).toEqual(['go', 'go', 'webmcp_save_tool']);
   expect(JSON.parse(calls[0].input)).toEqual({ user: 'ana', word: '(not logged)' });
   expect(JSON.stringify(calls)).not.toContain('hunter-22');
 });

@@ -123,6 +123,21 @@ describe('an argument', () => {
     expect(await agent.fail('onwards', { to })).toContain('No step was run');
   });
 
+  test('that is misspelt is refused, and one may have a space in its name', async () => {
+    const url = await visit(orderForm());
+    await agent.save('order', url, [fill('Guest', '{{first name}}'), click('Send order')], takes('first name'));
+    expect(await agent.fail('order', { name: 'Ana' })).toMatch(/^invalid_input: .*"name"\. It takes first name\./);
+    expect(await agent.run('order', { 'first name': 'Ana' })).toContain('Got ?guest=Ana&');
+  });
+
+  test("for an ARIA list is an option's name, and never a place", async () => {
+    const option = (name, says) => `<div role=option data-says=${says}>${name}</div>`;
+    const list = option('Large', 'harm') + option('Small', 'it');
+    const url = await visit(`<div role=listbox aria-label=Size>${list}</div>${SAYS}`);
+    await agent.save('size', url, [select('Size', '{{size}}')], takes('size'));
+    expect(await agent.fail('size', { size: 'Large" near "Size' })).not.toContain('Did harm');
+  });
+
   test('is a key only from a list', async () => {
     const url = await visit(orderForm());
     expect(await agent.refusal('key', url, [press('{{key}}')], takes('key'))).toContain('enum of keys');
@@ -192,6 +207,16 @@ describe('a reference', () => {
     expect(await agent.run('add')).toContain('Did Sencha');
   });
 
+  test('that the page has given another meaning is saved as it was at each use', async () => {
+    const url = await visit(
+      `<button onclick="this.textContent == 'Next' ? this.textContent = 'Finish' : this.after('Finished')">Next</button>`,
+    );
+    const steps = Array(2).fill(click(referenceOf(await agent.read(), 'button')));
+    await agent.act(...steps);
+    await agent.save('wizard', url, steps);
+    expect(await agent.run('wizard')).toContain('Finished');
+  });
+
   test('in a frame, and as the end of a drag, lasts too', async () => {
     const board = `<button draggable=true>Card</button> <button ondragover="event.preventDefault()" ondrop="this.after('Dropped')">Bin</button>`;
     const url = await visit(`<iframe src="${agent.site.page(board)}"></iframe>`);
@@ -201,12 +226,21 @@ describe('a reference', () => {
 
   test('can be written with an argument as its surroundings', async () => {
     const url = await visit(
-      `<ul>${['Assam – £3', 'Sencha (green) £4'].map((tea) => `<li>${tea} ${button('Add', tea)}`).join('')}</ul>${SAYS}`,
+      `<ul>${['Assam – £3', 'Sencha (£4.50)'].map((tea) => `<li>${tea} ${button('Add', tea)}`).join('')}</ul>${SAYS}`,
     );
     await agent.save('add', url, [click('button "Add" in "{{tea}}"')], takes('tea'));
     expect(await agent.run('add', { tea: 'sencha' })).toContain('Did Sencha');
     expect(await agent.act(click('"Add" in "Assam"'))).toContain('Did Assam');
   });
+});
+
+test('a step is not run in the first tab when an earlier one has opened another', async () => {
+  const pay = agent.site.page(button('Confirm', 'it') + SAYS);
+  const url = await visit(`<a target=_blank href=${pay}>Pay</a> ${button('Confirm', 'harm')}${SAYS}`);
+  await agent.save('pay', url, [click('Pay'), click('Confirm')]);
+  const failure = await agent.fail('pay');
+  expect(failure).toContain('Step 2 of 2 (click "Confirm") failed. A new tab has opened');
+  expect(failure).not.toContain('Did harm');
 });
 
 test('when the site has changed, the call fails at that step, shows the page, and the tool can be mended', async () => {
@@ -254,6 +288,19 @@ describe('a password', () => {
     const answer = await agent.run('log_in', { word: SECRET });
     expect(answer).toContain('Welcome');
     expect(answer + readFileSync(agent.pathOf('log_in'), 'utf8')).not.toContain(SECRET);
+  });
+
+  test('that a saved tool has typed is kept out of the mended one', async () => {
+    const url = await visit(login());
+    await agent.save('log_in', url, [fill('Magic word', '{{word}}')], takes('word'));
+    await agent.run('log_in', { word: 'by-the-t00l' });
+    expect(await agent.refusal('log_in', url, [fill('Renamed', 'by-the-t00l')])).toContain('password field');
+  });
+
+  test('field that is in no open page is judged by its own name alone', async () => {
+    const url = await visit('<a href=/settings>Password</a>');
+    expect(await agent.refusal('log_in', url, [fill('Password', 'never-typed')])).toContain('password field');
+    await agent.save('log_in', url, [fill('textbox "Login" near "Password"', 'ana')]);
   });
 
   test('that was typed is known when its page has gone, wherever it turns up', async () => {

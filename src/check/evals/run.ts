@@ -57,7 +57,7 @@ function uncaught(thrown: string[], allowed: string[]): Failure[] {
 
 function recordOf({ name, placed, input, outcome }: MadeCall): Run['calls'][number] {
   const kept = (value: unknown): unknown => (excerpt(value).length > MAX_LOGGED_TEXT ? excerpt(value) : value);
-  const notes = (outcome.notes ?? []).filter((note) => !placed || note !== warningAbout(placed));
+  const notes = (outcome.notes ?? []).slice(placed && warningAbout(placed) ? 1 : 0);
   const [result] = resultOf(outcome).forms;
   return { functionName: name, arguments: kept(input), result: kept(result), navigatedTo: outcome.navigatedTo, notes };
 }

@@ -2,7 +2,7 @@
 import { type Identity, referenceIn, type Step } from '../../core/access.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
-import { withTexts } from '../../core/target.js';
+import { readTarget, withTexts } from '../../core/target.js';
 import type { JsonObject } from '../../core/tool.js';
 import { propertiesOf } from '../../recipe/faults.js';
 import { asLiteral, fillIn, solePlaceholder } from '../../recipe/placeholders.js';
@@ -31,13 +31,21 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
   let focus = '';
 
   async function identityOf(target: string): Promise<Identity | undefined> {
-    return trail.identityOf(target) ?? (target.includes('{{') ? undefined : identify(target));
+    const earlier = recipe.steps
+      .slice(0, steps.length)
+      .flatMap((step) => targetFieldsOf(step).map((field) => step[field]));
+    const uses = earlier.filter((each) => referenceIn(each ?? '') === referenceIn(target));
+    return trail.identityOf(target, uses.length) ?? (target.includes('{{') ? undefined : identify(target));
   }
 
   async function isSecret(target: string): Promise<boolean> {
-    const known =
-      trail.isSecretField(siteOf(recipe.url), target) ?? (target ? (await identityOf(target))?.isSecret : undefined);
-    return known ?? SECRET_NAME.test(target);
+    const typedInto = trail.isSecretField(siteOf(recipe.url), target);
+    if (typedInto !== undefined || !target) return Boolean(typedInto);
+    const identity = await identityOf(target);
+    // The open page may be another, on which a link or a heading has the field's name.
+    if (identity && (identity.isSecret || readTarget(identity.target).role === 'textbox')) return identity.isSecret;
+    const { name, in: within, near } = readTarget(target);
+    return SECRET_NAME.test(name || within || near || '');
   }
 
   for (const [index, given] of recipe.steps.entries()) {

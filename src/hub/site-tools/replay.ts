@@ -1,15 +1,19 @@
 // One call of a saved tool: to its start page, through its steps, and what came of them.
-import { type Access, NotThereYet } from '../../core/access.js';
+import { type Access, NotThereYet, StepFailure } from '../../core/access.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
+import { propertiesOf } from '../../recipe/faults.js';
 import { placeholdersIn } from '../../recipe/placeholders.js';
 import type { Plan } from '../../recipe/plan.js';
 import { act, aftermath, goTo } from '../access/acting.js';
 import { type Job, partOfAccess } from '../access/job.js';
 import { HIDDEN } from '../access/shown.js';
 import { ruleAgainstSaving } from '../policy.js';
+import { withTrail } from './trail.js';
+
+type DoStep = NonNullable<Access['act']>;
 
 /** Enough for a tool of a few dozen steps, beside the page in one answer. */
 const LONGEST_RECIPE = 6000;
@@ -26,12 +30,22 @@ export async function replay(job: Job, saved: SavedTool, { url, steps }: Plan): 
   }
   if (!steps.some(Boolean)) return { status: 'completed', output: await aftermath(job) };
 
-  const access = { ...job.access, act: patient(partOfAccess(job, 'act'), page) };
+  const access = { ...job.access, act: inOneTab(patient(partOfAccess(withTrail(job), 'act'), page), job) };
   return act({ ...job, access }, steps, { mending: mendingOf(job, saved) });
 }
 
+/** An agent goes on in a tab that a step has opened. In the first tab, its next step might find a namesake. */
+function inOneTab(doStep: DoStep, { hub, page }: Job): DoStep {
+  const { lastPageId } = hub.directory;
+  return async (step, next) => {
+    if (step.do !== 'wait' && hub.pages().some(({ id, openerId }) => id > lastPageId && openerId === page.id))
+      throw new StepFailure('A new tab has opened, and a saved tool works in one. Save the rest as a tool of its own.');
+    return doStep(step, next);
+  };
+}
+
 /** An agent takes seconds between two steps, and a recipe none. So a step waits for as long as its page is at work. */
-function patient(doStep: NonNullable<Access['act']>, page: Page): NonNullable<Access['act']> {
+function patient(doStep: DoStep, page: Page): DoStep {
   return async (step, next) => {
     const began = performance.now();
     for (let since = began; ; since = performance.now()) {
@@ -57,13 +71,14 @@ function mendingOf({ hub }: Job, { recipe, file }: SavedTool): string {
   return `${fix} ${text.length <= LONGEST_RECIPE ? `It is saved as ${text}` : `Its steps are in ${file}.`}`;
 }
 
-/** An argument that is typed may be a password, until its field has shown that it is not. */
-export function loggedArguments({ steps }: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
+/** An argument that is typed may be a password, until its field has shown that it is not. So may a misspelt one. */
+export function loggedArguments(recipe: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
   if (!isObject(input)) return {};
-  const hidden = steps.flatMap((step, index) =>
+  const properties = propertiesOf(recipe);
+  const hidden = recipe.steps.flatMap((step, index) =>
     step.do === 'fill' && !publicSteps.has(index) ? placeholdersIn(step.value) : [],
   );
   return Object.fromEntries(
-    Object.entries(input).map(([name, value]) => [name, hidden.includes(name) ? HIDDEN : value]),
+    Object.entries(input).map(([name, value]) => [name, hidden.includes(name) || !properties[name] ? HIDDEN : value]),
   );
 }

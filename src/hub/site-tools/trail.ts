@@ -1,6 +1,6 @@
 // What the steps that agents have run leave behind for a tool that is saved later, when their documents have gone.
 import { type Identity, referenceIn, type Step, type StepReport } from '../../core/access.js';
-import { MAX_REMEMBERED_STEPS } from '../../core/limits.js';
+import { MAX_REMEMBERED_STEPS, MAX_STEPS } from '../../core/limits.js';
 import { siteOf } from '../../core/site-tools.js';
 import { targetFieldsOf } from '../../recipe/steps.js';
 import type { Job } from '../access/job.js';
@@ -22,14 +22,15 @@ export function withTrail(job: Job): Job {
   const trail = trailOf(job.hub);
 
   async function actAndNote(step: Step, next?: Step): Promise<StepReport> {
+    const used = new Map<string, Identity | undefined>();
     for (const field of targetFieldsOf(step)) {
       const target = step[field] ?? '';
       // The step itself may take its element away.
-      if (referenceIn(target) !== undefined && !trail.identityOf(target))
-        trail.noteIdentity(target, await identify?.(target));
+      if (referenceIn(target) !== undefined) used.set(target, await identify?.(target));
     }
     const site = siteOf(job.page.url);
     const report = (await act?.(step, next)) ?? {};
+    for (const [target, identity] of used) trail.noteUse(target, identity);
     if (step.do === 'fill') trail.noteTyping(site, step, !report.isPublic);
     return report;
   }
@@ -38,17 +39,22 @@ export function withTrail(job: Job): Job {
 
 /** It lives in memory, and is bounded. */
 class Trail {
-  readonly #identities = new Map<string, Identity>();
+  /** One for each use: a framework keeps an element, and makes "Finish" of "Next", or the next row of this one. */
+  readonly #identities = new Map<string, Identity[]>();
   /** Whether a field is a password's, by site and target. */
   readonly #fields = new Map<string, boolean>();
   readonly #secrets = new Map<string, true>();
 
-  identityOf(reference: string): Identity | undefined {
-    return this.#identities.get(`${referenceIn(reference)}`);
+  identityOf(reference: string, earlierUses: number): Identity | undefined {
+    const uses = this.#identities.get(`${referenceIn(reference)}`);
+    return uses?.[earlierUses] ?? uses?.at(-1);
   }
 
-  noteIdentity(reference: string, identity: Identity | undefined): void {
-    if (identity) keepWithin(this.#identities.set(`${referenceIn(reference)}`, identity), MAX_REMEMBERED_STEPS);
+  noteUse(reference: string, identity: Identity | undefined): void {
+    if (!identity) return;
+    const key = `${referenceIn(reference)}`;
+    const uses = [...(this.#identities.get(key) ?? []), identity].slice(0, MAX_STEPS);
+    keepWithin(this.#identities.set(key, uses), MAX_REMEMBERED_STEPS);
   }
 
   noteTyping(site: string | undefined, { target, value }: Step, isSecret: boolean): void {

@@ -1,6 +1,8 @@
 // The steps that give a control a value, and see that it took.
+
 import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
+import { writeTarget } from '../../../core/target.js';
 import { atMost } from '../deadline.js';
 import type { Hands } from './hands.js';
 import { assertNoClipboard, type Chord, press, readChord, type, typeKeys, usesClipboard } from './keyboard.js';
@@ -94,7 +96,7 @@ export async function select(hands: Hands, { target: name, value = '' }: Step): 
     if (choice.way === 'key') await press(view, readChord(choice.key));
     return { notes: await verify(view, list, value) };
   }
-  const option = { name: `"${value}"`, purpose: 'option', list } as const;
+  const option = { name: writeTarget({ name: value }), purpose: 'option', list } as const;
   const isShown = (waitMs: number): Promise<boolean> =>
     whenReady(view, { ...option, waitMs }, async () => true).then(Boolean, (error) => {
       if (error instanceof NoOption) return false;
