@@ -45,8 +45,6 @@ export async function startServer(
   mountMcp(server, access, { hub, directTools: options.directTools });
   mountRest(server, access, hub, { allowCustomTools });
   mountInspector(server, { hub, access, personToken, paths: [inspectorPath] });
-  if (allowCustomTools && hub.policy.pageAccess !== 'act')
-    warn('Custom tools are accepted, but no page lists them without --page-access act.');
   if (!server.hosts.isLoopback)
     warn('Other machines can reach this server, and plain HTTP shows them the token. Put TLS in front of it.');
 

@@ -17,7 +17,7 @@ let site, server, openApi;
 beforeAll(async () => {
   site = await startSite();
   const url = site.page(toolPage(`tool('own', () => 1)`));
-  server = await startServe(['--allow-custom-tools', url]);
+  server = await startServe(['--allow-custom-tools', '--page-access', 'none', url]);
   openApi = new Ajv2020({ strict: false, validateFormats: false });
   openApi.addSchema((await server.request('GET', '/openapi.json')).body, 'openapi');
 });
@@ -147,13 +147,12 @@ describe("the user's folder", () => {
   });
 
   test('keeps its files when its tools are taken away with the flag', async () => {
-    const { request, tools, isUntouched, output } = await serveFolder('--allow-custom-tools', '--page-access', 'read');
+    const { request, tools, isUntouched } = await serveFolder('--allow-custom-tools');
     const body = { namespace: 'teas', source: batch('probe') };
     expect((await request('POST', PATH, body)).status).toBe(409);
     expect((await request('DELETE', `${PATH}/${(await tools())[0].id}`)).status).toBe(204);
     expect((await request('POST', PATH, body)).status).toBe(201);
     expect(await tools()).toMatchObject([{ match: { url_patterns: ['*://*/*'] } }]);
     expect(isUntouched()).toBe(true);
-    expect(output.stderr).toContain('without --page-access act');
   });
 });

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import variant from '@jitl/quickjs-wasmfile-release-sync';
 import {
   newQuickJSWASMModuleFromVariant,
@@ -13,10 +12,6 @@ const PAGE_SIZE = 65_536;
 /** The least that the build of QuickJS takes. */
 const FIRST_PAGES = 256;
 const STACK_SIZE = 1_048_576;
-
-// V8 would begin to optimise QuickJS at once, which takes more CPU from a starting browser than all else here.
-// Now it waits for code that has run for long. There is no such setting for one thread or module alone.
-setFlagsFromString('--wasm-tiering-budget=2000000000');
 
 const besideThis = (name: string): Buffer<ArrayBuffer> => readFileSync(new URL(name, import.meta.url));
 const wasmModule = new WebAssembly.Module(besideThis('quickjs.wasm'));
