@@ -65,6 +65,11 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
   return host;
 }
 
+/** For a command that offers no page access: the saved tools that its user has named are there in any browser. */
+export function withSavedTools(flags: Flags): Flags {
+  return { ...flags, pageAccess: 'act' };
+}
+
 /** Opens the one page that a command is about. */
 export async function openOnePage(url: string, flags: Flags, more?: HostOptions): Promise<{ hub: Hub; page: Page }> {
   const { hub, open } = startHost(flags, more);

@@ -145,6 +145,17 @@ test('a huge file, a loop of links and a file in another encoding cost only them
   expect(await agent.names()).toEqual(['good']);
 });
 
+test("in a large folder, the open site's files are checked at once, and the others in time", async () => {
+  const url = await visit();
+  for (let n = 0; n < 60; n++) write(folder, `far/${n}.json`, fileOf('far', `https://site${n}.test/`, []));
+  write(folder, 'far/torn.json', fileOf('far', 'https://torn.test/', [{ do: 'jump' }]));
+  write(folder, 'near/good.json', fileOf('good', url, []));
+  write(folder, 'near/torn.json', fileOf('torn', url, [{ do: 'jump' }]));
+  expect(await hints()).toContain(join(folder, 'near/torn.json'));
+  expect(await agent.names()).toEqual(['good']);
+  await expect.poll(agent.stderr).toContain(join(folder, 'far/torn.json'));
+});
+
 test("of Kernel's repository, only domains/ holds code, and other JSON is passed over", async () => {
   write(folder, 'domains/tea.test/listed.js', custom('listed'));
   write(folder, 'lib/input.js', 'function helper() {};;');
@@ -158,7 +169,8 @@ test("of Kernel's repository, only domains/ holds code, and other JSON is passed
 test('the commands list and call saved tools, and refuse a folder that is none or that pages can write to', async () => {
   const url = agent.site.page(BUTTONS);
   const file = write(folder, 'pick.json', fileOf('pick', url, [click('{{name}}')], { inputSchema: takes('name') }));
-  const run = (...words) => runPagewire([...words, ...BROWSER_FLAGS, '--site-tools', folder]);
+  const profile = temporaryFolder();
+  const run = (...words) => runPagewire([...words, ...BROWSER_FLAGS, '--site-tools', folder, '--profile', profile]);
   expect((await run('list', url)).stdout).toContain('pick  (saved, consequential)');
   expect(await run('call', url, 'pick', '{"name":"Two"}')).toMatchObject({
     code: 0,

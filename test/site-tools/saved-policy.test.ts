@@ -40,6 +40,20 @@ test.each([
   expect((await agent.client.listTools()).tools.map(({ name }) => name)).not.toContain('webmcp_save_tool');
 });
 
+test('a tool is saved and called in a browser that pagewire attached to', async () => {
+  const [{ folder, url }, browser] = await Promise.all([siteWithTool(), launchChromium()]);
+  onTestFinished(() => browser.close());
+  const tab = await browser.newPage();
+  await tab.goto(url);
+  const flags = ['--site-tools', folder, '--page-access', 'act'];
+  const agent = withSaving(await connectMcp(flags, { browserFlags: ['--cdp', browser.wsEndpoint()] }), folder);
+  onTestFinished(agent.close);
+  expect(await agent.names()).toEqual(['go']);
+  await agent.save('sign', url, [fill('User', '{{user}}')], takes('user'));
+  await agent.run('sign', { user: 'Ana' });
+  expect(await tab.$eval('input', ({ value }) => value)).toBe('Ana');
+});
+
 test('without a folder, saving is not listed, and a call names the flag', async () => {
   const agent = withSaving(await connectMcp());
   onTestFinished(agent.close);

@@ -5,7 +5,7 @@ import { type Content, NO_RESULT, toResult } from '../../hub/content.js';
 import { hintsFor } from '../../hub/hints.js';
 import { News } from '../../hub/news.js';
 import { EXIT } from '../exit.js';
-import { openOnePage, waitForTools } from '../start.js';
+import { openOnePage, waitForTools, withSavedTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 import { saysYes } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
@@ -14,7 +14,7 @@ export async function call(url: string, name: string, json: string | undefined, 
   const input = parseInput(json === '-' ? await readText(process.stdin) : (json ?? ''));
   const { hub, page } = await openOnePage(
     url,
-    flags,
+    withSavedTools(flags),
     process.stdin.isTTY ? { approve: (call) => saysYes(wordsOf(call)) } : {},
   );
   const isOffered = (): boolean =>

@@ -4,7 +4,7 @@ import { hintsFor } from '../../hub/hints.js';
 import { portableSchema } from '../../schema/portable.js';
 import { EXIT } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';
-import { openOnePage, waitForTools } from '../start.js';
+import { openOnePage, waitForTools, withSavedTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 
 export interface ListFlags extends BrowserFlags {
@@ -13,7 +13,7 @@ export interface ListFlags extends BrowserFlags {
 }
 
 export async function list(url: string, flags: ListFlags): Promise<number> {
-  const { hub, page } = await openOnePage(url, flags);
+  const { hub, page } = await openOnePage(url, withSavedTools(flags));
   const hasTools = (): boolean => hub.tools(page).length > 0;
   await waitForTools(hub, flags, () => flags.wait === undefined && hasTools());
 

@@ -7,7 +7,7 @@ import type { Host } from '../../host/host.js';
 import type { Hub } from '../../hub/hub.js';
 import { beforeExit, EXIT, exitWithReader } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
-import { startHost } from '../start.js';
+import { startHost, withSavedTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 import type { ListFlags } from './list.js';
 import { type EvalsFile, readEvalsFile } from './test-file.js';
@@ -112,7 +112,7 @@ function runner(url: string, player: Player, flags: TestFlags, signal: AbortSign
   let attached: Host | undefined;
   return async (evalCase) => {
     // The browser drops a tool's outputSchema, which only the watch on registerTool sees.
-    const host = attached ?? startHost(flags, { watchExceptions: true, watchRefusals: true });
+    const host = attached ?? startHost(withSavedTools(flags), { watchExceptions: true, watchRefusals: true });
     if (flags.cdp) attached = host;
     const { hub } = host;
     try {

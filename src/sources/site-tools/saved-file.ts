@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { PagewireError } from '../../core/errors.js';
 import { readTools } from '../../core/read-tools.js';
-import type { Recipe, SavedTool } from '../../core/site-tools.js';
+import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { type Annotations, HINTS, isObject, type JsonObject } from '../../core/tool.js';
 import { type JsonPath, parseJsonFile } from '../../node/json-file.js';
 import { faultsOfRecipe } from '../../recipe/faults.js';
@@ -38,6 +38,15 @@ const SCHEMA = {
   required: ['format', 'version', 'name', 'description', 'url', 'steps'],
   additionalProperties: false,
 };
+
+/** A quick look, which checks nothing. */
+export function siteClaimedBy(bytes: Uint8Array): string | undefined {
+  try {
+    return siteOf(JSON.parse(new TextDecoder().decode(bytes)).url);
+  } catch {
+    return undefined;
+  }
+}
 
 /** Nothing for JSON of another kind, which a repository is full of. A fault is thrown with its place. */
 export function readSavedFile(file: string, bytes: Uint8Array): SavedFile | undefined {

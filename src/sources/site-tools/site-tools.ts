@@ -2,6 +2,7 @@ import { createListeners } from '../../core/listeners.js';
 import type { Recipe, SavedTool, SiteTool, SiteToolSource } from '../../core/site-tools.js';
 import { CustomTools } from './custom/custom-tools.js';
 import { Folder } from './folder.js';
+import { SavedTools } from './saved-tools.js';
 
 /** Looking works on every kind of disk, where watching does not: in containers, on shares, after a folder is replaced. */
 const LOOK_MS = 1000;
@@ -12,6 +13,7 @@ const LOOKING_SHARE = 0.01;
 export class SiteTools implements SiteToolSource {
   readonly custom = new CustomTools(() => this.#changed());
   readonly save: SiteToolSource['save'];
+  readonly #saved = new SavedTools();
   readonly #folder: Folder | undefined;
   readonly #changes = createListeners();
   readonly #warn: (message: string) => void;
@@ -23,7 +25,7 @@ export class SiteTools implements SiteToolSource {
 
   constructor(root: string | undefined, warn: (message: string) => void) {
     this.#warn = warn;
-    const folder = root === undefined ? undefined : new Folder(root, (...file) => this.custom.setFile(...file));
+    const folder = root === undefined ? undefined : new Folder(root, this.#saved, this.custom);
     this.#folder = folder;
     this.save = folder && ((recipe) => this.#save(folder, recipe));
     if (folder) this.#lookIn(LOOK_MS);
@@ -33,26 +35,23 @@ export class SiteTools implements SiteToolSource {
     // Those that are not ready yet come as a change.
     void this.prepare(addresses);
     const custom = this.custom.tools().filter(({ matches }) => addresses.some(matches));
-    return [...(this.#folder?.savedFor(addresses[0] ?? '') ?? []), ...custom];
+    return [...this.#saved.toolsFor(addresses[0] ?? ''), ...custom];
   }
 
+  /** It announces no change while it runs, since a list may be in the making, and nobody has seen these tools yet. */
   prepare(addresses: readonly string[]): Promise<void> | undefined {
-    if (!this.#folder?.hasBeenRead) this.refresh();
+    const isFirst = this.#folder && !this.#folder.hasBeenRead && this.#look(this.#folder);
+    if (this.#saved.prepare(addresses[0] ?? '') || isFirst) this.#warnOfFaults();
     return this.custom.prepare(addresses);
   }
 
   refresh(): void {
-    if (!this.#folder || this.#isClosed) return;
-    const began = performance.now();
-    const hasBeenRead = this.#folder.hasBeenRead;
-    const hasChanged = this.#folder.refresh();
-    this.#lookIn(Math.max(LOOK_MS, hasBeenRead && !hasChanged ? (performance.now() - began) / LOOKING_SHARE : 0));
-    if (hasChanged) this.#changed();
+    if (this.#folder && this.#look(this.#folder)) this.#changed();
   }
 
   faults(): string[] {
     const ofCode = this.custom.faults().map(({ file, text }) => `${file}: ${text}`);
-    return [...(this.#folder?.faults() ?? []), ...ofCode];
+    return [...(this.#folder?.faults ?? []), ...this.#saved.faults(), ...ofCode];
   }
 
   close(): void {
@@ -63,20 +62,38 @@ export class SiteTools implements SiteToolSource {
 
   #save(folder: Folder, recipe: Recipe): SavedTool {
     this.refresh();
+    this.#saved.prepare(recipe.url);
     const saved = folder.save(recipe);
     this.refresh();
     return saved;
   }
 
+  /** Says whether anything has changed on disk. */
+  #look(folder: Folder): boolean {
+    if (this.#isClosed) return false;
+    const began = performance.now();
+    const hasChanged = folder.refresh();
+    this.#lookIn(Math.max(LOOK_MS, hasChanged ? 0 : (performance.now() - began) / LOOKING_SHARE));
+    if (hasChanged) this.#saved.checkMore({ onlyIfFew: true });
+    return hasChanged;
+  }
+
   #lookIn(ms: number): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.refresh(), ms).unref();
+    this.#timer = setTimeout(() => {
+      if (this.#saved.checkMore()) this.#changed();
+      this.refresh();
+    }, ms).unref();
   }
 
   #changed(): void {
+    this.#warnOfFaults();
+    this.#changes.emit();
+  }
+
+  #warnOfFaults(): void {
     const faults = new Set(this.faults());
     for (const fault of faults) if (!this.#warnedOf.has(fault)) this.#warn(`A tool is left out. ${fault}`);
     this.#warnedOf = faults;
-    this.#changes.emit();
   }
 }
