@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { PagewireError } from '../core/errors.js';
 import type { Page } from '../core/page.js';
 import { whenFound } from '../core/waiting.js';
@@ -28,6 +29,9 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
       'invalid_input',
       '--cdp attaches to a browser that has its own folder for downloads. Leave out --downloads.',
     );
+  // V8 would optimise the sandbox's WebAssembly at once, and take the CPU from a starting browser. The setting is the
+  // whole process's, so only a command may change it.
+  if (flags.siteTools) setFlagsFromString('--wasm-tiering-budget=2000000000');
   const host = createHost({
     headless,
     browser,
