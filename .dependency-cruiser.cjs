@@ -11,6 +11,7 @@ const MAY_IMPORT = {
   page: ['wire'],
   'sources/cdp': ['wire', 'node'],
   'sources/relay': ['wire', 'node', 'http'],
+  'sources/extension': ['wire', 'node', 'http', 'sources/relay', 'sources/cdp'],
   'sources/site-tools': ['schema', 'recipe', 'node'],
   'sources/document': ['page'],
   'sources/wordpress': ['node', 'wordpress/paths', 'wordpress/tools/definitions', 'wordpress/sites/archive'],
@@ -20,10 +21,11 @@ const MAY_IMPORT = {
   'fronts/model': ['http', 'fronts/agent/providers'],
   ui: ['hub', 'check', 'schema', 'page', 'fronts/agent', 'sources/document'],
   wordpress: ['page/entries/library', 'schema'],
+  extension: ['wire', 'page', 'ui', 'hub/consents'],
   host: ['hub', 'schema', 'node', 'http', 'sources', 'fronts', 'wordpress/paths', 'wordpress/tools/definitions'],
   cli: ['host', 'hub', 'check', 'schema', 'node', 'fronts/agent'],
 };
-const RUNS_IN_BROWSERS = 'core|wire|schema|recipe|hub|check|page|sources/document|fronts/agent|ui|wordpress';
+const RUNS_IN_BROWSERS = 'core|wire|schema|recipe|hub|check|page|sources/document|fronts/agent|ui|wordpress|extension';
 
 const within = (folders) => `^src/(${folders.join('|')})[/.]`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });

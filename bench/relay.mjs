@@ -1,14 +1,12 @@
 // The relay beside MCP-B's: the same client, browser and tools, each with its own page library.
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { launchChromium, startSite, textOf } from './support/harness.mjs';
+import { freePort, launchChromium, startSite, textOf } from './support/harness.mjs';
 import { median, medianMs, rounded } from './support/measure.mjs';
 import { installPeer } from './support/peer.mjs';
 
@@ -51,14 +49,6 @@ function theirs(site, port) {
     html: { headers, body: `<body><script src="/peer/global.js"></script>${toolsOn('navigator')}${embed}` },
     files: Object.values(files),
   };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** Starts a relay with one tab. The tab has a window of its own, so that neither is in the background. */

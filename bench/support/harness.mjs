@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
 const outfile = '.cache/harness.mjs';
-const contents = ['chromium', 'heap', 'pages', 'pagewire', 'serve', 'site']
+const contents = ['chromium', 'extension', 'heap', 'pages', 'pagewire', 'serve', 'site']
   .map((name) => `export * from './${name}.ts';`)
   .join('');
 const stdin = { contents, resolveDir: 'test/support' };
@@ -12,7 +12,9 @@ await build({ stdin, outfile, bundle: true, format: 'esm', platform: 'node', pac
 export const {
   CHROMIUM,
   connectMcp,
+  freePort,
   HEAP_PROBE,
+  installExtension,
   heapOf,
   native,
   OFFLINE_FLAGS,

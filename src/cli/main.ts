@@ -1,15 +1,16 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { DEFAULT_MAX_TURNS } from '../core/limits.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
 import { VERSION } from '../core/version.js';
+import { PAGE_ACCESS } from '../hub/policy.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';
 import { seconds, withAgentFlags, withBrowserFlags } from './flags/browser.js';
 import { MODEL_KEY_HELP, turnCount, withModelFlags } from './flags/model.js';
 import { withOptionalPlayground, withPlaygroundFlags } from './flags/playground.js';
-import { collectText, withPolicyFlags } from './flags/policy.js';
-import { withRelayFlags } from './flags/relay.js';
+import { collectText, oneOf, withPolicyFlags } from './flags/policy.js';
+import { collectOrigins, withRelayFlags } from './flags/relay.js';
 import { portNumber, withServerFlags } from './flags/server.js';
 import { warn } from './terminal.js';
 
@@ -118,6 +119,23 @@ withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'conseq
   .option('--wait <seconds>', "how long a page's first tool may take to appear (default: 2)", seconds)
   .addHelpText('after', `\nPAGEWIRE_MODEL_URL and PAGEWIRE_MODEL stand in for the flags.\n${MODEL_KEY_HELP}`)
   .action(async (url, task, flags) => exit(await (await import('./commands/ask.js')).ask(url, task, flags)));
+
+program
+  .command('extension')
+  .description('write the browser extension that gives agents your own logged-in tabs, or update it')
+  .option('--out <dir>', 'its folder (default: pagewire-extension in your home folder)')
+  .option('--port <n>', `the port on which it looks for pagewire (default: ${DEFAULT_PORT})`, portNumber)
+  .option('--allow-origin <origin>', 'a site that is allowed from the start; repeatable', collectOrigins)
+  .addOption(
+    new Option(
+      '--page-access [level]',
+      "let agents read allowed pages, or also act in them, through the browser's debugger: none, read, act",
+    )
+      .preset('act')
+      .argParser(oneOf(PAGE_ACCESS)),
+  )
+  .addHelpText('after', '\nA flag that is left out keeps the value that the folder has.')
+  .action(async (flags) => exit((await import('./commands/extension.js')).extension(flags)));
 
 program
   .command('snippet')

@@ -29,6 +29,11 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
       'invalid_input',
       '--cdp attaches to a browser that has its own folder for downloads. Leave out --downloads.',
     );
+  if (flags.extension && profile && !flags.playground)
+    throw new PagewireError(
+      'invalid_input',
+      '--extension opens pages in your own browser, which has its own profile. Leave out --profile.',
+    );
   // V8 would optimise the sandbox's WebAssembly at once, and take the CPU from a starting browser. The setting is the
   // whole process's, so only a command may change it.
   if (flags.siteTools) setFlagsFromString('--wasm-tiering-budget=2000000000');
@@ -59,6 +64,7 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
       uploadFolders: flags.allowUpload,
     },
     relay: flags.relay ? { origins: flags.allowOrigin } : undefined,
+    extension: flags.extension,
     playground: flags.playground ? { wordpress, blueprint, open } : undefined,
     port,
     directTools,

@@ -52,6 +52,8 @@ export interface Reach {
   acts: boolean;
   /** Absent where every site is allowed. */
   allows?(url: string): boolean;
+  /** Where the user allowed them, if not with --allow-site alone. */
+  allowedBy?: string;
   /** Takes a scheme without its colon. */
   allowsScheme(scheme: string): boolean;
   uploadFolders: readonly string[];

@@ -33,8 +33,8 @@ export function unknownTool(name: string): PagewireError {
   return new PagewireError('unknown_tool', `There is no tool "${name}" now. List the tools again.`);
 }
 
-export function notAmongSites(what: string): PagewireError {
-  return new PagewireError('denied', `${what} is not among the sites that the user allowed with --allow-site.`);
+export function notAmongSites(what: string, allowedBy = '--allow-site'): PagewireError {
+  return new PagewireError('denied', `${what} is not among the sites that the user allowed with ${allowedBy}.`);
 }
 
 /** The text of anything that can be thrown, also by a page that makes reading it throw. */

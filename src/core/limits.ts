@@ -110,6 +110,8 @@ export const MAX_RELAY_NOTICES_PER_SECOND = 200;
 export const MAX_RELAY_TABS = 500;
 /** How long the tools of a tab whose connection broke stay listed, so that a quick return changes nothing. */
 export const MAX_RECONNECT_MS = 2000;
+/** How long a list or a call waits for the extension, after pagewire has started or the link has broken. */
+export const MAX_EXTENSION_WAIT_MS = 3000;
 /** Requests to the model for one question, unless the site or the user sets another number. */
 export const DEFAULT_MAX_TURNS = 16;
 export const MAX_CALLS_PER_TURN = 128;

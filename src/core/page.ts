@@ -20,7 +20,7 @@ export interface PageAbilities {
 /** A tab. Its facts come from the browser, never from what the page claims. */
 export interface Page extends PageAbilities {
   readonly id: number;
-  readonly kind: 'browser' | 'relay' | 'built-in';
+  readonly kind: 'browser' | 'relay' | 'extension' | 'built-in';
   windowId: number;
   url: string;
   title: string;
@@ -68,6 +68,8 @@ export interface PageOpener {
   open(url: URL, signal?: AbortSignal): Promise<Page>;
   /** Attaches again to browsers that were lost, so that a listing is whole. It never launches one. */
   reconnect(): Promise<void>;
+  /** Why there may be no pages. */
+  hints?(): string[];
 }
 
 /** A srcdoc or blob document has no address of its own, so its origin stands for it. */

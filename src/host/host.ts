@@ -1,6 +1,6 @@
 import { type CleanUp, runCleanUps } from '../core/clean-ups.js';
 import { messageOf, PagewireError } from '../core/errors.js';
-import type { Page } from '../core/page.js';
+import type { Page, PageOpener } from '../core/page.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
 import { subjectOf } from '../hub/consents.js';
 import { Directory } from '../hub/directory.js';
@@ -39,9 +39,15 @@ export function createHost(options: HostOptions): Host {
   const directory = new Directory(siteTools);
   directory.names.reserve(BUILT_IN_PREFIX);
   const browsers = new Browsers(directory, { ...options, intercepts: options.watchRefusals || needsHints(policy) });
+  const opener: PageOpener = {
+    readUrl: browsers.readUrl,
+    open: (url, signal) => (wiring.extension ?? browsers).open(url, signal),
+    reconnect: async () => void (await Promise.all([browsers.reconnect(), wiring.extension?.reconnect()])),
+    hints: () => wiring.extension?.hints() ?? [],
+  };
   const hub = new Hub({
     directory,
-    opener: browsers,
+    opener,
     placeSiteTool,
     policy,
     timeoutMs,
@@ -58,11 +64,12 @@ export function createHost(options: HostOptions): Host {
   }
 
   async function openFirstPages(): Promise<void> {
-    if (options.serve || options.stdio) await browsers.reconnect();
+    if (options.serve || options.stdio) await opener.reconnect();
     for (const url of firstPages) await hub.openForUser(url).catch((error) => warn(messageOf(error)));
   }
 
-  const ready = start({ hub, options, port, warn, onClose }, firstPages, openFirstPages).catch(async (error) => {
+  const wiring: Wiring = { hub, options, port, warn, onClose };
+  const ready = start(wiring, firstPages, openFirstPages).catch(async (error) => {
     await close();
     throw error;
   });
@@ -73,12 +80,16 @@ export function createHost(options: HostOptions): Host {
 
 async function start(wiring: Wiring, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {
   const { hub, options, warn } = wiring;
-  const { serve, relay, model, stdio, directTools } = options;
+  const { serve, model, stdio, directTools } = options;
+  const relay = options.relay || options.extension;
+  if (options.extension) wiring.extension = (await import('./extension.js')).addExtension(wiring);
   const serving = serve && (await import('./server.js'));
   // Where another pagewire's relay holds the port, this one shares its tabs and serves HTTP on a free port.
   let server: Server | undefined = await serving?.startServer(wiring, { mayBeTaken: Boolean(relay) });
   const playground = options.playground && (await (await import('./playground.js')).addPlayground(wiring, server));
-  const relayPort = playground?.port ?? (relay && (await (await import('./relay.js')).relayTabs(wiring, server)));
+  const relayPort =
+    playground?.port ?? (relay ? await (await import('./relay.js')).relayTabs(wiring, server) : undefined);
+  wiring.extension?.announce(relayPort as number);
   server ??= await serving?.startServer({ ...wiring, port: 0 });
   const modelOrigins = model && server?.addModel(model, firstPages);
 

@@ -57,11 +57,13 @@ export interface PagewireOptions {
   approve?(call: PendingCall): boolean | Promise<boolean>;
   /** Takes tools from the user's own tabs. */
   relay?: RelayOptions;
+  /** Takes the allowed tabs of the browser that has the paired extension, and opens pages there. */
+  extension?: boolean;
   /** Adds the in-browser WordPress. */
   playground?: PlaygroundOptions;
   /** Serves MCP, REST and the inspector over HTTP. */
   serve?: ServeOptions;
-  /** The one port of those three; 0 picks a free one. */
+  /** The one port of those four; 0 picks a free one. */
   port?: number;
   directTools?: boolean;
   /** Hears what the command would tell its user on stderr. */

@@ -43,6 +43,7 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     origins,
     warn,
     server,
+    extension: wiring.extension,
     onHost({ app, port }) {
       isHost = true;
       origins.push(...ownOrigins(port));

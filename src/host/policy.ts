@@ -5,8 +5,10 @@ import { type Policy, restrictsTools } from '../hub/policy.js';
 import type { HostOptions } from './wiring.js';
 
 /** The policy, with the defaults that depend on whose browser it is. */
-export function withDefaults(policy: Policy, { profile, cdp, relay, browserArgs, usualConfirm }: HostOptions): Policy {
-  const hasLogins = profile || cdp?.length || relay || browserArgs?.some((flag) => /^--?user-data-dir/.test(flag));
+export function withDefaults(policy: Policy, options: HostOptions): Policy {
+  const { profile, cdp, relay, extension, browserArgs, usualConfirm } = options;
+  const hasLogins =
+    profile || cdp?.length || relay || extension || browserArgs?.some((flag) => /^--?user-data-dir/.test(flag));
   return {
     ...policy,
     confirm: policy.confirm ?? usualConfirm,

@@ -15,6 +15,7 @@ export async function relayTabs(
     port,
     origins,
     warn,
+    extension: wiring.extension,
     server: server?.url === `http://127.0.0.1:${port}` ? server : undefined,
   });
   onClose(relay.close);
@@ -22,6 +23,6 @@ export async function relayTabs(
   const welcome = origins.length
     ? `takes tabs of ${origins.join(', ')}`
     : 'takes no tab until --allow-origin names its site';
-  warn(`The relay on http://127.0.0.1:${relay.port} ${welcome}.`);
+  if (options.relay) warn(`The relay on http://127.0.0.1:${relay.port} ${welcome}.`);
   return relay.port;
 }

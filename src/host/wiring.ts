@@ -2,6 +2,7 @@ import type { Injection } from '../core/site-tools.js';
 import type { ModelSettings } from '../fronts/model/proxy.js';
 import type { Hub } from '../hub/hub.js';
 import type { PolicyOptions } from '../hub/policy.js';
+import type { Extension } from '../sources/extension/extension.js';
 import type { PagewireOptions } from './options.js';
 
 export { readOrigin } from '../sources/relay/origins.js';
@@ -31,6 +32,8 @@ export interface Wiring {
   hub: Hub;
   options: HostOptions;
   port: number;
+  /** Set before the relay starts, on whose port the extension looks for agents. */
+  extension?: Extension;
   warn(message: string): void;
   /** Clean-ups run in the order in which they were added, or at once if the host has closed. */
   onClose(cleanUp: () => unknown): void;

@@ -77,7 +77,7 @@ export function pagesPart(hub: Hub, offset = 0): JsonObject {
   const shown = asManyAsFit(pages.slice(offset), LIST_SIZE, show);
   const next = offset + shown.length;
   const more = `${pages.length - next} more pages: call webmcp_list_pages with offset ${next}.`;
-  return { pages: shown, ...(next < pages.length && { more }) };
+  return { pages: shown, ...(next < pages.length && { more }), ...hintsPart(hub.hints()) };
 }
 
 export function pagePart(hub: Hub, page: Page): JsonObject {

@@ -107,7 +107,9 @@ export const BUILT_INS: readonly BuiltIn[] = [
       const hintsOf = (each: Page): string[] =>
         hub.tools(each).length || !hub.tools().length ? hintsForAgent(hub, each, []) : [];
       const hints = (): string[] =>
-        hub.pages().flatMap((each) => hintsOf(each).map((text) => `Page ${each.id}: ${text}`));
+        hub.pages().length
+          ? hub.pages().flatMap((each) => hintsOf(each).map((text) => `Page ${each.id}: ${text}`))
+          : hub.hints();
       return { value: { ...(page ? pagePart(hub, page) : hintsPart(hints())), ...toolsPart(tools, offset) } };
     },
   },

@@ -76,6 +76,11 @@ export class Hub implements View {
     await this.refreshSiteTools();
   }
 
+  /** Why there may be no pages. */
+  hints(): string[] {
+    return this.#opener?.hints?.() ?? [];
+  }
+
   /** So that a list or a call has what was saved on disk a moment ago. */
   async refreshSiteTools(): Promise<void> {
     const { directory, siteTools } = this;

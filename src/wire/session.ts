@@ -19,22 +19,22 @@ export interface Channel {
  */
 export type MessageType = 'hello' | 'tools' | 'page' | 'leaving' | 'call' | 'cancel' | 'refresh' | 'result' | 'bye';
 
-export interface Session {
-  send(type: MessageType, fields?: object): void;
+export interface Session<Type extends string = MessageType> {
+  send(type: Type, fields?: object): void;
   /** Ends both sides. `fault` says what the other side did wrong. */
   close(fault?: string): void;
 }
 
 /** The half of the protocol that both ends share. `onEnd` runs once, and no message comes after it. */
-export function openSession(
+export function openSession<Type extends string = MessageType>(
   channel: Channel,
   onMessage: (message: JsonObject) => void,
   onEnd: (fault?: string) => void,
-): Session {
+): Session<Type> {
   let isOpen = true;
   let isGreeted = false;
 
-  function send(type: MessageType, fields?: object): void {
+  function send(type: Type | MessageType, fields?: object): void {
     const text = JSON.stringify({ type, ...fields });
     if (text.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLarge();
     if (isOpen) channel.send(text);

@@ -15,9 +15,9 @@ export const BROWSER_FLAGS = [
 export const textOf = (result) => result.content.map((part) => part.text ?? '').join('\n');
 
 /** Runs the built command to its end. */
-export function runPagewire(args, { stdin = '', ...options } = {}) {
+export function runPagewire(args, { stdin = '', bin = BIN, ...options } = {}) {
   return new Promise((done) => {
-    const child = execFile(process.execPath, [BIN, ...args], options, (error, stdout, stderr) =>
+    const child = execFile(process.execPath, [bin, ...args], options, (error, stdout, stderr) =>
       done({ code: error?.code ?? 0, stdout, stderr }),
     );
     child.stdin.end(stdin);

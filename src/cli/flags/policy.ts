@@ -46,7 +46,7 @@ function patterns(read: (typed: string) => RegExp): (typed: string, earlier?: st
   };
 }
 
-function oneOf<Choice extends string>(choices: readonly Choice[]): (typed: string) => Choice {
+export function oneOf<Choice extends string>(choices: readonly Choice[]): (typed: string) => Choice {
   return (typed) => {
     const choice = choices.find((each) => each === typed.trim().toLowerCase());
     if (choice) return choice;

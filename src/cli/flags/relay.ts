@@ -6,11 +6,12 @@ import { portNumber } from './server.js';
 
 export interface RelayFlags {
   relay?: boolean;
+  extension?: boolean;
   allowOrigin?: string[];
   port: number;
 }
 
-function collectOrigins(typed: string, earlier: string[] = []): string[] {
+export function collectOrigins(typed: string, earlier: string[] = []): string[] {
   return asUsageError(() => [...earlier, ...typed.split(',').map(readOrigin)]);
 }
 
@@ -18,14 +19,24 @@ function collectOrigins(typed: string, earlier: string[] = []): string[] {
 export function withRelayFlags(command: Command): Command {
   command
     .optionsGroup('Your own tabs:')
+    .option(
+      '--extension',
+      'take the tabs that you allow in the extension of "pagewire extension", and open pages there',
+    )
     .option('--relay', 'take tools from tabs of your own browser that run the page library')
     .option('--allow-origin <origin>', 'a site whose tabs may use the relay; repeatable', collectOrigins)
     .hook('preAction', () => {
-      const { relay, allowOrigin, modelUrl } = command.opts();
-      if (allowOrigin && !relay && !modelUrl)
-        command.error('error: --allow-origin names sites for the relay. Add --relay.');
+      const { relay, extension, allowOrigin, modelUrl } = command.opts();
+      if (!allowOrigin || relay || modelUrl) return;
+      const elsewhere = ', or for the extension give it to "pagewire extension"';
+      command.error(`error: --allow-origin names sites for the relay. Add --relay${extension ? elsewhere : ''}.`);
     });
   if (!command.options.some(({ long }) => long === '--port'))
-    command.option('--port <n>', "the relay's port; 0 picks a free one", portNumber, DEFAULT_PORT);
+    command.option(
+      '--port <n>',
+      'the port for the relay and the extension; 0 picks a free one',
+      portNumber,
+      DEFAULT_PORT,
+    );
   return command.optionsGroup('Options:');
 }

@@ -33,7 +33,9 @@ export interface Job extends Preferences {
 
 export function lacksAccess(page: Page): PagewireError {
   const fix =
-    'Page access needs a browser that pagewire launched or attached to with --cdp: open the address with webmcp_open_page';
+    page.kind === 'extension'
+      ? 'The user can give the extension page access: run "pagewire extension --page-access", and reload it'
+      : 'Page access needs a browser that pagewire launched or attached to with --cdp: open the address with webmcp_open_page';
   return new PagewireError(
     'unavailable',
     `Page ${page.id} is connected in a way that carries only its own tools. ${fix}.`,

@@ -10,9 +10,6 @@ interface RunningCall {
   hasSentForm?: boolean;
 }
 
-/** Another document's handler can be on the stack too, and its calls are numbered alike. */
-const MARK = `pagewire_${Math.random().toString(36).slice(2)}_call_`;
-const MARK_IN_STACK = new RegExp(`${MARK}(\\d+)`);
 const DEEP_STACK = 200;
 
 /**
@@ -21,6 +18,8 @@ const DEEP_STACK = 200;
  * Returns what has to run each call.
  */
 export function followDepartures(onLeave: (callId?: number) => void, signal: AbortSignal): ServeOptions['around'] {
+  // A call of another document or another agent can be on the stack too, and is numbered alike.
+  const mark = `pagewire_${Math.random().toString(36).slice(2)}_call_`;
   const running = new Map<number, RunningCall>();
   const senders = new WeakMap<object, number>();
   let strays = 0;
@@ -31,14 +30,14 @@ export function followDepartures(onLeave: (callId?: number) => void, signal: Abo
 
   function onNavigate({ destination, sourceElement }: Loose): void {
     if (destination.sameDocument || !running.size) return;
-    const id = callOnStack() ?? senders.get(sourceElement?.form ?? sourceElement);
+    const id = callOnStack(mark) ?? senders.get(sourceElement?.form ?? sourceElement);
     if (id === undefined) strays++;
     onLeave(id);
   }
 
   function onFormData({ target }: Event): void {
     const form = target as HTMLFormElement;
-    const id = callOnStack() ?? idOf(({ name }) => name === attempt(() => form.getAttribute('toolname')));
+    const id = callOnStack(mark) ?? idOf(({ name }) => name === attempt(() => form.getAttribute('toolname')));
     const call = id !== undefined && running.get(id);
     if (!call) return;
     call.hasSentForm = true;
@@ -69,7 +68,7 @@ export function followDepartures(onLeave: (callId?: number) => void, signal: Abo
     const call: RunningCall = { name, straysBefore: strays };
     running.set(id, call);
     try {
-      const outcome = await marked(id, work);
+      const outcome = await marked(mark + id, work);
       // A form's navigation begins a task later, and has to be known before the answer is.
       if (call.hasSentForm) await pause(0);
       return outcome;
@@ -80,15 +79,15 @@ export function followDepartures(onLeave: (callId?: number) => void, signal: Abo
 }
 
 /** Runs `work` below a function whose name holds the call's id. A stack trace also names the functions that await. */
-function marked(id: number, work: () => Promise<Outcome>): Promise<Outcome> {
+function marked(name: string, work: () => Promise<Outcome>): Promise<Outcome> {
   const mark = async (): Promise<Outcome> => await work();
-  return Object.defineProperty(mark, 'name', { value: MARK + id })();
+  return Object.defineProperty(mark, 'name', { value: name })();
 }
 
-function callOnStack(): number | undefined {
+function callOnStack(mark: string): number | undefined {
   const { stackTraceLimit } = Error;
   Reflect.set(Error, 'stackTraceLimit', DEEP_STACK);
-  const id = attempt(() => MARK_IN_STACK.exec(new Error().stack ?? '')?.[1]);
+  const id = attempt(() => new RegExp(`${mark}(\\d+)`).exec(new Error().stack ?? '')?.[1]);
   Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   return id ? Number(id) : undefined;
 }

@@ -5,6 +5,7 @@ import type { Session } from '../../wire/session.js';
 import { DOCUMENT_ID, warn } from '../frames/windows.js';
 import type { DocumentSource } from '../reading/document-source.js';
 import { linkedData } from '../reading/linked-data.js';
+import { stayAwake } from './stay-awake.js';
 
 export type RelayState = 'connected' | 'disconnected';
 
@@ -120,15 +121,4 @@ export function serveToRelay(
     clearTimeout(timer);
     leave();
   };
-}
-
-/** To save power Chromium freezes a tab that has a socket open, but none that holds a lock. Returns the release. */
-function stayAwake(): () => void {
-  let release!: () => void;
-  const released = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  // A page without locks, or without leave to use storage, can still be relayed.
-  navigator.locks?.request('pagewire-relay', { mode: 'shared' }, () => released).catch(() => {});
-  return release;
 }

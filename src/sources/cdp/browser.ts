@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import type { Page } from '../../core/page.js';
+import type { Page, PageDirectory } from '../../core/page.js';
 import type { Surroundings } from './access/tab-parts.js';
 import { atMost } from './deadline.js';
 import { saveDownloads } from './downloads.js';
@@ -10,6 +10,7 @@ import { Tab, type TabOptions } from './tab.js';
 import { windowNumbers } from './window-numbers.js';
 
 export interface BrowserOptions extends Omit<TabOptions, 'surroundings'> {
+  directory: PageDirectory;
   /** Ends a browser that pagewire launched. One that it attached to has none. */
   quit?(): Promise<void>;
   /** Where a launched browser saves downloads. */

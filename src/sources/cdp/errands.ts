@@ -1,9 +1,9 @@
-import { outcomeUnknown, PagewireError, unknownTool } from '../../core/errors.js';
-import { lacksAnswer } from '../../core/outcome.js';
+import { PagewireError, unknownTool } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import { unlessAborted } from '../../core/waiting.js';
 import { LostCall } from '../../wire/connect.js';
+import { outcomeAfterLeaving } from '../../wire/departure.js';
 import type { Session } from './cdp.js';
 import { Dialogs, type OpenDialog, questionOf } from './dialogs.js';
 import { type FrameState, refreshFrame } from './frame.js';
@@ -119,14 +119,13 @@ export class Errands {
     const { frames, loading } = this.#options;
     await loading.finished(frameId, signal);
     const arrived = frames.get(from.frameId) === from ? undefined : frames.get(frameId);
-    const navigatedTo = arrived?.facts.url;
+    const arrival = arrived && {
+      url: arrived.facts.url,
+      isSameOrigin: arrived.facts.origin === from.facts.origin,
+      linkedData: () => arrived.document?.linkedData(),
+    };
     if (!signal.aborted) await frames.refresh();
-    const outcome = answer instanceof LostCall ? outcomeOfLost(answer, navigatedTo) : answer;
-    if (!arrived) return outcome;
-    const isUnanswered = answer instanceof LostCall || (isForm && lacksAnswer(outcome));
-    // As in the browser's registry, another origin's page is not the tool's to answer with.
-    const data = isUnanswered && arrived.facts.origin === from.facts.origin && (await arrived.document?.linkedData());
-    return { ...outcome, ...(isUnanswered && { output: data || undefined }), navigatedTo };
+    return outcomeAfterLeaving(answer, isForm, arrival);
   }
 
   #onDialog(dialog: OpenDialog): void {
@@ -145,12 +144,4 @@ export class Errands {
       if (!waiting.length) report(note);
     }, asker?.leave);
   }
-}
-
-/** A tool whose work is to navigate need not answer. Any other call that loses its page has shown nothing. */
-function outcomeOfLost(loss: LostCall, arrival: string | undefined): Outcome {
-  if (!arrival) throw loss;
-  if (loss.hasNavigated) return { status: 'completed' };
-  const cause = `The page left before the tool answered, and went to ${arrival}. The tool's effect is unconfirmed`;
-  throw outcomeUnknown(cause);
 }

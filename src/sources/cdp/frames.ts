@@ -11,9 +11,10 @@ import { mayOfferTools } from './permissions.js';
 import { documentOf, Port } from './port.js';
 
 export interface FramesOptions {
-  directory: PageDirectory;
+  directory: Pick<PageDirectory, 'attach' | 'updatePage'>;
   page: Page;
-  scripts: PageScripts;
+  /** Absent where another source reads the tools. */
+  scripts?: PageScripts;
   /** The tab has come to the front. */
   onActive(): void;
   call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
@@ -140,7 +141,7 @@ export class Frames {
     const objectId = await documentOf(session, frame.frameId).catch(() => undefined);
     const reply = await session.tell('Runtime.callFunctionOn', {
       objectId,
-      functionDeclaration: this.#options.scripts.hasTools,
+      functionDeclaration: this.#options.scripts?.hasTools ?? '',
     });
     if (reply?.result.value === true) frame.reading ??= this.#read(frame);
   }
@@ -154,6 +155,7 @@ export class Frames {
   async #read(frame: FrameState): Promise<void> {
     const { directory, page, scripts, call } = this.#options;
     const { frameId, target, facts } = frame;
+    if (!scripts) return void Object.assign(facts, { blocked: !(await frame.allowed) });
     const isShown = (): boolean => this.get(frameId) === frame;
     const open = (): Promise<Port | undefined> =>
       Port.open(target.session, frameId, frameId === target.frameId, scripts.openPort).catch(() => undefined);

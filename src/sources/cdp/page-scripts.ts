@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Injection } from '../../core/site-tools.js';
+import { withOwnGlobals } from '../../node/own-globals.js';
 import { packageFile } from '../../node/package-file.js';
 
 export interface ScriptOptions {
@@ -24,23 +25,12 @@ export interface PageScripts {
   hasTools: string;
 }
 
-// The bundle holds on to the real JSON and Promise, whatever the page does to them later. It also passes over the
-// toJSON that some old libraries give to arrays.
-const OWN_JSON = `(({ parse, stringify }) => ({
-  parse,
-  stringify: (value, replacer, space) => stringify(value, 'toJSON' in [] ? function (key, part) {
-    const real = Array.isArray(this[key]) ? this[key] : part;
-    return replacer ? replacer(key, real) : real;
-  } : replacer, space),
-}))(globalThis.JSON ?? {})`;
-const OWN_PROMISE = '(async () => {})().constructor';
-
 export function pageScripts(options: ScriptOptions): PageScripts {
   const { legacyAlias = true, inject = [], diagnoses = false, intercepts } = options;
   const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
   const key = JSON.stringify(randomUUID());
   const withBundle = (body: string): string =>
-    `((JSON, Promise) => {${bundle}\nconst pagewire = injected.firstCopy(${key}); ${body}})(${OWN_JSON}, ${OWN_PROMISE})`;
+    withOwnGlobals(`${bundle}\nconst pagewire = injected.firstCopy(${key}); ${body}`);
   const users = inject.map(
     ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
   );

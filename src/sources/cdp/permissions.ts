@@ -1,3 +1,4 @@
+import { elementAllows } from '../../core/frame-policy.js';
 import type { Session } from './cdp.js';
 
 export interface FramePosition {
@@ -25,20 +26,4 @@ export async function mayOfferTools(
     attributes.flatMap((name, index) => (index % 2 ? [] : [[name, attributes[index + 1] ?? '']])),
   );
   return elementAllows(element, origin, parent.origin);
-}
-
-export function elementAllows(attributes: ReadonlyMap<string, string>, origin: string, parentOrigin: string): boolean {
-  const originOf = (url: string): string | undefined =>
-    URL.canParse(url, parentOrigin) ? new URL(url, parentOrigin).origin : undefined;
-  const isOpaque = attributes.has('sandbox') && !/\ballow-same-origin\b/i.test(attributes.get('sandbox') ?? '');
-  const directives = (attributes.get('allow') ?? '').split(';').map((directive) => directive.trim().split(/\s+/));
-  const allowList = directives.find(([feature]) => feature === 'tools')?.slice(1);
-  if (!allowList) return origin === parentOrigin && !isOpaque;
-  return (allowList.length ? allowList : ["'src'"]).some((item) => {
-    if (item === '*') return true;
-    if (item === "'self'") return origin === parentOrigin && !isOpaque;
-    if (item === "'src'")
-      return origin === (attributes.has('srcdoc') ? parentOrigin : originOf(attributes.get('src') ?? ''));
-    return URL.canParse(item) && originOf(item) === origin;
-  });
 }

@@ -21,10 +21,11 @@ import type { PageScripts } from './page-scripts.js';
 import { TabRequests } from './requests.js';
 
 export interface TabOptions {
-  directory: PageDirectory;
+  directory: Pick<PageDirectory, 'attach' | 'activate' | 'updatePage' | 'removePage' | 'report'>;
   connection: Connection;
   surroundings: Surroundings;
-  scripts: PageScripts;
+  /** Absent for a tab that is borrowed: it has one session, and another source reads its tools. */
+  scripts?: PageScripts;
   /** No person can answer a dialog in this browser. */
   unattended: boolean;
   /** The tab is new, in a browser where every document gets the interceptor. */
@@ -78,7 +79,7 @@ export class Tab implements Downloader, Lender {
     const { unattended } = options;
     const report = this.report.bind(this);
     this.#errands = new Errands({ session, page, frames: this.#frames, loading: this.#loading, unattended, report });
-    if (page.owned) this.#requests.enable();
+    if (page.owned || !options.scripts) this.#requests.enable();
     this.#foreground = new Foreground(session);
     session.onEnd(() => {
       this.#loading.clear();
@@ -144,6 +145,7 @@ export class Tab implements Downloader, Lender {
         loading: this.#loading,
         foreground: this.#foreground,
         errand,
+        isBorrowed: !this.#options.scripts,
         isOwned: Boolean(this.page.owned),
         isHeadless: Boolean(this.page.isHeadless),
         isBlocked: () => this.#errands.isBlocked,
@@ -235,11 +237,11 @@ export class Tab implements Downloader, Lender {
       );
     const native = new NativeCalls(session);
     const surveyed = this.#frames.watch({ session, frameId, native, isIntercepted });
-    if (!isIntercepted) native.enable();
-    const added = scripts.early.map((source) =>
+    if (scripts && !isIntercepted) native.enable();
+    const added = (scripts?.early ?? []).map((source) =>
       session.tell('Page.addScriptToEvaluateOnNewDocument', {
         source,
-        runImmediately: scripts.late.includes(source),
+        runImmediately: scripts?.late.includes(source),
       }),
     );
     const announced = session.tell('Target.setAutoAttach', {

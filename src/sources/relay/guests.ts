@@ -6,30 +6,34 @@ import { type HttpServer, refuseUpgrade } from '../../http/server.js';
 import { serve } from '../../wire/serve.js';
 import { WIRE_VERSION } from '../../wire/session.js';
 import { isLocal } from './local.js';
+import type { Roster } from './roster.js';
 import { type RelayTab, SOCKET_OPTIONS } from './tab.js';
 import { prove } from './user-key.js';
 
 /**
  * A guest asks here for proof and a challenge. It then opens one socket for news (`?origin=...`), and one for each
- * tab that it hears of (`?tab=...`), on which the host speaks as the tab itself would.
+ * tab that it hears of (`?tab=...`), on which the host speaks as the tab itself would. With `extension=<port>`, the
+ * first also puts the guest on the roster.
  */
 export const GUEST_PATH = '/bridge-peer';
 
 export interface News {
   tabs?: { key: string; origin: string }[];
   warning?: string;
+  /** Why an extension was turned away. */
+  refusal?: string;
 }
 
 export interface Guests {
   /** Whether any guest has named this origin. */
   allow(origin: string): boolean;
   share(tab: RelayTab): void;
-  warn(message: string): void;
+  tellAll(news: News): void;
   close(): void;
 }
 
 /** Lets the same user's other pagewires use the tabs, each those of the origins that it named itself. */
-export function admitGuests(server: HttpServer, onLeave: () => void): Guests {
+export function admitGuests(server: HttpServer, roster: Roster, onLeave: () => void): Guests {
   const challenge = randomToken();
   const sockets = new WebSocketServer({ noServer: true, ...SOCKET_OPTIONS });
   const guests = new Map<WebSocket, string[]>();
@@ -59,6 +63,8 @@ export function admitGuests(server: HttpServer, onLeave: () => void): Guests {
       socket.on('error', () => socket.terminate());
       if (tab) return passOn(tab, socket);
       guests.set(socket, searchParams.getAll('origin'));
+      const linkPort = Number(searchParams.get('extension'));
+      if (linkPort) socket.on('close', roster.add(linkPort));
       socket.on('close', () => {
         guests.delete(socket);
         onLeave();
@@ -75,8 +81,8 @@ export function admitGuests(server: HttpServer, onLeave: () => void): Guests {
       void tab.closed.then(() => tabs.delete(key));
       for (const guest of guests.keys()) tellOfTabs(guest, [[key, tab]]);
     },
-    warn(warning) {
-      for (const guest of guests.keys()) tell(guest, { warning });
+    tellAll(news) {
+      for (const guest of guests.keys()) tell(guest, news);
     },
     close() {
       for (const socket of sockets.clients) socket.terminate();

@@ -7,23 +7,32 @@ import { MAX_RELAY_TABS } from '../../core/limits.js';
 import { isSameToken, limitBody, randomToken } from '../../http/access.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
 import { packageFile } from '../../node/package-file.js';
-import { admitGuests } from './guests.js';
+import { admitGuests, type Guests } from './guests.js';
 import { LateAnswers } from './lingering.js';
 import { isLocal } from './local.js';
 import { PLAIN_ORIGIN } from './origins.js';
-import { type RelayTab, readTab, SOCKET_OPTIONS, type TabEvents } from './tab.js';
+import { keepRoster } from './roster.js';
+import { type Member, type RelayTab, readTab, SOCKET_OPTIONS } from './tab.js';
 
 /** Any site can knock, under as many names as it likes. */
 const MOST_REFUSALS_TOLD = 50;
 
 /** Takes tabs on a server's port, for this process and its guests. Returns the function that drops them all. */
-export function hostRelay(server: HttpServer, origins: readonly string[], { onTab, warn }: TabEvents): () => void {
+export function hostRelay(
+  server: HttpServer,
+  { origins, linkPort, onTab, warn, onExtensionRefused }: Member,
+): () => void {
   const token = randomToken();
   const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...SOCKET_OPTIONS });
   const connected = new Map<WebSocket, string>();
   const lateAnswers = new LateAnswers();
   const refused = new Set<string>();
-  const guests = admitGuests(server, () => {
+  const roster = keepRoster(server, (refusal) => {
+    onExtensionRefused?.(refusal);
+    guests.tellAll({ refusal });
+  });
+  if (linkPort) roster.add(linkPort);
+  const guests: Guests = admitGuests(server, roster, () => {
     for (const [socket, origin] of connected) if (!isAllowed(origin)) socket.close();
   });
   let isOpen = true;
@@ -38,7 +47,7 @@ export function hostRelay(server: HttpServer, origins: readonly string[], { onTa
     if (!refused.has(origin) && refused.size < MOST_REFUSALS_TOLD) {
       refused.add(origin);
       warn(message);
-      guests.warn(message);
+      guests.tellAll({ warning: message });
     }
     return message;
   }
@@ -90,6 +99,7 @@ export function hostRelay(server: HttpServer, origins: readonly string[], { onTa
   return () => {
     isOpen = false;
     guests.close();
+    roster.close();
     for (const socket of connected.keys()) socket.terminate();
   };
 }

@@ -4,7 +4,7 @@ import { isSameToken, randomToken } from '../../http/access.js';
 import { PortTakenError } from '../../http/server.js';
 import { WIRE_VERSION } from '../../wire/session.js';
 import { GUEST_PATH, type News } from './guests.js';
-import { readTab, SOCKET_OPTIONS, type TabEvents } from './tab.js';
+import { type Member, readTab, SOCKET_OPTIONS } from './tab.js';
 import { ensureUserKey, keyFile, prove } from './user-key.js';
 
 export interface Membership {
@@ -16,7 +16,7 @@ export interface Membership {
 const ANSWER_MS = 4000;
 
 /** Joins the pagewire that holds a port. Resolves once the tabs that it already has are known here. */
-export async function joinRelay(port: number, origins: readonly string[], events: TabEvents): Promise<Membership> {
+export async function joinRelay(port: number, { origins, linkPort, ...events }: Member): Promise<Membership> {
   const address = `127.0.0.1:${port}${GUEST_PATH}`;
   const headers = { authorization: `Bearer ${prove('guest', port, await challengeOfHost(address, port))}` };
   const sockets = new Set<WebSocket>();
@@ -36,13 +36,14 @@ export async function joinRelay(port: number, origins: readonly string[], events
     });
   }
 
-  const news = open(origins.map((origin) => ['origin', origin]));
+  const news = open([...origins.map((origin) => ['origin', origin]), ['extension', `${linkPort ?? ''}`]]);
   const lost = new Promise((resolve) => news.on('close', resolve));
   await new Promise((resolve, reject) => {
     void lost.then(() => reject(new PortTakenError(port)));
     news.on('message', (data) => {
-      const { tabs = [], warning } = JSON.parse(`${data}`) as News;
+      const { tabs = [], warning, refusal } = JSON.parse(`${data}`) as News;
       if (warning) events.warn(warning);
+      if (refusal) events.onExtensionRefused?.(refusal);
       resolve(Promise.all(tabs.map(({ key, origin }) => follow(key, origin))));
     });
   });

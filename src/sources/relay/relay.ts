@@ -4,7 +4,7 @@ import { createListeners } from '../../core/listeners.js';
 import { type HttpServer, listen, PortTakenError } from '../../http/server.js';
 import { hostRelay } from './host.js';
 import { joinRelay } from './join.js';
-import type { RelayTab, TabEvents } from './tab.js';
+import type { Member, RelayTab } from './tab.js';
 
 export interface RelayOptions {
   /** 0 picks a free one. */
@@ -16,6 +16,8 @@ export interface RelayOptions {
   server?: HttpServer;
   /** Told of the server when this process comes to hold the port, so that it can add routes. */
   onHost?(server: HttpServer): void;
+  /** Is given one server for good: that of the port, or in a guest one of its own. */
+  extension?: { listenOn(server: HttpServer): void; noteRefusal(message: string): void };
 }
 
 export interface Relay {
@@ -31,11 +33,14 @@ const SLOW_RETRY_MS = 2000;
 const PATIENCE_MS = 500;
 
 /** Takes tabs on a port. Where a pagewire of the same user holds it, this shares its tabs, and takes over after it. */
-export async function startRelay({ port: wanted, origins, warn, server, onHost }: RelayOptions): Promise<Relay> {
+export async function startRelay(options: RelayOptions): Promise<Relay> {
+  const { port: wanted, origins, warn, server, onHost, extension } = options;
   const tabs = new Set<RelayTab>();
   const arrivals = createListeners<RelayTab>();
-  const events: TabEvents = {
+  const member: Member = {
+    origins,
     warn,
+    onExtensionRefused: (message) => extension?.noteRefusal(message),
     onTab(tab) {
       tabs.add(tab);
       void tab.closed.then(() => tabs.delete(tab));
@@ -45,12 +50,24 @@ export async function startRelay({ port: wanted, origins, warn, server, onHost }
   let port = server?.port ?? wanted;
   let isClosed = false;
   let release: () => unknown = () => {};
+  let guestServer: HttpServer | undefined;
+
+  function host(own: HttpServer): () => void {
+    if (!member.linkPort) awaitExtension(own);
+    const stopHosting = hostRelay(own, member);
+    onHost?.(own);
+    return stopHosting;
+  }
+
+  function awaitExtension(own: HttpServer): void {
+    extension?.listenOn(own);
+    member.linkPort = extension && own.port;
+  }
 
   async function hostOrJoin(): Promise<void> {
     try {
       const own = await listen({ port });
-      const stopHosting = hostRelay(own, origins, events);
-      onHost?.(own);
+      const stopHosting = host(own);
       port = own.port;
       release = () => {
         stopHosting();
@@ -58,7 +75,11 @@ export async function startRelay({ port: wanted, origins, warn, server, onHost }
       };
     } catch (error) {
       if (!(error instanceof PortTakenError)) throw error;
-      const { lost, leave } = await joinRelay(port, origins, events);
+      if (extension && !member.linkPort) {
+        guestServer = await listen({ port: 0 });
+        awaitExtension(guestServer);
+      }
+      const { lost, leave } = await joinRelay(port, member);
       release = leave;
       void lost.then(takeOver);
     }
@@ -88,18 +109,19 @@ export async function startRelay({ port: wanted, origins, warn, server, onHost }
     }
   }
 
-  if (server) release = hostRelay(server, origins, events);
-  else await patiently();
-  if (server) onHost?.(server);
+  async function close(): Promise<void> {
+    isClosed = true;
+    await Promise.all([release(), guestServer?.close()]);
+  }
+
+  if (server) release = host(server);
+  else await patiently().catch((error) => close().then(() => Promise.reject(error)));
   return {
     port,
     onTab(listener) {
       for (const tab of tabs) listener(tab);
       return arrivals.add(listener);
     },
-    async close() {
-      isClosed = true;
-      await release();
-    },
+    close,
   };
 }

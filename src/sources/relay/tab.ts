@@ -35,6 +35,14 @@ export interface TabEvents {
   warn(message: string): void;
 }
 
+/** One pagewire on a relay's port, as its host or as a guest. */
+export interface Member extends TabEvents {
+  origins: readonly string[];
+  /** Where it waits for the extension, if it does. */
+  linkPort?: number;
+  onExtensionRefused?(message: string): void;
+}
+
 /** A character takes up to three bytes. */
 export const SOCKET_OPTIONS = { maxPayload: 3 * MAX_WIRE_MESSAGE_SIZE, perMessageDeflate: false };
 const NO_CLOSING_HANDSHAKE = 1006;

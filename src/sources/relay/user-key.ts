@@ -27,7 +27,16 @@ export function ensureUserKey(): void {
 
 /** Shows that the key can be read, without giving it to whatever holds the port. With no key, it matches nothing. */
 export function prove(role: 'host' | 'guest', port: number, challenge: string): string {
+  return macOf(`${role} ${port} ${challenge}`);
+}
+
+/** What the extension is paired by. It is of no use for joining a relay. */
+export function extensionSecret(): string {
+  return macOf('extension');
+}
+
+function macOf(text: string): string {
   const key = existsSync(keyFile()) ? readFileSync(keyFile()) : '';
   const mac = createHmac('sha256', key.length < KEY_LENGTH ? randomToken() : key);
-  return mac.update(`${role} ${port} ${challenge}`).digest('base64url');
+  return mac.update(text).digest('base64url');
 }

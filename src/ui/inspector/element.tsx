@@ -1,5 +1,6 @@
 /** @jsxImportSource preact */
 import { render } from 'preact';
+import controls from '../controls.css';
 import tokens from '../tokens.css';
 import { App, type ServedParts } from './app.js';
 import type { Backend } from './backend.js';
@@ -14,7 +15,7 @@ export function defineInspector(createBackend: () => Backend, served?: ServedPar
   if (customElements.get('pagewire-inspector')) return;
   // Unlike a <style> element, a constructed sheet needs nothing of the page's Content-Security-Policy.
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(tokens + base + layout + tools + log + narrow + (served?.css ?? ''));
+  sheet.replaceSync(tokens + base + controls + layout + tools + log + narrow + (served?.css ?? ''));
 
   class PagewireInspector extends HTMLElement {
     readonly #root = this.attachShadow({ mode: 'open' });

@@ -13,7 +13,12 @@ interface ToolsProps {
   report(action: Promise<unknown>): Promise<void>;
 }
 
-export const KIND_LABELS: Record<PageView['kind'], string> = { browser: '', relay: 'relayed', 'built-in': 'built in' };
+export const KIND_LABELS: Record<PageView['kind'], string> = {
+  browser: '',
+  relay: 'relayed',
+  extension: 'extension',
+  'built-in': 'built in',
+};
 
 export function Tools({ pages, backend, report }: ToolsProps): VNode {
   const [filter, setFilter] = useState('');

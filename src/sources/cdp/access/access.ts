@@ -27,7 +27,7 @@ export async function withAccess(
   async function raiseFence(more?: Objection): Promise<void> {
     if (fence || !(reach.allows || more)) return;
     const objection: Objection = (request) =>
-      reach.allows?.(request.url) === false ? siteObjection(request.url) : more?.(request);
+      reach.allows?.(request.url) === false ? siteObjection(request.url, reach) : more?.(request);
     fence = new Fence(tab, objection);
     const { raised } = fence;
     await view.answerTo(() => raised);

@@ -1,23 +1,14 @@
-// The browser keeps a document's latest 1,000 messages by itself, and tells them to whoever begins to listen. So nothing
-// listens until somebody asks, and then only for a moment.
 import type { Access, ConsoleEntry } from '../../../core/access.js';
 import { MAX_FRAME_BUSY_MS } from '../../../core/limits.js';
 import type { Session } from '../cdp.js';
-import { type Logged, loggedException, textOf } from '../console-text.js';
+import { textOf } from '../console-text.js';
 import { atMost } from '../deadline.js';
 import type { Target } from '../frame.js';
+import { type Heard, withConsole } from './console-ear.js';
 import type { View } from './view.js';
 import { withBundle } from './world.js';
 
 type IsWanted = Parameters<NonNullable<Access['console']>>[0];
-
-interface Heard extends Logged, Omit<ConsoleEntry, 'text'> {
-  contextId?: number;
-  exceptionId?: number;
-}
-
-const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
-const MOST_VALUES = 20;
 
 export async function readConsole(view: View, isWanted: IsWanted): Promise<ConsoleEntry[]> {
   const top = view.topFrame().target;
@@ -30,15 +21,9 @@ export async function readConsole(view: View, isWanted: IsWanted): Promise<Conso
   return (await Promise.all(entries)).flatMap((some) => some ?? []).sort((a, b) => a.time - b.time);
 }
 
-/** Through a session of its own, because ending `Runtime` in the tab's would end every handle there. */
 async function entriesOf(view: View, target: Target, isWanted: IsWanted): Promise<ConsoleEntry[]> {
-  const { connection, frames } = view.tab;
-  const { root } = connection;
-  const { sessionId } = await root.send('Target.attachToTarget', { targetId: target.frameId, flatten: true });
-  const session = connection.adopt(sessionId, root);
-  const detach = (): void => void root.tell('Target.detachFromTarget', { sessionId });
-  try {
-    const { heard, frameIds } = await listen(session);
+  const { frames } = view.tab;
+  return withConsole(view.tab, target, async (session, { heard, frameIds }) => {
     // Some entries name no frame. Where one is not allowed, those go by their address.
     const isMixed = frames.all().some((frame) => frame.target === target && !view.reaches(frame));
     const isAllowed = ({ contextId, place }: Heard): boolean => {
@@ -48,41 +33,7 @@ async function entriesOf(view: View, target: Target, isWanted: IsWanted): Promis
     const wanted = heard.filter((each) => isWanted(each) && isAllowed(each));
     const words = await wordsForObjects(session, wanted);
     return wanted.map((each) => ({ level: each.level, time: each.time, text: textOf(each, words) }));
-  } finally {
-    detach();
-  }
-}
-
-async function listen(session: Session): Promise<{ heard: Heard[]; frameIds: Map<unknown, string> }> {
-  let heard: Heard[] = [];
-  const frameIds = new Map<unknown, string>();
-  const stops = [
-    session.on('Runtime.executionContextCreated', ({ context }) => frameIds.set(context.id, context.auxData?.frameId)),
-    session.on(
-      'Runtime.consoleAPICalled',
-      ({ type, args, timestamp: time, stackTrace, executionContextId: contextId }) => {
-        if (type === 'endGroup') return;
-        const lead = type === 'assert' ? 'Assertion failed:' : undefined;
-        const [values, place] = [args.slice(0, MOST_VALUES), stackTrace?.callFrames[0]];
-        heard.push({ level: LEVELS[type] ?? 'log', time, lead, values, place, contextId });
-      },
-    ),
-    session.on('Runtime.exceptionThrown', ({ timestamp: time, exceptionDetails: details }) => {
-      const { exceptionId, executionContextId: contextId } = details;
-      heard.push({ ...loggedException(details), level: 'error', time, contextId, exceptionId });
-    }),
-    session.on('Runtime.exceptionRevoked', ({ exceptionId }) => {
-      heard = heard.filter((each) => each.exceptionId !== exceptionId);
-    }),
-    session.on('Log.entryAdded', ({ entry: { level, timestamp: time, text: lead, source, ...place } }) => {
-      // The browser asks for this by itself.
-      if (level === 'verbose' || (source === 'network' && place.url?.endsWith('/favicon.ico'))) return;
-      heard.push({ level: LEVELS[level] ?? 'log', time, lead, values: [], place });
-    }),
-  ];
-  await Promise.all([session.send('Runtime.enable'), session.send('Log.enable')]);
-  for (const stop of stops) stop();
-  return { heard, frameIds };
+  });
 }
 
 async function wordsForObjects(session: Session, heard: Heard[]): Promise<Map<unknown, string | undefined>> {

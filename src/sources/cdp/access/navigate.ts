@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Destination } from '../../../core/access.js';
+import type { Destination, Reach } from '../../../core/access.js';
 import { notAmongSites, PagewireError } from '../../../core/errors.js';
 import { clip } from '../../../core/text.js';
 import { pause } from '../../../core/waiting.js';
@@ -15,8 +15,8 @@ type HasMoved = () => boolean | Promise<boolean>;
 const RUNAWAY_MS = 3000;
 const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
-export function siteObjection(url: string): string {
-  return `${notAmongSites(clip(url.replace(/[?#].*/s, ''), 200)).message} The tab stayed where it was.`;
+export function siteObjection(url: string, { allowedBy }: Reach): string {
+  return `${notAmongSites(clip(url.replace(/[?#].*/s, ''), 200), allowedBy).message} The tab stayed where it was.`;
 }
 
 /** The browser would ask a person before it sends a form again, and does not ask pagewire. */
@@ -75,7 +75,7 @@ async function goThroughHistory(view: View, to: Exclude<Destination, URL>): Prom
   // A tab begins empty, which nobody means by going back.
   if (!entry || (to === 'back' && entry === entries[0] && entry.url === 'about:blank'))
     throw new PagewireError('invalid_input', `This tab has no page to go ${to} to.`);
-  if (view.reach.allows?.(entry.url) === false) throw new PagewireError('denied', siteObjection(entry.url));
+  if (view.reach.allows?.(entry.url) === false) throw new PagewireError('denied', siteObjection(entry.url, view.reach));
 
   loading.expect(id, 'requested');
   await view.answerTo(() =>

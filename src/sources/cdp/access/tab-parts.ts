@@ -40,6 +40,8 @@ export interface TabParts {
   loading: Loading;
   foreground: Foreground;
   errand: Errand;
+  /** It is lent by the extension, whose debugger has one session of a tab, and none of the browser. */
+  isBorrowed: boolean;
   isOwned: boolean;
   isHeadless: boolean;
   /** Whether a dialog holds the page up. */

@@ -100,7 +100,9 @@ export async function focusedTarget(view: View): Promise<Target> {
     if (!isFrame) return { world, id };
     const frame = await view.answerTo(() => view.frameIn(world, id));
     if (!frame || !view.allows(frame))
-      throw new StepFailure('The focus is in a frame that is empty, or that --allow-site leaves out. Give a target.');
+      throw new StepFailure(
+        `The focus is in a frame that is empty, or that ${view.allowedBy} leaves out. Give a target.`,
+      );
     world = await view.answerTo(() => World.of(frame));
   }
 }

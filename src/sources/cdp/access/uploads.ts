@@ -16,7 +16,7 @@ export async function upload(hands: Hands, wish: Wish, files: string[]): Promise
     throw new StepFailure(`${await describe(view, target)} was clicked, and opened no file chooser.`);
   const { chooser } = hands;
   if (!input && !view.reaches(view.tab.frames.get(chooser?.frameId ?? '')))
-    throw new StepFailure('The file chooser is that of a frame which --allow-site leaves out.');
+    throw new StepFailure(`The file chooser is that of a frame which ${view.allowedBy} leaves out.`);
   if (files.length > 1 && !(input ? input.isMultiple : chooser?.mode === 'selectMultiple'))
     throw new StepFailure(`${await describe(view, target)} takes one file.`);
   await view.answerTo(async () => {

@@ -27,6 +27,10 @@ export class View {
     this.reach = reach;
   }
 
+  get allowedBy(): string {
+    return this.reach.allowedBy ?? '--allow-site';
+  }
+
   allows({ facts }: FrameState): boolean {
     return this.reach.allows?.(addressOf(facts)) ?? true;
   }
@@ -62,7 +66,7 @@ export class View {
     if (!frame)
       throw new PagewireError('unavailable', 'The tab has crashed or closed. Reload it, or open the page again.');
     if (this.allows(frame)) return frame;
-    throw new PagewireError('denied', 'The tab has left the sites that the user allowed with --allow-site.');
+    throw new PagewireError('denied', `The tab has left the sites that the user allowed with ${this.allowedBy}.`);
   }
 
   top(): Promise<World> {
@@ -132,7 +136,7 @@ export class View {
     const frame = await this.frameIn(parent, id).catch(() => undefined);
     if (!frame) return '(A frame that is empty, or has not loaded yet.)';
     const { origin } = frame.facts;
-    if (!this.allows(frame)) return `(A frame from ${origin}, which --allow-site leaves out.)`;
+    if (!this.allows(frame)) return `(A frame from ${origin}, which ${this.allowedBy} leaves out.)`;
     const reading = World.of(frame).then((world) => this.#read(world));
     const text = await atMost(MAX_FRAME_BUSY_MS, reading).catch(() => undefined);
     if (text === undefined) return `(A frame from ${origin}, which is busy or still loading.)`;

@@ -20,7 +20,7 @@ export function isBlank(url: string): boolean {
 }
 
 /** Why a tool may have nothing to do with this address. */
-export function refusalOf({ allows, allowsScheme }: Reach, url: string): PagewireError | undefined {
+export function refusalOf({ allows, allowedBy, allowsScheme }: Reach, url: string): PagewireError | undefined {
   if (isBlank(url)) return undefined;
   const address = url.replace(/^blob:(?=[\w-]+:)/, '');
   const [scheme = ''] = address.split(':', 1);
@@ -28,7 +28,7 @@ export function refusalOf({ allows, allowsScheme }: Reach, url: string): Pagewir
     const fix = `The user can allow that with --allow-scheme ${clip(scheme, 50)}.`;
     return new PagewireError('denied', `A custom tool may not use a ${clip(scheme, 50)}: address. ${fix}`);
   }
-  return allows?.(address) === false ? notAmongSites(clip(address.replace(/[?#].*/s, ''), 200)) : undefined;
+  return allows?.(address) === false ? notAmongSites(clip(address.replace(/[?#].*/s, ''), 200), allowedBy) : undefined;
 }
 
 /** A frame that has no host, such as a `data:` one, is the work of the document around it. */

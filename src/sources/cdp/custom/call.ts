@@ -67,6 +67,8 @@ export class ToolCall {
   async browser(): Promise<Session> {
     const { connection } = this.home.tab;
     this.reach.signal.throwIfAborted();
+    if (this.home.tab.isBorrowed)
+      throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
     this.#browser ??= connection.root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
       const session = connection.adopt(sessionId, connection.root);
       session.events.add((event) => {

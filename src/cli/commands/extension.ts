@@ -1,0 +1,42 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { PagewireError } from '../../core/errors.js';
+import { DEFAULT_PORT } from '../../core/port.js';
+import { type Wishes, writeExtension } from '../../host/extension-folder.js';
+import { EXIT } from '../exit.js';
+import { print } from '../terminal.js';
+
+export interface ExtensionFlags extends Pick<Wishes, 'port' | 'pageAccess'> {
+  out?: string;
+  allowOrigin?: string[];
+}
+
+export function extension({ out, allowOrigin, ...wishes }: ExtensionFlags): number {
+  if (wishes.port === 0) throw new PagewireError('invalid_input', 'The extension needs a fixed --port, and not 0.');
+  // Not under a hidden folder, which file choosers and a browser from Snap don't show.
+  const folder = resolve(out?.trim().replace(/^~(?=$|[\\/])/, homedir()) || join(homedir(), 'pagewire-extension'));
+  const { port, origins, pageAccess, change } = writeExtension(folder, { ...wishes, origins: allowOrigin });
+  const args = [
+    ...['mcp', '--extension'],
+    ...(port === DEFAULT_PORT ? [] : ['--port', `${port}`]),
+    ...(pageAccess === 'none' ? [] : ['--page-access', pageAccess]),
+  ];
+  const lead = {
+    new: `The extension is in ${folder}, paired with your pagewire. Keep that folder to yourself.`,
+    changed: `The extension in ${folder} is updated, and keeps your choices. If it is loaded, press Reload in its popup.`,
+    none: `The extension in ${folder} is up to date, and keeps your choices.`,
+  };
+  print(`${lead[change]}
+
+1. In Chrome, Chromium or Edge, open chrome://extensions, and switch on "Developer mode".
+   Press "Load unpacked", and choose ${folder}
+
+2. Add pagewire to your MCP client:
+
+${JSON.stringify({ mcpServers: { pagewire: { command: 'pagewire', args } } })}
+
+3. On a site that the agent may use, press the extension's button, and then "Allow this site".${
+    origins.length ? `\n   Allowed from the start, unless you remove them there: ${origins.join(', ')}` : ''
+  }`);
+  return EXIT.ok;
+}

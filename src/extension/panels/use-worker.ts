@@ -1,0 +1,27 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { type Command, type Overview, PANEL_PORT } from '../overview.js';
+
+const RETRY_MS = 100;
+
+export type Send = (command: Command) => void;
+
+/** The worker's overview, which is absent until it has answered. A worker that is stopped meanwhile is woken again. */
+export function useWorker(tabId?: number): [Overview | undefined, Send] {
+  const [overview, setOverview] = useState<Overview>();
+  const port = useRef<chrome.runtime.Port | undefined>(undefined);
+
+  useEffect(() => {
+    function connect(): void {
+      port.current = chrome.runtime.connect({ name: PANEL_PORT });
+      port.current.onMessage.addListener(setOverview);
+      port.current.onDisconnect.addListener(() => {
+        port.current = undefined;
+        setTimeout(connect, RETRY_MS);
+      });
+      if (tabId !== undefined) port.current.postMessage({ type: 'watch', tabId } satisfies Command);
+    }
+    connect();
+  }, []);
+
+  return [overview, (command) => port.current?.postMessage(command)];
+}

@@ -1,0 +1,1 @@
+export { type Wishes, writeExtension } from '../sources/extension/folder.js';

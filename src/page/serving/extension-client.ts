@@ -1,0 +1,70 @@
+import type { Signs } from '../../core/activity.js';
+import { Channels } from '../../wire/channels.js';
+import { serve } from '../../wire/serve.js';
+import type { Channel } from '../../wire/session.js';
+import { attempt, type Loose } from '../reading/dialects.js';
+import { type DocumentSource, documentSource } from '../reading/document-source.js';
+import { linkedData } from '../reading/linked-data.js';
+import { followDepartures } from './departures.js';
+import { onPassed, pass } from './worlds.js';
+
+/**
+ * Serves this document on each channel that the extension opens: one for itself, and one for each agent.
+ * `isLate` says that the page's scripts have found no registry.
+ */
+export function serveToExtension(isLate: boolean): void {
+  const source = documentSource({ marksLostHints: true, explains: true });
+  const channels: Channels = new Channels(
+    (packet) => pass('out', packet),
+    (channel) => {
+      source.keepReading(true);
+      serveChannel(source, channel, isLate, () => source.keepReading(channels.size > 0));
+    },
+  );
+  void source.refresh().then(() => {
+    source.keepReading(false);
+    onPassed('in', (packet) => {
+      if (packet) return channels.receive(packet);
+      channels.endAll();
+      pass('out');
+    });
+    pass('out');
+  });
+}
+
+function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean, onEnd: () => void): void {
+  const life = new AbortController();
+  const { signal } = life;
+  let described = '';
+
+  function describe(): void {
+    const navigation = attempt(() => performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming);
+    const isParsed = document.readyState !== 'loading';
+    const facts = { url: location.href, title: document.title, isParsed, status: navigation?.responseStatus, isLate };
+    const text = JSON.stringify(facts);
+    if (text !== described) session.send('page', facts);
+    described = text;
+  }
+
+  /** Read just before each result is sent, which is the moment to tell of a new route too. */
+  function signs(): Signs {
+    describe();
+    // The scripts that are still to come can't be seen from here.
+    return document.readyState === 'loading' ? { ...source.signs(), isHeld: true } : source.signs();
+  }
+
+  const session = serve(source, channel, {
+    around: followDepartures((id) => session.send('leaving', { id }), signal),
+    signs,
+    refresh: () => source.refresh(),
+    linkedData,
+    takesLeave: true,
+    onEnd() {
+      life.abort();
+      onEnd();
+    },
+  });
+  document.addEventListener('readystatechange', describe, { signal });
+  attempt(() => (window as Loose).navigation.addEventListener('currententrychange', describe, { signal }));
+  describe();
+}

@@ -1,0 +1,66 @@
+import type { Access, Reach } from '../../core/access.js';
+import type { Activity } from '../../core/activity.js';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import type { Outcome } from '../../core/tool.js';
+import { unlessAborted } from '../../core/waiting.js';
+import type { Channel } from '../../wire/session.js';
+import { Connection } from './cdp.js';
+import { atMost } from './deadline.js';
+import { Tab } from './tab.js';
+
+/**
+ * A tab that is reached over CDP for page access alone: its page and its tools are another source's.
+ * The connection's root is the tab's own session, so there is no browser around it.
+ */
+export class BorrowedTab {
+  isAlive = true;
+  readonly #tab: Tab;
+
+  constructor(channel: Channel, targetId: string, page: Page, directory: PageDirectory) {
+    const connection = new Connection({
+      send: (message) => channel.send(message),
+      close: () => channel.close(),
+      listen(onMessage, onClose) {
+        channel.addEventListener('message', ({ data }) => onMessage(data as string));
+        channel.addEventListener('close', onClose);
+      },
+    });
+    connection.root.onEnd(() => {
+      this.isAlive = false;
+    });
+    const refuse = (): Promise<never> => Promise.reject(new Error('The extension lends one tab at a time.'));
+    const nothing = (): void => {};
+    this.#tab = new Tab(targetId, connection.root, page, {
+      connection,
+      unattended: false,
+      directory: {
+        report: (...report) => directory.report(...report),
+        attach: () => nothing,
+        activate: nothing,
+        updatePage: nothing,
+        removePage: nothing,
+      },
+      surroundings: {
+        tabOf: (frameId) => (this.#tab.has(frameId) ? this.#tab : undefined),
+        openTab: refuse,
+        closeTab: refuse,
+        downloadFolder: refuse,
+      },
+    });
+  }
+
+  activity(since: number): Pick<Activity, 'traffic'> | undefined {
+    const activity = this.#tab.activity(since);
+    return activity && { traffic: activity.traffic };
+  }
+
+  async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+    const isReady = await unlessAborted(reach.signal, () => atMost(MAX_PAGE_BUSY_MS, this.#tab.ready));
+    if (reach.signal.aborted) return { status: 'canceled' };
+    if (isReady !== undefined) return this.#tab.access(reach, work);
+    const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it is busy or frozen, or shows a dialog`;
+    throw new PagewireError('unavailable', `${cause}. Ask the person to look at its tab.`);
+  }
+}

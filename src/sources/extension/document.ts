@@ -1,0 +1,151 @@
+import type { Signs } from '../../core/activity.js';
+import { PagewireError, unknownTool } from '../../core/errors.js';
+import { MAX_EXTENSION_WAIT_MS, MAX_LISTING_MS } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
+import { webOriginOf } from '../../core/origin.js';
+import type { Frame } from '../../core/page.js';
+import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
+import { unlessAborted, whenFound } from '../../core/waiting.js';
+import { connect, type RemoteSource } from '../../wire/connect.js';
+import type { Channel } from '../../wire/session.js';
+
+/** `away` is for a document whose link has broken. Its tools stay listed, and so do a frozen one's. */
+type State = 'linking' | 'linked' | 'away' | 'frozen' | 'gone';
+
+const LONGEST_FACT = 2048;
+const THAW = 'Ask the person to bring that tab to the front';
+const LATE = 'The page had loaded before its site was allowed, and found no WebMCP. Ask the person to reload it.';
+
+/** One document in the person's browser, across the connections that it has. */
+export class SharedDocument {
+  readonly facts: Frame;
+  state: State = 'linking';
+  title: string | undefined;
+  /** When it was first known to be parsed. */
+  parsedAt: number | undefined;
+  readonly #changes = createListeners();
+  readonly #moves = createListeners();
+  #remote: RemoteSource | undefined;
+  #tools: readonly Tool[] = [];
+  #faults: readonly Fault[] = [];
+  #hints: string[] = [];
+  /** When it last said that it, or a document above it, had set out during a call. */
+  #setOutAt = -1;
+
+  /** Of its tools. */
+  readonly onChange = this.#changes.add;
+  /** Of its state, address or title. */
+  readonly onMove = this.#moves.add;
+
+  constructor(facts: Frame) {
+    this.facts = facts;
+  }
+
+  tools(): readonly Tool[] {
+    return this.#tools;
+  }
+
+  faults(): readonly Fault[] {
+    const hints = this.#tools.length ? [] : this.#hints;
+    return [...this.#faults, ...hints.map((text) => ({ kind: 'document' as const, text }))];
+  }
+
+  signs(): Signs | undefined {
+    return this.state === 'linking' ? { isHeld: true } : this.#remote?.signs();
+  }
+
+  hasSetOutSince(moment: number): boolean {
+    return Math.max(this.#setOutAt, this.signs()?.leftAt ?? -1) >= moment;
+  }
+
+  link(channel: Channel): void {
+    if (this.facts.blocked) {
+      this.#enter('linked');
+      return;
+    }
+    const remote: RemoteSource = connect(channel, {
+      onMessage: (message) => this.#remote === remote && this.#receive(remote, message),
+      onEnd: (fault) => {
+        if (this.#remote !== remote) return;
+        this.#remote = undefined;
+        this.#hints = [`The page broke the reader of its tools. ${fault ?? ''}`.trim()];
+        this.#list([], []);
+      },
+    });
+    this.#remote = remote;
+    this.#enter('linking');
+  }
+
+  /** Its pending calls end as `outcome_unknown`. */
+  end(state: 'away' | 'frozen' | 'gone'): void {
+    const remote = this.#remote;
+    this.#remote = undefined;
+    this.#enter(state);
+    const causes = {
+      away: 'The connection to the extension was lost',
+      frozen: `The browser froze the tab before the tool answered (${THAW.toLowerCase()})`,
+      gone: 'The page left, or is no longer shared',
+    };
+    remote?.close(causes[state]);
+  }
+
+  /** A call that finds the link broken has not been sent, so it can wait for the next. */
+  async call(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    if (this.state === 'away') await unlessAborted(signal, () => this.#whenNot('away', MAX_EXTENSION_WAIT_MS));
+    if (signal.aborted) return { status: 'canceled' };
+    if (this.#remote) return this.#remote.callWith(leave, name, input, signal);
+    if (this.state === 'frozen')
+      throw new PagewireError('unavailable', `The tool was not called: the browser has frozen its tab. ${THAW}.`);
+    if (this.state !== 'away') throw unknownTool(name);
+    throw new PagewireError(
+      'unavailable',
+      'The tool was not called: the extension has lost the connection. Try again.',
+    );
+  }
+
+  async refresh(): Promise<void> {
+    await this.#remote?.refresh();
+  }
+
+  /** Resolves once its first list has come, or after a moment if it is too busy. */
+  listed(): Promise<unknown> {
+    return this.#whenNot('linking', MAX_LISTING_MS);
+  }
+
+  linkedData(): Promise<unknown[] | undefined> | undefined {
+    return this.#remote?.linkedData();
+  }
+
+  #whenNot(state: State, ms: number): Promise<unknown> {
+    return whenFound(this.onMove, () => this.state !== state, ms);
+  }
+
+  #enter(state: State): void {
+    this.state = state;
+    this.#moves.emit();
+  }
+
+  #receive(remote: RemoteSource, message: JsonObject): void {
+    if (message.type === 'tools') this.#list(remote.tools(), remote.faults());
+    if (message.type === 'leaving') this.#setOutAt = performance.now();
+    if (message.type === 'page') this.#describe(message);
+  }
+
+  #list(tools: readonly Tool[], faults: readonly Fault[]): void {
+    [this.#tools, this.#faults] = [tools, faults];
+    this.#changes.emit();
+    if (this.state !== 'linked') this.#enter('linked');
+  }
+
+  /** The page's own word, which can move it only within the origin that the browser gave. */
+  #describe({ url, title, isParsed, status, isLate }: JsonObject): void {
+    if (typeof url === 'string' && webOriginOf(url) === this.facts.origin) this.facts.url = url.slice(0, LONGEST_FACT);
+    if (typeof title === 'string') this.title = title.slice(0, LONGEST_FACT);
+    if (isParsed) this.parsedAt ??= performance.now();
+    this.#hints = [
+      ...(typeof status === 'number' && status >= 400 ? [`The server answered HTTP ${status}.`] : []),
+      ...(isLate ? [LATE] : []),
+    ];
+    this.#moves.emit();
+  }
+}

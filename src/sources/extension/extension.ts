@@ -1,0 +1,125 @@
+import { PagewireError } from '../../core/errors.js';
+import { MAX_EXTENSION_WAIT_MS } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
+import { webOriginOf } from '../../core/origin.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import { whenFound } from '../../core/waiting.js';
+import type { HttpServer } from '../../http/server.js';
+import { pausedInExtension } from '../../wire/link.js';
+import { LINK_PATH } from '../../wire/pairing.js';
+import { atMost } from '../cdp/deadline.js';
+import { admitExtension } from '../relay/extension-door.js';
+import type { Link } from './link.js';
+import { PairedBrowser } from './paired-browser.js';
+
+export interface ExtensionEvents {
+  warn(message: string): void;
+  onAnswer(id: string, allow: boolean): void;
+}
+
+const GOODBYE_MS = 1000;
+const MOST_SITES_NAMED = 50;
+
+/** The extension source: the allowed tabs of each browser that has the paired extension. */
+export class Extension {
+  readonly #directory: PageDirectory;
+  readonly #events: ExtensionEvents;
+  readonly #browsers = new Map<string, PairedBrowser>();
+  readonly #changes = createListeners();
+  /** The one that the extension has to be paired with. */
+  #port = 0;
+  #waitsUntil = Infinity;
+  #refusal: string | undefined;
+  #closeDoor: (() => void) | undefined;
+
+  /** Fires as links come and go. */
+  readonly onChange = this.#changes.add;
+
+  constructor(directory: PageDirectory, events: ExtensionEvents) {
+    this.#directory = directory;
+    this.#events = events;
+  }
+
+  listenOn(server: HttpServer): void {
+    this.#waitsUntil = performance.now() + MAX_EXTENSION_WAIT_MS;
+    this.#closeDoor = admitExtension(server, LINK_PATH, {
+      onRefused: (message) => this.noteRefusal(message),
+      onPaired: (socket, id) => {
+        this.#refusal = undefined;
+        (this.#browsers.get(id) ?? this.#add(id)).take(socket);
+      },
+    });
+  }
+
+  announce(port: number): void {
+    this.#port = port;
+    this.#events.warn(`Waiting for the extension on http://127.0.0.1:${port}. "pagewire extension" sets it up.`);
+  }
+
+  /** The extension tries again and again, and the user is told once. */
+  noteRefusal(message: string): void {
+    if (message !== this.#refusal) this.#events.warn(message);
+    this.#refusal = message;
+  }
+
+  /** Also while its link is broken for a moment. */
+  get isThere(): boolean {
+    return this.#browsers.size > 0;
+  }
+
+  links(): Link[] {
+    return [...this.#browsers.values()].flatMap(({ ready }) => ready ?? []);
+  }
+
+  async open(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
+    await whenFound(this.onChange, () => this.links().length, MAX_EXTENSION_WAIT_MS);
+    const ready = [...this.#browsers.values()].filter((browser) => browser.ready);
+    const allows = ({ choices }: PairedBrowser): boolean =>
+      !choices().isPaused && choices().sites.includes(webOriginOf(url.href));
+    // One that does not allow it says so itself.
+    const browser = ready.find(allows) ?? ready[0];
+    if (!browser) throw new PagewireError('unavailable', this.#absence());
+    return browser.open(url, signal);
+  }
+
+  /** The extension has to find a pagewire that has just started, and one whose link has just broken. */
+  async reconnect(): Promise<void> {
+    const isSettled = (): boolean => [...this.#browsers.values()].every(({ ready }) => ready);
+    const patience = Math.min(this.#waitsUntil - performance.now(), MAX_EXTENSION_WAIT_MS);
+    if (!this.#browsers.size && patience > 0) await whenFound(this.onChange, () => this.#browsers.size, patience);
+    if (!isSettled()) await whenFound(this.onChange, isSettled, MAX_EXTENSION_WAIT_MS);
+  }
+
+  /** Why there may be no pages. */
+  hints(): string[] {
+    const choices = [...this.#browsers.values()].flatMap((browser) => (browser.ready ? browser.choices() : []));
+    if (!choices.length) return [this.#absence()];
+    if (choices.every(({ isPaused }) => isPaused)) return [pausedInExtension().message];
+    const sites = [...new Set(choices.flatMap(({ sites, isPaused }) => (isPaused ? [] : sites)))];
+    const more = sites.length > MOST_SITES_NAMED ? ` and ${sites.length - MOST_SITES_NAMED} more` : '';
+    const allowed = sites.length ? sites.slice(0, MOST_SITES_NAMED).join(', ') + more : 'none yet';
+    return [`Only tabs of the sites that the person has allowed in the extension's popup are shared: ${allowed}.`];
+  }
+
+  async close(): Promise<void> {
+    await atMost(GOODBYE_MS, Promise.allSettled(this.links().map((link) => link.ask('leave', []))));
+    this.#closeDoor?.();
+    for (const browser of this.#browsers.values()) browser.close();
+  }
+
+  #absence(): string {
+    const fix = `Ask the person to start their browser, and to check that the extension's popup names port ${this.#port}`;
+    return this.#refusal ?? `The pagewire extension is not connected. ${fix}. "pagewire extension" sets it up.`;
+  }
+
+  #add(id: string): PairedBrowser {
+    const browser = new PairedBrowser(this.#directory, {
+      onAnswer: this.#events.onAnswer,
+      onGone: () => this.#browsers.delete(id) && this.#changes.emit(),
+    });
+    browser.onChange(this.#changes.emit);
+    this.#browsers.set(id, browser);
+    this.#changes.emit();
+    return browser;
+  }
+}

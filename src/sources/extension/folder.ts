@@ -1,0 +1,102 @@
+// The unpacked extension, as `pagewire extension` writes it.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { DEFAULT_PORT } from '../../core/port.js';
+import { isObject } from '../../core/tool.js';
+import { parseJsonFile } from '../../node/json-file.js';
+import { withOwnGlobals } from '../../node/own-globals.js';
+import { packageFile } from '../../node/package-file.js';
+import { PAIRING_FILE, PAIRING_VERSION, type Pairing } from '../../wire/pairing.js';
+import { readOrigin } from '../relay/origins.js';
+import { ensureUserKey, extensionSecret } from '../relay/user-key.js';
+import { manifestOf } from './manifest.js';
+
+export type Wishes = Partial<Pick<Pairing, 'port' | 'origins' | 'pageAccess'>>;
+
+export interface Written extends Required<Wishes> {
+  /** What the browser has to do about it. */
+  change: 'new' | 'changed' | 'none';
+}
+
+/** What Finder, Explorer and a run that was cut short leave in a folder. */
+const LITTER = /^(\.DS_Store|desktop\.ini|Thumbs\.db|pairing\.json\.\d+)$/i;
+
+/** What is not wished for stays as it was, and sites are added. What the person chose in the popup is in the browser. */
+export function writeExtension(folder: string, wishes: Wishes): Written {
+  const last = readPairing(folder);
+  const chosen = {
+    port: wishes.port ?? last?.port ?? DEFAULT_PORT,
+    origins: [...new Set([...(last?.origins ?? []), ...(wishes.origins ?? [])])],
+    pageAccess: wishes.pageAccess ?? last?.pageAccess ?? 'none',
+  };
+  const files = builtFiles();
+  const hash = createHash('sha256').update(JSON.stringify([manifestOf(chosen, 0), chosen.pageAccess]));
+  for (const content of files.values()) hash.update(content);
+  const digest = hash.digest('base64url');
+  const revision = (last?.revision ?? 0) + (digest === last?.digest ? 0 : 1);
+  try {
+    ensureUserKey();
+    const head = { format: 'pagewire-extension', version: PAIRING_VERSION } as const;
+    const pairing: Pairing = { ...head, ...chosen, secret: extensionSecret(), revision, digest };
+    const write = (name: string, content: string | Buffer): void =>
+      writeFileAtomic.sync(join(folder, name), content, { mode: 0o600, fsync: false });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // First, since it marks the folder as pagewire's.
+    write(PAIRING_FILE, `${JSON.stringify(pairing, null, 2)}\n`);
+    write('.gitignore', '# This folder holds a secret.\n*\n');
+    for (const [name, content] of files) write(name, content);
+    write('manifest.json', `${JSON.stringify(manifestOf(chosen, revision), null, 2)}\n`);
+  } catch (cause) {
+    throw refusal(`Can't write the extension to ${folder}: ${messageOf(cause)}. Choose another folder with --out.`);
+  }
+  return { ...chosen, change: !last ? 'new' : revision === last.revision ? 'none' : 'changed' };
+}
+
+function builtFiles(): Map<string, string | Buffer> {
+  const built = packageFile('dist/extension');
+  const files = new Map<string, string | Buffer>();
+  for (const name of readdirSync(built).sort()) files.set(name, readFileSync(join(built, name)));
+  files.set('THIRD-PARTY-LICENSES.txt', readFileSync(packageFile('dist/THIRD-PARTY-LICENSES.txt')));
+  return files.set('page.js', `${withOwnGlobals(`${files.get('page.js')}`)};\n`);
+}
+
+/** Nothing for a folder that is new or empty. Any other that is not pagewire's is refused. */
+function readPairing(folder: string): Omit<Pairing, 'format' | 'version' | 'secret'> | undefined {
+  const file = join(folder, PAIRING_FILE);
+  if (!existsSync(folder)) return undefined;
+  if (!statSync(folder).isDirectory()) throw refusal(`${folder} is a file. Give --out a folder.`);
+  if (readdirSync(folder).every((name) => LITTER.test(name))) return undefined;
+  const value = existsSync(file) && readJson(file);
+  if (!isObject(value) || value.format !== 'pagewire-extension')
+    throw refusal(`${folder} holds other files than pagewire's extension. Give --out a new or empty folder.`);
+  if (Number(value.version) > PAIRING_VERSION)
+    throw refusal(`${folder} was written by a later pagewire. Update this one, or give --out another folder.`);
+  const { port, origins, pageAccess, revision, digest } = value as unknown as Pairing;
+  const isPort = Number.isInteger(port) && port > 0 && port < 65_536;
+  if (!isPort || !Number.isInteger(revision) || !['none', 'read', 'act'].includes(pageAccess))
+    throw damaged(`${file}: Its port, revision or pageAccess can't be read.`);
+  try {
+    return { port, origins: origins.map(readOrigin), pageAccess, revision, digest };
+  } catch {
+    throw damaged(`${file}: Its origins are no list of sites.`);
+  }
+}
+
+function readJson(file: string): unknown {
+  try {
+    return parseJsonFile(file, readFileSync(file)).value;
+  } catch (cause) {
+    throw damaged(messageOf(cause));
+  }
+}
+
+function damaged(fault: string): PagewireError {
+  return refusal(`${fault} Mend it, or delete the folder and run this again with your flags.`);
+}
+
+function refusal(message: string): PagewireError {
+  return new PagewireError('invalid_input', message);
+}

@@ -1,0 +1,31 @@
+import { patternOf } from '../../core/origin.js';
+import { VERSION } from '../../core/version.js';
+import type { Pairing } from '../../wire/pairing.js';
+
+const ICONS = { 32: 'icon-32.png', 128: 'icon-128.png' };
+
+/** No content script is named here, since the person can take any site away again. */
+export function manifestOf({ origins, pageAccess }: Pick<Pairing, 'origins' | 'pageAccess'>, revision: number): object {
+  return {
+    manifest_version: 3,
+    name: 'pagewire',
+    description: 'Gives the agents on this computer the tools of the sites that you allow.',
+    version: `${revision}`,
+    version_name: VERSION,
+    // The first whose debugger reaches the frames of other processes.
+    minimum_chrome_version: '125',
+    icons: ICONS,
+    action: { default_popup: 'popup.html', default_icon: ICONS },
+    commands: { _execute_action: { suggested_key: { default: 'Alt+Shift+W' } } },
+    background: { service_worker: 'worker.js' },
+    permissions: [
+      ...['activeTab', 'alarms', 'scripting', 'storage', 'tabGroups'],
+      ...(pageAccess === 'none' ? [] : ['debugger']),
+    ],
+    host_permissions: origins.map(patternOf),
+    optional_host_permissions: ['http://*/*', 'https://*/*'],
+    // Without this, every other extension could connect.
+    externally_connectable: { ids: [] },
+    incognito: 'not_allowed',
+  };
+}

@@ -1,0 +1,150 @@
+import type { WebSocket } from 'ws';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_EXTENSION_WAIT_MS, MAX_RECONNECT_MS } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import { whenFound } from '../../core/waiting.js';
+import type { Choices, FromExtension, TabFacts } from '../../wire/link.js';
+import { windowNumbers } from '../cdp/window-numbers.js';
+import { Link, linkLost } from './link.js';
+import { SharedTab } from './tab.js';
+import { TOP } from './tab-documents.js';
+
+export interface BrowserEvents {
+  onAnswer(id: string, allow: boolean): void;
+  /** Its link has not come back. */
+  onGone(): void;
+}
+
+/** One run of one profile that has the extension. Its pages outlast a restart of the extension's worker. */
+export class PairedBrowser {
+  readonly directory: PageDirectory;
+  /** Set once the extension has told all that it has, and for as long as the link lasts. */
+  ready: Link | undefined;
+  readonly #events: BrowserEvents;
+  readonly #tabs = new Map<number, SharedTab>();
+  readonly #windowNumber: (windowId?: number) => number;
+  readonly #changes = createListeners();
+  #choices: Choices = { sites: [], isPaused: false, pageAccess: 'none' };
+  #link: Link | undefined;
+  /** The tabs that a new link has not named yet. */
+  #unconfirmed = new Set<number>();
+  #timer: NodeJS.Timeout | undefined;
+
+  readonly onChange = this.#changes.add;
+
+  constructor(directory: PageDirectory, events: BrowserEvents) {
+    this.directory = directory;
+    this.#events = events;
+    this.#windowNumber = windowNumbers(directory);
+  }
+
+  readonly choices = (): Choices => this.#choices;
+
+  async link(): Promise<Link> {
+    const link = this.ready ?? (await whenFound(this.onChange, () => this.ready, MAX_EXTENSION_WAIT_MS));
+    if (link) return link;
+    throw linkLost();
+  }
+
+  take(socket: WebSocket): void {
+    this.#link?.close();
+    clearTimeout(this.#timer);
+    this.#unconfirmed = new Set(this.#tabs.keys());
+    const link: Link = new Link(
+      socket,
+      (message) => this.#receive(link, message),
+      () => this.#lose(),
+    );
+    this.#link = link;
+  }
+
+  async open(url: URL, signal: AbortSignal): Promise<Page> {
+    const link = await this.link();
+    this.directory.assertRoomForPage();
+    const tabId = await link.ask('open', [url.href], signal);
+    const tab = this.#tabs.get(tabId);
+    await tab?.loaded(signal);
+    if (!tab?.isShared) {
+      const cause = `While ${url.href} was loading, its tab closed or went to a site that the person has not allowed`;
+      throw new PagewireError('unavailable', `${cause}. Ask them whether it wants them to sign in.`);
+    }
+    if (tab.documents.in(TOP) || signal.aborted) {
+      this.directory.activate(tab.page);
+      return tab.page;
+    }
+    await link.ask('close', [tabId]);
+    const cause = 'the browser shows its error page, or a document in which the extension may not run';
+    throw new PagewireError('unavailable', `Can't open ${url.href}: ${cause}. Check the address, and the server.`);
+  }
+
+  close(): void {
+    this.#link?.close();
+    this.#forget();
+  }
+
+  #receive(link: Link, message: FromExtension): void {
+    const tab = 'tabId' in message ? this.#tabs.get(message.tabId) : undefined;
+    if (message.type === 'choices') {
+      this.#choices = message;
+      for (const each of this.#tabs.values()) each.followChoices();
+    } else if (message.type === 'tab') this.#show(message, message.isOwn);
+    else if (message.type === 'tab-gone') this.#remove(message.tabId);
+    else if (message.type === 'document') tab?.documents.arrive(message).link(link.channels.open(message.channel));
+    else if (message.type === 'document-gone') tab?.documents.leave(message.documentId, message.isFrozen);
+    else if (message.type === 'answer') this.#events.onAnswer(message.id, message.allow === true);
+    else if (message.type === 'ready') void this.#becomeReady(link);
+  }
+
+  async #becomeReady(link: Link): Promise<void> {
+    for (const tabId of this.#unconfirmed) this.#remove(tabId);
+    // The documents find a new worker one by one.
+    this.#timer = setTimeout(() => {
+      for (const { documents } of this.#tabs.values())
+        documents.removeWhere(({ document }) => document.state === 'away');
+    }, MAX_RECONNECT_MS).unref();
+    await Promise.all(
+      [...this.#tabs.values()].flatMap(({ documents }) => documents.all().map((each) => each.listed())),
+    );
+    if (!link.isOpen) return;
+    this.ready = link;
+    this.#changes.emit();
+  }
+
+  #show(facts: TabFacts, owned: boolean): void {
+    const { tabId, activeAt, openerTabId = -1 } = facts;
+    const known = this.#tabs.get(tabId);
+    const windowId = this.#windowNumber(facts.windowId);
+    const wasUsed = known?.facts.activeAt !== activeAt;
+    this.#unconfirmed.delete(tabId);
+    if (!known && !this.directory.hasRoomForPage()) return;
+    const tab = known ?? new SharedTab(this, facts, { windowId, openerId: this.#tabs.get(openerTabId)?.page.id });
+    this.#tabs.set(tabId, tab);
+    Object.assign(tab.page, { owned });
+    tab.update(facts, windowId);
+    if (!wasUsed) return;
+    // Tabs are told of in any order, which says nothing about the one that the person is using.
+    const later = [...this.#tabs.values()].filter((each) => each.facts.activeAt >= activeAt);
+    for (const { page } of later.sort((a, b) => a.facts.activeAt - b.facts.activeAt)) this.directory.activate(page);
+  }
+
+  #remove(tabId: number): void {
+    this.#tabs.get(tabId)?.end();
+    this.#tabs.delete(tabId);
+  }
+
+  #lose(): void {
+    this.ready = this.#link = undefined;
+    for (const { documents } of this.#tabs.values())
+      for (const document of documents.all()) if (document.state !== 'frozen') document.end('away');
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#forget(), MAX_EXTENSION_WAIT_MS).unref();
+    this.#changes.emit();
+  }
+
+  #forget(): void {
+    clearTimeout(this.#timer);
+    for (const tabId of [...this.#tabs.keys()]) this.#remove(tabId);
+    this.#events.onGone();
+  }
+}

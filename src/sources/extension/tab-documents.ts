@@ -1,0 +1,103 @@
+import { createListeners } from '../../core/listeners.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import type { DocumentFacts } from '../../wire/link.js';
+import { SharedDocument } from './document.js';
+
+export interface Shown {
+  document: SharedDocument;
+  documentId: string;
+  frameId: number;
+  detach(): void;
+}
+
+type Caller = (shown: Shown, leave: Leave, name: string, input: JsonObject, signal: AbortSignal) => Promise<Outcome>;
+
+export const TOP = 0;
+
+/** The documents of one tab, by frame. Each is a source in the directory for as long as it is shown. */
+export class TabDocuments {
+  /** When the top document last went, by `performance.now()`. */
+  topLeftAt = performance.now();
+  readonly #directory: PageDirectory;
+  readonly #page: Page;
+  readonly #call: Caller;
+  readonly #shown = new Map<number, Shown>();
+  readonly #numbers = new Map<number, number>();
+  readonly #changes = createListeners();
+
+  readonly onChange = this.#changes.add;
+
+  constructor(directory: PageDirectory, page: Page, call: Caller) {
+    this.#directory = directory;
+    this.#page = page;
+    this.#call = call;
+  }
+
+  in(frameId: number): SharedDocument | undefined {
+    return this.#shown.get(frameId)?.document;
+  }
+
+  all(): SharedDocument[] {
+    return [...this.#shown.values()].map(({ document }) => document);
+  }
+
+  /** One that comes back from a freeze or a broken link keeps its tools' names and references. */
+  arrive(facts: DocumentFacts): SharedDocument {
+    const { documentId, frameId } = facts;
+    const last = this.#shown.get(frameId);
+    if (last?.documentId === documentId) return last.document;
+    // Frames that can't say goodbye any more go with the document above them.
+    this.removeWhere((each) => each === last || (frameId === TOP && last !== undefined && isSilent(each)));
+    return this.#show(facts);
+  }
+
+  leave(documentId: string, isFrozen: boolean): void {
+    const isIt = (shown: Shown): boolean => shown.documentId === documentId;
+    if (isFrozen) [...this.#shown.values()].find(isIt)?.document.end('frozen');
+    else this.removeWhere(isIt);
+  }
+
+  removeWhere(isGone: (shown: Shown) => boolean): void {
+    for (const shown of [...this.#shown.values()].filter(isGone)) {
+      this.#shown.delete(shown.frameId);
+      if (shown.frameId === TOP) this.topLeftAt = performance.now();
+      shown.detach();
+      shown.document.end('gone');
+    }
+  }
+
+  #show({ documentId, frameId, origin, url, isBlocked }: DocumentFacts): SharedDocument {
+    if (frameId !== TOP && !this.#numbers.has(frameId)) this.#numbers.set(frameId, this.#numbers.size + 1);
+    const document = new SharedDocument({
+      id: this.#numbers.get(frameId),
+      origin,
+      url,
+      blocked: isBlocked || undefined,
+    });
+    const shown: Shown = {
+      document,
+      documentId,
+      frameId,
+      detach: this.#directory.attach(this.#page, document.facts, {
+        tools: () => document.tools(),
+        faults: () => document.faults(),
+        onChange: document.onChange,
+        call: (...call) => this.#call(shown, {}, ...call),
+        callWith: (...call) => this.#call(shown, ...call),
+      }),
+    };
+    this.#shown.set(frameId, shown);
+    document.onMove(() => {
+      const isTop = this.#shown.get(TOP) === shown;
+      const { title = this.#page.title, facts } = document;
+      this.#directory.updatePage(this.#page, isTop ? { url: facts.url, title } : {});
+      this.#changes.emit();
+    });
+    return document;
+  }
+}
+
+function isSilent({ document }: Shown): boolean {
+  return document.state === 'frozen' || document.state === 'away';
+}

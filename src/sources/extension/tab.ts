@@ -1,0 +1,153 @@
+import { type Activity, signsSince } from '../../core/activity.js';
+import { outcomeUnknown } from '../../core/errors.js';
+import { MAX_SETTLING_MS } from '../../core/limits.js';
+import type { Page } from '../../core/page.js';
+import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import { pause, unlessAborted, whenFound } from '../../core/waiting.js';
+import { LostCall } from '../../wire/connect.js';
+import { outcomeAfterLeaving } from '../../wire/departure.js';
+import type { TabFacts } from '../../wire/link.js';
+import type { SharedDocument } from './document.js';
+import { type Home, TabAccess } from './tab-access.js';
+import { type Shown, TabDocuments, TOP } from './tab-documents.js';
+
+const LOAD_MS = 30_000;
+/** One slow image or advertisement must not hold up a page that is already usable. */
+const AFTER_PARSING_MS = 3000;
+/** From a document's going to the next one's greeting, and from a page's wish to leave to the browser's first step. */
+const GAP_MS = 500;
+const LOOK_MS = 20;
+const UNSHARED = 'The tab has closed, or has gone to a site that the person has not allowed in the extension';
+
+/** A tab of the person's browser, for as long as it shows allowed sites. */
+export class SharedTab {
+  readonly page: Page;
+  readonly documents: TabDocuments;
+  facts: TabFacts;
+  isShared = true;
+  readonly #home: Home;
+  readonly #access: TabAccess;
+
+  constructor(home: Home, facts: TabFacts, place: Pick<Page, 'windowId' | 'openerId'>) {
+    const { tabId, url, title } = facts;
+    this.#home = home;
+    this.facts = facts;
+    this.page = home.directory.addPage({
+      kind: 'extension',
+      ...place,
+      url,
+      title,
+      canSubmit: true,
+      activity: (since) => this.#activity(since),
+      refresh: () => this.#refresh(),
+      close: async () => (await home.link()).ask('close', [tabId]),
+    });
+    this.documents = new TabDocuments(home.directory, this.page, this.#call.bind(this));
+    this.#access = new TabAccess(home, this.page, tabId);
+    this.followChoices();
+  }
+
+  followChoices(): void {
+    const access: Page['access'] = (reach, work) => this.#access.run(reach, work);
+    this.page.access = this.#home.choices().pageAccess === 'none' ? undefined : access;
+  }
+
+  update(facts: TabFacts, windowId: number): void {
+    const [last, top] = [this.facts, this.documents.in(TOP)];
+    this.facts = facts;
+    // A document tells of its own address before its call's result does. It does not tell of a new title.
+    const url = top?.state === 'linked' ? top.facts.url : facts.url;
+    if (top && facts.title !== last.title) top.title = facts.title;
+    this.#home.directory.updatePage(this.page, { windowId, url, title: top?.title ?? facts.title });
+  }
+
+  end(): void {
+    this.isShared = false;
+    this.documents.removeWhere(() => true);
+    this.#home.directory.removePage(this.page);
+  }
+
+  /** Resolves when it has loaded, or has been slow for long enough, and its tools are listed. */
+  async loaded(signal: AbortSignal): Promise<void> {
+    const giveUpAt = performance.now() + LOAD_MS;
+    const isLoading = (): boolean => {
+      const parsedAt = this.documents.in(TOP)?.parsedAt ?? Infinity;
+      return this.facts.isLoading && performance.now() < Math.min(parsedAt + AFTER_PARSING_MS, giveUpAt);
+    };
+    while (this.isShared && !signal.aborted && isLoading()) await pause(LOOK_MS).then(() => this.#look());
+    await unlessAborted(signal, () => this.#refresh());
+  }
+
+  #activity(since: number): Activity | undefined {
+    const top = this.documents.in(TOP);
+    const seen = this.#access.activity(since);
+    if (top?.state === 'frozen' || top?.state === 'away' || !seen) return undefined;
+    const signs = this.documents.all().flatMap((document) => document.signs() ?? []);
+    if (!top && !this.facts.isLoading) return undefined;
+    return { ...signsSince(since, [...signs, { isHeld: !top }]), ...seen };
+  }
+
+  async #refresh(): Promise<void> {
+    const { documents } = this;
+    // The debugger's word of a navigation takes another way than the documents' does.
+    if (this.#access.isAttached) await this.#look();
+    const refreshAll = (): Promise<unknown> => Promise.all(documents.all().map((document) => document.refresh()));
+    const top = documents.in(TOP);
+    await refreshAll();
+    if (top && top === documents.in(TOP)) return;
+    const patience = Math.max(documents.topLeftAt + GAP_MS - performance.now(), 0);
+    await whenFound(documents.onChange, () => !this.isShared || documents.in(TOP), patience);
+    await refreshAll();
+  }
+
+  async #look(): Promise<void> {
+    const look = async (): Promise<void> => (await this.#home.link()).ask('look', [this.facts.tabId]);
+    await look().catch(() => {});
+  }
+
+  async #call(shown: Shown, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    const { document } = shown;
+    const [began, top, tools] = [performance.now(), this.documents.in(TOP), document.tools()];
+    const answer = await document.call(leave, name, input, signal).catch((error) => {
+      if (error instanceof LostCall && document.state === 'gone') return error;
+      throw error;
+    });
+    const isLost = answer instanceof LostCall;
+    if (!isLost && !document.hasSetOutSince(began)) return answer;
+
+    const arrived = await this.#arrival(shown, top, signal);
+    if (!this.isShared && isLost && !answer.hasNavigated) throw outcomeUnknown(UNSHARED);
+    if (!this.isShared) return { ...(isLost ? { status: 'completed' } : answer), notes: [`${UNSHARED}.`] };
+    const isForm = tools.find((tool) => tool.name === name)?.via === 'form';
+    const arrival = arrived && {
+      url: arrived.facts.url,
+      isSameOrigin: arrived.facts.origin === document.facts.origin,
+      linkedData: () => arrived.linkedData(),
+    };
+    return outcomeAfterLeaving(answer, isForm, arrival);
+  }
+
+  /** Nothing where the navigation has come to nothing, as that for a download does, or the frame has been removed. */
+  async #arrival(
+    { document, frameId }: Shown,
+    top: SharedDocument | undefined,
+    signal: AbortSignal,
+  ): Promise<SharedDocument | undefined> {
+    const { documents } = this;
+    const began = performance.now();
+    const successor = (): SharedDocument | undefined => {
+      const next = documents.in(TOP) === top ? documents.in(frameId) : documents.in(TOP);
+      return next === document ? undefined : next;
+    };
+    // The browser does not say whether a frame is loading.
+    const patience = frameId !== TOP && document.state !== 'gone' ? MAX_SETTLING_MS : GAP_MS;
+    for (let busyAt = began; this.isShared && !signal.aborted && !successor(); await pause(LOOK_MS)) {
+      await this.#look();
+      const now = performance.now();
+      if (this.facts.isLoading) busyAt = now;
+      if (now - busyAt > patience || now - began > LOAD_MS) break;
+    }
+    if (successor()) await this.loaded(signal);
+    return successor();
+  }
+}

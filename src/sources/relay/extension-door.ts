@@ -1,0 +1,66 @@
+import { type WebSocket, WebSocketServer } from 'ws';
+import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
+import { randomToken } from '../../http/access.js';
+import { type HttpServer, refuseUpgrade } from '../../http/server.js';
+import { GREETING_MS, type Greeting, LINK_VERSION, NOT_PAIRED, proofOf, readGreeting } from '../../wire/pairing.js';
+import { isLocal } from './local.js';
+import { extensionSecret } from './user-key.js';
+
+export interface DoorEvents {
+  /** `browserId` stands for one run of one profile. */
+  onPaired(socket: WebSocket, browserId: string): void;
+  /** Says why an extension was turned away, and what to do. */
+  onRefused(message: string): void;
+}
+
+const UNPAIRED =
+  'An extension that is not paired with this pagewire was refused. Run "pagewire extension" to pair it again.';
+
+/** Takes the sockets of the paired extension at a path, and no others. Returns the function that drops them all. */
+export function admitExtension(server: HttpServer, path: string, { onPaired, onRefused }: DoorEvents): () => void {
+  const { port } = server;
+  const id = randomToken();
+  const options = { noServer: true, maxPayload: 3 * MAX_CDP_MESSAGE_SIZE, perMessageDeflate: false };
+  const sockets = new WebSocketServer(options);
+
+  async function greet(socket: WebSocket, theirChallenge: string): Promise<void> {
+    const [secret, challenge] = [extensionSecret(), randomToken()];
+    const patience = setTimeout(() => socket.terminate(), GREETING_MS).unref();
+    socket.on('error', () => socket.terminate());
+    socket.on('close', (code) => code === NOT_PAIRED && onRefused(UNPAIRED));
+    // The link's first messages may come while the proof is checked.
+    const early: [unknown, boolean][] = [];
+    const keep = (...message: [unknown, boolean]): unknown => early.push(message);
+    const answer = new Promise((resolve) => socket.on('message', keep).once('message', resolve).on('close', resolve));
+    const proof = await proofOf(secret, { role: 'pagewire', port, challenge: theirChallenge });
+    socket.send(JSON.stringify({ version: LINK_VERSION, proof, challenge, id } satisfies Greeting));
+
+    const theirs = await readGreeting(`${await answer}`, secret, { role: 'extension', port, challenge });
+    clearTimeout(patience);
+    socket.off('message', keep);
+    if (!theirs) return socket.terminate();
+    if (theirs.version !== LINK_VERSION) {
+      socket.close();
+      return onRefused(mismatch(theirs.version));
+    }
+    if (socket.readyState !== socket.OPEN) return;
+    onPaired(socket, theirs.id);
+    for (const message of early.slice(1)) socket.emit('message', ...message);
+  }
+
+  server.onUpgrade(path, (request, stream, head) => {
+    const isExtension = /^chrome-extension:\/\/[a-p]{32}$/.test(request.headers.origin ?? '');
+    if (!isLocal(request) || !isExtension) return refuseUpgrade(stream, 403);
+    const challenge = new URL(request.url ?? '', server.url).searchParams.get('challenge') ?? '';
+    sockets.handleUpgrade(request, stream, head, (socket) => void greet(socket, challenge));
+  });
+  return () => {
+    for (const socket of sockets.clients) socket.terminate();
+  };
+}
+
+function mismatch(theirs: number): string {
+  return theirs > LINK_VERSION
+    ? 'The extension is newer than this pagewire. Update pagewire, and start it again.'
+    : 'The extension is older than this pagewire. Run "pagewire extension", and press Reload in its popup.';
+}

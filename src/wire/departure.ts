@@ -1,0 +1,33 @@
+import { outcomeUnknown } from '../core/errors.js';
+import { lacksAnswer } from '../core/outcome.js';
+import type { Outcome } from '../core/tool.js';
+import { LostCall } from './connect.js';
+
+/** The document that a call's frame, or one above it, has come to. */
+export interface Arrival {
+  url: string;
+  /** As in the browser's registry, another origin's page is not the tool's to answer with. */
+  isSameOrigin: boolean;
+  linkedData(): Promise<unknown[] | undefined> | undefined;
+}
+
+/** The outcome of a call during which its document was sent away. */
+export async function outcomeAfterLeaving(
+  answer: Outcome | LostCall,
+  isForm: boolean,
+  arrival: Arrival | undefined,
+): Promise<Outcome> {
+  const outcome = answer instanceof LostCall ? outcomeOfLost(answer, arrival?.url) : answer;
+  if (!arrival) return outcome;
+  const isUnanswered = answer instanceof LostCall || (isForm && lacksAnswer(outcome));
+  const data = isUnanswered && arrival.isSameOrigin && (await arrival.linkedData());
+  return { ...outcome, ...(isUnanswered && { output: data || undefined }), navigatedTo: arrival.url };
+}
+
+/** A tool whose work is to navigate need not answer. Any other call that loses its page has shown nothing. */
+function outcomeOfLost(loss: LostCall, arrival: string | undefined): Outcome {
+  if (!arrival) throw loss;
+  if (loss.hasNavigated) return { status: 'completed' };
+  const cause = `The page left before the tool answered, and went to ${arrival}. The tool's effect is unconfirmed`;
+  throw outcomeUnknown(cause);
+}

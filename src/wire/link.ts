@@ -1,0 +1,91 @@
+// The link between the extension and one pagewire: a socket of `Channels`. Each document has a channel with the wire on
+// it, each debugged tab one with CDP, and the first is a session with the messages below.
+import { type ErrorCode, PagewireError } from '../core/errors.js';
+import type { JsonObject } from '../core/tool.js';
+import type { Channels } from './channels.js';
+import type { Pairing } from './pairing.js';
+import { openSession, type Session } from './session.js';
+
+/** What the person has chosen. */
+export interface Choices extends Pick<Pairing, 'pageAccess'> {
+  sites: string[];
+  isPaused: boolean;
+}
+
+/** A tab of an allowed site, by the browser's account. */
+export interface TabFacts {
+  tabId: number;
+  windowId: number;
+  url: string;
+  title: string;
+  isLoading: boolean;
+  /** When the person last used it, in milliseconds since 1970. */
+  activeAt: number;
+  groupId: number;
+  openerTabId?: number;
+}
+
+/** From the `sender` of its port. */
+export interface DocumentFacts {
+  documentId: string;
+  tabId: number;
+  /** 0 for the top frame. */
+  frameId: number;
+  origin: string;
+  url: string;
+  /** The permissions policy denies it the `tools` feature. */
+  isBlocked: boolean;
+}
+
+export type FromExtension =
+  | ({ type: 'choices' } & Choices)
+  | ({ type: 'tab'; isOwn: boolean } & TabFacts)
+  // Closed, discarded, paused or on another site: which of those is none of pagewire's business.
+  | { type: 'tab-gone'; tabId: number }
+  | ({ type: 'document'; channel: number } & DocumentFacts)
+  | { type: 'document-gone'; tabId: number; documentId: string; isFrozen: boolean }
+  // All tabs and documents have been told of.
+  | { type: 'ready' }
+  | { type: 'answer'; id: string; allow: boolean }
+  | { type: 'result'; id: number; value?: unknown; code?: ErrorCode; message?: string };
+
+/** What pagewire can ask for. */
+export interface Services {
+  /** Gives the tab's id, once it shows an allowed site. */
+  open(url: string): Promise<number>;
+  close(tabId: number): Promise<void>;
+  /** Closes the agent's own tabs. */
+  leave(): Promise<void>;
+  /** Brings the tab's facts up to this moment. The browser does not announce that a navigation has begun. */
+  look(tabId: number): Promise<void>;
+  /** Keeps other agents from the tab's debugger until `giveBack`. The channel lasts until one of them takes it. */
+  borrow(tabId: number, acts: boolean): Promise<{ channel: number; targetId: string }>;
+  giveBack(tabId: number): Promise<void>;
+}
+
+export type FromPagewire =
+  | { type: 'request'; id: number; service: keyof Services; given: unknown[] }
+  | { type: 'question'; id: string; request: object }
+  | { type: 'question-gone'; id: string };
+
+export function notAllowedInExtension(site: string): PagewireError {
+  const fix = 'Ask them to open it, and to press "Allow this site" in the extension\'s popup';
+  return new PagewireError('denied', `${site} is not among the sites that the person has allowed. ${fix}.`);
+}
+
+export function pausedInExtension(): PagewireError {
+  return new PagewireError(
+    'denied',
+    'The person has paused the pagewire extension. Ask them to resume it in its popup.',
+  );
+}
+
+/** Both ends are paired, so each takes the other's messages as they are typed. */
+export function openControl<Out extends { type: string }, In>(
+  channels: Channels,
+  onMessage: (message: In) => void,
+  onEnd: () => void,
+): { send(message: Out): void; close(): void } {
+  const session: Session<string> = openSession(channels.open(0), onMessage as (message: JsonObject) => void, onEnd);
+  return { send: ({ type, ...fields }) => session.send(type, fields), close: () => session.close() };
+}
