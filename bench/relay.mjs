@@ -2,25 +2,15 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { freePort, launchChromium, startSite, textOf } from './support/harness.mjs';
-import { median, medianMs, rounded } from './support/measure.mjs';
+import { freePort, launchChromium, startSite } from './support/harness.mjs';
 import { installPeer } from './support/peer.mjs';
+import { callerFor, compareCalls, row, toolsOn } from './support/short-and-long.mjs';
 
 const PEER = '@mcp-b/webmcp-local-relay';
 const PEER_VERSION = '2.2.0';
-
-/** The long answer stays below 1 MB, at which the peer drops the tab. */
-const toolsOn = (registry) => `<script>
-  const inputSchema = { type: 'object', properties: { n: { type: 'number' } } };
-  for (const [name, padding] of [['short', ''], ['long', 'x'.repeat(5e5)]]) {
-    const execute = async ({ n }) => ({ content: [{ type: 'text', text: padding + 'next is ' + (n + 1) + '.' }] });
-    ${registry}.modelContext.registerTool({ name, description: name, inputSchema, execute });
-  }
-</script>`;
 
 function ours(site, port) {
   return {
@@ -60,43 +50,25 @@ async function start(contender, { site, browser, home, cleanUps }) {
   cleanUps.push(() => client.close());
   const page = await (await browser.createBrowserContext()).newPage();
   await page.goto(site.page(html));
-  for (let tries = 0; !(await client.listTools()).tools.some(({ name }) => name === 'long'); tries++) {
-    if (tries === 300) throw new Error(`The tab did not reach ${args[0]}.`);
-    await sleep(100);
-  }
-  async function call(name, n) {
-    const text = textOf(await client.callTool({ name, arguments: { n } }));
-    if (!text.includes(`next is ${n + 1}.`)) throw new Error(`${name} went wrong: ${text.slice(0, 200)}`);
-  }
-  await medianMs(200, (n) => call('short', n));
+  const call = await callerFor(client);
   return { call, kilobytes: files.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length / 1000, 0) };
-}
-
-const row = (pagewire, peer) => ({
-  pagewire: rounded(pagewire),
-  [PEER]: rounded(peer),
-  ratio: (pagewire / peer).toFixed(2),
-});
-
-/** The sides take turns, so that whatever else the machine does costs both alike. */
-async function compare(sides, turns, count, work) {
-  const times = [[], []];
-  for (let turn = 0; turn < turns; turn++)
-    for (const [index, { call }] of sides.entries()) times[index].push(await medianMs(count, (n) => work(call, n)));
-  return row(...times.map(median));
 }
 
 export default async function relay() {
   const home = mkdtempSync(join(tmpdir(), 'pagewire-bench-'));
   const world = { site: await startSite(), browser: await launchChromium(), home, cleanUps: [] };
-  const burst = (call) => Promise.all(Array.from({ length: 200 }, (_, n) => call('short', n)));
+  const names = ['pagewire', PEER];
   try {
     const sides = [await start(ours, world), await start(theirs, world)];
     console.table({
-      'one call, ms': await compare(sides, 101, 21, (call, n) => call('short', n)),
-      '200 calls at once, ms': await compare(sides, 11, 1, burst),
-      'a 500 KB result, ms': await compare(sides, 31, 1, (call, n) => call('long', n)),
-      'in the page, gzipped KB': row(...sides.map(({ kilobytes }) => kilobytes)),
+      ...(await compareCalls(
+        names,
+        sides.map(({ call }) => call),
+      )),
+      'in the page, gzipped KB': row(
+        names,
+        sides.map(({ kilobytes }) => kilobytes),
+      ),
     });
   } finally {
     await world.browser.close();

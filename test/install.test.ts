@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { installExtension } from './support/extension.js';
 import { native, tool } from './support/pages.js';
 import { BROWSER_FLAGS, connectMcp } from './support/pagewire.js';
 import { startServe } from './support/serve.js';
@@ -103,6 +104,15 @@ describe.each([
     onTestFinished(server.close);
     expect((await server.invoke('hello')).body.output).toBe('hello ran');
     expect(await (await fetch(`${server.url}/inspector.js`)).text()).toContain('pagewire-inspector');
+  });
+
+  test('extension', async () => {
+    const user = await installExtension({ origins: [site.origin], bin });
+    onTestFinished(user.close);
+    const agent = await user.connect();
+    await agent.open(url);
+    expect(await agent.text('hello')).toBe('hello ran');
+    expect(await (await user.openPopup(await user.visit(url))).text()).toContain('An agent is connected');
   });
 
   test('playground', async () => {

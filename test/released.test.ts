@@ -14,7 +14,7 @@ const BROWSER =
   '--headless --browser --browser-arg --profile --cdp --cdp-header --inject --site-tools --no-legacy-alias --timeout';
 const POLICY = '--allow-tool --deny-tool --allow-site --read-only --confirm --page-access --allow-upload';
 const AGENTS = `${POLICY} --no-direct-tools --allow-scheme`;
-const RELAY = '--relay --allow-origin --port';
+const RELAY = '--relay --extension --allow-origin --port';
 const PLAYGROUND = '--wordpress --blueprint --no-open --port';
 const MODEL = '--model-url --provider --model';
 
@@ -29,6 +29,7 @@ test.each([
   ['check', `${BROWSER} --json --strict --wait`],
   ['test', `${BROWSER} ${MODEL} --runs --max-turns --allow-exception --json --junit --wait`],
   ['ask', `${BROWSER} ${POLICY} ${MODEL} --max-turns --json --wait`],
+  ['extension', '--out --port --allow-origin --page-access'],
   ['snippet', '--port --inline'],
 ])('the command %s keeps its flags', async (command, flags) => {
   const { stdout } = await runPagewire([command, '--help']);

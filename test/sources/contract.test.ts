@@ -1,5 +1,6 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { createHost } from '../../src/host/host.js';
 import { Directory } from '../../src/hub/directory.js';
 import { Browsers } from '../../src/sources/cdp/browsers.js';
 import { startRelay } from '../../src/sources/relay/relay.js';
@@ -7,6 +8,7 @@ import { Router } from '../../src/sources/wordpress/router.js';
 import { Tabs } from '../../src/sources/wordpress/tabs.js';
 import { TOOLS } from '../../src/wordpress/tools/definitions.js';
 import { REGISTRIES, SCRIPT, useBrowser } from '../page/support.js';
+import { installExtension } from '../support/extension.js';
 import { native, tool } from '../support/pages.js';
 import { EXPECTED, EXPECTED_WITH_END, exercise, offerFixtures } from './contract.js';
 import { newUser } from './relay/support.js';
@@ -98,6 +100,19 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     const source = { ...listed, call: (...request) => router.call(...request) };
     await tabs.arrival(15_000);
     expect(await exercise(source, () => page.close())).toEqual(EXPECTED_WITH_END);
+  });
+
+  test.each(['host', 'guest'])("a tab, through the extension, at the port's %s", async (role) => {
+    const user = await installExtension({ origins: [world.site.origin], webmcp });
+    onTestFinished(user.close);
+    for (const [name, value] of Object.entries(user.env)) vi.stubEnv(name, value);
+    onTestFinished(() => vi.unstubAllEnvs());
+    if (role === 'guest') await (await user.connect()).pages();
+    const { hub, ready, close } = createHost({ extension: true, port: Number(user.port) });
+    onTestFinished(close);
+    await ready;
+    const page = await hub.open(world.site.page(STANDARD));
+    expect(await exercise(hub.tools(page)[0].source, page.close)).toEqual(EXPECTED_WITH_END);
   });
 
   test.each([false, true])('a tab, over CDP (intercepted: %s)', async (intercepts) => {

@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { patternOf } from '../../src/core/origin.js';
 import { launchChromium } from './chromium.js';
 import { connectMcp, runPagewire } from './pagewire.js';
+import { freePort } from './site.js';
 
 /** Puppeteer's own, which a person's browser does not have. */
 const UNREAL_FLAGS = [
@@ -15,14 +14,6 @@ const UNREAL_FLAGS = [
   '--disable-renderer-backgrounding',
   '--disable-popup-blocking',
 ];
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** A new user who runs `pagewire extension`, and loads it into their browser. */
 export async function installExtension({ origins = [], flags = [], bin, ...launch } = {}) {
@@ -101,7 +92,8 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
       const session = await user.browser.target().createCDPSession();
       const { targetInfos } = await session.send('Target.getTargets');
       const { targetId } = targetInfos.find(({ url }) => url.endsWith('/worker.js'));
-      await session.send('Target.closeTarget', { targetId });
+      const hasStopped = new Promise((resolve) => user.browser.once('targetdestroyed', resolve));
+      await Promise.all([hasStopped, session.send('Target.closeTarget', { targetId })]);
     },
 
     async closeAgents() {

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connectMcp, textOf } from '../support/pagewire.js';
-import { activate, agentOf, eventually, freePort, LOAD, NAME_PLUGIN, scratchFolder } from './support.js';
+import { freePort } from '../support/site.js';
+import { activate, agentOf, eventually, LOAD, NAME_PLUGIN, scratchFolder } from './support.js';
 
 const profile = scratchFolder();
 let port;

@@ -3,16 +3,8 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
-import {
-  activate,
-  eventually,
-  freePort,
-  LOAD,
-  NAME_PLUGIN,
-  PATIENCE,
-  scratchFolder,
-  startPlayground,
-} from './support.js';
+import { freePort } from '../support/site.js';
+import { activate, eventually, LOAD, NAME_PLUGIN, PATIENCE, scratchFolder, startPlayground } from './support.js';
 
 // The browser here is the person's own, and has no WebMCP.
 const folder = scratchFolder();

@@ -30,14 +30,12 @@ export class Debuggers {
     this.#sites = sites;
     this.#tabs = tabs;
     this.#calls = calls;
-    let chosen = '';
     tabs.onChange(() => {
       for (const [tabId, { debugged }] of this.#loans) if (!tabs.all.has(tabId)) debugged.end();
     });
     // Which frames a debugger shows was decided by the earlier choices.
     sites.onChange(() => {
-      if (chosen !== JSON.stringify(sites.choices)) for (const { debugged } of this.#loans.values()) debugged.end();
-      chosen = JSON.stringify(sites.choices);
+      for (const { debugged } of this.#loans.values()) debugged.end();
     });
     chrome.debugger?.onEvent.addListener(({ tabId = -1, sessionId }, method, params) =>
       this.#loans.get(tabId)?.debugged.hear(sessionId, method, params),

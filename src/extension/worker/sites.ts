@@ -65,11 +65,13 @@ export class Sites {
     const named = new Set([...(pairing?.origins ?? []), ...Object.keys(settings.sites)]);
     const wanted = [...named].filter((origin) => settings.sites[origin] !== false).sort();
     const granted = await Promise.all(wanted.map(isGranted));
-    this.choices = {
+    const choices: Choices = {
       sites: wanted.filter((_, index) => granted[index]),
       isPaused: settings.isPaused,
       pageAccess: (chrome.debugger && pairing?.pageAccess) || 'none',
     };
+    if (JSON.stringify(choices) === JSON.stringify(this.choices)) return;
+    this.choices = choices;
     this.#changes.emit();
   }
 }

@@ -28,7 +28,8 @@ function secureOrigins(urls: Iterable<string> = []): string[] {
 
 /** The registries like this one that this document can reach, its own among them. */
 function sameOriginRegistries(): [Window, Loose][] {
-  return windowsFrom(top).flatMap((home) => {
+  // A frame in a shadow tree is not among its parent's frames.
+  return [...new Set([top, window].flatMap(windowsFrom))].flatMap((home) => {
     const registry = attempt(() => (home.document as Loose).modelContext);
     return registry?.[OWN_TOOLS] ? [[home, registry]] : [];
   });

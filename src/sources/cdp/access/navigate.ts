@@ -35,6 +35,8 @@ export async function navigate(view: View, to: Destination, isHeld: () => boolea
   const { id, session, frames } = view.tab;
   const { signal } = view.reach;
   const left = frames.get(id);
+  if (to instanceof URL && view.reach.allows?.(to.href) === false)
+    throw new PagewireError('denied', siteObjection(to.href, view.reach));
   // A server that has not answered would hold up the tab's next calls, and then take the page away under them.
   const stop = (): unknown => frames.get(id) === left && session.tell('Page.stopLoading');
   if (view.tab.isOwned) await endRunawayScript(view.tab, RUNAWAY_MS);
