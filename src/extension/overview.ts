@@ -15,7 +15,6 @@ export interface ShownTool {
 }
 
 export interface ShownCall {
-  id: string;
   /** A tool's name, or what the agent did without one. */
   what: { tool: string } | { deed: 'open' | 'read' | 'act' };
   origin: string;

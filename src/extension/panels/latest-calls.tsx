@@ -21,8 +21,8 @@ export function LatestCalls({ calls }: { calls: ShownCall[] }): VNode {
       {calls.length ? (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         <ul class="list calls" aria-label="Calls" tabIndex={0}>
-          {calls.map(({ id, what, origin, at, status }) => (
-            <li key={id}>
+          {calls.map(({ what, origin, at, status }, index) => (
+            <li key={index}>
               <p class="row">
                 {'tool' in what ? (
                   <code class="grow">{printable(what.tool)}</code>

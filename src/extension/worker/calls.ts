@@ -30,7 +30,7 @@ export class Calls {
   }
 
   begin(what: ShownCall['what'], origin: string): Finish {
-    const call: ShownCall = { id: crypto.randomUUID(), what, origin, at: Date.now(), status: 'running' };
+    const call: ShownCall = { what, origin, at: Date.now(), status: 'running' };
     this.latest = [call, ...this.latest.slice(0, MOST_SHOWN - 1)];
     this.#changes.emit();
     return (status) => {

@@ -35,10 +35,10 @@ export function serveToExtension(isLate: boolean): void {
 function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean, onEnd: () => void): void {
   const life = new AbortController();
   const { signal } = life;
+  const navigation = attempt(() => performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming);
   let described = '';
 
   function describe(): void {
-    const navigation = attempt(() => performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming);
     const isParsed = document.readyState !== 'loading';
     const facts = { url: location.href, title: document.title, isParsed, status: navigation?.responseStatus, isLate };
     const text = JSON.stringify(facts);
