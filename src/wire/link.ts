@@ -1,7 +1,7 @@
 // The link between the extension and one pagewire: a socket of `Channels`. Each document has a channel with the wire on
 // it, each debugged tab one with CDP, and the first is a session with the messages below.
 import { type ErrorCode, PagewireError } from '../core/errors.js';
-import type { JsonObject } from '../core/tool.js';
+import type { JsonObject, Outcome } from '../core/tool.js';
 import type { Channels } from './channels.js';
 import type { Pairing } from './pairing.js';
 import { openSession, type Session } from './session.js';
@@ -60,7 +60,7 @@ export interface Services {
   look(tabId: number): Promise<void>;
   /** Keeps other agents from the tab's debugger until `giveBack`. The channel lasts until one of them takes it. */
   borrow(tabId: number, acts: boolean): Promise<{ channel: number; targetId: string }>;
-  giveBack(tabId: number): Promise<void>;
+  giveBack(tabId: number, status: Outcome['status']): Promise<void>;
 }
 
 export type FromPagewire =

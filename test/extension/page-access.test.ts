@@ -149,15 +149,19 @@ describe('with --page-access', () => {
     expect(await agent.act(click('Go'))).toContain('Pressed');
   });
 
-  test('uploads, dialogs and a link to a new tab', async () => {
+  test('uploads, dialogs and links to new tabs', async () => {
     const folder = temporaryFolder();
     writeFileSync(join(folder, 'tea.txt'), 'green');
+    const slow = world.site.page((_, response) =>
+      setTimeout(() => response.writeHead(200, { 'content-type': 'text/html' }).end(native(tool('there'))), 700),
+    );
     await world.visit(`<input type="file" aria-label="File" onchange="files[0].text().then((text) => document.body.append(text))">
       <button onclick="document.body.append(confirm('Sure?') ? 'Agreed' : 'Refused')">Ask</button>
-      <a href="${world.site.page(native(tool('there')))}" target="_blank">More</a>`);
+      <a href="${slow}" target="_blank">More</a> <a href="${world.site.page('', world.site.otherSite)}" target="_blank">Away</a>`);
     const agent = await connect('--allow-upload', folder, '--accept-dialogs');
     expect(await agent.act(upload('File', 'tea.txt'), { do: 'wait', value: 'green' })).toContain('green');
     expect(await agent.act(click('Ask'))).toContain('Agreed');
+    expect(await agent.act(click('Away'))).toMatch(/opened a new tab. http:\S+ is not among/);
     expect(await agent.act(click('More'))).toMatch(/opened page 2.*there/s);
   });
 

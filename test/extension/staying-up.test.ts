@@ -64,6 +64,21 @@ describe('the extension', () => {
     expect(await agent.said('count')).toBe('1');
   });
 
+  test('open tabs come back after the extension is updated and reloaded', async () => {
+    const { user } = world;
+    const { page, agent } = await start();
+    expect(await agent.text('count')).toBe('1');
+    const inDeveloperMode = () => chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true });
+    await user.inOwnPage((settings) => settings.evaluate(inDeveloperMode), 'chrome://extensions');
+    await user.run('--page-access');
+    const popup = await user.openPopup(page);
+    await popup.press('Reload').catch(() => {});
+    const reader = await user.connect(['--page-access', 'read']);
+    await expect.poll(() => reader.text('webmcp_read_page')).toContain("The site's own tools");
+    await expect.poll(agent.pages).toHaveLength(1);
+    expect(await agent.said('count')).toBe('2');
+  });
+
   test('a frozen tab keeps its tools listed, refuses calls, and runs none of them when it thaws', async () => {
     const { page, agent } = await start();
     const locks = () => page.evaluate(async () => (await navigator.locks.query()).held.length);

@@ -146,7 +146,7 @@ export class Agent {
     leave: () => this.#ownTabs.closeAll(),
     look: async (tabId) => void (await this.#parts.tabs.look(tabId)),
     borrow: (tabId, acts) => this.#parts.debuggers.lend(tabId, this.#channels, acts),
-    giveBack: async (tabId) => this.#parts.debuggers.takeBack(tabId, this.#channels),
+    giveBack: async (tabId, status) => this.#parts.debuggers.takeBack(tabId, this.#channels, status),
   };
 
   #end(): void {

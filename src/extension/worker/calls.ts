@@ -9,7 +9,7 @@ const MOST_SHOWN = 20;
 const SAVING_GAP_MS = 1000;
 const STATUSES: Outcome['status'][] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 
-type Finish = (status: ShownCall['status']) => void;
+export type Finish = (status: ShownCall['status']) => void;
 
 /** The latest calls, as the extension itself saw them pass. Neither input nor result is kept. */
 export class Calls {

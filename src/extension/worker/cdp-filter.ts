@@ -92,7 +92,8 @@ export class CdpFilter {
     }
     if (!this.#allowed.has(sessionId)) return undefined;
     if (TRAFFIC_EVENTS.has(method)) return { requestId, frameId, loaderId: params.loaderId, type: params.type };
-    if (method === 'Page.frameRequestedNavigation') return { ...params, url: this.#address(url) };
+    if (method === 'Page.frameRequestedNavigation' || method === 'Page.windowOpen')
+      return { ...params, url: this.#address(url) };
     if (method !== 'Fetch.requestPaused') return EVENTS.has(method) ? params : undefined;
     const { request, responseStatusCode, responseErrorReason } = params;
     const shown = { method: request.method, url: this.#address(request.url) };

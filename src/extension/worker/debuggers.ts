@@ -2,10 +2,11 @@ import { PagewireError } from '../../core/errors.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { webOriginOf } from '../../core/origin.js';
+import type { Outcome } from '../../core/tool.js';
 import { whenFound } from '../../core/waiting.js';
 import type { Channels } from '../../wire/channels.js';
 import { notAllowedInExtension, type Services } from '../../wire/link.js';
-import type { Calls } from './calls.js';
+import type { Calls, Finish } from './calls.js';
 import { Debugged } from './debugged.js';
 import type { Sites } from './sites.js';
 import type { Tabs } from './tabs.js';
@@ -15,7 +16,7 @@ interface Loan {
   channels: Channels;
   debugged: Debugged;
   /** Set while a call is under way. */
-  finish?(status: 'completed' | 'unknown'): void;
+  finish?: Finish;
 }
 
 /** The browser gives an extension one debugger for a tab, so agents take turns. It stays on between their calls. */
@@ -59,10 +60,10 @@ export class Debuggers {
     return { channel: loan.debugged.channel.number, targetId: await loan.debugged.targetId };
   }
 
-  takeBack(tabId: number, channels: Channels): void {
+  takeBack(tabId: number, channels: Channels, status: Outcome['status']): void {
     const loan = this.#loans.get(tabId);
     if (loan?.channels !== channels) return;
-    loan.finish?.('completed');
+    loan.finish?.(status);
     loan.finish = undefined;
     queueMicrotask(this.#changes.emit);
   }

@@ -93,7 +93,11 @@ export class Documents {
     facts.isBlocked = isBlocked;
     if (!isBlocked) {
       document.source = connect(document.channels.open(), {
-        onMessage: ({ type, isLate }) => type === 'page' && Object.assign(document, { isLate: isLate === true }),
+        onMessage: ({ type, isLate }) => {
+          if (type !== 'page' || isLate !== true || document.isLate) return;
+          document.isLate = true;
+          this.#toolChanges.emit();
+        },
       });
       document.source.onChange(this.#toolChanges.emit);
     }

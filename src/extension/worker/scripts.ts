@@ -1,12 +1,13 @@
 import { patternOf } from '../../core/origin.js';
+import { recall, remember } from './stored.js';
 
 const SCRIPTS = [
   { id: 'page', js: ['page.js'], world: 'MAIN' },
   { id: 'bridge', js: ['bridge.js'], world: 'ISOLATED' },
 ] satisfies Partial<chrome.scripting.RegisteredContentScript>[];
 
-/** Has the content scripts run on these sites and on no other: in new documents before their own scripts, and in open ones now. */
-export async function runScriptsOn(sites: string[]): Promise<void> {
+/** Has the content scripts run before the own scripts of these sites' new documents, and on no other site. */
+export async function registerScripts(sites: string[]): Promise<void> {
   const matches = sites.map(patternOf);
   const [registered] = await chrome.scripting.getRegisteredContentScripts();
   const manner = { matches, runAt: 'document_start', allFrames: true, matchOriginAsFallback: true } as const;
@@ -16,9 +17,16 @@ export async function runScriptsOn(sites: string[]): Promise<void> {
   await (registered
     ? chrome.scripting.updateContentScripts(scripts)
     : chrome.scripting.registerContentScripts(scripts));
+}
+
+/** For documents that came before their site was allowed, or before the extension was reloaded. */
+export async function runInOpenTabs(sites: string[]): Promise<void> {
+  const last = await recall<string[]>('scripted');
+  if (sites.every((origin) => last?.includes(origin))) return remember('scripted', sites);
   // A tab that is frozen or held up by a dialog answers much later, and one that has closed never.
-  for (const { id } of await chrome.tabs.query({ url: matches, discarded: false }))
+  for (const { id } of await chrome.tabs.query({ url: sites.map(patternOf), discarded: false }))
     runInTab(id as number, sites).catch(() => {});
+  await remember('scripted', sites);
 }
 
 async function runInTab(tabId: number, sites: string[]): Promise<void> {

@@ -1,7 +1,7 @@
 import { createListeners } from '../../core/listeners.js';
 import { patternOf, webOriginOf } from '../../core/origin.js';
 import type { Choices } from '../../wire/link.js';
-import { runScriptsOn } from './scripts.js';
+import { registerScripts, runInOpenTabs } from './scripts.js';
 import { readPairing, readSettings, type Settings, writeSettings } from './stored.js';
 
 /** How long the person may take over the browser's own question. */
@@ -47,7 +47,7 @@ export class Sites {
 
   #change(edit?: (settings: Settings) => unknown): Promise<void> {
     const chosen = this.#turn.then(() => this.#choose(edit));
-    this.#turn = chosen.then(() => runScriptsOn(this.choices.sites)).catch(reportError);
+    this.#turn = chosen.then(() => runInOpenTabs(this.choices.sites)).catch(reportError);
     return chosen;
   }
 
@@ -70,6 +70,8 @@ export class Sites {
       isPaused: settings.isPaused,
       pageAccess: (chrome.debugger && pairing?.pageAccess) || 'none',
     };
+    // First, so that a page which an agent opens at once has them.
+    await registerScripts(choices.sites).catch(reportError);
     if (JSON.stringify(choices) === JSON.stringify(this.choices)) return;
     this.choices = choices;
     this.#changes.emit();

@@ -2,6 +2,7 @@ import type { Access, Reach } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
 import { PagewireError } from '../../core/errors.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
+import { createListeners } from '../../core/listeners.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Outcome } from '../../core/tool.js';
 import { unlessAborted } from '../../core/waiting.js';
@@ -16,6 +17,8 @@ import { Tab } from './tab.js';
  */
 export class BorrowedTab {
   isAlive = true;
+  /** Tells of the address of a new tab, which the debugger can neither follow nor stop. */
+  readonly openings = createListeners<string>();
   readonly #tab: Tab;
 
   constructor(channel: Channel, targetId: string, page: Page, directory: PageDirectory) {
@@ -30,6 +33,7 @@ export class BorrowedTab {
     connection.root.onEnd(() => {
       this.isAlive = false;
     });
+    connection.root.on('Page.windowOpen', ({ url }) => this.openings.emit(url));
     const refuse = (): Promise<never> => Promise.reject(new Error('The extension lends one tab at a time.'));
     const nothing = (): void => {};
     this.#tab = new Tab(targetId, connection.root, page, {

@@ -16,7 +16,7 @@ export function manifestOf({ origins, pageAccess }: Pick<Pairing, 'origins' | 'p
     minimum_chrome_version: '125',
     icons: ICONS,
     action: { default_popup: 'popup.html', default_icon: ICONS },
-    commands: { _execute_action: { suggested_key: { default: 'Alt+Shift+W' } } },
+    commands: { _execute_action: { suggested_key: { default: 'Alt+Shift+G' } } },
     background: { service_worker: 'worker.js' },
     permissions: [
       ...['activeTab', 'alarms', 'scripting', 'storage', 'tabGroups'],

@@ -112,13 +112,13 @@ export class PairedBrowser {
   }
 
   #show(facts: TabFacts, owned: boolean): void {
-    const { tabId, activeAt, openerTabId = -1 } = facts;
+    const { tabId, activeAt } = facts;
     const known = this.#tabs.get(tabId);
     const windowId = this.#windowNumber(facts.windowId);
     const wasUsed = known?.facts.activeAt !== activeAt;
     this.#unconfirmed.delete(tabId);
     if (!known && !this.directory.hasRoomForPage()) return;
-    const tab = known ?? new SharedTab(this, facts, { windowId, openerId: this.#tabs.get(openerTabId)?.page.id });
+    const tab = known ?? new SharedTab(this, facts, { windowId, openerId: this.#openerOf(facts)?.page.id });
     this.#tabs.set(tabId, tab);
     Object.assign(tab.page, { owned });
     tab.update(facts, windowId);
@@ -126,6 +126,10 @@ export class PairedBrowser {
     // Tabs are told of in any order, which says nothing about the one that the person is using.
     const later = [...this.#tabs.values()].filter((each) => each.facts.activeAt >= activeAt);
     for (const { page } of later.sort((a, b) => a.facts.activeAt - b.facts.activeAt)) this.directory.activate(page);
+  }
+
+  #openerOf({ url, openerTabId = -1 }: TabFacts): SharedTab | undefined {
+    return [...this.#tabs.values()].find(({ access }) => access.claimOffspring(url)) ?? this.#tabs.get(openerTabId);
   }
 
   #remove(tabId: number): void {

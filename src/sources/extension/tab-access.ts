@@ -1,5 +1,7 @@
 import type { Access, Reach } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
+import { notAmongSites } from '../../core/errors.js';
+import { MAX_SETTLING_MS } from '../../core/limits.js';
 import { webOriginOf } from '../../core/origin.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Outcome } from '../../core/tool.js';
@@ -21,6 +23,8 @@ export class TabAccess {
   readonly #page: Page;
   readonly #tabId: number;
   #loan: { link: Link; channel: number; tab: BorrowedTab } | undefined;
+  /** A tab that a call has opened, and that is still to come. */
+  #opened: { origin: string; at: number } | undefined;
 
   constructor(home: Home, page: Page, tabId: number) {
     this.#home = home;
@@ -32,26 +36,50 @@ export class TabAccess {
     return Boolean(this.#loan?.tab.isAlive);
   }
 
-  /** The tab's requests, where they can be seen. Nothing while a dialog holds it up. */
+  /** Says whether a new tab is the one that a call here has opened. The browser names the front tab as its opener. */
+  claimOffspring(url: string): boolean {
+    const { origin, at = 0 } = this.#opened ?? {};
+    if (origin !== webOriginOf(url) || performance.now() - at > MAX_SETTLING_MS) return false;
+    this.#opened = undefined;
+    return true;
+  }
+
+  /** What only the debugger can see. Nothing while a dialog holds the tab up. */
   activity(since: number): Pick<Activity, 'traffic'> | undefined {
-    return this.isAttached ? this.#loan?.tab.activity(since) : {};
+    const activity = this.isAttached ? this.#loan?.tab.activity(since) : {};
+    if (activity?.traffic && this.#opened && this.#opened.at >= since) activity.traffic.isLoading = true;
+    return activity;
   }
 
   async run(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
-    const { directory, choices } = this.#home;
     const link = await this.#home.link();
     const { channel, targetId } = await link.ask('borrow', [this.#tabId, reach.acts]);
-    try {
-      if (this.#loan?.link !== link || this.#loan.channel !== channel) {
-        const tab = new BorrowedTab(link.channels.open(channel), targetId, this.#page, directory);
-        this.#loan = { link, channel, tab };
-      }
-      const allows = (url: string): boolean =>
-        choices().sites.includes(webOriginOf(url)) && reach.allows?.(url) !== false;
-      const allowedBy = `${reach.allows ? '--allow-site or ' : ''}the pagewire extension`;
-      return await this.#loan.tab.access({ ...reach, allows, allowedBy }, work);
-    } finally {
-      link.ask('giveBack', [this.#tabId]).catch(() => {});
+    if (this.#loan?.link !== link || this.#loan.channel !== channel) {
+      const tab = new BorrowedTab(link.channels.open(channel), targetId, this.#page, this.#home.directory);
+      this.#loan = { link, channel, tab };
     }
+    const { tab } = this.#loan;
+    const allows = (url: string): boolean => this.#isShared(url) && reach.allows?.(url) !== false;
+    const allowedBy = `${reach.allows ? '--allow-site or ' : ''}the pagewire extension`;
+    const stopListening = tab.openings.add((url) => {
+      if (allows(url)) this.#opened = { origin: webOriginOf(url), at: performance.now() };
+      else if (webOriginOf(url))
+        this.#home.directory.report(
+          this.#page,
+          `It opened a new tab. ${notAmongSites(webOriginOf(url), allowedBy).message}`,
+        );
+    });
+    let outcome: Outcome | undefined;
+    try {
+      outcome = await tab.access({ ...reach, allows, allowedBy }, work);
+      return outcome;
+    } finally {
+      stopListening();
+      link.ask('giveBack', [this.#tabId, outcome?.status ?? 'error']).catch(() => {});
+    }
+  }
+
+  #isShared(url: string): boolean {
+    return this.#home.choices().sites.includes(webOriginOf(url));
   }
 }

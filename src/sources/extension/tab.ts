@@ -23,10 +23,10 @@ const UNSHARED = 'The tab has closed, or has gone to a site that the person has 
 export class SharedTab {
   readonly page: Page;
   readonly documents: TabDocuments;
+  readonly access: TabAccess;
   facts: TabFacts;
   isShared = true;
   readonly #home: Home;
-  readonly #access: TabAccess;
 
   constructor(home: Home, facts: TabFacts, place: Pick<Page, 'windowId' | 'openerId'>) {
     const { tabId, url, title } = facts;
@@ -43,12 +43,12 @@ export class SharedTab {
       close: async () => (await home.link()).ask('close', [tabId]),
     });
     this.documents = new TabDocuments(home.directory, this.page, this.#call.bind(this));
-    this.#access = new TabAccess(home, this.page, tabId);
+    this.access = new TabAccess(home, this.page, tabId);
     this.followChoices();
   }
 
   followChoices(): void {
-    const access: Page['access'] = (reach, work) => this.#access.run(reach, work);
+    const access: Page['access'] = (reach, work) => this.access.run(reach, work);
     this.page.access = this.#home.choices().pageAccess === 'none' ? undefined : access;
   }
 
@@ -80,7 +80,7 @@ export class SharedTab {
 
   #activity(since: number): Activity | undefined {
     const top = this.documents.in(TOP);
-    const seen = this.#access.activity(since);
+    const seen = this.access.activity(since);
     if (top?.state === 'frozen' || top?.state === 'away' || !seen) return undefined;
     const signs = this.documents.all().flatMap((document) => document.signs() ?? []);
     if (!top && !this.facts.isLoading) return undefined;
@@ -90,7 +90,7 @@ export class SharedTab {
   async #refresh(): Promise<void> {
     const { documents } = this;
     // The debugger's word of a navigation takes another way than the documents' does.
-    if (this.#access.isAttached) await this.#look();
+    if (this.access.isAttached) await this.#look();
     const refreshAll = (): Promise<unknown> => Promise.all(documents.all().map((document) => document.refresh()));
     const top = documents.in(TOP);
     await refreshAll();
