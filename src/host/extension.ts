@@ -1,26 +1,37 @@
+import { batch } from '../core/batch.js';
 import { Extension } from '../sources/extension/extension.js';
 import type { Link } from '../sources/extension/link.js';
 import type { Wiring } from './wiring.js';
 
 /** Shows the extension's tabs to the hub, and the hub's questions to the person who has it. */
 export function addExtension({ hub, warn, onClose }: Wiring): Extension {
-  const { consents } = hub;
-  const extension = new Extension(hub.directory, { warn, onAnswer: (id, allow) => consents.answer(id, allow) });
+  const { consents, directory } = hub;
+  const extension = new Extension(directory, { warn, onAnswer: (id, allow) => consents.answer(id, allow) });
   const asked = new WeakMap<Link, Set<string>>();
   let stopWatching: (() => void) | undefined;
 
   function passOnQuestions(): void {
     const waiting = consents.waiting();
-    const ids = new Set(waiting.map(({ id }) => id));
     for (const link of extension.links()) {
-      const earlier = asked.get(link) ?? new Set();
+      const own = waiting.filter(({ id }) => extension.mayAnswer(link, consents.toolOf(id)?.page));
+      const [earlier = new Set<string>(), ids] = [asked.get(link), new Set(own.map(({ id }) => id))];
       asked.set(link, ids);
       for (const id of earlier) if (!ids.has(id)) link.send({ type: 'question-gone', id });
-      for (const request of waiting)
-        if (!earlier.has(request.id)) link.send({ type: 'question', id: request.id, request });
+      for (const request of own) if (!earlier.has(request.id)) link.send({ type: 'question', id: request.id, request });
     }
   }
 
+  function withdrawVoidQuestions(): void {
+    for (const { id, dialog } of consents.waiting()) {
+      // A dialog's question goes with the dialog.
+      if (dialog !== undefined) continue;
+      const { page, ownCall, ref = '' } = consents.toolOf(id) ?? {};
+      if (page?.kind === 'extension' && !(ownCall?.isCurrent() || directory.byRef(ref))) consents.withdraw(id);
+    }
+  }
+
+  // Not at once, since the directory may be in the middle of a change.
+  directory.onChange(batch(withdrawVoidQuestions).request);
   let wasLinked = false;
   extension.onChange(() => {
     const isLinked = extension.links().length > 0;

@@ -59,7 +59,7 @@ export function voidYes({ ref }: PlacedTool): PagewireError {
 /** Holds calls until a person who is watching, in an inspector, answers them. */
 export class Consents {
   readonly #requests = new Requests<boolean>();
-  readonly #shown = new Map<string, ConsentRequest & { number: number }>();
+  readonly #shown = new Map<string, { request: ConsentRequest; number: number; placed: PlacedTool }>();
   readonly #changes = createListeners();
   /** Keeps an answer that was meant for an earlier run from allowing a call of this one. */
   readonly #run = Math.random().toString(36).slice(2, 10);
@@ -76,7 +76,19 @@ export class Consents {
   }
 
   waiting(): ConsentRequest[] {
-    return [...this.#shown.values()].map(({ number, ...request }) => request);
+    return [...this.#shown.values()].map(({ request }) => request);
+  }
+
+  toolOf(id: string): PlacedTool | undefined {
+    return this.#shown.get(id)?.placed;
+  }
+
+  /** For a question that no yes could help any more. */
+  withdraw(id: string): void {
+    this.#requests.fail(
+      this.#shown.get(id)?.number,
+      notAllowed('its page went, or left the shared tabs, while the person was asked'),
+    );
   }
 
   /** Says whether the call was still waiting. */
@@ -103,7 +115,7 @@ export class Consents {
         this.#requests.fail(number, notAllowed(`nobody allowed it within ${timeoutMs / 1000} s`));
       id = `${this.#run}-${number}`;
       timer = setTimeout(giveUp, timeoutMs);
-      this.#shown.set(id, { ...request, id, number });
+      this.#shown.set(id, { request: { ...request, id }, number, placed: question.placed });
       this.#changes.emit();
     };
     return this.#requests.ask({ send, read: Boolean, signal }).finally(() => {

@@ -149,6 +149,17 @@ describe('with --page-access', () => {
     expect(await agent.act(click('Go'))).toContain('Pressed');
   });
 
+  test('a worker that stops during a step leaves no debugger behind to hold up the person', async () => {
+    const page = await world.visit(BUTTON);
+    const agent = await connect();
+    const acting = agent.failure(click('Go'), { do: 'wait', value: 'Never' });
+    await page.waitForFunction('document.body.innerText.includes("Pressed")');
+    await world.user.stopWorker();
+    expect(await acting).toContain('may or may not');
+    await expect.poll(attached).toBe(0);
+    expect((await page.goto(world.site.page('', world.site.otherSite))).ok()).toBe(true);
+  });
+
   test('uploads, dialogs and links to new tabs', async () => {
     const folder = temporaryFolder();
     writeFileSync(join(folder, 'tea.txt'), 'green');
@@ -186,6 +197,44 @@ describe('with --page-access', () => {
     expect(await agent.text('go')).toContain('Pressed');
     expect(await agent.said('of_page')).toBe('Tea');
     expect(await agent.text('of_cdp')).toContain('--cdp');
+  });
+});
+
+describe('with the debugger on', () => {
+  const world = useExtension({ flags: ['--page-access'], downloadBehavior: { policy: 'deny' } });
+
+  test("the worker sends nothing of other sites' dialogs, consoles and downloads", async () => {
+    const { site, user } = world;
+    const neighbour = await startSite();
+    onTestFinished(neighbour.close);
+    const inner = '<iframe srcdoc="x"></iframe>';
+    const page = await world.visit(frame(site.page(inner, site.otherSite)) + frame(neighbour.page(inner)));
+    page.on('dialog', (dialog) => dialog.accept('hushed'));
+    const agent = await withAgent(world)();
+    const worker = await user.browser
+      .targets()
+      .find((target) => target.url().endsWith('/worker.js'))
+      .worker();
+    await worker.evaluate(() => {
+      const { send } = WebSocket.prototype;
+      self.sent = '';
+      WebSocket.prototype.send = function (text) {
+        self.sent += text;
+        send.call(this, text);
+      };
+    });
+    await agent.call('webmcp_read_console');
+    for (const each of page.frames().slice(1)) await each.evaluate('console.error("hushed"); prompt("hushed")');
+    const file = site.page(
+      { type: 'application/zip', body: '', headers: { 'content-disposition': 'attachment; filename=hushed.zip' } },
+      site.otherSite,
+    );
+    await (await page.createCDPSession()).send('Page.navigate', { url: `${file}?hushed` });
+    await page.evaluate('console.log("public")');
+    expect(await agent.text('webmcp_read_console')).toContain('public');
+    const sent = await worker.evaluate('sent');
+    expect(sent).toContain('javascriptDialogOpening');
+    expect(sent).not.toContain('hushed');
   });
 });
 

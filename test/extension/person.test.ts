@@ -1,6 +1,9 @@
 // What the person sees and decides: the popup, the badge and the window of questions.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { launchChromium } from '../support/chromium.js';
 import { installExtension } from '../support/extension.js';
 import { native, ownRegistry, tool } from '../support/pages.js';
 import { startSite } from '../support/site.js';
@@ -102,6 +105,35 @@ describe('the popup', () => {
     await expect.poll(agent.names).toEqual(['x']);
   });
 
+  test('a page from before its site was allowed comes back from the cache with its tools', async () => {
+    const site = await startSite();
+    onTestFinished(site.close);
+    const page = await world.user.visit(site.page(ownRegistry(tool('earlier'))));
+    await page.goto(site.page(''));
+    await world.user.grant(site.origin);
+    const agent = await world.user.connect();
+    await (await world.user.openPopup(page)).press('Allow this site');
+    await expect.poll(agent.pages).toHaveLength(1);
+    await page.goBack();
+    await expect.poll(agent.names).toEqual(['earlier']);
+  });
+
+  test('Pause holds with a slip in the pairing', async () => {
+    const file = join(world.user.folder, 'pairing.json');
+    const text = readFileSync(file, 'utf8');
+    onTestFinished(() => writeFileSync(file, text));
+    writeFileSync(file, text.replace('"origins": [', '"origins": ["shop.example", null,'));
+    const popup = await world.user.openPopup(await world.visit(''));
+    const agent = await world.user.connect();
+    for (const [button, count] of [
+      ['Pause', 0],
+      ['Resume', 1],
+    ]) {
+      await popup.press(button);
+      await expect.poll(agent.pages).toHaveLength(count);
+    }
+  });
+
   test('it says how to connect, and when the folder has been updated', async () => {
     const popup = await world.user.openPopup(await world.visit(''));
     expect(await popup.text()).toContain(`pagewire mcp --extension --port ${world.user.port}`);
@@ -155,6 +187,22 @@ describe('questions', () => {
     stop.abort();
     await expect.poll(windows).toEqual([]);
     expect(await page.evaluate('window.paid')).toBeUndefined();
+  });
+
+  test('a question goes with its page, and is put only to the browser that has that', async () => {
+    const args = [`--load-extension=${world.user.folder}`];
+    const other = await launchChromium({ args, ignoreDefaultArgs: ['--disable-extensions'] });
+    onTestFinished(() => other.close());
+    const { page, agent } = await start();
+    await (await other.newPage()).goto(world.site.page(''));
+    await expect.poll(agent.pages).toHaveLength(2);
+    const paying = agent.text('pay');
+    await world.user.questionWindow();
+    await sleep(GUARD_MS);
+    expect(other.targets().filter((target) => target.url().endsWith('/consent.html'))).toEqual([]);
+    await page.reload();
+    expect(await paying).toMatch(/^denied: .*its page went/);
+    await expect.poll(windows).toEqual([]);
   });
 
   test('a question outlasts the worker', async () => {

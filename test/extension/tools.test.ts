@@ -146,6 +146,24 @@ describe('opening pages', () => {
     expect(await tabs()).toEqual([person]);
   });
 
+  test("a killed agent's tabs close too, but not one that the person opened from them", async () => {
+    const url = world.site.page(`<a href="${world.site.page('')}">More</a>`);
+    const own = await world.visit('');
+    const agent = await world.user.connect();
+    await agent.open(url);
+    const agents = await (await world.user.browser.waitForTarget((target) => target.url() === url)).page();
+    await agents.bringToFront();
+    await agents.click('a', { button: 'middle' });
+    await expect.poll(async () => (await tabs()).filter(({ group }) => group >= 0)).toHaveLength(2);
+    await own.bringToFront();
+    expect(await agent.text('webmcp_close_page', { page: 3 })).toMatch(/^denied: /);
+    process.kill(agent.pid, 'SIGKILL');
+    await expect.poll(tabs).toEqual([
+      { active: true, group: -1 },
+      { active: false, group: -1 },
+    ]);
+  });
+
   test('a site that is not allowed is refused with the fix, and is never asked for', async () => {
     let requests = 0;
     const url = world.site.page((_, response) => response.end(`${++requests}`), world.site.otherSite);

@@ -1,6 +1,6 @@
 // Who gets to know what: sites that are not allowed, pages, and other programs on the port.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -17,14 +17,14 @@ const secret = () => JSON.parse(readFileSync(join(world.user.folder, 'pairing.js
 /** Holds the paired port in pagewire's place, and keeps all that it is sent. `greeting` changes its true one. */
 async function holdPort(greeting = {}, claim = {}) {
   const port = Number(world.user.port);
-  const heard = [];
+  const [heard, key] = [[], secret()];
   const server = createServer((request, response) => {
     heard.push(request.url, ...request.rawHeaders);
     response.end();
   });
   const sockets = new WebSocketServer({ server }).on('connection', async (socket, request) => {
     const { pathname, searchParams } = new URL(request.url, 'http://host');
-    const proof = await proofOf(secret(), {
+    const proof = await proofOf(key, {
       role: 'pagewire',
       port,
       challenge: searchParams.get('challenge'),
@@ -157,6 +157,16 @@ describe('another program on the port', () => {
     await expect.poll(await popupText()).toContain(words);
     expect(heard()).not.toContain('private');
   });
+});
+
+test('a new secret ends the links of the old', async () => {
+  const heard = await holdPort();
+  await expect.poll(heard).toContain('"ready"');
+  const page = await world.visit('');
+  const popup = await world.user.openPopup(page);
+  rmSync(join(world.user.env.HOME, '.pagewire/relay-key-1'));
+  expect((await world.user.run()).stdout).toContain('paired anew');
+  await expect.poll(popup.text).toContain('Not paired');
 });
 
 describe('pagewire', () => {

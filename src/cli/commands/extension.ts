@@ -15,7 +15,10 @@ export function extension({ out, allowOrigin, ...wishes }: ExtensionFlags): numb
   if (wishes.port === 0) throw new PagewireError('invalid_input', 'The extension needs a fixed --port, and not 0.');
   // Not under a hidden folder, which file choosers and a browser from Snap don't show.
   const folder = resolve(out?.trim().replace(/^~(?=$|[\\/])/, homedir()) || join(homedir(), 'pagewire-extension'));
-  const { port, origins, pageAccess, change } = writeExtension(folder, { ...wishes, origins: allowOrigin });
+  const { port, origins, pageAccess, change, hasNewSecret } = writeExtension(folder, {
+    ...wishes,
+    origins: allowOrigin,
+  });
   const args = [
     ...['mcp', '--extension'],
     ...(port === DEFAULT_PORT ? [] : ['--port', `${port}`]),
@@ -26,10 +29,11 @@ export function extension({ out, allowOrigin, ...wishes }: ExtensionFlags): numb
     changed: `The extension in ${folder} is updated, and keeps your choices. If it is loaded, press Reload in its popup.`,
     none: `The extension in ${folder} is up to date, and keeps your choices.`,
   };
-  print(`${lead[change]}
+  print(`${lead[change]}${hasNewSecret ? ' It is paired anew, and the old secret no longer counts.' : ''}
 
 1. In Chrome, Chromium or Edge, open chrome://extensions, and switch on "Developer mode".
    Press "Load unpacked", and choose ${folder}
+   Pin it in the menu of the toolbar's puzzle piece, to see its button.
 
 2. Add pagewire to your MCP client:
 

@@ -9,13 +9,13 @@ import { useWorker } from './use-worker.js';
 const GUARD_MS = 600;
 
 function Asking(): VNode | null {
-  const [overview, send] = useWorker();
+  // The next worker opens a window of its own, whose closing it can hear.
+  const [overview, send] = useWorker({ onLost: () => close() });
   const [request, ...others] = overview?.questions ?? [];
   const heading = useRef<HTMLHeadingElement>(null);
   const shownAt = useRef(Infinity);
 
   useEffect(() => {
-    if (overview && !request) return close();
     const restart = (): void => {
       shownAt.current = performance.now();
     };
@@ -29,7 +29,7 @@ function Asking(): VNode | null {
       shownAt.current = Infinity;
       life.abort();
     };
-  }, [request?.id, Boolean(overview)]);
+  }, [request?.id]);
 
   if (!request) return null;
   const answer = (allow: boolean): void => {

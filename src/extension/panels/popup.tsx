@@ -10,7 +10,7 @@ import { ThisTab } from './this-tab.js';
 import { useWorker } from './use-worker.js';
 
 function Popup({ tab }: { tab: chrome.tabs.Tab | undefined }): VNode | null {
-  const [overview, send] = useWorker(tab?.id);
+  const [overview, send] = useWorker({ tabId: tab?.id });
   // A site that is removed keeps its row while the popup is open, so that the slip can be undone.
   const seen = useRef(new Set<string>()).current;
   if (!overview) return null;

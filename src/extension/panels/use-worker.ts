@@ -5,8 +5,8 @@ const RETRY_MS = 100;
 
 export type Send = (command: Command) => void;
 
-/** The worker's overview, which is absent until it has answered. A worker that is stopped meanwhile is woken again. */
-export function useWorker(tabId?: number): [Overview | undefined, Send] {
+/** The worker's overview, which is absent until it has answered. Without `onLost`, one that is stopped is woken again. */
+export function useWorker({ tabId, onLost }: { tabId?: number; onLost?(): void }): [Overview | undefined, Send] {
   const [overview, setOverview] = useState<Overview>();
   const port = useRef<chrome.runtime.Port | undefined>(undefined);
 
@@ -16,7 +16,7 @@ export function useWorker(tabId?: number): [Overview | undefined, Send] {
       port.current.onMessage.addListener(setOverview);
       port.current.onDisconnect.addListener(() => {
         port.current = undefined;
-        setTimeout(connect, RETRY_MS);
+        setTimeout(onLost ?? connect, RETRY_MS);
       });
       if (tabId !== undefined) port.current.postMessage({ type: 'watch', tabId } satisfies Command);
     }

@@ -57,6 +57,10 @@ export class Agent {
     void this.#start();
   }
 
+  closeTabs(): Promise<void> {
+    return this.#ownTabs.closeAll();
+  }
+
   async #start(): Promise<void> {
     const { sites, tabs, documents } = this.#parts;
     await Promise.all([tabs.ready, this.#ownTabs.ready]);
@@ -85,7 +89,7 @@ export class Agent {
     for (const [tabId, facts] of tabs.all) {
       if (!isShared(tabId) || this.#toldTabs.get(tabId) === facts) continue;
       this.#toldTabs.set(tabId, facts);
-      this.#send({ type: 'tab', ...facts, isOwn: facts.groupId === this.#ownTabs.groupId });
+      this.#send({ type: 'tab', ...facts, isOwn: this.#ownTabs.has(tabId) });
     }
     for (const document of documents.all)
       if (isShared(document.facts.tabId) && !this.#toldDocuments.has(document)) this.#share(document);
@@ -143,7 +147,7 @@ export class Agent {
       return opening;
     },
     close: (tabId) => this.#ownTabs.close(tabId),
-    leave: () => this.#ownTabs.closeAll(),
+    leave: () => this.closeTabs(),
     look: async (tabId) => void (await this.#parts.tabs.look(tabId)),
     borrow: (tabId, acts) => this.#parts.debuggers.lend(tabId, this.#channels, acts),
     giveBack: async (tabId, status) => this.#parts.debuggers.takeBack(tabId, this.#channels, status),

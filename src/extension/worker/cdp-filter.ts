@@ -1,10 +1,7 @@
 // A debugger reaches far beyond its tab's site: every cookie, other sites' frames, and wherever the person goes next.
 // So only what page access needs gets through, and of other sites nothing but that a frame or a link is theirs.
 import { webOriginOf } from '../../core/origin.js';
-import type { Loose } from '../../page/reading/dialects.js';
-
-export type Allows = (url: string) => boolean;
-export type Params = Record<string, Loose>;
+import { type Allows, KnownFrames, type Params } from './known-frames.js';
 
 const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
@@ -23,9 +20,7 @@ const COMMANDS = words(`DOM.describeNode DOM.getFrameOwner DOM.resolveNode DOM.s
 /** These name no address. */
 const OUTLINE_EVENTS = words(`Inspector.targetCrashed Page.domContentEventFired Page.frameDetached
   Page.frameStoppedLoading Page.loadEventFired Target.detachedFromTarget`);
-const EVENTS = words(`Input.dragIntercepted Log.entryAdded Page.downloadWillBegin Page.fileChooserOpened
-  Page.javascriptDialogClosed Runtime.consoleAPICalled Runtime.exceptionRevoked Runtime.exceptionThrown
-  Runtime.executionContextCreated Runtime.executionContextsCleared`);
+const EVENTS = words('Input.dragIntercepted Runtime.exceptionRevoked Runtime.executionContextsCleared');
 const TRAFFIC_EVENTS = words(`Network.dataReceived Network.loadingFailed Network.loadingFinished
   Network.requestWillBeSent Network.responseReceived`);
 
@@ -36,10 +31,12 @@ export class CdpFilter {
   readonly allows: Allows;
   /** The sessions of frames in other processes that show an allowed site. The tab's own has no id. */
   readonly #allowed = new Set<string | undefined>([undefined]);
+  readonly #frames: KnownFrames;
   readonly #roots = new Map<string | undefined, string>();
 
   constructor(allows: Allows) {
     this.allows = allows;
+    this.#frames = new KnownFrames(allows);
   }
 
   hasLeft(sessionId: string | undefined, method: string, { frame }: Params): boolean {
@@ -53,8 +50,8 @@ export class CdpFilter {
       throw new Error('The person has not allowed that site in the extension');
   }
 
-  reply(method: string, reply: Params): object {
-    if (method === 'Page.getFrameTree') return { frameTree: this.#tree(reply.frameTree) };
+  reply(sessionId: string | undefined, method: string, reply: Params): object {
+    if (method === 'Page.getFrameTree') return { frameTree: this.#tree(sessionId, reply.frameTree) };
     if (method !== 'Page.getNavigationHistory') return reply;
     const shown = (url: string): string => (url === 'about:blank' || this.allows(url) ? url : HIDDEN);
     const entries = reply.entries.map(({ id, url }: Params) => ({ id, url: shown(url), userTypedURL: '' }));
@@ -63,7 +60,8 @@ export class CdpFilter {
 
   /** Nothing for an event that is withheld. */
   event(sessionId: string | undefined, method: string, params: Params): object | undefined {
-    const { frameId, url, frame, requestId } = params;
+    const { frameId, url, frame } = params;
+    this.#frames.follow(sessionId, method, params);
     if (OUTLINE_EVENTS.has(method)) return params;
     switch (method) {
       case 'Target.attachedToTarget': {
@@ -77,27 +75,49 @@ export class CdpFilter {
       case 'Page.frameNavigated':
       case 'Page.documentOpened':
         if (frame.id === this.#roots.get(sessionId)) this.#allowed[this.#shows(frame) ? 'add' : 'delete'](sessionId);
-        return { type: params.type, frame: this.#frame(frame) };
+        return { type: params.type, frame: this.#frame(sessionId, frame) };
       case 'Page.navigatedWithinDocument':
         return { frameId, url: this.#address(url) };
       case 'Page.frameStartedNavigating':
         return { frameId, navigationType: params.navigationType, url: this.allows(url) ? url : HIDDEN };
       // The tab's session has the dialogs of all frames.
       case 'Page.javascriptDialogOpening':
-        return {
-          ...params,
-          url: this.#address(url),
-          ...(this.#address(url) !== url && { message: '', defaultPrompt: '' }),
-        };
+        return this.#frames.isAllowed(frameId) ? params : { frameId, type: params.type, message: '' };
+      case 'Page.javascriptDialogClosed':
+        return { result: params.result };
     }
-    if (!this.#allowed.has(sessionId)) return undefined;
+    return this.#allowed.has(sessionId) ? this.#eventOfPage(sessionId, method, params) : undefined;
+  }
+
+  #eventOfPage(sessionId: string | undefined, method: string, params: Params): object | undefined {
+    const { frameId, url, requestId, request, responseStatusCode, responseErrorReason } = params;
+    const frames = this.#frames;
+    const only = (isAllowed: boolean, shown: object = params): object | undefined => (isAllowed ? shown : undefined);
     if (TRAFFIC_EVENTS.has(method)) return { requestId, frameId, loaderId: params.loaderId, type: params.type };
-    if (method === 'Page.frameRequestedNavigation' || method === 'Page.windowOpen')
-      return { ...params, url: this.#address(url) };
-    if (method !== 'Fetch.requestPaused') return EVENTS.has(method) ? params : undefined;
-    const { request, responseStatusCode, responseErrorReason } = params;
-    const shown = { method: request.method, url: this.#address(request.url) };
-    return { requestId, frameId, request: shown, responseStatusCode, responseErrorReason };
+    switch (method) {
+      case 'Page.frameRequestedNavigation':
+        return only(frames.isAllowed(frameId), { ...params, url: this.#address(url) });
+      case 'Page.windowOpen':
+        return { url: this.#address(url) };
+      case 'Page.fileChooserOpened':
+        return params;
+      // The person may have typed its address.
+      case 'Page.downloadWillBegin':
+        return only(frames.isAllowed(frameId) && this.allows(url), { suggestedFilename: params.suggestedFilename });
+      case 'Runtime.executionContextCreated':
+        return only(frames.isContextAllowed(sessionId, params.context.id));
+      case 'Runtime.consoleAPICalled':
+      case 'Runtime.exceptionThrown':
+        return only(frames.isContextAllowed(sessionId, (params.exceptionDetails ?? params).executionContextId));
+      // It names no frame.
+      case 'Log.entryAdded':
+        return only(!frames.isMixed(sessionId) || this.allows(params.entry.url ?? ''));
+      case 'Fetch.requestPaused': {
+        const shown = { method: request.method, url: this.#address(request.url) };
+        return { requestId, frameId, request: shown, responseStatusCode, responseErrorReason };
+      }
+    }
+    return only(EVENTS.has(method));
   }
 
   #shows({ unreachableUrl, url }: Params): boolean {
@@ -106,17 +126,22 @@ export class CdpFilter {
 
   /** Another site's address is cut to its origin. */
   #address(url: string): string {
-    if (!url || url.startsWith('about:') || this.allows(url)) return url;
+    if (!url || this.allows(url)) return url;
+    if (url.startsWith('about:')) return url.replace(/[?#].*/s, '');
     return webOriginOf(url) ? `${webOriginOf(url)}/` : `${url.split(':', 1)}:`;
   }
 
-  #frame(frame: Params): object {
+  #frame(sessionId: string | undefined, frame: Params): object {
+    this.#frames.note(sessionId, frame);
     if (this.#shows(frame)) return frame;
     const { id, parentId, loaderId, securityOrigin, url } = frame;
     return { id, parentId, loaderId, securityOrigin, url: this.#address(url) };
   }
 
-  #tree({ frame, childFrames = [] }: Params): object {
-    return { frame: this.#frame(frame), childFrames: childFrames.map((child: Params) => this.#tree(child)) };
+  #tree(sessionId: string | undefined, { frame, childFrames = [] }: Params): object {
+    return {
+      frame: this.#frame(sessionId, frame),
+      childFrames: childFrames.map((child: Params) => this.#tree(sessionId, child)),
+    };
   }
 }

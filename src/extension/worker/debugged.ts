@@ -1,6 +1,7 @@
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { NumberedChannel } from '../../wire/channels.js';
-import { type Allows, CdpFilter, type Params } from './cdp-filter.js';
+import { CdpFilter } from './cdp-filter.js';
+import type { Allows, Params } from './known-frames.js';
 
 /** One tab's debugger, with CDP on a channel. It ends with that channel. */
 export class Debugged {
@@ -38,7 +39,7 @@ export class Debugged {
 
   async #attach(): Promise<string> {
     const tab = { tabId: this.#tabId };
-    // A worker that was stopped has left its debugger on.
+    // The last one may still be on its way out.
     await chrome.debugger.detach(tab).catch(() => {});
     if (this.#isOpen) await chrome.debugger.attach(tab, '1.3');
     const { targetInfo } = (await chrome.debugger.sendCommand(tab, 'Target.getTargetInfo')) as Params;
@@ -51,7 +52,7 @@ export class Debugged {
     try {
       this.#filter.assertMaySend(sessionId, method, params);
       const reply = await chrome.debugger.sendCommand({ tabId: this.#tabId, sessionId }, method, params);
-      this.channel.send(JSON.stringify({ id, result: this.#filter.reply(method, reply ?? {}), sessionId }));
+      this.channel.send(JSON.stringify({ id, result: this.#filter.reply(sessionId, method, reply ?? {}), sessionId }));
     } catch (cause) {
       this.channel.send(JSON.stringify({ id, error: errorOf(messageOf(cause)), sessionId }));
     }

@@ -38,6 +38,11 @@ export class Debuggers {
     sites.onChange(() => {
       for (const { debugged } of this.#loans.values()) debugged.end();
     });
+    // A worker that was stopped has left its debuggers on, and what they hold up would wait for ever.
+    void chrome.debugger?.getTargets().then((targets) => {
+      for (const { tabId, attached } of targets)
+        if (attached && tabId && !this.#loans.has(tabId)) chrome.debugger.detach({ tabId }).catch(() => {});
+    });
     chrome.debugger?.onEvent.addListener(({ tabId = -1, sessionId }, method, params) =>
       this.#loans.get(tabId)?.debugged.hear(sessionId, method, params),
     );

@@ -16,7 +16,7 @@ export class Dialer {
   obstacle: Obstacle = 'absent';
   readonly #onLink: (peer: Peer) => void;
   readonly #changes = createListeners();
-  readonly #linked = new Set<number>();
+  readonly #linked = new Map<number, WebSocket | undefined>();
   #roster: WebSocket | undefined;
   #ports: number[] = [];
   #refusedUntil = 0;
@@ -46,7 +46,8 @@ export class Dialer {
     // Read each time, so that a new port or secret counts at once.
     const last = this.pairing;
     this.pairing = await readPairing();
-    if (last?.port !== this.pairing?.port) this.#roster?.close();
+    if (last?.port !== this.pairing?.port || last?.secret !== this.pairing?.secret)
+      for (const socket of [this.#roster, ...this.#linked.values()]) socket?.close();
     if (!this.pairing) this.obstacle = 'no-pairing';
     else if (!this.#roster && Date.now() >= this.#refusedUntil) await this.#askForRoster(this.pairing);
     this.#dialAll();
@@ -75,7 +76,7 @@ export class Dialer {
   }
 
   async #dial(port: number): Promise<void> {
-    this.#linked.add(port);
+    this.#linked.set(port, undefined);
     const peer = await greet(port, LINK_PATH, this.pairing?.secret ?? crypto.randomUUID());
     if (typeof peer === 'string') {
       this.#linked.delete(port);
@@ -84,6 +85,7 @@ export class Dialer {
       return this.#changes.emit();
     }
     peer.socket.addEventListener('close', () => this.#linked.delete(port));
+    this.#linked.set(port, peer.socket);
     this.#onLink(peer);
   }
 }

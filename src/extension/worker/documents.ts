@@ -4,6 +4,7 @@ import { Channels } from '../../wire/channels.js';
 import { connect, type RemoteSource } from '../../wire/connect.js';
 import type { DocumentFacts } from '../../wire/link.js';
 import type { FromBridge, ToBridge } from '../bridge/messages.js';
+import { runInTab } from './scripts.js';
 import type { Sites } from './sites.js';
 import type { Tabs } from './tabs.js';
 
@@ -39,6 +40,11 @@ export class Documents {
     };
     sites.onChange(sendAway);
     tabs.onChange(sendAway);
+    // A page that comes back from the cache may be from before its site was allowed.
+    chrome.tabs.onUpdated.addListener((tabId, { status }) => {
+      if (status !== 'complete' || !tabs.all.has(tabId) || this.of(tabId).some(({ facts }) => !facts.frameId)) return;
+      runInTab(tabId, sites.choices.sites).catch(() => {});
+    });
   }
 
   of(tabId: number | undefined): Bridged[] {

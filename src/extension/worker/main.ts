@@ -1,5 +1,7 @@
 // The entry of the extension's service worker. Every listener is added at once, since its event may be what woke it.
+import { MAX_EXTENSION_WAIT_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
+import { pause } from '../../core/waiting.js';
 import { DOCUMENT_PORT } from '../bridge/messages.js';
 import { PANEL_PORT } from '../overview.js';
 import { Agent, type Parts } from './agent.js';
@@ -21,11 +23,17 @@ const debuggers = new Debuggers(sites, tabs, calls);
 const parts: Parts = { sites, tabs, documents, calls, debuggers, questions: new Questions() };
 keepBadges(parts);
 
-const agents = new Set<Agent>();
+const agents = new Map<Agent, string>();
 const linkChanges = createListeners();
 const dialer = new Dialer((peer) => {
-  const agent: Agent = new Agent(peer, parts, () => agents.delete(agent) && linkChanges.emit());
-  agents.add(agent);
+  const agent: Agent = new Agent(peer, parts, async () => {
+    agents.delete(agent);
+    linkChanges.emit();
+    // One that was killed has not closed its tabs.
+    await pause(MAX_EXTENSION_WAIT_MS);
+    if (![...agents.values()].includes(peer.id)) await agent.closeTabs().catch(() => {});
+  });
+  agents.set(agent, peer.id);
   linkChanges.emit();
 });
 for (const onChange of [linkChanges.add, sites.onChange])

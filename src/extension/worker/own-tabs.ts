@@ -10,23 +10,26 @@ import type { Tabs } from './tabs.js';
 const RESPONSE_MS = 30_000;
 const LOOK_MS = 25;
 
-/** One agent's tab group. A tab is the agent's own for as long as it is in there. */
+/** One agent's tab group. A tab that it has opened is its own for as long as it is in there. */
 export class OwnTabs {
-  groupId: number | undefined;
   readonly ready: Promise<void>;
   readonly #key: string;
   readonly #sites: Sites;
   readonly #tabs: Tabs;
+  readonly #group: { id?: number; opened: number[] } = { opened: [] };
   #turn: Promise<unknown>;
 
   constructor(agentId: string, sites: Sites, tabs: Tabs) {
     this.#key = `group of ${agentId}`;
     this.#sites = sites;
     this.#tabs = tabs;
-    this.ready = recall<number>(this.#key).then((groupId) => {
-      this.groupId = groupId;
-    });
+    this.ready = recall(this.#key).then((group) => void Object.assign(this.#group, group));
     this.#turn = this.ready;
+  }
+
+  /** The person's own links open in the group too. */
+  has(tabId: number): boolean {
+    return this.#group.opened.includes(tabId) && this.#tabs.all.get(tabId)?.groupId === this.#group.id;
   }
 
   async open(url: string): Promise<number> {
@@ -42,21 +45,20 @@ export class OwnTabs {
 
   async close(tabId: number): Promise<void> {
     const tab = this.#tabs.all.get(tabId);
-    if (tab && tab.groupId !== this.groupId)
-      throw new PagewireError('denied', "That is the user's own tab. Ask them to close it.");
+    if (tab && !this.has(tabId)) throw new PagewireError('denied', "That is the user's own tab. Ask them to close it.");
     if (tab) await chrome.tabs.remove(tabId);
     await this.#tabs.look(tabId);
   }
 
   /** Leaves a tab that the person is looking at, or that waits for them on another site. */
   async closeAll(): Promise<void> {
-    if (this.groupId === undefined) return;
-    const tabs = await chrome.tabs.query({ groupId: this.groupId, active: false });
-    await chrome.tabs.remove(tabs.flatMap(({ id = -1 }) => (this.#tabs.all.has(id) ? id : [])));
+    if (this.#group.id === undefined) return;
+    for (const { id = -1, active } of await chrome.tabs.query({ groupId: this.#group.id }))
+      await (this.has(id) && !active ? chrome.tabs.remove(id) : chrome.tabs.ungroup(id));
   }
 
   async #create(url: string): Promise<number> {
-    const group = this.groupId === undefined ? undefined : await chrome.tabGroups.get(this.groupId).catch(() => {});
+    const group = this.#group.id === undefined ? undefined : await chrome.tabGroups.get(this.#group.id).catch(() => {});
     const windowId =
       group?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => {}))?.id;
     const tab =
@@ -64,6 +66,7 @@ export class OwnTabs {
         ? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0]
         : await chrome.tabs.create({ url, windowId, active: false });
     const tabId = tab?.id as number;
+    this.#group.opened.push(tabId);
     const place = group ? { groupId: group.id } : { createProperties: { windowId: tab?.windowId } };
     // The tab of a download may have closed by now.
     await this.#join(tabId, place).catch(() => {});
@@ -71,10 +74,10 @@ export class OwnTabs {
   }
 
   async #join(tabId: number, place: Omit<chrome.tabs.GroupOptions, 'tabIds'>): Promise<void> {
-    this.groupId = await chrome.tabs.group({ tabIds: tabId, ...place });
+    this.#group.id = await chrome.tabs.group({ tabIds: tabId, ...place });
     await Promise.all([
-      remember(this.#key, this.groupId),
-      place.createProperties && chrome.tabGroups.update(this.groupId, { title: 'pagewire', color: 'blue' }),
+      remember(this.#key, this.#group),
+      place.createProperties && chrome.tabGroups.update(this.#group.id, { title: 'pagewire', color: 'blue' }),
       chrome.tabs.update(tabId, { autoDiscardable: false }),
     ]);
   }

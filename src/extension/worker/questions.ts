@@ -26,6 +26,8 @@ export class Questions {
 
   ask(request: ConsentRequest, answer: (allow: boolean) => void): void {
     this.#open.set(request.id, { request, answer });
+    // The person may have put the window behind others.
+    if (this.#windowId) chrome.windows.update(this.#windowId, { drawAttention: true }).catch(() => {});
     this.#changed();
   }
 

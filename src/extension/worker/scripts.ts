@@ -29,7 +29,7 @@ export async function runInOpenTabs(sites: string[]): Promise<void> {
   await remember('scripted', sites);
 }
 
-async function runInTab(tabId: number, sites: string[]): Promise<void> {
+export async function runInTab(tabId: number, sites: string[]): Promise<void> {
   const frames = await chrome.scripting.executeScript({
     target: { tabId, allFrames: true },
     injectImmediately: true,

@@ -46,7 +46,13 @@ export class Sites {
   }
 
   #change(edit?: (settings: Settings) => unknown): Promise<void> {
-    const chosen = this.#turn.then(() => this.#choose(edit));
+    const chosen = this.#turn
+      .then(() => this.#choose(edit))
+      .catch((cause) => {
+        // What failed may have been a Pause or a Remove.
+        this.#publish({ ...this.choices, isPaused: true });
+        reportError(cause);
+      });
     this.#turn = chosen.then(() => runInOpenTabs(this.choices.sites)).catch(reportError);
     return chosen;
   }
@@ -72,6 +78,10 @@ export class Sites {
     };
     // First, so that a page which an agent opens at once has them.
     await registerScripts(choices.sites).catch(reportError);
+    this.#publish(choices);
+  }
+
+  #publish(choices: Choices): void {
     if (JSON.stringify(choices) === JSON.stringify(this.choices)) return;
     this.choices = choices;
     this.#changes.emit();

@@ -1,4 +1,5 @@
 // What the extension reads from disk: the pairing that the command wrote, and the person's settings.
+import { webOriginOf } from '../../core/origin.js';
 import { PAIRING_FILE, PAIRING_VERSION, type Pairing } from '../../wire/pairing.js';
 
 const SETTINGS_VERSION = 1;
@@ -26,7 +27,8 @@ export async function readPairing(): Promise<Pairing | undefined> {
   const pairing: Pairing | undefined = await fetch(PAIRING_FILE)
     .then((response) => response.json())
     .catch(() => undefined);
-  return pairing?.version === PAIRING_VERSION ? pairing : undefined;
+  if (pairing?.version !== PAIRING_VERSION || !Array.isArray(pairing.origins)) return undefined;
+  return { ...pairing, origins: pairing.origins.filter((origin) => origin && webOriginOf(origin) === origin) };
 }
 
 /** A value that outlasts the worker, but not the browser. */

@@ -53,7 +53,7 @@ export class Extension {
 
   announce(port: number): void {
     this.#port = port;
-    this.#events.warn(`Waiting for the extension on http://127.0.0.1:${port}. "pagewire extension" sets it up.`);
+    this.#events.warn(`Waiting for the extension on http://127.0.0.1:${port}. ${this.#setUp()}`);
   }
 
   /** The extension tries again and again, and the user is told once. */
@@ -69,6 +69,13 @@ export class Extension {
 
   links(): Link[] {
     return [...this.#browsers.values()].flatMap(({ ready }) => ready ?? []);
+  }
+
+  /** The browser that has the page, or for a page of another source, any that is not paused. */
+  mayAnswer(link: Link, page: Page | undefined): boolean {
+    const browser = [...this.#browsers.values()].find(({ ready }) => ready === link);
+    if (!browser || browser.choices().isPaused) return false;
+    return page?.kind !== 'extension' || browser.has(page);
   }
 
   async open(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
@@ -108,8 +115,13 @@ export class Extension {
   }
 
   #absence(): string {
-    const fix = `Ask the person to start their browser, and to check that the extension's popup names port ${this.#port}`;
-    return this.#refusal ?? `The pagewire extension is not connected. ${fix}. "pagewire extension" sets it up.`;
+    const fix =
+      'If its browser is running, try again in 30 s. Or ask the person to start that, and to look at the popup';
+    return this.#refusal ?? `The pagewire extension is not connected. ${fix}. ${this.#setUp()}`;
+  }
+
+  #setUp(): string {
+    return `"pagewire extension --port ${this.#port}" sets it up.`;
   }
 
   #add(id: string): PairedBrowser {

@@ -19,6 +19,7 @@ export type Wishes = Partial<Pick<Pairing, 'port' | 'origins' | 'pageAccess'>>;
 export interface Written extends Required<Wishes> {
   /** What the browser has to do about it. */
   change: 'new' | 'changed' | 'none';
+  hasNewSecret: boolean;
 }
 
 /** What Finder, Explorer and a run that was cut short leave in a folder. */
@@ -52,7 +53,8 @@ export function writeExtension(folder: string, wishes: Wishes): Written {
   } catch (cause) {
     throw refusal(`Can't write the extension to ${folder}: ${messageOf(cause)}. Choose another folder with --out.`);
   }
-  return { ...chosen, change: !last ? 'new' : revision === last.revision ? 'none' : 'changed' };
+  const change = !last ? 'new' : revision === last.revision ? 'none' : 'changed';
+  return { ...chosen, change, hasNewSecret: Boolean(last && last.secret !== extensionSecret()) };
 }
 
 function builtFiles(): Map<string, string | Buffer> {
@@ -64,7 +66,7 @@ function builtFiles(): Map<string, string | Buffer> {
 }
 
 /** Nothing for a folder that is new or empty. Any other that is not pagewire's is refused. */
-function readPairing(folder: string): Omit<Pairing, 'format' | 'version' | 'secret'> | undefined {
+function readPairing(folder: string): Omit<Pairing, 'format' | 'version'> | undefined {
   const file = join(folder, PAIRING_FILE);
   if (!existsSync(folder)) return undefined;
   if (!statSync(folder).isDirectory()) throw refusal(`${folder} is a file. Give --out a folder.`);
@@ -74,12 +76,12 @@ function readPairing(folder: string): Omit<Pairing, 'format' | 'version' | 'secr
     throw refusal(`${folder} holds other files than pagewire's extension. Give --out a new or empty folder.`);
   if (Number(value.version) > PAIRING_VERSION)
     throw refusal(`${folder} was written by a later pagewire. Update this one, or give --out another folder.`);
-  const { port, origins, pageAccess, revision, digest } = value as unknown as Pairing;
+  const { port, origins, pageAccess, revision, digest, secret } = value as unknown as Pairing;
   const isPort = Number.isInteger(port) && port > 0 && port < 65_536;
   if (!isPort || !Number.isInteger(revision) || !['none', 'read', 'act'].includes(pageAccess))
     throw damaged(`${file}: Its port, revision or pageAccess can't be read.`);
   try {
-    return { port, origins: origins.map(readOrigin), pageAccess, revision, digest };
+    return { port, origins: origins.map(readOrigin), pageAccess, revision, digest, secret };
   } catch {
     throw damaged(`${file}: Its origins are no list of sites.`);
   }

@@ -24,8 +24,6 @@ export function manifestOf({ origins, pageAccess }: Pick<Pairing, 'origins' | 'p
     ],
     host_permissions: origins.map(patternOf),
     optional_host_permissions: ['http://*/*', 'https://*/*'],
-    // Without this, every other extension could connect.
-    externally_connectable: { ids: [] },
     incognito: 'not_allowed',
   };
 }

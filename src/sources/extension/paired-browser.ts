@@ -4,7 +4,7 @@ import { MAX_EXTENSION_WAIT_MS, MAX_RECONNECT_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { whenFound } from '../../core/waiting.js';
-import type { Choices, FromExtension, TabFacts } from '../../wire/link.js';
+import { type Choices, type FromExtension, pausedInExtension, type TabFacts } from '../../wire/link.js';
 import { windowNumbers } from '../cdp/window-numbers.js';
 import { Link, linkLost } from './link.js';
 import { SharedTab } from './tab.js';
@@ -47,6 +47,10 @@ export class PairedBrowser {
     throw linkLost();
   }
 
+  has(page: Page): boolean {
+    return [...this.#tabs.values()].some((tab) => tab.page === page);
+  }
+
   take(socket: WebSocket): void {
     this.#link?.close();
     clearTimeout(this.#timer);
@@ -65,6 +69,7 @@ export class PairedBrowser {
     const tabId = await link.ask('open', [url.href], signal);
     const tab = this.#tabs.get(tabId);
     await tab?.loaded(signal);
+    if (this.#choices.isPaused) throw pausedInExtension();
     if (!tab?.isShared) {
       const cause = `While ${url.href} was loading, its tab closed or went to a site that the person has not allowed`;
       throw new PagewireError('unavailable', `${cause}. Ask them whether it wants them to sign in.`);
@@ -88,6 +93,7 @@ export class PairedBrowser {
     if (message.type === 'choices') {
       this.#choices = message;
       for (const each of this.#tabs.values()) each.followChoices();
+      this.#changes.emit();
     } else if (message.type === 'tab') this.#show(message, message.isOwn);
     else if (message.type === 'tab-gone') this.#remove(message.tabId);
     else if (message.type === 'document') tab?.documents.arrive(message).link(link.channels.open(message.channel));

@@ -63,6 +63,8 @@ export class View {
 
   topFrame(): FrameState {
     const frame = this.tab.frames.get(this.tab.id);
+    if (!frame && this.tab.isBorrowed)
+      throw new PagewireError('unavailable', 'The extension has lost the tab, or taken it back. List the pages.');
     if (!frame)
       throw new PagewireError('unavailable', 'The tab has crashed or closed. Reload it, or open the page again.');
     if (this.allows(frame)) return frame;
