@@ -19,7 +19,10 @@ export interface TabFacts {
   url: string;
   title: string;
   isLoading: boolean;
-  /** When the person last used it, in milliseconds since 1970. */
+  isFrozen: boolean;
+  /** It is the front tab of its window. */
+  isActive: boolean;
+  /** When it was last in front, or else when it was made, in milliseconds since 1970. */
   activeAt: number;
   groupId: number;
   openerTabId?: number;
@@ -58,6 +61,8 @@ export interface Services {
   leave(): Promise<void>;
   /** Brings the tab's facts up to this moment. The browser does not announce that a navigation has begun. */
   look(tabId: number): Promise<void>;
+  /** What a tab without a top document shows. It answers once the page is no longer busy. */
+  probe(tabId: number): Promise<'page' | 'error-page' | 'sandboxed'>;
   /** Keeps other agents from the tab's debugger until `giveBack`. The channel lasts until one of them takes it. */
   borrow(tabId: number, acts: boolean): Promise<{ channel: number; targetId: string }>;
   giveBack(tabId: number, status: Outcome['status']): Promise<void>;

@@ -160,6 +160,20 @@ describe('with --page-access', () => {
     expect((await page.goto(world.site.page('', world.site.otherSite))).ok()).toBe(true);
   });
 
+  test("in a tab that it has worked, a tool's dialog is the call's, and a page that wants to stay closes unseen", async () => {
+    const own = await world.visit('');
+    const agent = await connect('--accept-dialogs');
+    const html =
+      BUTTON +
+      native(tool('ask', "() => confirm('Sure?')")) +
+      script('onbeforeunload = (event) => event.preventDefault()');
+    const { page } = (await agent.open(world.site.page(html))).structuredContent;
+    await agent.act(click('Go'));
+    expect(await agent.text('ask')).toMatch(/^true\n.*answered OK/s);
+    expect(await agent.text('webmcp_close_page', { page })).toContain('"closed"');
+    expect(await own.evaluate('document.visibilityState')).toBe('visible');
+  });
+
   test('uploads, dialogs and links to new tabs', async () => {
     const folder = temporaryFolder();
     writeFileSync(join(folder, 'tea.txt'), 'green');

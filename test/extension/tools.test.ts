@@ -193,8 +193,50 @@ describe('opening pages', () => {
     expect((await agent.open(through(back))).structuredContent.tools).toMatchObject([{ name: 'home' }]);
   });
 
+  test('a sign-in that a script sends elsewhere and straight back is waited for', async () => {
+    const { site } = world;
+    const home = site.page(native(tool('home')));
+    const leave = `location = '${site.page(script(`setTimeout(() => { location = '${home}' }, 200)`), site.otherSite)}'`;
+    const agent = await world.user.connect();
+    expect((await agent.open(site.page(script(leave)))).structuredContent).toMatchObject({
+      url: home,
+      tools: [{ name: 'home' }],
+    });
+    await agent.open(site.page(native(tool('sign_in', `() => { ${leave} }`))));
+    expect(await agent.text('sign_in')).toMatch(
+      new RegExp(`${home}.*the tab that was page.*Tools there now: home`, 's'),
+    );
+  });
+
+  test('a page that is busy as it loads is waited for, and one that can have no tools says why', async () => {
+    const { site } = world;
+    const busy = script(
+      'onload = () => setTimeout(() => { for (const end = Date.now() + 1500; Date.now() < end; ); })',
+    );
+    const dead = site.page((request) => request.socket.destroy());
+    const agent = await world.user.connect();
+    const opened = await agent.open(site.page(busy + native(tool('go', `() => { location = '${dead}' }`))));
+    expect(opened.structuredContent.tools).toMatchObject([{ name: 'go' }]);
+    expect(await agent.text('go')).toContain('shows its error page');
+    const sandboxed = site.page({ body: '', headers: { 'content-security-policy': 'sandbox allow-scripts' } });
+    expect((await agent.open(sandboxed)).structuredContent.hints.join()).toContain('sandbox');
+  });
+
+  test("one agent's new tab takes none of another's calls", async () => {
+    const agents = [await world.user.connect(), await world.user.connect()];
+    for (const [index, agent] of agents.entries())
+      await agent.open(world.site.page(native(tool('whose', `() => ${index}`))));
+    for (const round of [0, 1]) {
+      if (round) await world.user.stopWorker();
+      expect(await Promise.all(agents.map((agent) => agent.said('whose')))).toEqual(['0', '1']);
+    }
+  });
+
   test('an address that gives no page leaves no tab behind', async () => {
     const agent = await world.user.connect();
+    expect(await agent.text('webmcp_open_page', { url: world.site.page({ status: 204, body: '' }) })).toContain(
+      'the server gave no page',
+    );
     const url = world.site.page((request) => request.socket.destroy());
     expect(await agent.text('webmcp_open_page', { url })).toMatch(/^unavailable: Can't open .*error page/);
     expect(await tabs()).toEqual([]);

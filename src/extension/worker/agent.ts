@@ -17,6 +17,7 @@ import type { Bridged, Documents } from './documents.js';
 import type { Peer } from './greet.js';
 import { OwnTabs } from './own-tabs.js';
 import type { Questions } from './questions.js';
+import { probe } from './scripts.js';
 import type { Sites } from './sites.js';
 import type { Tabs } from './tabs.js';
 
@@ -149,6 +150,7 @@ export class Agent {
     close: (tabId) => this.#ownTabs.close(tabId),
     leave: () => this.closeTabs(),
     look: async (tabId) => void (await this.#parts.tabs.look(tabId)),
+    probe: async (tabId) => (this.#parts.tabs.all.has(tabId) ? probe(tabId) : 'error-page'),
     borrow: (tabId, acts) => this.#parts.debuggers.lend(tabId, this.#channels, acts),
     giveBack: async (tabId, status) => this.#parts.debuggers.takeBack(tabId, this.#channels, status),
   };

@@ -7,7 +7,7 @@ const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
 /** Enough to know where the frames of a process are, which a screenshot has to cover. */
 const OUTLINE_COMMANDS = words(`Page.enable Page.getFrameTree Runtime.runIfWaitingForDebugger Target.setAutoAttach
-  Target.detachFromTarget`);
+  Target.detachFromTarget Target.getTargetInfo`);
 const COMMANDS = words(`DOM.describeNode DOM.getFrameOwner DOM.resolveNode DOM.setFileInputFiles
   DOMDebugger.getEventListeners Emulation.setFocusEmulationEnabled Fetch.continueRequest Fetch.disable Fetch.enable
   Fetch.failRequest Input.cancelDragging Input.dispatchDragEvent Input.dispatchKeyEvent Input.dispatchMouseEvent
@@ -51,6 +51,8 @@ export class CdpFilter {
   }
 
   reply(sessionId: string | undefined, method: string, reply: Params): object {
+    // It is sent only in order to wait for the events before it.
+    if (method === 'Target.getTargetInfo') return { targetInfo: {} };
     if (method === 'Page.getFrameTree') return { frameTree: this.#tree(sessionId, reply.frameTree) };
     if (method !== 'Page.getNavigationHistory') return reply;
     const shown = (url: string): string => (url === 'about:blank' || this.allows(url) ? url : HIDDEN);

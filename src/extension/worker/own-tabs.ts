@@ -38,23 +38,33 @@ export class OwnTabs {
     // In turn, or two first tabs would make two groups.
     const creation = this.#turn.then(() => this.#create(url));
     this.#turn = creation.catch(() => {});
-    const tabId = await creation;
-    await this.#arrival(tabId, url);
-    return tabId;
+    // The browser tells of loading only once a page has come.
+    const answered = new Set<number>();
+    const onUpdated = (id: number, { status }: chrome.tabs.OnUpdatedInfo): unknown =>
+      status === 'loading' && answered.add(id);
+    chrome.tabs.onUpdated.addListener(onUpdated);
+    try {
+      const tabId = await creation;
+      await this.#arrival(tabId, url, () => answered.has(tabId));
+      return tabId;
+    } finally {
+      chrome.tabs.onUpdated.removeListener(onUpdated);
+    }
   }
 
   async close(tabId: number): Promise<void> {
     const tab = this.#tabs.all.get(tabId);
     if (tab && !this.has(tabId)) throw new PagewireError('denied', "That is the user's own tab. Ask them to close it.");
-    if (tab) await chrome.tabs.remove(tabId);
-    await this.#tabs.look(tabId);
+    if (tab) await Promise.race([removeTab(tabId), pause(MAX_RECONNECT_MS)]);
+    if ((await this.#tabs.look(tabId)) && tab)
+      throw new PagewireError('unavailable', 'The tab is still open: its page asks the person whether to leave.');
   }
 
   /** Leaves a tab that the person is looking at, or that waits for them on another site. */
   async closeAll(): Promise<void> {
     if (this.#group.id === undefined) return;
     for (const { id = -1, active } of await chrome.tabs.query({ groupId: this.#group.id }))
-      await (this.has(id) && !active ? chrome.tabs.remove(id) : chrome.tabs.ungroup(id));
+      await (this.has(id) && !active ? removeTab(id) : chrome.tabs.ungroup(id));
   }
 
   async #create(url: string): Promise<number> {
@@ -82,7 +92,7 @@ export class OwnTabs {
     ]);
   }
 
-  async #arrival(tabId: number, url: string): Promise<void> {
+  async #arrival(tabId: number, url: string, hasPage: () => boolean): Promise<void> {
     const giveUpAt = Date.now() + RESPONSE_MS;
     let busyAt = Date.now();
     for (; Date.now() < giveUpAt; await pause(LOOK_MS)) {
@@ -93,10 +103,19 @@ export class OwnTabs {
       if (tab.status === 'loading') busyAt = Date.now();
       // A sign-in on another site often sends the tab back by itself.
       if (Date.now() - busyAt < MAX_RECONNECT_MS) continue;
+      if (!hasPage()) break;
       const fix = 'Its tab is left open for the person: ask them to sign in there, or to allow that site';
       throw new PagewireError('denied', `${url} led to no site that the person has allowed in the extension. ${fix}.`);
     }
     await chrome.tabs.remove(tabId);
-    throw new PagewireError('unavailable', `Can't open ${url}: no answer in ${RESPONSE_MS / 1000} s.`);
+    const cause = Date.now() < giveUpAt ? 'the server gave no page' : `no answer in ${RESPONSE_MS / 1000} s`;
+    throw new PagewireError('unavailable', `Can't open ${url}: ${cause}.`);
   }
+}
+
+/** A page that asks whether to leave would come to the front for that, and a discarded one can't. */
+async function removeTab(tabId: number): Promise<void> {
+  const { active } = await chrome.tabs.get(tabId);
+  const discarded = active ? undefined : await chrome.tabs.discard(tabId).catch(() => undefined);
+  await chrome.tabs.remove(discarded?.id ?? tabId);
 }

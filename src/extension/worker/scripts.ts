@@ -1,4 +1,5 @@
 import { patternOf } from '../../core/origin.js';
+import type { Services } from '../../wire/link.js';
 import { recall, remember } from './stored.js';
 
 const SCRIPTS = [
@@ -27,6 +28,12 @@ export async function runInOpenTabs(sites: string[]): Promise<void> {
   for (const { id } of await chrome.tabs.query({ url: sites.map(patternOf), discarded: false }))
     runInTab(id as number, sites).catch(() => {});
   await remember('scripted', sites);
+}
+
+export async function probe(tabId: number): ReturnType<Services['probe']> {
+  const asking = chrome.scripting.executeScript({ target: { tabId }, injectImmediately: true, func: () => origin });
+  const [top] = await asking.catch(() => []);
+  return !top ? 'error-page' : top.result === 'null' ? 'sandboxed' : 'page';
 }
 
 export async function runInTab(tabId: number, sites: string[]): Promise<void> {

@@ -23,7 +23,10 @@ export class Tabs {
     chrome.tabs.onRemoved.addListener((tabId) => this.#drop(tabId));
     chrome.tabs.onReplaced.addListener((_, former) => this.#drop(former));
     chrome.tabs.onAttached.addListener((tabId) => void this.look(tabId));
-    chrome.tabs.onActivated.addListener(({ tabId }) => void this.look(tabId));
+    chrome.tabs.onActivated.addListener(({ tabId, windowId }) => {
+      for (const each of this.all.values()) if (each.isActive && each.windowId === windowId) void this.look(each.tabId);
+      void this.look(tabId);
+    });
     chrome.windows.onFocusChanged.addListener(async (windowId) => {
       if (windowId === chrome.windows.WINDOW_ID_NONE) return;
       for (const tab of await chrome.tabs.query({ windowId, active: true }))
@@ -53,6 +56,8 @@ export class Tabs {
       url,
       title,
       isLoading: tab.status === 'loading',
+      isFrozen: Boolean(tab.frozen),
+      isActive: tab.active,
       activeAt: Math.max(tab.lastAccessed ?? 0, last?.activeAt ?? 0),
       groupId,
       openerTabId: this.all.has(openerTabId ?? tabId) ? openerTabId : undefined,

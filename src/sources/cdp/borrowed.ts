@@ -60,6 +60,8 @@ export class BorrowedTab {
     return activity && { traffic: activity.traffic };
   }
 
+  readonly attend: Tab['attend'] = (...call) => this.#tab.attend(...call);
+
   async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const isReady = await unlessAborted(reach.signal, () => atMost(MAX_PAGE_BUSY_MS, this.#tab.ready));
     if (reach.signal.aborted) return { status: 'canceled' };

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Frame } from '../../core/page.js';
+import type { ToolSource } from '../../core/tool.js';
 import type { Session } from './cdp.js';
 import type { FrameDocument } from './frame-document.js';
 import type { NativeCalls } from './native-calls.js';
@@ -31,6 +32,18 @@ export interface FrameState {
   changes: number;
   /** Whether a native tool has been withdrawn, after which `changes` no longer tells how many there are. */
   hasWithdrawn?: boolean;
+}
+
+export const ERROR_PAGE = 'The browser could not load this address, and shows its error page.';
+
+/** Stands for a document that can have no tools, and may say why. */
+export function withoutTools(text?: string): ToolSource {
+  return {
+    tools: () => [],
+    onChange: () => () => {},
+    call: async () => ({ status: 'canceled' }),
+    faults: () => (text ? [{ kind: 'document', text }] : []),
+  };
 }
 
 export async function refreshFrame(frame: FrameState): Promise<void> {

@@ -2,9 +2,9 @@ import type { Protocol } from 'devtools-protocol';
 import type { Signs } from '../../core/activity.js';
 import { MAX_FRAMES_PER_PAGE, MAX_LISTING_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
-import type { Fault, JsonObject, Leave, Outcome, ToolSource } from '../../core/tool.js';
+import type { Fault, JsonObject, Leave, Outcome } from '../../core/tool.js';
 import { atMost } from './deadline.js';
-import { type FrameState, originOf, refreshFrame, type Target, urlOf } from './frame.js';
+import { ERROR_PAGE, type FrameState, originOf, refreshFrame, type Target, urlOf, withoutTools } from './frame.js';
 import { FrameDocument } from './frame-document.js';
 import type { PageScripts } from './page-scripts.js';
 import { mayOfferTools } from './permissions.js';
@@ -19,12 +19,6 @@ export interface FramesOptions {
   onActive(): void;
   call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
-
-const NO_TOOLS: ToolSource = { tools: () => [], onChange: () => () => {}, call: async () => ({ status: 'canceled' }) };
-const ERROR_PAGE: ToolSource = {
-  ...NO_TOOLS,
-  faults: () => [{ kind: 'document', text: 'The browser could not load this address, and shows its error page.' }],
-};
 
 /** The documents of one tab, across its processes. Each is a source in the directory for as long as it is shown. */
 export class Frames {
@@ -131,7 +125,7 @@ export class Frames {
     if (/^(https?|file|blob|data):|^about:srcdoc/.test(frame.url)) state.reading = this.#read(state);
     else if (parentId && target.isIntercepted) state.probing = this.#probe(state);
     else if (!parentId && frame.unreachableUrl)
-      state.detach = this.#options.directory.attach(this.#options.page, state.facts, ERROR_PAGE);
+      state.detach = this.#options.directory.attach(this.#options.page, state.facts, withoutTools(ERROR_PAGE));
   }
 
   /** The WebMCP domain tells of an empty frame's tools from now on, and the frame itself of those that it has. */
@@ -162,7 +156,7 @@ export class Frames {
     // A top document is nearly always allowed, so its reader starts while the browser is asked.
     const opening = frame === this.#top ? open() : undefined;
     if (!(await frame.allowed)) {
-      if (isShown()) frame.detach = directory.attach(page, Object.assign(facts, { blocked: true }), NO_TOOLS);
+      if (isShown()) frame.detach = directory.attach(page, Object.assign(facts, { blocked: true }), withoutTools());
       return;
     }
     const port = await (opening ?? open());

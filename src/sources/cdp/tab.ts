@@ -157,6 +157,11 @@ export class Tab implements Downloader, Lender {
     });
   }
 
+  /** For a call that reaches its tool by another way. The tab's dialogs are that call's meanwhile. */
+  attend(origin: string, leave: Leave, signal: AbortSignal, call: () => Promise<Outcome>): Promise<Outcome> {
+    return this.#awake(() => this.#errands.run({ leave, origin, notes: [] }, signal, call));
+  }
+
   refresh(): Promise<void> {
     return this.#frames.refresh();
   }
@@ -258,11 +263,15 @@ export class Tab implements Downloader, Lender {
     return (await Promise.all(added)).every(Boolean);
   }
 
-  async #call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  #call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    return this.#awake(() => this.#errands.call(frame, leave, name, input, signal));
+  }
+
+  async #awake(call: () => Promise<Outcome>): Promise<Outcome> {
     this.#requests.enable();
     const letRest = this.page.owned ? this.#foreground.hold() : undefined;
     try {
-      return await this.#errands.call(frame, leave, name, input, signal);
+      return await call();
     } finally {
       letRest?.();
     }

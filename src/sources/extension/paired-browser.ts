@@ -5,16 +5,20 @@ import { createListeners } from '../../core/listeners.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { whenFound } from '../../core/waiting.js';
 import { type Choices, type FromExtension, pausedInExtension, type TabFacts } from '../../wire/link.js';
+import { cannotOpen } from '../cdp/open-errors.js';
 import { windowNumbers } from '../cdp/window-numbers.js';
 import { Link, linkLost } from './link.js';
 import { SharedTab } from './tab.js';
-import { TOP } from './tab-documents.js';
 
 export interface BrowserEvents {
   onAnswer(id: string, allow: boolean): void;
   /** Its link has not come back. */
   onGone(): void;
 }
+
+const NO_GROUP = -1;
+/** A sign-in may send a tab to and fro a few times. */
+const MOST_RETURNS = 5;
 
 /** One run of one profile that has the extension. Its pages outlast a restart of the extension's worker. */
 export class PairedBrowser {
@@ -24,6 +28,9 @@ export class PairedBrowser {
   readonly #events: BrowserEvents;
   readonly #tabs = new Map<number, SharedTab>();
   readonly #windowNumber: (windowId?: number) => number;
+  /** The pages of tabs that have just gone, and may be back. */
+  readonly #formerIds = new Map<number, number>();
+  readonly #arrivals = createListeners();
   readonly #changes = createListeners();
   #choices: Choices = { sites: [], isPaused: false, pageAccess: 'none' };
   #link: Link | undefined;
@@ -67,20 +74,28 @@ export class PairedBrowser {
     const link = await this.link();
     this.directory.assertRoomForPage();
     const tabId = await link.ask('open', [url.href], signal);
+    await this.whenBack(tabId, signal);
     const tab = this.#tabs.get(tabId);
-    await tab?.loaded(signal);
     if (this.#choices.isPaused) throw pausedInExtension();
-    if (!tab?.isShared) {
+    if (!tab) {
       const cause = `While ${url.href} was loading, its tab closed or went to a site that the person has not allowed`;
       throw new PagewireError('unavailable', `${cause}. Ask them whether it wants them to sign in.`);
     }
-    if (tab.documents.in(TOP) || signal.aborted) {
-      this.directory.activate(tab.page);
-      return tab.page;
+    if (tab.shows === 'error-page') {
+      await link.ask('close', [tabId]);
+      throw cannotOpen(url, 'the browser shows its error page');
     }
-    await link.ask('close', [tabId]);
-    const cause = 'the browser shows its error page, or a document in which the extension may not run';
-    throw new PagewireError('unavailable', `Can't open ${url.href}: ${cause}. Check the address, and the server.`);
+    this.#rank(tab, Date.now());
+    return tab.page;
+  }
+
+  async whenBack(tabId: number, signal: AbortSignal): Promise<Page | undefined> {
+    for (let count = 0; count < MOST_RETURNS; count++) {
+      const tab = await whenFound(this.#arrivals.add, () => this.#tabs.get(tabId), MAX_RECONNECT_MS);
+      await tab?.loaded(signal);
+      if (!tab || tab.isShared) return tab?.page;
+    }
+    return undefined;
   }
 
   close(): void {
@@ -118,20 +133,26 @@ export class PairedBrowser {
   }
 
   #show(facts: TabFacts, owned: boolean): void {
-    const { tabId, activeAt } = facts;
+    const { tabId, activeAt, isActive, groupId } = facts;
     const known = this.#tabs.get(tabId);
     const windowId = this.#windowNumber(facts.windowId);
-    const wasUsed = known?.facts.activeAt !== activeAt;
     this.#unconfirmed.delete(tabId);
     if (!known && !this.directory.hasRoomForPage()) return;
-    const tab = known ?? new SharedTab(this, facts, { windowId, openerId: this.#openerOf(facts)?.page.id });
+    const place = (): object => ({ openerId: this.#openerOf(facts)?.page.id, formerId: this.#formerIds.get(tabId) });
+    const tab = known ?? new SharedTab(this, facts, { windowId, ...place() });
     this.#tabs.set(tabId, tab);
     Object.assign(tab.page, { owned });
     tab.update(facts, windowId);
-    if (!wasUsed) return;
-    // Tabs are told of in any order, which says nothing about the one that the person is using.
-    const later = [...this.#tabs.values()].filter((each) => each.facts.activeAt >= activeAt);
-    for (const { page } of later.sort((a, b) => a.facts.activeAt - b.facts.activeAt)) this.directory.activate(page);
+    if (isActive && activeAt > tab.usedAt) this.#rank(tab, activeAt);
+    // One that comes behind others, as another agent's does, must not take the calls of those that are in use.
+    else if (!known) this.#rank(tab, this.ready || groupId !== NO_GROUP ? 0 : activeAt);
+    if (!known) this.#arrivals.emit();
+  }
+
+  #rank(tab: SharedTab, usedAt: number): void {
+    tab.usedAt = usedAt;
+    const later = [...this.#tabs.values()].filter((each) => each.usedAt > usedAt).sort((a, b) => a.usedAt - b.usedAt);
+    for (const { page } of [tab, ...later]) this.directory.activate(page);
   }
 
   #openerOf({ url, openerTabId = -1 }: TabFacts): SharedTab | undefined {
@@ -139,8 +160,12 @@ export class PairedBrowser {
   }
 
   #remove(tabId: number): void {
-    this.#tabs.get(tabId)?.end();
+    const tab = this.#tabs.get(tabId);
+    if (!tab) return;
     this.#tabs.delete(tabId);
+    this.#formerIds.set(tabId, tab.page.id);
+    setTimeout(() => this.#formerIds.delete(tabId), MAX_RECONNECT_MS).unref();
+    tab.end();
   }
 
   #lose(): void {

@@ -15,6 +15,8 @@ export interface Home {
   choices(): Choices;
   /** Waits a while for one that has broken. */
   link(): Promise<Link>;
+  /** Waits a moment for a tab that has gone, as one does for a sign-in elsewhere. Gives its new page, loaded. */
+  whenBack(tabId: number, signal: AbortSignal): Promise<Page | undefined>;
 }
 
 /** Page access in one tab, over the extension's debugger. Nothing is attached before the first call. */
@@ -50,6 +52,10 @@ export class TabAccess {
     if (activity?.traffic && this.#opened && this.#opened.at >= since) activity.traffic.isLoading = true;
     return activity;
   }
+
+  /** A dialog that a debugger has seen waits for an answer, even in a tab behind others. */
+  readonly attend: BorrowedTab['attend'] = (origin, leave, signal, call) =>
+    this.#loan?.tab.isAlive ? this.#loan.tab.attend(origin, leave, signal, call) : call();
 
   async run(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const link = await this.#home.link();

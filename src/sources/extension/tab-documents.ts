@@ -1,7 +1,9 @@
 import { createListeners } from '../../core/listeners.js';
+import { webOriginOf } from '../../core/origin.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { DocumentFacts } from '../../wire/link.js';
+import { withoutTools } from '../cdp/frame.js';
 import { SharedDocument } from './document.js';
 
 export interface Shown {
@@ -17,14 +19,13 @@ export const TOP = 0;
 
 /** The documents of one tab, by frame. Each is a source in the directory for as long as it is shown. */
 export class TabDocuments {
-  /** When the top document last went, by `performance.now()`. */
-  topLeftAt = performance.now();
   readonly #directory: PageDirectory;
   readonly #page: Page;
   readonly #call: Caller;
   readonly #shown = new Map<number, Shown>();
   readonly #numbers = new Map<number, number>();
   readonly #changes = createListeners();
+  #detachExcuse: (() => void) | undefined;
 
   readonly onChange = this.#changes.add;
 
@@ -46,10 +47,22 @@ export class TabDocuments {
   arrive(facts: DocumentFacts): SharedDocument {
     const { documentId, frameId } = facts;
     const last = this.#shown.get(frameId);
+    if (frameId === TOP) this.excuse(undefined);
     if (last?.documentId === documentId) return last.document;
     // Frames that can't say goodbye any more go with the document above them.
     this.removeWhere((each) => each === last || (frameId === TOP && last !== undefined && isSilent(each)));
     return this.#show(facts);
+  }
+
+  /** Says why the tab has no top document, until it has one. */
+  excuse(text: string | undefined): void {
+    const { url } = this.#page;
+    if (!text && !this.#detachExcuse) return;
+    this.#detachExcuse?.();
+    this.#detachExcuse = text
+      ? this.#directory.attach(this.#page, { origin: webOriginOf(url), url }, withoutTools(text))
+      : undefined;
+    this.#changes.emit();
   }
 
   leave(documentId: string, isFrozen: boolean): void {
@@ -61,10 +74,10 @@ export class TabDocuments {
   removeWhere(isGone: (shown: Shown) => boolean): void {
     for (const shown of [...this.#shown.values()].filter(isGone)) {
       this.#shown.delete(shown.frameId);
-      if (shown.frameId === TOP) this.topLeftAt = performance.now();
       shown.detach();
       shown.document.end('gone');
     }
+    this.#changes.emit();
   }
 
   #show({ documentId, frameId, origin, url, isBlocked }: DocumentFacts): SharedDocument {

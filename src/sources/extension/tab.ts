@@ -1,12 +1,13 @@
 import { type Activity, signsSince } from '../../core/activity.js';
 import { outcomeUnknown } from '../../core/errors.js';
-import { MAX_SETTLING_MS } from '../../core/limits.js';
+import { MAX_LISTING_MS, MAX_PAGE_BUSY_MS, MAX_SETTLING_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import { pause, unlessAborted, whenFound } from '../../core/waiting.js';
 import { LostCall } from '../../wire/connect.js';
 import { outcomeAfterLeaving } from '../../wire/departure.js';
-import type { TabFacts } from '../../wire/link.js';
+import type { Services, TabFacts } from '../../wire/link.js';
+import { ERROR_PAGE } from '../cdp/frame.js';
 import type { SharedDocument } from './document.js';
 import { type Home, TabAccess } from './tab-access.js';
 import { type Shown, TabDocuments, TOP } from './tab-documents.js';
@@ -14,10 +15,12 @@ import { type Shown, TabDocuments, TOP } from './tab-documents.js';
 const LOAD_MS = 30_000;
 /** One slow image or advertisement must not hold up a page that is already usable. */
 const AFTER_PARSING_MS = 3000;
-/** From a document's going to the next one's greeting, and from a page's wish to leave to the browser's first step. */
+/** From a page's wish to leave to the browser's first step. */
 const GAP_MS = 500;
 const LOOK_MS = 20;
-const UNSHARED = 'The tab has closed, or has gone to a site that the person has not allowed in the extension';
+const SANDBOXED = "The page's Content-Security-Policy puts it in a sandbox, where it has no origin to allow.";
+const UNSHARED =
+  'The tab has closed or crashed, or has gone to a site that the person has not allowed in the extension';
 
 /** A tab of the person's browser, for as long as it shows allowed sites. */
 export class SharedTab {
@@ -26,9 +29,12 @@ export class SharedTab {
   readonly access: TabAccess;
   facts: TabFacts;
   isShared = true;
+  /** What ranks it among the tabs that have the same tool. */
+  usedAt = 0;
+  shows: Awaited<ReturnType<Services['probe']>> = 'page';
   readonly #home: Home;
 
-  constructor(home: Home, facts: TabFacts, place: Pick<Page, 'windowId' | 'openerId'>) {
+  constructor(home: Home, facts: TabFacts, place: Pick<Page, 'windowId' | 'openerId' | 'formerId'>) {
     const { tabId, url, title } = facts;
     this.#home = home;
     this.facts = facts;
@@ -55,6 +61,10 @@ export class SharedTab {
   update(facts: TabFacts, windowId: number): void {
     const [last, top] = [this.facts, this.documents.in(TOP)];
     this.facts = facts;
+    if (facts.isLoading || facts.url !== last.url) {
+      this.shows = 'page';
+      this.documents.excuse(undefined);
+    }
     // A document tells of its own address before its call's result does. It does not tell of a new title.
     const url = top?.state === 'linked' ? top.facts.url : facts.url;
     if (top && facts.title !== last.title) top.title = facts.title;
@@ -95,9 +105,23 @@ export class SharedTab {
     const top = documents.in(TOP);
     await refreshAll();
     if (top && top === documents.in(TOP)) return;
-    const patience = Math.max(documents.topLeftAt + GAP_MS - performance.now(), 0);
-    await whenFound(documents.onChange, () => !this.isShared || documents.in(TOP), patience);
+    if (!documents.in(TOP)) await this.#awaitTop();
     await refreshAll();
+  }
+
+  /** A page greets the extension only when it is not busy, and an error page never does. */
+  async #awaitTop(): Promise<void> {
+    const { documents, facts } = this;
+    if (facts.isFrozen || facts.isLoading || this.shows !== 'page') return;
+    const probe = async (): Promise<void> => {
+      const shows = await (await this.#home.link()).ask('probe', [facts.tabId]);
+      if (documents.in(TOP) || shows === 'page' || this.facts.isLoading || this.facts.url !== facts.url) return;
+      this.shows = shows;
+      documents.excuse(shows === 'sandboxed' ? SANDBOXED : ERROR_PAGE);
+    };
+    const isKnown = (): unknown => !this.isShared || documents.in(TOP) || this.shows !== 'page';
+    await Promise.race([probe().catch(() => {}), whenFound(documents.onChange, isKnown, MAX_PAGE_BUSY_MS)]);
+    await whenFound(documents.onChange, isKnown, MAX_LISTING_MS);
   }
 
   async #look(): Promise<void> {
@@ -108,7 +132,8 @@ export class SharedTab {
   async #call(shown: Shown, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const { document } = shown;
     const [began, top, tools] = [performance.now(), this.documents.in(TOP), document.tools()];
-    const answer = await document.call(leave, name, input, signal).catch((error) => {
+    const call = (): Promise<Outcome> => document.call(leave, name, input, signal);
+    const answer = await this.access.attend(document.facts.origin, leave, signal, call).catch((error) => {
       if (error instanceof LostCall && document.state === 'gone') return error;
       throw error;
     });
@@ -116,15 +141,17 @@ export class SharedTab {
     if (!isLost && !document.hasSetOutSince(began)) return answer;
 
     const arrived = await this.#arrival(shown, top, signal);
-    if (!this.isShared && isLost && !answer.hasNavigated) throw outcomeUnknown(UNSHARED);
-    if (!this.isShared) return { ...(isLost ? { status: 'completed' } : answer), notes: [`${UNSHARED}.`] };
+    const next = this.isShared ? this.page : await this.#home.whenBack(this.facts.tabId, signal);
+    if (!next && isLost && !answer.hasNavigated) throw outcomeUnknown(UNSHARED);
+    if (!next) return { ...(isLost ? { status: 'completed' } : answer), notes: [`${UNSHARED}.`] };
     const isForm = tools.find((tool) => tool.name === name)?.via === 'form';
-    const arrival = arrived && {
-      url: arrived.facts.url,
-      isSameOrigin: arrived.facts.origin === document.facts.origin,
-      linkedData: () => arrived.linkedData(),
+    const hasArrived = arrived || next !== this.page || this.shows !== 'page';
+    const arrival = {
+      url: arrived?.facts.url ?? next.url,
+      isSameOrigin: arrived?.facts.origin === document.facts.origin,
+      linkedData: () => arrived?.linkedData(),
     };
-    return outcomeAfterLeaving(answer, isForm, arrival);
+    return outcomeAfterLeaving(answer, isForm, hasArrived ? arrival : undefined);
   }
 
   /** Nothing where the navigation has come to nothing, as that for a download does, or the frame has been removed. */
@@ -147,7 +174,7 @@ export class SharedTab {
       if (this.facts.isLoading) busyAt = now;
       if (now - busyAt > patience || now - began > LOAD_MS) break;
     }
-    if (successor()) await this.loaded(signal);
+    if (successor() || !documents.in(TOP)) await this.loaded(signal);
     return successor();
   }
 }
