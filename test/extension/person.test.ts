@@ -51,6 +51,22 @@ test.each([true, false])(
   },
 );
 
+test('settings of version 1 are read, and those of a later one allow nothing', async () => {
+  const user = await installExtension({ origins: ['https://a.example', 'https://b.example'] });
+  onTestFinished(user.close);
+  const agent = await user.connect();
+  for (const [version, words] of [
+    [1, 'are shared: https://b.example.'],
+    [2, 'paused'],
+  ]) {
+    const settings = { version, sites: { 'https://a.example': false }, isPaused: false };
+    await user.evaluate((stored) => chrome.storage.local.set(stored), { settings });
+    await user.browser.close();
+    await user.startBrowser();
+    await expect.poll(() => agent.text('webmcp_list_pages')).toContain(words);
+  }
+});
+
 describe('the popup', () => {
   const world = useExtension();
 
