@@ -85,6 +85,8 @@ export class PairedBrowser {
       await link.ask('close', [tabId]);
       throw cannotOpen(url, 'the browser shows its error page');
     }
+    // A quick page is told of before its tab has joined the group.
+    Object.assign(tab.page, { owned: true });
     this.#rank(tab, Date.now());
     return tab.page;
   }
