@@ -33,14 +33,15 @@ export function addExtension({ hub, warn, onClose }: Wiring): Extension {
   // Not at once, since the directory may be in the middle of a change.
   directory.onChange(batch(withdrawVoidQuestions).request);
   let wasLinked = false;
-  extension.onChange(() => {
+  const stopListening = extension.onChange(() => {
     const isLinked = extension.links().length > 0;
-    if (isLinked && !wasLinked) warn('The extension is connected.');
-    wasLinked ||= isLinked;
+    if (isLinked !== wasLinked) warn(`The extension is ${isLinked ? 'connected' : 'disconnected'}.`);
+    wasLinked = isLinked;
     stopWatching?.();
     stopWatching = extension.isThere ? consents.watch(passOnQuestions) : undefined;
     passOnQuestions();
   });
+  onClose(stopListening);
   onClose(() => extension.close());
   return extension;
 }

@@ -56,7 +56,7 @@ describe('the extension', () => {
     const agent = await world.user.connect();
     expect(await agent.text('count')).toBe('1');
 
-    await world.user.browser.close();
+    await world.user.closeBrowser();
     expect(await agent.text('count')).toMatch(/^(unavailable|unknown_tool): /);
     expect(await agent.text('webmcp_list_pages')).toMatch(/"pages":\[\].*not connected/);
     await world.user.startBrowser();

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { patternOf } from '../../src/core/origin.js';
 import { launchChromium } from './chromium.js';
 import { connectMcp, runPagewire } from './pagewire.js';
@@ -20,6 +21,17 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
   const home = mkdtempSync(join(tmpdir(), 'pw-'));
   const [env, folder, port] = [{ HOME: home, USERPROFILE: home }, join(home, 'pagewire-extension'), await freePort()];
   const agents = [];
+
+  /** Waits until the agents have noticed, since a call that is sent before that may have run, for all that they know. */
+  async function breakLinks(cut) {
+    const breaks = (agent) => agent.stderr().split('is disconnected').length;
+    const linked = agents.filter(
+      (agent) => agent.client.transport && agent.stderr().split('is connected').length > breaks(agent),
+    );
+    const before = linked.map(breaks);
+    await cut();
+    while (linked.some((agent, index) => breaks(agent) === before[index])) await sleep(5);
+  }
 
   const user = {
     env,
@@ -93,8 +105,9 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
       const { targetInfos } = await session.send('Target.getTargets');
       const { targetId } = targetInfos.find(({ url }) => url.endsWith('/worker.js'));
       const hasStopped = new Promise((resolve) => user.browser.once('targetdestroyed', resolve));
-      await Promise.all([hasStopped, session.send('Target.closeTarget', { targetId })]);
+      await breakLinks(() => Promise.all([hasStopped, session.send('Target.closeTarget', { targetId })]));
     },
+    closeBrowser: () => breakLinks(() => user.browser.close()),
 
     async closeAgents() {
       await Promise.all(agents.splice(0).map((agent) => agent.close()));

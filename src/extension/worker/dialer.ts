@@ -56,11 +56,10 @@ export class Dialer {
 
   async #askForRoster({ port, secret }: Pairing): Promise<void> {
     const peer = (await isListening(port)) ? await greet(port, ROSTER_PATH, secret) : 'absent';
+    // A single refusal may be that of a pagewire which is just leaving.
+    if (peer !== 'absent' && peer === this.obstacle) this.#refusedUntil = Date.now() + REFUSED_MS;
     this.obstacle = typeof peer === 'string' ? peer : 'absent';
-    if (typeof peer === 'string') {
-      if (peer !== 'absent') this.#refusedUntil = Date.now() + REFUSED_MS;
-      return;
-    }
+    if (typeof peer === 'string') return;
     this.#roster = peer.socket;
     peer.socket.addEventListener('message', ({ data }) => {
       this.#ports = JSON.parse(data);
