@@ -4,8 +4,12 @@ export default defineConfig({
   define: { PAGEWIRE_VERSION: JSON.stringify(process.env.npm_package_version ?? 'test') },
   test: {
     include: ['test/**/*.test.{ts,tsx}'],
-    // No test asks wordpress.org for its release.
-    env: { PAGEWIRE_RELEASES: 'none' },
+    env: {
+      // No test asks wordpress.org for its release.
+      PAGEWIRE_RELEASES: 'none',
+      // test/support/setup.ts fails a test for each line of this section.
+      NODE_DEBUG: [process.env.NODE_DEBUG, 'pagewire:listener'].filter(Boolean).join(),
+    },
     setupFiles: ['test/support/setup.ts'],
     globalSetup: ['test/wordpress/global-setup.ts'],
     // Most files run a browser of their own, which wants a core or two.

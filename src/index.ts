@@ -1,3 +1,5 @@
+import './node/debug-output.js';
+
 export { type ErrorCode, PagewireError } from './core/errors.js';
 export type { Annotations, JsonObject, Outcome } from './core/tool.js';
 export type { PagewireOptions } from './host/options.js';

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CleanUp, runCleanUps } from '../core/clean-ups.js';
+import { ignore } from '../core/ignore.js';
 import { MAX_EXIT_MS, MAX_LAST_OUTPUT_MS } from '../core/limits.js';
 import { warn } from './terminal.js';
 
@@ -56,7 +57,7 @@ export function exitOnSignals(): void {
     });
   }
   // Whoever read the output has gone, as with `| head`. The command's verdict stands.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', ignore());
 }
 
 /** For a command that would otherwise go on with nobody to read it. */

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import '../node/debug-output.js';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { DEFAULT_MAX_TURNS } from '../core/limits.js';

@@ -1,3 +1,5 @@
+import { logIgnored } from './ignore.js';
+
 export const ERROR_CODES = [
   'unknown_tool',
   'unknown_page',
@@ -44,7 +46,8 @@ export function messageOf(thrown: unknown): string {
     const { message } = thrown as Error;
     if (message && typeof message === 'string') return message;
     return thrown instanceof Error ? thrown.name : JSON.stringify(thrown);
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return "The error can't be read.";
   }
 }

@@ -1,3 +1,4 @@
+import { logIgnored } from './ignore.js';
 import { MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from './limits.js';
 import { clip } from './text.js';
 
@@ -17,7 +18,8 @@ export function valueOfText(text: unknown): unknown {
   try {
     const value: unknown = JSON.parse(text);
     return typeof value !== 'string' && JSON.stringify(value) === text ? value : text;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return text;
   }
 }

@@ -1,4 +1,5 @@
 import { PagewireError } from './errors.js';
+import { logIgnored } from './ignore.js';
 
 /**
  * The text of bytes that a person or a client wrote, without a byte order mark. `what` begins the error's sentence,
@@ -7,7 +8,8 @@ import { PagewireError } from './errors.js';
 export function decodeUtf8(bytes: Uint8Array, what: string, fix = 'Send it as UTF-8.'): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     throw new PagewireError('invalid_input', `${what} is not UTF-8. ${fix}`);
   }
 }

@@ -1,5 +1,6 @@
 import { type CleanUp, runCleanUps } from '../core/clean-ups.js';
 import { messageOf, PagewireError } from '../core/errors.js';
+import { ignore } from '../core/ignore.js';
 import type { Page, PageOpener } from '../core/page.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
 import { subjectOf } from '../hub/consents.js';
@@ -82,7 +83,7 @@ export function createHost(typed: HostOptions): Host {
     throw error;
   });
   // A program need not look at it: its first call fails in the same way.
-  ready.catch(() => {});
+  ready.catch(ignore());
   return { hub, ready, open: async (address) => hub.openForUser(readUrlOrFile(address)), close };
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import open from 'open';
+import { ignore } from '../core/ignore.js';
 import type { Connection } from '../sources/cdp/cdp.js';
 import { lastingProfileOf } from '../sources/cdp/data-folder.js';
 import { findBrowser } from '../sources/cdp/find.js';
@@ -41,8 +42,8 @@ export function playgroundBrowser({ options: given, port, warn, onClose }: Wirin
     ignoreHttpsErrors: given.ignoreHttpsErrors,
   };
   let launched: Promise<LaunchedBrowser> | undefined;
-  const close = async (): Promise<void> => (await launched?.catch(() => undefined))?.close();
-  const connection = async (): Promise<Connection | undefined> => (await launched?.catch(() => undefined))?.connection;
+  const close = async (): Promise<void> => (await launched?.catch(ignore()))?.close();
+  const connection = async (): Promise<Connection | undefined> => (await launched?.catch(ignore()))?.connection;
   let isClosed = false;
   onClose(() => {
     isClosed = true;

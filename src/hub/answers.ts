@@ -1,4 +1,5 @@
 // What an agent gets that has only tools: a page tool's result with its notes, and the parts of built-in answers.
+import { logIgnored } from '../core/ignore.js';
 import { MAX_BUILT_IN_ANSWER_SIZE, MAX_NEWS_SIZE, MAX_NOTE_LENGTH, MAX_RESULT_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
@@ -117,7 +118,8 @@ function addNotes(result: ToolResult, notes: string[], { outputSchema }: Tool, i
     try {
       if (outputSchema) validateInput(outputSchema, value, interrupt);
       return true;
-    } catch {
+    } catch (error) {
+      logIgnored(error);
       return false;
     }
   };

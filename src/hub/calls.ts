@@ -1,4 +1,6 @@
+import { debug } from '../core/debug.js';
 import { outcomeUnknown, PagewireError } from '../core/errors.js';
+import { allIgnoringErrors } from '../core/ignore.js';
 import { MAX_PENDING_CALLS_PER_PAGE, MAX_PENDING_INPUT_SIZE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
@@ -99,8 +101,8 @@ export class Calls {
   /** Resolves once the calls have ended whose results were ready, or their page has proved too busy to say. */
   async catchUp(): Promise<void> {
     const called = this.#directory.pages().filter((page) => this.#pending.get(page));
-    await Promise.allSettled(called.map((page) => page.refresh?.()));
-    await Promise.allSettled(this.#settlings);
+    await allIgnoringErrors(called.map((page) => page.refresh?.()));
+    await allIgnoringErrors(this.#settlings);
   }
 
   async #run(
@@ -113,9 +115,11 @@ export class Calls {
     this.#countPending(page, 1);
     try {
       onStart?.();
+      debug('call', () => `${placed.listedName} starts in page ${page.id}`);
       const before = beforeCall(this.#directory, placed);
       const outcome = await (source.callWith?.(leave, tool.name, input, limit.signal) ??
         source.call(tool.name, input, limit.signal));
+      debug('call', () => `${placed.listedName} in page ${page.id} ends as ${outcome.status}`);
       const timedOut = outcome.status === 'canceled' && limit.signal.aborted && !signal.aborted;
       if (timedOut) throw outcomeUnknown(`The tool gave no answer within the time limit of ${timeoutMs / 1000} s`);
       onOutcome?.(outcome);

@@ -1,8 +1,10 @@
 // One image that a provider refuses fails every later request of the conversation.
+
 import { GIF } from 'image-size/types/gif';
 import { JPG } from 'image-size/types/jpg';
 import { PNG } from 'image-size/types/png';
 import { WEBP } from 'image-size/types/webp';
+import { attempt } from '../core/ignore.js';
 import { MAX_IMAGE_SIDE, MAX_IMAGE_SIZE } from '../core/limits.js';
 
 const FORMATS = { 'image/png': PNG, 'image/jpeg': JPG, 'image/gif': GIF, 'image/webp': WEBP };
@@ -13,14 +15,14 @@ const HEAD_SIZE = 524_288;
 export function vetImage(base64: string, claimedType: string): { mimeType: string } | { text: string } {
   const head = bytesOf(base64.slice(0, HEAD_SIZE));
   const leftOut = (cause: string): { text: string } => ({ text: `The tool gave an image that is left out: ${cause}.` });
-  const [mimeType, format] = Object.entries(FORMATS).find(([, each]) => orNothing(() => each.validate(head))) ?? [];
+  const [mimeType, format] = Object.entries(FORMATS).find(([, each]) => attempt(() => each.validate(head))) ?? [];
   if (!mimeType || !format) {
     if (/^\s*<.*(?<=<svg)\b/s.test(new TextDecoder().decode(head.subarray(0, 2048))))
       return { text: new TextDecoder().decode(bytesOf(base64)) };
     return leftOut(`it is called ${claimedType.slice(0, 100)}, and its bytes are not PNG, JPEG, GIF or WebP`);
   }
   if (base64.length > MAX_IMAGE_SIZE) return leftOut(`it is over ${MAX_IMAGE_SIZE} characters of base64`);
-  const { width = 0, height = 0 } = orNothing(() => format.calculate(head)) ?? {};
+  const { width = 0, height = 0 } = attempt(() => format.calculate(head)) ?? {};
   if (Math.max(width, height) > MAX_IMAGE_SIDE)
     return leftOut(`at ${width} by ${height} pixels, it has a side over ${MAX_IMAGE_SIDE}`);
   return { mimeType };
@@ -28,13 +30,4 @@ export function vetImage(base64: string, claimedType: string): { mimeType: strin
 
 function bytesOf(base64: string): Uint8Array {
   return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-}
-
-/** The library throws on a header that is cut short. */
-function orNothing<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

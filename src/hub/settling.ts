@@ -1,5 +1,6 @@
 // When a page is ready to be described: docs/answers.md has the rules in words.
 import type { Activity } from '../core/activity.js';
+import { debug } from '../core/debug.js';
 import { MAX_HOLD_MS, MAX_SETTLING_MS } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
 import { clip } from '../core/text.js';
@@ -61,6 +62,7 @@ async function settlePage(directory: Directory, page: Page, before: Before, sign
 async function waitForWork(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
   let activity = page.activity?.(before.at);
   if (!activity || !directory.has(page)) return;
+  const began = performance.now();
   const wait = new Wait(page, before);
   let verdict = wait.look(directory.ownTools(page), activity);
   while (verdict === 'working' && !activity.isSilent) {
@@ -69,8 +71,17 @@ async function waitForWork(directory: Directory, page: Page, before: Before, sig
     if (!activity || signal.aborted || !directory.has(page)) return;
     verdict = wait.look(directory.ownTools(page), activity);
   }
+  debug(
+    'wait',
+    () => `page ${page.id} is ${verdict} after ${Math.round(performance.now() - began)} ms: ${evidenceIn(activity)}`,
+  );
   if (verdict === 'unfinished' || activity.isSilent)
     directory.report(page, [UNFINISHED, ...holdUpIn(activity)].join(' '));
+}
+
+/** For the debug log. The address that the page waits for is left out, since it may hold a key. */
+function evidenceIn({ awaits, ...evidence }: Activity = {}): string {
+  return JSON.stringify(evidence);
 }
 
 /** Names what keeps a page from getting on, where that is known. */

@@ -1,4 +1,5 @@
 import { PagewireError } from '../core/errors.js';
+import { attempt, logIgnored } from '../core/ignore.js';
 import { deeperThan, inexactNumberIn, tooManyDigits } from '../core/json.js';
 import { MAX_VALUE_DEPTH } from '../core/limits.js';
 import type { JsonObject } from '../core/tool.js';
@@ -36,8 +37,9 @@ export function asMeant(schema: JsonObject, input: JsonObject, options: MeaningO
   let meant: JsonObject | string;
   try {
     meant = withinLimits(schema, input, options.interrupt, (checker) => reread(checker, input, options));
-  } catch {
+  } catch (error) {
     // Validation meets the same limit, and reports it in its turn.
+    logIgnored(error);
     return input;
   }
   if (typeof meant !== 'string') return meant;
@@ -114,9 +116,5 @@ function asksFor({ keyword, schema }: Violation, parsed: unknown): boolean {
 }
 
 function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }

@@ -1,3 +1,4 @@
+import { logIgnored } from '../core/ignore.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 
 export type Schema = JsonObject | boolean;
@@ -109,7 +110,8 @@ function isNameList(value: unknown): boolean {
 function isPattern(value: unknown): boolean {
   try {
     return typeof value === 'string' && Boolean(new RegExp(value, 'u'));
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return false;
   }
 }

@@ -1,13 +1,14 @@
 import type { Signs } from '../core/activity.js';
 import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
 import { readFaults } from '../core/faults.js';
+import { ignore } from '../core/ignore.js';
 import { MAX_LISTING_MS } from '../core/limits.js';
 import type { ListRoom } from '../core/list-room.js';
 import { readOutcome } from '../core/outcome.js';
 import { Requests } from '../core/requests.js';
 import { type Fault, isObject, type JsonObject, type Leave, type Outcome, type ToolSource } from '../core/tool.js';
 import { createToolList } from '../core/tool-list.js';
-import { type Channel, openSession } from './session.js';
+import { type Channel, MalformedMessage, openSession } from './session.js';
 import { readSigns } from './signs.js';
 
 export interface RemoteSource extends ToolSource {
@@ -57,7 +58,7 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
     if (type === 'result') requests.answer(id, message);
     else if (type === 'leaving') navigatorId = id;
     else if (type === 'tools') {
-      if (!Array.isArray(tools)) throw new TypeError('The list is no array.');
+      if (!Array.isArray(tools)) throw new MalformedMessage('The list is no array.');
       update(tools, readFaults(faults ?? problems));
     }
     onMessage?.(message);
@@ -86,7 +87,7 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
     if (!isOpen) return undefined;
     const send = (id: number): void => session.send('refresh', { id, ...fields });
     const read = (reply: JsonObject): Outcome | undefined => (reply.outcome ? readResult(reply) : undefined);
-    return requests.ask({ send, read, signal: AbortSignal.timeout(MAX_LISTING_MS + 500) }).catch(() => undefined);
+    return requests.ask({ send, read, signal: AbortSignal.timeout(MAX_LISTING_MS + 500) }).catch(ignore());
   }
 
   return {

@@ -1,4 +1,5 @@
 // How the extension and a pagewire know each other. pagewire proves itself first, so a stranger gets only a challenge.
+import { logIgnored } from '../core/ignore.js';
 import type { JsonObject } from '../core/tool.js';
 
 /** Goes up when an older release would misread the link, and with `WIRE_VERSION`. The two greetings never change. */
@@ -42,7 +43,8 @@ export async function readGreeting(text: unknown, secret: string, claim: Claim):
     const { version, proof, challenge, id }: JsonObject = JSON.parse(text as string);
     if (proof !== (await proofOf(secret, claim))) return undefined;
     return { version: Number(version), proof, challenge: `${challenge}`, id: `${id}` };
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return undefined;
   }
 }

@@ -3,7 +3,7 @@ import { messageOf, type PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import { Running } from '../core/requests.js';
 import { isObject, type JsonObject, type Outcome, type ToolSource } from '../core/tool.js';
-import { type Channel, openSession, type Session } from './session.js';
+import { type Channel, MalformedMessage, openSession, type Session } from './session.js';
 import { writeSigns } from './signs.js';
 
 export interface ServeOptions {
@@ -52,7 +52,7 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
     if (type === 'refresh') void refresh(message);
     if (type !== 'call') return;
     if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input))
-      throw new TypeError('The call is malformed.');
+      throw new MalformedMessage('The call is malformed.');
     void answer(id, name, input, Boolean(options.takesLeave && message.submits));
   }
 

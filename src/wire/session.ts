@@ -1,9 +1,16 @@
+import { debug, describeError } from '../core/debug.js';
+import { attempt, logIgnored } from '../core/ignore.js';
 import { MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
-import type { JsonObject } from '../core/tool.js';
+import { isObject, type JsonObject } from '../core/tool.js';
 
 /** Goes up only when an older release would misread a message. A new type of message needs no new version. */
 export const WIRE_VERSION = 1;
+
+const UNREADABLE = "A message can't be read.";
+
+/** What a receiver throws to end the session of a peer that breaks the protocol. Any other error is the receiver's bug. */
+export class MalformedMessage extends Error {}
 
 /** What an open WebSocket and a MessagePort have in common. */
 export interface Channel {
@@ -37,7 +44,9 @@ export function openSession<Type extends string = MessageType>(
   function send(type: Type | MessageType, fields?: object): void {
     const text = JSON.stringify({ type, ...fields });
     if (text.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLarge();
-    if (isOpen) channel.send(text);
+    if (!isOpen) return;
+    debug('wire', () => `sent ${summaryOf({ type, ...fields }, text)}`);
+    channel.send(text);
   }
 
   function end(fault?: string): void {
@@ -54,21 +63,32 @@ export function openSession<Type extends string = MessageType>(
 
   function receive(message: JsonObject): void {
     const { type, version, fault } = message;
-    if (type === 'bye') end(fault ? `${fault}`.slice(0, 200) : undefined);
+    if (type === 'bye') end(typeof fault === 'string' ? fault.slice(0, 200) : undefined);
     else if (isGreeted) onMessage(message);
-    else if (type !== 'hello') throw new TypeError('The greeting is missing.');
+    else if (type !== 'hello') close(UNREADABLE);
     else if (version === WIRE_VERSION) isGreeted = true;
     else close(`The wire versions are ${WIRE_VERSION} and ${Number(version)}. Update pagewire.`);
   }
 
   channel.addEventListener('close', () => end());
   channel.addEventListener('message', ({ data }) => {
+    if (!isOpen) return;
+    const message: unknown = attempt(() => JSON.parse(data as string));
+    if (!isObject(message)) return close(UNREADABLE);
+    debug('wire', () => `received ${summaryOf(message, data as string)}`);
     try {
-      if (isOpen) receive(JSON.parse(data as string));
-    } catch {
-      close("A message can't be read.");
+      receive(message);
+    } catch (error) {
+      if (error instanceof MalformedMessage) logIgnored(error);
+      else debug('listener', () => `A listener for the wire threw ${describeError(error)}`);
+      close(UNREADABLE);
     }
   });
   send('hello', { version: WIRE_VERSION });
   return { send, close };
+}
+
+function summaryOf({ type, id }: JsonObject, text: string): string {
+  const name = typeof type === 'string' ? type.slice(0, 20) : 'unknown';
+  return `${name}${typeof id === 'number' ? ` #${id}` : ''}, ${text.length} characters`;
 }

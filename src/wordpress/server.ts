@@ -1,4 +1,5 @@
 // What a tab asks of the pagewire that serves it. sources/wordpress/routes.ts answers.
+import { ignore } from '../core/ignore.js';
 import type { JsonObject } from '../core/tool.js';
 import type { KnownAddon } from './addons.js';
 import { APP } from './paths.js';
@@ -47,7 +48,7 @@ export async function askServer(path: string, body: object = {}): Promise<Respon
       method: 'POST',
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
       body: JSON.stringify(body),
-    }).catch(() => undefined);
+    }).catch(ignore());
   let response = await ask();
   // A pagewire that has started since has another token.
   if (response?.status === 401) response = await readSettings().then(ask);

@@ -1,4 +1,5 @@
 // An outcome as an evals file speaks of it.
+import { logIgnored } from '../../core/ignore.js';
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
 
 export interface Result {
@@ -46,7 +47,8 @@ function tellsOfFailure(value: unknown): boolean {
 function parsed(value: unknown): unknown {
   try {
     return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return value;
   }
 }

@@ -1,4 +1,5 @@
 import { batch } from '../../core/batch.js';
+import { ignore } from '../../core/ignore.js';
 import type { Parts } from './agent.js';
 
 const MOST_SHOWN = 999;
@@ -19,7 +20,7 @@ export function keepBadges({ sites, tabs, documents }: Parts): void {
     void chrome.action.setTitle({ title: isPaused ? 'pagewire is paused' : 'pagewire' });
     for (const [tabId, count] of counts) {
       const text = isPaused && marked.has(tabId) ? 'off' : `${Math.min(count, MOST_SHOWN) || ''}`;
-      chrome.action.setBadgeText({ tabId, text }).catch(() => {});
+      chrome.action.setBadgeText({ tabId, text }).catch(ignore());
     }
   });
   // The browser clears a tab's badge at each navigation.

@@ -1,4 +1,5 @@
 import { batch } from '../../core/batch.js';
+import { logIgnored } from '../../core/ignore.js';
 import { MAX_NAME_LENGTH } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
@@ -67,7 +68,8 @@ export class Calls {
 function parsed(text: string): JsonObject {
   try {
     return Object(JSON.parse(text));
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return {};
   }
 }

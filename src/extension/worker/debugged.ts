@@ -1,4 +1,5 @@
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import type { NumberedChannel } from '../../wire/channels.js';
 import { CdpFilter } from './cdp-filter.js';
 import type { Allows, Params } from './known-frames.js';
@@ -19,7 +20,7 @@ export class Debugged {
     channel.addEventListener('message', ({ data }) => void this.#command(JSON.parse(data as string)));
     channel.addEventListener('close', () => {
       this.#isOpen = false;
-      chrome.debugger.detach({ tabId }).catch(() => {});
+      chrome.debugger.detach({ tabId }).catch(ignore());
     });
     this.targetId = this.#attach().catch((cause) => {
       this.end();
@@ -40,7 +41,7 @@ export class Debugged {
   async #attach(): Promise<string> {
     const tab = { tabId: this.#tabId };
     // The last one may still be on its way out.
-    await chrome.debugger.detach(tab).catch(() => {});
+    await chrome.debugger.detach(tab).catch(ignore());
     if (this.#isOpen) await chrome.debugger.attach(tab, '1.3');
     const { targetInfo } = (await chrome.debugger.sendCommand(tab, 'Target.getTargetInfo')) as Params;
     if (this.#isOpen && this.#filter.allows(targetInfo.url)) return targetInfo.targetId;

@@ -1,4 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { webOriginOf } from '../../core/origin.js';
@@ -41,7 +42,7 @@ export class Debuggers {
     // A worker that was stopped has left its debuggers on, and what they hold up would wait for ever.
     void chrome.debugger?.getTargets().then((targets) => {
       for (const { tabId, attached } of targets)
-        if (attached && tabId && !this.#loans.has(tabId)) chrome.debugger.detach({ tabId }).catch(() => {});
+        if (attached && tabId && !this.#loans.has(tabId)) chrome.debugger.detach({ tabId }).catch(ignore());
     });
     chrome.debugger?.onEvent.addListener(({ tabId = -1, sessionId }, method, params) =>
       this.#loans.get(tabId)?.debugged.hear(sessionId, method, params),

@@ -1,3 +1,4 @@
+import { ignore } from '../../core/ignore.js';
 import { MAX_FRAMES_PER_PAGE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { Channels } from '../../wire/channels.js';
@@ -43,7 +44,7 @@ export class Documents {
     // A page that comes back from the cache may be from before its site was allowed.
     chrome.tabs.onUpdated.addListener((tabId, { status }) => {
       if (status !== 'complete' || !tabs.all.has(tabId) || this.of(tabId).some(({ facts }) => !facts.frameId)) return;
-      runInTab(tabId, sites.choices.sites).catch(() => {});
+      runInTab(tabId, sites.choices.sites).catch(ignore());
     });
   }
 

@@ -1,4 +1,5 @@
 // The entry of the extension's service worker. Every listener is added at once, since its event may be what woke it.
+import { ignore } from '../../core/ignore.js';
 import { MAX_EXTENSION_WAIT_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { pause } from '../../core/waiting.js';
@@ -31,7 +32,7 @@ const dialer = new Dialer((peer) => {
     linkChanges.emit();
     // One that was killed has not closed its tabs.
     await pause(MAX_EXTENSION_WAIT_MS);
-    if (![...agents.values()].includes(peer.id)) await agent.closeTabs().catch(() => {});
+    if (![...agents.values()].includes(peer.id)) await agent.closeTabs().catch(ignore());
   });
   agents.set(agent, peer.id);
   linkChanges.emit();
@@ -48,7 +49,7 @@ chrome.runtime.onConnect.addListener((port) => {
 });
 
 // A content script runs in the page's process, and has no business with the settings.
-void chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' }).catch(() => {});
+void chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' }).catch(ignore());
 
 // These wake a worker that has been stopped while no allowed page is open to do it.
 const stayUp = (): void => void chrome.alarms.create('wake', { periodInMinutes: 0.5 });

@@ -1,4 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_RECONNECT_MS } from '../../core/limits.js';
 import { webOriginOf } from '../../core/origin.js';
 import { pause } from '../../core/waiting.js';
@@ -37,7 +38,7 @@ export class OwnTabs {
     if (!this.#sites.allows(url)) throw notAllowedInExtension(webOriginOf(url));
     // In turn, or two first tabs would make two groups.
     const creation = this.#turn.then(() => this.#create(url));
-    this.#turn = creation.catch(() => {});
+    this.#turn = creation.catch(ignore());
     // The browser tells of loading only once a page has come.
     const answered = new Set<number>();
     const onUpdated = (id: number, { status }: chrome.tabs.OnUpdatedInfo): unknown =>
@@ -68,9 +69,9 @@ export class OwnTabs {
   }
 
   async #create(url: string): Promise<number> {
-    const group = this.#group.id === undefined ? undefined : await chrome.tabGroups.get(this.#group.id).catch(() => {});
+    const group = this.#group.id === undefined ? undefined : await chrome.tabGroups.get(this.#group.id).catch(ignore());
     const windowId =
-      group?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => {}))?.id;
+      group?.windowId ?? (await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(ignore()))?.id;
     const tab =
       windowId === undefined
         ? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0]
@@ -79,7 +80,7 @@ export class OwnTabs {
     this.#group.opened.push(tabId);
     const place = group ? { groupId: group.id } : { createProperties: { windowId: tab?.windowId } };
     // The tab of a download may have closed by now.
-    await this.#join(tabId, place).catch(() => {});
+    await this.#join(tabId, place).catch(ignore());
     return tabId;
   }
 
@@ -116,6 +117,6 @@ export class OwnTabs {
 /** A page that asks whether to leave would come to the front for that, and a discarded one can't. */
 async function removeTab(tabId: number): Promise<void> {
   const { active } = await chrome.tabs.get(tabId);
-  const discarded = active ? undefined : await chrome.tabs.discard(tabId).catch(() => undefined);
+  const discarded = active ? undefined : await chrome.tabs.discard(tabId).catch(ignore());
   await chrome.tabs.remove(discarded?.id ?? tabId);
 }

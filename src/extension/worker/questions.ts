@@ -1,3 +1,4 @@
+import { ignore, logIgnored } from '../../core/ignore.js';
 import { createListeners } from '../../core/listeners.js';
 import type { ConsentRequest } from '../../hub/consents.js';
 
@@ -27,7 +28,7 @@ export class Questions {
   ask(request: ConsentRequest, answer: (allow: boolean) => void): void {
     this.#open.set(request.id, { request, answer });
     // The person may have put the window behind others.
-    if (this.#windowId) chrome.windows.update(this.#windowId, { drawAttention: true }).catch(() => {});
+    if (this.#windowId) chrome.windows.update(this.#windowId, { drawAttention: true }).catch(ignore());
     this.#changed();
   }
 
@@ -46,7 +47,12 @@ export class Questions {
 
   #changed(): void {
     this.#changes.emit();
-    this.#turn = this.#turn.then(() => this.#showOrHide()).catch(() => this.#refuseAll());
+    this.#turn = this.#turn
+      .then(() => this.#showOrHide())
+      .catch((error) => {
+        logIgnored(error);
+        this.#refuseAll();
+      });
   }
 
   async #showOrHide(): Promise<void> {
@@ -54,7 +60,7 @@ export class Questions {
     if (this.#open.size) this.#windowId ??= (await chrome.windows.create(WINDOW))?.id;
     else if (windowId !== undefined) {
       this.#windowId = undefined;
-      await chrome.windows.remove(windowId).catch(() => {});
+      await chrome.windows.remove(windowId).catch(ignore());
     }
   }
 }

@@ -1,3 +1,4 @@
+import { ignore } from '../../core/ignore.js';
 import { patternOf } from '../../core/origin.js';
 import type { Services } from '../../wire/link.js';
 import { recall, remember } from './stored.js';
@@ -26,13 +27,13 @@ export async function runInOpenTabs(sites: string[]): Promise<void> {
   if (sites.every((origin) => last?.includes(origin))) return remember('scripted', sites);
   // A tab that is frozen or held up by a dialog answers much later, and one that has closed never.
   for (const { id } of await chrome.tabs.query({ url: sites.map(patternOf), discarded: false }))
-    runInTab(id as number, sites).catch(() => {});
+    runInTab(id as number, sites).catch(ignore());
   await remember('scripted', sites);
 }
 
 export async function probe(tabId: number): ReturnType<Services['probe']> {
   const asking = chrome.scripting.executeScript({ target: { tabId }, injectImmediately: true, func: () => origin });
-  const [top] = await asking.catch(() => []);
+  const [top] = await asking.catch(ignore([]));
   return !top ? 'error-page' : top.result === 'null' ? 'sandboxed' : 'page';
 }
 
@@ -46,6 +47,6 @@ export async function runInTab(tabId: number, sites: string[]): Promise<void> {
     if (!sites.includes(result ?? '')) continue;
     const target = { tabId, documentIds: [documentId] };
     for (const { js: files, world } of SCRIPTS)
-      chrome.scripting.executeScript({ target, files, world, injectImmediately: true }).catch(() => {});
+      chrome.scripting.executeScript({ target, files, world, injectImmediately: true }).catch(ignore());
   }
 }

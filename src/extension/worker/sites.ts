@@ -1,3 +1,4 @@
+import { ignore } from '../../core/ignore.js';
 import { createListeners } from '../../core/listeners.js';
 import { patternOf, webOriginOf } from '../../core/origin.js';
 import type { Choices } from '../../wire/link.js';
@@ -38,7 +39,7 @@ export class Sites {
     this.#wishes.delete(origin);
     await this.#change((settings) => Object.assign(settings.sites, { [origin]: false }));
     // A site of the manifest can't be given back.
-    await chrome.permissions.remove({ origins: [patternOf(origin)] }).catch(() => {});
+    await chrome.permissions.remove({ origins: [patternOf(origin)] }).catch(ignore());
   }
 
   pause(isPaused: boolean): Promise<void> {
@@ -89,5 +90,5 @@ export class Sites {
 }
 
 function isGranted(origin: string): Promise<boolean> {
-  return chrome.permissions.contains({ origins: [patternOf(origin)] }).catch(() => false);
+  return chrome.permissions.contains({ origins: [patternOf(origin)] }).catch(ignore(false));
 }

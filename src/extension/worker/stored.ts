@@ -1,4 +1,5 @@
 // What the extension reads from disk: the pairing that the command wrote, and the person's settings.
+import { ignore } from '../../core/ignore.js';
 import { webOriginOf } from '../../core/origin.js';
 import { PAIRING_FILE, PAIRING_VERSION, type Pairing } from '../../wire/pairing.js';
 
@@ -26,7 +27,7 @@ export function writeSettings(settings: Settings): Promise<void> {
 export async function readPairing(): Promise<Pairing | undefined> {
   const pairing: Pairing | undefined = await fetch(PAIRING_FILE)
     .then((response) => response.json())
-    .catch(() => undefined);
+    .catch(ignore());
   if (pairing?.version !== PAIRING_VERSION || !Array.isArray(pairing.origins)) return undefined;
   return { ...pairing, origins: pairing.origins.filter((origin) => origin && webOriginOf(origin) === origin) };
 }

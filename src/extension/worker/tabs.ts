@@ -1,3 +1,4 @@
+import { ignore } from '../../core/ignore.js';
 import { createListeners } from '../../core/listeners.js';
 import type { TabFacts } from '../../wire/link.js';
 import type { Sites } from './sites.js';
@@ -36,7 +37,7 @@ export class Tabs {
 
   /** Nothing for a tab that has closed. */
   async look(tabId: number): Promise<chrome.tabs.Tab | undefined> {
-    const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+    const tab = await chrome.tabs.get(tabId).catch(ignore());
     if (tab) this.note(tab);
     else this.#drop(tabId);
     return tab;

@@ -1,3 +1,4 @@
+import { logIgnored } from '../../core/ignore.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 
 /** In base64. */
@@ -74,7 +75,8 @@ export function inputOf(call: ToolCall): JsonObject {
   try {
     const input: unknown = JSON.parse(call.arguments);
     return isObject(input) ? input : {};
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return {};
   }
 }

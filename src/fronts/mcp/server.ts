@@ -6,6 +6,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { clip } from '../../core/text.js';
 import { VERSION } from '../../core/version.js';
 import { offeredAccess } from '../../hub/access/place.js';
@@ -96,6 +97,6 @@ function reportProgress({ mcpReq }: ServerContext): NodeJS.Timeout | undefined {
   let progress = 0;
   return setInterval(() => {
     const params = { progressToken, progress: ++progress, message: 'Waiting for the page' };
-    if (!mcpReq.signal.aborted) mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+    if (!mcpReq.signal.aborted) mcpReq.notify({ method: 'notifications/progress', params }).catch(ignore());
   }, PROGRESS_MS);
 }

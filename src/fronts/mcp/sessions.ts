@@ -7,6 +7,7 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
+import { ignore } from '../../core/ignore.js';
 import { MAX_MCP_SESSIONS, MAX_SESSION_IDLE_MS } from '../../core/limits.js';
 
 interface Session {
@@ -52,7 +53,7 @@ export class Sessions {
   }
 
   toolsChanged(): void {
-    for (const { server } of this.#sessions.values()) server.sendToolListChanged().catch(() => {});
+    for (const { server } of this.#sessions.values()) server.sendToolListChanged().catch(ignore());
   }
 
   async #open(): Promise<Session> {

@@ -1,5 +1,6 @@
 // The SDK's own transport ends at a long line, drops one that it can't parse, and takes requests from a client that
 // reads nothing.
+
 import type { Readable, Writable } from 'node:stream';
 import {
   type JSONRPCMessage,
@@ -9,6 +10,7 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/server';
+import { logIgnored } from '../../core/ignore.js';
 import {
   MAX_BACKLOG_SIZE,
   MAX_MESSAGE_SIZE,
@@ -154,7 +156,8 @@ function asJsonRpc(line: Buffer): JSONRPCMessage | Refusal {
   const message = readMessage(line);
   try {
     return message instanceof Refusal ? message : parseJSONRPCMessage(message);
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     const problem = 'The message is not one of JSON-RPC 2.0. Send "jsonrpc", "id", "method" and an object as "params".';
     return new Refusal(requestIdOf(message), ProtocolErrorCode.InvalidRequest, problem);
   }

@@ -1,4 +1,5 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { ignore } from '../../core/ignore.js';
 import { onListChange } from './list-changes.js';
 import { createMcpServer, type McpOptions } from './server.js';
 import { StdioTransport } from './stdio-transport.js';
@@ -10,7 +11,7 @@ export function serveMcpOnStdio(options: McpOptions, warn: (message: string) => 
   serveStdio(
     () => {
       const server = createMcpServer(options);
-      server.onclose = onListChange(options.hub, () => void server.sendToolListChanged().catch(() => {}));
+      server.onclose = onListChange(options.hub, () => void server.sendToolListChanged().catch(ignore()));
       return server;
     },
     { transport },

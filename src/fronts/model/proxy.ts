@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import { cors } from 'hono/cors';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { logIgnored } from '../../core/ignore.js';
 import { MAX_MODEL_REQUEST_SIZE } from '../../core/limits.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import { hasToken, limitBody } from '../../http/access.js';
@@ -61,7 +62,9 @@ function objectIn(text: string): JsonObject {
   try {
     const body: unknown = JSON.parse(text);
     if (isObject(body)) return body;
-  } catch {}
+  } catch (error) {
+    logIgnored(error);
+  }
   throw new PagewireError('invalid_input', "The body must be a JSON object in the provider's format.");
 }
 

@@ -1,4 +1,5 @@
 // A tab has one mouse and one focus, so the calls that pagewire runs in it take turns.
+import { allIgnoringErrors } from '../../core/ignore.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { Leave, Outcome, ToolSource } from '../../core/tool.js';
@@ -76,7 +77,7 @@ function inTurn(page: Page, signal: AbortSignal, work: () => Promise<Outcome>): 
   );
   queues.set(
     page,
-    Promise.allSettled([earlier, turn]).then(() => {}),
+    allIgnoringErrors([earlier, turn]).then(() => {}),
   );
   return unlessCanceled(signal, () => turn);
 }

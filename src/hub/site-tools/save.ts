@@ -1,6 +1,8 @@
 // webmcp_save_tool.
+
 import type { Identity } from '../../core/access.js';
 import { messageOf, notAmongSites, PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_DESCRIPTION_SIZE, MAX_NOTE_LENGTH } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
@@ -164,7 +166,7 @@ async function identifyOnSite(
       },
     });
     // A tab that is busy or has closed knows nothing of the target.
-    await source.call('', {}, signal).catch(() => {});
+    await source.call('', {}, signal).catch(ignore());
     if (identity) break;
   }
   return identity;

@@ -1,4 +1,5 @@
 // Elements as a script names them: by a CSS selector, or as a node.
+import { attempt } from '../../core/ignore.js';
 import type { Matches } from '../../wire/access.js';
 import { numberOf } from './elements.js';
 
@@ -17,11 +18,7 @@ export function matches(sought: unknown): Matches | undefined {
 }
 
 function bySelector(selector: string): Element[] | undefined {
-  try {
-    return [...document.querySelectorAll(selector)];
-  } catch {
-    return undefined;
-  }
+  return attempt(() => [...document.querySelectorAll(selector)]);
 }
 
 /** An accessibility tree names text too, which stands for its element. */

@@ -1,4 +1,5 @@
-import { attempt, type Handler } from '../reading/dialects.js';
+import { attempt } from '../../core/ignore.js';
+import type { Handler } from '../reading/dialects.js';
 import { abandonFormCall, callForm, extendForms } from './call.js';
 import { formSchema } from './schema.js';
 

@@ -1,8 +1,9 @@
+import { attempt } from '../../core/ignore.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
 import { connect, type RemoteSource } from '../../wire/connect.js';
 import { portChannel } from '../../wire/ports.js';
 import { install } from '../polyfill/install.js';
-import { attempt, FOLLOWED } from '../reading/dialects.js';
+import { FOLLOWED } from '../reading/dialects.js';
 import { documentSource } from '../reading/document-source.js';
 import { mirror } from './mirror.js';
 import { DOCUMENT_ID, onPost, post, serveWhileShown, warn } from './windows.js';

@@ -1,3 +1,4 @@
+import { ignore } from '../../core/ignore.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { unlessAborted } from '../../core/waiting.js';
 import { unlessGone } from '../frames/gone.js';
@@ -17,7 +18,7 @@ export async function callReachable(tool: Reachable, input: JsonObject, signal: 
     return call.finally(() => removeEventListener('pagehide', cancel));
   }
 
-  const outcome = await unlessAborted(signal, start).catch(() => undefined);
+  const outcome = await unlessAborted(signal, start).catch(ignore());
   // The caller hears of a cancellation before the tool does. A tool that has gone leaves a port to close.
   if (!outcome || tool.home.isGone()) setTimeout(cancel);
   signal.throwIfAborted();

@@ -1,9 +1,10 @@
+import { attempt } from '../../core/ignore.js';
 import { isInsecureOrigin } from '../../core/page.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import { followForms } from '../forms/follow.js';
 import { GONE, hasLeft } from '../frames/gone.js';
 import { windowsFrom } from '../frames/windows.js';
-import { attempt, chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
+import { chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
 import { callAsRegistry } from '../reading/handlers.js';
 import { type KnownTool, knownTool, knownTools } from '../reading/known-tools.js';
 import { STANDARD_NAME } from '../reading/refusals.js';

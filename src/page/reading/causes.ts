@@ -1,7 +1,9 @@
 // Why a document has no tools, as far as it can tell.
+
 import { messageOf } from '../../core/errors.js';
+import { attempt } from '../../core/ignore.js';
 import type { Fault } from '../../core/tool.js';
-import { attempt, nativeRegistry } from './dialects.js';
+import { nativeRegistry } from './dialects.js';
 import { refusedTools } from './interceptor.js';
 
 const MOST_ERRORS = 3;

@@ -1,7 +1,8 @@
 // What a page gave to a wrapper, before the wrapper could drop any of it.
 
+import { attempt } from '../../core/ignore.js';
 import { type Annotations, HINTS, type JsonObject, type Outcome } from '../../core/tool.js';
-import { attempt, type Loose } from './dialects.js';
+import type { Loose } from './dialects.js';
 import { createTable } from './known-tools.js';
 import { standInFor } from './stand-ins.js';
 

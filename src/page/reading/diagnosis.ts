@@ -1,5 +1,6 @@
+import { attempt } from '../../core/ignore.js';
 import type { Fault } from '../../core/tool.js';
-import { attempt, isStandardEntry, type Loose } from './dialects.js';
+import { isStandardEntry, type Loose } from './dialects.js';
 import { refusedTools } from './interceptor.js';
 import { duplicateOf, faultOf } from './refusals.js';
 

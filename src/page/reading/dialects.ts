@@ -1,3 +1,4 @@
+import { attempt } from '../../core/ignore.js';
 import { valueOfText } from '../../core/json.js';
 import type { JsonObject, Route } from '../../core/tool.js';
 
@@ -12,15 +13,6 @@ export const ALIAS_MARK = Symbol.for('pagewire.alias');
 export const OWN_TOOLS = Symbol.for('pagewire.tools');
 /** Marks a frame element whose tools come through `followFrame` or not at all. */
 export const FOLLOWED = Symbol.for('pagewire.followed');
-
-/** Reads something of the page's that may throw. */
-export function attempt<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 /** The browser's own registry, also where the page has put another in front of it. */
 export function nativeRegistry(): Loose {

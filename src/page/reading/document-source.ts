@@ -1,12 +1,13 @@
 import type { Signs } from '../../core/activity.js';
 import { messageOf, unknownTool } from '../../core/errors.js';
+import { attempt } from '../../core/ignore.js';
 import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Fault, JsonObject, Outcome, Route, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
 import { pause, unlessAborted } from '../../core/waiting.js';
 import { causesOfNoTools } from './causes.js';
-import { attempt, findRegistries, type Loose } from './dialects.js';
+import { findRegistries, type Loose } from './dialects.js';
 import { type FindOptions, type FoundTool, foundTool } from './found-tool.js';
 import { onRegistration } from './interceptor.js';
 import { Registries } from './registries.js';

@@ -1,8 +1,8 @@
+import { attempt } from '../../core/ignore.js';
 import { failed } from '../../core/outcome.js';
 import type { JsonObject, Outcome, Route } from '../../core/tool.js';
 import { carrySignal, declarationOf, warningsIn } from './declarations.js';
 import {
-  attempt,
   chooseHandler,
   FOLLOWED,
   findRegistries,

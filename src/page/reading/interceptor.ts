@@ -2,12 +2,13 @@
 // the handler, the hints that it drops, and why it refused a tool. Of a page's own wrapper it keeps what that was given.
 
 import { MOST_FAULTS } from '../../core/faults.js';
+import { attempt } from '../../core/ignore.js';
 import { MAX_NAME_LENGTH } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { completed, failed } from '../../core/outcome.js';
 import type { Fault, Outcome } from '../../core/tool.js';
 import { declare, hintsIn, withHandler } from './declarations.js';
-import { attempt, findRegistries, type Handler, type Loose, nativeRegistry } from './dialects.js';
+import { findRegistries, type Handler, type Loose, nativeRegistry } from './dialects.js';
 import { callAsRegistry } from './handlers.js';
 import { holdTools } from './holds.js';
 import { createTable, type KnownTool, keepKnown, knownTools } from './known-tools.js';

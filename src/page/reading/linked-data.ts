@@ -1,5 +1,5 @@
+import { attempt } from '../../core/ignore.js';
 import { completed } from '../../core/outcome.js';
-import { attempt } from './dialects.js';
 
 /**
  * The document's JSON-LD, which is the answer of a form that led here. A block that is not JSON is passed over, and

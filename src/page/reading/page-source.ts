@@ -1,11 +1,11 @@
 // The one place where the tools of a page's frames are gathered, for the library, the chat and the inspector.
 
+import { attempt, ignore } from '../../core/ignore.js';
 import { isInsecureOrigin } from '../../core/page.js';
 import type { Route } from '../../core/tool.js';
 import { windowsFrom } from '../frames/windows.js';
 import {
   ALIAS_MARK,
-  attempt,
   chooseHandler,
   findRegistries,
   isStandardEntry,
@@ -61,7 +61,7 @@ function unseenRegistries(): object[] {
 }
 
 async function entriesIn(home: Window, registry: Loose): Promise<Loose[]> {
-  const entries = await listEntries(registry).catch(() => []);
+  const entries = await listEntries(registry).catch(ignore([]));
   return entries.flatMap(
     (entry) =>
       attempt(() => {

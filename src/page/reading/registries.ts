@@ -1,7 +1,8 @@
 import { messageOf } from '../../core/errors.js';
+import { attempt } from '../../core/ignore.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
 import type { Fault, Route } from '../../core/tool.js';
-import { attempt, type Loose, listEntries, OWN_TOOLS } from './dialects.js';
+import { type Loose, listEntries, OWN_TOOLS } from './dialects.js';
 import { mayHaveUnseenTools, NativeList } from './native-list.js';
 
 /** Follows the registries that `find` gives, and lists each again only when it may have changed. */

@@ -1,5 +1,6 @@
 import type { Signs } from '../../core/activity.js';
-import { attempt, type Loose } from './dialects.js';
+import { attempt } from '../../core/ignore.js';
+import type { Loose } from './dialects.js';
 import { areToolsHeld } from './holds.js';
 
 /** How long the DOM is watched after the last sign of interest. */

@@ -1,8 +1,9 @@
 // A form without `toolautosubmit`, whose registry keeps a call open until the person submits it.
+import { attempt } from '../../core/ignore.js';
 import { failed } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
 import { pause } from '../../core/waiting.js';
-import { attempt, type Loose, OWN_TOOLS } from './dialects.js';
+import { type Loose, OWN_TOOLS } from './dialects.js';
 
 /** A registry that never says that it has filled a form must not leave the form's buttons dead. */
 const FILLING_MS = 1000;

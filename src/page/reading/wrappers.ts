@@ -1,7 +1,8 @@
 // A wrapper is a `registerTool` of the page's own, in front of a registry or in place of one, as a published polyfill's
 // is. It may drop hints, and may give handlers no signal.
 
-import { ALIAS_MARK, attempt, type Loose, OWN_TOOLS } from './dialects.js';
+import { attempt } from '../../core/ignore.js';
+import { ALIAS_MARK, type Loose, OWN_TOOLS } from './dialects.js';
 import { layersOf, replacer, standInFor } from './stand-ins.js';
 
 const KEY = 'modelContext';

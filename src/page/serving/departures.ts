@@ -1,7 +1,8 @@
+import { attempt } from '../../core/ignore.js';
 import type { Outcome } from '../../core/tool.js';
 import { pause, unlessAborted } from '../../core/waiting.js';
 import type { ServeOptions } from '../../wire/serve.js';
-import { attempt, type Loose, nativeRegistry } from '../reading/dialects.js';
+import { type Loose, nativeRegistry } from '../reading/dialects.js';
 import type { DocumentSource } from '../reading/document-source.js';
 
 interface RunningCall {

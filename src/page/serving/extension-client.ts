@@ -1,9 +1,10 @@
 import type { Signs } from '../../core/activity.js';
+import { attempt } from '../../core/ignore.js';
 import { Channels } from '../../wire/channels.js';
 import { serve } from '../../wire/serve.js';
 import type { Channel } from '../../wire/session.js';
 import { diagnose } from '../reading/diagnosis.js';
-import { attempt, type Loose } from '../reading/dialects.js';
+import type { Loose } from '../reading/dialects.js';
 import { type DocumentSource, documentSource } from '../reading/document-source.js';
 import { linkedData } from '../reading/linked-data.js';
 import { followDepartures } from './departures.js';

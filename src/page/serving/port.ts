@@ -1,7 +1,8 @@
+import { attempt } from '../../core/ignore.js';
 import type { JsonObject } from '../../core/tool.js';
 import { serve } from '../../wire/serve.js';
 import { diagnose } from '../reading/diagnosis.js';
-import { attempt, nativeRegistry } from '../reading/dialects.js';
+import { nativeRegistry } from '../reading/dialects.js';
 import { documentSource } from '../reading/document-source.js';
 import { linkedData } from '../reading/linked-data.js';
 import { followDepartures } from './departures.js';

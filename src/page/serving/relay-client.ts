@@ -1,4 +1,5 @@
 import type { Signs } from '../../core/activity.js';
+import { logIgnored } from '../../core/ignore.js';
 import type { ToolSource } from '../../core/tool.js';
 import { serve } from '../../wire/serve.js';
 import type { Session } from '../../wire/session.js';
@@ -96,7 +97,8 @@ export function serveToRelay(
         describe();
         onState?.('connected');
       });
-    } catch {
+    } catch (error) {
+      logIgnored(error);
       retry();
     }
   }

@@ -1,3 +1,5 @@
+import { ignore } from '../../core/ignore.js';
+
 /** To save power Chromium freezes a tab that has a socket open, but none that holds a lock. Returns the release. */
 export function stayAwake(): () => void {
   let release!: () => void;
@@ -5,6 +7,6 @@ export function stayAwake(): () => void {
     release = resolve;
   });
   // A page without locks, or without leave to use storage, can still be relayed.
-  navigator.locks?.request('pagewire-relay', { mode: 'shared' }, () => released).catch(() => {});
+  navigator.locks?.request('pagewire-relay', { mode: 'shared' }, () => released).catch(ignore());
   return release;
 }

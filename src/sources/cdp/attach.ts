@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import WebSocket from 'ws';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { Connection } from './cdp.js';
 
 /** Long enough for a person to answer Chrome's question whether to allow the connection. */
@@ -36,7 +37,7 @@ export async function attachBrowser(
     socket.once('upgrade', (response) => endWhenSilent(socket, response.socket));
     await once(socket, 'open', { signal }).catch((cause) => {
       // Ending a handshake is reported as one more error.
-      socket.on('error', () => {}).terminate();
+      socket.on('error', ignore()).terminate();
       throw cause;
     });
     return connectionOver(socket);

@@ -1,4 +1,5 @@
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { allIgnoringErrors, ignore } from '../../core/ignore.js';
 import type { Page, PageDirectory, PageOpener } from '../../core/page.js';
 import { unlessAborted } from '../../core/waiting.js';
 import { Browser } from './browser.js';
@@ -74,12 +75,12 @@ export class Browsers implements PageOpener {
   async close(): Promise<void> {
     // That ends an attachment that is under way. A launch has to finish for its browser to be closed.
     this.#life.abort();
-    await Promise.allSettled(this.#slots.map((slot) => this.#vacate(slot)));
+    await allIgnoringErrors(this.#slots.map((slot) => this.#vacate(slot)));
   }
 
   async #vacate(slot: Slot): Promise<void> {
     const { endpoint, opened } = slot;
-    await (slot.browser ?? (await slot.starting?.catch(() => undefined)))?.close();
+    await (slot.browser ?? (await slot.starting?.catch(ignore())))?.close();
     if (!endpoint || !opened.size) return;
     const { attachBrowser } = await import('./attach.js');
     const patience = AbortSignal.timeout(LAST_VISIT_MS);

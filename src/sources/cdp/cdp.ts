@@ -1,4 +1,6 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import { debug, describeError } from '../../core/debug.js';
+import { attempt, ignore } from '../../core/ignore.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { Requests } from '../../core/requests.js';
@@ -23,6 +25,12 @@ export class CdpError extends Error {
 /** Stands in for the output of a `WebMCP.toolResponded` that is too large to parse. */
 export const OVERSIZED = Symbol('oversized');
 
+interface Command {
+  id: number;
+  method: string;
+  params?: unknown;
+}
+
 interface Message {
   id?: number;
   result?: unknown;
@@ -36,13 +44,13 @@ interface Message {
 export class Session {
   /** Hears every event, after those who listen for it by name. */
   readonly events = createListeners<{ method: string; params: unknown }>();
-  readonly #write: (command: object) => void;
+  readonly #write: (command: Command) => void;
   readonly #requests: Requests<unknown>;
   readonly #listeners = new Map<string, ((params: never) => void)[]>();
   readonly #endListeners: ((cause: string) => void)[] = [];
   #endCause: string | undefined;
 
-  constructor(write: (command: object) => void, ids: { last: number }) {
+  constructor(write: (command: Command) => void, ids: { last: number }) {
     this.#write = write;
     this.#requests = new Requests(ids);
     // The session outlives its process, whose commands nobody will answer.
@@ -75,7 +83,7 @@ export class Session {
     params?: Commands[Method]['paramsType'][0],
     onReply?: (reply: Reply<Method>) => void,
   ): Promise<Reply<Method> | undefined> {
-    return this.send(method, params, onReply).catch(() => undefined);
+    return this.send(method, params, onReply).catch(ignore());
   }
 
   /** Returns the function that stops listening. */
@@ -90,8 +98,9 @@ export class Session {
 
   receive({ id, result, error, method, params }: Message): void {
     if (id === undefined) {
-      for (const listener of this.#listeners.get(method ?? '') ?? []) listener(params as never);
-      if (method) this.events.emit({ method, params });
+      if (!method) return;
+      for (const listener of this.#listeners.get(method) ?? []) notify(method, () => listener(params as never));
+      notify(method, () => this.events.emit({ method, params }));
       return;
     }
     if (error) this.#requests.fail(id, Object.assign(new CdpError(error.message), { code: error.code }));
@@ -101,7 +110,7 @@ export class Session {
   end(cause: string): void {
     if (this.#endCause) return;
     this.#endCause = cause;
-    for (const listener of this.#endListeners) listener(cause);
+    for (const listener of this.#endListeners) notify('the end of a session', () => listener(cause));
     this.#requests.failAll(() => new CdpError(cause));
   }
 }
@@ -124,10 +133,7 @@ export class Connection {
 
   /** The session that `parent` has just announced. It ends when it is detached or its parent ends. */
   adopt(sessionId: string | undefined, parent: Session | undefined): Session {
-    const session = new Session(
-      (command) => this.#transport.send(JSON.stringify({ ...command, sessionId })),
-      this.#ids,
-    );
+    const session = new Session((command) => this.#send({ ...command, sessionId }), this.#ids);
     this.#sessions.set(sessionId, { session, parent });
     session.on('Target.detachedFromTarget', (child) =>
       this.#sessions.get(child.sessionId)?.session.end('The tab or frame was closed'),
@@ -144,14 +150,32 @@ export class Connection {
     this.#transport.close();
   }
 
-  #receive(text: string): void {
-    try {
-      const message = text.length > MAX_CDP_MESSAGE_SIZE ? outline(text) : (JSON.parse(text) as Message);
-      this.#sessions.get(message.sessionId)?.session.receive(message);
-    } catch {
-      // Not CDP, or a message whose shape this browser has changed: either costs only itself.
-    }
+  #send(message: Message): void {
+    const text = JSON.stringify(message);
+    debug('cdp', () => `sent ${summaryOf(message, text)}`);
+    this.#transport.send(text);
   }
+
+  #receive(text: string): void {
+    const message = text.length > MAX_CDP_MESSAGE_SIZE ? outline(text) : attempt((): Message => JSON.parse(text));
+    if (!message) return;
+    debug('cdp', () => `received ${summaryOf(message, text)}`);
+    this.#sessions.get(message.sessionId)?.session.receive(message);
+  }
+}
+
+/** A listener that throws keeps no other from the event, and does not end the connection. */
+function notify(event: string, listener: () => void): void {
+  try {
+    listener();
+  } catch (error) {
+    debug('listener', () => `A listener for ${event} threw ${describeError(error)}`);
+  }
+}
+
+function summaryOf({ id, method, error, sessionId }: Message, text: string): string {
+  const parts = [id && `#${id}`, method, error && `error ${error.code}`, `session ${sessionId ?? 'root'}`];
+  return `${parts.filter(Boolean).join(' ')}, ${text.length} characters`;
 }
 
 /** Parsing a huge message would hold up every other tab, so only its two ends are read. */

@@ -1,9 +1,11 @@
 // A snap or Flatpak browser has a /tmp of its own, and sees only parts of the home folder.
+
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { ignore, logIgnored } from '../../core/ignore.js';
 
 export interface Confinement {
   kind: 'snap' | 'Flatpak';
@@ -61,7 +63,7 @@ export async function canWrite({ kind, name, folder, starter }: Confinement, pat
   const asking = promisify(execFile)(starter ?? 'flatpak', ['info', `--file-access=${real}`, name], {
     timeout: FLATPAK_ANSWER_MS,
   });
-  const access = await asking.then(({ stdout }) => stdout.trim()).catch(() => undefined);
+  const access = await asking.then(({ stdout }) => stdout.trim()).catch(ignore());
   return access !== 'hidden' && access !== 'read-only';
 }
 
@@ -82,8 +84,9 @@ function linksFrom(start: string): string[] {
   try {
     for (let path = start; paths.length < MOST_LINKS; paths.push(path))
       path = resolve(realpathSync(dirname(path)), readlinkSync(path));
-  } catch {
+  } catch (error) {
     // The last is no link.
+    logIgnored(error);
   }
   return paths;
 }
@@ -92,8 +95,9 @@ function scriptAt(path: string): string {
   try {
     const text = statSync(path).size <= LONGEST_WRAPPER ? readFileSync(path, 'utf8') : '';
     return text.startsWith('#!') ? text : '';
-  } catch {
+  } catch (error) {
     // A program need not be readable.
+    logIgnored(error);
     return '';
   }
 }

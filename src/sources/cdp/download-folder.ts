@@ -1,6 +1,7 @@
 import { accessSync, constants, lstatSync, mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { logIgnored } from '../../core/ignore.js';
 import { writeWhole } from '../../node/write-whole.js';
 import { type Confinement, canWrite } from './confinement.js';
 import { dataFolderWithin } from './data-folder.js';
@@ -27,7 +28,8 @@ export function roomIn(folder: string): number {
   try {
     const { bavail, bsize } = statfsSync(folder);
     return bavail * bsize;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return dirname(folder) === folder ? Infinity : roomIn(dirname(folder));
   }
 }

@@ -2,6 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { messageOf } from '../../core/errors.js';
+import { logIgnored } from '../../core/ignore.js';
 import { MAX_DOWNLOAD_SIZE, MAX_DOWNLOADS_PER_MINUTE, MAX_SETTLING_MS } from '../../core/limits.js';
 import type { Session } from './cdp.js';
 import { makeNewFile, roomIn } from './download-folder.js';
@@ -89,8 +90,9 @@ export function saveDownloads(root: Session, { folder, unattended, tabOf }: Down
 function discard(path: string): void {
   try {
     for (const each of [path, `${path}.crdownload`]) rmSync(each, { force: true });
-  } catch {
+  } catch (error) {
     // On Windows, the browser may still have it open.
+    logIgnored(error);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Signs } from '../../core/activity.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_FRAMES_PER_PAGE, MAX_LISTING_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Fault, JsonObject, Leave, Outcome } from '../../core/tool.js';
@@ -133,7 +134,7 @@ export class Frames {
       parentId,
       target,
       facts: { id: parentId ? (last?.facts.id ?? ++this.#lastNumber) : undefined, origin, url: '' },
-      allowed: mayOfferTools(position, !parentId).catch(() => false),
+      allowed: mayOfferTools(position, !parentId).catch(ignore(false)),
       changes: 0,
     };
     this.#frames.set(frameId, state);
@@ -151,7 +152,7 @@ export class Frames {
   async #probe(frame: FrameState): Promise<void> {
     const { session, native } = frame.target;
     native.enable();
-    const objectId = await documentOf(session, frame.frameId).catch(() => undefined);
+    const objectId = await documentOf(session, frame.frameId).catch(ignore());
     const reply = await session.tell('Runtime.callFunctionOn', {
       objectId,
       functionDeclaration: this.#options.scripts?.hasTools ?? '',
@@ -171,7 +172,7 @@ export class Frames {
     if (!scripts) return void Object.assign(facts, { blocked: !(await frame.allowed) });
     const isShown = (): boolean => this.get(frameId) === frame;
     const open = (): Promise<Port | undefined> =>
-      Port.open(target.session, frameId, frameId === target.frameId, scripts.openPort).catch(() => undefined);
+      Port.open(target.session, frameId, frameId === target.frameId, scripts.openPort).catch(ignore());
     // A top document is nearly always allowed, so its reader starts while the browser is asked.
     const opening = frame === this.#top ? open() : undefined;
     if (!(await frame.allowed)) {

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../../core/errors.js';
+import { logIgnored } from '../../core/ignore.js';
 import { Connection, type Transport } from './cdp.js';
 import { confinementOf } from './confinement.js';
 import { atMost } from './deadline.js';
@@ -107,8 +108,9 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     process.off('exit', destroy);
     try {
       if (child.pid) process.kill(detached ? -child.pid : child.pid, 'SIGKILL');
-    } catch {
+    } catch (error) {
       // Nothing of it is left to end.
+      logIgnored(error);
     }
     profile.release();
   };

@@ -1,3 +1,4 @@
+import { logIgnored } from '../../core/ignore.js';
 import { MAX_CHANGES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { batchReader, MOST_WAITING, takeBatch } from '../../wire/batches.js';
@@ -86,7 +87,10 @@ export class Port implements Channel {
         for (const data of this.#read(result.value)) this.#listeners.message.emit({ type: 'message', data });
         this.#keepWaiting();
       })
-      .catch(() => this.#listeners.close.emit({ type: 'close' }));
+      .catch((error) => {
+        logIgnored(error);
+        this.#listeners.close.emit({ type: 'close' });
+      });
   }
 
   #keepWaiting(): void {

@@ -1,4 +1,5 @@
 // A second Chromium on a profile opens a window in the first, or kills it if it is slow to answer. So none is started.
+
 import {
   readdirSync,
   readFileSync,
@@ -14,6 +15,7 @@ import { connect } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
+import { attempt } from '../../core/ignore.js';
 import { pause } from '../../core/waiting.js';
 import { isRunning } from '../../node/is-running.js';
 
@@ -131,13 +133,4 @@ function isListening(link: string): Promise<boolean> {
       resolve(true);
     }).on('error', () => resolve(false));
   });
-}
-
-/** For a file that another process may remove at any moment. */
-function attempt<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } fr
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { logIgnored } from '../../core/ignore.js';
 import { isRunning } from '../../node/is-running.js';
 import { type Confinement, canWrite } from './confinement.js';
 import { dataFolderWithin } from './data-folder.js';
@@ -75,7 +76,8 @@ function throwawayFolder(confinement?: Confinement): string {
 function removeProfile(path: string): void {
   try {
     rmSync(path, REMOVAL);
-  } catch {
+  } catch (error) {
     // The next run tries again.
+    logIgnored(error);
   }
 }

@@ -1,9 +1,9 @@
 import { type Activity, signsSince } from '../../core/activity.js';
+import { attempt } from '../../core/ignore.js';
 import type { Frame, Page, PageDirectory } from '../../core/page.js';
 import type { Fault, ToolSource } from '../../core/tool.js';
 import { createToolList, type ToolList } from '../../core/tool-list.js';
 import { diagnose } from '../../page/reading/diagnosis.js';
-import { attempt } from '../../page/reading/dialects.js';
 import type { DocumentSource } from '../../page/reading/document-source.js';
 import type { FoundTool } from '../../page/reading/found-tool.js';
 import { pageSource } from '../../page/reading/page-source.js';

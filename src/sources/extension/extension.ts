@@ -1,4 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
+import { allIgnoringErrors } from '../../core/ignore.js';
 import { MAX_EXTENSION_WAIT_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { webOriginOf } from '../../core/origin.js';
@@ -109,7 +110,7 @@ export class Extension {
   }
 
   async close(): Promise<void> {
-    await atMost(GOODBYE_MS, Promise.allSettled(this.links().map((link) => link.ask('leave', []))));
+    await atMost(GOODBYE_MS, allIgnoringErrors(this.links().map((link) => link.ask('leave', []))));
     this.#closeDoor?.();
     for (const browser of this.#browsers.values()) browser.close();
   }

@@ -1,8 +1,10 @@
 // The unpacked extension, as `pagewire extension` writes it.
+
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { logIgnored } from '../../core/ignore.js';
 import { DEFAULT_PORT } from '../../core/port.js';
 import { isObject } from '../../core/tool.js';
 import { parseJsonFile } from '../../node/json-file.js';
@@ -81,7 +83,8 @@ function readPairing(folder: string): Omit<Pairing, 'format' | 'version'> | unde
     throw damaged(`${file}: Its port, revision or pageAccess can't be read.`);
   try {
     return { port, origins: origins.map(readOrigin), pageAccess, revision, digest, secret };
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     throw damaged(`${file}: Its origins are no list of sites.`);
   }
 }

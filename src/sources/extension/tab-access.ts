@@ -1,6 +1,7 @@
 import type { Access, Reach } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
 import { notAmongSites } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_SETTLING_MS } from '../../core/limits.js';
 import { webOriginOf } from '../../core/origin.js';
 import type { Page, PageDirectory } from '../../core/page.js';
@@ -81,7 +82,7 @@ export class TabAccess {
       return outcome;
     } finally {
       stopListening();
-      link.ask('giveBack', [this.#tabId, outcome?.status ?? 'error']).catch(() => {});
+      link.ask('giveBack', [this.#tabId, outcome?.status ?? 'error']).catch(ignore());
     }
   }
 

@@ -1,5 +1,6 @@
 import { type Activity, signsSince } from '../../core/activity.js';
 import { outcomeUnknown } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_LISTING_MS, MAX_PAGE_BUSY_MS, MAX_SETTLING_MS, MAX_STALL_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
@@ -125,13 +126,13 @@ export class SharedTab {
       documents.excuse(shows === 'sandboxed' ? SANDBOXED : ERROR_PAGE);
     };
     const isKnown = (): unknown => !this.isShared || documents.in(TOP) || this.shows !== 'page';
-    await Promise.race([probe().catch(() => {}), whenFound(documents.onChange, isKnown, MAX_PAGE_BUSY_MS)]);
+    await Promise.race([probe().catch(ignore()), whenFound(documents.onChange, isKnown, MAX_PAGE_BUSY_MS)]);
     await whenFound(documents.onChange, isKnown, MAX_LISTING_MS);
   }
 
   async #look(): Promise<void> {
     const look = async (): Promise<void> => (await this.#home.link()).ask('look', [this.facts.tabId]);
-    await look().catch(() => {});
+    await look().catch(ignore());
   }
 
   async #call(shown: Shown, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {

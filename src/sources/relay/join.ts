@@ -1,5 +1,6 @@
 import { WebSocket } from 'ws';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { isSameToken, randomToken } from '../../http/access.js';
 import { PortTakenError } from '../../http/server.js';
 import { WIRE_VERSION } from '../../wire/session.js';
@@ -26,7 +27,7 @@ export async function joinRelay(port: number, { origins, linkPort, ...events }: 
     const socket = new WebSocket(`ws://${address}?${new URLSearchParams(query)}`, options);
     sockets.add(socket);
     // A close follows every error.
-    return socket.on('error', () => {}).on('close', () => sockets.delete(socket));
+    return socket.on('error', ignore()).on('close', () => sockets.delete(socket));
   }
 
   function follow(key: string, origin: string): Promise<unknown> {
@@ -63,7 +64,7 @@ async function challengeOfHost(address: string, port: number): Promise<string> {
     const options = { signal: AbortSignal.timeout(ANSWER_MS), redirect: 'error' } as const;
     const answer = await fetch(`http://${address}?challenge=${challenge}`, options)
       .then((response) => response.json())
-      .catch(() => undefined);
+      .catch(ignore());
     if (typeof answer?.proof !== 'string') throw new PortTakenError(port);
     return answer;
   };

@@ -1,6 +1,8 @@
 // Firefox closes a page's sockets the moment that it begins to navigate, so a tool that navigates posts its answer.
+
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
+import { allIgnoringErrors } from '../../core/ignore.js';
 import { valueOfText } from '../../core/json.js';
 import { MAX_LATE_ANSWER_MS } from '../../core/limits.js';
 import { isObject } from '../../core/tool.js';
@@ -21,7 +23,7 @@ export function lingering(socket: WebSocket): Channel & { awaiting<Value>(call: 
         if (code !== GOING_AWAY) return end();
         setTimeout(end, MAX_LATE_ANSWER_MS).unref();
         // A turn later, so that an answer is passed on to a guest before the end is.
-        void Promise.allSettled(pending).then(() => setImmediate(end));
+        void allIgnoringErrors(pending).then(() => setImmediate(end));
       });
     },
     awaiting(call) {

@@ -1,6 +1,8 @@
 // The file of a saved tool. docs/saved-tools.md describes it.
+
 import { createHash } from 'node:crypto';
 import { PagewireError } from '../../core/errors.js';
+import { attempt } from '../../core/ignore.js';
 import { readTools } from '../../core/read-tools.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { type Annotations, HINTS, isObject, type JsonObject } from '../../core/tool.js';
@@ -41,11 +43,7 @@ const SCHEMA = {
 
 /** A quick look, which checks nothing. */
 export function siteClaimedBy(bytes: Uint8Array): string | undefined {
-  try {
-    return siteOf(JSON.parse(new TextDecoder().decode(bytes)).url);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => siteOf(JSON.parse(new TextDecoder().decode(bytes)).url));
 }
 
 /** Nothing for JSON of another kind, which a repository is full of. A fault is thrown with its place. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
+import { ignore } from '../../core/ignore.js';
 import { expandHome } from '../../node/home.js';
 import { isRunning } from '../../node/is-running.js';
 
@@ -37,8 +38,8 @@ export async function cached(name: string, make: (scratch: string) => Promise<st
 async function removeAbandoned(cache: string): Promise<void> {
   for (const name of (await readdir(cache)).filter((each) => each.startsWith(SCRATCH))) {
     const path = join(cache, name);
-    const age = Date.now() - ((await stat(path).catch(() => undefined))?.mtimeMs ?? 0);
+    const age = Date.now() - ((await stat(path).catch(ignore()))?.mtimeMs ?? 0);
     if (age > ABANDONED_AFTER_MS || !isRunning(Number.parseInt(name.slice(SCRATCH.length), 10)))
-      await rm(path, { recursive: true, force: true }).catch(() => {});
+      await rm(path, { recursive: true, force: true }).catch(ignore());
   }
 }

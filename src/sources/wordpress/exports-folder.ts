@@ -1,8 +1,10 @@
 // The one folder on the disk that exports go to and imports come from.
+
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../core/limits.js';
 import { isWithin } from '../../node/is-within.js';
 import { identifyAddon } from '../../wordpress/addons.js';
@@ -69,7 +71,7 @@ export class ExportsFolder {
         `${path} was not written (${messageOf(cause)}). Check that its folder has room and can be written.`,
       );
     } finally {
-      if (scratch) await rm(scratch, { recursive: true, force: true }).catch(() => {});
+      if (scratch) await rm(scratch, { recursive: true, force: true }).catch(ignore());
     }
     return { path, files: entries.filter(([each]) => !each.endsWith('/')).length };
   }
@@ -77,21 +79,21 @@ export class ExportsFolder {
   /** Only what really lies in the folder: a link may not lead out of it. */
   async read(name: string): Promise<Uint8Array> {
     const path = this.pathOf(name);
-    const real = await realpath(path).catch(() => undefined);
+    const real = await realpath(path).catch(ignore());
     if (real && isWithin(await realpath(this.path), real)) return readAsZip(path);
-    const names = (await readdir(this.path).catch(() => [])).filter((each) => !each.startsWith('.'));
+    const names = (await readdir(this.path).catch(ignore([]))).filter((each) => !each.startsWith('.'));
     const there = names.length ? `It has: ${names.slice(0, MOST_NAMES).join(', ')}` : 'It is empty';
     throw invalid(real ? `${path} is a link out of its folder.` : `There is no "${name}" in ${this.path}. ${there}.`);
   }
 
   /** Says whether something is to be replaced. */
   async #assertFree(path: string, replace: boolean): Promise<boolean> {
-    const real = join(await realpath(this.path).catch(() => this.path), path.slice(this.path.length));
-    for (const folder of await Promise.all(this.#mounted.map((each) => realpath(each).catch(() => each)))) {
+    const real = join(await realpath(this.path).catch(ignore(this.path)), path.slice(this.path.length));
+    for (const folder of await Promise.all(this.#mounted.map((each) => realpath(each).catch(ignore(each))))) {
       if (isWithin(real, folder) || isWithin(folder, real))
         throw invalid(`${path} would change the mounted folder ${folder}. Choose another name, or another folder.`);
     }
-    if (!(await lstat(path).catch(() => undefined))) return false;
+    if (!(await lstat(path).catch(ignore()))) return false;
     if (!replace) throw invalid(`${path} is there already. Choose another name, or have it replaced.`);
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) await assertExpendable(path);
     return true;

@@ -4,6 +4,7 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { logIgnored } from '../../core/ignore.js';
 import { MAX_RELEASE_DOWNLOAD_MS, MAX_SITE_SIZE } from '../../core/limits.js';
 import { unzipSite } from '../../wordpress/sites/archive.js';
 import { cached, cacheFolder } from './cache.js';
@@ -100,7 +101,8 @@ async function lastDownload(notePath: string): Promise<{ path: string; changedAt
     const last = JSON.parse(await readFile(notePath, 'utf8'));
     await stat(last.path);
     return last;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return undefined;
   }
 }

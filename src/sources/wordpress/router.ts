@@ -1,5 +1,6 @@
 import pTimeout from 'p-timeout';
 import { PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_TAB_WAIT_MS } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
@@ -117,7 +118,7 @@ export class Router implements ToolSource {
     const asked = isAgents
       ? tab.call(LIST_SITES, {}, signal).then(({ output }) => output)
       : backstageOf(tab, signal)('sites');
-    const list = (await asked.catch(() => undefined)) as SiteList | undefined;
+    const list = (await asked.catch(ignore())) as SiteList | undefined;
     if (!Array.isArray(list?.sites)) return undefined;
     this.#siteIds.set(tab, new Set(list.sites.map(({ siteId }) => siteId)));
     return list;
@@ -126,7 +127,7 @@ export class Router implements ToolSource {
   /** One at a time, since each has a whole site in memory. */
   #transfer(work: () => Promise<unknown>, signal: AbortSignal): Promise<Outcome> {
     const turn = this.#transfers.then(() => unlessCanceled(signal, () => work().then(done)));
-    this.#transfers = turn.catch(() => {}).then(() => {});
+    this.#transfers = turn.catch(ignore()).then(() => {});
     return turn;
   }
 

@@ -5,6 +5,7 @@ import type { Context } from 'hono';
 import { every } from 'hono/combine';
 import { getMimeType } from 'hono/utils/mime';
 import { PagewireError } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import type { JsonObject } from '../../core/tool.js';
 import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
@@ -103,7 +104,7 @@ export function servePlayground({ app, hosts }: HttpServer, assets: Assets): voi
 
 async function send(context: Context, folder: string, path: string, caching: string): Promise<Response> {
   const isWithin = !path.split(/[/\\]/).includes('..');
-  const bytes = isWithin && (await readFile(join(folder, path)).catch(() => undefined));
+  const bytes = isWithin && (await readFile(join(folder, path)).catch(ignore()));
   if (!bytes) return context.notFound();
   return context.body(bytes, 200, {
     'content-type': getMimeType(path) ?? 'text/plain; charset=utf-8',

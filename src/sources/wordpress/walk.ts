@@ -1,6 +1,8 @@
 // What of a folder on the disk may go into a site.
+
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
+import { logIgnored } from '../../core/ignore.js';
 import { isWithin } from '../../node/is-within.js';
 
 export interface WalkLimits {
@@ -46,7 +48,8 @@ export function walk(folder: string, limits: WalkLimits): Map<string, Stats> {
     try {
       const target = realpathSync(link);
       return isWithin(root, target) && !isLeftOut(relative(root, target)) ? target : undefined;
-    } catch {
+    } catch (error) {
+      logIgnored(error);
       return undefined;
     }
   }

@@ -1,8 +1,8 @@
+import { attempt } from '../../core/ignore.js';
 import { printable } from '../../core/printable.js';
 import type { ToolCall } from '../../fronts/agent/conversation.js';
 import { indented } from '../../fronts/agent/json-text.js';
 import type { Approval } from '../../fronts/agent/tool-call.js';
-import { attempt } from '../../page/reading/dialects.js';
 import { button, h, SCROLLABLE } from './dom.js';
 import type { Label } from './labels.js';
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import type { AgentEvent, Answer } from '../../fronts/agent/agent.js';
 import { callsIn, inputOf, type Message, type ToolCall } from '../../fronts/agent/conversation.js';
 import { ModelError } from '../../fronts/agent/provider.js';
@@ -13,7 +14,7 @@ import { load, type Saved, save } from './store.js';
 
 /** Who has each stored conversation now. */
 const holders = new Map<string, Controller>();
-const shownInPanel = (): void => {};
+const shownInPanel = ignore();
 
 /** Joins the element's panel, its session and the stored conversation. */
 export class Controller {

@@ -1,4 +1,5 @@
-import { attempt, type Loose } from '../../page/reading/dialects.js';
+import { attempt } from '../../core/ignore.js';
+import type { Loose } from '../../page/reading/dialects.js';
 
 const COMMON = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' }));
 

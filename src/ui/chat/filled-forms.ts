@@ -1,10 +1,10 @@
+import { attempt } from '../../core/ignore.js';
 import { lacksAnswer } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolCall } from '../../fronts/agent/conversation.js';
 import { resultText } from '../../fronts/agent/result-text.js';
 import { toResult } from '../../hub/content.js';
 import { windowsFrom } from '../../page/frames/windows.js';
-import { attempt } from '../../page/reading/dialects.js';
 import { formNamed } from '../../page/reading/found-tool.js';
 import { lateAnswerOf } from '../../page/reading/waiting-form.js';
 import { drafts } from './draft-form.js';

@@ -1,5 +1,5 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
-import { attempt } from '../../page/reading/dialects.js';
+import { attempt } from '../../core/ignore.js';
 import { h, SCROLLABLE } from './dom.js';
 import { decoded } from './entities.js';
 

@@ -1,6 +1,6 @@
 import { Lexer, type Token, Tokenizer } from 'marked';
+import { attempt } from '../../core/ignore.js';
 import { MAX_MARKDOWN_MS } from '../../core/limits.js';
-import { attempt } from '../../page/reading/dialects.js';
 import { h, patchChildren } from './dom.js';
 import { nodesOf } from './markdown-nodes.js';
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_RESUME_MS } from '../../core/limits.js';
 import type { HubAgentOptions } from '../../fronts/agent/agent.js';
 import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
@@ -130,7 +131,7 @@ export class Session {
 
   #run(turns: number, work: () => Promise<Answer>): Promise<Answer> {
     const answer = this.#answer(turns, work);
-    this.ended = answer.catch(() => {});
+    this.ended = answer.catch(ignore());
     return answer;
   }
 

@@ -1,6 +1,7 @@
+import { attempt } from '../../core/ignore.js';
 import { CALL_STATES, EARLY_ENDINGS, type Message } from '../../fronts/agent/conversation.js';
 import { WHY_NO_PICTURE, withoutPictures } from '../../fronts/agent/pictures.js';
-import { attempt, type Loose } from '../../page/reading/dialects.js';
+import type { Loose } from '../../page/reading/dialects.js';
 
 const VERSION = 1;
 /** What is kept of each result when the whole conversation does not fit. */

@@ -1,4 +1,5 @@
 import { tryTool, watchInspection } from '../../check/inspection.js';
+import { ignore } from '../../core/ignore.js';
 import type { CallRecord } from '../../hub/call-log.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
@@ -45,7 +46,7 @@ export function pageBackend(): Backend {
         thisPage.close,
         onHandlerCall(({ name, input, outcome }) => {
           const placed = calledByOther(name);
-          if (placed) log.track(placed, input, { caller: OTHER_CALLER }, () => outcome).catch(() => {});
+          if (placed) log.track(placed, input, { caller: OTHER_CALLER }, () => outcome).catch(ignore());
         }),
         watchInspection(hub, onUpdate),
       ];

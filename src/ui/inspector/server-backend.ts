@@ -1,5 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Inspection } from '../../check/inspection.js';
+import { logIgnored } from '../../core/ignore.js';
 import type { Backend } from './backend.js';
 
 const TOKEN_KEY = 'pagewire.token';
@@ -51,8 +52,9 @@ export function serverBackend(): Backend {
         if (ok) onConnection('live');
         const events = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
         await events?.pipeTo(new WritableStream({ write: ({ data }) => take(JSON.parse(data)) }));
-      } catch {
+      } catch (error) {
         // However the stream ended, it is tried again below.
+        logIgnored(error);
       }
       if (signal.aborted) return;
       onConnection('lost');

@@ -1,4 +1,5 @@
 // WordPress's abilities, as WebMCP tools. template.php lists them, and has the route that runs one.
+import { logIgnored } from '../../core/ignore.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import type { ToolDefinition } from '../../page/entries/library.js';
 
@@ -77,7 +78,8 @@ async function run({ url, nonce }: Offer, name: string, input: unknown, signal?:
   let answer: unknown;
   try {
     answer = text || !response.ok ? JSON.parse(text) : undefined;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     const start = text.trim().slice(0, 500);
     throw new Error(`The ability may have run, but WordPress answered ${response.status} with no JSON. ${start}`);
   }

@@ -1,4 +1,5 @@
 import pTimeout from 'p-timeout';
+import { ignore } from '../../core/ignore.js';
 import { MAX_NAVIGATION_MS } from '../../core/limits.js';
 import { followFrame, settledTools } from '../../page/entries/library.js';
 import { ARRIVAL, FRAME_NAME } from '../in-site/shared.js';
@@ -131,7 +132,7 @@ export class Frame {
     const loaded = new Promise((resolve) => {
       this.element.addEventListener('load', () => isThere() && resolve(undefined), { signal: done.signal });
       const move = start();
-      if (move) Promise.resolve(move).then(resolve, () => {});
+      if (move) Promise.resolve(move).then(resolve, ignore());
     });
     await pTimeout(loaded, limit).finally(() => done.abort());
   }

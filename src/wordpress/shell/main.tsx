@@ -1,6 +1,8 @@
 /** @jsxImportSource preact */
+
 import { render } from 'preact';
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { ignoreRepeats } from '../../ui/repeats.js';
 import { SERVICE_WORKER } from '../paths.js';
 import { readSettings } from '../server.js';
@@ -41,7 +43,7 @@ async function openFirstSite(tab: Tab, { siteId, path, blueprint, relayPort }: U
     notices.show({ topic: 'failure', text: `The site did not start. ${messageOf(cause)}`, isForAgent: true });
     tab.store.set({ progress: undefined });
   }
-  clearLeftovers(tab.sites).catch(() => {});
+  clearLeftovers(tab.sites).catch(ignore());
 }
 
 async function start(root: HTMLElement): Promise<void> {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_NOTE_LENGTH } from '../../core/limits.js';
 import { completed, failed } from '../../core/outcome.js';
 import { clip } from '../../core/text.js';
@@ -38,7 +39,7 @@ export function connectTab(tab: Tab, calls: CallList, port: number, opened: Prom
     }
     const [{ showing = '' }, since] = [tab.store.state, Date.now()];
     const outcome = await call();
-    const logged = await (await reachSite(showing))?.log({ since }).catch(() => undefined);
+    const logged = await (await reachSite(showing))?.log({ since }).catch(ignore());
     const { phpErrors = [] } = toldErrors(logged?.filter(({ isPages }) => isPages));
     return withNotes(outcome, phpErrors.map(lineOf));
   }

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import type { JsonObject } from '../../core/tool.js';
 import { answerOfServer, readSettings, type Settings } from '../server.js';
 import { offer, reach, type Service } from '../sites/across-tabs.js';
@@ -63,7 +64,7 @@ export class Tab {
         else notices.withdraw(topic);
       },
     });
-    const onLoad = (siteId: string): void => void showFatalError(this, siteId).catch(() => {});
+    const onLoad = (siteId: string): void => void showFatalError(this, siteId).catch(ignore());
     this.viewer = new Viewer({ store, sites: this.sites, presence, notices, allowDialogs, onLoad });
     const markActive = (): unknown => document.hidden || presence.update({ activeAt: Date.now() });
     for (const type of ['focus', 'visibilitychange', 'pointerdown']) addEventListener(type, markActive, true);

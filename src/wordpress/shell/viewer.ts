@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { siteIdIn } from '../paths.js';
 import { pathInSite, urlInSite } from '../sites/address.js';
 import type { LogEntry } from '../sites/log.js';
@@ -57,7 +58,7 @@ export class Viewer {
   /** Resolves to the path at which the frame ends up. Of two visits that overlap, the later one counts. */
   async visit(siteId: string, path = this.pathOf(siteId), signal?: AbortSignal): Promise<string> {
     const visiting = this.#visit(siteId, urlInSite(siteId, path), signal);
-    this.#visiting = visiting.catch(() => {});
+    this.#visiting = visiting.catch(ignore());
     await visiting;
     await this.#settled();
     return this.pathOf(siteId);
@@ -153,7 +154,7 @@ export class Viewer {
     this.#endVisit();
     await this.#name(siteId);
     if (!isStandIn) return;
-    if ((await sites.list()).some(({ id }) => id === siteId)) await this.visit(siteId, path).catch(() => {});
+    if ((await sites.list()).some(({ id }) => id === siteId)) await this.visit(siteId, path).catch(ignore());
     else notices.show({ topic: 'gone', text: 'That page was of a site that has since been deleted, or has ended.' });
   }
 

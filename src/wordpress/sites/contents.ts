@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../core/limits.js';
 import type { Changes, Effects, Entry, Files } from '../worker/protocol.js';
 import { type SiteRecord, storeSite } from './store.js';
@@ -70,7 +71,7 @@ export class Contents {
     await (this.isSaved ? this.store() : this.#write(this.files));
     this.isSaved = true;
     // Otherwise the browser may clear the site away when the disk runs low.
-    navigator.storage.persist().catch(() => {});
+    navigator.storage.persist().catch(ignore());
   }
 
   async #write(changes: Changes): Promise<void> {

@@ -1,3 +1,4 @@
+import { ignore } from '../../core/ignore.js';
 import { MAX_PHP_MS, MAX_SITE_START_MS } from '../../core/limits.js';
 import { Requests } from '../../core/requests.js';
 import { APP } from '../paths.js';
@@ -46,13 +47,13 @@ export class Engine {
       this.#closed.signal.throwIfAborted();
       return work();
     });
-    this.#queue = turn.catch(() => {});
+    this.#queue = turn.catch(ignore());
     return turn;
   }
 
   /** Frees the worker's memory until the next job. */
   rest(): void {
-    this.inTurn(() => this.#stop()).catch(() => {});
+    this.inTurn(() => this.#stop()).catch(ignore());
   }
 
   close(reason: Error): void {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { folderOf } from '../addons.js';
 import { DOCUMENT_ROOT, scopeOf } from '../paths.js';
 import { answerOfServer } from '../server.js';
@@ -155,7 +156,7 @@ export function hostSite(contents: Contents, options: HostOptions): Host {
     }),
     // A mounted folder that can't be read must not keep the rest of the site from being saved.
     export: oncePrepared(async (addon) => {
-      await mounts.catchUp()?.catch(() => {});
+      await mounts.catchUp()?.catch(ignore());
       return addon ? zipAddon(addon, files) : zipSite(record, files, siteUrl);
     }),
     async rename(name) {

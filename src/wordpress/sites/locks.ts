@@ -1,5 +1,7 @@
 // A browser frees a tab's locks however the tab ends, so locks are what tabs know each other by.
 
+import { ignore } from '../../core/ignore.js';
+
 export type Release = () => void;
 
 /** Resolves to nothing when `ifAvailable` is set and another holds the lock. */
@@ -20,6 +22,6 @@ export async function heldNames(prefix: string): Promise<string[]> {
 /** Resolves once nobody holds the lock, and never if the signal aborts first. */
 export function freed(name: string, signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
-    navigator.locks.request(name, { mode: 'shared', signal }, () => resolve()).catch(() => {});
+    navigator.locks.request(name, { mode: 'shared', signal }, () => resolve()).catch(ignore());
   });
 }

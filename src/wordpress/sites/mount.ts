@@ -1,5 +1,6 @@
 import { strFromU8, unzipSync } from 'fflate';
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { folderOf } from '../addons.js';
 import { askServer, MOUNT_CHANGES, MOUNT_FILES, type MountChanges, type MountedAddon } from '../server.js';
 import type { Changes, Content, Files } from '../worker/protocol.js';
@@ -53,7 +54,7 @@ export class Mount {
       );
       return fetched;
     });
-    this.#underWay = this.#next.catch(() => {});
+    this.#underWay = this.#next.catch(ignore());
     return this.#next;
   }
 

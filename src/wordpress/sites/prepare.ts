@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import type { JsonObject } from '../../core/tool.js';
 import firstSettings from '../php/first-settings.php';
 import moveIn from '../php/move-in.php';
@@ -35,7 +36,7 @@ export async function prepareSite({ oldUrl = '', blueprint }: Preparation, works
     if (fatal) throw new Error(lineOf(fatal));
   });
   // A site with a broken plugin is still worth opening.
-  if (!oldUrl) await engine.do('run', { code: firstSettings, purpose: 'the start' }).catch(() => {});
+  if (!oldUrl) await engine.do('run', { code: firstSettings, purpose: 'the start' }).catch(ignore());
   await attempt('Mounting', () => mounts.catchUp()?.then(() => mounts.activatePending()));
   if (!blueprint) return;
   onProgress('Running the Blueprint');

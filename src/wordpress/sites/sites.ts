@@ -1,3 +1,4 @@
+import { ignore, logIgnored } from '../../core/ignore.js';
 import { MAX_AWAKE_SITES, MAX_SITE_NAME_LENGTH, MAX_TEMPORARY_SITES } from '../../core/limits.js';
 import { pause } from '../../core/waiting.js';
 import { type MountedAddon, readSettings } from '../server.js';
@@ -91,7 +92,10 @@ export class Sites {
     };
     const contents = Object.assign(new Contents(record, archive.files, false), { hasWork });
     const site = await this.#host(contents, await hold(ownerOf(id)), { oldUrl: archive.siteUrl, blueprint });
-    site.started().catch(() => site.delete());
+    site.started().catch((error) => {
+      logIgnored(error);
+      return site.delete();
+    });
     return id;
   }
 
@@ -101,7 +105,7 @@ export class Sites {
   }
 
   async reviewMounts(): Promise<void> {
-    const settings = await readSettings().catch(() => undefined);
+    const settings = await readSettings().catch(ignore());
     if (settings) for (const { mounts } of this.#hosts.values()) mounts.review(settings.mounts);
   }
 

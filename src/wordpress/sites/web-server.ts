@@ -1,3 +1,4 @@
+import { attempt } from '../../core/ignore.js';
 import { ASSET_LIST, DOCUMENT_ROOT, scopeOf } from '../paths.js';
 import type { Files, HttpRequest, HttpResponse } from '../worker/protocol.js';
 import { type Cookies, cookieHeader, withCookies } from './cookies.js';
@@ -74,11 +75,7 @@ export class WebServer {
 }
 
 function decoded(path: string): string | undefined {
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => decodeURIComponent(path));
 }
 
 async function fetchAsset(url: string): Promise<HttpResponse> {

@@ -1,3 +1,4 @@
+import { attempt, logIgnored } from '../../core/ignore.js';
 import { MAX_RESULT_SIZE } from '../../core/limits.js';
 import { DOCUMENT_ROOT, RUNTIME_PATHS } from '../paths.js';
 import { fromBase64, toBase64 } from './base64.js';
@@ -24,17 +25,14 @@ function changeablePath(typed: string): string {
 function decoded(base64: string): Uint8Array {
   try {
     return fromBase64(base64);
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     throw new Error('"contents" is not base64. For text, leave "encoding" out.');
   }
 }
 
 function asUtf8(bytes: Uint8Array): string | undefined {
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes));
 }
 
 const SUCCESS = { success: true };

@@ -1,3 +1,4 @@
+import { attempt, logIgnored } from '../../core/ignore.js';
 import { MAX_REDIRECTS } from '../../core/limits.js';
 import { REDIRECTS } from '../paths.js';
 import { pathInSite, urlInSite } from '../sites/address.js';
@@ -50,7 +51,8 @@ function readHeaders(given: Input['headers'] = {}): Record<string, string> {
     return Object.fromEntries(
       new Headers(Object.entries(given).map(([name, value]): [string, string] => [name.trim(), `${value}`])),
     );
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     throw new Error('A header has a name or a value that HTTP does not allow, such as one with a line break.');
   }
 }
@@ -62,11 +64,7 @@ function isRest(url: URL): boolean {
 /** A redirect that leaves the site is given as it is. */
 function redirectOf(siteId: string, from: URL, { status, headers }: HttpResponse): URL | undefined {
   const [next] = headers.location ?? [];
-  try {
-    return next && REDIRECTS.includes(status) ? urlInSite(siteId, new URL(next, from).href) : undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (next && REDIRECTS.includes(status) ? urlInSite(siteId, new URL(next, from).href) : undefined));
 }
 
 function textOf({ body, headers }: HttpResponse, url: URL, { siteId, format }: Input): string {

@@ -1,3 +1,4 @@
+import { attempt } from '../../core/ignore.js';
 import { CONSTANTS_FILE, RUNTIME_PATHS } from '../paths.js';
 import { asRoot } from './fill.js';
 import type { Attributes, Content, Effects } from './protocol.js';
@@ -114,10 +115,6 @@ export class Journal {
   }
 
   #find(path: string): DiskNode | undefined {
-    try {
-      return this.#disk.lookupPath(path, { follow: false }).node;
-    } catch {
-      return undefined;
-    }
+    return attempt(() => this.#disk.lookupPath(path, { follow: false }).node);
   }
 }

@@ -1,5 +1,7 @@
 // One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
+
 import { messageOf } from '../../core/errors.js';
+import { ignore } from '../../core/ignore.js';
 import { MAX_KEPT_PHP_ERRORS, MAX_PHP_OUTPUT_SIZE, MAX_SITE_SIZE } from '../../core/limits.js';
 import { DOCUMENT_ROOT } from '../paths.js';
 import { boot, type Machine } from './boot.js';
@@ -52,7 +54,7 @@ function onAppend(bytes: Uint8Array): void {
 }
 
 function onEmail(message: Promise<ArrayBuffer>): void {
-  emails = Promise.all([emails, message.catch(() => [])]).then((all) => keptEmails(all.flat()));
+  emails = Promise.all([emails, message.catch(ignore([]))]).then((all) => keptEmails(all.flat()));
 }
 
 const journal = new Journal({ onWrite: meter('wrote', MAX_SITE_SIZE), onAppend });

@@ -1,12 +1,10 @@
+import { attempt } from '../../../core/ignore.js';
+
 // biome-ignore lint/suspicious/noExplicitAny: a server can send any shape, so readers check what they use
 export type Wire = any;
 
 export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 export function asText(value: unknown): string {

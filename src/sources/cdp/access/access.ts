@@ -1,5 +1,6 @@
 import { type Access, type Reach, StepFailure, type StepReport } from '../../../core/access.js';
 import { PagewireError } from '../../../core/errors.js';
+import { ignore } from '../../../core/ignore.js';
 import type { Outcome } from '../../../core/tool.js';
 import { CdpError } from '../cdp.js';
 import type { ToolControls } from '../custom/controls.js';
@@ -66,7 +67,7 @@ export async function withAccess(
     if (reach.signal.aborted) return { status: 'canceled' };
     throw error instanceof CdpError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
   } finally {
-    await toolCall?.then((controls) => controls.end()).catch(() => {});
+    await toolCall?.then((controls) => controls.end()).catch(ignore());
     await hands.end();
     fence?.lower();
     tab.errand.notes.push(...(fence?.refusals.slice(0, 1) ?? []));

@@ -1,4 +1,5 @@
 import type { Access, ConsoleEntry } from '../../../core/access.js';
+import { ignore } from '../../../core/ignore.js';
 import { MAX_FRAME_BUSY_MS } from '../../../core/limits.js';
 import type { Session } from '../cdp.js';
 import { textOf } from '../console-text.js';
@@ -16,7 +17,7 @@ export async function readConsole(view: View, isWanted: IsWanted): Promise<Conso
   const entries = [...targets].map((target) =>
     target === top
       ? view.answerTo(() => entriesOf(view, target, isWanted))
-      : atMost(MAX_FRAME_BUSY_MS, entriesOf(view, target, isWanted)).catch(() => undefined),
+      : atMost(MAX_FRAME_BUSY_MS, entriesOf(view, target, isWanted)).catch(ignore()),
   );
   return (await Promise.all(entries)).flatMap((some) => some ?? []).sort((a, b) => a.time - b.time);
 }

@@ -1,6 +1,7 @@
 // The steps that give a control a value, and see that it took.
 
 import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
+import { ignore } from '../../../core/ignore.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { writeTarget } from '../../../core/target.js';
 import { atMost } from '../deadline.js';
@@ -36,7 +37,7 @@ export async function fill(hands: Hands, wish: Wish, value: string, awaitsSugges
   const suggested =
     field.suggests &&
     awaitsSuggestions &&
-    atMost(SUGGESTION_MS, world.call('nextChange', SUGGESTION_MS)).catch(() => {});
+    atMost(SUGGESTION_MS, world.call('nextChange', SUGGESTION_MS)).catch(ignore());
   const notes = await verify(view, { world, id: field.id }, value);
   await suggested;
   return { isPublic: !field.isSecret, notes };

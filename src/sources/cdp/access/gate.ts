@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../../core/ignore.js';
 import type { Session } from '../cdp.js';
 
 export type Paused = Protocol.Fetch.RequestPausedEvent;
@@ -42,7 +43,7 @@ export class Gate {
   async #hold(paused: Paused): Promise<void> {
     const { requestId } = paused;
     this.#held++;
-    const verdicts = await Promise.all([...this.#keepers].map((keeper) => keeper(paused).catch(() => 'stop')));
+    const verdicts = await Promise.all([...this.#keepers].map((keeper) => keeper(paused).catch(ignore('stop'))));
     const interceptResponse = verdicts.includes('follow') || undefined;
     // Any other reason would show an error page.
     await (verdicts.includes('stop')

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
+import { ignore } from '../../../core/ignore.js';
 import type { Obstacle } from '../../../wire/access.js';
 import type { Session } from '../cdp.js';
 import { atMost } from '../deadline.js';
@@ -66,7 +67,7 @@ export class Hands {
   async end(): Promise<void> {
     const held = await this.#heldForm();
     if (held !== undefined) this.view.tab.errand.notes.push(formAwaitsPerson(held));
-    for (const world of this.#guarded) void world.call('endGuard').catch(() => {});
+    for (const world of this.#guarded) void world.call('endGuard').catch(ignore());
     for (const [session, stopListening] of this.#intercepted) {
       stopListening();
       void session.tell('Page.setInterceptFileChooserDialog', { enabled: false });
@@ -91,12 +92,12 @@ export class Hands {
 
   #isPlain(): Promise<boolean | undefined> {
     const isPlain = this.view.top().then((world) => world.call('isPlain'));
-    return atMost(LAST_WORD_MS, isPlain).catch(() => undefined);
+    return atMost(LAST_WORD_MS, isPlain).catch(ignore());
   }
 
   async #heldForm(): Promise<string | undefined> {
     const shown = [...this.#guarded].filter(({ frame }) => this.view.tab.frames.get(frame.frameId) === frame);
-    const names = shown.map((world) => atMost(LAST_WORD_MS, world.call('heldForm')).catch(() => undefined));
+    const names = shown.map((world) => atMost(LAST_WORD_MS, world.call('heldForm')).catch(ignore()));
     return (await Promise.all(names)).find((name) => name !== undefined);
   }
 }

@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Destination, Reach } from '../../../core/access.js';
 import { notAmongSites, PagewireError } from '../../../core/errors.js';
+import { logIgnored } from '../../../core/ignore.js';
 import { clip } from '../../../core/text.js';
 import { pause } from '../../../core/waiting.js';
 import type { Objection } from './fence.js';
@@ -102,5 +103,10 @@ async function arrival({ tab, reach: { signal } }: View, isHeld: () => boolean):
 export async function historyOf(view: View): Promise<Protocol.Page.GetNavigationHistoryResponse> {
   const { id, session, loading } = view.tab;
   const ask = (): Promise<Protocol.Page.GetNavigationHistoryResponse> => session.send('Page.getNavigationHistory');
-  return view.answerTo(() => ask().catch(() => loading.finished(id, view.reach.signal).then(ask)));
+  return view.answerTo(() =>
+    ask().catch((error) => {
+      logIgnored(error);
+      return loading.finished(id, view.reach.signal).then(ask);
+    }),
+  );
 }

@@ -1,4 +1,5 @@
 // Asking a page what has become of an input.
+import { ignore } from '../../../core/ignore.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { pause } from '../../../core/waiting.js';
 import { atMost } from '../deadline.js';
@@ -17,5 +18,5 @@ export async function eventually(view: View, ms: number, holds: () => Promise<bo
 
 /** A page that has left on a step's input has taken it. */
 export function unlessLeft<Value>({ tab }: View, ask: () => Promise<Value>): Promise<Value | undefined> {
-  return tab.errand.sentAway ? Promise.resolve(undefined) : atMost(MAX_TARGET_WAIT_MS, ask()).catch(() => undefined);
+  return tab.errand.sentAway ? Promise.resolve(undefined) : atMost(MAX_TARGET_WAIT_MS, ask()).catch(ignore());
 }

@@ -1,6 +1,8 @@
 // The mouse. Its events come from the browser, so the page takes them for a person's.
+
 import type { Protocol } from 'devtools-protocol';
 import { StepFailure } from '../../../core/access.js';
+import { ignore } from '../../../core/ignore.js';
 import type { Obstacle, Point, Use } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
 import { atMost } from '../deadline.js';
@@ -81,7 +83,7 @@ async function hoverOverHolder(view: View, { world, id }: Target): Promise<void>
 export async function click(view: View, target: Target, point: Point, clicks?: Clicks): Promise<void> {
   const { world, id } = target;
   // The page's answer to the press or the click may be to leave.
-  const landing = world.call('watchClick', id).catch(() => 'left' as const);
+  const landing = world.call('watchClick', id).catch(ignore('left'));
   await view.ask(world, 'wasPressed');
   const { button } = clicks ?? {};
   await mouse(view, 'mousePressed', point, { button });
@@ -91,9 +93,9 @@ export async function click(view: View, target: Target, point: Point, clicks?: C
     const now = await pointOf(view, target, clicks ? 'middle' : 'click');
     return isObstacle(now) ? point : now;
   };
-  const end = await atMost(HOLD_MS, releasePoint()).catch(() => undefined);
+  const end = await atMost(HOLD_MS, releasePoint()).catch(ignore());
   await mouse(view, 'mouseReleased', end ?? point, { button });
-  void world.call('endWatch').catch(() => {});
+  void world.call('endWatch').catch(ignore());
   const result = await view.answerTo(() => landing);
   if (clicks && result !== 'missed') return clickAt(view, end ?? point, clicks, 1);
   if (result !== 'missed' && result !== 'pressed') return;

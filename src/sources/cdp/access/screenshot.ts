@@ -1,4 +1,5 @@
 import type { ImageType } from '../../../core/access.js';
+import { ignore } from '../../../core/ignore.js';
 import { MAX_SCREENSHOT_PIXELS, MAX_SCREENSHOT_SIDE } from '../../../core/limits.js';
 import type { View } from './view.js';
 import { World } from './world.js';
@@ -54,7 +55,7 @@ export async function screenshot(
       return data;
     });
   } finally {
-    for (const world of veiled) void world.call('unveil').catch(() => {});
+    for (const world of veiled) void world.call('unveil').catch(ignore());
     stopFilming();
   }
 }

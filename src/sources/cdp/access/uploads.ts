@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { StepFailure } from '../../../core/access.js';
+import { ignore } from '../../../core/ignore.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { isWithin } from '../../../node/is-within.js';
 import type { Hands } from './hands.js';
@@ -29,7 +30,7 @@ export async function upload(hands: Hands, wish: Wish, files: string[]): Promise
 export async function filesToUpload(names: readonly string[], folders: readonly string[]): Promise<string[]> {
   if (!folders.length)
     throw new StepFailure('No folder is open to uploads. The user can name one with --allow-upload <dir>.');
-  const real = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
+  const real = (path: string): Promise<string | undefined> => realpath(path).catch(ignore());
   const roots = (await Promise.all(folders.map(real))).filter((root) => root !== undefined);
 
   async function fileOf(name: string): Promise<string> {

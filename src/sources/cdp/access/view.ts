@@ -1,5 +1,6 @@
 import type { Reach } from '../../../core/access.js';
 import { PagewireError } from '../../../core/errors.js';
+import { ignore } from '../../../core/ignore.js';
 import { MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS, MAX_READING_SIZE } from '../../../core/limits.js';
 import { addressOf } from '../../../core/page.js';
 import { pause, unlessAborted } from '../../../core/waiting.js';
@@ -84,7 +85,7 @@ export class View {
   /** Lets the page draw what it has been told. */
   async nextFrame(world?: World): Promise<void> {
     const drawn = Promise.resolve(world ?? this.top()).then((each) => each.call('nextFrame'));
-    await atMost(LONGEST_FRAME_MS, drawn).catch(() => {});
+    await atMost(LONGEST_FRAME_MS, drawn).catch(ignore());
   }
 
   /** Does something that changes nothing, and again in the next document if this one goes meanwhile. */
@@ -115,7 +116,7 @@ export class View {
         const frame = await this.frameIn(world, id);
         return frame && this.allows(frame) ? World.of(frame).then(within) : [];
       });
-      const found = await Promise.all(inFrames.map((each) => atMost(MAX_FRAME_BUSY_MS, each).catch(() => undefined)));
+      const found = await Promise.all(inFrames.map((each) => atMost(MAX_FRAME_BUSY_MS, each).catch(ignore())));
       return [{ world, result }, ...found.flatMap((each) => each ?? [])];
     };
     return this.inTop(within);
@@ -137,12 +138,12 @@ export class View {
   }
 
   async #readFrame(parent: World, id: number): Promise<string> {
-    const frame = await this.frameIn(parent, id).catch(() => undefined);
+    const frame = await this.frameIn(parent, id).catch(ignore());
     if (!frame) return '(A frame that is empty, or has not loaded yet.)';
     const { origin } = frame.facts;
     if (!this.allows(frame)) return `(A frame from ${origin}, which ${this.allowedBy} leaves out.)`;
     const reading = World.of(frame).then((world) => this.#read(world));
-    const text = await atMost(MAX_FRAME_BUSY_MS, reading).catch(() => undefined);
+    const text = await atMost(MAX_FRAME_BUSY_MS, reading).catch(ignore());
     if (text === undefined) return `(A frame from ${origin}, which is busy or still loading.)`;
     return !text || origin === parent.frame.facts.origin
       ? text

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../../core/ignore.js';
 import { MAX_CLICK_LISTENERS } from '../../../core/limits.js';
 import { packageFile } from '../../../node/package-file.js';
 import { type Inside, withReferences } from '../../../wire/access.js';
@@ -128,7 +129,7 @@ export class World {
         .filter((node) => !this.#listeners.has(node))
         .slice(0, MAX_CLICK_LISTENERS);
       for (const node of nodes) this.#listeners.add(node);
-      const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(() => undefined)));
+      const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(ignore())));
       if (handles.length) await this.call('noteHandlers', ...handles);
     } finally {
       void session.tell('Runtime.releaseObjectGroup', { objectGroup });

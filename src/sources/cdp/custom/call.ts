@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Reach } from '../../../core/access.js';
+import { allIgnoringErrors, ignore, logIgnored } from '../../../core/ignore.js';
 import type { Lender, TabParts } from '../access/tab-parts.js';
 import type { Session } from '../cdp.js';
 import { refusalOf } from './bounds.js';
@@ -87,7 +88,7 @@ export class ToolCall {
       this.reach.signal.throwIfAborted();
       return work();
     });
-    this.#turn = turn.catch(() => {});
+    this.#turn = turn.catch(ignore());
     return turn;
   }
 
@@ -106,14 +107,14 @@ export class ToolCall {
     const { root } = this.home.tab.connection;
     this.#endLife();
     const silencings = this.#taken.map((seat) => seat.endRunaways());
-    void this.#browser?.then(({ sessionId }) => root.tell('Target.detachFromTarget', { sessionId })).catch(() => {});
+    void this.#browser?.then(({ sessionId }) => root.tell('Target.detachFromTarget', { sessionId })).catch(ignore());
     await Promise.all(silencings);
     await Promise.all(this.#giveBacks.map((giveBack) => giveBack()));
   }
 
   #take(tab: TabParts): Seat {
     const seat = new Seat(tab, this.reach);
-    seat.ready.catch(() => {});
+    seat.ready.catch(ignore());
     this.#taken.push(seat);
     return seat;
   }
@@ -130,7 +131,7 @@ export class ToolCall {
         this.reach.signal.throwIfAborted();
         const seat = this.#take(tab);
         resolve(seat);
-        await new Promise<void>((giveBack) => this.#giveBacks.push(() => Promise.allSettled([giveBack(), loan])));
+        await new Promise<void>((giveBack) => this.#giveBacks.push(() => allIgnoringErrors([giveBack(), loan])));
         await seat.end();
         this.home.tab.errand.notes.push(...tab.errand.notes.splice(0));
         return { status: 'completed' };
@@ -164,6 +165,9 @@ export class ToolCall {
 function remember<Value>(known: Map<string, Promise<Value>>, key: string, make: () => Promise<Value>): Promise<Value> {
   const value = known.get(key) ?? make();
   known.set(key, value);
-  value.catch(() => known.get(key) === value && known.delete(key));
+  value.catch((error) => {
+    logIgnored(error);
+    if (known.get(key) === value) known.delete(key);
+  });
   return value;
 }

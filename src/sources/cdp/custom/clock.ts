@@ -1,4 +1,5 @@
 import type { Reach } from '../../../core/access.js';
+import { ignore } from '../../../core/ignore.js';
 import { MAX_HELPER_COMMAND_MS } from '../../../core/limits.js';
 import { LONGEST_TIMER_MS, pause, unlessAborted } from '../../../core/waiting.js';
 import { LOOK_MS } from '../access/patience.js';
@@ -34,7 +35,7 @@ export class Clock {
       work.then((value) => resolve({ value }), reject);
     });
     // After an abort, nobody else hears of its failure.
-    answer.catch(() => {});
+    answer.catch(ignore());
     const done = unlessAborted(signal, () => answer);
     try {
       for (;;) {

@@ -1,5 +1,7 @@
 // A tool of the kind `page`. It needs no session of its own, since it sends no commands.
+
 import { outcomeUnknown, PagewireError } from '../../../core/errors.js';
+import { logIgnored } from '../../../core/ignore.js';
 import { MAX_RESULT_SIZE } from '../../../core/limits.js';
 import { completed, failed, resultTooLarge, unlessCanceled } from '../../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
@@ -70,7 +72,8 @@ function outcomeOf(answer: unknown): Outcome {
   let output: unknown;
   try {
     output = JSON.parse(json as string);
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return failed("The page's result can't be read.");
   }
   return completed(output);

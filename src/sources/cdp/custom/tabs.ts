@@ -1,5 +1,7 @@
 // The helpers that go to addresses, and from tab to tab.
+
 import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../../core/ignore.js';
 import { flagOf, targetIdOf, textOf } from './arguments.js';
 import { admit, INTERNAL, isBlank, refusalOf } from './bounds.js';
 import type { Helper, ToolCall } from './call.js';
@@ -99,7 +101,7 @@ export const TABS = {
 
   async newTab(call, given): Promise<string> {
     const url = admit(call.reach, given ?? 'about:blank');
-    const current = await TABS.currentTab(call).catch(() => undefined);
+    const current = await TABS.currentTab(call).catch(ignore());
     if (current && isBlank(current.url) && !isBlank(url)) await show(call, current.targetId, url);
     else call.currentId = await openTab(call, url);
     return call.currentId;

@@ -1,3 +1,4 @@
+import { logIgnored } from '../../../core/ignore.js';
 import { type Matcher, matcherOf } from './patterns.js';
 
 const KEY = 'url_patterns';
@@ -17,8 +18,9 @@ export function foresee(source: string): Matcher {
       patterns.push(...strings.map((quoted) => quoted.slice(1, -1)));
     }
     return patterns.length ? matcherOf(patterns) : ANY_SITE;
-  } catch {
+  } catch (error) {
     // Evaluating the file names the fault.
+    logIgnored(error);
     return ANY_SITE;
   }
 }

@@ -1,5 +1,7 @@
 // What a form, or its JSON, holds. Text that can't be sent as it was typed is refused, never dropped or altered.
+
 import { messageOf } from '../../../core/errors.js';
+import { logIgnored } from '../../../core/ignore.js';
 import { deeperThan, inexactNumberIn, tooManyDigits } from '../../../core/json.js';
 import { MAX_VALUE_DEPTH } from '../../../core/limits.js';
 import { clip } from '../../../core/text.js';
@@ -37,7 +39,8 @@ export function readFields(fields: Field[], checksRules = false): JsonObject {
 export function readDraft(fields: Field[]): JsonObject {
   try {
     return readFields(fields, true);
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return readFields(fields);
   }
 }
@@ -106,7 +109,8 @@ export function carriedOver(fields: Field[], fill: (value: JsonObject) => Field[
   const entries = fields.flatMap((field): [string, unknown][] => {
     try {
       return Object.entries(readFields([field]));
-    } catch {
+    } catch (error) {
+      logIgnored(error);
       unread.set(field.name, field);
       return [[field.name, null]];
     }

@@ -1,5 +1,7 @@
 // The helpers of a `cdp` tool, as its body sees them. The browser's half does the work, and checks every argument.
 
+import { ignore } from '../../../../core/ignore.js';
+
 type Use = (helper: string, args: unknown[]) => Promise<unknown>;
 export type Helper = (...args: unknown[]) => Promise<unknown>;
 
@@ -57,7 +59,7 @@ export function helpersOver(use: Use): Record<string, Helper> {
         if (event) return event;
       }
     } finally {
-      use('endWait', [wait]).catch(() => {});
+      use('endWait', [wait]).catch(ignore());
     }
   }
 

@@ -1,5 +1,7 @@
 // Runs in QuickJS, before the tool's file.
+
 import { messageOf } from '../../../../core/errors.js';
+import { logIgnored } from '../../../../core/ignore.js';
 import { boxed, type Call, type Described } from '../protocol.js';
 import { AbortSignal } from './abort.js';
 import { installGlobals } from './globals.js';
@@ -39,8 +41,9 @@ function fail(thrown: unknown): void {
   let stack = '';
   try {
     stack = String((thrown as Error).stack);
-  } catch {
+  } catch (error) {
     // Anything can be thrown.
+    logIgnored(error);
   }
   ask('throw', messageOf(thrown), stack);
 }
@@ -78,7 +81,8 @@ function expressionOf(execute: unknown): string | true {
 function compiles(expression: string): boolean {
   try {
     return Boolean(new Function(`return (${expression})`));
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return false;
   }
 }

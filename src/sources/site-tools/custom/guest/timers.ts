@@ -1,3 +1,4 @@
+import { ignore } from '../../../../core/ignore.js';
 import { ask, giveUp, waitFor } from './host.js';
 
 type Callback = (...args: unknown[]) => void;
@@ -15,7 +16,7 @@ export function timerGlobals(onError: (thrown: unknown) => void): object {
         timers.set(timer, id);
         ask('setTimer', id, Number(ms));
       })
-        .then(fire, () => {})
+        .then(fire, ignore())
         .catch(onError);
     };
     const fire = (): void => {

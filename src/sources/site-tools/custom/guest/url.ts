@@ -1,4 +1,5 @@
 // URLs are kept here as text, and Node's own parser does all the work on them.
+import { logIgnored } from '../../../../core/ignore.js';
 import { SEARCH_METHODS, URL_PARTS } from '../bridged.js';
 import { ask } from './host.js';
 
@@ -89,7 +90,8 @@ export class URL {
   static parse(input: unknown, base?: unknown): URL | null {
     try {
       return new URL(input, base);
-    } catch {
+    } catch (error) {
+      logIgnored(error);
       return null;
     }
   }

@@ -1,0 +1,38 @@
+// The only ways to drop an error. Each writes it to the debug log, with the place that dropped it.
+import { debug, describeError, framesOf, isDebugging } from './debug.js';
+
+/** For a `catch` block that goes on without its error. */
+export function logIgnored(error: unknown, place?: Error): void {
+  try {
+    debug('ignored', () => `${describeError(error)}\n ignored${framesOf(place ?? new Error())}`);
+  } catch (_unreadable) {
+    // A page can throw an object whose every property throws.
+  }
+}
+
+/** A handler for `.catch()` that gives `fallback` in the error's place. */
+export function ignore(): (error: unknown) => undefined;
+export function ignore<const Fallback>(fallback: Fallback): (error: unknown) => Fallback;
+export function ignore(fallback?: unknown): (error: unknown) => unknown {
+  // By the time that a promise rejects, the stack no longer says who was waiting for it.
+  const place = isDebugging('ignored') ? new Error() : undefined;
+  return (error) => {
+    logIgnored(error, place);
+    return fallback;
+  };
+}
+
+/** What `work` returns, or nothing if it throws. */
+export function attempt<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    logIgnored(error);
+    return undefined;
+  }
+}
+
+/** Waits for all of them, whether or not they fail. */
+export async function allIgnoringErrors(work: Iterable<unknown>): Promise<void> {
+  await Promise.all([...work].map((each) => Promise.resolve(each).catch(ignore())));
+}
