@@ -3,7 +3,7 @@ import { logIgnored } from '../core/ignore.js';
 import type { JsonObject } from '../core/tool.js';
 
 /** Goes up when an older release would misread the link, and with `WIRE_VERSION`. The two greetings never change. */
-export const LINK_VERSION = 1;
+export const LINK_VERSION = 2;
 
 /** One agent's link. */
 export const LINK_PATH = '/bridge-extension';

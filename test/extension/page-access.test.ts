@@ -217,7 +217,7 @@ describe('with --page-access', () => {
 describe('with the debugger on', () => {
   const world = useExtension({ flags: ['--page-access'], downloadBehavior: { policy: 'deny' } });
 
-  test("the worker sends nothing of other sites' dialogs, consoles and downloads", async () => {
+  test("the worker sends nothing of other sites' dialogs, consoles, downloads and requests", async () => {
     const { site, user } = world;
     const neighbour = await startSite();
     onTestFinished(neighbour.close);
@@ -244,10 +244,18 @@ describe('with the debugger on', () => {
       site.otherSite,
     );
     await (await page.createCDPSession()).send('Page.navigate', { url: `${file}?hushed` });
+    for (const each of page.frames().slice(1)) await each.evaluate('fetch("/hushed").catch(() => {})');
+    const refused = site.page({ status: 422, type: 'text/plain', body: 'hushed', headers: { 'x-own': 'hushed' } });
+    await page.evaluate(`document.cookie = 'key=hushed';
+      fetch('${refused}', { method: 'PUT', headers: { 'x-own': 'hushed' }, body: 'hushed' })
+        .then(() => fetch('${site.page('', site.otherSite)}?hushed', { mode: 'no-cors' }))`);
     await page.evaluate('console.log("public")');
     expect(await agent.text('webmcp_read_console')).toContain('public');
     const sent = await worker.evaluate('sent');
     expect(sent).toContain('javascriptDialogOpening');
+    expect(sent).toContain(`"request":{"method":"PUT","url":"${refused}","isSameSite":true}`);
+    expect(sent).toContain(`"request":{"method":"GET","url":"${site.otherSite}/","isSameSite":false}`);
+    expect(sent).toContain('"response":{"status":422}');
     expect(sent).not.toContain('hushed');
   });
 });

@@ -30,7 +30,7 @@ describe.each(WAYS)('%s', (way) => {
   });
 
   // test/answers/held-up.test.ts has this over CDP.
-  if (way === 'over CDP') return;
+  if (way.startsWith('over CDP')) return;
 
   test('a call that leads to a page whose script never comes names that script', async () => {
     const hanging = site.page(() => {});

@@ -1,15 +1,21 @@
 import { afterAll, beforeAll, expect } from 'vitest';
 import { SCRIPT } from '../page/support.js';
+import { launchChromium } from '../support/chromium.js';
 import { installExtension } from '../support/extension.js';
 import { connectMcp } from '../support/pagewire.js';
 import { startAgent } from './relay/support.js';
 
-/** Each gives an agent, and the `head` that a page needs in order to reach it. */
+/** Each gives an agent, and the `head` that a page needs in order to reach it. `flags` are for `pagewire mcp`. */
 const STARTS = {
-  'over CDP': async () => ({ ...(await connectMcp()), head: '' }),
-  'through the extension': async ({ origin }) => {
-    const user = await installExtension({ origins: [origin] });
-    return { ...(await user.connect()), close: user.close, head: '' };
+  'over CDP': async (_, flags) => ({ ...(await connectMcp(flags)), head: '' }),
+  'over CDP, attached': async (_, flags) => {
+    const browser = await launchChromium({ webmcp: true, defaultViewport: null });
+    const agent = await connectMcp(['--cdp', browser.wsEndpoint(), ...flags], { browserFlags: [] });
+    return { ...agent, close: () => agent.close().then(() => browser.close()), head: '' };
+  },
+  'through the extension': async ({ origin, otherSite }, flags) => {
+    const user = await installExtension({ origins: [origin, otherSite], flags: ['--page-access'] });
+    return { ...(await user.connect(flags)), close: user.close, head: '' };
   },
   'through the relay': async ({ origin }) => {
     const [agent, person] = await Promise.all([startAgent([origin]), connectMcp()]);
@@ -26,11 +32,12 @@ const STARTS = {
 };
 
 export const WAYS = Object.keys(STARTS);
+export const WAYS_WITH_PAGE_ACCESS = WAYS.filter((way) => way !== 'through the relay');
 
 /** One agent for the tests of a block. */
-export function useAgent(way, site) {
+export function useAgent(way, site, flags = []) {
   const agent = {};
-  beforeAll(async () => void Object.assign(agent, await STARTS[way](site)));
+  beforeAll(async () => void Object.assign(agent, await STARTS[way](site, flags)));
   afterAll(() => agent.close());
   return agent;
 }

@@ -1,6 +1,8 @@
 // A debugger reaches far beyond its tab's site: every cookie, other sites' frames, and wherever the person goes next.
 // So only what page access needs gets through, and of other sites nothing but that a frame or a link is theirs.
+import type { Protocol } from 'devtools-protocol';
 import { webOriginOf } from '../../core/origin.js';
+import type { CdpEvents, FilteredEvents, FilteredFrame } from '../../wire/cdp-events.js';
 import { type Allows, KnownFrames, type Params } from './known-frames.js';
 
 const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
@@ -8,7 +10,7 @@ const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 /** Enough to know where the frames of a process are, which a screenshot has to cover. */
 const OUTLINE_COMMANDS = words(`Page.enable Page.getFrameTree Runtime.runIfWaitingForDebugger Target.setAutoAttach
   Target.detachFromTarget Target.getTargetInfo`);
-const COMMANDS = words(`DOM.describeNode DOM.getFrameOwner DOM.resolveNode DOM.setFileInputFiles
+const COMMANDS = words(`DOM.describeNode DOM.getBoxModel DOM.getFrameOwner DOM.resolveNode DOM.setFileInputFiles
   DOMDebugger.getEventListeners Emulation.setFocusEmulationEnabled Fetch.continueRequest Fetch.disable Fetch.enable
   Fetch.failRequest Input.cancelDragging Input.dispatchDragEvent Input.dispatchKeyEvent Input.dispatchMouseEvent
   Input.insertText Input.setInterceptDrags Log.enable Network.enable Page.captureScreenshot Page.createIsolatedWorld
@@ -17,12 +19,16 @@ const COMMANDS = words(`DOM.describeNode DOM.getFrameOwner DOM.resolveNode DOM.s
   Page.stopLoading Page.stopScreencast Runtime.callFunctionOn Runtime.enable Runtime.evaluate Runtime.releaseObject
   Runtime.releaseObjectGroup Runtime.terminateExecution Accessibility.getFullAXTree`);
 
-/** These name no address. */
-const OUTLINE_EVENTS = words(`Inspector.targetCrashed Page.domContentEventFired Page.frameDetached
-  Page.frameStoppedLoading Page.loadEventFired Target.detachedFromTarget`);
-const EVENTS = words('Input.dragIntercepted Runtime.exceptionRevoked Runtime.executionContextsCleared');
-const TRAFFIC_EVENTS = words(`Network.dataReceived Network.loadingFailed Network.loadingFinished
-  Network.requestWillBeSent Network.responseReceived`);
+/** One for each event that is passed on. It gives nothing where the event is withheld. */
+type EventFilters = {
+  [Event in keyof FilteredEvents]: (
+    params: CdpEvents[Event],
+    sessionId: string | undefined,
+  ) => FilteredEvents[Event] | undefined;
+};
+
+/** For an event that names no address, and so is passed on from every session. */
+const unchanged = <Event>(params: Event): Event => params;
 
 /** Stands for an address that the person chose. */
 const HIDDEN = 'about:hidden';
@@ -62,64 +68,111 @@ export class CdpFilter {
 
   /** Nothing for an event that is withheld. */
   event(sessionId: string | undefined, method: string, params: Params): object | undefined {
-    const { frameId, url, frame } = params;
     this.#frames.follow(sessionId, method, params);
-    if (OUTLINE_EVENTS.has(method)) return params;
-    switch (method) {
-      case 'Target.attachedToTarget': {
-        const { targetId, type, url: address } = params.targetInfo;
-        this.#roots.set(params.sessionId, targetId);
-        if (type === 'iframe' && this.allows(address)) this.#allowed.add(params.sessionId);
-        return { sessionId: params.sessionId, targetInfo: { targetId, type } };
-      }
-      case 'Page.frameAttached':
-        return { frameId };
-      case 'Page.frameNavigated':
-      case 'Page.documentOpened':
-        if (frame.id === this.#roots.get(sessionId)) this.#allowed[this.#shows(frame) ? 'add' : 'delete'](sessionId);
-        return { type: params.type, frame: this.#frame(sessionId, frame) };
-      case 'Page.navigatedWithinDocument':
-        return { frameId, url: this.#address(url) };
-      case 'Page.frameStartedNavigating':
-        return { frameId, navigationType: params.navigationType, url: this.allows(url) ? url : HIDDEN };
-      // The tab's session has the dialogs of all frames.
-      case 'Page.javascriptDialogOpening':
-        return this.#frames.isAllowed(frameId) ? params : { frameId, type: params.type, message: '' };
-      case 'Page.javascriptDialogClosed':
-        return { result: params.result };
-    }
-    return this.#allowed.has(sessionId) ? this.#eventOfPage(sessionId, method, params) : undefined;
+    if (!Object.hasOwn(this.#filters, method)) return undefined;
+    return this.#filters[method as keyof EventFilters](params as never, sessionId);
   }
 
-  #eventOfPage(sessionId: string | undefined, method: string, params: Params): object | undefined {
-    const { frameId, url, requestId, request, responseStatusCode, responseErrorReason } = params;
-    const frames = this.#frames;
-    const only = (isAllowed: boolean, shown: object = params): object | undefined => (isAllowed ? shown : undefined);
-    if (TRAFFIC_EVENTS.has(method)) return { requestId, frameId, loaderId: params.loaderId, type: params.type };
-    switch (method) {
-      case 'Page.frameRequestedNavigation':
-        return only(frames.isAllowed(frameId), { ...params, url: this.#address(url) });
-      case 'Page.windowOpen':
-        return { url: this.#address(url) };
-      case 'Page.fileChooserOpened':
-        return params;
-      // The person may have typed its address.
-      case 'Page.downloadWillBegin':
-        return only(frames.isAllowed(frameId) && this.allows(url), { suggestedFilename: params.suggestedFilename });
-      case 'Runtime.executionContextCreated':
-        return only(frames.isContextAllowed(sessionId, params.context.id));
-      case 'Runtime.consoleAPICalled':
-      case 'Runtime.exceptionThrown':
-        return only(frames.isContextAllowed(sessionId, (params.exceptionDetails ?? params).executionContextId));
-      // It names no frame.
-      case 'Log.entryAdded':
-        return only(!frames.isMixed(sessionId) || this.allows(params.entry.url ?? ''));
-      case 'Fetch.requestPaused': {
-        const shown = { method: request.method, url: this.#address(request.url) };
-        return { requestId, frameId, request: shown, responseStatusCode, responseErrorReason };
-      }
-    }
-    return only(EVENTS.has(method));
+  readonly #filters: EventFilters = {
+    'Inspector.targetCrashed': unchanged,
+    'Page.domContentEventFired': unchanged,
+    'Page.frameDetached': unchanged,
+    'Page.frameStoppedLoading': unchanged,
+    'Page.loadEventFired': unchanged,
+    'Target.detachedFromTarget': unchanged,
+    'Target.attachedToTarget': ({ sessionId, targetInfo: { targetId, type, url } }) => {
+      this.#roots.set(sessionId, targetId);
+      if (type === 'iframe' && this.allows(url)) this.#allowed.add(sessionId);
+      return { sessionId, targetInfo: { targetId, type } };
+    },
+    'Page.frameAttached': ({ frameId }) => ({ frameId }),
+    'Page.frameNavigated': ({ type, frame }, sessionId) => ({ type, frame: this.#newDocument(sessionId, frame) }),
+    'Page.documentOpened': ({ frame }, sessionId) => ({ frame: this.#newDocument(sessionId, frame) }),
+    'Page.navigatedWithinDocument': ({ frameId, url }) => ({ frameId, url: this.#address(url) }),
+    'Page.frameStartedNavigating': ({ frameId, navigationType, url }) => ({
+      frameId,
+      navigationType,
+      url: this.allows(url) ? url : HIDDEN,
+    }),
+    // The tab's session has the dialogs of all frames.
+    'Page.javascriptDialogOpening': ({ frameId, type, message }) => ({
+      frameId,
+      type,
+      message: this.#frames.isAllowed(frameId) ? message : '',
+    }),
+    'Page.javascriptDialogClosed': ({ result }) => ({ result }),
+
+    'Input.dragIntercepted': this.#ifSessionAllowed(unchanged),
+    'Page.fileChooserOpened': this.#ifSessionAllowed(unchanged),
+    'Runtime.exceptionRevoked': this.#ifSessionAllowed(unchanged),
+    'Runtime.executionContextsCleared': this.#ifSessionAllowed(unchanged),
+    'Page.frameRequestedNavigation': this.#ifSessionAllowed((params) =>
+      this.#frames.isAllowed(params.frameId) ? { ...params, url: this.#address(params.url) } : undefined,
+    ),
+    'Page.windowOpen': this.#ifSessionAllowed(({ url }) => ({ url: this.#address(url) })),
+    // The person may have typed its address.
+    'Page.downloadWillBegin': this.#ifSessionAllowed(({ frameId, url, suggestedFilename }) =>
+      this.#frames.isAllowed(frameId) && this.allows(url) ? { suggestedFilename } : undefined,
+    ),
+    'Runtime.executionContextCreated': this.#ifContextAllowed(({ context }) => context.id),
+    'Runtime.consoleAPICalled': this.#ifContextAllowed(({ executionContextId }) => executionContextId),
+    'Runtime.exceptionThrown': this.#ifContextAllowed(({ exceptionDetails }) => exceptionDetails.executionContextId),
+    // It names no frame.
+    'Log.entryAdded': this.#ifSessionAllowed((params, sessionId) =>
+      !this.#frames.isMixed(sessionId) || this.allows(params.entry.url ?? '') ? params : undefined,
+    ),
+    'Fetch.requestPaused': this.#ifSessionAllowed(
+      ({ requestId, frameId, request: { method, url }, responseStatusCode, responseErrorReason }) => {
+        const request = { method, url: this.#address(url) };
+        return { requestId, frameId, request, responseStatusCode, responseErrorReason };
+      },
+    ),
+
+    'Network.requestWillBeSent': this.#ifSessionAllowed(
+      ({ requestId, frameId, loaderId, type, request: { method, url, isSameSite }, redirectResponse }) => {
+        // The person may have typed a document's address.
+        if (!this.#frames.isAllowed(frameId) || (type === 'Document' && !this.allows(url))) return undefined;
+        const request = { method, url: this.#address(url), isSameSite };
+        const redirect = redirectResponse && { status: redirectResponse.status };
+        return { requestId, frameId, loaderId, type, request, redirectResponse: redirect };
+      },
+    ),
+    'Network.responseReceived': this.#ifSessionAllowed(({ requestId, frameId, loaderId, type, response }) =>
+      this.#frames.isAllowed(frameId) && (type !== 'Document' || this.allows(response.url))
+        ? { requestId, frameId, loaderId, type, response: { status: response.status } }
+        : undefined,
+    ),
+    'Network.responseReceivedExtraInfo': this.#ifSessionAllowed(({ requestId }) => ({ requestId })),
+    'Network.dataReceived': this.#ifSessionAllowed(({ requestId }) => ({ requestId })),
+    'Network.loadingFinished': this.#ifSessionAllowed(({ requestId }) => ({ requestId })),
+    'Network.loadingFailed': this.#ifSessionAllowed(({ requestId, type, errorText, canceled }) => ({
+      requestId,
+      type,
+      errorText,
+      canceled,
+    })),
+  };
+
+  /** Withholds the events of a process that shows a site which is not allowed. */
+  #ifSessionAllowed<Event, Filtered>(
+    filter: (params: Event, sessionId: string | undefined) => Filtered,
+  ): (params: Event, sessionId: string | undefined) => Filtered | undefined {
+    return (params, sessionId) => (this.#allowed.has(sessionId) ? filter(params, sessionId) : undefined);
+  }
+
+  /** Passes an event on unchanged if it comes from the scripts of an allowed frame. */
+  #ifContextAllowed<Event>(
+    contextOf: (params: Event) => number | undefined,
+  ): (params: Event, sessionId: string | undefined) => Event | undefined {
+    return this.#ifSessionAllowed((params: Event, sessionId) =>
+      this.#frames.isContextAllowed(sessionId, contextOf(params) ?? -1) ? params : undefined,
+    );
+  }
+
+  /** A session is allowed for as long as the frame at its root shows an allowed site. */
+  #newDocument(sessionId: string | undefined, frame: Protocol.Page.Frame): FilteredFrame {
+    if (frame.id === this.#roots.get(sessionId)) this.#allowed[this.#shows(frame) ? 'add' : 'delete'](sessionId);
+    return this.#frame(sessionId, frame);
   }
 
   #shows({ unreachableUrl, url }: Params): boolean {
@@ -133,7 +186,7 @@ export class CdpFilter {
     return webOriginOf(url) ? `${webOriginOf(url)}/` : `${url.split(':', 1)}:`;
   }
 
-  #frame(sessionId: string | undefined, frame: Params): object {
+  #frame(sessionId: string | undefined, frame: Protocol.Page.Frame): FilteredFrame {
     this.#frames.note(sessionId, frame);
     if (this.#shows(frame)) return frame;
     const { id, parentId, loaderId, securityOrigin, url } = frame;

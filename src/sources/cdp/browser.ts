@@ -59,7 +59,7 @@ export class Browser {
         browser.#onTab = resolve;
       });
     }
-    root.on('Target.attachedToTarget', (event) => browser.#adopt(event));
+    root.onUnfiltered('Target.attachedToTarget', (event) => browser.#adopt(event));
     root.onEnd(() => void options.quit?.());
     const { downloads: folder, unattended } = options;
     if (folder) saveDownloads(root, { folder, unattended, tabOf: (frameId) => browser.#downloaderOf(frameId) });

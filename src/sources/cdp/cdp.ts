@@ -4,9 +4,11 @@ import { attempt, ignore } from '../../core/ignore.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { Requests } from '../../core/requests.js';
+import type { CdpEvents, FilteredEvents } from '../../wire/cdp-events.js';
 
 type Commands = ProtocolMapping.Commands;
-type Events = ProtocolMapping.Events;
+/** The two domains are of no use through the extension, which reads tools in the page and has no browser session. */
+type Events = FilteredEvents & Pick<CdpEvents, keyof CdpEvents & `${'Browser' | 'WebMCP'}.${string}`>;
 type Reply<Method extends keyof Commands> = Commands[Method]['returnType'];
 
 /** Carries whole CDP messages: a pipe or a WebSocket. */
@@ -86,8 +88,17 @@ export class Session {
     return this.send(method, params, onReply).catch(ignore());
   }
 
-  /** Returns the function that stops listening. */
-  on<Event extends keyof Events>(event: Event, listener: (params: Events[Event][0]) => void): () => void {
+  /** Has only the events and fields that also come through the extension. Returns the function that stops listening. */
+  on<Event extends keyof Events>(event: Event, listener: (params: Events[Event]) => void): () => void {
+    return this.#listen(event, listener);
+  }
+
+  /** As `on`, with every event and field, for code that never runs through the extension. */
+  onUnfiltered<Event extends keyof CdpEvents>(event: Event, listener: (params: CdpEvents[Event]) => void): () => void {
+    return this.#listen(event, listener);
+  }
+
+  #listen(event: string, listener: (params: never) => void): () => void {
     this.#listeners.set(event, [...(this.#listeners.get(event) ?? []), listener]);
     return () => void this.#listeners.set(event, this.#listeners.get(event)?.filter((each) => each !== listener) ?? []);
   }

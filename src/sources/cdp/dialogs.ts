@@ -1,9 +1,9 @@
-import type { Protocol } from 'devtools-protocol';
 import { clip } from '../../core/text.js';
 import type { Answer, Leave } from '../../core/tool.js';
+import type { FilteredEvents } from '../../wire/cdp-events.js';
 import type { Session } from './cdp.js';
 
-export type OpenDialog = Protocol.Page.JavascriptDialogOpeningEvent;
+export type OpenDialog = FilteredEvents['Page.javascriptDialogOpening'];
 
 const MOST_SHOWN = 500;
 const LEAVE_QUESTION = 'Leave this page? Changes that are not saved are lost.';

@@ -1,6 +1,6 @@
-import type { Protocol } from 'devtools-protocol';
 import type { Frame } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool.js';
+import type { FilteredFrame } from '../../wire/cdp-events.js';
 import type { Session } from './cdp.js';
 import type { FrameDocument } from './frame-document.js';
 import type { NativeCalls } from './native-calls.js';
@@ -53,12 +53,12 @@ export async function refreshFrame(frame: FrameState): Promise<void> {
   await frame.document?.refresh(frame.target.isIntercepted ? undefined : nativeCount);
 }
 
-export function urlOf(frame: Protocol.Page.Frame): string {
+export function urlOf(frame: FilteredFrame): string {
   return frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
 }
 
 /** A document without an address of its own, such as a `srcdoc` one, goes by its parent's origin. */
-export function originOf(frame: Protocol.Page.Frame, parent: FrameState | undefined): string {
+export function originOf(frame: FilteredFrame, parent: FrameState | undefined): string {
   if (frame.url.startsWith('about:') && parent) return parent.facts.origin;
   return frame.securityOrigin && frame.securityOrigin !== '://' ? frame.securityOrigin : `${frame.url.split(':')[0]}:`;
 }

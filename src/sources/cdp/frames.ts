@@ -4,6 +4,7 @@ import { ignore } from '../../core/ignore.js';
 import { MAX_FRAMES_PER_PAGE, MAX_LISTING_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Fault, JsonObject, Leave, Outcome } from '../../core/tool.js';
+import type { FilteredFrame } from '../../wire/cdp-events.js';
 import { atMost } from './deadline.js';
 import { ERROR_PAGE, type FrameState, originOf, refreshFrame, type Target, urlOf, withoutTools } from './frame.js';
 import { FrameDocument } from './frame-document.js';
@@ -113,7 +114,7 @@ export class Frames {
     return target.session.tell('Page.getFrameTree', undefined, ({ frameTree }) => visit(frameTree));
   }
 
-  #show(target: Target, frame: Protocol.Page.Frame): void {
+  #show(target: Target, frame: FilteredFrame): void {
     const { id: frameId, parentId } = frame;
     const last = this.get(frameId);
     if (last) this.#remove(last.target, frameId, 'The page navigated');

@@ -1,14 +1,14 @@
-import type { Protocol } from 'devtools-protocol';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { createListeners } from '../../../core/listeners.js';
 import { whenFound } from '../../../core/waiting.js';
+import type { FilteredRequest } from '../../../wire/cdp-events.js';
 import type { Session } from '../cdp.js';
 import { atMost } from '../deadline.js';
 import { Gate, type Keeper } from './gate.js';
 import type { PopUp, TabParts } from './tab-parts.js';
 
 /** Gives the note for a request that may not be sent. */
-export type Objection = (request: Protocol.Network.Request) => string | undefined | Promise<string | undefined>;
+export type Objection = (request: FilteredRequest) => string | undefined | Promise<string | undefined>;
 
 type Offshoot = Partial<Pick<PopUp, 'close'>>;
 

@@ -1,8 +1,8 @@
-import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../../core/ignore.js';
+import type { FilteredEvents } from '../../../wire/cdp-events.js';
 import type { Session } from '../cdp.js';
 
-export type Paused = Protocol.Fetch.RequestPausedEvent;
+export type Paused = FilteredEvents['Fetch.requestPaused'];
 /** `follow` lets a request pass, and has its answer come by too. */
 export type Keeper = (paused: Paused) => Promise<'stop' | 'follow' | undefined>;
 

@@ -64,7 +64,7 @@ export class Seat {
         followTop();
         if (this.refusal()) this.escapes.emit();
       }),
-      session.on('Page.javascriptDialogOpening', (dialog) => {
+      session.onUnfiltered('Page.javascriptDialogOpening', (dialog) => {
         this.dialog = { ...dialog };
       }),
       session.on('Page.javascriptDialogClosed', ({ result }) => {
