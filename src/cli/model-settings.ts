@@ -1,41 +1,35 @@
 import type { ModelFlags } from '../cli/flags/model.js';
 import { withHostOfPort } from '../core/bare-port.js';
 import { PagewireError } from '../core/errors.js';
-import { isOnThisMachine } from '../core/page.js';
 import type { ModelError } from '../fronts/agent/provider.js';
-import { type ProviderName, providerName } from '../fronts/agent/providers/by-name.js';
-import type { HostOptions } from '../host/wiring.js';
+import { providerName } from '../fronts/agent/providers/by-name.js';
+import type { ModelSettings } from '../fronts/model/proxy.js';
 
-const OPENAI_KEY = { host: 'api.openai.com', variable: 'OPENAI_API_KEY' };
-const MAKERS_KEYS: Partial<Record<ProviderName, { host: string; variable: string }>> = {
-  openai: OPENAI_KEY,
-  responses: OPENAI_KEY,
-  anthropic: { host: 'api.anthropic.com', variable: 'ANTHROPIC_API_KEY' },
-};
+const OWN_VARIABLE = 'PAGEWIRE_MODEL_KEY';
+/** These keys are in the environment for one company's sake, so no other server gets them, not even a local one. */
+const MAKERS_VARIABLES = new Map([
+  ['https://api.openai.com', 'OPENAI_API_KEY'],
+  ['https://api.anthropic.com', 'ANTHROPIC_API_KEY'],
+]);
 
-export function modelSettings(
-  typedUrl: string,
-  { provider: typedProvider, model }: ModelFlags,
-): NonNullable<HostOptions['model']> {
+export function modelSettings(typedUrl: string, { provider: typedProvider, model }: ModelFlags): ModelSettings {
   const url = readModelUrl(withHostOfPort(typedUrl.trim()));
   const provider = providerName(typedProvider, url.href);
-  // A key that is in the environment for one company's sake must not go to another's server.
-  const maker = MAKERS_KEYS[provider];
-  const makersKey =
-    maker && (url.origin === `https://${maker.host}` || isOnThisMachine(url)) && process.env[maker.variable];
-  const apiKey = process.env.PAGEWIRE_MODEL_KEY?.trim() || (makersKey || '').trim();
+  const variable = (!process.env[OWN_VARIABLE]?.trim() && MAKERS_VARIABLES.get(url.origin)) || OWN_VARIABLE;
+  const apiKey = process.env[variable]?.trim() ?? '';
   if (!/^[ -~]*$/.test(apiKey))
     throw new PagewireError(
       'invalid_input',
       "The model's key travels in an HTTP header, so it can hold ASCII characters only.",
     );
-  return { provider, endpoint: url.href, model: model?.trim() || undefined, apiKey: apiKey || undefined };
+  const keyAdvice = apiKey ? `Check the key in ${variable}.` : `No key was sent. Set this server's in ${variable}.`;
+  return { provider, endpoint: url.href, model: model?.trim() || undefined, apiKey: apiKey || undefined, keyAdvice };
 }
 
-export function wordsForModelError({ message, code }: ModelError, { apiKey }: { apiKey?: string }): string {
+export function wordsForModelError({ message, code }: ModelError, { apiKey, keyAdvice }: ModelSettings): string {
   // Some servers quote the key that they refuse.
   const words = apiKey ? message.replaceAll(apiKey, '[key]') : message;
-  return words + (code === 'unauthorized' ? ' Set it in PAGEWIRE_MODEL_KEY.' : '');
+  return words + (code === 'unauthorized' ? ` ${keyAdvice}` : '');
 }
 
 function readModelUrl(typed: string): URL {

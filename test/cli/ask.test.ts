@@ -119,7 +119,7 @@ describe('pagewire serve --model-url', () => {
   beforeAll(async () => {
     shop = await startShop(settings);
     const flags = ['--model-url', model.url, '--model', 'chosen', '--allow-origin', shop.url];
-    server = await startServe(flags, { env: { ...NO_KEYS, ANTHROPIC_API_KEY: KEY } });
+    server = await startServe(flags, { env: { ...NO_KEYS, PAGEWIRE_MODEL_KEY: KEY } });
     Object.assign(settings, { endpoint: `${server.url}/model`, provider: 'anthropic' });
   });
   afterAll(() => server.close().finally(shop.close));
@@ -156,7 +156,8 @@ describe('pagewire serve --model-url', () => {
   test('passes a refusal on without the key, and the token on to nobody', async () => {
     model.replies = [{ status: 401, body: { error: { message: `Bad key ${KEY}` } } }];
     const answer = await post(server.headers);
-    expect([answer.status, await answer.json()]).toEqual([401, { error: { message: 'Bad key [key]' } }]);
+    const message = "Check the key in PAGEWIRE_MODEL_KEY. The model's server said: HTTP 401: Bad key [key]";
+    expect([answer.status, await answer.json()]).toEqual([401, { error: { message } }]);
     expect(model.requests.at(-1).headers.authorization).toBeUndefined();
   });
 
@@ -191,10 +192,10 @@ test('the proxy in the docs adds the key and chooses the model', async () => {
   await expect(send()).rejects.toThrow('too long for the model');
 });
 
-test("the proxy speaks the Responses API, with OpenAI's key", async () => {
+test('the proxy speaks the Responses API, with the key', async () => {
   const model = scriptModel(site, 'responses', ['Hello.']);
   const flags = ['--model-url', model.url, '--model', 'chosen', '--allow-origin', site.origin];
-  const server = await startServe(flags, { env: { ...NO_KEYS, OPENAI_API_KEY: KEY } });
+  const server = await startServe(flags, { env: { ...NO_KEYS, PAGEWIRE_MODEL_KEY: KEY } });
   onTestFinished(server.close);
   const { send } = await visit(
     site.page(`${CHAT_SCRIPT}<pagewire-chat endpoint="${server.url}/model" provider="responses"></pagewire-chat>`),
@@ -228,7 +229,7 @@ test("a maker's key is for its own host, and a URL is read as people type it", (
     [' API.openai.com/v1 ', 'localhost:11434', 'https://gateway.test/v1'].map((typed) => modelSettings(typed, {})),
   ).toMatchObject([
     { endpoint: 'https://api.openai.com/v1', apiKey: KEY },
-    { endpoint: 'http://localhost:11434/', apiKey: KEY },
+    { endpoint: 'http://localhost:11434/', apiKey: undefined },
     { apiKey: undefined },
   ]);
   expect(() => modelSettings('/api/chat', {})).toThrow("is not a model's URL");

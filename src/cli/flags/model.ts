@@ -7,7 +7,7 @@ export interface ModelFlags {
 }
 
 export const MODEL_KEY_HELP = `PAGEWIRE_MODEL_KEY holds the model's key. Without it, OPENAI_API_KEY or ANTHROPIC_API_KEY is sent,
-to its maker's host or to this machine only.`;
+to its maker's own host only.`;
 
 export function withModelFlags(command: Command, purpose: string): Command {
   return command

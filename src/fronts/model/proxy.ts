@@ -9,6 +9,7 @@ import { textBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
 import { PROVIDERS, type ProviderName } from '../agent/providers/by-name.js';
 import { completeEndpoint } from '../agent/providers/endpoint.js';
+import { refusal } from '../agent/providers/faults.js';
 
 const PATH = '/model';
 
@@ -17,6 +18,8 @@ export interface ModelSettings {
   endpoint: string;
   model?: string;
   apiKey?: string;
+  /** What to tell the user when the server refuses access: which environment variable to set or check. */
+  keyAdvice: string;
 }
 
 export interface ModelAccess {
@@ -68,7 +71,8 @@ function objectIn(text: string): JsonObject {
   throw new PagewireError('invalid_input', "The body must be a JSON object in the provider's format.");
 }
 
-async function forward(context: Context, { provider, endpoint, model, apiKey }: ModelSettings): Promise<Response> {
+async function forward(context: Context, settings: ModelSettings): Promise<Response> {
+  const { provider, endpoint, model, apiKey, keyAdvice } = settings;
   const body = objectIn(await textBody(context));
   if (model) Object.assign(isObject(body.input) ? body.input : body, { model });
   const { route, headers } = PROVIDERS[provider];
@@ -85,9 +89,10 @@ async function forward(context: Context, { provider, endpoint, model, apiKey }: 
   const passed = { 'content-type': answer.headers.get('content-type') ?? 'text/plain', 'cache-control': 'no-store' };
   if (answer.ok) return new Response(answer.body, { status: answer.status, headers: passed });
   // Some servers quote the key that they refuse.
-  const refusal = await answer.text();
-  return new Response(apiKey ? refusal.replaceAll(apiKey, '[key]') : refusal, {
-    status: answer.status,
-    headers: passed,
-  });
+  const text = await answer.text();
+  const said = apiKey ? text.replaceAll(apiKey, '[key]') : text;
+  const { code, detail } = refusal(answer.status, passed['content-type'].includes('html') ? '' : said);
+  if (code !== 'unauthorized') return new Response(said, { status: answer.status, headers: passed });
+  const error = { message: `${keyAdvice} The model's server said: ${detail}` };
+  return Response.json({ error }, { status: answer.status, headers: { 'cache-control': 'no-store' } });
 }

@@ -32,7 +32,12 @@ export async function* postForEvents(
       headers: all,
       body: JSON.stringify(body),
       signal: connection.signal,
+      // On a redirect to another origin, fetch drops the Authorization header, but would pass this one on.
+      redirect: all.has('x-api-key') ? 'manual' : 'follow',
     });
+    const location = !response.ok && response.status < 400 && response.headers.get('location');
+    if (location)
+      throw new ModelError('unreachable', `It redirects to ${location}. To send the key there, use that URL`);
     if (!response.ok) throw await refusalOf(response);
 
     const events: EventSourceMessage[] = [];
