@@ -10,7 +10,7 @@ import { click, counted, held, referenceOf } from './calls.js';
 function slowPersonAt(client, action, meanwhile) {
   client.setRequestHandler('elicitation/create', async () => {
     await meanwhile();
-    return { action, content: {} };
+    return { action, content: { allow: true } };
   });
 }
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connectMcp, textOf } from '../support/pagewire.js';
-import { CAN_ASK, personAt } from '../support/person.js';
+import { CAN_ASK, personAt, YES } from '../support/person.js';
 import { MCP_CLIENTS, startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
@@ -56,7 +56,7 @@ describe('--confirm consequential over HTTP', () => {
       client.callTool({ name: 'pay', arguments: { euros }, ...rest }, { allowInputRequired: true });
     const yesTo = ({ requestState }) => ({
       requestState,
-      inputResponses: { consent: { action: 'accept', content: {} } },
+      inputResponses: { consent: YES },
     });
     const isQuestion = expect.objectContaining({ resultType: 'input_required' });
 

@@ -4,7 +4,7 @@ import { click, fill } from '../access/steps.js';
 import { launchChromium } from '../support/chromium.js';
 import { followEvents } from '../support/events.js';
 import { connectMcp } from '../support/pagewire.js';
-import { CAN_ASK, personAt } from '../support/person.js';
+import { CAN_ASK, personAt, YES } from '../support/person.js';
 import { startServe } from '../support/serve.js';
 import { startSite } from '../support/site.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
@@ -86,7 +86,7 @@ describe('with --confirm consequential and --allow-site', () => {
     write(agent.folder, 'go.json', fileOf('go', url, []));
     agent.client.setRequestHandler('elicitation/create', async () => {
       write(agent.folder, 'go.json', fileOf('go', url, [click('Go')]));
-      return { action: 'accept', content: {} };
+      return YES;
     });
     expect(await agent.fail('go')).toContain('their yes is void');
   });

@@ -11,7 +11,7 @@ const CALLERS = { steady: 48, restless: 8, doomed: 32, form: 3, replayed: 3 };
 const REFUSAL_PAUSE_MS = 100;
 /** Past this, a call counts as lost. It is under the server's own time limit, which would end it as `outcome_unknown`. */
 const LOST_AFTER_MS = 100_000;
-const YES = { action: 'accept', content: {} };
+const YES = { action: 'accept', content: { allow: true } };
 
 /**
  * Calls into changing pages through `pagewire mcp`, and compares every answer with what the pages counted. Linux only.

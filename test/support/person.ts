@@ -2,14 +2,16 @@ import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MCP_CLIENTS } from './serve.js';
 
 export const CAN_ASK = { capabilities: { elicitation: { form: {} } } };
+export const YES = { action: 'accept', content: { allow: true } };
 
-/** Stands for the person at a client, who gives these answers in turn. */
+/** Stands for the person at a client, who gives these answers in turn. A function makes its own from the request. */
 export function personAt(client, ...actions) {
   const questions = [];
   const answer = ({ params }) => {
     questions.push(params.message);
     const action = actions.shift();
-    return action === 'accept' ? { action, content: {} } : { action };
+    if (typeof action === 'function') return action(params);
+    return action === 'accept' ? YES : { action };
   };
   client.setRequestHandler(
     client instanceof MCP_CLIENTS['1.x'][0] ? ElicitRequestSchema : 'elicitation/create',

@@ -9,11 +9,19 @@ import {
 import { outcomeUnknown } from '../../core/errors.js';
 import { MAX_PENDING_CONSENTS, MAX_QUESTION_MS } from '../../core/limits.js';
 import { printable } from '../../core/printable.js';
-import { type Question, subjectOf, wordsOf } from '../../hub/consents.js';
+import type { JsonObject } from '../../core/tool.js';
+import { notAllowed, type Question, subjectOf, wordsOf } from '../../hub/consents.js';
 import { errorResult, type ToolResult } from '../../hub/content.js';
 import type { Approve } from '../../hub/permissions.js';
 
 const ANSWER_KEY = 'consent';
+/** A client may accept a form without showing it, unless the form has a required field that has no default. */
+const ANSWER_FORM = {
+  type: 'object' as const,
+  properties: { allow: { type: 'boolean' as const, title: 'Yes, go ahead' } },
+  required: ['allow'],
+};
+const NEEDS_FIELD = 'Tell the user that the client has to show the form, and send its field "allow" as true or false';
 const MOST_SHOWN_INPUT = 4000;
 /** Marks the state of a question from a tool that is running, whose request must never start it again. */
 const RUNNING = 'running-';
@@ -23,6 +31,7 @@ type Run = (options: { signal: AbortSignal; approve: Approve }) => Promise<ToolR
 interface Asked {
   question: Question;
   answer(isYes: boolean): void;
+  fail(cause: Error): void;
 }
 
 /** One call, across the requests that it takes. */
@@ -34,8 +43,8 @@ class Exchange {
 
   constructor(run: Run) {
     const approve: Approve = (question) =>
-      new Promise((answer) => {
-        this.#questions.push({ question, answer });
+      new Promise((answer, fail) => {
+        this.#questions.push({ question, answer, fail });
         this.#onQuestion();
       });
     this.#result = run({ signal: this.stop.signal, approve });
@@ -76,7 +85,7 @@ export async function withElicitation(
   const exchange = goesOn ? last.exchange : new Exchange(run);
   const answer = inputResponse(mcpReq.inputResponses, ANSWER_KEY);
   const isUnanswered = goesOn && answer.kind !== 'elicit';
-  if (goesOn && answer.kind === 'elicit') last.asked.answer(answer.action === 'accept');
+  if (goesOn && answer.kind === 'elicit') passOn(answer, last.asked);
   const cancel = (): void => exchange.stop.abort();
   if (mcpReq.signal.aborted) cancel();
   mcpReq.signal.addEventListener('abort', cancel);
@@ -84,6 +93,13 @@ export async function withElicitation(
   // A new client's request ends here, which is no cancellation.
   if (!isLegacy) mcpReq.signal.removeEventListener('abort', cancel);
   return 'question' in next ? ask(exchange, next, fingerprint(request)) : next;
+}
+
+/** Accepting the form is no answer by itself: only its field says what the person chose. */
+function passOn({ action, content }: { action: string; content?: JsonObject }, asked: Asked): void {
+  const choice = action === 'accept' ? content?.allow : false;
+  if (typeof choice === 'boolean') asked.answer(choice);
+  else asked.fail(notAllowed(`the MCP client accepted the question without the person's answer. ${NEEDS_FIELD}`));
 }
 
 function ask(exchange: Exchange, asked: Asked, request: string): InputRequiredResult {
@@ -99,7 +115,7 @@ function ask(exchange: Exchange, asked: Asked, request: string): InputRequiredRe
   const message = printable(
     `${wordsOf(subjectOf(question))}\n${text.slice(0, MOST_SHOWN_INPUT)}${rest}`,
   ).toWellFormed();
-  const elicitation = inputRequired.elicit({ message, requestedSchema: { type: 'object', properties: {} } });
+  const elicitation = inputRequired.elicit({ message, requestedSchema: ANSWER_FORM });
   return inputRequired({ requestState, inputRequests: { [ANSWER_KEY]: elicitation } });
 }
 
