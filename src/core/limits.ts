@@ -64,6 +64,8 @@ export const MAX_DOWNLOAD_SIZE = 4_294_967_296;
 export const MAX_READ_ELEMENTS = 500_000;
 export const MAX_READ_DEPTH = 600;
 export const MAX_READING_SIZE = 16_777_216;
+/** Of one document, the text that a reading cuts short, and that is still searched and compared. */
+export const MAX_CLIPPED_SIZE = 4_194_304;
 /** In bytes. With its heading and the news, a part stays under 30,000 characters. */
 export const MAX_READING_PART_SIZE = 20_000;
 /** Of one document, the elements that are found to be clickable by their listeners alone, and the shadow roots that are searched for them. */

@@ -200,11 +200,11 @@ test('a frame that is stuck does not hold up the page, and too deep a page says 
     agent.site.otherSite,
   );
   await agent.visit(`<p>Still here</p><iframe src="${stuck}"></iframe><div id="it"></div>
-    ${script(`for (let at = it, n = 0; n < 700; n++) at = at.appendChild(document.createElement('span'));`)}
+    ${script(`for (let at = it, n = 0; n < 700; n++) (at = at.appendChild(document.createElement('span'))).append(n > 690 ? 'deep' : '');`)}
     ${native(tool('jam', `() => frames[0].postMessage(1, '*')`))}`);
   await agent.call('jam');
   expect(await agent.read()).toMatch(
-    /^Still here\s+\(A frame from \S+, which is busy or still loading\.\)\s+\(The page is over the limits/,
+    /^Still here\s+\(A frame from \S+, which is busy or still loading\.\)\s+\(What is nested more than 600 levels deep/,
   );
 });
 

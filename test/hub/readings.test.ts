@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { referenceIn } from '../../src/core/access.js';
+import { limitClips, markClip, parseReading } from '../../src/core/reading.js';
 import { byteSize } from '../../src/core/text.js';
-import { changesBetween } from '../../src/hub/access/changes.js';
+import { changesBetween, changesInClips } from '../../src/hub/access/changes.js';
 import { consoleText } from '../../src/hub/access/console.js';
 import { partOf, placesOf } from '../../src/hub/access/parts.js';
 
@@ -71,6 +72,44 @@ test('every new line is told, and no reference that has gone', () => {
       expect(changesBetween(after.join('\n'), after.join('\n'))).toEqual({ changed: [], gone: [] });
     }),
   );
+});
+
+/** A part is shown as it is, or is a clip, whose whole form may have clips of its own. */
+const { marked } = fc.letrec((tie) => ({
+  marked: fc.array(fc.oneof({ maxDepth: 2 }, tie('shown'), tie('clip')), { maxLength: 5 }).map((parts) => ({
+    source: parts.map(({ source }) => source).join(''),
+    text: parts.map(({ text }) => text).join(''),
+    whole: parts.map(({ whole }) => whole).join(''),
+  })),
+  shown: fc.string({ unit }).map((part) => ({ source: part, text: part, whole: part })),
+  clip: fc
+    .tuple(fc.constantFrom('', '…'), tie('marked'))
+    .map(([short, { source, whole }]) => ({ source: markClip(short, source), text: short, whole })),
+}));
+
+test('a marked reading gives its short and its whole form, and the place of each clip', () => {
+  fc.assert(
+    fc.property(marked, ({ source, text, whole }) => {
+      const reading = parseReading(source);
+      expect(reading).toMatchObject({ text, whole, gaps: [] });
+      for (const clip of reading.clips) expect(whole.startsWith(clip.text, clip.wholeAt)).toBe(true);
+    }),
+  );
+});
+
+test('any difference in clipped text is told', () => {
+  const readingWith = (rest) => parseReading(`[e1 textbox "Notes" value="a${rest && markClip('…', rest)}"]`);
+  fc.assert(
+    fc.property(text, text, (before, after) => {
+      expect(changesInClips(readingWith(before), readingWith(after), true)).toHaveLength(before === after ? 0 : 1);
+    }),
+  );
+});
+
+test('clipped text over its limit becomes a gap, and what fits is kept', () => {
+  const { text, whole, gaps } = parseReading(limitClips(`a${markClip('…', 'too long')} b${markClip('…', 'fits')}`, 5));
+  expect([text, gaps.length]).toEqual(['a… b…', 1]);
+  expect(whole).toBe(`a${gaps[0]} bfits`);
 });
 
 test('a console is cut to its size, and loses its errors last', () => {

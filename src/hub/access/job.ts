@@ -1,13 +1,14 @@
 import type { Access, ImageType } from '../../core/access.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
+import type { Reading } from '../../core/reading.js';
 import type { Hub } from '../hub.js';
 
 /** What one client has been told of the page that it last worked in. */
 export interface Memory {
   page?: Page;
   /** The latest reading, and the document that it is of. */
-  reading?: { text: string; document: unknown; next?: { place: string; until: number } };
+  reading?: Reading & { document: unknown; next?: { place: string; until: number } };
   /** By the browser's clock. */
   errorsUntil?: number;
 }

@@ -1,4 +1,5 @@
 // A long text in parts, and the places in it that match a query.
+import type { Clip, Reading } from '../../core/reading.js';
 import { byteSize } from '../../core/text.js';
 
 /** Lines before and after a match, and characters where a line is long. */
@@ -20,16 +21,11 @@ export function partOf(text: string, offset: number, size: number): { part: stri
 
 /**
  * Each place with its offset, its heading and the lines around it. The words are looked for as a phrase, and where
- * there is none, as all being in one line.
+ * there is none, as all being in one line. Where `text` is the whole form of `reading`, offsets are those of its short form.
  */
-export function placesOf(text: string, query: string): { count: number; places: string } {
+export function placesOf(text: string, query: string, reading?: Reading): { count: number; places: string } {
   const words = query.trim().split(/\s+/);
-  const patterns = words.map((word) =>
-    word
-      .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-      .replace(/['‘’]/g, "['‘’]")
-      .replace(/"/g, '\\\\?["“”]'),
-  );
+  const patterns = words.map(patternOf);
   const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   const lines = text.split('\n');
   let hits = Array.from(text.matchAll(new RegExp(patterns.join('\\s+'), 'gi')), ({ index }) => index);
@@ -58,12 +54,40 @@ export function placesOf(text: string, query: string): { count: number; places: 
     const context = [heading, tableHead].flatMap((above) =>
       above >= 0 && (starts[above] ?? 0) < from ? (lines[above]?.slice(0, LONGEST_LINE) ?? []) : [],
     );
+    const { owner, wholeAt = 0, text: clipped = '' } = lastClipFrom(reading, hit + query.length) ?? {};
+    if (owner && hit < wholeAt + clipped.length && !text.slice(from, to).includes(owner)) context.push(owner);
     if (last && from <= last.to + 1) last.to = Math.max(last.to, to);
     else places.push({ from, to, context });
   }
   const shown = places.map(({ from, to, context }) =>
-    [`At offset ${from}:`, ...context.map((line) => `${line}\n…`), text.slice(from, to).trim()].join('\n'),
+    [
+      `At offset ${shortOffsetOf(reading, from)}:`,
+      ...context.map((line) => `${line}\n…`),
+      text.slice(from, to).trim(),
+    ].join('\n'),
   );
   if (hits.length > MOST_MATCHES) shown.push(`Only the first ${MOST_MATCHES} are shown. Narrow the query.`);
   return { count: hits.length, places: shown.join('\n\n') };
+}
+
+/** A reading doubles the backslashes in a quoted value, and may put one before a quote, a bracket or a bar. */
+function patternOf(word: string): string {
+  return word.replace(/(\\*)(["[|])|\\+|['‘’]|[\^$.*+?()\]{}]/g, (found, backslashes: string, sign?: string) => {
+    if (sign) return `\\\\{${backslashes.length},${2 * backslashes.length + 1}}${sign === '"' ? '["“”]' : `\\${sign}`}`;
+    if (found.startsWith('\\')) return `\\\\{${found.length},${2 * found.length}}`;
+    return "'‘’".includes(found) ? "['‘’]" : `\\${found}`;
+  });
+}
+
+/** The last clip that begins at or before an offset of the whole form. */
+function lastClipFrom(reading: Reading | undefined, offset: number): Clip | undefined {
+  return reading?.clips.findLast(({ wholeAt }) => wholeAt <= offset);
+}
+
+/** An offset within clipped text gives the last character before the cut. */
+function shortOffsetOf(reading: Reading | undefined, offset: number): number {
+  const clip = lastClipFrom(reading, offset);
+  if (!clip) return offset;
+  const pastClip = offset - clip.wholeAt - clip.text.length;
+  return pastClip < 0 ? Math.max(clip.at - 1, 0) : clip.at + pastClip;
 }

@@ -1,8 +1,9 @@
 // A control's role, name, value and state. Roles and names are the library's.
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
+import { markClip } from '../../core/reading.js';
 import { ELEMENT_MARK } from '../../wire/access.js';
 import { lineageOf, numberOf } from './elements.js';
-import { cleaned, oneLine, quoted } from './text.js';
+import { cleaned, oneLine, quoted, quotedInReading } from './text.js';
 
 export interface Control {
   kind: 'control';
@@ -79,10 +80,11 @@ export function isDisabled(element: Element): boolean {
   return lineageOf(element).some((each) => each.matches(':disabled:not(fieldset), [aria-disabled=true]'));
 }
 
-/** As in `[e7 checkbox "Gift wrap" checked]`. */
+/** As in `[e7 checkbox "Gift wrap" checked]`. With its state it is for a reading, and has that one's marks. */
 export function tokenOf(control: Control, withState = true): string {
   const { element, role, name } = control;
-  const parts = [ELEMENT_MARK + numberOf(element), role.replace(/[^\w-]/g, ''), name && quoted(name, LONGEST_NAME)];
+  const quote = withState ? quotedInReading : quoted;
+  const parts = [ELEMENT_MARK + numberOf(element), role.replace(/[^\w-]/g, ''), name && quote(name, LONGEST_NAME)];
   return `[${[...parts, ...(withState ? [...contentOf(control), ...stateOf(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 
@@ -91,13 +93,30 @@ export function optionList(options: readonly HTMLOptionElement[]): string {
   return shown.join(', ') + (options.length > shown.length ? ` and ${options.length - shown.length} more` : '');
 }
 
+/** The whole form also has what a person sees in the open list and can't choose: disabled options, and groups' labels. */
+function optionsInReading(select: HTMLSelectElement): string {
+  const listOf = (some: readonly { label: string }[]): string =>
+    some.map(({ label }) => JSON.stringify(oneLine(label))).join(', ');
+  const listed = [...select.options].filter(({ hidden }) => !hidden);
+  const offered = listed.filter((option) => !option.matches(':disabled'));
+  const disabled = listed.filter((option) => option.matches(':disabled'));
+  const groups = [...select.querySelectorAll<HTMLOptGroupElement>('optgroup[label]:not([hidden])')];
+  const shown = offered.slice(0, MOST_OPTIONS).map(({ label }) => quotedInReading(oneLine(label), LONGEST_NAME));
+  const more = offered.slice(MOST_OPTIONS);
+  const rest = [
+    more.length ? `, ${listOf(more)}` : '',
+    disabled.length ? ` disabled options: ${listOf(disabled)}` : '',
+    groups.length ? ` groups: ${listOf(groups)}` : '',
+  ].join('');
+  return shown.join(', ') + (rest && markClip(more.length ? ` and ${more.length} more` : '', rest));
+}
+
 function contentOf(control: Control): (string | false)[] {
   const { element, name, text } = control;
-  const value = (shown: string): string => shown && `value=${quoted(cleaned(shown), LONGEST_VALUE)}`;
+  const value = (shown: string): string => shown && `value=${quotedInReading(cleaned(shown), LONGEST_VALUE)}`;
   if (element instanceof HTMLSelectElement) {
     const chosen = [...element.selectedOptions].map(({ label }) => oneLine(label));
-    const offered = [...element.options].filter((option) => !option.hidden && !option.matches(':disabled'));
-    return [value(chosen.join('\n')), element.multiple && 'multiple', `options: ${optionList(offered)}`];
+    return [value(chosen.join('\n')), element.multiple && 'multiple', `options: ${optionsInReading(element)}`];
   }
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     const { type } = element;
@@ -108,15 +127,15 @@ function contentOf(control: Control): (string | false)[] {
     const hint = oneLine(placeholderOf(element));
     return [
       TOLD_TYPE.test(type) && `type=${type}`,
-      value(shown) || (Boolean(hint) && hint !== name && `placeholder=${quoted(hint, LONGEST_NAME)}`),
+      value(shown) || (Boolean(hint) && hint !== name && `placeholder=${quotedInReading(hint, LONGEST_NAME)}`),
     ];
   }
   const told = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
   if (told !== null || showsValue(control)) return [value(told ?? text)];
   const squeezed = (words: string): string => words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
-  if (text !== name && !squeezed(name).includes(squeezed(text))) return [`text=${quoted(text, LONGEST_NAME)}`];
+  if (text !== name && !squeezed(name).includes(squeezed(text))) return [`text=${quotedInReading(text, LONGEST_NAME)}`];
   const address = !name && element.getAttribute('href');
-  return [Boolean(address) && `url=${quoted(oneLine(`${address}`), LONGEST_NAME)}`];
+  return [Boolean(address) && `url=${quotedInReading(oneLine(`${address}`), LONGEST_NAME)}`];
 }
 
 function stateOf({ element, isUnseen }: Control): (string | false)[] {
@@ -134,7 +153,9 @@ function stateOf({ element, isUnseen }: Control): (string | false)[] {
     (required === true || aria('required') === 'true') && 'required',
     (readOnly === true || aria('readonly') === 'true') && 'readonly',
     element.matches(':disabled, [aria-disabled=true]') && 'disabled',
-    isRefused ? `invalid=${quoted(oneLine(validationMessage), LONGEST_NAME)}` : aria('invalid') === 'true' && 'invalid',
+    isRefused
+      ? `invalid=${quotedInReading(oneLine(validationMessage), LONGEST_NAME)}`
+      : aria('invalid') === 'true' && 'invalid',
     Boolean(isUnseen) && 'unseen',
   ];
 }

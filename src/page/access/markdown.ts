@@ -1,20 +1,22 @@
 // A survey as Markdown.
-import { MAX_READ_DEPTH, MAX_READ_ELEMENTS, MAX_READING_SIZE } from '../../core/limits.js';
-import { clip } from '../../core/text.js';
+import { MAX_CLIPPED_SIZE, MAX_READ_DEPTH, MAX_READ_ELEMENTS, MAX_READING_SIZE } from '../../core/limits.js';
+import { limitClips, markClip, markGap, parseReading } from '../../core/reading.js';
 import { FRAME_MARK } from '../../wire/access.js';
 import { LONGEST_NAME, tokenOf } from './controls.js';
 import { numberOf } from './elements.js';
 import type { Block, Piece, Words } from './pieces.js';
 import type { Layer, Survey } from './survey.js';
-import { oneLine, quoted } from './text.js';
+import { clipped, oneLine, quotedInReading } from './text.js';
 
-const LIMITS = `${MAX_READ_ELEMENTS} elements, ${MAX_READ_DEPTH} levels, ${MAX_READING_SIZE} characters`;
-const CUT = `(The page is over the limits of a reading, and the rest is left out: ${LIMITS}.)`;
+const LIMITS = `${MAX_READ_ELEMENTS} elements, ${MAX_READING_SIZE} characters`;
+const CUT = markGap(`The page is over the limits of a reading, and the rest is left out: ${LIMITS}.`);
+const TOO_DEEP = `(What is nested more than ${MAX_READ_DEPTH} levels deep is left out here. A query searches it too.)`;
 /** A longer cell, in a table without headers, is a part of a layout. */
 const LONGEST_CELL = 400;
 const MOST_COLUMNS = 50;
 
-export function markdownOf({ page, layers, names, isCut }: Survey): string {
+/** With the marks of `core/reading.ts`. */
+export function markdownOf({ page, layers, names, deepParts, isCut }: Survey): string {
   const write = (block: Block): string => new Writer(names).write([block]).join('\n');
   const behind = write(page);
   const inFront = layers.map((layer) => [
@@ -23,12 +25,18 @@ export function markdownOf({ page, layers, names, isCut }: Survey): string {
   ]);
   const parts = [...inFront, [layers.length && behind ? 'Behind it:' : '', behind]];
   const text = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
-  return `${text.slice(0, MAX_READING_SIZE).toWellFormed()}\n\n${isCut || text.length > MAX_READING_SIZE ? CUT : ''}`.trim();
+  const deep = parseReading(new Writer(names).write(deepParts).join('\n')).whole;
+  const marked = limitClips(deep ? `${text}\n\n${markClip(TOO_DEEP, deep)}` : text, MAX_CLIPPED_SIZE);
+  // Only a text without marks can be cut at any place.
+  const short = marked.length > MAX_READING_SIZE ? parseReading(marked).text : '';
+  const isTooLong = short.length > MAX_READING_SIZE;
+  const kept = isTooLong ? short.slice(0, MAX_READING_SIZE) : marked;
+  return `${kept.toWellFormed()}\n\n${isCut || isTooLong ? CUT : ''}`.trim();
 }
 
 function headingOf({ name }: Layer): string {
   if (name === undefined) return 'In front of the page:';
-  return `A dialog${name && ` ${quoted(name, LONGEST_NAME)}`} is in front of the page:`;
+  return `A dialog${name && ` ${quotedInReading(name, LONGEST_NAME)}`} is in front of the page:`;
 }
 
 class Writer {
@@ -78,7 +86,7 @@ class Writer {
       if (piece.kind === 'block') this.#addBlock(piece);
       else if (piece.kind === 'words') this.#addWords(piece);
       else if (piece.kind === 'control') this.#append(` ${tokenOf(piece)}`);
-      else if (piece.kind === 'image') this.#append(` ![${clip(oneLine(piece.text), LONGEST_NAME)}] `);
+      else if (piece.kind === 'image') this.#append(` ![${clipped(oneLine(piece.text), LONGEST_NAME)}] `);
       else {
         this.#endLine();
         this.#lines.push(FRAME_MARK + numberOf(piece.element));

@@ -31,6 +31,9 @@ export interface Survey {
   layers: Layer[];
   /** The name of each control. */
   names: Map<Element, string>;
+  /** What lies deeper than `page` goes. Each part is walked by itself, so that no recursion goes deeper than that. */
+  deepParts: Piece[];
+  /** It has more elements than are walked. */
   isCut: boolean;
 }
 
@@ -63,16 +66,20 @@ export function survey(root: Element = document.documentElement): Survey {
   const page: Block = { kind: 'block', shape: 'block', element: root, pieces: [] };
   // A document that a script has just opened has no root.
   if (root) surveyor.visit(root, { depth: 0 }, page.pieces);
+  const deepParts: Piece[] = [];
+  // The list grows as it is walked.
+  for (const { element, setting } of surveyor.deferred) surveyor.visit(element, { ...setting, depth: 0 }, deepParts);
   const { names, isCut, layers } = surveyor;
   // Which is on top is the browser's to say. Where it can't, the later one usually is.
   const heightOf = ({ block, name }: Layer): number =>
     2 * Number(isUncovered(block.element)) + Number(name !== undefined);
-  return { page, names, isCut, layers: layers.reverse().sort((a, b) => heightOf(b) - heightOf(a)) };
+  return { page, names, deepParts, isCut, layers: layers.reverse().sort((a, b) => heightOf(b) - heightOf(a)) };
 }
 
 class Surveyor {
   readonly layers: Layer[] = [];
   readonly names = new Map<Element, string>();
+  readonly deferred: { element: Element; setting: Setting }[] = [];
   isCut = false;
   #count = 0;
 
@@ -80,7 +87,11 @@ class Surveyor {
     const style = getComputedStyle(element);
     const { display, position } = style;
     if (display === 'none' || (display !== 'contents' && !element.checkVisibility())) return;
-    if (++this.#count > MAX_READ_ELEMENTS || outer.depth > MAX_READ_DEPTH) {
+    if (outer.depth > MAX_READ_DEPTH) {
+      this.deferred.push({ element, setting: outer });
+      return;
+    }
+    if (++this.#count > MAX_READ_ELEMENTS) {
       this.isCut = true;
       return;
     }

@@ -1,3 +1,4 @@
+import { markClip } from '../../core/reading.js';
 import { clip } from '../../core/text.js';
 
 /** Control characters, marks that reorder or hide text, and the glyphs of icon fonts. */
@@ -13,6 +14,19 @@ export function oneLine(text: string): string {
 
 export function quoted(text: string, length: number): string {
   return JSON.stringify(clip(text, length));
+}
+
+/** For a reading: its short form has the first `length` characters, and its whole form all of them. */
+export function clipped(text: string, length: number, encode = (part: string): string => part): string {
+  if (text.length <= length) return encode(text);
+  // A cut must part neither a surrogate pair nor text that looks like a reference, which is escaped later.
+  const head = text.slice(0, length).replace(/(\[e?|[\ud800-\udbff])$/, '');
+  return encode(head) + markClip('…', encode(text.slice(head.length)));
+}
+
+/** As `quoted`, for a reading. */
+export function quotedInReading(text: string, length: number): string {
+  return `"${clipped(text, length, (part) => JSON.stringify(part).slice(1, -1))}"`;
 }
 
 /** A name as people would type it: any case, plain quotes and dashes, and without a label's colon or star. */

@@ -1,6 +1,7 @@
 // The shown page and its console, as the tab itself can tell them.
 import type { ConsoleEntry } from '../../core/access.js';
-import { MAX_CONSOLE_TEXT, MAX_READING_SIZE, MAX_TOLD_HISTORY_SIZE } from '../../core/limits.js';
+import { MAX_CONSOLE_TEXT, MAX_TOLD_HISTORY_SIZE } from '../../core/limits.js';
+import { markGap } from '../../core/reading.js';
 import { byteSize, clip } from '../../core/text.js';
 import { FRAME_MARK, withReferences } from '../../wire/access.js';
 import type * as Reader from '../in-site/reader.js';
@@ -21,7 +22,7 @@ let lastReference = 0;
 export async function readSite(viewer: Viewer): Promise<string> {
   source ??= await (await download(`${APP}/reader.js`)).text();
   await viewer.arrived();
-  return clip(readDocument(viewer.frame.view() as View), MAX_READING_SIZE);
+  return readDocument(viewer.frame.view() as View);
 }
 
 function readDocument(view: View): string {
@@ -37,7 +38,7 @@ function readDocument(view: View): string {
   }
   return withReferences(reader.read(), referenceTo).replace(new RegExp(`${FRAME_MARK}(\\d+)`, 'g'), (_, id) => {
     const inner = (reader.elementOf(Number(id)) as HTMLIFrameElement | undefined)?.contentDocument?.defaultView;
-    return inner ? readDocument(inner) : '(A frame from another website, which is left out.)';
+    return inner ? readDocument(inner) : markGap('A frame from another website, which is left out.');
   });
 }
 

@@ -3,6 +3,7 @@ import { PagewireError } from '../../../core/errors.js';
 import { ignore } from '../../../core/ignore.js';
 import { MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS, MAX_READING_SIZE } from '../../../core/limits.js';
 import { addressOf } from '../../../core/page.js';
+import { markGap } from '../../../core/reading.js';
 import { pause, unlessAborted } from '../../../core/waiting.js';
 import { type Found, FRAME_MARK, type Inside } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
@@ -132,19 +133,19 @@ export class View {
     let room = MAX_READING_SIZE;
     const withinLimit = (text: string): string => {
       room -= text.length;
-      return room < 0 ? '(A frame is left out: the page is too long.)' : text;
+      return room < 0 ? markGap('A frame is left out: the page is too long.') : text;
     };
     return texts.map((text, index) => (index % 2 ? withinLimit(text) : text)).join('');
   }
 
   async #readFrame(parent: World, id: number): Promise<string> {
     const frame = await this.frameIn(parent, id).catch(ignore());
-    if (!frame) return '(A frame that is empty, or has not loaded yet.)';
+    if (!frame) return markGap('A frame that is empty, or has not loaded yet.');
     const { origin } = frame.facts;
-    if (!this.allows(frame)) return `(A frame from ${origin}, which ${this.allowedBy} leaves out.)`;
+    if (!this.allows(frame)) return markGap(`A frame from ${origin}, which ${this.allowedBy} leaves out.`);
     const reading = World.of(frame).then((world) => this.#read(world));
     const text = await atMost(MAX_FRAME_BUSY_MS, reading).catch(ignore());
-    if (text === undefined) return `(A frame from ${origin}, which is busy or still loading.)`;
+    if (text === undefined) return markGap(`A frame from ${origin}, which is busy or still loading.`);
     return !text || origin === parent.frame.facts.origin
       ? text
       : `(A frame from ${origin}:)\n${text}\n(End of the frame.)`;

@@ -1,0 +1,79 @@
+// A reading travels as one text with marks in it, so that one walk of a page gives both the short form that is shown
+// and the whole form that is searched and compared. The marks are control characters, which no page's text keeps.
+
+const [CLIP_START, CLIP_MIDDLE, CLIP_END, GAP_START, GAP_END] = ['\u0003', '\u0004', '\u0005', '\u0006', '\u0007'];
+const MARK = new RegExp(`([${CLIP_START}-${GAP_END}])`);
+
+/** Text that only the whole form has. */
+export interface Clip {
+  /** Where it is left out of the short form, and where it begins in the whole form. */
+  at: number;
+  wholeAt: number;
+  text: string;
+  /** The start of the control or image that it belongs to, as in `[e4 combobox "Blend"`. Empty where there is none. */
+  owner: string;
+}
+
+export interface Reading {
+  /** The short form. */
+  text: string;
+  whole: string;
+  clips: Clip[];
+  /** A sentence for each part of the page that neither form has. */
+  gaps: string[];
+}
+
+/** The short form shows `short` where the whole form has `whole`. */
+export function markClip(short: string, whole: string): string {
+  return CLIP_START + short + CLIP_MIDDLE + whole + CLIP_END;
+}
+
+/** A sentence that stands for a part of the page which could not be read. */
+export function markGap(sentence: string): string {
+  return `${GAP_START}(${sentence})${GAP_END}`;
+}
+
+/** Keeps `size` characters of clipped text, and puts a gap in the place of each clip that does not fit. Clips must not be nested. */
+export function limitClips(marked: string, size: number): string {
+  const gap = markGap(`The rest of a long value or list is left out: the page has over ${size} characters of them.`);
+  let room = size;
+  return marked.replace(new RegExp(`(?<=${CLIP_MIDDLE})[^${CLIP_END}]+`, 'g'), (whole) => {
+    if (whole.length > room) return gap;
+    room -= whole.length;
+    return whole;
+  });
+}
+
+/** Clips may be nested, as those of a frame that is itself in a clip. */
+export function parseReading(marked: string): Reading {
+  const reading: Reading = { text: '', whole: '', clips: [], gaps: [] };
+  let [depth, lastMark] = [0, ''];
+  for (const [index, token] of marked.split(MARK).entries()) {
+    if (index % 2) {
+      lastMark = token;
+      if (token === CLIP_START) depth++;
+      if (token === CLIP_END) depth--;
+      if (token === CLIP_MIDDLE && depth === 1)
+        reading.clips.push({ at: reading.text.length, wholeAt: reading.whole.length, text: '', owner: '' });
+      continue;
+    }
+    const isShortOnly = lastMark === CLIP_START;
+    const clip = depth > 0 && !isShortOnly ? reading.clips.at(-1) : undefined;
+    if (lastMark === GAP_START) reading.gaps.push(token);
+    if (depth <= (isShortOnly ? 1 : 0)) reading.text += token;
+    if (!isShortOnly) reading.whole += token;
+    if (clip) clip.text += token;
+  }
+  findOwners(reading);
+  return reading;
+}
+
+function findOwners({ text, clips }: Reading): void {
+  if (!clips.length) return;
+  const starts = text.matchAll(/(?<!\\)\[e\d+ [\w-]+(?: "(?:[^"\\\n]|\\.)*")?|!\[[^\]\n]{0,60}|\n/g);
+  let [owner, next] = ['', starts.next().value];
+  for (const clip of clips) {
+    for (; next && next.index < clip.at; next = starts.next().value) owner = next[0].trim();
+    clip.owner = owner;
+  }
+}
