@@ -17,3 +17,11 @@ export interface Step {
   target?: string;
   value?: string;
 }
+
+export const DIRECTIONS = ['up', 'down', 'left', 'right', 'top', 'bottom'] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+
+/** The direction that a scroll step's value names. Without a value it is down. */
+export function directionOf(value = ''): Direction | undefined {
+  return DIRECTIONS.find((each) => each === (value.trim().toLowerCase() || 'down'));
+}

@@ -5,7 +5,8 @@ import { readTarget } from '../core/target.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 import { isAcceptedName } from '../schema/accepted-names.js';
 import { placeholdersIn, solePlaceholder } from './placeholders.js';
-import { lackOf, targetFieldsOf } from './steps.js';
+import { syntaxErrorOf } from './step-syntax.js';
+import { targetFieldsOf } from './steps.js';
 
 export interface RecipeFault {
   path: (string | number)[];
@@ -14,6 +15,8 @@ export interface RecipeFault {
 
 /** Up to the path, there is nothing but a host and a port. */
 const FIXED_ORIGIN = /^https?:\/\/[^/\\?#{}@\s]+([/?#]|$)/i;
+
+const EXAMPLE_VALUES: Partial<Record<Step['do'], string>> = { press: 'Enter', scroll: 'down' };
 
 export function propertiesOf({ inputSchema }: Recipe): Record<string, JsonObject | undefined> {
   const declared = Object.entries(isObject(inputSchema.properties) ? inputSchema.properties : {});
@@ -50,7 +53,8 @@ export function* faultsOfRecipe(recipe: Recipe): Generator<RecipeFault> {
   if (inUrl) yield { path: ['url'], text: `The url ${inUrl}.` };
   for (const [index, step] of steps.entries()) {
     const fault = unknown(argumentsOf(step)) ?? faultOfStep(step, properties);
-    if (fault) yield { path: ['steps', index], text: `Step ${index + 1} (${step.do}) ${fault}.` };
+    const text = fault ? `${fault}.` : syntaxErrorOfTemplate(step);
+    if (text) yield { path: ['steps', index], text: `Step ${index + 1} (${step.do}) ${text}` };
   }
 }
 
@@ -60,9 +64,13 @@ export function faultOfStartPage(url: string): string | undefined {
   return `The url has to be http or https, with a fixed host and no login in it. ${fix}.`;
 }
 
+/** A key or a direction that comes from an argument is checked when the tool is called. */
+function syntaxErrorOfTemplate(step: Step): string | undefined {
+  const example = EXAMPLE_VALUES[step.do];
+  return syntaxErrorOf(example && placeholdersIn(step.value).length ? { ...step, value: example } : step);
+}
+
 function faultOfStep(step: Step, properties: ReturnType<typeof propertiesOf>): string | undefined {
-  const lack = lackOf(step);
-  if (lack) return `needs ${lack}`;
   if (targetFieldsOf(step).some((field) => referenceIn(step[field] ?? '') !== undefined))
     return 'has a reference, which lasts only as long as its document. Name the element, as in button "Send"';
   // Any key can be a command, so the tool's author has to have chosen the ones that a caller may press.

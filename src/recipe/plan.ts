@@ -8,6 +8,7 @@ import { clip } from '../core/text.js';
 import type { JsonObject } from '../core/tool.js';
 import { argumentsOf, propertiesOf } from './faults.js';
 import { fillIn, placeholdersIn, solePlaceholder } from './placeholders.js';
+import { syntaxErrorOf } from './step-syntax.js';
 import { asStepText, lackOf, targetFieldsOf } from './steps.js';
 
 export interface Plan {
@@ -47,7 +48,10 @@ export function planOf(recipe: Recipe, input: JsonObject): Plan {
       refuse(`with that ${names.join(' and ')}, step ${index + 1} (${step.do}) ${cause}`);
     for (const field of targetFieldsOf(step)) planned[field] = targetWith(step[field], textOf, refuseStep);
     const lack = lackOf(planned);
-    return lack ? refuseStep(`would lack ${lack}`) : planned;
+    if (lack) refuseStep(`would lack ${lack}`);
+    // The value of a check or an uncheck has chosen between the two, and means nothing more.
+    const error = syntaxErrorOf(opposite ? { ...planned, value: undefined } : planned);
+    return error ? refuseStep(error.replace(/\.$/, '')) : planned;
   }
 
   return { url: addressWith(recipe.url, textOf), steps: recipe.steps.map(planStep) };

@@ -1,5 +1,6 @@
 // What pagewire's script in a document does for page access. An element goes by a number that the document gave it.
 import type { Identity } from '../core/access.js';
+import type { Direction } from '../core/step.js';
 
 /** In text, this and a number stand for an element's reference. */
 export const ELEMENT_MARK = '\u0001';
@@ -85,9 +86,6 @@ export type Choice = { way: 'done' } | { way: 'key'; key: string } | { way: 'ari
 
 /** `handled` is a press that the page acted on at once, as many menus do. `pressed` is one that made no click. */
 export type Landing = 'clicked' | 'handled' | 'pressed' | 'missed';
-
-export const DIRECTIONS = ['up', 'down', 'left', 'right', 'top', 'bottom'] as const;
-export type Direction = (typeof DIRECTIONS)[number];
 
 export interface Inside {
   read(): string;

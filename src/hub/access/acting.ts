@@ -3,7 +3,7 @@ import { type Destination, MOVES, type Step, StepFailure } from '../../core/acce
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { clip } from '../../core/text.js';
 import type { Outcome } from '../../core/tool.js';
-import { lackOf } from '../../recipe/steps.js';
+import { syntaxErrorOf } from '../../recipe/step-syntax.js';
 import { beforeArrival, beforeCall, settle } from '../settling.js';
 import { newErrors } from './console.js';
 import { type Job, partOfAccess } from './job.js';
@@ -15,9 +15,8 @@ const MOST_NOTES = 5;
 /** Before any step runs, so that a slip in the last does not leave the task half done. */
 export function assertWhole(steps: readonly Step[]): void {
   for (const [index, step] of steps.entries()) {
-    const lack = lackOf(step);
-    if (lack)
-      throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${step.do}) needs ${lack}.`);
+    const error = syntaxErrorOf(step);
+    if (error) throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${step.do}) ${error}`);
   }
 }
 

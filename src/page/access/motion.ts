@@ -1,5 +1,5 @@
 // Scrolling, and waiting for what moves.
-import type { Direction } from '../../wire/access.js';
+import type { Direction } from '../../core/step.js';
 import { elementAt, lineageOf } from './elements.js';
 
 /** A part of the view stays, so that nothing is passed over under a fixed bar. */

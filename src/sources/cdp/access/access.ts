@@ -23,12 +23,14 @@ export async function withAccess(
   const view = new View(tab, reach);
   const hands = new Hands(view);
   let fence: Fence | undefined;
+  /** Set during a reload. The fence is raised once for the whole call, perhaps before that. */
+  let reloadObjection: Objection | undefined;
   let toolCall: Promise<ToolControls> | undefined;
 
-  async function raiseFence(more?: Objection): Promise<void> {
-    if (fence || !(reach.allows || more)) return;
+  async function raiseFence(): Promise<void> {
+    if (fence || !(reach.allows || reloadObjection)) return;
     const objection: Objection = (request) =>
-      reach.allows?.(request.url) === false ? siteObjection(request.url, reach) : more?.(request);
+      reach.allows?.(request.url) === false ? siteObjection(request.url, reach) : reloadObjection?.(request);
     fence = new Fence(tab, objection);
     const { raised } = fence;
     await view.answerTo(() => raised);
@@ -46,11 +48,16 @@ export async function withAccess(
     },
     identify: (target) => identify(view, target),
     async navigate(to) {
-      await raiseFence(to === 'reload' ? resendObjection(view) : undefined);
-      await navigate(view, to, () => Boolean(fence?.isDeciding)).catch((error) => {
+      reloadObjection = to === 'reload' ? resendObjection(view) : undefined;
+      try {
+        await raiseFence();
+        await navigate(view, to, () => Boolean(fence?.isDeciding));
+      } catch (error) {
         const [refusal] = fence?.refusals.splice(0) ?? [];
         throw refusal ? new PagewireError('denied', refusal) : error;
-      });
+      } finally {
+        reloadObjection = undefined;
+      }
     },
     screenshot: (type) => screenshot(view, type),
     console: (isWanted) => readConsole(view, isWanted),

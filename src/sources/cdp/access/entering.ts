@@ -2,11 +2,12 @@
 
 import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
 import { ignore } from '../../../core/ignore.js';
+import { type Chord, readChord } from '../../../core/keys.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { writeTarget } from '../../../core/target.js';
 import { atMost } from '../deadline.js';
 import type { Hands } from './hands.js';
-import { assertNoClipboard, type Chord, press, readChord, type, typeKeys, usesClipboard } from './keyboard.js';
+import { assertNoClipboard, press, type, typeKeys, usesClipboard } from './keyboard.js';
 import { isObstacle } from './obstacles.js';
 import { eventually, LOOK_MS, unlessLeft } from './patience.js';
 import { bringIntoView } from './pointer.js';

@@ -1,69 +1,14 @@
-// Keys, as the browser would report those of a US keyboard.
+// Sends key presses and text to a tab.
 import type { Protocol } from 'devtools-protocol';
-import { _keyDefinitions, type KeyDefinition } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
 import { StepFailure } from '../../../core/access.js';
+import { type Chord, type KeyDefinition, keyOf, MODIFIERS } from '../../../core/keys.js';
 import type { View } from './view.js';
 
-export interface Chord {
-  held: KeyDefinition[];
-  key: KeyDefinition;
-  /** The held keys only show in the key's events, and have none of their own. */
-  isImplied?: boolean;
-}
-
-export const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
-const ALIASES: Record<string, string> = {
-  ctrl: 'Control',
-  cmd: 'Meta',
-  command: 'Meta',
-  option: 'Alt',
-  controlormeta: process.platform === 'darwin' ? 'Meta' : 'Control',
-  esc: 'Escape',
-  return: 'Enter',
-  del: 'Delete',
-  spacebar: 'Space',
-  up: 'ArrowUp',
-  down: 'ArrowDown',
-  left: 'ArrowLeft',
-  right: 'ArrowRight',
-};
 /** On macOS the system, and not the page, turns these into edits. */
 const META_COMMANDS: Record<string, string> = { a: 'selectAll', z: 'undo', Z: 'redo', c: 'copy', x: 'cut', v: 'paste' };
 
 /** Control characters, and the parts of accents and emoji. */
 const NO_KEY = /[\p{Cc}\p{Cf}\p{M}\p{Cs}\u{10000}-\u{10ffff}]/u;
-
-const KEYS = new Map<string, KeyDefinition>(Object.entries(_keyDefinitions));
-const NAMES = new Map([...KEYS.keys()].map((name) => [name.toLowerCase(), name]));
-
-function keyOf(name: string): KeyDefinition {
-  const word = name.toLowerCase().replace(/[\s_-]/g, '');
-  const key =
-    [...name].length === 1 ? (KEYS.get(name) ?? { key: name }) : KEYS.get(ALIASES[word] ?? NAMES.get(word) ?? '');
-  if (key) return key;
-  throw new StepFailure(
-    `${JSON.stringify(name.slice(0, 50))} is no key. Write one like Enter, ArrowDown, a or Control+A. Text takes fill.`,
-  );
-}
-
-export function readChord(typed: string): Chord {
-  const names = typed.length === 1 ? [typed] : typed.trim().split(/\s*\+\s*(?=\S)/);
-  return chordOf(names.slice(0, -1), names.at(-1) ?? '');
-}
-
-export function chordOf(names: string[], last: string): Chord {
-  const held = names.map(keyOf);
-  if (held.some(({ key = '' }) => !MODIFIERS[key]))
-    throw new StepFailure(
-      'A step presses one key, with Control, Shift, Alt or Meta if it needs them. Use a step for each.',
-    );
-  // Control+A is written with a capital, and means none.
-  const isShifted = held.some(({ key }) => key === 'Shift');
-  const letter = held.length && /^[a-z]$/i.test(last) ? last[isShifted ? 'toUpperCase' : 'toLowerCase']() : last;
-  const key = keyOf(letter);
-  const shifted = isShifted && KEYS.get(key.code ?? '')?.shiftKey;
-  return { held, key: shifted ? { ...key, key: shifted } : key };
-}
 
 export function usesClipboard({ held, key: { code = '' } }: Chord): boolean {
   const has = (...names: string[]): boolean => held.some(({ key = '' }) => names.includes(key));

@@ -1,10 +1,11 @@
 // Each kind of step.
-import { NotThereYet, type Step, StepFailure } from '../../../core/access.js';
+import { NotThereYet, type Step } from '../../../core/access.js';
+import { readChord } from '../../../core/keys.js';
 import { MAX_TEXT_WAIT_MS } from '../../../core/limits.js';
-import { DIRECTIONS, type Obstacle, type Point } from '../../../wire/access.js';
+import { type Direction, directionOf } from '../../../core/step.js';
+import type { Obstacle, Point } from '../../../wire/access.js';
 import { fill, pressOn, select, toggle } from './entering.js';
 import type { Move } from './hands.js';
-import { readChord } from './keyboard.js';
 import { isObstacle } from './obstacles.js';
 import { eventually, unlessLeft } from './patience.js';
 import { bringIntoView, drag, moveOnto, pointOf } from './pointer.js';
@@ -51,9 +52,8 @@ export const MOVE_OF: Record<Step['do'], Move> = {
 
   async scroll(hands, { target: name, value }) {
     const { view } = hands;
-    const direction = DIRECTIONS.find((each) => each === (value?.trim().toLowerCase() || 'down'));
-    if (!direction)
-      throw new StepFailure(`Scroll ${DIRECTIONS.join(', ')}. Or give only a target, to bring that into view.`);
+    // The step's syntax was checked before the first step ran.
+    const direction = directionOf(value) as Direction;
     const move = ({ world, id }: Target): Promise<boolean | Obstacle | undefined> =>
       value?.trim() ? view.ask(world, 'scroll', id, direction) : view.ask(world, 'reveal', id, 0);
     const hasMoved =

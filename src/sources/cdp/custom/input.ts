@@ -1,10 +1,11 @@
 // The helpers for the mouse and the keyboard, which are those of webmcp_act.
 import { StepFailure } from '../../../core/access.js';
+import { chordOf, MODIFIERS } from '../../../core/keys.js';
 import { MAX_CLICK_COUNT } from '../../../core/limits.js';
 import { isObject } from '../../../core/tool.js';
 import { fillByKeys, pressOn } from '../access/entering.js';
 import type { Hands } from '../access/hands.js';
-import { chordOf, MODIFIERS, type } from '../access/keyboard.js';
+import { type } from '../access/keyboard.js';
 import { BUTTONS, type Clicks, clickAt, turnWheel } from '../access/pointer.js';
 import { BadSelector, nameOf, type Selector, searchFor } from '../access/selectors.js';
 import type { Search } from '../access/targets.js';

@@ -1,0 +1,83 @@
+// Key names and combinations, as the browser would report those of a US keyboard.
+import { _keyDefinitions, type KeyDefinition } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
+import { StepFailure } from './access.js';
+
+export type { KeyDefinition };
+
+export interface Chord {
+  held: KeyDefinition[];
+  key: KeyDefinition;
+  /** The held keys only show in the key's events, and have none of their own. */
+  isImplied?: boolean;
+}
+
+export const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+const ALIASES = new Map(
+  Object.entries({
+    ctrl: 'Control',
+    cmd: 'Meta',
+    command: 'Meta',
+    option: 'Alt',
+    controlormeta: globalThis.process?.platform === 'darwin' ? 'Meta' : 'Control',
+    esc: 'Escape',
+    return: 'Enter',
+    del: 'Delete',
+    spacebar: 'Space',
+    up: 'ArrowUp',
+    down: 'ArrowDown',
+    left: 'ArrowLeft',
+    right: 'ArrowRight',
+  }),
+);
+
+const { Minus, Slash, Digit8, Equal, NumpadDecimal } = _keyDefinitions;
+const KEYS = new Map<string, KeyDefinition>(
+  Object.entries({
+    ..._keyDefinitions,
+    // Puppeteer's table puts these four characters on the number pad, where Shift does not change them.
+    '-': Minus,
+    '/': Slash,
+    '*': { ...Digit8, key: '*' },
+    '+': { ...Equal, key: '+' },
+    // The table gives this key a NUL character, which would be typed.
+    NumpadDecimal: { ...NumpadDecimal, key: 'Delete' },
+  }),
+);
+const NAMES = new Map([...KEYS.keys()].map((name) => [name.toLowerCase(), name]));
+
+const isCharacter = (name: string): boolean => [...name].length === 1;
+
+export function keyOf(name: string): KeyDefinition {
+  const word = name.toLowerCase().replace(/[\s_-]/g, '');
+  const key = isCharacter(name)
+    ? (KEYS.get(name) ?? { key: name })
+    : KEYS.get(ALIASES.get(word) ?? NAMES.get(word) ?? '');
+  if (key) return key;
+  throw new StepFailure(
+    `${JSON.stringify(name.slice(0, 50))} is no key. Write one like Enter, ArrowDown, a or Control+A. Text takes fill.`,
+  );
+}
+
+export function readChord(typed: string): Chord {
+  const names = typed.length === 1 ? [typed] : typed.trim().split(/\s*\+\s*(?=\S)/);
+  return chordOf(names.slice(0, -1), names.at(-1) ?? '');
+}
+
+export function chordOf(names: string[], last: string): Chord {
+  const held = names.map(keyOf);
+  if (held.some(({ key = '' }) => !MODIFIERS[key]))
+    throw new StepFailure(
+      'A step presses one key, with Control, Shift, Alt or Meta if it needs them. Use a step for each.',
+    );
+  // Control+A is written with a capital, and means none.
+  const key = keyOf(held.length && /^[A-Z]$/.test(last) ? last.toLowerCase() : last);
+  return { held, key: held.some((each) => each.key === 'Shift') ? shifted(key) : key };
+}
+
+function shifted(key: KeyDefinition): KeyDefinition {
+  const { shiftKey, shiftKeyCode = key.keyCode } = KEYS.get(key.code ?? '') ?? {};
+  if (shiftKey) return { ...key, key: shiftKey, keyCode: shiftKeyCode };
+  // A letter that the layout does not have, such as é.
+  const capital = key.key?.toUpperCase() ?? '';
+  return isCharacter(capital) ? { ...key, key: capital } : key;
+}
