@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { agentForTest } from '../sources/relay/support.js';
 import { native, script, tool } from '../support/pages.js';
 import { startServe } from '../support/serve.js';
-import { addAccount, logIn, useExtension } from './support.js';
+import { addAccount, frame, logIn, useExtension } from './support.js';
 
 const COUNT = tool('count', '() => (window.runs = (window.runs ?? 0) + 1)');
 const HANG = tool('hang', '(_, { signal }) => new Promise(() => { window.hangs = [...(window.hangs ?? []), signal] })');
@@ -38,6 +38,32 @@ describe('the extension', () => {
     expect(await hanging).toMatch(/^outcome_unknown: .*extension/);
     expect(await agent.text('count')).toBe('1');
     expect(await page.evaluate('hangs.map(({ aborted }) => aborted)')).toEqual([true]);
+  });
+
+  test("a frame that is replaced while the worker is stopped gets its predecessor's names, and a twin does not", async () => {
+    const page = await world.visit(frame(world.site.page(native(COUNT))));
+    const agent = await world.user.connect();
+    await expect.poll(agent.names).toEqual(['count']);
+    const place = (how) =>
+      page.$eval(
+        'iframe',
+        (old, method) => {
+          const added = old.cloneNode();
+          old[method](added);
+          return new Promise((resolve) => added.addEventListener('load', () => resolve()));
+        },
+        how,
+      );
+    await world.user.stopWorker();
+    // Paused, so that the old frame can't be heard from again before it is replaced.
+    process.kill(agent.pid, 'SIGSTOP');
+    await place('replaceWith').finally(() => process.kill(agent.pid, 'SIGCONT'));
+    await expect.poll(() => agent.text('count')).toMatch(/^1\b/);
+    expect(await agent.names()).toEqual(['count']);
+
+    await place('after');
+    await expect.poll(agent.names).toEqual(['count', 'count_2']);
+    expect([await agent.said('count'), await agent.said('count_2')]).toEqual(['2', '1']);
   });
 
   test('an idle worker is not stopped, and is found at once by a pagewire that starts later', async () => {

@@ -32,6 +32,8 @@ export class SharedDocument {
   #hints: string[] = [];
   /** When it last said that it, or a document above it, had set out during a call. */
   #setOutAt = -1;
+  #presenceCheck: Promise<void> = Promise.resolve();
+  #nextPresenceCheck: Promise<void> | undefined;
 
   /** Of its tools. */
   readonly onChange = this.#changes.add;
@@ -107,6 +109,20 @@ export class SharedDocument {
 
   async refresh(): Promise<void> {
     await this.#remote?.refresh();
+  }
+
+  /**
+   * Resolves once the document has answered a request that was sent after this call, has gone, or has proved too busy
+   * to answer. Callers that come while a request is under way share the next one.
+   */
+  checkPresence(): Promise<void> {
+    this.#nextPresenceCheck ??= this.#presenceCheck.then(async () => {
+      this.#nextPresenceCheck = undefined;
+      await this.#whenNot('away', MAX_EXTENSION_WAIT_MS);
+      await this.refresh();
+    });
+    this.#presenceCheck = this.#nextPresenceCheck;
+    return this.#presenceCheck;
   }
 
   /** Resolves once its first list has come, or after a moment if it is too busy. */

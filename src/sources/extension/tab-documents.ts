@@ -1,7 +1,7 @@
 import { createListeners } from '../../core/listeners.js';
 import { webOriginOf } from '../../core/origin.js';
 import type { Page, PageDirectory } from '../../core/page.js';
-import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import type { JsonObject, Leave, Outcome, ToolSource } from '../../core/tool.js';
 import type { DocumentFacts } from '../../wire/link.js';
 import { withoutTools } from '../cdp/frame.js';
 import { SharedDocument } from './document.js';
@@ -25,6 +25,7 @@ export class TabDocuments {
   readonly #shown = new Map<number, Shown>();
   readonly #numbers = new Map<number, number>();
   readonly #changes = createListeners();
+  readonly #heldBack = new Set<SharedDocument>();
   #detachExcuse: (() => void) | undefined;
 
   readonly onChange = this.#changes.add;
@@ -37,6 +38,11 @@ export class TabDocuments {
 
   in(frameId: number): SharedDocument | undefined {
     return this.#shown.get(frameId)?.document;
+  }
+
+  /** Whether some document has tools that are not listed yet. */
+  get isHoldingBack(): boolean {
+    return this.#heldBack.size > 0;
   }
 
   all(): SharedDocument[] {
@@ -80,6 +86,32 @@ export class TabDocuments {
     this.#changes.emit();
   }
 
+  /**
+   * Each frame has a port of its own, so a new frame's tools can be heard of before the end of the frame that it
+   * replaced. They would get numbered names for good. So they are held back until the frames that have those names have
+   * proved to be still there, or have gone.
+   */
+  #listOf(document: SharedDocument): Pick<ToolSource, 'tools' | 'onChange'> {
+    const changes = createListeners();
+    const checked = new WeakSet([document]);
+    let listed = document.tools();
+    document.onChange(async () => {
+      if (this.#heldBack.has(document)) return;
+      const holders = this.all().filter(
+        (other) => other.facts.id && !checked.has(other) && sharesToolName(document, other),
+      );
+      for (const other of holders) checked.add(other);
+      if (holders.length) {
+        this.#heldBack.add(document);
+        await Promise.all(holders.map((other) => other.checkPresence()));
+        this.#heldBack.delete(document);
+      }
+      listed = document.tools();
+      changes.emit();
+    });
+    return { tools: () => listed, onChange: changes.add };
+  }
+
   #show({ documentId, frameId, origin, url, isBlocked }: DocumentFacts): SharedDocument {
     if (frameId !== TOP && !this.#numbers.has(frameId)) this.#numbers.set(frameId, this.#numbers.size + 1);
     const document = new SharedDocument({
@@ -93,9 +125,8 @@ export class TabDocuments {
       documentId,
       frameId,
       detach: this.#directory.attach(this.#page, document.facts, {
-        tools: () => document.tools(),
+        ...this.#listOf(document),
         faults: () => document.faults(),
-        onChange: document.onChange,
         call: (...call) => this.#call(shown, {}, ...call),
         callWith: (...call) => this.#call(shown, ...call),
       }),
@@ -109,6 +140,12 @@ export class TabDocuments {
     });
     return document;
   }
+}
+
+function sharesToolName(one: SharedDocument, other: SharedDocument): boolean {
+  if (one.facts.origin !== other.facts.origin) return false;
+  const names = new Set(one.tools().map(({ name }) => name));
+  return other.tools().some(({ name }) => names.has(name));
 }
 
 function isSilent({ document }: Shown): boolean {

@@ -100,7 +100,11 @@ export class SharedTab {
     if (top?.state === 'frozen' || top?.state === 'away' || !seen) return undefined;
     const signs = this.documents.all().flatMap((document) => document.signs() ?? []);
     if (!top && !this.facts.isLoading) return undefined;
-    return { ...signsSince(since, [...signs, { isHeld: !top }]), awaits: top?.signs()?.awaits, ...seen };
+    return {
+      ...signsSince(since, [...signs, { isHeld: !top || this.documents.isHoldingBack }]),
+      awaits: top?.signs()?.awaits,
+      ...seen,
+    };
   }
 
   async #refresh(): Promise<void> {
