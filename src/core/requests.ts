@@ -75,6 +75,10 @@ export class Requests<Reply> {
 export class Running {
   readonly #stops = new Map<unknown, AbortController>();
 
+  get size(): number {
+    return this.#stops.size;
+  }
+
   has(id: unknown): boolean {
     return this.#stops.has(id);
   }

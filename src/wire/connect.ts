@@ -14,7 +14,7 @@ import { readSigns } from './signs.js';
 export interface RemoteSource extends ToolSource {
   faults(): readonly Fault[];
   callWith: NonNullable<ToolSource['callWith']>;
-  /** As of the latest result. Absent where the far end gives none. */
+  /** As of the latest message that had them. Absent where the far end gives none. */
   signs(): Signs | undefined;
   /** Resolves once the list and the signs are up to date, or after a moment if the far end is too busy to say. */
   refresh(fields?: object): Promise<unknown>;
@@ -54,7 +54,7 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
 
   function receive(message: JsonObject): void {
     const { type, id, tools, faults, problems } = message;
-    if (type === 'result' && isObject(message.signs)) signs = readSigns(message.signs);
+    if (isObject(message.signs)) signs = readSigns(message.signs);
     if (type === 'result') requests.answer(id, message);
     else if (type === 'leaving') navigatorId = id;
     else if (type === 'tools') {

@@ -1,4 +1,4 @@
-import { outcomeUnknown } from '../core/errors.js';
+import { outcomeUnknown, type PagewireError } from '../core/errors.js';
 import { lacksAnswer } from '../core/outcome.js';
 import type { Outcome } from '../core/tool.js';
 import { LostCall } from './connect.js';
@@ -28,6 +28,11 @@ export async function outcomeAfterLeaving(
 function outcomeOfLost(loss: LostCall, arrival: string | undefined): Outcome {
   if (!arrival) throw loss;
   if (loss.hasNavigated) return { status: 'completed' };
-  const cause = `The page left before the tool answered, and went to ${arrival}. The tool's effect is unconfirmed`;
-  throw outcomeUnknown(cause);
+  throw leftUnanswered(arrival);
+}
+
+export function leftUnanswered(arrival: string): PagewireError {
+  return outcomeUnknown(
+    `The page left before the tool answered, and went to ${arrival}. The tool's effect is unconfirmed`,
+  );
 }

@@ -24,10 +24,12 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
   const { onEnd, around = (_, work) => work() } = options;
   const running = new Running();
 
-  function reply(id: unknown, outcome?: Outcome): void {
+  function sendWithSigns(type: 'result' | 'signs', fields?: object): void {
     const signs = options.signs?.();
-    session.send('result', { id, outcome, signs: signs && writeSigns(signs) });
+    session.send(type, { ...fields, signs: signs && writeSigns(signs) });
   }
+
+  const reply = (id: unknown, outcome?: Outcome): void => sendWithSigns('result', { id, outcome });
 
   async function answer(id: number, name: string, input: JsonObject, submits: boolean): Promise<void> {
     const call = (signal: AbortSignal): Promise<Outcome> =>
@@ -36,7 +38,7 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
       reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));
     } catch (error) {
       // It may be of another bundle's copy of the class.
-      session.send('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
+      sendWithSigns('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
     }
   }
 
@@ -69,5 +71,12 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
   });
   const stopListening = source.onChange(announce);
   announce();
-  return session;
+  return {
+    send: session.send,
+    close(fault) {
+      // The calls that get no result still need to know where the document is going.
+      if (running.size) sendWithSigns('signs');
+      session.close(fault);
+    },
+  };
 }

@@ -21,10 +21,11 @@ export interface Channel {
 
 /**
  * Both ends begin with `hello` and may end with `bye`. The connecting end sends `call`, `cancel` and `refresh`. The
- * serving end sends `result` for a request, and `tools`, `page` and `leaving` as things happen. Messages keep their
+ * serving end sends `result` for a request, and `tools`, `page`, `leaving` and `signs` as things happen. Messages keep their
  * order, so whoever has a call's result also has the list that the call left.
  */
-export type MessageType = 'hello' | 'tools' | 'page' | 'leaving' | 'call' | 'cancel' | 'refresh' | 'result' | 'bye';
+export type MessageType =
+  'hello' | 'tools' | 'page' | 'leaving' | 'signs' | 'call' | 'cancel' | 'refresh' | 'result' | 'bye';
 
 export interface Session<Type extends string = MessageType> {
   send(type: Type, fields?: object): void;

@@ -14,6 +14,8 @@ const { allowInsecure = 'false', offerTo, relayPort } = document.currentScript?.
 // The chat's script may have come first.
 page.pagewire = { ...page.pagewire, followFrame, offerTools };
 install({ allowInsecureContext: allowInsecure !== 'false' });
+// A page above may call this frame's tools, and the browser's registry loses a result when that page navigates.
+if (parent !== window) interceptRegistrations();
 if (offerTo) offerTools({ to: offerTo.trim().split(/\s+/) });
 
 // A second copy of the script, or a second click on the bookmarklet, makes no second connection.

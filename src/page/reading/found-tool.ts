@@ -65,7 +65,9 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, options:
 
   // These pass the handler's promise on as it is, so that a stack trace inside it reaches the caller: see departures.ts.
   function call(input: JsonObject, signal: AbortSignal, submits = false): Promise<Outcome> {
-    const start = (): Promise<Outcome> => (known?.call ?? callRegistry)(input, signal);
+    // A frame records its handler when its registration resolves, which can be after the tool was listed here.
+    const direct = known?.call ?? (isStandard && owner && knownTool(name, owner)?.call);
+    const start = (): Promise<Outcome> => (direct || callRegistry)(input, signal);
     if (form && !annotations.autosubmit) return callWaitingForm(form, name, start, submits);
     const current = owner && declarationOf(name, owner);
     return current ? carrySignal(current, { input, signal }, start) : start();

@@ -1,10 +1,12 @@
 // Each document of a relayed tab connects as a page of its own, so a call that navigates has to find the next one.
+import type { PagewireError } from '../../core/errors.js';
 import { MAX_SETTLING_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { lacksAnswer } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { Outcome, ToolSource } from '../../core/tool.js';
 import { unlessAborted, whenFound } from '../../core/waiting.js';
+import { leftUnanswered } from '../../wire/departure.js';
 import type { RelayTab } from './tab.js';
 
 interface Departure {
@@ -31,13 +33,23 @@ export class Successions {
     return async (name, input, signal) => {
       const began = performance.now();
       const isForm = tab.tools().find((tool) => tool.name === name)?.via === 'form';
-      const outcome = await tab.call(name, input, signal);
-      const { leftAt = -1, leavingTo = '' } = tab.signs() ?? {};
-      if (leftAt < began || !URL.canParse(leavingTo)) return outcome;
+      const destination = (): URL | undefined => {
+        const { leftAt = -1, leavingTo = '' } = tab.signs() ?? {};
+        return leftAt >= began && URL.canParse(leavingTo) ? new URL(leavingTo) : undefined;
+      };
+      const successorAt = ({ origin }: URL): Promise<RelayTab | undefined> =>
+        this.#successor({ from: page, toOrigin: origin }, signal);
+
+      const outcome = await tab.call(name, input, signal).catch(async (error: PagewireError) => {
+        const url = error.code === 'outcome_unknown' && destination();
+        throw url ? leftUnanswered((await successorAt(url))?.page().url ?? url.href) : error;
+      });
+      const url = destination();
+      if (!url) return outcome;
       let hasGone = false;
       void tab.closed.then(() => (hasGone = true));
-      const next = await this.#successor({ from: page, toOrigin: new URL(leavingTo).origin }, signal);
-      if (!next) return hasGone ? { ...outcome, navigatedTo: leavingTo } : outcome;
+      const next = await successorAt(url);
+      if (!next) return hasGone ? { ...outcome, navigatedTo: url.href } : outcome;
       const answer: Partial<Outcome> =
         isForm && lacksAnswer(outcome) && next.origin === tab.origin ? { output: await next.linkedData() } : {};
       return { ...outcome, ...answer, navigatedTo: next.page().url };
