@@ -51,7 +51,12 @@ module.exports = {
       ),
     ),
     rule('folder-not-in-the-table', { path: '^src/.+/', pathNot: within(Object.keys(MAY_IMPORT)) }, {}),
-    rule('no-node-in-browsers', { path: within([RUNS_IN_BROWSERS]) }, { dependencyTypes: ['core'] }),
+    rule(
+      'no-node-in-browsers',
+      // A hub in a page has no clients of its own.
+      { path: within([RUNS_IN_BROWSERS]), pathNot: within(['hub/clients']) },
+      { dependencyTypes: ['core'] },
+    ),
     rule('mcp-only-in-its-front', { pathNot: within(['fronts/mcp']) }, { path: '@modelcontextprotocol/' }),
     rule('no-circles', {}, { circular: true }),
   ],

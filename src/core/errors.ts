@@ -8,6 +8,7 @@ export const ERROR_CODES = [
   'denied',
   'unavailable',
   'outcome_unknown',
+  'repeated_call',
 ] as const;
 
 /** `outcome_unknown` means that the tool may have run; so may `over_limit`, when it is about the result. */

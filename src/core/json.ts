@@ -1,6 +1,7 @@
 import { logIgnored } from './ignore.js';
 import { MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from './limits.js';
 import { clip } from './text.js';
+import { isObject } from './tool.js';
 
 /** Whether a value nests deeper than `levels`. It stops there, so it is safe on any value. */
 export function deeperThan(value: unknown, levels: number): boolean {
@@ -49,6 +50,13 @@ export function inexactNumberIn(json: string): string | undefined {
 /** What to say of a number that `inexactNumberIn` found. */
 export function tooManyDigits(number: string): string {
   return `${clip(number, 100)} has too many digits to arrive unchanged as a number. Send it as a string.`;
+}
+
+/** JSON that is the same whatever the order of the keys. */
+export function sortedJson(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) =>
+    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
+  );
 }
 
 /** The beginning of a value, for a log. */

@@ -45,6 +45,14 @@ export const MAX_NEWS_SIZE = 8000;
 export const MAX_REPORTS = 100;
 /** Clients without a session, each of which is told of changes once. */
 export const MAX_NAMED_CLIENTS = 1000;
+/** Of one client: the ended calls whose answers it may not have seen, and how much of each answer is kept. */
+export const MAX_ABANDONED_CALLS = 100;
+export const MAX_ABANDONED_RESULT_LENGTH = 1000;
+/** An MCP call that follows a running, identical one by more than this is taken for a retry. */
+export const MAX_PARALLEL_CALL_GAP_MS = 5000;
+/** An MCP client may have timed out on a call that took this long, and its retry may come this long after the end. */
+export const MIN_SLOW_CALL_MS = 30_000;
+export const MAX_SLOW_CALL_MEMORY_MS = 300_000;
 /** How long an answer waits for a page that is still at work, and for one that says so with `waitForToolsUntil`. */
 export const MAX_SETTLING_MS = 3000;
 export const MAX_HOLD_MS = 5000;

@@ -1,9 +1,9 @@
 import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
 import { findCall } from '../hub/agent-view.js';
+import { ClientSession } from '../hub/clients/client-session.js';
 import type { PlacedTool } from '../hub/directory.js';
 import { hintsForAgent } from '../hub/hints.js';
-import { News } from '../hub/news.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
@@ -53,14 +53,14 @@ export function createPagewire(options: PagewireOptions = {}): Pagewire {
 
 /** @internal */
 export function faceOf({ hub, ready, close }: Host): Pagewire {
-  const news = new News(hub);
+  const news = new ClientSession(hub, 'local');
   return {
     ready,
     async open(url) {
       await ready;
       const page = await hub.open(readUrlOrFile(url));
       news.know(page);
-      news.use(page);
+      news.own(page);
       const notes = [...hintsForAgent(hub, page), ...news.take()];
       return { ...pageInfo(page), ...(notes.length && { notes }) };
     },
@@ -70,7 +70,7 @@ export function faceOf({ hub, ready, close }: Host): Pagewire {
     },
     async tools(page) {
       await ready.then(() => hub.reconnect());
-      return (page === undefined ? hub.listed() : hub.tools(hub.page(page))).map(pageTool);
+      return (page === undefined ? news.listed() : hub.tools(hub.page(page))).map(pageTool);
     },
     async call(name, input = {}, { page, signal } = {}) {
       await ready;

@@ -40,6 +40,7 @@ const STATUS_OF_CODE: Record<ErrorCode, ContentfulStatusCode> = {
   denied: 403,
   unknown_tool: 404,
   unknown_page: 404,
+  repeated_call: 409,
   over_limit: 429,
   unavailable: 502,
   outcome_unknown: 504,

@@ -1,37 +1,40 @@
 // The hub as an agent sees it that has only tools: the built-in ones and the pages' in one list, called by name.
 
+import { PagewireError } from '../core/errors.js';
 import { MAX_MCP_LIST_SIZE } from '../core/limits.js';
 import { byteSize } from '../core/text.js';
 import type { JsonObject } from '../core/tool.js';
 import { asMeant } from '../schema/as-meant.js';
-import { validateInput } from '../schema/validate.js';
+import { validateBuiltInInput } from '../schema/built-in-input.js';
 import { offeredAccess, placeAccess } from './access/place.js';
 import { accessTool } from './access/tools.js';
 import { callAnswer, jsonAnswer } from './answers.js';
 import { BUILT_INS, type NamedCall, type PageCall } from './built-ins.js';
 import type { Caller } from './call-log.js';
 import type { CallOptions } from './calls.js';
+import type { CallRequest } from './clients/call-history.js';
+import { callForClient } from './clients/client-calls.js';
+import type { ClientSession } from './clients/client-session.js';
 import { errorResult, type ToolResult, textPart } from './content.js';
 import type { Hub } from './hub.js';
 import { type ListedTool, listedTool, restoreInput } from './listing.js';
 import { placeOrLog } from './misses.js';
-import type { News } from './news.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
 import { shareOut } from './shares.js';
 import { offersSaving, placeSaving, SAVE_TOOL } from './site-tools/save.js';
 
-export interface AgentRequest extends CallOptions {
+export interface AgentRequest extends CallOptions, CallRequest {
   signal: AbortSignal;
-  news: News;
+  news: ClientSession;
 }
 
 const WAYS_TO_ALL = ['webmcp_list_tools', 'webmcp_call_tool'];
 const HOW_TO_REACH = 'Find them with webmcp_list_tools, and call them with webmcp_call_tool.';
 
 /** Without `directTools`, the pages' tools are reached through the built-in ones alone. */
-export async function listForAgent(hub: Hub, directTools: boolean): Promise<ListedTool[]> {
+export async function listForAgent(hub: Hub, session: ClientSession, directTools: boolean): Promise<ListedTool[]> {
   const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(hub.policy, name));
-  const shown = hub.listed().filter(({ page }) => directTools || page.kind === 'built-in');
+  const shown = session.listed().filter(({ page }) => directTools || page.kind === 'built-in');
   const access = offeredAccess(hub).map(({ run, check, needs, ...listed }) => listed);
   const { entries, leftOut } = await shareOut(shown, MAX_MCP_LIST_SIZE, listedTool, byteSize);
   // A list has no other place for words that reach the model.
@@ -63,13 +66,13 @@ export async function answerAgent(
 ): Promise<ToolResult> {
   try {
     const builtIn = BUILT_INS.find((each) => each.name === name);
-    if (!builtIn) return await callPageTool(hub, await findCall(hub, { name, input: given }, request), request);
+    if (!builtIn) return await callPageTool(hub, { name, input: given }, request);
     assertBuiltInAllowed(hub.policy, name);
     const input = asMeant(builtIn.inputSchema, given, { quotedScalars: true });
-    validateInput(builtIn.inputSchema, input);
+    validateBuiltInInput(builtIn.inputSchema, input);
     const answer = await builtIn.run(input as never, hub, request);
     return 'call' in answer
-      ? await callPageTool(hub, await findCall(hub, answer.call, request), request)
+      ? await callPageTool(hub, answer.call, request)
       : jsonAnswer(answer.value, takeNews(request));
   } catch (cause) {
     const result = errorResult(cause);
@@ -79,15 +82,20 @@ export async function answerAgent(
 }
 
 /** A page's tool, or one of pagewire's that goes through the call path. */
-export function findCall(hub: Hub, call: NamedCall, request: Caller & { news: News }): Promise<PageCall> {
+export function findCall(hub: Hub, call: NamedCall, request: Caller & { news: ClientSession }): Promise<PageCall> {
   return placeOrLog(hub, call.name, call.input, request, () => placeCall(hub, call, request.news));
 }
 
-async function placeCall(hub: Hub, { name, input, page }: NamedCall, news: News): Promise<PageCall> {
+async function placeCall(hub: Hub, { name, input, page }: NamedCall, session: ClientSession): Promise<PageCall> {
   if (name === SAVE_TOOL.name) return placeSaving(hub, input);
-  if (!accessTool(name)) return { placed: await hub.find(name, page), input };
+  if (!accessTool(name)) {
+    const found = await hub.find(name, page);
+    return { placed: page === undefined ? session.route(found) : found, input };
+  }
+  if (page !== undefined && input.page && `${input.page}` !== `${page}`)
+    throw new PagewireError('invalid_input', 'The tool was not called: it names two different pages. Give page once.');
   if (!hub.pages().length) await hub.reconnect();
-  return placeAccess(hub, name, page === undefined ? input : { ...input, page }, news);
+  return placeAccess(hub, name, page === undefined ? input : { ...input, page }, session);
 }
 
 /** An answer that nobody waits for would use the news up. */
@@ -95,7 +103,10 @@ function takeNews({ news, signal }: AgentRequest): string[] {
   return signal.aborted ? [] : news.take();
 }
 
-async function callPageTool(hub: Hub, { placed, input }: PageCall, request: AgentRequest): Promise<ToolResult> {
-  const outcome = await hub.call(placed, restoreInput(placed.tool, input, hub.interrupt), request);
+async function callPageTool(hub: Hub, call: NamedCall, request: AgentRequest): Promise<ToolResult> {
+  const { placed, input: given } = await findCall(hub, call, request);
+  const input = restoreInput(placed.tool, given, hub.interrupt);
+  const namesPage = (placed.ownCall ? input.page : call.page) !== undefined;
+  const outcome = await callForClient(hub, request.news.calls, { placed, input, namesPage }, request);
   return callAnswer(outcome, placed.tool, hub.interrupt);
 }

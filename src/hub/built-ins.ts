@@ -1,11 +1,13 @@
 import type { Page } from '../core/page.js';
 import type { JsonObject } from '../core/tool.js';
 import { hintsPart, pagePart, pagesPart, toolsPart } from './answers.js';
+import type { CallRequest } from './clients/call-history.js';
+import { openForClient } from './clients/client-calls.js';
+import type { ClientSession } from './clients/client-session.js';
 import type { PlacedTool } from './directory.js';
 import { hintsForAgent } from './hints.js';
 import type { Hub } from './hub.js';
 import type { ListedTool } from './listing.js';
-import type { News } from './news.js';
 
 /** A call of a page's tool, with the arguments as the agent wrote them. */
 export interface PageCall {
@@ -26,7 +28,7 @@ export interface BuiltIn extends ListedTool {
   run(
     input: never,
     hub: Hub,
-    request: { signal: AbortSignal; news: News },
+    request: CallRequest & { news: ClientSession },
   ): Promise<{ value: JsonObject } | { call: NamedCall }>;
 }
 
@@ -52,10 +54,11 @@ export const BUILT_INS: readonly BuiltIn[] = [
       required: ['url'],
     },
     annotations: { destructiveHint: false, openWorldHint: true },
-    async run({ url }: { url: string }, hub, { signal, news }) {
-      const page = await hub.open(url, signal);
-      news.know(page);
-      news.use(page);
+    async run({ url }: { url: string }, hub, request) {
+      const { news, signal } = request;
+      const page = await openForClient(hub, news.calls, url, request);
+      news.own(page);
+      if (!signal.aborted) news.know(page);
       return { value: { ...pagePart(hub, page), ...toolsPart(hub.tools(page)) } };
     },
   },
@@ -97,12 +100,12 @@ export const BUILT_INS: readonly BuiltIn[] = [
       },
     },
     annotations: { readOnlyHint: true },
-    async run({ page: id, query = '', offset }: { page?: number; query?: string; offset?: number }, hub) {
+    async run({ page: id, query = '', offset }: { page?: number; query?: string; offset?: number }, hub, { news }) {
       await hub.reconnect();
       const page = id === undefined ? undefined : hub.page(id);
       const matches = ({ listedName, tool }: PlacedTool): boolean =>
         `${listedName} ${tool.description}`.toLowerCase().includes(query.trim().toLowerCase());
-      const tools = (page ? hub.tools(page) : hub.listed()).filter(matches);
+      const tools = (page ? hub.tools(page) : news.listed()).filter(matches);
       // Why a tab has no tools is of interest only when none has any.
       const hintsOf = (each: Page): string[] =>
         hub.tools(each).length || !hub.tools().length ? hintsForAgent(hub, each, []) : [];

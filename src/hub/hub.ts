@@ -1,5 +1,4 @@
 import { notAmongSites, PagewireError, unknownTool } from '../core/errors.js';
-import { MAX_NAME_LENGTH, MAX_NAMED_CLIENTS } from '../core/limits.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
@@ -9,8 +8,7 @@ import { type Caller, CallLog } from './call-log.js';
 import { type CallOptions, type CallSettings, Calls } from './calls.js';
 import { Consents } from './consents.js';
 import { Directory, type PlacedTool } from './directory.js';
-import { keepWithin } from './keep-within.js';
-import { News } from './news.js';
+import type { News } from './news.js';
 import {
   allowsSite,
   assertBuiltInAllowed,
@@ -42,7 +40,6 @@ export class Hub implements View {
   /** Where a person who watches an inspector is asked, when the caller can't ask. */
   readonly consents = new Consents();
   readonly interrupt: Interrupter | undefined;
-  readonly #newsByClient = new Map<string, News>();
   readonly #opener: PageOpener | undefined;
   readonly #placeSiteTool: HubOptions['placeSiteTool'];
   readonly #calls: Calls;
@@ -156,15 +153,6 @@ export class Hub implements View {
     // Any other may be meant for a tool that types passwords, which only its own call can keep out of the log.
     const shown = former?.isPagesOwn ? input : undefined;
     this.#log?.miss(former ?? { name: wanted, origin: '', pageId: 0 }, shown, caller, cause);
-  }
-
-  /** The news of a client that has no session to keep them in, and is known by its name alone. */
-  newsFor(name: string): News {
-    const client = name.slice(0, MAX_NAME_LENGTH);
-    const news = this.#newsByClient.get(client) ?? new News(this);
-    this.#newsByClient.delete(client);
-    keepWithin(this.#newsByClient.set(client, news), MAX_NAMED_CLIENTS);
-    return news;
   }
 
   /**

@@ -24,9 +24,6 @@ export interface Subject {
   lastPageId?: number;
 }
 
-/** With this HTTP header a client names itself, and so has news of its own. */
-export const CLIENT_HEADER = 'pagewire-client';
-
 const MOST_NAMES = 50;
 const LONGEST_ADDRESS = 500;
 
@@ -40,7 +37,6 @@ export class News {
   readonly #hub: View;
   readonly #heard = new Map<Page, Heard>();
   readonly #used = new Set<number>();
-  /** The pages that it has opened or used, the latest last. */
   readonly #recent = new Set<Page>();
   #version: number;
 
@@ -66,9 +62,14 @@ export class News {
     this.#recent.add(page);
   }
 
+  /** The pages that it has opened or used, the latest last. */
+  usedPages(): Page[] {
+    return [...this.#recent];
+  }
+
   /** One that has gone is given one last time, so that the client learns of that. */
   takeDefaultPage(): Page | undefined {
-    const page = [...this.#recent].at(-1);
+    const page = this.usedPages().at(-1);
     if (page && !this.#hub.pages().includes(page)) this.#recent.delete(page);
     return page;
   }
@@ -180,7 +181,7 @@ export function namesOf(tools: readonly PlacedTool[], most: number = MOST_NAMES)
   return names.join(', ') + (tools.length > most ? ` and ${tools.length - most} more` : '');
 }
 
-function withinLimit(texts: string[]): string[] {
+export function withinLimit(texts: string[]): string[] {
   let room = MAX_NEWS_SIZE;
   const kept = texts.filter((text) => {
     const size = byteSize(text);

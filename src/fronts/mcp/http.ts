@@ -10,13 +10,18 @@ import { Sessions } from './sessions.js';
 
 /** Serves Streamable HTTP at /mcp, to clients of every revision. */
 export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options: McpOptions): void {
-  const sessions = new Sessions(() => createMcpServer(options));
-  const forOneRequest = (): Server => createMcpServer({ ...options, isSessionless: true });
-  const sessionless = createMcpHandler(forOneRequest, { legacy: 'reject', maxSubscriptions: MAX_MCP_SESSIONS });
-  onListChange(options.hub, () => {
+  const create = (lastsFor: McpOptions['lastsFor']): Server =>
+    createMcpServer({ ...options, lastsFor, onOwnListChange: toolsChanged });
+  const sessions = new Sessions(() => create('session'));
+  const sessionless = createMcpHandler(() => create('request'), {
+    legacy: 'reject',
+    maxSubscriptions: MAX_MCP_SESSIONS,
+  });
+  function toolsChanged(): void {
     sessions.toolsChanged();
     sessionless.notify.toolsChanged();
-  });
+  }
+  onListChange(options.hub, toolsChanged);
 
   app.all('/mcp', access, async (context) => {
     const isPost = context.req.method === 'POST';

@@ -1,3 +1,4 @@
+import type { Tool } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
 
@@ -6,13 +7,18 @@ const COALESCE_MS = 50;
 
 /** Calls `notify` when the list that clients see has really changed. Returns the function that stops. */
 export function onListChange(hub: Hub, notify: () => void): () => void {
-  let last = hub.listed();
+  const read = (): Map<string, Tool> =>
+    new Map([
+      ...hub.listed().map(({ listedName, tool }): [string, Tool] => [listedName, tool]),
+      ...differingTools(hub).map(({ listedName, page, tool }): [string, Tool] => [`${listedName} ${page.id}`, tool]),
+    ]);
+  let last = read();
   let timer: NodeJS.Timeout | undefined;
   const stopListening = hub.directory.onChange(() => {
     timer ??= setTimeout(() => {
       timer = undefined;
       const before = last;
-      last = hub.listed();
+      last = read();
       if (!isSameList(before, last)) notify();
     }, COALESCE_MS);
   });
@@ -22,11 +28,16 @@ export function onListChange(hub: Hub, notify: () => void): () => void {
   };
 }
 
-function isSameList(before: readonly PlacedTool[], after: readonly PlacedTool[]): boolean {
-  if (before.length !== after.length) return false;
-  const known = new Map(before.map(({ listedName, tool }) => [listedName, tool]));
-  return after.every(
-    ({ listedName, tool }) =>
-      known.get(listedName) === tool || JSON.stringify(known.get(listedName)) === JSON.stringify(tool),
-  );
+/** The tools that differ from the most recently active tab's of their name. A client's list has those of its own tab. */
+export function differingTools(hub: Hub): PlacedTool[] {
+  const listed = new Map(hub.listed().map(({ listedName, tool }) => [listedName, tool]));
+  return hub.tools().filter(({ listedName, tool }) => !isSameTool(listed.get(listedName), tool));
+}
+
+function isSameList(before: Map<string, Tool>, after: Map<string, Tool>): boolean {
+  return before.size === after.size && [...after].every(([key, tool]) => isSameTool(before.get(key), tool));
+}
+
+function isSameTool(a: Tool | undefined, b: Tool): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
 }

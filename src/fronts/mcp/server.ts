@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import {
   type CallToolResult,
   ProtocolError,
   ProtocolErrorCode,
   Server,
   type ServerContext,
+  type Transport,
 } from '@modelcontextprotocol/server';
 import { PagewireError } from '../../core/errors.js';
 import { ignore } from '../../core/ignore.js';
@@ -11,10 +13,11 @@ import { clip } from '../../core/text.js';
 import { VERSION } from '../../core/version.js';
 import { offeredAccess } from '../../hub/access/place.js';
 import { answerAgent, isToolName, listForAgent } from '../../hub/agent-view.js';
+import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
 import type { Hub } from '../../hub/hub.js';
-import { CLIENT_HEADER, News } from '../../hub/news.js';
 import { type Client, clientOf } from './client.js';
 import { withElicitation } from './consent.js';
+import { differingTools } from './list-changes.js';
 
 export interface McpOptions {
   hub: Hub;
@@ -22,8 +25,10 @@ export interface McpOptions {
   directTools?: boolean;
   /** Requests wait for this, so that a client's first list has the pages that the user named. */
   ready?: Promise<unknown>;
-  /** The server lasts for one request, so its client is known by its name alone. */
-  isSessionless?: boolean;
+  /** Over HTTP, a server lasts for a session or for one request, and its client is one of several. */
+  lastsFor?: 'session' | 'request';
+  /** Hears that a call has changed its client's list, by taking it to another tab. */
+  onOwnListChange?(): void;
 }
 
 const INSTRUCTIONS = `pagewire gives you the tools that web pages publish for agents (WebMCP).
@@ -39,27 +44,51 @@ Prefer a site's own tools. Where it has none for the job, use webmcp_read_page, 
 /** Clients that see progress keep waiting, as for a tool that waits for a person. */
 const PROGRESS_MS = 5000;
 
+/** The SDK drops the cancellation of a request that it has answered, though the client will drop that answer too. */
+class CancellationAwareServer extends Server {
+  oncancel?: (requestId: unknown) => void;
+
+  override connect(transport: Transport): Promise<void> {
+    const { onmessage } = transport;
+    transport.onmessage = (message, extra) => {
+      onmessage?.(message, extra);
+      if ('method' in message && message.method === 'notifications/cancelled')
+        this.oncancel?.(message.params?.requestId);
+    };
+    return super.connect(transport);
+  }
+}
+
 /** An MCP server for one client. The transport's owner sends list changes: see `onListChange`. */
-export function createMcpServer({ hub, directTools = true, ready, isSessionless }: McpOptions): Server {
+export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOwnListChange }: McpOptions): Server {
   const capabilities = { tools: { listChanged: true } };
   const instructions = INSTRUCTIONS + (offeredAccess(hub).length ? ACCESS_INSTRUCTIONS : '');
-  const server = new Server({ name: 'pagewire', version: VERSION }, { capabilities, instructions });
+  const server = new CancellationAwareServer({ name: 'pagewire', version: VERSION }, { capabilities, instructions });
 
-  let ownNews: News | undefined;
-  function newsOf({ info }: Client, { http }: ServerContext): News {
-    if (isSessionless)
-      return hub.newsFor(`MCP ${http?.req?.headers.get(CLIENT_HEADER)} ${info?.name} ${info?.version}`);
-    ownNews ??= new News(hub);
-    return ownNews;
+  let ownSession: ClientSession | undefined;
+  function sessionOf({ info }: Client, { http }: ServerContext): ClientSession {
+    if (ownSession) return ownSession;
+    const header = http?.req?.headers.get(CLIENT_HEADER);
+    const byName = (): ClientSession =>
+      ClientSession.named(hub, `MCP ${header} ${info?.name} ${info?.version}`, header ? 'identified' : 'anonymous');
+    if (lastsFor === 'request') return byName();
+    // With the header, a client that reconnects after a timeout still hears of the call that it gave up on.
+    ownSession = new ClientSession(hub, lastsFor ? 'identified' : 'local', header ? byName().calls : undefined);
+    return ownSession;
   }
+
+  /** Each connection counts its requests from the start. */
+  const connectionId = randomUUID();
+  const uniqueId = (requestId: unknown): string => `${connectionId} ${clip(`${requestId}`, 100)}`;
+  server.oncancel = (requestId) => ownSession?.calls.markAbandoned(uniqueId(requestId));
 
   server.setRequestHandler('tools/list', async ({ params }, context) => {
     if (params?.cursor) throw invalid('The cursor is not one of this server, whose list comes whole. Leave it out.');
     await ready;
     await hub.refreshSiteTools();
     // From here on, a change is news to this client.
-    newsOf(clientOf(server, context), context);
-    return { tools: (await listForAgent(hub, directTools)) as never };
+    const session = sessionOf(clientOf(server, context), context);
+    return { tools: (await listForAgent(hub, session, directTools)) as never };
   });
 
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }, context) => {
@@ -73,12 +102,17 @@ export function createMcpServer({ hub, directTools = true, ready, isSessionless 
         hub.logMiss(name, input, { caller }, new PagewireError('unknown_tool', message));
         throw invalid(`unknown_tool: ${message}`);
       }
-      const news = newsOf(client, context);
+      const news = sessionOf(client, context);
+      const lastPage = news.usedPages().at(-1);
+      const requestId = uniqueId(context.mcpReq.id);
+      // Where several clients share a name, an identical call is more likely another's than a retry.
+      const request = { caller, news, requestId, mayTimeOutSilently: news.kind !== 'anonymous' };
       const answer = await (client.canAsk
         ? withElicitation(context, [name, input], client.isLegacy, (asking) =>
-            answerAgent(hub, name, input, { ...asking, caller, news }),
+            answerAgent(hub, name, input, { ...request, ...asking }),
           )
-        : answerAgent(hub, name, input, { signal: context.mcpReq.signal, caller, news }));
+        : answerAgent(hub, name, input, { ...request, signal: context.mcpReq.signal }));
+      if (news.usedPages().at(-1) !== lastPage && differingTools(hub).length) onOwnListChange?.();
       return 'content' in answer ? server.projectCallToolResult(answer as CallToolResult, undefined) : answer;
     } finally {
       clearInterval(timer);

@@ -3,17 +3,25 @@ import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
 import { textBody } from '../../http/json-body.js';
 import type { CallOptions } from '../../hub/calls.js';
+import type { CallHistory } from '../../hub/clients/call-history.js';
+import { callForClient } from '../../hub/clients/client-calls.js';
+import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
 import { notesOf } from '../../hub/content.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
-import { CLIENT_HEADER, type News } from '../../hub/news.js';
 import { type Operation, withBody } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 import { resultShape } from './shapes.js';
 
-export function newsOf(hub: Hub, context: Context): News | undefined {
+/** Of a client that names itself. */
+export function sessionOf(hub: Hub, context: Context): ClientSession | undefined {
   const client = context.req.header(CLIENT_HEADER);
-  return client ? hub.newsFor(`REST ${client}`) : undefined;
+  return client ? ClientSession.named(hub, `REST ${client}`, 'identified') : undefined;
+}
+
+/** Clients without a name share one for each user agent, since Kernel's SDKs repeat a request that has timed out. */
+export function historyOf(hub: Hub, context: Context): CallHistory {
+  return (sessionOf(hub, context) ?? ClientSession.named(hub, callerOf(context), 'anonymous')).calls;
 }
 
 export function callerOf(context: Context): string {
@@ -32,7 +40,10 @@ export function invokeOperation(hub: Hub): Operation {
       403: ['The Host or the Origin is not allowed, or policy or a person refused the call.', Problem],
       404: ['The reference is unknown or stale.', Problem],
       502: ['The browser could not be reached. The tool was not called.', Problem],
-      504: ['Time ran out, or the document went away, after the call began. Do not retry.', OutcomeUnknown],
+      504: [
+        'Time ran out or the document went away after the call began, or it repeats an abandoned one. Do not retry.',
+        OutcomeUnknown,
+      ],
     },
     ...withBody(Invocation, async (context, { tool_ref, timeout_sec }) => {
       // The page gets the input as it was sent: the parser's copy lacks a key named __proto__.
@@ -43,7 +54,7 @@ export function invokeOperation(hub: Hub): Operation {
         hub.logMiss(tool_ref, input, { caller: callerOf(context) }, new PagewireError('unknown_tool', message));
         return context.json({ message }, 404);
       }
-      return invoke(hub, context, placed, input, { news: newsOf(hub, context), timeoutMs: timeout_sec * 1000 });
+      return invoke(hub, context, placed, input, { news: sessionOf(hub, context), timeoutMs: timeout_sec * 1000 });
     }),
   };
 }
@@ -59,15 +70,21 @@ export async function invoke(
   const id = randomUUID();
   const caller = callerOf(context);
   try {
-    const outcome = await hub.call(placed, input, { ...options, id, caller, signal: context.req.raw.signal });
+    const outcome = await callForClient(
+      hub,
+      historyOf(hub, context),
+      { placed, input, namesPage: true },
+      { ...options, id, caller, signal: context.req.raw.signal },
+    );
     const notes = options.news ? notesOf(outcome) : [];
     return context.json({ ...resultShape(id, outcome), ...(notes.length && { notes }) });
   } catch (cause) {
     if (!(cause instanceof PagewireError)) throw cause;
     const { code, message } = cause;
     if (code === 'over_limit') return context.json(resultShape(id, { status: 'error', errorText: message }));
-    if (code !== 'outcome_unknown') throw cause;
+    // An SDK repeats a request that timed out without telling its program, for which the call may thus have run.
+    if (code !== 'outcome_unknown' && code !== 'repeated_call') throw cause;
     // Kernel's clients repeat a request that got a 5xx, unless this header tells them not to.
-    return context.json({ code, message, invocation_id: id }, 504, { 'x-should-retry': 'false' });
+    return context.json({ code: 'outcome_unknown', message, invocation_id: id }, 504, { 'x-should-retry': 'false' });
   }
 }

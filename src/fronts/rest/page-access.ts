@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import * as z from 'zod';
+import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
 import { jsonBody, textBody } from '../../http/json-body.js';
 import { placeAccess } from '../../hub/access/place.js';
@@ -7,7 +8,7 @@ import { ACCESS_TOOLS } from '../../hub/access/tools.js';
 import type { Hub } from '../../hub/hub.js';
 import { placeOrLog } from '../../hub/misses.js';
 import { News } from '../../hub/news.js';
-import { callerOf, invoke, newsOf } from './invoke.js';
+import { callerOf, invoke, sessionOf } from './invoke.js';
 import type { Operation } from './operation.js';
 import { InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 
@@ -43,11 +44,13 @@ export function accessOperations(hub: Hub): Operation[] {
         403: ['The Host or the Origin is not allowed, or policy or a person refused the call.', Problem],
         404: ['There is no such tab.', Problem],
         502: ['The page is busy or could not be reached, or its way of connecting has no page access.', Problem],
-        504: ['Time ran out after the call began. Do not retry.', OutcomeUnknown],
+        504: ['Time ran out after the call began, or it repeats an abandoned one. Do not retry.', OutcomeUnknown],
       },
       async handle(context) {
         const given = await argumentsOf(context);
-        const news = newsOf(hub, context) ?? new News(hub);
+        if ('page' in given)
+          throw new PagewireError('invalid_input', 'The path names the tab. Leave "page" out of the body.');
+        const news = sessionOf(hub, context) ?? new News(hub);
         const { placed, input } = await placeOrLog(hub, tool.name, given, { caller: callerOf(context) }, () =>
           placeAccess(hub, tool.name, { ...given, page: hub.page(context.req.param('tab_id') ?? '').id }, news),
         );

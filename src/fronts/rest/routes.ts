@@ -2,12 +2,13 @@ import type { MiddlewareHandler } from 'hono';
 import * as z from 'zod';
 import { requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
+import { openForClient } from '../../hub/clients/client-calls.js';
 import { hintsForAgent } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import { News } from '../../hub/news.js';
 import { customToolsOperations } from './custom-tools.js';
 import { eventsOperation } from './events.js';
-import { invokeOperation, newsOf } from './invoke.js';
+import { historyOf, invokeOperation, sessionOf } from './invoke.js';
 import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
 import { accessOperations } from './page-access.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
@@ -87,12 +88,18 @@ function pageOperations(hub: Hub): Operation[] {
       answers: {
         201: ['The page has loaded, and is ready.', OpenedPage],
         403: ['The Host, the Origin or the URL is not allowed.', Problem],
+        409: ['An identical request was abandoned. This one opened nothing, and the next will.', Problem],
         429: ['Too many tabs are open.', Problem],
         502: ['The browser or the page could not be reached.', Problem],
       },
       ...withBody(PageToOpen, async (context, { url }) => {
-        const news = newsOf(hub, context) ?? new News(hub);
-        const page = await hub.open(url, context.req.raw.signal);
+        const { signal } = context.req.raw;
+        const session = sessionOf(hub, context);
+        const news = session ?? new News(hub);
+        const page = await openForClient(hub, historyOf(hub, context), url, { signal });
+        session?.own(page);
+        // An answer that nobody reads would use up the client's notes.
+        if (signal.aborted) return context.body(null, 204);
         news.know(page);
         const [shown, told] = [pageShape(hub, page), [...hintsForAgent(hub, page), ...news.take()]];
         const { tools, notes: leftOut = [] } = await toolsShape(hub.tools(page));
@@ -111,7 +118,9 @@ function pageOperations(hub: Hub): Operation[] {
         404: ['There is no such tab.', Problem],
       },
       async handle(context) {
-        await hub.close(hub.page(context.req.param('tab_id') ?? ''));
+        const page = hub.page(context.req.param('tab_id') ?? '');
+        await hub.close(page);
+        sessionOf(hub, context)?.know(page);
         return context.body(null, 204);
       },
     },

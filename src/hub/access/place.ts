@@ -4,7 +4,8 @@ import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { withTextValues } from '../../recipe/steps.js';
 import { asMeant } from '../../schema/as-meant.js';
-import { assertBoundedInput, validateInput } from '../../schema/validate.js';
+import { validateBuiltInInput } from '../../schema/built-in-input.js';
+import { assertBoundedInput } from '../../schema/validate.js';
 import type { PageCall } from '../built-ins.js';
 import { voidYes } from '../consents.js';
 import type { PlacedTool } from '../directory.js';
@@ -74,7 +75,7 @@ function readCall(hub: Hub, tool: AccessTool, given: JsonObject, news: News): { 
   try {
     assertBoundedInput(given);
     const input = withTextValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
-    validateInput(tool.inputSchema, input);
+    validateBuiltInInput(tool.inputSchema, input);
     return { page: input.page === undefined ? defaultPage(hub, news) : hub.page(input.page as number), input };
   } catch (cause) {
     const rule = ruleAgainstAccess(hub.policy, tool);

@@ -94,7 +94,7 @@ test('keeps apart the answers of clients that use the same request ids', async (
   const results = await Promise.all(
     clients.map((client, index) => client.callTool({ name: 'echo', arguments: { text: texts[index] } })),
   );
-  expect(results.map((result) => JSON.parse(textOf(result)).text)).toEqual(texts);
+  expect(results.map((result) => JSON.parse(result.content[0].text).text)).toEqual(texts);
 });
 
 test('answers a body that is not JSON, and an ended session, as JSON-RPC does', async () => {

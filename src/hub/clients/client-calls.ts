@@ -1,0 +1,41 @@
+// The calls that a client can give up on, each run through that client's call history.
+import type { Page } from '../../core/page.js';
+import { isConsequential, type Outcome } from '../../core/tool.js';
+import { assertBoundedInput } from '../../schema/validate.js';
+import type { CallOptions } from '../calls.js';
+import type { PlacedTool } from '../directory.js';
+import type { Hub } from '../hub.js';
+import type { CallHistory, CallRequest, TrackedCall } from './call-history.js';
+
+/** As `hub.call`. `namesPage` says that the client chose the tab itself, by its number or by a reference. */
+export async function callForClient(
+  hub: Hub,
+  history: CallHistory,
+  { placed, input, namesPage }: { placed: PlacedTool; input: unknown; namesPage: boolean },
+  request: CallOptions & CallRequest,
+): Promise<Outcome> {
+  const { listedName: name, tool, page, frame, ownCall } = placed;
+  assertBoundedInput(input);
+  const { page: _, ...withoutPage } = input;
+  const call: TrackedCall = {
+    name,
+    input: ownCall ? withoutPage : input,
+    isReadOnly: Boolean(tool.annotations?.readOnlyHint) && !isConsequential(tool),
+    page: page.kind === 'built-in' ? undefined : { id: page.id, origin: frame.origin },
+    // A call that names no page may have come to another tab of the site, which the client opened to try again.
+    repeatsCallIn: (earlier) => !earlier || earlier.id === page.id || (!namesPage && earlier.origin === frame.origin),
+    onRefusal: (cause) => hub.logMiss(placed.ref || name, input, request, cause),
+  };
+  return history.run(call, request, (onStart) => hub.call(placed, input, { ...request, onStart }));
+}
+
+/** As `hub.open`. */
+export async function openForClient(hub: Hub, history: CallHistory, url: string, request: CallRequest): Promise<Page> {
+  let page!: Page;
+  await history.run({ name: 'webmcp_open_page', input: { url }, isReadOnly: false }, request, async (onSent) => {
+    onSent();
+    page = await hub.open(url, request.signal);
+    return { status: 'completed', output: `Page ${page.id} shows ${page.url}` };
+  });
+  return page;
+}

@@ -1,0 +1,166 @@
+import { PagewireError } from '../../core/errors.js';
+import { MAX_NAME_LENGTH, MAX_NAMED_CLIENTS, MAX_PAGES } from '../../core/limits.js';
+import type { Page } from '../../core/page.js';
+import type { PlacedTool } from '../directory.js';
+import type { Hub } from '../hub.js';
+import { keepWithin } from '../keep-within.js';
+import { News, type Subject, withinLimit } from '../news.js';
+import { CallHistory } from './call-history.js';
+
+/** With this HTTP header a client gives itself a name, by which it is told apart from others. */
+export const CLIENT_HEADER = 'pagewire-client';
+
+/**
+ * - `local`: the client on stdio, or the Node program. It follows the active tab, unless that is another client's.
+ * - `identified`: one of a server's clients, known by its MCP session or its header.
+ * - `anonymous`: any number of a server's clients that can't be told apart.
+ */
+export type ClientKind = 'local' | 'identified' | 'anonymous';
+
+/** The most tabs that an error lists. */
+const MOST_LISTED_TABS = 10;
+
+/** A token stands for each client, so that a tab does not keep an ended session in memory. */
+const openers = new WeakMap<Page, symbol>();
+const namedSessions = new WeakMap<Hub, Map<string, ClientSession>>();
+
+/** All that belongs to one client of a hub: what it has been told, its tabs, and the calls that it gave up on. */
+export class ClientSession extends News {
+  readonly kind: ClientKind;
+  readonly calls: CallHistory;
+  readonly #hub: Hub;
+  readonly #token = Symbol();
+  /** The origins that its own tabs have shown. */
+  readonly #origins = new Map<string, true>();
+
+  constructor(hub: Hub, kind: ClientKind, calls = new CallHistory()) {
+    super(hub);
+    this.#hub = hub;
+    this.kind = kind;
+    this.calls = calls;
+  }
+
+  /** The session of a client that is known by a name alone. */
+  static named(hub: Hub, name: string, kind: ClientKind): ClientSession {
+    const sessions = namedSessions.get(hub) ?? new Map<string, ClientSession>();
+    const key = `${kind} ${name.slice(0, MAX_NAME_LENGTH)}`;
+    const session = sessions.get(key) ?? new ClientSession(hub, kind);
+    sessions.delete(key);
+    keepWithin(sessions.set(key, session), MAX_NAMED_CLIENTS);
+    namedSessions.set(hub, sessions);
+    return session;
+  }
+
+  /** Records that this client opened the tab. */
+  own(page: Page): void {
+    openers.set(page, this.#token);
+    this.use(page);
+  }
+
+  override use(page: Page): void {
+    super.use(page);
+    if (this.#openerOf(page) === this.#token) keepWithin(this.#origins.set(originOf(page), true), MAX_PAGES);
+  }
+
+  override take(subject?: Subject): string[] {
+    const abandoned = this.calls.takeNotes(this.kind === 'anonymous' ? 'You, or a client of the same name,' : 'You');
+    return abandoned.length ? withinLimit([...abandoned, ...super.take(subject)]) : super.take(subject);
+  }
+
+  /** Throws where the client has to name its page. */
+  override takeDefaultPage(): Page | undefined {
+    const last = super.takeDefaultPage();
+    const open = new Set(this.#hub.pages());
+    if (last && (this.kind !== 'anonymous' || !open.has(last))) return last;
+    const tabs = this.#hub.directory.byActivity().filter((page) => open.has(page));
+    if (!tabs.length) return undefined;
+    const chosen = this.#choose(tabs, () => this.#origins.size > 0);
+    // Of clients that can't be told apart, one may be working in a tab that the person has since left.
+    if (chosen && this.usedPages().every((page) => page === chosen || !open.has(page))) return chosen;
+    throw this.#mustNamePage('No open tab is known to be yours. Name one as page', tabs);
+  }
+
+  /** The tool that a call by `found`'s name means for this client. Throws where the client has to name its page. */
+  route(found: PlacedTool): PlacedTool {
+    const hub = this.#hub;
+    const namesakes = hub.directory
+      .byActivity()
+      .flatMap((page) => hub.directory.tools(page).find(({ listedName }) => listedName === found.listedName) ?? [])
+      .filter((placed) => hub.mayCall(placed));
+    const chosen = namesakes.length ? this.#chooseTool(namesakes) : found;
+    if (chosen) return chosen;
+    throw this.#mustNamePage(
+      `No tab that offers ${found.listedName} is known to be yours. Use webmcp_call_tool, and name one as page`,
+      namesakes.map(({ page }) => page),
+    );
+  }
+
+  /** One tool for each listed name: the one that this client's call would reach, where it would reach any. */
+  listed(): readonly PlacedTool[] {
+    const hub = this.#hub;
+    const listed = hub.listed();
+    if (listed.length === hub.tools().length) return listed;
+    const byName = new Map(listed.map(({ listedName }): [string, PlacedTool[]] => [listedName, []]));
+    for (const page of hub.directory.byActivity())
+      for (const placed of hub.tools(page)) byName.get(placed.listedName)?.push(placed);
+    return listed.map((placed) => this.#chooseTool(byName.get(placed.listedName) ?? []) ?? placed);
+  }
+
+  #chooseTool(namesakes: PlacedTool[]): PlacedTool | undefined {
+    const tabs = namesakes.map(({ page }) => page);
+    const chosen = this.#choose(tabs, (page) => this.#origins.has(originOf(page)));
+    return namesakes.find(({ page }) => page === chosen);
+  }
+
+  /**
+   * Picks from `tabs`, which go from the least to the most recently active. Another client's tab never takes the place
+   * of one that this client has had: `hadOwnLike` says whether it would.
+   */
+  #choose(tabs: Page[], hadOwnLike: (page: Page) => boolean): Page | undefined {
+    const isAnothers = (page: Page): boolean => (this.#openerOf(page) ?? this.#token) !== this.#token;
+    if (tabs.every(isPersons) || (this.kind === 'local' && !tabs.some(isAnothers))) return tabs.at(-1);
+    const eligible = new Set(tabs.filter((page) => !isAnothers(page) || !hadOwnLike(page)));
+    if (tabs.length === 1) return [...eligible][0];
+    if (this.kind === 'anonymous') return undefined;
+    const used = this.usedPages().filter((page) => eligible.has(page));
+    const chosen =
+      used.findLast((page) => !isAnothers(page)) ??
+      tabs.findLast((page) => this.#openerOf(page) === this.#token) ??
+      used.at(-1);
+    return chosen && isPersons(chosen) ? tabs.findLast(isPersons) : chosen;
+  }
+
+  /** A pop-up belongs to the client whose tab opened it. */
+  #openerOf(page: Page): symbol | undefined {
+    if (openers.has(page) || !page.openerId) return openers.get(page);
+    const parent = this.#hub.directory.byActivity().find(({ id }) => id === page.openerId && id < page.id);
+    const opener = parent && this.#openerOf(parent);
+    if (opener) openers.set(page, opener);
+    return opener;
+  }
+
+  #mustNamePage(problem: string, tabs: Page[]): PagewireError {
+    const entries = tabs.slice(-MOST_LISTED_TABS).map((page) => {
+      const isAnothers = (this.#openerOf(page) ?? this.#token) !== this.#token;
+      return `page ${page.id} (${this.shown(page.url)}${isAnothers ? ', opened by another client' : ''})`;
+    });
+    const rest = tabs.length > entries.length ? ` and ${tabs.length - entries.length} more` : '';
+    const header =
+      this.kind === 'anonymous'
+        ? ' This server can tell its clients apart only if each sends a Pagewire-Client header with a name of its own.'
+        : '';
+    return new PagewireError(
+      'invalid_input',
+      `The tool was not called. ${problem}: ${entries.join(', ')}${rest}. Or open a tab with webmcp_open_page.${header}`,
+    );
+  }
+}
+
+/** The person's own tab, which comes through the relay or the extension. Of those, the active one is meant. */
+function isPersons({ kind, owned }: Page): boolean {
+  return (kind === 'relay' || kind === 'extension') && !owned;
+}
+
+function originOf({ url }: Page): string {
+  return URL.canParse(url) ? new URL(url).origin : '';
+}

@@ -1,0 +1,27 @@
+import { PagewireError } from '../core/errors.js';
+import { isObject, type JsonObject } from '../core/tool.js';
+import { describeUnknownKey } from '../core/unknown-key.js';
+import { placeOf } from './explain.js';
+import { assertBoundedInput, validateInput } from './validate.js';
+import type { Violation } from './violations.js';
+
+/**
+ * As `validateInput`, for pagewire's own tools: an object whose schema names its properties may have no others. Their
+ * schemas do not say so with `additionalProperties: false`, which not every provider accepts.
+ */
+export function validateBuiltInInput(schema: JsonObject, input: unknown): asserts input is JsonObject {
+  assertBoundedInput(input);
+  // This comes first, since a misspelt key is often why a required one is missing.
+  assertKnownKeys(schema, input, []);
+  validateInput(schema, input);
+}
+
+function assertKnownKeys({ properties, items }: JsonObject, value: unknown, path: Violation['path']): void {
+  if (Array.isArray(value) && isObject(items))
+    for (const [index, item] of value.entries()) assertKnownKeys(items, item, [...path, index]);
+  if (!isObject(value) || !isObject(properties)) return;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  const fault = describeUnknownKey(keys, Object.keys(properties), path.length ? placeOf(path) : 'this tool');
+  if (fault) throw new PagewireError('invalid_input', `The tool was not called. ${fault}`);
+  for (const key of keys) assertKnownKeys(properties[key] as JsonObject, value[key], [...path, key]);
+}
