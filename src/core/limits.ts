@@ -138,6 +138,8 @@ export const MAX_SESSION_IDLE_MS = 1_800_000;
 /** Messages that wait for a client that does not read its event stream. */
 export const MAX_UNREAD_EVENTS = 10_000;
 export const MAX_LOGGED_CALLS = 1000;
+/** The secrets that are looked for in a logged text: of earlier calls, and of its own call. */
+export const MAX_MASKED_SECRETS = 1000;
 /** Of a logged call's input, and of its result. */
 export const MAX_LOGGED_TEXT = 2000;
 export const MAX_TOOLS_WITH_STATS = 2000;
@@ -216,6 +218,8 @@ export const MAX_TOLD_PHP_ERRORS = 10;
 /** One mounted folder: its files and folders, and their bytes. */
 export const MAX_MOUNT_FILES = 20_000;
 export const MAX_MOUNT_SIZE = 209_715_200;
+/** A file of a mount that is searched for a private key. */
+export const MAX_KEY_FILE_SIZE = 1_048_576;
 /** All of them together, which leaves a site room for WordPress. */
 export const MAX_ALL_MOUNTS_FILES = 80_000;
 export const MAX_ALL_MOUNTS_SIZE = 419_430_400;
@@ -229,6 +233,8 @@ export const MAX_RELEASE_WAIT_MS = 5000;
 export const MAX_RELEASE_DOWNLOAD_MS = 600_000;
 /** How long a call waits for a playground tab that has just been opened. */
 export const MAX_TAB_WAIT_MS = 30_000;
+/** How long the one-time code in a playground's link is valid. */
+export const MAX_LINK_CODE_AGE_MS = 600_000;
 /** How long a call waits for its answer after its tab has closed the socket to navigate. */
 export const MAX_LATE_ANSWER_MS = 1000;
 /** A custom tool's file, or a batch that is posted: its bytes, its tools, and the patterns of each. */
