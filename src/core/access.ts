@@ -25,6 +25,9 @@ export class StepFailure extends Error {}
 /** What the step looks for is not there, so far. Nothing at all was done. */
 export class NotThereYet extends StepFailure {}
 
+/** A step that was stopped before it did anything, and that is not to be tried again. */
+export class StepNotRun extends StepFailure {}
+
 /** An element, in words that outlast its document. */
 export interface Identity {
   target: string;

@@ -40,7 +40,7 @@ export interface Outcome {
   status: 'completed' | 'error' | 'canceled' | 'awaiting_submission';
   /** What the handler returned, as a JSON value. */
   output?: unknown;
-  /** What the handler threw. */
+  /** What the handler threw, or how far a canceled call had got where that is known. */
   errorText?: string;
   /** Where the call took its document. */
   navigatedTo?: string;
@@ -71,12 +71,20 @@ export interface Dialog {
 /** @internal */
 export type Answer = 'yes' | 'no' | 'unasked';
 
+/**
+ * @internal How far a call has got. With `waitsFor`, nothing of it has been sent yet. A `stage` says which of its steps
+ * ran, in words that follow "The time limit was reached".
+ */
+export type CallProgress = { waitsFor: string } | { stage: string };
+
 /** @internal What the user or the person allows one call. Only the hub gives it: no page can. */
 export interface Leave {
   /** A form that awaits the person is submitted. */
   submits?: boolean;
   confirm?(dialog: Dialog): Promise<Answer>;
   timeLeftMs?(): number;
+  /** Without any progress, the call counts as sent. */
+  setProgress?(progress: CallProgress | undefined): void;
 }
 
 /** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */

@@ -1,8 +1,9 @@
 import { debug } from '../core/debug.js';
-import { outcomeUnknown, PagewireError } from '../core/errors.js';
+import { PagewireError } from '../core/errors.js';
 import { allIgnoringErrors } from '../core/ignore.js';
 import { MAX_PENDING_CALLS_PER_PAGE, MAX_PENDING_INPUT_SIZE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
+import { describeProgress, timeoutError } from '../core/progress.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
 import { LONGEST_TIMER_MS } from '../core/waiting.js';
 import { type Interrupter, validateInput } from '../schema/validate.js';
@@ -121,7 +122,9 @@ export class Calls {
         source.call(tool.name, input, limit.signal));
       debug('call', () => `${placed.listedName} in page ${page.id} ends as ${outcome.status}`);
       const timedOut = outcome.status === 'canceled' && limit.signal.aborted && !signal.aborted;
-      if (timedOut) throw outcomeUnknown(`The tool gave no answer within the time limit of ${timeoutMs / 1000} s`);
+      if (timedOut) throw timeoutError(timeoutMs, leave.progress);
+      if (outcome.status === 'canceled' && leave.progress)
+        return { ...outcome, errorText: `The call was canceled ${describeProgress(leave.progress)}` };
       onOutcome?.(outcome);
       // It has waited already, while it had the tab's turn.
       if (placed.ownCall) return outcome;

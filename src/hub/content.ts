@@ -43,7 +43,7 @@ export function toResult(outcome: Outcome): ToolResult {
       ? resultOf(output)
       : status === 'awaiting_submission'
         ? resultOf('The form is filled in but not submitted. It awaits the person: ask them to check and submit it.')
-        : failure(status === 'canceled' ? 'The call was canceled.' : errorText || 'The tool failed.');
+        : failure(errorText || (status === 'canceled' ? 'The call was canceled.' : 'The tool failed.'));
   // Providers refuse an empty text, and a model takes an empty answer for a failure.
   result.content = result.content.filter((part) => part.type !== 'text' || /\S/.test(part.text));
   const isToldByArrival = outcome.navigatedTo && !result.isError && result.structuredContent === undefined;

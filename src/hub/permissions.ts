@@ -1,7 +1,7 @@
 // What one call needs a person's yes for: running at all, submitting its form, and each dialog that it opens.
 import { PagewireError } from '../core/errors.js';
 import { MAX_DIALOGS_PER_CALL } from '../core/limits.js';
-import type { Answer, Dialog, Leave } from '../core/tool.js';
+import type { Answer, CallProgress, Dialog, Leave } from '../core/tool.js';
 import { unlessAborted } from '../core/waiting.js';
 import { notAllowed, type Question } from './consents.js';
 import { needsConsent, type Policy } from './policy.js';
@@ -57,6 +57,8 @@ async function answerTo(approve: Approve, question: Question): Promise<Answer> {
 export class CallLeave implements Leave {
   readonly submits: boolean | undefined;
   readonly limit: TimeLimit;
+  /** It stays as it was when the call timed out or was canceled. */
+  progress: CallProgress | undefined;
   readonly #policy: Policy;
   readonly #approve: Approve;
   readonly #call: Question;
@@ -73,6 +75,10 @@ export class CallLeave implements Leave {
 
   timeLeftMs(): number {
     return this.limit.leftMs;
+  }
+
+  setProgress(progress: CallProgress | undefined): void {
+    if (!this.limit.signal.aborted) this.progress = progress;
   }
 
   async confirm(dialog: Dialog): Promise<Answer> {

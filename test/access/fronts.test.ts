@@ -232,7 +232,7 @@ describe('a program', () => {
   });
 
   test('has its time limit', async () => {
-    const pagewire = start({ timeoutMs: 500 });
+    const pagewire = start({ timeoutMs: 1500 });
     await pagewire.open(site.page(SHOP));
     const late = { code: 'outcome_unknown', message: includes('time limit') };
     await expect(pagewire.call('webmcp_act', { steps: [{ do: 'wait', value: 'Never' }] })).rejects.toMatchObject(late);

@@ -107,7 +107,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
   turn.onOutcome?.(call, { placed, input }, outcome);
   if (outcome.status === 'canceled' && signal.aborted) {
     const text = hasStarted
-      ? outcomeUnknown('The person stopped it').message
+      ? (outcome.errorText ?? outcomeUnknown('The person stopped it').message)
       : 'The tool was not called: the person stopped.';
     return { state: 'stopped', result: { text, isError: true } };
   }

@@ -1,5 +1,5 @@
 // Steps and navigation: do it, wait for the page, and answer with what changed.
-import { type Destination, MOVES, type Step, StepFailure } from '../../core/access.js';
+import { type Destination, MOVES, type Step, StepFailure, StepNotRun } from '../../core/access.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { clip } from '../../core/text.js';
 import type { Outcome } from '../../core/tool.js';
@@ -8,6 +8,7 @@ import { beforeArrival, beforeCall, settle } from '../settling.js';
 import { newErrors } from './console.js';
 import { type Job, partOfAccess } from './job.js';
 import { readAnew, readChanges } from './reading.js';
+import { type Steps, stepLabel, stepSummary } from './step-summary.js';
 
 const LONGEST_FAILURE = 3000;
 const MOST_NOTES = 5;
@@ -21,15 +22,12 @@ export function assertWhole(steps: readonly Step[]): void {
 }
 
 /** A step that is absent keeps its number. With `mending`, a failure says that, and shows the whole page. */
-export async function act(
-  job: Job,
-  steps: readonly (Step | undefined)[],
-  { mending }: { mending?: string } = {},
-): Promise<Outcome> {
+export async function act(job: Job, steps: Steps, { mending }: { mending?: string } = {}): Promise<Outcome> {
   const { hub, page, memory, signal } = job;
   const { directory } = hub;
   const doStep = partOfAccess(job, 'act');
   const { lastPageId } = directory;
+  job.setProgress({ waitsFor: 'its page to answer' });
   if (!memory.reading || memory.reading.document !== directory.documentOf(page)) await readAnew(job);
   if (memory.errorsUntil === undefined) await newErrors(job);
 
@@ -41,6 +39,12 @@ export async function act(
     const frame = directory.topFrame(page);
     const before = beforeCall(directory, { page, frame });
     let isPlain: boolean | undefined;
+    // A step that began after this could not be part of the answer, which has been given.
+    signal.throwIfAborted();
+    const doubt = step.do === 'wait' ? '' : ', which may or may not have taken effect';
+    job.setProgress({
+      stage: `during step ${stepLabel(steps, index)}${doubt}. ${stepSummary(steps, index, index + 1)}`.trim(),
+    });
     try {
       const report = await doStep(
         { ...step, target: step.target?.trim() || undefined },
@@ -55,6 +59,8 @@ export async function act(
       // Nothing more can be learned of a page that does not answer.
       if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
     }
+    const ending = failure ?? stepSummary(steps, index + 1, index + 1);
+    job.setProgress({ stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}` });
     await page.refresh?.();
     const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
     await settle(directory, page, frame === directory.topFrame(page) ? before : arrival, signal);
@@ -76,18 +82,12 @@ export async function act(
   return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
 }
 
-function failureOf(steps: readonly (Step | undefined)[], index: number, cause: unknown): string {
-  const { do: kind, target } = steps[index] as Step;
-  const step = `Step ${index + 1} of ${steps.length} (${kind}${target ? ` ${JSON.stringify(clip(target, 100))}` : ''})`;
-  const rest = [
-    index && 'The steps before it are done.',
-    index + 1 < steps.length && 'The steps after it were not run.',
-  ];
+function failureOf(steps: Steps, index: number, cause: unknown): string {
   const isCertain = cause instanceof StepFailure || (cause instanceof PagewireError && cause.code === 'denied');
-  const verdict = isCertain ? 'failed' : 'was broken off, and may or may not have taken effect';
-  return [`${step} ${verdict}. ${clip(messageOf(cause), LONGEST_FAILURE)}`, rest.filter(Boolean).join(' ')]
-    .join('\n')
-    .trim();
+  const failed = isCertain ? 'failed' : 'was broken off, and may or may not have taken effect';
+  const verdict = cause instanceof StepNotRun ? 'was not run' : failed;
+  const lead = `Step ${stepLabel(steps, index)} ${verdict}. ${clip(messageOf(cause), LONGEST_FAILURE)}`;
+  return `${lead}\n${stepSummary(steps, index, index + 1)}`.trim();
 }
 
 export function destinationOf(hub: Job['hub'], typed: string): Destination {

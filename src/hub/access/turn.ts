@@ -38,7 +38,10 @@ export function sourceOfCall(run: (leave: Leave, signal: AbortSignal) => Promise
 }
 
 export function sourceOfOrder(order: Order): ToolSource {
-  return sourceOfCall((leave, signal) => inTurn(order.page, signal, () => carryOut(order, leave, signal)));
+  return sourceOfCall((leave, signal) => {
+    leave.setProgress?.({ waitsFor: 'an earlier call in its tab' });
+    return inTurn(order.page, signal, () => carryOut(order, leave, signal));
+  });
 }
 
 async function carryOut(order: Order, leave: Leave, signal: AbortSignal): Promise<Outcome> {
@@ -48,9 +51,10 @@ async function carryOut(order: Order, leave: Leave, signal: AbortSignal): Promis
   admitAgain();
   hub.page(page.id);
   if (!page.access) throw lacksAccess(page);
+  const setProgress: Job['setProgress'] = (progress) => leave.setProgress?.(progress);
   const reach = {
     signal,
-    leave: { submits: policy.submitForms, confirm: leave.confirm?.bind(leave) },
+    leave: { submits: policy.submitForms, confirm: leave.confirm?.bind(leave), setProgress },
     acts: needs === 'act',
     allows: policy.allowSites?.length ? (url: string) => allowsSite(policy, url) : undefined,
     allowsScheme: (scheme: string) => allowsScheme(policy, scheme),
@@ -58,9 +62,15 @@ async function carryOut(order: Order, leave: Leave, signal: AbortSignal): Promis
     timeLeftMs: () => leave.timeLeftMs?.() ?? Infinity,
   };
   const memory = memoryOf(news, page);
-  const job = { ...facts, memory, signal, shown: news.shown };
+  const job = { ...facts, memory, signal, setProgress, shown: news.shown };
+  setProgress({ waitsFor: 'its tab, which is busy or in use by another agent' });
   return page
-    .access(reach, (access) => work({ ...job, access: withinSchemes(access, policy, page) }))
+    .access(reach, async (access) => {
+      // The caller has been told that the call did not run.
+      if (signal.aborted) return { status: 'canceled' };
+      setProgress(undefined);
+      return work({ ...job, access: withinSchemes(access, policy, page) });
+    })
     .finally(() => memory.reading && readings.set(page, memory.reading.text));
 }
 

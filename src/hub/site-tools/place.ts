@@ -1,5 +1,6 @@
 // Makes a call of a saved or a custom tool a call like any other, for the hub's one call path.
 import { unknownTool } from '../../core/errors.js';
+import { whileQueued } from '../../core/progress.js';
 import type { CustomTool, SiteTool } from '../../core/site-tools.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { planOf } from '../../recipe/plan.js';
@@ -59,7 +60,7 @@ async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise
   const { directory } = hub;
   const frame = directory.topFrame(page);
   const before = beforeCall(directory, { page, frame });
-  const controls = await partOfAccess(job, 'controls')();
+  const controls = await whileQueued(job, 'its tab', partOfAccess(job, 'controls'));
   // What a body has left running must not go on while the page is waited for.
   const outcome = await tool.run(controls, input, signal).finally(controls.stop);
   if (signal.aborted) return outcome;

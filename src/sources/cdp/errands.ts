@@ -1,5 +1,6 @@
 import { PagewireError, unknownTool } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
+import { whileQueued } from '../../core/progress.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import { unlessAborted } from '../../core/waiting.js';
 import { LostCall } from '../../wire/connect.js';
@@ -62,8 +63,11 @@ export class Errands {
   }
 
   call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    const { frames } = this.#options;
+    const { frames, loading } = this.#options;
     return this.run({ leave, frame, origin: frame.facts.origin, notes: [] }, signal, async (errand) => {
+      // The browser would hold the call until the navigation ends, and nobody could then tell whether it had run.
+      while (loading.awaitsServer(frame.target.frameId) && !signal.aborted)
+        await whileQueued(leave, 'a navigation of its tab', () => loading.finished(frame.target.frameId, signal));
       const { document, frameId, changes } = frame;
       if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
       const tools = document.tools();
@@ -85,7 +89,10 @@ export class Errands {
   async run(errand: Errand, signal: AbortSignal, work: (errand: Errand) => Promise<Outcome>): Promise<Outcome> {
     const { page, session } = this.#options;
     // Word of a dialog that the person has open may still be on its way, and must not be taken for this call's.
-    if (!page.owned) await unlessAborted(signal, () => session.tell('Target.getTargetInfo'));
+    if (!page.owned)
+      await whileQueued(errand.leave, 'its browser', () =>
+        unlessAborted(signal, () => session.tell('Target.getTargetInfo')),
+      );
     if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {
       const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';
       throw new PagewireError('unavailable', message);

@@ -4,6 +4,7 @@ import { MAX_EXTENSION_WAIT_MS, MAX_LISTING_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { webOriginOf } from '../../core/origin.js';
 import type { Frame } from '../../core/page.js';
+import { whileQueued } from '../../core/progress.js';
 import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
 import { unlessAborted, whenFound } from '../../core/waiting.js';
 import { ALL_LISTS } from '../../node/all-lists.js';
@@ -95,7 +96,10 @@ export class SharedDocument {
 
   /** A call that finds the link broken has not been sent, so it can wait for the next. */
   async call(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    if (this.state === 'away') await unlessAborted(signal, () => this.#whenNot('away', MAX_EXTENSION_WAIT_MS));
+    if (this.state === 'away')
+      await whileQueued(leave, 'the extension to connect again', () =>
+        unlessAborted(signal, () => this.#whenNot('away', MAX_EXTENSION_WAIT_MS)),
+      );
     if (signal.aborted) return { status: 'canceled' };
     if (this.#remote) return this.#remote.callWith(leave, name, input, signal);
     if (this.state === 'frozen')

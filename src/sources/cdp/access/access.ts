@@ -1,4 +1,4 @@
-import { type Access, type Reach, StepFailure, type StepReport } from '../../../core/access.js';
+import { type Access, type Reach, StepFailure, StepNotRun, type StepReport } from '../../../core/access.js';
 import { PagewireError } from '../../../core/errors.js';
 import { ignore } from '../../../core/ignore.js';
 import type { Outcome } from '../../../core/tool.js';
@@ -39,6 +39,7 @@ export async function withAccess(
   const access: Access = {
     read: () => view.read(),
     async act(step, next) {
+      if (!tab.frames.get(tab.id)) throw new StepNotRun('The tab has crashed or closed.');
       await raiseFence();
       const doStep = (): Promise<StepReport> => hands.do(MOVE_OF[step.do], step, next);
       const report = await (fence?.around(doStep) ?? doStep());

@@ -31,6 +31,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
   const { id, session, frames } = seat.tab;
   return unlessCanceled(signal, async () => {
     const frame = seat.view.topFrame();
+    call.reach.leave.setProgress?.({ waitsFor: 'its page to answer' });
     await seat.ready;
     // The handle dies with its document, so the tool can't run in the next one.
     const { objectId } = (await session.send('Runtime.evaluate', { expression: 'new AbortController()' })).result;
@@ -46,6 +47,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
           'unavailable',
           'The tool was not called: its page has just left. List the tools again.',
         );
+      call.reach.leave.setProgress?.(undefined);
       const running = session.send('Runtime.callFunctionOn', {
         objectId,
         functionDeclaration: `function () { return (${RUN}).call(this, (${source}\n), arguments[0]); }`,
