@@ -39,8 +39,15 @@ function copyOfCheckout(name) {
   return copy;
 }
 
+/** As an editor on Windows, or a copy that bypasses .gitattributes, leaves the files. */
+function giveWindowsLineEnds(folder) {
+  for (const file of readdirSync(folder, { recursive: true }).filter((name) => /\.(mjs|tsx?|php|css|html)$/.test(name)))
+    writeFileSync(join(folder, file), readFileSync(join(folder, file), 'utf8').replaceAll('\n', '\r\n'));
+}
+
 async function fromPack() {
   const copy = copyOfCheckout('packed');
+  for (const folder of ['src', 'scripts']) giveWindowsLineEnds(join(copy, folder));
   symlinkSync(resolve('node_modules'), join(copy, 'node_modules'), 'junction');
   await run(copy, 'npm', 'pack');
   return join(

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 
 const from = 'src/wordpress';
 const outdir = 'dist/playground';
-const [beforeScript, afterScript] = readFileSync(`${from}/plugin/template.php`, 'utf8').split('\n/* script.ts */\n');
+const template = readFileSync(`${from}/plugin/template.php`, 'utf8');
+const [beforeScript, afterScript] = template.split(/\r?\n\/\* script\.ts \*\/\r?\n/);
 
 export default [
   {
