@@ -51,6 +51,7 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
     inject,
     siteTools: flags.siteTools,
     timeoutMs: flags.timeout && flags.timeout * 1000,
+    navigationTimeoutMs: flags.navigationTimeout && flags.navigationTimeout * 1000,
     policy: {
       allowTools: flags.allowTool,
       denyTools: flags.denyTool,

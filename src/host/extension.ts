@@ -4,9 +4,10 @@ import type { Link } from '../sources/extension/link.js';
 import type { Wiring } from './wiring.js';
 
 /** Shows the extension's tabs to the hub, and the hub's questions to the person who has it. */
-export function addExtension({ hub, warn, onClose }: Wiring): Extension {
+export function addExtension({ hub, options, warn, onClose }: Wiring): Extension {
   const { consents, directory } = hub;
-  const extension = new Extension(directory, { warn, onAnswer: (id, allow) => consents.answer(id, allow) });
+  const onAnswer = (id: string, allow: boolean): void => void consents.answer(id, allow);
+  const extension = new Extension(directory, { warn, onAnswer }, options.navigationTimeoutMs);
   const asked = new WeakMap<Link, Set<string>>();
   let stopWatching: (() => void) | undefined;
 

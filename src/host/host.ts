@@ -34,8 +34,9 @@ export interface Host {
 export function createHost(typed: HostOptions): Host {
   const options = readOptions(typed);
   const { timeoutMs, approve, warn = () => {}, port = options.playground ? PLAYGROUND_PORT : DEFAULT_PORT } = options;
-  if (timeoutMs !== undefined && !(timeoutMs > 0))
-    throw new PagewireError('invalid_input', `timeoutMs is ${timeoutMs}. Give milliseconds above 0, or Infinity.`);
+  for (const [name, ms] of Object.entries({ timeoutMs, navigationTimeoutMs: options.navigationTimeoutMs }))
+    if (ms !== undefined && !(ms > 0))
+      throw new PagewireError('invalid_input', `${name} is ${ms}. Give milliseconds above 0, or Infinity.`);
   const policy = withDefaults(readPolicy(options.policy), options);
   warnOfPatterns(options.policy, warn);
   const firstPages = options.pages?.map(readUrlOrFile) ?? [];

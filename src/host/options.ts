@@ -58,6 +58,7 @@ export interface PagewireOptions {
   /** The folder of saved tools, and of custom tools in Kernel's format. */
   siteTools?: string;
   timeoutMs?: number;
+  navigationTimeoutMs?: number;
   policy?: PolicyOptions;
   /** Asks a person about a call that the policy holds back, a dialog or a form, where its caller can't. Anything but `true` is a no. */
   approve?(call: PendingCall): boolean | Promise<boolean>;

@@ -1,4 +1,4 @@
-import { MAX_FRAME_BUSY_MS } from '../core/limits.js';
+import { MAX_FRAME_BUSY_MS, MAX_NAVIGATION_MS } from '../core/limits.js';
 import type { Page, PageAbilities, PageDirectory } from '../core/page.js';
 import type { Connection, Session } from '../sources/cdp/cdp.js';
 import { atMost } from '../sources/cdp/deadline.js';
@@ -14,7 +14,9 @@ export function addSiteAccess(directory: PageDirectory, page: Page, tab: RelayTa
     if (!found) return undefined;
     void tab.closed.then(found.detach);
     const { BorrowedTab } = await import('../sources/cdp/borrowed.js');
-    return new BorrowedTab(connection, found.session, found.targetId, page, directory);
+    const { session, targetId } = found;
+    // PHP that runs too long is stopped before this, and its page then says so.
+    return new BorrowedTab(connection, session, { targetId, page, directory, navigationTimeoutMs: MAX_NAVIGATION_MS });
   });
   const { activity } = page;
   Object.assign(page, {

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { HostOptions } from '../../host/wiring.js';
 import { DEFAULT_TIMEOUT_MS } from '../../hub/calls.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../sources/cdp/pending-navigations.js';
 import { collectInjection } from './injection.js';
 import { collect, withPolicyFlags } from './policy.js';
 
@@ -20,8 +21,9 @@ export interface BrowserFlags {
   allowScheme?: string[];
   siteTools?: string;
   inject?: HostOptions['inject'];
-  /** In seconds. */
+  /** Both are in seconds. */
   timeout?: number;
+  navigationTimeout?: number;
 }
 
 /** The longest time that a timer can wait. */
@@ -61,6 +63,12 @@ export function withBrowserFlags(command: Command): Command {
     .option('--inject <pattern=file.js>', 'run your script in pages whose URL matches; repeatable', collectInjection)
     .option('--no-legacy-alias', 'add no navigator.modelContext for the older API, and no waitForToolsUntil')
     .option('--timeout <seconds>', 'the time limit of a call', timeLimit, DEFAULT_TIMEOUT_MS / 1000)
+    .option(
+      '--navigation-timeout <seconds>',
+      "how long a page's server may take to answer",
+      timeLimit,
+      DEFAULT_NAVIGATION_TIMEOUT_MS / 1000,
+    )
     .optionsGroup("For a site's own developers:")
     .option('--accept-dialogs', "answer OK to a tool's confirm(), without asking anyone")
     .option('--submit-forms', 'submit forms that have no toolautosubmit, without asking anyone')

@@ -11,6 +11,13 @@ import { Connection, type Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import { Tab } from './tab.js';
 
+export interface BorrowedTabOptions {
+  targetId: string;
+  page: Page;
+  directory: PageDirectory;
+  navigationTimeoutMs?: number;
+}
+
 /** A tab that is reached over CDP for page access alone: its page and its tools are another source's. */
 export class BorrowedTab {
   isAlive = true;
@@ -18,7 +25,8 @@ export class BorrowedTab {
   readonly openings = createListeners<string>();
   readonly #tab: Tab;
 
-  constructor(connection: Connection, session: Session, targetId: string, page: Page, directory: PageDirectory) {
+  constructor(connection: Connection, session: Session, options: BorrowedTabOptions) {
+    const { targetId, page, directory, navigationTimeoutMs } = options;
     session.onEnd(() => {
       this.isAlive = false;
     });
@@ -28,6 +36,7 @@ export class BorrowedTab {
     this.#tab = new Tab(targetId, session, page, {
       connection,
       unattended: false,
+      navigationTimeoutMs,
       directory: {
         report: (...report) => directory.report(...report),
         attach: () => nothing,
@@ -45,7 +54,7 @@ export class BorrowedTab {
   }
 
   /** The connection's root is then the tab's own session, so there is no browser around it. */
-  static over(channel: Channel, targetId: string, page: Page, directory: PageDirectory): BorrowedTab {
+  static over(channel: Channel, options: BorrowedTabOptions): BorrowedTab {
     const connection = new Connection({
       send: (message) => channel.send(message),
       close: () => channel.close(),
@@ -54,7 +63,7 @@ export class BorrowedTab {
         channel.addEventListener('close', onClose);
       },
     });
-    return new BorrowedTab(connection, connection.root, targetId, page, directory);
+    return new BorrowedTab(connection, connection.root, options);
   }
 
   activity(since: number): Pick<Activity, 'traffic'> | undefined {

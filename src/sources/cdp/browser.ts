@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Surroundings } from './access/tab-parts.js';
+import type { Session } from './cdp.js';
 import { atMost } from './deadline.js';
 import { saveDownloads } from './downloads.js';
 import { Exceptions } from './exceptions.js';
@@ -173,13 +174,13 @@ export class Browser {
     // The sessions that the console and custom tools have for themselves are announced here too.
     if (this.#tabs.has(targetId) || targetInfo.type !== 'page') return;
     const session = connection.adopt(sessionId, connection.root);
+    if (!subtype && this.#refusesPopUp(targetInfo, session)) return;
     // Prerendered pages and the browser's own windows are not tabs.
     if (subtype || url.startsWith('devtools:') || !directory.hasRoomForPage()) {
       void session.tell('Runtime.runIfWaitingForDebugger');
       void connection.root.tell('Target.detachFromTarget', { sessionId });
       return;
     }
-    if (this.#isPopUpFlood(targetInfo)) return;
     const opener = this.#tabs.get(targetInfo.openerId ?? '');
     opener?.popUps.emit({ session, id: targetId, close: () => this.#closeTab(targetId) });
     const exceptions = this.#options.watchExceptions ? (opener?.exceptions ?? new Exceptions()) : undefined;
@@ -212,7 +213,6 @@ export class Browser {
     session.onEnd(() => {
       this.#tabs.delete(targetId);
       if (this.isAlive) opened.delete(targetId);
-      this.#popUps.remove(targetId);
     });
     void connection.root.tell('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
       directory.updatePage(page, { windowId: this.#windowNumber(windowId) });
@@ -231,16 +231,25 @@ export class Browser {
     return (tab && !tab.hasDocument && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
   }
 
-  /** Where no pop-up blocker runs, a page that opens windows without end is closed along with them. */
-  #isPopUpFlood({ targetId, openerId }: Protocol.Target.TargetInfo): boolean {
-    const flood = this.#options.unattended ? this.#popUps.add(targetId, openerId) : [];
-    for (const member of flood) void this.#closeTab(member).then(() => this.#popUps.remove(member));
-    return flood.length > 0;
+  /** Where no pop-up blocker runs, a pop-up past the limit is closed before it has sent a request. No other tab ever is. */
+  #refusesPopUp({ targetId, openerId }: Protocol.Target.TargetInfo, session: Session): boolean {
+    const { unattended, directory } = this.#options;
+    if (!unattended || !openerId) return false;
+    const isWithinLimit = this.#popUps.add(targetId, openerId);
+    session.onEnd(() => this.#popUps.remove(targetId));
+    if (isWithinLimit && directory.hasRoomForPage()) return false;
+    this.#popUps.noteClosing(targetId);
+    // Its opener is paused with it, and would stay so if it were closed at once. Its requests are held meanwhile.
+    void session.tell('Fetch.enable');
+    void session.tell('Runtime.runIfWaitingForDebugger').then(() => this.#closeTab(targetId));
+    this.#tabs.get(openerId)?.reportRefusedPopUp();
+    return true;
   }
 
   async #closeTab(targetId: string): Promise<void> {
     const { directory, connection, opened } = this.#options;
     const tab = this.#tabs.get(targetId);
+    this.#popUps.noteClosing(targetId);
     await atMost(COMMAND_MS, connection.root.tell('Target.closeTarget', { targetId }));
     // Also where the browser says that it has no such tab.
     if (this.isAlive) opened.delete(targetId);

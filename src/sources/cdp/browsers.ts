@@ -14,6 +14,7 @@ export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
   cdp?: readonly string[];
   cdpHeaders?: Record<string, string>;
   watchExceptions?: boolean;
+  navigationTimeoutMs?: number;
   warn?(message: string): void;
 }
 
@@ -108,6 +109,7 @@ export class Browsers implements PageOpener {
       directory: this.#directory,
       scripts: this.#scripts,
       watchExceptions: this.#options.watchExceptions,
+      navigationTimeoutMs: this.#options.navigationTimeoutMs,
     };
     if (slot.endpoint) {
       const { attachBrowser } = await import('./attach.js');

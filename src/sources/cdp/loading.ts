@@ -1,5 +1,6 @@
 import { MAX_STALL_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
+import { LONGEST_TIMER_MS } from '../../core/waiting.js';
 import type { Session } from './cdp.js';
 
 /** How long a frame may stay in each phase before those who wait for it go on with what is there. */
@@ -15,14 +16,22 @@ const PATIENCE_MS = {
 /** The browser tells of a script's bytes only once it has them all, so a slow one looks like one that has stopped. */
 const SCRIPT_BODY_MS = 15_000;
 
+/** From the start of a wait to the start of the navigation, and from its timeout to the browser's word that it has stopped. */
+const STOPPING_MS = 2000;
+
 /** Which frames of a tab are between two documents, or still loading one. */
 export class Loading {
   readonly #phases = new Map<string, { phase: keyof typeof PATIENCE_MS; enteredAt: number }>();
   readonly #changes = createListeners<string>();
   readonly #isReceivingScript: (frameId: string) => boolean;
+  readonly #patience: typeof PATIENCE_MS;
+  /** The frame of each wait that is under way. */
+  readonly #awaited: string[] = [];
 
-  constructor(isReceivingScript: (frameId: string) => boolean) {
+  constructor(isReceivingScript: (frameId: string) => boolean, navigationTimeoutMs: number) {
     this.#isReceivingScript = isReceivingScript;
+    const started = Math.min(Math.max(PATIENCE_MS.started, navigationTimeoutMs + STOPPING_MS), LONGEST_TIMER_MS);
+    this.#patience = { ...PATIENCE_MS, started };
   }
 
   watch(session: Session, rootId: string, onLeave: (frameId: string) => void): void {
@@ -65,6 +74,11 @@ export class Loading {
     return this.#phases.get(frameId)?.phase === 'started';
   }
 
+  /** Whether somebody waits for the frame with `finished`. */
+  isAwaited(frameId: string): boolean {
+    return this.#awaited.includes(frameId);
+  }
+
   isParsing(frameId: string): boolean {
     return this.#phases.get(frameId)?.phase === 'committed';
   }
@@ -72,7 +86,7 @@ export class Loading {
   /** Whether a frame has set out since that moment, and has no parsed document yet. */
   isAnyUnderWay(since: number, counts: (frameId: string) => boolean): boolean {
     return [...this.#phases].some(([frameId, { phase, enteredAt }]) => {
-      const isOverdue = performance.now() - enteredAt > PATIENCE_MS[phase];
+      const isOverdue = performance.now() - enteredAt > this.#patience[phase];
       return phase !== 'parsed' && enteredAt >= since && !isOverdue && counts(frameId);
     });
   }
@@ -82,8 +96,10 @@ export class Loading {
     return new Promise((resolve) => {
       let timer: NodeJS.Timeout | undefined;
       // A page that redirects for ever is in no phase for long.
-      const giveUpAt = performance.now() + PATIENCE_MS.started;
+      const giveUpAt = performance.now() + this.#patience.started;
+      this.#awaited.push(frameId);
       const finish = (): void => {
+        this.#awaited.splice(this.#awaited.indexOf(frameId), 1);
         clearTimeout(timer);
         stopListening();
         signal?.removeEventListener('abort', finish);
@@ -107,7 +123,7 @@ export class Loading {
   }
 
   #patienceMs(frameId: string, phase: keyof typeof PATIENCE_MS): number {
-    if (phase !== 'committed') return PATIENCE_MS[phase];
+    if (phase !== 'committed') return this.#patience[phase];
     return this.#isReceivingScript(frameId) ? SCRIPT_BODY_MS : MAX_STALL_MS;
   }
 

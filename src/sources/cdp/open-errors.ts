@@ -10,6 +10,26 @@ export function cannotOpen(url: URL, errorText: string): PagewireError {
   return new PagewireError('unavailable', `Can't open ${url.href}: ${errorText}. ${fixFor(code, url)}`);
 }
 
+export interface TimeoutFacts {
+  /** Empty where it is not known. */
+  origin: string;
+  timeoutMs: number;
+  hasPosted?: boolean;
+  hasResponse?: boolean;
+}
+
+/** Only the origin is named, since a redirect may have led to an address with a key in it. */
+export function navigationTimedOut({ origin, timeoutMs, hasPosted, hasResponse }: TimeoutFacts): PagewireError {
+  const [server, limit] = [`The server${origin && ` at ${origin}`}`, `${timeoutMs / 1000} s`];
+  const cause = hasResponse
+    ? `${server} began to answer, but no page came in ${limit}`
+    : `${server} gave no answer in ${limit}`;
+  const posted = 'The request sent a form, which the server may have acted on. Check before sending it again.';
+  const fix = 'For a slow server, the user can raise --navigation-timeout.';
+  const message = `${cause}, so pagewire stopped loading. ${hasPosted ? posted : CHECK_ADDRESS} ${fix}`;
+  return new PagewireError(hasPosted ? 'outcome_unknown' : 'unavailable', message);
+}
+
 export function isNoPage(url: URL, note = ''): PagewireError {
   return new PagewireError('unavailable', `${url.href} is a file to download, not a page. ${note}`.trim());
 }

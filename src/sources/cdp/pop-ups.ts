@@ -1,18 +1,26 @@
 import { MAX_POP_UPS_PER_PAGE } from '../../core/limits.js';
 
-/** Which tabs stem from the same one, through any number of pop-ups. */
-export class PopUps {
-  readonly #ancestors = new Map<string, string>();
+export const POP_UP_REFUSED = `The page tried to open a new tab, and pagewire refused it: the limit of ${MAX_POP_UPS_PER_PAGE} pop-ups from one page, or that of all tabs, is reached. Close some with webmcp_close_page.`;
 
-  /** Gives the new tab's whole family if that has grown past the limit, and else nothing. */
-  add(targetId: string, openerId = ''): string[] {
-    const ancestor = this.#ancestors.get(openerId) ?? targetId;
-    this.#ancestors.set(targetId, ancestor);
-    const family = [...this.#ancestors].flatMap(([member, its]) => (its === ancestor ? member : []));
-    return family.length > MAX_POP_UPS_PER_PAGE + 1 ? family : [];
+/** Counts the open pop-ups that stem from each tab, through any number of pop-ups in between. */
+export class PopUps {
+  /** `ancestor` may have closed. One that is closing no longer counts, but may still open others. */
+  readonly #popUps = new Map<string, { ancestor: string; isClosing?: boolean }>();
+
+  /** Says whether the new pop-up is within the limit. */
+  add(targetId: string, openerId: string): boolean {
+    const ancestor = this.#popUps.get(openerId)?.ancestor ?? openerId;
+    this.#popUps.set(targetId, { ancestor });
+    const open = [...this.#popUps.values()].filter((each) => each.ancestor === ancestor && !each.isClosing);
+    return open.length <= MAX_POP_UPS_PER_PAGE;
+  }
+
+  noteClosing(targetId: string): void {
+    const popUp = this.#popUps.get(targetId);
+    if (popUp) popUp.isClosing = true;
   }
 
   remove(targetId: string): void {
-    this.#ancestors.delete(targetId);
+    this.#popUps.delete(targetId);
   }
 }

@@ -1,8 +1,9 @@
 import type { Access, Reach } from '../../core/access.js';
 import { type Activity, signsSince } from '../../core/activity.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_SETTLING_MS } from '../../core/limits.js';
+import { MAX_LATE_ANSWER_MS, MAX_SETTLING_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
+import { lacksAnswer, unlessCanceled } from '../../core/outcome.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { Lender, PopUp, Surroundings, TabParts } from './access/tab-parts.js';
@@ -18,6 +19,8 @@ import { Loading } from './loading.js';
 import { NativeCalls } from './native-calls.js';
 import { cannotOpen, isNoPage } from './open-errors.js';
 import type { PageScripts } from './page-scripts.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS, PendingNavigations } from './pending-navigations.js';
+import { POP_UP_REFUSED } from './pop-ups.js';
 import { TabRequests } from './requests.js';
 
 export interface TabOptions {
@@ -33,6 +36,7 @@ export interface TabOptions {
   /** Its browser tells of downloads, with their paths. */
   savesDownloads?: boolean;
   exceptions?: Exceptions;
+  navigationTimeoutMs?: number;
 }
 
 const RESPONSE_MS = 30_000;
@@ -53,7 +57,8 @@ export class Tab implements Downloader, Lender {
   readonly #frames: Frames;
   readonly #requests = new TabRequests();
   readonly #foreground: Foreground;
-  readonly #loading = new Loading((frameId) => this.#requests.isReceivingScript(frameId));
+  readonly #loading: Loading;
+  readonly #navigations: PendingNavigations;
   readonly #errands: Errands;
   /** A frame that is made for a download never gets a document. */
   readonly #attached = new Set<string>();
@@ -61,6 +66,10 @@ export class Tab implements Downloader, Lender {
   #onDownload: ((note: string) => void) | undefined;
   #accesses = 0;
   #isLentOut = false;
+  /** The calls under way that may change the page, and when the latest ended. */
+  #actions = 0;
+  #actedAt = -Infinity;
+  #hasToldOfPopUp = false;
 
   constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
     this.id = targetId;
@@ -76,7 +85,17 @@ export class Tab implements Downloader, Lender {
       onActive,
       call,
     });
-    const { unattended } = options;
+    const { unattended, navigationTimeoutMs: timeoutMs = DEFAULT_NAVIGATION_TIMEOUT_MS } = options;
+    this.#loading = new Loading((frameId) => this.#requests.isReceivingScript(frameId), timeoutMs);
+    this.#navigations = new PendingNavigations({
+      session,
+      topFrameId: targetId,
+      timeoutMs,
+      isAgentsDoing: () => unattended || this.#actions > 0 || performance.now() - this.#actedAt < MAX_SETTLING_MS,
+      isAwaited: (frameId) => this.#loading.isAwaited(frameId) || this.#errands.isAtWorkIn(frameId),
+      isDialogOpen: () => this.#errands.isBlocked,
+    });
+    this.#navigations.onTimeout(() => this.#actions || this.#reportTimeout());
     const report = this.report.bind(this);
     this.#errands = new Errands({ session, page, frames: this.#frames, loading: this.#loading, unattended, report });
     if (page.owned || !options.scripts) this.#requests.enable();
@@ -92,7 +111,7 @@ export class Tab implements Downloader, Lender {
   navigate(url: URL, signal?: AbortSignal): Promise<void> {
     this.#requests.enable();
     this.exceptions?.enable();
-    return this.#errands.opening(async () => {
+    const load = async (): Promise<void> => {
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
         if (this.#frames.get(this.id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.id);
       });
@@ -100,17 +119,23 @@ export class Tab implements Downloader, Lender {
         this.#onDownload = resolve;
       });
       try {
-        const reply = await atMost(RESPONSE_MS, navigation).catch((error) => ({ errorText: messageOf(error) }));
+        const replied = navigation.catch((error) => ({ errorText: messageOf(error) }));
+        let reply = await atMost(RESPONSE_MS, replied);
+        // The browser replies once the navigation has been stopped.
+        while (!reply && this.#navigations.isTimed) reply = await atMost(RESPONSE_MS, replied);
+        const timeout = this.#navigations.takeTimeout();
+        if (timeout) throw new PagewireError(timeout.code, `Can't open ${url.href}. ${timeout.message}`);
         if (reply && 'isDownload' in reply && reply.isDownload)
           throw isNoPage(url, await atMost(MAX_SETTLING_MS, download));
-        const failure = reply ? reply.errorText : `no answer in ${RESPONSE_MS / 1000} s`;
+        const failure = reply ? reply.errorText : `the browser gave no answer in ${RESPONSE_MS / 1000} s`;
         if (failure) throw cannotOpen(url, failure);
       } finally {
         this.#onDownload = undefined;
       }
       await this.#loading.finished(this.id, signal);
       await this.refresh();
-    });
+    };
+    return this.#acting(() => this.#errands.opening(load));
   }
 
   /** Its code is loaded at the first call, so a page that is never read pays nothing. */
@@ -143,6 +168,7 @@ export class Tab implements Downloader, Lender {
         surroundings: this.#options.surroundings,
         frames: this.#frames,
         loading: this.#loading,
+        navigations: this.#navigations,
         foreground: this.#foreground,
         errand,
         isBorrowed: !this.#options.scripts,
@@ -153,13 +179,15 @@ export class Tab implements Downloader, Lender {
         navigate: (url: URL) => this.navigate(url, reach.signal),
       };
       const stopFilming = reach.acts ? this.#foreground.film() : undefined;
-      return work(parts).finally(stopFilming);
+      return (reach.acts ? this.#acting(() => work(parts)) : work(parts)).finally(stopFilming);
     });
   }
 
   /** For a call that reaches its tool by another way. The tab's dialogs are that call's meanwhile. */
   attend(origin: string, leave: Leave, signal: AbortSignal, call: () => Promise<Outcome>): Promise<Outcome> {
-    return this.#awake(() => this.#errands.run({ leave, origin, notes: [] }, signal, call));
+    const run = (until: AbortSignal): Promise<Outcome> =>
+      this.#errands.run({ leave, origin, notes: [] }, until, () => unlessCanceled(until, call));
+    return this.#awake(() => this.#untilTimeout(this.#frames.get(this.id), signal, run));
   }
 
   refresh(): Promise<void> {
@@ -211,6 +239,12 @@ export class Tab implements Downloader, Lender {
     else this.report(note);
   }
 
+  /** Once for each call, since a page may go on trying without end. */
+  reportRefusedPopUp(): void {
+    if (!this.#hasToldOfPopUp) this.report(POP_UP_REFUSED);
+    this.#hasToldOfPopUp = true;
+  }
+
   release(): void {
     this.#frames.release();
   }
@@ -234,6 +268,7 @@ export class Tab implements Downloader, Lender {
           .then(() => session.tell('Target.detachFromTarget', { sessionId }));
     });
     this.#loading.watch(session, frameId, (leaving) => this.#errands.noteDeparture(leaving));
+    this.#navigations.watch(session, frameId);
     session.on('Page.frameAttached', ({ frameId: id }) => this.#attached.add(id));
     session.on('Page.frameDetached', ({ frameId: id }) => this.#attached.delete(id));
     session.on('Page.frameNavigated', ({ frame }) => frame.parentId || this.#attached.clear());
@@ -270,14 +305,63 @@ export class Tab implements Downloader, Lender {
   }
 
   #call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    return this.#awake(() => this.#errands.call(frame, leave, name, input, signal));
+    const call = (until: AbortSignal): Promise<Outcome> => this.#errands.call(frame, leave, name, input, until);
+    return this.#awake(() => this.#untilTimeout(frame, signal, call));
+  }
+
+  /** A tool whose work is to navigate gives no result, and would wait for ever in a page that has stayed. */
+  async #untilTimeout(
+    frame: FrameState | undefined,
+    signal: AbortSignal,
+    call: (signal: AbortSignal) => Promise<Outcome>,
+  ): Promise<Outcome> {
+    const ended = new AbortController();
+    const end = (): void => ended.abort(signal.reason);
+    let timeout: PagewireError | undefined;
+    let timer: NodeJS.Timeout | undefined;
+    const stopListening = this.#navigations.onTimeout(({ frameId, error }) => {
+      if (!this.#frames.isWithin(frame, frameId)) return;
+      timeout = error;
+      // A result may have been held up behind the navigation.
+      timer ??= setTimeout(end, MAX_LATE_ANSWER_MS);
+    });
+    signal.addEventListener('abort', end);
+    if (signal.aborted) end();
+    try {
+      const outcome = await call(ended.signal);
+      if (!timeout || signal.aborted || !(outcome.status === 'canceled' || lacksAnswer(outcome))) return outcome;
+      this.#navigations.takeTimeout();
+      const cause = 'The page began to leave, and the tool gave no result, so its effect is unconfirmed';
+      throw new PagewireError('outcome_unknown', `${cause}. ${timeout.message}`);
+    } finally {
+      clearTimeout(timer);
+      stopListening();
+      signal.removeEventListener('abort', end);
+    }
+  }
+
+  /** Runs what may change the page. A navigation's timeout that it has not told of itself is reported after it. */
+  async #acting<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#actions++;
+    this.#hasToldOfPopUp = false;
+    try {
+      return await work();
+    } finally {
+      this.#actedAt = performance.now();
+      if (!--this.#actions) this.#reportTimeout();
+    }
+  }
+
+  #reportTimeout(): void {
+    const timeout = this.#navigations.takeTimeout();
+    if (timeout) this.report(timeout.message);
   }
 
   async #awake(call: () => Promise<Outcome>): Promise<Outcome> {
     this.#requests.enable();
     const letRest = this.page.owned ? this.#foreground.hold() : undefined;
     try {
-      return await call();
+      return await this.#acting(call);
     } finally {
       letRest?.();
     }

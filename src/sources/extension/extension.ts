@@ -25,6 +25,7 @@ const MOST_SITES_NAMED = 50;
 export class Extension {
   readonly #directory: PageDirectory;
   readonly #events: ExtensionEvents;
+  readonly #navigationTimeoutMs: number | undefined;
   readonly #browsers = new Map<string, PairedBrowser>();
   readonly #changes = createListeners();
   /** The one that the extension has to be paired with. */
@@ -36,7 +37,8 @@ export class Extension {
   /** Fires as links come and go. */
   readonly onChange = this.#changes.add;
 
-  constructor(directory: PageDirectory, events: ExtensionEvents) {
+  constructor(directory: PageDirectory, events: ExtensionEvents, navigationTimeoutMs?: number) {
+    this.#navigationTimeoutMs = navigationTimeoutMs;
     this.#directory = directory;
     this.#events = events;
   }
@@ -126,10 +128,11 @@ export class Extension {
   }
 
   #add(id: string): PairedBrowser {
-    const browser = new PairedBrowser(this.#directory, {
+    const events = {
       onAnswer: this.#events.onAnswer,
       onGone: () => this.#browsers.delete(id) && this.#changes.emit(),
-    });
+    };
+    const browser = new PairedBrowser(this.#directory, events, this.#navigationTimeoutMs);
     browser.onChange(this.#changes.emit);
     this.#browsers.set(id, browser);
     this.#changes.emit();

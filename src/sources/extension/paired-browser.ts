@@ -23,6 +23,7 @@ const MOST_RETURNS = 5;
 /** One run of one profile that has the extension. Its pages outlast a restart of the extension's worker. */
 export class PairedBrowser {
   readonly directory: PageDirectory;
+  readonly navigationTimeoutMs: number | undefined;
   /** Set once the extension has told all that it has, and for as long as the link lasts. */
   ready: Link | undefined;
   readonly #events: BrowserEvents;
@@ -40,7 +41,8 @@ export class PairedBrowser {
 
   readonly onChange = this.#changes.add;
 
-  constructor(directory: PageDirectory, events: BrowserEvents) {
+  constructor(directory: PageDirectory, events: BrowserEvents, navigationTimeoutMs?: number) {
+    this.navigationTimeoutMs = navigationTimeoutMs;
     this.directory = directory;
     this.#events = events;
     this.#windowNumber = windowNumbers(directory);

@@ -13,6 +13,7 @@ import type { Link } from './link.js';
 /** What a tab needs of its browser. */
 export interface Home {
   directory: PageDirectory;
+  navigationTimeoutMs?: number;
   choices(): Choices;
   /** Waits a while for one that has broken. */
   link(): Promise<Link>;
@@ -62,7 +63,9 @@ export class TabAccess {
     const link = await this.#home.link();
     const { channel, targetId } = await link.ask('borrow', [this.#tabId, reach.acts]);
     if (this.#loan?.link !== link || this.#loan.channel !== channel) {
-      const tab = BorrowedTab.over(link.channels.open(channel), targetId, this.#page, this.#home.directory);
+      const { directory, navigationTimeoutMs } = this.#home;
+      const options = { targetId, page: this.#page, directory, navigationTimeoutMs };
+      const tab = BorrowedTab.over(link.channels.open(channel), options);
       this.#loan = { link, channel, tab };
     }
     const { tab } = this.#loan;

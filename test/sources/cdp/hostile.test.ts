@@ -160,11 +160,3 @@ test('calls past the limit are refused before they are sent', async () => {
   expect(await Promise.race(answers)).toMatch(/^over_limit: The tool was not called/);
   await Promise.all(answers);
 });
-
-test('a page that opens pop-ups without end is closed with them', async () => {
-  await visit(native(tool('pop', `() => { setInterval(() => open('about:blank'), 10); }`)));
-  await bridge.call('pop');
-  await expect
-    .poll(async () => (await bridge.pages()).length === 2 && bridge.names(), { timeout: 50_000 })
-    .toEqual(['bystander']);
-});

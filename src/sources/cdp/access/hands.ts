@@ -51,12 +51,14 @@ export class Hands {
     const { tab, reach } = this.view;
     const { errand } = tab;
     this.chooser = undefined;
+    await this.#awaitNavigation();
     const report = (await move(this, step, next)) ?? {};
     // Frameworks take typing in at once.
     if (!errand.sentAway && !(next && step.do === 'fill')) await this.view.nextFrame();
     const { sentAway } = errand;
     if (sentAway) await tab.loading.finished(sentAway, reach.signal);
     errand.sentAway = undefined;
+    tab.navigations.throwIfTimedOut();
     const held = await this.#heldForm();
     if (held !== undefined) throw new StepFailure(formAwaitsPerson(held));
     if (sentAway === tab.id) return { ...report, isPlain: await this.#isPlain() };
@@ -88,6 +90,14 @@ export class Hands {
       void session.tell('Page.setInterceptFileChooserDialog', { enabled: true });
     }
     await view.ask(world, 'guard', Boolean(view.reach.leave.submits));
+  }
+
+  /** A step that was meant for the page to come must not run in the one that has stayed. */
+  async #awaitNavigation(): Promise<void> {
+    const { navigations } = this.view.tab;
+    while (navigations.isTimed) await this.view.answerTo(() => navigations.untilEnded());
+    const timeout = navigations.takeTimeout();
+    if (timeout) throw new StepFailure(`It was not begun, since the page before it did not come. ${timeout.message}`);
   }
 
   #isPlain(): Promise<boolean | undefined> {

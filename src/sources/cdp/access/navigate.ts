@@ -3,6 +3,7 @@ import type { Destination, Reach } from '../../../core/access.js';
 import { notAmongSites, PagewireError } from '../../../core/errors.js';
 import { logIgnored } from '../../../core/ignore.js';
 import { clip } from '../../../core/text.js';
+import type { Answer } from '../../../core/tool.js';
 import { pause } from '../../../core/waiting.js';
 import type { Objection } from './fence.js';
 import { LOOK_MS } from './patience.js';
@@ -21,12 +22,13 @@ export function siteObjection(url: string, { allowedBy }: Reach): string {
 }
 
 /** The browser would ask a person before it sends a form again, and does not ask pagewire. */
-export function resendObjection({ reach: { leave, signal } }: View): Objection {
+export function resendObjection({ tab, reach: { leave, signal } }: View): Objection {
+  const ask = (): Promise<Answer> | undefined => leave.confirm?.({ text: RESEND, closed: signal });
   let isFirst = true;
   return async ({ method }) => {
     const isResent = isFirst && method !== 'GET';
     isFirst = false;
-    if (!isResent || (await leave.confirm?.({ text: RESEND, closed: signal })) === 'yes') return undefined;
+    if (!isResent || (await tab.navigations.whileAsking(ask)) === 'yes') return undefined;
     return 'The page is the answer to a form, which a reload would send again, and the person has not agreed to that. Navigate to its address instead.';
   };
 }
@@ -47,6 +49,7 @@ export async function navigate(view: View, to: Destination, isHeld: () => boolea
     const hasMoved = to instanceof URL ? await goTo(view, to) : await goThroughHistory(view, to);
     if (!hasMoved) return;
     await arrival(view, isHeld);
+    view.tab.navigations.throwIfTimedOut();
     if (frames.get(id) !== left || (await hasMoved())) return;
   } finally {
     signal.removeEventListener('abort', stop);

@@ -5,6 +5,7 @@ import type { Errand } from '../errands.js';
 import type { Foreground } from '../foreground.js';
 import type { Frames } from '../frames.js';
 import type { Loading } from '../loading.js';
+import type { PendingNavigations } from '../pending-navigations.js';
 
 export interface PopUp {
   id: string;
@@ -38,6 +39,7 @@ export interface TabParts {
   surroundings: Surroundings;
   frames: Frames;
   loading: Loading;
+  navigations: PendingNavigations;
   foreground: Foreground;
   errand: Errand;
   /** It is lent by the extension, whose debugger has one session of a tab, and none of the browser. */

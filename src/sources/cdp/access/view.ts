@@ -43,16 +43,29 @@ export class View {
     return !frame.parentId || this.reaches(this.tab.frames.get(frame.parentId));
   }
 
-  /** Waits for the page, but not past the call's end, nor for one that is stuck. A dialog's time is the person's. */
+  /** Waits for the page, but not past the call's end, nor for one that is stuck. A dialog's time is the person's, and a navigation has its own timeout. */
   async answerTo<Value>(work: () => Promise<Value>): Promise<Value> {
     const { signal } = this.reach;
     const answer = unlessAborted(signal, work).then((value) => ({ value }));
-    let answered = await atMost(MAX_PAGE_BUSY_MS, answer);
-    while (!answered && this.tab.isBlocked()) answered = await atMost(MAX_PAGE_BUSY_MS, answer);
-    signal.throwIfAborted();
-    if (answered) return answered.value as Value;
-    const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it is busy, frozen or still loading`;
+    const { id, navigations, isBlocked } = this.tab;
+    for (let mayWait = true; mayWait; ) {
+      const wasNavigating = navigations.isTimed;
+      const answered = await atMost(MAX_PAGE_BUSY_MS, answer);
+      signal.throwIfAborted();
+      if (answered) return answered.value as Value;
+      mayWait = isBlocked() || wasNavigating || navigations.isTimed;
+    }
+    const state = this.#waitOf(id) ?? 'is busy, frozen or still loading';
+    const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it ${state}`;
     throw new PagewireError('unavailable', `${cause}. Try again, or close it.`);
+  }
+
+  /** Nothing, unless the frame waits for a server. The person may have sent it to a site that is not allowed. */
+  #waitOf(frameId: string): string | undefined {
+    const origin = this.tab.navigations.serverAwaitedBy(frameId);
+    if (origin === undefined) return undefined;
+    const mayBeNamed = origin && this.reach.allows?.(`${origin}/`) !== false;
+    return `waits for an answer from ${mayBeNamed ? `the server at ${origin}` : 'a server'}`;
   }
 
   ask<Method extends keyof Inside>(
@@ -139,12 +152,15 @@ export class View {
   }
 
   async #readFrame(parent: World, id: number): Promise<string> {
-    const frame = await this.frameIn(parent, id).catch(ignore());
-    if (!frame) return markGap('A frame that is empty, or has not loaded yet.');
+    const { frameId = '' } = (await parent.nodeOf(id).catch(ignore())) ?? {};
+    const frame = this.tab.frames.get(frameId);
+    if (!frame) return markGap(`A frame that ${this.#waitOf(frameId) ?? 'is empty, or has not loaded yet'}.`);
     const { origin } = frame.facts;
     if (!this.allows(frame)) return markGap(`A frame from ${origin}, which ${this.allowedBy} leaves out.`);
     const reading = World.of(frame).then((world) => this.#read(world));
     const text = await atMost(MAX_FRAME_BUSY_MS, reading).catch(ignore());
+    const wait = this.#waitOf(frameId);
+    if (!text && wait) return markGap(`A frame that ${wait}.`);
     if (text === undefined) return markGap(`A frame from ${origin}, which is busy or still loading.`);
     return !text || origin === parent.frame.facts.origin
       ? text
