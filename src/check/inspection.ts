@@ -6,7 +6,7 @@ import type { SiteTool } from '../core/site-tools.js';
 import { clip } from '../core/text.js';
 import type { Tool } from '../core/tool.js';
 import { callAnswer } from '../hub/answers.js';
-import type { CallRecord, ToolStats } from '../hub/call-log.js';
+import { type CallRecord, callLogOf, type ToolStats } from '../hub/call-log.js';
 import type { CallOptions } from '../hub/calls.js';
 import type { ConsentRequest } from '../hub/consents.js';
 import { errorResult, type ToolResult } from '../hub/content.js';
@@ -83,7 +83,7 @@ export function watchInspection(
   send: (update: Partial<Inspection>) => unknown,
   { isPerson, accessOf }: Watcher = {},
 ): () => void {
-  const { log } = hub;
+  const log = callLogOf(hub);
   const consents = isPerson ? hub.consents : undefined;
   const sentCalls = new WeakSet<CallRecord>();
   const readers = {

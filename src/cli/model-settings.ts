@@ -3,7 +3,9 @@ import { withHostOfPort } from '../core/bare-port.js';
 import { PagewireError } from '../core/errors.js';
 import type { ModelError } from '../fronts/agent/provider.js';
 import { providerName } from '../fronts/agent/providers/by-name.js';
-import type { ModelSettings } from '../fronts/model/proxy.js';
+import type { HostOptions } from '../host/wiring.js';
+
+type ModelSettings = NonNullable<HostOptions['model']>;
 
 const OWN_VARIABLE = 'PAGEWIRE_MODEL_KEY';
 /** These keys are in the environment for one company's sake, so no other server gets them, not even a local one. */

@@ -2,8 +2,10 @@ import { ERROR_CODES, messageOf, PagewireError } from '../core/errors.js';
 import { excerpt } from '../core/json.js';
 import { MAX_LOGGED_CALLS, MAX_TOOLS_WITH_STATS } from '../core/limits.js';
 import { createListeners } from '../core/listeners.js';
+import { SecretMask } from '../core/secret-mask.js';
 import { isObject, type Outcome } from '../core/tool.js';
-import type { PlacedTool, ToolAddress } from './directory.js';
+import { type CallSecrets, secretsOfCall, secretsOfMiss } from './call-secrets.js';
+import type { Offered, PlacedTool, ToolAddress } from './directory.js';
 import { keepWithin } from './keep-within.js';
 
 const SUCCESSES = ['completed', 'awaiting_submission'] as const;
@@ -58,16 +60,28 @@ export function isFailure({ outcome }: CallRecord): boolean {
   return FAILURES.some((failure) => failure === outcome);
 }
 
-/** The latest calls, and counts for each tool. It lives in memory, and is bounded. */
+/** A hub keeps a log from the moment that something which can show it asks for it. */
+export function callLogOf(hub: { log: CallLog | undefined }): CallLog {
+  hub.log ??= new CallLog();
+  return hub.log;
+}
+
+/** The latest calls, and counts for each tool. It lives in memory, is bounded, and has secrets masked. */
 export class CallLog {
   readonly #records = new Map<string, CallRecord>();
   /** Ordered from the least to the most recently called. */
   readonly #tallies = new Map<string, Tally>();
   readonly #changes = createListeners<CallRecord>();
+  /** A later call may show a secret too, in its page's address for example. */
+  readonly #earlierSecrets = new SecretMask();
+  readonly #secretsFound = createListeners<{ secrets: string[]; hasEnded: boolean }>();
   #lastId = 0;
 
   /** Fires when a call begins, and again when it ends. */
   readonly onCall = this.#changes.add;
+
+  /** For whoever prints calls in a way of their own. All that a call types counts as secret until it has ended. */
+  readonly onSecrets = this.#secretsFound.add;
 
   /** Oldest first. */
   calls(): CallRecord[] {
@@ -92,14 +106,18 @@ export class CallLog {
     call: () => Promise<Outcome>,
     runMs?: () => number | undefined,
   ): Promise<Outcome> {
-    const record = this.#begin(addressOf(placed), caller, 'running', placed.ownCall?.shown('log') ?? input);
+    const atStart = secretsOfCall(placed, input);
+    const record = this.#begin(addressOf(placed), caller, 'running', this.#masking(atStart, false)(atStart.masked));
     const startedAt = performance.now();
     const end = (outcome: CallRecord['outcome'], result: unknown): void => {
       const duration = performance.now() - startedAt;
       const ran = runMs ? runMs() : duration;
       const times = { duration_ms: rounded(duration), ...(ran !== undefined && { run_ms: rounded(ran) }) };
-      const shown = placed.ownCall && { input: excerpt(placed.ownCall.shown('log')) };
-      this.#end({ ...record, ...shown, outcome, ...times, result: excerpt(result) });
+      const found = placed.ownCall ? secretsOfCall(placed, input) : atStart;
+      const shown = this.#masking(found, true);
+      // After a failure, the hidden text may be that of a step which never ran. Saving a tool types nothing.
+      this.#earlierSecrets.add(found.typed, outcome === 'completed' && record.tab_id ? 'later' : 'address');
+      this.#end({ ...record, input: shown(found.masked), outcome, ...times, result: shown(result) });
     };
     try {
       const outcome = await call();
@@ -117,17 +135,33 @@ export class CallLog {
     this.#begin(addressOf(placed), { caller }, 'unobserved');
   }
 
-  /** Logs a call that found no tool to go to. */
-  miss(address: ToolAddress, input: unknown, caller: Caller, cause: unknown): void {
-    const record = this.#begin(address, caller, 'running', input);
-    this.#end({ ...record, outcome: outcomeOf(cause), duration_ms: 0, result: excerpt(messageOf(cause)) });
+  /** Logs a call that found no tool to go to. `former` is the tool that it was for, if there ever was one. */
+  miss(wanted: string, former: Offered | undefined, input: unknown, caller: Caller, cause: unknown): void {
+    const found = secretsOfMiss(former, input);
+    const shown = this.#masking(found, true);
+    const record = this.#begin(
+      former ?? { name: wanted, origin: '', pageId: 0 },
+      caller,
+      'running',
+      shown(found.masked),
+    );
+    this.#end({ ...record, outcome: outcomeOf(cause), duration_ms: 0, result: shown(messageOf(cause)) });
+  }
+
+  /** Takes note of a call's secrets, and returns the function that makes the log's text of its input or result. */
+  #masking({ secrets, typed }: CallSecrets, hasEnded: boolean): (value: unknown) => string {
+    const all = [...secrets, ...typed];
+    this.#earlierSecrets.add(secrets, 'later');
+    this.#secretsFound.emit({ secrets: all, hasEnded });
+    const mask = new SecretMask(this.#earlierSecrets).add(all);
+    return (value) => mask.text(excerpt(value));
   }
 
   #begin(
     { name, origin, pageId }: ToolAddress,
     { caller = 'unknown', id = `${++this.#lastId}` }: Caller,
     outcome: CallRecord['outcome'],
-    input?: unknown,
+    input = '',
   ): CallRecord {
     const record: CallRecord = {
       id,
@@ -137,7 +171,7 @@ export class CallLog {
       origin,
       tab_id: pageId,
       outcome,
-      input: excerpt(input),
+      input,
     };
     keepWithin(this.#records.set(id, record), MAX_LOGGED_CALLS);
     this.#changes.emit(record);

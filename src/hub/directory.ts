@@ -6,6 +6,7 @@ import type { Frame, Page, PageDirectory } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Fault, JsonObject, Tool, ToolSource } from '../core/tool.js';
 import { isAcceptedName } from '../schema/accepted-names.js';
+import { marksSecrets } from '../schema/secrets.js';
 import { keepWithin } from './keep-within.js';
 import { Names } from './names.js';
 
@@ -47,9 +48,11 @@ export interface ToolAddress {
 }
 
 /** What is still known of a tool once it has gone. */
-interface Offered extends ToolAddress {
+export interface Offered extends ToolAddress {
   listedName: string;
   isPagesOwn: boolean;
+  /** Its schema marked an argument as a secret. */
+  marksSecrets: boolean;
 }
 
 interface Attachment {
@@ -265,7 +268,14 @@ export class Directory implements PageDirectory {
 
   #newRef({ listedName, tool, page, frame, siteTool }: Omit<PlacedTool, 'ref'>): string {
     const ref = `${this.#run}-${++this.#lastRef}`;
-    const offered = { name: tool.name, origin: frame.origin, pageId: page.id, listedName, isPagesOwn: !siteTool };
+    const offered = {
+      name: tool.name,
+      origin: frame.origin,
+      pageId: page.id,
+      listedName,
+      isPagesOwn: !siteTool,
+      marksSecrets: marksSecrets(tool.inputSchema),
+    };
     keepWithin(this.#offered.set(ref, offered), MAX_REMEMBERED_TOOLS);
     return ref;
   }

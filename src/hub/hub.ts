@@ -4,7 +4,7 @@ import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
 import { pause } from '../core/waiting.js';
 import type { Interrupter } from '../schema/validate.js';
-import { type Caller, CallLog } from './call-log.js';
+import type { Caller, CallLog } from './call-log.js';
 import { type CallOptions, type CallSettings, Calls } from './calls.js';
 import { Consents } from './consents.js';
 import { Directory, type PlacedTool } from './directory.js';
@@ -35,8 +35,8 @@ export interface HubOptions extends CallSettings {
 export class Hub implements View {
   readonly directory: Directory;
   readonly policy: Policy;
-  /** Kept from the moment that a front which can show it asks for it. */
-  #log: CallLog | undefined;
+  /** Set by `callLogOf`, so that a hub whose calls nobody looks at, such as the chat's, carries no log. */
+  log: CallLog | undefined;
   /** Where a person who watches an inspector is asked, when the caller can't ask. */
   readonly consents = new Consents();
   readonly interrupt: Interrupter | undefined;
@@ -57,11 +57,6 @@ export class Hub implements View {
     });
     this.#hidesAnything =
       hidesAnything(this.policy) || Boolean(directory.siteTools && this.policy.pageAccess !== 'act');
-  }
-
-  get log(): CallLog {
-    this.#log ??= new CallLog();
-    return this.#log;
   }
 
   get siteTools(): SiteToolSource | undefined {
@@ -134,13 +129,13 @@ export class Hub implements View {
   call(listed: PlacedTool, input: unknown, options: Omit<CallOptions, 'onEnd'> = {}): Promise<Outcome> {
     const { siteTool } = listed;
     const placed = (siteTool && this.#placeSiteTool?.(this, { ...listed, siteTool }, input, options.news)) ?? listed;
-    if (!this.#log) return this.#calls.call(placed, input, options);
+    if (!this.log) return this.#calls.call(placed, input, options);
     let runMs: number | undefined;
     const onEnd = (ms: number): void => {
       runMs = ms;
     };
     const call = (): Promise<Outcome> => this.#calls.call(placed, input, { ...options, onEnd });
-    return this.#log.track(placed, input, options, call, () => runMs);
+    return this.log.track(placed, input, options, call, () => runMs);
   }
 
   catchUp(): Promise<void> {
@@ -149,10 +144,7 @@ export class Hub implements View {
 
   /** Logs a call that could not be given to `call`. `wanted` is the name or the reference that it came with. */
   logMiss(wanted: string, input: unknown, caller: Caller, cause: unknown): void {
-    const former = this.directory.onceOffered(wanted);
-    // Any other may be meant for a tool that types passwords, which only its own call can keep out of the log.
-    const shown = former?.isPagesOwn ? input : undefined;
-    this.#log?.miss(former ?? { name: wanted, origin: '', pageId: 0 }, shown, caller, cause);
+    this.log?.miss(wanted, this.directory.onceOffered(wanted), input, caller, cause);
   }
 
   /**

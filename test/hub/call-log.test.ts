@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { evalsOf } from '../../src/check/evals/from-log.js';
 import { MAX_LOGGED_CALLS, MAX_LOGGED_TEXT, MAX_PENDING_CONSENTS } from '../../src/core/limits.js';
 import { createToolList } from '../../src/core/tool-list.js';
-import { CallLog } from '../../src/hub/call-log.js';
+import { CallLog, callLogOf } from '../../src/hub/call-log.js';
 import { Consents } from '../../src/hub/consents.js';
 import { Hub } from '../../src/hub/hub.js';
 import { toCsv } from '../../src/ui/inspector/export.js';
@@ -56,7 +56,7 @@ test("a person's time over a yes or a dialog is in a call's duration, and not in
   const answers = [true, true, false];
   const approve = async () => pass(5000) ?? answers.shift();
   const hub = new Hub({ policy: { confirm: 'always' }, approve });
-  const { log, directory } = hub;
+  const [log, { directory }] = [callLogOf(hub), hub];
   const { update, ...list } = createToolList();
   async function callWith(leave) {
     pass(30);

@@ -22,7 +22,7 @@ export interface EvalCase {
   expectedCall: Expectation[] | null;
 }
 
-function membersOf(group: Exclude<Expectation, ExpectedCall>): Expectation[] {
+export function membersOf(group: Exclude<Expectation, ExpectedCall>): Expectation[] {
   return 'ordered' in group ? group.ordered : group.unordered;
 }
 

@@ -1,6 +1,7 @@
 // A call log as an evals file. The log was not made for that, so each case says what it lacks.
 import { valueOfText } from '../../core/json.js';
 import { MAX_LOGGED_CALLS, MAX_LOGGED_TEXT } from '../../core/limits.js';
+import { HIDDEN } from '../../core/secret-mask.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import { type CallRecord, REFUSALS } from '../../hub/call-log.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
@@ -36,13 +37,14 @@ function caseOf(records: CallRecord[], isFull: boolean): EvalCase {
       isInStep &&= !mayHaveActed;
       continue;
     }
-    const isCut = result.length > MAX_LOGGED_TEXT;
+    const isMasked = result.includes(HIDDEN);
+    const isPartial = isMasked || result.length > MAX_LOGGED_TEXT;
     const call: ExpectedCall = { functionName: tool, arguments: literal(valueOfText(input)) as JsonObject };
-    if (isCut)
-      remarks.push(`The log holds only the beginning of result ${expectedCall.length + 1}, so that is not checked.`);
-    if (outcome === 'error') call.result = expectedError(result, isCut);
+    const held = isMasked ? 'no secret' : 'only the beginning';
+    if (isPartial) remarks.push(`The log holds ${held} of result ${expectedCall.length + 1}, so that is not checked.`);
+    if (outcome === 'error') call.result = expectedError(result, isPartial);
     else if (outcome === 'awaiting_submission') call.result = 'pending form submission';
-    else if (result && isInStep && !isCut) call.result = literal(valueOfText(result));
+    else if (result && isInStep && !isPartial) call.result = literal(valueOfText(result));
     expectedCall.push(call);
   }
   const [{ tab_id, origin }] = records as [CallRecord];
@@ -53,14 +55,15 @@ function whyNotReplayed({ tool, outcome, input }: CallRecord): string | undefine
   if (tool.startsWith(BUILT_IN_PREFIX)) return "it is pagewire's own tool";
   if (REFUSALS.includes(outcome)) return `it was refused (${outcome})`;
   if (!ANSWERED.includes(outcome)) return `the log has no answer to it (${outcome})`;
+  if (input.includes(HIDDEN)) return 'it has a secret that the log does not hold, so write that call in yourself';
   return isObject(valueOfText(input)) ? undefined : 'the log holds only the beginning of its input';
 }
 
 /** The log has the text of what was thrown, or the whole of a result that is marked as an error. */
-function expectedError(text: string, isCut: boolean): JsonObject {
+function expectedError(text: string, isPartial: boolean): JsonObject {
   const value = valueOfText(text);
-  if (isObject(value) && value.isError === true) return literal(value) as JsonObject;
-  return { error: isCut ? { $any: true } : text };
+  if (isObject(value) && value.isError === true) return isPartial ? { isError: true } : (literal(value) as JsonObject);
+  return { error: isPartial ? { $any: true } : text };
 }
 
 /** Data with a key such as `$ref` must not be read as a constraint. */

@@ -20,6 +20,7 @@ import { readStdin } from '../input.js';
 import { modelSettings, wordsForModelError } from '../model-settings.js';
 import { openOnePage, waitForTools } from '../start.js';
 import { printJson, warn } from '../terminal.js';
+import { CallMasker } from './ask-secrets.js';
 import { approve, saysYes, terminalOutput } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
 
@@ -52,6 +53,7 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   const { confirm = 'consequential' } = flags;
   const { hub, page } = await openOnePage(url, flags, { usualConfirm: confirm });
   const output = terminalOutput(!flags.json);
+  const masker = new CallMasker(hub);
   const tab = tabOf(hub, page, flags);
   const agent = new Agent({
     provider: PROVIDERS[settings.provider].create(settings),
@@ -60,14 +62,14 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
     confirm,
     approve,
     maxTurns: flags.maxTurns,
-    onEvent: output.show,
+    onEvent: (event) => output.show(masker.event(event)),
   });
   stop = () => agent.stop();
 
   for (let attempt = agent.send(task.trim()); ; attempt = agent.retry()) {
     try {
       const { text, ending } = await attempt.finally(output.endLine);
-      if (flags.json) printJson({ text, ending, messages: agent.messages });
+      if (flags.json) printJson({ text, ending, messages: masker.messages(agent.messages) });
       const unfinished = UNFINISHED[ending] ?? (ending === 'answered' && !text.trim() && 'The model gave no answer.');
       if (unfinished) warn(unfinished);
       return ending === 'answered' ? EXIT.ok : EXIT.failed;

@@ -1,9 +1,12 @@
 import { type EvalCase, nameOf } from '../../check/evals/format.js';
 import { expectedCallsPlayer } from '../../check/evals/play-expected.js';
 import { type Player, type Run, runCase } from '../../check/evals/run.js';
+import { maskRun, secretsOfCase } from '../../check/evals/secrets.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
+import { SecretMask } from '../../core/secret-mask.js';
 import type { Host } from '../../host/host.js';
+import { callLogOf } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
 import { expandHome } from '../../node/home.js';
 import { beforeExit, EXIT, exitWithReader } from '../exit.js';
@@ -28,7 +31,7 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
     warn(error.message);
   });
   if (!prepared) return EXIT.usage;
-  const { file, player, reports, save } = prepared;
+  const { file, fileMask, player, reports, save } = prepared;
   const stopping = new AbortController();
   // Added before any browser's clean-up, so that a run which Ctrl-C ends is not reported, and no other begins.
   beforeExit(() => stopping.abort());
@@ -40,8 +43,11 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
   for (const [index, report] of reports.entries()) {
     while (hasPage && !report.skipped && report.runs.length < flags.runs) {
       const began = performance.now();
-      const run = await runOnce(file.cases[index] as EvalCase);
+      const mask = new SecretMask(fileMask);
+      const run = await runOnce(file.cases[index] as EvalCase, mask);
       if (stopping.signal.aborted) return EXIT.failed;
+      // A case without a name goes by its first message, which may give a model the password.
+      report.name = mask.text(report.name);
       const failures = run.failures.map(({ about, ...rest }) => ({ ...rest, place: about && file.placeOf(about) }));
       report.runs.push({ ...run, failures, duration_ms: Math.round(performance.now() - began) });
       hasPage = !failures.some(({ kind }) => kind === 'page');
@@ -64,7 +70,7 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
 async function prepare(
   path: string,
   flags: TestFlags,
-): Promise<{ file: EvalsFile; player: Player; reports: CaseReport[]; save(): void }> {
+): Promise<{ file: EvalsFile; fileMask: SecretMask; player: Player; reports: CaseReport[]; save(): void }> {
   const reports: CaseReport[] = [];
   const junit =
     flags.junit === undefined
@@ -73,9 +79,11 @@ async function prepare(
   const save = (): void => junit?.(reports);
   const player = await playerFor(flags);
   const file = await readEvalsFile(path);
+  const secrets = file.cases.map((each) => secretsOfCase(each));
+  const fileMask = new SecretMask().add(secrets.flat(), 'later');
   for (const [index, each] of file.cases.entries())
     reports.push({
-      name: nameOf(each, index),
+      name: new SecretMask(fileMask).add(secrets[index] ?? []).text(nameOf(each, index)),
       place: file.placeOf(each),
       skipped: player.whyNot(each),
       wanted: flags.runs,
@@ -83,7 +91,7 @@ async function prepare(
     });
   // However the command ends, the file does not say that a case has passed which has not.
   save();
-  return { file, player, reports, save };
+  return { file, fileMask, player, reports, save };
 }
 
 async function playerFor(flags: TestFlags): Promise<Player> {
@@ -111,23 +119,31 @@ async function playerFor(flags: TestFlags): Promise<Player> {
  * Each run has a browser of its own. So nothing of a throw-away profile reaches the next, and nothing ever has to be
  * cleared from a person's. A browser that pagewire attaches to is kept, and each run has a tab in it.
  */
-function runner(url: string, player: Player, flags: TestFlags, signal: AbortSignal): (each: EvalCase) => Promise<Run> {
+function runner(
+  url: string,
+  player: Player,
+  flags: TestFlags,
+  signal: AbortSignal,
+): (each: EvalCase, mask: SecretMask) => Promise<Run> {
   let attached: Host | undefined;
-  return async (evalCase) => {
+  return async (evalCase, mask) => {
     // The browser drops a tool's outputSchema, which only the watch on registerTool sees.
     const host = attached ?? startHost(withSavedTools(flags), { watchExceptions: true, watchRefusals: true });
     if (flags.cdp) attached = host;
     const { hub } = host;
+    const stopListening = callLogOf(hub).onSecrets(({ secrets, hasEnded }) => hasEnded && mask.add(secrets));
     try {
       const page = await host.open(url);
       const stage = { hub, page, signal, waitMs: flags.wait * 1000, calls: [] };
       const run = await runCase(evalCase, player, stage, flags.allowException ?? []);
+      mask.add(secretsOfCase(evalCase, stage));
       if (attached) await closeWithPopUps(hub, page);
-      return run;
+      return maskRun(run, mask);
     } catch (error) {
       if (!(error instanceof PagewireError)) throw error;
       return { calls: [], failures: [{ kind: 'page', message: error.message }] };
     } finally {
+      stopListening();
       if (!attached) await host.close();
     }
   };

@@ -1,12 +1,13 @@
 import { batch } from '../../core/batch.js';
 import { eventStream } from '../../http/event-stream.js';
+import { callLogOf } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
 import type { Operation } from './operation.js';
 import { Event } from './schemas.js';
 import { pagesShape, toolsShape } from './shapes.js';
 
 export function eventsOperation(hub: Hub): Operation {
-  const { log } = hub;
+  const log = callLogOf(hub);
   const lists = { pages: () => pagesShape(hub), tools: () => toolsShape(hub.tools()) };
   return {
     id: 'streamEvents',

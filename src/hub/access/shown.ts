@@ -1,9 +1,10 @@
 // A call's steps as others than its caller see it.
 import { referenceIn, type Step } from '../../core/access.js';
+import { HIDDEN } from '../../core/secret-mask.js';
 import type { JsonObject } from '../../core/tool.js';
 import { typesText } from '../../recipe/steps.js';
 
-export const HIDDEN = '(not logged)';
+export { HIDDEN };
 
 /** A reference means nothing to a person, and a log keeps no text that may be a password. */
 export function shownSteps(

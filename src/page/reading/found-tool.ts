@@ -1,6 +1,7 @@
 import { attempt } from '../../core/ignore.js';
 import { failed } from '../../core/outcome.js';
 import type { JsonObject, Outcome, Route } from '../../core/tool.js';
+import { withPasswordsMarked } from '../forms/password-field.js';
 import { carrySignal, declarationOf, warningsIn } from './declarations.js';
 import {
   chooseHandler,
@@ -87,7 +88,7 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, options:
       name,
       title,
       description,
-      inputSchema,
+      inputSchema: form ? withPasswordsMarked(inputSchema, form) : inputSchema,
       outputSchema: known?.outputSchema ?? outputSchema ?? declared?.outputSchema,
       annotations,
       via,

@@ -1,6 +1,6 @@
 import { tryTool, watchInspection } from '../../check/inspection.js';
 import { ignore } from '../../core/ignore.js';
-import type { CallRecord } from '../../hub/call-log.js';
+import { type CallRecord, callLogOf } from '../../hub/call-log.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
@@ -14,7 +14,7 @@ const OTHER_CALLER = 'another agent';
 /** The page that the element is in. Nothing leaves it. */
 export function pageBackend(): Backend {
   const hub = new Hub();
-  const { log } = hub;
+  const log = callLogOf(hub);
   hub.directory.names.reserve(BUILT_IN_PREFIX);
 
   /** The tool of a call that the inspector did not make, and so has not logged. */

@@ -1,0 +1,120 @@
+// Finds the secrets among a call's arguments, by the tool's schema and by their names.
+import { attempt } from '../core/ignore.js';
+import { deeperThan } from '../core/json.js';
+import { MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../core/limits.js';
+import { HIDDEN } from '../core/secret-mask.js';
+import { isObject, type JsonObject } from '../core/tool.js';
+import { isSecretName } from './secret-names.js';
+
+export interface MaskedInput {
+  /** A copy of the arguments with `HIDDEN` in the place of each secret. */
+  masked: unknown;
+  /** Also those within a text, which `masked` still has. A `SecretMask` takes them out. */
+  secrets: string[];
+}
+
+/** The subschemas that are looked at for one call. Past that, whatever is left counts as secret. */
+const MOST_SCHEMA_VISITS = 100_000;
+const APPLICATORS = ['allOf', 'anyOf', 'oneOf', 'then', 'else'];
+/** In `{ name: 'password', value: '…' }`, one member names another. */
+const NAMING_KEYS = ['name', 'key', 'field'];
+const IN_QUERY = /(?:^|[?&#])([\w.%[\]-]{1,100})=([^&#\s]+)/g;
+const IN_JSON = /"([^"\\]{1,100})"\s*:\s*"((?:[^"\\]|\\.)+)/g;
+const IN_URL = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
+
+/** Whether any part of the schema may be marked as a secret. */
+export function marksSecrets(schema: JsonObject | undefined): boolean {
+  return /"writeOnly":true|"format":"password"/.test(JSON.stringify(schema) ?? '');
+}
+
+/** It takes any input and any schema, since refused calls are logged too. */
+export function maskInput(input: unknown, root?: JsonObject, isSecretKey = isSecretName): MaskedInput {
+  const secrets = new Set<string>();
+  let visits = 0;
+
+  /** The schemas, with all that apply to the same value through them. */
+  function expand(schemas: unknown[]): JsonObject[] {
+    const all = new Set(schemas.filter(isObject));
+    for (const schema of all) {
+      if (++visits > MOST_SCHEMA_VISITS) return [{ writeOnly: true }];
+      const inner = [...APPLICATORS.flatMap((keyword) => schema[keyword]), referenced(root, schema.$ref)];
+      for (const each of inner.filter(isObject)) all.add(each);
+    }
+    return [...all];
+  }
+
+  function mask(value: unknown, given: unknown[], isInSecret: boolean): unknown {
+    const schemas = expand(given);
+    const isSecret = isInSecret || schemas.some(isMarked);
+    if (Array.isArray(value))
+      return value.map((item, index) =>
+        mask(
+          item,
+          schemas.flatMap((schema) => schemasOfItem(schema, index)),
+          isSecret,
+        ),
+      );
+    if (isObject(value)) return maskMembers(value, schemas, isSecret);
+    if ((typeof value !== 'string' && typeof value !== 'number') || value === '' || value === HIDDEN) return value;
+    for (const secret of isSecret ? [`${value}`] : secretsInText(`${value}`, isSecretKey)) secrets.add(secret);
+    return isSecret ? HIDDEN : value;
+  }
+
+  function maskMembers(value: JsonObject, schemas: JsonObject[], isSecret: boolean): JsonObject {
+    const declared = schemas.flatMap(({ properties }) => (isObject(properties) ? Object.entries(properties) : []));
+    visits += declared.length;
+    // Where a secret is missing, a member that the schema does not know may be that secret under a misspelt name.
+    const lacksSecret = declared.some(
+      ([name, schema]) => !Object.hasOwn(value, name) && (isSecretKey(name) || expand([schema]).some(isMarked)),
+    );
+    const names = new Set(declared.map(([name]) => name));
+    const namesSecret = NAMING_KEYS.some((key) => typeof value[key] === 'string' && isSecretKey(value[key]));
+    const isSecretMember = (key: string): boolean =>
+      isSecret || isSecretKey(key) || (lacksSecret && !names.has(key)) || (namesSecret && key === 'value');
+    return Object.fromEntries(
+      Object.entries(value).map(([key, member]) => {
+        const ofMember = schemas.flatMap((schema) => schemasOfMember(schema, key));
+        return [key, mask(member, ofMember, isSecretMember(key))];
+      }),
+    );
+  }
+
+  if (deeperThan(input, MAX_VALUE_DEPTH)) return { masked: input, secrets: [] };
+  // Arguments that are no object have no names to go by.
+  const masked = mask(input, [root], !isObject(input) && marksSecrets(root));
+  return { masked, secrets: [...secrets] };
+}
+
+function isMarked({ writeOnly, format }: JsonObject): boolean {
+  return writeOnly === true || format === 'password';
+}
+
+function schemasOfItem({ items, prefixItems, additionalItems }: JsonObject, index: number): unknown[] {
+  return [items, prefixItems, additionalItems].map((each) => (Array.isArray(each) ? each[index] : each));
+}
+
+/** A page's pattern is not run here, so each counts for every member that is not declared. */
+function schemasOfMember({ properties, patternProperties, additionalProperties }: JsonObject, key: string): unknown[] {
+  if (isObject(properties) && Object.hasOwn(properties, key)) return [properties[key]];
+  return [additionalProperties, ...Object.values(isObject(patternProperties) ? patternProperties : {})];
+}
+
+function referenced(root: unknown, reference: unknown): unknown {
+  if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
+  const steps = decoded(reference).split('/').slice(1);
+  return steps.reduce((part, step) => Object(part)[step.replaceAll('~1', '/').replaceAll('~0', '~')], root);
+}
+
+/** Those of a query, a form's body, JSON text or a URL's login, as far as a log shows the text. */
+function secretsInText(whole: string, isSecretKey: (name: string) => boolean): string[] {
+  const text = whole.slice(0, 2 * MAX_LOGGED_TEXT);
+  const named = (pattern: RegExp): string[] =>
+    [...text.matchAll(pattern)].flatMap(([, name = '', value = '']) => (isSecretKey(decoded(name)) ? value : []));
+  const inUrls = [...named(IN_QUERY), ...[...text.matchAll(IN_URL)].map(([, password = '']) => password)];
+  const inJson = named(IN_JSON).flatMap((value) => [value, attempt(() => JSON.parse(`"${value}"`)) ?? value]);
+  return [...inUrls.flatMap((value) => [value, decoded(value.replaceAll('+', ' '))]), ...inJson];
+}
+
+function decoded(text: string): string {
+  return attempt(() => decodeURIComponent(text)) ?? text;
+}
