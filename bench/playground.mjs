@@ -24,8 +24,8 @@ export default async function playground() {
   try {
     // This waits for the set-up, which is no part of the figures.
     await call('list_sites');
-    const { url } = await call('get_website_url');
     for (let start = 1; start <= STARTS; start++) {
+      const { url } = await call('get_website_url');
       const profile = mkdtempSync(join(tmpdir(), 'pagewire-bench-'));
       try {
         const site = await inBrowser(profile, url, times.cold, async () => {

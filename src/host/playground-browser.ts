@@ -11,17 +11,29 @@ export interface PlaygroundBrowser {
   /** Nobody is there to open a tab, so pagewire does whenever there is none. */
   readonly isUnattended: boolean;
   /** Says whether a tab is to be expected. */
-  open(url: string): Promise<boolean>;
+  open(siteId?: string): Promise<boolean>;
   /** Absent for the person's own, and until it has started. */
   connection(): Promise<Connection | undefined>;
 }
 
+/** Other users can read a command line, so only a link with a one-time code may go on one. */
+export interface PlaygroundLinks {
+  withToken(siteId?: string): string;
+  withCode(siteId?: string): string;
+}
+
+/** Given in place of the first tab's address, which then goes over the debugging pipe. */
+const NO_FIRST_TAB = '--no-startup-window';
+
 /** The person's own browser, unless the options describe another. */
-export function playgroundBrowser({ options: given, port, warn, onClose }: Wiring): PlaygroundBrowser {
+export function playgroundBrowser(
+  { options: given, port, warn, onClose }: Wiring,
+  links: PlaygroundLinks,
+): PlaygroundBrowser {
   const persons = { isUnattended: false, connection: async () => undefined };
   if (given.playground?.open === false) return { ...persons, open: async () => false };
   if (!given.headless && !given.browser && !given.profile && !given.browserArgs)
-    return { ...persons, open: (url) => openInUsersBrowser(url, warn) };
+    return { ...persons, open: (siteId) => openInUsersBrowser(links, siteId, warn) };
   const isUnattended = Boolean(given.headless) || !hasDisplay();
 
   async function findProfile(): Promise<string | undefined> {
@@ -52,20 +64,27 @@ export function playgroundBrowser({ options: given, port, warn, onClose }: Wirin
   return {
     isUnattended,
     connection,
-    async open(url) {
-      const link = isUnattended ? `${url}&dialogs=no` : url;
-      if (await (await connection())?.root.tell('Target.createTarget', { url: link })) return true;
+    async open(siteId) {
+      const url = links.withToken(siteId) + (isUnattended ? '&dialogs=no' : '');
+      const openTab = async (browser?: Connection): Promise<boolean> =>
+        Boolean(await browser?.root.tell('Target.createTarget', { url }));
+      if (await openTab(await connection())) return true;
       await close();
       if (isClosed) return false;
-      launched = findProfile().then((profile) => launchBrowser({ ...options, profile }, link));
-      return Boolean(await launched);
+      launched = findProfile().then((profile) => launchBrowser({ ...options, profile }, NO_FIRST_TAB));
+      return openTab((await launched).connection);
     },
   };
 }
 
-async function openInUsersBrowser(url: string, warn: Wiring['warn']): Promise<boolean> {
-  const tellWhatToDo = (): void => warn(`If no browser opened, open ${url} yourself, or add --headless.`);
-  const opener = await open(url).catch(tellWhatToDo);
+async function openInUsersBrowser(
+  links: PlaygroundLinks,
+  siteId: string | undefined,
+  warn: Wiring['warn'],
+): Promise<boolean> {
+  const tellWhatToDo = (): void =>
+    warn(`If no browser opened, open ${links.withToken(siteId)} yourself, or add --headless.`);
+  const opener = await open(links.withCode(siteId)).catch(tellWhatToDo);
   opener?.once('error', tellWhatToDo).once('exit', (code) => code && tellWhatToDo());
   return Boolean(opener) && hasDisplay();
 }

@@ -2,9 +2,10 @@ import { PagewireError } from '../core/errors.js';
 import { MAX_RECONNECT_MS } from '../core/limits.js';
 import { PortTakenError } from '../http/server.js';
 import { joinRelay } from '../sources/relay/join.js';
+import { ownOrigins } from '../sources/relay/origins.js';
 import { Router } from '../sources/wordpress/router.js';
 import { Tabs } from '../sources/wordpress/tabs.js';
-import { ownOrigins, playgroundLink } from './playground.js';
+import { oneTimeLink, playgroundLink } from './playground.js';
 
 export { ExportsFolder, readAsZip } from '../sources/wordpress/exports-folder.js';
 
@@ -19,6 +20,7 @@ export async function joinPlayground(port: number, warn: (message: string) => vo
   return new Router({
     tabs,
     url: (siteId) => playgroundLink(port, siteId),
+    oneTimeUrl: () => oneTimeLink(port),
     expectTab: async () => void (await tabs.arrival(MAX_RECONNECT_MS)),
     openTab: async () => false,
   });

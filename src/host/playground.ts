@@ -2,8 +2,10 @@ import { messageOf, PagewireError } from '../core/errors.js';
 import { MAX_RECONNECT_MS, MAX_TAB_WAIT_MS } from '../core/limits.js';
 import { type HttpServer, PortTakenError } from '../http/server.js';
 import { listTab } from '../sources/relay/list-tab.js';
-import { readOrigin } from '../sources/relay/origins.js';
+import { ownOrigins, readOrigin } from '../sources/relay/origins.js';
+import { oneTimeCode, playgroundToken } from '../sources/relay/playground-auth.js';
 import { startRelay } from '../sources/relay/relay.js';
+import { ensureUserKey, keyFile } from '../sources/relay/user-key.js';
 import { ExportsFolder } from '../sources/wordpress/exports-folder.js';
 import { Router } from '../sources/wordpress/router.js';
 import { servePlayground } from '../sources/wordpress/routes.js';
@@ -16,19 +18,21 @@ import { playgroundBrowser } from './playground-browser.js';
 import type { Wiring } from './wiring.js';
 
 export interface Playground {
-  /** The link of a tab that connects to this process. */
+  /** The link of a tab that connects to this process. It holds the token. */
   url: string;
   port: number;
   /** Sets up what is missing and opens a tab. Where nobody watches, it also waits for the site. */
   open(): Promise<void>;
 }
 
-export function ownOrigins(port: number): string[] {
-  return ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${port}`);
-}
-
+/** It works in a browser that has been given the token before. */
 export function playgroundLink(port: number, siteId?: string): string {
   return `http://127.0.0.1:${port}/?mcp=yes&mcp-port=${port}${siteId ? `&site=${encodeURIComponent(siteId)}` : ''}`;
+}
+
+/** A link that also authorizes the browser which opens it. */
+export function oneTimeLink(port: number, siteId?: string): string {
+  return `${playgroundLink(port, siteId)}&code=${oneTimeCode(port)}`;
 }
 
 /** Adds the playground's tools to the hub. Without a `server`, the relay listens or joins another playground. */
@@ -43,6 +47,11 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
   const assets = await playgroundAssets(wiring);
   const mounted = assets.mounts.map(({ folder }) => folder);
   const exports = exportsPath === undefined ? undefined : new ExportsFolder(exportsPath, mounted);
+  try {
+    ensureUserKey();
+  } catch (cause) {
+    warn(`The playground's link works only until pagewire stops: ${keyFile()} can't be made (${messageOf(cause)}).`);
+  }
   // Port 0 becomes a number only once the relay listens, and no tab can come before that.
   const origins = [...ownOrigins(wiring.port), ...(options.relay?.origins?.map(readOrigin) ?? [])];
   let isHost = false;
@@ -52,10 +61,12 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     warn,
     server,
     extension: wiring.extension,
-    onHost(own) {
+    onHost(own, isSessionKey) {
       isHost = true;
       origins.push(...ownOrigins(own.port));
-      servePlayground(own, assets);
+      servePlayground(own, assets, isSessionKey);
+      for (const { folder, leftOut } of assets.mounts)
+        if (leftOut.length) warn(`--mount ${folder} leaves out ${leftOut.join(', ')}`);
     },
   });
   onClose(relay.close);
@@ -68,9 +79,13 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
       'Its sites are made by the flags that it was started with, and not by the --mount, --wordpress, --php or --blueprint here.',
     );
   const url = (siteId?: string): string => playgroundLink(port, siteId);
+  const links = {
+    withToken: (siteId?: string): string => `${url(siteId)}&token=${playgroundToken(port)}`,
+    withCode: (siteId?: string): string => oneTimeLink(port, siteId),
+  };
 
   const tabs = new Tabs();
-  const browser = playgroundBrowser(wiring);
+  const browser = playgroundBrowser(wiring, links);
   let opening: Promise<void> | undefined;
   let hasOpened = !isHost;
   async function openFirstTab(): Promise<void> {
@@ -79,10 +94,10 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     if (hasOpened && !browser.isUnattended) return;
     await assets.runtime();
     hasOpened = true;
-    if (await browser.open(url())) await tabs.arrival(MAX_TAB_WAIT_MS);
+    if (await browser.open()) await tabs.arrival(MAX_TAB_WAIT_MS);
   }
   const expectTab = (): Promise<void> => (opening ??= openFirstTab().finally(() => (opening = undefined)));
-  const router = new Router({ tabs, url, expectTab, openTab: browser.open, exports });
+  const router = new Router({ tabs, url, oneTimeUrl: links.withCode, expectTab, openTab: browser.open, exports });
 
   directory.names.reserve(TOOL_PREFIX);
   const page = directory.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
@@ -103,5 +118,5 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     const untold = message?.split('\n').filter((line) => !told.includes(line));
     if (untold?.length) warn(untold.join('\n'));
   }
-  return { url: url(), port, open };
+  return { url: links.withToken(), port, open };
 }

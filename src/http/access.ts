@@ -32,9 +32,13 @@ export function requireOwnOrigin(hosts: OwnHosts): MiddlewareHandler {
   };
 }
 
+/** The token in the Authorization header, or an empty string. */
+export function bearerOf(context: Context): string {
+  return /^bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1] ?? '';
+}
+
 export function hasToken(context: Context, token: string): boolean {
-  const [, given = ''] = /^bearer +(.+)$/i.exec(context.req.header('authorization') ?? '') ?? [];
-  return isSameToken(given, token);
+  return isSameToken(bearerOf(context), token);
 }
 
 /** Any one of the tokens passes. */

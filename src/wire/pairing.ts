@@ -1,4 +1,5 @@
 // How the extension and a pagewire know each other. pagewire proves itself first, so a stranger gets only a challenge.
+import { hmac } from '../core/hmac.js';
 import { logIgnored } from '../core/ignore.js';
 import type { JsonObject } from '../core/tool.js';
 
@@ -30,11 +31,8 @@ export interface Claim {
   challenge: string;
 }
 
-export async function proofOf(secret: string, { role, port, challenge }: Claim): Promise<string> {
-  const bytes = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
-  const key = await crypto.subtle.importKey('raw', bytes(secret), { name: 'HMAC', hash: 'SHA-256' }, false, ['sign']);
-  const mac = await crypto.subtle.sign('HMAC', key, bytes(`${role} ${port} ${challenge}`));
-  return btoa(String.fromCharCode(...new Uint8Array(mac)));
+export function proofOf(secret: string, { role, port, challenge }: Claim): Promise<string> {
+  return hmac(secret, `${role} ${port} ${challenge}`);
 }
 
 /** Nothing, unless it proves the claim. Each challenge is tried once, so the time of the comparison tells nothing. */

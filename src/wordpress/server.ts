@@ -2,6 +2,7 @@
 import { ignore } from '../core/ignore.js';
 import type { JsonObject } from '../core/tool.js';
 import type { KnownAddon } from './addons.js';
+import { authenticate, NoTokenError } from './auth.js';
 import { APP } from './paths.js';
 import { download } from './worker/download.js';
 
@@ -15,8 +16,8 @@ export interface Settings {
   blueprint?: JsonObject;
   /** For new sites. */
   mounts: MountedAddon[];
-  /** For the routes that read the disk or download something. Only this origin's pages on this machine get it. */
-  token?: string;
+  /** False for a browser without the token, which is told of no Blueprint and no mounts. */
+  isAuthorized: boolean;
 }
 
 /** How a mounted folder has changed. It comes in a zip, whose other entries are those that are new or changed. */
@@ -27,18 +28,20 @@ export interface MountChanges {
   main: string;
   /** Paths within the folder. Absent where the zip holds all that there is. */
   gone?: string[];
+  /** What the disk has and the site does not get, such as `.env`. */
+  leftOut: string[];
 }
 
 export const MOUNT_CHANGES = 'changes.json';
 export const MOUNT_FILES = 'files/';
 
-let token: string | undefined;
+let sessionKey: string | undefined;
+const authorization = (): Record<string, string> => (sessionKey ? { authorization: `Bearer ${sessionKey}` } : {});
 
 /** Asked anew for each site, since pagewire may have been started again with other flags. */
 export async function readSettings(): Promise<Settings> {
-  const settings: Settings = await (await download(`${APP}/settings.json`)).json();
-  ({ token } = settings);
-  return settings;
+  sessionKey = await authenticate();
+  return (await download(`${APP}/settings.json`, { headers: authorization() })).json();
 }
 
 /** Nothing, where pagewire is not running or does not have what is asked for. A refusal is thrown. */
@@ -46,12 +49,16 @@ export async function askServer(path: string, body: object = {}): Promise<Respon
   const ask = (): Promise<Response | undefined> =>
     fetch(APP + path, {
       method: 'POST',
-      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      headers: { ...authorization(), 'content-type': 'application/json' },
       body: JSON.stringify(body),
     }).catch(ignore());
   let response = await ask();
-  // A pagewire that has started since has another token.
-  if (response?.status === 401) response = await readSettings().then(ask);
+  // A pagewire that has started since has another session key.
+  if (response?.status === 401) {
+    sessionKey = await authenticate();
+    if (!sessionKey) throw new NoTokenError();
+    response = await ask();
+  }
   if (!response || response.status === 404) return undefined;
   if (response.ok) return response;
   throw new Error((await response.json()).message);

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { pause } from '../../src/core/waiting.js';
 import { connectMcp } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
-import { eventually, LOAD, scratchFolder } from '../wordpress/support.js';
+import { eventually, LOAD, printedLink, scratchFolder } from '../wordpress/support.js';
 import { click, fill, hover, plain, press, referenceOf, wait, withPageAccess } from './steps.js';
 
 const profile = scratchFolder();
@@ -14,7 +14,7 @@ test('an agent logs in to WordPress, and publishes a post in the block editor', 
   onTestFinished(agent.close);
   // PHP in WebAssembly may take longer on a busy machine than one step waits.
   const shown = (text) => eventually(async () => plain(await agent.read())).toContain(text);
-  await agent.open(playground.url);
+  await agent.open(printedLink(playground).replace('mcp=yes', 'mcp=no'));
   await shown('Howdy, admin');
   await eventually(agent.read).not.toContain('progressbar');
   await agent.act(hover('Howdy, admin'), click('Log Out'));

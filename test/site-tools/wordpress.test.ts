@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { click, fill, plain, referenceOf, wait } from '../access/steps.js';
 import { connectMcp } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
-import { agentOf, eventually, LOAD, PATIENCE, scratchFolder } from '../wordpress/support.js';
+import { agentOf, eventually, LOAD, PATIENCE, printedLink, scratchFolder } from '../wordpress/support.js';
 import { takes, withSaving } from './saving.js';
 
 const [folder, profile, playgroundProfile] = [scratchFolder(), scratchFolder(), scratchFolder()];
@@ -30,7 +30,7 @@ test('a saved tool publishes a WordPress post after a restart, also when a plugi
     await eventually(async () => plain(await first.read())).toContain(text);
     return first.read();
   }
-  await first.open(playground.url);
+  await first.open(printedLink(playground).replace('mcp=yes', 'mcp=no'));
   await shown('Howdy, admin');
   await eventually(first.read).not.toContain('progressbar');
   const [, siteId] = /site=(\w+)/.exec(await first.text('webmcp_list_pages'));

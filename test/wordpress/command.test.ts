@@ -110,7 +110,9 @@ test.skipIf(process.platform !== 'linux')("without --headless, the link goes to 
   writeFileSync(join(folder, 'xdg-open'), `#!/bin/sh\necho "$1" > '${opened}'`, { mode: 0o755 });
   const playground = await startPlayground([], { browserFlags: [], env: { PATH: folder } });
   onTestFinished(playground.close);
-  await eventually(() => readFileSync(opened, 'utf8')).toBe(`${playground.link}\n`);
+  await eventually(() => readFileSync(opened, 'utf8')).toContain(`${playground.bookmark}&code=`);
+  // Other users can read a command line.
+  expect(readFileSync(opened, 'utf8')).not.toContain(new URL(playground.link).searchParams.get('token'));
 });
 
 describe('a set-up that fails', () => {

@@ -1,5 +1,6 @@
 // The playground's two ways to the disk: mounted folders, and the folder of exports.
 import {
+  linkSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -73,6 +74,55 @@ describe('a mount', () => {
     };
     for (const [path, target] of Object.entries(links)) symlinkSync(target, join(folder, path));
     expect([...walk(folder, NO_LIMITS).keys()].sort()).toEqual(['alias/', 'alias/a.php', 'lib/', 'lib/a.php']);
+  });
+
+  const pem = (kind) => `-----BEGIN ${kind}-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n-----END ${kind}-----\n`;
+  function look(mount, cursor = '') {
+    const { 'changes.json': manifest, ...entries } = unzipSync(mount.changesSince(cursor));
+    return { ...JSON.parse(strFromU8(manifest)), paths: Object.keys(entries).map((name) => name.slice(6)) };
+  }
+
+  test('leaves out secrets by their names and their contents, also through links, and says which', () => {
+    const secrets = {
+      '.ENV.production': 'A=1',
+      'config/.envrc': 'A=1',
+      'auth.json': '{}',
+      'config/id_ed25519.bak': 'x',
+      'config/tls.key': 'x',
+      'both.pem': pem('CERTIFICATE') + pem('EC PRIVATE KEY'),
+      deploy: pem('OPENSSH PRIVATE KEY'),
+      'service-account.json': JSON.stringify({ private_key: pem('PRIVATE KEY') }),
+      'config/local.txt': 'A=2',
+    };
+    const kept = {
+      'tea.php': HEADER,
+      'cacert.pem': pem('CERTIFICATE'),
+      'Rsa.php': `<?php $header = '${pem('RSA PRIVATE KEY')}';`,
+      'environment.js': '',
+      'id_rsa.pub': '',
+    };
+    const folder = folderWith({ ...secrets, ...kept, '.ssh/config': '', '.git/config': '' });
+    const links = {
+      'notes.js': '.ENV.production',
+      hosts: '.ssh/config',
+      'logo.png': 'deploy',
+      '.env': 'config/local.txt',
+    };
+    for (const [path, target] of Object.entries(links)) symlinkSync(target, join(folder, path));
+    linkSync(join(folder, 'config/tls.key'), join(folder, 'a-hard-link.js'));
+    const { paths, leftOut } = look(readMounts([folder])[0]);
+    expect(paths.sort()).toEqual([...Object.keys(kept), 'config/'].sort());
+    expect(leftOut).toEqual([...Object.keys({ ...secrets, ...links }), '.ssh', '.git', 'a-hard-link.js'].sort());
+  });
+
+  test('a file that comes to hold a key goes from the site, and a new secret is told of', () => {
+    const [mount] = readMounts([folderWith({ 'tea.php': HEADER, 'signing.txt': 'To do' })]);
+    const first = look(mount);
+    writeFileSync(join(mount.folder, 'signing.txt'), pem('PRIVATE KEY'));
+    const second = look(mount, first.cursor);
+    expect(second).toMatchObject({ paths: [], gone: ['signing.txt'] });
+    writeFileSync(join(mount.folder, '.env'), 'A=1');
+    expect(look(mount, second.cursor)).toMatchObject({ paths: [], leftOut: ['.env', 'signing.txt'] });
   });
 
   test('whatever is done to the folder, and however seldom a site looks, its copy ends up as the disk is', () => {

@@ -38,7 +38,7 @@ const textIn = (selector, tab = page) => shellIn(tab).textIn(selector);
 const frameText = (tab) => shellIn(tab).siteText();
 const read = async (path, siteId = agent.siteId) => (await agent.call('read_file', { path, siteId })).contents;
 const write = (path, contents) => agent.call('write_file', { path, contents });
-const linkTo = (siteId) => `${playground.link}&site=${siteId}`;
+const linkTo = (siteId) => `${playground.bookmark}&site=${siteId}`;
 
 beforeAll(async () => {
   port = await freePort();
@@ -57,13 +57,14 @@ afterAll(async () => {
 
 describe('connecting', () => {
   test('without a tab, the tools say which URL to open', async () => {
-    const message = expect.stringContaining(playground.link);
+    const message = expect.stringContaining(`${playground.bookmark}&code=`);
     expect(await agent.call('list_sites')).toEqual({ connectedTabs: 0, sites: [], message });
     expect(await agent.failure('create_site')).toEqual(message);
   });
 
   test('a tab that does not opt in stays apart, has the tools on its page, and asks before a Blueprint', async () => {
-    const tab = await openTab(`${playground.url}/#${JSON.stringify(BLUEPRINT)}`);
+    const token = new URL(playground.link).searchParams.get('token');
+    const tab = await openTab(`${playground.url}/?token=${token}#${JSON.stringify(BLUEPRINT)}`);
     const callOnPage = (name, input) =>
       tab.evaluate(
         async (name, input) => {

@@ -105,6 +105,9 @@ export function agentOf(client) {
   return agent;
 }
 
+/** The link with the token, as `pagewire playground` printed it. */
+export const printedLink = (server) => /WordPress +(http\S+)/.exec(server.output.stderr)[1];
+
 /** `pagewire playground`, with the official client at /mcp. */
 export async function startPlayground(args = [], options = {}) {
   const server = await startServe(args, { command: 'playground', ...options });
@@ -113,7 +116,9 @@ export async function startPlayground(args = [], options = {}) {
     ...server,
     client,
     agent: agentOf(client),
-    link: `${server.url}/?mcp=yes&mcp-port=${new URL(server.url).port}`,
+    link: printedLink(server),
+    /** What is left of the link in a tab's address. */
+    bookmark: `${server.url}/?mcp=yes&mcp-port=${new URL(server.url).port}`,
   };
 }
 

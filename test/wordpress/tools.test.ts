@@ -77,10 +77,12 @@ describe('sites', () => {
     expect(await agent.call('list_sites')).toEqual({
       connectedTabs: 1,
       sites: [
-        { siteId, name: 'Site 1', storage: 'temporary', isActive: true, url: `${playground.link}&site=${siteId}` },
+        { siteId, name: 'Site 1', storage: 'temporary', isActive: true, url: `${playground.bookmark}&site=${siteId}` },
       ],
     });
-    expect(await agent.call('get_website_url')).toEqual({ url: playground.link });
+    expect(await agent.call('get_website_url')).toEqual({
+      url: expect.stringContaining(`${playground.bookmark}&code=`),
+    });
   });
 
   test('get_site_info', async () => {

@@ -20,6 +20,8 @@ export interface RelayOptions {
   frames?: boolean;
   onState?(state: RelayState): void;
   onCall?(call: RelayCall): void;
+  /** @internal Gives the socket's token for each attempt, for a page that the relay hands none to. */
+  token?(): Promise<string>;
   /** @internal Runs each call. It also gets those of names that are in no list. */
   around?(
     call: { name: string; input: JsonObject; signal: AbortSignal },
@@ -46,11 +48,12 @@ export function connectRelay(options: RelayOptions = {}): () => void {
   };
 
   let last: RelayState | undefined;
-  const stop = serveToRelay({ ...watched, signs: own?.signs, refresh: own?.refresh }, port, (state) => {
+  function report(state: RelayState): void {
     if (state === last) return;
     last = state;
     onState?.(state);
-  });
+  }
+  const stop = serveToRelay({ ...watched, signs: own?.signs, refresh: own?.refresh }, port, report, options.token);
   return () => {
     stop();
     own?.close();

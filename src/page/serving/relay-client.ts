@@ -20,6 +20,7 @@ export function serveToRelay(
   source: ToolSource & Partial<Pick<DocumentSource, 'signs' | 'refresh'>>,
   port: number | string,
   onState?: (state: RelayState) => void,
+  ownToken?: () => Promise<string>,
 ): () => void {
   // As a number, no port can name another host.
   const address = `://127.0.0.1:${Number(port)}/`;
@@ -72,7 +73,7 @@ export function serveToRelay(
 
   async function open(): Promise<void> {
     try {
-      const { token } = await (await fetch(`http${address}bridge-token`)).json();
+      const token = (await ownToken?.()) ?? (await (await fetch(`http${address}bridge-token`)).json()).token;
       const door = `${address}?token=${token}&${DOCUMENT_ID}`;
       const socket = new WebSocket(`ws${door}`);
       const { send } = socket;

@@ -10,7 +10,8 @@ import { type HttpServer, refuseUpgrade } from '../../http/server.js';
 import { packageFile } from '../../node/package-file.js';
 import { admitGuests, type Guests } from './guests.js';
 import { LateAnswers } from './lingering.js';
-import { PLAIN_ORIGIN } from './origins.js';
+import { ownOrigins, PLAIN_ORIGIN } from './origins.js';
+import type { SessionKeyCheck } from './playground-auth.js';
 import { keepRoster } from './roster.js';
 import { type Member, type RelayTab, readTab, SOCKET_OPTIONS } from './tab.js';
 
@@ -21,6 +22,7 @@ const MOST_REFUSALS_TOLD = 50;
 export function hostRelay(
   server: HttpServer,
   { origins, linkPort, onTab, warn, onExtensionRefused }: Member,
+  isSessionKey: SessionKeyCheck,
 ): () => void {
   const token = randomToken();
   const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...SOCKET_OPTIONS });
@@ -39,6 +41,11 @@ export function hostRelay(
 
   function isAllowed(origin: string): boolean {
     return isOpen && (origins.includes(origin) || guests.allow(origin));
+  }
+
+  /** Any local program can claim an origin, which is not enough to pass for a tab of the playground. */
+  function needsSessionKey(origin: string): boolean {
+    return ownOrigins(server.port).includes(origin);
   }
 
   function refuse(origin: string): string {
@@ -63,6 +70,8 @@ export function hostRelay(
   server.app.on(['GET', 'OPTIONS'], '/bridge-token', requireLocal, (context) => {
     const origin = originOf(context.env.incoming);
     if (!isAllowed(origin)) return context.json({ message: refuse(origin) }, 403);
+    if (needsSessionKey(origin))
+      return context.json({ message: 'Open the playground by the link that pagewire printed.' }, 403);
     context.header('access-control-allow-origin', origin);
     context.header('access-control-allow-private-network', 'true');
     context.header('cache-control', 'no-store');
@@ -86,7 +95,7 @@ export function hostRelay(
     const given = new URL(request.url ?? '', server.url).searchParams.get('token') ?? '';
     if (!isAllowed(origin)) refuse(origin);
     if (!isLocal(request) || !isAllowed(origin)) return refuseUpgrade(stream, 403);
-    if (!isSameToken(given, token)) return refuseUpgrade(stream, 401);
+    if (!(needsSessionKey(origin) ? isSessionKey(given) : isSameToken(given, token))) return refuseUpgrade(stream, 401);
     if (connected.size >= MAX_RELAY_TABS) return refuseUpgrade(stream, 429);
     sockets.handleUpgrade(request, stream, head, (socket) => {
       connected.set(socket, origin);

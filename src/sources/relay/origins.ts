@@ -4,6 +4,11 @@ import { PagewireError } from '../../core/errors.js';
 export const PLAIN_ORIGIN = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/;
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/i;
 
+/** The origins of the pages that pagewire itself serves on a port, such as the playground. */
+export function ownOrigins(port: number): string[] {
+  return ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${port}`);
+}
+
 /** Reads an origin as people give it: a whole URL, or a host, which means https except on loopback. */
 export function readOrigin(typed: string): string {
   const text = typed.trim();

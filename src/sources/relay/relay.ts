@@ -4,6 +4,7 @@ import { createListeners } from '../../core/listeners.js';
 import { type HttpServer, listen, PortTakenError } from '../../http/server.js';
 import { hostRelay } from './host.js';
 import { joinRelay } from './join.js';
+import { type SessionKeyCheck, serveHandshake } from './playground-auth.js';
 import type { Member, RelayTab } from './tab.js';
 
 export interface RelayOptions {
@@ -15,7 +16,7 @@ export interface RelayOptions {
   /** This process's server on that port of 127.0.0.1, if it has one. */
   server?: HttpServer;
   /** Told of the server when this process comes to hold the port, so that it can add routes. */
-  onHost?(server: HttpServer): void;
+  onHost?(server: HttpServer, isSessionKey: SessionKeyCheck): void;
   /** Is given one server for good: that of the port, or in a guest one of its own. */
   extension?: { listenOn(server: HttpServer): void; noteRefusal(message: string): void };
 }
@@ -54,8 +55,9 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
 
   function host(own: HttpServer): () => void {
     if (!member.linkPort) awaitExtension(own);
-    const stopHosting = hostRelay(own, member);
-    onHost?.(own);
+    const isSessionKey = serveHandshake(own);
+    const stopHosting = hostRelay(own, member, isSessionKey);
+    onHost?.(own, isSessionKey);
     return stopHosting;
   }
 

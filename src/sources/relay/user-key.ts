@@ -5,6 +5,8 @@ import { dirname, join } from 'node:path';
 import { randomToken } from '../../http/access.js';
 
 const KEY_LENGTH = 32;
+/** Used where there is no key file. No other process can match what is derived from it. */
+const KEY_OF_PROCESS = randomToken();
 
 /** Under the home folder, because MCP clients pass on HOME but not the XDG variables. The name holds the version. */
 export const keyFile = (): string => join(homedir(), '.pagewire', 'relay-key-1');
@@ -25,7 +27,7 @@ export function ensureUserKey(): void {
   }
 }
 
-/** Shows that the key can be read, without giving it to whatever holds the port. With no key, it matches nothing. */
+/** Shows that the key can be read, without giving it to whatever holds the port. With no key, it matches no other process's. */
 export function prove(role: 'host' | 'guest', port: number, challenge: string): string {
   return macOf(`${role} ${port} ${challenge}`);
 }
@@ -35,8 +37,9 @@ export function extensionSecret(): string {
   return macOf('extension');
 }
 
-function macOf(text: string): string {
+/** Derives a secret for one purpose from the user's key. */
+export function macOf(text: string): string {
   const key = existsSync(keyFile()) ? readFileSync(keyFile()) : '';
-  const mac = createHmac('sha256', key.length < KEY_LENGTH ? randomToken() : key);
+  const mac = createHmac('sha256', key.length < KEY_LENGTH ? KEY_OF_PROCESS : key);
   return mac.update(text).digest('base64url');
 }

@@ -6,9 +6,11 @@ import { messageOf, PagewireError } from '../../core/errors.js';
 import { MAX_ALL_MOUNTS_FILES, MAX_ALL_MOUNTS_SIZE, MAX_MOUNT_FILES, MAX_MOUNT_SIZE } from '../../core/limits.js';
 import { folderOf, identifyAddon, type KnownAddon, NO_ADDON } from '../../wordpress/addons.js';
 import { MOUNT_CHANGES, MOUNT_FILES, type MountChanges } from '../../wordpress/server.js';
-import { type WalkLimits, walk } from './walk.js';
+import { SecretFiles } from './secret-files.js';
+import { isUnchanged, type WalkLimits, walk } from './walk.js';
 
 const LIMITS = { files: MAX_MOUNT_FILES, size: MAX_MOUNT_SIZE };
+const MOST_NAMED = 30;
 
 /** What each mounted folder held when it was last within the limits. */
 type Holdings = Map<string, WalkLimits>;
@@ -37,6 +39,9 @@ function refusal(folder: string, causeAndFix: string): PagewireError {
 export class MountedFolder {
   readonly folder: string;
   addon: KnownAddon;
+  /** The paths that sites did not get at the last look. Past a few, the last entry counts the rest. */
+  leftOut: string[] = [];
+  readonly #secrets = new SecretFiles();
   /** Each path as it was last seen, and the look that first saw it so. One that has gone has no stats. */
   readonly #known = new Map<string, { stats?: Stats; version: number }>();
   #version = 0;
@@ -71,7 +76,12 @@ export class MountedFolder {
       else gone.push(path.replace(/\/$/, ''));
     }
     const { main } = this.addon;
-    const changes: MountChanges = { cursor: `${this.#epoch} ${this.#version}`, main, gone: since ? gone : undefined };
+    const changes: MountChanges = {
+      cursor: `${this.#epoch} ${this.#version}`,
+      main,
+      gone: since ? gone : undefined,
+      leftOut: this.leftOut,
+    };
     entries[MOUNT_CHANGES] = strToU8(JSON.stringify(changes));
     return zipSync(entries, { level: 0 }) as Uint8Array<ArrayBuffer>;
   }
@@ -82,7 +92,7 @@ export class MountedFolder {
   }
 
   #look(): Map<string, Stats> {
-    const now = this.#attempt(() => walk(this.folder, LIMITS));
+    const { now, leftOut } = this.#attempt(() => this.#walk());
     this.#count(now);
     // A build that names its files by their contents leaves ever more paths that have gone.
     if (this.#known.size > 2 * MAX_MOUNT_FILES) {
@@ -96,7 +106,21 @@ export class MountedFolder {
     };
     for (const [path, { stats }] of this.#known) if (stats && !now.has(path)) note(path);
     for (const [path, stats] of now) if (!isUnchanged(stats, this.#known.get(path)?.stats)) note(path, stats);
+    if (`${leftOut}` !== `${this.leftOut}`) [this.leftOut, this.#version] = [leftOut, version];
     return now;
+  }
+
+  #walk(): { now: Map<string, Stats>; leftOut: string[] } {
+    const secrets = this.#secrets;
+    const paths: string[] = [];
+    secrets.beginWalk();
+    const now = walk(this.folder, LIMITS, {
+      excludes: (entry) => secrets.isSecret(entry),
+      onLeftOut: (path) => paths.push(path),
+    });
+    for (const [path, stats] of now) if (secrets.isAliasOfSecret(stats) && now.delete(path)) paths.push(path);
+    const rest = paths.sort().splice(MOST_NAMED);
+    return { now, leftOut: rest.length ? [...paths, `and ${rest.length} more`] : paths };
   }
 
   #count(paths: Map<string, Stats>): void {
@@ -135,10 +159,4 @@ export class MountedFolder {
       throw refusal(this.folder, `${messageOf(cause)}. Mend that, or mount a folder with only the plugin or theme`);
     }
   }
-}
-
-function isUnchanged(now: Stats, before: Stats | undefined): boolean {
-  if (!before || now.isDirectory()) return Boolean(before);
-  // The change time also moves where a tool puts the modification time back.
-  return (['size', 'mtimeMs', 'ctimeMs', 'ino'] as const).every((fact) => now[fact] === before[fact]);
 }

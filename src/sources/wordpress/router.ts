@@ -15,10 +15,12 @@ export interface RouterOptions {
   tabs: Tabs;
   /** The URL of a tab that connects to this server. */
   url(siteId?: string): string;
+  /** The same for a browser that has not been authorized yet. Each is for one use. */
+  oneTimeUrl(): string;
   /** Called when no tab is connected. Resolves when one is, or when none is to be expected. */
   expectTab(): Promise<void>;
   /** Says whether it did. */
-  openTab(url: string): Promise<boolean>;
+  openTab(siteId: string): Promise<boolean>;
   /** Where the user has named one. */
   exports?: ExportsFolder;
 }
@@ -59,7 +61,7 @@ export class Router implements ToolSource {
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     return unlessCanceled(signal, async () => {
       const command = commandOf(name);
-      if (command === 'get_website_url') return done({ url: this.#options.url() });
+      if (command === 'get_website_url') return done({ url: this.#options.oneTimeUrl() });
       if (command === 'export') {
         const folder = this.#exports();
         return this.#transfer(() => this.export(folder, input, signal), signal);
@@ -154,19 +156,19 @@ export class Router implements ToolSource {
 
   /** Ends once the new tab takes calls. A page may be refused a pop-up, but this process can open a tab at any time. */
   async #openInNewTab(siteId: string, askTab: () => Promise<Outcome>, signal: AbortSignal): Promise<Outcome> {
-    const { tabs, url, openTab } = this.#options;
+    const { tabs, openTab } = this.#options;
     const known = tabs.ready();
     const outcome = await askTab();
     const exists = async (): Promise<boolean> =>
       (await this.listSites(signal)).sites.some((site) => site.siteId === siteId);
     const isOpening =
-      outcome.status === 'error' ? (await exists()) && (await openTab(url(siteId))) : outcome.status === 'completed';
+      outcome.status === 'error' ? (await exists()) && (await openTab(siteId)) : outcome.status === 'completed';
     const tab = isOpening ? await tabs.arrival(MAX_TAB_WAIT_MS, known) : undefined;
     const site = tab && (await this.#ask(tab, signal))?.sites.find((each) => each.siteId === siteId);
     return site ? done({ siteId, name: site.name, isActive: true }) : outcome;
   }
 
   #noTab(): string {
-    return `No tab of the playground is connected. Ask the person to open ${this.#options.url()}`;
+    return `No tab of the playground is connected. Ask the person to open ${this.#options.oneTimeUrl()}`;
   }
 }

@@ -1,19 +1,19 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { every } from 'hono/combine';
 import { getMimeType } from 'hono/utils/mime';
 import { PagewireError } from '../../core/errors.js';
 import { ignore } from '../../core/ignore.js';
 import type { JsonObject } from '../../core/tool.js';
-import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../../http/access.js';
-import { isLocal } from '../../http/local.js';
+import { bearerOf, limitBody, randomToken, requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
 import { packageFile } from '../../node/package-file.js';
 import { APP, SERVICE_WORKER } from '../../wordpress/paths.js';
 import type { Settings } from '../../wordpress/server.js';
 import { PHP_VERSIONS, type Versions } from '../../wordpress/versions.js';
+import { cacheFolder } from './cache.js';
 import type { MountedFolder } from './mount.js';
 import { phpName, RUNTIME_NAME } from './runtime-packages.js';
 import type { VersionChooser } from './versions.js';
@@ -34,13 +34,18 @@ const FOR_GOOD = 'max-age=31536000, immutable';
 const NOT_KEPT = 'no-store';
 
 /** Serves the shell at `/`, and what it loads. Requests wait for the runtime, so a tab can open during the set-up. */
-export function servePlayground({ app, hosts }: HttpServer, assets: Assets): void {
+export function servePlayground(
+  { app, hosts }: HttpServer,
+  assets: Assets,
+  isSessionKey: (given: string) => boolean,
+): void {
   const { runtime, versions, mounts, blueprint } = assets;
   const shipped = packageFile('dist/playground');
-  const token = randomToken();
-  const guard = every(requireOwnOrigin(hosts), requireToken(token), limitBody());
-  // What tabs have been given the addresses of.
-  const releases: string[] = [];
+  const isAuthorized = (context: Context): boolean => isSessionKey(bearerOf(context));
+  const fromOwnPage = every(requireOwnOrigin(hosts), limitBody());
+  const guard = every(fromOwnPage, async (context, next) => (isAuthorized(context) ? next() : unauthorized(context)));
+  // What tabs have been given the addresses of. A release may be the user's own zip, so its address can't be guessed.
+  const releaseIds = new Map<string, string>();
   const phpFolders = new Map<string, string>();
 
   app.get('/', (context) => {
@@ -51,28 +56,31 @@ export function servePlayground({ app, hosts }: HttpServer, assets: Assets): voi
   app.get(SERVICE_WORKER, (context) => send(context, shipped, 'service-worker.js', FRESH));
   app.get(`${APP}/settings.json`, async (context) => {
     await runtime();
-    const isOwn =
-      isLocal((context.env as HttpBindings).incoming) && context.req.header('sec-fetch-site') === 'same-origin';
-    const addons = isOwn ? mounts.map(({ addon, folder }) => ({ ...addon, folder })) : [];
-    const settings: Settings = { runtimeUrl: RUNTIME, blueprint, mounts: addons, token: isOwn ? token : undefined };
+    const addons = mounts.map(({ addon, folder }) => ({ ...addon, folder }));
+    // A Blueprint may hold passwords and licence keys.
+    const settings: Settings = isAuthorized(context)
+      ? { runtimeUrl: RUNTIME, blueprint, mounts: addons, isAuthorized: true }
+      : { runtimeUrl: RUNTIME, mounts: [], isAuthorized: false };
     return context.json(settings, 200, { 'cache-control': NOT_KEPT });
   });
 
   app.post(`${APP}/versions`, guard, async (context) => {
     const { release, php, notices } = await versions.choose(await context.req.json());
-    if (release && !releases.includes(release)) releases.push(release);
-    const releaseUrl = release ? `${APP}/releases/${releases.indexOf(release)}` : `${RUNTIME}/wordpress.zip`;
+    if (release && !releaseIds.has(release)) releaseIds.set(release, randomToken());
+    const releaseUrl = release ? `${APP}/releases/${releaseIds.get(release)}` : `${RUNTIME}/wordpress.zip`;
     return context.json({ releaseUrl, php, notices } satisfies Versions);
   });
-  app.get(`${APP}/releases/:number`, async (context) => {
-    const release = releases[Number(context.req.param('number'))];
+  app.get(`${APP}/releases/:id`, async (context) => {
+    const [release] = [...releaseIds].find(([, id]) => id === context.req.param('id')) ?? [];
     return release ? context.body(await readFile(release), 200, { 'cache-control': NOT_KEPT }) : context.notFound();
   });
 
-  app.post(`${APP}/php`, guard, async (context) => {
+  app.post(`${APP}/php`, fromOwnPage, async (context) => {
     const { php } = await context.req.json();
     if (!PHP_VERSIONS.includes(php))
       throw new PagewireError('invalid_input', `The site is for PHP ${php}, which is not here. Update pagewire.`);
+    // A saved site opens in any tab, but only an authorized one may start a download.
+    if (!isAuthorized(context) && !existsSync(join(cacheFolder(), phpName(php)))) return unauthorized(context);
     phpFolders.set(phpName(php), await assets.php(php));
     return context.json({ url: `${APP}/php/${phpName(php)}` });
   });
@@ -100,6 +108,10 @@ export function servePlayground({ app, hosts }: HttpServer, assets: Assets): voi
     ),
   );
   app.get(`${APP}/:name`, (context) => send(context, shipped, context.req.param('name'), FRESH));
+}
+
+function unauthorized(context: Context): Response {
+  return context.json({ message: 'Open the playground by the link that pagewire printed.' }, 401);
 }
 
 async function send(context: Context, folder: string, path: string, caching: string): Promise<Response> {

@@ -2,7 +2,10 @@ import { type Batch, batch } from '../../core/batch.js';
 import { messageOf } from '../../core/errors.js';
 import { excerpt } from '../../core/json.js';
 import { MAX_SHOWN_CALLS } from '../../core/limits.js';
+import { SecretMask } from '../../core/secret-mask.js';
+import type { JsonObject } from '../../core/tool.js';
 import type { RelayCall } from '../../page/entries/library.js';
+import { maskInput } from '../../schema/secrets.js';
 import { TOOL_PREFIX } from '../tools/definitions.js';
 import { isFatal, type PhpError } from '../worker/php-errors.js';
 import type { AgentCall, Store } from './state.js';
@@ -13,6 +16,7 @@ const SHOWING_GAP_MS = 500;
 /** The agent's latest calls, for the person who watches. */
 export class CallList {
   readonly #showing: Batch;
+  readonly #earlierSecrets = new SecretMask();
   #calls: AgentCall[] = [];
   #lastId = 0;
 
@@ -20,14 +24,18 @@ export class CallList {
     this.#showing = batch(() => store.set({ calls: this.#calls }), SHOWING_GAP_MS);
   }
 
-  add({ name, input, outcome }: RelayCall): void {
-    const subject = excerpt(input.path ?? input.url ?? input.newName ?? input.name ?? input.plugin ?? input.code);
-    const call: AgentCall = { id: ++this.#lastId, tool: name, subject, input: excerpt(input), status: 'running' };
+  add({ name, input: given, outcome }: RelayCall, inputSchema?: JsonObject): void {
+    const { masked, secrets } = maskInput(given, inputSchema);
+    const mask = new SecretMask(this.#earlierSecrets.add(secrets, 'later')).add(secrets);
+    const shown = (value: unknown): string => mask.text(excerpt(value));
+    const input: JsonObject = Object(masked);
+    const subject = shown(input.path ?? input.url ?? input.newName ?? input.name ?? input.plugin ?? input.code);
+    const call: AgentCall = { id: ++this.#lastId, tool: name, subject, input: shown(masked), status: 'running' };
     const startedAt = performance.now();
     this.#set([call, ...this.#calls].slice(0, MAX_SHOWN_CALLS));
     const end = (status: AgentCall['status'], result: unknown, failure?: string): void => {
       const durationMs = performance.now() - startedAt;
-      const ended = { ...call, status: failure ? 'failed' : status, failure, result: excerpt(result), durationMs };
+      const ended = { ...call, status: failure ? 'failed' : status, failure, result: shown(result), durationMs };
       this.#set(this.#calls.map((each) => (each === call ? ended : each)));
     };
     outcome.then(

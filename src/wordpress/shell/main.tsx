@@ -4,12 +4,13 @@ import { render } from 'preact';
 import { messageOf } from '../../core/errors.js';
 import { ignore } from '../../core/ignore.js';
 import { ignoreRepeats } from '../../ui/repeats.js';
+import { NoTokenError, takeCredentialsFromAddress } from '../auth.js';
 import { SERVICE_WORKER } from '../paths.js';
 import { readSettings } from '../server.js';
 import { registerTools } from '../tools/register.js';
 import { CallList } from './call-list.js';
 import { clearLeftovers } from './leftovers.js';
-import { connectTab } from './relay.js';
+import { connectTab, showNoToken } from './relay.js';
 import { Tab } from './tab.js';
 import { App } from './ui/app.js';
 import { guardUnsavedWork } from './unsaved-work.js';
@@ -40,17 +41,22 @@ async function openFirstSite(tab: Tab, { siteId, path, blueprint, relayPort }: U
       await tab.createSite({ path });
     }
   } catch (cause) {
-    notices.show({ topic: 'failure', text: `The site did not start. ${messageOf(cause)}`, isForAgent: true });
+    // No site has taken the place of the one in the URL.
+    notices.withdraw('gone');
+    if (cause instanceof NoTokenError) showNoToken(tab);
+    else notices.show({ topic: 'failure', text: `The site did not start. ${messageOf(cause)}`, isForAgent: true });
     tab.store.set({ progress: undefined });
   }
   clearLeftovers(tab.sites).catch(ignore());
 }
 
 async function start(root: HTMLElement): Promise<void> {
+  takeCredentialsFromAddress();
   if (!navigator.serviceWorker)
     throw new Error('The playground needs service workers. Open it at 127.0.0.1 or over https, in a normal window.');
   const options = readUrlOptions(new URL(location.href));
-  const tab = new Tab(await readSettings(), options.allowDialogs);
+  const settings = await readSettings();
+  const tab = new Tab(settings, options.allowDialogs);
   if (options.allowDialogs) guardUnsavedWork(tab);
   const calls = new CallList(tab.store);
   const { relayPort: port } = options;
@@ -58,6 +64,7 @@ async function start(root: HTMLElement): Promise<void> {
     progress: { caption: 'Loading WordPress', share: 0.1 },
     connection: port === undefined ? undefined : 'disconnected',
   });
+  if (!settings.isAuthorized) showNoToken(tab);
   root.replaceChildren();
   ignoreRepeats(root);
   render(<App tab={tab} />, root);

@@ -5,6 +5,7 @@ import { completed, failed } from '../../core/outcome.js';
 import { clip } from '../../core/text.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { connectRelay, listTools } from '../../page/entries/library.js';
+import { authenticate, NoTokenError } from '../auth.js';
 import { BACKSTAGE, type Backstage } from '../backstage.js';
 import { reachSite } from '../sites/site.js';
 import { TOOL_PREFIX } from '../tools/definitions.js';
@@ -13,6 +14,13 @@ import { lineOf } from '../worker/php-errors.js';
 import { backstageOf } from './backstage.js';
 import type { CallList } from './call-list.js';
 import type { Tab } from './tab.js';
+
+const NO_TOKEN = 'token';
+
+export function showNoToken({ notices, store }: Tab): void {
+  notices.show({ topic: NO_TOKEN, text: new NoTokenError().message, lasts: true });
+  store.set({ connection: undefined });
+}
 
 /** Connects the tab to pagewire. `opened` resolves once it has its first site. */
 export function connectTab(tab: Tab, calls: CallList, port: number, opened: Promise<unknown>): void {
@@ -29,11 +37,17 @@ export function connectTab(tab: Tab, calls: CallList, port: number, opened: Prom
     return answer.then(completed, (cause: unknown) => failed(messageOf(cause)));
   }
 
-  /** A plugin's tool does its work through requests of its page. */
-  async function callPlugin(name: string, call: () => Promise<Outcome>): Promise<Outcome> {
+  async function listAndCallPlugin(name: string, input: JsonObject, call: () => Promise<Outcome>): Promise<Outcome> {
     const tool = (await listTools()).find((each) => each.name === name);
+    const outcome = callPlugin(Boolean(tool?.annotations?.readOnlyHint), call);
+    calls.add({ name, input, outcome }, tool?.inputSchema);
+    return outcome;
+  }
+
+  /** A plugin's tool does its work through requests of its page. */
+  async function callPlugin(isReadOnly: boolean, call: () => Promise<Outcome>): Promise<Outcome> {
     try {
-      if (!tool?.annotations?.readOnlyHint) tab.agentsPlace.assertKnown();
+      if (!isReadOnly) tab.agentsPlace.assertKnown();
     } catch (cause) {
       return failed(cause);
     }
@@ -55,19 +69,31 @@ export function connectTab(tab: Tab, calls: CallList, port: number, opened: Prom
     );
   }
 
+  let lacksToken = tab.store.state.connection === undefined;
+  /** Runs before each attempt to connect, so a link that is opened in another tab authorizes this one too. */
+  async function sessionKey(): Promise<string> {
+    const key = await authenticate();
+    if (key) tab.notices.withdraw(NO_TOKEN);
+    else if (!lacksToken) showNoToken(tab);
+    lacksToken = !key;
+    if (!key) throw new NoTokenError();
+    return key;
+  }
+
   document.documentElement.dataset.tab = tab.id;
   connectRelay({
     port,
     frames: false,
+    // The relay of another port treats this tab as it does any site's.
+    token: port === Number(location.port) ? sessionKey : undefined,
     onState(connection) {
-      tab.store.set({ connection });
+      tab.store.set({ connection: lacksToken ? undefined : connection });
       // pagewire may be back with other flags.
       if (connection === 'connected') void tab.sites.reviewMounts();
     },
-    onCall: (call) => call.name.startsWith(TOOL_PREFIX) || calls.add(call),
     around({ name, input, signal }, call) {
       if (name === BACKSTAGE) return callBackstage(input, signal);
-      return name.startsWith(TOOL_PREFIX) ? callOwn(input, call) : callPlugin(name, call);
+      return name.startsWith(TOOL_PREFIX) ? callOwn(input, call) : listAndCallPlugin(name, input, call);
     },
   });
 }

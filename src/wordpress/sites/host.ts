@@ -137,7 +137,9 @@ export function hostSite(contents: Contents, options: HostOptions): Host {
     deleteDirectory: job('deleteDirectory', ({ path }) => mounts.assertDeletable(path)),
     request: oncePrepared((request, signal) => server.request(request, signal)),
     emails: async () => emails,
-    mounts: upToDate(() => mounts.followed().map(({ record: { folder }, root }) => ({ folder, path: root }))),
+    mounts: upToDate(() =>
+      mounts.followed().map(({ record: { folder }, root, leftOut }) => ({ folder, path: root, leftOut })),
+    ),
     log: async ({ after = 0, since = 0 }) =>
       log.entries().filter(({ number, time }) => number > after && time >= since),
     deactivatePlugins: upToDate((plugin, signal) => deactivate(engine, plugin, signal)),

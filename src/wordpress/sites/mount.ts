@@ -2,6 +2,7 @@ import { strFromU8, unzipSync } from 'fflate';
 import { messageOf } from '../../core/errors.js';
 import { ignore } from '../../core/ignore.js';
 import { folderOf } from '../addons.js';
+import { NoTokenError } from '../auth.js';
 import { askServer, MOUNT_CHANGES, MOUNT_FILES, type MountChanges, type MountedAddon } from '../server.js';
 import type { Changes, Content, Files } from '../worker/protocol.js';
 import type { Engine } from './engine.js';
@@ -29,6 +30,8 @@ export class Mount {
   readonly root: string;
   /** While pagewire does not mount its folder, the site has the last copy as its own. */
   isFollowed = false;
+  /** Absent where the site has all of the folder. */
+  leftOut: string[] | undefined;
   readonly #owner: MountOwner;
   #paths: Set<string>;
   #cursor = '';
@@ -84,11 +87,14 @@ export class Mount {
   }
 
   async #fetch(): Promise<void> {
-    const response = await askServer('/mounts', { folder: this.record.folder, cursor: this.#cursor });
+    const response = await askServer('/mounts', { folder: this.record.folder, cursor: this.#cursor }).catch((cause) => {
+      // The shell tells the person of that, and the site goes on with its last copy.
+      if (!(cause instanceof NoTokenError)) throw cause;
+    });
     if (!response) return this.#unmount();
     if (response.status === 204) return;
     const { [MOUNT_CHANGES]: manifest, ...entries } = unzipSync(new Uint8Array(await response.arrayBuffer()));
-    const { cursor, main, gone }: MountChanges = JSON.parse(strFromU8(manifest as Uint8Array));
+    const { cursor, main, gone, leftOut }: MountChanges = JSON.parse(strFromU8(manifest as Uint8Array));
     const given = new Map(
       Object.entries(entries).map(([name, bytes]): [string, Content] => [
         name.slice(MOUNT_FILES.length).replace(/\/$/, ''),
@@ -100,6 +106,7 @@ export class Mount {
     const isFirstCopy = !this.#paths.size;
     await this.#apply(given, gone ?? [...this.#paths].filter((path) => !given.has(path)));
     [this.#cursor, this.isFollowed] = [cursor, true];
+    this.leftOut = leftOut?.length ? leftOut : undefined;
     if (!isFirstCopy) await this.activateIfPending();
   }
 

@@ -17,7 +17,7 @@ interface SiteMethods extends Omit<Jobs, 'boot' | 'blueprint' | 'request' | 'app
   /** Puts it in place of one with its slug, and activates it. Gives the reason where that fails. */
   install(archive: AddonArchive): string | undefined;
   /** The folders on the disk that it follows now, and where it has them. */
-  mounts(): { folder: string; path: string }[];
+  mounts(): { folder: string; path: string; leftOut?: string[] }[];
   rename(name: string): void;
   save(): { name: string; alreadySaved: boolean };
   export(part: Addon | undefined): Uint8Array<ArrayBuffer>;

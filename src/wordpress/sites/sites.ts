@@ -106,7 +106,7 @@ export class Sites {
 
   async reviewMounts(): Promise<void> {
     const settings = await readSettings().catch(ignore());
-    if (settings) for (const { mounts } of this.#hosts.values()) mounts.review(settings.mounts);
+    if (settings?.isAuthorized) for (const { mounts } of this.#hosts.values()) mounts.review(settings.mounts);
   }
 
   runsHere(id: string): boolean {

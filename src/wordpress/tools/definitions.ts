@@ -32,7 +32,11 @@ const DEFINITIONS = {
     READS,
     'Lists the WordPress sites, with the siteId that the other playground tools take. A site whose storage is "temporary" ends with its tab.',
   ),
-  get_website_url: tool('Get the playground URL', READS, 'Gives the URL at which a person opens this playground.'),
+  get_website_url: tool(
+    'Get the playground URL',
+    READS,
+    'Gives the URL at which a person opens this playground. Ask anew for each browser.',
+  ),
   create_site: tool(
     'Create a site',
     CHANGES,
