@@ -16,6 +16,10 @@ export interface Step {
   do: (typeof STEP_KINDS)[number];
   target?: string;
   value?: string;
+  /** @internal It is a saved tool's step, so its target has to say which row it means. */
+  isSaved?: boolean;
+  /** @internal What it types is stored in a saved tool's file, and so must not go into a password field. */
+  typesStoredText?: boolean;
 }
 
 export const DIRECTIONS = ['up', 'down', 'left', 'right', 'top', 'bottom'] as const;

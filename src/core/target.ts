@@ -3,22 +3,31 @@
 export interface NamedTarget {
   role?: string;
   name: string;
-  /** Text of the row, card or dialog that it has to be in. */
-  in?: string;
-  /** The same, which counts only where several have the name. */
+  /** Texts of the row, card or dialog that it has to be in, in their order there. */
+  in?: string[];
+  /** One such text, which counts only where several have the name. */
   near?: string;
   /** Which of its namesakes it is, from 1, and how many there have to be. */
   place?: [number, number];
 }
 
+/** What a target that was made from an element knows of the element's row or card. */
+export interface RowFacts {
+  /** Absent where the element is in none, or its own name says which. */
+  inRow?: 'only' | 'one-of-several';
+  /** Another row has the same texts, so the target goes by order. */
+  isAmbiguous?: boolean;
+}
+
 const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
-const WHOLE = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?: (in|near) (${QUOTED}))?(?: (\\d+) of (\\d+))?$`, 'u');
+const SURROUNDINGS = ` in (${QUOTED}(?: and ${QUOTED})*)| near (${QUOTED})`;
+const WHOLE = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?:${SURROUNDINGS})?(?: (\\d+) of (\\d+))?$`, 'u');
 /** As people write it, with no regard for the quotes in a name. */
 const LOOSE = /^(?:([a-z-]+) )?"(.+)"$/s;
 
 /** Text of any other form is a name as it stands. */
 export function readTarget(typed: string): NamedTarget {
-  const [, role, name, relation, text, number, count] = WHOLE.exec(typed) ?? [];
+  const [, role, name, within, near, number, count] = WHOLE.exec(typed) ?? [];
   if (name === undefined) {
     const [, looseRole, looseName = typed] = LOOSE.exec(typed) ?? [];
     return { ...(looseRole && { role: looseRole }), name: looseName };
@@ -26,7 +35,8 @@ export function readTarget(typed: string): NamedTarget {
   return {
     ...(role && { role }),
     name: JSON.parse(name),
-    ...(relation && text && { [relation]: JSON.parse(text) }),
+    ...(within && { in: within.match(new RegExp(QUOTED, 'gu'))?.map((text) => JSON.parse(text)) }),
+    ...(near && { near: JSON.parse(near) }),
     ...(number && { place: [Number(number), Number(count)] }),
   };
 }
@@ -35,13 +45,19 @@ export function readTarget(typed: string): NamedTarget {
 export function writeTarget({ role, name, in: within, near, place }: NamedTarget): string {
   const quote = (text: string): string =>
     JSON.stringify(text).replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const surroundings = within === undefined ? near !== undefined && `near ${quote(near)}` : `in ${quote(within)}`;
+  const surroundings = within ? `in ${within.map(quote).join(' and ')}` : near !== undefined && `near ${quote(near)}`;
   return [role, quote(name), surroundings, place?.join(' of ')].filter(Boolean).join(' ');
 }
 
 /** The same target with other texts in it. It is taken apart first, so no text can add a role or be a reference. */
 export function withTexts(typed: string, change: (text: string) => string): string {
   const target = readTarget(typed.trim());
-  for (const part of ['name', 'in', 'near'] as const) target[part] &&= change(target[part]);
+  for (const part of ['name', 'near'] as const) target[part] &&= change(target[part]);
+  target.in &&= target.in.map((text) => text && change(text));
   return writeTarget(target);
+}
+
+/** The texts of its `in` or its `near`. */
+export function surroundingTextsOf({ in: within, near }: NamedTarget): string[] {
+  return within ?? (near === undefined ? [] : [near]);
 }

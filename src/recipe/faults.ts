@@ -1,7 +1,7 @@
 // The rules of a recipe that its schema can't state. They hold for an agent's call and for a person's file alike.
 import { referenceIn, type Step } from '../core/access.js';
 import type { Recipe } from '../core/site-tools.js';
-import { readTarget } from '../core/target.js';
+import { readTarget, surroundingTextsOf } from '../core/target.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 import { isAcceptedName } from '../schema/accepted-names.js';
 import { placeholdersIn, solePlaceholder } from './placeholders.js';
@@ -29,8 +29,8 @@ export function argumentsOf(step: Step): string[] {
   const fields = targetFieldsOf(step);
   return (['target', 'value'] as const).flatMap((field) => {
     if (!fields.includes(field)) return placeholdersIn(step[field]);
-    const { name, in: within, near } = readTarget(step[field]?.trim() ?? '');
-    return [name, within, near].flatMap((text) => placeholdersIn(text));
+    const target = readTarget(step[field]?.trim() ?? '');
+    return [target.name, ...surroundingTextsOf(target)].flatMap((text) => placeholdersIn(text));
   });
 }
 

@@ -9,7 +9,7 @@ import type { JsonObject } from '../core/tool.js';
 import { argumentsOf, propertiesOf } from './faults.js';
 import { fillIn, placeholdersIn, solePlaceholder } from './placeholders.js';
 import { syntaxErrorOf } from './step-syntax.js';
-import { asStepText, lackOf, targetFieldsOf } from './steps.js';
+import { asStepText, lackOf, targetFieldsOf, typesText } from './steps.js';
 
 export interface Plan {
   url: URL;
@@ -51,7 +51,10 @@ export function planOf(recipe: Recipe, input: JsonObject): Plan {
     if (lack) refuseStep(`would lack ${lack}`);
     // The value of a check or an uncheck has chosen between the two, and means nothing more.
     const error = syntaxErrorOf(opposite ? { ...planned, value: undefined } : planned);
-    return error ? refuseStep(error.replace(/\.$/, '')) : planned;
+    if (error) refuseStep(error.replace(/\.$/, ''));
+    const argument = solePlaceholder(step.value) ?? '';
+    const isCallers = Object.hasOwn(input, argument) && input[argument] !== null && input[argument] !== undefined;
+    return { ...planned, isSaved: true, typesStoredText: typesText(planned) && Boolean(planned.value) && !isCallers };
   }
 
   return { url: addressWith(recipe.url, textOf), steps: recipe.steps.map(planStep) };

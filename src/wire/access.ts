@@ -39,6 +39,8 @@ export interface Candidate {
   rank: number;
   /** The element, and the text around it. */
   line: string;
+  /** It is in one of several like rows, and the target does not say which. Only where `find` was asked to look. */
+  lacksRow: boolean;
 }
 
 /** What a document has found, with the frames in it that are still to be searched. */
@@ -51,6 +53,7 @@ export interface Found<Result> {
 export interface Obstacle {
   obstacle:
     | 'gone'
+    | 'changed'
     | 'hidden'
     | 'covered'
     | 'moving'
@@ -84,8 +87,17 @@ export interface Field {
 /** How to choose from a list: it is done, it takes this key, or the list is the page's own making. */
 export type Choice = { way: 'done' } | { way: 'key'; key: string } | { way: 'aria'; isOpen: boolean; isField: boolean };
 
-/** `handled` is a press that the page acted on at once, as many menus do. `pressed` is one that made no click. */
-export type Landing = 'clicked' | 'handled' | 'pressed' | 'missed';
+/**
+ * `handled` is a press that the page acted on at once, as many menus do. `pressed` is one that made no click. At
+ * `changed` the element was no longer the target, and the page got no event. At `changed-while-pressed` it got the press.
+ */
+export type Landing = 'clicked' | 'handled' | 'pressed' | 'missed' | 'changed' | 'changed-while-pressed';
+
+/** The input that is about to be sent to a target. `chosen-files` go to a file chooser that a click on it has opened. */
+export type InputKind = 'keys' | 'files' | 'chosen-files' | 'drag' | 'drop';
+
+/** From where on an input was kept from the page: from its `start`, its `middle`, or only a key's `release`. */
+export type Blocked = 'start' | 'middle' | 'release';
 
 export interface Inside {
   read(): string;
@@ -93,8 +105,16 @@ export interface Inside {
   roots(): unknown[];
   /** These listen for clicks. */
   noteHandlers(...nodes: unknown[]): void;
-  /** With `list`, only that list's options count, if it says where they are. */
-  find(name: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }>;
+  /**
+   * With `list`, only that list's options count, if it says where they are. The number of a single match is good only
+   * while the target fits the element, as a reference's is while the element stands for the same item.
+   */
+  find(
+    name: string,
+    purpose: Purpose,
+    list?: number,
+    needsRow?: boolean,
+  ): Found<{ exact: Candidate[]; near: string[] }>;
   shows(text: string): Found<boolean>;
   /** Of a CSS selector, or of a node. Nothing for a selector that is none. */
   matches(sought: unknown): Matches | undefined;
@@ -102,6 +122,11 @@ export interface Inside {
   isPlain(): boolean;
   describe(id: number): string;
   identify(id: number): Identity | undefined;
+  /** Whether it is in a row or a card that its own name does not identify. */
+  isInRow(id: number): boolean;
+  hasFocus(id: number): boolean;
+  /** Whether the focus is in a password field. */
+  isFocusSecret(): boolean;
   element(id: number): unknown;
   focused(): { id: number; isFrame: boolean };
 
@@ -118,6 +143,13 @@ export interface Inside {
   watchClick(id: number): Promise<Landing>;
   wasPressed(): boolean;
   endWatch(): void;
+  /** Until `endInputWatch`, such input is kept from the page if the element is no longer the step's target. */
+  watchInput(id: number, input: InputKind): void;
+  endInputWatch(): Blocked | undefined;
+  /** Notes the end of a drag before it begins. `sourceId` is what is dragged, if that is in this document. */
+  prepareDrop(id: number, sourceId?: number): void;
+  /** Whether a drop where the pointer is would still be the one that `prepareDrop` noted. */
+  mayDrop(): boolean;
   /** Says whether anything moved. */
   scroll(id: number | undefined, direction: Direction): boolean | Obstacle;
 

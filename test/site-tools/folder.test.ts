@@ -114,7 +114,7 @@ test('a tool is consequential unless its file says otherwise', async () => {
 
 test.each([
   ['{\r\n  "steps": [],\r\n}', ':3:1: This is not JSON'],
-  [{ version: 2, extra: 1 }, ':3:3: This is version 2 of the format, and this pagewire reads 1. Upgrade it.'],
+  [{ version: 3, extra: 1 }, ':3:3: This is version 3 of the format, and this pagewire reads up to 2. Upgrade it.'],
   [{ version: undefined }, ':1:1: The file: must have "version"'],
   [{ annotations: { readonlyHint: true } }, ':9:5: annotations.readonlyHint: must'],
   [{ steps: [{ do: 'click', tagret: 'One' }] }, ':10:7: steps[0].tagret: must'],

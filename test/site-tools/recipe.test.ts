@@ -39,7 +39,11 @@ const text = fc
 const recipeOf = (url, steps) => ({ name: 'go', description: 'Goes.', url, inputSchema: takes('x'), steps });
 
 test('a target is read back as it was written, and is never a reference', () => {
-  const surroundings = fc.oneof(fc.constant({}), fc.record({ in: text }), fc.record({ near: text }));
+  const surroundings = fc.oneof(
+    fc.constant({}),
+    fc.record({ in: fc.array(text, { minLength: 1, maxLength: 3 }) }),
+    fc.record({ near: text }),
+  );
   const named = fc.record(
     { role: fc.constantFrom('button', 'doc-noteref'), name: text, place: fc.tuple(fc.nat(), fc.nat()) },
     { requiredKeys: ['name'] },
@@ -67,7 +71,7 @@ test("a page's words hold no argument", () => {
 test('an argument changes no step, no shape of a target, and no origin, folder or other parameter', () => {
   const steps = [
     { do: 'fill', target: '{{x}}', value: '{{x}}' },
-    { do: 'drag', target: 'button "A" in "{{x}}"', value: 'To {{x}}' },
+    { do: 'drag', target: 'button "A" in "{{x}}" and "B"', value: 'To {{x}}' },
   ];
   const recipe = recipeOf('https://tea.test/a/{{x}}/b?q={{x}}&r=1#{{x}}', steps);
   fc.assert(
@@ -90,7 +94,7 @@ test('an argument changes no step, no shape of a target, and no origin, folder o
       ]);
       expect([fill.do, readTarget(fill.target), fill.value]).toEqual(['fill', { name: x }, x]);
       expect([readTarget(drag.target), readTarget(drag.value)]).toEqual([
-        { role: 'button', name: 'A', in: x },
+        { role: 'button', name: 'A', in: [x, 'B'] },
         { name: `To ${x}` },
       ]);
     }),

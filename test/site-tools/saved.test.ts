@@ -169,7 +169,7 @@ describe('a reference', () => {
     const url = await visit(rows('Assam', 'Earl Grey', 'Earl Grey Decaf'));
     const [, second] = (await agent.read()).match(/e\d+(?= button)/g);
     expect(await agent.save('remove', url, [click(second)])).toContain(
-      JSON.stringify('button "Remove" in "Earl Grey"'),
+      JSON.stringify('button "Remove" in "Earl Grey" and "In stock"'),
     );
     change(url, rows('Oolong', 'Earl Grey Decaf', 'Earl Grey'));
     expect(await agent.run('remove')).toMatch(/Did Earl Grey$/m);

@@ -2,13 +2,13 @@
 import { type Identity, referenceIn, type Step } from '../../core/access.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
-import { readTarget, withTexts } from '../../core/target.js';
+import { type RowFacts, readTarget, surroundingTextsOf, withTexts } from '../../core/target.js';
 import type { JsonObject } from '../../core/tool.js';
 import { propertiesOf } from '../../recipe/faults.js';
 import { asLiteral, fillIn, solePlaceholder } from '../../recipe/placeholders.js';
 import { targetFieldsOf, typesText } from '../../recipe/steps.js';
 import type { Hub } from '../hub.js';
-import { trailOf } from './trail.js';
+import { mayLackRow, trailOf } from './trail.js';
 
 /** What a target means in an open tab, if it means one element there. */
 export type Identify = (target: string) => Promise<Identity | undefined>;
@@ -30,12 +30,34 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
   /** Where a step without a target types. */
   let focus = '';
 
-  async function identityOf(target: string): Promise<Identity | undefined> {
-    const earlier = recipe.steps
-      .slice(0, steps.length)
-      .flatMap((step) => targetFieldsOf(step).map((field) => step[field]));
-    const uses = earlier.filter((each) => referenceIn(each ?? '') === referenceIn(target));
-    return trail.identityOf(target, uses.length) ?? (target.includes('{{') ? undefined : identify(target));
+  async function identityOf(target: string, asksTabs = true): Promise<(Identity & RowFacts) | undefined> {
+    const isSame = (other = ''): boolean => (referenceIn(other) ?? other.trim()) === (referenceIn(target) ?? target);
+    const usesIn = (some: readonly Step[]): number =>
+      some.flatMap((step) => targetFieldsOf(step).filter((field) => isSame(step[field]))).length;
+    const earlier = usesIn(recipe.steps.slice(0, steps.length));
+    const use = trail.useOf(siteOf(recipe.url), target, earlier, usesIn(recipe.steps));
+    return use?.identity ?? (target.includes('{{') || (use && !asksTabs) ? undefined : identify(target));
+  }
+
+  /** The target as it is saved: one that finds the same item again, or none. */
+  async function lastingTarget(subject: string, target: string): Promise<string> {
+    const isReference = referenceIn(target) !== undefined;
+    if (!isReference && (!mayLackRow(target) || target.includes('{{'))) return target;
+    // After a step has used a name, the open page may have another row's button of that name.
+    const identity = await identityOf(target, false);
+    const fix = 'Name the element, as in button "Send", or use a reference from a new reading';
+    if (!identity && isReference)
+      throw notSaved(`${subject} has a reference that is in no open page, and that no step has used. ${fix}.`);
+    // An argument may decide which row is the only one, as a search does.
+    const needsRow =
+      identity?.inRow === 'one-of-several' || (identity?.inRow && !Object.keys(propertiesOf(recipe)).length);
+    if (!identity || !(isReference || needsRow)) return target;
+    if (!identity.isAmbiguous) return withTexts(identity.target, asLiteral);
+    if (!isReference && readTarget(target).in) return target;
+    const byOrder = readTarget(identity.target).in ? ` If any of those rows will do, write ${identity.target}.` : '';
+    throw notSaved(
+      `${subject} is in a row that no text tells from another, so a later call could take the wrong one.${byOrder}`,
+    );
   }
 
   async function isSecret(target: string): Promise<boolean> {
@@ -44,8 +66,8 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
     const identity = await identityOf(target);
     // The open page may be another, on which a link or a heading has the field's name.
     if (identity && (identity.isSecret || readTarget(identity.target).role === 'textbox')) return identity.isSecret;
-    const { name, in: within, near } = readTarget(target);
-    return SECRET_NAME.test(name || within || near || '');
+    const named = readTarget(target);
+    return SECRET_NAME.test(named.name || surroundingTextsOf(named).join(' '));
   }
 
   for (const [index, given] of recipe.steps.entries()) {
@@ -53,15 +75,7 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
     const subject = `Step ${index + 1} (${step.do})`;
     focus = step.target ?? (step.do === 'press' && !typesText(step) ? '' : focus);
     if (typesText(step) && step.value && (await isSecret(focus))) assertIsArgument(subject, step, recipe);
-    for (const field of targetFieldsOf(step)) {
-      const target = step[field] ?? '';
-      if (referenceIn(target) === undefined) continue;
-      const identity = await identityOf(target);
-      const fix = 'Name the element, as in button "Send", or use a reference from a new reading';
-      if (!identity)
-        throw notSaved(`${subject} has a reference that is in no open page, and that no step has used. ${fix}.`);
-      step[field] = withTexts(identity.target, asLiteral);
-    }
+    for (const field of targetFieldsOf(step)) step[field] &&= await lastingTarget(subject, step[field]);
     steps.push(step);
   }
   const lasting = { ...recipe, steps };

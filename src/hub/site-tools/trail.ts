@@ -2,6 +2,7 @@
 import { type Identity, referenceIn, type Step, type StepReport } from '../../core/access.js';
 import { MAX_REMEMBERED_STEPS, MAX_STEPS } from '../../core/limits.js';
 import { siteOf } from '../../core/site-tools.js';
+import { readTarget } from '../../core/target.js';
 import { targetFieldsOf } from '../../recipe/steps.js';
 import type { Job } from '../access/job.js';
 import type { Hub } from '../hub.js';
@@ -30,14 +31,25 @@ export function withTrail(job: Job): Job {
       const target = step[field] ?? '';
       // The step itself may take its element away.
       if (referenceIn(target) !== undefined) used.set(target, await identify?.(target));
+      else if (!step.isSaved && mayLackRow(target)) used.set(target, await identify?.(target));
     }
     const site = siteOf(job.page.url);
     const report = (await act?.(step, next)) ?? {};
-    for (const [target, identity] of used) trail.noteUse(target, identity);
+    for (const [target, identity] of used) trail.noteUse(site, target, identity);
     if (step.do === 'fill') trail.noteTyping(site, step, !report.isPublic);
     return report;
   }
   return { ...job, access: { ...job.access, act: actAndNote } };
+}
+
+/** Whether a target that is no reference leaves it to the page, or to the order of its rows, which row is meant. */
+export function mayLackRow(target: string): boolean {
+  const { in: within, place } = readTarget(target);
+  return Boolean(target) && (!within || place !== undefined);
+}
+
+function keyOf(site: string | undefined, target: string): string {
+  return `${referenceIn(target) ?? `${site} ${target}`}`;
 }
 
 /** A copy, since a slice would keep all of its text alive. */
@@ -48,20 +60,26 @@ function startOf(secret: string): string {
 /** It lives in memory, and is bounded. */
 class Trail {
   /** One for each use: a framework keeps an element, and makes "Finish" of "Next", or the next row of this one. */
-  readonly #identities = new Map<string, Identity[]>();
+  readonly #identities = new Map<string, (Identity | undefined)[]>();
   /** Whether a field is a password's, by site and target. */
   readonly #fields = new Map<string, boolean>();
   readonly #secrets = new Map<string, true>();
 
-  identityOf(reference: string, earlierUses: number): Identity | undefined {
-    const uses = this.#identities.get(`${referenceIn(reference)}`);
-    return uses?.[earlierUses] ?? uses?.at(-1);
+  /**
+   * Nothing, where no step has used the target. `identity` is absent where the step found none worth keeping. The
+   * tool that is being saved has the target `count` times, and this is the one at `index` among those.
+   */
+  useOf(site: string | undefined, target: string, index: number, count: number): { identity?: Identity } | undefined {
+    const all = this.#identities.get(keyOf(site, target));
+    // A name is used again in every task, and its latest uses are those of the task that is being saved.
+    const uses = referenceIn(target) === undefined ? all?.slice(-count) : all;
+    return uses && { identity: uses[Math.min(index, uses.length - 1)] };
   }
 
-  noteUse(reference: string, identity: Identity | undefined): void {
-    if (!identity) return;
-    const key = `${referenceIn(reference)}`;
-    const uses = [...(this.#identities.get(key) ?? []), identity].slice(0, MAX_STEPS);
+  noteUse(site: string | undefined, target: string, identity: Identity | undefined): void {
+    if (!identity && referenceIn(target) !== undefined) return;
+    const key = keyOf(site, target);
+    const uses = [...(this.#identities.get(key) ?? []), identity].slice(-MAX_STEPS);
     keepWithin(this.#identities.set(key, uses), MAX_REMEMBERED_STEPS);
   }
 

@@ -124,9 +124,13 @@ export class ClickWatch {
   readonly #life = new AbortController();
   readonly #presses: MouseEvent[] = [];
   readonly #actsOnPress: boolean;
+  #hasChanged = false;
+  /** A click on a label is followed by one on its control. */
+  #wasClicked = false;
   #settle!: (landing: Landing) => void;
 
-  constructor(element: Element) {
+  /** `holds` says whether the element is still the step's target. It is asked at each event. */
+  constructor(element: Element, holds: () => boolean) {
     const surfaces = surfacesOf(element);
     this.#actsOnPress = lineageOf(element).some((each) => each.matches(ACTS_ON_PRESS));
     this.landing = new Promise((resolve) => {
@@ -135,12 +139,13 @@ export class ClickWatch {
     const listen = (event: Event): void => {
       if (!event.isTrusted) return;
       const isOnTarget = event.composedPath().some((each) => surfaces.includes(each as Element));
-      if (isOnTarget && event.type === 'click') this.#settle('clicked');
-      else if (isOnTarget && event.type.endsWith('down')) this.#presses.push(event as MouseEvent);
-      else if (!isOnTarget && !this.wasPressed) {
+      if (isOnTarget && !this.#hasChanged && !this.#wasClicked) this.#hasChanged = !holds();
+      this.#wasClicked ||= isOnTarget && !this.#hasChanged && event.type === 'click';
+      if (this.#hasChanged || (!isOnTarget && !this.wasPressed)) {
         event.preventDefault();
         event.stopImmediatePropagation();
-      }
+      } else if (isOnTarget && event.type === 'click') this.#settle('clicked');
+      else if (isOnTarget && event.type.endsWith('down')) this.#presses.push(event as MouseEvent);
     };
     for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
       addEventListener(type, listen, { capture: true, signal: this.#life.signal });
@@ -152,6 +157,7 @@ export class ClickWatch {
 
   end(): void {
     this.#life.abort();
+    if (this.#hasChanged) this.#settle(this.wasPressed ? 'changed-while-pressed' : 'changed');
     const isHandled = this.#actsOnPress || this.#presses.some(wasActedOn);
     this.#settle(!this.wasPressed ? 'missed' : isHandled ? 'handled' : 'pressed');
   }

@@ -2,7 +2,8 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { markClip } from '../../core/reading.js';
 import { ELEMENT_MARK } from '../../wire/access.js';
-import { lineageOf, numberOf } from './elements.js';
+import { lineageOf } from './elements.js';
+import { referenceTo } from './handles.js';
 import { cleaned, oneLine, quoted, quotedInReading } from './text.js';
 
 export interface Control {
@@ -84,7 +85,7 @@ export function isDisabled(element: Element): boolean {
 export function tokenOf(control: Control, withState = true): string {
   const { element, role, name } = control;
   const quote = withState ? quotedInReading : quoted;
-  const parts = [ELEMENT_MARK + numberOf(element), role.replace(/[^\w-]/g, ''), name && quote(name, LONGEST_NAME)];
+  const parts = [ELEMENT_MARK + referenceTo(element), role.replace(/[^\w-]/g, ''), name && quote(name, LONGEST_NAME)];
   return `[${[...parts, ...(withState ? [...contentOf(control), ...stateOf(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 

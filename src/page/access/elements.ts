@@ -5,8 +5,13 @@ const numbers = new WeakMap<Element, number>();
 const elements: WeakRef<Element>[] = [];
 
 export function numberOf(element: Element): number {
-  if (!numbers.has(element)) numbers.set(element, elements.push(new WeakRef(element)) - 1);
+  if (!numbers.has(element)) numbers.set(element, newNumberFor(element));
   return numbers.get(element) as number;
+}
+
+/** An element may have several numbers. */
+export function newNumberFor(element: Element): number {
+  return elements.push(new WeakRef(element)) - 1;
 }
 
 /** Nothing once it has left the document. */

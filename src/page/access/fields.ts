@@ -25,7 +25,7 @@ const FORMATS = new Map([
 /** Of the field, or the list, that the running step has taken. A list's options go by their places. */
 let valueBefore = '';
 let secretGuard: AbortController | undefined;
-const choice = { wanted: '', wasMade: false };
+const choice: { wanted: string; wasMade: boolean; undo?: () => void } = { wanted: '', wasMade: false };
 const noteChoice = (): void => {
   choice.wasMade = true;
 };
@@ -41,6 +41,11 @@ function fieldOf(target: Element): HTMLElement | undefined {
   if ((element as HTMLElement).isContentEditable) return lineageOf(element).find(isEditor);
   const inner = widgetRoleOf(element) === 'combobox' ? element.querySelectorAll<HTMLElement>(TEXT_FIELD) : [];
   return inner.length === 1 ? inner[0] : undefined;
+}
+
+/** The element that the keys for a target go to. */
+export function keyReceiverOf(target: Element): Element {
+  return fieldOf(target) ?? controlOf(target);
 }
 
 function contentOf(field: HTMLElement): string {
@@ -70,7 +75,8 @@ export function takeKey(target: Element, key: string): Obstacle | undefined {
   return refusalOf(element, use) ?? (isPage ? undefined : (focus(element) ?? refusalOf(focusedElement(), use)));
 }
 
-export function takeField(target: Element, value?: string): Field | Obstacle {
+/** `holds` is asked after the focus has moved, at which the page may have changed the row. */
+export function takeField(target: Element, value: string | undefined, holds: () => boolean): Field | Obstacle {
   secretGuard?.abort();
   const field = fieldOf(target);
   if (!field) return { obstacle: 'no-field' };
@@ -99,6 +105,7 @@ export function takeField(target: Element, value?: string): Field | Obstacle {
     if (!isSame && !(field.type === 'datetime-local' && trial.value))
       return { obstacle: 'format', detail: FORMATS.get(field.type) ?? '12.5' };
     if (field.type !== 'number') {
+      if (!holds()) return { obstacle: 'changed' };
       // This world has its own wrapper of the element, so React does not see the assignment, and takes the event as news.
       field.value = meant;
       announce(field);
@@ -139,7 +146,8 @@ function chosenIn(select: HTMLSelectElement): string {
   return [...select.selectedOptions].map(({ index }) => index).join();
 }
 
-export function choose(target: Element, value: string): Choice | Obstacle {
+/** `holds` is asked after the focus has moved, at which the page may have changed the row. */
+export function choose(target: Element, value: string, holds: () => boolean): Choice | Obstacle {
   const select = controlOf(target);
   if (!(select instanceof HTMLSelectElement)) {
     const isOpen = widgetRoleOf(select) === 'listbox' || select.getAttribute('aria-expanded') === 'true';
@@ -165,16 +173,28 @@ export function choose(target: Element, value: string): Choice | Obstacle {
   // Letters that were typed a moment ago count until it loses the focus.
   select.blur();
   select.focus();
+  if (!holds()) return { obstacle: 'changed' };
   const [{ label = '', index = 0 } = {}] = wanted;
   const key = /^[a-z\d]/i.exec(label.trim())?.[0];
   if (key && widgetRoleOf(select) === 'combobox' && focusedElement() === select && select.length > 1) {
     // A letter goes to the next option that begins with it, and so makes the one change a person's.
-    select.selectedIndex = (index || select.length) - 1;
+    const [before, previous] = [select.selectedIndex, (index || select.length) - 1];
+    select.selectedIndex = previous;
+    choice.undo = (): void => {
+      if (select.selectedIndex === previous) select.selectedIndex = before;
+    };
     return { way: 'key', key };
   }
   for (const option of select.options) option.selected = wanted.includes(option);
   announce(select);
   return { way: 'done' };
+}
+
+/** Gives what takes back the last `choose`, for when its key is blocked. */
+export function takeUndoOfChoice(): () => void {
+  const { undo = (): void => {} } = choice;
+  choice.undo = undefined;
+  return undo;
 }
 
 function optionsNamed(options: HTMLOptionElement[], name: string): HTMLOptionElement[] {

@@ -1,11 +1,14 @@
 // From a name to an element, and from an element to words for it.
 import { getRole } from 'dom-accessibility-api';
-import { type NamedTarget, readTarget } from '../../core/target.js';
+import { type NamedTarget, readTarget, surroundingTextsOf } from '../../core/target.js';
 import type { Candidate, Found, Purpose } from '../../wire/access.js';
 import { type Control, checkedOf, nameOf, placeholderOf, showsValue, tokenOf, widgetRoleOf } from './controls.js';
 import { elementOf, lineageOf, numberOf } from './elements.js';
+import { handleFor, itemOf } from './handles.js';
 import { type Block, flows, summaryOf } from './pieces.js';
-import { hasPhrase, type Placed, phrasesAround } from './surroundings.js';
+import { recheckOf } from './recheck.js';
+import { lacksRow } from './row-target.js';
+import { fitOf, type Placed, phrasesAround } from './surroundings.js';
 import { survey } from './survey.js';
 import { comparable, oneLine, quoted } from './text.js';
 
@@ -44,7 +47,8 @@ export function walk(see: (block: Block, around: Block[], isBehind: boolean) => 
   return frames;
 }
 
-type Match = Placed & { rank: number };
+/** `scope` holds the element and the texts that the target gives as its surroundings. */
+export type Match = Placed & { rank: number; scope?: Element };
 
 /** A block's control, or its text as one. A menu's title is its text, also while the menu is unfolded in it. */
 export function controlOf({ element, pieces }: Block, enough: number): Control {
@@ -107,23 +111,28 @@ export function lookFor(
 }
 
 /** Those that are where the target says. */
-function narrowed(matches: Match[], { place, ...target }: NamedTarget): Match[] {
+export function narrowed(matches: Match[], { place, ...target }: NamedTarget): Match[] {
   if (place) {
     const series = narrowed(matches, target);
     return series.length === place[1] ? series.slice(place[0] - 1, place[0]) : [];
   }
-  const { in: within, near } = target;
-  const text = within ?? near;
-  if (text === undefined) return matches;
-  const fits = phrasesAround(matches).map((phrases) => hasPhrase(phrases, text));
-  const best = fits.includes('whole') ? 'whole' : 'part';
-  if (within !== undefined) return matches.filter((_, index) => fits[index] === best);
-  return matches.map((match, index) =>
-    fits[index] === best ? match : { ...match, rank: match.rank | DOUBTS.elsewhere },
-  );
+  const texts = surroundingTextsOf(target);
+  if (!texts.length) return matches;
+  const fits = phrasesAround(matches).map((phrases, index) => fitOf(matches[index] as Match, phrases, texts));
+  const best = fits.some((fit) => fit?.quality === 'whole') ? 'whole' : 'part';
+  return matches.flatMap((match, index) => {
+    const fit = fits[index];
+    if (fit?.quality === best) return { ...match, scope: match.around.at(-2 - fit.distance)?.element };
+    return target.in ? [] : { ...match, rank: match.rank | DOUBTS.elsewhere };
+  });
 }
 
-export function find(typed: string, purpose: Purpose, list?: number): Found<{ exact: Candidate[]; near: string[] }> {
+export function find(
+  typed: string,
+  purpose: Purpose,
+  list?: number,
+  needsRow = false,
+): Found<{ exact: Candidate[]; near: string[] }> {
   const { matches: namesakes, near, frames } = lookFor(typed, purpose, list);
   const matches = narrowed(namesakes, readTarget(typed));
   const lineOf = ({ control, around }: Match): string => tokenOf(control, false) + surroundingsOf(control, around);
@@ -134,12 +143,30 @@ export function find(typed: string, purpose: Purpose, list?: number): Found<{ ex
   const isByChance = matches.some(({ rank, control }) => rank === best && control.element.closest(HOVERED_ROW));
   const exact = matches
     .filter(({ rank }) => rank === best || (isByChance && rank === (best | DOUBTS.unseen)))
-    .map((match, index) => ({
-      id: numberOf(match.control.element),
+    .map((match, index, all) => ({
+      id: all.length === 1 ? handleOf(match, typed, purpose, list) : numberOf(match.control.element),
       rank: best,
       line: index < MOST_LINES ? lineOf(match) : '',
+      lacksRow: needsRow && all.length === 1 && lacksRow(match.control.element, match.scope),
     }));
   return { result: { exact, near }, frames };
+}
+
+/** A number for the match that is good for as long as the target fits it as well as it does now. */
+function handleOf(
+  { control: { element }, rank, scope }: Match,
+  typed: string,
+  purpose: Purpose,
+  list?: number,
+): number {
+  const target = readTarget(typed);
+  const isAsGood = (now: Match): boolean =>
+    now.control.element === element && (now.rank & DOUBTS.elsewhere) <= (rank & DOUBTS.elsewhere);
+  const fits = recheckOf(element, target, scope, () =>
+    narrowed(lookFor(typed, purpose, list).matches, target).some(isAsGood),
+  );
+  // An option is chosen for the row that its list is in, although it may be drawn elsewhere.
+  return handleFor(element, () => fits() && !(list !== undefined && itemOf(list)?.isReplaced()));
 }
 
 export function shows(text: string): Found<boolean> {

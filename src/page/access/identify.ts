@@ -1,13 +1,33 @@
 // From an element to a target that finds it again in another document.
 import type { Identity } from '../../core/access.js';
 import { MAX_TARGET_LENGTH } from '../../core/limits.js';
-import { type NamedTarget, writeTarget } from '../../core/target.js';
+import { type NamedTarget, type RowFacts, writeTarget } from '../../core/target.js';
 import { isSecret } from './controls.js';
-import { controlOf, lookFor, walk } from './find.js';
+import { controlOf, lookFor, type Match, narrowed, walk } from './find.js';
+import { isCountOrPrice } from './numbers.js';
 import type { Block } from './pieces.js';
-import { areInSeries, byMerit, hasPhrase, leadOfRow, phrasesAround } from './surroundings.js';
+import { lacksRow, rowToName } from './row-target.js';
+import { isOneOfSeveral } from './rows.js';
+import {
+  areInSeries,
+  byMerit,
+  fitOf,
+  lastingTextOf,
+  type Phrase,
+  phrasesAround,
+  phrasesOfRow,
+} from './surroundings.js';
 
-export function identify(element: Element): Identity | undefined {
+type Place = RowFacts & { target: NamedTarget };
+
+/** An order's number names its row, whatever becomes of the row's other texts. */
+const ORDER_NUMBER = /^#\d{3,}$/;
+/** The words in these are about the page or a form, and not about one item. */
+const NO_ITEM = 'html, body, main, form, header, footer, nav, [role=toolbar], [role=menubar]';
+/** How many blocks outwards a card's title is at most, from the card's button. */
+const FURTHEST_TITLE = 2;
+
+export function identify(element: Element): (Identity & RowFacts) | undefined {
   let own: Block | undefined;
   walk((block) => {
     // A label stands in for a field that is not drawn.
@@ -16,25 +36,82 @@ export function identify(element: Element): Identity | undefined {
   });
   if (!own) return undefined;
   const { role, name } = controlOf(own, MAX_TARGET_LENGTH);
-  const target = apartFromNamesakes({ role, name }, element);
+  const place = placeOf({ role, name }, element);
   const field = (element instanceof HTMLLabelElement && element.control) || element;
-  return target && { target: writeTarget(target), isSecret: isSecret(field) };
+  return place && { ...place, target: writeTarget(place.target), isSecret: isSecret(field) };
 }
 
-function apartFromNamesakes(named: NamedTarget, element: Element): NamedTarget | undefined {
+function placeOf(named: NamedTarget, element: Element): Place | undefined {
   const { matches } = lookFor(writeTarget(named), 'any');
   const index = matches.findIndex(({ control }) => control.element === element);
   const phrases = phrasesAround(matches);
   const [match, own] = [matches[index], phrases[index]];
   if (!match || !own) return undefined;
   const isAlone = matches.length === 1;
-  const isOnlyHere = (text: string): boolean =>
-    phrases.every((each) => each === own || hasPhrase(each, text) !== 'whole');
-  // The only row of a list is one of a series too, and another may have taken its place next time.
-  const ofRow = isAlone && byMerit(leadOfRow(match), true).find((text) => hasPhrase(own, text));
-  if (ofRow) return { ...named, in: ofRow };
-  const text = byMerit(own, Boolean(areInSeries(matches)[index])).find(isOnlyHere);
+  const found = (texts: string[]): Match[] => narrowed(matches, { ...named, in: texts });
+  const isOnlyHere = (texts: string[]): boolean => {
+    const [first, second] = texts.length ? found(texts) : [];
+    return !second && first?.control.element === element && !lacksRow(element, first.scope);
+  };
+
+  const row = rowToName(element);
+  const inRow = row && (isOneOfSeveral(row) ? 'one-of-several' : 'only');
+  const ofRow = row
+    ? textsOfRow(
+        named,
+        match,
+        phrases.filter((each) => each !== own),
+      )
+    : [];
+  const isOnlyNear = (text: string): boolean =>
+    phrases.every((each, other) => each === own || fitOf(matches[other] as Match, each, [text])?.quality !== 'whole');
+  const text = ofRow.find(isOnlyHere) ? undefined : byMerit(own, Boolean(areInSeries(matches)[index])).find(isOnlyNear);
+  const texts = [...ofRow, text === undefined ? [] : [text]].find(isOnlyHere);
+  if (inRow && texts) return { target: { ...named, in: texts }, inRow };
+  if (inRow === 'one-of-several') {
+    const within = ofRow.find((each) => each.length && found(each).some(({ control }) => control.element === element));
+    const twins = within ? found(within) : matches;
+    const place = twins.findIndex(({ control }) => control.element === element) + 1;
+    return { target: { ...named, in: within, place: [place, twins.length] }, inRow, isAmbiguous: true };
+  }
+
+  const title = isAlone && titleOfLoneCard(match, own);
+  if (title) return { target: { ...named, in: [title] }, inRow: 'only' };
   // An element without a name has nothing but its surroundings to go by.
-  if (text) return { ...named, [isAlone && named.name ? 'near' : 'in']: text };
-  return isAlone ? named : { ...named, place: [index + 1, matches.length] };
+  if (text) return { target: isAlone && named.name ? { ...named, near: text } : { ...named, in: [text] } };
+  return { target: isAlone ? named : { ...named, place: [index + 1, matches.length] } };
+}
+
+/** Lists of texts that may identify its row, the one that is likeliest to last first. */
+function textsOfRow(named: NamedTarget, match: Match, ofOthers: readonly Phrase[][]): string[][] {
+  const phrases = phrasesOfRow(match).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  const actions = new Set(ofOthers.flat().flatMap(({ role, text }) => (role ? text : [])));
+  // A button that other rows have too is a further thing to do. A link may be the row's title.
+  const isAction = ({ role, text }: Phrase, index: number): boolean =>
+    role !== undefined && role !== 'link' && (ofOthers.length ? actions.has(text) : index > 0);
+  const words = phrases.filter((phrase, index) => !isAction(phrase, index));
+  const lasting = words.filter(({ text }) => !isCountOrPrice(text));
+  const lists = [
+    lasting.filter(({ text }) => ORDER_NUMBER.test(text)).map(lastingTextOf),
+    lasting.map(lastingTextOf),
+    // Rows that are otherwise alike differ in a size, a count or a price.
+    words.map(({ text }) => text),
+  ];
+  return lists.map((texts) => {
+    const fits = (_: string, index: number): boolean =>
+      writeTarget({ ...named, in: texts.slice(0, index + 1) }).length <= 0.9 * MAX_TARGET_LENGTH;
+    return texts.filter(fits);
+  });
+}
+
+/** A page's only card has no other to be compared with. It is known by words that are close to its button. */
+function titleOfLoneCard({ control, around }: Match, phrases: readonly Phrase[]): string | undefined {
+  if (control.role !== 'button' && control.role !== 'generic') return undefined;
+  const isOfCard = ({ role, kind, distance, text }: Phrase): boolean => {
+    const blocks = around.slice(-2 - distance, -1);
+    const isClose = distance <= FURTHEST_TITLE && !blocks.some(({ element }) => element.matches(NO_ITEM));
+    return isClose && kind !== 'label' && (!role || role === 'link') && !isCountOrPrice(text);
+  };
+  const [title] = byMerit(phrases.filter(isOfCard), true);
+  return title && lastingTextOf({ text: title });
 }

@@ -1,17 +1,34 @@
 import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../wire/access.js';
 import { aim, ClickWatch, holderOf, restsUnderPointer, reveal, through } from './aim.js';
+import { isSecret } from './controls.js';
+import { Drop } from './drop.js';
 import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
-import { checkField, choose, endTyping, fileInput, isChecked, selectText, takeField, takeKey } from './fields.js';
+import {
+  checkField,
+  choose,
+  endTyping,
+  fileInput,
+  isChecked,
+  keyReceiverOf,
+  selectText,
+  takeField,
+  takeKey,
+  takeUndoOfChoice,
+} from './fields.js';
 import { describe, find, shows } from './find.js';
 import { endGuard, guard, heldForm } from './guard.js';
+import { beginUse, endUse, stillHolds } from './handles.js';
 import { identify } from './identify.js';
+import { type InputWatch, watchDragStart, watchFiles, watchKeys } from './input-watch.js';
 import { markdownOf } from './markdown.js';
 import { matches } from './matches.js';
 import { animationMs, nextChange, nextFrame, scroll } from './motion.js';
+import { rowToName } from './row-target.js';
 import { handlers, survey } from './survey.js';
 
 const GONE: Obstacle = { obstacle: 'gone' };
+const CHANGED: Obstacle = { obstacle: 'changed' };
 /** In case pagewire has gone without a word. */
 const LONGEST_VEIL_MS = 60_000;
 
@@ -26,11 +43,27 @@ function byNumber<Rest extends unknown[], Result, Otherwise>(
   };
 }
 
+/** As `byNumber`, for a step's target, which also has to be what the step means. */
+function asTarget<Rest extends unknown[], Result>(
+  use: (element: Element, ...rest: Rest) => Result,
+): (id: number, ...rest: Rest) => Result | Obstacle {
+  return (id, ...rest) => {
+    const element = elementOf(id);
+    if (!element) return GONE;
+    return stillHolds(id) ? use(element, ...rest) : CHANGED;
+  };
+}
+
 export function createInside(): Inside {
   let watch: ClickWatch | undefined;
+  let inputWatch: InputWatch | undefined;
+  let drop: Drop | undefined;
   const veils: Animation[] = [];
   return {
-    read: () => markdownOf(survey()),
+    read() {
+      endUse();
+      return markdownOf(survey());
+    },
     roots,
     noteHandlers(...nodes) {
       for (const node of nodes) if (node instanceof Element) handlers.add(node);
@@ -40,42 +73,79 @@ export function createInside(): Inside {
     matches,
     isPlain: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
     describe: byNumber(describe, ''),
-    identify: byNumber(identify, undefined),
+    identify(id) {
+      endUse();
+      const element = elementOf(id);
+      return element && stillHolds(id) ? identify(element) : undefined;
+    },
+    isInRow: byNumber((element) => rowToName(element) !== undefined, false),
+    hasFocus: (id) => elementOf(id) === focusedElement(),
+    isFocusSecret: () => isSecret(focusedElement()),
     element: elementOf,
     focused() {
       const element = focusedElement();
       return { id: numberOf(element), isFrame: isFrame(element) };
     },
-    aim: byNumber(aim, GONE),
+    aim: asTarget(aim),
     through: (frame, point) => through(frame as HTMLElement, point),
-    reveal: byNumber((element, attempt: number) => void reveal(element, attempt), GONE),
+    reveal: asTarget((element, attempt: number) => void reveal(element, attempt)),
     holderOf: byNumber(holderOf, undefined),
     restsUnderPointer: byNumber(restsUnderPointer, false),
-    watchClick: byNumber(
-      (element) => {
-        watch?.end();
-        watch = new ClickWatch(element);
-        return watch.landing;
-      },
-      Promise.resolve('missed' as const),
-    ),
+    watchClick(id) {
+      const element = elementOf(id);
+      watch?.end();
+      watch = element && new ClickWatch(element, () => stillHolds(id));
+      if (element) beginUse(element);
+      return watch?.landing ?? Promise.resolve('missed');
+    },
+    watchInput(id, input) {
+      const element = elementOf(id);
+      inputWatch?.end();
+      inputWatch = undefined;
+      if (!element) return;
+      if (input === 'keys') {
+        beginUse(element);
+        inputWatch = watchKeys(id, keyReceiverOf(element), takeUndoOfChoice());
+      } else if (input === 'drag') inputWatch = watchDragStart(id, element);
+      else if (input === 'drop') inputWatch = drop?.watch();
+      else inputWatch = watchFiles(id, element, input === 'chosen-files');
+    },
+    endInputWatch() {
+      const blocked = inputWatch?.end();
+      inputWatch = undefined;
+      return blocked;
+    },
+    prepareDrop(id, sourceId) {
+      const element = elementOf(id);
+      drop?.end();
+      drop = element && new Drop(id, element, sourceId);
+    },
+    mayDrop: () => drop?.isOnTarget() ?? true,
     wasPressed: () => watch?.wasPressed ?? false,
     endWatch() {
       watch?.end();
       watch = undefined;
     },
-    scroll: (id, direction) => (id === undefined ? scroll(id, direction) : byNumber(scroll, GONE)(id, direction)),
-    takeKey: byNumber(takeKey, GONE),
-    takeField: byNumber(takeField, GONE),
+    scroll: (id, direction) => (id === undefined ? scroll(id, direction) : asTarget(scroll)(id, direction)),
+    takeKey: asTarget(takeKey),
+    takeField: (id, value) => asTarget(takeField)(id, value, () => stillHolds(id)),
     selectText: byNumber(selectText, undefined),
     checkField: byNumber(checkField, 'taken' as const),
     endTyping,
-    choose: byNumber(choose, GONE),
-    isChecked: byNumber(isChecked, GONE),
-    fileInput: byNumber(fileInput, GONE),
-    guard,
+    choose: (id, value) => asTarget(choose)(id, value, () => stillHolds(id)),
+    isChecked: asTarget(isChecked),
+    fileInput: asTarget(fileInput),
+    guard(submits) {
+      endUse();
+      guard(submits);
+    },
     heldForm,
-    endGuard,
+    endGuard() {
+      inputWatch?.end();
+      drop?.end();
+      drop = undefined;
+      endGuard();
+    },
     viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
     // An animation leaves no trace in the DOM.
     veil: (frame) =>

@@ -1,6 +1,8 @@
 // The words that tell an element from its namesakes: those of its own row, card, dialog or section.
 import { type Control, showsValue } from './controls.js';
+import { EMPHASIS } from './dom-text.js';
 import type { Block, Piece } from './pieces.js';
+import { isOneOfSeveral, type Row, rowsAround } from './rows.js';
 import { comparable, oneLine } from './text.js';
 
 export interface Placed {
@@ -9,7 +11,7 @@ export interface Placed {
   around: Block[];
 }
 
-interface Phrase {
+export interface Phrase {
   text: string;
   kind: keyof typeof REACH;
   /** How many blocks outwards it is. */
@@ -25,8 +27,14 @@ const REACH = { label: 8.5, heading: 2.5, words: 0 };
 const PRICE_AT_END = /[\s,:|·•–—(-]{1,3}(\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc})\)?$/u;
 /** Words or an order's number, and not a price, a quantity or a row's number. */
 const NAMING = /\p{L}|^#?\d{3,}$/u;
-/** With these, a search marks what it found in the middle of a name. */
-const EMPHASIS = /^(mark|em|strong|b)$/;
+/** A text this long that ends in "…" stands for any that begins with it. */
+const SHORTEST_START = 150;
+
+/** How well some texts fit an element's surroundings, and how many blocks outwards the furthest of them is. */
+export interface Fit {
+  quality: 'whole' | 'part';
+  distance: number;
+}
 
 /** The phrases around each of some namesakes, in their order. */
 export function phrasesAround(namesakes: readonly Placed[]): Phrase[][] {
@@ -44,23 +52,81 @@ export function areInSeries(namesakes: readonly Placed[]): boolean[] {
   return paths.map((path) => counts.get(path) !== 1);
 }
 
-/** The words that come before it in its row, which say what the row is about. */
-export function leadOfRow({ control, around }: Placed): Phrase[] {
-  const start = around.slice(0, -1).findLastIndex(isRow);
-  const blocks = start < 0 ? [] : around.slice(start);
-  const before = blocks.slice(1).flatMap((inner, index) => {
-    const { pieces } = blocks[index] as Block;
-    return phrasesIn(pieces.slice(0, pieces.indexOf(inner)), 0, 'words');
-  });
-  return before.filter((phrase) => isNaming(phrase, control) && comparable(phrase.text) !== comparable(control.name));
+/** All phrases of its row or card, after those that the rows around that one begin with. */
+export function phrasesOfRow({ control, around }: Placed): Phrase[] {
+  const rows = rowsAround(around.at(-1)?.element ?? control.element).filter(({ kind }) => kind !== 'unwrapped');
+  const own = rows.find(({ kind }) => kind === 'row') ?? rows[0];
+  const phrasesOf = (row: Row): Phrase[] => {
+    const index = around.findIndex(({ element }) => element === row.element);
+    const [block, inner] = around.slice(index);
+    if (index < 0 || !block) return [];
+    const distance = around.length - 2 - index;
+    const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
+    if (row === own) {
+      const itsOwn = phrasesIn(withoutRows(block.pieces), distance, 'words');
+      return [...label, ...(itsOwn.some(({ role }) => !role) ? itsOwn : phrasesIn(block.pieces, distance, 'words'))];
+    }
+    if (!inner || !isOneOfSeveral(row)) return [];
+    const isSibling = (piece: Piece): boolean =>
+      inner.element === own?.element && piece.kind === 'block' && piece.element.localName === inner.element.localName;
+    const before = block.pieces.slice(0, block.pieces.indexOf(inner)).filter((piece) => !isSibling(piece));
+    return [
+      ...label,
+      ...phrasesIn(before, distance, 'words').filter((each) => row.kind === 'row' || isOfHeading(each)),
+    ];
+  };
+  const phrases = own ? rows.slice(rows.indexOf(own)).reverse().flatMap(phrasesOf) : [];
+  return phrases.filter(({ text }) => comparable(text) !== comparable(control.name));
+}
+
+/**
+ * `phrases` are those around the element. Where it has no namesake they may stop short of its card's edge, so of several
+ * texts only one has to be among them, and the others may be anywhere in its row.
+ */
+export function fitOf(placed: Placed, phrases: readonly Phrase[], texts: readonly string[]): Fit | undefined {
+  const fit = fitInOrder(phrases, texts);
+  if (fit || texts.length < 2 || !texts.some((text) => fitInOrder(phrases, [text]))) return fit;
+  return fitInOrder(phrasesOfRow(placed), texts);
+}
+
+/** A phrase as a target has it: without a price at its end, and cut if it is long. */
+export function lastingTextOf({ text }: Pick<Phrase, 'text'>): string {
+  if (text.length > LONGEST_PHRASE.inSeries)
+    return `${text
+      .slice(0, SHORTEST_START + 1)
+      .toWellFormed()
+      .replace(/\ufffd$/, '')}…`;
+  return text.replace(PRICE_AT_END, '') || text;
 }
 
 /** A phrase is matched whole, or but for its price, so that "Report" is never "Report (copy)". */
-export function hasPhrase(phrases: readonly Phrase[], text: string): 'whole' | 'part' | undefined {
-  const wanted = comparable(text);
-  const isIt = (each: string): boolean => comparable(each) === wanted;
-  if (phrases.some((phrase) => isIt(phrase.text))) return 'whole';
-  return phrases.some((phrase) => isIt(phrase.text.replace(PRICE_AT_END, ''))) ? 'part' : undefined;
+function fitInOrder(phrases: readonly Phrase[], texts: readonly string[]): Fit | undefined {
+  const isWhole = (phrase: string, text: string): boolean => comparable(phrase) === comparable(text);
+  const isPart = (phrase: string, text: string): boolean =>
+    isWhole(phrase, text) ||
+    isWhole(phrase.replace(PRICE_AT_END, ''), text) ||
+    (text.length > SHORTEST_START &&
+      text.endsWith('…') &&
+      comparable(phrase).startsWith(comparable(text.slice(0, -1))));
+  for (const [quality, isIt] of [
+    ['whole', isWhole],
+    ['part', isPart],
+  ] as const) {
+    const found: Phrase[] = [];
+    for (const phrase of phrases) {
+      const text = texts[found.length];
+      if (text !== undefined && isIt(phrase.text, text)) found.push(phrase);
+    }
+    if (found.length === texts.length) return { quality, distance: Math.max(...found.map(({ distance }) => distance)) };
+  }
+  return undefined;
+}
+
+function withoutRows(pieces: readonly Piece[]): Piece[] {
+  return pieces.flatMap((piece): Piece | Piece[] => {
+    if (piece.kind !== 'block') return piece;
+    return piece.shape === 'row' || piece.shape === 'item' ? [] : { ...piece, pieces: withoutRows(piece.pieces) };
+  });
 }
 
 /**

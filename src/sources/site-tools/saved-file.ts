@@ -18,7 +18,8 @@ export interface SavedFile extends SavedTool {
 }
 
 const FORMAT = 'pagewire-saved-tool';
-const VERSION = 1;
+/** Version 2 added targets with several texts, as in `in "Ana" and "Paid"`. A file of version 1 needs no conversion. */
+const VERSION = 2;
 
 const text = { type: 'string' };
 const hints = Object.fromEntries(HINTS.map((hint) => [hint, { type: 'boolean' }]));
@@ -26,7 +27,7 @@ const SCHEMA = {
   type: 'object',
   properties: {
     format: { const: FORMAT },
-    version: { const: VERSION },
+    version: { enum: [1, VERSION] },
     $comment: {},
     name: text,
     title: text,
@@ -56,7 +57,7 @@ export function readSavedFile(file: string, bytes: Uint8Array): SavedFile | unde
   if (typeof value.version === 'number' && value.version > VERSION)
     refuse(
       ['version'],
-      `This is version ${value.version} of the format, and this pagewire reads ${VERSION}. Upgrade it.`,
+      `This is version ${value.version} of the format, and this pagewire reads up to ${VERSION}. Upgrade it.`,
     );
   // These reach the page. A bound such as a 64-bit maximum does as well when it is rounded.
   assertExact((path) => path[0] === 'steps' || path.some((key) => /^(default|const|enum)$/.test(`${key}`)));

@@ -11,29 +11,42 @@ import { assertNoClipboard, press, type, typeKeys, usesClipboard } from './keybo
 import { isObstacle } from './obstacles.js';
 import { eventually, LOOK_MS, unlessLeft } from './patience.js';
 import { bringIntoView } from './pointer.js';
-import { describe, NoOption, type Target, type Wish, whenReady } from './targets.js';
+import { describe, locatorOf, NoOption, type Target, type Wish, whenReady } from './targets.js';
 import type { View } from './view.js';
+import { sendWatched } from './watched-input.js';
 
 /** How much of a text's end is typed key by key in a field that wants that. Any other gets the last key. */
 const MOST_KEYS = 60;
 /** Autocompletes wait about 300 ms for more keys, with no sign that they will answer. */
 const SUGGESTION_MS = 700;
 
-export async function fill(hands: Hands, wish: Wish, value: string, awaitsSuggestions: boolean): Promise<StepReport> {
+const STORED_PASSWORD =
+  'It would type text from a saved tool into a password field, and a password is never stored. Make it an argument without a default, such as {{password}}.';
+
+/** `isStored` is for a value that comes from a saved tool's file. */
+export async function fill(
+  hands: Hands,
+  wish: Wish,
+  value: string,
+  { awaitsSuggestions, isStored }: { awaitsSuggestions: boolean; isStored?: boolean },
+): Promise<StepReport> {
   const { view } = hands;
   const { target, result: field } = await hands.take(wish, async (each, round) => {
     const point = isFocus(wish) ? undefined : await bringIntoView(view, each, 'type', round);
     return isObstacle(point) ? point : view.ask(each.world, 'takeField', each.id, value);
   });
   const { world } = target;
+  if (isStored && field.isSecret) throw new StepFailure(STORED_PASSWORD);
   if (!field.isSet) {
     await view.ask(world, 'selectText', field.id);
     // An editor, and the browser for a frame, learn of the focus and the selection a moment later.
     if (field.isEditor || world.frame.parentId) await view.nextFrame(world);
     // Editors lose their place when a key follows lines that were put in at once, and close a bracket that is typed.
     const keys = field.isEditor && /[\r\n]|[([{<'"`]$/.test(value) ? 0 : field.wantsKeys ? MOST_KEYS : 1;
-    if (value) await type(view, value.replace(/\r\n?/g, '\n'), keys, () => isStillThere(view, target));
-    else if (!field.isEmpty) await press(view, readChord('Backspace'));
+    await sendWatched(view, target, 'keys', async () => {
+      if (value) await type(view, value.replace(/\r\n?/g, '\n'), keys, () => isStillThere(view, target));
+      else if (!field.isEmpty) await press(view, readChord('Backspace'));
+    });
   }
   const suggested =
     field.suggests &&
@@ -56,7 +69,13 @@ export async function fillByKeys(hands: Hands, wish: Wish, text: string, clears:
   await unlessLeft(view, () => view.ask(world, 'endTyping'));
 }
 
-export async function pressOn(hands: Hands, wish: Wish, chord: Chord): Promise<Target> {
+/** `isStored` is for a character that comes from a saved tool's file. */
+export async function pressOn(
+  hands: Hands,
+  wish: Wish,
+  chord: Chord,
+  isStored = false,
+): Promise<{ target: Target; notes: string[] }> {
   const { view } = hands;
   assertNoClipboard(view, usesClipboard(chord));
   const { target } = await hands.take(wish, async (each, round) => {
@@ -64,8 +83,11 @@ export async function pressOn(hands: Hands, wish: Wish, chord: Chord): Promise<T
     return isObstacle(point) ? point : view.ask(each.world, 'takeKey', each.id, chord.key.key ?? '');
   });
   if (target.world.frame.parentId) await view.nextFrame(target.world);
-  await press(view, chord);
-  return target;
+  if (isStored && (await view.ask(target.world, 'isFocusSecret'))) throw new StepFailure(STORED_PASSWORD);
+  const send = (): Promise<void> => press(view, chord);
+  if (!isFocus(wish)) return { target, notes: await sendWatched(view, target, 'keys', send) };
+  await send();
+  return { target, notes: [] };
 }
 
 function isFocus(wish: Wish): boolean {
@@ -86,16 +108,17 @@ async function verify(view: View, field: Target, value: string): Promise<string[
   return [`${subject} holds another value than it was given: the page has changed or cut it.`];
 }
 
-export async function select(hands: Hands, { target: name, value = '' }: Step): Promise<StepReport> {
+export async function select(hands: Hands, step: Step): Promise<StepReport> {
   const { view } = hands;
-  const { target: list, result: choice } = await hands.take({ name, purpose: 'choice' }, async (each, round) => {
+  const { value = '' } = step;
+  const { target: list, result: choice } = await hands.take(locatorOf(step, 'choice'), async (each, round) => {
     const point = await bringIntoView(view, each, 'type', round);
     return isObstacle(point) ? point : view.ask(each.world, 'choose', each.id, value);
   });
   const { world } = list;
   if (choice.way !== 'aria') {
     if (world.frame.parentId) await view.nextFrame(world);
-    if (choice.way === 'key') await press(view, readChord(choice.key));
+    if (choice.way === 'key') await sendWatched(view, list, 'keys', () => press(view, readChord(choice.key)));
     return { notes: await verify(view, list, value) };
   }
   const option = { name: writeTarget({ name: value }), purpose: 'option', list } as const;
@@ -106,7 +129,7 @@ export async function select(hands: Hands, { target: name, value = '' }: Step): 
     });
   if (!choice.isOpen && !choice.isField) await hands.click(list);
   if (choice.isField && !(choice.isOpen && (await isShown(0)))) {
-    await fill(hands, list, value, false);
+    await fill(hands, list, value, { awaitsSuggestions: false });
     // Some lists open at no key but this.
     if (!(await isShown(SUGGESTION_MS))) await press(view, readChord('ArrowDown'));
   }
@@ -114,12 +137,12 @@ export async function select(hands: Hands, { target: name, value = '' }: Step): 
   return {};
 }
 
-export async function toggle(hands: Hands, { do: kind, target: name }: Step): Promise<undefined> {
+export async function toggle(hands: Hands, step: Step): Promise<undefined> {
   const { view } = hands;
-  const wanted = kind === 'check';
+  const wanted = step.do === 'check';
   const stateOf = ({ world, id }: Target): ReturnType<typeof world.call<'isChecked'>> =>
     view.ask(world, 'isChecked', id);
-  const { target, result } = await hands.take({ name, purpose: 'toggle' }, stateOf);
+  const { target, result } = await hands.take(locatorOf(step, 'toggle'), stateOf);
   if (result === wanted) return;
   await hands.click(target);
   // One that has gone, or has been drawn anew, took the click, and the answer shows how things stand.

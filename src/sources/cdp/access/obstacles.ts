@@ -7,6 +7,10 @@ const OBSTACLES: Record<Obstacle['obstacle'], { passes?: true; words: Words }> =
   gone: {
     words: () => 'The element has left the page, which may have drawn it anew. Use a fresh reference, or its name.',
   },
+  changed: {
+    words: (subject) =>
+      `The page has changed: the target's element now stands for another item, as ${subject}. Nothing was done to it. Use a reference from a new reading, or name the row, as in button "Remove" in "Sencha".`,
+  },
   hidden: {
     passes: true,
     words: (subject, _, waited) =>

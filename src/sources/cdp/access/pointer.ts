@@ -7,8 +7,9 @@ import type { Obstacle, Point, Use } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
 import { atMost } from '../deadline.js';
 import { isObstacle } from './obstacles.js';
-import { describe, type Target } from './targets.js';
+import { describe, failureOf, type Target, TargetChanged } from './targets.js';
 import type { View } from './view.js';
+import { changedMidway, sendWatched } from './watched-input.js';
 import { World } from './world.js';
 
 /** Each with its bit among the buttons that are held. */
@@ -97,6 +98,8 @@ export async function click(view: View, target: Target, point: Point, clicks?: C
   await mouse(view, 'mouseReleased', end ?? point, { button });
   void world.call('endWatch').catch(ignore());
   const result = await view.answerTo(() => landing);
+  if (result === 'changed') throw await failureOf(view, target, { obstacle: result });
+  if (result === 'changed-while-pressed') throw changedMidway();
   if (clicks && result !== 'missed') return clickAt(view, end ?? point, clicks, 1);
   if (result !== 'missed' && result !== 'pressed') return;
   const subject = await describe(view, target);
@@ -123,8 +126,13 @@ export async function turnWheel(view: View, point: Point, deltaX: number, deltaY
 }
 
 /** `findEnd` may scroll, so it is asked once the drag has begun. */
-export async function drag(view: View, start: Point, findEnd: () => Promise<Point>): Promise<void> {
+export async function drag(
+  view: View,
+  { source, start, destination }: { source: Target; start: Point; destination: Target },
+  findEnd: () => Promise<Point>,
+): Promise<void> {
   const { session } = view.tab;
+  const { world } = destination;
   // The browser's own drag and drop would follow the real mouse.
   let data: Protocol.Input.DragData | undefined;
   const stopListening = session.on('Input.dragIntercepted', (event) => {
@@ -132,6 +140,7 @@ export async function drag(view: View, start: Point, findEnd: () => Promise<Poin
   });
   let at = start;
   let isOver = false;
+  let hasBegun = false;
   async function moveTo(point: Point): Promise<void> {
     at = point;
     if (!data) await mouse(view, 'mouseMoved', point, { isHeld: true });
@@ -144,8 +153,12 @@ export async function drag(view: View, start: Point, findEnd: () => Promise<Poin
   }
   try {
     await view.answerTo(() => session.send('Input.setInterceptDrags', { enabled: true }));
-    await mouse(view, 'mousePressed', start);
-    for (const distance of [DRAG_START / 2, DRAG_START]) await moveTo({ x: start.x + distance, y: start.y });
+    await view.ask(world, 'prepareDrop', destination.id, world === source.world ? source.id : undefined);
+    await sendWatched(view, source, 'drag', async () => {
+      await mouse(view, 'mousePressed', start);
+      for (const distance of [DRAG_START / 2, DRAG_START]) await moveTo({ x: start.x + distance, y: start.y });
+    });
+    hasBegun = true;
     const end = await findEnd();
     for (let move = 1; move <= DRAG_MOVES; move++)
       await moveTo({
@@ -153,15 +166,22 @@ export async function drag(view: View, start: Point, findEnd: () => Promise<Poin
         y: start.y + ((end.y - start.y) * move) / DRAG_MOVES,
       });
     await moveTo(end);
-    await carry('drop');
+    // A drag that is cancelled here ends cleanly. The watch is for the moment between this look and the drop.
+    if (!(await view.ask(world, 'mayDrop'))) throw changedMidway();
+    await sendWatched(view, destination, 'drop', async () => {
+      await carry('drop');
+      await mouse(view, 'mouseReleased', at);
+    });
   } catch (error) {
-    at = start;
     if (data) void session.tell('Input.cancelDragging');
-    throw error;
+    // The item is put back where it was. A release with a count of 0 makes no click.
+    await mouse(view, 'mouseMoved', start, { isHeld: true }).catch(ignore());
+    await mouse(view, 'mouseReleased', start, { clickCount: 0 });
+    // The page has seen the drag begin, so it is not tried again.
+    throw hasBegun && error instanceof TargetChanged ? changedMidway() : error;
   } finally {
     stopListening();
     void session.tell('Input.setInterceptDrags', { enabled: false });
-    await mouse(view, 'mouseReleased', at);
   }
 }
 

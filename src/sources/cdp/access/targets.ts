@@ -1,9 +1,9 @@
 // From a step's target to one element, and the short wait until that can be used.
-import { type Identity, NotThereYet, referenceIn, StepFailure } from '../../../core/access.js';
+import { type Identity, NotThereYet, referenceIn, type Step, StepFailure } from '../../../core/access.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { readTarget } from '../../../core/target.js';
 import { pause } from '../../../core/waiting.js';
-import { ELEMENT_MARK, type Obstacle, type Purpose } from '../../../wire/access.js';
+import { type Candidate, ELEMENT_MARK, type Obstacle, type Purpose } from '../../../wire/access.js';
 import { CdpError } from '../cdp.js';
 import { isObstacle, mayPass, wordsFor } from './obstacles.js';
 import { LOOK_MS } from './patience.js';
@@ -22,7 +22,23 @@ export interface Search {
 }
 
 /** What a step names. Without a name, it is what has the focus. */
-export type Wish = { name?: string; purpose: Purpose; list?: Target; waitMs?: number } | Search | Target;
+export type Wish = Locator | Search | Target;
+
+interface Locator {
+  name?: string;
+  purpose: Purpose;
+  list?: Target;
+  waitMs?: number;
+  /** A match in one of several like rows is refused, unless the name says which row. */
+  needsRow?: boolean;
+}
+
+export function locatorOf(step: Step, purpose: Purpose, field: 'target' | 'value' = 'target'): Locator {
+  return { name: step[field], purpose, needsRow: step.isSaved };
+}
+
+/** The element was no longer the target when the input came, and the page got none of it. So it is safe to try again. */
+export class TargetChanged extends StepFailure {}
 
 /** A list that a step may have opened shows no such option, so far. */
 export class NoOption extends StepFailure {}
@@ -53,7 +69,7 @@ export async function whenReady<Result>(
         throw error;
       });
       if (!isObstacle(result)) return { target, result };
-      if (isLast || !(mayPass(result) || (isNamed && result.obstacle === 'gone')))
+      if (isLast || !(mayPass(result) || (isNamed && (result.obstacle === 'gone' || result.obstacle === 'changed'))))
         throw await failureOf(view, target, result, waitMs);
     }
     // A large page gets as much time for itself as a look takes.
@@ -68,9 +84,11 @@ export function describe(view: View, { world, id }: Target): Promise<string> {
   );
 }
 
-export async function identify(view: View, name: string): Promise<Identity | undefined> {
+/** With `onlyInRow`, nothing for an element that is in no row, which spares two searches of the page. */
+export async function identify(view: View, name: string, onlyInRow = false): Promise<Identity | undefined> {
   try {
     const { world, id } = await locate(view, { name, purpose: 'field' });
+    if (onlyInRow && !(await view.ask(world, 'isInRow', id))) return undefined;
     return await view.ask(world, 'identify', id);
   } catch (error) {
     if (error instanceof StepFailure || error instanceof CdpError) return undefined;
@@ -78,12 +96,13 @@ export async function identify(view: View, name: string): Promise<Identity | und
   }
 }
 
-async function failureOf(view: View, target: Target, obstacle: Obstacle, waitedMs: number): Promise<StepFailure> {
+export async function failureOf(view: View, target: Target, obstacle: Obstacle, waitedMs = 0): Promise<StepFailure> {
   // A cover in an outer frame comes with that frame's references.
   const { detail: text = '' } = obstacle;
   const detail =
     obstacle.obstacle === 'covered' && !text.includes(ELEMENT_MARK) ? text : target.world.withReferences(text);
-  return new StepFailure(wordsFor({ ...obstacle, detail }, await describe(view, target), waitedMs));
+  const message = wordsFor({ ...obstacle, detail }, await describe(view, target), waitedMs);
+  return obstacle.obstacle === 'changed' ? new TargetChanged(message) : new StepFailure(message);
 }
 
 async function locate(view: View, wish: Wish): Promise<Target> {
@@ -91,7 +110,7 @@ async function locate(view: View, wish: Wish): Promise<Target> {
   if ('find' in wish) return wish.find();
   if (wish.name === undefined) return focusedTarget(view);
   const reference = referenceIn(wish.name);
-  return reference === undefined ? byName(view, wish.name, wish.purpose, wish.list) : byReference(view, reference);
+  return reference === undefined ? byName(view, wish.name, wish) : byReference(view, reference);
 }
 
 export async function focusedTarget(view: View): Promise<Target> {
@@ -120,14 +139,21 @@ async function byReference(view: View, reference: number): Promise<Target> {
   throw new StepFailure(`The reference e${reference} ${cause}.`);
 }
 
-async function byName(view: View, name: string, purpose: Purpose, list?: Target): Promise<Target> {
+function rowIsMissing({ world, line }: Target & Candidate): StepFailure {
+  const cause = `The target does not say which row it means, and matches in one of several: ${world.withReferences(line)}`;
+  const fix = 'Save the step with a reference, or with the texts of its row, as in button "Delete" in "Ana" and "Paid"';
+  return new StepFailure(`${cause}. That may be another row than when the tool was saved. ${fix}.`);
+}
+
+async function byName(view: View, name: string, { purpose, list, needsRow }: Locator): Promise<Target> {
   const found = await view.search((world) =>
-    world.call('find', name, purpose, world === list?.world ? list.id : undefined),
+    world.call('find', name, purpose, world === list?.world ? list.id : undefined, needsRow),
   );
   const all = found.flatMap(({ world, result }) => result.exact.map((candidate) => ({ world, ...candidate })));
   const best = all.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
   const candidates = all.filter(({ rank }) => rank === best);
   const [only] = candidates;
+  if (only?.lacksRow && candidates.length === 1) throw rowIsMissing(only);
   if (only && candidates.length === 1) return only;
   const listOf = (lines: { world: World; line: string }[]): string =>
     lines

@@ -7,6 +7,7 @@ import { isWithin } from '../../../node/is-within.js';
 import type { Hands } from './hands.js';
 import { eventually } from './patience.js';
 import { describe, type Wish } from './targets.js';
+import { sendWatched } from './watched-input.js';
 
 /** Gives files to an input, or to the chooser that a click on anything else opens. */
 export async function upload(hands: Hands, wish: Wish, files: string[]): Promise<void> {
@@ -20,10 +21,11 @@ export async function upload(hands: Hands, wish: Wish, files: string[]): Promise
     throw new StepFailure(`The file chooser is that of a frame which ${view.allowedBy} leaves out.`);
   if (files.length > 1 && !(input ? input.isMultiple : chooser?.mode === 'selectMultiple'))
     throw new StepFailure(`${await describe(view, target)} takes one file.`);
-  await view.answerTo(async () => {
+  const send = async (): Promise<void> => {
     const { backendNodeId } = input ? await target.world.nodeOf(input.id) : (chooser ?? {});
     await (input ? target.world : chooser)?.session.send('DOM.setFileInputFiles', { files, backendNodeId });
-  });
+  };
+  await sendWatched(view, target, input ? 'files' : 'chosen-files', () => view.answerTo(send));
 }
 
 /** The real paths of these files. A file outside the folders is not even said to exist. */

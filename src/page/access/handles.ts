@@ -1,0 +1,74 @@
+// A step's target is more than an element: it is that element for as long as it is what the agent meant. A handle is a
+// number for an element, as `numberOf` gives, with such a condition.
+import { elementOf, newNumberFor } from './elements.js';
+import { Item } from './item.js';
+import { forgetRows } from './rows.js';
+
+interface Condition {
+  item: Item;
+  holds(): boolean;
+}
+
+/** A step needs two or three at a time, and looks for a new one at each try. */
+const MOST_FOUND = 20;
+/** For one element. An older reference to it fails. */
+const MOST_REFERENCES = 8;
+
+const found = new Map<number, Condition>();
+/** The newest is last. The map is weak, since an item keeps its row alive. */
+const references = new WeakMap<Element, Map<number, Item>>();
+const handles = new Set<number>();
+let afterUse: (() => void) | undefined;
+
+/** The number that an agent is given for an element. It gets a new one when it has come to stand for another item. */
+export function referenceTo(element: Element): number {
+  const known = references.get(element) ?? new Map<number, Item>();
+  references.set(element, known);
+  for (const [id, item] of [...known].reverse()) {
+    if (!item.isSame()) continue;
+    // The only card of a list is not known to be one until the list has a second.
+    const fresh = item.isInRow ? undefined : new Item(element);
+    if (fresh?.isInRow) known.set(id, fresh);
+    return id;
+  }
+  return add(known, MOST_REFERENCES, element, new Item(element));
+}
+
+/** A number for an element that was found by name, which is good while `holds`. */
+export function handleFor(element: Element, holds: () => boolean): number {
+  return add(found, MOST_FOUND, element, { item: new Item(element), holds });
+}
+
+/** Whether the element is still what was meant. A plain number has no condition. */
+export function stillHolds(id: number): boolean {
+  if (!handles.has(id)) return true;
+  forgetRows();
+  return found.get(id)?.holds() ?? itemOf(id)?.isSame() ?? false;
+}
+
+export function itemOf(id: number): Item | undefined {
+  const element = elementOf(id);
+  forgetRows();
+  return found.get(id)?.item ?? (element && references.get(element)?.get(id));
+}
+
+/** Call it as a step begins to use an element, so that its reference outlasts what the step does to its name. */
+export function beginUse(element: Element): void {
+  endUse();
+  afterUse = [...(references.get(element)?.values() ?? [])].findLast((item) => item.isSame())?.beforeUse();
+}
+
+/** Call it once the page has answered the step: before the next step, or before a reading. */
+export function endUse(): void {
+  forgetRows();
+  afterUse?.();
+  afterUse = undefined;
+}
+
+function add<Value>(entries: Map<number, Value>, most: number, element: Element, value: Value): number {
+  const id = newNumberFor(element);
+  handles.add(id);
+  entries.set(id, value);
+  for (const oldest of [...entries.keys()].slice(0, -most)) entries.delete(oldest);
+  return id;
+}

@@ -1,0 +1,51 @@
+// Which numbers in a row's text say which item it is, and which only say how many or how much.
+
+/** Which numbers are compared. A row needs more than `identifiers` where another row has the same words. */
+export type NumberDetail = (typeof NUMBER_DETAILS)[number];
+export const NUMBER_DETAILS = ['identifiers', 'counts', 'prices'] as const;
+
+const AMOUNT = String.raw`\d+(?:[.,'\u00a0 ]\d+)*`;
+const CURRENCY = String.raw`(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|kr)\b)`;
+const PRICE = new RegExp(
+  String.raw`${CURRENCY} ?${AMOUNT}|${AMOUNT} ?(?:${CURRENCY}|%)|(?<![\d.#])\d[\d,]*[.,]\d\d(?![\d.])`,
+  'gu',
+);
+const RELATIVE_TIME = /\b(?:just now|(?:\d+|an?|a few) ?[a-z]+ ago)\b/gi;
+/** Words after which a number is a count. After any other word it is a part of a name, as in "Room 4". */
+const COUNT_WORD =
+  /^(x|qty|quantity|count|counter|stock|total|subtotal|amount|price|likes?|votes?|score|points|views|comments|items|cart|basket|unread|left|is|of)$/i;
+/** A number, with what is joined to its left and the word that follows it. */
+const NUMBER = /(#|\p{L}+[ -]?)?(\d+(?:[-/.,:]\d+)*)(?: ?(\p{L}+))?/gu;
+const ONLY_A_COUNT =
+  /^(?:\p{L}+:? )?[(×x]? ?\d{1,2}(?:[.,]\d+)?[)×x]?$|^(?:[Oo]nly )?[\d.,]+(?: \p{Ll}+){1,2}$|^\p{L}+: [\d.,]+$/u;
+
+/**
+ * A text's words in lower case, without the numbers that `detail` leaves out. `leadsRow` says that it is the first text
+ * of its row, where a number of three digits or more is taken for an id.
+ */
+export function withoutCounts(text: string, detail: NumberDetail = 'identifiers', leadsRow = false): string {
+  const kept = detail === 'prices' || !/\d|ago|now/.test(text) ? text : withoutPrices(text);
+  const isId = leadsRow && /^\d{3,}$/.test(kept);
+  const words = detail !== 'identifiers' || isId ? kept : kept.replace(NUMBER, withoutCount);
+  return (words.toLowerCase().match(/[\p{L}\p{N}\p{So}]+/gu) ?? []).join(' ');
+}
+
+/** Whether a text is no more than a price, a count such as "3 left", or a time such as "5 minutes ago". */
+export function isCountOrPrice(text: string): boolean {
+  const rest = withoutPrices(text).trim();
+  if (rest !== text && /^[^\p{L}\p{N}]*(\p{L}+:|from|each)?[^\p{L}\p{N}]*$/iu.test(rest)) return true;
+  return ONLY_A_COUNT.test(text) && withoutCounts(text) === withoutCounts(text.replace(/\d/g, '0'));
+}
+
+function withoutPrices(text: string): string {
+  return text.replace(PRICE, ' ').replace(RELATIVE_TIME, ' ');
+}
+
+function withoutCount(whole: string, before: string | undefined, number: string, after: string | undefined): string {
+  const word = before?.trim() ?? '';
+  const isDate = /\d[-/.]\d+[-/.]\d|\d-\d/.test(number);
+  const isJoined = before !== undefined && !before.endsWith(' ');
+  if (isDate || (word && !COUNT_WORD.test(word) && (isJoined || !after))) return whole;
+  // "1 item" becomes "2 items".
+  return `${word === 'x' ? '' : word} ${after?.replace(/s$/, '') ?? ''}`;
+}
