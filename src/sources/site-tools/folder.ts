@@ -60,6 +60,11 @@ export class Folder {
     return gone.length > 0 || [...this.#entries].some(isNew) || told !== this.faults.join();
   }
 
+  /** The fault of each file that could not be read. */
+  unreadFiles(): { file: string; fault: string }[] {
+    return [...this.#entries].flatMap(([path, { fault }]) => (fault ? { file: join(this.#root, path), fault } : []));
+  }
+
   /** The site's files have to be fresh. Nothing is awaited between the look at a file and its replacement. */
   save(recipe: Recipe): SavedTool {
     const { name, url } = recipe;

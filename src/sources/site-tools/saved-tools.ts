@@ -54,6 +54,10 @@ export class SavedTools {
     });
   }
 
+  brokenFiles(): { file: string; fault: string }[] {
+    return [...this.#entries.values()].flatMap(({ file, fault }) => (fault ? { file, fault } : []));
+  }
+
   #entriesOf(site: string | undefined): Entry[] {
     return this.#sites().get(site) ?? [];
   }

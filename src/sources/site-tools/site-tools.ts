@@ -1,5 +1,6 @@
 import { createListeners } from '../../core/listeners.js';
 import type { Recipe, SavedTool, SiteTool, SiteToolSource } from '../../core/site-tools.js';
+import { namesClaimedBy } from './claimed-names.js';
 import { CustomTools } from './custom/custom-tools.js';
 import { Folder } from './folder.js';
 import { SavedTools } from './saved-tools.js';
@@ -50,14 +51,26 @@ export class SiteTools implements SiteToolSource {
   }
 
   faults(): string[] {
-    const ofCode = this.custom.faults().map(({ file, text }) => `${file}: ${text}`);
+    const ofCode = this.#brokenCode().map(({ fault }) => fault);
     return [...(this.#folder?.faults ?? []), ...this.#saved.faults(), ...ofCode];
+  }
+
+  faultsOf(name: string): string[] {
+    const unread = this.#folder?.unreadFiles() ?? [];
+    // A listed name may have a prefix, as in saved_order_tea.
+    const isMeant = (claimed: string): boolean => name === claimed || name.endsWith(`_${claimed}`);
+    const broken = [...unread, ...this.#saved.brokenFiles(), ...this.#brokenCode()];
+    return broken.filter(({ file }) => namesClaimedBy(file).some(isMeant)).map(({ fault }) => fault);
   }
 
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#timer);
     this.custom.close();
+  }
+
+  #brokenCode(): { file: string; fault: string }[] {
+    return this.custom.faults().map(({ file, text }) => ({ file, fault: `${file}: ${text}` }));
   }
 
   #save(folder: Folder, recipe: Recipe): SavedTool {
