@@ -71,7 +71,8 @@ function metadataShape({
   outputSchema,
   annotations,
 }: Tool): Shape<'ToolMetadata'> {
-  return { name, title, description, inputSchema, outputSchema, annotations };
+  // A site's own registry takes any name, and a client passes it on to a provider.
+  return { name: name.toWellFormed(), title, description, inputSchema, outputSchema, annotations };
 }
 
 function tabShape({ windowId, id, title, url }: Page): Omit<Shape<'Page'>, 'frames' | 'tool_count'> {

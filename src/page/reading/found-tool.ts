@@ -13,6 +13,7 @@ import {
   sourceOf,
 } from './dialects.js';
 import { run } from './handlers.js';
+import { registrations } from './interceptor.js';
 import { type KnownTool, knownTool } from './known-tools.js';
 import { callWaitingForm } from './waiting-form.js';
 import { wrapperOf } from './wrappers.js';
@@ -44,13 +45,18 @@ export function foundTool(registry: Loose, route: Route, listed: Loose, options:
   const home = isStandard ? sourceOf(listed) : window;
   if (!home || (home !== window && !(options.frames && isBelow(home)))) return undefined;
 
-  const { name, title, description, inputSchema, outputSchema } = listed;
+  const { name, title, inputSchema, outputSchema } = listed;
   const owner = attempt(() => home.document);
   // While the browser's registry is silent, its entries are the interceptor's own records.
   const record: KnownTool | undefined = route === 'native' && !isStandard ? listed : undefined;
   const known = (owner && knownTool(name, owner)) ?? record;
   const form = isStandard ? owner && formNamed(owner, name) : undefined;
   const declaration = owner && declarationOf(name, owner);
+  // Chromium lists an empty description in place of one that has half of a surrogate pair.
+  const description =
+    listed.description === '' && route === 'native'
+      ? (form?.getAttribute('tooldescription') ?? (owner && registrations.find(name, owner))?.description)
+      : listed.description;
   // The name may since have gone to another tool, by a way that nobody saw.
   const declared = declaration?.description === description ? declaration : undefined;
   const annotations = { ...listed.annotations, ...known?.annotations };
