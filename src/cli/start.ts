@@ -1,5 +1,4 @@
 import { setFlagsFromString } from 'node:v8';
-import { PagewireError } from '../core/errors.js';
 import type { Page } from '../core/page.js';
 import { whenFound } from '../core/waiting.js';
 import { createHost, type Host } from '../host/host.js';
@@ -20,21 +19,6 @@ export type Flags = BrowserFlags & PolicyFlags & AgentFlags & Partial<RelayFlags
 export function startHost(flags: Flags, more: HostOptions = {}): Host {
   const { headless, browser, profile, cdp, legacyAlias, inject, port, directTools } = flags;
   const { wordpress, php, blueprint, mount: mounts, exports, open } = flags;
-  if (cdp && profile)
-    throw new PagewireError(
-      'invalid_input',
-      '--cdp attaches to a browser that has its own profile. Leave out --profile.',
-    );
-  if (cdp && flags.downloads)
-    throw new PagewireError(
-      'invalid_input',
-      '--cdp attaches to a browser that has its own folder for downloads. Leave out --downloads.',
-    );
-  if (flags.extension && profile && !flags.playground)
-    throw new PagewireError(
-      'invalid_input',
-      '--extension opens pages in your own browser, which has its own profile. Leave out --profile.',
-    );
   // V8 would optimise the sandbox's WebAssembly at once, and take the CPU from a starting browser. The setting is the
   // whole process's, so only a command may change it.
   if (flags.siteTools) setFlagsFromString('--wasm-tiering-budget=2000000000');

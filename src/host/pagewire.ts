@@ -5,6 +5,7 @@ import { ClientSession } from '../hub/clients/client-session.js';
 import type { PlacedTool } from '../hub/directory.js';
 import { hintsForAgent } from '../hub/hints.js';
 import { readUrlOrFile } from '../sources/cdp/url.js';
+import { assertKinds, assertKnownOptions } from './check-options.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
 
@@ -48,6 +49,7 @@ export interface Pagewire {
 
 /** pagewire for programs. No browser starts until a page is opened. */
 export function createPagewire(options: PagewireOptions = {}): Pagewire {
+  assertKnownOptions(options);
   return faceOf(createHost(options));
 }
 
@@ -72,7 +74,9 @@ export function faceOf({ hub, ready, close }: Host): Pagewire {
       await ready.then(() => hub.reconnect());
       return (page === undefined ? news.listed() : hub.tools(hub.page(page))).map(pageTool);
     },
-    async call(name, input = {}, { page, signal } = {}) {
+    async call(name, input = {}, options = {}) {
+      assertKinds(options, { page: 'value', signal: 'value' }, "a call's options");
+      const { page, signal } = options;
       await ready;
       const request = { signal, news, caller: 'program' };
       const call = await findCall(hub, { name, input, page }, request);

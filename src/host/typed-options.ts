@@ -2,14 +2,12 @@
 import { withHostOfPort } from '../core/bare-port.js';
 import { PagewireError } from '../core/errors.js';
 import { expandHome } from '../node/home.js';
+import { assertCompatibleOptions } from './check-options.js';
 import type { HostOptions } from './wiring.js';
-
-const RULES = ['allowTools', 'denyTools', 'allowSites', 'readOnly', 'confirm', 'pageAccess'];
 
 /** In the copy, `~` is home in every path, and a bare port has its host. The policy's folders are read with it. */
 export function readOptions(options: HostOptions): HostOptions {
-  const stray = RULES.find((rule) => (options as Record<string, unknown>)[rule] !== undefined);
-  if (stray) throw new PagewireError('invalid_input', `${stray} sets no rule here. Write { policy: { ${stray}: … } }.`);
+  assertCompatibleOptions(options);
   const { playground, relay, serve } = options;
   const withHosts = (list?: readonly string[]): string[] | undefined => list?.map((each) => withHostOfPort(each));
   return {

@@ -11,7 +11,8 @@ import { argumentsOf, faultOfStartPage, faultsOfRecipe, propertiesOf } from '../
 import { fillIn, placeholdersIn } from '../../recipe/placeholders.js';
 import { stepsSchema, withTextValues } from '../../recipe/steps.js';
 import { asMeant } from '../../schema/as-meant.js';
-import { assertBoundedInput, validateInput } from '../../schema/validate.js';
+import { validateBuiltInInput } from '../../schema/built-in-input.js';
+import { assertBoundedInput } from '../../schema/validate.js';
 import { partOfAccess } from '../access/job.js';
 import { shownSteps } from '../access/shown.js';
 import { sourceOfCall, sourceOfOrder } from '../access/turn.js';
@@ -60,7 +61,7 @@ export function placeSaving(hub: Hub, given: JsonObject): PageCall {
   if (!save) throw notAllowed('there is no folder to save tools in. The user can name one with --site-tools <dir>');
   assertBoundedInput(given);
   const input = withTextValues(asMeant(SAVE_TOOL.inputSchema, given, { quotedScalars: true }));
-  validateInput(SAVE_TOOL.inputSchema, input);
+  validateBuiltInInput(SAVE_TOOL.inputSchema, input);
   const wish = readWish(hub, input as unknown as Recipe);
 
   async function run(signal: AbortSignal): Promise<Outcome> {

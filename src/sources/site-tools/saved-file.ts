@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { PagewireError } from '../../core/errors.js';
 import { attempt } from '../../core/ignore.js';
+import { sortedJson } from '../../core/json.js';
 import { readTools } from '../../core/read-tools.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { type Annotations, HINTS, isObject, type JsonObject } from '../../core/tool.js';
@@ -91,7 +92,5 @@ function hintsOf(given: Annotations = {}): Annotations {
 
 /** Of the content, so that line ends and a formatter's layout are no edit. */
 function checksumOf({ checksum: _, ...content }: JsonObject): string {
-  const sorted = (_key: string, part: unknown): unknown =>
-    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
-  return createHash('sha256').update(JSON.stringify(content, sorted)).digest('hex').slice(0, 16);
+  return createHash('sha256').update(sortedJson(content)).digest('hex').slice(0, 16);
 }
