@@ -18,6 +18,8 @@ const MOST_SCHEMA_VISITS = 100_000;
 const APPLICATORS = ['allOf', 'anyOf', 'oneOf', 'then', 'else'];
 /** In `{ name: 'password', value: '…' }`, one member names another. */
 const NAMING_KEYS = ['name', 'key', 'field'];
+/** In `{ password: { type: 'string' } }`, a schema or a constraint describes the secret. */
+const TYPE_KEYS = ['type', '$type'];
 const IN_QUERY = /(?:^|[?&#])([\w.%[\]-]{1,100})=([^&#\s]+)/g;
 const IN_JSON = /"([^"\\]{1,100})"\s*:\s*"((?:[^"\\]|\\.)+)/g;
 const IN_URL = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
@@ -70,7 +72,10 @@ export function maskInput(input: unknown, root?: JsonObject, isSecretKey = isSec
     const names = new Set(declared.map(([name]) => name));
     const namesSecret = NAMING_KEYS.some((key) => typeof value[key] === 'string' && isSecretKey(value[key]));
     const isSecretMember = (key: string): boolean =>
-      isSecret || isSecretKey(key) || (lacksSecret && !names.has(key)) || (namesSecret && key === 'value');
+      (isSecret && !TYPE_KEYS.includes(key)) ||
+      isSecretKey(key) ||
+      (lacksSecret && !names.has(key)) ||
+      (namesSecret && key === 'value');
     return Object.fromEntries(
       Object.entries(value).map(([key, member]) => {
         const ofMember = schemas.flatMap((schema) => schemasOfMember(schema, key));

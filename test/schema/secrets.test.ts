@@ -25,6 +25,7 @@ test.each([
   ['a tuple', { properties: { a: { prefixItems: [{}, MARKED] } } }, { a: ['x', 'S'] }],
   ['further properties', { properties: { a: {} }, additionalProperties: MARKED }, { a: 'x', b: 'S' }],
   ['a misspelling', { properties: { user: {}, word: MARKED } }, { user: 'x', wrod: 'S' }],
+  ['the name of its object', undefined, { credentials: { type: 'basic', text: 'S' } }],
   ['a nested name', undefined, { users: [{ name: 'x', password: 'S', showPassword: true }] }],
   [
     'a pair of name and value',

@@ -86,7 +86,7 @@ describe('a mount', () => {
     const secrets = {
       '.ENV.production': 'A=1',
       'config/.envrc': 'A=1',
-      'auth.json': '{}',
+      'auth.json': '{"github-oauth": {}}',
       'config/id_ed25519.bak': 'x',
       'config/tls.key': 'x',
       'both.pem': pem('CERTIFICATE') + pem('EC PRIVATE KEY'),
@@ -98,6 +98,7 @@ describe('a mount', () => {
       'tea.php': HEADER,
       'cacert.pem': pem('CERTIFICATE'),
       'Rsa.php': `<?php $header = '${pem('RSA PRIVATE KEY')}';`,
+      'config/auth.json': '{"login": "Log in"}',
       'environment.js': '',
       'id_rsa.pub': '',
     };

@@ -2,6 +2,7 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { markClip } from '../../core/reading.js';
 import { ELEMENT_MARK } from '../../wire/access.js';
+import { isSecret } from '../forms/password-field.js';
 import { lineageOf } from './elements.js';
 import { referenceTo } from './handles.js';
 import { cleaned, oneLine, quoted, quotedInReading } from './text.js';
@@ -24,17 +25,6 @@ const TOLD_TYPE = /^(date|time|datetime-local|month|week|color|file)$/;
 export const LONGEST_NAME = 200;
 export const LONGEST_VALUE = 2000;
 const MOST_OPTIONS = 30;
-
-/** A password stays one when the page lets the person look at it. */
-const secrets = new WeakSet<Element>();
-
-export function isSecret(element: Element): boolean {
-  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
-  const isMasked = !element.readOnly && getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
-  if (element.type === 'password' || isMasked || /-password/.test(element.getAttribute('autocomplete') ?? ''))
-    secrets.add(element);
-  return secrets.has(element);
-}
 
 export function isEditor(element: Element): element is HTMLElement {
   if (!element.hasAttribute('contenteditable') && element !== document.body) return false;

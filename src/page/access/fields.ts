@@ -1,7 +1,8 @@
 // Getting fields ready for keys, and the few that take none.
 import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
 import type { Choice, Field, Inside, Obstacle } from '../../wire/access.js';
-import { checkedOf, isDisabled, isEditor, isSecret, optionList, widgetRoleOf } from './controls.js';
+import { isSecret } from '../forms/password-field.js';
+import { checkedOf, isDisabled, isEditor, optionList, widgetRoleOf } from './controls.js';
 import { focusedElement, lineageOf, numberOf } from './elements.js';
 import { refusalOf } from './guard.js';
 import { comparable, oneLine } from './text.js';

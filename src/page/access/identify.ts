@@ -2,7 +2,7 @@
 import type { Identity } from '../../core/access.js';
 import { MAX_TARGET_LENGTH } from '../../core/limits.js';
 import { type NamedTarget, type RowFacts, writeTarget } from '../../core/target.js';
-import { isSecret } from './controls.js';
+import { isSecret } from '../forms/password-field.js';
 import { controlOf, lookFor, type Match, narrowed, walk } from './find.js';
 import { isCountOrPrice } from './numbers.js';
 import type { Block } from './pieces.js';

@@ -1,7 +1,7 @@
 import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../wire/access.js';
+import { isSecret } from '../forms/password-field.js';
 import { aim, ClickWatch, holderOf, restsUnderPointer, reveal, through } from './aim.js';
-import { isSecret } from './controls.js';
 import { Drop } from './drop.js';
 import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
 import {

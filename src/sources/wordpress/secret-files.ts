@@ -1,5 +1,6 @@
 // Which files of a mounted folder hold secrets. Every script of a site, and the agent, can read what is mounted.
 import { readFileSync, type Stats } from 'node:fs';
+import { basename } from 'node:path';
 import { attempt } from '../../core/ignore.js';
 import { MAX_KEY_FILE_SIZE } from '../../core/limits.js';
 import { isUnchanged, type WalkEntry } from './walk.js';
@@ -7,14 +8,14 @@ import { isUnchanged, type WalkEntry } from './walk.js';
 const SECRET_NAMES = [
   /^\.env|\.env$/i,
   /^\.(ssh|gnupg|aws|netrc|npmrc|pgpass|htpasswd|git-credentials)$/i,
-  // Composer's credentials.
-  /^auth\.json$/i,
   /^id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)/i,
   /\.(key|p8|p12|pfx|ppk|jks|keystore)$/i,
 ];
 /** A plugin can't run without its code, and libraries have the header of a key in theirs. */
 const CODE_OR_MEDIA = /\.(php|inc|[cm]?[jt]sx?|s?css|map|md|html?|svg|png|jpe?g|gif|webp|woff2?|ttf|mo|pot?)$/i;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----/;
+/** The keys of Composer's auth.json. Translations have files of that name too. */
+const COMPOSER_AUTH = /"(http-basic|bearer|(github|gitlab|bitbucket)-(oauth|token))"/;
 const PUBLIC_PEM = /-----BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)-----/;
 
 /** Judges the entries of one mounted folder, and reads a file again only when it has changed. */
@@ -51,6 +52,7 @@ export class SecretFiles {
 /** A .pem file stays only if it is plainly public, as the CA bundles of HTTP libraries are. */
 function holdsKey(path: string, { size }: Stats): boolean {
   const text = (size <= MAX_KEY_FILE_SIZE && attempt(() => readFileSync(path, 'latin1'))) || '';
+  if (basename(path) === 'auth.json' && COMPOSER_AUTH.test(text)) return true;
   return PRIVATE_KEY.test(text) || (/\.pem$/i.test(path) && !PUBLIC_PEM.test(text));
 }
 
