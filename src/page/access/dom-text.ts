@@ -17,14 +17,18 @@ export const FIELD = 'input, select, textarea, [contenteditable], [role=combobox
 export const EMPHASIS = /^(mark|em|strong|b)$/;
 
 const ACTION = 'button, [role=button], [role=menu], [role=tooltip], [role=status], [role=alert], [role=timer]';
+/** One test rules most elements out. */
+const MARKED = `${FIELD}, ${ACTION}, ${HEADING}, [aria-label], [alt]`;
 const NOT_SHOWN = /^(script|style|template|noscript)$/;
+/** Most texts need no cleaning. */
+const PLAIN = /^[!-~£€]+( [!-~£€]+)*$/;
 const MOST_LABEL_TEXTS = 10;
 
 /** The first `most` texts of some nodes, in document order. `skips` leaves out an element with all that is in it. */
 export function textsIn(nodes: Iterable<Node>, most: number, skips?: (element: Element) => boolean): DomText[] {
   const texts: DomText[] = [];
   const add = (raw: string | null, kind: DomText['kind'], holder: Element): void => {
-    const text = raw && /\S/.test(raw) && oneLine(raw);
+    const text = raw && (PLAIN.test(raw) ? raw : oneLine(raw));
     if (text && texts.length < most) texts.push({ text, kind, holder });
   };
 
@@ -48,8 +52,9 @@ export function textsIn(nodes: Iterable<Node>, most: number, skips?: (element: E
 
   function addElement(element: Element, outerKind: DomText['kind'], depth: number): void {
     if (depth > MAX_READ_DEPTH || NOT_SHOWN.test(element.localName) || skips?.(element)) return;
-    const kind = kindOf(element, outerKind);
-    const label = attributeOf(element, 'aria-label') ?? attributeOf(element, 'alt');
+    const isPlain = !is(element, MARKED);
+    const kind = isPlain ? outerKind : kindOf(element, outerKind);
+    const label = isPlain ? null : (attributeOf(element, 'aria-label') ?? attributeOf(element, 'alt'));
     add(label, kind === 'value' ? 'action' : kind, element);
     if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type))
       add(element.value, 'action', element);

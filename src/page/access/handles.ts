@@ -25,9 +25,9 @@ export function referenceTo(element: Element): number {
   const known = references.get(element) ?? new Map<number, Item>();
   references.set(element, known);
   for (const [id, item] of [...known].reverse()) {
-    if (!item.isSame()) continue;
+    if (!item.seemsSame()) continue;
     // The only card of a list is not known to be one until the list has a second.
-    const fresh = item.isInRow ? undefined : new Item(element);
+    const fresh = item.mayJoinList ? new Item(element) : undefined;
     if (fresh?.isInRow) known.set(id, fresh);
     return id;
   }
@@ -36,7 +36,8 @@ export function referenceTo(element: Element): number {
 
 /** A number for an element that was found by name, which is good while `holds`. */
 export function handleFor(element: Element, holds: () => boolean): number {
-  return add(found, MOST_FOUND, element, { item: new Item(element), holds });
+  // A new item looks at the whole list, which the reading before the step has done already.
+  return add(found, MOST_FOUND, element, { item: currentItemOf(element) ?? new Item(element), holds });
 }
 
 /** Whether the element is still what was meant. A plain number has no condition. */
@@ -55,7 +56,7 @@ export function itemOf(id: number): Item | undefined {
 /** Call it as a step begins to use an element, so that its reference outlasts what the step does to its name. */
 export function beginUse(element: Element): void {
   endUse();
-  afterUse = [...(references.get(element)?.values() ?? [])].findLast((item) => item.isSame())?.beforeUse();
+  afterUse = currentItemOf(element)?.beforeUse();
 }
 
 /** Call it once the page has answered the step: before the next step, or before a reading. */
@@ -63,6 +64,10 @@ export function endUse(): void {
   forgetRows();
   afterUse?.();
   afterUse = undefined;
+}
+
+function currentItemOf(element: Element): Item | undefined {
+  return [...(references.get(element)?.values() ?? [])].findLast((item) => item.isSame());
 }
 
 function add<Value>(entries: Map<number, Value>, most: number, element: Element, value: Value): number {

@@ -1,5 +1,5 @@
 // Which item a control is for. A list that is keyed by index keeps its elements, and gives them other items' texts.
-import { type DomText, FIELD, is, labelTextsOf } from './dom-text.js';
+import { attributeOf, type DomText, FIELD, is, labelTextsOf } from './dom-text.js';
 import { lineageOf } from './elements.js';
 import { NUMBER_DETAILS, type NumberDetail, withoutCounts } from './numbers.js';
 import {
@@ -40,6 +40,8 @@ export class Item {
   readonly #outer: Row[];
   #label: string[];
   #titles: string[];
+  /** The plain texts around the control when it was last found to be the same. */
+  #verified: unknown[] | undefined;
 
   constructor(control: Element) {
     const rows = rowsAround(control);
@@ -49,10 +51,16 @@ export class Item {
     this.#outer = rows.filter((each) => each !== row);
     this.#label = this.#labelNow();
     this.#titles = this.#titlesNow();
+    this.#verified = this.#plainTexts();
   }
 
   get isInRow(): boolean {
     return this.#record !== undefined;
+  }
+
+  /** Whether it may turn out to be in a row. Pages have too many links to look at each of them again. */
+  get mayJoinList(): boolean {
+    return !this.#record && !is(this.#control, NAVIGATION);
   }
 
   /** The first words of its row, or else of the control. */
@@ -62,7 +70,15 @@ export class Item {
 
   /** Counts and prices may have changed, and texts may have been added, such as a field's error. */
   isSame(): boolean {
-    return this.#isSameRow() && keeps(this.#labelNow(), this.#label) && keeps(this.#titlesNow(), this.#titles);
+    const isSame = this.#isSameRow() && keeps(this.#labelNow(), this.#label) && keeps(this.#titlesNow(), this.#titles);
+    this.#verified = isSame ? this.#plainTexts() : undefined;
+    return isSame;
+  }
+
+  /** As `isSame`, and quick enough for every control of a reading. It may miss a change in an attribute of the row. */
+  seemsSame(): boolean {
+    const [before, now] = [this.#verified, this.#plainTexts()];
+    return (before !== undefined && now?.every((part, index) => part === before[index])) || this.isSame();
   }
 
   /** Whether the list has been reordered: its row has another row's texts, or another row has its texts. */
@@ -118,6 +134,17 @@ export class Item {
     return labelOf(this.#control) !== label && labelsNear(this.#control).includes(label);
   }
 
+  /** Nothing where `textContent` does not tell: for a field, in a shadow root, or beside an unwrapped control. */
+  #plainTexts(): unknown[] | undefined {
+    const control = this.#control;
+    const rows = this.#record ? [this.#record.row, ...this.#outer] : this.#outer;
+    if (control.getRootNode() !== document || is(control, FIELD) || rows.some(({ kind }) => kind === 'unwrapped'))
+      return undefined;
+    const ofRows = rows.map(({ element }) => cached('content', element, () => element.textContent));
+    const heading = rows.length || is(control, NAVIGATION) ? '' : headingAbove(control);
+    return [control.textContent, attributeOf(control, 'aria-label'), control.parentNode, heading, ...ofRows];
+  }
+
   #isSameRow(): boolean {
     const record = this.#record;
     if (!record) return true;
@@ -128,7 +155,7 @@ export class Item {
 
   #rowNow(): Row | undefined {
     const row = this.#record?.row;
-    if (!row || lineageOf(this.#control).includes(row.element)) return row;
+    if (!row || row.element.contains(this.#control) || lineageOf(this.#control).includes(row.element)) return row;
     return rowsAround(this.#control).find(({ kind }) => kind !== 'card');
   }
 
@@ -142,6 +169,7 @@ export class Item {
   #titlesNow(): string[] {
     const control = this.#control;
     const inner = this.#record?.row.element;
+    if (inner && !this.#outer.length) return [];
     const lineage = lineageOf(control);
     const titles = this.#outer.flatMap((row, index) => {
       if (!lineage.includes(row.element)) return [];

@@ -14,8 +14,8 @@ const RELATIVE_TIME = /\b(?:just now|(?:\d+|an?|a few) ?[a-z]+ ago)\b/gi;
 /** Words after which a number is a count. After any other word it is a part of a name, as in "Room 4". */
 const COUNT_WORD =
   /^(x|qty|quantity|count|counter|stock|total|subtotal|amount|price|likes?|votes?|score|points|views|comments|items|cart|basket|unread|left|is|of)$/i;
-/** A number, with what is joined to its left and the word that follows it. */
-const NUMBER = /(#|\p{L}+[ -]?)?(\d+(?:[-/.,:]\d+)*)(?: ?(\p{L}+))?/gu;
+/** A code such as 3fa9c2, or else a number with what is joined to its left and the word that follows it. */
+const NUMBER = /\p{L}*\d+\p{L}+\d[\p{L}\d]*|(#|\p{L}+[ -]?)?(\d+(?:[-/.,:]\d+)*)(?: ?(\p{L}+))?/gu;
 const ONLY_A_COUNT =
   /^(?:\p{L}+:? )?[(×x]? ?\d{1,2}(?:[.,]\d+)?[)×x]?$|^(?:[Oo]nly )?[\d.,]+(?: \p{Ll}+){1,2}$|^\p{L}+: [\d.,]+$/u;
 
@@ -26,7 +26,7 @@ const ONLY_A_COUNT =
 export function withoutCounts(text: string, detail: NumberDetail = 'identifiers', leadsRow = false): string {
   const kept = detail === 'prices' || !/\d|ago|now/.test(text) ? text : withoutPrices(text);
   const isId = leadsRow && /^\d{3,}$/.test(kept);
-  const words = detail !== 'identifiers' || isId ? kept : kept.replace(NUMBER, withoutCount);
+  const words = detail !== 'identifiers' || isId || !/\d/.test(kept) ? kept : kept.replace(NUMBER, withoutCount);
   return (words.toLowerCase().match(/[\p{L}\p{N}\p{So}]+/gu) ?? []).join(' ');
 }
 
@@ -41,7 +41,13 @@ function withoutPrices(text: string): string {
   return text.replace(PRICE, ' ').replace(RELATIVE_TIME, ' ');
 }
 
-function withoutCount(whole: string, before: string | undefined, number: string, after: string | undefined): string {
+function withoutCount(
+  whole: string,
+  before: string | undefined,
+  number: string | undefined,
+  after: string | undefined,
+): string {
+  if (number === undefined) return whole;
   const word = before?.trim() ?? '';
   const isDate = /\d[-/.]\d+[-/.]\d|\d-\d/.test(number);
   const isJoined = before !== undefined && !before.endsWith(' ');

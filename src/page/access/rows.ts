@@ -49,7 +49,8 @@ export function rowsAround(control: Element): Row[] {
     const parent = lineage[index + 1];
     if (!parent || element === document.body) break;
     path = [element.localName, ...path];
-    const isRepeated = hasNamesakes(parent, path);
+    const hasSiblings = element.previousElementSibling ?? element.nextElementSibling;
+    const isRepeated = hasSiblings !== null && hasNamesakes(parent, path);
     const kind = is(element, ROW) ? 'row' : isRepeated ? (index ? 'row' : 'unwrapped') : isCard(element) && 'card';
     if (kind && wordsOf({ element, kind, path }, control).length) rows.push({ element, kind, path });
   }
@@ -67,7 +68,9 @@ export function textsOf({ element, kind }: Row): DomText[] {
 
 /** The texts that say what a row is about: not its buttons' labels, its fields' values or the control's own text. */
 export function wordsOf(row: Row, control: Element): DomText[] {
-  const others = textsOf(row).filter(({ holder }) => !control.contains(holder));
+  const hasChildren = control.firstElementChild !== null;
+  const isOwn = (holder: Element): boolean => holder === control || (hasChildren && control.contains(holder));
+  const others = textsOf(row).filter(({ holder }) => !isOwn(holder));
   const words = others.filter(isWords);
   if (words.length) return words;
   // A row may be named by a button or a field at its start, as a tag is.

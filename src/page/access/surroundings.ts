@@ -101,23 +101,22 @@ export function lastingTextOf({ text }: Pick<Phrase, 'text'>): string {
 
 /** A phrase is matched whole, or but for its price, so that "Report" is never "Report (copy)". */
 function fitInOrder(phrases: readonly Phrase[], texts: readonly string[]): Fit | undefined {
-  const isWhole = (phrase: string, text: string): boolean => comparable(phrase) === comparable(text);
-  const isPart = (phrase: string, text: string): boolean =>
-    isWhole(phrase, text) ||
-    isWhole(phrase.replace(PRICE_AT_END, ''), text) ||
-    (text.length > SHORTEST_START &&
-      text.endsWith('…') &&
-      comparable(phrase).startsWith(comparable(text.slice(0, -1))));
-  for (const [quality, isIt] of [
-    ['whole', isWhole],
-    ['part', isPart],
-  ] as const) {
-    const found: Phrase[] = [];
-    for (const phrase of phrases) {
-      const text = texts[found.length];
-      if (text !== undefined && isIt(phrase.text, text)) found.push(phrase);
+  const wanted = texts.map(comparable);
+  const shown = phrases.map(({ text }) => comparable(text));
+  const isWhole = (phrase: string, text: string): boolean => phrase === text;
+  const isPart = (phrase: string, text: string): boolean => {
+    // An ellipsis is three dots in a comparable text.
+    if (text.length > SHORTEST_START && text.endsWith('...')) return phrase.startsWith(text.slice(0, -3).trimEnd());
+    return phrase === text || (phrase.startsWith(text) && comparable(phrase.replace(PRICE_AT_END, '')) === text);
+  };
+  for (const quality of ['whole', 'part'] as const) {
+    const isIt = quality === 'whole' ? isWhole : isPart;
+    const distances: number[] = [];
+    for (const [index, { distance }] of phrases.entries()) {
+      const text = wanted[distances.length];
+      if (text !== undefined && isIt(shown[index] as string, text)) distances.push(distance);
     }
-    if (found.length === texts.length) return { quality, distance: Math.max(...found.map(({ distance }) => distance)) };
+    if (distances.length === texts.length) return { quality, distance: Math.max(...distances) };
   }
   return undefined;
 }

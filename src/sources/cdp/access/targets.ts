@@ -71,6 +71,8 @@ export async function whenReady<Result>(
       if (!isObstacle(result)) return { target, result };
       if (isLast || !(mayPass(result) || (isNamed && (result.obstacle === 'gone' || result.obstacle === 'changed'))))
         throw await failureOf(view, target, result, waitMs);
+      // The item is in another row now, and may move again soon.
+      if (result.obstacle === 'changed') continue;
     }
     // A large page gets as much time for itself as a look takes.
     await pause(Math.max(LOOK_MS, Math.min(performance.now() - began, giveUpAt - performance.now())));
