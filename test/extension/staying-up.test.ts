@@ -66,6 +66,23 @@ describe('the extension', () => {
     expect([await agent.said('count'), await agent.said('count_2')]).toEqual(['2', '1']);
   });
 
+  test('a tab keeps its number when the browser refuses requests of a worker that it is stopping', async () => {
+    const { agent } = await start();
+    const [{ page }] = await agent.pages();
+    const target = world.user.browser.targets().find((each) => each.url().endsWith('/worker.js'));
+    const session = await target.createCDPSession();
+    const run = (expression) => session.send('Runtime.evaluate', { expression, awaitPromise: true });
+    await run(`globalThis.refused = new Promise((resolve) => {
+      chrome.tabs.get = chrome.tabs.query = () => (setTimeout(resolve, 100), Promise.reject(new Error('No SW')));
+    }), 0`);
+    // The worker asks about a tab when another comes to the front.
+    await world.user.browser.newPage();
+    await run('refused');
+    await session.detach();
+    await world.user.stopWorker();
+    expect(await agent.pages()).toMatchObject([{ page }]);
+  });
+
   test('an idle worker is not stopped, and is found at once by a pagewire that starts later', async () => {
     const worker = () => world.user.browser.targets().find((target) => target.url().endsWith('/worker.js'));
     const first = worker();

@@ -34,7 +34,10 @@ export async function runInOpenTabs(sites: string[]): Promise<void> {
 export async function probe(tabId: number): ReturnType<Services['probe']> {
   const asking = chrome.scripting.executeScript({ target: { tabId }, injectImmediately: true, func: () => origin });
   const [top] = await asking.catch(ignore([]));
-  return !top ? 'error-page' : top.result === 'null' ? 'sandboxed' : 'page';
+  if (top) return top.result === 'null' ? 'sandboxed' : 'page';
+  // The script is also refused to a worker that is being stopped. This throws then, so that the page is not blamed.
+  await chrome.tabs.get(tabId);
+  return 'error-page';
 }
 
 export async function runInTab(tabId: number, sites: string[]): Promise<void> {

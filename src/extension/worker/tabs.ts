@@ -20,13 +20,14 @@ export class Tabs {
       for (const { tabId, url } of this.all.values()) if (!sites.allows(url)) this.#drop(tabId);
       void this.#survey();
     });
+    const lookAgain = (tabId: number): void => void this.look(tabId).catch(ignore());
     chrome.tabs.onUpdated.addListener((_, __, tab) => this.note(tab));
     chrome.tabs.onRemoved.addListener((tabId) => this.#drop(tabId));
     chrome.tabs.onReplaced.addListener((_, former) => this.#drop(former));
-    chrome.tabs.onAttached.addListener((tabId) => void this.look(tabId));
+    chrome.tabs.onAttached.addListener(lookAgain);
     chrome.tabs.onActivated.addListener(({ tabId, windowId }) => {
-      for (const each of this.all.values()) if (each.isActive && each.windowId === windowId) void this.look(each.tabId);
-      void this.look(tabId);
+      for (const each of this.all.values()) if (each.isActive && each.windowId === windowId) lookAgain(each.tabId);
+      lookAgain(tabId);
     });
     chrome.windows.onFocusChanged.addListener(async (windowId) => {
       if (windowId === chrome.windows.WINDOW_ID_NONE) return;
@@ -37,7 +38,9 @@ export class Tabs {
 
   /** Nothing for a tab that has closed. */
   async look(tabId: number): Promise<chrome.tabs.Tab | undefined> {
-    const tab = await chrome.tabs.get(tabId).catch(ignore());
+    // A worker that is being stopped has every request refused, so only a list without the tab proves it closed.
+    const tab =
+      (await chrome.tabs.get(tabId).catch(ignore())) ?? (await chrome.tabs.query({})).find(({ id }) => id === tabId);
     if (tab) this.note(tab);
     else this.#drop(tabId);
     return tab;
