@@ -81,7 +81,8 @@ export function agentOf(client) {
     async call(command, input) {
       const result = await agent.try(command, input);
       if (result.isError) throw new Error(textOf(result));
-      for (const { text } of result.content.slice(1)) expect(text).toMatch(/^Page \d+: |mount|packaged WordPress/);
+      for (const { text } of result.content.slice(1))
+        expect(text).toMatch(/^Page \d+: |mount|packaged WordPress|^You did not wait/);
       return JSON.parse(result.content[0].text);
     },
     /** The text of a call that has to fail. */
