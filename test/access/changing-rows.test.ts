@@ -103,6 +103,7 @@ describe('a reference', () => {
     // The answer is a new reading, which must not give the old reference a new meaning.
     const reversed = await agent.act(click('Reverse'));
     expect(reversed).not.toContain(`[${remove} `);
+    expect(reversed).not.toContain('No longer shown');
     const failure = await agent.failure(click(remove));
     expect(failure).toContain('now stands for another item');
     expect(await effects()).toEqual(['Removed Sencha']);

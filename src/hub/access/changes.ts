@@ -19,6 +19,9 @@ export function changesBetween(before: string, after: string): { changed: string
   const runs = diffArrays(old, now, { maxEditLength: MOST_EDITS });
   if (!runs) return undefined;
   const [kept, references] = [new Set(now), new Set(referencesIn(after))];
+  // A row that has moved to other elements has new references, and is still shown.
+  const isOld = new Set(old);
+  const redrawn = new Set(now.filter((line) => !isOld.has(line)).map(withoutReferences));
   const changed: string[] = [];
   const gone: string[] = [];
   let context = '';
@@ -33,13 +36,14 @@ export function changesBetween(before: string, after: string): { changed: string
       const replaced = runs[index + 1]?.added ? (runs[index + 1]?.value.length ?? 0) : 0;
       const hasLeft = (line: string, place: number): boolean => {
         const own = referencesIn(line);
-        return own.length ? !own.every((each) => references.has(each)) : place >= replaced && !kept.has(line);
+        if (!own.length) return place >= replaced && !kept.has(line);
+        return !own.every((each) => references.has(each)) && !redrawn.delete(withoutReferences(line));
       };
       for (const line of value.filter(hasLeft)) gone.push(line);
     }
   }
   // A reference that has gone must not be offered again.
-  const told = gone.slice(0, MOST_GONE).map((line) => clip(line.replace(/\[e\d+ /g, '['), LONGEST_GONE));
+  const told = gone.slice(0, MOST_GONE).map((line) => clip(withoutReferences(line), LONGEST_GONE));
   return { changed, gone: gone.length > MOST_GONE ? [...told, `… and ${gone.length - MOST_GONE} more lines`] : told };
 }
 
@@ -77,7 +81,11 @@ function differenceOf(old: string, now: string): string {
   };
   if (start + sameEnd < now.length) return `now has: …${excerptOf(now, EXCERPT.around)}`;
   // A reference that has gone must not be offered again.
-  return `no longer has: ${excerptOf(old, 0).replace(/\[e\d+ /g, '[')}`;
+  return `no longer has: ${withoutReferences(excerptOf(old, 0))}`;
+}
+
+function withoutReferences(text: string): string {
+  return text.replace(/\[e\d+ /g, '[');
 }
 
 function referencesIn(text: string): string[] {
