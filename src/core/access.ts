@@ -19,6 +19,14 @@ export interface StepReport {
   isPlain?: boolean;
 }
 
+/** What went wrong in the page because of steps that were themselves done. */
+export interface StepErrors {
+  /** A sentence for each handler that threw, and for each request that should have changed something and failed. */
+  failures: string[];
+  /** The method and address of each such request that has no answer. */
+  unanswered: string[];
+}
+
 /** A step that could not be done. The message says why, and what to do instead. */
 export class StepFailure extends Error {}
 
@@ -72,6 +80,8 @@ export interface Access {
   read?(): Promise<string>;
   /** Does one step as a person would. `next` is the one that follows it. */
   act?(step: Step, next?: Step): Promise<StepReport>;
+  /** Those of all the call's steps so far. After the last step, it waits for the answers to their requests. */
+  stepErrors?(isLast: boolean): Promise<StepErrors>;
   /** Nothing, unless the target means one element at this moment. */
   identify?(target: string): Promise<Identity | undefined>;
   /** Resolves when the page has loaded and its tools are listed. */

@@ -63,6 +63,7 @@ export interface FilteredEvents extends Pick<CdpEvents, WholeEvent> {
   'Page.javascriptDialogOpening': Only<'Page.javascriptDialogOpening', 'frameId' | 'type' | 'message'>;
   'Page.navigatedWithinDocument': Only<'Page.navigatedWithinDocument', 'frameId' | 'url'>;
   'Page.windowOpen': Only<'Page.windowOpen', 'url'>;
+  'Runtime.bindingCalled': Only<'Runtime.bindingCalled', 'name' | 'payload'>;
   'Target.attachedToTarget': Only<'Target.attachedToTarget', 'sessionId'> & {
     targetInfo: Pick<Protocol.Target.TargetInfo, 'targetId' | 'type'>;
   };

@@ -16,8 +16,8 @@ const COMMANDS = words(`DOM.describeNode DOM.getBoxModel DOM.getFrameOwner DOM.r
   Input.insertText Input.setInterceptDrags Log.enable Network.enable Page.captureScreenshot Page.createIsolatedWorld
   Page.getLayoutMetrics Page.getNavigationHistory Page.getPermissionsPolicyState Page.handleJavaScriptDialog
   Page.navigate Page.navigateToHistoryEntry Page.reload Page.setInterceptFileChooserDialog Page.startScreencast
-  Page.stopLoading Page.stopScreencast Runtime.callFunctionOn Runtime.enable Runtime.evaluate Runtime.releaseObject
-  Runtime.releaseObjectGroup Runtime.terminateExecution Accessibility.getFullAXTree`);
+  Page.stopLoading Page.stopScreencast Runtime.addBinding Runtime.callFunctionOn Runtime.enable Runtime.evaluate
+  Runtime.releaseObject Runtime.releaseObjectGroup Runtime.terminateExecution Accessibility.getFullAXTree`);
 
 /** One for each event that is passed on. It gives nothing where the event is withheld. */
 type EventFilters = {
@@ -104,6 +104,7 @@ export class CdpFilter {
 
     'Input.dragIntercepted': this.#ifSessionAllowed(unchanged),
     'Page.fileChooserOpened': this.#ifSessionAllowed(unchanged),
+    'Runtime.bindingCalled': this.#ifContextAllowed(({ executionContextId }) => executionContextId),
     'Runtime.exceptionRevoked': this.#ifSessionAllowed(unchanged),
     'Runtime.executionContextsCleared': this.#ifSessionAllowed(unchanged),
     'Page.frameRequestedNavigation': this.#ifSessionAllowed((params) =>

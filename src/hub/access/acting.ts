@@ -21,8 +21,15 @@ export function assertWhole(steps: readonly Step[]): void {
   }
 }
 
-/** A step that is absent keeps its number. With `mending`, a failure says that, and shows the whole page. */
-export async function act(job: Job, steps: Steps, { mending }: { mending?: string } = {}): Promise<Outcome> {
+export interface ActOptions {
+  /** What to say when a step can't be done. The answer then shows the whole page. */
+  mending?: string;
+  /** A step's own request that fails, or its handler that throws, fails the call. */
+  failsOnStepErrors?: boolean;
+}
+
+/** A step that is absent keeps its number. */
+export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }: ActOptions = {}): Promise<Outcome> {
   const { hub, page, memory, signal } = job;
   const { directory } = hub;
   const doStep = partOfAccess(job, 'act');
@@ -64,6 +71,14 @@ export async function act(job: Job, steps: Steps, { mending }: { mending?: strin
     await page.refresh?.();
     const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
     await settle(directory, page, frame === directory.topFrame(page) ? before : arrival, signal);
+    const isLast = !failure && !steps.slice(index + 1).some(Boolean);
+    const { failures = [], unanswered = [] } = (failsOnStepErrors && (await job.access.stepErrors?.(isLast))) || {};
+    if (failure) notes.unshift(...failures, ...(mending && !failures.length ? [mending] : []));
+    else if (failures.length) failure = failureAfter(steps, index, failures);
+    if (failure || isLast)
+      notes.unshift(
+        ...unanswered.map((request) => `The request ${request} has no answer, so its effect is not known.`),
+      );
     if (failure) break;
   }
 
@@ -72,10 +87,7 @@ export async function act(job: Job, steps: Steps, { mending }: { mending?: strin
     notes.unshift(
       `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
     );
-  if (failure && mending) {
-    notes.unshift(mending);
-    memory.reading = undefined;
-  }
+  if (failure && mending) memory.reading = undefined;
   const count = steps.filter(Boolean).length;
   const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
   const text = [[lead, ...notes.slice(0, MOST_NOTES)].join('\n'), await aftermath(job)].join('\n\n');
@@ -88,6 +100,11 @@ function failureOf(steps: Steps, index: number, cause: unknown): string {
   const verdict = cause instanceof StepNotRun ? 'was not run' : failed;
   const lead = `Step ${stepLabel(steps, index)} ${verdict}. ${clip(messageOf(cause), LONGEST_FAILURE)}`;
   return `${lead}\n${stepSummary(steps, index, index + 1)}`.trim();
+}
+
+function failureAfter(steps: Steps, index: number, failures: string[]): string {
+  const lead = `The tool failed after step ${stepLabel(steps, index)}. ${failures.join(' ')}`;
+  return `${lead}\n${stepSummary(steps, index + 1, index + 1)} Check what has taken effect before you repeat any step.`;
 }
 
 export function destinationOf(hub: Job['hub'], typed: string): Destination {

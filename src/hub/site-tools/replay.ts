@@ -32,7 +32,7 @@ export async function replay(job: Job, saved: SavedTool, { url, steps }: Plan): 
   if (!steps.some(Boolean)) return { status: 'completed', output: await aftermath(job) };
 
   const access = { ...job.access, act: inOneTab(patient(partOfAccess(withTrail(job), 'act'), page), job) };
-  return act({ ...job, access }, steps, { mending: mendingOf(job, saved) });
+  return act({ ...job, access }, steps, { mending: mendingOf(job, saved), failsOnStepErrors: true });
 }
 
 /** An agent goes on in a tab that a step has opened. In the first tab, its next step might find a namesake. */

@@ -1,3 +1,4 @@
+import type { Protocol } from 'devtools-protocol';
 import { logIgnored } from '../../core/ignore.js';
 import { MAX_CHANGES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
@@ -41,12 +42,7 @@ export class Port implements Channel {
 
   /** Starts the reader in a frame's main world. The handle dies with the document, so no call can reach the next one. */
   static async open(session: Session, frameId: string, isSessionRoot: boolean, source: string): Promise<Port> {
-    const { result, exceptionDetails } = isSessionRoot
-      ? await session.send('Runtime.evaluate', { expression: `(${source})()` })
-      : await session.send('Runtime.callFunctionOn', {
-          objectId: await documentOf(session, frameId),
-          functionDeclaration: source,
-        });
+    const { result, exceptionDetails } = await callInMainWorld(session, frameId, isSessionRoot, source);
     if (exceptionDetails || !result.objectId) throw new CdpError('The page broke the reader of its tools');
     return new Port(session, result.objectId);
   }
@@ -112,6 +108,18 @@ export class Port implements Channel {
       return;
     }
   }
+}
+
+/** Calls the function whose source is given, in the page's own world of a frame. */
+export async function callInMainWorld(
+  session: Session,
+  frameId: string,
+  isSessionRoot: boolean,
+  source: string,
+): Promise<Protocol.Runtime.EvaluateResponse> {
+  if (isSessionRoot) return session.send('Runtime.evaluate', { expression: `(${source})()` });
+  const objectId = await documentOf(session, frameId);
+  return session.send('Runtime.callFunctionOn', { objectId, functionDeclaration: source });
 }
 
 /** Without `Runtime.enable`, the way into a child's main world leads through its element. */

@@ -3,7 +3,8 @@ import { PagewireError } from '../../core/errors.js';
 import { ignore } from '../../core/ignore.js';
 import { MAX_TAB_WAIT_MS } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
-import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
+import { whileQueued } from '../../core/progress.js';
+import type { JsonObject, Leave, Outcome, Tool, ToolSource } from '../../core/tool.js';
 import { siteIdIn } from '../../wordpress/paths.js';
 import { commandOf, type ListedSite, onlySite, type SiteList, TOOLS } from '../../wordpress/tools/definitions.js';
 import { backstageOf } from './backstage.js';
@@ -59,21 +60,26 @@ export class Router implements ToolSource {
   }
 
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    return this.callWith({}, name, input, signal);
+  }
+
+  callWith(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     return unlessCanceled(signal, async () => {
       const command = commandOf(name);
       if (command === 'get_website_url') return done({ url: this.#options.oneTimeUrl() });
       if (command === 'export') {
         const folder = this.#exports();
-        return this.#transfer(() => this.export(folder, input, signal), signal);
+        return this.#transfer(() => this.export(folder, input, signal), leave, signal);
       }
       if (command === 'import') {
         const [folder, name] = [this.#exports(), `${input.name}`];
         return this.#transfer(
           async () => this.import(folder.pathOf(name), await folder.read(name), input, signal),
+          leave,
           signal,
         );
       }
-      await this.#expectTab();
+      await whileQueued(leave, 'a tab of the playground', () => this.#expectTab());
       if (command === 'list_sites') return done(await this.listSites(signal, { isAgents: true }));
       if (!takesSite(name)) return (await this.#tabFor('', signal)).call(name, input, signal);
       const siteId = namedSite(input) ?? onlySite(await this.listSites(signal));
@@ -127,8 +133,9 @@ export class Router implements ToolSource {
   }
 
   /** One at a time, since each has a whole site in memory. */
-  #transfer(work: () => Promise<unknown>, signal: AbortSignal): Promise<Outcome> {
-    const turn = this.#transfers.then(() => unlessCanceled(signal, () => work().then(done)));
+  #transfer(work: () => Promise<unknown>, leave: Leave, signal: AbortSignal): Promise<Outcome> {
+    const earlier = whileQueued(leave, 'an earlier export or import', () => this.#transfers);
+    const turn = earlier.then(() => unlessCanceled(signal, () => work().then(done)));
     this.#transfers = turn.catch(ignore()).then(() => {});
     return turn;
   }

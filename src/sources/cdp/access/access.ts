@@ -10,6 +10,7 @@ import { Hands } from './hands.js';
 import { MOVE_OF } from './moves.js';
 import { navigate, resendObjection, siteObjection } from './navigate.js';
 import { screenshot } from './screenshot.js';
+import { StepEffects } from './step-effects.js';
 import type { TabParts } from './tab-parts.js';
 import { identify } from './targets.js';
 import { View } from './view.js';
@@ -21,7 +22,8 @@ export async function withAccess(
   work: (access: Access) => Promise<Outcome>,
 ): Promise<Outcome> {
   const view = new View(tab, reach);
-  const hands = new Hands(view);
+  const effects = new StepEffects(view);
+  const hands = new Hands(view, (frame) => effects.beforeInput(frame));
   let fence: Fence | undefined;
   /** Set during a reload. The fence is raised once for the whole call, perhaps before that. */
   let reloadObjection: Objection | undefined;
@@ -41,12 +43,13 @@ export async function withAccess(
     async act(step, next) {
       if (!tab.frames.get(tab.id)) throw new StepNotRun('The tab has crashed or closed.');
       await raiseFence();
-      const doStep = (): Promise<StepReport> => hands.do(MOVE_OF[step.do], step, next);
+      const doStep = (): Promise<StepReport> => effects.run(step, () => hands.do(MOVE_OF[step.do], step, next));
       const report = await (fence?.around(doStep) ?? doStep());
       const [refusal] = fence?.refusals.splice(0) ?? [];
       if (refusal) throw new StepFailure(refusal);
       return report;
     },
+    stepErrors: (isLast) => effects.errors(isLast),
     identify: (target) => identify(view, target),
     async navigate(to) {
       reloadObjection = to === 'reload' ? resendObjection(view) : undefined;
@@ -76,6 +79,7 @@ export async function withAccess(
     throw error instanceof CdpError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
   } finally {
     await toolCall?.then((controls) => controls.end()).catch(ignore());
+    effects.end();
     await hands.end();
     fence?.lower();
     tab.errand.notes.push(...(fence?.refusals.slice(0, 1) ?? []));

@@ -4,6 +4,7 @@ import { ignore } from '../../../core/ignore.js';
 import type { Obstacle } from '../../../wire/access.js';
 import type { Session } from '../cdp.js';
 import { atMost } from '../deadline.js';
+import type { FrameState } from '../frame.js';
 import { formAwaitsPerson } from './obstacles.js';
 import { type Clicks, click, moveOnto } from './pointer.js';
 import { type Target, type Wish, whenReady } from './targets.js';
@@ -12,6 +13,8 @@ import type { World } from './world.js';
 
 export type Chooser = Protocol.Page.FileChooserOpenedEvent & { session: Session };
 export type Move = (hands: Hands, step: Step, next?: Step) => Promise<StepReport | undefined>;
+/** May throw, in order to keep a step from giving that document any input. */
+type BeforeInput = (frame: FrameState) => Promise<void>;
 
 /** A document that is leaving answers nothing more. */
 const LAST_WORD_MS = 200;
@@ -23,9 +26,11 @@ export class Hands {
   chooser: Chooser | undefined;
   readonly #guarded = new Set<World>();
   readonly #intercepted = new Map<Session, () => void>();
+  readonly #beforeInput: BeforeInput | undefined;
 
-  constructor(view: View) {
+  constructor(view: View, beforeInput?: BeforeInput) {
     this.view = view;
+    this.#beforeInput = beforeInput;
   }
 
   /** As `whenReady`, for a step that is about to use its target. */
@@ -80,6 +85,7 @@ export class Hands {
   async enter(world: World): Promise<void> {
     const { view } = this;
     const { frame, session } = world;
+    await this.#beforeInput?.(frame);
     Object.assign(view.tab.errand, { frame, origin: frame.facts.origin });
     this.#guarded.add(world);
     if (!this.#intercepted.has(session)) {

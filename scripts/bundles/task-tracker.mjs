@@ -1,0 +1,3 @@
+export default [
+  { entryPoints: ['src/page/entries/task-tracker.ts'], outdir: 'dist', format: 'iife', globalName: 'bundle' },
+];
