@@ -39,6 +39,11 @@ export function failed(thrown: unknown): Outcome {
   return { status: 'error', errorText };
 }
 
+/** Adds to the notes that the outcome has already. */
+export function withNotes<Noted extends Pick<Outcome, 'notes'>>(outcome: Noted, notes: readonly string[]): Noted {
+  return { ...outcome, notes: [...(outcome.notes ?? []), ...notes] };
+}
+
 /** A registry answers for a form that is sent for real with nothing, or with an empty list. */
 export function lacksAnswer({ status, output }: Outcome): boolean {
   return (

@@ -2,6 +2,7 @@ import { type Activity, signsSince } from '../../core/activity.js';
 import { outcomeUnknown } from '../../core/errors.js';
 import { ignore } from '../../core/ignore.js';
 import { MAX_LISTING_MS, MAX_PAGE_BUSY_MS, MAX_SETTLING_MS, MAX_STALL_MS } from '../../core/limits.js';
+import { withNotes } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import { pause, unlessAborted, whenFound } from '../../core/waiting.js';
@@ -153,7 +154,7 @@ export class SharedTab {
     const arrived = await this.#arrival(shown, top, signal);
     const next = this.isShared ? this.page : await this.#home.whenBack(this.facts.tabId, signal);
     if (!next && isLost && !answer.hasNavigated) throw outcomeUnknown(UNSHARED);
-    if (!next) return { ...(isLost ? { status: 'completed' } : answer), notes: [`${UNSHARED}.`] };
+    if (!next) return withNotes<Outcome>(isLost ? { status: 'completed' } : answer, [`${UNSHARED}.`]);
     const isForm = tools.find((tool) => tool.name === name)?.via === 'form';
     const hasArrived = arrived || next !== this.page || this.shows !== 'page';
     const arrival = {
