@@ -57,13 +57,18 @@ export interface FrameMatch {
 
 /** What one call of a custom tool may do with its tab, and from there with the browser. */
 export interface Controls {
+  /** Attaches to the tab, whose events count from here on, and gives its frames. */
   frames(): Promise<FrameMatch[]>;
+  /** Sets the custom tools that the tool's code finds in the page's `getTools()`. */
+  listInPage(tools: () => Promise<readonly CustomTool[]>): void;
   /** Calls a function, given as its source, as a script of the top document. */
   runInPage(source: string, input: JsonObject): Promise<Outcome>;
   /** The browser's half of a helper. Arguments and result are JSON, and the arguments are not trusted. */
   use(helper: string, args: unknown[]): Promise<unknown>;
   /** The body has ended: stops the helpers and scripts that it left running. The call's end does that too. */
   stop(): Promise<void>;
+  /** Waits for the timers that the tool has left in its page, and for a navigation that it has begun. */
+  waitForScheduled(): Promise<void>;
 }
 
 /** Code in Kernel's format. */

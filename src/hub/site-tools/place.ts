@@ -61,9 +61,14 @@ async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise
   const frame = directory.topFrame(page);
   const before = beforeCall(directory, { page, frame });
   const controls = await whileQueued(job, 'its tab', partOfAccess(job, 'controls'));
+  controls.listInPage(async () => {
+    await directory.prepareSiteTools(page);
+    return hub.tools(page).flatMap(({ siteTool }) => (siteTool?.kind === 'custom' ? siteTool : []));
+  });
   // What a body has left running must not go on while the page is waited for.
   const outcome = await tool.run(controls, input, signal).finally(controls.stop);
   if (signal.aborted) return outcome;
+  await controls.waitForScheduled();
   await page.refresh?.();
   await settle(directory, page, frame === directory.topFrame(page) ? before : { ...before, frame: undefined }, signal);
   return outcome;

@@ -7,6 +7,7 @@ import { refusalOf } from './bounds.js';
 import { Clock } from './clock.js';
 import { Events } from './events.js';
 import { Link } from './link.js';
+import { PageHooks } from './page-hooks.js';
 import { Seat } from './seat.js';
 
 /** The browser's half of a helper. */
@@ -19,6 +20,7 @@ export class ToolCall {
   readonly clock: Clock;
   readonly events: Events;
   readonly home: Seat;
+  readonly hooks: PageHooks;
   /** Where the tool wanted each, and where it is. */
   readonly screenshots: { asked: string; saved: string }[] = [];
   /** The tab that helpers work in. */
@@ -47,6 +49,7 @@ export class ToolCall {
     this.clock = new Clock(this.reach, () => this.#taken.some((seat) => seat.tab.isBlocked()));
     this.events = new Events(this.clock);
     this.home = this.#take(tab);
+    this.hooks = new PageHooks(tab);
     this.#seats.set(tab.id, Promise.resolve(this.home));
     this.currentId = tab.id;
   }
@@ -100,6 +103,8 @@ export class ToolCall {
 
   async end(): Promise<void> {
     await this.stop();
+    // A page that is busy or leaving would not answer.
+    void this.hooks.remove();
     await this.home.end();
   }
 

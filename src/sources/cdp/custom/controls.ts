@@ -1,8 +1,11 @@
 import type { Reach } from '../../../core/access.js';
 import { messageOf } from '../../../core/errors.js';
+import { ignore } from '../../../core/ignore.js';
 import type { Controls } from '../../../core/site-tools.js';
+import { unlessAborted } from '../../../core/waiting.js';
 import type { TabParts } from '../access/tab-parts.js';
 import { CdpError } from '../cdp.js';
+import { atMost } from '../deadline.js';
 import { type Helper, ToolCall } from './call.js';
 import { FILES } from './files.js';
 import { httpGet } from './http-get.js';
@@ -23,8 +26,10 @@ const HELPERS = new Map<string, Helper>(Object.entries({ ...FILES, ...INPUT, ...
 export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
   const call = new ToolCall(tab, reach);
   return {
-    frames: async () =>
-      tab.frames
+    async frames() {
+      // If the tab can't be attached to, the first helper that needs it says why.
+      await call.link().catch(ignore());
+      return tab.frames
         .all()
         .filter(({ frameId }) => !call.home.refusal(frameId))
         .map(({ frameId, target, facts }) => ({
@@ -33,7 +38,12 @@ export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
           target_id: target.frameId === frameId ? frameId : null,
           top_target_id: tab.id,
           url: facts.url,
-        })),
+        }));
+    },
+
+    listInPage(tools) {
+      call.hooks.listTools = tools;
+    },
 
     runInPage: (source, input) => runInPage(call, source, input),
 
@@ -49,6 +59,12 @@ export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
         const isQuoted = error instanceof CdpError || error instanceof PageError;
         throw new Error(isQuoted ? error.message : `${name}: ${messageOf(error)}`);
       }
+    },
+
+    async waitForScheduled() {
+      await unlessAborted(reach.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
+      const ms = call.clock.allow(Infinity);
+      if (tab.errand.sentAway && ms) await atMost(ms, tab.loading.finished(tab.id, reach.signal));
     },
 
     stop: () => call.stop(),

@@ -52,8 +52,11 @@ export const LOOKING = {
 
   async js(call, expression, options) {
     const { targetId } = optionsOf(options, ['targetId']);
-    const link = await call.link(textOf(targetId ?? '', 'targetId') || undefined);
-    return link.evaluate(textOf(expression, 'The expression'));
+    const id = textOf(targetId ?? '', 'targetId') || call.currentId;
+    const [link, source] = [await call.link(id), textOf(expression, 'The expression')];
+    if (id !== call.home.tab.id) return link.evaluate(source);
+    link.assertInBounds();
+    return link.evaluate(await call.clock.reply('Runtime.evaluate', () => call.hooks.prepare(source)));
   },
 
   async accessibilitySnapshot(call) {
@@ -66,8 +69,12 @@ export const LOOKING = {
 
   waitForLoad(call, timeoutSec) {
     const { currentId } = call;
-    const hasLoaded = async (): Promise<boolean> =>
-      (await (await call.link(currentId)).evaluate('document.readyState')) === 'complete';
+    const hasLoaded = async (): Promise<boolean> => {
+      const link = await call.link(currentId);
+      const state = await link.evaluate('document.readyState');
+      // A document that a click has just sent away is still complete.
+      return state === 'complete' && !link.seat.tab.loading.isAnyUnderWay(0, (frameId) => frameId === currentId);
+    };
     return call.clock.until(msOf(timeoutSec ?? 15), hasLoaded);
   },
 
@@ -84,8 +91,11 @@ export const LOOKING = {
 
   async waitForNetworkIdle(call, idleSec, timeoutSec) {
     const [idleMs, ms] = [msOf(idleSec ?? 0.5, 'idleSec'), msOf(timeoutSec ?? 30)];
-    const { traffic } = await call.link();
-    return call.clock.until(ms, () => traffic.hasRested(idleMs));
+    const calledAt = performance.now();
+    const link = await call.link();
+    const isIdle = (): boolean => link.traffic.isIdleFor(idleMs, calledAt);
+    // The page reports the requests that it has begun before it replies to a command.
+    return call.clock.until(ms, async () => isIdle() && Boolean(await link.send('Page.getFrameTree')) && isIdle());
   },
 
   async drainEvents(call) {

@@ -33,6 +33,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
     const frame = seat.view.topFrame();
     call.reach.leave.setProgress?.({ waitsFor: 'its page to answer' });
     await seat.ready;
+    const execute = await call.hooks.prepare(source);
     // The handle dies with its document, so the tool can't run in the next one.
     const { objectId } = (await session.send('Runtime.evaluate', { expression: 'new AbortController()' })).result;
     const abort = (): unknown =>
@@ -50,7 +51,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
       call.reach.leave.setProgress?.(undefined);
       const running = session.send('Runtime.callFunctionOn', {
         objectId,
-        functionDeclaration: `function () { return (${RUN}).call(this, (${source}\n), arguments[0]); }`,
+        functionDeclaration: `function () { return (${RUN}).call(this, (${execute}\n), arguments[0]); }`,
         arguments: [{ value: input }],
         awaitPromise: true,
         returnByValue: true,

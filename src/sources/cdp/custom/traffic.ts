@@ -25,7 +25,8 @@ export class Traffic {
     });
   }
 
-  hasRested(ms: number): boolean {
-    return !this.#open.size && performance.now() - this.#heardAt >= ms;
+  /** Quiet from before `since` does not count: the request of a click that came just then may be still to begin. */
+  isIdleFor(ms: number, since: number): boolean {
+    return !this.#open.size && performance.now() - Math.max(this.#heardAt, since) >= ms;
   }
 }

@@ -1,0 +1,109 @@
+// The entry of the bundle that runs in a page's own world during a call of a custom tool. It replaces `getTools` and the
+// timer functions with proxies that act only on calls from the tool's own code, so the page's scripts see no difference.
+import type { Loose } from '../reading/dialects.js';
+
+export interface HookOptions {
+  /** The `sourceURL` of the tool's code, by which its calls are recognised on the stack. */
+  sourceUrl: string;
+  /** The tab's custom tools, as entries of `getTools()`. */
+  tools: { name: string }[];
+  /** A timer with a longer delay is not waited for. */
+  longestDelayMs: number;
+}
+
+export interface Hooks {
+  /** Resolves once every timer that the tool has set has run or has been cleared. */
+  timersDone(): Promise<void>;
+  remove(): void;
+}
+
+type Original = (...args: unknown[]) => unknown;
+
+export function install({ sourceUrl, tools, longestDelayMs }: HookOptions): Hooks {
+  const removals: (() => void)[] = [];
+  const pendingTimers = new Set<string>();
+  let onTimersDone: (() => void) | undefined;
+
+  function hook(owner: Loose, name: string, onToolCall: (original: Original, args: unknown[]) => unknown): void {
+    if (typeof owner?.[name] !== 'function') return;
+    const ownDescriptor = Object.getOwnPropertyDescriptor(owner, name);
+    function apply(target: Original, self: unknown, args: unknown[]): unknown {
+      const original: Original = (...given) => Reflect.apply(target, self, given);
+      return callerOf(apply).includes(sourceUrl) ? onToolCall(original, args) : original(...args);
+    }
+    const proxy = new Proxy(owner[name], { apply });
+    Reflect.defineProperty(owner, name, { value: proxy, configurable: true, writable: true });
+    removals.push(() => {
+      // The page may have put its own wrapper around the proxy meanwhile.
+      if (owner[name] !== proxy) return;
+      if (ownDescriptor) Reflect.defineProperty(owner, name, ownDescriptor);
+      else Reflect.deleteProperty(owner, name);
+    });
+  }
+
+  function endTimer(key: string): void {
+    pendingTimers.delete(key);
+    if (!pendingTimers.size) onTimersDone?.();
+  }
+
+  for (const [set, clear] of [
+    ['setTimeout', 'clearTimeout'],
+    ['requestAnimationFrame', 'cancelAnimationFrame'],
+  ] as const) {
+    hook(window, set, (original, [callback, ...rest]) => {
+      if (typeof callback !== 'function' || Number(rest[0]) > longestDelayMs) return original(callback, ...rest);
+      const id = original(
+        (...given: unknown[]) => {
+          try {
+            callback.apply(window, given);
+          } finally {
+            // A promise that the callback has resolved may set the next timer, some microtasks later.
+            afterMicrotasks(() => endTimer(`${set} ${id}`));
+          }
+        },
+        ...rest,
+      );
+      pendingTimers.add(`${set} ${id}`);
+      return id;
+    });
+    hook(window, clear, (original, [id]) => {
+      endTimer(`${set} ${id}`);
+      return original(id);
+    });
+  }
+
+  for (const registry of new Set([(document as Loose).modelContext, (navigator as Loose).modelContext]))
+    hook(registry, 'getTools', async (original, args) => {
+      const own = (await original(...args)) as { name: string }[];
+      const custom = tools.map((tool) => ({ ...tool, origin: location.origin, window }));
+      return [...own, ...custom].sort((a, b) => (a.name < b.name ? -1 : 1));
+    });
+
+  return {
+    timersDone: () =>
+      new Promise((resolve) => {
+        onTimersDone = resolve;
+        if (!pendingTimers.size) resolve();
+      }),
+    remove() {
+      for (const removal of removals) removal();
+    },
+  };
+}
+
+/** The stack's line for the code that called `callee`. */
+function callerOf(callee: (...args: never[]) => unknown): string {
+  const holder: { stack?: unknown } = {};
+  Error.captureStackTrace(holder, callee);
+  return typeof holder.stack === 'string' ? (holder.stack.split('\n')[1] ?? '') : '';
+}
+
+/** A message is a task of its own, which a background tab does not delay as it does a timer. */
+function afterMicrotasks(work: () => void): void {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => {
+    port1.close();
+    work();
+  };
+  port2.postMessage(null);
+}
