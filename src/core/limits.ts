@@ -126,6 +126,8 @@ export const MAX_PENDING_CALLS_PER_PAGE = 1000;
 /** The large arguments of all calls that are under way. */
 export const MAX_PENDING_INPUT_SIZE = 67_108_864;
 export const MAX_VALIDATION_MS = 250;
+/** Calls that wait for their turn at a schema that is slow to check. */
+export const MAX_QUEUED_CHECKS = 100;
 /** How long a site's registry may take to list its tools. */
 export const MAX_LISTING_MS = 2000;
 /** An HTTP request's body, in bytes. */
@@ -137,6 +139,8 @@ export const MAX_MCP_SESSIONS = 1000;
 export const MAX_SESSION_IDLE_MS = 1_800_000;
 /** Messages that wait for a client that does not read its event stream. */
 export const MAX_UNREAD_EVENTS = 10_000;
+/** Bytes of all HTTP responses and events that their clients have not read. */
+export const MAX_UNREAD_RESPONSES_SIZE = 536_870_912;
 export const MAX_LOGGED_CALLS = 1000;
 /** The secrets that are looked for in a logged text: of earlier calls, and of its own call. */
 export const MAX_MASKED_SECRETS = 1000;
@@ -166,6 +170,8 @@ export const MAX_QUESTION_SIZE = 262_144;
 export const MAX_MODEL_RESULT_SIZE = 100_000;
 /** The latest pictures from tools, in one request to a model. Anthropic takes more only if they are small. */
 export const MAX_MODEL_IMAGES = 20;
+/** Bytes of a page's tools in one request to the model, which is about 130,000 tokens. */
+export const MAX_MODEL_TOOLS_SIZE = 524_288;
 /** The text of one reply of a model, and the whole stream that carries it. */
 export const MAX_ANSWER_SIZE = 1_048_576;
 export const MAX_MODEL_STREAM_SIZE = 67_108_864;

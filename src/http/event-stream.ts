@@ -1,6 +1,8 @@
+import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import { MAX_UNREAD_EVENTS } from '../core/limits.js';
+import type { CountedResponse } from './unread-responses.js';
 
 /** Resolves once the client has taken the event. */
 export type SendEvent = (event: string, data: unknown) => Promise<void>;
@@ -12,6 +14,7 @@ const FELL_BEHIND = `${MAX_UNREAD_EVENTS} events were unread, which is the limit
 /** Server-sent events for as long as the client stays and reads. `subscribe` returns the function that stops it. */
 export function eventStream(context: Context, subscribe: (send: SendEvent) => () => void): Response {
   context.header('x-accel-buffering', 'no');
+  const response = (context.env as HttpBindings).outgoing as CountedResponse;
   return streamSSE(context, async (stream) => {
     let unread = 0;
     let end!: () => void;
@@ -26,7 +29,11 @@ export function eventStream(context: Context, subscribe: (send: SendEvent) => ()
     const keepAlive = setInterval(() => unread || stream.write(':\n\n'), KEEP_ALIVE_MS);
     const stop = subscribe(async (event, data) => {
       if (++unread > MAX_UNREAD_EVENTS) return end();
-      await stream.writeSSE({ event, data: JSON.stringify(data) });
+      const text = JSON.stringify(data);
+      const size = Buffer.byteLength(text);
+      response.countQueued(size);
+      await stream.writeSSE({ event, data: text });
+      response.countQueued(-size);
       unread--;
     });
     await ended;

@@ -2,11 +2,44 @@ import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type * as z from 'zod';
 import { messageOf } from '../core/errors.js';
+import { ignore } from '../core/ignore.js';
 import { inexactNumberIn, tooManyDigits } from '../core/json.js';
+import type { RefusalReason } from '../core/refused-request.js';
 import { decodeUtf8 } from '../core/utf8.js';
+import { unlessAborted } from '../core/waiting.js';
+
+/** A client may send its headers, and wait for an answer before it sends the body. */
+const FIRST_BYTES_MS = 100;
+
+/** A 400. Its message may quote the body, so `reason` says what is wrong without doing that. */
+export class BadBody extends HTTPException {
+  readonly reason: RefusalReason;
+
+  constructor(reason: RefusalReason, message: string) {
+    super(400, { message });
+    this.reason = reason;
+  }
+}
 
 export async function textBody(context: Context): Promise<string> {
-  return decodeUtf8(new Uint8Array(await context.req.arrayBuffer()), 'The body');
+  const bytes = new Uint8Array(await context.req.arrayBuffer());
+  try {
+    return decodeUtf8(bytes, 'The body');
+  } catch (cause) {
+    throw new BadBody('encoding', messageOf(cause));
+  }
+}
+
+/**
+ * The first bytes of a body that was refused for its size. There are none if it came in chunks, and so was read. The rest
+ * is discarded, since a body that stays unread has its connection closed under the client's next request.
+ */
+export async function startOfBody({ req: { raw } }: Context): Promise<Buffer> {
+  const reader = raw.body && !raw.body.locked ? raw.body.getReader() : undefined;
+  const first = await unlessAborted(AbortSignal.timeout(FIRST_BYTES_MS), () => reader?.read()).catch(ignore());
+  reader?.releaseLock();
+  if (reader) raw.body?.pipeTo(new WritableStream()).catch(ignore());
+  return Buffer.from(first?.value ?? []);
 }
 
 /** Reads a body as JSON whatever its Content-Type says, as `curl -d` sends the wrong one. Bad input is a 400. */
@@ -14,7 +47,7 @@ export async function jsonBody<Schema extends z.ZodType>(context: Context, schem
   const parsed = schema.safeParse(valueIn(await textBody(context)));
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}.`);
-  throw new HTTPException(400, { message: faults.join(' ') });
+  throw new BadBody('shape', faults.join(' '));
 }
 
 function valueIn(text: string): unknown {
@@ -22,9 +55,9 @@ function valueIn(text: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw new HTTPException(400, { message: `The body is not JSON: ${messageOf(cause)}` });
+    throw new BadBody('syntax', `The body is not JSON: ${messageOf(cause)}`);
   }
   const inexact = inexactNumberIn(text);
-  if (inexact) throw new HTTPException(400, { message: tooManyDigits(inexact) });
+  if (inexact) throw new BadBody('number', tooManyDigits(inexact));
   return value;
 }

@@ -8,8 +8,10 @@ import { HTTPException } from 'hono/http-exception';
 import { TrieRouter } from 'hono/router/trie-router';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { type ErrorCode, messageOf, PagewireError } from '../core/errors.js';
+import { MAX_UNREAD_RESPONSES_SIZE } from '../core/limits.js';
 import { requireOwnHost } from './access.js';
 import { OwnHosts, readHost } from './own-hosts.js';
+import { countedResponses } from './unread-responses.js';
 
 export interface ListenOptions {
   /** 0 picks a free one. */
@@ -18,6 +20,8 @@ export interface ListenOptions {
   host?: string;
   /** More names to answer to, such as a tunnel's. */
   allowedHosts?: readonly string[];
+  /** The bytes that all responses together may hold while their clients don't read them. */
+  maxUnreadSize?: number;
 }
 
 export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
@@ -55,11 +59,19 @@ export class PortTakenError extends PagewireError {
   }
 }
 
-export async function listen({ port, host = '127.0.0.1', allowedHosts = [] }: ListenOptions): Promise<HttpServer> {
+export async function listen({
+  port,
+  host = '127.0.0.1',
+  allowedHosts = [],
+  maxUnreadSize = MAX_UNREAD_RESPONSES_SIZE,
+}: ListenOptions): Promise<HttpServer> {
   const allowed = allowedHosts.map(readHost);
   // Unlike the default router, this one takes new routes after the first request.
   const app = new Hono({ router: new TrieRouter(), strict: false });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(app.fetch));
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS, ServerResponse: countedResponses(maxUnreadSize) },
+    getRequestListener(app.fetch),
+  );
   await once(server.listen(port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
     if (cause.code === 'EADDRINUSE') throw new PortTakenError(port);
     throw new PagewireError('unavailable', `Can't listen on ${host}:${port} (${cause.code}). Check --host and --port.`);

@@ -6,6 +6,7 @@ import { byteSize } from '../core/text.js';
 import type { JsonObject } from '../core/tool.js';
 import { asMeant } from '../schema/as-meant.js';
 import { validateBuiltInInput } from '../schema/built-in-input.js';
+import { checkOrQueue } from '../schema/check-queue.js';
 import { offeredAccess, placeAccess } from './access/place.js';
 import { accessTool } from './access/tools.js';
 import { callAnswer, jsonAnswer } from './answers.js';
@@ -105,8 +106,11 @@ function takeNews({ news, signal }: AgentRequest): string[] {
 
 async function callPageTool(hub: Hub, call: NamedCall, request: AgentRequest): Promise<ToolResult> {
   const { placed, input: given } = await findCall(hub, call, request);
-  const input = restoreInput(placed.tool, given, hub.interrupt);
+  const { tool } = placed;
+  const checking = { interrupt: hub.interrupt, signal: request.signal };
+  const input = await checkOrQueue(tool.inputSchema, checking, (interrupt) => restoreInput(tool, given, interrupt));
   const namesPage = (placed.ownCall ? input.page : call.page) !== undefined;
   const outcome = await callForClient(hub, request.news.calls, { placed, input, namesPage }, request);
-  return callAnswer(outcome, placed.tool, hub.interrupt);
+  if (!tool.outputSchema) return callAnswer(outcome, tool);
+  return checkOrQueue(tool.outputSchema, checking, (interrupt) => callAnswer(outcome, tool, interrupt));
 }

@@ -6,6 +6,7 @@ import type { Page } from '../core/page.js';
 import { describeProgress, timeoutError } from '../core/progress.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
 import { LONGEST_TIMER_MS } from '../core/waiting.js';
+import { checkOrQueue } from '../schema/check-queue.js';
 import { type Interrupter, validateInput } from '../schema/validate.js';
 import { type Question, voidYes } from './consents.js';
 import type { Directory, PlacedTool } from './directory.js';
@@ -20,6 +21,8 @@ export const DEFAULT_TIMEOUT_MS = 110_000;
 /** Smaller arguments are bounded by the number of calls alone, so that large ones can't keep them out. */
 const LARGE_INPUT_SIZE = 16_384;
 
+/** It begins with the words that Kernel's specification asks for. */
+const INVALID_FOR_CUSTOM_TOOL = 'input failed JSON Schema validation: The tool was not called.';
 const NOT_SUBMITTABLE = 'It was allowed to be submitted, but pagewire has no way to do that for this form.';
 
 export interface CallSettings {
@@ -62,8 +65,10 @@ export class Calls {
     this.#policy = settings.policy ?? {};
   }
 
-  async call(placed: PlacedTool, input: unknown, options: CallOptions): Promise<Outcome> {
-    this.#admit(placed, input);
+  async call(placed: PlacedTool, given: unknown, options: CallOptions): Promise<Outcome> {
+    const admitted = this.#admit(placed, given, options.signal);
+    // Without an await, a call whose check did not have to wait starts before this returns.
+    const input = admitted instanceof Promise ? await admitted : admitted;
     const size = JSON.stringify(input).length;
     if (size < LARGE_INPUT_SIZE) return this.#askAndRun(placed, input, options);
     if (this.#pendingSize + size > MAX_PENDING_INPUT_SIZE)
@@ -85,7 +90,7 @@ export class Calls {
     const asking = permissionFor(policy, approve, question);
     const permission = asking && (await asking);
     if (signal.aborted) return { status: 'canceled' };
-    if (permission?.wasAsked) this.#admitAgain(placed, input);
+    if (permission?.wasAsked) await this.#admitAgain(placed, input, signal);
 
     this.#assertRoom(page);
     const lastPageId = placed.ownCall?.needs === 'read' ? undefined : this.#directory.lastPageId;
@@ -141,18 +146,23 @@ export class Calls {
     }
   }
 
-  #admit(placed: PlacedTool, input: unknown): asserts input is JsonObject {
-    const rule = ruleAgainst(this.#policy, placed);
-    if (rule) throw ruledOut(rule);
-    validateInput(placed.tool.inputSchema, input, this.#settings.interrupt);
-    placed.ownCall?.admit();
+  #admit(placed: PlacedTool, input: unknown, signal: AbortSignal | undefined): JsonObject | Promise<JsonObject> {
+    const { tool, siteTool } = placed;
+    const lead = siteTool?.kind === 'custom' ? INVALID_FOR_CUSTOM_TOOL : undefined;
+    return checkOrQueue(tool.inputSchema, { interrupt: this.#settings.interrupt, signal }, (interrupt) => {
+      const rule = ruleAgainst(this.#policy, placed);
+      if (rule) throw ruledOut(rule);
+      validateInput(tool.inputSchema, input, interrupt, lead);
+      placed.ownCall?.admit();
+      return input;
+    });
   }
 
   /** The page has had time to load another document, to withdraw the tool, or to leave what the policy allows. */
-  #admitAgain(placed: PlacedTool, input: JsonObject): void {
+  #admitAgain(placed: PlacedTool, input: JsonObject, signal: AbortSignal): JsonObject | Promise<JsonObject> {
     const current = placed.ownCall?.isCurrent() ? placed : this.#directory.byRef(placed.ref);
     if (!current) throw voidYes(placed);
-    this.#admit(current, input);
+    return this.#admit(current, input, signal);
   }
 
   #assertRoom(page: Page): void {

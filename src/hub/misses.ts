@@ -1,3 +1,4 @@
+import { type RefusedCall, refusalError } from '../core/refused-request.js';
 import type { Caller } from './call-log.js';
 import type { Hub } from './hub.js';
 
@@ -15,4 +16,9 @@ export async function placeOrLog<Placed>(
     hub.logMiss(wanted, input, caller, cause);
     throw cause;
   }
+}
+
+/** Logs a call whose request a front could not read. The record has no arguments. */
+export function logRefusedCall(hub: Hub, { name = '(unknown)', reason }: RefusedCall, caller: string): void {
+  hub.logMiss(name, undefined, { caller }, refusalError(reason));
 }

@@ -26,9 +26,10 @@ export function validateInput(
   schema: JsonObject,
   input: unknown,
   interrupt?: Interrupter,
+  lead = 'The tool was not called.',
 ): asserts input is JsonObject {
   const faults = withinLimits(schema, input, interrupt, ({ violations }) => explain(violations(input as JsonObject)));
-  if (faults) throw new PagewireError('invalid_input', `The tool was not called. ${faults}`);
+  if (faults) throw new PagewireError('invalid_input', `${lead} ${faults}`);
 }
 
 /** Runs `work` with the schema's checker. Throws a `PagewireError` if the input is too large or the work too long. */
@@ -46,6 +47,7 @@ export function withinLimits<Result>(
   try {
     return interrupt && checker.weight * size > CHEAP_WORK ? interrupt(run, MAX_VALIDATION_MS) : run();
   } catch (error) {
+    if (error instanceof PagewireError) throw error;
     // The validator makes a URI of each name.
     if (error instanceof URIError) {
       const cause = 'the name of a property has half of a character (a lone surrogate). Correct the name';

@@ -27,7 +27,7 @@ export function terminalOutput(showsText: boolean): { show(event: AgentEvent): v
     endLine();
     if (event.type === 'request') hasToldOfThinking = false;
     if (event.type === 'request' && event.leftOut)
-      warn(`${event.leftOut} tools are past the provider's limit. Choose with --allow-tool.`);
+      warn(`${event.leftOut} tools are left out, since the model's list is at its limit. Choose with --allow-tool.`);
     if (event.type !== 'call') return;
     const { name, state, result } = event.call;
     if (state === 'running') report(`> ${name} ${brief(event.call.arguments)}`);

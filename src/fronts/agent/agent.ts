@@ -1,9 +1,11 @@
 import { PagewireError } from '../../core/errors.js';
-import { DEFAULT_MAX_TURNS, MAX_MODEL_IMAGES, MAX_QUESTION_SIZE } from '../../core/limits.js';
+import { DEFAULT_MAX_TURNS, MAX_MODEL_IMAGES, MAX_MODEL_TOOLS_SIZE, MAX_QUESTION_SIZE } from '../../core/limits.js';
+import { byteSize } from '../../core/text.js';
 import { unlessAborted } from '../../core/waiting.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
 import { News } from '../../hub/news.js';
+import { shareOut } from '../../hub/shares.js';
 import type { Interrupter } from '../../schema/validate.js';
 import { type AssistantMessage, awaitsReply, callsIn, forModel, type Message, type ToolCall } from './conversation.js';
 import { askToFit } from './fitting.js';
@@ -15,7 +17,7 @@ import { type Reply, type ReplyListener, readReply } from './read-reply.js';
 import { answerCall, type CallRules, type Turn } from './tool-call.js';
 
 export type AgentEvent =
-  /** A request to the model begins. `leftOut` counts the tools past the provider's limit. */
+  /** A request to the model begins. `leftOut` counts the tools past the limit on their number or their size. */
   | { type: 'request'; turn: number; leftOut: number }
   | { type: 'text'; text: string }
   /** The model reasons, which is no part of the answer. It may come many times. */
@@ -166,11 +168,18 @@ export class Agent {
       news.know(page);
       const listed = hub.tools(page);
       const room = (provider.maxTools ?? Infinity) - builtIns.length;
-      const offered = new Map(listed.slice(0, room).map((placed) => [placed.listedName, placed]));
-      this.#emit({ type: 'request', turn, leftOut: listed.length - offered.size });
+      const { entries } = await shareOut(
+        listed.slice(0, room),
+        MAX_MODEL_TOOLS_SIZE,
+        (placed) => ({ placed, tool: modelTool(placed) }),
+        ({ tool }) => byteSize(tool),
+      );
+      const offered = new Map(entries.map(({ placed }) => [placed.listedName, placed]));
+      const leftOut = listed.length - offered.size;
+      this.#emit({ type: 'request', turn, leftOut });
       const reply = await this.#ask({
-        system: typeof system === 'string' ? system : system(),
-        tools: [...[...offered.values()].map(modelTool), ...builtIns],
+        system: withLeftOut(typeof system === 'string' ? system : system(), leftOut),
+        tools: [...entries.map(({ tool }) => tool), ...builtIns],
         signal,
       });
       if (reply.reason === 'stopped' && !signal.aborted) {
@@ -271,6 +280,13 @@ export class Agent {
       console.error(error);
     }
   }
+}
+
+/** Without this, the model would tell the person that the page has no such tool. */
+function withLeftOut(system: string, count: number): string {
+  if (!count) return system;
+  const note = `The page has ${count} more tools, which are left out because the list is at its limit.`;
+  return `${system}\n\n${note} If none of yours fits the task, tell the person so.`.trimStart();
 }
 
 function modelTool({ listedName, tool }: PlacedTool): ModelTool {

@@ -13,6 +13,7 @@ import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
 import type { News } from '../../hub/news.js';
 import { isUnlisted, type Policy } from '../../hub/policy.js';
+import { checkOrQueue } from '../../schema/check-queue.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
 import { resultText } from './result-text.js';
@@ -62,7 +63,7 @@ export async function answerCall(call: ToolCall, turn: Turn, update: Update): Pr
   update(ending);
 }
 
-function place(call: ToolCall, { hub, page, access, news, offered }: Turn): PageCall {
+function place(call: ToolCall, { hub, page, access, news, offered, signal }: Turn): PageCall | Promise<PageCall> {
   const builtIns = access?.tools.map(({ name }) => name) ?? [];
   if (access && builtIns.includes(call.name))
     return access.place(call.name, parseArguments(call.arguments) as JsonObject, news);
@@ -71,12 +72,16 @@ function place(call: ToolCall, { hub, page, access, news, offered }: Turn): Page
   if (!shown) throw noSuchTool(call.name, [...offered.keys(), ...builtIns]);
   // The page may have loaded anew while the model wrote. The name still means the same tool.
   const placed = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
-  return { placed, input: restoreInput(shown.tool, parseArguments(call.arguments), hub.interrupt) };
+  const given = parseArguments(call.arguments);
+  return checkOrQueue(shown.tool.inputSchema, { interrupt: hub.interrupt, signal }, (interrupt) => ({
+    placed,
+    input: restoreInput(shown.tool, given, interrupt),
+  }));
 }
 
 async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Ending> {
   const { hub, news, signal, approve, confirm = 'consequential', timeoutMs } = turn;
-  const { placed, input } = place(call, turn);
+  const { placed, input } = await place(call, turn);
   let hasStarted = false;
   const outcome = await hub.call(placed, input, {
     caller: 'model',

@@ -2,9 +2,12 @@ import type { HttpBindings } from '@hono/node-server';
 import { createMcpHandler, isLegacyRequest, type Server } from '@modelcontextprotocol/server';
 import type { MiddlewareHandler } from 'hono';
 import { MAX_MCP_SESSIONS } from '../../core/limits.js';
+import type { RefusedCall } from '../../core/refused-request.js';
+import { startOfBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
+import { logRefusedCall } from '../../hub/misses.js';
 import { onListChange } from './list-changes.js';
-import { Refusal, readMessage } from './read-message.js';
+import { callsAtEnds, Refusal, readMessage } from './read-message.js';
 import { createMcpServer, type McpOptions } from './server.js';
 import { Sessions } from './sessions.js';
 
@@ -23,11 +26,21 @@ export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options
   }
   onListChange(options.hub, toolsChanged);
 
-  app.all('/mcp', access, async (context) => {
+  function logRefused(calls: readonly RefusedCall[]): void {
+    for (const call of calls) logRefusedCall(options.hub, call, 'MCP client');
+  }
+  const logTooLarge: MiddlewareHandler = async (context, next) => {
+    await next();
+    if (context.res.status === 413) logRefused(callsAtEnds(await startOfBody(context), Buffer.alloc(0), 'size'));
+  };
+
+  app.all('/mcp', logTooLarge, access, async (context) => {
     const isPost = context.req.method === 'POST';
     const parsedBody = isPost ? readMessage(Buffer.from(await context.req.arrayBuffer())) : undefined;
-    if (parsedBody instanceof Refusal)
+    if (parsedBody instanceof Refusal) {
+      logRefused(parsedBody.calls);
       return context.json({ ...parsedBody.response, id: parsedBody.response.id ?? null }, 400);
+    }
     const request = context.req.raw;
     if (!(await isLegacyRequest(request, parsedBody))) return sessionless.fetch(request, { parsedBody });
     return sessions.fetch(request, parsedBody, (context.env as HttpBindings).outgoing);

@@ -1,8 +1,10 @@
 // What a client sent, as a message or as the error that answers it. A request that is dropped would never settle.
 import { type JSONRPCErrorResponse, ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server';
 import { messageOf } from '../../core/errors.js';
+import { attempt } from '../../core/ignore.js';
 import { inexactNumberIn, tooManyDigits } from '../../core/json.js';
-import { isObject } from '../../core/tool.js';
+import type { RefusalReason, RefusedCall } from '../../core/refused-request.js';
+import { isObject, type JsonObject } from '../../core/tool.js';
 import { decodeUtf8 } from '../../core/utf8.js';
 
 /** The ends of a message that are searched for its id, in bytes. */
@@ -14,19 +16,46 @@ const SHORT_MEMBER = /"(?:jsonrpc|method)"\s*:\s*"[^"]*"/.source;
 const MEMBER = `\\s*(?:${ID}|${SHORT_MEMBER})\\s*`;
 const OPENING = new RegExp(`^\\s*\\{(?:${MEMBER},)+`, 'u');
 const CLOSING = new RegExp(`(?:,${MEMBER})+\\}\\s*$`, 'u');
+// A tool's name counts only as the first or the last member of `params`, where it can't be one of the arguments.
+const NAME = /\s*"name"\s*:\s*"(?<name>[^"\\]*)"\s*/.source;
+const NAME_FIRST = new RegExp(`^\\s*\\{(?:${MEMBER},)*\\s*"params"\\s*:\\s*\\{${NAME}`, 'u');
+const NAME_LAST = new RegExp(`,${NAME}\\}\\s*(?:,${MEMBER})*\\}\\s*$`, 'u');
 
 export class Refusal {
   readonly response: JSONRPCErrorResponse;
+  /** The tool calls in the message, for the call log. */
+  readonly calls: readonly RefusedCall[];
 
-  constructor(id: RequestId | undefined, code: ProtocolErrorCode, message: string) {
+  constructor(id: RequestId | undefined, code: ProtocolErrorCode, message: string, calls: RefusedCall[] = []) {
     this.response = { jsonrpc: '2.0', id, error: { code, message } };
+    this.calls = calls;
   }
+}
+
+function outerMembersIn(head: Buffer, tail: Buffer): string {
+  const ends = [OPENING.exec(`${head.subarray(0, END_SIZE)}`), CLOSING.exec(`${tail.subarray(-END_SIZE)}`)];
+  return ends.map((found) => found?.[0]).join();
+}
+
+export function callsIn(message: unknown, reason: RefusalReason): RefusedCall[] {
+  return [message].flat().flatMap((each) => {
+    if (!isCall(each)) return [];
+    const name = isObject(each.params) ? each.params.name : undefined;
+    return { name: typeof name === 'string' ? name : undefined, reason };
+  });
+}
+
+/** As `callsIn`, for a message of which only the ends can be read. One whose method is at neither may be a call. */
+export function callsAtEnds(head: Buffer, tail: Buffer, reason: RefusalReason): RefusedCall[] {
+  const method = /"method"\s*:\s*"([^"]*)"/.exec(outerMembersIn(head, tail))?.[1];
+  if (method === undefined ? reason !== 'size' : method !== 'tools/call') return [];
+  const found = NAME_FIRST.exec(`${head.subarray(0, END_SIZE)}`) ?? NAME_LAST.exec(`${tail.subarray(-END_SIZE)}`);
+  return [{ name: found?.groups?.name, reason }];
 }
 
 /** The id of a request that can't be parsed. A client's reply has none here: its id is one of the server's. */
 export function requestIdIn(head: Buffer, tail: Buffer = head): RequestId | undefined {
-  const ends = [OPENING.exec(`${head.subarray(0, END_SIZE)}`), CLOSING.exec(`${tail.subarray(-END_SIZE)}`)];
-  const members = ends.map((found) => found?.[0]).join();
+  const members = outerMembersIn(head, tail);
   const id = new RegExp(ID, 'u').exec(members)?.[1];
   if (!id || !members.includes('"method"')) return undefined;
   return id.startsWith('"') ? id.slice(1, -1) : Number(id);
@@ -45,14 +74,18 @@ export function readMessage(bytes: Buffer): unknown | Refusal {
     message = JSON.parse(text);
   } catch (cause) {
     const problem = cause instanceof SyntaxError ? `The request is not JSON: ${cause.message}` : messageOf(cause);
-    return new Refusal(requestIdIn(bytes), ProtocolErrorCode.ParseError, problem);
+    const reason = cause instanceof SyntaxError ? 'syntax' : 'encoding';
+    // With its bad bytes replaced, it may well be JSON.
+    const repaired = reason === 'encoding' && attempt(() => JSON.parse(`${bytes}`));
+    const calls = repaired ? callsIn(repaired, reason) : callsAtEnds(bytes, bytes, reason);
+    return new Refusal(requestIdIn(bytes), ProtocolErrorCode.ParseError, problem, calls);
   }
   const inexact = [message].flat().some(isCall) && inexactNumberIn(text);
   if (!inexact) return message;
   const problem = `invalid_input: The tool was not called: ${tooManyDigits(inexact)}`;
-  return new Refusal(requestIdOf(message), ProtocolErrorCode.InvalidParams, problem);
+  return new Refusal(requestIdOf(message), ProtocolErrorCode.InvalidParams, problem, callsIn(message, 'number'));
 }
 
-function isCall(message: unknown): boolean {
+function isCall(message: unknown): message is JsonObject {
   return isObject(message) && message.method === 'tools/call';
 }

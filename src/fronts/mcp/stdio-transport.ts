@@ -17,9 +17,10 @@ import {
   MAX_STDIO_REQUEST_SIZE,
   MAX_WAITING_REQUESTS_SIZE,
 } from '../../core/limits.js';
+import type { RefusedCall } from '../../core/refused-request.js';
 import { Intake, type IntakeOptions } from './intake.js';
 import { type LongLine, lineReader } from './lines.js';
-import { Refusal, readMessage, requestIdIn, requestIdOf } from './read-message.js';
+import { callsAtEnds, callsIn, Refusal, readMessage, requestIdIn, requestIdOf } from './read-message.js';
 
 /** With this many bytes unread, no request is started. */
 const BACKED_UP_SIZE = 1_048_576;
@@ -31,6 +32,7 @@ export interface StdioOptions extends Pick<IntakeOptions, 'catchUp'> {
   input: Readable;
   output: Writable;
   warn(message: string): void;
+  onRefusedCall?(call: RefusedCall): void;
 }
 
 export class StdioTransport implements Transport {
@@ -42,14 +44,16 @@ export class StdioTransport implements Transport {
   readonly #input: Readable;
   readonly #output: Writable;
   readonly #warn: (message: string) => void;
+  readonly #onRefusedCall: StdioOptions['onRefusedCall'];
   readonly #intake: Intake;
   #tellEnd!: (cause: string) => void;
   #isClosed = false;
 
-  constructor({ input, output, warn, catchUp }: StdioOptions) {
+  constructor({ input, output, warn, catchUp, onRefusedCall }: StdioOptions) {
     this.#input = input;
     this.#output = output;
     this.#warn = warn;
+    this.#onRefusedCall = onRefusedCall;
     this.ended = new Promise((resolve) => {
       this.#tellEnd = resolve;
     });
@@ -107,7 +111,8 @@ export class StdioTransport implements Transport {
     }
   }
 
-  #refuse({ response }: Refusal): void {
+  #refuse({ response, calls }: Refusal): void {
+    for (const call of calls) this.#onRefusedCall?.(call);
     // No client shows an error that belongs to none of its requests.
     if (response.id === undefined) this.#warn(response.error.message);
     this.#write(Buffer.from(serializeMessage(response)));
@@ -149,7 +154,12 @@ export class StdioTransport implements Transport {
 function tooLong({ head, tail, length }: LongLine): Refusal {
   const problem = `The request has ${length} bytes, and the limit is ${MAX_STDIO_REQUEST_SIZE}`;
   const message = `over_limit: ${problem}, so it was not carried out. Send less in one call.`;
-  return new Refusal(requestIdIn(head, tail), ProtocolErrorCode.InvalidRequest, message);
+  return new Refusal(
+    requestIdIn(head, tail),
+    ProtocolErrorCode.InvalidRequest,
+    message,
+    callsAtEnds(head, tail, 'size'),
+  );
 }
 
 function asJsonRpc(line: Buffer): JSONRPCMessage | Refusal {
@@ -159,6 +169,6 @@ function asJsonRpc(line: Buffer): JSONRPCMessage | Refusal {
   } catch (error) {
     logIgnored(error);
     const problem = 'The message is not one of JSON-RPC 2.0. Send "jsonrpc", "id", "method" and an object as "params".';
-    return new Refusal(requestIdOf(message), ProtocolErrorCode.InvalidRequest, problem);
+    return new Refusal(requestIdOf(message), ProtocolErrorCode.InvalidRequest, problem, callsIn(message, 'shape'));
   }
 }

@@ -1,5 +1,7 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { ignore } from '../../core/ignore.js';
+import type { RefusedCall } from '../../core/refused-request.js';
+import { logRefusedCall } from '../../hub/misses.js';
 import { onListChange } from './list-changes.js';
 import { createMcpServer, type McpOptions } from './server.js';
 import { StdioTransport } from './stdio-transport.js';
@@ -7,7 +9,8 @@ import { StdioTransport } from './stdio-transport.js';
 /** Serves one client on stdin and stdout. Resolves with the cause when the client has gone. */
 export function serveMcpOnStdio(options: McpOptions, warn: (message: string) => void): Promise<string> {
   const catchUp = (): Promise<unknown> => Promise.resolve(options.ready).then(() => options.hub.catchUp());
-  const transport = new StdioTransport({ input: process.stdin, output: process.stdout, warn, catchUp });
+  const onRefusedCall = (call: RefusedCall): void => logRefusedCall(options.hub, call, 'MCP client');
+  const transport = new StdioTransport({ input: process.stdin, output: process.stdout, warn, catchUp, onRefusedCall });
   serveStdio(
     () => {
       const server = createMcpServer(options);

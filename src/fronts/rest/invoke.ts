@@ -34,6 +34,7 @@ export function invokeOperation(hub: Hub): Operation {
     id: 'invokeTool',
     method: 'post',
     path: '/webmcp/invoke',
+    tool: {},
     summary: 'Call a tool by its reference. Closing the connection cancels the call.',
     answers: {
       200: ['The call ended, or filled a form that awaits its person.', InvocationResult],

@@ -16,6 +16,8 @@ export interface Operation {
   /** The JSON Schemas of the query's parameters, and of those in the path that are not numeric ids. */
   parameters?: Record<string, JsonObject>;
   summary: string;
+  /** Set where the route calls a tool. Without `name`, the body says which. */
+  tool?: { name?: string };
   /** One of the named schemas, or a JSON Schema that the handler has checked elsewhere. */
   body?: z.ZodType | JsonObject;
   answers: Record<number, Answer>;

@@ -34,6 +34,7 @@ export function accessOperations(hub: Hub): Operation[] {
       id,
       method: 'post',
       path: `/webmcp/pages/{tab_id}/${ending}`,
+      tool: { name: tool.name },
       summary: `${tool.description} Needs --page-access ${tool.needs}.`,
       body: { ...tool.inputSchema, properties },
       answers: {

@@ -11,6 +11,7 @@ import { eventsOperation } from './events.js';
 import { historyOf, invokeOperation, sessionOf } from './invoke.js';
 import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
 import { accessOperations } from './page-access.js';
+import { logRefusedBodies } from './refused-calls.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
 import { pageShape, pagesShape, toolsShape } from './shapes.js';
 
@@ -56,15 +57,25 @@ export function mountRest(
     },
   ];
 
+  for (const operation of operations) {
+    const { method, tool } = operation;
+    if (tool)
+      app.on(method, [routeOf(operation), HOSTED_PREFIX + routeOf(operation)], logRefusedBodies(hub, tool.name));
+  }
   app.use('/webmcp/*', access).use(`${HOSTED_PREFIX}/webmcp/*`, access);
   for (const operation of operations) {
-    const path = operation.path.replace(/\{(\w+)\}/g, ':$1');
+    const path = routeOf(operation);
     if (needsToken(operation)) app.on(operation.method, [path, HOSTED_PREFIX + path], operation.handle);
     else app.on(operation.method, path, requireOwnOrigin(hosts), operation.handle);
   }
   app.on('get', ['/openapi.json', '/webmcp/openapi.json'], requireOwnOrigin(hosts), (context) =>
     context.json(openApiDocument(operations)),
   );
+}
+
+/** The path as Hono writes its parameters. */
+function routeOf({ path }: Operation): string {
+  return path.replace(/\{(\w+)\}/g, ':$1');
 }
 
 function pageOperations(hub: Hub): Operation[] {

@@ -1,0 +1,25 @@
+import type { MiddlewareHandler } from 'hono';
+import { attempt } from '../../core/ignore.js';
+import { BadBody, startOfBody } from '../../http/json-body.js';
+import type { Hub } from '../../hub/hub.js';
+import { logRefusedCall } from '../../hub/misses.js';
+import { callerOf } from './invoke.js';
+
+const LEADING_REFERENCE = /^\s*\{\s*"tool_ref"\s*:\s*"([^"\\]*)"/;
+
+/** Logs a call whose body was refused. It goes before the check of the body's size. Without `name`, the body names the tool. */
+export function logRefusedBodies(hub: Hub, name?: string): MiddlewareHandler {
+  return async (context, next) => {
+    await next();
+    const { error, res } = context;
+    const reason = error instanceof BadBody ? error.reason : res.status === 413 && 'size';
+    if (!reason) return;
+    const body = reason === 'size' ? await startOfBody(context) : Buffer.from(await context.req.arrayBuffer());
+    logRefusedCall(hub, { name: name ?? referenceIn(`${body}`), reason }, callerOf(context));
+  };
+}
+
+function referenceIn(text: string): string | undefined {
+  const reference = LEADING_REFERENCE.exec(text)?.[1] ?? attempt(() => JSON.parse(text).tool_ref);
+  return typeof reference === 'string' ? reference : undefined;
+}

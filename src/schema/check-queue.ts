@@ -1,0 +1,86 @@
+// Checking a value against a schema blocks the thread, for up to MAX_VALIDATION_MS. So after a slow check the thread is
+// left to other work for as long again, and further slow checks wait in a queue. One process has one queue.
+import { PagewireError } from '../core/errors.js';
+import { ignore, logIgnored } from '../core/ignore.js';
+import { MAX_QUEUED_CHECKS } from '../core/limits.js';
+import type { JsonObject } from '../core/tool.js';
+import { pause } from '../core/waiting.js';
+import type { Interrupter } from './validate.js';
+
+/** A check that takes longer is slow. An ordinary one takes under a millisecond. */
+const QUICK_MS = 10;
+
+/** Does its checking with the interrupter that it is given. It may run twice, so it must have no effects. */
+type Check<Result> = (interrupt: Interrupter | undefined) => Result;
+
+/** The schema of each check that waits, oldest first. */
+const queued: JsonObject[] = [];
+let lastQueued: Promise<unknown> = Promise.resolve();
+let nextSlowCheckAt = 0;
+
+/** Runs `check` at once, unless it is slow and another slow one has just run. Only then is the result a promise. */
+export function checkOrQueue<Result>(
+  schema: JsonObject,
+  { interrupt, signal }: { interrupt?: Interrupter; signal?: AbortSignal },
+  check: Check<Result>,
+): Result | Promise<Result> {
+  if (!interrupt) return check(undefined);
+  if (!queued.length && performance.now() >= nextSlowCheckAt) return check(timed(interrupt));
+  const quick = queued.includes(schema) ? undefined : tryQuickly(interrupt, check);
+  if (quick) return quick.result;
+  if (queued.length >= MAX_QUEUED_CHECKS) {
+    const cause = `${MAX_QUEUED_CHECKS} calls are waiting for a schema that is slow to check, which is the limit`;
+    return check(
+      refusing(new PagewireError('over_limit', `The tool was not called: ${cause}. Let some finish first.`)),
+    );
+  }
+
+  queued.push(schema);
+  const result = lastQueued.then(async () => {
+    if (!signal?.aborted) await pause(Math.max(0, nextSlowCheckAt - performance.now()));
+    queued.shift();
+    if (!signal?.aborted) return check(timed(interrupt));
+    return check(refusing(new PagewireError('unavailable', 'The tool was not called: the call was canceled.')));
+  });
+  lastQueued = result.catch(ignore());
+  return result;
+}
+
+function timed(interrupt: Interrupter): Interrupter {
+  return (work, ms) => {
+    const began = performance.now();
+    try {
+      return interrupt(work, ms);
+    } finally {
+      const took = performance.now() - began;
+      if (took > QUICK_MS) nextSlowCheckAt = Math.max(nextSlowCheckAt, performance.now()) + took;
+    }
+  };
+}
+
+/** Gives nothing if the check needs more time. */
+function tryQuickly<Result>(interrupt: Interrupter, check: Check<Result>): { result: Result } | undefined {
+  let wasInterrupted = false;
+  try {
+    const result = check((work) => {
+      try {
+        return interrupt(work, QUICK_MS);
+      } catch (error) {
+        wasInterrupted = true;
+        throw error;
+      }
+    });
+    return wasInterrupted ? undefined : { result };
+  } catch (error) {
+    if (!wasInterrupted) throw error;
+    logIgnored(error);
+    return undefined;
+  }
+}
+
+/** The check fails with this error, and so can fall back as it does on any other failure. */
+function refusing(error: PagewireError): Interrupter {
+  return () => {
+    throw error;
+  };
+}
