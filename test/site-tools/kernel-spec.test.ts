@@ -74,7 +74,7 @@ test('a timer that was cleared, or is far off, is not waited for', async () => {
 test("input that breaks the schema is refused in the specification's words", async () => {
   const inputSchema = { type: 'object', required: ['city'] };
   writeFileSync(
-    join(bench.folder, 'tools', 'strict.js'),
+    join(bench.folder, 'tools', 'domains', 'strict.js'),
     toolFile({ patterns: '["http://*/*"]', tool: { inputSchema } }),
   );
   await visit('');
