@@ -1,5 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import type { Interrupter } from '../schema/validate.js';
+import { queueIfSlow } from './check-queue.js';
 
 let sandbox: { work?: () => unknown } | undefined;
 const runWork = new Script('work()');
@@ -14,3 +15,4 @@ export const interrupt: Interrupter = (work, ms) => {
     sandbox.work = undefined;
   }
 };
+interrupt.queue = (...request) => queueIfSlow(interrupt, ...request);

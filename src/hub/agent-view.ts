@@ -6,7 +6,7 @@ import { byteSize } from '../core/text.js';
 import type { JsonObject } from '../core/tool.js';
 import { asMeant } from '../schema/as-meant.js';
 import { validateBuiltInInput } from '../schema/built-in-input.js';
-import { checkOrQueue } from '../schema/check-queue.js';
+import { checkOrQueue } from '../schema/validate.js';
 import { offeredAccess, placeAccess } from './access/place.js';
 import { accessTool } from './access/tools.js';
 import { callAnswer, jsonAnswer } from './answers.js';

@@ -6,7 +6,23 @@ import { explain } from './explain.js';
 import { type Checker, checkerOf } from './violations.js';
 
 /** Runs `work`, and throws once it has taken `ms`. Only a host with a way to interrupt code can give one. */
-export type Interrupter = <Result>(work: () => Result, ms: number) => Result;
+export interface Interrupter {
+  <Result>(work: () => Result, ms: number): Result;
+  /** @internal Has slow checks take turns with the host's other work. */
+  queue?<Result>(schema: JsonObject, signal: AbortSignal | undefined, check: Check<Result>): Result | Promise<Result>;
+}
+
+/** Does its checking with the interrupter that it is given. It may run twice, so it must have no effects. */
+export type Check<Result> = (interrupt: Interrupter | undefined) => Result;
+
+/** Runs a call's check against `schema`. The result is a promise only where the check has to wait for its turn. */
+export function checkOrQueue<Result>(
+  schema: JsonObject,
+  { interrupt, signal }: { interrupt?: Interrupter; signal?: AbortSignal },
+  check: Check<Result>,
+): Result | Promise<Result> {
+  return interrupt?.queue ? interrupt.queue(schema, signal, check) : check(interrupt);
+}
 
 /** Up to this product of a schema's weight and the input's size, a check is quick. */
 const CHEAP_WORK = 1_000_000;

@@ -5,7 +5,6 @@ import { unlessAborted } from '../../core/waiting.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
 import { News } from '../../hub/news.js';
-import { shareOut } from '../../hub/shares.js';
 import type { Interrupter } from '../../schema/validate.js';
 import { type AssistantMessage, awaitsReply, callsIn, forModel, type Message, type ToolCall } from './conversation.js';
 import { askToFit } from './fitting.js';
@@ -168,18 +167,12 @@ export class Agent {
       news.know(page);
       const listed = hub.tools(page);
       const room = (provider.maxTools ?? Infinity) - builtIns.length;
-      const { entries } = await shareOut(
-        listed.slice(0, room),
-        MAX_MODEL_TOOLS_SIZE,
-        (placed) => ({ placed, tool: modelTool(placed) }),
-        ({ tool }) => byteSize(tool),
-      );
-      const offered = new Map(entries.map(({ placed }) => [placed.listedName, placed]));
+      const offered = new Map(toolsThatFit(listed, room).map((placed) => [placed.listedName, placed]));
       const leftOut = listed.length - offered.size;
       this.#emit({ type: 'request', turn, leftOut });
       const reply = await this.#ask({
         system: withLeftOut(typeof system === 'string' ? system : system(), leftOut),
-        tools: [...entries.map(({ tool }) => tool), ...builtIns],
+        tools: [...[...offered.values()].map(modelTool), ...builtIns],
         signal,
       });
       if (reply.reason === 'stopped' && !signal.aborted) {
@@ -280,6 +273,20 @@ export class Agent {
       console.error(error);
     }
   }
+}
+
+/** The first `count` tools, passing over each that would take the list past its size limit. */
+function toolsThatFit(tools: readonly PlacedTool[], count: number): PlacedTool[] {
+  const fitting: PlacedTool[] = [];
+  let free = MAX_MODEL_TOOLS_SIZE;
+  for (const placed of tools) {
+    if (fitting.length >= count) break;
+    const size = byteSize(modelTool(placed));
+    if (size > free) continue;
+    free -= size;
+    fitting.push(placed);
+  }
+  return fitting;
 }
 
 /** Without this, the model would tell the person that the page has no such tool. */

@@ -13,7 +13,7 @@ import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
 import type { News } from '../../hub/news.js';
 import { isUnlisted, type Policy } from '../../hub/policy.js';
-import { checkOrQueue } from '../../schema/check-queue.js';
+import { checkOrQueue } from '../../schema/validate.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
 import { resultText } from './result-text.js';

@@ -5,13 +5,10 @@ import { ignore, logIgnored } from '../core/ignore.js';
 import { MAX_QUEUED_CHECKS } from '../core/limits.js';
 import type { JsonObject } from '../core/tool.js';
 import { pause } from '../core/waiting.js';
-import type { Interrupter } from './validate.js';
+import type { Check, Interrupter } from '../schema/validate.js';
 
 /** A check that takes longer is slow. An ordinary one takes under a millisecond. */
 const QUICK_MS = 10;
-
-/** Does its checking with the interrupter that it is given. It may run twice, so it must have no effects. */
-type Check<Result> = (interrupt: Interrupter | undefined) => Result;
 
 /** The schema of each check that waits, oldest first. */
 const queued: JsonObject[] = [];
@@ -19,12 +16,12 @@ let lastQueued: Promise<unknown> = Promise.resolve();
 let nextSlowCheckAt = 0;
 
 /** Runs `check` at once, unless it is slow and another slow one has just run. Only then is the result a promise. */
-export function checkOrQueue<Result>(
+export function queueIfSlow<Result>(
+  interrupt: Interrupter,
   schema: JsonObject,
-  { interrupt, signal }: { interrupt?: Interrupter; signal?: AbortSignal },
+  signal: AbortSignal | undefined,
   check: Check<Result>,
 ): Result | Promise<Result> {
-  if (!interrupt) return check(undefined);
   if (!queued.length && performance.now() >= nextSlowCheckAt) return check(timed(interrupt));
   const quick = queued.includes(schema) ? undefined : tryQuickly(interrupt, check);
   if (quick) return quick.result;
