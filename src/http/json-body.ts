@@ -1,10 +1,11 @@
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type * as z from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../core/errors.js';
 import { ignore } from '../core/ignore.js';
 import { inexactNumberIn, tooManyDigits } from '../core/json.js';
 import type { RefusalReason } from '../core/refused-request.js';
+import { describeUnknownKey } from '../core/unknown-key.js';
 import { decodeUtf8 } from '../core/utf8.js';
 import { unlessAborted } from '../core/waiting.js';
 
@@ -46,7 +47,12 @@ export async function startOfBody({ req: { raw } }: Context): Promise<Buffer> {
 export async function jsonBody<Schema extends z.ZodType>(context: Context, schema: Schema): Promise<z.output<Schema>> {
   const parsed = schema.safeParse(valueIn(await textBody(context)));
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}.`);
+  const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+  const faults = parsed.error.issues.map((issue) =>
+    issue.code === 'unrecognized_keys' && !issue.path.length
+      ? describeUnknownKey(issue.keys, known, 'the body')
+      : `${issue.path.join('.') || 'body'}: ${issue.message}.`,
+  );
   throw new BadBody('shape', faults.join(' '));
 }
 

@@ -150,7 +150,8 @@ describe('a tab that pagewire does not drive says which way of connecting has pa
     await expect.poll(server.tools).toHaveLength(1);
     const client = await server.connect();
     for (const name of TOOLS) {
-      const answer = await client.callTool({ name, arguments: { steps: [click('Buy')], to: 'reload' } });
+      const input = { webmcp_act: { steps: [click('Buy')] }, webmcp_navigate: { to: 'reload' } }[name];
+      const answer = await client.callTool({ name, arguments: input });
       expect(textOf(answer)).toMatch(WAY);
     }
     expect((await server.request('POST', '/webmcp/pages/1/read')).status).toBe(502);

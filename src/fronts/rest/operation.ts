@@ -1,8 +1,10 @@
-import type { Context } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import * as z from 'zod';
+import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
+import { describeUnknownKey } from '../../core/unknown-key.js';
 import { VERSION } from '../../core/version.js';
-import { jsonBody } from '../../http/json-body.js';
+import { jsonBody, textBody } from '../../http/json-body.js';
 import * as schemas from './schemas.js';
 
 type Answer = [description: string, schema?: z.ZodType, mediaType?: string];
@@ -29,6 +31,19 @@ export function withBody<Schema extends z.ZodType>(
   handle: (context: Context, body: z.output<Schema>) => Promise<Response>,
 ): Pick<Operation, 'body' | 'handle'> {
   return { body, handle: async (context) => handle(context, await jsonBody(context, body)) };
+}
+
+/** Refuses a query parameter or a body that the route would not read. */
+export function refuseUnknownInput({ path, parameters = {}, body, method }: Operation): MiddlewareHandler {
+  const known = Object.keys(parameters).filter((name) => !path.includes(`{${name}}`));
+  return async (context, next) => {
+    const unknown = describeUnknownKey([...new URL(context.req.url).searchParams.keys()], known, 'the query string');
+    if (unknown) throw new PagewireError('invalid_input', unknown);
+    // Some clients send an empty object where they have no body.
+    if (!body && method !== 'get' && !/^\s*(\{\s*\}|null)?\s*$/.test(await textBody(context)))
+      throw new PagewireError('invalid_input', 'This route takes no body. Leave it out.');
+    await next();
+  };
 }
 
 export function needsToken({ path }: Operation): boolean {
@@ -88,9 +103,12 @@ function parametersOf({ path, parameters }: Operation): object[] {
 function commonAnswers(operation: Operation): Operation['answers'] {
   const { Problem } = schemas;
   const answers: Operation['answers'] = { 403: ['The Host or the Origin is not allowed.', Problem] };
-  if (needsToken(operation)) answers[401] = ['The token is missing or wrong.', Problem];
+  if (needsToken(operation)) {
+    answers[400] = ['The query string has a key that the route does not take.', Problem];
+    answers[401] = ['The token is missing or wrong.', Problem];
+  }
   if (operation.body) {
-    answers[400] = ['The body is not valid.', Problem];
+    answers[400] = ['The body or the query string is not valid.', Problem];
     answers[413] = ['The body is too large.', Problem];
   }
   return answers;

@@ -9,7 +9,7 @@ import { News } from '../../hub/news.js';
 import { customToolsOperations } from './custom-tools.js';
 import { eventsOperation } from './events.js';
 import { historyOf, invokeOperation, sessionOf } from './invoke.js';
-import { needsToken, type Operation, openApiDocument, withBody } from './operation.js';
+import { needsToken, type Operation, openApiDocument, refuseUnknownInput, withBody } from './operation.js';
 import { accessOperations } from './page-access.js';
 import { logRefusedBodies } from './refused-calls.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
@@ -65,7 +65,8 @@ export function mountRest(
   app.use('/webmcp/*', access).use(`${HOSTED_PREFIX}/webmcp/*`, access);
   for (const operation of operations) {
     const path = routeOf(operation);
-    if (needsToken(operation)) app.on(operation.method, [path, HOSTED_PREFIX + path], operation.handle);
+    if (needsToken(operation))
+      app.on(operation.method, [path, HOSTED_PREFIX + path], refuseUnknownInput(operation), operation.handle);
     else app.on(operation.method, path, requireOwnOrigin(hosts), operation.handle);
   }
   app.on('get', ['/openapi.json', '/webmcp/openapi.json'], requireOwnOrigin(hosts), (context) =>
