@@ -85,6 +85,8 @@ export interface Leave {
   timeLeftMs?(): number;
   /** Without any progress, the call counts as sent. */
   setProgress?(progress: CallProgress | undefined): void;
+  /** Hears what the handler returned after its call was canceled, since many do not heed their signal. */
+  onLateOutcome?: (outcome: Outcome) => void;
 }
 
 /** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */

@@ -4,7 +4,7 @@ import { allIgnoringErrors } from '../core/ignore.js';
 import { MAX_PENDING_CALLS_PER_PAGE, MAX_PENDING_INPUT_SIZE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
 import { describeProgress, timeoutError } from '../core/progress.js';
-import type { JsonObject, Outcome } from '../core/tool.js';
+import type { JsonObject, Leave, Outcome } from '../core/tool.js';
 import { LONGEST_TIMER_MS } from '../core/waiting.js';
 import { checkOrQueue, type Interrupter, validateInput } from '../schema/validate.js';
 import { type Question, voidYes } from './consents.js';
@@ -34,13 +34,18 @@ export interface CallSettings {
 }
 
 /** What is set here stands in for the hub's own setting. */
-export interface CallOptions extends Pick<CallSettings, 'timeoutMs' | 'approve'>, Pick<Policy, 'confirm'> {
+export interface CallOptions
+  extends Pick<CallSettings, 'timeoutMs' | 'approve'>,
+    Pick<Policy, 'confirm'>,
+    Pick<Leave, 'onLateOutcome'> {
   signal?: AbortSignal;
   /** Who calls, and under which id: for the log, and for the person who is asked. */
   caller?: string;
   id?: string;
   /** Runs just before the tool does. */
   onStart?(): void;
+  /** Hears that a call which had started was canceled in a queue, and so was never sent. */
+  onUnsent?(): void;
   /** Hears how long the tool took, without the time that a person took over its dialogs. */
   onEnd?(runMs: number): void;
   /** Hears of the outcome before the page has settled, for a caller that may go with the page. */
@@ -93,7 +98,9 @@ export class Calls {
 
     this.#assertRoom(page);
     const lastPageId = placed.ownCall?.needs === 'read' ? undefined : this.#directory.lastPageId;
-    const outcome = await this.#run(question, new CallLeave(policy, approve, question, permission), options);
+    const leave = new CallLeave(policy, approve, question, permission);
+    leave.onLateOutcome = options.onLateOutcome;
+    const outcome = await this.#run(question, leave, options);
     const notes = [
       warningAbout(placed),
       ...(outcome.notes ?? []),
@@ -113,7 +120,7 @@ export class Calls {
   async #run(
     { placed, input, timeoutMs, signal }: Question,
     leave: CallLeave,
-    { onStart, onEnd, onOutcome }: CallOptions,
+    { onStart, onUnsent, onEnd, onOutcome }: CallOptions,
   ): Promise<Outcome> {
     const { tool, page, source } = placed;
     const { limit } = leave;
@@ -127,8 +134,10 @@ export class Calls {
       debug('call', () => `${placed.listedName} in page ${page.id} ends as ${outcome.status}`);
       const timedOut = outcome.status === 'canceled' && limit.signal.aborted && !signal.aborted;
       if (timedOut) throw timeoutError(timeoutMs, leave.progress);
-      if (outcome.status === 'canceled' && leave.progress)
+      if (outcome.status === 'canceled' && leave.progress) {
+        if ('waitsFor' in leave.progress) onUnsent?.();
         return { ...outcome, errorText: `The call was canceled ${describeProgress(leave.progress)}` };
+      }
       onOutcome?.(outcome);
       // It has waited already, while it had the tab's turn.
       if (placed.ownCall) return outcome;

@@ -59,6 +59,7 @@ export class CallLeave implements Leave {
   readonly limit: TimeLimit;
   /** It stays as it was when the call timed out or was canceled. */
   progress: CallProgress | undefined;
+  onLateOutcome: Leave['onLateOutcome'];
   readonly #policy: Policy;
   readonly #approve: Approve;
   readonly #call: Question;

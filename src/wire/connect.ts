@@ -1,8 +1,8 @@
 import type { Signs } from '../core/activity.js';
 import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
 import { readFaults } from '../core/faults.js';
-import { ignore } from '../core/ignore.js';
-import { MAX_LISTING_MS } from '../core/limits.js';
+import { attempt, ignore } from '../core/ignore.js';
+import { MAX_ABANDONED_CALLS, MAX_LISTING_MS } from '../core/limits.js';
 import type { ListRoom } from '../core/list-room.js';
 import { readOutcome } from '../core/outcome.js';
 import { Requests } from '../core/requests.js';
@@ -47,6 +47,8 @@ export class LostCall extends PagewireError {
 export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOptions = {}): RemoteSource {
   const { update, ...list } = createToolList(room);
   const requests = new Requests<JsonObject>();
+  /** By the id of a canceled call, oldest first. */
+  const lateListeners = new Map<unknown, Leave['onLateOutcome']>();
   let isOpen = true;
   let endCause = 'The page left or disconnected';
   let navigatorId: unknown;
@@ -55,7 +57,8 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
   function receive(message: JsonObject): void {
     const { type, id, tools, faults, problems } = message;
     if (isObject(message.signs)) signs = readSigns(message.signs);
-    if (type === 'result') requests.answer(id, message);
+    if (type === 'result' && lateListeners.has(id)) takeLateResult(message);
+    else if (type === 'result') requests.answer(id, message);
     else if (type === 'leaving') navigatorId = id;
     else if (type === 'tools') {
       if (!Array.isArray(tools)) throw new MalformedMessage('The list is no array.');
@@ -64,19 +67,32 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
     onMessage?.(message);
   }
 
+  /** An error says nothing new: a handler that heeds its signal throws one, whatever it had done by then. */
+  function takeLateResult(message: JsonObject): void {
+    const outcome = attempt(() => readResult(message));
+    if (outcome?.status !== 'completed') return;
+    lateListeners.get(message.id)?.(outcome);
+    lateListeners.delete(message.id);
+  }
+
   const session = openSession(channel, receive, (fault) => {
     isOpen = false;
     requests.failAll((id) => new LostCall(endCause, id === navigatorId));
     onEnd?.(fault);
     update([]);
   });
-  const cancel = (id: number): void => session.send('cancel', { id });
 
-  async function callWith({ submits }: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  function cancel(id: number, { onLateOutcome }: Leave): void {
+    if (onLateOutcome) lateListeners.set(id, onLateOutcome);
+    if (lateListeners.size > MAX_ABANDONED_CALLS) lateListeners.delete(lateListeners.keys().next().value);
+    session.send('cancel', { id });
+  }
+
+  async function callWith(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     try {
       if (!isOpen) throw unknownTool(name);
-      const send = (id: number): void => session.send('call', { id, name, input, submits: submits || undefined });
-      return await requests.ask({ send, read: readResult, signal, cancel });
+      const send = (id: number): void => session.send('call', { id, name, input, submits: leave.submits || undefined });
+      return await requests.ask({ send, read: readResult, signal, cancel: (id) => cancel(id, leave) });
     } catch (error) {
       if (signal.aborted) return { status: 'canceled' };
       throw error;

@@ -15,7 +15,7 @@ export interface ServeOptions {
   /** Neither rejects. */
   refresh?(request: JsonObject): Promise<unknown> | undefined;
   linkedData?(): Promise<unknown[] | undefined>;
-  /** Whether the far end is a hub, and so may say that the person has agreed to submit a form. */
+  /** Whether the far end is a hub, and so may allow a form to be submitted, and hears of late results. */
   takesLeave?: boolean;
 }
 
@@ -32,8 +32,11 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
   const reply = (id: unknown, outcome?: Outcome): void => sendWithSigns('result', { id, outcome });
 
   async function answer(id: number, name: string, input: JsonObject, submits: boolean): Promise<void> {
+    // It follows the result that said `canceled`. An end that does not wait for it ignores it.
+    const onLateOutcome = (outcome: Outcome): void => reply(id, outcome);
     const call = (signal: AbortSignal): Promise<Outcome> =>
-      (submits && source.callWith?.({ submits }, name, input, signal)) || source.call(name, input, signal);
+      (options.takesLeave && source.callWith?.({ submits, onLateOutcome }, name, input, signal)) ||
+      source.call(name, input, signal);
     try {
       reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));
     } catch (error) {
@@ -55,7 +58,7 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
     if (type !== 'call') return;
     if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input))
       throw new MalformedMessage('The call is malformed.');
-    void answer(id, name, input, Boolean(options.takesLeave && message.submits));
+    void answer(id, name, input, message.submits === true);
   }
 
   function announce(): void {

@@ -20,8 +20,8 @@ afterEach(() => vi.useRealTimers());
 
 /** Resolves with the status, or with a refusal's message. The tool ends only after `ms`, whatever its signal says. */
 function pay(ms, { input = {}, isReadOnly = false, output = 'paid', ...request } = {}) {
-  const work = async (setSent) => {
-    setSent(true);
+  const work = async ({ onStart }) => {
+    onStart();
     runs++;
     await new Promise((resolve) => setTimeout(resolve, ms));
     return { status: 'completed', output };

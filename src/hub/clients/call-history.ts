@@ -13,6 +13,7 @@ import {
 import { clip } from '../../core/text.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { pause } from '../../core/waiting.js';
+import type { CallOptions } from '../calls.js';
 import { toResult } from '../content.js';
 
 /** No client times out sooner, so a quicker call is not kept for a cancellation that may still be on its way. */
@@ -41,6 +42,9 @@ export interface TrackedCall {
   onRefusal?(cause: PagewireError): void;
 }
 
+/** What the work of a call reports as it goes. */
+export type CallObserver = Required<Pick<CallOptions, 'onStart' | 'onUnsent' | 'onLateOutcome'>>;
+
 interface Entry extends Pick<TrackedCall, 'name' | 'isReadOnly' | 'page'>, Pick<CallRequest, 'requestId'> {
   startedAt: number;
   isSent: boolean;
@@ -66,8 +70,12 @@ export class CallHistory {
   /** In the order in which they ended. */
   #ended: Entry[] = [];
 
-  /** Runs `work`, unless the call is the first repeat of an abandoned one. `work` calls `onSent` as its tool starts. */
-  async run(call: TrackedCall, request: CallRequest, work: (onSent: () => void) => Promise<Outcome>): Promise<Outcome> {
+  /** Runs `work`, unless the call is the first repeat of an abandoned one. */
+  async run(
+    call: TrackedCall,
+    request: CallRequest,
+    work: (observer: CallObserver) => Promise<Outcome>,
+  ): Promise<Outcome> {
     const { name, input, isReadOnly, page } = call;
     const { signal, requestId } = request;
     const flags = { isSent: false, isAbandoned: signal.aborted, isReported: false, hasRefusedRepeat: false };
@@ -81,9 +89,7 @@ export class CallHistory {
       // A refusal that nobody reads would let the next repeat through.
       if (!signal.aborted) this.#refuseFirstRepeat(call, entry, request);
       this.#running.add(entry);
-      const outcome = await work(() => {
-        entry.isSent = !signal.aborted;
-      });
+      const outcome = await work(observerOf(entry));
       this.#end(entry, () => endingOfOutcome(outcome, entry.isSent));
       return outcome;
     } catch (cause) {
@@ -142,7 +148,11 @@ export class CallHistory {
   #end(entry: Entry, endingOf: () => Omit<Ending, 'at'>): void {
     if (!this.#running.delete(entry)) return;
     const at = performance.now();
-    if (!entry.isAbandoned && (entry.isReadOnly || at - entry.startedAt < SHORTEST_TIMEOUT_MS)) return;
+    if (!entry.isAbandoned && (entry.isReadOnly || at - entry.startedAt < SHORTEST_TIMEOUT_MS)) {
+      // The page's connection may keep the entry for a late result.
+      entry.input = '';
+      return;
+    }
     entry.ending = { ...endingOf(), at };
     digestOf(entry);
     this.#ended.push(entry);
@@ -150,6 +160,22 @@ export class CallHistory {
     const dropped = this.#ended.find((each) => !guardsAgainstRepeat(each)) ?? this.#ended[0];
     this.#ended = this.#ended.filter((each) => each !== dropped);
   }
+}
+
+function observerOf(entry: Entry): CallObserver {
+  return {
+    onStart() {
+      entry.isSent = !entry.isAbandoned;
+    },
+    onUnsent() {
+      entry.isSent = false;
+    },
+    onLateOutcome(outcome) {
+      if (!entry.ending) return;
+      entry.ending = { ...entry.ending, ...endingOfOutcome(outcome, true) };
+      entry.isReported = false;
+    },
+  };
 }
 
 function identicalCalls(call: TrackedCall, entry: Entry, others: Entry[]): Entry[] {
@@ -188,8 +214,8 @@ const NEVER_SENT = { mayHaveRun: false, text: 'was never sent to the page, so it
 function endingOfOutcome(outcome: Outcome, isSent: boolean): Omit<Ending, 'at'> {
   if (!isSent) return NEVER_SENT;
   if (outcome.status === 'canceled') {
-    const notes = outcome.notes?.length ? ` ${quote(outcome.notes.join('\n'))}` : '';
-    const text = `was told to stop after it had begun, so it may have run, and the page may still be running it.${notes}`;
+    const progress = outcome.errorText ? ` ${quote(outcome.errorText)}` : '';
+    const text = `was told to stop after it had begun, so it may have run, and the page may still be running it.${progress}`;
     return { mayHaveRun: true, text };
   }
   const { content, isError } = toResult(outcome);

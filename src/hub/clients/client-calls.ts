@@ -26,14 +26,14 @@ export async function callForClient(
     repeatsCallIn: (earlier) => !earlier || earlier.id === page.id || (!namesPage && earlier.origin === frame.origin),
     onRefusal: (cause) => hub.logMiss(placed.ref || name, input, request, cause),
   };
-  return history.run(call, request, (onStart) => hub.call(placed, input, { ...request, onStart }));
+  return history.run(call, request, (observer) => hub.call(placed, input, { ...request, ...observer }));
 }
 
 /** As `hub.open`. */
 export async function openForClient(hub: Hub, history: CallHistory, url: string, request: CallRequest): Promise<Page> {
   let page!: Page;
-  await history.run({ name: 'webmcp_open_page', input: { url }, isReadOnly: false }, request, async (onSent) => {
-    onSent();
+  await history.run({ name: 'webmcp_open_page', input: { url }, isReadOnly: false }, request, async ({ onStart }) => {
+    onStart();
     page = await hub.open(url, request.signal);
     return { status: 'completed', output: `Page ${page.id} shows ${page.url}` };
   });

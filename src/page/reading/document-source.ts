@@ -3,7 +3,7 @@ import { messageOf, unknownTool } from '../../core/errors.js';
 import { attempt } from '../../core/ignore.js';
 import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
-import type { Fault, JsonObject, Outcome, Route, ToolSource } from '../../core/tool.js';
+import type { Fault, JsonObject, Leave, Outcome, Route, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
 import { pause, unlessAborted } from '../../core/waiting.js';
 import { causesOfNoTools } from './causes.js';
@@ -25,7 +25,7 @@ export interface DocumentSource extends ToolSource {
     choose: () => FoundTool | undefined,
     input: JsonObject,
     signal: AbortSignal,
-    submits?: boolean,
+    leave?: Leave,
   ): Promise<Outcome>;
   signs(): Signs;
   /** Aborts when the document next begins to go. No answer may wait for a task after that. */
@@ -110,7 +110,7 @@ export function documentSource({
   const mayBeStale = (tool?: FoundTool): boolean =>
     isDue || isCatchingUp || registries.isAnnounced || !tool?.announcesChanges;
 
-  const callFound: DocumentSource['callFound'] = (name, choose, input, signal, submits) =>
+  const callFound: DocumentSource['callFound'] = (name, choose, input, signal, { submits, onLateOutcome } = {}) =>
     unlessCanceled(signal, async () => {
       if (mayBeStale(choose())) await refresh();
       const tool = choose();
@@ -124,6 +124,7 @@ export function documentSource({
         // In a document that is going, though, the answer can't wait for them.
         await unlessAborted(left, afterRender);
         if (mayBeStale(tool) || formNames() !== listedForms) await unlessAborted(left, refresh);
+        if (signal.aborted) onLateOutcome?.(outcome);
         return outcome;
       } finally {
         stopWatching();
@@ -146,7 +147,7 @@ export function documentSource({
     ...list,
     found: () => found,
     call: (name, input, signal) => callFound(name, () => firstNamed(name), input, signal),
-    callWith: ({ submits }, name, input, signal) => callFound(name, () => firstNamed(name), input, signal, submits),
+    callWith: (leave, name, input, signal) => callFound(name, () => firstNamed(name), input, signal, leave),
     callFound,
     signs: () => signs.read(),
     leaving: () => signs.leaving,
