@@ -49,7 +49,8 @@ export type Destination = URL | (typeof MOVES)[number];
 export type ImageType = 'image/jpeg' | 'image/png';
 
 export interface ConsoleEntry {
-  level: 'error' | 'warning' | 'log';
+  /** A `notice` is pagewire's own, and says what is missing. */
+  level: 'error' | 'warning' | 'log' | 'notice';
   /** By the browser's clock. */
   time: number;
   text: string;

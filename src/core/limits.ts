@@ -82,6 +82,8 @@ export const MAX_SHADOW_ROOTS = 300;
 /** How long a page may be too busy to be read or acted on, and how long a frame may hold up the rest. */
 export const MAX_PAGE_BUSY_MS = 15_000;
 export const MAX_FRAME_BUSY_MS = 5000;
+/** How long a navigation may wait for its server, unless the user sets another time. */
+export const DEFAULT_NAVIGATION_TIMEOUT_MS = 30_000;
 /** The longest animation whose end a reading waits for. */
 export const MAX_ANIMATION_MS = 1000;
 export const MAX_STEPS = 100;
@@ -111,6 +113,9 @@ export const MAX_CLICK_COUNT = 100;
 export const MAX_FETCHED_SIZE = 8_388_608;
 /** Of one entry. */
 export const MAX_CONSOLE_TEXT = 1500;
+/** Of one document: the errors that are kept of each kind (logged, uncaught, the browser's own), and its other messages. */
+export const MAX_CONSOLE_ERRORS = 1000;
+export const MAX_CONSOLE_MESSAGES = 1000;
 /** What models take without scaling it down again. */
 export const MAX_SCREENSHOT_SIDE = 1568;
 export const MAX_SCREENSHOT_PIXELS = 1_150_000;

@@ -48,6 +48,7 @@ export function createHost(typed: HostOptions): Host {
     // A server has an inspector, which shows the findings.
     diagnoses: options.diagnoses || Boolean(options.serve),
     intercepts: options.watchRefusals || needsHints(policy),
+    recordsConsole: policy.pageAccess !== 'none',
   });
   const opener: PageOpener = {
     readUrl: browsers.readUrl,

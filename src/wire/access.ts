@@ -178,6 +178,8 @@ export interface Inside {
   viewport(): Point & { width: number; height: number; ratio: number };
   /** Keeps a frame out of pictures, until `unveil`. */
   veil(frame: unknown): void;
+  /** Keeps the fields that show a password in the clear out of pictures, until `unveil`. Says whether it has any. */
+  maskPasswords(): boolean;
   unveil(): void;
   nextFrame(): Promise<void>;
   /** Resolves when elements have come or gone, or after `ms`. */

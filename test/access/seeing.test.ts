@@ -93,6 +93,23 @@ async function middleOf(page, { data, mimeType }) {
   })()`);
 }
 
+test.each([
+  ['the page', (html) => html],
+  ['a frame of another site', (html) => `<iframe src="${agent.site.page(html, agent.site.otherSite)}"></iframe>`],
+])('a picture has nothing of a password that %s reveals', async (_, place) => {
+  await agent.visit(
+    place(`<input id="key" type="password" aria-label="Key"><input aria-label="Name">
+      <button onclick="key.type = 'text'">Show</button>`),
+  );
+  async function pictureWith(key, name) {
+    await agent.act(fill('Key', key), fill('Name', name), click('Show'));
+    return (await agent.call('webmcp_screenshot')).content[0].data;
+  }
+  const first = await pictureWith('hunter2', 'Ana');
+  expect((await pictureWith('swordfish', 'Ana')) === first).toBe(true);
+  expect((await pictureWith('swordfish', 'Ben')) === first).toBe(false);
+});
+
 test('a tab behind others has its picture taken, again and again', async () => {
   const { page } = await agent.visit('<h1>Behind</h1>');
   await agent.visit('In front');

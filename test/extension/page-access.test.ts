@@ -71,6 +71,17 @@ describe('with --page-access', () => {
     await expect.poll(attached).toBe(0);
   });
 
+  test('an error outlasts a flood, and a server that does not answer is named', async () => {
+    const flood = `console.error('buried'); for (let n = 0; n < 2100; n++) console.log('tick')`;
+    await world.visit(`<button onclick="${flood}">Bury</button><a href="${world.site.page(() => {})}">Report</a>`);
+    const agent = await connect('--navigation-timeout', '1.5');
+    expect(await agent.act(click('Bury'))).toContain('[error] buried');
+    expect(await agent.failure(click('Report'))).toContain(
+      `The server at ${world.site.origin} gave no answer in 1.5 s`,
+    );
+    expect(await agent.read()).toContain('Bury');
+  });
+
   test("the console has the document's earlier and later messages, and references outlast reading it", async () => {
     const page = await world.visit(BUTTON + script('console.log("early", { a: 1 })'));
     const agent = await connect();

@@ -122,8 +122,8 @@ test('a console is cut to its size, and loses its errors last', () => {
     fc.property(fc.uniqueArray(entry, { selector: ({ text }) => text, maxLength: 40, size: 'max' }), (entries) => {
       const shown = consoleText(entries, 300);
       expect(shown.length).toBeLessThan(340);
-      const errors = entries.filter(({ level }) => level === 'error').slice(-10);
-      for (const { text } of errors) expect(shown).toContain(text);
+      const errors = entries.filter(({ level }) => level === 'error');
+      for (const { text } of [...errors.slice(0, 1), ...errors.slice(-9)]) expect(shown).toContain(text);
     }),
   );
 });

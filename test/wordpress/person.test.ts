@@ -217,13 +217,17 @@ describe('errors', () => {
 
   test("the agent reads the page and its console in the person's browser, and is told what it can't do there", async () => {
     const contents = `<!doctype html><h1>Tea</h1><button>Brew</button><iframe srcdoc="<a href=/>Inner</a>"></iframe>
-      <script src="missing.js"></script><script>console.warn('%s cups', 2, { of: 'tea' }); nope()</script>`;
+      <script src="missing.js"></script><script>console.error('buried'); for (let n = 0; n < 1100; n++) console.log('tick');
+      console.warn('%s cups', 2, { of: 'tea' }); nope()</script><input aria-label="Note" value="${'x '.repeat(1100)}oolong">`;
     await agent.call('write_file', { path: 'page.html', contents });
     await agent.call('navigate', { path: '/page.html' });
     const said = async (name, input = {}) => textOf(await agent.raw(name, input));
     expect(await said('webmcp_read_page')).toMatch(/\n# Tea\s+\[e\d+ button "Brew"\]\s+\[e\d+ link "Inner"/);
+    expect(await said('webmcp_read_page', { query: 'oolong' })).toContain('x oolong"]');
     const logged = await said('webmcp_read_console');
     for (const line of [
+      /\[error\] buried/,
+      /messages that are no errors: 101\./,
       /\[warning\] 2 cups \{ of: 'tea' \}/,
       /\[error\] Uncaught ReferenceError: nope/,
       /404 to .*missing\.js/,

@@ -6,14 +6,15 @@ import { headingOf } from './reading.js';
 
 /** In bytes, in an action's answer. */
 const ERRORS_SIZE = 2500;
-const URGENCY: Record<ConsoleEntry['level'], number> = { error: 2, warning: 1, log: 0 };
+const URGENCY: Record<ConsoleEntry['level'], number> = { notice: 3, error: 2, warning: 1, log: 0 };
 
-/** In their order, with repeats counted. Where not all fit, errors go before the rest, and later ones before earlier. */
+/** In their order, with repeats counted. Where not all fit, errors go before the rest, and later ones before earlier. The first error is kept, since it tends to be the cause. */
 export function consoleText(entries: readonly ConsoleEntry[], size: number): string {
   const counts = new Map<string, { level: ConsoleEntry['level']; count: number }>();
   for (const { level, text } of entries) {
     // Further lines are indented, so that a message can't pose as another.
-    const line = `[${level}] ${text.replace(/\r\n?|\n/g, '\n  ')}`;
+    const indented = text.replace(/\r\n?|\n/g, '\n  ');
+    const line = level === 'notice' ? `(${indented})` : `[${level}] ${indented}`;
     counts.set(line, { level, count: (counts.get(line)?.count ?? 0) + 1 });
   }
   const all = [...counts].map(([line, { level, count }]) => ({
@@ -26,10 +27,12 @@ export function consoleText(entries: readonly ConsoleEntry[], size: number): str
     if (isKept) room -= byteSize(line);
     return isKept;
   };
+  const firstError = all.find(({ level }) => level === 'error');
+  const urgencyOf = (each: (typeof all)[number]): number => URGENCY[each.level] + (each === firstError ? 0.5 : 0);
   const kept = new Set(
     all
       .toReversed()
-      .sort((a, b) => URGENCY[b.level] - URGENCY[a.level])
+      .sort((a, b) => urgencyOf(b) - urgencyOf(a))
       .filter(fits),
   );
   const rest = all.length - kept.size;

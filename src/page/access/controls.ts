@@ -26,6 +26,13 @@ export const LONGEST_NAME = 200;
 export const LONGEST_VALUE = 2000;
 const MOST_OPTIONS = 30;
 
+/** Whether it is a password's field that draws its text in the clear. */
+export function revealsSecret(element: Element): boolean {
+  const { type, value } = element as HTMLInputElement;
+  if (!isSecret(element) || !value || type === 'password') return false;
+  return getComputedStyle(element).getPropertyValue('-webkit-text-security') === 'none';
+}
+
 export function isEditor(element: Element): element is HTMLElement {
   if (!element.hasAttribute('contenteditable') && element !== document.body) return false;
   return (element as HTMLElement).isContentEditable === true;

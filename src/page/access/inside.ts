@@ -2,6 +2,7 @@ import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../wire/access.js';
 import { isSecret } from '../forms/password-field.js';
 import { aim, ClickWatch, holderOf, restsUnderPointer, reveal, through } from './aim.js';
+import { revealsSecret } from './controls.js';
 import { Drop } from './drop.js';
 import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
 import {
@@ -59,6 +60,10 @@ export function createInside(): Inside {
   let inputWatch: InputWatch | undefined;
   let drop: Drop | undefined;
   const veils: Animation[] = [];
+  /** An animation leaves no trace in the DOM. */
+  function veil(element: Element): void {
+    veils.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, LONGEST_VEIL_MS));
+  }
   return {
     read() {
       endUse();
@@ -147,11 +152,14 @@ export function createInside(): Inside {
       endGuard();
     },
     viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
-    // An animation leaves no trace in the DOM.
-    veil: (frame) =>
-      void veils.push((frame as Element).animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, LONGEST_VEIL_MS)),
+    veil: (frame) => veil(frame as Element),
+    maskPasswords() {
+      const fields = roots().flatMap((root) => [...root.querySelectorAll('input, textarea')].filter(revealsSecret));
+      fields.forEach(veil);
+      return fields.length > 0;
+    },
     unveil() {
-      for (const veil of veils.splice(0)) veil.cancel();
+      for (const animation of veils.splice(0)) animation.cancel();
     },
     nextFrame,
     nextChange,

@@ -5,6 +5,7 @@ import { watchErrors } from '../reading/causes.js';
 import { offerHolds } from '../reading/holds.js';
 import { hasRegistered, interceptRegistrations } from '../reading/interceptor.js';
 import { hideKnownTools } from '../reading/known-tools.js';
+import { recordUncaughtErrors, uncaughtErrors } from '../reading/uncaught-errors.js';
 import { openPort } from '../serving/port.js';
 
 export interface Injected {
@@ -13,6 +14,7 @@ export interface Injected {
   addToPage(): void;
   hasTools(): boolean;
   openPort: typeof openPort;
+  uncaughtErrors: typeof uncaughtErrors;
 }
 
 function addToPage(): void {
@@ -29,9 +31,10 @@ export function firstCopy(key: string): Injected {
   dispatchEvent(meeting);
   if (meeting.detail.first) return meeting.detail.first;
   const hasTools = (): boolean => hasRegistered() || Boolean(document.querySelector('form[toolname]'));
-  const first = { intercept: interceptRegistrations, addToPage, hasTools, openPort };
+  const first = { intercept: interceptRegistrations, addToPage, hasTools, openPort, uncaughtErrors };
   hideKnownTools();
   watchErrors();
+  recordUncaughtErrors();
   addEventListener(key, (event) => Object.assign((event as CustomEvent).detail, { first }));
   return first;
 }

@@ -27,6 +27,7 @@ export interface BrowserOptions extends Omit<TabOptions, 'surroundings'> {
 const SURVEY_MS = 1000;
 const COMMAND_MS = 30_000;
 const GOODBYE_MS = 1000;
+const RESUME_MS = 5000;
 
 /** One browser, whose every tab is a page in the directory. */
 export class Browser {
@@ -241,7 +242,12 @@ export class Browser {
     this.#popUps.noteClosing(targetId);
     // Its opener is paused with it, and would stay so if it were closed at once. Its requests are held meanwhile.
     void session.tell('Fetch.enable');
-    void session.tell('Runtime.runIfWaitingForDebugger').then(() => this.#closeTab(targetId));
+    const resumed = new Promise((resolve) => {
+      // No reply comes while its navigation is held.
+      session.on('Fetch.requestPaused', resolve);
+      void session.tell('Runtime.runIfWaitingForDebugger').then(resolve);
+    });
+    void atMost(RESUME_MS, resumed).then(() => this.#closeTab(targetId));
     this.#tabs.get(openerId)?.reportRefusedPopUp();
     return true;
   }

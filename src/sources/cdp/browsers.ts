@@ -15,6 +15,7 @@ export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
   cdpHeaders?: Record<string, string>;
   watchExceptions?: boolean;
   navigationTimeoutMs?: number;
+  recordsConsole?: boolean;
   warn?(message: string): void;
 }
 
@@ -109,6 +110,7 @@ export class Browsers implements PageOpener {
       directory: this.#directory,
       scripts: this.#scripts,
       watchExceptions: this.#options.watchExceptions,
+      recordsConsole: this.#options.recordsConsole,
       navigationTimeoutMs: this.#options.navigationTimeoutMs,
     };
     if (slot.endpoint) {

@@ -1,5 +1,6 @@
 import { format } from 'node:util';
 import type { Protocol } from 'devtools-protocol';
+import type { ConsoleEntry } from '../../core/access.js';
 import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
 import { clip } from '../../core/text.js';
 
@@ -11,6 +12,18 @@ export interface Logged {
 }
 
 const MOST_STACK_LINES = 6;
+const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
+
+export function levelOf(browsersLevel: string): ConsoleEntry['level'] {
+  return LEVELS[browsersLevel] ?? 'log';
+}
+
+/** Nothing for an entry that says nothing of the page, as the browser's own request for an icon does. */
+export function loggedByBrowser(entry: Protocol.Log.LogEntry): (Logged & Omit<ConsoleEntry, 'text'>) | undefined {
+  const { level, timestamp: time, text: lead, source, url, lineNumber } = entry;
+  if (level === 'verbose' || (source === 'network' && url?.endsWith('/favicon.ico'))) return undefined;
+  return { level: levelOf(level), time, lead, values: [], place: { url, lineNumber } };
+}
 
 export function loggedException(details: Protocol.Runtime.ExceptionDetails): Logged {
   return { lead: details.text, values: details.exception ? [details.exception] : [], place: details };

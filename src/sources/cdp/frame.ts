@@ -2,6 +2,7 @@ import type { Frame } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool.js';
 import type { FilteredFrame } from '../../wire/cdp-events.js';
 import type { Session } from './cdp.js';
+import type { ConsoleRecorder } from './console-recorder.js';
 import type { FrameDocument } from './frame-document.js';
 import type { NativeCalls } from './native-calls.js';
 
@@ -11,6 +12,8 @@ export interface Target {
   /** The frame at its root. */
   frameId: string;
   native: NativeCalls;
+  /** Absent in a borrowed tab. */
+  consoleRecorder?: ConsoleRecorder;
   /** Whether every document of it has the interceptor from its start, and so needs no word from the WebMCP domain. */
   isIntercepted: boolean;
 }

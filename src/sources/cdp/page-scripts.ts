@@ -23,6 +23,8 @@ export interface PageScripts {
   openPort: string;
   /** A function that says whether the document has tools, without a look at its registry. */
   hasTools: string;
+  /** A function that gives the document's `UncaughtErrors`. */
+  uncaughtErrors: string;
 }
 
 export function pageScripts(options: ScriptOptions): PageScripts {
@@ -39,6 +41,7 @@ export function pageScripts(options: ScriptOptions): PageScripts {
     early: [withBundle(intercept + (legacyAlias ? 'pagewire.addToPage();' : '')), ...users],
     late: users,
     hasTools: `function () { return ${withBundle('return pagewire.hasTools();')}; }`,
+    uncaughtErrors: `function () { return ${withBundle('return pagewire.uncaughtErrors();')}; }`,
     openPort: `function () { return ${withBundle(`${intercept} return pagewire.openPort(${diagnoses});`)}; }`,
   };
 }

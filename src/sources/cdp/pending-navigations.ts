@@ -5,8 +5,6 @@ import { LONGEST_TIMER_MS, whenFound } from '../../core/waiting.js';
 import type { Session } from './cdp.js';
 import { navigationTimedOut } from './open-errors.js';
 
-export const DEFAULT_NAVIGATION_TIMEOUT_MS = 30_000;
-
 export interface PendingNavigationsOptions {
   /** The tab's own. */
   session: Session;

@@ -1,13 +1,14 @@
 import type { Access, Reach } from '../../core/access.js';
 import { type Activity, signsSince } from '../../core/activity.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_LATE_ANSWER_MS, MAX_SETTLING_MS } from '../../core/limits.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_LATE_ANSWER_MS, MAX_SETTLING_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import { lacksAnswer, unlessCanceled } from '../../core/outcome.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { Lender, PopUp, Surroundings, TabParts } from './access/tab-parts.js';
 import type { Connection, Session } from './cdp.js';
+import { ConsoleRecorder } from './console-recorder.js';
 import { atMost } from './deadline.js';
 import type { Downloader } from './downloads.js';
 import { Errands } from './errands.js';
@@ -19,7 +20,7 @@ import { Loading } from './loading.js';
 import { NativeCalls } from './native-calls.js';
 import { cannotOpen, isNoPage } from './open-errors.js';
 import type { PageScripts } from './page-scripts.js';
-import { DEFAULT_NAVIGATION_TIMEOUT_MS, PendingNavigations } from './pending-navigations.js';
+import { PendingNavigations } from './pending-navigations.js';
 import { POP_UP_REFUSED } from './pop-ups.js';
 import { TabRequests } from './requests.js';
 
@@ -37,6 +38,8 @@ export interface TabOptions {
   savesDownloads?: boolean;
   exceptions?: Exceptions;
   navigationTimeoutMs?: number;
+  /** Agents may read its console. */
+  recordsConsole?: boolean;
 }
 
 const RESPONSE_MS = 30_000;
@@ -66,6 +69,7 @@ export class Tab implements Downloader, Lender {
   #onDownload: ((note: string) => void) | undefined;
   #accesses = 0;
   #isLentOut = false;
+  #isRecording = false;
   /** The calls under way that may change the page, and when the latest ended. */
   #actions = 0;
   #actedAt = -Infinity;
@@ -104,6 +108,7 @@ export class Tab implements Downloader, Lender {
       this.#loading.clear();
       options.directory.removePage(page);
     });
+    if (page.owned) this.#recordConsole();
     this.ready = this.#watch(session, targetId);
   }
 
@@ -282,7 +287,9 @@ export class Tab implements Downloader, Lender {
         ),
       );
     const native = new NativeCalls(session);
-    const surveyed = this.#frames.watch({ session, frameId, native, isIntercepted });
+    const consoleRecorder = scripts && new ConsoleRecorder(session, frameId, scripts.uncaughtErrors);
+    if (this.#isRecording) void consoleRecorder?.enable();
+    const surveyed = this.#frames.watch({ session, frameId, native, consoleRecorder, isIntercepted });
     if (scripts && !isIntercepted) native.enable();
     const added = (scripts?.early ?? []).map((source) =>
       session.tell('Page.addScriptToEvaluateOnNewDocument', {
@@ -343,6 +350,7 @@ export class Tab implements Downloader, Lender {
   /** Runs what may change the page. A navigation's timeout that it has not told of itself is reported after it. */
   async #acting<Result>(work: () => Promise<Result>): Promise<Result> {
     this.#actions++;
+    this.#recordConsole();
     this.#hasToldOfPopUp = false;
     try {
       return await work();
@@ -350,6 +358,14 @@ export class Tab implements Downloader, Lender {
       this.#actedAt = performance.now();
       if (!--this.#actions) this.#reportTimeout();
     }
+  }
+
+  /** A tab of the user's is not listened to until an agent uses it. */
+  #recordConsole(): void {
+    if (this.#isRecording || !this.#options.recordsConsole) return;
+    this.#isRecording = true;
+    for (const target of new Set(this.#frames.all().map((frame) => frame.target)))
+      void target.consoleRecorder?.enable();
   }
 
   #reportTimeout(): void {

@@ -20,7 +20,7 @@ const NO_DEBUGGER =
   'The playground is in a browser that this pagewire did not start, where it can read the site but neither act nor take pictures. The user can start it with --headless or --browser. Meanwhile, send forms with playground_request.';
 /** The tab has waited for its page by the time that it answers. */
 const AT_REST: Traffic = { isLoading: false, isFetching: false };
-const LEVELS: readonly ConsoleEntry['level'][] = ['error', 'warning', 'log'];
+const LEVELS: readonly ConsoleEntry['level'][] = ['error', 'warning', 'log', 'notice'];
 
 export class SiteAccess {
   readonly #tab: ToolSource & { origin: string };

@@ -1,19 +1,19 @@
 // A document's console, kept by the document itself: the person's own browser has no debugger to ask.
 import type { ConsoleEntry } from '../../core/access.js';
+import { ConsoleBuffer, noticesOfDropped } from '../../core/console-buffer.js';
 import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
 import { clip } from '../../core/text.js';
 import { describe } from '../../page/entries/logged-values.js';
 
 const LEVELS = { log: 'log', info: 'log', debug: 'log', warn: 'warning', error: 'error' } as const;
-/** As many as the browser keeps. */
-const MOST_KEPT = 1000;
 const MOST_VALUES = 20;
 const MOST_STACK_LINES = 6;
 
-export function keepConsole(): ConsoleEntry[] {
-  const entries: ConsoleEntry[] = [];
+/** Returns the function that gives the entries. */
+export function keepConsole(): () => ConsoleEntry[] {
+  const buffer = new ConsoleBuffer<ConsoleEntry>();
   function keep(level: ConsoleEntry['level'], text: string): void {
-    if (entries.push({ level, time: Date.now(), text: clip(text, MAX_CONSOLE_TEXT) }) > MOST_KEPT) entries.shift();
+    buffer.add({ level, time: Date.now(), text: clip(text, MAX_CONSOLE_TEXT) });
   }
 
   for (const [name, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, ConsoleEntry['level']][]) {
@@ -45,7 +45,7 @@ export function keepConsole(): ConsoleEntry[] {
       if (responseStatus >= 400) keep('error', `The server answered ${responseStatus} to ${name}`);
   });
   observer.observe({ entryTypes: ['resource'] });
-  return entries;
+  return () => [...noticesOfDropped(buffer.dropped), ...buffer.entries()];
 }
 
 /** As a console fills in `%s` and its like. */

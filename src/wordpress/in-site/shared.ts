@@ -8,7 +8,7 @@ export const ARRIVAL = 'pagewire-arrival';
 export const IN_SITE = Symbol.for('pagewire.inSite');
 
 export interface InSite {
-  console: ConsoleEntry[];
+  console(): ConsoleEntry[];
   /** The shell has asked about unsaved changes, so the browser need not ask again. */
   hasLeave?: boolean;
 }

@@ -1,5 +1,6 @@
 // The shown page and its console, as the tab itself can tell them.
 import type { ConsoleEntry } from '../../core/access.js';
+import { noticesOfDropped } from '../../core/console-buffer.js';
 import { MAX_CONSOLE_TEXT, MAX_TOLD_HISTORY_SIZE } from '../../core/limits.js';
 import { markGap } from '../../core/reading.js';
 import { byteSize, clip } from '../../core/text.js';
@@ -53,7 +54,15 @@ export async function consoleOfSite(viewer: Viewer): Promise<ConsoleEntry[]> {
     }),
   );
   const view = viewer.frame.view();
-  const fromPages = view ? viewsIn(view).flatMap((each) => inSiteOf(each)?.console ?? []) : [];
-  const all = [...fromPhp, ...fromPages].sort((a, b) => a.time - b.time);
-  return latestWithin(all, MAX_TOLD_HISTORY_SIZE, byteSize);
+  const fromPages = view ? viewsIn(view).flatMap((each) => inSiteOf(each)?.console() ?? []) : [];
+  const byTime = (a: ConsoleEntry, b: ConsoleEntry): number => a.time - b.time;
+  const all = [...fromPhp, ...fromPages].sort(byTime);
+  const ofLevels = (...levels: string[]): ConsoleEntry[] => all.filter(({ level }) => levels.includes(level));
+  // What is last in this list is the last to be dropped.
+  const ranked = [...ofLevels('log', 'warning'), ...ofLevels('error'), ...ofLevels('notice')];
+  const kept = latestWithin(ranked, MAX_TOLD_HISTORY_SIZE, byteSize);
+  const dropped = ranked.slice(0, ranked.length - kept.length);
+  const errors = dropped.filter(({ level }) => level === 'error').length;
+  const keptSet = new Set(kept);
+  return [...noticesOfDropped({ errors, others: dropped.length - errors }), ...all.filter((each) => keptSet.has(each))];
 }

@@ -3,8 +3,16 @@ import { MAX_POP_UPS_PER_PAGE } from '../../../src/core/limits.js';
 import { counted } from '../../access/calls.js';
 import { fill, sharedAgent } from '../../access/steps.js';
 import { native, tool } from '../../support/pages.js';
+import { freePort } from '../../support/site.js';
 
-const agent = sharedAgent();
+const port = await freePort();
+const agent = sharedAgent([`--browser-arg=--remote-debugging-port=${port}`]);
+/** By the browser's own count. */
+async function tabCount() {
+  const targets = await (await fetch(`http://127.0.0.1:${port}/json/list`)).json();
+  return targets.filter(({ type }) => type === 'page').length;
+}
+
 const REFUSED = 'The page tried to open a new tab, and pagewire refused it';
 
 test('pop-ups past the limit are refused and told of, whoever opens them, and no other tab is closed', async () => {
@@ -32,6 +40,7 @@ test('pop-ups past the limit are refused and told of, whoever opens them, and no
   expect(await read(page + 1)).toContain('second words');
   const pages = await agent.pages();
   expect(pages).toHaveLength(2 + MAX_POP_UPS_PER_PAGE);
+  await expect.poll(tabCount).toBe(pages.length);
   expect(refused.requests).toEqual([]);
 
   await agent.call('webmcp_close_page', { page: pages.at(-1).page });

@@ -1,8 +1,9 @@
-// The browser keeps a document's latest 1,000 messages by itself, and tells them to whoever begins to listen. So nothing
-// listens until somebody asks, and then only for a moment.
+// The browser keeps a document's latest 1,000 messages by itself, and replays them to whoever enables `Runtime`. So that
+// is on only for a moment, when somebody asks. `ConsoleRecorder` has the errors from before those.
 import type { ConsoleEntry } from '../../../core/access.js';
+import { ConsoleBuffer } from '../../../core/console-buffer.js';
 import type { Session } from '../cdp.js';
-import { type Logged, loggedException } from '../console-text.js';
+import { type Logged, levelOf, loggedByBrowser, loggedException } from '../console-text.js';
 import type { Target } from '../frame.js';
 import type { TabParts } from './tab-parts.js';
 
@@ -12,17 +13,28 @@ export interface Heard extends Logged, Omit<ConsoleEntry, 'text'> {
 }
 
 export interface Ear {
-  heard: Heard[];
+  buffer: ConsoleBuffer<Heard>;
   /** By context. */
   frameIds: Map<unknown, string>;
+  /** The contexts of the pages' own scripts. */
+  pageContexts: Set<number>;
+  /** How many calls of `console` and uncaught errors it has heard of, and whether one was `console.clear()`. */
+  calls: number;
+  exceptions: number;
+  wasCleared: boolean;
+  /** Of one that stays on: whether its first replay may have lacked its start. */
+  mayLackErrors?: boolean;
 }
 
-const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
 const MOST_VALUES = 20;
-/** The browser keeps as many of a page's messages, and of its own. */
-const MOST_KEPT = 2000;
+const REPLAYED_BY_BROWSER = 1000;
 
 const lastingEars = new WeakMap<Session, Ear>();
+
+/** Whether the browser may have forgotten messages from before those that it has just replayed. */
+export function isReplayCut({ calls, exceptions, wasCleared }: Ear): boolean {
+  return wasCleared || calls + exceptions >= REPLAYED_BY_BROWSER;
+}
 
 /** Ending `Runtime` would end every handle of its session. So it gets a session of its own, or where there is none, stays on. */
 export async function withConsole<Result>(
@@ -30,50 +42,62 @@ export async function withConsole<Result>(
   target: Target,
   read: (session: Session, ear: Ear) => Promise<Result>,
 ): Promise<Result> {
-  async function catchUp(session: Session, ear: Ear): Promise<Result> {
-    await Promise.all([session.send('Runtime.enable'), session.send('Log.enable')]);
-    return read(session, ear);
-  }
   if (isBorrowed) {
-    const ear = lastingEars.get(target.session) ?? listen(target.session);
-    lastingEars.set(target.session, ear);
-    return catchUp(target.session, ear);
+    const { session } = target;
+    const isFirst = !lastingEars.has(session);
+    const ear = lastingEars.get(session) ?? listen(session);
+    lastingEars.set(session, ear);
+    await Promise.all([session.send('Runtime.enable'), session.send('Log.enable')]);
+    if (isFirst) ear.mayLackErrors = isReplayCut(ear);
+    return read(session, ear);
   }
   const { root } = connection;
   const { sessionId } = await root.send('Target.attachToTarget', { targetId: target.frameId, flatten: true });
   const session = connection.adopt(sessionId, root);
-  return catchUp(session, listen(session)).finally(() => void root.tell('Target.detachFromTarget', { sessionId }));
+  const ear = listen(session);
+  try {
+    await Promise.all([session.send('Runtime.enable'), target.consoleRecorder?.enable()]);
+    return await read(session, ear);
+  } finally {
+    void root.tell('Target.detachFromTarget', { sessionId });
+  }
+}
+
+function emptyEar(): Ear {
+  const counts = { calls: 0, exceptions: 0, wasCleared: false, mayLackErrors: false };
+  return { buffer: new ConsoleBuffer(), frameIds: new Map(), pageContexts: new Set(), ...counts };
 }
 
 function listen(session: Session): Ear {
-  const ear: Ear = { heard: [], frameIds: new Map() };
-  function keep(entry: Heard): void {
-    if (ear.heard.push(entry) > MOST_KEPT) ear.heard.shift();
-  }
-  session.on('Runtime.executionContextsCleared', () => Object.assign(ear, { heard: [], frameIds: new Map() }));
-  session.on('Runtime.executionContextCreated', ({ context }) =>
-    ear.frameIds.set(context.id, context.auxData?.frameId),
-  );
+  const ear = emptyEar();
+  session.on('Runtime.executionContextsCleared', () => Object.assign(ear, emptyEar()));
+  session.on('Runtime.executionContextCreated', ({ context: { id, auxData } }) => {
+    ear.frameIds.set(id, auxData?.frameId);
+    if (auxData?.isDefault) ear.pageContexts.add(id);
+  });
   session.on(
     'Runtime.consoleAPICalled',
     ({ type, args, timestamp: time, stackTrace, executionContextId: contextId }) => {
+      ear.calls++;
+      ear.wasCleared ||= type === 'clear';
       if (type === 'endGroup') return;
       const lead = type === 'assert' ? 'Assertion failed:' : undefined;
       const [values, place] = [args.slice(0, MOST_VALUES), stackTrace?.callFrames[0]];
-      keep({ level: LEVELS[type] ?? 'log', time, lead, values, place, contextId });
+      ear.buffer.add({ level: levelOf(type), time, lead, values, place, contextId });
     },
   );
   session.on('Runtime.exceptionThrown', ({ timestamp: time, exceptionDetails: details }) => {
     const { exceptionId, executionContextId: contextId } = details;
-    keep({ ...loggedException(details), level: 'error', time, contextId, exceptionId });
+    ear.exceptions++;
+    ear.buffer.add({ ...loggedException(details), level: 'error', time, contextId, exceptionId });
   });
   session.on('Runtime.exceptionRevoked', ({ exceptionId }) => {
-    ear.heard = ear.heard.filter((each) => each.exceptionId !== exceptionId);
+    ear.exceptions++;
+    ear.buffer.removeError((each) => each.exceptionId === exceptionId);
   });
-  session.on('Log.entryAdded', ({ entry: { level, timestamp: time, text: lead, source, ...place } }) => {
-    // The browser asks for this by itself.
-    if (level === 'verbose' || (source === 'network' && place.url?.endsWith('/favicon.ico'))) return;
-    keep({ level: LEVELS[level] ?? 'log', time, lead, values: [], place });
+  session.on('Log.entryAdded', ({ entry }) => {
+    const logged = loggedByBrowser(entry);
+    if (logged) ear.buffer.add(logged);
   });
   return ear;
 }

@@ -1,4 +1,5 @@
 import type { Access, ConsoleEntry } from '../../../core/access.js';
+import { noticeOf, noticesOfDropped } from '../../../core/console-buffer.js';
 import { ignore } from '../../../core/ignore.js';
 import { MAX_FRAME_BUSY_MS } from '../../../core/limits.js';
 import type { Session } from '../cdp.js';
@@ -6,10 +7,16 @@ import { textOf } from '../console-text.js';
 import { atMost } from '../deadline.js';
 import type { Target } from '../frame.js';
 import { type Heard, withConsole } from './console-ear.js';
+import { recover } from './forgotten-errors.js';
 import type { View } from './view.js';
 import { withBundle } from './world.js';
 
 type IsWanted = Parameters<NonNullable<Access['console']>>[0];
+
+const WATCHED_LATE = noticeOf(
+  'Earlier errors may be missing: the browser had dropped messages before pagewire watched this page. Reload it to see all.',
+);
+const BUSY_FRAME = noticeOf('The messages of a frame that is busy or still loading are missing.');
 
 export async function readConsole(view: View, isWanted: IsWanted): Promise<ConsoleEntry[]> {
   const top = view.topFrame().target;
@@ -19,21 +26,31 @@ export async function readConsole(view: View, isWanted: IsWanted): Promise<Conso
       ? view.answerTo(() => entriesOf(view, target, isWanted))
       : atMost(MAX_FRAME_BUSY_MS, entriesOf(view, target, isWanted)).catch(ignore()),
   );
-  return (await Promise.all(entries)).flatMap((some) => some ?? []).sort((a, b) => a.time - b.time);
+  return (await Promise.all(entries))
+    .flatMap((some) => some ?? [BUSY_FRAME].filter(isWanted))
+    .sort((a, b) => a.time - b.time);
 }
 
 async function entriesOf(view: View, target: Target, isWanted: IsWanted): Promise<ConsoleEntry[]> {
   const { frames } = view.tab;
-  return withConsole(view.tab, target, async (session, { heard, frameIds }) => {
+  return withConsole(view.tab, target, async (session, ear) => {
+    const heard = ear.buffer.entries();
+    const { entries, dropped, mayLackErrors } = target.consoleRecorder
+      ? await recover(target.consoleRecorder, session, ear)
+      : { entries: [], dropped: ear.buffer.dropped, mayLackErrors: ear.mayLackErrors };
     // Some entries name no frame. Where one is not allowed, those go by their address.
     const isMixed = frames.all().some((frame) => frame.target === target && !view.reaches(frame));
-    const isAllowed = ({ contextId, place }: Heard): boolean => {
-      const frameId = frameIds.get(contextId);
-      return frameId ? view.reaches(frames.get(frameId)) : !isMixed || Boolean(view.reach.allows?.(place?.url ?? ''));
+    const isAllowed = (contextId: number | undefined, url = ''): boolean => {
+      const frameId = ear.frameIds.get(contextId);
+      return frameId ? view.reaches(frames.get(frameId)) : !isMixed || Boolean(view.reach.allows?.(url));
     };
-    const wanted = heard.filter((each) => isWanted(each) && isAllowed(each));
+    const wanted = heard.filter((each) => isWanted(each) && isAllowed(each.contextId, each.place?.url));
     const words = await wordsForObjects(session, wanted);
-    return wanted.map((each) => ({ level: each.level, time: each.time, text: textOf(each, words) }));
+    const recovered = entries.filter(({ contextId, url }) => isAllowed(contextId, url));
+    return [
+      ...[...noticesOfDropped(dropped), ...(mayLackErrors ? [WATCHED_LATE] : []), ...recovered].filter(isWanted),
+      ...wanted.map((each) => ({ ...each, text: textOf(each, words) })),
+    ].map(({ level, time, text }) => ({ level, time, text }));
   });
 }
 

@@ -1,6 +1,8 @@
 import type { ImageType } from '../../../core/access.js';
 import { ignore } from '../../../core/ignore.js';
-import { MAX_SCREENSHOT_PIXELS, MAX_SCREENSHOT_SIDE } from '../../../core/limits.js';
+import { MAX_FRAME_BUSY_MS, MAX_SCREENSHOT_PIXELS, MAX_SCREENSHOT_SIDE } from '../../../core/limits.js';
+import { atMost } from '../deadline.js';
+import type { FrameState } from '../frame.js';
 import type { View } from './view.js';
 import { World } from './world.js';
 
@@ -15,7 +17,7 @@ export interface Framing {
 
 const FOR_MODELS: Framing = { mostSide: MAX_SCREENSHOT_SIDE, mostPixels: MAX_SCREENSHOT_PIXELS };
 
-/** What the tab's window shows, without the frames that are not allowed. */
+/** What the tab's window shows, without the frames that are not allowed and the passwords that are revealed. */
 export async function screenshot(
   view: View,
   type: ImageType,
@@ -23,13 +25,30 @@ export async function screenshot(
 ): Promise<string> {
   const { session, frames, foreground } = view.tab;
   const veiled = new Set<World>();
+  /** The documents that have been asked to mask something. One that is busy may still do so. */
+  const asked = new Set<World>();
+  async function maskPasswords(world: World): Promise<true> {
+    asked.add(world);
+    if (await world.call('maskPasswords')) veiled.add(world);
+    return true;
+  }
+  async function mayShow(frame: FrameState): Promise<boolean> {
+    if (!frame.parentId || frame === view.topFrame()) return true;
+    if (!view.reaches(frame)) return false;
+    // A frame that can't be searched for passwords is left out whole.
+    return Boolean(await atMost(MAX_FRAME_BUSY_MS, World.of(frame).then(maskPasswords)).catch(ignore()));
+  }
   const stopFilming = foreground.film();
   try {
     return await view.inTop(async (top) => {
-      for (const frame of frames.all()) {
+      const all = frames.all();
+      const [, ...verdicts] = await Promise.all([maskPasswords(top), ...all.map(mayShow)]);
+      const hidden = new Set(all.filter((_, index) => !verdicts[index]));
+      for (const frame of hidden) {
         const parent = frames.get(frame.parentId ?? '');
-        if (!parent || view.allows(frame) || !view.reaches(parent)) continue;
+        if (!parent || hidden.has(parent) || !view.reaches(parent)) continue;
         const world = await World.of(parent);
+        asked.add(world);
         veiled.add(world);
         await world.withOwnerOf(frame, (owner) => world.call('veil', owner));
       }
@@ -55,7 +74,7 @@ export async function screenshot(
       return data;
     });
   } finally {
-    for (const world of veiled) void world.call('unveil').catch(ignore());
+    for (const world of asked) void world.call('unveil').catch(ignore());
     stopFilming();
   }
 }
