@@ -48,10 +48,10 @@ export function describeError(error: unknown): string {
 }
 
 /** The top of an error's stack, without the message before it. */
-export function framesOf({ stack = '', message }: Error): string {
+export function framesOf({ stack = '', message }: Error, skipped = 0): string {
   const frames = stack.slice(Math.max(stack.indexOf(message), 0) + message.length).match(/^ +at .*|^.*@.*:\d+$/gm);
   return (frames ?? [])
-    .slice(0, 4)
+    .slice(skipped, skipped + 4)
     .map((frame) => `\n  ${frame.trim().replace(/[?#][^\s:]*/, '')}`)
     .join('');
 }

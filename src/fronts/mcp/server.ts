@@ -3,7 +3,7 @@ import {
   type CallToolResult,
   ProtocolError,
   ProtocolErrorCode,
-  Server,
+  type Server,
   type ServerContext,
   type Transport,
 } from '@modelcontextprotocol/server';
@@ -18,6 +18,7 @@ import type { Hub } from '../../hub/hub.js';
 import { type Client, clientOf } from './client.js';
 import { withElicitation } from './consent.js';
 import { differingTools } from './list-changes.js';
+import { LoggedServer } from './logged-server.js';
 
 export interface McpOptions {
   hub: Hub;
@@ -45,7 +46,7 @@ Prefer a site's own tools. Where it has none for the job, use webmcp_read_page, 
 const PROGRESS_MS = 5000;
 
 /** The SDK drops the cancellation of a request that it has answered, though the client will drop that answer too. */
-class CancellationAwareServer extends Server {
+class CancellationAwareServer extends LoggedServer {
   oncancel?: (requestId: unknown) => void;
 
   override connect(transport: Transport): Promise<void> {
