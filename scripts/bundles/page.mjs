@@ -2,7 +2,7 @@ export default [
   { entryPoints: ['src/page/entries/script.ts'], outfile: 'dist/pagewire.page.js', format: 'iife' },
   { entryPoints: ['src/page/entries/injected.ts'], outdir: 'dist', format: 'iife', globalName: 'injected' },
   {
-    entryPoints: ['before-injection', 'access', 'logged-values', 'custom-tool-hooks'].map(
+    entryPoints: ['before-injection', 'access', 'logged-values', 'custom-tool-hooks', 'task-tracker'].map(
       (name) => `src/page/entries/${name}.ts`,
     ),
     outdir: 'dist',

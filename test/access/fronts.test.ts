@@ -235,7 +235,13 @@ describe('a program', () => {
     const pagewire = start({ timeoutMs: 1500 });
     await pagewire.open(site.page(SHOP));
     const late = { code: 'outcome_unknown', message: includes('time limit') };
-    await expect(pagewire.call('webmcp_act', { steps: [{ do: 'wait', value: 'Never' }] })).rejects.toMatchObject(late);
+    const steps = [{ do: 'wait', value: 'Never' }, click('Add')];
+    const account = 'during step 1 of 2 (wait). Step 2 did not run.';
+    await expect(pagewire.call('webmcp_act', { steps })).rejects.toMatchObject({ ...late, message: includes(account) });
+    expect(await pagewire.call('webmcp_act', { steps }, { signal: AbortSignal.timeout(700) })).toMatchObject({
+      status: 'canceled',
+      errorText: `The call was canceled ${account}`,
+    });
     await expect(pagewire.call('webmcp_navigate', { to: held(site).url })).rejects.toMatchObject(late);
   });
 });

@@ -1,6 +1,7 @@
 // A saved tool fails when the site refuses a step's own request, or the step's handler throws.
 import { describe, expect, test } from 'vitest';
-import { click, fill } from '../access/steps.js';
+import { counted } from '../access/calls.js';
+import { click, fill, wait, withPageAccess } from '../access/steps.js';
 import { useExtension } from '../extension/support.js';
 import { script } from '../support/pages.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
@@ -90,7 +91,8 @@ test("failed reads, beacons, other sites, and the page's own polling and errors 
     fetch('${answering(200, agent.site.otherSite)}'); await ${post(answering(200))}`;
   await save(sending(code) + background);
   const answer = await agent.run('chore');
-  expect(answer).toMatch(/All 2 steps are done[\s\S]*New errors in the console/);
+  expect(answer).toMatch(/All 2 steps are done[\s\S]*New errors in the console[\s\S]*Failed to fetch\n +at send/);
+  expect(answer).not.toContain('tracker');
 });
 
 test('a request that is sent again after a 401, and a form whose redirect is not found, are no failures', async () => {
@@ -122,5 +124,20 @@ describe('through the extension', () => {
     await saver.pages();
     expect(await saver.fail('send')).toMatch(/after step 2 of 3 .* got HTTP 503/);
     expect(await saver.fail('stay')).toContain('navigated by itself');
+  });
+
+  test("a call that times out while another agent has the tab's debugger did not run", async () => {
+    const { url, requests } = counted(world.site);
+    const tab = await world.visit(`<button onclick="fetch('${url}')">Pay</button>`);
+    const connect = async (...flags) => withPageAccess(await world.user.connect(['--page-access', 'act', ...flags]));
+    const [first, second] = [await connect(), await connect('--timeout', '1')];
+    await Promise.all([first.pages(), second.pages()]);
+    const working = first.act(click('Pay'), wait('Receipt'));
+    await expect.poll(() => requests, { timeout: 10_000 }).toHaveLength(1);
+    expect(await second.failure(click('Pay'))).toMatch(/^unavailable: .* so it did not run/);
+    await tab.evaluate('document.body.append("Receipt")');
+    await working;
+    await first.read();
+    expect(requests).toHaveLength(1);
   });
 });

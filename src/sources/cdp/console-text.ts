@@ -3,6 +3,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { ConsoleEntry } from '../../core/access.js';
 import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
 import { clip } from '../../core/text.js';
+import { TRACKER_SOURCE_URL } from '../../wire/task-tracker.js';
 
 /** An entry of the console whose values are still the page's. */
 export interface Logged {
@@ -13,6 +14,9 @@ export interface Logged {
 
 const MOST_STACK_LINES = 6;
 const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
+
+/** While steps run, pagewire's wrappers of timers and requests are on the page's stacks. */
+const isPagesOwn = (stackLine: string): boolean => !stackLine.includes(TRACKER_SOURCE_URL);
 
 export function levelOf(browsersLevel: string): ConsoleEntry['level'] {
   return LEVELS[browsersLevel] ?? 'log';
@@ -32,12 +36,12 @@ export function loggedException(details: Protocol.Runtime.ExceptionDetails): Log
 /** `words` stand for objects, by their ids. */
 export function textOf({ lead, values, place }: Logged, words?: Map<unknown, string | undefined>): string {
   const [first = '', ...rest] = values.map(({ objectId, subtype, description, value, type }) => {
-    if (subtype === 'error') return description?.split('\n').slice(0, MOST_STACK_LINES).join('\n');
+    if (subtype === 'error') return description?.split('\n').filter(isPagesOwn).slice(0, MOST_STACK_LINES).join('\n');
     return words?.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
   });
   const text = clip(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);
   const { url, lineNumber, columnNumber } = place ?? {};
   const position = [lineNumber, columnNumber].map((number) => (number === undefined ? '' : `:${number + 1}`)).join('');
-  const address = url && clip(url, 300) + position;
+  const address = url && isPagesOwn(url) && clip(url, 300) + position;
   return !address || text.includes(address) ? text : `${text} (${address})`;
 }

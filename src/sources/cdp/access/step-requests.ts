@@ -49,8 +49,9 @@ export class StepRequests {
       ),
       session.on('Network.loadingFailed', ({ requestId, canceled, errorText }) => {
         const write = this.#unanswered.get(requestId);
-        if (write && canceled) write.isCanceled = true;
-        else this.#end(requestId, `failed with ${errorText}`);
+        if (write?.sender && canceled) write.isCanceled = true;
+        // The browser cancels a form's navigation when the answer is a download or has no content.
+        else this.#end(requestId, canceled ? undefined : `failed with ${errorText}`);
         this.changes.emit();
       }),
       session.on('Page.frameNavigated', () => this.changes.emit()),
