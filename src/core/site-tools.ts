@@ -37,6 +37,8 @@ export interface SiteToolSource {
   refresh(): void;
   /** Each names a file that is left out, and why. */
   faults(): readonly string[];
+  /** Those of the files that a tool of this name may be from. */
+  faultsOf(name: string): readonly string[];
   /** Absent where there is no folder. */
   save: ((recipe: Recipe) => SavedTool) | undefined;
 }

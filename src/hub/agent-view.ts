@@ -49,13 +49,13 @@ export async function listForAgent(hub: Hub, session: ClientSession, directTools
   ];
 }
 
-/** Whether a name means a tool, or ever did. */
+/** Whether a name means a tool, or ever did, or would if its file were not broken. */
 export async function isToolName(hub: Hub, name: string): Promise<boolean> {
   const isKnown =
     hub.directory.names.has(name) || [...BUILT_INS, SAVE_TOOL].some((each) => each.name === name) || accessTool(name);
-  return (
-    Boolean(isKnown) || hub.find(name).then(Boolean, () => hub.directory.tools().some(({ tool }) => tool.name === name))
-  );
+  const isMeant = (): boolean =>
+    hub.directory.tools().some(({ tool }) => tool.name === name) || Boolean(hub.siteTools?.faultsOf(name).length);
+  return Boolean(isKnown) || hub.find(name).then(Boolean, isMeant);
 }
 
 /** Never rejects. A refusal has the news too, which often explains it. */

@@ -19,6 +19,7 @@ import {
   ruleAgainst,
 } from './policy.js';
 import { beforeArrival, settle } from './settling.js';
+import { brokenFileError } from './site-tools/broken-file.js';
 import type { View } from './view.js';
 
 export interface HubOptions extends CallSettings {
@@ -122,7 +123,8 @@ export class Hub implements View {
     if (listed) return this.listed().find(({ listedName }) => listedName === name) ?? listed;
     const namesakes = directory.tools(page).filter((placed) => placed.tool.name === name && this.mayCall(placed));
     const [first, ...others] = new Set(namesakes.map(({ listedName }) => listedName));
-    if (!first || others.length || (!page && directory.names.has(name))) throw unknownTool(name);
+    if (!first || others.length || (!page && directory.names.has(name)))
+      throw brokenFileError(this.siteTools, name) ?? unknownTool(name);
     return this.find(first, pageId);
   }
 

@@ -4,6 +4,7 @@ import { wordsOf } from '../../hub/consents.js';
 import { type Content, NO_RESULT, toResult } from '../../hub/content.js';
 import { hintsFor } from '../../hub/hints.js';
 import { News } from '../../hub/news.js';
+import { brokenFileError } from '../../hub/site-tools/broken-file.js';
 import { EXIT } from '../exit.js';
 import { readStdin } from '../input.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';
@@ -22,6 +23,8 @@ export async function call(url: string, name: string, json: string | undefined, 
     hub.directory.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
   await waitForTools(hub, flags, isOffered);
   if (!isOffered()) {
+    const broken = brokenFileError(hub.siteTools, name);
+    if (broken) throw broken;
     const names = hub.tools(page).map(({ tool }) => tool.name);
     const help = [...(names.length ? [`It has: ${names.join(', ')}.`] : []), ...hintsFor(hub, page)];
     throw new PagewireError('unknown_tool', `${page.url} has no tool "${name}". ${help.join(' ')}`);

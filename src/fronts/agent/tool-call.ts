@@ -13,6 +13,7 @@ import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
 import type { News } from '../../hub/news.js';
 import { isUnlisted, type Policy } from '../../hub/policy.js';
+import { brokenFileError } from '../../hub/site-tools/broken-file.js';
 import { checkOrQueue } from '../../schema/validate.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
@@ -69,7 +70,8 @@ function place(call: ToolCall, { hub, page, access, news, offered, signal }: Tur
     return access.place(call.name, parseArguments(call.arguments) as JsonObject, news);
   const isDebugging = (each: PlacedTool): boolean => each.listedName === call.name && isUnlisted(hub.policy, each);
   const shown = offered.get(call.name) ?? hub.directory.tools(page).find(isDebugging);
-  if (!shown) throw noSuchTool(call.name, [...offered.keys(), ...builtIns]);
+  if (!shown)
+    throw brokenFileError(hub.siteTools, call.name) ?? noSuchTool(call.name, [...offered.keys(), ...builtIns]);
   // The page may have loaded anew while the model wrote. The name still means the same tool.
   const placed = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
   const given = parseArguments(call.arguments);

@@ -9,6 +9,7 @@ import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.j
 import { notesOf } from '../../hub/content.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
+import { brokenFileError } from '../../hub/site-tools/broken-file.js';
 import { type Operation, withBody } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 import { resultShape } from './shapes.js';
@@ -51,7 +52,9 @@ export function invokeOperation(hub: Hub): Operation {
       const { input }: { input: unknown } = JSON.parse(await textBody(context));
       const placed = hub.directory.byRef(tool_ref);
       if (!placed) {
-        const message = 'The tool_ref is unknown or stale. List the tools again.';
+        const former = hub.directory.onceOffered(tool_ref);
+        const broken = former && !former.isPagesOwn ? brokenFileError(hub.siteTools, former.name) : undefined;
+        const message = broken?.message ?? 'The tool_ref is unknown or stale. List the tools again.';
         hub.logMiss(tool_ref, input, { caller: callerOf(context) }, new PagewireError('unknown_tool', message));
         return context.json({ message }, 404);
       }
