@@ -2,13 +2,15 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
 import { native, script, tool } from '../support/pages.js';
+import { CAN_ASK, personAt, YES } from '../support/person.js';
 import { click, fill, sharedAgent } from './steps.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'pw-'));
 afterAll(() => rmSync(folder, { recursive: true }));
-const agent = sharedAgent(['--navigation-timeout', '1.5', '--site-tools', folder]);
+const agent = sharedAgent(['--navigation-timeout', '1.5', '--site-tools', folder], { clientOptions: CAN_ASK });
 const DRAFT = '<input aria-label="Draft"><button>Other</button>';
 
 /** An address that is never answered. `methods` has its requests, and `open` counts those that the browser still waits for. */
@@ -100,6 +102,13 @@ test.each(['reload', 'back'])('%s', async (to) => {
     /^unavailable: The server at http:\/\/localhost:\d+ gave no/,
   );
   expect(await agent.read()).toContain('Draft');
+});
+
+test("the time that the person takes to agree to a reload is not the server's", async () => {
+  await agent.visit(`<form method="post" action="${agent.site.page('Ordered')}"><button>Order</button></form>`);
+  await agent.act(click('Order'));
+  personAt(agent.client, () => pause(2000, YES));
+  expect(await agent.text('webmcp_navigate', { to: 'reload' })).toMatch(/^Now showing(?![\s\S]*no answer)/);
 });
 
 test("a page's tool keeps its result, and one that gives none has an unknown outcome", async () => {
