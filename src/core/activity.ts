@@ -9,6 +9,9 @@ export interface Signs {
   leavingTo?: string;
   /** The address of what it can't go on without, as a rule a script. */
   awaits?: string;
+  /** When its latest request that has not ended began, and when a request last ended. `Traffic` goes before these. */
+  requestedAt?: number;
+  fetchedAt?: number;
 }
 
 /** What the browser can tell of a page's requests. */
@@ -35,10 +38,11 @@ export interface Activity extends Signs {
 /** The signs of several documents as one, without those from before `since`. */
 export function signsSince(since: number, all: readonly Signs[]): Signs {
   const merged: Signs = {};
-  for (const { isHeld, changedAt = -1, leftAt = -1, leavingTo, awaits } of all) {
+  for (const { isHeld, leftAt = -1, leavingTo, awaits, ...times } of all) {
     if (awaits) merged.awaits ??= awaits;
     if (isHeld) merged.isHeld = true;
-    if (changedAt >= (merged.changedAt ?? since)) merged.changedAt = changedAt;
+    for (const key of ['changedAt', 'requestedAt', 'fetchedAt'] as const)
+      if ((times[key] ?? -1) >= (merged[key] ?? since)) merged[key] = times[key];
     if (leftAt >= (merged.leftAt ?? since)) Object.assign(merged, { leftAt, leavingTo });
   }
   return merged;

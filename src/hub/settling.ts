@@ -1,5 +1,5 @@
 // When a page is ready to be described: docs/answers.md has the rules in words.
-import type { Activity } from '../core/activity.js';
+import type { Activity, Traffic } from '../core/activity.js';
 import { debug } from '../core/debug.js';
 import { MAX_HOLD_MS, MAX_SETTLING_MS } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
@@ -123,18 +123,19 @@ export class Wait {
   ): 'working' | 'ready' | 'unfinished' {
     const { isHeld, changedAt, traffic } = activity;
     const isLoading = isHeld || traffic?.isLoading;
+    const { isFetching, fetchedAt } = requestsIn(activity);
     const hasChanged = this.#follow(tools, activity);
     // Tools that came with their document are no sign of more, where a request for more would be seen.
     const isAsLoaded = this.#isFirstLook && !this.#frame && traffic && !this.#expects;
     const hasStirred = this.#isFirstLook && changedAt !== undefined;
     this.#isFirstLook = false;
-    if (isLoading || traffic?.isFetching || ((hasChanged || hasStirred) && !isAsLoaded)) this.#busyAt = now;
+    if (isLoading || isFetching || ((hasChanged || hasStirred) && !isAsLoaded)) this.#busyAt = now;
     if (this.#busyAt === undefined) return 'ready';
 
-    const stillFor = now - Math.max(this.#busyAt, changedAt ?? 0, traffic?.fetchedAt ?? 0);
+    const stillFor = now - Math.max(this.#busyAt, changedAt ?? 0, fetchedAt ?? 0);
     if (stillFor >= this.#quietMs(activity)) return 'ready';
     if (now - this.#began < this.#limitMs(activity)) return 'working';
-    return isLoading || (this.#expects && traffic?.isFetching) ? 'unfinished' : 'ready';
+    return isLoading || (this.#expects && isFetching) ? 'unfinished' : 'ready';
   }
 
   /** Works out whether tools are to be expected. Says whether anything that bears on that has changed. */
@@ -158,18 +159,25 @@ export class Wait {
     return hasMoved || hasGained || hasLost || isPromised;
   }
 
-  #quietMs({ traffic }: Activity): number {
+  #quietMs({ traffic, fetchedAt }: Activity): number {
     if (this.#isToolless && traffic && !traffic.wantedData && traffic.scriptAt === undefined) return QUIET_MS;
-    if (!this.#expects) return traffic || !this.#hasMoved ? QUIET_MS : BLIND_QUIET_MS;
+    // A page tells of a response when it begins, and its body is still to come.
+    if (!this.#expects) return traffic || (!this.#hasMoved && fetchedAt === undefined) ? QUIET_MS : BLIND_QUIET_MS;
     if (traffic || this.#expects === 'more') return PATIENCE_MS;
     return this.#tools.length ? BLIND_PATIENCE_MS : MAX_SETTLING_MS;
   }
 
-  #limitMs({ isHeld, traffic }: Activity): number {
-    if (isHeld) return MAX_HOLD_MS;
-    const hasCallFetched = this.#frame && (traffic?.isFetching || traffic?.fetchedAt !== undefined);
+  #limitMs(activity: Activity): number {
+    if (activity.isHeld) return MAX_HOLD_MS;
+    const { isFetching, fetchedAt } = requestsIn(activity);
+    const hasCallFetched = this.#frame && (isFetching || fetchedAt !== undefined);
     return this.#expects || hasCallFetched ? MAX_SETTLING_MS : RESTLESS_MS;
   }
+}
+
+/** By the browser's account where there is one, and otherwise by the page's own. */
+function requestsIn({ traffic, requestedAt, fetchedAt }: Activity): Pick<Traffic, 'isFetching' | 'fetchedAt'> {
+  return traffic ?? { isFetching: requestedAt !== undefined, fetchedAt };
 }
 
 function addressesOf(page: Page, frame: Frame | undefined): string {

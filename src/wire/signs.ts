@@ -12,16 +12,19 @@ function readAddress(value: unknown): string | undefined {
   return typeof value === 'string' ? value.slice(0, MAX_NOTE_LENGTH) : undefined;
 }
 
-export function writeSigns({ isHeld, changedAt, leftAt, leavingTo, awaits }: Signs): JsonObject {
-  return { isHeld, changed: reckonedBack(changedAt), left: reckonedBack(leftAt), leavingTo, awaits };
+export function writeSigns({ changedAt, leftAt, requestedAt, fetchedAt, ...others }: Signs): JsonObject {
+  const [changed, left, requested, fetched] = [changedAt, leftAt, requestedAt, fetchedAt].map(reckonedBack);
+  return { ...others, changed, left, requested, fetched };
 }
 
-export function readSigns({ isHeld, changed, left, leavingTo, awaits }: JsonObject): Signs {
+export function readSigns({ isHeld, changed, left, leavingTo, awaits, requested, fetched }: JsonObject): Signs {
   return {
     isHeld: isHeld === true,
     changedAt: reckonedBack(changed),
     leftAt: reckonedBack(left),
     leavingTo: readAddress(leavingTo),
     awaits: readAddress(awaits),
+    requestedAt: reckonedBack(requested),
+    fetchedAt: reckonedBack(fetched),
   };
 }

@@ -90,7 +90,9 @@ export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }
   if (failure && mending) memory.reading = undefined;
   const count = steps.filter(Boolean).length;
   const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
-  const text = [[lead, ...notes.slice(0, MOST_NOTES)].join('\n'), await aftermath(job)].join('\n\n');
+  const leftOut = notes.splice(MOST_NOTES).length;
+  if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
+  const text = [[lead, ...notes].join('\n'), await aftermath(job)].join('\n\n');
   return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
 }
 

@@ -1,6 +1,7 @@
 // The entry of the bundle that runs in a page's own world during a call of a custom tool. It replaces `getTools` and the
 // timer functions with proxies that act only on calls from the tool's own code, so the page's scripts see no difference.
 import type { Loose } from '../reading/dialects.js';
+import { proxyMethod } from '../reading/proxy-method.js';
 
 export interface HookOptions {
   /** The `sourceURL` of the tool's code, by which its calls are recognised on the stack. */
@@ -25,20 +26,11 @@ export function install({ sourceUrl, tools, longestDelayMs }: HookOptions): Hook
   let onTimersDone: (() => void) | undefined;
 
   function hook(owner: Loose, name: string, onToolCall: (original: Original, args: unknown[]) => unknown): void {
-    if (typeof owner?.[name] !== 'function') return;
-    const ownDescriptor = Object.getOwnPropertyDescriptor(owner, name);
     function apply(target: Original, self: unknown, args: unknown[]): unknown {
       const original: Original = (...given) => Reflect.apply(target, self, given);
       return callerOf(apply).includes(sourceUrl) ? onToolCall(original, args) : original(...args);
     }
-    const proxy = new Proxy(owner[name], { apply });
-    Reflect.defineProperty(owner, name, { value: proxy, configurable: true, writable: true });
-    removals.push(() => {
-      // The page may have put its own wrapper around the proxy meanwhile.
-      if (owner[name] !== proxy) return;
-      if (ownDescriptor) Reflect.defineProperty(owner, name, ownDescriptor);
-      else Reflect.deleteProperty(owner, name);
-    });
+    removals.push(proxyMethod(owner, name, apply));
   }
 
   function endTimer(key: string): void {

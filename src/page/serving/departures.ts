@@ -23,7 +23,7 @@ export function followDepartures(
   source: Pick<DocumentSource, 'leaving'>,
   onLeave: (callId?: number) => void,
   signal: AbortSignal,
-): ServeOptions['around'] {
+): NonNullable<ServeOptions['around']> {
   // A call of another document or another agent can be on the stack too, and is numbered alike.
   const mark = `pagewire_${Math.random().toString(36).slice(2)}_call_`;
   const running = new Map<number, RunningCall>();

@@ -9,6 +9,7 @@ import { type DocumentSource, documentSource } from '../reading/document-source.
 import { linkedData } from '../reading/linked-data.js';
 import { followDepartures } from './departures.js';
 import { withParsing } from './parsing.js';
+import { trackingRequests, withRequests } from './request-tracking.js';
 import { onPassed, pass } from './worlds.js';
 
 /**
@@ -52,11 +53,12 @@ function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean,
   /** Read just before each result is sent, which is the moment to tell of a new route too. */
   function signs(): Signs {
     describe();
-    return withParsing(source.signs());
+    return withParsing(withRequests(source.signs()));
   }
 
+  const followed = followDepartures(source, (id) => session.send('leaving', { id }), signal);
   const session = serve(source, channel, {
-    around: followDepartures(source, (id) => session.send('leaving', { id }), signal),
+    around: (call, work) => trackingRequests(() => followed(call, work)),
     signs,
     refresh: () => source.refresh(),
     linkedData,

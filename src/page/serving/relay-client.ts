@@ -7,6 +7,7 @@ import { DOCUMENT_ID, warn } from '../frames/windows.js';
 import type { DocumentSource } from '../reading/document-source.js';
 import { linkedData } from '../reading/linked-data.js';
 import { withParsing } from './parsing.js';
+import { trackingRequests, withRequests } from './request-tracking.js';
 import { stayAwake } from './stay-awake.js';
 
 export type RelayState = 'connected' | 'disconnected';
@@ -41,7 +42,7 @@ export function serveToRelay(
   /** Read just before each result is sent, which is the moment to tell of a new route too. */
   function signs(): Signs | undefined {
     if (url !== location.href) describe();
-    return source.signs && withParsing(source.signs());
+    return source.signs && withParsing(withRequests(source.signs()));
   }
 
   function onActive(): void {
@@ -86,6 +87,7 @@ export function serveToRelay(
         const letSleep = stayAwake();
         // The back-off goes on after a fault, which would only happen again.
         session = serve(source, socket, {
+          around: source.signs && ((_, call) => trackingRequests(call)),
           signs,
           refresh: () => source.refresh?.(),
           linkedData,

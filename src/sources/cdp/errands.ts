@@ -33,6 +33,7 @@ export interface Errand {
 }
 
 const MOST_NOTES = 10;
+const MORE_DIALOGS = 'The page showed further dialogs, which are not listed.';
 
 /** The calls in one tab, and what happens around them: dialogs and navigation. */
 export class Errands {
@@ -147,7 +148,8 @@ export class Errands {
     const asker = errands.findLast((errand) => errand.origin === origin);
     void this.#dialogs.answer((note) => {
       const waiting = errands.filter((errand) => this.#errands.has(errand));
-      for (const { notes } of waiting) if (notes.length < MOST_NOTES) notes.push(note);
+      for (const { notes } of waiting)
+        if (notes.length <= MOST_NOTES) notes.push(notes.length < MOST_NOTES ? note : MORE_DIALOGS);
       if (!waiting.length) report(note);
     }, asker?.leave);
   }

@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
 import { ignore } from '../../../core/ignore.js';
+import { withNotes } from '../../../core/outcome.js';
 import type { Obstacle } from '../../../wire/access.js';
 import type { Session } from '../cdp.js';
 import { atMost } from '../deadline.js';
@@ -68,7 +69,9 @@ export class Hands {
     if (held !== undefined) throw new StepFailure(formAwaitsPerson(held));
     if (sentAway === tab.id) return { ...report, isPlain: await this.#isPlain() };
     if (!this.chooser || step.do === 'upload') return report;
-    return { notes: ['That opens a file chooser. To give it a file, use an upload step with the same target.'] };
+    return withNotes(report, [
+      'That opens a file chooser. To give it a file, use an upload step with the same target.',
+    ]);
   }
 
   async end(): Promise<void> {

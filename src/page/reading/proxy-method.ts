@@ -1,0 +1,18 @@
+import type { Loose } from './dialects.js';
+
+/**
+ * Replaces a method of the page with a proxy of it. Returns the function that puts the original back, which gives false
+ * and does nothing where the page has wrapped the proxy meanwhile.
+ */
+export function proxyMethod(
+  owner: Loose,
+  name: string,
+  apply: (original: Loose, self: Loose, args: Loose[]) => unknown,
+): () => boolean {
+  if (typeof owner?.[name] !== 'function') return () => true;
+  const own = Object.getOwnPropertyDescriptor(owner, name);
+  const proxy = new Proxy(owner[name], { apply });
+  Reflect.defineProperty(owner, name, { value: proxy, configurable: true, writable: true });
+  return () =>
+    owner[name] === proxy && (own ? Reflect.defineProperty(owner, name, own) : Reflect.deleteProperty(owner, name));
+}
