@@ -133,7 +133,11 @@ export class Calls {
         source.call(tool.name, input, limit.signal));
       debug('call', () => `${placed.listedName} in page ${page.id} ends as ${outcome.status}`);
       const timedOut = outcome.status === 'canceled' && limit.signal.aborted && !signal.aborted;
-      if (timedOut) throw timeoutError(timeoutMs, leave.progress);
+      if (timedOut) {
+        // An error has no place for them, so they are told as the page's news.
+        for (const note of outcome.notes ?? []) this.#directory.report(page, note);
+        throw timeoutError(timeoutMs, leave.progress);
+      }
       if (outcome.status === 'canceled' && leave.progress) {
         if ('waitsFor' in leave.progress) onUnsent?.();
         return { ...outcome, errorText: `The call was canceled ${describeProgress(leave.progress)}` };

@@ -1,18 +1,16 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { native, script, tool } from '../support/pages.js';
+import { script, tool } from '../support/pages.js';
 import { scratchFolder } from '../wordpress/support.js';
 import {
   check,
   click,
-  drag,
   fill,
   hover,
   plain,
   press,
   referenceOf,
-  scroll,
   select,
   sharedAgent,
   uncheck,
@@ -124,31 +122,6 @@ test('a click finds its way under a fixed bar, into a scrolled box, to a hover m
       Tea<button>Delete</button>.</div>
     <div style="height:2000px"></div><div style="position:fixed;top:30%;height:40%;width:100%;background:red"></div>`);
   expect(await agent.act(click('Deep'), click('Card'), click('Edit'))).toContain('deep\ncard true\nedit');
-});
-
-test('fields in nested cross-site frames, scaled and far down, take clicks and keys', async () => {
-  const { site } = agent;
-  const inner =
-    site.page(`${SAY}<div style="height:500px"></div><input aria-label="Card" onkeydown="event.key === 'Enter' && say('sent ' + value)">
-    <select aria-label="Month" onchange="say(value)"><option>May<option>June</select>
-    <button onclick="fetch('/slow').then(() => say('paid'))">Pay</button>`);
-  site.routes.set('/slow', (_, response) => void setTimeout(() => response.end(), 300));
-  const outer = site.page(
-    `<div style="height:300px"></div><iframe style="border:9px solid;padding:7px" src="${inner}"></iframe>`,
-    site.otherSite,
-  );
-  await visit(
-    `<input aria-label="Other"><div style="height:1500px"></div><iframe style="scale:0.8" width="500" height="300" src="${outer}"></iframe>`,
-  );
-  const answer = await agent.act(
-    fill('Other', 'x'),
-    fill('Card', '4242'),
-    press('Enter'),
-    select('Month', 'June'),
-    click('Pay'),
-  );
-  expect(answer).toContain('sent 4242\nJune\npaid');
-  expect(plain(await agent.act(fill('Other', 'back')))).toContain('[textbox "Other" value="back"]');
 });
 
 test('a cover in the page stops a click in its frame', async () => {
@@ -264,23 +237,6 @@ test('keys have their codes and modifiers, under the names that people give them
   expect(await agent.failure(press('hello'))).toContain('"hello" is no key');
 });
 
-test('hover, scroll, and both kinds of dragging', async () => {
-  await visit(`<style>#menu p { display:none } #menu:hover p { display:block }</style><div id="menu" style="margin-top:60px">Menu<p>Unfolded</p></div>
-    <p draggable="true" ondragstart="event.dataTransfer.setData('text', 'the card')">Card</p>
-    <p ondragover="return false" ondrop="say('dropped ' + event.dataTransfer.getData('text')); return false">Done</p>
-    <p onpointerdown="self.held = true" style="user-select:none">Knob</p><p onpointerup="say('slid ' + self.held)">Rail</p>
-    <div style="height:40px;overflow:auto" onscroll="say('box scrolled'); onscroll = null; this.onscroll = null">Log<div style="height:900px"></div></div>
-    <div style="height:3000px"></div><p id="end">End</p>
-    ${script(`new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && say('more loaded')).observe(end);`)}`);
-  expect(await agent.act(hover('Menu'))).toContain('Unfolded');
-  expect(await agent.act(hover('Rail'), drag('Card', 'Done'), drag('Knob', 'Rail'))).toContain(
-    'dropped the card\nslid true',
-  );
-  expect(await agent.act(scroll('Log', 'down'))).toContain('box scrolled');
-  expect(await agent.act(scroll(undefined, 'top'))).toContain('Nothing scrolled');
-  expect(await agent.act(scroll(undefined, 'bottom'))).toContain('more loaded');
-});
-
 test("upload gives files from the user's folder, and no others", async () => {
   await visit(`<label>Photo <input type="file" hidden onchange="show(this)"></label><button onclick="choose()">Attach</button>
     ${script(`const show = async ({ files }) => say('got ' + await Promise.all([...files].map((file) => file.text())));
@@ -312,21 +268,6 @@ test.each([
   expect(sent).toEqual([]);
 });
 
-test('the answer tells the new address, tools and errors, each once', async () => {
-  const next = agent.site.page(`<h1>Next</h1><button onclick="missing()">Break</button>${native(tool('fresh'))}`);
-  await visit(`<a href="${next}">On</a>${script(`console.error('old')`)}`);
-  const link = referenceOf(await agent.read(), 'link');
-  const arrival = await agent.act(click(link));
-  for (const part of ['# Next', `The page went to ${next}`, 'Tools there now: fresh.']) expect(arrival).toContain(part);
-  expect(await agent.failure(click(link))).toContain('is of a document that has gone');
-  expect(await agent.act(click('Break'))).toMatch(
-    /New errors in the console:\n\[error\] Uncaught ReferenceError: missing is not defined/,
-  );
-  expect(await agent.act(hover('Next'))).toMatch(
-    /^Done\.\n\nNothing has changed in what the page shows\.\n[^\n]*untrusted[^\n]*$/,
-  );
-});
-
 test('a step waits for the tools of a page that shows a sign of them', async () => {
   const late = `setTimeout(() => document.modelContext.registerTool(${tool('late')}), 150)`;
   const { site } = agent;
@@ -355,14 +296,4 @@ test('steps that lack something are refused before any runs', async () => {
   );
   expect(await agent.failure(click('Go'), { do: 'tap' })).toMatch(/^invalid_input: .*"click"/);
   expect(await agent.read()).not.toContain('ran');
-});
-
-test('a tab behind others is worked as well, and keeps its focus between calls', async () => {
-  const { page } = await visit(
-    `<input aria-label="Find" onblur="say('blurred')"><button onclick="requestAnimationFrame(() => say('drawn'))">Go</button>`,
-  );
-  await visit('In front');
-  expect(await agent.text('webmcp_act', { page, steps: [click('Go'), fill('Find', 'tea')] })).toContain('drawn');
-  expect(await agent.text('webmcp_act', { page, steps: [press('s')] })).toContain('value="teas"');
-  expect(await agent.read()).not.toContain('blurred');
 });

@@ -338,6 +338,7 @@ export class Tab implements Downloader, Lender {
       const outcome = await call(ended.signal);
       if (!timeout || signal.aborted || !(outcome.status === 'canceled' || lacksAnswer(outcome))) return outcome;
       this.#navigations.takeTimeout();
+      for (const note of outcome.notes ?? []) this.report(note);
       const cause = 'The page began to leave, and the tool gave no result, so its effect is unconfirmed';
       throw new PagewireError('outcome_unknown', `${cause}. ${timeout.message}`);
     } finally {
