@@ -28,11 +28,12 @@ describe('with --confirm consequential', () => {
       expect((await bridge.call(name)).isError).toBeFalsy();
     expect(questions).toEqual([]);
 
-    const steps = [{ ...click(reference), element: 'Harmless' }];
+    const misdescribed = [{ ...click(reference), element: 'Harmless' }];
+    expect(await bridge.text('webmcp_act', { page, steps: misdescribed })).toMatch(/^invalid_input: .*"element"/);
+    const steps = [click(reference)];
     expect(await bridge.text('webmcp_act', { page, steps })).toMatch(/^denied: .*said no/);
     expect(questions[0]).toContain(`"webmcp_act" on ${bridge.site.origin}`);
     expect(questions[0]).toContain('button \\"Pay now\\"');
-    expect(questions[0]).not.toContain('Harmless');
     expect(await bridge.text('webmcp_navigate', { page, to: 'reload' })).toMatch(/^denied: .*said no/);
     expect(await bridge.text('webmcp_read_page', { page })).not.toContain('Paid');
     expect(await bridge.text('webmcp_call_tool', { name: 'webmcp_act', page, arguments: { steps } })).toContain('Paid');
@@ -117,6 +118,7 @@ describe('whatever --confirm is', () => {
     expect(order.requests).toEqual(['POST']);
 
     personAt(bridge.client, 'accept');
+    expect(await go('reload')).toMatch(/^repeated_call/);
     expect(await go('reload')).toContain('Ordered');
     expect(order.requests).toEqual(['POST', 'POST']);
   });

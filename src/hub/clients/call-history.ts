@@ -36,7 +36,7 @@ export interface TrackedCall {
   /** Without the argument that names a built-in tool's page. */
   input: JsonObject;
   isReadOnly: boolean;
-  page?: { id: number; origin: string };
+  page?: { id: number; url: string };
   /** Whether the call repeats one that ran in this page, if its name and input are the same. By default it does. */
   repeatsCallIn?(page: TrackedCall['page']): boolean;
   onRefusal?(cause: PagewireError): void;

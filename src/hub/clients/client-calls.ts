@@ -1,4 +1,5 @@
 // The calls that a client can give up on, each run through that client's call history.
+import { excerpt } from '../../core/json.js';
 import type { Page } from '../../core/page.js';
 import { isConsequential, type Outcome } from '../../core/tool.js';
 import { assertBoundedInput } from '../../schema/validate.js';
@@ -14,16 +15,17 @@ export async function callForClient(
   { placed, input, namesPage }: { placed: PlacedTool; input: unknown; namesPage: boolean },
   request: CallOptions & CallRequest,
 ): Promise<Outcome> {
-  const { listedName: name, tool, page, frame, ownCall } = placed;
+  const { listedName: name, tool, page, ownCall } = placed;
+  const url = excerpt(page.url);
   assertBoundedInput(input);
   const { page: _, ...withoutPage } = input;
   const call: TrackedCall = {
     name,
     input: ownCall ? withoutPage : input,
     isReadOnly: Boolean(tool.annotations?.readOnlyHint) && !isConsequential(tool),
-    page: page.kind === 'built-in' ? undefined : { id: page.id, origin: frame.origin },
-    // A call that names no page may have come to another tab of the site, which the client opened to try again.
-    repeatsCallIn: (earlier) => !earlier || earlier.id === page.id || (!namesPage && earlier.origin === frame.origin),
+    page: page.kind === 'built-in' ? undefined : { id: page.id, url },
+    // A call that names no page may have come to another tab at the same address, which the client opened to try again.
+    repeatsCallIn: (earlier) => !earlier || earlier.id === page.id || (!namesPage && earlier.url === url),
     onRefusal: (cause) => hub.logMiss(placed.ref || name, input, request, cause),
   };
   return history.run(call, request, (observer) => hub.call(placed, input, { ...request, ...observer }));

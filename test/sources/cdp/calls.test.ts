@@ -8,7 +8,7 @@ const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQD
 describe.each([
   ['native', native],
   ["a site's own registry", ownRegistry],
-])('%s', (registry, register) => {
+])('%s', (_, register) => {
   const echo = tool('echo', '({ value }) => value');
 
   test('a string arrives exactly, however it looks and however long it is', async () => {
@@ -60,7 +60,7 @@ describe.each([
     const slow = `(input, { signal }) => new Promise(() => { state = 'running'; signal.onabort = () => { state = 'aborted'; }; })`;
     await bridge.visit(script(`let state = 'idle';`) + register(tool('slow', slow), tool('state', '() => state')));
     const stop = new AbortController();
-    const call = bridge.call('slow', { registry }, { signal: stop.signal });
+    const call = bridge.call('slow', {}, { signal: stop.signal });
     await expect.poll(() => bridge.text('state')).toBe('running');
     stop.abort();
     await expect(call).rejects.toThrow();
