@@ -54,6 +54,14 @@ test("steps that each send a request do not hide the page's own navigation", asy
   expect(next.deletions).toEqual([]);
 });
 
+test('a route that changes as the pointer arrives is not clicked in, although it keeps the button', async () => {
+  await agent.visit(`<button onmousemove="self.isDue = true" onclick="this.after('Deleted')">Delete</button>
+    ${script(`(function look() { self.isDue ? history.pushState(null, '', '/next') : requestAnimationFrame(look) })()`)}`);
+  const answer = await agent.failure(click('Delete'));
+  expect(answer).toContain(STOPPED);
+  expect(answer).not.toContain('Deleted');
+});
+
 test('a step that waits for its target does not take it from the next page, unless a wait step came first', async () => {
   const next = nextPage();
   const html = byOwnTimer(`setTimeout(() => (location = '${next.url}'), 200)`).replace('>Delete', '>Start');

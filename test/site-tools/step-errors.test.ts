@@ -54,6 +54,11 @@ test.each([
     /POST \S+nowhere/,
   ],
   [
+    'a request from code that is loaded on demand',
+    () => sending(`await import('${agent.site.page({ type: 'text/javascript', body: '' })}'); ${post(answering(410))}`),
+    /POST .* 410/,
+  ],
+  [
     'a handler that throws',
     () => `<button onclick="missing()">Send</button>${NEXT}`,
     /handler threw "missing is not defined"/,

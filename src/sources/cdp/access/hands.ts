@@ -48,6 +48,8 @@ export class Hands {
   async click(wish: Wish, clicks?: Clicks): Promise<Target> {
     const use = clicks ? 'middle' : 'click';
     const { target, result } = await this.take(wish, (each, round) => moveOnto(this.view, each, use, round));
+    // Moving the mouse takes a few frames, in which a route can change and keep the element.
+    await this.#beforeInput?.(target.world.frame);
     await click(this.view, target, result, clicks);
     return target;
   }

@@ -9,7 +9,7 @@ import {
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../../core/limits.js';
 import { clip } from '../../../core/text.js';
 import { pause, unlessAborted, whenFound } from '../../../core/waiting.js';
-import type { TrackerMessage } from '../../../wire/task-tracker.js';
+import type { Cause, TrackerMessage } from '../../../wire/task-tracker.js';
 import type { Session } from '../cdp.js';
 import type { FrameState } from '../frame.js';
 import { SelfNavigations } from './self-navigations.js';
@@ -41,9 +41,11 @@ export class StepEffects {
   readonly #watched = new Map<Session, (() => void)[]>();
   readonly #errors: string[] = [];
   /** Requests of steps whose responses the task tracker does not follow, such as those for scripts. */
-  readonly #unfollowed = new Set<string>();
+  readonly #unfollowed = new Map<string, Cause>();
   #latestRequest = '';
   #relatedUntil = 0;
+  /** When the latest of those responses came for a step's handler. */
+  #respondedAt = -Infinity;
   #timerDueAt = 0;
   /** The step that last gave input, and the document that got it. */
   #input: { step: Step; frame: FrameState } | undefined;
@@ -59,6 +61,7 @@ export class StepEffects {
         const cause = this.#trackers.causeIn(session);
         return cause === 'step' || (cause === 'related' && this.#input?.step.do === 'hover');
       },
+      isStepResuming: () => performance.now() - this.#respondedAt < UNFOLLOWED_RESPONSE_MS,
       isStepNavigating: (frameId) => Boolean(this.#navigations?.isExpectedIn(frameId)),
     });
   }
@@ -173,14 +176,17 @@ export class StepEffects {
 
   #watchResponses(session: Session): (() => void)[] {
     const onResponse = ({ requestId }: { requestId: string }): void => {
-      if (this.#unfollowed.has(requestId)) this.#expectUnfollowed(UNFOLLOWED_RESPONSE_MS);
+      const cause = this.#unfollowed.get(requestId);
+      if (cause) this.#expectUnfollowed(UNFOLLOWED_RESPONSE_MS);
+      if (cause === 'step') this.#respondedAt = performance.now();
     };
     return [
       session.on('Network.requestWillBeSent', ({ requestId, type }) => {
         // A script loads further scripts. Data does not count there, or a page's polling would never stop counting.
-        const isData = (type === 'Fetch' || type === 'XHR') && this.#trackers.causeIn(session) !== 'page';
+        const cause = this.#trackers.causeIn(session);
+        const isData = (type === 'Fetch' || type === 'XHR') && cause !== 'page';
         const isCode = (type === 'Script' || type === 'Stylesheet') && this.#isRelated(session);
-        if ((isData || isCode) && this.#unfollowed.size < MOST_REQUESTS) this.#unfollowed.add(requestId);
+        if ((isData || isCode) && this.#unfollowed.size < MOST_REQUESTS) this.#unfollowed.set(requestId, cause);
         if (isData) this.#latestRequest = requestId;
       }),
       session.on('Network.responseReceived', onResponse),

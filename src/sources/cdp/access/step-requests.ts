@@ -18,6 +18,8 @@ interface Write {
 export interface RequestCauses {
   /** Whether a request that this session's process sends now comes from a step's handler. */
   isStepRunning(session: Session): boolean;
+  /** Whether a step's handler may be going on, after a response that the task tracker does not follow. */
+  isStepResuming(): boolean;
   /** Whether a step caused the navigation that this frame has begun. */
   isStepNavigating(frameId: string): boolean;
 }
@@ -33,6 +35,8 @@ export class StepRequests {
   readonly #frames: Frames;
   readonly #causes: RequestCauses;
   readonly #unanswered = new Map<string, Write>();
+  /** The labels of requests that the page has sent by itself. */
+  readonly #background = new Set<string>();
   #failures: { label: string; reason: string; status?: number }[] = [];
 
   constructor(frames: Frames, causes: RequestCauses) {
@@ -94,8 +98,10 @@ export class StepRequests {
       });
     }
     const isOwnSite = isSameSite || url.startsWith(`${sender?.facts.origin}/`);
-    if ((type === 'Fetch' || type === 'XHR') && isOwnSite && this.#causes.isStepRunning(session))
+    if ((type !== 'Fetch' && type !== 'XHR') || !isOwnSite) return;
+    if (this.#causes.isStepRunning(session) || (this.#causes.isStepResuming() && !this.#background.has(label)))
       this.#unanswered.set(requestId, { label, isSteps: () => true, sender });
+    else if (this.#background.size < MOST_KEPT) this.#background.add(label);
   }
 
   #end(requestId: string, reason: string | undefined, status?: number): void {
