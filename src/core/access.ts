@@ -36,11 +36,23 @@ export class NotThereYet extends StepFailure {}
 /** A step that was stopped before it did anything, and that is not to be tried again. */
 export class StepNotRun extends StepFailure {}
 
+/** A saved tool's step would have typed text from the tool's file into a password field. Nothing was typed. */
+export class StoredPassword extends StepFailure {
+  constructor() {
+    const fix = 'Make it an argument without a default, such as {{password}}';
+    super(`It would type text from a saved tool into a password field, and a password is never stored. ${fix}.`);
+  }
+}
+
 /** An element, in words that outlast its document. */
 export interface Identity {
   target: string;
   /** It is a password's field. */
   isSecret: boolean;
+  /** Absent where it is in no row or card, or its own name says which. */
+  inRow?: 'only' | 'one-of-several';
+  /** Another row has the same texts, so the target goes by order. */
+  isAmbiguous?: boolean;
 }
 
 export const MOVES = ['back', 'forward', 'reload'] as const;
@@ -83,8 +95,8 @@ export interface Access {
   act?(step: Step, next?: Step): Promise<StepReport>;
   /** Those of all the call's steps so far. After the last step, it waits for the answers to their requests. */
   stepErrors?(isLast: boolean): Promise<StepErrors>;
-  /** Nothing, unless the target means one element at this moment. */
-  identify?(target: string): Promise<Identity | undefined>;
+  /** Nothing, unless the target means one element at this moment. `onlyInRow` passes over one that is in no row. */
+  identify?(target: string, options?: { onlyInRow?: boolean }): Promise<Identity | undefined>;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate?(to: Destination): Promise<void>;
   /** What its window shows, in base64. */

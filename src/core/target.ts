@@ -11,14 +11,6 @@ export interface NamedTarget {
   place?: [number, number];
 }
 
-/** What a target that was made from an element knows of the element's row or card. */
-export interface RowFacts {
-  /** Absent where the element is in none, or its own name says which. */
-  inRow?: 'only' | 'one-of-several';
-  /** Another row has the same texts, so the target goes by order. */
-  isAmbiguous?: boolean;
-}
-
 const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
 const SURROUNDINGS = ` in (${QUOTED}(?: and ${QUOTED})*)| near (${QUOTED})`;
 const WHOLE = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?:${SURROUNDINGS})?(?: (\\d+) of (\\d+))?$`, 'u');

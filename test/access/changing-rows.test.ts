@@ -63,6 +63,12 @@ describe('a named target in a React list that is keyed by index', () => {
     expect(await effects()).toEqual([]);
   });
 
+  test('also holds for the next step, if that goes on in its field', async () => {
+    await openList('on=keyup');
+    expect(await agent.failure(fill('"Note" in "Sencha"', 'Hot'), press('s'))).toMatch(/^Step 2 .*another item/);
+    expect(await effects()).toEqual(['Changed Sencha']);
+  });
+
   test('gets no more keys once the rows have swapped under the typing', async () => {
     await openList('on=keydown');
     expect(await agent.failure(fill('"Note" in "Sencha"', 'Hot'))).toContain('in the middle of the step');

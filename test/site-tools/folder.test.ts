@@ -43,10 +43,11 @@ const VERSION_1 = `{
 `;
 
 test('a tool is one readable file, in the folder of its site', async () => {
-  const steps = [click('button "{{name}}"'), { do: 'fill', target: 'Cups', value: 2, note: 'dropped' }];
+  const steps = [click('button "{{name}}"'), { do: 'fill', target: 'Cups', value: 2 }];
   await agent.save('pick', 'tea.test:443/?from={{name}}', steps, takes('name'));
   expect(filesIn(folder)).toEqual([join(folder, 'tea.test/pick.json')]);
-  expect(readFileSync(agent.pathOf('pick'), 'utf8')).toBe(VERSION_1);
+  const version2 = VERSION_1.replace('"version": 1', '"version": 2').replace('56e9cd66525d1edb', 'ea6fd3ebf52806f4');
+  expect(readFileSync(agent.pathOf('pick'), 'utf8')).toBe(version2);
 });
 
 test("a file with other line ends or layout is still the agent's to save again", async () => {
@@ -107,7 +108,11 @@ test('a tool is consequential unless its file says otherwise', async () => {
   const annotationsOf = { bare: undefined, safe: { consequentialHint: false }, looks: { readOnlyHint: true } };
   for (const [name, annotations] of Object.entries(annotationsOf))
     write(folder, `${name}.json`, fileOf(name, url, [], { annotations }));
-  await agent.call('webmcp_save_tool', { ...fileOf('claimed', url, []), annotations: { readOnlyHint: true } });
+  const claimed = { name: 'claimed', description: 'Claimed.', url, steps: [] };
+  expect((await agent.call('webmcp_save_tool', { ...claimed, annotations: { readOnlyHint: true } })).isError).toBe(
+    true,
+  );
+  await agent.call('webmcp_save_tool', claimed);
   const asked = (await agent.tools()).filter(({ annotations }) => annotations.destructiveHint);
   expect(asked.map(({ name }) => name).sort()).toEqual(['bare', 'claimed']);
 });

@@ -64,6 +64,15 @@ describe('a reference is saved', () => {
     expect(await agent.run('chore')).toMatch(/Hit (Open )?(Ana|Assam)/);
   });
 
+  test('with a name that its row has in a field', async () => {
+    const rows = (...each) =>
+      `<table>${each.map(([state, guest]) => `<tr><td>${state}<td><input value="${guest}"><td>${act('Cancel', guest)}`).join('')}</table>`;
+    const url = await saveFirst(rows(['Open', 'Ana'], ['Sent', 'Ben']));
+    expect(targetOf('chore')).toBe('button "Cancel" in "Open" and "Ana"');
+    change(url, rows(['Open', 'Ben'], ['Open', 'Ana']));
+    expect(await agent.run('chore')).toContain('Hit Ana');
+  });
+
   test('with the start of a long text', async () => {
     const [long, other] = ['First', 'Second'].map((start) => `${start} ${'and so on '.repeat(40)}`);
     const url = await saveFirst(table(['Ana', long], ['Ana', other]));
@@ -164,4 +173,5 @@ test.each([
   const failure = plain(await agent.fail('log_in'));
   expect(failure).toContain('a password is never stored');
   expect(failure).toContain('[textbox "Magic word" password]');
+  expect(failure).not.toContain('sesame');
 });

@@ -2,7 +2,7 @@
 import { type Identity, referenceIn, type Step } from '../../core/access.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
-import { type RowFacts, readTarget, surroundingTextsOf, withTexts } from '../../core/target.js';
+import { readTarget, surroundingTextsOf, withTexts } from '../../core/target.js';
 import type { JsonObject } from '../../core/tool.js';
 import { propertiesOf } from '../../recipe/faults.js';
 import { asLiteral, fillIn, solePlaceholder } from '../../recipe/placeholders.js';
@@ -30,7 +30,7 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
   /** Where a step without a target types. */
   let focus = '';
 
-  async function identityOf(target: string, asksTabs = true): Promise<(Identity & RowFacts) | undefined> {
+  async function identityOf(target: string, asksTabs = true): Promise<Identity | undefined> {
     const isSame = (other = ''): boolean => (referenceIn(other) ?? other.trim()) === (referenceIn(target) ?? target);
     const usesIn = (some: readonly Step[]): number =>
       some.flatMap((step) => targetFieldsOf(step).filter((field) => isSame(step[field]))).length;

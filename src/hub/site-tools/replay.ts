@@ -1,5 +1,5 @@
 // One call of a saved tool: to its start page, through its steps, and what came of them.
-import { type Access, NotThereYet, StepFailure } from '../../core/access.js';
+import { type Access, NotThereYet, StepFailure, StoredPassword } from '../../core/access.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
@@ -31,8 +31,18 @@ export async function replay(job: Job, saved: SavedTool, { url, steps }: Plan): 
   }
   if (!steps.some(Boolean)) return { status: 'completed', output: await aftermath(job) };
 
-  const access = { ...job.access, act: inOneTab(patient(partOfAccess(withTrail(job), 'act'), page), job) };
-  return act({ ...job, access }, steps, { mending: mendingOf(job, saved), failsOnStepErrors: true });
+  const doStep = inOneTab(patient(partOfAccess(withTrail(job), 'act'), page), job);
+  let holdsPassword = false;
+  const noteAndThrow = (cause: unknown): never => {
+    holdsPassword ||= cause instanceof StoredPassword;
+    throw cause;
+  };
+  const access: Access = { ...job.access, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
+  const mending = mendingOf(job, saved);
+  const outcome = await act({ ...job, access }, steps, { mending, failsOnStepErrors: true });
+  if (!holdsPassword) return outcome;
+  // The saved steps would show the password to the agent.
+  return { ...outcome, errorText: outcome.errorText?.replace(mending, () => `Its steps are in ${saved.file}.`) };
 }
 
 /** An agent goes on in a tab that a step has opened. In the first tab, its next step might find a namesake. */

@@ -31,7 +31,7 @@ export function withTrail(job: Job): Job {
       const target = step[field] ?? '';
       // The step itself may take its element away.
       if (referenceIn(target) !== undefined) used.set(target, await identify?.(target));
-      else if (!step.isSaved && mayLackRow(target)) used.set(target, await identify?.(target));
+      else if (!step.isSaved && mayLackRow(target)) used.set(target, await identify?.(target, { onlyInRow: true }));
     }
     const site = siteOf(job.page.url);
     const report = (await act?.(step, next)) ?? {};

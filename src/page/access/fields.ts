@@ -25,6 +25,7 @@ const FORMATS = new Map([
 
 /** Of the field, or the list, that the running step has taken. A list's options go by their places. */
 let valueBefore = '';
+const filled = new WeakSet<Element>();
 let secretGuard: AbortController | undefined;
 const choice: { wanted: string; wasMade: boolean; undo?: () => void } = { wanted: '', wasMade: false };
 const noteChoice = (): void => {
@@ -42,6 +43,14 @@ function fieldOf(target: Element): HTMLElement | undefined {
   if ((element as HTMLElement).isContentEditable) return lineageOf(element).find(isEditor);
   const inner = widgetRoleOf(element) === 'combobox' ? element.querySelectorAll<HTMLElement>(TEXT_FIELD) : [];
   return inner.length === 1 ? inner[0] : undefined;
+}
+
+/** The text that the page itself has put into a field, as an editable row has its name there. Never a password. */
+export function presetValueOf(element: Element): string {
+  const isText = element instanceof HTMLInputElement && /^(text|email|tel|url)$/.test(element.type);
+  return isText && element.value === element.defaultValue && !filled.has(element) && !isSecret(element)
+    ? element.value
+    : '';
 }
 
 /** The element that the keys for a target go to. */
@@ -85,6 +94,7 @@ export function takeField(target: Element, value: string | undefined, holds: () 
   if (obstacle) return obstacle;
   if (field.matches('[readonly], [aria-readonly=true]')) return { obstacle: 'read-only' };
   valueBefore = contentOf(field);
+  filled.add(field);
   const suggests = !isSecret(field) && (field.matches(SUGGESTING) || target.matches(SUGGESTING));
   const facts = {
     id: numberOf(field),

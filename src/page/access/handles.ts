@@ -1,6 +1,6 @@
 // A step's target is more than an element: it is that element for as long as it is what the agent meant. A handle is a
 // number for an element, as `numberOf` gives, with such a condition.
-import { elementOf, newNumberFor } from './elements.js';
+import { elementOf, newNumberFor, numberOf } from './elements.js';
 import { Item } from './item.js';
 import { forgetRows } from './rows.js';
 
@@ -18,6 +18,8 @@ const found = new Map<number, Condition>();
 /** The newest is last. The map is weak, since an item keeps its row alive. */
 const references = new WeakMap<Element, Map<number, Item>>();
 const handles = new Set<number>();
+/** The last step's target, until the agent is given a reading. */
+let lastTarget: number | undefined;
 let afterUse: (() => void) | undefined;
 
 /** The number that an agent is given for an element. It gets a new one when it has come to stand for another item. */
@@ -54,8 +56,9 @@ export function itemOf(id: number): Item | undefined {
 }
 
 /** Call it as a step begins to use an element, so that its reference outlasts what the step does to its name. */
-export function beginUse(element: Element): void {
+export function beginUse(id: number, element: Element): void {
   endUse();
+  lastTarget = id;
   afterUse = currentItemOf(element)?.beforeUse();
 }
 
@@ -64,6 +67,24 @@ export function endUse(): void {
   forgetRows();
   afterUse?.();
   afterUse = undefined;
+}
+
+/** The agent has seen the page, so a later step without a target means the focus as it is there. */
+export function forgetLastTarget(): void {
+  lastTarget = undefined;
+}
+
+/** Whether the list has been reordered under the last step's target. */
+export function hasLastTargetMoved(): boolean {
+  return lastTarget !== undefined && (itemOf(lastTarget)?.hasMoved() ?? false);
+}
+
+/** A step without a target goes on in the field that the step before it took, and so means that field's item. */
+export function handleForFocus(focused: Element): number {
+  const id = lastTarget;
+  const item = id !== undefined && elementOf(id) === focused && focused.matches(':read-write') && itemOf(id);
+  if (!item) return numberOf(focused);
+  return add(found, MOST_FOUND, focused, { item, holds: () => !item.isReplaced() });
 }
 
 function currentItemOf(element: Element): Item | undefined {

@@ -1,7 +1,7 @@
 // From an element to a target that finds it again in another document.
 import type { Identity } from '../../core/access.js';
 import { MAX_TARGET_LENGTH } from '../../core/limits.js';
-import { type NamedTarget, type RowFacts, writeTarget } from '../../core/target.js';
+import { type NamedTarget, writeTarget } from '../../core/target.js';
 import { isSecret } from '../forms/password-field.js';
 import { controlOf, lookFor, type Match, narrowed, walk } from './find.js';
 import { isCountOrPrice } from './numbers.js';
@@ -18,7 +18,7 @@ import {
   phrasesOfRow,
 } from './surroundings.js';
 
-type Place = RowFacts & { target: NamedTarget };
+type Place = Pick<Identity, 'inRow' | 'isAmbiguous'> & { target: NamedTarget };
 
 /** An order's number names its row, whatever becomes of the row's other texts. */
 const ORDER_NUMBER = /^#\d{3,}$/;
@@ -27,7 +27,7 @@ const NO_ITEM = 'html, body, main, form, header, footer, nav, [role=toolbar], [r
 /** How many blocks outwards a card's title is at most, from the card's button. */
 const FURTHEST_TITLE = 2;
 
-export function identify(element: Element): (Identity & RowFacts) | undefined {
+export function identify(element: Element): Identity | undefined {
   let own: Block | undefined;
   walk((block) => {
     // A label stands in for a field that is not drawn.

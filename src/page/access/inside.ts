@@ -4,7 +4,7 @@ import { isSecret } from '../forms/password-field.js';
 import { aim, ClickWatch, holderOf, restsUnderPointer, reveal, through } from './aim.js';
 import { revealsSecret } from './controls.js';
 import { Drop } from './drop.js';
-import { elementOf, focusedElement, isFrame, numberOf, roots } from './elements.js';
+import { elementOf, focusedElement, isFrame, roots } from './elements.js';
 import {
   checkField,
   choose,
@@ -19,7 +19,15 @@ import {
 } from './fields.js';
 import { describe, find, shows } from './find.js';
 import { endGuard, guard, heldForm } from './guard.js';
-import { beginUse, endUse, stillHolds } from './handles.js';
+import {
+  beginUse,
+  endUse,
+  forgetLastTarget,
+  handleForFocus,
+  hasLastTargetMoved,
+  itemOf,
+  stillHolds,
+} from './handles.js';
 import { identify } from './identify.js';
 import { type InputWatch, watchDragStart, watchFiles, watchKeys } from './input-watch.js';
 import { markdownOf } from './markdown.js';
@@ -67,6 +75,7 @@ export function createInside(): Inside {
   return {
     read() {
       endUse();
+      forgetLastTarget();
       return markdownOf(survey());
     },
     roots,
@@ -89,7 +98,7 @@ export function createInside(): Inside {
     element: elementOf,
     focused() {
       const element = focusedElement();
-      return { id: numberOf(element), isFrame: isFrame(element) };
+      return { id: handleForFocus(element), isFrame: isFrame(element) };
     },
     aim: asTarget(aim),
     through: (frame, point) => through(frame as HTMLElement, point),
@@ -100,16 +109,17 @@ export function createInside(): Inside {
       const element = elementOf(id);
       watch?.end();
       watch = element && new ClickWatch(element, () => stillHolds(id));
-      if (element) beginUse(element);
+      if (element) beginUse(id, element);
       return watch?.landing ?? Promise.resolve('missed');
     },
     watchInput(id, input) {
       const element = elementOf(id);
       inputWatch?.end();
       inputWatch = undefined;
-      if (!element) return;
+      // A script's selector, or the focus, says nothing that could cease to hold.
+      if (!element || (input !== 'drop' && !itemOf(id))) return;
       if (input === 'keys') {
-        beginUse(element);
+        beginUse(id, element);
         inputWatch = watchKeys(id, keyReceiverOf(element), takeUndoOfChoice());
       } else if (input === 'drag') inputWatch = watchDragStart(id, element);
       else if (input === 'drop') inputWatch = drop?.watch();
@@ -135,7 +145,11 @@ export function createInside(): Inside {
     takeKey: asTarget(takeKey),
     takeField: (id, value) => asTarget(takeField)(id, value, () => stillHolds(id)),
     selectText: byNumber(selectText, undefined),
-    checkField: byNumber(checkField, 'taken' as const),
+    // A field that has gone, or shows another item's value now, took the input. The answer shows how things stand.
+    checkField: byNumber((field, value: string) => {
+      const result = checkField(field, value);
+      return hasLastTargetMoved() ? 'taken' : result;
+    }, 'taken' as const),
     endTyping,
     choose: (id, value) => asTarget(choose)(id, value, () => stillHolds(id)),
     isChecked: asTarget(isChecked),

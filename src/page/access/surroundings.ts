@@ -1,6 +1,7 @@
 // The words that tell an element from its namesakes: those of its own row, card, dialog or section.
 import { type Control, showsValue } from './controls.js';
 import { EMPHASIS } from './dom-text.js';
+import { presetValueOf } from './fields.js';
 import type { Block, Piece } from './pieces.js';
 import { isOneOfSeveral, type Row, rowsAround } from './rows.js';
 import { comparable, oneLine } from './text.js';
@@ -63,7 +64,7 @@ export function phrasesOfRow({ control, around }: Placed): Phrase[] {
     const distance = around.length - 2 - index;
     const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
     if (row === own) {
-      const itsOwn = phrasesIn(withoutRows(block.pieces), distance, 'words');
+      const itsOwn = phrasesIn(piecesOfRow(block.pieces, control), distance, 'words');
       return [...label, ...(itsOwn.some(({ role }) => !role) ? itsOwn : phrasesIn(block.pieces, distance, 'words'))];
     }
     if (!inner || !isOneOfSeveral(row)) return [];
@@ -121,10 +122,16 @@ function fitInOrder(phrases: readonly Phrase[], texts: readonly string[]): Fit |
   return undefined;
 }
 
-function withoutRows(pieces: readonly Piece[]): Piece[] {
+/** Without the rows inside it, and with what the page has put into its other fields. */
+function piecesOfRow(pieces: readonly Piece[], control: Control): Piece[] {
   return pieces.flatMap((piece): Piece | Piece[] => {
     if (piece.kind !== 'block') return piece;
-    return piece.shape === 'row' || piece.shape === 'item' ? [] : { ...piece, pieces: withoutRows(piece.pieces) };
+    if (piece.shape === 'row' || piece.shape === 'item') return [];
+    const text = piece.element === control.element ? '' : presetValueOf(piece.element);
+    return {
+      ...piece,
+      pieces: text ? [{ kind: 'words', text, keepsLines: false }] : piecesOfRow(piece.pieces, control),
+    };
   });
 }
 

@@ -50,7 +50,7 @@ export async function withAccess(
       return report;
     },
     stepErrors: (isLast) => effects.errors(isLast),
-    identify: (target) => identify(view, target),
+    identify: (target, options) => identify(view, target, options?.onlyInRow),
     async navigate(to) {
       reloadObjection = to === 'reload' ? resendObjection(view) : undefined;
       try {

@@ -1,6 +1,6 @@
 // The steps that give a control a value, and see that it took.
 
-import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
+import { type Step, StepFailure, type StepReport, StoredPassword } from '../../../core/access.js';
 import { ignore } from '../../../core/ignore.js';
 import { type Chord, readChord } from '../../../core/keys.js';
 import { MAX_TARGET_WAIT_MS } from '../../../core/limits.js';
@@ -20,9 +20,6 @@ const MOST_KEYS = 60;
 /** Autocompletes wait about 300 ms for more keys, with no sign that they will answer. */
 const SUGGESTION_MS = 700;
 
-const STORED_PASSWORD =
-  'It would type text from a saved tool into a password field, and a password is never stored. Make it an argument without a default, such as {{password}}.';
-
 /** `isStored` is for a value that comes from a saved tool's file. */
 export async function fill(
   hands: Hands,
@@ -36,7 +33,7 @@ export async function fill(
     return isObstacle(point) ? point : view.ask(each.world, 'takeField', each.id, value);
   });
   const { world } = target;
-  if (isStored && field.isSecret) throw new StepFailure(STORED_PASSWORD);
+  if (isStored && field.isSecret) throw new StoredPassword();
   if (!field.isSet) {
     await view.ask(world, 'selectText', field.id);
     // An editor, and the browser for a frame, learn of the focus and the selection a moment later.
@@ -83,11 +80,8 @@ export async function pressOn(
     return isObstacle(point) ? point : view.ask(each.world, 'takeKey', each.id, chord.key.key ?? '');
   });
   if (target.world.frame.parentId) await view.nextFrame(target.world);
-  if (isStored && (await view.ask(target.world, 'isFocusSecret'))) throw new StepFailure(STORED_PASSWORD);
-  const send = (): Promise<void> => press(view, chord);
-  if (!isFocus(wish)) return { target, notes: await sendWatched(view, target, 'keys', send) };
-  await send();
-  return { target, notes: [] };
+  if (isStored && (await view.ask(target.world, 'isFocusSecret'))) throw new StoredPassword();
+  return { target, notes: await sendWatched(view, target, 'keys', () => press(view, chord)) };
 }
 
 function isFocus(wish: Wish): boolean {
