@@ -79,9 +79,9 @@ async function waitForWork(directory: Directory, page: Page, before: Before, sig
     directory.report(page, [UNFINISHED, ...holdUpIn(activity)].join(' '));
 }
 
-/** For the debug log. The address that the page waits for is left out, since it may hold a key. */
-function evidenceIn({ awaits, ...evidence }: Activity = {}): string {
-  return JSON.stringify(evidence);
+/** For the debug log. Addresses are left out, since they may hold a key. */
+function evidenceIn(activity: Activity | undefined): string {
+  return JSON.stringify(activity, (_, value) => (typeof value === 'string' ? '…' : value));
 }
 
 /** Names what keeps a page from getting on, where that is known. */
