@@ -4,6 +4,7 @@ import { allIgnoringErrors } from '../core/ignore.js';
 import { MAX_PENDING_CALLS_PER_PAGE, MAX_PENDING_INPUT_SIZE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
 import { describeProgress, timeoutError } from '../core/progress.js';
+import { HIDDEN } from '../core/secret-mask.js';
 import type { JsonObject, Leave, Outcome } from '../core/tool.js';
 import { LONGEST_TIMER_MS } from '../core/waiting.js';
 import { checkOrQueue, type Interrupter, validateInput } from '../schema/validate.js';
@@ -22,6 +23,9 @@ const LARGE_INPUT_SIZE = 16_384;
 
 /** It begins with the words that Kernel's specification asks for. */
 const INVALID_FOR_CUSTOM_TOOL = 'input failed JSON Schema validation: The tool was not called.';
+/** A call that is copied from a log or a report would otherwise send the mask as a password. */
+const MASK_AS_ARGUMENT = `The tool was not called: an argument is "${HIDDEN}", a log's mask. Give the real value.`;
+
 const NOT_SUBMITTABLE = 'It was allowed to be submitted, but pagewire has no way to do that for this form.';
 
 export interface CallSettings {
@@ -73,7 +77,9 @@ export class Calls {
     const admitted = this.#admit(placed, given, options.signal);
     // Without an await, a call whose check did not have to wait starts before this returns.
     const input = admitted instanceof Promise ? await admitted : admitted;
-    const size = JSON.stringify(input).length;
+    const json = JSON.stringify(input);
+    if (json.includes(`"${HIDDEN}"`)) throw new PagewireError('invalid_input', MASK_AS_ARGUMENT);
+    const size = json.length;
     if (size < LARGE_INPUT_SIZE) return this.#askAndRun(placed, input, options);
     if (this.#pendingSize + size > MAX_PENDING_INPUT_SIZE)
       throw tooManyWaiting(`calls with ${MAX_PENDING_INPUT_SIZE} characters of arguments are under way`);

@@ -80,6 +80,10 @@ describe('the call log', () => {
     expect(comment).toMatch(/enter, since it has a secret.*write that call in yourself/);
   });
 
+  test('a call that is copied from the log is refused', async () => {
+    expect(await run('unlock', { phrase: HIDDEN })).toMatch(/not called.*Give the real value/);
+  });
+
   test('masks calls that are refused, or that find no tool', async () => {
     await run('unlock', { phrase: secret('long').repeat(20) });
     expect(await logged()).toMatchObject({ outcome: 'invalid_input', result: expect.stringContaining(HIDDEN) });
