@@ -6,11 +6,13 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
 import { native, script, tool } from '../support/pages.js';
 import { CAN_ASK, personAt, YES } from '../support/person.js';
-import { click, fill, sharedAgent } from './steps.js';
+import { sharedBridge } from '../support/shared-bridge.js';
+import { click, fill, withPageAccess } from './steps.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'pw-'));
 afterAll(() => rmSync(folder, { recursive: true }));
-const agent = sharedAgent(['--navigation-timeout', '1.5', '--site-tools', folder], { clientOptions: CAN_ASK });
+const flags = ['--navigation-timeout', '1.5', '--site-tools', folder];
+const agent = withPageAccess(sharedBridge(flags, { clientOptions: CAN_ASK }));
 const DRAFT = '<input aria-label="Draft"><button>Other</button>';
 
 /** An address that is never answered. `methods` has its requests, and `open` counts those that the browser still waits for. */

@@ -1,9 +1,9 @@
 import type { Access, Reach } from '../../core/access.js';
 import { type Activity, signsSince } from '../../core/activity.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_LATE_ANSWER_MS, MAX_SETTLING_MS } from '../../core/limits.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_SETTLING_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
-import { lacksAnswer, unlessCanceled } from '../../core/outcome.js';
+import { unlessCanceled } from '../../core/outcome.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { Lender, PopUp, Surroundings, TabParts } from './access/tab-parts.js';
@@ -18,6 +18,7 @@ import type { FrameState } from './frame.js';
 import { Frames } from './frames.js';
 import { Loading } from './loading.js';
 import { NativeCalls } from './native-calls.js';
+import { callUntilNavigationTimeout, type ToolPlace } from './navigating-call.js';
 import { cannotOpen, isNoPage } from './open-errors.js';
 import type { PageScripts } from './page-scripts.js';
 import { PendingNavigations } from './pending-navigations.js';
@@ -192,7 +193,7 @@ export class Tab implements Downloader, Lender {
   attend(origin: string, leave: Leave, signal: AbortSignal, call: () => Promise<Outcome>): Promise<Outcome> {
     const run = (until: AbortSignal): Promise<Outcome> =>
       this.#errands.run({ leave, origin, notes: [] }, until, () => unlessCanceled(until, call));
-    return this.#awake(() => this.#untilTimeout(this.#frames.get(this.id), signal, run));
+    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(this.#frames.get(this.id)), signal, run));
   }
 
   refresh(): Promise<void> {
@@ -313,39 +314,15 @@ export class Tab implements Downloader, Lender {
 
   #call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
     const call = (until: AbortSignal): Promise<Outcome> => this.#errands.call(frame, leave, name, input, until);
-    return this.#awake(() => this.#untilTimeout(frame, signal, call));
+    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(frame), signal, call));
   }
 
-  /** A tool whose work is to navigate gives no result, and would wait for ever in a page that has stayed. */
-  async #untilTimeout(
-    frame: FrameState | undefined,
-    signal: AbortSignal,
-    call: (signal: AbortSignal) => Promise<Outcome>,
-  ): Promise<Outcome> {
-    const ended = new AbortController();
-    const end = (): void => ended.abort(signal.reason);
-    let timeout: PagewireError | undefined;
-    let timer: NodeJS.Timeout | undefined;
-    const stopListening = this.#navigations.onTimeout(({ frameId, error }) => {
-      if (!this.#frames.isWithin(frame, frameId)) return;
-      timeout = error;
-      // A result may have been held up behind the navigation.
-      timer ??= setTimeout(end, MAX_LATE_ANSWER_MS);
-    });
-    signal.addEventListener('abort', end);
-    if (signal.aborted) end();
-    try {
-      const outcome = await call(ended.signal);
-      if (!timeout || signal.aborted || !(outcome.status === 'canceled' || lacksAnswer(outcome))) return outcome;
-      this.#navigations.takeTimeout();
-      for (const note of outcome.notes ?? []) this.report(note);
-      const cause = 'The page began to leave, and the tool gave no result, so its effect is unconfirmed';
-      throw new PagewireError('outcome_unknown', `${cause}. ${timeout.message}`);
-    } finally {
-      clearTimeout(timer);
-      stopListening();
-      signal.removeEventListener('abort', end);
-    }
+  #placeOf(frame: FrameState | undefined): ToolPlace {
+    return {
+      navigations: this.#navigations,
+      holdsTool: (frameId) => this.#frames.isWithin(frame, frameId),
+      report: (note) => this.report(note),
+    };
   }
 
   /** Runs what may change the page. A navigation's timeout that it has not told of itself is reported after it. */

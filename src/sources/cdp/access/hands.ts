@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { type Step, StepFailure, type StepReport } from '../../../core/access.js';
+import { type Step, StepFailure, StepNotRun, type StepReport } from '../../../core/access.js';
 import { ignore } from '../../../core/ignore.js';
 import { withNotes } from '../../../core/outcome.js';
 import type { Obstacle } from '../../../wire/access.js';
@@ -108,7 +108,7 @@ export class Hands {
     const { navigations } = this.view.tab;
     while (navigations.isTimed) await this.view.answerTo(() => navigations.untilEnded());
     const timeout = navigations.takeTimeout();
-    if (timeout) throw new StepFailure(`It was not begun, since the page before it did not come. ${timeout.message}`);
+    if (timeout) throw new StepNotRun(`The page that the tab had set out for did not come. ${timeout.message}`);
   }
 
   #isPlain(): Promise<boolean | undefined> {

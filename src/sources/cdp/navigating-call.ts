@@ -1,0 +1,48 @@
+import { PagewireError } from '../../core/errors.js';
+import { MAX_LATE_ANSWER_MS } from '../../core/limits.js';
+import { lacksAnswer } from '../../core/outcome.js';
+import type { Outcome } from '../../core/tool.js';
+import type { PendingNavigations } from './pending-navigations.js';
+
+export interface ToolPlace {
+  navigations: PendingNavigations;
+  /** Whether this is the tool's frame, or one above it. */
+  holdsTool(frameId: string): boolean;
+  /** Takes the notes of a call that ends with no outcome. */
+  report(note: string): void;
+}
+
+/**
+ * Ends a tool's call when a navigation of its frame, or of one above it, is stopped. A tool whose work is to navigate
+ * gives no result, and would wait for ever in the page that has stayed.
+ */
+export async function callUntilNavigationTimeout(
+  { navigations, holdsTool, report }: ToolPlace,
+  signal: AbortSignal,
+  call: (signal: AbortSignal) => Promise<Outcome>,
+): Promise<Outcome> {
+  const ended = new AbortController();
+  const end = (): void => ended.abort(signal.reason);
+  let timeout: PagewireError | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const stopListening = navigations.onTimeout(({ frameId, error }) => {
+    if (!holdsTool(frameId)) return;
+    timeout = error;
+    // A result may have been held up behind the navigation.
+    timer ??= setTimeout(end, MAX_LATE_ANSWER_MS);
+  });
+  signal.addEventListener('abort', end);
+  if (signal.aborted) end();
+  try {
+    const outcome = await call(ended.signal);
+    if (!timeout || signal.aborted || !(outcome.status === 'canceled' || lacksAnswer(outcome))) return outcome;
+    navigations.takeTimeout();
+    for (const note of outcome.notes ?? []) report(note);
+    const cause = 'The page began to leave, and the tool gave no result, so its effect is unconfirmed';
+    throw new PagewireError('outcome_unknown', `${cause}. ${timeout.message}`);
+  } finally {
+    clearTimeout(timer);
+    stopListening();
+    signal.removeEventListener('abort', end);
+  }
+}
