@@ -17,6 +17,7 @@ export const REFUSALS: readonly CallRecord['outcome'][] = [
   'unknown_tool',
   'unknown_page',
   'invalid_input',
+  'repeated_call',
   'denied',
   'unavailable',
 ];

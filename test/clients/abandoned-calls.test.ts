@@ -40,21 +40,25 @@ async function abandon(start, isTime = () => orders.length) {
   await expect(call).rejects.toThrow();
 }
 
-/** The cancellation travels on a connection of its own, so a test waits until the server has had it. */
-async function abandonAndWait(start, isTime) {
+/** Does `work`, and waits for a call in the server's event stream. */
+async function untilLogged(pattern, work) {
   const stop = new AbortController();
   const events = await fetch(`${world.server.url}/webmcp/events`, {
     headers: world.server.headers,
     signal: stop.signal,
   });
-  await abandon(start, isTime);
+  await work();
   let text = '';
   for await (const chunk of events.body.pipeThrough(new TextDecoderStream())) {
     text += chunk;
-    if (/"outcome":"(canceled|completed)"/.test(text)) break;
+    if (pattern.test(text)) break;
   }
   stop.abort();
+  expect(text).toMatch(pattern);
 }
+
+/** The cancellation travels on a connection of its own, so a test waits until the server has had it. */
+const abandonAndWait = (start, isTime) => untilLogged(/"outcome":"(canceled|completed)"/, () => abandon(start, isTime));
 
 const SEAT = { seat: 'A1', guest: { name: 'Ana', age: 30 } };
 const ORDER = {
@@ -109,6 +113,11 @@ describe('a client with a session', () => {
     answerFirst();
     await expect.poll(() => agent.text('echo')).toMatch(/did not wait .* book .*finished.*"booked"/);
     expect(await agent.text('book', SEAT)).toMatch(/^repeated_call: .*finished.*"booked"/);
+  });
+
+  test("has its refused repeat in the server's event stream", async () => {
+    await abandonAndWait((options) => agent.call('book', SEAT, options));
+    await untilLogged(/"tool":"book".*"outcome":"repeated_call"/, () => agent.call('book', SEAT));
   });
 
   test('repeats a read-only tool at once', async () => {
