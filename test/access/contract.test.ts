@@ -12,11 +12,13 @@ afterAll(site.close);
 const SAY = script(
   `const say = (text) => document.body.append(Object.assign(document.createElement('div'), { textContent: text }));`,
 );
+/** Through the extension, opening waits 3 s for the tools of a page that has none. */
+const OWN_TOOL = native(tool('own'));
 const late = (type, body) => site.page(slow(500, type, body), '');
 
 describe.each(WAYS_WITH_PAGE_ACCESS)('%s', (way) => {
   const agent = withPageAccess(useAgent(way, site, ['--page-access', 'act']));
-  const visit = async (html) => (await agent.open(site.page(SAY + html))).structuredContent;
+  const visit = async (html) => (await agent.open(site.page(SAY + OWN_TOOL + html))).structuredContent;
 
   test("a click's answer has what its own request brought", async () => {
     await visit(`<button onclick="send()">Send</button> <button onclick="load()">Load</button>

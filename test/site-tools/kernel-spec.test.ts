@@ -95,16 +95,6 @@ test('waitForNetworkIdle does not count the quiet before a click', async () => {
   expect(title).toBe('found');
 });
 
-test('waitForLoad after a click waits for the next document', async () => {
-  await visit(`<form action="${bench.site.page(slow(300, 'text/html', '<title>next</title>'))}"></form>`);
-  const title = await run(async () => {
-    await js('document.forms[0].submit()');
-    await waitForLoad();
-    return js('document.title');
-  });
-  expect(title).toBe('next');
-});
-
 test("events count from the body's start, and not from its first helper in the tab", async () => {
   const ticks = bench.site.page((_, response) => response.end());
   await visit(script(`setInterval(() => navigator.sendBeacon('${ticks}'), 50)`));

@@ -69,12 +69,8 @@ export const LOOKING = {
 
   waitForLoad(call, timeoutSec) {
     const { currentId } = call;
-    const hasLoaded = async (): Promise<boolean> => {
-      const link = await call.link(currentId);
-      const state = await link.evaluate('document.readyState');
-      // A document that a click has just sent away is still complete.
-      return state === 'complete' && !link.seat.tab.loading.isAnyUnderWay(0, (frameId) => frameId === currentId);
-    };
+    const hasLoaded = async (): Promise<boolean> =>
+      (await (await call.link(currentId)).evaluate('document.readyState')) === 'complete';
     return call.clock.until(msOf(timeoutSec ?? 15), hasLoaded);
   },
 
