@@ -175,7 +175,7 @@ export const MAX_QUESTION_SIZE = 262_144;
 export const MAX_MODEL_RESULT_SIZE = 100_000;
 /** The latest pictures from tools, in one request to a model. Anthropic takes more only if they are small. */
 export const MAX_MODEL_IMAGES = 20;
-/** Bytes of a page's tools in one request to the model, which is about 130,000 tokens. */
+/** Characters of a page's tools in one request to the model, which is about 130,000 tokens. */
 export const MAX_MODEL_TOOLS_SIZE = 524_288;
 /** The text of one reply of a model, and the whole stream that carries it. */
 export const MAX_ANSWER_SIZE = 1_048_576;

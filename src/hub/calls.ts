@@ -21,8 +21,6 @@ export const DEFAULT_TIMEOUT_MS = 110_000;
 /** Smaller arguments are bounded by the number of calls alone, so that large ones can't keep them out. */
 const LARGE_INPUT_SIZE = 16_384;
 
-/** It begins with the words that Kernel's specification asks for. */
-const INVALID_FOR_CUSTOM_TOOL = 'input failed JSON Schema validation: The tool was not called.';
 /** A call that is copied from a log or a report would otherwise send the mask as a password. */
 const MASK_AS_ARGUMENT = `The tool was not called: an argument is "${HIDDEN}", a log's mask. Give the real value.`;
 
@@ -165,13 +163,12 @@ export class Calls {
   }
 
   #admit(placed: PlacedTool, input: unknown, signal: AbortSignal | undefined): JsonObject | Promise<JsonObject> {
-    const { tool, siteTool } = placed;
-    const lead = siteTool?.kind === 'custom' ? INVALID_FOR_CUSTOM_TOOL : undefined;
+    const { tool, ownCall } = placed;
     return checkOrQueue(tool.inputSchema, { interrupt: this.#settings.interrupt, signal }, (interrupt) => {
       const rule = ruleAgainst(this.#policy, placed);
       if (rule) throw ruledOut(rule);
-      validateInput(tool.inputSchema, input, interrupt, lead);
-      placed.ownCall?.admit();
+      validateInput(tool.inputSchema, input, interrupt, ownCall?.invalidInputLead);
+      ownCall?.admit();
       return input;
     });
   }

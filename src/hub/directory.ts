@@ -31,6 +31,8 @@ export interface PlacedTool {
     /** Whether the page still shows the document that the call was made for. */
     isCurrent(): boolean;
     shown(to: 'person' | 'log'): JsonObject;
+    /** The first sentence of the error for arguments that break the schema, where that is not the usual one. */
+    invalidInputLead?: string;
   };
 }
 

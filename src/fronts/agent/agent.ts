@@ -1,6 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
 import { DEFAULT_MAX_TURNS, MAX_MODEL_IMAGES, MAX_MODEL_TOOLS_SIZE, MAX_QUESTION_SIZE } from '../../core/limits.js';
-import { byteSize } from '../../core/text.js';
 import { unlessAborted } from '../../core/waiting.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
@@ -167,7 +166,7 @@ export class Agent {
       news.know(page);
       const listed = hub.tools(page);
       const room = (provider.maxTools ?? Infinity) - builtIns.length;
-      const offered = new Map(toolsThatFit(listed, room).map((placed) => [placed.listedName, placed]));
+      const offered = new Map(toolsThatFit(listed.slice(0, room)).map((placed) => [placed.listedName, placed]));
       const leftOut = listed.length - offered.size;
       this.#emit({ type: 'request', turn, leftOut });
       const reply = await this.#ask({
@@ -275,25 +274,22 @@ export class Agent {
   }
 }
 
-/** The first `count` tools, passing over each that would take the list past its size limit. */
-function toolsThatFit(tools: readonly PlacedTool[], count: number): PlacedTool[] {
-  const fitting: PlacedTool[] = [];
+/** Passes over each tool that would take the list past its size limit. */
+function toolsThatFit(tools: readonly PlacedTool[]): PlacedTool[] {
   let free = MAX_MODEL_TOOLS_SIZE;
-  for (const placed of tools) {
-    if (fitting.length >= count) break;
-    const size = byteSize(modelTool(placed));
-    if (size > free) continue;
-    free -= size;
-    fitting.push(placed);
-  }
-  return fitting;
+  return tools.filter((placed) => {
+    const { length } = JSON.stringify(modelTool(placed));
+    if (length > free) return false;
+    free -= length;
+    return true;
+  });
 }
 
 /** Without this, the model would tell the person that the page has no such tool. */
 function withLeftOut(system: string, count: number): string {
-  if (!count) return system;
-  const note = `The page has ${count} more tools, which are left out because the list is at its limit.`;
-  return `${system}\n\n${note} If none of yours fits the task, tell the person so.`.trimStart();
+  return count
+    ? `${system}\nThe page has ${count} more tools, which are left out: the list is over the limit.`
+    : system;
 }
 
 function modelTool({ listedName, tool }: PlacedTool): ModelTool {

@@ -33,7 +33,13 @@ export function placeSiteTool(
     };
     const source = sourceOfOrder({ ...order, admitAgain, work: (job) => runCustom(job, siteTool, input) });
     const isCurrent = (): boolean => directory.byRef(listed.ref) !== undefined;
-    return { ...listed, source, ownCall: { name, needs: 'act', admit() {}, isCurrent, shown: () => input } };
+    // These are the words that Kernel's specification asks for.
+    const invalidInputLead = 'input failed JSON Schema validation: The tool was not called.';
+    return {
+      ...listed,
+      source,
+      ownCall: { name, needs: 'act', admit() {}, isCurrent, shown: () => input, invalidInputLead },
+    };
   }
 
   // A saved tool goes to its own start page, so which document the tab shows has no bearing on the call or on a yes.

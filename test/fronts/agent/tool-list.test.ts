@@ -3,7 +3,7 @@ import { MAX_MODEL_TOOLS_SIZE } from '../../../src/core/limits.js';
 import { setUp } from './agent.js';
 
 test.each(['anthropic', 'openai'])('%s gets no more tools than fit, and is told of the rest', async (provider) => {
-  const tools = Array.from({ length: 100 }, (_, index) => ({ name: `tool${index}`, description: '茶'.repeat(10_000) }));
+  const tools = Array.from({ length: 100 }, (_, index) => ({ name: `tool${index}`, description: 'x'.repeat(30_000) }));
   const events = [];
   const { agent, model } = setUp(provider, ['Hi'], tools, { onEvent: (event) => events.push(event) });
   await agent.send('Go');
