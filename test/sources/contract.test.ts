@@ -96,7 +96,8 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     const page = await world.open(SCRIPT.replace('src', `data-relay-port="${relay.port}" src`) + STANDARD + ready);
     const tabs = new Tabs();
     const listed = tabs.add(await new Promise((resolve) => relay.onTab(resolve)));
-    const router = new Router({ tabs, url: () => world.site.origin, async expectTab() {} });
+    const url = () => world.site.origin;
+    const router = new Router({ tabs, url, oneTimeUrl: url, async expectTab() {} });
     const source = { ...listed, call: (...request) => router.call(...request) };
     await tabs.arrival(15_000);
     expect(await exercise(source, () => page.close())).toEqual(EXPECTED_WITH_END);
