@@ -52,7 +52,7 @@ export function textsIn(nodes: Iterable<Node>, most: number, skips?: (element: E
 
   function addElement(element: Element, outerKind: DomText['kind'], depth: number): void {
     if (depth > MAX_READ_DEPTH || NOT_SHOWN.test(element.localName) || skips?.(element)) return;
-    const isPlain = !is(element, MARKED);
+    const isPlain = !matchesSelector(element, MARKED);
     const kind = isPlain ? outerKind : kindOf(element, outerKind);
     const label = isPlain ? null : (attributeOf(element, 'aria-label') ?? attributeOf(element, 'alt'));
     add(label, kind === 'value' ? 'action' : kind, element);
@@ -84,7 +84,7 @@ export function attributeOf(element: Element, name: string): string | null {
 }
 
 /** As `element.matches`, which a form's field of that name would hide. */
-export function is(element: Element, selector: string): boolean {
+export function matchesSelector(element: Element, selector: string): boolean {
   return Element.prototype.matches.call(element, selector);
 }
 
@@ -95,9 +95,9 @@ function isEmphasis(element: Element): boolean {
 
 function kindOf(element: Element, outer: DomText['kind']): DomText['kind'] {
   if (outer === 'value' || outer === 'heading') return outer;
-  if (is(element, FIELD)) return 'value';
-  if (is(element, ACTION)) return 'action';
-  return is(element, HEADING) ? 'heading' : outer;
+  if (matchesSelector(element, FIELD)) return 'value';
+  if (matchesSelector(element, ACTION)) return 'action';
+  return matchesSelector(element, HEADING) ? 'heading' : outer;
 }
 
 function hasValue(element: Element): element is HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement {

@@ -1,5 +1,5 @@
 // Which item a control is for. A list that is keyed by index keeps its elements, and gives them other items' texts.
-import { attributeOf, type DomText, FIELD, is, labelTextsOf } from './dom-text.js';
+import { attributeOf, type DomText, FIELD, labelTextsOf, matchesSelector } from './dom-text.js';
 import { lineageOf } from './elements.js';
 import { NUMBER_DETAILS, type NumberDetail, withoutCounts } from './numbers.js';
 import {
@@ -23,6 +23,8 @@ interface RowRecord {
   row: Row;
   /** The fewest numbers with which its words differ from every other row's. */
   detail: NumberDetail;
+  /** Whether they do at all. */
+  isUnique: boolean;
   words: string[];
   /** Every text of the row, and the same for all rows of its list. */
   whole: string;
@@ -60,7 +62,7 @@ export class Item {
 
   /** Whether it may turn out to be in a row. Pages have too many links to look at each of them again. */
   get mayJoinList(): boolean {
-    return !this.#record && !is(this.#control, NAVIGATION);
+    return !this.#record && !matchesSelector(this.#control, NAVIGATION);
   }
 
   /** The first words of its row, or else of the control. */
@@ -113,12 +115,14 @@ export class Item {
     const control = this.#control;
     const before = labelOf(control);
     const others = this.#record ? [] : labelsNear(control);
-    const isOwnRow = this.#record ? isUnique(this.#record) : !lineageOf(control).some((each) => is(each, ROW));
+    const isOwnRow = this.#record
+      ? this.#record.isUnique
+      : !lineageOf(control).some((each) => matchesSelector(each, ROW));
     return () => {
       const now = labelOf(control);
       const [wordsBefore, wordsNow] = [lettersOf(before), lettersOf(now)];
       const isNextState =
-        is(control, FIELD) ||
+        matchesSelector(control, FIELD) ||
         `${wordsNow}` === `${wordsBefore}` ||
         !wordsNow.some((word) => wordsBefore.includes(word));
       if (!isOwnRow || !this.#isSameRow() || !isNextState || (now !== before && others.includes(now))) return;
@@ -138,10 +142,14 @@ export class Item {
   #plainTexts(): unknown[] | undefined {
     const control = this.#control;
     const rows = this.#record ? [this.#record.row, ...this.#outer] : this.#outer;
-    if (control.getRootNode() !== document || is(control, FIELD) || rows.some(({ kind }) => kind === 'unwrapped'))
+    if (
+      control.getRootNode() !== document ||
+      matchesSelector(control, FIELD) ||
+      rows.some(({ kind }) => kind === 'unwrapped')
+    )
       return undefined;
     const ofRows = rows.map(({ element }) => cached('content', element, () => element.textContent));
-    const heading = rows.length || is(control, NAVIGATION) ? '' : headingAbove(control);
+    const heading = rows.length || matchesSelector(control, NAVIGATION) ? '' : headingAbove(control);
     return [control.textContent, attributeOf(control, 'aria-label'), control.parentNode, heading, ...ofRows];
   }
 
@@ -177,7 +185,7 @@ export class Item {
       if (row.kind !== 'card') return lead;
       return lead.find(({ kind }) => kind === 'heading') ?? (inner || index ? [] : lead.slice(0, 1));
     });
-    const isAlone = !inner && !this.#outer.length && !is(control, NAVIGATION);
+    const isAlone = !inner && !this.#outer.length && !matchesSelector(control, NAVIGATION);
     const texts = isAlone ? [headingAbove(control)] : titles.map(({ text }) => text);
     return texts.map((text) => withoutCounts(text)).filter(Boolean);
   }
@@ -188,11 +196,7 @@ function recordOf(row: Row, control: Element): RowRecord {
   const detail = NUMBER_DETAILS.find(isApart) ?? 'identifiers';
   // Half, so that added texts don't push a recorded one past the limit.
   const words = maskedWords(row, control, detail).slice(0, MOST_ROW_TEXTS / 2);
-  return { row, detail, words, whole: wholeOf(row), list: tallyOf(row) };
-}
-
-function isUnique({ row, detail }: RowRecord): boolean {
-  return tallyOf(row, detail).get(keyOf(row, detail)) === 1;
+  return { row, detail, isUnique: isApart(detail), words, whole: wholeOf(row), list: tallyOf(row) };
 }
 
 /** What a field holds is left out, since a step may fill it. `hasMoved` sees it change places. */

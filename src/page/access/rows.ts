@@ -1,5 +1,5 @@
 // The rows and cards that an element is in, found in the DOM alone.
-import { attributeOf, type DomText, FIELD, HEADING, is, labelTextsOf, textsIn } from './dom-text.js';
+import { attributeOf, type DomText, FIELD, HEADING, labelTextsOf, matchesSelector, textsIn } from './dom-text.js';
 import { drawnChildren, lineageOf } from './elements.js';
 import { withoutCounts } from './numbers.js';
 
@@ -51,7 +51,13 @@ export function rowsAround(control: Element): Row[] {
     path = [element.localName, ...path];
     const hasSiblings = element.previousElementSibling ?? element.nextElementSibling;
     const isRepeated = hasSiblings !== null && hasNamesakes(parent, path);
-    const kind = is(element, ROW) ? 'row' : isRepeated ? (index ? 'row' : 'unwrapped') : isCard(element) && 'card';
+    const kind = matchesSelector(element, ROW)
+      ? 'row'
+      : isRepeated
+        ? index
+          ? 'row'
+          : 'unwrapped'
+        : isCard(element) && 'card';
     if (kind && wordsOf({ element, kind, path }, control).length) rows.push({ element, kind, path });
   }
   return rows;
@@ -61,7 +67,7 @@ export function textsOf({ element, kind }: Row): DomText[] {
   if (kind === 'unwrapped') return cached('beside', element, () => textsIn(nodesBeside(element), MOST_ROW_TEXTS));
   return cached('texts', element, () => {
     // A comment's replies, or a folder's files, are items of their own.
-    const own = textsIn([element], MOST_ROW_TEXTS, (inner) => inner !== element && is(inner, ROW));
+    const own = textsIn([element], MOST_ROW_TEXTS, (inner) => inner !== element && matchesSelector(inner, ROW));
     return own.some(isWords) ? own : textsIn([element], MOST_ROW_TEXTS);
   });
 }
@@ -120,7 +126,9 @@ function headingBeside(element: Element): string {
   let sibling = element.previousElementSibling;
   for (let count = 0; sibling && count < MOST_SIBLINGS; count++, sibling = sibling.previousElementSibling) {
     const isWrapper = sibling.childElementCount < 3 && sibling.parentElement !== document.body;
-    const heading = [sibling, isWrapper && sibling.firstElementChild].find((each) => each && is(each, HEADING));
+    const heading = [sibling, isWrapper && sibling.firstElementChild].find(
+      (each) => each && matchesSelector(each, HEADING),
+    );
     if (heading) return labelTextsOf(heading).join(' ');
   }
   return '';
@@ -145,14 +153,14 @@ function hasNamesakes(parent: Element, path: readonly string[]): boolean {
 }
 
 function isCard(element: Element): boolean {
-  return cached('card', element, () => is(element, CARD) || hasLikeNeighbour(element));
+  return cached('card', element, () => matchesSelector(element, CARD) || hasLikeNeighbour(element));
 }
 
 /** Cards of one list have one tag and one first class, and their titles in the same place. So do a form's parts. */
 function hasLikeNeighbour(element: Element): boolean {
   const neighbours = [element.previousElementSibling, element.nextElementSibling];
   const alike = neighbours.filter((each) => each && styleOf(each) === styleOf(element)) as Element[];
-  if (!alike.length || is(element, NO_CARD)) return false;
+  if (!alike.length || matchesSelector(element, NO_CARD)) return false;
   if (element.localName === 'article') return true;
   const layout = layoutOf(element);
   return layout !== undefined && alike.some((each) => layoutOf(each) === layout);
