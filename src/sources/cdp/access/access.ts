@@ -41,7 +41,9 @@ export async function withAccess(
   const access: Access = {
     read: () => view.read(),
     async act(step, next) {
-      if (!tab.frames.get(tab.id)) throw new StepNotRun('The tab has crashed or closed.');
+      // Without this, a step that could give no input would be reported as one that may have taken effect.
+      if (step.do !== 'wait' && !tab.frames.get(tab.id))
+        throw new StepNotRun(tab.isBorrowed ? 'The extension has lost the tab.' : 'The tab has crashed or closed.');
       await raiseFence();
       const doStep = (): Promise<StepReport> => effects.run(step, () => hands.do(MOVE_OF[step.do], step, next));
       const report = await (fence?.around(doStep) ?? doStep());
