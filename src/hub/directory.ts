@@ -98,6 +98,7 @@ export class Directory implements PageDirectory {
   #lastWindowId = 0;
   #lastRef = 0;
   #version = 0;
+  #lastDroppedReport = 0;
   readonly #reports: Report[] = [];
 
   /** Fires for every change to pages or tools, so listeners should batch their work. */
@@ -121,7 +122,12 @@ export class Directory implements PageDirectory {
   }
 
   report(page: Page, text: string): void {
-    if (this.#reports.push({ number: ++this.#version, page, text }) > MAX_REPORTS) this.#reports.shift();
+    if (this.#reports.push({ number: ++this.#version, page, text }) <= MAX_REPORTS) return;
+    this.#lastDroppedReport = this.#reports.shift()?.number ?? 0;
+  }
+
+  hasDroppedReportsAfter(version: number): boolean {
+    return this.#lastDroppedReport > version;
   }
 
   reportsAfter(version: number): Report[] {

@@ -1,4 +1,4 @@
-import { MAX_NEWS_SIZE } from '../core/limits.js';
+import { MAX_NEWS_SIZE, MAX_REPORTS } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
 import { byteSize, clip } from '../core/text.js';
 import type { PlacedTool } from './directory.js';
@@ -24,6 +24,7 @@ export interface Subject {
   lastPageId?: number;
 }
 
+const REPORTS_DROPPED = `Only the latest ${MAX_REPORTS} dialogs and downloads are kept, so earlier ones are not told.`;
 const MOST_NAMES = 50;
 const LONGEST_ADDRESS = 500;
 
@@ -80,6 +81,7 @@ export class News {
     if (subject) this.#follow(subject);
     if (directory.version === this.#version && !subject?.navigatedTo) return [];
     const reports = directory.reportsAfter(this.#version);
+    const dropped = directory.hasDroppedReportsAfter(this.#version) ? [REPORTS_DROPPED] : [];
     this.#version = directory.version;
 
     const open = new Set(this.#hub.pages());
@@ -89,7 +91,7 @@ export class News {
       about(page, open.has(page) ? this.#changesOf(page, subject) : this.#lossOf(page)),
     );
     const events = reports.filter(({ page }) => open.has(page) || allowsSite(policy, page.url));
-    return withinLimit([...changes, ...events.flatMap(({ page, text }) => about(page, [text]))]);
+    return withinLimit([...changes, ...dropped, ...events.flatMap(({ page, text }) => about(page, [text]))]);
   }
 
   /** A tab that the call has opened is the default page from here on. One that the page opened by itself is not. */

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { MAX_REPORTS } from '../../src/core/limits.js';
 import { Hub } from '../../src/hub/hub.js';
 import { News } from '../../src/hub/news.js';
 
@@ -14,4 +15,16 @@ test('tabs whose calls ended after their closing are not kept', () => {
     news.take({ page });
   }
   expect([news.takeDefaultPage(), news.takeDefaultPage()]).toEqual([closed.at(-1), lasting]);
+});
+
+test('a client that has missed dialogs or downloads is told so, once', () => {
+  const hub = new Hub();
+  const page = hub.directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
+  const [attentive, absent] = [new News(hub), new News(hub)];
+  hub.directory.report(page, 'Saved first.csv');
+  attentive.take();
+  for (let count = 0; count < MAX_REPORTS; count++) hub.directory.report(page, `Saved ${count}.csv`);
+  expect(attentive.take()).toHaveLength(MAX_REPORTS);
+  expect(absent.take()[0]).toContain('earlier ones are not told');
+  expect(absent.take()).toEqual([]);
 });
