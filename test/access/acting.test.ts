@@ -69,6 +69,14 @@ test('an ambiguous name gives each candidate with its surroundings, and later st
   expect(await agent.read()).not.toMatch(/late$|Assam removed/m);
 });
 
+test('candidates are told apart by their rows, and not by the buttons beside them', async () => {
+  const row = (tea) => `<li><div>${tea}</div><div><button>Edit</button> <button>Remove</button></div>`;
+  await visit(`<ul>${row('Assam')}${row('Keemun')}</ul>`);
+  const lines = '- [button "Remove"] in "Assam Edit Remove"\n- [button "Remove"] in "Keemun Edit Remove"';
+  expect(plain(await agent.failure(click('Remove')))).toContain(lines);
+  expect(plain(await agent.failure(click('button "Remove" in "Sencha"')))).toContain(lines);
+});
+
 test('where the mouse happens to rest decides no name', async () => {
   const row = (tea) => `<li>${tea} <a href="#" onclick="say('${tea} trashed')">Trash</a>`;
   await visit(

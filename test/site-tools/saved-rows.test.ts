@@ -34,6 +34,11 @@ describe('a reference is saved', () => {
       'button "Cancel" in "Open" and "Ana"',
     ],
     [
+      'without a longer text that every row has but for its count',
+      table(['Ana', '3 open issues/pull requests'], ['Ben', '12 open issues/pull requests']),
+      'button "Cancel" in "Ana"',
+    ],
+    [
       'with a count, where rows differ in that alone',
       table(['Ana', '2'], ['Ana', '3']),
       'button "Cancel" in "Ana" and "2"',

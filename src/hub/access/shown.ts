@@ -4,8 +4,6 @@ import { HIDDEN } from '../../core/secret-mask.js';
 import type { JsonObject } from '../../core/tool.js';
 import { typesText } from '../../recipe/steps.js';
 
-export { HIDDEN };
-
 /** A reference means nothing to a person, and a log keeps no text that may be a password. */
 export function shownSteps(
   input: JsonObject & { steps: Step[] },

@@ -2,6 +2,7 @@
 import { type Access, NotThereYet, StepFailure, StoredPassword } from '../../core/access.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
+import { HIDDEN } from '../../core/secret-mask.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
 import { propertiesOf } from '../../recipe/faults.js';
@@ -9,7 +10,6 @@ import { placeholdersIn } from '../../recipe/placeholders.js';
 import type { Plan } from '../../recipe/plan.js';
 import { act, aftermath, goTo } from '../access/acting.js';
 import { type Job, partOfAccess } from '../access/job.js';
-import { HIDDEN } from '../access/shown.js';
 import { ruleAgainstSaving } from '../policy.js';
 import { withTrail } from './trail.js';
 

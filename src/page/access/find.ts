@@ -135,20 +135,20 @@ export function find(
 ): Found<{ exact: Candidate[]; near: string[] }> {
   const { matches: namesakes, near, frames } = lookFor(typed, purpose, list);
   const matches = narrowed(namesakes, readTarget(typed));
-  const lineOf = ({ control, around }: Match): string => tokenOf(control, false) + surroundingsOf(control, around);
-  if (!matches.length) near.unshift(...namesakes.slice(0, MOST_LINES).map(lineOf));
+  if (!matches.length) near.unshift(...linesOf(namesakes));
 
   const best = matches.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
   // A row's actions that show only because the mouse rests there have no better claim than the other rows'.
   const isByChance = matches.some(({ rank, control }) => rank === best && control.element.closest(HOVERED_ROW));
-  const exact = matches
-    .filter(({ rank }) => rank === best || (isByChance && rank === (best | DOUBTS.unseen)))
-    .map((match, index, all) => ({
-      id: all.length === 1 ? handleOf(match, typed, purpose, list) : numberOf(match.control.element),
-      rank: best,
-      line: index < MOST_LINES ? lineOf(match) : '',
-      lacksRow: needsRow && all.length === 1 && lacksRow(match.control.element, match.scope),
-    }));
+  const candidates = matches.filter(({ rank }) => rank === best || (isByChance && rank === (best | DOUBTS.unseen)));
+  const lines = linesOf(candidates);
+  const isOnly = candidates.length === 1;
+  const exact = candidates.map((match, index) => ({
+    id: isOnly ? handleOf(match, typed, purpose, list) : numberOf(match.control.element),
+    rank: best,
+    line: lines[index] ?? '',
+    lacksRow: needsRow && isOnly && lacksRow(match.control.element, match.scope),
+  }));
   return { result: { exact, near }, frames };
 }
 
@@ -218,10 +218,22 @@ function scopeOf(list: Element | undefined): Element[] {
   return getRole(list) === 'listbox' ? [list, ...named] : named;
 }
 
-function surroundingsOf({ name }: Control, around: Block[]): string {
-  for (const { pieces } of around.toReversed()) {
-    const { text } = summaryOf(pieces, SURROUNDINGS, true);
-    if (text.replaceAll(name, '').trim()) return ` in ${quoted(text, SURROUNDINGS)}`;
-  }
-  return '';
+/** A line for each of the first matches, with the nearest text around it that tells it from the others. */
+function linesOf(matches: readonly Match[]): string[] {
+  const listed = matches.slice(0, MOST_LINES);
+  const surroundings = listed.map(textsAround);
+  return listed.map(({ control }, index) => {
+    const texts = surroundings[index] ?? [];
+    const sharers = texts.map((text) => surroundings.filter((each) => each.includes(text)).length);
+    const text = texts[sharers.indexOf(Math.min(...sharers))];
+    return tokenOf(control, false) + (text ? ` in ${quoted(text, SURROUNDINGS)}` : '');
+  });
+}
+
+/** The start of the text of each block around a match, innermost first, where that has more than the match's name. */
+function textsAround({ control, around }: Match): string[] {
+  return around
+    .toReversed()
+    .map(({ pieces }) => summaryOf(pieces, SURROUNDINGS, true).text)
+    .filter((text) => text.replaceAll(control.name, '').trim());
 }

@@ -4,7 +4,7 @@ import { MAX_TARGET_LENGTH } from '../../core/limits.js';
 import { type NamedTarget, writeTarget } from '../../core/target.js';
 import { isSecret } from '../forms/password-field.js';
 import { controlOf, lookFor, type Match, narrowed, walk } from './find.js';
-import { isCountOrPrice } from './numbers.js';
+import { hasCount, isCountOrPrice, withoutCounts } from './numbers.js';
 import type { Block } from './pieces.js';
 import { lacksRow, rowToName } from './row-target.js';
 import { isOneOfSeveral } from './rows.js';
@@ -90,7 +90,13 @@ function textsOfRow(named: NamedTarget, match: Match, ofOthers: readonly Phrase[
   const isAction = ({ role, text }: Phrase, index: number): boolean =>
     role !== undefined && role !== 'link' && (ofOthers.length ? actions.has(text) : index > 0);
   const words = phrases.filter((phrase, index) => !isAction(phrase, index));
-  const lasting = words.filter(({ text }) => !isCountOrPrice(text));
+  // A text that every row has but for its number, such as "4 open pull requests", is a count, unless it leads the row.
+  const isCountInEveryRow = ({ text }: Phrase, index: number): boolean =>
+    index > 0 &&
+    hasCount(text) &&
+    ofOthers.length > 0 &&
+    ofOthers.every((other) => other.some((each) => withoutCounts(each.text) === withoutCounts(text)));
+  const lasting = words.filter((phrase, index) => !isCountOrPrice(phrase.text) && !isCountInEveryRow(phrase, index));
   const lists = [
     lasting.filter(({ text }) => ORDER_NUMBER.test(text)).map(lastingTextOf),
     lasting.map(lastingTextOf),

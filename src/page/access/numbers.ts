@@ -37,6 +37,11 @@ export function isCountOrPrice(text: string): boolean {
   return ONLY_A_COUNT.test(text) && withoutCounts(text) === withoutCounts(text.replace(/\d/g, '0'));
 }
 
+/** Whether a text has a number that is no part of a name, a date or a code. */
+export function hasCount(text: string): boolean {
+  return withoutCounts(text) !== withoutCounts(text, 'counts');
+}
+
 function withoutPrices(text: string): string {
   return text.replace(PRICE, ' ').replace(RELATIVE_TIME, ' ');
 }
