@@ -105,6 +105,7 @@ describe.each([
     stop.abort();
     await expect.poll(aborted).toEqual([true]);
     expect(await agent.text('huge')).toContain('over the limit');
+    expect(await agent.text('wait')).toMatch(/^repeated_call: /);
     const call = agent.text('wait');
     await expect.poll(aborted).toHaveLength(2);
     await page.close();

@@ -199,8 +199,9 @@ describe('with page access', () => {
     await expect.poll(view.reading).toContain('Paid');
     await view.settled();
 
-    const odd = page.asAgent('act', { steps: [{ do: 'click', target: 'Pay', more: 'unlisted' }] });
-    await expect.poll(() => view.text('.consent pre')).toContain('unlisted');
+    // The list has no place for the description of a drag's destination, so the whole input is shown.
+    const odd = page.asAgent('act', { steps: [{ do: 'drag', target: name, value: pay }] });
+    await expect.poll(() => view.text('.consent pre')).toContain('"destination": "button \\"Pay\\""');
     await view.click('.consent button', 'Refuse');
     await odd;
   });
