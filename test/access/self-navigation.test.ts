@@ -62,6 +62,20 @@ test('a route that changes as the pointer arrives is not clicked in, although it
   expect(answer).not.toContain('Deleted');
 });
 
+test.each([
+  ['mousemove', click('Delete')],
+  ['keydown', press('a')],
+])("a loop of animation frames stays the page's own when a frame follows the first %s", async (type, step) => {
+  // The slow listener makes a frame due, which the browser runs ahead of all other tasks.
+  const html = `<button>Delete</button>${script(`count = 0;
+    addEventListener('${type}', () => { count++; for (const end = Date.now() + 20; Date.now() < end; ); });
+    (function look() { count >= 3 ? history.pushState(null, '', '/next') : requestAnimationFrame(look) })()`)}`;
+  for (let round = 0; round < 4; round++) {
+    await agent.visit(html);
+    expect(await agent.failure(...Array(12).fill(step))).toContain(STOPPED);
+  }
+});
+
 test('a step that waits for its target does not take it from the next page, unless a wait step came first', async () => {
   const next = nextPage();
   const html = byOwnTimer(`setTimeout(() => (location = '${next.url}'), 200)`).replace('>Delete', '>Start');

@@ -45,6 +45,7 @@ export class TaskTracker {
     this.#followInput();
     this.#followCallbacks();
     this.#followRequests();
+    this.#excludeFirstFrame();
     this.#reportRoutes();
     this.#reportErrors();
     // The document may live on in the back/forward cache, where pagewire can't reach it.
@@ -102,6 +103,17 @@ export class TaskTracker {
       this.#cause.hold();
       return call(args);
     });
+  }
+
+  /**
+   * Animation frame callbacks that were requested before the tracker started are not wrapped, and the browser may run them
+   * right after an input, before that task's cause has ended. An animation's event comes first in the same frame.
+   */
+  #excludeFirstFrame(): void {
+    // Pages define globals of their own that are named `Animation`.
+    const animation = document.createElement('p').animate(null);
+    this.#listen(animation, ['finish'], () => this.#cause.enter('page'));
+    animation.finish();
   }
 
   #followRequests(): void {
