@@ -5,7 +5,7 @@ import { MAX_PENDING_CALLS_PER_PAGE, MAX_PENDING_INPUT_SIZE } from '../core/limi
 import type { Page } from '../core/page.js';
 import { describeProgress, timeoutError } from '../core/progress.js';
 import { HIDDEN } from '../core/secret-mask.js';
-import type { JsonObject, Leave, Outcome } from '../core/tool.js';
+import type { JsonObject, Outcome } from '../core/tool.js';
 import { LONGEST_TIMER_MS } from '../core/waiting.js';
 import { checkOrQueue, type Interrupter, validateInput } from '../schema/validate.js';
 import { type Question, voidYes } from './consents.js';
@@ -36,11 +36,10 @@ export interface CallSettings {
 }
 
 /** What is set here stands in for the hub's own setting. */
-export interface CallOptions
-  extends Pick<CallSettings, 'timeoutMs' | 'approve'>,
-    Pick<Policy, 'confirm'>,
-    Pick<Leave, 'onLateOutcome'> {
+export interface CallOptions extends Pick<CallSettings, 'timeoutMs' | 'approve'>, Pick<Policy, 'confirm'> {
   signal?: AbortSignal;
+  /** Hears what the handler returned after the call was canceled. */
+  onLateOutcome?: (outcome: Outcome) => void;
   /** Who calls, and under which id: for the log, and for the person who is asked. */
   caller?: string;
   id?: string;

@@ -63,7 +63,7 @@ describe('--confirm consequential over HTTP', () => {
     expect(await send(1, yesTo({ requestState: 'made up' }))).toEqual(isQuestion);
     expect(await send(1000, yesTo(await send(1)))).toEqual(isQuestion);
     const yes = yesTo(await send(2));
-    expect(textOf(await send(2, yes))).toBe('paid');
+    expect(textOf(await send(2, yes))).toMatch(/^paid\n.*answer to pay .* has not run\.$/);
     expect(await send(2, yes)).toEqual(isQuestion);
     expect(await call(client, 'seen')).toBe('[2]');
   });

@@ -19,7 +19,7 @@ export interface DocumentSource extends ToolSource {
   faults(): readonly Fault[];
   /** Every tool that was found, by its window and name. The map is replaced at a reading, never altered. */
   found(): ReadonlyMap<Window, ReadonlyMap<unknown, FoundTool>>;
-  /** Calls the tool that `choose` gives once the list is up to date. */
+  /** @internal Calls the tool that `choose` gives once the list is up to date. */
   callFound(
     name: string,
     choose: () => FoundTool | undefined,
