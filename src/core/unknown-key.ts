@@ -3,18 +3,23 @@ import { clip } from './text.js';
 
 /** A longer key is cut short, both to compare it and to show it. */
 const LONGEST_KEY = 64;
+/** A required key that is missing is preferred to another unless that one is this much more alike. */
+const MISSING_KEY_BONUS = 0.15;
 
 /** What to say of the first of `keys` that is not among `known`. Nothing, if all are. `place` is what has the keys. */
 export function describeUnknownKey(
   keys: readonly string[],
   known: readonly string[],
   place: string,
+  required: readonly unknown[] = [],
 ): string | undefined {
   const unknown = keys.find((key) => !known.includes(key));
   if (unknown === undefined) return undefined;
   const key = clip(unknown, LONGEST_KEY);
   const problem = `${JSON.stringify(key)} is not a key of ${place}`;
-  const [nearest] = known.toSorted((a, b) => similarity(key, b) - similarity(key, a));
+  const score = (each: string): number =>
+    similarity(key, each) + (required.includes(each) && !keys.includes(each) ? MISSING_KEY_BONUS : 0);
+  const [nearest] = known.toSorted((a, b) => score(b) - score(a));
   if (nearest === undefined) return `${problem}, which takes none.`;
   return `${problem}. The nearest is "${nearest}".${known.length > 1 ? ` The keys are ${known.join(', ')}.` : ''}`;
 }

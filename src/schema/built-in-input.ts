@@ -16,12 +16,13 @@ export function validateBuiltInInput(schema: JsonObject, input: unknown): assert
   validateInput(schema, input);
 }
 
-function assertKnownKeys({ properties, items }: JsonObject, value: unknown, path: Violation['path']): void {
+function assertKnownKeys({ properties, required, items }: JsonObject, value: unknown, path: Violation['path']): void {
   if (Array.isArray(value) && isObject(items))
     for (const [index, item] of value.entries()) assertKnownKeys(items, item, [...path, index]);
   if (!isObject(value) || !isObject(properties)) return;
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  const fault = describeUnknownKey(keys, Object.keys(properties), path.length ? placeOf(path) : 'this tool');
+  const place = path.length ? placeOf(path) : 'this tool';
+  const fault = describeUnknownKey(keys, Object.keys(properties), place, required as string[] | undefined);
   if (fault) throw new PagewireError('invalid_input', `The tool was not called. ${fault}`);
   for (const key of keys) assertKnownKeys(properties[key] as JsonObject, value[key], [...path, key]);
 }

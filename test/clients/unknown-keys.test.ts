@@ -19,6 +19,7 @@ const PRESS = { do: 'click', target: 'Press' };
 describe('over MCP', () => {
   test.each([
     ['webmcp_open_page', { URL: 'localhost' }, /"URL" is not a key of this tool. The nearest is "url"/],
+    ['webmcp_navigate', { url: 'localhost' }, /"url".*nearest is "to"/],
     ['webmcp_list_tools', { ofset: 3 }, /"ofset".*nearest is "offset"/],
     ['webmcp_call_tool', { name: 'any', args: {} }, /"args".*nearest is "arguments"/],
     ['webmcp_call_tool', { name: 'webmcp_screenshot', arguments: { pageId: 1 } }, /"pageId".*nearest is "page"/],
