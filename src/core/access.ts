@@ -21,7 +21,7 @@ export interface StepReport {
 
 /** What went wrong in the page because of steps that were themselves done. */
 export interface StepErrors {
-  /** A sentence for each handler that threw, and for each request that should have changed something and failed. */
+  /** A sentence for each handler that threw, invalid form, canceled dialog, and failed request that was no read. */
   failures: string[];
   /** The method and address of each such request that has no answer. */
   unanswered: string[];

@@ -29,5 +29,9 @@ export type TrackerMessage =
   | { type: 'destination'; url: string }
   /** The document has changed its route. */
   | { type: 'route'; url: string }
+  /** The browser has not submitted a step's form, because of this field and with this message. */
+  | { type: 'invalid'; field: string; text: string }
+  /** A `confirm()` or `prompt()` of a step's handler was answered Cancel. */
+  | { type: 'canceled' }
   /** A step's handler has thrown. */
   | { type: 'error'; text: string };

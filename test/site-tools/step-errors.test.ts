@@ -1,7 +1,7 @@
 // A saved tool fails when the site refuses a step's own request, or the step's handler throws.
 import { describe, expect, test } from 'vitest';
 import { counted } from '../access/calls.js';
-import { click, fill, wait, withPageAccess } from '../access/steps.js';
+import { click, fill, press, wait, withPageAccess } from '../access/steps.js';
 import { useExtension } from '../extension/support.js';
 import { script } from '../support/pages.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
@@ -68,6 +68,17 @@ test.each([
     () => sending(`await fetch('${answering(200)}'); throw new Error('Sold out')`),
     /threw "Sold out"/,
   ],
+  [
+    'a form that the browser finds invalid',
+    () => `<form><label>Guest <input name="elements" required></label><button><b>Send</b></button></form>${NEXT}`,
+    /did not submit the form, because the field "Guest" is invalid: "Please fill/,
+  ],
+  [
+    'a confirmation that gets Cancel',
+    () => sending(`if (confirm('Sure?')) ${post(answering(200))}`),
+    /answered Cancel/,
+  ],
+  ['a prompt that gets Cancel', () => sending(`await fetch('${answering(200)}'); prompt('Why?')`), /answered Cancel/],
 ])('%s fails the tool, which says what ran', async (_, page, cause) => {
   await save(page());
   const [lead, summary] = (await agent.fail('chore')).split('\n');
@@ -98,6 +109,35 @@ test("failed reads, beacons, other sites, and the page's own polling and errors 
   const answer = await agent.run('chore');
   expect(answer).toMatch(/All 2 steps are done[\s\S]*New errors in the console[\s\S]*Failed to fetch\n +at send/);
   expect(answer).not.toContain('tracker');
+});
+
+test.each([
+  ['a question after the request', () => sending(`await ${post(answering(200))}; confirm('Add another?')`)],
+  [
+    'a form that its handler empties',
+    () => `<form><input required value="Ana"><button onclick="form[0].value = ''">Send</button></form>${NEXT}`,
+  ],
+  [
+    "a page's own look at an unfinished form",
+    () =>
+      `<form><input required><button onclick="form.checkValidity(); setTimeout(() => form.checkValidity()); return false">Send</button></form>${NEXT}`,
+  ],
+  [
+    'a button that skips validation',
+    () =>
+      `<form onsubmit="checkValidity(); return false"><input required><button formnovalidate>Send</button></form>${NEXT}`,
+  ],
+])('%s is no failure', async (_, page) => {
+  await save(page());
+  expect(await agent.run('chore')).toMatch(/^All 2 steps are done\.\n\n/);
+});
+
+test('in webmcp_act, an invalid form and a canceled dialog are told with their steps', async () => {
+  await agent.visit(
+    `<form><input aria-label="Mail" type="email"><button>Save</button></form>${sending("confirm('Sure?')")}`,
+  );
+  const answer = await agent.act(fill('Mail', 'ana'), press('Enter'), click('Send'), click('Next'));
+  expect(answer).toMatch(/^All 4 steps are done\.\nStep 2: .*"Mail" is invalid.*\nStep 3: .*answered Cancel\.\n\n/);
 });
 
 test('a request that is sent again after a 401, and a form whose redirect is not found, are no failures', async () => {

@@ -6,7 +6,9 @@ import { attempt } from '../../core/ignore.js';
 import { MAX_NOTE_LENGTH, MAX_TARGET_WAIT_MS } from '../../core/limits.js';
 import type { Cause, TrackerMessage } from '../../wire/task-tracker.js';
 import type { Loose } from '../reading/dialects.js';
+import { watchValidation } from './invalid-form.js';
 import { TaskCause } from './task-cause.js';
+import { oneLine } from './text.js';
 
 type Wrapper = (call: (args: unknown[]) => Loose, args: unknown[], self: Loose) => unknown;
 
@@ -48,6 +50,7 @@ export class TaskTracker {
     this.#excludeFirstFrame();
     this.#reportRoutes();
     this.#reportErrors();
+    this.#reportRefusals();
     // The document may live on in the back/forward cache, where pagewire can't reach it.
     this.#listen(window, ['pagehide'], () => this.stop());
   }
@@ -182,6 +185,23 @@ export class TaskTracker {
       if (event instanceof ErrorEvent && event.error != null && this.#cause.current === 'step') report(event.error);
     });
     this.#listen(window, ['unhandledrejection'], ({ reason }) => this.#cause.wasQueuedByStep && report(reason));
+  }
+
+  #reportRefusals(): void {
+    this.#listen(window, ['click'], (event) => {
+      if (this.#cause.current !== 'step') return;
+      watchValidation(event, this.#life.signal, ({ labels, ariaLabel, placeholder, name, validationMessage }) => {
+        const field = oneLine(ariaLabel || labels?.[0]?.textContent || placeholder || name);
+        const text = validationMessage.slice(0, MAX_NOTE_LENGTH);
+        this.#send({ type: 'invalid', field: field.slice(0, MAX_NOTE_LENGTH), text });
+      });
+    });
+    for (const name of ['confirm', 'prompt'])
+      this.#wrapInStep(name, (call, args) => {
+        const answer = call(args);
+        if ((answer === false || answer === null) && this.#cause.current === 'step') this.#send({ type: 'canceled' });
+        return answer;
+      });
   }
 
   #listen(target: EventTarget | undefined, types: string[], listener: (event: Loose) => unknown): void {

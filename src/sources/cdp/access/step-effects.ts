@@ -7,6 +7,7 @@ import {
   type StepReport,
 } from '../../../core/access.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../../core/limits.js';
+import { withNotes } from '../../../core/outcome.js';
 import { clip } from '../../../core/text.js';
 import { pause, unlessAborted, whenFound } from '../../../core/waiting.js';
 import type { Cause, TrackerMessage } from '../../../wire/task-tracker.js';
@@ -31,6 +32,8 @@ const LONGEST_ERROR = 300;
 const NAVIGATED =
   'The page navigated by itself: no step caused that or waited for it. Check the page before you go on. If the navigation is expected, put a wait step for text of the new page before this step.';
 
+const DIALOG_CANCELED = 'The page asked a question in a dialog, which was answered Cancel.';
+
 /** What one call's steps cause in their tab, as opposed to what the page does by itself meanwhile. */
 export class StepEffects {
   readonly #view: View;
@@ -40,6 +43,9 @@ export class StepEffects {
   #navigations: SelfNavigations | undefined;
   readonly #watched = new Map<Session, (() => void)[]>();
   readonly #errors: string[] = [];
+  /** Why the running step may have had no effect: its form was invalid, or its dialog was canceled. */
+  readonly #refusals = new Set<string>();
+  #sentBeforeStep = 0;
   /** Requests of steps whose responses the task tracker does not follow, such as those for scripts. */
   readonly #unfollowed = new Map<string, Cause>();
   #latestRequest = '';
@@ -69,6 +75,8 @@ export class StepEffects {
   /** Runs a step, unless the page has navigated by itself since the first one began. */
   async run(step: Step, doStep: () => Promise<StepReport>): Promise<StepReport> {
     this.#step = step;
+    this.#sentBeforeStep = this.#requests.sentCount;
+    if (!step.isSaved) this.#refusals.clear();
     this.#watchSessions();
     if (step.do === 'wait') {
       const report = await doStep();
@@ -84,7 +92,9 @@ export class StepEffects {
     // The observers that load more at a scroll run in tasks of their own.
     if (step.do === 'scroll') this.#expectUnfollowed(UNFOLLOWED_WORK_MS);
     try {
-      return await doStep();
+      const report = await doStep();
+      // A saved tool fails for these instead, through `errors`.
+      return step.isSaved ? report : withNotes(report, [...this.#refusals]);
     } catch (error) {
       // That the page has gone explains a missing target better than the step's own failure does.
       if (error instanceof NotThereYet || (error instanceof StepFailure && this.#input?.step !== step))
@@ -106,7 +116,7 @@ export class StepEffects {
   async errors(isLast: boolean): Promise<StepErrors> {
     const { reach, tab } = this.#view;
     const requests = this.#requests;
-    if (isLast && !this.#errors.length && !requests.hasFailures) {
+    if (isLast && !this.#errors.length && !this.#refusals.size && !requests.hasFailures) {
       const timerMs = this.#timerDueAt - performance.now();
       if (timerMs > 0) await unlessAborted(reach.signal, () => pause(timerMs).then(() => tab.frames.refresh()));
       const isOver = (): boolean => !requests.isWaiting || reach.signal.aborted || tab.session.hasEnded;
@@ -114,7 +124,7 @@ export class StepEffects {
       reach.signal.throwIfAborted();
     }
     return {
-      failures: [...requests.failures(), ...this.#errors].slice(0, MOST_ERRORS),
+      failures: [...requests.failures(), ...this.#errors, ...this.#refusals].slice(0, MOST_ERRORS),
       unanswered: requests.unanswered().slice(0, MOST_ERRORS),
     };
   }
@@ -219,9 +229,27 @@ export class StepEffects {
       case 'route':
         this.#navigations?.noteRoute(frame.frameId, message.url, this.#isRelated(frame.target.session));
         break;
+      case 'invalid': {
+        const field = message.field ? `the field ${quote(message.field)}` : 'a field';
+        this.#noteRefusal(`The browser did not submit the form, because ${field} is invalid: ${quote(message.text)}`);
+        break;
+      }
+      case 'canceled':
+        this.#noteRefusal(DIALOG_CANCELED);
+        break;
       case 'error':
-        if (typeof message.text === 'string' && this.#errors.length < MOST_ERRORS)
-          this.#errors.push(`The page's handler threw ${JSON.stringify(clip(message.text, LONGEST_ERROR))}.`);
+        if (this.#errors.length < MOST_ERRORS) this.#errors.push(`The page's handler threw ${quote(message.text)}.`);
     }
   }
+
+  /** A step that has sent its request has had its effect, as when a page saves and then asks whether to add another. */
+  #noteRefusal(sentence: string): void {
+    if (this.#requests.sentCount === this.#sentBeforeStep && this.#refusals.size < MOST_ERRORS)
+      this.#refusals.add(sentence);
+  }
+}
+
+/** The page can forge the tracker's messages, so their texts may be of any type. */
+function quote(text: unknown): string {
+  return JSON.stringify(typeof text === 'string' ? clip(text, LONGEST_ERROR) : '');
 }

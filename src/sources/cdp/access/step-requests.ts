@@ -32,6 +32,8 @@ const LONGEST_ADDRESS = 200;
 /** The requests by which steps change something on their site, and what became of those. */
 export class StepRequests {
   readonly changes = createListeners();
+  /** How many such requests the steps' handlers have sent. */
+  sentCount = 0;
   readonly #frames: Frames;
   readonly #causes: RequestCauses;
   readonly #unanswered = new Map<string, Write>();
@@ -99,9 +101,10 @@ export class StepRequests {
     }
     const isOwnSite = isSameSite || url.startsWith(`${sender?.facts.origin}/`);
     if ((type !== 'Fetch' && type !== 'XHR') || !isOwnSite) return;
-    if (this.#causes.isStepRunning(session) || (this.#causes.isStepResuming() && !this.#background.has(label)))
+    if (this.#causes.isStepRunning(session) || (this.#causes.isStepResuming() && !this.#background.has(label))) {
       this.#unanswered.set(requestId, { label, isSteps: () => true, sender });
-    else if (this.#background.size < MOST_KEPT) this.#background.add(label);
+      this.sentCount++;
+    } else if (this.#background.size < MOST_KEPT) this.#background.add(label);
   }
 
   #end(requestId: string, reason: string | undefined, status?: number): void {
