@@ -161,6 +161,8 @@ describe('a reference', () => {
     ['a count beside a number', table(`Order 17<td>${it('3')}<td>${GO}`, 'Order 18<td>3'), '4'],
     ['a price in the title', `<ul><li>${it('Sencha – 4,50 €')} ${GO}</ul>`, 'Sencha – 1 204,00 €'],
     ['a time', table(`Ana<td>${it('just now')}<td>${GO}`), '2 minutes ago'],
+    ['a time that was "now"', table(`Ana<td>${it('now')}<td>${GO}`), '1 minute ago'],
+    ['a rough time', table(`Ana<td>${it('less than a minute ago')}<td>${GO}`), 'about 1 hour ago'],
     ['an added error', table(`Ana<td>${GO}<td>${it('')}`), 'Try again'],
     ['text elsewhere', `<div><p>${it('Idle')}</p>${GO}</div>`, 'Running'],
   ])('holds when %s changes', async (_, html, text) => {

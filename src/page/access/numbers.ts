@@ -10,7 +10,8 @@ const PRICE = new RegExp(
   String.raw`${CURRENCY} ?${AMOUNT}|${AMOUNT} ?(?:${CURRENCY}|%)|(?<![\d.#])\d[\d,]*[.,]\d\d(?![\d.])`,
   'gu',
 );
-const RELATIVE_TIME = /\b(?:just now|(?:\d+|an?|a few) ?[a-z]+ ago)\b/gi;
+const RELATIVE_TIME =
+  /^now$|\b(?:just now|(?:(?:about|almost|over|less than) )?(?:(?:\d+|an?|a few) ?[a-z]+|moments|seconds) ago)\b/gi;
 /** Words after which a number is a count. After any other word it is a part of a name, as in "Room 4". */
 const COUNT_WORD =
   /^(x|qty|quantity|count|counter|stock|total|subtotal|amount|price|likes?|votes?|score|points|views|comments|items|cart|basket|unread|left|is|of)$/i;
@@ -24,7 +25,7 @@ const ONLY_A_COUNT =
  * of its row, where a number of three digits or more is taken for an id.
  */
 export function withoutCounts(text: string, detail: NumberDetail = 'identifiers', leadsRow = false): string {
-  const kept = detail === 'prices' || !/\d|ago|now/.test(text) ? text : withoutPrices(text);
+  const kept = detail === 'prices' || !/\d|ago|now/i.test(text) ? text : withoutPrices(text);
   const isId = leadsRow && /^\d{3,}$/.test(kept);
   const words = detail !== 'identifiers' || isId || !/\d/.test(kept) ? kept : kept.replace(NUMBER, withoutCount);
   return (words.toLowerCase().match(/[\p{L}\p{N}\p{So}]+/gu) ?? []).join(' ');
