@@ -54,8 +54,8 @@ export type FromExtension =
 
 /** What pagewire can ask for. */
 export interface Services {
-  /** Gives the tab's id, once it shows an allowed site. */
-  open(url: string): Promise<number>;
+  /** Gives the tab's id, once it shows an allowed site. The server has `timeoutMs` to answer. */
+  open(url: string, timeoutMs: number): Promise<number>;
   close(tabId: number): Promise<void>;
   /** Closes the agent's own tabs. */
   leave(): Promise<void>;

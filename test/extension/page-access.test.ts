@@ -80,6 +80,7 @@ describe('with --page-access', () => {
       `The server at ${world.site.origin} gave no answer in 1.5 s`,
     );
     expect(await agent.read()).toContain('Bury');
+    expect(await agent.text('webmcp_open_page', { url: world.site.page(() => {}) })).toContain('no answer in 1.5 s');
   });
 
   test("the console has the document's earlier and later messages, and references outlast reading it", async () => {

@@ -138,9 +138,9 @@ export class Agent {
   }
 
   readonly #services: Services = {
-    open: (url) => {
+    open: (url, timeoutMs) => {
       const finish = this.#parts.calls.begin({ deed: 'open' }, webOriginOf(url));
-      const opening = this.#ownTabs.open(url);
+      const opening = this.#ownTabs.open(url, timeoutMs);
       opening.then(
         () => finish('completed'),
         () => finish('error'),

@@ -8,7 +8,6 @@ import type { Sites } from './sites.js';
 import { recall, remember } from './stored.js';
 import type { Tabs } from './tabs.js';
 
-const RESPONSE_MS = 30_000;
 const LOOK_MS = 25;
 
 /** One agent's tab group. A tab that it has opened is its own for as long as it is in there. */
@@ -33,7 +32,7 @@ export class OwnTabs {
     return this.#group.opened.includes(tabId) && this.#tabs.all.get(tabId)?.groupId === this.#group.id;
   }
 
-  async open(url: string): Promise<number> {
+  async open(url: string, timeoutMs: number): Promise<number> {
     if (!/^https?:/.test(url)) throw new PagewireError('denied', 'The extension opens only http and https addresses.');
     if (!this.#sites.allows(url)) throw notAllowedInExtension(webOriginOf(url));
     // In turn, or two first tabs would make two groups.
@@ -46,7 +45,7 @@ export class OwnTabs {
     chrome.tabs.onUpdated.addListener(onUpdated);
     try {
       const tabId = await creation;
-      await this.#arrival(tabId, url, () => answered.has(tabId));
+      await this.#arrival(tabId, url, timeoutMs, () => answered.has(tabId));
       return tabId;
     } finally {
       chrome.tabs.onUpdated.removeListener(onUpdated);
@@ -93,8 +92,8 @@ export class OwnTabs {
     ]);
   }
 
-  async #arrival(tabId: number, url: string, hasPage: () => boolean): Promise<void> {
-    const giveUpAt = Date.now() + RESPONSE_MS;
+  async #arrival(tabId: number, url: string, timeoutMs: number, hasPage: () => boolean): Promise<void> {
+    const giveUpAt = Date.now() + timeoutMs;
     let busyAt = Date.now();
     for (; Date.now() < giveUpAt; await pause(LOOK_MS)) {
       const tab = await this.#tabs.look(tabId);
@@ -103,13 +102,15 @@ export class OwnTabs {
         throw new PagewireError('unavailable', `The tab closed while ${url} was loading. It may be a download.`);
       if (tab.status === 'loading') busyAt = Date.now();
       // A sign-in on another site often sends the tab back by itself.
-      if (Date.now() - busyAt < MAX_RECONNECT_MS) continue;
-      if (!hasPage()) break;
+      if (Date.now() - busyAt >= MAX_RECONNECT_MS) break;
+    }
+    if (hasPage()) {
       const fix = 'Its tab is left open for the person: ask them to sign in there, or to allow that site';
       throw new PagewireError('denied', `${url} led to no site that the person has allowed in the extension. ${fix}.`);
     }
     await chrome.tabs.remove(tabId);
-    const cause = Date.now() < giveUpAt ? 'the server gave no page' : `no answer in ${RESPONSE_MS / 1000} s`;
+    const timeout = `no answer in ${timeoutMs / 1000} s. For a slow server, the user can raise --navigation-timeout`;
+    const cause = Date.now() < giveUpAt ? 'the server gave no page' : timeout;
     throw new PagewireError('unavailable', `Can't open ${url}: ${cause}.`);
   }
 }

@@ -1,6 +1,6 @@
 import type { WebSocket } from 'ws';
 import { PagewireError } from '../../core/errors.js';
-import { MAX_EXTENSION_WAIT_MS, MAX_RECONNECT_MS } from '../../core/limits.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_EXTENSION_WAIT_MS, MAX_RECONNECT_MS } from '../../core/limits.js';
 import { createListeners } from '../../core/listeners.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { whenFound } from '../../core/waiting.js';
@@ -75,7 +75,7 @@ export class PairedBrowser {
   async open(url: URL, signal: AbortSignal): Promise<Page> {
     const link = await this.link();
     this.directory.assertRoomForPage();
-    const tabId = await link.ask('open', [url.href], signal);
+    const tabId = await link.ask('open', [url.href, this.navigationTimeoutMs ?? DEFAULT_NAVIGATION_TIMEOUT_MS], signal);
     await this.whenBack(tabId, signal);
     const tab = this.#tabs.get(tabId);
     if (this.#choices.isPaused) throw pausedInExtension();
