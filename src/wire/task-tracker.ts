@@ -18,6 +18,8 @@ export function strongest(causes: Iterable<Cause>): Cause {
 export type TrackerMessage =
   /** Whatever the document does from here on has this cause. */
   | { type: 'task'; cause: Cause }
+  /** The tracker has stopped by itself: another has started, or its time is up. */
+  | { type: 'stopped' }
   /** The tracker follows the response of the request that was just sent. */
   | { type: 'followed' }
   /** A step has started work whose callbacks the tracker can't follow. */

@@ -166,6 +166,14 @@ test('keys, lists and the history navigate for a step too', async () => {
   await agent.act(fill('Search', 'tea'), press('Enter'), press('g'), select('Go', 'B'), click('Back'), click('Stay'));
 });
 
+test("steps go on, and stop at the page's own navigation, after another pagewire has replaced their tracker", async () => {
+  const next = nextPage();
+  const replace = `onclick = () => clicks === 1 && dispatchEvent(new Event('pagewire-task-tracker'))`;
+  await agent.visit(byOwnTimer(`location = '${next.url}'`) + script(replace));
+  expect(await agent.failure(...MANY)).toContain(STOPPED);
+  expect(next.deletions).toEqual([]);
+});
+
 test('the page has its own functions back after the steps', async () => {
   const later = held(agent.site);
   await agent.visit(`<button>Go</button>${script('kept = [setTimeout, fetch, Response.prototype.json]; names = Object.keys(window).length + 1')}

@@ -172,6 +172,23 @@ describe('with --page-access', () => {
     expect((await page.goto(world.site.page('', world.site.otherSite))).ok()).toBe(true);
   });
 
+  test('the wrappers that a stopped worker has left in a page go at the next step', async () => {
+    const page = await world.visit(
+      BUTTON + script('kept = [requestAnimationFrame, MessagePort.prototype.postMessage]'),
+    );
+    const isRestored = () =>
+      page.evaluate('kept[0] === requestAnimationFrame && kept[1] === MessagePort.prototype.postMessage');
+    const agent = await connect();
+    const acting = agent.failure(click('Go'), { do: 'wait', value: 'Never' });
+    await page.waitForFunction('document.body.innerText.includes("Pressed")', { polling: 50 });
+    await world.user.stopWorker();
+    await acting;
+    expect(await isRestored()).toBe(false);
+    await expect.poll(() => agent.text('webmcp_read_page')).toContain('Pressed');
+    await agent.act(click('Go'));
+    await expect.poll(isRestored).toBe(true);
+  });
+
   test("in a tab that it has worked, a tool's dialog is the call's, and a page that wants to stay closes unseen", async () => {
     const own = await world.visit('');
     const agent = await connect('--accept-dialogs');

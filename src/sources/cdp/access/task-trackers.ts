@@ -17,6 +17,7 @@ interface Tracker {
   started: Promise<string | undefined>;
   /** Absent until it has seen any input, which it never does where scripts are off. */
   cause?: Cause;
+  hasStopped?: boolean;
 }
 
 /** The name of the binding, and of the isolated world that has it, so that the page gets no global. */
@@ -47,13 +48,15 @@ export class TaskTrackers {
       if (!isObject(parsed)) return;
       const message = parsed as TrackerMessage;
       if (message.type === 'task') tracker.cause = message.cause;
+      else if (message.type === 'stopped') Object.assign(tracker, { cause: 'related', hasStopped: true });
       else this.messages.emit({ frame, message });
     });
   }
 
   async start(frame: FrameState): Promise<void> {
     const known = this.#trackers.get(frame);
-    if (known) return void (await known.started);
+    if (known && !known.hasStopped) return void (await known.started);
+    if (known) void release(frame, known);
     const eventType = randomUUID();
     const tracker: Tracker = { eventType, started: inject(frame, eventType).catch(ignore()) };
     this.#trackers.set(frame, tracker);
@@ -74,16 +77,15 @@ export class TaskTrackers {
   }
 
   stop(): void {
-    for (const [{ target }, { started }] of this.#trackers)
-      void started.then((objectId) => {
-        if (!objectId) return;
-        void target.session.tell('Runtime.callFunctionOn', {
-          objectId,
-          functionDeclaration: 'function () { this.stop(); }',
-        });
-        void target.session.tell('Runtime.releaseObject', { objectId });
-      });
+    for (const [frame, tracker] of this.#trackers) void release(frame, tracker);
   }
+}
+
+async function release({ target: { session } }: FrameState, { started }: Tracker): Promise<void> {
+  const objectId = await started;
+  if (!objectId) return;
+  void session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration: 'function () { this.stop(); }' });
+  void session.tell('Runtime.releaseObject', { objectId });
 }
 
 async function inject({ frameId, target }: FrameState, eventType: string): Promise<string | undefined> {
