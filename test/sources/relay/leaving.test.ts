@@ -28,5 +28,7 @@ test('a call whose answer goes with its page says where the tab went, and not th
   const answer = await agent.text('silent');
   expect(answer).toContain(`outcome_unknown: The page left before the tool answered, and went to ${next}.`);
   expect(answer).not.toMatch(/closed|gone/);
-  expect(await agent.text('next')).toBe('next ran');
+  // An error does not wait for the next page's tools, so the next answer may name them.
+  await expect.poll(agent.names).toContain('next');
+  expect(await agent.text('next')).toMatch(/^next ran(\nNew tools on this page: next\.)?$/);
 });
