@@ -65,8 +65,9 @@ function placeOf(named: NamedTarget, element: Element): Place | undefined {
     : [];
   const isOnlyNear = (text: string): boolean =>
     phrases.every((each, other) => each === own || fitOf(matches[other] as Match, each, [text])?.quality !== 'whole');
-  const text = ofRow.find(isOnlyHere) ? undefined : byMerit(own, Boolean(areInSeries(matches)[index])).find(isOnlyNear);
-  const texts = [...ofRow, text === undefined ? [] : [text]].find(isOnlyHere);
+  const rowTexts = ofRow.find(isOnlyHere);
+  const text = rowTexts ? undefined : byMerit(own, Boolean(areInSeries(matches)[index])).find(isOnlyNear);
+  const texts = text !== undefined && isOnlyHere([text]) ? [text] : rowTexts;
   if (inRow && texts) return { target: { ...named, in: texts }, inRow };
   if (inRow === 'one-of-several') {
     const within = ofRow.find((each) => each.length && found(each).some(({ control }) => control.element === element));

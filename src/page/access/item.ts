@@ -5,6 +5,7 @@ import { NUMBER_DETAILS, type NumberDetail, withoutCounts } from './numbers.js';
 import {
   cached,
   headingAbove,
+  isWords,
   labelOf,
   labelsAlong,
   MOST_ROW_TEXTS,
@@ -215,7 +216,7 @@ function wholeOf(row: Row): string {
 
 function keyOf(row: Row, detail: NumberDetail): string {
   return cached(`key ${detail}`, row.element, () => {
-    const words = textsOf(row).filter(({ kind }) => kind === 'words' || kind === 'heading');
+    const words = textsOf(row).filter(isWords);
     return words.map(({ text }, index) => withoutCounts(text, detail, !index)).join('\n');
   });
 }

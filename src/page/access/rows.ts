@@ -134,7 +134,7 @@ function headingBeside(element: Element): string {
   return '';
 }
 
-function isWords({ kind }: DomText): boolean {
+export function isWords({ kind }: DomText): boolean {
   return kind === 'words' || kind === 'heading';
 }
 
