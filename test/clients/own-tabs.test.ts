@@ -93,7 +93,8 @@ test('clients that are not told apart have to name one of several tabs', async (
 test('a client is told when its own list changes, because it has turned to another tab', async () => {
   let properties;
   const onChanged = (_error, tools) => {
-    properties = Object.keys(tools.find(({ name }) => name === 'whose')?.inputSchema.properties ?? {});
+    // A refresh that is under way when the client closes fails, and gives no list.
+    properties = Object.keys(tools?.find(({ name }) => name === 'whose')?.inputSchema.properties ?? {});
   };
   const ana = await world.connect('2.x', { listChanged: { tools: { onChanged, debounceMs: 0 } } });
   const page = await ana.open(shopOf('first'));

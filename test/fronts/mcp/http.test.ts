@@ -52,7 +52,8 @@ describe.each(Object.keys(MCP_CLIENTS))('the %s client', (kind) => {
   test('hears of a change that another client caused', async () => {
     let names = [];
     const onChanged = (_error, tools) => {
-      names = tools.map(({ name }) => name);
+      // A refresh that is under way when the client closes fails, and gives no list.
+      if (tools) names = tools.map(({ name }) => name);
     };
     await server.connect(kind, { listChanged: { tools: { onChanged, debounceMs: 0 } } });
     // The client opens its stream in the background, so tools are added until it has heard of one.
