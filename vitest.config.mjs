@@ -11,7 +11,7 @@ export default defineConfig({
       NODE_DEBUG: [process.env.NODE_DEBUG, 'pagewire:listener'].filter(Boolean).join(),
     },
     setupFiles: ['test/support/setup.ts'],
-    globalSetup: ['test/wordpress/global-setup.ts'],
+    globalSetup: ['test/apps/playground/global-setup.ts'],
     // Most files run a browser of their own, which wants a core or two.
     maxWorkers: 2,
     testTimeout: 60_000,

@@ -40,7 +40,12 @@ export function installAndBuild() {
 /** The path of Chrome, Chromium or Edge, found as the command finds it. */
 export function ensureChromium() {
   const outfile = join(CACHE, 'find-browser.cjs');
-  require('esbuild').buildSync({ entryPoints: ['src/sources/cdp/find.ts'], outfile, bundle: true, platform: 'node' });
+  require('esbuild').buildSync({
+    entryPoints: ['src/sources/browser/find.ts'],
+    outfile,
+    bundle: true,
+    platform: 'node',
+  });
   const find = () => {
     try {
       return require(outfile).findBrowser();

@@ -1,4 +1,4 @@
-import './node/debug-output.js';
+import './util/node/debug-output.js';
 
 export { type ErrorCode, PagewireError } from './core/errors.js';
 export type { Annotations, JsonObject, Outcome } from './core/tool.js';

@@ -5,12 +5,12 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startPlayground } from './apps/playground/support.js';
 import { installExtension } from './support/extension.js';
 import { native, tool } from './support/pages.js';
 import { BROWSER_FLAGS, connectMcp } from './support/pagewire.js';
 import { startServe } from './support/serve.js';
 import { startSite } from './support/site.js';
-import { startPlayground } from './wordpress/support.js';
 
 const root = mkdtempSync(join(tmpdir(), 'pw-install-'));
 const site = await startSite();

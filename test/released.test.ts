@@ -1,10 +1,10 @@
 // What users may rely on. A later release adds to these lists, and takes nothing from them.
 import { expect, onTestFinished, test } from 'vitest';
+import { scratchFolder } from './apps/playground/support.js';
 import { launchChromium } from './support/chromium.js';
 import { runPagewire } from './support/pagewire.js';
 import { startServe } from './support/serve.js';
 import { startSite } from './support/site.js';
-import { scratchFolder } from './wordpress/support.js';
 
 const words = (text) => text.trim().split(/\s+/);
 const includes = (text) => expect.arrayContaining(words(text));

@@ -15,10 +15,10 @@ const minifiedCss = {
 const plugins = [minifiedCss];
 
 export default [
-  { entryPoints: ['src/ui/chat/script.ts'], outfile: 'dist/pagewire.chat.js', format: 'iife', plugins },
+  { entryPoints: ['src/apps/chat/script.ts'], outfile: 'dist/pagewire.chat.js', format: 'iife', plugins },
   {
     // One copy of the loop serves both, so that a provider's errors are the ones that the element knows.
-    entryPoints: { agent: 'src/fronts/agent/index.ts', chat: 'src/ui/chat/index.ts' },
+    entryPoints: { agent: 'src/fronts/agent/index.ts', chat: 'src/apps/chat/index.ts' },
     outdir: 'dist',
     format: 'esm',
     splitting: true,

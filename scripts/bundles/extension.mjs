@@ -1,5 +1,5 @@
 // `pagewire extension` copies these, and adds the manifest and the pairing.
-const from = (path) => `src/extension/${path}`;
+const from = (path) => `src/apps/extension/${path}`;
 const shared = { outdir: 'dist/extension', format: 'iife' };
 
 export default [

@@ -1,6 +1,6 @@
 const shared = { loader: { '.css': 'text' } };
 
 export default [
-  { ...shared, entryPoints: ['src/ui/inspector/index.ts'], outfile: 'dist/inspector.js', format: 'esm' },
-  { ...shared, entryPoints: ['src/ui/inspector/served.ts'], outfile: 'dist/inspector-page.js', format: 'iife' },
+  { ...shared, entryPoints: ['src/apps/inspector/index.ts'], outfile: 'dist/inspector.js', format: 'esm' },
+  { ...shared, entryPoints: ['src/apps/inspector/served.ts'], outfile: 'dist/inspector-page.js', format: 'iife' },
 ];

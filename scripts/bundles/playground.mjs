@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-const from = 'src/wordpress';
+const from = 'src/apps/playground';
 const outdir = 'dist/playground';
 const template = readFileSync(`${from}/plugin/template.php`, 'utf8');
 const [beforeScript, afterScript] = template.split(/\r?\n\/\* script\.ts \*\/\r?\n/);

@@ -1,4 +1,4 @@
-const from = 'src/sources/site-tools/custom';
+const from = 'src/tools/custom';
 const outdir = 'dist/sandbox';
 
 export default [

@@ -1,9 +1,7 @@
-import { batch } from '../core/batch.js';
 import { unknownTool } from '../core/errors.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
 import type { SiteTool } from '../core/site-tools.js';
-import { clip } from '../core/text.js';
 import type { Tool } from '../core/tool.js';
 import { callAnswer } from '../hub/answers.js';
 import { type CallRecord, callLogOf, type ToolStats } from '../hub/call-log.js';
@@ -15,6 +13,8 @@ import type { Hub } from '../hub/hub.js';
 import { placeOrLog } from '../hub/misses.js';
 import { News } from '../hub/news.js';
 import { ruleAgainst } from '../hub/policy.js';
+import { batch } from '../util/batch.js';
+import { clip } from '../util/text.js';
 import { type Finding, warning } from './finding.js';
 import { findingsOf } from './page-findings.js';
 

@@ -1,8 +1,8 @@
 import { MAX_NOTE_LENGTH } from '../core/limits.js';
 import { type Frame, isInsecureOrigin, type Page } from '../core/page.js';
-import { clip } from '../core/text.js';
 import type { Fault, Route, Tool } from '../core/tool.js';
 import type { Directory } from '../hub/directory.js';
+import { clip } from '../util/text.js';
 import { error, type Finding, note, SEVERITIES, warning } from './finding.js';
 import { duplicates, toolFindings } from './tool-findings.js';
 

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type CleanUp, runCleanUps } from '../core/clean-ups.js';
-import { ignore } from '../core/ignore.js';
 import { MAX_EXIT_MS, MAX_LAST_OUTPUT_MS } from '../core/limits.js';
+import { type CleanUp, runCleanUps } from '../util/clean-ups.js';
+import { ignore } from '../util/ignore.js';
 import { warn } from './terminal.js';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, unavailable: 3 } as const;

@@ -1,7 +1,7 @@
 // The bytes that a command is given, as text.
 import { existsSync, readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { decodeUtf8 } from '../core/utf8.js';
+import { decodeUtf8 } from '../util/utf8.js';
 import { warn } from './terminal.js';
 
 const RAW_ARGUMENTS = '/proc/self/cmdline';

@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import '../node/debug-output.js';
+import '../util/node/debug-output.js';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { DEFAULT_MAX_TURNS } from '../core/limits.js';
-import { DEFAULT_PORT, PLAYGROUND_PORT } from '../core/port.js';
 import { VERSION } from '../core/version.js';
 import { PAGE_ACCESS } from '../hub/policy.js';
+import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';
 import { seconds, withAgentFlags, withBrowserFlags } from './flags/browser.js';
 import { MODEL_KEY_HELP, turnCount, withModelFlags } from './flags/model.js';

@@ -1,9 +1,9 @@
-import type { ModelFlags } from '../cli/flags/model.js';
-import { withHostOfPort } from '../core/bare-port.js';
 import { PagewireError } from '../core/errors.js';
 import type { ModelError } from '../fronts/agent/provider.js';
 import { providerName } from '../fronts/agent/providers/by-name.js';
 import type { HostOptions } from '../host/wiring.js';
+import { withHostOfPort } from '../util/bare-port.js';
+import type { ModelFlags } from './flags/model.js';
 
 type ModelSettings = NonNullable<HostOptions['model']>;
 

@@ -1,10 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Page } from '../core/page.js';
-import { whenFound } from '../core/waiting.js';
 import { createHost, type Host } from '../host/host.js';
 import type { HostOptions } from '../host/wiring.js';
 import type { Hub } from '../hub/hub.js';
 import { News } from '../hub/news.js';
+import { whenFound } from '../util/waiting.js';
 import { beforeExit } from './exit.js';
 import type { AgentFlags, BrowserFlags } from './flags/browser.js';
 import type { PlaygroundFlags } from './flags/playground.js';

@@ -1,4 +1,4 @@
-import { printable } from '../core/printable.js';
+import { printable } from '../util/printable.js';
 
 export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);

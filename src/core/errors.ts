@@ -1,4 +1,4 @@
-import { logIgnored } from './ignore.js';
+import { logIgnored } from '../util/ignore.js';
 
 export const ERROR_CODES = [
   'unknown_tool',

@@ -1,9 +1,9 @@
+import { deeperThan } from '../util/json.js';
+import { wellFormedJson } from '../util/text.js';
+import { unlessAborted } from '../util/waiting.js';
 import { messageOf, PagewireError } from './errors.js';
-import { deeperThan } from './json.js';
 import { MAX_NOTE_LENGTH, MAX_NOTES, MAX_RESULT_SIZE, MAX_VALUE_DEPTH } from './limits.js';
-import { wellFormedJson } from './text.js';
 import type { JsonObject, Outcome } from './tool.js';
-import { unlessAborted } from './waiting.js';
 
 const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 

@@ -1,6 +1,7 @@
+import { deeperThan } from '../util/json.js';
+import { wellFormedJson } from '../util/text.js';
 import { messageOf } from './errors.js';
 import { leftOut, MOST_FAULTS } from './faults.js';
-import { deeperThan } from './json.js';
 import {
   MAX_DESCRIPTION_SIZE,
   MAX_LIST_SIZE,
@@ -9,7 +10,6 @@ import {
   MAX_SCHEMA_SIZE,
   MAX_TOOLS_PER_DOCUMENT,
 } from './limits.js';
-import { wellFormedJson } from './text.js';
 import { type Fault, HINTS, isObject, type JsonObject, ROUTES, type Tool } from './tool.js';
 
 export interface Listing {

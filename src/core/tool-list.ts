@@ -1,5 +1,5 @@
+import { createListeners } from '../util/listeners.js';
 import type { ListRoom } from './list-room.js';
-import { createListeners } from './listeners.js';
 import { type Listing, readTools } from './read-tools.js';
 import type { Fault, Tool } from './tool.js';
 

@@ -1,6 +1,6 @@
 // An option that is misspelt, or that has no effect beside another, is refused rather than ignored.
 import { PagewireError } from '../core/errors.js';
-import { describeUnknownKey } from '../core/unknown-key.js';
+import { describeUnknownKey } from '../util/unknown-key.js';
 import type { PagewireOptions, PlaygroundOptions, RelayOptions, ServeOptions } from './options.js';
 import type { HostOptions } from './wiring.js';
 

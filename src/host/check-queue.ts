@@ -1,11 +1,11 @@
 // Checking a value against a schema blocks the thread, for up to MAX_VALIDATION_MS. So after a slow check the thread is
 // left to other work for as long again, and further slow checks wait in a queue. One process has one queue.
 import { PagewireError } from '../core/errors.js';
-import { ignore, logIgnored } from '../core/ignore.js';
 import { MAX_QUEUED_CHECKS } from '../core/limits.js';
 import type { JsonObject } from '../core/tool.js';
-import { pause } from '../core/waiting.js';
 import type { Check, Interrupter } from '../schema/validate.js';
+import { ignore, logIgnored } from '../util/ignore.js';
+import { pause } from '../util/waiting.js';
 
 /** A check that takes longer is slow. An ordinary one takes under a millisecond. */
 const QUICK_MS = 10;

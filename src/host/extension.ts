@@ -1,6 +1,6 @@
-import { batch } from '../core/batch.js';
 import { Extension } from '../sources/extension/extension.js';
 import type { Link } from '../sources/extension/link.js';
+import { batch } from '../util/batch.js';
 import type { Wiring } from './wiring.js';
 
 /** Shows the extension's tabs to the hub, and the hub's questions to the person who has it. */

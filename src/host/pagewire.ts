@@ -4,7 +4,7 @@ import { findCall } from '../hub/agent-view.js';
 import { ClientSession } from '../hub/clients/client-session.js';
 import type { PlacedTool } from '../hub/directory.js';
 import { hintsForAgent } from '../hub/hints.js';
-import { readUrlOrFile } from '../sources/cdp/url.js';
+import { readUrlOrFile } from '../sources/browser/url.js';
 import { assertKinds, assertKnownOptions } from './check-options.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';

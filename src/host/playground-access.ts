@@ -1,9 +1,9 @@
 import { MAX_FRAME_BUSY_MS, MAX_NAVIGATION_MS } from '../core/limits.js';
 import type { Page, PageAbilities, PageDirectory } from '../core/page.js';
-import type { Connection, Session } from '../sources/cdp/cdp.js';
-import { atMost } from '../sources/cdp/deadline.js';
+import type { Connection, Session } from '../drivers/cdp/cdp.js';
+import { SiteAccess } from '../sources/playground/site-access.js';
 import type { RelayTab } from '../sources/relay/tab.js';
-import { SiteAccess } from '../sources/wordpress/site-access.js';
+import { atMost } from '../util/timeout.js';
 import type { PlaygroundBrowser } from './playground-browser.js';
 
 /** Gives a tab of the playground page access: through the debugger if its browser is pagewire's, else through the tab. */
@@ -13,7 +13,7 @@ export function addSiteAccess(directory: PageDirectory, page: Page, tab: RelayTa
     const found = connection && (await findTab(connection, tab.origin, tabId));
     if (!found) return undefined;
     void tab.closed.then(found.detach);
-    const { BorrowedTab } = await import('../sources/cdp/borrowed.js');
+    const { BorrowedTab } = await import('../drivers/cdp/borrowed.js');
     const { session, targetId } = found;
     // PHP that runs too long is stopped before this, and its page then says so.
     return new BorrowedTab(connection, session, { targetId, page, directory, navigationTimeoutMs: MAX_NAVIGATION_MS });

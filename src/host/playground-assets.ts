@@ -1,9 +1,9 @@
-import { readBlueprint } from '../sources/wordpress/blueprint.js';
-import { readMounts } from '../sources/wordpress/mount.js';
-import type { Assets } from '../sources/wordpress/routes.js';
-import { ensurePhp, ensureRuntime } from '../sources/wordpress/set-up.js';
-import { VersionChooser } from '../sources/wordpress/versions.js';
-import { DEFAULT_PHP, wishesOf } from '../wordpress/versions.js';
+import { DEFAULT_PHP, wishesOf } from '../protocol/playground/versions.js';
+import { readBlueprint } from '../sources/playground/blueprint.js';
+import { readMounts } from '../sources/playground/mount.js';
+import type { Assets } from '../sources/playground/routes.js';
+import { ensurePhp, ensureRuntime } from '../sources/playground/set-up.js';
+import { VersionChooser } from '../sources/playground/versions.js';
 import type { Wiring } from './wiring.js';
 
 export interface PlaygroundAssets extends Assets {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import open from 'open';
-import { ignore } from '../core/ignore.js';
-import type { Connection } from '../sources/cdp/cdp.js';
-import { lastingProfileOf } from '../sources/cdp/data-folder.js';
-import { findBrowser } from '../sources/cdp/find.js';
-import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/cdp/launch.js';
+import type { Connection } from '../drivers/cdp/cdp.js';
+import { lastingProfileOf } from '../sources/browser/data-folder.js';
+import { findBrowser } from '../sources/browser/find.js';
+import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/browser/launch.js';
+import { ignore } from '../util/ignore.js';
 import type { Wiring } from './wiring.js';
 
 export interface PlaygroundBrowser {

@@ -1,13 +1,13 @@
 import { PagewireError } from '../core/errors.js';
 import { MAX_RECONNECT_MS } from '../core/limits.js';
 import { PortTakenError } from '../http/server.js';
+import { Router } from '../sources/playground/router.js';
+import { Tabs } from '../sources/playground/tabs.js';
 import { joinRelay } from '../sources/relay/join.js';
 import { ownOrigins } from '../sources/relay/origins.js';
-import { Router } from '../sources/wordpress/router.js';
-import { Tabs } from '../sources/wordpress/tabs.js';
 import { oneTimeLink, playgroundLink } from './playground.js';
 
-export { ExportsFolder, readAsZip } from '../sources/wordpress/exports-folder.js';
+export { ExportsFolder, readAsZip } from '../sources/playground/exports-folder.js';
 
 /** For a command that works with the sites of a playground that is running, and ends. */
 export async function joinPlayground(port: number, warn: (message: string) => void): Promise<Router> {

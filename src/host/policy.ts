@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
-import { ACCESS_TOOLS } from '../hub/access/tools.js';
-import { BUILT_INS } from '../hub/built-ins.js';
 import { namePattern } from '../hub/patterns.js';
 import { isAboutBuiltIns, type Policy, type PolicyOptions, restrictsTools, SAVING } from '../hub/policy.js';
-import { expandHome } from '../node/home.js';
+import { BUILT_INS } from '../tools/built-ins.js';
+import { ACCESS_TOOLS } from '../tools/page/tools.js';
+import { expandHome } from '../util/node/home.js';
 import type { HostOptions, Wiring } from './wiring.js';
 
 /** The policy, with the defaults that depend on whose browser it is. */

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
-import { isWithin } from '../node/is-within.js';
-import { SiteTools } from '../sources/site-tools/site-tools.js';
+import { SiteTools } from '../tools/folder/site-tools.js';
+import { isWithin } from '../util/node/is-within.js';
 import type { HostOptions } from './wiring.js';
 
 /** Nothing, where there is neither a folder nor a server to take custom tools. */

@@ -1,7 +1,8 @@
 // Options as people type them, in flags, a client's JSON or a program.
-import { withHostOfPort } from '../core/bare-port.js';
+
 import { PagewireError } from '../core/errors.js';
-import { expandHome } from '../node/home.js';
+import { withHostOfPort } from '../util/bare-port.js';
+import { expandHome } from '../util/node/home.js';
 import { assertCompatibleOptions } from './check-options.js';
 import type { HostOptions } from './wiring.js';
 

@@ -6,7 +6,7 @@ import type { Extension } from '../sources/extension/extension.js';
 import type { PagewireOptions } from './options.js';
 
 export { readOrigin } from '../sources/relay/origins.js';
-export { readInjection } from '../sources/site-tools/injection.js';
+export { readInjection } from '../tools/folder/injection.js';
 
 /** What only the command sets. */
 export interface HostOptions extends PagewireOptions {

@@ -2,12 +2,12 @@ import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
 import { messageOf } from '../core/errors.js';
-import { ignore } from '../core/ignore.js';
-import { inexactNumberIn, tooManyDigits } from '../core/json.js';
 import type { RefusalReason } from '../core/refused-request.js';
-import { describeUnknownKey } from '../core/unknown-key.js';
-import { decodeUtf8 } from '../core/utf8.js';
-import { unlessAborted } from '../core/waiting.js';
+import { ignore } from '../util/ignore.js';
+import { inexactNumberIn, tooManyDigits } from '../util/json.js';
+import { describeUnknownKey } from '../util/unknown-key.js';
+import { decodeUtf8 } from '../util/utf8.js';
+import { unlessAborted } from '../util/waiting.js';
 
 /** A client may send its headers, and wait for an answer before it sends the body. */
 const FIRST_BYTES_MS = 100;

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { release } from 'node:os';
 import { promisify } from 'node:util';
-import { ignore } from '../core/ignore.js';
+import { ignore } from '../util/ignore.js';
 
 const ROOT = 0;
 const LSOF_TIMEOUT_MS = 10_000;

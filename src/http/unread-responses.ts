@@ -1,5 +1,5 @@
 import { ServerResponse } from 'node:http';
-import { debug } from '../core/debug.js';
+import { debug } from '../util/debug.js';
 
 /** A response that is held in memory for as long as its client does not read it. */
 export interface CountedResponse extends ServerResponse {

@@ -2,15 +2,16 @@
 
 import { PagewireError } from '../core/errors.js';
 import { MAX_MCP_LIST_SIZE } from '../core/limits.js';
-import { byteSize } from '../core/text.js';
 import type { JsonObject } from '../core/tool.js';
 import { asMeant } from '../schema/as-meant.js';
 import { validateBuiltInInput } from '../schema/built-in-input.js';
 import { checkOrQueue } from '../schema/validate.js';
-import { offeredAccess, placeAccess } from './access/place.js';
-import { accessTool } from './access/tools.js';
+import { BUILT_INS, type NamedCall, type PageCall } from '../tools/built-ins.js';
+import { offeredAccess, placeAccess } from '../tools/page/place.js';
+import { accessTool } from '../tools/page/tools.js';
+import { offersSaving, placeSaving, SAVE_TOOL } from '../tools/saved/save.js';
+import { byteSize } from '../util/text.js';
 import { callAnswer, jsonAnswer } from './answers.js';
-import { BUILT_INS, type NamedCall, type PageCall } from './built-ins.js';
 import type { Caller } from './call-log.js';
 import type { CallOptions } from './calls.js';
 import type { CallRequest } from './clients/call-history.js';
@@ -22,7 +23,6 @@ import { type ListedTool, listedTool, restoreInput } from './listing.js';
 import { placeOrLog } from './misses.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
 import { shareOut } from './shares.js';
-import { offersSaving, placeSaving, SAVE_TOOL } from './site-tools/save.js';
 
 export interface AgentRequest extends CallOptions, CallRequest {
   signal: AbortSignal;

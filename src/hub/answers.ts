@@ -1,11 +1,12 @@
 // What an agent gets that has only tools: a page tool's result with its notes, and the parts of built-in answers.
-import { logIgnored } from '../core/ignore.js';
+
 import { MAX_BUILT_IN_ANSWER_SIZE, MAX_NEWS_SIZE, MAX_NOTE_LENGTH, MAX_RESULT_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
-import { byteSize, clip, wellFormedJson } from '../core/text.js';
 import { isObject, type JsonObject, type Outcome, type Tool } from '../core/tool.js';
 import { type Interrupter, validateInput } from '../schema/validate.js';
+import { logIgnored } from '../util/ignore.js';
+import { byteSize, clip, wellFormedJson } from '../util/text.js';
 import { asText, notesOf, type ToolResult, textPart, toResult } from './content.js';
 import type { PlacedTool } from './directory.js';
 import { hintsForAgent } from './hints.js';

@@ -1,12 +1,12 @@
 import { ERROR_CODES, messageOf, PagewireError } from '../core/errors.js';
-import { excerpt } from '../core/json.js';
 import { MAX_LOGGED_CALLS, MAX_TOOLS_WITH_STATS } from '../core/limits.js';
-import { createListeners } from '../core/listeners.js';
 import { SecretMask } from '../core/secret-mask.js';
 import { isObject, type Outcome } from '../core/tool.js';
+import { excerpt } from '../util/json.js';
+import { keepWithin } from '../util/keep-within.js';
+import { createListeners } from '../util/listeners.js';
 import { type CallSecrets, secretsOfCall, secretsOfMiss } from './call-secrets.js';
 import type { Offered, PlacedTool, ToolAddress } from './directory.js';
-import { keepWithin } from './keep-within.js';
 
 const SUCCESSES = ['completed', 'awaiting_submission'] as const;
 const FAILURES = ['error', ...ERROR_CODES] as const;

@@ -1,13 +1,13 @@
-import { debug } from '../core/debug.js';
 import { PagewireError } from '../core/errors.js';
-import { allIgnoringErrors } from '../core/ignore.js';
 import { MAX_PENDING_CALLS_PER_PAGE, MAX_PENDING_INPUT_SIZE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
 import { describeProgress, timeoutError } from '../core/progress.js';
 import { HIDDEN } from '../core/secret-mask.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
-import { LONGEST_TIMER_MS } from '../core/waiting.js';
 import { checkOrQueue, type Interrupter, validateInput } from '../schema/validate.js';
+import { debug } from '../util/debug.js';
+import { allIgnoringErrors } from '../util/ignore.js';
+import { LONGEST_TIMER_MS } from '../util/waiting.js';
 import { type Question, voidYes } from './consents.js';
 import type { Directory, PlacedTool } from './directory.js';
 import type { News } from './news.js';

@@ -1,8 +1,8 @@
 import { PagewireError } from '../core/errors.js';
 import { MAX_PENDING_CONSENTS } from '../core/limits.js';
-import { createListeners } from '../core/listeners.js';
-import { Requests } from '../core/requests.js';
 import type { JsonObject } from '../core/tool.js';
+import { createListeners } from '../util/listeners.js';
+import { Requests } from '../util/requests.js';
 import type { PlacedTool } from './directory.js';
 
 /** A call, or a step of one, that needs a person's yes. */

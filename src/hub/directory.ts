@@ -1,13 +1,13 @@
 import { PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import { MAX_PAGES, MAX_REMEMBERED_TOOLS, MAX_REPORTS } from '../core/limits.js';
-import { createListeners } from '../core/listeners.js';
 import type { Frame, Page, PageDirectory } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Fault, JsonObject, Tool, ToolSource } from '../core/tool.js';
 import { isAcceptedName } from '../schema/accepted-names.js';
 import { marksSecrets } from '../schema/secrets.js';
-import { keepWithin } from './keep-within.js';
+import { keepWithin } from '../util/keep-within.js';
+import { createListeners } from '../util/listeners.js';
 import { Names } from './names.js';
 
 /** A tool, and where it lives. */

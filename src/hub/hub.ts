@@ -2,8 +2,9 @@ import { notAmongSites, PagewireError, unknownTool } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
-import { pause } from '../core/waiting.js';
 import type { Interrupter } from '../schema/validate.js';
+import { brokenFileError } from '../tools/folder/broken-file.js';
+import { pause } from '../util/waiting.js';
 import type { Caller, CallLog } from './call-log.js';
 import { type CallOptions, type CallSettings, Calls } from './calls.js';
 import { Consents } from './consents.js';
@@ -19,7 +20,6 @@ import {
   ruleAgainst,
 } from './policy.js';
 import { beforeArrival, settle } from './settling.js';
-import { brokenFileError } from './site-tools/broken-file.js';
 import type { View } from './view.js';
 
 export interface HubOptions extends CallSettings {

@@ -4,8 +4,8 @@ import { GIF } from 'image-size/types/gif';
 import { JPG } from 'image-size/types/jpg';
 import { PNG } from 'image-size/types/png';
 import { WEBP } from 'image-size/types/webp';
-import { attempt } from '../core/ignore.js';
 import { MAX_IMAGE_SIDE, MAX_IMAGE_SIZE } from '../core/limits.js';
+import { attempt } from '../util/ignore.js';
 
 const FORMATS = { 'image/png': PNG, 'image/jpeg': JPG, 'image/gif': GIF, 'image/webp': WEBP };
 /** Enough for any format's header. */

@@ -1,6 +1,6 @@
 import { MAX_NEWS_SIZE, MAX_REPORTS } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
-import { byteSize, clip } from '../core/text.js';
+import { byteSize, clip } from '../util/text.js';
 import type { PlacedTool } from './directory.js';
 import { hintsFor } from './hints.js';
 import { allowsSite } from './policy.js';

@@ -1,7 +1,7 @@
-import { HIGHEST_PORT, withHostOfPort } from '../core/bare-port.js';
 import { PagewireError } from '../core/errors.js';
 import { MAX_NAME_LENGTH } from '../core/limits.js';
-import { clip } from '../core/text.js';
+import { HIGHEST_PORT, withHostOfPort } from '../util/bare-port.js';
+import { clip } from '../util/text.js';
 
 const URL_PATTERN = /^(?:([a-z*][a-z\d+.-]*):\/\/)?(\[[^\]/]*\]|[^/:@\s?#]*)(?::([\d*]+))?(\/[^#]*)?(?:#.*)?$/i;
 const SCHEME_OF_PORT: Record<string, string> = { 80: 'http', 443: 'https' };

@@ -2,7 +2,7 @@
 import { PagewireError } from '../core/errors.js';
 import { MAX_DIALOGS_PER_CALL } from '../core/limits.js';
 import type { Answer, CallProgress, Dialog, Leave } from '../core/tool.js';
-import { unlessAborted } from '../core/waiting.js';
+import { unlessAborted } from '../util/waiting.js';
 import { notAllowed, type Question } from './consents.js';
 import { needsConsent, type Policy } from './policy.js';
 import { TimeLimit } from './time-limit.js';

@@ -1,10 +1,10 @@
 // When a page is ready to be described: docs/answers.md has the rules in words.
 import type { Activity, Traffic } from '../core/activity.js';
-import { debug } from '../core/debug.js';
 import { MAX_HOLD_MS, MAX_SETTLING_MS } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
-import { clip } from '../core/text.js';
-import { pause, unlessAborted } from '../core/waiting.js';
+import { debug } from '../util/debug.js';
+import { clip } from '../util/text.js';
+import { pause, unlessAborted } from '../util/waiting.js';
 import type { Directory, PlacedTool } from './directory.js';
 
 /** How long a page has to be still after it has been at work. */

@@ -1,6 +1,6 @@
 // A list that is too large for one message is shared out evenly, so that no site can crowd out another.
-import { clip } from '../core/text.js';
-import { pause } from '../core/waiting.js';
+import { clip } from '../util/text.js';
+import { pause } from '../util/waiting.js';
 import type { PlacedTool } from './directory.js';
 
 /** After this much work, other pages' calls get a turn. */

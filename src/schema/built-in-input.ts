@@ -1,6 +1,6 @@
 import { PagewireError } from '../core/errors.js';
 import { isObject, type JsonObject } from '../core/tool.js';
-import { describeUnknownKey } from '../core/unknown-key.js';
+import { describeUnknownKey } from '../util/unknown-key.js';
 import { placeOf } from './explain.js';
 import { assertBoundedInput, validateInput } from './validate.js';
 import type { Violation } from './violations.js';

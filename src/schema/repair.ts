@@ -1,5 +1,5 @@
-import { logIgnored } from '../core/ignore.js';
 import { isObject, type JsonObject } from '../core/tool.js';
+import { logIgnored } from '../util/ignore.js';
 
 export type Schema = JsonObject | boolean;
 

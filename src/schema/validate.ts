@@ -1,7 +1,7 @@
 import { PagewireError } from '../core/errors.js';
-import { deeperThan } from '../core/json.js';
 import { MAX_INPUT_SIZE, MAX_VALIDATION_MS, MAX_VALUE_DEPTH } from '../core/limits.js';
 import { isObject, type JsonObject } from '../core/tool.js';
+import { deeperThan } from '../util/json.js';
 import { explain } from './explain.js';
 import { type Checker, checkerOf } from './violations.js';
 

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { writeNewFile } from '../../src/sources/cdp/download-folder.js';
-import { withSaving } from '../site-tools/saving.js';
+import { writeNewFile } from '../../src/sources/browser/download-folder.js';
 import { native, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';
 import { startSite } from '../support/site.js';
 import { canMakeSmallDisk, smallDisk } from '../support/small-disk.js';
+import { withSaving } from '../tools/saving.js';
 
 describe.runIf(canMakeSmallDisk)('on a full disk', () => {
   let disk;

@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/core/limits.js';
-import { wellFormedJson } from '../../src/core/text.js';
 import { DEFAULT_TIMEOUT_MS } from '../../src/hub/calls.js';
+import { wellFormedJson } from '../../src/util/text.js';
 import { native, script, tool } from '../support/pages.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 import { namesIn } from './support.js';

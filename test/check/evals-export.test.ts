@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { inspectorIn } from '../apps/inspector/inspector-page.js';
 import { launchChromium } from '../support/chromium.js';
 import { startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
-import { inspectorIn } from '../ui/inspector/inspector-page.js';
 import { runEvals } from './evals-support.js';
 
 const shop = (step) =>

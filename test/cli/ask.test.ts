@@ -6,10 +6,10 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { chatProxy } from '../../examples/chat-proxy.mjs';
 import { startShop } from '../../examples/serve-shop.mjs';
 import { modelSettings } from '../../src/cli/model-settings.js';
+import { CHAT_SCRIPT, chatTests, register } from '../apps/chat/chat.js';
 import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
 import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
-import { CHAT_SCRIPT, chatTests, register } from '../ui/chat/chat.js';
 
 const { site, visit } = await chatTests();
 const KEY = 'sk-test-secret';

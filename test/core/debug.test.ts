@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { describeError } from '../../src/core/debug.js';
-import { Connection } from '../../src/sources/cdp/cdp.js';
+import { Connection } from '../../src/drivers/cdp/cdp.js';
+import { describeError } from '../../src/util/debug.js';
 import { takeListenerErrors } from '../support/listener-errors.js';
 
 test('a listener that throws is reported, and the others still get the event', () => {

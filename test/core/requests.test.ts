@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Requests } from '../../src/core/requests.js';
+import { Requests } from '../../src/util/requests.js';
 
 const steps = fc.array(fc.tuple(fc.constantFrom('ask', 'ask', 'answer', 'fail', 'abort'), fc.nat()));
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inexactNumberIn } from '../../src/core/json.js';
-import { decodeUtf8 } from '../../src/core/utf8.js';
+import { inexactNumberIn } from '../../src/util/json.js';
+import { decodeUtf8 } from '../../src/util/utf8.js';
 
 test.each([
   ['{"id":12345678901234567890}', '12345678901234567890'],

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startShop } from '../../examples/serve-shop.mjs';
+import { chatTests } from '../apps/chat/chat.js';
 import { scriptModel } from '../support/model.js';
-import { chatTests } from '../ui/chat/chat.js';
 
 const { site, visit } = await chatTests({ defaultViewport: { width: 1200, height: 800 } });
 

@@ -4,11 +4,11 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import * as api from '../../dist/index.js';
+import { inspectorIn } from '../apps/inspector/inspector-page.js';
 import { fakeTab, SHOP } from '../sources/relay/support.js';
 import { CHROMIUM, launchChromium, OFFLINE_FLAGS } from '../support/chromium.js';
 import { native, tool } from '../support/pages.js';
 import { startSite } from '../support/site.js';
-import { inspectorIn } from '../ui/inspector/inspector-page.js';
 
 function start(options) {
   const pagewire = api.createPagewire({ headless: true, browser: CHROMIUM, browserArgs: OFFLINE_FLAGS, ...options });

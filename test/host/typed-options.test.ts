@@ -5,9 +5,9 @@ import { collectOrigins } from '../../src/cli/flags/relay.js';
 import { modelSettings } from '../../src/cli/model-settings.js';
 import { createPagewire } from '../../src/host/pagewire.js';
 import { readOptions } from '../../src/host/typed-options.js';
-import { expandHome } from '../../src/node/home.js';
-import { findBrowser } from '../../src/sources/cdp/find.js';
-import { cacheFolder } from '../../src/sources/wordpress/cache.js';
+import { findBrowser } from '../../src/sources/browser/find.js';
+import { cacheFolder } from '../../src/sources/playground/cache.js';
+import { expandHome } from '../../src/util/node/home.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createListeners } from '../../src/core/listeners.js';
 import { Directory } from '../../src/hub/directory.js';
+import { createListeners } from '../../src/util/listeners.js';
 
 const names = fc.oneof(
   fc.constantFrom('a', 'a_2', 'a.b', 'a_b', 'webmcp_list_pages', 'webmcp', 'x'.repeat(70)),

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { evalsOf } from '../../src/check/evals/from-log.js';
+import { scratchFolder } from '../apps/playground/support.js';
 import { call, runEvals, says } from '../check/evals-support.js';
-import { fileOf, takes, write } from '../site-tools/saving.js';
 import { followEvents } from '../support/events.js';
 import { scriptModel } from '../support/model.js';
 import { BROWSER_FLAGS, runPagewire, textOf } from '../support/pagewire.js';
@@ -12,7 +12,7 @@ import { startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
-import { scratchFolder } from '../wordpress/support.js';
+import { fileOf, takes, write } from '../tools/saving.js';
 
 const HIDDEN = '(not logged)';
 const site = await startSite();

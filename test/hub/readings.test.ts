@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { referenceIn } from '../../src/core/access.js';
 import { limitClips, markClip, parseReading } from '../../src/core/reading.js';
-import { byteSize } from '../../src/core/text.js';
-import { changesBetween, changesInClips } from '../../src/hub/access/changes.js';
-import { consoleText } from '../../src/hub/access/console.js';
-import { partOf, placesOf } from '../../src/hub/access/parts.js';
+import { changesBetween, changesInClips } from '../../src/tools/page/changes.js';
+import { consoleText } from '../../src/tools/page/console.js';
+import { partOf, placesOf } from '../../src/tools/page/parts.js';
+import { byteSize } from '../../src/util/text.js';
 
 const unit = fc.constantFrom('a', 'B', ' ', '\n', '茶', '🍵', '"', '\\', '(', '*', '| ', '# ', '[e1 link]');
 const text = fc.string({ unit, maxLength: 400, size: 'max' });

@@ -1,10 +1,10 @@
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { valueOfText } from '../../src/core/json.js';
 import { completed } from '../../src/core/outcome.js';
 import { readTools } from '../../src/core/read-tools.js';
 import { toResult } from '../../src/hub/content.js';
+import { valueOfText } from '../../src/util/json.js';
 
 const junk = fc.jsonValue({ maxDepth: 1 });
 const part = fc.record(

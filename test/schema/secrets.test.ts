@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_MASKED_SECRETS } from '../../src/core/limits.js';
 import { HIDDEN, SecretMask } from '../../src/core/secret-mask.js';
-import { clip } from '../../src/core/text.js';
 import { isSecretName } from '../../src/schema/secret-names.js';
 import { maskInput } from '../../src/schema/secrets.js';
+import { clip } from '../../src/util/text.js';
 
 const words = (text) => text.split(/\s+/);
 

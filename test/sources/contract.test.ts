@@ -1,12 +1,12 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { TOOLS } from '../../src/apps/playground/tools/definitions.js';
 import { createHost } from '../../src/host/host.js';
 import { Directory } from '../../src/hub/directory.js';
-import { Browsers } from '../../src/sources/cdp/browsers.js';
+import { Browsers } from '../../src/sources/browser/browsers.js';
+import { Router } from '../../src/sources/playground/router.js';
+import { Tabs } from '../../src/sources/playground/tabs.js';
 import { startRelay } from '../../src/sources/relay/relay.js';
-import { Router } from '../../src/sources/wordpress/router.js';
-import { Tabs } from '../../src/sources/wordpress/tabs.js';
-import { TOOLS } from '../../src/wordpress/tools/definitions.js';
 import { REGISTRIES, SCRIPT, useBrowser } from '../page/support.js';
 import { installExtension } from '../support/extension.js';
 import { native, tool } from '../support/pages.js';

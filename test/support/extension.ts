@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { patternOf } from '../../src/core/origin.js';
+import { patternOf } from '../../src/util/origin.js';
 import { launchChromium } from './chromium.js';
 import { connectMcp, runPagewire } from './pagewire.js';
 import { freePort } from './site.js';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import './watch-listeners.cjs';
-import '../../src/node/debug-output.js';
+import '../../src/util/node/debug-output.js';
 
 const FILE = join(tmpdir(), `pagewire-listener-errors-${process.pid}`);
 const PRELOAD = `--require ${JSON.stringify(resolve('test/support/watch-listeners.cjs'))}`;

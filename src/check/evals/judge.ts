@@ -1,8 +1,8 @@
-import { excerpt } from '../../core/json.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { explain, placeOf } from '../../schema/explain.js';
 import { checkerOf } from '../../schema/violations.js';
+import { excerpt } from '../../util/json.js';
 import { type Difference, differenceOf, typeOf } from './constraints.js';
 import type { Expectation, ExpectedCall } from './format.js';
 import { expectsFailure, resultOf } from './results.js';

@@ -1,6 +1,7 @@
 // An outcome as an evals file speaks of it.
-import { logIgnored } from '../../core/ignore.js';
+
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
+import { logIgnored } from '../../util/ignore.js';
 
 export interface Result {
   /** What `result` may describe. The first is what Google's tool compares it with. */

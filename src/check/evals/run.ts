@@ -1,8 +1,8 @@
 import { PagewireError } from '../../core/errors.js';
-import { excerpt } from '../../core/json.js';
 import { MAX_LOGGED_TEXT, MAX_UNCAUGHT_EXCEPTIONS } from '../../core/limits.js';
-import { pause } from '../../core/waiting.js';
 import { warningAbout } from '../../hub/calls.js';
+import { excerpt } from '../../util/json.js';
+import { pause } from '../../util/waiting.js';
 import type { EvalCase } from './format.js';
 import { type Failure, judgeOutputSchema, type MadeCall } from './judge.js';
 import { resultOf } from './results.js';

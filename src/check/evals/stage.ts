@@ -1,10 +1,10 @@
 import { PagewireError } from '../../core/errors.js';
 import { MAX_MATCHING_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
-import { whenFound } from '../../core/waiting.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
+import { whenFound } from '../../util/waiting.js';
 import type { Failure, MadeCall } from './judge.js';
 
 /** The page of one run, and what has happened in it. */

@@ -1,10 +1,10 @@
-import { attempt } from '../../core/ignore.js';
 import { SecretMask } from '../../core/secret-mask.js';
 import type { AgentEvent } from '../../fronts/agent/agent.js';
 import type { Message, ToolCall } from '../../fronts/agent/conversation.js';
 import { callLogOf } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
 import { maskInput } from '../../schema/secrets.js';
+import { attempt } from '../../util/ignore.js';
 
 /** Masks what `ask` prints of its calls, as the call log does. The model's own copy stays as it is. */
 export class CallMasker {

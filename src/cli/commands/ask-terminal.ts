@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
-import { printable } from '../../core/printable.js';
 import type { AgentEvent } from '../../fronts/agent/agent.js';
 import { type Approval, nobodyApproves } from '../../fronts/agent/tool-call.js';
+import { printable } from '../../util/printable.js';
 import { tell, warn } from '../terminal.js';
 
 /** The model's words go to stdout, and what the tools do to stderr. */

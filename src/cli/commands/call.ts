@@ -1,10 +1,10 @@
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { inexactNumberIn, tooManyDigits } from '../../core/json.js';
 import { wordsOf } from '../../hub/consents.js';
 import { type Content, NO_RESULT, toResult } from '../../hub/content.js';
 import { hintsFor } from '../../hub/hints.js';
 import { News } from '../../hub/news.js';
-import { brokenFileError } from '../../hub/site-tools/broken-file.js';
+import { brokenFileError } from '../../tools/folder/broken-file.js';
+import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
 import { EXIT } from '../exit.js';
 import { readStdin } from '../input.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';

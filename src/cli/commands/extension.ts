@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
-import { DEFAULT_PORT } from '../../core/port.js';
 import { type Wishes, writeExtension } from '../../host/extension-folder.js';
-import { expandHome } from '../../node/home.js';
+import { DEFAULT_PORT } from '../../protocol/default-ports.js';
+import { expandHome } from '../../util/node/home.js';
 import { EXIT } from '../exit.js';
 import { print } from '../terminal.js';
 

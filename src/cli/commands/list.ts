@@ -1,9 +1,9 @@
 import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/limits.js';
-import { clip } from '../../core/text.js';
 import { isConsequential, type JsonObject } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
 import { portableSchema } from '../../schema/portable.js';
+import { clip } from '../../util/text.js';
 import { EXIT } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';

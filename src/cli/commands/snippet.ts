@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { PagewireError } from '../../core/errors.js';
-import { packageFile } from '../../node/package-file.js';
+import { packageFile } from '../../util/node/package-file.js';
 import { EXIT } from '../exit.js';
 import { print } from '../terminal.js';
 

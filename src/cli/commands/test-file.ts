@@ -4,7 +4,7 @@ import type { EvalCase } from '../../check/evals/format.js';
 import { readEvals } from '../../check/evals/read.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { MAX_EVALS_FILE_SIZE } from '../../core/limits.js';
-import { type JsonPath, parseJsonFile } from '../../node/json-file.js';
+import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { warn } from '../terminal.js';
 
 export interface EvalsFile {

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import XmlBuilder from 'fast-xml-builder';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { printable } from '../../core/printable.js';
+import { printable } from '../../util/printable.js';
 import { type CaseReport, countsOf, detailsOf, NOT_FINISHED, statusOf } from './test-report.js';
 
 /** Gives the function that writes the report, anew each time. `suite` is the path of the evals file. */

@@ -1,8 +1,8 @@
 import type { Failure } from '../../check/evals/judge.js';
 import type { Run } from '../../check/evals/run.js';
-import { clip } from '../../core/text.js';
 import type { JsonObject } from '../../core/tool.js';
 import { notesOf } from '../../hub/content.js';
+import { clip } from '../../util/text.js';
 
 type Status = 'passed' | 'failed' | 'error' | 'skipped';
 type PlacedFailure = Omit<Failure, 'about'> & { place?: string };

@@ -8,7 +8,7 @@ import { SecretMask } from '../../core/secret-mask.js';
 import type { Host } from '../../host/host.js';
 import { callLogOf } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
-import { expandHome } from '../../node/home.js';
+import { expandHome } from '../../util/node/home.js';
 import { beforeExit, EXIT, exitWithReader } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import { startHost, withSavedTools } from '../start.js';

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import { ExportsFolder, joinPlayground, readAsZip } from '../../host/playground-guest.js';
-import { expandHome } from '../../node/home.js';
+import { expandHome } from '../../util/node/home.js';
 import { EXIT } from '../exit.js';
 import { print, warn } from '../terminal.js';
 

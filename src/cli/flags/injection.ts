@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import type { Injection } from '../../core/site-tools.js';
 import { readInjection } from '../../host/wiring.js';
 import { urlPattern } from '../../hub/patterns.js';
-import { expandHome } from '../../node/home.js';
+import { expandHome } from '../../util/node/home.js';
 import { asUsageError } from './policy.js';
 
 /** Reads `<url pattern>=<file.js>`. Both may hold "=", so the first one that a file follows divides them. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { PLAYGROUND_PORT } from '../../core/port.js';
+import { PLAYGROUND_PORT } from '../../protocol/default-ports.js';
 import { collectText } from './policy.js';
 import { portNumber } from './server.js';
 

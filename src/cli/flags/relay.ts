@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { withHostOfPort } from '../../core/bare-port.js';
-import { DEFAULT_PORT } from '../../core/port.js';
 import { readOrigin } from '../../host/wiring.js';
+import { DEFAULT_PORT } from '../../protocol/default-ports.js';
+import { withHostOfPort } from '../../util/bare-port.js';
 import { asUsageError } from './policy.js';
 import { portNumber } from './server.js';
 

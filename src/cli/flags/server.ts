@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { HIGHEST_PORT } from '../../core/bare-port.js';
-import { DEFAULT_PORT } from '../../core/port.js';
+import { DEFAULT_PORT } from '../../protocol/default-ports.js';
+import { HIGHEST_PORT } from '../../util/bare-port.js';
 import { collect } from './policy.js';
 
 export interface ServerFlags {

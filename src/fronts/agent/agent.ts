@@ -1,10 +1,10 @@
 import { PagewireError } from '../../core/errors.js';
 import { DEFAULT_MAX_TURNS, MAX_MODEL_IMAGES, MAX_MODEL_TOOLS_SIZE, MAX_QUESTION_SIZE } from '../../core/limits.js';
-import { unlessAborted } from '../../core/waiting.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
 import { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';
+import { unlessAborted } from '../../util/waiting.js';
 import { type AssistantMessage, awaitsReply, callsIn, forModel, type Message, type ToolCall } from './conversation.js';
 import { askToFit } from './fitting.js';
 import { type AgentTools, type HubPage, hubPageOf } from './hub-page.js';

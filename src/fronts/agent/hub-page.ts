@@ -2,10 +2,10 @@ import { unlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
-import type { PageCall } from '../../hub/built-ins.js';
 import { Hub } from '../../hub/hub.js';
 import type { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';
+import type { PageCall } from '../../tools/built-ins.js';
 import type { ToolCall } from './conversation.js';
 import type { ModelTool } from './provider.js';
 

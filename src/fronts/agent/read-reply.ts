@@ -1,6 +1,6 @@
 import { MAX_ANSWER_SIZE, MAX_CALLS_PER_TURN } from '../../core/limits.js';
-import { unlessAborted } from '../../core/waiting.js';
 import { chooseName } from '../../schema/accepted-names.js';
+import { unlessAborted } from '../../util/waiting.js';
 import { type AssistantMessage, callsIn, type ToolCall } from './conversation.js';
 import { ModelError, type ModelEvent, type ModelRequest, type Provider } from './provider.js';
 import { tooManyCalls } from './providers/call-fragments.js';

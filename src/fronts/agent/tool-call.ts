@@ -1,10 +1,8 @@
 // Between a model's call and the hub's: arguments as text on the way in, a state and a result as text on the way out.
 
 import { messageOf, outcomeUnknown, PagewireError } from '../../core/errors.js';
-import { inexactNumberIn, tooManyDigits } from '../../core/json.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
-import type { PageCall } from '../../hub/built-ins.js';
 import { warningAbout } from '../../hub/calls.js';
 import { notAllowed } from '../../hub/consents.js';
 import { errorResult, notesOf, textPart, toResult } from '../../hub/content.js';
@@ -13,8 +11,10 @@ import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
 import type { News } from '../../hub/news.js';
 import { isUnlisted, type Policy } from '../../hub/policy.js';
-import { brokenFileError } from '../../hub/site-tools/broken-file.js';
 import { checkOrQueue } from '../../schema/validate.js';
+import type { PageCall } from '../../tools/built-ins.js';
+import { brokenFileError } from '../../tools/folder/broken-file.js';
+import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
 import { resultText } from './result-text.js';

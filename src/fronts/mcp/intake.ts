@@ -1,6 +1,6 @@
 import type { JSONRPCRequest } from '@modelcontextprotocol/server';
 import { MAX_FRESH_REQUESTS } from '../../core/limits.js';
-import { pause } from '../../core/waiting.js';
+import { pause } from '../../util/waiting.js';
 
 export interface IntakeOptions {
   start(request: JSONRPCRequest): void;

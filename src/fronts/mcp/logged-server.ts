@@ -1,6 +1,6 @@
 import { type JSONRPCMessage, Server, type Transport } from '@modelcontextprotocol/server';
-import { debug, isDebugging } from '../../core/debug.js';
-import { clip } from '../../core/text.js';
+import { debug, isDebugging } from '../../util/debug.js';
+import { clip } from '../../util/text.js';
 
 /** An MCP server that writes its traffic to the debug log, whichever transport it is given. */
 export class LoggedServer extends Server {

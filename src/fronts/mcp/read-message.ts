@@ -1,11 +1,11 @@
 // What a client sent, as a message or as the error that answers it. A request that is dropped would never settle.
 import { type JSONRPCErrorResponse, ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server';
 import { messageOf } from '../../core/errors.js';
-import { attempt } from '../../core/ignore.js';
-import { inexactNumberIn, tooManyDigits } from '../../core/json.js';
 import type { RefusalReason, RefusedCall } from '../../core/refused-request.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
-import { decodeUtf8 } from '../../core/utf8.js';
+import { attempt } from '../../util/ignore.js';
+import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
+import { decodeUtf8 } from '../../util/utf8.js';
 
 /** The ends of a message that are searched for its id, in bytes. */
 export const END_SIZE = 1024;

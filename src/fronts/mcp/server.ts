@@ -8,13 +8,13 @@ import {
   type Transport,
 } from '@modelcontextprotocol/server';
 import { PagewireError } from '../../core/errors.js';
-import { ignore } from '../../core/ignore.js';
-import { clip } from '../../core/text.js';
 import { VERSION } from '../../core/version.js';
-import { offeredAccess } from '../../hub/access/place.js';
 import { answerAgent, isToolName, listForAgent } from '../../hub/agent-view.js';
 import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
 import type { Hub } from '../../hub/hub.js';
+import { offeredAccess } from '../../tools/page/place.js';
+import { ignore } from '../../util/ignore.js';
+import { clip } from '../../util/text.js';
 import { type Client, clientOf } from './client.js';
 import { withElicitation } from './consent.js';
 import { differingTools } from './list-changes.js';

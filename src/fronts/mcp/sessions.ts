@@ -7,8 +7,8 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { ignore } from '../../core/ignore.js';
 import { MAX_MCP_SESSIONS, MAX_SESSION_IDLE_MS } from '../../core/limits.js';
+import { ignore } from '../../util/ignore.js';
 
 interface Session {
   server: Server;

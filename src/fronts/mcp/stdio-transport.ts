@@ -10,7 +10,6 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/server';
-import { logIgnored } from '../../core/ignore.js';
 import {
   MAX_BACKLOG_SIZE,
   MAX_MESSAGE_SIZE,
@@ -18,6 +17,7 @@ import {
   MAX_WAITING_REQUESTS_SIZE,
 } from '../../core/limits.js';
 import type { RefusedCall } from '../../core/refused-request.js';
+import { logIgnored } from '../../util/ignore.js';
 import { Intake, type IntakeOptions } from './intake.js';
 import { type LongLine, lineReader } from './lines.js';
 import { callsAtEnds, callsIn, Refusal, readMessage, requestIdIn, requestIdOf } from './read-message.js';

@@ -1,7 +1,7 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { ignore } from '../../core/ignore.js';
 import type { RefusedCall } from '../../core/refused-request.js';
 import { logRefusedCall } from '../../hub/misses.js';
+import { ignore } from '../../util/ignore.js';
 import { onListChange } from './list-changes.js';
 import { createMcpServer, type McpOptions } from './server.js';
 import { StdioTransport } from './stdio-transport.js';

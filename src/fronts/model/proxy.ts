@@ -1,12 +1,12 @@
 import type { Context } from 'hono';
 import { cors } from 'hono/cors';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { logIgnored } from '../../core/ignore.js';
 import { MAX_MODEL_REQUEST_SIZE } from '../../core/limits.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import { hasToken, limitBody } from '../../http/access.js';
 import { textBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
+import { logIgnored } from '../../util/ignore.js';
 import { PROVIDERS, type ProviderName } from '../agent/providers/by-name.js';
 import { completeEndpoint } from '../agent/providers/endpoint.js';
 import { refusal } from '../agent/providers/faults.js';

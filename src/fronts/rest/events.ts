@@ -1,7 +1,7 @@
-import { batch } from '../../core/batch.js';
 import { eventStream } from '../../http/event-stream.js';
 import { callLogOf } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
+import { batch } from '../../util/batch.js';
 import type { Operation } from './operation.js';
 import { Event } from './schemas.js';
 import { pagesShape, toolsShape } from './shapes.js';

@@ -18,12 +18,12 @@ import { hasToken } from '../../http/access.js';
 import { eventStream } from '../../http/event-stream.js';
 import { jsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
-import { placeAccess } from '../../hub/access/place.js';
-import { accessTool } from '../../hub/access/tools.js';
 import type { Hub } from '../../hub/hub.js';
 import type { Approve } from '../../hub/permissions.js';
 import { allowsSite, ruleAgainstAccess } from '../../hub/policy.js';
-import { packageFile } from '../../node/package-file.js';
+import { placeAccess } from '../../tools/page/place.js';
+import { accessTool } from '../../tools/page/tools.js';
+import { packageFile } from '../../util/node/package-file.js';
 
 export interface InspectorOptions {
   hub: Hub;

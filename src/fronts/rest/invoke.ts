@@ -9,7 +9,7 @@ import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.j
 import { notesOf } from '../../hub/content.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
-import { brokenFileError } from '../../hub/site-tools/broken-file.js';
+import { brokenFileError } from '../../tools/folder/broken-file.js';
 import { type Operation, withBody } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 import { resultShape } from './shapes.js';

@@ -2,9 +2,9 @@ import type { Context, MiddlewareHandler } from 'hono';
 import * as z from 'zod';
 import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
-import { describeUnknownKey } from '../../core/unknown-key.js';
 import { VERSION } from '../../core/version.js';
 import { jsonBody, textBody } from '../../http/json-body.js';
+import { describeUnknownKey } from '../../util/unknown-key.js';
 import * as schemas from './schemas.js';
 
 type Answer = [description: string, schema?: z.ZodType, mediaType?: string];

@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
-import { attempt } from '../../core/ignore.js';
 import { BadBody, startOfBody } from '../../http/json-body.js';
 import type { Hub } from '../../hub/hub.js';
 import { logRefusedCall } from '../../hub/misses.js';
+import { attempt } from '../../util/ignore.js';
 import { callerOf } from './invoke.js';
 
 const LEADING_REFERENCE = /^\s*\{\s*"tool_ref"\s*:\s*"([^"\\]*)"/;

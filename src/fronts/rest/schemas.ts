@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { deeperThan } from '../../core/json.js';
 import { MAX_CUSTOM_SOURCE_SIZE, MAX_REST_INPUT_SIZE, MAX_VALUE_DEPTH } from '../../core/limits.js';
 import { HINTS } from '../../core/tool.js';
 import { CALL_STATES } from '../../hub/call-log.js';
+import { deeperThan } from '../../util/json.js';
 
 // The tool and invocation shapes are those of Kernel's WebMCP API, which allows no further fields.
 

@@ -2,11 +2,11 @@ import type * as z from 'zod';
 import { MAX_LISTED_ADDRESS_LENGTH, MAX_REST_LIST_SIZE } from '../../core/limits.js';
 import type { Frame, Page } from '../../core/page.js';
 import type { CustomTool } from '../../core/site-tools.js';
-import { byteSize, clip } from '../../core/text.js';
 import type { Outcome, Tool } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
 import { shareOut } from '../../hub/shares.js';
+import { byteSize, clip } from '../../util/text.js';
 import type * as schemas from './schemas.js';
 
 type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;

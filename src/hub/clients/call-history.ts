@@ -2,7 +2,6 @@
 // client what became of the call, and refuses the first identical repeat, so that nothing is paid twice by accident.
 import { createHash } from 'node:crypto';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { sortedJson } from '../../core/json.js';
 import {
   MAX_ABANDONED_CALLS,
   MAX_ABANDONED_RESULT_LENGTH,
@@ -10,9 +9,10 @@ import {
   MAX_SLOW_CALL_MEMORY_MS,
   MIN_SLOW_CALL_MS,
 } from '../../core/limits.js';
-import { clip } from '../../core/text.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import { pause } from '../../core/waiting.js';
+import { sortedJson } from '../../util/json.js';
+import { clip } from '../../util/text.js';
+import { pause } from '../../util/waiting.js';
 import type { CallOptions } from '../calls.js';
 import { toResult } from '../content.js';
 

@@ -1,8 +1,9 @@
 // The calls that a client can give up on, each run through that client's call history.
-import { excerpt } from '../../core/json.js';
+
 import type { Page } from '../../core/page.js';
 import { isConsequential, type Outcome } from '../../core/tool.js';
 import { assertBoundedInput } from '../../schema/validate.js';
+import { excerpt } from '../../util/json.js';
 import type { CallOptions } from '../calls.js';
 import type { PlacedTool } from '../directory.js';
 import type { Hub } from '../hub.js';

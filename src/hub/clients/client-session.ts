@@ -1,9 +1,9 @@
 import { PagewireError } from '../../core/errors.js';
 import { MAX_NAME_LENGTH, MAX_NAMED_CLIENTS, MAX_PAGES } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
+import { keepWithin } from '../../util/keep-within.js';
 import type { PlacedTool } from '../directory.js';
 import type { Hub } from '../hub.js';
-import { keepWithin } from '../keep-within.js';
 import { News, type Subject, withinLimit } from '../news.js';
 import { CallHistory } from './call-history.js';
 

@@ -1,10 +1,11 @@
 // The entry of the script that the extension runs in an allowed page's own world.
+
+import { watchErrors } from '../../injected/registry/causes.js';
+import type { Loose } from '../../injected/registry/dialects.js';
+import { offerHolds } from '../../injected/registry/holds.js';
+import { interceptRegistrations, isInterceptedFromStart, onRegistration } from '../../injected/registry/interceptor.js';
 import { install } from '../polyfill/install.js';
 import { offerLegacyAlias } from '../polyfill/legacy-alias.js';
-import { watchErrors } from '../reading/causes.js';
-import type { Loose } from '../reading/dialects.js';
-import { offerHolds } from '../reading/holds.js';
-import { interceptRegistrations, isInterceptedFromStart, onRegistration } from '../reading/interceptor.js';
 import { serveToExtension } from '../serving/extension-client.js';
 import { onPassed, pass } from '../serving/worlds.js';
 

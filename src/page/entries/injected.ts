@@ -1,11 +1,11 @@
 // The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
 
+import { watchErrors } from '../../injected/registry/causes.js';
+import { offerHolds } from '../../injected/registry/holds.js';
+import { hasRegistered, interceptRegistrations } from '../../injected/registry/interceptor.js';
+import { hideKnownTools } from '../../injected/registry/known-tools.js';
+import { recordUncaughtErrors, uncaughtErrors } from '../../injected/registry/uncaught-errors.js';
 import { offerLegacyAlias } from '../polyfill/legacy-alias.js';
-import { watchErrors } from '../reading/causes.js';
-import { offerHolds } from '../reading/holds.js';
-import { hasRegistered, interceptRegistrations } from '../reading/interceptor.js';
-import { hideKnownTools } from '../reading/known-tools.js';
-import { recordUncaughtErrors, uncaughtErrors } from '../reading/uncaught-errors.js';
 import { openPort } from '../serving/port.js';
 
 export interface Injected {

@@ -1,10 +1,10 @@
 /// <reference types="webmcp-types" preserve="true" />
 // `pagewire/page`. Importing it does nothing, so it is safe on a server and in a worker.
 export type { Annotations, JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
-export { connectTools, serveTools } from '../../wire/ports.js';
+export { callTool, listTools, onToolsChange, settledTools } from '../../injected/registry/readers.js';
+export { connectTools, serveTools } from '../../protocol/ports.js';
 export { followFrame, offerTools } from '../frames/links.js';
 export { install } from '../polyfill/install.js';
-export { callTool, listTools, onToolsChange, settledTools } from '../reading/readers.js';
 export { defineTool } from '../registering/define-tool.js';
 export type { ToolDefinition } from '../registering/register.js';
 export { registerTool } from '../registering/register-tool.js';

@@ -2,7 +2,7 @@
 // `pagewire/react`
 import { useEffect, useInsertionEffect, useReducer, useRef } from 'react';
 import { messageOf } from '../../core/errors.js';
-import { warn } from '../frames/windows.js';
+import { warn } from '../../injected/windows.js';
 import { defineTool, type TypedTool } from '../registering/define-tool.js';
 import type { ToolDefinition } from '../registering/register.js';
 import { registerTool } from '../registering/register-tool.js';

@@ -1,11 +1,12 @@
 // The entry of dist/pagewire.page.js.
-import { DEFAULT_PORT } from '../../core/port.js';
+
+import { watchErrors } from '../../injected/registry/causes.js';
+import type { Loose } from '../../injected/registry/dialects.js';
+import { documentSource } from '../../injected/registry/document-source.js';
+import { interceptRegistrations } from '../../injected/registry/interceptor.js';
+import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { followFrame, offerTools } from '../frames/links.js';
 import { install } from '../polyfill/install.js';
-import { watchErrors } from '../reading/causes.js';
-import type { Loose } from '../reading/dialects.js';
-import { documentSource } from '../reading/document-source.js';
-import { interceptRegistrations } from '../reading/interceptor.js';
 import { serveToRelay } from '../serving/relay-client.js';
 
 const page: Loose = window;

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../core/tool.js';
-import { whyInvalid } from '../reading/waiting-form.js';
+import { whyInvalid } from '../../injected/registry/waiting-form.js';
 import type { Control } from './fields.js';
 import { fillForm } from './fill.js';
 

@@ -1,5 +1,5 @@
-import { attempt } from '../../core/ignore.js';
-import type { Handler } from '../reading/dialects.js';
+import type { Handler } from '../../injected/registry/dialects.js';
+import { attempt } from '../../util/ignore.js';
 import { abandonFormCall, callForm, extendForms } from './call.js';
 import { formSchema } from './schema.js';
 

@@ -1,6 +1,6 @@
-import { attempt } from '../../core/ignore.js';
 import { failed } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
+import { attempt } from '../../util/ignore.js';
 
 /** A document that is removed can't be relied on to say so. */
 const GONE_POLL_MS = 100;

@@ -1,12 +1,12 @@
-import { attempt } from '../../core/ignore.js';
 import { MAX_LISTING_MS } from '../../core/limits.js';
-import { connect, type RemoteSource } from '../../wire/connect.js';
-import { portChannel } from '../../wire/ports.js';
+import { FOLLOWED } from '../../injected/registry/dialects.js';
+import { documentSource } from '../../injected/registry/document-source.js';
+import { DOCUMENT_ID, onPost, post, serveWhileShown, warn } from '../../injected/windows.js';
+import { connect, type RemoteSource } from '../../protocol/connect.js';
+import { portChannel } from '../../protocol/ports.js';
+import { attempt } from '../../util/ignore.js';
 import { install } from '../polyfill/install.js';
-import { FOLLOWED } from '../reading/dialects.js';
-import { documentSource } from '../reading/document-source.js';
 import { mirror } from './mirror.js';
-import { DOCUMENT_ID, onPost, post, serveWhileShown, warn } from './windows.js';
 
 export interface FollowOptions {
   /** The origins whose tools are taken, whatever else the frame comes to show. */

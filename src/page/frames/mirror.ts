@@ -1,7 +1,7 @@
 import { messageOf } from '../../core/errors.js';
 import type { Tool, ToolSource } from '../../core/tool.js';
+import { warn } from '../../injected/windows.js';
 import { register } from '../registering/register.js';
-import { warn } from './windows.js';
 
 /** Keeps a source's tools registered in this document. A tool that has not changed is left alone. */
 export function mirror(source: ToolSource, reserve: readonly string[]): void {

@@ -1,6 +1,6 @@
-import { ignore } from '../../core/ignore.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import { unlessAborted } from '../../core/waiting.js';
+import { ignore } from '../../util/ignore.js';
+import { unlessAborted } from '../../util/waiting.js';
 import { unlessGone } from '../frames/gone.js';
 import { type Reachable, refuse } from './registered.js';
 

@@ -1,7 +1,7 @@
 import { unknownTool } from '../../core/errors.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import { connectTools } from '../../wire/ports.js';
-import { DOCUMENT_ID, onPost, post, serveWhileShown, windowsFrom } from '../frames/windows.js';
+import { DOCUMENT_ID, onPost, post, serveWhileShown, windowsFrom } from '../../injected/windows.js';
+import { connectTools } from '../../protocol/ports.js';
 import type { Home, Reachable, Registered } from './registered.js';
 
 /** A document of another origin that has this registry too, with what it exposes to this one. */

@@ -1,5 +1,5 @@
-import { warn } from '../frames/windows.js';
-import { ALIAS_MARK, type Loose, nativeRegistry } from '../reading/dialects.js';
+import { ALIAS_MARK, type Loose, nativeRegistry } from '../../injected/registry/dialects.js';
+import { warn } from '../../injected/windows.js';
 import { waitForToolsUntil } from './interfaces.js';
 import { createLegacyAlias } from './legacy-alias.js';
 import { createRegistry } from './registry.js';

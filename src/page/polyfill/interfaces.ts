@@ -1,6 +1,6 @@
 // The draft's classes. They are made on demand, because a server that imports the library may lack their bases.
-import type { Loose } from '../reading/dialects.js';
-import { holdTools } from '../reading/holds.js';
+import type { Loose } from '../../injected/registry/dialects.js';
+import { holdTools } from '../../injected/registry/holds.js';
 import { assertActive, copy, type Home, type Reachable } from './registered.js';
 
 /** What `getTools()` lists. Its fields are its own, and `window` is among them, so that a copy can be called too. */

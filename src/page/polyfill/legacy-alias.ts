@@ -1,8 +1,8 @@
 import { messageOf, unknownTool } from '../../core/errors.js';
 import { failed } from '../../core/outcome.js';
-import { warn } from '../frames/windows.js';
-import { ALIAS_MARK, chooseHandler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
-import { documentSource } from '../reading/document-source.js';
+import { ALIAS_MARK, chooseHandler, type Loose, OWN_TOOLS } from '../../injected/registry/dialects.js';
+import { documentSource } from '../../injected/registry/document-source.js';
+import { warn } from '../../injected/windows.js';
 import { registerOwn } from '../registering/register.js';
 
 /**

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../core/tool.js';
-import type { ToolCaller } from '../reading/known-tools.js';
+import type { ToolCaller } from '../../injected/registry/known-tools.js';
 
 /** A tool as pagewire's own registry holds it. */
 export interface Registered {

@@ -1,7 +1,7 @@
 import type { Annotations, JsonObject } from '../../core/tool.js';
-import { chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../reading/dialects.js';
-import { callAsRegistry } from '../reading/handlers.js';
-import { type KnownTool, keepKnown, knownTool } from '../reading/known-tools.js';
+import { chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../../injected/registry/dialects.js';
+import { callAsRegistry } from '../../injected/registry/handlers.js';
+import { type KnownTool, keepKnown, knownTool } from '../../injected/registry/known-tools.js';
 
 /** What `document.modelContext.registerTool` takes. */
 export interface ToolDefinition<Input = JsonObject> {

@@ -1,4 +1,4 @@
-import { unlessAborted } from '../../core/waiting.js';
+import { unlessAborted } from '../../util/waiting.js';
 
 /** How long one call may keep the next waiting, and how long a call waits for a render. */
 const TURN_MS = 1000;

@@ -1,9 +1,9 @@
 import { faultsOf } from '../../core/faults.js';
-import { DEFAULT_PORT } from '../../core/port.js';
 import type { JsonObject, Outcome, ToolSource } from '../../core/tool.js';
-import { watchErrors } from '../reading/causes.js';
-import { documentSource } from '../reading/document-source.js';
-import { pageSource } from '../reading/page-source.js';
+import { watchErrors } from '../../injected/registry/causes.js';
+import { documentSource } from '../../injected/registry/document-source.js';
+import { pageSource } from '../../injected/registry/page-source.js';
+import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { type RelayState, serveToRelay } from './relay-client.js';
 
 export interface RelayCall {

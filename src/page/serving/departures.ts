@@ -1,9 +1,9 @@
-import { attempt } from '../../core/ignore.js';
 import type { Outcome } from '../../core/tool.js';
-import { pause, unlessAborted } from '../../core/waiting.js';
-import type { ServeOptions } from '../../wire/serve.js';
-import { type Loose, nativeRegistry } from '../reading/dialects.js';
-import type { DocumentSource } from '../reading/document-source.js';
+import { type Loose, nativeRegistry } from '../../injected/registry/dialects.js';
+import type { DocumentSource } from '../../injected/registry/document-source.js';
+import type { ServeOptions } from '../../protocol/serve.js';
+import { attempt } from '../../util/ignore.js';
+import { pause, unlessAborted } from '../../util/waiting.js';
 
 interface RunningCall {
   name: string;

@@ -1,8 +1,8 @@
-import { createListeners } from '../../core/listeners.js';
-import { batchReader, MOST_WAITING, takeBatch } from '../../wire/batches.js';
-import type { Channel } from '../../wire/session.js';
+import { batchReader, MOST_WAITING, takeBatch } from '../../protocol/batches.js';
+import type { Channel } from '../../protocol/session.js';
+import { createListeners } from '../../util/listeners.js';
 
-/** The page's end of a channel that only the far end can start anything on: see sources/cdp/port.ts. */
+/** The page's end of a channel that only the far end can start anything on: see drivers/cdp/port.ts. */
 export interface Mailbox extends Channel {
   /** Delivers a batch of messages, and resolves to the next batch that goes the other way. */
   exchange(batch: string): Promise<string>;

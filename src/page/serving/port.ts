@@ -1,10 +1,10 @@
-import { attempt } from '../../core/ignore.js';
 import type { JsonObject } from '../../core/tool.js';
-import { serve } from '../../wire/serve.js';
-import { diagnose } from '../reading/diagnosis.js';
-import { nativeRegistry } from '../reading/dialects.js';
-import { documentSource } from '../reading/document-source.js';
-import { linkedData } from '../reading/linked-data.js';
+import { diagnose } from '../../injected/registry/diagnosis.js';
+import { nativeRegistry } from '../../injected/registry/dialects.js';
+import { documentSource } from '../../injected/registry/document-source.js';
+import { linkedData } from '../../injected/registry/linked-data.js';
+import { serve } from '../../protocol/serve.js';
+import { attempt } from '../../util/ignore.js';
 import { followDepartures } from './departures.js';
 import { createMailbox, type Mailbox } from './mailbox.js';
 

@@ -1,11 +1,11 @@
 import type { Signs } from '../../core/activity.js';
-import { logIgnored } from '../../core/ignore.js';
 import type { ToolSource } from '../../core/tool.js';
-import { serve } from '../../wire/serve.js';
-import type { Session } from '../../wire/session.js';
-import { DOCUMENT_ID, warn } from '../frames/windows.js';
-import type { DocumentSource } from '../reading/document-source.js';
-import { linkedData } from '../reading/linked-data.js';
+import type { DocumentSource } from '../../injected/registry/document-source.js';
+import { linkedData } from '../../injected/registry/linked-data.js';
+import { DOCUMENT_ID, warn } from '../../injected/windows.js';
+import { serve } from '../../protocol/serve.js';
+import type { Session } from '../../protocol/session.js';
+import { logIgnored } from '../../util/ignore.js';
 import { withParsing } from './parsing.js';
 import { trackingRequests, withRequests } from './request-tracking.js';
 import { stayAwake } from './stay-awake.js';

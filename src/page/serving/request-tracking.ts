@@ -1,8 +1,8 @@
 // Without a debugger, only the page can tell that it waits for a request. Its `fetch` and `XMLHttpRequest` are proxied
 // during a call and while pagewire waits for the page, and are left alone at all other times.
 import type { Signs } from '../../core/activity.js';
-import type { Loose } from '../reading/dialects.js';
-import { proxyMethod } from '../reading/proxy-method.js';
+import type { Loose } from '../../injected/registry/dialects.js';
+import { proxyMethod } from '../../injected/registry/proxy-method.js';
 
 /** How long requests are tracked after the last call or question. */
 const TRACKING_MS = 1000;

@@ -1,4 +1,4 @@
-import { ignore } from '../../core/ignore.js';
+import { ignore } from '../../util/ignore.js';
 
 /** To save power Chromium freezes a tab that has a socket open, but none that holds a lock. Returns the release. */
 export function stayAwake(): () => void {

@@ -1,12 +1,12 @@
 import { type Activity, signsSince } from '../../core/activity.js';
-import { attempt } from '../../core/ignore.js';
 import type { Frame, Page, PageDirectory } from '../../core/page.js';
 import type { Fault, ToolSource } from '../../core/tool.js';
 import { createToolList, type ToolList } from '../../core/tool-list.js';
-import { diagnose } from '../../page/reading/diagnosis.js';
-import type { DocumentSource } from '../../page/reading/document-source.js';
-import type { FoundTool } from '../../page/reading/found-tool.js';
-import { pageSource } from '../../page/reading/page-source.js';
+import { diagnose } from '../../injected/registry/diagnosis.js';
+import type { DocumentSource } from '../../injected/registry/document-source.js';
+import type { FoundTool } from '../../injected/registry/found-tool.js';
+import { pageSource } from '../../injected/registry/page-source.js';
+import { attempt } from '../../util/ignore.js';
 
 export interface ThisPageOptions {
   /** Follows the page by itself, and reports the tools that never reach a list. Otherwise it is read at `refresh`. */

@@ -1,15 +1,15 @@
 import type { Signs } from '../../core/activity.js';
 import { PagewireError, unknownTool } from '../../core/errors.js';
 import { MAX_EXTENSION_WAIT_MS, MAX_LISTING_MS } from '../../core/limits.js';
-import { createListeners } from '../../core/listeners.js';
-import { webOriginOf } from '../../core/origin.js';
 import type { Frame } from '../../core/page.js';
 import { whileQueued } from '../../core/progress.js';
 import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
-import { unlessAborted, whenFound } from '../../core/waiting.js';
-import { ALL_LISTS } from '../../node/all-lists.js';
-import { connect, type RemoteSource } from '../../wire/connect.js';
-import type { Channel } from '../../wire/session.js';
+import { connect, type RemoteSource } from '../../protocol/connect.js';
+import type { Channel } from '../../protocol/session.js';
+import { createListeners } from '../../util/listeners.js';
+import { webOriginOf } from '../../util/origin.js';
+import { unlessAborted, whenFound } from '../../util/waiting.js';
+import { ALL_LISTS } from '../all-lists.js';
 
 /** `away` is for a document whose link has broken. Its tools stay listed, and so do a frozen one's. */
 type State = 'linking' | 'linked' | 'away' | 'frozen' | 'gone';

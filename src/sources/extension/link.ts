@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
 import { PagewireError } from '../../core/errors.js';
-import { Requests } from '../../core/requests.js';
-import { Channels } from '../../wire/channels.js';
-import { type FromExtension, type FromPagewire, openControl, type Services } from '../../wire/link.js';
+import { Channels } from '../../protocol/channels.js';
+import { type FromExtension, type FromPagewire, openControl, type Services } from '../../protocol/link.js';
+import { Requests } from '../../util/requests.js';
 
 type Reply = FromExtension & { type: 'result' };
 

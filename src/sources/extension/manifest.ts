@@ -1,6 +1,6 @@
-import { patternOf } from '../../core/origin.js';
 import { VERSION } from '../../core/version.js';
-import type { Pairing } from '../../wire/pairing.js';
+import type { Pairing } from '../../protocol/pairing.js';
+import { patternOf } from '../../util/origin.js';
 
 const ICONS = { 32: 'icon-32.png', 128: 'icon-128.png' };
 

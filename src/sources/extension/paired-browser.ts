@@ -1,12 +1,12 @@
 import type { WebSocket } from 'ws';
 import { PagewireError } from '../../core/errors.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_EXTENSION_WAIT_MS, MAX_RECONNECT_MS } from '../../core/limits.js';
-import { createListeners } from '../../core/listeners.js';
 import type { Page, PageDirectory } from '../../core/page.js';
-import { whenFound } from '../../core/waiting.js';
-import { type Choices, type FromExtension, pausedInExtension, type TabFacts } from '../../wire/link.js';
-import { cannotOpen } from '../cdp/open-errors.js';
-import { windowNumbers } from '../cdp/window-numbers.js';
+import { cannotOpen } from '../../drivers/cdp/open-errors.js';
+import { type Choices, type FromExtension, pausedInExtension, type TabFacts } from '../../protocol/link.js';
+import { createListeners } from '../../util/listeners.js';
+import { whenFound } from '../../util/waiting.js';
+import { windowNumbers } from '../browser/window-numbers.js';
 import { Link, linkLost } from './link.js';
 import { SharedTab } from './tab.js';
 

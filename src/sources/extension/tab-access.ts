@@ -1,13 +1,13 @@
 import type { Access, Reach } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
 import { notAmongSites } from '../../core/errors.js';
-import { ignore } from '../../core/ignore.js';
 import { MAX_SETTLING_MS } from '../../core/limits.js';
-import { webOriginOf } from '../../core/origin.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Outcome } from '../../core/tool.js';
-import type { Choices } from '../../wire/link.js';
-import { BorrowedTab } from '../cdp/borrowed.js';
+import { BorrowedTab } from '../../drivers/cdp/borrowed.js';
+import type { Choices } from '../../protocol/link.js';
+import { ignore } from '../../util/ignore.js';
+import { webOriginOf } from '../../util/origin.js';
 import type { Link } from './link.js';
 
 /** What a tab needs of its browser. */

@@ -1,9 +1,9 @@
-import { createListeners } from '../../core/listeners.js';
-import { webOriginOf } from '../../core/origin.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome, ToolSource } from '../../core/tool.js';
-import type { DocumentFacts } from '../../wire/link.js';
-import { withoutTools } from '../cdp/frame.js';
+import { withoutTools } from '../../drivers/cdp/frame.js';
+import type { DocumentFacts } from '../../protocol/link.js';
+import { createListeners } from '../../util/listeners.js';
+import { webOriginOf } from '../../util/origin.js';
 import { SharedDocument } from './document.js';
 
 export interface Shown {

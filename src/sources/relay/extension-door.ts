@@ -3,7 +3,7 @@ import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
 import { randomToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
-import { GREETING_MS, type Greeting, LINK_VERSION, NOT_PAIRED, proofOf, readGreeting } from '../../wire/pairing.js';
+import { GREETING_MS, type Greeting, LINK_VERSION, NOT_PAIRED, proofOf, readGreeting } from '../../protocol/pairing.js';
 import { extensionSecret } from './user-key.js';
 
 export interface DoorEvents {

@@ -7,7 +7,7 @@ import { MAX_RELAY_TABS } from '../../core/limits.js';
 import { isSameToken, limitBody, randomToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
-import { packageFile } from '../../node/package-file.js';
+import { packageFile } from '../../util/node/package-file.js';
 import { admitGuests, type Guests } from './guests.js';
 import { LateAnswers } from './lingering.js';
 import { ownOrigins, PLAIN_ORIGIN } from './origins.js';

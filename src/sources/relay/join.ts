@@ -1,9 +1,9 @@
 import { WebSocket } from 'ws';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { ignore } from '../../core/ignore.js';
 import { isSameToken, randomToken } from '../../http/access.js';
 import { PortTakenError } from '../../http/server.js';
-import { WIRE_VERSION } from '../../wire/session.js';
+import { WIRE_VERSION } from '../../protocol/session.js';
+import { ignore } from '../../util/ignore.js';
 import { GUEST_PATH, type News } from './guests.js';
 import { type Member, readTab, SOCKET_OPTIONS } from './tab.js';
 import { ensureUserKey, keyFile, prove } from './user-key.js';

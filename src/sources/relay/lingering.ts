@@ -2,11 +2,11 @@
 
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
-import { allIgnoringErrors } from '../../core/ignore.js';
-import { valueOfText } from '../../core/json.js';
 import { MAX_LATE_ANSWER_MS } from '../../core/limits.js';
 import { isObject } from '../../core/tool.js';
-import type { Channel } from '../../wire/session.js';
+import type { Channel } from '../../protocol/session.js';
+import { allIgnoringErrors } from '../../util/ignore.js';
+import { valueOfText } from '../../util/json.js';
 
 const GOING_AWAY = 1001;
 

@@ -1,13 +1,13 @@
-// The server's side of core/playground-auth.ts. It is part of the relay, because the pagewire that holds the port
+// The server's side of protocol/playground/auth.ts. It is part of the relay, because the pagewire that holds the port
 // admits the playground's tabs for all that share it, also when it runs no playground itself.
 import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import { MAX_LINK_CODE_AGE_MS } from '../../core/limits.js';
-import { answerChallenge, HANDSHAKE_PATH, type Handshake } from '../../core/playground-auth.js';
 import { isSameToken, randomToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
 import { isSameUser } from '../../http/peer-user.js';
 import type { HttpServer } from '../../http/server.js';
+import { answerChallenge, HANDSHAKE_PATH, type Handshake } from '../../protocol/playground/auth.js';
 import { macOf } from './user-key.js';
 
 /** Whether a key is the one that an authenticated tab of the playground has. */

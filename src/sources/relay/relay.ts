@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.js';
-import { createListeners } from '../../core/listeners.js';
 import { type HttpServer, listen, PortTakenError } from '../../http/server.js';
+import { createListeners } from '../../util/listeners.js';
 import { hostRelay } from './host.js';
 import { joinRelay } from './join.js';
 import { type SessionKeyCheck, serveHandshake } from './playground-auth.js';

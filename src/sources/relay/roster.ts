@@ -1,6 +1,6 @@
 import type { WebSocket } from 'ws';
 import type { HttpServer } from '../../http/server.js';
-import { ROSTER_PATH } from '../../wire/pairing.js';
+import { ROSTER_PATH } from '../../protocol/pairing.js';
 import { admitExtension } from './extension-door.js';
 
 export interface Roster {

@@ -1,12 +1,12 @@
 // Each document of a relayed tab connects as a page of its own, so a call that navigates has to find the next one.
 import type { PagewireError } from '../../core/errors.js';
 import { MAX_SETTLING_MS } from '../../core/limits.js';
-import { createListeners } from '../../core/listeners.js';
 import { lacksAnswer } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { Outcome, ToolSource } from '../../core/tool.js';
-import { unlessAborted, whenFound } from '../../core/waiting.js';
-import { leftUnanswered } from '../../wire/departure.js';
+import { leftUnanswered } from '../../protocol/departure.js';
+import { createListeners } from '../../util/listeners.js';
+import { unlessAborted, whenFound } from '../../util/waiting.js';
 import type { RelayTab } from './tab.js';
 
 interface Departure {

@@ -1,10 +1,10 @@
 import type { WebSocket } from 'ws';
 import { outcomeUnknown, PagewireError } from '../../core/errors.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
-import { createListeners } from '../../core/listeners.js';
 import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
-import { ALL_LISTS } from '../../node/all-lists.js';
-import { connect, type RemoteSource } from '../../wire/connect.js';
+import { connect, type RemoteSource } from '../../protocol/connect.js';
+import { createListeners } from '../../util/listeners.js';
+import { ALL_LISTS } from '../all-lists.js';
 import { lingering } from './lingering.js';
 
 /** What a tab says of itself. It can sway only the choice among tabs of its own origin. */

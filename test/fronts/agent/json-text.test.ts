@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inexactNumberIn } from '../../../src/core/json.js';
 import { indented } from '../../../src/fronts/agent/json-text.js';
+import { inexactNumberIn } from '../../../src/util/json.js';
 
 test('lays out any JSON as JSON.stringify does, and finds no fault with what that wrote', () =>
   fc.assert(

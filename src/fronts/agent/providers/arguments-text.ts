@@ -1,5 +1,5 @@
-import { inexactNumbersIn } from '../../../core/json.js';
 import { isObject } from '../../../core/tool.js';
+import { inexactNumbersIn } from '../../../util/json.js';
 import { asText } from './wire.js';
 
 /**

@@ -1,4 +1,4 @@
-import { attempt } from '../../../core/ignore.js';
+import { attempt } from '../../../util/ignore.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: a server can send any shape, so readers check what they use
 export type Wire = any;

@@ -1,0 +1,82 @@
+import type { ToolCall } from '../../fronts/agent/conversation.js';
+import { indented } from '../../fronts/agent/json-text.js';
+import type { Approval } from '../../fronts/agent/tool-call.js';
+import { attempt } from '../../util/ignore.js';
+import { printable } from '../../util/printable.js';
+import { button, h, SCROLLABLE } from './dom.js';
+import type { Label } from './labels.js';
+
+/** Gives the way to the form that a call has filled in, while that awaits the person. */
+export type FormLink = (call: ToolCall) => (() => void) | undefined;
+
+/** One call: its name and state, and inside, its arguments and result. */
+export class CallCard {
+  readonly element: HTMLElement;
+  readonly name: string;
+  readonly #label: Label;
+  readonly #state = h('span', { part: 'call-state' });
+  readonly #input = h('pre', { part: 'call-arguments', ...SCROLLABLE });
+  readonly #result = h('pre', { part: 'call-result', ...SCROLLABLE });
+  readonly #details: HTMLDetailsElement;
+  readonly #formLink: FormLink;
+  #link: HTMLElement | undefined;
+  #question: HTMLElement | undefined;
+
+  constructor(call: ToolCall, label: Label, formLink: FormLink) {
+    this.#formLink = formLink;
+    this.#label = label;
+    this.name = printable(call.title ?? call.tool ?? call.name);
+    this.#input.append(readable(call.arguments));
+    const summary = h('summary', {}, h('span', { part: 'call-name' }, this.name), this.#state);
+    this.#details = h('details', {}, summary, this.#input, this.#result);
+    this.element = h('div', { role: 'group', 'aria-label': this.name }, this.#details);
+    this.update(call);
+  }
+
+  get isAsking(): boolean {
+    return this.#question !== undefined;
+  }
+
+  get status(): string {
+    return `${this.name}: ${this.#state.textContent}`;
+  }
+
+  update(call: ToolCall): void {
+    const { state, result, isSubmitted } = call;
+    this.element.setAttribute('part', `call ${state}`);
+    this.#state.textContent = this.#label(isSubmitted ? 'submitted' : state);
+    this.#result.textContent = readable(result?.text ?? '');
+    const showForm = this.#formLink(call);
+    this.#link?.remove();
+    this.#link = showForm && this.element.appendChild(button('show-form', this.#label('show_form'), showForm));
+    if (!this.#question) return;
+    this.#question.remove();
+    this.#question = undefined;
+    this.#details.open = false;
+  }
+
+  /** Shows exactly what the tool will get, until the person answers or the call's state changes. Allow waits `inertMs`. */
+  ask({ tool, input }: Approval, inertMs: number): Promise<boolean> {
+    return new Promise((answer) => {
+      this.#input.textContent = readable(JSON.stringify(input));
+      this.#details.open = true;
+      const allow = button('allow', this.#label('allow'), () => answer(true));
+      allow.disabled = inertMs > 0;
+      setTimeout(() => allow.removeAttribute('disabled'), inertMs);
+      this.#question = h(
+        'div',
+        { part: 'consent' },
+        h('p', {}, printable(tool.description)),
+        button('deny', this.#label('deny'), () => answer(false)),
+        allow,
+      );
+      this.element.append(this.#question);
+    });
+  }
+}
+
+/** JSON is indented. Marks that reorder text are spelled out, so that arguments can't pass for others. */
+function readable(text: string): string {
+  const isJson = /^[[{]/.test(text) && attempt(() => JSON.parse(text));
+  return printable(isJson ? indented(text) : text);
+}

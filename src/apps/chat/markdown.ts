@@ -1,0 +1,74 @@
+import { Lexer, type Token, Tokenizer } from 'marked';
+import { MAX_MARKDOWN_MS } from '../../core/limits.js';
+import { attempt } from '../../util/ignore.js';
+import { h, patchChildren } from './dom.js';
+import { nodesOf } from './markdown-nodes.js';
+
+/** More text can change the last block, and can join it to the one before, across a blank line. */
+const OPEN_TOKENS = 3;
+
+/** Shows Markdown while it streams. Only the last blocks are parsed again, at most once a frame. */
+export class StreamedMarkdown {
+  readonly #root: Element;
+  #text = '';
+  /** How much of the text, and how many of the nodes, will not change any more. */
+  #settledText = 0;
+  #settledNodes = 0;
+  #frame = 0;
+  #isTooHard = false;
+
+  constructor(root: Element) {
+    this.#root = root;
+  }
+
+  append(more: string): void {
+    this.#text += more.replaceAll('\r', '');
+    this.#frame ||= requestAnimationFrame(() => this.#show());
+  }
+
+  /** Reads the text once as a whole, since a link may be defined far from its use. */
+  end(): void {
+    cancelAnimationFrame(this.#frame);
+    this.#settledText = this.#settledNodes = 0;
+    this.#isTooHard = false;
+    this.#show();
+  }
+
+  #show(): void {
+    this.#frame = 0;
+    const source = this.#text.slice(this.#settledText);
+    // Text that overflows the stack, or takes too long, is shown as it is.
+    const parsed = !this.#isTooHard && attempt(() => read(source));
+    this.#isTooHard = !parsed;
+    const { settled, nodes, raw } = parsed || { settled: 0, nodes: [h('p', { class: 'plain' }, source)], raw: '' };
+    patchChildren(this.#root, nodes, this.#settledNodes);
+    if (!source.startsWith(raw)) return;
+    this.#settledText += raw.length;
+    this.#settledNodes += settled;
+  }
+}
+
+function read(source: string): { settled: number; nodes: Node[]; raw: string } {
+  const tokens: Token[] = Lexer.lex(source, { gfm: true, breaks: true, tokenizer: new TimedTokenizer() });
+  const open = tokens.splice(-OPEN_TOKENS);
+  const settled = nodesOf(tokens);
+  return { settled: settled.length, nodes: [...settled, ...nodesOf(open)], raw: tokens.map(({ raw }) => raw).join('') };
+}
+
+/** Thousands of unclosed marks take quadratic time. The lexer tries these two methods before every token. */
+class TimedTokenizer extends Tokenizer {
+  readonly #deadline = performance.now() + MAX_MARKDOWN_MS;
+
+  override space(source: string): ReturnType<Tokenizer['space']> {
+    return this.#inTime(super.space(source));
+  }
+
+  override escape(source: string): ReturnType<Tokenizer['escape']> {
+    return this.#inTime(super.escape(source));
+  }
+
+  #inTime<Value>(value: Value): Value {
+    if (performance.now() > this.#deadline) throw new RangeError('The text takes too long to parse.');
+    return value;
+  }
+}

@@ -1,0 +1,56 @@
+import { MAX_LEAVING_MS } from '../../core/limits.js';
+import { Directory } from '../../hub/directory.js';
+import { beforeArrival, settle } from '../../hub/settling.js';
+import { attachThisPage, type ThisPageOptions } from '../../sources/document/this-page.js';
+import { pause, whenFound } from '../../util/waiting.js';
+
+/** A form's submission, or a framework's redirect, begins a moment after the tool has returned. */
+const NAVIGATION_START_MS = 50;
+
+/** Notices that the page is being left, long before it goes. */
+export class Departure {
+  #beganAt = -Infinity;
+
+  /** Returns the function that stops. A lasting listener would keep the page out of Firefox's cache. */
+  watch(): () => void {
+    const begin = (): void => {
+      this.#beganAt = performance.now();
+    };
+    addEventListener('beforeunload', begin);
+    return () => removeEventListener('beforeunload', begin);
+  }
+
+  /** A download or a canceled navigation begins the same way and never ends, hence the limit. */
+  get #msLeft(): number {
+    return this.#beganAt + MAX_LEAVING_MS - performance.now();
+  }
+
+  get isUnderWay(): boolean {
+    return this.#msLeft > 0;
+  }
+
+  /** Keeps the model from being asked with the tools of a page that is about to go. */
+  async ruledOut(): Promise<void> {
+    await pause(NAVIGATION_START_MS);
+    if (this.isUnderWay) await pause(this.#msLeft);
+  }
+}
+
+/** Waits as the hub does for a page that it has opened. */
+export async function toolsReady(ownTools: ThisPageOptions['ownTools'], signal: AbortSignal): Promise<void> {
+  await pageLoaded();
+  // Not the chat's own, which would name the tools before the page has set the element up.
+  const directory = new Directory();
+  const before = beforeArrival(directory);
+  const { page, refresh, close } = attachThisPage(directory, { ownTools });
+  await refresh();
+  await settle(directory, page, before, signal).finally(close);
+}
+
+async function pageLoaded(): Promise<void> {
+  const onChange = (listener: () => void): (() => void) => {
+    addEventListener('load', listener);
+    return () => removeEventListener('load', listener);
+  };
+  await whenFound(onChange, () => document.readyState === 'complete', MAX_LEAVING_MS);
+}

@@ -1,0 +1,171 @@
+import { messageOf } from '../../core/errors.js';
+import { MAX_RESUME_MS } from '../../core/limits.js';
+import type { HubAgentOptions } from '../../fronts/agent/agent.js';
+import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
+import { instructionsFor } from '../../fronts/agent/instructions.js';
+import { ModelError } from '../../fronts/agent/provider.js';
+import { clipped } from '../../fronts/agent/result-text.js';
+import { NO_RESULT } from '../../hub/content.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import { Hub } from '../../hub/hub.js';
+import { linkedData } from '../../injected/registry/linked-data.js';
+import { attachThisPage, type ThisPage, type ThisPageOptions } from '../../sources/document/this-page.js';
+import { ignore } from '../../util/ignore.js';
+import { drafts } from './draft-form.js';
+import { Departure, toolsReady } from './navigation.js';
+import type { Saved } from './store.js';
+
+export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
+  system?: string | null;
+};
+
+export interface SessionHost extends Pick<AgentOptions, 'approve' | 'onProgress'> {
+  /** Read before every request. Throws when the element is not set up. */
+  settings(): Settings;
+  onEvent(event: AgentEvent): void;
+  onStart(): void;
+  onEnd(ending: Answer | Error): void;
+}
+
+const isOwnForm = (placed?: PlacedTool): boolean => placed?.tool.via === 'form' && !placed.frame.id;
+const ownTools: ThisPageOptions['ownTools'] = () => [...drafts.values()].flatMap((draft) => draft() ?? []);
+const currentView = (): string => location.pathname + location.hash;
+
+/** One conversation in one document: it runs the agent, and hands an unfinished answer on to the next page. */
+export class Session {
+  readonly agent: Agent;
+  isBusy = false;
+  /** Resolves when the latest answer has ended, however it did. */
+  ended: Promise<unknown> | undefined;
+  isUnfinished: boolean;
+  /** Whether the last page was left in the middle of an answer, a moment ago. */
+  readonly shouldResume: boolean;
+  readonly #host: SessionHost;
+  readonly #options: HubAgentOptions;
+  readonly #departure = new Departure();
+  readonly #thisPage: ThisPage;
+  #turns: number;
+  readonly #life = new AbortController();
+  #formCall: string | undefined;
+  #isNewPage = false;
+  #wasCutByDeparture = false;
+
+  constructor(host: SessionHost, { messages, resume, unfinished }: Saved) {
+    this.#host = host;
+    this.shouldResume = Date.now() - (resume?.at ?? 0) < MAX_RESUME_MS;
+    this.isUnfinished = unfinished === true;
+    this.#turns = resume?.turns ?? 0;
+    const hub = new Hub();
+    const thisPage = attachThisPage(hub.directory, { ownTools });
+    this.#thisPage = thisPage;
+    let view = currentView();
+    const refresh = async (): Promise<void> => {
+      if (this.#turns) await this.#departure.ruledOut();
+      // The hub waits after a call, but a route can also change a moment later.
+      if (this.#isNewPage || (this.#turns && view !== currentView())) await toolsReady(ownTools, this.#life.signal);
+      if (this.#isNewPage) await this.#answerForm(resume?.form);
+      [this.#isNewPage, view, this.#formCall] = [false, currentView(), undefined];
+      this.#configure();
+      await thisPage.refresh();
+    };
+    const onEvent = (event: AgentEvent): void => {
+      if (event.type === 'message' && event.message.role === 'assistant' && !event.message.ending) this.#turns++;
+      if (event.type === 'call' && event.call.result) view = currentView();
+      if (event.type === 'call' && event.call.state === 'running' && isOwnForm(hub.directory.byName(event.call.name)))
+        this.#formCall = event.call.id;
+      if (!this.#isClosed) host.onEvent(event);
+    };
+    // The rest of the options comes before each request.
+    const options: Partial<HubAgentOptions> = {
+      messages,
+      tools: { hub, page: thisPage.page, origin: location.origin, refresh },
+      approve: host.approve,
+      onProgress: host.onProgress,
+      onEvent,
+    };
+    this.#options = options as HubAgentOptions;
+    this.agent = new Agent(this.#options);
+  }
+
+  send(text: string): Promise<Answer> {
+    return this.#run(0, () => this.agent.send(text));
+  }
+
+  retry(): Promise<Answer> {
+    return this.#run(0, () => this.agent.retry());
+  }
+
+  resume(): Promise<Answer> {
+    this.#isNewPage = true;
+    return this.#run(this.#turns, () => this.agent.retry(this.#turns));
+  }
+
+  snapshot(isLeaving: boolean): Saved {
+    // Browsers may cut requests off before they say that the page goes.
+    const goesOn = isLeaving && (this.isBusy || (this.#wasCutByDeparture && this.#departure.isUnderWay));
+    const resume = goesOn ? { at: Date.now(), turns: this.#turns, form: this.#formCall } : undefined;
+    return { messages: this.agent.messages, unfinished: this.isUnfinished, resume };
+  }
+
+  /** Stops without a word to the host, which has moved on. */
+  close(): void {
+    this.#life.abort();
+    this.agent.stop();
+    this.#thisPage.close();
+  }
+
+  get #isClosed(): boolean {
+    return this.#life.signal.aborted;
+  }
+
+  /** A form that navigates is answered by the page that it leads to. */
+  async #answerForm(callId: string | undefined): Promise<void> {
+    const last = this.agent.messages.at(-1);
+    const call = last?.role === 'assistant' ? last.calls.find(({ id }) => id === callId) : undefined;
+    const data = call && call.state !== 'drafted' && (await linkedData());
+    if (!data || !call.result || call.result.isError) return;
+    // A registry answers for such a form with nothing, in one spelling or another.
+    const said = call.result.text.split('\n').filter((line) => ![NO_RESULT, 'null', '[]'].includes(line));
+    call.result = { text: [...said, `The form led to a page that says: ${clipped(JSON.stringify(data))}`].join('\n') };
+  }
+
+  #run(turns: number, work: () => Promise<Answer>): Promise<Answer> {
+    const answer = this.#answer(turns, work);
+    this.ended = answer.catch(ignore());
+    return answer;
+  }
+
+  async #answer(turns: number, work: () => Promise<Answer>): Promise<Answer> {
+    const host = this.#host;
+    const stopWatching = this.#departure.watch();
+    const [wasUnfinished, count] = [this.isUnfinished, this.agent.messages.length];
+    const end = (ending: Answer | Error, isUnfinished: boolean): void => {
+      stopWatching();
+      this.isBusy = false;
+      this.isUnfinished = isUnfinished;
+      this.#wasCutByDeparture = ending instanceof ModelError && this.#departure.isUnderWay;
+      if (!this.#isClosed) host.onEnd(ending);
+    };
+    this.#turns = turns;
+    this.isBusy = this.isUnfinished = true;
+    try {
+      host.onStart();
+      // A page that has just opened may not have set the element up yet.
+      if (!this.#isNewPage) this.#configure();
+      const answer = await work();
+      end(answer, answer.ending === 'turn_limit');
+      return answer;
+    } catch (error) {
+      const hasAsked = this.agent.messages.length > count || error instanceof ModelError;
+      end(error instanceof Error ? error : new Error(messageOf(error)), wasUnfinished || hasAsked);
+      throw error;
+    }
+  }
+
+  #configure(): void {
+    const { system, ...settings } = this.#host.settings();
+    Object.assign(this.#options, settings, {
+      system: () => instructionsFor({ url: location.href, title: document.title }, system),
+    });
+  }
+}

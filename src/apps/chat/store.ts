@@ -1,0 +1,72 @@
+import { CALL_STATES, EARLY_ENDINGS, type Message } from '../../fronts/agent/conversation.js';
+import { WHY_NO_PICTURE, withoutPictures } from '../../fronts/agent/pictures.js';
+import type { Loose } from '../../injected/registry/dialects.js';
+import { attempt } from '../../util/ignore.js';
+
+const VERSION = 1;
+/** What is kept of each result when the whole conversation does not fit. */
+const SHORT_RESULT = 2000;
+
+export interface Saved {
+  messages: Message[];
+  /** Whether the launcher's panel is open. */
+  open?: boolean;
+  /** What the person has typed but not sent. */
+  draft?: string;
+  /** What had the focus as the page went. */
+  focus?: 'input' | 'log';
+  /** A page has the conversation, and will store it again as it goes. */
+  inUse?: boolean;
+  /** The last question has no answer yet. */
+  unfinished?: boolean;
+  /** Written only as the page goes, so that a tab which copies the storage does not go on as well. */
+  /** `form` is the id of a call whose answer is to be read from the next page. */
+  resume?: { at: number; turns: number; form?: string };
+}
+
+function stored(key: string): Loose {
+  return attempt(() => JSON.parse(sessionStorage.getItem(key) ?? ''));
+}
+
+/** Gives nothing where storage is off, or holds what this release can't read. */
+export function load(key: string): Saved | undefined {
+  const saved = stored(key);
+  return saved?.version === VERSION && attempt(() => saved.messages.every(isMessage)) ? saved : undefined;
+}
+
+function isMessage({ role, text, calls, ending }: Loose): boolean {
+  const isCall = ({ id, name, arguments: input, state, result, title = '', tool = '', frame = '' }: Loose): boolean =>
+    [id, name, input, title, tool, frame, result ? result.text : ''].every((each) => typeof each === 'string') &&
+    CALL_STATES.includes(state);
+  if (ending !== undefined && !EARLY_ENDINGS.includes(ending)) return false;
+  return typeof text === 'string' && (role === 'user' || (role === 'assistant' && calls.every(isCall)));
+}
+
+/** When storage is full, results are shortened, and then the oldest questions go. Another version's data is left alone. */
+export function save(key: string, saved: Saved): void {
+  if ((stored(key)?.version ?? VERSION) !== VERSION) return;
+  const write = (messages: Message[], replacer = unpictured): unknown =>
+    attempt(() => {
+      sessionStorage.setItem(key, JSON.stringify({ version: VERSION, ...saved, messages }, replacer));
+      return true;
+    });
+  const { messages } = saved;
+  if (write(messages) || messages.some(({ role }, index) => role === 'user' && write(messages.slice(index), shorten)))
+    return;
+  // An older copy would say of a call that it has not run.
+  attempt(() => sessionStorage.removeItem(key));
+}
+
+/** A few would fill the storage, which is the site's too. */
+function unpictured(key: string, value: Loose): Loose {
+  return key === 'result' && value?.images ? withoutPictures(value, WHY_NO_PICTURE.noRoom) : value;
+}
+
+function shorten(key: string, whole: Loose): Loose {
+  const value = unpictured(key, whole);
+  if (key !== 'result' || !(value?.text?.length > SHORT_RESULT)) return value;
+  return {
+    ...value,
+    text: `${value.text.slice(0, SHORT_RESULT).replace(/\p{Surrogate}$/u, '')}\n[The rest was not kept.]`,
+  };
+}

@@ -1,0 +1,61 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { DEFAULT_PORT } from '../../../protocol/default-ports.js';
+import type { Obstacle, Overview } from '../overview.js';
+
+type Words = [state: string, fix: string, command?: string];
+
+function wordsFor(obstacle: Obstacle, port: number): Words {
+  const words: Record<Obstacle, Words> = {
+    absent: [
+      'No agent is connected',
+      'Have your MCP client run:',
+      `pagewire mcp --extension${port === DEFAULT_PORT ? '' : ` --port ${port}`}`,
+    ],
+    stranger: [
+      `Port ${port} is taken`,
+      'Another program, or an older pagewire, holds it. End or update that, or choose another port:',
+      'pagewire extension --port <n>',
+    ],
+    unpaired: [
+      'Not paired',
+      `What holds port ${port} can't prove the pairing. If it is your pagewire, run:`,
+      'pagewire extension',
+    ],
+    'no-pairing': ['Not paired', "The extension's folder has no pairing that it can read. Run:", 'pagewire extension'],
+    'old-extension': [
+      'The extension is older than pagewire',
+      'Run this, and then press Reload here:',
+      'pagewire extension',
+    ],
+    'old-pagewire': ['pagewire is older than the extension', 'Update pagewire, and start your agent again.'],
+  };
+  return words[obstacle];
+}
+
+export function Connection({ agents, obstacle, port, isPaused, needsReload }: Overview): VNode {
+  const isFaulty = obstacle !== 'absent';
+  const connected: Words = [agents > 1 ? `${agents} agents are connected` : 'An agent is connected', ''];
+  const paused: Words = ['Paused', 'Agents see none of your tabs.'];
+  const [state, fix, command] = isPaused ? paused : agents ? connected : wordsFor(obstacle, port);
+  const mood = isPaused ? 'warn' : agents ? 'good' : isFaulty ? 'bad' : '';
+  return (
+    <section class="connection" aria-label="Connection">
+      <p class="row" role="status">
+        <span class={`dot ${mood}`} />
+        <strong class="grow">{state}</strong>
+        <span class="muted small">port {port}</span>
+      </p>
+      {fix && <p class="muted">{fix}</p>}
+      {command && <code class="command">{command}</code>}
+      {needsReload && (
+        <p class="row">
+          <span class="grow">The extension has been updated.</span>
+          <button type="button" onClick={() => chrome.runtime.reload()}>
+            Reload
+          </button>
+        </p>
+      )}
+    </section>
+  );
+}

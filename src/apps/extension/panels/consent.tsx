@@ -1,0 +1,50 @@
+/** @jsxImportSource preact */
+// The entry of the window in which the person is asked about calls.
+import { render, type VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { QuestionList } from '../../inspector/consent.js';
+import { useQuestions } from '../../inspector/use-questions.js';
+import { ignoreRepeats } from '../../shared/repeats.js';
+import { useWorker } from './use-worker.js';
+
+function Asking(): VNode | null {
+  // The next worker opens a window of its own, whose closing it can hear.
+  const [overview, send] = useWorker({ onLost: () => close() });
+  const waiting = overview?.questions ?? [];
+  const [first, ...others] = waiting;
+  const questions = useQuestions(waiting);
+  const isEmpty = !questions.places.length;
+  const heading = useRef<HTMLHeadingElement>(null);
+
+  async function answer(id: string, allow: boolean): Promise<boolean> {
+    send({ type: 'answer', id, allow });
+    return true;
+  }
+
+  // The window comes unasked, so a key that was meant for another must find no button.
+  useEffect(() => heading.current?.focus(), [isEmpty]);
+  useLayoutEffect(() => {
+    const onKey = ({ key, repeat }: KeyboardEvent): unknown =>
+      key === 'Escape' && !repeat && first && answer(first.id, false);
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, [first?.id]);
+
+  if (isEmpty) return null;
+  return (
+    <main>
+      <header>
+        <img src="icon-128.png" alt="" />
+        <h1 tabIndex={-1} ref={heading}>
+          An agent needs your yes
+        </h1>
+        {others.length > 0 && <span class="muted">{others.length} more waiting</span>}
+      </header>
+      <QuestionList {...questions} answer={answer} />
+      <p class="muted small">Closing this window refuses {others.length ? 'them all' : 'it'}.</p>
+    </main>
+  );
+}
+
+ignoreRepeats(document.body);
+render(<Asking />, document.body);

@@ -1,0 +1,46 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { printable } from '../../../util/printable.js';
+import type { ShownCall } from '../overview.js';
+import { nameOf } from './site.js';
+
+const DEEDS = { open: 'Opened a tab', read: 'Read the page', act: 'Worked the page' };
+const STATUSES: Record<ShownCall['status'], [words: string, mood: string]> = {
+  running: ['running', 'warn'],
+  completed: ['done', 'good'],
+  error: ['failed', 'bad'],
+  canceled: ['canceled', 'muted'],
+  awaiting_submission: ['waits for you', 'warn'],
+  unknown: ['no answer', 'muted'],
+};
+
+export function LatestCalls({ calls }: { calls: ShownCall[] }): VNode {
+  return (
+    <section aria-labelledby="latest-calls">
+      <h2 id="latest-calls">Latest calls</h2>
+      {calls.length ? (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+        <ul class="list calls" aria-label="Calls" tabIndex={0}>
+          {calls.map(({ what, origin, at, status }, index) => (
+            <li key={index}>
+              <p class="row">
+                {'tool' in what ? (
+                  <code class="grow">{printable(what.tool)}</code>
+                ) : (
+                  <span class="grow">{DEEDS[what.deed]}</span>
+                )}
+                <span class={`small ${STATUSES[status][1]}`}>{STATUSES[status][0]}</span>
+              </p>
+              <p class="row muted small">
+                <span class="grow origin">{nameOf(origin)}</span>
+                <time>{new Date(at).toLocaleTimeString()}</time>
+              </p>
+            </li>
+          ))}
+        </ul>
+      ) : (
+        <p class="muted">None yet.</p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,94 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { webOriginOf } from '../../../util/origin.js';
+import { printable } from '../../../util/printable.js';
+import type { Overview } from '../overview.js';
+import { nameOf, Site } from './site.js';
+import type { Send } from './use-worker.js';
+
+const MOST_FRAME_SITES = 20;
+
+interface TabProps {
+  tab: chrome.tabs.Tab | undefined;
+  overview: Overview;
+  send: Send;
+}
+
+export function ThisTab({ tab, overview, send }: TabProps): VNode {
+  const { sites, pageAccess } = overview;
+  const origin = webOriginOf(tab?.url);
+  const isAllowed = sites.includes(origin);
+  const frames = useFrameSites(isAllowed ? tab?.id : undefined).filter((each) => each !== origin);
+  const powers = {
+    none: 'call its tools',
+    read: 'call its tools and read its pages',
+    act: 'read it, click and type in it',
+  };
+  return (
+    <section aria-labelledby="this-tab">
+      <h2 id="this-tab">This tab</h2>
+      {origin ? (
+        <Site isMain origin={origin} isAllowed={isAllowed} send={send} />
+      ) : (
+        <p class="muted">It shows no web site.</p>
+      )}
+      {origin && !isAllowed && (
+        <p class="muted">Agents can't see it. If you allow it, they can {powers[pageAccess]}, logged in as you.</p>
+      )}
+      {isAllowed && <Tools {...overview} origin={origin} tabId={tab?.id as number} />}
+      {isAllowed && frames.length > 0 && (
+        <details>
+          <summary>Frames of other sites ({frames.length})</summary>
+          {frames.map((each) => (
+            <Site key={each} origin={each} isAllowed={sites.includes(each)} send={send} />
+          ))}
+        </details>
+      )}
+    </section>
+  );
+}
+
+function Tools({ tools, isLate, origin, tabId }: Overview & { origin: string; tabId: number }): VNode {
+  return (
+    <>
+      {tools.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+        <ul class="list" aria-label="Tools" tabIndex={0}>
+          {tools.map((tool, index) => (
+            <li key={index}>
+              <p class="row">
+                <code class="grow">{printable(tool.name)}</code>
+                {tool.origin !== origin && <span class="muted small">{nameOf(tool.origin)}</span>}
+              </p>
+              <p class="muted small clamped">{printable(tool.description)}</p>
+            </li>
+          ))}
+        </ul>
+      )}
+      {!tools.length && !isLate && <p class="muted">This page offers no tools.</p>}
+      {isLate && (
+        <p class="row">
+          <span class="grow muted">The page may offer more once it has loaded again.</span>
+          <button type="button" onClick={() => void chrome.tabs.reload(tabId)}>
+            Reload page
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+/** By the top document's word, so it is only a list for the person to choose from. */
+function useFrameSites(tabId: number | undefined): string[] {
+  const [origins, setOrigins] = useState<string[]>([]);
+  useEffect(() => {
+    if (tabId === undefined) return;
+    const func = (): string[] => Array.from(document.querySelectorAll('iframe'), ({ src }) => src);
+    chrome.scripting.executeScript({ target: { tabId }, func, injectImmediately: true }).then(
+      ([top]) => setOrigins([...new Set(top?.result?.map(webOriginOf))].filter(Boolean).slice(0, MOST_FRAME_SITES)),
+      () => {},
+    );
+  }, [tabId]);
+  return origins;
+}

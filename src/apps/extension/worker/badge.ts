@@ -1,0 +1,29 @@
+import { batch } from '../../../util/batch.js';
+import { ignore } from '../../../util/ignore.js';
+import type { Parts } from './agent.js';
+
+const MOST_SHOWN = 999;
+
+/** Shows each tab's number of tools on the extension's button. */
+export function keepBadges({ sites, tabs, documents }: Parts): void {
+  let marked = new Set<number>();
+  const { request } = batch(() => {
+    const { isPaused } = sites.choices;
+    const counts = new Map([...marked, ...tabs.all.keys()].map((tabId) => [tabId, 0]));
+    for (const { facts, source } of documents.all) {
+      const own = source?.tools().filter(({ mirrored }) => !mirrored) ?? [];
+      counts.set(facts.tabId, (counts.get(facts.tabId) ?? 0) + own.length);
+    }
+    marked = new Set(tabs.all.keys());
+    void chrome.action.setBadgeBackgroundColor({ color: isPaused ? '#5b6370' : '#2754d6' });
+    void chrome.action.setBadgeTextColor({ color: '#ffffff' });
+    void chrome.action.setTitle({ title: isPaused ? 'pagewire is paused' : 'pagewire' });
+    for (const [tabId, count] of counts) {
+      const text = isPaused && marked.has(tabId) ? 'off' : `${Math.min(count, MOST_SHOWN) || ''}`;
+      chrome.action.setBadgeText({ tabId, text }).catch(ignore());
+    }
+  });
+  // The browser clears a tab's badge at each navigation.
+  for (const onChange of [sites.onChange, tabs.onChange, documents.onChange, documents.onToolsChange])
+    onChange(request);
+}

@@ -1,0 +1,84 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { printable } from '../../util/printable.js';
+import { CallButton } from './button.js';
+import { StepList, stepsOf } from './steps.js';
+import { TextBox } from './text-box.js';
+import type { Place, Questions } from './use-questions.js';
+
+/** Says whether the answer was taken. */
+type Answer = (id: string, allow: boolean) => Promise<boolean>;
+
+export interface QuestionListProps extends Questions {
+  answer: Answer;
+}
+
+export function QuestionList({ places, list, answer }: QuestionListProps): VNode {
+  const lastWaiting = places.findLastIndex(({ endedAt }) => endedAt === undefined);
+  return (
+    <div ref={list} class="questions">
+      {places.map((place, index) => (
+        <ConsentPrompt key={place.request.id} {...place} hasNext={index < lastWaiting} answer={answer} />
+      ))}
+    </div>
+  );
+}
+
+function ConsentPrompt({ request, endedAt, hasNext, answer }: Place & { hasNext: boolean; answer: Answer }): VNode {
+  const { id, caller, tool, origin, description, input, submits, dialog } = request;
+  const [said, setSaid] = useState<boolean>();
+  const section = useRef<HTMLElement>(null);
+  const steps = stepsOf(request);
+  const isOver = endedAt !== undefined || said !== undefined;
+
+  async function say(allow: boolean): Promise<void> {
+    // The buttons go, and the keyboard's place must not go with them.
+    section.current?.focus({ preventScroll: true });
+    setSaid(allow);
+    if (!(await answer(id, allow))) setSaid(undefined);
+  }
+
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: it has no fields, and as a landmark it would need a name of its own
+    <section
+      ref={section}
+      class={isOver ? 'consent over' : 'consent'}
+      role="group"
+      aria-label={`Allow ${tool}?`}
+      tabIndex={-1}
+    >
+      <p>
+        <bdi>{caller}</bdi>{' '}
+        {dialog !== undefined ? 'is calling' : submits ? 'wants to fill in and submit the form' : 'wants to call'}{' '}
+        <code>{tool}</code> on <strong>{origin}</strong>
+        {steps && input.page !== undefined && `, in page ${input.page}`}
+      </p>
+      {dialog === undefined ? (
+        <p class="muted clamped">{steps ? 'It would do this in the page, as if you did it:' : description}</p>
+      ) : (
+        <p>
+          The page asks: <q>{printable(dialog)}</q>
+        </p>
+      )}
+      {steps ? <StepList steps={steps} /> : <TextBox text={printable(JSON.stringify(input, null, 2))} />}
+      <div class="actions">
+        {isOver ? (
+          <p>
+            {said === undefined ? 'No longer waiting.' : `You said ${said ? 'yes' : 'no'}.`}
+            {hasNext && ' The next is below.'}
+          </p>
+        ) : (
+          <>
+            <CallButton inertWhen="new" run={() => say(false)}>
+              {dialog === undefined ? 'Refuse' : 'Answer Cancel'}
+            </CallButton>
+            <CallButton class="primary" inertWhen="new" run={() => say(true)}>
+              {dialog === undefined ? 'Allow once' : 'Answer OK'}
+            </CallButton>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,15 @@
+import { watchHandlers } from '../../injected/registry/interceptor.js';
+import { defineInspector } from './element.js';
+import { pageBackend } from './page-backend.js';
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'pagewire-inspector': HTMLElement;
+  }
+}
+
+// A server that renders the page may import this too.
+if (typeof document !== 'undefined') {
+  watchHandlers();
+  defineInspector(pageBackend);
+}

@@ -1,0 +1,60 @@
+import { tryTool, watchInspection } from '../../check/inspection.js';
+import { type CallRecord, callLogOf } from '../../hub/call-log.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import { Hub } from '../../hub/hub.js';
+import { BUILT_IN_PREFIX } from '../../hub/policy.js';
+import { findRegistries } from '../../injected/registry/dialects.js';
+import { isWatched, onHandlerCall } from '../../injected/registry/interceptor.js';
+import { attachThisPage } from '../../sources/document/this-page.js';
+import { ignore } from '../../util/ignore.js';
+import type { Backend } from './backend.js';
+
+const OTHER_CALLER = 'another agent';
+
+/** The page that the element is in. Nothing leaves it. */
+export function pageBackend(): Backend {
+  const hub = new Hub();
+  const log = callLogOf(hub);
+  hub.directory.names.reserve(BUILT_IN_PREFIX);
+
+  /** The tool of a call that the inspector did not make, and so has not logged. */
+  function calledByOther(name: string): PlacedTool | undefined {
+    const isOwn = ({ tool, caller, outcome }: CallRecord): boolean =>
+      tool === name && caller !== OTHER_CALLER && outcome === 'running';
+    return log.calls().some(isOwn) ? undefined : hub.tools().find(({ tool }) => tool.name === name);
+  }
+
+  /** Of a tool whose handler is out of sight, only the beginning of a call is announced. */
+  function witness(event: Event): void {
+    const { toolName } = event as Event & { toolName: string };
+    const placed = !isWatched(toolName) && calledByOther(toolName);
+    if (placed) log.witness(placed, OTHER_CALLER);
+  }
+
+  return {
+    watch(onUpdate, onConnection) {
+      const life = new AbortController();
+      const listen = (): void => {
+        for (const registry of findRegistries().keys())
+          registry.addEventListener?.('toolactivated', witness, { signal: life.signal });
+      };
+      onConnection('live');
+      const thisPage = attachThisPage(hub.directory, { isInspected: true });
+      void thisPage.refresh();
+      const stops = [
+        hub.directory.onChange(listen),
+        thisPage.close,
+        onHandlerCall(({ name, input, outcome }) => {
+          const placed = calledByOther(name);
+          if (placed) log.track(placed, input, { caller: OTHER_CALLER }, () => outcome).catch(ignore());
+        }),
+        watchInspection(hub, onUpdate),
+      ];
+      return () => {
+        life.abort();
+        for (const stop of stops) stop();
+      };
+    },
+    call: (ref, input, signal) => tryTool(hub, ref, input, { signal }),
+  };
+}

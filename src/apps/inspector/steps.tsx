@@ -1,0 +1,59 @@
+/** @jsxImportSource preact */
+import type { VNode } from 'preact';
+import { referenceIn, STEP_KINDS, type Step } from '../../core/access.js';
+import { isObject } from '../../core/tool.js';
+import type { ConsentRequest } from '../../hub/consents.js';
+import { printable } from '../../util/printable.js';
+
+/** `element` is the role and name that the caller last read for the target. */
+type ShownStep = Step & { element?: string };
+
+/** What stands between a step's target and its value. */
+const JOINTS: Partial<Record<Step['do'], string>> = { fill: 'with', drag: 'to', wait: 'for' };
+
+/** The steps of a call of `webmcp_act`. Absent where a list of them would leave out any of the input. */
+export function stepsOf({ tool, input: { steps, page = 0, ...rest } }: ConsentRequest): ShownStep[] | undefined {
+  const isPlain = tool === 'webmcp_act' && typeof page === 'number' && !Object.keys(rest).length;
+  return isPlain && Array.isArray(steps) && steps.every(isStep) ? steps : undefined;
+}
+
+function isStep(step: unknown): step is ShownStep {
+  if (!isObject(step) || !STEP_KINDS.some((kind) => kind === step.do)) return false;
+  return Object.entries(step).every(
+    ([key, text]) => /^(do|target|value|element)$/.test(key) && typeof text === 'string',
+  );
+}
+
+export function StepList({ steps }: { steps: ShownStep[] }): VNode {
+  return (
+    <ol>
+      {steps.map(({ do: kind, target, value, element }, index) => (
+        <li key={index}>
+          <strong>{kind}</strong>
+          {target && (
+            <>
+              {' '}
+              <code>{element ? printable(element) : nameOf(target)}</code>
+            </>
+          )}
+          {value !== undefined && (
+            <>
+              {JOINTS[kind] ? ` ${JOINTS[kind]} ` : target ? ': ' : ' '}
+              <code>{quoted(value)}</code>
+            </>
+          )}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+/** A caller may add any name to a reference, and only the reference counts. */
+function nameOf(target: string): string {
+  const reference = referenceIn(target);
+  return reference === undefined ? quoted(target) : `e${reference} (an element whose name is not known)`;
+}
+
+function quoted(text: string): string {
+  return printable(JSON.stringify(text));
+}

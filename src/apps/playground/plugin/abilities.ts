@@ -1,0 +1,91 @@
+// WordPress's abilities, as WebMCP tools. template.php lists them, and has the route that runs one.
+
+import { isObject, type JsonObject } from '../../../core/tool.js';
+import type { ToolDefinition } from '../../../page/entries/library.js';
+import { logIgnored } from '../../../util/ignore.js';
+
+interface Ability {
+  name: string;
+  label: string;
+  description: string;
+  /** PHP writes an empty one as a list. */
+  input: JsonObject | [];
+  output: JsonObject | [];
+  annotations: Record<'readonly' | 'destructive' | 'idempotent', boolean | null>;
+}
+
+export interface Offer {
+  url: string;
+  nonce: string;
+  abilities: Ability[];
+}
+
+const SCHEMA_MAPS = ['properties', 'patternProperties', 'definitions'];
+const SCHEMAS = ['items', 'additionalProperties', 'not'];
+const SCHEMA_LISTS = ['anyOf', 'oneOf', 'allOf'];
+
+export function toolsOf(offer: Offer): ToolDefinition[] {
+  return offer.abilities.map(({ name, label, description, annotations, ...schemas }) => {
+    const [input, output] = [schemas.input, schemas.output].map((each) =>
+      isObject(each) ? standard(each) : undefined,
+    );
+    // A tool takes an object, and an ability any one value.
+    const isWrapped = input !== undefined && ![input.type].flat().includes('object');
+    const wrapper = { properties: { input }, required: input && 'default' in input ? [] : ['input'] };
+    const destructiveHint = annotations.destructive ?? undefined;
+    return {
+      // An ability's name has no underscore, so no two get the same.
+      name: name.replaceAll('/', '_'),
+      title: label,
+      description,
+      inputSchema: { ...(isWrapped ? wrapper : input), type: 'object' },
+      outputSchema: output?.type === 'object' ? output : undefined,
+      annotations: {
+        readOnlyHint: annotations.readonly ?? undefined,
+        idempotentHint: annotations.idempotent ?? undefined,
+        destructiveHint,
+        consequentialHint: destructiveHint || undefined,
+      },
+      execute: (given, options) => run(offer, name, input && (isWrapped ? given.input : given), options?.signal),
+    };
+  });
+}
+
+/** WordPress marks a property as required in the property itself, and PHP writes an empty object as a list. */
+function standard(given: unknown): JsonObject {
+  const schema = isObject(given) ? { ...given } : {};
+  const marked = Object.entries(Object(schema.properties)).filter(([, each]) => Object(each).required === true);
+  if (!Array.isArray(schema.required)) schema.required = marked.length ? marked.map(([name]) => name) : undefined;
+  if (schema.type === 'object' && Array.isArray(schema.default)) schema.default = { ...schema.default };
+  for (const [keyword, value] of Object.entries(schema)) {
+    if (typeof value !== 'object' || !value) continue;
+    const isList = SCHEMA_LISTS.includes(keyword) || (keyword === 'items' && Array.isArray(value) && value.length > 0);
+    if (isList) schema[keyword] = Object.values(value).map(standard);
+    else if (SCHEMAS.includes(keyword)) schema[keyword] = standard(value);
+    else if (SCHEMA_MAPS.includes(keyword))
+      schema[keyword] = Object.fromEntries(Object.entries(value).map(([name, each]) => [name, standard(each)]));
+  }
+  return schema;
+}
+
+async function run({ url, nonce }: Offer, name: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', 'x-wp-nonce': nonce },
+    body: JSON.stringify({ name, input }),
+    signal,
+  });
+  const text = await response.text();
+  let answer: unknown;
+  try {
+    answer = text || !response.ok ? JSON.parse(text) : undefined;
+  } catch (error) {
+    logIgnored(error);
+    const start = text.trim().slice(0, 500);
+    throw new Error(`The ability may have run, but WordPress answered ${response.status} with no JSON. ${start}`);
+  }
+  if (response.ok) return answer;
+  const { code, message } = Object(answer);
+  const fix = code === 'rest_cookie_invalid_nonce' ? ' The login has changed or run out: reload the page.' : '';
+  throw new Error(`${message} (${code})${fix}`);
+}

@@ -1,0 +1,86 @@
+// The tab's half of ../backstage.ts.
+import { MAX_OPEN_PARCELS, MAX_OPEN_PARCELS_SIZE, MAX_SITE_SIZE } from '../../../core/limits.js';
+import { NO_ADDON } from '../../../protocol/playground/addons.js';
+import { type Backstage, PARCEL_PART_SIZE } from '../../../protocol/playground/backstage.js';
+import { latestWithin } from '../latest.js';
+import type { Service } from '../sites/across-tabs.js';
+import { findAddon } from '../sites/addon-archive.js';
+import { entriesOf, findSite } from '../sites/archive.js';
+import { fromBase64, toBase64 } from '../tools/base64.js';
+import { describeNewSite, listSites } from '../tools/list-sites.js';
+import { toldErrors } from '../tools/told-errors.js';
+import { consoleOfSite, readSite } from './reading.js';
+import type { Tab } from './tab.js';
+
+export function backstageOf(tab: Tab, opened: Promise<unknown>): Service<Backstage> {
+  const { viewer, sites, agentsPlace } = tab;
+  let parcels = new Map<string, Blob>();
+
+  /** One that pagewire has given up on goes when later ones need its room. */
+  function keep(parcel: string, blob: Blob): void {
+    if (blob.size > MAX_SITE_SIZE) throw new Error(`It is over the limit of ${MAX_SITE_SIZE} bytes.`);
+    const latest = [...parcels.set(parcel, blob)].slice(-MAX_OPEN_PARCELS);
+    parcels = new Map(latestWithin(latest, MAX_OPEN_PARCELS_SIZE, ([, { size }]) => size));
+  }
+
+  function blobOf(parcel: string): Blob {
+    const blob = parcels.get(parcel);
+    if (blob) return blob;
+    throw new Error(`The tab was reloaded, or too many exports and imports ran at once. Try again.`);
+  }
+
+  return {
+    sites: () => opened.then(() => listSites(tab)),
+    async enter({ acts }) {
+      if (acts) agentsPlace.assertKnown();
+      else agentsPlace.settle();
+      return tab.id;
+    },
+    read: () => opened.then(() => readSite(viewer)),
+    console: () => opened.then(() => consoleOfSite(viewer)),
+    arrived: async () => void (await opened.then(() => viewer.arrived())),
+
+    async go({ to }, signal) {
+      const { showing } = tab.store.state;
+      if (!showing) throw new Error('This tab shows no site. Show one with playground_navigate.');
+      if (to === 'back' || to === 'forward') await viewer.frame.traverse(to, signal);
+      else await viewer.visit(showing, to === 'reload' ? undefined : to, signal);
+      agentsPlace.settle();
+    },
+
+    async pack({ siteId, addon }) {
+      const [parcel, blob] = [crypto.randomUUID(), new Blob([await (await sites.open(siteId)).export(addon)])];
+      keep(parcel, blob);
+      const name = addon?.slug ?? (await sites.list()).find(({ id }) => id === siteId)?.name ?? siteId;
+      return { parcel, size: blob.size, name };
+    },
+
+    async fetchPart({ parcel, offset }) {
+      const blob = blobOf(parcel);
+      if (offset + PARCEL_PART_SIZE >= blob.size) parcels.delete(parcel);
+      return toBase64(new Uint8Array(await blob.slice(offset, offset + PARCEL_PART_SIZE).arrayBuffer()));
+    },
+
+    async addPart({ parcel, offset, base64 }) {
+      keep(parcel, new Blob([offset ? blobOf(parcel) : '', fromBase64(base64)]));
+    },
+
+    async unpack({ parcel, name, siteId }) {
+      const blob = blobOf(parcel);
+      parcels.delete(parcel);
+      const entries = entriesOf(new Uint8Array(await blob.arrayBuffer()));
+      await opened;
+      // A plugin may have a file with the name by which WordPress is known.
+      const archive = findAddon(entries, name);
+      const site = archive ? undefined : findSite(entries);
+      if (site) return { kind: 'site', ...(await describeNewSite(tab, await tab.importSite(site))) };
+      if (!archive) throw new Error(`It holds no site, and no plugin or theme: ${NO_ADDON}.`);
+      if (!siteId) return undefined;
+      const [target, since] = [await sites.open(siteId), Date.now()];
+      const message = await target.install(archive);
+      const { phpErrors } = toldErrors((await target.log({ since })).filter(({ isPages }) => !isPages));
+      const { kind, slug } = archive.addon;
+      return { kind, slug, siteId, activated: !message, phpErrors, message };
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { messageOf } from '../../../core/errors.js';
+import { MAX_SHOWN_CALLS } from '../../../core/limits.js';
+import { SecretMask } from '../../../core/secret-mask.js';
+import type { JsonObject } from '../../../core/tool.js';
+import type { RelayCall } from '../../../page/entries/library.js';
+import { maskInput } from '../../../schema/secrets.js';
+import { type Batch, batch } from '../../../util/batch.js';
+import { excerpt } from '../../../util/json.js';
+import { TOOL_PREFIX } from '../tools/definitions.js';
+import { isFatal, type PhpError } from '../worker/php-errors.js';
+import type { AgentCall, Store } from './state.js';
+
+/** Drawing the list costs more than a call does, so a run of calls is drawn only this often. */
+const SHOWING_GAP_MS = 500;
+
+/** The agent's latest calls, for the person who watches. */
+export class CallList {
+  readonly #showing: Batch;
+  readonly #earlierSecrets = new SecretMask();
+  #calls: AgentCall[] = [];
+  #lastId = 0;
+
+  constructor(store: Store) {
+    this.#showing = batch(() => store.set({ calls: this.#calls }), SHOWING_GAP_MS);
+  }
+
+  add({ name, input: given, outcome }: RelayCall, inputSchema?: JsonObject): void {
+    const { masked, secrets } = maskInput(given, inputSchema);
+    const mask = new SecretMask(this.#earlierSecrets.add(secrets, 'later')).add(secrets);
+    const shown = (value: unknown): string => mask.text(excerpt(value));
+    const input: JsonObject = Object(masked);
+    const subject = shown(input.path ?? input.url ?? input.newName ?? input.name ?? input.plugin ?? input.code);
+    const call: AgentCall = { id: ++this.#lastId, tool: name, subject, input: shown(masked), status: 'running' };
+    const startedAt = performance.now();
+    this.#set([call, ...this.#calls].slice(0, MAX_SHOWN_CALLS));
+    const end = (status: AgentCall['status'], result: unknown, failure?: string): void => {
+      const durationMs = performance.now() - startedAt;
+      const ended = { ...call, status: failure ? 'failed' : status, failure, result: shown(result), durationMs };
+      this.#set(this.#calls.map((each) => (each === call ? ended : each)));
+    };
+    outcome.then(
+      ({ status, output, errorText }) => {
+        if (status === 'error' || status === 'canceled') end('failed', errorText ?? status);
+        else end('done', output, name.startsWith(TOOL_PREFIX) ? failureIn(output) : undefined);
+      },
+      (cause) => end('failed', messageOf(cause)),
+    );
+  }
+
+  #set(calls: AgentCall[]): void {
+    this.#calls = calls;
+    this.#showing.request();
+  }
+}
+
+/** A tool does its job when it reports a request or a script that failed, but the person wants to see that it did. */
+function failureIn(output: unknown): string | undefined {
+  const {
+    httpStatusCode = 0,
+    exitCode,
+    phpErrors,
+  } = Object(output) as {
+    httpStatusCode?: number;
+    exitCode?: number;
+    phpErrors?: PhpError[];
+  };
+  if (httpStatusCode >= 400) return `HTTP ${httpStatusCode}`;
+  if (exitCode) return `exit ${exitCode}`;
+  return phpErrors?.some(isFatal) ? 'fatal error' : undefined;
+}

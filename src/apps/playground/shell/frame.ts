@@ -1,0 +1,157 @@
+import pTimeout from 'p-timeout';
+import { MAX_NAVIGATION_MS } from '../../../core/limits.js';
+import { followFrame, settledTools } from '../../../page/entries/library.js';
+import { ignore } from '../../../util/ignore.js';
+import { ARRIVAL, FRAME_NAME } from '../in-site/shared.js';
+import { TOOL_PREFIX } from '../tools/definitions.js';
+import { askToLeave, Stayed } from './leaving.js';
+
+/** No top navigation: a link that replaced the shell would end its temporary sites. */
+const SANDBOX = ['scripts', 'same-origin', 'forms', 'downloads', 'popups', 'popups-to-escape-sandbox'];
+/** Longer than the gap between two batches of tool changes. */
+const SETTLING = { quietMs: 150, timeoutMs: 1500 };
+/** Only a page of another website, whose question about leaving can't be seen from here, takes longer. */
+const CLEARING_MS = 10_000;
+const BLANK = 'about:blank';
+
+export interface FrameOptions {
+  /** Where nobody watches, an alert() would stop the tab for good. */
+  allowDialogs: boolean;
+  /** It has another address, or another document. */
+  onMove(): void;
+  onLoad(): void;
+  onActivity(): void;
+}
+
+interface History extends EventTarget {
+  canGoBack: boolean;
+  canGoForward: boolean;
+  back(): { finished: Promise<unknown> };
+  forward(): { finished: Promise<unknown> };
+}
+
+/** The frame that shows WordPress, and passes its plugins' tools up to this document. */
+export class Frame {
+  readonly element: HTMLIFrameElement = document.createElement('iframe');
+  readonly #allowDialogs: boolean;
+
+  constructor({ allowDialogs, onMove, onLoad, onActivity }: FrameOptions) {
+    const { element } = this;
+    this.#allowDialogs = allowDialogs;
+    element.title = 'WordPress';
+    element.name = FRAME_NAME;
+    element.allow = 'tools; clipboard-write';
+    element.sandbox.add(...[...SANDBOX, ...(allowDialogs ? ['modals'] : [])].map((name) => `allow-${name}`));
+    followFrame(element, { from: [location.origin], reserve: [TOOL_PREFIX] });
+    const follow = (): void => {
+      for (const type of ['focus', 'pointerdown']) this.view()?.addEventListener(type, onActivity, true);
+      this.#history()?.addEventListener('currententrychange', onMove);
+      for (const type of ['hashchange', 'popstate']) this.view()?.addEventListener(type, onMove);
+      onMove();
+    };
+    element.addEventListener(ARRIVAL, follow);
+    element.addEventListener('load', () => {
+      follow();
+      onLoad();
+    });
+  }
+
+  /** Absent once a link has led to another origin. */
+  view(): (Window & typeof globalThis) | undefined {
+    return this.element.contentDocument?.defaultView ?? undefined;
+  }
+
+  /** Empty at another origin. */
+  url(): string {
+    return this.element.contentDocument?.URL ?? '';
+  }
+
+  get isBlank(): boolean {
+    return this.url() === BLANK;
+  }
+
+  /** The HTTP status of its page, where the browser tells it. */
+  status(): number | undefined {
+    return this.#navigation()?.responseStatus;
+  }
+
+  get cameFromHistory(): boolean {
+    return this.#navigation()?.type === 'back_forward';
+  }
+
+  /** Leaves the page, which Back then returns to. Rejects with `Stayed` if the person would rather not. */
+  async clear(): Promise<void> {
+    // A page may be on its way.
+    if (this.isBlank) return this.view()?.stop();
+    this.#askToLeave();
+    const isBlank = (): boolean => this.isBlank;
+    await this.#arrival(() => this.#assign(BLANK), isBlank, { milliseconds: CLEARING_MS, message: new Stayed() });
+  }
+
+  /** For a page that has nothing to lose, and that Back must not return to. */
+  discard(): void {
+    if (!this.isBlank) this.element.contentWindow?.location.replace(BLANK);
+  }
+
+  /** Resolves once the page has loaded and its tools are listed. */
+  async load(url: URL, signal?: AbortSignal): Promise<void> {
+    const { location } = this.element.contentWindow as Window;
+    const isSameDocument = url.href.includes('#') && url.href.split('#')[0] === this.url().split('#')[0];
+    if (isSameDocument && url.href !== this.url()) return this.#assign(url.href);
+    await this.#go(() => {
+      if (isSameDocument) location.reload();
+      else if (this.isBlank) location.replace(url);
+      else this.#assign(url.href);
+    }, signal);
+  }
+
+  /** Within the frame's own history, which never leads out of the playground. */
+  async traverse(way: 'back' | 'forward', signal?: AbortSignal): Promise<void> {
+    const history = this.#history();
+    if (!history?.[way === 'back' ? 'canGoBack' : 'canGoForward'])
+      throw new Error(`The site's frame has no page to go ${way} to. Use playground_navigate.`);
+    await this.#go(() => history[way]().finished, signal);
+  }
+
+  async #go(start: () => unknown, signal?: AbortSignal): Promise<void> {
+    this.#askToLeave();
+    const before = this.element.contentDocument;
+    const isNew = (): boolean => (!before || this.element.contentDocument !== before) && !this.isBlank;
+    const message = `The page did not load within ${MAX_NAVIGATION_MS / 1000} s. If it is a download, request it instead.`;
+    await this.#arrival(start, isNew, { milliseconds: MAX_NAVIGATION_MS, message, signal });
+    await settledTools(SETTLING);
+  }
+
+  /** `start` may return a promise, which resolves first for a move within the document. */
+  async #arrival(
+    start: () => unknown,
+    isThere: () => boolean,
+    limit: { milliseconds: number; message: string | Error; signal?: AbortSignal },
+  ): Promise<void> {
+    const done = new AbortController();
+    const loaded = new Promise((resolve) => {
+      this.element.addEventListener('load', () => isThere() && resolve(undefined), { signal: done.signal });
+      const move = start();
+      if (move) Promise.resolve(move).then(resolve, ignore());
+    });
+    await pTimeout(loaded, limit).finally(() => done.abort());
+  }
+
+  #askToLeave(): void {
+    const view = this.view();
+    if (view && this.#allowDialogs) askToLeave(view);
+  }
+
+  /** Unlike `assign`, this may be done to another origin's window too. */
+  #assign(url: string): void {
+    (this.element.contentWindow as Window).location.href = url;
+  }
+
+  #navigation(): PerformanceNavigationTiming | undefined {
+    return this.view()?.performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined;
+  }
+
+  #history(): History | undefined {
+    return (this.view() as { navigation?: History } | undefined)?.navigation;
+  }
+}

@@ -1,0 +1,68 @@
+// The shown page and its console, as the tab itself can tell them.
+import type { ConsoleEntry } from '../../../core/access.js';
+import { noticesOfDropped } from '../../../core/console-buffer.js';
+import { MAX_CONSOLE_TEXT, MAX_TOLD_HISTORY_SIZE } from '../../../core/limits.js';
+import { markGap } from '../../../core/reading.js';
+import { FRAME_MARK, withReferences } from '../../../protocol/access.js';
+import { APP } from '../../../protocol/playground/paths.js';
+import { byteSize, clip } from '../../../util/text.js';
+import type * as Reader from '../in-site/reader.js';
+import { inSiteOf } from '../in-site/shared.js';
+import { latestWithin } from '../latest.js';
+import { download } from '../worker/download.js';
+import { lineOf } from '../worker/php-errors.js';
+import { viewsIn } from './leaving.js';
+import type { Viewer } from './viewer.js';
+
+type View = Window & typeof globalThis;
+
+const readers = new WeakMap<Document, { reader: typeof Reader; references: Map<number, number> }>();
+let source: string | undefined;
+let lastReference = 0;
+
+export async function readSite(viewer: Viewer): Promise<string> {
+  source ??= await (await download(`${APP}/reader.js`)).text();
+  await viewer.arrived();
+  return readDocument(viewer.frame.view() as View);
+}
+
+function readDocument(view: View): string {
+  const known = readers.get(view.document) ?? {
+    reader: new view.Function(`${source}\nreturn bundle;`)() as typeof Reader,
+    references: new Map<number, number>(),
+  };
+  readers.set(view.document, known);
+  const { reader, references } = known;
+  function referenceTo(id: number): number {
+    if (!references.has(id)) references.set(id, ++lastReference);
+    return references.get(id) as number;
+  }
+  return withReferences(reader.read(), referenceTo).replace(new RegExp(`${FRAME_MARK}(\\d+)`, 'g'), (_, id) => {
+    const inner = (reader.elementOf(Number(id)) as HTMLIFrameElement | undefined)?.contentDocument?.defaultView;
+    return inner ? readDocument(inner) : markGap('A frame from another website, which is left out.');
+  });
+}
+
+/** With what PHP has logged for the page, which a browser's console knows nothing of. */
+export async function consoleOfSite(viewer: Viewer): Promise<ConsoleEntry[]> {
+  await viewer.arrived();
+  const fromPhp = (await viewer.errorsOfPage()).map(
+    (error): ConsoleEntry => ({
+      level: error.level === 'Log' ? 'log' : 'error',
+      time: error.time,
+      text: clip(lineOf(error), MAX_CONSOLE_TEXT),
+    }),
+  );
+  const view = viewer.frame.view();
+  const fromPages = view ? viewsIn(view).flatMap((each) => inSiteOf(each)?.console() ?? []) : [];
+  const byTime = (a: ConsoleEntry, b: ConsoleEntry): number => a.time - b.time;
+  const all = [...fromPhp, ...fromPages].sort(byTime);
+  const ofLevels = (...levels: string[]): ConsoleEntry[] => all.filter(({ level }) => levels.includes(level));
+  // What is last in this list is the last to be dropped.
+  const ranked = [...ofLevels('log', 'warning'), ...ofLevels('error'), ...ofLevels('notice')];
+  const kept = latestWithin(ranked, MAX_TOLD_HISTORY_SIZE, byteSize);
+  const dropped = ranked.slice(0, ranked.length - kept.length);
+  const errors = dropped.filter(({ level }) => level === 'error').length;
+  const keptSet = new Set(kept);
+  return [...noticesOfDropped({ errors, others: dropped.length - errors }), ...all.filter((each) => keptSet.has(each))];
+}

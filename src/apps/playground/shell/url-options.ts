@@ -1,0 +1,61 @@
+import { messageOf } from '../../../core/errors.js';
+import { isObject, type JsonObject } from '../../../core/tool.js';
+import { inexactNumberIn, tooManyDigits } from '../../../util/json.js';
+import { decodeUtf8 } from '../../../util/utf8.js';
+
+const BLUEPRINT_URL = 'blueprint-url';
+
+export interface UrlOptions {
+  /** Present only where the URL opts in to an agent. */
+  relayPort?: number;
+  siteId?: string;
+  /** Within the site. */
+  path?: string;
+  allowDialogs: boolean;
+  /** Reads the Blueprint that the URL holds or names. */
+  blueprint?(): Promise<JsonObject>;
+}
+
+export function readUrlOptions(url: URL): UrlOptions {
+  const option = (name: string): string | undefined => url.searchParams.get(name)?.trim().toLowerCase();
+  const address = url.searchParams.get(BLUEPRINT_URL);
+  const inline = url.hash.slice(1);
+  return {
+    relayPort: option('mcp') === 'yes' ? Number(option('mcp-port') ?? url.port) : undefined,
+    siteId: option('site'),
+    path: url.searchParams.get('path') ?? undefined,
+    allowDialogs: option('dialogs') !== 'no',
+    blueprint: address || inline ? () => readBlueprint(address, inline) : undefined,
+  };
+}
+
+/** WordPress Playground takes a fragment of JSON, plain or in base64. */
+async function readBlueprint(address: string | null, inline: string): Promise<JsonObject> {
+  const fragment = decodeURIComponent(inline).trim();
+  const source = address ?? `data:${fragment.startsWith('{') ? `,${inline}` : `;base64,${fragment}`}`;
+  try {
+    const text = decodeUtf8(new Uint8Array(await (await fetch(source)).arrayBuffer()), 'It', 'Save it as UTF-8.');
+    const blueprint: unknown = JSON.parse(text);
+    const inexact = inexactNumberIn(text);
+    if (inexact) throw new Error(tooManyDigits(inexact));
+    if (isObject(blueprint)) return blueprint;
+    throw new Error('It is another kind of value.');
+  } catch (cause) {
+    throw new Error(`The Blueprint in the URL could not be read as a JSON object. ${messageOf(cause)}`);
+  }
+}
+
+/** The URL of another tab that connects as this one does. */
+export function tabUrl(siteId?: string): string {
+  const url = new URL(location.href);
+  url.hash = '';
+  for (const name of [BLUEPRINT_URL, 'site', 'path']) url.searchParams.delete(name);
+  if (siteId) url.searchParams.set('site', siteId);
+  return url.href;
+}
+
+/** This tab's own, which also names the page. */
+export function placeUrl(siteId: string | undefined, path: string): string {
+  const isWorthNaming = siteId && path && path !== '/';
+  return tabUrl(siteId) + (isWorthNaming ? `&path=${encodeURIComponent(path).replaceAll('%2F', '/')}` : '');
+}

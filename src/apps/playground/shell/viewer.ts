@@ -1,0 +1,212 @@
+import { messageOf } from '../../../core/errors.js';
+import { siteIdIn } from '../../../protocol/playground/paths.js';
+import { ignore } from '../../../util/ignore.js';
+import { pathInSite, urlInSite } from '../sites/address.js';
+import type { LogEntry } from '../sites/log.js';
+import type { Presence } from '../sites/presence.js';
+import { reachSite } from '../sites/site.js';
+import type { Sites } from '../sites/sites.js';
+import { Frame } from './frame.js';
+import type { Notices } from './notices.js';
+import type { Store } from './state.js';
+import { placeUrl } from './url-options.js';
+
+export interface ViewerOptions {
+  store: Store;
+  sites: Sites;
+  presence: Presence;
+  notices: Notices;
+  allowDialogs: boolean;
+  /** A page of the shown site has loaded. */
+  onLoad(siteId: string): void;
+}
+
+/** Each step of a start fills this much of what is left of the bar. */
+const PROGRESS_STEP = 0.2;
+
+/**
+ * Which site this tab shows, and where in it. The frame has the last word on both, since Back and Forward move it
+ * without asking: the name and the address follow it, and change only while it is empty.
+ */
+export class Viewer {
+  readonly frame: Frame;
+  readonly #options: ViewerOptions;
+  /** Where each site was last, to come back to. */
+  readonly #paths = new Map<string, string>();
+  #watching = new AbortController();
+  /** Aborts when a later visit, or the browser's history, takes over. */
+  #latest = new AbortController();
+  #visiting: Promise<unknown> | undefined;
+  #lastPage: Document | null = null;
+
+  constructor(options: ViewerOptions) {
+    this.#options = options;
+    this.frame = new Frame({
+      allowDialogs: options.allowDialogs,
+      onMove: () => this.#follow(),
+      onLoad: () => this.#shown() && options.onLoad(this.#shown() as string),
+      onActivity: () => this.#markActive(),
+    });
+    addEventListener('popstate', () => this.#writeUrl());
+  }
+
+  pathOf(siteId: string): string {
+    this.#notePath();
+    return this.#paths.get(siteId) ?? '/';
+  }
+
+  /** Resolves to the path at which the frame ends up. Of two visits that overlap, the later one counts. */
+  async visit(siteId: string, path = this.pathOf(siteId), signal?: AbortSignal): Promise<string> {
+    const visiting = this.#visit(siteId, urlInSite(siteId, path), signal);
+    this.#visiting = visiting.catch(ignore());
+    await visiting;
+    await this.#settled();
+    return this.pathOf(siteId);
+  }
+
+  /** The site whose page is in the frame, once the latest visit has ended. */
+  async arrived(): Promise<string> {
+    await this.#settled();
+    const siteId = this.#shown();
+    if (siteId) return siteId;
+    const cause = this.frame.url() ? 'This tab shows no site' : "The site's frame has gone to another website";
+    throw new Error(`${cause}. Show a page with playground_navigate.`);
+  }
+
+  /** What PHP has logged for the page in the frame, and for the requests that it has sent. */
+  async errorsOfPage(): Promise<LogEntry[]> {
+    const [siteId, view] = [this.#shown(), this.frame.view()];
+    const site = siteId && (await reachSite(siteId));
+    if (!site || !view) return [];
+    return (await site.log({ since: view.performance.timeOrigin })).filter(({ isPages }) => isPages);
+  }
+
+  onProgress(siteId: string, caption: string): void {
+    const { store } = this.#options;
+    const { showing, progress } = store.state;
+    if (showing !== siteId || !progress) return;
+    store.set({ progress: { caption, share: progress.share + (1 - progress.share) * PROGRESS_STEP } });
+  }
+
+  async #visit(siteId: string, url: URL, signal?: AbortSignal): Promise<void> {
+    const { store, sites } = this.#options;
+    this.#latest.abort();
+    this.#latest = new AbortController();
+    const overtaken = this.#latest.signal;
+    const isLatest = (): boolean => !overtaken.aborted;
+    this.#markActive();
+    store.set({ isLoading: true });
+    try {
+      const site = await sites.open(siteId);
+      if (isLatest() && store.state.showing !== siteId) await this.frame.clear();
+      if (isLatest() && store.state.showing !== siteId) {
+        this.#paths.set(siteId, pathInSite(siteId, url.href) ?? '/');
+        store.set({ progress: { caption: 'Opening the site', share: PROGRESS_STEP } });
+        await this.#name(siteId);
+      }
+      await site.started();
+      if (isLatest()) await this.frame.load(url, signal ? AbortSignal.any([signal, overtaken]) : overtaken);
+    } catch (cause) {
+      if (isLatest()) throw cause;
+    } finally {
+      if (isLatest()) {
+        this.#endVisit();
+        this.#follow();
+      }
+    }
+  }
+
+  async #settled(): Promise<void> {
+    for (let awaited: unknown; awaited !== this.#visiting; await awaited) awaited = this.#visiting;
+  }
+
+  #endVisit(): void {
+    this.#latest.abort();
+    this.#options.store.set({ isLoading: false, progress: undefined });
+  }
+
+  #shown(): string | undefined {
+    const { showing } = this.#options.store.state;
+    return showing && pathInSite(showing, this.frame.url()) ? showing : undefined;
+  }
+
+  #follow(): void {
+    const { store, notices } = this.#options;
+    const page = this.frame.isBlank ? null : this.frame.element.contentDocument;
+    if (this.#lastPage && this.#lastPage !== page) notices.goOn();
+    this.#lastPage = page;
+    const siteId = siteIdIn(this.frame.url());
+    // The page of a visit that was overtaken may yet arrive, behind the cover, just before that of the later one.
+    const isLate = store.state.progress && !this.frame.cameFromHistory;
+    if (siteId && siteId === store.state.showing) this.#notePath();
+    else if (siteId && isLate) return;
+    else if (siteId) void this.#adopt(siteId);
+    else if (!this.frame.isBlank) store.set({ path: '' });
+    else if (!store.state.isLoading && store.state.showing) void this.#name(undefined);
+  }
+
+  /** The browser's history has brought a page of another site. */
+  async #adopt(siteId: string): Promise<void> {
+    const { sites, notices } = this.#options;
+    const path = pathInSite(siteId, this.frame.url());
+    // Then the page is only the service worker's word that the site was not running.
+    const isStandIn = this.frame.element.contentDocument?.contentType === 'text/plain' && this.frame.status() !== 200;
+    this.#endVisit();
+    await this.#name(siteId);
+    if (!isStandIn) return;
+    if ((await sites.list()).some(({ id }) => id === siteId)) await this.visit(siteId, path).catch(ignore());
+    else notices.show({ topic: 'gone', text: 'That page was of a site that has since been deleted, or has ended.' });
+  }
+
+  async #name(siteId: string | undefined): Promise<void> {
+    const { store, presence } = this.#options;
+    store.set({ showing: siteId, path: '/' });
+    if (siteId) store.set({ path: this.pathOf(siteId) });
+    this.#writeUrl();
+    this.#watching.abort();
+    this.#watching = new AbortController();
+    if (siteId) void this.#watch(siteId, this.#watching.signal);
+    await presence.update({ showing: siteId });
+  }
+
+  /** When the tab that runs the shown site closes, this one goes on with it, if it was saved. */
+  async #watch(siteId: string, signal: AbortSignal): Promise<void> {
+    const { sites, notices } = this.#options;
+    try {
+      for (;;) {
+        await sites.stopped(siteId, signal);
+        await sites.open(siteId);
+      }
+    } catch (cause) {
+      const isGone = !(await sites.list()).some(({ id }) => id === siteId);
+      if (signal.aborted) return;
+      if (!isGone) notices.show({ topic: 'gone', text: messageOf(cause) });
+      this.#lastPage = null;
+      this.frame.discard();
+      await this.#name(undefined);
+    }
+  }
+
+  #notePath(): void {
+    const { store } = this.#options;
+    const { showing, path: before } = store.state;
+    const path = showing && pathInSite(showing, this.frame.url());
+    if (!path) return;
+    this.#paths.set(showing, path);
+    if (path === before) return;
+    store.set({ path });
+    this.#writeUrl();
+  }
+
+  /** So that a reload comes back to the same page. */
+  #writeUrl(): void {
+    const { showing, path } = this.#options.store.state;
+    const url = placeUrl(showing, path);
+    if (url !== location.href) history.replaceState(null, '', url);
+  }
+
+  /** The shell and the relay both listen for this, and send calls to the most recently active tab. */
+  #markActive(): void {
+    dispatchEvent(new Event('focus'));
+  }
+}

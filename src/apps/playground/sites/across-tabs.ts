@@ -1,0 +1,82 @@
+import { messageOf, outcomeUnknown } from '../../../core/errors.js';
+import { Requests, Running } from '../../../util/requests.js';
+import { freed, heldNames, hold, type Release } from './locks.js';
+
+/** Methods that take one value and a signal, so that they can be called in another tab as in this one. */
+export type Service<Methods> = {
+  [Name in keyof Methods]: Methods[Name] extends () => infer Output
+    ? (input?: undefined, signal?: AbortSignal) => Promise<Output>
+    : Methods[Name] extends (input: infer Input) => infer Output
+      ? (input: Input, signal?: AbortSignal) => Promise<Output>
+      : never;
+};
+
+type AnyMethod = (input: unknown, signal?: AbortSignal) => Promise<unknown>;
+type Question = { id: string; method: string; input: unknown } | { id: string; method?: undefined };
+
+/** A tab that withdraws a service may have an answer on its way. */
+const LAST_ANSWER_MS = 100;
+const offeredHere = new Map<string, object>();
+const requests = new Requests<{ value?: unknown; error?: string }>();
+
+/** Lets this origin's tabs and service worker call `methods`, and nothing else, until the result is called. */
+export async function offer(name: string, methods: object): Promise<Release> {
+  const address = `offer ${name} ${crypto.randomUUID()}`;
+  const channel = new BroadcastChannel(address);
+  const running = new Running();
+  channel.onmessage = async ({ data }: MessageEvent<Question>) => {
+    if (data.method === undefined) return running.cancel(data.id);
+    const reply = new BroadcastChannel(data.id);
+    try {
+      if (!Object.hasOwn(methods, data.method)) throw new Error('The other tab is of another version. Reload it.');
+      const method = Reflect.get(methods, data.method) as AnyMethod;
+      reply.postMessage({ value: await running.run(data.id, (signal) => method(data.input, signal)) });
+    } catch (cause) {
+      reply.postMessage({ error: messageOf(cause) });
+    }
+    reply.close();
+  };
+  offeredHere.set(name, methods);
+  const release = await hold(address);
+  return () => {
+    offeredHere.delete(name);
+    channel.close();
+    release?.();
+  };
+}
+
+/** The service of that name, wherever it is offered now. */
+export async function reach<Methods>(name: string): Promise<Service<Methods> | undefined> {
+  if (offeredHere.has(name)) return offeredHere.get(name) as Service<Methods>;
+  const [address] = await heldNames(`offer ${name} `);
+  if (!address) return undefined;
+  const remote = (_: object, method: string): AnyMethod | undefined =>
+    method === 'then' ? undefined : (input, signal) => ask(address, method, input, signal);
+  return new Proxy({}, { get: remote }) as Service<Methods>;
+}
+
+async function ask(address: string, method: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
+  // Every tab hears a broadcast, so each answer has a channel of its own.
+  const replyTo = crypto.randomUUID();
+  const [channel, reply] = [new BroadcastChannel(address), new BroadcastChannel(replyTo)];
+  const settled = new AbortController();
+  const answer = requests.ask({
+    signal,
+    send(id) {
+      reply.onmessage = ({ data }) => requests.answer(id, data);
+      const gone = (): void => requests.fail(id, outcomeUnknown('The tab that ran the site was closed'));
+      void freed(address, settled.signal).then(() => setTimeout(gone, LAST_ANSWER_MS));
+      channel.postMessage({ id: replyTo, method, input });
+    },
+    cancel: () => channel.postMessage({ id: replyTo }),
+    read({ value, error }) {
+      if (error !== undefined) throw new Error(error);
+      return value;
+    },
+  });
+  return answer.finally(() => {
+    settled.abort();
+    channel.close();
+    reply.close();
+  });
+}

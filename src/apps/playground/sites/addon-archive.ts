@@ -1,0 +1,47 @@
+// A plugin or a theme as a zip, in the form that wp-admin's upload takes.
+import { type Addon, folderOf, identifyAddon, type KnownAddon } from '../../../protocol/playground/addons.js';
+import type { Files } from '../worker/protocol.js';
+import { addEntry, assertIsTree, below, entryOf } from './archive.js';
+import { writeZip, type ZipEntries, type Zipped } from './zip.js';
+
+export interface AddonArchive {
+  addon: KnownAddon;
+  /** By their paths in a site. */
+  entries: Files;
+}
+
+/** Links are left out. A plugin that is one file gets a folder. */
+export function zipAddon({ kind, slug }: Addon, files: Files): Uint8Array<ArrayBuffer> {
+  const [root, parent] = [folderOf({ kind, slug }), folderOf({ kind, slug: '' })];
+  const entries: ZipEntries = new Map();
+  for (const [path, entry] of files)
+    if (path.startsWith(`${root}/`)) addEntry(entries, path.slice(parent.length), entry);
+  const single = files.get(`${root}.php`);
+  if (!entries.size && single?.content instanceof Uint8Array) addEntry(entries, `${slug}/${slug}.php`, single);
+  if (entries.size) return writeZip(entries, 3);
+
+  const names = [...files.keys()].flatMap((path) => (path.startsWith(parent) ? path.slice(parent.length) : []));
+  const slugs = new Set(
+    names.map((name) => name.replace(/\/.*|\.php$/s, '')).filter((name) => name && name !== 'index'),
+  );
+  throw new Error(`The site has no ${kind} "${slug}". It has: ${[...slugs].sort().join(', ') || 'none'}.`);
+}
+
+/** Takes what `entriesOf` gives. One that lies at the very top of its zip gets `name` as its slug. */
+export function findAddon(zipped: ZipEntries, name: string): AddonArchive | undefined {
+  const paths = [...zipped.keys()];
+  const folders = new Set(paths.flatMap((path) => /^[^/]+\//.exec(path) ?? []));
+  for (const root of ['', ...(folders.size === 1 ? folders : [])]) {
+    const within = paths
+      .filter((path) => path.startsWith(root) && path !== root)
+      .map((path) => path.slice(root.length));
+    const read = (path: string): Zipped => zipped.get(root + path) as Zipped;
+    const top = within.filter((path) => !path.includes('/'));
+    const addon = identifyAddon(/^\.*\/?$/.test(root) ? name : root.slice(0, -1), top, (path) => read(path).bytes);
+    if (!addon) continue;
+    const entries: Files = new Map(within.map((path) => [below(folderOf(addon), path), entryOf(path, read(path))]));
+    assertIsTree(entries);
+    return { addon, entries };
+  }
+  return undefined;
+}

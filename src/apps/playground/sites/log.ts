@@ -1,0 +1,34 @@
+import { MAX_KEPT_PHP_ERRORS } from '../../../core/limits.js';
+import type { PhpError } from '../worker/php-errors.js';
+
+export interface Cause {
+  /** Such as "GET /wp-admin/". */
+  request: string;
+  /** A page of the site sent it, and not the agent. */
+  isPages?: boolean;
+}
+
+export interface LogEntry extends PhpError, Cause {
+  /** It only ever goes up. */
+  number: number;
+  /** In milliseconds since 1970. */
+  time: number;
+}
+
+/** What PHP has logged since the site was opened. */
+export class SiteLog {
+  #entries: LogEntry[] = [];
+  /** So that a number from before a reload is below all that are given now. */
+  #lastNumber = Date.now();
+
+  add(errors: readonly PhpError[], cause: Cause): void {
+    if (!errors.length) return;
+    const time = Date.now();
+    const added = errors.map((error) => ({ ...error, ...cause, time, number: ++this.#lastNumber }));
+    this.#entries = [...this.#entries, ...added].slice(-MAX_KEPT_PHP_ERRORS);
+  }
+
+  entries(): readonly LogEntry[] {
+    return this.#entries;
+  }
+}

@@ -1,0 +1,53 @@
+import Turndown from 'turndown';
+import { MAX_TOLD_PHP_ERRORS } from '../../../core/limits.js';
+import { addForms, FIELDS, writeFields } from './markdown-forms.js';
+
+/** Where the content is: in wp-admin, in a theme, anywhere. */
+const CONTENT = ['#wpbody-content', 'main', '[role=main]', 'body'];
+const NOT_CONTENT =
+  'script, style, link, meta, noscript, template, svg, #wpadminbar, #screen-meta, #screen-meta-links, tfoot, .screen-reader-text';
+const HIDDEN = '[hidden], [aria-hidden=true], .hidden';
+/** As PHP prints one, wherever in the page it happens to be. */
+const PRINTED_ERROR =
+  /^(?:[A-Z][a-z]+ error|Warning|Notice|Deprecated): .{1,2000}? in \/.{1,1000}?(?: on line |:)\d+$/gm;
+/** With a number, it stands for text that has to come through as it is. No page can write a NUL. */
+const KEPT = /\0(\d+)\0/g;
+
+/** A page's title and content, without its markup, scripts and menus. `shorten` rewrites each address. */
+export function readableMarkdown(html: string, shorten: (link: string) => string): string {
+  const errors = [...new Set(html.match(PRINTED_ERROR))].slice(0, MAX_TOLD_PHP_ERRORS);
+  // A parsed document runs no script and loads nothing.
+  const page = new DOMParser().parseFromString(html.replace(PRINTED_ERROR, ''), 'text/html');
+  const content = CONTENT.map((selector) => page.querySelector<HTMLElement>(selector)).find(Boolean) ?? page.body;
+  // A theme may have a form in its header or its footer.
+  for (const form of [...page.forms])
+    if (!content.contains(form) && !form.contains(content) && !form.closest(NOT_CONTENT)) content.append(form);
+  for (const element of content.querySelectorAll(NOT_CONTENT)) element.remove();
+  // A nonce is needed wherever in its form it lies.
+  for (const element of content.querySelectorAll(HIDDEN))
+    if (!element.matches(FIELDS)) element.replaceWith(...element.querySelectorAll('form input[type=hidden]'));
+  for (const attribute of ['href', 'src', 'action']) {
+    for (const element of content.querySelectorAll(`[${attribute}]`)) {
+      const link = element.getAttribute(attribute) ?? '';
+      element.setAttribute(attribute, link.startsWith('data:') ? '' : shorten(link));
+    }
+  }
+  const kept: string[] = [];
+  writeFields(content, (text) => `\0${kept.push(text) - 1}\0`);
+  const markdown = converter()
+    .turndown(content)
+    .replace(KEPT, (_, index) => kept[index] ?? '');
+  return [errors.join('\n'), page.title && `Title: ${page.title}`, markdown].filter(Boolean).join('\n\n');
+}
+
+function converter(): Turndown {
+  const cell = (content: string): string => ` ${content.trim().replace(/\s+/g, ' ').replaceAll('|', '\\|')} |`;
+  const row = (content: string, node: Node): string => {
+    const { rowIndex, cells } = node as HTMLTableRowElement;
+    return `|${content}\n${rowIndex ? '' : `|${' --- |'.repeat(cells.length)}\n`}`;
+  };
+  return addForms(new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' }))
+    .addRule('cell', { filter: ['th', 'td'], replacement: cell })
+    .addRule('row', { filter: 'tr', replacement: row })
+    .addRule('rows', { filter: ['thead', 'tbody'], replacement: (content) => content });
+}

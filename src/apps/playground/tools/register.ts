@@ -1,0 +1,44 @@
+import type { JsonObject } from '../../../core/tool.js';
+import { registerTool } from '../../../page/entries/library.js';
+import { validateInput } from '../../../schema/validate.js';
+import type { CallList } from '../shell/call-list.js';
+import type { Tab } from '../shell/tab.js';
+import { tabUrl } from '../shell/url-options.js';
+import { commandOf, isDiskCommand, onlySite, TOOLS } from './definitions.js';
+import type { Input, TabsCommand } from './input.js';
+import { describeNewSite, listSites } from './list-sites.js';
+import { siteTools } from './site-tools.js';
+
+/** `opened` resolves once the tab has its first site. */
+export async function registerTools(tab: Tab, calls: CallList, opened: Promise<unknown>): Promise<void> {
+  async function shownSite(): Promise<string> {
+    await opened;
+    return tab.store.state.showing ?? onlySite(await listSites(tab));
+  }
+
+  async function run(command: TabsCommand, input: Input, signal?: AbortSignal): Promise<unknown> {
+    if (command === 'get_website_url') return { url: tabUrl() };
+    if (command === 'list_sites') return opened.then(() => listSites(tab));
+    if (command === 'create_site')
+      return describeNewSite(tab, await opened.then(() => tab.createSite({ name: input.name })));
+    const siteId = input.siteId?.trim().toLowerCase() || (await shownSite());
+    return siteTools[command]({ tab, site: await tab.sites.open(siteId), signal }, { ...input, siteId });
+  }
+
+  const registrations = TOOLS.flatMap((tool) => {
+    const command = commandOf(tool.name);
+    if (isDiskCommand(command)) return [];
+    return registerTool({
+      ...tool,
+      execute(input: JsonObject = {}, options) {
+        const result = (async () => {
+          validateInput(tool.inputSchema, input);
+          return run(command, input as unknown as Input, options?.signal);
+        })();
+        calls.add({ name: tool.name, input, outcome: result.then((output) => ({ status: 'completed', output })) });
+        return result;
+      },
+    });
+  });
+  await Promise.all(registrations);
+}

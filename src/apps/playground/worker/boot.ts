@@ -1,0 +1,134 @@
+import { APP, CONSTANTS_FILE } from '../../../protocol/playground/paths.js';
+import offline from '../php/offline.php';
+import visitors from '../php/visitors.php';
+import watching from '../php/watching.php';
+import { download } from './download.js';
+import { completeCopy, protect, restore } from './fill.js';
+import type { Journal } from './journal.js';
+import type { BootOptions } from './protocol.js';
+import type { Disk, Php, PhpBuild, RequestHandler, Runtime } from './runtime.js';
+
+export interface Machine {
+  runtime: Runtime;
+  handler: RequestHandler;
+  php: Php;
+  /** PHP gets another after each fatal error. */
+  disk(): Disk;
+  /** Makes files read-only, on this disk and on the next. */
+  protect(paths: readonly string[]): void;
+}
+
+export interface Observers {
+  journal: Journal;
+  onProgress(caption: string): void;
+  onOutput(size: number): void;
+  onStderr(bytes: Uint8Array): void;
+  onEmail(message: Promise<ArrayBuffer>): void;
+}
+
+const MU_PLUGINS = '/internal/shared/mu-plugins';
+
+export async function boot(options: BootOptions, observers: Observers): Promise<Machine> {
+  const { siteUrl, runtimeUrl, phpUrl = runtimeUrl, files, madeAt, readOnly, install } = options;
+  observers.onProgress('Loading PHP');
+  const runtime: Runtime = await import(`${runtimeUrl}/runtime.js`);
+  const [createPhpRuntime, sqlite, webmcp] = await Promise.all([
+    phpFactory(runtime, phpUrl),
+    download(`${runtimeUrl}/sqlite.zip`).then((response) => response.blob()),
+    download(`${APP}/pagewire-webmcp.php`).then((response) => response.text()),
+  ]);
+  const fill = (php: Php): void => {
+    const { FS } = internalsOf(runtime, php);
+    // No mode keeps a site from starting.
+    FS.ignorePermissions = true;
+    restore(FS, files, madeAt);
+    for (const [name, code] of Object.entries({ webmcp, offline, visitors, watching }))
+      php.writeFile(`${MU_PLUGINS}/pagewire-${name}.php`, code);
+    // A Blueprint may have turned it off.
+    if (!('WP_DEBUG' in constantsOf(php))) php.defineConstant('WP_DEBUG', true);
+    for (const name of ['WP_HOME', 'WP_SITEURL']) php.defineConstant(name, siteUrl);
+    observe(runtime, php, observers);
+  };
+  const handler = await runtime.bootWordPressAndRequestHandler({
+    siteUrl,
+    createPhpRuntime,
+    // Jobs come one at a time, so the site is whole between any two of them.
+    maxPhpInstances: 1,
+    cookieStore: false,
+    sqliteIntegrationPluginZip: new File([sqlite], 'sqlite.zip'),
+    wordpressInstallMode: install ? 'install-from-existing-files-if-needed' : 'do-not-attempt-installing',
+    phpIniEntries: { html_errors: '0' },
+    constants: { DISABLE_WP_CRON: true, WP_DISABLE_FATAL_ERROR_HANDLER: true },
+    onProgress: observers.onProgress,
+    // None of an installed site's code is read or run here: a broken site has to start, so that it can be mended.
+    hooks: { [install ? 'beforeWordPressFiles' : 'beforeDatabaseSetup']: fill },
+  });
+  const php = await handler.getPrimaryPhp();
+  php.setCommandSpawnHandler('sendmail', runtime.sendmailSpawnHandler(php));
+  php.addEventListener('sendmail.spawned', ({ stdin }) => observers.onEmail(new Response(stdin).arrayBuffer()));
+  const disk = (): Disk => internalsOf(runtime, php).FS;
+  function protectMore(paths: readonly string[]): void {
+    for (const path of paths) observers.journal.readOnly.add(path);
+    protect(php, disk(), paths);
+  }
+  protectMore(readOnly);
+  disk().ignorePermissions = false;
+  return { runtime, handler, php, disk, protect: protectMore };
+}
+
+function constantsOf(php: Php): object {
+  return php.fileExists(CONSTANTS_FILE)
+    ? JSON.parse(new TextDecoder().decode(php.readFileAsBuffer(CONSTANTS_FILE)))
+    : {};
+}
+
+/** PHP is started afresh after every fatal error, so its WebAssembly is compiled only once. */
+async function phpFactory(runtime: Runtime, phpUrl: string): Promise<() => Promise<number>> {
+  const build: PhpBuild = await import(`${phpUrl}/runtime.js`);
+  const loader = await build.getPHPLoaderModule();
+  const module = await WebAssembly.compileStreaming(download(`${phpUrl}/${loader.dependencyFilename}`));
+  type Receiver = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
+  return () =>
+    runtime.loadPHPRuntime(loader, {
+      instantiateWasm(imports: WebAssembly.Imports, receive: Receiver) {
+        void WebAssembly.instantiate(module, imports).then((instance) => receive(instance, module));
+      },
+      // Otherwise PHP's sockets become WebSockets, which hang.
+      websocket: {
+        decorator() {
+          throw new Error('PHP has no network here.');
+        },
+      },
+    });
+}
+
+function internalsOf(runtime: Runtime, php: Php): Php[symbol] {
+  return php[runtime.internals] as Php[symbol];
+}
+
+/** Watches the files and the output of this PHP, and of each one that replaces it. */
+function observe(runtime: Runtime, php: Php, { journal, onOutput, onStderr }: Observers): void {
+  const watch = (): void => {
+    const internals = internalsOf(runtime, php);
+    journal.watch(internals.FS);
+    for (const name of ['onStdout', 'onStderr'] as const) {
+      let collect = internals[name];
+      const count = (chunk: Uint8Array): void => {
+        onOutput(chunk.length);
+        if (name === 'onStderr') onStderr(chunk);
+        collect?.(chunk);
+      };
+      Object.defineProperty(internals, name, { get: () => count, set: (next) => (collect = next) });
+    }
+  };
+  const swap = php.hotSwapPHPRuntime.bind(php);
+  php.hotSwapPHPRuntime = async (runtimeId) => {
+    const old = internalsOf(runtime, php).FS;
+    // What PHP may not read has to be copied too.
+    old.ignorePermissions = true;
+    await swap(runtimeId);
+    completeCopy(old, internalsOf(runtime, php).FS);
+    watch();
+  };
+  watch();
+}

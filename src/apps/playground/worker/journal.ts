@@ -1,0 +1,120 @@
+import { CONSTANTS_FILE, RUNTIME_PATHS } from '../../../protocol/playground/paths.js';
+import { attempt } from '../../../util/ignore.js';
+import { asRoot } from './fill.js';
+import type { Attributes, Content, Effects } from './protocol.js';
+import type { Disk, DiskNode } from './runtime.js';
+
+type Method = (...args: never[]) => unknown;
+
+const O_APPEND = 0o2000;
+const [NEW_FILE_MODE, NEW_FOLDER_MODE] = [0o666, 0o777];
+
+export interface Writes {
+  onWrite(size: number): void;
+  /** Hears what is added to the end of a file, as PHP's log is. */
+  onAppend(bytes: Uint8Array): void;
+}
+
+/** Notes which paths change, so that the page can keep a copy of the site that outlives the worker. */
+export class Journal {
+  /** Files that are read-only only while they are mounted. */
+  readonly readOnly = new Set<string>();
+  readonly #touched = new Set<string>();
+  /** Their time or their mode has changed. */
+  readonly #stamped = new Set<string>();
+  readonly #writes: Writes;
+  #disk!: Disk;
+
+  constructor(writes: Writes) {
+    this.#writes = writes;
+  }
+
+  watch(disk: Disk): void {
+    this.#disk = disk;
+    const methods = disk as unknown as Record<string, Method>;
+    const around = (name: string, note: (...args: never[]) => void, when: 'before' | 'after'): void => {
+      const original = methods[name] as Method;
+      methods[name] = (...args) => {
+        if (when === 'before') note(...args);
+        const result = original.apply(disk, args);
+        if (when === 'after') note(...args);
+        return result;
+      };
+    };
+    const stream = ({ node }: { node: DiskNode }): boolean =>
+      Boolean(node.mount?.mountpoint) && this.#touch(disk.getPath(node));
+    const path = (target: string): void => asRoot(disk, () => this.#touchTree(target));
+    const write = (to: { node: DiskNode; flags: number }, heap: Int8Array, offset: number, size: number): void => {
+      if (!stream(to)) return;
+      this.#writes.onWrite(size);
+      if (to.flags & O_APPEND) this.#writes.onAppend(new Uint8Array(heap.buffer, heap.byteOffset + offset, size));
+    };
+    around('write', write, 'before');
+    around('msync', stream, 'after');
+    around('doTruncate', (_stream: unknown, node: DiskNode) => stream({ node }), 'after');
+    around('doChmod', (_stream: unknown, node: DiskNode) => this.#stamp(node), 'after');
+    around('utime', (target: string) => this.#stamp(disk.lookupPath(target, { follow: true }).node), 'after');
+    around('mknod', path, 'after');
+    around('symlink', (_target: string, link: string) => path(link), 'after');
+    around('unlink', path, 'before');
+    around('rmdir', path, 'before');
+    around('rename', path, 'before');
+    around('rename', (_from: string, to: string) => path(to), 'after');
+  }
+
+  /** What has changed since the last call. */
+  take(): Pick<Effects, 'changes' | 'attributes'> {
+    const taken: ReturnType<Journal['take']> = { changes: new Map(), attributes: new Map() };
+    for (const path of new Set([...this.#touched, ...this.#stamped])) {
+      asRoot(this.#disk, () => {
+        const found = this.#find(path);
+        // A folder on the way may have become a link.
+        const node = found && this.#disk.getPath(found) === path ? found : undefined;
+        if (this.#touched.has(path))
+          taken.changes.set(path, node ? { content: this.#read(path, node), ...this.#attributesOf(path, node) } : null);
+        else if (node) taken.attributes.set(path, this.#attributesOf(path, node));
+      });
+    }
+    this.#touched.clear();
+    this.#stamped.clear();
+    return taken;
+  }
+
+  /** Says whether the path is the site's. */
+  #touch(path: string): boolean {
+    const isTheSites = path === CONSTANTS_FILE || !RUNTIME_PATHS.test(path);
+    if (isTheSites) this.#touched.add(path);
+    return isTheSites;
+  }
+
+  #stamp(node: DiskNode): void {
+    const path = node.mount?.mountpoint ? this.#disk.getPath(node) : '/';
+    if (path !== '/' && !RUNTIME_PATHS.test(path)) this.#stamped.add(path);
+  }
+
+  #touchTree(typed: string): void {
+    const node = this.#find(typed);
+    if (!node) return;
+    const path = this.#disk.getPath(node);
+    this.#touch(path);
+    this.#stamp(node.parent);
+    if (!this.#disk.isDir(node.mode)) return;
+    for (const name of this.#disk.readdir(path)) if (name !== '.' && name !== '..') this.#touchTree(`${path}/${name}`);
+  }
+
+  #read(path: string, { mode }: DiskNode): Content {
+    if (this.#disk.isDir(mode)) return 'folder';
+    return this.#disk.isLink(mode) ? { link: this.#disk.readlink(path) } : this.#disk.readFile(path);
+  }
+
+  /** A mode that nobody chose is left out: on a disk, it would let every user write. */
+  #attributesOf(path: string, node: DiskNode): Attributes {
+    const [mode, isFolder] = [node.mode & 0o777, this.#disk.isDir(node.mode)];
+    const isUnchosen = isFolder ? mode === NEW_FOLDER_MODE : mode === NEW_FILE_MODE || this.readOnly.has(path);
+    return { changedAt: node.mtime, mode: isUnchosen ? undefined : mode };
+  }
+
+  #find(path: string): DiskNode | undefined {
+    return attempt(() => this.#disk.lookupPath(path, { follow: false }).node);
+  }
+}

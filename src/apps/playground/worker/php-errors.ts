@@ -1,0 +1,85 @@
+// What PHP writes to its log, read back.
+import { MAX_LOGGED_TEXT } from '../../../core/limits.js';
+import { clip } from '../../../util/text.js';
+
+export interface PhpError {
+  /** PHP's own word, such as "Warning" or "Fatal error". What code wrote with error_log() has "Log". */
+  level: string;
+  message: string;
+  file?: string;
+  line?: number;
+  /** Where it came more than once. */
+  count?: number;
+}
+
+export const LOG_DATE = /^\[\d\d-\w{3}-\d{4} [\d:]{8} [^\]]+\] /;
+const LEVEL = /^PHP ([A-Z][a-z]{1,20}(?: [a-z]{1,20}){0,3}): {2}/;
+/** Code may log anything that looks like a place. */
+const LONGEST_PATH = 500;
+const PLACE = ' in /';
+
+/** Takes one entry of the log, which may have several lines. */
+export function readPhpError(entry: string): PhpError {
+  const text = entry.replace(LOG_DATE, '').trimEnd();
+  const [lead = '', level = 'Log'] = LEVEL.exec(text) ?? [];
+  const [ending, line] = (lead && / on line (\d+)$/.exec(text)) || [];
+  const placeAt = text.lastIndexOf(PLACE);
+  if (!ending || placeAt < 0) return { level, message: clip(text.slice(lead.length), MAX_LOGGED_TEXT) };
+  const file = text.slice(placeAt + PLACE.length - 1, -ending.length);
+  // An uncaught exception names its place twice.
+  const message = text
+    .slice(lead.length, placeAt)
+    .replace(` in ${file}:${line}\nStack trace:`, '\nStack trace:')
+    .replace(/\n {2}thrown$/, '');
+  return { level, message: clip(message, MAX_LOGGED_TEXT), file: clip(file, LONGEST_PATH), line: Number(line) };
+}
+
+export function isFatal({ level }: PhpError): boolean {
+  return / error$/.test(level);
+}
+
+export function lineOf({ level, message, file, line, count }: PhpError): string {
+  const [first, ...trace] = message.split('\n');
+  const place = file ? ` in ${file} on line ${line}` : '';
+  return [`PHP ${level}: ${first}${place}${count ? ` (${count} times)` : ''}`, ...trace].join('\n');
+}
+
+function keyOf({ level, message, file, line }: PhpError): string {
+  return JSON.stringify([level, message, file, line]);
+}
+
+/** Counts repeats. Past its room, a new error takes the place of the oldest that is not fatal. */
+export class Tally<Entry extends PhpError> {
+  readonly #entries = new Map<string, Entry>();
+  readonly #room: number;
+  /** Whether any was dropped. */
+  isCut = false;
+
+  constructor(room: number, entries: readonly Entry[] = []) {
+    this.#room = room;
+    for (const entry of entries) this.add(entry);
+  }
+
+  get size(): number {
+    return this.#entries.size;
+  }
+
+  has(entry: Entry): boolean {
+    return this.#entries.has(keyOf(entry));
+  }
+
+  add(entry: Entry): void {
+    const key = keyOf(entry);
+    const earlier = this.#entries.get(key);
+    this.#entries.set(key, earlier ? { ...entry, count: (earlier.count ?? 1) + (entry.count ?? 1) } : entry);
+    if (this.#entries.size <= this.#room) return;
+    const all = [...this.#entries];
+    const [oldest] = all.find(([, each]) => !isFatal(each)) ?? all[0] ?? [];
+    this.#entries.delete(oldest as string);
+    this.isCut = true;
+  }
+
+  list(): Entry[] {
+    return [...this.#entries.values()];
+  }
+}

@@ -1,0 +1,115 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Destination, Reach } from '../core/access.js';
+import { notAmongSites, PagewireError } from '../core/errors.js';
+import type { Answer } from '../core/tool.js';
+import { logIgnored } from '../util/ignore.js';
+import { clip } from '../util/text.js';
+import { pause } from '../util/waiting.js';
+import type { Objection } from './fence.js';
+import { LOOK_MS } from './patience.js';
+import { endRunawayScript } from './runaway.js';
+import type { View } from './view.js';
+
+/** Whether a tab that has kept its document is somewhere else in it. */
+type HasMoved = () => boolean | Promise<boolean>;
+
+/** A script that never ends would keep its tab from going anywhere. */
+const RUNAWAY_MS = 3000;
+const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
+
+export function siteObjection(url: string, { allowedBy }: Reach): string {
+  return `${notAmongSites(clip(url.replace(/[?#].*/s, ''), 200), allowedBy).message} The tab stayed where it was.`;
+}
+
+/** The browser would ask a person before it sends a form again, and does not ask pagewire. */
+export function resendObjection({ tab, reach: { leave, signal } }: View): Objection {
+  const ask = (): Promise<Answer> | undefined => leave.confirm?.({ text: RESEND, closed: signal });
+  let isFirst = true;
+  return async ({ method }) => {
+    const isResent = isFirst && method !== 'GET';
+    isFirst = false;
+    if (!isResent || (await tab.navigations.whileAsking(ask)) === 'yes') return undefined;
+    return 'The page is the answer to a form, which a reload would send again, and the person has not agreed to that. Navigate to its address instead.';
+  };
+}
+
+/** `isHeld` says whether its request waits for a person's yes. */
+export async function navigate(view: View, to: Destination, isHeld: () => boolean): Promise<void> {
+  const { id, session, frames } = view.tab;
+  const { signal } = view.reach;
+  const left = frames.get(id);
+  if (to instanceof URL && view.reach.allows?.(to.href) === false)
+    throw new PagewireError('denied', siteObjection(to.href, view.reach));
+  // A server that has not answered would hold up the tab's next calls, and then take the page away under them.
+  const stop = (): unknown => frames.get(id) === left && session.tell('Page.stopLoading');
+  if (view.tab.isOwned) await endRunawayScript(view.tab, RUNAWAY_MS);
+  signal.throwIfAborted();
+  signal.addEventListener('abort', stop);
+  try {
+    const hasMoved = to instanceof URL ? await goTo(view, to) : await goThroughHistory(view, to);
+    if (!hasMoved) return;
+    await arrival(view, isHeld);
+    view.tab.navigations.throwIfTimedOut();
+    if (frames.get(id) !== left || (await hasMoved())) return;
+  } finally {
+    signal.removeEventListener('abort', stop);
+  }
+  throw new PagewireError(
+    'unavailable',
+    'The tab stayed where it was: its page asked to stay, or the server gave no page.',
+  );
+}
+
+/** Gives nothing once the tab has arrived. */
+async function goTo({ tab, reach }: View, url: URL): Promise<HasMoved | undefined> {
+  try {
+    await tab.navigate(url);
+    return undefined;
+  } catch (error) {
+    // It is the person who has not answered yet, and not the server.
+    if (tab.isBlocked()) return () => false;
+    // The browser tells of a failure before it shows its error page, and takes no command in between.
+    await tab.loading.finished(tab.id, reach.signal);
+    throw error;
+  }
+}
+
+async function goThroughHistory(view: View, to: Exclude<Destination, URL>): Promise<HasMoved> {
+  const { id, session, loading } = view.tab;
+  const { currentIndex, entries } = await historyOf(view);
+  const entry = entries[currentIndex + { back: -1, forward: 1, reload: 0 }[to]];
+  // A tab begins empty, which nobody means by going back.
+  if (!entry || (to === 'back' && entry === entries[0] && entry.url === 'about:blank'))
+    throw new PagewireError('invalid_input', `This tab has no page to go ${to} to.`);
+  if (view.reach.allows?.(entry.url) === false) throw new PagewireError('denied', siteObjection(entry.url, view.reach));
+
+  loading.expect(id, 'requested');
+  await view.answerTo(() =>
+    to === 'reload'
+      ? session.send('Page.reload', { ignoreCache: true })
+      : session.send('Page.navigateToHistoryEntry', { entryId: entry.id }),
+  );
+  return async () => to !== 'reload' && (await historyOf(view)).currentIndex !== currentIndex;
+}
+
+/** The time that a person takes to answer is not the server's. */
+async function arrival({ tab, reach: { signal } }: View, isHeld: () => boolean): Promise<void> {
+  const awaitsPerson = (): boolean => (tab.isBlocked() || isHeld()) && !signal.aborted;
+  do {
+    while (awaitsPerson()) await pause(LOOK_MS);
+    await tab.loading.finished(tab.id, signal);
+  } while (awaitsPerson());
+  await tab.frames.refresh();
+}
+
+/** The browser refuses to say for the moment in which a new document takes the tab over. */
+export async function historyOf(view: View): Promise<Protocol.Page.GetNavigationHistoryResponse> {
+  const { id, session, loading } = view.tab;
+  const ask = (): Promise<Protocol.Page.GetNavigationHistoryResponse> => session.send('Page.getNavigationHistory');
+  return view.answerTo(() =>
+    ask().catch((error) => {
+      logIgnored(error);
+      return loading.finished(id, view.reach.signal).then(ask);
+    }),
+  );
+}

@@ -1,0 +1,23 @@
+// Asking a page what has become of an input.
+
+import { MAX_TARGET_WAIT_MS } from '../core/limits.js';
+import { ignore } from '../util/ignore.js';
+import { atMost } from '../util/timeout.js';
+import { pause } from '../util/waiting.js';
+import type { View } from './view.js';
+
+export const LOOK_MS = 50;
+
+export async function eventually(view: View, ms: number, holds: () => Promise<boolean>): Promise<boolean> {
+  for (const giveUpAt = performance.now() + ms; ; ) {
+    const began = performance.now();
+    if (await holds()) return true;
+    if (began >= giveUpAt) return false;
+    await view.answerTo(() => pause(Math.max(LOOK_MS, performance.now() - began)));
+  }
+}
+
+/** A page that has left on a step's input has taken it. */
+export function unlessLeft<Value>({ tab }: View, ask: () => Promise<Value>): Promise<Value | undefined> {
+  return tab.errand.sentAway ? Promise.resolve(undefined) : atMost(MAX_TARGET_WAIT_MS, ask()).catch(ignore());
+}

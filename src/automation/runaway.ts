@@ -1,0 +1,17 @@
+import { atMost } from '../util/timeout.js';
+import type { TabParts } from './tab-parts.js';
+
+/** Ends the script that keeps the tab, or a frame of it in another process, silent for `ms`. Says whether it did. */
+export async function endRunawayScript(tab: TabParts, ms: number, session = tab.session): Promise<boolean> {
+  const { id, loading, navigations, errand } = tab;
+  // A tab that waits for its server or for a dialog's answer is silent too, and the next script would be the one to end.
+  const mayBeRunning = (): boolean =>
+    !tab.isBlocked() &&
+    navigations.serverAwaitedBy(id) === undefined &&
+    (loading.isParsing(id) || !loading.isAnyUnderWay(0, (frameId) => frameId === id));
+  const answers = (): Promise<boolean> => session.tell('Page.getFrameTree').then(() => true);
+  if (!mayBeRunning() || (await atMost(ms, answers())) || !mayBeRunning()) return false;
+  await atMost(ms, session.tell('Runtime.terminateExecution'));
+  errand.notes.push(`A script of the page had kept it busy for over ${ms / 1000} s, and was ended.`);
+  return true;
+}

@@ -1,0 +1,62 @@
+// Targets as a script names them.
+import { NotThereYet, StepFailure } from '../core/access.js';
+import { CdpError } from '../drivers/cdp/cdp.js';
+import type { FrameState } from '../drivers/cdp/frame.js';
+import type { Matches } from '../protocol/access.js';
+import { clip } from '../util/text.js';
+import type { Search } from './targets.js';
+import type { View } from './view.js';
+import { World } from './world.js';
+
+/** A CSS selector for the top document, or the browser's number for a node. */
+export type Selector = string | number;
+
+/** It is no CSS, or it matches several elements. Waiting won't help. */
+export class BadSelector extends StepFailure {}
+
+const ROOT_OF = 'function () { return (this.ownerDocument ?? this).documentElement; }';
+let lastGroup = 0;
+
+export function nameOf(selector: Selector): string {
+  return typeof selector === 'string' ? `selector ${JSON.stringify(clip(selector, 200))}` : `backend node ${selector}`;
+}
+
+/** Rejects with a `CdpError` if the document goes meanwhile. */
+export async function matchesOf(view: View, selector: Selector): Promise<Matches & { world?: World }> {
+  const frame = typeof selector === 'string' ? view.topFrame() : await frameOf(view, selector);
+  if (!frame) return { count: 0, visibleCount: 0 };
+  const world = await World.of(frame);
+  const found = await (typeof selector === 'string'
+    ? world.call('matches', selector)
+    : world.withNode(selector, (node) => world.call('matches', node)));
+  if (view.tab.frames.get(frame.frameId) !== frame) throw new CdpError('Inspected target navigated or closed');
+  if (!found) throw new BadSelector(`${nameOf(selector)} is not valid CSS.`);
+  return { ...found, world };
+}
+
+/** For the one visible match, or for the first one, whether it shows or not. */
+export function searchFor(view: View, selector: Selector, which: 'visible' | 'first', waitMs: number): Search {
+  return {
+    waitMs,
+    async find() {
+      const { world, count, first, visibleCount, firstVisible } = await view.answerTo(() => matchesOf(view, selector));
+      if (which === 'visible' && visibleCount > 1)
+        throw new BadSelector(`${nameOf(selector)} matches ${visibleCount} visible elements. Make it narrower.`);
+      const id = which === 'visible' ? firstVisible : first;
+      if (!world || id === undefined) throw new NotThereYet(count ? 'It is not visible.' : 'No element matches it.');
+      return { world, id };
+    },
+  };
+}
+
+/** A node may be one of a frame in the tab's process, and can only be had in that frame's world. */
+async function frameOf(view: View, backendNodeId: number): Promise<FrameState | undefined> {
+  const { session, frames } = view.tab;
+  const objectGroup = `pagewire-node-${++lastGroup}`;
+  const node = (await session.tell('DOM.resolveNode', { backendNodeId, objectGroup }))?.object.objectId;
+  const root = node && (await session.tell('Runtime.callFunctionOn', { objectId: node, functionDeclaration: ROOT_OF }));
+  const described = root && (await session.tell('DOM.describeNode', { objectId: root.result.objectId }));
+  void session.tell('Runtime.releaseObjectGroup', { objectGroup });
+  const frame = described ? frames.get(described.node.frameId ?? '') : undefined;
+  return view.reaches(frame) ? frame : undefined;
+}

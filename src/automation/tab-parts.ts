@@ -1,0 +1,53 @@
+import type { Reach } from '../core/access.js';
+import type { Outcome } from '../core/tool.js';
+import type { Connection, Session } from '../drivers/cdp/cdp.js';
+import type { Errand } from '../drivers/cdp/errands.js';
+import type { Foreground } from '../drivers/cdp/foreground.js';
+import type { Frames } from '../drivers/cdp/frames.js';
+import type { Loading } from '../drivers/cdp/loading.js';
+import type { PendingNavigations } from '../drivers/cdp/pending-navigations.js';
+
+export interface PopUp {
+  id: string;
+  session: Session;
+  close(): Promise<void>;
+}
+
+export interface Lender {
+  /** Of its target. */
+  readonly id: string;
+  /** For a call of another tab. No other call of page access may use this one meanwhile. */
+  lendOut(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome>;
+}
+
+/** The browser around a tab. */
+export interface Surroundings {
+  /** The tab that is, or holds, this frame. */
+  tabOf(frameId: string): Lender | undefined;
+  /** Gives the id of a new, empty tab. */
+  openTab(): Promise<string>;
+  closeTab(targetId: string): Promise<void>;
+  downloadFolder(): Promise<string>;
+}
+
+/** What a tab lends to one call of page access. */
+export interface TabParts {
+  /** Of its target, and of its top frame. */
+  id: string;
+  session: Session;
+  connection: Connection;
+  surroundings: Surroundings;
+  frames: Frames;
+  loading: Loading;
+  navigations: PendingNavigations;
+  foreground: Foreground;
+  errand: Errand;
+  /** It is lent by the extension, whose debugger has one session of a tab, and none of the browser. */
+  isBorrowed: boolean;
+  isOwned: boolean;
+  isHeadless: boolean;
+  /** Whether a dialog holds the page up. */
+  isBlocked(): boolean;
+  onPopUp(listener: (popUp: PopUp) => void): () => void;
+  navigate(url: URL): Promise<void>;
+}

@@ -1,0 +1,83 @@
+import type { Access, Reach } from '../../core/access.js';
+import type { Activity } from '../../core/activity.js';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import type { Outcome } from '../../core/tool.js';
+import type { Channel } from '../../protocol/session.js';
+import { createListeners } from '../../util/listeners.js';
+import { atMost } from '../../util/timeout.js';
+import { unlessAborted } from '../../util/waiting.js';
+import { Connection, type Session } from './cdp.js';
+import { Tab } from './tab.js';
+
+export interface BorrowedTabOptions {
+  targetId: string;
+  page: Page;
+  directory: PageDirectory;
+  navigationTimeoutMs?: number;
+}
+
+/** A tab that is reached over CDP for page access alone: its page and its tools are another source's. */
+export class BorrowedTab {
+  isAlive = true;
+  /** Tells of the address of a new tab, which the debugger can neither follow nor stop. */
+  readonly openings = createListeners<string>();
+  readonly #tab: Tab;
+
+  constructor(connection: Connection, session: Session, options: BorrowedTabOptions) {
+    const { targetId, page, directory, navigationTimeoutMs } = options;
+    session.onEnd(() => {
+      this.isAlive = false;
+    });
+    session.on('Page.windowOpen', ({ url }) => this.openings.emit(url));
+    const refuse = (): Promise<never> => Promise.reject(new Error('The extension lends one tab at a time.'));
+    const nothing = (): void => {};
+    this.#tab = new Tab(targetId, session, page, {
+      connection,
+      unattended: false,
+      navigationTimeoutMs,
+      directory: {
+        report: (...report) => directory.report(...report),
+        attach: () => nothing,
+        activate: nothing,
+        updatePage: nothing,
+        removePage: nothing,
+      },
+      surroundings: {
+        tabOf: (frameId) => (this.#tab.has(frameId) ? this.#tab : undefined),
+        openTab: refuse,
+        closeTab: refuse,
+        downloadFolder: refuse,
+      },
+    });
+  }
+
+  /** The connection's root is then the tab's own session, so there is no browser around it. */
+  static over(channel: Channel, options: BorrowedTabOptions): BorrowedTab {
+    const connection = new Connection({
+      send: (message) => channel.send(message),
+      close: () => channel.close(),
+      listen(onMessage, onClose) {
+        channel.addEventListener('message', ({ data }) => onMessage(data as string));
+        channel.addEventListener('close', onClose);
+      },
+    });
+    return new BorrowedTab(connection, connection.root, options);
+  }
+
+  activity(since: number): Pick<Activity, 'traffic'> | undefined {
+    const activity = this.#tab.activity(since);
+    return activity && { traffic: activity.traffic };
+  }
+
+  readonly attend: Tab['attend'] = (...call) => this.#tab.attend(...call);
+
+  async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+    const isReady = await unlessAborted(reach.signal, () => atMost(MAX_PAGE_BUSY_MS, this.#tab.ready));
+    if (reach.signal.aborted) return { status: 'canceled' };
+    if (isReady !== undefined) return this.#tab.access(reach, work);
+    const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it is busy or frozen, or shows a dialog`;
+    throw new PagewireError('unavailable', `${cause}. Ask the person to look at its tab.`);
+  }
+}

@@ -1,0 +1,47 @@
+import { format } from 'node:util';
+import type { Protocol } from 'devtools-protocol';
+import type { ConsoleEntry } from '../../core/access.js';
+import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
+import { TRACKER_SOURCE_URL } from '../../protocol/task-tracker.js';
+import { clip } from '../../util/text.js';
+
+/** An entry of the console whose values are still the page's. */
+export interface Logged {
+  lead?: string;
+  values: Protocol.Runtime.RemoteObject[];
+  place?: { url?: string; lineNumber?: number; columnNumber?: number };
+}
+
+const MOST_STACK_LINES = 6;
+const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
+
+/** While steps run, pagewire's wrappers of timers and requests are on the page's stacks. */
+const isPagesOwn = (stackLine: string): boolean => !stackLine.includes(TRACKER_SOURCE_URL);
+
+export function levelOf(browsersLevel: string): ConsoleEntry['level'] {
+  return LEVELS[browsersLevel] ?? 'log';
+}
+
+/** Nothing for an entry that says nothing of the page, as the browser's own request for an icon does. */
+export function loggedByBrowser(entry: Protocol.Log.LogEntry): (Logged & Omit<ConsoleEntry, 'text'>) | undefined {
+  const { level, timestamp: time, text: lead, source, url, lineNumber } = entry;
+  if (level === 'verbose' || (source === 'network' && url?.endsWith('/favicon.ico'))) return undefined;
+  return { level: levelOf(level), time, lead, values: [], place: { url, lineNumber } };
+}
+
+export function loggedException(details: Protocol.Runtime.ExceptionDetails): Logged {
+  return { lead: details.text, values: details.exception ? [details.exception] : [], place: details };
+}
+
+/** `words` stand for objects, by their ids. */
+export function textOf({ lead, values, place }: Logged, words?: Map<unknown, string | undefined>): string {
+  const [first = '', ...rest] = values.map(({ objectId, subtype, description, value, type }) => {
+    if (subtype === 'error') return description?.split('\n').filter(isPagesOwn).slice(0, MOST_STACK_LINES).join('\n');
+    return words?.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
+  });
+  const text = clip(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);
+  const { url, lineNumber, columnNumber } = place ?? {};
+  const position = [lineNumber, columnNumber].map((number) => (number === undefined ? '' : `:${number + 1}`)).join('');
+  const address = url && isPagesOwn(url) && clip(url, 300) + position;
+  return !address || text.includes(address) ? text : `${text} (${address})`;
+}

@@ -1,0 +1,76 @@
+import type { Answer, Leave } from '../../core/tool.js';
+import type { FilteredEvents } from '../../protocol/cdp-events.js';
+import { clip } from '../../util/text.js';
+import type { Session } from './cdp.js';
+
+export type OpenDialog = FilteredEvents['Page.javascriptDialogOpening'];
+
+const MOST_SHOWN = 500;
+const LEAVE_QUESTION = 'Leave this page? Changes that are not saved are lost.';
+const ANSWERS: Record<Answer, string> = {
+  yes: 'It was answered OK, as the user allowed.',
+  no: 'The person answered Cancel. Do not try it another way.',
+  unasked: 'pagewire answered Cancel, because only the person can agree, and nobody could be asked.',
+};
+
+/** A dialog stops everything in its tab until it is answered. Nothing is agreed to without the user's yes. */
+export class Dialogs {
+  readonly #session: Session;
+  #open: { dialog: OpenDialog; closed: AbortController; isAsked?: boolean; wasAccepted?: boolean } | undefined;
+
+  constructor(session: Session, onOpen: (dialog: OpenDialog) => void) {
+    this.#session = session;
+    const close = (wasAccepted: boolean): void => {
+      const open = this.#open;
+      this.#open = undefined;
+      if (open) Object.assign(open, { wasAccepted }).closed.abort();
+    };
+    session.on('Page.javascriptDialogOpening', (dialog) => {
+      this.#open = { dialog, closed: new AbortController() };
+      onOpen(dialog);
+    });
+    session.on('Page.javascriptDialogClosed', ({ result }) => close(result));
+    session.onEnd(() => close(false));
+  }
+
+  get isOpen(): boolean {
+    return this.#open !== undefined;
+  }
+
+  /** Whether the open dialog has been put to the person. */
+  get isAsked(): boolean {
+    return Boolean(this.#open?.isAsked);
+  }
+
+  /** Answers the open dialog, as `leave` says or else with Cancel. `tell` gets that in words, before the page goes on. */
+  async answer(tell: (note: string) => void, leave?: Leave): Promise<void> {
+    const open = this.#open;
+    if (!open) return;
+    const { type, message } = open.dialog;
+    const { signal: closed } = open.closed;
+    const text = type === 'beforeunload' ? LEAVE_QUESTION : clip(message, MOST_SHOWN);
+    open.isAsked = leave?.confirm && (type === 'confirm' || type === 'beforeunload');
+    const answer = (open.isAsked && (await leave?.confirm?.({ text, closed }))) || 'unasked';
+    if (closed.aborted)
+      return tell(`${questionOf(open.dialog)} It was closed with ${open.wasAccepted ? 'OK' : 'Cancel'} in its window.`);
+    this.#open = undefined;
+    void this.#session.tell('Page.handleJavaScriptDialog', { accept: answer === 'yes' });
+    tell(noteOn(open.dialog, answer, Boolean(open.isAsked)));
+  }
+}
+
+export function questionOf({ type, message }: OpenDialog): string {
+  const text = JSON.stringify(clip(message, MOST_SHOWN));
+  if (type === 'alert') return `The page showed an alert: ${text}`;
+  return type === 'beforeunload'
+    ? 'The page asked whether to leave unsaved changes.'
+    : `The page asked ${text} in a ${type} dialog.`;
+}
+
+function noteOn(dialog: OpenDialog, answer: Answer, couldBeAccepted: boolean): string {
+  if (dialog.type === 'alert') return questionOf(dialog);
+  if (dialog.type === 'beforeunload' && answer === 'unasked')
+    return 'The page asked whether to leave unsaved changes, and pagewire stayed on it.';
+  const fix = couldBeAccepted && answer === 'unasked' ? ' The user can allow OK with --accept-dialogs.' : '';
+  return `${questionOf(dialog)} ${ANSWERS[answer]}${fix}`;
+}

@@ -1,0 +1,117 @@
+import type { Signs } from '../../core/activity.js';
+import { unknownTool } from '../../core/errors.js';
+import { MAX_LISTING_MS } from '../../core/limits.js';
+import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
+import { connect, LostCall, type RemoteSource } from '../../protocol/connect.js';
+import { ALL_LISTS } from '../../sources/all-lists.js';
+import { createListeners } from '../../util/listeners.js';
+import { atMost } from '../../util/timeout.js';
+import type { Overheard } from './native-calls.js';
+import type { Port } from './port.js';
+
+export interface DocumentOptions {
+  port: Port;
+  overhear(name: string, input: JsonObject): Overheard;
+  refreshChildren(): Promise<unknown>;
+  onFacts(title: string, becameActive: boolean): void;
+}
+
+/** One document at the far end of its port: its list, kept current, and its calls. */
+export class FrameDocument {
+  readonly #options: DocumentOptions;
+  readonly #remote: RemoteSource;
+  readonly #changes = createListeners();
+  #tools: readonly Tool[] = [];
+  #byName = new Map<string, Tool>();
+  /** What may explain an empty list. */
+  #hints: string[] = [];
+  #activations: unknown = 0;
+  #calls = 0;
+  /** Set while a list is held back. */
+  #listing: Promise<void> | undefined;
+
+  readonly onChange = this.#changes.add;
+
+  constructor(options: DocumentOptions) {
+    this.#options = options;
+    this.#remote = connect(options.port, {
+      room: ALL_LISTS,
+      onMessage: (message) => message.type === 'page' && this.#takeFacts(message),
+      onEnd: (fault) => fault && this.#hints.push(`The page broke the reader of its tools. ${fault}`),
+    });
+    this.#remote.onChange(() => this.#takeList());
+    options.port.pending = () => this.#calls;
+  }
+
+  tools(): readonly Tool[] {
+    return this.#tools;
+  }
+
+  faults(): readonly Fault[] {
+    const hints = this.#tools.length ? [] : this.#hints;
+    return [...this.#remote.faults(), ...hints.map((text) => ({ kind: 'document' as const, text }))];
+  }
+
+  async call(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    const tool = this.#byName.get(name);
+    if (!tool) throw unknownTool(name);
+    // Only these go through a registry's `executeTool`, which keeps to itself why a call failed.
+    const overheard = tool.hintsLost || tool.via === 'form' ? this.#options.overhear(name, input) : undefined;
+    this.#calls++;
+    try {
+      const outcome = await this.#remote.callWith(leave, name, input, signal);
+      if (this.#listing) await this.#listing;
+      return (outcome.status === 'error' && (await overheard?.outcome())) || outcome;
+    } catch (error) {
+      const lastWords = error instanceof LostCall && (await overheard?.lastWords());
+      if (lastWords) return lastWords;
+      throw error;
+    } finally {
+      this.#calls--;
+      overheard?.stop();
+    }
+  }
+
+  /** Brings the list up to this moment, unless the page is too busy to say. */
+  async refresh(nativeCount?: number): Promise<void> {
+    await this.#remote.refresh({ nativeCount });
+    await this.#listing;
+  }
+
+  signs(): Signs | undefined {
+    return this.#remote.signs();
+  }
+
+  linkedData(): Promise<unknown[] | undefined> {
+    return this.#remote.linkedData();
+  }
+
+  /** The document may live on, in the back/forward cache or in a browser that pagewire leaves, so it is told. */
+  close(cause?: string): void {
+    this.#remote.close(cause);
+  }
+
+  #takeFacts({ title, activations, status, lacksApi }: JsonObject): void {
+    this.#hints = [
+      ...(typeof status === 'number' && status >= 400 ? [`The server answered HTTP ${status}.`] : []),
+      ...(lacksApi ? ['This browser has no native WebMCP: update it, or start it with --enable-features=WebMCP.'] : []),
+    ];
+    this.#options.onFacts(typeof title === 'string' ? title : '', activations !== this.#activations);
+    this.#activations = activations;
+  }
+
+  #takeList(): void {
+    const tools = this.#remote.tools();
+    const show = (): void => {
+      if (tools !== this.#remote.tools()) return;
+      this.#listing = undefined;
+      this.#tools = tools;
+      this.#byName = new Map(tools.map((tool) => [tool.name, tool]));
+      this.#changes.emit();
+    };
+    // A frame's tool has to be known before its parent's copy, or the copy would use up its name.
+    if (tools.some(({ mirrored }) => mirrored))
+      this.#listing = atMost(MAX_LISTING_MS, this.#options.refreshChildren()).then(show);
+    else show();
+  }
+}

@@ -1,0 +1,107 @@
+import type { Protocol } from 'devtools-protocol';
+import { completed, failed, resultTooLarge } from '../../core/outcome.js';
+import type { Outcome } from '../../core/tool.js';
+import { atMost } from '../../util/timeout.js';
+import { OVERSIZED, type Session } from './cdp.js';
+
+type Response = Protocol.WebMCP.ToolRespondedEvent & { thrownText?: Promise<string> };
+
+const READ_THROWN = `function () {
+  return typeof this.message === 'string' ? this.message || this.name : JSON.stringify(this);
+}`;
+const READ_THROWN_MS = 1000;
+
+/** What the WebMCP domain has said of one call. */
+export interface Overheard {
+  /** Absent until the tool has answered. Rejects where the result is over the limit. */
+  outcome(): Promise<Outcome | undefined>;
+  /** The same for a call whose document has gone. The tool may have answered just before. */
+  lastWords(): Promise<Outcome | undefined>;
+  stop(): void;
+}
+
+/**
+ * Listens in on calls of native tools whose handlers were not intercepted. They are made through the page's
+ * `executeTool`, because the domain's `invokeTool` parses any string that looks like JSON, so that '1.10' arrives as
+ * 1.1. But only the domain reports what a handler threw, or returned as its page was leaving.
+ */
+export class NativeCalls {
+  readonly #byInvocation = new Map<string, (response: Response) => void>();
+  /** Calls that the domain has not announced yet, oldest first. */
+  readonly #expected = new Set<{ frameId: string; toolName: string; input: string; follow(id: string): void }>();
+
+  readonly #session: Session;
+  #isEnabled = false;
+
+  constructor(session: Session) {
+    this.#session = session;
+    session.on('WebMCP.toolInvoked', ({ invocationId, frameId, toolName, input }) => {
+      for (const call of this.#expected) {
+        if (call.frameId !== frameId || call.toolName !== toolName || !isSameJson(call.input, input)) continue;
+        this.#expected.delete(call);
+        return call.follow(invocationId);
+      }
+    });
+    session.on('WebMCP.toolResponded', (response) => {
+      // A tool that navigates gets a second response, with the next page's JSON-LD.
+      const { invocationId, exception } = response;
+      this.#byInvocation.get(invocationId)?.({
+        ...response,
+        thrownText: exception && textOfThrown(session, exception),
+      });
+      this.#byInvocation.delete(invocationId);
+      if (exception?.objectId) void session.tell('Runtime.releaseObject', { objectId: exception.objectId });
+    });
+  }
+
+  /** The domain sends an event for every tool, which slows a page with many, so it stays off until it is needed. */
+  enable(): void {
+    if (!this.#isEnabled) void this.#session.tell('WebMCP.enable');
+    this.#isEnabled = true;
+  }
+
+  /** Call this just before the call is sent. */
+  overhear(frameId: string, toolName: string, input: string): Overheard {
+    this.enable();
+    let invocationId = '';
+    let response: Response | undefined;
+    const follow = (id: string): void => {
+      invocationId = id;
+      this.#byInvocation.set(id, (heard) => {
+        response = heard;
+      });
+    };
+    const call = { frameId, toolName, input, follow };
+    this.#expected.add(call);
+    return {
+      outcome: async () => response && outcomeOf(response),
+      // An error that nothing threw is the browser's own word for a document that has left.
+      lastWords: async () =>
+        response && (response.status !== 'Error' || response.exception) ? outcomeOf(response) : undefined,
+      stop: () => {
+        this.#expected.delete(call);
+        this.#byInvocation.delete(invocationId);
+      },
+    };
+  }
+}
+
+function isSameJson(ours: string, reported: string): boolean {
+  return ours === reported || ours === JSON.stringify(JSON.parse(reported));
+}
+
+async function outcomeOf({ status, output, errorText, thrownText }: Response): Promise<Outcome> {
+  if (status === 'Canceled') return { status: 'canceled' };
+  if (status === 'Error') return failed(errorText || (await thrownText) || 'The tool failed.');
+  if (output === OVERSIZED) throw resultTooLarge();
+  return completed(output === 'undefined' ? undefined : output);
+}
+
+async function textOfThrown(session: Session, thrown: Protocol.Runtime.RemoteObject): Promise<string> {
+  const { objectId, value, description = String(value) } = thrown;
+  if (!objectId) return description;
+  const reading = session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration: READ_THROWN });
+  const text: unknown = (await atMost(READ_THROWN_MS, reading))?.result.value;
+  // Once the document has gone, only the description is left: a message and a stack.
+  return typeof text === 'string' ? text : description.replace(/^\w*Error: |\n {4}at .*/gs, '');
+}

@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import type { Injection } from '../../core/site-tools.js';
+import { withOwnGlobals } from '../../util/node/own-globals.js';
+import { packageFile } from '../../util/node/package-file.js';
+
+export interface ScriptOptions {
+  /** Whether pages get a `navigator.modelContext` for the older API, and `waitForToolsUntil`. They do by default. */
+  legacyAlias?: boolean;
+  inject?: readonly Injection[];
+  /** Reports tools that never reach a list, as far as that can be seen without changing the page. */
+  diagnoses?: boolean;
+  /** Intercepts `registerTool` in a browser that pagewire attached to as well. In one that it launched it always does. */
+  intercepts?: boolean;
+}
+
+export interface PageScripts {
+  /** Run in every new document, before its own scripts. */
+  early: string[];
+  /** Those of `early` that also belong in a document which was there before pagewire. */
+  late: string[];
+  /** A function that gives the document's `Port`. */
+  openPort: string;
+  /** A function that says whether the document has tools, without a look at its registry. */
+  hasTools: string;
+  /** A function that gives the document's `UncaughtErrors`. */
+  uncaughtErrors: string;
+}
+
+export function pageScripts(options: ScriptOptions): PageScripts {
+  const { legacyAlias = true, inject = [], diagnoses = false, intercepts } = options;
+  const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
+  const key = JSON.stringify(randomUUID());
+  const withBundle = (body: string): string =>
+    withOwnGlobals(`${bundle}\nconst pagewire = injected.firstCopy(${key}); ${body}`);
+  const users = inject.map(
+    ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
+  );
+  const intercept = intercepts ? 'pagewire.intercept();' : '';
+  return {
+    early: [withBundle(intercept + (legacyAlias ? 'pagewire.addToPage();' : '')), ...users],
+    late: users,
+    hasTools: `function () { return ${withBundle('return pagewire.hasTools();')}; }`,
+    uncaughtErrors: `function () { return ${withBundle('return pagewire.uncaughtErrors();')}; }`,
+    openPort: `function () { return ${withBundle(`${intercept} return pagewire.openPort(${diagnoses});`)}; }`,
+  };
+}

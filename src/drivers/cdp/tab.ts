@@ -1,0 +1,363 @@
+import type { Lender, PopUp, Surroundings, TabParts } from '../../automation/tab-parts.js';
+import type { Access, Reach } from '../../core/access.js';
+import { type Activity, signsSince } from '../../core/activity.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_SETTLING_MS } from '../../core/limits.js';
+import { unlessCanceled } from '../../core/outcome.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import type { Downloader } from '../../sources/browser/downloads.js';
+import { POP_UP_REFUSED } from '../../sources/browser/pop-ups.js';
+import { createListeners } from '../../util/listeners.js';
+import { atMost } from '../../util/timeout.js';
+import type { Connection, Session } from './cdp.js';
+import { ConsoleRecorder } from './console-recorder.js';
+import { Errands } from './errands.js';
+import type { Exceptions } from './exceptions.js';
+import { Foreground } from './foreground.js';
+import type { FrameState } from './frame.js';
+import { Frames } from './frames.js';
+import { Loading } from './loading.js';
+import { NativeCalls } from './native-calls.js';
+import { callUntilNavigationTimeout, type ToolPlace } from './navigating-call.js';
+import { cannotOpen, isNoPage } from './open-errors.js';
+import type { PageScripts } from './page-scripts.js';
+import { PendingNavigations } from './pending-navigations.js';
+import { TabRequests } from './requests.js';
+
+export interface TabOptions {
+  directory: Pick<PageDirectory, 'attach' | 'activate' | 'updatePage' | 'removePage' | 'report'>;
+  connection: Connection;
+  surroundings: Surroundings;
+  /** Absent for a tab that is borrowed: it has one session, and another source reads its tools. */
+  scripts?: PageScripts;
+  /** No person can answer a dialog in this browser. */
+  unattended: boolean;
+  /** The tab is new, in a browser where every document gets the interceptor. */
+  isIntercepted?: boolean;
+  /** Its browser tells of downloads, with their paths. */
+  savesDownloads?: boolean;
+  exceptions?: Exceptions;
+  navigationTimeoutMs?: number;
+  /** Agents may read its console. */
+  recordsConsole?: boolean;
+}
+
+const RESPONSE_MS = 30_000;
+/** Longer than the gap between two looks at a page that is waited for. */
+const LOOK_GAP_MS = 100;
+
+/** One tab: its sessions, and the parts that follow them. */
+export class Tab implements Downloader, Lender {
+  readonly id: string;
+  readonly page: Page;
+  /** Resolves once the tab is set up and the frames that it already had are known. False if it crashed first. */
+  readonly ready: Promise<boolean>;
+  readonly downloading = new Map<string, number>();
+  /** Hears of a tab that this one has opened, while that is still paused. */
+  readonly popUps = createListeners<PopUp>();
+  readonly #session: Session;
+  readonly #options: TabOptions;
+  readonly #frames: Frames;
+  readonly #requests = new TabRequests();
+  readonly #foreground: Foreground;
+  readonly #loading: Loading;
+  readonly #navigations: PendingNavigations;
+  readonly #errands: Errands;
+  /** A frame that is made for a download never gets a document. */
+  readonly #attached = new Set<string>();
+  /** Set while an address is opened, which may turn out to be a file. */
+  #onDownload: ((note: string) => void) | undefined;
+  #accesses = 0;
+  #isLentOut = false;
+  #isRecording = false;
+  /** The calls under way that may change the page, and when the latest ended. */
+  #actions = 0;
+  #actedAt = -Infinity;
+  #hasToldOfPopUp = false;
+
+  constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
+    this.id = targetId;
+    this.#session = session;
+    this.page = page;
+    this.#options = options;
+    const call = this.#call.bind(this);
+    const onActive = (): unknown => this.#foreground.isFeigned || options.directory.activate(page);
+    this.#frames = new Frames({
+      directory: options.directory,
+      page,
+      scripts: options.scripts,
+      onActive,
+      call,
+    });
+    const { unattended, navigationTimeoutMs: timeoutMs = DEFAULT_NAVIGATION_TIMEOUT_MS } = options;
+    this.#loading = new Loading((frameId) => this.#requests.isReceivingScript(frameId), timeoutMs);
+    this.#navigations = new PendingNavigations({
+      session,
+      topFrameId: targetId,
+      timeoutMs,
+      isAgentsDoing: () => unattended || this.#actions > 0 || performance.now() - this.#actedAt < MAX_SETTLING_MS,
+      isAwaited: (frameId) => this.#loading.isAwaited(frameId) || this.#errands.isAtWorkIn(frameId),
+      isDialogOpen: () => this.#errands.isBlocked,
+    });
+    this.#navigations.onTimeout(() => this.#actions || this.#reportTimeout());
+    const report = this.report.bind(this);
+    this.#errands = new Errands({ session, page, frames: this.#frames, loading: this.#loading, unattended, report });
+    if (page.owned || !options.scripts) this.#requests.enable();
+    this.#foreground = new Foreground(session);
+    session.onEnd(() => {
+      this.#loading.clear();
+      options.directory.removePage(page);
+    });
+    if (page.owned) this.#recordConsole();
+    this.ready = this.#watch(session, targetId);
+  }
+
+  /** Goes to a URL, and resolves when the page has loaded and its tools are listed. */
+  navigate(url: URL, signal?: AbortSignal): Promise<void> {
+    this.#requests.enable();
+    this.exceptions?.enable();
+    const load = async (): Promise<void> => {
+      const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
+        if (this.#frames.get(this.id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.id);
+      });
+      const download = new Promise<string>((resolve) => {
+        this.#onDownload = resolve;
+      });
+      try {
+        const replied = navigation.catch((error) => ({ errorText: messageOf(error) }));
+        let reply = await atMost(RESPONSE_MS, replied);
+        // The browser replies once the navigation has been stopped.
+        while (!reply && this.#navigations.isTimed) reply = await atMost(RESPONSE_MS, replied);
+        const timeout = this.#navigations.takeTimeout();
+        if (timeout) throw new PagewireError(timeout.code, `Can't open ${url.href}. ${timeout.message}`);
+        if (reply && 'isDownload' in reply && reply.isDownload)
+          throw isNoPage(url, await atMost(MAX_SETTLING_MS, download));
+        const failure = reply ? reply.errorText : `the browser gave no answer in ${RESPONSE_MS / 1000} s`;
+        if (failure) throw cannotOpen(url, failure);
+      } finally {
+        this.#onDownload = undefined;
+      }
+      await this.#loading.finished(this.id, signal);
+      await this.refresh();
+    };
+    return this.#acting(() => this.#errands.opening(load));
+  }
+
+  /** Its code is loaded at the first call, so a page that is never read pays nothing. */
+  async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+    const { withAccess } = await import('../../automation/access.js');
+    if (this.#isLentOut)
+      throw new PagewireError('unavailable', 'A custom tool of another tab is at work in this one. Try again.');
+    this.#accesses++;
+    return this.#lend(reach, (parts) => withAccess(parts, reach, work)).finally(() => this.#accesses--);
+  }
+
+  async lendOut(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+    await this.ready;
+    if (this.#accesses || this.#isLentOut)
+      throw new PagewireError('unavailable', 'Another call is at work in that tab. Try again.');
+    this.#isLentOut = true;
+    return this.#lend(reach, work).finally(() => {
+      this.#isLentOut = false;
+    });
+  }
+
+  #lend(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+    const origin = this.#frames.get(this.id)?.facts.origin ?? '';
+    return this.#errands.run({ leave: reach.leave, origin, notes: [] }, reach.signal, (errand) => {
+      if (reach.acts) this.#requests.enable();
+      const parts = {
+        id: this.id,
+        session: this.#session,
+        connection: this.#options.connection,
+        surroundings: this.#options.surroundings,
+        frames: this.#frames,
+        loading: this.#loading,
+        navigations: this.#navigations,
+        foreground: this.#foreground,
+        errand,
+        isBorrowed: !this.#options.scripts,
+        isOwned: Boolean(this.page.owned),
+        isHeadless: Boolean(this.page.isHeadless),
+        isBlocked: () => this.#errands.isBlocked,
+        onPopUp: this.popUps.add,
+        navigate: (url: URL) => this.navigate(url, reach.signal),
+      };
+      const stopFilming = reach.acts ? this.#foreground.film() : undefined;
+      return (reach.acts ? this.#acting(() => work(parts)) : work(parts)).finally(stopFilming);
+    });
+  }
+
+  /** For a call that reaches its tool by another way. The tab's dialogs are that call's meanwhile. */
+  attend(origin: string, leave: Leave, signal: AbortSignal, call: () => Promise<Outcome>): Promise<Outcome> {
+    const run = (until: AbortSignal): Promise<Outcome> =>
+      this.#errands.run({ leave, origin, notes: [] }, until, () => unlessCanceled(until, call));
+    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(this.#frames.get(this.id)), signal, run));
+  }
+
+  refresh(): Promise<void> {
+    return this.#frames.refresh();
+  }
+
+  /** A refresh for whoever waits for the page, which may need animation frames in order to get on. */
+  look(): Promise<void> {
+    if (this.page.owned) setTimeout(this.#foreground.hold(), LOOK_GAP_MS).unref();
+    return this.refresh();
+  }
+
+  activity(since: number): Activity | undefined {
+    if (this.#errands.isBlocked) return undefined;
+    const traffic = this.#requests.since(since, this.#matters);
+    traffic.isLoading ||= this.#loading.isAnyUnderWay(since, this.#matters);
+    for (const beganAt of this.downloading.values()) traffic.isFetching ||= beganAt >= since;
+    const awaits = traffic.isLoading ? this.#requests.awaitedSince(since, this.#isOfTopOrigin) : undefined;
+    const isSilent = this.#frames.isSilent && !this.#loading.awaitsServer(this.id);
+    return { ...signsSince(since, this.#frames.signs()), traffic, awaits, isSilent };
+  }
+
+  /** Another origin's frame may be one that the policy hides. */
+  readonly #isOfTopOrigin = (frameId: string): boolean =>
+    this.#frames.get(frameId)?.facts.origin === this.#frames.get(this.id)?.facts.origin;
+
+  readonly #matters = (frameId: string): boolean =>
+    !this.#frames.get(frameId)?.facts.blocked || this.#errands.isAtWorkIn(frameId);
+
+  has(frameId: string): boolean {
+    return frameId === this.id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;
+  }
+
+  get exceptions(): Exceptions | undefined {
+    return this.#options.exceptions;
+  }
+
+  get hasDocument(): boolean {
+    return this.#frames.get(this.id)?.reading !== undefined;
+  }
+
+  /** What happens in a tab of the user's is no agent's business until one has used it. */
+  report(note: string): void {
+    if (this.#requests.isEnabled) this.#options.directory.report(this.page, note);
+  }
+
+  reportDownload(note: string): void {
+    if (this.#onDownload) this.#onDownload(note);
+    else this.report(note);
+  }
+
+  /** Once for each call, since a page may go on trying without end. */
+  reportRefusedPopUp(): void {
+    if (!this.#hasToldOfPopUp) this.report(POP_UP_REFUSED);
+    this.#hasToldOfPopUp = true;
+  }
+
+  release(): void {
+    this.#frames.release();
+  }
+
+  /** Nothing here waits for an answer, because a new target is paused until the last command. */
+  async #watch(session: Session, frameId: string): Promise<boolean> {
+    const { connection, scripts, isIntercepted = false } = this.#options;
+    /** The frames in other processes that the target has already. They are announced before the reply that asks for them. */
+    let children: Promise<unknown>[] | undefined = [];
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      const child = connection.adopt(sessionId, session);
+      if (targetInfo.type === 'iframe') {
+        const watching = this.#watch(child, targetInfo.targetId);
+        children?.push(watching);
+      } else if (this.exceptions && this.page.owned) {
+        this.exceptions.watch(child);
+        void child.tell('Runtime.runIfWaitingForDebugger');
+      } else
+        void child
+          .tell('Runtime.runIfWaitingForDebugger')
+          .then(() => session.tell('Target.detachFromTarget', { sessionId }));
+    });
+    this.#loading.watch(session, frameId, (leaving) => this.#errands.noteDeparture(leaving));
+    this.#navigations.watch(session, frameId);
+    session.on('Page.frameAttached', ({ frameId: id }) => this.#attached.add(id));
+    session.on('Page.frameDetached', ({ frameId: id }) => this.#attached.delete(id));
+    session.on('Page.frameNavigated', ({ frame }) => frame.parentId || this.#attached.clear());
+    void session.tell('Page.enable');
+    this.#requests.watch(session, this.#loading);
+    this.exceptions?.watch(session);
+    if (!this.#options.savesDownloads)
+      session.on('Page.downloadWillBegin', ({ suggestedFilename: name }) =>
+        this.reportDownload(
+          `The page began to download ${JSON.stringify(name)}, to where its browser keeps downloads.`,
+        ),
+      );
+    const native = new NativeCalls(session);
+    const consoleRecorder = scripts && new ConsoleRecorder(session, frameId, scripts.uncaughtErrors);
+    if (this.#isRecording) void consoleRecorder?.enable();
+    const surveyed = this.#frames.watch({ session, frameId, native, consoleRecorder, isIntercepted });
+    if (scripts && !isIntercepted) native.enable();
+    const added = (scripts?.early ?? []).map((source) =>
+      session.tell('Page.addScriptToEvaluateOnNewDocument', {
+        source,
+        runImmediately: scripts?.late.includes(source),
+      }),
+    );
+    const announced = session.tell('Target.setAutoAttach', {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      // Workers are paused even where the filter leaves them out, and would then never start.
+      filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
+    });
+    void session.tell('Runtime.runIfWaitingForDebugger');
+    await Promise.all([surveyed, announced]);
+    await Promise.all(children);
+    children = undefined;
+    return (await Promise.all(added)).every(Boolean);
+  }
+
+  #call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    const call = (until: AbortSignal): Promise<Outcome> => this.#errands.call(frame, leave, name, input, until);
+    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(frame), signal, call));
+  }
+
+  #placeOf(frame: FrameState | undefined): ToolPlace {
+    return {
+      navigations: this.#navigations,
+      holdsTool: (frameId) => this.#frames.isWithin(frame, frameId),
+      report: (note) => this.report(note),
+    };
+  }
+
+  /** Runs what may change the page. A navigation's timeout that it has not told of itself is reported after it. */
+  async #acting<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#actions++;
+    this.#recordConsole();
+    this.#hasToldOfPopUp = false;
+    try {
+      return await work();
+    } finally {
+      this.#actedAt = performance.now();
+      if (!--this.#actions) this.#reportTimeout();
+    }
+  }
+
+  /** A tab of the user's is not listened to until an agent uses it. */
+  #recordConsole(): void {
+    if (this.#isRecording || !this.#options.recordsConsole) return;
+    this.#isRecording = true;
+    for (const target of new Set(this.#frames.all().map((frame) => frame.target)))
+      void target.consoleRecorder?.enable();
+  }
+
+  #reportTimeout(): void {
+    const timeout = this.#navigations.takeTimeout();
+    if (timeout) this.report(timeout.message);
+  }
+
+  async #awake(call: () => Promise<Outcome>): Promise<Outcome> {
+    this.#requests.enable();
+    const letRest = this.page.owned ? this.#foreground.hold() : undefined;
+    try {
+      return await this.#acting(call);
+    } finally {
+      letRest?.();
+    }
+  }
+}

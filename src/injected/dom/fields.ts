@@ -1,0 +1,234 @@
+// Getting fields ready for keys, and the few that take none.
+import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
+import type { Choice, Field, Inside, Obstacle } from '../../protocol/access.js';
+import { isSecret } from '../password-field.js';
+import { checkedOf, isDisabled, isEditor, optionList, widgetRoleOf } from './controls.js';
+import { focusedElement, lineageOf, numberOf } from './elements.js';
+import { refusalOf } from './guard.js';
+import { comparable, oneLine } from './text.js';
+
+const TEXT_FIELD =
+  'textarea, input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file], [type=hidden])';
+const SUGGESTING = '[role=combobox], [role=searchbox], [type=search], [aria-autocomplete], [autocomplete=off]';
+const ONE_CHARACTER = '[maxlength="1"]';
+const KEYED = `${ONE_CHARACTER}, [type=tel], [inputmode]`;
+/** Which keys these take depends on the browser's language, so they are given their value. */
+const FORMATS = new Map([
+  ['date', '2026-03-31'],
+  ['time', '14:30'],
+  ['datetime-local', '2026-03-31T14:30'],
+  ['month', '2026-03'],
+  ['week', '2026-W14'],
+  ['color', '#336699'],
+  ['range', 'a number within its range and steps'],
+]);
+
+/** Of the field, or the list, that the running step has taken. A list's options go by their places. */
+let valueBefore = '';
+const filled = new WeakSet<Element>();
+let secretGuard: AbortController | undefined;
+const choice: { wanted: string; wasMade: boolean; undo?: () => void } = { wanted: '', wasMade: false };
+const noteChoice = (): void => {
+  choice.wasMade = true;
+};
+
+function controlOf(element: Element): Element {
+  return (element instanceof HTMLLabelElement && element.control) || element;
+}
+
+/** A combobox may be a wrapper round its field. */
+function fieldOf(target: Element): HTMLElement | undefined {
+  const element = controlOf(target);
+  if (element.matches(TEXT_FIELD)) return element as HTMLElement;
+  if ((element as HTMLElement).isContentEditable) return lineageOf(element).find(isEditor);
+  const inner = widgetRoleOf(element) === 'combobox' ? element.querySelectorAll<HTMLElement>(TEXT_FIELD) : [];
+  return inner.length === 1 ? inner[0] : undefined;
+}
+
+/** The text that the page itself has put into a field, as an editable row has its name there. Never a password. */
+export function presetValueOf(element: Element): string {
+  const isText = element instanceof HTMLInputElement && /^(text|email|tel|url)$/.test(element.type);
+  return isText && element.value === element.defaultValue && !filled.has(element) && !isSecret(element)
+    ? element.value
+    : '';
+}
+
+/** The element that the keys for a target go to. */
+export function keyReceiverOf(target: Element): Element {
+  return fieldOf(target) ?? controlOf(target);
+}
+
+function contentOf(field: HTMLElement): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: an editor's lines are elements
+  return field.matches(TEXT_FIELD) ? (field as HTMLInputElement).value : field.innerText.replace(/\ufeff/g, '').trim();
+}
+
+function focus(element: Element): Obstacle | undefined {
+  const isFocused = (): boolean => {
+    const focused = focusedElement();
+    return lineageOf(focused).includes(element) || (isEditor(focused) && focused.contains(element));
+  };
+  if (!isFocused() || !document.hasFocus()) (element as HTMLElement).focus();
+  return isFocused() ? undefined : { obstacle: 'unfocused' };
+}
+
+/** As the browser tells of a person's choice. */
+function announce(element: Element): void {
+  for (const type of ['input', 'change'])
+    element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
+}
+
+export function takeKey(target: Element, key: string): Obstacle | undefined {
+  const element = controlOf(target);
+  const isPage = element === document.body || element === document.documentElement;
+  const use = key === 'Enter' || key === ' ' ? key : undefined;
+  return refusalOf(element, use) ?? (isPage ? undefined : (focus(element) ?? refusalOf(focusedElement(), use)));
+}
+
+/** `holds` is asked after the focus has moved, at which the page may have changed the row. */
+export function takeField(target: Element, value: string | undefined, holds: () => boolean): Field | Obstacle {
+  secretGuard?.abort();
+  const field = fieldOf(target);
+  if (!field) return { obstacle: 'no-field' };
+  const obstacle = refusalOf(field) ?? (isDisabled(field) ? ({ obstacle: 'disabled' } as const) : focus(field));
+  if (obstacle) return obstacle;
+  if (field.matches('[readonly], [aria-readonly=true]')) return { obstacle: 'read-only' };
+  valueBefore = contentOf(field);
+  filled.add(field);
+  const suggests = !isSecret(field) && (field.matches(SUGGESTING) || target.matches(SUGGESTING));
+  const facts = {
+    id: numberOf(field),
+    isEmpty: !valueBefore,
+    isSecret: isSecret(field),
+    isEditor: isEditor(field),
+    suggests,
+    wantsKeys: suggests || field.matches(isSecret(field) ? ONE_CHARACTER : KEYED),
+  };
+  if (
+    value !== undefined &&
+    field instanceof HTMLInputElement &&
+    (FORMATS.has(field.type) || field.type === 'number')
+  ) {
+    const meant = field.type === 'datetime-local' ? value.trim().replace(' ', 'T') : value.trim();
+    const trial = Object.assign(field.cloneNode() as HTMLInputElement, { value: meant });
+    const isSame =
+      trial.value === meant.toLowerCase() || trial.value === meant || Number(trial.value || NaN) === Number(meant);
+    if (!isSame && !(field.type === 'datetime-local' && trial.value))
+      return { obstacle: 'format', detail: FORMATS.get(field.type) ?? '12.5' };
+    if (field.type !== 'number') {
+      if (!holds()) return { obstacle: 'changed' };
+      // This world has its own wrapper of the element, so React does not see the assignment, and takes the event as news.
+      field.value = meant;
+      announce(field);
+      return { ...facts, isSet: true, suggests: false };
+    }
+  }
+  return facts;
+}
+
+/** A page may move the focus at any moment, and a password must not follow it into a field that shows it. */
+function keepInputTo(field: Element): void {
+  secretGuard = new AbortController();
+  const signal = AbortSignal.any([secretGuard.signal, AbortSignal.timeout(MAX_PAGE_BUSY_MS)]);
+  const listen = (event: Event): unknown => event.composedPath().includes(field) || event.preventDefault();
+  addEventListener('beforeinput', listen, { capture: true, signal });
+}
+
+export function selectText(field: Element): void {
+  if (isSecret(field) && !field.matches(ONE_CHARACTER)) keepInputTo(field);
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else if (valueBefore || !field.contains(getSelection()?.anchorNode ?? null)) getSelection()?.selectAllChildren(field);
+}
+
+export function checkField(field: Element, value: string): ReturnType<Inside['checkField']> {
+  secretGuard?.abort();
+  if (field instanceof HTMLSelectElement)
+    return chosenIn(field) === choice.wanted ? 'taken' : choice.wasMade ? 'changed' : 'refused';
+  const now = contentOf(field as HTMLElement);
+  return oneLine(now) === oneLine(value) ? 'taken' : now === valueBefore ? 'refused' : 'changed';
+}
+
+export function endTyping(): void {
+  secretGuard?.abort();
+  announce(focusedElement());
+}
+
+function chosenIn(select: HTMLSelectElement): string {
+  return [...select.selectedOptions].map(({ index }) => index).join();
+}
+
+/** `holds` is asked after the focus has moved, at which the page may have changed the row. */
+export function choose(target: Element, value: string, holds: () => boolean): Choice | Obstacle {
+  const select = controlOf(target);
+  if (!(select instanceof HTMLSelectElement)) {
+    const isOpen = widgetRoleOf(select) === 'listbox' || select.getAttribute('aria-expanded') === 'true';
+    return { way: 'aria', isOpen, isField: fieldOf(select)?.matches(':read-write') ?? false };
+  }
+  const offered = [...select.options].filter((option) => !option.hidden && !option.matches(':disabled'));
+  const wanted: HTMLOptionElement[] = [];
+  for (const name of select.multiple ? value.split(/\r?\n/).filter((line) => line.trim()) : [value]) {
+    const [option, twin] = optionsNamed(offered, name);
+    if (twin)
+      return {
+        obstacle: 'twin-options',
+        detail: JSON.stringify(optionsNamed(offered, name).map((each) => each.value)),
+      };
+    const near = offered.filter(({ label }) => comparable(label).includes(comparable(name)));
+    if (!option) return { obstacle: 'no-option', detail: optionList(near.length ? near : offered) };
+    wanted.push(option);
+  }
+  choice.wasMade = false;
+  choice.wanted = [...new Set(wanted.map(({ index }) => index))].sort((a, b) => a - b).join();
+  if (chosenIn(select) === choice.wanted) return { way: 'done' };
+  select.addEventListener('change', noteChoice, { once: true });
+  // Letters that were typed a moment ago count until it loses the focus.
+  select.blur();
+  select.focus();
+  if (!holds()) return { obstacle: 'changed' };
+  const [{ label = '', index = 0 } = {}] = wanted;
+  const key = /^[a-z\d]/i.exec(label.trim())?.[0];
+  if (key && widgetRoleOf(select) === 'combobox' && focusedElement() === select && select.length > 1) {
+    // A letter goes to the next option that begins with it, and so makes the one change a person's.
+    const [before, previous] = [select.selectedIndex, (index || select.length) - 1];
+    select.selectedIndex = previous;
+    choice.undo = (): void => {
+      if (select.selectedIndex === previous) select.selectedIndex = before;
+    };
+    return { way: 'key', key };
+  }
+  for (const option of select.options) option.selected = wanted.includes(option);
+  announce(select);
+  return { way: 'done' };
+}
+
+/** Gives what takes back the last `choose`, for when its key is blocked. */
+export function takeUndoOfChoice(): () => void {
+  const { undo = (): void => {} } = choice;
+  choice.undo = undefined;
+  return undo;
+}
+
+function optionsNamed(options: HTMLOptionElement[], name: string): HTMLOptionElement[] {
+  const ways = [
+    options.filter(({ label }) => oneLine(label) === oneLine(name)),
+    options.filter(({ label }) => comparable(label) === comparable(name)),
+    options.filter(({ value }) => value === name.trim()),
+  ];
+  const found = ways.find((some) => some.length) ?? [];
+  // One option may be listed twice, as a country is among the common ones and in its place.
+  return found.filter(({ value }, index) => !index || value !== found[0]?.value);
+}
+
+export function isChecked(target: Element): boolean | Obstacle {
+  const state = lineageOf(controlOf(target))
+    .map(checkedOf)
+    .find((each) => each !== undefined);
+  return state === undefined ? { obstacle: 'no-toggle' } : state === true;
+}
+
+export function fileInput(target: Element): ReturnType<Inside['fileInput']> {
+  const input = controlOf(target);
+  if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
+  if (isDisabled(input)) return { obstacle: 'disabled' };
+  return refusalOf(input) ?? { id: numberOf(input), isMultiple: input.multiple };
+}

@@ -1,0 +1,29 @@
+// Elements as a script names them: by a CSS selector, or as a node.
+
+import type { Matches } from '../../protocol/access.js';
+import { attempt } from '../../util/ignore.js';
+import { numberOf } from './elements.js';
+
+export function matches(sought: unknown): Matches | undefined {
+  const all = typeof sought === 'string' ? bySelector(sought) : byNode(sought);
+  if (!all) return undefined;
+  const visible = all.filter(
+    (each) => each.getClientRects().length && each.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
+  );
+  return {
+    count: all.length,
+    first: all[0] && numberOf(all[0]),
+    visibleCount: visible.length,
+    firstVisible: visible[0] && numberOf(visible[0]),
+  };
+}
+
+function bySelector(selector: string): Element[] | undefined {
+  return attempt(() => [...document.querySelectorAll(selector)]);
+}
+
+/** An accessibility tree names text too, which stands for its element. */
+function byNode(node: unknown): Element[] {
+  const element = node instanceof Text ? node.parentElement : node;
+  return element instanceof Element && element.isConnected ? [element] : [];
+}

@@ -1,0 +1,241 @@
+// Tells the tasks that a step has caused from those that the page runs by itself. The browser does not say which is
+// which, and time can't: steps follow each other so closely that a page's own timer nearly always fires during one.
+// So while steps run, the functions that schedule work are wrapped, and pass the cause of a task on to the next.
+import { messageOf } from '../../core/errors.js';
+import { MAX_NOTE_LENGTH, MAX_TARGET_WAIT_MS } from '../../core/limits.js';
+import type { Cause, TrackerMessage } from '../../protocol/task-tracker.js';
+import { attempt } from '../../util/ignore.js';
+import type { Loose } from '../registry/dialects.js';
+import { watchValidation } from './invalid-form.js';
+import { TaskCause } from './task-cause.js';
+import { oneLine } from './text.js';
+
+type Wrapper = (call: (args: unknown[]) => Loose, args: unknown[], self: Loose) => unknown;
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+const INPUT_EVENTS = words(`pointerdown mousedown pointerup mouseup click auxclick keydown keypress keyup beforeinput
+  focusin focusout blur dragstart drop dragend`);
+/** pagewire's own script dispatches these for dates and some lists, so they count although they are not trusted. */
+const VALUE_EVENTS = words('input change');
+const RELATED_EVENTS = words(
+  'pointerover pointermove mouseover mousemove dragenter dragover transitionend animationend',
+);
+const XHR_EVENTS = words('readystatechange load error timeout abort loadend');
+
+/** Each takes a callback first. */
+const SCHEDULERS = words('requestAnimationFrame requestIdleCallback Scheduler.postTask Document.startViewTransition');
+/** Each returns a promise. */
+const PROMISES = words(`Response.json Response.text Response.blob Response.arrayBuffer Response.formData
+  ReadableStreamDefaultReader.read Blob.text Blob.arrayBuffer Clipboard.writeText SubtleCrypto.digest
+  SubtleCrypto.encrypt SubtleCrypto.sign SubtleCrypto.importKey CookieStore.set CookieStore.get`);
+/** Their results come as events of objects that the tracker does not know. */
+const UNFOLLOWED = words(`postMessage History.back History.forward History.go Navigation.back Navigation.forward
+  Navigation.traverseTo WebSocket.send Worker.postMessage BroadcastChannel.postMessage IDBFactory.open
+  IDBDatabase.transaction FileReader.readAsDataURL FileReader.readAsText FileReader.readAsArrayBuffer Element.animate`);
+
+export class TaskTracker {
+  readonly #send: (message: TrackerMessage) => void;
+  readonly #cause: TaskCause;
+  readonly #life = new AbortController();
+  /** A failed request is judged by its method and site, also where its rejection is left unhandled. */
+  readonly #requestErrors = new WeakSet<object>();
+
+  constructor(send: (message: TrackerMessage) => void) {
+    this.#send = send;
+    this.#cause = new TaskCause((cause) => send({ type: 'task', cause }));
+    this.#followInput();
+    this.#followCallbacks();
+    this.#followRequests();
+    this.#excludeFirstFrame();
+    this.#reportRoutes();
+    this.#reportErrors();
+    this.#reportRefusals();
+    // The document may live on in the back/forward cache, where pagewire can't reach it.
+    this.#listen(window, ['pagehide'], () => this.stop());
+  }
+
+  stop(): void {
+    this.#cause.stop();
+    this.#life.abort();
+  }
+
+  #followInput(): void {
+    const cause = this.#cause;
+    this.#listen(window, INPUT_EVENTS, ({ isTrusted }) => isTrusted && cause.raise('step'));
+    this.#listen(window, VALUE_EVENTS, () => cause.raise('step'));
+    this.#listen(window, RELATED_EVENTS, ({ isTrusted }) => isTrusted && cause.raise('related'));
+    this.#listen(window, ['click'], (event) => {
+      const link = event.composedPath().find((node: unknown) => node instanceof HTMLAnchorElement);
+      if (!link || cause.current === 'page') return;
+      if (link.protocol === 'javascript:') cause.hold();
+      else this.#send({ type: 'destination', url: link.href });
+    });
+  }
+
+  #followCallbacks(): void {
+    const schedule = (call: Parameters<Wrapper>[0], [callback, ...rest]: unknown[], cause: Cause): unknown => {
+      if (typeof callback !== 'function') return call([callback, ...rest]);
+      const enter = (): void => this.#cause.enter(cause);
+      const wrapped = function (this: unknown, ...given: unknown[]): unknown {
+        enter();
+        return callback.apply(this, given);
+      };
+      return call([wrapped, ...rest]);
+    };
+    for (const name of SCHEDULERS) this.#wrap(name, (call, args) => schedule(call, args, this.#cause.current));
+    this.#wrap('setTimeout', (call, args) => {
+      const delayMs = Number(args[1]) || 0;
+      // A timer that is longer than a step waits is the page's own, as when each click restarts an idle timeout.
+      const cause = delayMs > MAX_TARGET_WAIT_MS ? 'page' : this.#cause.current;
+      if (cause === 'step') this.#send({ type: 'timer', delayMs });
+      return schedule(call, args, cause);
+    });
+    this.#wrap('setInterval', (call, args) => {
+      const isOwn = this.#cause.current === 'page' || Number(args[1]) > MAX_TARGET_WAIT_MS;
+      return schedule(call, args, isOwn ? 'page' : 'related');
+    });
+    for (const name of PROMISES) this.#wrapInStep(name, (call, args) => this.#follow(call(args)));
+    for (const name of UNFOLLOWED)
+      this.#wrapInStep(name, (call, args) => {
+        this.#send({ type: 'unfollowed' });
+        return call(args);
+      });
+    // React renders in such messages.
+    this.#wrapInStep('MessagePort.postMessage', (call, args) => {
+      this.#cause.hold();
+      return call(args);
+    });
+  }
+
+  /**
+   * Animation frame callbacks that were requested before the tracker started are not wrapped, and the browser may run them
+   * right after an input, before that task's cause has ended. An animation's event comes first in the same frame.
+   */
+  #excludeFirstFrame(): void {
+    // Pages define globals of their own that are named `Animation`.
+    const animation = document.createElement('p').animate(null);
+    this.#listen(animation, ['finish'], () => this.#cause.enter('page'));
+    animation.finish();
+  }
+
+  #followRequests(): void {
+    this.#wrapInStep('fetch', (call, args) => {
+      const response = call(args);
+      const followed = this.#follow(response, (error) => this.#requestErrors.add(Object(error)));
+      if (followed !== response) this.#send({ type: 'followed' });
+      return followed;
+    });
+    this.#wrapInStep('XMLHttpRequest.send', (call, args, request) => {
+      const { current } = this.#cause;
+      this.#listen(request, XHR_EVENTS, () => this.#cause.raise(current));
+      call(args);
+      this.#send({ type: 'followed' });
+    });
+  }
+
+  /** Gives a promise whose reactions have the current cause. One that a library has added members to is left alone. */
+  #follow(promise: Loose, onError?: (error: unknown) => void): unknown {
+    if (!(promise instanceof Promise) || Object.keys(promise).some((key) => !key.startsWith('_'))) return promise;
+    const { current } = this.#cause;
+    return promise.then(
+      (value) => {
+        this.#cause.raise(current);
+        return value;
+      },
+      (error) => {
+        this.#cause.raise(current);
+        onError?.(error);
+        throw error;
+      },
+    );
+  }
+
+  #reportRoutes(): void {
+    const { navigation } = window as Loose;
+    let latest: { url: string; at: number } | undefined;
+    this.#listen(navigation, ['navigate'], ({ destination, timeStamp }) => {
+      latest = { url: destination.url, at: timeStamp };
+    });
+    // The page's own listeners on the window hear these events before the tracker does, and may have navigated.
+    const destinationSince = ({ timeStamp }: Event): string | undefined =>
+      latest && latest.at >= timeStamp ? latest.url : undefined;
+    this.#listen(window, ['keydown'], (event) => {
+      const url = destinationSince(event);
+      if (url && event.isTrusted) this.#send({ type: 'destination', url });
+    });
+    this.#listen(window, ['message'], (event) => {
+      if (event.source !== window) this.#send({ type: 'message', url: destinationSince(event) });
+    });
+    this.#listen(navigation, ['currententrychange'], ({ from, navigationType }) => {
+      const [before, now] = [from.url ?? location.href, location.href];
+      // Pages replace their query and fragment to note a filter or a scroll position, and stay what they are.
+      const isSame = navigationType === 'replace' ? routeOf(before) === routeOf(now) : before === now;
+      if (!isSame) this.#send({ type: 'route', url: now });
+    });
+  }
+
+  #reportErrors(): void {
+    const report = (thrown: unknown): void => {
+      if (this.#requestErrors.has(Object(thrown))) return;
+      this.#send({ type: 'error', text: messageOf(thrown).slice(0, MAX_NOTE_LENGTH) });
+    };
+    // An error of another origin's script, such as an analytics listener, comes without its value and is left out.
+    this.#listen(window, ['error'], (event) => {
+      if (event instanceof ErrorEvent && event.error != null && this.#cause.current === 'step') report(event.error);
+    });
+    this.#listen(window, ['unhandledrejection'], ({ reason }) => this.#cause.wasQueuedByStep && report(reason));
+  }
+
+  #reportRefusals(): void {
+    this.#listen(window, ['click'], (event) => {
+      if (this.#cause.current !== 'step') return;
+      watchValidation(event, this.#life.signal, ({ labels, ariaLabel, placeholder, name, validationMessage }) => {
+        const field = oneLine(ariaLabel || labels?.[0]?.textContent || placeholder || name);
+        const text = validationMessage.slice(0, MAX_NOTE_LENGTH);
+        this.#send({ type: 'invalid', field: field.slice(0, MAX_NOTE_LENGTH), text });
+      });
+    });
+    for (const name of ['confirm', 'prompt'])
+      this.#wrapInStep(name, (call, args) => {
+        const answer = call(args);
+        if ((answer === false || answer === null) && this.#cause.current === 'step') this.#send({ type: 'canceled' });
+        return answer;
+      });
+  }
+
+  #listen(target: EventTarget | undefined, types: string[], listener: (event: Loose) => unknown): void {
+    const options = { capture: true, passive: true, signal: this.#life.signal };
+    for (const type of types) target?.addEventListener(type, (event) => void attempt(() => listener(event)), options);
+  }
+
+  /** As `#wrap`, but a call from one of the page's own tasks is passed on untouched. */
+  #wrapInStep(path: string, wrapper: Wrapper): void {
+    this.#wrap(path, (call, args, self) => (this.#cause.current === 'page' ? call(args) : wrapper(call, args, self)));
+  }
+
+  /** Wraps a global function, or a method as in `Response.json`, until the tracker stops. */
+  #wrap(path: string, wrapper: Wrapper): void {
+    const [name = '', className] = path.split('.').reverse();
+    const owner = className ? (window as Loose)[className]?.prototype : window;
+    const original = owner?.[name];
+    if (typeof original !== 'function') return;
+    const { signal } = this.#life;
+    const proxy = new Proxy(original, {
+      apply: (target, self, args) => {
+        const call = (given: unknown[]): unknown => Reflect.apply(target, self, given);
+        if (signal.aborted) return call(args);
+        if ((window as Loose).event?.isTrusted && (window as Loose).event.type === 'keydown') this.#cause.raise('step');
+        return wrapper(call, args, self);
+      },
+    });
+    Reflect.set(owner, name, proxy);
+    signal.addEventListener('abort', () => owner[name] === proxy && Reflect.set(owner, name, original));
+  }
+}
+
+/** The path of an address, with a fragment such as `#/orders` that a router uses as one. */
+function routeOf(url: string): string {
+  const { pathname, hash } = new URL(url);
+  return pathname + (/^#!?\/[^?]*/.exec(hash)?.[0] ?? '');
+}

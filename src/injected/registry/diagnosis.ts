@@ -1,0 +1,31 @@
+import type { Fault } from '../../core/tool.js';
+import { attempt } from '../../util/ignore.js';
+import { isStandardEntry, type Loose } from './dialects.js';
+import { refusedTools } from './interceptor.js';
+import { duplicateOf, faultOf } from './refusals.js';
+
+/** Names the tools that never reach a list, which only a page's developer wants to know. It changes nothing. */
+export function diagnose(entries: Map<Loose, Loose[]>): Fault[] {
+  const seen = attempt(() => [...formFaults(), ...[...entries.values()].flatMap(duplicatesIn)]) ?? [];
+  return [...new Map([...refusedTools(), ...seen].map((fault) => [fault.text, fault])).values()];
+}
+
+function formFaults(): Fault[] {
+  const forms = [...document.querySelectorAll('form[toolname]')].map((form) => ({
+    name: form.getAttribute('toolname') ?? '',
+    description: form.getAttribute('tooldescription'),
+  }));
+  return [...forms.flatMap(({ name, description }) => faultOf(name, description) ?? []), ...duplicatesIn(forms)];
+}
+
+function duplicatesIn(entries: Loose[]): Fault[] {
+  const names = new Set<string>();
+  return entries.flatMap((entry) => {
+    // A standard registry also lists the tools of other documents.
+    const name = attempt(() => (isStandardEntry(entry) ? undefined : entry.name));
+    if (typeof name !== 'string') return [];
+    if (names.has(name)) return duplicateOf(name);
+    names.add(name);
+    return [];
+  });
+}

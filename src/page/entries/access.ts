@@ -1,9 +1,0 @@
-// The entry of the bundle that reads a document and readies it for input, in a world that its scripts can't see.
-import type { Inside } from '../../wire/access.js';
-import { createInside } from '../access/inside.js';
-import { indexLabels } from '../access/label-index.js';
-
-export function open(): Inside {
-  indexLabels();
-  return createInside();
-}

@@ -1,0 +1,130 @@
+import type { Signs } from '../core/activity.js';
+import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
+import { readFaults } from '../core/faults.js';
+import { MAX_ABANDONED_CALLS, MAX_LISTING_MS } from '../core/limits.js';
+import type { ListRoom } from '../core/list-room.js';
+import { readOutcome } from '../core/outcome.js';
+import { type Fault, isObject, type JsonObject, type Leave, type Outcome, type ToolSource } from '../core/tool.js';
+import { createToolList } from '../core/tool-list.js';
+import { attempt, ignore } from '../util/ignore.js';
+import { Requests } from '../util/requests.js';
+import { type Channel, MalformedMessage, openSession } from './session.js';
+import { readSigns } from './signs.js';
+
+export interface RemoteSource extends ToolSource {
+  faults(): readonly Fault[];
+  callWith: NonNullable<ToolSource['callWith']>;
+  /** As of the latest message that had them. Absent where the far end gives none. */
+  signs(): Signs | undefined;
+  /** Resolves once the list and the signs are up to date, or after a moment if the far end is too busy to say. */
+  refresh(fields?: object): Promise<unknown>;
+  /** The document's JSON-LD, if it has any. */
+  linkedData(): Promise<unknown[] | undefined>;
+  /** Empties the list, and settles pending calls as `outcome_unknown`, for this cause. */
+  close(cause?: string): void;
+}
+
+export interface ConnectOptions {
+  onEnd?(fault?: string): void;
+  /** Sees every message, after the connection has. */
+  onMessage?(message: JsonObject): void;
+  /** Where its list is counted, with those of other connections. */
+  room?: ListRoom;
+}
+
+/** A call whose answer will never come. */
+export class LostCall extends PagewireError {
+  /** Whether the document said that this call had started its last navigation. */
+  readonly hasNavigated: boolean;
+
+  constructor(cause: string, hasNavigated: boolean) {
+    super('outcome_unknown', outcomeUnknown(cause).message);
+    this.hasNavigated = hasNavigated;
+  }
+}
+
+/** The source that the far end serves. Its lists, results and errors are vetted. */
+export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOptions = {}): RemoteSource {
+  const { update, ...list } = createToolList(room);
+  const requests = new Requests<JsonObject>();
+  /** By the id of a canceled call, oldest first. */
+  const lateListeners = new Map<unknown, Leave['onLateOutcome']>();
+  let isOpen = true;
+  let endCause = 'The page left or disconnected';
+  let navigatorId: unknown;
+  let signs: Signs | undefined;
+
+  function receive(message: JsonObject): void {
+    const { type, id, tools, faults, problems } = message;
+    if (isObject(message.signs)) signs = readSigns(message.signs);
+    if (type === 'result' && lateListeners.has(id)) takeLateResult(message);
+    else if (type === 'result') requests.answer(id, message);
+    else if (type === 'leaving') navigatorId = id;
+    else if (type === 'tools') {
+      if (!Array.isArray(tools)) throw new MalformedMessage('The list is no array.');
+      update(tools, readFaults(faults ?? problems));
+    }
+    onMessage?.(message);
+  }
+
+  /** An error says nothing new: a handler that heeds its signal throws one, whatever it had done by then. */
+  function takeLateResult(message: JsonObject): void {
+    const outcome = attempt(() => readResult(message));
+    if (outcome?.status !== 'completed') return;
+    lateListeners.get(message.id)?.(outcome);
+    lateListeners.delete(message.id);
+  }
+
+  const session = openSession(channel, receive, (fault) => {
+    isOpen = false;
+    requests.failAll((id) => new LostCall(endCause, id === navigatorId));
+    onEnd?.(fault);
+    update([]);
+  });
+
+  function cancel(id: number, { onLateOutcome }: Leave): void {
+    if (onLateOutcome) lateListeners.set(id, onLateOutcome);
+    if (lateListeners.size > MAX_ABANDONED_CALLS) lateListeners.delete(lateListeners.keys().next().value);
+    session.send('cancel', { id });
+  }
+
+  async function callWith(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    try {
+      if (!isOpen) throw unknownTool(name);
+      const send = (id: number): void => session.send('call', { id, name, input, submits: leave.submits || undefined });
+      return await requests.ask({ send, read: readResult, signal, cancel: (id) => cancel(id, leave) });
+    } catch (error) {
+      if (signal.aborted) return { status: 'canceled' };
+      throw error;
+    }
+  }
+
+  async function refresh(fields?: object): Promise<Outcome | undefined> {
+    if (!isOpen) return undefined;
+    const send = (id: number): void => session.send('refresh', { id, ...fields });
+    const read = (reply: JsonObject): Outcome | undefined => (reply.outcome ? readResult(reply) : undefined);
+    return requests.ask({ send, read, signal: AbortSignal.timeout(MAX_LISTING_MS + 500) }).catch(ignore());
+  }
+
+  return {
+    ...list,
+    call: (name, input, signal) => callWith({}, name, input, signal),
+    callWith,
+    signs: () => signs,
+    refresh,
+    async linkedData() {
+      const { output } = (await refresh({ wantsLinkedData: true })) ?? {};
+      return Array.isArray(output) && output.length ? output : undefined;
+    },
+    close(cause = endCause) {
+      endCause = cause;
+      session.close();
+    },
+  };
+}
+
+function readResult({ outcome, code, message }: JsonObject): Outcome {
+  if (outcome) return readOutcome(outcome);
+  const known = ERROR_CODES.find((each) => each === code);
+  throw new PagewireError(known ?? 'outcome_unknown', messageOf(message).slice(0, 600));
+}

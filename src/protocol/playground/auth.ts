@@ -1,0 +1,20 @@
+// How a tab of the playground and pagewire authenticate each other. Both know a lasting token, which the tab got from
+// its address. The tab never sends that token, so a program that listens on the port after pagewire does not hear it.
+import { hmac } from '../../util/hmac.js';
+
+/** Takes the tab's `challenge`, and the `code` of its address if there is one. Answers with a `Handshake`. */
+export const HANDSHAKE_PATH = '/bridge-playground';
+
+export interface Handshake {
+  /** pagewire's answer to the tab's challenge. */
+  proof: string;
+  /** The tab's answer to this is its session key, which is valid until this server stops. */
+  challenge: string;
+  /** Present in exchange for a valid one-time code. */
+  token?: string;
+}
+
+/** The result is safe in a URL and in a header. */
+export async function answerChallenge(token: string, role: 'server' | 'tab', challenge: string): Promise<string> {
+  return (await hmac(token, `${role} ${challenge}`)).replace(/\W/g, '');
+}

@@ -1,0 +1,85 @@
+import type { Signs } from '../core/activity.js';
+import { messageOf, type PagewireError } from '../core/errors.js';
+import { faultsOf } from '../core/faults.js';
+import { isObject, type JsonObject, type Outcome, type ToolSource } from '../core/tool.js';
+import { Running } from '../util/requests.js';
+import { type Channel, MalformedMessage, openSession, type Session } from './session.js';
+import { writeSigns } from './signs.js';
+
+export interface ServeOptions {
+  onEnd?(fault?: string): void;
+  /** Runs each call, for an end that has to know which is under way. */
+  around?(call: { id: number; name: string }, work: () => Promise<Outcome>): Promise<Outcome>;
+  /** Read for every result, which carries them. An end that gives them also answers `refresh`. */
+  signs?(): Signs | undefined;
+  /** Neither rejects. */
+  refresh?(request: JsonObject): Promise<unknown> | undefined;
+  linkedData?(): Promise<unknown[] | undefined>;
+  /** Whether the far end is a hub, and so may allow a form to be submitted, and hears of late results. */
+  takesLeave?: boolean;
+}
+
+/** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
+export function serve(source: ToolSource, channel: Channel, options: ServeOptions = {}): Session {
+  const { onEnd, around = (_, work) => work() } = options;
+  const running = new Running();
+
+  function sendWithSigns(type: 'result' | 'signs', fields?: object): void {
+    const signs = options.signs?.();
+    session.send(type, { ...fields, signs: signs && writeSigns(signs) });
+  }
+
+  const reply = (id: unknown, outcome?: Outcome): void => sendWithSigns('result', { id, outcome });
+
+  async function answer(id: number, name: string, input: JsonObject, submits: boolean): Promise<void> {
+    // It follows the result that said `canceled`. An end that does not wait for it ignores it.
+    const onLateOutcome = (outcome: Outcome): void => reply(id, outcome);
+    const call = (signal: AbortSignal): Promise<Outcome> =>
+      (options.takesLeave && source.callWith?.({ submits, onLateOutcome }, name, input, signal)) ||
+      source.call(name, input, signal);
+    try {
+      reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));
+    } catch (error) {
+      // It may be of another bundle's copy of the class.
+      sendWithSigns('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
+    }
+  }
+
+  async function refresh(request: JsonObject): Promise<void> {
+    await options.refresh?.(request);
+    const output = request.wantsLinkedData ? await options.linkedData?.() : undefined;
+    reply(request.id, output && { status: 'completed', output });
+  }
+
+  function receive(message: JsonObject): void {
+    const { type, id, name, input } = message;
+    if (type === 'cancel') running.cancel(id);
+    if (type === 'refresh') void refresh(message);
+    if (type !== 'call') return;
+    if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input))
+      throw new MalformedMessage('The call is malformed.');
+    void answer(id, name, input, message.submits === true);
+  }
+
+  function announce(): void {
+    const faults = faultsOf(source);
+    // An older pagewire reads the sentences alone.
+    session.send('tools', { tools: source.tools(), faults, problems: faults.map(({ text }) => text) });
+  }
+
+  const session = openSession(channel, receive, (fault) => {
+    stopListening();
+    running.cancelAll();
+    onEnd?.(fault);
+  });
+  const stopListening = source.onChange(announce);
+  announce();
+  return {
+    send: session.send,
+    close(fault) {
+      // The calls that get no result still need to know where the document is going.
+      if (running.size) sendWithSigns('signs');
+      session.close(fault);
+    },
+  };
+}

@@ -1,0 +1,264 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Surroundings } from '../../automation/tab-parts.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import type { Session } from '../../drivers/cdp/cdp.js';
+import { Exceptions } from '../../drivers/cdp/exceptions.js';
+import { Tab, type TabOptions } from '../../drivers/cdp/tab.js';
+import { atMost } from '../../util/timeout.js';
+import { saveDownloads } from './downloads.js';
+import { PopUps } from './pop-ups.js';
+import { windowNumbers } from './window-numbers.js';
+
+export interface BrowserOptions extends Omit<TabOptions, 'surroundings'> {
+  directory: PageDirectory;
+  /** Ends a browser that pagewire launched. One that it attached to has none. */
+  quit?(): Promise<void>;
+  /** Where a launched browser saves downloads. */
+  downloads?: string;
+  /** Where pagewire saves what it makes itself. */
+  downloadFolder(): Promise<string>;
+  watchExceptions?: boolean;
+  /** The tabs that pagewire has opened and that are not known to be closed. They outlast a connection. */
+  opened: Set<string>;
+}
+
+/** A frozen or discarded tab never answers, and the others must not wait for it. */
+const SURVEY_MS = 1000;
+const COMMAND_MS = 30_000;
+const GOODBYE_MS = 1000;
+const RESUME_MS = 5000;
+
+/** One browser, whose every tab is a page in the directory. */
+export class Browser {
+  readonly #options: BrowserOptions;
+  readonly #tabs = new Map<string, Tab>();
+  readonly #windowNumber: (windowId?: number) => number;
+  readonly #popUps = new PopUps();
+  /** The empty tab that a launched browser starts with, which the first page takes over. */
+  #spare: Promise<string> | undefined;
+  #onTab: ((targetId: string) => void) | undefined;
+  #opening = 0;
+  #isHeadless: boolean;
+  readonly #surroundings: Surroundings = {
+    tabOf: (frameId) => this.#tabOf(frameId),
+    openTab: async () => (await this.#ownTab()).id,
+    closeTab: (targetId) => this.#closeTab(targetId),
+    downloadFolder: () => this.#options.downloadFolder(),
+  };
+
+  private constructor(options: BrowserOptions) {
+    this.#options = options;
+    this.#isHeadless = options.unattended;
+    this.#windowNumber = windowNumbers(options.directory);
+  }
+
+  static async start(options: BrowserOptions): Promise<Browser> {
+    const browser = new Browser(options);
+    const { root } = options.connection;
+    if (options.quit) {
+      browser.#spare = new Promise((resolve) => {
+        browser.#onTab = resolve;
+      });
+    }
+    root.onUnfiltered('Target.attachedToTarget', (event) => browser.#adopt(event));
+    root.onEnd(() => void options.quit?.());
+    const { downloads: folder, unattended } = options;
+    if (folder) saveDownloads(root, { folder, unattended, tabOf: (frameId) => browser.#downloaderOf(frameId) });
+    if (!options.quit) {
+      void root.tell('Browser.getVersion', undefined, ({ userAgent }) => {
+        browser.#isHeadless = userAgent.includes('HeadlessChrome');
+      });
+    }
+    await browser.#command(
+      root.send('Target.setAutoAttach', {
+        autoAttach: true,
+        waitForDebuggerOnStart: true,
+        flatten: true,
+        filter: [{ type: 'page' }],
+      }),
+    );
+    if (!options.quit)
+      await atMost(
+        SURVEY_MS,
+        Promise.all([...browser.#tabs.values()].map((tab) => tab.ready.then(() => tab.refresh()))),
+      );
+    return browser;
+  }
+
+  get isAlive(): boolean {
+    return !this.#options.connection.root.hasEnded;
+  }
+
+  /** The number of tabs, with those that are being opened. */
+  get load(): number {
+    return this.#tabs.size + this.#opening;
+  }
+
+  async open(url: URL, signal?: AbortSignal): Promise<Page> {
+    const { directory } = this.#options;
+    const tab = await this.#ownTab();
+    const { id: targetId } = tab;
+    try {
+      await tab.navigate(url, signal);
+      if (!this.#tabs.has(targetId))
+        throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
+      directory.activate(tab.page);
+      return tab.page;
+    } catch (error) {
+      // A browser ends with its last tab, and the download with it.
+      if (!this.#tabs.get(targetId)?.downloading.size) await this.#closeTab(targetId);
+      throw error;
+    }
+  }
+
+  /** Ends a launched browser. In any other, closes the tabs that pagewire opened and leaves the rest as they are. */
+  async close(): Promise<void> {
+    const { quit, connection, opened } = this.#options;
+    if (quit) return quit();
+    for (const tab of this.#tabs.values()) tab.release();
+    const closings = [...opened].map((targetId) => this.#closeTab(targetId));
+    await atMost(GOODBYE_MS, Promise.all([...closings, connection.root.tell('Browser.getVersion')]));
+    connection.close();
+  }
+
+  async #ownTab(): Promise<Tab> {
+    this.#opening++;
+    const targetId = await this.#readyTab().finally(() => this.#opening--);
+    const tab = this.#tabs.get(targetId);
+    if (tab) {
+      Object.assign(tab.page, { owned: true });
+      return tab;
+    }
+    await this.#closeTab(targetId);
+    this.#options.directory.assertRoomForPage();
+    throw new PagewireError('unavailable', 'The new tab closed at once. Try again.');
+  }
+
+  /** A new tab can be given a process that is just dying. Nothing has run in it, so another takes its place. */
+  async #readyTab(tries = 3): Promise<string> {
+    const targetId = await this.#emptyTab();
+    this.#options.opened.add(targetId);
+    const tab = this.#tabs.get(targetId);
+    // A navigation that overtakes the set-up would bring a document without the early scripts.
+    const isReady = tab && (await atMost(COMMAND_MS, tab.ready));
+    if (isReady !== false || tries === 1) return targetId;
+    // The other comes first, because a browser ends with its last tab.
+    return this.#readyTab(tries - 1).finally(() => this.#closeTab(targetId));
+  }
+
+  async #emptyTab(): Promise<string> {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const targetId = spare && (await atMost(COMMAND_MS, spare));
+    if (targetId && this.#tabs.get(targetId)?.page.url === 'about:blank') return targetId;
+    // A tab that opens in front raises its window, and takes the person's keys.
+    const background = !this.#isHeadless;
+    const creation = this.#options.connection.root.send('Target.createTarget', { url: 'about:blank', background });
+    return (await this.#command(creation)).targetId;
+  }
+
+  async #command<Reply>(sent: Promise<Reply>): Promise<Reply> {
+    const reply = await atMost(COMMAND_MS, sent).catch((error) => {
+      throw new PagewireError('unavailable', `${messageOf(error)}. Try again.`);
+    });
+    if (reply) return reply;
+    throw new PagewireError(
+      'unavailable',
+      `The browser gave no answer in ${COMMAND_MS / 1000} s. Try again, or restart it.`,
+    );
+  }
+
+  #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+    const { directory, connection, quit, downloads, opened } = this.#options;
+    const { targetId, url, title, subtype } = targetInfo;
+    // The sessions that the console and custom tools have for themselves are announced here too.
+    if (this.#tabs.has(targetId) || targetInfo.type !== 'page') return;
+    const session = connection.adopt(sessionId, connection.root);
+    if (!subtype && this.#refusesPopUp(targetInfo, session)) return;
+    // Prerendered pages and the browser's own windows are not tabs.
+    if (subtype || url.startsWith('devtools:') || !directory.hasRoomForPage()) {
+      void session.tell('Runtime.runIfWaitingForDebugger');
+      void connection.root.tell('Target.detachFromTarget', { sessionId });
+      return;
+    }
+    const opener = this.#tabs.get(targetInfo.openerId ?? '');
+    opener?.popUps.emit({ session, id: targetId, close: () => this.#closeTab(targetId) });
+    const exceptions = this.#options.watchExceptions ? (opener?.exceptions ?? new Exceptions()) : undefined;
+    const page = directory.addPage({
+      kind: 'browser',
+      targetId,
+      windowId: this.#windowNumber(),
+      url: url || 'about:blank',
+      title,
+      owned: Boolean(quit) || opened.has(targetId),
+      access: (reach, work) => tab.access(reach, work),
+      isHeadless: this.#isHeadless,
+      openerId: opener?.page.id,
+      canSubmit: true,
+      activity: (since) => tab.activity(since),
+      refresh: () => tab.look(),
+      exceptions: exceptions && (() => exceptions.texts()),
+      close: () => this.#closeTab(targetId),
+    });
+    // A pop-up's empty document can have tools, which only the WebMCP domain tells of.
+    const isIntercepted = Boolean(quit) && !targetInfo.openerId;
+    const tab: Tab = new Tab(targetId, session, page, {
+      ...this.#options,
+      surroundings: this.#surroundings,
+      isIntercepted,
+      savesDownloads: Boolean(downloads),
+      exceptions,
+    });
+    this.#tabs.set(targetId, tab);
+    session.onEnd(() => {
+      this.#tabs.delete(targetId);
+      if (this.isAlive) opened.delete(targetId);
+    });
+    void connection.root.tell('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
+      directory.updatePage(page, { windowId: this.#windowNumber(windowId) });
+    });
+    this.#onTab?.(targetId);
+  }
+
+  #tabOf(frameId: string): Tab | undefined {
+    return [...this.#tabs.values()].find((each) => each.has(frameId));
+  }
+
+  /** A tab that is opened for a download alone closes at once, so its opener stands for it. */
+  #downloaderOf(frameId: string): Tab | undefined {
+    const tabs = [...this.#tabs.values()];
+    const tab = this.#tabOf(frameId);
+    return (tab && !tab.hasDocument && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
+  }
+
+  /** Where no pop-up blocker runs, a pop-up past the limit is closed before it has sent a request. No other tab ever is. */
+  #refusesPopUp({ targetId, openerId }: Protocol.Target.TargetInfo, session: Session): boolean {
+    const { unattended, directory } = this.#options;
+    if (!unattended || !openerId) return false;
+    const isWithinLimit = this.#popUps.add(targetId, openerId);
+    session.onEnd(() => this.#popUps.remove(targetId));
+    if (isWithinLimit && directory.hasRoomForPage()) return false;
+    this.#popUps.noteClosing(targetId);
+    // Its opener is paused with it, and would stay so if it were closed at once. Its requests are held meanwhile.
+    void session.tell('Fetch.enable');
+    const resumed = new Promise((resolve) => {
+      // No reply comes while its navigation is held.
+      session.on('Fetch.requestPaused', resolve);
+      void session.tell('Runtime.runIfWaitingForDebugger').then(resolve);
+    });
+    void atMost(RESUME_MS, resumed).then(() => this.#closeTab(targetId));
+    this.#tabs.get(openerId)?.reportRefusedPopUp();
+    return true;
+  }
+
+  async #closeTab(targetId: string): Promise<void> {
+    const { directory, connection, opened } = this.#options;
+    const tab = this.#tabs.get(targetId);
+    this.#popUps.noteClosing(targetId);
+    await atMost(COMMAND_MS, connection.root.tell('Target.closeTarget', { targetId }));
+    // Also where the browser says that it has no such tab.
+    if (this.isAlive) opened.delete(targetId);
+    if (tab) directory.removePage(tab.page);
+  }
+}

@@ -1,0 +1,152 @@
+import { messageOf, PagewireError } from '../../core/errors.js';
+import type { Page, PageDirectory, PageOpener } from '../../core/page.js';
+import { type PageScripts, pageScripts, type ScriptOptions } from '../../drivers/cdp/page-scripts.js';
+import { allIgnoringErrors, ignore } from '../../util/ignore.js';
+import { atMost } from '../../util/timeout.js';
+import { unlessAborted } from '../../util/waiting.js';
+import { Browser } from './browser.js';
+import { downloadFolder } from './download-folder.js';
+import { type LaunchOptions, launchBrowser } from './launch.js';
+import { readEndpoint, readUrl } from './url.js';
+
+export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
+  /** Running browsers to attach to. With any, none is launched. */
+  cdp?: readonly string[];
+  cdpHeaders?: Record<string, string>;
+  watchExceptions?: boolean;
+  navigationTimeoutMs?: number;
+  recordsConsole?: boolean;
+  warn?(message: string): void;
+}
+
+/** The place of one browser, which is filled on first need and again after it has gone. */
+interface Slot {
+  endpoint?: URL;
+  starting?: Promise<Browser>;
+  browser?: Browser;
+  /** The ids of pagewire's own tabs in an attached one. */
+  opened: Set<string>;
+}
+
+/** How long a listing waits for a browser that is slow to let pagewire in. */
+const RECONNECT_MS = 5000;
+/** How long the end waits for a new connection, where the last one has not got pagewire's tabs closed. */
+const LAST_VISIT_MS = 2000;
+
+/** The browser source: the one browser that pagewire launches, or all that it attaches to. */
+export class Browsers implements PageOpener {
+  readonly #directory: PageDirectory;
+  readonly #options: BrowsersOptions;
+  readonly #slots: Slot[];
+  #scripts: PageScripts | undefined;
+  readonly #life = new AbortController();
+
+  readonly readUrl = readUrl;
+
+  constructor(directory: PageDirectory, options: BrowsersOptions = {}) {
+    this.#directory = directory;
+    this.#options = options;
+    const endpoints = new Set(options.cdp?.map((typed) => readEndpoint(typed).href));
+    if (endpoints.size && options.ignoreHttpsErrors)
+      throw new PagewireError(
+        'invalid_input',
+        '--ignore-https-errors is for a browser that pagewire launches. With --cdp, leave it out, and have that browser trust the certificate or start it with --ignore-certificate-errors.',
+      );
+    this.#slots = (endpoints.size ? [...endpoints].map((href) => new URL(href)) : [undefined]).map((endpoint) => ({
+      endpoint,
+      opened: new Set(),
+    }));
+  }
+
+  /** Opens it in the browser with the fewest tabs. */
+  async open(url: URL, signal?: AbortSignal): Promise<Page> {
+    this.#directory.assertRoomForPage();
+    const first = await Promise.any(this.#slots.map((slot) => this.#fill(slot))).catch((all: AggregateError) => {
+      throw all.errors[0];
+    });
+    const alive = this.#slots.flatMap(({ browser }) => (browser?.isAlive ? [browser] : []));
+    return alive.reduce((best, browser) => (browser.load < best.load ? browser : best), first).open(url, signal);
+  }
+
+  async reconnect(): Promise<void> {
+    const warn = (error: unknown): unknown => this.#life.signal.aborted || this.#options.warn?.(messageOf(error));
+    const attempts = this.#slots.map((slot) => slot.endpoint && this.#fill(slot).catch(warn));
+    await atMost(RECONNECT_MS, Promise.all(attempts));
+  }
+
+  async close(): Promise<void> {
+    // That ends an attachment that is under way. A launch has to finish for its browser to be closed.
+    this.#life.abort();
+    await allIgnoringErrors(this.#slots.map((slot) => this.#vacate(slot)));
+  }
+
+  async #vacate(slot: Slot): Promise<void> {
+    const { endpoint, opened } = slot;
+    await (slot.browser ?? (await slot.starting?.catch(ignore())))?.close();
+    if (!endpoint || !opened.size) return;
+    const { attachBrowser } = await import('./attach.js');
+    const patience = AbortSignal.timeout(LAST_VISIT_MS);
+    const connection = await attachBrowser(endpoint, this.#options.cdpHeaders, patience);
+    const close = (targetId: string): unknown => connection.root.tell('Target.closeTarget', { targetId });
+    await unlessAborted(patience, () => Promise.all([...opened].map(close)));
+    connection.close();
+  }
+
+  async #fill(slot: Slot): Promise<Browser> {
+    if (this.#life.signal.aborted) throw shuttingDown();
+    if (slot.browser?.isAlive) return slot.browser;
+    slot.starting ??= this.#start(slot).finally(() => {
+      slot.starting = undefined;
+    });
+    return slot.starting;
+  }
+
+  async #start(slot: Slot): Promise<Browser> {
+    // The last browser has to let go of the profile first.
+    await slot.browser?.close();
+    slot.browser = undefined;
+    this.#scripts ??= pageScripts({ ...this.#options, intercepts: this.#options.intercepts || !slot.endpoint });
+    const shared = {
+      directory: this.#directory,
+      scripts: this.#scripts,
+      watchExceptions: this.#options.watchExceptions,
+      recordsConsole: this.#options.recordsConsole,
+      navigationTimeoutMs: this.#options.navigationTimeoutMs,
+    };
+    if (slot.endpoint) {
+      const { attachBrowser } = await import('./attach.js');
+      const { signal } = this.#life;
+      const connection = await attachBrowser(slot.endpoint, this.#options.cdpHeaders, signal);
+      try {
+        slot.browser = await unlessAborted(signal, () =>
+          Browser.start({
+            ...shared,
+            connection,
+            opened: slot.opened,
+            unattended: false,
+            downloadFolder: () => downloadFolder(this.#options.downloads),
+          }),
+        );
+      } finally {
+        if (!slot.browser) connection.close();
+      }
+      if (!slot.browser) throw shuttingDown();
+    } else {
+      const { connection, headless, downloads, close } = await launchBrowser(this.#options);
+      slot.browser = await Browser.start({
+        ...shared,
+        connection,
+        opened: new Set(),
+        unattended: headless,
+        quit: close,
+        downloads,
+        downloadFolder: async () => downloads,
+      });
+    }
+    return slot.browser;
+  }
+}
+
+function shuttingDown(): PagewireError {
+  return new PagewireError('unavailable', 'pagewire is shutting down.');
+}

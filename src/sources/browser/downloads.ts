@@ -1,0 +1,116 @@
+import { renameSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Protocol } from 'devtools-protocol';
+import { messageOf } from '../../core/errors.js';
+import { MAX_DOWNLOAD_SIZE, MAX_DOWNLOADS_PER_MINUTE, MAX_SETTLING_MS } from '../../core/limits.js';
+import type { Session } from '../../drivers/cdp/cdp.js';
+import { logIgnored } from '../../util/ignore.js';
+import { makeNewFile, roomIn } from './download-folder.js';
+
+/** The tab that a download is told of in. */
+export interface Downloader {
+  reportDownload(note: string): void;
+  /** When each of its unfinished downloads began, by id. */
+  readonly downloading: Map<string, number>;
+}
+
+interface Download {
+  name: string;
+  tab: Downloader | undefined;
+  /** Says that it has begun, if it outlasts the wait of its call. */
+  timer: NodeJS.Timeout;
+  /** In bytes, as far as it is known. */
+  size: number;
+  refusal?: string;
+}
+
+export interface DownloadOptions {
+  folder: string;
+  /** Nobody would see a page fill the disk. */
+  unattended: boolean;
+  tabOf(frameId: string): Downloader | undefined;
+}
+
+const SLOW_MS = MAX_SETTLING_MS - 500;
+const MINUTE_MS = 60_000;
+/** In bytes. A download has got further than the browser last said. */
+const UNTOLD_PROGRESS = 100_000_000;
+
+/** Has a launched browser save into `folder`, and tells where each file is. */
+export function saveDownloads(root: Session, { folder, unattended, tabOf }: DownloadOptions): void {
+  const downloads = new Map<string, Download>();
+  let recent: number[] = [];
+
+  function refuse(guid: string, download: Download, cause: string): void {
+    if (!download.refusal) void root.tell('Browser.cancelDownload', { guid });
+    download.refusal = cause;
+  }
+
+  function begin({ guid, frameId, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
+    const [name, tab, now] = [basename(suggestedFilename) || 'download', tabOf(frameId), performance.now()];
+    const tell = (): void =>
+      tab?.reportDownload(`The page is downloading ${JSON.stringify(name)}. A later answer will say where it is.`);
+    const download = { name, tab, size: 0, timer: setTimeout(tell, SLOW_MS).unref() };
+    downloads.set(guid, download);
+    tab?.downloading.set(guid, now);
+    recent = recent.filter((at) => now - at < MINUTE_MS);
+    if (unattended && recent.length >= MAX_DOWNLOADS_PER_MINUTE)
+      refuse(guid, download, `the limit is ${MAX_DOWNLOADS_PER_MINUTE} downloads a minute`);
+    else recent.push(now);
+  }
+
+  function advance({ guid, state, receivedBytes, totalBytes }: Protocol.Browser.DownloadProgressEvent): void {
+    const download = downloads.get(guid);
+    if (!download) return;
+    download.size = Math.max(download.size, receivedBytes, totalBytes);
+    if (unattended && download.size > MAX_DOWNLOAD_SIZE)
+      refuse(guid, download, `the limit is ${MAX_DOWNLOAD_SIZE} bytes`);
+    if (state === 'inProgress') return;
+    const { name, tab, timer, refusal } = download;
+    downloads.delete(guid);
+    clearTimeout(timer);
+    const isKept = state === 'completed' && !refusal;
+    if (!isKept) discard(join(folder, guid));
+    const note = isKept ? keep(folder, guid, name) : failure(folder, download);
+    tab?.reportDownload(note);
+    tab?.downloading.delete(guid);
+  }
+
+  root.on('Browser.downloadWillBegin', begin);
+  root.on('Browser.downloadProgress', advance);
+  // Left to name the files, the browser would overwrite one of the same name.
+  void root.tell('Browser.setDownloadBehavior', {
+    behavior: 'allowAndName',
+    downloadPath: folder,
+    eventsEnabled: true,
+  });
+}
+
+/** A small file is there before it can be canceled, and the browser keeps a part that may be what has filled the disk. */
+function discard(path: string): void {
+  try {
+    for (const each of [path, `${path}.crdownload`]) rmSync(each, { force: true });
+  } catch (error) {
+    // On Windows, the browser may still have it open.
+    logIgnored(error);
+  }
+}
+
+/** The browser does not say why a download has failed. */
+function failure(folder: string, { name, size, refusal }: Download): string {
+  const subject = `The download of ${JSON.stringify(name)}`;
+  if (refusal) return `${subject} was refused: ${refusal}.`;
+  const room = roomIn(folder);
+  if (room > size + UNTOLD_PROGRESS) return `${subject} failed or was canceled.`;
+  return `${subject} failed, and ${folder} has only ${room} bytes free. Ask the user to make room, then download it again.`;
+}
+
+/** Gives a finished file its name. Returns the note. */
+function keep(folder: string, guid: string, name: string): string {
+  const saved = join(folder, guid);
+  try {
+    return `The page downloaded a file to ${makeNewFile(folder, name, (path) => renameSync(saved, path))}`;
+  } catch (cause) {
+    return `The page downloaded ${JSON.stringify(name)}, which could not be given its name (${messageOf(cause)}). It is at ${saved}`;
+  }
+}

@@ -1,0 +1,136 @@
+// A second Chromium on a profile opens a window in the first, or kills it if it is slow to answer. So none is started.
+
+import {
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statfsSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { connect } from 'node:net';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { PagewireError } from '../../core/errors.js';
+import { attempt } from '../../util/ignore.js';
+import { isRunning } from '../../util/node/is-running.js';
+import { pause } from '../../util/waiting.js';
+
+interface Holder {
+  host: string;
+  pid: number;
+}
+
+const CLAIM = 'pagewire-claim-1';
+const BROWSER_LOCK = 'SingletonLock';
+/** A process id means nothing in another container or after a restart, so a claim shows life by its file's time. */
+const HEARTBEAT_MS = 500;
+/** Long enough to see a heartbeat, and for a holder that is just closing. */
+const PATIENCE_MS = 2000;
+const LOOK_AGAIN_MS = 100;
+/** Linux's numbers for NFS, SMB, CIFS, SMB2, AFS, Ceph and Lustre. */
+const NETWORK_FILE_SYSTEMS = [0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x5346414f, 0xc36400, 0xbd00bd0];
+
+/** Takes a profile's folder for one browser, or says who has it. Returns the function that lets go. */
+export async function lockProfile(folder: string): Promise<() => void> {
+  const release = await claim(folder);
+  try {
+    await waitForOtherBrowser(folder);
+    return release;
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** Among pagewires. The browser's own lock comes too late for two that start together. */
+async function claim(folder: string): Promise<() => void> {
+  const file = join(folder, CLAIM);
+  const own = `${hostname()}-${process.pid}`;
+  const read = (): string | undefined => attempt(() => readFileSync(file, 'utf8'));
+  const lastBeat = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+  const [firstBeat, until] = [lastBeat(), performance.now() + PATIENCE_MS];
+  while (!create(file, own)) {
+    const holder = readHolder(read());
+    const hasEnded = holder?.host === hostname() && !isRunning(holder.pid);
+    if (!hasEnded && performance.now() < until) await pause(LOOK_AGAIN_MS);
+    else if (hasEnded || lastBeat() === firstBeat) rmSync(file, { force: true });
+    else throw inUse(folder, 'another pagewire', holder, 'End it, or let agents share one with "pagewire serve"');
+  }
+  const heartbeat = setInterval(() => attempt(() => utimesSync(file, new Date(), new Date())), HEARTBEAT_MS).unref();
+  let isHeld = true;
+  return () => {
+    clearInterval(heartbeat);
+    if (isHeld && read() === own) attempt(() => rmSync(file));
+    isHeld = false;
+  };
+}
+
+/** Chromium on Windows has no such lock: there, a browser that pagewire did not start shows only as a failed start. */
+async function waitForOtherBrowser(folder: string): Promise<void> {
+  const lock = join(folder, BROWSER_LOCK);
+  const until = performance.now() + PATIENCE_MS;
+  for (;;) {
+    const holder = readHolder(attempt(() => readlinkSync(lock)));
+    if (!holder) return;
+    const isHere = holder.host === hostname();
+    const isAlive =
+      (isHere && hasFilesOpenIn(folder, holder.pid)) || (await isListening(join(folder, 'SingletonSocket')));
+    if (!isAlive && isHere) return;
+    if (!isAlive) {
+      if (NETWORK_FILE_SYSTEMS.includes(statfsSync(folder).type))
+        throw inUse(folder, 'a browser', holder, `Close it there, or delete "${lock}" if it has ended`);
+      // Chromium clears a dead lock only under its own host name, and each new container has another.
+      return rmSync(lock, { force: true });
+    }
+    if (performance.now() > until) throw inUse(folder, 'a browser', holder, 'Close it, or attach to it with --cdp');
+    await pause(LOOK_AGAIN_MS);
+  }
+}
+
+function inUse(folder: string, by: string, holder: Holder | undefined, fix: string): PagewireError {
+  const host = holder?.host === hostname() ? '' : ` on ${holder?.host}`;
+  const who = holder ? `${by} (process ${holder.pid}${host})` : by;
+  return new PagewireError(
+    'unavailable',
+    `The profile "${folder}" is in use by ${who}. ${fix}, or give this pagewire another --profile.`,
+  );
+}
+
+/** Both locks say `<host>-<process id>`. */
+export function readHolder(text = ''): Holder | undefined {
+  const [, host, pid] = /^([ -~]{1,255})-([1-9]\d{0,8})$/.exec(text) ?? [];
+  return host ? { host, pid: Number(pid) } : undefined;
+}
+
+function create(file: string, text: string): boolean {
+  try {
+    writeFileSync(file, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+/** For a snap, whose socket is in a /tmp of its own. That the process runs is not enough: ids are used again. */
+function hasFilesOpenIn(folder: string, pid: number): boolean {
+  const [descriptors, inside] = [`/proc/${pid}/fd`, `${realpathSync(folder)}/`];
+  const isInside = (name: string): unknown => attempt(() => readlinkSync(join(descriptors, name)))?.startsWith(inside);
+  return (attempt(() => readdirSync(descriptors)) ?? []).some(isInside);
+}
+
+function isListening(link: string): Promise<boolean> {
+  // The link's own path may be too long for a socket's.
+  const path = attempt(() => readlinkSync(link));
+  return new Promise((resolve) => {
+    if (!path) return resolve(false);
+    const socket = connect({ path }, () => {
+      socket.destroy();
+      resolve(true);
+    }).on('error', () => resolve(false));
+  });
+}

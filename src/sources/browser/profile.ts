@@ -1,0 +1,83 @@
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { logIgnored } from '../../util/ignore.js';
+import { isRunning } from '../../util/node/is-running.js';
+import { type Confinement, canWrite } from './confinement.js';
+import { dataFolderWithin } from './data-folder.js';
+import { lockProfile } from './profile-lock.js';
+
+const PREFIX = 'pagewire-profile-';
+/** The browser's helper processes may still be writing when it has gone. */
+const REMOVAL = { recursive: true, force: true, maxRetries: 10 };
+/** The browser puts a socket below its TMPDIR, and a socket's path has to be short. */
+const LONGEST_TMPDIR = 58;
+
+export interface Profile {
+  path: string;
+  env?: NodeJS.ProcessEnv;
+  /** For when the browser has gone. A throw-away profile goes too. */
+  release(): void;
+}
+
+/** The profile in a folder that the user named, for this browser alone. */
+export async function openKeptProfile(folder: string, confinement?: Confinement): Promise<Profile> {
+  const path = resolve(folder);
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    if (confinement && !(await canWrite(confinement, path))) throw outOfReach(path, confinement);
+    return { path, release: await lockProfile(path) };
+  } catch (error) {
+    if (error instanceof PagewireError) throw error;
+    const cause = `The profile "${path}" can't be used (${messageOf(error)})`;
+    throw new PagewireError('unavailable', `${cause}. Give --profile a folder that you can write to.`);
+  }
+}
+
+/** The browser would fail on it, or write to a private copy and lose the logins. */
+function outOfReach(path: string, confinement: Confinement): PagewireError {
+  const { kind, name } = confinement;
+  const within = join(dataFolderWithin(confinement), basename(path));
+  const otherFix =
+    kind === 'snap'
+      ? 'or a folder in your home that is not hidden'
+      : `or run: flatpak override --user --filesystem="${path}" ${name}`;
+  return new PagewireError(
+    'unavailable',
+    `The browser is the ${kind} ${name}, which can't keep a profile in "${path}". Use --profile "${within}", ${otherFix}`,
+  );
+}
+
+export function createThrowawayProfile(confinement?: Confinement): Profile {
+  const parent = throwawayFolder(confinement);
+  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const path = mkdtempSync(join(parent, `${PREFIX}${process.pid}-`));
+  // A browser that is killed leaves its temporary files, so they go inside the profile.
+  const env = !confinement && path.length <= LONGEST_TMPDIR ? { TMPDIR: path } : undefined;
+  return { path, env, release: () => removeProfile(path) };
+}
+
+/** Removes the profiles of pagewire processes that were killed before they could. */
+export function removeAbandonedProfiles(confinement?: Confinement): void {
+  const parent = throwawayFolder(confinement);
+  for (const name of existsSync(parent) ? readdirSync(parent) : []) {
+    if (!name.startsWith(PREFIX) || isRunning(Number.parseInt(name.slice(PREFIX.length), 10))) continue;
+    const path = join(parent, name);
+    if (lstatSync(path, { throwIfNoEntry: false })?.uid === (process.getuid?.() ?? 0)) removeProfile(path);
+  }
+}
+
+/** What a confined browser writes to /tmp lands where pagewire can't remove it. */
+function throwawayFolder(confinement?: Confinement): string {
+  return confinement ? dataFolderWithin(confinement) : tmpdir();
+}
+
+function removeProfile(path: string): void {
+  try {
+    rmSync(path, REMOVAL);
+  } catch (error) {
+    // The next run tries again.
+    logIgnored(error);
+  }
+}

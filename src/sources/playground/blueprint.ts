@@ -1,0 +1,29 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { MAX_BLUEPRINT_SIZE } from '../../core/limits.js';
+import { isObject, type JsonObject } from '../../core/tool.js';
+import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
+import { textOfFile } from '../../util/node/text-file.js';
+
+/** Only its JSON is checked here. The runtime checks its steps, and the tab reports what it finds. */
+export async function readBlueprint(typed: string): Promise<JsonObject> {
+  const path = typed.trim();
+  const refusal = (causeAndFix: string): PagewireError =>
+    new PagewireError('invalid_input', `--blueprint ${path} can't be used: ${causeAndFix}`);
+  try {
+    if (/^https?:/i.test(path)) throw new Error('it has to be a file on this machine, so download it first');
+    if ((await stat(path)).size > MAX_BLUEPRINT_SIZE) throw new Error(`it is over ${MAX_BLUEPRINT_SIZE} bytes`);
+    const text = textOfFile(basename(path), await readFile(path));
+    const blueprint: unknown = JSON.parse(text);
+    if (!isObject(blueprint)) throw new Error('it is not a JSON object');
+    const inexact = inexactNumberIn(text);
+    if (inexact) throw new PagewireError('invalid_input', tooManyDigits(inexact));
+    return blueprint;
+  } catch (cause) {
+    if (cause instanceof PagewireError) throw refusal(cause.message);
+    const fix =
+      'Give a UTF-8 JSON file such as {"steps": [{"step": "setSiteOptions", "options": {"blogname": "Shop"}}]}';
+    throw refusal(`${messageOf(cause)}. ${fix}.`);
+  }
+}

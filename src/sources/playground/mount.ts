@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync, type Stats, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { strToU8, type Zippable, zipSync } from 'fflate';
+import { MOUNT_CHANGES, MOUNT_FILES, type MountChanges } from '../../apps/playground/server.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { MAX_ALL_MOUNTS_FILES, MAX_ALL_MOUNTS_SIZE, MAX_MOUNT_FILES, MAX_MOUNT_SIZE } from '../../core/limits.js';
+import { folderOf, identifyAddon, type KnownAddon, NO_ADDON } from '../../protocol/playground/addons.js';
+import { SecretFiles } from './secret-files.js';
+import { isUnchanged, type WalkLimits, walk } from './walk.js';
+
+const LIMITS = { files: MAX_MOUNT_FILES, size: MAX_MOUNT_SIZE };
+const MOST_NAMED = 30;
+
+/** What each mounted folder held when it was last within the limits. */
+type Holdings = Map<string, WalkLimits>;
+
+/** Takes what `--mount` takes. */
+export function readMounts(typed: readonly string[] = []): MountedFolder[] {
+  const holdings: Holdings = new Map();
+  const mounts = [...new Set(typed.map((each) => resolve(each.trim())))].map(
+    (folder) => new MountedFolder(folder, holdings),
+  );
+  for (const { addon, folder } of mounts) {
+    const twin = mounts.find((other) => other.folder !== folder && folderOf(other.addon) === folderOf(addon));
+    if (twin) throw refusal(folder, `${twin.folder} is a ${addon.kind} of the same name. Mount one of them`);
+  }
+  return mounts;
+}
+
+function refusal(folder: string, causeAndFix: string): PagewireError {
+  return new PagewireError('invalid_input', `--mount ${folder} can't be used: ${causeAndFix}.`);
+}
+
+/**
+ * A plugin or a theme on the disk, which is only ever read. The folder is looked at for each request of a site, where
+ * a watcher would tell of an edit too late for the next one, and of none in a container or on a share.
+ */
+export class MountedFolder {
+  readonly folder: string;
+  addon: KnownAddon;
+  /** The paths that sites did not get at the last look. Past a few, the last entry counts the rest. */
+  leftOut: string[] = [];
+  readonly #secrets = new SecretFiles();
+  /** Each path as it was last seen, and the look that first saw it so. One that has gone has no stats. */
+  readonly #known = new Map<string, { stats?: Stats; version: number }>();
+  #version = 0;
+  /** Tells this count of versions from any other. */
+  #epoch = randomUUID();
+  readonly #holdings: Holdings;
+
+  constructor(folder: string, holdings: Holdings) {
+    this.folder = folder;
+    this.#holdings = holdings;
+    const fix = 'Give the folder of one plugin or theme';
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw refusal(folder, `it is no folder. ${fix}`);
+    const addon = this.#identify(this.#look());
+    if (!addon) throw refusal(folder, `${NO_ADDON}. ${fix}`);
+    this.addon = addon;
+  }
+
+  /** A zip of what has changed since the answer that had this cursor. Nothing, if nothing has. */
+  changesSince(cursor: string): Uint8Array<ArrayBuffer> | undefined {
+    const now = this.#look();
+    const [epoch, seen] = cursor.split(' ');
+    const since = epoch === this.#epoch ? Number(seen) : 0;
+    if (since === this.#version) return undefined;
+    const found = this.#identify(now);
+    if (found?.kind === this.addon.kind) this.addon = found;
+    const entries: Zippable = {};
+    const gone: string[] = [];
+    for (const [path, { stats, version }] of this.#known) {
+      if (version <= since) continue;
+      const bytes = stats && this.#read(path);
+      if (bytes) entries[MOUNT_FILES + path] = bytes;
+      else gone.push(path.replace(/\/$/, ''));
+    }
+    const { main } = this.addon;
+    const changes: MountChanges = {
+      cursor: `${this.#epoch} ${this.#version}`,
+      main,
+      gone: since ? gone : undefined,
+      leftOut: this.leftOut,
+    };
+    entries[MOUNT_CHANGES] = strToU8(JSON.stringify(changes));
+    return zipSync(entries, { level: 0 }) as Uint8Array<ArrayBuffer>;
+  }
+
+  #identify(paths: Map<string, Stats>): KnownAddon | undefined {
+    const top = [...paths.keys()].filter((path) => !path.includes('/'));
+    return identifyAddon(basename(this.folder), top, (name) => this.#read(name) ?? new Uint8Array());
+  }
+
+  #look(): Map<string, Stats> {
+    const { now, leftOut } = this.#attempt(() => this.#walk());
+    this.#count(now);
+    // A build that names its files by their contents leaves ever more paths that have gone.
+    if (this.#known.size > 2 * MAX_MOUNT_FILES) {
+      this.#known.clear();
+      this.#epoch = randomUUID();
+    }
+    const version = this.#version + 1;
+    const note = (path: string, stats?: Stats): void => {
+      this.#known.set(path, { stats, version });
+      this.#version = version;
+    };
+    for (const [path, { stats }] of this.#known) if (stats && !now.has(path)) note(path);
+    for (const [path, stats] of now) if (!isUnchanged(stats, this.#known.get(path)?.stats)) note(path, stats);
+    if (`${leftOut}` !== `${this.leftOut}`) [this.leftOut, this.#version] = [leftOut, version];
+    return now;
+  }
+
+  #walk(): { now: Map<string, Stats>; leftOut: string[] } {
+    const secrets = this.#secrets;
+    const paths: string[] = [];
+    secrets.beginWalk();
+    const now = walk(this.folder, LIMITS, {
+      excludes: (entry) => secrets.isSecret(entry),
+      onLeftOut: (path) => paths.push(path),
+    });
+    for (const [path, stats] of now) if (secrets.isAliasOfSecret(stats) && now.delete(path)) paths.push(path);
+    const rest = paths.sort().splice(MOST_NAMED);
+    return { now, leftOut: rest.length ? [...paths, `and ${rest.length} more`] : paths };
+  }
+
+  #count(paths: Map<string, Stats>): void {
+    const own = { files: paths.size, size: 0 };
+    for (const stats of paths.values()) if (stats.isFile()) own.size += stats.size;
+    const all = [...new Map(this.#holdings).set(this.folder, own).values()];
+    const total = (what: keyof WalkLimits): number => all.reduce((sum, each) => sum + each[what], 0);
+    if (total('files') > MAX_ALL_MOUNTS_FILES || total('size') > MAX_ALL_MOUNTS_SIZE) {
+      const limits = `${MAX_ALL_MOUNTS_FILES} files or ${MAX_ALL_MOUNTS_SIZE} bytes`;
+      throw refusal(
+        this.folder,
+        `the mounts together hold more than the limit of ${limits}. Mount fewer, or smaller ones`,
+      );
+    }
+    this.#holdings.set(this.folder, own);
+  }
+
+  #read(path: string): Uint8Array | undefined {
+    if (path.endsWith('/')) return new Uint8Array();
+    return this.#attempt(() => {
+      try {
+        return readFileSync(join(this.folder, path));
+      } catch (cause) {
+        if ((cause as NodeJS.ErrnoException).code !== 'ENOENT') throw cause;
+        // It went since the look. Should it come back just as it was, it has to count as new.
+        this.#known.set(path, { version: this.#version });
+        return undefined;
+      }
+    });
+  }
+
+  #attempt<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (cause) {
+      throw refusal(this.folder, `${messageOf(cause)}. Mend that, or mount a folder with only the plugin or theme`);
+    }
+  }
+}

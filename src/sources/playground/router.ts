@@ -1,0 +1,181 @@
+import pTimeout from 'p-timeout';
+import { commandOf, type ListedSite, onlySite, type SiteList, TOOLS } from '../../apps/playground/tools/definitions.js';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_TAB_WAIT_MS } from '../../core/limits.js';
+import { unlessCanceled } from '../../core/outcome.js';
+import { whileQueued } from '../../core/progress.js';
+import type { JsonObject, Leave, Outcome, Tool, ToolSource } from '../../core/tool.js';
+import { siteIdIn } from '../../protocol/playground/paths.js';
+import { ignore } from '../../util/ignore.js';
+import { backstageOf } from './backstage.js';
+import type { ExportsFolder } from './exports-folder.js';
+import type { ConnectedTab, Tabs } from './tabs.js';
+import { type Exported, type ExportOrder, exportTo, type Imported, importFrom } from './transfers.js';
+
+export interface RouterOptions {
+  tabs: Tabs;
+  /** The URL of a tab that connects to this server. */
+  url(siteId?: string): string;
+  /** The same for a browser that has not been authorized yet. Each is for one use. */
+  oneTimeUrl(): string;
+  /** Called when no tab is connected. Resolves when one is, or when none is to be expected. */
+  expectTab(): Promise<void>;
+  /** Says whether it did. */
+  openTab(siteId: string): Promise<boolean>;
+  /** Where the user has named one. */
+  exports?: ExportsFolder;
+}
+
+const LIST_SITES = 'playground_list_sites';
+const done = (output: unknown): Outcome => ({ status: 'completed', output });
+
+function takesSite(name: string): boolean {
+  return TOOLS.some((tool) => tool.name === name && 'siteId' in Object(tool.inputSchema.properties));
+}
+
+/** A whole address names its site too. */
+function namedSite({ siteId, url, path }: { siteId?: unknown; url?: unknown; path?: unknown }): string | undefined {
+  return `${siteId ?? ''}`.trim().toLowerCase() || siteIdIn(`${url ?? path}`.trim());
+}
+
+/**
+ * The playground's tools as the server lists them, with or without a tab. A tab reaches every site of its own
+ * browser, so all that is chosen here is a tab of the right browser, and if possible one that shows the site.
+ */
+export class Router implements ToolSource {
+  readonly #options: RouterOptions;
+  readonly #siteIds = new WeakMap<ConnectedTab, Set<string>>();
+  #transfers: Promise<unknown> = Promise.resolve();
+
+  constructor(options: RouterOptions) {
+    this.#options = options;
+  }
+
+  tools(): readonly Tool[] {
+    return TOOLS;
+  }
+
+  onChange(): () => void {
+    return () => {};
+  }
+
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    return this.callWith({}, name, input, signal);
+  }
+
+  callWith(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    return unlessCanceled(signal, async () => {
+      const command = commandOf(name);
+      if (command === 'get_website_url') return done({ url: this.#options.oneTimeUrl() });
+      if (command === 'export') {
+        const folder = this.#exports();
+        return this.#transfer(() => this.export(folder, input, signal), leave, signal);
+      }
+      if (command === 'import') {
+        const [folder, name] = [this.#exports(), `${input.name}`];
+        return this.#transfer(
+          async () => this.import(folder.pathOf(name), await folder.read(name), input, signal),
+          leave,
+          signal,
+        );
+      }
+      await whileQueued(leave, 'a tab of the playground', () => this.#expectTab());
+      if (command === 'list_sites') return done(await this.listSites(signal, { isAgents: true }));
+      if (!takesSite(name)) return (await this.#tabFor('', signal)).call(name, input, signal);
+      const siteId = namedSite(input) ?? onlySite(await this.listSites(signal));
+      const tab = await this.#tabFor(siteId, signal);
+      const call = (): Promise<Outcome> => tab.call(name, { ...input, siteId }, signal);
+      return command === 'open_site_in_new_tab' ? this.#openInNewTab(siteId, call, signal) : call();
+    });
+  }
+
+  async export(folder: ExportsFolder, order: ExportOrder, signal: AbortSignal): Promise<Exported> {
+    await this.#expectTab();
+    const siteId = namedSite(order) ?? onlySite(await this.listSites(signal));
+    return exportTo(folder, backstageOf(await this.#tabFor(siteId, signal), signal), siteId, order);
+  }
+
+  /** A whole site needs no site to go into, so one may be left out however many there are. */
+  async import(path: string, zip: Uint8Array, order: { siteId?: string }, signal: AbortSignal): Promise<Imported> {
+    await this.#expectTab();
+    const list = await this.listSites(signal);
+    const siteId = namedSite(order) ?? (list.sites.length === 1 ? onlySite(list) : undefined);
+    const imported = await importFrom(path, zip, backstageOf(await this.#tabFor(siteId ?? '', signal), signal), siteId);
+    if (!imported) onlySite(list);
+    return imported as Imported;
+  }
+
+  /** The agent's own call is shown to the person, and counts as having been told its message. */
+  async listSites(signal: AbortSignal, { isAgents = false } = {}): Promise<SiteList> {
+    const { tabs, url } = this.#options;
+    // A tab in the background may be frozen, and must not hold up the others.
+    const ask = (tab: ConnectedTab, index: number): Promise<SiteList | undefined> =>
+      pTimeout(this.#ask(tab, signal, isAgents), {
+        milliseconds: index ? MAX_TAB_WAIT_MS / 3 : Infinity,
+        message: false,
+      });
+    const lists = await Promise.all(tabs.ready().map(ask));
+    const sites = new Map<string, ListedSite>();
+    for (const site of lists.flatMap((list) => list?.sites ?? []))
+      if (!sites.has(site.siteId)) sites.set(site.siteId, { ...site, url: url(site.siteId) });
+    const connectedTabs = tabs.ready().length;
+    return { connectedTabs, sites: [...sites.values()], message: connectedTabs ? lists[0]?.message : this.#noTab() };
+  }
+
+  async #ask(tab: ConnectedTab, signal: AbortSignal, isAgents = false): Promise<SiteList | undefined> {
+    const asked = isAgents
+      ? tab.call(LIST_SITES, {}, signal).then(({ output }) => output)
+      : backstageOf(tab, signal)('sites');
+    const list = (await asked.catch(ignore())) as SiteList | undefined;
+    if (!Array.isArray(list?.sites)) return undefined;
+    this.#siteIds.set(tab, new Set(list.sites.map(({ siteId }) => siteId)));
+    return list;
+  }
+
+  /** One at a time, since each has a whole site in memory. */
+  #transfer(work: () => Promise<unknown>, leave: Leave, signal: AbortSignal): Promise<Outcome> {
+    const earlier = whileQueued(leave, 'an earlier export or import', () => this.#transfers);
+    const turn = earlier.then(() => unlessCanceled(signal, () => work().then(done)));
+    this.#transfers = turn.catch(ignore()).then(() => {});
+    return turn;
+  }
+
+  #exports(): ExportsFolder {
+    if (this.#options.exports) return this.#options.exports;
+    throw new PagewireError('denied', 'The tool was not called: the user has named no folder with --exports <folder>.');
+  }
+
+  async #expectTab(): Promise<void> {
+    if (!this.#options.tabs.ready().length) await this.#options.expectTab();
+  }
+
+  async #tabFor(siteId: string, signal: AbortSignal): Promise<ConnectedTab> {
+    const ready = (): ConnectedTab[] => this.#options.tabs.ready();
+    const find = (): ConnectedTab | undefined =>
+      ready().find((tab) => new URL(tab.page().url).searchParams.get('site') === siteId) ??
+      ready().find((tab) => this.#siteIds.get(tab)?.has(siteId));
+    const hasChoice = Boolean(siteId) && ready().length > 1;
+    if (hasChoice && !find()) await this.listSites(signal);
+    const tab = (hasChoice && find()) || ready()[0];
+    if (tab) return tab;
+    throw new PagewireError('unavailable', `The tool was not called. ${this.#noTab()}`);
+  }
+
+  /** Ends once the new tab takes calls. A page may be refused a pop-up, but this process can open a tab at any time. */
+  async #openInNewTab(siteId: string, askTab: () => Promise<Outcome>, signal: AbortSignal): Promise<Outcome> {
+    const { tabs, openTab } = this.#options;
+    const known = tabs.ready();
+    const outcome = await askTab();
+    const exists = async (): Promise<boolean> =>
+      (await this.listSites(signal)).sites.some((site) => site.siteId === siteId);
+    const isOpening =
+      outcome.status === 'error' ? (await exists()) && (await openTab(siteId)) : outcome.status === 'completed';
+    const tab = isOpening ? await tabs.arrival(MAX_TAB_WAIT_MS, known) : undefined;
+    const site = tab && (await this.#ask(tab, signal))?.sites.find((each) => each.siteId === siteId);
+    return site ? done({ siteId, name: site.name, isActive: true }) : outcome;
+  }
+
+  #noTab(): string {
+    return `No tab of the playground is connected. Ask the person to open ${this.#options.oneTimeUrl()}`;
+  }
+}

@@ -1,0 +1,91 @@
+// Page access in a tab of the playground. It is about the site in the tab's frame, and never the shell around it.
+import { type Access, type ConsoleEntry, type Reach, StepFailure } from '../../core/access.js';
+import type { Activity, Traffic } from '../../core/activity.js';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
+import { unlessCanceled } from '../../core/outcome.js';
+import type { Outcome, ToolSource } from '../../core/tool.js';
+import { webOriginOf } from '../../util/origin.js';
+import { clip } from '../../util/text.js';
+import { type AskTab, backstageOf } from './backstage.js';
+
+/** A tab, through its browser's debugger. */
+export interface DebuggedTab {
+  readonly isAlive: boolean;
+  access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
+  activity(since: number): Pick<Activity, 'traffic'> | undefined;
+}
+
+const NO_DEBUGGER =
+  'The playground is in a browser that this pagewire did not start, where it can read the site but neither act nor take pictures. The user can start it with --headless or --browser. Meanwhile, send forms with playground_request.';
+/** The tab has waited for its page by the time that it answers. */
+const AT_REST: Traffic = { isLoading: false, isFetching: false };
+const LEVELS: readonly ConsoleEntry['level'][] = ['error', 'warning', 'log', 'notice'];
+
+export class SiteAccess {
+  readonly #tab: ToolSource & { origin: string };
+  readonly #debug: (tabId: string) => Promise<DebuggedTab | undefined>;
+  #debugged: DebuggedTab | undefined;
+  #isAtWork = false;
+
+  constructor(tab: ToolSource & { origin: string }, debug: (tabId: string) => Promise<DebuggedTab | undefined>) {
+    this.#tab = tab;
+    this.#debug = debug;
+  }
+
+  /** Only during a call of page access. */
+  traffic(since: number): Traffic | undefined {
+    return this.#isAtWork ? (this.#debugged?.activity(since)?.traffic ?? AT_REST) : undefined;
+  }
+
+  run(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+    const { origin } = this.#tab;
+    const ask = backstageOf(this.#tab, reach.signal);
+    const allows = (url: string): boolean => webOriginOf(url) === origin && reach.allows?.(url) !== false;
+    return unlessCanceled(reach.signal, async () => {
+      const tabId = `${await ask('enter', { acts: reach.acts })}`;
+      if (!this.#debugged?.isAlive) this.#debugged = await this.#debug(tabId);
+      const own = partsOfTab(ask, origin);
+      if (!this.#debugged) return this.#atWork(() => work(own));
+      const inFrame = { ...reach, allows, allowedBy: 'the playground, which keeps to its own sites', isFramed: true };
+      return this.#debugged.access(inFrame, (debugged) =>
+        this.#atWork(() => work({ ...own, ...partsOfDebugger(ask, debugged) })),
+      );
+    });
+  }
+
+  async #atWork(work: () => Promise<Outcome>): Promise<Outcome> {
+    this.#isAtWork = true;
+    return work().finally(() => {
+      this.#isAtWork = false;
+    });
+  }
+}
+
+function partsOfTab(ask: AskTab, origin: string): Access {
+  return {
+    read: async () => `${await ask('read')}`,
+    console: async (isWanted) => readEntries(await ask('console')).filter(isWanted),
+    async navigate(to) {
+      if (to instanceof URL && to.origin !== origin)
+        throw new PagewireError('invalid_input', 'This tab shows only its own sites. Use webmcp_open_page for others.');
+      await ask('go', { to: `${to}` });
+    },
+    act: () => Promise.reject(new StepFailure(NO_DEBUGGER)),
+    screenshot: () => Promise.reject(new PagewireError('unavailable', NO_DEBUGGER)),
+  };
+}
+
+function partsOfDebugger(ask: AskTab, { read, act, screenshot, identify }: Access): Access {
+  const onceArrived = <Given extends unknown[], Result>(part?: (...given: Given) => Promise<Result>): typeof part =>
+    part && ((...given) => ask('arrived').then(() => part(...given)));
+  return { read: onceArrived(read), screenshot: onceArrived(screenshot), act, identify };
+}
+
+function readEntries(claimed: unknown): ConsoleEntry[] {
+  return (Array.isArray(claimed) ? claimed : []).map(Object).map(({ level, time, text }) => ({
+    level: LEVELS.includes(level) ? level : 'log',
+    time: Number(time) || 0,
+    text: clip(`${text}`, MAX_CONSOLE_TEXT),
+  }));
+}

@@ -1,0 +1,49 @@
+import { TOOL_PREFIX, TOOLS } from '../../apps/playground/tools/definitions.js';
+import { faultsOf } from '../../core/faults.js';
+import type { Tool, ToolSource } from '../../core/tool.js';
+import { createListeners } from '../../util/listeners.js';
+import { whenFound } from '../../util/waiting.js';
+
+/** A tab on the relay. */
+export interface ConnectedTab extends ToolSource {
+  page(): { url: string; activeAt: number };
+  readonly closed: Promise<unknown>;
+}
+
+/** The playground's connected tabs, in whichever browsers. */
+export class Tabs {
+  readonly #tabs = new Set<ConnectedTab>();
+  readonly #changes = createListeners();
+
+  /** Returns the tab's other tools, which are those of WordPress's plugins. */
+  add(tab: ConnectedTab): ToolSource {
+    this.#tabs.add(tab);
+    tab.onChange(this.#changes.emit);
+    void tab.closed.then(() => this.#tabs.delete(tab));
+    this.#changes.emit();
+    let [all, plugins]: (readonly Tool[])[] = [];
+    return {
+      tools() {
+        if (all !== tab.tools()) plugins = tab.tools().filter(({ name }) => !name.startsWith(TOOL_PREFIX));
+        all = tab.tools();
+        return plugins ?? [];
+      },
+      onChange: (listener) => tab.onChange(listener),
+      call: (name, input, signal) => tab.call(name, input, signal),
+      faults: () => faultsOf(tab),
+    };
+  }
+
+  /** Those that take calls, the most recently active first. */
+  ready(): ConnectedTab[] {
+    return [...this.#tabs]
+      .filter((tab) => tab.tools().some(({ name }) => name === TOOLS.at(-1)?.name))
+      .reverse()
+      .sort((a, b) => b.page().activeAt - a.page().activeAt);
+  }
+
+  /** Resolves to a tab that is not among `known`, or to nothing after `ms`. */
+  arrival(ms: number, known: readonly ConnectedTab[] = []): Promise<ConnectedTab | undefined> {
+    return whenFound(this.#changes.add, () => this.ready().find((each) => !known.includes(each)), ms);
+  }
+}

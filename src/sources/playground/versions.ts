@@ -1,0 +1,97 @@
+// Chooses a new site's WordPress and PHP, from the flags, a Blueprint's wishes, and what can be had.
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { MAX_RELEASE_WAIT_MS } from '../../core/limits.js';
+import { DEFAULT_PHP, PHP_VERSIONS, type Wish, type Wishes } from '../../protocol/playground/versions.js';
+import { downloadRelease, findRelease, isOffline, isPackaged, urlOfRelease } from './release.js';
+import { PACKAGED_WORDPRESS } from './runtime-packages.js';
+import type { SetUpOptions } from './set-up.js';
+
+export interface Choice {
+  /** The path of a zip. Without it, the packaged release. */
+  release?: string;
+  php: string;
+  notices: string[];
+}
+
+/** How long an answer about a release holds, so that each new site does not ask again. */
+const FRESH_MS = 600_000;
+const PHP_CHOICES = `Choose from ${PHP_VERSIONS.join(', ')}`;
+
+/** Takes "8.3", also as "PHP 8.3.1", and "latest". */
+function phpOf(typed: unknown): string | undefined {
+  const text = `${typed}`.trim().toLowerCase();
+  if (text === 'latest') return PHP_VERSIONS.at(-1);
+  const [, major, minor = '0'] = /^(?:php ?|v)?(\d+)(?:\.(\d+)(?:\.(?:\d+|x))?)?$/.exec(text) ?? [];
+  return PHP_VERSIONS.find((version) => version === `${major}.${minor}`);
+}
+
+function named({ field, value }: Wish): string {
+  return `The Blueprint's ${field} ${JSON.stringify(value)}`;
+}
+
+export class VersionChooser {
+  readonly #wordpress: string | undefined;
+  readonly #php: string | undefined;
+  readonly #options: SetUpOptions;
+  readonly #releases = new Map<string, { path: Promise<string>; at: number }>();
+  #flagsRelease: string | undefined;
+
+  /** Takes what `--wordpress` and `--php` take. */
+  constructor({ wordpress, php }: { wordpress?: string; php?: string }, options: SetUpOptions) {
+    this.#wordpress = wordpress?.trim();
+    this.#php = php === undefined ? undefined : phpOf(php);
+    this.#options = options;
+    if (php !== undefined && !this.#php)
+      throw new PagewireError(
+        'invalid_input',
+        `--php ${php} can't be used: there is no such PHP here. ${PHP_CHOICES}.`,
+      );
+  }
+
+  async choose({ wordpress, php }: Wishes): Promise<Choice> {
+    const notices: string[] = [];
+    return { php: this.#choosePhp(php, notices), release: await this.#chooseRelease(wordpress, notices), notices };
+  }
+
+  #choosePhp(wish: Wish | undefined, notices: string[]): string {
+    const wished = wish && phpOf(wish.value);
+    if (wish && this.#php && wished !== this.#php)
+      notices.push(`${named(wish)} is refused: --php ${this.#php} is set.`);
+    if (this.#php || !wish || wished) return this.#php ?? wished ?? DEFAULT_PHP;
+    throw new PagewireError('invalid_input', `${named(wish)} is refused. ${PHP_CHOICES}, or overrule it with --php.`);
+  }
+
+  async #chooseRelease(wish: Wish | undefined, notices: string[]): Promise<string | undefined> {
+    const flag = this.#wordpress;
+    const wished = `${wish?.value ?? 'latest'}`.trim().toLowerCase();
+    if (flag !== undefined) {
+      if (wish && wished !== flag.toLowerCase()) notices.push(`${named(wish)} is refused: --wordpress ${flag} is set.`);
+      if (!isPackaged(flag)) this.#flagsRelease ??= await findRelease(flag, this.#options);
+      return this.#flagsRelease;
+    }
+    if (isPackaged(wished) || (!wish && isOffline())) return undefined;
+    try {
+      return await this.#download(wished);
+    } catch (cause) {
+      const reason = messageOf(cause);
+      if (wish && wished !== 'latest')
+        throw new PagewireError('invalid_input', `${named(wish)} is refused: ${reason}. Overrule it with --wordpress.`);
+      const lead = wish ? `${named(wish)} is refused` : "Today's WordPress could not be downloaded";
+      notices.push(
+        `${lead} (${reason}), so this is the packaged WordPress ${PACKAGED_WORDPRESS}, which has no abilities.`,
+      );
+      return undefined;
+    }
+  }
+
+  #download(version: string): Promise<string> {
+    const url = urlOfRelease(version);
+    // An address is not taken from a Blueprint, since a link or a plugin's script can bring one.
+    if (!url) throw new Error('it is not "latest", "nightly" or a version such as "6.9"');
+    const known = this.#releases.get(url);
+    if (known && performance.now() - known.at < FRESH_MS) return known.path;
+    const path = downloadRelease(url, this.#options, MAX_RELEASE_WAIT_MS);
+    this.#releases.set(url, { path, at: performance.now() });
+    return path;
+  }
+}

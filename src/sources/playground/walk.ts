@@ -1,0 +1,100 @@
+// What of a folder on the disk may go into a site.
+
+import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { relative, sep } from 'node:path';
+import { logIgnored } from '../../util/ignore.js';
+import { isWithin } from '../../util/node/is-within.js';
+
+export interface WalkLimits {
+  files: number;
+  size: number;
+}
+
+export interface WalkEntry {
+  /** Its own name and, for a link, each name on the way to its target. */
+  names: string[];
+  realPath: string;
+  stats: Stats;
+}
+
+export interface WalkFilter {
+  excludes(entry: WalkEntry): boolean;
+  /** Hears the path of whatever is left out, by this filter or by the walk's own rules. */
+  onLeftOut(path: string): void;
+}
+
+const LEFT_OUT = ['.git', 'node_modules'];
+
+export function isLeftOut(path: string): boolean {
+  return path.split(/[/\\]/).some((name) => LEFT_OUT.includes(name.toLowerCase()));
+}
+
+/**
+ * Its files and folders, by their paths within it. A folder's ends with a slash. A link counts as what it leads to,
+ * if that is in the folder too. Each call is synchronous, which for thousands of files is several times as fast.
+ */
+export function walk(folder: string, limits: WalkLimits, filter?: WalkFilter): Map<string, Stats> {
+  const root = realpathSync(folder);
+  const found = new Map<string, Stats>();
+  let size = 0;
+
+  /** `above` has the folders on the way, so that a link back to one of them is not followed round and round. */
+  function enter(real: string, within: string, above: readonly string[]): void {
+    for (const name of namesIn(real, real === root)) {
+      const entry = entryAt(real, name, above);
+      if (!entry || filter?.excludes(entry)) {
+        filter?.onLeftOut(within + name);
+        continue;
+      }
+      const { realPath: path, stats } = entry;
+      found.set(stats.isFile() ? within + name : `${within}${name}/`, stats);
+      if (stats.isFile()) size += stats.size;
+      if (found.size > limits.files || size > limits.size)
+        throw new Error(`it holds more than the limit of ${limits.files} files or ${limits.size} bytes`);
+      if (stats.isDirectory()) enter(path, `${within}${name}/`, [...above, path]);
+    }
+  }
+
+  function entryAt(parent: string, name: string, above: readonly string[]): WalkEntry | undefined {
+    if (LEFT_OUT.includes(name.toLowerCase())) return undefined;
+    const names = [name];
+    let realPath: string | undefined = parent + sep + name;
+    let stats = lstatSync(realPath, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink()) {
+      realPath = targetOf(realPath);
+      if (!realPath || above.includes(realPath)) return undefined;
+      stats = statSync(realPath, { throwIfNoEntry: false });
+      names.push(...relative(root, realPath).split(sep));
+    }
+    return stats?.isFile() || stats?.isDirectory() ? { names, realPath, stats } : undefined;
+  }
+
+  function targetOf(link: string): string | undefined {
+    try {
+      const target = realpathSync(link);
+      return isWithin(root, target) && !isLeftOut(relative(root, target)) ? target : undefined;
+    } catch (error) {
+      logIgnored(error);
+      return undefined;
+    }
+  }
+
+  enter(root, '', [root]);
+  return found;
+}
+
+/** A build may take a folder away at any moment. */
+function namesIn(folder: string, isNeeded: boolean): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (cause) {
+    if (isNeeded || (cause as NodeJS.ErrnoException).code !== 'ENOENT') throw cause;
+    return [];
+  }
+}
+
+export function isUnchanged(now: Stats, before: Stats | undefined): boolean {
+  if (!before || now.isDirectory()) return Boolean(before);
+  // The change time also moves where a tool puts the modification time back.
+  return (['size', 'mtimeMs', 'ctimeMs', 'ino'] as const).every((fact) => now[fact] === before[fact]);
+}

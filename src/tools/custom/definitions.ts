@@ -1,0 +1,49 @@
+import { messageOf } from '../../core/errors.js';
+import { MAX_TOOLS_PER_SOURCE, MAX_URL_PATTERNS } from '../../core/limits.js';
+import { readTools } from '../../core/read-tools.js';
+import type { CustomTool } from '../../core/site-tools.js';
+import { isObject, type JsonObject, type Tool } from '../../core/tool.js';
+import { matcherOf } from './patterns.js';
+import type { Described } from './protocol.js';
+
+export interface Definition extends Pick<CustomTool, 'tool' | 'runsIn' | 'patterns' | 'matches'> {
+  /** Of a `page` tool, the source of its function. */
+  inPage?: string;
+}
+
+/** Reads what a guest says that its source evaluates to. Throws at the first fault. */
+export function readDefinitions(json: string): Definition[] {
+  const described: Described[] = JSON.parse(json);
+  if (described.length > MAX_TOOLS_PER_SOURCE)
+    throw new RangeError(`The source has over ${MAX_TOOLS_PER_SOURCE} tools.`);
+  return described.map((entry, index) => {
+    try {
+      return readDefinition(entry);
+    } catch (cause) {
+      throw new TypeError(`Tool ${index + 1}: ${messageOf(cause).replace(/\.$/, '')}.`);
+    }
+  });
+}
+
+function readDefinition({ kind, patterns, tool, execute }: Described): Definition {
+  if (kind !== 'page' && kind !== 'cdp') throw new TypeError('kind must be "page" or "cdp"');
+  if (!Array.isArray(patterns) || !patterns.length) throw new TypeError('match.url_patterns must be a non-empty array');
+  if (patterns.length > MAX_URL_PATTERNS) throw new RangeError(`it has over ${MAX_URL_PATTERNS} URL patterns`);
+  const matches = matcherOf(patterns);
+  if (!execute) throw new TypeError('execute must be a function');
+  const definition: Definition = { runsIn: kind, patterns, matches, tool: readMetadata(isObject(tool) ? tool : {}) };
+  if (kind === 'cdp') return definition;
+  if (typeof execute !== 'string')
+    throw new TypeError('execute has no source for the page, as it is bound or built in');
+  return { ...definition, inPage: execute };
+}
+
+function readMetadata({ name, title, description, inputSchema, outputSchema, annotations }: JsonObject): Tool {
+  if (typeof name !== 'string' || !name) throw new TypeError('tool.name must be a non-empty string');
+  if (!isObject(inputSchema) || inputSchema.type !== 'object')
+    throw new TypeError('tool.inputSchema must be a JSON Schema with "type": "object"');
+  if (outputSchema !== undefined && !isObject(outputSchema)) throw new TypeError('tool.outputSchema must be an object');
+  const { tools, faults } = readTools([{ name, title, description, inputSchema, outputSchema, annotations }]);
+  if (!tools[0]) throw new TypeError(faults[0]?.text);
+  return tools[0];
+}

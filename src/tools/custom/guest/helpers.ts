@@ -1,0 +1,103 @@
+// The helpers of a `cdp` tool, as its body sees them. The browser's half does the work, and checks every argument.
+
+import { ignore } from '../../../util/ignore.js';
+
+type Use = (helper: string, args: unknown[]) => Promise<unknown>;
+export type Helper = (...args: unknown[]) => Promise<unknown>;
+
+const PASSED_ON = [
+  'accessibilitySnapshot',
+  'captureScreenshot',
+  'cdp',
+  'click',
+  'closeTab',
+  'currentTab',
+  'drainEvents',
+  'ensureRealTab',
+  'fillInput',
+  'gotoUrl',
+  'httpGet',
+  'iframeTarget',
+  'listTabs',
+  'newTab',
+  'pageInfo',
+  'pressKey',
+  'scroll',
+  'switchTab',
+  'typeText',
+  'uploadFile',
+  'waitForElement',
+  'waitForLoad',
+  'waitForNetworkIdle',
+  'waitMs',
+];
+/** The source of a method, as in `{ read() {} }`, is no expression. */
+const METHOD = /^(async\s+)?\*?\s*(?!function\b|async\s*\()[\w$]+\s*\(/;
+
+/** `use` has to pass calls on in the order in which they are made. */
+export function helpersOver(use: Use): Record<string, Helper> {
+  let lastWait = 0;
+
+  async function js(code: unknown, options?: unknown): Promise<unknown> {
+    const [arg, rest] = takeOption(options, 'arg');
+    if (typeof code === 'function') return use('js', [`(${sourceOf(code)})(${literalOf(arg, [])})`, rest]);
+    if (typeof code !== 'string') throw new Error('js: give an expression as a string, or a function.');
+    if (arg !== undefined) throw new Error('js: arg is for a function, and an expression takes none.');
+    return use('js', [code, rest]);
+  }
+
+  /** From the first look until the wait is ended, the browser's half keeps its events under its number. */
+  async function waitForEvent(method: unknown, options?: unknown): Promise<unknown> {
+    const [predicate = () => true, rest] = takeOption(options, 'predicate');
+    if (typeof predicate !== 'function') throw new Error('waitForEvent: predicate must be a function.');
+    const wait = ++lastWait;
+    try {
+      for (;;) {
+        const events = (await use('waitForEvent', [wait, method, rest])) as unknown[];
+        if (!events.length) return null;
+        const event = events.find((each) => predicate(each));
+        if (event) return event;
+      }
+    } finally {
+      use('endWait', [wait]).catch(ignore());
+    }
+  }
+
+  const helpers: Record<string, Helper> = { js, waitForEvent };
+  for (const name of PASSED_ON) helpers[name] = (...args) => use(name, args);
+  return helpers;
+}
+
+/** One option, and the others. What is no object stays as it is, for the browser's half to refuse. */
+function takeOption(options: unknown, name: string): [unknown, unknown] {
+  if (!isPlain(options)) return [undefined, options];
+  const { [name]: taken, ...rest } = options;
+  return [taken, rest];
+}
+
+function isPlain(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+function sourceOf(code: unknown): string {
+  const source = Function.prototype.toString.call(code).trim();
+  if (/^class\b|\{\s*\[native code\]\s*\}$/.test(source))
+    throw new Error('js: a class, or a built-in or bound function, has no source to run in the page.');
+  return METHOD.test(source) ? `Object.values({${source}\n})[0]` : `${source}\n`;
+}
+
+/** Source that makes the value again, with what JSON would lose: undefined, NaN, -0 and big integers. */
+function literalOf(value: unknown, around: unknown[]): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (typeof value === 'bigint') return `${value}n`;
+  if (Object.is(value, -0)) return '-0';
+  if (value === undefined || value === null || typeof value === 'number' || typeof value === 'boolean')
+    return String(value);
+  if (around.includes(value)) throw new Error('js: arg must not contain itself.');
+  const within = [...around, value];
+  if (Array.isArray(value)) return `[${Array.from(value, (item) => literalOf(item, within)).join()}]`;
+  if (!isPlain(value)) throw new Error('js: arg may hold only plain objects, arrays and primitive values.');
+  // In brackets, __proto__ is a name like any other.
+  const members = Object.keys(value).map((key) => `[${JSON.stringify(key)}]:${literalOf(value[key], within)}`);
+  return `{${members.join()}}`;
+}

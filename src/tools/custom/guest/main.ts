@@ -1,0 +1,88 @@
+// Runs in QuickJS, before the tool's file.
+
+import { messageOf } from '../../../core/errors.js';
+import { logIgnored } from '../../../util/ignore.js';
+import { boxed, type Call, type Described } from '../protocol.js';
+import { AbortSignal } from './abort.js';
+import { installGlobals } from './globals.js';
+import { helpersOver } from './helpers.js';
+import { ask, connect, type Host, waitFor } from './host.js';
+
+export { answer } from './host.js';
+
+interface Definition {
+  kind?: unknown;
+  match?: { url_patterns?: unknown };
+  tool?: { name?: unknown };
+  execute?: unknown;
+}
+
+type Definitions = (Definition | undefined)[];
+
+const { parse, stringify } = JSON;
+let isExecuting = false;
+
+export function start(host: Host, file: () => Promise<unknown>, callAsJson?: string): void {
+  const call: Call | undefined = callAsJson && parse(callAsJson);
+  connect(host);
+  installGlobals(fail);
+  const helpers = helpersOver(use);
+  Object.assign(globalThis, helpers, { browser: helpers });
+  file()
+    .then((value) => {
+      if (!Array.isArray(value) || !value.length) throw 'The source has to evaluate to a non-empty array of tools.';
+      return call ? execute(value, call) : Array.from(value, describe);
+    })
+    .then((result) => ask('return', stringify(result) ?? 'null'))
+    .catch(fail);
+}
+
+function fail(thrown: unknown): void {
+  let stack = '';
+  try {
+    stack = String((thrown as Error).stack);
+  } catch (error) {
+    // Anything can be thrown.
+    logIgnored(error);
+  }
+  ask('throw', messageOf(thrown), stack);
+}
+
+async function use(helper: string, args: unknown[]): Promise<unknown> {
+  if (!isExecuting) throw new Error(`${helper} works only inside the execute of a cdp tool.`);
+  return waitFor((id) => ask('use', id, helper, boxed(args)));
+}
+
+function execute(definitions: Definitions, { name, input, matches }: Call): unknown {
+  const definition = definitions.find((each) => each?.tool?.name === name);
+  if (typeof definition?.execute !== 'function')
+    throw new Error(`The source has no tool "${name}" this time. It has to give the same tools whenever it runs.`);
+  isExecuting = true;
+  return definition.execute(input, { signal: new AbortSignal(), matches });
+}
+
+function describe(definition: Definitions[number]): Described {
+  const { kind, match, tool, execute } = definition ?? {};
+  const isFunction = typeof execute === 'function';
+  return {
+    kind,
+    patterns: match?.url_patterns,
+    tool,
+    execute: isFunction && (kind !== 'page' || expressionOf(execute)),
+  };
+}
+
+/** A method's source is no expression, and a bound or built-in function's is no code at all. */
+function expressionOf(execute: unknown): string | true {
+  const source = Function.prototype.toString.call(execute);
+  return [source, `Object.values({${source}})[0]`].find(compiles) ?? true;
+}
+
+function compiles(expression: string): boolean {
+  try {
+    return Boolean(new Function(`return (${expression})`));
+  } catch (error) {
+    logIgnored(error);
+    return false;
+  }
+}

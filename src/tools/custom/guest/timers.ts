@@ -1,0 +1,48 @@
+import { ignore } from '../../../util/ignore.js';
+import { ask, giveUp, waitFor } from './host.js';
+
+type Callback = (...args: unknown[]) => void;
+
+/** Each timer, with the id of its present wait. */
+const timers = new Map<number, number>();
+let lastTimer = 0;
+
+/** What a callback throws goes to `onError`, since nobody else could catch it. */
+export function timerGlobals(onError: (thrown: unknown) => void): object {
+  function start(repeats: boolean, callback: Callback, ms: unknown, args: unknown[]): number {
+    const timer = ++lastTimer;
+    const wait = (): void => {
+      waitFor((id) => {
+        timers.set(timer, id);
+        ask('setTimer', id, Number(ms));
+      })
+        .then(fire, ignore())
+        .catch(onError);
+    };
+    const fire = (): void => {
+      if (!timers.delete(timer)) return;
+      if (repeats) wait();
+      callback(...args);
+    };
+    wait();
+    return timer;
+  }
+
+  return {
+    setTimeout: (callback: Callback, ms?: number, ...args: unknown[]) => start(false, callback, ms, args),
+    setInterval: (callback: Callback, ms?: number, ...args: unknown[]) => start(true, callback, ms, args),
+    setImmediate: (callback: Callback, ...args: unknown[]) => start(false, callback, 0, args),
+    clearTimeout: clear,
+    clearInterval: clear,
+    clearImmediate: clear,
+    queueMicrotask: (callback: Callback) => void Promise.resolve().then(callback).catch(onError),
+  };
+}
+
+function clear(timer: number): void {
+  const id = timers.get(timer);
+  if (id === undefined) return;
+  timers.delete(timer);
+  ask('clearTimer', id);
+  giveUp(id);
+}

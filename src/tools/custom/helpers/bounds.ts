@@ -1,0 +1,56 @@
+// Which addresses a custom tool may go to, and work at.
+import type { Reach } from '../../../core/access.js';
+import { notAmongSites, PagewireError } from '../../../core/errors.js';
+import type { FrameState } from '../../../drivers/cdp/frame.js';
+import { clip } from '../../../util/text.js';
+import { textOf } from './arguments.js';
+
+export const INTERNAL = /^(chrome|chrome-extension|chrome-untrusted|devtools|edge):/;
+const NEW_TAB = /^\w+:\/\/(newtab|new-tab-page)\b/;
+/** A document that has no address of its own, and has the origin of whatever made it. */
+const BLANK = /^(about:(blank|srcdoc)([?#]|$)|:?$)/;
+
+/** The browser's settings and extensions, as opposed to the page that every new tab begins with. */
+export function isOwnPage(reach: Reach, url: string, typed: string): boolean {
+  return INTERNAL.test(url) && ![url, typed].some((each) => NEW_TAB.test(each)) && Boolean(refusalOf(reach, url));
+}
+
+export function isBlank(url: string): boolean {
+  return BLANK.test(url);
+}
+
+/** Why a tool may have nothing to do with this address. */
+export function refusalOf({ allows, allowedBy, allowsScheme }: Reach, url: string): PagewireError | undefined {
+  if (isBlank(url)) return undefined;
+  const address = url.replace(/^blob:(?=[\w-]+:)/, '');
+  const [scheme = ''] = address.split(':', 1);
+  if (!allowsScheme(scheme)) {
+    const fix = `The user can allow that with --allow-scheme ${clip(scheme, 50)}.`;
+    return new PagewireError('denied', `A custom tool may not use a ${clip(scheme, 50)}: address. ${fix}`);
+  }
+  return allows?.(address) === false ? notAmongSites(clip(address.replace(/[?#].*/s, ''), 200), allowedBy) : undefined;
+}
+
+/** A frame that has no host, such as a `data:` one, is the work of the document around it. */
+export function refusalIn(
+  reach: Reach,
+  frameOf: (frameId: string) => FrameState | undefined,
+  frameId: string,
+): PagewireError | undefined {
+  const frame = frameOf(frameId);
+  if (!frame) return undefined;
+  const { parentId, facts } = frame;
+  const own = parentId && /^(data:|blob:null)/.test(facts.url) ? undefined : refusalOf(reach, facts.url);
+  return own ?? (parentId ? refusalIn(reach, frameOf, parentId) : undefined);
+}
+
+/** Gives the address as it was checked, so that the browser can't read it another way. */
+export function admit(reach: Reach, given: unknown): string {
+  const typed = textOf(given, 'url');
+  if (!URL.canParse(typed))
+    throw new Error(`${JSON.stringify(clip(typed, 200))} is an invalid URL. Write it like https://example.com/.`);
+  const { href } = new URL(typed);
+  const refusal = refusalOf(reach, href);
+  if (refusal) throw refusal;
+  return href;
+}

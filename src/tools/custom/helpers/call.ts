@@ -1,0 +1,178 @@
+import { setMaxListeners } from 'node:events';
+import type { Lender, TabParts } from '../../../automation/tab-parts.js';
+import type { Reach } from '../../../core/access.js';
+import type { Session } from '../../../drivers/cdp/cdp.js';
+import { allIgnoringErrors, ignore, logIgnored } from '../../../util/ignore.js';
+import { refusalOf } from './bounds.js';
+import { Clock } from './clock.js';
+import { Events } from './events.js';
+import { Link } from './link.js';
+import { PageHooks } from './page-hooks.js';
+import { Seat } from './seat.js';
+
+/** The browser's half of a helper. */
+export type Helper = (call: ToolCall, ...args: unknown[]) => unknown;
+
+/** One call of a custom tool: the tabs that it works in, and the sessions that it has. Each is made when it is first needed. */
+export class ToolCall {
+  /** Its signal also aborts when the call has ended well. */
+  readonly reach: Reach;
+  readonly clock: Clock;
+  readonly events: Events;
+  readonly home: Seat;
+  readonly hooks: PageHooks;
+  /** Where the tool wanted each, and where it is. */
+  readonly screenshots: { asked: string; saved: string }[] = [];
+  /** The tab that helpers work in. */
+  currentId: string;
+  readonly #life = new AbortController();
+  readonly #seats = new Map<string, Promise<Seat>>();
+  readonly #taken: Seat[] = [];
+  readonly #giveBacks: (() => Promise<unknown>)[] = [];
+  readonly #links = new Map<string, Promise<Link>>();
+  readonly #endLife: () => void;
+  #browser: Promise<{ session: Session; sessionId: string }> | undefined;
+  #stopping: Promise<void> | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(tab: TabParts, reach: Reach) {
+    const end = (): void => this.#life.abort(new Error('The call has ended.'));
+    // Each helper that is under way listens.
+    setMaxListeners(0, this.#life.signal);
+    if (reach.signal.aborted) end();
+    reach.signal.addEventListener('abort', end);
+    this.#endLife = () => {
+      reach.signal.removeEventListener('abort', end);
+      end();
+    };
+    this.reach = { ...reach, acts: true, signal: this.#life.signal };
+    this.clock = new Clock(this.reach, () => this.#taken.some((seat) => seat.tab.isBlocked()));
+    this.events = new Events(this.clock);
+    this.home = this.#take(tab);
+    this.hooks = new PageHooks(tab);
+    this.#seats.set(tab.id, Promise.resolve(this.home));
+    this.currentId = tab.id;
+  }
+
+  /** Of the tab that is, or holds, this target. */
+  async seat(targetId = this.currentId): Promise<Seat> {
+    const lender = this.home.tab.surroundings.tabOf(targetId);
+    if (!lender) throw new Error('No target with given id found: it has closed, or is no tab or frame.');
+    const seat = await remember(this.#seats, lender.id, () => this.#borrow(lender));
+    await this.clock.reply('Page.getNavigationHistory', () => seat.ready);
+    return seat;
+  }
+
+  link(targetId = this.currentId): Promise<Link> {
+    return remember(this.#links, targetId, () => this.#attach(targetId));
+  }
+
+  /** The call's own session of the browser. Its links hang from it, and go with it. */
+  async browser(): Promise<Session> {
+    const { connection } = this.home.tab;
+    this.reach.signal.throwIfAborted();
+    if (this.home.tab.isBorrowed)
+      throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
+    this.#browser ??= connection.root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
+      const session = connection.adopt(sessionId, connection.root);
+      session.events.add((event) => {
+        const { targetInfo } = event.params as { targetInfo?: { url: string } };
+        if (!targetInfo || !refusalOf(this.reach, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
+      });
+      return { session, sessionId };
+    });
+    const opening = this.#browser;
+    return (await this.clock.reply('Target.attachToBrowserTarget', () => opening)).session;
+  }
+
+  /** There is one mouse and one keyboard, also for a tool that does not wait. */
+  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const turn = this.#turn.then(() => {
+      this.reach.signal.throwIfAborted();
+      return work();
+    });
+    this.#turn = turn.catch(ignore());
+    return turn;
+  }
+
+  /** Its own tab stays fenced in until `end`, since a tool may have planned a navigation. */
+  stop(): Promise<void> {
+    this.#stopping ??= this.#stop();
+    return this.#stopping;
+  }
+
+  async end(): Promise<void> {
+    await this.stop();
+    // A page that is busy or leaving would not answer.
+    void this.hooks.remove();
+    await this.home.end();
+  }
+
+  async #stop(): Promise<void> {
+    const { root } = this.home.tab.connection;
+    this.#endLife();
+    const silencings = this.#taken.map((seat) => seat.endRunaways());
+    void this.#browser?.then(({ sessionId }) => root.tell('Target.detachFromTarget', { sessionId })).catch(ignore());
+    await Promise.all(silencings);
+    await Promise.all(this.#giveBacks.map((giveBack) => giveBack()));
+  }
+
+  #take(tab: TabParts): Seat {
+    const seat = new Seat(tab, this.reach);
+    seat.ready.catch(ignore());
+    this.#taken.push(seat);
+    return seat;
+  }
+
+  async #borrow(lender: Lender): Promise<Seat> {
+    const { root } = this.home.tab.connection;
+    const { targetInfo } = await this.clock.reply('Target.getTargetInfo', () =>
+      root.send('Target.getTargetInfo', { targetId: lender.id }),
+    );
+    const refusal = refusalOf(this.reach, targetInfo.url);
+    if (refusal) throw refusal;
+    const lent = new Promise<Seat>((resolve, reject) => {
+      const loan = lender.lendOut(this.reach, async (tab) => {
+        this.reach.signal.throwIfAborted();
+        const seat = this.#take(tab);
+        resolve(seat);
+        await new Promise<void>((giveBack) => this.#giveBacks.push(() => allIgnoringErrors([giveBack(), loan])));
+        await seat.end();
+        this.home.tab.errand.notes.push(...tab.errand.notes.splice(0));
+        return { status: 'completed' };
+      });
+      loan.catch(reject);
+    });
+    return this.clock.reply('Target.attachToTarget', () => lent);
+  }
+
+  async #attach(targetId: string): Promise<Link> {
+    const [seat, browser] = await Promise.all([this.seat(targetId), this.browser()]);
+    seat.assertInBounds(targetId);
+    seat.assertCannotReturn();
+    const { sessionId } = await this.clock.reply('Target.attachToTarget', () =>
+      browser.send('Target.attachToTarget', { targetId, flatten: true }),
+    );
+    const session = seat.tab.connection.adopt(sessionId, browser);
+    // Commands that wait for the next document, and scripts that were to run in it, go with their session.
+    const stopListening = seat.escapes.add(() => void browser.tell('Target.detachFromTarget', { sessionId }));
+    session.onEnd(() => {
+      stopListening();
+      this.#links.delete(targetId);
+    });
+    const link = new Link(targetId, session, seat, this.clock, this.events);
+    await link.enable();
+    return link;
+  }
+}
+
+/** A failure is not remembered. */
+function remember<Value>(known: Map<string, Promise<Value>>, key: string, make: () => Promise<Value>): Promise<Value> {
+  const value = known.get(key) ?? make();
+  known.set(key, value);
+  value.catch((error) => {
+    logIgnored(error);
+    if (known.get(key) === value) known.delete(key);
+  });
+  return value;
+}

@@ -1,0 +1,95 @@
+import { LOOK_MS } from '../../../automation/patience.js';
+import type { Reach } from '../../../core/access.js';
+import { MAX_HELPER_COMMAND_MS } from '../../../core/limits.js';
+import { CdpError } from '../../../drivers/cdp/cdp.js';
+import { ignore } from '../../../util/ignore.js';
+import { atMost } from '../../../util/timeout.js';
+import { LONGEST_TIMER_MS, pause, unlessAborted } from '../../../util/waiting.js';
+
+/** A wait ends this long before the call's time is up, so that the tool can still give its own answer. */
+const MARGIN_MS = 500;
+/** Even a wait of no length looks once. */
+const FIRST_LOOK_MS = 1000;
+
+/** The waits of one call. Each rejects as soon as the call has ended. */
+export class Clock {
+  readonly #reach: Reach;
+  readonly #awaitsPerson: () => boolean;
+
+  constructor(reach: Reach, awaitsPerson: () => boolean) {
+    this.#reach = reach;
+    this.#awaitsPerson = awaitsPerson;
+  }
+
+  /** As much of `ms` as there is time for. */
+  allow(ms: number): number {
+    return Math.max(0, Math.min(ms, this.#reach.timeLeftMs() - MARGIN_MS, LONGEST_TIMER_MS));
+  }
+
+  /** Gives nothing if `work` takes longer. The wait begins anew after a dialog, whose time is the person's. */
+  async within<Value>(ms: number, work: Promise<Value>): Promise<{ value: Value } | undefined> {
+    const { signal } = this.#reach;
+    let giveUp!: (nothing: undefined) => void;
+    const answer = new Promise<{ value: Value } | undefined>((resolve, reject) => {
+      giveUp = resolve;
+      work.then((value) => resolve({ value }), reject);
+    });
+    // After an abort, nobody else hears of its failure.
+    answer.catch(ignore());
+    const done = unlessAborted(signal, () => answer);
+    try {
+      for (;;) {
+        let result = await atMost(Math.max(this.allow(ms), 1), done);
+        const wasAsked = this.#awaitsPerson();
+        while (!result && !signal.aborted && this.#awaitsPerson()) result = await atMost(LOOK_MS, done);
+        signal.throwIfAborted();
+        if (result || !wasAsked) return result;
+      }
+    } finally {
+      giveUp(undefined);
+    }
+  }
+
+  async sleep(ms: number): Promise<void> {
+    await this.within(ms, new Promise(() => {}));
+  }
+
+  /** Looks until it holds. A document that goes during a look is no answer either way. */
+  async until(ms: number, holds: () => boolean | Promise<boolean>): Promise<boolean> {
+    const look = async (): Promise<boolean> => {
+      try {
+        return await holds();
+      } catch (error) {
+        if (error instanceof CdpError) return false;
+        throw error;
+      }
+    };
+    const giveUpAt = performance.now() + ms;
+    for (let patience = Math.max(ms, FIRST_LOOK_MS); patience > 0; ) {
+      const began = performance.now();
+      if ((await this.within(patience, look()))?.value) return true;
+      // A large page gets as much time for itself as a look takes.
+      const rest = Math.max(LOOK_MS, Math.min(performance.now() - began, 5 * LOOK_MS));
+      await pause(this.allow(Math.min(rest, giveUpAt - performance.now())));
+      this.#reach.signal.throwIfAborted();
+      patience = this.allow(giveUpAt - performance.now());
+    }
+    return false;
+  }
+
+  /** Waits for the browser's reply. Tools look for these words in a failure. */
+  async reply<Reply>(method: string, send: () => Promise<Reply>): Promise<Reply> {
+    this.#reach.signal.throwIfAborted();
+    const ms = Math.round(this.allow(MAX_HELPER_COMMAND_MS));
+    if (!ms) throw new CdpError(`CDP ${method} could not run: the call's time is up`);
+    const reply = await this.within(MAX_HELPER_COMMAND_MS, send()).catch((error) => {
+      if (!(error instanceof CdpError)) throw error;
+      const { message, code } = error;
+      throw new CdpError(
+        `CDP ${method} failed: ${code ? message : `Inspected target navigated or closed. ${message}`} (code ${code ?? -32000})`,
+      );
+    });
+    if (!reply) throw new CdpError(`CDP ${method} timed out after ${ms}ms`);
+    return reply.value;
+  }
+}

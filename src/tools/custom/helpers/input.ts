@@ -1,0 +1,118 @@
+// The helpers for the mouse and the keyboard, which are those of webmcp_act.
+
+import { fillByKeys, pressOn } from '../../../automation/entering.js';
+import type { Hands } from '../../../automation/hands.js';
+import { type } from '../../../automation/keyboard.js';
+import { BUTTONS, type Clicks, clickAt, turnWheel } from '../../../automation/pointer.js';
+import { BadSelector, nameOf, type Selector, searchFor } from '../../../automation/selectors.js';
+import type { Search } from '../../../automation/targets.js';
+import { StepFailure } from '../../../core/access.js';
+import { chordOf, MODIFIERS } from '../../../core/keys.js';
+import { MAX_CLICK_COUNT } from '../../../core/limits.js';
+import { isObject } from '../../../core/tool.js';
+import { countOf, flagOf, msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
+import type { Helper, ToolCall } from './call.js';
+
+export const TARGET_WAIT_SEC = 10;
+const FOCUS = { purpose: 'field' } as const;
+
+/** Unlike a step, a helper does not wait for the page that its input leads to. */
+export function withHands(call: ToolCall, work: (hands: Hands) => Promise<unknown>): Promise<void> {
+  const { currentId } = call;
+  return call.inTurn(async () => {
+    const { seat, assertInBounds } = await call.link(currentId);
+    assertInBounds();
+    seat.tab.errand.sentAway = undefined;
+    seat.hands.chooser = undefined;
+    if (
+      !call.clock.allow(Infinity) ||
+      !(await call.clock.within(
+        Infinity,
+        seat.fenced(() => work(seat.hands)),
+      ))
+    )
+      throw new Error("The call's time is up.");
+  });
+}
+
+function withTarget(
+  call: ToolCall,
+  selector: Selector,
+  ms: number,
+  quality: string,
+  work: (hands: Hands, search: Search) => Promise<unknown>,
+): Promise<void> {
+  return withHands(call, async (hands) => {
+    // Its last look comes after its time, and should be over before the call's.
+    const waitMs = Math.max(0, Math.min(ms, call.clock.allow(Infinity) - 250));
+    await work(hands, searchFor(hands.view, selector, 'visible', waitMs)).catch((error) => {
+      if (!(error instanceof StepFailure) || error instanceof BadSelector) throw error;
+      throw new Error(`${nameOf(selector)} was not ${quality} within ${ms / 1000}s. ${error.message}`);
+    });
+  });
+}
+
+/** Takes a list of names, an object of flags, or CDP's bits. */
+function modifiersOf(given: unknown): string[] {
+  const all = Object.keys(MODIFIERS);
+  if (typeof given === 'number') {
+    if (!Number.isInteger(given) || given < 0 || given > 15) throw new Error('modifiers as bits go from 0 to 15.');
+    return all.filter((name) => given & (MODIFIERS[name] ?? 0));
+  }
+  const names = isObject(given) ? Object.keys(given).filter((name) => given[name]) : (given ?? []);
+  if (!Array.isArray(names)) throw new Error('modifiers must be an array, an object or a number.');
+  const known = names.map((name) => {
+    const word = `${name}`.toLowerCase().replace('ctrl', 'control');
+    const modifier = all.find((each) => each.toLowerCase() === word);
+    if (!modifier) throw new Error(`unknown modifier: ${name}. It takes ${all.join(', ')}.`);
+    return modifier;
+  });
+  return [...new Set(known)];
+}
+
+export const INPUT = {
+  click(call, target, options) {
+    const { button, clickCount, timeoutSec } = optionsOf(options, ['button', 'clickCount', 'timeoutSec']);
+    const clicks: Clicks = {
+      button: oneOf(button ?? 'left', 'button', Object.keys(BUTTONS) as Clicks['button'][]),
+      count: countOf(clickCount ?? 1, 'clickCount', MAX_CLICK_COUNT),
+    };
+    if (!isObject(target) || 'backendNodeId' in target)
+      return withTarget(call, selectorOf(target), msOf(timeoutSec ?? TARGET_WAIT_SEC), 'actionable', (hands, search) =>
+        hands.click(search, clicks),
+      );
+    const point = { x: numberOf(target.x, 'x'), y: numberOf(target.y, 'y') };
+    if (timeoutSec !== undefined) throw new Error('timeoutSec is for a selector or a node. A point is not waited for.');
+    return withHands(call, async (hands) => {
+      await hands.view.inTop((world) => hands.enter(world));
+      await clickAt(hands.view, point, clicks);
+    });
+  },
+
+  fillInput(call, target, given, options) {
+    const { clearFirst, timeoutSec } = optionsOf(options, ['clearFirst', 'timeoutSec']);
+    const [text, clears] = [textOf(given, 'text'), flagOf(clearFirst ?? true, 'clearFirst')];
+    return withTarget(call, selectorOf(target), msOf(timeoutSec ?? TARGET_WAIT_SEC), 'editable', (hands, search) =>
+      fillByKeys(hands, search, text, clears),
+    );
+  },
+
+  typeText(call, given) {
+    const text = textOf(given, 'text');
+    return withHands(call, async (hands) => {
+      await hands.take(FOCUS, ({ world, id }) => hands.view.ask(world, 'takeKey', id, ''));
+      await type(hands.view, text, 0, () => true);
+    });
+  },
+
+  pressKey(call, key, modifiers) {
+    const chord = { ...chordOf(modifiersOf(modifiers), textOf(key, 'key')), isImplied: true };
+    return withHands(call, (hands) => pressOn(hands, FOCUS, chord));
+  },
+
+  scroll(call, x, y, dy, dx) {
+    const point = { x: numberOf(x, 'x'), y: numberOf(y, 'y') };
+    const [deltaX, deltaY] = [numberOf(dx ?? 0, 'dx'), numberOf(dy ?? -300, 'dy')];
+    return withHands(call, ({ view }) => turnWheel(view, point, deltaX, deltaY));
+  },
+} satisfies Record<string, Helper>;

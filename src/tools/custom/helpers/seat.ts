@@ -1,0 +1,135 @@
+import { Fence } from '../../../automation/fence.js';
+import { Hands } from '../../../automation/hands.js';
+import { historyOf } from '../../../automation/navigate.js';
+import { endRunawayScript } from '../../../automation/runaway.js';
+import type { TabParts } from '../../../automation/tab-parts.js';
+import { View } from '../../../automation/view.js';
+import type { Reach } from '../../../core/access.js';
+import { PagewireError } from '../../../core/errors.js';
+import type { Session } from '../../../drivers/cdp/cdp.js';
+import type { OpenDialog } from '../../../drivers/cdp/dialogs.js';
+import { createListeners } from '../../../util/listeners.js';
+import { isOwnPage, refusalIn, refusalOf } from './bounds.js';
+
+/** How long a tool's script may go on without a pause once nobody waits for it. */
+const RUNAWAY_MS = 1000;
+/** What was queued behind a script that has been ended may run away too. */
+const MOST_RUNAWAYS = 3;
+
+/** One tab, for as long as a custom tool works in it. */
+export class Seat {
+  readonly tab: TabParts;
+  readonly view: View;
+  readonly hands: Hands;
+  /** Hears that the tab is going where the tool may not follow. */
+  readonly escapes = createListeners();
+  readonly ready: Promise<void>;
+  /** The latest of this call, and its answer once it has one. */
+  dialog: (OpenDialog & { wasAccepted?: boolean }) | undefined;
+  readonly #reach: Reach;
+  readonly #cleanUps: (() => void)[];
+  /** The tool's scripts that have not answered, with the session of pagewire's that reaches each one's process. */
+  readonly #scripts = new Map<Promise<unknown>, Session>();
+  #fence: Fence | undefined;
+  /** Against where the history is taking the tab. */
+  #objection: PagewireError | undefined;
+  /** A page of the browser's own in the tab's history. */
+  #ownPage: string | undefined;
+  #hasEnded = false;
+
+  constructor(tab: TabParts, reach: Reach) {
+    const { id, session, frames, errand } = tab;
+    this.tab = tab;
+    this.#reach = reach;
+    this.view = new View(tab, reach);
+    this.hands = new Hands(this.view);
+    const followTop = (): void => {
+      const frame = frames.get(id);
+      if (frame) Object.assign(errand, { frame, origin: frame.facts.origin });
+    };
+    this.#cleanUps = [
+      // A page can't link to a file or to the browser's own pages, but it can go back to them.
+      session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
+        if (frameId !== id) return;
+        this.#objection = navigationType === 'historyDifferentDocument' ? refusalOf(reach, url) : undefined;
+        if (!this.#objection) return;
+        void session.tell('Page.stopLoading');
+        this.escapes.emit();
+      }),
+      session.on('Page.frameStoppedLoading', ({ frameId }) => {
+        if (frameId === id) this.#objection = undefined;
+      }),
+      session.on('Page.frameNavigated', ({ frame }) => {
+        if (frame.id !== id) return;
+        followTop();
+        if (this.refusal()) this.escapes.emit();
+      }),
+      session.onUnfiltered('Page.javascriptDialogOpening', (dialog) => {
+        this.dialog = { ...dialog };
+      }),
+      session.on('Page.javascriptDialogClosed', ({ result }) => {
+        if (this.dialog) this.dialog.wasAccepted = result;
+      }),
+    ];
+    followTop();
+    tab.foreground.keep();
+    this.ready = this.#prepare();
+  }
+
+  /** Why the tool may not work in the tab, or in that frame of it, at this moment. */
+  refusal(frameId = this.tab.id): PagewireError | undefined {
+    return this.#objection ?? refusalIn(this.#reach, (each) => this.tab.frames.get(each), frameId);
+  }
+
+  assertInBounds(frameId?: string): void {
+    const refusal = this.refusal(frameId);
+    if (refusal) throw refusal;
+  }
+
+  /** No request is made for such a page, so nothing could stop a command in time that was sent on the way back to it. */
+  assertCannotReturn(): void {
+    if (!this.#ownPage) return;
+    const cause = `This tab can go back to a ${this.#ownPage.split(':', 1)}: page, so a custom tool may not drive it`;
+    throw new PagewireError('denied', `${cause}. Open the site in a new tab.`);
+  }
+
+  /** Fails if `work` led somewhere that the fence kept it from. */
+  async fenced<Value>(work: () => Promise<Value>): Promise<Value> {
+    const value = await (this.#fence?.around(work) ?? work());
+    const [refusal] = this.#fence?.refusals.splice(0) ?? [];
+    if (refusal) throw new PagewireError('denied', refusal);
+    return value;
+  }
+
+  /** Has a script ended if it still keeps its page busy when the call ends. */
+  watchScript<Value>(frameId: string, answer: Promise<Value>): Promise<Value> {
+    this.#scripts.set(answer, this.tab.frames.get(frameId)?.target.session ?? this.tab.session);
+    return answer.finally(() => this.#scripts.delete(answer));
+  }
+
+  /** To be called before the tool's own sessions go, which fails their commands. */
+  async endRunaways(): Promise<void> {
+    for (const session of new Set(this.#scripts.values()))
+      for (let count = 0; count < MOST_RUNAWAYS && (await endRunawayScript(this.tab, RUNAWAY_MS, session)); ) count++;
+  }
+
+  async end(): Promise<void> {
+    this.#hasEnded = true;
+    await this.hands.end();
+    await this.fenced(async () => {}).catch((refusal: Error) => this.tab.errand.notes.push(refusal.message));
+    this.#fence?.lower();
+    for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+
+  async #prepare(): Promise<void> {
+    const { entries } = await historyOf(this.view);
+    this.#ownPage = entries.find(({ url, userTypedURL }) => isOwnPage(this.#reach, url, userTypedURL))?.url;
+    const remembersFile = entries.some(({ url }) => /^(view-source:)?file:/.test(url));
+    if (this.#hasEnded || !(this.#reach.allows || remembersFile)) return;
+    this.#fence = new Fence(this.tab, ({ url }) => {
+      const refusal = refusalOf(this.#reach, url);
+      return refusal && `${refusal.message} The tab stayed where it was.`;
+    });
+    await this.#fence.raised;
+  }
+}

@@ -1,0 +1,77 @@
+import { randomBytes } from 'node:crypto';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { MAX_CUSTOM_SOURCE_SIZE, MAX_EVALUATION_MS, MAX_SANDBOXES } from '../../core/limits.js';
+import { completed, failed, unlessCanceled } from '../../core/outcome.js';
+import type { Controls, CustomTool } from '../../core/site-tools.js';
+import type { Outcome } from '../../core/tool.js';
+import { clip } from '../../util/text.js';
+import { unlessAborted } from '../../util/waiting.js';
+import { type Definition, readDefinitions } from './definitions.js';
+import type { Job } from './protocol.js';
+import { Sandboxes } from './sandboxes.js';
+
+/** `size` is what the tools keep in memory, in characters. */
+export type Evaluation = { tools: CustomTool[]; size: number } | { fault: string };
+
+/** Evaluations take turns, to share one thread. After this long the next no longer waits for a slow one. */
+const TURN_MS = 1000;
+const LONGEST_FAULT = 600;
+
+/** Makes tools of sources, and runs them. */
+export class Runtime {
+  readonly #sandboxes = new Sandboxes();
+  #turn: Promise<unknown> = Promise.resolve();
+  #calls = 0;
+
+  /** Never rejects. */
+  evaluate(namespace: string, source: string): Promise<Evaluation> {
+    const before = this.#turn;
+    const evaluation = before
+      .then(() => this.#evaluate(namespace, source))
+      .catch((cause) => ({ fault: clip(messageOf(cause), LONGEST_FAULT) }));
+    this.#turn = before.then(() => unlessAborted(AbortSignal.timeout(TURN_MS), () => evaluation));
+    return evaluation;
+  }
+
+  close(): void {
+    this.#sandboxes.close();
+  }
+
+  async #evaluate(namespace: string, source: string): Promise<Evaluation> {
+    if (Buffer.byteLength(source) > MAX_CUSTOM_SOURCE_SIZE)
+      throw new RangeError(`The source is over the limit of ${MAX_CUSTOM_SOURCE_SIZE} bytes.`);
+    const ending = await this.#sandboxes.run({ source }, AbortSignal.timeout(MAX_EVALUATION_MS));
+    if (!ending) throw new RangeError(`The source takes over ${MAX_EVALUATION_MS} ms to evaluate.`);
+    if ('error' in ending) throw new Error(ending.line ? `Line ${ending.line}: ${ending.error}` : ending.error);
+    const tools = readDefinitions(ending.json).map((definition) => this.#toolOf(definition, namespace, source));
+    return { tools, size: source.length + ending.json.length };
+  }
+
+  #toolOf({ inPage, ...definition }: Definition, namespace: string, source: string): CustomTool {
+    const { name, outputSchema } = definition.tool;
+    const work: CustomTool['run'] = async (controls, input, signal) => {
+      if (inPage) return controls.runInPage(inPage, input);
+      const matches = (await controls.frames()).filter(({ url }) => definition.matches(url));
+      return this.#call({ source, call: { name, input, matches }, outputSchema }, controls, signal);
+    };
+    return {
+      ...definition,
+      kind: 'custom',
+      // Kernel's ids have a letter and 23 more characters.
+      id: `ct_c${randomBytes(12).toString('hex').slice(1)}`,
+      namespace,
+      run: (controls, input, signal) => unlessCanceled(signal, () => work(controls, input, signal)),
+    };
+  }
+
+  async #call(job: Job, controls: Controls, signal: AbortSignal): Promise<Outcome> {
+    if (this.#calls >= MAX_SANDBOXES) {
+      const cause = `${MAX_SANDBOXES} cdp tools are running, which is the limit`;
+      throw new PagewireError('over_limit', `The tool was not called: ${cause}. Let some finish first.`);
+    }
+    this.#calls++;
+    const ending = await this.#sandboxes.run(job, signal, controls).finally(() => this.#calls--);
+    if (!ending) return { status: 'canceled' };
+    return 'error' in ending ? failed(ending.error) : completed(JSON.parse(ending.json));
+  }
+}

@@ -1,0 +1,95 @@
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../../core/errors.js';
+import { MAX_SANDBOX_MEMORY } from '../../core/limits.js';
+import type { Controls } from '../../core/site-tools.js';
+import { packageFile } from '../../util/node/package-file.js';
+import { unlessAborted } from '../../util/waiting.js';
+import { type Ending, type FromWorker, type Job, type Reply, stopped, type ToWorker, unboxed } from './protocol.js';
+
+const IDLE_MS = 30_000;
+/** The worker's own heap holds only messages. Its stack has to outlast the guest's, which ends with an error. */
+const RESOURCE_LIMITS = { maxOldGenerationSizeMb: 512, stackSizeMb: 32 };
+const CLOSED: Ending = { error: 'pagewire has been closed.' };
+const UNREAD = stopped(`over ${MAX_SANDBOX_MEMORY} characters of its helpers' results are waiting for it`);
+
+/** Threads that run one job at a time, so that ending one stops any code and harms no other job. */
+export class Sandboxes {
+  readonly #workers = new Set<Worker>();
+  #spare?: { worker: Worker; timer: NodeJS.Timeout };
+  #isClosed = false;
+
+  /** Resolves to nothing as soon as the signal aborts. From then on no helper call is passed on. */
+  async run(job: Job, signal: AbortSignal, controls?: Pick<Controls, 'use'>): Promise<Ending | undefined> {
+    if (this.#isClosed) return CLOSED;
+    const worker = this.#takeSpare() ?? this.#start();
+    const send = (message: ToWorker): void => worker.postMessage(message);
+    let isOver = false;
+    let isFree = false;
+    let sentSize = 0;
+    let readSize = 0;
+    let end: (ending: Ending) => void;
+    const onError = (cause: unknown): void => end({ error: `The sandbox failed: ${messageOf(cause)}` });
+    const onExit = (): void => end(CLOSED);
+    const onMessage = async (message: FromWorker): Promise<void> => {
+      if ('ending' in message) {
+        isFree = message.isFree;
+        return end(message.ending);
+      }
+      if (!controls || signal.aborted) return;
+      readSize = message.readSize;
+      const reply = await replyOf(() => controls.use(message.helper, unboxed(message.args)));
+      sentSize += reply.length;
+      // Replies that a busy worker does not take would pile up in the server's memory.
+      if (sentSize - readSize > MAX_SANDBOX_MEMORY) end(UNREAD);
+      else if (!isOver) send({ id: message.id, reply });
+    };
+    worker.on('message', onMessage).on('error', onError).on('exit', onExit).ref();
+    try {
+      return await unlessAborted(signal, () => {
+        send({ job });
+        return new Promise<Ending>((resolve) => (end = resolve));
+      });
+    } finally {
+      isOver = true;
+      worker.off('message', onMessage).off('error', onError).off('exit', onExit).unref();
+      if (isFree && !this.#spare && !this.#isClosed) this.#keep(worker);
+      else void worker.terminate();
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#takeSpare();
+    for (const worker of this.#workers) void worker.terminate();
+  }
+
+  #start(): Worker {
+    const options = { env: {}, execArgv: [], resourceLimits: RESOURCE_LIMITS };
+    const worker = new Worker(packageFile('dist/sandbox/worker.js'), options);
+    this.#workers.add(worker);
+    const forget = (): void => {
+      this.#workers.delete(worker);
+      if (this.#spare?.worker === worker) this.#takeSpare();
+    };
+    return worker.on('error', forget).on('exit', forget);
+  }
+
+  #keep(worker: Worker): void {
+    this.#spare = { worker, timer: setTimeout(() => this.#takeSpare()?.terminate(), IDLE_MS).unref() };
+  }
+
+  #takeSpare(): Worker | undefined {
+    const { worker, timer } = this.#spare ?? {};
+    clearTimeout(timer);
+    this.#spare = undefined;
+    return worker;
+  }
+}
+
+async function replyOf(work: () => Promise<unknown>): Promise<string> {
+  try {
+    return JSON.stringify({ value: await work() } satisfies Reply);
+  } catch (thrown) {
+    return JSON.stringify({ error: { name: 'Error', message: messageOf(thrown) } } satisfies Reply);
+  }
+}

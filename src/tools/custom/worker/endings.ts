@@ -1,0 +1,34 @@
+// Output is checked in the worker, where the call's time limit also stops a schema's regular expression.
+import { MAX_CUSTOM_ERROR_SIZE, MAX_CUSTOM_OUTPUT_SIZE } from '../../../core/limits.js';
+import type { JsonObject } from '../../../core/tool.js';
+import { explain } from '../../../schema/explain.js';
+import { checkerOf } from '../../../schema/violations.js';
+import type { Ending, Failure, Job } from '../protocol.js';
+
+export const FILE_NAME = 'tool-file';
+const PLACE = new RegExp(`${FILE_NAME}:(\\d+)`);
+
+/** The errors begin with Kernel's words, which its users may look for. */
+export function outputEnding(json: string, { call, outputSchema }: Job): Ending {
+  if (!call) return { json };
+  if (Buffer.byteLength(json) > MAX_CUSTOM_OUTPUT_SIZE) return failure('custom WebMCP output exceeds 1 MiB');
+  const output: JsonObject = JSON.parse(json);
+  const faults = outputSchema && explain(checkerOf(outputSchema).violations(output), ['output']);
+  return faults ? failure(`output failed JSON Schema validation: ${faults}`) : { json };
+}
+
+export function failure(message: string, stack = ''): Failure {
+  const bytes = Buffer.from(message);
+  const error =
+    bytes.length > MAX_CUSTOM_ERROR_SIZE ? `${bytes.subarray(0, MAX_CUSTOM_ERROR_SIZE)}...[truncated]` : message;
+  return { error, line: Number(PLACE.exec(stack)?.[1]) || undefined };
+}
+
+export function syntaxFailure(thrown: Partial<Error> | null, source: string): Ending {
+  const { error, line = 1 } = failure(String(thrown?.message), thrown?.stack);
+  const lastLine = source.trimEnd().split('\n').length;
+  // Past the file's end, QuickJS speaks of what is wrapped around it.
+  const cause = line > lastLine ? 'the source ends too early, or has a second statement' : error;
+  const form = 'It has to be one expression that gives an array of tools';
+  return { error: `Syntax error: ${cause}. ${form}.`, line: Math.min(line, lastLine) };
+}

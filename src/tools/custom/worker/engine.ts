@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import variant from '@jitl/quickjs-wasmfile-release-sync';
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+  type QuickJSSyncVariant,
+} from 'quickjs-emscripten-core';
+import { MAX_SANDBOX_MEMORY } from '../../../core/limits.js';
+
+const PAGE_SIZE = 65_536;
+/** The least that the build of QuickJS takes. */
+const FIRST_PAGES = 256;
+const STACK_SIZE = 1_048_576;
+
+const besideThis = (name: string): Buffer<ArrayBuffer> => readFileSync(new URL(name, import.meta.url));
+const wasmModule = new WebAssembly.Module(besideThis('quickjs.wasm'));
+
+export const GUEST = besideThis('guest.js').toString();
+export const LIBRARIES = besideThis('libraries.js').toString();
+
+/**
+ * QuickJS with no module loader, in an instance of its own. So a job finds nothing of the last one, not even in
+ * freed memory, and nothing has to be disposed of.
+ */
+export async function newEngine(onFull: () => void): Promise<QuickJSContext> {
+  // QuickJS's own limit on memory does not add up what is allocated in WebAssembly.
+  const wasmMemory = new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: MAX_SANDBOX_MEMORY / PAGE_SIZE });
+  const grow = wasmMemory.grow.bind(wasmMemory);
+  wasmMemory.grow = (pages) => {
+    if (wasmMemory.buffer.byteLength + pages * PAGE_SIZE > MAX_SANDBOX_MEMORY) onFull();
+    return grow(pages);
+  };
+  // The package's types describe its CommonJS build.
+  const chosen = newVariant(variant as unknown as QuickJSSyncVariant, { wasmModule, wasmMemory });
+  const runtime = (await newQuickJSWASMModuleFromVariant(chosen)).newRuntime({ maxStackSizeBytes: STACK_SIZE });
+  return runtime.newContext();
+}

@@ -1,0 +1,81 @@
+// Makes a call of a saved or a custom tool a call like any other, for the hub's one call path.
+import { unknownTool } from '../../core/errors.js';
+import { whileQueued } from '../../core/progress.js';
+import type { CustomTool, SiteTool } from '../../core/site-tools.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import type { Hub } from '../../hub/hub.js';
+import { News } from '../../hub/news.js';
+import { beforeCall, settle } from '../../hub/settling.js';
+import { type Job, partOfAccess } from '../page/job.js';
+import { sourceOfOrder } from '../page/turn.js';
+import { planOf } from '../saved/recipe/plan.js';
+import { loggedArguments, replay } from '../saved/replay.js';
+
+export function placeSiteTool(
+  hub: Hub,
+  listed: PlacedTool & { siteTool: SiteTool },
+  given: unknown,
+  news: News = new News(hub),
+): PlacedTool {
+  const { directory } = hub;
+  const { siteTool, page, listedName: name } = listed;
+  // It is used only once the call path has checked it.
+  const input = given as JsonObject;
+  const publicSteps = new Set<number>();
+  const isOffered = (): boolean => directory.tools(page).some((placed) => placed.siteTool === siteTool);
+  const order = { hub, page, news, publicSteps, needs: 'act' } as const;
+
+  if (siteTool.kind === 'custom') {
+    // An earlier call may have taken the tab to a site that the tool, and its arguments, are not for.
+    const admitAgain = (): void => {
+      if (!isOffered()) throw unknownTool(name);
+    };
+    const source = sourceOfOrder({ ...order, admitAgain, work: (job) => runCustom(job, siteTool, input) });
+    const isCurrent = (): boolean => directory.byRef(listed.ref) !== undefined;
+    // These are the words that Kernel's specification asks for.
+    const invalidInputLead = 'input failed JSON Schema validation: The tool was not called.';
+    return {
+      ...listed,
+      source,
+      ownCall: { name, needs: 'act', admit() {}, isCurrent, shown: () => input, invalidInputLead },
+    };
+  }
+
+  // A saved tool goes to its own start page, so which document the tab shows has no bearing on the call or on a yes.
+  const { recipe } = siteTool;
+  function isCurrent(): boolean {
+    hub.siteTools?.refresh();
+    return directory.has(page) && Boolean(hub.siteTools?.toolsAt([recipe.url]).includes(siteTool));
+  }
+  return {
+    ...listed,
+    source: sourceOfOrder({ ...order, admitAgain() {}, work: (job) => replay(job, siteTool, planOf(recipe, input)) }),
+    ownCall: {
+      name,
+      needs: 'act',
+      admit: () => void planOf(recipe, input),
+      isCurrent,
+      shown: (to) => (to === 'log' ? loggedArguments(recipe, input, publicSteps) : input),
+    },
+  };
+}
+
+async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise<Outcome> {
+  const { hub, page, signal } = job;
+  const { directory } = hub;
+  const frame = directory.topFrame(page);
+  const before = beforeCall(directory, { page, frame });
+  const controls = await whileQueued(job, 'its tab', partOfAccess(job, 'controls'));
+  controls.listInPage(async () => {
+    await directory.prepareSiteTools(page);
+    return hub.tools(page).flatMap(({ siteTool }) => (siteTool?.kind === 'custom' ? siteTool : []));
+  });
+  // What a body has left running must not go on while the page is waited for.
+  const outcome = await tool.run(controls, input, signal).finally(controls.stop);
+  if (signal.aborted) return outcome;
+  await controls.waitForScheduled();
+  await page.refresh?.();
+  await settle(directory, page, frame === directory.topFrame(page) ? before : { ...before, frame: undefined }, signal);
+  return outcome;
+}

@@ -1,0 +1,112 @@
+import type { Recipe, SavedTool, SiteTool, SiteToolSource } from '../../core/site-tools.js';
+import { createListeners } from '../../util/listeners.js';
+import { CustomTools } from '../custom/custom-tools.js';
+import { SavedTools } from '../saved/saved-tools.js';
+import { namesClaimedBy } from './claimed-names.js';
+import { Folder } from './folder.js';
+
+/** Looking works on every kind of disk, where watching does not: in containers, on shares, after a folder is replaced. */
+const LOOK_MS = 1000;
+/** A large or slow folder is looked at less often, so that it takes no more than this share of the time. */
+const LOOKING_SHARE = 0.01;
+
+/** The user's tools for other people's sites: those of a folder, and those that were added over REST. */
+export class SiteTools implements SiteToolSource {
+  readonly custom = new CustomTools(() => this.#changed());
+  readonly save: SiteToolSource['save'];
+  readonly #saved = new SavedTools();
+  readonly #folder: Folder | undefined;
+  readonly #changes = createListeners();
+  readonly #warn: (message: string) => void;
+  #warnedOf = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  readonly onChange = this.#changes.add;
+
+  constructor(root: string | undefined, warn: (message: string) => void) {
+    this.#warn = warn;
+    const folder = root === undefined ? undefined : new Folder(root, this.#saved, this.custom);
+    this.#folder = folder;
+    this.save = folder && ((recipe) => this.#save(folder, recipe));
+    if (folder) this.#lookIn(LOOK_MS);
+  }
+
+  toolsAt(addresses: readonly string[]): SiteTool[] {
+    // Those that are not ready yet come as a change.
+    void this.prepare(addresses);
+    const custom = this.custom.tools().filter(({ matches }) => addresses.some(matches));
+    return [...this.#saved.toolsFor(addresses[0] ?? ''), ...custom];
+  }
+
+  /** It announces no change while it runs, since a list may be in the making, and nobody has seen these tools yet. */
+  prepare(addresses: readonly string[]): Promise<void> | undefined {
+    const isFirst = this.#folder && !this.#folder.hasBeenRead && this.#look(this.#folder);
+    if (this.#saved.prepare(addresses[0] ?? '') || isFirst) this.#warnOfFaults();
+    return this.custom.prepare(addresses);
+  }
+
+  refresh(): void {
+    if (this.#folder && this.#look(this.#folder)) this.#changed();
+  }
+
+  faults(): string[] {
+    const ofCode = this.#brokenCode().map(({ fault }) => fault);
+    return [...(this.#folder?.faults ?? []), ...this.#saved.faults(), ...ofCode];
+  }
+
+  faultsOf(name: string): string[] {
+    const unread = this.#folder?.unreadFiles() ?? [];
+    // A listed name may have a prefix, as in saved_order_tea.
+    const isMeant = (claimed: string): boolean => name === claimed || name.endsWith(`_${claimed}`);
+    const broken = [...unread, ...this.#saved.brokenFiles(), ...this.#brokenCode()];
+    return broken.filter(({ file }) => namesClaimedBy(file).some(isMeant)).map(({ fault }) => fault);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    this.custom.close();
+  }
+
+  #brokenCode(): { file: string; fault: string }[] {
+    return this.custom.faults().map(({ file, text }) => ({ file, fault: `${file}: ${text}` }));
+  }
+
+  #save(folder: Folder, recipe: Recipe): SavedTool {
+    this.refresh();
+    this.#saved.prepare(recipe.url);
+    const saved = folder.save(recipe);
+    this.refresh();
+    return saved;
+  }
+
+  /** Says whether anything has changed on disk. */
+  #look(folder: Folder): boolean {
+    if (this.#isClosed) return false;
+    const began = performance.now();
+    const hasChanged = folder.refresh();
+    this.#lookIn(Math.max(LOOK_MS, hasChanged ? 0 : (performance.now() - began) / LOOKING_SHARE));
+    if (hasChanged) this.#saved.checkMore({ onlyIfFew: true });
+    return hasChanged;
+  }
+
+  #lookIn(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      if (this.#saved.checkMore()) this.#changed();
+      this.refresh();
+    }, ms).unref();
+  }
+
+  #changed(): void {
+    this.#warnOfFaults();
+    this.#changes.emit();
+  }
+
+  #warnOfFaults(): void {
+    const faults = new Set(this.faults());
+    for (const fault of faults) if (!this.#warnedOf.has(fault)) this.#warn(`A tool is left out. ${fault}`);
+    this.#warnedOf = faults;
+  }
+}

@@ -1,0 +1,141 @@
+// Steps and navigation: do it, wait for the page, and answer with what changed.
+import { type Destination, MOVES, type Step, StepFailure, StepNotRun } from '../../core/access.js';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import type { Outcome } from '../../core/tool.js';
+import { beforeArrival, beforeCall, settle } from '../../hub/settling.js';
+import { clip } from '../../util/text.js';
+import { syntaxErrorOf } from '../saved/recipe/step-syntax.js';
+import { newErrors } from './console.js';
+import { type Job, partOfAccess } from './job.js';
+import { readAnew, readChanges } from './reading.js';
+import { type Steps, stepLabel, stepSummary } from './step-summary.js';
+
+const LONGEST_FAILURE = 3000;
+const MOST_NOTES = 5;
+
+/** Before any step runs, so that a slip in the last does not leave the task half done. */
+export function assertWhole(steps: readonly Step[]): void {
+  for (const [index, step] of steps.entries()) {
+    const error = syntaxErrorOf(step);
+    if (error) throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${step.do}) ${error}`);
+  }
+}
+
+export interface ActOptions {
+  /** What to say when a step can't be done. The answer then shows the whole page. */
+  mending?: string;
+  /** A step's own request that fails, or its handler that throws, fails the call. */
+  failsOnStepErrors?: boolean;
+}
+
+/** A step that is absent keeps its number. */
+export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }: ActOptions = {}): Promise<Outcome> {
+  const { hub, page, memory, signal } = job;
+  const { directory } = hub;
+  const doStep = partOfAccess(job, 'act');
+  const { lastPageId } = directory;
+  job.setProgress({ waitsFor: 'its page to answer' });
+  if (!memory.reading || memory.reading.document !== directory.documentOf(page)) await readAnew(job);
+  if (memory.errorsUntil === undefined) await newErrors(job);
+
+  const notes: string[] = [];
+  let failure: string | undefined;
+  await page.refresh?.();
+  for (const [index, step] of steps.entries()) {
+    if (!step) continue;
+    const frame = directory.topFrame(page);
+    const before = beforeCall(directory, { page, frame });
+    let isPlain: boolean | undefined;
+    // A step that began after this could not be part of the answer, which has been given.
+    signal.throwIfAborted();
+    const doubt = step.do === 'wait' ? '' : ', which may or may not have taken effect';
+    job.setProgress({
+      stage: `during step ${stepLabel(steps, index)}${doubt}. ${stepSummary(steps, index, index + 1)}`.trim(),
+    });
+    try {
+      const report = await doStep(
+        { ...step, target: step.target?.trim() || undefined },
+        steps.slice(index + 1).find(Boolean),
+      );
+      ({ isPlain } = report);
+      if (report.isPublic) job.publicSteps.add(index);
+      notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${clip(note, 400)}`));
+    } catch (cause) {
+      signal.throwIfAborted();
+      failure = failureOf(steps, index, cause);
+      // Nothing more can be learned of a page that does not answer.
+      if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
+    }
+    const ending = failure ?? stepSummary(steps, index + 1, index + 1);
+    job.setProgress({ stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}` });
+    await page.refresh?.();
+    const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
+    await settle(directory, page, frame === directory.topFrame(page) ? before : arrival, signal);
+    const isLast = !failure && !steps.slice(index + 1).some(Boolean);
+    const { failures = [], unanswered = [] } = (failsOnStepErrors && (await job.access.stepErrors?.(isLast))) || {};
+    if (failure) notes.unshift(...failures, ...(mending && !failures.length ? [mending] : []));
+    else if (failures.length) failure = failureAfter(steps, index, failures);
+    if (failure || isLast)
+      notes.unshift(
+        ...unanswered.map((request) => `The request ${request} has no answer, so its effect is not known.`),
+      );
+    if (failure) break;
+  }
+
+  const opened = hub.pages().findLast(({ id, openerId }) => id > lastPageId && openerId === page.id);
+  if (opened)
+    notes.unshift(
+      `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
+    );
+  if (failure && mending) memory.reading = undefined;
+  const count = steps.filter(Boolean).length;
+  const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
+  const leftOut = notes.splice(MOST_NOTES).length;
+  if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
+  const text = [[lead, ...notes].join('\n'), await aftermath(job)].join('\n\n');
+  return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
+}
+
+function failureOf(steps: Steps, index: number, cause: unknown): string {
+  const isCertain = cause instanceof StepFailure || (cause instanceof PagewireError && cause.code === 'denied');
+  const failed = isCertain ? 'failed' : 'was broken off, and may or may not have taken effect';
+  const verdict = cause instanceof StepNotRun ? 'was not run' : failed;
+  const lead = `Step ${stepLabel(steps, index)} ${verdict}. ${clip(messageOf(cause), LONGEST_FAILURE)}`;
+  return `${lead}\n${stepSummary(steps, index, index + 1)}`.trim();
+}
+
+function failureAfter(steps: Steps, index: number, failures: string[]): string {
+  const lead = `The tool failed after step ${stepLabel(steps, index)}. ${failures.join(' ')}`;
+  return `${lead}\n${stepSummary(steps, index + 1, index + 1)} Check what has taken effect before you repeat any step.`;
+}
+
+export function destinationOf(hub: Job['hub'], typed: string): Destination {
+  return MOVES.find((move) => move === typed.trim().toLowerCase()) ?? hub.admitAddress(typed);
+}
+
+export async function navigate(job: Job, to: Destination): Promise<Outcome> {
+  await goTo(job, to);
+  return { status: 'completed', output: await aftermath(job) };
+}
+
+export async function goTo(job: Job, to: Destination): Promise<void> {
+  const { hub, page, signal } = job;
+  const before = beforeArrival(hub.directory);
+  await partOfAccess(job, 'navigate')(to);
+  await settle(hub.directory, page, before, signal);
+  job.memory.reading = undefined;
+}
+
+/** What was done stays done, so a page that can't be read afterwards is no failure. */
+export async function aftermath(job: Job): Promise<string> {
+  if (!job.hub.directory.has(job.page)) return 'The tab has closed.';
+  // The notes say why.
+  if (job.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
+  try {
+    const [changes, errors] = [await readChanges(job), await newErrors(job)];
+    return [errors, changes].filter(Boolean).join('\n\n');
+  } catch (cause) {
+    job.signal.throwIfAborted();
+    return job.hub.directory.has(job.page) ? `The page can't be shown. ${messageOf(cause)}` : 'The tab has closed.';
+  }
+}

@@ -1,0 +1,100 @@
+// What differs between two readings of one document.
+import { diffArrays } from 'diff';
+import type { Reading } from '../../core/reading.js';
+import { clip } from '../../util/text.js';
+
+/** Past this many lines that came or went, comparing takes too long, and tells no more than the page itself. */
+const MOST_EDITS = 1500;
+const MOST_GONE = 12;
+const LONGEST_GONE = 100;
+const LONGEST_CONTEXT = 120;
+const LONG_LINE = 600;
+const MOST_CLIPS = 8;
+/** Of a change in clipped text, and of what stands on each side of it. */
+const EXCERPT = { change: 240, around: 40 };
+
+/** `changed` has the new lines, each run after the line that it follows. Nothing, where too much differs. */
+export function changesBetween(before: string, after: string): { changed: string[]; gone: string[] } | undefined {
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const runs = diffArrays(old, now, { maxEditLength: MOST_EDITS });
+  if (!runs) return undefined;
+  const [kept, references] = [new Set(now), new Set(referencesIn(after))];
+  // A row that has moved to other elements has new references, and is still shown.
+  const isOld = new Set(old);
+  const redrawn = new Set(now.filter((line) => !isOld.has(line)).map(withoutReferences));
+  const changed: string[] = [];
+  const gone: string[] = [];
+  let context = '';
+  for (const [index, { added, removed, value }] of runs.entries()) {
+    if (added) {
+      const isSelfEvident = value.length === 1 && /^(- )?\[e\d+ \w+ "/.test(value[0] ?? '');
+      changed.push(...(context && !isSelfEvident ? [`(after: ${context})`] : []), ...value);
+      context = '';
+    } else if (!removed) context = clip(value.at(-1) ?? '', LONGEST_CONTEXT);
+    else {
+      // A line whose controls are all still there has only changed, and so has one that another has taken the place of.
+      const replaced = runs[index + 1]?.added ? (runs[index + 1]?.value.length ?? 0) : 0;
+      const hasLeft = (line: string, place: number): boolean => {
+        const own = referencesIn(line);
+        if (!own.length) return place >= replaced && !kept.has(line);
+        return !own.every((each) => references.has(each)) && !redrawn.delete(withoutReferences(line));
+      };
+      for (const line of value.filter(hasLeft)) gone.push(line);
+    }
+  }
+  // A reference that has gone must not be offered again.
+  const told = gone.slice(0, MOST_GONE).map((line) => clip(withoutReferences(line), LONGEST_GONE));
+  return { changed, gone: gone.length > MOST_GONE ? [...told, `… and ${gone.length - MOST_GONE} more lines`] : told };
+}
+
+/**
+ * A line for each control or image whose clipped text differs. Where clipped text has come or gone, the short form
+ * shows a change as a rule, so that is told only with `isShortSame`.
+ */
+export function changesInClips(before: Reading, after: Reading, isShortSame: boolean): string[] {
+  const [old, now] = [clipsByOwner(before), clipsByOwner(after)];
+  const owners = [...new Set([...now.keys(), ...old.keys()])].filter(
+    (owner) => old.get(owner) !== now.get(owner) && (isShortSame || (old.has(owner) && now.has(owner))),
+  );
+  const told = owners.slice(0, MOST_CLIPS).map((owner) => {
+    const difference = differenceOf(old.get(owner) ?? '', now.get(owner) ?? '');
+    return `${owner ? `${owner} …]` : 'The page'} ${difference}`;
+  });
+  return owners.length > MOST_CLIPS ? [...told, `… and ${owners.length - MOST_CLIPS} more`] : told;
+}
+
+function clipsByOwner({ clips }: Reading): Map<string, string> {
+  const texts = new Map<string, string>();
+  for (const { owner, text } of clips) texts.set(owner, (texts.get(owner) ?? '') + text);
+  return texts;
+}
+
+/** The stretch from the first character that differs to the last. */
+function differenceOf(old: string, now: string): string {
+  const shorter = Math.min(old.length, now.length);
+  let [start, sameEnd] = [0, 0];
+  while (start < shorter && old[start] === now[start]) start++;
+  while (start + sameEnd < shorter && old.at(-1 - sameEnd) === now.at(-1 - sameEnd)) sameEnd++;
+  const excerptOf = (text: string, around: number): string => {
+    const stretch = text.slice(Math.max(start - around, 0), text.length - sameEnd + around);
+    return clip(stretch.replaceAll('\n', ' ').toWellFormed(), EXCERPT.change + 2 * around);
+  };
+  if (start + sameEnd < now.length) return `now has: …${excerptOf(now, EXCERPT.around)}`;
+  // A reference that has gone must not be offered again.
+  return `no longer has: ${withoutReferences(excerptOf(old, 0))}`;
+}
+
+function withoutReferences(text: string): string {
+  return text.replace(/\[e\d+ /g, '[');
+}
+
+function referencesIn(text: string): string[] {
+  return text.match(/(?<!\\)\[e\d+ /g) ?? [];
+}
+
+/** A long line is compared in pieces, so that one word of it does not bring all of it back. */
+function linesOf(text: string): string[] {
+  const pieces = (line: string): string[] =>
+    line.length > LONG_LINE ? line.split(/ (?=\[e\d)|(?<=[.!?]) (?=\p{Lu})/u) : [line];
+  return text.split('\n').filter(Boolean).flatMap(pieces);
+}

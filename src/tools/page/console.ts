@@ -1,0 +1,57 @@
+import type { ConsoleEntry } from '../../core/access.js';
+import { MAX_READING_PART_SIZE } from '../../core/limits.js';
+import { byteSize } from '../../util/text.js';
+import { type Job, partOfAccess } from './job.js';
+import { headingOf } from './reading.js';
+
+/** In bytes, in an action's answer. */
+const ERRORS_SIZE = 2500;
+const URGENCY: Record<ConsoleEntry['level'], number> = { notice: 3, error: 2, warning: 1, log: 0 };
+
+/** In their order, with repeats counted. Where not all fit, errors go before the rest, and later ones before earlier. The first error is kept, since it tends to be the cause. */
+export function consoleText(entries: readonly ConsoleEntry[], size: number): string {
+  const counts = new Map<string, { level: ConsoleEntry['level']; count: number }>();
+  for (const { level, text } of entries) {
+    // Further lines are indented, so that a message can't pose as another.
+    const indented = text.replace(/\r\n?|\n/g, '\n  ');
+    const line = level === 'notice' ? `(${indented})` : `[${level}] ${indented}`;
+    counts.set(line, { level, count: (counts.get(line)?.count ?? 0) + 1 });
+  }
+  const all = [...counts].map(([line, { level, count }]) => ({
+    level,
+    line: count > 1 ? `${line} (${count} times)` : line,
+  }));
+  let room = size;
+  const fits = ({ line }: { line: string }): boolean => {
+    const isKept = byteSize(line) <= room;
+    if (isKept) room -= byteSize(line);
+    return isKept;
+  };
+  const firstError = all.find(({ level }) => level === 'error');
+  const urgencyOf = (each: (typeof all)[number]): number => URGENCY[each.level] + (each === firstError ? 0.5 : 0);
+  const kept = new Set(
+    all
+      .toReversed()
+      .sort((a, b) => urgencyOf(b) - urgencyOf(a))
+      .filter(fits),
+  );
+  const rest = all.length - kept.size;
+  return [
+    ...(rest ? [`(${rest} more are left out.)`] : []),
+    ...all.flatMap((each) => (kept.has(each) ? each.line : [])),
+  ].join('\n');
+}
+
+export async function readConsole(job: Job): Promise<string> {
+  const entries = await partOfAccess(job, 'console')(() => true);
+  job.memory.errorsUntil = entries.at(-1)?.time ?? job.memory.errorsUntil ?? 0;
+  return `The console of ${headingOf(job)}\n\n${consoleText(entries, MAX_READING_PART_SIZE) || '(It is empty.)'}`;
+}
+
+/** Those that this client has not been told of. */
+export async function newErrors({ access, memory }: Job): Promise<string> {
+  const since = memory.errorsUntil ?? 0;
+  const errors = (await access.console?.(({ level, time }) => level === 'error' && time > since)) ?? [];
+  memory.errorsUntil = errors.at(-1)?.time ?? since;
+  return errors.length ? `New errors in the console:\n${consoleText(errors, ERRORS_SIZE)}` : '';
+}

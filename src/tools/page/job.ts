@@ -1,0 +1,53 @@
+import type { Access, ImageType } from '../../core/access.js';
+import { PagewireError } from '../../core/errors.js';
+import type { Page } from '../../core/page.js';
+import type { Reading } from '../../core/reading.js';
+import type { CallProgress } from '../../core/tool.js';
+import type { Hub } from '../../hub/hub.js';
+
+/** What one client has been told of the page that it last worked in. */
+export interface Memory {
+  page?: Page;
+  /** The latest reading, and the document that it is of. */
+  reading?: Reading & { document: unknown; next?: { place: string; until: number } };
+  /** By the browser's clock. */
+  errorsUntil?: number;
+}
+
+/** What a command in a terminal wants otherwise than a model does. */
+export interface Preferences {
+  isWhole?: boolean;
+  imageType?: ImageType;
+}
+
+/** One call of page access, as it runs. */
+export interface Job extends Preferences {
+  hub: Hub;
+  page: Page;
+  access: Access;
+  memory: Memory;
+  signal: AbortSignal;
+  /** Keeps what the client is told if the call's time runs out. */
+  setProgress(progress: CallProgress | undefined): void;
+  /** The part of an address that the client may see. */
+  shown(url: string): string;
+  /** The steps whose text is known not to be a password. */
+  publicSteps: Set<number>;
+}
+
+export function lacksAccess(page: Page): PagewireError {
+  const fix =
+    page.kind === 'extension'
+      ? 'The user can give the extension page access: run "pagewire extension --page-access", and reload it'
+      : 'Page access needs a browser that pagewire launched or attached to with --cdp: open the address with webmcp_open_page';
+  return new PagewireError(
+    'unavailable',
+    `Page ${page.id} is connected in a way that carries only its own tools. ${fix}.`,
+  );
+}
+
+export function partOfAccess<Part extends keyof Access>({ access, page }: Job, part: Part): NonNullable<Access[Part]> {
+  const given = access[part];
+  if (!given) throw lacksAccess(page);
+  return given;
+}

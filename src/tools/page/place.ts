@@ -1,0 +1,95 @@
+// Makes a call of page access a call like any other, for the hub's one call path.
+import { PagewireError, unknownTool } from '../../core/errors.js';
+import type { Page } from '../../core/page.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import { voidYes } from '../../hub/consents.js';
+import type { PlacedTool } from '../../hub/directory.js';
+import type { Hub } from '../../hub/hub.js';
+import type { News } from '../../hub/news.js';
+import { needsConsent, ruleAgainstAccess, ruledOut } from '../../hub/policy.js';
+import { asMeant } from '../../schema/as-meant.js';
+import { validateBuiltInInput } from '../../schema/built-in-input.js';
+import { assertBoundedInput } from '../../schema/validate.js';
+import type { PageCall } from '../built-ins.js';
+import { withTextValues } from '../saved/recipe/steps.js';
+import { withTrail } from '../saved/trail.js';
+import { type Job, lacksAccess, type Preferences } from './job.js';
+import { shownSteps } from './shown.js';
+import { ACCESS_TOOLS, type AccessTool, accessTool } from './tools.js';
+import { latestReadingOf, sourceOfOrder } from './turn.js';
+
+/** Those that the policy lets agents have. */
+export function offeredAccess({ policy }: Hub): AccessTool[] {
+  return ACCESS_TOOLS.filter((tool) => !ruleAgainstAccess(policy, tool));
+}
+
+/** `news` stands for the client, whose own default page and earlier readings count. */
+export function placeAccess(
+  hub: Hub,
+  name: string,
+  given: JsonObject,
+  news: News,
+  preferences?: Preferences,
+): PageCall {
+  const tool = accessTool(name);
+  if (!tool) throw unknownTool(name);
+  const { page, input } = readCall(hub, tool, given, news);
+  const top = hub.directory.topFrame(page);
+  const shownAtFirst = hub.directory.documentOf(page);
+  const publicSteps = new Set<number>();
+  const { title, description, inputSchema, needs, run: answer } = tool;
+  const annotations = {
+    readOnlyHint: needs === 'read',
+    consequentialHint: needs === 'act',
+    untrustedContentHint: true,
+  };
+  const isCurrent = (): boolean => hub.directory.has(page) && hub.directory.documentOf(page) === shownAtFirst;
+
+  function admit(): void {
+    if (!page.access) throw lacksAccess(page);
+    tool?.check?.(input as never, hub);
+    news.use(page);
+  }
+
+  function admitAgain(): void {
+    if (needsConsent(hub.policy.confirm, placed.tool) && !isCurrent()) throw voidYes(placed);
+  }
+
+  const work = (job: Job): Promise<Outcome> => answer(withTrail(job), input as never);
+  const shown =
+    'steps' in inputSchema.properties ? shownSteps(input as never, latestReadingOf(page), publicSteps) : () => input;
+  const placed: PlacedTool = {
+    ref: '',
+    listedName: name,
+    tool: { name, title, description, inputSchema, annotations },
+    page,
+    frame: top ?? { origin: URL.canParse(page.url) ? new URL(page.url).origin : '', url: page.url },
+    source: sourceOfOrder({ ...preferences, hub, page, news, needs, publicSteps, admitAgain, work }),
+    ownCall: { name, needs, admit, isCurrent, shown },
+  };
+  return { placed, input };
+}
+
+/** A call of a tool that is withheld is told so, whatever else is wrong with it. */
+function readCall(hub: Hub, tool: AccessTool, given: JsonObject, news: News): { page: Page; input: JsonObject } {
+  try {
+    assertBoundedInput(given);
+    const input = withTextValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
+    validateBuiltInInput(tool.inputSchema, input);
+    return { page: input.page === undefined ? defaultPage(hub, news) : hub.page(input.page as number), input };
+  } catch (cause) {
+    const rule = ruleAgainstAccess(hub.policy, tool);
+    throw rule ? ruledOut(rule) : cause;
+  }
+}
+
+function defaultPage(hub: Hub, news: News): Page {
+  const open = new Set(hub.pages());
+  const page = news.takeDefaultPage() ?? hub.directory.byActivity().findLast((each) => open.has(each));
+  if (page && open.has(page)) return page;
+  // Another tab is never used in the place of one that has gone, until the client has heard of that.
+  const cause = page
+    ? `Page ${page.id}, which you last used, is gone. Name another as page, or open one`
+    : 'No page is open. Open one';
+  throw new PagewireError('unknown_page', `${cause} with webmcp_open_page.`);
+}

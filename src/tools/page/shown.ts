@@ -1,0 +1,31 @@
+// A call's steps as others than its caller see it.
+import { referenceIn, type Step } from '../../core/access.js';
+import { HIDDEN } from '../../core/secret-mask.js';
+import type { JsonObject } from '../../core/tool.js';
+import { typesText } from '../saved/recipe/steps.js';
+
+/** A reference means nothing to a person, and a log keeps no text that may be a password. */
+export function shownSteps(
+  input: JsonObject & { steps: Step[] },
+  reading: string,
+  publicSteps: ReadonlySet<number>,
+): (to: 'person' | 'log') => JsonObject {
+  // A caller's own words never stand where the description of an element does.
+  const steps = input.steps.map((step) => ({
+    ...step,
+    element: elementOf(step.target, reading),
+    destination: step.do === 'drag' ? elementOf(step.value, reading) : undefined,
+  }));
+  const logged = ({ do: kind, target, element, value, destination }: (typeof steps)[number], index: number): object => {
+    const mayBeSecret = typesText({ do: kind, value }) && !publicSteps.has(index);
+    return { do: kind, target, element, value: mayBeSecret ? HIDDEN : value, destination };
+  };
+  return (to) => (to === 'log' ? { page: input.page, steps: steps.map(logged) } : { ...input, steps });
+}
+
+/** The role and the name that a reading gives a reference. */
+function elementOf(target: string | undefined, reading: string): string | undefined {
+  const reference = referenceIn(target ?? '');
+  if (reference === undefined) return undefined;
+  return new RegExp(`(?<!\\\\)\\[e${reference} ([\\w-]+(?: "(?:[^"\\\\]|\\\\.)*")?)`).exec(reading)?.[1];
+}

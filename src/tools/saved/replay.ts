@@ -1,0 +1,95 @@
+// One call of a saved tool: to its start page, through its steps, and what came of them.
+import { type Access, NotThereYet, StepFailure, StoredPassword } from '../../core/access.js';
+import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/limits.js';
+import type { Page } from '../../core/page.js';
+import { HIDDEN } from '../../core/secret-mask.js';
+import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
+import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
+import { ruleAgainstSaving } from '../../hub/policy.js';
+import { act, aftermath, goTo } from '../page/acting.js';
+import { type Job, partOfAccess } from '../page/job.js';
+import { propertiesOf } from './recipe/faults.js';
+import { placeholdersIn } from './recipe/placeholders.js';
+import type { Plan } from './recipe/plan.js';
+import { withTrail } from './trail.js';
+
+type DoStep = NonNullable<Access['act']>;
+
+/** Enough for a tool of a few dozen steps, beside the page in one answer. */
+const LONGEST_RECIPE = 6000;
+
+export async function replay(job: Job, saved: SavedTool, { url, steps }: Plan): Promise<Outcome> {
+  const { hub, page } = job;
+  const left = hub.directory.topFrame(page);
+  if (steps.some(Boolean)) job.setProgress({ stage: 'while the start page was loading. No step ran.' });
+  await goTo(job, url);
+  // An address that differs in its fragment alone keeps the document, with whatever an earlier call left in it.
+  if (hub.directory.topFrame(page) === left) await goTo(job, 'reload');
+  if (placeholdersIn(saved.recipe.url).length && siteOf(page.url) !== siteOf(url.href)) {
+    const cause = 'No step was run: with those arguments, the start page led to another site.';
+    return { status: 'error', errorText: `${cause}\n\n${await aftermath(job)}` };
+  }
+  if (!steps.some(Boolean)) return { status: 'completed', output: await aftermath(job) };
+
+  const doStep = inOneTab(patient(partOfAccess(withTrail(job), 'act'), page), job);
+  let holdsPassword = false;
+  const noteAndThrow = (cause: unknown): never => {
+    holdsPassword ||= cause instanceof StoredPassword;
+    throw cause;
+  };
+  const access: Access = { ...job.access, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
+  const mending = mendingOf(job, saved);
+  const outcome = await act({ ...job, access }, steps, { mending, failsOnStepErrors: true });
+  if (!holdsPassword) return outcome;
+  // The saved steps would show the password to the agent.
+  return { ...outcome, errorText: outcome.errorText?.replace(mending, () => `Its steps are in ${saved.file}.`) };
+}
+
+/** An agent goes on in a tab that a step has opened. In the first tab, its next step might find a namesake. */
+function inOneTab(doStep: DoStep, { hub, page }: Job): DoStep {
+  const { lastPageId } = hub.directory;
+  return async (step, next) => {
+    if (step.do !== 'wait' && hub.pages().some(({ id, openerId }) => id > lastPageId && openerId === page.id))
+      throw new StepFailure('A new tab has opened, and a saved tool works in one. Save the rest as a tool of its own.');
+    return doStep(step, next);
+  };
+}
+
+/** An agent takes seconds between two steps, and a recipe none. So a step waits for as long as its page is at work. */
+function patient(doStep: DoStep, page: Page): DoStep {
+  return async (step, next) => {
+    const began = performance.now();
+    for (let since = began; ; since = performance.now()) {
+      try {
+        return await doStep(step, next);
+      } catch (cause) {
+        const { isHeld, changedAt = 0, traffic } = page.activity?.(began - MAX_SAVED_TARGET_WAIT_MS) ?? {};
+        const hasStirred = Math.max(changedAt, traffic?.fetchedAt ?? 0) >= since;
+        const isAtWork = isHeld || traffic?.isLoading || traffic?.isFetching || hasStirred;
+        const mayCome = cause instanceof NotThereYet && isAtWork;
+        if (!mayCome || performance.now() - began >= MAX_SAVED_TARGET_WAIT_MS) throw cause;
+      }
+    }
+  };
+}
+
+/** The agent that gets a failure need not be the one that saved the tool. */
+function mendingOf({ hub }: Job, { recipe, file }: SavedTool): string {
+  if (ruleAgainstSaving(hub.policy)) return `If the site has changed, the user can mend the tool in ${file}.`;
+  const { url, steps } = recipe;
+  const text = JSON.stringify({ url, steps });
+  const fix = 'If the site has changed, finish with webmcp_act, and save the mended tool with webmcp_save_tool.';
+  return `${fix} ${text.length <= LONGEST_RECIPE ? `It is saved as ${text}` : `Its steps are in ${file}.`}`;
+}
+
+/** An argument that is typed may be a password, until its field has shown that it is not. So may a misspelt one. */
+export function loggedArguments(recipe: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
+  if (!isObject(input)) return {};
+  const properties = propertiesOf(recipe);
+  const hidden = recipe.steps.flatMap((step, index) =>
+    step.do === 'fill' && !publicSteps.has(index) ? placeholdersIn(step.value) : [],
+  );
+  return Object.fromEntries(
+    Object.entries(input).map(([name, value]) => [name, hidden.includes(name) || !properties[name] ? HIDDEN : value]),
+  );
+}

@@ -1,0 +1,96 @@
+// The file of a saved tool. docs/saved-tools.md describes it.
+
+import { createHash } from 'node:crypto';
+import { PagewireError } from '../../core/errors.js';
+import { readTools } from '../../core/read-tools.js';
+import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
+import { type Annotations, HINTS, isObject, type JsonObject } from '../../core/tool.js';
+import { explain } from '../../schema/explain.js';
+import { checkerOf } from '../../schema/violations.js';
+import { attempt } from '../../util/ignore.js';
+import { sortedJson } from '../../util/json.js';
+import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
+import { faultsOfRecipe } from './recipe/faults.js';
+import { stepsSchema, withTextValues } from './recipe/steps.js';
+
+export interface SavedFile extends SavedTool {
+  /** Whether it holds what an agent saved, and nothing else. */
+  isAsSaved(): boolean;
+}
+
+const FORMAT = 'pagewire-saved-tool';
+/** Version 2 added targets with several texts, as in `in "Ana" and "Paid"`. A file of version 1 needs no conversion. */
+const VERSION = 2;
+
+const text = { type: 'string' };
+const hints = Object.fromEntries(HINTS.map((hint) => [hint, { type: 'boolean' }]));
+const SCHEMA = {
+  type: 'object',
+  properties: {
+    format: { const: FORMAT },
+    version: { enum: [1, VERSION] },
+    $comment: {},
+    name: text,
+    title: text,
+    description: text,
+    url: text,
+    inputSchema: { type: 'object' },
+    annotations: { type: 'object', properties: hints, additionalProperties: false },
+    steps: stepsSchema({ step: { additionalProperties: false } }),
+    checksum: text,
+  },
+  required: ['format', 'version', 'name', 'description', 'url', 'steps'],
+  additionalProperties: false,
+};
+
+/** A quick look, which checks nothing. */
+export function siteClaimedBy(bytes: Uint8Array): string | undefined {
+  return attempt(() => siteOf(JSON.parse(new TextDecoder().decode(bytes)).url));
+}
+
+/** Nothing for JSON of another kind, which a repository is full of. A fault is thrown with its place. */
+export function readSavedFile(file: string, bytes: Uint8Array): SavedFile | undefined {
+  const { value, placeOf, assertExact } = parseJsonFile(file, bytes);
+  if (!isObject(value) || (value.format !== FORMAT && !('steps' in value))) return undefined;
+  const refuse = (path: JsonPath, fault: string): never => {
+    throw new PagewireError('invalid_input', `${placeOf(path)}: ${fault}`);
+  };
+  if (typeof value.version === 'number' && value.version > VERSION)
+    refuse(
+      ['version'],
+      `This is version ${value.version} of the format, and this pagewire reads up to ${VERSION}. Upgrade it.`,
+    );
+  // These reach the page. A bound such as a 64-bit maximum does as well when it is rounded.
+  assertExact((path) => path[0] === 'steps' || path.some((key) => /^(default|const|enum)$/.test(`${key}`)));
+  const content = withTextValues(value);
+  const [violation] = checkerOf(SCHEMA).violations(content);
+  if (violation)
+    refuse(violation.path, explain([violation.path.length ? violation : { ...violation, path: ['The file'] }]));
+
+  const recipe = { inputSchema: { type: 'object' }, ...content } as unknown as Recipe;
+  const [fault] = faultsOfRecipe(recipe);
+  if (fault) refuse(fault.path, fault.text);
+  const { tools, faults } = readTools([{ ...recipe, annotations: hintsOf(content.annotations as Annotations) }]);
+  const tool = tools[0] ?? refuse([], `${faults[0]?.text}`);
+  return { kind: 'saved', tool, recipe, file, isAsSaved: () => value.checksum === checksumOf(value) };
+}
+
+/** One step a line, so that a change reads well in a diff. */
+export function textOfRecipe({ name, description, url, inputSchema, steps }: Recipe): string {
+  const head = { format: FORMAT, version: VERSION, name, description, url, inputSchema };
+  const annotations = { consequentialHint: true };
+  const plainSteps = steps.map((step) => ({ do: step.do, target: step.target, value: step.value }));
+  const lines = plainSteps.map((step) => `\n    ${JSON.stringify(step, null, 1).replace(/\n */g, ' ')}`);
+  const checksum = checksumOf({ ...head, annotations, steps: plainSteps });
+  const start = JSON.stringify({ ...head, annotations }, null, 2).slice(0, -2);
+  return `${start},\n  "steps": [${lines.join(',')}${lines.length ? '\n  ' : ''}],\n  "checksum": "${checksum}"\n}\n`;
+}
+
+function hintsOf(given: Annotations = {}): Annotations {
+  return { consequentialHint: !given.readOnlyHint, ...given, untrustedContentHint: true };
+}
+
+/** Of the content, so that line ends and a formatter's layout are no edit. */
+function checksumOf({ checksum: _, ...content }: JsonObject): string {
+  return createHash('sha256').update(sortedJson(content)).digest('hex').slice(0, 16);
+}

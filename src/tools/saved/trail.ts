@@ -1,0 +1,99 @@
+// What the steps that agents have run leave behind for a tool that is saved later, when their documents have gone.
+import { type Identity, referenceIn, type Step, type StepReport } from '../../core/access.js';
+import { MAX_REMEMBERED_STEPS, MAX_STEPS } from '../../core/limits.js';
+import { siteOf } from '../../core/site-tools.js';
+import { readTarget } from '../../core/target.js';
+import type { Hub } from '../../hub/hub.js';
+import { keepWithin } from '../../util/keep-within.js';
+import type { Job } from '../page/job.js';
+import { targetFieldsOf } from './recipe/steps.js';
+
+/** The start of a longer one gives it away as well, and thousands of whole values could fill the memory. */
+const LONGEST_SECRET = 1000;
+
+const trails = new WeakMap<Hub, Trail>();
+
+export function trailOf(hub: Hub): Trail {
+  const trail = trails.get(hub) ?? new Trail();
+  trails.set(hub, trail);
+  return trail;
+}
+
+/** Lets a job's steps leave their trail, where there is a folder to save tools in. */
+export function withTrail(job: Job): Job {
+  const { act, identify } = job.access;
+  if (!job.hub.siteTools?.save || !act || !identify) return job;
+  const trail = trailOf(job.hub);
+
+  async function actAndNote(step: Step, next?: Step): Promise<StepReport> {
+    const used = new Map<string, Identity | undefined>();
+    for (const field of targetFieldsOf(step)) {
+      const target = step[field] ?? '';
+      // The step itself may take its element away.
+      if (referenceIn(target) !== undefined) used.set(target, await identify?.(target));
+      else if (!step.isSaved && mayLackRow(target)) used.set(target, await identify?.(target, { onlyInRow: true }));
+    }
+    const site = siteOf(job.page.url);
+    const report = (await act?.(step, next)) ?? {};
+    for (const [target, identity] of used) trail.noteUse(site, target, identity);
+    if (step.do === 'fill') trail.noteTyping(site, step, !report.isPublic);
+    return report;
+  }
+  return { ...job, access: { ...job.access, act: actAndNote } };
+}
+
+/** Whether a target that is no reference leaves it to the page, or to the order of its rows, which row is meant. */
+export function mayLackRow(target: string): boolean {
+  const { in: within, place } = readTarget(target);
+  return Boolean(target) && (!within || place !== undefined);
+}
+
+function keyOf(site: string | undefined, target: string): string {
+  return `${referenceIn(target) ?? `${site} ${target}`}`;
+}
+
+/** A copy, since a slice would keep all of its text alive. */
+function startOf(secret: string): string {
+  return [...secret.slice(0, 2 * LONGEST_SECRET)].slice(0, LONGEST_SECRET).join('');
+}
+
+/** It lives in memory, and is bounded. */
+class Trail {
+  /** One for each use: a framework keeps an element, and makes "Finish" of "Next", or the next row of this one. */
+  readonly #identities = new Map<string, (Identity | undefined)[]>();
+  /** Whether a field is a password's, by site and target. */
+  readonly #fields = new Map<string, boolean>();
+  readonly #secrets = new Map<string, true>();
+
+  /**
+   * Nothing, where no step has used the target. `identity` is absent where the step found none worth keeping. The
+   * tool that is being saved has the target `count` times, and this is the one at `index` among those.
+   */
+  useOf(site: string | undefined, target: string, index: number, count: number): { identity?: Identity } | undefined {
+    const all = this.#identities.get(keyOf(site, target));
+    // A name is used again in every task, and its latest uses are those of the task that is being saved.
+    const uses = referenceIn(target) === undefined ? all?.slice(-count) : all;
+    return uses && { identity: uses[Math.min(index, uses.length - 1)] };
+  }
+
+  noteUse(site: string | undefined, target: string, identity: Identity | undefined): void {
+    if (!identity && referenceIn(target) !== undefined) return;
+    const key = keyOf(site, target);
+    const uses = [...(this.#identities.get(key) ?? []), identity].slice(-MAX_STEPS);
+    keepWithin(this.#identities.set(key, uses), MAX_REMEMBERED_STEPS);
+  }
+
+  noteTyping(site: string | undefined, { target, value }: Step, isSecret: boolean): void {
+    if (target) keepWithin(this.#fields.set(`${site} ${target}`, isSecret), MAX_REMEMBERED_STEPS);
+    if (value && isSecret) keepWithin(this.#secrets.set(startOf(value), true), MAX_REMEMBERED_STEPS);
+  }
+
+  /** Nothing, where no step has typed into it. */
+  isSecretField(site: string | undefined, target: string): boolean | undefined {
+    return this.#fields.get(`${site} ${target}`);
+  }
+
+  secrets(): string[] {
+    return [...this.#secrets.keys()];
+  }
+}

@@ -1,6 +1,0 @@
-// The entry of dist/pagewire.chat.js. The first copy on a page defines the element, so its forms are the ones that count.
-import type { Loose } from '../../page/reading/dialects.js';
-import { draftForm } from './index.js';
-
-const page: Loose = window;
-page.pagewire = { draftForm, ...page.pagewire };

@@ -1,0 +1,69 @@
+import { MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../core/limits.js';
+import { isObject } from '../core/tool.js';
+import { logIgnored } from './ignore.js';
+import { clip } from './text.js';
+
+/** Whether a value nests deeper than `levels`. It stops there, so it is safe on any value. */
+export function deeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || !value) return false;
+  return levels === 0 || Object.values(value).some((member) => deeperThan(member, levels - 1));
+}
+
+/**
+ * `executeTool` gives text whatever the handler returned. Text that is just how a value would have been
+ * written stands for that value; any other text was a string, and stays as it is.
+ */
+export function valueOfText(text: unknown): unknown {
+  if (typeof text !== 'string') return text ?? undefined;
+  if (text === 'undefined') return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value !== 'string' && JSON.stringify(value) === text ? value : text;
+  } catch (error) {
+    logIgnored(error);
+    return text;
+  }
+}
+
+/** Escapes, quotes, whole numbers of 16 digits or more, and numbers with an exponent of three or more. */
+const QUOTES_AND_LARGE_NUMBERS = /\\.|"|(?<![\d.e+-])-?(?:\d{16,}(?![\d.e])|[\d.]+e\+?\d{3,})/gi;
+
+/**
+ * The whole numbers that `JSON.parse` would change, such as long ids, or make infinite. It reads the text itself,
+ * which has to be valid JSON.
+ */
+export function* inexactNumbersIn(json: string): Generator<string, undefined> {
+  if (!/\d{16}|\de\+?\d{3}/i.test(json)) return;
+  let isInString = false;
+  for (const [token] of json.matchAll(QUOTES_AND_LARGE_NUMBERS)) {
+    if (token === '"') isInString = !isInString;
+    if (isInString || token === '"') continue;
+    if (/e/i.test(token) ? !Number.isFinite(Number(token)) : `${Number(token)}` !== token) yield token;
+  }
+}
+
+/** The first of them. */
+export function inexactNumberIn(json: string): string | undefined {
+  return inexactNumbersIn(json).next().value;
+}
+
+/** What to say of a number that `inexactNumberIn` found. */
+export function tooManyDigits(number: string): string {
+  return `${clip(number, 100)} has too many digits to arrive unchanged as a number. Send it as a string.`;
+}
+
+/** JSON that is the same whatever the order of the keys. */
+export function sortedJson(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) =>
+    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
+  );
+}
+
+/** The beginning of a value, for a log. */
+export function excerpt(value: unknown): string {
+  if (deeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
+  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  if (text.length <= MAX_LOGGED_TEXT) return text;
+  // A slice would keep the whole text alive, and a clone does not.
+  return structuredClone(`${text.slice(0, MAX_LOGGED_TEXT)}… (${text.length} characters in all)`);
+}

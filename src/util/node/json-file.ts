@@ -1,0 +1,93 @@
+import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_VALUE_DEPTH } from '../../core/limits.js';
+import { inexactNumberIn, tooManyDigits } from '../json.js';
+import { placeIn, textOfFile } from './text-file.js';
+
+export type JsonPath = readonly (string | number)[];
+
+export interface JsonFile {
+  value: unknown;
+  /** `name:line:column` of what is at the path. For something that is missing, that of what should hold it. */
+  placeOf(path: JsonPath): string;
+  /** Refuses a whole number that has been rounded, where its path says that this `matters`. */
+  assertExact(matters: (path: JsonPath) => boolean): void;
+}
+
+const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  PropertyNameExpected: 'a key in double quotes is missing here, or there is a comma too many',
+  ValueExpected: 'a value is missing here, or there is a comma too many',
+  ColonExpected: 'a colon is missing here',
+  CommaExpected: 'a comma is missing before this',
+  CloseBraceExpected: 'a } is missing',
+  CloseBracketExpected: 'a ] is missing',
+  InvalidCommentToken: 'it has no comments, so remove this one',
+  UnexpectedEndOfString: 'this text has no closing quote on its line',
+  InvalidEscapeCharacter: 'a backslash in this text has to be written twice',
+  InvalidCharacter: 'a tab or control character in this text has to be escaped',
+};
+
+/** Reads JSON that a person may have edited. A fault is an `invalid_input` that begins with `name:line:column`. */
+export function parseJsonFile(name: string, bytes: Uint8Array): JsonFile {
+  const text = textOfFile(name, bytes);
+  const placeAt = (offset: number) => placeIn(name, text, offset);
+  const refuse = (offset: number, fault: string): never => {
+    throw new PagewireError('invalid_input', `${placeAt(offset)}: ${fault}.`);
+  };
+
+  if (!text.trim()) refuse(0, 'The file is empty');
+  checkSyntax(text, refuse);
+  let tree: Node | undefined;
+  return {
+    value: JSON.parse(text),
+    placeOf(path) {
+      tree ??= parseTree(text) as Node;
+      return placeAt(offsetOf(tree, path));
+    },
+    assertExact(matters) {
+      if (!inexactNumberIn(text)) return;
+      visit(text, {
+        onLiteralValue(_value, offset, length, _line, _column, pathOf) {
+          const number = inexactNumberIn(text.slice(offset, offset + length));
+          if (number && matters(pathOf()))
+            throw new PagewireError('invalid_input', `${placeAt(offset)}: ${tooManyDigits(number)}`);
+        },
+      });
+    },
+  };
+}
+
+/** `JSON.parse` doesn't always say where a fault is, and of a key that is there twice it silently keeps the last. */
+function checkSyntax(text: string, refuse: (offset: number, fault: string) => never): void {
+  const open: Set<string>[] = [];
+  const begin = (offset: number) => {
+    if (open.push(new Set()) > MAX_VALUE_DEPTH) refuse(offset, `This nests deeper than ${MAX_VALUE_DEPTH} levels`);
+  };
+  const end = () => void open.pop();
+  visit(
+    text,
+    {
+      onObjectBegin: begin,
+      onArrayBegin: begin,
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onObjectProperty(key, offset) {
+        const keys = open.at(-1) as Set<string>;
+        if (keys.has(key)) refuse(offset, `The key ${JSON.stringify(key)} is there twice. Remove one`);
+        keys.add(key);
+      },
+      onError(code, offset, length) {
+        const found = JSON.stringify(text.slice(offset, offset + Math.min(length, 40)));
+        refuse(offset, `This is not JSON: ${SYNTAX_FAULTS[printParseErrorCode(code)] ?? `${found} can't stand here`}`);
+      },
+    },
+    { disallowComments: true },
+  );
+}
+
+function offsetOf(tree: Node, path: JsonPath): number {
+  const node = findNodeAtLocation(tree, [...path]);
+  if (!node) return offsetOf(tree, path.slice(0, -1));
+  // A member of an object begins with its key.
+  return node.parent?.type === 'property' ? node.parent.offset : node.offset;
+}

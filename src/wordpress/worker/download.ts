@@ -1,7 +1,0 @@
-import { ignore } from '../../core/ignore.js';
-
-export async function download(url: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch(ignore());
-  if (response?.ok) return response;
-  throw new Error(`${url.split('?')[0]} could not be loaded. Is pagewire still running?`);
-}

@@ -1,0 +1,147 @@
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { afterAll, expect, vi } from 'vitest';
+import { ensureRuntime } from '../../../src/sources/playground/set-up.js';
+import { textOf } from '../../support/pagewire.js';
+import { startServe } from '../../support/serve.js';
+
+/** WordPress in WebAssembly is slow on a busy machine. */
+export const PATIENCE = { timeout: 120_000 };
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
+
+export const LOAD = "<?php require '/wordpress/wp-load.php';";
+export const eventually = (read) => expect.poll(read, PATIENCE);
+
+/** A folder that goes when the file's tests have ended. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'pagewire-test-'));
+  afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
+  return folder;
+}
+
+/** Makes a folder a cache that has the runtime already, so that what a test downloads stays out of the user's. */
+export async function cacheWithRuntime(folder) {
+  const runtime = await ensureRuntime({ report() {} });
+  symlinkSync(runtime, join(folder, basename(runtime)), 'junction');
+  return folder;
+}
+
+/** What a person does in a tab of the playground, and sees there. */
+export function shellIn(tab) {
+  const textIn = (selector) => tab.$$eval(selector, (all) => all.map((each) => each.textContent).join('\n'));
+  const site = async () => (await tab.$('iframe')).contentFrame();
+  /** Puppeteer's `fill` empties a field with no event, so the shell's next drawing would put the old address back. */
+  async function selectAddress() {
+    await tab.waitForSelector('[aria-label=Address]:enabled');
+    await tab.$eval('[aria-label=Address]', (field) => {
+      field.focus();
+      field.select();
+    });
+  }
+  return {
+    selectAddress,
+    textIn,
+    site,
+    notices: () => textIn('[role=alert] p'),
+    path: () => tab.$eval('[aria-label=Address]', ({ value }) => value),
+    // biome-ignore lint/performance/useDomNodeTextContent: only what a person can see counts
+    siteText: () => tab.evaluate(() => document.querySelector('iframe')?.contentDocument.body?.innerText),
+    press: (label) => tab.locator(`::-p-aria([name="${label}"][role="button"])`).click(),
+    /** Within the site, once its scripts are ready for it. */
+    async click(selector) {
+      await (await site()).waitForFunction(() => document.readyState === 'complete');
+      await (await site()).locator(selector).click();
+    },
+    /** The browser's own button. */
+    async back() {
+      const session = await tab.createCDPSession();
+      const { entries, currentIndex } = await session.send('Page.getNavigationHistory');
+      await session.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex - 1].id });
+    },
+    async go(path) {
+      await selectAddress();
+      await tab.keyboard.sendCharacter(path);
+      await tab.keyboard.press('Enter');
+      await tab.waitForSelector('.address[aria-busy=false]');
+    },
+  };
+}
+
+/** What an agent does through an MCP client. Calls go to `siteId` unless they name another site. */
+export function agentOf(client) {
+  const raw = (name, input, options) => {
+    const request = { name, arguments: input };
+    return client.callTool(request, { ...PATIENCE, ...options });
+  };
+  const agent = {
+    siteId: undefined,
+    raw,
+    try: (command, input, options) => raw(`playground_${command}`, { siteId: agent.siteId, ...input }, options),
+    async call(command, input) {
+      const result = await agent.try(command, input);
+      if (result.isError) throw new Error(textOf(result));
+      for (const { text } of result.content.slice(1))
+        expect(text).toMatch(/^Page \d+: |mount|packaged WordPress|^You did not wait/);
+      return JSON.parse(result.content[0].text);
+    },
+    /** The text of a call that has to fail. */
+    async failure(command, input) {
+      const result = await agent.try(command, input);
+      expect(result.isError, textOf(result)).toBe(true);
+      return textOf(result);
+    },
+    php: async (code, siteId = agent.siteId) => (await agent.call('execute_php', { code, siteId })).text,
+    sites: async () => (await agent.call('list_sites')).sites,
+    async useFirstSite() {
+      await vi.waitUntil(async () => (await agent.sites()).length, PATIENCE);
+      agent.siteId = (await agent.sites())[0].siteId;
+    },
+    pluginTools: async () =>
+      (await client.listTools()).tools
+        .map(({ name }) => name)
+        .filter((name) => !/^(webmcp|playground)_/.test(name))
+        .sort(),
+  };
+  return agent;
+}
+
+/** The link with the token, as `pagewire playground` printed it. */
+export const printedLink = (server) => /WordPress +(http\S+)/.exec(server.output.stderr)[1];
+
+/** `pagewire playground`, with the official client at /mcp. */
+export async function startPlayground(args = [], options = {}) {
+  const server = await startServe(args, { command: 'playground', ...options });
+  const client = await server.connect();
+  return {
+    ...server,
+    client,
+    agent: agentOf(client),
+    link: printedLink(server),
+    /** What is left of the link in a tab's address. */
+    bookmark: `${server.url}/?mcp=yes&mcp-port=${new URL(server.url).port}`,
+  };
+}
+
+/** A plugin whose tool asks WordPress for the site's name. */
+export const NAME_PLUGIN = `<?php
+/* Plugin Name: Site name */
+add_action('wp_ajax_site_name', fn() => wp_send_json(get_bloginfo('name')));
+$offer = function () { ?>
+  <script>
+    document.modelContext.registerTool({
+      name: 'site_name',
+      description: 'The name of this site',
+      execute: async () => (await fetch(<?= json_encode(admin_url('admin-ajax.php?action=site_name')) ?>)).json(),
+    });
+  </script>
+<?php };
+add_action('wp_head', $offer, -1000);
+add_action('admin_print_scripts', $offer, -1000);
+`;
+
+export async function activate(agent, file, contents, siteId = agent.siteId) {
+  await agent.call('write_file', { siteId, path: `/wordpress/wp-content/plugins/${file}`, contents });
+  const code = `${LOAD} require_once ABSPATH . 'wp-admin/includes/plugin.php'; var_export(activate_plugin('${file}'));`;
+  expect(await agent.php(code, siteId)).toBe('NULL');
+}

@@ -1,0 +1,83 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { foresee } from '../../src/tools/custom/foresight.js';
+import { matcherOf } from '../../src/tools/custom/patterns.js';
+
+test.each([
+  ['https://shop.test/*', 'https://shop.test/', true],
+  ['https://shop.test/*', 'http://shop.test/', false],
+  ['https://shop.test/*', 'https://www.shop.test/', false],
+  ['https://shop.test/*', 'https://shop.test:8443/', false],
+  ['https://shop.test/*', 'https://shop.test:443/', true],
+  ['https://shop.test:8443/*', 'https://shop.test:8443/a', true],
+  ['https://SHOP.test/*', 'https://Shop.Test/', true],
+  ['https://shop.test/Teas', 'https://shop.test/teas', false],
+  ['https://*.shop.test/*', 'https://shop.test/', true],
+  ['https://*.shop.test/*', 'https://a.b.shop.test/', true],
+  ['https://*.shop.test/*', 'https://myshop.test/', false],
+  ['https://*.shop.test/*', 'https://other.test/.shop.test/', false],
+  ['https://shop.test/*', 'https://shop.test@other.test/', false],
+  ['*://*/*', 'http://127.0.0.1:3000/', true],
+  ['*://*/*', 'file:///tmp/a.html', false],
+  ['*://*/*', 'about:blank', false],
+  ['*://*/*', 'blob:https://shop.test/1', false],
+  ['*://*/*', 'http://', false],
+  ['https://shop.test/teas', 'https://shop.test/teas#green', true],
+  ['https://shop.test/teas', 'https://shop.test/teas?page=2', false],
+  ['https://shop.test/teas', 'https://shop.test/teas/', false],
+  ['https://shop.test/teas?page=*', 'https://shop.test/teas?page=2', true],
+  ['https://shop.test/*green', 'https://shop.test/teas#green', false],
+  ['https://shop.test/a.c', 'https://shop.test/abc', false],
+  ['http://[::1]:80*/', 'http://[::1]:8080/', undefined],
+  ['shop.test/*', '', undefined],
+  ['https://shop.test', '', undefined],
+  ['ftp://shop.test/*', '', undefined],
+  ['HTTPS://shop.test/*', '', undefined],
+  ['https:///*', '', undefined],
+  ['https://sh*p.test/*', '', undefined],
+  ['https://*.*.test/*', '', undefined],
+  ['https://shop.test:*/*', '', undefined],
+  [7, '', undefined],
+])('%s against %s is %s', (pattern, url, expected) => {
+  if (expected === undefined) expect(() => matcherOf([pattern])).toThrow('is not a URL pattern');
+  else expect(matcherOf([pattern])(url)).toBe(expected);
+});
+
+test('a path matches as the regular expression that it stands for', () => {
+  const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 9 });
+  fc.assert(
+    fc.property(text('a', 'b', '/', '*'), text('a', 'b', '/'), (pattern, path) => {
+      const expected = new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(path);
+      expect(matcherOf([`https://shop.test/${pattern}`])(`https://shop.test/${path}`)).toBe(expected);
+    }),
+    { numRuns: 3000 },
+  );
+});
+
+test('many stars against a very long URL come to an end', () => {
+  const matches = matcherOf([`https://shop.test/${'*a'.repeat(500)}*b*`]);
+  expect(matches(`https://shop.test/${'a'.repeat(2_000_000)}`)).toBe(false);
+});
+
+test.each([
+  'url_patterns: ["https://shop.test/*"] }',
+  "'url_patterns' : [\r\n 'https://a.test/*',\r\n 'https://shop.test/*',\r\n ],",
+  'url_patterns: ["https://a.test/*"] }, { "url_patterns":["https://shop.test/*"]}',
+])('a file with %j is put off for other sites', (source) => {
+  expect(['https://shop.test/', 'https://other.test/'].map(foresee(source))).toEqual([true, false]);
+});
+
+test.each([
+  'match: MATCH',
+  'match: { url_patterns }',
+  'url_patterns: PATTERNS }',
+  'url_patterns: ["https://a.test/*", ...more] }',
+  'url_patterns: ["https://a.test/*" + rest] }',
+  'url_patterns: ["https://a.test/*"].concat(more) }',
+  'url_patterns: ["https://\\u006fther.test/*"] }',
+  'url_patterns: ["no pattern"] }',
+  'url_patterns: ["https://a.test/*"] }; match.url_patterns.push(more)',
+  `url_patterns: ["https://a.test/*"${' '.repeat(1_000_000)}`,
+])('a file whose patterns are not plain may be for any site (%#)', (source) => {
+  expect(['https://other.test/', 'about:blank'].map(foresee(source))).toEqual([true, false]);
+});

@@ -1,0 +1,118 @@
+// Whatever an argument holds, it stays a value.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { referenceIn } from '../../src/core/access.js';
+import { readTarget, writeTarget } from '../../src/core/target.js';
+import { asLiteral, fillIn, placeholdersIn } from '../../src/tools/saved/recipe/placeholders.js';
+import { planOf } from '../../src/tools/saved/recipe/plan.js';
+import { readSavedFile, textOfRecipe } from '../../src/tools/saved/saved-file.js';
+import { takes } from './saving.js';
+
+const RUNS = { seed: 13, numRuns: 500 };
+const PIECES = [
+  '"',
+  '\\',
+  '{',
+  '}',
+  '{{x}}',
+  '{{"{{"}}',
+  ' in ',
+  ' near ',
+  '1 of 2',
+  'e12',
+  'button ',
+  '\n',
+  '\u0085',
+  '/',
+  '..',
+  '@',
+  '?',
+  '#',
+  '%2e',
+  '$&',
+  ' ',
+  'é',
+];
+const text = fc
+  .array(fc.oneof(fc.constantFrom(...PIECES), fc.string({ maxLength: 2 })))
+  .map((pieces) => pieces.join(''));
+const recipeOf = (url, steps) => ({ name: 'go', description: 'Goes.', url, inputSchema: takes('x'), steps });
+
+test('a target is read back as it was written, and is never a reference', () => {
+  const surroundings = fc.oneof(
+    fc.constant({}),
+    fc.record({ in: fc.array(text, { minLength: 1, maxLength: 3 }) }),
+    fc.record({ near: text }),
+  );
+  const named = fc.record(
+    { role: fc.constantFrom('button', 'doc-noteref'), name: text, place: fc.tuple(fc.nat(), fc.nat()) },
+    { requiredKeys: ['name'] },
+  );
+  fc.assert(
+    fc.property(named, surroundings, (...parts) => {
+      const target = Object.assign({}, ...parts);
+      expect(readTarget(writeTarget(target))).toEqual(target);
+      expect(referenceIn(writeTarget(target))).toBeUndefined();
+    }),
+    RUNS,
+  );
+});
+
+test("a page's words hold no argument", () => {
+  fc.assert(
+    fc.property(text, (words) => {
+      expect(placeholdersIn(asLiteral(words))).toEqual([]);
+      expect(fillIn(asLiteral(words), () => 'wrong')).toBe(words);
+    }),
+    RUNS,
+  );
+});
+
+test('an argument changes no step, no shape of a target, and no origin, folder or other parameter', () => {
+  const steps = [
+    { do: 'fill', target: '{{x}}', value: '{{x}}' },
+    { do: 'drag', target: 'button "A" in "{{x}}" and "B"', value: 'To {{x}}' },
+  ];
+  const recipe = recipeOf('https://tea.test/a/{{x}}/b?q={{x}}&r=1#{{x}}', steps);
+  fc.assert(
+    fc.property(text, (x) => {
+      if (!x.trim() || /^\.\.?$/.test(x)) return void expect(() => planOf(recipe, { x })).toThrow('was not called');
+      const {
+        url,
+        steps: [fill, drag],
+      } = planOf(recipe, { x });
+      expect([url.origin, ...url.pathname.split('/').map(decodeURIComponent)]).toEqual([
+        'https://tea.test',
+        '',
+        'a',
+        x,
+        'b',
+      ]);
+      expect([...url.searchParams]).toEqual([
+        ['q', x],
+        ['r', '1'],
+      ]);
+      expect([fill.do, readTarget(fill.target), fill.value]).toEqual(['fill', { name: x }, x]);
+      expect([readTarget(drag.target), readTarget(drag.value)]).toEqual([
+        { role: 'button', name: 'A', in: [x, 'B'] },
+        { name: `To ${x}` },
+      ]);
+    }),
+    RUNS,
+  );
+});
+
+test('a file gives back what was saved in it', () => {
+  fc.assert(
+    fc.property(fc.array(text.map(asLiteral), { maxLength: 3 }), (values) => {
+      const recipe = recipeOf(
+        'https://tea.test/',
+        values.map((value) => ({ do: 'fill', value })),
+      );
+      const saved = readSavedFile('go.json', Buffer.from(textOfRecipe(recipe)));
+      expect(saved.recipe).toMatchObject(recipe);
+      expect(saved.isAsSaved()).toBe(true);
+    }),
+    RUNS,
+  );
+});
