@@ -1,6 +1,6 @@
 import type { Access, ConsoleEntry } from '../core/access.js';
 import { noticeOf, noticesOfDropped } from '../core/console-buffer.js';
-import { MAX_FRAME_BUSY_MS } from '../core/limits.js';
+import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { Session } from '../drivers/cdp/cdp.js';
 import { textOf } from '../drivers/cdp/console-text.js';
 import type { Target } from '../drivers/cdp/frame.js';

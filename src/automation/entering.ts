@@ -2,7 +2,7 @@
 
 import { type Step, StepFailure, type StepReport, StoredPassword } from '../core/access.js';
 import { type Chord, readChord } from '../core/keys.js';
-import { MAX_TARGET_WAIT_MS } from '../core/limits.js';
+import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { writeTarget } from '../core/target.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';

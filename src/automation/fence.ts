@@ -1,4 +1,4 @@
-import { MAX_TARGET_WAIT_MS } from '../core/limits.js';
+import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import type { Session } from '../drivers/cdp/cdp.js';
 import type { FilteredRequest } from '../protocol/cdp-events.js';
 import { createListeners } from '../util/listeners.js';

@@ -1,6 +1,6 @@
 // The browser replays only the end of a console. This adds what pagewire has recorded of the time before that.
 import type { Dropped } from '../core/console-buffer.js';
-import { MAX_CONSOLE_ERRORS, MAX_CONSOLE_TEXT } from '../core/limits.js';
+import { MAX_CONSOLE_ERRORS, MAX_CONSOLE_TEXT } from '../core/console-buffer.js';
 import type { Session } from '../drivers/cdp/cdp.js';
 import type { ConsoleRecorder, RecordedEntry } from '../drivers/cdp/console-recorder.js';
 import { clip } from '../util/text.js';

@@ -1,8 +1,7 @@
 // Each kind of step.
 import { NotThereYet, referenceIn, type Step } from '../core/access.js';
 import { readChord } from '../core/keys.js';
-import { MAX_TARGET_WAIT_MS, MAX_TEXT_WAIT_MS } from '../core/limits.js';
-import { type Direction, directionOf } from '../core/step.js';
+import { type Direction, directionOf, MAX_TARGET_WAIT_MS } from '../core/step.js';
 import type { Obstacle, Point } from '../protocol/access.js';
 import { fill, pressOn, select, toggle } from './entering.js';
 import type { Move } from './hands.js';
@@ -11,6 +10,9 @@ import { eventually, unlessLeft } from './patience.js';
 import { bringIntoView, drag, moveOnto, pointOf } from './pointer.js';
 import { describe, failureOf, focusedTarget, locatorOf, type Target, TargetChanged, type Wish } from './targets.js';
 import { filesToUpload, upload } from './uploads.js';
+
+/** In ms for a `wait` step. */
+export const MAX_TEXT_WAIT_MS = 15_000;
 
 const MOVES: Record<Step['do'], Move> = {
   click: async (hands, step) => void (await hands.click(locatorOf(step, 'any'))),

@@ -1,6 +1,6 @@
 // Asking a page what has become of an input.
 
-import { MAX_TARGET_WAIT_MS } from '../core/limits.js';
+import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';
 import { pause } from '../util/waiting.js';

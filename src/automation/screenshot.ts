@@ -1,10 +1,15 @@
 import type { ImageType } from '../core/access.js';
-import { MAX_FRAME_BUSY_MS, MAX_SCREENSHOT_PIXELS, MAX_SCREENSHOT_SIDE } from '../core/limits.js';
+import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';
 import type { View } from './view.js';
 import { World } from './world.js';
+
+/** What models take without scaling it down again. */
+export const MAX_SCREENSHOT_SIDE = 1568;
+/** In pixels. */
+export const MAX_SCREENSHOT_PIXELS = 1_150_000;
 
 const JPEG_QUALITY = 85;
 

@@ -1,6 +1,6 @@
 import { NotThereYet, type Step, type StepErrors, StepFailure, StepNotRun, type StepReport } from '../core/access.js';
-import { MAX_SAVED_TARGET_WAIT_MS } from '../core/limits.js';
 import { withNotes } from '../core/outcome.js';
+import { MAX_SAVED_TARGET_WAIT_MS } from '../core/step.js';
 import type { Session } from '../drivers/cdp/cdp.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
 import type { Cause, TrackerMessage } from '../protocol/task-tracker.js';

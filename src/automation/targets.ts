@@ -1,6 +1,6 @@
 // From a step's target to one element, and the short wait until that can be used.
 import { type Identity, NotThereYet, referenceIn, type Step, StepFailure } from '../core/access.js';
-import { MAX_TARGET_WAIT_MS } from '../core/limits.js';
+import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { readTarget } from '../core/target.js';
 import { CdpError } from '../drivers/cdp/cdp.js';
 import { type Candidate, ELEMENT_MARK, type Obstacle, type Purpose } from '../protocol/access.js';

@@ -1,7 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { StepFailure } from '../core/access.js';
-import { MAX_TARGET_WAIT_MS } from '../core/limits.js';
+import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { ignore } from '../util/ignore.js';
 import { isWithin } from '../util/node/is-within.js';
 import type { Hands } from './hands.js';

@@ -1,8 +1,7 @@
 import type { Reach } from '../core/access.js';
 import { PagewireError } from '../core/errors.js';
-import { MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS, MAX_READING_SIZE } from '../core/limits.js';
-import { addressOf } from '../core/page.js';
-import { markGap } from '../core/reading.js';
+import { addressOf, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
+import { MAX_READING_SIZE, markGap } from '../core/reading.js';
 import { CdpError } from '../drivers/cdp/cdp.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
 import { type Found, FRAME_MARK, type Inside } from '../protocol/access.js';

@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
-import { MAX_CLICK_LISTENERS } from '../core/limits.js';
 import { CdpError, type Session } from '../drivers/cdp/cdp.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
 import { type Inside, withReferences } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
 import { packageFile } from '../util/node/package-file.js';
 import { clickListeners } from './listeners.js';
+
+/** Of one document, the elements that are found to be clickable by their listeners alone, and the shadow roots that are searched for them. */
+export const MAX_CLICK_LISTENERS = 10_000;
 
 const CALL = 'function (method, ...given) { return this[method](...given); }';
 

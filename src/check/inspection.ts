@@ -1,6 +1,6 @@
 import { unknownTool } from '../core/errors.js';
-import { MAX_LISTED_ADDRESS_LENGTH } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
+import { MAX_LISTED_ADDRESS_LENGTH } from '../core/page.js';
 import type { SiteTool } from '../core/site-tools.js';
 import type { Tool } from '../core/tool.js';
 import { callAnswer } from '../hub/answers.js';

@@ -1,4 +1,4 @@
-import { MAX_NOTE_LENGTH } from '../core/limits.js';
+import { MAX_NOTE_LENGTH } from '../core/outcome.js';
 import { type Frame, isInsecureOrigin, type Page } from '../core/page.js';
 import type { Fault, Route, Tool } from '../core/tool.js';
 import type { Directory } from '../hub/directory.js';

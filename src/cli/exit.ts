@@ -1,10 +1,14 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_EXIT_MS, MAX_LAST_OUTPUT_MS } from '../core/limits.js';
 import { type CleanUp, runCleanUps } from '../util/clean-ups.js';
 import { ignore } from '../util/ignore.js';
 import { warn } from './terminal.js';
+
+/** Once the client has gone or a signal has come: how long the last output may take, and the whole exit. */
+export const MAX_LAST_OUTPUT_MS = 1000;
+/** In ms for such an exit in all. */
+export const MAX_EXIT_MS = 10_000;
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, unavailable: 3 } as const;
 

@@ -2,8 +2,8 @@
 import '../util/node/debug-output.js';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf, PagewireError } from '../core/errors.js';
-import { DEFAULT_MAX_TURNS } from '../core/limits.js';
 import { VERSION } from '../core/version.js';
+import { DEFAULT_MAX_TURNS } from '../fronts/agent/provider.js';
 import { PAGE_ACCESS } from '../hub/policy.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
 import { EXIT, exit, exitOnSignals } from './exit.js';

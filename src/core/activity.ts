@@ -1,3 +1,8 @@
+/** How long an answer waits for a page that is still at work, and for one that says so with `waitForToolsUntil`. */
+export const MAX_SETTLING_MS = 3000;
+/** How long a document that is not parsed yet may make no headway, before its wait is left to the hub. */
+export const MAX_STALL_MS = 5000;
+
 /** What a document can tell of its own work. Times are those of `performance.now()`. */
 export interface Signs {
   /** A promise that it gave to `waitForToolsUntil` is pending. */

@@ -1,5 +1,11 @@
 import type { ConsoleEntry } from './access.js';
-import { MAX_CONSOLE_ERRORS, MAX_CONSOLE_MESSAGES } from './limits.js';
+
+/** Of one entry. */
+export const MAX_CONSOLE_TEXT = 1500;
+/** Of one document: the errors that are kept of each kind (logged, uncaught, the browser's own), and its other messages. */
+export const MAX_CONSOLE_ERRORS = 1000;
+/** In console messages that are no errors. */
+export const MAX_CONSOLE_MESSAGES = 1000;
 
 /** How many entries are no longer kept. */
 export interface Dropped {

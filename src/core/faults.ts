@@ -1,6 +1,5 @@
 import { messageOf } from './errors.js';
-import { MAX_NAME_LENGTH } from './limits.js';
-import { FAULT_KINDS, type Fault, type JsonObject, type ToolSource } from './tool.js';
+import { FAULT_KINDS, type Fault, type JsonObject, MAX_NAME_LENGTH, type ToolSource } from './tool.js';
 
 export const MOST_FAULTS = 20;
 const LONGEST_TEXT = 600;

@@ -1,5 +1,7 @@
-import { MAX_HELD_LISTS_SIZE } from './limits.js';
 import type { Listing } from './read-tools.js';
+
+/** The lists of all documents together. */
+export const MAX_HELD_LISTS_SIZE = 67_108_864;
 
 /** Replaces a document's list. */
 type Show = (listing: Listing) => void;

@@ -1,9 +1,15 @@
-import { deeperThan } from '../util/json.js';
+import { deeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
 import { wellFormedJson } from '../util/text.js';
 import { unlessAborted } from '../util/waiting.js';
 import { messageOf, PagewireError } from './errors.js';
-import { MAX_NOTE_LENGTH, MAX_NOTES, MAX_RESULT_SIZE, MAX_VALUE_DEPTH } from './limits.js';
 import type { JsonObject, Outcome } from './tool.js';
+
+/** Below the 10 MiB at which MCP clients drop a stdio connection. In UTF-8 bytes where it leaves as MCP. */
+export const MAX_RESULT_SIZE = 8_388_608;
+/** Of one outcome: how many notes, and how long each one, or the address that it went to, may be. */
+export const MAX_NOTES = 20;
+/** In characters of such a note, or of the address it names. */
+export const MAX_NOTE_LENGTH = 2048;
 
 const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 

@@ -2,6 +2,21 @@ import type { Access, Reach } from './access.js';
 import type { Activity } from './activity.js';
 import type { Outcome, ToolSource } from './tool.js';
 
+/** Of a page's or a frame's address in a list. A browser takes two million characters. */
+export const MAX_LISTED_ADDRESS_LENGTH = 16_384;
+/** How long a page may be too busy to be read or acted on, and how long a frame may hold up the rest. */
+export const MAX_PAGE_BUSY_MS = 15_000;
+/** In ms without one from a frame. */
+export const MAX_FRAME_BUSY_MS = 5000;
+/** How long a navigation may wait for its server, unless the user sets another time. */
+export const DEFAULT_NAVIGATION_TIMEOUT_MS = 30_000;
+/** In frames. */
+export const MAX_FRAMES_PER_PAGE = 200;
+/** Those that are kept of one run of a case. */
+export const MAX_UNCAUGHT_EXCEPTIONS = 1000;
+/** In redirects of a request. */
+export const MAX_REDIRECTS = 20;
+
 /** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
 export interface PageAbilities {
   /** @internal Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */

@@ -2,6 +2,9 @@
 import { outcomeUnknown, PagewireError } from './errors.js';
 import type { CallProgress, Leave } from './tool.js';
 
+/** Of one client: the ended calls whose answers it may not have seen, and how much of each answer is kept. */
+export const MAX_ABANDONED_CALLS = 100;
+
 /** Runs a wait that comes before a call is sent. `waitsFor` follows the words "waited for". */
 export async function whileQueued<Value>(leave: Leave, waitsFor: string, wait: () => Promise<Value>): Promise<Value> {
   leave.setProgress?.({ waitsFor });

@@ -3,14 +3,22 @@ import { wellFormedJson } from '../util/text.js';
 import { messageOf } from './errors.js';
 import { leftOut, MOST_FAULTS } from './faults.js';
 import {
+  type Fault,
+  HINTS,
+  isObject,
+  type JsonObject,
   MAX_DESCRIPTION_SIZE,
-  MAX_LIST_SIZE,
   MAX_NAME_LENGTH,
   MAX_SCHEMA_DEPTH,
   MAX_SCHEMA_SIZE,
-  MAX_TOOLS_PER_DOCUMENT,
-} from './limits.js';
-import { type Fault, HINTS, isObject, type JsonObject, ROUTES, type Tool } from './tool.js';
+  ROUTES,
+  type Tool,
+} from './tool.js';
+
+/** In tools. */
+export const MAX_TOOLS_PER_DOCUMENT = 5000;
+/** In characters in a document's list. */
+export const MAX_LIST_SIZE = 4_194_304;
 
 export interface Listing {
   tools: Tool[];

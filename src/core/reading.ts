@@ -1,6 +1,15 @@
 // A reading travels as one text with marks in it, so that one walk of a page gives both the short form that is shown
 // and the whole form that is searched and compared. The marks are control characters, which no page's text keeps.
 
+/** Of one document, as it is read: elements that are drawn, their nesting, and characters of Markdown. */
+export const MAX_READ_ELEMENTS = 500_000;
+/** In levels of elements. */
+export const MAX_READ_DEPTH = 600;
+/** In characters of a document, and of its frames. */
+export const MAX_READING_SIZE = 16_777_216;
+/** In bytes. With its heading and the news, a part stays under 30,000 characters. */
+export const MAX_READING_PART_SIZE = 20_000;
+
 const [CLIP_START, CLIP_MIDDLE, CLIP_END, GAP_START, GAP_END] = ['\u0003', '\u0004', '\u0005', '\u0006', '\u0007'];
 const MARK = new RegExp(`([${CLIP_START}-${GAP_END}])`);
 

@@ -1,6 +1,8 @@
 // Takes known secrets out of text that is logged or printed, also where a page has echoed them in another spelling.
-import { MAX_MASKED_SECRETS } from './limits.js';
 import { isObject } from './tool.js';
+
+/** The secrets that are looked for in a logged text: of earlier calls, and of its own call. */
+export const MAX_MASKED_SECRETS = 1000;
 
 /** What stands in a secret's place. */
 export const HIDDEN = '(not logged)';

@@ -2,6 +2,9 @@
 import type { Step } from './step.js';
 import type { JsonObject, Outcome, Tool } from './tool.js';
 
+/** A custom tool's file, or a batch that is posted: its bytes, its tools, and the patterns of each. */
+export const MAX_CUSTOM_SOURCE_SIZE = 8_000_000;
+
 /** Steps with arguments in them, and the page on which they begin. */
 export interface Recipe {
   name: string;

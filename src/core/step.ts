@@ -1,3 +1,10 @@
+/** In steps in a call. */
+export const MAX_STEPS = 100;
+/** How long a step waits for its target to be ready, and a `wait` step for its text. */
+export const MAX_TARGET_WAIT_MS = 3000;
+/** How long a saved tool's step waits for its target in a page that is still at work. */
+export const MAX_SAVED_TARGET_WAIT_MS = 30_000;
+
 export const STEP_KINDS = [
   'click',
   'fill',

@@ -1,5 +1,8 @@
 // A target that goes by what a person sees, and so outlasts its document: `button "Remove" in "Sencha"`.
 
+/** Of a step's target, and of a query. */
+export const MAX_TARGET_LENGTH = 1000;
+
 export interface NamedTarget {
   role?: string;
   name: string;

@@ -3,6 +3,11 @@ import type { ListRoom } from './list-room.js';
 import { type Listing, readTools } from './read-tools.js';
 import type { Fault, Tool } from './tool.js';
 
+/** In list changes of a document. */
+export const MAX_CHANGES_PER_SECOND = 20;
+/** How long a site's registry may take to list its tools. */
+export const MAX_LISTING_MS = 2000;
+
 /** A source's current list, vetted. */
 export interface ToolList {
   tools(): readonly Tool[];

@@ -1,3 +1,12 @@
+/** In characters. */
+export const MAX_NAME_LENGTH = 256;
+/** In characters. */
+export const MAX_DESCRIPTION_SIZE = 32_768;
+/** In characters. */
+export const MAX_SCHEMA_SIZE = 262_144;
+/** In levels. */
+export const MAX_SCHEMA_DEPTH = 64;
+
 export type JsonObject = Record<string, unknown>;
 
 export const HINTS = [

@@ -1,11 +1,13 @@
 // Checking a value against a schema blocks the thread, for up to MAX_VALIDATION_MS. So after a slow check the thread is
 // left to other work for as long again, and further slow checks wait in a queue. One process has one queue.
 import { PagewireError } from '../core/errors.js';
-import { MAX_QUEUED_CHECKS } from '../core/limits.js';
 import type { JsonObject } from '../core/tool.js';
 import type { Check, Interrupter } from '../schema/validate.js';
 import { ignore, logIgnored } from '../util/ignore.js';
 import { pause } from '../util/waiting.js';
+
+/** Calls that wait for their turn at a schema that is slow to check. */
+export const MAX_QUEUED_CHECKS = 100;
 
 /** A check that takes longer is slow. An ordinary one takes under a millisecond. */
 const QUICK_MS = 10;

@@ -1,6 +1,7 @@
-import { MAX_FRAME_BUSY_MS, MAX_NAVIGATION_MS } from '../core/limits.js';
 import type { Page, PageAbilities, PageDirectory } from '../core/page.js';
+import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { Connection, Session } from '../drivers/cdp/cdp.js';
+import { MAX_NAVIGATION_MS } from '../protocol/playground/backstage.js';
 import { SiteAccess } from '../sources/playground/site-access.js';
 import type { RelayTab } from '../sources/relay/tab.js';
 import { atMost } from '../util/timeout.js';

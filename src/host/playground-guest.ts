@@ -1,6 +1,6 @@
 import { PagewireError } from '../core/errors.js';
-import { MAX_RECONNECT_MS } from '../core/limits.js';
 import { PortTakenError } from '../http/server.js';
+import { MAX_RECONNECT_MS } from '../protocol/departure.js';
 import { Router } from '../sources/playground/router.js';
 import { Tabs } from '../sources/playground/tabs.js';
 import { joinRelay } from '../sources/relay/join.js';

@@ -1,10 +1,10 @@
 import { TOOL_PREFIX } from '../apps/playground/tools/definitions.js';
 import { messageOf, PagewireError } from '../core/errors.js';
-import { MAX_RECONNECT_MS, MAX_TAB_WAIT_MS } from '../core/limits.js';
 import { type HttpServer, PortTakenError } from '../http/server.js';
+import { MAX_RECONNECT_MS } from '../protocol/departure.js';
 import { APP } from '../protocol/playground/paths.js';
 import { ExportsFolder } from '../sources/playground/exports-folder.js';
-import { Router } from '../sources/playground/router.js';
+import { MAX_TAB_WAIT_MS, Router } from '../sources/playground/router.js';
 import { servePlayground } from '../sources/playground/routes.js';
 import { Tabs } from '../sources/playground/tabs.js';
 import { listTab } from '../sources/relay/list-tab.js';

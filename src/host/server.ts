@@ -1,6 +1,5 @@
 import { every } from 'hono/combine';
 import { PagewireError } from '../core/errors.js';
-import { MAX_CUSTOM_BODY_SIZE } from '../core/limits.js';
 import { isOnThisMachine } from '../core/page.js';
 import { mountMcp } from '../fronts/mcp/http.js';
 import { mountModelProxy } from '../fronts/model/proxy.js';
@@ -11,6 +10,9 @@ import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/
 import { type HttpServer, listen, PortTakenError } from '../http/server.js';
 import type { Addresses } from './options.js';
 import type { HostOptions, Wiring } from './wiring.js';
+
+/** The request that posts one, in bytes. JSON's escapes can double a source's size. */
+export const MAX_CUSTOM_BODY_SIZE = 16_777_216;
 
 export interface Server extends HttpServer {
   addresses: Pick<Addresses, 'url' | 'token' | 'inspectorUrl'>;

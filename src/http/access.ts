@@ -1,8 +1,10 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { MAX_BODY_SIZE } from '../core/limits.js';
 import type { OwnHosts } from './own-hosts.js';
+
+/** An HTTP request's body, in bytes. */
+export const MAX_BODY_SIZE = 4_194_304;
 
 export function randomToken(): string {
   return randomBytes(24).toString('base64url');

@@ -1,8 +1,10 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import { MAX_UNREAD_EVENTS } from '../core/limits.js';
 import type { CountedResponse } from './unread-responses.js';
+
+/** Messages that wait for a client that does not read its event stream. */
+export const MAX_UNREAD_EVENTS = 10_000;
 
 /** Resolves once the client has taken the event. */
 export type SendEvent = (event: string, data: unknown) => Promise<void>;

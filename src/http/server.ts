@@ -8,10 +8,12 @@ import { HTTPException } from 'hono/http-exception';
 import { TrieRouter } from 'hono/router/trie-router';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { type ErrorCode, messageOf, PagewireError } from '../core/errors.js';
-import { MAX_UNREAD_RESPONSES_SIZE } from '../core/limits.js';
 import { requireOwnHost } from './access.js';
 import { OwnHosts, readHost } from './own-hosts.js';
 import { countedResponses } from './unread-responses.js';
+
+/** Bytes of all HTTP responses and events that their clients have not read. */
+export const MAX_UNREAD_RESPONSES_SIZE = 536_870_912;
 
 export interface ListenOptions {
   /** 0 picks a free one. */

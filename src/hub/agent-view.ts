@@ -1,7 +1,6 @@
 // The hub as an agent sees it that has only tools: the built-in ones and the pages' in one list, called by name.
 
 import { PagewireError } from '../core/errors.js';
-import { MAX_MCP_LIST_SIZE } from '../core/limits.js';
 import type { JsonObject } from '../core/tool.js';
 import { asMeant } from '../schema/as-meant.js';
 import { validateBuiltInInput } from '../schema/built-in-input.js';
@@ -23,6 +22,9 @@ import { type ListedTool, listedTool, restoreInput } from './listing.js';
 import { placeOrLog } from './misses.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
 import { shareOut } from './shares.js';
+
+/** In bytes of pages' tools in `tools/list`. */
+export const MAX_MCP_LIST_SIZE = 8_388_608;
 
 export interface AgentRequest extends CallOptions, CallRequest {
   signal: AbortSignal;

@@ -1,7 +1,6 @@
 // What an agent gets that has only tools: a page tool's result with its notes, and the parts of built-in answers.
 
-import { MAX_BUILT_IN_ANSWER_SIZE, MAX_NEWS_SIZE, MAX_NOTE_LENGTH, MAX_RESULT_SIZE } from '../core/limits.js';
-import { resultTooLarge } from '../core/outcome.js';
+import { MAX_NOTE_LENGTH, MAX_RESULT_SIZE, resultTooLarge } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
 import { isObject, type JsonObject, type Outcome, type Tool } from '../core/tool.js';
 import { type Interrupter, validateInput } from '../schema/validate.js';
@@ -12,6 +11,10 @@ import type { PlacedTool } from './directory.js';
 import { hintsForAgent } from './hints.js';
 import type { Hub } from './hub.js';
 import { listedTool } from './listing.js';
+import { MAX_NEWS_SIZE } from './news.js';
+
+/** In bytes. Clients stop at about 25,000 tokens, or at 40,000 characters. A list names its next part. */
+export const MAX_BUILT_IN_ANSWER_SIZE = 36_000;
 
 /** JSON and UTF-8 together make at most this many bytes of a character. */
 const MOST_BYTES_PER_CHARACTER = 6;

@@ -1,5 +1,4 @@
 import { ERROR_CODES, messageOf, PagewireError } from '../core/errors.js';
-import { MAX_LOGGED_CALLS, MAX_TOOLS_WITH_STATS } from '../core/limits.js';
 import { SecretMask } from '../core/secret-mask.js';
 import { isObject, type Outcome } from '../core/tool.js';
 import { excerpt } from '../util/json.js';
@@ -7,6 +6,11 @@ import { keepWithin } from '../util/keep-within.js';
 import { createListeners } from '../util/listeners.js';
 import { type CallSecrets, secretsOfCall, secretsOfMiss } from './call-secrets.js';
 import type { Offered, PlacedTool, ToolAddress } from './directory.js';
+
+/** In calls. */
+export const MAX_LOGGED_CALLS = 1000;
+/** In tools. */
+export const MAX_TOOLS_WITH_STATS = 2000;
 
 const SUCCESSES = ['completed', 'awaiting_submission'] as const;
 const FAILURES = ['error', ...ERROR_CODES] as const;

@@ -1,5 +1,4 @@
 import { PagewireError } from '../core/errors.js';
-import { MAX_PENDING_CALLS_PER_PAGE, MAX_PENDING_INPUT_SIZE } from '../core/limits.js';
 import type { Page } from '../core/page.js';
 import { describeProgress, timeoutError } from '../core/progress.js';
 import { HIDDEN } from '../core/secret-mask.js';
@@ -14,6 +13,11 @@ import type { News } from './news.js';
 import { type Approve, CallLeave, permissionFor } from './permissions.js';
 import { type Policy, ruleAgainst, ruledOut } from './policy.js';
 import { beforeCall, settle } from './settling.js';
+
+/** In calls. */
+export const MAX_PENDING_CALLS_PER_PAGE = 1000;
+/** The large arguments of all calls that are under way. */
+export const MAX_PENDING_INPUT_SIZE = 67_108_864;
 
 /** Codex gives up after 120 s, and has to get our own word before that. */
 export const DEFAULT_TIMEOUT_MS = 110_000;

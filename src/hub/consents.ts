@@ -1,9 +1,13 @@
 import { PagewireError } from '../core/errors.js';
-import { MAX_PENDING_CONSENTS } from '../core/limits.js';
 import type { JsonObject } from '../core/tool.js';
 import { createListeners } from '../util/listeners.js';
 import { Requests } from '../util/requests.js';
 import type { PlacedTool } from './directory.js';
+
+/** In open questions. */
+export const MAX_PENDING_CONSENTS = 100;
+/** How long a question that has just appeared or moved takes no answer. Longer than a double click. */
+export const MIN_QUESTION_SHOWN_MS = 600;
 
 /** A call, or a step of one, that needs a person's yes. */
 export interface Question {

@@ -1,6 +1,5 @@
 import { PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
-import { MAX_PAGES, MAX_REMEMBERED_TOOLS, MAX_REPORTS } from '../core/limits.js';
 import type { Frame, Page, PageDirectory } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Fault, JsonObject, Tool, ToolSource } from '../core/tool.js';
@@ -9,6 +8,13 @@ import { marksSecrets } from '../schema/secrets.js';
 import { keepWithin } from '../util/keep-within.js';
 import { createListeners } from '../util/listeners.js';
 import { Names } from './names.js';
+
+/** Dialogs and downloads that wait to be told. */
+export const MAX_REPORTS = 100;
+/** In tabs. */
+export const MAX_PAGES = 500;
+/** Tools whose name and page the log can still give for a stale reference. */
+export const MAX_REMEMBERED_TOOLS = 5000;
 
 /** A tool, and where it lives. */
 export interface PlacedTool {

@@ -4,8 +4,12 @@ import { GIF } from 'image-size/types/gif';
 import { JPG } from 'image-size/types/jpg';
 import { PNG } from 'image-size/types/png';
 import { WEBP } from 'image-size/types/webp';
-import { MAX_IMAGE_SIDE, MAX_IMAGE_SIZE } from '../core/limits.js';
 import { attempt } from '../util/ignore.js';
+
+/** What providers take: characters of base64, and pixels. */
+export const MAX_IMAGE_SIZE = 5_242_880;
+/** In pixels. */
+export const MAX_IMAGE_SIDE = 8000;
 
 const FORMATS = { 'image/png': PNG, 'image/jpeg': JPG, 'image/gif': GIF, 'image/webp': WEBP };
 /** Enough for any format's header. */

@@ -1,6 +1,10 @@
-import { MAX_NAMES_PER_ORIGIN, MAX_NAMES_PER_PAGE } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
 import { chooseName, makeUpName, newNumbering } from '../schema/accepted-names.js';
+
+/** In names in one run. */
+export const MAX_NAMES_PER_ORIGIN = 20_000;
+/** Names are kept for good, and a tab can go through any number of origins. */
+export const MAX_NAMES_PER_PAGE = 100_000;
 
 export interface NamingRules {
   /** Goes before every name. */

@@ -1,10 +1,13 @@
-import { MAX_NEWS_SIZE, MAX_REPORTS } from '../core/limits.js';
 import type { Frame, Page } from '../core/page.js';
 import { byteSize, clip } from '../util/text.js';
 import type { PlacedTool } from './directory.js';
+import { MAX_REPORTS } from './directory.js';
 import { hintsFor } from './hints.js';
 import { allowsSite } from './policy.js';
 import type { View } from './view.js';
+
+/** In bytes, of what one answer tells of changes. */
+export const MAX_NEWS_SIZE = 8000;
 
 /** A page as a client last heard of it. */
 interface Heard {

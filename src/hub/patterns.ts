@@ -1,5 +1,5 @@
 import { PagewireError } from '../core/errors.js';
-import { MAX_NAME_LENGTH } from '../core/limits.js';
+import { MAX_NAME_LENGTH } from '../core/tool.js';
 import { HIGHEST_PORT, withHostOfPort } from '../util/bare-port.js';
 import { clip } from '../util/text.js';
 

@@ -1,11 +1,13 @@
 // What one call needs a person's yes for: running at all, submitting its form, and each dialog that it opens.
 import { PagewireError } from '../core/errors.js';
-import { MAX_DIALOGS_PER_CALL } from '../core/limits.js';
 import type { Answer, CallProgress, Dialog, Leave } from '../core/tool.js';
 import { unlessAborted } from '../util/waiting.js';
 import { notAllowed, type Question } from './consents.js';
 import { needsConsent, type Policy } from './policy.js';
 import { TimeLimit } from './time-limit.js';
+
+/** Those that the person is asked about. MCP clients give up after eight rounds of questions. */
+export const MAX_DIALOGS_PER_CALL = 5;
 
 /** Asks a person. Anything but `true` is a no. It throws a `denied` error where nobody can be asked. */
 export type Approve = (question: Question) => boolean | Promise<boolean>;

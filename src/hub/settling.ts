@@ -1,11 +1,14 @@
 // When a page is ready to be described: docs/answers.md has the rules in words.
 import type { Activity, Traffic } from '../core/activity.js';
-import { MAX_HOLD_MS, MAX_SETTLING_MS } from '../core/limits.js';
+import { MAX_SETTLING_MS } from '../core/activity.js';
 import type { Frame, Page } from '../core/page.js';
 import { debug } from '../util/debug.js';
 import { clip } from '../util/text.js';
 import { pause, unlessAborted } from '../util/waiting.js';
 import type { Directory, PlacedTool } from './directory.js';
+
+/** In ms for `waitForToolsUntil`. */
+export const MAX_HOLD_MS = 5000;
 
 /** How long a page has to be still after it has been at work. */
 const QUIET_MS = 60;

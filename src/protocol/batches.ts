@@ -1,6 +1,6 @@
 // Over CDP a command costs far more than a message does, so messages that are ready together travel together.
-import { MAX_RESULT_SIZE, MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
-import { resultTooLarge } from '../core/outcome.js';
+import { MAX_RESULT_SIZE, resultTooLarge } from '../core/outcome.js';
+import { MAX_WIRE_MESSAGE_SIZE } from './session.js';
 
 /**
  * The most commands that wait in one document for its messages. No command gets in once a navigation has begun, so the

@@ -4,6 +4,9 @@
 import type { Protocol } from 'devtools-protocol';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 
+/** In characters from the browser. */
+export const MAX_CDP_MESSAGE_SIZE = 67_108_864;
+
 /** Every CDP event's parameters, as the browser sends them. */
 export type CdpEvents = { [Event in keyof ProtocolMapping.Events]: ProtocolMapping.Events[Event][0] };
 

@@ -1,11 +1,11 @@
 import type { Signs } from '../core/activity.js';
 import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
 import { readFaults } from '../core/faults.js';
-import { MAX_ABANDONED_CALLS, MAX_LISTING_MS } from '../core/limits.js';
 import type { ListRoom } from '../core/list-room.js';
 import { readOutcome } from '../core/outcome.js';
+import { MAX_ABANDONED_CALLS } from '../core/progress.js';
 import { type Fault, isObject, type JsonObject, type Leave, type Outcome, type ToolSource } from '../core/tool.js';
-import { createToolList } from '../core/tool-list.js';
+import { createToolList, MAX_LISTING_MS } from '../core/tool-list.js';
 import { attempt, ignore } from '../util/ignore.js';
 import { Requests } from '../util/requests.js';
 import { type Channel, MalformedMessage, openSession } from './session.js';

@@ -3,6 +3,11 @@ import { lacksAnswer } from '../core/outcome.js';
 import type { Outcome } from '../core/tool.js';
 import { LostCall } from './connect.js';
 
+/** How long the tools of a tab whose connection broke stay listed, so that a quick return changes nothing. */
+export const MAX_RECONNECT_MS = 2000;
+/** How long a call waits for its answer after its tab has closed the socket to navigate. */
+export const MAX_LATE_ANSWER_MS = 1000;
+
 /** The document that a call's frame, or one above it, has come to. */
 export interface Arrival {
   url: string;

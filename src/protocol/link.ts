@@ -6,6 +6,9 @@ import type { Channels } from './channels.js';
 import type { Pairing } from './pairing.js';
 import { openSession, type Session } from './session.js';
 
+/** How long a list or a call waits for the extension, after pagewire has started or the link has broken. */
+export const MAX_EXTENSION_WAIT_MS = 3000;
+
 /** What the person has chosen. */
 export interface Choices extends Pick<Pairing, 'pageAccess'> {
   sites: string[];

@@ -1,8 +1,12 @@
-import { MAX_WIRE_MESSAGE_SIZE } from '../core/limits.js';
 import { resultTooLarge } from '../core/outcome.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 import { debug, describeError } from '../util/debug.js';
 import { attempt, logIgnored } from '../util/ignore.js';
+
+/** One message between frames, to a worker or through the relay. A result's escapes can double its size. */
+export const MAX_WIRE_MESSAGE_SIZE = 20_000_000;
+/** Lists and page facts from one tab of the relay. Past it, the tab is not read for a second. */
+export const MAX_RELAY_NOTICES_PER_SECOND = 200;
 
 /** Goes up only when an older release would misread a message. A new type of message needs no new version. */
 export const WIRE_VERSION = 1;

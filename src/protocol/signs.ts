@@ -1,6 +1,6 @@
 // The two ends have different clocks, so times travel as ages.
 import type { Signs } from '../core/activity.js';
-import { MAX_NOTE_LENGTH } from '../core/limits.js';
+import { MAX_NOTE_LENGTH } from '../core/outcome.js';
 import type { JsonObject } from '../core/tool.js';
 
 /** Turns a time into an age, and an age into a time. */

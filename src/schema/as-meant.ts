@@ -1,8 +1,7 @@
 import { PagewireError } from '../core/errors.js';
-import { MAX_VALUE_DEPTH } from '../core/limits.js';
 import type { JsonObject } from '../core/tool.js';
 import { attempt, logIgnored } from '../util/ignore.js';
-import { deeperThan, inexactNumberIn, tooManyDigits } from '../util/json.js';
+import { deeperThan, inexactNumberIn, MAX_VALUE_DEPTH, tooManyDigits } from '../util/json.js';
 import { choicesIn, typeOf } from './rule-words.js';
 import { type Interrupter, withinLimits } from './validate.js';
 import { type Checker, intendedAlternative, type Violation } from './violations.js';

@@ -1,8 +1,12 @@
-import { MAX_LISTED_SCHEMA_SIZE, MAX_SCHEMA_DEPTH, MAX_SCHEMA_GROWTH, MAX_SCHEMA_SIZE } from '../core/limits.js';
-import { isObject, type JsonObject } from '../core/tool.js';
+import { isObject, type JsonObject, MAX_SCHEMA_DEPTH, MAX_SCHEMA_SIZE } from '../core/tool.js';
 import { chooseName, newNumbering } from './accepted-names.js';
 import { withoutRefusedRules } from './refused-rules.js';
 import { mapSubschemas, repairSchema, resolveRef, type Schema } from './repair.js';
+
+/** How many times its own size a schema may grow as its references are written out. */
+export const MAX_SCHEMA_GROWTH = 16;
+/** A schema in the form that providers take. */
+export const MAX_LISTED_SCHEMA_SIZE = 1_048_576;
 
 export interface PortableSchema {
   /** A schema that every provider accepts. It may allow more than the original, which calls are checked against. */

@@ -1,10 +1,9 @@
 // Finds the secrets among a call's arguments, by the tool's schema and by their names.
 
-import { MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../core/limits.js';
 import { HIDDEN } from '../core/secret-mask.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 import { attempt } from '../util/ignore.js';
-import { deeperThan } from '../util/json.js';
+import { deeperThan, MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../util/json.js';
 import { isSecretName } from './secret-names.js';
 
 export interface MaskedInput {

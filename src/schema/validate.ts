@@ -1,9 +1,13 @@
 import { PagewireError } from '../core/errors.js';
-import { MAX_INPUT_SIZE, MAX_VALIDATION_MS, MAX_VALUE_DEPTH } from '../core/limits.js';
 import { isObject, type JsonObject } from '../core/tool.js';
-import { deeperThan } from '../util/json.js';
+import { deeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
 import { explain } from './explain.js';
 import { type Checker, checkerOf } from './violations.js';
+
+/** In characters of arguments. */
+export const MAX_INPUT_SIZE = 4_194_304;
+/** In ms to check them. */
+export const MAX_VALIDATION_MS = 250;
 
 /** Runs `work`, and throws once it has taken `ms`. Only a host with a way to interrupt code can give one. */
 export interface Interrupter {

@@ -1,7 +1,11 @@
-import { MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../core/limits.js';
 import { isObject } from '../core/tool.js';
 import { logIgnored } from './ignore.js';
 import { clip } from './text.js';
+
+/** In levels of arguments or a result. */
+export const MAX_VALUE_DEPTH = 256;
+/** Of a logged call's input, and of its result. */
+export const MAX_LOGGED_TEXT = 2000;
 
 /** Whether a value nests deeper than `levels`. It stops there, so it is safe on any value. */
 export function deeperThan(value: unknown, levels: number): boolean {

@@ -1,7 +1,7 @@
 // Nothing in an answer may make a provider or a client refuse the conversation.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/core/limits.js';
+import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/hub/answers.js';
 import { DEFAULT_TIMEOUT_MS } from '../../src/hub/calls.js';
 import { wellFormedJson } from '../../src/util/text.js';
 import { native, script, tool } from '../support/pages.js';

@@ -1,8 +1,8 @@
 // The rules of waiting, on a clock of the test's own.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_HOLD_MS, MAX_SETTLING_MS } from '../../src/core/limits.js';
-import { Wait } from '../../src/hub/settling.js';
+import { MAX_SETTLING_MS } from '../../src/core/activity.js';
+import { MAX_HOLD_MS, Wait } from '../../src/hub/settling.js';
 
 const STEP = 20;
 const START = 10_000;

@@ -1,6 +1,6 @@
 import { imageSize } from 'image-size';
 import { expect, onTestFinished, test } from 'vitest';
-import { MAX_SCREENSHOT_PIXELS, MAX_SCREENSHOT_SIDE } from '../../src/core/limits.js';
+import { MAX_SCREENSHOT_PIXELS, MAX_SCREENSHOT_SIDE } from '../../src/automation/screenshot.js';
 import { launchChromium } from '../support/chromium.js';
 import { native, script, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';

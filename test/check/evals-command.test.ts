@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startShop } from '../../examples/serve-shop.mjs';
-import { MAX_EVALS_FILE_SIZE } from '../../src/core/limits.js';
+import { MAX_EVALS_FILE_SIZE } from '../../src/cli/commands/test-file.js';
 import { launchChromium } from '../support/chromium.js';
 import { ownRegistry, script, tool } from '../support/pages.js';
 import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';

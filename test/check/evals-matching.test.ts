@@ -5,7 +5,7 @@ import { evalsOf } from '../../src/check/evals/from-log.js';
 import { judgeAnswer, judgeCalls, judgeOutputSchema } from '../../src/check/evals/judge.js';
 import { readEvals } from '../../src/check/evals/read.js';
 import { sampleArguments } from '../../src/check/evals/samples.js';
-import { MAX_LOGGED_CALLS } from '../../src/core/limits.js';
+import { MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
 import { excerpt } from '../../src/util/json.js';
 import { call, evalCase, says } from './evals-support.js';
 

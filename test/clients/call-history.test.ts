@@ -1,14 +1,14 @@
 // A client that times out without sending a cancellation, on a fake clock.
 import { setMaxListeners } from 'node:events';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { MAX_ABANDONED_CALLS } from '../../src/core/progress.js';
 import {
-  MAX_ABANDONED_CALLS,
+  CallHistory,
   MAX_ABANDONED_RESULT_LENGTH,
   MAX_PARALLEL_CALL_GAP_MS,
   MAX_SLOW_CALL_MEMORY_MS,
   MIN_SLOW_CALL_MS,
-} from '../../src/core/limits.js';
-import { CallHistory } from '../../src/hub/clients/call-history.js';
+} from '../../src/hub/clients/call-history.js';
 
 let history, runs;
 beforeEach(() => {

@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { MAX_BODY_SIZE } from '../../src/core/limits.js';
+import { MAX_BODY_SIZE } from '../../src/http/access.js';
 import { OwnHosts } from '../../src/http/own-hosts.js';
 import { runPagewire } from '../support/pagewire.js';
 import { startServe, TOKEN } from '../support/serve.js';

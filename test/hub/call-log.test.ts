@@ -3,11 +3,11 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { toCsv } from '../../src/apps/inspector/export.js';
 import { evalsOf } from '../../src/check/evals/from-log.js';
-import { MAX_LOGGED_CALLS, MAX_LOGGED_TEXT, MAX_PENDING_CONSENTS } from '../../src/core/limits.js';
 import { createToolList } from '../../src/core/tool-list.js';
-import { CallLog, callLogOf } from '../../src/hub/call-log.js';
-import { Consents } from '../../src/hub/consents.js';
+import { CallLog, callLogOf, MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
+import { Consents, MAX_PENDING_CONSENTS } from '../../src/hub/consents.js';
 import { Hub } from '../../src/hub/hub.js';
+import { MAX_LOGGED_TEXT } from '../../src/util/json.js';
 
 const placed = { tool: { name: 'a', description: '' }, frame: { origin: 'https://a.test' }, page: { id: 1 } };
 

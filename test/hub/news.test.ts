@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_REPORTS } from '../../src/core/limits.js';
+import { MAX_REPORTS } from '../../src/hub/directory.js';
 import { Hub } from '../../src/hub/hub.js';
 import { News } from '../../src/hub/news.js';
 

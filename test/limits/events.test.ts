@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { MAX_UNREAD_EVENTS } from '../../src/core/limits.js';
+import { MAX_UNREAD_EVENTS } from '../../src/http/event-stream.js';
 import { followEvents } from '../support/events.js';
 import { heapCap } from '../support/memory-cap.js';
 import { native, tool } from '../support/pages.js';

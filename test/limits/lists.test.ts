@@ -1,6 +1,6 @@
 // Pages that are each within the limits, and together far past what a client takes.
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { MAX_MESSAGE_SIZE } from '../../src/core/limits.js';
+import { MAX_MESSAGE_SIZE } from '../../src/fronts/mcp/stdio-transport.js';
 import { heapCap, peakMbOf } from '../support/memory-cap.js';
 import { native, ownRegistry, script, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';

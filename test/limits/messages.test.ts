@@ -2,16 +2,19 @@
 import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import * as limits from '../../src/core/limits.js';
 import { ListRoom } from '../../src/core/list-room.js';
 import { completed } from '../../src/core/outcome.js';
+import { MAX_DESCRIPTION_SIZE } from '../../src/core/tool.js';
 import { createToolList } from '../../src/core/tool-list.js';
 import { createMcpServer } from '../../src/fronts/mcp/server.js';
-import { toolsShape } from '../../src/fronts/rest/shapes.js';
+import { MAX_MESSAGE_SIZE } from '../../src/fronts/mcp/stdio-transport.js';
+import { MAX_REST_LIST_SIZE, toolsShape } from '../../src/fronts/rest/shapes.js';
+import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/hub/answers.js';
 import { Directory } from '../../src/hub/directory.js';
 import { Hub } from '../../src/hub/hub.js';
+import { MAX_NAMES_PER_PAGE } from '../../src/hub/names.js';
 import { shareOut } from '../../src/hub/shares.js';
-import { portableSchema } from '../../src/schema/portable.js';
+import { MAX_SCHEMA_GROWTH, portableSchema } from '../../src/schema/portable.js';
 import { doubling, namesakes, wordy } from './schemas.js';
 
 const sizeOf = (value) => Buffer.byteLength(JSON.stringify(value));
@@ -34,7 +37,7 @@ const pages = fc.array(
     site: fc.nat(2),
     address: textUpTo(1_000_000),
     count: fc.constantFrom(1, 130, 1000),
-    description: textUpTo(limits.MAX_DESCRIPTION_SIZE),
+    description: textUpTo(MAX_DESCRIPTION_SIZE),
     schema: fc.constantFrom(...Object.keys(SCHEMAS)),
     shape: fc.constantFrom(...Object.keys(RESULTS)),
     result: textUpTo(2_500_000),
@@ -88,8 +91,8 @@ test('for any pages within the limits, every message to a client is under its bo
       await call(`p${index}_0`, {});
     }
     for (const { content } of builtIn)
-      expect(Buffer.byteLength(content[0].text)).toBeLessThan(limits.MAX_BUILT_IN_ANSWER_SIZE);
-    expect(Math.max(...sizes)).toBeLessThan(limits.MAX_MESSAGE_SIZE);
+      expect(Buffer.byteLength(content[0].text)).toBeLessThan(MAX_BUILT_IN_ANSWER_SIZE);
+    expect(Math.max(...sizes)).toBeLessThan(MAX_MESSAGE_SIZE);
     await client.close();
   });
   await fc.assert(property, { numRuns: 15, endOnFailure: true });
@@ -146,7 +149,7 @@ test('whatever lists come and go, they fit their room together, and a small one 
 
 test('what is derived from a schema is in proportion to it, or says that it is too large', () => {
   const original = doubling(25);
-  expect(sizeOf(portableSchema(original).schema)).toBeLessThan(sizeOf(original) * (limits.MAX_SCHEMA_GROWTH + 1));
+  expect(sizeOf(portableSchema(original).schema)).toBeLessThan(sizeOf(original) * (MAX_SCHEMA_GROWTH + 1));
   expect(portableSchema(wordy(15_000)).schema.description).toContain('too large to show');
   const { schema, restore } = portableSchema(namesakes(20_000));
   expect(new Set(schema.required).size).toBe(20_000);
@@ -159,7 +162,7 @@ test('a tab that goes through endless origins uses up only its own names', () =>
   const list = createToolList();
   list.update(Array.from({ length: 5000 }, (_, n) => ({ name: `茶${'點'.repeat(n % 70)}${'心'.repeat(n / 70)}` })));
   const visit = (n) => directory.attach(page, { origin: `https://${n}.a.test`, url: '' }, list);
-  for (let n = 0; n < limits.MAX_NAMES_PER_PAGE / 5000; n++) {
+  for (let n = 0; n < MAX_NAMES_PER_PAGE / 5000; n++) {
     const leave = visit(n);
     expect(directory.tools(page)).toHaveLength(5000);
     leave();
@@ -195,7 +198,7 @@ test('a REST list, which repeats the address with each tool, is bounded too', as
   addPage(directory, `https://long.test/${'x'.repeat(2_000_000)}`, entries);
   addPage(directory, 'https://modest.test/', [{ name: 'modest' }]);
   const { tools, notes } = await toolsShape(directory.tools());
-  expect(sizeOf(tools)).toBeLessThanOrEqual(limits.MAX_REST_LIST_SIZE);
+  expect(sizeOf(tools)).toBeLessThanOrEqual(MAX_REST_LIST_SIZE);
   expect(tools.at(-1).tool.name).toBe('modest');
   expect(notes[0]).toContain(`${5001 - tools.length} of https://long.test.`);
 });

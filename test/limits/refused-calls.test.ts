@@ -2,9 +2,10 @@
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { MAX_BODY_SIZE, MAX_REST_INPUT_SIZE, MAX_STDIO_REQUEST_SIZE } from '../../src/core/limits.js';
 import { callsAtEnds } from '../../src/fronts/mcp/read-message.js';
-import { StdioTransport } from '../../src/fronts/mcp/stdio-transport.js';
+import { MAX_STDIO_REQUEST_SIZE, StdioTransport } from '../../src/fronts/mcp/stdio-transport.js';
+import { MAX_REST_INPUT_SIZE } from '../../src/fronts/rest/schemas.js';
+import { MAX_BODY_SIZE } from '../../src/http/access.js';
 import { followEvents } from '../support/events.js';
 import { native, tool } from '../support/pages.js';
 import { startServe } from '../support/serve.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { MAX_QUEUED_CHECKS } from '../../src/core/limits.js';
 import { hubPageOf } from '../../src/fronts/agent/hub-page.js';
+import { MAX_QUEUED_CHECKS } from '../../src/host/check-queue.js';
 import { interrupt } from '../../src/host/interrupt.js';
 import { answerAgent } from '../../src/hub/agent-view.js';
 import { ClientSession } from '../../src/hub/clients/client-session.js';

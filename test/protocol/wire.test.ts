@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { PagewireError } from '../../src/core/errors.js';
-import { MAX_NOTE_LENGTH, MAX_NOTES } from '../../src/core/limits.js';
-import { unlessCanceled } from '../../src/core/outcome.js';
+import { MAX_NOTE_LENGTH, MAX_NOTES, unlessCanceled } from '../../src/core/outcome.js';
 import { connect } from '../../src/protocol/connect.js';
 import { connectTools, serveTools } from '../../src/protocol/ports.js';
 import { serve } from '../../src/protocol/serve.js';

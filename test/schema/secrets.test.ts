@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_MASKED_SECRETS } from '../../src/core/limits.js';
-import { HIDDEN, SecretMask } from '../../src/core/secret-mask.js';
+import { HIDDEN, MAX_MASKED_SECRETS, SecretMask } from '../../src/core/secret-mask.js';
 import { isSecretName } from '../../src/schema/secret-names.js';
 import { maskInput } from '../../src/schema/secrets.js';
 import { clip } from '../../src/util/text.js';

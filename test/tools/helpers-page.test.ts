@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { MAX_FETCHED_SIZE } from '../../src/core/limits.js';
+import { MAX_FETCHED_SIZE } from '../../src/tools/custom/helpers/http-get.js';
 import { toolBench } from './tool-bench.js';
 
 const bench = toolBench();

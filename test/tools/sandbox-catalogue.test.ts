@@ -2,12 +2,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { expect, test, vi } from 'vitest';
-import {
-  MAX_CUSTOM_SOURCE_SIZE,
-  MAX_DESCRIPTION_SIZE,
-  MAX_POSTED_SIZE,
-  MAX_TOOLS_PER_SOURCE,
-} from '../../src/core/limits.js';
+import { MAX_CUSTOM_SOURCE_SIZE } from '../../src/core/site-tools.js';
+import { MAX_DESCRIPTION_SIZE } from '../../src/core/tool.js';
+import { MAX_POSTED_SIZE } from '../../src/tools/custom/custom-tools.js';
+import { MAX_TOOLS_PER_SOURCE } from '../../src/tools/custom/definitions.js';
 import { definition, FRAME, newCatalogue, PAGE, toolFile } from './sandbox-support.js';
 
 const namesOf = (catalogue) => catalogue.tools().map(({ namespace, tool }) => `${namespace}/${tool.name}`);

@@ -1,8 +1,10 @@
 // A page that comes back from the browser's cache must not go on with the conversation as it was when it left.
 
-import { MAX_HANDOVER_MS } from '../../core/limits.js';
 import { whenFound } from '../../util/waiting.js';
 import { load } from './store.js';
+
+/** How long a page that is back from the browser's cache waits for the one before to store the conversation. */
+export const MAX_HANDOVER_MS = 1000;
 
 /** Chromium shows such a page before it tells the last one to go, which stores the conversation only then. */
 export async function handedOver(key: string): Promise<void> {

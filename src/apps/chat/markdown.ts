@@ -1,8 +1,10 @@
 import { Lexer, type Token, Tokenizer } from 'marked';
-import { MAX_MARKDOWN_MS } from '../../core/limits.js';
 import { attempt } from '../../util/ignore.js';
 import { h, patchChildren } from './dom.js';
 import { nodesOf } from './markdown-nodes.js';
+
+/** How long the chat may parse an answer as Markdown before it shows it as plain text. */
+export const MAX_MARKDOWN_MS = 1000;
 
 /** More text can change the last block, and can join it to the one before, across a blank line. */
 const OPEN_TOKENS = 3;

@@ -1,8 +1,10 @@
-import { MAX_LEAVING_MS } from '../../core/limits.js';
 import { Directory } from '../../hub/directory.js';
 import { beforeArrival, settle } from '../../hub/settling.js';
 import { attachThisPage, type ThisPageOptions } from '../../sources/document/this-page.js';
 import { pause, whenFound } from '../../util/waiting.js';
+
+/** How long the chat holds an answer back for a navigation that has begun. */
+export const MAX_LEAVING_MS = 10_000;
 
 /** A form's submission, or a framework's redirect, begins a moment after the tool has returned. */
 const NAVIGATION_START_MS = 50;

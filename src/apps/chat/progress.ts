@@ -1,6 +1,8 @@
-import { MAX_UNTOLD_SILENCE_MS } from '../../core/limits.js';
 import { h } from './dom.js';
 import type { Label } from './labels.js';
+
+/** How long it may send nothing before the chat says so, and offers to ask again. */
+export const MAX_UNTOLD_SILENCE_MS = 5000;
 
 /** The line that says what goes on during an answer, and the hint when the model has long sent nothing. */
 export class Progress {

@@ -1,5 +1,4 @@
 import { messageOf } from '../../core/errors.js';
-import { MAX_RESUME_MS } from '../../core/limits.js';
 import type { HubAgentOptions } from '../../fronts/agent/agent.js';
 import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
@@ -14,6 +13,9 @@ import { ignore } from '../../util/ignore.js';
 import { drafts } from './draft-form.js';
 import { Departure, toolsReady } from './navigation.js';
 import type { Saved } from './store.js';
+
+/** How long after a page was left the next one still goes on with the answer by itself. */
+export const MAX_RESUME_MS = 60_000;
 
 export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
   system?: string | null;

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Inspection } from '../../check/inspection.js';
-import { MAX_LOGGED_CALLS } from '../../core/limits.js';
+import { MAX_LOGGED_CALLS } from '../../hub/call-log.js';
 import type { Backend, Connection } from './backend.js';
 
 const NOTHING: Inspection = { pages: [], calls: [], stats: [], consents: [] };

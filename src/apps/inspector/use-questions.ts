@@ -1,7 +1,7 @@
 import type { RefObject } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../core/limits.js';
 import type { ConsentRequest } from '../../hub/consents.js';
+import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../hub/consents.js';
 
 /** A question's place in the list. */
 export interface Place {

@@ -1,11 +1,10 @@
 // A call log as an evals file. The log was not made for that, so each case says what it lacks.
 
-import { MAX_LOGGED_CALLS, MAX_LOGGED_TEXT } from '../../core/limits.js';
 import { HIDDEN } from '../../core/secret-mask.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
-import { type CallRecord, REFUSALS } from '../../hub/call-log.js';
+import { type CallRecord, MAX_LOGGED_CALLS, REFUSALS } from '../../hub/call-log.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
-import { valueOfText } from '../../util/json.js';
+import { MAX_LOGGED_TEXT, valueOfText } from '../../util/json.js';
 import { type Inspection, USES } from '../inspection.js';
 import type { EvalCase, ExpectedCall } from './format.js';
 

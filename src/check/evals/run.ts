@@ -1,7 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
-import { MAX_LOGGED_TEXT, MAX_UNCAUGHT_EXCEPTIONS } from '../../core/limits.js';
+import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/page.js';
 import { warningAbout } from '../../hub/calls.js';
-import { excerpt } from '../../util/json.js';
+import { excerpt, MAX_LOGGED_TEXT } from '../../util/json.js';
 import { pause } from '../../util/waiting.js';
 import type { EvalCase } from './format.js';
 import { type Failure, judgeOutputSchema, type MadeCall } from './judge.js';

@@ -1,11 +1,13 @@
 import { PagewireError } from '../../core/errors.js';
-import { MAX_MATCHING_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import { whenFound } from '../../util/waiting.js';
 import type { Failure, MadeCall } from './judge.js';
+
+/** How long one run's calls may take to be matched, or one call's arguments to be made up. */
+export const MAX_MATCHING_MS = 5000;
 
 /** The page of one run, and what has happened in it. */
 export interface Stage {

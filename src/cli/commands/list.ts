@@ -1,4 +1,4 @@
-import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/limits.js';
+import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import { isConsequential, type JsonObject } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';

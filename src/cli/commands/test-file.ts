@@ -3,9 +3,11 @@ import { buffer } from 'node:stream/consumers';
 import type { EvalCase } from '../../check/evals/format.js';
 import { readEvals } from '../../check/evals/read.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_EVALS_FILE_SIZE } from '../../core/limits.js';
 import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { warn } from '../terminal.js';
+
+/** In bytes. */
+export const MAX_EVALS_FILE_SIZE = 4_194_304;
 
 export interface EvalsFile {
   cases: EvalCase[];

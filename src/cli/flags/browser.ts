@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/limits.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
 import type { HostOptions } from '../../host/wiring.js';
 import { DEFAULT_TIMEOUT_MS } from '../../hub/calls.js';
 import { collectInjection } from './injection.js';

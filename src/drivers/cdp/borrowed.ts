@@ -1,8 +1,8 @@
 import type { Access, Reach } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
 import { PagewireError } from '../../core/errors.js';
-import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
+import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { Outcome } from '../../core/tool.js';
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';

@@ -1,6 +1,6 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
 import type { CdpEvents, FilteredEvents } from '../../protocol/cdp-events.js';
+import { MAX_CDP_MESSAGE_SIZE } from '../../protocol/cdp-events.js';
 import { debug, describeError } from '../../util/debug.js';
 import { attempt, ignore } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';

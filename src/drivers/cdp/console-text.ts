@@ -1,7 +1,7 @@
 import { format } from 'node:util';
 import type { Protocol } from 'devtools-protocol';
 import type { ConsoleEntry } from '../../core/access.js';
-import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
+import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { TRACKER_SOURCE_URL } from '../../protocol/task-tracker.js';
 import { clip } from '../../util/text.js';
 

@@ -1,4 +1,4 @@
-import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/limits.js';
+import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/page.js';
 import type { Session } from './cdp.js';
 import { loggedException, textOf } from './console-text.js';
 

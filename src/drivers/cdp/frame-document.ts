@@ -1,7 +1,7 @@
 import type { Signs } from '../../core/activity.js';
 import { unknownTool } from '../../core/errors.js';
-import { MAX_LISTING_MS } from '../../core/limits.js';
 import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { connect, LostCall, type RemoteSource } from '../../protocol/connect.js';
 import { ALL_LISTS } from '../../sources/all-lists.js';
 import { createListeners } from '../../util/listeners.js';

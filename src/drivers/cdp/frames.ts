@@ -1,8 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Signs } from '../../core/activity.js';
-import { MAX_FRAMES_PER_PAGE, MAX_LISTING_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
+import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
 import type { Fault, JsonObject, Leave, Outcome } from '../../core/tool.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
 import { ignore } from '../../util/ignore.js';
 import { atMost } from '../../util/timeout.js';

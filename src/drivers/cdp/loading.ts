@@ -1,4 +1,4 @@
-import { MAX_STALL_MS } from '../../core/limits.js';
+import { MAX_STALL_MS } from '../../core/activity.js';
 import { createListeners } from '../../util/listeners.js';
 import { LONGEST_TIMER_MS } from '../../util/waiting.js';
 import type { Session } from './cdp.js';

@@ -1,7 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
-import { MAX_LATE_ANSWER_MS } from '../../core/limits.js';
 import { lacksAnswer } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
+import { MAX_LATE_ANSWER_MS } from '../../protocol/departure.js';
 import type { PendingNavigations } from './pending-navigations.js';
 
 export interface ToolPlace {

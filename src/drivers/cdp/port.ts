@@ -1,7 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import { MAX_CHANGES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
+import { MAX_CHANGES_PER_SECOND } from '../../core/tool-list.js';
 import { batchReader, MOST_WAITING, takeBatch } from '../../protocol/batches.js';
 import type { Channel } from '../../protocol/session.js';
+import { MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { logIgnored } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
 import { CdpError, type Session } from './cdp.js';

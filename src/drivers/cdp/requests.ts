@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Traffic } from '../../core/activity.js';
-import { MAX_NOTE_LENGTH } from '../../core/limits.js';
+import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import type { Session } from './cdp.js';
 import type { Loading } from './loading.js';
 

@@ -1,10 +1,10 @@
 import type { Lender, PopUp, Surroundings, TabParts } from '../../automation/tab-parts.js';
 import type { Access, Reach } from '../../core/access.js';
-import { type Activity, signsSince } from '../../core/activity.js';
+import { type Activity, MAX_SETTLING_MS, signsSince } from '../../core/activity.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_SETTLING_MS } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Page, PageDirectory } from '../../core/page.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
 import type { Downloader } from '../../sources/browser/downloads.js';
 import { POP_UP_REFUSED } from '../../sources/browser/pop-ups.js';

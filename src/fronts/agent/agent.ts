@@ -1,5 +1,4 @@
 import { PagewireError } from '../../core/errors.js';
-import { DEFAULT_MAX_TURNS, MAX_MODEL_IMAGES, MAX_MODEL_TOOLS_SIZE, MAX_QUESTION_SIZE } from '../../core/limits.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { schemaOf } from '../../hub/listing.js';
 import { News } from '../../hub/news.js';
@@ -11,8 +10,16 @@ import { type AgentTools, type HubPage, hubPageOf } from './hub-page.js';
 import { withoutSecrets } from './instructions.js';
 import { dropPictures, WHY_NO_PICTURE } from './pictures.js';
 import type { ModelRequest, ModelTool, Provider } from './provider.js';
+import { DEFAULT_MAX_TURNS } from './provider.js';
 import { type Reply, type ReplyListener, readReply } from './read-reply.js';
 import { answerCall, type CallRules, type Turn } from './tool-call.js';
+
+/** In characters. */
+export const MAX_QUESTION_SIZE = 262_144;
+/** The latest pictures from tools, in one request to a model. Anthropic takes more only if they are small. */
+export const MAX_MODEL_IMAGES = 20;
+/** Characters of a page's tools in one request to the model, which is about 130,000 tokens. */
+export const MAX_MODEL_TOOLS_SIZE = 524_288;
 
 export type AgentEvent =
   /** A request to the model begins. `leftOut` counts the tools past the limit on their number or their size. */

@@ -1,6 +1,11 @@
 import type { JsonObject } from '../../core/tool.js';
 import type { CallResult, Message } from './conversation.js';
 
+/** Requests to the model for one question, unless the site or the user sets another number. */
+export const DEFAULT_MAX_TURNS = 16;
+/** In calls. */
+export const MAX_CALLS_PER_TURN = 128;
+
 /** A tool with a name and a schema that every provider accepts. */
 export interface ModelTool {
   name: string;

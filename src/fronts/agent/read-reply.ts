@@ -1,11 +1,13 @@
-import { MAX_ANSWER_SIZE, MAX_CALLS_PER_TURN } from '../../core/limits.js';
 import { chooseName } from '../../schema/accepted-names.js';
 import { unlessAborted } from '../../util/waiting.js';
 import { type AssistantMessage, callsIn, type ToolCall } from './conversation.js';
-import { ModelError, type ModelEvent, type ModelRequest, type Provider } from './provider.js';
+import { MAX_CALLS_PER_TURN, ModelError, type ModelEvent, type ModelRequest, type Provider } from './provider.js';
 import { tooManyCalls } from './providers/call-fragments.js';
 import { clipped } from './result-text.js';
 import { afterLoneClosingTag, ThinkTags } from './think-tags.js';
+
+/** The text of one reply of a model, and the whole stream that carries it. */
+export const MAX_ANSWER_SIZE = 1_048_576;
 
 export interface Reply {
   message: AssistantMessage;

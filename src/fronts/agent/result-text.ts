@@ -1,6 +1,8 @@
-import { MAX_MODEL_RESULT_SIZE } from '../../core/limits.js';
 import { type Content, NO_RESULT, type ToolResult } from '../../hub/content.js';
 import type { CallResult, Picture } from './conversation.js';
+
+/** Of one tool result, as a model gets it. The rest is cut off, and the model is told. */
+export const MAX_MODEL_RESULT_SIZE = 100_000;
 
 /** A result as text, which names its pictures. No provider takes an empty one everywhere. */
 export function resultText({ content, isError }: ToolResult, notes: readonly string[] = []): CallResult {

@@ -7,12 +7,14 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { outcomeUnknown } from '../../core/errors.js';
-import { MAX_PENDING_CONSENTS, MAX_QUESTION_MS } from '../../core/limits.js';
 import type { JsonObject } from '../../core/tool.js';
-import { notAllowed, type Question, subjectOf, wordsOf } from '../../hub/consents.js';
+import { MAX_PENDING_CONSENTS, notAllowed, type Question, subjectOf, wordsOf } from '../../hub/consents.js';
 import { errorResult, type ToolResult } from '../../hub/content.js';
 import type { Approve } from '../../hub/permissions.js';
 import { printable } from '../../util/printable.js';
+
+/** How long an MCP client may take to come back with the person's answer. */
+export const MAX_QUESTION_MS = 600_000;
 
 const ANSWER_KEY = 'consent';
 /** A client may accept a form without showing it, unless the form has a required field that has no default. */

@@ -1,7 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import { createMcpHandler, isLegacyRequest, type Server } from '@modelcontextprotocol/server';
 import type { MiddlewareHandler } from 'hono';
-import { MAX_MCP_SESSIONS } from '../../core/limits.js';
 import type { RefusedCall } from '../../core/refused-request.js';
 import { startOfBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
@@ -9,7 +8,7 @@ import { logRefusedCall } from '../../hub/misses.js';
 import { onListChange } from './list-changes.js';
 import { callsAtEnds, Refusal, readMessage } from './read-message.js';
 import { createMcpServer, type McpOptions } from './server.js';
-import { Sessions } from './sessions.js';
+import { MAX_MCP_SESSIONS, Sessions } from './sessions.js';
 
 /** Serves Streamable HTTP at /mcp, to clients of every revision. */
 export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options: McpOptions): void {

@@ -1,6 +1,8 @@
 import type { JSONRPCRequest } from '@modelcontextprotocol/server';
-import { MAX_FRESH_REQUESTS } from '../../core/limits.js';
 import { pause } from '../../util/waiting.js';
+
+/** Its requests whose answers may be on their way. So many of the largest size fit in the backlog. */
+export const MAX_FRESH_REQUESTS = 56;
 
 export interface IntakeOptions {
   start(request: JSONRPCRequest): void;

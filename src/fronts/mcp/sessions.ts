@@ -7,8 +7,12 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { MAX_MCP_SESSIONS, MAX_SESSION_IDLE_MS } from '../../core/limits.js';
 import { ignore } from '../../util/ignore.js';
+
+/** In sessions. */
+export const MAX_MCP_SESSIONS = 1000;
+/** How long an MCP session over HTTP is kept with no request or stream open. */
+export const MAX_SESSION_IDLE_MS = 1_800_000;
 
 interface Session {
   server: Server;

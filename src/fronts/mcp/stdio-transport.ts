@@ -10,17 +10,20 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/server';
-import {
-  MAX_BACKLOG_SIZE,
-  MAX_MESSAGE_SIZE,
-  MAX_STDIO_REQUEST_SIZE,
-  MAX_WAITING_REQUESTS_SIZE,
-} from '../../core/limits.js';
 import type { RefusedCall } from '../../core/refused-request.js';
 import { logIgnored } from '../../util/ignore.js';
 import { Intake, type IntakeOptions } from './intake.js';
 import { type LongLine, lineReader } from './lines.js';
 import { callsAtEnds, callsIn, Refusal, readMessage, requestIdIn, requestIdOf } from './read-message.js';
+
+/** In bytes as sent: any message to an MCP client, and the pages' tools in its list. */
+export const MAX_MESSAGE_SIZE = 9_437_184;
+/** Of a stdio client, in bytes: one request, the answers that it has not read, and the requests that wait for that. */
+export const MAX_STDIO_REQUEST_SIZE = 10_485_760;
+/** In bytes of unread answers. */
+export const MAX_BACKLOG_SIZE = 536_870_912;
+/** In bytes of requests that wait for their turn. */
+export const MAX_WAITING_REQUESTS_SIZE = 33_554_432;
 
 /** With this many bytes unread, no request is started. */
 const BACKED_UP_SIZE = 1_048_576;

@@ -1,7 +1,6 @@
 import type { Context } from 'hono';
 import { cors } from 'hono/cors';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_MODEL_REQUEST_SIZE } from '../../core/limits.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import { hasToken, limitBody } from '../../http/access.js';
 import { textBody } from '../../http/json-body.js';
@@ -10,6 +9,9 @@ import { logIgnored } from '../../util/ignore.js';
 import { PROVIDERS, type ProviderName } from '../agent/providers/by-name.js';
 import { completeEndpoint } from '../agent/providers/endpoint.js';
 import { refusal } from '../agent/providers/faults.js';
+
+/** A request to the development proxy, in bytes. */
+export const MAX_MODEL_REQUEST_SIZE = 16_777_216;
 
 const PATH = '/model';
 

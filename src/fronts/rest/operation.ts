@@ -52,7 +52,7 @@ export function needsToken({ path }: Operation): boolean {
 
 export function openApiDocument(operations: Operation[]): object {
   const registry = z.registry<{ id: string }>();
-  for (const [id, schema] of Object.entries(schemas)) registry.add(schema, { id });
+  for (const [id, schema] of Object.entries(schemas)) if (schema instanceof z.ZodType) registry.add(schema, { id });
   const uri = (id?: string): string => `#/components/schemas/${id}`;
   const named = Object.entries(z.toJSONSchema(registry, { uri, io: 'input' }).schemas);
   const content = (schema: z.ZodType, mediaType = 'application/json'): object => ({

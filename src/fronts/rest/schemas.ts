@@ -1,8 +1,11 @@
 import * as z from 'zod';
-import { MAX_CUSTOM_SOURCE_SIZE, MAX_REST_INPUT_SIZE, MAX_VALUE_DEPTH } from '../../core/limits.js';
+import { MAX_CUSTOM_SOURCE_SIZE } from '../../core/site-tools.js';
 import { HINTS } from '../../core/tool.js';
 import { CALL_STATES } from '../../hub/call-log.js';
-import { deeperThan } from '../../util/json.js';
+import { deeperThan, MAX_VALUE_DEPTH } from '../../util/json.js';
+
+/** The `input` of a REST call, in bytes. */
+export const MAX_REST_INPUT_SIZE = 1_048_576;
 
 // The tool and invocation shapes are those of Kernel's WebMCP API, which allows no further fields.
 

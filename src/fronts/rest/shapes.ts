@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import { MAX_LISTED_ADDRESS_LENGTH, MAX_REST_LIST_SIZE } from '../../core/limits.js';
 import type { Frame, Page } from '../../core/page.js';
+import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import type { CustomTool } from '../../core/site-tools.js';
 import type { Outcome, Tool } from '../../core/tool.js';
 import type { PlacedTool } from '../../hub/directory.js';
@@ -8,6 +8,9 @@ import type { Hub } from '../../hub/hub.js';
 import { shareOut } from '../../hub/shares.js';
 import { byteSize, clip } from '../../util/text.js';
 import type * as schemas from './schemas.js';
+
+/** In bytes, of a list for a REST client. */
+export const MAX_REST_LIST_SIZE = 67_108_864;
 
 type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
 

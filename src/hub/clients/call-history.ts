@@ -2,19 +2,22 @@
 // client what became of the call, and refuses the first identical repeat, so that nothing is paid twice by accident.
 import { createHash } from 'node:crypto';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import {
-  MAX_ABANDONED_CALLS,
-  MAX_ABANDONED_RESULT_LENGTH,
-  MAX_PARALLEL_CALL_GAP_MS,
-  MAX_SLOW_CALL_MEMORY_MS,
-  MIN_SLOW_CALL_MS,
-} from '../../core/limits.js';
+import { MAX_ABANDONED_CALLS } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { sortedJson } from '../../util/json.js';
 import { clip } from '../../util/text.js';
 import { pause } from '../../util/waiting.js';
 import type { CallOptions } from '../calls.js';
 import { toResult } from '../content.js';
+
+/** In characters of such a call's answer. */
+export const MAX_ABANDONED_RESULT_LENGTH = 1000;
+/** An MCP call that follows a running, identical one by more than this is taken for a retry. */
+export const MAX_PARALLEL_CALL_GAP_MS = 5000;
+/** An MCP client may have timed out on a call that took this long, and its retry may come this long after the end. */
+export const MIN_SLOW_CALL_MS = 30_000;
+/** In ms after the end of such a call. */
+export const MAX_SLOW_CALL_MEMORY_MS = 300_000;
 
 /** No client times out sooner, so a quicker call is not kept for a cancellation that may still be on its way. */
 const SHORTEST_TIMEOUT_MS = 500;

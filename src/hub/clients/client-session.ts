@@ -1,11 +1,15 @@
 import { PagewireError } from '../../core/errors.js';
-import { MAX_NAME_LENGTH, MAX_NAMED_CLIENTS, MAX_PAGES } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
+import { MAX_NAME_LENGTH } from '../../core/tool.js';
 import { keepWithin } from '../../util/keep-within.js';
 import type { PlacedTool } from '../directory.js';
+import { MAX_PAGES } from '../directory.js';
 import type { Hub } from '../hub.js';
 import { News, type Subject, withinLimit } from '../news.js';
 import { CallHistory } from './call-history.js';
+
+/** Clients without a session, each of which is told of changes once. */
+export const MAX_NAMED_CLIENTS = 1000;
 
 /** With this HTTP header a client gives itself a name, by which it is told apart from others. */
 export const CLIENT_HEADER = 'pagewire-client';

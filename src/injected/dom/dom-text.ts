@@ -1,5 +1,5 @@
 // The texts in a part of the DOM. Unlike a snapshot this needs no style or layout, so it is quick enough for an event listener.
-import { MAX_READ_DEPTH } from '../../core/limits.js';
+import { MAX_READ_DEPTH } from '../../core/reading.js';
 import { drawnChildren, labelsOf } from './elements.js';
 import { oneLine } from './text.js';
 

@@ -1,5 +1,7 @@
 // The numbers by which pagewire knows this document's elements, and the tree as it is drawn.
-import { MAX_SHADOW_ROOTS } from '../../core/limits.js';
+
+/** In that are searched for listeners. */
+export const MAX_SHADOW_ROOTS = 300;
 
 const numbers = new WeakMap<Element, number>();
 const elements: WeakRef<Element>[] = [];

@@ -1,5 +1,5 @@
 // Getting fields ready for keys, and the few that take none.
-import { MAX_PAGE_BUSY_MS } from '../../core/limits.js';
+import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { Choice, Field, Inside, Obstacle } from '../../protocol/access.js';
 import { isSecret } from '../password-field.js';
 import { checkedOf, isDisabled, isEditor, optionList, widgetRoleOf } from './controls.js';

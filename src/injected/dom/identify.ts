@@ -1,7 +1,6 @@
 // From an element to a target that finds it again in another document.
 import type { Identity } from '../../core/access.js';
-import { MAX_TARGET_LENGTH } from '../../core/limits.js';
-import { type NamedTarget, writeTarget } from '../../core/target.js';
+import { MAX_TARGET_LENGTH, type NamedTarget, writeTarget } from '../../core/target.js';
 import { isSecret } from '../password-field.js';
 import { controlOf, lookFor, type Match, narrowed, walk } from './find.js';
 import { hasCount, isCountOrPrice, withoutCounts } from './numbers.js';

@@ -1,4 +1,3 @@
-import { MAX_ANIMATION_MS } from '../../core/limits.js';
 import type { Inside, Obstacle } from '../../protocol/access.js';
 import { isSecret } from '../password-field.js';
 import { aim, ClickWatch, holderOf, restsUnderPointer, reveal, through } from './aim.js';
@@ -35,6 +34,9 @@ import { matches } from './matches.js';
 import { animationMs, nextChange, nextFrame, scroll } from './motion.js';
 import { rowToName } from './row-target.js';
 import { handlers, survey } from './survey.js';
+
+/** The longest animation whose end a reading waits for. */
+export const MAX_ANIMATION_MS = 1000;
 
 const GONE: Obstacle = { obstacle: 'gone' };
 const CHANGED: Obstacle = { obstacle: 'changed' };

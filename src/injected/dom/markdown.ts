@@ -1,12 +1,22 @@
 // A survey as Markdown.
-import { MAX_CLIPPED_SIZE, MAX_READ_DEPTH, MAX_READ_ELEMENTS, MAX_READING_SIZE } from '../../core/limits.js';
-import { limitClips, markClip, markGap, parseReading } from '../../core/reading.js';
+import {
+  limitClips,
+  MAX_READ_DEPTH,
+  MAX_READ_ELEMENTS,
+  MAX_READING_SIZE,
+  markClip,
+  markGap,
+  parseReading,
+} from '../../core/reading.js';
 import { FRAME_MARK } from '../../protocol/access.js';
 import { LONGEST_NAME, tokenOf } from './controls.js';
 import { numberOf } from './elements.js';
 import type { Block, Piece, Words } from './pieces.js';
 import type { Layer, Survey } from './survey.js';
 import { clipped, oneLine, quotedInReading } from './text.js';
+
+/** Of one document, the text that a reading cuts short, and that is still searched and compared. */
+export const MAX_CLIPPED_SIZE = 4_194_304;
 
 const LIMITS = `${MAX_READ_ELEMENTS} elements, ${MAX_READING_SIZE} characters`;
 const CUT = markGap(`The page is over the limits of a reading, and the rest is left out: ${LIMITS}.`);

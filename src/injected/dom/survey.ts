@@ -1,6 +1,6 @@
 // One walk over the document as it is drawn. Reading and finding both work on what it gives.
 import { getRole } from 'dom-accessibility-api';
-import { MAX_READ_DEPTH, MAX_READ_ELEMENTS } from '../../core/limits.js';
+import { MAX_READ_DEPTH, MAX_READ_ELEMENTS } from '../../core/reading.js';
 import { LONGEST_NAME, LONGEST_VALUE, nameOf, showsValue, widgetRoleOf } from './controls.js';
 import { drawnChildren, elementAt, isFrame, lineageOf } from './elements.js';
 import { type Block, type Piece, type Shape, summaryOf, type Words } from './pieces.js';

@@ -2,7 +2,8 @@
 // which, and time can't: steps follow each other so closely that a page's own timer nearly always fires during one.
 // So while steps run, the functions that schedule work are wrapped, and pass the cause of a task on to the next.
 import { messageOf } from '../../core/errors.js';
-import { MAX_NOTE_LENGTH, MAX_TARGET_WAIT_MS } from '../../core/limits.js';
+import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
+import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import type { Cause, TrackerMessage } from '../../protocol/task-tracker.js';
 import { attempt } from '../../util/ignore.js';
 import type { Loose } from '../registry/dialects.js';

@@ -1,7 +1,7 @@
 // The entry of the bundle that puts what a page has logged into words. It runs in the world of those values.
 
 import { inspect } from 'loupe';
-import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
+import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { logIgnored } from '../../util/ignore.js';
 
 export function describe(values: unknown[]): (string | undefined)[] {

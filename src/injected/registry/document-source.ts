@@ -1,9 +1,9 @@
 import type { Signs } from '../../core/activity.js';
 import { messageOf, unknownTool } from '../../core/errors.js';
-import { MAX_CHANGES_PER_SECOND, MAX_TOOLS_PER_DOCUMENT } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
+import { MAX_TOOLS_PER_DOCUMENT } from '../../core/read-tools.js';
 import type { Fault, JsonObject, Leave, Outcome, Route, ToolSource } from '../../core/tool.js';
-import { createToolList } from '../../core/tool-list.js';
+import { createToolList, MAX_CHANGES_PER_SECOND } from '../../core/tool-list.js';
 import { attempt } from '../../util/ignore.js';
 import { pause, unlessAborted } from '../../util/waiting.js';
 import { causesOfNoTools } from './causes.js';

@@ -2,9 +2,9 @@
 // the handler, the hints that it drops, and why it refused a tool. Of a page's own wrapper it keeps what that was given.
 
 import { MOST_FAULTS } from '../../core/faults.js';
-import { MAX_NAME_LENGTH } from '../../core/limits.js';
 import { completed, failed } from '../../core/outcome.js';
 import type { Fault, Outcome } from '../../core/tool.js';
+import { MAX_NAME_LENGTH } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
 import { declare, hintsIn, withHandler } from './declarations.js';

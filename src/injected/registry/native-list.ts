@@ -1,5 +1,5 @@
-import { MAX_LISTING_MS } from '../../core/limits.js';
 import type { Fault } from '../../core/tool.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { type Loose, listEntries, sourceOf } from './dialects.js';
 import { isInterceptedFromStart, registrations } from './interceptor.js';
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.js';
-import { MAX_LISTING_MS } from '../../core/limits.js';
 import type { Fault, Route } from '../../core/tool.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { attempt } from '../../util/ignore.js';
 import { type Loose, listEntries, OWN_TOOLS } from './dialects.js';
 import { mayHaveUnseenTools, NativeList } from './native-list.js';

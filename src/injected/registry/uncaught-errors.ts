@@ -1,8 +1,7 @@
 // The browser forgets an uncaught error after 1,000 other messages or console.clear(), and tells a debugger of it in
 // time only with the Runtime domain on, which a page can detect. So the document keeps its own.
-import { ConsoleBuffer } from '../../core/console-buffer.js';
+import { ConsoleBuffer, MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { messageOf } from '../../core/errors.js';
-import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
 import { attempt } from '../../util/ignore.js';
 import { clip } from '../../util/text.js';
 

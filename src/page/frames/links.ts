@@ -1,4 +1,4 @@
-import { MAX_LISTING_MS } from '../../core/limits.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { FOLLOWED } from '../../injected/registry/dialects.js';
 import { documentSource } from '../../injected/registry/document-source.js';
 import { DOCUMENT_ID, onPost, post, serveWhileShown, warn } from '../../injected/windows.js';

@@ -1,11 +1,16 @@
 import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
+import { MAX_SETTLING_MS } from '../../core/activity.js';
 import { messageOf } from '../../core/errors.js';
-import { MAX_DOWNLOAD_SIZE, MAX_DOWNLOADS_PER_MINUTE, MAX_SETTLING_MS } from '../../core/limits.js';
 import type { Session } from '../../drivers/cdp/cdp.js';
 import { logIgnored } from '../../util/ignore.js';
 import { makeNewFile, roomIn } from './download-folder.js';
+
+/** In a headless browser, where nobody sees them come: how many, and the bytes of one file. */
+export const MAX_DOWNLOADS_PER_MINUTE = 100;
+/** In bytes in a headless browser. */
+export const MAX_DOWNLOAD_SIZE = 4_294_967_296;
 
 /** The tab that a download is told of in. */
 export interface Downloader {

@@ -1,4 +1,5 @@
-import { MAX_POP_UPS_PER_PAGE } from '../../core/limits.js';
+/** In a headless browser, which blocks none. */
+export const MAX_POP_UPS_PER_PAGE = 20;
 
 export const POP_UP_REFUSED = `The page tried to open a new tab, and pagewire refused it: the limit of ${MAX_POP_UPS_PER_PAGE} pop-ups from one page, or that of all tabs, is reached. Close some with webmcp_close_page.`;
 

@@ -1,10 +1,11 @@
 import type { Signs } from '../../core/activity.js';
 import { PagewireError, unknownTool } from '../../core/errors.js';
-import { MAX_EXTENSION_WAIT_MS, MAX_LISTING_MS } from '../../core/limits.js';
 import type { Frame } from '../../core/page.js';
 import { whileQueued } from '../../core/progress.js';
 import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { connect, type RemoteSource } from '../../protocol/connect.js';
+import { MAX_EXTENSION_WAIT_MS } from '../../protocol/link.js';
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';

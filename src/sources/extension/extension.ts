@@ -1,8 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
-import { MAX_EXTENSION_WAIT_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { HttpServer } from '../../http/server.js';
-import { pausedInExtension } from '../../protocol/link.js';
+import { MAX_EXTENSION_WAIT_MS, pausedInExtension } from '../../protocol/link.js';
 import { LINK_PATH } from '../../protocol/pairing.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';

@@ -1,9 +1,16 @@
 import type { WebSocket } from 'ws';
 import { PagewireError } from '../../core/errors.js';
-import { DEFAULT_NAVIGATION_TIMEOUT_MS, MAX_EXTENSION_WAIT_MS, MAX_RECONNECT_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
 import { cannotOpen } from '../../drivers/cdp/open-errors.js';
-import { type Choices, type FromExtension, pausedInExtension, type TabFacts } from '../../protocol/link.js';
+import { MAX_RECONNECT_MS } from '../../protocol/departure.js';
+import {
+  type Choices,
+  type FromExtension,
+  MAX_EXTENSION_WAIT_MS,
+  pausedInExtension,
+  type TabFacts,
+} from '../../protocol/link.js';
 import { createListeners } from '../../util/listeners.js';
 import { whenFound } from '../../util/waiting.js';
 import { windowNumbers } from '../browser/window-numbers.js';

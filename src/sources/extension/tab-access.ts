@@ -1,7 +1,7 @@
 import type { Access, Reach } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
+import { MAX_SETTLING_MS } from '../../core/activity.js';
 import { notAmongSites } from '../../core/errors.js';
-import { MAX_SETTLING_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Outcome } from '../../core/tool.js';
 import { BorrowedTab } from '../../drivers/cdp/borrowed.js';

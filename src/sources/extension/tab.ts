@@ -1,9 +1,10 @@
-import { type Activity, signsSince } from '../../core/activity.js';
+import { type Activity, MAX_SETTLING_MS, MAX_STALL_MS, signsSince } from '../../core/activity.js';
 import { outcomeUnknown } from '../../core/errors.js';
-import { MAX_LISTING_MS, MAX_PAGE_BUSY_MS, MAX_SETTLING_MS, MAX_STALL_MS } from '../../core/limits.js';
 import { withNotes } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
+import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { ERROR_PAGE } from '../../drivers/cdp/frame.js';
 import { LostCall } from '../../protocol/connect.js';
 import { outcomeAfterLeaving } from '../../protocol/departure.js';

@@ -1,10 +1,12 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_BLUEPRINT_SIZE } from '../../core/limits.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
 import { textOfFile } from '../../util/node/text-file.js';
+
+/** In bytes. */
+export const MAX_BLUEPRINT_SIZE = 16_777_216;
 
 /** Only its JSON is checked here. The runtime checks its steps, and the tab reports what it finds. */
 export async function readBlueprint(typed: string): Promise<JsonObject> {

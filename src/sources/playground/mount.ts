@@ -4,10 +4,18 @@ import { basename, join, resolve } from 'node:path';
 import { strToU8, type Zippable, zipSync } from 'fflate';
 import { MOUNT_CHANGES, MOUNT_FILES, type MountChanges } from '../../apps/playground/server.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_ALL_MOUNTS_FILES, MAX_ALL_MOUNTS_SIZE, MAX_MOUNT_FILES, MAX_MOUNT_SIZE } from '../../core/limits.js';
 import { folderOf, identifyAddon, type KnownAddon, NO_ADDON } from '../../protocol/playground/addons.js';
 import { SecretFiles } from './secret-files.js';
 import { isUnchanged, type WalkLimits, walk } from './walk.js';
+
+/** One mounted folder: its files and folders, and their bytes. */
+export const MAX_MOUNT_FILES = 20_000;
+/** In bytes in a mount. */
+export const MAX_MOUNT_SIZE = 209_715_200;
+/** All of them together, which leaves a site room for WordPress. */
+export const MAX_ALL_MOUNTS_FILES = 80_000;
+/** In bytes in all mounts. */
+export const MAX_ALL_MOUNTS_SIZE = 419_430_400;
 
 const LIMITS = { files: MAX_MOUNT_FILES, size: MAX_MOUNT_SIZE };
 const MOST_NAMED = 30;

@@ -5,11 +5,14 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { unzipSite } from '../../apps/playground/sites/archive.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_RELEASE_DOWNLOAD_MS, MAX_SITE_SIZE } from '../../core/limits.js';
+import { MAX_SITE_SIZE } from '../../protocol/playground/backstage.js';
 import { logIgnored } from '../../util/ignore.js';
 import { cached, cacheFolder } from './cache.js';
 import { PACKAGED_WORDPRESS } from './runtime-packages.js';
 import type { SetUpOptions } from './set-up.js';
+
+/** In ms for a release. */
+export const MAX_RELEASE_DOWNLOAD_MS = 600_000;
 
 const RELEASES = 'https://wordpress.org';
 

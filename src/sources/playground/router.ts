@@ -1,7 +1,6 @@
 import pTimeout from 'p-timeout';
 import { commandOf, type ListedSite, onlySite, type SiteList, TOOLS } from '../../apps/playground/tools/definitions.js';
 import { PagewireError } from '../../core/errors.js';
-import { MAX_TAB_WAIT_MS } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import { whileQueued } from '../../core/progress.js';
 import type { JsonObject, Leave, Outcome, Tool, ToolSource } from '../../core/tool.js';
@@ -11,6 +10,9 @@ import { backstageOf } from './backstage.js';
 import type { ExportsFolder } from './exports-folder.js';
 import type { ConnectedTab, Tabs } from './tabs.js';
 import { type Exported, type ExportOrder, exportTo, type Imported, importFrom } from './transfers.js';
+
+/** How long a call waits for a playground tab that has just been opened. */
+export const MAX_TAB_WAIT_MS = 30_000;
 
 export interface RouterOptions {
   tabs: Tabs;

@@ -1,9 +1,11 @@
 // Which files of a mounted folder hold secrets. Every script of a site, and the agent, can read what is mounted.
 import { readFileSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
-import { MAX_KEY_FILE_SIZE } from '../../core/limits.js';
 import { attempt } from '../../util/ignore.js';
 import { isUnchanged, type WalkEntry } from './walk.js';
+
+/** A file of a mount that is searched for a private key. */
+export const MAX_KEY_FILE_SIZE = 1_048_576;
 
 const SECRET_NAMES = [
   /^\.env|\.env$/i,

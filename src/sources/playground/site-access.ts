@@ -1,8 +1,8 @@
 // Page access in a tab of the playground. It is about the site in the tab's frame, and never the shell around it.
 import { type Access, type ConsoleEntry, type Reach, StepFailure } from '../../core/access.js';
 import type { Activity, Traffic } from '../../core/activity.js';
+import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { PagewireError } from '../../core/errors.js';
-import { MAX_CONSOLE_TEXT } from '../../core/limits.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Outcome, ToolSource } from '../../core/tool.js';
 import { webOriginOf } from '../../util/origin.js';

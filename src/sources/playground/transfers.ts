@@ -2,9 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
-import { MAX_SITE_SIZE } from '../../core/limits.js';
 import type { Addon } from '../../protocol/playground/addons.js';
-import { PARCEL_PART_SIZE } from '../../protocol/playground/backstage.js';
+import { MAX_SITE_SIZE, PARCEL_PART_SIZE } from '../../protocol/playground/backstage.js';
 import type { AskTab } from './backstage.js';
 import { type ExportsFolder, safeName } from './exports-folder.js';
 

@@ -1,10 +1,12 @@
 // Chooses a new site's WordPress and PHP, from the flags, a Blueprint's wishes, and what can be had.
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_RELEASE_WAIT_MS } from '../../core/limits.js';
 import { DEFAULT_PHP, PHP_VERSIONS, type Wish, type Wishes } from '../../protocol/playground/versions.js';
 import { downloadRelease, findRelease, isOffline, isPackaged, urlOfRelease } from './release.js';
 import { PACKAGED_WORDPRESS } from './runtime-packages.js';
 import type { SetUpOptions } from './set-up.js';
+
+/** How long the server of a release may take to begin its answer, and to end it. */
+export const MAX_RELEASE_WAIT_MS = 5000;
 
 export interface Choice {
   /** The path of a zip. Without it, the packaged release. */

@@ -1,8 +1,8 @@
 import { type WebSocket, WebSocketServer } from 'ws';
-import { MAX_CDP_MESSAGE_SIZE } from '../../core/limits.js';
 import { randomToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
+import { MAX_CDP_MESSAGE_SIZE } from '../../protocol/cdp-events.js';
 import { GREETING_MS, type Greeting, LINK_VERSION, NOT_PAIRED, proofOf, readGreeting } from '../../protocol/pairing.js';
 import { extensionSecret } from './user-key.js';
 

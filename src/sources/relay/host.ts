@@ -3,7 +3,6 @@ import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { MAX_RELAY_TABS } from '../../core/limits.js';
 import { isSameToken, limitBody, randomToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
@@ -14,6 +13,9 @@ import { ownOrigins, PLAIN_ORIGIN } from './origins.js';
 import type { SessionKeyCheck } from './playground-auth.js';
 import { keepRoster } from './roster.js';
 import { type Member, type RelayTab, readTab, SOCKET_OPTIONS } from './tab.js';
+
+/** Sockets of tabs on one relay, with those that have not yet listed their tools. */
+export const MAX_RELAY_TABS = 500;
 
 /** Any site can knock, under as many names as it likes. */
 const MOST_REFUSALS_TOLD = 50;

@@ -2,8 +2,8 @@
 
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
-import { MAX_LATE_ANSWER_MS } from '../../core/limits.js';
 import { isObject } from '../../core/tool.js';
+import { MAX_LATE_ANSWER_MS } from '../../protocol/departure.js';
 import type { Channel } from '../../protocol/session.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
 import { valueOfText } from '../../util/json.js';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Activity, signsSince } from '../../core/activity.js';
-import { MAX_RECONNECT_MS } from '../../core/limits.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool.js';
+import { MAX_RECONNECT_MS } from '../../protocol/departure.js';
 import { Successions } from './succession.js';
 import type { RelayTab } from './tab.js';
 

@@ -2,13 +2,15 @@
 // admits the playground's tabs for all that share it, also when it runs no playground itself.
 import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
-import { MAX_LINK_CODE_AGE_MS } from '../../core/limits.js';
 import { isSameToken, randomToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
 import { isSameUser } from '../../http/peer-user.js';
 import type { HttpServer } from '../../http/server.js';
 import { answerChallenge, HANDSHAKE_PATH, type Handshake } from '../../protocol/playground/auth.js';
 import { macOf } from './user-key.js';
+
+/** How long the one-time code in a playground's link is valid. */
+export const MAX_LINK_CODE_AGE_MS = 600_000;
 
 /** Whether a key is the one that an authenticated tab of the playground has. */
 export type SessionKeyCheck = (given: string) => boolean;

@@ -1,6 +1,7 @@
 // Each document of a relayed tab connects as a page of its own, so a call that navigates has to find the next one.
+
+import { MAX_SETTLING_MS } from '../../core/activity.js';
 import type { PagewireError } from '../../core/errors.js';
-import { MAX_SETTLING_MS } from '../../core/limits.js';
 import { lacksAnswer } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { Outcome, ToolSource } from '../../core/tool.js';

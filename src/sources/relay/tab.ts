@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
 import { outcomeUnknown, PagewireError } from '../../core/errors.js';
-import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../core/limits.js';
 import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
 import { connect, type RemoteSource } from '../../protocol/connect.js';
+import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 import { ALL_LISTS } from '../all-lists.js';
 import { lingering } from './lingering.js';

@@ -1,9 +1,11 @@
 import { PagewireError } from '../../core/errors.js';
-import { MAX_POSTED_SIZE } from '../../core/limits.js';
 import type { Batch, CustomCatalogue, CustomTool } from '../../core/site-tools.js';
 import { foresee } from './foresight.js';
 import type { Matcher } from './patterns.js';
 import type { Evaluation, Runtime } from './runtime.js';
+
+/** What posted tools may hold together, in characters of source and definitions. */
+export const MAX_POSTED_SIZE = 67_108_864;
 
 interface ToolFile {
   path: string;

@@ -1,10 +1,14 @@
 import { messageOf } from '../../core/errors.js';
-import { MAX_TOOLS_PER_SOURCE, MAX_URL_PATTERNS } from '../../core/limits.js';
 import { readTools } from '../../core/read-tools.js';
 import type { CustomTool } from '../../core/site-tools.js';
 import { isObject, type JsonObject, type Tool } from '../../core/tool.js';
 import { matcherOf } from './patterns.js';
 import type { Described } from './protocol.js';
+
+/** In tools in it. */
+export const MAX_TOOLS_PER_SOURCE = 500;
+/** In patterns of a tool. */
+export const MAX_URL_PATTERNS = 100;
 
 export interface Definition extends Pick<CustomTool, 'tool' | 'runsIn' | 'patterns' | 'matches'> {
   /** Of a `page` tool, the source of its function. */

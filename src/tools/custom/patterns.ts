@@ -1,5 +1,7 @@
 // Kernel's URL patterns. Unlike those of the flags, they leave no part out, and a host has its port in it.
-import { MAX_URL_PATTERN_LENGTH } from '../../core/limits.js';
+
+/** In characters of a pattern. */
+export const MAX_URL_PATTERN_LENGTH = 2048;
 
 export type Matcher = (url: string) => boolean;
 

@@ -2,6 +2,11 @@
 import type { FrameMatch } from '../../core/site-tools.js';
 import type { JsonObject } from '../../core/tool.js';
 
+/** In bytes, for one evaluation or call. */
+export const MAX_SANDBOX_MEMORY = 268_435_456;
+/** Helper calls and timers of one call that are under way. */
+export const MAX_SANDBOX_WAITS = 1000;
+
 export interface Call {
   name: string;
   input: JsonObject;

@@ -1,14 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_CUSTOM_SOURCE_SIZE, MAX_EVALUATION_MS, MAX_SANDBOXES } from '../../core/limits.js';
 import { completed, failed, unlessCanceled } from '../../core/outcome.js';
 import type { Controls, CustomTool } from '../../core/site-tools.js';
+import { MAX_CUSTOM_SOURCE_SIZE } from '../../core/site-tools.js';
 import type { Outcome } from '../../core/tool.js';
 import { clip } from '../../util/text.js';
 import { unlessAborted } from '../../util/waiting.js';
 import { type Definition, readDefinitions } from './definitions.js';
 import type { Job } from './protocol.js';
 import { Sandboxes } from './sandboxes.js';
+
+/** In ms to evaluate it. */
+export const MAX_EVALUATION_MS = 5000;
+/** Calls of `cdp` tools at one time. Each has a thread. */
+export const MAX_SANDBOXES = 32;
 
 /** `size` is what the tools keep in memory, in characters. */
 export type Evaluation = { tools: CustomTool[]; size: number } | { fault: string };

@@ -1,10 +1,18 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../core/errors.js';
-import { MAX_SANDBOX_MEMORY } from '../../core/limits.js';
 import type { Controls } from '../../core/site-tools.js';
 import { packageFile } from '../../util/node/package-file.js';
 import { unlessAborted } from '../../util/waiting.js';
-import { type Ending, type FromWorker, type Job, type Reply, stopped, type ToWorker, unboxed } from './protocol.js';
+import {
+  type Ending,
+  type FromWorker,
+  type Job,
+  MAX_SANDBOX_MEMORY,
+  type Reply,
+  stopped,
+  type ToWorker,
+  unboxed,
+} from './protocol.js';
 
 const IDLE_MS = 30_000;
 /** The worker's own heap holds only messages. Its stack has to outlast the guest's, which ends with an error. */

@@ -1,7 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'node:path';
-import { MAX_SITE_TOOL_FILE_SIZE } from '../../core/limits.js';
 import { attempt } from '../../util/ignore.js';
+
+/** In bytes in a file. */
+export const MAX_SITE_TOOL_FILE_SIZE = 8_000_000;
 
 /** A name as JSON or a script has it. */
 const NAME = /\bname["']?\s*:\s*["'`]([\w.-]+)/g;

@@ -1,14 +1,17 @@
 import { lstatSync, mkdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_SITE_TOOL_FILE_SIZE, MAX_SITE_TOOLS_SIZE } from '../../core/limits.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { textOfFile } from '../../util/node/text-file.js';
 import { writeWhole } from '../../util/node/write-whole.js';
 import type { CustomTools } from '../custom/custom-tools.js';
 import { readSavedFile, textOfRecipe } from '../saved/saved-file.js';
 import type { SavedTools } from '../saved/saved-tools.js';
+import { MAX_SITE_TOOL_FILE_SIZE } from './claimed-names.js';
 import { scan } from './scan.js';
+
+/** In bytes, of all its tools together: each is kept in memory. */
+export const MAX_SITE_TOOLS_SIZE = 134_217_728;
 
 interface Entry {
   stamp: string;

@@ -2,7 +2,11 @@
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
-import { MAX_SITE_TOOL_DEPTH, MAX_SITE_TOOL_ENTRIES } from '../../core/limits.js';
+
+/** Of the folder of site tools: its files and folders, how deep they lie, and the bytes of one file. */
+export const MAX_SITE_TOOL_ENTRIES = 20_000;
+/** In levels of folders. */
+export const MAX_SITE_TOOL_DEPTH = 8;
 
 export interface Scan {
   /** By path within the folder, with `/` between its parts, in the order of their names. */

@@ -1,5 +1,5 @@
 import type { ConsoleEntry } from '../../core/access.js';
-import { MAX_READING_PART_SIZE } from '../../core/limits.js';
+import { MAX_READING_PART_SIZE } from '../../core/reading.js';
 import { byteSize } from '../../util/text.js';
 import { type Job, partOfAccess } from './job.js';
 import { headingOf } from './reading.js';

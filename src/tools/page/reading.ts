@@ -1,7 +1,6 @@
 // The answers that show a page: whole, in part, or as far as it has changed.
 import { PagewireError } from '../../core/errors.js';
-import { MAX_READING_PART_SIZE } from '../../core/limits.js';
-import { parseReading, type Reading } from '../../core/reading.js';
+import { MAX_READING_PART_SIZE, parseReading, type Reading } from '../../core/reading.js';
 import { namesOf } from '../../hub/news.js';
 import { clip } from '../../util/text.js';
 import { changesBetween, changesInClips } from './changes.js';

@@ -1,5 +1,5 @@
 import type { Step } from '../../core/access.js';
-import { MAX_TARGET_LENGTH } from '../../core/limits.js';
+import { MAX_TARGET_LENGTH } from '../../core/target.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ListedTool } from '../../hub/listing.js';

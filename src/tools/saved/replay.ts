@@ -1,9 +1,9 @@
 // One call of a saved tool: to its start page, through its steps, and what came of them.
 import { type Access, NotThereYet, StepFailure, StoredPassword } from '../../core/access.js';
-import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/limits.js';
 import type { Page } from '../../core/page.js';
 import { HIDDEN } from '../../core/secret-mask.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
+import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
 import { ruleAgainstSaving } from '../../hub/policy.js';
 import { act, aftermath, goTo } from '../page/acting.js';

@@ -2,10 +2,11 @@
 
 import type { Identity } from '../../core/access.js';
 import { messageOf, notAmongSites, PagewireError } from '../../core/errors.js';
-import { MAX_DESCRIPTION_SIZE, MAX_NOTE_LENGTH } from '../../core/limits.js';
+import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
+import { MAX_DESCRIPTION_SIZE } from '../../core/tool.js';
 import { notAllowed } from '../../hub/consents.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ListedTool } from '../../hub/listing.js';

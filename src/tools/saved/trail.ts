@@ -1,12 +1,15 @@
 // What the steps that agents have run leave behind for a tool that is saved later, when their documents have gone.
 import { type Identity, referenceIn, type Step, type StepReport } from '../../core/access.js';
-import { MAX_REMEMBERED_STEPS, MAX_STEPS } from '../../core/limits.js';
 import { siteOf } from '../../core/site-tools.js';
+import { MAX_STEPS } from '../../core/step.js';
 import { readTarget } from '../../core/target.js';
 import type { Hub } from '../../hub/hub.js';
 import { keepWithin } from '../../util/keep-within.js';
 import type { Job } from '../page/job.js';
 import { targetFieldsOf } from './recipe/steps.js';
+
+/** Of the steps that have been run, the references, fields and passwords that are kept in mind for a tool that is saved later. */
+export const MAX_REMEMBERED_STEPS = 10_000;
 
 /** The start of a longer one gives it away as well, and thousands of whole values could fill the memory. */
 const LONGEST_SECRET = 1000;

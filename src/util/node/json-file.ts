@@ -1,7 +1,6 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { PagewireError } from '../../core/errors.js';
-import { MAX_VALUE_DEPTH } from '../../core/limits.js';
-import { inexactNumberIn, tooManyDigits } from '../json.js';
+import { inexactNumberIn, MAX_VALUE_DEPTH, tooManyDigits } from '../json.js';
 import { placeIn, textOfFile } from './text-file.js';
 
 export type JsonPath = readonly (string | number)[];

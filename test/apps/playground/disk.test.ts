@@ -18,9 +18,8 @@ import { describe, expect, test } from 'vitest';
 import { findAddon, zipAddon } from '../../../src/apps/playground/sites/addon-archive.js';
 import { entriesOf } from '../../../src/apps/playground/sites/archive.js';
 import { writeZip } from '../../../src/apps/playground/sites/zip.js';
-import { MAX_MOUNT_SIZE } from '../../../src/core/limits.js';
 import { ExportsFolder } from '../../../src/sources/playground/exports-folder.js';
-import { readMounts } from '../../../src/sources/playground/mount.js';
+import { MAX_MOUNT_SIZE, readMounts } from '../../../src/sources/playground/mount.js';
 import { walk } from '../../../src/sources/playground/walk.js';
 import { scratchFolder } from './support.js';
 

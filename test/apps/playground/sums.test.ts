@@ -3,19 +3,14 @@ import { mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { strToU8 } from 'fflate';
 import { expect, test } from 'vitest';
+import { MAX_TOLD_HISTORY_SIZE } from '../../../src/apps/playground/latest.js';
 import { Contents } from '../../../src/apps/playground/sites/contents.js';
 import { emailsAnswer } from '../../../src/apps/playground/tools/emails.js';
 import { logAnswer } from '../../../src/apps/playground/tools/read-logs.js';
-import { keptEmails } from '../../../src/apps/playground/worker/kept-emails.js';
+import { keptEmails, MAX_KEPT_EMAILS_SIZE } from '../../../src/apps/playground/worker/kept-emails.js';
 import { readPhpError } from '../../../src/apps/playground/worker/php-errors.js';
-import {
-  MAX_KEPT_EMAILS_SIZE,
-  MAX_MOUNT_SIZE,
-  MAX_SITE_FILES,
-  MAX_SITE_SIZE,
-  MAX_TOLD_HISTORY_SIZE,
-} from '../../../src/core/limits.js';
-import { readMounts } from '../../../src/sources/playground/mount.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../src/protocol/playground/backstage.js';
+import { MAX_MOUNT_SIZE, readMounts } from '../../../src/sources/playground/mount.js';
 import { byteSize } from '../../../src/util/text.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
 

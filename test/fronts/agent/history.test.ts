@@ -1,7 +1,7 @@
 // What a model is told of the past: withdrawn questions, pictures, and results that no longer fit.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { MAX_MODEL_IMAGES } from '../../../src/core/limits.js';
+import { MAX_MODEL_IMAGES } from '../../../src/fronts/agent/agent.js';
 import { askToFit } from '../../../src/fronts/agent/fitting.js';
 import { anthropic, ModelError } from '../../../src/fronts/agent/index.js';
 import { PROVIDER_NAMES } from '../../support/model.js';

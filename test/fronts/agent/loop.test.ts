@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { MAX_MODEL_RESULT_SIZE } from '../../../src/core/limits.js';
 import { Agent } from '../../../src/fronts/agent/index.js';
+import { MAX_MODEL_RESULT_SIZE } from '../../../src/fronts/agent/result-text.js';
 import { PROVIDER_NAMES } from '../../support/model.js';
 import { setUp } from './agent.js';
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { MAX_CALLS_PER_TURN, MAX_MODEL_SILENCE_MS } from '../../../src/core/limits.js';
 import { anthropic, langserve, ModelError, openai, responses } from '../../../src/fronts/agent/index.js';
+import { MAX_CALLS_PER_TURN } from '../../../src/fronts/agent/provider.js';
 import { providerName } from '../../../src/fronts/agent/providers/by-name.js';
 import { completeEndpoint } from '../../../src/fronts/agent/providers/endpoint.js';
+import { MAX_MODEL_SILENCE_MS } from '../../../src/fronts/agent/providers/event-stream.js';
 import { FORMATS } from '../../support/model-formats.js';
 
 const PROVIDERS = { openai, responses, anthropic, langserve };

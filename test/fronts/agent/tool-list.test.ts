@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_MODEL_TOOLS_SIZE } from '../../../src/core/limits.js';
+import { MAX_MODEL_TOOLS_SIZE } from '../../../src/fronts/agent/agent.js';
 import { setUp } from './agent.js';
 
 test.each(['anthropic', 'openai'])('%s gets no more tools than fit, and is told of the rest', async (provider) => {

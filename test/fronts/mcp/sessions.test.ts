@@ -1,8 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Server } from '@modelcontextprotocol/server';
 import { afterEach, expect, test, vi } from 'vitest';
-import { MAX_MCP_SESSIONS, MAX_SESSION_IDLE_MS } from '../../../src/core/limits.js';
-import { Sessions } from '../../../src/fronts/mcp/sessions.js';
+import { MAX_MCP_SESSIONS, MAX_SESSION_IDLE_MS, Sessions } from '../../../src/fronts/mcp/sessions.js';
 
 const INITIALIZE = {
   id: 0,

@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { MAX_REST_INPUT_SIZE } from '../../../src/core/limits.js';
+import { MAX_REST_INPUT_SIZE } from '../../../src/fronts/rest/schemas.js';
 import { startServe } from '../../support/serve.js';
 import { COMMON_TOOLS, toolPage } from '../../support/shop-pages.js';
 import { startSite } from '../../support/site.js';

@@ -1,5 +1,9 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import * as limits from '../../../src/core/limits.js';
+import { MAX_FRAMES_PER_PAGE } from '../../../src/core/page.js';
+import { MAX_TOOLS_PER_DOCUMENT } from '../../../src/core/read-tools.js';
+import { MAX_DESCRIPTION_SIZE } from '../../../src/core/tool.js';
+import { MAX_CHANGES_PER_SECOND } from '../../../src/core/tool-list.js';
+import { MAX_PENDING_CALLS_PER_PAGE } from '../../../src/hub/calls.js';
 import { native, ownRegistry, script, tool } from '../../support/pages.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
 
@@ -119,7 +123,7 @@ test('a flood of registrations reaches the client as a trickle', async () => {
   await bridge.call('flood');
   expect(await bridge.said('bystander')).toBe('bystander ran');
   await expect.poll(bridge.names, { timeout: 50_000 }).toEqual(['bystander', 'flood', 'took']);
-  expect(notices).toBeLessThan(5 + (limits.MAX_CHANGES_PER_SECOND * Number(await bridge.said('took'))) / 1000);
+  expect(notices).toBeLessThan(5 + (MAX_CHANGES_PER_SECOND * Number(await bridge.said('took'))) / 1000);
 });
 
 test("a page can't take a built-in's name or another site's", async () => {
@@ -132,10 +136,10 @@ test("a page can't take a built-in's name or another site's", async () => {
 
 test('lists past a limit say what is left out, and the rest works', async () => {
   const nested = `JSON.parse('{"not":'.repeat(99) + '{}' + '}'.repeat(99))`;
-  const many = `...Array.from({ length: ${limits.MAX_TOOLS_PER_DOCUMENT} }, (_, n) => ({ name: 'm' + n, execute: () => n }))`;
+  const many = `...Array.from({ length: ${MAX_TOOLS_PER_DOCUMENT} }, (_, n) => ({ name: 'm' + n, execute: () => n }))`;
   const { hints, more } = await visit(
     ownRegistry(
-      `{ name: 'wordy', description: 'x'.repeat(${limits.MAX_DESCRIPTION_SIZE + 1}) }`,
+      `{ name: 'wordy', description: 'x'.repeat(${MAX_DESCRIPTION_SIZE + 1}) }`,
       `{ name: 'nested', inputSchema: ${nested} }`,
       many,
     ),
@@ -150,13 +154,13 @@ test('lists past a limit say what is left out, and the rest works', async () => 
 });
 
 test('frames past the limit are reported', async () => {
-  const { hints } = await visit(native(tool('top')) + '<iframe></iframe>'.repeat(limits.MAX_FRAMES_PER_PAGE + 5));
+  const { hints } = await visit(native(tool('top')) + '<iframe></iframe>'.repeat(MAX_FRAMES_PER_PAGE + 5));
   expect(hints.join()).toContain('Frames past the first');
 });
 
 test('calls past the limit are refused before they are sent', async () => {
   await visit(ownRegistry(tool('queue', '() => new Promise(() => {})')));
-  const answers = Array.from({ length: limits.MAX_PENDING_CALLS_PER_PAGE + 1 }, () => bridge.text('queue'));
+  const answers = Array.from({ length: MAX_PENDING_CALLS_PER_PAGE + 1 }, () => bridge.text('queue'));
   expect(await Promise.race(answers)).toMatch(/^over_limit: The tool was not called/);
   await Promise.all(answers);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_POP_UPS_PER_PAGE } from '../../../src/core/limits.js';
+import { MAX_POP_UPS_PER_PAGE } from '../../../src/sources/browser/pop-ups.js';
 import { counted } from '../../automation/calls.js';
 import { fill, sharedAgent } from '../../automation/steps.js';
 import { native, tool } from '../../support/pages.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { MAX_RESULT_SIZE } from '../../../src/core/limits.js';
+import { MAX_RESULT_SIZE } from '../../../src/core/outcome.js';
 import { HELPERS, MODULE, SCRIPT, useBrowser } from '../../page/support.js';
 import { launchFirefox } from '../../support/other-browsers.js';
 import { runPagewire } from '../../support/pagewire.js';

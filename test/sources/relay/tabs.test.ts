@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { MAX_RELAY_NOTICES_PER_SECOND, MAX_RESULT_SIZE } from '../../../src/core/limits.js';
+import { MAX_RESULT_SIZE } from '../../../src/core/outcome.js';
 import { Directory } from '../../../src/hub/directory.js';
+import { MAX_RELAY_NOTICES_PER_SECOND } from '../../../src/protocol/session.js';
 import { listTab } from '../../../src/sources/relay/list-tab.js';
 import { startRelay } from '../../../src/sources/relay/relay.js';
 import { BANK, fakeTab, SHOP, startAgent } from './support.js';

@@ -1,6 +1,6 @@
 // Whether a document has the `tools` feature. A browser with WebMCP off does not know it, so a frame asks its parent.
 
-import { MAX_LISTING_MS } from '../../../core/limits.js';
+import { MAX_LISTING_MS } from '../../../core/tool-list.js';
 import type { Loose } from '../../../injected/registry/dialects.js';
 import { elementAllows } from '../../../util/frame-policy.js';
 

@@ -1,4 +1,4 @@
-import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../../core/limits.js';
+import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../../protocol/session.js';
 
 /** A packet counts once more for each of these characters, so that a second has room for two of the largest. */
 const SIZE_OF_A_NOTICE = (2 * MAX_WIRE_MESSAGE_SIZE) / MAX_RELAY_NOTICES_PER_SECOND;

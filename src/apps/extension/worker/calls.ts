@@ -1,5 +1,5 @@
-import { MAX_NAME_LENGTH } from '../../../core/limits.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
+import { MAX_NAME_LENGTH } from '../../../core/tool.js';
 import { batch } from '../../../util/batch.js';
 import { logIgnored } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';

@@ -1,5 +1,5 @@
 import { PagewireError } from '../../../core/errors.js';
-import { MAX_PAGE_BUSY_MS } from '../../../core/limits.js';
+import { MAX_PAGE_BUSY_MS } from '../../../core/page.js';
 import type { Outcome } from '../../../core/tool.js';
 import type { Channels } from '../../../protocol/channels.js';
 import { notAllowedInExtension, type Services } from '../../../protocol/link.js';

@@ -1,4 +1,4 @@
-import { MAX_FRAMES_PER_PAGE } from '../../../core/limits.js';
+import { MAX_FRAMES_PER_PAGE } from '../../../core/page.js';
 import { Channels } from '../../../protocol/channels.js';
 import { connect, type RemoteSource } from '../../../protocol/connect.js';
 import type { DocumentFacts } from '../../../protocol/link.js';

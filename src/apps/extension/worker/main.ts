@@ -1,6 +1,6 @@
 // The entry of the extension's service worker. Every listener is added at once, since its event may be what woke it.
 
-import { MAX_EXTENSION_WAIT_MS } from '../../../core/limits.js';
+import { MAX_EXTENSION_WAIT_MS } from '../../../protocol/link.js';
 import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
 import { pause } from '../../../util/waiting.js';

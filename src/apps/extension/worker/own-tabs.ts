@@ -1,5 +1,5 @@
 import { PagewireError } from '../../../core/errors.js';
-import { MAX_RECONNECT_MS } from '../../../core/limits.js';
+import { MAX_RECONNECT_MS } from '../../../protocol/departure.js';
 import { notAllowedInExtension } from '../../../protocol/link.js';
 import { ignore } from '../../../util/ignore.js';
 import { webOriginOf } from '../../../util/origin.js';

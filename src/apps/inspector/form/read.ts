@@ -1,12 +1,11 @@
 // What a form, or its JSON, holds. Text that can't be sent as it was typed is refused, never dropped or altered.
 
 import { messageOf } from '../../../core/errors.js';
-import { MAX_VALUE_DEPTH } from '../../../core/limits.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
 import { explain } from '../../../schema/explain.js';
 import { checkerOf } from '../../../schema/violations.js';
 import { logIgnored } from '../../../util/ignore.js';
-import { deeperThan, inexactNumberIn, tooManyDigits } from '../../../util/json.js';
+import { deeperThan, inexactNumberIn, MAX_VALUE_DEPTH, tooManyDigits } from '../../../util/json.js';
 import { clip } from '../../../util/text.js';
 import { type Field, isBlank } from './fields.js';
 

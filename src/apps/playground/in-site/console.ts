@@ -1,7 +1,6 @@
 // A document's console, kept by the document itself: the person's own browser has no debugger to ask.
 import type { ConsoleEntry } from '../../../core/access.js';
-import { ConsoleBuffer, noticesOfDropped } from '../../../core/console-buffer.js';
-import { MAX_CONSOLE_TEXT } from '../../../core/limits.js';
+import { ConsoleBuffer, MAX_CONSOLE_TEXT, noticesOfDropped } from '../../../core/console-buffer.js';
 import { describe } from '../../../injected/entries/logged-values.js';
 import { clip } from '../../../util/text.js';
 

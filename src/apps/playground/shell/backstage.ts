@@ -1,7 +1,7 @@
 // The tab's half of ../backstage.ts.
-import { MAX_OPEN_PARCELS, MAX_OPEN_PARCELS_SIZE, MAX_SITE_SIZE } from '../../../core/limits.js';
+
 import { NO_ADDON } from '../../../protocol/playground/addons.js';
-import { type Backstage, PARCEL_PART_SIZE } from '../../../protocol/playground/backstage.js';
+import { type Backstage, MAX_SITE_SIZE, PARCEL_PART_SIZE } from '../../../protocol/playground/backstage.js';
 import { latestWithin } from '../latest.js';
 import type { Service } from '../sites/across-tabs.js';
 import { findAddon } from '../sites/addon-archive.js';
@@ -11,6 +11,11 @@ import { describeNewSite, listSites } from '../tools/list-sites.js';
 import { toldErrors } from '../tools/told-errors.js';
 import { consoleOfSite, readSite } from './reading.js';
 import type { Tab } from './tab.js';
+
+/** Exports and imports that one tab has under way, and their bytes. */
+export const MAX_OPEN_PARCELS = 8;
+/** In bytes of them. */
+export const MAX_OPEN_PARCELS_SIZE = 1_073_741_824;
 
 export function backstageOf(tab: Tab, opened: Promise<unknown>): Service<Backstage> {
   const { viewer, sites, agentsPlace } = tab;

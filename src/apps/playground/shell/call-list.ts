@@ -1,5 +1,4 @@
 import { messageOf } from '../../../core/errors.js';
-import { MAX_SHOWN_CALLS } from '../../../core/limits.js';
 import { SecretMask } from '../../../core/secret-mask.js';
 import type { JsonObject } from '../../../core/tool.js';
 import type { RelayCall } from '../../../page/entries/library.js';
@@ -9,6 +8,9 @@ import { excerpt } from '../../../util/json.js';
 import { TOOL_PREFIX } from '../tools/definitions.js';
 import { isFatal, type PhpError } from '../worker/php-errors.js';
 import type { AgentCall, Store } from './state.js';
+
+/** In calls in the shell's list. */
+export const MAX_SHOWN_CALLS = 200;
 
 /** Drawing the list costs more than a call does, so a run of calls is drawn only this often. */
 const SHOWING_GAP_MS = 500;

@@ -1,6 +1,6 @@
 import pTimeout from 'p-timeout';
-import { MAX_NAVIGATION_MS } from '../../../core/limits.js';
 import { followFrame, settledTools } from '../../../page/entries/library.js';
+import { MAX_NAVIGATION_MS } from '../../../protocol/playground/backstage.js';
 import { ignore } from '../../../util/ignore.js';
 import { ARRIVAL, FRAME_NAME } from '../in-site/shared.js';
 import { TOOL_PREFIX } from '../tools/definitions.js';

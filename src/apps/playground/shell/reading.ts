@@ -1,14 +1,13 @@
 // The shown page and its console, as the tab itself can tell them.
 import type { ConsoleEntry } from '../../../core/access.js';
-import { noticesOfDropped } from '../../../core/console-buffer.js';
-import { MAX_CONSOLE_TEXT, MAX_TOLD_HISTORY_SIZE } from '../../../core/limits.js';
+import { MAX_CONSOLE_TEXT, noticesOfDropped } from '../../../core/console-buffer.js';
 import { markGap } from '../../../core/reading.js';
 import { FRAME_MARK, withReferences } from '../../../protocol/access.js';
 import { APP } from '../../../protocol/playground/paths.js';
 import { byteSize, clip } from '../../../util/text.js';
 import type * as Reader from '../in-site/reader.js';
 import { inSiteOf } from '../in-site/shared.js';
-import { latestWithin } from '../latest.js';
+import { latestWithin, MAX_TOLD_HISTORY_SIZE } from '../latest.js';
 import { download } from '../worker/download.js';
 import { lineOf } from '../worker/php-errors.js';
 import { viewsIn } from './leaving.js';

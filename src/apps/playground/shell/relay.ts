@@ -1,6 +1,5 @@
 import { messageOf } from '../../../core/errors.js';
-import { MAX_NOTE_LENGTH } from '../../../core/limits.js';
-import { completed, failed } from '../../../core/outcome.js';
+import { completed, failed, MAX_NOTE_LENGTH } from '../../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
 import { connectRelay, listTools } from '../../../page/entries/library.js';
 import { BACKSTAGE, type Backstage } from '../../../protocol/playground/backstage.js';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../core/errors.js';
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../core/limits.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/backstage.js';
 import { ignore } from '../../../util/ignore.js';
 import type { Changes, Effects, Entry, Files } from '../worker/protocol.js';
 import { type SiteRecord, storeSite } from './store.js';

@@ -1,8 +1,12 @@
-import { MAX_PHP_MS, MAX_SITE_START_MS } from '../../../core/limits.js';
 import { APP } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
 import { Requests } from '../../../util/requests.js';
 import type { BootOptions, Effects, Job, JobInput, JobName, JobOutput, WorkerMessage } from '../worker/protocol.js';
+
+/** One request or script of the playground's PHP. */
+export const MAX_PHP_MS = 30_000;
+/** A site's start, and its Blueprint. */
+export const MAX_SITE_START_MS = 300_000;
 
 export interface EngineOwner {
   /** The site as the last finished job left it. */

@@ -1,5 +1,5 @@
-import { MAX_KEPT_PHP_ERRORS } from '../../../core/limits.js';
 import type { PhpError } from '../worker/php-errors.js';
+import { MAX_KEPT_PHP_ERRORS } from '../worker/php-errors.js';
 
 export interface Cause {
   /** Such as "GET /wp-admin/". */

@@ -1,4 +1,3 @@
-import { MAX_AWAKE_SITES, MAX_SITE_NAME_LENGTH, MAX_TEMPORARY_SITES } from '../../../core/limits.js';
 import { ignore, logIgnored } from '../../../util/ignore.js';
 import { pause } from '../../../util/waiting.js';
 import { type MountedAddon, readSettings } from '../server.js';
@@ -11,6 +10,13 @@ import type { Preparation } from './prepare.js';
 import { openTabs, type Presence, type SiteLabel } from './presence.js';
 import { reachSite, type Site, serviceOf } from './site.js';
 import { loadSite, SITE_FORMAT, savedSites } from './store.js';
+
+/** In characters. */
+export const MAX_SITE_NAME_LENGTH = 200;
+/** In one tab. */
+export const MAX_TEMPORARY_SITES = 20;
+/** Sites of one tab whose PHP stays running. Another one's starts again when it is needed. */
+export const MAX_AWAKE_SITES = 4;
 
 export interface SiteSummary extends SiteLabel {
   isSaved: boolean;

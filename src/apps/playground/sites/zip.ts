@@ -1,7 +1,7 @@
 // Zips, with their times and modes. fflate packs and unpacks, but reads no checksum and no exact time.
 import { unzipSync, type ZipOptions, ZipPassThrough, type Zippable, zipSync } from 'fflate';
 import { messageOf } from '../../../core/errors.js';
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../core/limits.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/backstage.js';
 import type { Attributes } from '../worker/protocol.js';
 
 export interface Zipped extends Attributes {

@@ -1,7 +1,9 @@
 import PostalMime, { type Address } from 'postal-mime';
-import { MAX_TOLD_HISTORY_SIZE, MAX_TOLD_TEXT } from '../../../core/limits.js';
 import { byteSize, clip } from '../../../util/text.js';
-import { latestWithin } from '../latest.js';
+import { latestWithin, MAX_TOLD_HISTORY_SIZE } from '../latest.js';
+
+/** The text or the HTML of one email, and the log of one script. */
+export const MAX_TOLD_TEXT = 100_000;
 
 export async function emailsAnswer(messages: readonly ArrayBuffer[]): Promise<object> {
   const emails = latestWithin(await Promise.all(messages.map(summarizeEmail)), MAX_TOLD_HISTORY_SIZE, byteSize);

@@ -1,4 +1,4 @@
-import { MAX_RESULT_SIZE } from '../../../core/limits.js';
+import { MAX_RESULT_SIZE } from '../../../core/outcome.js';
 import { DOCUMENT_ROOT, RUNTIME_PATHS } from '../../../protocol/playground/paths.js';
 import { attempt, logIgnored } from '../../../util/ignore.js';
 import { fromBase64, toBase64 } from './base64.js';

@@ -1,6 +1,6 @@
 import Turndown from 'turndown';
-import { MAX_TOLD_PHP_ERRORS } from '../../../core/limits.js';
 import { addForms, FIELDS, writeFields } from './markdown-forms.js';
+import { MAX_TOLD_PHP_ERRORS } from './told-errors.js';
 
 /** Where the content is: in wp-admin, in a theme, anywhere. */
 const CONTENT = ['#wpbody-content', 'main', '[role=main]', 'body'];

@@ -1,4 +1,4 @@
-import { MAX_READING_PART_SIZE } from '../../../core/limits.js';
+import { MAX_READING_PART_SIZE } from '../../../core/reading.js';
 import { byteSize } from '../../../util/text.js';
 import type { LogEntry } from '../sites/log.js';
 import { Tally } from '../worker/php-errors.js';

@@ -1,4 +1,4 @@
-import { MAX_REDIRECTS } from '../../../core/limits.js';
+import { MAX_REDIRECTS } from '../../../core/page.js';
 import { REDIRECTS } from '../../../protocol/playground/paths.js';
 import { attempt, logIgnored } from '../../../util/ignore.js';
 import { pathInSite, urlInSite } from '../sites/address.js';

@@ -1,4 +1,4 @@
-import { MAX_NAVIGATION_MS, MAX_TOLD_TEXT } from '../../../core/limits.js';
+import { MAX_NAVIGATION_MS } from '../../../protocol/playground/backstage.js';
 import { DOCUMENT_ROOT, scopeOf } from '../../../protocol/playground/paths.js';
 import { clip } from '../../../util/text.js';
 import { pause } from '../../../util/waiting.js';
@@ -6,7 +6,7 @@ import { FATAL_ERROR } from '../shell/fatal-errors.js';
 import { tabUrl } from '../shell/url-options.js';
 import { openTabs } from '../sites/presence.js';
 import { readName } from '../sites/sites.js';
-import { emailsAnswer } from './emails.js';
+import { emailsAnswer, MAX_TOLD_TEXT } from './emails.js';
 import { fileTools } from './file-tools.js';
 import type { SiteTools } from './input.js';
 import { SAVED } from './list-sites.js';

@@ -1,5 +1,7 @@
-import { MAX_TOLD_PHP_ERRORS } from '../../../core/limits.js';
 import { type PhpError, Tally } from '../worker/php-errors.js';
+
+/** In of them in one answer. */
+export const MAX_TOLD_PHP_ERRORS = 10;
 
 export interface ToldErrors {
   phpErrors?: PhpError[];

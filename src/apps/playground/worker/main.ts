@@ -1,7 +1,7 @@
 // One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
 
 import { messageOf } from '../../../core/errors.js';
-import { MAX_KEPT_PHP_ERRORS, MAX_PHP_OUTPUT_SIZE, MAX_SITE_SIZE } from '../../../core/limits.js';
+import { MAX_SITE_SIZE } from '../../../protocol/playground/backstage.js';
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
 import { boot, type Machine } from './boot.js';
@@ -9,9 +9,12 @@ import { fileJobs } from './file-jobs.js';
 import { apply, asRoot } from './fill.js';
 import { Journal } from './journal.js';
 import { keptEmails } from './kept-emails.js';
-import { LOG_DATE, type PhpError, readPhpError, Tally } from './php-errors.js';
+import { LOG_DATE, MAX_KEPT_PHP_ERRORS, type PhpError, readPhpError, Tally } from './php-errors.js';
 import type { JobInput, JobName, JobOutput, WorkerMessage } from './protocol.js';
 import type { PhpResponse } from './runtime.js';
+
+/** What one request or script may print, in bytes. */
+export const MAX_PHP_OUTPUT_SIZE = 134_217_728;
 
 type Handlers = { [Name in JobName]?: (input: JobInput<Name>) => JobOutput<Name> | Promise<JobOutput<Name>> };
 

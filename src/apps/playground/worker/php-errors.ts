@@ -1,6 +1,9 @@
 // What PHP writes to its log, read back.
-import { MAX_LOGGED_TEXT } from '../../../core/limits.js';
+import { MAX_LOGGED_TEXT } from '../../../util/json.js';
 import { clip } from '../../../util/text.js';
+
+/** Of PHP's log: the latest entries that a site keeps, and those that one answer names. */
+export const MAX_KEPT_PHP_ERRORS = 2000;
 
 export interface PhpError {
   /** PHP's own word, such as "Warning" or "Fatal error". What code wrote with error_log() has "Log". */

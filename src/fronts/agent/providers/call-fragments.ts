@@ -1,5 +1,4 @@
-import { MAX_CALLS_PER_TURN } from '../../../core/limits.js';
-import { ModelError } from '../provider.js';
+import { MAX_CALLS_PER_TURN, ModelError } from '../provider.js';
 import { asText } from './wire.js';
 
 export interface GatheredCall {

@@ -1,9 +1,13 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { messageOf } from '../../../core/errors.js';
-import { MAX_MODEL_SILENCE_MS, MAX_MODEL_STREAM_SIZE } from '../../../core/limits.js';
 import { ModelError } from '../provider.js';
 import { refusal } from './faults.js';
 import { parsed, type Wire } from './wire.js';
+
+/** In characters in its stream. */
+export const MAX_MODEL_STREAM_SIZE = 67_108_864;
+/** How long a model may send nothing. A local one can take minutes to load. */
+export const MAX_MODEL_SILENCE_MS = 300_000;
 
 /** Posts JSON and yields the events of the answer. It throws only a `ModelError`. */
 export async function* postForEvents(

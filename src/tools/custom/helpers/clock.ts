@@ -1,10 +1,12 @@
 import { LOOK_MS } from '../../../automation/patience.js';
 import type { Reach } from '../../../core/access.js';
-import { MAX_HELPER_COMMAND_MS } from '../../../core/limits.js';
 import { CdpError } from '../../../drivers/cdp/cdp.js';
 import { ignore } from '../../../util/ignore.js';
 import { atMost } from '../../../util/timeout.js';
 import { LONGEST_TIMER_MS, pause, unlessAborted } from '../../../util/waiting.js';
+
+/** One command that a custom tool sends to the browser. */
+export const MAX_HELPER_COMMAND_MS = 30_000;
 
 /** A wait ends this long before the call's time is up, so that the tool can still give its own answer. */
 const MARGIN_MS = 500;

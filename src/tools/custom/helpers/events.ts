@@ -1,5 +1,9 @@
-import { MAX_DRAINED_EVENTS, MAX_SANDBOX_WAITS, MAX_UNREAD_EVENTS } from '../../../core/limits.js';
+import { MAX_UNREAD_EVENTS } from '../../../http/event-stream.js';
+import { MAX_SANDBOX_WAITS } from '../protocol.js';
 import type { Clock } from './clock.js';
+
+/** The latest events of one call of a custom tool, which `drainEvents` gives. */
+export const MAX_DRAINED_EVENTS = 500;
 
 export interface CdpEvent {
   method: string;

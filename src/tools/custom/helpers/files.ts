@@ -3,11 +3,14 @@ import { win32 } from 'node:path';
 import { screenshot } from '../../../automation/screenshot.js';
 import { searchFor } from '../../../automation/selectors.js';
 import { filesToUpload, upload } from '../../../automation/uploads.js';
-import { MAX_IMAGE_SIDE, MAX_SAVED_SCREENSHOTS } from '../../../core/limits.js';
+import { MAX_IMAGE_SIDE } from '../../../hub/images.js';
 import { writeNewFile } from '../../../sources/browser/download-folder.js';
 import { countOf, flagOf, listOf, selectorOf, textOf } from './arguments.js';
 import type { Helper, ToolCall } from './call.js';
 import { withHands } from './input.js';
+
+/** Of one call of a custom tool: the screenshots that it saves, and the clicks of one `click`. */
+export const MAX_SAVED_SCREENSHOTS = 100;
 
 const LONGEST_NAME = 60;
 

@@ -3,10 +3,13 @@
 import { REDIRECTS } from '../../../automation/fence.js';
 import type { Reach } from '../../../core/access.js';
 import { messageOf } from '../../../core/errors.js';
-import { MAX_FETCHED_SIZE, MAX_REDIRECTS } from '../../../core/limits.js';
+import { MAX_REDIRECTS } from '../../../core/page.js';
 import { msOf, objectOf, textOf } from './arguments.js';
 import { admit } from './bounds.js';
 import type { ToolCall } from './call.js';
+
+/** What `httpGet` reads, in bytes, once it is unpacked. */
+export const MAX_FETCHED_SIZE = 8_388_608;
 
 const CREDENTIALS = ['authorization', 'cookie', 'proxy-authorization'];
 

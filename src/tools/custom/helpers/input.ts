@@ -8,10 +8,12 @@ import { BadSelector, nameOf, type Selector, searchFor } from '../../../automati
 import type { Search } from '../../../automation/targets.js';
 import { StepFailure } from '../../../core/access.js';
 import { chordOf, MODIFIERS } from '../../../core/keys.js';
-import { MAX_CLICK_COUNT } from '../../../core/limits.js';
 import { isObject } from '../../../core/tool.js';
 import { countOf, flagOf, msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
 import type { Helper, ToolCall } from './call.js';
+
+/** In as a `clickCount`. */
+export const MAX_CLICK_COUNT = 100;
 
 export const TARGET_WAIT_SEC = 10;
 const FOCUS = { purpose: 'field' } as const;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { TabParts } from '../../../automation/tab-parts.js';
 import { withBundle } from '../../../automation/world.js';
-import { MAX_SETTLING_MS } from '../../../core/limits.js';
+import { MAX_SETTLING_MS } from '../../../core/activity.js';
 import type { CustomTool } from '../../../core/site-tools.js';
 import type { FrameState } from '../../../drivers/cdp/frame.js';
 import { ignore } from '../../../util/ignore.js';

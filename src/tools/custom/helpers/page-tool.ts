@@ -1,8 +1,7 @@
 // A tool of the kind `page`. It needs no session of its own, since it sends no commands.
 
 import { outcomeUnknown, PagewireError } from '../../../core/errors.js';
-import { MAX_RESULT_SIZE } from '../../../core/limits.js';
-import { completed, failed, resultTooLarge, unlessCanceled } from '../../../core/outcome.js';
+import { completed, failed, MAX_RESULT_SIZE, resultTooLarge, unlessCanceled } from '../../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
 import { CdpError } from '../../../drivers/cdp/cdp.js';
 import { logIgnored } from '../../../util/ignore.js';

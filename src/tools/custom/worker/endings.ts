@@ -1,9 +1,13 @@
 // Output is checked in the worker, where the call's time limit also stops a schema's regular expression.
-import { MAX_CUSTOM_ERROR_SIZE, MAX_CUSTOM_OUTPUT_SIZE } from '../../../core/limits.js';
 import type { JsonObject } from '../../../core/tool.js';
 import { explain } from '../../../schema/explain.js';
 import { checkerOf } from '../../../schema/violations.js';
 import type { Ending, Failure, Job } from '../protocol.js';
+
+/** In bytes, of a `cdp` tool's output and of its error. Both are Kernel's. */
+export const MAX_CUSTOM_OUTPUT_SIZE = 1_048_576;
+/** In bytes of its error. */
+export const MAX_CUSTOM_ERROR_SIZE = 65_536;
 
 export const FILE_NAME = 'tool-file';
 const PLACE = new RegExp(`${FILE_NAME}:(\\d+)`);

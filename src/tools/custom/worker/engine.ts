@@ -6,7 +6,7 @@ import {
   type QuickJSContext,
   type QuickJSSyncVariant,
 } from 'quickjs-emscripten-core';
-import { MAX_SANDBOX_MEMORY } from '../../../core/limits.js';
+import { MAX_SANDBOX_MEMORY } from '../protocol.js';
 
 const PAGE_SIZE = 65_536;
 /** The least that the build of QuickJS takes. */

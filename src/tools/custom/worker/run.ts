@@ -1,17 +1,24 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
 import { messageOf } from '../../../core/errors.js';
-import {
-  MAX_SANDBOX_MEMORY,
-  MAX_SANDBOX_MESSAGE_SIZE,
-  MAX_SANDBOX_WAITS,
-  MAX_VALUE_DEPTH,
-} from '../../../core/limits.js';
-import { deeperThan } from '../../../util/json.js';
+import { deeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
 import { LONGEST_TIMER_MS } from '../../../util/waiting.js';
-import { type Boxed, type Ending, type FromWorker, type Job, type Reply, stopped, unboxed } from '../protocol.js';
+import {
+  type Boxed,
+  type Ending,
+  type FromWorker,
+  type Job,
+  MAX_SANDBOX_MEMORY,
+  MAX_SANDBOX_WAITS,
+  type Reply,
+  stopped,
+  unboxed,
+} from '../protocol.js';
 import { FILE_NAME, failure, outputEnding, syntaxFailure } from './endings.js';
 import { GUEST, newEngine } from './engine.js';
 import { serve } from './services.js';
+
+/** Of one message from a sandbox, and of all its helper calls that are under way. */
+export const MAX_SANDBOX_MESSAGE_SIZE = 16_777_216;
 
 const TOO_MUCH = `it sent over ${MAX_SANDBOX_MESSAGE_SIZE} characters out of its sandbox at one time`;
 

@@ -1,9 +1,8 @@
 // From a recipe and one call's arguments to an address and steps. An argument is a value wherever it stands.
 import type { Step } from '../../../core/access.js';
 import { PagewireError } from '../../../core/errors.js';
-import { MAX_TARGET_LENGTH } from '../../../core/limits.js';
 import type { Recipe } from '../../../core/site-tools.js';
-import { withTexts } from '../../../core/target.js';
+import { MAX_TARGET_LENGTH, withTexts } from '../../../core/target.js';
 import type { JsonObject } from '../../../core/tool.js';
 import { clip } from '../../../util/text.js';
 import { argumentsOf, propertiesOf } from './faults.js';

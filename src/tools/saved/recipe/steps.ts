@@ -1,6 +1,7 @@
 // What makes a list of steps whole, whether it is run at once or saved.
 import { STEP_KINDS, type Step } from '../../../core/access.js';
-import { MAX_STEPS, MAX_TARGET_LENGTH } from '../../../core/limits.js';
+import { MAX_STEPS } from '../../../core/step.js';
+import { MAX_TARGET_LENGTH } from '../../../core/target.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
 
 /** What each kind of step can't do without, and what its value is. */

@@ -1,11 +1,10 @@
 /** @jsxImportSource preact */
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { MAX_SITE_NAME_LENGTH } from '../../../../core/limits.js';
 import { findAddon } from '../../sites/addon-archive.js';
 import { type Archive, entriesOf, siteIn } from '../../sites/archive.js';
 import type { Site } from '../../sites/site.js';
-import { readName, type SiteSummary } from '../../sites/sites.js';
+import { MAX_SITE_NAME_LENGTH, readName, type SiteSummary } from '../../sites/sites.js';
 import type { Tab } from '../tab.js';
 import { IconButton } from './icon.js';
 
