@@ -1,5 +1,6 @@
-import { type Access, type Reach, StepFailure, StepNotRun, type StepReport } from '../core/access.js';
+import { type Access, StepFailure, StepNotRun, type StepReport } from '../core/access.js';
 import { PagewireError } from '../core/errors.js';
+import type { Progress } from '../core/progress.js';
 import type { Outcome } from '../core/tool.js';
 import { CdpError } from '../drivers/cdp/cdp.js';
 import type { ToolControls } from '../tools/custom/helpers/controls.js';
@@ -18,10 +19,10 @@ import { View } from './view.js';
 /** Lends a tab to one call of page access, and leaves nothing of it behind. */
 export async function withAccess(
   tab: TabParts,
-  reach: Reach,
+  progress: Progress,
   work: (access: Access) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const view = new View(tab, reach);
+  const view = new View(tab, progress);
   const effects = new StepEffects(view);
   const hands = new Hands(view, (frame) => effects.beforeInput(frame));
   let fence: Fence | undefined;
@@ -30,9 +31,11 @@ export async function withAccess(
   let toolCall: Promise<ToolControls> | undefined;
 
   async function raiseFence(): Promise<void> {
-    if (fence || !(reach.allows || reloadObjection)) return;
+    if (fence || !(progress.permissions.allowsUrl || reloadObjection)) return;
     const objection: Objection = (request) =>
-      reach.allows?.(request.url) === false ? siteObjection(request.url, reach) : reloadObjection?.(request);
+      progress.permissions.allowsUrl?.(request.url) === false
+        ? siteObjection(request.url, progress)
+        : reloadObjection?.(request);
     fence = new Fence(tab, objection);
     const { raised } = fence;
     await view.answerTo(() => raised);
@@ -68,22 +71,22 @@ export async function withAccess(
     screenshot: (type) => screenshot(view, type),
     console: (isWanted) => readConsole(view, isWanted),
     controls() {
-      toolCall ??= import('../tools/custom/helpers/controls.js').then(({ controlsOf }) => controlsOf(tab, reach));
+      toolCall ??= import('../tools/custom/helpers/controls.js').then(({ controlsOf }) => controlsOf(tab, progress));
       return toolCall;
     },
   };
 
-  if (reach.acts) tab.foreground.keep();
+  if (progress.permissions.mayAct) tab.foreground.keep();
   try {
     return await work(access);
   } catch (error) {
-    if (reach.signal.aborted) return { status: 'canceled' };
+    if (progress.signal.aborted) return { status: 'canceled' };
     throw error instanceof CdpError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
   } finally {
     await toolCall?.then((controls) => controls.end()).catch(ignore());
     effects.end();
     await hands.end();
     fence?.lower();
-    tab.errand.notes.push(...(fence?.refusals.slice(0, 1) ?? []));
+    tab.errand.progress.notes.push(...(fence?.refusals.slice(0, 1) ?? []));
   }
 }

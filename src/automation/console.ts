@@ -42,7 +42,9 @@ async function entriesOf(view: View, target: Target, isWanted: IsWanted): Promis
     const isMixed = frames.all().some((frame) => frame.target === target && !view.reaches(frame));
     const isAllowed = (contextId: number | undefined, url = ''): boolean => {
       const frameId = ear.frameIds.get(contextId);
-      return frameId ? view.reaches(frames.get(frameId)) : !isMixed || Boolean(view.reach.allows?.(url));
+      return frameId
+        ? view.reaches(frames.get(frameId))
+        : !isMixed || Boolean(view.progress.permissions.allowsUrl?.(url));
     };
     const wanted = heard.filter((each) => isWanted(each) && isAllowed(each.contextId, each.place?.url));
     const words = await wordsForObjects(session, wanted);

@@ -56,7 +56,7 @@ export class Hands {
 
   /** Resolves once the page has taken the step in, and has arrived where that sent it. */
   async do(move: Move, step: Step, next?: Step): Promise<StepReport> {
-    const { tab, reach } = this.view;
+    const { tab, progress } = this.view;
     const { errand } = tab;
     this.chooser = undefined;
     await this.#awaitNavigation();
@@ -64,7 +64,7 @@ export class Hands {
     // Frameworks take typing in at once.
     if (!errand.sentAway && !(next && step.do === 'fill')) await this.view.nextFrame();
     const { sentAway } = errand;
-    if (sentAway) await tab.loading.finished(sentAway, reach.signal);
+    if (sentAway) await tab.loading.finished(sentAway, progress.signal);
     errand.sentAway = undefined;
     tab.navigations.throwIfTimedOut();
     const held = await this.#heldForm();
@@ -78,7 +78,7 @@ export class Hands {
 
   async end(): Promise<void> {
     const held = await this.#heldForm();
-    if (held !== undefined) this.view.tab.errand.notes.push(formAwaitsPerson(held));
+    if (held !== undefined) this.view.tab.errand.progress.notes.push(formAwaitsPerson(held));
     for (const world of this.#guarded) void world.call('endGuard').catch(ignore());
     for (const [session, stopListening] of this.#intercepted) {
       stopListening();
@@ -100,7 +100,7 @@ export class Hands {
       this.#intercepted.set(session, session.on('Page.fileChooserOpened', onChooser));
       void session.tell('Page.setInterceptFileChooserDialog', { enabled: true });
     }
-    await view.ask(world, 'guard', Boolean(view.reach.leave.submits));
+    await view.ask(world, 'guard', Boolean(view.progress.permissions.maySubmitForm));
   }
 
   /** A step that was meant for the page to come must not run in the one that has stayed. */

@@ -78,7 +78,7 @@ const MOVES: Record<Step['do'], Move> = {
 
   async upload(hands, step) {
     const names = (step.value ?? '').split(/\r?\n/).map((line) => line.trim().replace(/^"(.*)"$/, '$1'));
-    const files = await filesToUpload(names.filter(Boolean), hands.view.reach.uploadFolders);
+    const files = await filesToUpload(names.filter(Boolean), hands.view.progress.permissions.uploadFolders);
     await upload(hands, locatorOf(step, 'file'), files);
     return undefined;
   },

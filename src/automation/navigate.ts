@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Destination, Reach } from '../core/access.js';
+import type { Destination } from '../core/access.js';
 import { notAmongSites, PagewireError } from '../core/errors.js';
-import type { Answer } from '../core/tool.js';
+import type { Answer, Progress } from '../core/progress.js';
 import { logIgnored } from '../util/ignore.js';
 import { clip } from '../util/text.js';
 import { pause } from '../util/waiting.js';
@@ -17,13 +17,13 @@ type HasMoved = () => boolean | Promise<boolean>;
 const RUNAWAY_MS = 3000;
 const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
-export function siteObjection(url: string, { allowedBy }: Reach): string {
+export function siteObjection(url: string, { permissions: { allowedBy } }: Progress): string {
   return `${notAmongSites(clip(url.replace(/[?#].*/s, ''), 200), allowedBy).message} The tab stayed where it was.`;
 }
 
 /** The browser would ask a person before it sends a form again, and does not ask pagewire. */
-export function resendObjection({ tab, reach: { leave, signal } }: View): Objection {
-  const ask = (): Promise<Answer> | undefined => leave.confirm?.({ text: RESEND, closed: signal });
+export function resendObjection({ tab, progress: { permissions, signal } }: View): Objection {
+  const ask = (): Promise<Answer> | undefined => permissions.confirm?.({ text: RESEND, closed: signal });
   let isFirst = true;
   return async ({ method }) => {
     const isResent = isFirst && method !== 'GET';
@@ -36,10 +36,10 @@ export function resendObjection({ tab, reach: { leave, signal } }: View): Object
 /** `isHeld` says whether its request waits for a person's yes. */
 export async function navigate(view: View, to: Destination, isHeld: () => boolean): Promise<void> {
   const { id, session, frames } = view.tab;
-  const { signal } = view.reach;
+  const { signal } = view.progress;
   const left = frames.get(id);
-  if (to instanceof URL && view.reach.allows?.(to.href) === false)
-    throw new PagewireError('denied', siteObjection(to.href, view.reach));
+  if (to instanceof URL && view.progress.permissions.allowsUrl?.(to.href) === false)
+    throw new PagewireError('denied', siteObjection(to.href, view.progress));
   // A server that has not answered would hold up the tab's next calls, and then take the page away under them.
   const stop = (): unknown => frames.get(id) === left && session.tell('Page.stopLoading');
   if (view.tab.isOwned) await endRunawayScript(view.tab, RUNAWAY_MS);
@@ -61,7 +61,7 @@ export async function navigate(view: View, to: Destination, isHeld: () => boolea
 }
 
 /** Gives nothing once the tab has arrived. */
-async function goTo({ tab, reach }: View, url: URL): Promise<HasMoved | undefined> {
+async function goTo({ tab, progress }: View, url: URL): Promise<HasMoved | undefined> {
   try {
     await tab.navigate(url);
     return undefined;
@@ -69,7 +69,7 @@ async function goTo({ tab, reach }: View, url: URL): Promise<HasMoved | undefine
     // It is the person who has not answered yet, and not the server.
     if (tab.isBlocked()) return () => false;
     // The browser tells of a failure before it shows its error page, and takes no command in between.
-    await tab.loading.finished(tab.id, reach.signal);
+    await tab.loading.finished(tab.id, progress.signal);
     throw error;
   }
 }
@@ -81,7 +81,8 @@ async function goThroughHistory(view: View, to: Exclude<Destination, URL>): Prom
   // A tab begins empty, which nobody means by going back.
   if (!entry || (to === 'back' && entry === entries[0] && entry.url === 'about:blank'))
     throw new PagewireError('invalid_input', `This tab has no page to go ${to} to.`);
-  if (view.reach.allows?.(entry.url) === false) throw new PagewireError('denied', siteObjection(entry.url, view.reach));
+  if (view.progress.permissions.allowsUrl?.(entry.url) === false)
+    throw new PagewireError('denied', siteObjection(entry.url, view.progress));
 
   loading.expect(id, 'requested');
   await view.answerTo(() =>
@@ -93,7 +94,7 @@ async function goThroughHistory(view: View, to: Exclude<Destination, URL>): Prom
 }
 
 /** The time that a person takes to answer is not the server's. */
-async function arrival({ tab, reach: { signal } }: View, isHeld: () => boolean): Promise<void> {
+async function arrival({ tab, progress: { signal } }: View, isHeld: () => boolean): Promise<void> {
   const awaitsPerson = (): boolean => (tab.isBlocked() || isHeld()) && !signal.aborted;
   do {
     while (awaitsPerson()) await pause(LOOK_MS);
@@ -109,7 +110,7 @@ export async function historyOf(view: View): Promise<Protocol.Page.GetNavigation
   return view.answerTo(() =>
     ask().catch((error) => {
       logIgnored(error);
-      return loading.finished(id, view.reach.signal).then(ask);
+      return loading.finished(id, view.progress.signal).then(ask);
     }),
   );
 }

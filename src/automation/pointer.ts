@@ -204,7 +204,7 @@ async function mouse(
       if (type !== 'mouseReleased' || !(error instanceof CdpError)) throw error;
     });
   // Also a call that was stopped lets go of the button, where that clicks nothing.
-  if (type === 'mouseReleased' && view.reach.signal.aborted)
+  if (type === 'mouseReleased' && view.progress.signal.aborted)
     void view.tab.session.tell('Input.dispatchMouseEvent', { ...event, ...OUTSIDE });
   await view.answerTo(send);
 }

@@ -12,6 +12,6 @@ export async function endRunawayScript(tab: TabParts, ms: number, session = tab.
   const answers = (): Promise<boolean> => session.tell('Page.getFrameTree').then(() => true);
   if (!mayBeRunning() || (await atMost(ms, answers())) || !mayBeRunning()) return false;
   await atMost(ms, session.tell('Runtime.terminateExecution'));
-  errand.notes.push(`A script of the page had kept it busy for over ${ms / 1000} s, and was ended.`);
+  errand.progress.notes.push(`A script of the page had kept it busy for over ${ms / 1000} s, and was ended.`);
   return true;
 }

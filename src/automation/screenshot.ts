@@ -61,7 +61,11 @@ export async function screenshot(
       const { ratio, ...shown } = await top.call('viewport');
       const { cssContentSize, cssVisualViewport } = await session.send('Page.getLayoutMetrics');
       const { zoom = 1 } = cssVisualViewport;
-      const area = isWhole ? cssContentSize : view.reach.isFramed ? await placeOfFrame(view, shown) : shown;
+      const area = isWhole
+        ? cssContentSize
+        : view.progress.permissions.isFramed
+          ? await placeOfFrame(view, shown)
+          : shown;
       const [width, height] = [area.width * ratio, area.height * ratio];
       const scale = Math.min(mostSide / Math.max(width, height), Math.sqrt(mostPixels / (width * height)));
       const clip = {

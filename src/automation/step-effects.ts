@@ -107,14 +107,14 @@ export class StepEffects {
 
   /** After the last step, its short timers and the answers to its requests are waited for first. */
   async errors(isLast: boolean): Promise<StepErrors> {
-    const { reach, tab } = this.#view;
+    const { progress, tab } = this.#view;
     const requests = this.#requests;
     if (isLast && !this.#errors.length && !this.#refusals.size && !requests.hasFailures) {
       const timerMs = this.#timerDueAt - performance.now();
-      if (timerMs > 0) await unlessAborted(reach.signal, () => pause(timerMs).then(() => tab.frames.refresh()));
-      const isOver = (): boolean => !requests.isWaiting || reach.signal.aborted || tab.session.hasEnded;
-      await unlessAborted(reach.signal, () => whenFound(requests.changes.add, isOver, MAX_SAVED_TARGET_WAIT_MS));
-      reach.signal.throwIfAborted();
+      if (timerMs > 0) await unlessAborted(progress.signal, () => pause(timerMs).then(() => tab.frames.refresh()));
+      const isOver = (): boolean => !requests.isWaiting || progress.signal.aborted || tab.session.hasEnded;
+      await unlessAborted(progress.signal, () => whenFound(requests.changes.add, isOver, MAX_SAVED_TARGET_WAIT_MS));
+      progress.signal.throwIfAborted();
     }
     return {
       failures: [...requests.failures(), ...this.#errors, ...this.#refusals].slice(0, MOST_ERRORS),
@@ -128,7 +128,7 @@ export class StepEffects {
   }
 
   async #assertNotNavigated({ frameId }: FrameState): Promise<void> {
-    if (!(await this.#navigations?.affects(frameId, this.#view.reach.signal))) return;
+    if (!(await this.#navigations?.affects(frameId, this.#view.progress.signal))) return;
     throw this.#input?.step === this.#step ? new StepFailure(NAVIGATED) : new StepNotRun(NAVIGATED);
   }
 

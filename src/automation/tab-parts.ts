@@ -1,4 +1,4 @@
-import type { Reach } from '../core/access.js';
+import type { Progress } from '../core/progress.js';
 import type { Outcome } from '../core/tool.js';
 import type { Connection, Session } from '../drivers/cdp/cdp.js';
 import type { Errand } from '../drivers/cdp/errands.js';
@@ -17,7 +17,7 @@ export interface Lender {
   /** Of its target. */
   readonly id: string;
   /** For a call of another tab. No other call of page access may use this one meanwhile. */
-  lendOut(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome>;
+  lendOut(progress: Progress, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome>;
 }
 
 /** The browser around a tab. */

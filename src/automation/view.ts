@@ -1,6 +1,6 @@
-import type { Reach } from '../core/access.js';
 import { PagewireError } from '../core/errors.js';
 import { addressOf, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
+import type { Progress } from '../core/progress.js';
 import { MAX_READING_SIZE, markGap } from '../core/reading.js';
 import { CdpError } from '../drivers/cdp/cdp.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
@@ -21,19 +21,19 @@ const MOST_DOCUMENTS = 5;
 /** A tab's documents as one, as far as one call may see them. */
 export class View {
   readonly tab: TabParts;
-  readonly reach: Reach;
+  readonly progress: Progress;
 
-  constructor(tab: TabParts, reach: Reach) {
+  constructor(tab: TabParts, progress: Progress) {
     this.tab = tab;
-    this.reach = reach;
+    this.progress = progress;
   }
 
   get allowedBy(): string {
-    return this.reach.allowedBy ?? '--allow-site';
+    return this.progress.permissions.allowedBy ?? '--allow-site';
   }
 
   allows({ facts }: FrameState): boolean {
-    return this.reach.allows?.(addressOf(facts)) ?? true;
+    return this.progress.permissions.allowsUrl?.(addressOf(facts)) ?? true;
   }
 
   /** A frame in one that is not allowed is out of reach too. */
@@ -44,7 +44,7 @@ export class View {
 
   /** Waits for the page, but not past the call's end, nor for one that is stuck. A dialog's time is the person's, and a navigation has its own timeout. */
   async answerTo<Value>(work: () => Promise<Value>): Promise<Value> {
-    const { signal } = this.reach;
+    const { signal } = this.progress;
     const answer = unlessAborted(signal, work).then((value) => ({ value }));
     const { id, navigations, isBlocked } = this.tab;
     for (let mayWait = true; mayWait; ) {
@@ -63,7 +63,7 @@ export class View {
   #waitOf(frameId: string): string | undefined {
     const origin = this.tab.navigations.serverAwaitedBy(frameId);
     if (origin === undefined) return undefined;
-    const mayBeNamed = origin && this.reach.allows?.(`${origin}/`) !== false;
+    const mayBeNamed = origin && this.progress.permissions.allowsUrl?.(`${origin}/`) !== false;
     return `waits for an answer from ${mayBeNamed ? `the server at ${origin}` : 'a server'}`;
   }
 
@@ -77,7 +77,7 @@ export class View {
 
   topFrame(): FrameState {
     const { id, frames, isBorrowed } = this.tab;
-    const { isFramed } = this.reach;
+    const { isFramed } = this.progress.permissions;
     const frame = isFramed ? frames.all().find(({ parentId }) => parentId === id) : frames.get(id);
     if (!frame && isBorrowed && !isFramed)
       throw new PagewireError('unavailable', 'The extension has lost the tab, or taken it back. List the pages.');
@@ -113,7 +113,7 @@ export class View {
         if (count >= MOST_DOCUMENTS) throw new PagewireError('unavailable', `${error.message}. Try again.`);
         await pause(AFTER_ANIMATION_MS);
       }
-      await this.tab.loading.finished(frame.frameId, this.reach.signal);
+      await this.tab.loading.finished(frame.frameId, this.progress.signal);
     }
   }
 

@@ -1,7 +1,6 @@
 // Page access: what pagewire can do in a page that has no tool for the job.
 import type { Controls } from './site-tools.js';
 import type { Step } from './step.js';
-import type { Leave } from './tool.js';
 
 export { STEP_KINDS, type Step } from './step.js';
 
@@ -66,25 +65,6 @@ export interface ConsoleEntry {
   /** By the browser's clock. */
   time: number;
   text: string;
-}
-
-/** @internal How far one call may go. */
-export interface Reach {
-  signal: AbortSignal;
-  leave: Leave;
-  /** It changes the page, which is then kept awake and watched. */
-  acts: boolean;
-  /** Absent where every site is allowed. */
-  allows?(url: string): boolean;
-  /** Where the user allowed them, if not with --allow-site alone. */
-  allowedBy?: string;
-  /** Takes a scheme without its colon. */
-  allowsScheme(scheme: string): boolean;
-  /** The page is a shell around one frame, and only that is read, worked in and pictured. */
-  isFramed?: boolean;
-  uploadFolders: readonly string[];
-  /** Until the call's time is up. */
-  timeLeftMs(): number;
 }
 
 /** A source gives the parts that its way of connecting has. */

@@ -1,5 +1,6 @@
 import { messageOf } from './errors.js';
-import { FAULT_KINDS, type Fault, type JsonObject, MAX_NAME_LENGTH, type ToolSource } from './tool.js';
+import { FAULT_KINDS, type Fault, type JsonObject, MAX_NAME_LENGTH } from './tool.js';
+import type { ToolSource } from './tool-source.js';
 
 export const MOST_FAULTS = 20;
 const LONGEST_TEXT = 600;

@@ -1,6 +1,8 @@
-import type { Access, Reach } from './access.js';
+import type { Access } from './access.js';
 import type { Activity } from './activity.js';
-import type { Outcome, ToolSource } from './tool.js';
+import type { Progress } from './progress.js';
+import type { Outcome } from './tool.js';
+import type { ToolSource } from './tool-source.js';
 
 /** Of a page's or a frame's address in a list. A browser takes two million characters. */
 export const MAX_LISTED_ADDRESS_LENGTH = 16_384;
@@ -20,7 +22,7 @@ export const MAX_REDIRECTS = 20;
 /** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
 export interface PageAbilities {
   /** @internal Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
-  access?(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
+  access?(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
   /** What it has been doing since a moment of `performance.now()`, from memory. Nothing where waiting is of no use. */
   activity?(since: number): Activity | undefined;

@@ -70,50 +70,6 @@ export interface Fault {
   tool?: string;
 }
 
-/** @internal A dialog that asks for OK or Cancel. */
-export interface Dialog {
-  text: string;
-  /** Aborts once it has been answered in its window, or has gone with its page. */
-  closed: AbortSignal;
-}
-
-/** @internal */
-export type Answer = 'yes' | 'no' | 'unasked';
-
-/**
- * @internal How far a call has got. With `waitsFor`, nothing of it has been sent yet. A `stage` says which of its steps
- * ran, in words that follow "The time limit was reached".
- */
-export type CallProgress = { waitsFor: string } | { stage: string };
-
-/** @internal What the user or the person allows one call. Only the hub gives it: no page can. */
-export interface Leave {
-  /** A form that awaits the person is submitted. */
-  submits?: boolean;
-  confirm?(dialog: Dialog): Promise<Answer>;
-  timeLeftMs?(): number;
-  /** Without any progress, the call counts as sent. */
-  setProgress?(progress: CallProgress | undefined): void;
-  /** Hears what the handler returned after its call was canceled, since many do not heed their signal. */
-  onLateOutcome?: (outcome: Outcome) => void;
-}
-
-/** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */
-export interface ToolSource {
-  /** The current list, from memory. The array is replaced on a change, never altered. */
-  tools(): readonly Tool[];
-  /** Returns the function that stops listening. */
-  onChange(listener: () => void): () => void;
-  /** Always settles, at once when the signal aborts (as `canceled`). Rejects only with a `PagewireError`. */
-  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
-  /** @internal The same, of a source that can act on a yes. */
-  callWith?(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
-  /** Why tools were left out of the list, as sentences. */
-  problems?(): readonly string[];
-  /** The same with their kinds. pagewire's own sources give these instead. */
-  faults?(): readonly Fault[];
-}
-
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

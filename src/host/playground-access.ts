@@ -21,7 +21,7 @@ export function addSiteAccess(directory: PageDirectory, page: Page, tab: RelayTa
   });
   const { activity } = page;
   Object.assign(page, {
-    access: (reach, work) => access.run(reach, work),
+    access: (progress, work) => access.run(progress, work),
     activity(since) {
       const [signs, traffic] = [activity?.(since), access.traffic(since)];
       return signs && { ...signs, traffic };

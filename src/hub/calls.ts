@@ -1,6 +1,5 @@
 import { PagewireError } from '../core/errors.js';
 import type { Page } from '../core/page.js';
-import { describeProgress, timeoutError } from '../core/progress.js';
 import { HIDDEN } from '../core/secret-mask.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
 import { checkOrQueue, type Interrupter, validateInput } from '../schema/validate.js';
@@ -10,8 +9,9 @@ import { LONGEST_TIMER_MS } from '../util/waiting.js';
 import { type Question, voidYes } from './consents.js';
 import type { Directory, PlacedTool } from './directory.js';
 import type { News } from './news.js';
-import { type Approve, CallLeave, permissionFor } from './permissions.js';
+import { type Approve, permissionFor, startProgress } from './permissions.js';
 import { type Policy, ruleAgainst, ruledOut } from './policy.js';
+import { describeCallStatus, type ProgressController } from './progress-controller.js';
 import { beforeCall, settle } from './settling.js';
 
 /** In calls. */
@@ -105,12 +105,13 @@ export class Calls {
 
     this.#assertRoom(page);
     const lastPageId = placed.ownCall?.needs === 'read' ? undefined : this.#directory.lastPageId;
-    const leave = new CallLeave(policy, approve, question, permission);
-    leave.onLateOutcome = options.onLateOutcome;
-    const outcome = await this.#run(question, leave, options);
+    const { onLateOutcome } = options;
+    const controller = startProgress(policy, approve, question, { maySubmitForm: permission?.submits, onLateOutcome });
+    const outcome = await this.#run(question, controller, options);
     const notes = [
       warningAbout(placed),
       ...(outcome.notes ?? []),
+      ...controller.progress.notes,
       outcome.status === 'awaiting_submission' && (permission?.submits ? NOT_SUBMITTABLE : permission?.note),
       ...((!signal.aborted && news?.take({ page, frame, navigatedTo: outcome.navigatedTo, lastPageId })) || []),
     ].filter((note) => typeof note === 'string');
@@ -125,42 +126,44 @@ export class Calls {
   }
 
   async #run(
-    { placed, input, timeoutMs, signal }: Question,
-    leave: CallLeave,
+    { placed, input }: Question,
+    controller: ProgressController,
     { onStart, onUnsent, onEnd, onOutcome }: CallOptions,
   ): Promise<Outcome> {
     const { tool, page, source } = placed;
-    const { limit } = leave;
+    const { progress } = controller;
     this.#countPending(page, 1);
     try {
       onStart?.();
       debug('call', () => `${placed.listedName} starts in page ${page.id}`);
       const before = beforeCall(this.#directory, placed);
-      const outcome = await (source.callWith?.(leave, tool.name, input, limit.signal) ??
-        source.call(tool.name, input, limit.signal));
+      const outcome = await (source.callWithProgress?.(progress, tool.name, input) ??
+        source.call(tool.name, input, progress.signal));
       debug('call', () => `${placed.listedName} in page ${page.id} ends as ${outcome.status}`);
-      const timedOut = outcome.status === 'canceled' && limit.signal.aborted && !signal.aborted;
-      if (timedOut) {
-        // An error has no place for them, so they are told as the page's news.
-        for (const note of outcome.notes ?? []) this.#directory.report(page, note);
-        throw timeoutError(timeoutMs, leave.progress);
+      if (outcome.status === 'canceled' && controller.hasTimedOut) {
+        progress.notes.unshift(...(outcome.notes ?? []));
+        throw controller.timeoutError();
       }
-      if (outcome.status === 'canceled' && leave.progress) {
-        if ('waitsFor' in leave.progress) onUnsent?.();
-        return { ...outcome, errorText: `The call was canceled ${describeProgress(leave.progress)}` };
+      if (outcome.status === 'canceled' && controller.status) {
+        if ('waitsFor' in controller.status) onUnsent?.();
+        return { ...outcome, errorText: `The call was canceled ${describeCallStatus(controller.status)}` };
       }
       onOutcome?.(outcome);
       // It has waited already, while it had the tab's turn.
       if (placed.ownCall) return outcome;
       // A new document is waited for as one that was opened.
       const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
-      const settling = settle(this.#directory, page, since, limit.signal);
+      const settling = settle(this.#directory, page, since, progress.signal);
       this.#settlings.add(settling);
       await settling.finally(() => this.#settlings.delete(settling));
       return outcome;
+    } catch (error) {
+      // An error has no place for notes, so they are reported as changes of the page.
+      for (const note of progress.notes) this.#directory.report(page, note);
+      throw error;
     } finally {
-      onEnd?.(timeoutMs - limit.leftMs);
-      limit.end();
+      onEnd?.(controller.elapsedMs);
+      controller.end();
       this.#countPending(page, -1);
     }
   }

@@ -1,10 +1,11 @@
 // What one call needs a person's yes for: running at all, submitting its form, and each dialog that it opens.
+
 import { PagewireError } from '../core/errors.js';
-import type { Answer, CallProgress, Dialog, Leave } from '../core/tool.js';
+import type { Answer, CallPermissions, Dialog, Progress } from '../core/progress.js';
 import { unlessAborted } from '../util/waiting.js';
 import { notAllowed, type Question } from './consents.js';
-import { needsConsent, type Policy } from './policy.js';
-import { TimeLimit } from './time-limit.js';
+import { allowsScheme, allowsSite, needsConsent, type Policy } from './policy.js';
+import { ProgressController } from './progress-controller.js';
 
 /** Those that the person is asked about. MCP clients give up after eight rounds of questions. */
 export const MAX_DIALOGS_PER_CALL = 5;
@@ -55,52 +56,41 @@ async function answerTo(approve: Approve, question: Question): Promise<Answer> {
   }
 }
 
-/** @internal What one running call may do, and who answers its dialogs. */
-export class CallLeave implements Leave {
-  readonly submits: boolean | undefined;
-  readonly limit: TimeLimit;
-  /** It stays as it was when the call timed out or was canceled. */
-  progress: CallProgress | undefined;
-  onLateOutcome: Leave['onLateOutcome'];
-  readonly #policy: Policy;
-  readonly #approve: Approve;
-  readonly #call: Question;
-  #dialogs = 0;
+/** @internal Starts the clock of a call, and gives it the permissions that the policy and the person allow. */
+export function startProgress(
+  policy: Policy,
+  approve: Approve,
+  call: Question,
+  { maySubmitForm, onLateOutcome }: Pick<CallPermissions, 'maySubmitForm'> & Pick<Progress, 'onLateOutcome'>,
+): ProgressController {
+  let dialogCount = 0;
+  const permissions: CallPermissions = {
+    maySubmitForm,
+    mayAct: false,
+    async confirm(dialog) {
+      if (policy.acceptDialogs) return 'yes';
+      if (++dialogCount > MAX_DIALOGS_PER_CALL) return 'unasked';
+      return controller.pauseDuring(() => askAboutDialog(approve, call, dialog));
+    },
+    allowsUrl: policy.allowSites?.length ? (url) => allowsSite(policy, url) : undefined,
+    allowsScheme: (scheme) => allowsScheme(policy, scheme),
+    uploadFolders: policy.uploadFolders ?? [],
+  };
+  const { timeoutMs, signal } = call;
+  const controller = new ProgressController({ timeoutMs, signal, permissions, onLateOutcome });
+  return controller;
+}
 
-  /** The call's time runs from here. */
-  constructor(policy: Policy, approve: Approve, call: Question, permission: Permission | undefined) {
-    this.submits = permission?.submits;
-    this.limit = new TimeLimit(call.timeoutMs, call.signal);
-    this.#policy = policy;
-    this.#approve = approve;
-    this.#call = call;
-  }
-
-  timeLeftMs(): number {
-    return this.limit.leftMs;
-  }
-
-  setProgress(progress: CallProgress | undefined): void {
-    if (!this.limit.signal.aborted) this.progress = progress;
-  }
-
-  async confirm(dialog: Dialog): Promise<Answer> {
-    if (this.#policy.acceptDialogs) return 'yes';
-    if (++this.#dialogs > MAX_DIALOGS_PER_CALL) return 'unasked';
-    return this.limit.pausedFor(() => this.#ask(dialog));
-  }
-
-  async #ask({ text, closed }: Dialog): Promise<Answer> {
-    const call = this.#call;
-    const over = new AbortController();
-    const end = (): void => over.abort();
-    for (const signal of [closed, call.signal]) signal.addEventListener('abort', end, { signal: over.signal });
-    if (call.signal.aborted) end();
-    const timer = setTimeout(end, call.timeoutMs);
-    const answer = await answerTo(this.#approve, { ...call, dialog: text, signal: over.signal });
-    const isAnswered = !over.signal.aborted;
-    clearTimeout(timer);
-    end();
-    return isAnswered ? answer : 'unasked';
-  }
+/** The question is withdrawn when the dialog closes, the call is canceled, or the call's time limit has passed once more. */
+async function askAboutDialog(approve: Approve, call: Question, { text, closed }: Dialog): Promise<Answer> {
+  const withdrawal = new AbortController();
+  const withdraw = (): void => withdrawal.abort();
+  for (const signal of [closed, call.signal]) signal.addEventListener('abort', withdraw, { signal: withdrawal.signal });
+  if (call.signal.aborted) withdraw();
+  const timer = setTimeout(withdraw, call.timeoutMs);
+  const answer = await answerTo(approve, { ...call, dialog: text, signal: withdrawal.signal });
+  const isAnswered = !withdrawal.signal.aborted;
+  clearTimeout(timer);
+  withdraw();
+  return isAnswered ? answer : 'unasked';
 }

@@ -1,4 +1,4 @@
-import type { ToolSource } from '../core/tool.js';
+import type { ToolSource } from '../core/tool-source.js';
 import { portChannel } from '../protocol/ports.js';
 import { serve } from '../protocol/serve.js';
 import type { Loose } from './registry/dialects.js';

@@ -3,9 +3,10 @@ import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } fr
 import { readFaults } from '../core/faults.js';
 import type { ListRoom } from '../core/list-room.js';
 import { readOutcome } from '../core/outcome.js';
-import { MAX_ABANDONED_CALLS } from '../core/progress.js';
-import { type Fault, isObject, type JsonObject, type Leave, type Outcome, type ToolSource } from '../core/tool.js';
+import { MAX_ABANDONED_CALLS, type Progress, progressFromSignal } from '../core/progress.js';
+import { type Fault, isObject, type JsonObject, type Outcome } from '../core/tool.js';
 import { createToolList, MAX_LISTING_MS } from '../core/tool-list.js';
+import type { ToolSource } from '../core/tool-source.js';
 import { attempt, ignore } from '../util/ignore.js';
 import { Requests } from '../util/requests.js';
 import { type Channel, MalformedMessage, openSession } from './session.js';
@@ -13,7 +14,7 @@ import { readSigns } from './signs.js';
 
 export interface RemoteSource extends ToolSource {
   faults(): readonly Fault[];
-  callWith: NonNullable<ToolSource['callWith']>;
+  callWithProgress: NonNullable<ToolSource['callWithProgress']>;
   /** As of the latest message that had them. Absent where the far end gives none. */
   signs(): Signs | undefined;
   /** Resolves once the list and the signs are up to date, or after a moment if the far end is too busy to say. */
@@ -48,7 +49,7 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
   const { update, ...list } = createToolList(room);
   const requests = new Requests<JsonObject>();
   /** By the id of a canceled call, oldest first. */
-  const lateListeners = new Map<unknown, Leave['onLateOutcome']>();
+  const lateListeners = new Map<unknown, Progress['onLateOutcome']>();
   let isOpen = true;
   let endCause = 'The page left or disconnected';
   let navigatorId: unknown;
@@ -82,17 +83,19 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
     update([]);
   });
 
-  function cancel(id: number, { onLateOutcome }: Leave): void {
+  function cancel(id: number, { onLateOutcome }: Progress): void {
     if (onLateOutcome) lateListeners.set(id, onLateOutcome);
     if (lateListeners.size > MAX_ABANDONED_CALLS) lateListeners.delete(lateListeners.keys().next().value);
     session.send('cancel', { id });
   }
 
-  async function callWith(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async function callWithProgress(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
+    const { signal, permissions } = progress;
     try {
       if (!isOpen) throw unknownTool(name);
-      const send = (id: number): void => session.send('call', { id, name, input, submits: leave.submits || undefined });
-      return await requests.ask({ send, read: readResult, signal, cancel: (id) => cancel(id, leave) });
+      const send = (id: number): void =>
+        session.send('call', { id, name, input, submits: permissions.maySubmitForm || undefined });
+      return await requests.ask({ send, read: readResult, signal, cancel: (id) => cancel(id, progress) });
     } catch (error) {
       if (signal.aborted) return { status: 'canceled' };
       throw error;
@@ -108,8 +111,8 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
 
   return {
     ...list,
-    call: (name, input, signal) => callWith({}, name, input, signal),
-    callWith,
+    call: (name, input, signal) => callWithProgress(progressFromSignal(signal), name, input),
+    callWithProgress,
     signs: () => signs,
     refresh,
     async linkedData() {

@@ -1,4 +1,4 @@
-import type { ToolSource } from '../core/tool.js';
+import type { ToolSource } from '../core/tool-source.js';
 import { connect } from './connect.js';
 import { serve } from './serve.js';
 import type { Channel } from './session.js';

@@ -1,7 +1,9 @@
 import type { Signs } from '../core/activity.js';
 import { messageOf, type PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
-import { isObject, type JsonObject, type Outcome, type ToolSource } from '../core/tool.js';
+import { progressFromSignal } from '../core/progress.js';
+import { isObject, type JsonObject, type Outcome } from '../core/tool.js';
+import type { ToolSource } from '../core/tool-source.js';
 import { Running } from '../util/requests.js';
 import { type Channel, MalformedMessage, openSession, type Session } from './session.js';
 import { writeSigns } from './signs.js';
@@ -16,7 +18,7 @@ export interface ServeOptions {
   refresh?(request: JsonObject): Promise<unknown> | undefined;
   linkedData?(): Promise<unknown[] | undefined>;
   /** Whether the far end is a hub, and so may allow a form to be submitted, and hears of late results. */
-  takesLeave?: boolean;
+  isFromHub?: boolean;
 }
 
 /** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
@@ -35,7 +37,8 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
     // It follows the result that said `canceled`. An end that does not wait for it ignores it.
     const onLateOutcome = (outcome: Outcome): void => reply(id, outcome);
     const call = (signal: AbortSignal): Promise<Outcome> =>
-      (options.takesLeave && source.callWith?.({ submits, onLateOutcome }, name, input, signal)) ||
+      (options.isFromHub &&
+        source.callWithProgress?.({ ...progressFromSignal(signal, submits), onLateOutcome }, name, input)) ||
       source.call(name, input, signal);
     try {
       reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));

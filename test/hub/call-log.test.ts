@@ -58,14 +58,14 @@ test("a person's time over a yes or a dialog is in a call's duration, and not in
   const hub = new Hub({ policy: { confirm: 'always' }, approve });
   const [log, { directory }] = [callLogOf(hub), hub];
   const { update, ...list } = createToolList();
-  async function callWith(leave) {
+  async function callWithProgress({ permissions }) {
     pass(30);
-    await leave.confirm({ text: 'Sure?', closed: new AbortController().signal });
+    await permissions.confirm({ text: 'Sure?', closed: new AbortController().signal });
     pass(10);
     return { status: 'completed' };
   }
   const page = directory.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
-  directory.attach(page, placed.frame, { ...list, callWith });
+  directory.attach(page, placed.frame, { ...list, callWithProgress });
   update([{ name: 'pay', description: 'Pay' }]);
   await hub.call(hub.tools()[0], {});
   await expect(hub.call(hub.tools()[0], {})).rejects.toThrow('said no');

@@ -1,8 +1,9 @@
-import type { Access, Reach } from '../../core/access.js';
+import type { Access } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
+import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
@@ -73,10 +74,10 @@ export class BorrowedTab {
 
   readonly attend: Tab['attend'] = (...call) => this.#tab.attend(...call);
 
-  async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
-    const isReady = await unlessAborted(reach.signal, () => atMost(MAX_PAGE_BUSY_MS, this.#tab.ready));
-    if (reach.signal.aborted) return { status: 'canceled' };
-    if (isReady !== undefined) return this.#tab.access(reach, work);
+  async access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+    const isReady = await unlessAborted(progress.signal, () => atMost(MAX_PAGE_BUSY_MS, this.#tab.ready));
+    if (progress.signal.aborted) return { status: 'canceled' };
+    if (isReady !== undefined) return this.#tab.access(progress, work);
     const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it is busy or frozen, or shows a dialog`;
     throw new PagewireError('unavailable', `${cause}. Ask the person to look at its tab.`);
   }

@@ -1,4 +1,4 @@
-import type { Answer, Leave } from '../../core/tool.js';
+import type { Answer, CallPermissions } from '../../core/progress.js';
 import type { FilteredEvents } from '../../protocol/cdp-events.js';
 import { clip } from '../../util/text.js';
 import type { Session } from './cdp.js';
@@ -42,15 +42,15 @@ export class Dialogs {
     return Boolean(this.#open?.isAsked);
   }
 
-  /** Answers the open dialog, as `leave` says or else with Cancel. `tell` gets that in words, before the page goes on. */
-  async answer(tell: (note: string) => void, leave?: Leave): Promise<void> {
+  /** Answers the open dialog, as the person says or else with Cancel. `tell` gets that in words, before the page goes on. */
+  async answer(tell: (note: string) => void, permissions?: CallPermissions): Promise<void> {
     const open = this.#open;
     if (!open) return;
     const { type, message } = open.dialog;
     const { signal: closed } = open.closed;
     const text = type === 'beforeunload' ? LEAVE_QUESTION : clip(message, MOST_SHOWN);
-    open.isAsked = leave?.confirm && (type === 'confirm' || type === 'beforeunload');
-    const answer = (open.isAsked && (await leave?.confirm?.({ text, closed }))) || 'unasked';
+    open.isAsked = permissions?.confirm && (type === 'confirm' || type === 'beforeunload');
+    const answer = (open.isAsked && (await permissions?.confirm?.({ text, closed }))) || 'unasked';
     if (closed.aborted)
       return tell(`${questionOf(open.dialog)} It was closed with ${open.wasAccepted ? 'OK' : 'Cancel'} in its window.`);
     this.#open = undefined;

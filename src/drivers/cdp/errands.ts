@@ -1,7 +1,7 @@
 import { PagewireError, unknownTool } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
-import { whileQueued } from '../../core/progress.js';
-import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import { type Progress, whileQueued } from '../../core/progress.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
 import { LostCall } from '../../protocol/connect.js';
 import { outcomeAfterLeaving } from '../../protocol/departure.js';
 import { unlessAborted } from '../../util/waiting.js';
@@ -24,10 +24,9 @@ export interface ErrandOptions {
 
 /** A call that is under way in the tab. */
 export interface Errand {
-  leave: Leave;
+  progress: Progress;
   frame?: FrameState;
   origin: string;
-  notes: string[];
   /** The frame that began to navigate during it. */
   sentAway?: string;
 }
@@ -63,16 +62,17 @@ export class Errands {
       if (this.#options.frames.isWithin(errand.frame, frameId)) errand.sentAway = frameId;
   }
 
-  call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  call(frame: FrameState, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
     const { frames, loading } = this.#options;
-    return this.run({ leave, frame, origin: frame.facts.origin, notes: [] }, signal, async (errand) => {
+    const { signal } = progress;
+    return this.run({ progress, frame, origin: frame.facts.origin }, async (errand) => {
       // The browser would hold the call until the navigation ends, and nobody could then tell whether it had run.
       while (loading.awaitsServer(frame.target.frameId) && !signal.aborted)
-        await whileQueued(leave, 'a navigation of its tab', () => loading.finished(frame.target.frameId, signal));
+        await whileQueued(progress, 'a navigation of its tab', () => loading.finished(frame.target.frameId, signal));
       const { document, frameId, changes } = frame;
       if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
       const tools = document.tools();
-      const answer = await document.call(leave, name, input, signal).catch((error) => {
+      const answer = await document.call(progress, name, input).catch((error) => {
         if (error instanceof LostCall && errand.sentAway) return error;
         throw error;
       });
@@ -87,27 +87,24 @@ export class Errands {
   }
 
   /** For as long as `work` takes, the tab's dialogs and departures are this errand's. */
-  async run(errand: Errand, signal: AbortSignal, work: (errand: Errand) => Promise<Outcome>): Promise<Outcome> {
+  async run(errand: Errand, work: (errand: Errand) => Promise<Outcome>): Promise<Outcome> {
     const { page, session } = this.#options;
+    const { progress } = errand;
     // Word of a dialog that the person has open may still be on its way, and must not be taken for this call's.
     if (!page.owned)
-      await whileQueued(errand.leave, 'its browser', () =>
-        unlessAborted(signal, () => session.tell('Target.getTargetInfo')),
+      await whileQueued(progress, 'its browser', () =>
+        unlessAborted(progress.signal, () => session.tell('Target.getTargetInfo')),
       );
     if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {
       const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';
       throw new PagewireError('unavailable', message);
     }
     this.#errands.add(errand);
-    if (this.#dialogs.isOpen) void this.#dialogs.answer((note) => errand.notes.push(note));
+    if (this.#dialogs.isOpen) void this.#dialogs.answer((note) => progress.notes.push(note));
     try {
-      const outcome = await work(errand);
-      if (errand.notes.length) outcome.notes = [...(outcome.notes ?? []), ...errand.notes.splice(0)];
-      return outcome;
+      return await work(errand);
     } finally {
       this.#errands.delete(errand);
-      // A call that ends with no outcome has no place for them.
-      errand.notes.forEach((note) => void this.#options.report(note));
     }
   }
 
@@ -148,9 +145,9 @@ export class Errands {
     const asker = errands.findLast((errand) => errand.origin === origin);
     void this.#dialogs.answer((note) => {
       const waiting = errands.filter((errand) => this.#errands.has(errand));
-      for (const { notes } of waiting)
+      for (const { notes } of waiting.map(({ progress }) => progress))
         if (notes.length <= MOST_NOTES) notes.push(notes.length < MOST_NOTES ? note : MORE_DIALOGS);
       if (!waiting.length) report(note);
-    }, asker?.leave);
+    }, asker?.progress.permissions);
   }
 }

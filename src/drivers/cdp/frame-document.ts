@@ -1,6 +1,7 @@
 import type { Signs } from '../../core/activity.js';
 import { unknownTool } from '../../core/errors.js';
-import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
+import type { Progress } from '../../core/progress.js';
+import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { connect, LostCall, type RemoteSource } from '../../protocol/connect.js';
 import { ALL_LISTS } from '../../sources/all-lists.js';
@@ -52,14 +53,14 @@ export class FrameDocument {
     return [...this.#remote.faults(), ...hints.map((text) => ({ kind: 'document' as const, text }))];
   }
 
-  async call(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async call(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
     const tool = this.#byName.get(name);
     if (!tool) throw unknownTool(name);
     // Only these go through a registry's `executeTool`, which keeps to itself why a call failed.
     const overheard = tool.hintsLost || tool.via === 'form' ? this.#options.overhear(name, input) : undefined;
     this.#calls++;
     try {
-      const outcome = await this.#remote.callWith(leave, name, input, signal);
+      const outcome = await this.#remote.callWithProgress(progress, name, input);
       if (this.#listing) await this.#listing;
       return (outcome.status === 'error' && (await overheard?.outcome())) || outcome;
     } catch (error) {

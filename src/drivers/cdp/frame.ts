@@ -1,5 +1,5 @@
 import type { Frame } from '../../core/page.js';
-import type { ToolSource } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
 import type { Session } from './cdp.js';
 import type { ConsoleRecorder } from './console-recorder.js';

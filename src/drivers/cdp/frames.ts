@@ -2,7 +2,8 @@ import type { Protocol } from 'devtools-protocol';
 import type { Signs } from '../../core/activity.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
-import type { Fault, JsonObject, Leave, Outcome } from '../../core/tool.js';
+import { type Progress, progressFromSignal } from '../../core/progress.js';
+import type { Fault, JsonObject, Outcome } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
 import { ignore } from '../../util/ignore.js';
@@ -20,7 +21,7 @@ export interface FramesOptions {
   scripts?: PageScripts;
   /** The tab has come to the front. */
   onActive(): void;
-  call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  call(frame: FrameState, progress: Progress, name: string, input: JsonObject): Promise<Outcome>;
 }
 
 /** Longer than a document's `refresh` waits, so that a page which was busy for just one is not given up. */
@@ -200,8 +201,8 @@ export class Frames {
       tools: () => document.tools(),
       onChange: document.onChange,
       faults: () => [...document.faults(), ...(frame === this.#top && this.#isOverLimit ? [overLimit] : [])],
-      call: (name, input, signal) => call(frame, {}, name, input, signal),
-      callWith: (leave, name, input, signal) => call(frame, leave, name, input, signal),
+      call: (name, input, signal) => call(frame, progressFromSignal(signal), name, input),
+      callWithProgress: (progress, name, input) => call(frame, progress, name, input),
     });
   }
 

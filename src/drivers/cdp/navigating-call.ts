@@ -1,5 +1,6 @@
 import { PagewireError } from '../../core/errors.js';
 import { lacksAnswer } from '../../core/outcome.js';
+import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { MAX_LATE_ANSWER_MS } from '../../protocol/departure.js';
 import type { PendingNavigations } from './pending-navigations.js';
@@ -8,8 +9,6 @@ export interface ToolPlace {
   navigations: PendingNavigations;
   /** Whether this is the tool's frame, or one above it. */
   holdsTool(frameId: string): boolean;
-  /** Takes the notes of a call that ends with no outcome. */
-  report(note: string): void;
 }
 
 /**
@@ -17,10 +16,11 @@ export interface ToolPlace {
  * gives no result, and would wait for ever in the page that has stayed.
  */
 export async function callUntilNavigationTimeout(
-  { navigations, holdsTool, report }: ToolPlace,
-  signal: AbortSignal,
-  call: (signal: AbortSignal) => Promise<Outcome>,
+  { navigations, holdsTool }: ToolPlace,
+  progress: Progress,
+  call: (progress: Progress) => Promise<Outcome>,
 ): Promise<Outcome> {
+  const { signal } = progress;
   const ended = new AbortController();
   const end = (): void => ended.abort(signal.reason);
   let timeout: PagewireError | undefined;
@@ -34,10 +34,10 @@ export async function callUntilNavigationTimeout(
   signal.addEventListener('abort', end);
   if (signal.aborted) end();
   try {
-    const outcome = await call(ended.signal);
+    const outcome = await call({ ...progress, signal: ended.signal });
     if (!timeout || signal.aborted || !(outcome.status === 'canceled' || lacksAnswer(outcome))) return outcome;
     navigations.takeTimeout();
-    for (const note of outcome.notes ?? []) report(note);
+    progress.notes.unshift(...(outcome.notes ?? []));
     const cause = 'The page began to leave, and the tool gave no result, so its effect is unconfirmed';
     throw new PagewireError('outcome_unknown', `${cause}. ${timeout.message}`);
   } finally {

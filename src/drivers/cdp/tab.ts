@@ -1,11 +1,12 @@
 import type { Lender, PopUp, Surroundings, TabParts } from '../../automation/tab-parts.js';
-import type { Access, Reach } from '../../core/access.js';
+import type { Access } from '../../core/access.js';
 import { type Activity, MAX_SETTLING_MS, signsSince } from '../../core/activity.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
-import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import type { Progress } from '../../core/progress.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { Downloader } from '../../sources/browser/downloads.js';
 import { POP_UP_REFUSED } from '../../sources/browser/pop-ups.js';
 import { createListeners } from '../../util/listeners.js';
@@ -145,28 +146,28 @@ export class Tab implements Downloader, Lender {
   }
 
   /** Its code is loaded at the first call, so a page that is never read pays nothing. */
-  async access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+  async access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const { withAccess } = await import('../../automation/access.js');
     if (this.#isLentOut)
       throw new PagewireError('unavailable', 'A custom tool of another tab is at work in this one. Try again.');
     this.#accesses++;
-    return this.#lend(reach, (parts) => withAccess(parts, reach, work)).finally(() => this.#accesses--);
+    return this.#lend(progress, (parts) => withAccess(parts, progress, work)).finally(() => this.#accesses--);
   }
 
-  async lendOut(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+  async lendOut(progress: Progress, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
     await this.ready;
     if (this.#accesses || this.#isLentOut)
       throw new PagewireError('unavailable', 'Another call is at work in that tab. Try again.');
     this.#isLentOut = true;
-    return this.#lend(reach, work).finally(() => {
+    return this.#lend(progress, work).finally(() => {
       this.#isLentOut = false;
     });
   }
 
-  #lend(reach: Reach, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+  #lend(progress: Progress, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
     const origin = this.#frames.get(this.id)?.facts.origin ?? '';
-    return this.#errands.run({ leave: reach.leave, origin, notes: [] }, reach.signal, (errand) => {
-      if (reach.acts) this.#requests.enable();
+    return this.#errands.run({ progress, origin }, (errand) => {
+      if (progress.permissions.mayAct) this.#requests.enable();
       const parts = {
         id: this.id,
         session: this.#session,
@@ -182,18 +183,18 @@ export class Tab implements Downloader, Lender {
         isHeadless: Boolean(this.page.isHeadless),
         isBlocked: () => this.#errands.isBlocked,
         onPopUp: this.popUps.add,
-        navigate: (url: URL) => this.navigate(url, reach.signal),
+        navigate: (url: URL) => this.navigate(url, progress.signal),
       };
-      const stopFilming = reach.acts ? this.#foreground.film() : undefined;
-      return (reach.acts ? this.#acting(() => work(parts)) : work(parts)).finally(stopFilming);
+      const stopFilming = progress.permissions.mayAct ? this.#foreground.film() : undefined;
+      return (progress.permissions.mayAct ? this.#acting(() => work(parts)) : work(parts)).finally(stopFilming);
     });
   }
 
   /** For a call that reaches its tool by another way. The tab's dialogs are that call's meanwhile. */
-  attend(origin: string, leave: Leave, signal: AbortSignal, call: () => Promise<Outcome>): Promise<Outcome> {
-    const run = (until: AbortSignal): Promise<Outcome> =>
-      this.#errands.run({ leave, origin, notes: [] }, until, () => unlessCanceled(until, call));
-    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(this.#frames.get(this.id)), signal, run));
+  attend(origin: string, progress: Progress, call: () => Promise<Outcome>): Promise<Outcome> {
+    const run = (progress: Progress): Promise<Outcome> =>
+      this.#errands.run({ progress, origin }, () => unlessCanceled(progress.signal, call));
+    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(this.#frames.get(this.id)), progress, run));
   }
 
   refresh(): Promise<void> {
@@ -312,16 +313,15 @@ export class Tab implements Downloader, Lender {
     return (await Promise.all(added)).every(Boolean);
   }
 
-  #call(frame: FrameState, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    const call = (until: AbortSignal): Promise<Outcome> => this.#errands.call(frame, leave, name, input, until);
-    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(frame), signal, call));
+  #call(frame: FrameState, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
+    const call = (progress: Progress): Promise<Outcome> => this.#errands.call(frame, progress, name, input);
+    return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(frame), progress, call));
   }
 
   #placeOf(frame: FrameState | undefined): ToolPlace {
     return {
       navigations: this.#navigations,
       holdsTool: (frameId) => this.#frames.isWithin(frame, frameId),
-      report: (note) => this.report(note),
     };
   }
 

@@ -1,7 +1,8 @@
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
-import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
+import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { Hub } from '../../hub/hub.js';
 import type { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';

@@ -1,9 +1,11 @@
 import type { Signs } from '../../core/activity.js';
 import { messageOf, unknownTool } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
+import { type Progress, progressFromSignal } from '../../core/progress.js';
 import { MAX_TOOLS_PER_DOCUMENT } from '../../core/read-tools.js';
-import type { Fault, JsonObject, Leave, Outcome, Route, ToolSource } from '../../core/tool.js';
+import type { Fault, JsonObject, Outcome, Route } from '../../core/tool.js';
 import { createToolList, MAX_CHANGES_PER_SECOND } from '../../core/tool-list.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { attempt } from '../../util/ignore.js';
 import { pause, unlessAborted } from '../../util/waiting.js';
 import { causesOfNoTools } from './causes.js';
@@ -20,13 +22,7 @@ export interface DocumentSource extends ToolSource {
   /** Every tool that was found, by its window and name. The map is replaced at a reading, never altered. */
   found(): ReadonlyMap<Window, ReadonlyMap<unknown, FoundTool>>;
   /** @internal Calls the tool that `choose` gives once the list is up to date. */
-  callFound(
-    name: string,
-    choose: () => FoundTool | undefined,
-    input: JsonObject,
-    signal: AbortSignal,
-    leave?: Leave,
-  ): Promise<Outcome>;
+  callFound(name: string, choose: () => FoundTool | undefined, input: JsonObject, progress: Progress): Promise<Outcome>;
   signs(): Signs;
   /** Aborts when the document next begins to go. No answer may wait for a task after that. */
   leaving(): AbortSignal;
@@ -110,7 +106,7 @@ export function documentSource({
   const mayBeStale = (tool?: FoundTool): boolean =>
     isDue || isCatchingUp || registries.isAnnounced || !tool?.announcesChanges;
 
-  const callFound: DocumentSource['callFound'] = (name, choose, input, signal, { submits, onLateOutcome } = {}) =>
+  const callFound: DocumentSource['callFound'] = (name, choose, input, { signal, permissions, onLateOutcome }) =>
     unlessCanceled(signal, async () => {
       if (mayBeStale(choose())) await refresh();
       const tool = choose();
@@ -119,7 +115,7 @@ export function documentSource({
       const left = signs.leaving;
       const stopWatching = signs.watch();
       try {
-        const outcome = await tool.call(input, signal, submits);
+        const outcome = await tool.call(input, signal, permissions.maySubmitForm);
         // Whoever gets the answer then already knows of the tools that the call brought or took away.
         // In a document that is going, though, the answer can't wait for them.
         await unlessAborted(left, afterRender);
@@ -146,8 +142,8 @@ export function documentSource({
   return {
     ...list,
     found: () => found,
-    call: (name, input, signal) => callFound(name, () => firstNamed(name), input, signal),
-    callWith: (leave, name, input, signal) => callFound(name, () => firstNamed(name), input, signal, leave),
+    call: (name, input, signal) => callFound(name, () => firstNamed(name), input, progressFromSignal(signal)),
+    callWithProgress: (progress, name, input) => callFound(name, () => firstNamed(name), input, progress),
     callFound,
     signs: () => signs.read(),
     leaving: () => signs.leaving,

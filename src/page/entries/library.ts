@@ -1,6 +1,8 @@
 /// <reference types="webmcp-types" preserve="true" />
 // `pagewire/page`. Importing it does nothing, so it is safe on a server and in a worker.
-export type { Annotations, JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
+
+export type { Annotations, JsonObject, Outcome, Tool } from '../../core/tool.js';
+export type { ToolSource } from '../../core/tool-source.js';
 export { callTool, listTools, onToolsChange, settledTools } from '../../injected/registry/readers.js';
 export { connectTools, serveTools } from '../../protocol/ports.js';
 export { followFrame, offerTools } from '../frames/links.js';

@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.js';
-import type { Tool, ToolSource } from '../../core/tool.js';
+import type { Tool } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { warn } from '../../injected/windows.js';
 import { register } from '../registering/register.js';
 

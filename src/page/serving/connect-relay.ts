@@ -1,5 +1,6 @@
 import { faultsOf } from '../../core/faults.js';
-import type { JsonObject, Outcome, ToolSource } from '../../core/tool.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { watchErrors } from '../../injected/registry/causes.js';
 import { documentSource } from '../../injected/registry/document-source.js';
 import { pageSource } from '../../injected/registry/page-source.js';

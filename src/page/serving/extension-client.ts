@@ -62,7 +62,7 @@ function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean,
     signs,
     refresh: () => source.refresh(),
     linkedData,
-    takesLeave: true,
+    isFromHub: true,
     onEnd() {
       life.abort();
       onEnd();

@@ -66,7 +66,7 @@ export function openPort(diagnoses: boolean): Port {
     signs: source.signs,
     refresh,
     linkedData,
-    takesLeave: true,
+    isFromHub: true,
     onEnd() {
       rest();
       life.abort();

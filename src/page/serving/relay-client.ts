@@ -1,5 +1,5 @@
 import type { Signs } from '../../core/activity.js';
-import type { ToolSource } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import type { DocumentSource } from '../../injected/registry/document-source.js';
 import { linkedData } from '../../injected/registry/linked-data.js';
 import { DOCUMENT_ID, warn } from '../../injected/windows.js';

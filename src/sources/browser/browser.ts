@@ -192,7 +192,7 @@ export class Browser {
       url: url || 'about:blank',
       title,
       owned: Boolean(quit) || opened.has(targetId),
-      access: (reach, work) => tab.access(reach, work),
+      access: (progress, work) => tab.access(progress, work),
       isHeadless: this.#isHeadless,
       openerId: opener?.page.id,
       canSubmit: true,

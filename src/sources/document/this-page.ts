@@ -1,7 +1,9 @@
 import { type Activity, signsSince } from '../../core/activity.js';
 import type { Frame, Page, PageDirectory } from '../../core/page.js';
-import type { Fault, ToolSource } from '../../core/tool.js';
+import { progressFromSignal } from '../../core/progress.js';
+import type { Fault } from '../../core/tool.js';
 import { createToolList, type ToolList } from '../../core/tool-list.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { diagnose } from '../../injected/registry/diagnosis.js';
 import type { DocumentSource } from '../../injected/registry/document-source.js';
 import type { FoundTool } from '../../injected/registry/found-tool.js';
@@ -63,7 +65,7 @@ export function attachThisPage(directory: PageDirectory, { isInspected, ownTools
       const own = ownIn(home).find(({ entry }) => entry.name === name);
       const choose = (): FoundTool | undefined =>
         !home.closed && identityOf(home) === identity ? source.found().get(home)?.get(name) : undefined;
-      return own ? own.call(input, signal) : source.callFound(name, choose, input, signal);
+      return own ? own.call(input, signal) : source.callFound(name, choose, input, progressFromSignal(signal));
     };
     const faults = (): readonly Fault[] => (home === window ? source.faults() : []);
     return { identity, list, frame, detach: directory.attach(page, frame, { ...list, faults, call }) };

@@ -1,8 +1,8 @@
 import type { Signs } from '../../core/activity.js';
 import { PagewireError, unknownTool } from '../../core/errors.js';
 import type { Frame } from '../../core/page.js';
-import { whileQueued } from '../../core/progress.js';
-import type { Fault, JsonObject, Leave, Outcome, Tool } from '../../core/tool.js';
+import { type Progress, whileQueued } from '../../core/progress.js';
+import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { connect, type RemoteSource } from '../../protocol/connect.js';
 import { MAX_EXTENSION_WAIT_MS } from '../../protocol/link.js';
@@ -96,13 +96,14 @@ export class SharedDocument {
   }
 
   /** A call that finds the link broken has not been sent, so it can wait for the next. */
-  async call(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async call(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
+    const { signal } = progress;
     if (this.state === 'away')
-      await whileQueued(leave, 'the extension to connect again', () =>
+      await whileQueued(progress, 'the extension to connect again', () =>
         unlessAborted(signal, () => this.#whenNot('away', MAX_EXTENSION_WAIT_MS)),
       );
     if (signal.aborted) return { status: 'canceled' };
-    if (this.#remote) return this.#remote.callWith(leave, name, input, signal);
+    if (this.#remote) return this.#remote.callWithProgress(progress, name, input);
     if (this.state === 'frozen')
       throw new PagewireError('unavailable', `The tool was not called: the browser has frozen its tab. ${THAW}.`);
     if (this.state !== 'away') throw unknownTool(name);

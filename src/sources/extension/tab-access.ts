@@ -1,8 +1,9 @@
-import type { Access, Reach } from '../../core/access.js';
+import type { Access } from '../../core/access.js';
 import type { Activity } from '../../core/activity.js';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import { notAmongSites } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
+import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { BorrowedTab } from '../../drivers/cdp/borrowed.js';
 import type { Choices } from '../../protocol/link.js';
@@ -56,12 +57,12 @@ export class TabAccess {
   }
 
   /** A dialog that a debugger has seen waits for an answer, even in a tab behind others. */
-  readonly attend: BorrowedTab['attend'] = (origin, leave, signal, call) =>
-    this.#loan?.tab.isAlive ? this.#loan.tab.attend(origin, leave, signal, call) : call();
+  readonly attend: BorrowedTab['attend'] = (origin, progress, call) =>
+    this.#loan?.tab.isAlive ? this.#loan.tab.attend(origin, progress, call) : call();
 
-  async run(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+  async run(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const link = await this.#home.link();
-    const { channel, targetId } = await link.ask('borrow', [this.#tabId, reach.acts]);
+    const { channel, targetId } = await link.ask('borrow', [this.#tabId, progress.permissions.mayAct]);
     if (this.#loan?.link !== link || this.#loan.channel !== channel) {
       const { directory, navigationTimeoutMs } = this.#home;
       const options = { targetId, page: this.#page, directory, navigationTimeoutMs };
@@ -69,8 +70,8 @@ export class TabAccess {
       this.#loan = { link, channel, tab };
     }
     const { tab } = this.#loan;
-    const allows = (url: string): boolean => this.#isShared(url) && reach.allows?.(url) !== false;
-    const allowedBy = `${reach.allows ? '--allow-site or ' : ''}the pagewire extension`;
+    const allows = (url: string): boolean => this.#isShared(url) && progress.permissions.allowsUrl?.(url) !== false;
+    const allowedBy = `${progress.permissions.allowsUrl ? '--allow-site or ' : ''}the pagewire extension`;
     const stopListening = tab.openings.add((url) => {
       if (allows(url)) this.#opened = { origin: webOriginOf(url), at: performance.now() };
       else if (webOriginOf(url))
@@ -81,7 +82,10 @@ export class TabAccess {
     });
     let outcome: Outcome | undefined;
     try {
-      outcome = await tab.access({ ...reach, allows, allowedBy }, work);
+      outcome = await tab.access(
+        { ...progress, permissions: { ...progress.permissions, allowsUrl: allows, allowedBy } },
+        work,
+      );
       return outcome;
     } finally {
       stopListening();

@@ -1,5 +1,7 @@
 import type { Page, PageDirectory } from '../../core/page.js';
-import type { JsonObject, Leave, Outcome, ToolSource } from '../../core/tool.js';
+import { type Progress, progressFromSignal } from '../../core/progress.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { withoutTools } from '../../drivers/cdp/frame.js';
 import type { DocumentFacts } from '../../protocol/link.js';
 import { createListeners } from '../../util/listeners.js';
@@ -13,7 +15,7 @@ export interface Shown {
   detach(): void;
 }
 
-type Caller = (shown: Shown, leave: Leave, name: string, input: JsonObject, signal: AbortSignal) => Promise<Outcome>;
+type Caller = (shown: Shown, progress: Progress, name: string, input: JsonObject) => Promise<Outcome>;
 
 export const TOP = 0;
 
@@ -127,8 +129,8 @@ export class TabDocuments {
       detach: this.#directory.attach(this.#page, document.facts, {
         ...this.#listOf(document),
         faults: () => document.faults(),
-        call: (...call) => this.#call(shown, {}, ...call),
-        callWith: (...call) => this.#call(shown, ...call),
+        call: (name, input, signal) => this.#call(shown, progressFromSignal(signal), name, input),
+        callWithProgress: (...call) => this.#call(shown, ...call),
       }),
     };
     this.#shown.set(frameId, shown);

@@ -3,7 +3,8 @@ import { outcomeUnknown } from '../../core/errors.js';
 import { withNotes } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
-import type { JsonObject, Leave, Outcome } from '../../core/tool.js';
+import type { Progress } from '../../core/progress.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { ERROR_PAGE } from '../../drivers/cdp/frame.js';
 import { LostCall } from '../../protocol/connect.js';
@@ -57,7 +58,7 @@ export class SharedTab {
   }
 
   followChoices(): void {
-    const access: Page['access'] = (reach, work) => this.access.run(reach, work);
+    const access: Page['access'] = (progress, work) => this.access.run(progress, work);
     this.page.access = this.#home.choices().pageAccess === 'none' ? undefined : access;
   }
 
@@ -141,11 +142,12 @@ export class SharedTab {
     await look().catch(ignore());
   }
 
-  async #call(shown: Shown, leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  async #call(shown: Shown, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
     const { document } = shown;
+    const { signal } = progress;
     const [began, top, tools] = [performance.now(), this.documents.in(TOP), document.tools()];
-    const call = (): Promise<Outcome> => document.call(leave, name, input, signal);
-    const answer = await this.access.attend(document.facts.origin, leave, signal, call).catch((error) => {
+    const call = (): Promise<Outcome> => document.call(progress, name, input);
+    const answer = await this.access.attend(document.facts.origin, progress, call).catch((error) => {
       if (error instanceof LostCall && document.state === 'gone') return error;
       throw error;
     });

@@ -1,5 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
-import type { ToolSource } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { BACKSTAGE, type Backstage, type BackstageInput } from '../../protocol/playground/backstage.js';
 
 export type AskTab = <Method extends keyof Backstage>(

@@ -2,8 +2,9 @@ import pTimeout from 'p-timeout';
 import { commandOf, type ListedSite, onlySite, type SiteList, TOOLS } from '../../apps/playground/tools/definitions.js';
 import { PagewireError } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
-import { whileQueued } from '../../core/progress.js';
-import type { JsonObject, Leave, Outcome, Tool, ToolSource } from '../../core/tool.js';
+import { type Progress, progressFromSignal, whileQueued } from '../../core/progress.js';
+import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { siteIdIn } from '../../protocol/playground/paths.js';
 import { ignore } from '../../util/ignore.js';
 import { backstageOf } from './backstage.js';
@@ -62,26 +63,26 @@ export class Router implements ToolSource {
   }
 
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    return this.callWith({}, name, input, signal);
+    return this.callWithProgress(progressFromSignal(signal), name, input);
   }
 
-  callWith(leave: Leave, name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+  callWithProgress(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
+    const { signal } = progress;
     return unlessCanceled(signal, async () => {
       const command = commandOf(name);
       if (command === 'get_website_url') return done({ url: this.#options.oneTimeUrl() });
       if (command === 'export') {
         const folder = this.#exports();
-        return this.#transfer(() => this.export(folder, input, signal), leave, signal);
+        return this.#transfer(() => this.export(folder, input, signal), progress);
       }
       if (command === 'import') {
         const [folder, name] = [this.#exports(), `${input.name}`];
         return this.#transfer(
           async () => this.import(folder.pathOf(name), await folder.read(name), input, signal),
-          leave,
-          signal,
+          progress,
         );
       }
-      await whileQueued(leave, 'a tab of the playground', () => this.#expectTab());
+      await whileQueued(progress, 'a tab of the playground', () => this.#expectTab());
       if (command === 'list_sites') return done(await this.listSites(signal, { isAgents: true }));
       if (!takesSite(name)) return (await this.#tabFor('', signal)).call(name, input, signal);
       const siteId = namedSite(input) ?? onlySite(await this.listSites(signal));
@@ -135,9 +136,9 @@ export class Router implements ToolSource {
   }
 
   /** One at a time, since each has a whole site in memory. */
-  #transfer(work: () => Promise<unknown>, leave: Leave, signal: AbortSignal): Promise<Outcome> {
-    const earlier = whileQueued(leave, 'an earlier export or import', () => this.#transfers);
-    const turn = earlier.then(() => unlessCanceled(signal, () => work().then(done)));
+  #transfer(work: () => Promise<unknown>, progress: Progress): Promise<Outcome> {
+    const earlier = whileQueued(progress, 'an earlier export or import', () => this.#transfers);
+    const turn = earlier.then(() => unlessCanceled(progress.signal, () => work().then(done)));
     this.#transfers = turn.catch(ignore()).then(() => {});
     return turn;
   }

@@ -1,10 +1,13 @@
 // Page access in a tab of the playground. It is about the site in the tab's frame, and never the shell around it.
-import { type Access, type ConsoleEntry, type Reach, StepFailure } from '../../core/access.js';
+
+import { type Access, type ConsoleEntry, StepFailure } from '../../core/access.js';
 import type { Activity, Traffic } from '../../core/activity.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { PagewireError } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
-import type { Outcome, ToolSource } from '../../core/tool.js';
+import type { Progress } from '../../core/progress.js';
+import type { Outcome } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { webOriginOf } from '../../util/origin.js';
 import { clip } from '../../util/text.js';
 import { type AskTab, backstageOf } from './backstage.js';
@@ -12,7 +15,7 @@ import { type AskTab, backstageOf } from './backstage.js';
 /** A tab, through its browser's debugger. */
 export interface DebuggedTab {
   readonly isAlive: boolean;
-  access(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
+  access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
   activity(since: number): Pick<Activity, 'traffic'> | undefined;
 }
 
@@ -38,16 +41,21 @@ export class SiteAccess {
     return this.#isAtWork ? (this.#debugged?.activity(since)?.traffic ?? AT_REST) : undefined;
   }
 
-  run(reach: Reach, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+  run(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const { origin } = this.#tab;
-    const ask = backstageOf(this.#tab, reach.signal);
-    const allows = (url: string): boolean => webOriginOf(url) === origin && reach.allows?.(url) !== false;
-    return unlessCanceled(reach.signal, async () => {
-      const tabId = `${await ask('enter', { acts: reach.acts })}`;
+    const ask = backstageOf(this.#tab, progress.signal);
+    const allows = (url: string): boolean =>
+      webOriginOf(url) === origin && progress.permissions.allowsUrl?.(url) !== false;
+    return unlessCanceled(progress.signal, async () => {
+      const tabId = `${await ask('enter', { acts: progress.permissions.mayAct })}`;
       if (!this.#debugged?.isAlive) this.#debugged = await this.#debug(tabId);
       const own = partsOfTab(ask, origin);
       if (!this.#debugged) return this.#atWork(() => work(own));
-      const inFrame = { ...reach, allows, allowedBy: 'the playground, which keeps to its own sites', isFramed: true };
+      const allowedBy = 'the playground, which keeps to its own sites';
+      const inFrame = {
+        ...progress,
+        permissions: { ...progress.permissions, allowsUrl: allows, allowedBy, isFramed: true },
+      };
       return this.#debugged.access(inFrame, (debugged) =>
         this.#atWork(() => work({ ...own, ...partsOfDebugger(ask, debugged) })),
       );

@@ -1,6 +1,7 @@
 import { TOOL_PREFIX, TOOLS } from '../../apps/playground/tools/definitions.js';
 import { faultsOf } from '../../core/faults.js';
-import type { Tool, ToolSource } from '../../core/tool.js';
+import type { Tool } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { createListeners } from '../../util/listeners.js';
 import { whenFound } from '../../util/waiting.js';
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Activity, signsSince } from '../../core/activity.js';
 import type { Page, PageDirectory } from '../../core/page.js';
-import type { ToolSource } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { MAX_RECONNECT_MS } from '../../protocol/departure.js';
 import { Successions } from './succession.js';
 import type { RelayTab } from './tab.js';

@@ -1,6 +1,7 @@
 import type { WebSocket } from 'ws';
 import { outcomeUnknown, PagewireError } from '../../core/errors.js';
-import type { JsonObject, Outcome, Tool, ToolSource } from '../../core/tool.js';
+import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import { connect, type RemoteSource } from '../../protocol/connect.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';

@@ -62,11 +62,12 @@ export function placeSiteTool(
 }
 
 async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise<Outcome> {
-  const { hub, page, signal } = job;
+  const { hub, page } = job;
+  const { signal } = job.progress;
   const { directory } = hub;
   const frame = directory.topFrame(page);
   const before = beforeCall(directory, { page, frame });
-  const controls = await whileQueued(job, 'its tab', partOfAccess(job, 'controls'));
+  const controls = await whileQueued(job.progress, 'its tab', partOfAccess(job, 'controls'));
   controls.listInPage(async () => {
     await directory.prepareSiteTools(page);
     return hub.tools(page).flatMap(({ siteTool }) => (siteTool?.kind === 'custom' ? siteTool : []));

@@ -30,11 +30,12 @@ export interface ActOptions {
 
 /** A step that is absent keeps its number. */
 export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }: ActOptions = {}): Promise<Outcome> {
-  const { hub, page, memory, signal } = job;
+  const { hub, page, memory } = job;
+  const { signal } = job.progress;
   const { directory } = hub;
   const doStep = partOfAccess(job, 'act');
   const { lastPageId } = directory;
-  job.setProgress({ waitsFor: 'its page to answer' });
+  job.progress.setStatus({ waitsFor: 'its page to answer' });
   if (!memory.reading || memory.reading.document !== directory.documentOf(page)) await readAnew(job);
   if (memory.errorsUntil === undefined) await newErrors(job);
 
@@ -49,7 +50,7 @@ export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }
     // A step that began after this could not be part of the answer, which has been given.
     signal.throwIfAborted();
     const doubt = step.do === 'wait' ? '' : ', which may or may not have taken effect';
-    job.setProgress({
+    job.progress.setStatus({
       stage: `during step ${stepLabel(steps, index)}${doubt}. ${stepSummary(steps, index, index + 1)}`.trim(),
     });
     try {
@@ -67,7 +68,9 @@ export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }
       if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
     }
     const ending = failure ?? stepSummary(steps, index + 1, index + 1);
-    job.setProgress({ stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}` });
+    job.progress.setStatus({
+      stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}`,
+    });
     await page.refresh?.();
     const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
     await settle(directory, page, frame === directory.topFrame(page) ? before : arrival, signal);
@@ -119,7 +122,8 @@ export async function navigate(job: Job, to: Destination): Promise<Outcome> {
 }
 
 export async function goTo(job: Job, to: Destination): Promise<void> {
-  const { hub, page, signal } = job;
+  const { hub, page } = job;
+  const { signal } = job.progress;
   const before = beforeArrival(hub.directory);
   await partOfAccess(job, 'navigate')(to);
   await settle(hub.directory, page, before, signal);
@@ -135,7 +139,7 @@ export async function aftermath(job: Job): Promise<string> {
     const [changes, errors] = [await readChanges(job), await newErrors(job)];
     return [errors, changes].filter(Boolean).join('\n\n');
   } catch (cause) {
-    job.signal.throwIfAborted();
+    job.progress.signal.throwIfAborted();
     return job.hub.directory.has(job.page) ? `The page can't be shown. ${messageOf(cause)}` : 'The tab has closed.';
   }
 }

@@ -1,8 +1,8 @@
 import type { Access, ImageType } from '../../core/access.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
+import type { Progress } from '../../core/progress.js';
 import type { Reading } from '../../core/reading.js';
-import type { CallProgress } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
 
 /** What one client has been told of the page that it last worked in. */
@@ -26,9 +26,7 @@ export interface Job extends Preferences {
   page: Page;
   access: Access;
   memory: Memory;
-  signal: AbortSignal;
-  /** Keeps what the client is told if the call's time runs out. */
-  setProgress(progress: CallProgress | undefined): void;
+  progress: Progress;
   /** The part of an address that the client may see. */
   shown(url: string): string;
   /** The steps whose text is known not to be a password. */

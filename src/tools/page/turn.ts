@@ -2,9 +2,11 @@
 
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
-import type { Leave, Outcome, ToolSource } from '../../core/tool.js';
+import { type Progress, progressFromSignal } from '../../core/progress.js';
+import type { Outcome } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
 import type { News } from '../../hub/news.js';
-import { type AccessRule, allowsScheme, allowsSite } from '../../hub/policy.js';
+import type { AccessRule } from '../../hub/policy.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
 import { unlessAborted } from '../../util/waiting.js';
 import { type Job, lacksAccess, type Memory, type Preferences } from './job.js';
@@ -29,47 +31,39 @@ export function latestReadingOf(page: Page): string {
 }
 
 /** The source of a call that pagewire runs itself. It lists nothing. */
-export function sourceOfCall(run: (leave: Leave, signal: AbortSignal) => Promise<Outcome>): ToolSource {
+export function sourceOfCall(run: (progress: Progress) => Promise<Outcome>): ToolSource {
   return {
     tools: () => [],
     onChange: () => () => {},
-    call: (_, __, signal) => run({}, signal),
-    callWith: (leave, _, __, signal) => run(leave, signal),
+    call: (_, __, signal) => run(progressFromSignal(signal)),
+    callWithProgress: run,
   };
 }
 
 export function sourceOfOrder(order: Order): ToolSource {
-  return sourceOfCall((leave, signal) => {
-    leave.setProgress?.({ waitsFor: 'an earlier call in its tab' });
-    return inTurn(order.page, signal, () => carryOut(order, leave, signal));
+  return sourceOfCall((progress) => {
+    progress.setStatus({ waitsFor: 'an earlier call in its tab' });
+    return inTurn(order.page, progress.signal, () => carryOut(order, progress));
   });
 }
 
-async function carryOut(order: Order, leave: Leave, signal: AbortSignal): Promise<Outcome> {
+async function carryOut(order: Order, given: Progress): Promise<Outcome> {
   const { news, needs, admitAgain, work, ...facts } = order;
   const { hub, page } = facts;
   const { policy } = hub;
   admitAgain();
   hub.page(page.id);
   if (!page.access) throw lacksAccess(page);
-  const setProgress: Job['setProgress'] = (progress) => leave.setProgress?.(progress);
-  const reach = {
-    signal,
-    leave: { submits: policy.submitForms, confirm: leave.confirm?.bind(leave), setProgress },
-    acts: needs === 'act',
-    allows: policy.allowSites?.length ? (url: string) => allowsSite(policy, url) : undefined,
-    allowsScheme: (scheme: string) => allowsScheme(policy, scheme),
-    uploadFolders: policy.uploadFolders ?? [],
-    timeLeftMs: () => leave.timeLeftMs?.() ?? Infinity,
-  };
+  const permissions = { ...given.permissions, maySubmitForm: policy.submitForms, mayAct: needs === 'act' };
+  const progress = { ...given, permissions };
   const memory = memoryOf(news, page);
-  const job = { ...facts, memory, signal, setProgress, shown: news.shown };
-  setProgress({ waitsFor: 'its tab, which is busy or in use by another agent' });
+  const job = { ...facts, memory, progress, shown: news.shown };
+  progress.setStatus({ waitsFor: 'its tab, which is busy or in use by another agent' });
   return page
-    .access(reach, async (access) => {
+    .access(progress, async (access) => {
       // The caller has been told that the call did not run.
-      if (signal.aborted) return { status: 'canceled' };
-      setProgress(undefined);
+      if (progress.signal.aborted) return { status: 'canceled' };
+      progress.setStatus(undefined);
       return work({ ...job, access: withinSchemes(access, policy, page) });
     })
     .finally(() => memory.reading && readings.set(page, memory.reading.text));

@@ -21,7 +21,7 @@ const LONGEST_RECIPE = 6000;
 export async function replay(job: Job, saved: SavedTool, { url, steps }: Plan): Promise<Outcome> {
   const { hub, page } = job;
   const left = hub.directory.topFrame(page);
-  if (steps.some(Boolean)) job.setProgress({ stage: 'while the start page was loading. No step ran.' });
+  if (steps.some(Boolean)) job.progress.setStatus({ stage: 'while the start page was loading. No step ran.' });
   await goTo(job, url);
   // An address that differs in its fragment alone keeps the document, with whatever an earlier call left in it.
   if (hub.directory.topFrame(page) === left) await goTo(job, 'reload');

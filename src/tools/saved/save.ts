@@ -93,7 +93,7 @@ export function placeSaving(hub: Hub, given: JsonObject): PageCall {
       tool: { name, title, description, inputSchema, annotations: { consequentialHint: true } },
       page: NO_PAGE,
       frame: { origin, url: wish.url },
-      source: sourceOfCall((_, signal) => run(signal)),
+      source: sourceOfCall(({ signal }) => run(signal)),
       ownCall: { ...SAVING, admit() {}, isCurrent: () => true, shown },
     },
   };

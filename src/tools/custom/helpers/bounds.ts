@@ -1,6 +1,7 @@
 // Which addresses a custom tool may go to, and work at.
-import type { Reach } from '../../../core/access.js';
+
 import { notAmongSites, PagewireError } from '../../../core/errors.js';
+import type { Progress } from '../../../core/progress.js';
 import type { FrameState } from '../../../drivers/cdp/frame.js';
 import { clip } from '../../../util/text.js';
 import { textOf } from './arguments.js';
@@ -11,8 +12,8 @@ const NEW_TAB = /^\w+:\/\/(newtab|new-tab-page)\b/;
 const BLANK = /^(about:(blank|srcdoc)([?#]|$)|:?$)/;
 
 /** The browser's settings and extensions, as opposed to the page that every new tab begins with. */
-export function isOwnPage(reach: Reach, url: string, typed: string): boolean {
-  return INTERNAL.test(url) && ![url, typed].some((each) => NEW_TAB.test(each)) && Boolean(refusalOf(reach, url));
+export function isOwnPage(progress: Progress, url: string, typed: string): boolean {
+  return INTERNAL.test(url) && ![url, typed].some((each) => NEW_TAB.test(each)) && Boolean(refusalOf(progress, url));
 }
 
 export function isBlank(url: string): boolean {
@@ -20,7 +21,8 @@ export function isBlank(url: string): boolean {
 }
 
 /** Why a tool may have nothing to do with this address. */
-export function refusalOf({ allows, allowedBy, allowsScheme }: Reach, url: string): PagewireError | undefined {
+export function refusalOf({ permissions }: Progress, url: string): PagewireError | undefined {
+  const { allowsUrl: allows, allowedBy, allowsScheme } = permissions;
   if (isBlank(url)) return undefined;
   const address = url.replace(/^blob:(?=[\w-]+:)/, '');
   const [scheme = ''] = address.split(':', 1);
@@ -33,24 +35,24 @@ export function refusalOf({ allows, allowedBy, allowsScheme }: Reach, url: strin
 
 /** A frame that has no host, such as a `data:` one, is the work of the document around it. */
 export function refusalIn(
-  reach: Reach,
+  progress: Progress,
   frameOf: (frameId: string) => FrameState | undefined,
   frameId: string,
 ): PagewireError | undefined {
   const frame = frameOf(frameId);
   if (!frame) return undefined;
   const { parentId, facts } = frame;
-  const own = parentId && /^(data:|blob:null)/.test(facts.url) ? undefined : refusalOf(reach, facts.url);
-  return own ?? (parentId ? refusalIn(reach, frameOf, parentId) : undefined);
+  const own = parentId && /^(data:|blob:null)/.test(facts.url) ? undefined : refusalOf(progress, facts.url);
+  return own ?? (parentId ? refusalIn(progress, frameOf, parentId) : undefined);
 }
 
 /** Gives the address as it was checked, so that the browser can't read it another way. */
-export function admit(reach: Reach, given: unknown): string {
+export function admit(progress: Progress, given: unknown): string {
   const typed = textOf(given, 'url');
   if (!URL.canParse(typed))
     throw new Error(`${JSON.stringify(clip(typed, 200))} is an invalid URL. Write it like https://example.com/.`);
   const { href } = new URL(typed);
-  const refusal = refusalOf(reach, href);
+  const refusal = refusalOf(progress, href);
   if (refusal) throw refusal;
   return href;
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Lender, TabParts } from '../../../automation/tab-parts.js';
-import type { Reach } from '../../../core/access.js';
+import type { Progress } from '../../../core/progress.js';
 import type { Session } from '../../../drivers/cdp/cdp.js';
 import { allIgnoringErrors, ignore, logIgnored } from '../../../util/ignore.js';
 import { refusalOf } from './bounds.js';
@@ -16,7 +16,7 @@ export type Helper = (call: ToolCall, ...args: unknown[]) => unknown;
 /** One call of a custom tool: the tabs that it works in, and the sessions that it has. Each is made when it is first needed. */
 export class ToolCall {
   /** Its signal also aborts when the call has ended well. */
-  readonly reach: Reach;
+  readonly progress: Progress;
   readonly clock: Clock;
   readonly events: Events;
   readonly home: Seat;
@@ -35,18 +35,18 @@ export class ToolCall {
   #stopping: Promise<void> | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(tab: TabParts, reach: Reach) {
+  constructor(tab: TabParts, progress: Progress) {
     const end = (): void => this.#life.abort(new Error('The call has ended.'));
     // Each helper that is under way listens.
     setMaxListeners(0, this.#life.signal);
-    if (reach.signal.aborted) end();
-    reach.signal.addEventListener('abort', end);
+    if (progress.signal.aborted) end();
+    progress.signal.addEventListener('abort', end);
     this.#endLife = () => {
-      reach.signal.removeEventListener('abort', end);
+      progress.signal.removeEventListener('abort', end);
       end();
     };
-    this.reach = { ...reach, acts: true, signal: this.#life.signal };
-    this.clock = new Clock(this.reach, () => this.#taken.some((seat) => seat.tab.isBlocked()));
+    this.progress = { ...progress, permissions: { ...progress.permissions, mayAct: true }, signal: this.#life.signal };
+    this.clock = new Clock(this.progress, () => this.#taken.some((seat) => seat.tab.isBlocked()));
     this.events = new Events(this.clock);
     this.home = this.#take(tab);
     this.hooks = new PageHooks(tab);
@@ -70,14 +70,14 @@ export class ToolCall {
   /** The call's own session of the browser. Its links hang from it, and go with it. */
   async browser(): Promise<Session> {
     const { connection } = this.home.tab;
-    this.reach.signal.throwIfAborted();
+    this.progress.signal.throwIfAborted();
     if (this.home.tab.isBorrowed)
       throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
     this.#browser ??= connection.root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
       const session = connection.adopt(sessionId, connection.root);
       session.events.add((event) => {
         const { targetInfo } = event.params as { targetInfo?: { url: string } };
-        if (!targetInfo || !refusalOf(this.reach, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
+        if (!targetInfo || !refusalOf(this.progress, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
       });
       return { session, sessionId };
     });
@@ -88,7 +88,7 @@ export class ToolCall {
   /** There is one mouse and one keyboard, also for a tool that does not wait. */
   inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
     const turn = this.#turn.then(() => {
-      this.reach.signal.throwIfAborted();
+      this.progress.signal.throwIfAborted();
       return work();
     });
     this.#turn = turn.catch(ignore());
@@ -118,7 +118,7 @@ export class ToolCall {
   }
 
   #take(tab: TabParts): Seat {
-    const seat = new Seat(tab, this.reach);
+    const seat = new Seat(tab, this.progress);
     seat.ready.catch(ignore());
     this.#taken.push(seat);
     return seat;
@@ -129,16 +129,15 @@ export class ToolCall {
     const { targetInfo } = await this.clock.reply('Target.getTargetInfo', () =>
       root.send('Target.getTargetInfo', { targetId: lender.id }),
     );
-    const refusal = refusalOf(this.reach, targetInfo.url);
+    const refusal = refusalOf(this.progress, targetInfo.url);
     if (refusal) throw refusal;
     const lent = new Promise<Seat>((resolve, reject) => {
-      const loan = lender.lendOut(this.reach, async (tab) => {
-        this.reach.signal.throwIfAborted();
+      const loan = lender.lendOut(this.progress, async (tab) => {
+        this.progress.signal.throwIfAborted();
         const seat = this.#take(tab);
         resolve(seat);
         await new Promise<void>((giveBack) => this.#giveBacks.push(() => allIgnoringErrors([giveBack(), loan])));
         await seat.end();
-        this.home.tab.errand.notes.push(...tab.errand.notes.splice(0));
         return { status: 'completed' };
       });
       loan.catch(reject);

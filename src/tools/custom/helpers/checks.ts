@@ -19,7 +19,7 @@ function assertOneLine(text: string): void {
 }
 
 /** A redirect that a tool makes up is a navigation of its own. */
-const checkResponse: Check = (params, { reach }) => {
+const checkResponse: Check = (params, { progress }) => {
   if (params.binaryResponseHeaders !== undefined) throw new Error('Give the headers as responseHeaders.');
   assertOneLine(`${params.responsePhrase}`);
   for (const header of listOf(params.responseHeaders, 'responseHeaders')) {
@@ -27,7 +27,7 @@ const checkResponse: Check = (params, { reach }) => {
     const text = textOf(value, "A header's value");
     assertOneLine(`${name}${text}`);
     // On Windows, a drive or a share is a whole address too.
-    if (/^\s*location\b/i.test(`${name}`) && /^[^/?#]*[:|\\]/.test(text)) admit(reach, text);
+    if (/^\s*location\b/i.test(`${name}`) && /^[^/?#]*[:|\\]/.test(text)) admit(progress, text);
   }
   return params;
 };
@@ -41,7 +41,7 @@ export const CHECKS: Record<string, Check> = {
     // A tab goes to an address that is dropped on it.
     for (const { mimeType, data: text } of items)
       if (/uri-list|url/i.test(`${mimeType}`))
-        for (const line of `${text}`.trim().split(/[\r\n]+/)) admit(call.reach, line);
+        for (const line of `${text}`.trim().split(/[\r\n]+/)) admit(call.progress, line);
     const files = await filesOf(call, data.files);
     return { ...params, data: { ...data, files: files.length ? files : undefined } };
   },
@@ -54,15 +54,15 @@ export const CHECKS: Record<string, Check> = {
     return params;
   },
 
-  async 'Page.navigateToHistoryEntry'(params, { reach }, { send }) {
+  async 'Page.navigateToHistoryEntry'(params, { progress }, { send }) {
     const entry = (await send('Page.getNavigationHistory')).entries.find(({ id }) => id === params.entryId);
     if (!entry) throw new Error('The history has no entry with that id.');
-    admit(reach, entry.url);
+    admit(progress, entry.url);
     return params;
   },
 
-  'Fetch.continueRequest': (params, { reach }) =>
-    params.url === undefined ? params : { ...params, url: admit(reach, params.url) },
+  'Fetch.continueRequest': (params, { progress }) =>
+    params.url === undefined ? params : { ...params, url: admit(progress, params.url) },
   'Fetch.continueResponse': checkResponse,
   'Fetch.fulfillRequest': checkResponse,
 

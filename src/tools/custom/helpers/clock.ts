@@ -1,5 +1,5 @@
 import { LOOK_MS } from '../../../automation/patience.js';
-import type { Reach } from '../../../core/access.js';
+import type { Progress } from '../../../core/progress.js';
 import { CdpError } from '../../../drivers/cdp/cdp.js';
 import { ignore } from '../../../util/ignore.js';
 import { atMost } from '../../../util/timeout.js';
@@ -15,22 +15,22 @@ const FIRST_LOOK_MS = 1000;
 
 /** The waits of one call. Each rejects as soon as the call has ended. */
 export class Clock {
-  readonly #reach: Reach;
+  readonly #progress: Progress;
   readonly #awaitsPerson: () => boolean;
 
-  constructor(reach: Reach, awaitsPerson: () => boolean) {
-    this.#reach = reach;
+  constructor(progress: Progress, awaitsPerson: () => boolean) {
+    this.#progress = progress;
     this.#awaitsPerson = awaitsPerson;
   }
 
   /** As much of `ms` as there is time for. */
   allow(ms: number): number {
-    return Math.max(0, Math.min(ms, this.#reach.timeLeftMs() - MARGIN_MS, LONGEST_TIMER_MS));
+    return Math.max(0, Math.min(ms, this.#progress.timeLeftMs() - MARGIN_MS, LONGEST_TIMER_MS));
   }
 
   /** Gives nothing if `work` takes longer. The wait begins anew after a dialog, whose time is the person's. */
   async within<Value>(ms: number, work: Promise<Value>): Promise<{ value: Value } | undefined> {
-    const { signal } = this.#reach;
+    const { signal } = this.#progress;
     let giveUp!: (nothing: undefined) => void;
     const answer = new Promise<{ value: Value } | undefined>((resolve, reject) => {
       giveUp = resolve;
@@ -73,7 +73,7 @@ export class Clock {
       // A large page gets as much time for itself as a look takes.
       const rest = Math.max(LOOK_MS, Math.min(performance.now() - began, 5 * LOOK_MS));
       await pause(this.allow(Math.min(rest, giveUpAt - performance.now())));
-      this.#reach.signal.throwIfAborted();
+      this.#progress.signal.throwIfAborted();
       patience = this.allow(giveUpAt - performance.now());
     }
     return false;
@@ -81,7 +81,7 @@ export class Clock {
 
   /** Waits for the browser's reply. Tools look for these words in a failure. */
   async reply<Reply>(method: string, send: () => Promise<Reply>): Promise<Reply> {
-    this.#reach.signal.throwIfAborted();
+    this.#progress.signal.throwIfAborted();
     const ms = Math.round(this.allow(MAX_HELPER_COMMAND_MS));
     if (!ms) throw new CdpError(`CDP ${method} could not run: the call's time is up`);
     const reply = await this.within(MAX_HELPER_COMMAND_MS, send()).catch((error) => {

@@ -1,6 +1,6 @@
 import type { TabParts } from '../../../automation/tab-parts.js';
-import type { Reach } from '../../../core/access.js';
 import { messageOf } from '../../../core/errors.js';
+import type { Progress } from '../../../core/progress.js';
 import type { Controls } from '../../../core/site-tools.js';
 import { CdpError } from '../../../drivers/cdp/cdp.js';
 import { ignore } from '../../../util/ignore.js';
@@ -23,8 +23,8 @@ export interface ToolControls extends Controls {
 
 const HELPERS = new Map<string, Helper>(Object.entries({ ...FILES, ...INPUT, ...LOOKING, ...TABS, cdp, httpGet }));
 
-export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
-  const call = new ToolCall(tab, reach);
+export function controlsOf(tab: TabParts, progress: Progress): ToolControls {
+  const call = new ToolCall(tab, progress);
   return {
     async frames() {
       // If the tab can't be attached to, the first helper that needs it says why.
@@ -50,7 +50,7 @@ export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
     async use(name, args) {
       const helper = HELPERS.get(name);
       if (!helper) throw new Error('There is no such helper.');
-      call.reach.signal.throwIfAborted();
+      call.progress.signal.throwIfAborted();
       try {
         // No helper takes more.
         return await helper(call, ...args.slice(0, 4));
@@ -62,9 +62,9 @@ export function controlsOf(tab: TabParts, reach: Reach): ToolControls {
     },
 
     async waitForScheduled() {
-      await unlessAborted(reach.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
+      await unlessAborted(progress.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
       const ms = call.clock.allow(Infinity);
-      if (tab.errand.sentAway && ms) await atMost(ms, tab.loading.finished(tab.id, reach.signal));
+      if (tab.errand.sentAway && ms) await atMost(ms, tab.loading.finished(tab.id, progress.signal));
     },
 
     stop: () => call.stop(),

@@ -15,11 +15,11 @@ export const MAX_SAVED_SCREENSHOTS = 100;
 const LONGEST_NAME = 60;
 
 /** The real paths of files in the upload folders, and of this call's screenshots. */
-export async function filesOf({ reach, screenshots }: ToolCall, given: unknown): Promise<string[]> {
+export async function filesOf({ progress, screenshots }: ToolCall, given: unknown): Promise<string[]> {
   const files = listOf(given, 'The paths').map(async (each) => {
     const path = textOf(each, 'A path');
     const taken = screenshots.findLast(({ asked, saved }) => path === asked || path === saved);
-    return taken?.saved ?? filesToUpload([path], reach.uploadFolders);
+    return taken?.saved ?? filesToUpload([path], progress.permissions.uploadFolders);
   });
   return (await Promise.all(files)).flat();
 }
@@ -52,7 +52,7 @@ export const FILES = {
       const take = (): Promise<string> => screenshot(view, 'image/png', { isWhole, mostSide, mostPixels: Infinity });
       const picture = await link.withinBounds(() => call.clock.reply('Page.captureScreenshot', take));
       const folder = await tab.surroundings.downloadFolder();
-      call.reach.signal.throwIfAborted();
+      call.progress.signal.throwIfAborted();
       const saved = writeNewFile(folder, pictureName(asked), Buffer.from(picture, 'base64'));
       screenshots.push({ asked, saved });
       return saved;

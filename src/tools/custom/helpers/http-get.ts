@@ -1,9 +1,9 @@
 // A request of pagewire's own process, which has none of the browser's cookies.
 
 import { REDIRECTS } from '../../../automation/fence.js';
-import type { Reach } from '../../../core/access.js';
 import { messageOf } from '../../../core/errors.js';
 import { MAX_REDIRECTS } from '../../../core/page.js';
+import type { Progress } from '../../../core/progress.js';
 import { msOf, objectOf, textOf } from './arguments.js';
 import { admit } from './bounds.js';
 import type { ToolCall } from './call.js';
@@ -14,13 +14,13 @@ export const MAX_FETCHED_SIZE = 8_388_608;
 const CREDENTIALS = ['authorization', 'cookie', 'proxy-authorization'];
 
 export async function httpGet(call: ToolCall, given: unknown, extra: unknown, timeoutSec: unknown): Promise<string> {
-  const url = webAddress(call.reach, textOf(given, 'url'));
+  const url = webAddress(call.progress, textOf(given, 'url'));
   const headers = new Headers({ 'user-agent': 'Mozilla/5.0' });
   for (const [name, value] of Object.entries(objectOf(extra, 'headers'))) headers.set(name, `${value}`);
   const ms = call.clock.allow(msOf(timeoutSec ?? 20));
   const stop = new AbortController();
   try {
-    const answer = ms ? await call.clock.within(ms, get(call.reach, url, headers, stop.signal)) : undefined;
+    const answer = ms ? await call.clock.within(ms, get(call.progress, url, headers, stop.signal)) : undefined;
     if (!answer) throw new Error(`GET ${url} timed out after ${Math.round(ms)}ms`);
     return answer.value;
   } finally {
@@ -29,12 +29,12 @@ export async function httpGet(call: ToolCall, given: unknown, extra: unknown, ti
 }
 
 /** Whatever other schemes the browser may open. */
-function webAddress(reach: Reach, url: string): string {
-  if (/^\s*https?:/i.test(url)) return admit(reach, url);
+function webAddress(progress: Progress, url: string): string {
+  if (/^\s*https?:/i.test(url)) return admit(progress, url);
   throw new Error('It takes only http and https addresses.');
 }
 
-async function get(reach: Reach, first: string, headers: Headers, signal: AbortSignal): Promise<string> {
+async function get(progress: Progress, first: string, headers: Headers, signal: AbortSignal): Promise<string> {
   for (let url = first, count = 0; count <= MAX_REDIRECTS; count++) {
     const response = await fetch(url, { headers, signal, redirect: 'manual' }).catch((error: Error) => {
       throw new Error(`GET ${first} failed: ${messageOf(error.cause ?? error)}`);
@@ -45,7 +45,7 @@ async function get(reach: Reach, first: string, headers: Headers, signal: AbortS
     await response.body?.cancel();
     const next = new URL(location, url);
     if (next.origin !== new URL(url).origin) for (const name of CREDENTIALS) headers.delete(name);
-    url = webAddress(reach, next.href);
+    url = webAddress(progress, next.href);
   }
   throw new Error(`GET ${first} failed: it was redirected more than ${MAX_REDIRECTS} times`);
 }

@@ -85,7 +85,7 @@ export class Link {
     if (refusal || !frame || frame.parentId || !isBlank(frame.facts.url)) return refusal;
     // An empty tab can reach into the document that opened it, which may be a file.
     if (this.#origin === undefined) return new PagewireError('unavailable', 'That tab gives no answer yet. Try again.');
-    return /^\w/.test(this.#origin) ? refusalOf(view.reach, `${this.#origin}/`) : undefined;
+    return /^\w/.test(this.#origin) ? refusalOf(view.progress, `${this.#origin}/`) : undefined;
   }
 }
 

@@ -26,11 +26,11 @@ const RUN = `async function (execute, input) {
 
 export function runInPage(call: ToolCall, source: string, input: JsonObject): Promise<Outcome> {
   const { home: seat } = call;
-  const { signal } = call.reach;
+  const { signal } = call.progress;
   const { id, session, frames } = seat.tab;
   return unlessCanceled(signal, async () => {
     const frame = seat.view.topFrame();
-    call.reach.leave.setProgress?.({ waitsFor: 'its page to answer' });
+    call.progress.setStatus({ waitsFor: 'its page to answer' });
     await seat.ready;
     const execute = await call.hooks.prepare(source);
     // The handle dies with its document, so the tool can't run in the next one.
@@ -47,7 +47,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
           'unavailable',
           'The tool was not called: its page has just left. List the tools again.',
         );
-      call.reach.leave.setProgress?.(undefined);
+      call.progress.setStatus(undefined);
       const running = session.send('Runtime.callFunctionOn', {
         objectId,
         functionDeclaration: `function () { return (${RUN}).call(this, (${execute}\n), arguments[0]); }`,

@@ -23,7 +23,7 @@ const STAND_INS: Record<string, StandIn> = {
     targetInfo: await targetOf(call, textOf(params.targetId ?? targetId, 'targetId')),
   }),
   'Target.createTarget': async (call, { url }) => ({
-    targetId: await openTab(call, admit(call.reach, url || 'about:blank')),
+    targetId: await openTab(call, admit(call.progress, url || 'about:blank')),
   }),
   async 'Target.closeTarget'(call, { targetId }) {
     await TABS.closeTab(call, textOf(targetId, 'targetId'));
@@ -64,7 +64,7 @@ export async function cdp(call: ToolCall, name: unknown, given: unknown, session
   const isOfPage = PAGE_COMMANDS.has(method) || Object.hasOwn(CHECKS, method);
   if (!isOfPage && !BROWSER_COMMANDS.has(method) && !SITE_DATA_COMMANDS.has(method))
     throw new Error(`${clip(method, 100)} is not among the commands that pagewire lets a custom tool send.`);
-  if (SITE_DATA_COMMANDS.has(method) && call.reach.allows)
+  if (SITE_DATA_COMMANDS.has(method) && call.progress.permissions.allowsUrl)
     throw new Error(`${method} reaches the data of every site, which --allow-site rules out.`);
   if (isOfPage && isForBrowser) throw new Error(`${method} goes to a tab. Leave the session out, or name one.`);
 

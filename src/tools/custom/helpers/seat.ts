@@ -4,8 +4,8 @@ import { historyOf } from '../../../automation/navigate.js';
 import { endRunawayScript } from '../../../automation/runaway.js';
 import type { TabParts } from '../../../automation/tab-parts.js';
 import { View } from '../../../automation/view.js';
-import type { Reach } from '../../../core/access.js';
 import { PagewireError } from '../../../core/errors.js';
+import type { Progress } from '../../../core/progress.js';
 import type { Session } from '../../../drivers/cdp/cdp.js';
 import type { OpenDialog } from '../../../drivers/cdp/dialogs.js';
 import { createListeners } from '../../../util/listeners.js';
@@ -26,7 +26,7 @@ export class Seat {
   readonly ready: Promise<void>;
   /** The latest of this call, and its answer once it has one. */
   dialog: (OpenDialog & { wasAccepted?: boolean }) | undefined;
-  readonly #reach: Reach;
+  readonly #progress: Progress;
   readonly #cleanUps: (() => void)[];
   /** The tool's scripts that have not answered, with the session of pagewire's that reaches each one's process. */
   readonly #scripts = new Map<Promise<unknown>, Session>();
@@ -37,11 +37,11 @@ export class Seat {
   #ownPage: string | undefined;
   #hasEnded = false;
 
-  constructor(tab: TabParts, reach: Reach) {
+  constructor(tab: TabParts, progress: Progress) {
     const { id, session, frames, errand } = tab;
     this.tab = tab;
-    this.#reach = reach;
-    this.view = new View(tab, reach);
+    this.#progress = progress;
+    this.view = new View(tab, progress);
     this.hands = new Hands(this.view);
     const followTop = (): void => {
       const frame = frames.get(id);
@@ -51,7 +51,7 @@ export class Seat {
       // A page can't link to a file or to the browser's own pages, but it can go back to them.
       session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
         if (frameId !== id) return;
-        this.#objection = navigationType === 'historyDifferentDocument' ? refusalOf(reach, url) : undefined;
+        this.#objection = navigationType === 'historyDifferentDocument' ? refusalOf(progress, url) : undefined;
         if (!this.#objection) return;
         void session.tell('Page.stopLoading');
         this.escapes.emit();
@@ -78,7 +78,7 @@ export class Seat {
 
   /** Why the tool may not work in the tab, or in that frame of it, at this moment. */
   refusal(frameId = this.tab.id): PagewireError | undefined {
-    return this.#objection ?? refusalIn(this.#reach, (each) => this.tab.frames.get(each), frameId);
+    return this.#objection ?? refusalIn(this.#progress, (each) => this.tab.frames.get(each), frameId);
   }
 
   assertInBounds(frameId?: string): void {
@@ -116,18 +116,18 @@ export class Seat {
   async end(): Promise<void> {
     this.#hasEnded = true;
     await this.hands.end();
-    await this.fenced(async () => {}).catch((refusal: Error) => this.tab.errand.notes.push(refusal.message));
+    await this.fenced(async () => {}).catch((refusal: Error) => this.tab.errand.progress.notes.push(refusal.message));
     this.#fence?.lower();
     for (const cleanUp of this.#cleanUps) cleanUp();
   }
 
   async #prepare(): Promise<void> {
     const { entries } = await historyOf(this.view);
-    this.#ownPage = entries.find(({ url, userTypedURL }) => isOwnPage(this.#reach, url, userTypedURL))?.url;
+    this.#ownPage = entries.find(({ url, userTypedURL }) => isOwnPage(this.#progress, url, userTypedURL))?.url;
     const remembersFile = entries.some(({ url }) => /^(view-source:)?file:/.test(url));
-    if (this.#hasEnded || !(this.#reach.allows || remembersFile)) return;
+    if (this.#hasEnded || !(this.#progress.permissions.allowsUrl || remembersFile)) return;
     this.#fence = new Fence(this.tab, ({ url }) => {
-      const refusal = refusalOf(this.#reach, url);
+      const refusal = refusalOf(this.#progress, url);
       return refusal && `${refusal.message} The tab stayed where it was.`;
     });
     await this.#fence.raised;

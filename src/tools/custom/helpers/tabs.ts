@@ -25,7 +25,9 @@ async function allTargets({ clock, home }: ToolCall): Promise<TargetInfo[]> {
 
 /** Those that --allow-site leaves out are not even named. */
 export async function targetsOf(call: ToolCall): Promise<TargetInfo[]> {
-  return (await allTargets(call)).filter(({ url }) => !call.reach.allows || !refusalOf(call.reach, url));
+  return (await allTargets(call)).filter(
+    ({ url }) => !call.progress.permissions.allowsUrl || !refusalOf(call.progress, url),
+  );
 }
 
 export async function targetOf(call: ToolCall, targetId: string): Promise<TargetInfo> {
@@ -44,7 +46,7 @@ export async function navigate(
   targetId: string,
   request: Protocol.Page.NavigateRequest,
 ): Promise<Protocol.Page.NavigateResponse> {
-  const url = admit(call.reach, request.url);
+  const url = admit(call.progress, request.url);
   const seat = await call.seat(targetId);
   const { id, session } = seat.tab;
   // The link is to hear of what the navigation brings.
@@ -53,7 +55,7 @@ export async function navigate(
   if (frameId !== id) seat.assertInBounds();
   // A server that has not answered would take the page away under a later call.
   const stop = (): unknown => session.tell('Page.stopLoading');
-  const { signal } = call.reach;
+  const { signal } = call.progress;
   const send = (): Promise<Protocol.Page.NavigateResponse> => {
     signal.addEventListener('abort', stop);
     const reply = session.send('Page.navigate', { ...request, url, frameId });
@@ -100,7 +102,7 @@ export const TABS = {
   },
 
   async newTab(call, given): Promise<string> {
-    const url = admit(call.reach, given ?? 'about:blank');
+    const url = admit(call.progress, given ?? 'about:blank');
     const current = await TABS.currentTab(call).catch(ignore());
     if (current && isBlank(current.url) && !isBlank(url)) await show(call, current.targetId, url);
     else call.currentId = await openTab(call, url);
@@ -122,7 +124,7 @@ export const TABS = {
   },
 
   async ensureRealTab(call): Promise<TabInfo | null> {
-    const tabs = (await TABS.listTabs(call, false)).filter(({ url }) => !refusalOf(call.reach, url));
+    const tabs = (await TABS.listTabs(call, false)).filter(({ url }) => !refusalOf(call.progress, url));
     const tab = tabs.find(({ targetId }) => targetId === call.currentId) ?? tabs[0];
     if (tab) await TABS.switchTab(call, tab);
     return tab ?? null;

@@ -1,0 +1,18 @@
+import type { Progress } from './progress.js';
+import type { Fault, JsonObject, Outcome, Tool } from './tool.js';
+
+/** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */
+export interface ToolSource {
+  /** The current list, from memory. The array is replaced on a change, never altered. */
+  tools(): readonly Tool[];
+  /** Returns the function that stops listening. */
+  onChange(listener: () => void): () => void;
+  /** Always settles, at once when the signal aborts (as `canceled`). Rejects only with a `PagewireError`. */
+  call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  /** @internal Like `call`, for a source that uses more of the call than its signal, such as its permissions. */
+  callWithProgress?(progress: Progress, name: string, input: JsonObject): Promise<Outcome>;
+  /** Why tools were left out of the list, as sentences. */
+  problems?(): readonly string[];
+  /** The same with their kinds. pagewire's own sources give these instead. */
+  faults?(): readonly Fault[];
+}
