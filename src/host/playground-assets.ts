@@ -1,18 +1,18 @@
-import { DEFAULT_PHP, wishesOf } from '../protocol/playground/versions.js';
+import { DEFAULT_PHP, versionRequestsOf } from '../protocol/playground/versions.js';
 import { readBlueprint } from '../sources/playground/blueprint.js';
 import { readMounts } from '../sources/playground/mount.js';
-import type { Assets } from '../sources/playground/routes.js';
+import type { ServedAssets } from '../sources/playground/routes.js';
 import { ensurePhp, ensureRuntime } from '../sources/playground/set-up.js';
 import { VersionChooser } from '../sources/playground/versions.js';
 import type { Wiring } from './wiring.js';
 
-export interface PlaygroundAssets extends Assets {
+export interface PlaygroundAssets extends ServedAssets {
   /** Downloads what the first site needs. Resolves to what the user has been told about its versions. */
   prepare(): Promise<string[]>;
 }
 
 /** What sites are made of. A flag that can be judged without a download is refused here. */
-export async function playgroundAssets({ options, warn, onClose }: Wiring): Promise<PlaygroundAssets> {
+export async function createPlaygroundAssets({ options, warn, onClose }: Wiring): Promise<PlaygroundAssets> {
   const given = options.playground ?? {};
   const stop = new AbortController();
   onClose(() => stop.abort());
@@ -22,8 +22,8 @@ export async function playgroundAssets({ options, warn, onClose }: Wiring): Prom
   const versions = new VersionChooser(given, setUp);
   const php = (version: string): Promise<string> => ensurePhp(version, setUp);
 
-  const prepared = untilItWorks(async () => {
-    const choice = await versions.choose(wishesOf(blueprint));
+  const prepared = memoizeUntilFailure(async () => {
+    const choice = await versions.choose(versionRequestsOf(blueprint));
     const runtime = await ensureRuntime(setUp);
     if (choice.php !== DEFAULT_PHP) await php(choice.php);
     for (const notice of choice.notices) warn(notice);
@@ -34,7 +34,7 @@ export async function playgroundAssets({ options, warn, onClose }: Wiring): Prom
 }
 
 /** Shares one run of `work`. After a failure, the next call tries again. */
-function untilItWorks<Result>(work: () => Promise<Result>): () => Promise<Result> {
+function memoizeUntilFailure<Result>(work: () => Promise<Result>): () => Promise<Result> {
   let run: Promise<Result> | undefined;
   return () =>
     (run ??= work().catch((cause) => {

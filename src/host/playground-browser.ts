@@ -26,14 +26,14 @@ export interface PlaygroundLinks {
 const NO_FIRST_TAB = '--no-startup-window';
 
 /** The person's own browser, unless the options describe another. */
-export function playgroundBrowser(
+export function createPlaygroundBrowser(
   { options: given, port, warn, onClose }: Wiring,
   links: PlaygroundLinks,
 ): PlaygroundBrowser {
-  const persons = { isUnattended: false, connection: async () => undefined };
-  if (given.playground?.open === false) return { ...persons, open: async () => false };
+  const usersBrowser = { isUnattended: false, connection: async () => undefined };
+  if (given.playground?.open === false) return { ...usersBrowser, open: async () => false };
   if (!given.headless && !given.browser && !given.profile && !given.browserArgs)
-    return { ...persons, open: (siteId) => openInUsersBrowser(links, siteId, warn) };
+    return { ...usersBrowser, open: (siteId) => openInUsersBrowser(links, siteId, warn) };
   const isUnattended = Boolean(given.headless) || !hasDisplay();
 
   async function findProfile(): Promise<string | undefined> {

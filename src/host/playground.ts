@@ -1,20 +1,20 @@
-import { TOOL_PREFIX } from '../apps/playground/tools/definitions.js';
 import { messageOf, PagewireError } from '../core/errors.js';
 import { type HttpServer, PortTakenError } from '../http/server.js';
 import { MAX_RECONNECT_MS } from '../protocol/departure.js';
-import { APP } from '../protocol/playground/paths.js';
+import { PLAYGROUND_PATH } from '../protocol/playground/paths.js';
+import { PLAYGROUND_TOOL_PREFIX } from '../protocol/playground/tools.js';
 import { ExportsFolder } from '../sources/playground/exports-folder.js';
-import { MAX_TAB_WAIT_MS, Router } from '../sources/playground/router.js';
+import { MAX_TAB_WAIT_MS, PlaygroundRouter } from '../sources/playground/router.js';
 import { servePlayground } from '../sources/playground/routes.js';
-import { Tabs } from '../sources/playground/tabs.js';
+import { ConnectedTabs } from '../sources/playground/tabs.js';
 import { listTab } from '../sources/relay/list-tab.js';
 import { ownOrigins, readOrigin } from '../sources/relay/origins.js';
-import { oneTimeCode, playgroundToken } from '../sources/relay/playground-auth.js';
+import { createOneTimeCode, playgroundToken } from '../sources/relay/playground-auth.js';
 import { startRelay } from '../sources/relay/relay.js';
 import { ensureUserKey, keyFile } from '../sources/relay/user-key.js';
-import { addSiteAccess } from './playground-access.js';
-import { playgroundAssets } from './playground-assets.js';
-import { playgroundBrowser } from './playground-browser.js';
+import { createPlaygroundAssets } from './playground-assets.js';
+import { addSiteAutomation } from './playground-automation.js';
+import { createPlaygroundBrowser } from './playground-browser.js';
 import type { Wiring } from './wiring.js';
 
 export interface Playground {
@@ -31,8 +31,8 @@ export function playgroundLink(port: number, siteId?: string): string {
 }
 
 /** A link that also authorizes the browser which opens it. */
-export function oneTimeLink(port: number, siteId?: string): string {
-  return `${playgroundLink(port, siteId)}&code=${oneTimeCode(port)}`;
+export function oneTimePlaygroundLink(port: number, siteId?: string): string {
+  return `${playgroundLink(port, siteId)}&code=${createOneTimeCode(port)}`;
 }
 
 /** Adds the playground's tools to the hub. Without a `server`, the relay listens or joins another playground. */
@@ -44,7 +44,7 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     onClose,
   } = wiring;
   const { wordpress, php, blueprint, mounts, exports: exportsPath } = options.playground ?? {};
-  const assets = await playgroundAssets(wiring);
+  const assets = await createPlaygroundAssets(wiring);
   const mounted = assets.mounts.map(({ folder }) => folder);
   const exports = exportsPath === undefined ? undefined : new ExportsFolder(exportsPath, mounted);
   try {
@@ -72,7 +72,7 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
   onClose(relay.close);
   const { port } = relay;
   const base = `http://127.0.0.1:${port}`;
-  if (!isHost && !(await fetch(`${base}${APP}/index.html`)).ok) throw new PortTakenError(port);
+  if (!isHost && !(await fetch(`${base}${PLAYGROUND_PATH}/index.html`)).ok) throw new PortTakenError(port);
   if (!isHost) warn(`Sharing the playground that runs on port ${port}. For one of its own, choose another --port.`);
   if (!isHost && (wordpress || php || blueprint || mounts?.length))
     warn(
@@ -81,42 +81,49 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
   const url = (siteId?: string): string => playgroundLink(port, siteId);
   const links = {
     withToken: (siteId?: string): string => `${url(siteId)}&token=${playgroundToken(port)}`,
-    withCode: (siteId?: string): string => oneTimeLink(port, siteId),
+    withCode: (siteId?: string): string => oneTimePlaygroundLink(port, siteId),
   };
 
-  const tabs = new Tabs();
-  const browser = playgroundBrowser(wiring, links);
+  const tabs = new ConnectedTabs();
+  const browser = createPlaygroundBrowser(wiring, links);
   let opening: Promise<void> | undefined;
   let hasOpened = !isHost;
   async function openFirstTab(): Promise<void> {
     // A tab that is reloading, or whose pagewire has gone, comes back by itself.
-    if (hasOpened && (await tabs.arrival(MAX_RECONNECT_MS))) return;
+    if (hasOpened && (await tabs.waitForTab(MAX_RECONNECT_MS))) return;
     if (hasOpened && !browser.isUnattended) return;
     await assets.runtime();
     hasOpened = true;
-    if (await browser.open()) await tabs.arrival(MAX_TAB_WAIT_MS);
+    if (await browser.open()) await tabs.waitForTab(MAX_TAB_WAIT_MS);
   }
   const expectTab = (): Promise<void> => (opening ??= openFirstTab().finally(() => (opening = undefined)));
-  const router = new Router({ tabs, url, oneTimeUrl: links.withCode, expectTab, openTab: browser.open, exports });
+  const router = new PlaygroundRouter({
+    tabs,
+    url,
+    oneTimeUrl: links.withCode,
+    expectTab,
+    openTab: browser.open,
+    exports,
+  });
 
-  directory.names.reserve(TOOL_PREFIX);
+  directory.names.reserve(PLAYGROUND_TOOL_PREFIX);
   const page = directory.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
   directory.attach(page, { origin: base, url: url() }, router);
   relay.onTab((tab) => {
     const isOwn = ownOrigins(port).includes(tab.origin);
     const listed = listTab(directory, tab, isOwn ? tabs.add(tab) : undefined);
-    if (listed && isOwn) addSiteAccess(directory, listed, tab, browser);
+    if (listed && isOwn) addSiteAutomation(directory, listed, tab, browser);
   });
 
   async function open(): Promise<void> {
-    const told = isHost ? await assets.prepare() : [];
+    const reported = isHost ? await assets.prepare() : [];
     const opened = expectTab();
     if (!browser.isUnattended) return void opened.catch((cause) => warn(messageOf(cause)));
     await opened;
     const { sites, message } = await router.listSites(new AbortController().signal);
     if (!sites.length) throw new PagewireError('unavailable', message ?? 'The site did not start.');
-    const untold = message?.split('\n').filter((line) => !told.includes(line));
-    if (untold?.length) warn(untold.join('\n'));
+    const unreported = message?.split('\n').filter((line) => !reported.includes(line));
+    if (unreported?.length) warn(unreported.join('\n'));
   }
   return { url: links.withToken(), port, open };
 }

@@ -1,11 +1,11 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { TOOLS } from '../../src/apps/playground/tools/definitions.js';
 import { createHost } from '../../src/host/host.js';
 import { Directory } from '../../src/hub/directory.js';
+import { PLAYGROUND_TOOLS } from '../../src/protocol/playground/tools.js';
 import { Browsers } from '../../src/sources/browser/browsers.js';
-import { Router } from '../../src/sources/playground/router.js';
-import { Tabs } from '../../src/sources/playground/tabs.js';
+import { PlaygroundRouter } from '../../src/sources/playground/router.js';
+import { ConnectedTabs } from '../../src/sources/playground/tabs.js';
 import { startRelay } from '../../src/sources/relay/relay.js';
 import { REGISTRIES, SCRIPT, useBrowser } from '../page/support.js';
 import { installExtension } from '../support/extension.js';
@@ -92,14 +92,14 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     const relay = await startRelay({ origins: [world.site.origin], warn() {}, port: 0 });
     onTestFinished(relay.close);
     // The router takes a tab to be ready once it has the last of the playground's tools.
-    const ready = native(tool(TOOLS.at(-1).name));
+    const ready = native(tool(PLAYGROUND_TOOLS.at(-1).name));
     const page = await world.open(SCRIPT.replace('src', `data-relay-port="${relay.port}" src`) + STANDARD + ready);
-    const tabs = new Tabs();
+    const tabs = new ConnectedTabs();
     const listed = tabs.add(await new Promise((resolve) => relay.onTab(resolve)));
     const url = () => world.site.origin;
-    const router = new Router({ tabs, url, oneTimeUrl: url, async expectTab() {} });
+    const router = new PlaygroundRouter({ tabs, url, oneTimeUrl: url, async expectTab() {} });
     const source = { ...listed, call: (...request) => router.call(...request) };
-    await tabs.arrival(15_000);
+    await tabs.waitForTab(15_000);
     expect(await exercise(source, () => page.close())).toEqual(EXPECTED_WITH_END);
   });
 

@@ -1,8 +1,12 @@
 // The tab's side of protocol/playground/auth.ts.
 
-import { answerChallenge, HANDSHAKE_PATH, type Handshake } from '../../protocol/playground/auth.js';
+import {
+  answerChallenge,
+  PLAYGROUND_HANDSHAKE_PATH,
+  type PlaygroundHandshake,
+} from '../../protocol/playground/auth.js';
 import { attempt } from '../../util/ignore.js';
-import { download } from './worker/download.js';
+import { fetchOrThrow } from './fetch-or-throw.js';
 
 /** Unlike a cookie, localStorage belongs to one port. The name holds the version. */
 const STORAGE_KEY = 'pagewire-playground-token-1';
@@ -34,7 +38,7 @@ export function takeCredentialsFromAddress(): void {
 export async function authenticate(): Promise<string | undefined> {
   const challenge = crypto.randomUUID();
   const query = new URLSearchParams({ challenge, code: codeOfLink });
-  const handshake: Handshake = await (await download(`${HANDSHAKE_PATH}?${query}`)).json();
+  const handshake: PlaygroundHandshake = await (await fetchOrThrow(`${PLAYGROUND_HANDSHAKE_PATH}?${query}`)).json();
   codeOfLink = '';
   tokenOfLink = handshake.token ?? tokenOfLink;
   const stored = attempt(() => localStorage.getItem(STORAGE_KEY));

@@ -1,18 +1,18 @@
 // What a tab asks of the pagewire that serves it. sources/playground/routes.ts answers.
 
 import type { JsonObject } from '../../core/tool.js';
-import type { KnownAddon } from '../../protocol/playground/addons.js';
-import { APP } from '../../protocol/playground/paths.js';
+import type { IdentifiedAddon } from '../../protocol/playground/addons.js';
+import { PLAYGROUND_PATH } from '../../protocol/playground/paths.js';
 import { ignore } from '../../util/ignore.js';
 import { authenticate, NoTokenError } from './auth.js';
-import { download } from './worker/download.js';
+import { fetchOrThrow } from './fetch-or-throw.js';
 
-export interface MountedAddon extends KnownAddon {
+export interface MountedAddon extends IdentifiedAddon {
   /** Where it is on the disk. */
   folder: string;
 }
 
-export interface Settings {
+export interface PlaygroundSettings {
   runtimeUrl: string;
   blueprint?: JsonObject;
   /** For new sites. */
@@ -33,22 +33,22 @@ export interface MountChanges {
   leftOut: string[];
 }
 
-export const MOUNT_CHANGES = 'changes.json';
-export const MOUNT_FILES = 'files/';
+export const MOUNT_CHANGES_ENTRY = 'changes.json';
+export const MOUNT_FILES_PREFIX = 'files/';
 
 let sessionKey: string | undefined;
 const authorization = (): Record<string, string> => (sessionKey ? { authorization: `Bearer ${sessionKey}` } : {});
 
 /** Asked anew for each site, since pagewire may have been started again with other flags. */
-export async function readSettings(): Promise<Settings> {
+export async function fetchSettings(): Promise<PlaygroundSettings> {
   sessionKey = await authenticate();
-  return (await download(`${APP}/settings.json`, { headers: authorization() })).json();
+  return (await fetchOrThrow(`${PLAYGROUND_PATH}/settings.json`, { headers: authorization() })).json();
 }
 
 /** Nothing, where pagewire is not running or does not have what is asked for. A refusal is thrown. */
-export async function askServer(path: string, body: object = {}): Promise<Response | undefined> {
+export async function postToServer(path: string, body: object = {}): Promise<Response | undefined> {
   const ask = (): Promise<Response | undefined> =>
-    fetch(APP + path, {
+    fetch(PLAYGROUND_PATH + path, {
       method: 'POST',
       headers: { ...authorization(), 'content-type': 'application/json' },
       body: JSON.stringify(body),
@@ -65,8 +65,8 @@ export async function askServer(path: string, body: object = {}): Promise<Respon
   throw new Error((await response.json()).message);
 }
 
-export async function answerOfServer<Answer>(path: string, body?: object): Promise<Answer> {
-  const response = await askServer(path, body);
+export async function postForJson<Answer>(path: string, body?: object): Promise<Answer> {
+  const response = await postToServer(path, body);
   if (response) return response.json();
   throw new Error('pagewire gave no answer. Is it still running?');
 }

@@ -1,15 +1,15 @@
 // Answers the requests of WordPress's documents, by passing each to the tab that runs its site.
 import { messageOf } from '../../core/errors.js';
 import {
+  addSiteScope,
   IN_SITE_SCRIPT,
-  REDIRECTS,
+  REDIRECT_STATUSES,
   SITE_SCRIPTS,
-  scopeOf,
-  siteIdIn,
-  withinSite,
+  siteIdOfUrl,
+  siteScopeOf,
 } from '../../protocol/playground/paths.js';
 import { pause } from '../../util/waiting.js';
-import { reachSite, type Site } from './sites/site.js';
+import { findRunningSite, type RunningSite } from './sites/site.js';
 import type { HttpResponse } from './worker/protocol.js';
 
 interface FetchEvent {
@@ -22,7 +22,7 @@ declare const self: {
   addEventListener(type: 'install' | 'fetch', listener: (event: FetchEvent) => void): void;
 };
 
-const BODILESS = [204, 205, 304];
+const NULL_BODY_STATUSES = [204, 205, 304];
 /** These would cut the shell off from the frame. */
 const DROPPED_HEADERS = ['document-isolation-policy', 'cross-origin-embedder-policy', 'content-length'];
 /** The editor's canvas is a blob: frame, which no service worker serves. It is given an address within the site. */
@@ -30,7 +30,7 @@ const CANVAS = /URL\.createObjectURL\(\s*new (window\.)?Blob\(\s*\[[^\]]*\],\s*\
 const CANVAS_PATH = '/pagewire-editor-canvas';
 /** A byte order mark, and then comments and the doctype. */
 const PROLOGUE = /^(ï»¿)?((\s|<!--((?!-->).)*-->|<\?xml[^>]*>)*<!doctype[^>]*>)?/is;
-const LONGEST_PROLOGUE = 1024;
+const MAX_PROLOGUE_SIZE = 1024;
 /** When the tab that runs a saved site closes, another takes a moment to go on with it. */
 const TAKEOVER = { tries: 30, gapMs: 100 };
 
@@ -40,24 +40,24 @@ self.addEventListener('fetch', (event) => {
   const { request } = event;
   const { origin, pathname } = new URL(request.url);
   if (origin !== location.origin || SITE_SCRIPTS.includes(pathname)) return;
-  const named = siteIdIn(request.url);
+  const named = siteIdOfUrl(request.url);
   // A plugin may ask for /wp-json/, as if its site were at the root.
-  const siteId = named ?? siteIdIn(request.referrer);
+  const siteId = named ?? siteIdOfUrl(request.referrer);
   if (!siteId) return;
-  const url = withinSite(siteId, request.url);
+  const url = addSiteScope(siteId, request.url);
   if (!named && request.mode === 'navigate') event.respondWith(Promise.resolve(Response.redirect(url, 307)));
-  else event.respondWith(answer(siteId, url, request).catch((cause) => plainText(502, messageOf(cause))));
+  else event.respondWith(handleRequest(siteId, url, request).catch((cause) => plainText(502, messageOf(cause))));
 });
 
-async function answer(siteId: string, url: URL, request: Request): Promise<Response> {
-  const canvas = scopeOf(siteId) + CANVAS_PATH;
+async function handleRequest(siteId: string, url: URL, request: Request): Promise<Response> {
+  const canvas = siteScopeOf(siteId) + CANVAS_PATH;
   if (url.pathname === canvas && url.search.startsWith('?blob:')) {
     const page = await (await fetch(url.search.slice(1))).arrayBuffer();
     return new Response(withInSiteScript(new Uint8Array(page)), {
       headers: { 'content-type': 'text/html; charset=utf-8' },
     });
   }
-  const site = await findSite(siteId);
+  const site = await waitForSite(siteId);
   if (!site) return plainText(404, 'This site is not open in any tab of the playground.');
   const { method, referrer } = request;
   const headers = { 'user-agent': navigator.userAgent, ...Object.fromEntries(request.headers) };
@@ -69,23 +69,23 @@ async function answer(siteId: string, url: URL, request: Request): Promise<Respo
   });
 
   const [next] = response.headers.location ?? [];
-  if (next && REDIRECTS.includes(response.status))
-    return Response.redirect(withinSite(siteId, new URL(next, url).href), response.status);
-  if (request.mode === 'navigate' && isPage(response))
+  if (next && REDIRECT_STATUSES.includes(response.status))
+    return Response.redirect(addSiteScope(siteId, new URL(next, url).href), response.status);
+  if (request.mode === 'navigate' && isHtmlPage(response))
     return toResponse({ ...response, body: withInSiteScript(response.body) });
   if (!/\/block-editor(\/index)?(\.min)?\.js$/.test(url.pathname)) return toResponse(response);
   const script = new TextDecoder().decode(response.body).replace(CANVAS, `"${canvas}?"+$&`);
   return toResponse({ ...response, body: new TextEncoder().encode(script) });
 }
 
-function isPage({ headers }: HttpResponse): boolean {
+function isHtmlPage({ headers }: HttpResponse): boolean {
   const isDownload = /^\s*attachment/i.test(headers['content-disposition']?.[0] ?? '');
   return /^text\/html/i.test(headers['content-type']?.[0] ?? '') && !isDownload;
 }
 
 /** It goes before every script of the page, and after a doctype, which counts only at the very start. */
 function withInSiteScript(page: Uint8Array): Uint8Array<ArrayBuffer> {
-  const start = new TextDecoder('latin1').decode(page.subarray(0, LONGEST_PROLOGUE));
+  const start = new TextDecoder('latin1').decode(page.subarray(0, MAX_PROLOGUE_SIZE));
   const at = PROLOGUE.exec(start)?.[0].length ?? 0;
   const tag = new TextEncoder().encode(`<script src="${IN_SITE_SCRIPT}"></script>`);
   const whole = new Uint8Array(page.length + tag.length);
@@ -95,9 +95,9 @@ function withInSiteScript(page: Uint8Array): Uint8Array<ArrayBuffer> {
   return whole;
 }
 
-async function findSite(siteId: string): Promise<Site | undefined> {
+async function waitForSite(siteId: string): Promise<RunningSite | undefined> {
   for (let tries = TAKEOVER.tries; tries; tries--) {
-    const site = await reachSite(siteId);
+    const site = await findRunningSite(siteId);
     if (site) return site;
     await pause(TAKEOVER.gapMs);
   }
@@ -108,7 +108,7 @@ function toResponse({ status, headers, body }: HttpResponse): Response {
   const kept = Object.entries(headers)
     .filter(([name]) => /^[\w-]+$/.test(name) && !DROPPED_HEADERS.includes(name))
     .flatMap(([name, values]) => values.map((value): [string, string] => [name, value.replace(/[^ -~]/gu, encodeURI)]));
-  return new Response(BODILESS.includes(status) ? null : body, { status, headers: kept });
+  return new Response(NULL_BODY_STATUSES.includes(status) ? null : body, { status, headers: kept });
 }
 
 function plainText(status: number, text: string): Response {

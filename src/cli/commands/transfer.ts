@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import { ExportsFolder, joinPlayground, readAsZip } from '../../host/playground-guest.js';
+import { ExportsFolder, joinPlayground, readAsZip } from '../../host/playground-join.js';
 import { expandHome } from '../../util/node/home.js';
 import { EXIT } from '../exit.js';
 import { print, warn } from '../terminal.js';

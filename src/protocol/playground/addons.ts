@@ -7,7 +7,7 @@ export interface Addon {
   slug: string;
 }
 
-export interface KnownAddon extends Addon {
+export interface IdentifiedAddon extends Addon {
   /** The file with its header, within its folder. */
   main: string;
 }
@@ -15,10 +15,10 @@ export interface KnownAddon extends Addon {
 /** As much as WordPress reads. */
 const HEADER_SIZE = 8192;
 
-export const NO_ADDON =
+export const NO_ADDON_REASON =
   'no PHP file at its top has a "Plugin Name:" header, and there is no style.css with a "Theme Name:" header';
 
-export function folderOf({ kind, slug }: Addon): string {
+export function addonFolderOf({ kind, slug }: Addon): string {
   return `${DOCUMENT_ROOT}/wp-content/${kind}s/${slug}`;
 }
 
@@ -27,7 +27,7 @@ export function identifyAddon(
   slug: string,
   names: readonly string[],
   read: (name: string) => Uint8Array,
-): KnownAddon | undefined {
+): IdentifiedAddon | undefined {
   const has = (name: string, header: string): boolean =>
     new RegExp(`^(?:[ \\t]*<\\?php)?[ \\t/*#@]*${header}:[ \\t]*\\S`, 'im').test(
       new TextDecoder().decode(read(name).subarray(0, HEADER_SIZE)),

@@ -3,9 +3,9 @@
 import { hmac } from '../../util/hmac.js';
 
 /** Takes the tab's `challenge`, and the `code` of its address if there is one. Answers with a `Handshake`. */
-export const HANDSHAKE_PATH = '/bridge-playground';
+export const PLAYGROUND_HANDSHAKE_PATH = '/bridge-playground';
 
-export interface Handshake {
+export interface PlaygroundHandshake {
   /** pagewire's answer to the tab's challenge. */
   proof: string;
   /** The tab's answer to this is its session key, which is valid until this server stops. */

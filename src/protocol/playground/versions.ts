@@ -7,18 +7,18 @@ export const PHP_VERSIONS: readonly string[] = ['7.4', '8.0', '8.1', '8.2', '8.3
 export const DEFAULT_PHP = '8.3';
 
 /** A version that a Blueprint asks for, and the field that does. */
-export interface Wish {
+export interface VersionRequest {
   field: string;
   value: unknown;
 }
 
-export interface Wishes {
-  wordpress?: Wish;
-  php?: Wish;
+export interface VersionRequests {
+  wordpress?: VersionRequest;
+  php?: VersionRequest;
 }
 
 /** What a new site is made of. */
-export interface Versions {
+export interface SiteVersions {
   releaseUrl: string;
   php: string;
   /** Why it is not what was asked for. */
@@ -26,10 +26,11 @@ export interface Versions {
 }
 
 /** Blueprints of version 2 have other fields for these. */
-export function wishesOf(blueprint: JsonObject = {}): Wishes {
+export function versionRequestsOf(blueprint: JsonObject = {}): VersionRequests {
   const { preferredVersions, wordpressVersion, phpVersion } = blueprint;
   const { wp, php } = isObject(preferredVersions) ? preferredVersions : ({} as JsonObject);
-  const first = (...wishes: Wish[]): Wish | undefined => wishes.find(({ value }) => value !== undefined);
+  const first = (...requests: VersionRequest[]): VersionRequest | undefined =>
+    requests.find(({ value }) => value !== undefined);
   return {
     wordpress: first(
       { field: 'preferredVersions.wp', value: wp },
@@ -40,6 +41,11 @@ export function wishesOf(blueprint: JsonObject = {}): Wishes {
 }
 
 /** They have been dealt with, and the runtime is stricter about how one is written. */
-export function withoutWishes({ preferredVersions, wordpressVersion, phpVersion, ...rest }: JsonObject): JsonObject {
+export function withoutVersionRequests({
+  preferredVersions,
+  wordpressVersion,
+  phpVersion,
+  ...rest
+}: JsonObject): JsonObject {
   return rest;
 }

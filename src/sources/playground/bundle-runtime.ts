@@ -12,12 +12,12 @@ export { bootWordPressAndRequestHandler } from '@wp-playground/wordpress';
 export const loadBlueprints = () => import('@wp-playground/blueprints');
 `;
 
-export function phpEntry(name: string): string {
+export function phpEntrySource(name: string): string {
   return `export { getPHPLoaderModule } from '${name}';`;
 }
 
 /** Only Node, and resources from Git, reach these. */
-const LEFT_OUT = ['worker_threads', 'events', 'fs', 'path', './git-*'];
+const EXTERNALS = ['worker_threads', 'events', 'fs', 'path', './git-*'];
 
 /** Joins the packages in `folder`/node_modules into modules that a browser's worker can import. */
 export async function bundleRuntime(
@@ -31,7 +31,7 @@ export async function bundleRuntime(
   const flags = [
     ...['--bundle', '--splitting', '--format=esm', '--log-level=error', `--outdir=${outdir}`],
     ...['--loader:.wasm=file', '--loader:.so=empty', '--alias:octokit=./no-octokit.js'],
-    ...LEFT_OUT.map((name) => `--external:${name}`),
+    ...EXTERNALS.map((name) => `--external:${name}`),
   ];
   const esbuild = join(folder, 'node_modules/esbuild-wasm/bin/esbuild');
   await promisify(execFile)(process.execPath, [esbuild, 'runtime.js', ...flags], { cwd: folder, signal });

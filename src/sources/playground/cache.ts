@@ -17,7 +17,7 @@ export function cacheFolder(): string {
  * The path of a file or folder in the cache. Where it is missing, `make` creates it in a scratch folder and returns
  * its path. It gets its name in one step, so an interrupted run leaves nothing that looks finished.
  */
-export async function cached(name: string, make: (scratch: string) => Promise<string>): Promise<string> {
+export async function ensureCached(name: string, make: (scratch: string) => Promise<string>): Promise<string> {
   const cache = cacheFolder();
   const path = join(cache, name);
   if (existsSync(path)) return path;

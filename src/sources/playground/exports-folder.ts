@@ -3,25 +3,25 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { entriesOf, MANIFEST, ownersMode } from '../../apps/playground/sites/archive.js';
-import { writeZip, type ZipEntries, type Zipped } from '../../apps/playground/sites/zip.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { identifyAddon } from '../../protocol/playground/addons.js';
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../protocol/playground/backstage.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../protocol/playground/host-channel.js';
+import { ownerAccessMode, readNormalizedZip, SITE_MANIFEST_NAME } from '../../protocol/playground/site-archive.js';
+import { writeZip, type ZipEntries, type ZipEntry } from '../../protocol/playground/zip.js';
 import { ignore } from '../../util/ignore.js';
 import { isWithin } from '../../util/node/is-within.js';
-import { isLeftOut, walk } from './walk.js';
+import { isIgnoredPath, walkFolder } from './walk.js';
 
 /** What some file system refuses in a name, or takes for a path. */
 const UNSAFE = /[/\\:*?"<>|\p{Cc}]|^\./gu;
-const LONGEST_NAME = 200;
-const MOST_NAMES = 30;
+const MAX_NAME_LENGTH = 200;
+const MAX_LISTED_NAMES = 30;
 const ZIP = /\.zip$/i;
 
 const invalid = (message: string): PagewireError => new PagewireError('invalid_input', message);
 
-export function safeName(name: string): string {
-  return name.replace(UNSAFE, '-').slice(0, LONGEST_NAME);
+export function toSafeFileName(name: string): string {
+  return name.replace(UNSAFE, '-').slice(0, MAX_NAME_LENGTH);
 }
 
 export class ExportsFolder {
@@ -40,7 +40,7 @@ export class ExportsFolder {
   pathOf(typed: string): string {
     const path = resolve(this.path, typed.trim());
     const name = path.slice(this.path.length).replace(/^[/\\]/, '');
-    if (dirname(path) === this.path && name && safeName(name) === name) return path;
+    if (dirname(path) === this.path && name && toSafeFileName(name) === name) return path;
     throw invalid(`"${typed}" is not a name in ${this.path}. Give a plain one, such as "my-plugin" or "shop.zip".`);
   }
 
@@ -51,7 +51,7 @@ export class ExportsFolder {
   async write(name: string, zip: Uint8Array, { top = '', replace = false }): Promise<{ path: string; files: number }> {
     const path = this.pathOf(name);
     await this.#assertFree(path, replace);
-    const entries = [...entriesOf(zip)].filter(([each]) => ZIP.test(path) || !isLeftOut(each));
+    const entries = [...readNormalizedZip(zip)].filter(([each]) => ZIP.test(path) || !isIgnoredPath(each));
     let scratch: string | undefined;
     try {
       await mkdir(this.path, { recursive: true });
@@ -82,7 +82,7 @@ export class ExportsFolder {
     const real = await realpath(path).catch(ignore());
     if (real && isWithin(await realpath(this.path), real)) return readAsZip(path);
     const names = (await readdir(this.path).catch(ignore([]))).filter((each) => !each.startsWith('.'));
-    const there = names.length ? `It has: ${names.slice(0, MOST_NAMES).join(', ')}` : 'It is empty';
+    const there = names.length ? `It has: ${names.slice(0, MAX_LISTED_NAMES).join(', ')}` : 'It is empty';
     throw invalid(real ? `${path} is a link out of its folder.` : `There is no "${name}" in ${this.path}. ${there}.`);
   }
 
@@ -95,31 +95,32 @@ export class ExportsFolder {
     }
     if (!(await lstat(path).catch(ignore()))) return false;
     if (!replace) throw invalid(`${path} is there already. Choose another name, or have it replaced.`);
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) await assertExpendable(path);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) await assertReplaceable(path);
     return true;
   }
 }
 
 /** A folder is replaced only where it is what an export would have left. */
-async function assertExpendable(folder: string): Promise<void> {
+async function assertReplaceable(folder: string): Promise<void> {
   const paths = await readdir(folder, { recursive: true });
   if (paths.some((path) => basename(path) === '.git'))
     throw invalid(`${folder} has a Git checkout, whose history a replacement would lose. Choose another name.`);
   const top = paths.filter(
     (path) => path === basename(path) && statSync(join(folder, path), { throwIfNoEntry: false })?.isFile(),
   );
-  const isWork = top.includes(MANIFEST) || identifyAddon('', top, (name) => readFileSync(join(folder, name)));
-  if (paths.length && !isWork)
+  const isExport =
+    top.includes(SITE_MANIFEST_NAME) || identifyAddon('', top, (name) => readFileSync(join(folder, name)));
+  if (paths.length && !isExport)
     throw invalid(`${folder} is no site, plugin or theme, so it is not replaced. Choose another name.`);
 }
 
 /** Modes are narrowed by the umask, and the user can always edit and delete what is written. */
-async function unpack(folder: string, entries: [string, Zipped][], top: string): Promise<void> {
+async function unpack(folder: string, entries: [string, ZipEntry][], top: string): Promise<void> {
   const pathOf = (name: string): string => join(folder, name.startsWith(top) ? name.slice(top.length) : name);
   await mkdir(folder);
   // In this order, a folder comes before what is in it.
   for (const [name, { bytes, mode: given }] of entries.toSorted(([a], [b]) => (a < b ? -1 : 1))) {
-    const [path, mode] = [pathOf(name), given === undefined ? given : given | ownersMode(name)];
+    const [path, mode] = [pathOf(name), given === undefined ? given : given | ownerAccessMode(name)];
     if (!isWithin(folder, path)) throw new Error(`it has a path that leads out of its folder: ${name}`);
     await mkdir(dirname(path), { recursive: true });
     // Two names that the disk takes for one must not lose a file unnoticed.
@@ -130,7 +131,7 @@ async function unpack(folder: string, entries: [string, Zipped][], top: string):
     if (changedAt !== undefined) await utimes(pathOf(name), new Date(changedAt), new Date(changedAt));
 }
 
-async function readEntry(path: string, stats: Stats): Promise<Zipped> {
+async function readEntry(path: string, stats: Stats): Promise<ZipEntry> {
   const bytes = stats.isFile() ? await readFile(path) : new Uint8Array();
   // Windows has no modes, and gives a folder one that nobody could enter.
   return { bytes, changedAt: stats.mtimeMs, mode: process.platform === 'win32' ? undefined : stats.mode & 0o777 };
@@ -145,7 +146,7 @@ export async function readAsZip(path: string): Promise<Uint8Array> {
       return writeZip(new Map([[basename(path), await readEntry(path, stats)]]), 0);
     if (stats.isFile()) return await readFile(path);
     const entries: ZipEntries = new Map();
-    for (const [name, each] of walk(path, { files: MAX_SITE_FILES, size: MAX_SITE_SIZE }))
+    for (const [name, each] of walkFolder(path, { files: MAX_SITE_FILES, size: MAX_SITE_SIZE }))
       entries.set(name, await readEntry(join(path, name), each));
     return writeZip(entries, 0);
   } catch (cause) {

@@ -2,11 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { strToU8, type Zippable, zipSync } from 'fflate';
-import { MOUNT_CHANGES, MOUNT_FILES, type MountChanges } from '../../apps/playground/server.js';
+import { MOUNT_CHANGES_ENTRY, MOUNT_FILES_PREFIX, type MountChanges } from '../../apps/playground/server.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { folderOf, identifyAddon, type KnownAddon, NO_ADDON } from '../../protocol/playground/addons.js';
-import { SecretFiles } from './secret-files.js';
-import { isUnchanged, type WalkLimits, walk } from './walk.js';
+import {
+  addonFolderOf,
+  type IdentifiedAddon,
+  identifyAddon,
+  NO_ADDON_REASON,
+} from '../../protocol/playground/addons.js';
+import { SecretFileDetector } from './secret-files.js';
+import { isFileUnchanged, type WalkLimits, walkFolder } from './walk.js';
 
 /** One mounted folder: its files and folders, and their bytes. */
 export const MAX_MOUNT_FILES = 20_000;
@@ -18,25 +23,25 @@ export const MAX_ALL_MOUNTS_FILES = 80_000;
 export const MAX_ALL_MOUNTS_SIZE = 419_430_400;
 
 const LIMITS = { files: MAX_MOUNT_FILES, size: MAX_MOUNT_SIZE };
-const MOST_NAMED = 30;
+const MAX_LISTED_PATHS = 30;
 
 /** What each mounted folder held when it was last within the limits. */
-type Holdings = Map<string, WalkLimits>;
+type MountUsage = Map<string, WalkLimits>;
 
 /** Takes what `--mount` takes. */
 export function readMounts(typed: readonly string[] = []): MountedFolder[] {
-  const holdings: Holdings = new Map();
+  const usage: MountUsage = new Map();
   const mounts = [...new Set(typed.map((each) => resolve(each.trim())))].map(
-    (folder) => new MountedFolder(folder, holdings),
+    (folder) => new MountedFolder(folder, usage),
   );
   for (const { addon, folder } of mounts) {
-    const twin = mounts.find((other) => other.folder !== folder && folderOf(other.addon) === folderOf(addon));
-    if (twin) throw refusal(folder, `${twin.folder} is a ${addon.kind} of the same name. Mount one of them`);
+    const twin = mounts.find((other) => other.folder !== folder && addonFolderOf(other.addon) === addonFolderOf(addon));
+    if (twin) throw mountError(folder, `${twin.folder} is a ${addon.kind} of the same name. Mount one of them`);
   }
   return mounts;
 }
 
-function refusal(folder: string, causeAndFix: string): PagewireError {
+function mountError(folder: string, causeAndFix: string): PagewireError {
   return new PagewireError('invalid_input', `--mount ${folder} can't be used: ${causeAndFix}.`);
 }
 
@@ -46,30 +51,31 @@ function refusal(folder: string, causeAndFix: string): PagewireError {
  */
 export class MountedFolder {
   readonly folder: string;
-  addon: KnownAddon;
+  addon: IdentifiedAddon;
   /** The paths that sites did not get at the last look. Past a few, the last entry counts the rest. */
   leftOut: string[] = [];
-  readonly #secrets = new SecretFiles();
+  readonly #secrets = new SecretFileDetector();
   /** Each path as it was last seen, and the look that first saw it so. One that has gone has no stats. */
   readonly #known = new Map<string, { stats?: Stats; version: number }>();
   #version = 0;
   /** Tells this count of versions from any other. */
   #epoch = randomUUID();
-  readonly #holdings: Holdings;
+  readonly #usage: MountUsage;
 
-  constructor(folder: string, holdings: Holdings) {
+  constructor(folder: string, usage: MountUsage) {
     this.folder = folder;
-    this.#holdings = holdings;
+    this.#usage = usage;
     const fix = 'Give the folder of one plugin or theme';
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw refusal(folder, `it is no folder. ${fix}`);
-    const addon = this.#identify(this.#look());
-    if (!addon) throw refusal(folder, `${NO_ADDON}. ${fix}`);
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      throw mountError(folder, `it is no folder. ${fix}`);
+    const addon = this.#identify(this.#scan());
+    if (!addon) throw mountError(folder, `${NO_ADDON_REASON}. ${fix}`);
     this.addon = addon;
   }
 
   /** A zip of what has changed since the answer that had this cursor. Nothing, if nothing has. */
   changesSince(cursor: string): Uint8Array<ArrayBuffer> | undefined {
-    const now = this.#look();
+    const now = this.#scan();
     const [epoch, seen] = cursor.split(' ');
     const since = epoch === this.#epoch ? Number(seen) : 0;
     if (since === this.#version) return undefined;
@@ -80,7 +86,7 @@ export class MountedFolder {
     for (const [path, { stats, version }] of this.#known) {
       if (version <= since) continue;
       const bytes = stats && this.#read(path);
-      if (bytes) entries[MOUNT_FILES + path] = bytes;
+      if (bytes) entries[MOUNT_FILES_PREFIX + path] = bytes;
       else gone.push(path.replace(/\/$/, ''));
     }
     const { main } = this.addon;
@@ -90,16 +96,16 @@ export class MountedFolder {
       gone: since ? gone : undefined,
       leftOut: this.leftOut,
     };
-    entries[MOUNT_CHANGES] = strToU8(JSON.stringify(changes));
+    entries[MOUNT_CHANGES_ENTRY] = strToU8(JSON.stringify(changes));
     return zipSync(entries, { level: 0 }) as Uint8Array<ArrayBuffer>;
   }
 
-  #identify(paths: Map<string, Stats>): KnownAddon | undefined {
+  #identify(paths: Map<string, Stats>): IdentifiedAddon | undefined {
     const top = [...paths.keys()].filter((path) => !path.includes('/'));
     return identifyAddon(basename(this.folder), top, (name) => this.#read(name) ?? new Uint8Array());
   }
 
-  #look(): Map<string, Stats> {
+  #scan(): Map<string, Stats> {
     const { now, leftOut } = this.#attempt(() => this.#walk());
     this.#count(now);
     // A build that names its files by their contents leaves ever more paths that have gone.
@@ -113,7 +119,7 @@ export class MountedFolder {
       this.#version = version;
     };
     for (const [path, { stats }] of this.#known) if (stats && !now.has(path)) note(path);
-    for (const [path, stats] of now) if (!isUnchanged(stats, this.#known.get(path)?.stats)) note(path, stats);
+    for (const [path, stats] of now) if (!isFileUnchanged(stats, this.#known.get(path)?.stats)) note(path, stats);
     if (`${leftOut}` !== `${this.leftOut}`) [this.leftOut, this.#version] = [leftOut, version];
     return now;
   }
@@ -122,28 +128,28 @@ export class MountedFolder {
     const secrets = this.#secrets;
     const paths: string[] = [];
     secrets.beginWalk();
-    const now = walk(this.folder, LIMITS, {
+    const now = walkFolder(this.folder, LIMITS, {
       excludes: (entry) => secrets.isSecret(entry),
       onLeftOut: (path) => paths.push(path),
     });
     for (const [path, stats] of now) if (secrets.isAliasOfSecret(stats) && now.delete(path)) paths.push(path);
-    const rest = paths.sort().splice(MOST_NAMED);
+    const rest = paths.sort().splice(MAX_LISTED_PATHS);
     return { now, leftOut: rest.length ? [...paths, `and ${rest.length} more`] : paths };
   }
 
   #count(paths: Map<string, Stats>): void {
     const own = { files: paths.size, size: 0 };
     for (const stats of paths.values()) if (stats.isFile()) own.size += stats.size;
-    const all = [...new Map(this.#holdings).set(this.folder, own).values()];
+    const all = [...new Map(this.#usage).set(this.folder, own).values()];
     const total = (what: keyof WalkLimits): number => all.reduce((sum, each) => sum + each[what], 0);
     if (total('files') > MAX_ALL_MOUNTS_FILES || total('size') > MAX_ALL_MOUNTS_SIZE) {
       const limits = `${MAX_ALL_MOUNTS_FILES} files or ${MAX_ALL_MOUNTS_SIZE} bytes`;
-      throw refusal(
+      throw mountError(
         this.folder,
         `the mounts together hold more than the limit of ${limits}. Mount fewer, or smaller ones`,
       );
     }
-    this.#holdings.set(this.folder, own);
+    this.#usage.set(this.folder, own);
   }
 
   #read(path: string): Uint8Array | undefined {
@@ -164,7 +170,7 @@ export class MountedFolder {
     try {
       return work();
     } catch (cause) {
-      throw refusal(this.folder, `${messageOf(cause)}. Mend that, or mount a folder with only the plugin or theme`);
+      throw mountError(this.folder, `${messageOf(cause)}. Mend that, or mount a folder with only the plugin or theme`);
     }
   }
 }

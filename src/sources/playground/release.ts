@@ -3,11 +3,11 @@ import { statSync } from 'node:fs';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { unzipSite } from '../../apps/playground/sites/archive.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { MAX_SITE_SIZE } from '../../protocol/playground/backstage.js';
+import { MAX_SITE_SIZE } from '../../protocol/playground/host-channel.js';
+import { unzipSite } from '../../protocol/playground/site-archive.js';
 import { logIgnored } from '../../util/ignore.js';
-import { cached, cacheFolder } from './cache.js';
+import { cacheFolder, ensureCached } from './cache.js';
 import { PACKAGED_WORDPRESS } from './runtime-packages.js';
 import type { SetUpOptions } from './set-up.js';
 
@@ -25,7 +25,7 @@ export function isOffline(): boolean {
   return releasesUrl().toLowerCase() === 'none';
 }
 
-export function isPackaged(name: string): boolean {
+export function isPackagedRelease(name: string): boolean {
   return ['packaged', PACKAGED_WORDPRESS, PACKAGED_WORDPRESS.replace(/\.\d+$/, '')].includes(name.toLowerCase());
 }
 
@@ -68,8 +68,8 @@ export async function downloadRelease(
   waitMs = MAX_RELEASE_DOWNLOAD_MS,
 ): Promise<string> {
   const digest = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex').slice(0, 20);
-  const notePath = join(cacheFolder(), `release-${digest(url)}.json`);
-  const last = await lastDownload(notePath);
+  const recordPath = join(cacheFolder(), `release-${digest(url)}.json`);
+  const last = await lastDownload(recordPath);
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(new Error(`no answer in ${waitMs / 1000} s`)), waitMs);
   const limit = AbortSignal.any([silence.signal, AbortSignal.timeout(MAX_RELEASE_DOWNLOAD_MS)]);
@@ -91,17 +91,17 @@ export async function downloadRelease(
     report(`${url} is out of reach (${reasonOf(error)}), so the copy from last time is used.`);
     return last.path;
   }
-  const path = await cached(`wordpress-${digest(zip)}.zip`, async (scratch) => {
+  const path = await ensureCached(`wordpress-${digest(zip)}.zip`, async (scratch) => {
     await writeFile(join(scratch, 'release.zip'), zip);
     return join(scratch, 'release.zip');
   });
-  await writeFile(notePath, JSON.stringify({ path, changedAt }));
+  await writeFile(recordPath, JSON.stringify({ path, changedAt }));
   return path;
 }
 
-async function lastDownload(notePath: string): Promise<{ path: string; changedAt?: string } | undefined> {
+async function lastDownload(recordPath: string): Promise<{ path: string; changedAt?: string } | undefined> {
   try {
-    const last = JSON.parse(await readFile(notePath, 'utf8'));
+    const last = JSON.parse(await readFile(recordPath, 'utf8'));
     await stat(last.path);
     return last;
   } catch (error) {

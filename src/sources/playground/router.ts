@@ -1,22 +1,28 @@
 import pTimeout from 'p-timeout';
-import { commandOf, type ListedSite, onlySite, type SiteList, TOOLS } from '../../apps/playground/tools/definitions.js';
 import { PagewireError } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import { type Progress, progressFromSignal, whileQueued } from '../../core/progress.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import { siteIdIn } from '../../protocol/playground/paths.js';
+import { siteIdOfUrl } from '../../protocol/playground/paths.js';
+import {
+  commandOf,
+  type ListedSite,
+  PLAYGROUND_TOOLS,
+  requireSingleSite,
+  type SiteList,
+} from '../../protocol/playground/tools.js';
 import { ignore } from '../../util/ignore.js';
-import { backstageOf } from './backstage.js';
 import type { ExportsFolder } from './exports-folder.js';
-import type { ConnectedTab, Tabs } from './tabs.js';
-import { type Exported, type ExportOrder, exportTo, type Imported, importFrom } from './transfers.js';
+import { createHostChannelClient } from './host-channel.js';
+import type { ConnectedTab, ConnectedTabs } from './tabs.js';
+import { type ExportRequest, type ExportResult, exportToFolder, type ImportResult, importZip } from './transfers.js';
 
 /** How long a call waits for a playground tab that has just been opened. */
 export const MAX_TAB_WAIT_MS = 30_000;
 
-export interface RouterOptions {
-  tabs: Tabs;
+export interface PlaygroundRouterOptions {
+  tabs: ConnectedTabs;
   /** The URL of a tab that connects to this server. */
   url(siteId?: string): string;
   /** The same for a browser that has not been authorized yet. Each is for one use. */
@@ -33,29 +39,29 @@ const LIST_SITES = 'playground_list_sites';
 const done = (output: unknown): Outcome => ({ status: 'completed', output });
 
 function takesSite(name: string): boolean {
-  return TOOLS.some((tool) => tool.name === name && 'siteId' in Object(tool.inputSchema.properties));
+  return PLAYGROUND_TOOLS.some((tool) => tool.name === name && 'siteId' in Object(tool.inputSchema.properties));
 }
 
 /** A whole address names its site too. */
 function namedSite({ siteId, url, path }: { siteId?: unknown; url?: unknown; path?: unknown }): string | undefined {
-  return `${siteId ?? ''}`.trim().toLowerCase() || siteIdIn(`${url ?? path}`.trim());
+  return `${siteId ?? ''}`.trim().toLowerCase() || siteIdOfUrl(`${url ?? path}`.trim());
 }
 
 /**
  * The playground's tools as the server lists them, with or without a tab. A tab reaches every site of its own
  * browser, so all that is chosen here is a tab of the right browser, and if possible one that shows the site.
  */
-export class Router implements ToolSource {
-  readonly #options: RouterOptions;
+export class PlaygroundRouter implements ToolSource {
+  readonly #options: PlaygroundRouterOptions;
   readonly #siteIds = new WeakMap<ConnectedTab, Set<string>>();
   #transfers: Promise<unknown> = Promise.resolve();
 
-  constructor(options: RouterOptions) {
+  constructor(options: PlaygroundRouterOptions) {
     this.#options = options;
   }
 
   tools(): readonly Tool[] {
-    return TOOLS;
+    return PLAYGROUND_TOOLS;
   }
 
   onChange(): () => void {
@@ -85,27 +91,37 @@ export class Router implements ToolSource {
       await whileQueued(progress, 'a tab of the playground', () => this.#expectTab());
       if (command === 'list_sites') return done(await this.listSites(signal, { isAgents: true }));
       if (!takesSite(name)) return (await this.#tabFor('', signal)).call(name, input, signal);
-      const siteId = namedSite(input) ?? onlySite(await this.listSites(signal));
+      const siteId = namedSite(input) ?? requireSingleSite(await this.listSites(signal));
       const tab = await this.#tabFor(siteId, signal);
       const call = (): Promise<Outcome> => tab.call(name, { ...input, siteId }, signal);
       return command === 'open_site_in_new_tab' ? this.#openInNewTab(siteId, call, signal) : call();
     });
   }
 
-  async export(folder: ExportsFolder, order: ExportOrder, signal: AbortSignal): Promise<Exported> {
+  async export(folder: ExportsFolder, request: ExportRequest, signal: AbortSignal): Promise<ExportResult> {
     await this.#expectTab();
-    const siteId = namedSite(order) ?? onlySite(await this.listSites(signal));
-    return exportTo(folder, backstageOf(await this.#tabFor(siteId, signal), signal), siteId, order);
+    const siteId = namedSite(request) ?? requireSingleSite(await this.listSites(signal));
+    return exportToFolder(folder, createHostChannelClient(await this.#tabFor(siteId, signal), signal), siteId, request);
   }
 
   /** A whole site needs no site to go into, so one may be left out however many there are. */
-  async import(path: string, zip: Uint8Array, order: { siteId?: string }, signal: AbortSignal): Promise<Imported> {
+  async import(
+    path: string,
+    zip: Uint8Array,
+    request: { siteId?: string },
+    signal: AbortSignal,
+  ): Promise<ImportResult> {
     await this.#expectTab();
     const list = await this.listSites(signal);
-    const siteId = namedSite(order) ?? (list.sites.length === 1 ? onlySite(list) : undefined);
-    const imported = await importFrom(path, zip, backstageOf(await this.#tabFor(siteId ?? '', signal), signal), siteId);
-    if (!imported) onlySite(list);
-    return imported as Imported;
+    const siteId = namedSite(request) ?? (list.sites.length === 1 ? requireSingleSite(list) : undefined);
+    const imported = await importZip(
+      path,
+      zip,
+      createHostChannelClient(await this.#tabFor(siteId ?? '', signal), signal),
+      siteId,
+    );
+    if (!imported) requireSingleSite(list);
+    return imported as ImportResult;
   }
 
   /** The agent's own call is shown to the person, and counts as having been told its message. */
@@ -128,7 +144,7 @@ export class Router implements ToolSource {
   async #ask(tab: ConnectedTab, signal: AbortSignal, isAgents = false): Promise<SiteList | undefined> {
     const asked = isAgents
       ? tab.call(LIST_SITES, {}, signal).then(({ output }) => output)
-      : backstageOf(tab, signal)('sites');
+      : createHostChannelClient(tab, signal)('sites');
     const list = (await asked.catch(ignore())) as SiteList | undefined;
     if (!Array.isArray(list?.sites)) return undefined;
     this.#siteIds.set(tab, new Set(list.sites.map(({ siteId }) => siteId)));
@@ -173,7 +189,7 @@ export class Router implements ToolSource {
       (await this.listSites(signal)).sites.some((site) => site.siteId === siteId);
     const isOpening =
       outcome.status === 'error' ? (await exists()) && (await openTab(siteId)) : outcome.status === 'completed';
-    const tab = isOpening ? await tabs.arrival(MAX_TAB_WAIT_MS, known) : undefined;
+    const tab = isOpening ? await tabs.waitForTab(MAX_TAB_WAIT_MS, known) : undefined;
     const site = tab && (await this.#ask(tab, signal))?.sites.find((each) => each.siteId === siteId);
     return site ? done({ siteId, name: site.name, isActive: true }) : outcome;
   }

@@ -4,21 +4,21 @@ import { join } from 'node:path';
 import type { Context } from 'hono';
 import { every } from 'hono/combine';
 import { getMimeType } from 'hono/utils/mime';
-import type { Settings } from '../../apps/playground/server.js';
+import type { PlaygroundSettings } from '../../apps/playground/server.js';
 import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
 import { bearerOf, limitBody, randomToken, requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
-import { APP, SERVICE_WORKER } from '../../protocol/playground/paths.js';
-import { PHP_VERSIONS, type Versions } from '../../protocol/playground/versions.js';
+import { PLAYGROUND_PATH, SERVICE_WORKER_PATH } from '../../protocol/playground/paths.js';
+import { PHP_VERSIONS, type SiteVersions } from '../../protocol/playground/versions.js';
 import { ignore } from '../../util/ignore.js';
 import { packageFile } from '../../util/node/package-file.js';
 import { cacheFolder } from './cache.js';
 import type { MountedFolder } from './mount.js';
-import { phpName, RUNTIME_NAME } from './runtime-packages.js';
+import { phpFolderName, RUNTIME_FOLDER_NAME } from './runtime-packages.js';
 import type { VersionChooser } from './versions.js';
 
-export interface Assets {
+export interface ServedAssets {
   /** Resolves to the folder that `ensureRuntime` made, once all that the first site needs is there. */
   runtime(): Promise<string>;
   /** The same for another PHP than the runtime's own. */
@@ -28,15 +28,15 @@ export interface Assets {
   blueprint?: JsonObject;
 }
 
-const RUNTIME = `${APP}/runtime/${RUNTIME_NAME}`;
-const FRESH = 'no-cache';
-const FOR_GOOD = 'max-age=31536000, immutable';
-const NOT_KEPT = 'no-store';
+const RUNTIME = `${PLAYGROUND_PATH}/runtime/${RUNTIME_FOLDER_NAME}`;
+const REVALIDATE = 'no-cache';
+const IMMUTABLE = 'max-age=31536000, immutable';
+const NO_STORE = 'no-store';
 
 /** Serves the shell at `/`, and what it loads. Requests wait for the runtime, so a tab can open during the set-up. */
 export function servePlayground(
   { app, hosts }: HttpServer,
-  assets: Assets,
+  assets: ServedAssets,
   isSessionKey: (given: string) => boolean,
 ): void {
   const { runtime, versions, mounts, blueprint } = assets;
@@ -51,45 +51,45 @@ export function servePlayground(
   app.get('/', (context) => {
     // A page that framed the shell could trick the person into clicks.
     context.header('content-security-policy', "frame-ancestors 'none'");
-    return send(context, shipped, 'index.html', FRESH);
+    return sendFile(context, shipped, 'index.html', REVALIDATE);
   });
-  app.get(SERVICE_WORKER, (context) => send(context, shipped, 'service-worker.js', FRESH));
-  app.get(`${APP}/settings.json`, async (context) => {
+  app.get(SERVICE_WORKER_PATH, (context) => sendFile(context, shipped, 'service-worker.js', REVALIDATE));
+  app.get(`${PLAYGROUND_PATH}/settings.json`, async (context) => {
     await runtime();
     const addons = mounts.map(({ addon, folder }) => ({ ...addon, folder }));
     // A Blueprint may hold passwords and licence keys.
-    const settings: Settings = isAuthorized(context)
+    const settings: PlaygroundSettings = isAuthorized(context)
       ? { runtimeUrl: RUNTIME, blueprint, mounts: addons, isAuthorized: true }
       : { runtimeUrl: RUNTIME, mounts: [], isAuthorized: false };
-    return context.json(settings, 200, { 'cache-control': NOT_KEPT });
+    return context.json(settings, 200, { 'cache-control': NO_STORE });
   });
 
-  app.post(`${APP}/versions`, guard, async (context) => {
+  app.post(`${PLAYGROUND_PATH}/versions`, guard, async (context) => {
     const { release, php, notices } = await versions.choose(await context.req.json());
     if (release && !releaseIds.has(release)) releaseIds.set(release, randomToken());
-    const releaseUrl = release ? `${APP}/releases/${releaseIds.get(release)}` : `${RUNTIME}/wordpress.zip`;
-    return context.json({ releaseUrl, php, notices } satisfies Versions);
+    const releaseUrl = release ? `${PLAYGROUND_PATH}/releases/${releaseIds.get(release)}` : `${RUNTIME}/wordpress.zip`;
+    return context.json({ releaseUrl, php, notices } satisfies SiteVersions);
   });
-  app.get(`${APP}/releases/:id`, async (context) => {
+  app.get(`${PLAYGROUND_PATH}/releases/:id`, async (context) => {
     const [release] = [...releaseIds].find(([, id]) => id === context.req.param('id')) ?? [];
-    return release ? context.body(await readFile(release), 200, { 'cache-control': NOT_KEPT }) : context.notFound();
+    return release ? context.body(await readFile(release), 200, { 'cache-control': NO_STORE }) : context.notFound();
   });
 
-  app.post(`${APP}/php`, fromOwnPage, async (context) => {
+  app.post(`${PLAYGROUND_PATH}/php`, fromOwnPage, async (context) => {
     const { php } = await context.req.json();
     if (!PHP_VERSIONS.includes(php))
       throw new PagewireError('invalid_input', `The site is for PHP ${php}, which is not here. Update pagewire.`);
     // A saved site opens in any tab, but only an authorized one may start a download.
-    if (!isAuthorized(context) && !existsSync(join(cacheFolder(), phpName(php)))) return unauthorized(context);
-    phpFolders.set(phpName(php), await assets.php(php));
-    return context.json({ url: `${APP}/php/${phpName(php)}` });
+    if (!isAuthorized(context) && !existsSync(join(cacheFolder(), phpFolderName(php)))) return unauthorized(context);
+    phpFolders.set(phpFolderName(php), await assets.php(php));
+    return context.json({ url: `${PLAYGROUND_PATH}/php/${phpFolderName(php)}` });
   });
-  app.get(`${APP}/php/:folder/:name`, (context) => {
+  app.get(`${PLAYGROUND_PATH}/php/:folder/:name`, (context) => {
     const folder = phpFolders.get(context.req.param('folder'));
-    return folder ? send(context, folder, context.req.param('name'), FOR_GOOD) : context.notFound();
+    return folder ? sendFile(context, folder, context.req.param('name'), IMMUTABLE) : context.notFound();
   });
 
-  app.post(`${APP}/mounts`, guard, async (context) => {
+  app.post(`${PLAYGROUND_PATH}/mounts`, guard, async (context) => {
     const { folder, cursor } = await context.req.json();
     const mount = mounts.find((each) => each.folder === folder);
     if (!mount) return context.json({ message: 'That is not mounted.' }, 404);
@@ -98,7 +98,7 @@ export function servePlayground(
   });
 
   app.get(`${RUNTIME}/:path{.+}`, async (context) =>
-    send(context, await runtime(), context.req.param('path'), FOR_GOOD),
+    sendFile(context, await runtime(), context.req.param('path'), IMMUTABLE),
   );
   // The playground's own browser never asks the server for these.
   app.get('/:scope{scope:.+}', (context) =>
@@ -107,14 +107,14 @@ export function servePlayground(
       404,
     ),
   );
-  app.get(`${APP}/:name`, (context) => send(context, shipped, context.req.param('name'), FRESH));
+  app.get(`${PLAYGROUND_PATH}/:name`, (context) => sendFile(context, shipped, context.req.param('name'), REVALIDATE));
 }
 
 function unauthorized(context: Context): Response {
   return context.json({ message: 'Open the playground by the link that pagewire printed.' }, 401);
 }
 
-async function send(context: Context, folder: string, path: string, caching: string): Promise<Response> {
+async function sendFile(context: Context, folder: string, path: string, caching: string): Promise<Response> {
   const isWithin = !path.split(/[/\\]/).includes('..');
   const bytes = isWithin && (await readFile(join(folder, path)).catch(ignore()));
   if (!bytes) return context.notFound();

@@ -2,7 +2,7 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
 import { attempt } from '../../util/ignore.js';
-import { isUnchanged, type WalkEntry } from './walk.js';
+import { isFileUnchanged, type WalkEntry } from './walk.js';
 
 /** A file of a mount that is searched for a private key. */
 export const MAX_KEY_FILE_SIZE = 1_048_576;
@@ -21,7 +21,7 @@ const COMPOSER_AUTH = /"(http-basic|bearer|(github|gitlab|bitbucket)-(oauth|toke
 const PUBLIC_PEM = /-----BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)-----/;
 
 /** Judges the entries of one mounted folder, and reads a file again only when it has changed. */
-export class SecretFiles {
+export class SecretFileDetector {
   #verdicts = new Map<string, { stats: Stats; isKey: boolean }>();
   #earlierVerdicts = this.#verdicts;
   #found = new Set<string>();
@@ -45,7 +45,7 @@ export class SecretFiles {
   #isKey({ realPath, stats }: WalkEntry): boolean {
     if (!stats.isFile() || CODE_OR_MEDIA.test(realPath)) return false;
     const earlier = this.#earlierVerdicts.get(realPath);
-    const isKey = earlier && isUnchanged(stats, earlier.stats) ? earlier.isKey : holdsKey(realPath, stats);
+    const isKey = earlier && isFileUnchanged(stats, earlier.stats) ? earlier.isKey : holdsKey(realPath, stats);
     this.#verdicts.set(realPath, { stats, isKey });
     return isKey;
   }

@@ -4,20 +4,20 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { extract } from 'tar';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { bundleRuntime, phpEntry, RUNTIME_ENTRY } from './bundle-runtime.js';
-import { cached, cacheFolder } from './cache.js';
+import { bundleRuntime, phpEntrySource, RUNTIME_ENTRY } from './bundle-runtime.js';
+import { cacheFolder, ensureCached } from './cache.js';
 import {
-  BUILDS,
-  CLI,
-  DOWNLOADS,
-  type Download,
+  type PackageGroup,
+  PLAYGROUND_CLI_PACKAGE,
   phpDownloads,
-  phpName,
-  phpPackage,
-  RUNTIME_NAME,
+  phpFolderName,
+  phpPackageName,
+  RUNTIME_DOWNLOADS,
+  RUNTIME_FOLDER_NAME,
   type RuntimePackage,
   SQLITE_ZIP,
   WORDPRESS_ASSETS,
+  WORDPRESS_BUILDS_PACKAGE,
   WORDPRESS_ZIP,
 } from './runtime-packages.js';
 
@@ -33,23 +33,23 @@ const HEARTBEAT_MS = 10_000;
 
 /** The folder with PHP, WordPress and the Playground libraries. The first call downloads them. */
 export function ensureRuntime(options: SetUpOptions): Promise<string> {
-  return setUp(RUNTIME_NAME, DOWNLOADS, assemble, options);
+  return setUp(RUNTIME_FOLDER_NAME, RUNTIME_DOWNLOADS, assemble, options);
 }
 
 /** The folder with another PHP than the runtime's own. */
 export function ensurePhp(version: string, options: SetUpOptions): Promise<string> {
-  const bundle: Assembly = (...places) => bundleRuntime(phpEntry(phpPackage(version)), ...places);
-  return setUp(phpName(version), phpDownloads(version), bundle, options);
+  const bundle: Assembly = (...places) => bundleRuntime(phpEntrySource(phpPackageName(version)), ...places);
+  return setUp(phpFolderName(version), phpDownloads(version), bundle, options);
 }
 
 function setUp(
   name: string,
-  downloads: readonly Download[],
+  downloads: readonly PackageGroup[],
   assembly: Assembly,
   options: SetUpOptions,
 ): Promise<string> {
   const { report, signal } = options;
-  return cached(name, async (scratch) => {
+  return ensureCached(name, async (scratch) => {
     report(`Setting up the playground in ${cacheFolder()}. This happens once.`);
     const runtime = join(scratch, 'runtime');
     const steps: [string, () => Promise<void>][] = downloads.map(({ what, packages }) => [
@@ -97,8 +97,8 @@ async function assemble(scratch: string, runtime: string, signal?: AbortSignal):
   await bundleRuntime(RUNTIME_ENTRY, scratch, runtime, signal);
   const take = (name: string, path: string, as: string): Promise<void> =>
     rename(join(scratch, 'node_modules', name, path), join(runtime, as));
-  await take(BUILDS, WORDPRESS_ZIP, 'wordpress.zip');
-  await take(BUILDS, WORDPRESS_ASSETS, 'wp-6.5');
-  await take(BUILDS, 'LICENSE', 'LICENSE');
-  await take(CLI, SQLITE_ZIP, 'sqlite.zip');
+  await take(WORDPRESS_BUILDS_PACKAGE, WORDPRESS_ZIP, 'wordpress.zip');
+  await take(WORDPRESS_BUILDS_PACKAGE, WORDPRESS_ASSETS, 'wp-6.5');
+  await take(WORDPRESS_BUILDS_PACKAGE, 'LICENSE', 'LICENSE');
+  await take(PLAYGROUND_CLI_PACKAGE, SQLITE_ZIP, 'sqlite.zip');
 }

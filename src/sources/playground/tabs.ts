@@ -1,7 +1,7 @@
-import { TOOL_PREFIX, TOOLS } from '../../apps/playground/tools/definitions.js';
 import { faultsOf } from '../../core/faults.js';
 import type { Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
+import { PLAYGROUND_TOOL_PREFIX, PLAYGROUND_TOOLS } from '../../protocol/playground/tools.js';
 import { createListeners } from '../../util/listeners.js';
 import { whenFound } from '../../util/waiting.js';
 
@@ -12,7 +12,7 @@ export interface ConnectedTab extends ToolSource {
 }
 
 /** The playground's connected tabs, in whichever browsers. */
-export class Tabs {
+export class ConnectedTabs {
   readonly #tabs = new Set<ConnectedTab>();
   readonly #changes = createListeners();
 
@@ -25,7 +25,7 @@ export class Tabs {
     let [all, plugins]: (readonly Tool[])[] = [];
     return {
       tools() {
-        if (all !== tab.tools()) plugins = tab.tools().filter(({ name }) => !name.startsWith(TOOL_PREFIX));
+        if (all !== tab.tools()) plugins = tab.tools().filter(({ name }) => !name.startsWith(PLAYGROUND_TOOL_PREFIX));
         all = tab.tools();
         return plugins ?? [];
       },
@@ -38,13 +38,13 @@ export class Tabs {
   /** Those that take calls, the most recently active first. */
   ready(): ConnectedTab[] {
     return [...this.#tabs]
-      .filter((tab) => tab.tools().some(({ name }) => name === TOOLS.at(-1)?.name))
+      .filter((tab) => tab.tools().some(({ name }) => name === PLAYGROUND_TOOLS.at(-1)?.name))
       .reverse()
       .sort((a, b) => b.page().activeAt - a.page().activeAt);
   }
 
   /** Resolves to a tab that is not among `known`, or to nothing after `ms`. */
-  arrival(ms: number, known: readonly ConnectedTab[] = []): Promise<ConnectedTab | undefined> {
+  waitForTab(ms: number, known: readonly ConnectedTab[] = []): Promise<ConnectedTab | undefined> {
     return whenFound(this.#changes.add, () => this.ready().find((each) => !known.includes(each)), ms);
   }
 }

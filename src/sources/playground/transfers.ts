@@ -3,11 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
 import type { Addon } from '../../protocol/playground/addons.js';
-import { MAX_SITE_SIZE, PARCEL_PART_SIZE } from '../../protocol/playground/backstage.js';
-import type { AskTab } from './backstage.js';
-import { type ExportsFolder, safeName } from './exports-folder.js';
+import { MAX_SITE_SIZE, TRANSFER_PART_SIZE } from '../../protocol/playground/host-channel.js';
+import { type ExportsFolder, toSafeFileName } from './exports-folder.js';
+import type { HostChannelClient } from './host-channel.js';
 
-export interface ExportOrder {
+export interface ExportRequest {
   siteId?: string;
   plugin?: string;
   theme?: string;
@@ -15,13 +15,13 @@ export interface ExportOrder {
   replace?: boolean;
 }
 
-export interface Exported {
+export interface ExportResult {
   kind: 'site' | Addon['kind'];
   path: string;
   files: number;
 }
 
-export interface Imported {
+export interface ImportResult {
   kind: 'site' | Addon['kind'];
   siteId: string;
   /** A site's. */
@@ -30,27 +30,27 @@ export interface Imported {
   message?: string;
 }
 
-export async function exportTo(
+export async function exportToFolder(
   folder: ExportsFolder,
-  ask: AskTab,
+  ask: HostChannelClient,
   siteId: string,
-  order: ExportOrder,
-): Promise<Exported> {
-  const addon = addonOf(order);
-  if (order.name) folder.pathOf(order.name);
+  request: ExportRequest,
+): Promise<ExportResult> {
+  const addon = addonOf(request);
+  if (request.name) folder.pathOf(request.name);
   const { parcel, size, name } = await ask('pack', { siteId, addon });
   if (!(size <= MAX_SITE_SIZE))
     throw new PagewireError('over_limit', `It is over the limit of ${MAX_SITE_SIZE} bytes.`);
   const parts: Buffer[] = [];
-  for (let offset = 0; offset < size; offset += PARCEL_PART_SIZE)
+  for (let offset = 0; offset < size; offset += TRANSFER_PART_SIZE)
     parts.push(Buffer.from(await ask('fetchPart', { parcel, offset }), 'base64'));
-  const manner = { top: addon && `${addon.slug}/`, replace: order.replace };
-  const written = await folder.write(order.name || safeName(`${name}`), Buffer.concat(parts), manner);
+  const manner = { top: addon && `${addon.slug}/`, replace: request.replace };
+  const written = await folder.write(request.name || toSafeFileName(`${name}`), Buffer.concat(parts), manner);
   return { kind: addon?.kind ?? 'site', ...written };
 }
 
 /** People name a plugin as WordPress does, too: `hello.php`, `tea/tea.php`, or by its whole path. */
-function addonOf({ plugin, theme }: ExportOrder): Addon | undefined {
+function addonOf({ plugin, theme }: ExportRequest): Addon | undefined {
   if (plugin && theme) throw new PagewireError('invalid_input', 'Give a plugin or a theme, and not both.');
   const slug = (plugin || theme)
     ?.trim()
@@ -60,16 +60,16 @@ function addonOf({ plugin, theme }: ExportOrder): Addon | undefined {
 }
 
 /** Nothing is done, and nothing given, where it is a plugin or a theme and no site is named. */
-export async function importFrom(
+export async function importZip(
   path: string,
   zip: Uint8Array,
-  ask: AskTab,
+  ask: HostChannelClient,
   siteId?: string,
-): Promise<Imported | undefined> {
+): Promise<ImportResult | undefined> {
   const parcel = randomUUID();
   const bytes = Buffer.from(zip.buffer, zip.byteOffset, zip.length);
-  for (let offset = 0; offset === 0 || offset < bytes.length; offset += PARCEL_PART_SIZE)
-    await ask('addPart', { parcel, offset, base64: bytes.toString('base64', offset, offset + PARCEL_PART_SIZE) });
-  const name = safeName(basename(path).replace(/\.(zip|php)$/i, ''));
-  return (await ask('unpack', { parcel, name, siteId })) as Imported | undefined;
+  for (let offset = 0; offset === 0 || offset < bytes.length; offset += TRANSFER_PART_SIZE)
+    await ask('addPart', { parcel, offset, base64: bytes.toString('base64', offset, offset + TRANSFER_PART_SIZE) });
+  const name = toSafeFileName(basename(path).replace(/\.(zip|php)$/i, ''));
+  return (await ask('unpack', { parcel, name, siteId })) as ImportResult | undefined;
 }

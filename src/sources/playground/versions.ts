@@ -1,14 +1,19 @@
 // Chooses a new site's WordPress and PHP, from the flags, a Blueprint's wishes, and what can be had.
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { DEFAULT_PHP, PHP_VERSIONS, type Wish, type Wishes } from '../../protocol/playground/versions.js';
-import { downloadRelease, findRelease, isOffline, isPackaged, urlOfRelease } from './release.js';
+import {
+  DEFAULT_PHP,
+  PHP_VERSIONS,
+  type VersionRequest,
+  type VersionRequests,
+} from '../../protocol/playground/versions.js';
+import { downloadRelease, findRelease, isOffline, isPackagedRelease, urlOfRelease } from './release.js';
 import { PACKAGED_WORDPRESS } from './runtime-packages.js';
 import type { SetUpOptions } from './set-up.js';
 
 /** How long the server of a release may take to begin its answer, and to end it. */
 export const MAX_RELEASE_WAIT_MS = 5000;
 
-export interface Choice {
+export interface VersionChoice {
   /** The path of a zip. Without it, the packaged release. */
   release?: string;
   php: string;
@@ -20,14 +25,14 @@ const FRESH_MS = 600_000;
 const PHP_CHOICES = `Choose from ${PHP_VERSIONS.join(', ')}`;
 
 /** Takes "8.3", also as "PHP 8.3.1", and "latest". */
-function phpOf(typed: unknown): string | undefined {
+function parsePhpVersion(typed: unknown): string | undefined {
   const text = `${typed}`.trim().toLowerCase();
   if (text === 'latest') return PHP_VERSIONS.at(-1);
   const [, major, minor = '0'] = /^(?:php ?|v)?(\d+)(?:\.(\d+)(?:\.(?:\d+|x))?)?$/.exec(text) ?? [];
   return PHP_VERSIONS.find((version) => version === `${major}.${minor}`);
 }
 
-function named({ field, value }: Wish): string {
+function describeRequest({ field, value }: VersionRequest): string {
   return `The Blueprint's ${field} ${JSON.stringify(value)}`;
 }
 
@@ -41,7 +46,7 @@ export class VersionChooser {
   /** Takes what `--wordpress` and `--php` take. */
   constructor({ wordpress, php }: { wordpress?: string; php?: string }, options: SetUpOptions) {
     this.#wordpress = wordpress?.trim();
-    this.#php = php === undefined ? undefined : phpOf(php);
+    this.#php = php === undefined ? undefined : parsePhpVersion(php);
     this.#options = options;
     if (php !== undefined && !this.#php)
       throw new PagewireError(
@@ -50,35 +55,42 @@ export class VersionChooser {
       );
   }
 
-  async choose({ wordpress, php }: Wishes): Promise<Choice> {
+  async choose({ wordpress, php }: VersionRequests): Promise<VersionChoice> {
     const notices: string[] = [];
     return { php: this.#choosePhp(php, notices), release: await this.#chooseRelease(wordpress, notices), notices };
   }
 
-  #choosePhp(wish: Wish | undefined, notices: string[]): string {
-    const wished = wish && phpOf(wish.value);
-    if (wish && this.#php && wished !== this.#php)
-      notices.push(`${named(wish)} is refused: --php ${this.#php} is set.`);
-    if (this.#php || !wish || wished) return this.#php ?? wished ?? DEFAULT_PHP;
-    throw new PagewireError('invalid_input', `${named(wish)} is refused. ${PHP_CHOICES}, or overrule it with --php.`);
+  #choosePhp(request: VersionRequest | undefined, notices: string[]): string {
+    const requested = request && parsePhpVersion(request.value);
+    if (request && this.#php && requested !== this.#php)
+      notices.push(`${describeRequest(request)} is refused: --php ${this.#php} is set.`);
+    if (this.#php || !request || requested) return this.#php ?? requested ?? DEFAULT_PHP;
+    throw new PagewireError(
+      'invalid_input',
+      `${describeRequest(request)} is refused. ${PHP_CHOICES}, or overrule it with --php.`,
+    );
   }
 
-  async #chooseRelease(wish: Wish | undefined, notices: string[]): Promise<string | undefined> {
+  async #chooseRelease(request: VersionRequest | undefined, notices: string[]): Promise<string | undefined> {
     const flag = this.#wordpress;
-    const wished = `${wish?.value ?? 'latest'}`.trim().toLowerCase();
+    const requested = `${request?.value ?? 'latest'}`.trim().toLowerCase();
     if (flag !== undefined) {
-      if (wish && wished !== flag.toLowerCase()) notices.push(`${named(wish)} is refused: --wordpress ${flag} is set.`);
-      if (!isPackaged(flag)) this.#flagsRelease ??= await findRelease(flag, this.#options);
+      if (request && requested !== flag.toLowerCase())
+        notices.push(`${describeRequest(request)} is refused: --wordpress ${flag} is set.`);
+      if (!isPackagedRelease(flag)) this.#flagsRelease ??= await findRelease(flag, this.#options);
       return this.#flagsRelease;
     }
-    if (isPackaged(wished) || (!wish && isOffline())) return undefined;
+    if (isPackagedRelease(requested) || (!request && isOffline())) return undefined;
     try {
-      return await this.#download(wished);
+      return await this.#download(requested);
     } catch (cause) {
       const reason = messageOf(cause);
-      if (wish && wished !== 'latest')
-        throw new PagewireError('invalid_input', `${named(wish)} is refused: ${reason}. Overrule it with --wordpress.`);
-      const lead = wish ? `${named(wish)} is refused` : "Today's WordPress could not be downloaded";
+      if (request && requested !== 'latest')
+        throw new PagewireError(
+          'invalid_input',
+          `${describeRequest(request)} is refused: ${reason}. Overrule it with --wordpress.`,
+        );
+      const lead = request ? `${describeRequest(request)} is refused` : "Today's WordPress could not be downloaded";
       notices.push(
         `${lead} (${reason}), so this is the packaged WordPress ${PACKAGED_WORDPRESS}, which has no abilities.`,
       );

@@ -23,17 +23,17 @@ export interface WalkFilter {
   onLeftOut(path: string): void;
 }
 
-const LEFT_OUT = ['.git', 'node_modules'];
+const IGNORED_NAMES = ['.git', 'node_modules'];
 
-export function isLeftOut(path: string): boolean {
-  return path.split(/[/\\]/).some((name) => LEFT_OUT.includes(name.toLowerCase()));
+export function isIgnoredPath(path: string): boolean {
+  return path.split(/[/\\]/).some((name) => IGNORED_NAMES.includes(name.toLowerCase()));
 }
 
 /**
  * Its files and folders, by their paths within it. A folder's ends with a slash. A link counts as what it leads to,
  * if that is in the folder too. Each call is synchronous, which for thousands of files is several times as fast.
  */
-export function walk(folder: string, limits: WalkLimits, filter?: WalkFilter): Map<string, Stats> {
+export function walkFolder(folder: string, limits: WalkLimits, filter?: WalkFilter): Map<string, Stats> {
   const root = realpathSync(folder);
   const found = new Map<string, Stats>();
   let size = 0;
@@ -56,7 +56,7 @@ export function walk(folder: string, limits: WalkLimits, filter?: WalkFilter): M
   }
 
   function entryAt(parent: string, name: string, above: readonly string[]): WalkEntry | undefined {
-    if (LEFT_OUT.includes(name.toLowerCase())) return undefined;
+    if (IGNORED_NAMES.includes(name.toLowerCase())) return undefined;
     const names = [name];
     let realPath: string | undefined = parent + sep + name;
     let stats = lstatSync(realPath, { throwIfNoEntry: false });
@@ -72,7 +72,7 @@ export function walk(folder: string, limits: WalkLimits, filter?: WalkFilter): M
   function targetOf(link: string): string | undefined {
     try {
       const target = realpathSync(link);
-      return isWithin(root, target) && !isLeftOut(relative(root, target)) ? target : undefined;
+      return isWithin(root, target) && !isIgnoredPath(relative(root, target)) ? target : undefined;
     } catch (error) {
       logIgnored(error);
       return undefined;
@@ -93,7 +93,7 @@ function namesIn(folder: string, isNeeded: boolean): string[] {
   }
 }
 
-export function isUnchanged(now: Stats, before: Stats | undefined): boolean {
+export function isFileUnchanged(now: Stats, before: Stats | undefined): boolean {
   if (!before || now.isDirectory()) return Boolean(before);
   // The change time also moves where a tool puts the modification time back.
   return (['size', 'mtimeMs', 'ctimeMs', 'ino'] as const).every((fact) => now[fact] === before[fact]);

@@ -6,7 +6,11 @@ import { isSameToken, randomToken } from '../../http/access.js';
 import { isLocal } from '../../http/local.js';
 import { isSameUser } from '../../http/peer-user.js';
 import type { HttpServer } from '../../http/server.js';
-import { answerChallenge, HANDSHAKE_PATH, type Handshake } from '../../protocol/playground/auth.js';
+import {
+  answerChallenge,
+  PLAYGROUND_HANDSHAKE_PATH,
+  type PlaygroundHandshake,
+} from '../../protocol/playground/auth.js';
 import { macOf } from './user-key.js';
 
 /** How long the one-time code in a playground's link is valid. */
@@ -24,7 +28,7 @@ export function playgroundToken(port: number): string {
  * Stands in for the token in an address that others may see: on a command line, or in an agent's transcript. It works
  * once, for a limited time, and only in a browser of the same user.
  */
-export function oneTimeCode(port: number): string {
+export function createOneTimeCode(port: number): string {
   return signedCode(port, `${Date.now() + MAX_LINK_CODE_AGE_MS}.${randomToken()}`);
 }
 
@@ -36,7 +40,7 @@ function hasExpired(code: string): boolean {
   return !(Number.parseInt(code, 10) > Date.now());
 }
 
-export function serveHandshake({ app, port }: HttpServer): SessionKeyCheck {
+export function servePlaygroundHandshake({ app, port }: HttpServer): SessionKeyCheck {
   const challenge = randomToken();
   const usedCodes = new Set<string>();
   let sessionKey: string | undefined;
@@ -49,13 +53,13 @@ export function serveHandshake({ app, port }: HttpServer): SessionKeyCheck {
     return true;
   }
 
-  app.get(HANDSHAKE_PATH, async (context) => {
+  app.get(PLAYGROUND_HANDSHAKE_PATH, async (context) => {
     const { incoming } = context.env as HttpBindings;
     if (!isLocal(incoming)) return context.json({ message: 'The playground serves this machine only.' }, 403);
     const { code = '', challenge: tabsChallenge = '' } = context.req.query();
     const token = playgroundToken(port);
     sessionKey = await answerChallenge(token, 'tab', challenge);
-    const handshake: Handshake = {
+    const handshake: PlaygroundHandshake = {
       proof: await answerChallenge(token, 'server', tabsChallenge),
       challenge,
       token: (await redeem(code, incoming)) ? token : undefined,

@@ -4,7 +4,7 @@ import { type HttpServer, listen, PortTakenError } from '../../http/server.js';
 import { createListeners } from '../../util/listeners.js';
 import { hostRelay } from './host.js';
 import { joinRelay } from './join.js';
-import { type SessionKeyCheck, serveHandshake } from './playground-auth.js';
+import { type SessionKeyCheck, servePlaygroundHandshake } from './playground-auth.js';
 import type { Member, RelayTab } from './tab.js';
 
 export interface RelayOptions {
@@ -55,7 +55,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
 
   function host(own: HttpServer): () => void {
     if (!member.linkPort) awaitExtension(own);
-    const isSessionKey = serveHandshake(own);
+    const isSessionKey = servePlaygroundHandshake(own);
     const stopHosting = hostRelay(own, member, isSessionKey);
     onHost?.(own, isSessionKey);
     return stopHosting;

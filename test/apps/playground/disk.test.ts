@@ -15,12 +15,12 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { findAddon, zipAddon } from '../../../src/apps/playground/sites/addon-archive.js';
-import { entriesOf } from '../../../src/apps/playground/sites/archive.js';
-import { writeZip } from '../../../src/apps/playground/sites/zip.js';
+import { findAddonInZip, zipAddon } from '../../../src/apps/playground/sites/addon-archive.js';
+import { readNormalizedZip } from '../../../src/protocol/playground/site-archive.js';
+import { writeZip } from '../../../src/protocol/playground/zip.js';
 import { ExportsFolder } from '../../../src/sources/playground/exports-folder.js';
 import { MAX_MOUNT_SIZE, readMounts } from '../../../src/sources/playground/mount.js';
-import { walk } from '../../../src/sources/playground/walk.js';
+import { walkFolder } from '../../../src/sources/playground/walk.js';
 import { scratchFolder } from './support.js';
 
 const scratch = scratchFolder();
@@ -72,7 +72,7 @@ describe('a mount', () => {
       dangling: 'nowhere',
     };
     for (const [path, target] of Object.entries(links)) symlinkSync(target, join(folder, path));
-    expect([...walk(folder, NO_LIMITS).keys()].sort()).toEqual(['alias/', 'alias/a.php', 'lib/', 'lib/a.php']);
+    expect([...walkFolder(folder, NO_LIMITS).keys()].sort()).toEqual(['alias/', 'alias/a.php', 'lib/', 'lib/a.php']);
   });
 
   const pem = (kind) => `-----BEGIN ${kind}-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n-----END ${kind}-----\n`;
@@ -142,7 +142,7 @@ describe('a mount', () => {
         for (const [name, bytes] of Object.entries(entries))
           site.copy.set(name.replace(/^files\/|\/$/g, ''), name.endsWith('/') ? 'folder' : strFromU8(bytes));
         site.cursor = cursor;
-        const onDisk = [...walk(folder, NO_LIMITS).keys()].map((name) =>
+        const onDisk = [...walkFolder(folder, NO_LIMITS).keys()].map((name) =>
           name.endsWith('/') ? [name.slice(0, -1), 'folder'] : [name, readFileSync(join(folder, name), 'utf8')],
         );
         expect(site.copy).toEqual(new Map(onDisk));
@@ -210,7 +210,7 @@ describe('the folder of exports', () => {
         ['tea/key', entry(5000, 0o400)],
       ]);
       await folder.write('tea', writeZip(entries, 0), manner);
-      expect(Object.fromEntries(entriesOf(await folder.read('tea')))).toEqual({
+      expect(Object.fromEntries(readNormalizedZip(await folder.read('tea')))).toEqual({
         'bin/': entry(3000, 0o700),
         'bin/run': entry(1000, 0o700),
         key: entry(5000, 0o600),
@@ -237,7 +237,7 @@ describe("a plugin's zip", () => {
     [{ 'tea\\tea.php': HEADER }, 'tea'],
     [{ 'tea.php': HEADER, 'lib/a.php': '' }, 'named'],
   ])('%j is found', (files, slug) => {
-    const { addon, entries } = findAddon(entriesOf(zipOf(files)), 'named');
+    const { addon, entries } = findAddonInZip(readNormalizedZip(zipOf(files)), 'named');
     expect(addon).toEqual({ kind: 'plugin', slug, main: 'tea.php' });
     expect([...entries.keys()][0]).toBe(`/wordpress/wp-content/plugins/${slug}/tea.php`);
   });

@@ -3,12 +3,12 @@ import { join, posix } from 'node:path';
 import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { unzipSite, zipSite } from '../../../src/apps/playground/sites/archive.js';
-import { cookieHeader, withCookies } from '../../../src/apps/playground/sites/cookies.js';
-import { readPath } from '../../../src/apps/playground/tools/file-tools.js';
-import { isFatal, readPhpError, Tally } from '../../../src/apps/playground/worker/php-errors.js';
+import { applySetCookie, cookieHeader } from '../../../src/apps/playground/sites/cookies.js';
+import { normalizeSitePath } from '../../../src/apps/playground/tools/file-tools.js';
+import { isFatalPhpError, PhpErrorTally, parsePhpError } from '../../../src/apps/playground/worker/php-errors.js';
+import { unzipSite, zipSite } from '../../../src/protocol/playground/site-archive.js';
 import { readBlueprint } from '../../../src/sources/playground/blueprint.js';
-import { cached } from '../../../src/sources/playground/cache.js';
+import { ensureCached } from '../../../src/sources/playground/cache.js';
 import { findRelease } from '../../../src/sources/playground/release.js';
 import { startSite } from '../../support/site.js';
 import { scratchFolder } from './support.js';
@@ -21,7 +21,7 @@ test('a path is read as POSIX reads it, from the document root', () => {
   const path = fc.array(fc.constantFrom('a', 'b c', '.', '..', '', "'", 'é'), { minLength: 2 });
   fc.assert(
     fc.property(path, (steps) => {
-      expect(readPath(` ${steps.join('/')}\r\n`)).toBe(posix.resolve('/wordpress', steps.join('/')));
+      expect(normalizeSitePath(` ${steps.join('/')}\r\n`)).toBe(posix.resolve('/wordpress', steps.join('/')));
     }),
   );
 });
@@ -34,7 +34,7 @@ test('cookies keep to their path and their time', () => {
     'b=%20; Max-Age=10',
     'gone=x; expires=Thu, 01 Jan 1970 00:00:01 GMT',
   ];
-  const jar = withCookies([], set, at('/s/index.php'), 5000);
+  const jar = applySetCookie([], set, at('/s/index.php'), 5000);
   expect(cookieHeader(jar, at('/s/admin/x'), 5000)).toBe('a=1; a=2; b=%20');
   expect(cookieHeader(jar, at('/s/administer'), 15_000)).toBe('a=2');
   expect(cookieHeader(jar, at('/other'), 5000)).toBe('');
@@ -51,16 +51,19 @@ describe("PHP's log", () => {
     fc.assert(
       fc.property(date, fc.record({ level, message, file, line: fc.nat() }), (lead, error) => {
         const entry = `${lead}PHP ${error.level}:  ${error.message} in ${error.file} on line ${error.line}\n`;
-        expect(readPhpError(entry)).toEqual({ ...error });
+        expect(parsePhpError(entry)).toEqual({ ...error });
       }),
     );
-    expect(readPhpError('Saved in /tmp/a on line 3\n')).toEqual({ level: 'Log', message: 'Saved in /tmp/a on line 3' });
+    expect(parsePhpError('Saved in /tmp/a on line 3\n')).toEqual({
+      level: 'Log',
+      message: 'Saved in /tmp/a on line 3',
+    });
   });
 
   test('a flood of warnings does not push out the fatal error', () => {
     const warnings = Array.from({ length: 50 }, (_, line) => ({ level: 'Warning', message: '', line }));
-    const tally = new Tally(3, [{ level: 'Fatal error', message: '' }, ...warnings]);
-    expect([tally.list().map(isFatal), tally.isCut]).toEqual([[true, false, false], true]);
+    const tally = new PhpErrorTally(3, [{ level: 'Fatal error', message: '' }, ...warnings]);
+    expect([tally.list().map(isFatalPhpError), tally.isTruncated]).toEqual([[true, false, false], true]);
   });
 });
 
@@ -121,12 +124,12 @@ test('the cache holds nothing of a failed or killed run, and two runs at once ag
     writeFileSync(join(scratch, 'made/file'), '');
     return join(scratch, 'made');
   };
-  await expect(cached('thing', (scratch) => make(scratch).then(() => Promise.reject('Cut off')))).rejects.toBe(
+  await expect(ensureCached('thing', (scratch) => make(scratch).then(() => Promise.reject('Cut off')))).rejects.toBe(
     'Cut off',
   );
   expect(readdirSync(cache)).toEqual([]);
   mkdirSync(join(cache, 'unfinished-99999999-killed'));
-  const [path] = await Promise.all([cached('thing', make), cached('thing', make)]);
+  const [path] = await Promise.all([ensureCached('thing', make), ensureCached('thing', make)]);
   expect(readdirSync(cache)).toEqual(['thing']);
   expect(existsSync(join(path, 'file'))).toBe(true);
 });

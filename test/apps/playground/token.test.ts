@@ -9,7 +9,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { WebSocket } from 'ws';
 import { isListedByLsof } from '../../../src/http/peer-user.js';
 import { cacheFolder } from '../../../src/sources/playground/cache.js';
-import { MAX_LINK_CODE_AGE_MS, oneTimeCode } from '../../../src/sources/relay/playground-auth.js';
+import { createOneTimeCode, MAX_LINK_CODE_AGE_MS } from '../../../src/sources/relay/playground-auth.js';
 import { agentForTest, askToken, SHOP } from '../../sources/relay/support.js';
 import { launchChromium } from '../../support/chromium.js';
 import { connectMcp } from '../../support/pagewire.js';
@@ -95,9 +95,9 @@ describe('a one-time code', () => {
     expect(tries).toEqual([undefined, tokenIn(playground.link), undefined, undefined]);
 
     vi.stubEnv('HOME', home).stubEnv('USERPROFILE', home);
-    const [fresh, ofAnotherPort] = [oneTimeCode(Number(port)), oneTimeCode(Number(port) + 1)];
+    const [fresh, ofAnotherPort] = [createOneTimeCode(Number(port)), createOneTimeCode(Number(port) + 1)];
     const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() - MAX_LINK_CODE_AGE_MS);
-    const expired = oneTimeCode(Number(port));
+    const expired = createOneTimeCode(Number(port));
     clock.mockRestore();
     vi.unstubAllEnvs();
     expect(await Promise.all([expired, ofAnotherPort, fresh].map(redeem))).toEqual([undefined, undefined, tries[1]]);

@@ -210,7 +210,7 @@ describe('execute_php', () => {
     await write('/tmp/values.json', JSON.stringify(fc.sample(value, 300)));
     await write(
       '/tmp/move-in.php',
-      readFileSync('src/apps/playground/php/move-in.php', 'utf8').split('[ $databases, $text_files')[0],
+      readFileSync('src/apps/playground/php/replace-site-url.php', 'utf8').split('[ $databases, $text_files')[0],
     );
     const code = `<?php require '/tmp/move-in.php';
       function made($value, $url) {

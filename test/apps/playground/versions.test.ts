@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from 'vitest';
-import { wishesOf } from '../../../src/protocol/playground/versions.js';
+import { versionRequestsOf } from '../../../src/protocol/playground/versions.js';
 import { VersionChooser } from '../../../src/sources/playground/versions.js';
 import { scratchFolder } from './support.js';
 
@@ -26,7 +26,7 @@ beforeEach(({ task }) => {
 afterEach(() => vi.unstubAllEnvs());
 
 async function choose(flags, blueprint) {
-  const { release, ...rest } = await new VersionChooser(flags, { report() {} }).choose(wishesOf(blueprint));
+  const { release, ...rest } = await new VersionChooser(flags, { report() {} }).choose(versionRequestsOf(blueprint));
   return {
     ...rest,
     release: release ? strFromU8(unzipSync(readFileSync(release))['wordpress/wp-settings.php']) : 'packaged',

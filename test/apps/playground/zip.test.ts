@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { strToU8, unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { findAddon } from '../../../src/apps/playground/sites/addon-archive.js';
-import { entriesOf, unzipSite } from '../../../src/apps/playground/sites/archive.js';
-import { readZip, writeZip } from '../../../src/apps/playground/sites/zip.js';
+import { findAddonInZip } from '../../../src/apps/playground/sites/addon-archive.js';
+import { readNormalizedZip, unzipSite } from '../../../src/protocol/playground/site-archive.js';
+import { readZip, writeZip } from '../../../src/protocol/playground/zip.js';
 
 const contentsOf = (entries) => new Map([...entries].map(([path, { bytes }]) => [path, bytes]));
 
@@ -50,6 +50,8 @@ test('a release that was packed read-only, or in a later time zone, can be insta
 test('one that would fail halfway through is refused first', () => {
   const [header, empty] = [strToU8('<?php /* Plugin Name: Tea */'), strToU8('')];
   const clash = { 'tea/a': empty, 'tea/a/b/c': empty };
-  expect(() => findAddon(entriesOf(zipSync({ 'tea/tea.php': header, ...clash })), '')).toThrow('tea/a both as a file');
+  expect(() => findAddonInZip(readNormalizedZip(zipSync({ 'tea/tea.php': header, ...clash })), '')).toThrow(
+    'tea/a both as a file',
+  );
   expect(() => unzipSite(zipSync({ 'wp-settings.php': empty, ...clash }))).toThrow('tea/a both as a file');
 });

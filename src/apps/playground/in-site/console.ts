@@ -5,20 +5,20 @@ import { describe } from '../../../injected/entries/logged-values.js';
 import { clip } from '../../../util/text.js';
 
 const LEVELS = { log: 'log', info: 'log', debug: 'log', warn: 'warning', error: 'error' } as const;
-const MOST_VALUES = 20;
-const MOST_STACK_LINES = 6;
+const MAX_ARGUMENTS = 20;
+const MAX_STACK_LINES = 6;
 
 /** Returns the function that gives the entries. */
-export function keepConsole(): () => ConsoleEntry[] {
+export function recordConsole(): () => ConsoleEntry[] {
   const buffer = new ConsoleBuffer<ConsoleEntry>();
-  function keep(level: ConsoleEntry['level'], text: string): void {
+  function record(level: ConsoleEntry['level'], text: string): void {
     buffer.add({ level, time: Date.now(), text: clip(text, MAX_CONSOLE_TEXT) });
   }
 
   for (const [name, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, ConsoleEntry['level']][]) {
     const original = console[name];
     console[name] = (...values) => {
-      keep(level, formatted(values.slice(0, MOST_VALUES)));
+      record(level, formatConsoleArguments(values.slice(0, MAX_ARGUMENTS)));
       original(...values);
     };
   }
@@ -27,41 +27,43 @@ export function keepConsole(): () => ConsoleEntry[] {
     (event: Event) => {
       if (event instanceof ErrorEvent) {
         const { error, message, filename, lineno, colno } = event;
-        const [text, place] = [error ? `Uncaught ${wordsFor(error)}` : message, `${filename}:${lineno}:${colno}`];
-        keep('error', text.includes(place) || !filename ? text : `${text} (${place})`);
+        const [text, place] = [error ? `Uncaught ${describeValue(error)}` : message, `${filename}:${lineno}:${colno}`];
+        record('error', text.includes(place) || !filename ? text : `${text} (${place})`);
         return;
       }
       // One that the site has answered has a status, and is told with that.
       const { currentSrc, src, href } = event.target as Partial<HTMLImageElement & HTMLLinkElement>;
       const url = currentSrc || src || href;
-      if (url && !url.startsWith(`${origin}/`)) keep('error', `Failed to load ${url}`);
+      if (url && !url.startsWith(`${origin}/`)) record('error', `Failed to load ${url}`);
     },
     true,
   );
-  addEventListener('unhandledrejection', ({ reason }) => keep('error', `Uncaught (in promise) ${wordsFor(reason)}`));
+  addEventListener('unhandledrejection', ({ reason }) =>
+    record('error', `Uncaught (in promise) ${describeValue(reason)}`),
+  );
   const observer = new PerformanceObserver((list) => {
     for (const { name, responseStatus } of list.getEntries() as PerformanceResourceTiming[])
-      if (responseStatus >= 400) keep('error', `The server answered ${responseStatus} to ${name}`);
+      if (responseStatus >= 400) record('error', `The server answered ${responseStatus} to ${name}`);
   });
   observer.observe({ entryTypes: ['resource'] });
   return () => [...noticesOfDropped(buffer.dropped), ...buffer.entries()];
 }
 
 /** As a console fills in `%s` and its like. */
-function formatted([first, ...rest]: unknown[]): string {
+function formatConsoleArguments([first, ...rest]: unknown[]): string {
   const fill = (code: string): string => {
     if (!rest.length) return code;
     const value = rest.shift();
-    return code === '%c' ? '' : wordsFor(value);
+    return code === '%c' ? '' : describeValue(value);
   };
-  const lead = typeof first === 'string' ? first.replace(/%[sdifoOc]/g, fill) : wordsFor(first);
-  return [lead, ...rest.map(wordsFor)].join(' ');
+  const lead = typeof first === 'string' ? first.replace(/%[sdifoOc]/g, fill) : describeValue(first);
+  return [lead, ...rest.map(describeValue)].join(' ');
 }
 
-function wordsFor(value: unknown): string {
+function describeValue(value: unknown): string {
   if (typeof value === 'string') return value;
   if (!(value instanceof Error)) return describe([value])[0] ?? '(unreadable)';
   // Only some browsers begin a stack with the message.
   const stack = value.stack?.startsWith(`${value}`) ? value.stack : `${value}\n${value.stack ?? ''}`;
-  return stack.split('\n').slice(0, MOST_STACK_LINES).join('\n').trim();
+  return stack.split('\n').slice(0, MAX_STACK_LINES).join('\n').trim();
 }

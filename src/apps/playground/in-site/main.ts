@@ -1,23 +1,23 @@
 // The service worker puts this first in every document of a site. It makes the frame behave like a site of its own.
-import { siteIdIn } from '../../../protocol/playground/paths.js';
-import { keepConsole } from './console.js';
-import { ARRIVAL, IN_SITE, type InSite } from './shared.js';
-import { separateStorage } from './storage.js';
-import { keepTargetsInside } from './targets.js';
+import { siteIdOfUrl } from '../../../protocol/playground/paths.js';
+import { recordConsole } from './console.js';
+import { NEW_DOCUMENT_EVENT, SITE_HOOKS_KEY, type SiteDocumentHooks } from './shared.js';
+import { isolateSiteStorage } from './storage.js';
+import { keepLinkTargetsInFrame } from './targets.js';
 
 // The page's own scripts expect to find nothing before theirs.
 document.currentScript?.remove();
-const inSite: InSite = { console: keepConsole() };
-Object.defineProperty(window, IN_SITE, { value: inSite });
-separateStorage(siteIdIn(location.href) ?? '');
-keepTargetsInside();
+const hooks: SiteDocumentHooks = { console: recordConsole() };
+Object.defineProperty(window, SITE_HOOKS_KEY, { value: hooks });
+isolateSiteStorage(siteIdOfUrl(location.href) ?? '');
+keepLinkTargetsInFrame();
 addEventListener(
   'beforeunload',
   (event) => {
-    if (!event.isTrusted || !inSite.hasLeave) return;
-    inSite.hasLeave = false;
+    if (!event.isTrusted || !hooks.hasLeave) return;
+    hooks.hasLeave = false;
     event.stopImmediatePropagation();
   },
   true,
 );
-frameElement?.dispatchEvent(new Event(ARRIVAL));
+frameElement?.dispatchEvent(new Event(NEW_DOCUMENT_EVENT));

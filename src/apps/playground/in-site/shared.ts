@@ -2,19 +2,19 @@
 import type { ConsoleEntry } from '../../../core/access.js';
 
 /** The name of the shell's frame. */
-export const FRAME_NAME = 'pagewire-site';
+export const SITE_FRAME_NAME = 'pagewire-site';
 /** A new document fires this at its frame's element, before any of its own scripts has run. */
-export const ARRIVAL = 'pagewire-arrival';
-export const IN_SITE = Symbol.for('pagewire.inSite');
+export const NEW_DOCUMENT_EVENT = 'pagewire-arrival';
+export const SITE_HOOKS_KEY = Symbol.for('pagewire.inSite');
 
-export interface InSite {
+export interface SiteDocumentHooks {
   console(): ConsoleEntry[];
   /** The shell has asked about unsaved changes, so the browser need not ask again. */
   hasLeave?: boolean;
 }
 
-export function inSiteOf(view: Window): InSite | undefined {
-  return Reflect.get(view, IN_SITE);
+export function siteHooksOf(view: Window): SiteDocumentHooks | undefined {
+  return Reflect.get(view, SITE_HOOKS_KEY);
 }
 
 /** What a site's names in the origin's storage begin with. */

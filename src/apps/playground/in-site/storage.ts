@@ -1,12 +1,12 @@
 // Sites share an origin, and so its storage. Here each gets a part of its own, under a prefix that it never sees.
-import { scopeOf } from '../../../protocol/playground/paths.js';
+import { siteScopeOf } from '../../../protocol/playground/paths.js';
 import { storagePrefixOf } from './shared.js';
 
-export function separateStorage(siteId: string): void {
+export function isolateSiteStorage(siteId: string): void {
   const prefix = storagePrefixOf(siteId);
   const views = new Map<Storage | null, Storage>();
   for (const name of ['localStorage', 'sessionStorage'] as const) {
-    const view = partOf(window[name], prefix);
+    const view = createPrefixedStorage(window[name], prefix);
     views.set(window[name], view);
     Object.defineProperty(window, name, { get: () => view });
   }
@@ -20,11 +20,11 @@ export function separateStorage(siteId: string): void {
     },
     true,
   );
-  separateDatabases(prefix);
-  separateCookies(scopeOf(siteId));
+  prefixDatabaseNames(prefix);
+  scopeCookiePaths(siteScopeOf(siteId));
 }
 
-export function partOf(whole: Storage, prefix: string): Storage {
+export function createPrefixedStorage(whole: Storage, prefix: string): Storage {
   const keys = (): string[] =>
     Object.keys(whole).flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : []));
   const methods = {
@@ -60,7 +60,7 @@ export function partOf(whole: Storage, prefix: string): Storage {
   });
 }
 
-function separateDatabases(prefix: string): void {
+function prefixDatabaseNames(prefix: string): void {
   const { open, deleteDatabase, databases } = IDBFactory.prototype;
   Object.assign(indexedDB, {
     open: (name: string, version?: number) => open.call(indexedDB, prefix + name, version),
@@ -79,7 +79,7 @@ function separateDatabases(prefix: string): void {
 }
 
 /** A script's cookie for `/` is one for its site. */
-function separateCookies(scope: string): void {
+function scopeCookiePaths(scope: string): void {
   const { get, set } = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie') ?? {};
   const withinScope = (whole: string, lead: string, path: string): string =>
     path.startsWith(scope) ? whole : lead + scope + path;

@@ -1,19 +1,19 @@
 // WordPress takes its page for the top one, and sends some links and forms there. That would be the shell, which the
 // frame may not replace.
-import { FRAME_NAME } from './shared.js';
+import { SITE_FRAME_NAME } from './shared.js';
 
-export function keepTargetsInside(): void {
+export function keepLinkTargetsInFrame(): void {
   if (top === window) return;
   const isSitesTop = parent === top;
-  const meant = (target: string | null | undefined): string | undefined => {
+  const replacementFor = (target: string | null | undefined): string | undefined => {
     const name = target?.toLowerCase();
     if (isSitesTop) return name === '_top' || name === '_parent' ? '_self' : undefined;
-    return name === '_top' ? FRAME_NAME : undefined;
+    return name === '_top' ? SITE_FRAME_NAME : undefined;
   };
 
   function retarget(element: Element | null | undefined, attribute = 'target'): void {
     const inherited = attribute === 'target' ? document.querySelector('base[target]')?.getAttribute('target') : null;
-    const target = meant(element?.getAttribute(attribute) ?? inherited);
+    const target = replacementFor(element?.getAttribute(attribute) ?? inherited);
     if (target) element?.setAttribute(attribute, target);
   }
 
@@ -32,5 +32,5 @@ export function keepTargetsInside(): void {
     retarget(this);
     submit.call(this);
   };
-  window.open = (url, target, features) => open(url, meant(target) ?? target, features);
+  window.open = (url, target, features) => open(url, replacementFor(target) ?? target, features);
 }

@@ -14,7 +14,7 @@ interface Ability {
   annotations: Record<'readonly' | 'destructive' | 'idempotent', boolean | null>;
 }
 
-export interface Offer {
+export interface AbilityManifest {
   url: string;
   nonce: string;
   abilities: Ability[];
@@ -24,10 +24,10 @@ const SCHEMA_MAPS = ['properties', 'patternProperties', 'definitions'];
 const SCHEMAS = ['items', 'additionalProperties', 'not'];
 const SCHEMA_LISTS = ['anyOf', 'oneOf', 'allOf'];
 
-export function toolsOf(offer: Offer): ToolDefinition[] {
-  return offer.abilities.map(({ name, label, description, annotations, ...schemas }) => {
+export function abilitiesToTools(manifest: AbilityManifest): ToolDefinition[] {
+  return manifest.abilities.map(({ name, label, description, annotations, ...schemas }) => {
     const [input, output] = [schemas.input, schemas.output].map((each) =>
-      isObject(each) ? standard(each) : undefined,
+      isObject(each) ? toJsonSchema(each) : undefined,
     );
     // A tool takes an object, and an ability any one value.
     const isWrapped = input !== undefined && ![input.type].flat().includes('object');
@@ -46,13 +46,14 @@ export function toolsOf(offer: Offer): ToolDefinition[] {
         destructiveHint,
         consequentialHint: destructiveHint || undefined,
       },
-      execute: (given, options) => run(offer, name, input && (isWrapped ? given.input : given), options?.signal),
+      execute: (given, options) =>
+        runAbility(manifest, name, input && (isWrapped ? given.input : given), options?.signal),
     };
   });
 }
 
 /** WordPress marks a property as required in the property itself, and PHP writes an empty object as a list. */
-function standard(given: unknown): JsonObject {
+function toJsonSchema(given: unknown): JsonObject {
   const schema = isObject(given) ? { ...given } : {};
   const marked = Object.entries(Object(schema.properties)).filter(([, each]) => Object(each).required === true);
   if (!Array.isArray(schema.required)) schema.required = marked.length ? marked.map(([name]) => name) : undefined;
@@ -60,15 +61,20 @@ function standard(given: unknown): JsonObject {
   for (const [keyword, value] of Object.entries(schema)) {
     if (typeof value !== 'object' || !value) continue;
     const isList = SCHEMA_LISTS.includes(keyword) || (keyword === 'items' && Array.isArray(value) && value.length > 0);
-    if (isList) schema[keyword] = Object.values(value).map(standard);
-    else if (SCHEMAS.includes(keyword)) schema[keyword] = standard(value);
+    if (isList) schema[keyword] = Object.values(value).map(toJsonSchema);
+    else if (SCHEMAS.includes(keyword)) schema[keyword] = toJsonSchema(value);
     else if (SCHEMA_MAPS.includes(keyword))
-      schema[keyword] = Object.fromEntries(Object.entries(value).map(([name, each]) => [name, standard(each)]));
+      schema[keyword] = Object.fromEntries(Object.entries(value).map(([name, each]) => [name, toJsonSchema(each)]));
   }
   return schema;
 }
 
-async function run({ url, nonce }: Offer, name: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
+async function runAbility(
+  { url, nonce }: AbilityManifest,
+  name: string,
+  input: unknown,
+  signal?: AbortSignal,
+): Promise<unknown> {
   const response = await fetch(url, {
     method: 'POST',
     headers: { 'content-type': 'application/json', 'x-wp-nonce': nonce },

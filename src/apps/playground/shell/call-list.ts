@@ -2,28 +2,28 @@ import { messageOf } from '../../../core/errors.js';
 import { SecretMask } from '../../../core/secret-mask.js';
 import type { JsonObject } from '../../../core/tool.js';
 import type { RelayCall } from '../../../page/entries/library.js';
+import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
 import { maskInput } from '../../../schema/secrets.js';
 import { type Batch, batch } from '../../../util/batch.js';
 import { excerpt } from '../../../util/json.js';
-import { TOOL_PREFIX } from '../tools/definitions.js';
-import { isFatal, type PhpError } from '../worker/php-errors.js';
-import type { AgentCall, Store } from './state.js';
+import { isFatalPhpError, type PhpError } from '../worker/php-errors.js';
+import type { AgentCall, ShellStore } from './state.js';
 
 /** In calls in the shell's list. */
 export const MAX_SHOWN_CALLS = 200;
 
 /** Drawing the list costs more than a call does, so a run of calls is drawn only this often. */
-const SHOWING_GAP_MS = 500;
+const RENDER_INTERVAL_MS = 500;
 
 /** The agent's latest calls, for the person who watches. */
-export class CallList {
-  readonly #showing: Batch;
+export class AgentCallList {
+  readonly #rendering: Batch;
   readonly #earlierSecrets = new SecretMask();
   #calls: AgentCall[] = [];
   #lastId = 0;
 
-  constructor(store: Store) {
-    this.#showing = batch(() => store.set({ calls: this.#calls }), SHOWING_GAP_MS);
+  constructor(store: ShellStore) {
+    this.#rendering = batch(() => store.set({ calls: this.#calls }), RENDER_INTERVAL_MS);
   }
 
   add({ name, input: given, outcome }: RelayCall, inputSchema?: JsonObject): void {
@@ -43,7 +43,7 @@ export class CallList {
     outcome.then(
       ({ status, output, errorText }) => {
         if (status === 'error' || status === 'canceled') end('failed', errorText ?? status);
-        else end('done', output, name.startsWith(TOOL_PREFIX) ? failureIn(output) : undefined);
+        else end('done', output, name.startsWith(PLAYGROUND_TOOL_PREFIX) ? describeFailureIn(output) : undefined);
       },
       (cause) => end('failed', messageOf(cause)),
     );
@@ -51,12 +51,12 @@ export class CallList {
 
   #set(calls: AgentCall[]): void {
     this.#calls = calls;
-    this.#showing.request();
+    this.#rendering.request();
   }
 }
 
 /** A tool does its job when it reports a request or a script that failed, but the person wants to see that it did. */
-function failureIn(output: unknown): string | undefined {
+function describeFailureIn(output: unknown): string | undefined {
   const {
     httpStatusCode = 0,
     exitCode,
@@ -68,5 +68,5 @@ function failureIn(output: unknown): string | undefined {
   };
   if (httpStatusCode >= 400) return `HTTP ${httpStatusCode}`;
   if (exitCode) return `exit ${exitCode}`;
-  return phpErrors?.some(isFatal) ? 'fatal error' : undefined;
+  return phpErrors?.some(isFatalPhpError) ? 'fatal error' : undefined;
 }

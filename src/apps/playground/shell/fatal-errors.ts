@@ -1,31 +1,31 @@
 // A fatal error can leave a page blank, and wp-admin with it. So the shell shows it, and has the way out.
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
-import type { Sites } from '../sites/sites.js';
-import { isFatal, lineOf } from '../worker/php-errors.js';
+import type { SiteManager } from '../sites/site-manager.js';
+import { formatPhpError, isFatalPhpError } from '../worker/php-errors.js';
 import type { Notices } from './notices.js';
-import type { Viewer } from './viewer.js';
+import type { SiteViewer } from './viewer.js';
 
 interface Tab {
-  sites: Sites;
-  viewer: Viewer;
+  sites: SiteManager;
+  viewer: SiteViewer;
   notices: Notices;
 }
 
-export const FATAL_ERROR = 'fatal error';
+export const FATAL_ERROR_TOPIC = 'fatal error';
 
-const CULPRIT = new RegExp(`^${DOCUMENT_ROOT}/wp-content/(plugins|themes|mu-plugins)/([^/]+)`);
+const ADDON_PATH = new RegExp(`^${DOCUMENT_ROOT}/wp-content/(plugins|themes|mu-plugins)/([^/]+)`);
 
 export async function showFatalError(tab: Tab, siteId: string): Promise<void> {
-  const fatal = (await tab.viewer.errorsOfPage()).findLast(isFatal);
-  if (!fatal) return tab.notices.withdraw(FATAL_ERROR);
+  const fatal = (await tab.viewer.phpErrorsOfPage()).findLast(isFatalPhpError);
+  if (!fatal) return tab.notices.withdraw(FATAL_ERROR_TOPIC);
   // Where the error lies in WordPress itself, any plugin may have caused it.
-  const [, kind = 'plugins', plugin] = CULPRIT.exec(fatal.file ?? '') ?? [];
+  const [, kind = 'plugins', plugin] = ADDON_PATH.exec(fatal.file ?? '') ?? [];
   const label = plugin ? 'Turn this plugin off' : 'Turn plugins off';
-  const action = kind === 'plugins' ? { label, run: () => turnOff(tab, siteId, plugin) } : undefined;
-  tab.notices.show({ topic: FATAL_ERROR, siteId, text: lineOf(fatal).split('\n')[0] as string, action });
+  const action = kind === 'plugins' ? { label, run: () => deactivateAndReload(tab, siteId, plugin) } : undefined;
+  tab.notices.show({ topic: FATAL_ERROR_TOPIC, siteId, text: formatPhpError(fatal).split('\n')[0] as string, action });
 }
 
-async function turnOff(tab: Tab, siteId: string, plugin: string | undefined): Promise<void> {
+async function deactivateAndReload(tab: Tab, siteId: string, plugin: string | undefined): Promise<void> {
   const { deactivated } = await (await tab.sites.open(siteId)).deactivatePlugins(plugin);
   // The address may be the very link that activated the plugin.
   const path = tab.viewer.pathOf(siteId);

@@ -1,24 +1,24 @@
 import pTimeout from 'p-timeout';
 import { followFrame, settledTools } from '../../../page/entries/library.js';
-import { MAX_NAVIGATION_MS } from '../../../protocol/playground/backstage.js';
+import { MAX_NAVIGATION_MS } from '../../../protocol/playground/host-channel.js';
+import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
 import { ignore } from '../../../util/ignore.js';
-import { ARRIVAL, FRAME_NAME } from '../in-site/shared.js';
-import { TOOL_PREFIX } from '../tools/definitions.js';
-import { askToLeave, Stayed } from './leaving.js';
+import { NEW_DOCUMENT_EVENT, SITE_FRAME_NAME } from '../in-site/shared.js';
+import { confirmUnload, UnloadCanceledError } from './before-unload.js';
 
 /** No top navigation: a link that replaced the shell would end its temporary sites. */
 const SANDBOX = ['scripts', 'same-origin', 'forms', 'downloads', 'popups', 'popups-to-escape-sandbox'];
 /** Longer than the gap between two batches of tool changes. */
-const SETTLING = { quietMs: 150, timeoutMs: 1500 };
+const TOOL_SETTLING = { quietMs: 150, timeoutMs: 1500 };
 /** Only a page of another website, whose question about leaving can't be seen from here, takes longer. */
-const CLEARING_MS = 10_000;
+const CLEAR_TIMEOUT_MS = 10_000;
 const BLANK = 'about:blank';
 
-export interface FrameOptions {
+export interface SiteFrameOptions {
   /** Where nobody watches, an alert() would stop the tab for good. */
   allowDialogs: boolean;
   /** It has another address, or another document. */
-  onMove(): void;
+  onNavigated(): void;
   onLoad(): void;
   onActivity(): void;
 }
@@ -31,25 +31,25 @@ interface History extends EventTarget {
 }
 
 /** The frame that shows WordPress, and passes its plugins' tools up to this document. */
-export class Frame {
+export class SiteFrame {
   readonly element: HTMLIFrameElement = document.createElement('iframe');
   readonly #allowDialogs: boolean;
 
-  constructor({ allowDialogs, onMove, onLoad, onActivity }: FrameOptions) {
+  constructor({ allowDialogs, onNavigated, onLoad, onActivity }: SiteFrameOptions) {
     const { element } = this;
     this.#allowDialogs = allowDialogs;
     element.title = 'WordPress';
-    element.name = FRAME_NAME;
+    element.name = SITE_FRAME_NAME;
     element.allow = 'tools; clipboard-write';
     element.sandbox.add(...[...SANDBOX, ...(allowDialogs ? ['modals'] : [])].map((name) => `allow-${name}`));
-    followFrame(element, { from: [location.origin], reserve: [TOOL_PREFIX] });
+    followFrame(element, { from: [location.origin], reserve: [PLAYGROUND_TOOL_PREFIX] });
     const follow = (): void => {
       for (const type of ['focus', 'pointerdown']) this.view()?.addEventListener(type, onActivity, true);
-      this.#history()?.addEventListener('currententrychange', onMove);
-      for (const type of ['hashchange', 'popstate']) this.view()?.addEventListener(type, onMove);
-      onMove();
+      this.#history()?.addEventListener('currententrychange', onNavigated);
+      for (const type of ['hashchange', 'popstate']) this.view()?.addEventListener(type, onNavigated);
+      onNavigated();
     };
-    element.addEventListener(ARRIVAL, follow);
+    element.addEventListener(NEW_DOCUMENT_EVENT, follow);
     element.addEventListener('load', () => {
       follow();
       onLoad();
@@ -83,9 +83,12 @@ export class Frame {
   async clear(): Promise<void> {
     // A page may be on its way.
     if (this.isBlank) return this.view()?.stop();
-    this.#askToLeave();
+    this.#confirmUnload();
     const isBlank = (): boolean => this.isBlank;
-    await this.#arrival(() => this.#assign(BLANK), isBlank, { milliseconds: CLEARING_MS, message: new Stayed() });
+    await this.#waitForLoad(() => this.#assign(BLANK), isBlank, {
+      milliseconds: CLEAR_TIMEOUT_MS,
+      message: new UnloadCanceledError(),
+    });
   }
 
   /** For a page that has nothing to lose, and that Back must not return to. */
@@ -98,7 +101,7 @@ export class Frame {
     const { location } = this.element.contentWindow as Window;
     const isSameDocument = url.href.includes('#') && url.href.split('#')[0] === this.url().split('#')[0];
     if (isSameDocument && url.href !== this.url()) return this.#assign(url.href);
-    await this.#go(() => {
+    await this.#navigate(() => {
       if (isSameDocument) location.reload();
       else if (this.isBlank) location.replace(url);
       else this.#assign(url.href);
@@ -110,36 +113,36 @@ export class Frame {
     const history = this.#history();
     if (!history?.[way === 'back' ? 'canGoBack' : 'canGoForward'])
       throw new Error(`The site's frame has no page to go ${way} to. Use playground_navigate.`);
-    await this.#go(() => history[way]().finished, signal);
+    await this.#navigate(() => history[way]().finished, signal);
   }
 
-  async #go(start: () => unknown, signal?: AbortSignal): Promise<void> {
-    this.#askToLeave();
+  async #navigate(start: () => unknown, signal?: AbortSignal): Promise<void> {
+    this.#confirmUnload();
     const before = this.element.contentDocument;
     const isNew = (): boolean => (!before || this.element.contentDocument !== before) && !this.isBlank;
     const message = `The page did not load within ${MAX_NAVIGATION_MS / 1000} s. If it is a download, request it instead.`;
-    await this.#arrival(start, isNew, { milliseconds: MAX_NAVIGATION_MS, message, signal });
-    await settledTools(SETTLING);
+    await this.#waitForLoad(start, isNew, { milliseconds: MAX_NAVIGATION_MS, message, signal });
+    await settledTools(TOOL_SETTLING);
   }
 
   /** `start` may return a promise, which resolves first for a move within the document. */
-  async #arrival(
+  async #waitForLoad(
     start: () => unknown,
-    isThere: () => boolean,
+    isExpected: () => boolean,
     limit: { milliseconds: number; message: string | Error; signal?: AbortSignal },
   ): Promise<void> {
     const done = new AbortController();
     const loaded = new Promise((resolve) => {
-      this.element.addEventListener('load', () => isThere() && resolve(undefined), { signal: done.signal });
+      this.element.addEventListener('load', () => isExpected() && resolve(undefined), { signal: done.signal });
       const move = start();
       if (move) Promise.resolve(move).then(resolve, ignore());
     });
     await pTimeout(loaded, limit).finally(() => done.abort());
   }
 
-  #askToLeave(): void {
+  #confirmUnload(): void {
     const view = this.view();
-    if (view && this.#allowDialogs) askToLeave(view);
+    if (view && this.#allowDialogs) confirmUnload(view);
   }
 
   /** Unlike `assign`, this may be done to another origin's window too. */

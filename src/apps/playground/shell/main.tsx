@@ -2,16 +2,16 @@
 
 import { render } from 'preact';
 import { messageOf } from '../../../core/errors.js';
-import { SERVICE_WORKER } from '../../../protocol/playground/paths.js';
+import { SERVICE_WORKER_PATH } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
 import { ignoreRepeats } from '../../shared/repeats.js';
 import { NoTokenError, takeCredentialsFromAddress } from '../auth.js';
-import { readSettings } from '../server.js';
-import { registerTools } from '../tools/register.js';
-import { CallList } from './call-list.js';
-import { clearLeftovers } from './leftovers.js';
-import { connectTab, showNoToken } from './relay.js';
-import { Tab } from './tab.js';
+import { fetchSettings } from '../server.js';
+import { registerPlaygroundTools } from '../tools/register.js';
+import { AgentCallList } from './call-list.js';
+import { clearOrphanedStorage } from './orphaned-storage.js';
+import { connectTabToRelay, showNoTokenNotice } from './relay.js';
+import { PlaygroundTab } from './tab.js';
 import { App } from './ui/app.js';
 import { guardUnsavedWork } from './unsaved-work.js';
 import { readUrlOptions, tabUrl, type UrlOptions } from './url-options.js';
@@ -20,7 +20,7 @@ const BLUEPRINT_REFUSED =
   'The Blueprint in the URL was refused: this tab connects to an agent, and a link from anyone could run code that the agent would trust. Save it as a file, and start pagewire with --blueprint <file>.';
 
 /** Shows the site that the URL names, or a new one. What goes wrong is told to the person and the agent. */
-async function openFirstSite(tab: Tab, { siteId, path, blueprint, relayPort }: UrlOptions): Promise<void> {
+async function openFirstSite(tab: PlaygroundTab, { siteId, path, blueprint, relayPort }: UrlOptions): Promise<void> {
   const { notices } = tab;
   if (blueprint) history.replaceState(null, '', tabUrl(siteId));
   if (blueprint && relayPort !== undefined) notices.show({ topic: 'link', text: BLUEPRINT_REFUSED, isForAgent: true });
@@ -28,10 +28,10 @@ async function openFirstSite(tab: Tab, { siteId, path, blueprint, relayPort }: U
     // Any site can link here, and a Blueprint's code could read the saved sites.
     const run = async (): Promise<unknown> => tab.createSite({ blueprint: await blueprint() });
     const text = 'This link holds a Blueprint. It can run any code here, so run it only if you trust the link.';
-    notices.show({ topic: 'link', text, lasts: true, action: { label: 'Run it in a new site', run } });
+    notices.show({ topic: 'link', text, isPersistent: true, action: { label: 'Run it in a new site', run } });
   }
   try {
-    await navigator.serviceWorker.register(SERVICE_WORKER);
+    await navigator.serviceWorker.register(SERVICE_WORKER_PATH);
     await navigator.serviceWorker.ready;
     if (siteId && (await tab.sites.list()).some(({ id }) => id === siteId)) {
       await tab.viewer.visit(siteId, path?.startsWith('/') ? path : '/');
@@ -43,11 +43,11 @@ async function openFirstSite(tab: Tab, { siteId, path, blueprint, relayPort }: U
   } catch (cause) {
     // No site has taken the place of the one in the URL.
     notices.withdraw('gone');
-    if (cause instanceof NoTokenError) showNoToken(tab);
+    if (cause instanceof NoTokenError) showNoTokenNotice(tab);
     else notices.show({ topic: 'failure', text: `The site did not start. ${messageOf(cause)}`, isForAgent: true });
     tab.store.set({ progress: undefined });
   }
-  clearLeftovers(tab.sites).catch(ignore());
+  clearOrphanedStorage(tab.sites).catch(ignore());
 }
 
 async function start(root: HTMLElement): Promise<void> {
@@ -55,22 +55,22 @@ async function start(root: HTMLElement): Promise<void> {
   if (!navigator.serviceWorker)
     throw new Error('The playground needs service workers. Open it at 127.0.0.1 or over https, in a normal window.');
   const options = readUrlOptions(new URL(location.href));
-  const settings = await readSettings();
-  const tab = new Tab(settings, options.allowDialogs);
+  const settings = await fetchSettings();
+  const tab = new PlaygroundTab(settings, options.allowDialogs);
   if (options.allowDialogs) guardUnsavedWork(tab);
-  const calls = new CallList(tab.store);
+  const calls = new AgentCallList(tab.store);
   const { relayPort: port } = options;
   tab.store.set({
     progress: { caption: 'Loading WordPress', share: 0.1 },
     connection: port === undefined ? undefined : 'disconnected',
   });
-  if (!settings.isAuthorized) showNoToken(tab);
+  if (!settings.isAuthorized) showNoTokenNotice(tab);
   root.replaceChildren();
   ignoreRepeats(root);
   render(<App tab={tab} />, root);
   const opened = openFirstSite(tab, options);
-  await registerTools(tab, calls, opened);
-  if (port !== undefined) connectTab(tab, calls, port, opened);
+  await registerPlaygroundTools(tab, calls, opened);
+  if (port !== undefined) connectTabToRelay(tab, calls, port, opened);
 }
 
 const root = document.getElementById('root') as HTMLElement;

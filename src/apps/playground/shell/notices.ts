@@ -1,11 +1,11 @@
-import type { Notice, Store } from './state.js';
+import type { Notice, ShellStore } from './state.js';
 
 /** What the shell has to tell. A notice goes when it no longer holds, or when the person goes on. */
 export class Notices {
-  readonly #store: Store;
-  readonly #told = new WeakSet<Notice>();
+  readonly #store: ShellStore;
+  readonly #reported = new WeakSet<Notice>();
 
-  constructor(store: Store) {
+  constructor(store: ShellStore) {
     this.#store = store;
   }
 
@@ -18,16 +18,16 @@ export class Notices {
   }
 
   withdraw(topic: string): void {
-    this.#keep((notice) => notice.topic !== topic);
+    this.#filter((notice) => notice.topic !== topic);
   }
 
   /** The person has done the next thing, or the frame has left its page. */
-  goOn(): void {
-    this.#keep(({ lasts }) => Boolean(lasts));
+  clearTransient(): void {
+    this.#filter(({ isPersistent }) => Boolean(isPersistent));
   }
 
-  forgetSitesBut(ids: readonly string[]): void {
-    this.#keep(({ siteId }) => !siteId || ids.includes(siteId));
+  keepOnlySites(ids: readonly string[]): void {
+    this.#filter(({ siteId }) => !siteId || ids.includes(siteId));
   }
 
   /** What the agent should know too, of all sites or of one. */
@@ -40,10 +40,10 @@ export class Notices {
   }
 
   /** The same, but each only once. */
-  takeUntold(siteId?: string): string[] {
-    const untold = this.#forAgent(siteId).filter((notice) => !this.#told.has(notice));
-    for (const notice of untold) this.#told.add(notice);
-    return untold.map(({ text }) => text);
+  takeUnreported(siteId?: string): string[] {
+    const unreported = this.#forAgent(siteId).filter((notice) => !this.#reported.has(notice));
+    for (const notice of unreported) this.#reported.add(notice);
+    return unreported.map(({ text }) => text);
   }
 
   #forAgent(siteId?: string): Notice[] {
@@ -51,7 +51,7 @@ export class Notices {
     return this.#store.state.notices.filter((notice) => notice.isForAgent && isAbout(notice));
   }
 
-  #keep(holds: (notice: Notice) => boolean): void {
+  #filter(holds: (notice: Notice) => boolean): void {
     const { notices } = this.#store.state;
     if (!notices.every(holds)) this.#store.set({ notices: notices.filter(holds) });
   }

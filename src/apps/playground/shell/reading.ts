@@ -3,15 +3,15 @@ import type { ConsoleEntry } from '../../../core/access.js';
 import { MAX_CONSOLE_TEXT, noticesOfDropped } from '../../../core/console-buffer.js';
 import { markGap } from '../../../core/reading.js';
 import { FRAME_MARK, withReferences } from '../../../protocol/access.js';
-import { APP } from '../../../protocol/playground/paths.js';
+import { PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
 import { byteSize, clip } from '../../../util/text.js';
+import { fetchOrThrow } from '../fetch-or-throw.js';
 import type * as Reader from '../in-site/reader.js';
-import { inSiteOf } from '../in-site/shared.js';
-import { latestWithin, MAX_TOLD_HISTORY_SIZE } from '../latest.js';
-import { download } from '../worker/download.js';
-import { lineOf } from '../worker/php-errors.js';
-import { viewsIn } from './leaving.js';
-import type { Viewer } from './viewer.js';
+import { siteHooksOf } from '../in-site/shared.js';
+import { MAX_REPORTED_HISTORY_SIZE, takeLastWithinSize } from '../take-last.js';
+import { formatPhpError } from '../worker/php-errors.js';
+import { listSameOriginWindows } from './before-unload.js';
+import type { SiteViewer } from './viewer.js';
 
 type View = Window & typeof globalThis;
 
@@ -19,9 +19,9 @@ const readers = new WeakMap<Document, { reader: typeof Reader; references: Map<n
 let source: string | undefined;
 let lastReference = 0;
 
-export async function readSite(viewer: Viewer): Promise<string> {
-  source ??= await (await download(`${APP}/reader.js`)).text();
-  await viewer.arrived();
+export async function readSite(viewer: SiteViewer): Promise<string> {
+  source ??= await (await fetchOrThrow(`${PLAYGROUND_PATH}/reader.js`)).text();
+  await viewer.waitForSite();
   return readDocument(viewer.frame.view() as View);
 }
 
@@ -43,23 +43,23 @@ function readDocument(view: View): string {
 }
 
 /** With what PHP has logged for the page, which a browser's console knows nothing of. */
-export async function consoleOfSite(viewer: Viewer): Promise<ConsoleEntry[]> {
-  await viewer.arrived();
-  const fromPhp = (await viewer.errorsOfPage()).map(
+export async function readSiteConsole(viewer: SiteViewer): Promise<ConsoleEntry[]> {
+  await viewer.waitForSite();
+  const fromPhp = (await viewer.phpErrorsOfPage()).map(
     (error): ConsoleEntry => ({
       level: error.level === 'Log' ? 'log' : 'error',
       time: error.time,
-      text: clip(lineOf(error), MAX_CONSOLE_TEXT),
+      text: clip(formatPhpError(error), MAX_CONSOLE_TEXT),
     }),
   );
   const view = viewer.frame.view();
-  const fromPages = view ? viewsIn(view).flatMap((each) => inSiteOf(each)?.console() ?? []) : [];
+  const fromPages = view ? listSameOriginWindows(view).flatMap((each) => siteHooksOf(each)?.console() ?? []) : [];
   const byTime = (a: ConsoleEntry, b: ConsoleEntry): number => a.time - b.time;
   const all = [...fromPhp, ...fromPages].sort(byTime);
   const ofLevels = (...levels: string[]): ConsoleEntry[] => all.filter(({ level }) => levels.includes(level));
   // What is last in this list is the last to be dropped.
   const ranked = [...ofLevels('log', 'warning'), ...ofLevels('error'), ...ofLevels('notice')];
-  const kept = latestWithin(ranked, MAX_TOLD_HISTORY_SIZE, byteSize);
+  const kept = takeLastWithinSize(ranked, MAX_REPORTED_HISTORY_SIZE, byteSize);
   const dropped = ranked.slice(0, ranked.length - kept.length);
   const errors = dropped.filter(({ level }) => level === 'error').length;
   const keptSet = new Set(kept);

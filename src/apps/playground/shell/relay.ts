@@ -2,32 +2,37 @@ import { messageOf } from '../../../core/errors.js';
 import { completed, failed, MAX_NOTE_LENGTH } from '../../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
 import { connectRelay, listTools } from '../../../page/entries/library.js';
-import { BACKSTAGE, type Backstage } from '../../../protocol/playground/backstage.js';
+import { HOST_CHANNEL_TOOL, type HostChannel } from '../../../protocol/playground/host-channel.js';
+import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
 import { ignore } from '../../../util/ignore.js';
 import { clip } from '../../../util/text.js';
 import { authenticate, NoTokenError } from '../auth.js';
-import { reachSite } from '../sites/site.js';
-import { TOOL_PREFIX } from '../tools/definitions.js';
-import { toldErrors } from '../tools/told-errors.js';
-import { lineOf } from '../worker/php-errors.js';
-import { backstageOf } from './backstage.js';
-import type { CallList } from './call-list.js';
-import type { Tab } from './tab.js';
+import { findRunningSite } from '../sites/site.js';
+import { summarizePhpErrors } from '../tools/php-error-summary.js';
+import { formatPhpError } from '../worker/php-errors.js';
+import type { AgentCallList } from './call-list.js';
+import { createHostChannelHandlers } from './host-channel.js';
+import type { PlaygroundTab } from './tab.js';
 
 const NO_TOKEN = 'token';
 
-export function showNoToken({ notices, store }: Tab): void {
-  notices.show({ topic: NO_TOKEN, text: new NoTokenError().message, lasts: true });
+export function showNoTokenNotice({ notices, store }: PlaygroundTab): void {
+  notices.show({ topic: NO_TOKEN, text: new NoTokenError().message, isPersistent: true });
   store.set({ connection: undefined });
 }
 
 /** Connects the tab to pagewire. `opened` resolves once it has its first site. */
-export function connectTab(tab: Tab, calls: CallList, port: number, opened: Promise<unknown>): void {
-  const backstage = backstageOf(tab, opened);
+export function connectTabToRelay(
+  tab: PlaygroundTab,
+  calls: AgentCallList,
+  port: number,
+  opened: Promise<unknown>,
+): void {
+  const hostChannel = createHostChannelHandlers(tab, opened);
 
-  async function callBackstage({ method, input }: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    if (!Object.hasOwn(backstage, `${method}`)) return failed('The tab is of another version. Reload it.');
-    const answer = backstage[method as keyof Backstage](input as never, signal);
+  async function callHostChannel({ method, input }: JsonObject, signal: AbortSignal): Promise<Outcome> {
+    if (!Object.hasOwn(hostChannel, `${method}`)) return failed('The tab is of another version. Reload it.');
+    const answer = hostChannel[method as keyof HostChannel](input as never, signal);
     if (method === 'pack' || method === 'unpack') {
       const { name, addon } = input as { name?: string; addon?: { slug: string } };
       const shown = { name: name ?? addon?.slug };
@@ -36,35 +41,39 @@ export function connectTab(tab: Tab, calls: CallList, port: number, opened: Prom
     return answer.then(completed, (cause: unknown) => failed(messageOf(cause)));
   }
 
-  async function listAndCallPlugin(name: string, input: JsonObject, call: () => Promise<Outcome>): Promise<Outcome> {
+  async function recordAndCallPluginTool(
+    name: string,
+    input: JsonObject,
+    call: () => Promise<Outcome>,
+  ): Promise<Outcome> {
     const tool = (await listTools()).find((each) => each.name === name);
-    const outcome = callPlugin(Boolean(tool?.annotations?.readOnlyHint), call);
+    const outcome = callPluginTool(Boolean(tool?.annotations?.readOnlyHint), call);
     calls.add({ name, input, outcome }, tool?.inputSchema);
     return outcome;
   }
 
   /** A plugin's tool does its work through requests of its page. */
-  async function callPlugin(isReadOnly: boolean, call: () => Promise<Outcome>): Promise<Outcome> {
+  async function callPluginTool(isReadOnly: boolean, call: () => Promise<Outcome>): Promise<Outcome> {
     try {
-      if (!isReadOnly) tab.agentsPlace.assertKnown();
+      if (!isReadOnly) tab.switchGuard.assertNotSwitched();
     } catch (cause) {
       return failed(cause);
     }
     const [{ showing = '' }, since] = [tab.store.state, Date.now()];
     const outcome = await call();
-    const logged = await (await reachSite(showing))?.log({ since }).catch(ignore());
-    const { phpErrors = [] } = toldErrors(logged?.filter(({ isPages }) => isPages));
-    return withNotes(outcome, phpErrors.map(lineOf));
+    const logged = await (await findRunningSite(showing))?.log({ since }).catch(ignore());
+    const { phpErrors = [] } = summarizePhpErrors(logged?.filter(({ isPages }) => isPages));
+    return withNotes(outcome, phpErrors.map(formatPhpError));
   }
 
   /** An agent need never list the sites, and still has to hear what is wrong with the one that it works in. */
-  async function callOwn({ siteId }: JsonObject, call: () => Promise<Outcome>): Promise<Outcome> {
+  async function callPlaygroundTool({ siteId }: JsonObject, call: () => Promise<Outcome>): Promise<Outcome> {
     const outcome = await call();
-    const untold = tab.notices.takeUntold(typeof siteId === 'string' ? siteId : undefined);
+    const unreported = tab.notices.takeUnreported(typeof siteId === 'string' ? siteId : undefined);
     const { message = '' } = Object(outcome.output);
     return withNotes(
       outcome,
-      untold.filter((text) => !message.includes(text)),
+      unreported.filter((text) => !message.includes(text)),
     );
   }
 
@@ -73,7 +82,7 @@ export function connectTab(tab: Tab, calls: CallList, port: number, opened: Prom
   async function sessionKey(): Promise<string> {
     const key = await authenticate();
     if (key) tab.notices.withdraw(NO_TOKEN);
-    else if (!lacksToken) showNoToken(tab);
+    else if (!lacksToken) showNoTokenNotice(tab);
     lacksToken = !key;
     if (!key) throw new NoTokenError();
     return key;
@@ -91,8 +100,10 @@ export function connectTab(tab: Tab, calls: CallList, port: number, opened: Prom
       if (connection === 'connected') void tab.sites.reviewMounts();
     },
     around({ name, input, signal }, call) {
-      if (name === BACKSTAGE) return callBackstage(input, signal);
-      return name.startsWith(TOOL_PREFIX) ? callOwn(input, call) : listAndCallPlugin(name, input, call);
+      if (name === HOST_CHANNEL_TOOL) return callHostChannel(input, signal);
+      return name.startsWith(PLAYGROUND_TOOL_PREFIX)
+        ? callPlaygroundTool(input, call)
+        : recordAndCallPluginTool(name, input, call);
     },
   });
 }

@@ -1,6 +1,6 @@
 import type { RelayState } from '../../../page/entries/library.js';
 import { createListeners } from '../../../util/listeners.js';
-import type { SiteSummary } from '../sites/sites.js';
+import type { SiteSummary } from '../sites/site-manager.js';
 
 export interface AgentCall {
   id: number;
@@ -22,7 +22,7 @@ export interface Notice {
   siteId?: string;
   isUrgent?: boolean;
   /** It holds until it is withdrawn or dismissed, whatever the person does next. */
-  lasts?: boolean;
+  isPersistent?: boolean;
   isForAgent?: boolean;
   action?: { label: string; run(): unknown };
 }
@@ -43,7 +43,7 @@ export interface ShellState {
   notices: Notice[];
 }
 
-export class Store {
+export class ShellStore {
   state: ShellState = { sites: [], path: '/', isLoading: false, calls: [], notices: [] };
   readonly #changes = createListeners();
   readonly onChange = this.#changes.add;

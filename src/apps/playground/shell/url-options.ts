@@ -55,7 +55,7 @@ export function tabUrl(siteId?: string): string {
 }
 
 /** This tab's own, which also names the page. */
-export function placeUrl(siteId: string | undefined, path: string): string {
+export function tabUrlWithPath(siteId: string | undefined, path: string): string {
   const isWorthNaming = siteId && path && path !== '/';
   return tabUrl(siteId) + (isWorthNaming ? `&path=${encodeURIComponent(path).replaceAll('%2F', '/')}` : '');
 }

@@ -1,20 +1,20 @@
 import { messageOf } from '../../../core/errors.js';
-import { siteIdIn } from '../../../protocol/playground/paths.js';
+import { siteIdOfUrl } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
-import { pathInSite, urlInSite } from '../sites/address.js';
-import type { LogEntry } from '../sites/log.js';
-import type { Presence } from '../sites/presence.js';
-import { reachSite } from '../sites/site.js';
-import type { Sites } from '../sites/sites.js';
-import { Frame } from './frame.js';
+import { pathInSite, resolveSiteUrl } from '../sites/address.js';
+import type { PhpLogEntry } from '../sites/log.js';
+import type { TabPresence } from '../sites/presence.js';
+import { findRunningSite } from '../sites/site.js';
+import type { SiteManager } from '../sites/site-manager.js';
+import { SiteFrame } from './frame.js';
 import type { Notices } from './notices.js';
-import type { Store } from './state.js';
-import { placeUrl } from './url-options.js';
+import type { ShellStore } from './state.js';
+import { tabUrlWithPath } from './url-options.js';
 
-export interface ViewerOptions {
-  store: Store;
-  sites: Sites;
-  presence: Presence;
+export interface SiteViewerOptions {
+  store: ShellStore;
+  sites: SiteManager;
+  presence: TabPresence;
   notices: Notices;
   allowDialogs: boolean;
   /** A page of the shown site has loaded. */
@@ -28,9 +28,9 @@ const PROGRESS_STEP = 0.2;
  * Which site this tab shows, and where in it. The frame has the last word on both, since Back and Forward move it
  * without asking: the name and the address follow it, and change only while it is empty.
  */
-export class Viewer {
-  readonly frame: Frame;
-  readonly #options: ViewerOptions;
+export class SiteViewer {
+  readonly frame: SiteFrame;
+  readonly #options: SiteViewerOptions;
   /** Where each site was last, to come back to. */
   readonly #paths = new Map<string, string>();
   #watching = new AbortController();
@@ -39,44 +39,44 @@ export class Viewer {
   #visiting: Promise<unknown> | undefined;
   #lastPage: Document | null = null;
 
-  constructor(options: ViewerOptions) {
+  constructor(options: SiteViewerOptions) {
     this.#options = options;
-    this.frame = new Frame({
+    this.frame = new SiteFrame({
       allowDialogs: options.allowDialogs,
-      onMove: () => this.#follow(),
-      onLoad: () => this.#shown() && options.onLoad(this.#shown() as string),
+      onNavigated: () => this.#syncWithFrame(),
+      onLoad: () => this.#siteInFrame() && options.onLoad(this.#siteInFrame() as string),
       onActivity: () => this.#markActive(),
     });
     addEventListener('popstate', () => this.#writeUrl());
   }
 
   pathOf(siteId: string): string {
-    this.#notePath();
+    this.#recordPath();
     return this.#paths.get(siteId) ?? '/';
   }
 
   /** Resolves to the path at which the frame ends up. Of two visits that overlap, the later one counts. */
   async visit(siteId: string, path = this.pathOf(siteId), signal?: AbortSignal): Promise<string> {
-    const visiting = this.#visit(siteId, urlInSite(siteId, path), signal);
+    const visiting = this.#visit(siteId, resolveSiteUrl(siteId, path), signal);
     this.#visiting = visiting.catch(ignore());
     await visiting;
-    await this.#settled();
+    await this.#waitForVisits();
     return this.pathOf(siteId);
   }
 
   /** The site whose page is in the frame, once the latest visit has ended. */
-  async arrived(): Promise<string> {
-    await this.#settled();
-    const siteId = this.#shown();
+  async waitForSite(): Promise<string> {
+    await this.#waitForVisits();
+    const siteId = this.#siteInFrame();
     if (siteId) return siteId;
     const cause = this.frame.url() ? 'This tab shows no site' : "The site's frame has gone to another website";
     throw new Error(`${cause}. Show a page with playground_navigate.`);
   }
 
   /** What PHP has logged for the page in the frame, and for the requests that it has sent. */
-  async errorsOfPage(): Promise<LogEntry[]> {
-    const [siteId, view] = [this.#shown(), this.frame.view()];
-    const site = siteId && (await reachSite(siteId));
+  async phpErrorsOfPage(): Promise<PhpLogEntry[]> {
+    const [siteId, view] = [this.#siteInFrame(), this.frame.view()];
+    const site = siteId && (await findRunningSite(siteId));
     if (!site || !view) return [];
     return (await site.log({ since: view.performance.timeOrigin })).filter(({ isPages }) => isPages);
   }
@@ -92,8 +92,8 @@ export class Viewer {
     const { store, sites } = this.#options;
     this.#latest.abort();
     this.#latest = new AbortController();
-    const overtaken = this.#latest.signal;
-    const isLatest = (): boolean => !overtaken.aborted;
+    const superseded = this.#latest.signal;
+    const isLatest = (): boolean => !superseded.aborted;
     this.#markActive();
     store.set({ isLoading: true });
     try {
@@ -102,21 +102,21 @@ export class Viewer {
       if (isLatest() && store.state.showing !== siteId) {
         this.#paths.set(siteId, pathInSite(siteId, url.href) ?? '/');
         store.set({ progress: { caption: 'Opening the site', share: PROGRESS_STEP } });
-        await this.#name(siteId);
+        await this.#setShownSite(siteId);
       }
       await site.started();
-      if (isLatest()) await this.frame.load(url, signal ? AbortSignal.any([signal, overtaken]) : overtaken);
+      if (isLatest()) await this.frame.load(url, signal ? AbortSignal.any([signal, superseded]) : superseded);
     } catch (cause) {
       if (isLatest()) throw cause;
     } finally {
       if (isLatest()) {
         this.#endVisit();
-        this.#follow();
+        this.#syncWithFrame();
       }
     }
   }
 
-  async #settled(): Promise<void> {
+  async #waitForVisits(): Promise<void> {
     for (let awaited: unknown; awaited !== this.#visiting; await awaited) awaited = this.#visiting;
   }
 
@@ -125,24 +125,24 @@ export class Viewer {
     this.#options.store.set({ isLoading: false, progress: undefined });
   }
 
-  #shown(): string | undefined {
+  #siteInFrame(): string | undefined {
     const { showing } = this.#options.store.state;
     return showing && pathInSite(showing, this.frame.url()) ? showing : undefined;
   }
 
-  #follow(): void {
+  #syncWithFrame(): void {
     const { store, notices } = this.#options;
     const page = this.frame.isBlank ? null : this.frame.element.contentDocument;
-    if (this.#lastPage && this.#lastPage !== page) notices.goOn();
+    if (this.#lastPage && this.#lastPage !== page) notices.clearTransient();
     this.#lastPage = page;
-    const siteId = siteIdIn(this.frame.url());
+    const siteId = siteIdOfUrl(this.frame.url());
     // The page of a visit that was overtaken may yet arrive, behind the cover, just before that of the later one.
     const isLate = store.state.progress && !this.frame.cameFromHistory;
-    if (siteId && siteId === store.state.showing) this.#notePath();
+    if (siteId && siteId === store.state.showing) this.#recordPath();
     else if (siteId && isLate) return;
     else if (siteId) void this.#adopt(siteId);
     else if (!this.frame.isBlank) store.set({ path: '' });
-    else if (!store.state.isLoading && store.state.showing) void this.#name(undefined);
+    else if (!store.state.isLoading && store.state.showing) void this.#setShownSite(undefined);
   }
 
   /** The browser's history has brought a page of another site. */
@@ -150,15 +150,15 @@ export class Viewer {
     const { sites, notices } = this.#options;
     const path = pathInSite(siteId, this.frame.url());
     // Then the page is only the service worker's word that the site was not running.
-    const isStandIn = this.frame.element.contentDocument?.contentType === 'text/plain' && this.frame.status() !== 200;
+    const isErrorPage = this.frame.element.contentDocument?.contentType === 'text/plain' && this.frame.status() !== 200;
     this.#endVisit();
-    await this.#name(siteId);
-    if (!isStandIn) return;
+    await this.#setShownSite(siteId);
+    if (!isErrorPage) return;
     if ((await sites.list()).some(({ id }) => id === siteId)) await this.visit(siteId, path).catch(ignore());
     else notices.show({ topic: 'gone', text: 'That page was of a site that has since been deleted, or has ended.' });
   }
 
-  async #name(siteId: string | undefined): Promise<void> {
+  async #setShownSite(siteId: string | undefined): Promise<void> {
     const { store, presence } = this.#options;
     store.set({ showing: siteId, path: '/' });
     if (siteId) store.set({ path: this.pathOf(siteId) });
@@ -174,7 +174,7 @@ export class Viewer {
     const { sites, notices } = this.#options;
     try {
       for (;;) {
-        await sites.stopped(siteId, signal);
+        await sites.waitUntilStopped(siteId, signal);
         await sites.open(siteId);
       }
     } catch (cause) {
@@ -183,11 +183,11 @@ export class Viewer {
       if (!isGone) notices.show({ topic: 'gone', text: messageOf(cause) });
       this.#lastPage = null;
       this.frame.discard();
-      await this.#name(undefined);
+      await this.#setShownSite(undefined);
     }
   }
 
-  #notePath(): void {
+  #recordPath(): void {
     const { store } = this.#options;
     const { showing, path: before } = store.state;
     const path = showing && pathInSite(showing, this.frame.url());
@@ -201,7 +201,7 @@ export class Viewer {
   /** So that a reload comes back to the same page. */
   #writeUrl(): void {
     const { showing, path } = this.#options.store.state;
-    const url = placeUrl(showing, path);
+    const url = tabUrlWithPath(showing, path);
     if (url !== location.href) history.replaceState(null, '', url);
   }
 

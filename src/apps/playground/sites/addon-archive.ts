@@ -1,23 +1,23 @@
 // A plugin or a theme as a zip, in the form that wp-admin's upload takes.
-import { type Addon, folderOf, identifyAddon, type KnownAddon } from '../../../protocol/playground/addons.js';
-import type { Files } from '../worker/protocol.js';
-import { addEntry, assertIsTree, below, entryOf } from './archive.js';
-import { writeZip, type ZipEntries, type Zipped } from './zip.js';
+import { type Addon, addonFolderOf, type IdentifiedAddon, identifyAddon } from '../../../protocol/playground/addons.js';
+import { addZipEntry, assertIsFileTree, joinZipPath, toFileEntry } from '../../../protocol/playground/site-archive.js';
+import { writeZip, type ZipEntries, type ZipEntry } from '../../../protocol/playground/zip.js';
+import type { SiteFiles } from '../worker/protocol.js';
 
 export interface AddonArchive {
-  addon: KnownAddon;
+  addon: IdentifiedAddon;
   /** By their paths in a site. */
-  entries: Files;
+  entries: SiteFiles;
 }
 
 /** Links are left out. A plugin that is one file gets a folder. */
-export function zipAddon({ kind, slug }: Addon, files: Files): Uint8Array<ArrayBuffer> {
-  const [root, parent] = [folderOf({ kind, slug }), folderOf({ kind, slug: '' })];
+export function zipAddon({ kind, slug }: Addon, files: SiteFiles): Uint8Array<ArrayBuffer> {
+  const [root, parent] = [addonFolderOf({ kind, slug }), addonFolderOf({ kind, slug: '' })];
   const entries: ZipEntries = new Map();
   for (const [path, entry] of files)
-    if (path.startsWith(`${root}/`)) addEntry(entries, path.slice(parent.length), entry);
+    if (path.startsWith(`${root}/`)) addZipEntry(entries, path.slice(parent.length), entry);
   const single = files.get(`${root}.php`);
-  if (!entries.size && single?.content instanceof Uint8Array) addEntry(entries, `${slug}/${slug}.php`, single);
+  if (!entries.size && single?.content instanceof Uint8Array) addZipEntry(entries, `${slug}/${slug}.php`, single);
   if (entries.size) return writeZip(entries, 3);
 
   const names = [...files.keys()].flatMap((path) => (path.startsWith(parent) ? path.slice(parent.length) : []));
@@ -27,20 +27,22 @@ export function zipAddon({ kind, slug }: Addon, files: Files): Uint8Array<ArrayB
   throw new Error(`The site has no ${kind} "${slug}". It has: ${[...slugs].sort().join(', ') || 'none'}.`);
 }
 
-/** Takes what `entriesOf` gives. One that lies at the very top of its zip gets `name` as its slug. */
-export function findAddon(zipped: ZipEntries, name: string): AddonArchive | undefined {
+/** Takes what `readNormalizedZip` gives. One that lies at the very top of its zip gets `name` as its slug. */
+export function findAddonInZip(zipped: ZipEntries, name: string): AddonArchive | undefined {
   const paths = [...zipped.keys()];
   const folders = new Set(paths.flatMap((path) => /^[^/]+\//.exec(path) ?? []));
   for (const root of ['', ...(folders.size === 1 ? folders : [])]) {
     const within = paths
       .filter((path) => path.startsWith(root) && path !== root)
       .map((path) => path.slice(root.length));
-    const read = (path: string): Zipped => zipped.get(root + path) as Zipped;
+    const read = (path: string): ZipEntry => zipped.get(root + path) as ZipEntry;
     const top = within.filter((path) => !path.includes('/'));
     const addon = identifyAddon(/^\.*\/?$/.test(root) ? name : root.slice(0, -1), top, (path) => read(path).bytes);
     if (!addon) continue;
-    const entries: Files = new Map(within.map((path) => [below(folderOf(addon), path), entryOf(path, read(path))]));
-    assertIsTree(entries);
+    const entries: SiteFiles = new Map(
+      within.map((path) => [joinZipPath(addonFolderOf(addon), path), toFileEntry(path, read(path))]),
+    );
+    assertIsFileTree(entries);
     return { addon, entries };
   }
   return undefined;

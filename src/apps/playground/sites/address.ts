@@ -1,26 +1,26 @@
-import { scopeOf, siteIdIn, withinSite } from '../../../protocol/playground/paths.js';
+import { addSiteScope, siteIdOfUrl, siteScopeOf } from '../../../protocol/playground/paths.js';
 
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 
 /** Takes a path, a whole URL of the site, or the link of a tab that shows it, as people and agents write them. */
-export function urlInSite(siteId: string, typed: string): URL {
+export function resolveSiteUrl(siteId: string, typed: string): URL {
   const text = typed.trim();
   const base = `${location.origin}/`;
   const given = URL.canParse(text, base) ? new URL(text, base) : undefined;
   if (given && LOOPBACK.includes(given.hostname)) given.hostname = location.hostname;
   const isLink = URL.canParse(text) && given?.origin === location.origin && given.pathname === '/';
   const linked = isLink ? given.searchParams.get('site') : null;
-  if (linked === siteId) return urlInSite(siteId, given?.searchParams.get('path') ?? '/');
-  const url = given && withinSite(siteId, given.href);
-  if (linked || url?.origin !== location.origin || siteIdIn(url.href) !== siteId)
+  if (linked === siteId) return resolveSiteUrl(siteId, given?.searchParams.get('path') ?? '/');
+  const url = given && addSiteScope(siteId, given.href);
+  if (linked || url?.origin !== location.origin || siteIdOfUrl(url.href) !== siteId)
     throw new Error(`"${typed}" is not within this site. Give a path, such as /wp-admin/.`);
-  if (url.pathname === scopeOf(siteId)) url.pathname += '/';
+  if (url.pathname === siteScopeOf(siteId)) url.pathname += '/';
   return url;
 }
 
 /** The path that a URL has within the site, or nothing if it lies outside. */
 export function pathInSite(siteId: string, absoluteUrl: string): string | undefined {
-  if (siteIdIn(absoluteUrl) !== siteId) return undefined;
+  if (siteIdOfUrl(absoluteUrl) !== siteId) return undefined;
   const { origin, pathname, search, hash } = new URL(absoluteUrl);
-  return origin === location.origin ? (pathname.slice(scopeOf(siteId).length) || '/') + search + hash : undefined;
+  return origin === location.origin ? (pathname.slice(siteScopeOf(siteId).length) || '/') + search + hash : undefined;
 }

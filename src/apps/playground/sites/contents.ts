@@ -1,26 +1,26 @@
 import { messageOf } from '../../../core/errors.js';
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/backstage.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
 import { ignore } from '../../../util/ignore.js';
-import type { Changes, Effects, Entry, Files } from '../worker/protocol.js';
+import type { FileChanges, FileEntry, JobEffects, SiteFiles } from '../worker/protocol.js';
 import { type SiteRecord, storeSite } from './store.js';
 
-const sizeOf = (entry?: Entry | null): number => (entry?.content instanceof Uint8Array ? entry.content.length : 0);
+const sizeOf = (entry?: FileEntry | null): number => (entry?.content instanceof Uint8Array ? entry.content.length : 0);
 const isOverLimit = (count: number, size: number): boolean => count > MAX_SITE_FILES || size > MAX_SITE_SIZE;
 
 /** A site's record and files as its last finished job left them. Once it is saved, every change is stored too. */
-export class Contents {
+export class SiteContents {
   readonly record: SiteRecord;
-  readonly files: Files;
+  readonly files: SiteFiles;
   isSaved: boolean;
   /** It holds something that a new site would not. */
   hasWork = false;
   /** Changes that storage has not taken yet. They go with the next ones, so the stored site is never a mixture. */
-  readonly #unstored: Changes = new Map();
+  readonly #unstored: FileChanges = new Map();
   #hasFailed = false;
   /** In bytes. */
   #size = 0;
 
-  constructor(record: SiteRecord, files: Files, isSaved: boolean) {
+  constructor(record: SiteRecord, files: SiteFiles, isSaved: boolean) {
     this.record = record;
     this.files = files;
     this.isSaved = isSaved;
@@ -28,12 +28,12 @@ export class Contents {
   }
 
   /** Whether something would be lost if the tab closed now. */
-  get isAtRisk(): boolean {
+  get hasUnsavedChanges(): boolean {
     return this.isSaved ? this.#hasFailed : this.hasWork;
   }
 
   /** Runs that are each within the limit must not add up to a site that can't be exported, or that ends its tab. */
-  refusalOf(changes: Changes): string | undefined {
+  checkLimits(changes: FileChanges): string | undefined {
     let [count, size] = [this.files.size, this.#size];
     // One that was saved so by an earlier release goes on working.
     if (isOverLimit(count, size)) return undefined;
@@ -46,9 +46,9 @@ export class Contents {
   }
 
   /** Says whether there is anything to store. */
-  apply({ changes, attributes }: Effects): boolean {
+  apply({ changes, attributes }: JobEffects): boolean {
     // Only a folder can be missing, where a zip named just the files in it.
-    const stamped: Changes = new Map(
+    const stamped: FileChanges = new Map(
       [...attributes].map(([path, each]) => [path, { content: this.files.get(path)?.content ?? 'folder', ...each }]),
     );
     for (const [path, entry] of [...changes, ...stamped]) {
@@ -74,7 +74,7 @@ export class Contents {
     navigator.storage.persist().catch(ignore());
   }
 
-  async #write(changes: Changes): Promise<void> {
+  async #write(changes: FileChanges): Promise<void> {
     await storeSite(this.record, changes).catch((cause) => {
       this.#hasFailed = true;
       // Chromium gives this error no message.

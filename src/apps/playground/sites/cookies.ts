@@ -1,9 +1,9 @@
 import { parse } from 'set-cookie-parser';
 
 /** A service worker can't set the browser's cookies, so each site keeps its own. */
-export type Cookies = { name: string; value: string; path: string; expiresAt?: number }[];
+export type CookieJar = { name: string; value: string; path: string; expiresAt?: number }[];
 
-export function withCookies(cookies: Cookies, setCookie: string[], url: URL, now: number = Date.now()): Cookies {
+export function applySetCookie(cookies: CookieJar, setCookie: string[], url: URL, now: number = Date.now()): CookieJar {
   const folder = url.pathname.slice(0, url.pathname.lastIndexOf('/')) || '/';
   const jar = new Map(cookies.map((cookie) => [`${cookie.name}=${cookie.path}`, cookie]));
   for (const { name, value, path: given, maxAge, expires } of parse(setCookie, { decodeValues: false })) {
@@ -14,7 +14,7 @@ export function withCookies(cookies: Cookies, setCookie: string[], url: URL, now
   return unexpired([...jar.values()], now);
 }
 
-export function cookieHeader(cookies: Cookies, url: URL, now: number = Date.now()): string {
+export function cookieHeader(cookies: CookieJar, url: URL, now: number = Date.now()): string {
   return unexpired(cookies, now)
     .filter(({ path }) => `${url.pathname}/`.startsWith(path.endsWith('/') ? path : `${path}/`))
     .sort((a, b) => b.path.length - a.path.length)
@@ -22,6 +22,6 @@ export function cookieHeader(cookies: Cookies, url: URL, now: number = Date.now(
     .join('; ');
 }
 
-function unexpired(cookies: Cookies, now: number): Cookies {
+function unexpired(cookies: CookieJar, now: number): CookieJar {
   return cookies.filter(({ expiresAt = Infinity }) => !(expiresAt <= now));
 }

@@ -2,10 +2,10 @@
 
 import { ignore } from '../../../util/ignore.js';
 
-export type Release = () => void;
+export type ReleaseLock = () => void;
 
 /** Resolves to nothing when `ifAvailable` is set and another holds the lock. */
-export function hold(name: string, options: LockOptions = {}): Promise<Release | undefined> {
+export function acquireLock(name: string, options: LockOptions = {}): Promise<ReleaseLock | undefined> {
   return new Promise((resolve, reject) => {
     navigator.locks
       .request(name, options, (lock) => (lock ? new Promise<void>((release) => resolve(release)) : resolve(undefined)))
@@ -14,13 +14,13 @@ export function hold(name: string, options: LockOptions = {}): Promise<Release |
 }
 
 /** The names of the locks that are held now, and begin with `prefix`. */
-export async function heldNames(prefix: string): Promise<string[]> {
+export async function listHeldLocks(prefix: string): Promise<string[]> {
   const { held = [] } = await navigator.locks.query();
   return held.flatMap(({ name, mode }) => (mode === 'exclusive' && name?.startsWith(prefix) ? name : []));
 }
 
 /** Resolves once nobody holds the lock, and never if the signal aborts first. */
-export function freed(name: string, signal: AbortSignal): Promise<void> {
+export function waitForLockRelease(name: string, signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     navigator.locks.request(name, { mode: 'shared', signal }, () => resolve()).catch(ignore());
   });

@@ -1,12 +1,18 @@
 import { strFromU8, unzipSync } from 'fflate';
 import { messageOf } from '../../../core/errors.js';
-import { folderOf } from '../../../protocol/playground/addons.js';
+import { addonFolderOf } from '../../../protocol/playground/addons.js';
 import { ignore } from '../../../util/ignore.js';
 import { NoTokenError } from '../auth.js';
-import { askServer, MOUNT_CHANGES, MOUNT_FILES, type MountChanges, type MountedAddon } from '../server.js';
-import type { Changes, Content, Files } from '../worker/protocol.js';
-import type { Engine } from './engine.js';
-import { activate } from './plugins.js';
+import {
+  MOUNT_CHANGES_ENTRY,
+  MOUNT_FILES_PREFIX,
+  type MountChanges,
+  type MountedAddon,
+  postToServer,
+} from '../server.js';
+import type { FileChanges, FileContent, SiteFiles } from '../worker/protocol.js';
+import type { PhpWorker } from './php-worker.js';
+import { activateAddon } from './plugins.js';
 
 /** A part of a site that follows a folder on the disk. */
 export interface MountRecord extends MountedAddon {
@@ -16,15 +22,15 @@ export interface MountRecord extends MountedAddon {
   isPending?: boolean;
 }
 
-export interface MountOwner {
-  engine: Engine;
-  files: Files;
+export interface MountContext {
+  worker: PhpWorker;
+  files: SiteFiles;
   /** With nothing, the problem is over. */
   onProblem(topic: string, problem?: string): void;
 }
 
 /** Keeps a site's copy of a mounted folder as the disk has it. Nothing goes the other way. */
-export class Mount {
+export class SiteMount {
   readonly record: MountRecord;
   /** In the site. */
   readonly root: string;
@@ -32,53 +38,53 @@ export class Mount {
   isFollowed = false;
   /** Absent where the site has all of the folder. */
   leftOut: string[] | undefined;
-  readonly #owner: MountOwner;
+  readonly #context: MountContext;
   #paths: Set<string>;
   #cursor = '';
-  #underWay: Promise<unknown> = Promise.resolve();
+  #running: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
 
-  constructor(record: MountRecord, owner: MountOwner) {
+  constructor(record: MountRecord, context: MountContext) {
     this.record = record;
-    this.root = folderOf(record);
-    this.#owner = owner;
+    this.root = addonFolderOf(record);
+    this.#context = context;
     this.#paths = new Set(record.paths);
   }
 
   /** Resolves once the site has every edit that was made before this moment. Those who ask together share one look. */
-  catchUp(): Promise<void> {
-    this.#next ??= this.#underWay.then(() => {
+  sync(): Promise<void> {
+    this.#next ??= this.#running.then(() => {
       this.#next = undefined;
-      const tell = (problem?: string): void => this.#owner.onProblem(`${this.root} folder`, problem);
+      const report = (problem?: string): void => this.#context.onProblem(`${this.root} folder`, problem);
       const fetched = this.#fetch();
       fetched.then(
-        () => tell(),
-        (cause) => tell(messageOf(cause)),
+        () => report(),
+        (cause) => report(messageOf(cause)),
       );
       return fetched;
     });
-    this.#underWay = this.#next.catch(ignore());
+    this.#running = this.#next.catch(ignore());
     return this.#next;
   }
 
   async activateIfPending(): Promise<void> {
     if (!this.record.isPending) return;
-    const problem = await activate(this.#owner.engine, this.record);
+    const problem = await activateAddon(this.#context.worker, this.record);
     this.record.isPending = Boolean(problem);
-    this.#owner.onProblem(this.root, problem && `${problem}\nIt is tried again when its folder changes.`);
+    this.#context.onProblem(this.root, problem && `${problem}\nIt is tried again when its folder changes.`);
   }
 
-  holds(path: string): boolean {
+  contains(path: string): boolean {
     return path === this.root || path.startsWith(`${this.root}/`);
   }
 
   /** Whether the disk has, or had, this path of the site. */
-  gave(path: string): boolean {
-    return this.holds(path) && (path === this.root || this.#paths.has(path.slice(this.root.length + 1)));
+  isFromDisk(path: string): boolean {
+    return this.contains(path) && (path === this.root || this.#paths.has(path.slice(this.root.length + 1)));
   }
 
   /** Has the next look undo what was done to the copy. */
-  distrust(): void {
+  invalidate(): void {
     this.#cursor = '';
   }
 
@@ -87,17 +93,19 @@ export class Mount {
   }
 
   async #fetch(): Promise<void> {
-    const response = await askServer('/mounts', { folder: this.record.folder, cursor: this.#cursor }).catch((cause) => {
-      // The shell tells the person of that, and the site goes on with its last copy.
-      if (!(cause instanceof NoTokenError)) throw cause;
-    });
+    const response = await postToServer('/mounts', { folder: this.record.folder, cursor: this.#cursor }).catch(
+      (cause) => {
+        // The shell tells the person of that, and the site goes on with its last copy.
+        if (!(cause instanceof NoTokenError)) throw cause;
+      },
+    );
     if (!response) return this.#unmount();
     if (response.status === 204) return;
-    const { [MOUNT_CHANGES]: manifest, ...entries } = unzipSync(new Uint8Array(await response.arrayBuffer()));
+    const { [MOUNT_CHANGES_ENTRY]: manifest, ...entries } = unzipSync(new Uint8Array(await response.arrayBuffer()));
     const { cursor, main, gone, leftOut }: MountChanges = JSON.parse(strFromU8(manifest as Uint8Array));
     const given = new Map(
-      Object.entries(entries).map(([name, bytes]): [string, Content] => [
-        name.slice(MOUNT_FILES.length).replace(/\/$/, ''),
+      Object.entries(entries).map(([name, bytes]): [string, FileContent] => [
+        name.slice(MOUNT_FILES_PREFIX.length).replace(/\/$/, ''),
         name.endsWith('/') ? 'folder' : (bytes as Uint8Array<ArrayBuffer>),
       ]),
     );
@@ -110,9 +118,9 @@ export class Mount {
     if (!isFirstCopy) await this.activateIfPending();
   }
 
-  async #apply(given: Map<string, Content>, gone: readonly string[]): Promise<void> {
-    const { engine, files } = this.#owner;
-    const changes: Changes = new Map();
+  async #apply(given: Map<string, FileContent>, gone: readonly string[]): Promise<void> {
+    const { worker, files } = this.#context;
+    const changes: FileChanges = new Map();
     // A release or an import may have brought a plugin of the same name.
     if (!this.#paths.size) changes.set(this.root, null);
     for (const path of gone) changes.set(`${this.root}/${path}`, null);
@@ -126,7 +134,7 @@ export class Mount {
     for (const path of gone) paths.delete(path);
     // A saved site's record is stored with the files.
     this.record.paths = [...paths];
-    await engine.do('apply', { changes, readOnly }).catch((cause) => {
+    await worker.runJob('apply', { changes, readOnly }).catch((cause) => {
       this.record.paths = [...this.#paths];
       throw cause;
     });
@@ -135,12 +143,12 @@ export class Mount {
 
   #unmount(): void {
     // The next start of PHP has the files writable again.
-    if (this.isFollowed) this.#owner.engine.rest();
+    if (this.isFollowed) this.#context.worker.suspend();
     [this.#cursor, this.isFollowed] = ['', false];
   }
 }
 
-function isSame(a: Content, b: Content | undefined): boolean {
+function isSame(a: FileContent, b: FileContent | undefined): boolean {
   if (!(a instanceof Uint8Array && b instanceof Uint8Array)) return a === b;
   return a.length === b.length && a.every((byte, index) => byte === b[index]);
 }

@@ -1,31 +1,31 @@
 import type { MountedAddon } from '../server.js';
 import type { PhpError } from '../worker/php-errors.js';
-import type { Changes } from '../worker/protocol.js';
-import type { Contents } from './contents.js';
-import type { Engine } from './engine.js';
-import { Mount, type MountOwner } from './mount.js';
+import type { FileChanges } from '../worker/protocol.js';
+import type { SiteContents } from './contents.js';
+import { type MountContext, SiteMount } from './mount.js';
+import type { PhpWorker } from './php-worker.js';
 
 /** All of a site's mounts, and what keeps the site from changing them. */
-export class Mounts {
-  readonly #contents: Contents;
-  readonly #onProblem: MountOwner['onProblem'];
-  #all: Mount[];
+export class SiteMounts {
+  readonly #contents: SiteContents;
+  readonly #onProblem: MountContext['onProblem'];
+  #all: SiteMount[];
 
-  constructor(contents: Contents, engine: Engine, onProblem: MountOwner['onProblem']) {
+  constructor(contents: SiteContents, worker: PhpWorker, onProblem: MountContext['onProblem']) {
     const { record, files } = contents;
     this.#contents = contents;
     this.#onProblem = onProblem;
-    this.#all = (record.mounts ?? []).map((mount) => new Mount(mount, { engine, files, onProblem }));
+    this.#all = (record.mounts ?? []).map((mount) => new SiteMount(mount, { worker, files, onProblem }));
   }
 
   /** Absent for a site that has none, which then loses no time. */
-  catchUp(): Promise<unknown> | undefined {
-    return this.#all.length ? Promise.all(this.#all.map((mount) => mount.catchUp())) : undefined;
+  sync(): Promise<unknown> | undefined {
+    return this.#all.length ? Promise.all(this.#all.map((mount) => mount.sync())) : undefined;
   }
 
   /** One may need another, so those that fail are tried again for as long as any succeeds. */
   async activatePending(): Promise<void> {
-    const pending = (): Mount[] => this.#all.filter(({ record }) => record.isPending);
+    const pending = (): SiteMount[] => this.#all.filter(({ record }) => record.isPending);
     for (let before = Infinity; pending().length < before; ) {
       before = pending().length;
       for (const mount of pending()) await mount.activateIfPending();
@@ -33,7 +33,7 @@ export class Mounts {
   }
 
   /** Tells where the site differs from what pagewire mounts now, since edits on the disk would then have no effect. */
-  review(mounted: readonly MountedAddon[]): void {
+  reportMismatches(mounted: readonly MountedAddon[]): void {
     const [own, given] = [this.#all.map(({ record }) => record.folder), mounted.map(({ folder }) => folder)];
     const problems = [
       ...given
@@ -46,12 +46,12 @@ export class Mounts {
     this.#onProblem('mounts', problems.join('\n') || undefined);
   }
 
-  followed(): Mount[] {
+  followed(): SiteMount[] {
     return this.#all.filter(({ isFollowed }) => isFollowed);
   }
 
-  holding(path: string): Mount | undefined {
-    return this.#all.find((mount) => mount.holds(path));
+  findContaining(path: string): SiteMount | undefined {
+    return this.#all.find((mount) => mount.contains(path));
   }
 
   readOnlyFiles(): string[] {
@@ -59,18 +59,18 @@ export class Mounts {
   }
 
   assertWritable(path: string): void {
-    refuse(this.followed().find((mount) => mount.holds(path)));
+    throwIfMounted(this.followed().find((mount) => mount.contains(path)));
   }
 
   /** What PHP has added to a mounted folder may go. */
   assertDeletable(path: string): void {
-    refuse(this.followed().find((mount) => mount.gave(path) || mount.root.startsWith(`${path}/`)));
+    throwIfMounted(this.followed().find((mount) => mount.isFromDisk(path) || mount.root.startsWith(`${path}/`)));
   }
 
   /** Takes what the site itself has changed. Gives a word of warning for each mount whose files are among that. */
-  noteChanges(changes: Changes): PhpError[] {
-    const touched = this.#all.filter((mount) => [...changes.keys()].some((path) => mount.gave(path)));
-    for (const mount of touched) mount.distrust();
+  handleSiteChanges(changes: FileChanges): PhpError[] {
+    const touched = this.#all.filter((mount) => [...changes.keys()].some((path) => mount.isFromDisk(path)));
+    for (const mount of touched) mount.invalidate();
     // A copy that was edited while nothing was mounted is the site's own, and a later mount must not overwrite it.
     const own = touched.filter(({ isFollowed }) => !isFollowed);
     if (own.length) {
@@ -83,10 +83,10 @@ export class Mounts {
   }
 }
 
-function describe({ root, record }: Mount): string {
+function describe({ root, record }: SiteMount): string {
   return `${root} is mounted from ${record.folder}`;
 }
 
-function refuse(mount: Mount | undefined): void {
+function throwIfMounted(mount: SiteMount | undefined): void {
   if (mount) throw new Error(`${describe(mount)}, and is read-only here. Edit it on the disk.`);
 }

@@ -1,34 +1,34 @@
 import { type DBSchema, type IDBPDatabase, openDB } from 'idb';
-import type { Changes, Content, Entry, Files } from '../worker/protocol.js';
-import type { Cookies } from './cookies.js';
+import type { FileChanges, FileContent, FileEntry, SiteFiles } from '../worker/protocol.js';
+import type { CookieJar } from './cookies.js';
 import type { MountRecord } from './mount.js';
 
 /** Of a saved site. One of a later format is listed, but never opened or changed. */
 export const SITE_FORMAT = 2;
 
 /** OPcache passes over files that are less than two seconds old. */
-const A_WHILE_MS = 60_000;
+const BACKDATE_MS = 60_000;
 
 export interface SiteRecord {
   format: number;
   id: string;
   name: string;
   createdAt: number;
-  cookies: Cookies;
+  cookies: CookieJar;
   /** Without it, the default. */
   php?: string;
   mounts?: MountRecord[];
 }
 
 /** The time of a site's files that have none of their own. */
-export function madeAt({ createdAt }: SiteRecord): number {
-  return createdAt - A_WHILE_MS;
+export function defaultFileTime({ createdAt }: SiteRecord): number {
+  return createdAt - BACKDATE_MS;
 }
 
 interface Schema extends DBSchema {
   sites: { key: string; value: SiteRecord };
   /** Format 1 stored only the content. Such a file stays so until it changes, so that opening a site needs no room. */
-  files: { key: [siteId: string, path: string]; value: Entry | Content };
+  files: { key: [siteId: string, path: string]; value: FileEntry | FileContent };
 }
 
 let opened: Promise<IDBPDatabase<Schema>> | undefined;
@@ -57,15 +57,15 @@ export function assertKnownFormat(format: unknown, latest: number, what: string)
   throw new Error(`${what} has format ${format}, and this pagewire reads up to format ${latest}. Update pagewire.`);
 }
 
-function asEntry(stored: Entry | Content): Entry {
+function asEntry(stored: FileEntry | FileContent): FileEntry {
   return typeof stored === 'object' && 'content' in stored ? stored : { content: stored };
 }
 
-export async function savedSites(): Promise<SiteRecord[]> {
+export async function listSavedSites(): Promise<SiteRecord[]> {
   return (await database()).getAll('sites');
 }
 
-export async function loadSite(id: string): Promise<{ record: SiteRecord; files: Files } | undefined> {
+export async function loadSite(id: string): Promise<{ record: SiteRecord; files: SiteFiles } | undefined> {
   const transaction = (await database()).transaction(['sites', 'files']);
   const record = await transaction.objectStore('sites').get(id);
   if (!record) return undefined;
@@ -74,12 +74,12 @@ export async function loadSite(id: string): Promise<{ record: SiteRecord; files:
   const [keys, entries] = await Promise.all([files.getAllKeys(filesOf(id)), files.getAll(filesOf(id))]);
   return {
     record: { ...record, format: SITE_FORMAT },
-    files: new Map(keys.map(([, path], index) => [path, asEntry(entries[index] as Entry | Content)])),
+    files: new Map(keys.map(([, path], index) => [path, asEntry(entries[index] as FileEntry | FileContent)])),
   };
 }
 
 /** All of it is written or none, so an interrupted save leaves the last good copy. */
-export async function storeSite(record: SiteRecord, changes: Changes): Promise<void> {
+export async function storeSite(record: SiteRecord, changes: FileChanges): Promise<void> {
   const transaction = (await database()).transaction(['sites', 'files'], 'readwrite');
   const files = transaction.objectStore('files');
   const steps: Promise<unknown>[] = [transaction.done];

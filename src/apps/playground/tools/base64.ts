@@ -1,5 +1,5 @@
 /** More arguments than this can overflow the stack. */
-const AT_ONCE = 8192;
+const CHUNK_SIZE = 8192;
 
 /** Takes the URL-safe kind too. */
 export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
@@ -9,6 +9,7 @@ export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
 
 export function toBase64(bytes: Uint8Array): string {
   let text = '';
-  for (let at = 0; at < bytes.length; at += AT_ONCE) text += String.fromCharCode(...bytes.subarray(at, at + AT_ONCE));
+  for (let at = 0; at < bytes.length; at += CHUNK_SIZE)
+    text += String.fromCharCode(...bytes.subarray(at, at + CHUNK_SIZE));
   return btoa(text);
 }

@@ -1,12 +1,16 @@
 import PostalMime, { type Address } from 'postal-mime';
 import { byteSize, clip } from '../../../util/text.js';
-import { latestWithin, MAX_TOLD_HISTORY_SIZE } from '../latest.js';
+import { MAX_REPORTED_HISTORY_SIZE, takeLastWithinSize } from '../take-last.js';
 
 /** The text or the HTML of one email, and the log of one script. */
-export const MAX_TOLD_TEXT = 100_000;
+export const MAX_REPORTED_TEXT = 100_000;
 
-export async function emailsAnswer(messages: readonly ArrayBuffer[]): Promise<object> {
-  const emails = latestWithin(await Promise.all(messages.map(summarizeEmail)), MAX_TOLD_HISTORY_SIZE, byteSize);
+export async function formatEmails(messages: readonly ArrayBuffer[]): Promise<object> {
+  const emails = takeLastWithinSize(
+    await Promise.all(messages.map(summarizeEmail)),
+    MAX_REPORTED_HISTORY_SIZE,
+    byteSize,
+  );
   const leftOut = messages.length - emails.length;
   return { emails, message: leftOut ? `${leftOut} earlier emails are left out, for their size.` : undefined };
 }
@@ -19,8 +23,8 @@ async function summarizeEmail(message: ArrayBuffer): Promise<object> {
     cc: cc?.map(addressText),
     subject,
     date,
-    text: text && clip(text, MAX_TOLD_TEXT),
-    html: html && clip(html, MAX_TOLD_TEXT),
+    text: text && clip(text, MAX_REPORTED_TEXT),
+    html: html && clip(html, MAX_REPORTED_TEXT),
     attachments: attachments.map(({ filename, mimeType, content }) => ({
       filename,
       mimeType,

@@ -5,7 +5,7 @@ import { fromBase64, toBase64 } from './base64.js';
 import type { SiteTools } from './input.js';
 
 /** An absolute path with no "." or "..". A relative one starts at the document root. */
-export function readPath(typed: string): string {
+export function normalizeSitePath(typed: string): string {
   const text = typed.trim();
   if (!text || text.includes('\0')) throw new Error('Give a path, such as /wordpress/wp-content/plugins.');
   const steps: string[] = [];
@@ -16,13 +16,13 @@ export function readPath(typed: string): string {
   return `/${steps.join('/')}`;
 }
 
-function changeablePath(typed: string): string {
-  const path = readPath(typed);
+function writablePath(typed: string): string {
+  const path = normalizeSitePath(typed);
   if (path !== '/' && !RUNTIME_PATHS.test(path)) return path;
   throw new Error(`${path} belongs to PHP itself. The site is in ${DOCUMENT_ROOT}.`);
 }
 
-function decoded(base64: string): Uint8Array {
+function decodeContents(base64: string): Uint8Array {
   try {
     return fromBase64(base64);
   } catch (error) {
@@ -39,29 +39,31 @@ const SUCCESS = { success: true };
 
 export const fileTools = {
   async read_file({ site, signal }, { path, encoding }) {
-    const bytes = await site.readFile(readPath(path), signal);
+    const bytes = await site.readFile(normalizeSitePath(path), signal);
     if (bytes.length > MAX_RESULT_SIZE)
       throw new Error(`The file is over the limit of ${MAX_RESULT_SIZE} bytes. Read a part of it with PHP.`);
     const contents = encoding === 'base64' ? undefined : asUtf8(bytes);
     return contents === undefined ? { contents: toBase64(bytes), encoding: 'base64' } : { contents };
   },
   async write_file({ site, signal }, { path, contents, encoding }) {
-    const bytes = encoding === 'base64' ? decoded(contents) : new TextEncoder().encode(contents);
-    await site.writeFile({ path: changeablePath(path), bytes }, signal);
+    const bytes = encoding === 'base64' ? decodeContents(contents) : new TextEncoder().encode(contents);
+    await site.writeFile({ path: writablePath(path), bytes }, signal);
     return SUCCESS;
   },
-  list_files: async ({ site, signal }, { path }) => ({ files: await site.listFiles(readPath(path), signal) }),
-  file_exists: async ({ site, signal }, { path }) => ({ exists: await site.fileExists(readPath(path), signal) }),
+  list_files: async ({ site, signal }, { path }) => ({ files: await site.listFiles(normalizeSitePath(path), signal) }),
+  file_exists: async ({ site, signal }, { path }) => ({
+    exists: await site.fileExists(normalizeSitePath(path), signal),
+  }),
   async mkdir({ site, signal }, { path }) {
-    await site.mkdir(changeablePath(path), signal);
+    await site.mkdir(writablePath(path), signal);
     return SUCCESS;
   },
   async delete_file({ site, signal }, { path }) {
-    await site.deleteFile(changeablePath(path), signal);
+    await site.deleteFile(writablePath(path), signal);
     return SUCCESS;
   },
   async delete_directory({ site, signal }, { path, recursive = false }) {
-    await site.deleteDirectory({ path: changeablePath(path), recursive }, signal);
+    await site.deleteDirectory({ path: writablePath(path), recursive }, signal);
     return SUCCESS;
   },
 } satisfies Partial<SiteTools>;

@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../../core/tool.js';
-import type { Tab } from '../shell/tab.js';
-import type { Site } from '../sites/site.js';
-import type { Command, DiskCommand } from './definitions.js';
+import type { DiskCommand, PlaygroundCommand } from '../../../protocol/playground/tools.js';
+import type { PlaygroundTab } from '../shell/tab.js';
+import type { RunningSite } from '../sites/site.js';
 
 /** Every tool's arguments in one. A call has passed its own tool's schema, so it has those that the tool requires. */
-export interface Input {
+export interface PlaygroundToolInput {
   siteId: string;
   name?: string;
   newName: string;
@@ -23,13 +23,13 @@ export interface Input {
   plugin?: string;
 }
 
-export interface SiteCall {
-  tab: Tab;
-  site: Site;
+export interface SiteToolContext {
+  tab: PlaygroundTab;
+  site: RunningSite;
   signal?: AbortSignal;
 }
 
 /** Those that a tab runs. */
-export type TabsCommand = Exclude<Command, DiskCommand>;
-type SiteCommand = Exclude<TabsCommand, 'list_sites' | 'get_website_url' | 'create_site'>;
-export type SiteTools = Record<SiteCommand, (call: SiteCall, input: Input) => Promise<object>>;
+export type TabCommand = Exclude<PlaygroundCommand, DiskCommand>;
+type SiteCommand = Exclude<TabCommand, 'list_sites' | 'get_website_url' | 'create_site'>;
+export type SiteTools = Record<SiteCommand, (call: SiteToolContext, input: PlaygroundToolInput) => Promise<object>>;

@@ -1,10 +1,10 @@
 // Forms in Markdown, with all that is needed in order to send one.
 import type Turndown from 'turndown';
 
-export const FIELDS = 'input, select, textarea, button';
-const MOST_OPTIONS = 30;
+export const FORM_FIELD_SELECTOR = 'input, select, textarea, button';
+const MAX_OPTIONS = 30;
 
-export function addForms(converter: Turndown): Turndown {
+export function addFormRule(converter: Turndown): Turndown {
   return converter.addRule('form', {
     filter: 'form',
     replacement(content, node) {
@@ -15,27 +15,27 @@ export function addForms(converter: Turndown): Turndown {
 }
 
 /** Each field becomes text, since the converter passes over elements that look empty, and mends white space. */
-export function writeFields(content: Element, keep: (text: string) => string): void {
-  for (const field of content.querySelectorAll<HTMLInputElement>(FIELDS))
-    field.replaceWith(` ${keep(wordsFor(field))} `);
+export function replaceFieldsWithText(content: Element, keep: (text: string) => string): void {
+  for (const field of content.querySelectorAll<HTMLInputElement>(FORM_FIELD_SELECTOR))
+    field.replaceWith(` ${keep(describeField(field))} `);
 }
 
-function wordsFor(field: HTMLInputElement): string {
+function describeField(field: HTMLInputElement): string {
   const { name, type, value, checked } = field;
   const quoted = JSON.stringify(type === 'password' ? '' : value);
   const pair = name ? `${name}=${quoted}` : value ? quoted : '';
-  if (field instanceof HTMLSelectElement) return `[${selectionOf(field)}]`;
+  if (field instanceof HTMLSelectElement) return `[${describeSelect(field)}]`;
   if (type === 'checkbox' || type === 'radio') return `[${checked ? 'x' : ' '}${name && ` ${pair}`}]`;
   if (field instanceof HTMLButtonElement)
     return `[${[field.textContent?.trim(), name && pair].filter(Boolean).join(' ')}]`;
   return `[${[type === 'text' && pair ? '' : type, pair].filter(Boolean).join(' ')}]`;
 }
 
-function selectionOf({ name, options, selectedOptions }: HTMLSelectElement): string {
+function describeSelect({ name, options, selectedOptions }: HTMLSelectElement): string {
   const choices = [...options].map(({ value, text }) =>
     value === text ? JSON.stringify(value) : `${JSON.stringify(value)} ${text}`,
   );
-  const rest = choices.length > MOST_OPTIONS ? `, and ${choices.length - MOST_OPTIONS} more` : '';
+  const rest = choices.length > MAX_OPTIONS ? `, and ${choices.length - MAX_OPTIONS} more` : '';
   const chosen = [...selectedOptions].map(({ value }) => JSON.stringify(value)).join(',');
-  return `${name}=${chosen} of ${choices.slice(0, MOST_OPTIONS).join(', ')}${rest}`;
+  return `${name}=${chosen} of ${choices.slice(0, MAX_OPTIONS).join(', ')}${rest}`;
 }

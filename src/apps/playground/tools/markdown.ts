@@ -1,6 +1,6 @@
 import Turndown from 'turndown';
-import { addForms, FIELDS, writeFields } from './markdown-forms.js';
-import { MAX_TOLD_PHP_ERRORS } from './told-errors.js';
+import { addFormRule, FORM_FIELD_SELECTOR, replaceFieldsWithText } from './markdown-forms.js';
+import { MAX_REPORTED_PHP_ERRORS } from './php-error-summary.js';
 
 /** Where the content is: in wp-admin, in a theme, anywhere. */
 const CONTENT = ['#wpbody-content', 'main', '[role=main]', 'body'];
@@ -11,11 +11,11 @@ const HIDDEN = '[hidden], [aria-hidden=true], .hidden';
 const PRINTED_ERROR =
   /^(?:[A-Z][a-z]+ error|Warning|Notice|Deprecated): .{1,2000}? in \/.{1,1000}?(?: on line |:)\d+$/gm;
 /** With a number, it stands for text that has to come through as it is. No page can write a NUL. */
-const KEPT = /\0(\d+)\0/g;
+const PLACEHOLDER = /\0(\d+)\0/g;
 
 /** A page's title and content, without its markup, scripts and menus. `shorten` rewrites each address. */
-export function readableMarkdown(html: string, shorten: (link: string) => string): string {
-  const errors = [...new Set(html.match(PRINTED_ERROR))].slice(0, MAX_TOLD_PHP_ERRORS);
+export function htmlToMarkdown(html: string, shorten: (link: string) => string): string {
+  const errors = [...new Set(html.match(PRINTED_ERROR))].slice(0, MAX_REPORTED_PHP_ERRORS);
   // A parsed document runs no script and loads nothing.
   const page = new DOMParser().parseFromString(html.replace(PRINTED_ERROR, ''), 'text/html');
   const content = CONTENT.map((selector) => page.querySelector<HTMLElement>(selector)).find(Boolean) ?? page.body;
@@ -25,7 +25,8 @@ export function readableMarkdown(html: string, shorten: (link: string) => string
   for (const element of content.querySelectorAll(NOT_CONTENT)) element.remove();
   // A nonce is needed wherever in its form it lies.
   for (const element of content.querySelectorAll(HIDDEN))
-    if (!element.matches(FIELDS)) element.replaceWith(...element.querySelectorAll('form input[type=hidden]'));
+    if (!element.matches(FORM_FIELD_SELECTOR))
+      element.replaceWith(...element.querySelectorAll('form input[type=hidden]'));
   for (const attribute of ['href', 'src', 'action']) {
     for (const element of content.querySelectorAll(`[${attribute}]`)) {
       const link = element.getAttribute(attribute) ?? '';
@@ -33,10 +34,10 @@ export function readableMarkdown(html: string, shorten: (link: string) => string
     }
   }
   const kept: string[] = [];
-  writeFields(content, (text) => `\0${kept.push(text) - 1}\0`);
+  replaceFieldsWithText(content, (text) => `\0${kept.push(text) - 1}\0`);
   const markdown = converter()
     .turndown(content)
-    .replace(KEPT, (_, index) => kept[index] ?? '');
+    .replace(PLACEHOLDER, (_, index) => kept[index] ?? '');
   return [errors.join('\n'), page.title && `Title: ${page.title}`, markdown].filter(Boolean).join('\n\n');
 }
 
@@ -46,7 +47,7 @@ function converter(): Turndown {
     const { rowIndex, cells } = node as HTMLTableRowElement;
     return `|${content}\n${rowIndex ? '' : `|${' --- |'.repeat(cells.length)}\n`}`;
   };
-  return addForms(new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' }))
+  return addFormRule(new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' }))
     .addRule('cell', { filter: ['th', 'td'], replacement: cell })
     .addRule('row', { filter: 'tr', replacement: row })
     .addRule('rows', { filter: ['thead', 'tbody'], replacement: (content) => content });

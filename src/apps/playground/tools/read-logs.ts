@@ -1,11 +1,11 @@
 import { MAX_READING_PART_SIZE } from '../../../core/reading.js';
 import { byteSize } from '../../../util/text.js';
-import type { LogEntry } from '../sites/log.js';
-import { Tally } from '../worker/php-errors.js';
+import type { PhpLogEntry } from '../sites/log.js';
+import { PhpErrorTally } from '../worker/php-errors.js';
 
 /** Repeats are counted, and have the request and the time of the latest. Where not all fit, the earliest are given. */
-export function logAnswer(entries: readonly LogEntry[], after: number): object {
-  const tally = new Tally<LogEntry>(Infinity);
+export function formatPhpLog(entries: readonly PhpLogEntry[], after: number): object {
+  const tally = new PhpErrorTally<PhpLogEntry>(Infinity);
   let [room, next] = [MAX_READING_PART_SIZE, after];
   for (const entry of entries) {
     const { size } = tally;

@@ -1,22 +1,26 @@
 import type { JsonObject } from '../../../core/tool.js';
 import { registerTool } from '../../../page/entries/library.js';
+import { commandOf, isDiskCommand, PLAYGROUND_TOOLS, requireSingleSite } from '../../../protocol/playground/tools.js';
 import { validateInput } from '../../../schema/validate.js';
-import type { CallList } from '../shell/call-list.js';
-import type { Tab } from '../shell/tab.js';
+import type { AgentCallList } from '../shell/call-list.js';
+import type { PlaygroundTab } from '../shell/tab.js';
 import { tabUrl } from '../shell/url-options.js';
-import { commandOf, isDiskCommand, onlySite, TOOLS } from './definitions.js';
-import type { Input, TabsCommand } from './input.js';
+import type { PlaygroundToolInput, TabCommand } from './input.js';
 import { describeNewSite, listSites } from './list-sites.js';
 import { siteTools } from './site-tools.js';
 
 /** `opened` resolves once the tab has its first site. */
-export async function registerTools(tab: Tab, calls: CallList, opened: Promise<unknown>): Promise<void> {
+export async function registerPlaygroundTools(
+  tab: PlaygroundTab,
+  calls: AgentCallList,
+  opened: Promise<unknown>,
+): Promise<void> {
   async function shownSite(): Promise<string> {
     await opened;
-    return tab.store.state.showing ?? onlySite(await listSites(tab));
+    return tab.store.state.showing ?? requireSingleSite(await listSites(tab));
   }
 
-  async function run(command: TabsCommand, input: Input, signal?: AbortSignal): Promise<unknown> {
+  async function run(command: TabCommand, input: PlaygroundToolInput, signal?: AbortSignal): Promise<unknown> {
     if (command === 'get_website_url') return { url: tabUrl() };
     if (command === 'list_sites') return opened.then(() => listSites(tab));
     if (command === 'create_site')
@@ -25,7 +29,7 @@ export async function registerTools(tab: Tab, calls: CallList, opened: Promise<u
     return siteTools[command]({ tab, site: await tab.sites.open(siteId), signal }, { ...input, siteId });
   }
 
-  const registrations = TOOLS.flatMap((tool) => {
+  const registrations = PLAYGROUND_TOOLS.flatMap((tool) => {
     const command = commandOf(tool.name);
     if (isDiskCommand(command)) return [];
     return registerTool({
@@ -33,7 +37,7 @@ export async function registerTools(tab: Tab, calls: CallList, opened: Promise<u
       execute(input: JsonObject = {}, options) {
         const result = (async () => {
           validateInput(tool.inputSchema, input);
-          return run(command, input as unknown as Input, options?.signal);
+          return run(command, input as unknown as PlaygroundToolInput, options?.signal);
         })();
         calls.add({ name: tool.name, input, outcome: result.then((output) => ({ status: 'completed', output })) });
         return result;

@@ -1,19 +1,19 @@
 import { MAX_REDIRECTS } from '../../../core/page.js';
-import { REDIRECTS } from '../../../protocol/playground/paths.js';
+import { REDIRECT_STATUSES } from '../../../protocol/playground/paths.js';
 import { attempt, logIgnored } from '../../../util/ignore.js';
-import { pathInSite, urlInSite } from '../sites/address.js';
+import { pathInSite, resolveSiteUrl } from '../sites/address.js';
 import type { PhpError } from '../worker/php-errors.js';
 import type { HttpResponse } from '../worker/protocol.js';
-import type { Input, SiteCall } from './input.js';
-import { readableMarkdown } from './markdown.js';
-import { toldErrors } from './told-errors.js';
+import type { PlaygroundToolInput, SiteToolContext } from './input.js';
+import { htmlToMarkdown } from './markdown.js';
+import { summarizePhpErrors } from './php-error-summary.js';
 
-export async function request({ site, signal }: SiteCall, input: Input): Promise<object> {
+export async function sendSiteRequest({ site, signal }: SiteToolContext, input: PlaygroundToolInput): Promise<object> {
   const { siteId } = input;
   const headers = readHeaders(input.headers);
   let method = input.method?.trim().toUpperCase() || 'GET';
   if (!/^[A-Z-]+$/.test(method)) throw new Error(`"${input.method}" is not an HTTP method, such as GET or POST.`);
-  let url = urlInSite(siteId, input.url);
+  let url = resolveSiteUrl(siteId, input.url);
   const text = typeof input.body === 'object' ? JSON.stringify(input.body) : input.body;
   let body = text ? new TextEncoder().encode(text) : undefined;
   const isJson = typeof input.body === 'object' || (isRest(url) && /^\s*[[{]/.test(text ?? ''));
@@ -30,7 +30,7 @@ export async function request({ site, signal }: SiteCall, input: Input): Promise
     if (!next) {
       // The errors come first, where a client that cuts a long answer leaves them.
       return {
-        ...toldErrors(errors),
+        ...summarizePhpErrors(errors),
         text: textOf(response, url, input),
         httpStatusCode: response.status,
         headers: response.headers,
@@ -46,7 +46,7 @@ export async function request({ site, signal }: SiteCall, input: Input): Promise
   throw new Error(`The site redirected more than ${MAX_REDIRECTS} times. Set "redirect" to "manual" to see where to.`);
 }
 
-function readHeaders(given: Input['headers'] = {}): Record<string, string> {
+function readHeaders(given: PlaygroundToolInput['headers'] = {}): Record<string, string> {
   try {
     return Object.fromEntries(
       new Headers(Object.entries(given).map(([name, value]): [string, string] => [name.trim(), `${value}`])),
@@ -64,13 +64,15 @@ function isRest(url: URL): boolean {
 /** A redirect that leaves the site is given as it is. */
 function redirectOf(siteId: string, from: URL, { status, headers }: HttpResponse): URL | undefined {
   const [next] = headers.location ?? [];
-  return attempt(() => (next && REDIRECTS.includes(status) ? urlInSite(siteId, new URL(next, from).href) : undefined));
+  return attempt(() =>
+    next && REDIRECT_STATUSES.includes(status) ? resolveSiteUrl(siteId, new URL(next, from).href) : undefined,
+  );
 }
 
-function textOf({ body, headers }: HttpResponse, url: URL, { siteId, format }: Input): string {
+function textOf({ body, headers }: HttpResponse, url: URL, { siteId, format }: PlaygroundToolInput): string {
   const text = new TextDecoder().decode(body);
   const isHtml = /html/i.test(headers['content-type']?.[0] ?? '');
   const shorten = (link: string): string =>
     (URL.canParse(link, url) && pathInSite(siteId, new URL(link, url).href)) || link;
-  return format === 'markdown' && isHtml ? readableMarkdown(text, shorten) : text;
+  return format === 'markdown' && isHtml ? htmlToMarkdown(text, shorten) : text;
 }

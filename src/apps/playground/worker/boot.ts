@@ -1,25 +1,25 @@
-import { APP, CONSTANTS_FILE } from '../../../protocol/playground/paths.js';
+import { CONSTANTS_FILE, PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
+import { fetchOrThrow } from '../fetch-or-throw.js';
+import watching from '../php/diagnostics.php';
+import visitors from '../php/login.php';
 import offline from '../php/offline.php';
-import visitors from '../php/visitors.php';
-import watching from '../php/watching.php';
-import { download } from './download.js';
-import { completeCopy, protect, restore } from './fill.js';
-import type { Journal } from './journal.js';
+import { copyFileMetadata, makeReadOnly, restoreFiles } from './file-system.js';
+import type { FileJournal } from './journal.js';
 import type { BootOptions } from './protocol.js';
-import type { Disk, Php, PhpBuild, RequestHandler, Runtime } from './runtime.js';
+import type { EmscriptenFs, Php, PhpBuild, PlaygroundRuntime, RequestHandler } from './runtime.js';
 
-export interface Machine {
-  runtime: Runtime;
+export interface BootedPhp {
+  runtime: PlaygroundRuntime;
   handler: RequestHandler;
   php: Php;
   /** PHP gets another after each fatal error. */
-  disk(): Disk;
+  disk(): EmscriptenFs;
   /** Makes files read-only, on this disk and on the next. */
   protect(paths: readonly string[]): void;
 }
 
-export interface Observers {
-  journal: Journal;
+export interface PhpObservers {
+  journal: FileJournal;
   onProgress(caption: string): void;
   onOutput(size: number): void;
   onStderr(bytes: Uint8Array): void;
@@ -28,20 +28,20 @@ export interface Observers {
 
 const MU_PLUGINS = '/internal/shared/mu-plugins';
 
-export async function boot(options: BootOptions, observers: Observers): Promise<Machine> {
-  const { siteUrl, runtimeUrl, phpUrl = runtimeUrl, files, madeAt, readOnly, install } = options;
+export async function bootPhp(options: BootOptions, observers: PhpObservers): Promise<BootedPhp> {
+  const { siteUrl, runtimeUrl, phpUrl = runtimeUrl, files, defaultFileTime, readOnly, install } = options;
   observers.onProgress('Loading PHP');
-  const runtime: Runtime = await import(`${runtimeUrl}/runtime.js`);
+  const runtime: PlaygroundRuntime = await import(`${runtimeUrl}/runtime.js`);
   const [createPhpRuntime, sqlite, webmcp] = await Promise.all([
     phpFactory(runtime, phpUrl),
-    download(`${runtimeUrl}/sqlite.zip`).then((response) => response.blob()),
-    download(`${APP}/pagewire-webmcp.php`).then((response) => response.text()),
+    fetchOrThrow(`${runtimeUrl}/sqlite.zip`).then((response) => response.blob()),
+    fetchOrThrow(`${PLAYGROUND_PATH}/pagewire-webmcp.php`).then((response) => response.text()),
   ]);
   const fill = (php: Php): void => {
     const { FS } = internalsOf(runtime, php);
     // No mode keeps a site from starting.
     FS.ignorePermissions = true;
-    restore(FS, files, madeAt);
+    restoreFiles(FS, files, defaultFileTime);
     for (const [name, code] of Object.entries({ webmcp, offline, visitors, watching }))
       php.writeFile(`${MU_PLUGINS}/pagewire-${name}.php`, code);
     // A Blueprint may have turned it off.
@@ -66,10 +66,10 @@ export async function boot(options: BootOptions, observers: Observers): Promise<
   const php = await handler.getPrimaryPhp();
   php.setCommandSpawnHandler('sendmail', runtime.sendmailSpawnHandler(php));
   php.addEventListener('sendmail.spawned', ({ stdin }) => observers.onEmail(new Response(stdin).arrayBuffer()));
-  const disk = (): Disk => internalsOf(runtime, php).FS;
+  const disk = (): EmscriptenFs => internalsOf(runtime, php).FS;
   function protectMore(paths: readonly string[]): void {
     for (const path of paths) observers.journal.readOnly.add(path);
-    protect(php, disk(), paths);
+    makeReadOnly(php, disk(), paths);
   }
   protectMore(readOnly);
   disk().ignorePermissions = false;
@@ -83,10 +83,10 @@ function constantsOf(php: Php): object {
 }
 
 /** PHP is started afresh after every fatal error, so its WebAssembly is compiled only once. */
-async function phpFactory(runtime: Runtime, phpUrl: string): Promise<() => Promise<number>> {
+async function phpFactory(runtime: PlaygroundRuntime, phpUrl: string): Promise<() => Promise<number>> {
   const build: PhpBuild = await import(`${phpUrl}/runtime.js`);
   const loader = await build.getPHPLoaderModule();
-  const module = await WebAssembly.compileStreaming(download(`${phpUrl}/${loader.dependencyFilename}`));
+  const module = await WebAssembly.compileStreaming(fetchOrThrow(`${phpUrl}/${loader.dependencyFilename}`));
   type Receiver = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
   return () =>
     runtime.loadPHPRuntime(loader, {
@@ -102,12 +102,12 @@ async function phpFactory(runtime: Runtime, phpUrl: string): Promise<() => Promi
     });
 }
 
-function internalsOf(runtime: Runtime, php: Php): Php[symbol] {
+function internalsOf(runtime: PlaygroundRuntime, php: Php): Php[symbol] {
   return php[runtime.internals] as Php[symbol];
 }
 
 /** Watches the files and the output of this PHP, and of each one that replaces it. */
-function observe(runtime: Runtime, php: Php, { journal, onOutput, onStderr }: Observers): void {
+function observe(runtime: PlaygroundRuntime, php: Php, { journal, onOutput, onStderr }: PhpObservers): void {
   const watch = (): void => {
     const internals = internalsOf(runtime, php);
     journal.watch(internals.FS);
@@ -127,7 +127,7 @@ function observe(runtime: Runtime, php: Php, { journal, onOutput, onStderr }: Ob
     // What PHP may not read has to be copied too.
     old.ignorePermissions = true;
     await swap(runtimeId);
-    completeCopy(old, internalsOf(runtime, php).FS);
+    copyFileMetadata(old, internalsOf(runtime, php).FS);
     watch();
   };
   watch();

@@ -1,10 +1,10 @@
-import type { Jobs } from './protocol.js';
+import type { WorkerJobs } from './protocol.js';
 import type { Php } from './runtime.js';
 
-type FileJobs = Omit<Jobs, 'boot' | 'run' | 'request' | 'blueprint' | 'apply'>;
+type FileJobs = Omit<WorkerJobs, 'boot' | 'run' | 'request' | 'blueprint' | 'apply'>;
 
 /** These never pass through PHP code, so a path is only ever a path. */
-export function fileJobs(php: Php): FileJobs {
+export function createFileJobs(php: Php): FileJobs {
   function expect(kind: 'file' | 'directory', path: string): void {
     if (!php.fileExists(path)) throw new Error(`There is no such ${kind}: ${path}`);
     if (php.isDir(path) !== (kind === 'directory'))

@@ -1,35 +1,35 @@
 import { CONSTANTS_FILE, RUNTIME_PATHS } from '../../../protocol/playground/paths.js';
 import { attempt } from '../../../util/ignore.js';
-import { asRoot } from './fill.js';
-import type { Attributes, Content, Effects } from './protocol.js';
-import type { Disk, DiskNode } from './runtime.js';
+import { ignoringPermissions } from './file-system.js';
+import type { FileAttributes, FileContent, JobEffects } from './protocol.js';
+import type { EmscriptenFs, EmscriptenFsNode } from './runtime.js';
 
 type Method = (...args: never[]) => unknown;
 
 const O_APPEND = 0o2000;
 const [NEW_FILE_MODE, NEW_FOLDER_MODE] = [0o666, 0o777];
 
-export interface Writes {
+export interface WriteListener {
   onWrite(size: number): void;
   /** Hears what is added to the end of a file, as PHP's log is. */
   onAppend(bytes: Uint8Array): void;
 }
 
 /** Notes which paths change, so that the page can keep a copy of the site that outlives the worker. */
-export class Journal {
+export class FileJournal {
   /** Files that are read-only only while they are mounted. */
   readonly readOnly = new Set<string>();
   readonly #touched = new Set<string>();
   /** Their time or their mode has changed. */
-  readonly #stamped = new Set<string>();
-  readonly #writes: Writes;
-  #disk!: Disk;
+  readonly #attributesChanged = new Set<string>();
+  readonly #writes: WriteListener;
+  #disk!: EmscriptenFs;
 
-  constructor(writes: Writes) {
+  constructor(writes: WriteListener) {
     this.#writes = writes;
   }
 
-  watch(disk: Disk): void {
+  watch(disk: EmscriptenFs): void {
     this.#disk = disk;
     const methods = disk as unknown as Record<string, Method>;
     const around = (name: string, note: (...args: never[]) => void, when: 'before' | 'after'): void => {
@@ -41,19 +41,24 @@ export class Journal {
         return result;
       };
     };
-    const stream = ({ node }: { node: DiskNode }): boolean =>
+    const stream = ({ node }: { node: EmscriptenFsNode }): boolean =>
       Boolean(node.mount?.mountpoint) && this.#touch(disk.getPath(node));
-    const path = (target: string): void => asRoot(disk, () => this.#touchTree(target));
-    const write = (to: { node: DiskNode; flags: number }, heap: Int8Array, offset: number, size: number): void => {
+    const path = (target: string): void => ignoringPermissions(disk, () => this.#touchTree(target));
+    const write = (
+      to: { node: EmscriptenFsNode; flags: number },
+      heap: Int8Array,
+      offset: number,
+      size: number,
+    ): void => {
       if (!stream(to)) return;
       this.#writes.onWrite(size);
       if (to.flags & O_APPEND) this.#writes.onAppend(new Uint8Array(heap.buffer, heap.byteOffset + offset, size));
     };
     around('write', write, 'before');
     around('msync', stream, 'after');
-    around('doTruncate', (_stream: unknown, node: DiskNode) => stream({ node }), 'after');
-    around('doChmod', (_stream: unknown, node: DiskNode) => this.#stamp(node), 'after');
-    around('utime', (target: string) => this.#stamp(disk.lookupPath(target, { follow: true }).node), 'after');
+    around('doTruncate', (_stream: unknown, node: EmscriptenFsNode) => stream({ node }), 'after');
+    around('doChmod', (_stream: unknown, node: EmscriptenFsNode) => this.#touchAttributes(node), 'after');
+    around('utime', (target: string) => this.#touchAttributes(disk.lookupPath(target, { follow: true }).node), 'after');
     around('mknod', path, 'after');
     around('symlink', (_target: string, link: string) => path(link), 'after');
     around('unlink', path, 'before');
@@ -63,10 +68,10 @@ export class Journal {
   }
 
   /** What has changed since the last call. */
-  take(): Pick<Effects, 'changes' | 'attributes'> {
-    const taken: ReturnType<Journal['take']> = { changes: new Map(), attributes: new Map() };
-    for (const path of new Set([...this.#touched, ...this.#stamped])) {
-      asRoot(this.#disk, () => {
+  take(): Pick<JobEffects, 'changes' | 'attributes'> {
+    const taken: ReturnType<FileJournal['take']> = { changes: new Map(), attributes: new Map() };
+    for (const path of new Set([...this.#touched, ...this.#attributesChanged])) {
+      ignoringPermissions(this.#disk, () => {
         const found = this.#find(path);
         // A folder on the way may have become a link.
         const node = found && this.#disk.getPath(found) === path ? found : undefined;
@@ -76,7 +81,7 @@ export class Journal {
       });
     }
     this.#touched.clear();
-    this.#stamped.clear();
+    this.#attributesChanged.clear();
     return taken;
   }
 
@@ -87,9 +92,9 @@ export class Journal {
     return isTheSites;
   }
 
-  #stamp(node: DiskNode): void {
+  #touchAttributes(node: EmscriptenFsNode): void {
     const path = node.mount?.mountpoint ? this.#disk.getPath(node) : '/';
-    if (path !== '/' && !RUNTIME_PATHS.test(path)) this.#stamped.add(path);
+    if (path !== '/' && !RUNTIME_PATHS.test(path)) this.#attributesChanged.add(path);
   }
 
   #touchTree(typed: string): void {
@@ -97,24 +102,24 @@ export class Journal {
     if (!node) return;
     const path = this.#disk.getPath(node);
     this.#touch(path);
-    this.#stamp(node.parent);
+    this.#touchAttributes(node.parent);
     if (!this.#disk.isDir(node.mode)) return;
     for (const name of this.#disk.readdir(path)) if (name !== '.' && name !== '..') this.#touchTree(`${path}/${name}`);
   }
 
-  #read(path: string, { mode }: DiskNode): Content {
+  #read(path: string, { mode }: EmscriptenFsNode): FileContent {
     if (this.#disk.isDir(mode)) return 'folder';
     return this.#disk.isLink(mode) ? { link: this.#disk.readlink(path) } : this.#disk.readFile(path);
   }
 
   /** A mode that nobody chose is left out: on a disk, it would let every user write. */
-  #attributesOf(path: string, node: DiskNode): Attributes {
+  #attributesOf(path: string, node: EmscriptenFsNode): FileAttributes {
     const [mode, isFolder] = [node.mode & 0o777, this.#disk.isDir(node.mode)];
     const isUnchosen = isFolder ? mode === NEW_FOLDER_MODE : mode === NEW_FILE_MODE || this.readOnly.has(path);
     return { changedAt: node.mtime, mode: isUnchosen ? undefined : mode };
   }
 
-  #find(path: string): DiskNode | undefined {
+  #find(path: string): EmscriptenFsNode | undefined {
     return attempt(() => this.#disk.lookupPath(path, { follow: false }).node);
   }
 }

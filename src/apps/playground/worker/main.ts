@@ -1,15 +1,15 @@
 // One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
 
 import { messageOf } from '../../../core/errors.js';
-import { MAX_SITE_SIZE } from '../../../protocol/playground/backstage.js';
+import { MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
-import { boot, type Machine } from './boot.js';
-import { fileJobs } from './file-jobs.js';
-import { apply, asRoot } from './fill.js';
-import { Journal } from './journal.js';
-import { keptEmails } from './kept-emails.js';
-import { LOG_DATE, MAX_KEPT_PHP_ERRORS, type PhpError, readPhpError, Tally } from './php-errors.js';
+import { type BootedPhp, bootPhp } from './boot.js';
+import { trimEmailHistory } from './email-history.js';
+import { createFileJobs } from './file-jobs.js';
+import { applyChanges, ignoringPermissions } from './file-system.js';
+import { FileJournal } from './journal.js';
+import { MAX_KEPT_PHP_ERRORS, PHP_LOG_DATE, type PhpError, PhpErrorTally, parsePhpError } from './php-errors.js';
 import type { JobInput, JobName, JobOutput, WorkerMessage } from './protocol.js';
 import type { PhpResponse } from './runtime.js';
 
@@ -18,7 +18,7 @@ export const MAX_PHP_OUTPUT_SIZE = 134_217_728;
 
 type Handlers = { [Name in JobName]?: (input: JobInput<Name>) => JobOutput<Name> | Promise<JobOutput<Name>> };
 
-const LONGEST_DATE = 64;
+const MAX_LOG_DATE_LENGTH = 64;
 
 // PHP's loader expects Node's.
 Object.assign(globalThis, { setImmediate: (work: () => void) => setTimeout(work) });
@@ -27,11 +27,11 @@ const send = (message: WorkerMessage): void => postMessage(message);
 let emails = Promise.resolve<ArrayBuffer[]>([]);
 let used = { printed: 0, wrote: 0 };
 let isBroken = false;
-let logged = new Tally<PhpError>(MAX_KEPT_PHP_ERRORS);
+let logged = new PhpErrorTally<PhpError>(MAX_KEPT_PHP_ERRORS);
 /** What went to a log that the site keeps in a file. */
-let filed = '';
+let fileLog = '';
 
-function giveUp(reason: string): void {
+function reportBroken(reason: string): void {
   if (!isBroken) send({ type: 'broken', reason });
   isBroken = true;
 }
@@ -40,65 +40,66 @@ function giveUp(reason: string): void {
 function meter(what: keyof typeof used, limit: number): (size: number) => void {
   return (size) => {
     used[what] += size;
-    if (used[what] > limit) giveUp(`PHP ${what} more than the limit of ${limit} bytes`);
+    if (used[what] > limit) reportBroken(`PHP ${what} more than the limit of ${limit} bytes`);
   };
 }
 
 /** PHP writes each entry of its log in one piece. */
 function onLog(bytes: Uint8Array): void {
   const entry = new TextDecoder().decode(bytes);
-  if (entry.trim()) logged.add(readPhpError(entry));
+  if (entry.trim()) logged.add(parsePhpError(entry));
 }
 
 function onAppend(bytes: Uint8Array): void {
-  if (!LOG_DATE.test(String.fromCharCode(...bytes.subarray(0, LONGEST_DATE)))) return;
+  if (!PHP_LOG_DATE.test(String.fromCharCode(...bytes.subarray(0, MAX_LOG_DATE_LENGTH)))) return;
   onLog(bytes);
-  filed += new TextDecoder().decode(bytes);
+  fileLog += new TextDecoder().decode(bytes);
 }
 
 function onEmail(message: Promise<ArrayBuffer>): void {
-  emails = Promise.all([emails, message.catch(ignore([]))]).then((all) => keptEmails(all.flat()));
+  emails = Promise.all([emails, message.catch(ignore([]))]).then((all) => trimEmailHistory(all.flat()));
 }
 
-const journal = new Journal({ onWrite: meter('wrote', MAX_SITE_SIZE), onAppend });
+const journal = new FileJournal({ onWrite: meter('wrote', MAX_SITE_SIZE), onAppend });
 let handlers: Handlers = {
   async boot(options) {
-    const machine = await boot(options, {
+    const booted = await bootPhp(options, {
       journal,
       onProgress: (caption) => send({ type: 'progress', caption }),
       onOutput: meter('printed', MAX_PHP_OUTPUT_SIZE),
       onStderr: onLog,
       onEmail,
     });
-    handlers = { ...phpJobs(machine), ...fileJobs(machine.php) };
+    handlers = { ...phpJobs(booted), ...createFileJobs(booted.php) };
   },
 };
 
-function phpJobs({ runtime, handler, php, disk, protect }: Machine): Handlers {
+function phpJobs({ runtime, handler, php, disk, protect }: BootedPhp): Handlers {
   /** A script that fails is thrown with its response. Anything else is a crash of PHP itself. */
-  function survive(cause: { response?: PhpResponse }): PhpResponse {
+  function responseOfFailure(cause: { response?: PhpResponse }): PhpResponse {
     if (cause.response) return cause.response;
-    giveUp(`PHP crashed (${messageOf(cause).trim().split('\n')[0]})`);
+    reportBroken(`PHP crashed (${messageOf(cause).trim().split('\n')[0]})`);
     throw cause;
   }
 
   /** A script's chdir() would otherwise outlast it. */
-  const goHome = (): void => asRoot(disk(), () => php.chdir(php.isDir(DOCUMENT_ROOT) ? DOCUMENT_ROOT : '/'));
+  const resetWorkingDirectory = (): void =>
+    ignoringPermissions(disk(), () => php.chdir(php.isDir(DOCUMENT_ROOT) ? DOCUMENT_ROOT : '/'));
 
   return {
     async run({ code, env }) {
-      goHome();
-      const { bytes, errors, exitCode } = await php.run({ code, env }).catch(survive);
-      return { text: new TextDecoder().decode(bytes), errors: errors + filed, logged: logged.list(), exitCode };
+      resetWorkingDirectory();
+      const { bytes, errors, exitCode } = await php.run({ code, env }).catch(responseOfFailure);
+      return { text: new TextDecoder().decode(bytes), errors: errors + fileLog, logged: logged.list(), exitCode };
     },
     async request(request) {
-      goHome();
-      const { httpStatusCode, headers, bytes } = await handler.request(request).catch(survive);
+      resetWorkingDirectory();
+      const { httpStatusCode, headers, bytes } = await handler.request(request).catch(responseOfFailure);
       return { status: httpStatusCode, headers, body: bytes, errors: logged.list() };
     },
     apply({ changes, readOnly }) {
-      asRoot(disk(), () => {
-        apply(php, disk(), changes);
+      ignoringPermissions(disk(), () => {
+        applyChanges(php, disk(), changes);
         protect(readOnly);
       });
     },
@@ -112,8 +113,8 @@ function phpJobs({ runtime, handler, php, disk, protect }: Machine): Handlers {
 addEventListener('message', async ({ data: { name, input } }: MessageEvent<{ name: JobName; input: never }>) => {
   used = { printed: 0, wrote: 0 };
   emails = Promise.resolve([]);
-  logged = new Tally(MAX_KEPT_PHP_ERRORS);
-  filed = '';
+  logged = new PhpErrorTally(MAX_KEPT_PHP_ERRORS);
+  fileLog = '';
   let outcome: { value?: unknown; error?: string };
   try {
     outcome = { value: await handlers[name]?.(input) };
@@ -124,6 +125,6 @@ addEventListener('message', async ({ data: { name, input } }: MessageEvent<{ nam
   try {
     send({ type: 'done', ...outcome, effects: { ...journal.take(), emails: sent, errors: logged.list() } });
   } catch (cause) {
-    giveUp(`The site's files could not be read (${messageOf(cause)})`);
+    reportBroken(`The site's files could not be read (${messageOf(cause)})`);
   }
 });

@@ -15,15 +15,15 @@ export interface PhpError {
   count?: number;
 }
 
-export const LOG_DATE = /^\[\d\d-\w{3}-\d{4} [\d:]{8} [^\]]+\] /;
+export const PHP_LOG_DATE = /^\[\d\d-\w{3}-\d{4} [\d:]{8} [^\]]+\] /;
 const LEVEL = /^PHP ([A-Z][a-z]{1,20}(?: [a-z]{1,20}){0,3}): {2}/;
 /** Code may log anything that looks like a place. */
-const LONGEST_PATH = 500;
+const MAX_PATH_LENGTH = 500;
 const PLACE = ' in /';
 
 /** Takes one entry of the log, which may have several lines. */
-export function readPhpError(entry: string): PhpError {
-  const text = entry.replace(LOG_DATE, '').trimEnd();
+export function parsePhpError(entry: string): PhpError {
+  const text = entry.replace(PHP_LOG_DATE, '').trimEnd();
   const [lead = '', level = 'Log'] = LEVEL.exec(text) ?? [];
   const [ending, line] = (lead && / on line (\d+)$/.exec(text)) || [];
   const placeAt = text.lastIndexOf(PLACE);
@@ -34,14 +34,14 @@ export function readPhpError(entry: string): PhpError {
     .slice(lead.length, placeAt)
     .replace(` in ${file}:${line}\nStack trace:`, '\nStack trace:')
     .replace(/\n {2}thrown$/, '');
-  return { level, message: clip(message, MAX_LOGGED_TEXT), file: clip(file, LONGEST_PATH), line: Number(line) };
+  return { level, message: clip(message, MAX_LOGGED_TEXT), file: clip(file, MAX_PATH_LENGTH), line: Number(line) };
 }
 
-export function isFatal({ level }: PhpError): boolean {
+export function isFatalPhpError({ level }: PhpError): boolean {
   return / error$/.test(level);
 }
 
-export function lineOf({ level, message, file, line, count }: PhpError): string {
+export function formatPhpError({ level, message, file, line, count }: PhpError): string {
   const [first, ...trace] = message.split('\n');
   const place = file ? ` in ${file} on line ${line}` : '';
   return [`PHP ${level}: ${first}${place}${count ? ` (${count} times)` : ''}`, ...trace].join('\n');
@@ -52,14 +52,14 @@ function keyOf({ level, message, file, line }: PhpError): string {
 }
 
 /** Counts repeats. Past its room, a new error takes the place of the oldest that is not fatal. */
-export class Tally<Entry extends PhpError> {
+export class PhpErrorTally<Entry extends PhpError> {
   readonly #entries = new Map<string, Entry>();
-  readonly #room: number;
+  readonly #capacity: number;
   /** Whether any was dropped. */
-  isCut = false;
+  isTruncated = false;
 
-  constructor(room: number, entries: readonly Entry[] = []) {
-    this.#room = room;
+  constructor(capacity: number, entries: readonly Entry[] = []) {
+    this.#capacity = capacity;
     for (const entry of entries) this.add(entry);
   }
 
@@ -75,11 +75,11 @@ export class Tally<Entry extends PhpError> {
     const key = keyOf(entry);
     const earlier = this.#entries.get(key);
     this.#entries.set(key, earlier ? { ...entry, count: (earlier.count ?? 1) + (entry.count ?? 1) } : entry);
-    if (this.#entries.size <= this.#room) return;
+    if (this.#entries.size <= this.#capacity) return;
     const all = [...this.#entries];
-    const [oldest] = all.find(([, each]) => !isFatal(each)) ?? all[0] ?? [];
+    const [oldest] = all.find(([, each]) => !isFatalPhpError(each)) ?? all[0] ?? [];
     this.#entries.delete(oldest as string);
-    this.isCut = true;
+    this.isTruncated = true;
   }
 
   list(): Entry[] {

@@ -2,9 +2,9 @@ import type { JsonObject } from '../../../core/tool.js';
 import type { PhpError } from './php-errors.js';
 
 /** A file's bytes, a folder, or a symbolic link. */
-export type Content = Uint8Array<ArrayBuffer> | 'folder' | { link: string };
+export type FileContent = Uint8Array<ArrayBuffer> | 'folder' | { link: string };
 
-export interface Attributes {
+export interface FileAttributes {
   /** In milliseconds since 1970. */
   changedAt?: number;
   /** Without it, that of a new file or folder. */
@@ -12,13 +12,13 @@ export interface Attributes {
 }
 
 /** Saved sites hold these as they are. */
-export interface Entry extends Attributes {
-  content: Content;
+export interface FileEntry extends FileAttributes {
+  content: FileContent;
 }
 /** By absolute path. */
-export type Files = Map<string, Entry>;
+export type SiteFiles = Map<string, FileEntry>;
 /** `null` stands for a path that is gone. */
-export type Changes = Map<string, Entry | null>;
+export type FileChanges = Map<string, FileEntry | null>;
 
 export interface HttpRequest {
   url: string;
@@ -36,7 +36,7 @@ export interface HttpResponse {
   errors?: PhpError[];
 }
 
-export interface Script {
+export interface PhpScript {
   code: string;
   env?: Record<string, string>;
   /** For the log, where it is one of the playground's own. */
@@ -59,9 +59,9 @@ export interface BootOptions {
   runtimeUrl: string;
   /** The folder of another PHP than the runtime's own. */
   phpUrl?: string;
-  files: Files;
+  files: SiteFiles;
   /** The time of the files that have none of their own. */
-  madeAt: number;
+  defaultFileTime: number;
   /** The files that PHP may not write. */
   readOnly: string[];
   /** Whether WordPress has yet to be configured and installed. */
@@ -69,13 +69,13 @@ export interface BootOptions {
 }
 
 /** Everything that a site's worker can be asked. It is asked one thing at a time. */
-export interface Jobs {
+export interface WorkerJobs {
   boot(options: BootOptions): void;
-  run(script: Script): PhpResult;
+  run(script: PhpScript): PhpResult;
   request(request: HttpRequest): HttpResponse;
   blueprint(blueprint: JsonObject): void;
   /** Puts entries in place of whatever is there. */
-  apply(job: { changes: Changes; readOnly: string[] }): void;
+  apply(job: { changes: FileChanges; readOnly: string[] }): void;
   readFile(path: string): Uint8Array<ArrayBuffer>;
   writeFile(file: { path: string; bytes: Uint8Array }): void;
   listFiles(path: string): string[];
@@ -85,16 +85,16 @@ export interface Jobs {
   fileExists(path: string): boolean;
 }
 
-export type JobName = keyof Jobs;
-export type JobInput<Name extends JobName> = Parameters<Jobs[Name]>[0];
+export type JobName = keyof WorkerJobs;
+export type JobInput<Name extends JobName> = Parameters<WorkerJobs[Name]>[0];
 export type Job = { [Name in JobName]: { name: Name; input: JobInput<Name> } }[JobName];
-export type JobOutput<Name extends JobName> = ReturnType<Jobs[Name]>;
+export type JobOutput<Name extends JobName> = ReturnType<WorkerJobs[Name]>;
 
 /** What a finished job left behind. */
-export interface Effects {
-  changes: Changes;
+export interface JobEffects {
+  changes: FileChanges;
   /** Of the paths where nothing else has changed. */
-  attributes: Map<string, Attributes>;
+  attributes: Map<string, FileAttributes>;
   /** As they were handed to sendmail. */
   emails: ArrayBuffer[];
   errors: PhpError[];
@@ -102,6 +102,6 @@ export interface Effects {
 
 export type WorkerMessage =
   | { type: 'progress'; caption: string }
-  | { type: 'done'; value?: unknown; error?: string; effects: Effects }
+  | { type: 'done'; value?: unknown; error?: string; effects: JobEffects }
   /** The worker is of no more use, and has to be ended. */
   | { type: 'broken'; reason: string };

@@ -12,11 +12,11 @@ export interface PhpResponse {
 }
 
 /** Emscripten's file system. */
-export interface Disk {
-  root: DiskNode;
+export interface EmscriptenFs {
+  root: EmscriptenFsNode;
   ignorePermissions: boolean;
-  lookupPath(path: string, options: { follow: boolean }): { node: DiskNode };
-  getPath(node: DiskNode): string;
+  lookupPath(path: string, options: { follow: boolean }): { node: EmscriptenFsNode };
+  getPath(node: EmscriptenFsNode): string;
   readdir(path: string): string[];
   readFile(path: string): Uint8Array<ArrayBuffer>;
   readlink(path: string): string;
@@ -27,22 +27,22 @@ export interface Disk {
   symlink(target: string, path: string): void;
 }
 
-export interface DiskNode {
+export interface EmscriptenFsNode {
   mode: number;
   atime: number;
   mtime: number;
   ctime: number;
-  parent: DiskNode;
+  parent: EmscriptenFsNode;
   /** Of a link, where it leads. */
   link?: string;
   /** Of a folder, by name. */
-  contents?: Record<string, DiskNode>;
+  contents?: Record<string, EmscriptenFsNode>;
   /** Pipes and sockets have no mount point. */
   mount?: { mountpoint: string | null };
 }
 
 export interface Php {
-  [internals: symbol]: { FS: Disk; onStdout?(chunk: Uint8Array): void; onStderr?(chunk: Uint8Array): void };
+  [internals: symbol]: { FS: EmscriptenFs; onStdout?(chunk: Uint8Array): void; onStderr?(chunk: Uint8Array): void };
   run(options: { code: string; env?: Record<string, string> }): Promise<PhpResponse>;
   readFileAsBuffer(path: string): Uint8Array<ArrayBuffer>;
   writeFile(path: string, data: string | Uint8Array): void;
@@ -69,7 +69,7 @@ export interface PhpBuild {
   getPHPLoaderModule(): Promise<{ dependencyFilename: string }>;
 }
 
-export interface Runtime extends PhpBuild {
+export interface PlaygroundRuntime extends PhpBuild {
   internals: symbol;
   loadPHPRuntime(loader: unknown, emscriptenOptions: JsonObject): Promise<number>;
   bootWordPressAndRequestHandler(options: JsonObject): Promise<RequestHandler>;

@@ -1,6 +1,6 @@
 /** @jsxImportSource preact */
 import type { JSX } from 'preact';
-import { TOOL_PREFIX } from '../../tools/definitions.js';
+import { PLAYGROUND_TOOL_PREFIX } from '../../../../protocol/playground/tools.js';
 import type { AgentCall, ShellState } from '../state.js';
 
 const CONNECTIONS = {
@@ -9,7 +9,7 @@ const CONNECTIONS = {
   off: { label: 'Not connected', help: 'To let an agent work here, open the link that pagewire printed.' },
 };
 
-export function Agent({ state: { connection, calls } }: { state: ShellState }): JSX.Element {
+export function AgentPanel({ state: { connection, calls } }: { state: ShellState }): JSX.Element {
   const { label, help } = CONNECTIONS[connection ?? 'off'];
   return (
     <section class="agent" aria-label="Agent">
@@ -43,7 +43,7 @@ function Call({
     <li>
       <details>
         <summary class={status}>
-          <code>{tool.startsWith(TOOL_PREFIX) ? tool.slice(TOOL_PREFIX.length) : tool}</code>
+          <code>{tool.startsWith(PLAYGROUND_TOOL_PREFIX) ? tool.slice(PLAYGROUND_TOOL_PREFIX.length) : tool}</code>
           <span>{subject}</span>
           <small>{status === 'done' ? duration(durationMs ?? 0) : [status, failure].filter(Boolean).join(': ')}</small>
         </summary>

@@ -2,12 +2,12 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Notice } from '../state.js';
-import type { Tab } from '../tab.js';
-import { Agent } from './agent.js';
+import type { PlaygroundTab } from '../tab.js';
+import { AgentPanel } from './agent.js';
 import { IconButton } from './icon.js';
 import { NewSiteButton, SiteList } from './site-list.js';
 
-export function App({ tab }: { tab: Tab }): JSX.Element {
+export function App({ tab }: { tab: PlaygroundTab }): JSX.Element {
   const [, redraw] = useState(tab.store.state);
   const [hasSidebar, setHasSidebar] = useState(() => matchMedia('(min-width: 800px)').matches);
   const stage = useRef<HTMLDivElement>(null);
@@ -35,7 +35,7 @@ export function App({ tab }: { tab: Tab }): JSX.Element {
       </header>
       <aside hidden={!hasSidebar}>
         <SiteList tab={tab} />
-        <Agent state={state} />
+        <AgentPanel state={state} />
       </aside>
       <main>
         <div class="notices">
@@ -61,7 +61,7 @@ export function App({ tab }: { tab: Tab }): JSX.Element {
   );
 }
 
-function AddressBar({ tab }: { tab: Tab }): JSX.Element {
+function AddressBar({ tab }: { tab: PlaygroundTab }): JSX.Element {
   const { showing, path, isLoading } = tab.store.state;
   const [typed, setTyped] = useState<string>();
   const field = useRef<HTMLInputElement>(null);
@@ -72,7 +72,7 @@ function AddressBar({ tab }: { tab: Tab }): JSX.Element {
   }, [path]);
   function go(to?: string): void {
     setTyped(undefined);
-    if (showing) tab.attempt(() => tab.viewer.visit(showing, to));
+    if (showing) tab.runUserAction(() => tab.viewer.visit(showing, to));
   }
   function submit(event: Event): void {
     event.preventDefault();
@@ -106,11 +106,11 @@ function isAllSelected(field: HTMLInputElement): boolean {
   return field === document.activeElement && field.selectionStart === 0 && field.selectionEnd === field.value.length;
 }
 
-function NoticeBar({ tab, notice: { topic, text, action } }: { tab: Tab; notice: Notice }): JSX.Element {
+function NoticeBar({ tab, notice: { topic, text, action } }: { tab: PlaygroundTab; notice: Notice }): JSX.Element {
   const dismiss = (): void => tab.notices.withdraw(topic);
   function accept(): void {
     dismiss();
-    tab.attempt(() => action?.run());
+    tab.runUserAction(() => action?.run());
   }
   return (
     <div class="notice" role="alert">

@@ -1,21 +1,21 @@
 /** @jsxImportSource preact */
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { findAddon } from '../../sites/addon-archive.js';
-import { type Archive, entriesOf, siteIn } from '../../sites/archive.js';
-import type { Site } from '../../sites/site.js';
-import { MAX_SITE_NAME_LENGTH, readName, type SiteSummary } from '../../sites/sites.js';
-import type { Tab } from '../tab.js';
+import { readNormalizedZip, requireSiteInZip, type SiteArchive } from '../../../../protocol/playground/site-archive.js';
+import { findAddonInZip } from '../../sites/addon-archive.js';
+import type { RunningSite } from '../../sites/site.js';
+import { MAX_SITE_NAME_LENGTH, parseSiteName, type SiteSummary } from '../../sites/site-manager.js';
+import type { PlaygroundTab } from '../tab.js';
 import { IconButton } from './icon.js';
 
 const DOWNLOAD_START_MS = 60_000;
 
-export function SiteList({ tab }: { tab: Tab }): JSX.Element {
+export function SiteList({ tab }: { tab: PlaygroundTab }): JSX.Element {
   const { sites, showing } = tab.store.state;
   const picker = useRef<HTMLInputElement>(null);
   function importChosen({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
     const zip = input.files?.[0];
-    if (zip) tab.attempt(async () => tab.importSite(await readSite(zip).finally(() => (input.value = ''))));
+    if (zip) tab.runUserAction(async () => tab.importSite(await readSite(zip).finally(() => (input.value = ''))));
   }
   return (
     <section class="sites" aria-label="Sites">
@@ -34,31 +34,31 @@ export function SiteList({ tab }: { tab: Tab }): JSX.Element {
   );
 }
 
-export function NewSiteButton({ tab, label }: { tab: Tab; label: string }): JSX.Element {
+export function NewSiteButton({ tab, label }: { tab: PlaygroundTab; label: string }): JSX.Element {
   // A release may take a while to come, and a person who sees nothing happen presses again.
   const isBusy = useRef(false);
   function create(): void {
     if (isBusy.current) return;
     isBusy.current = true;
-    tab.attempt(() => tab.createSite().finally(() => (isBusy.current = false)));
+    tab.runUserAction(() => tab.createSite().finally(() => (isBusy.current = false)));
   }
   return <IconButton icon="add" label={label} showLabel onClick={create} />;
 }
 
-function SiteRow({ tab, site, isHere }: { tab: Tab; site: SiteSummary; isHere: boolean }): JSX.Element {
+function SiteRow({ tab, site, isHere }: { tab: PlaygroundTab; site: SiteSummary; isHere: boolean }): JSX.Element {
   const [mode, setMode] = useState<'idle' | 'renaming' | 'deleting'>('idle');
   const { id, name, isSaved, hasWork } = site;
   const idle = (): void => setMode('idle');
-  function act(work: (opened: Site) => Promise<unknown>): void {
+  function act(work: (opened: RunningSite) => Promise<unknown>): void {
     idle();
-    tab.attempt(async () => work(await tab.sites.open(id)));
+    tab.runUserAction(async () => work(await tab.sites.open(id)));
   }
 
   if (mode === 'renaming') {
     const rename = (event: Event & { currentTarget: HTMLFormElement }): void => {
       event.preventDefault();
       const typed = `${new FormData(event.currentTarget).get('name')}`;
-      act((opened) => opened.rename(readName(typed)));
+      act((opened) => opened.rename(parseSiteName(typed)));
     };
     return (
       <li>
@@ -84,7 +84,12 @@ function SiteRow({ tab, site, isHere }: { tab: Tab; site: SiteSummary; isHere: b
   }
   return (
     <li class={isHere ? 'site here' : 'site'}>
-      <button type="button" class="name" aria-current={isHere} onClick={() => tab.attempt(() => tab.viewer.visit(id))}>
+      <button
+        type="button"
+        class="name"
+        aria-current={isHere}
+        onClick={() => tab.runUserAction(() => tab.viewer.visit(id))}
+      >
         <b>{name}</b>
         <small class={isSaved ? '' : 'temporary'}>
           {isSaved ? 'Saved' : `Temporary${hasWork ? ', with changes' : ''}`}
@@ -98,11 +103,11 @@ function SiteRow({ tab, site, isHere }: { tab: Tab; site: SiteSummary; isHere: b
   );
 }
 
-async function readSite(zip: File): Promise<Archive> {
-  const entries = entriesOf(new Uint8Array(await zip.arrayBuffer()));
-  const kind = findAddon(entries, zip.name)?.addon.kind;
+async function readSite(zip: File): Promise<SiteArchive> {
+  const entries = readNormalizedZip(new Uint8Array(await zip.arrayBuffer()));
+  const kind = findAddonInZip(entries, zip.name)?.addon.kind;
   if (kind) throw new Error(`That is a ${kind}, and no site. Upload it in wp-admin, where ${kind}s are added.`);
-  return siteIn(entries);
+  return requireSiteInZip(entries);
 }
 
 function takeFocus(element: HTMLElement | null): void {
@@ -110,7 +115,7 @@ function takeFocus(element: HTMLElement | null): void {
   if (element instanceof HTMLInputElement) element.select();
 }
 
-async function exportZip(site: Site, name: string): Promise<void> {
+async function exportZip(site: RunningSite, name: string): Promise<void> {
   const href = URL.createObjectURL(new Blob([await site.export(undefined)], { type: 'application/zip' }));
   Object.assign(document.createElement('a'), { href, download: `${name}.zip` }).click();
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_START_MS);

@@ -1,8 +1,8 @@
 // The playground's tools, for the server and the page alike. Names, arguments and results match @wp-playground/mcp.
-import { PagewireError } from '../../../core/errors.js';
-import type { Annotations, JsonObject, Tool } from '../../../core/tool.js';
+import { PagewireError } from '../../core/errors.js';
+import type { Annotations, JsonObject, Tool } from '../../core/tool.js';
 
-export const TOOL_PREFIX = 'playground_';
+export const PLAYGROUND_TOOL_PREFIX = 'playground_';
 
 const READS: Annotations = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
 const CHANGES: Annotations = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
@@ -161,30 +161,36 @@ const DEFINITIONS = {
   file_exists: tool('Check a path', READS, 'Says whether a file or directory exists.', { siteId, path }),
 };
 
-export type Command = keyof typeof DEFINITIONS;
+export type PlaygroundCommand = keyof typeof DEFINITIONS;
 
 /** These need the disk, so they are pagewire's and not a tab's. */
 export type DiskCommand = 'export' | 'import';
 
-export function isDiskCommand(command: Command): command is DiskCommand {
+export function isDiskCommand(command: PlaygroundCommand): command is DiskCommand {
   return command === 'export' || command === 'import';
 }
 
-const EARLIER_NAMES: Record<string, Command> = { open_site: 'open_site_in_new_tab', save_site: 'save_in_browser' };
+const LEGACY_NAMES: Record<string, PlaygroundCommand> = {
+  open_site: 'open_site_in_new_tab',
+  save_site: 'save_in_browser',
+};
 
-export const TOOLS: readonly Tool[] = [
-  ...Object.entries(DEFINITIONS).map(([command, definition]) => ({ name: TOOL_PREFIX + command, ...definition })),
-  ...Object.entries(EARLIER_NAMES).map(([earlier, command]) => ({
+export const PLAYGROUND_TOOLS: readonly Tool[] = [
+  ...Object.entries(DEFINITIONS).map(([command, definition]) => ({
+    name: PLAYGROUND_TOOL_PREFIX + command,
+    ...definition,
+  })),
+  ...Object.entries(LEGACY_NAMES).map(([earlier, command]) => ({
     ...DEFINITIONS[command],
-    name: TOOL_PREFIX + earlier,
-    description: `The earlier name of ${TOOL_PREFIX}${command}.`,
+    name: PLAYGROUND_TOOL_PREFIX + earlier,
+    description: `The earlier name of ${PLAYGROUND_TOOL_PREFIX}${command}.`,
   })),
 ];
 
 /** The command behind the name of one of `TOOLS`. */
-export function commandOf(toolName: string): Command {
-  const name = toolName.slice(TOOL_PREFIX.length);
-  return EARLIER_NAMES[name] ?? (name as Command);
+export function commandOf(toolName: string): PlaygroundCommand {
+  const name = toolName.slice(PLAYGROUND_TOOL_PREFIX.length);
+  return LEGACY_NAMES[name] ?? (name as PlaygroundCommand);
 }
 
 export interface ListedSite {
@@ -202,7 +208,7 @@ export interface SiteList {
 }
 
 /** For a call that names no site. */
-export function onlySite({ sites, message }: SiteList): string {
+export function requireSingleSite({ sites, message }: SiteList): string {
   if (sites.length === 1) return (sites[0] as ListedSite).siteId;
   const choices = sites.map(({ siteId: id, name }) => `${id} (${JSON.stringify(name)})`).join(', ');
   const cause = sites.length ? `There are ${sites.length} sites, so give a siteId: ${choices}.` : message;

@@ -1,8 +1,8 @@
 // What pagewire asks of a tab besides its tools. It travels as the call of a tool that is in no list.
 
-import type { SiteList } from '../../apps/playground/tools/definitions.js';
 import type { ConsoleEntry } from '../../core/access.js';
 import type { Addon } from './addons.js';
+import type { SiteList } from './tools.js';
 
 /** In ms. */
 export const MAX_NAVIGATION_MS = 60_000;
@@ -11,12 +11,12 @@ export const MAX_SITE_SIZE = 536_870_912;
 /** In a site, or a zip of one. */
 export const MAX_SITE_FILES = 100_000;
 
-export const BACKSTAGE = 'playground_backstage';
+export const HOST_CHANNEL_TOOL = 'playground_backstage';
 
 /** In bytes. As base64, it stays within the limits on a call's input and on its result. */
-export const PARCEL_PART_SIZE = 3_000_000;
+export const TRANSFER_PART_SIZE = 3_000_000;
 
-export interface Backstage {
+export interface HostChannel {
   /** As playground_list_sites, for pagewire's own use. */
   sites(): SiteList;
   /**
@@ -41,4 +41,4 @@ export interface Backstage {
   unpack(what: { parcel: string; name: string; siteId?: string }): object | undefined;
 }
 
-export type BackstageInput<Method extends keyof Backstage> = Parameters<Backstage[Method]>[0];
+export type HostChannelInput<Method extends keyof HostChannel> = Parameters<HostChannel[Method]>[0];

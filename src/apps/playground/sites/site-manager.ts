@@ -1,22 +1,22 @@
+import type { SiteArchive } from '../../../protocol/playground/site-archive.js';
 import { ignore, logIgnored } from '../../../util/ignore.js';
 import { pause } from '../../../util/waiting.js';
-import { type MountedAddon, readSettings } from '../server.js';
-import { offer } from './across-tabs.js';
-import type { Archive } from './archive.js';
-import { Contents } from './contents.js';
-import { type Host, hostSite } from './host.js';
-import { freed, hold, type Release } from './locks.js';
-import type { Preparation } from './prepare.js';
-import { openTabs, type Presence, type SiteLabel } from './presence.js';
-import { reachSite, type Site, serviceOf } from './site.js';
-import { loadSite, SITE_FORMAT, savedSites } from './store.js';
+import { fetchSettings, type MountedAddon } from '../server.js';
+import { SiteContents } from './contents.js';
+import { exposeService } from './cross-tab-rpc.js';
+import { type HostedSite, hostSite } from './host.js';
+import { acquireLock, type ReleaseLock, waitForLockRelease } from './locks.js';
+import type { SiteSetup } from './prepare.js';
+import { listOpenTabs, type SiteLabel, type TabPresence } from './presence.js';
+import { findRunningSite, type RunningSite, siteServiceName } from './site.js';
+import { listSavedSites, loadSite, SITE_FORMAT } from './store.js';
 
 /** In characters. */
 export const MAX_SITE_NAME_LENGTH = 200;
 /** In one tab. */
 export const MAX_TEMPORARY_SITES = 20;
 /** Sites of one tab whose PHP stays running. Another one's starts again when it is needed. */
-export const MAX_AWAKE_SITES = 4;
+export const MAX_RUNNING_SITES = 4;
 
 export interface SiteSummary extends SiteLabel {
   isSaved: boolean;
@@ -24,15 +24,15 @@ export interface SiteSummary extends SiteLabel {
   isShown: boolean;
 }
 
-export interface SitesOptions {
+export interface SiteManagerOptions {
   runtimeUrl: string;
-  presence: Presence;
+  presence: TabPresence;
   onProgress(siteId: string, caption: string): void;
   /** With no problem, the last one of that topic is over. */
   onProblem(siteId: string, topic: string, problem?: string): void;
 }
 
-export interface NewSite extends Pick<Preparation, 'blueprint'> {
+export interface NewSiteOptions extends Pick<SiteSetup, 'blueprint'> {
   name?: string;
   php: string;
   mounts: readonly MountedAddon[];
@@ -41,29 +41,29 @@ export interface NewSite extends Pick<Preparation, 'blueprint'> {
 }
 
 const RETRY_MS = 50;
-const ownerOf = (siteId: string): string => `owner ${siteId}`;
+const ownerLockName = (siteId: string): string => `owner ${siteId}`;
 
-export function readName(typed: string): string {
+export function parseSiteName(typed: string): string {
   const name = typed.trim().replace(/\s+/g, ' ');
   if (name && name.length <= MAX_SITE_NAME_LENGTH) return name;
   throw new Error(`A site's name takes 1 to ${MAX_SITE_NAME_LENGTH} characters.`);
 }
 
 /** Every site of this browser. A lock lets one tab at a time run a site, so two tabs never write the same one. */
-export class Sites {
-  readonly #options: SitesOptions;
+export class SiteManager {
+  readonly #options: SiteManagerOptions;
   /** The sites that this tab runs, from the least to the most recently used. */
-  readonly #hosts = new Map<string, Host>();
+  readonly #hosts = new Map<string, HostedSite>();
 
-  constructor(options: SitesOptions) {
+  constructor(options: SiteManagerOptions) {
     this.#options = options;
   }
 
   /** Oldest first. */
   async list(): Promise<SiteSummary[]> {
     // In this order, a site that is being saved is seen twice rather than not at all.
-    const tabs = await openTabs();
-    const saved = await savedSites();
+    const tabs = await listOpenTabs();
+    const saved = await listSavedSites();
     const summary = ({ id, name, createdAt, hasWork }: SiteLabel, isSaved: boolean): [string, SiteSummary] => [
       id,
       { id, name, createdAt, hasWork, isSaved, isShown: tabs.some(({ showing }) => showing === id) },
@@ -76,28 +76,31 @@ export class Sites {
   }
 
   /** The site, wherever it runs. A saved one that no tab runs is started here. */
-  async open(id: string): Promise<Site> {
+  async open(id: string): Promise<RunningSite> {
     for (;;) {
-      const running = this.#use(id) ?? (await reachSite(id));
+      const running = this.#use(id) ?? (await findRunningSite(id));
       if (running) return running;
-      const release = await hold(ownerOf(id), { ifAvailable: true });
+      const release = await acquireLock(ownerLockName(id), { ifAvailable: true });
       if (release) return this.#load(id, release);
       await pause(RETRY_MS);
     }
   }
 
   /** Resolves to the id of a temporary site, which is still starting. */
-  async create(archive: Archive, { name, blueprint, php, mounts, hasWork }: NewSite): Promise<string> {
+  async create(archive: SiteArchive, { name, blueprint, php, mounts, hasWork }: NewSiteOptions): Promise<string> {
     if (this.#temporary().length >= MAX_TEMPORARY_SITES)
       throw new Error(`This tab has ${MAX_TEMPORARY_SITES} temporary sites, which is the limit. Save or delete one.`);
     const id = crypto.randomUUID().slice(0, 8);
     const chosen = name ?? (archive.name?.trim().slice(0, MAX_SITE_NAME_LENGTH) || (await this.#freeName()));
     const record = {
-      ...{ format: SITE_FORMAT, id, name: readName(chosen), createdAt: Date.now(), cookies: [], php },
+      ...{ format: SITE_FORMAT, id, name: parseSiteName(chosen), createdAt: Date.now(), cookies: [], php },
       mounts: mounts.map((addon) => ({ ...addon, paths: [], isPending: true })),
     };
-    const contents = Object.assign(new Contents(record, archive.files, false), { hasWork });
-    const site = await this.#host(contents, await hold(ownerOf(id)), { oldUrl: archive.siteUrl, blueprint });
+    const contents = Object.assign(new SiteContents(record, archive.files, false), { hasWork });
+    const site = await this.#host(contents, await acquireLock(ownerLockName(id)), {
+      oldUrl: archive.siteUrl,
+      blueprint,
+    });
     site.started().catch((error) => {
       logIgnored(error);
       return site.delete();
@@ -106,13 +109,13 @@ export class Sites {
   }
 
   /** Whether closing this tab would lose something. */
-  get isAnyAtRisk(): boolean {
-    return [...this.#hosts.values()].some(({ contents }) => contents.isAtRisk);
+  get hasUnsavedChanges(): boolean {
+    return [...this.#hosts.values()].some(({ contents }) => contents.hasUnsavedChanges);
   }
 
   async reviewMounts(): Promise<void> {
-    const settings = await readSettings().catch(ignore());
-    if (settings?.isAuthorized) for (const { mounts } of this.#hosts.values()) mounts.review(settings.mounts);
+    const settings = await fetchSettings().catch(ignore());
+    if (settings?.isAuthorized) for (const { mounts } of this.#hosts.values()) mounts.reportMismatches(settings.mounts);
   }
 
   runsHere(id: string): boolean {
@@ -120,15 +123,15 @@ export class Sites {
   }
 
   /** Resolves when the site is deleted, or the tab that runs it closes. */
-  stopped(id: string, signal: AbortSignal): Promise<void> {
-    return freed(ownerOf(id), signal);
+  waitUntilStopped(id: string, signal: AbortSignal): Promise<void> {
+    return waitForLockRelease(ownerLockName(id), signal);
   }
 
-  async #load(id: string, release: Release): Promise<Site> {
+  async #load(id: string, release: ReleaseLock): Promise<RunningSite> {
     try {
       const saved = await loadSite(id);
       if (!saved) throw new Error(`There is no site "${id}". playground_list_sites gives the ids of those there are.`);
-      const site = await this.#host(new Contents(saved.record, saved.files, true), release);
+      const site = await this.#host(new SiteContents(saved.record, saved.files, true), release);
       await this.reviewMounts();
       return site;
     } catch (cause) {
@@ -137,7 +140,7 @@ export class Sites {
     }
   }
 
-  async #host(contents: Contents, release?: Release, preparation?: Preparation): Promise<Site> {
+  async #host(contents: SiteContents, release?: ReleaseLock, preparation?: SiteSetup): Promise<RunningSite> {
     const { id } = contents.record;
     const { runtimeUrl, presence, onProgress, onProblem } = this.#options;
     const onChange = (): Promise<void> => presence.update({ temporary: this.#temporary() });
@@ -154,7 +157,7 @@ export class Sites {
         release?.();
       },
     });
-    const offered = offer(serviceOf(id), host.site);
+    const offered = exposeService(siteServiceName(id), host.site);
     this.#hosts.set(id, host);
     this.#use(id);
     await offered;
@@ -162,12 +165,12 @@ export class Sites {
     return host.site;
   }
 
-  #use(id: string): Site | undefined {
+  #use(id: string): RunningSite | undefined {
     const host = this.#hosts.get(id);
     if (!host) return undefined;
     this.#hosts.delete(id);
     this.#hosts.set(id, host);
-    [...this.#hosts.values()].at(-MAX_AWAKE_SITES - 1)?.engine.rest();
+    [...this.#hosts.values()].at(-MAX_RUNNING_SITES - 1)?.worker.suspend();
     return host.site;
   }
 

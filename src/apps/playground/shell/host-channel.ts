@@ -1,35 +1,35 @@
 // The tab's half of ../backstage.ts.
 
-import { NO_ADDON } from '../../../protocol/playground/addons.js';
-import { type Backstage, MAX_SITE_SIZE, PARCEL_PART_SIZE } from '../../../protocol/playground/backstage.js';
-import { latestWithin } from '../latest.js';
-import type { Service } from '../sites/across-tabs.js';
-import { findAddon } from '../sites/addon-archive.js';
-import { entriesOf, findSite } from '../sites/archive.js';
+import { NO_ADDON_REASON } from '../../../protocol/playground/addons.js';
+import { type HostChannel, MAX_SITE_SIZE, TRANSFER_PART_SIZE } from '../../../protocol/playground/host-channel.js';
+import { findSiteInZip, readNormalizedZip } from '../../../protocol/playground/site-archive.js';
+import { findAddonInZip } from '../sites/addon-archive.js';
+import type { AsyncService } from '../sites/cross-tab-rpc.js';
+import { takeLastWithinSize } from '../take-last.js';
 import { fromBase64, toBase64 } from '../tools/base64.js';
 import { describeNewSite, listSites } from '../tools/list-sites.js';
-import { toldErrors } from '../tools/told-errors.js';
-import { consoleOfSite, readSite } from './reading.js';
-import type { Tab } from './tab.js';
+import { summarizePhpErrors } from '../tools/php-error-summary.js';
+import { readSite, readSiteConsole } from './reading.js';
+import type { PlaygroundTab } from './tab.js';
 
 /** Exports and imports that one tab has under way, and their bytes. */
-export const MAX_OPEN_PARCELS = 8;
+export const MAX_OPEN_TRANSFERS = 8;
 /** In bytes of them. */
-export const MAX_OPEN_PARCELS_SIZE = 1_073_741_824;
+export const MAX_OPEN_TRANSFERS_SIZE = 1_073_741_824;
 
-export function backstageOf(tab: Tab, opened: Promise<unknown>): Service<Backstage> {
-  const { viewer, sites, agentsPlace } = tab;
-  let parcels = new Map<string, Blob>();
+export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<unknown>): AsyncService<HostChannel> {
+  const { viewer, sites, switchGuard } = tab;
+  let transfers = new Map<string, Blob>();
 
   /** One that pagewire has given up on goes when later ones need its room. */
   function keep(parcel: string, blob: Blob): void {
     if (blob.size > MAX_SITE_SIZE) throw new Error(`It is over the limit of ${MAX_SITE_SIZE} bytes.`);
-    const latest = [...parcels.set(parcel, blob)].slice(-MAX_OPEN_PARCELS);
-    parcels = new Map(latestWithin(latest, MAX_OPEN_PARCELS_SIZE, ([, { size }]) => size));
+    const latest = [...transfers.set(parcel, blob)].slice(-MAX_OPEN_TRANSFERS);
+    transfers = new Map(takeLastWithinSize(latest, MAX_OPEN_TRANSFERS_SIZE, ([, { size }]) => size));
   }
 
   function blobOf(parcel: string): Blob {
-    const blob = parcels.get(parcel);
+    const blob = transfers.get(parcel);
     if (blob) return blob;
     throw new Error(`The tab was reloaded, or too many exports and imports ran at once. Try again.`);
   }
@@ -37,20 +37,20 @@ export function backstageOf(tab: Tab, opened: Promise<unknown>): Service<Backsta
   return {
     sites: () => opened.then(() => listSites(tab)),
     async enter({ acts }) {
-      if (acts) agentsPlace.assertKnown();
-      else agentsPlace.settle();
+      if (acts) switchGuard.assertNotSwitched();
+      else switchGuard.acknowledge();
       return tab.id;
     },
     read: () => opened.then(() => readSite(viewer)),
-    console: () => opened.then(() => consoleOfSite(viewer)),
-    arrived: async () => void (await opened.then(() => viewer.arrived())),
+    console: () => opened.then(() => readSiteConsole(viewer)),
+    arrived: async () => void (await opened.then(() => viewer.waitForSite())),
 
     async go({ to }, signal) {
       const { showing } = tab.store.state;
       if (!showing) throw new Error('This tab shows no site. Show one with playground_navigate.');
       if (to === 'back' || to === 'forward') await viewer.frame.traverse(to, signal);
       else await viewer.visit(showing, to === 'reload' ? undefined : to, signal);
-      agentsPlace.settle();
+      switchGuard.acknowledge();
     },
 
     async pack({ siteId, addon }) {
@@ -62,8 +62,8 @@ export function backstageOf(tab: Tab, opened: Promise<unknown>): Service<Backsta
 
     async fetchPart({ parcel, offset }) {
       const blob = blobOf(parcel);
-      if (offset + PARCEL_PART_SIZE >= blob.size) parcels.delete(parcel);
-      return toBase64(new Uint8Array(await blob.slice(offset, offset + PARCEL_PART_SIZE).arrayBuffer()));
+      if (offset + TRANSFER_PART_SIZE >= blob.size) transfers.delete(parcel);
+      return toBase64(new Uint8Array(await blob.slice(offset, offset + TRANSFER_PART_SIZE).arrayBuffer()));
     },
 
     async addPart({ parcel, offset, base64 }) {
@@ -72,18 +72,18 @@ export function backstageOf(tab: Tab, opened: Promise<unknown>): Service<Backsta
 
     async unpack({ parcel, name, siteId }) {
       const blob = blobOf(parcel);
-      parcels.delete(parcel);
-      const entries = entriesOf(new Uint8Array(await blob.arrayBuffer()));
+      transfers.delete(parcel);
+      const entries = readNormalizedZip(new Uint8Array(await blob.arrayBuffer()));
       await opened;
       // A plugin may have a file with the name by which WordPress is known.
-      const archive = findAddon(entries, name);
-      const site = archive ? undefined : findSite(entries);
+      const archive = findAddonInZip(entries, name);
+      const site = archive ? undefined : findSiteInZip(entries);
       if (site) return { kind: 'site', ...(await describeNewSite(tab, await tab.importSite(site))) };
-      if (!archive) throw new Error(`It holds no site, and no plugin or theme: ${NO_ADDON}.`);
+      if (!archive) throw new Error(`It holds no site, and no plugin or theme: ${NO_ADDON_REASON}.`);
       if (!siteId) return undefined;
       const [target, since] = [await sites.open(siteId), Date.now()];
       const message = await target.install(archive);
-      const { phpErrors } = toldErrors((await target.log({ since })).filter(({ isPages }) => !isPages));
+      const { phpErrors } = summarizePhpErrors((await target.log({ since })).filter(({ isPages }) => !isPages));
       const { kind, slug } = archive.addon;
       return { kind, slug, siteId, activated: !message, phpErrors, message };
     },

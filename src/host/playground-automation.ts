@@ -1,15 +1,20 @@
 import type { Page, PageAbilities, PageDirectory } from '../core/page.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { Connection, Session } from '../drivers/cdp/cdp.js';
-import { MAX_NAVIGATION_MS } from '../protocol/playground/backstage.js';
-import { SiteAccess } from '../sources/playground/site-access.js';
+import { MAX_NAVIGATION_MS } from '../protocol/playground/host-channel.js';
+import { SiteAutomation } from '../sources/playground/site-automation.js';
 import type { RelayTab } from '../sources/relay/tab.js';
 import { atMost } from '../util/timeout.js';
 import type { PlaygroundBrowser } from './playground-browser.js';
 
 /** Gives a tab of the playground page access: through the debugger if its browser is pagewire's, else through the tab. */
-export function addSiteAccess(directory: PageDirectory, page: Page, tab: RelayTab, browser: PlaygroundBrowser): void {
-  const access = new SiteAccess(tab, async (tabId) => {
+export function addSiteAutomation(
+  directory: PageDirectory,
+  page: Page,
+  tab: RelayTab,
+  browser: PlaygroundBrowser,
+): void {
+  const access = new SiteAutomation(tab, async (tabId) => {
     const connection = await browser.connection();
     const found = connection && (await findTab(connection, tab.origin, tabId));
     if (!found) return undefined;

@@ -1,14 +1,14 @@
 import { strFromU8, strToU8 } from 'fflate';
-import { messageOf } from '../../../core/errors.js';
-import { CONSTANTS_FILE, DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
-import type { Entry, Files } from '../worker/protocol.js';
-import { assertKnownFormat, madeAt, type SiteRecord } from './store.js';
-import { readZip, writeZip, type ZipEntries, type ZipOrigin, type Zipped } from './zip.js';
+import { assertKnownFormat, defaultFileTime, type SiteRecord } from '../../apps/playground/sites/store.js';
+import type { FileEntry, SiteFiles } from '../../apps/playground/worker/protocol.js';
+import { messageOf } from '../../core/errors.js';
+import { CONSTANTS_FILE, DOCUMENT_ROOT } from './paths.js';
+import { type ReadZipOptions, readZip, writeZip, type ZipEntries, type ZipEntry } from './zip.js';
 
 const EXPORT_FORMAT = 1;
-export const MANIFEST = 'pagewire-site.json';
+export const SITE_MANIFEST_NAME = 'pagewire-site.json';
 /** Every WordPress has this file at its root. */
-const LANDMARK = /(?<=^|\/)wp-settings\.php$/;
+const WORDPRESS_MARKER = /(?<=^|\/)wp-settings\.php$/;
 
 interface Manifest {
   format: number;
@@ -22,14 +22,14 @@ interface Manifest {
   links: Record<string, string>;
 }
 
-export interface Archive {
-  files: Files;
+export interface SiteArchive {
+  files: SiteFiles;
   name?: string;
   siteUrl?: string;
   php?: string;
 }
 
-export function zipSite(record: SiteRecord, files: Files, siteUrl: string): Uint8Array<ArrayBuffer> {
+export function zipSite(record: SiteRecord, files: SiteFiles, siteUrl: string): Uint8Array<ArrayBuffer> {
   const { name, php } = record;
   const constants = files.get(CONSTANTS_FILE)?.content;
   const manifest: Manifest = { format: EXPORT_FORMAT, name, siteUrl, php, links: Object.create(null) };
@@ -39,73 +39,73 @@ export function zipSite(record: SiteRecord, files: Files, siteUrl: string): Uint
     if (!path.startsWith(`${DOCUMENT_ROOT}/`)) continue;
     const { content } = entry;
     if (content === 'folder' || content instanceof Uint8Array)
-      addEntry(entries, path.slice(1), { ...entry, changedAt: entry.changedAt ?? madeAt(record) });
+      addZipEntry(entries, path.slice(1), { ...entry, changedAt: entry.changedAt ?? defaultFileTime(record) });
     else manifest.links[path.slice(DOCUMENT_ROOT.length + 1)] = content.link;
   }
-  entries.set(MANIFEST, { bytes: strToU8(JSON.stringify(manifest, null, 2)) });
+  entries.set(SITE_MANIFEST_NAME, { bytes: strToU8(JSON.stringify(manifest, null, 2)) });
   return writeZip(entries, 3);
 }
 
 /** A link is left out. */
-export function addEntry(entries: ZipEntries, path: string, { content, ...attributes }: Entry): void {
+export function addZipEntry(entries: ZipEntries, path: string, { content, ...attributes }: FileEntry): void {
   if (content === 'folder') entries.set(`${path}/`, { bytes: new Uint8Array(), ...attributes });
   else if (content instanceof Uint8Array) entries.set(path, { bytes: content, ...attributes });
 }
 
-export function entryOf(path: string, { bytes, ...attributes }: Zipped): Entry {
+export function toFileEntry(path: string, { bytes, ...attributes }: ZipEntry): FileEntry {
   return { content: path.endsWith('/') ? 'folder' : (bytes as Uint8Array<ArrayBuffer>), ...attributes };
 }
 
 /** A zip's files and folders, without what the tool that packed them has added. */
-export function entriesOf(zip: Uint8Array, origin?: ZipOrigin): ZipEntries {
+export function readNormalizedZip(zip: Uint8Array, origin?: ReadZipOptions): ZipEntries {
   const unzipped = readZip(zip, origin);
   // Some tools on Windows write backslashes. In an export, one is part of a name.
-  const withSlashes = (path: string): string => (unzipped.has(MANIFEST) ? path : path.replaceAll('\\', '/'));
+  const withSlashes = (path: string): string => (unzipped.has(SITE_MANIFEST_NAME) ? path : path.replaceAll('\\', '/'));
   const entries = [...unzipped].map(([path, zipped]) => [withSlashes(path).replace(/^\.\//, ''), zipped] as const);
   return new Map(entries.filter(([path]) => path && !path.startsWith('__MACOSX/')));
 }
 
-export function unzipSite(zip: Uint8Array, origin?: ZipOrigin): Archive {
-  return siteIn(entriesOf(zip, origin));
+export function unzipSite(zip: Uint8Array, origin?: ReadZipOptions): SiteArchive {
+  return requireSiteInZip(readNormalizedZip(zip, origin));
 }
 
-export function siteIn(entries: ZipEntries): Archive {
-  const site = findSite(entries);
+export function requireSiteInZip(entries: ZipEntries): SiteArchive {
+  const site = findSiteInZip(entries);
   if (site) return site;
   throw new Error('The zip holds no WordPress. Choose an exported site, or a whole release.');
 }
 
 /** Reads an exported site or a WordPress release, in whatever folder of the zip it lies. */
-export function findSite(entries: ZipEntries): Archive | undefined {
+export function findSiteInZip(entries: ZipEntries): SiteArchive | undefined {
   const paths = [...entries.keys()].sort((a, b) => a.length - b.length);
-  const manifestPath = paths.find((path) => `/${path}`.endsWith(`/${MANIFEST}`));
-  const manifest = manifestPath ? readManifest((entries.get(manifestPath) as Zipped).bytes) : undefined;
-  const root = paths.find((path) => LANDMARK.test(path))?.replace(LANDMARK, '');
+  const manifestPath = paths.find((path) => `/${path}`.endsWith(`/${SITE_MANIFEST_NAME}`));
+  const manifest = manifestPath ? readManifest((entries.get(manifestPath) as ZipEntry).bytes) : undefined;
+  const root = paths.find((path) => WORDPRESS_MARKER.test(path))?.replace(WORDPRESS_MARKER, '');
   if (root === undefined) return undefined;
 
-  const files: Files = new Map();
+  const files: SiteFiles = new Map();
   for (const [path, zipped] of entries) {
     if (path === root || path === manifestPath || !path.startsWith(root)) continue;
-    const entry = entryOf(path, zipped);
+    const entry = toFileEntry(path, zipped);
     // A release has to be installed and updated, wherever it was packed.
-    if (!manifest && entry.mode !== undefined) entry.mode |= ownersMode(path);
-    files.set(below(DOCUMENT_ROOT, path.slice(root.length)), entry);
+    if (!manifest && entry.mode !== undefined) entry.mode |= ownerAccessMode(path);
+    files.set(joinZipPath(DOCUMENT_ROOT, path.slice(root.length)), entry);
   }
   for (const [path, link] of Object.entries(manifest?.links ?? {}))
-    files.set(below(DOCUMENT_ROOT, path), { content: { link: `${link}` } });
+    files.set(joinZipPath(DOCUMENT_ROOT, path), { content: { link: `${link}` } });
   if (manifest?.constants) files.set(CONSTANTS_FILE, { content: new TextEncoder().encode(manifest.constants) });
-  assertIsTree(files);
+  assertIsFileTree(files);
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   return { files, name: text(manifest?.name), siteUrl: text(manifest?.siteUrl), php: text(manifest?.php) };
 }
 
 /** What lets its owner do everything with an entry of a zip. */
-export function ownersMode(path: string): number {
+export function ownerAccessMode(path: string): number {
   return path.endsWith('/') ? 0o700 : 0o600;
 }
 
 /** No disk can take anything else, and it would fail only halfway through. */
-export function assertIsTree(files: Files): void {
+export function assertIsFileTree(files: SiteFiles): void {
   for (const path of files.keys()) {
     for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
       const above = files.get(path.slice(0, end))?.content;
@@ -115,7 +115,7 @@ export function assertIsTree(files: Files): void {
   }
 }
 
-export function below(folder: string, path: string): string {
+export function joinZipPath(folder: string, path: string): string {
   const steps = path.split('/').filter((step) => step && step !== '.');
   if (steps.includes('..')) throw new Error(`The zip has a path that leads out of its folder: ${path}`);
   return [folder, ...steps].join('/');
@@ -126,7 +126,7 @@ function readManifest(bytes: Uint8Array): Manifest {
   try {
     manifest = Object(JSON.parse(new TextDecoder().decode(bytes)));
   } catch (cause) {
-    throw new Error(`The zip's ${MANIFEST} is not JSON: ${messageOf(cause)}`);
+    throw new Error(`The zip's ${SITE_MANIFEST_NAME} is not JSON: ${messageOf(cause)}`);
   }
   assertKnownFormat(manifest.format, EXPORT_FORMAT, 'The exported site');
   return manifest;

@@ -1,9 +1,9 @@
 import { messageOf, outcomeUnknown } from '../../../core/errors.js';
 import { Requests, Running } from '../../../util/requests.js';
-import { freed, heldNames, hold, type Release } from './locks.js';
+import { acquireLock, listHeldLocks, type ReleaseLock, waitForLockRelease } from './locks.js';
 
 /** Methods that take one value and a signal, so that they can be called in another tab as in this one. */
-export type Service<Methods> = {
+export type AsyncService<Methods> = {
   [Name in keyof Methods]: Methods[Name] extends () => infer Output
     ? (input?: undefined, signal?: AbortSignal) => Promise<Output>
     : Methods[Name] extends (input: infer Input) => infer Output
@@ -12,19 +12,19 @@ export type Service<Methods> = {
 };
 
 type AnyMethod = (input: unknown, signal?: AbortSignal) => Promise<unknown>;
-type Question = { id: string; method: string; input: unknown } | { id: string; method?: undefined };
+type CallMessage = { id: string; method: string; input: unknown } | { id: string; method?: undefined };
 
 /** A tab that withdraws a service may have an answer on its way. */
 const LAST_ANSWER_MS = 100;
-const offeredHere = new Map<string, object>();
+const localServices = new Map<string, object>();
 const requests = new Requests<{ value?: unknown; error?: string }>();
 
 /** Lets this origin's tabs and service worker call `methods`, and nothing else, until the result is called. */
-export async function offer(name: string, methods: object): Promise<Release> {
+export async function exposeService(name: string, methods: object): Promise<ReleaseLock> {
   const address = `offer ${name} ${crypto.randomUUID()}`;
   const channel = new BroadcastChannel(address);
   const running = new Running();
-  channel.onmessage = async ({ data }: MessageEvent<Question>) => {
+  channel.onmessage = async ({ data }: MessageEvent<CallMessage>) => {
     if (data.method === undefined) return running.cancel(data.id);
     const reply = new BroadcastChannel(data.id);
     try {
@@ -36,26 +36,26 @@ export async function offer(name: string, methods: object): Promise<Release> {
     }
     reply.close();
   };
-  offeredHere.set(name, methods);
-  const release = await hold(address);
+  localServices.set(name, methods);
+  const release = await acquireLock(address);
   return () => {
-    offeredHere.delete(name);
+    localServices.delete(name);
     channel.close();
     release?.();
   };
 }
 
 /** The service of that name, wherever it is offered now. */
-export async function reach<Methods>(name: string): Promise<Service<Methods> | undefined> {
-  if (offeredHere.has(name)) return offeredHere.get(name) as Service<Methods>;
-  const [address] = await heldNames(`offer ${name} `);
+export async function findService<Methods>(name: string): Promise<AsyncService<Methods> | undefined> {
+  if (localServices.has(name)) return localServices.get(name) as AsyncService<Methods>;
+  const [address] = await listHeldLocks(`offer ${name} `);
   if (!address) return undefined;
   const remote = (_: object, method: string): AnyMethod | undefined =>
-    method === 'then' ? undefined : (input, signal) => ask(address, method, input, signal);
-  return new Proxy({}, { get: remote }) as Service<Methods>;
+    method === 'then' ? undefined : (input, signal) => callRemote(address, method, input, signal);
+  return new Proxy({}, { get: remote }) as AsyncService<Methods>;
 }
 
-async function ask(address: string, method: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
+async function callRemote(address: string, method: string, input: unknown, signal?: AbortSignal): Promise<unknown> {
   // Every tab hears a broadcast, so each answer has a channel of its own.
   const replyTo = crypto.randomUUID();
   const [channel, reply] = [new BroadcastChannel(address), new BroadcastChannel(replyTo)];
@@ -65,7 +65,7 @@ async function ask(address: string, method: string, input: unknown, signal?: Abo
     send(id) {
       reply.onmessage = ({ data }) => requests.answer(id, data);
       const gone = (): void => requests.fail(id, outcomeUnknown('The tab that ran the site was closed'));
-      void freed(address, settled.signal).then(() => setTimeout(gone, LAST_ANSWER_MS));
+      void waitForLockRelease(address, settled.signal).then(() => setTimeout(gone, LAST_ANSWER_MS));
       channel.postMessage({ id: replyTo, method, input });
     },
     cancel: () => channel.postMessage({ id: replyTo }),

@@ -1,22 +1,22 @@
 // Zips, with their times and modes. fflate packs and unpacks, but reads no checksum and no exact time.
 import { unzipSync, type ZipOptions, ZipPassThrough, type Zippable, zipSync } from 'fflate';
-import { messageOf } from '../../../core/errors.js';
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/backstage.js';
-import type { Attributes } from '../worker/protocol.js';
+import type { FileAttributes } from '../../apps/playground/worker/protocol.js';
+import { messageOf } from '../../core/errors.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from './host-channel.js';
 
-export interface Zipped extends Attributes {
+export interface ZipEntry extends FileAttributes {
   bytes: Uint8Array;
 }
 
 /** By path. A folder's ends with a slash. */
-export type ZipEntries = Map<string, Zipped>;
+export type ZipEntries = Map<string, ZipEntry>;
 
-export interface ZipOrigin {
+export interface ReadZipOptions {
   /** pagewire has compared its checksums before, which takes as long again as unpacking. */
-  isChecked?: boolean;
+  skipChecksums?: boolean;
 }
 
-interface Header extends Attributes {
+interface Header extends FileAttributes {
   checksum: number;
   isEncrypted: boolean;
 }
@@ -45,7 +45,7 @@ export function writeZip(entries: ZipEntries, level: ZipOptions['level']): Uint8
 }
 
 /** All of it as it was packed, or an error. */
-export function readZip(zip: Uint8Array, { isChecked }: ZipOrigin = {}): ZipEntries {
+export function readZip(zip: Uint8Array, { skipChecksums }: ReadZipOptions = {}): ZipEntries {
   if (!zip.length) throw new Error('The file is empty, and so not a zip. Download or export it again.');
   const headers = new Map<string, Header>();
   let [count, size] = [0, 0];
@@ -74,7 +74,7 @@ export function readZip(zip: Uint8Array, { isChecked }: ZipOrigin = {}): ZipEntr
     const entries: ZipEntries = new Map();
     for (const [path, { checksum, changedAt, mode }] of headers) {
       const bytes = unzipped[path] as Uint8Array;
-      if (!isChecked && checksumOf(bytes) !== checksum) throw new Error(`${path} does not match its checksum`);
+      if (!skipChecksums && checksumOf(bytes) !== checksum) throw new Error(`${path} does not match its checksum`);
       entries.set(path, { bytes, changedAt, mode });
     }
     return entries;

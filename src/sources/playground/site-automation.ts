@@ -10,7 +10,7 @@ import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { webOriginOf } from '../../util/origin.js';
 import { clip } from '../../util/text.js';
-import { type AskTab, backstageOf } from './backstage.js';
+import { createHostChannelClient, type HostChannelClient } from './host-channel.js';
 
 /** A tab, through its browser's debugger. */
 export interface DebuggedTab {
@@ -22,14 +22,14 @@ export interface DebuggedTab {
 const NO_DEBUGGER =
   'The playground is in a browser that this pagewire did not start, where it can read the site but neither act nor take pictures. The user can start it with --headless or --browser. Meanwhile, send forms with playground_request.';
 /** The tab has waited for its page by the time that it answers. */
-const AT_REST: Traffic = { isLoading: false, isFetching: false };
+const IDLE: Traffic = { isLoading: false, isFetching: false };
 const LEVELS: readonly ConsoleEntry['level'][] = ['error', 'warning', 'log', 'notice'];
 
-export class SiteAccess {
+export class SiteAutomation {
   readonly #tab: ToolSource & { origin: string };
   readonly #debug: (tabId: string) => Promise<DebuggedTab | undefined>;
   #debugged: DebuggedTab | undefined;
-  #isAtWork = false;
+  #isRunning = false;
 
   constructor(tab: ToolSource & { origin: string }, debug: (tabId: string) => Promise<DebuggedTab | undefined>) {
     this.#tab = tab;
@@ -38,12 +38,12 @@ export class SiteAccess {
 
   /** Only during a call of page access. */
   traffic(since: number): Traffic | undefined {
-    return this.#isAtWork ? (this.#debugged?.activity(since)?.traffic ?? AT_REST) : undefined;
+    return this.#isRunning ? (this.#debugged?.activity(since)?.traffic ?? IDLE) : undefined;
   }
 
   run(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const { origin } = this.#tab;
-    const ask = backstageOf(this.#tab, progress.signal);
+    const ask = createHostChannelClient(this.#tab, progress.signal);
     const allows = (url: string): boolean =>
       webOriginOf(url) === origin && progress.permissions.allowsUrl?.(url) !== false;
     return unlessCanceled(progress.signal, async () => {
@@ -63,14 +63,14 @@ export class SiteAccess {
   }
 
   async #atWork(work: () => Promise<Outcome>): Promise<Outcome> {
-    this.#isAtWork = true;
+    this.#isRunning = true;
     return work().finally(() => {
-      this.#isAtWork = false;
+      this.#isRunning = false;
     });
   }
 }
 
-function partsOfTab(ask: AskTab, origin: string): Access {
+function partsOfTab(ask: HostChannelClient, origin: string): Access {
   return {
     read: async () => `${await ask('read')}`,
     console: async (isWanted) => readEntries(await ask('console')).filter(isWanted),
@@ -84,7 +84,7 @@ function partsOfTab(ask: AskTab, origin: string): Access {
   };
 }
 
-function partsOfDebugger(ask: AskTab, { read, act, screenshot, identify }: Access): Access {
+function partsOfDebugger(ask: HostChannelClient, { read, act, screenshot, identify }: Access): Access {
   const onceArrived = <Given extends unknown[], Result>(part?: (...given: Given) => Promise<Result>): typeof part =>
     part && ((...given) => ask('arrived').then(() => part(...given)));
   return { read: onceArrived(read), screenshot: onceArrived(screenshot), act, identify };

@@ -1,17 +1,17 @@
 // Puts files from outside onto PHP's disk.
 import { RUNTIME_PATHS } from '../../../protocol/playground/paths.js';
-import type { Attributes, Changes, Files } from './protocol.js';
-import type { Disk, DiskNode, Php } from './runtime.js';
+import type { FileAttributes, FileChanges, SiteFiles } from './protocol.js';
+import type { EmscriptenFs, EmscriptenFsNode, Php } from './runtime.js';
 
 /** The runtime's OPcache has a folder here for each build of PHP. */
-const COMPILED = '/internal/shared/opcache';
+const OPCACHE_FOLDER = '/internal/shared/opcache';
 const PERMISSIONS = 0o7777;
 
 const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/'));
-const nodeAt = (disk: Disk, path: string): DiskNode => disk.lookupPath(path, { follow: false }).node;
+const nodeAt = (disk: EmscriptenFs, path: string): EmscriptenFsNode => disk.lookupPath(path, { follow: false }).node;
 
 /** Does `work` whatever modes PHP has given its files. */
-export function asRoot<Result>(disk: Disk, work: () => Result): Result {
+export function ignoringPermissions<Result>(disk: EmscriptenFs, work: () => Result): Result {
   const before = disk.ignorePermissions;
   disk.ignorePermissions = true;
   try {
@@ -22,7 +22,7 @@ export function asRoot<Result>(disk: Disk, work: () => Result): Result {
 }
 
 /** What has no time of its own gets `madeAt`. */
-export function restore(disk: Disk, files: Files, madeAt: number): void {
+export function restoreFiles(disk: EmscriptenFs, files: SiteFiles, madeAt: number): void {
   const folders = new Set<string>();
   for (const [path, { content }] of files) {
     const folder = content === 'folder' ? path : parentOf(path);
@@ -32,17 +32,17 @@ export function restore(disk: Disk, files: Files, madeAt: number): void {
     else if (content !== 'folder') disk.symlink(content.link, path);
   }
   // Last, since a new file changes its folder's time.
-  for (const path of folders) if (!files.has(path)) stamp(nodeAt(disk, path), { changedAt: madeAt });
-  for (const [path, { changedAt = madeAt, mode }] of files) stamp(nodeAt(disk, path), { changedAt, mode });
+  for (const path of folders) if (!files.has(path)) setAttributes(nodeAt(disk, path), { changedAt: madeAt });
+  for (const [path, { changedAt = madeAt, mode }] of files) setAttributes(nodeAt(disk, path), { changedAt, mode });
 }
 
 /** What has no time of its own keeps that of its writing. */
-export function apply(php: Php, disk: Disk, changes: Changes): void {
+export function applyChanges(php: Php, disk: EmscriptenFs, changes: FileChanges): void {
   function remove(path: string): void {
     if (php.isDir(path) && !php.isSymlink(path)) php.rmdir(path, { recursive: true });
     else if (php.isSymlink(path) || php.fileExists(path)) php.unlink(path);
   }
-  const builds = php.isDir(COMPILED) ? php.listFiles(COMPILED) : [];
+  const builds = php.isDir(OPCACHE_FOLDER) ? php.listFiles(OPCACHE_FOLDER) : [];
   for (const [path, entry] of changes) if (!entry) remove(path);
   for (const [path, entry] of changes) {
     if (!entry || (entry.content === 'folder' && php.isDir(path) && !php.isSymlink(path))) continue;
@@ -52,14 +52,14 @@ export function apply(php: Php, disk: Disk, changes: Changes): void {
     if (content instanceof Uint8Array) disk.writeFile(path, content, { canOwn: false });
     else if (content !== 'folder') disk.symlink(content.link, path);
     // OPcache knows a new file only by its time, and some builds give every file the same one.
-    if (entry.changedAt !== undefined) for (const build of builds) remove(`${COMPILED}/${build}${path}.bin`);
+    if (entry.changedAt !== undefined) for (const build of builds) remove(`${OPCACHE_FOLDER}/${build}${path}.bin`);
   }
-  for (const [path, entry] of changes) if (entry) stamp(nodeAt(disk, path), entry);
+  for (const [path, entry] of changes) if (entry) setAttributes(nodeAt(disk, path), entry);
 }
 
 /** The runtime gives a new PHP the files of the last one, but not their times, their modes, or links that lead nowhere. */
-export function completeCopy(from: Disk, to: Disk): void {
-  function complete(old: DiskNode, copy: DiskNode, folder: string): void {
+export function copyFileMetadata(from: EmscriptenFs, to: EmscriptenFs): void {
+  function complete(old: EmscriptenFsNode, copy: EmscriptenFsNode, folder: string): void {
     for (const [name, node] of Object.entries(old.contents ?? {})) {
       const path = `${folder}/${name}`;
       if (RUNTIME_PATHS.test(path)) continue;
@@ -68,17 +68,18 @@ export function completeCopy(from: Disk, to: Disk): void {
       const copied = isThere() && copy.contents?.[name];
       if (!copied) continue;
       if (from.isDir(node.mode)) complete(node, copied, path);
-      stamp(copied, { changedAt: node.mtime, mode: node.mode });
+      setAttributes(copied, { changedAt: node.mtime, mode: node.mode });
     }
   }
   complete(from.root, to.root, '');
 }
 
-export function protect(php: Php, disk: Disk, paths: Iterable<string>): void {
-  for (const path of paths) if (php.fileExists(path) && !php.isDir(path)) stamp(nodeAt(disk, path), { mode: 0o444 });
+export function makeReadOnly(php: Php, disk: EmscriptenFs, paths: Iterable<string>): void {
+  for (const path of paths)
+    if (php.fileExists(path) && !php.isDir(path)) setAttributes(nodeAt(disk, path), { mode: 0o444 });
 }
 
-function stamp(node: DiskNode, { changedAt, mode }: Attributes): void {
+function setAttributes(node: EmscriptenFsNode, { changedAt, mode }: FileAttributes): void {
   if (changedAt !== undefined) node.atime = node.mtime = node.ctime = changedAt;
   if (mode !== undefined) node.mode = (node.mode & ~PERMISSIONS) | (mode & PERMISSIONS);
 }

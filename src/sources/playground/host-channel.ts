@@ -1,20 +1,20 @@
 import { PagewireError } from '../../core/errors.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import { BACKSTAGE, type Backstage, type BackstageInput } from '../../protocol/playground/backstage.js';
+import { HOST_CHANNEL_TOOL, type HostChannel, type HostChannelInput } from '../../protocol/playground/host-channel.js';
 
-export type AskTab = <Method extends keyof Backstage>(
+export type HostChannelClient = <Method extends keyof HostChannel>(
   method: Method,
-  input?: BackstageInput<Method>,
-) => Promise<ReturnType<Backstage[Method]>>;
+  input?: HostChannelInput<Method>,
+) => Promise<ReturnType<HostChannel[Method]>>;
 
 /** A site's scripts can reach the tab, so what it answers is no more to be trusted than a page's word. */
-export function backstageOf(tab: ToolSource, signal: AbortSignal): AskTab {
+export function createHostChannelClient(tab: ToolSource, signal: AbortSignal): HostChannelClient {
   return async (method, input) => {
     const {
       status,
       output,
       errorText = '',
-    } = await tab.call(BACKSTAGE, { method, input }, signal).catch((cause) => {
+    } = await tab.call(HOST_CHANNEL_TOOL, { method, input }, signal).catch((cause) => {
       if (cause?.code !== 'unknown_tool') throw cause;
       throw new PagewireError('unavailable', "The playground's tab is of another version, or has gone. Reload it.");
     });
