@@ -1,8 +1,8 @@
 import type { Session } from '../drivers/cdp/cdp.js';
-import type { FilteredEvents } from '../protocol/cdp-events.js';
+import type { FilteredCdpEvents } from '../protocol/cdp-events.js';
 import { ignore } from '../util/ignore.js';
 
-export type Paused = FilteredEvents['Fetch.requestPaused'];
+export type Paused = FilteredCdpEvents['Fetch.requestPaused'];
 /** `follow` lets a request pass, and has its answer come by too. */
 export type Keeper = (paused: Paused) => Promise<'stop' | 'follow' | undefined>;
 

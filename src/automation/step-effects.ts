@@ -3,7 +3,7 @@ import { withNotes } from '../core/outcome.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../core/step.js';
 import type { Session } from '../drivers/cdp/cdp.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
-import type { Cause, TrackerMessage } from '../protocol/task-tracker.js';
+import type { TaskCauseKind, TaskTrackerMessage } from '../protocol/task-tracker.js';
 import { clip } from '../util/text.js';
 import { pause, unlessAborted, whenFound } from '../util/waiting.js';
 import { SelfNavigations } from './self-navigations.js';
@@ -40,7 +40,7 @@ export class StepEffects {
   readonly #refusals = new Set<string>();
   #sentBeforeStep = 0;
   /** Requests of steps whose responses the task tracker does not follow, such as those for scripts. */
-  readonly #unfollowed = new Map<string, Cause>();
+  readonly #unfollowed = new Map<string, TaskCauseKind>();
   #latestRequest = '';
   #relatedUntil = 0;
   /** When the latest of those responses came for a step's handler. */
@@ -198,7 +198,7 @@ export class StepEffects {
     ];
   }
 
-  #onMessage(frame: FrameState, message: TrackerMessage): void {
+  #onMessage(frame: FrameState, message: TaskTrackerMessage): void {
     switch (message.type) {
       case 'followed':
         this.#unfollowed.delete(this.#latestRequest);

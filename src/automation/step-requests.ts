@@ -1,7 +1,7 @@
 import type { Session } from '../drivers/cdp/cdp.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
 import type { Frames } from '../drivers/cdp/frames.js';
-import type { FilteredEvents } from '../protocol/cdp-events.js';
+import type { FilteredCdpEvents } from '../protocol/cdp-events.js';
 import { createListeners } from '../util/listeners.js';
 import { clip } from '../util/text.js';
 
@@ -83,7 +83,7 @@ export class StepRequests {
     return [...this.#unanswered.values()].flatMap(({ label, isSteps }) => (isSteps() ? label : []));
   }
 
-  #onRequest(session: Session, event: FilteredEvents['Network.requestWillBeSent']): void {
+  #onRequest(session: Session, event: FilteredCdpEvents['Network.requestWillBeSent']): void {
     const { requestId, frameId = '', type, request, redirectResponse } = event;
     const { method, url, isSameSite } = request;
     // A redirect to a GET is the server's answer to the write. Any other passes the write on.

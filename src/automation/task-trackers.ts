@@ -6,7 +6,12 @@ import type { Session } from '../drivers/cdp/cdp.js';
 import type { FrameState } from '../drivers/cdp/frame.js';
 import type { Frames } from '../drivers/cdp/frames.js';
 import { callInMainWorld } from '../drivers/cdp/port.js';
-import { type Cause, strongest, TRACKER_SOURCE_URL, type TrackerMessage } from '../protocol/task-tracker.js';
+import {
+  strongestCause,
+  type TaskCauseKind,
+  type TaskTrackerMessage,
+  TRACKER_SOURCE_URL,
+} from '../protocol/task-tracker.js';
 import { attempt, ignore } from '../util/ignore.js';
 import { createListeners } from '../util/listeners.js';
 import { withBundle } from './world.js';
@@ -16,7 +21,7 @@ interface Tracker {
   /** Resolves to the tracker's handle, or to nothing if the page has kept it from starting. */
   started: Promise<string | undefined>;
   /** Absent until it has seen any input, which it never does where scripts are off. */
-  cause?: Cause;
+  cause?: TaskCauseKind;
   hasStopped?: boolean;
 }
 
@@ -31,7 +36,7 @@ const FORWARD = `function (type) {
 
 export class TaskTrackers {
   /** The page can forge a message, so none of its fields can be trusted. */
-  readonly messages = createListeners<{ frame: FrameState; message: TrackerMessage }>();
+  readonly messages = createListeners<{ frame: FrameState; message: TaskTrackerMessage }>();
   readonly #frames: Frames;
   readonly #trackers = new Map<FrameState, Tracker>();
 
@@ -46,7 +51,7 @@ export class TaskTrackers {
       if (name !== NAME || !frame || !tracker) return;
       const parsed: unknown = attempt(() => JSON.parse(payload.slice(tracker.eventType.length)));
       if (!isObject(parsed)) return;
-      const message = parsed as TrackerMessage;
+      const message = parsed as TaskTrackerMessage;
       if (message.type === 'task') tracker.cause = message.cause;
       else if (message.type === 'stopped') Object.assign(tracker, { cause: 'related', hasStopped: true });
       else this.messages.emit({ frame, message });
@@ -65,11 +70,11 @@ export class TaskTrackers {
   }
 
   /** The cause of the task that this session's process is running, as of its latest event. */
-  causeIn(session: Session): Cause {
+  causeIn(session: Session): TaskCauseKind {
     const shown = [...this.#trackers].filter(
       ([frame]) => frame.target.session === session && this.#frames.get(frame.frameId) === frame,
     );
-    return strongest(shown.map(([, { cause = 'page' }]) => cause));
+    return strongestCause(shown.map(([, { cause = 'page' }]) => cause));
   }
 
   hasSeenInput(frame: FrameState): boolean {

@@ -1,10 +1,10 @@
 import { PagewireError } from '../core/errors.js';
 import { PortTakenError } from '../http/server.js';
-import { MAX_RECONNECT_MS } from '../protocol/departure.js';
+import { MAX_RECONNECT_MS } from '../protocol/navigated-call.js';
 import { PlaygroundRouter } from '../sources/playground/router.js';
 import { ConnectedTabs } from '../sources/playground/tabs.js';
-import { joinRelay } from '../sources/relay/join.js';
-import { ownOrigins } from '../sources/relay/origins.js';
+import { loopbackOrigins } from '../sources/relay/origins.js';
+import { joinAsSecondary } from '../sources/relay/secondary.js';
 import { oneTimePlaygroundLink, playgroundLink } from './playground.js';
 
 export { ExportsFolder, readAsZip } from '../sources/playground/exports-folder.js';
@@ -12,11 +12,13 @@ export { ExportsFolder, readAsZip } from '../sources/playground/exports-folder.j
 /** For a command that works with the sites of a playground that is running, and ends. */
 export async function joinPlayground(port: number, warn: (message: string) => void): Promise<PlaygroundRouter> {
   const tabs = new ConnectedTabs();
-  await joinRelay(port, { origins: ownOrigins(port), warn, onTab: (tab) => void tabs.add(tab) }).catch((cause) => {
-    if (!(cause instanceof PortTakenError)) throw cause;
-    const fix = 'Start one with "pagewire playground", or name its port with --port';
-    throw new PagewireError('unavailable', `No playground runs on port ${port}. ${fix}.`);
-  });
+  await joinAsSecondary(port, { origins: loopbackOrigins(port), warn, onTab: (tab) => void tabs.add(tab) }).catch(
+    (cause) => {
+      if (!(cause instanceof PortTakenError)) throw cause;
+      const fix = 'Start one with "pagewire playground", or name its port with --port';
+      throw new PagewireError('unavailable', `No playground runs on port ${port}. ${fix}.`);
+    },
+  );
   return new PlaygroundRouter({
     tabs,
     url: (siteId) => playgroundLink(port, siteId),

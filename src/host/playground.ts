@@ -1,17 +1,17 @@
 import { messageOf, PagewireError } from '../core/errors.js';
 import { type HttpServer, PortTakenError } from '../http/server.js';
-import { MAX_RECONNECT_MS } from '../protocol/departure.js';
+import { MAX_RECONNECT_MS } from '../protocol/navigated-call.js';
 import { PLAYGROUND_PATH } from '../protocol/playground/paths.js';
 import { PLAYGROUND_TOOL_PREFIX } from '../protocol/playground/tools.js';
 import { ExportsFolder } from '../sources/playground/exports-folder.js';
 import { MAX_TAB_WAIT_MS, PlaygroundRouter } from '../sources/playground/router.js';
 import { servePlayground } from '../sources/playground/routes.js';
 import { ConnectedTabs } from '../sources/playground/tabs.js';
-import { listTab } from '../sources/relay/list-tab.js';
-import { ownOrigins, readOrigin } from '../sources/relay/origins.js';
+import { loopbackOrigins, parseOriginArgument } from '../sources/relay/origins.js';
 import { createOneTimeCode, playgroundToken } from '../sources/relay/playground-auth.js';
+import { registerRelayTab } from '../sources/relay/register-tab.js';
 import { startRelay } from '../sources/relay/relay.js';
-import { ensureUserKey, keyFile } from '../sources/relay/user-key.js';
+import { ensureUserKey, userKeyPath } from '../sources/relay/user-key.js';
 import { createPlaygroundAssets } from './playground-assets.js';
 import { addSiteAutomation } from './playground-automation.js';
 import { createPlaygroundBrowser } from './playground-browser.js';
@@ -50,10 +50,12 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
   try {
     ensureUserKey();
   } catch (cause) {
-    warn(`The playground's link works only until pagewire stops: ${keyFile()} can't be made (${messageOf(cause)}).`);
+    warn(
+      `The playground's link works only until pagewire stops: ${userKeyPath()} can't be made (${messageOf(cause)}).`,
+    );
   }
   // Port 0 becomes a number only once the relay listens, and no tab can come before that.
-  const origins = [...ownOrigins(wiring.port), ...(options.relay?.origins?.map(readOrigin) ?? [])];
+  const origins = [...loopbackOrigins(wiring.port), ...(options.relay?.origins?.map(parseOriginArgument) ?? [])];
   let isHost = false;
   const relay = await startRelay({
     port: wiring.port,
@@ -61,9 +63,9 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     warn,
     server,
     extension: wiring.extension,
-    onHost(own, isSessionKey) {
+    onPrimary(own, isSessionKey) {
       isHost = true;
-      origins.push(...ownOrigins(own.port));
+      origins.push(...loopbackOrigins(own.port));
       servePlayground(own, assets, isSessionKey);
       for (const { folder, leftOut } of assets.mounts)
         if (leftOut.length) warn(`--mount ${folder} leaves out ${leftOut.join(', ')}`);
@@ -110,8 +112,8 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
   const page = directory.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
   directory.attach(page, { origin: base, url: url() }, router);
   relay.onTab((tab) => {
-    const isOwn = ownOrigins(port).includes(tab.origin);
-    const listed = listTab(directory, tab, isOwn ? tabs.add(tab) : undefined);
+    const isOwn = loopbackOrigins(port).includes(tab.origin);
+    const listed = registerRelayTab(directory, tab, isOwn ? tabs.add(tab) : undefined);
     if (listed && isOwn) addSiteAutomation(directory, listed, tab, browser);
   });
 

@@ -1,6 +1,6 @@
 import type { HttpServer } from '../http/server.js';
-import { listTab } from '../sources/relay/list-tab.js';
-import { readOrigin } from '../sources/relay/origins.js';
+import { parseOriginArgument } from '../sources/relay/origins.js';
+import { registerRelayTab } from '../sources/relay/register-tab.js';
 import { startRelay } from '../sources/relay/relay.js';
 import type { Wiring } from './wiring.js';
 
@@ -9,7 +9,7 @@ export async function relayTabs(
   { hub, options, warn, onClose, ...wiring }: Wiring,
   server?: HttpServer,
 ): Promise<number> {
-  const origins = options.relay?.origins?.map(readOrigin) ?? [];
+  const origins = options.relay?.origins?.map(parseOriginArgument) ?? [];
   const port = server?.port ?? wiring.port;
   const relay = await startRelay({
     port,
@@ -19,7 +19,7 @@ export async function relayTabs(
     server: server?.url === `http://127.0.0.1:${port}` ? server : undefined,
   });
   onClose(relay.close);
-  relay.onTab((tab) => listTab(hub.directory, tab));
+  relay.onTab((tab) => registerRelayTab(hub.directory, tab));
   const welcome = origins.length
     ? `takes tabs of ${origins.join(', ')}`
     : 'takes no tab until --allow-origin names its site';

@@ -5,7 +5,7 @@ import type { PolicyOptions } from '../hub/policy.js';
 import type { Extension } from '../sources/extension/extension.js';
 import type { PagewireOptions } from './options.js';
 
-export { readOrigin } from '../sources/relay/origins.js';
+export { parseOriginArgument as readOrigin } from '../sources/relay/origins.js';
 export { readInjection } from '../tools/folder/injection.js';
 
 /** What only the command sets. */

@@ -1,24 +1,24 @@
 import { isObject } from '../core/tool.js';
 
 /** A password stays one when the page lets the person look at it. */
-const secrets = new WeakSet<Element>();
+const passwordFields = new WeakSet<Element>();
 
 /** Whether a field is for a password. It may be in another frame. */
-export function isSecret(element: Element): boolean {
+export function isPasswordField(element: Element): boolean {
   if (!element.matches('input, textarea')) return false;
   const { type, readOnly } = element as HTMLInputElement;
   const isMasked =
     !readOnly && /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
   if (type === 'password' || isMasked || /-password/.test(element.getAttribute('autocomplete') ?? ''))
-    secrets.add(element);
-  return secrets.has(element);
+    passwordFields.add(element);
+  return passwordFields.has(element);
 }
 
 /** A browser's schema of a form has a password as any other string. `writeOnly` keeps its value out of logs. */
 export function withPasswordsMarked(schema: unknown, form: HTMLFormElement): unknown {
   // A field that is named "elements" would hide the form's own.
   const fields: Iterable<HTMLInputElement> = Reflect.get(HTMLFormElement.prototype, 'elements', form) as never;
-  const names = [...fields].filter(isSecret).map(({ name }) => name.trim());
+  const names = [...fields].filter(isPasswordField).map(({ name }) => name.trim());
   if (!names.length) return schema;
   const copy = JSON.parse(typeof schema === 'string' ? schema : JSON.stringify(schema ?? {}));
   for (const [name, property] of Object.entries(copy.properties ?? {}))

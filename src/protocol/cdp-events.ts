@@ -24,7 +24,7 @@ export type FilteredRequest = Pick<Protocol.Network.Request, 'method' | 'url' | 
 export type FilteredResponse = Pick<Protocol.Network.Response, 'status'>;
 
 /** These keep all their fields, where they are passed on at all. */
-type WholeEvent =
+type UnfilteredEvent =
   | 'Input.dragIntercepted'
   | 'Inspector.targetCrashed'
   | 'Log.entryAdded'
@@ -41,7 +41,7 @@ type WholeEvent =
   | 'Runtime.executionContextsCleared'
   | 'Target.detachedFromTarget';
 
-export interface FilteredEvents extends Pick<CdpEvents, WholeEvent> {
+export interface FilteredCdpEvents extends Pick<CdpEvents, UnfilteredEvent> {
   'Fetch.requestPaused': Only<
     'Fetch.requestPaused',
     'requestId' | 'frameId' | 'responseStatusCode' | 'responseErrorReason'

@@ -9,8 +9,8 @@ import { createToolList, MAX_LISTING_MS } from '../core/tool-list.js';
 import type { ToolSource } from '../core/tool-source.js';
 import { attempt, ignore } from '../util/ignore.js';
 import { Requests } from '../util/requests.js';
-import { type Channel, MalformedMessage, openSession } from './session.js';
-import { readSigns } from './signs.js';
+import { parseActivitySignals } from './activity-signals.js';
+import { type Channel, MalformedMessageError, openWireSession } from './session.js';
 
 export interface RemoteSource extends ToolSource {
   faults(): readonly Fault[];
@@ -34,7 +34,7 @@ export interface ConnectOptions {
 }
 
 /** A call whose answer will never come. */
-export class LostCall extends PagewireError {
+export class LostCallError extends PagewireError {
   /** Whether the document said that this call had started its last navigation. */
   readonly hasNavigated: boolean;
 
@@ -45,24 +45,24 @@ export class LostCall extends PagewireError {
 }
 
 /** The source that the far end serves. Its lists, results and errors are vetted. */
-export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOptions = {}): RemoteSource {
+export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: ConnectOptions = {}): RemoteSource {
   const { update, ...list } = createToolList(room);
   const requests = new Requests<JsonObject>();
   /** By the id of a canceled call, oldest first. */
   const lateListeners = new Map<unknown, Progress['onLateOutcome']>();
   let isOpen = true;
   let endCause = 'The page left or disconnected';
-  let navigatorId: unknown;
+  let navigatingCallId: unknown;
   let signs: Signs | undefined;
 
   function receive(message: JsonObject): void {
     const { type, id, tools, faults, problems } = message;
-    if (isObject(message.signs)) signs = readSigns(message.signs);
+    if (isObject(message.signs)) signs = parseActivitySignals(message.signs);
     if (type === 'result' && lateListeners.has(id)) takeLateResult(message);
     else if (type === 'result') requests.answer(id, message);
-    else if (type === 'leaving') navigatorId = id;
+    else if (type === 'leaving') navigatingCallId = id;
     else if (type === 'tools') {
-      if (!Array.isArray(tools)) throw new MalformedMessage('The list is no array.');
+      if (!Array.isArray(tools)) throw new MalformedMessageError('The list is no array.');
       update(tools, readFaults(faults ?? problems));
     }
     onMessage?.(message);
@@ -76,9 +76,9 @@ export function connect(channel: Channel, { onEnd, onMessage, room }: ConnectOpt
     lateListeners.delete(message.id);
   }
 
-  const session = openSession(channel, receive, (fault) => {
+  const session = openWireSession(channel, receive, (fault) => {
     isOpen = false;
-    requests.failAll((id) => new LostCall(endCause, id === navigatorId));
+    requests.failAll((id) => new LostCallError(endCause, id === navigatingCallId));
     onEnd?.(fault);
     update([]);
   });

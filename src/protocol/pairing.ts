@@ -8,16 +8,16 @@ import { logIgnored } from '../util/ignore.js';
 export const LINK_VERSION = 2;
 
 /** One agent's link. */
-export const LINK_PATH = '/bridge-extension';
+export const EXTENSION_LINK_PATH = '/bridge-extension';
 /** The holder of the paired port tells here, as a JSON array, on which ports agents take links. */
-export const ROSTER_PATH = '/bridge-extension/agents';
+export const AGENT_PORTS_PATH = '/bridge-extension/agents';
 
 /** The close code for a proof that does not match. */
-export const NOT_PAIRED = 4001;
-export const GREETING_MS = 5000;
+export const NOT_PAIRED_CLOSE_CODE = 4001;
+export const HANDSHAKE_TIMEOUT_MS = 5000;
 
 /** The extension's challenge is in the socket's URL, and pagewire's in its greeting. */
-export interface Greeting {
+export interface PairingHandshake {
   version: number;
   proof: string;
   challenge?: string;
@@ -26,21 +26,25 @@ export interface Greeting {
 }
 
 /** What one side proves. With the port in it, a program on another port can't pass a proof on. */
-export interface Claim {
+export interface PairingClaim {
   role: 'pagewire' | 'extension';
   port: number;
   challenge: string;
 }
 
-export function proofOf(secret: string, { role, port, challenge }: Claim): Promise<string> {
+export function createPairingProof(secret: string, { role, port, challenge }: PairingClaim): Promise<string> {
   return hmac(secret, `${role} ${port} ${challenge}`);
 }
 
 /** Nothing, unless it proves the claim. Each challenge is tried once, so the time of the comparison tells nothing. */
-export async function readGreeting(text: unknown, secret: string, claim: Claim): Promise<Greeting | undefined> {
+export async function verifyPairingHandshake(
+  text: unknown,
+  secret: string,
+  claim: PairingClaim,
+): Promise<PairingHandshake | undefined> {
   try {
     const { version, proof, challenge, id }: JsonObject = JSON.parse(text as string);
-    if (proof !== (await proofOf(secret, claim))) return undefined;
+    if (proof !== (await createPairingProof(secret, claim))) return undefined;
     return { version: Number(version), proof, challenge: `${challenge}`, id: `${id}` };
   } catch (error) {
     logIgnored(error);

@@ -5,8 +5,8 @@ import { progressFromSignal } from '../core/progress.js';
 import { isObject, type JsonObject, type Outcome } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';
 import { Running } from '../util/requests.js';
-import { type Channel, MalformedMessage, openSession, type Session } from './session.js';
-import { writeSigns } from './signs.js';
+import { serializeActivitySignals } from './activity-signals.js';
+import { type Channel, MalformedMessageError, openWireSession, type WireSession } from './session.js';
 
 export interface ServeOptions {
   onEnd?(fault?: string): void;
@@ -22,16 +22,16 @@ export interface ServeOptions {
 }
 
 /** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
-export function serve(source: ToolSource, channel: Channel, options: ServeOptions = {}): Session {
+export function serveToolSource(source: ToolSource, channel: Channel, options: ServeOptions = {}): WireSession {
   const { onEnd, around = (_, work) => work() } = options;
   const running = new Running();
 
-  function sendWithSigns(type: 'result' | 'signs', fields?: object): void {
+  function sendWithSignals(type: 'result' | 'signs', fields?: object): void {
     const signs = options.signs?.();
-    session.send(type, { ...fields, signs: signs && writeSigns(signs) });
+    session.send(type, { ...fields, signs: signs && serializeActivitySignals(signs) });
   }
 
-  const reply = (id: unknown, outcome?: Outcome): void => sendWithSigns('result', { id, outcome });
+  const reply = (id: unknown, outcome?: Outcome): void => sendWithSignals('result', { id, outcome });
 
   async function answer(id: number, name: string, input: JsonObject, submits: boolean): Promise<void> {
     // It follows the result that said `canceled`. An end that does not wait for it ignores it.
@@ -44,7 +44,7 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
       reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));
     } catch (error) {
       // It may be of another bundle's copy of the class.
-      sendWithSigns('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
+      sendWithSignals('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
     }
   }
 
@@ -60,28 +60,28 @@ export function serve(source: ToolSource, channel: Channel, options: ServeOption
     if (type === 'refresh') void refresh(message);
     if (type !== 'call') return;
     if (typeof id !== 'number' || running.has(id) || typeof name !== 'string' || !isObject(input))
-      throw new MalformedMessage('The call is malformed.');
+      throw new MalformedMessageError('The call is malformed.');
     void answer(id, name, input, message.submits === true);
   }
 
-  function announce(): void {
+  function sendToolList(): void {
     const faults = faultsOf(source);
     // An older pagewire reads the sentences alone.
     session.send('tools', { tools: source.tools(), faults, problems: faults.map(({ text }) => text) });
   }
 
-  const session = openSession(channel, receive, (fault) => {
+  const session = openWireSession(channel, receive, (fault) => {
     stopListening();
     running.cancelAll();
     onEnd?.(fault);
   });
-  const stopListening = source.onChange(announce);
-  announce();
+  const stopListening = source.onChange(sendToolList);
+  sendToolList();
   return {
     send: session.send,
     close(fault) {
       // The calls that get no result still need to know where the document is going.
-      if (running.size) sendWithSigns('signs');
+      if (running.size) sendWithSignals('signs');
       session.close(fault);
     },
   };

@@ -14,7 +14,7 @@ export const WIRE_VERSION = 1;
 const UNREADABLE = "A message can't be read.";
 
 /** What a receiver throws to end the session of a peer that breaks the protocol. Any other error is the receiver's bug. */
-export class MalformedMessage extends Error {}
+export class MalformedMessageError extends Error {}
 
 /** What an open WebSocket and a MessagePort have in common. */
 export interface Channel {
@@ -28,25 +28,25 @@ export interface Channel {
  * serving end sends `result` for a request, and `tools`, `page`, `leaving` and `signs` as things happen. Messages keep their
  * order, so whoever has a call's result also has the list that the call left.
  */
-export type MessageType =
+export type WireMessageType =
   'hello' | 'tools' | 'page' | 'leaving' | 'signs' | 'call' | 'cancel' | 'refresh' | 'result' | 'bye';
 
-export interface Session<Type extends string = MessageType> {
+export interface WireSession<Type extends string = WireMessageType> {
   send(type: Type, fields?: object): void;
   /** Ends both sides. `fault` says what the other side did wrong. */
   close(fault?: string): void;
 }
 
 /** The half of the protocol that both ends share. `onEnd` runs once, and no message comes after it. */
-export function openSession<Type extends string = MessageType>(
+export function openWireSession<Type extends string = WireMessageType>(
   channel: Channel,
   onMessage: (message: JsonObject) => void,
   onEnd: (fault?: string) => void,
-): Session<Type> {
+): WireSession<Type> {
   let isOpen = true;
-  let isGreeted = false;
+  let hasReceivedHello = false;
 
-  function send(type: Type | MessageType, fields?: object): void {
+  function send(type: Type | WireMessageType, fields?: object): void {
     const text = JSON.stringify({ type, ...fields });
     if (text.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLarge();
     if (!isOpen) return;
@@ -69,9 +69,9 @@ export function openSession<Type extends string = MessageType>(
   function receive(message: JsonObject): void {
     const { type, version, fault } = message;
     if (type === 'bye') end(typeof fault === 'string' ? fault.slice(0, 200) : undefined);
-    else if (isGreeted) onMessage(message);
+    else if (hasReceivedHello) onMessage(message);
     else if (type !== 'hello') close(UNREADABLE);
-    else if (version === WIRE_VERSION) isGreeted = true;
+    else if (version === WIRE_VERSION) hasReceivedHello = true;
     else close(`The wire versions are ${WIRE_VERSION} and ${Number(version)}. Update pagewire.`);
   }
 
@@ -84,7 +84,7 @@ export function openSession<Type extends string = MessageType>(
     try {
       receive(message);
     } catch (error) {
-      if (error instanceof MalformedMessage) logIgnored(error);
+      if (error instanceof MalformedMessageError) logIgnored(error);
       else debug('listener', () => `A listener for the wire threw ${describeError(error)}`);
       close(UNREADABLE);
     }

@@ -4,20 +4,20 @@
  * What a task of the page descends from, weakest first. `step` is a step's click, key or input. `related` is the rest of
  * what a step sets off, such as a mouse move or an interval: a navigation from there is the step's, but an error is not.
  */
-export const CAUSES = ['page', 'related', 'step'] as const;
-export type Cause = (typeof CAUSES)[number];
+export const TASK_CAUSES = ['page', 'related', 'step'] as const;
+export type TaskCauseKind = (typeof TASK_CAUSES)[number];
 
 /** The tracker's name in stack traces. */
 export const TRACKER_SOURCE_URL = 'pagewire-task-tracker';
 
-export function strongest(causes: Iterable<Cause>): Cause {
+export function strongestCause(causes: Iterable<TaskCauseKind>): TaskCauseKind {
   const given = new Set(causes);
-  return CAUSES.findLast((cause) => given.has(cause)) ?? 'page';
+  return TASK_CAUSES.findLast((cause) => given.has(cause)) ?? 'page';
 }
 
-export type TrackerMessage =
+export type TaskTrackerMessage =
   /** Whatever the document does from here on has this cause. */
-  | { type: 'task'; cause: Cause }
+  | { type: 'task'; cause: TaskCauseKind }
   /** The tracker has stopped by itself: another has started, or its time is up. */
   | { type: 'stopped' }
   /** The tracker follows the response of the request that was just sent. */

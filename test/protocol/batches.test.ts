@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createMailbox } from '../../src/page/serving/mailbox.js';
-import { batchReader, takeBatch } from '../../src/protocol/batches.js';
+import { createLongPollChannel } from '../../src/injected/serving/long-poll-channel.js';
+import { createBatchReader, takeMessageBatch } from '../../src/protocol/batches.js';
 
 const messages = fc.array(fc.json(), { minLength: 1 });
 
 test('however a batch is cut, its messages come out whole and in order', () => {
   fc.assert(
     fc.property(messages, fc.array(fc.nat(200)), (sent, sizes) => {
-      let batch = takeBatch([...sent]);
-      const read = batchReader();
+      let batch = takeMessageBatch([...sent]);
+      const read = createBatchReader();
       const received = [...sizes, Infinity].flatMap((size) => {
         const piece = batch.slice(0, size);
         batch = batch.slice(size);
@@ -25,7 +25,7 @@ test('in any order of messages and exchanges, a mailbox loses nothing and keeps 
     fc.asyncProperty(
       fc.array(fc.constantFrom('short', 'long', 'exchange', 'exchange', 'release', 'turn')),
       async (steps) => {
-        const mailbox = createMailbox();
+        const mailbox = createLongPollChannel();
         const [sent, replies] = [[], []];
         const send = (size) => mailbox.send(sent[sent.push(`${sent.length}${'😀'.repeat(size)}`) - 1]);
         const actions = {
@@ -40,7 +40,7 @@ test('in any order of messages and exchanges, a mailbox loses nothing and keeps 
         }
         const pieces = await Promise.all(replies);
         expect(pieces.filter((piece) => /\p{Surrogate}/u.test(piece))).toEqual([]);
-        expect(pieces.flatMap(batchReader())).toEqual(sent);
+        expect(pieces.flatMap(createBatchReader())).toEqual(sent);
       },
     ),
     { numRuns: 50 },

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Channels } from '../../src/protocol/channels.js';
+import { ChannelMultiplexer } from '../../src/protocol/multiplexer.js';
 
 function record(channel) {
   const heard = [];
@@ -17,7 +17,7 @@ const step = fc.record({
 test('each channel gets its own messages in order, one close, and nothing after it', () => {
   fc.assert(
     fc.property(fc.array(step, { maxLength: 40 }), (steps) => {
-      const sides = [0, 1].map((side) => new Channels((packet) => sides[1 - side].receive(packet)));
+      const sides = [0, 1].map((side) => new ChannelMultiplexer((packet) => sides[1 - side].receive(packet)));
       const ends = sides.map((side) => [0, 1, 2, 3].map((number) => side.open(number)));
       const heard = ends.map((channels) => channels.map(record));
       const expected = ends.map((channels) => channels.map(() => []));
@@ -42,7 +42,7 @@ test("a page's packets open no channel, and reach only the one that they name", 
   );
   fc.assert(
     fc.property(packet, (text) => {
-      const channels = new Channels(() => {});
+      const channels = new ChannelMultiplexer(() => {});
       const heard = record(channels.open(1));
       channels.receive(text);
       expect(heard).toEqual(/^0*1 /.test(text) ? [text.replace(/^0*1 /, '') || null] : []);

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { PagewireError } from '../../src/core/errors.js';
 import { MAX_NOTE_LENGTH, MAX_NOTES, unlessCanceled } from '../../src/core/outcome.js';
-import { connect } from '../../src/protocol/connect.js';
-import { connectTools, serveTools } from '../../src/protocol/ports.js';
-import { serve } from '../../src/protocol/serve.js';
+import { connectToolSource } from '../../src/protocol/connect.js';
+import { connectTools, serveTools } from '../../src/protocol/message-port.js';
+import { serveToolSource } from '../../src/protocol/serve.js';
 import { createListeners } from '../../src/util/listeners.js';
 
 const HELLO = '{"type":"hello","version":1}';
@@ -101,7 +101,7 @@ test('whatever comes, connect lists only sound tools and settles every call', ()
   fc.assert(
     fc.asyncProperty(fc.array(message), async (messages) => {
       const channel = handChannel();
-      const remote = connect(channel);
+      const remote = connectToolSource(channel);
       const calls = Promise.allSettled([1, 2].map(() => remote.call('a', {}, new AbortController().signal)));
       for (const data of [HELLO, ...messages]) {
         channel.fire('message', data);
@@ -122,7 +122,7 @@ test('whatever comes, serve passes on only objects, and leaves nothing running o
   fc.assert(
     fc.asyncProperty(fc.array(message), async (messages) => {
       const [channel, source] = [handChannel(), handSource()];
-      serve(source, channel);
+      serveToolSource(source, channel);
       for (const data of [HELLO, ...messages]) channel.fire('message', data);
       channel.fire('close');
       await turn();
@@ -141,8 +141,8 @@ test('in any order of calls, answers, cancellations and a cut, a call runs at mo
       }),
       async (steps) => {
         const [near, far, source] = [handChannel(), handChannel(), handSource()];
-        const remote = connect(near);
-        serve(source, far);
+        const remote = connectToolSource(near);
+        serveToolSource(source, far);
         const calls = [];
         const actions = {
           call() {
@@ -176,10 +176,10 @@ test('in any order of calls, answers, cancellations and a cut, a call runs at mo
 test('a message before the greeting ends the session, and one of a later release does not', () => {
   const [early, later] = [handChannel(), handChannel()];
   const source = handSource();
-  serve(source, early);
+  serveToolSource(source, early);
   early.fire('message', '{"type":"call","id":1,"name":"a","input":{}}');
   expect([early.isClosed, source.runs]).toEqual([true, []]);
-  serve(source, later);
+  serveToolSource(source, later);
   for (const data of [HELLO, '{"type":"future"}']) later.fire('message', data);
   expect(later.isClosed).toBe(false);
 });
@@ -187,7 +187,7 @@ test('a message before the greeting ends the session, and one of a later release
 test('a list that has not changed is no change', () => {
   const channel = handChannel();
   let changes = 0;
-  connect(channel).onChange(() => changes++);
+  connectToolSource(channel).onChange(() => changes++);
   const list = '{"type":"tools","tools":[{"name":"a"}]}';
   for (const data of [HELLO, list, list]) channel.fire('message', data);
   expect(changes).toBe(1);
@@ -218,7 +218,7 @@ test('an outcome keeps its notes and its address, within their limits, and a fau
 
 test("an earlier release's problems, which are bare sentences, are read", () => {
   const channel = handChannel();
-  const remote = connect(channel);
+  const remote = connectToolSource(channel);
   for (const data of [HELLO, '{"type":"tools","tools":[],"problems":["Too long."]}']) channel.fire('message', data);
   expect(remote.faults()).toEqual([{ kind: 'left-out', text: 'Too long.' }]);
 });

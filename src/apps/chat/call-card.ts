@@ -3,8 +3,8 @@ import { indented } from '../../fronts/agent/json-text.js';
 import type { Approval } from '../../fronts/agent/tool-call.js';
 import { attempt } from '../../util/ignore.js';
 import { printable } from '../../util/printable.js';
-import { button, h, SCROLLABLE } from './dom.js';
-import type { Label } from './labels.js';
+import { createButton, h, SCROLLABLE } from './dom.js';
+import type { LabelLookup } from './labels.js';
 
 /** Gives the way to the form that a call has filled in, while that awaits the person. */
 export type FormLink = (call: ToolCall) => (() => void) | undefined;
@@ -13,7 +13,7 @@ export type FormLink = (call: ToolCall) => (() => void) | undefined;
 export class CallCard {
   readonly element: HTMLElement;
   readonly name: string;
-  readonly #label: Label;
+  readonly #label: LabelLookup;
   readonly #state = h('span', { part: 'call-state' });
   readonly #input = h('pre', { part: 'call-arguments', ...SCROLLABLE });
   readonly #result = h('pre', { part: 'call-result', ...SCROLLABLE });
@@ -22,11 +22,11 @@ export class CallCard {
   #link: HTMLElement | undefined;
   #question: HTMLElement | undefined;
 
-  constructor(call: ToolCall, label: Label, formLink: FormLink) {
+  constructor(call: ToolCall, label: LabelLookup, formLink: FormLink) {
     this.#formLink = formLink;
     this.#label = label;
     this.name = printable(call.title ?? call.tool ?? call.name);
-    this.#input.append(readable(call.arguments));
+    this.#input.append(formatForDisplay(call.arguments));
     const summary = h('summary', {}, h('span', { part: 'call-name' }, this.name), this.#state);
     this.#details = h('details', {}, summary, this.#input, this.#result);
     this.element = h('div', { role: 'group', 'aria-label': this.name }, this.#details);
@@ -45,10 +45,10 @@ export class CallCard {
     const { state, result, isSubmitted } = call;
     this.element.setAttribute('part', `call ${state}`);
     this.#state.textContent = this.#label(isSubmitted ? 'submitted' : state);
-    this.#result.textContent = readable(result?.text ?? '');
+    this.#result.textContent = formatForDisplay(result?.text ?? '');
     const showForm = this.#formLink(call);
     this.#link?.remove();
-    this.#link = showForm && this.element.appendChild(button('show-form', this.#label('show_form'), showForm));
+    this.#link = showForm && this.element.appendChild(createButton('show-form', this.#label('show_form'), showForm));
     if (!this.#question) return;
     this.#question.remove();
     this.#question = undefined;
@@ -58,16 +58,16 @@ export class CallCard {
   /** Shows exactly what the tool will get, until the person answers or the call's state changes. Allow waits `inertMs`. */
   ask({ tool, input }: Approval, inertMs: number): Promise<boolean> {
     return new Promise((answer) => {
-      this.#input.textContent = readable(JSON.stringify(input));
+      this.#input.textContent = formatForDisplay(JSON.stringify(input));
       this.#details.open = true;
-      const allow = button('allow', this.#label('allow'), () => answer(true));
+      const allow = createButton('allow', this.#label('allow'), () => answer(true));
       allow.disabled = inertMs > 0;
       setTimeout(() => allow.removeAttribute('disabled'), inertMs);
       this.#question = h(
         'div',
         { part: 'consent' },
         h('p', {}, printable(tool.description)),
-        button('deny', this.#label('deny'), () => answer(false)),
+        createButton('deny', this.#label('deny'), () => answer(false)),
         allow,
       );
       this.element.append(this.#question);
@@ -76,7 +76,7 @@ export class CallCard {
 }
 
 /** JSON is indented. Marks that reorder text are spelled out, so that arguments can't pass for others. */
-function readable(text: string): string {
+function formatForDisplay(text: string): string {
   const isJson = /^[[{]/.test(text) && attempt(() => JSON.parse(text));
   return printable(isJson ? indented(text) : text);
 }

@@ -3,61 +3,61 @@ import type { AgentEvent, Answer } from '../../fronts/agent/agent.js';
 import { callsIn, inputOf, type Message, type ToolCall } from '../../fronts/agent/conversation.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { ignore } from '../../util/ignore.js';
-import { handedOver, outdateCachedPages } from './cached-pages.js';
-import { FilledForms } from './filled-forms.js';
+import { evictCachedPages, waitForHandover } from './back-forward-cache.js';
+import { FilledFormTracker } from './filled-forms.js';
 import { isTypingInPage } from './focus.js';
-import type { Label, Labels } from './labels.js';
-import { Panel } from './panel.js';
-import { Session } from './session.js';
-import { type Configured, settingsOf } from './settings.js';
-import { load, type Saved, save } from './store.js';
+import type { LabelLookup, Labels } from './labels.js';
+import { ChatPanel } from './panel.js';
+import { ChatSession } from './session.js';
+import { type ConfigurableElement, readChatSettings } from './settings.js';
+import { loadChat, type SavedChat, saveChat } from './store.js';
 
 /** Who has each stored conversation now. */
-const holders = new Map<string, Controller>();
+const activeControllers = new Map<string, ChatController>();
 const shownInPanel = ignore();
 
 /** Joins the element's panel, its session and the stored conversation. */
-export class Controller {
-  readonly panel: Panel;
-  session!: Session;
-  readonly #element: Configured;
-  readonly #label: Label;
-  readonly #forms = new FilledForms(
+export class ChatController {
+  readonly panel: ChatPanel;
+  session!: ChatSession;
+  readonly #element: ConfigurableElement;
+  readonly #label: LabelLookup;
+  readonly #forms = new FilledFormTracker(
     () => [this.session, this.#cleared].flatMap((session) => callsIn(session?.agent.messages ?? [])),
     (call) => this.#showCall(call),
   );
   /** What New chat has put aside, until the next question. It is never stored. */
-  #cleared: Session | undefined;
+  #cleared: ChatSession | undefined;
   #isPageHidden = false;
-  #saved: Saved = { messages: [] };
+  #saved: SavedChat = { messages: [] };
   #key = '';
 
-  constructor(element: Configured, label: Label) {
+  constructor(element: ConfigurableElement, label: LabelLookup) {
     this.#element = element;
     this.#label = label;
-    this.panel = new Panel(element.attachShadow({ mode: 'open' }), label, {
+    this.panel = new ChatPanel(element.attachShadow({ mode: 'open' }), label, {
       submit: (text) => this.#submit(text),
       stop: () => this.session.agent.stop(),
       askAgain: () => {
-        this.panel.transcript.clearLoose();
+        this.panel.transcript.clearTransient();
         this.session.agent.askAgain();
       },
       clear: () => this.#clearUndoably(),
       formOf: (call) => this.#forms.formOf(call),
       toggle: (isOpen) => element.toggleAttribute('open', isOpen),
     });
-    this.panel.input.oninput = outdateCachedPages;
+    this.panel.input.oninput = evictCachedPages;
   }
 
-  get #isLive(): boolean {
-    return holders.get(this.#key) === this;
+  get #isActive(): boolean {
+    return activeControllers.get(this.#key) === this;
   }
 
   /** Takes up the stored conversation, which another page may have carried further. */
-  wake(): void {
-    if (this.#isLive) return;
+  activate(): void {
+    if (this.#isActive) return;
     this.#takeKey();
-    const saved = load(this.#key) ?? this.#saved;
+    const saved = loadChat(this.#key) ?? this.#saved;
     this.panel.input.value = saved.draft ?? '';
     // A script that loads late must leave alone a person who has begun on something else.
     const mayFocus = this.session !== undefined || !isTypingInPage();
@@ -71,111 +71,111 @@ export class Controller {
 
   leavePage(): void {
     this.#isPageHidden = true;
-    this.sleep();
+    this.deactivate();
   }
 
   async returnToPage(): Promise<void> {
     this.#isPageHidden = false;
-    if (!this.#isLive) await handedOver(this.#key);
-    if (!this.#isPageHidden && this.#element.isConnected) this.wake();
+    if (!this.#isActive) await waitForHandover(this.#key);
+    if (!this.#isPageHidden && this.#element.isConnected) this.activate();
   }
 
   /** Lets go of the conversation, for whichever page or element comes next. */
-  sleep(): void {
-    if (!this.#isLive) return;
+  deactivate(): void {
+    if (!this.#isActive) return;
     this.save(true);
     this.#saved = structuredClone(this.#saved);
-    holders.delete(this.#key);
+    activeControllers.delete(this.#key);
     this.session.close();
     this.panel.setBusy(false);
   }
 
   /** Several chats on a page each get a conversation. One that replaces another takes over from it. */
   #takeKey(): void {
-    for (const holder of holders.values()) if (!holder.#element.isConnected) holder.sleep();
+    for (const controller of activeControllers.values()) if (!controller.#element.isConnected) controller.deactivate();
     this.#key = `pagewire-chat:${this.#element.id}`;
-    while (holders.has(this.#key)) this.#key += '+';
-    holders.set(this.#key, this);
+    while (activeControllers.has(this.#key)) this.#key += '+';
+    activeControllers.set(this.#key, this);
   }
 
   /** Waits its turn behind an answer that the person asked for. */
   async send(text: string): Promise<string> {
-    this.wake();
+    this.activate();
     while (this.session.isBusy) await this.session.ended;
     return (await this.session.send(text)).text;
   }
 
   relabel(): void {
     this.panel.relabel();
-    if (!this.#isLive || this.session.isBusy) return;
+    if (!this.#isActive || this.session.isBusy) return;
     this.panel.transcript.reset(this.session.agent.messages);
     if (this.session.isUnfinished) this.#offerRetry('interrupted');
-    this.showIfEmpty();
+    this.showEmptyState();
   }
 
   clear(): void {
-    this.wake();
+    this.activate();
     this.session.close();
     this.#cleared = undefined;
     this.#begin({ messages: [] });
-    outdateCachedPages();
+    evictCachedPages();
   }
 
   #clearUndoably(): void {
-    this.wake();
+    this.activate();
     const { session } = this;
     if (!session.agent.messages.length) return;
     this.clear();
     this.#cleared = session;
-    this.showIfEmpty();
+    this.showEmptyState();
   }
 
-  #undoClear(cleared: Session): void {
+  #undoClear(cleared: ChatSession): void {
     this.session.close();
     this.#cleared = undefined;
     this.#begin(cleared.snapshot(false));
     if (this.session.isUnfinished) this.#offerRetry('interrupted');
-    outdateCachedPages();
+    evictCachedPages();
   }
 
   save(isLeaving = false): void {
-    if (!this.#isLive) return;
+    if (!this.#isActive) return;
     const open = this.#element.hasAttribute('open');
-    const parting = isLeaving ? { focus: this.panel.focus } : { inUse: true };
-    this.#saved = { ...this.session.snapshot(isLeaving), open, draft: this.panel.input.value, ...parting };
-    save(this.#key, this.#saved);
+    const extra = isLeaving ? { focus: this.panel.focus } : { inUse: true };
+    this.#saved = { ...this.session.snapshot(isLeaving), open, draft: this.panel.input.value, ...extra };
+    saveChat(this.#key, this.#saved);
   }
 
   /** The notices of an empty conversation: how to get the last one back, and how to set the element up. */
-  showIfEmpty(): void {
-    if (!this.#isLive || this.session.isBusy || this.session.agent.messages.length) return;
-    this.panel.transcript.clearLoose();
+  showEmptyState(): void {
+    if (!this.#isActive || this.session.isBusy || this.session.agent.messages.length) return;
+    this.panel.transcript.clearTransient();
     const cleared = this.#cleared;
     if (cleared) {
       const action = { part: 'undo', text: this.#label('undo'), run: () => this.#undoClear(cleared) } as const;
       this.panel.transcript.notify({ text: this.#label('cleared'), action, isHint: true });
     }
     try {
-      settingsOf(this.#element, this.#label);
+      readChatSettings(this.#element, this.#label);
     } catch (error) {
       this.panel.transcript.notify({ text: messageOf(error) });
     }
   }
 
-  #begin(saved: Saved): void {
+  #begin(saved: SavedChat): void {
     const { panel } = this;
-    this.session = new Session(
+    this.session = new ChatSession(
       {
-        settings: () => settingsOf(this.#element, this.#label),
+        settings: () => readChatSettings(this.#element, this.#label),
         approve: (approval) => {
-          panel.openUnasked();
+          panel.openForApproval();
           return panel.transcript.ask(approval);
         },
         onEvent: (event) => this.#show(event),
         onProgress: () => panel.progress.awaitModel(),
         onStart() {
-          outdateCachedPages();
-          panel.transcript.clearLoose();
+          evictCachedPages();
+          panel.transcript.clearTransient();
           panel.setBusy(true);
         },
         onEnd: (ending) => this.#end(ending),
@@ -185,11 +185,11 @@ export class Controller {
     panel.transcript.reset(this.session.agent.messages);
     panel.setBusy(false);
     this.save();
-    this.showIfEmpty();
+    this.showEmptyState();
   }
 
   #submit(text: string): boolean {
-    this.wake();
+    this.activate();
     const { session } = this;
     const count = session.agent.messages.length;
     if (!session.isBusy) session.send(text).catch(shownInPanel);
@@ -206,7 +206,7 @@ export class Controller {
       progress.awaitModel();
       if (event.leftOut && event.turn === 1) transcript.notify({ text: this.#label('too_many_tools') });
     } else if (event.type === 'call') {
-      this.#forms.follow(event.call);
+      this.#forms.onCallState(event.call);
       this.#showCall(event.call);
     } else this.#showMessage(event.message);
   }
@@ -215,7 +215,7 @@ export class Controller {
     const { role, text } = message;
     this.#cleared = undefined;
     this.save();
-    outdateCachedPages();
+    evictCachedPages();
     this.panel.progress.endRequest();
     this.panel.transcript.add(message);
     const isCut = role === 'assistant' && message.ending === 'cut';
@@ -226,7 +226,7 @@ export class Controller {
     const { id, name, tool = name, state, result } = call;
     // Before a tool starts, since it may leave the page.
     this.save();
-    outdateCachedPages();
+    evictCachedPages();
     const latest = callsIn(this.session.agent.messages.slice(-1));
     this.panel.focusGuard.setToolRunning(latest.some((each) => each.state === 'running'));
     this.panel.transcript.update(call);
@@ -250,7 +250,7 @@ export class Controller {
   #offerRetry(cause: keyof Labels, detail?: string): void {
     const text = this.#label(cause === 'turn_limit' ? 'continue' : 'retry');
     const run = (): void => {
-      if (this.#isLive) this.session.retry().catch(shownInPanel);
+      if (this.#isActive) this.session.retry().catch(shownInPanel);
     };
     this.panel.transcript.notify({ text: this.#label(cause), detail, action: { part: 'retry', text, run } });
   }

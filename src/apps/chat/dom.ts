@@ -15,7 +15,7 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
-export function button(part: string, text: string, onclick: () => void): HTMLButtonElement {
+export function createButton(part: string, text: string, onclick: () => void): HTMLButtonElement {
   return Object.assign(h('button', { type: 'button', part: `button ${part}` }, text), { onclick });
 }
 

@@ -1,5 +1,5 @@
 // Which fields of a form an agent may draft. Where in doubt, a field is the person's.
-import { type Control, type Field, formFields } from '../../page/forms/fields.js';
+import { type FormControl, type FormField, formFields } from '../../page/forms/fields.js';
 
 /** Covers the tokens of `autocomplete` too: `cc-number`, `new-password`, `one-time-code`. */
 const SECRET =
@@ -8,27 +8,27 @@ const CONSENT = /\b(terms|tos\b|consent|privacy|gdpr|i (agree|accept|confirm|cer
 /** Among radio buttons these are as likely to be a survey's answers. */
 const ASSENT = /\b(agree|accept|acknowledge)/;
 /** In pixels. Traps for bots are put this far outside the page. */
-const FAR_OFF = -999;
+const OFFSCREEN_PX = -999;
 
-export function draftFields(form: HTMLFormElement): Field[] {
+export function draftableFields(form: HTMLFormElement): FormField[] {
   // A controlled input often has only an id.
-  return formFields(form, (control) => (isInSight(control, form) ? control.name || control.id : ''))
-    .filter((field) => !field.controls.some((control) => isPersonal(control, field)))
+  return formFields(form, (control) => (isVisibleInForm(control, form) ? control.name || control.id : ''))
+    .filter((field) => !field.controls.some((control) => isUserOnly(control, field)))
     .map((field) => ({
       ...field,
       choices: field.choices?.filter((each) => !each.matches(':disabled,option[hidden]')),
     }));
 }
 
-function isPersonal(control: Control, { isList }: Field): boolean {
+function isUserOnly(control: FormControl, { isList }: FormField): boolean {
   const labels = [...(control.labels ?? [])];
   const attributes = ['type', 'autocomplete', 'name', 'id', 'aria-label', 'placeholder'];
   const root = control.getRootNode() as Document;
-  const namers = control.getAttribute('aria-labelledby')?.split(' ') ?? [];
+  const labelIds = control.getAttribute('aria-labelledby')?.split(' ') ?? [];
   const words = [
     ...attributes.map((name) => control.getAttribute(name)),
     // A label around a select has the options' words in it, which are not about the field.
-    ...[...labels, ...namers.map((id) => root.getElementById?.(id))].map((label) =>
+    ...[...labels, ...labelIds.map((id) => root.getElementById?.(id))].map((label) =>
       label?.textContent.replace(control.textContent, ''),
     ),
   ]
@@ -43,7 +43,7 @@ function isPersonal(control: Control, { isList }: Field): boolean {
 }
 
 /** Sites hide a box or a select in order to draw their own, and its label then stands for it. */
-function isInSight(control: Control, form: HTMLFormElement): boolean {
+function isVisibleInForm(control: FormControl, form: HTMLFormElement): boolean {
   const labels = (/checkbox|radio|select/.test(control.type) && control.labels) || [];
   return control.type !== 'hidden' && [control, ...labels].some((each) => !isHiddenIn(form, each));
 }
@@ -60,7 +60,7 @@ function isHiddenIn(form: HTMLFormElement, element: Element | null): boolean {
     opacity === '0' ||
     (visibility !== 'visible' && getComputedStyle(form).visibility === 'visible') ||
     (overflow !== 'visible' && isBelow(2, width, height)) ||
-    isBelow(FAR_OFF, left, top) ||
+    isBelow(OFFSCREEN_PX, left, top) ||
     isHiddenIn(form, element.parentElement)
   );
 }

@@ -2,13 +2,13 @@ import { PagewireError } from '../../core/errors.js';
 import { failed } from '../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { toResult } from '../../hub/content.js';
-import type { Loose } from '../../injected/registry/dialects.js';
-import type { FoundTool } from '../../injected/registry/found-tool.js';
-import type { Control, Field } from '../../page/forms/fields.js';
+import type { Untyped } from '../../injected/registry/dialects.js';
+import type { DiscoveredTool } from '../../injected/registry/discovered-tool.js';
+import type { FormControl, FormField } from '../../page/forms/fields.js';
 import { fillForm } from '../../page/forms/fill.js';
-import { registerOwn } from '../../page/registering/register.js';
-import { draftFields } from './draft-fields.js';
-import { assertWithinRules, draftSchema } from './draft-rules.js';
+import { registerOwnTool } from '../../page/registering/register.js';
+import { draftableFields } from './draft-fields.js';
+import { assertValidDraft, draftFormSchema } from './draft-rules.js';
 
 export interface DraftOptions {
   name: string;
@@ -16,10 +16,10 @@ export interface DraftOptions {
   title?: string;
 }
 
-type Draft = (() => Pick<FoundTool, 'entry' | 'call'> | undefined) & { form: HTMLFormElement };
+type Draft = (() => Pick<DiscoveredTool, 'entry' | 'call'> | undefined) & { form: HTMLFormElement };
 
 /** By name. The chat reads these itself, so they work on a page that has no registry. */
-export const drafts = new Map<string, Draft>();
+export const draftFormTools = new Map<string, Draft>();
 
 /** Makes a tool of a form, which an agent can fill and only the person can submit. Returns the function that withdraws it. */
 export function draftForm(form: HTMLFormElement, options: DraftOptions): () => void {
@@ -27,7 +27,7 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
   if (form?.constructor.name !== 'HTMLFormElement' || !name || !description)
     throw new PagewireError('invalid_input', 'draftForm takes a <form> element and {name, description}.');
 
-  const fields = (): Field[] => draftFields(form);
+  const fields = (): FormField[] => draftableFields(form);
   const call = async (input: JsonObject): Promise<Outcome> => {
     try {
       return fillDraft(form, input, fields());
@@ -35,22 +35,22 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
       return failed(error);
     }
   };
-  const describe = () => ({ name, title, description, inputSchema: draftSchema(form, fields()) });
+  const describe = () => ({ name, title, description, inputSchema: draftFormSchema(form, fields()) });
   const draft = () => (form.isConnected ? { entry: describe(), call } : undefined);
-  drafts.set(name, Object.assign(draft, { form }));
+  draftFormTools.set(name, Object.assign(draft, { form }));
 
   // Other agents find it in the registry, where it has to be kept up to date.
   let registration: AbortController | undefined;
   let registered = '';
   function register(): void {
     const tool = describe();
-    if (registered === JSON.stringify(tool) || !(document as Loose).modelContext?.registerTool) return;
+    if (registered === JSON.stringify(tool) || !(document as Untyped).modelContext?.registerTool) return;
     registered = JSON.stringify(tool);
     registration?.abort();
     registration = new AbortController();
     const { signal } = registration;
     const execute = (input: JsonObject): unknown => toResult(fillDraft(form, input, fields()));
-    registerOwn({ ...tool, execute }, { signal }, { call, via: 'form', annotations: { autosubmit: false } }).catch(
+    registerOwnTool({ ...tool, execute }, { signal }, { call, via: 'form', annotations: { autosubmit: false } }).catch(
       (error) => signal.aborted || console.warn(`pagewire: "${name}" is for the chat alone.`, error),
     );
   }
@@ -61,13 +61,13 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
   return () => {
     observer.disconnect();
     registration?.abort();
-    if (drafts.get(name) === draft) drafts.delete(name);
+    if (draftFormTools.get(name) === draft) draftFormTools.delete(name);
   };
 }
 
-function fillDraft(form: HTMLFormElement, input: JsonObject, fields: Field[]): Outcome {
+function fillDraft(form: HTMLFormElement, input: JsonObject, fields: FormField[]): Outcome {
   if (!form.isConnected) throw new Error('The form is no longer on the page.');
-  assertWithinRules(input, fields);
+  assertValidDraft(input, fields);
   // Some forms submit themselves when a field changes, by an event or by the method that fires none.
   const refuse = (event: Event): void => {
     if (event.composedPath()[0] !== form) return;
@@ -84,7 +84,7 @@ function fillDraft(form: HTMLFormElement, input: JsonObject, fields: Field[]): O
     if (isMuted) Reflect.deleteProperty(form, 'submit');
   }
   form.scrollIntoView({ block: 'nearest' });
-  const faults = [...form.querySelectorAll<Control>(':is(input,select,textarea):invalid')];
+  const faults = [...form.querySelectorAll<FormControl>(':is(input,select,textarea):invalid')];
   const notes = faults.map((control) => `Still to do, ${control.name || control.id}: ${control.validationMessage}`);
   return { status: 'awaiting_submission', notes };
 }

@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../core/tool.js';
 import type { Message } from '../../fronts/agent/conversation.js';
 import type { Provider } from '../../fronts/agent/provider.js';
-import { Controller } from './controller.js';
-import { LABELS, type Labels } from './labels.js';
+import { ChatController } from './controller.js';
+import { DEFAULT_LABELS, type Labels } from './labels.js';
 
 const attributeOf = (label: string): string => `label-${label.replaceAll('_', '-')}`;
 
@@ -11,7 +11,12 @@ const Base = (globalThis.HTMLElement ?? Object) as typeof HTMLElement;
 
 /** `<pagewire-chat endpoint provider model>`: a chat that uses the page's tools. */
 export class PagewireChat extends Base {
-  static readonly observedAttributes = ['endpoint', 'provider', 'open', ...Object.keys(LABELS).map(attributeOf)];
+  static readonly observedAttributes = [
+    'endpoint',
+    'provider',
+    'open',
+    ...Object.keys(DEFAULT_LABELS).map(attributeOf),
+  ];
 
   /** More headers for every request, such as a CSRF token. Never a model's key. */
   declare headers?: Record<string, string>;
@@ -20,9 +25,9 @@ export class PagewireChat extends Base {
   #provider: string | Provider | undefined;
   #labels: Partial<Labels> = {};
   #connection: AbortController | undefined;
-  readonly #chat = new Controller(
+  readonly #chat = new ChatController(
     this,
-    (key) => this.#labels[key] ?? this.getAttribute(attributeOf(key)) ?? LABELS[key],
+    (key) => this.#labels[key] ?? this.getAttribute(attributeOf(key)) ?? DEFAULT_LABELS[key],
   );
 
   constructor() {
@@ -44,7 +49,7 @@ export class PagewireChat extends Base {
 
   set provider(provider: string | Provider | undefined) {
     this.#provider = provider ?? undefined;
-    this.#chat.showIfEmpty();
+    this.#chat.showEmptyState();
   }
 
   get labels(): Partial<Labels> {
@@ -84,7 +89,7 @@ export class PagewireChat extends Base {
     const { signal } = this.#connection;
     addEventListener('pagehide', () => chat.leavePage(), { signal });
     addEventListener('pageshow', () => chat.returnToPage(), { signal });
-    chat.wake();
+    chat.activate();
     // Moving an element takes the focus from it.
     chat.panel.restoreFocus(chat.panel.focus);
   }
@@ -92,13 +97,13 @@ export class PagewireChat extends Base {
   disconnectedCallback(): void {
     this.#connection?.abort();
     // An element that is only being moved carries on.
-    queueMicrotask(() => this.isConnected || this.#chat.sleep());
+    queueMicrotask(() => this.isConnected || this.#chat.deactivate());
   }
 
   attributeChangedCallback(name: string): void {
     if (name === 'open') this.#chat.save();
     else if (name.startsWith('label')) this.#chat.relabel();
-    else this.#chat.showIfEmpty();
+    else this.#chat.showEmptyState();
   }
 }
 

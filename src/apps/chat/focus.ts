@@ -1,18 +1,18 @@
 /** A page that insists, as with a focus trap, gets its way after this many rounds without a keystroke. */
-const ROUNDS = 3;
+const MAX_REFOCUS_ATTEMPTS = 3;
 
 /** Gives the focus back to the chat when a tool has moved it, since the next space or Enter would press what has it. */
 export class FocusGuard {
   readonly #root: ShadowRoot;
-  readonly #box: HTMLTextAreaElement;
+  readonly #input: HTMLTextAreaElement;
   #watch: AbortController | undefined;
   #isToolRunning = false;
-  #isPersonMoving = false;
-  #roundsLeft = ROUNDS;
+  #isUserMovingFocus = false;
+  #attemptsLeft = MAX_REFOCUS_ATTEMPTS;
 
   constructor(root: ShadowRoot, box: HTMLTextAreaElement) {
     this.#root = root;
-    this.#box = box;
+    this.#input = box;
   }
 
   /** It is on during an answer. */
@@ -23,41 +23,41 @@ export class FocusGuard {
     this.#watch = new AbortController();
     const options = { capture: true, signal: this.#watch.signal };
     for (const type of ['mousedown', 'click', 'keydown'])
-      addEventListener(type, (event) => this.#onAct(event), options);
+      addEventListener(type, (event) => this.#onUserInput(event), options);
     this.#root.addEventListener('blur', ({ target }) => this.#onBlur(target as HTMLElement), options);
   }
 
   /** All of the chat is guarded then. At other times only a box with text is: a screen reader may be moving the focus. */
   setToolRunning(isRunning: boolean): void {
     this.#isToolRunning = isRunning;
-    this.#roundsLeft = ROUNDS;
+    this.#attemptsLeft = MAX_REFOCUS_ATTEMPTS;
   }
 
-  #onAct(event: Event): void {
+  #onUserInput(event: Event): void {
     if (!event.isTrusted) return;
     const { key, ctrlKey, metaKey, altKey } = event as KeyboardEvent;
     if (key !== undefined && !(key === 'Tab' || key === 'Escape' || ctrlKey || metaKey || altKey)) {
-      this.#roundsLeft = ROUNDS;
+      this.#attemptsLeft = MAX_REFOCUS_ATTEMPTS;
       return;
     }
-    this.#isPersonMoving = true;
+    this.#isUserMovingFocus = true;
     setTimeout(() => {
-      this.#isPersonMoving = false;
+      this.#isUserMovingFocus = false;
     });
   }
 
-  #onBlur(loser: HTMLElement): void {
-    if (this.#isPersonMoving || !(this.#isToolRunning || (loser === this.#box && this.#box.value))) return;
+  #onBlur(blurred: HTMLElement): void {
+    if (this.#isUserMovingFocus || !(this.#isToolRunning || (blurred === this.#input && this.#input.value))) return;
     // Before the next key. Only a move that the browser makes itself is not complete by then.
-    queueMicrotask(() => this.#takeBack(loser) || setTimeout(() => this.#takeBack(loser)));
+    queueMicrotask(() => this.#refocus(blurred) || setTimeout(() => this.#refocus(blurred)));
   }
 
-  #takeBack(loser: HTMLElement): boolean {
-    const taker = document.activeElement;
+  #refocus(blurred: HTMLElement): boolean {
+    const focused = document.activeElement;
     const isInChat = this.#root.activeElement;
     // A click in a frame is not heard out here.
-    if (isInChat || !taker || taker.matches('body, iframe:hover') || this.#roundsLeft-- <= 0) return false;
-    loser.focus({ preventScroll: true });
+    if (isInChat || !focused || focused.matches('body, iframe:hover') || this.#attemptsLeft-- <= 0) return false;
+    blurred.focus({ preventScroll: true });
     return true;
   }
 }
@@ -68,7 +68,7 @@ export function isTypingInPage(): boolean {
 }
 
 /** Brings a form into view, with the focus on a field, where a stray space does not send it. */
-export function goToForm(form: HTMLFormElement): void {
+export function focusForm(form: HTMLFormElement): void {
   form.scrollIntoView({ block: 'center', behavior: 'instant' });
   const fields = [...form.querySelectorAll<HTMLElement>(':is(input, select, textarea):enabled')].filter(
     (field) => field.checkVisibility() && !field.matches('[type=submit], [type=image], [type=reset], [type=button]'),
@@ -77,9 +77,9 @@ export function goToForm(form: HTMLFormElement): void {
 }
 
 /** For an element in a frame, the frame counts. */
-export function isCovered(element: Element, by: Element): boolean {
+export function isOverlappedBy(element: Element, by: Element): boolean {
   const frame = element.ownerDocument === document ? null : element.ownerDocument.defaultView?.frameElement;
-  if (frame) return isCovered(frame, by);
+  if (frame) return isOverlappedBy(frame, by);
   const [under, over] = [element.getBoundingClientRect(), by.getBoundingClientRect()];
   return under.left < over.right && over.left < under.right && under.top < over.bottom && over.top < under.bottom;
 }

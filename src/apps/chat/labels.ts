@@ -1,7 +1,7 @@
 import { PLAIN_WORDS } from '../../fronts/agent/provider.js';
 
 /** Every text that the chat shows or announces. */
-export const LABELS = {
+export const DEFAULT_LABELS = {
   title: 'Assistant',
   greeting: 'Ask a question, or say what you would like done on this page.',
   placeholder: 'Message',
@@ -46,5 +46,5 @@ export const LABELS = {
   ...PLAIN_WORDS,
 };
 
-export type Labels = typeof LABELS;
-export type Label = (key: keyof Labels) => string;
+export type Labels = typeof DEFAULT_LABELS;
+export type LabelLookup = (key: keyof Labels) => string;

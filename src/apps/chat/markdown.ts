@@ -1,7 +1,7 @@
 import { Lexer, type Token, Tokenizer } from 'marked';
 import { attempt } from '../../util/ignore.js';
 import { h, patchChildren } from './dom.js';
-import { nodesOf } from './markdown-nodes.js';
+import { markdownToNodes } from './markdown-nodes.js';
 
 /** How long the chat may parse an answer as Markdown before it shows it as plain text. */
 export const MAX_MARKDOWN_MS = 1000;
@@ -17,7 +17,7 @@ export class StreamedMarkdown {
   #settledText = 0;
   #settledNodes = 0;
   #frame = 0;
-  #isTooHard = false;
+  #hasParseFailed = false;
 
   constructor(root: Element) {
     this.#root = root;
@@ -32,7 +32,7 @@ export class StreamedMarkdown {
   end(): void {
     cancelAnimationFrame(this.#frame);
     this.#settledText = this.#settledNodes = 0;
-    this.#isTooHard = false;
+    this.#hasParseFailed = false;
     this.#show();
   }
 
@@ -40,8 +40,8 @@ export class StreamedMarkdown {
     this.#frame = 0;
     const source = this.#text.slice(this.#settledText);
     // Text that overflows the stack, or takes too long, is shown as it is.
-    const parsed = !this.#isTooHard && attempt(() => read(source));
-    this.#isTooHard = !parsed;
+    const parsed = !this.#hasParseFailed && attempt(() => read(source));
+    this.#hasParseFailed = !parsed;
     const { settled, nodes, raw } = parsed || { settled: 0, nodes: [h('p', { class: 'plain' }, source)], raw: '' };
     patchChildren(this.#root, nodes, this.#settledNodes);
     if (!source.startsWith(raw)) return;
@@ -53,8 +53,12 @@ export class StreamedMarkdown {
 function read(source: string): { settled: number; nodes: Node[]; raw: string } {
   const tokens: Token[] = Lexer.lex(source, { gfm: true, breaks: true, tokenizer: new TimedTokenizer() });
   const open = tokens.splice(-OPEN_TOKENS);
-  const settled = nodesOf(tokens);
-  return { settled: settled.length, nodes: [...settled, ...nodesOf(open)], raw: tokens.map(({ raw }) => raw).join('') };
+  const settled = markdownToNodes(tokens);
+  return {
+    settled: settled.length,
+    nodes: [...settled, ...markdownToNodes(open)],
+    raw: tokens.map(({ raw }) => raw).join(''),
+  };
 }
 
 /** Thousands of unclosed marks take quadratic time. The lexer tries these two methods before every token. */
@@ -62,14 +66,14 @@ class TimedTokenizer extends Tokenizer {
   readonly #deadline = performance.now() + MAX_MARKDOWN_MS;
 
   override space(source: string): ReturnType<Tokenizer['space']> {
-    return this.#inTime(super.space(source));
+    return this.#checkDeadline(super.space(source));
   }
 
   override escape(source: string): ReturnType<Tokenizer['escape']> {
-    return this.#inTime(super.escape(source));
+    return this.#checkDeadline(super.escape(source));
   }
 
-  #inTime<Value>(value: Value): Value {
+  #checkDeadline<Value>(value: Value): Value {
     if (performance.now() > this.#deadline) throw new RangeError('The text takes too long to parse.');
     return value;
   }

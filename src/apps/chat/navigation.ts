@@ -1,6 +1,6 @@
 import { Directory } from '../../hub/directory.js';
 import { beforeArrival, settle } from '../../hub/settling.js';
-import { attachThisPage, type ThisPageOptions } from '../../sources/document/this-page.js';
+import { attachCurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
 import { pause, whenFound } from '../../util/waiting.js';
 
 /** How long the chat holds an answer back for a navigation that has begun. */
@@ -10,7 +10,7 @@ export const MAX_LEAVING_MS = 10_000;
 const NAVIGATION_START_MS = 50;
 
 /** Notices that the page is being left, long before it goes. */
-export class Departure {
+export class UnloadWatcher {
   #beganAt = -Infinity;
 
   /** Returns the function that stops. A lasting listener would keep the page out of Firefox's cache. */
@@ -32,19 +32,19 @@ export class Departure {
   }
 
   /** Keeps the model from being asked with the tools of a page that is about to go. */
-  async ruledOut(): Promise<void> {
+  async waitIfUnloading(): Promise<void> {
     await pause(NAVIGATION_START_MS);
     if (this.isUnderWay) await pause(this.#msLeft);
   }
 }
 
 /** Waits as the hub does for a page that it has opened. */
-export async function toolsReady(ownTools: ThisPageOptions['ownTools'], signal: AbortSignal): Promise<void> {
+export async function waitForPageTools(ownTools: CurrentPageOptions['ownTools'], signal: AbortSignal): Promise<void> {
   await pageLoaded();
   // Not the chat's own, which would name the tools before the page has set the element up.
   const directory = new Directory();
   const before = beforeArrival(directory);
-  const { page, refresh, close } = attachThisPage(directory, { ownTools });
+  const { page, refresh, close } = attachCurrentPage(directory, { ownTools });
   await refresh();
   await settle(directory, page, before, signal).finally(close);
 }

@@ -2,11 +2,11 @@ import type { ToolCall } from '../../fronts/agent/conversation.js';
 import { ignoreRepeats, ignoreRestOfPress } from '../shared/repeats.js';
 import tokens from '../shared/tokens.css';
 import styles from './chat.css';
-import { button, h } from './dom.js';
-import { FocusGuard, goToForm, isCovered } from './focus.js';
-import type { Label } from './labels.js';
-import { Progress } from './progress.js';
-import type { Saved } from './store.js';
+import { createButton, h } from './dom.js';
+import { FocusGuard, focusForm, isOverlappedBy } from './focus.js';
+import type { LabelLookup } from './labels.js';
+import { StatusLine } from './status-line.js';
+import type { SavedChat } from './store.js';
 import { Transcript } from './transcript.js';
 
 export interface PanelActions {
@@ -20,22 +20,22 @@ export interface PanelActions {
 }
 
 /** What is in the element's shadow root: launcher, header, transcript and the box to write in. */
-export class Panel {
+export class ChatPanel {
   readonly transcript: Transcript;
   readonly input = h('textarea', { part: 'input', rows: '1', dir: 'auto', enterkeyhint: 'send' });
-  readonly progress: Progress;
+  readonly progress: StatusLine;
   readonly focusGuard: FocusGuard;
   /** What has the focus, or had it as the element was taken out of the page. */
-  focus: Saved['focus'];
+  focus: SavedChat['focus'];
   readonly #actions: PanelActions;
   readonly #root: ShadowRoot;
-  readonly #label: Label;
+  readonly #label: LabelLookup;
   readonly #title = h('span', { part: 'title' });
   readonly #greeting = h('slot', { name: 'greeting' });
   readonly #panel: HTMLElement;
   readonly #buttons: Record<'launcher' | 'clear' | 'close' | 'send' | 'stop', HTMLButtonElement>;
 
-  constructor(root: ShadowRoot, label: Label, actions: PanelActions) {
+  constructor(root: ShadowRoot, label: LabelLookup, actions: PanelActions) {
     this.#root = root;
     this.#label = label;
     this.#actions = actions;
@@ -45,9 +45,9 @@ export class Panel {
       return form && (() => this.#showForm(form));
     });
     const { input, transcript } = this;
-    this.progress = new Progress(label, () => {
+    this.progress = new StatusLine(label, () => {
       const action = { part: 'retry', text: label('retry'), run: actions.askAgain } as const;
-      return transcript.notifyForNow({ text: label('slow'), action, isHint: true });
+      return transcript.notifyTemporarily({ text: label('slow'), action, isHint: true });
     });
     const submit = (): void => {
       if (input.value.trim() && actions.submit(input.value.trim())) input.value = '';
@@ -56,11 +56,11 @@ export class Panel {
       actions.toggle(isOpen);
       (isOpen ? input : launcher).focus();
     };
-    const launcher = button('launcher', '', () => toggle(true));
-    const clear = button('clear', '', actions.clear);
-    const close = button('close', '', () => toggle(false));
-    const send = button('send', '', submit);
-    const stop = button('stop', '', actions.stop);
+    const launcher = createButton('launcher', '', () => toggle(true));
+    const clear = createButton('clear', '', actions.clear);
+    const close = createButton('close', '', () => toggle(false));
+    const send = createButton('send', '', submit);
+    const stop = createButton('stop', '', actions.stop);
     this.#buttons = { launcher, clear, close, send, stop };
 
     transcript.element.prepend(h('div', { part: 'greeting' }, this.#greeting));
@@ -121,14 +121,14 @@ export class Panel {
   }
 
   /** The panel may come up under the pointer, and the launcher goes, perhaps with the focus. */
-  openUnasked(): void {
+  openForApproval(): void {
     const wasOnLauncher = this.#root.activeElement === this.#buttons.launcher;
-    if (!this.#panel.offsetHeight) this.transcript.expectStrayPress();
+    if (!this.#panel.offsetHeight) this.transcript.delayApprovalButton();
     this.#actions.toggle(true);
     if (wasOnLauncher) this.restoreFocus('log');
   }
 
-  restoreFocus(focus: Saved['focus']): void {
+  restoreFocus(focus: SavedChat['focus']): void {
     if (focus) (focus === 'input' ? this.input : this.transcript.element).focus({ preventScroll: true });
   }
 
@@ -145,7 +145,7 @@ export class Panel {
     if (!form.isConnected) return;
     // The form may be in a frame, and a held Enter would send it.
     ignoreRestOfPress(form.ownerDocument.defaultView ?? window);
-    goToForm(form);
-    if (this.#root.host.hasAttribute('launcher') && isCovered(form, this.#panel)) this.#actions.toggle(false);
+    focusForm(form);
+    if (this.#root.host.hasAttribute('launcher') && isOverlappedBy(form, this.#panel)) this.#actions.toggle(false);
   }
 }

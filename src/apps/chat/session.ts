@@ -7,34 +7,34 @@ import { clipped } from '../../fronts/agent/result-text.js';
 import { NO_RESULT } from '../../hub/content.js';
 import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
-import { linkedData } from '../../injected/registry/linked-data.js';
-import { attachThisPage, type ThisPage, type ThisPageOptions } from '../../sources/document/this-page.js';
+import { readJsonLd } from '../../injected/registry/json-ld.js';
+import { attachCurrentPage, type CurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
 import { ignore } from '../../util/ignore.js';
-import { drafts } from './draft-form.js';
-import { Departure, toolsReady } from './navigation.js';
-import type { Saved } from './store.js';
+import { draftFormTools } from './draft-form.js';
+import { UnloadWatcher, waitForPageTools } from './navigation.js';
+import type { SavedChat } from './store.js';
 
 /** How long after a page was left the next one still goes on with the answer by itself. */
 export const MAX_RESUME_MS = 60_000;
 
-export type Settings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
+export type ChatSettings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
   system?: string | null;
 };
 
-export interface SessionHost extends Pick<AgentOptions, 'approve' | 'onProgress'> {
+export interface ChatSessionHost extends Pick<AgentOptions, 'approve' | 'onProgress'> {
   /** Read before every request. Throws when the element is not set up. */
-  settings(): Settings;
+  settings(): ChatSettings;
   onEvent(event: AgentEvent): void;
   onStart(): void;
   onEnd(ending: Answer | Error): void;
 }
 
 const isOwnForm = (placed?: PlacedTool): boolean => placed?.tool.via === 'form' && !placed.frame.id;
-const ownTools: ThisPageOptions['ownTools'] = () => [...drafts.values()].flatMap((draft) => draft() ?? []);
+const ownTools: CurrentPageOptions['ownTools'] = () => [...draftFormTools.values()].flatMap((draft) => draft() ?? []);
 const currentView = (): string => location.pathname + location.hash;
 
 /** One conversation in one document: it runs the agent, and hands an unfinished answer on to the next page. */
-export class Session {
+export class ChatSession {
   readonly agent: Agent;
   isBusy = false;
   /** Resolves when the latest answer has ended, however it did. */
@@ -42,33 +42,34 @@ export class Session {
   isUnfinished: boolean;
   /** Whether the last page was left in the middle of an answer, a moment ago. */
   readonly shouldResume: boolean;
-  readonly #host: SessionHost;
+  readonly #host: ChatSessionHost;
   readonly #options: HubAgentOptions;
-  readonly #departure = new Departure();
-  readonly #thisPage: ThisPage;
+  readonly #unload = new UnloadWatcher();
+  readonly #currentPage: CurrentPage;
   #turns: number;
-  readonly #life = new AbortController();
+  readonly #lifetime = new AbortController();
   #formCall: string | undefined;
   #isNewPage = false;
-  #wasCutByDeparture = false;
+  #wasCutByUnload = false;
 
-  constructor(host: SessionHost, { messages, resume, unfinished }: Saved) {
+  constructor(host: ChatSessionHost, { messages, resume, unfinished }: SavedChat) {
     this.#host = host;
     this.shouldResume = Date.now() - (resume?.at ?? 0) < MAX_RESUME_MS;
     this.isUnfinished = unfinished === true;
     this.#turns = resume?.turns ?? 0;
     const hub = new Hub();
-    const thisPage = attachThisPage(hub.directory, { ownTools });
-    this.#thisPage = thisPage;
+    const currentPage = attachCurrentPage(hub.directory, { ownTools });
+    this.#currentPage = currentPage;
     let view = currentView();
     const refresh = async (): Promise<void> => {
-      if (this.#turns) await this.#departure.ruledOut();
+      if (this.#turns) await this.#unload.waitIfUnloading();
       // The hub waits after a call, but a route can also change a moment later.
-      if (this.#isNewPage || (this.#turns && view !== currentView())) await toolsReady(ownTools, this.#life.signal);
+      if (this.#isNewPage || (this.#turns && view !== currentView()))
+        await waitForPageTools(ownTools, this.#lifetime.signal);
       if (this.#isNewPage) await this.#answerForm(resume?.form);
       [this.#isNewPage, view, this.#formCall] = [false, currentView(), undefined];
       this.#configure();
-      await thisPage.refresh();
+      await currentPage.refresh();
     };
     const onEvent = (event: AgentEvent): void => {
       if (event.type === 'message' && event.message.role === 'assistant' && !event.message.ending) this.#turns++;
@@ -80,7 +81,7 @@ export class Session {
     // The rest of the options comes before each request.
     const options: Partial<HubAgentOptions> = {
       messages,
-      tools: { hub, page: thisPage.page, origin: location.origin, refresh },
+      tools: { hub, page: currentPage.page, origin: location.origin, refresh },
       approve: host.approve,
       onProgress: host.onProgress,
       onEvent,
@@ -102,29 +103,29 @@ export class Session {
     return this.#run(this.#turns, () => this.agent.retry(this.#turns));
   }
 
-  snapshot(isLeaving: boolean): Saved {
+  snapshot(isLeaving: boolean): SavedChat {
     // Browsers may cut requests off before they say that the page goes.
-    const goesOn = isLeaving && (this.isBusy || (this.#wasCutByDeparture && this.#departure.isUnderWay));
+    const goesOn = isLeaving && (this.isBusy || (this.#wasCutByUnload && this.#unload.isUnderWay));
     const resume = goesOn ? { at: Date.now(), turns: this.#turns, form: this.#formCall } : undefined;
     return { messages: this.agent.messages, unfinished: this.isUnfinished, resume };
   }
 
   /** Stops without a word to the host, which has moved on. */
   close(): void {
-    this.#life.abort();
+    this.#lifetime.abort();
     this.agent.stop();
-    this.#thisPage.close();
+    this.#currentPage.close();
   }
 
   get #isClosed(): boolean {
-    return this.#life.signal.aborted;
+    return this.#lifetime.signal.aborted;
   }
 
   /** A form that navigates is answered by the page that it leads to. */
   async #answerForm(callId: string | undefined): Promise<void> {
     const last = this.agent.messages.at(-1);
     const call = last?.role === 'assistant' ? last.calls.find(({ id }) => id === callId) : undefined;
-    const data = call && call.state !== 'drafted' && (await linkedData());
+    const data = call && call.state !== 'drafted' && (await readJsonLd());
     if (!data || !call.result || call.result.isError) return;
     // A registry answers for such a form with nothing, in one spelling or another.
     const said = call.result.text.split('\n').filter((line) => ![NO_RESULT, 'null', '[]'].includes(line));
@@ -139,13 +140,13 @@ export class Session {
 
   async #answer(turns: number, work: () => Promise<Answer>): Promise<Answer> {
     const host = this.#host;
-    const stopWatching = this.#departure.watch();
+    const stopWatching = this.#unload.watch();
     const [wasUnfinished, count] = [this.isUnfinished, this.agent.messages.length];
     const end = (ending: Answer | Error, isUnfinished: boolean): void => {
       stopWatching();
       this.isBusy = false;
       this.isUnfinished = isUnfinished;
-      this.#wasCutByDeparture = ending instanceof ModelError && this.#departure.isUnderWay;
+      this.#wasCutByUnload = ending instanceof ModelError && this.#unload.isUnderWay;
       if (!this.#isClosed) host.onEnd(ending);
     };
     this.#turns = turns;

@@ -3,17 +3,17 @@ import type { JsonObject } from '../../core/tool.js';
 import type { Provider } from '../../fronts/agent/provider.js';
 import { PROVIDERS, providerName } from '../../fronts/agent/providers/by-name.js';
 import { CONFIRM_MODES } from '../../hub/policy.js';
-import type { Label } from './labels.js';
-import type { Settings } from './session.js';
+import type { LabelLookup } from './labels.js';
+import type { ChatSettings } from './session.js';
 
-export interface Configured extends Element {
+export interface ConfigurableElement extends Element {
   provider?: string | Provider;
   headers?: Record<string, string>;
   body?: JsonObject;
 }
 
 /** Reads the element's attributes and properties. Throws, with the fix, when they name no model. */
-export function settingsOf(element: Configured, label: Label): Settings {
+export function readChatSettings(element: ConfigurableElement, label: LabelLookup): ChatSettings {
   const read = (name: string): string | undefined => element.getAttribute(name)?.trim() || undefined;
   const { provider = read('provider'), headers, body } = element;
   const [endpoint, confirm] = [read('endpoint'), read('confirm')?.toLowerCase() ?? 'consequential'];

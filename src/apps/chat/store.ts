@@ -1,13 +1,13 @@
 import { CALL_STATES, EARLY_ENDINGS, type Message } from '../../fronts/agent/conversation.js';
 import { WHY_NO_PICTURE, withoutPictures } from '../../fronts/agent/pictures.js';
-import type { Loose } from '../../injected/registry/dialects.js';
+import type { Untyped } from '../../injected/registry/dialects.js';
 import { attempt } from '../../util/ignore.js';
 
 const VERSION = 1;
 /** What is kept of each result when the whole conversation does not fit. */
 const SHORT_RESULT = 2000;
 
-export interface Saved {
+export interface SavedChat {
   messages: Message[];
   /** Whether the launcher's panel is open. */
   open?: boolean;
@@ -24,18 +24,18 @@ export interface Saved {
   resume?: { at: number; turns: number; form?: string };
 }
 
-function stored(key: string): Loose {
+function readStored(key: string): Untyped {
   return attempt(() => JSON.parse(sessionStorage.getItem(key) ?? ''));
 }
 
 /** Gives nothing where storage is off, or holds what this release can't read. */
-export function load(key: string): Saved | undefined {
-  const saved = stored(key);
+export function loadChat(key: string): SavedChat | undefined {
+  const saved = readStored(key);
   return saved?.version === VERSION && attempt(() => saved.messages.every(isMessage)) ? saved : undefined;
 }
 
-function isMessage({ role, text, calls, ending }: Loose): boolean {
-  const isCall = ({ id, name, arguments: input, state, result, title = '', tool = '', frame = '' }: Loose): boolean =>
+function isMessage({ role, text, calls, ending }: Untyped): boolean {
+  const isCall = ({ id, name, arguments: input, state, result, title = '', tool = '', frame = '' }: Untyped): boolean =>
     [id, name, input, title, tool, frame, result ? result.text : ''].every((each) => typeof each === 'string') &&
     CALL_STATES.includes(state);
   if (ending !== undefined && !EARLY_ENDINGS.includes(ending)) return false;
@@ -43,9 +43,9 @@ function isMessage({ role, text, calls, ending }: Loose): boolean {
 }
 
 /** When storage is full, results are shortened, and then the oldest questions go. Another version's data is left alone. */
-export function save(key: string, saved: Saved): void {
-  if ((stored(key)?.version ?? VERSION) !== VERSION) return;
-  const write = (messages: Message[], replacer = unpictured): unknown =>
+export function saveChat(key: string, saved: SavedChat): void {
+  if ((readStored(key)?.version ?? VERSION) !== VERSION) return;
+  const write = (messages: Message[], replacer = dropImages): unknown =>
     attempt(() => {
       sessionStorage.setItem(key, JSON.stringify({ version: VERSION, ...saved, messages }, replacer));
       return true;
@@ -58,12 +58,12 @@ export function save(key: string, saved: Saved): void {
 }
 
 /** A few would fill the storage, which is the site's too. */
-function unpictured(key: string, value: Loose): Loose {
+function dropImages(key: string, value: Untyped): Untyped {
   return key === 'result' && value?.images ? withoutPictures(value, WHY_NO_PICTURE.noRoom) : value;
 }
 
-function shorten(key: string, whole: Loose): Loose {
-  const value = unpictured(key, whole);
+function shorten(key: string, whole: Untyped): Untyped {
+  const value = dropImages(key, whole);
   if (key !== 'result' || !(value?.text?.length > SHORT_RESULT)) return value;
   return {
     ...value,

@@ -2,11 +2,11 @@ import type { AssistantMessage, Message, ToolCall } from '../../fronts/agent/con
 import type { Approval } from '../../fronts/agent/tool-call.js';
 import { MIN_QUESTION_SHOWN_MS } from '../../hub/consents.js';
 import { CallCard, type FormLink } from './call-card.js';
-import { button, h, SCROLLABLE } from './dom.js';
-import type { Label } from './labels.js';
+import { createButton, h, SCROLLABLE } from './dom.js';
+import type { LabelLookup } from './labels.js';
 import { StreamedMarkdown } from './markdown.js';
 
-export interface Notice {
+export interface ChatNotice {
   text: string;
   detail?: string;
   action?: { part: 'retry' | 'undo'; text: string; run(): void };
@@ -26,7 +26,7 @@ export class Transcript {
   /** Streamed text would be read out in scraps, so the log is silent and `status` announces whole messages. */
   readonly element = h('div', { part: 'log', role: 'log', 'aria-live': 'off', ...SCROLLABLE }, this.#list);
   readonly status = h('div', { class: 'unseen', role: 'status' });
-  readonly #label: Label;
+  readonly #label: LabelLookup;
   readonly #cards = new Map<string, CallCard>();
   readonly #formLink: FormLink;
   #streaming: Streaming | undefined;
@@ -34,16 +34,16 @@ export class Transcript {
   /** Whether the log keeps the end, or an open question, in view. */
   #isFollowing = true;
   #lastTop = 0;
-  #steadyAt = 0;
+  #approvalEnabledAt = 0;
 
-  constructor(label: Label, formLink: FormLink) {
+  constructor(label: LabelLookup, formLink: FormLink) {
     this.#formLink = formLink;
     this.#label = label;
     const log = this.element;
     log.onscroll = () => {
       // Content that grows fires this too, but only the person scrolls up.
       this.#isFollowing =
-        Math.abs(this.#dueTop() - log.scrollTop) < 24 || (this.#isFollowing && log.scrollTop >= this.#lastTop);
+        Math.abs(this.#targetScrollTop() - log.scrollTop) < 24 || (this.#isFollowing && log.scrollTop >= this.#lastTop);
       this.#lastTop = log.scrollTop;
     };
     // A card that the person opens must stay in sight.
@@ -56,7 +56,7 @@ export class Transcript {
   }
 
   reset(messages: readonly Message[]): void {
-    this.clearLoose();
+    this.clearTransient();
     this.#cards.clear();
     this.#list.replaceChildren();
     for (const message of messages) this.add(message);
@@ -65,7 +65,7 @@ export class Transcript {
   }
 
   /** Takes away notices, and the text of a reply that never became a message. */
-  clearLoose(): void {
+  clearTransient(): void {
     for (const element of [...this.#notices.splice(0), this.#streaming?.element]) element?.remove();
     this.#streaming = undefined;
   }
@@ -103,23 +103,23 @@ export class Transcript {
 
   async ask(approval: Approval): Promise<boolean> {
     this.#isFollowing = true;
-    const answer = await this.#cards.get(approval.call.id)?.ask(approval, this.#steadyAt - performance.now());
+    const answer = await this.#cards.get(approval.call.id)?.ask(approval, this.#approvalEnabledAt - performance.now());
     this.#isFollowing = true;
     return answer === true;
   }
 
   /** Something that could be pressed has just gone or been covered, so a press on a question may be meant for that. */
-  expectStrayPress(): void {
-    this.#steadyAt = performance.now() + MIN_QUESTION_SHOWN_MS;
+  delayApprovalButton(): void {
+    this.#approvalEnabledAt = performance.now() + MIN_QUESTION_SHOWN_MS;
   }
 
   /** Shows a notice until the next answer begins. A failure is brought into view. */
-  notify({ text, detail, action, isHint }: Notice): HTMLElement {
+  notify({ text, detail, action, isHint }: ChatNotice): HTMLElement {
     const notice = h(
       'div',
       { part: isHint ? 'hint' : 'notice', role: 'alert' },
       h('p', {}, text, detail && h('small', {}, detail)),
-      action && button(action.part, action.text, action.run),
+      action && createButton(action.part, action.text, action.run),
     );
     this.#notices.push(notice);
     this.#isFollowing ||= !isHint;
@@ -127,12 +127,12 @@ export class Transcript {
   }
 
   /** Gives the function that takes the notice away, perhaps just as the person reaches for it. */
-  notifyForNow(notice: Notice): () => void {
+  notifyTemporarily(notice: ChatNotice): () => void {
     const element = this.notify(notice);
     return () => {
       if (element.matches(':focus-within')) this.element.focus({ preventScroll: true });
       element.remove();
-      this.expectStrayPress();
+      this.delayApprovalButton();
     };
   }
 
@@ -155,14 +155,14 @@ export class Transcript {
   }
 
   #markEnding(ending: NonNullable<AssistantMessage['ending']>): void {
-    const isPersons = ending === 'stopped' || ending === 'cut';
-    const text = this.#label(isPersons ? `answer_${ending}` : ending);
-    this.#list.append(h('p', { part: isPersons ? 'ending' : 'ending notice' }, text));
+    const isInterruption = ending === 'stopped' || ending === 'cut';
+    const text = this.#label(isInterruption ? `answer_${ending}` : ending);
+    this.#list.append(h('p', { part: isInterruption ? 'ending' : 'ending notice' }, text));
     this.announce(text);
   }
 
   /** Where the log is scrolled to when it follows. Later cards must not push the first open question out of view. */
-  #dueTop(): number {
+  #targetScrollTop(): number {
     const log = this.element;
     const end = log.scrollHeight - log.clientHeight;
     const card = [...this.#cards.values()].find(({ isAsking }) => isAsking)?.element;
@@ -174,7 +174,7 @@ export class Transcript {
 
   #follow(): void {
     if (!this.#isFollowing) return;
-    this.element.scrollTo(0, this.#dueTop());
+    this.element.scrollTo(0, this.#targetScrollTop());
     this.#lastTop = this.element.scrollTop;
   }
 

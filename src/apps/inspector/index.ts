@@ -1,4 +1,4 @@
-import { watchHandlers } from '../../injected/registry/interceptor.js';
+import { observeHandlerCalls } from '../../injected/registry/interceptor.js';
 import { defineInspector } from './element.js';
 import { pageBackend } from './page-backend.js';
 
@@ -10,6 +10,6 @@ declare global {
 
 // A server that renders the page may import this too.
 if (typeof document !== 'undefined') {
-  watchHandlers();
+  observeHandlerCalls();
   defineInspector(pageBackend);
 }

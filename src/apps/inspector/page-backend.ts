@@ -4,8 +4,8 @@ import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
 import { findRegistries } from '../../injected/registry/dialects.js';
-import { isWatched, onHandlerCall } from '../../injected/registry/interceptor.js';
-import { attachThisPage } from '../../sources/document/this-page.js';
+import { isHandlerObserved, onHandlerCall } from '../../injected/registry/interceptor.js';
+import { attachCurrentPage } from '../../sources/document/current-page.js';
 import { ignore } from '../../util/ignore.js';
 import type { Backend } from './backend.js';
 
@@ -27,7 +27,7 @@ export function pageBackend(): Backend {
   /** Of a tool whose handler is out of sight, only the beginning of a call is announced. */
   function witness(event: Event): void {
     const { toolName } = event as Event & { toolName: string };
-    const placed = !isWatched(toolName) && calledByOther(toolName);
+    const placed = !isHandlerObserved(toolName) && calledByOther(toolName);
     if (placed) log.witness(placed, OTHER_CALLER);
   }
 
@@ -39,7 +39,7 @@ export function pageBackend(): Backend {
           registry.addEventListener?.('toolactivated', witness, { signal: life.signal });
       };
       onConnection('live');
-      const thisPage = attachThisPage(hub.directory, { isInspected: true });
+      const thisPage = attachCurrentPage(hub.directory, { isInspected: true });
       void thisPage.refresh();
       const stops = [
         hub.directory.onChange(listen),

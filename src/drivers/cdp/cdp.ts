@@ -1,5 +1,5 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import type { CdpEvents, FilteredEvents } from '../../protocol/cdp-events.js';
+import type { CdpEvents, FilteredCdpEvents } from '../../protocol/cdp-events.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../protocol/cdp-events.js';
 import { debug, describeError } from '../../util/debug.js';
 import { attempt, ignore } from '../../util/ignore.js';
@@ -8,7 +8,7 @@ import { Requests } from '../../util/requests.js';
 
 type Commands = ProtocolMapping.Commands;
 /** The two domains are of no use through the extension, which reads tools in the page and has no browser session. */
-type Events = FilteredEvents & Pick<CdpEvents, keyof CdpEvents & `${'Browser' | 'WebMCP'}.${string}`>;
+type Events = FilteredCdpEvents & Pick<CdpEvents, keyof CdpEvents & `${'Browser' | 'WebMCP'}.${string}`>;
 type Reply<Method extends keyof Commands> = Commands[Method]['returnType'];
 
 /** Carries whole CDP messages: a pipe or a WebSocket. */

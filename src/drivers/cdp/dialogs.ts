@@ -1,9 +1,9 @@
 import type { Answer, CallPermissions } from '../../core/progress.js';
-import type { FilteredEvents } from '../../protocol/cdp-events.js';
+import type { FilteredCdpEvents } from '../../protocol/cdp-events.js';
 import { clip } from '../../util/text.js';
 import type { Session } from './cdp.js';
 
-export type OpenDialog = FilteredEvents['Page.javascriptDialogOpening'];
+export type OpenDialog = FilteredCdpEvents['Page.javascriptDialogOpening'];
 
 const MOST_SHOWN = 500;
 const LEAVE_QUESTION = 'Leave this page? Changes that are not saved are lost.';

@@ -2,8 +2,8 @@ import { PagewireError, unknownTool } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import { LostCall } from '../../protocol/connect.js';
-import { outcomeAfterLeaving } from '../../protocol/departure.js';
+import { LostCallError } from '../../protocol/connect.js';
+import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { unlessAborted } from '../../util/waiting.js';
 import type { Session } from './cdp.js';
 import { Dialogs, type OpenDialog, questionOf } from './dialogs.js';
@@ -73,7 +73,7 @@ export class Errands {
       if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
       const tools = document.tools();
       const answer = await document.call(progress, name, input).catch((error) => {
-        if (error instanceof LostCall && errand.sentAway) return error;
+        if (error instanceof LostCallError && errand.sentAway) return error;
         throw error;
       });
       // What happens from here on is none of this call's business.
@@ -117,7 +117,7 @@ export class Errands {
   async #arrive(
     from: FrameState,
     frameId: string,
-    answer: Outcome | LostCall,
+    answer: Outcome | LostCallError,
     isForm: boolean,
     signal: AbortSignal,
   ): Promise<Outcome> {
@@ -130,7 +130,7 @@ export class Errands {
       linkedData: () => arrived.document?.linkedData(),
     };
     if (!signal.aborted) await frames.refresh();
-    return outcomeAfterLeaving(answer, isForm, arrival);
+    return outcomeAfterNavigation(answer, isForm, arrival);
   }
 
   #onDialog(dialog: OpenDialog): void {

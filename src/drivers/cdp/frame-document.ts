@@ -3,7 +3,7 @@ import { unknownTool } from '../../core/errors.js';
 import type { Progress } from '../../core/progress.js';
 import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
-import { connect, LostCall, type RemoteSource } from '../../protocol/connect.js';
+import { connectToolSource, LostCallError, type RemoteSource } from '../../protocol/connect.js';
 import { ALL_LISTS } from '../../sources/all-lists.js';
 import { createListeners } from '../../util/listeners.js';
 import { atMost } from '../../util/timeout.js';
@@ -35,7 +35,7 @@ export class FrameDocument {
 
   constructor(options: DocumentOptions) {
     this.#options = options;
-    this.#remote = connect(options.port, {
+    this.#remote = connectToolSource(options.port, {
       room: ALL_LISTS,
       onMessage: (message) => message.type === 'page' && this.#takeFacts(message),
       onEnd: (fault) => fault && this.#hints.push(`The page broke the reader of its tools. ${fault}`),
@@ -64,7 +64,7 @@ export class FrameDocument {
       if (this.#listing) await this.#listing;
       return (outcome.status === 'error' && (await overheard?.outcome())) || outcome;
     } catch (error) {
-      const lastWords = error instanceof LostCall && (await overheard?.lastWords());
+      const lastWords = error instanceof LostCallError && (await overheard?.lastWords());
       if (lastWords) return lastWords;
       throw error;
     } finally {

@@ -2,7 +2,7 @@ import { PagewireError } from '../../core/errors.js';
 import { lacksAnswer } from '../../core/outcome.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
-import { MAX_LATE_ANSWER_MS } from '../../protocol/departure.js';
+import { MAX_LATE_ANSWER_MS } from '../../protocol/navigated-call.js';
 import type { PendingNavigations } from './pending-navigations.js';
 
 export interface ToolPlace {

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { MAX_CHANGES_PER_SECOND } from '../../core/tool-list.js';
-import { batchReader, MOST_WAITING, takeBatch } from '../../protocol/batches.js';
+import { createBatchReader, PENDING_POLL_LIMIT, takeMessageBatch } from '../../protocol/batches.js';
 import type { Channel } from '../../protocol/session.js';
 import { MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { logIgnored } from '../../util/ignore.js';
@@ -29,7 +29,7 @@ export class Port implements Channel {
     message: createListeners<{ type: string; data?: string }>(),
     close: createListeners<{ type: string }>(),
   };
-  readonly #read = batchReader();
+  readonly #read = createBatchReader();
   #waiting = 0;
   /** How many commands may be sent without a pause. Only a message to the page earns more. */
   #credit = 0;
@@ -67,7 +67,7 @@ export class Port implements Channel {
   #flush(): void {
     // These go first, because a call may begin a navigation at once.
     this.#keepWaiting();
-    while (this.#outbox.length) this.#exchange(takeBatch(this.#outbox));
+    while (this.#outbox.length) this.#exchange(takeMessageBatch(this.#outbox));
   }
 
   #exchange(batch: string): void {
@@ -92,7 +92,7 @@ export class Port implements Channel {
 
   #keepWaiting(): void {
     const pending = this.pending();
-    const wanted = pending ? Math.min(pending + SPARE, MOST_WAITING) : 1;
+    const wanted = pending ? Math.min(pending + SPARE, PENDING_POLL_LIMIT) : 1;
     if (!pending) this.#credit = Math.min(this.#credit, SPARE);
     while (!this.#isClosed && this.#waiting < wanted) {
       if (this.#credit > 0) {

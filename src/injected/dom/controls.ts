@@ -2,12 +2,12 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { markClip } from '../../core/reading.js';
 import { ELEMENT_MARK } from '../../protocol/access.js';
-import { isSecret } from '../password-field.js';
-import { lineageOf } from './elements.js';
-import { referenceTo } from './handles.js';
-import { cleaned, oneLine, quoted, quotedInReading } from './text.js';
+import { isPasswordField } from '../password-field.js';
+import { selfAndAncestors } from './elements.js';
+import { referenceIdFor } from './handles.js';
+import { normalizeWhitespace, quoteAndClip, quoteForSnapshot, stripInvisible } from './text.js';
 
-export interface Control {
+export interface SnapshotControl {
   kind: 'control';
   element: Element;
   role: string;
@@ -21,19 +21,19 @@ export interface Control {
 const WIDGET_ROLE =
   /^(button|link|checkbox|radio|switch|tab|menuitem(checkbox|radio)?|option|combobox|listbox|(text|search)box|spinbutton|slider|treeitem)$/;
 /** Types whose role does not say what they take. */
-const TOLD_TYPE = /^(date|time|datetime-local|month|week|color|file)$/;
-export const LONGEST_NAME = 200;
-export const LONGEST_VALUE = 2000;
-const MOST_OPTIONS = 30;
+const REPORTED_INPUT_TYPE = /^(date|time|datetime-local|month|week|color|file)$/;
+export const NAME_CLIP_LENGTH = 200;
+export const VALUE_CLIP_LENGTH = 2000;
+const MAX_LISTED_OPTIONS = 30;
 
 /** Whether it is a password's field that draws its text in the clear. */
-export function revealsSecret(element: Element): boolean {
+export function isRevealedPassword(element: Element): boolean {
   const { type, value } = element as HTMLInputElement;
-  if (!isSecret(element) || !value || type === 'password') return false;
+  if (!isPasswordField(element) || !value || type === 'password') return false;
   return getComputedStyle(element).getPropertyValue('-webkit-text-security') === 'none';
 }
 
-export function isEditor(element: Element): element is HTMLElement {
+export function isContentEditableRoot(element: Element): element is HTMLElement {
   if (!element.hasAttribute('contenteditable') && element !== document.body) return false;
   return (element as HTMLElement).isContentEditable === true;
 }
@@ -42,20 +42,21 @@ export function isEditor(element: Element): element is HTMLElement {
 export function widgetRoleOf(element: Element, role: string | null = getRole(element)): string | undefined {
   if (role && WIDGET_ROLE.test(role)) return role;
   if (element instanceof HTMLInputElement) return /^(file|color)$/.test(element.type) ? 'button' : 'textbox';
-  if (isEditor(element)) return 'textbox';
+  if (isContentEditableRoot(element)) return 'textbox';
   return element.matches('button, select, textarea, a[href]') ? (role ?? 'generic') : undefined;
 }
 
-export function nameOf(element: Element, shownText = ''): string {
+export function accessibleNameOf(element: Element, shownText = ''): string {
   // A list that a widget has taken the place of keeps its label.
   const hidden = element.matches('select[aria-hidden=true]');
   const name =
-    oneLine(computeAccessibleName(element, { hidden })) ||
-    oneLine(placeholderOf(element) || shownText) ||
-    oneLine(computeAccessibleName(element, { computedStyleSupportsPseudoElements: true }));
+    normalizeWhitespace(computeAccessibleName(element, { hidden })) ||
+    normalizeWhitespace(placeholderOf(element) || shownText) ||
+    normalizeWhitespace(computeAccessibleName(element, { computedStyleSupportsPseudoElements: true }));
   // A field that is its own label has its value in its name.
-  const secret = element.hasAttribute('aria-labelledby') && isSecret(element) && (element as HTMLInputElement).value;
-  return secret ? oneLine(name.replaceAll(oneLine(secret), '')) : name;
+  const secret =
+    element.hasAttribute('aria-labelledby') && isPasswordField(element) && (element as HTMLInputElement).value;
+  return secret ? normalizeWhitespace(name.replaceAll(normalizeWhitespace(secret), '')) : name;
 }
 
 export function placeholderOf(element: Element): string {
@@ -63,11 +64,11 @@ export function placeholderOf(element: Element): string {
 }
 
 /** Whether the text that it shows is its value, and so no name. */
-export function showsValue({ role }: Pick<Control, 'role'>): boolean {
+export function isValueRole({ role }: Pick<SnapshotControl, 'role'>): boolean {
   return /^(combobox|listbox|(text|search)box|spinbutton)$/.test(role);
 }
 
-export function checkedOf(element: Element): boolean | 'mixed' | undefined {
+export function checkedStateOf(element: Element): boolean | 'mixed' | undefined {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
     return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
   const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
@@ -75,32 +76,40 @@ export function checkedOf(element: Element): boolean | 'mixed' | undefined {
 }
 
 export function isDisabled(element: Element): boolean {
-  return lineageOf(element).some((each) => each.matches(':disabled:not(fieldset), [aria-disabled=true]'));
+  return selfAndAncestors(element).some((each) => each.matches(':disabled:not(fieldset), [aria-disabled=true]'));
 }
 
 /** As in `[e7 checkbox "Gift wrap" checked]`. With its state it is for a reading, and has that one's marks. */
-export function tokenOf(control: Control, withState = true): string {
+export function formatControl(control: SnapshotControl, withState = true): string {
   const { element, role, name } = control;
-  const quote = withState ? quotedInReading : quoted;
-  const parts = [ELEMENT_MARK + referenceTo(element), role.replace(/[^\w-]/g, ''), name && quote(name, LONGEST_NAME)];
-  return `[${[...parts, ...(withState ? [...contentOf(control), ...stateOf(control)] : [])].filter(Boolean).join(' ')}]`;
+  const quote = withState ? quoteForSnapshot : quoteAndClip;
+  const parts = [
+    ELEMENT_MARK + referenceIdFor(element),
+    role.replace(/[^\w-]/g, ''),
+    name && quote(name, NAME_CLIP_LENGTH),
+  ];
+  return `[${[...parts, ...(withState ? [...formatContent(control), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 
-export function optionList(options: readonly HTMLOptionElement[]): string {
-  const shown = options.slice(0, MOST_OPTIONS).map(({ label }) => quoted(oneLine(label), LONGEST_NAME));
+export function formatOptions(options: readonly HTMLOptionElement[]): string {
+  const shown = options
+    .slice(0, MAX_LISTED_OPTIONS)
+    .map(({ label }) => quoteAndClip(normalizeWhitespace(label), NAME_CLIP_LENGTH));
   return shown.join(', ') + (options.length > shown.length ? ` and ${options.length - shown.length} more` : '');
 }
 
 /** The whole form also has what a person sees in the open list and can't choose: disabled options, and groups' labels. */
-function optionsInReading(select: HTMLSelectElement): string {
+function formatOptionsForSnapshot(select: HTMLSelectElement): string {
   const listOf = (some: readonly { label: string }[]): string =>
-    some.map(({ label }) => JSON.stringify(oneLine(label))).join(', ');
+    some.map(({ label }) => JSON.stringify(normalizeWhitespace(label))).join(', ');
   const listed = [...select.options].filter(({ hidden }) => !hidden);
   const offered = listed.filter((option) => !option.matches(':disabled'));
   const disabled = listed.filter((option) => option.matches(':disabled'));
   const groups = [...select.querySelectorAll<HTMLOptGroupElement>('optgroup[label]:not([hidden])')];
-  const shown = offered.slice(0, MOST_OPTIONS).map(({ label }) => quotedInReading(oneLine(label), LONGEST_NAME));
-  const more = offered.slice(MOST_OPTIONS);
+  const shown = offered
+    .slice(0, MAX_LISTED_OPTIONS)
+    .map(({ label }) => quoteForSnapshot(normalizeWhitespace(label), NAME_CLIP_LENGTH));
+  const more = offered.slice(MAX_LISTED_OPTIONS);
   const rest = [
     more.length ? `, ${listOf(more)}` : '',
     disabled.length ? ` disabled options: ${listOf(disabled)}` : '',
@@ -109,36 +118,38 @@ function optionsInReading(select: HTMLSelectElement): string {
   return shown.join(', ') + (rest && markClip(more.length ? ` and ${more.length} more` : '', rest));
 }
 
-function contentOf(control: Control): (string | false)[] {
+function formatContent(control: SnapshotControl): (string | false)[] {
   const { element, name, text } = control;
-  const value = (shown: string): string => shown && `value=${quotedInReading(cleaned(shown), LONGEST_VALUE)}`;
+  const value = (shown: string): string =>
+    shown && `value=${quoteForSnapshot(stripInvisible(shown), VALUE_CLIP_LENGTH)}`;
   if (element instanceof HTMLSelectElement) {
-    const chosen = [...element.selectedOptions].map(({ label }) => oneLine(label));
-    return [value(chosen.join('\n')), element.multiple && 'multiple', `options: ${optionsInReading(element)}`];
+    const chosen = [...element.selectedOptions].map(({ label }) => normalizeWhitespace(label));
+    return [value(chosen.join('\n')), element.multiple && 'multiple', `options: ${formatOptionsForSnapshot(element)}`];
   }
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     const { type } = element;
-    if (isSecret(element)) return ['password', Boolean(element.value) && 'filled'];
+    if (isPasswordField(element)) return ['password', Boolean(element.value) && 'filled'];
     if (/^(checkbox|radio|button|submit|reset|image)$/.test(type)) return [];
     const files = element instanceof HTMLInputElement && element.files;
     const shown = files ? [...files].map((file) => file.name).join('\n') : element.value;
-    const hint = oneLine(placeholderOf(element));
+    const hint = normalizeWhitespace(placeholderOf(element));
     return [
-      TOLD_TYPE.test(type) && `type=${type}`,
-      value(shown) || (Boolean(hint) && hint !== name && `placeholder=${quotedInReading(hint, LONGEST_NAME)}`),
+      REPORTED_INPUT_TYPE.test(type) && `type=${type}`,
+      value(shown) || (Boolean(hint) && hint !== name && `placeholder=${quoteForSnapshot(hint, NAME_CLIP_LENGTH)}`),
     ];
   }
-  const told = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
-  if (told !== null || showsValue(control)) return [value(told ?? text)];
+  const ariaValue = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
+  if (ariaValue !== null || isValueRole(control)) return [value(ariaValue ?? text)];
   const squeezed = (words: string): string => words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
-  if (text !== name && !squeezed(name).includes(squeezed(text))) return [`text=${quotedInReading(text, LONGEST_NAME)}`];
+  if (text !== name && !squeezed(name).includes(squeezed(text)))
+    return [`text=${quoteForSnapshot(text, NAME_CLIP_LENGTH)}`];
   const address = !name && element.getAttribute('href');
-  return [Boolean(address) && `url=${quotedInReading(oneLine(`${address}`), LONGEST_NAME)}`];
+  return [Boolean(address) && `url=${quoteForSnapshot(normalizeWhitespace(`${address}`), NAME_CLIP_LENGTH)}`];
 }
 
-function stateOf({ element, isUnseen }: Control): (string | false)[] {
+function formatState({ element, isUnseen }: SnapshotControl): (string | false)[] {
   const aria = (state: string): string | null => element.getAttribute(`aria-${state}`);
-  const checked = checkedOf(element);
+  const checked = checkedStateOf(element);
   const details = element.localName === 'summary' && element.parentElement;
   const expanded = details instanceof HTMLDetailsElement ? `${details.open}` : aria('expanded');
   const { required, readOnly, validationMessage } = element as HTMLInputElement;
@@ -152,7 +163,7 @@ function stateOf({ element, isUnseen }: Control): (string | false)[] {
     (readOnly === true || aria('readonly') === 'true') && 'readonly',
     element.matches(':disabled, [aria-disabled=true]') && 'disabled',
     isRefused
-      ? `invalid=${quotedInReading(oneLine(validationMessage), LONGEST_NAME)}`
+      ? `invalid=${quoteForSnapshot(normalizeWhitespace(validationMessage), NAME_CLIP_LENGTH)}`
       : aria('invalid') === 'true' && 'invalid',
     Boolean(isUnseen) && 'unseen',
   ];

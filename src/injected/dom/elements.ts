@@ -3,26 +3,26 @@
 /** In that are searched for listeners. */
 export const MAX_SHADOW_ROOTS = 300;
 
-const numbers = new WeakMap<Element, number>();
+const ids = new WeakMap<Element, number>();
 const elements: WeakRef<Element>[] = [];
 
-export function numberOf(element: Element): number {
-  if (!numbers.has(element)) numbers.set(element, newNumberFor(element));
-  return numbers.get(element) as number;
+export function elementIdOf(element: Element): number {
+  if (!ids.has(element)) ids.set(element, allocateElementId(element));
+  return ids.get(element) as number;
 }
 
 /** An element may have several numbers. */
-export function newNumberFor(element: Element): number {
+export function allocateElementId(element: Element): number {
   return elements.push(new WeakRef(element)) - 1;
 }
 
 /** Nothing once it has left the document. */
-export function elementOf(id: number): Element | undefined {
+export function elementById(id: number): Element | undefined {
   const element = elements[id]?.deref();
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
 }
 
-export function roots(): (Document | ShadowRoot)[] {
+export function documentAndShadowRoots(): (Document | ShadowRoot)[] {
   const found: (Document | ShadowRoot)[] = [document];
   for (const root of found) {
     for (const { shadowRoot } of root.querySelectorAll('*'))
@@ -31,7 +31,7 @@ export function roots(): (Document | ShadowRoot)[] {
   return found;
 }
 
-export function drawnChildren(element: Element): Iterable<Node> {
+export function renderedChildren(element: Element): Iterable<Node> {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
   if (element instanceof HTMLFormElement) return Reflect.get(Node.prototype, 'childNodes', element);
@@ -39,16 +39,16 @@ export function drawnChildren(element: Element): Iterable<Node> {
 }
 
 /** The element and all that it is drawn in, innermost first. */
-export function lineageOf(element: Element): Element[] {
-  const lineage: Element[] = [];
+export function selfAndAncestors(element: Element): Element[] {
+  const ancestors: Element[] = [];
   for (let each: Element | undefined = element; each; ) {
-    lineage.push(each);
+    ancestors.push(each);
     each = each.assignedSlot ?? each.parentElement ?? (each.parentNode as ShadowRoot | null)?.host;
   }
-  return lineage;
+  return ancestors;
 }
 
-export function elementAt(x: number, y: number): Element | undefined {
+export function elementAtPoint(x: number, y: number): Element | undefined {
   return innermost((root) => root.elementFromPoint(x, y));
 }
 
@@ -65,7 +65,7 @@ function innermost(pick: (root: DocumentOrShadowRoot) => Element | null): Elemen
   }
 }
 
-export function isFrame(element: Element): boolean {
+export function isFrameElement(element: Element): boolean {
   return element.localName === 'iframe' || element.localName === 'frame';
 }
 

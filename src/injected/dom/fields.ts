@@ -1,19 +1,19 @@
 // Getting fields ready for keys, and the few that take none.
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { Choice, Field, Inside, Obstacle } from '../../protocol/access.js';
-import { isSecret } from '../password-field.js';
-import { checkedOf, isDisabled, isEditor, optionList, widgetRoleOf } from './controls.js';
-import { focusedElement, lineageOf, numberOf } from './elements.js';
-import { refusalOf } from './guard.js';
-import { comparable, oneLine } from './text.js';
+import { isPasswordField } from '../password-field.js';
+import { checkedStateOf, formatOptions, isContentEditableRoot, isDisabled, widgetRoleOf } from './controls.js';
+import { elementIdOf, focusedElement, selfAndAncestors } from './elements.js';
+import { userOnlyRestriction } from './submit-guard.js';
+import { normalizeName, normalizeWhitespace } from './text.js';
 
 const TEXT_FIELD =
   'textarea, input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file], [type=hidden])';
-const SUGGESTING = '[role=combobox], [role=searchbox], [type=search], [aria-autocomplete], [autocomplete=off]';
+const AUTOCOMPLETE_FIELD = '[role=combobox], [role=searchbox], [type=search], [aria-autocomplete], [autocomplete=off]';
 const ONE_CHARACTER = '[maxlength="1"]';
-const KEYED = `${ONE_CHARACTER}, [type=tel], [inputmode]`;
+const NEEDS_KEY_EVENTS = `${ONE_CHARACTER}, [type=tel], [inputmode]`;
 /** Which keys these take depends on the browser's language, so they are given their value. */
-const FORMATS = new Map([
+const FORMAT_EXAMPLES = new Map([
   ['date', '2026-03-31'],
   ['time', '14:30'],
   ['datetime-local', '2026-03-31T14:30'],
@@ -27,20 +27,20 @@ const FORMATS = new Map([
 let valueBefore = '';
 const filled = new WeakSet<Element>();
 let secretGuard: AbortController | undefined;
-const choice: { wanted: string; wasMade: boolean; undo?: () => void } = { wanted: '', wasMade: false };
-const noteChoice = (): void => {
-  choice.wasMade = true;
+const selection: { wanted: string; wasMade: boolean; undo?: () => void } = { wanted: '', wasMade: false };
+const markSelectionMade = (): void => {
+  selection.wasMade = true;
 };
 
-function controlOf(element: Element): Element {
+function labeledControlOf(element: Element): Element {
   return (element instanceof HTMLLabelElement && element.control) || element;
 }
 
 /** A combobox may be a wrapper round its field. */
-function fieldOf(target: Element): HTMLElement | undefined {
-  const element = controlOf(target);
+function textFieldOf(target: Element): HTMLElement | undefined {
+  const element = labeledControlOf(target);
   if (element.matches(TEXT_FIELD)) return element as HTMLElement;
-  if ((element as HTMLElement).isContentEditable) return lineageOf(element).find(isEditor);
+  if ((element as HTMLElement).isContentEditable) return selfAndAncestors(element).find(isContentEditableRoot);
   const inner = widgetRoleOf(element) === 'combobox' ? element.querySelectorAll<HTMLElement>(TEXT_FIELD) : [];
   return inner.length === 1 ? inner[0] : undefined;
 }
@@ -48,14 +48,14 @@ function fieldOf(target: Element): HTMLElement | undefined {
 /** The text that the page itself has put into a field, as an editable row has its name there. Never a password. */
 export function presetValueOf(element: Element): string {
   const isText = element instanceof HTMLInputElement && /^(text|email|tel|url)$/.test(element.type);
-  return isText && element.value === element.defaultValue && !filled.has(element) && !isSecret(element)
+  return isText && element.value === element.defaultValue && !filled.has(element) && !isPasswordField(element)
     ? element.value
     : '';
 }
 
 /** The element that the keys for a target go to. */
 export function keyReceiverOf(target: Element): Element {
-  return fieldOf(target) ?? controlOf(target);
+  return textFieldOf(target) ?? labeledControlOf(target);
 }
 
 function contentOf(field: HTMLElement): string {
@@ -66,60 +66,68 @@ function contentOf(field: HTMLElement): string {
 function focus(element: Element): Obstacle | undefined {
   const isFocused = (): boolean => {
     const focused = focusedElement();
-    return lineageOf(focused).includes(element) || (isEditor(focused) && focused.contains(element));
+    return selfAndAncestors(focused).includes(element) || (isContentEditableRoot(focused) && focused.contains(element));
   };
   if (!isFocused() || !document.hasFocus()) (element as HTMLElement).focus();
   return isFocused() ? undefined : { obstacle: 'unfocused' };
 }
 
 /** As the browser tells of a person's choice. */
-function announce(element: Element): void {
+function dispatchInputAndChange(element: Element): void {
   for (const type of ['input', 'change'])
     element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
 }
 
-export function takeKey(target: Element, key: string): Obstacle | undefined {
-  const element = controlOf(target);
+export function focusForKey(target: Element, key: string): Obstacle | undefined {
+  const element = labeledControlOf(target);
   const isPage = element === document.body || element === document.documentElement;
   const use = key === 'Enter' || key === ' ' ? key : undefined;
-  return refusalOf(element, use) ?? (isPage ? undefined : (focus(element) ?? refusalOf(focusedElement(), use)));
+  return (
+    userOnlyRestriction(element, use) ??
+    (isPage ? undefined : (focus(element) ?? userOnlyRestriction(focusedElement(), use)))
+  );
 }
 
 /** `holds` is asked after the focus has moved, at which the page may have changed the row. */
-export function takeField(target: Element, value: string | undefined, holds: () => boolean): Field | Obstacle {
+export function prepareField(
+  target: Element,
+  value: string | undefined,
+  isStillTarget: () => boolean,
+): Field | Obstacle {
   secretGuard?.abort();
-  const field = fieldOf(target);
+  const field = textFieldOf(target);
   if (!field) return { obstacle: 'no-field' };
-  const obstacle = refusalOf(field) ?? (isDisabled(field) ? ({ obstacle: 'disabled' } as const) : focus(field));
+  const obstacle =
+    userOnlyRestriction(field) ?? (isDisabled(field) ? ({ obstacle: 'disabled' } as const) : focus(field));
   if (obstacle) return obstacle;
   if (field.matches('[readonly], [aria-readonly=true]')) return { obstacle: 'read-only' };
   valueBefore = contentOf(field);
   filled.add(field);
-  const suggests = !isSecret(field) && (field.matches(SUGGESTING) || target.matches(SUGGESTING));
+  const suggests = !isPasswordField(field) && (field.matches(AUTOCOMPLETE_FIELD) || target.matches(AUTOCOMPLETE_FIELD));
   const facts = {
-    id: numberOf(field),
+    id: elementIdOf(field),
     isEmpty: !valueBefore,
-    isSecret: isSecret(field),
-    isEditor: isEditor(field),
+    isSecret: isPasswordField(field),
+    isEditor: isContentEditableRoot(field),
     suggests,
-    wantsKeys: suggests || field.matches(isSecret(field) ? ONE_CHARACTER : KEYED),
+    wantsKeys: suggests || field.matches(isPasswordField(field) ? ONE_CHARACTER : NEEDS_KEY_EVENTS),
   };
   if (
     value !== undefined &&
     field instanceof HTMLInputElement &&
-    (FORMATS.has(field.type) || field.type === 'number')
+    (FORMAT_EXAMPLES.has(field.type) || field.type === 'number')
   ) {
     const meant = field.type === 'datetime-local' ? value.trim().replace(' ', 'T') : value.trim();
     const trial = Object.assign(field.cloneNode() as HTMLInputElement, { value: meant });
     const isSame =
       trial.value === meant.toLowerCase() || trial.value === meant || Number(trial.value || NaN) === Number(meant);
     if (!isSame && !(field.type === 'datetime-local' && trial.value))
-      return { obstacle: 'format', detail: FORMATS.get(field.type) ?? '12.5' };
+      return { obstacle: 'format', detail: FORMAT_EXAMPLES.get(field.type) ?? '12.5' };
     if (field.type !== 'number') {
-      if (!holds()) return { obstacle: 'changed' };
+      if (!isStillTarget()) return { obstacle: 'changed' };
       // This world has its own wrapper of the element, so React does not see the assignment, and takes the event as news.
       field.value = meant;
-      announce(field);
+      dispatchInputAndChange(field);
       return { ...facts, isSet: true, suggests: false };
     }
   }
@@ -127,7 +135,7 @@ export function takeField(target: Element, value: string | undefined, holds: () 
 }
 
 /** A page may move the focus at any moment, and a password must not follow it into a field that shows it. */
-function keepInputTo(field: Element): void {
+function restrictInputTo(field: Element): void {
   secretGuard = new AbortController();
   const signal = AbortSignal.any([secretGuard.signal, AbortSignal.timeout(MAX_PAGE_BUSY_MS)]);
   const listen = (event: Event): unknown => event.composedPath().includes(field) || event.preventDefault();
@@ -135,83 +143,87 @@ function keepInputTo(field: Element): void {
 }
 
 export function selectText(field: Element): void {
-  if (isSecret(field) && !field.matches(ONE_CHARACTER)) keepInputTo(field);
+  if (isPasswordField(field) && !field.matches(ONE_CHARACTER)) restrictInputTo(field);
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else if (valueBefore || !field.contains(getSelection()?.anchorNode ?? null)) getSelection()?.selectAllChildren(field);
 }
 
-export function checkField(field: Element, value: string): ReturnType<Inside['checkField']> {
+export function verifyFieldValue(field: Element, value: string): ReturnType<Inside['checkField']> {
   secretGuard?.abort();
   if (field instanceof HTMLSelectElement)
-    return chosenIn(field) === choice.wanted ? 'taken' : choice.wasMade ? 'changed' : 'refused';
+    return selectedIndexesOf(field) === selection.wanted ? 'taken' : selection.wasMade ? 'changed' : 'refused';
   const now = contentOf(field as HTMLElement);
-  return oneLine(now) === oneLine(value) ? 'taken' : now === valueBefore ? 'refused' : 'changed';
+  return normalizeWhitespace(now) === normalizeWhitespace(value)
+    ? 'taken'
+    : now === valueBefore
+      ? 'refused'
+      : 'changed';
 }
 
-export function endTyping(): void {
+export function commitTyping(): void {
   secretGuard?.abort();
-  announce(focusedElement());
+  dispatchInputAndChange(focusedElement());
 }
 
-function chosenIn(select: HTMLSelectElement): string {
+function selectedIndexesOf(select: HTMLSelectElement): string {
   return [...select.selectedOptions].map(({ index }) => index).join();
 }
 
 /** `holds` is asked after the focus has moved, at which the page may have changed the row. */
-export function choose(target: Element, value: string, holds: () => boolean): Choice | Obstacle {
-  const select = controlOf(target);
+export function selectOption(target: Element, value: string, isStillTarget: () => boolean): Choice | Obstacle {
+  const select = labeledControlOf(target);
   if (!(select instanceof HTMLSelectElement)) {
     const isOpen = widgetRoleOf(select) === 'listbox' || select.getAttribute('aria-expanded') === 'true';
-    return { way: 'aria', isOpen, isField: fieldOf(select)?.matches(':read-write') ?? false };
+    return { way: 'aria', isOpen, isField: textFieldOf(select)?.matches(':read-write') ?? false };
   }
   const offered = [...select.options].filter((option) => !option.hidden && !option.matches(':disabled'));
   const wanted: HTMLOptionElement[] = [];
   for (const name of select.multiple ? value.split(/\r?\n/).filter((line) => line.trim()) : [value]) {
-    const [option, twin] = optionsNamed(offered, name);
-    if (twin)
+    const [option, duplicate] = optionsNamed(offered, name);
+    if (duplicate)
       return {
         obstacle: 'twin-options',
         detail: JSON.stringify(optionsNamed(offered, name).map((each) => each.value)),
       };
-    const near = offered.filter(({ label }) => comparable(label).includes(comparable(name)));
-    if (!option) return { obstacle: 'no-option', detail: optionList(near.length ? near : offered) };
+    const near = offered.filter(({ label }) => normalizeName(label).includes(normalizeName(name)));
+    if (!option) return { obstacle: 'no-option', detail: formatOptions(near.length ? near : offered) };
     wanted.push(option);
   }
-  choice.wasMade = false;
-  choice.wanted = [...new Set(wanted.map(({ index }) => index))].sort((a, b) => a - b).join();
-  if (chosenIn(select) === choice.wanted) return { way: 'done' };
-  select.addEventListener('change', noteChoice, { once: true });
+  selection.wasMade = false;
+  selection.wanted = [...new Set(wanted.map(({ index }) => index))].sort((a, b) => a - b).join();
+  if (selectedIndexesOf(select) === selection.wanted) return { way: 'done' };
+  select.addEventListener('change', markSelectionMade, { once: true });
   // Letters that were typed a moment ago count until it loses the focus.
   select.blur();
   select.focus();
-  if (!holds()) return { obstacle: 'changed' };
+  if (!isStillTarget()) return { obstacle: 'changed' };
   const [{ label = '', index = 0 } = {}] = wanted;
   const key = /^[a-z\d]/i.exec(label.trim())?.[0];
   if (key && widgetRoleOf(select) === 'combobox' && focusedElement() === select && select.length > 1) {
     // A letter goes to the next option that begins with it, and so makes the one change a person's.
     const [before, previous] = [select.selectedIndex, (index || select.length) - 1];
     select.selectedIndex = previous;
-    choice.undo = (): void => {
+    selection.undo = (): void => {
       if (select.selectedIndex === previous) select.selectedIndex = before;
     };
     return { way: 'key', key };
   }
   for (const option of select.options) option.selected = wanted.includes(option);
-  announce(select);
+  dispatchInputAndChange(select);
   return { way: 'done' };
 }
 
 /** Gives what takes back the last `choose`, for when its key is blocked. */
-export function takeUndoOfChoice(): () => void {
-  const { undo = (): void => {} } = choice;
-  choice.undo = undefined;
+export function takeSelectionUndo(): () => void {
+  const { undo = (): void => {} } = selection;
+  selection.undo = undefined;
   return undo;
 }
 
 function optionsNamed(options: HTMLOptionElement[], name: string): HTMLOptionElement[] {
   const ways = [
-    options.filter(({ label }) => oneLine(label) === oneLine(name)),
-    options.filter(({ label }) => comparable(label) === comparable(name)),
+    options.filter(({ label }) => normalizeWhitespace(label) === normalizeWhitespace(name)),
+    options.filter(({ label }) => normalizeName(label) === normalizeName(name)),
     options.filter(({ value }) => value === name.trim()),
   ];
   const found = ways.find((some) => some.length) ?? [];
@@ -220,15 +232,15 @@ function optionsNamed(options: HTMLOptionElement[], name: string): HTMLOptionEle
 }
 
 export function isChecked(target: Element): boolean | Obstacle {
-  const state = lineageOf(controlOf(target))
-    .map(checkedOf)
+  const state = selfAndAncestors(labeledControlOf(target))
+    .map(checkedStateOf)
     .find((each) => each !== undefined);
   return state === undefined ? { obstacle: 'no-toggle' } : state === true;
 }
 
-export function fileInput(target: Element): ReturnType<Inside['fileInput']> {
-  const input = controlOf(target);
+export function resolveFileInput(target: Element): ReturnType<Inside['fileInput']> {
+  const input = labeledControlOf(target);
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
   if (isDisabled(input)) return { obstacle: 'disabled' };
-  return refusalOf(input) ?? { id: numberOf(input), isMultiple: input.multiple };
+  return userOnlyRestriction(input) ?? { id: elementIdOf(input), isMultiple: input.multiple };
 }

@@ -2,7 +2,11 @@
 // no part of the page.
 
 /** Call it as a click begins. Enter in a field clicks the form's default button too. */
-export function watchValidation(click: Event, signal: AbortSignal, onInvalid: (field: HTMLInputElement) => void): void {
+export function watchFormValidation(
+  click: Event,
+  signal: AbortSignal,
+  onInvalid: (field: HTMLInputElement) => void,
+): void {
   const button = click.composedPath().find(isSubmitButton);
   if (!button?.form) return;
   // A field that is named "elements" hides that member of its form.

@@ -4,7 +4,7 @@ const LABELABLE = [HTMLInputElement, HTMLButtonElement, HTMLSelectElement, HTMLT
  * The browser searches the whole document for each `labels`, which would make naming every control quadratic. This
  * looks once for as long as a script runs. It changes prototypes, so it is only for a world that is pagewire's own.
  */
-export function indexLabels(): void {
+export function installLabelCache(): void {
   const indexes = new Map<Node, Map<Element | null, HTMLLabelElement[]>>();
 
   function indexOf(root: Document | ShadowRoot): Map<Element | null, HTMLLabelElement[]> {

@@ -9,25 +9,25 @@ import {
   parseReading,
 } from '../../core/reading.js';
 import { FRAME_MARK } from '../../protocol/access.js';
-import { LONGEST_NAME, tokenOf } from './controls.js';
-import { numberOf } from './elements.js';
-import type { Block, Piece, Words } from './pieces.js';
-import type { Layer, Survey } from './survey.js';
-import { clipped, oneLine, quotedInReading } from './text.js';
+import { formatControl, NAME_CLIP_LENGTH } from './controls.js';
+import { elementIdOf } from './elements.js';
+import type { DomSnapshot, SnapshotLayer } from './snapshot.js';
+import type { SnapshotBlock, SnapshotNode, SnapshotText } from './snapshot-nodes.js';
+import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from './text.js';
 
 /** Of one document, the text that a reading cuts short, and that is still searched and compared. */
 export const MAX_CLIPPED_SIZE = 4_194_304;
 
 const LIMITS = `${MAX_READ_ELEMENTS} elements, ${MAX_READING_SIZE} characters`;
-const CUT = markGap(`The page is over the limits of a reading, and the rest is left out: ${LIMITS}.`);
-const TOO_DEEP = `(What is nested more than ${MAX_READ_DEPTH} levels deep is left out here. A query searches it too.)`;
+const TRUNCATION_NOTE = markGap(`The page is over the limits of a reading, and the rest is left out: ${LIMITS}.`);
+const DEPTH_NOTE = `(What is nested more than ${MAX_READ_DEPTH} levels deep is left out here. A query searches it too.)`;
 /** A longer cell, in a table without headers, is a part of a layout. */
-const LONGEST_CELL = 400;
-const MOST_COLUMNS = 50;
+const MAX_DATA_CELL_LENGTH = 400;
+const MAX_COLSPAN = 50;
 
 /** With the marks of `core/reading.ts`. */
-export function markdownOf({ page, layers, names, deepParts, isCut }: Survey): string {
-  const write = (block: Block): string => new Writer(names).write([block]).join('\n');
+export function snapshotToMarkdown({ page, layers, names, deepParts, isTruncated }: DomSnapshot): string {
+  const write = (block: SnapshotBlock): string => new MarkdownWriter(names).write([block]).join('\n');
   const behind = write(page);
   const inFront = layers.map((layer) => [
     behind || layer.name !== undefined ? headingOf(layer) : '',
@@ -35,40 +35,40 @@ export function markdownOf({ page, layers, names, deepParts, isCut }: Survey): s
   ]);
   const parts = [...inFront, [layers.length && behind ? 'Behind it:' : '', behind]];
   const text = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
-  const deep = parseReading(new Writer(names).write(deepParts).join('\n')).whole;
-  const marked = limitClips(deep ? `${text}\n\n${markClip(TOO_DEEP, deep)}` : text, MAX_CLIPPED_SIZE);
+  const deep = parseReading(new MarkdownWriter(names).write(deepParts).join('\n')).whole;
+  const marked = limitClips(deep ? `${text}\n\n${markClip(DEPTH_NOTE, deep)}` : text, MAX_CLIPPED_SIZE);
   // Only a text without marks can be cut at any place.
   const short = marked.length > MAX_READING_SIZE ? parseReading(marked).text : '';
   const isTooLong = short.length > MAX_READING_SIZE;
   const kept = isTooLong ? short.slice(0, MAX_READING_SIZE) : marked;
-  return `${kept.toWellFormed()}\n\n${isCut || isTooLong ? CUT : ''}`.trim();
+  return `${kept.toWellFormed()}\n\n${isTruncated || isTooLong ? TRUNCATION_NOTE : ''}`.trim();
 }
 
-function headingOf({ name }: Layer): string {
+function headingOf({ name }: SnapshotLayer): string {
   if (name === undefined) return 'In front of the page:';
-  return `A dialog${name && ` ${quotedInReading(name, LONGEST_NAME)}`} is in front of the page:`;
+  return `A dialog${name && ` ${quoteForSnapshot(name, NAME_CLIP_LENGTH)}`} is in front of the page:`;
 }
 
-class Writer {
-  readonly #names: Survey['names'];
+class MarkdownWriter {
+  readonly #names: DomSnapshot['names'];
   readonly #lines: string[] = [];
   #line = '';
   /** Asking the line itself would flatten it each time. */
   #endsInSpace = false;
 
-  constructor(names: Survey['names']) {
+  constructor(names: DomSnapshot['names']) {
     this.#names = names;
   }
 
-  write(pieces: readonly Piece[]): string[] {
+  write(pieces: readonly SnapshotNode[]): string[] {
     this.#addAll(pieces);
     this.#endLine();
     if (this.#lines.at(-1) === '') this.#lines.pop();
     return this.#lines;
   }
 
-  #linesOf(pieces: readonly Piece[]): string[] {
-    return new Writer(this.#names).write(pieces).filter(Boolean);
+  #linesOf(pieces: readonly SnapshotNode[]): string[] {
+    return new MarkdownWriter(this.#names).write(pieces).filter(Boolean);
   }
 
   #endLine(): void {
@@ -91,30 +91,31 @@ class Writer {
     if (text) this.#endsInSpace = text.endsWith(' ');
   }
 
-  #addAll(pieces: readonly Piece[]): void {
-    for (const piece of pieces) {
-      if (piece.kind === 'block') this.#addBlock(piece);
-      else if (piece.kind === 'words') this.#addWords(piece);
-      else if (piece.kind === 'control') this.#append(` ${tokenOf(piece)}`);
-      else if (piece.kind === 'image') this.#append(` ![${clipped(oneLine(piece.text), LONGEST_NAME)}] `);
+  #addAll(pieces: readonly SnapshotNode[]): void {
+    for (const node of pieces) {
+      if (node.kind === 'block') this.#addBlock(node);
+      else if (node.kind === 'words') this.#addWords(node);
+      else if (node.kind === 'control') this.#append(` ${formatControl(node)}`);
+      else if (node.kind === 'image')
+        this.#append(` ![${clipForSnapshot(normalizeWhitespace(node.text), NAME_CLIP_LENGTH)}] `);
       else {
         this.#endLine();
-        this.#lines.push(FRAME_MARK + numberOf(piece.element));
+        this.#lines.push(FRAME_MARK + elementIdOf(node.element));
       }
     }
   }
 
-  #addWords({ text, keepsLines, labelled }: Words): void {
+  #addWords({ text, keepsLines, labelled }: SnapshotText): void {
     const name = labelled && this.#names.get(labelled);
     // Its control says it already.
-    if (name && name.length <= LONGEST_NAME && name.includes(oneLine(text))) return;
+    if (name && name.length <= NAME_CLIP_LENGTH && name.includes(normalizeWhitespace(text))) return;
     for (const [index, line] of (keepsLines ? text.split('\n') : [text]).entries()) {
       if (index) this.#endLine();
       this.#append(line.replace(/\s+/g, ' '));
     }
   }
 
-  #addBlock(block: Block): void {
+  #addBlock(block: SnapshotBlock): void {
     const { shape, pieces, element } = block;
     if (shape === 'inline') this.#addAll(pieces);
     else if (shape === 'struck') this.#append(this.#linesOf(pieces).join(' ').replace(/.+/, '~~$&~~'));
@@ -132,33 +133,33 @@ class Writer {
     else this.#addBetween(() => this.#endLine(), pieces);
   }
 
-  #addBetween(divide: () => void, pieces: readonly Piece[]): void {
+  #addBetween(divide: () => void, pieces: readonly SnapshotNode[]): void {
     divide();
     this.#addAll(pieces);
     divide();
   }
 
-  #addList({ element, pieces }: Block): void {
+  #addList({ element, pieces }: SnapshotBlock): void {
     let number = element instanceof HTMLOListElement ? element.start : undefined;
     this.#endLine();
-    for (const piece of pieces) {
-      if (number === undefined || piece.kind !== 'block' || piece.shape !== 'item') this.#addAll([piece]);
-      else this.#addItem(piece, `${number++}. `);
+    for (const node of pieces) {
+      if (number === undefined || node.kind !== 'block' || node.shape !== 'item') this.#addAll([node]);
+      else this.#addItem(node, `${number++}. `);
     }
     this.#endLine();
   }
 
-  #addItem({ pieces }: Block, marker: string): void {
+  #addItem({ pieces }: SnapshotBlock, marker: string): void {
     this.#endLine();
     this.#addLines(this.#linesOf(pieces).map((line, index) => (index ? ' '.repeat(marker.length) : marker) + line));
   }
 
-  #addCode({ pieces }: Block): void {
-    const textOf = (piece: Piece): string => {
-      if (piece.kind === 'words') return piece.text;
-      if (piece.kind !== 'block') return this.#linesOf([piece]).join(' ');
-      const text = piece.pieces.map(textOf).join('');
-      return piece.shape === 'block' && !text.endsWith('\n') ? `${text}\n` : text;
+  #addCode({ pieces }: SnapshotBlock): void {
+    const textOf = (node: SnapshotNode): string => {
+      if (node.kind === 'words') return node.text;
+      if (node.kind !== 'block') return this.#linesOf([node]).join(' ');
+      const text = node.pieces.map(textOf).join('');
+      return node.shape === 'block' && !text.endsWith('\n') ? `${text}\n` : text;
     };
     const code = pieces.map(textOf).join('').trimEnd();
     const fence = code.includes('```') ? '~~~~' : '```';
@@ -166,19 +167,19 @@ class Writer {
     if (code) this.#addLines([fence, ...code.split('\n'), fence, '']);
   }
 
-  #addTable({ pieces }: Block): void {
-    const [rows, others] = partsOf(pieces, 'row');
-    const cells = rows.map((row) => partsOf(row.pieces, 'cell'));
+  #addTable({ pieces }: SnapshotBlock): void {
+    const [rows, others] = partitionByShape(pieces, 'row');
+    const cells = rows.map((row) => partitionByShape(row.pieces, 'cell'));
     const hasHeaders = cells.some(([own]) => own.some(({ element }) => element.matches('th, [role$=header]')));
     // Checked before anything is written, or tables in tables would be written twice for each level.
-    if (!rows.length || cells.some(([own]) => own.some((cell) => isLayout(cell.pieces, hasHeaders)))) {
+    if (!rows.length || cells.some(([own]) => own.some((cell) => isLayoutCell(cell.pieces, hasHeaders)))) {
       this.#addBetween(() => this.#endLine(), pieces);
       return;
     }
     const table = cells.map(([own, loose]) =>
       own.flatMap(({ pieces: inCell, element }, column) => {
         const text = this.#linesOf(column ? inCell : [...loose, ...inCell]).join(' ');
-        const span = Math.min((element as HTMLTableCellElement).colSpan ?? 1, MOST_COLUMNS);
+        const span = Math.min((element as HTMLTableCellElement).colSpan ?? 1, MAX_COLSPAN);
         return [text.replaceAll('|', '\\|'), ...Array<string>(span - 1).fill('')];
       }),
     );
@@ -192,29 +193,32 @@ class Writer {
 }
 
 /** The outermost blocks of one shape, and all that is not in one. */
-function partsOf(
-  pieces: readonly Piece[],
+function partitionByShape(
+  pieces: readonly SnapshotNode[],
   shape: 'row' | 'cell',
-  parts: [Block[], Piece[]] = [[], []],
-): [Block[], Piece[]] {
-  for (const piece of pieces) {
-    if (piece.kind === 'block' && piece.shape === shape) parts[0].push(piece);
-    else if (piece.kind === 'block' && has(piece.pieces, (inner) => inner.kind === 'block' && inner.shape === shape))
-      partsOf(piece.pieces, shape, parts);
-    else parts[1].push(piece);
+  parts: [SnapshotBlock[], SnapshotNode[]] = [[], []],
+): [SnapshotBlock[], SnapshotNode[]] {
+  for (const node of pieces) {
+    if (node.kind === 'block' && node.shape === shape) parts[0].push(node);
+    else if (
+      node.kind === 'block' &&
+      containsNode(node.pieces, (inner) => inner.kind === 'block' && inner.shape === shape)
+    )
+      partitionByShape(node.pieces, shape, parts);
+    else parts[1].push(node);
   }
   return parts;
 }
 
-function has(pieces: readonly Piece[], isIt: (piece: Piece) => boolean): boolean {
-  return pieces.some((piece) => isIt(piece) || (piece.kind === 'block' && has(piece.pieces, isIt)));
+function containsNode(pieces: readonly SnapshotNode[], predicate: (node: SnapshotNode) => boolean): boolean {
+  return pieces.some((node) => predicate(node) || (node.kind === 'block' && containsNode(node.pieces, predicate)));
 }
 
-function isLayout(pieces: readonly Piece[], hasHeaders: boolean): boolean {
+function isLayoutCell(pieces: readonly SnapshotNode[], hasHeaders: boolean): boolean {
   let length = 0;
-  return has(pieces, (piece) => {
-    if (piece.kind === 'words') length += piece.text.trim().length;
-    if (piece.kind === 'frame' || (!hasHeaders && length > LONGEST_CELL)) return true;
-    return piece.kind === 'block' && (piece.shape === 'table' || (!hasHeaders && piece.shape === 'heading'));
+  return containsNode(pieces, (node) => {
+    if (node.kind === 'words') length += node.text.trim().length;
+    if (node.kind === 'frame' || (!hasHeaders && length > MAX_DATA_CELL_LENGTH)) return true;
+    return node.kind === 'block' && (node.shape === 'table' || (!hasHeaders && node.shape === 'heading'));
   });
 }

@@ -24,7 +24,7 @@ const ONLY_A_COUNT =
  * A text's words in lower case, without the numbers that `detail` leaves out. `leadsRow` says that it is the first text
  * of its row, where a number of three digits or more is taken for an id.
  */
-export function withoutCounts(text: string, detail: NumberDetail = 'identifiers', leadsRow = false): string {
+export function normalizeRowText(text: string, detail: NumberDetail = 'identifiers', leadsRow = false): string {
   const kept = detail === 'prices' || !/\d|ago|now/i.test(text) ? text : withoutPrices(text);
   const isId = leadsRow && /^\d{3,}$/.test(kept);
   const words = detail !== 'identifiers' || isId || !/\d/.test(kept) ? kept : kept.replace(NUMBER, withoutCount);
@@ -35,12 +35,12 @@ export function withoutCounts(text: string, detail: NumberDetail = 'identifiers'
 export function isCountOrPrice(text: string): boolean {
   const rest = withoutPrices(text).trim();
   if (rest !== text && /^[^\p{L}\p{N}]*(\p{L}+:|from|each)?[^\p{L}\p{N}]*$/iu.test(rest)) return true;
-  return ONLY_A_COUNT.test(text) && withoutCounts(text) === withoutCounts(text.replace(/\d/g, '0'));
+  return ONLY_A_COUNT.test(text) && normalizeRowText(text) === normalizeRowText(text.replace(/\d/g, '0'));
 }
 
 /** Whether a text has a number that is no part of a name, a date or a code. */
 export function hasCount(text: string): boolean {
-  return withoutCounts(text) !== withoutCounts(text, 'counts');
+  return normalizeRowText(text) !== normalizeRowText(text, 'counts');
 }
 
 function withoutPrices(text: string): string {

@@ -1,27 +1,35 @@
 // Whether a target says which row it means. A saved tool's has to, since the rows are others at its next run.
 import { labelTextsOf } from './dom-text.js';
-import { lineageOf } from './elements.js';
-import { withoutCounts } from './numbers.js';
-import { isOneOfSeveral, labelOf, labelsAlong, type Row, rowsAround, textsOf, wordsOf } from './rows.js';
+import { selfAndAncestors } from './elements.js';
+import { normalizeRowText } from './numbers.js';
+import {
+  enclosingRows,
+  hasSiblingRows,
+  identifyingTextsOf,
+  labelsAtPath,
+  normalizedLabelOf,
+  type Row,
+  rowTextsOf,
+} from './rows.js';
 
 /** With two rows, "Pay" and "Refund" can't be told from "Ana" and "Ben". */
-const FEWEST_ROWS_TO_COMPARE = 3;
+const MIN_ROWS_TO_COMPARE = 3;
 
 /** The innermost row or card around a control, unless the control's own name says which one it is. */
-export function rowToName(control: Element): Row | undefined {
-  const rows = rowsAround(control);
+export function rowNeededInTarget(control: Element): Row | undefined {
+  const rows = enclosingRows(control);
   const row = rows.find(({ kind }) => kind !== 'card') ?? rows[0];
   return row && !isNamedAfter(row, control) ? row : undefined;
 }
 
 /** `scope` is the smallest element that holds both the control and the texts of the target's `in` or `near`. */
-export function lacksRow(control: Element, scope: Element | undefined): boolean {
-  const row = rowToName(control);
-  if (!row || !isOneOfSeveral(row)) return false;
+export function isRowUnspecified(control: Element, scope: Element | undefined): boolean {
+  const row = rowNeededInTarget(control);
+  if (!row || !hasSiblingRows(row)) return false;
   // The text beside an unwrapped control is in no element of its own, so the list's element is the scope.
-  if (row.kind === 'unwrapped' && scope === control.parentElement && textsOf(row).some(isHeading)) return false;
-  const around = scope ? lineageOf(scope) : [];
-  return !rowsAround(control).some((each) => around.includes(each.element) && isOneOfSeveral(each));
+  if (row.kind === 'unwrapped' && scope === control.parentElement && rowTextsOf(row).some(isHeading)) return false;
+  const around = scope ? selfAndAncestors(scope) : [];
+  return !enclosingRows(control).some((each) => around.includes(each.element) && hasSiblingRows(each));
 }
 
 function isHeading({ kind }: { kind: string }): boolean {
@@ -29,16 +37,16 @@ function isHeading({ kind }: { kind: string }): boolean {
 }
 
 function isNamedAfter(row: Row, control: Element): boolean {
-  const texts = textsOf(row);
-  const label = ` ${withoutCounts(labelTextsOf(control).join(' '), 'counts')} `;
-  const words = wordsOf(row, control).map(({ text }) => withoutCounts(text, 'counts'));
-  const parent = lineageOf(row.element)[1];
-  const labels = parent ? labelsAlong(parent, row.path).flat() : [];
-  if (labels.filter((each) => each === labelOf(control)).length > 1) return false;
+  const texts = rowTextsOf(row);
+  const label = ` ${normalizeRowText(labelTextsOf(control).join(' '), 'counts')} `;
+  const words = identifyingTextsOf(row, control).map(({ text }) => normalizeRowText(text, 'counts'));
+  const parent = selfAndAncestors(row.element)[1];
+  const labels = parent ? labelsAtPath(parent, row.path).flat() : [];
+  if (labels.filter((each) => each === normalizedLabelOf(control)).length > 1) return false;
   // A field's label, or "Remove Sencha".
   if (words.some((each) => /\p{L}/u.test(each) && label.includes(` ${each} `))) return true;
-  const own = texts.find(({ holder }) => control.contains(holder));
+  const own = texts.find(({ container }) => control.contains(container));
   if (own?.kind === 'heading') return true;
-  const isTitle = own?.kind === 'words' && (own === texts[0] || labels.length >= FEWEST_ROWS_TO_COMPARE);
-  return (isTitle || labels.length >= FEWEST_ROWS_TO_COMPARE) && new Set(labels).size === labels.length;
+  const isTitle = own?.kind === 'words' && (own === texts[0] || labels.length >= MIN_ROWS_TO_COMPARE);
+  return (isTitle || labels.length >= MIN_ROWS_TO_COMPARE) && new Set(labels).size === labels.length;
 }

@@ -1,7 +1,15 @@
 // The rows and cards that an element is in, found in the DOM alone.
-import { attributeOf, type DomText, FIELD, HEADING, labelTextsOf, matchesSelector, textsIn } from './dom-text.js';
-import { drawnChildren, lineageOf } from './elements.js';
-import { withoutCounts } from './numbers.js';
+import {
+  collectTexts,
+  type DomText,
+  FIELD_SELECTOR,
+  getAttribute,
+  HEADING_SELECTOR,
+  labelTextsOf,
+  matchesSelector,
+} from './dom-text.js';
+import { renderedChildren, selfAndAncestors } from './elements.js';
+import { normalizeRowText } from './numbers.js';
 
 export interface Row {
   element: Element;
@@ -15,20 +23,20 @@ export interface Row {
   path: readonly string[];
 }
 
-export const ROW = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem]';
+export const ROW_SELECTOR = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem]';
 /** A row's title and its state are among its first texts. */
-export const MOST_ROW_TEXTS = 40;
+export const ROW_TEXT_LIMIT = 40;
 
-const CARD = 'article, dialog, [role=dialog], [role=alertdialog], .card, [class$="-card"], [class*="-card "]';
-const NO_CARD = 'p, td, th, label, form, header, footer, nav, main, aside, tbody, thead, ul, ol, table';
-const MOST_LEVELS = 25;
-const MOST_SIBLINGS = 12;
+const CARD_SELECTOR = 'article, dialog, [role=dialog], [role=alertdialog], .card, [class$="-card"], [class*="-card "]';
+const NEVER_A_CARD = 'p, td, th, label, form, header, footer, nav, main, aside, tbody, thead, ul, ol, table';
+const MAX_ANCESTORS = 25;
+const MAX_SIBLINGS = 12;
 
 let caches = new Map<string, Map<Element, unknown>>();
 
-/** Remembers a result until the running script ends, or until `forgetRows`. A reading asks about each row many times. */
-export function cached<Value>(name: string, element: Element, compute: () => Value): Value {
-  if (!caches.size) queueMicrotask(forgetRows);
+/** Remembers a result until the running script ends, or until `clearRowCache`. A reading asks about each row many times. */
+export function memoizeForElement<Value>(name: string, element: Element, compute: () => Value): Value {
+  if (!caches.size) queueMicrotask(clearRowCache);
   const cache = caches.get(name) ?? new Map<Element, unknown>();
   caches.set(name, cache);
   if (!cache.has(element)) cache.set(element, compute());
@@ -36,87 +44,94 @@ export function cached<Value>(name: string, element: Element, compute: () => Val
 }
 
 /** Call it where the page's own code may have run since the last look. */
-export function forgetRows(): void {
+export function clearRowCache(): void {
   caches = new Map();
 }
 
 /** Innermost first. A row counts only if it has words besides the control's own. */
-export function rowsAround(control: Element): Row[] {
-  const lineage = lineageOf(control).slice(0, MOST_LEVELS);
+export function enclosingRows(control: Element): Row[] {
+  const ancestors = selfAndAncestors(control).slice(0, MAX_ANCESTORS);
   const rows: Row[] = [];
   let path: string[] = [];
-  for (const [index, element] of lineage.entries()) {
-    const parent = lineage[index + 1];
+  for (const [index, element] of ancestors.entries()) {
+    const parent = ancestors[index + 1];
     if (!parent || element === document.body) break;
     path = [element.localName, ...path];
     const hasSiblings = element.previousElementSibling ?? element.nextElementSibling;
-    const isRepeated = hasSiblings !== null && hasNamesakes(parent, path);
-    const kind = matchesSelector(element, ROW)
+    const isRepeated = hasSiblings !== null && hasRepeatedLabels(parent, path);
+    const kind = matchesSelector(element, ROW_SELECTOR)
       ? 'row'
       : isRepeated
         ? index
           ? 'row'
           : 'unwrapped'
         : isCard(element) && 'card';
-    if (kind && wordsOf({ element, kind, path }, control).length) rows.push({ element, kind, path });
+    if (kind && identifyingTextsOf({ element, kind, path }, control).length) rows.push({ element, kind, path });
   }
   return rows;
 }
 
-export function textsOf({ element, kind }: Row): DomText[] {
-  if (kind === 'unwrapped') return cached('beside', element, () => textsIn(nodesBeside(element), MOST_ROW_TEXTS));
-  return cached('texts', element, () => {
+export function rowTextsOf({ element, kind }: Row): DomText[] {
+  if (kind === 'unwrapped')
+    return memoizeForElement('beside', element, () => collectTexts(nodesBeside(element), ROW_TEXT_LIMIT));
+  return memoizeForElement('texts', element, () => {
     // A comment's replies, or a folder's files, are items of their own.
-    const own = textsIn([element], MOST_ROW_TEXTS, (inner) => inner !== element && matchesSelector(inner, ROW));
-    return own.some(isWords) ? own : textsIn([element], MOST_ROW_TEXTS);
+    const own = collectTexts(
+      [element],
+      ROW_TEXT_LIMIT,
+      (inner) => inner !== element && matchesSelector(inner, ROW_SELECTOR),
+    );
+    return own.some(isContentText) ? own : collectTexts([element], ROW_TEXT_LIMIT);
   });
 }
 
 /** The texts that say what a row is about: not its buttons' labels, its fields' values or the control's own text. */
-export function wordsOf(row: Row, control: Element): DomText[] {
+export function identifyingTextsOf(row: Row, control: Element): DomText[] {
   const hasChildren = control.firstElementChild !== null;
   const isOwn = (holder: Element): boolean => holder === control || (hasChildren && control.contains(holder));
-  const others = textsOf(row).filter(({ holder }) => !isOwn(holder));
-  const words = others.filter(isWords);
+  const others = rowTextsOf(row).filter(({ container }) => !isOwn(container));
+  const words = others.filter(isContentText);
   if (words.length) return words;
   // A row may be named by a button or a field at its start, as a tag is.
-  const [first] = textsOf(row);
+  const [first] = rowTextsOf(row);
   return first && first === others[0] && row.kind === 'row' ? [first] : [];
 }
 
 /** The rows of the same list, with this one. */
-export function siblingsOf(row: Row): Row[] {
-  const parent = lineageOf(row.element)[1];
+export function rowsOfSameList(row: Row): Row[] {
+  const parent = selfAndAncestors(row.element)[1];
   const alike = parent ? childrenOf(parent, row.element.localName) : [];
   return alike.map((element) => ({ ...row, element }));
 }
 
 /** Whether the list has another row. A table's header is none. */
-export function isOneOfSeveral(row: Row): boolean {
-  if (row.kind === 'card') return hasLikeNeighbour(row.element);
+export function hasSiblingRows(row: Row): boolean {
+  if (row.kind === 'card') return hasSimilarSibling(row.element);
   const isHeader = ({ element }: Row): boolean => element.localName === 'tr' && !element.querySelector('td');
-  return siblingsOf(row).some((each) => each.element !== row.element && !isHeader(each));
+  return rowsOfSameList(row).some((each) => each.element !== row.element && !isHeader(each));
 }
 
 /** For each child of `parent` that has elements at the end of `path`, their labels. */
-export function labelsAlong(parent: Element, path: readonly string[]): string[][] {
-  return cached(`labels ${path}`, parent, () => {
+export function labelsAtPath(parent: Element, path: readonly string[]): string[][] {
+  return memoizeForElement(`labels ${path}`, parent, () => {
     const [tag = '', ...rest] = path;
     const children = childrenOf(parent, tag);
     if (children.length < 2) return [];
     const descend = (level: Element[], inner: string): Element[] => level.flatMap((each) => childrenOf(each, inner));
-    return children.map((child) => rest.reduce(descend, [child]).map(labelOf)).filter((labels) => labels.length);
+    return children
+      .map((child) => rest.reduce(descend, [child]).map(normalizedLabelOf))
+      .filter((labels) => labels.length);
   });
 }
 
-export function labelOf(element: Element): string {
-  return cached('label', element, () => withoutCounts(labelTextsOf(element).join(' ')));
+export function normalizedLabelOf(element: Element): string {
+  return memoizeForElement('label', element, () => normalizeRowText(labelTextsOf(element).join(' ')));
 }
 
 /** The nearest heading above an element that is in no row. One inside another part of the page is not its own. */
 export function headingAbove(element: Element): string {
-  for (const each of lineageOf(element).slice(0, MOST_LEVELS)) {
-    const heading = cached('heading', each, () => headingBeside(each));
+  for (const each of selfAndAncestors(element).slice(0, MAX_ANCESTORS)) {
+    const heading = memoizeForElement('heading', each, () => headingBeside(each));
     if (heading) return heading;
   }
   return '';
@@ -124,74 +139,80 @@ export function headingAbove(element: Element): string {
 
 function headingBeside(element: Element): string {
   let sibling = element.previousElementSibling;
-  for (let count = 0; sibling && count < MOST_SIBLINGS; count++, sibling = sibling.previousElementSibling) {
+  for (let count = 0; sibling && count < MAX_SIBLINGS; count++, sibling = sibling.previousElementSibling) {
     const isWrapper = sibling.childElementCount < 3 && sibling.parentElement !== document.body;
     const heading = [sibling, isWrapper && sibling.firstElementChild].find(
-      (each) => each && matchesSelector(each, HEADING),
+      (each) => each && matchesSelector(each, HEADING_SELECTOR),
     );
     if (heading) return labelTextsOf(heading).join(' ');
   }
   return '';
 }
 
-export function isWords({ kind }: DomText): boolean {
+export function isContentText({ kind }: DomText): boolean {
   return kind === 'words' || kind === 'heading';
 }
 
 function childrenOf(parent: Element, tag: string): Element[] {
-  const children = cached('children', parent, () =>
-    [...drawnChildren(parent)].filter((node) => node instanceof Element),
+  const children = memoizeForElement('children', parent, () =>
+    [...renderedChildren(parent)].filter((node) => node instanceof Element),
   );
   return children.filter(({ localName }) => localName === tag);
 }
 
-function hasNamesakes(parent: Element, path: readonly string[]): boolean {
-  return cached(`namesakes ${path}`, parent, () => {
-    const labels = labelsAlong(parent, path).flatMap((ofChild) => [...new Set(ofChild)]);
+function hasRepeatedLabels(parent: Element, path: readonly string[]): boolean {
+  return memoizeForElement(`namesakes ${path}`, parent, () => {
+    const labels = labelsAtPath(parent, path).flatMap((ofChild) => [...new Set(ofChild)]);
     return new Set(labels).size < labels.length;
   });
 }
 
 function isCard(element: Element): boolean {
-  return cached('card', element, () => matchesSelector(element, CARD) || hasLikeNeighbour(element));
+  return memoizeForElement(
+    'card',
+    element,
+    () => matchesSelector(element, CARD_SELECTOR) || hasSimilarSibling(element),
+  );
 }
 
 /** Cards of one list have one tag and one first class, and their titles in the same place. So do a form's parts. */
-function hasLikeNeighbour(element: Element): boolean {
+function hasSimilarSibling(element: Element): boolean {
   const neighbours = [element.previousElementSibling, element.nextElementSibling];
-  const alike = neighbours.filter((each) => each && styleOf(each) === styleOf(element)) as Element[];
-  if (!alike.length || matchesSelector(element, NO_CARD)) return false;
+  const alike = neighbours.filter((each) => each && tagAndClassOf(each) === tagAndClassOf(element)) as Element[];
+  if (!alike.length || matchesSelector(element, NEVER_A_CARD)) return false;
   if (element.localName === 'article') return true;
-  const layout = layoutOf(element);
-  return layout !== undefined && alike.some((each) => layoutOf(each) === layout);
+  const layout = titlePathOf(element);
+  return layout !== undefined && alike.some((each) => titlePathOf(each) === layout);
 }
 
-function styleOf(element: Element): string {
-  return `${element.localName}.${attributeOf(element, 'class')?.trim().split(/\s/, 1)[0] ?? ''}`;
+function tagAndClassOf(element: Element): string {
+  return `${element.localName}.${getAttribute(element, 'class')?.trim().split(/\s/, 1)[0] ?? ''}`;
 }
 
 /** The way to its first words. Nothing for what is too long for a card, or is a form's field with its label. */
-function layoutOf(element: Element): string | undefined {
-  const texts = textsOf({ element, kind: 'card', path: [] });
-  const title = texts.find(isWords);
-  if (!title || texts.length >= MOST_ROW_TEXTS) return undefined;
-  if (title.kind !== 'heading' && element.querySelector(FIELD)) return undefined;
-  const lineage = lineageOf(title.holder);
-  return lineage.slice(0, lineage.indexOf(element)).map(styleOf).join();
+function titlePathOf(element: Element): string | undefined {
+  const texts = rowTextsOf({ element, kind: 'card', path: [] });
+  const title = texts.find(isContentText);
+  if (!title || texts.length >= ROW_TEXT_LIMIT) return undefined;
+  if (title.kind !== 'heading' && element.querySelector(FIELD_SELECTOR)) return undefined;
+  const ancestors = selfAndAncestors(title.container);
+  return ancestors.slice(0, ancestors.indexOf(element)).map(tagAndClassOf).join();
 }
 
 /** The nodes between a control and its namesake: those before it, unless the list begins with a control. */
 function nodesBeside(control: Element): Node[] {
-  const isNamesake = (node: Node | null | undefined): boolean =>
-    node instanceof Element && node.localName === control.localName && labelOf(node) === labelOf(control);
+  const hasSameLabel = (node: Node | null | undefined): boolean =>
+    node instanceof Element &&
+    node.localName === control.localName &&
+    normalizedLabelOf(node) === normalizedLabelOf(control);
   const run = (side: 'previousSibling' | 'nextSibling'): Node[] => {
     const nodes: Node[] = [];
-    for (let node = control[side]; node && nodes.length < MOST_SIBLINGS && !isNamesake(node); node = node[side])
+    for (let node = control[side]; node && nodes.length < MAX_SIBLINGS && !hasSameLabel(node); node = node[side])
       nodes.push(node);
     return nodes;
   };
   let first = control.parentNode?.firstChild;
   while (first && !(first instanceof Element) && !(first instanceof Text && /\S/.test(first.data)))
     first = first.nextSibling;
-  return isNamesake(first) ? run('nextSibling') : run('previousSibling').reverse();
+  return hasSameLabel(first) ? run('nextSibling') : run('previousSibling').reverse();
 }

@@ -1,4 +1,4 @@
-import { type Cause, strongest } from '../../protocol/task-tracker.js';
+import { strongestCause, type TaskCauseKind } from '../../protocol/task-tracker.js';
 
 type PostTask = (task: () => void, options: { priority: string }) => unknown;
 
@@ -9,10 +9,10 @@ function nativePostTask(): PostTask | undefined {
 }
 
 /** The cause of the task that a document is running. It lasts to the task's end, and so covers its microtasks. */
-export class TaskCause {
-  current: Cause = 'page';
-  readonly #onChange: (cause: Cause) => void;
-  readonly #held = new Set<{ cause: Cause }>();
+export class CurrentTaskCause {
+  current: TaskCauseKind = 'page';
+  readonly #onChange: (cause: TaskCauseKind) => void;
+  readonly #held = new Set<{ cause: TaskCauseKind }>();
   readonly #channel = new MessageChannel();
   readonly #queued: (() => void)[] = [];
   readonly #post = this.#channel.port2.postMessage.bind(this.#channel.port2);
@@ -21,7 +21,7 @@ export class TaskCause {
   #isStopped = false;
   #wasQueuedByStep = false;
 
-  constructor(onChange: (cause: Cause) => void) {
+  constructor(onChange: (cause: TaskCauseKind) => void) {
     this.#onChange = onChange;
     this.#channel.port1.onmessage = () => this.#queued.shift()?.();
   }
@@ -32,15 +32,15 @@ export class TaskCause {
   }
 
   /** For a callback, which is a task of its own. */
-  enter(cause: Cause): void {
+  enter(cause: TaskCauseKind): void {
     if (cause === this.current || this.#isStopped) return;
     this.#set(cause);
     this.#queueEnd();
   }
 
   /** For an event or a promise, which may come in the middle of a task that has a stronger cause. */
-  raise(cause: Cause): void {
-    this.enter(strongest([cause, this.current]));
+  raise(cause: TaskCauseKind): void {
+    this.enter(strongestCause([cause, this.current]));
   }
 
   /** Keeps the current cause for a task that the running one queues, and whose callback can't be wrapped. */
@@ -61,7 +61,7 @@ export class TaskCause {
     this.#channel.port1.close();
   }
 
-  #set(cause: Cause): void {
+  #set(cause: TaskCauseKind): void {
     if (cause === this.current || this.#isStopped) return;
     if (cause === 'step' || this.current === 'step')
       this.#queue('user-visible', () => {
@@ -72,7 +72,7 @@ export class TaskCause {
   }
 
   #end(): void {
-    this.#set(strongest([...this.#held].map(({ cause }) => cause)));
+    this.#set(strongestCause([...this.#held].map(({ cause }) => cause)));
   }
 
   #queueEnd(): void {

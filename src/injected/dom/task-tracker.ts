@@ -4,14 +4,14 @@
 import { messageOf } from '../../core/errors.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
-import type { Cause, TrackerMessage } from '../../protocol/task-tracker.js';
+import type { TaskCauseKind, TaskTrackerMessage } from '../../protocol/task-tracker.js';
 import { attempt } from '../../util/ignore.js';
-import type { Loose } from '../registry/dialects.js';
-import { watchValidation } from './invalid-form.js';
-import { TaskCause } from './task-cause.js';
-import { oneLine } from './text.js';
+import type { Untyped } from '../registry/dialects.js';
+import { watchFormValidation } from './invalid-form.js';
+import { CurrentTaskCause } from './task-cause.js';
+import { normalizeWhitespace } from './text.js';
 
-type Wrapper = (call: (args: unknown[]) => Loose, args: unknown[], self: Loose) => unknown;
+type Wrapper = (call: (args: unknown[]) => Untyped, args: unknown[], self: Untyped) => unknown;
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -36,15 +36,15 @@ const UNFOLLOWED = words(`postMessage History.back History.forward History.go Na
   IDBDatabase.transaction FileReader.readAsDataURL FileReader.readAsText FileReader.readAsArrayBuffer Element.animate`);
 
 export class TaskTracker {
-  readonly #send: (message: TrackerMessage) => void;
-  readonly #cause: TaskCause;
-  readonly #life = new AbortController();
+  readonly #send: (message: TaskTrackerMessage) => void;
+  readonly #cause: CurrentTaskCause;
+  readonly #lifetime = new AbortController();
   /** A failed request is judged by its method and site, also where its rejection is left unhandled. */
   readonly #requestErrors = new WeakSet<object>();
 
-  constructor(send: (message: TrackerMessage) => void) {
+  constructor(send: (message: TaskTrackerMessage) => void) {
     this.#send = send;
-    this.#cause = new TaskCause((cause) => send({ type: 'task', cause }));
+    this.#cause = new CurrentTaskCause((cause) => send({ type: 'task', cause }));
     this.#followInput();
     this.#followCallbacks();
     this.#followRequests();
@@ -58,7 +58,7 @@ export class TaskTracker {
 
   stop(): void {
     this.#cause.stop();
-    this.#life.abort();
+    this.#lifetime.abort();
   }
 
   #followInput(): void {
@@ -75,7 +75,7 @@ export class TaskTracker {
   }
 
   #followCallbacks(): void {
-    const schedule = (call: Parameters<Wrapper>[0], [callback, ...rest]: unknown[], cause: Cause): unknown => {
+    const schedule = (call: Parameters<Wrapper>[0], [callback, ...rest]: unknown[], cause: TaskCauseKind): unknown => {
       if (typeof callback !== 'function') return call([callback, ...rest]);
       const enter = (): void => this.#cause.enter(cause);
       const wrapped = function (this: unknown, ...given: unknown[]): unknown {
@@ -136,7 +136,7 @@ export class TaskTracker {
   }
 
   /** Gives a promise whose reactions have the current cause. One that a library has added members to is left alone. */
-  #follow(promise: Loose, onError?: (error: unknown) => void): unknown {
+  #follow(promise: Untyped, onError?: (error: unknown) => void): unknown {
     if (!(promise instanceof Promise) || Object.keys(promise).some((key) => !key.startsWith('_'))) return promise;
     const { current } = this.#cause;
     return promise.then(
@@ -153,7 +153,7 @@ export class TaskTracker {
   }
 
   #reportRoutes(): void {
-    const { navigation } = window as Loose;
+    const { navigation } = window as Untyped;
     let latest: { url: string; at: number } | undefined;
     this.#listen(navigation, ['navigate'], ({ destination, timeStamp }) => {
       latest = { url: destination.url, at: timeStamp };
@@ -191,11 +191,15 @@ export class TaskTracker {
   #reportRefusals(): void {
     this.#listen(window, ['click'], (event) => {
       if (this.#cause.current !== 'step') return;
-      watchValidation(event, this.#life.signal, ({ labels, ariaLabel, placeholder, name, validationMessage }) => {
-        const field = oneLine(ariaLabel || labels?.[0]?.textContent || placeholder || name);
-        const text = validationMessage.slice(0, MAX_NOTE_LENGTH);
-        this.#send({ type: 'invalid', field: field.slice(0, MAX_NOTE_LENGTH), text });
-      });
+      watchFormValidation(
+        event,
+        this.#lifetime.signal,
+        ({ labels, ariaLabel, placeholder, name, validationMessage }) => {
+          const field = normalizeWhitespace(ariaLabel || labels?.[0]?.textContent || placeholder || name);
+          const text = validationMessage.slice(0, MAX_NOTE_LENGTH);
+          this.#send({ type: 'invalid', field: field.slice(0, MAX_NOTE_LENGTH), text });
+        },
+      );
     });
     for (const name of ['confirm', 'prompt'])
       this.#wrapInStep(name, (call, args) => {
@@ -205,8 +209,8 @@ export class TaskTracker {
       });
   }
 
-  #listen(target: EventTarget | undefined, types: string[], listener: (event: Loose) => unknown): void {
-    const options = { capture: true, passive: true, signal: this.#life.signal };
+  #listen(target: EventTarget | undefined, types: string[], listener: (event: Untyped) => unknown): void {
+    const options = { capture: true, passive: true, signal: this.#lifetime.signal };
     for (const type of types) target?.addEventListener(type, (event) => void attempt(() => listener(event)), options);
   }
 
@@ -218,15 +222,16 @@ export class TaskTracker {
   /** Wraps a global function, or a method as in `Response.json`, until the tracker stops. */
   #wrap(path: string, wrapper: Wrapper): void {
     const [name = '', className] = path.split('.').reverse();
-    const owner = className ? (window as Loose)[className]?.prototype : window;
+    const owner = className ? (window as Untyped)[className]?.prototype : window;
     const original = owner?.[name];
     if (typeof original !== 'function') return;
-    const { signal } = this.#life;
+    const { signal } = this.#lifetime;
     const proxy = new Proxy(original, {
       apply: (target, self, args) => {
         const call = (given: unknown[]): unknown => Reflect.apply(target, self, given);
         if (signal.aborted) return call(args);
-        if ((window as Loose).event?.isTrusted && (window as Loose).event.type === 'keydown') this.#cause.raise('step');
+        if ((window as Untyped).event?.isTrusted && (window as Untyped).event.type === 'keydown')
+          this.#cause.raise('step');
         return wrapper(call, args, self);
       },
     });

@@ -1,9 +1,9 @@
 // The entry of the bundle that reads a document and readies it for input, in a world that its scripts can't see.
 import type { Inside } from '../../protocol/access.js';
-import { createInside } from '../dom/inside.js';
-import { indexLabels } from '../dom/label-index.js';
+import { createInjectedScript } from '../dom/injected-script.js';
+import { installLabelCache } from '../dom/label-index.js';
 
 export function open(): Inside {
-  indexLabels();
-  return createInside();
+  installLabelCache();
+  return createInjectedScript();
 }

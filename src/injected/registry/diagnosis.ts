@@ -1,13 +1,13 @@
 import type { Fault } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
-import { isStandardEntry, type Loose } from './dialects.js';
-import { refusedTools } from './interceptor.js';
-import { duplicateOf, faultOf } from './refusals.js';
+import { isStandardEntry, type Untyped } from './dialects.js';
+import { rejectedRegistrations } from './interceptor.js';
+import { duplicateNameFault, invalidToolFault } from './registration-faults.js';
 
 /** Names the tools that never reach a list, which only a page's developer wants to know. It changes nothing. */
-export function diagnose(entries: Map<Loose, Loose[]>): Fault[] {
+export function diagnoseUnlistedTools(entries: Map<Untyped, Untyped[]>): Fault[] {
   const seen = attempt(() => [...formFaults(), ...[...entries.values()].flatMap(duplicatesIn)]) ?? [];
-  return [...new Map([...refusedTools(), ...seen].map((fault) => [fault.text, fault])).values()];
+  return [...new Map([...rejectedRegistrations(), ...seen].map((fault) => [fault.text, fault])).values()];
 }
 
 function formFaults(): Fault[] {
@@ -15,16 +15,19 @@ function formFaults(): Fault[] {
     name: form.getAttribute('toolname') ?? '',
     description: form.getAttribute('tooldescription'),
   }));
-  return [...forms.flatMap(({ name, description }) => faultOf(name, description) ?? []), ...duplicatesIn(forms)];
+  return [
+    ...forms.flatMap(({ name, description }) => invalidToolFault(name, description) ?? []),
+    ...duplicatesIn(forms),
+  ];
 }
 
-function duplicatesIn(entries: Loose[]): Fault[] {
+function duplicatesIn(entries: Untyped[]): Fault[] {
   const names = new Set<string>();
   return entries.flatMap((entry) => {
     // A standard registry also lists the tools of other documents.
     const name = attempt(() => (isStandardEntry(entry) ? undefined : entry.name));
     if (typeof name !== 'string') return [];
-    if (names.has(name)) return duplicateOf(name);
+    if (names.has(name)) return duplicateNameFault(name);
     names.add(name);
     return [];
   });

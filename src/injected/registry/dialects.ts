@@ -3,39 +3,46 @@ import { attempt } from '../../util/ignore.js';
 import { valueOfText } from '../../util/json.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: a site's registry and its entries can have any shape
-export type Loose = any;
+export type Untyped = any;
 
-export type Handler = (input: JsonObject, signal: AbortSignal) => unknown;
+export type ToolHandler = (input: JsonObject, signal: AbortSignal) => unknown;
 
 /** Marks pagewire's own `navigator.modelContext`: true where it keeps its tools, or the registry that it puts them in. */
-export const ALIAS_MARK = Symbol.for('pagewire.alias');
+export const LEGACY_ALIAS_MARK = Symbol.for('pagewire.alias');
 /** The method of pagewire's own registry that gives its map of tools. */
-export const OWN_TOOLS = Symbol.for('pagewire.tools');
+export const POLYFILL_TOOLS = Symbol.for('pagewire.tools');
 /** Marks a frame element whose tools come through `followFrame` or not at all. */
-export const FOLLOWED = Symbol.for('pagewire.followed');
+export const FOLLOWED_FRAME_MARK = Symbol.for('pagewire.followed');
 
 /** The browser's own registry, also where the page has put another in front of it. */
-export function nativeRegistry(): Loose {
+export function nativeRegistry(): Untyped {
   const { get } = Object.getOwnPropertyDescriptor(Document.prototype, 'modelContext') ?? {};
   return `${get}`.includes('[native code]') ? attempt(() => get?.call(document)) : undefined;
 }
 
 /** Every registry of a window's document, with the one whose tools win first. */
-export function findRegistries(home: Loose = window, native: Loose = nativeRegistry()): Map<Loose, Route> {
-  const found = new Map<Loose, Route>();
+export function findRegistries(
+  targetWindow: Untyped = window,
+  native: Untyped = nativeRegistry(),
+): Map<Untyped, Route> {
+  const found = new Map<Untyped, Route>();
   if (native) found.set(native, 'native');
-  for (const read of [() => home.document.modelContext, () => home.navigator.modelContext, () => home.__webmcp]) {
+  for (const read of [
+    () => targetWindow.document.modelContext,
+    () => targetWindow.navigator.modelContext,
+    () => targetWindow.__webmcp,
+  ]) {
     attempt(() => {
       const registry = read();
-      if (registry && !found.has(registry) && !found.has(registry[ALIAS_MARK]))
-        found.set(registry, registry[ALIAS_MARK] ? 'legacy' : 'registry');
+      if (registry && !found.has(registry) && !found.has(registry[LEGACY_ALIAS_MARK]))
+        found.set(registry, registry[LEGACY_ALIAS_MARK] ? 'legacy' : 'registry');
     });
   }
   return found;
 }
 
 /** A registry's entries. A listing method says which tools there are; a store may know more about each. */
-export async function listEntries(registry: Loose): Promise<Loose[]> {
+export async function listRegistryEntries(registry: Untyped): Promise<Untyped[]> {
   const stored = ['_registeredTools', '_tools', 'tools'].flatMap(
     (key) => attempt(() => entriesOf(registry[key])) ?? [],
   );
@@ -49,7 +56,7 @@ export async function listEntries(registry: Loose): Promise<Loose[]> {
   });
 }
 
-function combine(listed: Loose, stored: Loose): Loose {
+function combine(listed: Untyped, stored: Untyped): Untyped {
   const execute = listed.execute?.bind(listed) ?? (stored.execute && storedHandler(stored));
   // A standard registry calls only the very object that it listed.
   if (isStandardEntry(listed) && !execute) return listed;
@@ -61,20 +68,20 @@ function combine(listed: Loose, stored: Loose): Loose {
     outputSchema: listed.outputSchema ?? stored.outputSchema,
     annotations: { ...stored.annotations, ...listed.annotations },
     execute,
-    ...(isStandardEntry(listed) && { window: sourceOf(listed), origin: listed.origin }),
+    ...(isStandardEntry(listed) && { window: windowOfEntry(listed), origin: listed.origin }),
   };
 }
 
 /** A store has the page's handler, which takes options, or the registry's own, which may take a signal: it gets both. */
-function storedHandler(stored: Loose): (input: JsonObject, options: { signal: AbortSignal }) => unknown {
+function storedHandler(stored: Untyped): (input: JsonObject, options: { signal: AbortSignal }) => unknown {
   return (input, options) => stored.execute(input, Object.assign(AbortSignal.any([options.signal]), options));
 }
 
-function entriesOf(store: Loose): Loose[] {
+function entriesOf(store: Untyped): Untyped[] {
   if (Array.isArray(store)) return store;
   if (!store || typeof store !== 'object') return [];
   const isMap = typeof store.entries === 'function';
-  const keys: Loose[] = isMap ? [...store.keys()] : Object.keys(store);
+  const keys: Untyped[] = isMap ? [...store.keys()] : Object.keys(store);
   return keys.map((key) =>
     attempt(() => {
       const entry = isMap ? (store.get?.(key) ?? key) : store[key];
@@ -84,31 +91,31 @@ function entriesOf(store: Loose): Loose[] {
 }
 
 /** Whether an entry came from the standard `getTools()`, which says where each tool lives. */
-export function isStandardEntry(entry: Loose): boolean {
+export function isStandardEntry(entry: Untyped): boolean {
   if (!('origin' in entry)) return false;
   // A site's own entry can have a `source` too, with another meaning.
   return 'window' in entry || isWindow(entry.source) || (entry.source === null && !Object.hasOwn(entry, 'source'));
 }
 
 /** The window of a standard entry's tool: `source` in the current draft, and `window` before. Null once it has gone. */
-export function sourceOf(entry: Loose): Window | null {
+export function windowOfEntry(entry: Untyped): Window | null {
   if (isWindow(entry.source)) return entry.source;
   return 'window' in entry ? entry.window || window : null;
 }
 
-function isWindow(value: Loose): boolean {
+function isWindow(value: Untyped): boolean {
   return Boolean(value) && value.window === value;
 }
 
 /** Decides how to call an entry from what can be seen, because trying one shape after another could run it twice. */
-export function chooseHandler(registry: Loose, entry: Loose): Handler | undefined {
+export function resolveToolHandler(registry: Untyped, entry: Untyped): ToolHandler | undefined {
   const { name } = entry;
   if (typeof entry.execute === 'function') {
     // The older API passed a client whose requestUserInteraction runs a callback.
-    return (input, signal) => entry.execute(input, { signal, requestUserInteraction: async (ask: Loose) => ask() });
+    return (input, signal) => entry.execute(input, { signal, requestUserInteraction: async (ask: Untyped) => ask() });
   }
   if (typeof registry.callTool === 'function') {
-    return takesRequest(registry.callTool)
+    return takesRequestObject(registry.callTool)
       ? (input) => registry.callTool({ name, arguments: input })
       : (input) => registry.callTool(name, input);
   }
@@ -125,7 +132,7 @@ export function chooseHandler(registry: Loose, entry: Loose): Handler | undefine
 }
 
 /** Whether a `callTool` takes `{name, arguments}`. Its length alone misleads: defaults and options change it. */
-export function takesRequest(callTool: (...parts: unknown[]) => unknown): boolean {
+export function takesRequestObject(callTool: (...parts: unknown[]) => unknown): boolean {
   const source = Function.toString.call(callTool);
   const [, first = '', next] =
     /^[^(=]*\(\s*(\{|[\w$]+)\s*(,?)/.exec(source) ?? /^(?:async\s+)?([\w$]+)\s*=>/.exec(source) ?? [];

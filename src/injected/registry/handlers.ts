@@ -1,11 +1,11 @@
 import { completed, failed } from '../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import type { Handler, Loose } from './dialects.js';
-import type { ToolCaller } from './known-tools.js';
+import type { ToolHandler, Untyped } from './dialects.js';
+import type { ToolCaller } from './tool-metadata.js';
 
 const EVENT_CLASSES = { toolactivated: 'ToolActivatedEvent', toolcancel: 'ToolCancelEvent' };
 
-export async function run(handler: Handler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
+export async function runHandler(handler: ToolHandler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
   let value: unknown;
   try {
     value = await handler(input, signal);
@@ -19,11 +19,11 @@ export async function run(handler: Handler, input: JsonObject, signal: AbortSign
  * Runs a handler with the events that a registry fires around it, so that the page can't tell the difference.
  * One that throws before it has returned a promise, as a form that can't be filled does, was never activated.
  */
-export function callAsRegistry(registry: Loose, toolName: string, handler: Handler): ToolCaller {
+export function withRegistryEvents(registry: Untyped, toolName: string, handler: ToolHandler): ToolCaller {
   function fire(type: keyof typeof EVENT_CLASSES): void {
-    const BrowsersEvent = (window as Loose)[EVENT_CLASSES[type]];
+    const NativeEvent = (window as Untyped)[EVENT_CLASSES[type]];
     registry.dispatchEvent?.(
-      BrowsersEvent ? new BrowsersEvent(type, { toolName }) : Object.assign(new Event(type), { toolName }),
+      NativeEvent ? new NativeEvent(type, { toolName }) : Object.assign(new Event(type), { toolName }),
     );
   }
 
@@ -39,5 +39,5 @@ export function callAsRegistry(registry: Loose, toolName: string, handler: Handl
     }
   }
 
-  return (input, signal) => run(start, input, signal);
+  return (input, signal) => runHandler(start, input, signal);
 }

@@ -1,13 +1,13 @@
-import type { Loose } from './dialects.js';
+import type { Untyped } from './dialects.js';
 
 /**
  * Replaces a method of the page with a proxy of it. Returns the function that puts the original back, which gives false
  * and does nothing where the page has wrapped the proxy meanwhile.
  */
 export function proxyMethod(
-  owner: Loose,
+  owner: Untyped,
   name: string,
-  apply: (original: Loose, self: Loose, args: Loose[]) => unknown,
+  apply: (original: Untyped, self: Untyped, args: Untyped[]) => unknown,
 ): () => boolean {
   if (typeof owner?.[name] !== 'function') return () => true;
   const own = Object.getOwnPropertyDescriptor(owner, name);

@@ -10,7 +10,7 @@ export interface UncaughtErrors {
   dropped: number;
 }
 
-const MOST_STACK_LINES = 6;
+const MAX_STACK_LINES = 6;
 /** Taken before a page can replace it with a clock of its own. */
 const { now } = Date;
 /** The events are put into words only when they are asked for, since that may run a page's getters. */
@@ -45,5 +45,5 @@ function textOf(event: ErrorEvent | PromiseRejectionEvent): string {
 }
 
 function stackOf(thrown: unknown): string | undefined {
-  return attempt(() => (thrown instanceof Error ? thrown.stack?.split('\n', MOST_STACK_LINES).join('\n') : undefined));
+  return attempt(() => (thrown instanceof Error ? thrown.stack?.split('\n', MAX_STACK_LINES).join('\n') : undefined));
 }

@@ -1,6 +1,6 @@
 // The entry of the bundle that runs in a page's own world during a call of a custom tool. It replaces `getTools` and the
 // timer functions with proxies that act only on calls from the tool's own code, so the page's scripts see no difference.
-import type { Loose } from '../../injected/registry/dialects.js';
+import type { Untyped } from '../../injected/registry/dialects.js';
 import { proxyMethod } from '../../injected/registry/proxy-method.js';
 
 export interface HookOptions {
@@ -25,7 +25,7 @@ export function install({ sourceUrl, tools, longestDelayMs }: HookOptions): Hook
   const pendingTimers = new Set<string>();
   let onTimersDone: (() => void) | undefined;
 
-  function hook(owner: Loose, name: string, onToolCall: (original: Original, args: unknown[]) => unknown): void {
+  function hook(owner: Untyped, name: string, onToolCall: (original: Original, args: unknown[]) => unknown): void {
     function apply(target: Original, self: unknown, args: unknown[]): unknown {
       const original: Original = (...given) => Reflect.apply(target, self, given);
       return callerOf(apply).includes(sourceUrl) ? onToolCall(original, args) : original(...args);
@@ -64,7 +64,7 @@ export function install({ sourceUrl, tools, longestDelayMs }: HookOptions): Hook
     });
   }
 
-  for (const registry of new Set([(document as Loose).modelContext, (navigator as Loose).modelContext]))
+  for (const registry of new Set([(document as Untyped).modelContext, (navigator as Untyped).modelContext]))
     hook(registry, 'getTools', async (original, args) => {
       const own = (await original(...args)) as { name: string }[];
       const custom = tools.map((tool) => ({ ...tool, origin: location.origin, window }));

@@ -1,14 +1,14 @@
 // The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
 
-import { watchErrors } from '../../injected/registry/causes.js';
-import { offerHolds } from '../../injected/registry/holds.js';
-import { hasRegistered, interceptRegistrations } from '../../injected/registry/interceptor.js';
-import { hideKnownTools } from '../../injected/registry/known-tools.js';
+import { hasNativeRegistration, interceptRegistrations } from '../../injected/registry/interceptor.js';
+import { watchScriptErrors } from '../../injected/registry/no-tools-causes.js';
+import { keepMetadataPrivate } from '../../injected/registry/tool-metadata.js';
 import { recordUncaughtErrors, uncaughtErrors } from '../../injected/registry/uncaught-errors.js';
-import { offerLegacyAlias } from '../polyfill/legacy-alias.js';
-import { openPort } from '../serving/port.js';
+import { polyfillWaitForToolsUntil } from '../../injected/registry/wait-for-tools.js';
+import { openPort } from '../../injected/serving/port.js';
+import { installFallbackLegacyAlias } from '../polyfill/legacy-alias.js';
 
-export interface Injected {
+export interface InjectedBundle {
   intercept(): void;
   /** All that a page can see of pagewire. */
   addToPage(): void;
@@ -18,22 +18,22 @@ export interface Injected {
 }
 
 function addToPage(): void {
-  offerLegacyAlias();
-  offerHolds();
+  installFallbackLegacyAlias();
+  polyfillWaitForToolsUntil();
 }
 
 /**
  * Finds the copy of this bundle that ran first, before the page's own scripts, and so has the real JSON and Promise.
  * They meet through an event with a secret name, which leaves nothing for the page to see.
  */
-export function firstCopy(key: string): Injected {
-  const meeting = new CustomEvent<{ first?: Injected }>(key, { detail: {} });
-  dispatchEvent(meeting);
-  if (meeting.detail.first) return meeting.detail.first;
-  const hasTools = (): boolean => hasRegistered() || Boolean(document.querySelector('form[toolname]'));
+export function firstCopy(key: string): InjectedBundle {
+  const lookup = new CustomEvent<{ first?: InjectedBundle }>(key, { detail: {} });
+  dispatchEvent(lookup);
+  if (lookup.detail.first) return lookup.detail.first;
+  const hasTools = (): boolean => hasNativeRegistration() || Boolean(document.querySelector('form[toolname]'));
   const first = { intercept: interceptRegistrations, addToPage, hasTools, openPort, uncaughtErrors };
-  hideKnownTools();
-  watchErrors();
+  keepMetadataPrivate();
+  watchScriptErrors();
   recordUncaughtErrors();
   addEventListener(key, (event) => Object.assign((event as CustomEvent).detail, { first }));
   return first;

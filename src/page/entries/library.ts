@@ -3,12 +3,12 @@
 
 export type { Annotations, JsonObject, Outcome, Tool } from '../../core/tool.js';
 export type { ToolSource } from '../../core/tool-source.js';
-export { callTool, listTools, onToolsChange, settledTools } from '../../injected/registry/readers.js';
-export { connectTools, serveTools } from '../../protocol/ports.js';
-export { followFrame, offerTools } from '../frames/links.js';
+export { callTool, listTools, onToolsChange, settledTools } from '../../injected/registry/client-api.js';
+export { connectTools, serveTools } from '../../protocol/message-port.js';
+export { followFrame, offerTools } from '../frames/share-tools.js';
 export { install } from '../polyfill/install.js';
 export { defineTool } from '../registering/define-tool.js';
 export type { ToolDefinition } from '../registering/register.js';
 export { registerTool } from '../registering/register-tool.js';
-export { connectRelay, type RelayCall } from '../serving/connect-relay.js';
-export type { RelayState } from '../serving/relay-client.js';
+export { connectRelay, type RelayCall } from '../relay/connect-relay.js';
+export type { RelayState } from '../relay/relay-client.js';

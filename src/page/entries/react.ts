@@ -2,11 +2,11 @@
 // `pagewire/react`
 import { useEffect, useInsertionEffect, useReducer, useRef } from 'react';
 import { messageOf } from '../../core/errors.js';
-import { warn } from '../../injected/windows.js';
+import { warnInConsole } from '../../injected/window-messages.js';
+import { runQueuedCall } from '../registering/call-queue.js';
 import { defineTool, type TypedTool } from '../registering/define-tool.js';
 import type { ToolDefinition } from '../registering/register.js';
 import { registerTool } from '../registering/register-tool.js';
-import { inTurn } from '../registering/turns.js';
 
 export interface UseToolOptions {
   /** False withdraws the tool while the component stays. */
@@ -50,10 +50,10 @@ export function useTool(given: TypedTool<unknown> | ToolDefinition, options: Use
   useEffect(() => {
     if (!enabled) return;
     const { fields, exposedTo } = JSON.parse(listing);
-    const life = new AbortController();
-    const { signal } = life;
+    const lifetime = new AbortController();
+    const { signal } = lifetime;
     const execute: ToolDefinition['execute'] = (input, context) =>
-      inTurn({
+      runQueuedCall({
         // Another library's registry may pass no signal.
         signal: context?.signal ?? new AbortController().signal,
         isReadOnly: fields.annotations?.readOnlyHint,
@@ -66,8 +66,8 @@ export function useTool(given: TypedTool<unknown> | ToolDefinition, options: Use
         },
       });
     registerTool({ ...fields, execute }, { signal, exposedTo }).catch((error) => {
-      if (!signal.aborted) warn(`"${fields.name}" is not registered. ${messageOf(error)}`);
+      if (!signal.aborted) warnInConsole(`"${fields.name}" is not registered. ${messageOf(error)}`);
     });
-    return () => life.abort();
+    return () => lifetime.abort();
   }, [listing, enabled]);
 }

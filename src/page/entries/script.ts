@@ -1,15 +1,15 @@
 // The entry of dist/pagewire.page.js.
 
-import { watchErrors } from '../../injected/registry/causes.js';
-import type { Loose } from '../../injected/registry/dialects.js';
-import { documentSource } from '../../injected/registry/document-source.js';
+import type { Untyped } from '../../injected/registry/dialects.js';
+import { createDocumentSource } from '../../injected/registry/document-source.js';
 import { interceptRegistrations } from '../../injected/registry/interceptor.js';
+import { watchScriptErrors } from '../../injected/registry/no-tools-causes.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
-import { followFrame, offerTools } from '../frames/links.js';
+import { followFrame, offerTools } from '../frames/share-tools.js';
 import { install } from '../polyfill/install.js';
-import { serveToRelay } from '../serving/relay-client.js';
+import { serveToRelay } from '../relay/relay-client.js';
 
-const page: Loose = window;
+const page: Untyped = window;
 const { allowInsecure = 'false', offerTo, relayPort } = document.currentScript?.dataset ?? {};
 
 // The chat's script may have come first.
@@ -24,6 +24,9 @@ const connected = Symbol.for(`pagewire.relay${relayPort}`);
 if (relayPort !== undefined && !page[connected]) {
   page[connected] = true;
   interceptRegistrations();
-  watchErrors();
-  serveToRelay(documentSource({ frames: true, marksLostHints: true, explains: true }), relayPort || DEFAULT_PORT);
+  watchScriptErrors();
+  serveToRelay(
+    createDocumentSource({ frames: true, marksLostHints: true, explainsMissingTools: true }),
+    relayPort || DEFAULT_PORT,
+  );
 }

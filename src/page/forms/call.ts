@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../core/tool.js';
-import { whyInvalid } from '../../injected/registry/waiting-form.js';
-import type { Control } from './fields.js';
+import { describeInvalidForm } from '../../injected/registry/manual-form.js';
+import type { FormControl } from './fields.js';
 import { fillForm } from './fill.js';
 
 /** The ways to end each form's latest call from outside. */
@@ -11,14 +11,14 @@ export function abandonFormCall(form: HTMLFormElement): void {
   calls.get(form)?.abandon();
 }
 
-function refuseAnswer(): never {
+function throwInvalidRespondWith(): never {
   throw new DOMException('respondWith() needs agentInvoked, and preventDefault() first.', 'InvalidStateError');
 }
 
 /** Gives every submission the members that an agent's has, and follows `form.submit()`, which fires no event. */
-export function extendForms(): void {
+export function polyfillFormSubmission(): void {
   // Chromium with WebMCP has these, read-only, even on a plain-http page, where it has no registry.
-  for (const [key, value] of Object.entries({ agentInvoked: false, respondWith: refuseAnswer }))
+  for (const [key, value] of Object.entries({ agentInvoked: false, respondWith: throwInvalidRespondWith }))
     Object.defineProperty(SubmitEvent.prototype, key, { value, writable: true, configurable: true });
   const { submit } = HTMLFormElement.prototype;
   HTMLFormElement.prototype.submit = function () {
@@ -28,9 +28,9 @@ export function extendForms(): void {
 }
 
 /** Fills a form, and answers once it is submitted. It throws at once when the form can't be filled. */
-export function callForm(form: HTMLFormElement, input: JsonObject, signal: AbortSignal): Promise<unknown> {
+export function callFormTool(form: HTMLFormElement, input: JsonObject, signal: AbortSignal): Promise<unknown> {
   const isAutomatic = form.hasAttribute('toolautosubmit');
-  const controls = (): Control[] => [...form.elements] as Control[];
+  const controls = (): FormControl[] => [...form.elements] as FormControl[];
   abandonFormCall(form);
   fillForm(form, input);
   const button = controls().find((each) => each.type === 'submit' && !each.disabled);
@@ -58,7 +58,7 @@ export function callForm(form: HTMLFormElement, input: JsonObject, signal: Abort
     }
 
     function respondWith(given: unknown): void {
-      if (isTooLate || !submission?.defaultPrevented) refuseAnswer();
+      if (isTooLate || !submission?.defaultPrevented) throwInvalidRespondWith();
       const promise = Promise.resolve(given);
       answer = promise;
       // The last answer counts.
@@ -92,6 +92,6 @@ export function callForm(form: HTMLFormElement, input: JsonObject, signal: Abort
 
     form.requestSubmit(button);
     if (submission) return submission.defaultPrevented ? undefined : onSent();
-    fail(whyInvalid(controls()));
+    fail(describeInvalidForm(controls()));
   });
 }

@@ -1,21 +1,24 @@
 /** Members that a kind of control lacks read as undefined, which the callers allow for. */
-export type Control = HTMLInputElement & Pick<HTMLSelectElement, 'options'>;
+export type FormControl = HTMLInputElement & Pick<HTMLSelectElement, 'options'>;
 
 /** One parameter of a form's tool: a control, or the radio buttons or checkboxes that share a name. */
-export interface Field {
+export interface FormField {
   name: string;
   /** The first control, which speaks for the group. */
-  control: Control;
-  controls: Control[];
+  control: FormControl;
+  controls: FormControl[];
   /** The options or boxes to choose among, where the value is not free. */
-  choices?: (Control | HTMLOptionElement)[];
+  choices?: (FormControl | HTMLOptionElement)[];
   isList: boolean;
 }
 
 /** The fields that an agent may fill, by Chromium's rules. */
-export function formFields(form: HTMLFormElement, nameOf = (control: Control): string => control.name): Field[] {
-  const groups = new Map<string, Control[]>();
-  for (const control of form.elements as Iterable<Control>) {
+export function formFields(
+  form: HTMLFormElement,
+  nameOf = (control: FormControl): string => control.name,
+): FormField[] {
+  const groups = new Map<string, FormControl[]>();
+  for (const control of form.elements as Iterable<FormControl>) {
     const name = nameOf(control);
     const isUsable =
       control.matches(':is(input,select,textarea):enabled:not([type=hidden]:not([toolparamdescription]))') &&
@@ -23,7 +26,7 @@ export function formFields(form: HTMLFormElement, nameOf = (control: Control): s
     if (name && isUsable && !control.readOnly) groups.set(name, [...(groups.get(name) ?? []), control]);
   }
   return [...groups].flatMap(([name, controls]) => {
-    const [control, another] = controls as [Control, Control?];
+    const [control, another] = controls as [FormControl, FormControl?];
     const { type, options } = control;
     const isGroup = type === 'radio' || (type === 'checkbox' && another !== undefined);
     if (another && !(isGroup && controls.every((each) => each.type === type))) return [];

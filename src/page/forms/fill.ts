@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../core/tool.js';
-import { type Control, type Field, formFields } from './fields.js';
+import { type FormControl, type FormField, formFields } from './fields.js';
 
 /** Fills a form as a person would, so that frameworks notice. Bad input throws before anything has changed. */
-export function fillForm(form: HTMLFormElement, input: JsonObject, fields: Field[] = formFields(form)): void {
+export function fillForm(form: HTMLFormElement, input: JsonObject, fields: FormField[] = formFields(form)): void {
   const steps = Object.entries(input).map(([name, value]) => {
     const field = fields.find((each) => each.name === name);
-    const step = field && stepFor(field, value);
+    const step = field && prepareFill(field, value);
     if (!step) throw new Error(`The form has no field "${name}" that takes ${JSON.stringify(value)}.`);
     return step;
   });
@@ -13,7 +13,7 @@ export function fillForm(form: HTMLFormElement, input: JsonObject, fields: Field
 }
 
 /** Gives nothing for a value that the field does not take. */
-function stepFor({ control, choices, isList }: Field, value: unknown): (() => void) | undefined {
+function prepareFill({ control, choices, isList }: FormField, value: unknown): (() => void) | undefined {
   const values = [value].flat();
   if (isList !== Array.isArray(value) || values.some((each) => typeof each === 'object')) return;
   const texts = values.map(String);
@@ -31,29 +31,29 @@ function stepFor({ control, choices, isList }: Field, value: unknown): (() => vo
           hasChanged = true;
         }
       }
-      if (hasChanged) announce(control);
+      if (hasChanged) dispatchInputAndChange(control);
     };
   }
   if (control.type === 'checkbox')
     return /^(true|false|1|0)$/.test(text) ? () => check(control, /true|1/.test(text)) : undefined;
 
   // A number or date control empties itself of what it can't hold.
-  const trial = control.cloneNode() as Control;
+  const trial = control.cloneNode() as FormControl;
   trial.value = text;
   if (text.trim() && !trial.value) return;
   return () => {
     if (control.value === text) return;
     // React hears of a value only when it is set past the setter that React puts on the element.
     Reflect.set(Object.getPrototypeOf(control), 'value', text, control);
-    announce(control);
+    dispatchInputAndChange(control);
   };
 }
 
 /** React hears of a box by its click. A radio button is cleared by the click on another. */
-function check(box: Control, isChecked: boolean): void {
+function check(box: FormControl, isChecked: boolean): void {
   if (box.checked !== isChecked && (isChecked || box.type !== 'radio')) box.click();
 }
 
-function announce(control: Control): void {
+function dispatchInputAndChange(control: FormControl): void {
   for (const type of ['input', 'change']) control.dispatchEvent(new Event(type, { bubbles: true }));
 }

@@ -1,12 +1,12 @@
 import type { JsonObject } from '../../core/tool.js';
-import { type Control, type Field, formFields } from './fields.js';
+import { type FormControl, type FormField, formFields } from './fields.js';
 
 const MONTH = '[0-9]{4}-(0[1-9]|1[0-2])';
 const TIME = '([01][0-9]|2[0-3]):[0-5][0-9]';
 const DATE_NOTE = "Dates MUST be provided in 'YYYY-MM-DD' format.";
 
 /** The JSON Schema that Chromium makes of a form. */
-export function formSchema(form: HTMLFormElement, fields: Field[] = formFields(form)): JsonObject {
+export function formSchema(form: HTMLFormElement, fields: FormField[] = formFields(form)): JsonObject {
   const schema = {
     type: 'object',
     properties: Object.fromEntries(fields.map((field) => [field.name, fieldSchema(field)])),
@@ -16,7 +16,7 @@ export function formSchema(form: HTMLFormElement, fields: Field[] = formFields(f
   return JSON.parse(JSON.stringify(schema));
 }
 
-function fieldSchema({ control, controls, choices, isList }: Field): JsonObject {
+function fieldSchema({ control, controls, choices, isList }: FormField): JsonObject {
   const { type } = control;
   const description = descriptionOf(control, controls.length > 1) || undefined;
   if (choices) {
@@ -25,7 +25,7 @@ function fieldSchema({ control, controls, choices, isList }: Field): JsonObject 
       anyOf: choices.map((choice) => ({
         type: 'string',
         const: choice.value,
-        title: choice.textContent || labelOf(choice as Control) || undefined,
+        title: choice.textContent || labelOf(choice as FormControl) || undefined,
       })),
       enum: choices.map(({ value }) => value),
     };
@@ -38,12 +38,12 @@ function fieldSchema({ control, controls, choices, isList }: Field): JsonObject 
   return { type: 'string', pattern: control.pattern || undefined, format: formatOf(control), description };
 }
 
-function descriptionOf(control: Control, isGroup: boolean): string | null | undefined {
+function descriptionOf(control: FormControl, isGroup: boolean): string | null | undefined {
   if (isGroup) return control.closest('fieldset')?.getAttribute('toolparamdescription');
   return control.getAttribute('toolparamdescription') || labelOf(control) || control.getAttribute('aria-description');
 }
 
-function boundsOf({ type, min, max, step }: Control): JsonObject {
+function boundsOf({ type, min, max, step }: FormControl): JsonObject {
   const isRange = type === 'range';
   const multipleOf = Number(step) || 1;
   // Steps count from the minimum, which multipleOf can't say.
@@ -55,7 +55,7 @@ function boundsOf({ type, min, max, step }: Control): JsonObject {
   };
 }
 
-function formatOf({ type, step }: Control): string | undefined {
+function formatOf({ type, step }: FormControl): string | undefined {
   const time = (Number(step) || 60) < 60 ? `${TIME}(:[0-5][0-9])?` : TIME;
   const format = {
     time,
@@ -67,7 +67,7 @@ function formatOf({ type, step }: Control): string | undefined {
   return format && `^${format}$`;
 }
 
-function labelOf({ labels }: Control): string {
+function labelOf({ labels }: FormControl): string {
   return [...(labels ?? [])].map((label) => textOf(label).trim()).join('; ');
 }
 

@@ -1,22 +1,22 @@
 import { messageOf } from '../../core/errors.js';
 import type { Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import { warn } from '../../injected/windows.js';
-import { register } from '../registering/register.js';
+import { warnInConsole } from '../../injected/window-messages.js';
+import { registerWithMetadata } from '../registering/register.js';
 
 /** Keeps a source's tools registered in this document. A tool that has not changed is left alone. */
-export function mirror(source: ToolSource, reserve: readonly string[]): void {
+export function mirrorTools(source: ToolSource, reserve: readonly string[]): void {
   /** By the tool's JSON. A skipped tool stays here too, so it is warned about once. */
   const mirrored = new Map<string, AbortController>();
 
   function add(tool: Tool): AbortController {
     const { name, via, hintsLost } = tool;
-    const life = new AbortController();
-    const { signal } = life;
+    const lifetime = new AbortController();
+    const { signal } = lifetime;
 
     function skip(cause = 'The name is taken.'): void {
-      if (!signal.aborted) warn(`A frame's tool "${name}" is skipped. ${cause}`);
-      life.abort();
+      if (!signal.aborted) warnInConsole(`A frame's tool "${name}" is skipped. ${cause}`);
+      lifetime.abort();
     }
 
     async function execute(input: Record<string, unknown>, options: { signal: AbortSignal }): Promise<unknown> {
@@ -27,19 +27,19 @@ export function mirror(source: ToolSource, reserve: readonly string[]): void {
 
     if (reserve.some((prefix) => name.startsWith(prefix))) skip();
     else
-      register(
+      registerWithMetadata(
         { ...tool, description: tool.description || name, execute },
         { signal },
         { mirrored: true, via, hintsLost, giveWay: skip, call: (input, stop) => source.call(name, input, stop) },
       ).catch((error) => skip(messageOf(error)));
-    return life;
+    return lifetime;
   }
 
   source.onChange(() => {
     const offered = new Map(source.tools().map((tool) => [JSON.stringify(tool), tool]));
-    for (const [key, life] of mirrored) {
+    for (const [key, lifetime] of mirrored) {
       if (offered.has(key)) continue;
-      life.abort();
+      lifetime.abort();
       mirrored.delete(key);
     }
     for (const [key, tool] of offered) if (!mirrored.has(key)) mirrored.set(key, add(tool));

@@ -1,11 +1,15 @@
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { ignore } from '../../util/ignore.js';
 import { unlessAborted } from '../../util/waiting.js';
-import { unlessGone } from '../frames/gone.js';
-import { type Reachable, refuse } from './registered.js';
+import { failIfDocumentGone } from '../frames/document-gone.js';
+import { type CallableTool, throwDomException } from './common.js';
 
 /** Calls a tool as `executeTool` does. The call ends also when the tool's document goes, or the caller's. */
-export async function callReachable(tool: Reachable, input: JsonObject, signal: AbortSignal): Promise<string | null> {
+export async function executePolyfillTool(
+  tool: CallableTool,
+  input: JsonObject,
+  signal: AbortSignal,
+): Promise<string | null> {
   const stop = new AbortController();
   const cancel = (): void => stop.abort();
 
@@ -14,7 +18,7 @@ export async function callReachable(tool: Reachable, input: JsonObject, signal: 
     await Promise.resolve();
     if (tool.home.window === window) return tool.call(input, stop.signal);
     addEventListener('pagehide', cancel);
-    const call = unlessGone(tool.home.isGone, tool.call(input, stop.signal));
+    const call = failIfDocumentGone(tool.home.isGone, tool.call(input, stop.signal));
     return call.finally(() => removeEventListener('pagehide', cancel));
   }
 
@@ -22,7 +26,7 @@ export async function callReachable(tool: Reachable, input: JsonObject, signal: 
   // The caller hears of a cancellation before the tool does. A tool that has gone leaves a port to close.
   if (!outcome || tool.home.isGone()) setTimeout(cancel);
   signal.throwIfAborted();
-  if (outcome?.status !== 'completed') refuse('UnknownError', outcome?.errorText || 'The tool failed.');
+  if (outcome?.status !== 'completed') throwDomException('UnknownError', outcome?.errorText || 'The tool failed.');
   const { output } = outcome;
   // A form that is sent for real has no answer.
   if (output === null && tool.isForm) return null;

@@ -1,11 +1,17 @@
 import { unknownTool } from '../../core/errors.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import { DOCUMENT_ID, onPost, post, serveWhileShown, windowsFrom } from '../../injected/windows.js';
-import { connectTools } from '../../protocol/ports.js';
-import type { Home, Reachable, Registered } from './registered.js';
+import {
+  DOCUMENT_ID,
+  onWindowMessage,
+  postWindowMessage,
+  serveUntilPageHide,
+  windowAndDescendants,
+} from '../../injected/window-messages.js';
+import { connectTools } from '../../protocol/message-port.js';
+import type { CallableTool, OwnerDocument, PolyfillTool } from './common.js';
 
 /** A document of another origin that has this registry too, with what it exposes to this one. */
-interface Peer extends Home {
+interface Peer extends OwnerDocument {
   entries: JsonObject[];
   hasLeft?: boolean;
 }
@@ -14,61 +20,62 @@ interface Peer extends Home {
  * `exposedTo` between origins. The browser delivers a list to its origin alone.
  * Returns what others expose to this document, and the function that tells some origins of a change.
  */
-export function shareExposed(
-  tools: Map<string, Registered>,
+export function shareExposedTools(
+  tools: Map<string, PolyfillTool>,
   onChange: () => void,
-): { exposedHere(): Reachable[]; tellPeers(origins: string[]): void } {
+): { toolsExposedHere(): CallableTool[]; notifyPeers(origins: string[]): void } {
   const peers = new Map<string, Peer>();
 
-  function tell({ window, origin }: Peer, isLeaving = false): void {
+  function sendToolList({ window, origin }: Peer, isLeaving = false): void {
     const shown = [...tools.values()].filter(({ exposedTo }) => !isLeaving && exposedTo.includes(origin));
-    post(window, origin, 'exposed', [DOCUMENT_ID, shown.map(({ entry }) => entry), isLeaving]);
+    postWindowMessage(window, origin, 'exposed', [DOCUMENT_ID, shown.map(({ entry }) => entry), isLeaving]);
   }
 
   addEventListener('pagehide', () => {
-    for (const peer of peers.values()) tell(peer, true);
+    for (const peer of peers.values()) sendToolList(peer, true);
   });
   addEventListener('pageshow', () => {
-    for (const peer of peers.values()) tell(peer);
+    for (const peer of peers.values()) sendToolList(peer);
   });
-  onPost('exposed', ({ origin, source: window }, [id, entries, hasLeft]) => {
+  onWindowMessage('exposed', ({ origin, source: window }, [id, entries, hasLeft]) => {
     if (origin === self.origin || origin === 'null') return;
     const last = peers.get(origin + id);
     const isChanged = entries.length || last?.entries.length;
     // The last message of a document that has gone comes from no window.
     const peer: Peer = last ?? { window, origin, entries, isGone: () => peer.hasLeft || !window || window.closed };
     peers.set(origin + id, Object.assign(peer, { entries: [...entries], hasLeft }));
-    if (!last) tell(peer);
+    if (!last) sendToolList(peer);
     if (isChanged) onChange();
   });
-  onPost('call', ({ origin, ports: [port] }) => {
+  onWindowMessage('call', ({ origin, ports: [port] }) => {
     async function call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
       const tool = tools.get(name);
       if (!tool?.exposedTo.includes(origin)) throw unknownTool(name);
       // As with the browser's registry, another origin learns that a tool failed, but not why.
       return { ...(await tool.call(input, signal)), errorText: '' };
     }
-    if (port) serveWhileShown({ tools: () => [], onChange: () => () => {}, call }, port);
+    if (port) serveUntilPageHide({ tools: () => [], onChange: () => () => {}, call }, port);
   });
   // An empty list introduces this document, and each peer answers with its own.
-  for (const target of windowsFrom(top)) if (target !== window) post(target, '*', 'exposed', [DOCUMENT_ID, []]);
+  for (const target of windowAndDescendants(top))
+    if (target !== window) postWindowMessage(target, '*', 'exposed', [DOCUMENT_ID, []]);
 
   return {
-    exposedHere: () => [...peers.values()].filter((peer) => !peer.isGone()).flatMap(toolsOf),
-    tellPeers(origins) {
-      for (const peer of peers.values()) if (origins.includes(peer.origin)) tell(peer);
+    toolsExposedHere: () => [...peers.values()].filter((peer) => !peer.isGone()).flatMap(toolsOf),
+    notifyPeers(origins) {
+      for (const peer of peers.values()) if (origins.includes(peer.origin)) sendToolList(peer);
     },
   };
 }
 
-function toolsOf(home: Peer): Reachable[] {
+function toolsOf(home: Peer): CallableTool[] {
   return home.entries.map((entry) => ({
     entry: Object(entry),
     home,
     call(input, signal) {
       const { port1, port2 } = new MessageChannel();
       const remote = connectTools(port1);
-      post(home.window, home.origin, 'call', undefined, port2);
+      postWindowMessage(home.window, home.origin, 'call', undefined, port2);
       return remote.call(`${entry.name}`, input, signal).finally(remote.close);
     },
   }));

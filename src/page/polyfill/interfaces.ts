@@ -1,30 +1,33 @@
 // The draft's classes. They are made on demand, because a server that imports the library may lack their bases.
-import type { Loose } from '../../injected/registry/dialects.js';
-import { holdTools } from '../../injected/registry/holds.js';
-import { assertActive, copy, type Home, type Reachable } from './registered.js';
+import type { Untyped } from '../../injected/registry/dialects.js';
+import { markToolsPending } from '../../injected/registry/wait-for-tools.js';
+import { assertDocumentActive, type CallableTool, jsonClone, type OwnerDocument } from './common.js';
 
 /** What `getTools()` lists. Its fields are its own, and `window` is among them, so that a copy can be called too. */
 export class Tool {
   declare readonly name: string;
   declare readonly window: Window;
-  readonly #home: Home;
+  readonly #owner: OwnerDocument;
 
-  constructor({ entry, home }: Reachable) {
+  constructor({ entry, home }: CallableTool) {
     const { name, title, description, inputSchema, outputSchema, annotations } = entry;
     const { window, origin } = home;
-    this.#home = home;
-    Object.assign(this, copy({ name, title, description, inputSchema, outputSchema, annotations }), { origin, window });
+    this.#owner = home;
+    Object.assign(this, jsonClone({ name, title, description, inputSchema, outputSchema, annotations }), {
+      origin,
+      window,
+    });
   }
 
   get source(): Window | null {
-    return this.#home.isGone() ? null : this.#home.window;
+    return this.#owner.isGone() ? null : this.#owner.window;
   }
 }
 
 /** It is for agents that come from outside: `getTools()` does not wait. */
 export function waitForToolsUntil(promise: unknown): void {
-  assertActive();
-  holdTools(promise);
+  assertDocumentActive();
+  markToolsPending(promise);
 }
 
 function toolEventClass(): new (type: string) => Event {
@@ -39,7 +42,7 @@ function toolEventClass(): new (type: string) => Event {
 }
 
 /** Makes the classes global, each unless its name is taken. Returns the one `ModelContext`, which has `members`. */
-export function defineInterfaces(members: object): EventTarget {
+export function defineWebMcpClasses(members: object): EventTarget {
   class ModelContext extends EventTarget {
     constructor() {
       super();
@@ -49,7 +52,7 @@ export function defineInterfaces(members: object): EventTarget {
   Object.assign(ModelContext.prototype, members);
   Object.assign(Tool.prototype, { inputSchema: null, outputSchema: null, annotations: null });
   const classes = { ModelContext, Tool, ToolActivatedEvent: toolEventClass(), ToolCancelEvent: toolEventClass() };
-  for (const [name, value] of Object.entries<Loose>(classes)) {
+  for (const [name, value] of Object.entries<Untyped>(classes)) {
     Object.defineProperty(value, 'name', { value: name });
     Object.defineProperty(value.prototype, Symbol.toStringTag, { value: name });
     if (!(name in window)) Object.defineProperty(window, name, { value, configurable: true, writable: true });

@@ -1,5 +1,5 @@
 import { install } from '../polyfill/install.js';
-import { type RegisterOptions, registerOwn, type ToolDefinition } from './register.js';
+import { type RegisterOptions, registerOwnTool, type ToolDefinition } from './register.js';
 
 /**
  * `document.modelContext.registerTool`, in any browser. Through this, pagewire's readers and relay also get what a
@@ -7,5 +7,5 @@ import { type RegisterOptions, registerOwn, type ToolDefinition } from './regist
  */
 export async function registerTool(tool: ToolDefinition, options?: RegisterOptions): Promise<void> {
   if (!install()) throw new DOMException(`${origin} is not a secure origin.`, 'SecurityError');
-  return registerOwn(tool, options);
+  return registerOwnTool(tool, options);
 }

@@ -1,7 +1,12 @@
 import type { Annotations, JsonObject } from '../../core/tool.js';
-import { chooseHandler, type Handler, type Loose, OWN_TOOLS } from '../../injected/registry/dialects.js';
-import { callAsRegistry } from '../../injected/registry/handlers.js';
-import { type KnownTool, keepKnown, knownTool } from '../../injected/registry/known-tools.js';
+import {
+  POLYFILL_TOOLS,
+  resolveToolHandler,
+  type ToolHandler,
+  type Untyped,
+} from '../../injected/registry/dialects.js';
+import { withRegistryEvents } from '../../injected/registry/handlers.js';
+import { findToolMetadata, saveToolMetadata, type ToolMetadata } from '../../injected/registry/tool-metadata.js';
 
 /** What `document.modelContext.registerTool` takes. */
 export interface ToolDefinition<Input = JsonObject> {
@@ -21,17 +26,25 @@ export interface RegisterOptions {
 }
 
 /** Registers with the document's registry, whichever it is, and keeps for pagewire's readers what a registry drops. */
-export async function register(tool: ToolDefinition, options: RegisterOptions = {}, more?: KnownTool): Promise<void> {
-  const registry = (document as Loose).modelContext;
+export async function registerWithMetadata(
+  tool: ToolDefinition,
+  options: RegisterOptions = {},
+  metadata?: ToolMetadata,
+): Promise<void> {
+  const registry = (document as Untyped).modelContext;
   await registry.registerTool(tool, options);
-  const handler = chooseHandler({}, tool) as Handler;
+  const handler = resolveToolHandler({}, tool) as ToolHandler;
   // pagewire's own registry has kept its way of calling already.
-  const call = registry[OWN_TOOLS] ? {} : { call: callAsRegistry(registry, tool.name, handler) };
-  keepKnown(tool, options.signal, { ...call, ...more });
+  const call = registry[POLYFILL_TOOLS] ? {} : { call: withRegistryEvents(registry, tool.name, handler) };
+  saveToolMetadata(tool, options.signal, { ...call, ...metadata });
 }
 
 /** Takes the name back from a frame's tool, if one has it. */
-export function registerOwn(tool: ToolDefinition, options?: RegisterOptions, more?: KnownTool): Promise<void> {
-  knownTool(tool.name)?.giveWay?.();
-  return register(tool, options, more);
+export function registerOwnTool(
+  tool: ToolDefinition,
+  options?: RegisterOptions,
+  metadata?: ToolMetadata,
+): Promise<void> {
+  findToolMetadata(tool.name)?.giveWay?.();
+  return registerWithMetadata(tool, options, metadata);
 }

@@ -4,8 +4,8 @@ import type { Frame } from '../../core/page.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
 import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
-import { connect, type RemoteSource } from '../../protocol/connect.js';
-import { MAX_EXTENSION_WAIT_MS } from '../../protocol/link.js';
+import { connectToolSource, type RemoteSource } from '../../protocol/connect.js';
+import { MAX_EXTENSION_WAIT_MS } from '../../protocol/extension-link.js';
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
@@ -68,7 +68,7 @@ export class SharedDocument {
       this.#enter('linked');
       return;
     }
-    const remote: RemoteSource = connect(channel, {
+    const remote: RemoteSource = connectToolSource(channel, {
       room: ALL_LISTS,
       onMessage: (message) => this.#remote === remote && this.#receive(remote, message),
       onEnd: (fault) => {

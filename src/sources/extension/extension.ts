@@ -1,14 +1,14 @@
 import { PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { HttpServer } from '../../http/server.js';
-import { MAX_EXTENSION_WAIT_MS, pausedInExtension } from '../../protocol/link.js';
-import { LINK_PATH } from '../../protocol/pairing.js';
+import { extensionPausedError, MAX_EXTENSION_WAIT_MS } from '../../protocol/extension-link.js';
+import { EXTENSION_LINK_PATH } from '../../protocol/pairing.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
 import { atMost } from '../../util/timeout.js';
 import { whenFound } from '../../util/waiting.js';
-import { admitExtension } from '../relay/extension-door.js';
+import { acceptExtensionSockets } from '../relay/extension-endpoint.js';
 import type { Link } from './link.js';
 import { PairedBrowser } from './paired-browser.js';
 
@@ -44,7 +44,7 @@ export class Extension {
 
   listenOn(server: HttpServer): void {
     this.#waitsUntil = performance.now() + MAX_EXTENSION_WAIT_MS;
-    this.#closeDoor = admitExtension(server, LINK_PATH, {
+    this.#closeDoor = acceptExtensionSockets(server, EXTENSION_LINK_PATH, {
       onRefused: (message) => this.noteRefusal(message),
       onPaired: (socket, id) => {
         this.#refusal = undefined;
@@ -103,7 +103,7 @@ export class Extension {
   hints(): string[] {
     const choices = [...this.#browsers.values()].flatMap((browser) => (browser.ready ? browser.choices() : []));
     if (!choices.length) return [this.#absence()];
-    if (choices.every(({ isPaused }) => isPaused)) return [pausedInExtension().message];
+    if (choices.every(({ isPaused }) => isPaused)) return [extensionPausedError().message];
     const sites = [...new Set(choices.flatMap(({ sites, isPaused }) => (isPaused ? [] : sites)))];
     const more = sites.length > MOST_SITES_NAMED ? ` and ${sites.length - MOST_SITES_NAMED} more` : '';
     const allowed = sites.length ? sites.slice(0, MOST_SITES_NAMED).join(', ') + more : 'none yet';

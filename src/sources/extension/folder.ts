@@ -12,7 +12,7 @@ import { parseJsonFile } from '../../util/node/json-file.js';
 import { withOwnGlobals } from '../../util/node/own-globals.js';
 import { packageFile } from '../../util/node/package-file.js';
 import { writeWhole } from '../../util/node/write-whole.js';
-import { readOrigin } from '../relay/origins.js';
+import { parseOriginArgument } from '../relay/origins.js';
 import { ensureUserKey, extensionSecret } from '../relay/user-key.js';
 import { manifestOf } from './manifest.js';
 
@@ -82,7 +82,7 @@ function readPairing(folder: string): Omit<Pairing, 'format' | 'version'> | unde
   if (!isPort || !Number.isInteger(revision) || !['none', 'read', 'act'].includes(pageAccess))
     throw damaged(`${file}: Its port, revision or pageAccess can't be read.`);
   try {
-    return { port, origins: origins.map(readOrigin), pageAccess, revision, digest, secret };
+    return { port, origins: origins.map(parseOriginArgument), pageAccess, revision, digest, secret };
   } catch (error) {
     logIgnored(error);
     throw damaged(`${file}: Its origins are no list of sites.`);

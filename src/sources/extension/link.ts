@@ -1,31 +1,36 @@
 import type { WebSocket } from 'ws';
 import { PagewireError } from '../../core/errors.js';
-import { Channels } from '../../protocol/channels.js';
-import { type FromExtension, type FromPagewire, openControl, type Services } from '../../protocol/link.js';
+import {
+  type ExtensionServices,
+  type MessageFromExtension,
+  type MessageToExtension,
+  openControlSession,
+} from '../../protocol/extension-link.js';
+import { ChannelMultiplexer } from '../../protocol/multiplexer.js';
 import { Requests } from '../../util/requests.js';
 
-type Reply = FromExtension & { type: 'result' };
+type Reply = MessageFromExtension & { type: 'result' };
 
 export const linkLost = (): PagewireError =>
   new PagewireError('unavailable', 'The connection to the extension was lost. List the pages, and try again.');
 
 /** One socket of the paired extension. */
 export class Link {
-  readonly channels: Channels;
-  readonly send: (message: FromPagewire) => void;
+  readonly channels: ChannelMultiplexer;
+  readonly send: (message: MessageToExtension) => void;
   isOpen = true;
   readonly #socket: WebSocket;
   readonly #requests = new Requests<Reply>();
 
-  constructor(socket: WebSocket, onMessage: (message: FromExtension) => void, onEnd: () => void) {
+  constructor(socket: WebSocket, onMessage: (message: MessageFromExtension) => void, onEnd: () => void) {
     this.#socket = socket;
-    this.channels = new Channels((packet) => socket.send(packet));
+    this.channels = new ChannelMultiplexer((packet) => socket.send(packet));
     socket.on('message', (data) => this.channels.receive(`${data}`));
     socket.on('close', () => this.channels.endAll());
-    const receive = (message: FromExtension): void =>
+    const receive = (message: MessageFromExtension): void =>
       message.type === 'result' ? this.#requests.answer(message.id, message) : onMessage(message);
     // The first channel ends first, so `onEnd` has said why before those of the documents do.
-    this.send = openControl<FromPagewire, FromExtension>(this.channels, receive, () => {
+    this.send = openControlSession<MessageToExtension, MessageFromExtension>(this.channels, receive, () => {
       this.isOpen = false;
       onEnd();
       this.#requests.failAll(linkLost);
@@ -33,18 +38,18 @@ export class Link {
     }).send;
   }
 
-  ask<Service extends keyof Services>(
+  ask<Service extends keyof ExtensionServices>(
     service: Service,
-    given: Parameters<Services[Service]>,
+    given: Parameters<ExtensionServices[Service]>,
     signal?: AbortSignal,
-  ): Promise<Awaited<ReturnType<Services[Service]>>> {
+  ): Promise<Awaited<ReturnType<ExtensionServices[Service]>>> {
     if (!this.isOpen) return Promise.reject(linkLost());
     return this.#requests.ask({
       signal,
       send: (id) => this.send({ type: 'request', id, service, given }),
       read({ value, code, message = '' }) {
         if (code) throw new PagewireError(code, message);
-        return value as Awaited<ReturnType<Services[Service]>>;
+        return value as Awaited<ReturnType<ExtensionServices[Service]>>;
       },
     });
   }

@@ -3,14 +3,14 @@ import { PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
 import { cannotOpen } from '../../drivers/cdp/open-errors.js';
-import { MAX_RECONNECT_MS } from '../../protocol/departure.js';
 import {
-  type Choices,
-  type FromExtension,
+  type ExtensionSettings,
+  type ExtensionTabInfo,
+  extensionPausedError,
   MAX_EXTENSION_WAIT_MS,
-  pausedInExtension,
-  type TabFacts,
-} from '../../protocol/link.js';
+  type MessageFromExtension,
+} from '../../protocol/extension-link.js';
+import { MAX_RECONNECT_MS } from '../../protocol/navigated-call.js';
 import { createListeners } from '../../util/listeners.js';
 import { whenFound } from '../../util/waiting.js';
 import { windowNumbers } from '../browser/window-numbers.js';
@@ -40,7 +40,7 @@ export class PairedBrowser {
   readonly #formerIds = new Map<number, number>();
   readonly #arrivals = createListeners();
   readonly #changes = createListeners();
-  #choices: Choices = { sites: [], isPaused: false, pageAccess: 'none' };
+  #choices: ExtensionSettings = { sites: [], isPaused: false, pageAccess: 'none' };
   #link: Link | undefined;
   /** The tabs that a new link has not named yet. */
   #unconfirmed = new Set<number>();
@@ -55,7 +55,7 @@ export class PairedBrowser {
     this.#windowNumber = windowNumbers(directory);
   }
 
-  readonly choices = (): Choices => this.#choices;
+  readonly choices = (): ExtensionSettings => this.#choices;
 
   async link(): Promise<Link> {
     const link = this.ready ?? (await whenFound(this.onChange, () => this.ready, MAX_EXTENSION_WAIT_MS));
@@ -85,7 +85,7 @@ export class PairedBrowser {
     const tabId = await link.ask('open', [url.href, this.navigationTimeoutMs ?? DEFAULT_NAVIGATION_TIMEOUT_MS], signal);
     await this.whenBack(tabId, signal);
     const tab = this.#tabs.get(tabId);
-    if (this.#choices.isPaused) throw pausedInExtension();
+    if (this.#choices.isPaused) throw extensionPausedError();
     if (!tab) {
       const cause = `While ${url.href} was loading, its tab closed or went to a site that the person has not allowed`;
       throw new PagewireError('unavailable', `${cause}. Ask them whether it wants them to sign in.`);
@@ -114,7 +114,7 @@ export class PairedBrowser {
     this.#forget();
   }
 
-  #receive(link: Link, message: FromExtension): void {
+  #receive(link: Link, message: MessageFromExtension): void {
     const tab = 'tabId' in message ? this.#tabs.get(message.tabId) : undefined;
     if (message.type === 'choices') {
       this.#choices = message;
@@ -143,7 +143,7 @@ export class PairedBrowser {
     this.#changes.emit();
   }
 
-  #show(facts: TabFacts, owned: boolean): void {
+  #show(facts: ExtensionTabInfo, owned: boolean): void {
     const { tabId, activeAt, isActive, groupId } = facts;
     const known = this.#tabs.get(tabId);
     const windowId = this.#windowNumber(facts.windowId);
@@ -166,7 +166,7 @@ export class PairedBrowser {
     for (const { page } of [tab, ...later]) this.directory.activate(page);
   }
 
-  #openerOf({ url, openerTabId = -1 }: TabFacts): SharedTab | undefined {
+  #openerOf({ url, openerTabId = -1 }: ExtensionTabInfo): SharedTab | undefined {
     return [...this.#tabs.values()].find(({ access }) => access.claimOffspring(url)) ?? this.#tabs.get(openerTabId);
   }
 

@@ -6,7 +6,7 @@ import type { Page, PageDirectory } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { BorrowedTab } from '../../drivers/cdp/borrowed.js';
-import type { Choices } from '../../protocol/link.js';
+import type { ExtensionSettings } from '../../protocol/extension-link.js';
 import { ignore } from '../../util/ignore.js';
 import { webOriginOf } from '../../util/origin.js';
 import type { Link } from './link.js';
@@ -15,7 +15,7 @@ import type { Link } from './link.js';
 export interface Home {
   directory: PageDirectory;
   navigationTimeoutMs?: number;
-  choices(): Choices;
+  choices(): ExtensionSettings;
   /** Waits a while for one that has broken. */
   link(): Promise<Link>;
   /** Waits a moment for a tab that has gone, as one does for a sign-in elsewhere. Gives its new page, loaded. */

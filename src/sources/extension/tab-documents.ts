@@ -3,7 +3,7 @@ import { type Progress, progressFromSignal } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { withoutTools } from '../../drivers/cdp/frame.js';
-import type { DocumentFacts } from '../../protocol/link.js';
+import type { ExtensionDocumentInfo } from '../../protocol/extension-link.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
 import { SharedDocument } from './document.js';
@@ -52,7 +52,7 @@ export class TabDocuments {
   }
 
   /** One that comes back from a freeze or a broken link keeps its tools' names and references. */
-  arrive(facts: DocumentFacts): SharedDocument {
+  arrive(facts: ExtensionDocumentInfo): SharedDocument {
     const { documentId, frameId } = facts;
     const last = this.#shown.get(frameId);
     if (frameId === TOP) this.excuse(undefined);
@@ -114,7 +114,7 @@ export class TabDocuments {
     return { tools: () => listed, onChange: changes.add };
   }
 
-  #show({ documentId, frameId, origin, url, isBlocked }: DocumentFacts): SharedDocument {
+  #show({ documentId, frameId, origin, url, isBlocked }: ExtensionDocumentInfo): SharedDocument {
     if (frameId !== TOP && !this.#numbers.has(frameId)) this.#numbers.set(frameId, this.#numbers.size + 1);
     const document = new SharedDocument({
       id: this.#numbers.get(frameId),

@@ -7,9 +7,9 @@ import type { Progress } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { ERROR_PAGE } from '../../drivers/cdp/frame.js';
-import { LostCall } from '../../protocol/connect.js';
-import { outcomeAfterLeaving } from '../../protocol/departure.js';
-import type { Services, TabFacts } from '../../protocol/link.js';
+import { LostCallError } from '../../protocol/connect.js';
+import type { ExtensionServices, ExtensionTabInfo } from '../../protocol/extension-link.js';
+import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { ignore } from '../../util/ignore.js';
 import { pause, unlessAborted, whenFound } from '../../util/waiting.js';
 import type { SharedDocument } from './document.js';
@@ -31,14 +31,14 @@ export class SharedTab {
   readonly page: Page;
   readonly documents: TabDocuments;
   readonly access: TabAccess;
-  facts: TabFacts;
+  facts: ExtensionTabInfo;
   isShared = true;
   /** What ranks it among the tabs that have the same tool. */
   usedAt = 0;
-  shows: Awaited<ReturnType<Services['probe']>> = 'page';
+  shows: Awaited<ReturnType<ExtensionServices['probe']>> = 'page';
   readonly #home: Home;
 
-  constructor(home: Home, facts: TabFacts, place: Pick<Page, 'windowId' | 'openerId' | 'formerId'>) {
+  constructor(home: Home, facts: ExtensionTabInfo, place: Pick<Page, 'windowId' | 'openerId' | 'formerId'>) {
     const { tabId, url, title } = facts;
     this.#home = home;
     this.facts = facts;
@@ -62,7 +62,7 @@ export class SharedTab {
     this.page.access = this.#home.choices().pageAccess === 'none' ? undefined : access;
   }
 
-  update(facts: TabFacts, windowId: number): void {
+  update(facts: ExtensionTabInfo, windowId: number): void {
     const [last, top] = [this.facts, this.documents.in(TOP)];
     this.facts = facts;
     if (facts.isLoading || facts.url !== last.url) {
@@ -148,10 +148,10 @@ export class SharedTab {
     const [began, top, tools] = [performance.now(), this.documents.in(TOP), document.tools()];
     const call = (): Promise<Outcome> => document.call(progress, name, input);
     const answer = await this.access.attend(document.facts.origin, progress, call).catch((error) => {
-      if (error instanceof LostCall && document.state === 'gone') return error;
+      if (error instanceof LostCallError && document.state === 'gone') return error;
       throw error;
     });
-    const isLost = answer instanceof LostCall;
+    const isLost = answer instanceof LostCallError;
     if (!isLost && !document.hasSetOutSince(began)) return answer;
 
     const arrived = await this.#arrival(shown, top, signal);
@@ -165,7 +165,7 @@ export class SharedTab {
       isSameOrigin: arrived?.facts.origin === document.facts.origin,
       linkedData: () => arrived?.linkedData(),
     };
-    return outcomeAfterLeaving(answer, isForm, hasArrived ? arrival : undefined);
+    return outcomeAfterNavigation(answer, isForm, hasArrived ? arrival : undefined);
   }
 
   /** Nothing where the navigation has come to nothing, as that for a download does, or the frame has been removed. */

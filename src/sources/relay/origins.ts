@@ -5,13 +5,13 @@ export const PLAIN_ORIGIN = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/;
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/i;
 
 /** The origins of the pages that pagewire itself serves on a port, such as the playground. */
-export function ownOrigins(port: number): string[] {
+export function loopbackOrigins(port: number): string[] {
   return ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${port}`);
 }
 
 /** Reads an origin as people give it: a whole URL, or a host, which means https except on loopback. */
-export function readOrigin(typed: string): string {
-  const text = typed.trim();
+export function parseOriginArgument(input: string): string {
+  const text = input.trim();
   const url = text.includes('://') ? text : `${LOOPBACK.test(text) ? 'http' : 'https'}://${text}`;
   const origin = URL.canParse(url) && text !== 'null' ? new URL(url).origin : '';
   if (PLAIN_ORIGIN.test(origin)) return origin;

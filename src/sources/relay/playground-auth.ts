@@ -11,7 +11,7 @@ import {
   PLAYGROUND_HANDSHAKE_PATH,
   type PlaygroundHandshake,
 } from '../../protocol/playground/auth.js';
-import { macOf } from './user-key.js';
+import { signWithUserKey } from './user-key.js';
 
 /** How long the one-time code in a playground's link is valid. */
 export const MAX_LINK_CODE_AGE_MS = 600_000;
@@ -21,7 +21,7 @@ export type SessionKeyCheck = (given: string) => boolean;
 
 /** The same for all of a user's pagewires on that port, so a bookmark outlasts a restart. */
 export function playgroundToken(port: number): string {
-  return macOf(`playground ${port}`);
+  return signWithUserKey(`playground ${port}`);
 }
 
 /**
@@ -33,7 +33,7 @@ export function createOneTimeCode(port: number): string {
 }
 
 function signedCode(port: number, expiryAndNonce: string): string {
-  return `${expiryAndNonce}.${macOf(`playground code ${port} ${expiryAndNonce}`)}`;
+  return `${expiryAndNonce}.${signWithUserKey(`playground code ${port} ${expiryAndNonce}`)}`;
 }
 
 function hasExpired(code: string): boolean {

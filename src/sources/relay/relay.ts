@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.js';
 import { type HttpServer, listen, PortTakenError } from '../../http/server.js';
 import { createListeners } from '../../util/listeners.js';
-import { hostRelay } from './host.js';
-import { joinRelay } from './join.js';
 import { type SessionKeyCheck, servePlaygroundHandshake } from './playground-auth.js';
-import type { Member, RelayTab } from './tab.js';
+import { startPrimaryRelay } from './primary.js';
+import { joinAsSecondary } from './secondary.js';
+import type { RelayParticipant, RelayTab } from './tab.js';
 
 export interface RelayOptions {
   /** 0 picks a free one. */
@@ -16,7 +16,7 @@ export interface RelayOptions {
   /** This process's server on that port of 127.0.0.1, if it has one. */
   server?: HttpServer;
   /** Told of the server when this process comes to hold the port, so that it can add routes. */
-  onHost?(server: HttpServer, isSessionKey: SessionKeyCheck): void;
+  onPrimary?(server: HttpServer, isSessionKey: SessionKeyCheck): void;
   /** Is given one server for good: that of the port, or in a guest one of its own. */
   extension?: { listenOn(server: HttpServer): void; noteRefusal(message: string): void };
 }
@@ -31,14 +31,14 @@ export interface Relay {
 const RETRY_MS = 100;
 const SLOW_RETRY_MS = 2000;
 /** A holder of the port may be just starting, or just leaving. */
-const PATIENCE_MS = 500;
+const RETRY_PERIOD_MS = 500;
 
 /** Takes tabs on a port. Where a pagewire of the same user holds it, this shares its tabs, and takes over after it. */
 export async function startRelay(options: RelayOptions): Promise<Relay> {
-  const { port: wanted, origins, warn, server, onHost, extension } = options;
+  const { port: wanted, origins, warn, server, onPrimary, extension } = options;
   const tabs = new Set<RelayTab>();
   const arrivals = createListeners<RelayTab>();
-  const member: Member = {
+  const participant: RelayParticipant = {
     origins,
     warn,
     onExtensionRefused: (message) => extension?.noteRefusal(message),
@@ -51,25 +51,25 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   let port = server?.port ?? wanted;
   let isClosed = false;
   let release: () => unknown = () => {};
-  let guestServer: HttpServer | undefined;
+  let secondaryServer: HttpServer | undefined;
 
-  function host(own: HttpServer): () => void {
-    if (!member.linkPort) awaitExtension(own);
+  function becomePrimary(own: HttpServer): () => void {
+    if (!participant.linkPort) awaitExtension(own);
     const isSessionKey = servePlaygroundHandshake(own);
-    const stopHosting = hostRelay(own, member, isSessionKey);
-    onHost?.(own, isSessionKey);
+    const stopHosting = startPrimaryRelay(own, participant, isSessionKey);
+    onPrimary?.(own, isSessionKey);
     return stopHosting;
   }
 
   function awaitExtension(own: HttpServer): void {
     extension?.listenOn(own);
-    member.linkPort = extension && own.port;
+    participant.linkPort = extension && own.port;
   }
 
-  async function hostOrJoin(): Promise<void> {
+  async function listenOrJoin(): Promise<void> {
     try {
       const own = await listen({ port });
-      const stopHosting = host(own);
+      const stopHosting = becomePrimary(own);
       port = own.port;
       release = () => {
         stopHosting();
@@ -77,22 +77,22 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
       };
     } catch (error) {
       if (!(error instanceof PortTakenError)) throw error;
-      if (extension && !member.linkPort) {
-        guestServer = await listen({ port: 0 });
-        awaitExtension(guestServer);
+      if (extension && !participant.linkPort) {
+        secondaryServer = await listen({ port: 0 });
+        awaitExtension(secondaryServer);
       }
-      const { lost, leave } = await joinRelay(port, member);
+      const { lost, leave } = await joinAsSecondary(port, participant);
       release = leave;
       void lost.then(takeOver);
     }
     if (isClosed) await release();
   }
 
-  async function patiently(): Promise<void> {
-    const until = performance.now() + PATIENCE_MS;
+  async function connectWithRetries(): Promise<void> {
+    const until = performance.now() + RETRY_PERIOD_MS;
     for (;;) {
       try {
-        return await hostOrJoin();
+        return await listenOrJoin();
       } catch (error) {
         if (isClosed || performance.now() > until) throw error;
         await sleep(RETRY_MS);
@@ -101,11 +101,11 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   }
 
   async function takeOver(): Promise<void> {
-    for (let isTold = false; !isClosed; isTold = true) {
+    for (let hasWarned = false; !isClosed; hasWarned = true) {
       try {
-        return await patiently();
+        return await connectWithRetries();
       } catch (error) {
-        if (!isTold && !isClosed) warn(`The relay is lost until its port is free again. ${messageOf(error)}`);
+        if (!hasWarned && !isClosed) warn(`The relay is lost until its port is free again. ${messageOf(error)}`);
         await sleep(SLOW_RETRY_MS, undefined, { ref: false });
       }
     }
@@ -113,11 +113,11 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
 
   async function close(): Promise<void> {
     isClosed = true;
-    await Promise.all([release(), guestServer?.close()]);
+    await Promise.all([release(), secondaryServer?.close()]);
   }
 
-  if (server) release = host(server);
-  else await patiently().catch((error) => close().then(() => Promise.reject(error)));
+  if (server) release = becomePrimary(server);
+  else await connectWithRetries().catch((error) => close().then(() => Promise.reject(error)));
   return {
     port,
     onTab(listener) {

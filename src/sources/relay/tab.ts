@@ -2,14 +2,14 @@ import type { WebSocket } from 'ws';
 import { outcomeUnknown, PagewireError } from '../../core/errors.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import { connect, type RemoteSource } from '../../protocol/connect.js';
+import { connectToolSource, type RemoteSource } from '../../protocol/connect.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 import { ALL_LISTS } from '../all-lists.js';
-import { lingering } from './lingering.js';
+import { delayCloseForAnswers } from './late-answers.js';
 
 /** What a tab says of itself. It can sway only the choice among tabs of its own origin. */
-export interface TabFacts {
+export interface RelayTabInfo {
   /** The same on each connection of one document. */
   id: string;
   url: string;
@@ -25,20 +25,20 @@ export interface TabFacts {
 export interface RelayTab extends ToolSource, Pick<RemoteSource, 'signs' | 'refresh' | 'linkedData'> {
   /** From the Origin header, which a page can't choose. */
   readonly origin: string;
-  page(): TabFacts;
+  page(): RelayTabInfo;
   onPage(listener: () => void): () => void;
   /** `dropped` means that the connection broke or the tab was frozen, so it may be back. The list stays as it was. */
   readonly closed: Promise<{ dropped: boolean }>;
 }
 
-export interface TabEvents {
+export interface RelayTabEvents {
   /** The tab has listed its tools and described itself. */
   onTab(tab: RelayTab): void;
   warn(message: string): void;
 }
 
 /** One pagewire on a relay's port, as its host or as a guest. */
-export interface Member extends TabEvents {
+export interface RelayParticipant extends RelayTabEvents {
   origins: readonly string[];
   /** Where it waits for the extension, if it does. */
   linkPort?: number;
@@ -46,17 +46,17 @@ export interface Member extends TabEvents {
 }
 
 /** A character takes up to three bytes. */
-export const SOCKET_OPTIONS = { maxPayload: 3 * MAX_WIRE_MESSAGE_SIZE, perMessageDeflate: false };
+export const RELAY_SOCKET_OPTIONS = { maxPayload: 3 * MAX_WIRE_MESSAGE_SIZE, perMessageDeflate: false };
 const NO_CLOSING_HANDSHAKE = 1006;
-const LONGEST_FACT = 2048;
-const BEFORE_ANY_USE = -1;
+const MAX_INFO_LENGTH = 2048;
+const NEVER_ACTIVE = -1;
 
 /** Reads one open socket as a tab. */
-export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabEvents): void {
+export function connectRelayTab(socket: WebSocket, origin: string, { onTab, warn }: RelayTabEvents): void {
   const [changes, pageChanges, freezes] = [createListeners(), createListeners(), createListeners()];
   const slowDown = throttle(socket);
   const howToThaw = `Ask the person to bring the tab of ${origin} to the front`;
-  let facts: TabFacts | undefined;
+  let info: RelayTabInfo | undefined;
   let tools: readonly Tool[] = [];
   let isOpen = true;
   let dropped = false;
@@ -65,8 +65,8 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
   socket.on('close', (code) => {
     dropped = code === NO_CLOSING_HANDSHAKE;
   });
-  const channel = lingering(socket);
-  const remote = connect(channel, { onEnd, onMessage, room: ALL_LISTS });
+  const channel = delayCloseForAnswers(socket);
+  const remote = connectToolSource(channel, { onEnd, onMessage, room: ALL_LISTS });
   socket.on('error', (error) => {
     warn(`A tab of ${origin} was disconnected: ${error.message}.`);
     remote.close();
@@ -82,22 +82,23 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
     tools: () => tools,
     faults: remote.faults,
     onChange: changes.add,
-    signs: () => (facts?.hasSigns && !facts.isFrozen ? (remote.signs() ?? {}) : undefined),
+    signs: () => (info?.hasSigns && !info.isFrozen ? (remote.signs() ?? {}) : undefined),
     refresh: () => remote.refresh(),
-    linkedData: async () => (facts?.hasSigns ? remote.linkedData() : undefined),
-    page: () => facts as TabFacts,
+    linkedData: async () => (info?.hasSigns ? remote.linkedData() : undefined),
+    page: () => info as RelayTabInfo,
     onPage: pageChanges.add,
     closed: new Promise((resolve) => {
       finish = resolve;
     }),
     async call(name, input, signal) {
-      if (!isOpen || socket.readyState !== socket.OPEN) throw notCalled('its tab has lost the connection. Try again');
-      if (facts?.isFrozen) throw notCalled(`the browser has frozen its tab. ${howToThaw}, then try again`);
-      return untilFrozen(channel.awaiting(remote.call(name, input, signal)));
+      if (!isOpen || socket.readyState !== socket.OPEN)
+        throw notCalledError('its tab has lost the connection. Try again');
+      if (info?.isFrozen) throw notCalledError(`the browser has frozen its tab. ${howToThaw}, then try again`);
+      return rejectOnFreeze(channel.awaiting(remote.call(name, input, signal)));
     },
   };
 
-  function untilFrozen(call: Promise<Outcome>): Promise<Outcome> {
+  function rejectOnFreeze(call: Promise<Outcome>): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       const stopListening = freezes.add(() => {
         const { code, message } = outcomeUnknown('The browser froze the tab before the tool answered');
@@ -110,33 +111,34 @@ export function readTab(socket: WebSocket, origin: string, { onTab, warn }: TabE
   function onMessage(message: JsonObject): void {
     if (message.type !== 'result') slowDown();
     if (message.type !== 'page') return;
-    const before = facts;
-    facts = readFacts(message, origin);
-    if (facts.isFrozen) freezes.emit();
+    const before = info;
+    info = parseTabInfo(message, origin);
+    if (info.isFrozen) freezes.emit();
     if (!before) onTab(tab);
-    else if (JSON.stringify(before) !== JSON.stringify(facts)) pageChanges.emit();
+    else if (JSON.stringify(before) !== JSON.stringify(info)) pageChanges.emit();
   }
 
   function onEnd(fault?: string): void {
     isOpen = false;
     if (fault) warn(`A tab of ${origin} was disconnected. ${fault}`);
-    finish({ dropped: dropped || Boolean(facts?.isFrozen) });
+    finish({ dropped: dropped || Boolean(info?.isFrozen) });
   }
 }
 
-function notCalled(causeAndFix: string): PagewireError {
+function notCalledError(causeAndFix: string): PagewireError {
   return new PagewireError('unavailable', `The tool was not called: ${causeAndFix}.`);
 }
 
-function readFacts({ id, url, title, activeAt, isFrozen, hasSigns }: JsonObject, origin: string): TabFacts {
-  const text = (value: unknown): string => (typeof value === 'object' ? '' : `${value ?? ''}`.slice(0, LONGEST_FACT));
+function parseTabInfo({ id, url, title, activeAt, isFrozen, hasSigns }: JsonObject, origin: string): RelayTabInfo {
+  const text = (value: unknown): string =>
+    typeof value === 'object' ? '' : `${value ?? ''}`.slice(0, MAX_INFO_LENGTH);
   const isOwnUrl = URL.canParse(text(url)) && new URL(text(url)).origin === origin;
   const usedAt = typeof activeAt === 'number' ? Math.max(0, Math.min(activeAt, Date.now())) : 0;
   return {
     id: text(id),
     url: isOwnUrl ? text(url) : `${origin}/`,
     title: text(title),
-    activeAt: isFrozen === true ? BEFORE_ANY_USE : usedAt,
+    activeAt: isFrozen === true ? NEVER_ACTIVE : usedAt,
     isFrozen: isFrozen === true,
     hasSigns: hasSigns === true,
   };

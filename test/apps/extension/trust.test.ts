@@ -5,7 +5,12 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
-import { LINK_PATH, LINK_VERSION, proofOf, ROSTER_PATH } from '../../../src/protocol/pairing.js';
+import {
+  AGENT_PORTS_PATH,
+  createPairingProof,
+  EXTENSION_LINK_PATH,
+  LINK_VERSION,
+} from '../../../src/protocol/pairing.js';
 import { newUser } from '../../sources/relay/support.js';
 import { native, ownRegistry, script, tool } from '../../support/pages.js';
 import { startSite } from '../../support/site.js';
@@ -24,7 +29,7 @@ async function holdPort(greeting = {}, claim = {}) {
   });
   const sockets = new WebSocketServer({ server }).on('connection', async (socket, request) => {
     const { pathname, searchParams } = new URL(request.url, 'http://host');
-    const proof = await proofOf(key, {
+    const proof = await createPairingProof(key, {
       role: 'pagewire',
       port,
       challenge: searchParams.get('challenge'),
@@ -36,7 +41,7 @@ async function holdPort(greeting = {}, claim = {}) {
       heard.push(`${data}`);
     });
     socket.once('message', () =>
-      socket.send(pathname === ROSTER_PATH ? `[${port}]` : '0 {"type":"hello","version":1}'),
+      socket.send(pathname === AGENT_PORTS_PATH ? `[${port}]` : '0 {"type":"hello","version":1}'),
     );
     socket.send(JSON.stringify({ version: LINK_VERSION, proof, challenge: 'ours', id: 'test', ...greeting }));
   });
@@ -172,7 +177,7 @@ test('a new secret ends the links of the old', async () => {
 describe('pagewire', () => {
   /** Speaks in the extension's place. Gives how it was answered. */
   async function knock({
-    path = LINK_PATH,
+    path = EXTENSION_LINK_PATH,
     origin = `chrome-extension://${'a'.repeat(32)}`,
     key = secret(),
     version = LINK_VERSION,
@@ -182,7 +187,7 @@ describe('pagewire', () => {
     onTestFinished(() => socket.terminate());
     const [greeting] = await once(socket, 'message').catch((error) => [error]);
     if (greeting instanceof Error) return greeting.message;
-    const proof = await proofOf(key, { role: 'extension', port, challenge: JSON.parse(greeting).challenge });
+    const proof = await createPairingProof(key, { role: 'extension', port, challenge: JSON.parse(greeting).challenge });
     socket.send(JSON.stringify({ version, proof, id: 'test' }));
     return Promise.race(['message', 'close'].map((type) => once(socket, type).then(() => type)));
   }
@@ -190,7 +195,7 @@ describe('pagewire', () => {
   test('takes only the paired extension', async () => {
     const agent = await world.user.connect();
     await agent.pages();
-    for (const path of [LINK_PATH, ROSTER_PATH]) {
+    for (const path of [EXTENSION_LINK_PATH, AGENT_PORTS_PATH]) {
       expect(await knock({ path, origin: world.site.origin })).toContain('403');
       expect(await knock({ path, key: 'guessed' })).toBe('close');
       expect(await knock({ path })).toBe('message');
@@ -202,7 +207,7 @@ describe('pagewire', () => {
     await agent.pages();
     expect(await knock({ version: LINK_VERSION - 1 })).toBe('close');
     await expect.poll(agent.stderr).toContain('The extension is older than this pagewire. Run "pagewire extension"');
-    await knock({ version: LINK_VERSION + 1, path: ROSTER_PATH });
+    await knock({ version: LINK_VERSION + 1, path: AGENT_PORTS_PATH });
     await expect.poll(agent.stderr).toContain('Update pagewire');
   });
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { readOrigin } from '../../../src/sources/relay/origins.js';
+import { parseOriginArgument } from '../../../src/sources/relay/origins.js';
 import { runPagewire } from '../../support/pagewire.js';
 import { startServe, TOKEN } from '../../support/serve.js';
 import { askToken, BANK, fakeTab, SHOP } from './support.js';
@@ -113,7 +113,7 @@ test('reads origins as people type them', () => {
     'example.com:443/a?b',
     'bücher.example',
   ];
-  expect(typed.map(readOrigin)).toEqual([
+  expect(typed.map(parseOriginArgument)).toEqual([
     'http://localhost:3000',
     'http://127.0.0.1',
     'http://[::1]:5173',
@@ -122,5 +122,5 @@ test('reads origins as people type them', () => {
     'https://xn--bcher-kva.example',
   ]);
   for (const bad of ['*', 'https://*.example.com', 'null', '', 'file:///a.html'])
-    expect(() => readOrigin(bad)).toThrow('wildcard');
+    expect(() => parseOriginArgument(bad)).toThrow('wildcard');
 });

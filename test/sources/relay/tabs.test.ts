@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'v
 import { MAX_RESULT_SIZE } from '../../../src/core/outcome.js';
 import { Directory } from '../../../src/hub/directory.js';
 import { MAX_RELAY_NOTICES_PER_SECOND } from '../../../src/protocol/session.js';
-import { listTab } from '../../../src/sources/relay/list-tab.js';
+import { registerRelayTab } from '../../../src/sources/relay/register-tab.js';
 import { startRelay } from '../../../src/sources/relay/relay.js';
 import { BANK, fakeTab, SHOP, startAgent } from './support.js';
 
@@ -54,7 +54,7 @@ test('keeps the list as it is while a tab reconnects', async () => {
   onTestFinished(relay.close);
   const closings = [];
   relay.onTab((each) => {
-    listTab(directory, each);
+    registerRelayTab(directory, each);
     closings.push(each.closed);
   });
   const options = { names: Array.from({ length: 20 }, (_, index) => `tool${index}`), page: { id: 'same' } };

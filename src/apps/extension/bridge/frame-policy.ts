@@ -1,7 +1,7 @@
 // Whether a document has the `tools` feature. A browser with WebMCP off does not know it, so a frame asks its parent.
 
 import { MAX_LISTING_MS } from '../../../core/tool-list.js';
-import type { Loose } from '../../../injected/registry/dialects.js';
+import type { Untyped } from '../../../injected/registry/dialects.js';
 import { elementAllows } from '../../../util/frame-policy.js';
 
 const QUESTION = 'pagewire-extension: may this frame offer tools?';
@@ -10,51 +10,51 @@ const [YES, NO] = ['pagewire-extension: it may', 'pagewire-extension: it may not
 const ASK_AGAIN_MS = 200;
 
 export async function mayOfferTools(): Promise<boolean> {
-  const policy = (document as Loose).featurePolicy;
+  const policy = (document as Untyped).featurePolicy;
   if (policy?.features().includes('tools')) return policy.allowsFeature('tools');
   if (window === top) return true;
   return new Promise((resolve) => {
-    const life = new AbortController();
+    const lifetime = new AbortController();
     const ask = (): void => parent.postMessage(QUESTION, '*');
-    const [asking, patience] = [setInterval(ask, ASK_AGAIN_MS), setTimeout(finish, MAX_LISTING_MS, false)];
+    const [asking, timeout] = [setInterval(ask, ASK_AGAIN_MS), setTimeout(finish, MAX_LISTING_MS, false)];
     function finish(verdict: boolean): void {
-      life.abort();
+      lifetime.abort();
       clearInterval(asking);
-      clearTimeout(patience);
+      clearTimeout(timeout);
       resolve(verdict);
     }
-    onWord([YES, NO], ({ source, data }) => source === parent && finish(data === YES), life.signal);
+    onPolicyMessage([YES, NO], ({ source, data }) => source === parent && finish(data === YES), lifetime.signal);
     ask();
   });
 }
 
-export function answerFrames(signal: AbortSignal): void {
+export function answerFramePolicyQueries(signal: AbortSignal): void {
   async function answer({ source, origin: asker }: MessageEvent): Promise<void> {
-    const element = holderOf(source, document);
+    const element = findFrameElement(source, document);
     if (!element) return;
     const attributes = new Map([...element.attributes].map(({ name, value }) => [name, value]));
     const isAllowed = elementAllows(attributes, asker, origin) && (await mayOfferTools());
     (source as Window).postMessage(isAllowed ? YES : NO, '*');
   }
-  onWord([QUESTION], answer, signal);
+  onPolicyMessage([QUESTION], answer, signal);
 }
 
 /** The page's own listeners expect no such message, and are spared it. */
-function onWord(words: string[], listener: (event: MessageEvent) => unknown, signal: AbortSignal): void {
+function onPolicyMessage(messages: string[], listener: (event: MessageEvent) => unknown, signal: AbortSignal): void {
   function take(event: MessageEvent): void {
-    if (!event.isTrusted || !words.includes(event.data)) return;
+    if (!event.isTrusted || !messages.includes(event.data)) return;
     event.stopImmediatePropagation();
     listener(event);
   }
   addEventListener('message', take, { capture: true, signal });
 }
 
-function holderOf(frame: unknown, root: Document | ShadowRoot): Element | undefined {
+function findFrameElement(frame: unknown, root: Document | ShadowRoot): Element | undefined {
   for (const element of root.querySelectorAll<HTMLIFrameElement>('iframe, frame, object'))
     if (element.contentWindow === frame) return element;
   for (const element of root.querySelectorAll('*')) {
     const shadow = element instanceof HTMLElement && chrome.dom.openOrClosedShadowRoot(element);
-    const found = shadow && holderOf(frame, shadow);
+    const found = shadow && findFrameElement(frame, shadow);
     if (found) return found;
   }
   return undefined;

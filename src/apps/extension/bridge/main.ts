@@ -1,9 +1,10 @@
 // The entry of the content script in the extension's own world. It knows no secret, and only passes packets on.
-import { stayAwake } from '../../../page/serving/stay-awake.js';
-import { onPassed, pass } from '../../../page/serving/worlds.js';
-import { answerFrames, mayOfferTools } from './frame-policy.js';
-import { DOCUMENT_PORT, type FromBridge, type ToBridge } from './messages.js';
-import { Pacer } from './pacer.js';
+
+import { onCrossWorldPacket, sendAcrossWorlds } from '../../../injected/serving/cross-world.js';
+import { preventTabFreezing } from '../../../injected/serving/prevent-freezing.js';
+import { answerFramePolicyQueries, mayOfferTools } from './frame-policy.js';
+import { DOCUMENT_PORT, type MessageFromBridge, type MessageToBridge } from './messages.js';
+import { PacketThrottle } from './throttle.js';
 
 interface Bridge {
   /** False once the extension has been reloaded, or the window has another document. */
@@ -13,22 +14,22 @@ interface Bridge {
 }
 
 const FIRST_RETRY_MS = 50;
-const LAST_RETRY_MS = 5000;
+const MAX_RETRY_MS = 5000;
 
 function openBridge(): Bridge {
-  const [owner, runtime, life] = [document, chrome.runtime, new AbortController()];
-  const { signal } = life;
+  const [owner, runtime, lifetime] = [document, chrome.runtime, new AbortController()];
+  const { signal } = lifetime;
   const isCurrent = (): boolean => owner === document && runtime.id !== undefined;
-  let link: { port: chrome.runtime.Port; pacer: Pacer } | undefined;
-  let letSleep: (() => void) | undefined;
+  let link: { port: chrome.runtime.Port; throttle: PacketThrottle } | undefined;
+  let allowFreezing: (() => void) | undefined;
   let isReaderReady = false;
-  let isAway = false;
+  let isSuspended = false;
   let delay = FIRST_RETRY_MS;
 
   function connect(): void {
-    if (link || isAway || !isReaderReady || !isCurrent() || Reflect.get(document, 'prerendering')) return;
+    if (link || isSuspended || !isReaderReady || !isCurrent() || Reflect.get(document, 'prerendering')) return;
     const port = runtime.connect({ name: DOCUMENT_PORT });
-    link = { port, pacer: new Pacer(tell) };
+    link = { port, throttle: new PacketThrottle(send) };
     port.onMessage.addListener((message) => link?.port === port && receive(message));
     port.onDisconnect.addListener(() => {
       // Reading it keeps it off the console.
@@ -37,77 +38,77 @@ function openBridge(): Bridge {
       disconnect();
       // The worker has been stopped, and this wakes it.
       setTimeout(connect, delay);
-      delay = Math.min(2 * delay, LAST_RETRY_MS);
+      delay = Math.min(2 * delay, MAX_RETRY_MS);
     });
   }
 
-  function tell(message: FromBridge): void {
+  function send(message: MessageFromBridge): void {
     if (isCurrent()) link?.port.postMessage(message);
   }
 
-  function receive(message: ToBridge): void {
+  function receive(message: MessageToBridge): void {
     if (typeof message === 'string') {
-      link?.pacer.expectReply();
-      pass('in', message);
+      link?.throttle.expectReply();
+      sendAcrossWorlds('in', message);
     } else if (message.type === 'agents') keepAwake(message.areThere);
     else if (message.type === 'stop') disconnect();
-    else void introduce();
+    else void reportPolicy();
   }
 
-  async function introduce(): Promise<void> {
+  async function reportPolicy(): Promise<void> {
     const welcomed = link;
     delay = FIRST_RETRY_MS;
     const isBlocked = !(await mayOfferTools());
-    if (link === welcomed) tell({ type: 'policy', isBlocked });
+    if (link === welcomed) send({ type: 'policy', isBlocked });
   }
 
   function keepAwake(isWanted: boolean): void {
-    letSleep?.();
-    letSleep = isWanted && window === top ? stayAwake() : undefined;
+    allowFreezing?.();
+    allowFreezing = isWanted && window === top ? preventTabFreezing() : undefined;
   }
 
   /** Calls that are still on their way go with the port, so a page that comes back starts none of them. */
   function disconnect(): void {
     if (!link) return;
-    link.pacer.stop();
+    link.throttle.stop();
     if (isCurrent()) link.port.disconnect();
     link = undefined;
     keepAwake(false);
-    pass('in');
+    sendAcrossWorlds('in');
   }
 
-  function leave({ type, isTrusted }: Event): void {
+  function suspend({ type, isTrusted }: Event): void {
     if (!isTrusted) return;
-    if (type === 'freeze') tell({ type: 'frozen' });
-    isAway = true;
+    if (type === 'freeze') send({ type: 'frozen' });
+    isSuspended = true;
     disconnect();
   }
 
-  function comeBack({ isTrusted }: Event): void {
+  function resume({ isTrusted }: Event): void {
     if (!isTrusted) return;
-    isAway = false;
+    isSuspended = false;
     connect();
   }
 
   function onPacket(packet: string): void {
-    if (packet) link?.pacer.send(packet);
+    if (packet) link?.throttle.send(packet);
     else if (!isReaderReady) {
       isReaderReady = true;
       connect();
     }
   }
 
-  for (const type of ['pagehide', 'freeze']) addEventListener(type, leave, { capture: true, signal });
+  for (const type of ['pagehide', 'freeze']) addEventListener(type, suspend, { capture: true, signal });
   for (const type of ['pageshow', 'resume', 'prerenderingchange'])
-    addEventListener(type, comeBack, { capture: true, signal });
-  answerFrames(signal);
-  onPassed('out', onPacket, signal);
-  pass('in');
+    addEventListener(type, resume, { capture: true, signal });
+  answerFramePolicyQueries(signal);
+  onCrossWorldPacket('out', onPacket, signal);
+  sendAcrossWorlds('in');
   return {
     isCurrent,
     connect,
     close() {
-      life.abort();
+      lifetime.abort();
       disconnect();
     },
   };

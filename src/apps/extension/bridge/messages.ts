@@ -3,6 +3,6 @@
 export const DOCUMENT_PORT = 'document';
 
 /** `stop` is for a document that is not allowed, or is in a tab that is not. */
-export type ToBridge = string | { type: 'welcome' | 'stop' } | { type: 'agents'; areThere: boolean };
+export type MessageToBridge = string | { type: 'welcome' | 'stop' } | { type: 'agents'; areThere: boolean };
 
-export type FromBridge = string | { type: 'policy'; isBlocked: boolean } | { type: 'frozen' };
+export type MessageFromBridge = string | { type: 'policy'; isBlocked: boolean } | { type: 'frozen' };

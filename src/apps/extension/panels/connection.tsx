@@ -1,12 +1,12 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { DEFAULT_PORT } from '../../../protocol/default-ports.js';
-import type { Obstacle, Overview } from '../overview.js';
+import type { ConnectionProblem, PanelState } from '../panel-messages.js';
 
-type Words = [state: string, fix: string, command?: string];
+type StatusText = [state: string, fix: string, command?: string];
 
-function wordsFor(obstacle: Obstacle, port: number): Words {
-  const words: Record<Obstacle, Words> = {
+function describeConnectionProblem(obstacle: ConnectionProblem, port: number): StatusText {
+  const texts: Record<ConnectionProblem, StatusText> = {
     absent: [
       'No agent is connected',
       'Have your MCP client run:',
@@ -30,19 +30,23 @@ function wordsFor(obstacle: Obstacle, port: number): Words {
     ],
     'old-pagewire': ['pagewire is older than the extension', 'Update pagewire, and start your agent again.'],
   };
-  return words[obstacle];
+  return texts[obstacle];
 }
 
-export function Connection({ agents, obstacle, port, isPaused, needsReload }: Overview): VNode {
-  const isFaulty = obstacle !== 'absent';
-  const connected: Words = [agents > 1 ? `${agents} agents are connected` : 'An agent is connected', ''];
-  const paused: Words = ['Paused', 'Agents see none of your tabs.'];
-  const [state, fix, command] = isPaused ? paused : agents ? connected : wordsFor(obstacle, port);
-  const mood = isPaused ? 'warn' : agents ? 'good' : isFaulty ? 'bad' : '';
+export function ConnectionStatus({ agents, connectionProblem, port, isPaused, needsReload }: PanelState): VNode {
+  const isFaulty = connectionProblem !== 'absent';
+  const connected: StatusText = [agents > 1 ? `${agents} agents are connected` : 'An agent is connected', ''];
+  const paused: StatusText = ['Paused', 'Agents see none of your tabs.'];
+  const [state, fix, command] = isPaused
+    ? paused
+    : agents
+      ? connected
+      : describeConnectionProblem(connectionProblem, port);
+  const tone = isPaused ? 'warn' : agents ? 'good' : isFaulty ? 'bad' : '';
   return (
     <section class="connection" aria-label="Connection">
       <p class="row" role="status">
-        <span class={`dot ${mood}`} />
+        <span class={`dot ${tone}`} />
         <strong class="grow">{state}</strong>
         <span class="muted small">port {port}</span>
       </p>

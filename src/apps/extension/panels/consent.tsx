@@ -5,12 +5,12 @@ import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { QuestionList } from '../../inspector/consent.js';
 import { useQuestions } from '../../inspector/use-questions.js';
 import { ignoreRepeats } from '../../shared/repeats.js';
-import { useWorker } from './use-worker.js';
+import { usePanelState } from './use-worker.js';
 
-function Asking(): VNode | null {
+function ConsentWindow(): VNode | null {
   // The next worker opens a window of its own, whose closing it can hear.
-  const [overview, send] = useWorker({ onLost: () => close() });
-  const waiting = overview?.questions ?? [];
+  const [panelState, send] = usePanelState({ onLost: () => close() });
+  const waiting = panelState?.questions ?? [];
   const [first, ...others] = waiting;
   const questions = useQuestions(waiting);
   const isEmpty = !questions.places.length;
@@ -47,4 +47,4 @@ function Asking(): VNode | null {
 }
 
 ignoreRepeats(document.body);
-render(<Asking />, document.body);
+render(<ConsentWindow />, document.body);

@@ -1,11 +1,11 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { printable } from '../../../util/printable.js';
-import type { ShownCall } from '../overview.js';
-import { nameOf } from './site.js';
+import type { CallLogEntry } from '../panel-messages.js';
+import { formatOrigin } from './site.js';
 
-const DEEDS = { open: 'Opened a tab', read: 'Read the page', act: 'Worked the page' };
-const STATUSES: Record<ShownCall['status'], [words: string, mood: string]> = {
+const ACTION_LABELS = { open: 'Opened a tab', read: 'Read the page', act: 'Worked the page' };
+const STATUSES: Record<CallLogEntry['status'], [words: string, mood: string]> = {
   running: ['running', 'warn'],
   completed: ['done', 'good'],
   error: ['failed', 'bad'],
@@ -14,7 +14,7 @@ const STATUSES: Record<ShownCall['status'], [words: string, mood: string]> = {
   unknown: ['no answer', 'muted'],
 };
 
-export function LatestCalls({ calls }: { calls: ShownCall[] }): VNode {
+export function LatestCalls({ calls }: { calls: CallLogEntry[] }): VNode {
   return (
     <section aria-labelledby="latest-calls">
       <h2 id="latest-calls">Latest calls</h2>
@@ -27,12 +27,12 @@ export function LatestCalls({ calls }: { calls: ShownCall[] }): VNode {
                 {'tool' in what ? (
                   <code class="grow">{printable(what.tool)}</code>
                 ) : (
-                  <span class="grow">{DEEDS[what.deed]}</span>
+                  <span class="grow">{ACTION_LABELS[what.deed]}</span>
                 )}
                 <span class={`small ${STATUSES[status][1]}`}>{STATUSES[status][0]}</span>
               </p>
               <p class="row muted small">
-                <span class="grow origin">{nameOf(origin)}</span>
+                <span class="grow origin">{formatOrigin(origin)}</span>
                 <time>{new Date(at).toLocaleTimeString()}</time>
               </p>
             </li>

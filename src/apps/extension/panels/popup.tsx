@@ -4,18 +4,18 @@ import { render, type VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { webOriginOf } from '../../../util/origin.js';
 import { ignoreRepeats } from '../../shared/repeats.js';
-import { Connection } from './connection.js';
+import { ConnectionStatus } from './connection.js';
 import { LatestCalls } from './latest-calls.js';
-import { Site } from './site.js';
-import { ThisTab } from './this-tab.js';
-import { useWorker } from './use-worker.js';
+import { SiteRow } from './site.js';
+import { CurrentTabSection } from './this-tab.js';
+import { usePanelState } from './use-worker.js';
 
 function Popup({ tab }: { tab: chrome.tabs.Tab | undefined }): VNode | null {
-  const [overview, send] = useWorker({ tabId: tab?.id });
+  const [panelState, send] = usePanelState({ tabId: tab?.id });
   // A site that is removed keeps its row while the popup is open, so that the slip can be undone.
   const seen = useRef(new Set<string>()).current;
-  if (!overview) return null;
-  const { isPaused, sites, calls } = overview;
+  if (!panelState) return null;
+  const { isPaused, sites, calls } = panelState;
   for (const origin of sites) if (origin !== webOriginOf(tab?.url)) seen.add(origin);
   return (
     <main>
@@ -26,15 +26,15 @@ function Popup({ tab }: { tab: chrome.tabs.Tab | undefined }): VNode | null {
           {isPaused ? 'Resume' : 'Pause'}
         </button>
       </header>
-      <Connection {...overview} />
-      <ThisTab tab={tab} overview={overview} send={send} />
+      <ConnectionStatus {...panelState} />
+      <CurrentTabSection tab={tab} panelState={panelState} send={send} />
       <LatestCalls calls={calls} />
       {seen.size > 0 && (
         <section aria-label="Other allowed sites">
           <details open={!webOriginOf(tab?.url)}>
             <summary>Other allowed sites ({[...seen].filter((origin) => sites.includes(origin)).length})</summary>
             {[...seen].map((origin) => (
-              <Site key={origin} origin={origin} isAllowed={sites.includes(origin)} send={send} />
+              <SiteRow key={origin} origin={origin} isAllowed={sites.includes(origin)} send={send} />
             ))}
           </details>
         </section>

@@ -1,10 +1,10 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { patternOf } from '../../../util/origin.js';
-import type { Send } from './use-worker.js';
+import type { SendPanelCommand } from './use-worker.js';
 
 /** https goes without saying. */
-export function nameOf(origin: string): string {
+export function formatOrigin(origin: string): string {
   return origin.replace('https://', '');
 }
 
@@ -13,11 +13,11 @@ interface SiteProps {
   isAllowed: boolean;
   /** It is the tab's own site. */
   isMain?: boolean;
-  send: Send;
+  send: SendPanelCommand;
 }
 
 /** One button for both jobs, so that it keeps the keyboard's focus. */
-export function Site({ origin, isAllowed, isMain, send }: SiteProps): VNode {
+export function SiteRow({ origin, isAllowed, isMain, send }: SiteProps): VNode {
   function press(): void {
     send({ type: isAllowed ? 'remove' : 'allow', origin });
     if (!isAllowed) void chrome.permissions.request({ origins: [patternOf(origin)] });
@@ -25,11 +25,11 @@ export function Site({ origin, isAllowed, isMain, send }: SiteProps): VNode {
   const label = isAllowed ? 'Remove' : isMain ? 'Allow this site' : 'Allow';
   return (
     <p class="row">
-      <span class={`grow origin${isMain ? ' main' : ''}`}>{nameOf(origin)}</span>
+      <span class={`grow origin${isMain ? ' main' : ''}`}>{formatOrigin(origin)}</span>
       <button
         type="button"
         class={isMain ? (isAllowed ? '' : 'primary') : 'slim'}
-        aria-label={isMain ? undefined : `${label} ${nameOf(origin)}`}
+        aria-label={isMain ? undefined : `${label} ${formatOrigin(origin)}`}
         onClick={press}
       >
         {label}

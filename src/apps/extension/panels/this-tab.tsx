@@ -3,24 +3,24 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { webOriginOf } from '../../../util/origin.js';
 import { printable } from '../../../util/printable.js';
-import type { Overview } from '../overview.js';
-import { nameOf, Site } from './site.js';
-import type { Send } from './use-worker.js';
+import type { PanelState } from '../panel-messages.js';
+import { formatOrigin, SiteRow } from './site.js';
+import type { SendPanelCommand } from './use-worker.js';
 
-const MOST_FRAME_SITES = 20;
+const MAX_FRAME_SITES = 20;
 
 interface TabProps {
   tab: chrome.tabs.Tab | undefined;
-  overview: Overview;
-  send: Send;
+  panelState: PanelState;
+  send: SendPanelCommand;
 }
 
-export function ThisTab({ tab, overview, send }: TabProps): VNode {
-  const { sites, pageAccess } = overview;
+export function CurrentTabSection({ tab, panelState, send }: TabProps): VNode {
+  const { sites, pageAccess } = panelState;
   const origin = webOriginOf(tab?.url);
   const isAllowed = sites.includes(origin);
   const frames = useFrameSites(isAllowed ? tab?.id : undefined).filter((each) => each !== origin);
-  const powers = {
+  const abilities = {
     none: 'call its tools',
     read: 'call its tools and read its pages',
     act: 'read it, click and type in it',
@@ -29,19 +29,19 @@ export function ThisTab({ tab, overview, send }: TabProps): VNode {
     <section aria-labelledby="this-tab">
       <h2 id="this-tab">This tab</h2>
       {origin ? (
-        <Site isMain origin={origin} isAllowed={isAllowed} send={send} />
+        <SiteRow isMain origin={origin} isAllowed={isAllowed} send={send} />
       ) : (
         <p class="muted">It shows no web site.</p>
       )}
       {origin && !isAllowed && (
-        <p class="muted">Agents can't see it. If you allow it, they can {powers[pageAccess]}, logged in as you.</p>
+        <p class="muted">Agents can't see it. If you allow it, they can {abilities[pageAccess]}, logged in as you.</p>
       )}
-      {isAllowed && <Tools {...overview} origin={origin} tabId={tab?.id as number} />}
+      {isAllowed && <Tools {...panelState} origin={origin} tabId={tab?.id as number} />}
       {isAllowed && frames.length > 0 && (
         <details>
           <summary>Frames of other sites ({frames.length})</summary>
           {frames.map((each) => (
-            <Site key={each} origin={each} isAllowed={sites.includes(each)} send={send} />
+            <SiteRow key={each} origin={each} isAllowed={sites.includes(each)} send={send} />
           ))}
         </details>
       )}
@@ -49,7 +49,7 @@ export function ThisTab({ tab, overview, send }: TabProps): VNode {
   );
 }
 
-function Tools({ tools, isLate, origin, tabId }: Overview & { origin: string; tabId: number }): VNode {
+function Tools({ tools, isLate, origin, tabId }: PanelState & { origin: string; tabId: number }): VNode {
   return (
     <>
       {tools.length > 0 && (
@@ -59,7 +59,7 @@ function Tools({ tools, isLate, origin, tabId }: Overview & { origin: string; ta
             <li key={index}>
               <p class="row">
                 <code class="grow">{printable(tool.name)}</code>
-                {tool.origin !== origin && <span class="muted small">{nameOf(tool.origin)}</span>}
+                {tool.origin !== origin && <span class="muted small">{formatOrigin(tool.origin)}</span>}
               </p>
               <p class="muted small clamped">{printable(tool.description)}</p>
             </li>
@@ -86,7 +86,7 @@ function useFrameSites(tabId: number | undefined): string[] {
     if (tabId === undefined) return;
     const func = (): string[] => Array.from(document.querySelectorAll('iframe'), ({ src }) => src);
     chrome.scripting.executeScript({ target: { tabId }, func, injectImmediately: true }).then(
-      ([top]) => setOrigins([...new Set(top?.result?.map(webOriginOf))].filter(Boolean).slice(0, MOST_FRAME_SITES)),
+      ([top]) => setOrigins([...new Set(top?.result?.map(webOriginOf))].filter(Boolean).slice(0, MAX_FRAME_SITES)),
       () => {},
     );
   }, [tabId]);

@@ -1,27 +1,33 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { type Command, type Overview, PANEL_PORT } from '../overview.js';
+import { PANEL_PORT, type PanelCommand, type PanelState } from '../panel-messages.js';
 
 const RETRY_MS = 100;
 
-export type Send = (command: Command) => void;
+export type SendPanelCommand = (command: PanelCommand) => void;
 
 /** The worker's overview, which is absent until it has answered. Without `onLost`, one that is stopped is woken again. */
-export function useWorker({ tabId, onLost }: { tabId?: number; onLost?(): void }): [Overview | undefined, Send] {
-  const [overview, setOverview] = useState<Overview>();
+export function usePanelState({
+  tabId,
+  onLost,
+}: {
+  tabId?: number;
+  onLost?(): void;
+}): [PanelState | undefined, SendPanelCommand] {
+  const [panelState, setPanelState] = useState<PanelState>();
   const port = useRef<chrome.runtime.Port | undefined>(undefined);
 
   useEffect(() => {
     function connect(): void {
       port.current = chrome.runtime.connect({ name: PANEL_PORT });
-      port.current.onMessage.addListener(setOverview);
+      port.current.onMessage.addListener(setPanelState);
       port.current.onDisconnect.addListener(() => {
         port.current = undefined;
         setTimeout(onLost ?? connect, RETRY_MS);
       });
-      if (tabId !== undefined) port.current.postMessage({ type: 'watch', tabId } satisfies Command);
+      if (tabId !== undefined) port.current.postMessage({ type: 'watch', tabId } satisfies PanelCommand);
     }
     connect();
   }, []);
 
-  return [overview, (command) => port.current?.postMessage(command)];
+  return [panelState, (command) => port.current?.postMessage(command)];
 }

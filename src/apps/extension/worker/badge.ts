@@ -1,25 +1,25 @@
 import { batch } from '../../../util/batch.js';
 import { ignore } from '../../../util/ignore.js';
-import type { Parts } from './agent.js';
+import type { WorkerState } from './agent-link.js';
 
-const MOST_SHOWN = 999;
+const MAX_BADGE_COUNT = 999;
 
 /** Shows each tab's number of tools on the extension's button. */
-export function keepBadges({ sites, tabs, documents }: Parts): void {
+export function keepBadgesUpdated({ sites, tabs, documents }: WorkerState): void {
   let marked = new Set<number>();
   const { request } = batch(() => {
     const { isPaused } = sites.choices;
     const counts = new Map([...marked, ...tabs.all.keys()].map((tabId) => [tabId, 0]));
-    for (const { facts, source } of documents.all) {
+    for (const { info, source } of documents.all) {
       const own = source?.tools().filter(({ mirrored }) => !mirrored) ?? [];
-      counts.set(facts.tabId, (counts.get(facts.tabId) ?? 0) + own.length);
+      counts.set(info.tabId, (counts.get(info.tabId) ?? 0) + own.length);
     }
     marked = new Set(tabs.all.keys());
     void chrome.action.setBadgeBackgroundColor({ color: isPaused ? '#5b6370' : '#2754d6' });
     void chrome.action.setBadgeTextColor({ color: '#ffffff' });
     void chrome.action.setTitle({ title: isPaused ? 'pagewire is paused' : 'pagewire' });
     for (const [tabId, count] of counts) {
-      const text = isPaused && marked.has(tabId) ? 'off' : `${Math.min(count, MOST_SHOWN) || ''}`;
+      const text = isPaused && marked.has(tabId) ? 'off' : `${Math.min(count, MAX_BADGE_COUNT) || ''}`;
       chrome.action.setBadgeText({ tabId, text }).catch(ignore());
     }
   });

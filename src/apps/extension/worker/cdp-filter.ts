@@ -1,16 +1,16 @@
 // A debugger reaches far beyond its tab's site: every cookie, other sites' frames, and wherever the person goes next.
 // So only what page access needs gets through, and of other sites nothing but that a frame or a link is theirs.
 import type { Protocol } from 'devtools-protocol';
-import type { CdpEvents, FilteredEvents, FilteredFrame } from '../../../protocol/cdp-events.js';
+import type { CdpEvents, FilteredCdpEvents, FilteredFrame } from '../../../protocol/cdp-events.js';
 import { webOriginOf } from '../../../util/origin.js';
-import { type Allows, KnownFrames, type Params } from './known-frames.js';
+import { AllowedFrames, type CdpParams, type UrlFilter } from './allowed-frames.js';
 
 const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
 /** Enough to know where the frames of a process are, which a screenshot has to cover. */
-const OUTLINE_COMMANDS = words(`Page.enable Page.getFrameTree Runtime.runIfWaitingForDebugger Target.setAutoAttach
+const FRAME_TREE_COMMANDS = words(`Page.enable Page.getFrameTree Runtime.runIfWaitingForDebugger Target.setAutoAttach
   Target.detachFromTarget Target.getTargetInfo`);
-const COMMANDS = words(`DOM.describeNode DOM.getBoxModel DOM.getFrameOwner DOM.resolveNode DOM.setFileInputFiles
+const ALLOWED_COMMANDS = words(`DOM.describeNode DOM.getBoxModel DOM.getFrameOwner DOM.resolveNode DOM.setFileInputFiles
   DOMDebugger.getEventListeners Emulation.setFocusEmulationEnabled Fetch.continueRequest Fetch.disable Fetch.enable
   Fetch.failRequest Input.cancelDragging Input.dispatchDragEvent Input.dispatchKeyEvent Input.dispatchMouseEvent
   Input.insertText Input.setInterceptDrags Log.enable Network.enable Page.captureScreenshot Page.createIsolatedWorld
@@ -21,54 +21,54 @@ const COMMANDS = words(`DOM.describeNode DOM.getBoxModel DOM.getFrameOwner DOM.r
 
 /** One for each event that is passed on. It gives nothing where the event is withheld. */
 type EventFilters = {
-  [Event in keyof FilteredEvents]: (
+  [Event in keyof FilteredCdpEvents]: (
     params: CdpEvents[Event],
     sessionId: string | undefined,
-  ) => FilteredEvents[Event] | undefined;
+  ) => FilteredCdpEvents[Event] | undefined;
 };
 
 /** For an event that names no address, and so is passed on from every session. */
 const unchanged = <Event>(params: Event): Event => params;
 
 /** Stands for an address that the person chose. */
-const HIDDEN = 'about:hidden';
+const HIDDEN_URL = 'about:hidden';
 
 export class CdpFilter {
-  readonly allows: Allows;
+  readonly allows: UrlFilter;
   /** The sessions of frames in other processes that show an allowed site. The tab's own has no id. */
   readonly #allowed = new Set<string | undefined>([undefined]);
-  readonly #frames: KnownFrames;
+  readonly #frames: AllowedFrames;
   readonly #roots = new Map<string | undefined, string>();
 
-  constructor(allows: Allows) {
+  constructor(allows: UrlFilter) {
     this.allows = allows;
-    this.#frames = new KnownFrames(allows);
+    this.#frames = new AllowedFrames(allows);
   }
 
-  hasLeft(sessionId: string | undefined, method: string, { frame }: Params): boolean {
-    return !sessionId && method === 'Page.frameNavigated' && !frame.parentId && !this.#shows(frame);
+  hasLeftAllowedSites(sessionId: string | undefined, method: string, { frame }: CdpParams): boolean {
+    return !sessionId && method === 'Page.frameNavigated' && !frame.parentId && !this.#isFrameUrlAllowed(frame);
   }
 
-  assertMaySend(sessionId: string | undefined, method: string, { url }: Params): void {
-    if (OUTLINE_COMMANDS.has(method) || (method === 'Network.enable' && sessionId)) return;
-    if (!COMMANDS.has(method)) throw new Error(`The extension does not pass on ${method}`);
+  assertMaySend(sessionId: string | undefined, method: string, { url }: CdpParams): void {
+    if (FRAME_TREE_COMMANDS.has(method) || (method === 'Network.enable' && sessionId)) return;
+    if (!ALLOWED_COMMANDS.has(method)) throw new Error(`The extension does not pass on ${method}`);
     if (!this.#allowed.has(sessionId) || (url !== undefined && !this.allows(url)))
       throw new Error('The person has not allowed that site in the extension');
   }
 
-  reply(sessionId: string | undefined, method: string, reply: Params): object {
+  filterReply(sessionId: string | undefined, method: string, reply: CdpParams): object {
     // It is sent only in order to wait for the events before it.
     if (method === 'Target.getTargetInfo') return { targetInfo: {} };
-    if (method === 'Page.getFrameTree') return { frameTree: this.#tree(sessionId, reply.frameTree) };
+    if (method === 'Page.getFrameTree') return { frameTree: this.#filterFrameTree(sessionId, reply.frameTree) };
     if (method !== 'Page.getNavigationHistory') return reply;
-    const shown = (url: string): string => (url === 'about:blank' || this.allows(url) ? url : HIDDEN);
-    const entries = reply.entries.map(({ id, url }: Params) => ({ id, url: shown(url), userTypedURL: '' }));
+    const shown = (url: string): string => (url === 'about:blank' || this.allows(url) ? url : HIDDEN_URL);
+    const entries = reply.entries.map(({ id, url }: CdpParams) => ({ id, url: shown(url), userTypedURL: '' }));
     return { currentIndex: reply.currentIndex, entries };
   }
 
   /** Nothing for an event that is withheld. */
-  event(sessionId: string | undefined, method: string, params: Params): object | undefined {
-    this.#frames.follow(sessionId, method, params);
+  filterEvent(sessionId: string | undefined, method: string, params: CdpParams): object | undefined {
+    this.#frames.onEvent(sessionId, method, params);
     if (!Object.hasOwn(this.#filters, method)) return undefined;
     return this.#filters[method as keyof EventFilters](params as never, sessionId);
   }
@@ -88,11 +88,11 @@ export class CdpFilter {
     'Page.frameAttached': ({ frameId }) => ({ frameId }),
     'Page.frameNavigated': ({ type, frame }, sessionId) => ({ type, frame: this.#newDocument(sessionId, frame) }),
     'Page.documentOpened': ({ frame }, sessionId) => ({ frame: this.#newDocument(sessionId, frame) }),
-    'Page.navigatedWithinDocument': ({ frameId, url }) => ({ frameId, url: this.#address(url) }),
+    'Page.navigatedWithinDocument': ({ frameId, url }) => ({ frameId, url: this.#redactUrl(url) }),
     'Page.frameStartedNavigating': ({ frameId, navigationType, url }) => ({
       frameId,
       navigationType,
-      url: this.allows(url) ? url : HIDDEN,
+      url: this.allows(url) ? url : HIDDEN_URL,
     }),
     // The tab's session has the dialogs of all frames.
     'Page.javascriptDialogOpening': ({ frameId, type, message }) => ({
@@ -108,9 +108,9 @@ export class CdpFilter {
     'Runtime.exceptionRevoked': this.#ifSessionAllowed(unchanged),
     'Runtime.executionContextsCleared': this.#ifSessionAllowed(unchanged),
     'Page.frameRequestedNavigation': this.#ifSessionAllowed((params) =>
-      this.#frames.isAllowed(params.frameId) ? { ...params, url: this.#address(params.url) } : undefined,
+      this.#frames.isAllowed(params.frameId) ? { ...params, url: this.#redactUrl(params.url) } : undefined,
     ),
-    'Page.windowOpen': this.#ifSessionAllowed(({ url }) => ({ url: this.#address(url) })),
+    'Page.windowOpen': this.#ifSessionAllowed(({ url }) => ({ url: this.#redactUrl(url) })),
     // The person may have typed its address.
     'Page.downloadWillBegin': this.#ifSessionAllowed(({ frameId, url, suggestedFilename }) =>
       this.#frames.isAllowed(frameId) && this.allows(url) ? { suggestedFilename } : undefined,
@@ -120,11 +120,11 @@ export class CdpFilter {
     'Runtime.exceptionThrown': this.#ifContextAllowed(({ exceptionDetails }) => exceptionDetails.executionContextId),
     // It names no frame.
     'Log.entryAdded': this.#ifSessionAllowed((params, sessionId) =>
-      !this.#frames.isMixed(sessionId) || this.allows(params.entry.url ?? '') ? params : undefined,
+      !this.#frames.hasDisallowedFrame(sessionId) || this.allows(params.entry.url ?? '') ? params : undefined,
     ),
     'Fetch.requestPaused': this.#ifSessionAllowed(
       ({ requestId, frameId, request: { method, url }, responseStatusCode, responseErrorReason }) => {
-        const request = { method, url: this.#address(url) };
+        const request = { method, url: this.#redactUrl(url) };
         return { requestId, frameId, request, responseStatusCode, responseErrorReason };
       },
     ),
@@ -133,7 +133,7 @@ export class CdpFilter {
       ({ requestId, frameId, loaderId, type, request: { method, url, isSameSite }, redirectResponse }) => {
         // The person may have typed a document's address.
         if (!this.#frames.isAllowed(frameId) || (type === 'Document' && !this.allows(url))) return undefined;
-        const request = { method, url: this.#address(url), isSameSite };
+        const request = { method, url: this.#redactUrl(url), isSameSite };
         const redirect = redirectResponse && { status: redirectResponse.status };
         return { requestId, frameId, loaderId, type, request, redirectResponse: redirect };
       },
@@ -172,32 +172,33 @@ export class CdpFilter {
 
   /** A session is allowed for as long as the frame at its root shows an allowed site. */
   #newDocument(sessionId: string | undefined, frame: Protocol.Page.Frame): FilteredFrame {
-    if (frame.id === this.#roots.get(sessionId)) this.#allowed[this.#shows(frame) ? 'add' : 'delete'](sessionId);
-    return this.#frame(sessionId, frame);
+    if (frame.id === this.#roots.get(sessionId))
+      this.#allowed[this.#isFrameUrlAllowed(frame) ? 'add' : 'delete'](sessionId);
+    return this.#filterFrame(sessionId, frame);
   }
 
-  #shows({ unreachableUrl, url }: Params): boolean {
+  #isFrameUrlAllowed({ unreachableUrl, url }: CdpParams): boolean {
     return this.allows(unreachableUrl ?? url);
   }
 
   /** Another site's address is cut to its origin. */
-  #address(url: string): string {
+  #redactUrl(url: string): string {
     if (!url || this.allows(url)) return url;
     if (url.startsWith('about:')) return url.replace(/[?#].*/s, '');
     return webOriginOf(url) ? `${webOriginOf(url)}/` : `${url.split(':', 1)}:`;
   }
 
-  #frame(sessionId: string | undefined, frame: Protocol.Page.Frame): FilteredFrame {
-    this.#frames.note(sessionId, frame);
-    if (this.#shows(frame)) return frame;
+  #filterFrame(sessionId: string | undefined, frame: Protocol.Page.Frame): FilteredFrame {
+    this.#frames.record(sessionId, frame);
+    if (this.#isFrameUrlAllowed(frame)) return frame;
     const { id, parentId, loaderId, securityOrigin, url } = frame;
-    return { id, parentId, loaderId, securityOrigin, url: this.#address(url) };
+    return { id, parentId, loaderId, securityOrigin, url: this.#redactUrl(url) };
   }
 
-  #tree(sessionId: string | undefined, { frame, childFrames = [] }: Params): object {
+  #filterFrameTree(sessionId: string | undefined, { frame, childFrames = [] }: CdpParams): object {
     return {
-      frame: this.#frame(sessionId, frame),
-      childFrames: childFrames.map((child: Params) => this.#tree(sessionId, child)),
+      frame: this.#filterFrame(sessionId, frame),
+      childFrames: childFrames.map((child: CdpParams) => this.#filterFrameTree(sessionId, child)),
     };
   }
 }

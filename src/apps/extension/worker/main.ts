@@ -1,34 +1,34 @@
 // The entry of the extension's service worker. Every listener is added at once, since its event may be what woke it.
 
-import { MAX_EXTENSION_WAIT_MS } from '../../../protocol/link.js';
+import { MAX_EXTENSION_WAIT_MS } from '../../../protocol/extension-link.js';
 import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
 import { pause } from '../../../util/waiting.js';
 import { DOCUMENT_PORT } from '../bridge/messages.js';
-import { PANEL_PORT } from '../overview.js';
-import { Agent, type Parts } from './agent.js';
-import { keepBadges } from './badge.js';
-import { Calls } from './calls.js';
-import { Debuggers } from './debuggers.js';
-import { Dialer } from './dialer.js';
-import { Documents } from './documents.js';
+import { PANEL_PORT } from '../panel-messages.js';
+import { AgentLink, type WorkerState } from './agent-link.js';
+import { AllowedSites } from './allowed-sites.js';
+import { AllowedTabs } from './allowed-tabs.js';
+import { keepBadgesUpdated } from './badge.js';
+import { ConsentPrompts } from './consent-prompts.js';
+import { DebuggerLeases } from './debugger-leases.js';
+import { BridgedDocuments } from './documents.js';
 import { servePanel } from './panels.js';
-import { Questions } from './questions.js';
-import { Sites } from './sites.js';
-import { Tabs } from './tabs.js';
+import { RecentCalls } from './recent-calls.js';
+import { ReconnectingSocket } from './reconnecting-socket.js';
 
-const sites = new Sites();
-const tabs = new Tabs(sites);
-const documents = new Documents(sites, tabs);
-const calls = new Calls();
-const debuggers = new Debuggers(sites, tabs, calls);
-const parts: Parts = { sites, tabs, documents, calls, debuggers, questions: new Questions() };
-keepBadges(parts);
+const sites = new AllowedSites();
+const tabs = new AllowedTabs(sites);
+const documents = new BridgedDocuments(sites, tabs);
+const calls = new RecentCalls();
+const debuggers = new DebuggerLeases(sites, tabs, calls);
+const state: WorkerState = { sites, tabs, documents, calls, debuggers, questions: new ConsentPrompts() };
+keepBadgesUpdated(state);
 
-const agents = new Map<Agent, string>();
+const agents = new Map<AgentLink, string>();
 const linkChanges = createListeners();
-const dialer = new Dialer((peer) => {
-  const agent: Agent = new Agent(peer, parts, async () => {
+const socket = new ReconnectingSocket((peer) => {
+  const agent: AgentLink = new AgentLink(peer, state, async () => {
     agents.delete(agent);
     linkChanges.emit();
     // One that was killed has not closed its tabs.
@@ -43,9 +43,9 @@ for (const onChange of [linkChanges.add, sites.onChange])
 
 chrome.runtime.onConnect.addListener((port) => {
   const isOwnPage = port.sender?.origin === location.origin;
-  if (port.name === DOCUMENT_PORT && !isOwnPage) void documents.take(port);
+  if (port.name === DOCUMENT_PORT && !isOwnPage) void documents.accept(port);
   else if (port.name === PANEL_PORT && isOwnPage)
-    servePanel(port, parts, { dialer, count: () => agents.size, onChange: linkChanges.add });
+    servePanel(port, state, { socket, count: () => agents.size, onChange: linkChanges.add });
   else port.disconnect();
 });
 
@@ -53,7 +53,7 @@ chrome.runtime.onConnect.addListener((port) => {
 void chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' }).catch(ignore());
 
 // These wake a worker that has been stopped while no allowed page is open to do it.
-const stayUp = (): void => void chrome.alarms.create('wake', { periodInMinutes: 0.5 });
-chrome.runtime.onStartup.addListener(stayUp);
+const scheduleWakeUps = (): void => void chrome.alarms.create('wake', { periodInMinutes: 0.5 });
+chrome.runtime.onStartup.addListener(scheduleWakeUps);
 chrome.alarms.onAlarm.addListener(() => {});
-stayUp();
+scheduleWakeUps();

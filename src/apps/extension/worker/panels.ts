@@ -1,37 +1,37 @@
 import { batch } from '../../../util/batch.js';
 import { webOriginOf } from '../../../util/origin.js';
 import { clip } from '../../../util/text.js';
-import type { Command, Overview } from '../overview.js';
-import type { Parts } from './agent.js';
-import type { Dialer } from './dialer.js';
+import type { PanelCommand, PanelState } from '../panel-messages.js';
+import type { WorkerState } from './agent-link.js';
+import type { ReconnectingSocket } from './reconnecting-socket.js';
 
-const LONGEST_DESCRIPTION = 300;
+const MAX_SHOWN_DESCRIPTION = 300;
 
-export interface Links {
-  dialer: Dialer;
+export interface AgentConnections {
+  socket: ReconnectingSocket;
   count(): number;
   onChange(listener: () => void): () => void;
 }
 
 /** Serves the popup or the window of questions. Only these may change what the person has chosen. */
-export function servePanel(port: chrome.runtime.Port, parts: Parts, links: Links): void {
-  const { sites, documents, calls, questions } = parts;
-  const { dialer } = links;
+export function servePanel(port: chrome.runtime.Port, state: WorkerState, links: AgentConnections): void {
+  const { sites, documents, calls, questions } = state;
+  const { socket } = links;
   let watched: number | undefined;
 
-  function overview(): Overview {
-    const shown = documents.of(watched).sort((a, b) => a.facts.frameId - b.facts.frameId);
-    const revision = dialer.pairing?.revision;
+  function panelState(): PanelState {
+    const shown = documents.inTab(watched).sort((a, b) => a.info.frameId - b.info.frameId);
+    const revision = socket.pairing?.revision;
     return {
       ...sites.choices,
-      port: dialer.port,
+      port: socket.port,
       agents: links.count(),
-      obstacle: dialer.obstacle,
+      connectionProblem: socket.connectionProblem,
       needsReload: revision !== undefined && `${revision}` !== chrome.runtime.getManifest().version,
-      tools: shown.flatMap(({ source, facts: { origin } }) =>
+      tools: shown.flatMap(({ source, info: { origin } }) =>
         (source?.tools() ?? [])
           .filter(({ mirrored }) => !mirrored)
-          .map(({ name, description }) => ({ name, description: clip(description, LONGEST_DESCRIPTION), origin })),
+          .map(({ name, description }) => ({ name, description: clip(description, MAX_SHOWN_DESCRIPTION), origin })),
       ),
       isLate: shown.some(({ isLate }) => isLate),
       calls: calls.latest,
@@ -40,14 +40,14 @@ export function servePanel(port: chrome.runtime.Port, parts: Parts, links: Links
   }
 
   let isOpen = true;
-  const update = batch(() => sites.ready.then(() => isOpen && port.postMessage(overview())));
-  const stops = [sites, documents, calls, questions, dialer, links].map(({ onChange }) => onChange(update.request));
+  const update = batch(() => sites.ready.then(() => isOpen && port.postMessage(panelState())));
+  const stops = [sites, documents, calls, questions, socket, links].map(({ onChange }) => onChange(update.request));
   stops.push(documents.onToolsChange(update.request), update.stop);
   port.onDisconnect.addListener(() => {
     isOpen = false;
     for (const stop of stops) stop();
   });
-  port.onMessage.addListener((command: Command) => {
+  port.onMessage.addListener((command: PanelCommand) => {
     if (command.type === 'watch') watched = command.tabId;
     else if (command.type === 'answer') questions.answer(command.id, command.allow);
     else if (command.type === 'pause') void sites.pause(command.isPaused);

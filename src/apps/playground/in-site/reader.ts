@@ -1,7 +1,7 @@
 // The entry of the bundle that reads a site's document where no debugger can. It runs among the page's own scripts.
-import { elementOf } from '../../../injected/dom/elements.js';
-import { markdownOf } from '../../../injected/dom/markdown.js';
-import { survey } from '../../../injected/dom/survey.js';
+import { elementById } from '../../../injected/dom/elements.js';
+import { snapshotToMarkdown } from '../../../injected/dom/markdown.js';
+import { takeSnapshot } from '../../../injected/dom/snapshot.js';
 
-export const read = (): string => markdownOf(survey());
-export { elementOf };
+export const read = (): string => snapshotToMarkdown(takeSnapshot());
+export { elementById as elementOf };

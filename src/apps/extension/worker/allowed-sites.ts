@@ -1,0 +1,94 @@
+import type { ExtensionSettings } from '../../../protocol/extension-link.js';
+import { ignore } from '../../../util/ignore.js';
+import { createListeners } from '../../../util/listeners.js';
+import { patternOf, webOriginOf } from '../../../util/origin.js';
+import { injectIntoOpenTabs, registerContentScripts } from './content-scripts.js';
+import { readPairing, readSettings, type StoredSettings, writeSettings } from './storage.js';
+
+/** How long the person may take over the browser's own question. */
+const PERMISSION_PROMPT_MS = 120_000;
+
+/** What the person has chosen. A site counts while they want it and the browser grants it. */
+export class AllowedSites {
+  choices: ExtensionSettings = { sites: [], isPaused: true, pageAccess: 'none' };
+  /** Resolves once the choices are known. */
+  readonly ready: Promise<void>;
+  readonly #changes = createListeners();
+  /** The browser's question closes the popup, so the worker has to finish what that began. */
+  readonly #pendingGrants = new Map<string, number>();
+  #queue: Promise<void> = Promise.resolve();
+
+  readonly onChange = this.#changes.add;
+
+  constructor() {
+    this.ready = this.#change();
+    chrome.permissions.onAdded.addListener(() => void this.#change());
+    chrome.permissions.onRemoved.addListener(() => void this.#change());
+  }
+
+  allows(url: string | undefined): boolean {
+    return this.choices.sites.includes(webOriginOf(url));
+  }
+
+  allow(origin: string): Promise<void> {
+    this.#pendingGrants.set(origin, Date.now() + PERMISSION_PROMPT_MS);
+    return this.#change();
+  }
+
+  async remove(origin: string): Promise<void> {
+    this.#pendingGrants.delete(origin);
+    await this.#change((settings) => Object.assign(settings.sites, { [origin]: false }));
+    // A site of the manifest can't be given back.
+    await chrome.permissions.remove({ origins: [patternOf(origin)] }).catch(ignore());
+  }
+
+  pause(isPaused: boolean): Promise<void> {
+    return this.#change((settings) => Object.assign(settings, { isPaused }));
+  }
+
+  #change(edit?: (settings: StoredSettings) => unknown): Promise<void> {
+    const chosen = this.#queue
+      .then(() => this.#recompute(edit))
+      .catch((cause) => {
+        // What failed may have been a Pause or a Remove.
+        this.#publish({ ...this.choices, isPaused: true });
+        reportError(cause);
+      });
+    this.#queue = chosen.then(() => injectIntoOpenTabs(this.choices.sites)).catch(reportError);
+    return chosen;
+  }
+
+  async #recompute(edit?: (settings: StoredSettings) => unknown): Promise<void> {
+    const [settings, pairing] = await Promise.all([readSettings(), readPairing()]);
+    const before = JSON.stringify(settings);
+    edit?.(settings);
+    for (const [origin, until] of this.#pendingGrants) {
+      const isFulfilled = Date.now() < until && (await isGranted(origin));
+      if (isFulfilled) settings.sites[origin] = true;
+      if (isFulfilled || Date.now() >= until) this.#pendingGrants.delete(origin);
+    }
+    if (JSON.stringify(settings) !== before) await writeSettings(settings);
+
+    const named = new Set([...(pairing?.origins ?? []), ...Object.keys(settings.sites)]);
+    const wanted = [...named].filter((origin) => settings.sites[origin] !== false).sort();
+    const granted = await Promise.all(wanted.map(isGranted));
+    const choices: ExtensionSettings = {
+      sites: wanted.filter((_, index) => granted[index]),
+      isPaused: settings.isPaused,
+      pageAccess: (chrome.debugger && pairing?.pageAccess) || 'none',
+    };
+    // First, so that a page which an agent opens at once has them.
+    await registerContentScripts(choices.sites).catch(reportError);
+    this.#publish(choices);
+  }
+
+  #publish(choices: ExtensionSettings): void {
+    if (JSON.stringify(choices) === JSON.stringify(this.choices)) return;
+    this.choices = choices;
+    this.#changes.emit();
+  }
+}
+
+function isGranted(origin: string): Promise<boolean> {
+  return chrome.permissions.contains({ origins: [patternOf(origin)] }).catch(ignore(false));
+}

@@ -1,0 +1,75 @@
+import type { JsonObject, Outcome } from '../../../core/tool.js';
+import { MAX_NAME_LENGTH } from '../../../core/tool.js';
+import { batch } from '../../../util/batch.js';
+import { logIgnored } from '../../../util/ignore.js';
+import { createListeners } from '../../../util/listeners.js';
+import type { CallLogEntry } from '../panel-messages.js';
+import { readSessionValue, writeSessionValue } from './storage.js';
+
+const MAX_KEPT_CALLS = 20;
+const SAVING_GAP_MS = 1000;
+const STATUSES: Outcome['status'][] = ['completed', 'error', 'canceled', 'awaiting_submission'];
+
+export type FinishCall = (status: CallLogEntry['status']) => void;
+
+/** The latest calls, as the extension itself saw them pass. Neither input nor result is kept. */
+export class RecentCalls {
+  latest: CallLogEntry[] = [];
+  readonly #changes = createListeners();
+
+  readonly onChange = this.#changes.add;
+
+  constructor() {
+    this.onChange(batch(() => writeSessionValue('calls', this.latest), SAVING_GAP_MS).request);
+    void readSessionValue<CallLogEntry[]>('calls').then((earlier = []) => {
+      const ended = earlier.map(
+        (call): CallLogEntry => (call.status === 'running' ? { ...call, status: 'unknown' } : call),
+      );
+      this.latest = [...this.latest, ...ended].slice(0, MAX_KEPT_CALLS);
+      this.#changes.emit();
+    });
+  }
+
+  begin(what: CallLogEntry['what'], origin: string): FinishCall {
+    const call: CallLogEntry = { what, origin, at: Date.now(), status: 'running' };
+    this.latest = [call, ...this.latest.slice(0, MAX_KEPT_CALLS - 1)];
+    this.#changes.emit();
+    return (status) => {
+      call.status = status;
+      this.#changes.emit();
+    };
+  }
+
+  /** Listens in on the wire between one agent and one document. */
+  observeWire(origin: string): { fromAgent(text: string): void; fromPage(text: string): void; end(): void } {
+    const running = new Map<unknown, FinishCall>();
+    function finish(id: unknown, status: CallLogEntry['status']): void {
+      running.get(id)?.(status);
+      running.delete(id);
+    }
+    return {
+      fromAgent: (text) => {
+        const { type, id, name } = JSON.parse(text);
+        if (type === 'call') running.set(id, this.begin({ tool: name.slice(0, MAX_NAME_LENGTH) }, origin));
+        if (type === 'cancel') finish(id, 'canceled');
+      },
+      fromPage(text) {
+        const { type, id, outcome } = running.size ? parseMessage(text) : ({} as JsonObject);
+        const { status } = Object(outcome);
+        if (type === 'result') finish(id, STATUSES.includes(status) ? status : 'error');
+      },
+      end() {
+        for (const id of running.keys()) finish(id, 'unknown');
+      },
+    };
+  }
+}
+
+function parseMessage(text: string): JsonObject {
+  try {
+    return Object(JSON.parse(text));
+  } catch (error) {
+    logIgnored(error);
+    return {};
+  }
+}

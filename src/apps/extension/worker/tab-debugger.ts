@@ -1,0 +1,68 @@
+import { messageOf, PagewireError } from '../../../core/errors.js';
+import type { NumberedChannel } from '../../../protocol/multiplexer.js';
+import { ignore } from '../../../util/ignore.js';
+import type { CdpParams, UrlFilter } from './allowed-frames.js';
+import { CdpFilter } from './cdp-filter.js';
+
+/** One tab's debugger, with CDP on a channel. It ends with that channel. */
+export class TabDebugger {
+  readonly channel: NumberedChannel;
+  /** Resolves once it is attached. */
+  readonly targetId: Promise<string>;
+  readonly #tabId: number;
+  readonly #filter: CdpFilter;
+  #isOpen = true;
+
+  constructor(tabId: number, channel: NumberedChannel, allows: UrlFilter) {
+    this.channel = channel;
+    this.#tabId = tabId;
+    this.#filter = new CdpFilter(allows);
+    channel.addEventListener('message', ({ data }) => void this.#command(JSON.parse(data as string)));
+    channel.addEventListener('close', () => {
+      this.#isOpen = false;
+      chrome.debugger.detach({ tabId }).catch(ignore());
+    });
+    this.targetId = this.#attach().catch((cause) => {
+      this.end();
+      throw new PagewireError('unavailable', `The browser lets no debugger into that tab: ${messageOf(cause)}`);
+    });
+  }
+
+  end(): void {
+    this.channel.close();
+  }
+
+  forwardEvent(sessionId: string | undefined, method: string, given: object = {}): void {
+    if (this.#filter.hasLeftAllowedSites(sessionId, method, given)) this.end();
+    const params = this.#filter.filterEvent(sessionId, method, given);
+    if (params) this.channel.send(JSON.stringify({ method, params, sessionId }));
+  }
+
+  async #attach(): Promise<string> {
+    const tab = { tabId: this.#tabId };
+    // The last one may still be on its way out.
+    await chrome.debugger.detach(tab).catch(ignore());
+    if (this.#isOpen) await chrome.debugger.attach(tab, '1.3');
+    const { targetInfo } = (await chrome.debugger.sendCommand(tab, 'Target.getTargetInfo')) as CdpParams;
+    if (this.#isOpen && this.#filter.allows(targetInfo.url)) return targetInfo.targetId;
+    await chrome.debugger.detach(tab);
+    throw new Error('It has left the allowed sites.');
+  }
+
+  async #command({ id, sessionId, method, params = {} }: CdpParams): Promise<void> {
+    try {
+      this.#filter.assertMaySend(sessionId, method, params);
+      const reply = await chrome.debugger.sendCommand({ tabId: this.#tabId, sessionId }, method, params);
+      this.channel.send(
+        JSON.stringify({ id, result: this.#filter.filterReply(sessionId, method, reply ?? {}), sessionId }),
+      );
+    } catch (cause) {
+      this.channel.send(JSON.stringify({ id, error: errorOf(messageOf(cause)), sessionId }));
+    }
+  }
+}
+
+/** The browser puts CDP's own error into the message. */
+function errorOf(message: string): object {
+  return message.startsWith('{"') ? JSON.parse(message) : { message };
+}

@@ -1,0 +1,257 @@
+// The words that tell an element from its namesakes: those of its own row, card, dialog or section.
+import { isValueRole, type SnapshotControl } from './controls.js';
+import { EMPHASIS_TAG } from './dom-text.js';
+import { presetValueOf } from './fields.js';
+import { enclosingRows, hasSiblingRows, type Row } from './rows.js';
+import type { SnapshotBlock, SnapshotNode } from './snapshot-nodes.js';
+import { normalizeName, normalizeWhitespace } from './text.js';
+
+export interface ControlInContext {
+  control: SnapshotControl;
+  /** The blocks that it is in, with its own last. */
+  blocks: SnapshotBlock[];
+}
+
+export interface ContextPhrase {
+  text: string;
+  kind: keyof typeof DISTANCE_BONUS;
+  /** How many blocks outwards it is. */
+  distance: number;
+  /** Where it is a control's name. */
+  role?: string;
+}
+
+/** Shops give their products long names, and nothing else tells those apart for long. */
+const MAX_PHRASE_LENGTH = { inSeries: 300, other: 80 };
+/** From how many blocks further out a phrase still wins. A region's label changes least, and plain words most. */
+const DISTANCE_BONUS = { label: 8.5, heading: 2.5, words: 0 };
+const PRICE_AT_END = /[\s,:|·•–—(-]{1,3}(\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc})\)?$/u;
+/** Words or an order's number, and not a price, a quantity or a row's number. */
+const IDENTIFYING_TEXT = /\p{L}|^#?\d{3,}$/u;
+/** A text this long that ends in "…" stands for any that begins with it. */
+const MIN_PREFIX_LENGTH = 150;
+
+/** How well some texts fit an element's surroundings, and how many blocks outwards the furthest of them is. */
+export interface ContextMatch {
+  quality: 'whole' | 'part';
+  distance: number;
+}
+
+/** The phrases around each of some namesakes, in their order. */
+export function contextPhrasesOf(sameNamed: readonly ControlInContext[]): ContextPhrase[][] {
+  const counts = new Map<SnapshotBlock, number>();
+  for (const block of sameNamed.flatMap(({ blocks }) => blocks)) counts.set(block, (counts.get(block) ?? 0) + 1);
+  const inSeries = areInRepeatedList(sameNamed);
+  return sameNamed.map((each, index) => ownPhrases(each, (block) => counts.get(block) !== 1, !inSeries[index]));
+}
+
+/** Whether each has a namesake that is nested alike, as those of one list are. */
+export function areInRepeatedList(sameNamed: readonly ControlInContext[]): boolean[] {
+  const paths = sameNamed.map(({ blocks }) => blocks.map(({ element }) => element.localName).join());
+  const counts = new Map<string, number>();
+  for (const path of paths) counts.set(path, (counts.get(path) ?? 0) + 1);
+  return paths.map((path) => counts.get(path) !== 1);
+}
+
+/** All phrases of its row or card, after those that the rows around that one begin with. */
+export function phrasesOfRow({ control, blocks }: ControlInContext): ContextPhrase[] {
+  const rows = enclosingRows(blocks.at(-1)?.element ?? control.element).filter(({ kind }) => kind !== 'unwrapped');
+  const own = rows.find(({ kind }) => kind === 'row') ?? rows[0];
+  const phrasesOf = (row: Row): ContextPhrase[] => {
+    const index = blocks.findIndex(({ element }) => element === row.element);
+    const [block, inner] = blocks.slice(index);
+    if (index < 0 || !block) return [];
+    const distance = blocks.length - 2 - index;
+    const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
+    if (row === own) {
+      const itsOwn = phrasesIn(nodesOfRow(block.pieces, control), distance, 'words');
+      return [...label, ...(itsOwn.some(({ role }) => !role) ? itsOwn : phrasesIn(block.pieces, distance, 'words'))];
+    }
+    if (!inner || !hasSiblingRows(row)) return [];
+    const isSibling = (node: SnapshotNode): boolean =>
+      inner.element === own?.element && node.kind === 'block' && node.element.localName === inner.element.localName;
+    const before = block.pieces.slice(0, block.pieces.indexOf(inner)).filter((node) => !isSibling(node));
+    return [
+      ...label,
+      ...phrasesIn(before, distance, 'words').filter((each) => row.kind === 'row' || isOfHeading(each)),
+    ];
+  };
+  const phrases = own ? rows.slice(rows.indexOf(own)).reverse().flatMap(phrasesOf) : [];
+  return phrases.filter(({ text }) => normalizeName(text) !== normalizeName(control.name));
+}
+
+/**
+ * `phrases` are those around the element. Where it has no namesake they may stop short of its card's edge, so of several
+ * texts only one has to be among them, and the others may be anywhere in its row.
+ */
+export function matchContext(
+  placed: ControlInContext,
+  phrases: readonly ContextPhrase[],
+  texts: readonly string[],
+): ContextMatch | undefined {
+  const fit = matchInOrder(phrases, texts);
+  if (fit || texts.length < 2 || !texts.some((text) => matchInOrder(phrases, [text]))) return fit;
+  return matchInOrder(phrasesOfRow(placed), texts);
+}
+
+/** A phrase as a target has it: without a price at its end, and cut if it is long. */
+export function stableTextOf({ text }: Pick<ContextPhrase, 'text'>): string {
+  if (text.length > MAX_PHRASE_LENGTH.inSeries)
+    return `${text
+      .slice(0, MIN_PREFIX_LENGTH + 1)
+      .toWellFormed()
+      .replace(/\ufffd$/, '')}…`;
+  return text.replace(PRICE_AT_END, '') || text;
+}
+
+/** A phrase is matched whole, or but for its price, so that "Report" is never "Report (copy)". */
+function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[]): ContextMatch | undefined {
+  const wanted = texts.map(normalizeName);
+  const shown = phrases.map(({ text }) => normalizeName(text));
+  const isWhole = (phrase: string, text: string): boolean => phrase === text;
+  const isPart = (phrase: string, text: string): boolean => {
+    // An ellipsis is three dots in a comparable text.
+    if (text.length > MIN_PREFIX_LENGTH && text.endsWith('...')) return phrase.startsWith(text.slice(0, -3).trimEnd());
+    return phrase === text || (phrase.startsWith(text) && normalizeName(phrase.replace(PRICE_AT_END, '')) === text);
+  };
+  for (const quality of ['whole', 'part'] as const) {
+    const matches = quality === 'whole' ? isWhole : isPart;
+    const distances: number[] = [];
+    for (const [index, { distance }] of phrases.entries()) {
+      const text = wanted[distances.length];
+      if (text !== undefined && matches(shown[index] as string, text)) distances.push(distance);
+    }
+    if (distances.length === texts.length) return { quality, distance: Math.max(...distances) };
+  }
+  return undefined;
+}
+
+/** Without the rows inside it, and with what the page has put into its other fields. */
+function nodesOfRow(pieces: readonly SnapshotNode[], control: SnapshotControl): SnapshotNode[] {
+  return pieces.flatMap((node): SnapshotNode | SnapshotNode[] => {
+    if (node.kind !== 'block') return node;
+    if (node.shape === 'row' || node.shape === 'item') return [];
+    const text = node.element === control.element ? '' : presetValueOf(node.element);
+    return {
+      ...node,
+      pieces: text ? [{ kind: 'words', text, keepsLines: false }] : nodesOfRow(node.pieces, control),
+    };
+  });
+}
+
+/**
+ * From the phrase that is likeliest to last, to the least. A row or a card goes by its heading or its first words, which
+ * name it. Anything else goes by what is nearest, since what is far off has the least to do with it.
+ */
+export function rankPhrases(phrases: readonly ContextPhrase[], isOneOfASeries: boolean): string[] {
+  const isNumber = ({ text }: ContextPhrase): number => Number(!IDENTIFYING_TEXT.test(text));
+  const longest = MAX_PHRASE_LENGTH[isOneOfASeries ? 'inSeries' : 'other'];
+  const remoteness = ({ distance, kind }: ContextPhrase): number =>
+    (isOneOfASeries ? 0 : distance) - DISTANCE_BONUS[kind];
+  return phrases
+    .filter(({ text }) => text.length <= longest && /[\p{L}\p{N}]/u.test(text))
+    .sort((a, b) => isNumber(a) - isNumber(b) || remoteness(a) - remoteness(b))
+    .map(({ text }) => text);
+}
+
+/** A series shows where each of its members ends. One that is alone ends with its row, or with the first words for it. */
+function ownPhrases(
+  { control, blocks }: ControlInContext,
+  isShared: (block: SnapshotBlock) => boolean,
+  isAlone: boolean,
+): ContextPhrase[] {
+  const name = normalizeName(control.name);
+  const [own, ...outer] = blocks.toReversed();
+  let phrases: ContextPhrase[] = [];
+  let branch = own as SnapshotBlock;
+  let hasEnded = false;
+  for (const [distance, block] of outer.entries()) {
+    const isInRow = outer.slice(distance).some(({ shape }) => shape === 'row' || shape === 'item');
+    const isAnother = (node: SnapshotNode): boolean =>
+      phrases.length > 0 && isAnotherOfItsKind(node, branch, isAlone && !isInRow);
+    const phrasesOf = (pieces: readonly SnapshotNode[]): ContextPhrase[] => {
+      const itsOwn = pieces.filter((node) => !isAnother(node));
+      return phrasesIn(itsOwn, distance, 'words').filter(({ text }) => normalizeName(text) !== name);
+    };
+    const [before, after] = sectionAround(block.pieces, block.pieces.indexOf(branch));
+    const heading = phrasesOf(before.filter(isHeading).slice(-1));
+    if (isShared(block)) return [...phrases, ...heading];
+    const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
+    hasEnded ||= isAlone && [...before, ...after].some(isAnother);
+    if (!hasEnded) phrases = [...label, ...phrasesOf(before), ...phrases, ...phrasesOf(after)];
+    else if (phrases.some(isOfHeading)) phrases = [...label, ...heading, ...phrases];
+    // A card's heading may be wrapped, in a part of the card that is further out than the first words.
+    else phrases = [...label, ...phrasesOf(before).filter(isOfHeading).slice(-1), ...phrases];
+    const isNamed = !isInRow && phrases.some((phrase) => isIdentifying(phrase, control));
+    hasEnded ||= isAlone && (isRow(block) ? phrases.length > 0 : isNamed);
+    branch = block;
+  }
+  return phrases;
+}
+
+/** What comes before a piece and after it. Where headings of one level divide the pieces, only its own part. */
+function sectionAround(pieces: readonly SnapshotNode[], place: number): [SnapshotNode[], SnapshotNode[]] {
+  const [before, after] = [pieces.slice(0, place), pieces.slice(place + 1)];
+  const own = before.findLast(isHeading);
+  const isPeer = (node: SnapshotNode): boolean => isHeading(node) && node.element.localName === own?.element.localName;
+  const start = own && before.find(isPeer) !== own ? before.indexOf(own) : 0;
+  const end = after.findIndex(isPeer);
+  return [before.slice(start), end < 0 ? after : after.slice(0, end)];
+}
+
+/** The next row is about something else, even where it lacks the button. With no namesake to go by, cards count too. */
+function isAnotherOfItsKind(node: SnapshotNode, branch: SnapshotBlock, cardsCount: boolean): boolean {
+  const { element, shape } = branch;
+  if (node.kind !== 'block' || node.shape !== shape || node.element.localName !== element.localName) return false;
+  const classes = element.getAttribute('class');
+  return isRow(branch) || (cardsCount && Boolean(classes) && node.element.getAttribute('class') === classes);
+}
+
+function isRow({ shape, element }: SnapshotBlock): boolean {
+  return shape === 'row' || shape === 'item' || element.localName === 'article';
+}
+
+function isHeading(node: SnapshotNode): node is SnapshotBlock {
+  return node.kind === 'block' && (node.shape === 'heading' || node.element.localName === 'legend');
+}
+
+function isOfHeading({ kind }: ContextPhrase): boolean {
+  return kind === 'heading';
+}
+
+/** The controls beside it are further things to do. A link beside a button is a title. */
+function isIdentifying({ text, role, kind }: ContextPhrase, control: SnapshotControl): boolean {
+  return IDENTIFYING_TEXT.test(text) && (!role || kind === 'heading' || (role === 'link' && control.role !== 'link'));
+}
+
+function phraseOf(text: string, facts: Omit<ContextPhrase, 'text'>): ContextPhrase[] {
+  return normalizeWhitespace(text) ? [{ ...facts, text: normalizeWhitespace(text) }] : [];
+}
+
+function phrasesIn(pieces: readonly SnapshotNode[], distance: number, kind: ContextPhrase['kind']): ContextPhrase[] {
+  return joinAdjacentText(pieces).flatMap((node) => {
+    if (node.kind === 'frame') return [];
+    if (node.kind === 'control') return phraseOf(node.name, { kind, distance, role: node.role });
+    if (node.kind !== 'block') return phraseOf(node.text, { kind, distance });
+    const [first] = node.pieces;
+    // What has been typed or chosen is this visit's, and may be private.
+    const inner = first?.kind === 'control' && isValueRole(first) ? [first] : node.pieces;
+    return phrasesIn(inner, distance, isHeading(node) ? 'heading' : kind);
+  });
+}
+
+/** A framework splits one sentence into several nodes. */
+function joinAdjacentText(pieces: readonly SnapshotNode[]): SnapshotNode[] {
+  const whole: SnapshotNode[] = [];
+  for (const node of pieces) {
+    const isEmphasis = node.kind === 'block' && node.shape === 'inline' && EMPHASIS_TAG.test(node.element.localName);
+    const parts = isEmphasis && node.pieces.every(({ kind }) => kind === 'words') ? node.pieces : [node];
+    for (const part of parts) {
+      const last = whole.at(-1);
+      if (part.kind === 'words' && last?.kind === 'words')
+        whole.splice(-1, 1, { ...last, text: last.text + part.text });
+      else whole.push(part);
+    }
+  }
+  return whole;
+}

@@ -1,0 +1,71 @@
+// The end of a drag: whether a drop would still put the dragged item where the step says.
+import { collectTexts } from './dom-text.js';
+import { elementAtPoint, selfAndAncestors } from './elements.js';
+import { isHandleValid, itemIdentityOf } from './handles.js';
+import { InputGuard } from './input-guard.js';
+import { normalizeRowText } from './numbers.js';
+import { enclosingRows, ROW_TEXT_LIMIT } from './rows.js';
+
+export class DropTarget {
+  readonly #lifetime = new AbortController();
+  readonly #id: number;
+  readonly #sourceId: number | undefined;
+  readonly #target: Element;
+  /** The target's row, or the target where it is in none. */
+  readonly #row: Element;
+  readonly #rowsBefore: Element[];
+  #pointer: MouseEvent | undefined;
+
+  /** Make it before the drag begins. `sourceId` is absent where the dragged item is in another document. */
+  constructor(id: number, target: Element, sourceId: number | undefined) {
+    this.#id = id;
+    this.#sourceId = sourceId;
+    this.#target = target;
+    this.#row = enclosingRows(target).find(({ kind }) => kind !== 'card')?.element ?? target;
+    this.#rowsBefore = this.#rows();
+    const notePointer = (event: Event): void => {
+      if (event.isTrusted) this.#pointer = event as MouseEvent;
+    };
+    for (const type of ['pointermove', 'dragover'])
+      addEventListener(type, notePointer, { capture: true, signal: this.#lifetime.signal });
+  }
+
+  isOnTarget(): boolean {
+    const row = this.#row;
+    const hit = this.#pointer && elementAtPoint(this.#pointer.clientX, this.#pointer.clientY);
+    const hitRow = hit && selfAndAncestors(hit).find((each) => each.parentNode === row.parentNode);
+    const dragged = this.#sourceId === undefined ? undefined : itemIdentityOf(this.#sourceId);
+    // A sortable list shows the dragged item, or a gap, where it would go.
+    const words = hitRow && wordsIn(hitRow);
+    if (words && (!words.length || (dragged && words.includes(dragged.title)))) return true;
+    const isAnotherRow = hitRow !== undefined && hitRow !== row && this.#rowsBefore.includes(hitRow);
+    if (isAnotherRow && this.#rows().indexOf(row) !== this.#rowsBefore.indexOf(row)) return false;
+    if (dragged?.hasMoved()) return false;
+    // A drop zone may change its text when something is held over it.
+    return !this.#target.isConnected || !itemIdentityOf(this.#id)?.isReplaced() || isHandleValid(this.#id);
+  }
+
+  createGuard(): InputGuard {
+    let hasDropped = false;
+    return new InputGuard(this.#target, ['drop', 'dragend', 'pointerup', 'mouseup', 'click'], () => {
+      // The drop itself changes the rows.
+      const isBlocked = !hasDropped && !this.isOnTarget();
+      hasDropped = true;
+      return isBlocked ? 'middle' : undefined;
+    });
+  }
+
+  end(): void {
+    this.#lifetime.abort();
+  }
+
+  #rows(): Element[] {
+    return [...(this.#row.parentNode?.children ?? [])];
+  }
+}
+
+function wordsIn(element: Element): string[] {
+  return collectTexts([element], ROW_TEXT_LIMIT).map(({ text }, index) =>
+    normalizeRowText(text, 'identifiers', !index),
+  );
+}

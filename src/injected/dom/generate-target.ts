@@ -1,0 +1,129 @@
+// From an element to a target that finds it again in another document.
+import type { Identity } from '../../core/access.js';
+import { MAX_TARGET_LENGTH, type NamedTarget, writeTarget } from '../../core/target.js';
+import { isPasswordField } from '../password-field.js';
+import {
+  areInRepeatedList,
+  type ContextPhrase,
+  contextPhrasesOf,
+  matchContext,
+  phrasesOfRow,
+  rankPhrases,
+  stableTextOf,
+} from './context-text.js';
+import { blockAsControl, findByName, forEachBlock, type NameMatch, narrowByContext } from './locate.js';
+import { hasCount, isCountOrPrice, normalizeRowText } from './numbers.js';
+import { isRowUnspecified, rowNeededInTarget } from './row-target.js';
+import { hasSiblingRows } from './rows.js';
+import type { SnapshotBlock } from './snapshot-nodes.js';
+
+type GeneratedTarget = Pick<Identity, 'inRow' | 'isAmbiguous'> & { target: NamedTarget };
+
+/** An order's number names its row, whatever becomes of the row's other texts. */
+const ORDER_NUMBER = /^#\d{3,}$/;
+/** The words in these are about the page or a form, and not about one item. */
+const PAGE_LEVEL_CONTAINER = 'html, body, main, form, header, footer, nav, [role=toolbar], [role=menubar]';
+/** How many blocks outwards a card's title is at most, from the card's button. */
+const MAX_TITLE_DISTANCE = 2;
+
+export function generateTarget(element: Element): Identity | undefined {
+  let own: SnapshotBlock | undefined;
+  forEachBlock((block) => {
+    // A label stands in for a field that is not drawn.
+    const [first] = block.pieces;
+    if ((first?.kind === 'control' ? first : block).element === element) own ??= block;
+  });
+  if (!own) return undefined;
+  const { role, name } = blockAsControl(own, MAX_TARGET_LENGTH);
+  const place = qualifyTarget({ role, name }, element);
+  const field = (element instanceof HTMLLabelElement && element.control) || element;
+  return place && { ...place, target: writeTarget(place.target), isSecret: isPasswordField(field) };
+}
+
+function qualifyTarget(named: NamedTarget, element: Element): GeneratedTarget | undefined {
+  const { matches } = findByName(writeTarget(named), 'any');
+  const index = matches.findIndex(({ control }) => control.element === element);
+  const phrases = contextPhrasesOf(matches);
+  const [match, own] = [matches[index], phrases[index]];
+  if (!match || !own) return undefined;
+  const isAlone = matches.length === 1;
+  const found = (texts: string[]): NameMatch[] => narrowByContext(matches, { ...named, in: texts });
+  const isOnlyHere = (texts: string[]): boolean => {
+    const [first, second] = texts.length ? found(texts) : [];
+    return !second && first?.control.element === element && !isRowUnspecified(element, first.scope);
+  };
+
+  const row = rowNeededInTarget(element);
+  const inRow = row && (hasSiblingRows(row) ? 'one-of-several' : 'only');
+  const ofRow = row
+    ? rowTextCandidates(
+        named,
+        match,
+        phrases.filter((each) => each !== own),
+      )
+    : [];
+  const isOnlyNear = (text: string): boolean =>
+    phrases.every(
+      (each, other) => each === own || matchContext(matches[other] as NameMatch, each, [text])?.quality !== 'whole',
+    );
+  const rowTexts = ofRow.find(isOnlyHere);
+  const text = rowTexts ? undefined : rankPhrases(own, Boolean(areInRepeatedList(matches)[index])).find(isOnlyNear);
+  const texts = text !== undefined && isOnlyHere([text]) ? [text] : rowTexts;
+  if (inRow && texts) return { target: { ...named, in: texts }, inRow };
+  if (inRow === 'one-of-several') {
+    const within = ofRow.find((each) => each.length && found(each).some(({ control }) => control.element === element));
+    const duplicates = within ? found(within) : matches;
+    const place = duplicates.findIndex(({ control }) => control.element === element) + 1;
+    return { target: { ...named, in: within, place: [place, duplicates.length] }, inRow, isAmbiguous: true };
+  }
+
+  const title = isAlone && titleOfLoneCard(match, own);
+  if (title) return { target: { ...named, in: [title] }, inRow: 'only' };
+  // An element without a name has nothing but its surroundings to go by.
+  if (text) return { target: isAlone && named.name ? { ...named, near: text } : { ...named, in: [text] } };
+  return { target: isAlone ? named : { ...named, place: [index + 1, matches.length] } };
+}
+
+/** Lists of texts that may identify its row, the one that is likeliest to last first. */
+function rowTextCandidates(named: NamedTarget, match: NameMatch, ofOthers: readonly ContextPhrase[][]): string[][] {
+  const phrases = phrasesOfRow(match).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  const actions = new Set(ofOthers.flat().flatMap(({ role, text }) => (role ? text : [])));
+  // A button that other rows have too is a further thing to do. A link may be the row's title.
+  const isAction = ({ role, text }: ContextPhrase, index: number): boolean =>
+    role !== undefined && role !== 'link' && (ofOthers.length ? actions.has(text) : index > 0);
+  const words = phrases.filter((phrase, index) => !isAction(phrase, index));
+  // A text that every row has but for its number, such as "4 open pull requests", is a count, unless it leads the row.
+  const isCountInEveryRow = ({ text }: ContextPhrase, index: number): boolean =>
+    index > 0 &&
+    hasCount(text) &&
+    ofOthers.length > 0 &&
+    ofOthers.every((other) => other.some((each) => normalizeRowText(each.text) === normalizeRowText(text)));
+  const stable = words.filter((phrase, index) => !isCountOrPrice(phrase.text) && !isCountInEveryRow(phrase, index));
+  const lists = [
+    stable.filter(({ text }) => ORDER_NUMBER.test(text)).map(stableTextOf),
+    stable.map(stableTextOf),
+    // Rows that are otherwise alike differ in a size, a count or a price.
+    words.map(({ text }) => text),
+  ];
+  return lists.map((texts) => {
+    const fits = (_: string, index: number): boolean =>
+      writeTarget({ ...named, in: texts.slice(0, index + 1) }).length <= 0.9 * MAX_TARGET_LENGTH;
+    return texts.filter(fits);
+  });
+}
+
+/** A page's only card has no other to be compared with. It is known by words that are close to its button. */
+function titleOfLoneCard(
+  { control, blocks: around }: NameMatch,
+  phrases: readonly ContextPhrase[],
+): string | undefined {
+  if (control.role !== 'button' && control.role !== 'generic') return undefined;
+  const isOfCard = ({ role, kind, distance, text }: ContextPhrase): boolean => {
+    const blocks = around.slice(-2 - distance, -1);
+    const isClose =
+      distance <= MAX_TITLE_DISTANCE && !blocks.some(({ element }) => element.matches(PAGE_LEVEL_CONTAINER));
+    return isClose && kind !== 'label' && (!role || role === 'link') && !isCountOrPrice(text);
+  };
+  const [title] = rankPhrases(phrases.filter(isOfCard), true);
+  return title && stableTextOf({ text: title });
+}

@@ -1,0 +1,194 @@
+import type { Inside, Obstacle } from '../../protocol/access.js';
+import { isPasswordField } from '../password-field.js';
+import { isRevealedPassword } from './controls.js';
+import { DropTarget } from './drop-target.js';
+import { documentAndShadowRoots, elementById, focusedElement, isFrameElement } from './elements.js';
+import {
+  commitTyping,
+  focusForKey,
+  isChecked,
+  keyReceiverOf,
+  prepareField,
+  resolveFileInput,
+  selectOption,
+  selectText,
+  takeSelectionUndo,
+  verifyFieldValue,
+} from './fields.js';
+import { generateTarget } from './generate-target.js';
+import {
+  beginTargetUse,
+  createFocusHandle,
+  endTargetUse,
+  forgetLastTarget,
+  hasLastTargetMoved,
+  isHandleValid,
+  itemIdentityOf,
+} from './handles.js';
+import { guardDragStart, guardFileInput, guardKeyInput, type InputGuard } from './input-guard.js';
+import { describeElement, isTextVisible, locate } from './locate.js';
+import { snapshotToMarkdown } from './markdown.js';
+import { nextAnimationFrame, nextDomChange, remainingAnimationMs, scrollContainer } from './motion.js';
+import {
+  ClickGuard,
+  findHoverTarget,
+  findPointerPoint,
+  isStableUnderPointer,
+  mapPointThroughFrame,
+  scrollIntoView,
+} from './pointer.js';
+import { queryElements } from './query.js';
+import { rowNeededInTarget } from './row-target.js';
+import { clickListenerTargets, takeSnapshot } from './snapshot.js';
+import { startSubmitGuard, stopSubmitGuard, takeBlockedFormName } from './submit-guard.js';
+
+/** The longest animation whose end a reading waits for. */
+export const MAX_ANIMATION_MS = 1000;
+
+const GONE: Obstacle = { obstacle: 'gone' };
+const CHANGED: Obstacle = { obstacle: 'changed' };
+/** In case pagewire has gone without a word. */
+const MAX_MASK_MS = 60_000;
+
+/** Lets a function of an element take its number, and says what to give once the element has gone. */
+function withElement<Rest extends unknown[], Result, Otherwise>(
+  use: (element: Element, ...rest: Rest) => Result,
+  otherwise: Otherwise,
+): (id: number, ...rest: Rest) => Result | Otherwise {
+  return (id, ...rest) => {
+    const element = elementById(id);
+    return element ? use(element, ...rest) : otherwise;
+  };
+}
+
+/** As `withElement`, for a step's target, which also has to be what the step means. */
+function withTarget<Rest extends unknown[], Result>(
+  use: (element: Element, ...rest: Rest) => Result,
+): (id: number, ...rest: Rest) => Result | Obstacle {
+  return (id, ...rest) => {
+    const element = elementById(id);
+    if (!element) return GONE;
+    return isHandleValid(id) ? use(element, ...rest) : CHANGED;
+  };
+}
+
+export function createInjectedScript(): Inside {
+  let clickGuard: ClickGuard | undefined;
+  let inputGuard: InputGuard | undefined;
+  let dropTarget: DropTarget | undefined;
+  const masks: Animation[] = [];
+  /** An animation leaves no trace in the DOM. */
+  function veil(element: Element): void {
+    masks.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, MAX_MASK_MS));
+  }
+  return {
+    read() {
+      endTargetUse();
+      forgetLastTarget();
+      return snapshotToMarkdown(takeSnapshot());
+    },
+    roots: documentAndShadowRoots,
+    noteHandlers(...nodes) {
+      for (const node of nodes) if (node instanceof Element) clickListenerTargets.add(node);
+    },
+    find: locate,
+    shows: isTextVisible,
+    matches: queryElements,
+    isPlain: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
+    describe: withElement(describeElement, ''),
+    identify(id) {
+      endTargetUse();
+      const element = elementById(id);
+      return element && isHandleValid(id) ? generateTarget(element) : undefined;
+    },
+    isInRow: withElement((element) => rowNeededInTarget(element) !== undefined, false),
+    hasFocus: (id) => elementById(id) === focusedElement(),
+    isFocusSecret: () => isPasswordField(focusedElement()),
+    element: elementById,
+    focused() {
+      const element = focusedElement();
+      return { id: createFocusHandle(element), isFrame: isFrameElement(element) };
+    },
+    aim: withTarget(findPointerPoint),
+    through: (frame, point) => mapPointThroughFrame(frame as HTMLElement, point),
+    reveal: withTarget((element, attempt: number) => void scrollIntoView(element, attempt)),
+    holderOf: withElement(findHoverTarget, undefined),
+    restsUnderPointer: withElement(isStableUnderPointer, false),
+    watchClick(id) {
+      const element = elementById(id);
+      clickGuard?.end();
+      clickGuard = element && new ClickGuard(element, () => isHandleValid(id));
+      if (element) beginTargetUse(id, element);
+      return clickGuard?.result ?? Promise.resolve('missed');
+    },
+    watchInput(id, input) {
+      const element = elementById(id);
+      inputGuard?.end();
+      inputGuard = undefined;
+      // A script's selector, or the focus, says nothing that could cease to hold.
+      if (!element || (input !== 'drop' && !itemIdentityOf(id))) return;
+      if (input === 'keys') {
+        beginTargetUse(id, element);
+        inputGuard = guardKeyInput(id, keyReceiverOf(element), takeSelectionUndo());
+      } else if (input === 'drag') inputGuard = guardDragStart(id, element);
+      else if (input === 'drop') inputGuard = dropTarget?.createGuard();
+      else inputGuard = guardFileInput(id, element, input === 'chosen-files');
+    },
+    endInputWatch() {
+      const blocked = inputGuard?.end();
+      inputGuard = undefined;
+      return blocked;
+    },
+    prepareDrop(id, sourceId) {
+      const element = elementById(id);
+      dropTarget?.end();
+      dropTarget = element && new DropTarget(id, element, sourceId);
+    },
+    mayDrop: () => dropTarget?.isOnTarget() ?? true,
+    wasPressed: () => clickGuard?.wasPressed ?? false,
+    endWatch() {
+      clickGuard?.end();
+      clickGuard = undefined;
+    },
+    scroll: (id, direction) =>
+      id === undefined ? scrollContainer(id, direction) : withTarget(scrollContainer)(id, direction),
+    takeKey: withTarget(focusForKey),
+    takeField: (id, value) => withTarget(prepareField)(id, value, () => isHandleValid(id)),
+    selectText: withElement(selectText, undefined),
+    // A field that has gone, or shows another item's value now, took the input. The answer shows how things stand.
+    checkField: withElement((field, value: string) => {
+      const result = verifyFieldValue(field, value);
+      return hasLastTargetMoved() ? 'taken' : result;
+    }, 'taken' as const),
+    endTyping: commitTyping,
+    choose: (id, value) => withTarget(selectOption)(id, value, () => isHandleValid(id)),
+    isChecked: withTarget(isChecked),
+    fileInput: withTarget(resolveFileInput),
+    guard(submits) {
+      endTargetUse();
+      startSubmitGuard(submits);
+    },
+    heldForm: takeBlockedFormName,
+    endGuard() {
+      inputGuard?.end();
+      dropTarget?.end();
+      dropTarget = undefined;
+      stopSubmitGuard();
+    },
+    viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
+    veil: (frame) => veil(frame as Element),
+    maskPasswords() {
+      const fields = documentAndShadowRoots().flatMap((root) =>
+        [...root.querySelectorAll('input, textarea')].filter(isRevealedPassword),
+      );
+      fields.forEach(veil);
+      return fields.length > 0;
+    },
+    unveil() {
+      for (const animation of masks.splice(0)) animation.cancel();
+    },
+    nextFrame: nextAnimationFrame,
+    nextChange: nextDomChange,
+    animationMs: () => remainingAnimationMs(MAX_ANIMATION_MS),
+  };
+}

@@ -1,0 +1,59 @@
+// Whether a target still means the element that it was found as.
+import { type NamedTarget, surroundingTextsOf } from '../../core/target.js';
+import { collectTexts, getAttribute, labelTextsOf } from './dom-text.js';
+import { selfAndAncestors } from './elements.js';
+import { normalizeName } from './text.js';
+
+/**
+ * A search of a large page takes too long to repeat at every event. So `searchAgain` runs only when something that the
+ * target depends on has changed: the element's role, name or place, or its surrounding texts within `scope`.
+ */
+export function createMatchValidator(
+  element: Element,
+  target: NamedTarget,
+  scope: Element | undefined,
+  searchAgain: () => boolean,
+): () => boolean {
+  const stateNow = (): unknown[] => [
+    getAttribute(element, 'role'),
+    getAttribute(element, 'type'),
+    getAttribute(element, 'title'),
+    ...labelTextsOf(element),
+    ...selfAndAncestors(element),
+    ...(scope ? contextStateIn(scope, element, target) : []),
+    ...(target.place ? sameNamedElements(element, target) : []),
+  ];
+  let state = stateNow();
+  let isValid = true;
+  return () => {
+    const now = stateNow();
+    if (now.length !== state.length || now.some((part, index) => part !== state[index])) isValid = searchAgain();
+    state = now;
+    return isValid;
+  };
+}
+
+/** Texts that the target does not mention are left out, so that a ticking price causes no search. */
+function contextStateIn(scope: Element, element: Element, target: NamedTarget): unknown[] {
+  const wanted = surroundingTextsOf(target).map(normalizeName);
+  const texts = collectTexts([scope], Infinity).map(({ text, kind, container }) => ({
+    text: normalizeName(text),
+    kind,
+    holder: container,
+  }));
+  const isWanted = (text: string): boolean => wanted.some((each) => each.includes(text) || text.includes(each));
+  // A phrase may come from where this walk does not look, such as an attribute.
+  const isAllFound = wanted.every((each) => texts.some(({ text }) => text.includes(each)));
+  return texts.flatMap(({ text, kind, holder }) => {
+    if (isAllFound && kind !== 'heading' && !isWanted(text)) return [];
+    return [text, holder, holder.checkVisibility(), holder.compareDocumentPosition(element)];
+  });
+}
+
+/** A namesake may come or go anywhere in the document. */
+function sameNamedElements(element: Element, { name }: NamedTarget): unknown[] {
+  const wanted = normalizeName(name);
+  const alike = [...(element.getRootNode() as ParentNode).querySelectorAll(CSS.escape(element.localName))];
+  const sameNamed = alike.filter((each) => normalizeName(labelTextsOf(each).join(' ')).includes(wanted));
+  return (sameNamed.includes(element) ? sameNamed : alike).filter((each) => each.checkVisibility());
+}

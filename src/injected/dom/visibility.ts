@@ -1,0 +1,65 @@
+// What is laid out, and still can't be seen.
+
+/** In pixels. Text for screen readers is put in a box of one. */
+const MIN_VISIBLE_PX = 2;
+const TRANSPARENT = /^rgba\(.*, 0\)$|\/ 0\)$/;
+const CLIPPED_AWAY = /^inset\((50|100)%\)|^circle\(0(px|%)/;
+
+/** `faded` holds for everything inside. `clipped` and `moved` don't for what is positioned apart from it. */
+export type Concealment = 'faded' | 'clipped' | 'moved';
+
+export function concealmentOf(element: Element, style: CSSStyleDeclaration): Concealment | undefined {
+  const { position, overflow, clipPath } = style;
+  if (Number(style.opacity) < 0.05 || (clipPath !== 'none' && CLIPPED_AWAY.test(clipPath))) return 'faded';
+  // Their overflow is the window's.
+  if (element === document.body || element === document.documentElement) return undefined;
+  if (position === 'static' && overflow === 'visible' && style.transform === 'none') return undefined;
+  if (style.display === 'contents') return undefined;
+
+  const box = element.getBoundingClientRect();
+  if (/absolute|fixed/.test(position) && isEmptyClip(style.clip)) return 'faded';
+  if (!box.width && !box.height && style.transform.startsWith('matrix(0,')) return 'faded';
+  const isFlat = (size: number, sideOverflow: string): boolean => size < MIN_VISIBLE_PX && sideOverflow !== 'visible';
+  if (style.display !== 'inline' && (isFlat(box.width, style.overflowX) || isFlat(box.height, style.overflowY)))
+    return position === 'static' ? 'clipped' : 'moved';
+  return isOffPage(element, box, position) ? 'moved' : undefined;
+}
+
+/** Whether an element of this position shows, although its parent is concealed. */
+export function escapesConcealment(concealment: Concealment, position: string): boolean {
+  return concealment !== 'faded' && (position === 'fixed' || (position === 'absolute' && concealment === 'clipped'));
+}
+
+export function isTextPainted(style: CSSStyleDeclaration): boolean {
+  if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < MIN_VISIBLE_PX) return false;
+  if (Number.parseFloat(style.textIndent) < -900) return false;
+  return (
+    !TRANSPARENT.test(style.color) || style.backgroundClip.includes('text') || style.webkitTextStrokeWidth !== '0px'
+  );
+}
+
+function isEmptyClip(clip: string): boolean {
+  const [top = 0, right, bottom, left = 0] = clip.match(/-?[\d.]+/g)?.map(Number) ?? [];
+  return (
+    right !== undefined && bottom !== undefined && (right - left < MIN_VISIBLE_PX || bottom - top < MIN_VISIBLE_PX)
+  );
+}
+
+/** No scrolling brings it into view. */
+function isOffPage(element: Element, box: DOMRect, position: string): boolean {
+  // An empty box may only be the anchor of what it holds.
+  if (!box.width && !box.height) return false;
+  const parent = element instanceof HTMLElement ? element.offsetParent : undefined;
+  if (position === 'fixed' && !parent)
+    return box.right < 0 || box.bottom < 0 || box.left >= innerWidth || box.top >= innerHeight;
+  if (box.right + scrollX > 0 && box.bottom + scrollY > 0) return false;
+  let [right, bottom] = [box.right, box.bottom];
+  for (let outer = element.parentElement; outer; outer = outer.parentElement) {
+    right +=
+      outer.scrollLeft + (getComputedStyle(outer).direction === 'rtl' ? outer.scrollWidth - outer.clientWidth : 0);
+    bottom += outer.scrollTop;
+    // A list that grows upward, as a chat's does, is scrolled from its end.
+    if (getComputedStyle(outer).flexDirection === 'column-reverse') bottom += outer.scrollHeight - outer.clientHeight;
+  }
+  return right < 0 || bottom < 0;
+}

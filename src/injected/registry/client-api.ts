@@ -1,0 +1,95 @@
+import { messageOf } from '../../core/errors.js';
+import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { DocumentSource } from './document-source.js';
+import { createPageSource } from './page-source.js';
+
+export interface SettleOptions {
+  /** How long the list must stay the same after the page has loaded. */
+  quietMs?: number;
+  /** When to give the list as it is. */
+  timeoutMs?: number;
+}
+
+let shared: DocumentSource | undefined;
+let users = 0;
+
+/** Readers share one source, which stops watching the page when the last one lets go. */
+function acquireSource(): [source: DocumentSource, release: () => void] {
+  shared ??= createPageSource();
+  users++;
+  let isHeld = true;
+  function release(): void {
+    if (!isHeld) return;
+    isHeld = false;
+    if (--users) return;
+    shared?.close();
+    shared = undefined;
+  }
+  return [shared, release];
+}
+
+/** The tools of this document and its frames, whatever registry holds them. */
+export async function listTools(): Promise<readonly Tool[]> {
+  const [source, release] = acquireSource();
+  await source.refresh({ all: true }).finally(release);
+  return source.tools();
+}
+
+/** Gives the listener the whole list: soon if there are tools, and after each change. Returns the function that stops. */
+export function onToolsChange(listener: (tools: readonly Tool[]) => void): () => void {
+  const [source, release] = acquireSource();
+  let reported: readonly Tool[] | undefined;
+  let isListening = true;
+  // In a microtask of its own, a listener that throws harms no other.
+  const notify = (): void =>
+    queueMicrotask(() => {
+      if (!isListening || reported === source.tools()) return;
+      reported = source.tools();
+      listener(reported);
+    });
+  const stopListening = source.onChange(notify);
+  if (source.tools().length) notify();
+  return () => {
+    isListening = false;
+    stopListening();
+    release();
+  };
+}
+
+/** Never rejects: an unknown tool and a thrown error are both `{status: 'error', errorText}`. */
+export async function callTool(
+  name: string,
+  input: JsonObject = {},
+  { signal = new AbortController().signal }: { signal?: AbortSignal } = {},
+): Promise<Outcome> {
+  const [source, release] = acquireSource();
+  try {
+    await source.refresh({ all: true });
+    return await source.call(name, input, signal);
+  } catch (error) {
+    return { status: 'error', errorText: messageOf(error) };
+  } finally {
+    release();
+  }
+}
+
+/** The list once the page has loaded and has stopped changing it. */
+export async function settledTools({ quietMs = 300, timeoutMs = 5000 }: SettleOptions = {}): Promise<readonly Tool[]> {
+  const [source, release] = acquireSource();
+  const settled = new AbortController();
+  let quiet: ReturnType<typeof setTimeout> | undefined;
+  const finish = (): void => settled.abort();
+  function restart(): void {
+    clearTimeout(quiet);
+    if (document.readyState === 'complete') quiet = setTimeout(finish, quietMs);
+  }
+  const limit = setTimeout(finish, timeoutMs);
+  const stopListening = source.onChange(restart);
+  addEventListener('load', restart, { signal: settled.signal });
+  restart();
+  await new Promise((resolve) => settled.signal.addEventListener('abort', resolve));
+  stopListening();
+  clearTimeout(limit);
+  clearTimeout(quiet);
+  return listTools().finally(release);
+}

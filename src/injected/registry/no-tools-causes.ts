@@ -1,0 +1,46 @@
+// Why a document has no tools, as far as it can tell.
+
+import { messageOf } from '../../core/errors.js';
+import type { Fault } from '../../core/tool.js';
+import { attempt } from '../../util/ignore.js';
+import { nativeRegistry } from './dialects.js';
+import { rejectedRegistrations } from './interceptor.js';
+
+const MAX_KEPT_ERRORS = 3;
+const MAX_ERROR_LENGTH = 300;
+
+/** The first ones, which tend to be the cause of the rest. */
+const errors = new Set<string>();
+
+/** Sees the scripts that run after it. */
+export function watchScriptErrors(): void {
+  addEventListener('error', onError, true);
+  addEventListener('unhandledrejection', onRejection);
+}
+
+function onError(event: Event): void {
+  const { target, message, filename, lineno } = event as ErrorEvent;
+  if (target instanceof HTMLScriptElement)
+    recordError(`The script ${target.src.slice(0, MAX_ERROR_LENGTH)} did not load.`);
+  if (!(event instanceof ErrorEvent) || !event.isTrusted) return;
+  const place = lineno ? `${filename.slice(0, 200)}:${lineno}` : 'in a script of another origin';
+  recordError(`A script of the page failed: ${message.slice(0, MAX_ERROR_LENGTH)} (${place})`);
+}
+
+function onRejection({ reason }: PromiseRejectionEvent): void {
+  recordError(
+    `A promise of the page was rejected, and nothing caught it: ${messageOf(reason).slice(0, MAX_ERROR_LENGTH)}`,
+  );
+}
+
+function recordError(text: string): void {
+  if (errors.size < MAX_KEPT_ERRORS) errors.add(text);
+}
+
+export function explainMissingTools(): Fault[] {
+  const isUnclustered = /^https?:/.test(location.protocol) && !originAgentCluster && attempt(nativeRegistry);
+  const header =
+    'The browser refuses tools here, because the site sends "Origin-Agent-Cluster: ?0". It has to drop that header.';
+  const texts = [...(isUnclustered ? [header] : []), ...rejectedRegistrations().map(({ text }) => text), ...errors];
+  return texts.map((text) => ({ kind: 'cause', text }));
+}

@@ -1,0 +1,91 @@
+import { messageOf } from '../../core/errors.js';
+import type { Fault, Route } from '../../core/tool.js';
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
+import { attempt } from '../../util/ignore.js';
+import { listRegistryEntries, POLYFILL_TOOLS, type Untyped } from './dialects.js';
+import { mayHaveUninterceptedTools, NativeToolList } from './native-list.js';
+
+/** Follows the registries that `find` gives, and lists each again only when it may have changed. */
+export class RegistryWatcher {
+  /** What each registry listed last. */
+  entries = new Map<Untyped, Untyped[]>();
+  routes = new Map<Untyped, Route>();
+  /** Whether a change has been announced since the last reading. */
+  hasPendingChange = false;
+  readonly #find: () => Map<Untyped, Route>;
+  readonly #onToolChange: () => void;
+  readonly #lifetime: AbortSignal;
+  readonly #native: NativeToolList;
+  /** Registries whose last listing has not come back. They are not asked again until it does. */
+  readonly #stuck = new WeakSet<object>();
+
+  constructor(find: () => Map<Untyped, Route>, onToolChange: () => void, lifetime: AbortSignal) {
+    this.#find = find;
+    this.#lifetime = lifetime;
+    this.#native = new NativeToolList(onToolChange);
+    this.#onToolChange = () => {
+      if (this.hasPendingChange) return;
+      this.hasPendingChange = true;
+      onToolChange();
+    };
+  }
+
+  /** With `all`, also a registry that has announced nothing is listed. */
+  async read(all: boolean): Promise<{ mayHaveChanged: boolean; faults: Fault[] }> {
+    const isDue = all || this.hasPendingChange;
+    this.hasPendingChange = false;
+    const routes = this.#find();
+    const entries = new Map<Untyped, Untyped[]>();
+    const faults: Fault[] = [];
+    let mayHaveChanged = routes.size !== this.entries.size;
+    for (const [registry, via] of routes) {
+      const last = this.entries.get(registry);
+      try {
+        if (!last)
+          attempt(() => registry.addEventListener('toolchange', this.#onToolChange, { signal: this.#lifetime }));
+        const isOverdue = via === 'native' && this.#native.isOverdue;
+        if (last && !isDue && !isOverdue && firesEveryChange(registry, via, last)) {
+          entries.set(registry, last);
+          continue;
+        }
+        mayHaveChanged = true;
+        entries.set(
+          registry,
+          await (via === 'native' ? this.#native.read(registry, faults) : this.#listWithTimeout(registry)),
+        );
+        if (via !== 'native' || this.#native.isOverdue) continue;
+        // An answer need not cover what was announced while it was made, unless the interceptor tells of that too.
+        // A late one has been lying here, and what has happened since takes another.
+        if (!isOverdue && !mayHaveUninterceptedTools()) this.hasPendingChange = false;
+        else if (isOverdue && isDue) this.#onToolChange();
+      } catch (cause) {
+        mayHaveChanged = true;
+        const text = `A registry can't be read: ${messageOf(cause).slice(0, 200)}.`;
+        if (via !== 'native') faults.push({ kind: 'left-out', text });
+      }
+    }
+    this.entries = entries;
+    this.routes = routes;
+    return { mayHaveChanged, faults };
+  }
+
+  #listWithTimeout(registry: Untyped): Promise<Untyped[]> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => reject(new Error('it does not answer'));
+      if (this.#stuck.has(registry)) return giveUp();
+      const limit = setTimeout(giveUp, MAX_LISTING_MS);
+      this.#stuck.add(registry);
+      listRegistryEntries(registry)
+        .finally(() => {
+          this.#stuck.delete(registry);
+          clearTimeout(limit);
+        })
+        .then(resolve, reject);
+    });
+  }
+}
+
+/** The tools of the older API can be changed in place, so its alias is trusted only while it is empty. */
+function firesEveryChange(registry: Untyped, via: Route, last: Untyped[]): boolean {
+  return via === 'native' || registry[POLYFILL_TOOLS] || (via === 'legacy' && !last.length && !registry.tools.length);
+}

@@ -1,0 +1,91 @@
+import type { JsonObject } from '../../core/tool.js';
+import { serveToolSource } from '../../protocol/serve.js';
+import { attempt } from '../../util/ignore.js';
+import { diagnoseUnlistedTools } from '../registry/diagnosis.js';
+import { nativeRegistry } from '../registry/dialects.js';
+import { createDocumentSource } from '../registry/document-source.js';
+import { readJsonLd } from '../registry/json-ld.js';
+import { createLongPollChannel, type LongPollChannel } from './long-poll-channel.js';
+import { reportNavigations } from './navigation-reporter.js';
+
+/** What the CDP source holds a handle to. */
+export type PagePort = Pick<LongPollChannel, 'exchange'>;
+
+const POLL_MS = 500;
+/** How often to find out whether pagewire is still there, so that a tab which it has left is left in peace. */
+const POLLS_PER_LIVENESS_CHECK = 60;
+
+/** Serves this document over CDP: the wire's messages, and in `page` messages what only the document can tell. */
+export function openPort(diagnoses: boolean): PagePort {
+  const channel = createLongPollChannel();
+  const source = createDocumentSource({
+    marksLostHints: true,
+    explainsMissingTools: true,
+    diagnose: diagnoses ? diagnoseUnlistedTools : undefined,
+  });
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  let timer: ReturnType<typeof setInterval> | undefined;
+  let [activations, polls] = [0, 0];
+  let lastPageInfo = '';
+
+  function sendPageInfo(): void {
+    const navigation = attempt(() => performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming);
+    const lacksApi = isSecureContext && !nativeRegistry();
+    const info = { title: document.title, activations, status: navigation?.responseStatus, lacksApi };
+    const text = JSON.stringify(info);
+    if (text === lastPageInfo) return;
+    lastPageInfo = text;
+    session.send('page', info);
+  }
+
+  function onActive({ isTrusted }: Event): void {
+    if (!isTrusted || document.hidden || !timer) return;
+    activations++;
+    sendPageInfo();
+  }
+
+  function poll(): void {
+    if (channel.hasPendingPoll()) sendPageInfo();
+    else stopPolling();
+    if (++polls % POLLS_PER_LIVENESS_CHECK === 0) channel.release();
+  }
+
+  function stopPolling(): void {
+    clearInterval(timer);
+    timer = undefined;
+    source.setPolling(false);
+  }
+
+  /** The native registry is slow to list, and is spared unless it gave last another number than the browser has counted. */
+  async function refresh({ nativeCount }: JsonObject): Promise<void> {
+    await source.refresh();
+    const natives = source.tools().filter(({ via }) => via === 'native' || via === 'form');
+    if (nativeCount !== undefined && nativeCount !== natives.length) await source.refresh({ all: true });
+    sendPageInfo();
+  }
+
+  const session = serveToolSource(source, channel, {
+    around: reportNavigations(source, (id) => session.send('leaving', { id }), signal),
+    signs: source.signs,
+    refresh,
+    linkedData: readJsonLd,
+    isFromHub: true,
+    onEnd() {
+      stopPolling();
+      lifetime.abort();
+      source.close();
+    },
+  });
+  for (const type of ['focus', 'visibilitychange']) addEventListener(type, onActive, { signal });
+  sendPageInfo();
+  // Until pagewire has come for the first time, it may have changed its mind.
+  stopPolling();
+  return {
+    exchange(batch) {
+      if (!signal.aborted) timer ??= setInterval(poll, POLL_MS);
+      source.setPolling(true);
+      return channel.exchange(batch);
+    },
+  };
+}

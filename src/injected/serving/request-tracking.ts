@@ -1,0 +1,77 @@
+// Without a debugger, only the page can tell that it waits for a request. Its `fetch` and `XMLHttpRequest` are proxied
+// during a call and while pagewire waits for the page, and are left alone at all other times.
+import type { Signs } from '../../core/activity.js';
+import type { Untyped } from '../registry/dialects.js';
+import { proxyMethod } from '../registry/proxy-method.js';
+
+/** How long requests are tracked after the last call or question. */
+const TRACKING_MS = 1000;
+/** Elements whose request ends with a `load` or an `error` event. Bundlers load the parts of an app with these. */
+const LOADS_CODE = 'script[src]:is(:not([type]),[type=module],[type$=javascript]),link[rel=modulepreload]';
+
+/** The start of each request that has not ended, oldest first. */
+const pending = new Set<{ at: number }>();
+let fetchedAt: number | undefined;
+let calls = 0;
+let timer: ReturnType<typeof setTimeout> | undefined;
+let observer: MutationObserver | undefined;
+let restoreFetch: (() => boolean) | undefined;
+let restoreSend: (() => boolean) | undefined;
+
+export async function trackRequestsDuring<Result>(call: () => Promise<Result>): Promise<Result> {
+  startTracking();
+  calls++;
+  try {
+    return await call();
+  } finally {
+    calls--;
+  }
+}
+
+export function withRequestSignals(signs: Signs): Signs {
+  startTracking();
+  return { ...signs, requestedAt: [...pending].at(-1)?.at, fetchedAt };
+}
+
+/** Returns the function that ends it. */
+function beginRequest(): () => void {
+  const request = { at: performance.now() };
+  pending.add(request);
+  return () => {
+    if (pending.delete(request)) fetchedAt = performance.now();
+  };
+}
+
+function startTracking(): void {
+  clearTimeout(timer);
+  timer = setTimeout(stopTracking, TRACKING_MS);
+  // The page gets the promise that `finally` gives, so that a rejection which it does not handle is still reported.
+  restoreFetch ??= proxyMethod(window, 'fetch', (fetch, self, args) => {
+    const response = Reflect.apply(fetch, self, args);
+    return response instanceof Promise ? response.finally(beginRequest()) : response;
+  });
+  restoreSend ??= proxyMethod(XMLHttpRequest.prototype, 'send', (send, request, args) => {
+    Reflect.apply(send, request, args);
+    // A synchronous one has ended already.
+    if (request.readyState !== XMLHttpRequest.DONE) request.addEventListener('loadend', beginRequest(), { once: true });
+  });
+  observer ??= new MutationObserver((records) => {
+    for (const node of records.flatMap(({ addedNodes }): Untyped[] => [...addedNodes])) {
+      if (!node.matches?.(LOADS_CODE)) continue;
+      const end = beginRequest();
+      for (const type of ['load', 'error']) node.addEventListener(type, end);
+    }
+  });
+  observer.observe(document, { childList: true, subtree: true });
+}
+
+function stopTracking(): void {
+  if (calls) {
+    startTracking();
+    return;
+  }
+  observer?.disconnect();
+  pending.clear();
+  if (restoreFetch?.()) restoreFetch = undefined;
+  if (restoreSend?.()) restoreSend = undefined;
+}

@@ -1,0 +1,112 @@
+import { MAX_LISTING_MS } from '../../core/tool-list.js';
+import { FOLLOWED_FRAME_MARK } from '../../injected/registry/dialects.js';
+import { createDocumentSource } from '../../injected/registry/document-source.js';
+import {
+  DOCUMENT_ID,
+  onWindowMessage,
+  postWindowMessage,
+  serveUntilPageHide,
+  warnInConsole,
+} from '../../injected/window-messages.js';
+import { connectToolSource, type RemoteSource } from '../../protocol/connect.js';
+import { messagePortChannel } from '../../protocol/message-port.js';
+import { attempt } from '../../util/ignore.js';
+import { install } from '../polyfill/install.js';
+import { mirrorTools } from './mirror.js';
+
+export interface FollowOptions {
+  /** The origins whose tools are taken, whatever else the frame comes to show. */
+  from: readonly string[];
+  /** The frame gets no name that starts with one of these. */
+  reserve?: readonly string[];
+}
+
+function readOrigins(urls: readonly string[]): string[] {
+  return urls.map((url) => {
+    const parsed = attempt(() => new URL(url).origin);
+    if (!parsed || /^null|[*%]/.test(parsed)) throw new TypeError(`${url} is not an origin.`);
+    return parsed;
+  });
+}
+
+/** Offers this document's tools to its parent, if that has one of these origins. Returns the function that stops. */
+export function offerTools({ to }: { to: readonly string[] }): () => void {
+  const origins = readOrigins(to);
+  if (parent === window) return () => {};
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  const source = createDocumentSource({ frames: true, marksLostHints: true });
+  const isTrusted = (event: MessageEvent): boolean => event.source === parent && origins.includes(event.origin);
+  let unlink: (() => void) | undefined;
+
+  function announce(): void {
+    for (const origin of origins) postWindowMessage(parent, origin, 'here', DOCUMENT_ID);
+  }
+
+  onWindowMessage('ask', (event) => isTrusted(event) && announce(), signal);
+  onWindowMessage(
+    'link',
+    (event, id) => {
+      const [port] = event.ports;
+      if (!isTrusted(event) || id !== DOCUMENT_ID || !port) return;
+      unlink?.();
+      unlink = serveUntilPageHide(source, port);
+    },
+    signal,
+  );
+  addEventListener('pageshow', announce, { signal });
+  announce();
+  return () => {
+    lifetime.abort();
+    unlink?.();
+    source.close();
+  };
+}
+
+/** Registers the tools that a frame offers as this document's own. Returns the function that withdraws them and stops. */
+export function followFrame(frame: HTMLIFrameElement, { from, reserve = [] }: FollowOptions): () => void {
+  const origins = readOrigins(from);
+  if (!install()) return () => {};
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  let linkedId: unknown;
+  let remote: RemoteSource | undefined;
+  let replyTimer: ReturnType<typeof setTimeout> | undefined;
+
+  const unlink = (): void => remote?.close();
+
+  /** A document says goodbye as it goes. Should that get lost, the next one's silence tells the same. */
+  function ask(): void {
+    clearTimeout(replyTimer);
+    replyTimer = setTimeout(unlink, MAX_LISTING_MS);
+    postWindowMessage(frame.contentWindow, '*', 'ask');
+  }
+
+  onWindowMessage(
+    'here',
+    ({ source, origin }, id) => {
+      if (!source || source !== frame.contentWindow || !origins.includes(origin)) return;
+      clearTimeout(replyTimer);
+      if (id === linkedId) return;
+      unlink();
+      linkedId = id;
+      const { port1, port2 } = new MessageChannel();
+      remote = connectToolSource(messagePortChannel(port1), {
+        onEnd(fault) {
+          linkedId = undefined;
+          if (fault) warnInConsole(fault);
+        },
+      });
+      mirrorTools(remote, reserve);
+      postWindowMessage(source, origin, 'link', id, port2);
+    },
+    signal,
+  );
+  Object.assign(frame, { [FOLLOWED_FRAME_MARK]: true }).addEventListener('load', ask, { signal });
+  ask();
+  return () => {
+    lifetime.abort();
+    clearTimeout(replyTimer);
+    unlink();
+  };
+}

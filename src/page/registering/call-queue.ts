@@ -1,0 +1,39 @@
+import { unlessAborted } from '../../util/waiting.js';
+
+/** How long one call may keep the next waiting, and how long a call waits for a render. */
+const MAX_QUEUE_WAIT_MS = 1000;
+
+/** One queue for all tools, because several may share a piece of state. */
+let queueTail: Promise<unknown> = Promise.resolve();
+
+export interface QueuedCall {
+  signal: AbortSignal;
+  /** A call that changes nothing keeps no other waiting. */
+  isReadOnly?: boolean;
+  /** Resolves once the changes of earlier calls have been rendered. */
+  render(): Promise<void>;
+  run(): unknown;
+}
+
+/** Runs a call once those before it have ended or had their time. One that is canceled meanwhile never runs. */
+export async function runQueuedCall({ signal, isReadOnly, render, run }: QueuedCall): Promise<unknown> {
+  const earlier = queueTail;
+  let end!: () => void;
+  let limit: ReturnType<typeof setTimeout> | undefined;
+  queueTail = new Promise<void>((resolve) => {
+    end = resolve;
+  }).then(() => earlier);
+  signal.addEventListener('abort', end);
+  try {
+    await unlessAborted(signal, () => earlier);
+    await unlessAborted(AbortSignal.any([signal, AbortSignal.timeout(MAX_QUEUE_WAIT_MS)]), render);
+    signal.throwIfAborted();
+    if (isReadOnly) end();
+    else limit = setTimeout(end, MAX_QUEUE_WAIT_MS);
+    return await run();
+  } finally {
+    clearTimeout(limit);
+    signal.removeEventListener('abort', end);
+    end();
+  }
+}

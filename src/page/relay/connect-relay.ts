@@ -1,0 +1,64 @@
+import { faultsOf } from '../../core/faults.js';
+import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
+import { createDocumentSource } from '../../injected/registry/document-source.js';
+import { watchScriptErrors } from '../../injected/registry/no-tools-causes.js';
+import { createPageSource } from '../../injected/registry/page-source.js';
+import { DEFAULT_PORT } from '../../protocol/default-ports.js';
+import { type RelayState, serveToRelay } from './relay-client.js';
+
+export interface RelayCall {
+  name: string;
+  input: JsonObject;
+  outcome: Promise<Outcome>;
+}
+
+export interface RelayOptions {
+  port?: number;
+  /** What to offer in place of the document's tools. */
+  source?: ToolSource;
+  /** False leaves out the tools of same-origin frames that `followFrame` does not bring. */
+  frames?: boolean;
+  onState?(state: RelayState): void;
+  onCall?(call: RelayCall): void;
+  /** @internal Gives the socket's token for each attempt, for a page that the relay hands none to. */
+  token?(): Promise<string>;
+  /** @internal Runs each call. It also gets those of names that are in no list. */
+  around?(
+    call: { name: string; input: JsonObject; signal: AbortSignal },
+    run: () => Promise<Outcome>,
+  ): Promise<Outcome>;
+}
+
+/** Offers this tab's tools to the pagewire on this machine, reconnecting as needed. Returns the function that stops. */
+export function connectRelay(options: RelayOptions = {}): () => void {
+  const { port = DEFAULT_PORT, source: given, frames = true, onState, onCall, around = (_, run) => run() } = options;
+  const own = given
+    ? undefined
+    : (frames ? createPageSource : createDocumentSource)({ marksLostHints: true, explainsMissingTools: true });
+  if (own) watchScriptErrors();
+  const source = (given ?? own) as ToolSource;
+  const watched: ToolSource = {
+    tools: () => source.tools(),
+    faults: () => faultsOf(source),
+    onChange: (listener) => source.onChange(listener),
+    call(name, input, signal) {
+      const outcome = around({ name, input, signal }, () => source.call(name, input, signal));
+      // A listener that throws must not cost the agent its answer.
+      if (onCall) queueMicrotask(() => onCall({ name, input, outcome }));
+      return outcome;
+    },
+  };
+
+  let last: RelayState | undefined;
+  function report(state: RelayState): void {
+    if (state === last) return;
+    last = state;
+    onState?.(state);
+  }
+  const stop = serveToRelay({ ...watched, signs: own?.signs, refresh: own?.refresh }, port, report, options.token);
+  return () => {
+    stop();
+    own?.close();
+  };
+}

@@ -1,0 +1,121 @@
+import { readFile } from 'node:fs/promises';
+import type { IncomingMessage } from 'node:http';
+import type { HttpBindings } from '@hono/node-server';
+import type { MiddlewareHandler } from 'hono';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { isSameToken, limitBody, randomToken } from '../../http/access.js';
+import { isLocal } from '../../http/local.js';
+import { type HttpServer, refuseUpgrade } from '../../http/server.js';
+import { packageFile } from '../../util/node/package-file.js';
+import { serveAgentPorts } from './agent-ports.js';
+import { LateAnswerRouter } from './late-answers.js';
+import { loopbackOrigins, PLAIN_ORIGIN } from './origins.js';
+import type { SessionKeyCheck } from './playground-auth.js';
+import { acceptSecondaries, type Secondaries } from './secondaries.js';
+import { connectRelayTab, RELAY_SOCKET_OPTIONS, type RelayParticipant, type RelayTab } from './tab.js';
+
+/** Sockets of tabs on one relay, with those that have not yet listed their tools. */
+export const MAX_RELAY_TABS = 500;
+
+/** Any site can knock, under as many names as it likes. */
+const MAX_REPORTED_REFUSALS = 50;
+
+/** Takes tabs on a server's port, for this process and its guests. Returns the function that drops them all. */
+export function startPrimaryRelay(
+  server: HttpServer,
+  { origins, linkPort, onTab, warn, onExtensionRefused }: RelayParticipant,
+  isSessionKey: SessionKeyCheck,
+): () => void {
+  const token = randomToken();
+  const sockets = new WebSocketServer({ noServer: true, clientTracking: false, ...RELAY_SOCKET_OPTIONS });
+  const connected = new Map<WebSocket, string>();
+  const lateAnswers = new LateAnswerRouter();
+  const refused = new Set<string>();
+  const agentPorts = serveAgentPorts(server, (refusal) => {
+    onExtensionRefused?.(refusal);
+    secondaries.broadcast({ refusal });
+  });
+  if (linkPort) agentPorts.add(linkPort);
+  const secondaries: Secondaries = acceptSecondaries(server, agentPorts, () => {
+    for (const [socket, origin] of connected) if (!isAllowed(origin)) socket.close();
+  });
+  let isOpen = true;
+
+  function isAllowed(origin: string): boolean {
+    return isOpen && (origins.includes(origin) || secondaries.allowsOrigin(origin));
+  }
+
+  /** Any local program can claim an origin, which is not enough to pass for a tab of the playground. */
+  function needsSessionKey(origin: string): boolean {
+    return loopbackOrigins(server.port).includes(origin);
+  }
+
+  function refuse(origin: string): string {
+    if (!PLAIN_ORIGIN.test(origin)) return 'Only pages of an http or https origin can use the relay.';
+    const message = `A tab of ${origin} was refused. If you trust it, add --allow-origin ${origin}`;
+    if (!refused.has(origin) && refused.size < MAX_REPORTED_REFUSALS) {
+      refused.add(origin);
+      warn(message);
+      secondaries.broadcast({ warning: message });
+    }
+    return message;
+  }
+
+  function onReady(tab: RelayTab): void {
+    secondaries.share(tab);
+    if (origins.includes(tab.origin)) onTab(tab);
+  }
+
+  const requireLocal: MiddlewareHandler<{ Bindings: HttpBindings }> = async (context, next) =>
+    isLocal(context.env.incoming) ? next() : context.json({ message: 'The relay serves this machine only.' }, 403);
+
+  server.app.on(['GET', 'OPTIONS'], '/bridge-token', requireLocal, (context) => {
+    const origin = originOf(context.env.incoming);
+    if (!isAllowed(origin)) return context.json({ message: refuse(origin) }, 403);
+    if (needsSessionKey(origin))
+      return context.json({ message: 'Open the playground by the link that pagewire printed.' }, 403);
+    context.header('access-control-allow-origin', origin);
+    context.header('access-control-allow-private-network', 'true');
+    context.header('cache-control', 'no-store');
+    return context.req.method === 'GET' ? context.json({ token }) : context.body(null, 204);
+  });
+
+  server.app.post('/', requireLocal, limitBody(), async (context) => {
+    const isTaken = lateAnswers.deliver(context.env.incoming, await context.req.text());
+    return context.body(null, isTaken ? 204 : 403);
+  });
+
+  server.app.get('/pagewire.page.js', requireLocal, async (context) =>
+    context.body(await readFile(packageFile('dist/pagewire.page.js'), 'utf8'), 200, {
+      'content-type': 'text/javascript; charset=utf-8',
+      'cross-origin-resource-policy': 'cross-origin',
+    }),
+  );
+
+  server.onUpgrade('/', (request, stream, head) => {
+    const origin = request.headers.origin ?? '';
+    const given = new URL(request.url ?? '', server.url).searchParams.get('token') ?? '';
+    if (!isAllowed(origin)) refuse(origin);
+    if (!isLocal(request) || !isAllowed(origin)) return refuseUpgrade(stream, 403);
+    if (!(needsSessionKey(origin) ? isSessionKey(given) : isSameToken(given, token))) return refuseUpgrade(stream, 401);
+    if (connected.size >= MAX_RELAY_TABS) return refuseUpgrade(stream, 429);
+    sockets.handleUpgrade(request, stream, head, (socket) => {
+      connected.set(socket, origin);
+      lateAnswers.expect(request, socket);
+      socket.on('close', () => connected.delete(socket));
+      connectRelayTab(socket, origin, { onTab: onReady, warn });
+    });
+  });
+
+  return () => {
+    isOpen = false;
+    secondaries.close();
+    agentPorts.close();
+    for (const socket of connected.keys()) socket.terminate();
+  };
+}
+
+/** A browser sends no Origin with a GET from the server's own page, but says that it is one. */
+function originOf({ headers }: IncomingMessage): string {
+  return headers.origin ?? (headers['sec-fetch-site'] === 'same-origin' ? `http://${headers.host}` : '');
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Activity, signsSince } from '../../core/activity.js';
+import type { Page, PageDirectory } from '../../core/page.js';
+import type { ToolSource } from '../../core/tool-source.js';
+import { MAX_RECONNECT_MS } from '../../protocol/navigated-call.js';
+import type { RelayTab } from './tab.js';
+import { RelayNavigationTracker } from './tab-navigations.js';
+
+interface RegisteredTab {
+  tab: RelayTab;
+  page: Page;
+  /** Below every live tab's once the connection has broken. */
+  activeAt: number;
+}
+
+const DROPPED = -1;
+const tabsByRegistry = new WeakMap<PageDirectory, { all: Set<RegisteredTab>; navigations: RelayNavigationTracker }>();
+
+/** Shows a tab to agents until it closes, and gives its page. `source` may stand in for its tools. */
+export function registerRelayTab(directory: PageDirectory, tab: RelayTab, source?: ToolSource): Page | undefined {
+  if (!directory.hasRoomForPage()) return undefined;
+  const { all, navigations } = tabsByRegistry.get(directory) ?? {
+    all: new Set(),
+    navigations: new RelayNavigationTracker(),
+  };
+  tabsByRegistry.set(directory, { all, navigations });
+  const { origin } = tab;
+  const { id, url, title, activeAt } = tab.page();
+  const page = directory.addPage({
+    kind: 'relay',
+    windowId: directory.newWindowId(),
+    url,
+    title,
+    formerId: navigations.claimNavigation(tab),
+    activity,
+    refresh: tab.refresh,
+  });
+  const frame = { origin, url };
+  const registered = { tab, page, activeAt };
+  const ofOrigin = (): RegisteredTab[] => [...all].filter((each) => each.tab.origin === origin);
+
+  function activity(since: number): Activity | undefined {
+    const signs = registered.activeAt === DROPPED ? undefined : tab.signs();
+    return signs && signsSince(since, [signs]);
+  }
+
+  /** Tabs connect in any order, so the order of arrival says nothing about which one the person is using. */
+  function rank(at: number): void {
+    registered.activeAt = at;
+    const later = ofOrigin().filter((each) => each.activeAt > at);
+    for (const each of [registered, ...later.sort((a, b) => a.activeAt - b.activeAt)]) directory.activate(each.page);
+  }
+
+  function remove(gone: RegisteredTab): void {
+    all.delete(gone);
+    directory.removePage(gone.page);
+  }
+
+  directory.attach(page, frame, source ?? { ...tab, call: navigations.wrapCalls(tab, page) });
+  for (const each of ofOrigin()) if (each.activeAt === DROPPED && each.tab.page().id === id) remove(each);
+  all.add(registered);
+  rank(activeAt);
+
+  tab.onPage(() => {
+    const { url, title, activeAt } = tab.page();
+    frame.url = url;
+    directory.updatePage(page, { url, title });
+    if (activeAt !== registered.activeAt) rank(activeAt);
+  });
+  void tab.closed.then(async ({ dropped }) => {
+    if (dropped) {
+      rank(DROPPED);
+      await sleep(MAX_RECONNECT_MS, undefined, { ref: false });
+    }
+    remove(registered);
+  });
+  return page;
+}

@@ -1,0 +1,92 @@
+import { WebSocket } from 'ws';
+import { messageOf, PagewireError } from '../../core/errors.js';
+import { isSameToken, randomToken } from '../../http/access.js';
+import { PortTakenError } from '../../http/server.js';
+import { WIRE_VERSION } from '../../protocol/session.js';
+import { ignore } from '../../util/ignore.js';
+import { type RelayUpdate, SECONDARY_PATH } from './secondaries.js';
+import { connectRelayTab, RELAY_SOCKET_OPTIONS, type RelayParticipant } from './tab.js';
+import { createRelayProof, ensureUserKey, userKeyPath } from './user-key.js';
+
+export interface SecondaryConnection {
+  /** Resolves when the host has gone. */
+  lost: Promise<unknown>;
+  leave(): void;
+}
+
+const RESPONSE_TIMEOUT_MS = 4000;
+
+/** Joins the pagewire that holds a port. Resolves once the tabs that it already has are known here. */
+export async function joinAsSecondary(
+  port: number,
+  { origins, linkPort, ...events }: RelayParticipant,
+): Promise<SecondaryConnection> {
+  const address = `127.0.0.1:${port}${SECONDARY_PATH}`;
+  const headers = {
+    authorization: `Bearer ${createRelayProof('guest', port, await authenticatePrimary(address, port))}`,
+  };
+  const sockets = new Set<WebSocket>();
+
+  function open(query: string[][]): WebSocket {
+    const options = { ...RELAY_SOCKET_OPTIONS, headers, handshakeTimeout: RESPONSE_TIMEOUT_MS };
+    const socket = new WebSocket(`ws://${address}?${new URLSearchParams(query)}`, options);
+    sockets.add(socket);
+    // A close follows every error.
+    return socket.on('error', ignore()).on('close', () => sockets.delete(socket));
+  }
+
+  function connectTab(key: string, origin: string): Promise<unknown> {
+    return new Promise((resolve) => {
+      const socket = open([['tab', key]]).on('close', resolve);
+      socket.on('open', () =>
+        connectRelayTab(socket, origin, { ...events, onTab: (tab) => resolve(events.onTab(tab)) }),
+      );
+    });
+  }
+
+  const updates = open([...origins.map((origin) => ['origin', origin]), ['extension', `${linkPort ?? ''}`]]);
+  const lost = new Promise((resolve) => updates.on('close', resolve));
+  await new Promise((resolve, reject) => {
+    void lost.then(() => reject(new PortTakenError(port)));
+    updates.on('message', (data) => {
+      const { tabs = [], warning, refusal } = JSON.parse(`${data}`) as RelayUpdate;
+      if (warning) events.warn(warning);
+      if (refusal) events.onExtensionRefused?.(refusal);
+      resolve(Promise.all(tabs.map(({ key, origin }) => connectTab(key, origin))));
+    });
+  });
+  return {
+    lost,
+    leave() {
+      for (const socket of sockets) socket.terminate();
+    },
+  };
+}
+
+/** Throws unless the port's holder is a pagewire of this user. */
+async function authenticatePrimary(address: string, port: number): Promise<string> {
+  const refusal = (cause: string): PagewireError =>
+    new PagewireError('unavailable', `Port ${port} is taken ${cause}. Choose another with --port.`);
+  const ask = async (challenge: string): Promise<Record<string, unknown>> => {
+    const options = { signal: AbortSignal.timeout(RESPONSE_TIMEOUT_MS), redirect: 'error' } as const;
+    const answer = await fetch(`http://${address}?challenge=${challenge}`, options)
+      .then((response) => response.json())
+      .catch(ignore());
+    if (typeof answer?.proof !== 'string') throw new PortTakenError(port);
+    return answer;
+  };
+
+  // Asking first leaves no key file behind when the holder is something else.
+  const { version } = await ask('');
+  if (version !== WIRE_VERSION) throw refusal(`by a pagewire of wire version ${Number(version)}, not ${WIRE_VERSION}`);
+  try {
+    ensureUserKey();
+  } catch (cause) {
+    throw refusal(`by another pagewire, and sharing it needs ${userKeyPath()} (${messageOf(cause)})`);
+  }
+  const ours = randomToken();
+  const { proof, challenge } = await ask(ours);
+  if (!isSameToken(`${proof}`, createRelayProof('host', port, ours)))
+    throw refusal(`by a pagewire that does not have the key in ${userKeyPath()}, such as another user's`);
+  return `${challenge}`;
+}

@@ -1,0 +1,67 @@
+// Each document of a relayed tab connects as a page of its own, so a call that navigates has to find the next one.
+
+import { MAX_SETTLING_MS } from '../../core/activity.js';
+import type { PagewireError } from '../../core/errors.js';
+import { lacksAnswer } from '../../core/outcome.js';
+import type { Page } from '../../core/page.js';
+import type { Outcome } from '../../core/tool.js';
+import type { ToolSource } from '../../core/tool-source.js';
+import { navigatedWithoutAnswerError } from '../../protocol/navigated-call.js';
+import { createListeners } from '../../util/listeners.js';
+import { unlessAborted, whenFound } from '../../util/waiting.js';
+import type { RelayTab } from './tab.js';
+
+interface PendingNavigation {
+  from: Page;
+  toOrigin: string;
+  nextTab?: RelayTab;
+}
+
+export class RelayNavigationTracker {
+  readonly #pending = new Set<PendingNavigation>();
+  readonly #arrivals = createListeners();
+
+  /** Gives the id of the page that this new tab takes the place of, if any. */
+  claimNavigation(tab: RelayTab): number | undefined {
+    const open = [...this.#pending].filter(({ toOrigin, nextTab }) => toOrigin === tab.origin && !nextTab);
+    const former = open[0]?.from;
+    for (const navigation of open) if (navigation.from === former) navigation.nextTab = tab;
+    this.#arrivals.emit();
+    return former?.id;
+  }
+
+  /** The tab's calls, each of which waits for the next document if it has set out for one. */
+  wrapCalls(tab: RelayTab, page: Page): ToolSource['call'] {
+    return async (name, input, signal) => {
+      const began = performance.now();
+      const isForm = tab.tools().find((tool) => tool.name === name)?.via === 'form';
+      const destination = (): URL | undefined => {
+        const { leftAt = -1, leavingTo = '' } = tab.signs() ?? {};
+        return leftAt >= began && URL.canParse(leavingTo) ? new URL(leavingTo) : undefined;
+      };
+      const nextTabAt = ({ origin }: URL): Promise<RelayTab | undefined> =>
+        this.#waitForNextTab({ from: page, toOrigin: origin }, signal);
+
+      const outcome = await tab.call(name, input, signal).catch(async (error: PagewireError) => {
+        const url = error.code === 'outcome_unknown' && destination();
+        throw url ? navigatedWithoutAnswerError((await nextTabAt(url))?.page().url ?? url.href) : error;
+      });
+      const url = destination();
+      if (!url) return outcome;
+      let hasGone = false;
+      void tab.closed.then(() => (hasGone = true));
+      const next = await nextTabAt(url);
+      if (!next) return hasGone ? { ...outcome, navigatedTo: url.href } : outcome;
+      const answer: Partial<Outcome> =
+        isForm && lacksAnswer(outcome) && next.origin === tab.origin ? { output: await next.linkedData() } : {};
+      return { ...outcome, ...answer, navigatedTo: next.page().url };
+    };
+  }
+
+  async #waitForNextTab(navigation: PendingNavigation, signal: AbortSignal): Promise<RelayTab | undefined> {
+    this.#pending.add(navigation);
+    const arrival = (): Promise<RelayTab | undefined> =>
+      whenFound(this.#arrivals.add, () => navigation.nextTab, MAX_SETTLING_MS);
+    return unlessAborted(signal, arrival).finally(() => this.#pending.delete(navigation));
+  }
+}
