@@ -3,16 +3,16 @@ import type { Frame, Page } from '../core/page.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../core/page.js';
 import type { SiteTool } from '../core/site-tools.js';
 import type { Tool } from '../core/tool.js';
-import { callAnswer } from '../hub/answers.js';
+import { toolCallResult } from '../hub/answers.js';
 import { type CallRecord, callLogOf, type ToolStats } from '../hub/call-log.js';
-import type { CallOptions } from '../hub/calls.js';
+import type { CallOptions } from '../hub/call-runner.js';
+import { ChangeTracker } from '../hub/clients/change-tracker.js';
 import type { ConsentRequest } from '../hub/consents.js';
 import { errorResult, type ToolResult } from '../hub/content.js';
-import type { PlacedTool } from '../hub/directory.js';
 import type { Hub } from '../hub/hub.js';
-import { placeOrLog } from '../hub/misses.js';
-import { News } from '../hub/news.js';
+import type { RegisteredTool } from '../hub/page-registry.js';
 import { ruleAgainst } from '../hub/policy.js';
+import { resolveOrLog } from '../hub/unresolved-calls.js';
 import { batch } from '../util/batch.js';
 import { clip } from '../util/text.js';
 import { type Finding, warning } from './finding.js';
@@ -105,7 +105,7 @@ export function watchInspection(
   updates.request();
   const stops = [
     updates.stop,
-    hub.directory.onChange(() => changed('pages')),
+    hub.registry.onChange(() => changed('pages')),
     log.onCall(() => changed('calls', 'stats')),
     consents?.watch(() => changed('consents')),
   ];
@@ -116,8 +116,8 @@ export function watchInspection(
 
 export function tryTool(hub: Hub, ref: string, input: unknown, options: TrialOptions): Promise<ToolResult> {
   return tryCall(hub, ref, input, options, () => {
-    const placed = hub.directory.byRef(ref);
-    if (!placed) throw unknownTool(hub.directory.onceOffered(ref)?.name ?? ref);
+    const placed = hub.registry.toolByRef(ref);
+    if (!placed) throw unknownTool(hub.registry.formerTool(ref)?.name ?? ref);
     return { placed, input };
   });
 }
@@ -128,14 +128,14 @@ export async function tryCall(
   wanted: string,
   given: unknown,
   options: TrialOptions,
-  place: (news: News) => { placed: PlacedTool; input: unknown },
+  place: (news: ChangeTracker) => { placed: RegisteredTool; input: unknown },
 ): Promise<ToolResult> {
   try {
-    const news = new News(hub);
+    const news = new ChangeTracker(hub);
     const request = { ...options, caller: 'inspector', news };
-    const { placed, input } = await placeOrLog(hub, wanted, given, request, () => place(news));
+    const { placed, input } = await resolveOrLog(hub, wanted, given, request, () => place(news));
     const outcome = await hub.call(placed, input, request);
-    return callAnswer(outcome, placed.tool, hub.interrupt);
+    return toolCallResult(outcome, placed.tool, hub.interrupt);
   } catch (cause) {
     return errorResult(cause);
   }
@@ -145,13 +145,13 @@ function pagesOf(hub: Hub): Page[] {
   return [...new Set([...hub.pages(), ...hub.tools().map(({ page }) => page)])];
 }
 
-function viewOf({ directory, policy }: Hub, page: Page): PageView {
+function viewOf({ registry, policy }: Hub, page: Page): PageView {
   const { id, kind, title } = page;
   const url = clip(page.url, MAX_LISTED_ADDRESS_LENGTH);
-  const frames = directory.frames(page).map((frame) => ({
+  const frames = registry.frames(page).map((frame) => ({
     ...frame,
     url: clip(frame.url, MAX_LISTED_ADDRESS_LENGTH),
-    tools: directory
+    tools: registry
       .tools(page)
       .filter((placed) => placed.frame === frame)
       .map((placed) => {
@@ -160,9 +160,9 @@ function viewOf({ directory, policy }: Hub, page: Page): PageView {
         return { ref, listedName, tool, hiddenBy: ruleAgainst(policy, placed), siteTool };
       }),
   }));
-  const broken = (page.access && directory.siteTools?.faults()) || [];
+  const broken = (page.access && registry.siteTools?.faults()) || [];
   const findings = [
-    ...findingsOf(directory, page),
+    ...findingsOf(registry, page),
     ...broken.map((fault) =>
       warning('site-tools', `A tool is left out. ${fault}`, 'Mend the file. It is read again by itself.'),
     ),

@@ -1,7 +1,7 @@
 import { MAX_NOTE_LENGTH } from '../core/outcome.js';
 import { type Frame, isInsecureOrigin, type Page } from '../core/page.js';
 import type { Fault, Route, Tool } from '../core/tool.js';
-import type { Directory } from '../hub/directory.js';
+import type { PageRegistry } from '../hub/page-registry.js';
 import { clip } from '../util/text.js';
 import { error, type Finding, note, SEVERITIES, warning } from './finding.js';
 import { duplicates, toolFindings } from './tool-findings.js';
@@ -43,18 +43,18 @@ const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | '
 const knownFindings = new WeakMap<Tool, Finding[]>();
 
 /** Everything that stands between a page's tools and agents, gravest first. */
-export function findingsOf(directory: Directory, page: Page): Finding[] {
-  const placed = directory.ownTools(page);
-  const tools = placed.map(({ tool }) => tool);
+export function findingsOf(registry: PageRegistry, page: Page): Finding[] {
+  const registered = registry.ownTools(page);
+  const tools = registered.map(({ tool }) => tool);
   const findings = [
-    ...directory.faults(page).map(faultFinding),
-    ...directory.frames(page).flatMap(frameFindings),
+    ...registry.faults(page).map(faultFinding),
+    ...registry.frames(page).flatMap(frameFindings),
     ...tools.flatMap((tool) => {
       const own = knownFindings.get(tool) ?? [...toolFindings(tool)];
       knownFindings.set(tool, own);
       return own;
     }),
-    ...duplicates(placed),
+    ...duplicates(registered),
     ...routeFindings(tools),
     tools.length ? cost(tools) : error('no-tools', 'The page has no tools.', `${REGISTER}, or give a form a toolname.`),
   ];

@@ -1,5 +1,5 @@
 import { isObject, type Tool } from '../core/tool.js';
-import type { PlacedTool } from '../hub/directory.js';
+import type { RegisteredTool } from '../hub/page-registry.js';
 import { chooseName, isAcceptedName, SAFE_NAME_LENGTH } from '../schema/accepted-names.js';
 import { rootFaults, schemaFaults } from '../schema/faults.js';
 import { refusedRulesOf } from '../schema/portable.js';
@@ -36,13 +36,13 @@ export function* toolFindings({ name, description, inputSchema, outputSchema }: 
     yield error('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
 }
 
-export function* duplicates(placed: readonly PlacedTool[]): Generator<Finding> {
-  for (const twins of groupsOf(placed, ({ tool }) => chooseName(tool.name, () => true))) {
+export function* duplicates(registered: readonly RegisteredTool[]): Generator<Finding> {
+  for (const twins of groupsOf(registered, ({ tool }) => chooseName(tool.name, () => true))) {
     const listed = twins.map(({ listedName }) => listedName).join(', ');
     const message = `${twins.length} tools have one name, so agents see them as ${listed}.`;
     yield error('duplicate', message, 'Give each tool of the page and its frames a name of its own.', namesOf(twins));
   }
-  for (const twins of groupsOf(placed, ({ tool }) => tool.description.trim())) {
+  for (const twins of groupsOf(registered, ({ tool }) => tool.description.trim())) {
     const names = namesOf(twins);
     const message = "These have the same description, so a model can't tell them apart.";
     if (names.length > 1) yield warning('duplicate', message, 'Say what sets each apart.', names);
@@ -50,15 +50,15 @@ export function* duplicates(placed: readonly PlacedTool[]): Generator<Finding> {
 }
 
 /** The groups of two or more that share a key. */
-function groupsOf(placed: readonly PlacedTool[], keyOf: (each: PlacedTool) => string): PlacedTool[][] {
-  const groups = new Map<string, PlacedTool[]>();
-  for (const each of placed) {
+function groupsOf(registered: readonly RegisteredTool[], keyOf: (each: RegisteredTool) => string): RegisteredTool[][] {
+  const groups = new Map<string, RegisteredTool[]>();
+  for (const each of registered) {
     const key = keyOf(each);
     if (key && !groups.get(key)?.push(each)) groups.set(key, [each]);
   }
   return [...groups.values()].filter((group) => group.length > 1);
 }
 
-function namesOf(placed: PlacedTool[]): string[] {
-  return [...new Set(placed.map(({ tool }) => tool.name))];
+function namesOf(registered: RegisteredTool[]): string[] {
+  return [...new Set(registered.map(({ tool }) => tool.name))];
 }

@@ -60,13 +60,15 @@ withBrowserFlags(program.command('read'))
   .description('print a page as Markdown, with its controls')
   .argument('<url>', URL_HELP)
   .option('--query <text>', 'print only the places with this text')
-  .action(async (url, flags) => exit(await (await import('./commands/look.js')).read(url, flags)));
+  .action(async (url, flags) => exit(await (await import('./commands/read-screenshot.js')).read(url, flags)));
 
 withBrowserFlags(program.command('screenshot'))
   .description('save a picture of a page, and print its path')
   .argument('<url>', URL_HELP)
   .argument('[file]', 'a .png or .jpg (default: screenshot-<time>.png)')
-  .action(async (url, file, flags) => exit(await (await import('./commands/look.js')).screenshot(url, file, flags)));
+  .action(async (url, file, flags) =>
+    exit(await (await import('./commands/read-screenshot.js')).screenshot(url, file, flags)),
+  );
 
 withOptionalPlayground(withRelayFlags(withAgentFlags(withBrowserFlags(program.command('mcp')))))
   .description('serve MCP on stdio')

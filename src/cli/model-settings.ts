@@ -1,7 +1,7 @@
 import { PagewireError } from '../core/errors.js';
 import type { ModelError } from '../fronts/agent/provider.js';
 import { providerName } from '../fronts/agent/providers/by-name.js';
-import type { HostOptions } from '../host/wiring.js';
+import type { HostOptions } from '../host/host-context.js';
 import { withHostOfPort } from '../util/bare-port.js';
 import type { ModelFlags } from './flags/model.js';
 

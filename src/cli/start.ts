@@ -1,9 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Page } from '../core/page.js';
 import { createHost, type Host } from '../host/host.js';
-import type { HostOptions } from '../host/wiring.js';
+import type { HostOptions } from '../host/host-context.js';
+import { ChangeTracker } from '../hub/clients/change-tracker.js';
 import type { Hub } from '../hub/hub.js';
-import { News } from '../hub/news.js';
 import { whenFound } from '../util/waiting.js';
 import { beforeExit } from './exit.js';
 import type { AgentFlags, BrowserFlags } from './flags/browser.js';
@@ -69,14 +69,14 @@ export function withSavedTools(flags: Flags): Flags {
 /** Opens the one page that a command is about. */
 export async function openOnePage(url: string, flags: Flags, more?: HostOptions): Promise<{ hub: Hub; page: Page }> {
   const { hub, open } = startHost(flags, more);
-  const news = new News(hub);
+  const news = new ChangeTracker(hub);
   const page = await open(url);
-  news.know(page);
-  for (const note of news.take({ page })) warn(note);
+  news.markKnown(page);
+  for (const note of news.takeNotes({ page })) warn(note);
   return { hub, page };
 }
 
 /** Resolves as soon as `isThere` holds, or after `--wait`: some pages register their tools after they have loaded. */
 export async function waitForTools(hub: Hub, { wait = 2 }: { wait?: number }, isThere: () => boolean): Promise<void> {
-  await whenFound(hub.directory.onChange, isThere, wait * 1000);
+  await whenFound(hub.registry.onChange, isThere, wait * 1000);
 }

@@ -1,8 +1,8 @@
 // An option that is misspelt, or that has no effect beside another, is refused rather than ignored.
 import { PagewireError } from '../core/errors.js';
 import { describeUnknownKey } from '../util/unknown-key.js';
+import type { HostOptions } from './host-context.js';
 import type { PagewireOptions, PlaygroundOptions, RelayOptions, ServeOptions } from './options.js';
-import type { HostOptions } from './wiring.js';
 
 /** Says of each option whether it is a switch. A switch takes only a boolean, so that "false" turns nothing on. */
 type Kinds<Options> = Record<keyof Options, 'switch' | 'value'>;
@@ -59,13 +59,17 @@ const POLICY_RULES = [
 export function assertKnownOptions(options: PagewireOptions): void {
   const stray = givenKeys(options).find((key) => POLICY_RULES.includes(key));
   if (stray) refuse(`${stray} sets no rule here. Write { policy: { ${stray}: … } }.`);
-  assertKinds(options, PUBLIC, 'the options');
-  assertKinds(options.relay, RELAY, 'relay');
-  assertKinds(options.serve, SERVE, 'serve');
-  assertKinds(options.playground, PLAYGROUND, 'playground');
+  assertOptionKinds(options, PUBLIC, 'the options');
+  assertOptionKinds(options.relay, RELAY, 'relay');
+  assertOptionKinds(options.serve, SERVE, 'serve');
+  assertOptionKinds(options.playground, PLAYGROUND, 'playground');
 }
 
-export function assertKinds(given: object | undefined, kinds: Record<string, 'switch' | 'value'>, place: string): void {
+export function assertOptionKinds(
+  given: object | undefined,
+  kinds: Record<string, 'switch' | 'value'>,
+  place: string,
+): void {
   const keys = givenKeys(given);
   const unknown = describeUnknownKey(keys, Object.keys(kinds), place);
   if (unknown) refuse(unknown);

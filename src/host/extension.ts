@@ -1,17 +1,17 @@
 import { Extension } from '../sources/extension/extension.js';
 import type { Link } from '../sources/extension/link.js';
 import { batch } from '../util/batch.js';
-import type { Wiring } from './wiring.js';
+import type { HostContext } from './host-context.js';
 
 /** Shows the extension's tabs to the hub, and the hub's questions to the person who has it. */
-export function addExtension({ hub, options, warn, onClose }: Wiring): Extension {
-  const { consents, directory } = hub;
+export function addExtension({ hub, options, warn, onClose }: HostContext): Extension {
+  const { consents, registry } = hub;
   const onAnswer = (id: string, allow: boolean): void => void consents.answer(id, allow);
-  const extension = new Extension(directory, { warn, onAnswer }, options.navigationTimeoutMs);
+  const extension = new Extension(registry, { warn, onAnswer }, options.navigationTimeoutMs);
   const asked = new WeakMap<Link, Set<string>>();
   let stopWatching: (() => void) | undefined;
 
-  function passOnQuestions(): void {
+  function forwardQuestions(): void {
     const waiting = consents.waiting();
     for (const link of extension.links()) {
       const own = waiting.filter(({ id }) => extension.mayAnswer(link, consents.toolOf(id)?.page));
@@ -27,20 +27,20 @@ export function addExtension({ hub, options, warn, onClose }: Wiring): Extension
       // A dialog's question goes with the dialog.
       if (dialog !== undefined) continue;
       const { page, ownCall, ref = '' } = consents.toolOf(id) ?? {};
-      if (page?.kind === 'extension' && !(ownCall?.isCurrent() || directory.byRef(ref))) consents.withdraw(id);
+      if (page?.kind === 'extension' && !(ownCall?.isCurrent() || registry.toolByRef(ref))) consents.withdraw(id);
     }
   }
 
   // Not at once, since the directory may be in the middle of a change.
-  directory.onChange(batch(withdrawVoidQuestions).request);
+  registry.onChange(batch(withdrawVoidQuestions).request);
   let wasLinked = false;
   const stopListening = extension.onChange(() => {
     const isLinked = extension.links().length > 0;
     if (isLinked !== wasLinked) warn(`The extension is ${isLinked ? 'connected' : 'disconnected'}.`);
     wasLinked = isLinked;
     stopWatching?.();
-    stopWatching = extension.isThere ? consents.watch(passOnQuestions) : undefined;
-    passOnQuestions();
+    stopWatching = extension.isThere ? consents.watch(forwardQuestions) : undefined;
+    forwardQuestions();
   });
   onClose(stopListening);
   onClose(() => extension.close());

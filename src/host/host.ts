@@ -1,8 +1,8 @@
 import { messageOf, PagewireError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import { subjectOf } from '../hub/consents.js';
-import { Directory } from '../hub/directory.js';
 import { Hub } from '../hub/hub.js';
+import { PageRegistry } from '../hub/page-registry.js';
 import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
 import { Browsers } from '../sources/browser/browsers.js';
@@ -10,13 +10,13 @@ import { readUrlOrFile } from '../sources/browser/url.js';
 import { placeSiteTool } from '../tools/folder/place.js';
 import { type CleanUp, runCleanUps } from '../util/clean-ups.js';
 import { ignore } from '../util/ignore.js';
-import { interrupt } from './interrupt.js';
+import type { HostContext, HostOptions } from './host-context.js';
+import { vmInterrupter } from './interrupt.js';
+import { normalizeOptions } from './normalize-options.js';
 import type { Addresses } from './options.js';
-import { warnOfPatterns, withDefaults } from './policy.js';
-import type { Server } from './server.js';
-import { siteToolsFor } from './site-tools.js';
-import { readOptions } from './typed-options.js';
-import type { HostOptions, Wiring } from './wiring.js';
+import { warnOfSuspectPatterns, withPolicyDefaults } from './policy.js';
+import type { HostServer } from './server.js';
+import { createSiteTools } from './site-tools.js';
 
 export interface Host {
   hub: Hub;
@@ -32,18 +32,18 @@ export interface Host {
  * an option asks for it, and no browser starts until a page is opened.
  */
 export function createHost(typed: HostOptions): Host {
-  const options = readOptions(typed);
+  const options = normalizeOptions(typed);
   const { timeoutMs, approve, warn = () => {}, port = options.playground ? PLAYGROUND_PORT : DEFAULT_PORT } = options;
   for (const [name, ms] of Object.entries({ timeoutMs, navigationTimeoutMs: options.navigationTimeoutMs }))
     if (ms !== undefined && !(ms > 0))
       throw new PagewireError('invalid_input', `${name} is ${ms}. Give milliseconds above 0, or Infinity.`);
-  const policy = withDefaults(readPolicy(options.policy), options);
-  warnOfPatterns(options.policy, warn);
+  const policy = withPolicyDefaults(readPolicy(options.policy), options);
+  warnOfSuspectPatterns(options.policy, warn);
   const firstPages = options.pages?.map(readUrlOrFile) ?? [];
-  const siteTools = siteToolsFor(options);
-  const directory = new Directory(siteTools);
-  directory.names.reserve(BUILT_IN_PREFIX);
-  const browsers = new Browsers(directory, {
+  const siteTools = createSiteTools(options);
+  const registry = new PageRegistry(siteTools);
+  registry.names.reserve(BUILT_IN_PREFIX);
+  const browsers = new Browsers(registry, {
     ...options,
     // A server has an inspector, which shows the findings.
     diagnoses: options.diagnoses || Boolean(options.serve),
@@ -52,17 +52,17 @@ export function createHost(typed: HostOptions): Host {
   });
   const opener: PageOpener = {
     readUrl: browsers.readUrl,
-    open: (url, signal) => (wiring.extension ?? browsers).open(url, signal),
-    reconnect: async () => void (await Promise.all([browsers.reconnect(), wiring.extension?.reconnect()])),
-    hints: () => wiring.extension?.hints() ?? [],
+    open: (url, signal) => (hostContext.extension ?? browsers).open(url, signal),
+    reconnect: async () => void (await Promise.all([browsers.reconnect(), hostContext.extension?.reconnect()])),
+    hints: () => hostContext.extension?.hints() ?? [],
   };
   const hub = new Hub({
-    directory,
+    registry,
     opener,
     placeSiteTool,
     policy,
     timeoutMs,
-    interrupt,
+    interrupt: vmInterrupter,
     approve: approve && ((question) => approve({ ...subjectOf(question), signal: question.signal })),
   });
 
@@ -79,8 +79,8 @@ export function createHost(typed: HostOptions): Host {
     for (const url of firstPages) await hub.openForUser(url).catch((error) => warn(messageOf(error)));
   }
 
-  const wiring: Wiring = { hub, options, port, warn, onClose };
-  const ready = start(wiring, firstPages, openFirstPages).catch(async (error) => {
+  const hostContext: HostContext = { hub, options, port, warn, onClose };
+  const ready = start(hostContext, firstPages, openFirstPages).catch(async (error) => {
     await close();
     throw error;
   });
@@ -89,19 +89,19 @@ export function createHost(typed: HostOptions): Host {
   return { hub, ready, open: async (address) => hub.openForUser(readUrlOrFile(address)), close };
 }
 
-async function start(wiring: Wiring, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {
-  const { hub, options, warn } = wiring;
+async function start(hostContext: HostContext, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {
+  const { hub, options, warn } = hostContext;
   const { serve, model, stdio, directTools } = options;
   const relay = options.relay || options.extension;
-  if (options.extension) wiring.extension = (await import('./extension.js')).addExtension(wiring);
+  if (options.extension) hostContext.extension = (await import('./extension.js')).addExtension(hostContext);
   const serving = serve && (await import('./server.js'));
   // Where another pagewire's relay holds the port, this one shares its tabs and serves HTTP on a free port.
-  let server: Server | undefined = await serving?.startServer(wiring, { mayBeTaken: Boolean(relay) });
-  const playground = options.playground && (await (await import('./playground.js')).addPlayground(wiring, server));
+  let server: HostServer | undefined = await serving?.startServer(hostContext, { mayBeTaken: Boolean(relay) });
+  const playground = options.playground && (await (await import('./playground.js')).addPlayground(hostContext, server));
   const relayPort =
-    playground?.port ?? (relay ? await (await import('./relay.js')).relayTabs(wiring, server) : undefined);
-  wiring.extension?.announce(relayPort as number);
-  server ??= await serving?.startServer({ ...wiring, port: 0 });
+    playground?.port ?? (relay ? await (await import('./relay.js')).addRelay(hostContext, server) : undefined);
+  hostContext.extension?.announce(relayPort as number);
+  server ??= await serving?.startServer({ ...hostContext, port: 0 });
   const modelOrigins = model && server?.addModel(model, firstPages);
 
   const opened = openFirstPages();

@@ -6,7 +6,7 @@ let sandbox: { work?: () => unknown } | undefined;
 const runWork = new Script('work()');
 
 /** A script's time limit is the one way in Node to stop a regular expression that backtracks for ever. */
-export const interrupt: Interrupter = (work, ms) => {
+export const vmInterrupter: Interrupter = (work, ms) => {
   sandbox ??= createContext({});
   sandbox.work = work;
   try {
@@ -15,4 +15,4 @@ export const interrupt: Interrupter = (work, ms) => {
     sandbox.work = undefined;
   }
 };
-interrupt.queue = (...request) => queueIfSlow(interrupt, ...request);
+vmInterrupter.queue = (...request) => queueIfSlow(vmInterrupter, ...request);

@@ -1,11 +1,11 @@
 import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
-import { findCall } from '../hub/agent-view.js';
+import { findCall } from '../hub/agent-tools.js';
 import { ClientSession } from '../hub/clients/client-session.js';
-import type { PlacedTool } from '../hub/directory.js';
 import { hintsForAgent } from '../hub/hints.js';
+import type { RegisteredTool } from '../hub/page-registry.js';
 import { readUrlOrFile } from '../sources/browser/url.js';
-import { assertKinds, assertKnownOptions } from './check-options.js';
+import { assertKnownOptions, assertOptionKinds } from './check-options.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
 
@@ -50,20 +50,20 @@ export interface Pagewire {
 /** pagewire for programs. No browser starts until a page is opened. */
 export function createPagewire(options: PagewireOptions = {}): Pagewire {
   assertKnownOptions(options);
-  return faceOf(createHost(options));
+  return createPagewireApi(createHost(options));
 }
 
 /** @internal */
-export function faceOf({ hub, ready, close }: Host): Pagewire {
+export function createPagewireApi({ hub, ready, close }: Host): Pagewire {
   const news = new ClientSession(hub, 'local');
   return {
     ready,
     async open(url) {
       await ready;
       const page = await hub.open(readUrlOrFile(url));
-      news.know(page);
-      news.own(page);
-      const notes = [...hintsForAgent(hub, page), ...news.take()];
+      news.markKnown(page);
+      news.claimPage(page);
+      const notes = [...hintsForAgent(hub, page), ...news.takeNotes()];
       return { ...pageInfo(page), ...(notes.length && { notes }) };
     },
     async pages() {
@@ -72,21 +72,21 @@ export function faceOf({ hub, ready, close }: Host): Pagewire {
     },
     async tools(page) {
       await ready.then(() => hub.reconnect());
-      return (page === undefined ? news.listed() : hub.tools(hub.page(page))).map(pageTool);
+      return (page === undefined ? news.listedTools() : hub.tools(hub.page(page))).map(pageTool);
     },
     async call(name, input = {}, options = {}) {
-      assertKinds(options, { page: 'value', signal: 'value' }, "a call's options");
+      assertOptionKinds(options, { page: 'value', signal: 'value' }, "a call's options");
       const { page, signal } = options;
       await ready;
       const request = { signal, news, caller: 'program' };
       const call = await findCall(hub, { name, input, page }, request);
       return hub.call(call.placed, call.input, request);
     },
-    onChange: hub.directory.onChange,
+    onChange: hub.registry.onChange,
     async closePage(id) {
       const page = hub.page(id);
       await hub.close(page);
-      news.know(page);
+      news.markKnown(page);
     },
     close,
   };
@@ -96,7 +96,7 @@ function pageInfo({ id, url, title }: Page): PageInfo {
   return { id, url, title };
 }
 
-function pageTool({ listedName, tool, page, siteTool }: PlacedTool): PageTool {
+function pageTool({ listedName, tool, page, siteTool }: RegisteredTool): PageTool {
   const { title, description, inputSchema, annotations } = tool;
   return {
     name: listedName,

@@ -4,7 +4,7 @@ import { readMounts } from '../sources/playground/mount.js';
 import type { ServedAssets } from '../sources/playground/routes.js';
 import { ensurePhp, ensureRuntime } from '../sources/playground/set-up.js';
 import { VersionChooser } from '../sources/playground/versions.js';
-import type { Wiring } from './wiring.js';
+import type { HostContext } from './host-context.js';
 
 export interface PlaygroundAssets extends ServedAssets {
   /** Downloads what the first site needs. Resolves to what the user has been told about its versions. */
@@ -12,7 +12,7 @@ export interface PlaygroundAssets extends ServedAssets {
 }
 
 /** What sites are made of. A flag that can be judged without a download is refused here. */
-export async function createPlaygroundAssets({ options, warn, onClose }: Wiring): Promise<PlaygroundAssets> {
+export async function createPlaygroundAssets({ options, warn, onClose }: HostContext): Promise<PlaygroundAssets> {
   const given = options.playground ?? {};
   const stop = new AbortController();
   onClose(() => stop.abort());

@@ -5,7 +5,7 @@ import { lastingProfileOf } from '../sources/browser/data-folder.js';
 import { findBrowser } from '../sources/browser/find.js';
 import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/browser/launch.js';
 import { ignore } from '../util/ignore.js';
-import type { Wiring } from './wiring.js';
+import type { HostContext } from './host-context.js';
 
 export interface PlaygroundBrowser {
   /** Nobody is there to open a tab, so pagewire does whenever there is none. */
@@ -27,7 +27,7 @@ const NO_FIRST_TAB = '--no-startup-window';
 
 /** The person's own browser, unless the options describe another. */
 export function createPlaygroundBrowser(
-  { options: given, port, warn, onClose }: Wiring,
+  { options: given, port, warn, onClose }: HostContext,
   links: PlaygroundLinks,
 ): PlaygroundBrowser {
   const usersBrowser = { isUnattended: false, connection: async () => undefined };
@@ -80,7 +80,7 @@ export function createPlaygroundBrowser(
 async function openInUsersBrowser(
   links: PlaygroundLinks,
   siteId: string | undefined,
-  warn: Wiring['warn'],
+  warn: HostContext['warn'],
 ): Promise<boolean> {
   const tellWhatToDo = (): void =>
     warn(`If no browser opened, open ${links.withToken(siteId)} yourself, or add --headless.`);

@@ -12,10 +12,10 @@ import { createOneTimeCode, playgroundToken } from '../sources/relay/playground-
 import { registerRelayTab } from '../sources/relay/register-tab.js';
 import { startRelay } from '../sources/relay/relay.js';
 import { ensureUserKey, userKeyPath } from '../sources/relay/user-key.js';
+import type { HostContext } from './host-context.js';
 import { createPlaygroundAssets } from './playground-assets.js';
 import { addSiteAutomation } from './playground-automation.js';
 import { createPlaygroundBrowser } from './playground-browser.js';
-import type { Wiring } from './wiring.js';
 
 export interface Playground {
   /** The link of a tab that connects to this process. It holds the token. */
@@ -36,15 +36,15 @@ export function oneTimePlaygroundLink(port: number, siteId?: string): string {
 }
 
 /** Adds the playground's tools to the hub. Without a `server`, the relay listens or joins another playground. */
-export async function addPlayground(wiring: Wiring, server?: HttpServer): Promise<Playground> {
+export async function addPlayground(hostContext: HostContext, server?: HttpServer): Promise<Playground> {
   const {
-    hub: { directory },
+    hub: { registry },
     options,
     warn,
     onClose,
-  } = wiring;
+  } = hostContext;
   const { wordpress, php, blueprint, mounts, exports: exportsPath } = options.playground ?? {};
-  const assets = await createPlaygroundAssets(wiring);
+  const assets = await createPlaygroundAssets(hostContext);
   const mounted = assets.mounts.map(({ folder }) => folder);
   const exports = exportsPath === undefined ? undefined : new ExportsFolder(exportsPath, mounted);
   try {
@@ -55,14 +55,14 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     );
   }
   // Port 0 becomes a number only once the relay listens, and no tab can come before that.
-  const origins = [...loopbackOrigins(wiring.port), ...(options.relay?.origins?.map(parseOriginArgument) ?? [])];
+  const origins = [...loopbackOrigins(hostContext.port), ...(options.relay?.origins?.map(parseOriginArgument) ?? [])];
   let isHost = false;
   const relay = await startRelay({
-    port: wiring.port,
+    port: hostContext.port,
     origins,
     warn,
     server,
-    extension: wiring.extension,
+    extension: hostContext.extension,
     onPrimary(own, isSessionKey) {
       isHost = true;
       origins.push(...loopbackOrigins(own.port));
@@ -87,7 +87,7 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
   };
 
   const tabs = new ConnectedTabs();
-  const browser = createPlaygroundBrowser(wiring, links);
+  const browser = createPlaygroundBrowser(hostContext, links);
   let opening: Promise<void> | undefined;
   let hasOpened = !isHost;
   async function openFirstTab(): Promise<void> {
@@ -108,13 +108,13 @@ export async function addPlayground(wiring: Wiring, server?: HttpServer): Promis
     exports,
   });
 
-  directory.names.reserve(PLAYGROUND_TOOL_PREFIX);
-  const page = directory.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
-  directory.attach(page, { origin: base, url: url() }, router);
+  registry.names.reserve(PLAYGROUND_TOOL_PREFIX);
+  const page = registry.addPage({ kind: 'built-in', windowId: 0, url: url(), title: 'WordPress playground' });
+  registry.attach(page, { origin: base, url: url() }, router);
   relay.onTab((tab) => {
     const isOwn = loopbackOrigins(port).includes(tab.origin);
-    const listed = registerRelayTab(directory, tab, isOwn ? tabs.add(tab) : undefined);
-    if (listed && isOwn) addSiteAutomation(directory, listed, tab, browser);
+    const listed = registerRelayTab(registry, tab, isOwn ? tabs.add(tab) : undefined);
+    if (listed && isOwn) addSiteAutomation(registry, listed, tab, browser);
   });
 
   async function open(): Promise<void> {

@@ -6,10 +6,10 @@ import { isAboutBuiltIns, type Policy, type PolicyOptions, restrictsTools, SAVIN
 import { BUILT_INS } from '../tools/built-ins.js';
 import { ACCESS_TOOLS } from '../tools/page/tools.js';
 import { expandHome } from '../util/node/home.js';
-import type { HostOptions, Wiring } from './wiring.js';
+import type { HostContext, HostOptions } from './host-context.js';
 
 /** The policy, with the defaults that depend on whose browser it is. */
-export function withDefaults(policy: Policy, options: HostOptions): Policy {
+export function withPolicyDefaults(policy: Policy, options: HostOptions): Policy {
   const { profile, cdp, relay, extension, browserArgs, usualConfirm } = options;
   const hasLogins =
     profile || cdp?.length || relay || extension || browserArgs?.some((flag) => /^--?user-data-dir/.test(flag));
@@ -29,7 +29,10 @@ function readUploadFolder(typed: string): string {
 }
 
 /** These are likely slips. They are not refused, since a site's own registry can give a tool any name. */
-export function warnOfPatterns({ allowTools = [], denyTools = [] }: PolicyOptions = {}, warn: Wiring['warn']): void {
+export function warnOfSuspectPatterns(
+  { allowTools = [], denyTools = [] }: PolicyOptions = {},
+  warn: HostContext['warn'],
+): void {
   for (const typed of [...allowTools, ...denyTools].filter((each) => /[\\^$?+()[\]{}]/.test(each)))
     warn(
       `The pattern "${typed}" is no regular expression: only * is special, and the rest has to be in a tool's name.`,

@@ -2,24 +2,24 @@ import type { HttpServer } from '../http/server.js';
 import { parseOriginArgument } from '../sources/relay/origins.js';
 import { registerRelayTab } from '../sources/relay/register-tab.js';
 import { startRelay } from '../sources/relay/relay.js';
-import type { Wiring } from './wiring.js';
+import type { HostContext } from './host-context.js';
 
 /** Shows the user's own tabs to the hub, and resolves to the port. The relay uses `server` if that is on 127.0.0.1. */
-export async function relayTabs(
-  { hub, options, warn, onClose, ...wiring }: Wiring,
+export async function addRelay(
+  { hub, options, warn, onClose, ...hostContext }: HostContext,
   server?: HttpServer,
 ): Promise<number> {
   const origins = options.relay?.origins?.map(parseOriginArgument) ?? [];
-  const port = server?.port ?? wiring.port;
+  const port = server?.port ?? hostContext.port;
   const relay = await startRelay({
     port,
     origins,
     warn,
-    extension: wiring.extension,
+    extension: hostContext.extension,
     server: server?.url === `http://127.0.0.1:${port}` ? server : undefined,
   });
   onClose(relay.close);
-  relay.onTab((tab) => registerRelayTab(hub.directory, tab));
+  relay.onTab((tab) => registerRelayTab(hub.registry, tab));
   const welcome = origins.length
     ? `takes tabs of ${origins.join(', ')}`
     : 'takes no tab until --allow-origin names its site';

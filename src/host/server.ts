@@ -3,18 +3,18 @@ import { PagewireError } from '../core/errors.js';
 import { isOnThisMachine } from '../core/page.js';
 import { mountMcp } from '../fronts/mcp/http.js';
 import { mountModelProxy } from '../fronts/model/proxy.js';
-import { postsSource } from '../fronts/rest/custom-tools.js';
+import { isCustomToolUpload } from '../fronts/rest/custom-tools.js';
 import { mountInspector } from '../fronts/rest/inspector-routes.js';
 import { mountRest } from '../fronts/rest/routes.js';
 import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/access.js';
 import { type HttpServer, listen, PortTakenError } from '../http/server.js';
+import type { HostContext, HostOptions } from './host-context.js';
 import type { Addresses } from './options.js';
-import type { HostOptions, Wiring } from './wiring.js';
 
 /** The request that posts one, in bytes. JSON's escapes can double a source's size. */
 export const MAX_CUSTOM_BODY_SIZE = 16_777_216;
 
-export interface Server extends HttpServer {
+export interface HostServer extends HttpServer {
   addresses: Pick<Addresses, 'url' | 'token' | 'inspectorUrl'>;
   /** Serves a model at /model. Returns the origins whose pages may use it. */
   addModel(model: NonNullable<HostOptions['model']>, opened: readonly URL[]): string[];
@@ -22,9 +22,9 @@ export interface Server extends HttpServer {
 
 /** The one HTTP server of a host, with MCP, REST and the inspector. Nothing, where the port may be taken and is. */
 export async function startServer(
-  { hub, options, port, warn, onClose }: Wiring,
+  { hub, options, port, warn, onClose }: HostContext,
   { mayBeTaken = false } = {},
-): Promise<Server | undefined> {
+): Promise<HostServer | undefined> {
   const { host, allowedHosts, token: chosen, allowCustomTools } = options.serve ?? {};
   const token = chosen?.trim() || randomToken();
   if (!/^[ -~]+$/.test(token)) {
@@ -42,7 +42,7 @@ export async function startServer(
   const inspectorPath = options.playground ? '/inspector' : '/';
   const [limitAny, limitSource] = [limitBody(), limitBody(MAX_CUSTOM_BODY_SIZE)];
   const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), (context, next) =>
-    (postsSource(context) ? limitSource : limitAny)(context, next),
+    (isCustomToolUpload(context) ? limitSource : limitAny)(context, next),
   );
   mountMcp(server, access, { hub, directTools: options.directTools });
   mountRest(server, access, hub, { allowCustomTools });

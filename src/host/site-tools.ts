@@ -3,10 +3,10 @@ import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
 import { SiteTools } from '../tools/folder/site-tools.js';
 import { isWithin } from '../util/node/is-within.js';
-import type { HostOptions } from './wiring.js';
+import type { HostOptions } from './host-context.js';
 
 /** Nothing, where there is neither a folder nor a server to take custom tools. */
-export function siteToolsFor({
+export function createSiteTools({
   siteTools: typed,
   serve,
   downloads,

@@ -6,31 +6,31 @@ import { isObject, type JsonObject, type Outcome, type Tool } from '../core/tool
 import { type Interrupter, validateInput } from '../schema/validate.js';
 import { logIgnored } from '../util/ignore.js';
 import { byteSize, clip, wellFormedJson } from '../util/text.js';
+import { MAX_CHANGE_NOTES_SIZE } from './clients/change-tracker.js';
 import { asText, notesOf, type ToolResult, textPart, toResult } from './content.js';
-import type { PlacedTool } from './directory.js';
 import { hintsForAgent } from './hints.js';
 import type { Hub } from './hub.js';
-import { listedTool } from './listing.js';
-import { MAX_NEWS_SIZE } from './news.js';
+import { toListedTool } from './listing.js';
+import type { RegisteredTool } from './page-registry.js';
 
 /** In bytes. Clients stop at about 25,000 tokens, or at 40,000 characters. A list names its next part. */
 export const MAX_BUILT_IN_ANSWER_SIZE = 36_000;
 
 /** JSON and UTF-8 together make at most this many bytes of a character. */
-const MOST_BYTES_PER_CHARACTER = 6;
+const MAX_BYTES_PER_CHARACTER = 6;
 /** In bytes, the shares of a built-in answer. The rest is for the page's address and title. */
 const HINTS_SIZE = 2000;
-const LIST_SIZE = MAX_BUILT_IN_ANSWER_SIZE - MAX_NEWS_SIZE - HINTS_SIZE - 4000;
-const LONGEST_TITLE = 200;
+const LIST_SIZE = MAX_BUILT_IN_ANSWER_SIZE - MAX_CHANGE_NOTES_SIZE - HINTS_SIZE - 4000;
+const MAX_TITLE_LENGTH = 200;
 const SHORT_DESCRIPTION = 200;
 
-export function jsonAnswer(value: JsonObject, notes: readonly string[]): ToolResult {
+export function jsonResult(value: JsonObject, notes: readonly string[]): ToolResult {
   const text = wellFormedJson(JSON.stringify({ ...value, ...(notes.length && { notes }) }));
   return { content: [textPart(text)], structuredContent: JSON.parse(text) };
 }
 
 /** The first of `items` that fit in `size` bytes, as `show` gives them. */
-function asManyAsFit<Item, Shown>(items: readonly Item[], size: number, show: (item: Item) => Shown): Shown[] {
+function takeWithinSize<Item, Shown>(items: readonly Item[], size: number, show: (item: Item) => Shown): Shown[] {
   const shown: Shown[] = [];
   let room = size;
   for (const item of items) {
@@ -43,29 +43,29 @@ function asManyAsFit<Item, Shown>(items: readonly Item[], size: number, show: (i
 }
 
 /** As many tools as fit in one answer, and how to get the rest. */
-export function toolsPart(tools: readonly PlacedTool[], offset = 0): JsonObject {
-  const shown = asManyAsFit(tools.slice(offset), LIST_SIZE, toolEntry);
+export function toolListFields(tools: readonly RegisteredTool[], offset = 0): JsonObject {
+  const shown = takeWithinSize(tools.slice(offset), LIST_SIZE, toolEntry);
   const next = offset + shown.length;
   const more = `${tools.length - next} more tools: call webmcp_list_tools with offset ${next}, or narrow it with query.`;
   return { tools: shown, ...(next < tools.length && { more }) };
 }
 
 /** A tool that would fill an answer by itself is shown in outline. */
-function toolEntry(placed: PlacedTool): JsonObject {
-  const entry = { ...listedTool(placed), page: placed.page.id };
+function toolEntry(registered: RegisteredTool): JsonObject {
+  const entry = { ...toListedTool(registered), page: registered.page.id };
   if (byteSize(entry) <= LIST_SIZE) return entry;
   const { properties = {}, required } = entry.inputSchema as { properties?: JsonObject; required?: string[] };
   const needed = new Set(required);
   const fields = Object.entries(properties).sort(([a], [b]) => Number(needed.has(b)) - Number(needed.has(a)));
-  const outlines = asManyAsFit(fields, LIST_SIZE / 3, ([name, field]): [string, unknown] => {
+  const outlines = takeWithinSize(fields, LIST_SIZE / 3, ([name, field]): [string, unknown] => {
     if (byteSize(field) <= LIST_SIZE / 30 || !isObject(field)) return [name, field];
     return [name, { type: field.type, description: clip(`${field.description ?? ''}`, SHORT_DESCRIPTION) }];
   });
   const names = new Set(outlines.map(([name]) => name));
   return {
     ...entry,
-    title: entry.title && clip(entry.title, LONGEST_TITLE),
-    description: clip(entry.description, LIST_SIZE / 3 / MOST_BYTES_PER_CHARACTER),
+    title: entry.title && clip(entry.title, MAX_TITLE_LENGTH),
+    description: clip(entry.description, LIST_SIZE / 3 / MAX_BYTES_PER_CHARACTER),
     inputSchema: {
       type: 'object',
       properties: Object.fromEntries(outlines),
@@ -75,30 +75,30 @@ function toolEntry(placed: PlacedTool): JsonObject {
   };
 }
 
-export function pagesPart(hub: Hub, offset = 0): JsonObject {
+export function pageListFields(hub: Hub, offset = 0): JsonObject {
   const pages = hub.pages();
   const show = (page: Page): JsonObject => ({ ...pageFacts(page), tools: hub.tools(page).length });
-  const shown = asManyAsFit(pages.slice(offset), LIST_SIZE, show);
+  const shown = takeWithinSize(pages.slice(offset), LIST_SIZE, show);
   const next = offset + shown.length;
   const more = `${pages.length - next} more pages: call webmcp_list_pages with offset ${next}.`;
-  return { pages: shown, ...(next < pages.length && { more }), ...hintsPart(hub.hints()) };
+  return { pages: shown, ...(next < pages.length && { more }), ...hintFields(hub.hints()) };
 }
 
-export function pagePart(hub: Hub, page: Page): JsonObject {
-  return { ...pageFacts(page), ...hintsPart(hintsForAgent(hub, page)) };
+export function pageFields(hub: Hub, page: Page): JsonObject {
+  return { ...pageFacts(page), ...hintFields(hintsForAgent(hub, page)) };
 }
 
-export function hintsPart(hints: readonly string[]): JsonObject {
-  const shown = asManyAsFit(hints, HINTS_SIZE, (hint) => hint);
+export function hintFields(hints: readonly string[]): JsonObject {
+  const shown = takeWithinSize(hints, HINTS_SIZE, (hint) => hint);
   if (shown.length < hints.length) shown.push(`${hints.length - shown.length} more hints are left out.`);
   return shown.length ? { hints: shown } : {};
 }
 
 function pageFacts({ id, url, title }: Page): JsonObject {
-  return { page: id, url: clip(url, MAX_NOTE_LENGTH), title: clip(title, LONGEST_TITLE) };
+  return { page: id, url: clip(url, MAX_NOTE_LENGTH), title: clip(title, MAX_TITLE_LENGTH) };
 }
 
-export function callAnswer(outcome: Outcome, tool: Tool, interrupt?: Interrupter): ToolResult {
+export function toolCallResult(outcome: Outcome, tool: Tool, interrupt?: Interrupter): ToolResult {
   const result = toResult(outcome);
   const notes = notesOf(outcome);
   if (notes.length && result.structuredContent !== undefined) addNotes(result, notes, tool, interrupt);
@@ -107,7 +107,7 @@ export function callAnswer(outcome: Outcome, tool: Tool, interrupt?: Interrupter
     only?.type === 'text' &&
     !others.length &&
     !result.structuredContent &&
-    only.text.length * MOST_BYTES_PER_CHARACTER < MAX_RESULT_SIZE;
+    only.text.length * MAX_BYTES_PER_CHARACTER < MAX_RESULT_SIZE;
   if (!isSmall && byteSize(result) > MAX_RESULT_SIZE) throw resultTooLarge();
   return result;
 }

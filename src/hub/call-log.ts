@@ -5,7 +5,7 @@ import { excerpt } from '../util/json.js';
 import { keepWithin } from '../util/keep-within.js';
 import { createListeners } from '../util/listeners.js';
 import { type CallSecrets, secretsOfCall, secretsOfMiss } from './call-secrets.js';
-import type { Offered, PlacedTool, ToolAddress } from './directory.js';
+import type { FormerTool, RegisteredTool, ToolAddress } from './page-registry.js';
 
 /** In calls. */
 export const MAX_LOGGED_CALLS = 1000;
@@ -105,20 +105,20 @@ export class CallLog {
 
   /** Logs a call from its beginning to its end, and settles as it does. Without `runMs`, all its time is the tool's. */
   async track(
-    placed: PlacedTool,
+    registered: RegisteredTool,
     input: unknown,
     caller: Caller,
     call: () => Promise<Outcome>,
     runMs?: () => number | undefined,
   ): Promise<Outcome> {
-    const atStart = secretsOfCall(placed, input);
-    const record = this.#begin(addressOf(placed), caller, 'running', this.#masking(atStart, false)(atStart.masked));
+    const atStart = secretsOfCall(registered, input);
+    const record = this.#begin(addressOf(registered), caller, 'running', this.#masking(atStart, false)(atStart.masked));
     const startedAt = performance.now();
     const end = (outcome: CallRecord['outcome'], result: unknown): void => {
       const duration = performance.now() - startedAt;
       const ran = runMs ? runMs() : duration;
       const times = { duration_ms: rounded(duration), ...(ran !== undefined && { run_ms: rounded(ran) }) };
-      const found = placed.ownCall ? secretsOfCall(placed, input) : atStart;
+      const found = registered.ownCall ? secretsOfCall(registered, input) : atStart;
       const shown = this.#masking(found, true);
       // After a failure, the hidden text may be that of a step which never ran. Saving a tool types nothing.
       this.#earlierSecrets.add(found.typed, outcome === 'completed' && record.tab_id ? 'later' : 'address');
@@ -136,12 +136,12 @@ export class CallLog {
   }
 
   /** Logs a call that did not pass through pagewire. */
-  witness(placed: PlacedTool, caller: string): void {
-    this.#begin(addressOf(placed), { caller }, 'unobserved');
+  witness(registered: RegisteredTool, caller: string): void {
+    this.#begin(addressOf(registered), { caller }, 'unobserved');
   }
 
   /** Logs a call that found no tool to go to. `former` is the tool that it was for, if there ever was one. */
-  miss(wanted: string, former: Offered | undefined, input: unknown, caller: Caller, cause: unknown): void {
+  miss(wanted: string, former: FormerTool | undefined, input: unknown, caller: Caller, cause: unknown): void {
     const found = secretsOfMiss(former, input);
     const shown = this.#masking(found, true);
     const record = this.#begin(
@@ -202,7 +202,7 @@ export class CallLog {
   }
 }
 
-function addressOf({ tool, frame, page }: PlacedTool): ToolAddress {
+function addressOf({ tool, frame, page }: RegisteredTool): ToolAddress {
   return { name: tool.name, origin: frame.origin, pageId: page.id };
 }
 

@@ -2,7 +2,7 @@ import { PagewireError } from '../core/errors.js';
 import type { JsonObject } from '../core/tool.js';
 import { createListeners } from '../util/listeners.js';
 import { Requests } from '../util/requests.js';
-import type { PlacedTool } from './directory.js';
+import type { RegisteredTool } from './page-registry.js';
 
 /** In open questions. */
 export const MAX_PENDING_CONSENTS = 100;
@@ -11,7 +11,7 @@ export const MIN_QUESTION_SHOWN_MS = 600;
 
 /** A call, or a step of one, that needs a person's yes. */
 export interface Question {
-  placed: PlacedTool;
+  placed: RegisteredTool;
   input: JsonObject;
   caller?: string;
   /** A yes also submits the tool's form, which its page left to the person. */
@@ -54,7 +54,7 @@ export function notAllowed(cause: string): PagewireError {
   return new PagewireError('denied', `The tool was not called: ${cause}.`);
 }
 
-export function voidYes({ ref }: PlacedTool): PagewireError {
+export function voidYes({ ref }: RegisteredTool): PagewireError {
   const [loss, fix] = ref ? ['it went from the page', 'List the tools'] : ['its page was left', 'Read the page'];
   const cause = `${loss} while the person was asked, so their yes is void`;
   return new PagewireError('unknown_tool', `The tool was not called: ${cause}. ${fix} again.`);
@@ -63,7 +63,7 @@ export function voidYes({ ref }: PlacedTool): PagewireError {
 /** Holds calls until a person who is watching, in an inspector, answers them. */
 export class Consents {
   readonly #requests = new Requests<boolean>();
-  readonly #shown = new Map<string, { request: ConsentRequest; number: number; placed: PlacedTool }>();
+  readonly #shown = new Map<string, { request: ConsentRequest; number: number; placed: RegisteredTool }>();
   readonly #changes = createListeners();
   /** Keeps an answer that was meant for an earlier run from allowing a call of this one. */
   readonly #run = Math.random().toString(36).slice(2, 10);
@@ -83,7 +83,7 @@ export class Consents {
     return [...this.#shown.values()].map(({ request }) => request);
   }
 
-  toolOf(id: string): PlacedTool | undefined {
+  toolOf(id: string): RegisteredTool | undefined {
     return this.#shown.get(id)?.placed;
   }
 

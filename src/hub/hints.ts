@@ -1,13 +1,13 @@
 import { isInsecureOrigin, type Page } from '../core/page.js';
+import type { HubView } from './hub-view.js';
 import { ruleAgainst, ruleAgainstAccess } from './policy.js';
 import { holdUpIn } from './settling.js';
-import type { View } from './view.js';
 
 const NO_CAUSE = ['The page has registered no tools. It may not use WebMCP, or may add them later or after a login.'];
 const MOST_FILES = 5;
 
 /** The same for an agent, which is also told what it can do where there are no tools. */
-export function hintsForAgent(hub: View, page: Page, lastWords?: readonly string[]): string[] {
+export function hintsForAgent(hub: HubView, page: Page, lastWords?: readonly string[]): string[] {
   const hints = hintsFor(hub, page, lastWords);
   if (!page.access || hub.tools(page).length) return hints;
   const [reading, acting] = (['read', 'act'] as const).map((needs) =>
@@ -23,17 +23,17 @@ export function hintsForAgent(hub: View, page: Page, lastWords?: readonly string
 }
 
 /** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */
-export function hintsFor(hub: View, page: Page, lastWords: readonly string[] = NO_CAUSE): string[] {
-  const { directory } = hub;
-  const problems = [...directory.faults(page).map(({ text }) => text), ...siteToolHints(hub, page)];
+export function hintsFor(hub: HubView, page: Page, lastWords: readonly string[] = NO_CAUSE): string[] {
+  const { registry } = hub;
+  const problems = [...registry.faults(page).map(({ text }) => text), ...siteToolHints(hub, page)];
   if (hub.tools(page).length) return problems;
-  const hidden = directory.ownTools(page);
-  if (hidden.some((placed) => hub.mayCall(placed)))
+  const hidden = registry.ownTools(page);
+  if (hidden.some((registered) => hub.mayCall(registered)))
     return [...problems, "This page's tools are for debugging. The user can list them with --debugging-tools."];
   if (hidden.length) return [...problems, "The user's policy hides all of this page's tools."];
   const holdUp = holdUpIn(page.activity?.(0));
   if (holdUp.length) return [...problems, ...holdUp];
-  const frames = directory.frames(page);
+  const frames = registry.frames(page);
   if (!frames.length) return ['The tab shows no page that can be read. It may be empty, frozen or crashed.'];
   const causes = frames.flatMap(({ id, origin, blocked }) => {
     if (blocked && id) return `The frame from ${origin} may not offer tools. Its <iframe> needs allow="tools".`;
@@ -46,10 +46,10 @@ export function hintsFor(hub: View, page: Page, lastWords: readonly string[] = N
 }
 
 /** A file that can't be read does not say which site it is for, so every page is told of it. */
-function siteToolHints({ directory, policy }: View, page: Page): string[] {
-  const faults = (page.access && directory.siteTools?.faults()) || [];
+function siteToolHints({ registry, policy }: HubView, page: Page): string[] {
+  const faults = (page.access && registry.siteTools?.faults()) || [];
   const rest = faults.length - MOST_FILES;
-  const isWithheld = directory.tools(page).some((each) => ruleAgainst(policy, each) === '--page-access');
+  const isWithheld = registry.tools(page).some((each) => ruleAgainst(policy, each) === '--page-access');
   return [
     ...faults.slice(0, MOST_FILES).map((fault) => `A tool of --site-tools is left out. ${fault}`),
     ...(rest > 0 ? [`${rest} more of its files are left out.`] : []),

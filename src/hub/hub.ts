@@ -3,13 +3,14 @@ import type { Page, PageOpener } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
 import type { Interrupter } from '../schema/validate.js';
-import { brokenFileError } from '../tools/folder/broken-file.js';
 import { pause } from '../util/waiting.js';
+import { brokenToolFileError } from './broken-tool-file.js';
 import type { Caller, CallLog } from './call-log.js';
-import { type CallOptions, type CallSettings, Calls } from './calls.js';
+import { type CallOptions, CallRunner, type CallSettings } from './call-runner.js';
+import type { ChangeTracker } from './clients/change-tracker.js';
 import { Consents } from './consents.js';
-import { Directory, type PlacedTool } from './directory.js';
-import type { News } from './news.js';
+import type { HubView } from './hub-view.js';
+import { PageRegistry, type RegisteredTool } from './page-registry.js';
 import {
   allowsSite,
   assertBuiltInAllowed,
@@ -20,21 +21,25 @@ import {
   ruleAgainst,
 } from './policy.js';
 import { beforeArrival, settle } from './settling.js';
-import type { View } from './view.js';
 
 export interface HubOptions extends CallSettings {
-  directory?: Directory;
+  registry?: PageRegistry;
   opener?: PageOpener;
   /** Readies one call of a saved or a custom tool. Given from outside, so that a hub in a page carries none of that. */
-  placeSiteTool?(hub: Hub, listed: PlacedTool & { siteTool: SiteTool }, input: unknown, news?: News): PlacedTool;
+  placeSiteTool?(
+    hub: Hub,
+    listed: RegisteredTool & { siteTool: SiteTool },
+    input: unknown,
+    news?: ChangeTracker,
+  ): RegisteredTool;
 }
 
 /**
  * The one room that every list and every call passes through. Sources put pages into its directory, and fronts see
  * them only from here, as the policy allows.
  */
-export class Hub implements View {
-  readonly directory: Directory;
+export class Hub implements HubView {
+  readonly registry: PageRegistry;
   readonly policy: Policy;
   /** Set by `callLogOf`, so that a hub whose calls nobody looks at, such as the chat's, carries no log. */
   log: CallLog | undefined;
@@ -43,25 +48,24 @@ export class Hub implements View {
   readonly interrupt: Interrupter | undefined;
   readonly #opener: PageOpener | undefined;
   readonly #placeSiteTool: HubOptions['placeSiteTool'];
-  readonly #calls: Calls;
+  readonly #calls: CallRunner;
   readonly #hidesAnything: boolean;
 
-  constructor({ directory = new Directory(), opener, placeSiteTool, ...settings }: HubOptions = {}) {
-    this.directory = directory;
+  constructor({ registry = new PageRegistry(), opener, placeSiteTool, ...settings }: HubOptions = {}) {
+    this.registry = registry;
     this.policy = settings.policy ?? {};
     this.interrupt = settings.interrupt;
     this.#opener = opener;
     this.#placeSiteTool = placeSiteTool;
-    this.#calls = new Calls(directory, {
+    this.#calls = new CallRunner(registry, {
       ...settings,
       approve: settings.approve ?? ((asked) => this.consents.ask(asked)),
     });
-    this.#hidesAnything =
-      hidesAnything(this.policy) || Boolean(directory.siteTools && this.policy.pageAccess !== 'act');
+    this.#hidesAnything = hidesAnything(this.policy) || Boolean(registry.siteTools && this.policy.pageAccess !== 'act');
   }
 
   get siteTools(): SiteToolSource | undefined {
-    return this.directory.siteTools;
+    return this.registry.siteTools;
   }
 
   /** Brings back the pages of browsers whose connection has dropped, and their site tools. A front does so before it lists. */
@@ -77,15 +81,15 @@ export class Hub implements View {
 
   /** So that a list or a call has what was saved on disk a moment ago. */
   async refreshSiteTools(): Promise<void> {
-    const { directory, siteTools } = this;
-    if (!siteTools || !directory.pages().length) return;
+    const { registry, siteTools } = this;
+    if (!siteTools || !registry.pages().length) return;
     siteTools.refresh();
-    await Promise.all(directory.pages().map((page) => directory.prepareSiteTools(page)));
+    await Promise.all(registry.pages().map((page) => registry.prepareSiteTools(page)));
   }
 
   /** The tabs that agents may see. */
   pages(): Page[] {
-    return this.directory.pages().filter((page) => allowsSite(this.policy, page.url) || this.tools(page).length);
+    return this.registry.pages().filter((page) => allowsSite(this.policy, page.url) || this.tools(page).length);
   }
 
   page(id: number | string): Page {
@@ -95,58 +99,63 @@ export class Hub implements View {
   }
 
   /** Every tool that agents may see, or those of one page. */
-  tools(page?: Page): readonly PlacedTool[] {
-    const tools = this.directory.tools(page);
-    return tools.every(this.#shows) ? tools : tools.filter(this.#shows);
+  tools(page?: Page): readonly RegisteredTool[] {
+    const tools = this.registry.tools(page);
+    return tools.every(this.#isListed) ? tools : tools.filter(this.#isListed);
   }
 
   /** One tool for each listed name. */
-  listed(): readonly PlacedTool[] {
-    const listed = this.directory.listed();
-    if (listed.every(this.#shows)) return listed;
+  listedTools(): readonly RegisteredTool[] {
+    const listed = this.registry.listedTools();
+    if (listed.every(this.#isListed)) return listed;
     // Where the policy hides the most recent tab's tool, another tab's may still stand for the name.
-    const allowed = [...this.tools(), ...listed.filter(this.#shows)];
-    return [...new Map(allowed.map((placed) => [placed.listedName, placed])).values()];
+    const allowed = [...this.tools(), ...listed.filter(this.#isListed)];
+    return [...new Map(allowed.map((registered) => [registered.listedName, registered])).values()];
   }
 
   /**
    * Finds a tool by its listed name, or by the page's own name for it where that is unambiguous.
    * It may be one that the policy hides, so that `call` can say why it is refused.
    */
-  async find(name: string, pageId?: number): Promise<PlacedTool> {
-    const { directory } = this;
-    if (!directory.byName(name)) await this.reconnect();
-    else if (directory.byName(name)?.siteTool) await this.refreshSiteTools();
+  async findTool(name: string, pageId?: number): Promise<RegisteredTool> {
+    const { registry } = this;
+    if (!registry.toolByName(name)) await this.reconnect();
+    else if (registry.toolByName(name)?.siteTool) await this.refreshSiteTools();
     const page = pageId === undefined ? undefined : this.page(pageId);
-    const listed = page ? directory.tools(page).find(({ listedName }) => listedName === name) : directory.byName(name);
+    const listed = page
+      ? registry.tools(page).find(({ listedName }) => listedName === name)
+      : registry.toolByName(name);
     if (listed && (page || this.mayCall(listed))) return listed;
-    if (listed) return this.listed().find(({ listedName }) => listedName === name) ?? listed;
-    const namesakes = directory.tools(page).filter((placed) => placed.tool.name === name && this.mayCall(placed));
-    const [first, ...others] = new Set(namesakes.map(({ listedName }) => listedName));
-    if (!first || others.length || (!page && directory.names.has(name)))
-      throw brokenFileError(this.siteTools, name) ?? unknownTool(name);
-    return this.find(first, pageId);
+    if (listed) return this.listedTools().find(({ listedName }) => listedName === name) ?? listed;
+    const sameNamed = registry
+      .tools(page)
+      .filter((registered) => registered.tool.name === name && this.mayCall(registered));
+    const [first, ...others] = new Set(sameNamed.map(({ listedName }) => listedName));
+    if (!first || others.length || (!page && registry.names.has(name)))
+      throw brokenToolFileError(this.siteTools, name) ?? unknownTool(name);
+    return this.findTool(first, pageId);
   }
 
-  call(listed: PlacedTool, input: unknown, options: Omit<CallOptions, 'onEnd'> = {}): Promise<Outcome> {
+  call(listed: RegisteredTool, input: unknown, options: Omit<CallOptions, 'onEnd'> = {}): Promise<Outcome> {
     const { siteTool } = listed;
-    const placed = (siteTool && this.#placeSiteTool?.(this, { ...listed, siteTool }, input, options.news)) ?? listed;
-    if (!this.log) return this.#calls.call(placed, input, options);
+    const registered =
+      (siteTool && this.#placeSiteTool?.(this, { ...listed, siteTool }, input, options.news)) ?? listed;
+    if (!this.log) return this.#calls.call(registered, input, options);
     let runMs: number | undefined;
     const onEnd = (ms: number): void => {
       runMs = ms;
     };
-    const call = (): Promise<Outcome> => this.#calls.call(placed, input, { ...options, onEnd });
-    return this.log.track(placed, input, options, call, () => runMs);
+    const call = (): Promise<Outcome> => this.#calls.call(registered, input, { ...options, onEnd });
+    return this.log.track(registered, input, options, call, () => runMs);
   }
 
-  catchUp(): Promise<void> {
-    return this.#calls.catchUp();
+  waitForFinishedCalls(): Promise<void> {
+    return this.#calls.waitForFinishedCalls();
   }
 
   /** Logs a call that could not be given to `call`. `wanted` is the name or the reference that it came with. */
-  logMiss(wanted: string, input: unknown, caller: Caller, cause: unknown): void {
-    this.log?.miss(wanted, this.directory.onceOffered(wanted), input, caller, cause);
+  logUnresolvedCall(wanted: string, input: unknown, caller: Caller, cause: unknown): void {
+    this.log?.miss(wanted, this.registry.formerTool(wanted), input, caller, cause);
   }
 
   /**
@@ -154,7 +163,7 @@ export class Hub implements View {
    * Text is an agent's wish, which may name only the allowed schemes.
    */
   async open(address: string | URL, signal?: AbortSignal): Promise<Page> {
-    const url = this.admitAddress(address);
+    const url = this.checkAddress(address);
     const page = await this.openForUser(url, signal);
     if (this.pages().includes(page)) return page;
     await page.close?.();
@@ -167,7 +176,7 @@ export class Hub implements View {
   }
 
   /** Reads an address that an agent wants to go to, and refuses one that the policy rules out. */
-  admitAddress(address: string | URL): URL {
+  checkAddress(address: string | URL): URL {
     const url = typeof address === 'string' ? this.readUrl(address) : address;
     assertBuiltInAllowed(this.policy, 'webmcp_open_page');
     if (!allowsSite(this.policy, url.href)) throw notAmongSites(url.href);
@@ -177,13 +186,13 @@ export class Hub implements View {
 
   /** Opens an address that the user named, which the policy has no say in. */
   async openForUser(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
-    const before = beforeArrival(this.directory);
+    const before = beforeArrival(this.registry);
     const opening = this.#browser.open(url, signal);
     // Files are read while the browser is at work.
     if (this.siteTools) void pause(0).then(() => this.#prepareSiteTools(url));
     const page = await opening;
-    await settle(this.directory, page, before, signal);
-    if (this.directory.has(page)) return page;
+    await settle(this.registry, page, before, signal);
+    if (this.registry.has(page)) return page;
     throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
   }
 
@@ -194,11 +203,12 @@ export class Hub implements View {
     await page.close();
   }
 
-  mayCall(placed: PlacedTool): boolean {
-    return !this.#hidesAnything || !ruleAgainst(this.policy, placed);
+  mayCall(registered: RegisteredTool): boolean {
+    return !this.#hidesAnything || !ruleAgainst(this.policy, registered);
   }
 
-  readonly #shows = (placed: PlacedTool): boolean => this.mayCall(placed) && !isUnlisted(this.policy, placed);
+  readonly #isListed = (registered: RegisteredTool): boolean =>
+    this.mayCall(registered) && !isUnlisted(this.policy, registered);
 
   #prepareSiteTools({ href }: URL): Promise<void> | undefined {
     this.siteTools?.refresh();

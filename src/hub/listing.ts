@@ -2,7 +2,7 @@ import { type Annotations, isConsequential, type JsonObject, type Tool } from '.
 import { asMeant } from '../schema/as-meant.js';
 import { type PortableSchema, portableSchema } from '../schema/portable.js';
 import { assertBoundedInput, type Interrupter } from '../schema/validate.js';
-import type { PlacedTool } from './directory.js';
+import type { RegisteredTool } from './page-registry.js';
 
 export interface ListedTool {
   name: string;
@@ -15,7 +15,7 @@ export interface ListedTool {
 /** Held weakly, since it can be many times the size of the page's schema. It comes out the same each time. */
 const schemas = new WeakMap<JsonObject, WeakRef<PortableSchema>>();
 
-export function schemaOf({ inputSchema }: Tool): PortableSchema {
+export function portableSchemaOf({ inputSchema }: Tool): PortableSchema {
   const known = schemas.get(inputSchema)?.deref();
   if (known) return known;
   const schema = portableSchema(inputSchema);
@@ -30,19 +30,19 @@ export function schemaOf({ inputSchema }: Tool): PortableSchema {
 export function restoreInput(tool: Tool, input: unknown, interrupt?: Interrupter): JsonObject {
   // Restoring relies on a bounded depth.
   assertBoundedInput(input);
-  const { restore } = schemaOf(tool);
+  const { restore } = portableSchemaOf(tool);
   return asMeant(tool.inputSchema, restore(input), { interrupt, restore });
 }
 
 /** An output schema is left out, because clients then refuse every answer that the page did not shape for it. */
-export function listedTool({ listedName, tool, frame, page, siteTool }: PlacedTool): ListedTool {
+export function toListedTool({ listedName, tool, frame, page, siteTool }: RegisteredTool): ListedTool {
   const { title, description, annotations } = tool;
   const from = page.kind === 'built-in' ? '' : `(${siteTool ? `a ${siteTool.kind} tool for` : 'from'} ${frame.origin})`;
   return {
     name: listedName,
     title,
     description: [description, from].filter(Boolean).join(' '),
-    inputSchema: schemaOf(tool).schema,
+    inputSchema: portableSchemaOf(tool).schema,
     // MCP has no "consequential". Clients ask first about a tool that is destructive and not read-only.
     annotations: isConsequential(tool) ? { ...annotations, readOnlyHint: false, destructiveHint: true } : annotations,
   };

@@ -2,7 +2,7 @@ import { PagewireError } from '../core/errors.js';
 import { addressOf, isLoopbackOrigin } from '../core/page.js';
 import { isConsequential, type Tool } from '../core/tool.js';
 import { notAllowed } from './consents.js';
-import type { PlacedTool } from './directory.js';
+import type { RegisteredTool } from './page-registry.js';
 import { namePattern, urlPattern } from './patterns.js';
 
 export const CONFIRM_MODES = ['never', 'consequential', 'always'] as const;
@@ -120,8 +120,8 @@ export function hidesAnything({ allowTools, denyTools, allowSites, readOnly }: P
 }
 
 /** The flag that keeps a tool from agents, if one does. */
-export function ruleAgainst(policy: Policy, placed: PlacedTool): string | undefined {
-  const { tool, listedName, page, frame, ownCall, siteTool } = placed;
+export function ruleAgainst(policy: Policy, registered: RegisteredTool): string | undefined {
+  const { tool, listedName, page, frame, ownCall, siteTool } = registered;
   if (siteTool?.kind === 'saved' && policy.pageAccess !== 'act') return '--page-access';
   if (ownCall && !siteTool)
     return ruleAgainstAccess(policy, ownCall) ?? (allowsSite(policy, addressOf(frame)) ? undefined : '--allow-site');
@@ -151,7 +151,7 @@ export function restrictsTools({ allowTools, denyTools, readOnly, confirm = 'nev
 }
 
 /** A tool for a site's developers is in no list elsewhere. It can still be called by name. */
-export function isUnlisted({ debuggingTools }: Policy, { tool, frame: { origin } }: PlacedTool): boolean {
+export function isUnlisted({ debuggingTools }: Policy, { tool, frame: { origin } }: RegisteredTool): boolean {
   // A program's own tools have no origin.
   const isLocal = (): boolean => !origin || origin.startsWith('file:') || isLoopbackOrigin(origin);
   return Boolean(tool.annotations?.debugging) && !debuggingTools && !isLocal();

@@ -5,7 +5,7 @@ import type { Frame, Page } from '../core/page.js';
 import { debug } from '../util/debug.js';
 import { clip } from '../util/text.js';
 import { pause, unlessAborted } from '../util/waiting.js';
-import type { Directory, PlacedTool } from './directory.js';
+import type { PageRegistry, RegisteredTool } from './page-registry.js';
 
 /** In ms for `waitForToolsUntil`. */
 export const MAX_HOLD_MS = 5000;
@@ -27,7 +27,7 @@ const UNFINISHED = 'It was still loading when pagewire stopped waiting, so more 
 export interface Before {
   at: number;
   lastPageId: number;
-  tools: readonly PlacedTool[];
+  tools: readonly RegisteredTool[];
   /** The frame of the call. Absent for a page that has just arrived. */
   frame?: Frame;
   addresses?: string;
@@ -35,51 +35,51 @@ export interface Before {
   isToolless?: boolean;
 }
 
-export function beforeCall(directory: Directory, { page, frame }: { page: Page; frame?: Frame }): Before {
-  return { ...beforeArrival(directory), tools: directory.ownTools(page), frame, addresses: addressesOf(page, frame) };
+export function beforeCall(registry: PageRegistry, { page, frame }: { page: Page; frame?: Frame }): Before {
+  return { ...beforeArrival(registry), tools: registry.ownTools(page), frame, addresses: addressesOf(page, frame) };
 }
 
-export function beforeArrival({ lastPageId }: Directory): Before {
+export function beforeArrival({ lastPageId }: PageRegistry): Before {
   return { at: performance.now(), lastPageId, tools: [] };
 }
 
 /** Resolves when the page, and the tabs that it has opened, have done what they began. At once if they began nothing. */
-export async function settle(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
-  await settlePage(directory, page, before, signal);
-  if (directory.lastPageId === before.lastPageId) return;
+export async function settle(registry: PageRegistry, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+  await settlePage(registry, page, before, signal);
+  if (registry.lastPageId === before.lastPageId) return;
   const isOffspring = ({ id, openerId, formerId }: Page): boolean =>
     id > before.lastPageId && (openerId ?? formerId) === page.id;
-  const opened = directory.pages().filter(isOffspring);
+  const opened = registry.pages().filter(isOffspring);
   const arrival = { at: before.at, lastPageId: before.lastPageId, tools: [] };
-  await Promise.all(opened.map((each) => settlePage(directory, each, arrival, signal)));
+  await Promise.all(opened.map((each) => settlePage(registry, each, arrival, signal)));
   // A tab that was opened for a download closes, and leaves that to its opener.
-  if (opened.some((each) => !directory.has(each))) await settlePage(directory, page, before, signal);
+  if (opened.some((each) => !registry.has(each))) await settlePage(registry, page, before, signal);
 }
 
-async function settlePage(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
-  await waitForWork(directory, page, before, signal);
-  const preparing = directory.prepareSiteTools(page);
+async function settlePage(registry: PageRegistry, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+  await waitForWork(registry, page, before, signal);
+  const preparing = registry.prepareSiteTools(page);
   if (preparing) await unlessAborted(signal, () => preparing);
 }
 
-async function waitForWork(directory: Directory, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+async function waitForWork(registry: PageRegistry, page: Page, before: Before, signal: AbortSignal): Promise<void> {
   let activity = page.activity?.(before.at);
-  if (!activity || !directory.has(page)) return;
+  if (!activity || !registry.has(page)) return;
   const began = performance.now();
   const wait = new Wait(page, before);
-  let verdict = wait.look(directory.ownTools(page), activity);
+  let verdict = wait.look(registry.ownTools(page), activity);
   while (verdict === 'working' && !activity.isSilent) {
     await unlessAborted(signal, () => pause(LOOK_MS).then(page.refresh));
     activity = page.activity?.(before.at);
-    if (!activity || signal.aborted || !directory.has(page)) return;
-    verdict = wait.look(directory.ownTools(page), activity);
+    if (!activity || signal.aborted || !registry.has(page)) return;
+    verdict = wait.look(registry.ownTools(page), activity);
   }
   debug(
     'wait',
     () => `page ${page.id} is ${verdict} after ${Math.round(performance.now() - began)} ms: ${evidenceIn(activity)}`,
   );
   if (verdict === 'unfinished' || activity.isSilent)
-    directory.report(page, [UNFINISHED, ...holdUpIn(activity)].join(' '));
+    registry.report(page, [UNFINISHED, ...holdUpIn(activity)].join(' '));
 }
 
 /** For the debug log. Addresses are left out, since they may hold a key. */
@@ -100,7 +100,7 @@ export class Wait {
   readonly #frame: Frame | undefined;
   readonly #began: number;
   readonly #isToolless: boolean;
-  #tools: readonly PlacedTool[];
+  #tools: readonly RegisteredTool[];
   #addresses: string | undefined;
   /** The latest sign of work. Absent until there has been one. */
   #busyAt: number | undefined;
@@ -120,7 +120,7 @@ export class Wait {
   }
 
   look(
-    tools: readonly PlacedTool[],
+    tools: readonly RegisteredTool[],
     activity: Activity,
     now: number = performance.now(),
   ): 'working' | 'ready' | 'unfinished' {
@@ -142,7 +142,7 @@ export class Wait {
   }
 
   /** Works out whether tools are to be expected. Says whether anything that bears on that has changed. */
-  #follow(tools: readonly PlacedTool[], { leftAt = -1, traffic }: Activity): boolean {
+  #follow(tools: readonly RegisteredTool[], { leftAt = -1, traffic }: Activity): boolean {
     const addresses = addressesOf(this.#page, this.#frame);
     const hasMoved = addresses !== this.#addresses;
     const [hasGained, hasLost] = [hasOthers(tools, this.#tools), hasOthers(this.#tools, tools)];
@@ -187,7 +187,7 @@ function addressesOf(page: Page, frame: Frame | undefined): string {
   return `${page.url} ${frame?.url}`;
 }
 
-function hasOthers(tools: readonly PlacedTool[], than: readonly PlacedTool[]): boolean {
+function hasOthers(tools: readonly RegisteredTool[], than: readonly RegisteredTool[]): boolean {
   if (tools === than) return false;
   const refs = new Set(than.map(({ ref }) => ref));
   return tools.some(({ ref }) => !refs.has(ref));

@@ -1,7 +1,7 @@
 // A list that is too large for one message is shared out evenly, so that no site can crowd out another.
 import { clip } from '../util/text.js';
 import { pause } from '../util/waiting.js';
-import type { PlacedTool } from './directory.js';
+import type { RegisteredTool } from './page-registry.js';
 
 /** After this much work, other pages' calls get a turn. */
 const TURN_MS = 10;
@@ -16,7 +16,7 @@ export interface SharedList<Entry> {
 
 interface Share {
   site: string;
-  tools: PlacedTool[];
+  tools: RegisteredTool[];
   taken: number;
   /** Its bytes, with those of its next tool. */
   wanted: number;
@@ -28,14 +28,14 @@ interface Share {
  * that needs less than an even share is whole. Tools far past the limit are never looked at.
  */
 export async function shareOut<Entry>(
-  tools: readonly PlacedTool[],
+  tools: readonly RegisteredTool[],
   room: number,
-  entryOf: (placed: PlacedTool) => Entry,
+  entryOf: (registered: RegisteredTool) => Entry,
   sizeOf: (entry: Entry) => number,
 ): Promise<SharedList<Entry>> {
   const shares = sharesOf(tools);
   const open = new Set(shares);
-  const entries = new Map<PlacedTool, Entry>();
+  const entries = new Map<RegisteredTool, Entry>();
   let turnEndsAt = performance.now() + TURN_MS;
   let free = room;
 
@@ -57,7 +57,7 @@ export async function shareOut<Entry>(
       if (performance.now() > turnEndsAt) turnEndsAt = await pause(0).then(() => performance.now() + TURN_MS);
     }
   }
-  return { entries: tools.flatMap((placed) => entries.get(placed) ?? []), leftOut: leftOutOf(shares) };
+  return { entries: tools.flatMap((registered) => entries.get(registered) ?? []), leftOut: leftOutOf(shares) };
 }
 
 function leastOf(shares: Set<Share>): Share {
@@ -67,22 +67,22 @@ function leastOf(shares: Set<Share>): Share {
 }
 
 /** A tab's frames count for the tab's site, since a page can have frames of any number of origins. */
-function sharesOf(tools: readonly PlacedTool[]): Share[] {
-  const sites = new Map<PlacedTool['page'], string>();
-  const counts = new Map<PlacedTool['frame'], number>();
-  const ranked = tools.map((placed) => {
-    const rank = counts.get(placed.frame) ?? 0;
-    counts.set(placed.frame, rank + 1);
-    return { placed, rank };
+function sharesOf(tools: readonly RegisteredTool[]): Share[] {
+  const sites = new Map<RegisteredTool['page'], string>();
+  const counts = new Map<RegisteredTool['frame'], number>();
+  const ranked = tools.map((registered) => {
+    const rank = counts.get(registered.frame) ?? 0;
+    counts.set(registered.frame, rank + 1);
+    return { placed: registered, rank };
   });
   const shares = new Map<string, Share>();
   // Within a site, its documents take turns.
-  for (const { placed } of ranked.sort((a, b) => a.rank - b.rank)) {
-    const { page } = placed;
+  for (const { placed: registered } of ranked.sort((a, b) => a.rank - b.rank)) {
+    const { page } = registered;
     const site = sites.get(page) ?? (URL.canParse(page.url) ? new URL(page.url).origin : 'pagewire');
     sites.set(page, site);
     const share = shares.get(site) ?? { site, tools: [], taken: 0, wanted: 0, nextSize: 0 };
-    share.tools.push(placed);
+    share.tools.push(registered);
     shares.set(site, share);
   }
   return [...shares.values()];

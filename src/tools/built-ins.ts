@@ -1,17 +1,17 @@
 import type { Page } from '../core/page.js';
 import type { JsonObject } from '../core/tool.js';
-import { hintsPart, pagePart, pagesPart, toolsPart } from '../hub/answers.js';
+import { hintFields, pageFields, pageListFields, toolListFields } from '../hub/answers.js';
 import type { CallRequest } from '../hub/clients/call-history.js';
 import { openForClient } from '../hub/clients/client-calls.js';
 import type { ClientSession } from '../hub/clients/client-session.js';
-import type { PlacedTool } from '../hub/directory.js';
 import { hintsForAgent } from '../hub/hints.js';
 import type { Hub } from '../hub/hub.js';
 import type { ListedTool } from '../hub/listing.js';
+import type { RegisteredTool } from '../hub/page-registry.js';
 
 /** A call of a page's tool, with the arguments as the agent wrote them. */
 export interface PageCall {
-  placed: PlacedTool;
+  placed: RegisteredTool;
   input: JsonObject;
 }
 
@@ -56,10 +56,10 @@ export const BUILT_INS: readonly BuiltIn[] = [
     annotations: { destructiveHint: false, openWorldHint: true },
     async run({ url }: { url: string }, hub, request) {
       const { news, signal } = request;
-      const page = await openForClient(hub, news.calls, url, request);
-      news.own(page);
-      if (!signal.aborted) news.know(page);
-      return { value: { ...pagePart(hub, page), ...toolsPart(hub.tools(page)) } };
+      const page = await openForClient(hub, news.history, url, request);
+      news.claimPage(page);
+      if (!signal.aborted) news.markKnown(page);
+      return { value: { ...pageFields(hub, page), ...toolListFields(hub.tools(page)) } };
     },
   },
   {
@@ -70,7 +70,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
     annotations: { readOnlyHint: true },
     async run({ offset }: { offset?: number }, hub) {
       await hub.reconnect();
-      return { value: pagesPart(hub, offset) };
+      return { value: pageListFields(hub, offset) };
     },
   },
   {
@@ -82,7 +82,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
     async run({ page: id }: { page: number }, hub, { news }) {
       const page = hub.page(id);
       await hub.close(page);
-      news.know(page);
+      news.markKnown(page);
       return { value: { closed: id } };
     },
   },
@@ -103,9 +103,9 @@ export const BUILT_INS: readonly BuiltIn[] = [
     async run({ page: id, query = '', offset }: { page?: number; query?: string; offset?: number }, hub, { news }) {
       await hub.reconnect();
       const page = id === undefined ? undefined : hub.page(id);
-      const matches = ({ listedName, tool }: PlacedTool): boolean =>
+      const matches = ({ listedName, tool }: RegisteredTool): boolean =>
         `${listedName} ${tool.description}`.toLowerCase().includes(query.trim().toLowerCase());
-      const tools = (page ? hub.tools(page) : news.listed()).filter(matches);
+      const tools = (page ? hub.tools(page) : news.listedTools()).filter(matches);
       // Why a tab has no tools is of interest only when none has any.
       const hintsOf = (each: Page): string[] =>
         hub.tools(each).length || !hub.tools().length ? hintsForAgent(hub, each, []) : [];
@@ -113,7 +113,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
         hub.pages().length
           ? hub.pages().flatMap((each) => hintsOf(each).map((text) => `Page ${each.id}: ${text}`))
           : hub.hints();
-      return { value: { ...(page ? pagePart(hub, page) : hintsPart(hints())), ...toolsPart(tools, offset) } };
+      return { value: { ...(page ? pageFields(hub, page) : hintFields(hints())), ...toolListFields(tools, offset) } };
     },
   },
   {

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/hub/answers.js';
-import { DEFAULT_TIMEOUT_MS } from '../../src/hub/calls.js';
+import { DEFAULT_TIMEOUT_MS } from '../../src/hub/call-runner.js';
 import { wellFormedJson } from '../../src/util/text.js';
 import { native, script, tool } from '../support/pages.js';
 import { sharedBridge } from '../support/shared-bridge.js';

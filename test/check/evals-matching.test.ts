@@ -152,8 +152,8 @@ test.each([
 });
 
 test("an output schema is about a result's data, and not about its wrapping or an error", () => {
-  const placed = { tool: { outputSchema: { type: 'object', properties: { n: { type: 'number' } } } } };
-  const fault = (outcome) => judgeOutputSchema({ ...made('a', {}, outcome), placed })?.message;
+  const registered = { tool: { outputSchema: { type: 'object', properties: { n: { type: 'number' } } } } };
+  const fault = (outcome) => judgeOutputSchema({ ...made('a', {}, outcome), registered })?.message;
   for (const outcome of [done({ n: 1 }), done('{"n":1}'), mcp('{"n":1}'), thrown])
     expect(fault(outcome)).toBeUndefined();
   for (const outcome of [done({ n: 'x' }), mcp('{"n":"x"}'), mcp('{"n":1}', { structuredContent: { n: 'x' } })])

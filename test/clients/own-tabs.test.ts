@@ -1,8 +1,8 @@
 // Several clients of one server, each with a tab of the same site.
 import { afterEach, describe, expect, test } from 'vitest';
 import { ClientSession } from '../../src/hub/clients/client-session.js';
-import { Directory } from '../../src/hub/directory.js';
 import { Hub } from '../../src/hub/hub.js';
+import { PageRegistry } from '../../src/hub/page-registry.js';
 import { toolPage } from '../support/shop-pages.js';
 import { useServer } from './support.js';
 
@@ -116,16 +116,22 @@ test('a REST client is not told of the loss of a tab that it closed itself', asy
 
 describe('of two tabs that no client opened', () => {
   function twoTabs(kindOfPage, kindOfClient) {
-    const directory = new Directory();
-    const hub = new Hub({ directory });
+    const registry = new PageRegistry();
+    const hub = new Hub({ registry });
     const source = { tools: () => [{ name: 'buy', description: '', inputSchema: {} }], onChange: () => () => {} };
     const tabs = [1, 2].map(() => {
-      const page = directory.addPage({ kind: kindOfPage, windowId: 1, url: 'https://a.test/', title: '' });
-      directory.attach(page, { origin: 'https://a.test', url: page.url }, source);
+      const page = registry.addPage({ kind: kindOfPage, windowId: 1, url: 'https://a.test/', title: '' });
+      registry.attach(page, { origin: 'https://a.test', url: page.url }, source);
       return page;
     });
     const session = new ClientSession(hub, kindOfClient);
-    return { directory, hub, tabs, session, reached: () => session.route(directory.byName('buy')).page };
+    return {
+      directory: registry,
+      hub,
+      tabs,
+      session,
+      reached: () => session.routeTool(registry.toolByName('buy')).page,
+    };
   }
 
   test.each([
@@ -135,15 +141,15 @@ describe('of two tabs that no client opened', () => {
   ])("the active one gets the call, where they are the %s's and the client is %s", (...kinds) => {
     const { directory, tabs, session, reached } = twoTabs(...kinds);
     expect(session.takeDefaultPage()).toBe(tabs[1]);
-    session.use(reached());
+    session.selectPage(reached());
     directory.activate(tabs[0]);
     expect(reached()).toBe(tabs[0]);
   });
 
   test("a Node program's call passes over the active one once a client of its server has opened that", () => {
     const { hub, tabs, session, reached } = twoTabs('browser', 'local');
-    session.own(tabs[0]);
-    new ClientSession(hub, 'identified').own(tabs[1]);
+    session.claimPage(tabs[0]);
+    new ClientSession(hub, 'identified').claimPage(tabs[1]);
     expect(reached()).toBe(tabs[0]);
   });
 });

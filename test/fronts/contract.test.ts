@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { Agent } from '../../src/fronts/agent/index.js';
 import { createHost } from '../../src/host/host.js';
-import { faceOf } from '../../src/host/pagewire.js';
+import { createPagewireApi } from '../../src/host/pagewire.js';
 import { CHROMIUM, OFFLINE_FLAGS } from '../support/chromium.js';
 import { textOf } from '../support/pagewire.js';
 import { toolPage } from '../support/shop-pages.js';
@@ -36,7 +36,7 @@ const host = createHost({
 const { hub } = host;
 const { url, token } = await host.ready;
 const page = await host.open(site.page(toolPage(TOOLS)));
-const program = faceOf(host);
+const program = createPagewireApi(host);
 const headers = { authorization: `Bearer ${token}` };
 const client = new Client({ name: 'test', version: '1' });
 await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit: { headers } }));
@@ -48,7 +48,7 @@ afterAll(async () => {
 
 const post = async (path, body) =>
   (await fetch(url + path, { method: 'POST', headers, body: JSON.stringify(body) })).json();
-const refOf = (name) => hub.directory.byName(name).ref;
+const refOf = (name) => hub.registry.toolByName(name).ref;
 const seen = async () => (await program.call('seen')).output;
 const mcpNames = async () => (await client.listTools()).tools.map(({ name }) => name);
 

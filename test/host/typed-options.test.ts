@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { collectOrigins } from '../../src/cli/flags/relay.js';
 import { modelSettings } from '../../src/cli/model-settings.js';
+import { normalizeOptions } from '../../src/host/normalize-options.js';
 import { createPagewire } from '../../src/host/pagewire.js';
-import { readOptions } from '../../src/host/typed-options.js';
 import { findBrowser } from '../../src/sources/browser/find.js';
 import { cacheFolder } from '../../src/sources/playground/cache.js';
 import { expandHome } from '../../src/util/node/home.js';
@@ -28,7 +28,7 @@ test('~ is home in the options of a program', () => {
     browserArgs: [`--load-extension=${at}/e`, '--user-agent=a=~/b', '--mute-audio'],
     playground: { wordpress: `${at}/w.zip`, blueprint: `${at}/b.json`, mounts: [`${at}/m`], exports: at },
   });
-  expect(readOptions(withPaths('~'))).toEqual(withPaths('/home/a'));
+  expect(normalizeOptions(withPaths('~'))).toEqual(withPaths('/home/a'));
 });
 
 test('~ is home in CHROME_PATH and PAGEWIRE_CACHE', () => {
@@ -41,7 +41,7 @@ test('~ is home in CHROME_PATH and PAGEWIRE_CACHE', () => {
 
 test("a bare port is this machine's in an origin, a host and a model's URL", () => {
   expect(collectOrigins('3000, :8080')).toEqual(['http://localhost:3000', 'http://localhost:8080']);
-  expect(readOptions({ relay: { origins: ['3000'] }, serve: { allowedHosts: ['8080'] } })).toEqual({
+  expect(normalizeOptions({ relay: { origins: ['3000'] }, serve: { allowedHosts: ['8080'] } })).toEqual({
     relay: { origins: ['localhost:3000'] },
     serve: { allowedHosts: ['localhost:8080'] },
   });

@@ -56,7 +56,7 @@ test("a person's time over a yes or a dialog is in a call's duration, and not in
   const answers = [true, true, false];
   const approve = async () => pass(5000) ?? answers.shift();
   const hub = new Hub({ policy: { confirm: 'always' }, approve });
-  const [log, { directory }] = [callLogOf(hub), hub];
+  const [log, { registry }] = [callLogOf(hub), hub];
   const { update, ...list } = createToolList();
   async function callWithProgress({ permissions }) {
     pass(30);
@@ -64,8 +64,8 @@ test("a person's time over a yes or a dialog is in a call's duration, and not in
     pass(10);
     return { status: 'completed' };
   }
-  const page = directory.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
-  directory.attach(page, placed.frame, { ...list, callWithProgress });
+  const page = registry.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
+  registry.attach(page, placed.frame, { ...list, callWithProgress });
   update([{ name: 'pay', description: 'Pay' }]);
   await hub.call(hub.tools()[0], {});
   await expect(hub.call(hub.tools()[0], {})).rejects.toThrow('said no');

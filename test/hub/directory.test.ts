@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Directory } from '../../src/hub/directory.js';
+import { PageRegistry } from '../../src/hub/page-registry.js';
 import { createListeners } from '../../src/util/listeners.js';
 
 const names = fc.oneof(
@@ -20,7 +20,7 @@ const steps = fc.array(
 test('whatever pages do, names are valid and stay with their origin, and references never come back', () => {
   fc.assert(
     fc.property(steps, (script) => {
-      const directory = new Directory();
+      const directory = new PageRegistry();
       directory.names.reserve('webmcp_');
       const owners = new Map();
       const stale = new Set();
@@ -66,10 +66,10 @@ test('whatever pages do, names are valid and stay with their origin, and referen
           const latest = pages.findLast((each) =>
             directory.tools(each).some((placed) => placed.listedName === listedName),
           );
-          expect(directory.byName(listedName).page).toBe(latest);
+          expect(directory.toolByName(listedName).page).toBe(latest);
         }
         for (const { ref, listedName } of previous) {
-          if (directory.byRef(ref)) expect(directory.byRef(ref).listedName).toBe(listedName);
+          if (directory.toolByRef(ref)) expect(directory.toolByRef(ref).listedName).toBe(listedName);
           else stale.add(ref);
         }
         previous = current;
@@ -79,7 +79,7 @@ test('whatever pages do, names are valid and stay with their origin, and referen
 });
 
 test("while a page stays, a frame's name goes to no other frame, and after a reload each has its own again", () => {
-  const directory = new Directory();
+  const directory = new PageRegistry();
   const page = directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test/', title: '' });
   const source = { tools: () => [{ name: 'search', description: '', inputSchema: {} }], onChange: () => () => {} };
   const show = (id, path) => directory.attach(page, { id, origin: 'https://a.test', url: path }, source);

@@ -1,30 +1,30 @@
 import { expect, test } from 'vitest';
-import { MAX_REPORTS } from '../../src/hub/directory.js';
+import { ChangeTracker } from '../../src/hub/clients/change-tracker.js';
 import { Hub } from '../../src/hub/hub.js';
-import { News } from '../../src/hub/news.js';
+import { MAX_REPORTS } from '../../src/hub/page-registry.js';
 
 test('tabs whose calls ended after their closing are not kept', () => {
   const hub = new Hub();
-  const news = new News(hub);
-  const open = () => hub.directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
+  const news = new ChangeTracker(hub);
+  const open = () => hub.registry.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
   const [lasting, ...closed] = [open(), open(), open(), open()];
-  news.use(lasting);
+  news.selectPage(lasting);
   for (const page of closed) {
-    hub.directory.removePage(page);
-    news.know(page);
-    news.take({ page });
+    hub.registry.removePage(page);
+    news.markKnown(page);
+    news.takeNotes({ page });
   }
   expect([news.takeDefaultPage(), news.takeDefaultPage()]).toEqual([closed.at(-1), lasting]);
 });
 
 test('a client that has missed dialogs or downloads is told so, once', () => {
   const hub = new Hub();
-  const page = hub.directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
-  const [attentive, absent] = [new News(hub), new News(hub)];
-  hub.directory.report(page, 'Saved first.csv');
-  attentive.take();
-  for (let count = 0; count < MAX_REPORTS; count++) hub.directory.report(page, `Saved ${count}.csv`);
-  expect(attentive.take()).toHaveLength(MAX_REPORTS);
-  expect(absent.take()[0]).toContain('earlier ones are not told');
-  expect(absent.take()).toEqual([]);
+  const page = hub.registry.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
+  const [attentive, absent] = [new ChangeTracker(hub), new ChangeTracker(hub)];
+  hub.registry.report(page, 'Saved first.csv');
+  attentive.takeNotes();
+  for (let count = 0; count < MAX_REPORTS; count++) hub.registry.report(page, `Saved ${count}.csv`);
+  expect(attentive.takeNotes()).toHaveLength(MAX_REPORTS);
+  expect(absent.takeNotes()[0]).toContain('earlier ones are not told');
+  expect(absent.takeNotes()).toEqual([]);
 });

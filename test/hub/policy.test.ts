@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { Directory } from '../../src/hub/directory.js';
 import { Hub } from '../../src/hub/hub.js';
+import { PageRegistry } from '../../src/hub/page-registry.js';
 import { readPolicy } from '../../src/hub/policy.js';
 import { connectMcp, textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
@@ -89,15 +89,15 @@ describe.each(['stdio', 'HTTP'])('over %s', (transport) => {
 });
 
 test("--read-only keeps the user's own tabs open, and a broad --deny-tool leaves the built-in tools", async () => {
-  const directory = new Directory();
-  const hub = new Hub({ directory, policy: readPolicy({ readOnly: true, denyTools: ['*_page'] }) });
+  const registry = new PageRegistry();
+  const hub = new Hub({ registry, policy: readPolicy({ readOnly: true, denyTools: ['*_page'] }) });
   const tab = (owned) => {
-    const close = async () => directory.removePage(page);
-    const page = directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test/', title: '', owned, close });
+    const close = async () => registry.removePage(page);
+    const page = registry.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test/', title: '', owned, close });
     return page;
   };
   const [users, ours] = [tab(false), tab(true)];
   await expect(hub.close(users)).rejects.toThrow("user's own tab");
   await hub.close(ours);
-  expect(directory.pages()).toEqual([users]);
+  expect(registry.pages()).toEqual([users]);
 });

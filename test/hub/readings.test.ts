@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { referenceIn } from '../../src/core/access.js';
 import { limitClips, markClip, parseReading } from '../../src/core/reading.js';
-import { changesBetween, changesInClips } from '../../src/tools/page/changes.js';
-import { consoleText } from '../../src/tools/page/console.js';
-import { partOf, placesOf } from '../../src/tools/page/parts.js';
+import { formatConsoleEntries } from '../../src/tools/page/console.js';
+import { diffClippedText, diffSnapshotText } from '../../src/tools/page/snapshot-diff.js';
+import { findQueryMatches, sliceTextPart } from '../../src/tools/page/snapshot-search.js';
 import { byteSize } from '../../src/util/text.js';
 
 const unit = fc.constantFrom('a', 'B', ' ', '\n', '茶', '🍵', '"', '\\', '(', '*', '| ', '# ', '[e1 link]');
@@ -15,7 +15,7 @@ test('the parts of a text are within their size, cut no character, and add up to
     fc.property(text, fc.integer({ min: 30, max: 200 }), (whole, size) => {
       const parts = [];
       for (let offset = 0; offset !== undefined; ) {
-        const { part, next } = partOf(whole, offset, size);
+        const { part, next } = sliceTextPart(whole, offset, size);
         expect([byteSize(part) <= size, part.isWellFormed(), next !== offset]).toEqual([true, true, true]);
         parts.push(part);
         offset = next;
@@ -31,7 +31,7 @@ test('any piece of a line is found, in a place whose offset leads to it', () => 
       const query = piece.replaceAll('\n', ' ').trim();
       fc.pre(query !== '');
       const whole = before + query + after;
-      const { count, places } = placesOf(whole, query);
+      const { count, places } = findQueryMatches(whole, query);
       expect(count).toBeGreaterThan(0);
       expect(places).toContain(query);
       const [, offset] = /^At offset (\d+):/.exec(places);
@@ -43,14 +43,14 @@ test('any piece of a line is found, in a place whose offset leads to it', () => 
 test('a place comes with its heading and its table head, and words match apart where no phrase does', () => {
   const rows = Array.from({ length: 20 }, (_, n) => `| Tea ${n} | ${n * 11} tins |`);
   const page = ['# Stock', '', '| Tea | Tins |', '| --- | --- |', ...rows].join('\n');
-  expect(placesOf(page, '165 tea').places.split('\n').slice(1)).toEqual([
+  expect(findQueryMatches(page, '165 tea').places.split('\n').slice(1)).toEqual([
     '# Stock',
     '…',
     '| Tea | Tins |',
     '…',
     ...rows.slice(13, 18),
   ]);
-  expect(placesOf(`${'far '.repeat(9000)}near ${'far '.repeat(9000)}`, 'near').places.length).toBeLessThan(700);
+  expect(findQueryMatches(`${'far '.repeat(9000)}near ${'far '.repeat(9000)}`, 'near').places.length).toBeLessThan(700);
 });
 
 test('every new line is told, and no reference that has gone', () => {
@@ -59,7 +59,7 @@ test('every new line is told, and no reference that has gone', () => {
     .map((numbers) => numbers.map((n) => (n % 2 ? `Line ${n}` : `[e${n} link "L${n}"]`)));
   fc.assert(
     fc.property(lines, lines, (before, after) => {
-      const { changed, gone } = changesBetween(before.join('\n'), after.join('\n'));
+      const { changed, gone } = diffSnapshotText(before.join('\n'), after.join('\n'));
       expect(changed).toEqual(expect.arrayContaining(after.filter((line) => !before.includes(line))));
       expect(gone.join()).not.toMatch(/\[e\d/);
       for (const line of gone)
@@ -69,7 +69,7 @@ test('every new line is told, and no reference that has gone', () => {
             .replace(/\[e\d+ /g, '[')
             .split('\n'),
         ).not.toContain(line);
-      expect(changesBetween(after.join('\n'), after.join('\n'))).toEqual({ changed: [], gone: [] });
+      expect(diffSnapshotText(after.join('\n'), after.join('\n'))).toEqual({ changed: [], gone: [] });
     }),
   );
 });
@@ -101,7 +101,7 @@ test('any difference in clipped text is told', () => {
   const readingWith = (rest) => parseReading(`[e1 textbox "Notes" value="a${rest && markClip('…', rest)}"]`);
   fc.assert(
     fc.property(text, text, (before, after) => {
-      expect(changesInClips(readingWith(before), readingWith(after), true)).toHaveLength(before === after ? 0 : 1);
+      expect(diffClippedText(readingWith(before), readingWith(after), true)).toHaveLength(before === after ? 0 : 1);
     }),
   );
 });
@@ -120,7 +120,7 @@ test('a console is cut to its size, and loses its errors last', () => {
   });
   fc.assert(
     fc.property(fc.uniqueArray(entry, { selector: ({ text }) => text, maxLength: 40, size: 'max' }), (entries) => {
-      const shown = consoleText(entries, 300);
+      const shown = formatConsoleEntries(entries, 300);
       expect(shown.length).toBeLessThan(340);
       const errors = entries.filter(({ level }) => level === 'error');
       for (const { text } of [...errors.slice(0, 1), ...errors.slice(-9)]) expect(shown).toContain(text);

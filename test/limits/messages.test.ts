@@ -8,11 +8,11 @@ import { MAX_DESCRIPTION_SIZE } from '../../src/core/tool.js';
 import { createToolList } from '../../src/core/tool-list.js';
 import { createMcpServer } from '../../src/fronts/mcp/server.js';
 import { MAX_MESSAGE_SIZE } from '../../src/fronts/mcp/stdio-transport.js';
-import { MAX_REST_LIST_SIZE, toolsShape } from '../../src/fronts/rest/shapes.js';
+import { MAX_REST_LIST_SIZE, toolsBody } from '../../src/fronts/rest/bodies.js';
 import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/hub/answers.js';
-import { Directory } from '../../src/hub/directory.js';
 import { Hub } from '../../src/hub/hub.js';
 import { MAX_NAMES_PER_PAGE } from '../../src/hub/names.js';
+import { PageRegistry } from '../../src/hub/page-registry.js';
 import { shareOut } from '../../src/hub/shares.js';
 import { MAX_SCHEMA_GROWTH, portableSchema } from '../../src/schema/portable.js';
 import { doubling, namesakes, wordy } from './schemas.js';
@@ -53,12 +53,12 @@ function addPage(directory, url, entries, output, room) {
   return page;
 }
 
-async function clientOf(directory) {
+async function clientOf(registry) {
   const [near, far] = InMemoryTransport.createLinkedPair();
   const sizes = [];
   const send = far.send.bind(far);
   far.send = (message, options) => sizes.push(sizeOf(message)) && send(message, options);
-  await createMcpServer({ hub: new Hub({ directory }) }).connect(far);
+  await createMcpServer({ hub: new Hub({ registry }) }).connect(far);
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(near);
   return { client, sizes, call: (name, input) => client.callTool({ name, arguments: input }) };
@@ -66,7 +66,7 @@ async function clientOf(directory) {
 
 test('for any pages within the limits, every message to a client is under its bound', async () => {
   const property = fc.asyncProperty(pages, textUpTo(3_400_000), async (plan, unknown) => {
-    const directory = new Directory();
+    const directory = new PageRegistry();
     const { client, sizes, call } = await clientOf(directory);
     for (const [index, { site, address, count, description, schema, shape, result }] of plan.entries()) {
       const shared = { description: written(description), inputSchema: SCHEMAS[schema] };
@@ -78,7 +78,7 @@ test('for any pages within the limits, every message to a client is under its bo
     const { tools } = await client.listTools();
     const shown = tools.filter(({ name }) => !name.startsWith('webmcp_')).length;
     const [, leftOut = 0] = /(\d+) page tools are left out/.exec(tools[3].description) ?? [];
-    expect(shown + Number(leftOut)).toBe(directory.listed().length);
+    expect(shown + Number(leftOut)).toBe(directory.listedTools().length);
     expect(tools.at(-1).name).toBe('modest');
 
     const builtIn = [
@@ -157,7 +157,7 @@ test('what is derived from a schema is in proportion to it, or says that it is t
 });
 
 test('a tab that goes through endless origins uses up only its own names', () => {
-  const directory = new Directory();
+  const directory = new PageRegistry();
   const page = directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
   const list = createToolList();
   list.update(Array.from({ length: 5000 }, (_, n) => ({ name: `茶${'點'.repeat(n % 70)}${'心'.repeat(n / 70)}` })));
@@ -173,16 +173,16 @@ test('a tab that goes through endless origins uses up only its own names', () =>
 });
 
 test('large arguments that wait are bounded together, and keep no small call out', async () => {
-  const directory = new Directory();
+  const registry = new PageRegistry();
   let finish;
   const finished = new Promise((resolve) => (finish = resolve));
   const list = createToolList();
   list.update([{ name: 'wait' }]);
-  const page = directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
+  const page = registry.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
   const source = { ...list, call: (_, { text }) => Promise.resolve(text && finished).then(() => completed('done')) };
-  directory.attach(page, { origin: 'https://a.test', url: page.url }, source);
-  const hub = new Hub({ directory });
-  const call = (input) => hub.call(directory.byName('wait'), input);
+  registry.attach(page, { origin: 'https://a.test', url: page.url }, source);
+  const hub = new Hub({ registry });
+  const call = (input) => hub.call(registry.toolByName('wait'), input);
   const large = { text: 'x'.repeat(4_000_000) };
   const waiting = Array.from({ length: 16 }, () => call(large));
   await expect(call(large)).rejects.toThrow(/not called.*arguments are under way/);
@@ -193,11 +193,11 @@ test('large arguments that wait are bounded together, and keep no small call out
 });
 
 test('a REST list, which repeats the address with each tool, is bounded too', async () => {
-  const directory = new Directory();
+  const directory = new PageRegistry();
   const entries = Array.from({ length: 5000 }, (_, n) => ({ name: `t${n}` }));
   addPage(directory, `https://long.test/${'x'.repeat(2_000_000)}`, entries);
   addPage(directory, 'https://modest.test/', [{ name: 'modest' }]);
-  const { tools, notes } = await toolsShape(directory.tools());
+  const { tools, notes } = await toolsBody(directory.tools());
   expect(sizeOf(tools)).toBeLessThanOrEqual(MAX_REST_LIST_SIZE);
   expect(tools.at(-1).tool.name).toBe('modest');
   expect(notes[0]).toContain(`${5001 - tools.length} of https://long.test.`);

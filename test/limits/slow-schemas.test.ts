@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { hubPageOf } from '../../src/fronts/agent/hub-page.js';
 import { MAX_QUEUED_CHECKS } from '../../src/host/check-queue.js';
-import { interrupt } from '../../src/host/interrupt.js';
-import { answerAgent } from '../../src/hub/agent-view.js';
+import { vmInterrupter } from '../../src/host/interrupt.js';
+import { callToolForAgent } from '../../src/hub/agent-tools.js';
 import { ClientSession } from '../../src/hub/clients/client-session.js';
 
 const schemaWith = (pattern) => ({ type: 'object', properties: { code: { type: 'string', pattern } } });
@@ -14,14 +14,14 @@ const ENDLESS = { code: `${'a'.repeat(40)}!` };
 
 const { hub, refresh } = hubPageOf(
   { tools: () => TOOLS, call: async () => ({ status: 'completed', output: 'ran' }) },
-  interrupt,
+  vmInterrupter,
 );
 await refresh();
 
 function caller() {
   const [stop, answered] = [new AbortController(), []];
   async function call(name, input) {
-    const { content } = await answerAgent(hub, name, input, {
+    const { content } = await callToolForAgent(hub, name, input, {
       signal: stop.signal,
       news: new ClientSession(hub, 'identified'),
     });

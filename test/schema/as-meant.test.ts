@@ -1,7 +1,7 @@
 import Ajv from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { interrupt } from '../../src/host/interrupt.js';
+import { vmInterrupter } from '../../src/host/interrupt.js';
 import { restoreInput } from '../../src/hub/listing.js';
 import { asMeant } from '../../src/schema/as-meant.js';
 import { validateInput } from '../../src/schema/validate.js';
@@ -115,7 +115,7 @@ test('valid arguments are never changed, nor is a valid property beside an inval
 });
 
 test('the schema is not consulted when no value is in doubt', () => {
-  const guard = vi.fn(interrupt);
+  const guard = vi.fn(vmInterrupter);
   asMeant(object({ code: { pattern: '^a' } }), { code: 'b', more: [1, { c: 'd' }] }, { interrupt: guard });
   expect(guard).not.toHaveBeenCalled();
 });
@@ -125,6 +125,6 @@ test.each([
   ['a reference that loops', object({ field: { $ref: '#/properties/field' } })],
 ])('gives up on %s, which validation then reports', (_, schema) => {
   const input = { field: '' };
-  expect(asMeant(schema, input, { interrupt })).toBe(input);
-  expect(() => validateInput(schema, input, interrupt)).toThrow(/has to fix the schema/);
+  expect(asMeant(schema, input, { interrupt: vmInterrupter })).toBe(input);
+  expect(() => validateInput(schema, input, vmInterrupter)).toThrow(/has to fix the schema/);
 });

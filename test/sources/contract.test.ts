@@ -1,7 +1,7 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createHost } from '../../src/host/host.js';
-import { Directory } from '../../src/hub/directory.js';
+import { PageRegistry } from '../../src/hub/page-registry.js';
 import { PLAYGROUND_TOOLS } from '../../src/protocol/playground/tools.js';
 import { Browsers } from '../../src/sources/browser/browsers.js';
 import { PlaygroundRouter } from '../../src/sources/playground/router.js';
@@ -117,7 +117,7 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
   });
 
   test.each([false, true])('a tab, over CDP (intercepted: %s)', async (intercepts) => {
-    const directory = new Directory();
+    const directory = new PageRegistry();
     const browsers = new Browsers(directory, { cdp: [world.browser.wsEndpoint()], warn() {}, intercepts });
     onTestFinished(() => browsers.close());
     const page = await browsers.open(new URL(world.site.page(SCRIPT + STANDARD)));

@@ -1,4 +1,4 @@
-import { Directory } from '../../hub/directory.js';
+import { PageRegistry } from '../../hub/page-registry.js';
 import { beforeArrival, settle } from '../../hub/settling.js';
 import { attachCurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
 import { pause, whenFound } from '../../util/waiting.js';
@@ -42,7 +42,7 @@ export class UnloadWatcher {
 export async function waitForPageTools(ownTools: CurrentPageOptions['ownTools'], signal: AbortSignal): Promise<void> {
   await pageLoaded();
   // Not the chat's own, which would name the tools before the page has set the element up.
-  const directory = new Directory();
+  const directory = new PageRegistry();
   const before = beforeArrival(directory);
   const { page, refresh, close } = attachCurrentPage(directory, { ownTools });
   await refresh();

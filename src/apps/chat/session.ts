@@ -5,8 +5,8 @@ import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { clipped } from '../../fronts/agent/result-text.js';
 import { NO_RESULT } from '../../hub/content.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { readJsonLd } from '../../injected/registry/json-ld.js';
 import { attachCurrentPage, type CurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
 import { ignore } from '../../util/ignore.js';
@@ -29,7 +29,7 @@ export interface ChatSessionHost extends Pick<AgentOptions, 'approve' | 'onProgr
   onEnd(ending: Answer | Error): void;
 }
 
-const isOwnForm = (placed?: PlacedTool): boolean => placed?.tool.via === 'form' && !placed.frame.id;
+const isOwnForm = (registered?: RegisteredTool): boolean => registered?.tool.via === 'form' && !registered.frame.id;
 const ownTools: CurrentPageOptions['ownTools'] = () => [...draftFormTools.values()].flatMap((draft) => draft() ?? []);
 const currentView = (): string => location.pathname + location.hash;
 
@@ -58,7 +58,7 @@ export class ChatSession {
     this.isUnfinished = unfinished === true;
     this.#turns = resume?.turns ?? 0;
     const hub = new Hub();
-    const currentPage = attachCurrentPage(hub.directory, { ownTools });
+    const currentPage = attachCurrentPage(hub.registry, { ownTools });
     this.#currentPage = currentPage;
     let view = currentView();
     const refresh = async (): Promise<void> => {
@@ -74,7 +74,11 @@ export class ChatSession {
     const onEvent = (event: AgentEvent): void => {
       if (event.type === 'message' && event.message.role === 'assistant' && !event.message.ending) this.#turns++;
       if (event.type === 'call' && event.call.result) view = currentView();
-      if (event.type === 'call' && event.call.state === 'running' && isOwnForm(hub.directory.byName(event.call.name)))
+      if (
+        event.type === 'call' &&
+        event.call.state === 'running' &&
+        isOwnForm(hub.registry.toolByName(event.call.name))
+      )
         this.#formCall = event.call.id;
       if (!this.#isClosed) host.onEvent(event);
     };

@@ -1,7 +1,7 @@
 import { tryTool, watchInspection } from '../../check/inspection.js';
 import { type CallRecord, callLogOf } from '../../hub/call-log.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import { Hub } from '../../hub/hub.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
 import { findRegistries } from '../../injected/registry/dialects.js';
 import { isHandlerObserved, onHandlerCall } from '../../injected/registry/interceptor.js';
@@ -15,10 +15,10 @@ const OTHER_CALLER = 'another agent';
 export function pageBackend(): Backend {
   const hub = new Hub();
   const log = callLogOf(hub);
-  hub.directory.names.reserve(BUILT_IN_PREFIX);
+  hub.registry.names.reserve(BUILT_IN_PREFIX);
 
   /** The tool of a call that the inspector did not make, and so has not logged. */
-  function calledByOther(name: string): PlacedTool | undefined {
+  function calledByOther(name: string): RegisteredTool | undefined {
     const isOwn = ({ tool, caller, outcome }: CallRecord): boolean =>
       tool === name && caller !== OTHER_CALLER && outcome === 'running';
     return log.calls().some(isOwn) ? undefined : hub.tools().find(({ tool }) => tool.name === name);
@@ -27,8 +27,8 @@ export function pageBackend(): Backend {
   /** Of a tool whose handler is out of sight, only the beginning of a call is announced. */
   function witness(event: Event): void {
     const { toolName } = event as Event & { toolName: string };
-    const placed = !isHandlerObserved(toolName) && calledByOther(toolName);
-    if (placed) log.witness(placed, OTHER_CALLER);
+    const registered = !isHandlerObserved(toolName) && calledByOther(toolName);
+    if (registered) log.witness(registered, OTHER_CALLER);
   }
 
   return {
@@ -39,14 +39,14 @@ export function pageBackend(): Backend {
           registry.addEventListener?.('toolactivated', witness, { signal: life.signal });
       };
       onConnection('live');
-      const thisPage = attachCurrentPage(hub.directory, { isInspected: true });
+      const thisPage = attachCurrentPage(hub.registry, { isInspected: true });
       void thisPage.refresh();
       const stops = [
-        hub.directory.onChange(listen),
+        hub.registry.onChange(listen),
         thisPage.close,
         onHandlerCall(({ name, input, outcome }) => {
-          const placed = calledByOther(name);
-          if (placed) log.track(placed, input, { caller: OTHER_CALLER }, () => outcome).catch(ignore());
+          const registered = calledByOther(name);
+          if (registered) log.track(registered, input, { caller: OTHER_CALLER }, () => outcome).catch(ignore());
         }),
         watchInspection(hub, onUpdate),
       ];

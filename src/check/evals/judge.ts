@@ -1,5 +1,5 @@
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import type { PlacedTool } from '../../hub/directory.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { explain, placeOf } from '../../schema/explain.js';
 import { checkerOf } from '../../schema/violations.js';
 import { excerpt } from '../../util/json.js';
@@ -12,7 +12,7 @@ export interface MadeCall {
   /** The page's own name for the tool. */
   name: string;
   /** Absent where there was no such tool. */
-  placed?: PlacedTool;
+  registered?: RegisteredTool;
   input: unknown;
   /** A refusal of pagewire's is an error here, like a tool's own. */
   outcome: Outcome;
@@ -50,8 +50,8 @@ export function judgeAnswer(expected: ExpectedCall, { name, outcome }: MadeCall)
   return { kind: 'result', message: message.trim(), ...sides(forms[nearest]) };
 }
 
-export function judgeOutputSchema({ name, placed, outcome }: MadeCall): Failure | undefined {
-  const schema = placed?.tool.outputSchema;
+export function judgeOutputSchema({ name, registered, outcome }: MadeCall): Failure | undefined {
+  const schema = registered?.tool.outputSchema;
   const { data, isFailure } = resultOf(outcome);
   if (!schema || isFailure || !data.length) return undefined;
   const verdicts = data.map((value) => checkerOf(schema).violations(value as JsonObject));
@@ -93,8 +93,8 @@ export function judgeCalls(expectations: Expectation[], calls: MadeCall[]): Fail
   };
 }
 
-function isNamed({ functionName }: ExpectedCall, { name, placed }: MadeCall): boolean {
-  return functionName === name || functionName === placed?.listedName;
+function isNamed({ functionName }: ExpectedCall, { name, registered }: MadeCall): boolean {
+  return functionName === name || functionName === registered?.listedName;
 }
 
 /** Nothing where it is the whole value that differs, since both are shown anyway. */

@@ -13,11 +13,11 @@ export const expectedCallsPlayer: Player = {
   async play({ expectedCall }: EvalCase, stage: Stage): Promise<Failure | undefined> {
     const { hub, signal, calls } = stage;
     for (const expected of requiredCalls(expectedCall)) {
-      const placed = await waitForTool(stage, expected.functionName);
-      if (!placed) return { ...lacksTool(stage, expected.functionName), about: expected };
-      const input = inTime(stage, () => sampleArguments(expected.arguments ?? {}, placed.tool.inputSchema));
-      const outcome = await hub.call(placed, input, { caller: 'test', signal }).catch(failed);
-      const call = { name: placed.tool.name, placed, input, outcome };
+      const registered = await waitForTool(stage, expected.functionName);
+      if (!registered) return { ...lacksTool(stage, expected.functionName), about: expected };
+      const input = inTime(stage, () => sampleArguments(expected.arguments ?? {}, registered.tool.inputSchema));
+      const outcome = await hub.call(registered, input, { caller: 'test', signal }).catch(failed);
+      const call = { name: registered.tool.name, placed: registered, input, outcome };
       calls.push(call);
       const failure = inTime(stage, () => judgeAnswer(expected, call));
       if (failure) return failure;

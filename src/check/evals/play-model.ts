@@ -52,8 +52,8 @@ async function play({ messages, expectedCall }: EvalCase, stage: Stage, model: M
         const due = required[made.size];
         if (due) await waitForTool(stage, due.functionName);
       },
-      onOutcome: (call, { placed, input }, outcome) =>
-        made.set(call, { name: placed.tool.name, placed, input, outcome }),
+      onOutcome: (call, { placed: registered, input }, outcome) =>
+        made.set(call, { name: registered.tool.name, registered, input, outcome }),
     },
   });
   const earlier = agent.messages.length;

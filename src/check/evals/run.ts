@@ -1,6 +1,6 @@
 import { PagewireError } from '../../core/errors.js';
 import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/page.js';
-import { warningAbout } from '../../hub/calls.js';
+import { untrustedContentWarning } from '../../hub/call-runner.js';
 import { excerpt, MAX_LOGGED_TEXT } from '../../util/json.js';
 import { pause } from '../../util/waiting.js';
 import type { EvalCase } from './format.js';
@@ -55,9 +55,9 @@ function uncaught(thrown: string[], allowed: string[]): Failure[] {
   return messages.map((message) => ({ kind: 'exception', message }));
 }
 
-function recordOf({ name, placed, input, outcome }: MadeCall): Run['calls'][number] {
+function recordOf({ name, registered, input, outcome }: MadeCall): Run['calls'][number] {
   const kept = (value: unknown): unknown => (excerpt(value).length > MAX_LOGGED_TEXT ? excerpt(value) : value);
-  const notes = (outcome.notes ?? []).slice(placed && warningAbout(placed) ? 1 : 0);
+  const notes = (outcome.notes ?? []).slice(registered && untrustedContentWarning(registered) ? 1 : 0);
   const [result] = resultOf(outcome).forms;
   return { functionName: name, arguments: kept(input), result: kept(result), navigatedTo: outcome.navigatedTo, notes };
 }

@@ -10,8 +10,8 @@ import { type Stage, toolNamed } from './stage.js';
 export function secretsOfCase({ messages, expectedCall }: EvalCase, stage?: Stage): string[] {
   const made = stage?.calls ?? [];
   function schemaOf(name: string): JsonObject | undefined {
-    const called = made.find(({ placed }) => placed?.tool.name === name || placed?.listedName === name);
-    return (called?.placed ?? (stage && toolNamed(stage, name)))?.tool.inputSchema;
+    const called = made.find(({ registered }) => registered?.tool.name === name || registered?.listedName === name);
+    return (called?.registered ?? (stage && toolNamed(stage, name)))?.tool.inputSchema;
   }
   const calls = [
     ...allCalls(expectedCall ?? []).map((call) => ({ name: call.functionName, input: call.arguments })),

@@ -1,8 +1,8 @@
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { whenFound } from '../../util/waiting.js';
 import type { Failure, MadeCall } from './judge.js';
 
@@ -22,16 +22,16 @@ export interface Stage {
 }
 
 /** By the page's own name, the top frame first. A frame's tool of the same name goes by the one that is listed. */
-export function toolNamed({ hub, page }: Stage, name: string): PlacedTool | undefined {
-  const tools = hub.directory.tools(page);
+export function toolNamed({ hub, page }: Stage, name: string): RegisteredTool | undefined {
+  const tools = hub.registry.tools(page);
   return tools.find(({ tool }) => tool.name === name) ?? tools.find(({ listedName }) => listedName === name);
 }
 
 /** Without a name, any tool will do. */
-export function waitForTool(stage: Stage, name?: string): Promise<PlacedTool | undefined> {
+export function waitForTool(stage: Stage, name?: string): Promise<RegisteredTool | undefined> {
   const { hub, page, waitMs } = stage;
-  const find = (): PlacedTool | undefined => (name === undefined ? hub.tools(page)[0] : toolNamed(stage, name));
-  return whenFound(hub.directory.onChange, find, waitMs);
+  const find = (): RegisteredTool | undefined => (name === undefined ? hub.tools(page)[0] : toolNamed(stage, name));
+  return whenFound(hub.registry.onChange, find, waitMs);
 }
 
 export function lacksTool({ hub, page, waitMs }: Stage, name?: string): Failure {

@@ -7,10 +7,10 @@ import type { HubPage } from '../../fronts/agent/hub-page.js';
 import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { PROVIDERS } from '../../fronts/agent/providers/by-name.js';
+import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { notAllowed } from '../../hub/consents.js';
 import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
-import type { News } from '../../hub/news.js';
 import type { PageCall } from '../../tools/built-ins.js';
 import { offeredAccess, placeAccess } from '../../tools/page/place.js';
 import { beforeExit, EXIT, exitWithReader } from '../exit.js';
@@ -100,8 +100,8 @@ function tabOf(hub: Hub, page: Page, flags: AskFlags): HubPage {
 function accessTo(hub: Hub, page: Page): HubPage['access'] {
   const tools = offeredAccess(hub).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const own = new Set([page.id]);
-  function place(name: string, input: JsonObject, news: News): PageCall {
-    for (const { id, openerId = 0 } of hub.directory.pages()) if (own.has(openerId)) own.add(id);
+  function place(name: string, input: JsonObject, news: ChangeTracker): PageCall {
+    for (const { id, openerId = 0 } of hub.registry.pages()) if (own.has(openerId)) own.add(id);
     const call = placeAccess(hub, name, input, news);
     if (own.has(call.placed.page.id)) return call;
     throw notAllowed(`the task is about page ${page.id} and the tabs that it opens`);

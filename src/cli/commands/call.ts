@@ -1,9 +1,9 @@
 import { messageOf, PagewireError } from '../../core/errors.js';
+import { brokenToolFileError } from '../../hub/broken-tool-file.js';
+import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { wordsOf } from '../../hub/consents.js';
 import { type Content, NO_RESULT, toResult } from '../../hub/content.js';
 import { hintsFor } from '../../hub/hints.js';
-import { News } from '../../hub/news.js';
-import { brokenFileError } from '../../tools/folder/broken-file.js';
 import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
 import { EXIT } from '../exit.js';
 import { readStdin } from '../input.js';
@@ -20,25 +20,25 @@ export async function call(url: string, name: string, json: string | undefined, 
     process.stdin.isTTY ? { approve: (call) => saysYes(wordsOf(call)) } : {},
   );
   const isOffered = (): boolean =>
-    hub.directory.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
+    hub.registry.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
   await waitForTools(hub, flags, isOffered);
   if (!isOffered()) {
-    const broken = brokenFileError(hub.siteTools, name);
+    const broken = brokenToolFileError(hub.siteTools, name);
     if (broken) throw broken;
     const names = hub.tools(page).map(({ tool }) => tool.name);
     const help = [...(names.length ? [`It has: ${names.join(', ')}.`] : []), ...hintsFor(hub, page)];
     throw new PagewireError('unknown_tool', `${page.url} has no tool "${name}". ${help.join(' ')}`);
   }
 
-  const placed = await hub.find(name, page.id);
-  const news = new News(hub);
-  const outcome = await hub.call(placed, input, { caller: 'command', news: flags.json ? news : undefined });
+  const registered = await hub.findTool(name, page.id);
+  const news = new ChangeTracker(hub);
+  const outcome = await hub.call(registered, input, { caller: 'command', news: flags.json ? news : undefined });
   const result = toResult(outcome);
   if (flags.json) printJson(result);
   else {
     // A script reads stdout, which is left to what the tool and its page said.
     for (const text of result.content.map(describe)) (result.isError || text === NO_RESULT ? warn : print)(text);
-    for (const note of news.take({ ...placed, navigatedTo: outcome.navigatedTo })) warn(note);
+    for (const note of news.takeNotes({ ...registered, navigatedTo: outcome.navigatedTo })) warn(note);
   }
   return result.isError ? EXIT.failed : EXIT.ok;
 }

@@ -1,7 +1,7 @@
 import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import { isConsequential, type JsonObject } from '../../core/tool.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import { hintsFor } from '../../hub/hints.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { portableSchema } from '../../schema/portable.js';
 import { clip } from '../../util/text.js';
 import { EXIT } from '../exit.js';
@@ -31,22 +31,22 @@ export async function list(url: string, flags: ListFlags): Promise<number> {
     );
   } else {
     print(`${tools.length || 'No'} ${tools.length === 1 ? 'tool' : 'tools'} on ${page.url}`);
-    for (const placed of tools)
-      print(`\n${describe(placed, callableName(tools, placed.tool.name, placed.listedName))}`);
+    for (const registered of tools)
+      print(`\n${describe(registered, callableName(tools, registered.tool.name, registered.listedName))}`);
   }
   for (const hint of hintsFor(hub, page)) warn(hint);
   return EXIT.ok;
 }
 
 /** People know a tool by the page's name for it. Only where that would be ambiguous do they need the listed one. */
-function callableName(tools: readonly PlacedTool[], name: string, listedName: string): string {
+function callableName(tools: readonly RegisteredTool[], name: string, listedName: string): string {
   if (name === listedName) return name;
   return tools.some((other) => other.listedName !== listedName && [other.tool.name, other.listedName].includes(name))
     ? listedName
     : name;
 }
 
-function describe({ tool, frame, siteTool }: PlacedTool, name: string): string {
+function describe({ tool, frame, siteTool }: RegisteredTool, name: string): string {
   const { readOnlyHint, autosubmit } = tool.annotations ?? {};
   const marks = [
     siteTool?.kind,

@@ -150,6 +150,6 @@ function runner(
 }
 
 async function closeWithPopUps(hub: Hub, page: Page): Promise<void> {
-  const popUps = hub.directory.pages().filter(({ openerId }) => openerId === page.id);
+  const popUps = hub.registry.pages().filter(({ openerId }) => openerId === page.id);
   await Promise.all([page.close?.(), ...popUps.map((popUp) => closeWithPopUps(hub, popUp))]);
 }

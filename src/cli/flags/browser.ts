@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
-import type { HostOptions } from '../../host/wiring.js';
-import { DEFAULT_TIMEOUT_MS } from '../../hub/calls.js';
+import type { HostOptions } from '../../host/host-context.js';
+import { DEFAULT_TIMEOUT_MS } from '../../hub/call-runner.js';
 import { collectInjection } from './injection.js';
 import { collect, withPolicyFlags } from './policy.js';
 

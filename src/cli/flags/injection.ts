@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
 import type { Injection } from '../../core/site-tools.js';
-import { readInjection } from '../../host/wiring.js';
+import { readInjection } from '../../host/host-context.js';
 import { urlPattern } from '../../hub/patterns.js';
 import { expandHome } from '../../util/node/home.js';
 import { asUsageError } from './policy.js';

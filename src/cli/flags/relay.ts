@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readOrigin } from '../../host/wiring.js';
+import { readOrigin } from '../../host/host-context.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { withHostOfPort } from '../../util/bare-port.js';
 import { asUsageError } from './policy.js';

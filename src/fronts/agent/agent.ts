@@ -1,7 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
-import type { PlacedTool } from '../../hub/directory.js';
-import { schemaOf } from '../../hub/listing.js';
-import { News } from '../../hub/news.js';
+import { ChangeTracker } from '../../hub/clients/change-tracker.js';
+import { portableSchemaOf } from '../../hub/listing.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import type { Interrupter } from '../../schema/validate.js';
 import { unlessAborted } from '../../util/waiting.js';
 import { type AssistantMessage, awaitsReply, callsIn, forModel, type Message, type ToolCall } from './conversation.js';
@@ -81,7 +81,7 @@ export class Agent {
   #request: AbortController | undefined;
   /** What has come of a reply that is not whole. */
   #partialText = '';
-  #news: News | undefined;
+  #news: ChangeTracker | undefined;
 
   constructor(options: AgentOptions);
   /** @internal */
@@ -90,7 +90,7 @@ export class Agent {
     this.#options = options;
     this.messages = structuredClone([...(options.messages ?? [])]);
     this.#place = 'hub' in options.tools ? options.tools : hubPageOf(options.tools, options.interrupt);
-    this.#place.hub.directory.names.rules = () => ({
+    this.#place.hub.registry.names.rules = () => ({
       prefix: options.toolPrefix ?? options.provider.toolPrefix,
       foreign: options.provider.serverTools,
     });
@@ -133,7 +133,7 @@ export class Agent {
     const { hub, page, origin } = this.#place;
     // Its id on an earlier page means nothing here, so it has one that no frame of this page gets.
     const frame = url ? { id: -1, url, origin: /^https?:\/\/[^/]+/.exec(url)?.[0] ?? origin } : { url: '', origin };
-    if (tool) hub.directory.remember(page, frame, tool, name);
+    if (tool) hub.registry.restoreListedName(page, frame, tool, name);
   }
 
   async #answer(turnsUsed: number, question?: Message): Promise<Answer> {
@@ -166,14 +166,16 @@ export class Agent {
       const { provider, system = '' } = options;
       // Each request has the page's current tools, so those are no news.
       if (!this.#news) {
-        this.#news = new News(hub, withoutSecrets);
-        this.#news.use(page);
+        this.#news = new ChangeTracker(hub, withoutSecrets);
+        this.#news.selectPage(page);
       }
       const news = this.#news;
-      news.know(page);
+      news.markKnown(page);
       const listed = hub.tools(page);
       const room = (provider.maxTools ?? Infinity) - builtIns.length;
-      const offered = new Map(toolsThatFit(listed.slice(0, room)).map((placed) => [placed.listedName, placed]));
+      const offered = new Map(
+        toolsThatFit(listed.slice(0, room)).map((registered) => [registered.listedName, registered]),
+      );
       const leftOut = listed.length - offered.size;
       this.#emit({ type: 'request', turn, leftOut });
       const reply = await this.#ask({
@@ -236,11 +238,11 @@ export class Agent {
     { offered, news, signal }: Pick<Turn, 'offered' | 'news' | 'signal'>,
   ): Promise<void> {
     for (const call of message.calls) {
-      const placed = !call.onServer && offered.get(call.name);
-      if (!placed) continue;
-      call.tool = placed.tool.name;
-      if (placed.tool.title) call.title = placed.tool.title;
-      if (placed.frame.id) call.frame = placed.frame.url;
+      const registered = !call.onServer && offered.get(call.name);
+      if (!registered) continue;
+      call.tool = registered.tool.name;
+      if (registered.tool.title) call.title = registered.tool.title;
+      if (registered.frame.id) call.frame = registered.frame.url;
     }
     const { confirm, approve, timeoutMs } = this.#options;
     const { hub, page, access, onOutcome } = this.#place;
@@ -282,10 +284,10 @@ export class Agent {
 }
 
 /** Passes over each tool that would take the list past its size limit. */
-function toolsThatFit(tools: readonly PlacedTool[]): PlacedTool[] {
+function toolsThatFit(tools: readonly RegisteredTool[]): RegisteredTool[] {
   let free = MAX_MODEL_TOOLS_SIZE;
-  return tools.filter((placed) => {
-    const { length } = JSON.stringify(modelTool(placed));
+  return tools.filter((registered) => {
+    const { length } = JSON.stringify(modelTool(registered));
     if (length > free) return false;
     free -= length;
     return true;
@@ -299,7 +301,7 @@ function withLeftOut(system: string, count: number): string {
     : system;
 }
 
-function modelTool({ listedName, tool }: PlacedTool): ModelTool {
+function modelTool({ listedName, tool }: RegisteredTool): ModelTool {
   const description = tool.description.trim() ? tool.description : tool.title || `The page's tool "${tool.name}".`;
-  return { name: listedName, description, inputSchema: schemaOf(tool).schema };
+  return { name: listedName, description, inputSchema: portableSchemaOf(tool).schema };
 }

@@ -3,8 +3,8 @@ import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
 import type { ToolSource } from '../../core/tool-source.js';
+import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { Hub } from '../../hub/hub.js';
-import type { News } from '../../hub/news.js';
 import type { Interrupter } from '../../schema/validate.js';
 import type { PageCall } from '../../tools/built-ins.js';
 import type { ToolCall } from './conversation.js';
@@ -26,7 +26,7 @@ export interface HubPage {
   /** Brings the page's tools up to date, before every request to the model. */
   refresh(): Promise<unknown>;
   /** Page access, where pagewire drives the browser. */
-  access?: { tools: readonly ModelTool[]; place(name: string, input: JsonObject, news: News): PageCall };
+  access?: { tools: readonly ModelTool[]; place(name: string, input: JsonObject, news: ChangeTracker): PageCall };
   /** Hears how a call that reached its tool ended, before that becomes text for the model. */
   onOutcome?(call: ToolCall, made: PageCall, outcome: Outcome): void;
 }
@@ -35,9 +35,9 @@ export interface HubPage {
 export function hubPageOf(given: AgentTools, interrupt?: Interrupter): HubPage {
   const hub = new Hub({ interrupt });
   const { update, ...list } = createToolList();
-  const page = hub.directory.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
+  const page = hub.registry.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
   const call: ToolSource['call'] = (name, input, signal) =>
     unlessCanceled(signal, () => given.call(name, input, signal));
-  hub.directory.attach(page, { origin: '', url: '' }, { ...list, call });
+  hub.registry.attach(page, { origin: '', url: '' }, { ...list, call });
   return { hub, page, origin: '', refresh: async () => update(await given.tools()) };
 }

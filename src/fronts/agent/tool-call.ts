@@ -3,17 +3,17 @@
 import { messageOf, outcomeUnknown, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
-import { warningAbout } from '../../hub/calls.js';
+import { brokenToolFileError } from '../../hub/broken-tool-file.js';
+import { untrustedContentWarning } from '../../hub/call-runner.js';
+import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { notAllowed } from '../../hub/consents.js';
 import { errorResult, notesOf, textPart, toResult } from '../../hub/content.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
-import type { News } from '../../hub/news.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { isUnlisted, type Policy } from '../../hub/policy.js';
 import { checkOrQueue } from '../../schema/validate.js';
 import type { PageCall } from '../../tools/built-ins.js';
-import { brokenFileError } from '../../tools/folder/broken-file.js';
 import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
@@ -46,9 +46,9 @@ export interface Turn extends CallRules {
   page: Page;
   access?: HubPage['access'];
   onOutcome?: HubPage['onOutcome'];
-  news: News;
+  news: ChangeTracker;
   /** The tools that the model was shown, by its names for them. */
-  offered: ReadonlyMap<string, PlacedTool>;
+  offered: ReadonlyMap<string, RegisteredTool>;
   signal: AbortSignal;
 }
 
@@ -68,24 +68,24 @@ function place(call: ToolCall, { hub, page, access, news, offered, signal }: Tur
   const builtIns = access?.tools.map(({ name }) => name) ?? [];
   if (access && builtIns.includes(call.name))
     return access.place(call.name, parseArguments(call.arguments) as JsonObject, news);
-  const isDebugging = (each: PlacedTool): boolean => each.listedName === call.name && isUnlisted(hub.policy, each);
-  const shown = offered.get(call.name) ?? hub.directory.tools(page).find(isDebugging);
+  const isDebugging = (each: RegisteredTool): boolean => each.listedName === call.name && isUnlisted(hub.policy, each);
+  const shown = offered.get(call.name) ?? hub.registry.tools(page).find(isDebugging);
   if (!shown)
-    throw brokenFileError(hub.siteTools, call.name) ?? noSuchTool(call.name, [...offered.keys(), ...builtIns]);
+    throw brokenToolFileError(hub.siteTools, call.name) ?? noSuchTool(call.name, [...offered.keys(), ...builtIns]);
   // The page may have loaded anew while the model wrote. The name still means the same tool.
-  const placed = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
+  const registered = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
   const given = parseArguments(call.arguments);
   return checkOrQueue(shown.tool.inputSchema, { interrupt: hub.interrupt, signal }, (interrupt) => ({
-    placed,
+    placed: registered,
     input: restoreInput(shown.tool, given, interrupt),
   }));
 }
 
 async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Ending> {
   const { hub, news, signal, approve, confirm = 'consequential', timeoutMs } = turn;
-  const { placed, input } = await place(call, turn);
+  const { placed: registered, input } = await place(call, turn);
   let hasStarted = false;
-  const outcome = await hub.call(placed, input, {
+  const outcome = await hub.call(registered, input, {
     caller: 'model',
     signal,
     confirm,
@@ -96,29 +96,29 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
       if (dialog === undefined) update({ state: 'confirming' });
       return approve({
         call,
-        tool: placed.tool,
-        input: placed.ownCall?.shown('person') ?? input,
+        tool: registered.tool,
+        input: registered.ownCall?.shown('person') ?? input,
         signal,
         ...(dialog === undefined ? submits && { submits } : { dialog }),
       });
     },
     // The chat goes with its page, perhaps before that has settled, and the conversation is then saved as it stands.
     onOutcome(early) {
-      if (early.status !== 'canceled') Object.assign(call, endingOf(early, warningAbout(placed)));
+      if (early.status !== 'canceled') Object.assign(call, endingOf(early, untrustedContentWarning(registered)));
     },
     onStart() {
       update({ state: 'running' });
       hasStarted = !signal.aborted;
     },
   });
-  turn.onOutcome?.(call, { placed, input }, outcome);
+  turn.onOutcome?.(call, { placed: registered, input }, outcome);
   if (outcome.status === 'canceled' && signal.aborted) {
     const text = hasStarted
       ? (outcome.errorText ?? outcomeUnknown('The person stopped it').message)
       : 'The tool was not called: the person stopped.';
     return { state: 'stopped', result: { text, isError: true } };
   }
-  const warning = warningAbout(placed);
+  const warning = untrustedContentWarning(registered);
   const told = warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome;
   return endingOf(told, warning);
 }

@@ -4,7 +4,7 @@ import type { MiddlewareHandler } from 'hono';
 import type { RefusedCall } from '../../core/refused-request.js';
 import { startOfBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
-import { logRefusedCall } from '../../hub/misses.js';
+import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { onListChange } from './list-changes.js';
 import { callsAtEnds, Refusal, readMessage } from './read-message.js';
 import { createMcpServer, type McpOptions } from './server.js';

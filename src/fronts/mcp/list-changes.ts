@@ -1,6 +1,6 @@
 import type { Tool } from '../../core/tool.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 
 /** A client lists again for each notice, so changes within this time share one. */
 const COALESCE_MS = 50;
@@ -9,12 +9,12 @@ const COALESCE_MS = 50;
 export function onListChange(hub: Hub, notify: () => void): () => void {
   const read = (): Map<string, Tool> =>
     new Map([
-      ...hub.listed().map(({ listedName, tool }): [string, Tool] => [listedName, tool]),
+      ...hub.listedTools().map(({ listedName, tool }): [string, Tool] => [listedName, tool]),
       ...differingTools(hub).map(({ listedName, page, tool }): [string, Tool] => [`${listedName} ${page.id}`, tool]),
     ]);
   let last = read();
   let timer: NodeJS.Timeout | undefined;
-  const stopListening = hub.directory.onChange(() => {
+  const stopListening = hub.registry.onChange(() => {
     timer ??= setTimeout(() => {
       timer = undefined;
       const before = last;
@@ -29,8 +29,8 @@ export function onListChange(hub: Hub, notify: () => void): () => void {
 }
 
 /** The tools that differ from the most recently active tab's of their name. A client's list has those of its own tab. */
-export function differingTools(hub: Hub): PlacedTool[] {
-  const listed = new Map(hub.listed().map(({ listedName, tool }) => [listedName, tool]));
+export function differingTools(hub: Hub): RegisteredTool[] {
+  const listed = new Map(hub.listedTools().map(({ listedName, tool }) => [listedName, tool]));
   return hub.tools().filter(({ listedName, tool }) => !isSameTool(listed.get(listedName), tool));
 }
 

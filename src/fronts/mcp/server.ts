@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { PagewireError } from '../../core/errors.js';
 import { VERSION } from '../../core/version.js';
-import { answerAgent, isToolName, listForAgent } from '../../hub/agent-view.js';
+import { callToolForAgent, isKnownToolName, listToolsForAgent } from '../../hub/agent-tools.js';
 import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
 import type { Hub } from '../../hub/hub.js';
 import { offeredAccess } from '../../tools/page/place.js';
@@ -74,14 +74,14 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
       ClientSession.named(hub, `MCP ${header} ${info?.name} ${info?.version}`, header ? 'identified' : 'anonymous');
     if (lastsFor === 'request') return byName();
     // With the header, a client that reconnects after a timeout still hears of the call that it gave up on.
-    ownSession = new ClientSession(hub, lastsFor ? 'identified' : 'local', header ? byName().calls : undefined);
+    ownSession = new ClientSession(hub, lastsFor ? 'identified' : 'local', header ? byName().history : undefined);
     return ownSession;
   }
 
   /** Each connection counts its requests from the start. */
   const connectionId = randomUUID();
   const uniqueId = (requestId: unknown): string => `${connectionId} ${clip(`${requestId}`, 100)}`;
-  server.oncancel = (requestId) => ownSession?.calls.markAbandoned(uniqueId(requestId));
+  server.oncancel = (requestId) => ownSession?.history.markAbandoned(uniqueId(requestId));
 
   server.setRequestHandler('tools/list', async ({ params }, context) => {
     if (params?.cursor) throw invalid('The cursor is not one of this server, whose list comes whole. Leave it out.');
@@ -89,7 +89,7 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
     await hub.refreshSiteTools();
     // From here on, a change is news to this client.
     const session = sessionOf(clientOf(server, context), context);
-    return { tools: (await listForAgent(hub, session, directTools)) as never };
+    return { tools: (await listToolsForAgent(hub, session, directTools)) as never };
   });
 
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }, context) => {
@@ -98,9 +98,9 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
       await ready;
       const client = clientOf(server, context);
       const caller = `MCP ${client.info?.name ?? 'client'}`;
-      if (!hub.directory.byName(name) && !(await isToolName(hub, name))) {
+      if (!hub.registry.toolByName(name) && !(await isKnownToolName(hub, name))) {
         const message = `There is no tool "${clip(name, 100)}", and never was. List the tools again.`;
-        hub.logMiss(name, input, { caller }, new PagewireError('unknown_tool', message));
+        hub.logUnresolvedCall(name, input, { caller }, new PagewireError('unknown_tool', message));
         throw invalid(`unknown_tool: ${message}`);
       }
       const news = sessionOf(client, context);
@@ -110,9 +110,9 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
       const request = { caller, news, requestId, mayTimeOutSilently: news.kind !== 'anonymous' };
       const answer = await (client.canAsk
         ? withElicitation(context, [name, input], client.isLegacy, (asking) =>
-            answerAgent(hub, name, input, { ...request, ...asking }),
+            callToolForAgent(hub, name, input, { ...request, ...asking }),
           )
-        : answerAgent(hub, name, input, { ...request, signal: context.mcpReq.signal }));
+        : callToolForAgent(hub, name, input, { ...request, signal: context.mcpReq.signal }));
       if (news.usedPages().at(-1) !== lastPage && differingTools(hub).length) onOwnListChange?.();
       return 'content' in answer ? server.projectCallToolResult(answer as CallToolResult, undefined) : answer;
     } finally {

@@ -1,6 +1,6 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { RefusedCall } from '../../core/refused-request.js';
-import { logRefusedCall } from '../../hub/misses.js';
+import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { ignore } from '../../util/ignore.js';
 import { onListChange } from './list-changes.js';
 import { createMcpServer, type McpOptions } from './server.js';
@@ -8,7 +8,7 @@ import { StdioTransport } from './stdio-transport.js';
 
 /** Serves one client on stdin and stdout. Resolves with the cause when the client has gone. */
 export function serveMcpOnStdio(options: McpOptions, warn: (message: string) => void): Promise<string> {
-  const catchUp = (): Promise<unknown> => Promise.resolve(options.ready).then(() => options.hub.catchUp());
+  const catchUp = (): Promise<unknown> => Promise.resolve(options.ready).then(() => options.hub.waitForFinishedCalls());
   const onRefusedCall = (call: RefusedCall): void => logRefusedCall(options.hub, call, 'MCP client');
   const transport = new StdioTransport({ input: process.stdin, output: process.stdout, warn, catchUp, onRefusedCall });
   serveStdio(

@@ -3,21 +3,21 @@ import { PagewireError } from '../../core/errors.js';
 import type { CustomCatalogue } from '../../core/site-tools.js';
 import { jsonBody } from '../../http/json-body.js';
 import type { Hub } from '../../hub/hub.js';
-import type { Operation } from './operation.js';
+import { customToolsBody } from './bodies.js';
+import type { RestOperation } from './operation.js';
 import { CustomTools, CustomToolsToAdd, Problem } from './schemas.js';
-import { customToolsShape } from './shapes.js';
 
 const PATH = '/webmcp/custom-tools';
-const REFUSED: Operation['answers'] = {
+const REFUSED: RestOperation['answers'] = {
   403: ['The Host or the Origin is not allowed, or the server was started without --allow-custom-tools.', Problem],
 };
 
 /** Such a request may be larger than any other. */
-export function postsSource({ req }: Context): boolean {
+export function isCustomToolUpload({ req }: Context): boolean {
   return req.method === 'POST' && req.path.endsWith(PATH);
 }
 
-export function customToolsOperations({ siteTools }: Hub, mayChange: boolean): Operation[] {
+export function customToolsOperations({ siteTools }: Hub, mayChange: boolean): RestOperation[] {
   const catalogue = siteTools?.custom;
   function toChange(why: string): CustomCatalogue {
     if (catalogue && mayChange) return catalogue;
@@ -34,7 +34,7 @@ export function customToolsOperations({ siteTools }: Hub, mayChange: boolean): O
       async handle(context) {
         siteTools?.refresh();
         const tools = (await catalogue?.list()) ?? [];
-        return context.json(customToolsShape(tools.toSorted((a, b) => (a.id < b.id ? -1 : 1))));
+        return context.json(customToolsBody(tools.toSorted((a, b) => (a.id < b.id ? -1 : 1))));
       },
     },
     {
@@ -55,7 +55,7 @@ export function customToolsOperations({ siteTools }: Hub, mayChange: boolean): O
         const { namespace, source, force_overwrite_namespace: replaces } = await jsonBody(context, CustomToolsToAdd);
         siteTools?.refresh();
         const result = await allowed.add({ namespace, source, replaces });
-        if ('added' in result) return context.json(customToolsShape(result.added), 201);
+        if ('added' in result) return context.json(customToolsBody(result.added), 201);
         const fix = 'Delete it first, or set force_overwrite_namespace';
         return context.json({ message: `custom tool already exists: ${namespace}/${result.taken}. ${fix}.` }, 409);
       },

@@ -2,13 +2,13 @@ import { eventStream } from '../../http/event-stream.js';
 import { callLogOf } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
 import { batch } from '../../util/batch.js';
-import type { Operation } from './operation.js';
+import { pagesBody, toolsBody } from './bodies.js';
+import type { RestOperation } from './operation.js';
 import { Event } from './schemas.js';
-import { pagesShape, toolsShape } from './shapes.js';
 
-export function eventsOperation(hub: Hub): Operation {
+export function eventsOperation(hub: Hub): RestOperation {
   const log = callLogOf(hub);
-  const lists = { pages: () => pagesShape(hub), tools: () => toolsShape(hub.tools()) };
+  const lists = { pages: () => pagesBody(hub), tools: () => toolsBody(hub.tools()) };
   return {
     id: 'streamEvents',
     method: 'get',
@@ -30,7 +30,7 @@ export function eventsOperation(hub: Hub): Operation {
         sendLists.request();
         const stops = [
           sendLists.stop,
-          hub.directory.onChange(sendLists.request),
+          hub.registry.onChange(sendLists.request),
           log.onCall((call) => send('call', call)),
         ];
         return () => {

@@ -46,8 +46,12 @@ const PAGE = `<!doctype html>
 </html>
 `;
 
-const Trial = z.object({ ref: z.string(), input: z.unknown() });
-const AccessTrial = z.object({ use: z.enum(Object.keys(USES) as Use[]), page: z.int(), offset: z.int().optional() });
+const ToolCallRequest = z.object({ ref: z.string(), input: z.unknown() });
+const PageAccessRequest = z.object({
+  use: z.enum(Object.keys(USES) as Use[]),
+  page: z.int(),
+  offset: z.int().optional(),
+});
 const Answer = z.object({ id: z.string(), allow: z.boolean() });
 
 const arrivals = new WeakMap<Page, { top: Frame | undefined; url: string; at: number }>();
@@ -92,11 +96,11 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
     ),
   );
   app.post('/inspector/calls', access, async (context) => {
-    const { ref, input } = await jsonBody(context, Trial);
+    const { ref, input } = await jsonBody(context, ToolCallRequest);
     return context.json(await tryTool(hub, ref, input, optionsOf(context)));
   });
   app.post('/inspector/access', access, async (context) =>
-    context.json(await tryAccess(hub, await jsonBody(context, AccessTrial), optionsOf(context))),
+    context.json(await tryAccess(hub, await jsonBody(context, PageAccessRequest), optionsOf(context))),
   );
   app.post('/inspector/answers', access, async (context) => {
     if (!isPerson(context)) throw new PagewireError('denied', "Only the inspector's own link can answer for a person.");
@@ -108,11 +112,11 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
 
 async function tryAccess(
   hub: Hub,
-  { use, page, offset }: z.output<typeof AccessTrial>,
+  { use, page, offset }: z.output<typeof PageAccessRequest>,
   options: TrialOptions,
 ): Promise<AccessAnswer> {
   // Updates are batched. An arrival that they noticed only later would seem to be newer than this answer.
-  for (const each of hub.pages()) noteArrival(hub, each);
+  for (const each of hub.pages()) arrivalTimeOf(hub, each);
   const askedAt = Date.now();
   const input = use === 'reload' ? { page, to: 'reload' } : { page, ...(offset && { offset }) };
   const name = USES[use];
@@ -121,20 +125,24 @@ async function tryAccess(
 
 function accessOf(hub: Hub, page: Page): AccessView | undefined {
   if (page.kind === 'built-in') return undefined;
-  const { directory, policy } = hub;
-  const top = directory.topFrame(page);
+  const { registry, policy } = hub;
+  const top = registry.topFrame(page);
   // A tab is listed for the tools of an allowed frame, even where its own site is not allowed.
   const siteRule = allowsSite(policy, top ? addressOf(top) : page.url) ? undefined : '--allow-site';
   const rules = Object.entries(USES).map(([use, name]) => {
     const tool = accessTool(name);
     return [use, (tool && ruleAgainstAccess(policy, tool)) ?? siteRule];
   });
-  return { isConnected: Boolean(page.access), hiddenBy: Object.fromEntries(rules), arrivedAt: noteArrival(hub, page) };
+  return {
+    isConnected: Boolean(page.access),
+    hiddenBy: Object.fromEntries(rules),
+    arrivedAt: arrivalTimeOf(hub, page),
+  };
 }
 
 /** Says since when the tab has had its document and its address. */
-function noteArrival({ directory }: Hub, page: Page): number {
-  const [last, top] = [arrivals.get(page), directory.topFrame(page)];
+function arrivalTimeOf({ registry }: Hub, page: Page): number {
+  const [last, top] = [arrivals.get(page), registry.topFrame(page)];
   const at = last && last.top === top && last.url === page.url ? last.at : Date.now();
   arrivals.set(page, { top, url: page.url, at });
   return at;

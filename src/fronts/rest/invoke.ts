@@ -2,17 +2,17 @@ import { randomUUID } from 'node:crypto';
 import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
 import { textBody } from '../../http/json-body.js';
-import type { CallOptions } from '../../hub/calls.js';
+import { brokenToolFileError } from '../../hub/broken-tool-file.js';
+import type { CallOptions } from '../../hub/call-runner.js';
 import type { CallHistory } from '../../hub/clients/call-history.js';
 import { callForClient } from '../../hub/clients/client-calls.js';
 import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
 import { notesOf } from '../../hub/content.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
-import { brokenFileError } from '../../tools/folder/broken-file.js';
-import { type Operation, withBody } from './operation.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
+import { invocationResultBody } from './bodies.js';
+import { type RestOperation, withBody } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
-import { resultShape } from './shapes.js';
 
 /** Of a client that names itself. */
 export function sessionOf(hub: Hub, context: Context): ClientSession | undefined {
@@ -22,15 +22,15 @@ export function sessionOf(hub: Hub, context: Context): ClientSession | undefined
 
 /** Clients without a name share one for each user agent, since Kernel's SDKs repeat a request that has timed out. */
 export function historyOf(hub: Hub, context: Context): CallHistory {
-  return (sessionOf(hub, context) ?? ClientSession.named(hub, callerOf(context), 'anonymous')).calls;
+  return (sessionOf(hub, context) ?? ClientSession.named(hub, restCallerName(context), 'anonymous')).history;
 }
 
-export function callerOf(context: Context): string {
+export function restCallerName(context: Context): string {
   const client = context.req.header('user-agent')?.split(' ', 1)[0];
   return client ? `REST ${client}` : 'REST';
 }
 
-export function invokeOperation(hub: Hub): Operation {
+export function invokeOperation(hub: Hub): RestOperation {
   return {
     id: 'invokeTool',
     method: 'post',
@@ -50,15 +50,20 @@ export function invokeOperation(hub: Hub): Operation {
     ...withBody(Invocation, async (context, { tool_ref, timeout_sec }) => {
       // The page gets the input as it was sent: the parser's copy lacks a key named __proto__.
       const { input }: { input: unknown } = JSON.parse(await textBody(context));
-      const placed = hub.directory.byRef(tool_ref);
-      if (!placed) {
-        const former = hub.directory.onceOffered(tool_ref);
-        const broken = former && !former.isPagesOwn ? brokenFileError(hub.siteTools, former.name) : undefined;
+      const registered = hub.registry.toolByRef(tool_ref);
+      if (!registered) {
+        const former = hub.registry.formerTool(tool_ref);
+        const broken = former && !former.isPagesOwn ? brokenToolFileError(hub.siteTools, former.name) : undefined;
         const message = broken?.message ?? 'The tool_ref is unknown or stale. List the tools again.';
-        hub.logMiss(tool_ref, input, { caller: callerOf(context) }, new PagewireError('unknown_tool', message));
+        hub.logUnresolvedCall(
+          tool_ref,
+          input,
+          { caller: restCallerName(context) },
+          new PagewireError('unknown_tool', message),
+        );
         return context.json({ message }, 404);
       }
-      return invoke(hub, context, placed, input, { news: sessionOf(hub, context), timeoutMs: timeout_sec * 1000 });
+      return invoke(hub, context, registered, input, { news: sessionOf(hub, context), timeoutMs: timeout_sec * 1000 });
     }),
   };
 }
@@ -67,25 +72,25 @@ export function invokeOperation(hub: Hub): Operation {
 export async function invoke(
   hub: Hub,
   context: Context,
-  placed: PlacedTool,
+  registered: RegisteredTool,
   input: unknown,
   options: Pick<CallOptions, 'news' | 'timeoutMs'>,
 ): Promise<Response> {
   const id = randomUUID();
-  const caller = callerOf(context);
+  const caller = restCallerName(context);
   try {
     const outcome = await callForClient(
       hub,
       historyOf(hub, context),
-      { placed, input, namesPage: true },
+      { placed: registered, input, namesPage: true },
       { ...options, id, caller, signal: context.req.raw.signal },
     );
     const notes = options.news ? notesOf(outcome) : [];
-    return context.json({ ...resultShape(id, outcome), ...(notes.length && { notes }) });
+    return context.json({ ...invocationResultBody(id, outcome), ...(notes.length && { notes }) });
   } catch (cause) {
     if (!(cause instanceof PagewireError)) throw cause;
     const { code, message } = cause;
-    if (code === 'over_limit') return context.json(resultShape(id, { status: 'error', errorText: message }));
+    if (code === 'over_limit') return context.json(invocationResultBody(id, { status: 'error', errorText: message }));
     // An SDK repeats a request that timed out without telling its program, for which the call may thus have run.
     if (code !== 'outcome_unknown' && code !== 'repeated_call') throw cause;
     // Kernel's clients repeat a request that got a 5xx, unless this header tells them not to.

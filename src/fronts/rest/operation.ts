@@ -10,7 +10,7 @@ import * as schemas from './schemas.js';
 type Answer = [description: string, schema?: z.ZodType, mediaType?: string];
 
 /** One route. The same entry serves it, validates its body and describes it in the OpenAPI document. */
-export interface Operation {
+export interface RestOperation {
   id: string;
   method: 'get' | 'post' | 'delete';
   /** With parameters in braces. */
@@ -29,12 +29,12 @@ export interface Operation {
 export function withBody<Schema extends z.ZodType>(
   body: Schema,
   handle: (context: Context, body: z.output<Schema>) => Promise<Response>,
-): Pick<Operation, 'body' | 'handle'> {
+): Pick<RestOperation, 'body' | 'handle'> {
   return { body, handle: async (context) => handle(context, await jsonBody(context, body)) };
 }
 
 /** Refuses a query parameter or a body that the route would not read. */
-export function refuseUnknownInput({ path, parameters = {}, body, method }: Operation): MiddlewareHandler {
+export function refuseUnknownInput({ path, parameters = {}, body, method }: RestOperation): MiddlewareHandler {
   const known = Object.keys(parameters).filter((name) => !path.includes(`{${name}}`));
   return async (context, next) => {
     const unknown = describeUnknownKey([...new URL(context.req.url).searchParams.keys()], known, 'the query string');
@@ -46,11 +46,11 @@ export function refuseUnknownInput({ path, parameters = {}, body, method }: Oper
   };
 }
 
-export function needsToken({ path }: Operation): boolean {
+export function needsToken({ path }: RestOperation): boolean {
   return path.startsWith('/webmcp/');
 }
 
-export function openApiDocument(operations: Operation[]): object {
+export function openApiDocument(operations: RestOperation[]): object {
   const registry = z.registry<{ id: string }>();
   for (const [id, schema] of Object.entries(schemas)) if (schema instanceof z.ZodType) registry.add(schema, { id });
   const uri = (id?: string): string => `#/components/schemas/${id}`;
@@ -92,7 +92,7 @@ export function openApiDocument(operations: Operation[]): object {
   };
 }
 
-function parametersOf({ path, parameters }: Operation): object[] {
+function parametersOf({ path, parameters }: RestOperation): object[] {
   const ids = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, { type: 'integer', minimum: 1 }]);
   return Object.entries({ ...Object.fromEntries(ids), ...parameters }).map(([name, schema]) => {
     const required = path.includes(`{${name}}`);
@@ -100,9 +100,9 @@ function parametersOf({ path, parameters }: Operation): object[] {
   });
 }
 
-function commonAnswers(operation: Operation): Operation['answers'] {
+function commonAnswers(operation: RestOperation): RestOperation['answers'] {
   const { Problem } = schemas;
-  const answers: Operation['answers'] = { 403: ['The Host or the Origin is not allowed.', Problem] };
+  const answers: RestOperation['answers'] = { 403: ['The Host or the Origin is not allowed.', Problem] };
   if (needsToken(operation)) {
     answers[400] = ['The query string has a key that the route does not take.', Problem];
     answers[401] = ['The token is missing or wrong.', Problem];

@@ -3,13 +3,13 @@ import * as z from 'zod';
 import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
 import { jsonBody, textBody } from '../../http/json-body.js';
+import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
-import { placeOrLog } from '../../hub/misses.js';
-import { News } from '../../hub/news.js';
+import { resolveOrLog } from '../../hub/unresolved-calls.js';
 import { placeAccess } from '../../tools/page/place.js';
 import { ACCESS_TOOLS } from '../../tools/page/tools.js';
-import { callerOf, invoke, sessionOf } from './invoke.js';
-import type { Operation } from './operation.js';
+import { invoke, restCallerName, sessionOf } from './invoke.js';
+import type { RestOperation } from './operation.js';
 import { InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 
 /** Each tool's operation id, and the end of its path. */
@@ -26,7 +26,7 @@ async function argumentsOf(context: Context): Promise<JsonObject> {
   return (await textBody(context)).trim() ? jsonBody(context, z.looseObject({})) : {};
 }
 
-export function accessOperations(hub: Hub): Operation[] {
+export function accessOperations(hub: Hub): RestOperation[] {
   return ACCESS_TOOLS.map((tool) => {
     const [id, ending] = ROUTES[tool.name] ?? [tool.name, tool.name];
     const { page: _, ...properties } = tool.inputSchema.properties;
@@ -51,11 +51,15 @@ export function accessOperations(hub: Hub): Operation[] {
         const given = await argumentsOf(context);
         if ('page' in given)
           throw new PagewireError('invalid_input', 'The path names the tab. Leave "page" out of the body.');
-        const news = sessionOf(hub, context) ?? new News(hub);
-        const { placed, input } = await placeOrLog(hub, tool.name, given, { caller: callerOf(context) }, () =>
-          placeAccess(hub, tool.name, { ...given, page: hub.page(context.req.param('tab_id') ?? '').id }, news),
+        const news = sessionOf(hub, context) ?? new ChangeTracker(hub);
+        const { placed: registered, input } = await resolveOrLog(
+          hub,
+          tool.name,
+          given,
+          { caller: restCallerName(context) },
+          () => placeAccess(hub, tool.name, { ...given, page: hub.page(context.req.param('tab_id') ?? '').id }, news),
         );
-        return invoke(hub, context, placed, input, { news });
+        return invoke(hub, context, registered, input, { news });
       },
     };
   });

@@ -1,9 +1,9 @@
 import type { MiddlewareHandler } from 'hono';
 import { BadBody, startOfBody } from '../../http/json-body.js';
 import type { Hub } from '../../hub/hub.js';
-import { logRefusedCall } from '../../hub/misses.js';
+import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { attempt } from '../../util/ignore.js';
-import { callerOf } from './invoke.js';
+import { restCallerName } from './invoke.js';
 
 const LEADING_REFERENCE = /^\s*\{\s*"tool_ref"\s*:\s*"([^"\\]*)"/;
 
@@ -15,7 +15,7 @@ export function logRefusedBodies(hub: Hub, name?: string): MiddlewareHandler {
     const reason = error instanceof BadBody ? error.reason : res.status === 413 && 'size';
     if (!reason) return;
     const body = reason === 'size' ? await startOfBody(context) : Buffer.from(await context.req.arrayBuffer());
-    logRefusedCall(hub, { name: name ?? referenceIn(`${body}`), reason }, callerOf(context));
+    logRefusedCall(hub, { name: name ?? referenceIn(`${body}`), reason }, restCallerName(context));
   };
 }
 

@@ -2,18 +2,18 @@ import type { MiddlewareHandler } from 'hono';
 import * as z from 'zod';
 import { requireOwnOrigin } from '../../http/access.js';
 import type { HttpServer } from '../../http/server.js';
+import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { openForClient } from '../../hub/clients/client-calls.js';
 import { hintsForAgent } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
-import { News } from '../../hub/news.js';
+import { pageBody, pagesBody, toolsBody } from './bodies.js';
 import { customToolsOperations } from './custom-tools.js';
 import { eventsOperation } from './events.js';
 import { historyOf, invokeOperation, sessionOf } from './invoke.js';
-import { needsToken, type Operation, openApiDocument, refuseUnknownInput, withBody } from './operation.js';
+import { needsToken, openApiDocument, type RestOperation, refuseUnknownInput, withBody } from './operation.js';
 import { accessOperations } from './page-access.js';
 import { logRefusedBodies } from './refused-calls.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
-import { pageShape, pagesShape, toolsShape } from './shapes.js';
 
 /** Kernel's hosted service, and so its SDKs, put this before each path. Any id stands for this server's browsers. */
 const HOSTED_PREFIX = '/browsers/:browser';
@@ -26,7 +26,7 @@ export function mountRest(
   hub: Hub,
   { allowCustomTools = false } = {},
 ): void {
-  const operations: Operation[] = [
+  const operations: RestOperation[] = [
     {
       id: 'listTools',
       method: 'get',
@@ -39,7 +39,7 @@ export function mountRest(
         if (!success) return context.json({ message: 'exclude_custom must be true or false.' }, 400);
         await hub.reconnect();
         const wanted = hub.tools().filter(({ siteTool }) => !excludes || siteTool?.kind !== 'custom');
-        return context.json(await toolsShape(wanted));
+        return context.json(await toolsBody(wanted));
       },
     },
     invokeOperation(hub),
@@ -75,11 +75,11 @@ export function mountRest(
 }
 
 /** The path as Hono writes its parameters. */
-function routeOf({ path }: Operation): string {
+function routeOf({ path }: RestOperation): string {
   return path.replace(/\{(\w+)\}/g, ':$1');
 }
 
-function pageOperations(hub: Hub): Operation[] {
+function pageOperations(hub: Hub): RestOperation[] {
   return [
     {
       id: 'listPages',
@@ -89,7 +89,7 @@ function pageOperations(hub: Hub): Operation[] {
       answers: { 200: ['The tabs, oldest first.', Pages] },
       async handle(context) {
         await hub.reconnect();
-        return context.json(pagesShape(hub));
+        return context.json(pagesBody(hub));
       },
     },
     {
@@ -107,14 +107,14 @@ function pageOperations(hub: Hub): Operation[] {
       ...withBody(PageToOpen, async (context, { url }) => {
         const { signal } = context.req.raw;
         const session = sessionOf(hub, context);
-        const news = session ?? new News(hub);
+        const news = session ?? new ChangeTracker(hub);
         const page = await openForClient(hub, historyOf(hub, context), url, { signal });
-        session?.own(page);
+        session?.claimPage(page);
         // An answer that nobody reads would use up the client's notes.
         if (signal.aborted) return context.body(null, 204);
-        news.know(page);
-        const [shown, told] = [pageShape(hub, page), [...hintsForAgent(hub, page), ...news.take()]];
-        const { tools, notes: leftOut = [] } = await toolsShape(hub.tools(page));
+        news.markKnown(page);
+        const [shown, told] = [pageBody(hub, page), [...hintsForAgent(hub, page), ...news.takeNotes()]];
+        const { tools, notes: leftOut = [] } = await toolsBody(hub.tools(page));
         const notes = [...leftOut, ...told];
         return context.json({ page: shown, tools, ...(notes.length && { notes }) }, 201);
       }),
@@ -132,7 +132,7 @@ function pageOperations(hub: Hub): Operation[] {
       async handle(context) {
         const page = hub.page(context.req.param('tab_id') ?? '');
         await hub.close(page);
-        sessionOf(hub, context)?.know(page);
+        sessionOf(hub, context)?.markKnown(page);
         return context.body(null, 204);
       },
     },

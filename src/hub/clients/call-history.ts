@@ -7,7 +7,7 @@ import type { JsonObject, Outcome } from '../../core/tool.js';
 import { sortedJson } from '../../util/json.js';
 import { clip } from '../../util/text.js';
 import { pause } from '../../util/waiting.js';
-import type { CallOptions } from '../calls.js';
+import type { CallOptions } from '../call-runner.js';
 import { toResult } from '../content.js';
 
 /** In characters of such a call's answer. */
@@ -20,7 +20,7 @@ export const MIN_SLOW_CALL_MS = 30_000;
 export const MAX_SLOW_CALL_MEMORY_MS = 300_000;
 
 /** No client times out sooner, so a quicker call is not kept for a cancellation that may still be on its way. */
-const SHORTEST_TIMEOUT_MS = 500;
+const MIN_CLIENT_TIMEOUT_MS = 500;
 /** Over HTTP, a repeat can overtake the cancellation that was sent just before it. */
 const CANCELLATION_DELAY_MS = 100;
 
@@ -48,7 +48,7 @@ export interface TrackedCall {
 /** What the work of a call reports as it goes. */
 export type CallObserver = Required<Pick<CallOptions, 'onStart' | 'onUnsent' | 'onLateOutcome'>>;
 
-interface Entry extends Pick<TrackedCall, 'name' | 'isReadOnly' | 'page'>, Pick<CallRequest, 'requestId'> {
+interface HistoryEntry extends Pick<TrackedCall, 'name' | 'isReadOnly' | 'page'>, Pick<CallRequest, 'requestId'> {
   startedAt: number;
   isSent: boolean;
   isAbandoned: boolean;
@@ -56,10 +56,10 @@ interface Entry extends Pick<TrackedCall, 'name' | 'isReadOnly' | 'page'>, Pick<
   hasRefusedRepeat: boolean;
   /** The input while the call runs, and its digest from when that is first needed. */
   input: JsonObject | string;
-  ending?: Ending;
+  ending?: CallEnding;
 }
 
-interface Ending {
+interface CallEnding {
   at: number;
   mayHaveRun: boolean;
   /** In words that follow "It". */
@@ -69,9 +69,9 @@ interface Ending {
 /** One client's running calls, and the ended ones whose answers it may not have seen. */
 export class CallHistory {
   /** In the order in which they began. */
-  readonly #running = new Set<Entry>();
+  readonly #running = new Set<HistoryEntry>();
   /** In the order in which they ended. */
-  #ended: Entry[] = [];
+  #ended: HistoryEntry[] = [];
 
   /** Runs `work`, unless the call is the first repeat of an abandoned one. */
   async run(
@@ -82,7 +82,7 @@ export class CallHistory {
     const { name, input, isReadOnly, page } = call;
     const { signal, requestId } = request;
     const flags = { isSent: false, isAbandoned: signal.aborted, isReported: false, hasRefusedRepeat: false };
-    const entry: Entry = { name, input, isReadOnly, page, requestId, startedAt: performance.now(), ...flags };
+    const entry: HistoryEntry = { name, input, isReadOnly, page, requestId, startedAt: performance.now(), ...flags };
     const abandon = (): void => {
       entry.isAbandoned = true;
     };
@@ -116,15 +116,15 @@ export class CallHistory {
     return unreported.map((entry) => `${client} did not wait for the answer to ${describe(entry)}`);
   }
 
-  #mayAwaitCancellation(call: TrackedCall, entry: Entry): boolean {
+  #mayAwaitCancellation(call: TrackedCall, entry: HistoryEntry): boolean {
     const [oldest] = this.#running;
-    if (!oldest || entry.startedAt - oldest.startedAt < SHORTEST_TIMEOUT_MS) return false;
+    if (!oldest || entry.startedAt - oldest.startedAt < MIN_CLIENT_TIMEOUT_MS) return false;
     const latest = identicalCalls(call, entry, [...this.#running]).at(-1);
-    return Boolean(latest && !latest.isAbandoned && entry.startedAt - latest.startedAt >= SHORTEST_TIMEOUT_MS);
+    return Boolean(latest && !latest.isAbandoned && entry.startedAt - latest.startedAt >= MIN_CLIENT_TIMEOUT_MS);
   }
 
-  #refuseFirstRepeat(call: TrackedCall, entry: Entry, { mayTimeOutSilently }: CallRequest): void {
-    const isSuspect = (each: Entry): boolean =>
+  #refuseFirstRepeat(call: TrackedCall, entry: HistoryEntry, { mayTimeOutSilently }: CallRequest): void {
+    const isSuspect = (each: HistoryEntry): boolean =>
       !each.hasRefusedRepeat && (each.isAbandoned || (Boolean(mayTimeOutSilently) && isOverdue(each)));
     const known = [...this.#ended, ...this.#running];
     if (!known.some(isSuspect)) return;
@@ -148,10 +148,10 @@ export class CallHistory {
     throw refusal;
   }
 
-  #end(entry: Entry, endingOf: () => Omit<Ending, 'at'>): void {
+  #end(entry: HistoryEntry, endingOf: () => Omit<CallEnding, 'at'>): void {
     if (!this.#running.delete(entry)) return;
     const at = performance.now();
-    if (!entry.isAbandoned && (entry.isReadOnly || at - entry.startedAt < SHORTEST_TIMEOUT_MS)) {
+    if (!entry.isAbandoned && (entry.isReadOnly || at - entry.startedAt < MIN_CLIENT_TIMEOUT_MS)) {
       // The page's connection may keep the entry for a late result.
       entry.input = '';
       return;
@@ -165,7 +165,7 @@ export class CallHistory {
   }
 }
 
-function observerOf(entry: Entry): CallObserver {
+function observerOf(entry: HistoryEntry): CallObserver {
   return {
     onStart() {
       entry.isSent = !entry.isAbandoned;
@@ -181,7 +181,7 @@ function observerOf(entry: Entry): CallObserver {
   };
 }
 
-function identicalCalls(call: TrackedCall, entry: Entry, others: Entry[]): Entry[] {
+function identicalCalls(call: TrackedCall, entry: HistoryEntry, others: HistoryEntry[]): HistoryEntry[] {
   if (call.isReadOnly) return [];
   return others.filter(
     (each) =>
@@ -190,31 +190,31 @@ function identicalCalls(call: TrackedCall, entry: Entry, others: Entry[]): Entry
 }
 
 /** Takes the input's place, so that an entry's size is bounded. */
-function digestOf(entry: Entry): string {
+function digestOf(entry: HistoryEntry): string {
   if (typeof entry.input !== 'string') entry.input = createHash('sha256').update(sortedJson(entry.input)).digest('hex');
   return entry.input;
 }
 
 /** Whether a client may have timed out on this call. Calls that are meant to run in parallel are sent together. */
-function isOverdue({ startedAt, ending }: Entry): boolean {
+function isOverdue({ startedAt, ending }: HistoryEntry): boolean {
   const now = performance.now();
   if (!ending) return now - startedAt > MAX_PARALLEL_CALL_GAP_MS;
   return ending.at - startedAt >= MIN_SLOW_CALL_MS && now - ending.at <= MAX_SLOW_CALL_MEMORY_MS;
 }
 
-function guardsAgainstRepeat(entry: Entry): boolean {
+function guardsAgainstRepeat(entry: HistoryEntry): boolean {
   const { isAbandoned, isReadOnly, hasRefusedRepeat, ending } = entry;
   return !isReadOnly && !hasRefusedRepeat && Boolean(ending?.mayHaveRun) && (isAbandoned || isOverdue(entry));
 }
 
-function describe({ name, page, startedAt, ending }: Entry): string {
+function describe({ name, page, startedAt, ending }: HistoryEntry): string {
   const seconds = Math.round((performance.now() - startedAt) / 1000);
   return `${name}${page ? ` in page ${page.id}` : ''}, called ${seconds} s ago. It ${ending?.text ?? 'is still running.'}`;
 }
 
 const NEVER_SENT = { mayHaveRun: false, text: 'was never sent to the page, so it has not run.' };
 
-function endingOfOutcome(outcome: Outcome, isSent: boolean): Omit<Ending, 'at'> {
+function endingOfOutcome(outcome: Outcome, isSent: boolean): Omit<CallEnding, 'at'> {
   if (!isSent) return NEVER_SENT;
   if (outcome.status === 'canceled') {
     const progress = outcome.errorText ? ` ${quote(outcome.errorText)}` : '';
@@ -226,7 +226,7 @@ function endingOfOutcome(outcome: Outcome, isSent: boolean): Omit<Ending, 'at'> 
   return { mayHaveRun: true, text: `ran, and ${isError ? 'failed' : 'finished'}. ${quote(answer)}` };
 }
 
-function endingOfError(cause: unknown, isSent: boolean): Omit<Ending, 'at'> {
+function endingOfError(cause: unknown, isSent: boolean): Omit<CallEnding, 'at'> {
   if (!isSent) return NEVER_SENT;
   const mayHaveRun = !(cause instanceof PagewireError) || ['outcome_unknown', 'over_limit'].includes(cause.code);
   return { mayHaveRun, text: `${mayHaveRun ? 'may have run' : 'failed'}. ${quote(messageOf(cause))}` };

@@ -4,16 +4,16 @@ import type { Page } from '../../core/page.js';
 import { isConsequential, type Outcome } from '../../core/tool.js';
 import { assertBoundedInput } from '../../schema/validate.js';
 import { excerpt } from '../../util/json.js';
-import type { CallOptions } from '../calls.js';
-import type { PlacedTool } from '../directory.js';
+import type { CallOptions } from '../call-runner.js';
 import type { Hub } from '../hub.js';
+import type { RegisteredTool } from '../page-registry.js';
 import type { CallHistory, CallRequest, TrackedCall } from './call-history.js';
 
 /** As `hub.call`. `namesPage` says that the client chose the tab itself, by its number or by a reference. */
 export async function callForClient(
   hub: Hub,
   history: CallHistory,
-  { placed, input, namesPage }: { placed: PlacedTool; input: unknown; namesPage: boolean },
+  { placed, input, namesPage }: { placed: RegisteredTool; input: unknown; namesPage: boolean },
   request: CallOptions & CallRequest,
 ): Promise<Outcome> {
   const { listedName: name, tool, page, ownCall } = placed;
@@ -27,7 +27,7 @@ export async function callForClient(
     page: page.kind === 'built-in' ? undefined : { id: page.id, url },
     // A call that names no page may have come to another tab at the same address, which the client opened to try again.
     repeatsCallIn: (earlier) => !earlier || earlier.id === page.id || (!namesPage && earlier.url === url),
-    onRefusal: (cause) => hub.logMiss(placed.ref || name, input, request, cause),
+    onRefusal: (cause) => hub.logUnresolvedCall(placed.ref || name, input, request, cause),
   };
   return history.run(call, request, (observer) => hub.call(placed, input, { ...request, ...observer }));
 }

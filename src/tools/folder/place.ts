@@ -3,27 +3,27 @@ import { unknownTool } from '../../core/errors.js';
 import { whileQueued } from '../../core/progress.js';
 import type { CustomTool, SiteTool } from '../../core/site-tools.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import type { PlacedTool } from '../../hub/directory.js';
+import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
-import { News } from '../../hub/news.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { beforeCall, settle } from '../../hub/settling.js';
 import { type Job, partOfAccess } from '../page/job.js';
 import { sourceOfOrder } from '../page/turn.js';
 import { planOf } from '../saved/recipe/plan.js';
-import { loggedArguments, replay } from '../saved/replay.js';
+import { maskTypedArguments, runSavedTool } from '../saved/replay.js';
 
 export function placeSiteTool(
   hub: Hub,
-  listed: PlacedTool & { siteTool: SiteTool },
+  listed: RegisteredTool & { siteTool: SiteTool },
   given: unknown,
-  news: News = new News(hub),
-): PlacedTool {
-  const { directory } = hub;
+  news: ChangeTracker = new ChangeTracker(hub),
+): RegisteredTool {
+  const { registry } = hub;
   const { siteTool, page, listedName: name } = listed;
   // It is used only once the call path has checked it.
   const input = given as JsonObject;
   const publicSteps = new Set<number>();
-  const isOffered = (): boolean => directory.tools(page).some((placed) => placed.siteTool === siteTool);
+  const isOffered = (): boolean => registry.tools(page).some((registered) => registered.siteTool === siteTool);
   const order = { hub, page, news, publicSteps, needs: 'act' } as const;
 
   if (siteTool.kind === 'custom') {
@@ -32,7 +32,7 @@ export function placeSiteTool(
       if (!isOffered()) throw unknownTool(name);
     };
     const source = sourceOfOrder({ ...order, admitAgain, work: (job) => runCustom(job, siteTool, input) });
-    const isCurrent = (): boolean => directory.byRef(listed.ref) !== undefined;
+    const isCurrent = (): boolean => registry.toolByRef(listed.ref) !== undefined;
     // These are the words that Kernel's specification asks for.
     const invalidInputLead = 'input failed JSON Schema validation: The tool was not called.';
     return {
@@ -46,17 +46,21 @@ export function placeSiteTool(
   const { recipe } = siteTool;
   function isCurrent(): boolean {
     hub.siteTools?.refresh();
-    return directory.has(page) && Boolean(hub.siteTools?.toolsAt([recipe.url]).includes(siteTool));
+    return registry.has(page) && Boolean(hub.siteTools?.toolsAt([recipe.url]).includes(siteTool));
   }
   return {
     ...listed,
-    source: sourceOfOrder({ ...order, admitAgain() {}, work: (job) => replay(job, siteTool, planOf(recipe, input)) }),
+    source: sourceOfOrder({
+      ...order,
+      admitAgain() {},
+      work: (job) => runSavedTool(job, siteTool, planOf(recipe, input)),
+    }),
     ownCall: {
       name,
       needs: 'act',
       admit: () => void planOf(recipe, input),
       isCurrent,
-      shown: (to) => (to === 'log' ? loggedArguments(recipe, input, publicSteps) : input),
+      shown: (to) => (to === 'log' ? maskTypedArguments(recipe, input, publicSteps) : input),
     },
   };
 }
@@ -64,12 +68,12 @@ export function placeSiteTool(
 async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise<Outcome> {
   const { hub, page } = job;
   const { signal } = job.progress;
-  const { directory } = hub;
-  const frame = directory.topFrame(page);
-  const before = beforeCall(directory, { page, frame });
+  const { registry } = hub;
+  const frame = registry.topFrame(page);
+  const before = beforeCall(registry, { page, frame });
   const controls = await whileQueued(job.progress, 'its tab', partOfAccess(job, 'controls'));
   controls.listInPage(async () => {
-    await directory.prepareSiteTools(page);
+    await registry.prepareSiteTools(page);
     return hub.tools(page).flatMap(({ siteTool }) => (siteTool?.kind === 'custom' ? siteTool : []));
   });
   // What a body has left running must not go on while the page is waited for.
@@ -77,6 +81,6 @@ async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise
   if (signal.aborted) return outcome;
   await controls.waitForScheduled();
   await page.refresh?.();
-  await settle(directory, page, frame === directory.topFrame(page) ? before : { ...before, frame: undefined }, signal);
+  await settle(registry, page, frame === registry.topFrame(page) ? before : { ...before, frame: undefined }, signal);
   return outcome;
 }

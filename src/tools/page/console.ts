@@ -2,14 +2,14 @@ import type { ConsoleEntry } from '../../core/access.js';
 import { MAX_READING_PART_SIZE } from '../../core/reading.js';
 import { byteSize } from '../../util/text.js';
 import { type Job, partOfAccess } from './job.js';
-import { headingOf } from './reading.js';
+import { pageHeading } from './snapshots.js';
 
 /** In bytes, in an action's answer. */
-const ERRORS_SIZE = 2500;
+const MAX_ERRORS_SIZE = 2500;
 const URGENCY: Record<ConsoleEntry['level'], number> = { notice: 3, error: 2, warning: 1, log: 0 };
 
 /** In their order, with repeats counted. Where not all fit, errors go before the rest, and later ones before earlier. The first error is kept, since it tends to be the cause. */
-export function consoleText(entries: readonly ConsoleEntry[], size: number): string {
+export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: number): string {
   const counts = new Map<string, { level: ConsoleEntry['level']; count: number }>();
   for (const { level, text } of entries) {
     // Further lines are indented, so that a message can't pose as another.
@@ -45,13 +45,13 @@ export function consoleText(entries: readonly ConsoleEntry[], size: number): str
 export async function readConsole(job: Job): Promise<string> {
   const entries = await partOfAccess(job, 'console')(() => true);
   job.memory.errorsUntil = entries.at(-1)?.time ?? job.memory.errorsUntil ?? 0;
-  return `The console of ${headingOf(job)}\n\n${consoleText(entries, MAX_READING_PART_SIZE) || '(It is empty.)'}`;
+  return `The console of ${pageHeading(job)}\n\n${formatConsoleEntries(entries, MAX_READING_PART_SIZE) || '(It is empty.)'}`;
 }
 
 /** Those that this client has not been told of. */
-export async function newErrors({ access, memory }: Job): Promise<string> {
+export async function takeNewConsoleErrors({ access, memory }: Job): Promise<string> {
   const since = memory.errorsUntil ?? 0;
   const errors = (await access.console?.(({ level, time }) => level === 'error' && time > since)) ?? [];
   memory.errorsUntil = errors.at(-1)?.time ?? since;
-  return errors.length ? `New errors in the console:\n${consoleText(errors, ERRORS_SIZE)}` : '';
+  return errors.length ? `New errors in the console:\n${formatConsoleEntries(errors, MAX_ERRORS_SIZE)}` : '';
 }

@@ -33,7 +33,7 @@ export interface Job extends Preferences {
   publicSteps: Set<number>;
 }
 
-export function lacksAccess(page: Page): PagewireError {
+export function noPageAccessError(page: Page): PagewireError {
   const fix =
     page.kind === 'extension'
       ? 'The user can give the extension page access: run "pagewire extension --page-access", and reload it'
@@ -46,6 +46,6 @@ export function lacksAccess(page: Page): PagewireError {
 
 export function partOfAccess<Part extends keyof Access>({ access, page }: Job, part: Part): NonNullable<Access[Part]> {
   const given = access[part];
-  if (!given) throw lacksAccess(page);
+  if (!given) throw noPageAccessError(page);
   return given;
 }

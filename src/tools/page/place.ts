@@ -2,19 +2,19 @@
 import { PagewireError, unknownTool } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { voidYes } from '../../hub/consents.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
-import type { News } from '../../hub/news.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { needsConsent, ruleAgainstAccess, ruledOut } from '../../hub/policy.js';
 import { asMeant } from '../../schema/as-meant.js';
 import { validateBuiltInInput } from '../../schema/built-in-input.js';
 import { assertBoundedInput } from '../../schema/validate.js';
 import type { PageCall } from '../built-ins.js';
+import { withRecording } from '../saved/action-recorder.js';
 import { withTextValues } from '../saved/recipe/steps.js';
-import { withTrail } from '../saved/trail.js';
-import { type Job, lacksAccess, type Preferences } from './job.js';
-import { shownSteps } from './shown.js';
+import { displaySteps } from './display-steps.js';
+import { type Job, noPageAccessError, type Preferences } from './job.js';
 import { ACCESS_TOOLS, type AccessTool, accessTool } from './tools.js';
 import { latestReadingOf, sourceOfOrder } from './turn.js';
 
@@ -28,14 +28,14 @@ export function placeAccess(
   hub: Hub,
   name: string,
   given: JsonObject,
-  news: News,
+  news: ChangeTracker,
   preferences?: Preferences,
 ): PageCall {
   const tool = accessTool(name);
   if (!tool) throw unknownTool(name);
   const { page, input } = readCall(hub, tool, given, news);
-  const top = hub.directory.topFrame(page);
-  const shownAtFirst = hub.directory.documentOf(page);
+  const top = hub.registry.topFrame(page);
+  const shownAtFirst = hub.registry.documentOf(page);
   const publicSteps = new Set<number>();
   const { title, description, inputSchema, needs, run: answer } = tool;
   const annotations = {
@@ -43,22 +43,22 @@ export function placeAccess(
     consequentialHint: needs === 'act',
     untrustedContentHint: true,
   };
-  const isCurrent = (): boolean => hub.directory.has(page) && hub.directory.documentOf(page) === shownAtFirst;
+  const isCurrent = (): boolean => hub.registry.has(page) && hub.registry.documentOf(page) === shownAtFirst;
 
   function admit(): void {
-    if (!page.access) throw lacksAccess(page);
+    if (!page.access) throw noPageAccessError(page);
     tool?.check?.(input as never, hub);
-    news.use(page);
+    news.selectPage(page);
   }
 
   function admitAgain(): void {
-    if (needsConsent(hub.policy.confirm, placed.tool) && !isCurrent()) throw voidYes(placed);
+    if (needsConsent(hub.policy.confirm, registered.tool) && !isCurrent()) throw voidYes(registered);
   }
 
-  const work = (job: Job): Promise<Outcome> => answer(withTrail(job), input as never);
+  const work = (job: Job): Promise<Outcome> => answer(withRecording(job), input as never);
   const shown =
-    'steps' in inputSchema.properties ? shownSteps(input as never, latestReadingOf(page), publicSteps) : () => input;
-  const placed: PlacedTool = {
+    'steps' in inputSchema.properties ? displaySteps(input as never, latestReadingOf(page), publicSteps) : () => input;
+  const registered: RegisteredTool = {
     ref: '',
     listedName: name,
     tool: { name, title, description, inputSchema, annotations },
@@ -67,11 +67,16 @@ export function placeAccess(
     source: sourceOfOrder({ ...preferences, hub, page, news, needs, publicSteps, admitAgain, work }),
     ownCall: { name, needs, admit, isCurrent, shown },
   };
-  return { placed, input };
+  return { placed: registered, input };
 }
 
 /** A call of a tool that is withheld is told so, whatever else is wrong with it. */
-function readCall(hub: Hub, tool: AccessTool, given: JsonObject, news: News): { page: Page; input: JsonObject } {
+function readCall(
+  hub: Hub,
+  tool: AccessTool,
+  given: JsonObject,
+  news: ChangeTracker,
+): { page: Page; input: JsonObject } {
   try {
     assertBoundedInput(given);
     const input = withTextValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
@@ -83,9 +88,9 @@ function readCall(hub: Hub, tool: AccessTool, given: JsonObject, news: News): { 
   }
 }
 
-function defaultPage(hub: Hub, news: News): Page {
+function defaultPage(hub: Hub, news: ChangeTracker): Page {
   const open = new Set(hub.pages());
-  const page = news.takeDefaultPage() ?? hub.directory.byActivity().findLast((each) => open.has(each));
+  const page = news.takeDefaultPage() ?? hub.registry.pagesByActivity().findLast((each) => open.has(each));
   if (page && open.has(page)) return page;
   // Another tab is never used in the place of one that has gone, until the client has heard of that.
   const cause = page

@@ -2,26 +2,26 @@
 import type { Step } from '../../core/step.js';
 import { clip } from '../../util/text.js';
 
-export type Steps = readonly (Step | undefined)[];
+export type SparseSteps = readonly (Step | undefined)[];
 
 /** As in `2 of 3 (click "Send")`. The value is left out, because it may be a password. */
-export function stepLabel(steps: Steps, index: number): string {
+export function stepLabel(steps: SparseSteps, index: number): string {
   const { do: kind, target } = steps[index] as Step;
   return `${index + 1} of ${steps.length} (${kind}${target ? ` ${JSON.stringify(clip(target, 100))}` : ''})`;
 }
 
 /** Says that the steps before `ranUntil` ran, and that those from `notRunFrom` on did not. */
-export function stepSummary(steps: Steps, ranUntil: number, notRunFrom: number): string {
+export function stepSummary(steps: SparseSteps, ranUntil: number, notRunFrom: number): string {
   const numbers = steps.flatMap((step, index) => (step ? index + 1 : []));
   const ran = numbers.filter((number) => number <= ranUntil);
   const notRun = numbers.filter((number) => number > notRunFrom);
-  return [ran.length && `${listOf(ran)} ran.`, notRun.length && `${listOf(notRun)} did not run.`]
+  return [ran.length && `${formatStepNumbers(ran)} ran.`, notRun.length && `${formatStepNumbers(notRun)} did not run.`]
     .filter(Boolean)
     .join(' ');
 }
 
 /** As in "Steps 1 to 4, 6". */
-function listOf(numbers: readonly number[]): string {
+function formatStepNumbers(numbers: readonly number[]): string {
   const starts = numbers.filter((number) => !numbers.includes(number - 1));
   const ends = numbers.filter((number) => !numbers.includes(number + 1));
   const ranges = starts.map((start, index) => (start === ends[index] ? start : `${start} to ${ends[index]}`));

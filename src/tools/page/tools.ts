@@ -5,10 +5,10 @@ import type { Hub } from '../../hub/hub.js';
 import type { ListedTool } from '../../hub/listing.js';
 import type { AccessRule } from '../../hub/policy.js';
 import { stepsSchema } from '../saved/recipe/steps.js';
-import { act, assertWhole, destinationOf, navigate } from './acting.js';
 import { readConsole } from './console.js';
 import { type Job, partOfAccess } from './job.js';
-import { headingOf, readPage } from './reading.js';
+import { pageHeading, readPage } from './snapshots.js';
+import { assertValidSteps, navigate, parseDestination, runSteps } from './steps.js';
 
 /** One of the five tools of page access, whole in one definition. */
 export interface AccessTool extends ListedTool, AccessRule {
@@ -66,8 +66,8 @@ export const ACCESS_TOOLS: readonly AccessTool[] = [
     },
     annotations: { destructiveHint: true, openWorldHint: true },
     needs: 'act',
-    check: ({ steps }: { steps: Step[] }) => assertWhole(steps),
-    run: (job, { steps }: { steps: Step[] }) => act(job, steps),
+    check: ({ steps }: { steps: Step[] }) => assertValidSteps(steps),
+    run: (job, { steps }: { steps: Step[] }) => runSteps(job, steps),
   },
   {
     name: 'webmcp_navigate',
@@ -80,8 +80,8 @@ export const ACCESS_TOOLS: readonly AccessTool[] = [
     },
     annotations: { destructiveHint: false, openWorldHint: true },
     needs: 'act',
-    check: ({ to }: { to: string }, hub) => destinationOf(hub, to),
-    run: (job, { to }: { to: string }) => navigate(job, destinationOf(job.hub, to)),
+    check: ({ to }: { to: string }, hub) => parseDestination(hub, to),
+    run: (job, { to }: { to: string }) => navigate(job, parseDestination(job.hub, to)),
   },
   {
     name: 'webmcp_screenshot',
@@ -96,7 +96,7 @@ export const ACCESS_TOOLS: readonly AccessTool[] = [
       return completed({
         content: [
           { type: 'image', data, mimeType },
-          { type: 'text', text: headingOf(job) },
+          { type: 'text', text: pageHeading(job) },
         ],
       });
     },

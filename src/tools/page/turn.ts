@@ -5,23 +5,23 @@ import type { Page } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import type { News } from '../../hub/news.js';
+import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { AccessRule } from '../../hub/policy.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
 import { unlessAborted } from '../../util/waiting.js';
-import { type Job, lacksAccess, type Memory, type Preferences } from './job.js';
-import { withinSchemes } from './schemes.js';
+import { type Job, type Memory, noPageAccessError, type Preferences } from './job.js';
+import { withSchemeChecks } from './scheme-checks.js';
 
 /** One call, before it has its turn. */
 export interface Order extends Preferences, Pick<Job, 'hub' | 'page' | 'publicSteps'>, Pick<AccessRule, 'needs'> {
   /** Stands for the client, whose earlier readings count. */
-  news: News;
+  news: ChangeTracker;
   /** Refuses the call for what other calls have done since it was admitted. */
   admitAgain(): void;
   work(job: Job): Promise<Outcome>;
 }
 
-const memories = new WeakMap<News, Memory>();
+const memories = new WeakMap<ChangeTracker, Memory>();
 /** The latest that any client was given, by which a person is told what a reference stands for. */
 const readings = new WeakMap<Page, string>();
 const queues = new WeakMap<Page, Promise<unknown>>();
@@ -53,23 +53,23 @@ async function carryOut(order: Order, given: Progress): Promise<Outcome> {
   const { policy } = hub;
   admitAgain();
   hub.page(page.id);
-  if (!page.access) throw lacksAccess(page);
+  if (!page.access) throw noPageAccessError(page);
   const permissions = { ...given.permissions, maySubmitForm: policy.submitForms, mayAct: needs === 'act' };
   const progress = { ...given, permissions };
   const memory = memoryOf(news, page);
-  const job = { ...facts, memory, progress, shown: news.shown };
+  const job = { ...facts, memory, progress, shown: news.displayUrl };
   progress.setStatus({ waitsFor: 'its tab, which is busy or in use by another agent' });
   return page
     .access(progress, async (access) => {
       // The caller has been told that the call did not run.
       if (progress.signal.aborted) return { status: 'canceled' };
       progress.setStatus(undefined);
-      return work({ ...job, access: withinSchemes(access, policy, page) });
+      return work({ ...job, access: withSchemeChecks(access, policy, page) });
     })
     .finally(() => memory.reading && readings.set(page, memory.reading.text));
 }
 
-function memoryOf(news: News, page: Page): Memory {
+function memoryOf(news: ChangeTracker, page: Page): Memory {
   const memory = memories.get(news)?.page === page ? (memories.get(news) as Memory) : { page };
   memories.set(news, memory);
   return memory;

@@ -6,48 +6,48 @@ import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
 import { ruleAgainstSaving } from '../../hub/policy.js';
-import { act, aftermath, goTo } from '../page/acting.js';
 import { type Job, partOfAccess } from '../page/job.js';
+import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';
+import { withRecording } from './action-recorder.js';
 import { propertiesOf } from './recipe/faults.js';
 import { placeholdersIn } from './recipe/placeholders.js';
 import type { Plan } from './recipe/plan.js';
-import { withTrail } from './trail.js';
 
 type DoStep = NonNullable<Access['act']>;
 
 /** Enough for a tool of a few dozen steps, beside the page in one answer. */
-const LONGEST_RECIPE = 6000;
+const MAX_QUOTED_RECIPE_LENGTH = 6000;
 
-export async function replay(job: Job, saved: SavedTool, { url, steps }: Plan): Promise<Outcome> {
+export async function runSavedTool(job: Job, saved: SavedTool, { url, steps }: Plan): Promise<Outcome> {
   const { hub, page } = job;
-  const left = hub.directory.topFrame(page);
+  const left = hub.registry.topFrame(page);
   if (steps.some(Boolean)) job.progress.setStatus({ stage: 'while the start page was loading. No step ran.' });
-  await goTo(job, url);
+  await navigateAndSettle(job, url);
   // An address that differs in its fragment alone keeps the document, with whatever an earlier call left in it.
-  if (hub.directory.topFrame(page) === left) await goTo(job, 'reload');
+  if (hub.registry.topFrame(page) === left) await navigateAndSettle(job, 'reload');
   if (placeholdersIn(saved.recipe.url).length && siteOf(page.url) !== siteOf(url.href)) {
     const cause = 'No step was run: with those arguments, the start page led to another site.';
-    return { status: 'error', errorText: `${cause}\n\n${await aftermath(job)}` };
+    return { status: 'error', errorText: `${cause}\n\n${await describePageAfterAction(job)}` };
   }
-  if (!steps.some(Boolean)) return { status: 'completed', output: await aftermath(job) };
+  if (!steps.some(Boolean)) return { status: 'completed', output: await describePageAfterAction(job) };
 
-  const doStep = inOneTab(patient(partOfAccess(withTrail(job), 'act'), page), job);
+  const doStep = failIfNewTabOpened(retryWhilePageIsBusy(partOfAccess(withRecording(job), 'act'), page), job);
   let holdsPassword = false;
   const noteAndThrow = (cause: unknown): never => {
     holdsPassword ||= cause instanceof StoredPassword;
     throw cause;
   };
   const access: Access = { ...job.access, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
-  const mending = mendingOf(job, saved);
-  const outcome = await act({ ...job, access }, steps, { mending, failsOnStepErrors: true });
+  const repairHint = repairHintFor(job, saved);
+  const outcome = await runSteps({ ...job, access }, steps, { repairHint, failsOnStepErrors: true });
   if (!holdsPassword) return outcome;
   // The saved steps would show the password to the agent.
-  return { ...outcome, errorText: outcome.errorText?.replace(mending, () => `Its steps are in ${saved.file}.`) };
+  return { ...outcome, errorText: outcome.errorText?.replace(repairHint, () => `Its steps are in ${saved.file}.`) };
 }
 
 /** An agent goes on in a tab that a step has opened. In the first tab, its next step might find a namesake. */
-function inOneTab(doStep: DoStep, { hub, page }: Job): DoStep {
-  const { lastPageId } = hub.directory;
+function failIfNewTabOpened(doStep: DoStep, { hub, page }: Job): DoStep {
+  const { lastPageId } = hub.registry;
   return async (step, next) => {
     if (step.do !== 'wait' && hub.pages().some(({ id, openerId }) => id > lastPageId && openerId === page.id))
       throw new StepFailure('A new tab has opened, and a saved tool works in one. Save the rest as a tool of its own.');
@@ -56,7 +56,7 @@ function inOneTab(doStep: DoStep, { hub, page }: Job): DoStep {
 }
 
 /** An agent takes seconds between two steps, and a recipe none. So a step waits for as long as its page is at work. */
-function patient(doStep: DoStep, page: Page): DoStep {
+function retryWhilePageIsBusy(doStep: DoStep, page: Page): DoStep {
   return async (step, next) => {
     const began = performance.now();
     for (let since = began; ; since = performance.now()) {
@@ -64,8 +64,8 @@ function patient(doStep: DoStep, page: Page): DoStep {
         return await doStep(step, next);
       } catch (cause) {
         const { isHeld, changedAt = 0, traffic } = page.activity?.(began - MAX_SAVED_TARGET_WAIT_MS) ?? {};
-        const hasStirred = Math.max(changedAt, traffic?.fetchedAt ?? 0) >= since;
-        const isAtWork = isHeld || traffic?.isLoading || traffic?.isFetching || hasStirred;
+        const hasChanged = Math.max(changedAt, traffic?.fetchedAt ?? 0) >= since;
+        const isAtWork = isHeld || traffic?.isLoading || traffic?.isFetching || hasChanged;
         const mayCome = cause instanceof NotThereYet && isAtWork;
         if (!mayCome || performance.now() - began >= MAX_SAVED_TARGET_WAIT_MS) throw cause;
       }
@@ -74,16 +74,16 @@ function patient(doStep: DoStep, page: Page): DoStep {
 }
 
 /** The agent that gets a failure need not be the one that saved the tool. */
-function mendingOf({ hub }: Job, { recipe, file }: SavedTool): string {
+function repairHintFor({ hub }: Job, { recipe, file }: SavedTool): string {
   if (ruleAgainstSaving(hub.policy)) return `If the site has changed, the user can mend the tool in ${file}.`;
   const { url, steps } = recipe;
   const text = JSON.stringify({ url, steps });
   const fix = 'If the site has changed, finish with webmcp_act, and save the mended tool with webmcp_save_tool.';
-  return `${fix} ${text.length <= LONGEST_RECIPE ? `It is saved as ${text}` : `Its steps are in ${file}.`}`;
+  return `${fix} ${text.length <= MAX_QUOTED_RECIPE_LENGTH ? `It is saved as ${text}` : `Its steps are in ${file}.`}`;
 }
 
 /** An argument that is typed may be a password, until its field has shown that it is not. So may a misspelt one. */
-export function loggedArguments(recipe: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
+export function maskTypedArguments(recipe: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
   if (!isObject(input)) return {};
   const properties = propertiesOf(recipe);
   const hidden = recipe.steps.flatMap((step, index) =>

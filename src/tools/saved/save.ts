@@ -7,23 +7,23 @@ import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { MAX_DESCRIPTION_SIZE } from '../../core/tool.js';
+import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { notAllowed } from '../../hub/consents.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ListedTool } from '../../hub/listing.js';
-import { News } from '../../hub/news.js';
 import { allowsSite, BUILT_IN_PREFIX, ruleAgainstSaving, ruledOut, SAVING } from '../../hub/policy.js';
 import { asMeant } from '../../schema/as-meant.js';
 import { validateBuiltInInput } from '../../schema/built-in-input.js';
 import { assertBoundedInput } from '../../schema/validate.js';
 import { ignore } from '../../util/ignore.js';
 import type { PageCall } from '../built-ins.js';
+import { displaySteps } from '../page/display-steps.js';
 import { partOfAccess } from '../page/job.js';
-import { shownSteps } from '../page/shown.js';
 import { sourceOfCall, sourceOfOrder } from '../page/turn.js';
-import { lastingRecipe, notSaved } from './lasting.js';
 import { argumentsOf, faultOfStartPage, faultsOfRecipe, propertiesOf } from './recipe/faults.js';
 import { fillIn, placeholdersIn } from './recipe/placeholders.js';
 import { stepsSchema, withTextValues } from './recipe/steps.js';
+import { notSavedError, toStorableRecipe } from './storable-recipe.js';
 
 export const SAVE_TOOL = {
   name: SAVING.name,
@@ -63,17 +63,17 @@ export function placeSaving(hub: Hub, given: JsonObject): PageCall {
   assertBoundedInput(given);
   const input = withTextValues(asMeant(SAVE_TOOL.inputSchema, given, { quotedScalars: true }));
   validateBuiltInInput(SAVE_TOOL.inputSchema, input);
-  const wish = readWish(hub, input as unknown as Recipe);
+  const draft = readDraftRecipe(hub, input as unknown as Recipe);
 
   async function run(signal: AbortSignal): Promise<Outcome> {
-    const recipe = await lastingRecipe(hub, wish, (target) => identifyOnSite(hub, wish.url, target, signal));
+    const recipe = await toStorableRecipe(hub, draft, (target) => identifyOnSite(hub, draft.url, target, signal));
     if (signal.aborted) return { status: 'canceled' };
     const [fault] = faultsOfRecipe(recipe);
-    if (fault) throw notSaved(fault.text);
+    if (fault) throw notSavedError(fault.text);
     assertNameIsFree(hub, recipe);
     return {
       status: 'completed',
-      output: answerFor(
+      output: describeSavedTool(
         hub,
         write(() => save?.(recipe) as SavedTool),
       ),
@@ -81,10 +81,10 @@ export function placeSaving(hub: Hub, given: JsonObject): PageCall {
   }
 
   const { name, title, description, inputSchema } = SAVE_TOOL;
-  const shownOfSteps = shownSteps({ steps: [...wish.steps] }, '', new Set());
+  const shownOfSteps = displaySteps({ steps: [...draft.steps] }, '', new Set());
   const shown = (to: 'person' | 'log'): JsonObject =>
-    to === 'log' ? { name: wish.name, steps: shownOfSteps(to).steps } : input;
-  const { origin } = new URL(wish.url);
+    to === 'log' ? { name: draft.name, steps: shownOfSteps(to).steps } : input;
+  const { origin } = new URL(draft.url);
   return {
     input,
     placed: {
@@ -92,44 +92,44 @@ export function placeSaving(hub: Hub, given: JsonObject): PageCall {
       listedName: name,
       tool: { name, title, description, inputSchema, annotations: { consequentialHint: true } },
       page: NO_PAGE,
-      frame: { origin, url: wish.url },
+      frame: { origin, url: draft.url },
       source: sourceOfCall(({ signal }) => run(signal)),
       ownCall: { ...SAVING, admit() {}, isCurrent: () => true, shown },
     },
   };
 }
 
-function readWish(hub: Hub, { name, description, url, inputSchema = {}, steps }: Recipe): Recipe {
+function readDraftRecipe(hub: Hub, { name, description, url, inputSchema = {}, steps }: Recipe): Recipe {
   const schema = { type: 'object', ...inputSchema };
   return {
     name: name.trim(),
     description: description.trim(),
-    url: readTemplate(hub, url),
+    url: readUrlTemplate(hub, url),
     inputSchema: schema,
     steps,
   };
 }
 
 /** Reads an address as people type it, and keeps the arguments in it from being encoded. */
-function readTemplate(hub: Hub, typed: string): string {
+function readUrlTemplate(hub: Hub, typed: string): string {
   const names: string[] = [];
   const url = hub.readUrl(fillIn(typed, (name) => `pagewire${names.push(name) - 1}argument`));
   const template = url.href.replace(/pagewire(\d+)argument/g, (whole, index) =>
     names[index] ? `{{${names[index]}}}` : whole,
   );
   const fault = faultOfStartPage(template);
-  if (fault) throw notSaved(fault);
+  if (fault) throw notSavedError(fault);
   if (!allowsSite(hub.policy, url.href)) throw notAmongSites(url.href);
   return template;
 }
 
-function assertNameIsFree({ directory }: Hub, { name, url }: Recipe): void {
+function assertNameIsFree({ registry }: Hub, { name, url }: Recipe): void {
   if (name.toLowerCase().startsWith(BUILT_IN_PREFIX))
-    throw notSaved(`Names that begin with ${BUILT_IN_PREFIX} are pagewire's own. Choose another.`);
+    throw notSavedError(`Names that begin with ${BUILT_IN_PREFIX} are pagewire's own. Choose another.`);
   // Names are given out when tools are listed.
-  directory.tools();
-  if (directory.names.isSitesOwn(new URL(url).origin, name))
-    throw notSaved(`The site has a tool "${name}" of its own. Use that, or choose another name.`);
+  registry.tools();
+  if (registry.names.isSitesOwn(new URL(url).origin, name))
+    throw notSavedError(`The site has a tool "${name}" of its own. Use that, or choose another name.`);
 }
 
 function write(save: () => SavedTool): SavedTool {
@@ -150,15 +150,15 @@ async function identifyOnSite(
   signal: AbortSignal,
 ): Promise<Identity | undefined> {
   const open = new Set(hub.pages());
-  const tabs = hub.directory
-    .byActivity()
+  const tabs = hub.registry
+    .pagesByActivity()
     .filter((page) => open.has(page) && page.access && siteOf(page.url) === siteOf(url));
   let identity: Identity | undefined;
   for (const page of tabs.reverse()) {
     const source = sourceOfOrder({
       hub,
       page,
-      news: new News(hub),
+      news: new ChangeTracker(hub),
       needs: 'read',
       publicSteps: new Set(),
       admitAgain() {},
@@ -174,7 +174,7 @@ async function identifyOnSite(
   return identity;
 }
 
-function answerFor(hub: Hub, { recipe, file }: SavedTool): string {
+function describeSavedTool(hub: Hub, { recipe, file }: SavedTool): string {
   const { name, url, steps } = recipe;
   const listed = hub.tools().find(({ siteTool }) => siteTool?.kind === 'saved' && siteTool.file === file);
   const use = listed

@@ -3,7 +3,7 @@ import { MAX_FRAMES_PER_PAGE } from '../../../src/core/page.js';
 import { MAX_TOOLS_PER_DOCUMENT } from '../../../src/core/read-tools.js';
 import { MAX_DESCRIPTION_SIZE } from '../../../src/core/tool.js';
 import { MAX_CHANGES_PER_SECOND } from '../../../src/core/tool-list.js';
-import { MAX_PENDING_CALLS_PER_PAGE } from '../../../src/hub/calls.js';
+import { MAX_PENDING_CALLS_PER_PAGE } from '../../../src/hub/call-runner.js';
 import { native, ownRegistry, script, tool } from '../../support/pages.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { MAX_RESULT_SIZE } from '../../../src/core/outcome.js';
-import { Directory } from '../../../src/hub/directory.js';
+import { PageRegistry } from '../../../src/hub/page-registry.js';
 import { MAX_RELAY_NOTICES_PER_SECOND } from '../../../src/protocol/session.js';
 import { registerRelayTab } from '../../../src/sources/relay/register-tab.js';
 import { startRelay } from '../../../src/sources/relay/relay.js';
@@ -49,7 +49,7 @@ test.each(['close', 'terminate'])('settles a pending call on %s, and never sends
 });
 
 test('keeps the list as it is while a tab reconnects', async () => {
-  const directory = new Directory();
+  const directory = new PageRegistry();
   const relay = await startRelay({ port: 0, origins: [SHOP], warn() {} });
   onTestFinished(relay.close);
   const closings = [];
@@ -59,9 +59,9 @@ test('keeps the list as it is while a tab reconnects', async () => {
   });
   const options = { names: Array.from({ length: 20 }, (_, index) => `tool${index}`), page: { id: 'same' } };
   const { socket } = await fakeTab(relay.port, options);
-  await expect.poll(() => directory.listed()).toHaveLength(20);
+  await expect.poll(() => directory.listedTools()).toHaveLength(20);
   const lengths = new Set();
-  directory.onChange(() => lengths.add(directory.listed().length));
+  directory.onChange(() => lengths.add(directory.listedTools().length));
   socket.terminate();
   expect(await closings[0]).toEqual({ dropped: true });
   await fakeTab(relay.port, options);

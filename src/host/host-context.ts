@@ -28,7 +28,7 @@ export interface HostOptions extends PagewireOptions {
 }
 
 /** What the parts that a host starts share. */
-export interface Wiring {
+export interface HostContext {
   hub: Hub;
   options: HostOptions;
   port: number;

@@ -5,47 +5,51 @@ import type { Outcome } from '../../core/tool.js';
 import { beforeArrival, beforeCall, settle } from '../../hub/settling.js';
 import { clip } from '../../util/text.js';
 import { syntaxErrorOf } from '../saved/recipe/step-syntax.js';
-import { newErrors } from './console.js';
+import { takeNewConsoleErrors } from './console.js';
 import { type Job, partOfAccess } from './job.js';
-import { readAnew, readChanges } from './reading.js';
-import { type Steps, stepLabel, stepSummary } from './step-summary.js';
+import { describeSnapshotChanges, takeSnapshot } from './snapshots.js';
+import { type SparseSteps, stepLabel, stepSummary } from './step-summary.js';
 
-const LONGEST_FAILURE = 3000;
-const MOST_NOTES = 5;
+const MAX_FAILURE_LENGTH = 3000;
+const MAX_STEP_NOTES = 5;
 
 /** Before any step runs, so that a slip in the last does not leave the task half done. */
-export function assertWhole(steps: readonly Step[]): void {
+export function assertValidSteps(steps: readonly Step[]): void {
   for (const [index, step] of steps.entries()) {
     const error = syntaxErrorOf(step);
     if (error) throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${step.do}) ${error}`);
   }
 }
 
-export interface ActOptions {
+export interface RunStepsOptions {
   /** What to say when a step can't be done. The answer then shows the whole page. */
-  mending?: string;
+  repairHint?: string;
   /** A step's own request that fails, or its handler that throws, fails the call. */
   failsOnStepErrors?: boolean;
 }
 
 /** A step that is absent keeps its number. */
-export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }: ActOptions = {}): Promise<Outcome> {
+export async function runSteps(
+  job: Job,
+  steps: SparseSteps,
+  { repairHint, failsOnStepErrors }: RunStepsOptions = {},
+): Promise<Outcome> {
   const { hub, page, memory } = job;
   const { signal } = job.progress;
-  const { directory } = hub;
+  const { registry } = hub;
   const doStep = partOfAccess(job, 'act');
-  const { lastPageId } = directory;
+  const { lastPageId } = registry;
   job.progress.setStatus({ waitsFor: 'its page to answer' });
-  if (!memory.reading || memory.reading.document !== directory.documentOf(page)) await readAnew(job);
-  if (memory.errorsUntil === undefined) await newErrors(job);
+  if (!memory.reading || memory.reading.document !== registry.documentOf(page)) await takeSnapshot(job);
+  if (memory.errorsUntil === undefined) await takeNewConsoleErrors(job);
 
   const notes: string[] = [];
   let failure: string | undefined;
   await page.refresh?.();
   for (const [index, step] of steps.entries()) {
     if (!step) continue;
-    const frame = directory.topFrame(page);
-    const before = beforeCall(directory, { page, frame });
+    const frame = registry.topFrame(page);
+    const before = beforeCall(registry, { page, frame });
     let isPlain: boolean | undefined;
     // A step that began after this could not be part of the answer, which has been given.
     signal.throwIfAborted();
@@ -63,7 +67,7 @@ export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }
       notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${clip(note, 400)}`));
     } catch (cause) {
       signal.throwIfAborted();
-      failure = failureOf(steps, index, cause);
+      failure = describeStepFailure(steps, index, cause);
       // Nothing more can be learned of a page that does not answer.
       if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
     }
@@ -73,11 +77,11 @@ export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }
     });
     await page.refresh?.();
     const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
-    await settle(directory, page, frame === directory.topFrame(page) ? before : arrival, signal);
+    await settle(registry, page, frame === registry.topFrame(page) ? before : arrival, signal);
     const isLast = !failure && !steps.slice(index + 1).some(Boolean);
     const { failures = [], unanswered = [] } = (failsOnStepErrors && (await job.access.stepErrors?.(isLast))) || {};
-    if (failure) notes.unshift(...failures, ...(mending && !failures.length ? [mending] : []));
-    else if (failures.length) failure = failureAfter(steps, index, failures);
+    if (failure) notes.unshift(...failures, ...(repairHint && !failures.length ? [repairHint] : []));
+    else if (failures.length) failure = describePageErrors(steps, index, failures);
     if (failure || isLast)
       notes.unshift(
         ...unanswered.map((request) => `The request ${request} has no answer, so its effect is not known.`),
@@ -90,56 +94,56 @@ export async function act(job: Job, steps: Steps, { mending, failsOnStepErrors }
     notes.unshift(
       `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
     );
-  if (failure && mending) memory.reading = undefined;
+  if (failure && repairHint) memory.reading = undefined;
   const count = steps.filter(Boolean).length;
   const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
-  const leftOut = notes.splice(MOST_NOTES).length;
+  const leftOut = notes.splice(MAX_STEP_NOTES).length;
   if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
-  const text = [[lead, ...notes].join('\n'), await aftermath(job)].join('\n\n');
+  const text = [[lead, ...notes].join('\n'), await describePageAfterAction(job)].join('\n\n');
   return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
 }
 
-function failureOf(steps: Steps, index: number, cause: unknown): string {
+function describeStepFailure(steps: SparseSteps, index: number, cause: unknown): string {
   const isCertain = cause instanceof StepFailure || (cause instanceof PagewireError && cause.code === 'denied');
   const failed = isCertain ? 'failed' : 'was broken off, and may or may not have taken effect';
   const verdict = cause instanceof StepNotRun ? 'was not run' : failed;
-  const lead = `Step ${stepLabel(steps, index)} ${verdict}. ${clip(messageOf(cause), LONGEST_FAILURE)}`;
+  const lead = `Step ${stepLabel(steps, index)} ${verdict}. ${clip(messageOf(cause), MAX_FAILURE_LENGTH)}`;
   return `${lead}\n${stepSummary(steps, index, index + 1)}`.trim();
 }
 
-function failureAfter(steps: Steps, index: number, failures: string[]): string {
+function describePageErrors(steps: SparseSteps, index: number, failures: string[]): string {
   const lead = `The tool failed after step ${stepLabel(steps, index)}. ${failures.join(' ')}`;
   return `${lead}\n${stepSummary(steps, index + 1, index + 1)} Check what has taken effect before you repeat any step.`;
 }
 
-export function destinationOf(hub: Job['hub'], typed: string): Destination {
-  return MOVES.find((move) => move === typed.trim().toLowerCase()) ?? hub.admitAddress(typed);
+export function parseDestination(hub: Job['hub'], typed: string): Destination {
+  return MOVES.find((move) => move === typed.trim().toLowerCase()) ?? hub.checkAddress(typed);
 }
 
 export async function navigate(job: Job, to: Destination): Promise<Outcome> {
-  await goTo(job, to);
-  return { status: 'completed', output: await aftermath(job) };
+  await navigateAndSettle(job, to);
+  return { status: 'completed', output: await describePageAfterAction(job) };
 }
 
-export async function goTo(job: Job, to: Destination): Promise<void> {
+export async function navigateAndSettle(job: Job, to: Destination): Promise<void> {
   const { hub, page } = job;
   const { signal } = job.progress;
-  const before = beforeArrival(hub.directory);
+  const before = beforeArrival(hub.registry);
   await partOfAccess(job, 'navigate')(to);
-  await settle(hub.directory, page, before, signal);
+  await settle(hub.registry, page, before, signal);
   job.memory.reading = undefined;
 }
 
 /** What was done stays done, so a page that can't be read afterwards is no failure. */
-export async function aftermath(job: Job): Promise<string> {
-  if (!job.hub.directory.has(job.page)) return 'The tab has closed.';
+export async function describePageAfterAction(job: Job): Promise<string> {
+  if (!job.hub.registry.has(job.page)) return 'The tab has closed.';
   // The notes say why.
   if (job.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
   try {
-    const [changes, errors] = [await readChanges(job), await newErrors(job)];
+    const [changes, errors] = [await describeSnapshotChanges(job), await takeNewConsoleErrors(job)];
     return [errors, changes].filter(Boolean).join('\n\n');
   } catch (cause) {
     job.progress.signal.throwIfAborted();
-    return job.hub.directory.has(job.page) ? `The page can't be shown. ${messageOf(cause)}` : 'The tab has closed.';
+    return job.hub.registry.has(job.page) ? `The page can't be shown. ${messageOf(cause)}` : 'The tab has closed.';
   }
 }

@@ -4,19 +4,19 @@ import type { Reading } from '../../core/reading.js';
 import { clip } from '../../util/text.js';
 
 /** Past this many lines that came or went, comparing takes too long, and tells no more than the page itself. */
-const MOST_EDITS = 1500;
-const MOST_GONE = 12;
-const LONGEST_GONE = 100;
-const LONGEST_CONTEXT = 120;
+const MAX_EDITS = 1500;
+const MAX_GONE_LINES = 12;
+const MAX_GONE_LINE_LENGTH = 100;
+const MAX_CONTEXT_LENGTH = 120;
 const LONG_LINE = 600;
-const MOST_CLIPS = 8;
+const MAX_CLIP_CHANGES = 8;
 /** Of a change in clipped text, and of what stands on each side of it. */
 const EXCERPT = { change: 240, around: 40 };
 
 /** `changed` has the new lines, each run after the line that it follows. Nothing, where too much differs. */
-export function changesBetween(before: string, after: string): { changed: string[]; gone: string[] } | undefined {
+export function diffSnapshotText(before: string, after: string): { changed: string[]; gone: string[] } | undefined {
   const [old, now] = [linesOf(before), linesOf(after)];
-  const runs = diffArrays(old, now, { maxEditLength: MOST_EDITS });
+  const runs = diffArrays(old, now, { maxEditLength: MAX_EDITS });
   if (!runs) return undefined;
   const [kept, references] = [new Set(now), new Set(referencesIn(after))];
   // A row that has moved to other elements has new references, and is still shown.
@@ -30,7 +30,7 @@ export function changesBetween(before: string, after: string): { changed: string
       const isSelfEvident = value.length === 1 && /^(- )?\[e\d+ \w+ "/.test(value[0] ?? '');
       changed.push(...(context && !isSelfEvident ? [`(after: ${context})`] : []), ...value);
       context = '';
-    } else if (!removed) context = clip(value.at(-1) ?? '', LONGEST_CONTEXT);
+    } else if (!removed) context = clip(value.at(-1) ?? '', MAX_CONTEXT_LENGTH);
     else {
       // A line whose controls are all still there has only changed, and so has one that another has taken the place of.
       const replaced = runs[index + 1]?.added ? (runs[index + 1]?.value.length ?? 0) : 0;
@@ -43,24 +43,27 @@ export function changesBetween(before: string, after: string): { changed: string
     }
   }
   // A reference that has gone must not be offered again.
-  const told = gone.slice(0, MOST_GONE).map((line) => clip(withoutReferences(line), LONGEST_GONE));
-  return { changed, gone: gone.length > MOST_GONE ? [...told, `… and ${gone.length - MOST_GONE} more lines`] : told };
+  const reported = gone.slice(0, MAX_GONE_LINES).map((line) => clip(withoutReferences(line), MAX_GONE_LINE_LENGTH));
+  return {
+    changed,
+    gone: gone.length > MAX_GONE_LINES ? [...reported, `… and ${gone.length - MAX_GONE_LINES} more lines`] : reported,
+  };
 }
 
 /**
  * A line for each control or image whose clipped text differs. Where clipped text has come or gone, the short form
  * shows a change as a rule, so that is told only with `isShortSame`.
  */
-export function changesInClips(before: Reading, after: Reading, isShortSame: boolean): string[] {
+export function diffClippedText(before: Reading, after: Reading, isShortSame: boolean): string[] {
   const [old, now] = [clipsByOwner(before), clipsByOwner(after)];
   const owners = [...new Set([...now.keys(), ...old.keys()])].filter(
     (owner) => old.get(owner) !== now.get(owner) && (isShortSame || (old.has(owner) && now.has(owner))),
   );
-  const told = owners.slice(0, MOST_CLIPS).map((owner) => {
-    const difference = differenceOf(old.get(owner) ?? '', now.get(owner) ?? '');
+  const reported = owners.slice(0, MAX_CLIP_CHANGES).map((owner) => {
+    const difference = describeDifference(old.get(owner) ?? '', now.get(owner) ?? '');
     return `${owner ? `${owner} …]` : 'The page'} ${difference}`;
   });
-  return owners.length > MOST_CLIPS ? [...told, `… and ${owners.length - MOST_CLIPS} more`] : told;
+  return owners.length > MAX_CLIP_CHANGES ? [...reported, `… and ${owners.length - MAX_CLIP_CHANGES} more`] : reported;
 }
 
 function clipsByOwner({ clips }: Reading): Map<string, string> {
@@ -70,7 +73,7 @@ function clipsByOwner({ clips }: Reading): Map<string, string> {
 }
 
 /** The stretch from the first character that differs to the last. */
-function differenceOf(old: string, now: string): string {
+function describeDifference(old: string, now: string): string {
   const shorter = Math.min(old.length, now.length);
   let [start, sameEnd] = [0, 0];
   while (start < shorter && old[start] === now[start]) start++;

@@ -5,7 +5,7 @@ import type { JsonObject } from '../../core/tool.js';
 import { typesText } from '../saved/recipe/steps.js';
 
 /** A reference means nothing to a person, and a log keeps no text that may be a password. */
-export function shownSteps(
+export function displaySteps(
   input: JsonObject & { steps: Step[] },
   reading: string,
   publicSteps: ReadonlySet<number>,
@@ -13,8 +13,8 @@ export function shownSteps(
   // A caller's own words never stand where the description of an element does.
   const steps = input.steps.map((step) => ({
     ...step,
-    element: elementOf(step.target, reading),
-    destination: step.do === 'drag' ? elementOf(step.value, reading) : undefined,
+    element: describeReference(step.target, reading),
+    destination: step.do === 'drag' ? describeReference(step.value, reading) : undefined,
   }));
   const logged = ({ do: kind, target, element, value, destination }: (typeof steps)[number], index: number): object => {
     const mayBeSecret = typesText({ do: kind, value }) && !publicSteps.has(index);
@@ -24,7 +24,7 @@ export function shownSteps(
 }
 
 /** The role and the name that a reading gives a reference. */
-function elementOf(target: string | undefined, reading: string): string | undefined {
+function describeReference(target: string | undefined, reading: string): string | undefined {
   const reference = referenceIn(target ?? '');
   if (reference === undefined) return undefined;
   return new RegExp(`(?<!\\\\)\\[e${reference} ([\\w-]+(?: "(?:[^"\\\\]|\\\\.)*")?)`).exec(reading)?.[1];

@@ -4,13 +4,13 @@ import type { Page } from '../../core/page.js';
 import { allowsScheme, type Policy } from '../../hub/policy.js';
 
 /** Each look and each step checks anew, since a link or the history can lead anywhere. A tab can always be led away. */
-export function withinSchemes({ navigate, ...parts }: Access, policy: Policy, page: Page): Access {
+export function withSchemeChecks({ navigate, ...parts }: Access, policy: Policy, page: Page): Access {
   const checked = Object.entries<(...given: never[]) => Promise<unknown>>(parts).map(([name, part]) => [
     name,
     async (...given: never[]) => {
-      assertOrdinary(policy, page);
+      assertSchemeAccessible(policy, page);
       const result = await part(...given);
-      if (name !== 'act') assertOrdinary(policy, page);
+      if (name !== 'act') assertSchemeAccessible(policy, page);
       return result;
     },
   ]);
@@ -21,7 +21,7 @@ export function withinSchemes({ navigate, ...parts }: Access, policy: Policy, pa
  * The browser's own pages hold its settings and passwords. A file is in a tab of pagewire's only at the user's wish, or
  * by a link in one that is. A folder's list would lead on to every file on the machine.
  */
-function assertOrdinary(policy: Policy, { id, url, owned }: Page): void {
+function assertSchemeAccessible(policy: Policy, { id, url, owned }: Page): void {
   if (/^(about:blank|blob:)/.test(url) || !URL.canParse(url)) return;
   const { protocol, pathname } = new URL(url);
   const scheme = protocol.slice(0, -1);

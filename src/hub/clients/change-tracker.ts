@@ -1,24 +1,24 @@
-import type { Frame, Page } from '../core/page.js';
-import { byteSize, clip } from '../util/text.js';
-import type { PlacedTool } from './directory.js';
-import { MAX_REPORTS } from './directory.js';
-import { hintsFor } from './hints.js';
-import { allowsSite } from './policy.js';
-import type { View } from './view.js';
+import type { Frame, Page } from '../../core/page.js';
+import { byteSize, clip } from '../../util/text.js';
+import { hintsFor } from '../hints.js';
+import type { HubView } from '../hub-view.js';
+import type { RegisteredTool } from '../page-registry.js';
+import { MAX_REPORTS } from '../page-registry.js';
+import { allowsSite } from '../policy.js';
 
 /** In bytes, of what one answer tells of changes. */
-export const MAX_NEWS_SIZE = 8000;
+export const MAX_CHANGE_NOTES_SIZE = 8000;
 
 /** A page as a client last heard of it. */
-interface Heard {
+interface KnownPage {
   url: string;
   /** The address of each document, with the top one first. */
   frames: Map<Frame, string>;
-  tools: readonly PlacedTool[];
+  tools: readonly RegisteredTool[];
 }
 
 /** What an answer is about. */
-export interface Subject {
+export interface AnswerSubject {
   page: Page;
   frame?: Frame;
   /** An address that the answer names already. */
@@ -28,41 +28,41 @@ export interface Subject {
 }
 
 const REPORTS_DROPPED = `Only the latest ${MAX_REPORTS} dialogs and downloads are kept, so earlier ones are not told.`;
-const MOST_NAMES = 50;
-const LONGEST_ADDRESS = 500;
+const MAX_NAMES = 50;
+const MAX_URL_LENGTH = 500;
 
 /**
  * What one client has not heard yet. It is worked out from how things stand, so a change that was undone is no news.
  * Of the user's other tabs, only those with tools are told of.
  */
-export class News {
+export class ChangeTracker {
   /** The part of an address that this client may see. */
-  readonly shown: (url: string) => string;
-  readonly #hub: View;
-  readonly #heard = new Map<Page, Heard>();
+  readonly displayUrl: (url: string) => string;
+  readonly #hub: HubView;
+  readonly #known = new Map<Page, KnownPage>();
   readonly #used = new Set<number>();
   readonly #recent = new Set<Page>();
   #version: number;
 
-  constructor(hub: View, shown: (url: string) => string = (url) => url) {
+  constructor(hub: HubView, shown: (url: string) => string = (url) => url) {
     this.#hub = hub;
-    this.shown = (url) => clip(shown(url), LONGEST_ADDRESS);
-    this.#version = hub.directory.version;
-    for (const page of hub.pages()) this.#hear(page);
+    this.displayUrl = (url) => clip(shown(url), MAX_URL_LENGTH);
+    this.#version = hub.registry.version;
+    for (const page of hub.pages()) this.#remember(page);
   }
 
   /** The client is being told all about this page, or that it is closed. */
-  know(page: Page): void {
+  markKnown(page: Page): void {
     this.#used.add(page.id);
-    if (this.#hub.directory.has(page)) this.#hear(page);
+    if (this.#hub.registry.has(page)) this.#remember(page);
     else this.#forget(page);
   }
 
   /** Makes it the page that this client means when it names none. */
-  use(page: Page): void {
+  selectPage(page: Page): void {
     if (page.kind === 'built-in') return;
     // A call can end after its tab's loss was told, and the tab would then be kept for good.
-    for (const each of this.#recent) if (each === page || !this.#hub.directory.has(each)) this.#recent.delete(each);
+    for (const each of this.#recent) if (each === page || !this.#hub.registry.has(each)) this.#recent.delete(each);
     this.#recent.add(page);
   }
 
@@ -79,96 +79,97 @@ export class News {
   }
 
   /** The sentences for the next answer, with its own page first. They are told once. */
-  take(subject?: Subject): string[] {
-    const { directory, policy } = this.#hub;
+  takeNotes(subject?: AnswerSubject): string[] {
+    const { registry, policy } = this.#hub;
     if (subject) this.#follow(subject);
-    if (directory.version === this.#version && !subject?.navigatedTo) return [];
-    const reports = directory.reportsAfter(this.#version);
-    const dropped = directory.hasDroppedReportsAfter(this.#version) ? [REPORTS_DROPPED] : [];
-    this.#version = directory.version;
+    if (registry.version === this.#version && !subject?.navigatedTo) return [];
+    const reports = registry.reportsAfter(this.#version);
+    const dropped = registry.hasDroppedReportsAfter(this.#version) ? [REPORTS_DROPPED] : [];
+    this.#version = registry.version;
 
     const open = new Set(this.#hub.pages());
     const about = (page: Page, texts: string[]): string[] =>
       !texts.length || page === subject?.page ? texts : [`Page ${page.id}: ${texts.join(' ')}`];
-    const changes = [...new Set([...(subject ? [subject.page] : []), ...this.#heard.keys(), ...open])].flatMap((page) =>
-      about(page, open.has(page) ? this.#changesOf(page, subject) : this.#lossOf(page)),
+    const changes = [...new Set([...(subject ? [subject.page] : []), ...this.#known.keys(), ...open])].flatMap((page) =>
+      about(page, open.has(page) ? this.#describeChanges(page, subject) : this.#describeLoss(page)),
     );
     const events = reports.filter(({ page }) => open.has(page) || allowsSite(policy, page.url));
-    return withinLimit([...changes, ...dropped, ...events.flatMap(({ page, text }) => about(page, [text]))]);
+    return limitChangeNotes([...changes, ...dropped, ...events.flatMap(({ page, text }) => about(page, [text]))]);
   }
 
   /** A tab that the call has opened is the default page from here on. One that the page opened by itself is not. */
-  #follow({ page, lastPageId = Infinity }: Subject): void {
+  #follow({ page, lastPageId = Infinity }: AnswerSubject): void {
     this.#used.add(page.id);
-    this.use(page);
-    if (this.#hub.directory.lastPageId <= lastPageId) return;
+    this.selectPage(page);
+    if (this.#hub.registry.lastPageId <= lastPageId) return;
     for (const each of this.#hub.pages())
-      if (each.id > lastPageId && (each.openerId ?? each.formerId) === page.id) this.use(each);
+      if (each.id > lastPageId && (each.openerId ?? each.formerId) === page.id) this.selectPage(each);
   }
 
-  #hear(page: Page): Heard {
-    const frames = new Map(this.#hub.directory.frames(page).map((frame) => [frame, frame.url]));
+  #remember(page: Page): KnownPage {
+    const frames = new Map(this.#hub.registry.frames(page).map((frame) => [frame, frame.url]));
     const heard = { url: page.url, frames, tools: this.#hub.tools(page) };
-    this.#heard.set(page, heard);
+    this.#known.set(page, heard);
     return heard;
   }
 
   #forget(page: Page): void {
-    this.#heard.delete(page);
+    this.#known.delete(page);
     this.#recent.delete(page);
   }
 
-  #lossOf(page: Page): string[] {
-    const last = this.#heard.get(page);
+  #describeLoss(page: Page): string[] {
+    const last = this.#known.get(page);
     const wasUsed = this.#used.has(page.id);
     if (!last) return [];
     this.#forget(page);
     this.#used.delete(page.id);
     if ((!wasUsed && !last.tools.length) || this.#hub.pages().some(({ formerId }) => formerId === page.id)) return [];
-    const tools = last.tools.length ? `, and with it ${namesOf(last.tools)}` : '';
-    return [`The tab is gone${this.#hub.directory.has(page) ? ' to a site that is not allowed' : ''}${tools}.`];
+    const tools = last.tools.length ? `, and with it ${formatToolNames(last.tools)}` : '';
+    return [`The tab is gone${this.#hub.registry.has(page) ? ' to a site that is not allowed' : ''}${tools}.`];
   }
 
-  #changesOf(page: Page, subject: Subject | undefined): string[] {
-    const last = this.#heard.get(page);
-    const now = this.#hear(page);
-    const { frame, navigatedTo }: Partial<Subject> = page === subject?.page ? subject : {};
+  #describeChanges(page: Page, subject: AnswerSubject | undefined): string[] {
+    const last = this.#known.get(page);
+    const now = this.#remember(page);
+    const { frame, navigatedTo }: Partial<AnswerSubject> = page === subject?.page ? subject : {};
     if (!last && (page.formerId || this.#used.has(page.openerId ?? 0))) this.#used.add(page.id);
     if (!this.#used.has(page.id) && !now.tools.length && !last?.tools.length) return [];
     if (!last) {
-      const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.shown(page.url)];
+      const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.displayUrl(page.url)];
       const sequel = `This is the tab that was page ${page.formerId}${page.url === subject?.navigatedTo ? '.' : `, now at ${url}`}`;
       const arrival = page.formerId ? sequel : `A new tab${opener} shows ${url}`;
-      return page === subject?.page ? [] : [arrival, this.#allTools(page)];
+      return page === subject?.page ? [] : [arrival, this.#describeAllTools(page)];
     }
 
     const [[lastTop], [top]] = [[...last.frames.keys()], [...now.frames.keys()]];
     const isNewDocument = Boolean(top && !top.id && lastTop && top !== lastTop);
-    const change = isNewDocument || navigatedTo ? this.#allTools(page) : describeChange(last.tools, now.tools);
+    const change =
+      isNewDocument || navigatedTo ? this.#describeAllTools(page) : describeToolChanges(last.tools, now.tools);
     // The tools that move a shell's frame say themselves where to.
     if (page.framedDocument && !change && page !== subject?.page) return [];
     const texts: string[] = [];
     if ((isNewDocument || page.url !== last.url) && page.url !== navigatedTo)
-      texts.push(`The page went to ${this.shown(page.url)}`);
+      texts.push(`The page went to ${this.displayUrl(page.url)}`);
     else if (frame?.id && last.frames.has(frame) && last.frames.get(frame) !== frame.url)
-      texts.push(`The tool's frame went to ${this.shown(frame.url)}`);
+      texts.push(`The tool's frame went to ${this.displayUrl(frame.url)}`);
     return change ? [...texts, change] : texts;
   }
 
-  #allTools(page: Page): string {
-    const names = namesOf(this.#hub.tools(page));
+  #describeAllTools(page: Page): string {
+    const names = formatToolNames(this.#hub.tools(page));
     return names
       ? `Tools there now: ${names}.`
       : ['Tools there now: none.', ...hintsFor(this.#hub, page, [])].join(' ');
   }
 }
 
-function describeChange(before: readonly PlacedTool[], after: readonly PlacedTool[]): string {
+function describeToolChanges(before: readonly RegisteredTool[], after: readonly RegisteredTool[]): string {
   if (before === after) return '';
-  const byName = (tools: readonly PlacedTool[]): Map<string, PlacedTool> =>
-    new Map(tools.map((placed) => [placed.listedName, placed]));
+  const byName = (tools: readonly RegisteredTool[]): Map<string, RegisteredTool> =>
+    new Map(tools.map((registered) => [registered.listedName, registered]));
   const [old, current] = [byName(before), byName(after)];
-  const takesOtherInput = ({ listedName, tool: { inputSchema } }: PlacedTool): boolean => {
+  const takesOtherInput = ({ listedName, tool: { inputSchema } }: RegisteredTool): boolean => {
     const last = old.get(listedName)?.tool.inputSchema ?? inputSchema;
     return last !== inputSchema && JSON.stringify(last) !== JSON.stringify(inputSchema);
   };
@@ -177,17 +178,17 @@ function describeChange(before: readonly PlacedTool[], after: readonly PlacedToo
     'No longer on this page': before.filter(({ listedName }) => !current.has(listedName)),
     'With a new input schema': after.filter(takesOtherInput),
   })
-    .flatMap(([heading, tools]) => (tools.length ? `${heading}: ${namesOf(tools)}.` : []))
+    .flatMap(([heading, tools]) => (tools.length ? `${heading}: ${formatToolNames(tools)}.` : []))
     .join(' ');
 }
 
-export function namesOf(tools: readonly PlacedTool[], most: number = MOST_NAMES): string {
+export function formatToolNames(tools: readonly RegisteredTool[], most: number = MAX_NAMES): string {
   const names = tools.slice(0, most).map(({ listedName }) => listedName);
   return names.join(', ') + (tools.length > most ? ` and ${tools.length - most} more` : '');
 }
 
-export function withinLimit(texts: string[]): string[] {
-  let room = MAX_NEWS_SIZE;
+export function limitChangeNotes(texts: string[]): string[] {
+  let room = MAX_CHANGE_NOTES_SIZE;
   const kept = texts.filter((text) => {
     const size = byteSize(text);
     if (size > room) return false;

@@ -6,9 +6,9 @@ import { checkOrQueue, type Interrupter, validateInput } from '../schema/validat
 import { debug } from '../util/debug.js';
 import { allIgnoringErrors } from '../util/ignore.js';
 import { LONGEST_TIMER_MS } from '../util/waiting.js';
+import type { ChangeTracker } from './clients/change-tracker.js';
 import { type Question, voidYes } from './consents.js';
-import type { Directory, PlacedTool } from './directory.js';
-import type { News } from './news.js';
+import type { PageRegistry, RegisteredTool } from './page-registry.js';
 import { type Approve, permissionFor, startProgress } from './permissions.js';
 import { type Policy, ruleAgainst, ruledOut } from './policy.js';
 import { describeCallStatus, type ProgressController } from './progress-controller.js';
@@ -56,90 +56,90 @@ export interface CallOptions extends Pick<CallSettings, 'timeoutMs' | 'approve'>
   /** Hears of the outcome before the page has settled, for a caller that may go with the page. */
   onOutcome?(outcome: Outcome): void;
   /** What this caller has not heard yet is added to the outcome's notes. */
-  news?: News;
+  news?: ChangeTracker;
 }
 
 /** The one call path: policy, input, consent, limits, the source, and the wait for the page. */
-export class Calls {
-  readonly #directory: Directory;
+export class CallRunner {
+  readonly #registry: PageRegistry;
   readonly #settings: CallSettings & { approve: Approve };
   readonly #policy: Policy;
   readonly #pending = new WeakMap<Page, number>();
   readonly #settlings = new Set<Promise<void>>();
   #pendingSize = 0;
 
-  constructor(directory: Directory, settings: CallSettings & { approve: Approve }) {
-    this.#directory = directory;
+  constructor(registry: PageRegistry, settings: CallSettings & { approve: Approve }) {
+    this.#registry = registry;
     this.#settings = settings;
     this.#policy = settings.policy ?? {};
   }
 
-  async call(placed: PlacedTool, given: unknown, options: CallOptions): Promise<Outcome> {
-    const admitted = this.#admit(placed, given, options.signal);
+  async call(registered: RegisteredTool, given: unknown, options: CallOptions): Promise<Outcome> {
+    const admitted = this.#check(registered, given, options.signal);
     // Without an await, a call whose check did not have to wait starts before this returns.
     const input = admitted instanceof Promise ? await admitted : admitted;
     const json = JSON.stringify(input);
     if (json.includes(`"${HIDDEN}"`)) throw new PagewireError('invalid_input', MASK_AS_ARGUMENT);
     const size = json.length;
-    if (size < LARGE_INPUT_SIZE) return this.#askAndRun(placed, input, options);
+    if (size < LARGE_INPUT_SIZE) return this.#askAndRun(registered, input, options);
     if (this.#pendingSize + size > MAX_PENDING_INPUT_SIZE)
-      throw tooManyWaiting(`calls with ${MAX_PENDING_INPUT_SIZE} characters of arguments are under way`);
+      throw tooManyPendingError(`calls with ${MAX_PENDING_INPUT_SIZE} characters of arguments are under way`);
     this.#pendingSize += size;
     try {
-      return await this.#askAndRun(placed, input, options);
+      return await this.#askAndRun(registered, input, options);
     } finally {
       this.#pendingSize -= size;
     }
   }
 
-  async #askAndRun(placed: PlacedTool, input: JsonObject, options: CallOptions): Promise<Outcome> {
-    const { page, frame } = placed;
+  async #askAndRun(registered: RegisteredTool, input: JsonObject, options: CallOptions): Promise<Outcome> {
+    const { page, frame } = registered;
     const { signal = new AbortController().signal, approve = this.#settings.approve, caller, confirm, news } = options;
     const policy = confirm ? { ...this.#policy, confirm } : this.#policy;
     const timeoutMs = Math.min(options.timeoutMs ?? this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS, LONGEST_TIMER_MS);
-    const question = { placed, input, caller, timeoutMs, signal };
+    const question = { placed: registered, input, caller, timeoutMs, signal };
     const asking = permissionFor(policy, approve, question);
     const permission = asking && (await asking);
     if (signal.aborted) return { status: 'canceled' };
-    if (permission?.wasAsked) await this.#admitAgain(placed, input, signal);
+    if (permission?.wasAsked) await this.#checkAfterApproval(registered, input, signal);
 
     this.#assertRoom(page);
-    const lastPageId = placed.ownCall?.needs === 'read' ? undefined : this.#directory.lastPageId;
+    const lastPageId = registered.ownCall?.needs === 'read' ? undefined : this.#registry.lastPageId;
     const { onLateOutcome } = options;
     const controller = startProgress(policy, approve, question, { maySubmitForm: permission?.submits, onLateOutcome });
     const outcome = await this.#run(question, controller, options);
     const notes = [
-      warningAbout(placed),
+      untrustedContentWarning(registered),
       ...(outcome.notes ?? []),
       ...controller.progress.notes,
       outcome.status === 'awaiting_submission' && (permission?.submits ? NOT_SUBMITTABLE : permission?.note),
-      ...((!signal.aborted && news?.take({ page, frame, navigatedTo: outcome.navigatedTo, lastPageId })) || []),
+      ...((!signal.aborted && news?.takeNotes({ page, frame, navigatedTo: outcome.navigatedTo, lastPageId })) || []),
     ].filter((note) => typeof note === 'string');
     return notes.length ? { ...outcome, notes } : outcome;
   }
 
   /** Resolves once the calls have ended whose results were ready, or their page has proved too busy to say. */
-  async catchUp(): Promise<void> {
-    const called = this.#directory.pages().filter((page) => this.#pending.get(page));
+  async waitForFinishedCalls(): Promise<void> {
+    const called = this.#registry.pages().filter((page) => this.#pending.get(page));
     await allIgnoringErrors(called.map((page) => page.refresh?.()));
     await allIgnoringErrors(this.#settlings);
   }
 
   async #run(
-    { placed, input }: Question,
+    { placed: registered, input }: Question,
     controller: ProgressController,
     { onStart, onUnsent, onEnd, onOutcome }: CallOptions,
   ): Promise<Outcome> {
-    const { tool, page, source } = placed;
+    const { tool, page, source } = registered;
     const { progress } = controller;
     this.#countPending(page, 1);
     try {
       onStart?.();
-      debug('call', () => `${placed.listedName} starts in page ${page.id}`);
-      const before = beforeCall(this.#directory, placed);
+      debug('call', () => `${registered.listedName} starts in page ${page.id}`);
+      const before = beforeCall(this.#registry, registered);
       const outcome = await (source.callWithProgress?.(progress, tool.name, input) ??
         source.call(tool.name, input, progress.signal));
-      debug('call', () => `${placed.listedName} in page ${page.id} ends as ${outcome.status}`);
+      debug('call', () => `${registered.listedName} in page ${page.id} ends as ${outcome.status}`);
       if (outcome.status === 'canceled' && controller.hasTimedOut) {
         progress.notes.unshift(...(outcome.notes ?? []));
         throw controller.timeoutError();
@@ -150,16 +150,16 @@ export class Calls {
       }
       onOutcome?.(outcome);
       // It has waited already, while it had the tab's turn.
-      if (placed.ownCall) return outcome;
+      if (registered.ownCall) return outcome;
       // A new document is waited for as one that was opened.
       const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
-      const settling = settle(this.#directory, page, since, progress.signal);
+      const settling = settle(this.#registry, page, since, progress.signal);
       this.#settlings.add(settling);
       await settling.finally(() => this.#settlings.delete(settling));
       return outcome;
     } catch (error) {
       // An error has no place for notes, so they are reported as changes of the page.
-      for (const note of progress.notes) this.#directory.report(page, note);
+      for (const note of progress.notes) this.#registry.report(page, note);
       throw error;
     } finally {
       onEnd?.(controller.elapsedMs);
@@ -168,10 +168,14 @@ export class Calls {
     }
   }
 
-  #admit(placed: PlacedTool, input: unknown, signal: AbortSignal | undefined): JsonObject | Promise<JsonObject> {
-    const { tool, ownCall } = placed;
+  #check(
+    registered: RegisteredTool,
+    input: unknown,
+    signal: AbortSignal | undefined,
+  ): JsonObject | Promise<JsonObject> {
+    const { tool, ownCall } = registered;
     return checkOrQueue(tool.inputSchema, { interrupt: this.#settings.interrupt, signal }, (interrupt) => {
-      const rule = ruleAgainst(this.#policy, placed);
+      const rule = ruleAgainst(this.#policy, registered);
       if (rule) throw ruledOut(rule);
       validateInput(tool.inputSchema, input, interrupt, ownCall?.invalidInputLead);
       ownCall?.admit();
@@ -180,15 +184,19 @@ export class Calls {
   }
 
   /** The page has had time to load another document, to withdraw the tool, or to leave what the policy allows. */
-  #admitAgain(placed: PlacedTool, input: JsonObject, signal: AbortSignal): JsonObject | Promise<JsonObject> {
-    const current = placed.ownCall?.isCurrent() ? placed : this.#directory.byRef(placed.ref);
-    if (!current) throw voidYes(placed);
-    return this.#admit(current, input, signal);
+  #checkAfterApproval(
+    registered: RegisteredTool,
+    input: JsonObject,
+    signal: AbortSignal,
+  ): JsonObject | Promise<JsonObject> {
+    const current = registered.ownCall?.isCurrent() ? registered : this.#registry.toolByRef(registered.ref);
+    if (!current) throw voidYes(registered);
+    return this.#check(current, input, signal);
   }
 
   #assertRoom(page: Page): void {
     if (this.#countPending(page, 0) < MAX_PENDING_CALLS_PER_PAGE) return;
-    throw tooManyWaiting(`${MAX_PENDING_CALLS_PER_PAGE} calls are waiting for this page`);
+    throw tooManyPendingError(`${MAX_PENDING_CALLS_PER_PAGE} calls are waiting for this page`);
   }
 
   #countPending(page: Page, change: number): number {
@@ -198,7 +206,7 @@ export class Calls {
   }
 }
 
-function tooManyWaiting(cause: string): PagewireError {
+function tooManyPendingError(cause: string): PagewireError {
   return new PagewireError(
     'over_limit',
     `The tool was not called: ${cause}, which is the limit. Let some finish first.`,
@@ -206,7 +214,7 @@ function tooManyWaiting(cause: string): PagewireError {
 }
 
 /** The first note of every outcome of a tool that its page marks as untrusted. */
-export function warningAbout({ tool, frame, ownCall }: PlacedTool): string | undefined {
+export function untrustedContentWarning({ tool, frame, ownCall }: RegisteredTool): string | undefined {
   if (!tool.annotations?.untrustedContentHint) return undefined;
   // A reading has the page's frames in it, or the page that an action led to.
   const from = ownCall ? ' from a web page' : frame.origin && ` from ${frame.origin}`;

@@ -3,8 +3,8 @@ import type { Frame, Page } from '../../core/page.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import type { CustomTool } from '../../core/site-tools.js';
 import type { Outcome, Tool } from '../../core/tool.js';
-import type { PlacedTool } from '../../hub/directory.js';
 import type { Hub } from '../../hub/hub.js';
+import type { RegisteredTool } from '../../hub/page-registry.js';
 import { shareOut } from '../../hub/shares.js';
 import { byteSize, clip } from '../../util/text.js';
 import type * as schemas from './schemas.js';
@@ -12,10 +12,10 @@ import type * as schemas from './schemas.js';
 /** In bytes, of a list for a REST client. */
 export const MAX_REST_LIST_SIZE = 67_108_864;
 
-type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
+type BodyOf<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
 
 /** Sorted by window, tab, frame and name. */
-export async function toolsShape(tools: readonly PlacedTool[]): Promise<Shape<'Tools'>> {
+export async function toolsBody(tools: readonly RegisteredTool[]): Promise<BodyOf<'Tools'>> {
   const sorted = tools.toSorted(
     (a, b) =>
       a.page.windowId - b.page.windowId ||
@@ -23,31 +23,31 @@ export async function toolsShape(tools: readonly PlacedTool[]): Promise<Shape<'T
       (a.frame.id ?? 0) - (b.frame.id ?? 0) ||
       (a.tool.name < b.tool.name ? -1 : 1),
   );
-  const { entries, leftOut } = await shareOut(sorted, MAX_REST_LIST_SIZE, toolShape, byteSize);
+  const { entries, leftOut } = await shareOut(sorted, MAX_REST_LIST_SIZE, toolBody, byteSize);
   return { tools: entries, ...(leftOut && { notes: [`${leftOut} Close pages, or use webmcp_list_tools at /mcp.`] }) };
 }
 
-export function customToolsShape(tools: readonly CustomTool[]): Shape<'CustomTools'> {
+export function customToolsBody(tools: readonly CustomTool[]): BodyOf<'CustomTools'> {
   return {
     tools: tools.map(({ id, namespace, runsIn, patterns, tool }) => {
-      return { id, namespace, kind: runsIn, match: { url_patterns: [...patterns] }, tool: metadataShape(tool) };
+      return { id, namespace, kind: runsIn, match: { url_patterns: [...patterns] }, tool: toolMetadataBody(tool) };
     }),
   };
 }
 
-export function pagesShape(hub: Hub): Shape<'Pages'> {
-  return { pages: hub.pages().map((page) => pageShape(hub, page)) };
+export function pagesBody(hub: Hub): BodyOf<'Pages'> {
+  return { pages: hub.pages().map((page) => pageBody(hub, page)) };
 }
 
-export function pageShape(hub: Hub, page: Page): Shape<'Page'> {
-  const frames = hub.directory.frames(page).flatMap((frame) => frameShape(frame) ?? []);
-  return { ...tabShape(page), frames, tool_count: hub.tools(page).length };
+export function pageBody(hub: Hub, page: Page): BodyOf<'Page'> {
+  const frames = hub.registry.frames(page).flatMap((frame) => frameBody(frame) ?? []);
+  return { ...tabFields(page), frames, tool_count: hub.tools(page).length };
 }
 
-export function resultShape(
+export function invocationResultBody(
   id: string,
   { status, output, errorText, navigatedTo }: Outcome,
-): Shape<'InvocationResult'> {
+): BodyOf<'InvocationResult'> {
   const result = { invocation_id: id, status, output, error_text: errorText };
   if (status === 'awaiting_submission') result.output = { form_populated: true, submitted: false };
   // The empty output of a navigation is an array in Chromium, and so in Kernel.
@@ -55,34 +55,34 @@ export function resultShape(
   return result;
 }
 
-function toolShape({ ref, tool, page, frame, siteTool }: PlacedTool): Shape<'Tool'> {
+function toolBody({ ref, tool, page, frame, siteTool }: RegisteredTool): BodyOf<'Tool'> {
   // Kernel's shape has no other room for it.
   const description = siteTool?.kind === 'saved' ? `${tool.description} (a saved tool)` : tool.description;
   const custom = siteTool?.kind === 'custom' && { id: siteTool.id, namespace: siteTool.namespace };
   return {
     tool_ref: ref,
-    tool: metadataShape({ ...tool, description }),
-    source: { ...tabShape(page), frame: frameShape(frame), ...(custom && { custom, target_id: page.targetId }) },
+    tool: toolMetadataBody({ ...tool, description }),
+    source: { ...tabFields(page), frame: frameBody(frame), ...(custom && { custom, target_id: page.targetId }) },
   };
 }
 
-function metadataShape({
+function toolMetadataBody({
   name,
   title,
   description,
   inputSchema,
   outputSchema,
   annotations,
-}: Tool): Shape<'ToolMetadata'> {
+}: Tool): BodyOf<'ToolMetadata'> {
   // A site's own registry takes any name, and a client passes it on to a provider.
   return { name: name.toWellFormed(), title, description, inputSchema, outputSchema, annotations };
 }
 
-function tabShape({ windowId, id, title, url }: Page): Omit<Shape<'Page'>, 'frames' | 'tool_count'> {
+function tabFields({ windowId, id, title, url }: Page): Omit<BodyOf<'Page'>, 'frames' | 'tool_count'> {
   return { window_id: windowId, tab_id: id, page_title: title, page_url: listedAddress(url) };
 }
 
-function frameShape({ id, url }: Frame): Shape<'Tool'>['source']['frame'] {
+function frameBody({ id, url }: Frame): BodyOf<'Tool'>['source']['frame'] {
   return id ? { frame_id: id, url: listedAddress(url) } : null;
 }
 

@@ -5,8 +5,8 @@ import { extname, resolve } from 'node:path';
 import type { ImageType } from '../../core/access.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
+import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { type Content, toResult } from '../../hub/content.js';
-import { News } from '../../hub/news.js';
 import type { Preferences } from '../../tools/page/job.js';
 import { placeAccess } from '../../tools/page/place.js';
 import { expandHome } from '../../util/node/home.js';
@@ -18,19 +18,23 @@ import { print } from '../terminal.js';
 const IMAGE_TYPES: Record<string, ImageType> = { '.png': 'image/png', '.jpg': 'image/jpeg', '.jpeg': 'image/jpeg' };
 
 /** The user asks this for themselves, so it needs no flag in any browser, nor for any scheme. */
-async function look(
+async function callOnNewPage(
   url: string,
   flags: BrowserFlags,
   { name, input, ...preferences }: { name: string; input?: JsonObject } & Preferences,
 ): Promise<Content | undefined> {
   const allowScheme = URL.canParse(url) ? [new URL(url).protocol] : [];
   const { hub, page } = await openOnePage(url, { ...flags, pageAccess: 'read', allowScheme });
-  const call = placeAccess(hub, name, { ...input, page: page.id }, new News(hub), preferences);
+  const call = placeAccess(hub, name, { ...input, page: page.id }, new ChangeTracker(hub), preferences);
   return toResult(await hub.call(call.placed, call.input, { caller: 'command' })).content[0];
 }
 
 export async function read(url: string, flags: BrowserFlags & { query?: string }): Promise<number> {
-  const part = await look(url, flags, { name: 'webmcp_read_page', input: { query: flags.query ?? '' }, isWhole: true });
+  const part = await callOnNewPage(url, flags, {
+    name: 'webmcp_read_page',
+    input: { query: flags.query ?? '' },
+    isWhole: true,
+  });
   if (part?.type === 'text') print(part.text);
   return EXIT.ok;
 }
@@ -38,7 +42,7 @@ export async function read(url: string, flags: BrowserFlags & { query?: string }
 export async function screenshot(url: string, file: string | undefined, flags: BrowserFlags): Promise<number> {
   const imageType = file === undefined ? 'image/png' : IMAGE_TYPES[extname(file).toLowerCase()];
   if (!imageType) throw new PagewireError('invalid_input', `Give a file that ends in .png or .jpg, not "${file}".`);
-  const part = await look(url, flags, { name: 'webmcp_screenshot', imageType });
+  const part = await callOnNewPage(url, flags, { name: 'webmcp_screenshot', imageType });
   if (part?.type !== 'image') throw new PagewireError('unavailable', 'The browser gave no picture. Try again.');
   // A name that nobody chose must not cost an earlier picture.
   const path = resolve(expandHome(file) ?? `screenshot-${new Date().toISOString().replace(/[:.]/g, '-')}.png`);

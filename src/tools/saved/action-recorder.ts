@@ -12,41 +12,42 @@ import { targetFieldsOf } from './recipe/steps.js';
 export const MAX_REMEMBERED_STEPS = 10_000;
 
 /** The start of a longer one gives it away as well, and thousands of whole values could fill the memory. */
-const LONGEST_SECRET = 1000;
+const MAX_SECRET_LENGTH = 1000;
 
-const trails = new WeakMap<Hub, Trail>();
+const recorders = new WeakMap<Hub, ActionRecorder>();
 
-export function trailOf(hub: Hub): Trail {
-  const trail = trails.get(hub) ?? new Trail();
-  trails.set(hub, trail);
-  return trail;
+export function actionRecorderOf(hub: Hub): ActionRecorder {
+  const recorder = recorders.get(hub) ?? new ActionRecorder();
+  recorders.set(hub, recorder);
+  return recorder;
 }
 
 /** Lets a job's steps leave their trail, where there is a folder to save tools in. */
-export function withTrail(job: Job): Job {
+export function withRecording(job: Job): Job {
   const { act, identify } = job.access;
   if (!job.hub.siteTools?.save || !act || !identify) return job;
-  const trail = trailOf(job.hub);
+  const recorder = actionRecorderOf(job.hub);
 
-  async function actAndNote(step: Step, next?: Step): Promise<StepReport> {
+  async function actAndRecord(step: Step, next?: Step): Promise<StepReport> {
     const used = new Map<string, Identity | undefined>();
     for (const field of targetFieldsOf(step)) {
       const target = step[field] ?? '';
       // The step itself may take its element away.
       if (referenceIn(target) !== undefined) used.set(target, await identify?.(target));
-      else if (!step.isSaved && mayLackRow(target)) used.set(target, await identify?.(target, { onlyInRow: true }));
+      else if (!step.isSaved && mayBeAmbiguousRow(target))
+        used.set(target, await identify?.(target, { onlyInRow: true }));
     }
     const site = siteOf(job.page.url);
     const report = (await act?.(step, next)) ?? {};
-    for (const [target, identity] of used) trail.noteUse(site, target, identity);
-    if (step.do === 'fill') trail.noteTyping(site, step, !report.isPublic);
+    for (const [target, identity] of used) recorder.recordUse(site, target, identity);
+    if (step.do === 'fill') recorder.recordTyping(site, step, !report.isPublic);
     return report;
   }
-  return { ...job, access: { ...job.access, act: actAndNote } };
+  return { ...job, access: { ...job.access, act: actAndRecord } };
 }
 
 /** Whether a target that is no reference leaves it to the page, or to the order of its rows, which row is meant. */
-export function mayLackRow(target: string): boolean {
+export function mayBeAmbiguousRow(target: string): boolean {
   const { in: within, place } = readTarget(target);
   return Boolean(target) && (!within || place !== undefined);
 }
@@ -57,11 +58,11 @@ function keyOf(site: string | undefined, target: string): string {
 
 /** A copy, since a slice would keep all of its text alive. */
 function startOf(secret: string): string {
-  return [...secret.slice(0, 2 * LONGEST_SECRET)].slice(0, LONGEST_SECRET).join('');
+  return [...secret.slice(0, 2 * MAX_SECRET_LENGTH)].slice(0, MAX_SECRET_LENGTH).join('');
 }
 
 /** It lives in memory, and is bounded. */
-class Trail {
+class ActionRecorder {
   /** One for each use: a framework keeps an element, and makes "Finish" of "Next", or the next row of this one. */
   readonly #identities = new Map<string, (Identity | undefined)[]>();
   /** Whether a field is a password's, by site and target. */
@@ -79,14 +80,14 @@ class Trail {
     return uses && { identity: uses[Math.min(index, uses.length - 1)] };
   }
 
-  noteUse(site: string | undefined, target: string, identity: Identity | undefined): void {
+  recordUse(site: string | undefined, target: string, identity: Identity | undefined): void {
     if (!identity && referenceIn(target) !== undefined) return;
     const key = keyOf(site, target);
     const uses = [...(this.#identities.get(key) ?? []), identity].slice(-MAX_STEPS);
     keepWithin(this.#identities.set(key, uses), MAX_REMEMBERED_STEPS);
   }
 
-  noteTyping(site: string | undefined, { target, value }: Step, isSecret: boolean): void {
+  recordTyping(site: string | undefined, { target, value }: Step, isSecret: boolean): void {
     if (target) keepWithin(this.#fields.set(`${site} ${target}`, isSecret), MAX_REMEMBERED_STEPS);
     if (value && isSecret) keepWithin(this.#secrets.set(startOf(value), true), MAX_REMEMBERED_STEPS);
   }

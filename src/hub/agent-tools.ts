@@ -10,18 +10,18 @@ import { offeredAccess, placeAccess } from '../tools/page/place.js';
 import { accessTool } from '../tools/page/tools.js';
 import { offersSaving, placeSaving, SAVE_TOOL } from '../tools/saved/save.js';
 import { byteSize } from '../util/text.js';
-import { callAnswer, jsonAnswer } from './answers.js';
+import { jsonResult, toolCallResult } from './answers.js';
 import type { Caller } from './call-log.js';
-import type { CallOptions } from './calls.js';
+import type { CallOptions } from './call-runner.js';
 import type { CallRequest } from './clients/call-history.js';
 import { callForClient } from './clients/client-calls.js';
 import type { ClientSession } from './clients/client-session.js';
 import { errorResult, type ToolResult, textPart } from './content.js';
 import type { Hub } from './hub.js';
-import { type ListedTool, listedTool, restoreInput } from './listing.js';
-import { placeOrLog } from './misses.js';
+import { type ListedTool, restoreInput, toListedTool } from './listing.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
 import { shareOut } from './shares.js';
+import { resolveOrLog } from './unresolved-calls.js';
 
 /** In bytes of pages' tools in `tools/list`. */
 export const MAX_MCP_LIST_SIZE = 8_388_608;
@@ -35,11 +35,11 @@ const WAYS_TO_ALL = ['webmcp_list_tools', 'webmcp_call_tool'];
 const HOW_TO_REACH = 'Find them with webmcp_list_tools, and call them with webmcp_call_tool.';
 
 /** Without `directTools`, the pages' tools are reached through the built-in ones alone. */
-export async function listForAgent(hub: Hub, session: ClientSession, directTools: boolean): Promise<ListedTool[]> {
+export async function listToolsForAgent(hub: Hub, session: ClientSession, directTools: boolean): Promise<ListedTool[]> {
   const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(hub.policy, name));
-  const shown = session.listed().filter(({ page }) => directTools || page.kind === 'built-in');
+  const shown = session.listedTools().filter(({ page }) => directTools || page.kind === 'built-in');
   const access = offeredAccess(hub).map(({ run, check, needs, ...listed }) => listed);
-  const { entries, leftOut } = await shareOut(shown, MAX_MCP_LIST_SIZE, listedTool, byteSize);
+  const { entries, leftOut } = await shareOut(shown, MAX_MCP_LIST_SIZE, toListedTool, byteSize);
   // A list has no other place for words that reach the model.
   const told = ({ name, description }: ListedTool): string =>
     leftOut && WAYS_TO_ALL.includes(name) ? `${description} ${leftOut} ${HOW_TO_REACH}` : description;
@@ -52,16 +52,16 @@ export async function listForAgent(hub: Hub, session: ClientSession, directTools
 }
 
 /** Whether a name means a tool, or ever did, or would if its file were not broken. */
-export async function isToolName(hub: Hub, name: string): Promise<boolean> {
+export async function isKnownToolName(hub: Hub, name: string): Promise<boolean> {
   const isKnown =
-    hub.directory.names.has(name) || [...BUILT_INS, SAVE_TOOL].some((each) => each.name === name) || accessTool(name);
+    hub.registry.names.has(name) || [...BUILT_INS, SAVE_TOOL].some((each) => each.name === name) || accessTool(name);
   const isMeant = (): boolean =>
-    hub.directory.tools().some(({ tool }) => tool.name === name) || Boolean(hub.siteTools?.faultsOf(name).length);
-  return Boolean(isKnown) || hub.find(name).then(Boolean, isMeant);
+    hub.registry.tools().some(({ tool }) => tool.name === name) || Boolean(hub.siteTools?.faultsOf(name).length);
+  return Boolean(isKnown) || hub.findTool(name).then(Boolean, isMeant);
 }
 
 /** Never rejects. A refusal has the news too, which often explains it. */
-export async function answerAgent(
+export async function callToolForAgent(
   hub: Hub,
   name: string,
   given: JsonObject,
@@ -76,7 +76,7 @@ export async function answerAgent(
     const answer = await builtIn.run(input as never, hub, request);
     return 'call' in answer
       ? await callPageTool(hub, answer.call, request)
-      : jsonAnswer(answer.value, takeNews(request));
+      : jsonResult(answer.value, takeNews(request));
   } catch (cause) {
     const result = errorResult(cause);
     result.content.push(...takeNews(request).map(textPart));
@@ -86,14 +86,14 @@ export async function answerAgent(
 
 /** A page's tool, or one of pagewire's that goes through the call path. */
 export function findCall(hub: Hub, call: NamedCall, request: Caller & { news: ClientSession }): Promise<PageCall> {
-  return placeOrLog(hub, call.name, call.input, request, () => placeCall(hub, call, request.news));
+  return resolveOrLog(hub, call.name, call.input, request, () => placeCall(hub, call, request.news));
 }
 
 async function placeCall(hub: Hub, { name, input, page }: NamedCall, session: ClientSession): Promise<PageCall> {
   if (name === SAVE_TOOL.name) return placeSaving(hub, input);
   if (!accessTool(name)) {
-    const found = await hub.find(name, page);
-    return { placed: page === undefined ? session.route(found) : found, input };
+    const found = await hub.findTool(name, page);
+    return { placed: page === undefined ? session.routeTool(found) : found, input };
   }
   if (page !== undefined && input.page && `${input.page}` !== `${page}`)
     throw new PagewireError('invalid_input', 'The tool was not called: it names two different pages. Give page once.');
@@ -103,16 +103,16 @@ async function placeCall(hub: Hub, { name, input, page }: NamedCall, session: Cl
 
 /** An answer that nobody waits for would use the news up. */
 function takeNews({ news, signal }: AgentRequest): string[] {
-  return signal.aborted ? [] : news.take();
+  return signal.aborted ? [] : news.takeNotes();
 }
 
 async function callPageTool(hub: Hub, call: NamedCall, request: AgentRequest): Promise<ToolResult> {
-  const { placed, input: given } = await findCall(hub, call, request);
-  const { tool } = placed;
+  const { placed: registered, input: given } = await findCall(hub, call, request);
+  const { tool } = registered;
   const checking = { interrupt: hub.interrupt, signal: request.signal };
   const input = await checkOrQueue(tool.inputSchema, checking, (interrupt) => restoreInput(tool, given, interrupt));
-  const namesPage = (placed.ownCall ? input.page : call.page) !== undefined;
-  const outcome = await callForClient(hub, request.news.calls, { placed, input, namesPage }, request);
-  if (!tool.outputSchema) return callAnswer(outcome, tool);
-  return checkOrQueue(tool.outputSchema, checking, (interrupt) => callAnswer(outcome, tool, interrupt));
+  const namesPage = (registered.ownCall ? input.page : call.page) !== undefined;
+  const outcome = await callForClient(hub, request.news.history, { placed: registered, input, namesPage }, request);
+  if (!tool.outputSchema) return toolCallResult(outcome, tool);
+  return checkOrQueue(tool.outputSchema, checking, (interrupt) => toolCallResult(outcome, tool, interrupt));
 }

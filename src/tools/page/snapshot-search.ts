@@ -3,12 +3,12 @@ import type { Clip, Reading } from '../../core/reading.js';
 import { byteSize } from '../../util/text.js';
 
 /** Lines before and after a match, and characters where a line is long. */
-const AROUND = { lines: 2, characters: 300 };
-const LONGEST_LINE = 1000;
-const MOST_MATCHES = 1000;
+const MATCH_CONTEXT = { lines: 2, characters: 300 };
+const MAX_LINE_LENGTH = 1000;
+const MAX_MATCHES = 1000;
 
 /** At most `size` bytes from `offset`, ending with a line or a word where there is one. `next` is where the rest begins. */
-export function partOf(text: string, offset: number, size: number): { part: string; next?: number } {
+export function sliceTextPart(text: string, offset: number, size: number): { part: string; next?: number } {
   let part = text.slice(offset, offset + size);
   for (let bytes = byteSize(part); bytes > size; bytes = byteSize(part))
     part = part.slice(0, Math.floor((0.98 * part.length * size) / bytes));
@@ -23,9 +23,9 @@ export function partOf(text: string, offset: number, size: number): { part: stri
  * Each place with its offset, its heading and the lines around it. The words are looked for as a phrase, and where
  * there is none, as all being in one line. Where `text` is the whole form of `reading`, offsets are those of its short form.
  */
-export function placesOf(text: string, query: string, reading?: Reading): { count: number; places: string } {
+export function findQueryMatches(text: string, query: string, reading?: Reading): { count: number; places: string } {
   const words = query.trim().split(/\s+/);
-  const patterns = words.map(patternOf);
+  const patterns = words.map(wordPattern);
   const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   const lines = text.split('\n');
   let hits = Array.from(text.matchAll(new RegExp(patterns.join('\\s+'), 'gi')), ({ index }) => index);
@@ -38,21 +38,21 @@ export function placesOf(text: string, query: string, reading?: Reading): { coun
 
   const places: { from: number; to: number; context: string[] }[] = [];
   let [row, heading, tableHead] = [-1, -1, -1];
-  for (const hit of hits.slice(0, MOST_MATCHES)) {
+  for (const hit of hits.slice(0, MAX_MATCHES)) {
     while ((starts[row + 1] ?? Infinity) <= hit) {
       const line = lines[++row] ?? '';
       if (/^#{1,6} /.test(line)) heading = row;
       tableHead = !line.startsWith('|') ? -1 : tableHead < 0 ? row : tableHead;
     }
     const [lineStart, lineEnd] = [starts[row] ?? 0, (starts[row + 1] ?? text.length + 1) - 1];
-    const isLong = lineEnd - lineStart > LONGEST_LINE;
-    const earliest = (isLong ? hit : lineStart) - AROUND.characters;
-    const latest = (isLong ? hit + query.length : lineEnd) + AROUND.characters;
-    const from = Math.max(starts[row - AROUND.lines] ?? 0, earliest);
-    const to = Math.min((starts[row + AROUND.lines + 1] ?? text.length + 1) - 1, latest);
+    const isLong = lineEnd - lineStart > MAX_LINE_LENGTH;
+    const earliest = (isLong ? hit : lineStart) - MATCH_CONTEXT.characters;
+    const latest = (isLong ? hit + query.length : lineEnd) + MATCH_CONTEXT.characters;
+    const from = Math.max(starts[row - MATCH_CONTEXT.lines] ?? 0, earliest);
+    const to = Math.min((starts[row + MATCH_CONTEXT.lines + 1] ?? text.length + 1) - 1, latest);
     const last = places.at(-1);
     const context = [heading, tableHead].flatMap((above) =>
-      above >= 0 && (starts[above] ?? 0) < from ? (lines[above]?.slice(0, LONGEST_LINE) ?? []) : [],
+      above >= 0 && (starts[above] ?? 0) < from ? (lines[above]?.slice(0, MAX_LINE_LENGTH) ?? []) : [],
     );
     const { owner, wholeAt = 0, text: clipped = '' } = lastClipFrom(reading, hit + query.length) ?? {};
     if (owner && hit < wholeAt + clipped.length && !text.slice(from, to).includes(owner)) context.push(owner);
@@ -66,12 +66,12 @@ export function placesOf(text: string, query: string, reading?: Reading): { coun
       text.slice(from, to).trim(),
     ].join('\n'),
   );
-  if (hits.length > MOST_MATCHES) shown.push(`Only the first ${MOST_MATCHES} are shown. Narrow the query.`);
+  if (hits.length > MAX_MATCHES) shown.push(`Only the first ${MAX_MATCHES} are shown. Narrow the query.`);
   return { count: hits.length, places: shown.join('\n\n') };
 }
 
 /** A reading doubles the backslashes in a quoted value, and may put one before a quote, a bracket or a bar. */
-function patternOf(word: string): string {
+function wordPattern(word: string): string {
   return word.replace(/(\\*)(["[|])|\\+|['‘’]|[\^$.*+?()\]{}]/g, (found, backslashes: string, sign?: string) => {
     if (sign) return `\\\\{${backslashes.length},${2 * backslashes.length + 1}}${sign === '"' ? '["“”]' : `\\${sign}`}`;
     if (found.startsWith('\\')) return `\\\\{${found.length},${2 * found.length}}`;

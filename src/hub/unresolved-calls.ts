@@ -3,7 +3,7 @@ import type { Caller } from './call-log.js';
 import type { Hub } from './hub.js';
 
 /** Runs the search for a call's tool and page. A call that it fails for never reaches `hub.call`, so it is logged here. */
-export async function placeOrLog<Placed>(
+export async function resolveOrLog<Placed>(
   hub: Hub,
   wanted: string,
   input: unknown,
@@ -13,12 +13,12 @@ export async function placeOrLog<Placed>(
   try {
     return await place();
   } catch (cause) {
-    hub.logMiss(wanted, input, caller, cause);
+    hub.logUnresolvedCall(wanted, input, caller, cause);
     throw cause;
   }
 }
 
 /** Logs a call whose request a front could not read. The record has no arguments. */
 export function logRefusedCall(hub: Hub, { name = '(unknown)', reason }: RefusedCall, caller: string): void {
-  hub.logMiss(name, undefined, { caller }, refusalError(reason));
+  hub.logUnresolvedCall(name, undefined, { caller }, refusalError(reason));
 }

@@ -5,27 +5,27 @@ import { type Recipe, siteOf } from '../../core/site-tools.js';
 import { readTarget, surroundingTextsOf, withTexts } from '../../core/target.js';
 import type { JsonObject } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
+import { actionRecorderOf, mayBeAmbiguousRow } from './action-recorder.js';
 import { propertiesOf } from './recipe/faults.js';
 import { asLiteral, fillIn, solePlaceholder } from './recipe/placeholders.js';
 import { targetFieldsOf, typesText } from './recipe/steps.js';
-import { mayLackRow, trailOf } from './trail.js';
 
 /** What a target means in an open tab, if it means one element there. */
-export type Identify = (target: string) => Promise<Identity | undefined>;
+export type IdentifyTarget = (target: string) => Promise<Identity | undefined>;
 
 /** For a field that is in no open tab, and that no step has typed into. */
 const SECRET_NAME = /pass ?(word|code|phrase)|passwort|kennwort|mot de passe|contraseña|senha|\bpin\b|\bpwd\b/i;
 /** A shorter password, or one that is a plain word, is found in harmless text by chance. */
-const DISTINCT = /^(?=.{6})(?=.*\P{L})/su;
+const DISTINCTIVE_SECRET = /^(?=.{6})(?=.*\P{L})/su;
 /** The keywords of a schema that hold values. */
-const SAMPLES = ['default', 'const', 'enum', 'examples'];
+const VALUE_KEYWORDS = ['default', 'const', 'enum', 'examples'];
 
-export function notSaved(cause: string): PagewireError {
+export function notSavedError(cause: string): PagewireError {
   return new PagewireError('invalid_input', `Nothing was saved. ${cause}`);
 }
 
-export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify): Promise<Recipe> {
-  const trail = trailOf(hub);
+export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: IdentifyTarget): Promise<Recipe> {
+  const recorder = actionRecorderOf(hub);
   const steps: Step[] = [];
   /** Where a step without a target types. */
   let focus = '';
@@ -35,19 +35,19 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
     const usesIn = (some: readonly Step[]): number =>
       some.flatMap((step) => targetFieldsOf(step).filter((field) => isSame(step[field]))).length;
     const earlier = usesIn(recipe.steps.slice(0, steps.length));
-    const use = trail.useOf(siteOf(recipe.url), target, earlier, usesIn(recipe.steps));
+    const use = recorder.useOf(siteOf(recipe.url), target, earlier, usesIn(recipe.steps));
     return use?.identity ?? (target.includes('{{') || (use && !asksTabs) ? undefined : identify(target));
   }
 
   /** The target as it is saved: one that finds the same item again, or none. */
-  async function lastingTarget(subject: string, target: string): Promise<string> {
+  async function toStableTarget(subject: string, target: string): Promise<string> {
     const isReference = referenceIn(target) !== undefined;
-    if (!isReference && (!mayLackRow(target) || target.includes('{{'))) return target;
+    if (!isReference && (!mayBeAmbiguousRow(target) || target.includes('{{'))) return target;
     // After a step has used a name, the open page may have another row's button of that name.
     const identity = await identityOf(target, false);
     const fix = 'Name the element, as in button "Send", or use a reference from a new reading';
     if (!identity && isReference)
-      throw notSaved(`${subject} has a reference that is in no open page, and that no step has used. ${fix}.`);
+      throw notSavedError(`${subject} has a reference that is in no open page, and that no step has used. ${fix}.`);
     // An argument may decide which row is the only one, as a search does.
     const needsRow =
       identity?.inRow === 'one-of-several' || (identity?.inRow && !Object.keys(propertiesOf(recipe)).length);
@@ -55,13 +55,13 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
     if (!identity.isAmbiguous) return withTexts(identity.target, asLiteral);
     if (!isReference && readTarget(target).in) return target;
     const byOrder = readTarget(identity.target).in ? ` If any of those rows will do, write ${identity.target}.` : '';
-    throw notSaved(
+    throw notSavedError(
       `${subject} is in a row that no text tells from another, so a later call could take the wrong one.${byOrder}`,
     );
   }
 
   async function isSecret(target: string): Promise<boolean> {
-    const typedInto = trail.isSecretField(siteOf(recipe.url), target);
+    const typedInto = recorder.isSecretField(siteOf(recipe.url), target);
     if (typedInto !== undefined || !target) return Boolean(typedInto);
     const identity = await identityOf(target);
     // The open page may be another, on which a link or a heading has the field's name.
@@ -75,27 +75,27 @@ export async function lastingRecipe(hub: Hub, recipe: Recipe, identify: Identify
     const subject = `Step ${index + 1} (${step.do})`;
     focus = step.target ?? (step.do === 'press' && !typesText(step) ? '' : focus);
     if (typesText(step) && step.value && (await isSecret(focus))) assertIsArgument(subject, step, recipe);
-    for (const field of targetFieldsOf(step)) step[field] &&= await lastingTarget(subject, step[field]);
+    for (const field of targetFieldsOf(step)) step[field] &&= await toStableTarget(subject, step[field]);
     steps.push(step);
   }
-  const lasting = { ...recipe, steps };
-  assertNoSecret(lasting, trail.secrets());
-  return lasting;
+  const storable = { ...recipe, steps };
+  assertNoSecret(storable, recorder.secrets());
+  return storable;
 }
 
 function assertIsArgument(subject: string, { do: kind, value }: Step, recipe: Recipe): void {
   const name = kind === 'fill' ? solePlaceholder(value) : undefined;
   const lead = `${subject} types into a password field, and a password is never stored.`;
   if (!name)
-    throw notSaved(`${lead} Fill it with one argument, such as {{password}}, and add that to the inputSchema.`);
-  const sample = SAMPLES.find((keyword) => propertiesOf(recipe)[name]?.[keyword] !== undefined);
-  if (sample) throw notSaved(`${lead} Take the ${sample} of "${name}" out of the inputSchema.`);
+    throw notSavedError(`${lead} Fill it with one argument, such as {{password}}, and add that to the inputSchema.`);
+  const sample = VALUE_KEYWORDS.find((keyword) => propertiesOf(recipe)[name]?.[keyword] !== undefined);
+  if (sample) throw notSavedError(`${lead} Take the ${sample} of "${name}" out of the inputSchema.`);
 }
 
 /** A password that was typed is kept out wherever it has got to. The error does not repeat it. */
 function assertNoSecret(recipe: Recipe, secrets: readonly string[]): void {
   const { name, description, url, inputSchema, steps } = recipe;
-  const samplesOf = (schema: JsonObject = {}): unknown[] => SAMPLES.flatMap((keyword) => schema[keyword] ?? []);
+  const samplesOf = (schema: JsonObject = {}): unknown[] => VALUE_KEYWORDS.flatMap((keyword) => schema[keyword] ?? []);
   const query = URL.canParse(url) ? [...new URL(url).searchParams.values()] : [];
   const places: [string, unknown, unknown[]][] = [
     ['The name or the description', [name, description], []],
@@ -111,8 +111,10 @@ function assertNoSecret(recipe: Recipe, secrets: readonly string[]): void {
     const text = JSON.stringify(whole);
     const holds = (secret: string): boolean =>
       values.some((value) => `${value}` === secret) ||
-      (DISTINCT.test(secret) && text.includes(JSON.stringify(secret).slice(1, -1)));
+      (DISTINCTIVE_SECRET.test(secret) && text.includes(JSON.stringify(secret).slice(1, -1)));
     if (secrets.some(holds))
-      throw notSaved(`${place} holds text that was typed into a password field. Take it out, or make it an argument.`);
+      throw notSavedError(
+        `${place} holds text that was typed into a password field. Take it out, or make it an argument.`,
+      );
   }
 }

@@ -18,7 +18,7 @@ export const MAX_PAGES = 500;
 export const MAX_REMEMBERED_TOOLS = 5000;
 
 /** A tool, and where it lives. */
-export interface PlacedTool {
+export interface RegisteredTool {
   /** Opaque. It lasts while the document offers the tool, and is never used again. */
   readonly ref: string;
   /** The name that agents see. Tabs of one origin that offer the same tool share it. */
@@ -43,7 +43,7 @@ export interface PlacedTool {
   };
 }
 
-export interface Report {
+export interface PageReport {
   number: number;
   page: Page;
   text: string;
@@ -57,56 +57,56 @@ export interface ToolAddress {
 }
 
 /** What is still known of a tool once it has gone. */
-export interface Offered extends ToolAddress {
+export interface FormerTool extends ToolAddress {
   listedName: string;
   isPagesOwn: boolean;
   /** Its schema marked an argument as a secret. */
   marksSecrets: boolean;
 }
 
-interface Attachment {
+interface AttachedSource {
   frame: Frame;
   source: ToolSource;
   stopListening(): void;
-  placed: Map<string, PlacedTool>;
+  placed: Map<string, RegisteredTool>;
   unnamed: number;
 }
 
 interface PageState {
-  attachments: Set<Attachment>;
+  attachments: Set<AttachedSource>;
   /** Replaced whenever the top document goes. */
   visit: object;
   /** Absent when a document has changed since it was worked out. */
-  own?: PlacedTool[];
+  own?: RegisteredTool[];
   /** The same with the site tools. Absent also when an address or one of those has changed. */
-  tools?: PlacedTool[];
-  added?: PlacedTool[];
+  tools?: RegisteredTool[];
+  siteTools?: RegisteredTool[];
 }
 
-interface Index {
-  all: PlacedTool[];
-  byName: Map<string, PlacedTool>;
-  byRef: Map<string, PlacedTool>;
+interface ToolIndex {
+  all: RegisteredTool[];
+  byName: Map<string, RegisteredTool>;
+  byRef: Map<string, RegisteredTool>;
 }
 
 /** Every page's tools in one place, named and routed. Sources put pages in; fronts read them through the hub. */
-export class Directory implements PageDirectory {
+export class PageRegistry implements PageDirectory {
   readonly names = new Names();
   readonly siteTools: SiteToolSource | undefined;
   /** Ordered from the least to the most recently active. */
   readonly #pages = new Map<Page, PageState>();
   readonly #changes = createListeners();
   /** Keeps a reference from an earlier run from meaning something in this one. */
-  readonly #run = Math.random().toString(36).slice(2, 10);
+  readonly #runId = Math.random().toString(36).slice(2, 10);
   /** By reference, oldest first. */
-  readonly #offered = new Map<string, Offered>();
-  #index: Index | undefined;
+  readonly #formerTools = new Map<string, FormerTool>();
+  #index: ToolIndex | undefined;
   #lastPageId = 0;
   #lastWindowId = 0;
   #lastRef = 0;
   #version = 0;
   #lastDroppedReport = 0;
-  readonly #reports: Report[] = [];
+  readonly #reports: PageReport[] = [];
 
   /** Fires for every change to pages or tools, so listeners should batch their work. */
   readonly onChange = this.#changes.add;
@@ -115,7 +115,7 @@ export class Directory implements PageDirectory {
     this.siteTools = siteTools;
     siteTools?.onChange(() => {
       for (const state of this.#pages.values()) state.tools = undefined;
-      this.#changed();
+      this.#invalidate();
     });
   }
 
@@ -137,12 +137,12 @@ export class Directory implements PageDirectory {
     return this.#lastDroppedReport > version;
   }
 
-  reportsAfter(version: number): Report[] {
+  reportsAfter(version: number): PageReport[] {
     return this.#reports.filter(({ number }) => number > version);
   }
 
   /** Keeps a name that an agent already knows for the tool that had it. */
-  remember(page: Page, frame: Frame, name: string, listedName: string): void {
+  restoreListedName(page: Page, frame: Frame, name: string, listedName: string): void {
     const visit = this.#pages.get(page)?.visit;
     if (visit) this.names.grant({ page, frame, visit }, name, listedName);
   }
@@ -164,7 +164,7 @@ export class Directory implements PageDirectory {
     this.assertRoomForPage();
     const page = { ...facts, id: ++this.#lastPageId };
     this.#pages.set(page, { attachments: new Set(), visit: {} });
-    this.#changed();
+    this.#invalidate();
     return page;
   }
 
@@ -182,12 +182,12 @@ export class Directory implements PageDirectory {
     if (!state) return;
     this.#pages.delete(page);
     this.#pages.set(page, state);
-    this.#changed();
+    this.#invalidate();
   }
 
   removePage(page: Page): void {
     for (const { stopListening } of this.#pages.get(page)?.attachments ?? []) stopListening();
-    if (this.#pages.delete(page)) this.#changed();
+    if (this.#pages.delete(page)) this.#invalidate();
   }
 
   attach(page: Page, frame: Frame, source: ToolSource): () => void {
@@ -195,7 +195,7 @@ export class Directory implements PageDirectory {
     if (!state) return () => {};
     const onChange = (): void => {
       state.own = state.tools = undefined;
-      this.#changed();
+      this.#invalidate();
     };
     const attachment = { frame, source, stopListening: source.onChange(onChange), placed: new Map(), unnamed: 0 };
     state.attachments.add(attachment);
@@ -214,7 +214,7 @@ export class Directory implements PageDirectory {
   }
 
   /** From the least to the most recently active. */
-  byActivity(): Page[] {
+  pagesByActivity(): Page[] {
     return [...this.#pages.keys()];
   }
 
@@ -242,19 +242,19 @@ export class Directory implements PageDirectory {
       const text = `${unnamed} tools are left out: ${frame.origin}, or this tab, has used up its share of tool names.`;
       return [...faultsOf(source), ...(unnamed ? [{ kind: 'left-out' as const, text }] : [])];
     });
-    const told = new Set(all.flatMap(({ kind, text }) => (kind === 'cause' ? [] : text)));
-    return all.filter(({ kind, text }) => kind !== 'cause' || !(hasTools || told.has(text)));
+    const reported = new Set(all.flatMap(({ kind, text }) => (kind === 'cause' ? [] : text)));
+    return all.filter(({ kind, text }) => kind !== 'cause' || !(hasTools || reported.has(text)));
   }
 
   /** Every tool of every document, or those of one page. */
-  tools(page?: Page): readonly PlacedTool[] {
-    const { all } = this.#current();
+  tools(page?: Page): readonly RegisteredTool[] {
+    const { all } = this.#currentIndex();
     return page ? (this.#pages.get(page)?.tools ?? []) : all;
   }
 
   /** Those that the page offers itself. */
-  ownTools(page: Page): readonly PlacedTool[] {
-    this.#current();
+  ownTools(page: Page): readonly RegisteredTool[] {
+    this.#currentIndex();
     return this.#pages.get(page)?.own ?? [];
   }
 
@@ -264,25 +264,28 @@ export class Directory implements PageDirectory {
   }
 
   /** For each listed name, the tool of the most recently active page. */
-  listed(): PlacedTool[] {
-    return [...this.#current().byName.values()];
+  listedTools(): RegisteredTool[] {
+    return [...this.#currentIndex().byName.values()];
   }
 
-  byName(listedName: string): PlacedTool | undefined {
-    return this.#current().byName.get(listedName);
+  toolByName(listedName: string): RegisteredTool | undefined {
+    return this.#currentIndex().byName.get(listedName);
   }
 
-  byRef(ref: string): PlacedTool | undefined {
-    return this.#current().byRef.get(ref);
+  toolByRef(ref: string): RegisteredTool | undefined {
+    return this.#currentIndex().byRef.get(ref);
   }
 
   /** The latest tool that had this reference or listed name, whether or not it is still there. */
-  onceOffered(wanted: string): Offered | undefined {
-    return this.#offered.get(wanted) ?? [...this.#offered.values()].findLast(({ listedName }) => listedName === wanted);
+  formerTool(wanted: string): FormerTool | undefined {
+    return (
+      this.#formerTools.get(wanted) ??
+      [...this.#formerTools.values()].findLast(({ listedName }) => listedName === wanted)
+    );
   }
 
-  #newRef({ listedName, tool, page, frame, siteTool }: Omit<PlacedTool, 'ref'>): string {
-    const ref = `${this.#run}-${++this.#lastRef}`;
+  #newRef({ listedName, tool, page, frame, siteTool }: Omit<RegisteredTool, 'ref'>): string {
+    const ref = `${this.#runId}-${++this.#lastRef}`;
     const offered = {
       name: tool.name,
       origin: frame.origin,
@@ -291,17 +294,17 @@ export class Directory implements PageDirectory {
       isPagesOwn: !siteTool,
       marksSecrets: marksSecrets(tool.inputSchema),
     };
-    keepWithin(this.#offered.set(ref, offered), MAX_REMEMBERED_TOOLS);
+    keepWithin(this.#formerTools.set(ref, offered), MAX_REMEMBERED_TOOLS);
     return ref;
   }
 
-  #changed(): void {
+  #invalidate(): void {
     this.#index = undefined;
     this.#version++;
     this.#changes.emit();
   }
 
-  #attachmentsOf(page: Page): Attachment[] {
+  #attachmentsOf(page: Page): AttachedSource[] {
     return [...(this.#pages.get(page)?.attachments ?? [])].sort((a, b) => (a.frame.id ?? 0) - (b.frame.id ?? 0));
   }
 
@@ -309,35 +312,35 @@ export class Directory implements PageDirectory {
     return this.frames(page).map(({ url }) => url);
   }
 
-  #current(): Index {
+  #currentIndex(): ToolIndex {
     if (this.#index) return this.#index;
     const { sitesOwnCount } = this.names;
-    for (const [page, state] of this.#pages) state.own ??= this.#place(page, state.visit);
+    for (const [page, state] of this.#pages) state.own ??= this.#registerOwnTools(page, state.visit);
     for (const [page, state] of this.#pages) {
       // A name that a site has begun to use in one tab is given up in all.
-      if (state.added?.length && sitesOwnCount !== this.names.sitesOwnCount) state.tools = undefined;
+      if (state.siteTools?.length && sitesOwnCount !== this.names.sitesOwnCount) state.tools = undefined;
       state.tools ??= this.#withSiteTools(page, state, state.own ?? []);
     }
     const byActivity = [...this.#pages.values()].flatMap(({ tools }) => tools ?? []);
     const all = byActivity.toSorted((a, b) => a.page.id - b.page.id);
     // Filled twice: in the order of the pages, which keeps the list stable, and then for the most recent to win.
-    const byName = new Map<string, PlacedTool>();
+    const byName = new Map<string, RegisteredTool>();
     for (const placed of all.concat(byActivity)) byName.set(placed.listedName, placed);
     this.#index = { all, byName, byRef: new Map(all.map((placed) => [placed.ref, placed])) };
     return this.#index;
   }
 
-  #place(page: Page, visit: object): PlacedTool[] {
+  #registerOwnTools(page: Page, visit: object): RegisteredTool[] {
     const attachments = this.#attachmentsOf(page);
     const offers = withoutMirrors(
-      attachments.flatMap((home) => home.source.tools().map((tool) => ({ home, tool }))),
+      attachments.flatMap((attachment) => attachment.source.tools().map((tool) => ({ home: attachment, tool }))),
     ).map(
       // A tool keeps its name and reference for as long as it stays, whatever other frames bring or take away.
-      ({ home, tool }) => ({
-        home,
+      ({ home: attachment, tool }) => ({
+        home: attachment,
         tool,
-        ref: home.placed.get(tool.name)?.ref,
-        listedName: home.placed.get(tool.name)?.listedName,
+        ref: attachment.placed.get(tool.name)?.ref,
+        listedName: attachment.placed.get(tool.name)?.listedName,
       }),
     );
     const inUse = new Set(offers.map(({ listedName }) => listedName));
@@ -345,41 +348,41 @@ export class Directory implements PageDirectory {
     // Names that need no change are given out first, so that they stay as they are.
     newcomers.sort((a, b) => Number(isAcceptedName(b.tool.name)) - Number(isAcceptedName(a.tool.name)));
     for (const offer of newcomers) {
-      const { home, tool } = offer;
+      const { home: attachment, tool } = offer;
       offer.listedName =
         page.kind === 'built-in'
           ? tool.name
-          : this.names.claimForSite({ page, frame: home.frame, visit }, tool.name, inUse);
+          : this.names.claimForSite({ page, frame: attachment.frame, visit }, tool.name, inUse);
       inUse.add(offer.listedName);
     }
 
-    for (const home of attachments) Object.assign(home, { placed: new Map(), unnamed: 0 });
-    for (const { home, tool, listedName, ref } of offers) {
-      const placed = listedName && { listedName, tool, page, frame: home.frame, source: home.source };
-      if (placed) home.placed.set(tool.name, { ref: ref ?? this.#newRef(placed), ...placed });
-      else home.unnamed++;
+    for (const attachment of attachments) Object.assign(attachment, { placed: new Map(), unnamed: 0 });
+    for (const { home: attachment, tool, listedName, ref } of offers) {
+      const placed = listedName && { listedName, tool, page, frame: attachment.frame, source: attachment.source };
+      if (placed) attachment.placed.set(tool.name, { ref: ref ?? this.#newRef(placed), ...placed });
+      else attachment.unnamed++;
     }
     return attachments.flatMap(({ placed }) => [...placed.values()]);
   }
 
   /** They belong to the top document, and are named after the page's own, to which they give way. */
-  #withSiteTools(page: Page, state: PageState, own: PlacedTool[]): PlacedTool[] {
+  #withSiteTools(page: Page, state: PageState, own: RegisteredTool[]): RegisteredTool[] {
     const [top] = this.#attachmentsOf(page);
     if (!this.siteTools || !page.access || !top || top.frame.id) return own;
     const { frame, source } = top;
-    const last = new Map(state.added?.filter((each) => each.frame === frame).map((each) => [each.siteTool, each]));
+    const last = new Map(state.siteTools?.filter((each) => each.frame === frame).map((each) => [each.siteTool, each]));
     const inUse = new Set<string | undefined>(own.map(({ listedName }) => listedName));
-    state.added = this.siteTools.toolsAt(this.#addressesOf(page)).flatMap((siteTool) => {
+    state.siteTools = this.siteTools.toolsAt(this.#addressesOf(page)).flatMap((siteTool) => {
       const { kind, tool } = siteTool;
-      const wish = this.names.isSitesOwn(frame.origin, tool.name) ? `${kind}_${tool.name}` : tool.name;
-      const listedName = this.names.claim({ page, frame, visit: state.visit }, wish, inUse);
+      const preferredName = this.names.isSitesOwn(frame.origin, tool.name) ? `${kind}_${tool.name}` : tool.name;
+      const listedName = this.names.claim({ page, frame, visit: state.visit }, preferredName, inUse);
       inUse.add(listedName);
       const earlier = last.get(siteTool);
       if (!listedName || earlier?.listedName === listedName) return earlier ?? [];
       const placed = { listedName, tool, page, frame, source, siteTool };
       return { ref: this.#newRef(placed), ...placed };
     });
-    return state.added.length ? [...own, ...state.added] : own;
+    return state.siteTools.length ? [...own, ...state.siteTools] : own;
   }
 }
 
@@ -387,6 +390,6 @@ export class Directory implements PageDirectory {
 function withoutMirrors<Offer extends { tool: Tool }>(offers: Offer[]): Offer[] {
   if (!offers.some(({ tool }) => tool.mirrored)) return offers;
   const identity = ({ name, description }: Tool): string => `${name}\n${description}`;
-  const inSight = new Set(offers.filter(({ tool }) => !tool.mirrored).map(({ tool }) => identity(tool)));
-  return offers.filter(({ tool }) => !tool.mirrored || (!inSight.has(identity(tool)) && inSight.add(identity(tool))));
+  const visible = new Set(offers.filter(({ tool }) => !tool.mirrored).map(({ tool }) => identity(tool)));
+  return offers.filter(({ tool }) => !tool.mirrored || (!visible.has(identity(tool)) && visible.add(identity(tool))));
 }

@@ -4,10 +4,10 @@ import { PagewireError } from '../core/errors.js';
 import { withHostOfPort } from '../util/bare-port.js';
 import { expandHome } from '../util/node/home.js';
 import { assertCompatibleOptions } from './check-options.js';
-import type { HostOptions } from './wiring.js';
+import type { HostOptions } from './host-context.js';
 
 /** In the copy, `~` is home in every path, and a bare port has its host. The policy's folders are read with it. */
-export function readOptions(options: HostOptions): HostOptions {
+export function normalizeOptions(options: HostOptions): HostOptions {
   assertCompatibleOptions(options);
   const { playground, relay, serve } = options;
   const withHosts = (list?: readonly string[]): string[] | undefined => list?.map((each) => withHostOfPort(each));
