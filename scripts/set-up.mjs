@@ -41,7 +41,7 @@ export function installAndBuild() {
 export function ensureChromium() {
   const outfile = join(CACHE, 'find-browser.cjs');
   require('esbuild').buildSync({
-    entryPoints: ['src/sources/browser/find.ts'],
+    entryPoints: ['src/sources/browser/find-browser.ts'],
     outfile,
     bundle: true,
     platform: 'node',

@@ -2,7 +2,7 @@ import { type Access, StepFailure, StepNotRun, type StepReport } from '../core/a
 import { PagewireError } from '../core/errors.js';
 import type { Progress } from '../core/progress.js';
 import type { Outcome } from '../core/tool.js';
-import { CdpError } from '../drivers/cdp/cdp.js';
+import { CdpError } from '../drivers/cdp/connection.js';
 import type { ToolControls } from '../tools/custom/helpers/controls.js';
 import { ignore } from '../util/ignore.js';
 import { readConsole } from './console.js';

@@ -2,9 +2,9 @@
 // is on only for a moment, when somebody asks. `ConsoleRecorder` has the errors from before those.
 import type { ConsoleEntry } from '../core/access.js';
 import { ConsoleBuffer } from '../core/console-buffer.js';
-import type { Session } from '../drivers/cdp/cdp.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
 import { type Logged, levelOf, loggedByBrowser, loggedException } from '../drivers/cdp/console-text.js';
-import type { Target } from '../drivers/cdp/frame.js';
+import type { CdpTarget } from '../drivers/cdp/frame.js';
 import type { TabParts } from './tab-parts.js';
 
 export interface Heard extends Logged, Omit<ConsoleEntry, 'text'> {
@@ -29,7 +29,7 @@ export interface Ear {
 const MOST_VALUES = 20;
 const REPLAYED_BY_BROWSER = 1000;
 
-const lastingEars = new WeakMap<Session, Ear>();
+const lastingEars = new WeakMap<CdpSession, Ear>();
 
 /** Whether the browser may have forgotten messages from before those that it has just replayed. */
 export function isReplayCut({ calls, exceptions, wasCleared }: Ear): boolean {
@@ -39,8 +39,8 @@ export function isReplayCut({ calls, exceptions, wasCleared }: Ear): boolean {
 /** Ending `Runtime` would end every handle of its session. So it gets a session of its own, or where there is none, stays on. */
 export async function withConsole<Result>(
   { connection, isBorrowed }: TabParts,
-  target: Target,
-  read: (session: Session, ear: Ear) => Promise<Result>,
+  target: CdpTarget,
+  read: (session: CdpSession, ear: Ear) => Promise<Result>,
 ): Promise<Result> {
   if (isBorrowed) {
     const { session } = target;
@@ -53,13 +53,13 @@ export async function withConsole<Result>(
   }
   const { root } = connection;
   const { sessionId } = await root.send('Target.attachToTarget', { targetId: target.frameId, flatten: true });
-  const session = connection.adopt(sessionId, root);
+  const session = connection.createSession(sessionId, root);
   const ear = listen(session);
   try {
     await Promise.all([session.send('Runtime.enable'), target.consoleRecorder?.enable()]);
     return await read(session, ear);
   } finally {
-    void root.tell('Target.detachFromTarget', { sessionId });
+    void root.sendMayFail('Target.detachFromTarget', { sessionId });
   }
 }
 
@@ -68,7 +68,7 @@ function emptyEar(): Ear {
   return { buffer: new ConsoleBuffer(), frameIds: new Map(), pageContexts: new Set(), ...counts };
 }
 
-function listen(session: Session): Ear {
+function listen(session: CdpSession): Ear {
   const ear = emptyEar();
   session.on('Runtime.executionContextsCleared', () => Object.assign(ear, emptyEar()));
   session.on('Runtime.executionContextCreated', ({ context: { id, auxData } }) => {

@@ -1,9 +1,9 @@
 import type { Access, ConsoleEntry } from '../core/access.js';
 import { noticeOf, noticesOfDropped } from '../core/console-buffer.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { Session } from '../drivers/cdp/cdp.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
 import { textOf } from '../drivers/cdp/console-text.js';
-import type { Target } from '../drivers/cdp/frame.js';
+import type { CdpTarget } from '../drivers/cdp/frame.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';
 import { type Heard, withConsole } from './console-ear.js';
@@ -31,7 +31,7 @@ export async function readConsole(view: View, isWanted: IsWanted): Promise<Conso
     .sort((a, b) => a.time - b.time);
 }
 
-async function entriesOf(view: View, target: Target, isWanted: IsWanted): Promise<ConsoleEntry[]> {
+async function entriesOf(view: View, target: CdpTarget, isWanted: IsWanted): Promise<ConsoleEntry[]> {
   const { frames } = view.tab;
   return withConsole(view.tab, target, async (session, ear) => {
     const heard = ear.buffer.entries();
@@ -56,7 +56,7 @@ async function entriesOf(view: View, target: Target, isWanted: IsWanted): Promis
   });
 }
 
-async function wordsForObjects(session: Session, heard: Heard[]): Promise<Map<unknown, string | undefined>> {
+async function wordsForObjects(session: CdpSession, heard: Heard[]): Promise<Map<unknown, string | undefined>> {
   const words = new Map<unknown, string | undefined>();
   const functionDeclaration = withBundle('logged-values', 'return bundle.describe([...arguments]);');
   for (const executionContextId of new Set(heard.map(({ contextId }) => contextId))) {
@@ -68,7 +68,7 @@ async function wordsForObjects(session: Session, heard: Heard[]): Promise<Map<un
       .map(({ objectId }) => ({ objectId }));
     if (!objects.length) continue;
     const command = { executionContextId, functionDeclaration, arguments: objects, returnByValue: true };
-    const texts = (await session.tell('Runtime.callFunctionOn', command))?.result.value;
+    const texts = (await session.sendMayFail('Runtime.callFunctionOn', command))?.result.value;
     for (const [index, { objectId }] of objects.entries())
       if (typeof texts?.[index] === 'string') words.set(objectId, texts[index]);
   }

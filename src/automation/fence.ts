@@ -1,5 +1,5 @@
 import { MAX_TARGET_WAIT_MS } from '../core/step.js';
-import type { Session } from '../drivers/cdp/cdp.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
 import type { FilteredRequest } from '../protocol/cdp-events.js';
 import { createListeners } from '../util/listeners.js';
 import { atMost } from '../util/timeout.js';
@@ -27,7 +27,7 @@ export class Fence {
   readonly #tab: TabParts;
   readonly #objection: Objection;
   readonly #cleanUps: (() => unknown)[];
-  readonly #watched = new Set<Session>();
+  readonly #watched = new Set<CdpSession>();
   /** The addresses of links that open elsewhere, until they are asked for. */
   readonly #links = new Map<string, { opensTab: boolean }>();
   /** The frames and new tabs that the call has sent somewhere, and those of them that have no answer yet. */
@@ -88,7 +88,7 @@ export class Fence {
     return frameId === id || frames.isWithin(errand.frame, frameId);
   }
 
-  #watchLinks(session: Session): void {
+  #watchLinks(session: CdpSession): void {
     if (this.#watched.has(session)) return;
     this.#watched.add(session);
     const stopListening = session.on('Page.frameRequestedNavigation', ({ frameId, url, reason, disposition }) => {
@@ -103,7 +103,7 @@ export class Fence {
   async #followLink(frameId: string, url: string): Promise<void> {
     const session = this.#tab.errand.frame?.target.session;
     // The page's word of a link can come later than the browser's of its request, but not later than a reply.
-    if (session && !this.#followed.has(frameId)) await atMost(CATCH_UP_MS, session.tell('Page.getFrameTree'));
+    if (session && !this.#followed.has(frameId)) await atMost(CATCH_UP_MS, session.sendMayFail('Page.getFrameTree'));
     const link = this.#links.get(url);
     if (!link) return;
     this.#links.delete(url);
@@ -118,8 +118,8 @@ export class Fence {
   /** A frame in another process is a target too, and is never closed. */
   async #close(targetId: string): Promise<void> {
     const { root } = this.#tab.connection;
-    const type = (await root.tell('Target.getTargetInfo', { targetId }))?.targetInfo.type;
-    if (type === 'page') await root.tell('Target.closeTarget', { targetId });
+    const type = (await root.sendMayFail('Target.getTargetInfo', { targetId }))?.targetInfo.type;
+    if (type === 'page') await root.sendMayFail('Target.closeTarget', { targetId });
   }
 
   #arrive(frameId: string): void {

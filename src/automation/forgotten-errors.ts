@@ -1,7 +1,7 @@
 // The browser replays only the end of a console. This adds what pagewire has recorded of the time before that.
 import type { Dropped } from '../core/console-buffer.js';
 import { MAX_CONSOLE_ERRORS, MAX_CONSOLE_TEXT } from '../core/console-buffer.js';
-import type { Session } from '../drivers/cdp/cdp.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
 import type { ConsoleRecorder, RecordedEntry } from '../drivers/cdp/console-recorder.js';
 import { clip } from '../util/text.js';
 import { type Ear, type Heard, isReplayCut } from './console-ear.js';
@@ -19,7 +19,7 @@ const TICK_MS = 0.001;
 const CLOCK_BLUR_MS = 2;
 
 /** `ear` has just heard the replay on `session`. */
-export async function recover(recorder: ConsoleRecorder, session: Session, ear: Ear): Promise<Recovered> {
+export async function recover(recorder: ConsoleRecorder, session: CdpSession, ear: Ear): Promise<Recovered> {
   const { errors, browserMessages, otherCalls, isFromStart } = recorder.record;
   const replayed = ear.buffer.entries();
   const replayedErrors = replayed.filter(({ level, exceptionId }) => level === 'error' && exceptionId === undefined);
@@ -56,12 +56,12 @@ export async function recover(recorder: ConsoleRecorder, session: Session, ear: 
 
 /** The script runs in the page's own world, so its answer is checked. */
 async function uncaughtErrorsOf(
-  session: Session,
+  session: CdpSession,
   executionContextId: number,
   functionDeclaration: string,
 ): Promise<{ errors: { time: number; text: string }[]; dropped: number }> {
   const command = { executionContextId, functionDeclaration, returnByValue: true, silent: true };
-  const { errors, dropped } = Object((await session.tell('Runtime.callFunctionOn', command))?.result.value);
+  const { errors, dropped } = Object((await session.sendMayFail('Runtime.callFunctionOn', command))?.result.value);
   return {
     errors: (Array.isArray(errors) ? errors.slice(0, MAX_CONSOLE_ERRORS) : [])
       .map(Object)

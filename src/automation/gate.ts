@@ -1,4 +1,4 @@
-import type { Session } from '../drivers/cdp/cdp.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
 import type { FilteredCdpEvents } from '../protocol/cdp-events.js';
 import { ignore } from '../util/ignore.js';
 
@@ -6,25 +6,25 @@ export type Paused = FilteredCdpEvents['Fetch.requestPaused'];
 /** `follow` lets a request pass, and has its answer come by too. */
 export type Keeper = (paused: Paused) => Promise<'stop' | 'follow' | undefined>;
 
-const gates = new WeakMap<Session, Gate>();
+const gates = new WeakMap<CdpSession, Gate>();
 
 /**
  * Holds each request for a document until its keepers have seen it. It is the browser's, and not a tab's, whose session
  * sees neither the frames of other processes nor new tabs. It is there only while somebody keeps it.
  */
 export class Gate {
-  readonly #root: Session;
+  readonly #root: CdpSession;
   readonly #keepers = new Set<Keeper>();
   #held = 0;
   #enabled: Promise<unknown> | undefined;
 
-  static of(root: Session): Gate {
+  static of(root: CdpSession): Gate {
     const gate = gates.get(root) ?? new Gate(root);
     gates.set(root, gate);
     return gate;
   }
 
-  private constructor(root: Session) {
+  private constructor(root: CdpSession) {
     this.#root = root;
     root.on('Fetch.requestPaused', (paused) => void this.#hold(paused));
   }
@@ -47,8 +47,8 @@ export class Gate {
     const interceptResponse = verdicts.includes('follow') || undefined;
     // Any other reason would show an error page.
     await (verdicts.includes('stop')
-      ? this.#root.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' })
-      : this.#root.tell('Fetch.continueRequest', { requestId, interceptResponse }));
+      ? this.#root.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'Aborted' })
+      : this.#root.sendMayFail('Fetch.continueRequest', { requestId, interceptResponse }));
     this.#held--;
     this.#disableIfIdle();
   }
@@ -57,6 +57,6 @@ export class Gate {
   #disableIfIdle(): void {
     if (this.#keepers.size || this.#held || !this.#enabled) return;
     this.#enabled = undefined;
-    void this.#root.tell('Fetch.disable');
+    void this.#root.sendMayFail('Fetch.disable');
   }
 }

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { type Step, StepFailure, StepNotRun, type StepReport } from '../core/access.js';
 import { withNotes } from '../core/outcome.js';
-import type { Session } from '../drivers/cdp/cdp.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { Obstacle } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';
@@ -12,10 +12,10 @@ import { type Target, type Wish, whenReady } from './targets.js';
 import type { View } from './view.js';
 import type { World } from './world.js';
 
-export type Chooser = Protocol.Page.FileChooserOpenedEvent & { session: Session };
+export type Chooser = Protocol.Page.FileChooserOpenedEvent & { session: CdpSession };
 export type Move = (hands: Hands, step: Step, next?: Step) => Promise<StepReport | undefined>;
 /** May throw, in order to keep a step from giving that document any input. */
-type BeforeInput = (frame: FrameState) => Promise<void>;
+type BeforeInput = (frame: CdpFrame) => Promise<void>;
 
 /** A document that is leaving answers nothing more. */
 const LAST_WORD_MS = 200;
@@ -26,7 +26,7 @@ export class Hands {
   /** The file chooser that the running step has opened. None is ever shown. */
   chooser: Chooser | undefined;
   readonly #guarded = new Set<World>();
-  readonly #intercepted = new Map<Session, () => void>();
+  readonly #intercepted = new Map<CdpSession, () => void>();
   readonly #beforeInput: BeforeInput | undefined;
 
   constructor(view: View, beforeInput?: BeforeInput) {
@@ -62,14 +62,14 @@ export class Hands {
     await this.#awaitNavigation();
     const report = (await move(this, step, next)) ?? {};
     // Frameworks take typing in at once.
-    if (!errand.sentAway && !(next && step.do === 'fill')) await this.view.nextFrame();
-    const { sentAway } = errand;
-    if (sentAway) await tab.loading.finished(sentAway, progress.signal);
-    errand.sentAway = undefined;
+    if (!errand.navigatingFrameId && !(next && step.do === 'fill')) await this.view.nextFrame();
+    const { navigatingFrameId } = errand;
+    if (navigatingFrameId) await tab.loading.waitForLoad(navigatingFrameId, progress.signal);
+    errand.navigatingFrameId = undefined;
     tab.navigations.throwIfTimedOut();
     const held = await this.#heldForm();
     if (held !== undefined) throw new StepFailure(formAwaitsPerson(held));
-    if (sentAway === tab.id) return { ...report, isPlain: await this.#isPlain() };
+    if (navigatingFrameId === tab.id) return { ...report, isPlain: await this.#isPlain() };
     if (!this.chooser || step.do === 'upload') return report;
     return withNotes(report, [
       'That opens a file chooser. To give it a file, use an upload step with the same target.',
@@ -82,7 +82,7 @@ export class Hands {
     for (const world of this.#guarded) void world.call('endGuard').catch(ignore());
     for (const [session, stopListening] of this.#intercepted) {
       stopListening();
-      void session.tell('Page.setInterceptFileChooserDialog', { enabled: false });
+      void session.sendMayFail('Page.setInterceptFileChooserDialog', { enabled: false });
     }
   }
 
@@ -98,7 +98,7 @@ export class Hands {
         this.chooser = { ...event, session };
       };
       this.#intercepted.set(session, session.on('Page.fileChooserOpened', onChooser));
-      void session.tell('Page.setInterceptFileChooserDialog', { enabled: true });
+      void session.sendMayFail('Page.setInterceptFileChooserDialog', { enabled: true });
     }
     await view.ask(world, 'guard', Boolean(view.progress.permissions.maySubmitForm));
   }
@@ -106,7 +106,7 @@ export class Hands {
   /** A step that was meant for the page to come must not run in the one that has stayed. */
   async #awaitNavigation(): Promise<void> {
     const { navigations } = this.view.tab;
-    while (navigations.isTimed) await this.view.answerTo(() => navigations.untilEnded());
+    while (navigations.isTimingNavigation) await this.view.answerTo(() => navigations.waitForTimedNavigation());
     const timeout = navigations.takeTimeout();
     if (timeout) throw new StepNotRun(`The page that the tab had set out for did not come. ${timeout.message}`);
   }

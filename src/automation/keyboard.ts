@@ -45,7 +45,9 @@ export async function press(view: View, { held, key, isImplied }: Chord): Promis
     ...keys.map((each, index) => eventOf(each, index, false)).reverse(),
   ].slice(...(isImplied ? [held.length, held.length + 2] : []));
   // They are handled in order. A key may close its tab, whose answer then never comes.
-  await view.answerTo(() => Promise.all(events.map((event) => view.tab.session.tell('Input.dispatchKeyEvent', event))));
+  await view.answerTo(() =>
+    Promise.all(events.map((event) => view.tab.session.sendMayFail('Input.dispatchKeyEvent', event))),
+  );
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { Session } from '../drivers/cdp/cdp.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
 
 const CLICK_EVENTS = /^(click|(mouse|pointer)(down|up))$/;
 /** What listens for more kinds of events is a framework's root, which listens for all that is in it. */
@@ -8,12 +8,12 @@ const MOST_KINDS_OF_EVENTS = 25;
  * The nodes below these roots on which the page listens for clicks. Each root is asked by itself: `pierce` would bring
  * frames' nodes too, and a handle to one of those in this document's world crashes the renderer.
  */
-export async function clickListeners(session: Session, roots: number[]): Promise<number[]> {
+export async function clickListeners(session: CdpSession, roots: number[]): Promise<number[]> {
   const ofRoots = roots.map(async (backendNodeId) => {
     // The listeners that count are those of the world that the handle is in.
-    const objectId = (await session.tell('DOM.resolveNode', { backendNodeId }))?.object.objectId ?? '';
-    const reply = await session.tell('DOMDebugger.getEventListeners', { objectId, depth: -1 });
-    void session.tell('Runtime.releaseObject', { objectId });
+    const objectId = (await session.sendMayFail('DOM.resolveNode', { backendNodeId }))?.object.objectId ?? '';
+    const reply = await session.sendMayFail('DOMDebugger.getEventListeners', { objectId, depth: -1 });
+    void session.sendMayFail('Runtime.releaseObject', { objectId });
     return reply?.listeners ?? [];
   });
   const kinds = new Map<number, Set<string>>();

@@ -28,7 +28,7 @@ export function resendObjection({ tab, progress: { permissions, signal } }: View
   return async ({ method }) => {
     const isResent = isFirst && method !== 'GET';
     isFirst = false;
-    if (!isResent || (await tab.navigations.whileAsking(ask)) === 'yes') return undefined;
+    if (!isResent || (await tab.navigations.withTimeoutsPaused(ask)) === 'yes') return undefined;
     return 'The page is the answer to a form, which a reload would send again, and the person has not agreed to that. Navigate to its address instead.';
   };
 }
@@ -41,7 +41,7 @@ export async function navigate(view: View, to: Destination, isHeld: () => boolea
   if (to instanceof URL && view.progress.permissions.allowsUrl?.(to.href) === false)
     throw new PagewireError('denied', siteObjection(to.href, view.progress));
   // A server that has not answered would hold up the tab's next calls, and then take the page away under them.
-  const stop = (): unknown => frames.get(id) === left && session.tell('Page.stopLoading');
+  const stop = (): unknown => frames.get(id) === left && session.sendMayFail('Page.stopLoading');
   if (view.tab.isOwned) await endRunawayScript(view.tab, RUNAWAY_MS);
   signal.throwIfAborted();
   signal.addEventListener('abort', stop);
@@ -69,7 +69,7 @@ async function goTo({ tab, progress }: View, url: URL): Promise<HasMoved | undef
     // It is the person who has not answered yet, and not the server.
     if (tab.isBlocked()) return () => false;
     // The browser tells of a failure before it shows its error page, and takes no command in between.
-    await tab.loading.finished(tab.id, progress.signal);
+    await tab.loading.waitForLoad(tab.id, progress.signal);
     throw error;
   }
 }
@@ -84,7 +84,7 @@ async function goThroughHistory(view: View, to: Exclude<Destination, URL>): Prom
   if (view.progress.permissions.allowsUrl?.(entry.url) === false)
     throw new PagewireError('denied', siteObjection(entry.url, view.progress));
 
-  loading.expect(id, 'requested');
+  loading.expectNavigation(id, 'requested');
   await view.answerTo(() =>
     to === 'reload'
       ? session.send('Page.reload', { ignoreCache: true })
@@ -98,7 +98,7 @@ async function arrival({ tab, progress: { signal } }: View, isHeld: () => boolea
   const awaitsPerson = (): boolean => (tab.isBlocked() || isHeld()) && !signal.aborted;
   do {
     while (awaitsPerson()) await pause(LOOK_MS);
-    await tab.loading.finished(tab.id, signal);
+    await tab.loading.waitForLoad(tab.id, signal);
   } while (awaitsPerson());
   await tab.frames.refresh();
 }
@@ -110,7 +110,7 @@ export async function historyOf(view: View): Promise<Protocol.Page.GetNavigation
   return view.answerTo(() =>
     ask().catch((error) => {
       logIgnored(error);
-      return loading.finished(id, view.progress.signal).then(ask);
+      return loading.waitForLoad(id, view.progress.signal).then(ask);
     }),
   );
 }

@@ -19,5 +19,5 @@ export async function eventually(view: View, ms: number, holds: () => Promise<bo
 
 /** A page that has left on a step's input has taken it. */
 export function unlessLeft<Value>({ tab }: View, ask: () => Promise<Value>): Promise<Value | undefined> {
-  return tab.errand.sentAway ? Promise.resolve(undefined) : atMost(MAX_TARGET_WAIT_MS, ask()).catch(ignore());
+  return tab.errand.navigatingFrameId ? Promise.resolve(undefined) : atMost(MAX_TARGET_WAIT_MS, ask()).catch(ignore());
 }

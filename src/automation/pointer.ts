@@ -2,7 +2,7 @@
 
 import type { Protocol } from 'devtools-protocol';
 import { StepFailure } from '../core/access.js';
-import { CdpError } from '../drivers/cdp/cdp.js';
+import { CdpError } from '../drivers/cdp/connection.js';
 import type { Obstacle, Point, Use } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';
@@ -173,7 +173,7 @@ export async function drag(
       await mouse(view, 'mouseReleased', at);
     });
   } catch (error) {
-    if (data) void session.tell('Input.cancelDragging');
+    if (data) void session.sendMayFail('Input.cancelDragging');
     // The item is put back where it was. A release with a count of 0 makes no click.
     await mouse(view, 'mouseMoved', start, { isHeld: true }).catch(ignore());
     await mouse(view, 'mouseReleased', start, { clickCount: 0 });
@@ -181,7 +181,7 @@ export async function drag(
     throw hasBegun && error instanceof TargetChanged ? changedMidway() : error;
   } finally {
     stopListening();
-    void session.tell('Input.setInterceptDrags', { enabled: false });
+    void session.sendMayFail('Input.setInterceptDrags', { enabled: false });
   }
 }
 
@@ -205,6 +205,6 @@ async function mouse(
     });
   // Also a call that was stopped lets go of the button, where that clicks nothing.
   if (type === 'mouseReleased' && view.progress.signal.aborted)
-    void view.tab.session.tell('Input.dispatchMouseEvent', { ...event, ...OUTSIDE });
+    void view.tab.session.sendMayFail('Input.dispatchMouseEvent', { ...event, ...OUTSIDE });
   await view.answerTo(send);
 }

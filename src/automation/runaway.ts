@@ -8,10 +8,10 @@ export async function endRunawayScript(tab: TabParts, ms: number, session = tab.
   const mayBeRunning = (): boolean =>
     !tab.isBlocked() &&
     navigations.serverAwaitedBy(id) === undefined &&
-    (loading.isParsing(id) || !loading.isAnyUnderWay(0, (frameId) => frameId === id));
-  const answers = (): Promise<boolean> => session.tell('Page.getFrameTree').then(() => true);
+    (loading.isParsing(id) || !loading.isAnyLoading(0, (frameId) => frameId === id));
+  const answers = (): Promise<boolean> => session.sendMayFail('Page.getFrameTree').then(() => true);
   if (!mayBeRunning() || (await atMost(ms, answers())) || !mayBeRunning()) return false;
-  await atMost(ms, session.tell('Runtime.terminateExecution'));
+  await atMost(ms, session.sendMayFail('Runtime.terminateExecution'));
   errand.progress.notes.push(`A script of the page had kept it busy for over ${ms / 1000} s, and was ended.`);
   return true;
 }

@@ -1,6 +1,6 @@
 import type { ImageType } from '../core/access.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';
 import type { View } from './view.js';
@@ -37,7 +37,7 @@ export async function screenshot(
     if (await world.call('maskPasswords')) veiled.add(world);
     return true;
   }
-  async function mayShow(frame: FrameState): Promise<boolean> {
+  async function mayShow(frame: CdpFrame): Promise<boolean> {
     if (!frame.parentId || frame === view.topFrame()) return true;
     if (!view.reaches(frame)) return false;
     // A frame that can't be searched for passwords is left out whole.

@@ -1,7 +1,7 @@
 // Targets as a script names them.
 import { NotThereYet, StepFailure } from '../core/access.js';
-import { CdpError } from '../drivers/cdp/cdp.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
+import { CdpError } from '../drivers/cdp/connection.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { Matches } from '../protocol/access.js';
 import { clip } from '../util/text.js';
 import type { Search } from './targets.js';
@@ -50,13 +50,14 @@ export function searchFor(view: View, selector: Selector, which: 'visible' | 'fi
 }
 
 /** A node may be one of a frame in the tab's process, and can only be had in that frame's world. */
-async function frameOf(view: View, backendNodeId: number): Promise<FrameState | undefined> {
+async function frameOf(view: View, backendNodeId: number): Promise<CdpFrame | undefined> {
   const { session, frames } = view.tab;
   const objectGroup = `pagewire-node-${++lastGroup}`;
-  const node = (await session.tell('DOM.resolveNode', { backendNodeId, objectGroup }))?.object.objectId;
-  const root = node && (await session.tell('Runtime.callFunctionOn', { objectId: node, functionDeclaration: ROOT_OF }));
-  const described = root && (await session.tell('DOM.describeNode', { objectId: root.result.objectId }));
-  void session.tell('Runtime.releaseObjectGroup', { objectGroup });
+  const node = (await session.sendMayFail('DOM.resolveNode', { backendNodeId, objectGroup }))?.object.objectId;
+  const root =
+    node && (await session.sendMayFail('Runtime.callFunctionOn', { objectId: node, functionDeclaration: ROOT_OF }));
+  const described = root && (await session.sendMayFail('DOM.describeNode', { objectId: root.result.objectId }));
+  void session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup });
   const frame = described ? frames.get(described.node.frameId ?? '') : undefined;
   return view.reaches(frame) ? frame : undefined;
 }

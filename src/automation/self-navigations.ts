@@ -1,4 +1,4 @@
-import type { FrameState } from '../drivers/cdp/frame.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { TabParts } from './tab-parts.js';
 
 interface Navigation {
@@ -13,7 +13,7 @@ const MOST_DESTINATIONS = 100;
 export class SelfNavigations {
   readonly #tab: Pick<TabParts, 'frames' | 'loading'>;
   /** By frame: the document that it was last seen to show, the navigation that it has begun, and where it went by itself. */
-  readonly #documents = new Map<string, FrameState>();
+  readonly #documents = new Map<string, CdpFrame>();
   readonly #begun = new Map<string, Navigation>();
   readonly #unexpected = new Map<string, string>();
   /** Frames that a step has sent somewhere since the last input. Where they go from there is a redirect. */
@@ -71,7 +71,7 @@ export class SelfNavigations {
   async affects(frameId: string, signal: AbortSignal): Promise<boolean> {
     const { frames, loading } = this.#tab;
     for (let id: string | undefined = frameId; id; id = frames.get(id)?.parentId) {
-      if (this.#begun.get(id)?.isExpected === false) await loading.finished(id, signal);
+      if (this.#begun.get(id)?.isExpected === false) await loading.waitForLoad(id, signal);
       this.#catchUp();
       if (this.#unexpected.has(id)) return true;
     }

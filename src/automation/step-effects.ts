@@ -1,8 +1,8 @@
 import { NotThereYet, type Step, type StepErrors, StepFailure, StepNotRun, type StepReport } from '../core/access.js';
 import { withNotes } from '../core/outcome.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../core/step.js';
-import type { Session } from '../drivers/cdp/cdp.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../protocol/task-tracker.js';
 import { clip } from '../util/text.js';
 import { pause, unlessAborted, whenFound } from '../util/waiting.js';
@@ -34,7 +34,7 @@ export class StepEffects {
   readonly #requests: StepRequests;
   /** Absent until the first step begins. */
   #navigations: SelfNavigations | undefined;
-  readonly #watched = new Map<Session, (() => void)[]>();
+  readonly #watched = new Map<CdpSession, (() => void)[]>();
   readonly #errors: string[] = [];
   /** Why the running step may have had no effect: its form was invalid, or its dialog was canceled. */
   readonly #refusals = new Set<string>();
@@ -47,7 +47,7 @@ export class StepEffects {
   #respondedAt = -Infinity;
   #timerDueAt = 0;
   /** The step that last gave input, and the document that got it. */
-  #input: { step: Step; frame: FrameState } | undefined;
+  #input: { step: Step; frame: CdpFrame } | undefined;
   #step: Step | undefined;
 
   constructor(view: View) {
@@ -97,7 +97,7 @@ export class StepEffects {
   }
 
   /** Called each time that a step has found its target, before it gives that document any input. */
-  async beforeInput(frame: FrameState): Promise<void> {
+  async beforeInput(frame: CdpFrame): Promise<void> {
     this.#watchSessions();
     await this.#view.answerTo(() => this.#trackers.start(frame));
     await this.#assertNotNavigated(frame);
@@ -127,13 +127,13 @@ export class StepEffects {
     this.#trackers.stop();
   }
 
-  async #assertNotNavigated({ frameId }: FrameState): Promise<void> {
+  async #assertNotNavigated({ frameId }: CdpFrame): Promise<void> {
     if (!(await this.#navigations?.affects(frameId, this.#view.progress.signal))) return;
     throw this.#input?.step === this.#step ? new StepFailure(NAVIGATED) : new StepNotRun(NAVIGATED);
   }
 
   /** Whether what this session's process does now follows from a step, or may. */
-  #isRelated(session: Session): boolean {
+  #isRelated(session: CdpSession): boolean {
     return this.#trackers.causeIn(session) !== 'page' || performance.now() < this.#relatedUntil;
   }
 
@@ -154,7 +154,7 @@ export class StepEffects {
     }
   }
 
-  #watchNavigations(session: Session): (() => void)[] {
+  #watchNavigations(session: CdpSession): (() => void)[] {
     return [
       session.on('Page.frameRequestedNavigation', ({ frameId, url, reason, disposition }) => {
         if (disposition !== 'currentTab') return;
@@ -177,7 +177,7 @@ export class StepEffects {
     ];
   }
 
-  #watchResponses(session: Session): (() => void)[] {
+  #watchResponses(session: CdpSession): (() => void)[] {
     const onResponse = ({ requestId }: { requestId: string }): void => {
       const cause = this.#unfollowed.get(requestId);
       if (cause) this.#expectUnfollowed(UNFOLLOWED_RESPONSE_MS);
@@ -198,7 +198,7 @@ export class StepEffects {
     ];
   }
 
-  #onMessage(frame: FrameState, message: TaskTrackerMessage): void {
+  #onMessage(frame: CdpFrame, message: TaskTrackerMessage): void {
     switch (message.type) {
       case 'followed':
         this.#unfollowed.delete(this.#latestRequest);

@@ -1,6 +1,6 @@
-import type { Session } from '../drivers/cdp/cdp.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
-import type { Frames } from '../drivers/cdp/frames.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
+import type { FrameManager } from '../drivers/cdp/frame-manager.js';
 import type { FilteredCdpEvents } from '../protocol/cdp-events.js';
 import { createListeners } from '../util/listeners.js';
 import { clip } from '../util/text.js';
@@ -11,13 +11,13 @@ interface Write {
   /** Whose it is can't always be told yet when it is sent. */
   isSteps(): boolean;
   /** The document that waits for it. Absent for a form's navigation. */
-  sender?: FrameState;
+  sender?: CdpFrame;
   isCanceled?: boolean;
 }
 
 export interface RequestCauses {
   /** Whether a request that this session's process sends now comes from a step's handler. */
-  isStepRunning(session: Session): boolean;
+  isStepRunning(session: CdpSession): boolean;
   /** Whether a step's handler may be going on, after a response that the task tracker does not follow. */
   isStepResuming(): boolean;
   /** Whether a step caused the navigation that this frame has begun. */
@@ -34,20 +34,20 @@ export class StepRequests {
   readonly changes = createListeners();
   /** How many such requests the steps' handlers have sent. */
   sentCount = 0;
-  readonly #frames: Frames;
+  readonly #frames: FrameManager;
   readonly #causes: RequestCauses;
   readonly #unanswered = new Map<string, Write>();
   /** The labels of requests that the page has sent by itself. */
   readonly #background = new Set<string>();
   #failures: { label: string; reason: string; status?: number }[] = [];
 
-  constructor(frames: Frames, causes: RequestCauses) {
+  constructor(frames: FrameManager, causes: RequestCauses) {
     this.#frames = frames;
     this.#causes = causes;
   }
 
   /** Returns the functions that stop listening. */
-  watch(session: Session): (() => void)[] {
+  watch(session: CdpSession): (() => void)[] {
     return [
       session.on('Network.requestWillBeSent', (event) => this.#onRequest(session, event)),
       session.on('Network.responseReceived', ({ requestId, response: { status } }) =>
@@ -83,7 +83,7 @@ export class StepRequests {
     return [...this.#unanswered.values()].flatMap(({ label, isSteps }) => (isSteps() ? label : []));
   }
 
-  #onRequest(session: Session, event: FilteredCdpEvents['Network.requestWillBeSent']): void {
+  #onRequest(session: CdpSession, event: FilteredCdpEvents['Network.requestWillBeSent']): void {
     const { requestId, frameId = '', type, request, redirectResponse } = event;
     const { method, url, isSameSite } = request;
     // A redirect to a GET is the server's answer to the write. Any other passes the write on.

@@ -1,15 +1,15 @@
 import type { Progress } from '../core/progress.js';
 import type { Outcome } from '../core/tool.js';
-import type { Connection, Session } from '../drivers/cdp/cdp.js';
-import type { Errand } from '../drivers/cdp/errands.js';
+import type { ActiveCall } from '../drivers/cdp/active-calls.js';
+import type { CdpConnection, CdpSession } from '../drivers/cdp/connection.js';
 import type { Foreground } from '../drivers/cdp/foreground.js';
-import type { Frames } from '../drivers/cdp/frames.js';
-import type { Loading } from '../drivers/cdp/loading.js';
+import type { FrameManager } from '../drivers/cdp/frame-manager.js';
+import type { LifecycleWatcher } from '../drivers/cdp/lifecycle-watcher.js';
 import type { PendingNavigations } from '../drivers/cdp/pending-navigations.js';
 
 export interface PopUp {
   id: string;
-  session: Session;
+  session: CdpSession;
   close(): Promise<void>;
 }
 
@@ -34,14 +34,14 @@ export interface Surroundings {
 export interface TabParts {
   /** Of its target, and of its top frame. */
   id: string;
-  session: Session;
-  connection: Connection;
+  session: CdpSession;
+  connection: CdpConnection;
   surroundings: Surroundings;
-  frames: Frames;
-  loading: Loading;
+  frames: FrameManager;
+  loading: LifecycleWatcher;
   navigations: PendingNavigations;
   foreground: Foreground;
-  errand: Errand;
+  errand: ActiveCall;
   /** It is lent by the extension, whose debugger has one session of a tab, and none of the browser. */
   isBorrowed: boolean;
   isOwned: boolean;

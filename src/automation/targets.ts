@@ -2,7 +2,7 @@
 import { type Identity, NotThereYet, referenceIn, type Step, StepFailure } from '../core/access.js';
 import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { readTarget } from '../core/target.js';
-import { CdpError } from '../drivers/cdp/cdp.js';
+import { CdpError } from '../drivers/cdp/connection.js';
 import { type Candidate, ELEMENT_MARK, type Obstacle, type Purpose } from '../protocol/access.js';
 import { pause } from '../util/waiting.js';
 import { isObstacle, mayPass, wordsFor } from './obstacles.js';

@@ -2,10 +2,10 @@
 // Its messages come through a CDP binding, and so in order with the browser's events for the same document.
 import { randomUUID } from 'node:crypto';
 import { isObject } from '../core/tool.js';
-import type { Session } from '../drivers/cdp/cdp.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
-import type { Frames } from '../drivers/cdp/frames.js';
-import { callInMainWorld } from '../drivers/cdp/port.js';
+import type { CdpSession } from '../drivers/cdp/connection.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
+import type { FrameManager } from '../drivers/cdp/frame-manager.js';
+import { callInMainWorld } from '../drivers/cdp/main-world.js';
 import {
   strongestCause,
   type TaskCauseKind,
@@ -36,16 +36,16 @@ const FORWARD = `function (type) {
 
 export class TaskTrackers {
   /** The page can forge a message, so none of its fields can be trusted. */
-  readonly messages = createListeners<{ frame: FrameState; message: TaskTrackerMessage }>();
-  readonly #frames: Frames;
-  readonly #trackers = new Map<FrameState, Tracker>();
+  readonly messages = createListeners<{ frame: CdpFrame; message: TaskTrackerMessage }>();
+  readonly #frames: FrameManager;
+  readonly #trackers = new Map<CdpFrame, Tracker>();
 
-  constructor(frames: Frames) {
+  constructor(frames: FrameManager) {
     this.#frames = frames;
   }
 
   /** Returns the function that stops listening. */
-  watch(session: Session): () => void {
+  watch(session: CdpSession): () => void {
     return session.on('Runtime.bindingCalled', ({ name, payload }) => {
       const [frame, tracker] = [...this.#trackers].find(([, { eventType }]) => payload.startsWith(eventType)) ?? [];
       if (name !== NAME || !frame || !tracker) return;
@@ -58,7 +58,7 @@ export class TaskTrackers {
     });
   }
 
-  async start(frame: FrameState): Promise<void> {
+  async start(frame: CdpFrame): Promise<void> {
     const known = this.#trackers.get(frame);
     if (known && !known.hasStopped) return void (await known.started);
     if (known) void release(frame, known);
@@ -70,14 +70,14 @@ export class TaskTrackers {
   }
 
   /** The cause of the task that this session's process is running, as of its latest event. */
-  causeIn(session: Session): TaskCauseKind {
+  causeIn(session: CdpSession): TaskCauseKind {
     const shown = [...this.#trackers].filter(
       ([frame]) => frame.target.session === session && this.#frames.get(frame.frameId) === frame,
     );
     return strongestCause(shown.map(([, { cause = 'page' }]) => cause));
   }
 
-  hasSeenInput(frame: FrameState): boolean {
+  hasSeenInput(frame: CdpFrame): boolean {
     return this.#trackers.get(frame)?.cause !== undefined;
   }
 
@@ -86,14 +86,14 @@ export class TaskTrackers {
   }
 }
 
-async function release({ target: { session } }: FrameState, { started }: Tracker): Promise<void> {
+async function release({ target: { session } }: CdpFrame, { started }: Tracker): Promise<void> {
   const objectId = await started;
   if (!objectId) return;
-  void session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration: 'function () { this.stop(); }' });
-  void session.tell('Runtime.releaseObject', { objectId });
+  void session.sendMayFail('Runtime.callFunctionOn', { objectId, functionDeclaration: 'function () { this.stop(); }' });
+  void session.sendMayFail('Runtime.releaseObject', { objectId });
 }
 
-async function inject({ frameId, target }: FrameState, eventType: string): Promise<string | undefined> {
+async function inject({ frameId, target }: CdpFrame, eventType: string): Promise<string | undefined> {
   const { session } = target;
   const { executionContextId } = await session.send('Page.createIsolatedWorld', { frameId, worldName: NAME });
   const source = withBundle(

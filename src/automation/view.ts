@@ -2,8 +2,8 @@ import { PagewireError } from '../core/errors.js';
 import { addressOf, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
 import type { Progress } from '../core/progress.js';
 import { MAX_READING_SIZE, markGap } from '../core/reading.js';
-import { CdpError } from '../drivers/cdp/cdp.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
+import { CdpError } from '../drivers/cdp/connection.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
 import { type Found, FRAME_MARK, type Inside } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
 import { atMost } from '../util/timeout.js';
@@ -32,12 +32,12 @@ export class View {
     return this.progress.permissions.allowedBy ?? '--allow-site';
   }
 
-  allows({ facts }: FrameState): boolean {
+  allows({ facts }: CdpFrame): boolean {
     return this.progress.permissions.allowsUrl?.(addressOf(facts)) ?? true;
   }
 
   /** A frame in one that is not allowed is out of reach too. */
-  reaches(frame: FrameState | undefined): boolean {
+  reaches(frame: CdpFrame | undefined): boolean {
     if (!frame || !this.allows(frame)) return false;
     return !frame.parentId || this.reaches(this.tab.frames.get(frame.parentId));
   }
@@ -48,11 +48,11 @@ export class View {
     const answer = unlessAborted(signal, work).then((value) => ({ value }));
     const { id, navigations, isBlocked } = this.tab;
     for (let mayWait = true; mayWait; ) {
-      const wasNavigating = navigations.isTimed;
+      const wasNavigating = navigations.isTimingNavigation;
       const answered = await atMost(MAX_PAGE_BUSY_MS, answer);
       signal.throwIfAborted();
       if (answered) return answered.value as Value;
-      mayWait = isBlocked() || wasNavigating || navigations.isTimed;
+      mayWait = isBlocked() || wasNavigating || navigations.isTimingNavigation;
     }
     const state = this.#waitOf(id) ?? 'is busy, frozen or still loading';
     const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it ${state}`;
@@ -75,7 +75,7 @@ export class View {
     return this.answerTo(() => world.call(method, ...given));
   }
 
-  topFrame(): FrameState {
+  topFrame(): CdpFrame {
     const { id, frames, isBorrowed } = this.tab;
     const { isFramed } = this.progress.permissions;
     const frame = isFramed ? frames.all().find(({ parentId }) => parentId === id) : frames.get(id);
@@ -91,7 +91,7 @@ export class View {
     return this.answerTo(() => World.of(this.topFrame()));
   }
 
-  async frameIn(world: World, id: number): Promise<FrameState | undefined> {
+  async frameIn(world: World, id: number): Promise<CdpFrame | undefined> {
     return this.tab.frames.get((await world.nodeOf(id)).frameId ?? '');
   }
 
@@ -113,7 +113,7 @@ export class View {
         if (count >= MOST_DOCUMENTS) throw new PagewireError('unavailable', `${error.message}. Try again.`);
         await pause(AFTER_ANIMATION_MS);
       }
-      await this.tab.loading.finished(frame.frameId, this.progress.signal);
+      await this.tab.loading.waitForLoad(frame.frameId, this.progress.signal);
     }
   }
 

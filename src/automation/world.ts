@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
-import { CdpError, type Session } from '../drivers/cdp/cdp.js';
-import type { FrameState } from '../drivers/cdp/frame.js';
+import { CdpError, type CdpSession } from '../drivers/cdp/connection.js';
+import type { CdpFrame } from '../drivers/cdp/frame.js';
 import { type Inside, withReferences } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
 import { packageFile } from '../util/node/package-file.js';
@@ -13,8 +13,8 @@ export const MAX_CLICK_LISTENERS = 10_000;
 const CALL = 'function (method, ...given) { return this[method](...given); }';
 
 const bundles = new Map<string, string>();
-const openings = new WeakMap<FrameState, Promise<World>>();
-const worlds = new WeakMap<FrameState, World>();
+const openings = new WeakMap<CdpFrame, Promise<World>>();
+const worlds = new WeakMap<CdpFrame, World>();
 /** One count for all documents and tabs, so that a reference never means something else in another. */
 let lastReference = 0;
 let lastGroup = 0;
@@ -40,22 +40,22 @@ class Handle {
 
 /** One document, through a world of pagewire's own in it. The page can neither see that nor bend it. */
 export class World {
-  readonly frame: FrameState;
-  readonly session: Session;
+  readonly frame: CdpFrame;
+  readonly session: CdpSession;
   readonly #contextId: number;
   readonly #objectId: string | undefined;
   readonly #references = new Map<number, number>();
   readonly #elements = new Map<number, number>();
   readonly #listeners = new Set<number>();
 
-  private constructor(frame: FrameState, contextId: number, objectId: string | undefined) {
+  private constructor(frame: CdpFrame, contextId: number, objectId: string | undefined) {
     this.frame = frame;
     this.session = frame.target.session;
     this.#contextId = contextId;
     this.#objectId = objectId;
   }
 
-  static of(frame: FrameState): Promise<World> {
+  static of(frame: CdpFrame): Promise<World> {
     const opening = openings.get(frame) ?? World.#open(frame);
     openings.set(frame, opening);
     opening.then(
@@ -65,11 +65,11 @@ export class World {
     return opening;
   }
 
-  static known(frame: FrameState): World | undefined {
+  static known(frame: CdpFrame): World | undefined {
     return worlds.get(frame);
   }
 
-  static async #open(frame: FrameState): Promise<World> {
+  static async #open(frame: CdpFrame): Promise<World> {
     const { session } = frame.target;
     const { executionContextId } = await session.send('Page.createIsolatedWorld', {
       frameId: frame.frameId,
@@ -107,7 +107,7 @@ export class World {
   }
 
   /** Lends `use` the element that holds a frame of this document. */
-  async withOwnerOf<Result>({ frameId }: FrameState, use: (owner: unknown) => Promise<Result>): Promise<Result> {
+  async withOwnerOf<Result>({ frameId }: CdpFrame, use: (owner: unknown) => Promise<Result>): Promise<Result> {
     return this.withNode((await this.session.send('DOM.getFrameOwner', { frameId })).backendNodeId, use);
   }
 
@@ -134,7 +134,7 @@ export class World {
       const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(ignore())));
       if (handles.length) await this.call('noteHandlers', ...handles);
     } finally {
-      void session.tell('Runtime.releaseObjectGroup', { objectGroup });
+      void session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup });
     }
   }
 
@@ -152,7 +152,7 @@ export class World {
   }
 
   #release(objectId: string | undefined): void {
-    if (objectId) void this.session.tell('Runtime.releaseObject', { objectId });
+    if (objectId) void this.session.sendMayFail('Runtime.releaseObject', { objectId });
   }
 
   async #send(

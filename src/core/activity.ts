@@ -4,7 +4,7 @@ export const MAX_SETTLING_MS = 3000;
 export const MAX_STALL_MS = 5000;
 
 /** What a document can tell of its own work. Times are those of `performance.now()`. */
-export interface Signs {
+export interface ActivitySignals {
   /** A promise that it gave to `waitForToolsUntil` is pending. */
   isHeld?: boolean;
   /** When elements last came or went. */
@@ -20,7 +20,7 @@ export interface Signs {
 }
 
 /** What the browser can tell of a page's requests. */
-export interface Traffic {
+export interface NetworkActivity {
   /** A document or a script is on its way. */
   isLoading: boolean;
   /** Data or a download is. */
@@ -33,16 +33,16 @@ export interface Traffic {
 }
 
 /** The evidence that a page has been at work since some moment. */
-export interface Activity extends Signs {
+export interface PageActivity extends ActivitySignals {
   /** Absent where requests can't be seen. */
-  traffic?: Traffic;
+  traffic?: NetworkActivity;
   /** It has given no answer for a while. */
   isSilent?: boolean;
 }
 
 /** The signs of several documents as one, without those from before `since`. */
-export function signsSince(since: number, all: readonly Signs[]): Signs {
-  const merged: Signs = {};
+export function mergeSignalsSince(since: number, all: readonly ActivitySignals[]): ActivitySignals {
+  const merged: ActivitySignals = {};
   for (const { isHeld, leftAt = -1, leavingTo, awaits, ...times } of all) {
     if (awaits) merged.awaits ??= awaits;
     if (isHeld) merged.isHeld = true;

@@ -1,5 +1,5 @@
 import type { Access } from './access.js';
-import type { Activity } from './activity.js';
+import type { PageActivity } from './activity.js';
 import type { Progress } from './progress.js';
 import type { Outcome } from './tool.js';
 import type { ToolSource } from './tool-source.js';
@@ -25,7 +25,7 @@ export interface PageAbilities {
   access?(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
   /** What it has been doing since a moment of `performance.now()`, from memory. Nothing where waiting is of no use. */
-  activity?(since: number): Activity | undefined;
+  activity?(since: number): PageActivity | undefined;
   /** Brings its lists and its activity up to this moment, unless it is too busy to say. */
   refresh?(): Promise<unknown>;
   /** @internal What it and its frames, workers and pop-ups have thrown and left uncaught, where the host watches for that. */

@@ -1,1 +1,1 @@
-export { type Wishes, writeExtension } from '../sources/extension/folder.js';
+export { type ExtensionSettings as Wishes, writeExtension } from '../sources/extension/folder.js';

@@ -1,14 +1,14 @@
-import { Extension } from '../sources/extension/extension.js';
-import type { Link } from '../sources/extension/link.js';
+import type { ExtensionConnection } from '../sources/extension/connection.js';
+import { ExtensionSource } from '../sources/extension/source.js';
 import { batch } from '../util/batch.js';
 import type { HostContext } from './host-context.js';
 
 /** Shows the extension's tabs to the hub, and the hub's questions to the person who has it. */
-export function addExtension({ hub, options, warn, onClose }: HostContext): Extension {
+export function addExtension({ hub, options, warn, onClose }: HostContext): ExtensionSource {
   const { consents, registry } = hub;
   const onAnswer = (id: string, allow: boolean): void => void consents.answer(id, allow);
-  const extension = new Extension(registry, { warn, onAnswer }, options.navigationTimeoutMs);
-  const asked = new WeakMap<Link, Set<string>>();
+  const extension = new ExtensionSource(registry, { warn, onAnswer }, options.navigationTimeoutMs);
+  const asked = new WeakMap<ExtensionConnection, Set<string>>();
   let stopWatching: (() => void) | undefined;
 
   function forwardQuestions(): void {
@@ -39,7 +39,7 @@ export function addExtension({ hub, options, warn, onClose }: HostContext): Exte
     if (isLinked !== wasLinked) warn(`The extension is ${isLinked ? 'connected' : 'disconnected'}.`);
     wasLinked = isLinked;
     stopWatching?.();
-    stopWatching = extension.isThere ? consents.watch(forwardQuestions) : undefined;
+    stopWatching = extension.hasBrowser ? consents.watch(forwardQuestions) : undefined;
     forwardQuestions();
   });
   onClose(stopListening);

@@ -2,7 +2,7 @@ import type { Injection } from '../core/site-tools.js';
 import type { ModelSettings } from '../fronts/model/proxy.js';
 import type { Hub } from '../hub/hub.js';
 import type { PolicyOptions } from '../hub/policy.js';
-import type { Extension } from '../sources/extension/extension.js';
+import type { ExtensionSource } from '../sources/extension/source.js';
 import type { PagewireOptions } from './options.js';
 
 export { parseOriginArgument as readOrigin } from '../sources/relay/origins.js';
@@ -33,7 +33,7 @@ export interface HostContext {
   options: HostOptions;
   port: number;
   /** Set before the relay starts, on whose port the extension looks for agents. */
-  extension?: Extension;
+  extension?: ExtensionSource;
   warn(message: string): void;
   /** Clean-ups run in the order in which they were added, or at once if the host has closed. */
   onClose(cleanUp: () => unknown): void;

@@ -5,8 +5,8 @@ import { Hub } from '../hub/hub.js';
 import { PageRegistry } from '../hub/page-registry.js';
 import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
-import { Browsers } from '../sources/browser/browsers.js';
-import { readUrlOrFile } from '../sources/browser/url.js';
+import { BrowserSource } from '../sources/browser/source.js';
+import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { placeSiteTool } from '../tools/folder/place.js';
 import { type CleanUp, runCleanUps } from '../util/clean-ups.js';
 import { ignore } from '../util/ignore.js';
@@ -39,11 +39,11 @@ export function createHost(typed: HostOptions): Host {
       throw new PagewireError('invalid_input', `${name} is ${ms}. Give milliseconds above 0, or Infinity.`);
   const policy = withPolicyDefaults(readPolicy(options.policy), options);
   warnOfSuspectPatterns(options.policy, warn);
-  const firstPages = options.pages?.map(readUrlOrFile) ?? [];
+  const firstPages = options.pages?.map(parseTypedUrlOrFile) ?? [];
   const siteTools = createSiteTools(options);
   const registry = new PageRegistry(siteTools);
   registry.names.reserve(BUILT_IN_PREFIX);
-  const browsers = new Browsers(registry, {
+  const browsers = new BrowserSource(registry, {
     ...options,
     // A server has an inspector, which shows the findings.
     diagnoses: options.diagnoses || Boolean(options.serve),
@@ -86,7 +86,7 @@ export function createHost(typed: HostOptions): Host {
   });
   // A program need not look at it: its first call fails in the same way.
   ready.catch(ignore());
-  return { hub, ready, open: async (address) => hub.openForUser(readUrlOrFile(address)), close };
+  return { hub, ready, open: async (address) => hub.openForUser(parseTypedUrlOrFile(address)), close };
 }
 
 async function start(hostContext: HostContext, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {

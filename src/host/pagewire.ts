@@ -4,7 +4,7 @@ import { findCall } from '../hub/agent-tools.js';
 import { ClientSession } from '../hub/clients/client-session.js';
 import { hintsForAgent } from '../hub/hints.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
-import { readUrlOrFile } from '../sources/browser/url.js';
+import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { assertKnownOptions, assertOptionKinds } from './check-options.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
@@ -60,7 +60,7 @@ export function createPagewireApi({ hub, ready, close }: Host): Pagewire {
     ready,
     async open(url) {
       await ready;
-      const page = await hub.open(readUrlOrFile(url));
+      const page = await hub.open(parseTypedUrlOrFile(url));
       news.markKnown(page);
       news.claimPage(page);
       const notes = [...hintsForAgent(hub, page), ...news.takeNotes()];

@@ -1,6 +1,6 @@
 import type { Page, PageAbilities, PageDirectory } from '../core/page.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { Connection, Session } from '../drivers/cdp/cdp.js';
+import type { CdpConnection, CdpSession } from '../drivers/cdp/connection.js';
 import { MAX_NAVIGATION_MS } from '../protocol/playground/host-channel.js';
 import { SiteAutomation } from '../sources/playground/site-automation.js';
 import type { RelayTab } from '../sources/relay/tab.js';
@@ -19,7 +19,7 @@ export function addSiteAutomation(
     const found = connection && (await findTab(connection, tab.origin, tabId));
     if (!found) return undefined;
     void tab.closed.then(found.detach);
-    const { BorrowedTab } = await import('../drivers/cdp/borrowed.js');
+    const { BorrowedTab } = await import('../drivers/cdp/leased-tab.js');
     const { session, targetId } = found;
     // PHP that runs too long is stopped before this, and its page then says so.
     return new BorrowedTab(connection, session, { targetId, page, directory, navigationTimeoutMs: MAX_NAVIGATION_MS });
@@ -37,18 +37,18 @@ export function addSiteAutomation(
 }
 
 async function findTab(
-  connection: Connection,
+  connection: CdpConnection,
   origin: string,
   tabId: string,
-): Promise<{ session: Session; targetId: string; detach(): unknown } | undefined> {
+): Promise<{ session: CdpSession; targetId: string; detach(): unknown } | undefined> {
   const { root } = connection;
-  for (const { type, url, targetId } of (await root.tell('Target.getTargets'))?.targetInfos ?? []) {
+  for (const { type, url, targetId } of (await root.sendMayFail('Target.getTargets'))?.targetInfos ?? []) {
     if (type !== 'page' || !url.startsWith(`${origin}/?`)) continue;
-    const { sessionId } = (await root.tell('Target.attachToTarget', { targetId, flatten: true })) ?? {};
+    const { sessionId } = (await root.sendMayFail('Target.attachToTarget', { targetId, flatten: true })) ?? {};
     if (!sessionId) continue;
-    const session = connection.adopt(sessionId, root);
-    const detach = (): unknown => root.tell('Target.detachFromTarget', { sessionId });
-    const asked = session.tell('Runtime.evaluate', { expression: 'document.documentElement.dataset.tab' });
+    const session = connection.createSession(sessionId, root);
+    const detach = (): unknown => root.sendMayFail('Target.detachFromTarget', { sessionId });
+    const asked = session.sendMayFail('Runtime.evaluate', { expression: 'document.documentElement.dataset.tab' });
     if ((await atMost(MAX_FRAME_BUSY_MS, asked))?.result.value === tabId) return { session, targetId, detach };
     detach();
   }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import open from 'open';
-import type { Connection } from '../drivers/cdp/cdp.js';
-import { lastingProfileOf } from '../sources/browser/data-folder.js';
-import { findBrowser } from '../sources/browser/find.js';
+import type { CdpConnection } from '../drivers/cdp/connection.js';
+import { persistentProfilePath } from '../sources/browser/data-folder.js';
+import { findBrowser } from '../sources/browser/find-browser.js';
 import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/browser/launch.js';
 import { ignore } from '../util/ignore.js';
 import type { HostContext } from './host-context.js';
@@ -13,7 +13,7 @@ export interface PlaygroundBrowser {
   /** Says whether a tab is to be expected. */
   open(siteId?: string): Promise<boolean>;
   /** Absent for the person's own, and until it has started. */
-  connection(): Promise<Connection | undefined>;
+  connection(): Promise<CdpConnection | undefined>;
 }
 
 /** Other users can read a command line, so only a link with a one-time code may go on one. */
@@ -39,7 +39,7 @@ export function createPlaygroundBrowser(
   async function findProfile(): Promise<string | undefined> {
     // The browser for other pages has --profile itself, and two can't share a folder. Storage belongs to a port.
     if (given.profile) return join(given.profile, 'playground');
-    return port ? lastingProfileOf(findBrowser(given.browser), `playground-${port}`) : undefined;
+    return port ? persistentProfilePath(findBrowser(given.browser), `playground-${port}`) : undefined;
   }
 
   const options = {
@@ -55,7 +55,7 @@ export function createPlaygroundBrowser(
   };
   let launched: Promise<LaunchedBrowser> | undefined;
   const close = async (): Promise<void> => (await launched?.catch(ignore()))?.close();
-  const connection = async (): Promise<Connection | undefined> => (await launched?.catch(ignore()))?.connection;
+  const connection = async (): Promise<CdpConnection | undefined> => (await launched?.catch(ignore()))?.connection;
   let isClosed = false;
   onClose(() => {
     isClosed = true;
@@ -66,8 +66,8 @@ export function createPlaygroundBrowser(
     connection,
     async open(siteId) {
       const url = links.withToken(siteId) + (isUnattended ? '&dialogs=no' : '');
-      const openTab = async (browser?: Connection): Promise<boolean> =>
-        Boolean(await browser?.root.tell('Target.createTarget', { url }));
+      const openTab = async (browser?: CdpConnection): Promise<boolean> =>
+        Boolean(await browser?.root.sendMayFail('Target.createTarget', { url }));
       if (await openTab(await connection())) return true;
       await close();
       if (isClosed) return false;

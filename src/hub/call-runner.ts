@@ -12,7 +12,7 @@ import type { PageRegistry, RegisteredTool } from './page-registry.js';
 import { type Approve, permissionFor, startProgress } from './permissions.js';
 import { type Policy, ruleAgainst, ruledOut } from './policy.js';
 import { describeCallStatus, type ProgressController } from './progress-controller.js';
-import { beforeCall, settle } from './settling.js';
+import { baselineBeforeCall, waitUntilSettled } from './settling.js';
 
 /** In calls. */
 export const MAX_PENDING_CALLS_PER_PAGE = 1000;
@@ -136,7 +136,7 @@ export class CallRunner {
     try {
       onStart?.();
       debug('call', () => `${registered.listedName} starts in page ${page.id}`);
-      const before = beforeCall(this.#registry, registered);
+      const before = baselineBeforeCall(this.#registry, registered);
       const outcome = await (source.callWithProgress?.(progress, tool.name, input) ??
         source.call(tool.name, input, progress.signal));
       debug('call', () => `${registered.listedName} in page ${page.id} ends as ${outcome.status}`);
@@ -153,7 +153,7 @@ export class CallRunner {
       if (registered.ownCall) return outcome;
       // A new document is waited for as one that was opened.
       const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
-      const settling = settle(this.#registry, page, since, progress.signal);
+      const settling = waitUntilSettled(this.#registry, page, since, progress.signal);
       this.#settlings.add(settling);
       await settling.finally(() => this.#settlings.delete(settling));
       return outcome;

@@ -1,7 +1,7 @@
 import { isInsecureOrigin, type Page } from '../core/page.js';
 import type { HubView } from './hub-view.js';
 import { ruleAgainst, ruleAgainstAccess } from './policy.js';
-import { holdUpIn } from './settling.js';
+import { describeLoadBlocker } from './settling.js';
 
 const NO_CAUSE = ['The page has registered no tools. It may not use WebMCP, or may add them later or after a login.'];
 const MOST_FILES = 5;
@@ -31,7 +31,7 @@ export function hintsFor(hub: HubView, page: Page, lastWords: readonly string[] 
   if (hidden.some((registered) => hub.mayCall(registered)))
     return [...problems, "This page's tools are for debugging. The user can list them with --debugging-tools."];
   if (hidden.length) return [...problems, "The user's policy hides all of this page's tools."];
-  const holdUp = holdUpIn(page.activity?.(0));
+  const holdUp = describeLoadBlocker(page.activity?.(0));
   if (holdUp.length) return [...problems, ...holdUp];
   const frames = registry.frames(page);
   if (!frames.length) return ['The tab shows no page that can be read. It may be empty, frozen or crashed.'];

@@ -20,7 +20,7 @@ import {
   type Policy,
   ruleAgainst,
 } from './policy.js';
-import { beforeArrival, settle } from './settling.js';
+import { baselineBeforeOpen, waitUntilSettled } from './settling.js';
 
 export interface HubOptions extends CallSettings {
   registry?: PageRegistry;
@@ -186,12 +186,12 @@ export class Hub implements HubView {
 
   /** Opens an address that the user named, which the policy has no say in. */
   async openForUser(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
-    const before = beforeArrival(this.registry);
+    const before = baselineBeforeOpen(this.registry);
     const opening = this.#browser.open(url, signal);
     // Files are read while the browser is at work.
     if (this.siteTools) void pause(0).then(() => this.#prepareSiteTools(url));
     const page = await opening;
-    await settle(this.registry, page, before, signal);
+    await waitUntilSettled(this.registry, page, before, signal);
     if (this.registry.has(page)) return page;
     throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
   }

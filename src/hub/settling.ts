@@ -1,5 +1,5 @@
 // When a page is ready to be described: docs/answers.md has the rules in words.
-import type { Activity, Traffic } from '../core/activity.js';
+import type { NetworkActivity, PageActivity } from '../core/activity.js';
 import { MAX_SETTLING_MS } from '../core/activity.js';
 import type { Frame, Page } from '../core/page.js';
 import { debug } from '../util/debug.js';
@@ -13,18 +13,18 @@ export const MAX_HOLD_MS = 5000;
 /** How long a page has to be still after it has been at work. */
 const QUIET_MS = 60;
 /** The same where tools are to be expected. React keeps a fallback up for 300 ms, with no sign of what is to come. */
-const PATIENCE_MS = 350;
+const EXPECTING_QUIET_MS = 350;
 /** These stand in for the two above in a new view whose requests can't be seen. */
-const BLIND_QUIET_MS = 200;
-const BLIND_PATIENCE_MS = 1000;
+const NO_NETWORK_QUIET_MS = 200;
+const NO_NETWORK_EXPECTING_QUIET_MS = 1000;
 /** The bound where nothing but movement speaks for more tools, as on a page with an animation or a long poll. */
-const RESTLESS_MS = 1000;
-const LOOK_MS = 20;
-const LONGEST_ADDRESS = 300;
+const MAX_ANIMATING_MS = 1000;
+const POLL_MS = 20;
+const MAX_URL_LENGTH = 300;
 const UNFINISHED = 'It was still loading when pagewire stopped waiting, so more tools may come.';
 
 /** How things stood before a call, or before a page was there. */
-export interface Before {
+export interface SettleBaseline {
   at: number;
   lastPageId: number;
   tools: readonly RegisteredTool[];
@@ -35,67 +35,91 @@ export interface Before {
   isToolless?: boolean;
 }
 
-export function beforeCall(registry: PageRegistry, { page, frame }: { page: Page; frame?: Frame }): Before {
-  return { ...beforeArrival(registry), tools: registry.ownTools(page), frame, addresses: addressesOf(page, frame) };
+export function baselineBeforeCall(
+  registry: PageRegistry,
+  { page, frame }: { page: Page; frame?: Frame },
+): SettleBaseline {
+  return {
+    ...baselineBeforeOpen(registry),
+    tools: registry.ownTools(page),
+    frame,
+    addresses: addressesOf(page, frame),
+  };
 }
 
-export function beforeArrival({ lastPageId }: PageRegistry): Before {
+export function baselineBeforeOpen({ lastPageId }: PageRegistry): SettleBaseline {
   return { at: performance.now(), lastPageId, tools: [] };
 }
 
 /** Resolves when the page, and the tabs that it has opened, have done what they began. At once if they began nothing. */
-export async function settle(registry: PageRegistry, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+export async function waitUntilSettled(
+  registry: PageRegistry,
+  page: Page,
+  before: SettleBaseline,
+  signal: AbortSignal,
+): Promise<void> {
   await settlePage(registry, page, before, signal);
   if (registry.lastPageId === before.lastPageId) return;
-  const isOffspring = ({ id, openerId, formerId }: Page): boolean =>
+  const isOpenedByPage = ({ id, openerId, formerId }: Page): boolean =>
     id > before.lastPageId && (openerId ?? formerId) === page.id;
-  const opened = registry.pages().filter(isOffspring);
+  const opened = registry.pages().filter(isOpenedByPage);
   const arrival = { at: before.at, lastPageId: before.lastPageId, tools: [] };
   await Promise.all(opened.map((each) => settlePage(registry, each, arrival, signal)));
   // A tab that was opened for a download closes, and leaves that to its opener.
   if (opened.some((each) => !registry.has(each))) await settlePage(registry, page, before, signal);
 }
 
-async function settlePage(registry: PageRegistry, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+async function settlePage(
+  registry: PageRegistry,
+  page: Page,
+  before: SettleBaseline,
+  signal: AbortSignal,
+): Promise<void> {
   await waitForWork(registry, page, before, signal);
   const preparing = registry.prepareSiteTools(page);
   if (preparing) await unlessAborted(signal, () => preparing);
 }
 
-async function waitForWork(registry: PageRegistry, page: Page, before: Before, signal: AbortSignal): Promise<void> {
+async function waitForWork(
+  registry: PageRegistry,
+  page: Page,
+  before: SettleBaseline,
+  signal: AbortSignal,
+): Promise<void> {
   let activity = page.activity?.(before.at);
   if (!activity || !registry.has(page)) return;
   const began = performance.now();
-  const wait = new Wait(page, before);
-  let verdict = wait.look(registry.ownTools(page), activity);
+  const detector = new SettleDetector(page, before);
+  let verdict = detector.look(registry.ownTools(page), activity);
   while (verdict === 'working' && !activity.isSilent) {
-    await unlessAborted(signal, () => pause(LOOK_MS).then(page.refresh));
+    await unlessAborted(signal, () => pause(POLL_MS).then(page.refresh));
     activity = page.activity?.(before.at);
     if (!activity || signal.aborted || !registry.has(page)) return;
-    verdict = wait.look(registry.ownTools(page), activity);
+    verdict = detector.look(registry.ownTools(page), activity);
   }
   debug(
     'wait',
-    () => `page ${page.id} is ${verdict} after ${Math.round(performance.now() - began)} ms: ${evidenceIn(activity)}`,
+    () =>
+      `page ${page.id} is ${verdict} after ${Math.round(performance.now() - began)} ms: ${describeActivity(activity)}`,
   );
   if (verdict === 'unfinished' || activity.isSilent)
-    registry.report(page, [UNFINISHED, ...holdUpIn(activity)].join(' '));
+    registry.report(page, [UNFINISHED, ...describeLoadBlocker(activity)].join(' '));
 }
 
 /** For the debug log. Addresses are left out, since they may hold a key. */
-function evidenceIn(activity: Activity | undefined): string {
+function describeActivity(activity: PageActivity | undefined): string {
   return JSON.stringify(activity, (_, value) => (typeof value === 'string' ? '…' : value));
 }
 
 /** Names what keeps a page from getting on, where that is known. */
-export function holdUpIn({ awaits, isSilent }: Activity = {}): string[] {
+export function describeLoadBlocker({ awaits, isSilent }: PageActivity = {}): string[] {
   if (isSilent) return ['The page gives no answer: one of its scripts keeps it busy.'];
   // A query is left out, because keys are put there.
-  return awaits ? [`The page waits for ${clip(awaits.replace(/[?#].*/s, ''), LONGEST_ADDRESS)} to load.`] : [];
+  return awaits ? [`The page waits for ${clip(awaits.replace(/[?#].*/s, ''), MAX_URL_LENGTH)} to load.`] : [];
 }
 
 /** One wait for one page: it is shown how things stand, again and again, and says whether to go on. */
-export class Wait {
+export class SettleDetector {
   readonly #page: Page;
   readonly #frame: Frame | undefined;
   readonly #began: number;
@@ -108,9 +132,13 @@ export class Wait {
   #expects: 'view' | 'more' | undefined;
   #promisedAt = -1;
   #hasMoved = false;
-  #isFirstLook = true;
+  #isFirstPoll = true;
 
-  constructor(page: Page, { frame, tools, addresses, isToolless = false }: Before, now: number = performance.now()) {
+  constructor(
+    page: Page,
+    { frame, tools, addresses, isToolless = false }: SettleBaseline,
+    now: number = performance.now(),
+  ) {
     this.#page = page;
     this.#frame = frame;
     this.#began = now;
@@ -121,18 +149,18 @@ export class Wait {
 
   look(
     tools: readonly RegisteredTool[],
-    activity: Activity,
+    activity: PageActivity,
     now: number = performance.now(),
   ): 'working' | 'ready' | 'unfinished' {
     const { isHeld, changedAt, traffic } = activity;
     const isLoading = isHeld || traffic?.isLoading;
     const { isFetching, fetchedAt } = requestsIn(activity);
-    const hasChanged = this.#follow(tools, activity);
+    const hasChanged = this.#updateExpectation(tools, activity);
     // Tools that came with their document are no sign of more, where a request for more would be seen.
-    const isAsLoaded = this.#isFirstLook && !this.#frame && traffic && !this.#expects;
-    const hasStirred = this.#isFirstLook && changedAt !== undefined;
-    this.#isFirstLook = false;
-    if (isLoading || isFetching || ((hasChanged || hasStirred) && !isAsLoaded)) this.#busyAt = now;
+    const isAsLoaded = this.#isFirstPoll && !this.#frame && traffic && !this.#expects;
+    const hasMutated = this.#isFirstPoll && changedAt !== undefined;
+    this.#isFirstPoll = false;
+    if (isLoading || isFetching || ((hasChanged || hasMutated) && !isAsLoaded)) this.#busyAt = now;
     if (this.#busyAt === undefined) return 'ready';
 
     const stillFor = now - Math.max(this.#busyAt, changedAt ?? 0, fetchedAt ?? 0);
@@ -142,18 +170,18 @@ export class Wait {
   }
 
   /** Works out whether tools are to be expected. Says whether anything that bears on that has changed. */
-  #follow(tools: readonly RegisteredTool[], { leftAt = -1, traffic }: Activity): boolean {
+  #updateExpectation(tools: readonly RegisteredTool[], { leftAt = -1, traffic }: PageActivity): boolean {
     const addresses = addressesOf(this.#page, this.#frame);
     const hasMoved = addresses !== this.#addresses;
     const [hasGained, hasLost] = [hasOthers(tools, this.#tools), hasOthers(this.#tools, tools)];
     const promisedAt = Math.max(leftAt, traffic?.scriptAt ?? -1);
-    const isPromised = promisedAt > this.#promisedAt + LOOK_MS;
+    const isPromised = promisedAt > this.#promisedAt + POLL_MS;
 
     if (hasMoved) this.#expects = 'view';
     else if (hasLost || isPromised) this.#expects ??= 'more';
     if (hasGained) this.#expects = undefined;
     // At the first look it is not known whether the tools or the script came first.
-    if (traffic?.isLoading || (isPromised && this.#isFirstLook)) this.#expects ??= 'more';
+    if (traffic?.isLoading || (isPromised && this.#isFirstPoll)) this.#expects ??= 'more';
 
     this.#hasMoved ||= hasMoved;
     this.#addresses = addresses;
@@ -162,24 +190,28 @@ export class Wait {
     return hasMoved || hasGained || hasLost || isPromised;
   }
 
-  #quietMs({ traffic, fetchedAt }: Activity): number {
+  #quietMs({ traffic, fetchedAt }: PageActivity): number {
     if (this.#isToolless && traffic && !traffic.wantedData && traffic.scriptAt === undefined) return QUIET_MS;
     // A page tells of a response when it begins, and its body is still to come.
-    if (!this.#expects) return traffic || (!this.#hasMoved && fetchedAt === undefined) ? QUIET_MS : BLIND_QUIET_MS;
-    if (traffic || this.#expects === 'more') return PATIENCE_MS;
-    return this.#tools.length ? BLIND_PATIENCE_MS : MAX_SETTLING_MS;
+    if (!this.#expects) return traffic || (!this.#hasMoved && fetchedAt === undefined) ? QUIET_MS : NO_NETWORK_QUIET_MS;
+    if (traffic || this.#expects === 'more') return EXPECTING_QUIET_MS;
+    return this.#tools.length ? NO_NETWORK_EXPECTING_QUIET_MS : MAX_SETTLING_MS;
   }
 
-  #limitMs(activity: Activity): number {
+  #limitMs(activity: PageActivity): number {
     if (activity.isHeld) return MAX_HOLD_MS;
     const { isFetching, fetchedAt } = requestsIn(activity);
     const hasCallFetched = this.#frame && (isFetching || fetchedAt !== undefined);
-    return this.#expects || hasCallFetched ? MAX_SETTLING_MS : RESTLESS_MS;
+    return this.#expects || hasCallFetched ? MAX_SETTLING_MS : MAX_ANIMATING_MS;
   }
 }
 
 /** By the browser's account where there is one, and otherwise by the page's own. */
-function requestsIn({ traffic, requestedAt, fetchedAt }: Activity): Pick<Traffic, 'isFetching' | 'fetchedAt'> {
+function requestsIn({
+  traffic,
+  requestedAt,
+  fetchedAt,
+}: PageActivity): Pick<NetworkActivity, 'isFetching' | 'fetchedAt'> {
   return traffic ?? { isFetching: requestedAt !== undefined, fetchedAt };
 }
 

@@ -1,5 +1,5 @@
 // The two ends have different clocks, so times travel as ages.
-import type { Signs } from '../core/activity.js';
+import type { ActivitySignals } from '../core/activity.js';
 import { MAX_NOTE_LENGTH } from '../core/outcome.js';
 import type { JsonObject } from '../core/tool.js';
 
@@ -12,7 +12,13 @@ function readUrl(value: unknown): string | undefined {
   return typeof value === 'string' ? value.slice(0, MAX_NOTE_LENGTH) : undefined;
 }
 
-export function serializeActivitySignals({ changedAt, leftAt, requestedAt, fetchedAt, ...others }: Signs): JsonObject {
+export function serializeActivitySignals({
+  changedAt,
+  leftAt,
+  requestedAt,
+  fetchedAt,
+  ...others
+}: ActivitySignals): JsonObject {
   const [changed, left, requested, fetched] = [changedAt, leftAt, requestedAt, fetchedAt].map(flipTimeAndAge);
   return { ...others, changed, left, requested, fetched };
 }
@@ -25,7 +31,7 @@ export function parseActivitySignals({
   awaits,
   requested,
   fetched,
-}: JsonObject): Signs {
+}: JsonObject): ActivitySignals {
   return {
     isHeld: isHeld === true,
     changedAt: flipTimeAndAge(changed),

@@ -1,4 +1,4 @@
-import type { Signs } from '../core/activity.js';
+import type { ActivitySignals } from '../core/activity.js';
 import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
 import { readFaults } from '../core/faults.js';
 import type { ListRoom } from '../core/list-room.js';
@@ -16,7 +16,7 @@ export interface RemoteSource extends ToolSource {
   faults(): readonly Fault[];
   callWithProgress: NonNullable<ToolSource['callWithProgress']>;
   /** As of the latest message that had them. Absent where the far end gives none. */
-  signs(): Signs | undefined;
+  signs(): ActivitySignals | undefined;
   /** Resolves once the list and the signs are up to date, or after a moment if the far end is too busy to say. */
   refresh(fields?: object): Promise<unknown>;
   /** The document's JSON-LD, if it has any. */
@@ -53,7 +53,7 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
   let isOpen = true;
   let endCause = 'The page left or disconnected';
   let navigatingCallId: unknown;
-  let signs: Signs | undefined;
+  let signs: ActivitySignals | undefined;
 
   function receive(message: JsonObject): void {
     const { type, id, tools, faults, problems } = message;

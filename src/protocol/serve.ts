@@ -1,4 +1,4 @@
-import type { Signs } from '../core/activity.js';
+import type { ActivitySignals } from '../core/activity.js';
 import { messageOf, type PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import { progressFromSignal } from '../core/progress.js';
@@ -13,7 +13,7 @@ export interface ServeOptions {
   /** Runs each call, for an end that has to know which is under way. */
   around?(call: { id: number; name: string }, work: () => Promise<Outcome>): Promise<Outcome>;
   /** Read for every result, which carries them. An end that gives them also answers `refresh`. */
-  signs?(): Signs | undefined;
+  signs?(): ActivitySignals | undefined;
   /** Neither rejects. */
   refresh?(request: JsonObject): Promise<unknown> | undefined;
   linkedData?(): Promise<unknown[] | undefined>;

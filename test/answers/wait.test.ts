@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_SETTLING_MS } from '../../src/core/activity.js';
-import { MAX_HOLD_MS, Wait } from '../../src/hub/settling.js';
+import { MAX_HOLD_MS, SettleDetector } from '../../src/hub/settling.js';
 
 const STEP = 20;
 const START = 10_000;
@@ -15,7 +15,7 @@ function waitFor(kind, momentAt) {
   const page = { url: FRAME.url };
   const before =
     kind === 'call' ? { frame: FRAME, tools: toolsOf(1), addresses: `${page.url} ${FRAME.url}` } : { tools: [] };
-  const wait = new Wait(page, before, START);
+  const wait = new SettleDetector(page, before, START);
   for (let ms = 0; ms < 60_000; ms += STEP) {
     const { tools, url = FRAME.url, ...activity } = momentAt(ms);
     page.url = url;

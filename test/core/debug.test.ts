@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Connection } from '../../src/drivers/cdp/cdp.js';
+import { CdpConnection } from '../../src/drivers/cdp/connection.js';
 import { describeError } from '../../src/util/debug.js';
 import { takeListenerErrors } from '../support/listener-errors.js';
 
 test('a listener that throws is reported, and the others still get the event', () => {
   let receive;
-  const { root } = new Connection({ send() {}, close() {}, listen: (onMessage) => (receive = onMessage) });
+  const { root } = new CdpConnection({ send() {}, close() {}, listen: (onMessage) => (receive = onMessage) });
   const heard = [];
   root.on('Page.loadEventFired', ({ missing }) => missing.url);
   root.on('Page.loadEventFired', ({ timestamp }) => heard.push(timestamp));

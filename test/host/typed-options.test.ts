@@ -5,7 +5,7 @@ import { collectOrigins } from '../../src/cli/flags/relay.js';
 import { modelSettings } from '../../src/cli/model-settings.js';
 import { normalizeOptions } from '../../src/host/normalize-options.js';
 import { createPagewire } from '../../src/host/pagewire.js';
-import { findBrowser } from '../../src/sources/browser/find.js';
+import { findBrowser } from '../../src/sources/browser/find-browser.js';
 import { cacheFolder } from '../../src/sources/playground/cache.js';
 import { expandHome } from '../../src/util/node/home.js';
 import { temporaryFolder } from '../support/temporary-folder.js';

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createHost } from '../../src/host/host.js';
 import { PageRegistry } from '../../src/hub/page-registry.js';
 import { PLAYGROUND_TOOLS } from '../../src/protocol/playground/tools.js';
-import { Browsers } from '../../src/sources/browser/browsers.js';
+import { BrowserSource } from '../../src/sources/browser/source.js';
 import { PlaygroundRouter } from '../../src/sources/playground/router.js';
 import { ConnectedTabs } from '../../src/sources/playground/tabs.js';
 import { startRelay } from '../../src/sources/relay/relay.js';
@@ -118,7 +118,7 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
 
   test.each([false, true])('a tab, over CDP (intercepted: %s)', async (intercepts) => {
     const directory = new PageRegistry();
-    const browsers = new Browsers(directory, { cdp: [world.browser.wsEndpoint()], warn() {}, intercepts });
+    const browsers = new BrowserSource(directory, { cdp: [world.browser.wsEndpoint()], warn() {}, intercepts });
     onTestFinished(() => browsers.close());
     const page = await browsers.open(new URL(world.site.page(SCRIPT + STANDARD)));
     await expect.poll(() => directory.tools(page).length).toBe(6);

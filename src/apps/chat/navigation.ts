@@ -1,5 +1,5 @@
 import { PageRegistry } from '../../hub/page-registry.js';
-import { beforeArrival, settle } from '../../hub/settling.js';
+import { baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
 import { attachCurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
 import { pause, whenFound } from '../../util/waiting.js';
 
@@ -43,10 +43,10 @@ export async function waitForPageTools(ownTools: CurrentPageOptions['ownTools'],
   await pageLoaded();
   // Not the chat's own, which would name the tools before the page has set the element up.
   const directory = new PageRegistry();
-  const before = beforeArrival(directory);
+  const before = baselineBeforeOpen(directory);
   const { page, refresh, close } = attachCurrentPage(directory, { ownTools });
   await refresh();
-  await settle(directory, page, before, signal).finally(close);
+  await waitUntilSettled(directory, page, before, signal).finally(close);
 }
 
 async function pageLoaded(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { ConsoleEntry } from '../../core/access.js';
 import { ConsoleBuffer } from '../../core/console-buffer.js';
-import type { Session } from './cdp.js';
+import type { CdpSession } from './connection.js';
 import { loggedByBrowser, textOf } from './console-text.js';
 
 /** Enough to tell whose site it is. */
@@ -31,10 +31,10 @@ export class ConsoleRecorder {
   record = new ConsoleRecord();
   /** A function that gives the `UncaughtErrors` of the document that it runs in. Neither domain has those. */
   readonly uncaughtErrorsScript: string;
-  readonly #session: Session;
+  readonly #session: CdpSession;
   #isEnabled = false;
 
-  constructor(session: Session, rootId: string, uncaughtErrorsScript: string) {
+  constructor(session: CdpSession, rootId: string, uncaughtErrorsScript: string) {
     this.#session = session;
     this.uncaughtErrorsScript = uncaughtErrorsScript;
     session.onUnfiltered('Console.messageAdded', ({ message: { level, text: lead, url, line = 1, column = 1 } }) => {
@@ -58,13 +58,13 @@ export class ConsoleRecorder {
   /** Begins with what the browser still has. Resolves once all that was logged before this call is recorded. */
   async enable(): Promise<void> {
     this.#isEnabled = true;
-    await Promise.all([this.#session.tell('Console.enable'), this.#session.tell('Log.enable')]);
+    await Promise.all([this.#session.sendMayFail('Console.enable'), this.#session.sendMayFail('Log.enable')]);
   }
 
   /** A document from the back/forward cache brings its earlier messages, which enabling replays. */
   #restart(): void {
-    void this.#session.tell('Console.disable');
-    void this.#session.tell('Log.disable', undefined, () => {
+    void this.#session.sendMayFail('Console.disable');
+    void this.#session.sendMayFail('Log.disable', undefined, () => {
       this.record = new ConsoleRecord();
     });
     void this.enable();

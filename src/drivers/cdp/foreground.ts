@@ -1,4 +1,4 @@
-import type { Session } from './cdp.js';
+import type { CdpSession } from './connection.js';
 
 /** Most calls have ended by then, and cost nothing. */
 const SLOW_CALL_MS = 100;
@@ -9,7 +9,7 @@ const KEEP_MS = 120_000;
 
 /** A tab behind others draws no frames, so a tool that waits for one would hang. This has it act as if in front. */
 export class Foreground {
-  readonly #session: Session;
+  readonly #session: CdpSession;
   #calls = 0;
   #films = 0;
   readonly #timer = setTimeout(() => this.#calls && this.#switch(true), SLOW_CALL_MS).unref();
@@ -17,7 +17,7 @@ export class Foreground {
   #isOn = false;
   #feignedUntil = 0;
 
-  constructor(session: Session) {
+  constructor(session: CdpSession) {
     this.#session = session;
   }
 
@@ -48,13 +48,13 @@ export class Foreground {
 
   /** Unless it is filmed, a tab behind others draws once a second, and gives no picture. Returns the function that stops. */
   film(): () => void {
-    if (!this.#films++) void this.#session.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
-    return () => void (--this.#films || this.#session.tell('Page.stopScreencast'));
+    if (!this.#films++) void this.#session.sendMayFail('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+    return () => void (--this.#films || this.#session.sendMayFail('Page.stopScreencast'));
   }
 
   #switch(enabled: boolean): void {
     this.#isOn = enabled;
     this.#feignedUntil = enabled ? Infinity : performance.now() + ECHO_MS;
-    void this.#session.tell('Emulation.setFocusEmulationEnabled', { enabled });
+    void this.#session.sendMayFail('Emulation.setFocusEmulationEnabled', { enabled });
   }
 }

@@ -1,17 +1,17 @@
 import type { Frame } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
-import type { Session } from './cdp.js';
+import type { FrameDocument } from '../../sources/browser/frame-document.js';
+import type { NativeCallObserver } from '../../sources/browser/native-call-observer.js';
+import type { CdpSession } from './connection.js';
 import type { ConsoleRecorder } from './console-recorder.js';
-import type { FrameDocument } from './frame-document.js';
-import type { NativeCalls } from './native-calls.js';
 
 /** A tab's own session, or that of an out-of-process frame in it. */
-export interface Target {
-  session: Session;
+export interface CdpTarget {
+  session: CdpSession;
   /** The frame at its root. */
   frameId: string;
-  native: NativeCalls;
+  native: NativeCallObserver;
   /** Absent in a borrowed tab. */
   consoleRecorder?: ConsoleRecorder;
   /** Whether every document of it has the interceptor from its start, and so needs no word from the WebMCP domain. */
@@ -19,10 +19,10 @@ export interface Target {
 }
 
 /** A frame for as long as it shows one document. */
-export interface FrameState {
+export interface CdpFrame {
   readonly frameId: string;
   readonly parentId?: string;
-  readonly target: Target;
+  readonly target: CdpTarget;
   readonly facts: Frame;
   readonly allowed: Promise<boolean>;
   /** Resolves once it is known whether an empty document is to be read. */
@@ -37,10 +37,10 @@ export interface FrameState {
   hasWithdrawn?: boolean;
 }
 
-export const ERROR_PAGE = 'The browser could not load this address, and shows its error page.';
+export const ERROR_PAGE_HINT = 'The browser could not load this address, and shows its error page.';
 
 /** Stands for a document that can have no tools, and may say why. */
-export function withoutTools(text?: string): ToolSource {
+export function emptyToolSource(text?: string): ToolSource {
   return {
     tools: () => [],
     onChange: () => () => {},
@@ -49,19 +49,19 @@ export function withoutTools(text?: string): ToolSource {
   };
 }
 
-export async function refreshFrame(frame: FrameState): Promise<void> {
+export async function refreshFrame(frame: CdpFrame): Promise<void> {
   await frame.probing;
   await frame.reading;
   const nativeCount = frame.hasWithdrawn ? -1 : frame.changes;
   await frame.document?.refresh(frame.target.isIntercepted ? undefined : nativeCount);
 }
 
-export function urlOf(frame: FilteredFrame): string {
+export function urlOfFrame(frame: FilteredFrame): string {
   return frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
 }
 
 /** A document without an address of its own, such as a `srcdoc` one, goes by its parent's origin. */
-export function originOf(frame: FilteredFrame, parent: FrameState | undefined): string {
+export function originOfFrame(frame: FilteredFrame, parent: CdpFrame | undefined): string {
   if (frame.url.startsWith('about:') && parent) return parent.facts.origin;
   return frame.securityOrigin && frame.securityOrigin !== '://' ? frame.securityOrigin : `${frame.url.split(':')[0]}:`;
 }

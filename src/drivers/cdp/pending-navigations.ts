@@ -2,16 +2,16 @@ import type { PagewireError } from '../../core/errors.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
 import { LONGEST_TIMER_MS, whenFound } from '../../util/waiting.js';
-import type { Session } from './cdp.js';
-import { navigationTimedOut } from './open-errors.js';
+import type { CdpSession } from './connection.js';
+import { navigationTimeoutError } from './navigation-errors.js';
 
 export interface PendingNavigationsOptions {
   /** The tab's own. */
-  session: Session;
+  session: CdpSession;
   topFrameId: string;
   timeoutMs: number;
   /** Whether a navigation that begins now is an agent's doing. A person's own is never stopped. */
-  isAgentsDoing(): boolean;
+  isAgentActing(): boolean;
   /** Whether a call waits for this inner frame. Stopping one ends all that its tab is loading, so no other is stopped. */
   isAwaited(frameId: string): boolean;
   isDialogOpen(): boolean;
@@ -37,7 +37,7 @@ export class PendingNavigations {
   readonly #navigations = new Map<string, Navigation>();
   readonly #timeouts = createListeners<{ frameId: string; error: PagewireError }>();
   readonly #ends = createListeners();
-  #untold: PagewireError | undefined;
+  #unreportedTimeout: PagewireError | undefined;
   #pauses = 0;
 
   /** Fires as a navigation is stopped. */
@@ -51,7 +51,7 @@ export class PendingNavigations {
     });
   }
 
-  watch(session: Session, rootId: string): void {
+  watch(session: CdpSession, rootId: string): void {
     const withRequest = (id: string): [string, Navigation][] =>
       [...this.#navigations].filter(([, { requestId }]) => requestId === id);
     session.on('Page.frameStartedNavigating', ({ frameId, navigationType, url }) => {
@@ -83,19 +83,23 @@ export class PendingNavigations {
   }
 
   /** Whether the tab is navigating, and will be stopped if that takes too long. */
-  get isTimed(): boolean {
+  get isTimingNavigation(): boolean {
     return this.#navigations.get(this.#options.topFrameId)?.timer !== undefined;
   }
 
   /** Resolves once `isTimed` is false, or after one timeout's length. */
-  async untilEnded(): Promise<void> {
-    await whenFound(this.#ends.add, () => !this.isTimed, Math.min(this.#options.timeoutMs, LONGEST_TIMER_MS));
+  async waitForTimedNavigation(): Promise<void> {
+    await whenFound(
+      this.#ends.add,
+      () => !this.isTimingNavigation,
+      Math.min(this.#options.timeoutMs, LONGEST_TIMER_MS),
+    );
   }
 
   /** Gives the latest timeout once, to the caller that tells the agent of it. */
   takeTimeout(): PagewireError | undefined {
-    const error = this.#untold;
-    this.#untold = undefined;
+    const error = this.#unreportedTimeout;
+    this.#unreportedTimeout = undefined;
     return error;
   }
 
@@ -105,7 +109,7 @@ export class PendingNavigations {
   }
 
   /** The time that a person takes to answer is not the server's. */
-  async whileAsking<Answer>(ask: () => Promise<Answer> | undefined): Promise<Answer | undefined> {
+  async withTimeoutsPaused<Answer>(ask: () => Promise<Answer> | undefined): Promise<Answer | undefined> {
     this.#pauses++;
     try {
       return await ask();
@@ -116,11 +120,11 @@ export class PendingNavigations {
   }
 
   #begin(frameId: string, url: string): void {
-    const { isAgentsDoing, timeoutMs } = this.#options;
+    const { isAgentActing, timeoutMs } = this.#options;
     clearTimeout(this.#navigations.get(frameId)?.timer);
     const navigation: Navigation = { url };
     const expire = (): void => this.#expire(frameId, navigation);
-    if (isAgentsDoing()) navigation.timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS)).unref();
+    if (isAgentActing()) navigation.timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS)).unref();
     this.#navigations.set(frameId, navigation);
   }
 
@@ -130,9 +134,9 @@ export class PendingNavigations {
     if (this.#pauses || isDialogOpen()) return;
     if (frameId !== topFrameId && !isAwaited(frameId)) return;
     const origin = webOriginOf(url);
-    const error = navigationTimedOut({ origin, timeoutMs, hasPosted, hasResponse: unanswered === 0 });
-    this.#untold = error;
-    void session.tell('Page.stopLoading');
+    const error = navigationTimeoutError({ origin, timeoutMs, hasPosted, hasResponse: unanswered === 0 });
+    this.#unreportedTimeout = error;
+    void session.sendMayFail('Page.stopLoading');
     this.#end(frameId);
     this.#timeouts.emit({ frameId, error });
   }

@@ -1,34 +1,34 @@
 import type { Lender, PopUp, Surroundings, TabParts } from '../../automation/tab-parts.js';
 import type { Access } from '../../core/access.js';
-import { type Activity, MAX_SETTLING_MS, signsSince } from '../../core/activity.js';
+import { MAX_SETTLING_MS, mergeSignalsSince, type PageActivity } from '../../core/activity.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import type { Downloader } from '../../sources/browser/downloads.js';
+import type { DownloadingTab } from '../../sources/browser/downloads.js';
+import { NativeCallObserver } from '../../sources/browser/native-call-observer.js';
+import type { PageScripts } from '../../sources/browser/page-scripts.js';
 import { POP_UP_REFUSED } from '../../sources/browser/pop-ups.js';
 import { createListeners } from '../../util/listeners.js';
 import { atMost } from '../../util/timeout.js';
-import type { Connection, Session } from './cdp.js';
+import { ActiveCallTracker } from './active-calls.js';
+import type { CdpConnection, CdpSession } from './connection.js';
 import { ConsoleRecorder } from './console-recorder.js';
-import { Errands } from './errands.js';
-import type { Exceptions } from './exceptions.js';
+import type { ExceptionCollector } from './exception-collector.js';
 import { Foreground } from './foreground.js';
-import type { FrameState } from './frame.js';
-import { Frames } from './frames.js';
-import { Loading } from './loading.js';
-import { NativeCalls } from './native-calls.js';
+import type { CdpFrame } from './frame.js';
+import { FrameManager } from './frame-manager.js';
+import { LifecycleWatcher } from './lifecycle-watcher.js';
 import { callUntilNavigationTimeout, type ToolPlace } from './navigating-call.js';
-import { cannotOpen, isNoPage } from './open-errors.js';
-import type { PageScripts } from './page-scripts.js';
+import { downloadInsteadOfPageError, navigationFailedError } from './navigation-errors.js';
+import { NetworkManager } from './network-manager.js';
 import { PendingNavigations } from './pending-navigations.js';
-import { TabRequests } from './requests.js';
 
-export interface TabOptions {
+export interface CdpTabOptions {
   directory: Pick<PageDirectory, 'attach' | 'activate' | 'updatePage' | 'removePage' | 'report'>;
-  connection: Connection;
+  connection: CdpConnection;
   surroundings: Surroundings;
   /** Absent for a tab that is borrowed: it has one session, and another source reads its tools. */
   scripts?: PageScripts;
@@ -38,7 +38,7 @@ export interface TabOptions {
   isIntercepted?: boolean;
   /** Its browser tells of downloads, with their paths. */
   savesDownloads?: boolean;
-  exceptions?: Exceptions;
+  exceptions?: ExceptionCollector;
   navigationTimeoutMs?: number;
   /** Agents may read its console. */
   recordsConsole?: boolean;
@@ -46,10 +46,10 @@ export interface TabOptions {
 
 const RESPONSE_MS = 30_000;
 /** Longer than the gap between two looks at a page that is waited for. */
-const LOOK_GAP_MS = 100;
+const POLL_GAP_MS = 100;
 
 /** One tab: its sessions, and the parts that follow them. */
-export class Tab implements Downloader, Lender {
+export class CdpTab implements DownloadingTab, Lender {
   readonly id: string;
   readonly page: Page;
   /** Resolves once the tab is set up and the frames that it already had are known. False if it crashed first. */
@@ -57,34 +57,34 @@ export class Tab implements Downloader, Lender {
   readonly downloading = new Map<string, number>();
   /** Hears of a tab that this one has opened, while that is still paused. */
   readonly popUps = createListeners<PopUp>();
-  readonly #session: Session;
-  readonly #options: TabOptions;
-  readonly #frames: Frames;
-  readonly #requests = new TabRequests();
+  readonly #session: CdpSession;
+  readonly #options: CdpTabOptions;
+  readonly #frames: FrameManager;
+  readonly #network = new NetworkManager();
   readonly #foreground: Foreground;
-  readonly #loading: Loading;
+  readonly #lifecycle: LifecycleWatcher;
   readonly #navigations: PendingNavigations;
-  readonly #errands: Errands;
+  readonly #calls: ActiveCallTracker;
   /** A frame that is made for a download never gets a document. */
   readonly #attached = new Set<string>();
   /** Set while an address is opened, which may turn out to be a file. */
   #onDownload: ((note: string) => void) | undefined;
   #accesses = 0;
-  #isLentOut = false;
+  #isLeased = false;
   #isRecording = false;
   /** The calls under way that may change the page, and when the latest ended. */
   #actions = 0;
   #actedAt = -Infinity;
-  #hasToldOfPopUp = false;
+  #hasReportedPopUp = false;
 
-  constructor(targetId: string, session: Session, page: Page, options: TabOptions) {
+  constructor(targetId: string, session: CdpSession, page: Page, options: CdpTabOptions) {
     this.id = targetId;
     this.#session = session;
     this.page = page;
     this.#options = options;
     const call = this.#call.bind(this);
     const onActive = (): unknown => this.#foreground.isFeigned || options.directory.activate(page);
-    this.#frames = new Frames({
+    this.#frames = new FrameManager({
       directory: options.directory,
       page,
       scripts: options.scripts,
@@ -92,22 +92,29 @@ export class Tab implements Downloader, Lender {
       call,
     });
     const { unattended, navigationTimeoutMs: timeoutMs = DEFAULT_NAVIGATION_TIMEOUT_MS } = options;
-    this.#loading = new Loading((frameId) => this.#requests.isReceivingScript(frameId), timeoutMs);
+    this.#lifecycle = new LifecycleWatcher((frameId) => this.#network.isReceivingScript(frameId), timeoutMs);
     this.#navigations = new PendingNavigations({
       session,
       topFrameId: targetId,
       timeoutMs,
-      isAgentsDoing: () => unattended || this.#actions > 0 || performance.now() - this.#actedAt < MAX_SETTLING_MS,
-      isAwaited: (frameId) => this.#loading.isAwaited(frameId) || this.#errands.isAtWorkIn(frameId),
-      isDialogOpen: () => this.#errands.isBlocked,
+      isAgentActing: () => unattended || this.#actions > 0 || performance.now() - this.#actedAt < MAX_SETTLING_MS,
+      isAwaited: (frameId) => this.#lifecycle.isAwaited(frameId) || this.#calls.hasCallIn(frameId),
+      isDialogOpen: () => this.#calls.isDialogOpen,
     });
     this.#navigations.onTimeout(() => this.#actions || this.#reportTimeout());
     const report = this.report.bind(this);
-    this.#errands = new Errands({ session, page, frames: this.#frames, loading: this.#loading, unattended, report });
-    if (page.owned || !options.scripts) this.#requests.enable();
+    this.#calls = new ActiveCallTracker({
+      session,
+      page,
+      frames: this.#frames,
+      loading: this.#lifecycle,
+      unattended,
+      report,
+    });
+    if (page.owned || !options.scripts) this.#network.enable();
     this.#foreground = new Foreground(session);
     session.onEnd(() => {
-      this.#loading.clear();
+      this.#lifecycle.clear();
       options.directory.removePage(page);
     });
     if (page.owned) this.#recordConsole();
@@ -116,11 +123,12 @@ export class Tab implements Downloader, Lender {
 
   /** Goes to a URL, and resolves when the page has loaded and its tools are listed. */
   navigate(url: URL, signal?: AbortSignal): Promise<void> {
-    this.#requests.enable();
+    this.#network.enable();
     this.exceptions?.enable();
     const load = async (): Promise<void> => {
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
-        if (this.#frames.get(this.id)?.facts.url.startsWith('about:') ?? true) this.#loading.expect(this.id);
+        if (this.#frames.get(this.id)?.facts.url.startsWith('about:') ?? true)
+          this.#lifecycle.expectNavigation(this.id);
       });
       const download = new Promise<string>((resolve) => {
         this.#onDownload = resolve;
@@ -129,26 +137,26 @@ export class Tab implements Downloader, Lender {
         const replied = navigation.catch((error) => ({ errorText: messageOf(error) }));
         let reply = await atMost(RESPONSE_MS, replied);
         // The browser replies once the navigation has been stopped.
-        while (!reply && this.#navigations.isTimed) reply = await atMost(RESPONSE_MS, replied);
+        while (!reply && this.#navigations.isTimingNavigation) reply = await atMost(RESPONSE_MS, replied);
         const timeout = this.#navigations.takeTimeout();
         if (timeout) throw new PagewireError(timeout.code, `Can't open ${url.href}. ${timeout.message}`);
         if (reply && 'isDownload' in reply && reply.isDownload)
-          throw isNoPage(url, await atMost(MAX_SETTLING_MS, download));
+          throw downloadInsteadOfPageError(url, await atMost(MAX_SETTLING_MS, download));
         const failure = reply ? reply.errorText : `the browser gave no answer in ${RESPONSE_MS / 1000} s`;
-        if (failure) throw cannotOpen(url, failure);
+        if (failure) throw navigationFailedError(url, failure);
       } finally {
         this.#onDownload = undefined;
       }
-      await this.#loading.finished(this.id, signal);
+      await this.#lifecycle.waitForLoad(this.id, signal);
       await this.refresh();
     };
-    return this.#acting(() => this.#errands.opening(load));
+    return this.#acting(() => this.#calls.whileOpening(load));
   }
 
   /** Its code is loaded at the first call, so a page that is never read pays nothing. */
   async access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const { withAccess } = await import('../../automation/access.js');
-    if (this.#isLentOut)
+    if (this.#isLeased)
       throw new PagewireError('unavailable', 'A custom tool of another tab is at work in this one. Try again.');
     this.#accesses++;
     return this.#lend(progress, (parts) => withAccess(parts, progress, work)).finally(() => this.#accesses--);
@@ -156,32 +164,32 @@ export class Tab implements Downloader, Lender {
 
   async lendOut(progress: Progress, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
     await this.ready;
-    if (this.#accesses || this.#isLentOut)
+    if (this.#accesses || this.#isLeased)
       throw new PagewireError('unavailable', 'Another call is at work in that tab. Try again.');
-    this.#isLentOut = true;
+    this.#isLeased = true;
     return this.#lend(progress, work).finally(() => {
-      this.#isLentOut = false;
+      this.#isLeased = false;
     });
   }
 
   #lend(progress: Progress, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
     const origin = this.#frames.get(this.id)?.facts.origin ?? '';
-    return this.#errands.run({ progress, origin }, (errand) => {
-      if (progress.permissions.mayAct) this.#requests.enable();
+    return this.#calls.run({ progress, origin }, (errand) => {
+      if (progress.permissions.mayAct) this.#network.enable();
       const parts = {
         id: this.id,
         session: this.#session,
         connection: this.#options.connection,
         surroundings: this.#options.surroundings,
         frames: this.#frames,
-        loading: this.#loading,
+        loading: this.#lifecycle,
         navigations: this.#navigations,
         foreground: this.#foreground,
         errand,
         isBorrowed: !this.#options.scripts,
         isOwned: Boolean(this.page.owned),
         isHeadless: Boolean(this.page.isHeadless),
-        isBlocked: () => this.#errands.isBlocked,
+        isBlocked: () => this.#calls.isDialogOpen,
         onPopUp: this.popUps.add,
         navigate: (url: URL) => this.navigate(url, progress.signal),
       };
@@ -191,9 +199,9 @@ export class Tab implements Downloader, Lender {
   }
 
   /** For a call that reaches its tool by another way. The tab's dialogs are that call's meanwhile. */
-  attend(origin: string, progress: Progress, call: () => Promise<Outcome>): Promise<Outcome> {
+  trackExternalCall(origin: string, progress: Progress, call: () => Promise<Outcome>): Promise<Outcome> {
     const run = (progress: Progress): Promise<Outcome> =>
-      this.#errands.run({ progress, origin }, () => unlessCanceled(progress.signal, call));
+      this.#calls.run({ progress, origin }, () => unlessCanceled(progress.signal, call));
     return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(this.#frames.get(this.id)), progress, run));
   }
 
@@ -202,19 +210,19 @@ export class Tab implements Downloader, Lender {
   }
 
   /** A refresh for whoever waits for the page, which may need animation frames in order to get on. */
-  look(): Promise<void> {
-    if (this.page.owned) setTimeout(this.#foreground.hold(), LOOK_GAP_MS).unref();
+  poll(): Promise<void> {
+    if (this.page.owned) setTimeout(this.#foreground.hold(), POLL_GAP_MS).unref();
     return this.refresh();
   }
 
-  activity(since: number): Activity | undefined {
-    if (this.#errands.isBlocked) return undefined;
-    const traffic = this.#requests.since(since, this.#matters);
-    traffic.isLoading ||= this.#loading.isAnyUnderWay(since, this.#matters);
+  activity(since: number): PageActivity | undefined {
+    if (this.#calls.isDialogOpen) return undefined;
+    const traffic = this.#network.trafficSince(since, this.#matters);
+    traffic.isLoading ||= this.#lifecycle.isAnyLoading(since, this.#matters);
     for (const beganAt of this.downloading.values()) traffic.isFetching ||= beganAt >= since;
-    const awaits = traffic.isLoading ? this.#requests.awaitedSince(since, this.#isOfTopOrigin) : undefined;
-    const isSilent = this.#frames.isSilent && !this.#loading.awaitsServer(this.id);
-    return { ...signsSince(since, this.#frames.signs()), traffic, awaits, isSilent };
+    const awaits = traffic.isLoading ? this.#network.awaitedSince(since, this.#isOfTopOrigin) : undefined;
+    const isSilent = this.#frames.isSilent && !this.#lifecycle.awaitsServer(this.id);
+    return { ...mergeSignalsSince(since, this.#frames.signs()), traffic, awaits, isSilent };
   }
 
   /** Another origin's frame may be one that the policy hides. */
@@ -222,13 +230,13 @@ export class Tab implements Downloader, Lender {
     this.#frames.get(frameId)?.facts.origin === this.#frames.get(this.id)?.facts.origin;
 
   readonly #matters = (frameId: string): boolean =>
-    !this.#frames.get(frameId)?.facts.blocked || this.#errands.isAtWorkIn(frameId);
+    !this.#frames.get(frameId)?.facts.blocked || this.#calls.hasCallIn(frameId);
 
-  has(frameId: string): boolean {
+  hasFrame(frameId: string): boolean {
     return frameId === this.id || this.#attached.has(frameId) || this.#frames.get(frameId) !== undefined;
   }
 
-  get exceptions(): Exceptions | undefined {
+  get exceptions(): ExceptionCollector | undefined {
     return this.#options.exceptions;
   }
 
@@ -238,7 +246,7 @@ export class Tab implements Downloader, Lender {
 
   /** What happens in a tab of the user's is no agent's business until one has used it. */
   report(note: string): void {
-    if (this.#requests.isEnabled) this.#options.directory.report(this.page, note);
+    if (this.#network.isEnabled) this.#options.directory.report(this.page, note);
   }
 
   reportDownload(note: string): void {
@@ -248,8 +256,8 @@ export class Tab implements Downloader, Lender {
 
   /** Once for each call, since a page may go on trying without end. */
   reportRefusedPopUp(): void {
-    if (!this.#hasToldOfPopUp) this.report(POP_UP_REFUSED);
-    this.#hasToldOfPopUp = true;
+    if (!this.#hasReportedPopUp) this.report(POP_UP_REFUSED);
+    this.#hasReportedPopUp = true;
   }
 
   release(): void {
@@ -257,30 +265,30 @@ export class Tab implements Downloader, Lender {
   }
 
   /** Nothing here waits for an answer, because a new target is paused until the last command. */
-  async #watch(session: Session, frameId: string): Promise<boolean> {
+  async #watch(session: CdpSession, frameId: string): Promise<boolean> {
     const { connection, scripts, isIntercepted = false } = this.#options;
     /** The frames in other processes that the target has already. They are announced before the reply that asks for them. */
     let children: Promise<unknown>[] | undefined = [];
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const child = connection.adopt(sessionId, session);
+      const child = connection.createSession(sessionId, session);
       if (targetInfo.type === 'iframe') {
         const watching = this.#watch(child, targetInfo.targetId);
         children?.push(watching);
       } else if (this.exceptions && this.page.owned) {
         this.exceptions.watch(child);
-        void child.tell('Runtime.runIfWaitingForDebugger');
+        void child.sendMayFail('Runtime.runIfWaitingForDebugger');
       } else
         void child
-          .tell('Runtime.runIfWaitingForDebugger')
-          .then(() => session.tell('Target.detachFromTarget', { sessionId }));
+          .sendMayFail('Runtime.runIfWaitingForDebugger')
+          .then(() => session.sendMayFail('Target.detachFromTarget', { sessionId }));
     });
-    this.#loading.watch(session, frameId, (leaving) => this.#errands.noteDeparture(leaving));
+    this.#lifecycle.watch(session, frameId, (leaving) => this.#calls.noteNavigation(leaving));
     this.#navigations.watch(session, frameId);
     session.on('Page.frameAttached', ({ frameId: id }) => this.#attached.add(id));
     session.on('Page.frameDetached', ({ frameId: id }) => this.#attached.delete(id));
     session.on('Page.frameNavigated', ({ frame }) => frame.parentId || this.#attached.clear());
-    void session.tell('Page.enable');
-    this.#requests.watch(session, this.#loading);
+    void session.sendMayFail('Page.enable');
+    this.#network.watch(session, this.#lifecycle);
     this.exceptions?.watch(session);
     if (!this.#options.savesDownloads)
       session.on('Page.downloadWillBegin', ({ suggestedFilename: name }) =>
@@ -288,37 +296,37 @@ export class Tab implements Downloader, Lender {
           `The page began to download ${JSON.stringify(name)}, to where its browser keeps downloads.`,
         ),
       );
-    const native = new NativeCalls(session);
+    const native = new NativeCallObserver(session);
     const consoleRecorder = scripts && new ConsoleRecorder(session, frameId, scripts.uncaughtErrors);
     if (this.#isRecording) void consoleRecorder?.enable();
     const surveyed = this.#frames.watch({ session, frameId, native, consoleRecorder, isIntercepted });
     if (scripts && !isIntercepted) native.enable();
     const added = (scripts?.early ?? []).map((source) =>
-      session.tell('Page.addScriptToEvaluateOnNewDocument', {
+      session.sendMayFail('Page.addScriptToEvaluateOnNewDocument', {
         source,
         runImmediately: scripts?.late.includes(source),
       }),
     );
-    const announced = session.tell('Target.setAutoAttach', {
+    const announced = session.sendMayFail('Target.setAutoAttach', {
       autoAttach: true,
       waitForDebuggerOnStart: true,
       flatten: true,
       // Workers are paused even where the filter leaves them out, and would then never start.
       filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
     });
-    void session.tell('Runtime.runIfWaitingForDebugger');
+    void session.sendMayFail('Runtime.runIfWaitingForDebugger');
     await Promise.all([surveyed, announced]);
     await Promise.all(children);
     children = undefined;
     return (await Promise.all(added)).every(Boolean);
   }
 
-  #call(frame: FrameState, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
-    const call = (progress: Progress): Promise<Outcome> => this.#errands.call(frame, progress, name, input);
+  #call(frame: CdpFrame, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
+    const call = (progress: Progress): Promise<Outcome> => this.#calls.call(frame, progress, name, input);
     return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(frame), progress, call));
   }
 
-  #placeOf(frame: FrameState | undefined): ToolPlace {
+  #placeOf(frame: CdpFrame | undefined): ToolPlace {
     return {
       navigations: this.#navigations,
       holdsTool: (frameId) => this.#frames.isWithin(frame, frameId),
@@ -329,7 +337,7 @@ export class Tab implements Downloader, Lender {
   async #acting<Result>(work: () => Promise<Result>): Promise<Result> {
     this.#actions++;
     this.#recordConsole();
-    this.#hasToldOfPopUp = false;
+    this.#hasReportedPopUp = false;
     try {
       return await work();
     } finally {
@@ -352,7 +360,7 @@ export class Tab implements Downloader, Lender {
   }
 
   async #awake(call: () => Promise<Outcome>): Promise<Outcome> {
-    this.#requests.enable();
+    this.#network.enable();
     const letRest = this.page.owned ? this.#foreground.hold() : undefined;
     try {
       return await this.#acting(call);

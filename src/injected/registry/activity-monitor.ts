@@ -1,4 +1,4 @@
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import { attempt } from '../../util/ignore.js';
 import type { Untyped } from './dialects.js';
 import { areToolsPending } from './wait-for-tools.js';
@@ -10,7 +10,7 @@ const UNLOAD_EVENTS = ['beforeunload', 'pagehide'];
 
 /** Notices that this document is at work. The DOM is watched only around calls, and while somebody asks. */
 export class DocumentActivityMonitor {
-  readonly #signals: Signs = {};
+  readonly #signals: ActivitySignals = {};
   readonly #observer = new MutationObserver((records) => this.#onMutations(records));
   #isObserving = false;
   #calls = 0;
@@ -33,7 +33,7 @@ export class DocumentActivityMonitor {
     return this.#unload.signal;
   }
 
-  read(): Signs {
+  read(): ActivitySignals {
     this.#observe();
     return { ...this.#signals, isHeld: areToolsPending() || undefined };
   }

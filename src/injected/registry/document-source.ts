@@ -1,4 +1,4 @@
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import { messageOf, unknownTool } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
@@ -28,7 +28,7 @@ export interface DocumentSource extends ToolSource {
     input: JsonObject,
     progress: Progress,
   ): Promise<Outcome>;
-  signs(): Signs;
+  signs(): ActivitySignals;
   /** Aborts when the document next begins to go. No answer may wait for a task after that. */
   leaving(): AbortSignal;
   /** Reads the registries now; with `all`, also one that has announced no change. The list is empty until then. */

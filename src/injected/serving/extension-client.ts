@@ -1,4 +1,4 @@
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import { ChannelMultiplexer } from '../../protocol/multiplexer.js';
 import { serveToolSource } from '../../protocol/serve.js';
 import type { Channel } from '../../protocol/session.js';
@@ -55,7 +55,7 @@ function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean,
   }
 
   /** Read just before each result is sent, which is the moment to tell of a new route too. */
-  function signs(): Signs {
+  function signs(): ActivitySignals {
     sendPageInfo();
     return withParserSignals(withRequestSignals(source.signs()));
   }

@@ -2,7 +2,7 @@ import { createBatchReader, PENDING_POLL_LIMIT, takeMessageBatch } from '../../p
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 
-/** The page's end of a channel that only the far end can start anything on: see drivers/cdp/port.ts. */
+/** The page's end of a channel that only the far end can start anything on: see drivers/cdp/main-world.ts. */
 export interface LongPollChannel extends Channel {
   /** Delivers a batch of messages, and resolves to the next batch that goes the other way. */
   exchange(batch: string): Promise<string>;

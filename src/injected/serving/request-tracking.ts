@@ -1,6 +1,6 @@
 // Without a debugger, only the page can tell that it waits for a request. Its `fetch` and `XMLHttpRequest` are proxied
 // during a call and while pagewire waits for the page, and are left alone at all other times.
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import type { Untyped } from '../registry/dialects.js';
 import { proxyMethod } from '../registry/proxy-method.js';
 
@@ -28,7 +28,7 @@ export async function trackRequestsDuring<Result>(call: () => Promise<Result>): 
   }
 }
 
-export function withRequestSignals(signs: Signs): Signs {
+export function withRequestSignals(signs: ActivitySignals): ActivitySignals {
   startTracking();
   return { ...signs, requestedAt: [...pending].at(-1)?.at, fetchedAt };
 }

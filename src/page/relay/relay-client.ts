@@ -1,4 +1,4 @@
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import type { DocumentSource } from '../../injected/registry/document-source.js';
 import { readJsonLd } from '../../injected/registry/json-ld.js';
@@ -40,7 +40,7 @@ export function serveToRelay(
   }
 
   /** Read just before each result is sent, which is the moment to tell of a new route too. */
-  function signs(): Signs | undefined {
+  function signs(): ActivitySignals | undefined {
     if (url !== location.href) sendPageInfo();
     return source.signs && withParserSignals(withRequestSignals(source.signs()));
   }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import WebSocket from 'ws';
 import { messageOf, PagewireError } from '../../core/errors.js';
-import { Connection } from '../../drivers/cdp/cdp.js';
+import { CdpConnection } from '../../drivers/cdp/connection.js';
 import { ignore } from '../../util/ignore.js';
 
 /** Long enough for a person to answer Chrome's question whether to allow the connection. */
@@ -17,7 +17,7 @@ export async function attachBrowser(
   endpoint: URL,
   givenHeaders: Record<string, string> | undefined,
   signal: AbortSignal,
-): Promise<Connection> {
+): Promise<CdpConnection> {
   const url = new URL(endpoint);
   const headers = new Headers(givenHeaders);
   if (url.username || url.password) {
@@ -26,7 +26,7 @@ export async function attachBrowser(
     url.username = url.password = '';
   }
   try {
-    const socketUrl = url.protocol.startsWith('http') ? await discover(url, headers, signal) : url;
+    const socketUrl = url.protocol.startsWith('http') ? await discoverSocketUrl(url, headers, signal) : url;
     const options = {
       headers: Object.fromEntries(headers),
       handshakeTimeout: HANDSHAKE_MS,
@@ -34,7 +34,7 @@ export async function attachBrowser(
       maxPayload: 0,
     };
     const socket = new WebSocket(socketUrl, options);
-    socket.once('upgrade', (response) => endWhenSilent(socket, response.socket));
+    socket.once('upgrade', (response) => startHeartbeat(socket, response.socket));
     await once(socket, 'open', { signal }).catch((cause) => {
       // Ending a handshake is reported as one more error.
       socket.on('error', ignore()).terminate();
@@ -50,13 +50,13 @@ export async function attachBrowser(
   }
 }
 
-async function discover(base: URL, headers: Headers, signal: AbortSignal): Promise<URL> {
+async function discoverSocketUrl(base: URL, headers: Headers, signal: AbortSignal): Promise<URL> {
   const prefix = base.pathname.replace(/(\/json\/version)?\/?$/, '');
   const url = new URL(`${prefix}/json/version${base.search}`, base);
   // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and it then never fires.
-  const patience = new AbortController();
-  setTimeout(() => patience.abort(new Error(`no answer in ${DISCOVERY_MS / 1000} s`)), DISCOVERY_MS).unref();
-  const response = await fetch(url, { headers, signal: AbortSignal.any([signal, patience.signal]) });
+  const timeout = new AbortController();
+  setTimeout(() => timeout.abort(new Error(`no answer in ${DISCOVERY_MS / 1000} s`)), DISCOVERY_MS).unref();
+  const response = await fetch(url, { headers, signal: AbortSignal.any([signal, timeout.signal]) });
   // A Chrome whose debugging was switched on at chrome://inspect serves the socket alone.
   if (!response.ok && response.status !== 404) throw new Error(`it answered HTTP ${response.status}`);
   const reported = new URL(
@@ -70,7 +70,7 @@ async function discover(base: URL, headers: Headers, signal: AbortSignal): Promi
 }
 
 /** A remote browser can vanish without closing the socket. Any byte is a sign of life, since a message can take minutes. */
-function endWhenSilent(socket: WebSocket, carrier: Socket): void {
+function startHeartbeat(socket: WebSocket, carrier: Socket): void {
   let bytesAtPing = -1;
   const heartbeat = setInterval(() => {
     if (carrier.bytesRead === bytesAtPing) return socket.terminate();
@@ -90,8 +90,8 @@ function sendWithPings(socket: WebSocket, message: string): void {
   socket.send(rest, { binary: false });
 }
 
-function connectionOver(socket: WebSocket): Connection {
-  return new Connection({
+function connectionOver(socket: WebSocket): CdpConnection {
+  return new CdpConnection({
     send: (message) => sendWithPings(socket, message),
     listen: (onMessage, onClose) =>
       void socket

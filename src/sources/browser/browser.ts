@@ -2,15 +2,15 @@ import type { Protocol } from 'devtools-protocol';
 import type { Surroundings } from '../../automation/tab-parts.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
-import type { Session } from '../../drivers/cdp/cdp.js';
-import { Exceptions } from '../../drivers/cdp/exceptions.js';
-import { Tab, type TabOptions } from '../../drivers/cdp/tab.js';
+import type { CdpSession } from '../../drivers/cdp/connection.js';
+import { ExceptionCollector } from '../../drivers/cdp/exception-collector.js';
+import { CdpTab, type CdpTabOptions } from '../../drivers/cdp/tab.js';
 import { atMost } from '../../util/timeout.js';
+import { createWindowIdMapper } from '../window-ids.js';
 import { saveDownloads } from './downloads.js';
-import { PopUps } from './pop-ups.js';
-import { windowNumbers } from './window-numbers.js';
+import { PopUpLimiter } from './pop-ups.js';
 
-export interface BrowserOptions extends Omit<TabOptions, 'surroundings'> {
+export interface CdpBrowserOptions extends Omit<CdpTabOptions, 'surroundings'> {
   directory: PageDirectory;
   /** Ends a browser that pagewire launched. One that it attached to has none. */
   quit?(): Promise<void>;
@@ -24,49 +24,49 @@ export interface BrowserOptions extends Omit<TabOptions, 'surroundings'> {
 }
 
 /** A frozen or discarded tab never answers, and the others must not wait for it. */
-const SURVEY_MS = 1000;
+const FIRST_LISTING_MS = 1000;
 const COMMAND_MS = 30_000;
-const GOODBYE_MS = 1000;
+const CLOSE_MS = 1000;
 const RESUME_MS = 5000;
 
 /** One browser, whose every tab is a page in the directory. */
-export class Browser {
-  readonly #options: BrowserOptions;
-  readonly #tabs = new Map<string, Tab>();
+export class CdpBrowser {
+  readonly #options: CdpBrowserOptions;
+  readonly #tabs = new Map<string, CdpTab>();
   readonly #windowNumber: (windowId?: number) => number;
-  readonly #popUps = new PopUps();
+  readonly #popUps = new PopUpLimiter();
   /** The empty tab that a launched browser starts with, which the first page takes over. */
-  #spare: Promise<string> | undefined;
+  #initialTab: Promise<string> | undefined;
   #onTab: ((targetId: string) => void) | undefined;
   #opening = 0;
   #isHeadless: boolean;
   readonly #surroundings: Surroundings = {
     tabOf: (frameId) => this.#tabOf(frameId),
-    openTab: async () => (await this.#ownTab()).id,
+    openTab: async () => (await this.#openOwnedTab()).id,
     closeTab: (targetId) => this.#closeTab(targetId),
     downloadFolder: () => this.#options.downloadFolder(),
   };
 
-  private constructor(options: BrowserOptions) {
+  private constructor(options: CdpBrowserOptions) {
     this.#options = options;
     this.#isHeadless = options.unattended;
-    this.#windowNumber = windowNumbers(options.directory);
+    this.#windowNumber = createWindowIdMapper(options.directory);
   }
 
-  static async start(options: BrowserOptions): Promise<Browser> {
-    const browser = new Browser(options);
+  static async start(options: CdpBrowserOptions): Promise<CdpBrowser> {
+    const browser = new CdpBrowser(options);
     const { root } = options.connection;
     if (options.quit) {
-      browser.#spare = new Promise((resolve) => {
+      browser.#initialTab = new Promise((resolve) => {
         browser.#onTab = resolve;
       });
     }
-    root.onUnfiltered('Target.attachedToTarget', (event) => browser.#adopt(event));
+    root.onUnfiltered('Target.attachedToTarget', (event) => browser.#onAttached(event));
     root.onEnd(() => void options.quit?.());
     const { downloads: folder, unattended } = options;
     if (folder) saveDownloads(root, { folder, unattended, tabOf: (frameId) => browser.#downloaderOf(frameId) });
     if (!options.quit) {
-      void root.tell('Browser.getVersion', undefined, ({ userAgent }) => {
+      void root.sendMayFail('Browser.getVersion', undefined, ({ userAgent }) => {
         browser.#isHeadless = userAgent.includes('HeadlessChrome');
       });
     }
@@ -80,7 +80,7 @@ export class Browser {
     );
     if (!options.quit)
       await atMost(
-        SURVEY_MS,
+        FIRST_LISTING_MS,
         Promise.all([...browser.#tabs.values()].map((tab) => tab.ready.then(() => tab.refresh()))),
       );
     return browser;
@@ -91,13 +91,13 @@ export class Browser {
   }
 
   /** The number of tabs, with those that are being opened. */
-  get load(): number {
+  get tabCount(): number {
     return this.#tabs.size + this.#opening;
   }
 
   async open(url: URL, signal?: AbortSignal): Promise<Page> {
     const { directory } = this.#options;
-    const tab = await this.#ownTab();
+    const tab = await this.#openOwnedTab();
     const { id: targetId } = tab;
     try {
       await tab.navigate(url, signal);
@@ -118,11 +118,11 @@ export class Browser {
     if (quit) return quit();
     for (const tab of this.#tabs.values()) tab.release();
     const closings = [...opened].map((targetId) => this.#closeTab(targetId));
-    await atMost(GOODBYE_MS, Promise.all([...closings, connection.root.tell('Browser.getVersion')]));
+    await atMost(CLOSE_MS, Promise.all([...closings, connection.root.sendMayFail('Browser.getVersion')]));
     connection.close();
   }
 
-  async #ownTab(): Promise<Tab> {
+  async #openOwnedTab(): Promise<CdpTab> {
     this.#opening++;
     const targetId = await this.#readyTab().finally(() => this.#opening--);
     const tab = this.#tabs.get(targetId);
@@ -148,8 +148,8 @@ export class Browser {
   }
 
   async #emptyTab(): Promise<string> {
-    const spare = this.#spare;
-    this.#spare = undefined;
+    const spare = this.#initialTab;
+    this.#initialTab = undefined;
     const targetId = spare && (await atMost(COMMAND_MS, spare));
     if (targetId && this.#tabs.get(targetId)?.page.url === 'about:blank') return targetId;
     // A tab that opens in front raises its window, and takes the person's keys.
@@ -169,22 +169,22 @@ export class Browser {
     );
   }
 
-  #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+  #onAttached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
     const { directory, connection, quit, downloads, opened } = this.#options;
     const { targetId, url, title, subtype } = targetInfo;
     // The sessions that the console and custom tools have for themselves are announced here too.
     if (this.#tabs.has(targetId) || targetInfo.type !== 'page') return;
-    const session = connection.adopt(sessionId, connection.root);
+    const session = connection.createSession(sessionId, connection.root);
     if (!subtype && this.#refusesPopUp(targetInfo, session)) return;
     // Prerendered pages and the browser's own windows are not tabs.
     if (subtype || url.startsWith('devtools:') || !directory.hasRoomForPage()) {
-      void session.tell('Runtime.runIfWaitingForDebugger');
-      void connection.root.tell('Target.detachFromTarget', { sessionId });
+      void session.sendMayFail('Runtime.runIfWaitingForDebugger');
+      void connection.root.sendMayFail('Target.detachFromTarget', { sessionId });
       return;
     }
     const opener = this.#tabs.get(targetInfo.openerId ?? '');
     opener?.popUps.emit({ session, id: targetId, close: () => this.#closeTab(targetId) });
-    const exceptions = this.#options.watchExceptions ? (opener?.exceptions ?? new Exceptions()) : undefined;
+    const exceptions = this.#options.watchExceptions ? (opener?.exceptions ?? new ExceptionCollector()) : undefined;
     const page = directory.addPage({
       kind: 'browser',
       targetId,
@@ -197,13 +197,13 @@ export class Browser {
       openerId: opener?.page.id,
       canSubmit: true,
       activity: (since) => tab.activity(since),
-      refresh: () => tab.look(),
+      refresh: () => tab.poll(),
       exceptions: exceptions && (() => exceptions.texts()),
       close: () => this.#closeTab(targetId),
     });
     // A pop-up's empty document can have tools, which only the WebMCP domain tells of.
     const isIntercepted = Boolean(quit) && !targetInfo.openerId;
-    const tab: Tab = new Tab(targetId, session, page, {
+    const tab: CdpTab = new CdpTab(targetId, session, page, {
       ...this.#options,
       surroundings: this.#surroundings,
       isIntercepted,
@@ -215,25 +215,25 @@ export class Browser {
       this.#tabs.delete(targetId);
       if (this.isAlive) opened.delete(targetId);
     });
-    void connection.root.tell('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
+    void connection.root.sendMayFail('Browser.getWindowForTarget', { targetId }, ({ windowId }) => {
       directory.updatePage(page, { windowId: this.#windowNumber(windowId) });
     });
     this.#onTab?.(targetId);
   }
 
-  #tabOf(frameId: string): Tab | undefined {
-    return [...this.#tabs.values()].find((each) => each.has(frameId));
+  #tabOf(frameId: string): CdpTab | undefined {
+    return [...this.#tabs.values()].find((each) => each.hasFrame(frameId));
   }
 
   /** A tab that is opened for a download alone closes at once, so its opener stands for it. */
-  #downloaderOf(frameId: string): Tab | undefined {
+  #downloaderOf(frameId: string): CdpTab | undefined {
     const tabs = [...this.#tabs.values()];
     const tab = this.#tabOf(frameId);
     return (tab && !tab.hasDocument && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
   }
 
   /** Where no pop-up blocker runs, a pop-up past the limit is closed before it has sent a request. No other tab ever is. */
-  #refusesPopUp({ targetId, openerId }: Protocol.Target.TargetInfo, session: Session): boolean {
+  #refusesPopUp({ targetId, openerId }: Protocol.Target.TargetInfo, session: CdpSession): boolean {
     const { unattended, directory } = this.#options;
     if (!unattended || !openerId) return false;
     const isWithinLimit = this.#popUps.add(targetId, openerId);
@@ -241,11 +241,11 @@ export class Browser {
     if (isWithinLimit && directory.hasRoomForPage()) return false;
     this.#popUps.noteClosing(targetId);
     // Its opener is paused with it, and would stay so if it were closed at once. Its requests are held meanwhile.
-    void session.tell('Fetch.enable');
+    void session.sendMayFail('Fetch.enable');
     const resumed = new Promise((resolve) => {
       // No reply comes while its navigation is held.
       session.on('Fetch.requestPaused', resolve);
-      void session.tell('Runtime.runIfWaitingForDebugger').then(resolve);
+      void session.sendMayFail('Runtime.runIfWaitingForDebugger').then(resolve);
     });
     void atMost(RESUME_MS, resumed).then(() => this.#closeTab(targetId));
     this.#tabs.get(openerId)?.reportRefusedPopUp();
@@ -256,7 +256,7 @@ export class Browser {
     const { directory, connection, opened } = this.#options;
     const tab = this.#tabs.get(targetId);
     this.#popUps.noteClosing(targetId);
-    await atMost(COMMAND_MS, connection.root.tell('Target.closeTarget', { targetId }));
+    await atMost(COMMAND_MS, connection.root.sendMayFail('Target.closeTarget', { targetId }));
     // Also where the browser says that it has no such tab.
     if (this.isAlive) opened.delete(targetId);
     if (tab) directory.removePage(tab.page);

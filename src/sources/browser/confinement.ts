@@ -17,23 +17,23 @@ export interface Confinement {
   starter?: string;
 }
 
-const LONGEST_WRAPPER = 16_384;
-const MOST_LINKS = 8;
+const MAX_WRAPPER_SIZE = 16_384;
+const MAX_SYMLINKS = 8;
 const FLATPAK_ANSWER_MS = 5000;
 const SNAP_COMMAND = /\/snap\/bin\/([\w-]+)[\w.-]*$/;
 /** Where the `removable-media` interface lets a snap write. */
 const MEDIA = /^\/(media|mnt|run\/media)\//;
 
 /** Follows links, and reads a wrapper script such as Ubuntu's chromium-browser. It runs nothing. */
-export function confinementOf(browser: string): Confinement | undefined {
+export function detectConfinement(browser: string): Confinement | undefined {
   if (process.platform !== 'linux') return undefined;
   // The last is the snap's own name, where an earlier one is an alias.
-  const command = linksFrom(resolve(browser)).findLast((path) => SNAP_COMMAND.test(path));
-  return command ? snapAt(command) : readWrapper(scriptAt(browser));
+  const command = followSymlinks(resolve(browser)).findLast((path) => SNAP_COMMAND.test(path));
+  return command ? snapAt(command) : parseWrapperScript(readScript(browser));
 }
 
 /** What a shell script starts. Only a command counts: not a comment, a test or a message that names one. */
-export function readWrapper(script: string): Confinement | undefined {
+export function parseWrapperScript(script: string): Confinement | undefined {
   for (const line of script.split('\n').filter((each) => /snap|flatpak/.test(each))) {
     const words = line.replace(/["']/g, '').trim().split(/\s+/);
     const [program = '', verb, ...rest] = words[0] === 'exec' ? words.slice(1) : words;
@@ -49,7 +49,10 @@ export function readWrapper(script: string): Confinement | undefined {
 }
 
 /** Whether the browser can write to a folder that exists. */
-export async function canWrite({ kind, name, folder, starter }: Confinement, path: string): Promise<boolean> {
+export async function canConfinedBrowserWrite(
+  { kind, name, folder, starter }: Confinement,
+  path: string,
+): Promise<boolean> {
   // Both go by where a link leads.
   const real = realpathSync(path);
   if (kind === 'snap') {
@@ -79,10 +82,10 @@ function pathOrNone(word: string): string | undefined {
   return /^\/[^$]*$/.test(word) ? word : undefined;
 }
 
-function linksFrom(start: string): string[] {
+function followSymlinks(start: string): string[] {
   const paths = [start];
   try {
-    for (let path = start; paths.length < MOST_LINKS; paths.push(path))
+    for (let path = start; paths.length < MAX_SYMLINKS; paths.push(path))
       path = resolve(realpathSync(dirname(path)), readlinkSync(path));
   } catch (error) {
     // The last is no link.
@@ -91,9 +94,9 @@ function linksFrom(start: string): string[] {
   return paths;
 }
 
-function scriptAt(path: string): string {
+function readScript(path: string): string {
   try {
-    const text = statSync(path).size <= LONGEST_WRAPPER ? readFileSync(path, 'utf8') : '';
+    const text = statSync(path).size <= MAX_WRAPPER_SIZE ? readFileSync(path, 'utf8') : '';
     return text.startsWith('#!') ? text : '';
   } catch (error) {
     // A program need not be readable.

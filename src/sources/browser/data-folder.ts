@@ -1,17 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
-import { type Confinement, canWrite, confinementOf } from './confinement.js';
+import { type Confinement, canConfinedBrowserWrite, detectConfinement } from './confinement.js';
 
 /** A lasting folder of pagewire's that a browser so confined can write to. It may not exist yet. */
-export function dataFolderWithin(confinement: Confinement | undefined): string {
+export function dataFolderFor(confinement: Confinement | undefined): string {
   return confinement ? join(confinement.folder, 'pagewire') : envPaths('pagewire', { suffix: '' }).data;
 }
 
 /** The place of a profile that pagewire names. One that is in the usual data folder stays there, if the browser can use it. */
-export async function lastingProfileOf(browser: string, name: string): Promise<string> {
-  const confinement = confinementOf(browser);
-  const own = join(dataFolderWithin(confinement), name);
-  const usual = join(dataFolderWithin(undefined), name);
-  return confinement && !existsSync(own) && existsSync(usual) && (await canWrite(confinement, usual)) ? usual : own;
+export async function persistentProfilePath(browser: string, name: string): Promise<string> {
+  const confinement = detectConfinement(browser);
+  const own = join(dataFolderFor(confinement), name);
+  const usual = join(dataFolderFor(undefined), name);
+  return confinement && !existsSync(own) && existsSync(usual) && (await canConfinedBrowserWrite(confinement, usual))
+    ? usual
+    : own;
 }

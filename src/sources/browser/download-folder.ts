@@ -3,12 +3,12 @@ import { dirname, join, resolve } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { logIgnored } from '../../util/ignore.js';
 import { writeWhole } from '../../util/node/write-whole.js';
-import { type Confinement, canWrite } from './confinement.js';
-import { dataFolderWithin } from './data-folder.js';
+import { type Confinement, canConfinedBrowserWrite } from './confinement.js';
+import { dataFolderFor } from './data-folder.js';
 
 /** Where a launched browser is to save. The default is one folder a start, which the browser makes at its first file. */
-export async function downloadFolder(given: string | undefined, confinement?: Confinement): Promise<string> {
-  const usual = join(dataFolderWithin(confinement), 'downloads');
+export async function resolveDownloadFolder(given: string | undefined, confinement?: Confinement): Promise<string> {
+  const usual = join(dataFolderFor(confinement), 'downloads');
   if (given === undefined) return join(usual, `${new Date().toISOString().slice(0, 10)}-${process.pid}`);
   const path = resolve(given);
   try {
@@ -18,19 +18,19 @@ export async function downloadFolder(given: string | undefined, confinement?: Co
     const cause = `Downloads can't be saved in "${path}" (${messageOf(error)})`;
     throw new PagewireError('unavailable', `${cause}. Give --downloads a folder that you can write to.`);
   }
-  if (!confinement || (await canWrite(confinement, path))) return path;
+  if (!confinement || (await canConfinedBrowserWrite(confinement, path))) return path;
   const cause = `The browser is the ${confinement.kind} ${confinement.name}, which can't save in "${path}"`;
   throw new PagewireError('unavailable', `${cause}. Use --downloads "${usual}", or leave the flag out.`);
 }
 
 /** In bytes, on the disk of a folder that may not have been made yet. */
-export function roomIn(folder: string): number {
+export function freeDiskSpace(folder: string): number {
   try {
     const { bavail, bsize } = statfsSync(folder);
     return bavail * bsize;
   } catch (error) {
     logIgnored(error);
-    return dirname(folder) === folder ? Infinity : roomIn(dirname(folder));
+    return dirname(folder) === folder ? Infinity : freeDiskSpace(dirname(folder));
   }
 }
 
@@ -47,7 +47,7 @@ export function writeNewFile(folder: string, name: string, content: Uint8Array):
  * path, at which `replace` finds an empty file.
  */
 export function makeNewFile(folder: string, name: string, replace: (path: string) => void): string {
-  const path = claim(folder, name);
+  const path = reserveFileName(folder, name);
   try {
     replace(path);
     return path;
@@ -58,7 +58,7 @@ export function makeNewFile(folder: string, name: string, replace: (path: string
 }
 
 /** Another pagewire may want the name too. */
-function claim(folder: string, name: string): string {
+function reserveFileName(folder: string, name: string): string {
   for (let count = 1; ; count++) {
     const home = count > 1 ? join(folder, `${count}`) : folder;
     if (count > 1 && lstatSync(home, { throwIfNoEntry: false })?.isDirectory() === false) continue;

@@ -3,9 +3,9 @@ import { basename, join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import { messageOf } from '../../core/errors.js';
-import type { Session } from '../../drivers/cdp/cdp.js';
+import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { logIgnored } from '../../util/ignore.js';
-import { makeNewFile, roomIn } from './download-folder.js';
+import { freeDiskSpace, makeNewFile } from './download-folder.js';
 
 /** In a headless browser, where nobody sees them come: how many, and the bytes of one file. */
 export const MAX_DOWNLOADS_PER_MINUTE = 100;
@@ -13,7 +13,7 @@ export const MAX_DOWNLOADS_PER_MINUTE = 100;
 export const MAX_DOWNLOAD_SIZE = 4_294_967_296;
 
 /** The tab that a download is told of in. */
-export interface Downloader {
+export interface DownloadingTab {
   reportDownload(note: string): void;
   /** When each of its unfinished downloads began, by id. */
   readonly downloading: Map<string, number>;
@@ -21,7 +21,7 @@ export interface Downloader {
 
 interface Download {
   name: string;
-  tab: Downloader | undefined;
+  tab: DownloadingTab | undefined;
   /** Says that it has begun, if it outlasts the wait of its call. */
   timer: NodeJS.Timeout;
   /** In bytes, as far as it is known. */
@@ -33,29 +33,29 @@ export interface DownloadOptions {
   folder: string;
   /** Nobody would see a page fill the disk. */
   unattended: boolean;
-  tabOf(frameId: string): Downloader | undefined;
+  tabOf(frameId: string): DownloadingTab | undefined;
 }
 
 const SLOW_MS = MAX_SETTLING_MS - 500;
 const MINUTE_MS = 60_000;
 /** In bytes. A download has got further than the browser last said. */
-const UNTOLD_PROGRESS = 100_000_000;
+const UNREPORTED_BYTES = 100_000_000;
 
 /** Has a launched browser save into `folder`, and tells where each file is. */
-export function saveDownloads(root: Session, { folder, unattended, tabOf }: DownloadOptions): void {
+export function saveDownloads(root: CdpSession, { folder, unattended, tabOf }: DownloadOptions): void {
   const downloads = new Map<string, Download>();
   let recent: number[] = [];
 
   function refuse(guid: string, download: Download, cause: string): void {
-    if (!download.refusal) void root.tell('Browser.cancelDownload', { guid });
+    if (!download.refusal) void root.sendMayFail('Browser.cancelDownload', { guid });
     download.refusal = cause;
   }
 
   function begin({ guid, frameId, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
     const [name, tab, now] = [basename(suggestedFilename) || 'download', tabOf(frameId), performance.now()];
-    const tell = (): void =>
+    const reportSlow = (): void =>
       tab?.reportDownload(`The page is downloading ${JSON.stringify(name)}. A later answer will say where it is.`);
-    const download = { name, tab, size: 0, timer: setTimeout(tell, SLOW_MS).unref() };
+    const download = { name, tab, size: 0, timer: setTimeout(reportSlow, SLOW_MS).unref() };
     downloads.set(guid, download);
     tab?.downloading.set(guid, now);
     recent = recent.filter((at) => now - at < MINUTE_MS);
@@ -76,7 +76,7 @@ export function saveDownloads(root: Session, { folder, unattended, tabOf }: Down
     clearTimeout(timer);
     const isKept = state === 'completed' && !refusal;
     if (!isKept) discard(join(folder, guid));
-    const note = isKept ? keep(folder, guid, name) : failure(folder, download);
+    const note = isKept ? nameSavedFile(folder, guid, name) : describeFailure(folder, download);
     tab?.reportDownload(note);
     tab?.downloading.delete(guid);
   }
@@ -84,7 +84,7 @@ export function saveDownloads(root: Session, { folder, unattended, tabOf }: Down
   root.on('Browser.downloadWillBegin', begin);
   root.on('Browser.downloadProgress', advance);
   // Left to name the files, the browser would overwrite one of the same name.
-  void root.tell('Browser.setDownloadBehavior', {
+  void root.sendMayFail('Browser.setDownloadBehavior', {
     behavior: 'allowAndName',
     downloadPath: folder,
     eventsEnabled: true,
@@ -102,16 +102,16 @@ function discard(path: string): void {
 }
 
 /** The browser does not say why a download has failed. */
-function failure(folder: string, { name, size, refusal }: Download): string {
+function describeFailure(folder: string, { name, size, refusal }: Download): string {
   const subject = `The download of ${JSON.stringify(name)}`;
   if (refusal) return `${subject} was refused: ${refusal}.`;
-  const room = roomIn(folder);
-  if (room > size + UNTOLD_PROGRESS) return `${subject} failed or was canceled.`;
+  const room = freeDiskSpace(folder);
+  if (room > size + UNREPORTED_BYTES) return `${subject} failed or was canceled.`;
   return `${subject} failed, and ${folder} has only ${room} bytes free. Ask the user to make room, then download it again.`;
 }
 
 /** Gives a finished file its name. Returns the note. */
-function keep(folder: string, guid: string, name: string): string {
+function nameSavedFile(folder: string, guid: string, name: string): string {
   const saved = join(folder, guid);
   try {
     return `The page downloaded a file to ${makeNewFile(folder, name, (path) => renameSync(saved, path))}`;

@@ -1,14 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../../core/errors.js';
-import { Connection, type Transport } from '../../drivers/cdp/cdp.js';
+import { CdpConnection, type CdpTransport } from '../../drivers/cdp/connection.js';
 import { logIgnored } from '../../util/ignore.js';
 import { atMost } from '../../util/timeout.js';
-import { confinementOf } from './confinement.js';
-import { downloadFolder } from './download-folder.js';
-import { findBrowser } from './find.js';
-import { createThrowawayProfile, openKeptProfile, removeAbandonedProfiles } from './profile.js';
-import { didNotStart } from './start-errors.js';
+import { detectConfinement } from './confinement.js';
+import { resolveDownloadFolder } from './download-folder.js';
+import { findBrowser } from './find-browser.js';
+import { createTemporaryProfile, openPersistentProfile, removeAbandonedProfiles } from './profile.js';
+import { browserStartError } from './start-errors.js';
 
 export interface LaunchOptions {
   /** By default the browser is visible wherever there is a display. */
@@ -24,7 +24,7 @@ export interface LaunchOptions {
 }
 
 export interface LaunchedBrowser {
-  connection: Connection;
+  connection: CdpConnection;
   headless: boolean;
   /** The folder for its downloads, which outlives the profile. It may not exist yet. */
   downloads: string;
@@ -34,7 +34,7 @@ export interface LaunchedBrowser {
 
 const START_MS = 60_000;
 /** Room for the reason why a browser ended, and for the stack traces that follow it. */
-const KEPT_OUTPUT = 65_536;
+const MAX_STDERR_LENGTH = 65_536;
 const LAST_OUTPUT_MS = 500;
 const FLAGS = [
   '--remote-debugging-pipe',
@@ -69,11 +69,11 @@ const HEADLESS_FLAGS = [
 export async function launchBrowser(options: LaunchOptions, url = 'about:blank'): Promise<LaunchedBrowser> {
   const path = findBrowser(options.browser);
   const headless = options.headless || !hasDisplay();
-  const confinement = confinementOf(path);
-  const downloads = await downloadFolder(options.downloads, confinement);
+  const confinement = detectConfinement(path);
+  const downloads = await resolveDownloadFolder(options.downloads, confinement);
   const profile = options.profile
-    ? await openKeptProfile(options.profile, confinement)
-    : createThrowawayProfile(confinement);
+    ? await openPersistentProfile(options.profile, confinement)
+    : createTemporaryProfile(confinement);
   const flags = joinFeatureFlags([
     ...FLAGS,
     '--enable-features=WebMCP',
@@ -95,15 +95,15 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     });
   } catch (error) {
     profile.release();
-    throw didNotStart(path, messageOf(error));
+    throw browserStartError(path, messageOf(error));
   }
   removeAbandonedProfiles(confinement);
 
-  let lastWords = '';
+  let stderrTail = '';
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-    lastWords = (lastWords + text).slice(-KEPT_OUTPUT);
+    stderrTail = (stderrTail + text).slice(-MAX_STDERR_LENGTH);
   });
-  const hasSaidAll = new Promise((done) => child.stderr?.once('close', done));
+  const stderrClosed = new Promise((done) => child.stderr?.once('close', done));
   const destroy = (): void => {
     process.off('exit', destroy);
     try {
@@ -118,14 +118,14 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   const gone = new Promise<void>((done) => {
     child.once('exit', () => done());
     child.once('error', (error) => {
-      lastWords = error.message;
+      stderrTail = error.message;
       done();
     });
   }).then(destroy);
 
-  const connection = new Connection(pipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable));
+  const connection = new CdpConnection(pipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable));
   async function close(): Promise<void> {
-    void connection.root.tell('Browser.close');
+    void connection.root.sendMayFail('Browser.close');
     // A kept profile needs time to write its cookies.
     await atMost(options.profile ? 10_000 : 1000, gone);
     child.kill('SIGKILL');
@@ -133,11 +133,11 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     connection.close();
   }
 
-  if (await atMost(START_MS, connection.root.tell('Browser.getVersion')))
+  if (await atMost(START_MS, connection.root.sendMayFail('Browser.getVersion')))
     return { connection, headless, downloads, close };
   await close();
-  await atMost(LAST_OUTPUT_MS, hasSaidAll);
-  throw didNotStart(path, lastWords, options.profile && profile.path);
+  await atMost(LAST_OUTPUT_MS, stderrClosed);
+  throw browserStartError(path, stderrTail, options.profile && profile.path);
 }
 
 export function hasDisplay(): boolean {
@@ -153,7 +153,7 @@ function joinFeatureFlags(flags: string[]): string[] {
   return [...flags.filter((flag) => !prefixes.some((prefix) => flag.startsWith(prefix))), ...joined];
 }
 
-function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Transport {
+function pipeTransport(toBrowser: Writable, fromBrowser: Readable): CdpTransport {
   return {
     send: (message) => toBrowser.write(`${message}\0`),
     listen(onMessage, onClose) {

@@ -4,7 +4,7 @@ export const MAX_POP_UPS_PER_PAGE = 20;
 export const POP_UP_REFUSED = `The page tried to open a new tab, and pagewire refused it: the limit of ${MAX_POP_UPS_PER_PAGE} pop-ups from one page, or that of all tabs, is reached. Close some with webmcp_close_page.`;
 
 /** Counts the open pop-ups that stem from each tab, through any number of pop-ups in between. */
-export class PopUps {
+export class PopUpLimiter {
   /** `ancestor` may have closed. One that is closing no longer counts, but may still open others. */
   readonly #popUps = new Map<string, { ancestor: string; isClosing?: boolean }>();
 

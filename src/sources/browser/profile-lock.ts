@@ -19,7 +19,7 @@ import { attempt } from '../../util/ignore.js';
 import { isRunning } from '../../util/node/is-running.js';
 import { pause } from '../../util/waiting.js';
 
-interface Holder {
+interface LockOwner {
   host: string;
   pid: number;
 }
@@ -29,8 +29,8 @@ const BROWSER_LOCK = 'SingletonLock';
 /** A process id means nothing in another container or after a restart, so a claim shows life by its file's time. */
 const HEARTBEAT_MS = 500;
 /** Long enough to see a heartbeat, and for a holder that is just closing. */
-const PATIENCE_MS = 2000;
-const LOOK_AGAIN_MS = 100;
+const LOCK_WAIT_MS = 2000;
+const POLL_MS = 100;
 /** Linux's numbers for NFS, SMB, CIFS, SMB2, AFS, Ceph and Lustre. */
 const NETWORK_FILE_SYSTEMS = [0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x5346414f, 0xc36400, 0xbd00bd0];
 
@@ -52,13 +52,19 @@ async function claim(folder: string): Promise<() => void> {
   const own = `${hostname()}-${process.pid}`;
   const read = (): string | undefined => attempt(() => readFileSync(file, 'utf8'));
   const lastBeat = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-  const [firstBeat, until] = [lastBeat(), performance.now() + PATIENCE_MS];
+  const [firstBeat, until] = [lastBeat(), performance.now() + LOCK_WAIT_MS];
   while (!create(file, own)) {
-    const holder = readHolder(read());
-    const hasEnded = holder?.host === hostname() && !isRunning(holder.pid);
-    if (!hasEnded && performance.now() < until) await pause(LOOK_AGAIN_MS);
+    const owner = parseLockOwner(read());
+    const hasEnded = owner?.host === hostname() && !isRunning(owner.pid);
+    if (!hasEnded && performance.now() < until) await pause(POLL_MS);
     else if (hasEnded || lastBeat() === firstBeat) rmSync(file, { force: true });
-    else throw inUse(folder, 'another pagewire', holder, 'End it, or let agents share one with "pagewire serve"');
+    else
+      throw profileInUseError(
+        folder,
+        'another pagewire',
+        owner,
+        'End it, or let agents share one with "pagewire serve"',
+      );
   }
   const heartbeat = setInterval(() => attempt(() => utimesSync(file, new Date(), new Date())), HEARTBEAT_MS).unref();
   let isHeld = true;
@@ -72,28 +78,29 @@ async function claim(folder: string): Promise<() => void> {
 /** Chromium on Windows has no such lock: there, a browser that pagewire did not start shows only as a failed start. */
 async function waitForOtherBrowser(folder: string): Promise<void> {
   const lock = join(folder, BROWSER_LOCK);
-  const until = performance.now() + PATIENCE_MS;
+  const until = performance.now() + LOCK_WAIT_MS;
   for (;;) {
-    const holder = readHolder(attempt(() => readlinkSync(lock)));
-    if (!holder) return;
-    const isHere = holder.host === hostname();
+    const owner = parseLockOwner(attempt(() => readlinkSync(lock)));
+    if (!owner) return;
+    const isHere = owner.host === hostname();
     const isAlive =
-      (isHere && hasFilesOpenIn(folder, holder.pid)) || (await isListening(join(folder, 'SingletonSocket')));
+      (isHere && hasFilesOpenIn(folder, owner.pid)) || (await isListening(join(folder, 'SingletonSocket')));
     if (!isAlive && isHere) return;
     if (!isAlive) {
       if (NETWORK_FILE_SYSTEMS.includes(statfsSync(folder).type))
-        throw inUse(folder, 'a browser', holder, `Close it there, or delete "${lock}" if it has ended`);
+        throw profileInUseError(folder, 'a browser', owner, `Close it there, or delete "${lock}" if it has ended`);
       // Chromium clears a dead lock only under its own host name, and each new container has another.
       return rmSync(lock, { force: true });
     }
-    if (performance.now() > until) throw inUse(folder, 'a browser', holder, 'Close it, or attach to it with --cdp');
-    await pause(LOOK_AGAIN_MS);
+    if (performance.now() > until)
+      throw profileInUseError(folder, 'a browser', owner, 'Close it, or attach to it with --cdp');
+    await pause(POLL_MS);
   }
 }
 
-function inUse(folder: string, by: string, holder: Holder | undefined, fix: string): PagewireError {
-  const host = holder?.host === hostname() ? '' : ` on ${holder?.host}`;
-  const who = holder ? `${by} (process ${holder.pid}${host})` : by;
+function profileInUseError(folder: string, by: string, owner: LockOwner | undefined, fix: string): PagewireError {
+  const host = owner?.host === hostname() ? '' : ` on ${owner?.host}`;
+  const who = owner ? `${by} (process ${owner.pid}${host})` : by;
   return new PagewireError(
     'unavailable',
     `The profile "${folder}" is in use by ${who}. ${fix}, or give this pagewire another --profile.`,
@@ -101,7 +108,7 @@ function inUse(folder: string, by: string, holder: Holder | undefined, fix: stri
 }
 
 /** Both locks say `<host>-<process id>`. */
-export function readHolder(text = ''): Holder | undefined {
+export function parseLockOwner(text = ''): LockOwner | undefined {
   const [, host, pid] = /^([ -~]{1,255})-([1-9]\d{0,8})$/.exec(text) ?? [];
   return host ? { host, pid: Number(pid) } : undefined;
 }

@@ -4,15 +4,15 @@ import { basename, join, resolve } from 'node:path';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { logIgnored } from '../../util/ignore.js';
 import { isRunning } from '../../util/node/is-running.js';
-import { type Confinement, canWrite } from './confinement.js';
-import { dataFolderWithin } from './data-folder.js';
+import { type Confinement, canConfinedBrowserWrite } from './confinement.js';
+import { dataFolderFor } from './data-folder.js';
 import { lockProfile } from './profile-lock.js';
 
 const PREFIX = 'pagewire-profile-';
 /** The browser's helper processes may still be writing when it has gone. */
 const REMOVAL = { recursive: true, force: true, maxRetries: 10 };
 /** The browser puts a socket below its TMPDIR, and a socket's path has to be short. */
-const LONGEST_TMPDIR = 58;
+const MAX_TMPDIR_LENGTH = 58;
 
 export interface Profile {
   path: string;
@@ -22,11 +22,12 @@ export interface Profile {
 }
 
 /** The profile in a folder that the user named, for this browser alone. */
-export async function openKeptProfile(folder: string, confinement?: Confinement): Promise<Profile> {
+export async function openPersistentProfile(folder: string, confinement?: Confinement): Promise<Profile> {
   const path = resolve(folder);
   try {
     mkdirSync(path, { recursive: true, mode: 0o700 });
-    if (confinement && !(await canWrite(confinement, path))) throw outOfReach(path, confinement);
+    if (confinement && !(await canConfinedBrowserWrite(confinement, path)))
+      throw unwritableProfileError(path, confinement);
     return { path, release: await lockProfile(path) };
   } catch (error) {
     if (error instanceof PagewireError) throw error;
@@ -36,9 +37,9 @@ export async function openKeptProfile(folder: string, confinement?: Confinement)
 }
 
 /** The browser would fail on it, or write to a private copy and lose the logins. */
-function outOfReach(path: string, confinement: Confinement): PagewireError {
+function unwritableProfileError(path: string, confinement: Confinement): PagewireError {
   const { kind, name } = confinement;
-  const within = join(dataFolderWithin(confinement), basename(path));
+  const within = join(dataFolderFor(confinement), basename(path));
   const otherFix =
     kind === 'snap'
       ? 'or a folder in your home that is not hidden'
@@ -49,18 +50,18 @@ function outOfReach(path: string, confinement: Confinement): PagewireError {
   );
 }
 
-export function createThrowawayProfile(confinement?: Confinement): Profile {
-  const parent = throwawayFolder(confinement);
+export function createTemporaryProfile(confinement?: Confinement): Profile {
+  const parent = temporaryProfilesFolder(confinement);
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   const path = mkdtempSync(join(parent, `${PREFIX}${process.pid}-`));
   // A browser that is killed leaves its temporary files, so they go inside the profile.
-  const env = !confinement && path.length <= LONGEST_TMPDIR ? { TMPDIR: path } : undefined;
+  const env = !confinement && path.length <= MAX_TMPDIR_LENGTH ? { TMPDIR: path } : undefined;
   return { path, env, release: () => removeProfile(path) };
 }
 
 /** Removes the profiles of pagewire processes that were killed before they could. */
 export function removeAbandonedProfiles(confinement?: Confinement): void {
-  const parent = throwawayFolder(confinement);
+  const parent = temporaryProfilesFolder(confinement);
   for (const name of existsSync(parent) ? readdirSync(parent) : []) {
     if (!name.startsWith(PREFIX) || isRunning(Number.parseInt(name.slice(PREFIX.length), 10))) continue;
     const path = join(parent, name);
@@ -69,8 +70,8 @@ export function removeAbandonedProfiles(confinement?: Confinement): void {
 }
 
 /** What a confined browser writes to /tmp lands where pagewire can't remove it. */
-function throwawayFolder(confinement?: Confinement): string {
-  return confinement ? dataFolderWithin(confinement) : tmpdir();
+function temporaryProfilesFolder(confinement?: Confinement): string {
+  return confinement ? dataFolderFor(confinement) : tmpdir();
 }
 
 function removeProfile(path: string): void {

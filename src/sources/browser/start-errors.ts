@@ -33,7 +33,7 @@ const FIXES: [sign: RegExp, fix: string][] = [
 ];
 
 /** `output` is what the browser wrote to stderr. `profile` is a kept profile's folder. */
-export function didNotStart(browser: string, output: string, profile?: string): PagewireError {
+export function browserStartError(browser: string, output: string, profile?: string): PagewireError {
   const failure = (fix: string, words: string): PagewireError =>
     new PagewireError('unavailable', `The browser at ${browser} did not start. ${fix}\n${words}`.trim());
   const lines = output.split('\n');

@@ -11,7 +11,7 @@ const PATH = /^(\.{1,2}[\\/]|\/[^/]|[a-z]:[\\/])|^[^/:]+\.x?html?$/i;
 const LOCAL_HOST = /^[^.]+$|\.(localhost|local|test|internal|lan)$/;
 
 /** Reads a web address as people type it: `example.com` is https, `localhost:3000` and `3000` are http. */
-export function readUrl(typed: string): URL {
+export function parseTypedUrl(typed: string): URL {
   const text = withHostOfPort(typed.trim());
   const hasScheme = SCHEME.test(text);
   const full = hasScheme ? text : `https://${text.replace(/^\/\//, '')}`;
@@ -26,8 +26,8 @@ export function readUrl(typed: string): URL {
   return !hasScheme && isPlain && !/^[^/]*:443(\/|$)/.test(text) ? new URL(full.replace('https', 'http')) : url;
 }
 
-/** As `readUrl`, for what the user typed themselves, which may also be a local file, with a query or a fragment. */
-export function readUrlOrFile(typed: string): URL {
+/** As `parseTypedUrl`, for what the user typed themselves, which may also be a local file, with a query or a fragment. */
+export function parseTypedUrlOrFile(typed: string): URL {
   const text = expandHome(typed.trim());
   // A file's own name may hold "?" or "#", so the longest path comes first.
   const ends = [text.length, ...[...text.matchAll(/[?#]/g)].map(({ index }) => index).reverse()];
@@ -38,12 +38,12 @@ export function readUrlOrFile(typed: string): URL {
   const shortest = paths.at(-1) as string;
   if (PATH.test(shortest))
     throw new PagewireError('invalid_input', `There is no file "${shortest}". Check the path, or give a URL.`);
-  return readUrl(text);
+  return parseTypedUrl(text);
 }
 
 /** Reads the address of a browser's debugging port, which may be the bare port. */
-export function readEndpoint(typed: string): URL {
-  const url = readUrl(withHostOfPort(typed, '127.0.0.1'));
+export function parseCdpEndpoint(typed: string): URL {
+  const url = parseTypedUrl(withHostOfPort(typed, '127.0.0.1'));
   if (/^(http|ws)s?:$/.test(url.protocol)) return url;
   throw new PagewireError('invalid_input', `--cdp takes an http(s) or ws(s) URL, not ${url.protocol}`);
 }

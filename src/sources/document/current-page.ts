@@ -1,4 +1,4 @@
-import { type Activity, signsSince } from '../../core/activity.js';
+import { mergeSignalsSince, type PageActivity } from '../../core/activity.js';
 import type { Frame, Page, PageDirectory } from '../../core/page.js';
 import { progressFromSignal } from '../../core/progress.js';
 import type { Fault } from '../../core/tool.js';
@@ -130,10 +130,10 @@ export function attachCurrentPage(
   }
 
   /** Whoever waits for this page goes with it, so one that is being left is not waited for. */
-  function activity(since: number): Activity | undefined {
+  function activity(since: number): PageActivity | undefined {
     if (!reader) return undefined;
     syncDocuments(reader);
-    const signs = signsSince(since, [reader.signs()]);
+    const signs = mergeSignalsSince(since, [reader.signs()]);
     return signs.leftAt === undefined ? signs : undefined;
   }
 

@@ -1,4 +1,4 @@
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import { PagewireError, unknownTool } from '../../core/errors.js';
 import type { Frame } from '../../core/page.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
@@ -10,37 +10,38 @@ import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
 import { unlessAborted, whenFound } from '../../util/waiting.js';
-import { ALL_LISTS } from '../all-lists.js';
+import { SHARED_LIST_BUDGET } from '../list-budget.js';
 
 /** `away` is for a document whose link has broken. Its tools stay listed, and so do a frozen one's. */
 type State = 'linking' | 'linked' | 'away' | 'frozen' | 'gone';
 
-const LONGEST_FACT = 2048;
-const THAW = 'Ask the person to bring that tab to the front';
-const LATE = 'The page had loaded before its site was allowed, and found no WebMCP. Ask the person to reload it.';
+const MAX_URL_OR_TITLE_LENGTH = 2048;
+const UNFREEZE_ADVICE = 'Ask the person to bring that tab to the front';
+const INJECTED_LATE_HINT =
+  'The page had loaded before its site was allowed, and found no WebMCP. Ask the person to reload it.';
 
 /** One document in the person's browser, across the connections that it has. */
-export class SharedDocument {
+export class ExtensionDocument {
   readonly facts: Frame;
   state: State = 'linking';
   title: string | undefined;
   /** When it was first known to be parsed. */
   parsedAt: number | undefined;
   readonly #changes = createListeners();
-  readonly #moves = createListeners();
+  readonly #stateChanges = createListeners();
   #remote: RemoteSource | undefined;
   #tools: readonly Tool[] = [];
   #faults: readonly Fault[] = [];
   #hints: string[] = [];
   /** When it last said that it, or a document above it, had set out during a call. */
-  #setOutAt = -1;
+  #navigatedAt = -1;
   #presenceCheck: Promise<void> = Promise.resolve();
   #nextPresenceCheck: Promise<void> | undefined;
 
   /** Of its tools. */
   readonly onChange = this.#changes.add;
   /** Of its state, address or title. */
-  readonly onMove = this.#moves.add;
+  readonly onStateChange = this.#stateChanges.add;
 
   constructor(facts: Frame) {
     this.facts = facts;
@@ -55,12 +56,12 @@ export class SharedDocument {
     return [...this.#faults, ...hints.map((text) => ({ kind: 'document' as const, text }))];
   }
 
-  signs(): Signs | undefined {
+  signs(): ActivitySignals | undefined {
     return this.state === 'linking' ? { isHeld: true } : this.#remote?.signs();
   }
 
-  hasSetOutSince(moment: number): boolean {
-    return Math.max(this.#setOutAt, this.signs()?.leftAt ?? -1) >= moment;
+  hasNavigatedSince(moment: number): boolean {
+    return Math.max(this.#navigatedAt, this.signs()?.leftAt ?? -1) >= moment;
   }
 
   link(channel: Channel): void {
@@ -69,7 +70,7 @@ export class SharedDocument {
       return;
     }
     const remote: RemoteSource = connectToolSource(channel, {
-      room: ALL_LISTS,
+      room: SHARED_LIST_BUDGET,
       onMessage: (message) => this.#remote === remote && this.#receive(remote, message),
       onEnd: (fault) => {
         if (this.#remote !== remote) return;
@@ -89,7 +90,7 @@ export class SharedDocument {
     this.#enter(state);
     const causes = {
       away: 'The connection to the extension was lost',
-      frozen: `The browser froze the tab before the tool answered (${THAW.toLowerCase()})`,
+      frozen: `The browser froze the tab before the tool answered (${UNFREEZE_ADVICE.toLowerCase()})`,
       gone: 'The page left, or is no longer shared',
     };
     remote?.close(causes[state]);
@@ -105,7 +106,10 @@ export class SharedDocument {
     if (signal.aborted) return { status: 'canceled' };
     if (this.#remote) return this.#remote.callWithProgress(progress, name, input);
     if (this.state === 'frozen')
-      throw new PagewireError('unavailable', `The tool was not called: the browser has frozen its tab. ${THAW}.`);
+      throw new PagewireError(
+        'unavailable',
+        `The tool was not called: the browser has frozen its tab. ${UNFREEZE_ADVICE}.`,
+      );
     if (this.state !== 'away') throw unknownTool(name);
     throw new PagewireError(
       'unavailable',
@@ -132,7 +136,7 @@ export class SharedDocument {
   }
 
   /** Resolves once its first list has come, or after a moment if it is too busy. */
-  listed(): Promise<unknown> {
+  waitForFirstList(): Promise<unknown> {
     return this.#whenNot('linking', MAX_LISTING_MS);
   }
 
@@ -141,17 +145,17 @@ export class SharedDocument {
   }
 
   #whenNot(state: State, ms: number): Promise<unknown> {
-    return whenFound(this.onMove, () => this.state !== state, ms);
+    return whenFound(this.onStateChange, () => this.state !== state, ms);
   }
 
   #enter(state: State): void {
     this.state = state;
-    this.#moves.emit();
+    this.#stateChanges.emit();
   }
 
   #receive(remote: RemoteSource, message: JsonObject): void {
     if (message.type === 'tools') this.#list(remote.tools(), remote.faults());
-    if (message.type === 'leaving') this.#setOutAt = performance.now();
+    if (message.type === 'leaving') this.#navigatedAt = performance.now();
     if (message.type === 'page') this.#describe(message);
   }
 
@@ -163,13 +167,14 @@ export class SharedDocument {
 
   /** The page's own word, which can move it only within the origin that the browser gave. */
   #describe({ url, title, isParsed, status, isLate }: JsonObject): void {
-    if (typeof url === 'string' && webOriginOf(url) === this.facts.origin) this.facts.url = url.slice(0, LONGEST_FACT);
-    if (typeof title === 'string') this.title = title.slice(0, LONGEST_FACT);
+    if (typeof url === 'string' && webOriginOf(url) === this.facts.origin)
+      this.facts.url = url.slice(0, MAX_URL_OR_TITLE_LENGTH);
+    if (typeof title === 'string') this.title = title.slice(0, MAX_URL_OR_TITLE_LENGTH);
     if (isParsed) this.parsedAt ??= performance.now();
     this.#hints = [
       ...(typeof status === 'number' && status >= 400 ? [`The server answered HTTP ${status}.`] : []),
-      ...(isLate ? [LATE] : []),
+      ...(isLate ? [INJECTED_LATE_HINT] : []),
     ];
-    this.#moves.emit();
+    this.#stateChanges.emit();
   }
 }

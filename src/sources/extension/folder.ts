@@ -14,29 +14,29 @@ import { packageFile } from '../../util/node/package-file.js';
 import { writeWhole } from '../../util/node/write-whole.js';
 import { parseOriginArgument } from '../relay/origins.js';
 import { ensureUserKey, extensionSecret } from '../relay/user-key.js';
-import { manifestOf } from './manifest.js';
+import { buildExtensionManifest } from './manifest.js';
 
-export type Wishes = Partial<Pick<Pairing, 'port' | 'origins' | 'pageAccess'>>;
+export type ExtensionSettings = Partial<Pick<Pairing, 'port' | 'origins' | 'pageAccess'>>;
 
-export interface Written extends Required<Wishes> {
+export interface WrittenExtension extends Required<ExtensionSettings> {
   /** What the browser has to do about it. */
   change: 'new' | 'changed' | 'none';
   hasNewSecret: boolean;
 }
 
 /** What Finder, Explorer and a run that was cut short leave in a folder. */
-const LITTER = /^(\.DS_Store|desktop\.ini|Thumbs\.db|pairing\.json\.\d+)$/i;
+const IGNORED_FILES = /^(\.DS_Store|desktop\.ini|Thumbs\.db|pairing\.json\.\d+)$/i;
 
 /** What is not wished for stays as it was, and sites are added. What the person chose in the popup is in the browser. */
-export function writeExtension(folder: string, wishes: Wishes): Written {
+export function writeExtension(folder: string, settings: ExtensionSettings): WrittenExtension {
   const last = readPairing(folder);
   const chosen = {
-    port: wishes.port ?? last?.port ?? DEFAULT_PORT,
-    origins: [...new Set([...(last?.origins ?? []), ...(wishes.origins ?? [])])],
-    pageAccess: wishes.pageAccess ?? last?.pageAccess ?? 'none',
+    port: settings.port ?? last?.port ?? DEFAULT_PORT,
+    origins: [...new Set([...(last?.origins ?? []), ...(settings.origins ?? [])])],
+    pageAccess: settings.pageAccess ?? last?.pageAccess ?? 'none',
   };
   const files = builtFiles();
-  const hash = createHash('sha256').update(JSON.stringify([manifestOf(chosen, 0), chosen.pageAccess]));
+  const hash = createHash('sha256').update(JSON.stringify([buildExtensionManifest(chosen, 0), chosen.pageAccess]));
   for (const content of files.values()) hash.update(content);
   const digest = hash.digest('base64url');
   const revision = (last?.revision ?? 0) + (digest === last?.digest ? 0 : 1);
@@ -50,7 +50,7 @@ export function writeExtension(folder: string, wishes: Wishes): Written {
     write(PAIRING_FILE, `${JSON.stringify(pairing, null, 2)}\n`);
     write('.gitignore', '# This folder holds a secret.\n*\n');
     for (const [name, content] of files) write(name, content);
-    write('manifest.json', `${JSON.stringify(manifestOf(chosen, revision), null, 2)}\n`);
+    write('manifest.json', `${JSON.stringify(buildExtensionManifest(chosen, revision), null, 2)}\n`);
   } catch (cause) {
     throw refusal(`Can't write the extension to ${folder}: ${messageOf(cause)}. Choose another folder with --out.`);
   }
@@ -71,7 +71,7 @@ function readPairing(folder: string): Omit<Pairing, 'format' | 'version'> | unde
   const file = join(folder, PAIRING_FILE);
   if (!existsSync(folder)) return undefined;
   if (!statSync(folder).isDirectory()) throw refusal(`${folder} is a file. Give --out a folder.`);
-  if (readdirSync(folder).every((name) => LITTER.test(name))) return undefined;
+  if (readdirSync(folder).every((name) => IGNORED_FILES.test(name))) return undefined;
   const value = existsSync(file) && readJson(file);
   if (!isObject(value) || value.format !== 'pagewire-extension')
     throw refusal(`${folder} holds other files than pagewire's extension. Give --out a new or empty folder.`);

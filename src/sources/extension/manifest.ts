@@ -5,7 +5,10 @@ import { patternOf } from '../../util/origin.js';
 const ICONS = { 32: 'icon-32.png', 128: 'icon-128.png' };
 
 /** No content script is named here, since the person can take any site away again. */
-export function manifestOf({ origins, pageAccess }: Pick<Pairing, 'origins' | 'pageAccess'>, revision: number): object {
+export function buildExtensionManifest(
+  { origins, pageAccess }: Pick<Pairing, 'origins' | 'pageAccess'>,
+  revision: number,
+): object {
   return {
     manifest_version: 3,
     name: 'pagewire',

@@ -2,7 +2,7 @@ import type { WebSocket } from 'ws';
 import { PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
-import { cannotOpen } from '../../drivers/cdp/open-errors.js';
+import { navigationFailedError } from '../../drivers/cdp/navigation-errors.js';
 import {
   type ExtensionSettings,
   type ExtensionTabInfo,
@@ -13,11 +13,11 @@ import {
 import { MAX_RECONNECT_MS } from '../../protocol/navigated-call.js';
 import { createListeners } from '../../util/listeners.js';
 import { whenFound } from '../../util/waiting.js';
-import { windowNumbers } from '../browser/window-numbers.js';
-import { Link, linkLost } from './link.js';
-import { SharedTab } from './tab.js';
+import { createWindowIdMapper } from '../window-ids.js';
+import { connectionLostError, ExtensionConnection } from './connection.js';
+import { ExtensionTab } from './tab.js';
 
-export interface BrowserEvents {
+export interface PairedBrowserEvents {
   onAnswer(id: string, allow: boolean): void;
   /** Its link has not come back. */
   onGone(): void;
@@ -25,56 +25,56 @@ export interface BrowserEvents {
 
 const NO_GROUP = -1;
 /** A sign-in may send a tab to and fro a few times. */
-const MOST_RETURNS = 5;
+const MAX_RETURNS = 5;
 
 /** One run of one profile that has the extension. Its pages outlast a restart of the extension's worker. */
 export class PairedBrowser {
   readonly directory: PageDirectory;
   readonly navigationTimeoutMs: number | undefined;
   /** Set once the extension has told all that it has, and for as long as the link lasts. */
-  ready: Link | undefined;
-  readonly #events: BrowserEvents;
-  readonly #tabs = new Map<number, SharedTab>();
+  ready: ExtensionConnection | undefined;
+  readonly #events: PairedBrowserEvents;
+  readonly #tabs = new Map<number, ExtensionTab>();
   readonly #windowNumber: (windowId?: number) => number;
   /** The pages of tabs that have just gone, and may be back. */
   readonly #formerIds = new Map<number, number>();
   readonly #arrivals = createListeners();
   readonly #changes = createListeners();
   #choices: ExtensionSettings = { sites: [], isPaused: false, pageAccess: 'none' };
-  #link: Link | undefined;
+  #link: ExtensionConnection | undefined;
   /** The tabs that a new link has not named yet. */
   #unconfirmed = new Set<number>();
   #timer: NodeJS.Timeout | undefined;
 
   readonly onChange = this.#changes.add;
 
-  constructor(directory: PageDirectory, events: BrowserEvents, navigationTimeoutMs?: number) {
+  constructor(directory: PageDirectory, events: PairedBrowserEvents, navigationTimeoutMs?: number) {
     this.navigationTimeoutMs = navigationTimeoutMs;
     this.directory = directory;
     this.#events = events;
-    this.#windowNumber = windowNumbers(directory);
+    this.#windowNumber = createWindowIdMapper(directory);
   }
 
   readonly choices = (): ExtensionSettings => this.#choices;
 
-  async link(): Promise<Link> {
+  async link(): Promise<ExtensionConnection> {
     const link = this.ready ?? (await whenFound(this.onChange, () => this.ready, MAX_EXTENSION_WAIT_MS));
     if (link) return link;
-    throw linkLost();
+    throw connectionLostError();
   }
 
   has(page: Page): boolean {
     return [...this.#tabs.values()].some((tab) => tab.page === page);
   }
 
-  take(socket: WebSocket): void {
+  acceptSocket(socket: WebSocket): void {
     this.#link?.close();
     clearTimeout(this.#timer);
     this.#unconfirmed = new Set(this.#tabs.keys());
-    const link: Link = new Link(
+    const link: ExtensionConnection = new ExtensionConnection(
       socket,
       (message) => this.#receive(link, message),
-      () => this.#lose(),
+      () => this.#onDisconnect(),
     );
     this.#link = link;
   }
@@ -82,8 +82,12 @@ export class PairedBrowser {
   async open(url: URL, signal: AbortSignal): Promise<Page> {
     const link = await this.link();
     this.directory.assertRoomForPage();
-    const tabId = await link.ask('open', [url.href, this.navigationTimeoutMs ?? DEFAULT_NAVIGATION_TIMEOUT_MS], signal);
-    await this.whenBack(tabId, signal);
+    const tabId = await link.request(
+      'open',
+      [url.href, this.navigationTimeoutMs ?? DEFAULT_NAVIGATION_TIMEOUT_MS],
+      signal,
+    );
+    await this.waitForTabReturn(tabId, signal);
     const tab = this.#tabs.get(tabId);
     if (this.#choices.isPaused) throw extensionPausedError();
     if (!tab) {
@@ -91,8 +95,8 @@ export class PairedBrowser {
       throw new PagewireError('unavailable', `${cause}. Ask them whether it wants them to sign in.`);
     }
     if (tab.shows === 'error-page') {
-      await link.ask('close', [tabId]);
-      throw cannotOpen(url, 'the browser shows its error page');
+      await link.request('close', [tabId]);
+      throw navigationFailedError(url, 'the browser shows its error page');
     }
     // A quick page is told of before its tab has joined the group.
     Object.assign(tab.page, { owned: true });
@@ -100,10 +104,10 @@ export class PairedBrowser {
     return tab.page;
   }
 
-  async whenBack(tabId: number, signal: AbortSignal): Promise<Page | undefined> {
-    for (let count = 0; count < MOST_RETURNS; count++) {
+  async waitForTabReturn(tabId: number, signal: AbortSignal): Promise<Page | undefined> {
+    for (let count = 0; count < MAX_RETURNS; count++) {
       const tab = await whenFound(this.#arrivals.add, () => this.#tabs.get(tabId), MAX_RECONNECT_MS);
-      await tab?.loaded(signal);
+      await tab?.waitForLoad(signal);
       if (!tab || tab.isShared) return tab?.page;
     }
     return undefined;
@@ -114,21 +118,21 @@ export class PairedBrowser {
     this.#forget();
   }
 
-  #receive(link: Link, message: MessageFromExtension): void {
+  #receive(link: ExtensionConnection, message: MessageFromExtension): void {
     const tab = 'tabId' in message ? this.#tabs.get(message.tabId) : undefined;
     if (message.type === 'choices') {
       this.#choices = message;
-      for (const each of this.#tabs.values()) each.followChoices();
+      for (const each of this.#tabs.values()) each.applyChoices();
       this.#changes.emit();
-    } else if (message.type === 'tab') this.#show(message, message.isOwn);
+    } else if (message.type === 'tab') this.#upsertTab(message, message.isOwn);
     else if (message.type === 'tab-gone') this.#remove(message.tabId);
-    else if (message.type === 'document') tab?.documents.arrive(message).link(link.channels.open(message.channel));
-    else if (message.type === 'document-gone') tab?.documents.leave(message.documentId, message.isFrozen);
+    else if (message.type === 'document') tab?.documents.add(message).link(link.channels.open(message.channel));
+    else if (message.type === 'document-gone') tab?.documents.remove(message.documentId, message.isFrozen);
     else if (message.type === 'answer') this.#events.onAnswer(message.id, message.allow === true);
     else if (message.type === 'ready') void this.#becomeReady(link);
   }
 
-  async #becomeReady(link: Link): Promise<void> {
+  async #becomeReady(link: ExtensionConnection): Promise<void> {
     for (const tabId of this.#unconfirmed) this.#remove(tabId);
     // The documents find a new worker one by one.
     this.#timer = setTimeout(() => {
@@ -136,21 +140,21 @@ export class PairedBrowser {
         documents.removeWhere(({ document }) => document.state === 'away');
     }, MAX_RECONNECT_MS).unref();
     await Promise.all(
-      [...this.#tabs.values()].flatMap(({ documents }) => documents.all().map((each) => each.listed())),
+      [...this.#tabs.values()].flatMap(({ documents }) => documents.all().map((each) => each.waitForFirstList())),
     );
     if (!link.isOpen) return;
     this.ready = link;
     this.#changes.emit();
   }
 
-  #show(facts: ExtensionTabInfo, owned: boolean): void {
+  #upsertTab(facts: ExtensionTabInfo, owned: boolean): void {
     const { tabId, activeAt, isActive, groupId } = facts;
     const known = this.#tabs.get(tabId);
     const windowId = this.#windowNumber(facts.windowId);
     this.#unconfirmed.delete(tabId);
     if (!known && !this.directory.hasRoomForPage()) return;
     const place = (): object => ({ openerId: this.#openerOf(facts)?.page.id, formerId: this.#formerIds.get(tabId) });
-    const tab = known ?? new SharedTab(this, facts, { windowId, ...place() });
+    const tab = known ?? new ExtensionTab(this, facts, { windowId, ...place() });
     this.#tabs.set(tabId, tab);
     Object.assign(tab.page, { owned });
     tab.update(facts, windowId);
@@ -160,14 +164,16 @@ export class PairedBrowser {
     if (!known) this.#arrivals.emit();
   }
 
-  #rank(tab: SharedTab, usedAt: number): void {
+  #rank(tab: ExtensionTab, usedAt: number): void {
     tab.usedAt = usedAt;
     const later = [...this.#tabs.values()].filter((each) => each.usedAt > usedAt).sort((a, b) => a.usedAt - b.usedAt);
     for (const { page } of [tab, ...later]) this.directory.activate(page);
   }
 
-  #openerOf({ url, openerTabId = -1 }: ExtensionTabInfo): SharedTab | undefined {
-    return [...this.#tabs.values()].find(({ access }) => access.claimOffspring(url)) ?? this.#tabs.get(openerTabId);
+  #openerOf({ url, openerTabId = -1 }: ExtensionTabInfo): ExtensionTab | undefined {
+    return (
+      [...this.#tabs.values()].find(({ tabDebugger }) => tabDebugger.claimOpenedTab(url)) ?? this.#tabs.get(openerTabId)
+    );
   }
 
   #remove(tabId: number): void {
@@ -179,7 +185,7 @@ export class PairedBrowser {
     tab.end();
   }
 
-  #lose(): void {
+  #onDisconnect(): void {
     this.ready = this.#link = undefined;
     for (const { documents } of this.#tabs.values())
       for (const document of documents.all()) if (document.state !== 'frozen') document.end('away');

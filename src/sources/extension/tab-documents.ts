@@ -2,33 +2,33 @@ import type { Page, PageDirectory } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import { withoutTools } from '../../drivers/cdp/frame.js';
+import { emptyToolSource } from '../../drivers/cdp/frame.js';
 import type { ExtensionDocumentInfo } from '../../protocol/extension-link.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
-import { SharedDocument } from './document.js';
+import { ExtensionDocument } from './document.js';
 
-export interface Shown {
-  document: SharedDocument;
+export interface FrameEntry {
+  document: ExtensionDocument;
   documentId: string;
   frameId: number;
   detach(): void;
 }
 
-type Caller = (shown: Shown, progress: Progress, name: string, input: JsonObject) => Promise<Outcome>;
+type Caller = (entry: FrameEntry, progress: Progress, name: string, input: JsonObject) => Promise<Outcome>;
 
-export const TOP = 0;
+export const TOP_FRAME_ID = 0;
 
 /** The documents of one tab, by frame. Each is a source in the directory for as long as it is shown. */
 export class TabDocuments {
   readonly #directory: PageDirectory;
   readonly #page: Page;
   readonly #call: Caller;
-  readonly #shown = new Map<number, Shown>();
+  readonly #entries = new Map<number, FrameEntry>();
   readonly #numbers = new Map<number, number>();
   readonly #changes = createListeners();
-  readonly #heldBack = new Set<SharedDocument>();
-  #detachExcuse: (() => void) | undefined;
+  readonly #heldBack = new Set<ExtensionDocument>();
+  #detachHint: (() => void) | undefined;
 
   readonly onChange = this.#changes.add;
 
@@ -38,8 +38,8 @@ export class TabDocuments {
     this.#call = call;
   }
 
-  in(frameId: number): SharedDocument | undefined {
-    return this.#shown.get(frameId)?.document;
+  get(frameId: number): ExtensionDocument | undefined {
+    return this.#entries.get(frameId)?.document;
   }
 
   /** Whether some document has tools that are not listed yet. */
@@ -47,43 +47,43 @@ export class TabDocuments {
     return this.#heldBack.size > 0;
   }
 
-  all(): SharedDocument[] {
-    return [...this.#shown.values()].map(({ document }) => document);
+  all(): ExtensionDocument[] {
+    return [...this.#entries.values()].map(({ document }) => document);
   }
 
   /** One that comes back from a freeze or a broken link keeps its tools' names and references. */
-  arrive(facts: ExtensionDocumentInfo): SharedDocument {
+  add(facts: ExtensionDocumentInfo): ExtensionDocument {
     const { documentId, frameId } = facts;
-    const last = this.#shown.get(frameId);
-    if (frameId === TOP) this.excuse(undefined);
+    const last = this.#entries.get(frameId);
+    if (frameId === TOP_FRAME_ID) this.setMissingTopHint(undefined);
     if (last?.documentId === documentId) return last.document;
     // Frames that can't say goodbye any more go with the document above them.
-    this.removeWhere((each) => each === last || (frameId === TOP && last !== undefined && isSilent(each)));
+    this.removeWhere((each) => each === last || (frameId === TOP_FRAME_ID && last !== undefined && isSilent(each)));
     return this.#show(facts);
   }
 
   /** Says why the tab has no top document, until it has one. */
-  excuse(text: string | undefined): void {
+  setMissingTopHint(text: string | undefined): void {
     const { url } = this.#page;
-    if (!text && !this.#detachExcuse) return;
-    this.#detachExcuse?.();
-    this.#detachExcuse = text
-      ? this.#directory.attach(this.#page, { origin: webOriginOf(url), url }, withoutTools(text))
+    if (!text && !this.#detachHint) return;
+    this.#detachHint?.();
+    this.#detachHint = text
+      ? this.#directory.attach(this.#page, { origin: webOriginOf(url), url }, emptyToolSource(text))
       : undefined;
     this.#changes.emit();
   }
 
-  leave(documentId: string, isFrozen: boolean): void {
-    const isIt = (shown: Shown): boolean => shown.documentId === documentId;
-    if (isFrozen) [...this.#shown.values()].find(isIt)?.document.end('frozen');
+  remove(documentId: string, isFrozen: boolean): void {
+    const isIt = (entry: FrameEntry): boolean => entry.documentId === documentId;
+    if (isFrozen) [...this.#entries.values()].find(isIt)?.document.end('frozen');
     else this.removeWhere(isIt);
   }
 
-  removeWhere(isGone: (shown: Shown) => boolean): void {
-    for (const shown of [...this.#shown.values()].filter(isGone)) {
-      this.#shown.delete(shown.frameId);
-      shown.detach();
-      shown.document.end('gone');
+  removeWhere(isGone: (entry: FrameEntry) => boolean): void {
+    for (const entry of [...this.#entries.values()].filter(isGone)) {
+      this.#entries.delete(entry.frameId);
+      entry.detach();
+      entry.document.end('gone');
     }
     this.#changes.emit();
   }
@@ -93,7 +93,7 @@ export class TabDocuments {
    * replaced. They would get numbered names for good. So they are held back until the frames that have those names have
    * proved to be still there, or have gone.
    */
-  #listOf(document: SharedDocument): Pick<ToolSource, 'tools' | 'onChange'> {
+  #listOf(document: ExtensionDocument): Pick<ToolSource, 'tools' | 'onChange'> {
     const changes = createListeners();
     const checked = new WeakSet([document]);
     let listed = document.tools();
@@ -114,28 +114,28 @@ export class TabDocuments {
     return { tools: () => listed, onChange: changes.add };
   }
 
-  #show({ documentId, frameId, origin, url, isBlocked }: ExtensionDocumentInfo): SharedDocument {
-    if (frameId !== TOP && !this.#numbers.has(frameId)) this.#numbers.set(frameId, this.#numbers.size + 1);
-    const document = new SharedDocument({
+  #show({ documentId, frameId, origin, url, isBlocked }: ExtensionDocumentInfo): ExtensionDocument {
+    if (frameId !== TOP_FRAME_ID && !this.#numbers.has(frameId)) this.#numbers.set(frameId, this.#numbers.size + 1);
+    const document = new ExtensionDocument({
       id: this.#numbers.get(frameId),
       origin,
       url,
       blocked: isBlocked || undefined,
     });
-    const shown: Shown = {
+    const entry: FrameEntry = {
       document,
       documentId,
       frameId,
       detach: this.#directory.attach(this.#page, document.facts, {
         ...this.#listOf(document),
         faults: () => document.faults(),
-        call: (name, input, signal) => this.#call(shown, progressFromSignal(signal), name, input),
-        callWithProgress: (...call) => this.#call(shown, ...call),
+        call: (name, input, signal) => this.#call(entry, progressFromSignal(signal), name, input),
+        callWithProgress: (...call) => this.#call(entry, ...call),
       }),
     };
-    this.#shown.set(frameId, shown);
-    document.onMove(() => {
-      const isTop = this.#shown.get(TOP) === shown;
+    this.#entries.set(frameId, entry);
+    document.onStateChange(() => {
+      const isTop = this.#entries.get(TOP_FRAME_ID) === entry;
       const { title = this.#page.title, facts } = document;
       this.#directory.updatePage(this.#page, isTop ? { url: facts.url, title } : {});
       this.#changes.emit();
@@ -144,12 +144,12 @@ export class TabDocuments {
   }
 }
 
-function sharesToolName(one: SharedDocument, other: SharedDocument): boolean {
+function sharesToolName(one: ExtensionDocument, other: ExtensionDocument): boolean {
   if (one.facts.origin !== other.facts.origin) return false;
   const names = new Set(one.tools().map(({ name }) => name));
   return other.tools().some(({ name }) => names.has(name));
 }
 
-function isSilent({ document }: Shown): boolean {
+function isSilent({ document }: FrameEntry): boolean {
   return document.state === 'frozen' || document.state === 'away';
 }

@@ -1,4 +1,4 @@
-import { type Activity, MAX_SETTLING_MS, MAX_STALL_MS, signsSince } from '../../core/activity.js';
+import { MAX_SETTLING_MS, MAX_STALL_MS, mergeSignalsSince, type PageActivity } from '../../core/activity.js';
 import { outcomeUnknown } from '../../core/errors.js';
 import { withNotes } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
@@ -6,43 +6,43 @@ import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
-import { ERROR_PAGE } from '../../drivers/cdp/frame.js';
+import { ERROR_PAGE_HINT } from '../../drivers/cdp/frame.js';
 import { LostCallError } from '../../protocol/connect.js';
 import type { ExtensionServices, ExtensionTabInfo } from '../../protocol/extension-link.js';
 import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { ignore } from '../../util/ignore.js';
 import { pause, unlessAborted, whenFound } from '../../util/waiting.js';
-import type { SharedDocument } from './document.js';
-import { type Home, TabAccess } from './tab-access.js';
-import { type Shown, TabDocuments, TOP } from './tab-documents.js';
+import type { ExtensionDocument } from './document.js';
+import { TabDebugger, type TabHost } from './tab-debugger.js';
+import { type FrameEntry, TabDocuments, TOP_FRAME_ID } from './tab-documents.js';
 
 const LOAD_MS = 30_000;
 /** One slow image or advertisement must not hold up a page that is already usable. */
 const AFTER_PARSING_MS = 3000;
 /** From a page's wish to leave to the browser's first step. */
 const GAP_MS = 500;
-const LOOK_MS = 20;
+const POLL_MS = 20;
 const SANDBOXED = "The page's Content-Security-Policy puts it in a sandbox, where it has no origin to allow.";
 const UNSHARED =
   'The tab has closed or crashed, or has gone to a site that the person has not allowed in the extension';
 
 /** A tab of the person's browser, for as long as it shows allowed sites. */
-export class SharedTab {
+export class ExtensionTab {
   readonly page: Page;
   readonly documents: TabDocuments;
-  readonly access: TabAccess;
+  readonly tabDebugger: TabDebugger;
   facts: ExtensionTabInfo;
   isShared = true;
   /** What ranks it among the tabs that have the same tool. */
   usedAt = 0;
   shows: Awaited<ReturnType<ExtensionServices['probe']>> = 'page';
-  readonly #home: Home;
+  readonly #host: TabHost;
 
-  constructor(home: Home, facts: ExtensionTabInfo, place: Pick<Page, 'windowId' | 'openerId' | 'formerId'>) {
+  constructor(host: TabHost, facts: ExtensionTabInfo, place: Pick<Page, 'windowId' | 'openerId' | 'formerId'>) {
     const { tabId, url, title } = facts;
-    this.#home = home;
+    this.#host = host;
     this.facts = facts;
-    this.page = home.directory.addPage({
+    this.page = host.directory.addPage({
       kind: 'extension',
       ...place,
       url,
@@ -50,61 +50,65 @@ export class SharedTab {
       canSubmit: true,
       activity: (since) => this.#activity(since),
       refresh: () => this.#refresh(),
-      close: async () => (await home.link()).ask('close', [tabId]),
+      close: async () => (await host.link()).request('close', [tabId]),
     });
-    this.documents = new TabDocuments(home.directory, this.page, this.#call.bind(this));
-    this.access = new TabAccess(home, this.page, tabId);
-    this.followChoices();
+    this.documents = new TabDocuments(host.directory, this.page, this.#call.bind(this));
+    this.tabDebugger = new TabDebugger(host, this.page, tabId);
+    this.applyChoices();
   }
 
-  followChoices(): void {
-    const access: Page['access'] = (progress, work) => this.access.run(progress, work);
-    this.page.access = this.#home.choices().pageAccess === 'none' ? undefined : access;
+  applyChoices(): void {
+    const access: Page['access'] = (progress, work) => this.tabDebugger.run(progress, work);
+    this.page.access = this.#host.choices().pageAccess === 'none' ? undefined : access;
   }
 
   update(facts: ExtensionTabInfo, windowId: number): void {
-    const [last, top] = [this.facts, this.documents.in(TOP)];
+    const [last, top] = [this.facts, this.documents.get(TOP_FRAME_ID)];
     this.facts = facts;
     if (facts.isLoading || facts.url !== last.url) {
       this.shows = 'page';
-      this.documents.excuse(undefined);
+      this.documents.setMissingTopHint(undefined);
     }
     // A document tells of its own address before its call's result does. It does not tell of a new title.
     const url = top?.state === 'linked' ? top.facts.url : facts.url;
     if (top && facts.title !== last.title) top.title = facts.title;
-    this.#home.directory.updatePage(this.page, { windowId, url, title: top?.title ?? facts.title });
+    this.#host.directory.updatePage(this.page, { windowId, url, title: top?.title ?? facts.title });
   }
 
   end(): void {
     this.isShared = false;
     this.documents.removeWhere(() => true);
-    this.#home.directory.removePage(this.page);
+    this.#host.directory.removePage(this.page);
   }
 
   /** Resolves when it has loaded, or has been slow for long enough, and its tools are listed. */
-  async loaded(signal: AbortSignal): Promise<void> {
+  async waitForLoad(signal: AbortSignal): Promise<void> {
     const giveUpAt = performance.now() + LOAD_MS;
     // No bytes can be seen from here, so headway is a new document, or another script to wait for.
-    let headway = { top: this.documents.in(TOP), awaits: undefined as string | undefined, at: performance.now() };
+    let headway = {
+      top: this.documents.get(TOP_FRAME_ID),
+      awaits: undefined as string | undefined,
+      at: performance.now(),
+    };
     while (this.isShared && !signal.aborted && this.facts.isLoading) {
-      const [top, now] = [this.documents.in(TOP), performance.now()];
+      const [top, now] = [this.documents.get(TOP_FRAME_ID), performance.now()];
       const awaits = top?.signs()?.awaits;
       if (top !== headway.top || awaits !== headway.awaits) headway = { top, awaits, at: now };
       if (now >= Math.min(top?.parsedAt ? top.parsedAt + AFTER_PARSING_MS : headway.at + MAX_STALL_MS, giveUpAt)) break;
-      await pause(LOOK_MS);
-      await Promise.all([this.#look(), top?.parsedAt ?? top?.refresh()]);
+      await pause(POLL_MS);
+      await Promise.all([this.#pollTabState(), top?.parsedAt ?? top?.refresh()]);
     }
     await unlessAborted(signal, () => this.#refresh());
   }
 
-  #activity(since: number): Activity | undefined {
-    const top = this.documents.in(TOP);
-    const seen = this.access.activity(since);
+  #activity(since: number): PageActivity | undefined {
+    const top = this.documents.get(TOP_FRAME_ID);
+    const seen = this.tabDebugger.activity(since);
     if (top?.state === 'frozen' || top?.state === 'away' || !seen) return undefined;
     const signs = this.documents.all().flatMap((document) => document.signs() ?? []);
     if (!top && !this.facts.isLoading) return undefined;
     return {
-      ...signsSince(since, [...signs, { isHeld: !top || this.documents.isHoldingBack }]),
+      ...mergeSignalsSince(since, [...signs, { isHeld: !top || this.documents.isHoldingBack }]),
       awaits: top?.signs()?.awaits,
       ...seen,
     };
@@ -113,12 +117,12 @@ export class SharedTab {
   async #refresh(): Promise<void> {
     const { documents } = this;
     // The debugger's word of a navigation takes another way than the documents' does.
-    if (this.access.isAttached) await this.#look();
+    if (this.tabDebugger.isAttached) await this.#pollTabState();
     const refreshAll = (): Promise<unknown> => Promise.all(documents.all().map((document) => document.refresh()));
-    const top = documents.in(TOP);
+    const top = documents.get(TOP_FRAME_ID);
     await refreshAll();
-    if (top && top === documents.in(TOP)) return;
-    if (!documents.in(TOP)) await this.#awaitTop();
+    if (top && top === documents.get(TOP_FRAME_ID)) return;
+    if (!documents.get(TOP_FRAME_ID)) await this.#awaitTop();
     await refreshAll();
   }
 
@@ -127,35 +131,36 @@ export class SharedTab {
     const { documents, facts } = this;
     if (facts.isFrozen || facts.isLoading || this.shows !== 'page') return;
     const probe = async (): Promise<void> => {
-      const shows = await (await this.#home.link()).ask('probe', [facts.tabId]);
-      if (documents.in(TOP) || shows === 'page' || this.facts.isLoading || this.facts.url !== facts.url) return;
+      const shows = await (await this.#host.link()).request('probe', [facts.tabId]);
+      if (documents.get(TOP_FRAME_ID) || shows === 'page' || this.facts.isLoading || this.facts.url !== facts.url)
+        return;
       this.shows = shows;
-      documents.excuse(shows === 'sandboxed' ? SANDBOXED : ERROR_PAGE);
+      documents.setMissingTopHint(shows === 'sandboxed' ? SANDBOXED : ERROR_PAGE_HINT);
     };
-    const isKnown = (): unknown => !this.isShared || documents.in(TOP) || this.shows !== 'page';
+    const isKnown = (): unknown => !this.isShared || documents.get(TOP_FRAME_ID) || this.shows !== 'page';
     await Promise.race([probe().catch(ignore()), whenFound(documents.onChange, isKnown, MAX_PAGE_BUSY_MS)]);
     await whenFound(documents.onChange, isKnown, MAX_LISTING_MS);
   }
 
-  async #look(): Promise<void> {
-    const look = async (): Promise<void> => (await this.#home.link()).ask('look', [this.facts.tabId]);
+  async #pollTabState(): Promise<void> {
+    const look = async (): Promise<void> => (await this.#host.link()).request('look', [this.facts.tabId]);
     await look().catch(ignore());
   }
 
-  async #call(shown: Shown, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
-    const { document } = shown;
+  async #call(entry: FrameEntry, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
+    const { document } = entry;
     const { signal } = progress;
-    const [began, top, tools] = [performance.now(), this.documents.in(TOP), document.tools()];
+    const [began, top, tools] = [performance.now(), this.documents.get(TOP_FRAME_ID), document.tools()];
     const call = (): Promise<Outcome> => document.call(progress, name, input);
-    const answer = await this.access.attend(document.facts.origin, progress, call).catch((error) => {
+    const answer = await this.tabDebugger.trackExternalCall(document.facts.origin, progress, call).catch((error) => {
       if (error instanceof LostCallError && document.state === 'gone') return error;
       throw error;
     });
     const isLost = answer instanceof LostCallError;
-    if (!isLost && !document.hasSetOutSince(began)) return answer;
+    if (!isLost && !document.hasNavigatedSince(began)) return answer;
 
-    const arrived = await this.#arrival(shown, top, signal);
-    const next = this.isShared ? this.page : await this.#home.whenBack(this.facts.tabId, signal);
+    const arrived = await this.#arrival(entry, top, signal);
+    const next = this.isShared ? this.page : await this.#host.waitForTabReturn(this.facts.tabId, signal);
     if (!next && isLost && !answer.hasNavigated) throw outcomeUnknown(UNSHARED);
     if (!next) return withNotes<Outcome>(isLost ? { status: 'completed' } : answer, [`${UNSHARED}.`]);
     const isForm = tools.find((tool) => tool.name === name)?.via === 'form';
@@ -170,25 +175,25 @@ export class SharedTab {
 
   /** Nothing where the navigation has come to nothing, as that for a download does, or the frame has been removed. */
   async #arrival(
-    { document, frameId }: Shown,
-    top: SharedDocument | undefined,
+    { document, frameId }: FrameEntry,
+    top: ExtensionDocument | undefined,
     signal: AbortSignal,
-  ): Promise<SharedDocument | undefined> {
+  ): Promise<ExtensionDocument | undefined> {
     const { documents } = this;
     const began = performance.now();
-    const successor = (): SharedDocument | undefined => {
-      const next = documents.in(TOP) === top ? documents.in(frameId) : documents.in(TOP);
+    const successor = (): ExtensionDocument | undefined => {
+      const next = documents.get(TOP_FRAME_ID) === top ? documents.get(frameId) : documents.get(TOP_FRAME_ID);
       return next === document ? undefined : next;
     };
     // The browser does not say whether a frame is loading.
-    const patience = frameId !== TOP && document.state !== 'gone' ? MAX_SETTLING_MS : GAP_MS;
-    for (let busyAt = began; this.isShared && !signal.aborted && !successor(); await pause(LOOK_MS)) {
-      await this.#look();
+    const timeoutMs = frameId !== TOP_FRAME_ID && document.state !== 'gone' ? MAX_SETTLING_MS : GAP_MS;
+    for (let busyAt = began; this.isShared && !signal.aborted && !successor(); await pause(POLL_MS)) {
+      await this.#pollTabState();
       const now = performance.now();
       if (this.facts.isLoading) busyAt = now;
-      if (now - busyAt > patience || now - began > LOAD_MS) break;
+      if (now - busyAt > timeoutMs || now - began > LOAD_MS) break;
     }
-    if (successor() || !documents.in(TOP)) await this.loaded(signal);
+    if (successor() || !documents.get(TOP_FRAME_ID)) await this.waitForLoad(signal);
     return successor();
   }
 }

@@ -1,7 +1,7 @@
 // Page access in a tab of the playground. It is about the site in the tab's frame, and never the shell around it.
 
 import { type Access, type ConsoleEntry, StepFailure } from '../../core/access.js';
-import type { Activity, Traffic } from '../../core/activity.js';
+import type { NetworkActivity, PageActivity } from '../../core/activity.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { PagewireError } from '../../core/errors.js';
 import { unlessCanceled } from '../../core/outcome.js';
@@ -16,13 +16,13 @@ import { createHostChannelClient, type HostChannelClient } from './host-channel.
 export interface DebuggedTab {
   readonly isAlive: boolean;
   access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
-  activity(since: number): Pick<Activity, 'traffic'> | undefined;
+  activity(since: number): Pick<PageActivity, 'traffic'> | undefined;
 }
 
 const NO_DEBUGGER =
   'The playground is in a browser that this pagewire did not start, where it can read the site but neither act nor take pictures. The user can start it with --headless or --browser. Meanwhile, send forms with playground_request.';
 /** The tab has waited for its page by the time that it answers. */
-const IDLE: Traffic = { isLoading: false, isFetching: false };
+const IDLE: NetworkActivity = { isLoading: false, isFetching: false };
 const LEVELS: readonly ConsoleEntry['level'][] = ['error', 'warning', 'log', 'notice'];
 
 export class SiteAutomation {
@@ -37,7 +37,7 @@ export class SiteAutomation {
   }
 
   /** Only during a call of page access. */
-  traffic(since: number): Traffic | undefined {
+  traffic(since: number): NetworkActivity | undefined {
     return this.#isRunning ? (this.#debugged?.activity(since)?.traffic ?? IDLE) : undefined;
   }
 

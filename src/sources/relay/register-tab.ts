@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Activity, signsSince } from '../../core/activity.js';
+import { mergeSignalsSince, type PageActivity } from '../../core/activity.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { MAX_RECONNECT_MS } from '../../protocol/navigated-call.js';
@@ -39,9 +39,9 @@ export function registerRelayTab(directory: PageDirectory, tab: RelayTab, source
   const registered = { tab, page, activeAt };
   const ofOrigin = (): RegisteredTab[] => [...all].filter((each) => each.tab.origin === origin);
 
-  function activity(since: number): Activity | undefined {
+  function activity(since: number): PageActivity | undefined {
     const signs = registered.activeAt === DROPPED ? undefined : tab.signs();
-    return signs && signsSince(since, [signs]);
+    return signs && mergeSignalsSince(since, [signs]);
   }
 
   /** Tabs connect in any order, so the order of arrival says nothing about which one the person is using. */

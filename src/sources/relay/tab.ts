@@ -5,7 +5,7 @@ import type { ToolSource } from '../../core/tool-source.js';
 import { connectToolSource, type RemoteSource } from '../../protocol/connect.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
-import { ALL_LISTS } from '../all-lists.js';
+import { SHARED_LIST_BUDGET } from '../list-budget.js';
 import { delayCloseForAnswers } from './late-answers.js';
 
 /** What a tab says of itself. It can sway only the choice among tabs of its own origin. */
@@ -66,7 +66,7 @@ export function connectRelayTab(socket: WebSocket, origin: string, { onTab, warn
     dropped = code === NO_CLOSING_HANDSHAKE;
   });
   const channel = delayCloseForAnswers(socket);
-  const remote = connectToolSource(channel, { onEnd, onMessage, room: ALL_LISTS });
+  const remote = connectToolSource(channel, { onEnd, onMessage, room: SHARED_LIST_BUDGET });
   socket.on('error', (error) => {
     warn(`A tab of ${origin} was disconnected: ${error.message}.`);
     remote.close();

@@ -6,7 +6,7 @@ import type { JsonObject, Outcome } from '../../core/tool.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import { beforeCall, settle } from '../../hub/settling.js';
+import { baselineBeforeCall, waitUntilSettled } from '../../hub/settling.js';
 import { type Job, partOfAccess } from '../page/job.js';
 import { sourceOfOrder } from '../page/turn.js';
 import { planOf } from '../saved/recipe/plan.js';
@@ -70,7 +70,7 @@ async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise
   const { signal } = job.progress;
   const { registry } = hub;
   const frame = registry.topFrame(page);
-  const before = beforeCall(registry, { page, frame });
+  const before = baselineBeforeCall(registry, { page, frame });
   const controls = await whileQueued(job.progress, 'its tab', partOfAccess(job, 'controls'));
   controls.listInPage(async () => {
     await registry.prepareSiteTools(page);
@@ -81,6 +81,11 @@ async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise
   if (signal.aborted) return outcome;
   await controls.waitForScheduled();
   await page.refresh?.();
-  await settle(registry, page, frame === registry.topFrame(page) ? before : { ...before, frame: undefined }, signal);
+  await waitUntilSettled(
+    registry,
+    page,
+    frame === registry.topFrame(page) ? before : { ...before, frame: undefined },
+    signal,
+  );
   return outcome;
 }

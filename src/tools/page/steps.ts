@@ -2,7 +2,7 @@
 import { type Destination, MOVES, type Step, StepFailure, StepNotRun } from '../../core/access.js';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Outcome } from '../../core/tool.js';
-import { beforeArrival, beforeCall, settle } from '../../hub/settling.js';
+import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
 import { clip } from '../../util/text.js';
 import { syntaxErrorOf } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';
@@ -49,7 +49,7 @@ export async function runSteps(
   for (const [index, step] of steps.entries()) {
     if (!step) continue;
     const frame = registry.topFrame(page);
-    const before = beforeCall(registry, { page, frame });
+    const before = baselineBeforeCall(registry, { page, frame });
     let isPlain: boolean | undefined;
     // A step that began after this could not be part of the answer, which has been given.
     signal.throwIfAborted();
@@ -77,7 +77,7 @@ export async function runSteps(
     });
     await page.refresh?.();
     const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
-    await settle(registry, page, frame === registry.topFrame(page) ? before : arrival, signal);
+    await waitUntilSettled(registry, page, frame === registry.topFrame(page) ? before : arrival, signal);
     const isLast = !failure && !steps.slice(index + 1).some(Boolean);
     const { failures = [], unanswered = [] } = (failsOnStepErrors && (await job.access.stepErrors?.(isLast))) || {};
     if (failure) notes.unshift(...failures, ...(repairHint && !failures.length ? [repairHint] : []));
@@ -128,9 +128,9 @@ export async function navigate(job: Job, to: Destination): Promise<Outcome> {
 export async function navigateAndSettle(job: Job, to: Destination): Promise<void> {
   const { hub, page } = job;
   const { signal } = job.progress;
-  const before = beforeArrival(hub.registry);
+  const before = baselineBeforeOpen(hub.registry);
   await partOfAccess(job, 'navigate')(to);
-  await settle(hub.registry, page, before, signal);
+  await waitUntilSettled(hub.registry, page, before, signal);
   job.memory.reading = undefined;
 }
 

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { confinementOf, readWrapper } from '../../../src/sources/browser/confinement.js';
-import { lastingProfileOf } from '../../../src/sources/browser/data-folder.js';
-import { findBrowser } from '../../../src/sources/browser/find.js';
+import { detectConfinement, parseWrapperScript } from '../../../src/sources/browser/confinement.js';
+import { persistentProfilePath } from '../../../src/sources/browser/data-folder.js';
+import { findBrowser } from '../../../src/sources/browser/find-browser.js';
 import { launchBrowser } from '../../../src/sources/browser/launch.js';
 import { CHROMIUM, OFFLINE_FLAGS } from '../../support/chromium.js';
 import { startSite } from '../../support/site.js';
@@ -106,12 +106,12 @@ describe.runIf(process.platform === 'linux').each([
     const machine = newMachine();
     const { browser, data } = install(machine);
     mkdirSync(join(machine.home, '.local/share/pagewire/saved'), { recursive: true });
-    expect(await lastingProfileOf(browser, 'saved')).toBe(join(data, 'saved'));
+    expect(await persistentProfilePath(browser, 'saved')).toBe(join(data, 'saved'));
     vi.stubEnv('XDG_DATA_HOME', join(machine.home, 'Documents'));
     const saved = join(machine.home, 'Documents/pagewire/saved');
     mkdirSync(saved, { recursive: true });
-    expect(await lastingProfileOf(browser, 'saved')).toBe(saved);
-    expect(await lastingProfileOf(browser, 'new')).toBe(join(data, 'new'));
+    expect(await persistentProfilePath(browser, 'saved')).toBe(saved);
+    expect(await persistentProfilePath(browser, 'new')).toBe(join(data, 'new'));
   });
 });
 
@@ -130,13 +130,13 @@ describe.runIf(process.platform === 'linux')('finding', () => {
     installSnap(machine);
     symlinkSync('chromium', join(machine.root, 'snap/bin/alias'));
     symlinkSync('../snap/bin/alias', join(machine.root, 'bin/web'));
-    expect(confinementOf(join(machine.root, 'bin/web'))).toMatchObject({ kind: 'snap', name: 'chromium' });
+    expect(detectConfinement(join(machine.root, 'bin/web'))).toMatchObject({ kind: 'snap', name: 'chromium' });
   });
 
   test("an ordinary browser keeps pagewire's usual data folder", async () => {
     const { root, home } = newMachine();
     const browser = writeScript(join(root, 'chrome'), 'exec /opt/chrome "$@"');
-    expect(await lastingProfileOf(browser, 'p')).toBe(join(home, '.local/share/pagewire/p'));
+    expect(await persistentProfilePath(browser, 'p')).toBe(join(home, '.local/share/pagewire/p'));
   });
 });
 
@@ -146,10 +146,10 @@ test('a wrapper is read by what it runs, not by what it mentions', () => {
   fc.assert(
     fc.property(name, name, mention, fc.constantFrom('', 'exec ', '\texec '), (ran, named, aside, start) => {
       const noise = `#!/bin/sh\n${aside}/snap/bin/${named}\n${aside}flatpak run a.b.${named}\n`;
-      expect(readWrapper(noise)).toBeUndefined();
+      expect(parseWrapperScript(noise)).toBeUndefined();
       for (const command of [`"/snap/bin/${ran}"`, `snap run ${ran}.app`])
-        expect(readWrapper(`${noise}${start}${command} "$@"`)).toMatchObject({ kind: 'snap', name: ran });
-      expect(readWrapper(`${noise}${start}flatpak run --command=x a.b.${ran} "$@"`)?.name).toBe(`a.b.${ran}`);
+        expect(parseWrapperScript(`${noise}${start}${command} "$@"`)).toMatchObject({ kind: 'snap', name: ran });
+      expect(parseWrapperScript(`${noise}${start}flatpak run --command=x a.b.${ran} "$@"`)?.name).toBe(`a.b.${ran}`);
     }),
   );
 });

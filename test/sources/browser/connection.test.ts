@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Connection } from '../../../src/drivers/cdp/cdp.js';
+import { CdpConnection } from '../../../src/drivers/cdp/connection.js';
 
 test('a reply listener that throws fails its own command, and no other', async () => {
   let deliver;
   const sent = [];
-  const { root } = new Connection({
+  const { root } = new CdpConnection({
     send: (text) => sent.push(JSON.parse(text)),
     listen: (onMessage) => (deliver = onMessage),
   });

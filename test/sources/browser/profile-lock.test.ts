@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { readHolder } from '../../../src/sources/browser/profile-lock.js';
+import { parseLockOwner } from '../../../src/sources/browser/profile-lock.js';
 import { CHROMIUM, launchChromium } from '../../support/chromium.js';
 import { connectMcp, textOf } from '../../support/pagewire.js';
 import { processesUsing } from '../../support/processes.js';
@@ -103,8 +103,8 @@ test('a file is no profile', async () => {
 test('a holder is read back whatever its host is called, and is never a process group', () => {
   fc.assert(
     fc.property(fc.domain(), fc.integer({ min: 1, max: 2 ** 22 }), (host, pid) => {
-      expect(readHolder(`${host}-${pid}`)).toEqual({ host, pid });
-      expect(readHolder(`${host}-0`)).toBeUndefined();
+      expect(parseLockOwner(`${host}-${pid}`)).toEqual({ host, pid });
+      expect(parseLockOwner(`${host}-0`)).toBeUndefined();
     }),
   );
 });

@@ -52,7 +52,10 @@ async function sessionOver(link) {
   });
   const { root } = connection;
   const { targetId } = (await root.send('Target.getTargets')).targetInfos.find(({ type }) => type === 'page');
-  return connection.adopt((await root.send('Target.attachToTarget', { targetId, flatten: true })).sessionId, root);
+  return connection.createSession(
+    (await root.send('Target.attachToTarget', { targetId, flatten: true })).sessionId,
+    root,
+  );
 }
 
 test.each([
@@ -62,7 +65,7 @@ test.each([
   const link = await startLink();
   const session = await sessionOver(link);
   link.slow = way;
-  const reply = session.tell('Runtime.evaluate', { expression });
+  const reply = session.sendMayFail('Runtime.evaluate', { expression });
   while (link.waiting.length < SIZE) await sleep(5);
   for (let beats = 0; beats < 6 && !session.hasEnded; beats++) {
     const { bytesBack } = link;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readEndpoint, readUrl, readUrlOrFile } from '../../../src/sources/browser/url.js';
+import { parseCdpEndpoint, parseTypedUrl, parseTypedUrlOrFile } from '../../../src/sources/browser/url.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
 
 test.each([
@@ -25,11 +25,11 @@ test.each([
   ['127.0.0.1:8080/x', 'http://127.0.0.1:8080/x'],
   ['[::1]:3000', 'http://[::1]:3000/'],
   ['bücher.example', 'https://xn--bcher-kva.example/'],
-])('%j is %s', (typed, href) => expect(readUrl(typed).href).toBe(href));
+])('%j is %s', (typed, href) => expect(parseTypedUrl(typed).href).toBe(href));
 
 test.each(['', 'two words', '/etc/hosts', './page', '~/page', 'http://', 'localhost:99999', '99999'])(
   '%j is no address',
-  (typed) => expect(() => readUrl(typed)).toThrow(/not a web address/),
+  (typed) => expect(() => parseTypedUrl(typed)).toThrow(/not a web address/),
 );
 
 test('any text is an address that reads back the same, or a clear refusal', () => {
@@ -38,20 +38,20 @@ test('any text is an address that reads back the same, or a clear refusal', () =
     fc.property(pieces, (parts) => {
       let url;
       try {
-        url = readUrl(parts.join(''));
+        url = parseTypedUrl(parts.join(''));
       } catch (error) {
         return void expect(error.code).toBe('invalid_input');
       }
-      if (url.protocol.startsWith('http') && url.host) expect(readUrl(url.href).href).toBe(url.href);
+      if (url.protocol.startsWith('http') && url.host) expect(parseTypedUrl(url.href).href).toBe(url.href);
     }),
     { numRuns: 1000 },
   );
 });
 
 test('a debugging endpoint may be a bare port', () => {
-  expect(readEndpoint(' 9222').href).toBe('http://127.0.0.1:9222/');
-  expect(readEndpoint(':9222/json').href).toBe('http://127.0.0.1:9222/json');
-  expect(() => readEndpoint('ftp://host')).toThrow(/--cdp takes/);
+  expect(parseCdpEndpoint(' 9222').href).toBe('http://127.0.0.1:9222/');
+  expect(parseCdpEndpoint(':9222/json').href).toBe('http://127.0.0.1:9222/json');
+  expect(() => parseCdpEndpoint('ftp://host')).toThrow(/--cdp takes/);
 });
 
 test('a file is found with any query and fragment, whatever its name holds', () => {
@@ -61,14 +61,14 @@ test('a file is found with any query and fragment, whatever its name holds', () 
     fc.property(text, fc.constantFrom('', '?x=1', '#top', '?to=/a.html#b?c'), (name, rest) => {
       const path = join(folder, `${name}.html`);
       writeFileSync(path, '');
-      const url = readUrlOrFile(path + rest);
+      const url = parseTypedUrlOrFile(path + rest);
       expect([fileURLToPath(url), url.search + url.hash]).toEqual([path, rest]);
     }),
   );
 });
 
 test('a page that is missing is no host, and a query that ends like a page is no file', () => {
-  expect(() => readUrlOrFile('page.html?x=1')).toThrow('There is no file "page.html"');
-  expect(readUrlOrFile('example.com?from=page.html').href).toBe('https://example.com/?from=page.html');
-  expect(readUrlOrFile('3000/page.html#top').href).toBe('http://localhost:3000/page.html#top');
+  expect(() => parseTypedUrlOrFile('page.html?x=1')).toThrow('There is no file "page.html"');
+  expect(parseTypedUrlOrFile('example.com?from=page.html').href).toBe('https://example.com/?from=page.html');
+  expect(parseTypedUrlOrFile('3000/page.html#top').href).toBe('http://localhost:3000/page.html#top');
 });

@@ -2,7 +2,7 @@
 
 import { notAmongSites, PagewireError } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
-import type { FrameState } from '../../../drivers/cdp/frame.js';
+import type { CdpFrame } from '../../../drivers/cdp/frame.js';
 import { clip } from '../../../util/text.js';
 import { textOf } from './arguments.js';
 
@@ -36,7 +36,7 @@ export function refusalOf({ permissions }: Progress, url: string): PagewireError
 /** A frame that has no host, such as a `data:` one, is the work of the document around it. */
 export function refusalIn(
   progress: Progress,
-  frameOf: (frameId: string) => FrameState | undefined,
+  frameOf: (frameId: string) => CdpFrame | undefined,
   frameId: string,
 ): PagewireError | undefined {
   const frame = frameOf(frameId);

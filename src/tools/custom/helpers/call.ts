@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Lender, TabParts } from '../../../automation/tab-parts.js';
 import type { Progress } from '../../../core/progress.js';
-import type { Session } from '../../../drivers/cdp/cdp.js';
+import type { CdpSession } from '../../../drivers/cdp/connection.js';
 import { allIgnoringErrors, ignore, logIgnored } from '../../../util/ignore.js';
 import { refusalOf } from './bounds.js';
 import { Clock } from './clock.js';
@@ -31,7 +31,7 @@ export class ToolCall {
   readonly #giveBacks: (() => Promise<unknown>)[] = [];
   readonly #links = new Map<string, Promise<Link>>();
   readonly #endLife: () => void;
-  #browser: Promise<{ session: Session; sessionId: string }> | undefined;
+  #browser: Promise<{ session: CdpSession; sessionId: string }> | undefined;
   #stopping: Promise<void> | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -68,13 +68,13 @@ export class ToolCall {
   }
 
   /** The call's own session of the browser. Its links hang from it, and go with it. */
-  async browser(): Promise<Session> {
+  async browser(): Promise<CdpSession> {
     const { connection } = this.home.tab;
     this.progress.signal.throwIfAborted();
     if (this.home.tab.isBorrowed)
       throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
     this.#browser ??= connection.root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
-      const session = connection.adopt(sessionId, connection.root);
+      const session = connection.createSession(sessionId, connection.root);
       session.events.add((event) => {
         const { targetInfo } = event.params as { targetInfo?: { url: string } };
         if (!targetInfo || !refusalOf(this.progress, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
@@ -112,7 +112,9 @@ export class ToolCall {
     const { root } = this.home.tab.connection;
     this.#endLife();
     const silencings = this.#taken.map((seat) => seat.endRunaways());
-    void this.#browser?.then(({ sessionId }) => root.tell('Target.detachFromTarget', { sessionId })).catch(ignore());
+    void this.#browser
+      ?.then(({ sessionId }) => root.sendMayFail('Target.detachFromTarget', { sessionId }))
+      .catch(ignore());
     await Promise.all(silencings);
     await Promise.all(this.#giveBacks.map((giveBack) => giveBack()));
   }
@@ -152,9 +154,9 @@ export class ToolCall {
     const { sessionId } = await this.clock.reply('Target.attachToTarget', () =>
       browser.send('Target.attachToTarget', { targetId, flatten: true }),
     );
-    const session = seat.tab.connection.adopt(sessionId, browser);
+    const session = seat.tab.connection.createSession(sessionId, browser);
     // Commands that wait for the next document, and scripts that were to run in it, go with their session.
-    const stopListening = seat.escapes.add(() => void browser.tell('Target.detachFromTarget', { sessionId }));
+    const stopListening = seat.escapes.add(() => void browser.sendMayFail('Target.detachFromTarget', { sessionId }));
     session.onEnd(() => {
       stopListening();
       this.#links.delete(targetId);

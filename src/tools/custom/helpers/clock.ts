@@ -1,6 +1,6 @@
 import { LOOK_MS } from '../../../automation/patience.js';
 import type { Progress } from '../../../core/progress.js';
-import { CdpError } from '../../../drivers/cdp/cdp.js';
+import { CdpError } from '../../../drivers/cdp/connection.js';
 import { ignore } from '../../../util/ignore.js';
 import { atMost } from '../../../util/timeout.js';
 import { LONGEST_TIMER_MS, pause, unlessAborted } from '../../../util/waiting.js';

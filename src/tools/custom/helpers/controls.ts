@@ -2,7 +2,7 @@ import type { TabParts } from '../../../automation/tab-parts.js';
 import { messageOf } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
 import type { Controls } from '../../../core/site-tools.js';
-import { CdpError } from '../../../drivers/cdp/cdp.js';
+import { CdpError } from '../../../drivers/cdp/connection.js';
 import { ignore } from '../../../util/ignore.js';
 import { atMost } from '../../../util/timeout.js';
 import { unlessAborted } from '../../../util/waiting.js';
@@ -64,7 +64,7 @@ export function controlsOf(tab: TabParts, progress: Progress): ToolControls {
     async waitForScheduled() {
       await unlessAborted(progress.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
       const ms = call.clock.allow(Infinity);
-      if (tab.errand.sentAway && ms) await atMost(ms, tab.loading.finished(tab.id, progress.signal));
+      if (tab.errand.navigatingFrameId && ms) await atMost(ms, tab.loading.waitForLoad(tab.id, progress.signal));
     },
 
     stop: () => call.stop(),

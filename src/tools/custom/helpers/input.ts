@@ -24,7 +24,7 @@ export function withHands(call: ToolCall, work: (hands: Hands) => Promise<unknow
   return call.inTurn(async () => {
     const { seat, assertInBounds } = await call.link(currentId);
     assertInBounds();
-    seat.tab.errand.sentAway = undefined;
+    seat.tab.errand.navigatingFrameId = undefined;
     seat.hands.chooser = undefined;
     if (
       !call.clock.allow(Infinity) ||

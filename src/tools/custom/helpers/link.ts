@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { PagewireError } from '../../../core/errors.js';
-import type { Session } from '../../../drivers/cdp/cdp.js';
+import type { CdpSession } from '../../../drivers/cdp/connection.js';
 import { isBlank, refusalOf } from './bounds.js';
 import type { Clock } from './clock.js';
 import type { Events } from './events.js';
@@ -27,12 +27,12 @@ export class Link {
   readonly seat: Seat;
   readonly traffic: Traffic;
   readonly #targetId: string;
-  readonly #session: Session;
+  readonly #session: CdpSession;
   readonly #clock: Clock;
   /** Of the document, as the page's process knows it. */
   #origin: string | undefined;
 
-  constructor(targetId: string, session: Session, seat: Seat, clock: Clock, events: Events) {
+  constructor(targetId: string, session: CdpSession, seat: Seat, clock: Clock, events: Events) {
     this.#targetId = targetId;
     this.#session = session;
     this.seat = seat;
@@ -48,7 +48,10 @@ export class Link {
   }
 
   async enable(): Promise<void> {
-    await this.#clock.within(ENABLING_MS, Promise.all(DOMAINS.map((name) => this.#session.tell(`${name}.enable`))));
+    await this.#clock.within(
+      ENABLING_MS,
+      Promise.all(DOMAINS.map((name) => this.#session.sendMayFail(`${name}.enable`))),
+    );
   }
 
   readonly assertInBounds = (): void => {
@@ -63,7 +66,7 @@ export class Link {
   }
 
   /** As a session's own, within the call's time and bounds. */
-  readonly send: Session['send'] = (method, params) =>
+  readonly send: CdpSession['send'] = (method, params) =>
     this.withinBounds(() =>
       this.#clock.reply(method, () => {
         const reply = this.#session.send(method, params);

@@ -3,7 +3,7 @@ import type { TabParts } from '../../../automation/tab-parts.js';
 import { withBundle } from '../../../automation/world.js';
 import { MAX_SETTLING_MS } from '../../../core/activity.js';
 import type { CustomTool } from '../../../core/site-tools.js';
-import type { FrameState } from '../../../drivers/cdp/frame.js';
+import type { CdpFrame } from '../../../drivers/cdp/frame.js';
 import { ignore } from '../../../util/ignore.js';
 import { atMost } from '../../../util/timeout.js';
 
@@ -19,7 +19,7 @@ export class PageHooks {
   readonly #tab: TabParts;
   readonly #sourceUrl = `pagewire-custom-tool-${randomUUID()}`;
   /** The latest document that has the hooks, and the handle of their object there. */
-  #installed: { frame: FrameState | undefined; objectId: Promise<string | undefined> } | undefined;
+  #installed: { frame: CdpFrame | undefined; objectId: Promise<string | undefined> } | undefined;
 
   constructor(tab: TabParts) {
     this.#tab = tab;
@@ -42,7 +42,7 @@ export class PageHooks {
 
   async remove(): Promise<void> {
     const objectId = await this.#call('remove');
-    if (objectId) await this.#tab.session.tell('Runtime.releaseObject', { objectId });
+    if (objectId) await this.#tab.session.sendMayFail('Runtime.releaseObject', { objectId });
   }
 
   async #install(): Promise<string | undefined> {
@@ -62,7 +62,11 @@ export class PageHooks {
     const objectId = await this.#installed?.objectId;
     const functionDeclaration = `function () { return this.${method}(); }`;
     if (objectId)
-      await this.#tab.session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration, awaitPromise: true });
+      await this.#tab.session.sendMayFail('Runtime.callFunctionOn', {
+        objectId,
+        functionDeclaration,
+        awaitPromise: true,
+      });
     return objectId;
   }
 }

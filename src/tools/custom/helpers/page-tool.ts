@@ -3,7 +3,7 @@
 import { outcomeUnknown, PagewireError } from '../../../core/errors.js';
 import { completed, failed, MAX_RESULT_SIZE, resultTooLarge, unlessCanceled } from '../../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
-import { CdpError } from '../../../drivers/cdp/cdp.js';
+import { CdpError } from '../../../drivers/cdp/connection.js';
 import { logIgnored } from '../../../util/ignore.js';
 import type { ToolCall } from './call.js';
 import { descriptionOf } from './link.js';
@@ -36,7 +36,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
     // The handle dies with its document, so the tool can't run in the next one.
     const { objectId } = (await session.send('Runtime.evaluate', { expression: 'new AbortController()' })).result;
     const abort = (): unknown =>
-      session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration: 'function () { this.abort(); }' });
+      session.sendMayFail('Runtime.callFunctionOn', { objectId, functionDeclaration: 'function () { this.abort(); }' });
     // What a tool has left running on purpose, such as a navigation, is not aborted once it has answered.
     signal.addEventListener('abort', abort);
     try {
@@ -61,7 +61,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
       return exceptionDetails ? failed(descriptionOf(exceptionDetails)) : outcomeOf(result.value);
     } finally {
       signal.removeEventListener('abort', abort);
-      if (objectId) void session.tell('Runtime.releaseObject', { objectId });
+      if (objectId) void session.sendMayFail('Runtime.releaseObject', { objectId });
     }
   });
 }

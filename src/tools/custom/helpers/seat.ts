@@ -6,8 +6,8 @@ import type { TabParts } from '../../../automation/tab-parts.js';
 import { View } from '../../../automation/view.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
-import type { Session } from '../../../drivers/cdp/cdp.js';
-import type { OpenDialog } from '../../../drivers/cdp/dialogs.js';
+import type { CdpSession } from '../../../drivers/cdp/connection.js';
+import type { OpenDialog } from '../../../drivers/cdp/dialog-manager.js';
 import { createListeners } from '../../../util/listeners.js';
 import { isOwnPage, refusalIn, refusalOf } from './bounds.js';
 
@@ -29,7 +29,7 @@ export class Seat {
   readonly #progress: Progress;
   readonly #cleanUps: (() => void)[];
   /** The tool's scripts that have not answered, with the session of pagewire's that reaches each one's process. */
-  readonly #scripts = new Map<Promise<unknown>, Session>();
+  readonly #scripts = new Map<Promise<unknown>, CdpSession>();
   #fence: Fence | undefined;
   /** Against where the history is taking the tab. */
   #objection: PagewireError | undefined;
@@ -53,7 +53,7 @@ export class Seat {
         if (frameId !== id) return;
         this.#objection = navigationType === 'historyDifferentDocument' ? refusalOf(progress, url) : undefined;
         if (!this.#objection) return;
-        void session.tell('Page.stopLoading');
+        void session.sendMayFail('Page.stopLoading');
         this.escapes.emit();
       }),
       session.on('Page.frameStoppedLoading', ({ frameId }) => {

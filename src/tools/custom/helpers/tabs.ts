@@ -54,7 +54,7 @@ export async function navigate(
   const frameId = request.frameId ?? targetId;
   if (frameId !== id) seat.assertInBounds();
   // A server that has not answered would take the page away under a later call.
-  const stop = (): unknown => session.tell('Page.stopLoading');
+  const stop = (): unknown => session.sendMayFail('Page.stopLoading');
   const { signal } = call.progress;
   const send = (): Promise<Protocol.Page.NavigateResponse> => {
     signal.addEventListener('abort', stop);

@@ -1,11 +1,11 @@
-import type { Session } from '../../../drivers/cdp/cdp.js';
+import type { CdpSession } from '../../../drivers/cdp/connection.js';
 
 /** The requests that a session has seen begin, and not yet end. */
 export class Traffic {
   readonly #open = new Map<string, { frameId?: string; loaderId: string }>();
   #heardAt = performance.now();
 
-  constructor(session: Session) {
+  constructor(session: CdpSession) {
     session.events.add(({ method }) => {
       if (method.startsWith('Network.')) this.#heardAt = performance.now();
     });

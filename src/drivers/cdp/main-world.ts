@@ -5,7 +5,7 @@ import type { Channel } from '../../protocol/session.js';
 import { MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { logIgnored } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
-import { CdpError, type Session } from './cdp.js';
+import { CdpError, type CdpSession } from './connection.js';
 
 /** The page shares a world with its port and can bend it, so the size is checked with nothing but operators. */
 const EXCHANGE = `async function (batch) {
@@ -13,16 +13,16 @@ const EXCHANGE = `async function (batch) {
   return typeof text === 'string' && text.length <= ${MAX_WIRE_MESSAGE_SIZE + 1} ? text : '';
 }`;
 /** Commands that wait beside one for each call, for the news that may come before an answer. */
-const SPARE = 8;
+const SPARE_COMMANDS = 8;
 
 /**
  * The wire's channel to one document. A command carries the messages that are ready, and its reply the page's next
  * ones, so a call costs one round trip. A command is always left waiting, since the page can only reply.
  */
-export class Port implements Channel {
+export class DocumentChannel implements Channel {
   /** How many calls wait for their answers. */
   pending: () => number = () => 0;
-  readonly #session: Session;
+  readonly #session: CdpSession;
   readonly #objectId: string;
   readonly #outbox: string[] = [];
   readonly #listeners = {
@@ -36,16 +36,21 @@ export class Port implements Channel {
   #pause: NodeJS.Timeout | undefined;
   #isClosed = false;
 
-  private constructor(session: Session, objectId: string) {
+  private constructor(session: CdpSession, objectId: string) {
     this.#session = session;
     this.#objectId = objectId;
   }
 
   /** Starts the reader in a frame's main world. The handle dies with the document, so no call can reach the next one. */
-  static async open(session: Session, frameId: string, isSessionRoot: boolean, source: string): Promise<Port> {
+  static async open(
+    session: CdpSession,
+    frameId: string,
+    isSessionRoot: boolean,
+    source: string,
+  ): Promise<DocumentChannel> {
     const { result, exceptionDetails } = await callInMainWorld(session, frameId, isSessionRoot, source);
     if (exceptionDetails || !result.objectId) throw new CdpError('The page broke the reader of its tools');
-    return new Port(session, result.objectId);
+    return new DocumentChannel(session, result.objectId);
   }
 
   addEventListener(type: 'message' | 'close', listener: (event: { type: string; data?: unknown }) => void): void {
@@ -53,7 +58,7 @@ export class Port implements Channel {
   }
 
   send(text: string): void {
-    this.#credit += SPARE;
+    this.#credit += SPARE_COMMANDS;
     // By then every call that came in the same read has been sent here too.
     if (this.#outbox.push(text) === 1) process.nextTick(() => this.#flush());
   }
@@ -92,8 +97,8 @@ export class Port implements Channel {
 
   #keepWaiting(): void {
     const pending = this.pending();
-    const wanted = pending ? Math.min(pending + SPARE, PENDING_POLL_LIMIT) : 1;
-    if (!pending) this.#credit = Math.min(this.#credit, SPARE);
+    const wanted = pending ? Math.min(pending + SPARE_COMMANDS, PENDING_POLL_LIMIT) : 1;
+    if (!pending) this.#credit = Math.min(this.#credit, SPARE_COMMANDS);
     while (!this.#isClosed && this.#waiting < wanted) {
       if (this.#credit > 0) {
         this.#credit--;
@@ -113,18 +118,18 @@ export class Port implements Channel {
 
 /** Calls the function whose source is given, in the page's own world of a frame. */
 export async function callInMainWorld(
-  session: Session,
+  session: CdpSession,
   frameId: string,
   isSessionRoot: boolean,
   source: string,
 ): Promise<Protocol.Runtime.EvaluateResponse> {
   if (isSessionRoot) return session.send('Runtime.evaluate', { expression: `(${source})()` });
-  const objectId = await documentOf(session, frameId);
+  const objectId = await resolveFrameDocument(session, frameId);
   return session.send('Runtime.callFunctionOn', { objectId, functionDeclaration: source });
 }
 
 /** Without `Runtime.enable`, the way into a child's main world leads through its element. */
-export async function documentOf(session: Session, frameId: string): Promise<string | undefined> {
+export async function resolveFrameDocument(session: CdpSession, frameId: string): Promise<string | undefined> {
   const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId });
   const { node } = await session.send('DOM.describeNode', { backendNodeId });
   const { object } = await session.send('DOM.resolveNode', { backendNodeId: node.contentDocument?.backendNodeId });

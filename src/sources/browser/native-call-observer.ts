@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { completed, failed, resultTooLarge } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
+import { type CdpSession, OVERSIZED_OUTPUT } from '../../drivers/cdp/connection.js';
 import { atMost } from '../../util/timeout.js';
-import { OVERSIZED, type Session } from './cdp.js';
 
 type Response = Protocol.WebMCP.ToolRespondedEvent & { thrownText?: Promise<string> };
 
@@ -12,11 +12,11 @@ const READ_THROWN = `function () {
 const READ_THROWN_MS = 1000;
 
 /** What the WebMCP domain has said of one call. */
-export interface Overheard {
+export interface ObservedCall {
   /** Absent until the tool has answered. Rejects where the result is over the limit. */
   outcome(): Promise<Outcome | undefined>;
   /** The same for a call whose document has gone. The tool may have answered just before. */
-  lastWords(): Promise<Outcome | undefined>;
+  outcomeBeforeUnload(): Promise<Outcome | undefined>;
   stop(): void;
 }
 
@@ -25,15 +25,15 @@ export interface Overheard {
  * `executeTool`, because the domain's `invokeTool` parses any string that looks like JSON, so that '1.10' arrives as
  * 1.1. But only the domain reports what a handler threw, or returned as its page was leaving.
  */
-export class NativeCalls {
+export class NativeCallObserver {
   readonly #byInvocation = new Map<string, (response: Response) => void>();
   /** Calls that the domain has not announced yet, oldest first. */
   readonly #expected = new Set<{ frameId: string; toolName: string; input: string; follow(id: string): void }>();
 
-  readonly #session: Session;
+  readonly #session: CdpSession;
   #isEnabled = false;
 
-  constructor(session: Session) {
+  constructor(session: CdpSession) {
     this.#session = session;
     session.on('WebMCP.toolInvoked', ({ invocationId, frameId, toolName, input }) => {
       for (const call of this.#expected) {
@@ -50,18 +50,18 @@ export class NativeCalls {
         thrownText: exception && textOfThrown(session, exception),
       });
       this.#byInvocation.delete(invocationId);
-      if (exception?.objectId) void session.tell('Runtime.releaseObject', { objectId: exception.objectId });
+      if (exception?.objectId) void session.sendMayFail('Runtime.releaseObject', { objectId: exception.objectId });
     });
   }
 
   /** The domain sends an event for every tool, which slows a page with many, so it stays off until it is needed. */
   enable(): void {
-    if (!this.#isEnabled) void this.#session.tell('WebMCP.enable');
+    if (!this.#isEnabled) void this.#session.sendMayFail('WebMCP.enable');
     this.#isEnabled = true;
   }
 
   /** Call this just before the call is sent. */
-  overhear(frameId: string, toolName: string, input: string): Overheard {
+  observe(frameId: string, toolName: string, input: string): ObservedCall {
     this.enable();
     let invocationId = '';
     let response: Response | undefined;
@@ -76,7 +76,7 @@ export class NativeCalls {
     return {
       outcome: async () => response && outcomeOf(response),
       // An error that nothing threw is the browser's own word for a document that has left.
-      lastWords: async () =>
+      outcomeBeforeUnload: async () =>
         response && (response.status !== 'Error' || response.exception) ? outcomeOf(response) : undefined,
       stop: () => {
         this.#expected.delete(call);
@@ -93,14 +93,14 @@ function isSameJson(ours: string, reported: string): boolean {
 async function outcomeOf({ status, output, errorText, thrownText }: Response): Promise<Outcome> {
   if (status === 'Canceled') return { status: 'canceled' };
   if (status === 'Error') return failed(errorText || (await thrownText) || 'The tool failed.');
-  if (output === OVERSIZED) throw resultTooLarge();
+  if (output === OVERSIZED_OUTPUT) throw resultTooLarge();
   return completed(output === 'undefined' ? undefined : output);
 }
 
-async function textOfThrown(session: Session, thrown: Protocol.Runtime.RemoteObject): Promise<string> {
+async function textOfThrown(session: CdpSession, thrown: Protocol.Runtime.RemoteObject): Promise<string> {
   const { objectId, value, description = String(value) } = thrown;
   if (!objectId) return description;
-  const reading = session.tell('Runtime.callFunctionOn', { objectId, functionDeclaration: READ_THROWN });
+  const reading = session.sendMayFail('Runtime.callFunctionOn', { objectId, functionDeclaration: READ_THROWN });
   const text: unknown = (await atMost(READ_THROWN_MS, reading))?.result.value;
   // Once the document has gone, only the description is left: a message and a stack.
   return typeof text === 'string' ? text : description.replace(/^\w*Error: |\n {4}at .*/gs, '');

@@ -1,11 +1,11 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Traffic } from '../../core/activity.js';
+import type { NetworkActivity } from '../../core/activity.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
-import type { Session } from './cdp.js';
-import type { Loading } from './loading.js';
+import type { CdpSession } from './connection.js';
+import type { LifecycleWatcher } from './lifecycle-watcher.js';
 
 interface Request {
-  session: Session;
+  session: CdpSession;
   frameId: string;
   loaderId: string;
   type: Protocol.Network.ResourceType;
@@ -24,18 +24,18 @@ const AWAITED: readonly unknown[] = ['Script', 'Fetch', 'XHR'] satisfies Protoco
 const PARTS: readonly unknown[] = ['Script', 'Stylesheet', 'Document'] satisfies Protocol.Network.ResourceType[];
 /** A body that the page does not read never ends, and neither does a stream. */
 const BODY_SILENCE_MS = 200;
-const MOST_KEPT = 500;
+const MAX_TRACKED_REQUESTS = 500;
 
 /** A tab's latest requests for data, and for what its documents are made of. */
-export class TabRequests {
+export class NetworkManager {
   readonly #requests = new Map<string, Request>();
   /** Those whose server has begun to answer. Word of that may come before word of the request. */
   readonly #answered = new Set<string>();
-  readonly #sessions = new Set<Session>();
+  readonly #sessions = new Set<CdpSession>();
   #isEnabled = false;
   #lastSentAt = -1;
 
-  watch(session: Session, loading: Pick<Loading, 'isParsing' | 'noteHeadway'>): void {
+  watch(session: CdpSession, loading: Pick<LifecycleWatcher, 'isParsing' | 'noteHeadway'>): void {
     const noteHeadway = (requestId: string): void => {
       const request = this.#requests.get(requestId);
       if (request && PARTS.includes(request.type)) loading.noteHeadway(request.frameId);
@@ -89,8 +89,8 @@ export class TabRequests {
     return this.#isEnabled;
   }
 
-  since(moment: number, counts: (frameId: string) => boolean): Traffic {
-    const traffic: Traffic = { isLoading: false, isFetching: false };
+  trafficSince(moment: number, counts: (frameId: string) => boolean): NetworkActivity {
+    const traffic: NetworkActivity = { isLoading: false, isFetching: false };
     if (this.#lastSentAt < moment) return traffic;
     const now = performance.now();
     for (const { frameId, type, isLate, sentAt, heardAt, hasEnded } of this.#requests.values()) {
@@ -126,10 +126,10 @@ export class TabRequests {
 }
 
 function keepLatest(all: Set<string> | Map<string, unknown>): void {
-  if (all.size > MOST_KEPT) all.delete(all.keys().next().value ?? '');
+  if (all.size > MAX_TRACKED_REQUESTS) all.delete(all.keys().next().value ?? '');
 }
 
 /** The browser is to keep no bodies for us. */
-function enable(session: Session): void {
-  void session.tell('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+function enable(session: CdpSession): void {
+  void session.sendMayFail('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
 }

@@ -1,25 +1,25 @@
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import { unknownTool } from '../../core/errors.js';
 import type { Progress } from '../../core/progress.js';
 import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
+import type { DocumentChannel } from '../../drivers/cdp/main-world.js';
 import { connectToolSource, LostCallError, type RemoteSource } from '../../protocol/connect.js';
-import { ALL_LISTS } from '../../sources/all-lists.js';
 import { createListeners } from '../../util/listeners.js';
 import { atMost } from '../../util/timeout.js';
-import type { Overheard } from './native-calls.js';
-import type { Port } from './port.js';
+import { SHARED_LIST_BUDGET } from '../list-budget.js';
+import type { ObservedCall } from './native-call-observer.js';
 
-export interface DocumentOptions {
-  port: Port;
-  overhear(name: string, input: JsonObject): Overheard;
+export interface FrameDocumentOptions {
+  port: DocumentChannel;
+  observeCall(name: string, input: JsonObject): ObservedCall;
   refreshChildren(): Promise<unknown>;
   onFacts(title: string, becameActive: boolean): void;
 }
 
 /** One document at the far end of its port: its list, kept current, and its calls. */
 export class FrameDocument {
-  readonly #options: DocumentOptions;
+  readonly #options: FrameDocumentOptions;
   readonly #remote: RemoteSource;
   readonly #changes = createListeners();
   #tools: readonly Tool[] = [];
@@ -33,14 +33,14 @@ export class FrameDocument {
 
   readonly onChange = this.#changes.add;
 
-  constructor(options: DocumentOptions) {
+  constructor(options: FrameDocumentOptions) {
     this.#options = options;
     this.#remote = connectToolSource(options.port, {
-      room: ALL_LISTS,
-      onMessage: (message) => message.type === 'page' && this.#takeFacts(message),
+      room: SHARED_LIST_BUDGET,
+      onMessage: (message) => message.type === 'page' && this.#onPageMessage(message),
       onEnd: (fault) => fault && this.#hints.push(`The page broke the reader of its tools. ${fault}`),
     });
-    this.#remote.onChange(() => this.#takeList());
+    this.#remote.onChange(() => this.#onToolsChange());
     options.port.pending = () => this.#calls;
   }
 
@@ -57,19 +57,19 @@ export class FrameDocument {
     const tool = this.#byName.get(name);
     if (!tool) throw unknownTool(name);
     // Only these go through a registry's `executeTool`, which keeps to itself why a call failed.
-    const overheard = tool.hintsLost || tool.via === 'form' ? this.#options.overhear(name, input) : undefined;
+    const observed = tool.hintsLost || tool.via === 'form' ? this.#options.observeCall(name, input) : undefined;
     this.#calls++;
     try {
       const outcome = await this.#remote.callWithProgress(progress, name, input);
       if (this.#listing) await this.#listing;
-      return (outcome.status === 'error' && (await overheard?.outcome())) || outcome;
+      return (outcome.status === 'error' && (await observed?.outcome())) || outcome;
     } catch (error) {
-      const lastWords = error instanceof LostCallError && (await overheard?.lastWords());
-      if (lastWords) return lastWords;
+      const lastOutcome = error instanceof LostCallError && (await observed?.outcomeBeforeUnload());
+      if (lastOutcome) return lastOutcome;
       throw error;
     } finally {
       this.#calls--;
-      overheard?.stop();
+      observed?.stop();
     }
   }
 
@@ -79,7 +79,7 @@ export class FrameDocument {
     await this.#listing;
   }
 
-  signs(): Signs | undefined {
+  signs(): ActivitySignals | undefined {
     return this.#remote.signs();
   }
 
@@ -92,7 +92,7 @@ export class FrameDocument {
     this.#remote.close(cause);
   }
 
-  #takeFacts({ title, activations, status, lacksApi }: JsonObject): void {
+  #onPageMessage({ title, activations, status, lacksApi }: JsonObject): void {
     this.#hints = [
       ...(typeof status === 'number' && status >= 400 ? [`The server answered HTTP ${status}.`] : []),
       ...(lacksApi ? ['This browser has no native WebMCP: update it, or start it with --enable-features=WebMCP.'] : []),
@@ -101,7 +101,7 @@ export class FrameDocument {
     this.#activations = activations;
   }
 
-  #takeList(): void {
+  #onToolsChange(): void {
     const tools = this.#remote.tools();
     const show = (): void => {
       if (tools !== this.#remote.tools()) return;

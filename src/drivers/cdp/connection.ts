@@ -12,7 +12,7 @@ type Events = FilteredCdpEvents & Pick<CdpEvents, keyof CdpEvents & `${'Browser'
 type Reply<Method extends keyof Commands> = Commands[Method]['returnType'];
 
 /** Carries whole CDP messages: a pipe or a WebSocket. */
-export interface Transport {
+export interface CdpTransport {
   send(message: string): void;
   listen(onMessage: (message: string) => void, onClose: () => void): void;
   close(): void;
@@ -25,7 +25,7 @@ export class CdpError extends Error {
 }
 
 /** Stands in for the output of a `WebMCP.toolResponded` that is too large to parse. */
-export const OVERSIZED = Symbol('oversized');
+export const OVERSIZED_OUTPUT = Symbol('oversized');
 
 interface Command {
   id: number;
@@ -43,7 +43,7 @@ interface Message {
 }
 
 /** The commands and events of one target, or of the browser itself. */
-export class Session {
+export class CdpSession {
   /** Hears every event, after those who listen for it by name. */
   readonly events = createListeners<{ method: string; params: unknown }>();
   readonly #write: (command: Command) => void;
@@ -80,7 +80,7 @@ export class Session {
   }
 
   /** Sends a command whose failure doesn't matter, as when its target has just gone. */
-  tell<Method extends keyof Commands>(
+  sendMayFail<Method extends keyof Commands>(
     method: Method,
     params?: Commands[Method]['paramsType'][0],
     onReply?: (reply: Reply<Method>) => void,
@@ -110,8 +110,8 @@ export class Session {
   receive({ id, result, error, method, params }: Message): void {
     if (id === undefined) {
       if (!method) return;
-      for (const listener of this.#listeners.get(method) ?? []) notify(method, () => listener(params as never));
-      notify(method, () => this.events.emit({ method, params }));
+      for (const listener of this.#listeners.get(method) ?? []) callListener(method, () => listener(params as never));
+      callListener(method, () => this.events.emit({ method, params }));
       return;
     }
     if (error) this.#requests.fail(id, Object.assign(new CdpError(error.message), { code: error.code }));
@@ -121,21 +121,21 @@ export class Session {
   end(cause: string): void {
     if (this.#endCause) return;
     this.#endCause = cause;
-    for (const listener of this.#endListeners) notify('the end of a session', () => listener(cause));
+    for (const listener of this.#endListeners) callListener('the end of a session', () => listener(cause));
     this.#requests.failAll(() => new CdpError(cause));
   }
 }
 
 /** One connection to a browser, shared by all of its sessions. */
-export class Connection {
-  readonly root: Session;
-  readonly #transport: Transport;
-  readonly #sessions = new Map<string | undefined, { session: Session; parent?: Session }>();
+export class CdpConnection {
+  readonly root: CdpSession;
+  readonly #transport: CdpTransport;
+  readonly #sessions = new Map<string | undefined, { session: CdpSession; parent?: CdpSession }>();
   readonly #ids = { last: 0 };
 
-  constructor(transport: Transport) {
+  constructor(transport: CdpTransport) {
     this.#transport = transport;
-    this.root = this.adopt(undefined, undefined);
+    this.root = this.createSession(undefined, undefined);
     transport.listen(
       (text) => this.#receive(text),
       () => this.root.end('The connection to the browser was lost'),
@@ -143,8 +143,8 @@ export class Connection {
   }
 
   /** The session that `parent` has just announced. It ends when it is detached or its parent ends. */
-  adopt(sessionId: string | undefined, parent: Session | undefined): Session {
-    const session = new Session((command) => this.#send({ ...command, sessionId }), this.#ids);
+  createSession(sessionId: string | undefined, parent: CdpSession | undefined): CdpSession {
+    const session = new CdpSession((command) => this.#send({ ...command, sessionId }), this.#ids);
     this.#sessions.set(sessionId, { session, parent });
     session.on('Target.detachedFromTarget', (child) =>
       this.#sessions.get(child.sessionId)?.session.end('The tab or frame was closed'),
@@ -163,20 +163,21 @@ export class Connection {
 
   #send(message: Message): void {
     const text = JSON.stringify(message);
-    debug('cdp', () => `sent ${summaryOf(message, text)}`);
+    debug('cdp', () => `sent ${summarizeMessage(message, text)}`);
     this.#transport.send(text);
   }
 
   #receive(text: string): void {
-    const message = text.length > MAX_CDP_MESSAGE_SIZE ? outline(text) : attempt((): Message => JSON.parse(text));
+    const message =
+      text.length > MAX_CDP_MESSAGE_SIZE ? parseOversizedMessage(text) : attempt((): Message => JSON.parse(text));
     if (!message) return;
-    debug('cdp', () => `received ${summaryOf(message, text)}`);
+    debug('cdp', () => `received ${summarizeMessage(message, text)}`);
     this.#sessions.get(message.sessionId)?.session.receive(message);
   }
 }
 
 /** A listener that throws keeps no other from the event, and does not end the connection. */
-function notify(event: string, listener: () => void): void {
+function callListener(event: string, listener: () => void): void {
   try {
     listener();
   } catch (error) {
@@ -184,13 +185,13 @@ function notify(event: string, listener: () => void): void {
   }
 }
 
-function summaryOf({ id, method, error, sessionId }: Message, text: string): string {
+function summarizeMessage({ id, method, error, sessionId }: Message, text: string): string {
   const parts = [id && `#${id}`, method, error && `error ${error.code}`, `session ${sessionId ?? 'root'}`];
   return `${parts.filter(Boolean).join(' ')}, ${text.length} characters`;
 }
 
 /** Parsing a huge message would hold up every other tab, so only its two ends are read. */
-function outline(text: string): Message {
+function parseOversizedMessage(text: string): Message {
   const head = text.slice(0, 200);
   const sessionId = /"sessionId":"(\w+)"}$/.exec(text.slice(-100))?.[1];
   const id = /^{"id":(\d+)/.exec(head)?.[1];
@@ -200,6 +201,6 @@ function outline(text: string): Message {
   return {
     method: 'WebMCP.toolResponded',
     sessionId,
-    params: { invocationId, status: 'Completed', output: OVERSIZED },
+    params: { invocationId, status: 'Completed', output: OVERSIZED_OUTPUT },
   };
 }

@@ -11,11 +11,11 @@ import { Requests } from '../../util/requests.js';
 
 type Reply = MessageFromExtension & { type: 'result' };
 
-export const linkLost = (): PagewireError =>
+export const connectionLostError = (): PagewireError =>
   new PagewireError('unavailable', 'The connection to the extension was lost. List the pages, and try again.');
 
 /** One socket of the paired extension. */
-export class Link {
+export class ExtensionConnection {
   readonly channels: ChannelMultiplexer;
   readonly send: (message: MessageToExtension) => void;
   isOpen = true;
@@ -33,17 +33,17 @@ export class Link {
     this.send = openControlSession<MessageToExtension, MessageFromExtension>(this.channels, receive, () => {
       this.isOpen = false;
       onEnd();
-      this.#requests.failAll(linkLost);
+      this.#requests.failAll(connectionLostError);
       this.close();
     }).send;
   }
 
-  ask<Service extends keyof ExtensionServices>(
+  request<Service extends keyof ExtensionServices>(
     service: Service,
     given: Parameters<ExtensionServices[Service]>,
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<ExtensionServices[Service]>>> {
-    if (!this.isOpen) return Promise.reject(linkLost());
+    if (!this.isOpen) return Promise.reject(connectionLostError());
     return this.#requests.ask({
       signal,
       send: (id) => this.send({ type: 'request', id, service, given }),

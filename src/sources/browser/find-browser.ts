@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { PagewireError } from '../../core/errors.js';
 import { expandHome } from '../../util/node/home.js';
-import { confinementOf } from './confinement.js';
+import { detectConfinement } from './confinement.js';
 
 const COMMANDS = [
   'google-chrome-stable',
@@ -23,25 +23,25 @@ const WINDOWS_APPS = [
   'Microsoft/Edge/Application/msedge.exe',
 ];
 
-function usualPlaces(): string[] {
+function standardPaths(): string[] {
   if (process.platform === 'darwin') {
     const folders = ['/Applications', join(homedir(), 'Applications')];
     return MAC_APPS.flatMap((app) => folders.map((folder) => insideApp(join(folder, `${app}.app`))));
   }
-  if (process.platform !== 'win32') return ['/opt/google/chrome/chrome', ...SNAPS, ...FLATPAKS.flatMap(flatpakPlaces)];
+  if (process.platform !== 'win32') return ['/opt/google/chrome/chrome', ...SNAPS, ...FLATPAKS.flatMap(flatpakPaths)];
   const folders = ['LOCALAPPDATA', 'PROGRAMFILES', 'PROGRAMFILES(X86)'].flatMap((name) => process.env[name] ?? []);
   return WINDOWS_APPS.flatMap((app) => folders.map((folder) => join(folder, app)));
 }
 
 /** Flatpak's commands are seldom on the PATH. */
-function flatpakPlaces(id: string): string[] {
+function flatpakPaths(id: string): string[] {
   const installations = [process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), '/var/lib'];
   return [id, ...installations.map((folder) => join(folder, 'flatpak/exports/bin', id))];
 }
 
 /** Ubuntu's chromium-browser is there even where its snap is not. */
-function leadsNowhere(path: string): boolean {
-  const starter = confinementOf(path)?.starter;
+function isBrokenWrapper(path: string): boolean {
+  const starter = detectConfinement(path)?.starter;
   return starter !== undefined && !existsSync(starter);
 }
 
@@ -53,10 +53,10 @@ function insideApp(path: string): string {
 /** The path of the browser to launch: the chosen one, else `CHROME_PATH`, else the first that is installed. */
 export function findBrowser(chosen: string | undefined = process.env.CHROME_PATH): string {
   for (const candidate of chosen
-    ? [insideApp(expandHome(chosen)), ...(FLATPAKS.includes(chosen) ? flatpakPlaces(chosen) : [])]
-    : [...COMMANDS, ...usualPlaces()]) {
+    ? [insideApp(expandHome(chosen)), ...(FLATPAKS.includes(chosen) ? flatpakPaths(chosen) : [])]
+    : [...COMMANDS, ...standardPaths()]) {
     const path = which.sync(candidate, { nothrow: true });
-    if (path && (chosen || !leadsNowhere(path))) return path;
+    if (path && (chosen || !isBrokenWrapper(path))) return path;
   }
   throw new PagewireError(
     'unavailable',

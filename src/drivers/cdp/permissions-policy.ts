@@ -1,11 +1,11 @@
 import { elementAllows } from '../../util/frame-policy.js';
-import type { Session } from './cdp.js';
+import type { CdpSession } from './connection.js';
 
 export interface FramePosition {
   frameId: string;
-  session: Session;
+  session: CdpSession;
   origin: string;
-  parent?: { session: Session; origin: string; allowed: Promise<boolean> };
+  parent?: { session: CdpSession; origin: string; allowed: Promise<boolean> };
 }
 
 /** Whether the `tools` permissions policy lets a frame offer tools. */
@@ -13,7 +13,7 @@ export async function mayOfferTools(
   { frameId, session, origin, parent }: FramePosition,
   isTop: boolean,
 ): Promise<boolean> {
-  const policy = await session.tell('Page.getPermissionsPolicyState', { frameId });
+  const policy = await session.sendMayFail('Page.getPermissionsPolicyState', { frameId });
   const verdict = policy?.states.find(({ feature }) => feature === 'tools');
   if (verdict) return verdict.allowed;
 

@@ -1,15 +1,15 @@
 import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory, PageOpener } from '../../core/page.js';
-import { type PageScripts, pageScripts, type ScriptOptions } from '../../drivers/cdp/page-scripts.js';
 import { allIgnoringErrors, ignore } from '../../util/ignore.js';
 import { atMost } from '../../util/timeout.js';
 import { unlessAborted } from '../../util/waiting.js';
-import { Browser } from './browser.js';
-import { downloadFolder } from './download-folder.js';
+import { CdpBrowser } from './browser.js';
+import { resolveDownloadFolder } from './download-folder.js';
 import { type LaunchOptions, launchBrowser } from './launch.js';
-import { readEndpoint, readUrl } from './url.js';
+import { buildPageScripts, type PageScriptOptions, type PageScripts } from './page-scripts.js';
+import { parseCdpEndpoint, parseTypedUrl } from './url.js';
 
-export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
+export interface BrowserSourceOptions extends LaunchOptions, PageScriptOptions {
   /** Running browsers to attach to. With any, none is launched. */
   cdp?: readonly string[];
   cdpHeaders?: Record<string, string>;
@@ -22,8 +22,8 @@ export interface BrowsersOptions extends LaunchOptions, ScriptOptions {
 /** The place of one browser, which is filled on first need and again after it has gone. */
 interface Slot {
   endpoint?: URL;
-  starting?: Promise<Browser>;
-  browser?: Browser;
+  starting?: Promise<CdpBrowser>;
+  browser?: CdpBrowser;
   /** The ids of pagewire's own tabs in an attached one. */
   opened: Set<string>;
 }
@@ -31,22 +31,22 @@ interface Slot {
 /** How long a listing waits for a browser that is slow to let pagewire in. */
 const RECONNECT_MS = 5000;
 /** How long the end waits for a new connection, where the last one has not got pagewire's tabs closed. */
-const LAST_VISIT_MS = 2000;
+const CLEANUP_CONNECTION_MS = 2000;
 
 /** The browser source: the one browser that pagewire launches, or all that it attaches to. */
-export class Browsers implements PageOpener {
+export class BrowserSource implements PageOpener {
   readonly #directory: PageDirectory;
-  readonly #options: BrowsersOptions;
+  readonly #options: BrowserSourceOptions;
   readonly #slots: Slot[];
   #scripts: PageScripts | undefined;
-  readonly #life = new AbortController();
+  readonly #closing = new AbortController();
 
-  readonly readUrl = readUrl;
+  readonly readUrl = parseTypedUrl;
 
-  constructor(directory: PageDirectory, options: BrowsersOptions = {}) {
+  constructor(directory: PageDirectory, options: BrowserSourceOptions = {}) {
     this.#directory = directory;
     this.#options = options;
-    const endpoints = new Set(options.cdp?.map((typed) => readEndpoint(typed).href));
+    const endpoints = new Set(options.cdp?.map((typed) => parseCdpEndpoint(typed).href));
     if (endpoints.size && options.ignoreHttpsErrors)
       throw new PagewireError(
         'invalid_input',
@@ -61,39 +61,43 @@ export class Browsers implements PageOpener {
   /** Opens it in the browser with the fewest tabs. */
   async open(url: URL, signal?: AbortSignal): Promise<Page> {
     this.#directory.assertRoomForPage();
-    const first = await Promise.any(this.#slots.map((slot) => this.#fill(slot))).catch((all: AggregateError) => {
-      throw all.errors[0];
-    });
+    const first = await Promise.any(this.#slots.map((slot) => this.#ensureBrowser(slot))).catch(
+      (all: AggregateError) => {
+        throw all.errors[0];
+      },
+    );
     const alive = this.#slots.flatMap(({ browser }) => (browser?.isAlive ? [browser] : []));
-    return alive.reduce((best, browser) => (browser.load < best.load ? browser : best), first).open(url, signal);
+    return alive
+      .reduce((best, browser) => (browser.tabCount < best.tabCount ? browser : best), first)
+      .open(url, signal);
   }
 
   async reconnect(): Promise<void> {
-    const warn = (error: unknown): unknown => this.#life.signal.aborted || this.#options.warn?.(messageOf(error));
-    const attempts = this.#slots.map((slot) => slot.endpoint && this.#fill(slot).catch(warn));
+    const warn = (error: unknown): unknown => this.#closing.signal.aborted || this.#options.warn?.(messageOf(error));
+    const attempts = this.#slots.map((slot) => slot.endpoint && this.#ensureBrowser(slot).catch(warn));
     await atMost(RECONNECT_MS, Promise.all(attempts));
   }
 
   async close(): Promise<void> {
     // That ends an attachment that is under way. A launch has to finish for its browser to be closed.
-    this.#life.abort();
-    await allIgnoringErrors(this.#slots.map((slot) => this.#vacate(slot)));
+    this.#closing.abort();
+    await allIgnoringErrors(this.#slots.map((slot) => this.#closeSlot(slot)));
   }
 
-  async #vacate(slot: Slot): Promise<void> {
+  async #closeSlot(slot: Slot): Promise<void> {
     const { endpoint, opened } = slot;
     await (slot.browser ?? (await slot.starting?.catch(ignore())))?.close();
     if (!endpoint || !opened.size) return;
     const { attachBrowser } = await import('./attach.js');
-    const patience = AbortSignal.timeout(LAST_VISIT_MS);
-    const connection = await attachBrowser(endpoint, this.#options.cdpHeaders, patience);
-    const close = (targetId: string): unknown => connection.root.tell('Target.closeTarget', { targetId });
-    await unlessAborted(patience, () => Promise.all([...opened].map(close)));
+    const timeout = AbortSignal.timeout(CLEANUP_CONNECTION_MS);
+    const connection = await attachBrowser(endpoint, this.#options.cdpHeaders, timeout);
+    const close = (targetId: string): unknown => connection.root.sendMayFail('Target.closeTarget', { targetId });
+    await unlessAborted(timeout, () => Promise.all([...opened].map(close)));
     connection.close();
   }
 
-  async #fill(slot: Slot): Promise<Browser> {
-    if (this.#life.signal.aborted) throw shuttingDown();
+  async #ensureBrowser(slot: Slot): Promise<CdpBrowser> {
+    if (this.#closing.signal.aborted) throw shuttingDown();
     if (slot.browser?.isAlive) return slot.browser;
     slot.starting ??= this.#start(slot).finally(() => {
       slot.starting = undefined;
@@ -101,11 +105,11 @@ export class Browsers implements PageOpener {
     return slot.starting;
   }
 
-  async #start(slot: Slot): Promise<Browser> {
+  async #start(slot: Slot): Promise<CdpBrowser> {
     // The last browser has to let go of the profile first.
     await slot.browser?.close();
     slot.browser = undefined;
-    this.#scripts ??= pageScripts({ ...this.#options, intercepts: this.#options.intercepts || !slot.endpoint });
+    this.#scripts ??= buildPageScripts({ ...this.#options, intercepts: this.#options.intercepts || !slot.endpoint });
     const shared = {
       directory: this.#directory,
       scripts: this.#scripts,
@@ -115,16 +119,16 @@ export class Browsers implements PageOpener {
     };
     if (slot.endpoint) {
       const { attachBrowser } = await import('./attach.js');
-      const { signal } = this.#life;
+      const { signal } = this.#closing;
       const connection = await attachBrowser(slot.endpoint, this.#options.cdpHeaders, signal);
       try {
         slot.browser = await unlessAborted(signal, () =>
-          Browser.start({
+          CdpBrowser.start({
             ...shared,
             connection,
             opened: slot.opened,
             unattended: false,
-            downloadFolder: () => downloadFolder(this.#options.downloads),
+            downloadFolder: () => resolveDownloadFolder(this.#options.downloads),
           }),
         );
       } finally {
@@ -133,7 +137,7 @@ export class Browsers implements PageOpener {
       if (!slot.browser) throw shuttingDown();
     } else {
       const { connection, headless, downloads, close } = await launchBrowser(this.#options);
-      slot.browser = await Browser.start({
+      slot.browser = await CdpBrowser.start({
         ...shared,
         connection,
         opened: new Set(),

@@ -1,5 +1,5 @@
 import type { Access } from '../../core/access.js';
-import type { Activity } from '../../core/activity.js';
+import type { PageActivity } from '../../core/activity.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
@@ -9,10 +9,10 @@ import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 import { atMost } from '../../util/timeout.js';
 import { unlessAborted } from '../../util/waiting.js';
-import { Connection, type Session } from './cdp.js';
-import { Tab } from './tab.js';
+import { CdpConnection, type CdpSession } from './connection.js';
+import { CdpTab } from './tab.js';
 
-export interface BorrowedTabOptions {
+export interface LeasedTabOptions {
   targetId: string;
   page: Page;
   directory: PageDirectory;
@@ -23,18 +23,18 @@ export interface BorrowedTabOptions {
 export class BorrowedTab {
   isAlive = true;
   /** Tells of the address of a new tab, which the debugger can neither follow nor stop. */
-  readonly openings = createListeners<string>();
-  readonly #tab: Tab;
+  readonly windowOpens = createListeners<string>();
+  readonly #tab: CdpTab;
 
-  constructor(connection: Connection, session: Session, options: BorrowedTabOptions) {
+  constructor(connection: CdpConnection, session: CdpSession, options: LeasedTabOptions) {
     const { targetId, page, directory, navigationTimeoutMs } = options;
     session.onEnd(() => {
       this.isAlive = false;
     });
-    session.on('Page.windowOpen', ({ url }) => this.openings.emit(url));
+    session.on('Page.windowOpen', ({ url }) => this.windowOpens.emit(url));
     const refuse = (): Promise<never> => Promise.reject(new Error('The extension lends one tab at a time.'));
     const nothing = (): void => {};
-    this.#tab = new Tab(targetId, session, page, {
+    this.#tab = new CdpTab(targetId, session, page, {
       connection,
       unattended: false,
       navigationTimeoutMs,
@@ -46,7 +46,7 @@ export class BorrowedTab {
         removePage: nothing,
       },
       surroundings: {
-        tabOf: (frameId) => (this.#tab.has(frameId) ? this.#tab : undefined),
+        tabOf: (frameId) => (this.#tab.hasFrame(frameId) ? this.#tab : undefined),
         openTab: refuse,
         closeTab: refuse,
         downloadFolder: refuse,
@@ -55,8 +55,8 @@ export class BorrowedTab {
   }
 
   /** The connection's root is then the tab's own session, so there is no browser around it. */
-  static over(channel: Channel, options: BorrowedTabOptions): BorrowedTab {
-    const connection = new Connection({
+  static overChannel(channel: Channel, options: LeasedTabOptions): BorrowedTab {
+    const connection = new CdpConnection({
       send: (message) => channel.send(message),
       close: () => channel.close(),
       listen(onMessage, onClose) {
@@ -67,12 +67,12 @@ export class BorrowedTab {
     return new BorrowedTab(connection, connection.root, options);
   }
 
-  activity(since: number): Pick<Activity, 'traffic'> | undefined {
+  activity(since: number): Pick<PageActivity, 'traffic'> | undefined {
     const activity = this.#tab.activity(since);
     return activity && { traffic: activity.traffic };
   }
 
-  readonly attend: Tab['attend'] = (...call) => this.#tab.attend(...call);
+  readonly trackExternalCall: CdpTab['trackExternalCall'] = (...call) => this.#tab.trackExternalCall(...call);
 
   async access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
     const isReady = await unlessAborted(progress.signal, () => atMost(MAX_PAGE_BUSY_MS, this.#tab.ready));

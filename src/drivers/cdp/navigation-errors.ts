@@ -5,12 +5,12 @@ const ACCEPT_CERTIFICATE =
 const CHECK_ADDRESS = 'Check the address, and that the server is running.';
 
 /** `errorText` is the browser's, such as `net::ERR_CERT_AUTHORITY_INVALID`, or words of pagewire's own. */
-export function cannotOpen(url: URL, errorText: string): PagewireError {
+export function navigationFailedError(url: URL, errorText: string): PagewireError {
   const code = /^net::ERR_(\w+)$/.exec(errorText)?.[1] ?? '';
-  return new PagewireError('unavailable', `Can't open ${url.href}: ${errorText}. ${fixFor(code, url)}`);
+  return new PagewireError('unavailable', `Can't open ${url.href}: ${errorText}. ${adviceForNetError(code, url)}`);
 }
 
-export interface TimeoutFacts {
+export interface NavigationTimeoutDetails {
   /** Empty where it is not known. */
   origin: string;
   timeoutMs: number;
@@ -19,7 +19,12 @@ export interface TimeoutFacts {
 }
 
 /** Only the origin is named, since a redirect may have led to an address with a key in it. */
-export function navigationTimedOut({ origin, timeoutMs, hasPosted, hasResponse }: TimeoutFacts): PagewireError {
+export function navigationTimeoutError({
+  origin,
+  timeoutMs,
+  hasPosted,
+  hasResponse,
+}: NavigationTimeoutDetails): PagewireError {
   const [server, limit] = [`The server${origin && ` at ${origin}`}`, `${timeoutMs / 1000} s`];
   const cause = hasResponse
     ? `${server} began to answer, but no page came in ${limit}`
@@ -30,11 +35,11 @@ export function navigationTimedOut({ origin, timeoutMs, hasPosted, hasResponse }
   return new PagewireError(hasPosted ? 'outcome_unknown' : 'unavailable', message);
 }
 
-export function isNoPage(url: URL, note = ''): PagewireError {
+export function downloadInsteadOfPageError(url: URL, note = ''): PagewireError {
   return new PagewireError('unavailable', `${url.href} is a file to download, not a page. ${note}`.trim());
 }
 
-function fixFor(code: string, url: URL): string {
+function adviceForNetError(code: string, url: URL): string {
   if (code.startsWith('CERT_')) return `The browser does not trust the site's certificate. ${ACCEPT_CERTIFICATE}`;
   switch (code) {
     case 'SSL_PROTOCOL_ERROR':

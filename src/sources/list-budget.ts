@@ -1,4 +1,4 @@
 import { ListRoom } from '../core/list-room.js';
 
 /** Memory is the process's, so every source of every hub in it shares this. */
-export const ALL_LISTS = new ListRoom();
+export const SHARED_LIST_BUDGET = new ListRoom();

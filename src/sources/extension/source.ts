@@ -9,7 +9,7 @@ import { webOriginOf } from '../../util/origin.js';
 import { atMost } from '../../util/timeout.js';
 import { whenFound } from '../../util/waiting.js';
 import { acceptExtensionSockets } from '../relay/extension-endpoint.js';
-import type { Link } from './link.js';
+import type { ExtensionConnection } from './connection.js';
 import { PairedBrowser } from './paired-browser.js';
 
 export interface ExtensionEvents {
@@ -17,11 +17,11 @@ export interface ExtensionEvents {
   onAnswer(id: string, allow: boolean): void;
 }
 
-const GOODBYE_MS = 1000;
-const MOST_SITES_NAMED = 50;
+const CLOSE_MS = 1000;
+const MAX_SITES_NAMED = 50;
 
 /** The extension source: the allowed tabs of each browser that has the paired extension. */
-export class Extension {
+export class ExtensionSource {
   readonly #directory: PageDirectory;
   readonly #events: ExtensionEvents;
   readonly #navigationTimeoutMs: number | undefined;
@@ -31,7 +31,7 @@ export class Extension {
   #port = 0;
   #waitsUntil = Infinity;
   #refusal: string | undefined;
-  #closeDoor: (() => void) | undefined;
+  #stopAccepting: (() => void) | undefined;
 
   /** Fires as links come and go. */
   readonly onChange = this.#changes.add;
@@ -44,18 +44,18 @@ export class Extension {
 
   listenOn(server: HttpServer): void {
     this.#waitsUntil = performance.now() + MAX_EXTENSION_WAIT_MS;
-    this.#closeDoor = acceptExtensionSockets(server, EXTENSION_LINK_PATH, {
+    this.#stopAccepting = acceptExtensionSockets(server, EXTENSION_LINK_PATH, {
       onRefused: (message) => this.noteRefusal(message),
       onPaired: (socket, id) => {
         this.#refusal = undefined;
-        (this.#browsers.get(id) ?? this.#add(id)).take(socket);
+        (this.#browsers.get(id) ?? this.#add(id)).acceptSocket(socket);
       },
     });
   }
 
   announce(port: number): void {
     this.#port = port;
-    this.#events.warn(`Waiting for the extension on http://127.0.0.1:${port}. ${this.#setUp()}`);
+    this.#events.warn(`Waiting for the extension on http://127.0.0.1:${port}. ${this.#setupAdvice()}`);
   }
 
   /** The extension tries again and again, and the user is told once. */
@@ -65,16 +65,16 @@ export class Extension {
   }
 
   /** Also while its link is broken for a moment. */
-  get isThere(): boolean {
+  get hasBrowser(): boolean {
     return this.#browsers.size > 0;
   }
 
-  links(): Link[] {
+  links(): ExtensionConnection[] {
     return [...this.#browsers.values()].flatMap(({ ready }) => ready ?? []);
   }
 
   /** The browser that has the page, or for a page of another source, any that is not paused. */
-  mayAnswer(link: Link, page: Page | undefined): boolean {
+  mayAnswer(link: ExtensionConnection, page: Page | undefined): boolean {
     const browser = [...this.#browsers.values()].find(({ ready }) => ready === link);
     if (!browser || browser.choices().isPaused) return false;
     return page?.kind !== 'extension' || browser.has(page);
@@ -87,42 +87,42 @@ export class Extension {
       !choices().isPaused && choices().sites.includes(webOriginOf(url.href));
     // One that does not allow it says so itself.
     const browser = ready.find(allows) ?? ready[0];
-    if (!browser) throw new PagewireError('unavailable', this.#absence());
+    if (!browser) throw new PagewireError('unavailable', this.#notConnectedMessage());
     return browser.open(url, signal);
   }
 
   /** The extension has to find a pagewire that has just started, and one whose link has just broken. */
   async reconnect(): Promise<void> {
     const isSettled = (): boolean => [...this.#browsers.values()].every(({ ready }) => ready);
-    const patience = Math.min(this.#waitsUntil - performance.now(), MAX_EXTENSION_WAIT_MS);
-    if (!this.#browsers.size && patience > 0) await whenFound(this.onChange, () => this.#browsers.size, patience);
+    const timeoutMs = Math.min(this.#waitsUntil - performance.now(), MAX_EXTENSION_WAIT_MS);
+    if (!this.#browsers.size && timeoutMs > 0) await whenFound(this.onChange, () => this.#browsers.size, timeoutMs);
     if (!isSettled()) await whenFound(this.onChange, isSettled, MAX_EXTENSION_WAIT_MS);
   }
 
   /** Why there may be no pages. */
   hints(): string[] {
     const choices = [...this.#browsers.values()].flatMap((browser) => (browser.ready ? browser.choices() : []));
-    if (!choices.length) return [this.#absence()];
+    if (!choices.length) return [this.#notConnectedMessage()];
     if (choices.every(({ isPaused }) => isPaused)) return [extensionPausedError().message];
     const sites = [...new Set(choices.flatMap(({ sites, isPaused }) => (isPaused ? [] : sites)))];
-    const more = sites.length > MOST_SITES_NAMED ? ` and ${sites.length - MOST_SITES_NAMED} more` : '';
-    const allowed = sites.length ? sites.slice(0, MOST_SITES_NAMED).join(', ') + more : 'none yet';
+    const more = sites.length > MAX_SITES_NAMED ? ` and ${sites.length - MAX_SITES_NAMED} more` : '';
+    const allowed = sites.length ? sites.slice(0, MAX_SITES_NAMED).join(', ') + more : 'none yet';
     return [`Only tabs of the sites that the person has allowed in the extension's popup are shared: ${allowed}.`];
   }
 
   async close(): Promise<void> {
-    await atMost(GOODBYE_MS, allIgnoringErrors(this.links().map((link) => link.ask('leave', []))));
-    this.#closeDoor?.();
+    await atMost(CLOSE_MS, allIgnoringErrors(this.links().map((link) => link.request('leave', []))));
+    this.#stopAccepting?.();
     for (const browser of this.#browsers.values()) browser.close();
   }
 
-  #absence(): string {
+  #notConnectedMessage(): string {
     const fix =
       'If its browser is running, try again in 30 s. Or ask the person to start that, and to look at the popup';
-    return this.#refusal ?? `The pagewire extension is not connected. ${fix}. ${this.#setUp()}`;
+    return this.#refusal ?? `The pagewire extension is not connected. ${fix}. ${this.#setupAdvice()}`;
   }
 
-  #setUp(): string {
+  #setupAdvice(): string {
     return `"pagewire extension --port ${this.#port}" sets it up.`;
   }
 

@@ -1,10 +1,10 @@
 import { MAX_STALL_MS } from '../../core/activity.js';
 import { createListeners } from '../../util/listeners.js';
 import { LONGEST_TIMER_MS } from '../../util/waiting.js';
-import type { Session } from './cdp.js';
+import type { CdpSession } from './connection.js';
 
 /** How long a frame may stay in each phase before those who wait for it go on with what is there. */
-const PATIENCE_MS = {
+const PHASE_TIMEOUTS_MS = {
   // A requested navigation may never start: a mailto: link, a blocked form, a page that asks to stay.
   requested: 1000,
   started: 30_000,
@@ -20,21 +20,21 @@ const SCRIPT_BODY_MS = 15_000;
 const STOPPING_MS = 2000;
 
 /** Which frames of a tab are between two documents, or still loading one. */
-export class Loading {
-  readonly #phases = new Map<string, { phase: keyof typeof PATIENCE_MS; enteredAt: number }>();
+export class LifecycleWatcher {
+  readonly #phases = new Map<string, { phase: keyof typeof PHASE_TIMEOUTS_MS; enteredAt: number }>();
   readonly #changes = createListeners<string>();
   readonly #isReceivingScript: (frameId: string) => boolean;
-  readonly #patience: typeof PATIENCE_MS;
+  readonly #timeouts: typeof PHASE_TIMEOUTS_MS;
   /** The frame of each wait that is under way. */
   readonly #awaited: string[] = [];
 
   constructor(isReceivingScript: (frameId: string) => boolean, navigationTimeoutMs: number) {
     this.#isReceivingScript = isReceivingScript;
-    const started = Math.min(Math.max(PATIENCE_MS.started, navigationTimeoutMs + STOPPING_MS), LONGEST_TIMER_MS);
-    this.#patience = { ...PATIENCE_MS, started };
+    const started = Math.min(Math.max(PHASE_TIMEOUTS_MS.started, navigationTimeoutMs + STOPPING_MS), LONGEST_TIMER_MS);
+    this.#timeouts = { ...PHASE_TIMEOUTS_MS, started };
   }
 
-  watch(session: Session, rootId: string, onLeave: (frameId: string) => void): void {
+  watch(session: CdpSession, rootId: string, onLeave: (frameId: string) => void): void {
     session.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
       if (disposition !== 'currentTab') return;
       this.#set(frameId, 'requested');
@@ -60,7 +60,7 @@ export class Loading {
     session.on('Inspector.targetCrashed', () => this.#set(rootId, undefined));
   }
 
-  expect(frameId: string, phase: 'requested' | 'started' = 'started'): void {
+  expectNavigation(frameId: string, phase: 'requested' | 'started' = 'started'): void {
     this.#set(frameId, phase);
   }
 
@@ -84,19 +84,19 @@ export class Loading {
   }
 
   /** Whether a frame has set out since that moment, and has no parsed document yet. */
-  isAnyUnderWay(since: number, counts: (frameId: string) => boolean): boolean {
+  isAnyLoading(since: number, counts: (frameId: string) => boolean): boolean {
     return [...this.#phases].some(([frameId, { phase, enteredAt }]) => {
-      const isOverdue = performance.now() - enteredAt > this.#patience[phase];
+      const isOverdue = performance.now() - enteredAt > this.#timeouts[phase];
       return phase !== 'parsed' && enteredAt >= since && !isOverdue && counts(frameId);
     });
   }
 
   /** Resolves when the frame has loaded, or has been slow for long enough. */
-  finished(frameId: string, signal?: AbortSignal): Promise<void> {
+  waitForLoad(frameId: string, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       let timer: NodeJS.Timeout | undefined;
       // A page that redirects for ever is in no phase for long.
-      const giveUpAt = performance.now() + this.#patience.started;
+      const giveUpAt = performance.now() + this.#timeouts.started;
       this.#awaited.push(frameId);
       const finish = (): void => {
         this.#awaited.splice(this.#awaited.indexOf(frameId), 1);
@@ -110,7 +110,7 @@ export class Loading {
         const phase = this.#phases.get(frameId)?.phase;
         clearTimeout(timer);
         if (!phase || signal?.aborted) finish();
-        else timer = setTimeout(finish, Math.min(this.#patienceMs(frameId, phase), giveUpAt - performance.now()));
+        else timer = setTimeout(finish, Math.min(this.#timeoutMs(frameId, phase), giveUpAt - performance.now()));
       };
       const stopListening = this.#changes.add(check);
       signal?.addEventListener('abort', finish);
@@ -122,12 +122,12 @@ export class Loading {
     for (const frameId of [...this.#phases.keys()]) this.#set(frameId, undefined);
   }
 
-  #patienceMs(frameId: string, phase: keyof typeof PATIENCE_MS): number {
-    if (phase !== 'committed') return this.#patience[phase];
+  #timeoutMs(frameId: string, phase: keyof typeof PHASE_TIMEOUTS_MS): number {
+    if (phase !== 'committed') return this.#timeouts[phase];
     return this.#isReceivingScript(frameId) ? SCRIPT_BODY_MS : MAX_STALL_MS;
   }
 
-  #set(frameId: string, phase: keyof typeof PATIENCE_MS | undefined): void {
+  #set(frameId: string, phase: keyof typeof PHASE_TIMEOUTS_MS | undefined): void {
     if (phase) this.#phases.set(frameId, { phase, enteredAt: performance.now() });
     else this.#phases.delete(frameId);
     this.#changes.emit(frameId);

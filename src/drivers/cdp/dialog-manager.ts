@@ -1,24 +1,24 @@
 import type { Answer, CallPermissions } from '../../core/progress.js';
 import type { FilteredCdpEvents } from '../../protocol/cdp-events.js';
 import { clip } from '../../util/text.js';
-import type { Session } from './cdp.js';
+import type { CdpSession } from './connection.js';
 
 export type OpenDialog = FilteredCdpEvents['Page.javascriptDialogOpening'];
 
-const MOST_SHOWN = 500;
+const MAX_MESSAGE_LENGTH = 500;
 const LEAVE_QUESTION = 'Leave this page? Changes that are not saved are lost.';
-const ANSWERS: Record<Answer, string> = {
+const ANSWER_NOTES: Record<Answer, string> = {
   yes: 'It was answered OK, as the user allowed.',
   no: 'The person answered Cancel. Do not try it another way.',
   unasked: 'pagewire answered Cancel, because only the person can agree, and nobody could be asked.',
 };
 
 /** A dialog stops everything in its tab until it is answered. Nothing is agreed to without the user's yes. */
-export class Dialogs {
-  readonly #session: Session;
+export class DialogManager {
+  readonly #session: CdpSession;
   #open: { dialog: OpenDialog; closed: AbortController; isAsked?: boolean; wasAccepted?: boolean } | undefined;
 
-  constructor(session: Session, onOpen: (dialog: OpenDialog) => void) {
+  constructor(session: CdpSession, onOpen: (dialog: OpenDialog) => void) {
     this.#session = session;
     const close = (wasAccepted: boolean): void => {
       const open = this.#open;
@@ -43,34 +43,36 @@ export class Dialogs {
   }
 
   /** Answers the open dialog, as the person says or else with Cancel. `tell` gets that in words, before the page goes on. */
-  async answer(tell: (note: string) => void, permissions?: CallPermissions): Promise<void> {
+  async answer(addNote: (note: string) => void, permissions?: CallPermissions): Promise<void> {
     const open = this.#open;
     if (!open) return;
     const { type, message } = open.dialog;
     const { signal: closed } = open.closed;
-    const text = type === 'beforeunload' ? LEAVE_QUESTION : clip(message, MOST_SHOWN);
+    const text = type === 'beforeunload' ? LEAVE_QUESTION : clip(message, MAX_MESSAGE_LENGTH);
     open.isAsked = permissions?.confirm && (type === 'confirm' || type === 'beforeunload');
     const answer = (open.isAsked && (await permissions?.confirm?.({ text, closed }))) || 'unasked';
     if (closed.aborted)
-      return tell(`${questionOf(open.dialog)} It was closed with ${open.wasAccepted ? 'OK' : 'Cancel'} in its window.`);
+      return addNote(
+        `${describeDialog(open.dialog)} It was closed with ${open.wasAccepted ? 'OK' : 'Cancel'} in its window.`,
+      );
     this.#open = undefined;
-    void this.#session.tell('Page.handleJavaScriptDialog', { accept: answer === 'yes' });
-    tell(noteOn(open.dialog, answer, Boolean(open.isAsked)));
+    void this.#session.sendMayFail('Page.handleJavaScriptDialog', { accept: answer === 'yes' });
+    addNote(describeAnsweredDialog(open.dialog, answer, Boolean(open.isAsked)));
   }
 }
 
-export function questionOf({ type, message }: OpenDialog): string {
-  const text = JSON.stringify(clip(message, MOST_SHOWN));
+export function describeDialog({ type, message }: OpenDialog): string {
+  const text = JSON.stringify(clip(message, MAX_MESSAGE_LENGTH));
   if (type === 'alert') return `The page showed an alert: ${text}`;
   return type === 'beforeunload'
     ? 'The page asked whether to leave unsaved changes.'
     : `The page asked ${text} in a ${type} dialog.`;
 }
 
-function noteOn(dialog: OpenDialog, answer: Answer, couldBeAccepted: boolean): string {
-  if (dialog.type === 'alert') return questionOf(dialog);
+function describeAnsweredDialog(dialog: OpenDialog, answer: Answer, couldBeAccepted: boolean): string {
+  if (dialog.type === 'alert') return describeDialog(dialog);
   if (dialog.type === 'beforeunload' && answer === 'unasked')
     return 'The page asked whether to leave unsaved changes, and pagewire stayed on it.';
   const fix = couldBeAccepted && answer === 'unasked' ? ' The user can allow OK with --accept-dialogs.' : '';
-  return `${questionOf(dialog)} ${ANSWERS[answer]}${fix}`;
+  return `${describeDialog(dialog)} ${ANSWER_NOTES[answer]}${fix}`;
 }

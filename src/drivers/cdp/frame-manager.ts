@@ -1,70 +1,78 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Signs } from '../../core/activity.js';
+import type { ActivitySignals } from '../../core/activity.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
 import type { Fault, JsonObject, Outcome } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
+import { FrameDocument } from '../../sources/browser/frame-document.js';
+import type { PageScripts } from '../../sources/browser/page-scripts.js';
 import { ignore } from '../../util/ignore.js';
 import { atMost } from '../../util/timeout.js';
-import { ERROR_PAGE, type FrameState, originOf, refreshFrame, type Target, urlOf, withoutTools } from './frame.js';
-import { FrameDocument } from './frame-document.js';
-import type { PageScripts } from './page-scripts.js';
-import { mayOfferTools } from './permissions.js';
-import { documentOf, Port } from './port.js';
+import {
+  type CdpFrame,
+  type CdpTarget,
+  ERROR_PAGE_HINT,
+  emptyToolSource,
+  originOfFrame,
+  refreshFrame,
+  urlOfFrame,
+} from './frame.js';
+import { DocumentChannel, resolveFrameDocument } from './main-world.js';
+import { mayOfferTools } from './permissions-policy.js';
 
-export interface FramesOptions {
+export interface FrameManagerOptions {
   directory: Pick<PageDirectory, 'attach' | 'updatePage'>;
   page: Page;
   /** Absent where another source reads the tools. */
   scripts?: PageScripts;
   /** The tab has come to the front. */
   onActive(): void;
-  call(frame: FrameState, progress: Progress, name: string, input: JsonObject): Promise<Outcome>;
+  call(frame: CdpFrame, progress: Progress, name: string, input: JsonObject): Promise<Outcome>;
 }
 
 /** Longer than a document's `refresh` waits, so that a page which was busy for just one is not given up. */
-const SILENT_MS = 3000;
+const UNRESPONSIVE_MS = 3000;
 
 /** The documents of one tab, across its processes. Each is a source in the directory for as long as it is shown. */
-export class Frames {
-  readonly #options: FramesOptions;
-  readonly #frames = new Map<string, FrameState>();
+export class FrameManager {
+  readonly #options: FrameManagerOptions;
+  readonly #frames = new Map<string, CdpFrame>();
   #lastNumber = 0;
-  #top: FrameState | undefined;
+  #top: CdpFrame | undefined;
   /** Whether frames were passed over since the top document came. */
   #isOverLimit = false;
   /** The top document that has been asked something, and has not answered yet. */
-  #asked: { frame: FrameState; at: number } | undefined;
+  #pendingPing: { frame: CdpFrame; at: number } | undefined;
 
-  constructor(options: FramesOptions) {
+  constructor(options: FrameManagerOptions) {
     this.#options = options;
   }
 
-  get(frameId: string): FrameState | undefined {
+  get(frameId: string): CdpFrame | undefined {
     return this.#frames.get(frameId);
   }
 
-  all(): FrameState[] {
+  all(): CdpFrame[] {
     return [...this.#frames.values()];
   }
 
   /** Whether `frame` is that one, or is somewhere in it. */
-  isWithin(frame: FrameState | undefined, frameId: string): boolean {
+  isWithin(frame: CdpFrame | undefined, frameId: string): boolean {
     return frame !== undefined && (frame.frameId === frameId || this.isWithin(this.get(frame.parentId ?? ''), frameId));
   }
 
   /** Follows a target's frames. Resolves once those that it already has are known. */
-  async watch(target: Target): Promise<void> {
+  async watch(target: CdpTarget): Promise<void> {
     const { session } = target;
     session.on('Page.frameNavigated', ({ frame, type }) => {
-      this.#show(target, frame);
+      this.#add(target, frame);
       // The frames of a page that comes back from the cache are not announced again.
-      if (type === 'BackForwardCacheRestore') void this.#survey(target);
+      if (type === 'BackForwardCacheRestore') void this.#readFrameTree(target);
     });
-    session.on('Page.documentOpened', ({ frame }) => this.#show(target, frame));
-    session.on('Page.navigatedWithinDocument', ({ frameId, url }) => this.#move(this.get(frameId), url));
+    session.on('Page.documentOpened', ({ frame }) => this.#add(target, frame));
+    session.on('Page.navigatedWithinDocument', ({ frameId, url }) => this.#setUrl(this.get(frameId), url));
     session.on('Page.frameDetached', ({ frameId }) => this.#remove(target, frameId, 'The frame was removed'));
     const onNativeChange = (tools: { frameId: string }[], isWithdrawal: boolean): void => {
       const frame = this.get(tools[0]?.frameId ?? '');
@@ -77,21 +85,21 @@ export class Frames {
     session.on('WebMCP.toolsRemoved', ({ tools }) => onNativeChange(tools, true));
     session.on('Inspector.targetCrashed', () => this.#remove(target, target.frameId, 'The tab crashed'));
     session.onEnd((cause) => this.#remove(target, target.frameId, cause));
-    await this.#survey(target);
+    await this.#readFrameTree(target);
   }
 
   /** Brings every document's list up to this moment. */
   async refresh(): Promise<void> {
-    void this.#knock();
+    void this.#ping();
     await atMost(2 * MAX_LISTING_MS, Promise.all([...this.#frames.values()].map(refreshFrame)));
   }
 
   get isSilent(): boolean {
-    const { frame, at = Infinity } = this.#asked ?? {};
-    return frame === this.#top && performance.now() - at > SILENT_MS;
+    const { frame, at = Infinity } = this.#pendingPing ?? {};
+    return frame === this.#top && performance.now() - at > UNRESPONSIVE_MS;
   }
 
-  signs(): Signs[] {
+  signs(): ActivitySignals[] {
     return [...this.#frames.values()].flatMap(({ document }) => document?.signs() ?? []);
   }
 
@@ -100,23 +108,23 @@ export class Frames {
     for (const frame of this.#frames.values()) frame.document?.close('pagewire is shutting down');
   }
 
-  async #knock(): Promise<void> {
+  async #ping(): Promise<void> {
     const frame = this.#top;
-    if (!frame || this.#asked?.frame === frame) return;
-    this.#asked = { frame, at: performance.now() };
-    await frame.target.session.tell('Page.getFrameTree');
-    if (this.#asked?.frame === frame) this.#asked = undefined;
+    if (!frame || this.#pendingPing?.frame === frame) return;
+    this.#pendingPing = { frame, at: performance.now() };
+    await frame.target.session.sendMayFail('Page.getFrameTree');
+    if (this.#pendingPing?.frame === frame) this.#pendingPing = undefined;
   }
 
-  #survey(target: Target): Promise<unknown> {
+  #readFrameTree(target: CdpTarget): Promise<unknown> {
     const visit = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): void => {
-      if (this.get(frame.id)?.target !== target) this.#show(target, frame);
+      if (this.get(frame.id)?.target !== target) this.#add(target, frame);
       childFrames.forEach(visit);
     };
-    return target.session.tell('Page.getFrameTree', undefined, ({ frameTree }) => visit(frameTree));
+    return target.session.sendMayFail('Page.getFrameTree', undefined, ({ frameTree }) => visit(frameTree));
   }
 
-  #show(target: Target, frame: FilteredFrame): void {
+  #add(target: CdpTarget, frame: FilteredFrame): void {
     const { id: frameId, parentId } = frame;
     const last = this.get(frameId);
     if (last) this.#remove(last.target, frameId, 'The page navigated');
@@ -129,10 +137,10 @@ export class Frames {
     }
 
     const parent = this.get(parentId ?? '');
-    const origin = originOf(frame, parent);
+    const origin = originOfFrame(frame, parent);
     const above = parent && { session: parent.target.session, origin: parent.facts.origin, allowed: parent.allowed };
     const position = { frameId, session: target.session, origin, parent: above };
-    const state: FrameState = {
+    const state: CdpFrame = {
       frameId,
       parentId,
       target,
@@ -142,51 +150,51 @@ export class Frames {
     };
     this.#frames.set(frameId, state);
     if (!parentId) this.#top = state;
-    this.#move(state, urlOf(frame));
+    this.#setUrl(state, urlOfFrame(frame));
     // Reading modelContext in a frame's first, empty document crashes the renderer once the real one reads it too.
     // So an empty document is read only when it has registered a tool itself.
     if (/^(https?|file|blob|data):|^about:srcdoc/.test(frame.url)) state.reading = this.#read(state);
     else if (parentId && target.isIntercepted) state.probing = this.#probe(state);
     else if (!parentId && frame.unreachableUrl)
-      state.detach = this.#options.directory.attach(this.#options.page, state.facts, withoutTools(ERROR_PAGE));
+      state.detach = this.#options.directory.attach(this.#options.page, state.facts, emptyToolSource(ERROR_PAGE_HINT));
   }
 
   /** The WebMCP domain tells of an empty frame's tools from now on, and the frame itself of those that it has. */
-  async #probe(frame: FrameState): Promise<void> {
+  async #probe(frame: CdpFrame): Promise<void> {
     const { session, native } = frame.target;
     native.enable();
-    const objectId = await documentOf(session, frame.frameId).catch(ignore());
-    const reply = await session.tell('Runtime.callFunctionOn', {
+    const objectId = await resolveFrameDocument(session, frame.frameId).catch(ignore());
+    const reply = await session.sendMayFail('Runtime.callFunctionOn', {
       objectId,
       functionDeclaration: this.#options.scripts?.hasTools ?? '',
     });
     if (reply?.result.value === true) frame.reading ??= this.#read(frame);
   }
 
-  #move(frame: FrameState | undefined, url: string): void {
+  #setUrl(frame: CdpFrame | undefined, url: string): void {
     if (!frame) return;
     frame.facts.url = url;
     this.#options.directory.updatePage(this.#options.page, frame === this.#top ? { url } : {});
   }
 
-  async #read(frame: FrameState): Promise<void> {
+  async #read(frame: CdpFrame): Promise<void> {
     const { directory, page, scripts, call } = this.#options;
     const { frameId, target, facts } = frame;
     if (!scripts) return void Object.assign(facts, { blocked: !(await frame.allowed) });
     const isShown = (): boolean => this.get(frameId) === frame;
-    const open = (): Promise<Port | undefined> =>
-      Port.open(target.session, frameId, frameId === target.frameId, scripts.openPort).catch(ignore());
+    const open = (): Promise<DocumentChannel | undefined> =>
+      DocumentChannel.open(target.session, frameId, frameId === target.frameId, scripts.openPort).catch(ignore());
     // A top document is nearly always allowed, so its reader starts while the browser is asked.
     const opening = frame === this.#top ? open() : undefined;
     if (!(await frame.allowed)) {
-      if (isShown()) frame.detach = directory.attach(page, Object.assign(facts, { blocked: true }), withoutTools());
+      if (isShown()) frame.detach = directory.attach(page, Object.assign(facts, { blocked: true }), emptyToolSource());
       return;
     }
     const port = await (opening ?? open());
     if (!port || !isShown()) return;
     const document = new FrameDocument({
       port,
-      overhear: (name, input) => target.native.overhear(frameId, name, JSON.stringify(input)),
+      observeCall: (name, input) => target.native.observe(frameId, name, JSON.stringify(input)),
       refreshChildren: () =>
         Promise.all([...this.#frames.values()].filter(({ parentId }) => parentId === frameId).map(refreshFrame)),
       onFacts: (title, becameActive) => {
@@ -207,7 +215,7 @@ export class Frames {
   }
 
   /** Frames below it that live in other processes go when their own sessions end. */
-  #remove(target: Target, frameId: string, cause: string): void {
+  #remove(target: CdpTarget, frameId: string, cause: string): void {
     const frame = this.get(frameId);
     if (frame?.target !== target) return;
     this.#frames.delete(frameId);

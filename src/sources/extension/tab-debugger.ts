@@ -1,48 +1,48 @@
 import type { Access } from '../../core/access.js';
-import type { Activity } from '../../core/activity.js';
+import type { PageActivity } from '../../core/activity.js';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import { notAmongSites } from '../../core/errors.js';
 import type { Page, PageDirectory } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
-import { BorrowedTab } from '../../drivers/cdp/borrowed.js';
+import { BorrowedTab } from '../../drivers/cdp/leased-tab.js';
 import type { ExtensionSettings } from '../../protocol/extension-link.js';
 import { ignore } from '../../util/ignore.js';
 import { webOriginOf } from '../../util/origin.js';
-import type { Link } from './link.js';
+import type { ExtensionConnection } from './connection.js';
 
 /** What a tab needs of its browser. */
-export interface Home {
+export interface TabHost {
   directory: PageDirectory;
   navigationTimeoutMs?: number;
   choices(): ExtensionSettings;
   /** Waits a while for one that has broken. */
-  link(): Promise<Link>;
+  link(): Promise<ExtensionConnection>;
   /** Waits a moment for a tab that has gone, as one does for a sign-in elsewhere. Gives its new page, loaded. */
-  whenBack(tabId: number, signal: AbortSignal): Promise<Page | undefined>;
+  waitForTabReturn(tabId: number, signal: AbortSignal): Promise<Page | undefined>;
 }
 
 /** Page access in one tab, over the extension's debugger. Nothing is attached before the first call. */
-export class TabAccess {
-  readonly #home: Home;
+export class TabDebugger {
+  readonly #host: TabHost;
   readonly #page: Page;
   readonly #tabId: number;
-  #loan: { link: Link; channel: number; tab: BorrowedTab } | undefined;
+  #lease: { link: ExtensionConnection; channel: number; tab: BorrowedTab } | undefined;
   /** A tab that a call has opened, and that is still to come. */
   #opened: { origin: string; at: number } | undefined;
 
-  constructor(home: Home, page: Page, tabId: number) {
-    this.#home = home;
+  constructor(host: TabHost, page: Page, tabId: number) {
+    this.#host = host;
     this.#page = page;
     this.#tabId = tabId;
   }
 
   get isAttached(): boolean {
-    return Boolean(this.#loan?.tab.isAlive);
+    return Boolean(this.#lease?.tab.isAlive);
   }
 
   /** Says whether a new tab is the one that a call here has opened. The browser names the front tab as its opener. */
-  claimOffspring(url: string): boolean {
+  claimOpenedTab(url: string): boolean {
     const { origin, at = 0 } = this.#opened ?? {};
     if (origin !== webOriginOf(url) || performance.now() - at > MAX_SETTLING_MS) return false;
     this.#opened = undefined;
@@ -50,32 +50,32 @@ export class TabAccess {
   }
 
   /** What only the debugger can see. Nothing while a dialog holds the tab up. */
-  activity(since: number): Pick<Activity, 'traffic'> | undefined {
-    const activity = this.isAttached ? this.#loan?.tab.activity(since) : {};
+  activity(since: number): Pick<PageActivity, 'traffic'> | undefined {
+    const activity = this.isAttached ? this.#lease?.tab.activity(since) : {};
     if (activity?.traffic && this.#opened && this.#opened.at >= since) activity.traffic.isLoading = true;
     return activity;
   }
 
   /** A dialog that a debugger has seen waits for an answer, even in a tab behind others. */
-  readonly attend: BorrowedTab['attend'] = (origin, progress, call) =>
-    this.#loan?.tab.isAlive ? this.#loan.tab.attend(origin, progress, call) : call();
+  readonly trackExternalCall: BorrowedTab['trackExternalCall'] = (origin, progress, call) =>
+    this.#lease?.tab.isAlive ? this.#lease.tab.trackExternalCall(origin, progress, call) : call();
 
   async run(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
-    const link = await this.#home.link();
-    const { channel, targetId } = await link.ask('borrow', [this.#tabId, progress.permissions.mayAct]);
-    if (this.#loan?.link !== link || this.#loan.channel !== channel) {
-      const { directory, navigationTimeoutMs } = this.#home;
+    const link = await this.#host.link();
+    const { channel, targetId } = await link.request('borrow', [this.#tabId, progress.permissions.mayAct]);
+    if (this.#lease?.link !== link || this.#lease.channel !== channel) {
+      const { directory, navigationTimeoutMs } = this.#host;
       const options = { targetId, page: this.#page, directory, navigationTimeoutMs };
-      const tab = BorrowedTab.over(link.channels.open(channel), options);
-      this.#loan = { link, channel, tab };
+      const tab = BorrowedTab.overChannel(link.channels.open(channel), options);
+      this.#lease = { link, channel, tab };
     }
-    const { tab } = this.#loan;
+    const { tab } = this.#lease;
     const allows = (url: string): boolean => this.#isShared(url) && progress.permissions.allowsUrl?.(url) !== false;
     const allowedBy = `${progress.permissions.allowsUrl ? '--allow-site or ' : ''}the pagewire extension`;
-    const stopListening = tab.openings.add((url) => {
+    const stopListening = tab.windowOpens.add((url) => {
       if (allows(url)) this.#opened = { origin: webOriginOf(url), at: performance.now() };
       else if (webOriginOf(url))
-        this.#home.directory.report(
+        this.#host.directory.report(
           this.#page,
           `It opened a new tab. ${notAmongSites(webOriginOf(url), allowedBy).message}`,
         );
@@ -89,11 +89,11 @@ export class TabAccess {
       return outcome;
     } finally {
       stopListening();
-      link.ask('giveBack', [this.#tabId, outcome?.status ?? 'error']).catch(ignore());
+      link.request('giveBack', [this.#tabId, outcome?.status ?? 'error']).catch(ignore());
     }
   }
 
   #isShared(url: string): boolean {
-    return this.#home.choices().sites.includes(webOriginOf(url));
+    return this.#host.choices().sites.includes(webOriginOf(url));
   }
 }

@@ -4,7 +4,7 @@ import type { Injection } from '../../core/site-tools.js';
 import { withOwnGlobals } from '../../util/node/own-globals.js';
 import { packageFile } from '../../util/node/package-file.js';
 
-export interface ScriptOptions {
+export interface PageScriptOptions {
   /** Whether pages get a `navigator.modelContext` for the older API, and `waitForToolsUntil`. They do by default. */
   legacyAlias?: boolean;
   inject?: readonly Injection[];
@@ -27,7 +27,7 @@ export interface PageScripts {
   uncaughtErrors: string;
 }
 
-export function pageScripts(options: ScriptOptions): PageScripts {
+export function buildPageScripts(options: PageScriptOptions): PageScripts {
   const { legacyAlias = true, inject = [], diagnoses = false, intercepts } = options;
   const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
   const key = JSON.stringify(randomUUID());

@@ -1,17 +1,17 @@
 import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/page.js';
-import type { Session } from './cdp.js';
+import type { CdpSession } from './connection.js';
 import { loggedException, textOf } from './console-text.js';
 
 /**
  * The uncaught exceptions and unhandled rejections of a tab, with its frames, workers and pop-ups. The console forgets
  * those of a document that has gone, so this listens all along.
  */
-export class Exceptions {
+export class ExceptionCollector {
   readonly #entries = new Set<{ text: string }>();
   /** Sessions of a tab that may turn out to be the person's own. Absent once it is known to be pagewire's. */
-  #waiting: Set<Session> | undefined = new Set();
+  #waiting: Set<CdpSession> | undefined = new Set();
 
-  watch(session: Session): void {
+  watch(session: CdpSession): void {
     const byId = new Map<number, { text: string }>();
     session.on('Runtime.exceptionThrown', ({ exceptionDetails: details }) => {
       if (this.#entries.size >= MAX_UNCAUGHT_EXCEPTIONS) return;
@@ -25,11 +25,11 @@ export class Exceptions {
       if (entry) this.#entries.delete(entry);
     });
     if (this.#waiting) this.#waiting.add(session);
-    else void session.tell('Runtime.enable');
+    else void session.sendMayFail('Runtime.enable');
   }
 
   enable(): void {
-    for (const session of this.#waiting ?? []) void session.tell('Runtime.enable');
+    for (const session of this.#waiting ?? []) void session.sendMayFail('Runtime.enable');
     this.#waiting = undefined;
   }
 
