@@ -3,7 +3,7 @@ import { PagewireError } from '../core/errors.js';
 import type { Progress } from '../core/progress.js';
 import type { Outcome } from '../core/tool.js';
 import { CdpError } from '../drivers/cdp/connection.js';
-import type { ToolControls } from '../tools/custom/helpers/controls.js';
+import type { CustomToolTabLease } from '../tools/custom/helpers/context.js';
 import { ignore } from '../util/ignore.js';
 import { readConsole } from './console.js';
 import { Fence, type Objection } from './fence.js';
@@ -28,7 +28,7 @@ export async function withAccess(
   let fence: Fence | undefined;
   /** Set during a reload. The fence is raised once for the whole call, perhaps before that. */
   let reloadObjection: Objection | undefined;
-  let toolCall: Promise<ToolControls> | undefined;
+  let toolCall: Promise<CustomToolTabLease> | undefined;
 
   async function raiseFence(): Promise<void> {
     if (fence || !(progress.permissions.allowsUrl || reloadObjection)) return;
@@ -71,7 +71,9 @@ export async function withAccess(
     screenshot: (type) => screenshot(view, type),
     console: (isWanted) => readConsole(view, isWanted),
     controls() {
-      toolCall ??= import('../tools/custom/helpers/controls.js').then(({ controlsOf }) => controlsOf(tab, progress));
+      toolCall ??= import('../tools/custom/helpers/context.js').then(({ createCustomToolContext: controlsOf }) =>
+        controlsOf(tab, progress),
+      );
       return toolCall;
     },
   };

@@ -10,14 +10,14 @@ export interface Finding {
   fix: string;
 }
 
-export function error(rule: string, message: string, fix: string, tools: string[] = []): Finding {
+export function errorFinding(rule: string, message: string, fix: string, tools: string[] = []): Finding {
   return { rule, severity: 'error', tools, message, fix };
 }
 
-export function warning(...facts: Parameters<typeof error>): Finding {
-  return { ...error(...facts), severity: 'warning' };
+export function warningFinding(...facts: Parameters<typeof errorFinding>): Finding {
+  return { ...errorFinding(...facts), severity: 'warning' };
 }
 
-export function note(...facts: Parameters<typeof error>): Finding {
-  return { ...error(...facts), severity: 'note' };
+export function noteFinding(...facts: Parameters<typeof errorFinding>): Finding {
+  return { ...errorFinding(...facts), severity: 'note' };
 }

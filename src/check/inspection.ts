@@ -15,10 +15,10 @@ import { ruleAgainst } from '../hub/policy.js';
 import { resolveOrLog } from '../hub/unresolved-calls.js';
 import { batch } from '../util/batch.js';
 import { clip } from '../util/text.js';
-import { type Finding, warning } from './finding.js';
-import { findingsOf } from './page-findings.js';
+import { type Finding, warningFinding } from './finding.js';
+import { collectPageFindings } from './page-findings.js';
 
-export interface ToolView {
+export interface InspectedTool {
   ref: string;
   listedName: string;
   tool: Tool;
@@ -29,65 +29,65 @@ export interface ToolView {
 }
 
 /** What an inspector does with page access, and the tool that does it. */
-export const USES = {
+export const PAGE_VIEW_TOOLS = {
   reading: 'webmcp_read_page',
   screenshot: 'webmcp_screenshot',
   console: 'webmcp_read_console',
   reload: 'webmcp_navigate',
 } as const;
-export type Use = keyof typeof USES;
+export type PageViewAction = keyof typeof PAGE_VIEW_TOOLS;
 
-export interface AccessView {
+export interface PageAccessState {
   /** Whether the tab's way of connecting has page access. */
   isConnected: boolean;
   /** The flag that keeps each tool from agents. */
-  hiddenBy: Partial<Record<Use, string>>;
+  hiddenBy: Partial<Record<PageViewAction, string>>;
   /** When the tab was first seen with its present document and address, by the server's clock. */
   arrivedAt: number;
 }
 
-export interface AccessAnswer {
+export interface PageViewAnswer {
   result: ToolResult;
   /** By the server's clock. What happened to the page later may be missing from the result. */
   askedAt: number;
 }
 
-export interface PageView extends Pick<Page, 'id' | 'kind' | 'url' | 'title'> {
+export interface InspectedPage extends Pick<Page, 'id' | 'kind' | 'url' | 'title'> {
   canClose: boolean;
-  frames: (Frame & { tools: ToolView[] })[];
+  frames: (Frame & { tools: InspectedTool[] })[];
   findings: Finding[];
   /** Only a server gives it, and only for a tab. */
-  access?: AccessView;
+  access?: PageAccessState;
 }
 
 /** What an inspector shows. An update holds the parts that have changed, and of `calls` only the new and the ended. */
 export interface Inspection {
-  pages: PageView[];
+  pages: InspectedPage[];
   calls: CallRecord[];
   stats: ToolStats[];
   consents: ConsentRequest[];
 }
 
-export interface Watcher {
+export interface InspectionOptions {
   /** Only a person gets the questions. */
   isPerson?: boolean;
   /** Given from outside, so that an inspector in a page carries nothing of page access. */
-  accessOf?(page: Page): AccessView | undefined;
+  accessOf?(page: Page): PageAccessState | undefined;
 }
 
-export type TrialOptions = Pick<CallOptions, 'signal' | 'approve'>;
+export type InspectorCallOptions = Pick<CallOptions, 'signal' | 'approve'>;
 
 /** Sends everything, and then what changes. Nothing piles up behind a slow `send`: the next update has the latest. */
 export function watchInspection(
   hub: Hub,
   send: (update: Partial<Inspection>) => unknown,
-  { isPerson, accessOf }: Watcher = {},
+  { isPerson, accessOf }: InspectionOptions = {},
 ): () => void {
   const log = callLogOf(hub);
   const consents = isPerson ? hub.consents : undefined;
   const sentCalls = new WeakSet<CallRecord>();
   const readers = {
-    pages: (): PageView[] => pagesOf(hub).map((page) => ({ ...viewOf(hub, page), access: accessOf?.(page) })),
+    pages: (): InspectedPage[] => pagesOf(hub).map((page) => ({ ...inspectPage(hub, page), access: accessOf?.(page) })),
     calls: (): CallRecord[] => log.calls().filter((call) => !sentCalls.has(call) && sentCalls.add(call)),
     stats: (): ToolStats[] => log.stats(),
     consents: (): ConsentRequest[] => consents?.waiting() ?? [],
@@ -114,8 +114,13 @@ export function watchInspection(
   };
 }
 
-export function tryTool(hub: Hub, ref: string, input: unknown, options: TrialOptions): Promise<ToolResult> {
-  return tryCall(hub, ref, input, options, () => {
+export function callToolByRef(
+  hub: Hub,
+  ref: string,
+  input: unknown,
+  options: InspectorCallOptions,
+): Promise<ToolResult> {
+  return callFromInspector(hub, ref, input, options, () => {
     const placed = hub.registry.toolByRef(ref);
     if (!placed) throw unknownTool(hub.registry.formerTool(ref)?.name ?? ref);
     return { placed, input };
@@ -123,11 +128,11 @@ export function tryTool(hub: Hub, ref: string, input: unknown, options: TrialOpt
 }
 
 /** Makes a call for an inspector, and answers with just what an agent would get. */
-export async function tryCall(
+export async function callFromInspector(
   hub: Hub,
   wanted: string,
   given: unknown,
-  options: TrialOptions,
+  options: InspectorCallOptions,
   place: (news: ChangeTracker) => { placed: RegisteredTool; input: unknown },
 ): Promise<ToolResult> {
   try {
@@ -145,7 +150,7 @@ function pagesOf(hub: Hub): Page[] {
   return [...new Set([...hub.pages(), ...hub.tools().map(({ page }) => page)])];
 }
 
-function viewOf({ registry, policy }: Hub, page: Page): PageView {
+function inspectPage({ registry, policy }: Hub, page: Page): InspectedPage {
   const { id, kind, title } = page;
   const url = clip(page.url, MAX_LISTED_ADDRESS_LENGTH);
   const frames = registry.frames(page).map((frame) => ({
@@ -162,9 +167,9 @@ function viewOf({ registry, policy }: Hub, page: Page): PageView {
   }));
   const broken = (page.access && registry.siteTools?.faults()) || [];
   const findings = [
-    ...findingsOf(registry, page),
+    ...collectPageFindings(registry, page),
     ...broken.map((fault) =>
-      warning('site-tools', `A tool is left out. ${fault}`, 'Mend the file. It is read again by itself.'),
+      warningFinding('site-tools', `A tool is left out. ${fault}`, 'Mend the file. It is read again by itself.'),
     ),
   ];
   return { id, kind, url, title, canClose: Boolean(page.close), frames, findings };

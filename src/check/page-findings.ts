@@ -3,13 +3,13 @@ import { type Frame, isInsecureOrigin, type Page } from '../core/page.js';
 import type { Fault, Route, Tool } from '../core/tool.js';
 import type { PageRegistry } from '../hub/page-registry.js';
 import { clip } from '../util/text.js';
-import { error, type Finding, note, SEVERITIES, warning } from './finding.js';
-import { duplicates, toolFindings } from './tool-findings.js';
+import { errorFinding, type Finding, noteFinding, SEVERITIES, warningFinding } from './finding.js';
+import { duplicateFindings, toolFindings } from './tool-findings.js';
 
 const CHARACTERS_PER_TOKEN = 4;
 const COSTLY_TOKENS = 10_000;
 /** GitHub Copilot's cap, the lowest among the common clients. */
-const MOST_TOOLS_EVERYWHERE = 128;
+const MAX_TOOLS_IN_ALL_CLIENTS = 128;
 const REGISTER = 'Register with document.modelContext.registerTool';
 
 const FIXES: Record<Fault['kind'], string> = {
@@ -43,7 +43,7 @@ const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | '
 const knownFindings = new WeakMap<Tool, Finding[]>();
 
 /** Everything that stands between a page's tools and agents, gravest first. */
-export function findingsOf(registry: PageRegistry, page: Page): Finding[] {
+export function collectPageFindings(registry: PageRegistry, page: Page): Finding[] {
   const registered = registry.ownTools(page);
   const tools = registered.map(({ tool }) => tool);
   const findings = [
@@ -54,15 +54,17 @@ export function findingsOf(registry: PageRegistry, page: Page): Finding[] {
       knownFindings.set(tool, own);
       return own;
     }),
-    ...duplicates(registered),
+    ...duplicateFindings(registered),
     ...routeFindings(tools),
-    tools.length ? cost(tools) : error('no-tools', 'The page has no tools.', `${REGISTER}, or give a form a toolname.`),
+    tools.length
+      ? tokenCostFinding(tools)
+      : errorFinding('no-tools', 'The page has no tools.', `${REGISTER}, or give a form a toolname.`),
   ];
   return SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
 }
 
 function faultFinding({ kind, text, tool }: Fault): Finding {
-  return (kind === 'document' || kind === 'cause' ? warning : error)(
+  return (kind === 'document' || kind === 'cause' ? warningFinding : errorFinding)(
     kind,
     text,
     FIXES[kind],
@@ -76,30 +78,30 @@ function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {
       ? 'If it has tools for agents, add allow="tools" to its <iframe>, and to every <iframe> around that.'
       : 'Allow "tools" in the Permissions-Policy header.';
     const message = `The ${id ? 'frame' : 'page'} ${clip(url, MAX_NOTE_LENGTH)} is not allowed to offer tools.`;
-    return [warning('frame-not-allowed', message, fix)];
+    return [warningFinding('frame-not-allowed', message, fix)];
   }
   if (!isInsecureOrigin(origin)) return [];
   const message = `${origin} is an insecure origin, where browsers offer no document.modelContext.`;
-  return [error('insecure-origin', message, 'Serve it over https, or from localhost.')];
+  return [errorFinding('insecure-origin', message, 'Serve it over https, or from localhost.')];
 }
 
 function* routeFindings(tools: Tool[]): Generator<Finding> {
   for (const [route, { rule, message, fix }] of Object.entries(ROUTE_FINDINGS)) {
     const names = tools.filter(({ via }) => via === route).map(({ name }) => name);
-    if (names.length) yield warning(rule, message, fix, names);
+    if (names.length) yield warningFinding(rule, message, fix, names);
   }
 }
 
-function cost(tools: Tool[]): Finding {
+function tokenCostFinding(tools: Tool[]): Finding {
   const sized = tools.map(({ name, description, inputSchema }) => {
     return { name, tokens: JSON.stringify({ name, description, inputSchema }).length / CHARACTERS_PER_TOKEN };
   });
   const total = Math.ceil(sized.reduce((sum, { tokens }) => sum + tokens, 0));
   const largest = sized.reduce((most, each) => (each.tokens > most.tokens ? each : most));
   const count = tools.length === 1 ? '1 tool' : `${tools.length} tools`;
-  const isTooMany = tools.length > MOST_TOOLS_EVERYWHERE;
-  const cap = isTooMany ? ` Some clients take ${MOST_TOOLS_EVERYWHERE} tools at most.` : '';
-  return (isTooMany || total > COSTLY_TOKENS ? warning : note)(
+  const isTooMany = tools.length > MAX_TOOLS_IN_ALL_CLIENTS;
+  const cap = isTooMany ? ` Some clients take ${MAX_TOOLS_IN_ALL_CLIENTS} tools at most.` : '';
+  return (isTooMany || total > COSTLY_TOKENS ? warningFinding : noteFinding)(
     'token-cost',
     `The list of ${count} costs about ${total} tokens in every request to a model.${cap}`,
     `To lower it, register only the tools that fit the current view, and shorten the largest: ${largest.name}.`,

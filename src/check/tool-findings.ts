@@ -3,49 +3,54 @@ import type { RegisteredTool } from '../hub/page-registry.js';
 import { chooseName, isAcceptedName, SAFE_NAME_LENGTH } from '../schema/accepted-names.js';
 import { rootFaults, schemaFaults } from '../schema/faults.js';
 import { refusedRulesOf } from '../schema/portable.js';
-import { error, type Finding, note, warning } from './finding.js';
+import { errorFinding, type Finding, noteFinding, warningFinding } from './finding.js';
 
-const MOST_SCHEMA_FAULTS = 10;
+const MAX_SCHEMA_FAULTS = 10;
 
 export function* toolFindings({ name, description, inputSchema, outputSchema }: Tool): Generator<Finding> {
   if (!isAcceptedName(name)) {
     const message = 'Providers refuse this name: they take 1 to 64 letters, digits, "_" and "-".';
-    yield error('name', message, `Rename it, for example to ${chooseName(name, () => true)}.`, [name]);
+    yield errorFinding('name', message, `Rename it, for example to ${chooseName(name, () => true)}.`, [name]);
   } else if (name.length > SAFE_NAME_LENGTH) {
     const message = 'With the prefix that clients add, this name is too long for some of them.';
-    yield warning('name', message, `Shorten it to ${SAFE_NAME_LENGTH} characters.`, [name]);
+    yield warningFinding('name', message, `Shorten it to ${SAFE_NAME_LENGTH} characters.`, [name]);
   }
   if (!description.trim())
-    yield error('description', 'It has no description.', 'Say what the tool does, and when to use it.', [name]);
+    yield errorFinding('description', 'It has no description.', 'Say what the tool does, and when to use it.', [name]);
   const undescribed = Object.entries(isObject(inputSchema.properties) ? inputSchema.properties : {})
     .filter(([, schema]) => !isObject(schema) || !schema.description)
     .map(([parameter]) => parameter);
   if (undescribed.length) {
     const fix = 'Give each a "description"; in a form, a <label> or a toolparamdescription.';
-    yield note('description', `Parameters without a description: ${undescribed.join(', ')}.`, fix, [name]);
+    yield noteFinding('description', `Parameters without a description: ${undescribed.join(', ')}.`, fix, [name]);
   }
-  for (const { message, fix } of schemaFaults(inputSchema).slice(0, MOST_SCHEMA_FAULTS))
-    yield error('schema', `The input schema ${message}, which providers refuse.`, fix, [name]);
+  for (const { message, fix } of schemaFaults(inputSchema).slice(0, MAX_SCHEMA_FAULTS))
+    yield errorFinding('schema', `The input schema ${message}, which providers refuse.`, fix, [name]);
   const leftOut = refusedRulesOf(inputSchema);
   if (leftOut.length) {
     const message = `Some providers refuse a rule of the input schema (${leftOut.join(', ')}), so pagewire lists it in words.`;
     const fix = 'For other bridges, offer only non-empty strings as choices, and keep patterns to basic syntax.';
-    yield note('schema', message, fix, [name]);
+    yield noteFinding('schema', message, fix, [name]);
   }
   for (const { message, fix } of outputSchema ? rootFaults(outputSchema) : [])
-    yield error('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
+    yield errorFinding('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
 }
 
-export function* duplicates(registered: readonly RegisteredTool[]): Generator<Finding> {
-  for (const twins of groupsOf(registered, ({ tool }) => chooseName(tool.name, () => true))) {
-    const listed = twins.map(({ listedName }) => listedName).join(', ');
-    const message = `${twins.length} tools have one name, so agents see them as ${listed}.`;
-    yield error('duplicate', message, 'Give each tool of the page and its frames a name of its own.', namesOf(twins));
+export function* duplicateFindings(registered: readonly RegisteredTool[]): Generator<Finding> {
+  for (const group of groupsOf(registered, ({ tool }) => chooseName(tool.name, () => true))) {
+    const listed = group.map(({ listedName }) => listedName).join(', ');
+    const message = `${group.length} tools have one name, so agents see them as ${listed}.`;
+    yield errorFinding(
+      'duplicate',
+      message,
+      'Give each tool of the page and its frames a name of its own.',
+      namesOf(group),
+    );
   }
-  for (const twins of groupsOf(registered, ({ tool }) => tool.description.trim())) {
-    const names = namesOf(twins);
+  for (const group of groupsOf(registered, ({ tool }) => tool.description.trim())) {
+    const names = namesOf(group);
     const message = "These have the same description, so a model can't tell them apart.";
-    if (names.length > 1) yield warning('duplicate', message, 'Say what sets each apart.', names);
+    if (names.length > 1) yield warningFinding('duplicate', message, 'Say what sets each apart.', names);
   }
 }
 

@@ -1,5 +1,5 @@
 // Page access: what pagewire can do in a page that has no tool for the job.
-import type { Controls } from './site-tools.js';
+import type { CustomToolContext } from './site-tools.js';
 import type { Step } from './step.js';
 
 export { STEP_KINDS, type Step } from './step.js';
@@ -84,5 +84,5 @@ export interface Access {
   /** Messages, uncaught errors and failed requests, oldest first. */
   console?(isWanted: (entry: Omit<ConsoleEntry, 'text'>) => boolean): Promise<ConsoleEntry[]>;
   /** For a custom tool. They last until the call ends. */
-  controls?(): Promise<Controls>;
+  controls?(): Promise<CustomToolContext>;
 }

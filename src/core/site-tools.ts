@@ -24,13 +24,13 @@ export interface SavedTool {
 export type SiteTool = SavedTool | CustomTool;
 
 /** The user's own script, for documents whose URL matches. */
-export interface Injection {
+export interface InjectedUserScript {
   pattern: RegExp;
   source: string;
 }
 
 export interface SiteToolSource {
-  readonly custom: CustomCatalogue;
+  readonly custom: CustomToolRegistry;
   /** For a tab whose documents are at these addresses, the top one first. A tool that has not changed is the same object. */
   toolsAt(addresses: readonly string[]): readonly SiteTool[];
   onChange(listener: () => void): () => void;
@@ -61,11 +61,11 @@ export interface FrameMatch {
 }
 
 /** What one call of a custom tool may do with its tab, and from there with the browser. */
-export interface Controls {
+export interface CustomToolContext {
   /** Attaches to the tab, whose events count from here on, and gives its frames. */
   frames(): Promise<FrameMatch[]>;
   /** Sets the custom tools that the tool's code finds in the page's `getTools()`. */
-  listInPage(tools: () => Promise<readonly CustomTool[]>): void;
+  exposeToolsInPage(tools: () => Promise<readonly CustomTool[]>): void;
   /** Calls a function, given as its source, as a script of the top document. */
   runInPage(source: string, input: JsonObject): Promise<Outcome>;
   /** The browser's half of a helper. Arguments and result are JSON, and the arguments are not trusted. */
@@ -86,10 +86,10 @@ export interface CustomTool {
   patterns: readonly string[];
   matches(url: string): boolean;
   /** Settles at once when the signal aborts, as `canceled`. */
-  run(controls: Controls, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
+  run(controls: CustomToolContext, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
 
-export interface Batch {
+export interface CustomToolBatch {
   namespace: string;
   source: string;
   /** Every tool of the namespace goes, in the same step. */
@@ -97,10 +97,10 @@ export interface Batch {
 }
 
 /** All custom tools, those of the user's folder too, for a front that changes them. Nothing here touches a file. */
-export interface CustomCatalogue {
+export interface CustomToolRegistry {
   list(): Promise<readonly CustomTool[]>;
   /** Adds all of a batch or nothing. `taken` is a name that the namespace has already. */
-  add(batch: Batch): Promise<{ added: readonly CustomTool[] } | { taken: string }>;
+  add(batch: CustomToolBatch): Promise<{ added: readonly CustomTool[] } | { taken: string }>;
   has(id: string): boolean;
   remove(id: string): void;
 }

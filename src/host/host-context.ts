@@ -1,4 +1,4 @@
-import type { Injection } from '../core/site-tools.js';
+import type { InjectedUserScript } from '../core/site-tools.js';
 import type { ModelSettings } from '../fronts/model/proxy.js';
 import type { Hub } from '../hub/hub.js';
 import type { PolicyOptions } from '../hub/policy.js';
@@ -12,7 +12,7 @@ export { readInjection } from '../tools/folder/injection.js';
 export interface HostOptions extends PagewireOptions {
   /** Opened at the start, as the user's own wish. One that fails is reported, and the rest goes on. */
   pages?: readonly string[];
-  inject?: readonly Injection[];
+  inject?: readonly InjectedUserScript[];
   /** Pages report the tools that never reach a list. */
   diagnoses?: boolean;
   /** Those that the browser refuses are reported in an attached browser too. */

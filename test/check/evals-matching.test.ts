@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { differenceOf } from '../../src/check/evals/constraints.js';
-import { evalsOf } from '../../src/check/evals/from-log.js';
-import { judgeAnswer, judgeCalls, judgeOutputSchema } from '../../src/check/evals/judge.js';
+import { checkCallResult, checkCallSequence, checkOutputSchema } from '../../src/check/evals/check-calls.js';
+import { findDifference } from '../../src/check/evals/constraints.js';
+import { evalCasesFromLog } from '../../src/check/evals/from-log.js';
 import { readEvals } from '../../src/check/evals/read.js';
 import { sampleArguments } from '../../src/check/evals/samples.js';
 import { MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
@@ -35,8 +35,8 @@ test.each([
   [{ constructor: { $any: true } }, { constructor: 1 }, [{}]],
   [{ $eq: { $ref: [1] } }, { $ref: [1] }, [{ $ref: [1], more: 1 }, { $ref: [1, 2] }, {}]],
 ])('%j accepts %j and none of %j', (expected, fitting, others) => {
-  expect(differenceOf(expected, fitting)).toBeUndefined();
-  expect(others.filter((other) => !differenceOf(expected, other))).toEqual([]);
+  expect(findDifference(expected, fitting)).toBeUndefined();
+  expect(others.filter((other) => !findDifference(expected, other))).toEqual([]);
 });
 
 describe('samples', () => {
@@ -99,7 +99,7 @@ describe('the order of calls', () => {
       const allowed = seriesOf({ unordered: members });
       for (const series of [random.join(''), allowed[pick % allowed.length]]) {
         const calls = [...series].map((name) => made(name));
-        expect(!judgeCalls([{ unordered: members }], calls)).toBe(allowed.includes(series));
+        expect(!checkCallSequence([{ unordered: members }], calls)).toBe(allowed.includes(series));
       }
     };
     fc.assert(fc.property(fc.array(node, { maxLength: 3 }), fc.array(names, { maxLength: 4 }), fc.nat(), check), {
@@ -109,22 +109,24 @@ describe('the order of calls', () => {
 
   test('gives a call to the constraint that needs it, and gets through a large group', () => {
     const group = [call('a', { arguments: { n: { $gt: 0 } } }), call('a', { arguments: { n: 1 } })];
-    expect(judgeCalls([{ unordered: group }], [made('a', { n: 1 }), made('a', { n: 2 })])).toBeUndefined();
+    expect(checkCallSequence([{ unordered: group }], [made('a', { n: 1 }), made('a', { n: 2 })])).toBeUndefined();
     const many = Array(60).fill('a');
     const calls = many.map((name) => made(name));
-    expect(judgeCalls([{ unordered: many.map(optional) }, call('b')], calls).message).toContain('before call 61');
+    expect(checkCallSequence([{ unordered: many.map(optional) }, call('b')], calls).message).toContain(
+      'before call 61',
+    );
   });
 
   test('says where the calls depart, and what could have stood there', () => {
     const expected = [call('a'), optional('b'), call('c', { arguments: { to: { city: 'Rome' } } })];
-    expect(judgeCalls(expected, [made('a'), made('c', { to: { city: 'Bern' } })])).toMatchObject({
+    expect(checkCallSequence(expected, [made('a'), made('c', { to: { city: 'Bern' } })])).toMatchObject({
       message: `The model's call 2 was not expected. arguments.to.city should be "Rome", but is "Bern".`,
       expected: 'b (any arguments), or c {"to":{"city":"Rome"}}',
       actual: 'c {"to":{"city":"Bern"}}',
     });
-    expect(judgeCalls([], [made('a')])).toMatchObject({ expected: 'no call', actual: 'a {}' });
-    expect(judgeCalls([call('a')], [made('a', {}, thrown)]).kind).toBe('error');
-    expect(judgeCalls([optional('a')], [made('a', {}, thrown)])).toBeUndefined();
+    expect(checkCallSequence([], [made('a')])).toMatchObject({ expected: 'no call', actual: 'a {}' });
+    expect(checkCallSequence([call('a')], [made('a', {}, thrown)]).kind).toBe('error');
+    expect(checkCallSequence([optional('a')], [made('a', {}, thrown)])).toBeUndefined();
   });
 });
 
@@ -148,12 +150,12 @@ test.each([
   [done('Error: no'), { $contains: 'no' }, undefined],
   [done('Errors: 0'), undefined, undefined],
 ])('the outcome %j, where the result is to be %j, has the fault %s', (outcome, result, kind) => {
-  expect(judgeAnswer(call('a', { result }), made('a', {}, outcome))?.kind).toBe(kind);
+  expect(checkCallResult(call('a', { result }), made('a', {}, outcome))?.kind).toBe(kind);
 });
 
 test("an output schema is about a result's data, and not about its wrapping or an error", () => {
   const registered = { tool: { outputSchema: { type: 'object', properties: { n: { type: 'number' } } } } };
-  const fault = (outcome) => judgeOutputSchema({ ...made('a', {}, outcome), registered })?.message;
+  const fault = (outcome) => checkOutputSchema({ ...made('a', {}, outcome), registered })?.message;
   for (const outcome of [done({ n: 1 }), done('{"n":1}'), mcp('{"n":1}'), thrown])
     expect(fault(outcome)).toBeUndefined();
   for (const outcome of [done({ n: 'x' }), mcp('{"n":"x"}'), mcp('{"n":1}', { structuredContent: { n: 'x' } })])
@@ -206,7 +208,7 @@ describe('a log as a file', () => {
     origin: 'o',
     ...rest,
   });
-  const exported = (calls, pages = []) => JSON.parse(JSON.stringify(evalsOf({ calls, pages })));
+  const exported = (calls, pages = []) => JSON.parse(JSON.stringify(evalCasesFromLog({ calls, pages })));
 
   test('whatever a tool got and gave, the file sends the same and accepts the same', () => {
     const keys = fc.constantFrom('a', '$ref', '$gt', 'error', 'success');
@@ -220,7 +222,7 @@ describe('a log as a file', () => {
           exported([logged('a', 'completed', excerpt(output), { input: excerpt(input) })]),
         );
         expect(sampleArguments(expectedCall[0].arguments, {})).toEqual(input);
-        expect(judgeAnswer(expectedCall[0], made('a', input, done(output)))).toBeUndefined();
+        expect(checkCallResult(expectedCall[0], made('a', input, done(output)))).toBeUndefined();
       }),
       { numRuns: 300 },
     );

@@ -2,7 +2,7 @@ import { csvParse } from 'd3-dsv';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { toCsv } from '../../src/apps/inspector/export.js';
-import { evalsOf } from '../../src/check/evals/from-log.js';
+import { evalCasesFromLog } from '../../src/check/evals/from-log.js';
 import { createToolList } from '../../src/core/tool-list.js';
 import { CallLog, callLogOf, MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
 import { Consents, MAX_PENDING_CONSENTS } from '../../src/hub/consents.js';
@@ -88,7 +88,7 @@ test('a log exported before calls had run_ms still gives evals, and a call for n
     { ...old, tab_id: 1, outcome: 'completed', duration_ms: 4.2, input: '{"n":1}', result: '2' },
     { ...old, id: '2', origin: '', tab_id: 0, outcome: 'unknown_tool', duration_ms: 0, input: '' },
   ];
-  expect(evalsOf({ calls, pages: [] })).toMatchObject([
+  expect(evalCasesFromLog({ calls, pages: [] })).toMatchObject([
     { expectedCall: [{ functionName: 'add', arguments: { n: 1 }, result: 2 }] },
   ]);
 });

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { evalsOf } from '../../src/check/evals/from-log.js';
+import { evalCasesFromLog } from '../../src/check/evals/from-log.js';
 import { scratchFolder } from '../apps/playground/support.js';
 import { call, runEvals, says } from '../check/evals-support.js';
 import { followEvents } from '../support/events.js';
@@ -75,7 +75,7 @@ describe('the call log', () => {
 
   test('exports no evals that would send or expect the mask', async () => {
     await run('echo', { said: 'ordinary' });
-    const [{ expectedCall, comment }] = evalsOf(await inspection());
+    const [{ expectedCall, comment }] = evalCasesFromLog(await inspection());
     expect(expectedCall.map(({ functionName }) => functionName)).toEqual(['echo', 'echo']);
     expect(comment).toMatch(/enter, since it has a secret.*write that call in yourself/);
   });

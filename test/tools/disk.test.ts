@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, 
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MAX_SITE_TOOL_FILE_SIZE } from '../../src/tools/folder/claimed-names.js';
 import { MAX_SITE_TOOLS_SIZE } from '../../src/tools/folder/folder.js';
+import { MAX_SITE_TOOL_FILE_SIZE } from '../../src/tools/folder/guess-names.js';
 import { SiteTools } from '../../src/tools/folder/site-tools.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
 import { toolBench } from './tool-bench.js';

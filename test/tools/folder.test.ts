@@ -2,7 +2,7 @@
 import { readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { MAX_SITE_TOOL_FILE_SIZE } from '../../src/tools/folder/claimed-names.js';
+import { MAX_SITE_TOOL_FILE_SIZE } from '../../src/tools/folder/guess-names.js';
 import { click } from '../automation/steps.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { temporaryFolder } from '../support/temporary-folder.js';

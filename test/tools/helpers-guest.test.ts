@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { helpersOver } from '../../src/tools/custom/guest/helpers.js';
+import { createSandboxHelpers } from '../../src/tools/custom/guest/helpers.js';
 
 test('the source that js makes gives its function the very arg', async () => {
-  const { js } = helpersOver(async (_, [expression]) => new Function(`return ${expression}`)());
+  const { js } = createSandboxHelpers(async (_, [expression]) => new Function(`return ${expression}`)());
   const key = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('__proto__', 'constructor'));
   await fc.assert(
     fc.asyncProperty(fc.anything({ key, withBigInt: true, stringUnit: 'binary' }), async (arg) => {

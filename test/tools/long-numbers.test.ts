@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { readSavedFile } from '../../src/tools/saved/saved-file.js';
+import { parseSavedToolFile } from '../../src/tools/saved/saved-file.js';
 
 const ID = '12345678901234567890';
 const read = (rule: string, value: string) =>
-  readSavedFile(
+  parseSavedToolFile(
     'order.json',
     Buffer.from(`{"format": "pagewire-saved-tool", "version": 1, "name": "order", "description": "Orders.",
 "url": "https://tea.test/{{id}}", "inputSchema": {"type": "object", "properties": {"id": {${rule}}}},
@@ -17,5 +17,5 @@ test('a number that would reach the page rounded is refused, with its place', ()
 
 test('a 64-bit bound, a long id as text, and JSON of another kind are no fault', () => {
   expect(read('"maximum": 9223372036854775807', `"${ID}"`)?.recipe.steps).toMatchObject([{ value: ID }]);
-  expect(readSavedFile('data.json', Buffer.from(`{"default": ${ID}}`))).toBeUndefined();
+  expect(parseSavedToolFile('data.json', Buffer.from(`{"default": ${ID}}`))).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { foresee } from '../../src/tools/custom/foresight.js';
-import { matcherOf } from '../../src/tools/custom/patterns.js';
+import { compileUrlPatterns } from '../../src/tools/custom/url-patterns.js';
 
 test.each([
   ['https://shop.test/*', 'https://shop.test/', true],
@@ -39,8 +39,8 @@ test.each([
   ['https://shop.test:*/*', '', undefined],
   [7, '', undefined],
 ])('%s against %s is %s', (pattern, url, expected) => {
-  if (expected === undefined) expect(() => matcherOf([pattern])).toThrow('is not a URL pattern');
-  else expect(matcherOf([pattern])(url)).toBe(expected);
+  if (expected === undefined) expect(() => compileUrlPatterns([pattern])).toThrow('is not a URL pattern');
+  else expect(compileUrlPatterns([pattern])(url)).toBe(expected);
 });
 
 test('a path matches as the regular expression that it stands for', () => {
@@ -48,14 +48,14 @@ test('a path matches as the regular expression that it stands for', () => {
   fc.assert(
     fc.property(text('a', 'b', '/', '*'), text('a', 'b', '/'), (pattern, path) => {
       const expected = new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(path);
-      expect(matcherOf([`https://shop.test/${pattern}`])(`https://shop.test/${path}`)).toBe(expected);
+      expect(compileUrlPatterns([`https://shop.test/${pattern}`])(`https://shop.test/${path}`)).toBe(expected);
     }),
     { numRuns: 3000 },
   );
 });
 
 test('many stars against a very long URL come to an end', () => {
-  const matches = matcherOf([`https://shop.test/${'*a'.repeat(500)}*b*`]);
+  const matches = compileUrlPatterns([`https://shop.test/${'*a'.repeat(500)}*b*`]);
   expect(matches(`https://shop.test/${'a'.repeat(2_000_000)}`)).toBe(false);
 });
 

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { referenceIn } from '../../src/core/access.js';
 import { readTarget, writeTarget } from '../../src/core/target.js';
-import { asLiteral, fillIn, placeholdersIn } from '../../src/tools/saved/recipe/placeholders.js';
-import { planOf } from '../../src/tools/saved/recipe/plan.js';
-import { readSavedFile, textOfRecipe } from '../../src/tools/saved/saved-file.js';
+import { escapePlaceholders, fillPlaceholders, findPlaceholders } from '../../src/tools/saved/recipe/placeholders.js';
+import { planReplay } from '../../src/tools/saved/recipe/plan.js';
+import { parseSavedToolFile, serializeRecipe } from '../../src/tools/saved/saved-file.js';
 import { takes } from './saving.js';
 
 const RUNS = { seed: 13, numRuns: 500 };
@@ -61,8 +61,8 @@ test('a target is read back as it was written, and is never a reference', () => 
 test("a page's words hold no argument", () => {
   fc.assert(
     fc.property(text, (words) => {
-      expect(placeholdersIn(asLiteral(words))).toEqual([]);
-      expect(fillIn(asLiteral(words), () => 'wrong')).toBe(words);
+      expect(findPlaceholders(escapePlaceholders(words))).toEqual([]);
+      expect(fillPlaceholders(escapePlaceholders(words), () => 'wrong')).toBe(words);
     }),
     RUNS,
   );
@@ -76,11 +76,11 @@ test('an argument changes no step, no shape of a target, and no origin, folder o
   const recipe = recipeOf('https://tea.test/a/{{x}}/b?q={{x}}&r=1#{{x}}', steps);
   fc.assert(
     fc.property(text, (x) => {
-      if (!x.trim() || /^\.\.?$/.test(x)) return void expect(() => planOf(recipe, { x })).toThrow('was not called');
+      if (!x.trim() || /^\.\.?$/.test(x)) return void expect(() => planReplay(recipe, { x })).toThrow('was not called');
       const {
         url,
         steps: [fill, drag],
-      } = planOf(recipe, { x });
+      } = planReplay(recipe, { x });
       expect([url.origin, ...url.pathname.split('/').map(decodeURIComponent)]).toEqual([
         'https://tea.test',
         '',
@@ -104,14 +104,14 @@ test('an argument changes no step, no shape of a target, and no origin, folder o
 
 test('a file gives back what was saved in it', () => {
   fc.assert(
-    fc.property(fc.array(text.map(asLiteral), { maxLength: 3 }), (values) => {
+    fc.property(fc.array(text.map(escapePlaceholders), { maxLength: 3 }), (values) => {
       const recipe = recipeOf(
         'https://tea.test/',
         values.map((value) => ({ do: 'fill', value })),
       );
-      const saved = readSavedFile('go.json', Buffer.from(textOfRecipe(recipe)));
+      const saved = parseSavedToolFile('go.json', Buffer.from(serializeRecipe(recipe)));
       expect(saved.recipe).toMatchObject(recipe);
-      expect(saved.isAsSaved()).toBe(true);
+      expect(saved.isUnedited()).toBe(true);
     }),
     RUNS,
   );

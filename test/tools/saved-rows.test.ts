@@ -1,7 +1,7 @@
 // A saved tool has all that identifies a row or a card, and fails when that is gone or no longer unique.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readSavedFile } from '../../src/tools/saved/saved-file.js';
+import { parseSavedToolFile } from '../../src/tools/saved/saved-file.js';
 import { click, fill, plain, press, referenceOf } from '../automation/steps.js';
 import { fileOf, filesIn, sharedSaver, takes, write } from './saving.js';
 
@@ -131,9 +131,9 @@ describe('a file of version 1', () => {
   test('opens as the first release wrote it, and is saved again as version 2', async () => {
     const bytes = readFileSync('test/tools/fixtures/version-1.json.txt');
     const { steps, url, inputSchema } = JSON.parse(bytes);
-    const saved = readSavedFile('order_tea.json', bytes);
+    const saved = parseSavedToolFile('order_tea.json', bytes);
     expect(saved.recipe).toMatchObject({ steps, url, inputSchema });
-    expect(saved.isAsSaved()).toBe(true);
+    expect(saved.isUnedited()).toBe(true);
     write(agent.folder, 'tea.example/order_tea.json', bytes);
     await agent.save('order_tea', url, steps, inputSchema);
     expect(agent.stored('order_tea')).toMatchObject({ version: 2, steps });

@@ -1,6 +1,6 @@
 // A malformed step is refused before the first step runs, wherever the steps come from.
 import { expect, test } from 'vitest';
-import { syntaxErrorOf } from '../../src/tools/saved/recipe/step-syntax.js';
+import { findStepSyntaxError } from '../../src/tools/saved/recipe/step-syntax.js';
 import { counted } from '../automation/calls.js';
 import { check, click, drag, press, scroll } from '../automation/steps.js';
 import { fileOf, sharedSaver, takes, write } from './saving.js';
@@ -43,5 +43,5 @@ test('a file with such a step is named as broken, and an argument is checked bef
 
 test.each(['Say "hi" in English', 'link "Home" was removed', '"button "Pay" in Ana"', 'button ""', '5" nails', 'e12'])(
   '%s is a target',
-  (target) => expect(syntaxErrorOf(click(target))).toBeUndefined(),
+  (target) => expect(findStepSyntaxError(click(target))).toBeUndefined(),
 );

@@ -1,5 +1,5 @@
 import type { ToolCall } from '../../fronts/agent/conversation.js';
-import { ignoreRepeats, ignoreRestOfPress } from '../shared/repeats.js';
+import { ignoreRepeatedPresses, ignoreRestOfPress } from '../shared/repeated-presses.js';
 import tokens from '../shared/tokens.css';
 import styles from './chat.css';
 import { createButton, h } from './dom.js';
@@ -83,7 +83,7 @@ export class ChatPanel {
       event.preventDefault();
       submit();
     };
-    ignoreRepeats(root);
+    ignoreRepeatedPresses(root);
     root.addEventListener('click', (event) => this.#beforeClick(event as PointerEvent), true);
     const noteFocus = (): void => {
       if (!root.host.isConnected) return;

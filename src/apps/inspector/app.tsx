@@ -3,43 +3,43 @@ import type { FunctionComponent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Inspection } from '../../check/inspection.js';
 import { messageOf } from '../../core/errors.js';
-import type { Backend, Connection } from './backend.js';
-import { Calls, NO_FILTER } from './calls.js';
-import type { QuestionListProps } from './consent.js';
-import { Findings } from './findings.js';
+import type { ConnectionState, InspectorBackend } from './backend.js';
+import { CallsView, NO_FILTER } from './calls.js';
+import type { ConsentListProps } from './consent.js';
+import { FindingsView } from './findings.js';
 import { TokenForm } from './prompts.js';
-import { Stats } from './stats.js';
-import { Tools } from './tools.js';
+import { StatsView } from './stats.js';
+import { ToolsView } from './tools.js';
+import { useConsentSlots } from './use-consent-slots.js';
 import { useInspection } from './use-inspection.js';
-import { useQuestions } from './use-questions.js';
 
 export interface PageViewProps extends Pick<Inspection, 'pages' | 'calls'> {
-  server: NonNullable<Backend['server']>;
+  server: NonNullable<InspectorBackend['server']>;
   /** It stays mounted behind other views, in order to remember its page. */
   isShown: boolean;
 }
 
 /** What only a server has a use for. Its script brings them, which keeps them out of the bundle for pages. */
-export interface ServedParts {
+export interface ServerOnlyParts {
   PagePicker: FunctionComponent<PageViewProps>;
-  QuestionList: FunctionComponent<QuestionListProps>;
+  QuestionList: FunctionComponent<ConsentListProps>;
   css: string;
 }
 
-const CONNECTION_LABELS: Record<Connection, string> = {
+const CONNECTION_LABELS: Record<ConnectionState, string> = {
   connecting: 'Connecting',
   live: 'Live',
   lost: 'Server not reachable',
   locked: 'Locked',
 };
 
-export function App({ backend, served }: { backend: Backend; served?: ServedParts }): VNode {
+export function InspectorApp({ backend, served }: { backend: InspectorBackend; served?: ServerOnlyParts }): VNode {
   const { pages, calls, stats, consents, connection } = useInspection(backend);
   const [shown, setShown] = useState('Tools');
   const [problem, setProblem] = useState('');
   const [filter, setFilter] = useState(NO_FILTER);
   // Held here, so that what lies below the questions renders when they move it.
-  const questions = useQuestions(connection === 'live' ? consents : []);
+  const questions = useConsentSlots(connection === 'live' ? consents : []);
   const { server } = backend;
 
   async function report(action: Promise<unknown>): Promise<boolean> {
@@ -90,7 +90,7 @@ export function App({ backend, served }: { backend: Backend; served?: ServedPart
         {isLocked && server && <TokenForm unlock={server.unlock} />}
         {/* Tools stay mounted, so that a filled form and a running call outlast a look at another view. */}
         <div class="view" hidden={isLocked || shown !== 'Tools'}>
-          <Tools pages={pages} backend={backend} report={report} />
+          <ToolsView pages={pages} backend={backend} report={report} />
         </div>
         {served && server && (
           <served.PagePicker pages={pages} calls={calls} server={server} isShown={!isLocked && shown === 'Page'} />
@@ -98,11 +98,11 @@ export function App({ backend, served }: { backend: Backend; served?: ServedPart
         {!isLocked && shown !== 'Tools' && shown !== 'Page' && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
           <div key={shown} class="view padded" tabIndex={0}>
-            {shown === 'Findings' && <Findings pages={pages} />}
+            {shown === 'Findings' && <FindingsView pages={pages} />}
             {shown === 'Calls' && (
-              <Calls calls={calls} stats={stats} pages={pages} filter={filter} onFilter={setFilter} />
+              <CallsView calls={calls} stats={stats} pages={pages} filter={filter} onFilter={setFilter} />
             )}
-            {shown === 'Statistics' && <Stats calls={calls} stats={stats} />}
+            {shown === 'Statistics' && <StatsView calls={calls} stats={stats} />}
           </div>
         )}
       </div>

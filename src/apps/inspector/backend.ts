@@ -1,19 +1,25 @@
-import type { AccessAnswer, Inspection, Use } from '../../check/inspection.js';
+import type { Inspection, PageViewAction, PageViewAnswer } from '../../check/inspection.js';
 import type { JsonObject } from '../../core/tool.js';
 import type { ToolResult } from '../../hub/content.js';
 
-export type Connection = 'connecting' | 'live' | 'lost' | 'locked';
+export type ConnectionState = 'connecting' | 'live' | 'lost' | 'locked';
 
 /** What an inspector looks at: a server, or the page that it is in. */
-export interface Backend {
+export interface InspectorBackend {
   /** Returns the function that stops watching. Everything is sent anew each time that the connection becomes live. */
-  watch(onUpdate: (update: Partial<Inspection>) => void, onConnection: (connection: Connection) => void): () => void;
+  watch(
+    onUpdate: (update: Partial<Inspection>) => void,
+    onConnection: (connection: ConnectionState) => void,
+  ): () => void;
   call(ref: string, input: JsonObject, signal: AbortSignal): Promise<ToolResult>;
   server?: {
     unlock(token: string): void;
     open(url: string): Promise<unknown>;
     close(pageId: number): Promise<unknown>;
-    access(request: { use: Use; page: number; offset?: number }, signal?: AbortSignal): Promise<AccessAnswer>;
+    access(
+      request: { use: PageViewAction; page: number; offset?: number },
+      signal?: AbortSignal,
+    ): Promise<PageViewAnswer>;
     answer(id: string, allow: boolean): Promise<unknown>;
   };
 }

@@ -16,7 +16,7 @@ interface ButtonProps {
 
 export function CallButton({ isBusy, inertWhen, run, class: name = '', ...rest }: ButtonProps): VNode {
   const button = useRef<HTMLButtonElement>(null);
-  const isInert = useInertia(button, inertWhen);
+  const isInert = useMisclickGuard(button, inertWhen);
   return (
     <button
       {...rest}
@@ -31,7 +31,7 @@ export function CallButton({ isBusy, inertWhen, run, class: name = '', ...rest }
 }
 
 /** Whatever moves a button renders it too, except the window. Scrolling is the person's own doing, and does not count. */
-function useInertia(button: RefObject<HTMLElement | null>, when: ButtonProps['inertWhen']): boolean {
+function useMisclickGuard(button: RefObject<HTMLElement | null>, when: ButtonProps['inertWhen']): boolean {
   const [isInert, setInert] = useState(when === 'new');
   const lastTop = useRef<number | undefined>(undefined);
   const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
@@ -42,17 +42,17 @@ function useInertia(button: RefObject<HTMLElement | null>, when: ButtonProps['in
     timer.current = setTimeout(setInert, MIN_QUESTION_SHOWN_MS, false);
   }
 
-  function look(): void {
+  function checkPosition(): void {
     const top = button.current?.offsetHeight ? button.current.offsetTop : undefined;
-    const isNews = lastTop.current === undefined ? when === 'new' : top !== undefined;
-    if (top !== lastTop.current && isNews) restart();
+    const countsAsMove = lastTop.current === undefined ? when === 'new' : top !== undefined;
+    if (top !== lastTop.current && countsAsMove) restart();
     lastTop.current = top;
   }
 
-  useLayoutEffect(() => void (when && look()));
+  useLayoutEffect(() => void (when && checkPosition()));
   useLayoutEffect(() => {
     const life = new AbortController();
-    if (when) addEventListener('resize', look, { signal: life.signal });
+    if (when) addEventListener('resize', checkPosition, { signal: life.signal });
     // What came while its tab was behind others is new to the person only now.
     if (when === 'new') document.addEventListener('visibilitychange', restart, { signal: life.signal });
     return () => {

@@ -1,11 +1,11 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { evalsOf } from '../../check/evals/from-log.js';
+import { evalCasesFromLog } from '../../check/evals/from-log.js';
 import type { Inspection } from '../../check/inspection.js';
 import { type CallRecord, isFailure, MAX_LOGGED_CALLS } from '../../hub/call-log.js';
-import { CALL_COLUMNS, download, toCsv, toFile, toJson } from './export.js';
-import { duration, Exports, type Log, NO_CALLS, TIME } from './log-parts.js';
+import { CALL_COLUMNS, downloadTextFile, logToJson, toCsv, toJsonFile } from './export.js';
+import { type CallLogProps, ExportButtons, formatDuration, NO_CALLS, TIME_FORMAT } from './log-parts.js';
 import { TextBox } from './text-box.js';
 
 interface Filter {
@@ -13,7 +13,7 @@ interface Filter {
   onlyFailed: boolean;
 }
 
-interface CallsProps extends Log, Pick<Inspection, 'pages'> {
+interface CallsProps extends CallLogProps, Pick<Inspection, 'pages'> {
   /** Kept outside, so that it outlasts a look at another view. */
   filter: Filter;
   onFilter(filter: Filter): void;
@@ -23,29 +23,29 @@ export const NO_FILTER: Filter = { text: '', onlyFailed: false };
 /** A shorter wait before a run is pagewire's own checking. */
 const NOTABLE_WAIT_MS = 100;
 
-export function Calls({ calls, stats, pages, filter, onFilter }: CallsProps): VNode {
+export function CallsView({ calls, stats, pages, filter, onFilter }: CallsProps): VNode {
   const [exported, setExported] = useState('');
   if (!calls.length) return NO_CALLS;
   function exportEvals(): void {
-    const cases = evalsOf({ calls, pages });
+    const cases = evalCasesFromLog({ calls, pages });
     const count = cases.flatMap(({ expectedCall }) => expectedCall).length;
-    if (count) download('evals.json', toFile(cases));
-    setExported(wordsOnExport(count, calls.length));
+    if (count) downloadTextFile('evals.json', toJsonFile(cases));
+    setExported(describeExport(count, calls.length));
   }
   const found = filtered(calls, filter);
   const longest = Math.max(1, ...found.map(({ run_ms = 0 }) => run_ms));
   return (
     <>
-      <Exports
+      <ExportButtons
         caption={`Newest first. The latest ${MAX_LOGGED_CALLS} calls are kept, in memory only. An export has them all.`}
-        json={() => toJson(calls, stats)}
+        json={() => logToJson(calls, stats)}
         name="calls"
         csv={() => toCsv(calls, CALL_COLUMNS)}
       >
         <button type="button" onClick={exportEvals}>
           Export evals
         </button>
-      </Exports>
+      </ExportButtons>
       <div class="actions filter">
         <input
           type="search"
@@ -82,7 +82,7 @@ function filtered(calls: CallRecord[], { text, onlyFailed }: Filter): CallRecord
   return calls.filter((call) => (!onlyFailed || isFailure(call)) && (!words.length || hasWords(call)));
 }
 
-function wordsOnExport(count: number, logged: number): string {
+function describeExport(count: number, logged: number): string {
   if (!count) return "Nothing was exported: no call here is a page's own tool with its whole input and an answer.";
   const rest = count < logged ? " The rest can't be replayed: see each case's comment." : '';
   return `Exported ${count} of ${logged} calls for pagewire test.${rest}`;
@@ -95,18 +95,18 @@ function callView(call: CallRecord, longest: number): VNode {
     <li key={id}>
       <details>
         <summary>
-          <time dateTime={started_at}>{TIME.format(new Date(started_at))}</time>
+          <time dateTime={started_at}>{TIME_FORMAT.format(new Date(started_at))}</time>
           <code class="clamped">{tool}</code>
           <span class="caller">{caller}</span>
           <span class="duration">
             {run_ms !== undefined && <meter value={run_ms} max={longest} aria-hidden />}
-            {run_ms !== undefined && duration(run_ms)}
+            {run_ms !== undefined && formatDuration(run_ms)}
           </span>
           <span class={`badge ${isFailure(call) ? 'error' : outcome}`}>{outcome.replace('_', ' ')}</span>
         </summary>
         <p class="muted">
           {tab_id ? `${origin}, tab ${tab_id}.` : 'It reached no page.'}
-          {waitedMs >= NOTABLE_WAIT_MS && ` It waited ${duration(waitedMs)} for an answer.`}
+          {waitedMs >= NOTABLE_WAIT_MS && ` It waited ${formatDuration(waitedMs)} for an answer.`}
         </p>
         {input && <TextBox text={input} />}
         {result && <TextBox text={result} />}

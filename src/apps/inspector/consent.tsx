@@ -3,33 +3,38 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { printable } from '../../util/printable.js';
 import { CallButton } from './button.js';
-import { StepList, stepsOf } from './steps.js';
+import { StepList, stepsOfConsentRequest } from './steps.js';
 import { TextBox } from './text-box.js';
-import type { Place, Questions } from './use-questions.js';
+import type { ConsentSlot, ConsentSlots } from './use-consent-slots.js';
 
 /** Says whether the answer was taken. */
 type Answer = (id: string, allow: boolean) => Promise<boolean>;
 
-export interface QuestionListProps extends Questions {
+export interface ConsentListProps extends ConsentSlots {
   answer: Answer;
 }
 
-export function QuestionList({ places, list, answer }: QuestionListProps): VNode {
-  const lastWaiting = places.findLastIndex(({ endedAt }) => endedAt === undefined);
+export function ConsentList({ slots, list, answer }: ConsentListProps): VNode {
+  const lastWaiting = slots.findLastIndex(({ endedAt }) => endedAt === undefined);
   return (
     <div ref={list} class="questions">
-      {places.map((place, index) => (
+      {slots.map((place, index) => (
         <ConsentPrompt key={place.request.id} {...place} hasNext={index < lastWaiting} answer={answer} />
       ))}
     </div>
   );
 }
 
-function ConsentPrompt({ request, endedAt, hasNext, answer }: Place & { hasNext: boolean; answer: Answer }): VNode {
+function ConsentPrompt({
+  request,
+  endedAt,
+  hasNext,
+  answer,
+}: ConsentSlot & { hasNext: boolean; answer: Answer }): VNode {
   const { id, caller, tool, origin, description, input, submits, dialog } = request;
   const [said, setSaid] = useState<boolean>();
   const section = useRef<HTMLElement>(null);
-  const steps = stepsOf(request);
+  const steps = stepsOfConsentRequest(request);
   const isOver = endedAt !== undefined || said !== undefined;
 
   async function say(allow: boolean): Promise<void> {

@@ -1,10 +1,10 @@
 /** @jsxImportSource preact */
 import { render } from 'preact';
 import controls from '../shared/controls.css';
-import { ignoreRepeats } from '../shared/repeats.js';
+import { ignoreRepeatedPresses } from '../shared/repeated-presses.js';
 import tokens from '../shared/tokens.css';
-import { App, type ServedParts } from './app.js';
-import type { Backend } from './backend.js';
+import { InspectorApp, type ServerOnlyParts } from './app.js';
+import type { InspectorBackend } from './backend.js';
 import base from './styles/base.css';
 import form from './styles/form.css';
 import layout from './styles/layout.css';
@@ -13,7 +13,7 @@ import narrow from './styles/narrow.css';
 import tools from './styles/tools.css';
 
 /** Defines `<pagewire-inspector>`, unless it is defined already. */
-export function defineInspector(createBackend: () => Backend, served?: ServedParts): void {
+export function defineInspector(createBackend: () => InspectorBackend, served?: ServerOnlyParts): void {
   if (customElements.get('pagewire-inspector')) return;
   // Unlike a <style> element, a constructed sheet needs nothing of the page's Content-Security-Policy.
   const sheet = new CSSStyleSheet();
@@ -25,12 +25,12 @@ export function defineInspector(createBackend: () => Backend, served?: ServedPar
 
     constructor() {
       super();
-      ignoreRepeats(this.#root);
+      ignoreRepeatedPresses(this.#root);
     }
 
     connectedCallback(): void {
       this.#root.adoptedStyleSheets = [sheet];
-      render(<App backend={this.#backend} served={served} />, this.#root);
+      render(<InspectorApp backend={this.#backend} served={served} />, this.#root);
     }
 
     disconnectedCallback(): void {

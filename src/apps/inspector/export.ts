@@ -36,15 +36,15 @@ export function toCsv<Row>(rows: Row[], columns: (keyof Row & string)[]): string
   return `\uFEFF${csvFormatRows([columns, ...rows.map((row) => columns.map((column) => cell(row[column])))])}\n`;
 }
 
-export function toJson(calls: CallRecord[], stats: ToolStats[]): string {
-  return toFile({ version: 1, calls, stats });
+export function logToJson(calls: CallRecord[], stats: ToolStats[]): string {
+  return toJsonFile({ version: 1, calls, stats });
 }
 
-export function toFile(value: unknown): string {
+export function toJsonFile(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-export function download(fileName: string, text: string): void {
+export function downloadTextFile(fileName: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: fileName }).click();
   URL.revokeObjectURL(href);

@@ -1,9 +1,9 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import type { Finding } from '../../check/finding.js';
-import type { PageView } from '../../check/inspection.js';
+import type { InspectedPage } from '../../check/inspection.js';
 
-export function Findings({ pages }: { pages: PageView[] }): VNode {
+export function FindingsView({ pages }: { pages: InspectedPage[] }): VNode {
   if (!pages.length) return <p class="empty">Open a page to see what stands between its tools and agents.</p>;
   return (
     <>

@@ -1,6 +1,6 @@
 import { observeHandlerCalls } from '../../injected/registry/interceptor.js';
 import { defineInspector } from './element.js';
-import { pageBackend } from './page-backend.js';
+import { createPageBackend } from './page-backend.js';
 
 declare global {
   interface HTMLElementTagNameMap {
@@ -11,5 +11,5 @@ declare global {
 // A server that renders the page may import this too.
 if (typeof document !== 'undefined') {
   observeHandlerCalls();
-  defineInspector(pageBackend);
+  defineInspector(createPageBackend);
 }

@@ -1,4 +1,4 @@
-import { tryTool, watchInspection } from '../../check/inspection.js';
+import { callToolByRef, watchInspection } from '../../check/inspection.js';
 import { type CallRecord, callLogOf } from '../../hub/call-log.js';
 import { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
@@ -7,12 +7,12 @@ import { findRegistries } from '../../injected/registry/dialects.js';
 import { isHandlerObserved, onHandlerCall } from '../../injected/registry/interceptor.js';
 import { attachCurrentPage } from '../../sources/document/current-page.js';
 import { ignore } from '../../util/ignore.js';
-import type { Backend } from './backend.js';
+import type { InspectorBackend } from './backend.js';
 
 const OTHER_CALLER = 'another agent';
 
 /** The page that the element is in. Nothing leaves it. */
-export function pageBackend(): Backend {
+export function createPageBackend(): InspectorBackend {
   const hub = new Hub();
   const log = callLogOf(hub);
   hub.registry.names.reserve(BUILT_IN_PREFIX);
@@ -25,7 +25,7 @@ export function pageBackend(): Backend {
   }
 
   /** Of a tool whose handler is out of sight, only the beginning of a call is announced. */
-  function witness(event: Event): void {
+  function onToolActivated(event: Event): void {
     const { toolName } = event as Event & { toolName: string };
     const registered = !isHandlerObserved(toolName) && calledByOther(toolName);
     if (registered) log.witness(registered, OTHER_CALLER);
@@ -36,7 +36,7 @@ export function pageBackend(): Backend {
       const life = new AbortController();
       const listen = (): void => {
         for (const registry of findRegistries().keys())
-          registry.addEventListener?.('toolactivated', witness, { signal: life.signal });
+          registry.addEventListener?.('toolactivated', onToolActivated, { signal: life.signal });
       };
       onConnection('live');
       const thisPage = attachCurrentPage(hub.registry, { isInspected: true });
@@ -55,6 +55,6 @@ export function pageBackend(): Backend {
         for (const stop of stops) stop();
       };
     },
-    call: (ref, input, signal) => tryTool(hub, ref, input, { signal }),
+    call: (ref, input, signal) => callToolByRef(hub, ref, input, { signal }),
   };
 }

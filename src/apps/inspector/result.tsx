@@ -4,7 +4,7 @@ import type { Content, ToolResult } from '../../hub/content.js';
 import { valueOfText } from '../../util/json.js';
 import { TextBox } from './text-box.js';
 
-export function Result({ result: { content, structuredContent, isError } }: { result: ToolResult }): VNode {
+export function ResultView({ result: { content, structuredContent, isError } }: { result: ToolResult }): VNode {
   return (
     <section class={isError ? 'result failed' : 'result'} aria-label="Result">
       <h3>{isError ? 'Error' : 'Result'}</h3>

@@ -1,13 +1,13 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Inspection } from '../../check/inspection.js';
 import { logIgnored } from '../../util/ignore.js';
-import type { Backend } from './backend.js';
+import type { InspectorBackend } from './backend.js';
 
 const TOKEN_KEY = 'pagewire.token';
 const RETRY_MS = 1000;
 
 /** The server that serves this page. */
-export function serverBackend(): Backend {
+export function createServerBackend(): InspectorBackend {
   const { title } = document;
   let reconnect = (): void => {};
 
@@ -36,7 +36,7 @@ export function serverBackend(): Backend {
     return response;
   }
 
-  const watch: Backend['watch'] = (onUpdate, onConnection) => {
+  const watch: InspectorBackend['watch'] = (onUpdate, onConnection) => {
     let attempt = new AbortController();
 
     function take(update: Partial<Inspection>): void {

@@ -1,16 +1,16 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { STATS_COLUMNS, toCsv, toJson } from './export.js';
-import { duration, Exports, type Log, NO_CALLS } from './log-parts.js';
+import { logToJson, STATS_COLUMNS, toCsv } from './export.js';
+import { type CallLogProps, ExportButtons, formatDuration, NO_CALLS } from './log-parts.js';
 
-export function Stats({ calls, stats }: Log): VNode {
+export function StatsView({ calls, stats }: CallLogProps): VNode {
   if (!stats.length) return NO_CALLS;
   const rows = stats.toSorted((a, b) => b.calls - a.calls || a.tool.localeCompare(b.tool));
   return (
     <>
-      <Exports
+      <ExportButtons
         caption="Counts are of all finished calls. Times are of each tool's recent runs, without any wait for a yes."
-        json={() => toJson(calls, stats)}
+        json={() => logToJson(calls, stats)}
         name="statistics"
         csv={() => toCsv(rows, STATS_COLUMNS)}
       />
@@ -35,8 +35,8 @@ export function Stats({ calls, stats }: Log): VNode {
               <td class={errors ? 'failed' : undefined}>
                 {errors ? `${errors} (${Math.round(error_rate * 100)}%)` : 0}
               </td>
-              <td>{p95_ms ? duration(median_ms) : '–'}</td>
-              <td>{p95_ms ? duration(p95_ms) : '–'}</td>
+              <td>{p95_ms ? formatDuration(median_ms) : '–'}</td>
+              <td>{p95_ms ? formatDuration(p95_ms) : '–'}</td>
             </tr>
           ))}
         </tbody>

@@ -12,7 +12,10 @@ type ShownStep = Step & { element?: string };
 const JOINTS: Partial<Record<Step['do'], string>> = { fill: 'with', drag: 'to', wait: 'for' };
 
 /** The steps of a call of `webmcp_act`. Absent where a list of them would leave out any of the input. */
-export function stepsOf({ tool, input: { steps, page = 0, ...rest } }: ConsentRequest): ShownStep[] | undefined {
+export function stepsOfConsentRequest({
+  tool,
+  input: { steps, page = 0, ...rest },
+}: ConsentRequest): ShownStep[] | undefined {
   const isPlain = tool === 'webmcp_act' && typeof page === 'number' && !Object.keys(rest).length;
   return isPlain && Array.isArray(steps) && steps.every(isStep) ? steps : undefined;
 }

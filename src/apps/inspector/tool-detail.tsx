@@ -2,20 +2,20 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Finding } from '../../check/finding.js';
-import type { ToolView } from '../../check/inspection.js';
+import type { InspectedTool } from '../../check/inspection.js';
 import type { Annotations, JsonObject, Route } from '../../core/tool.js';
 import { errorResult, type ToolResult, toResult } from '../../hub/content.js';
-import type { Backend } from './backend.js';
+import type { InspectorBackend } from './backend.js';
 import { FindingList } from './findings.js';
 import { SchemaForm } from './form/schema-form.js';
-import { Result } from './result.js';
+import { ResultView } from './result.js';
 import { TextBox } from './text-box.js';
 
 interface ToolDetailProps {
-  view: ToolView;
+  view: InspectedTool;
   isGone: boolean;
   findings: Finding[];
-  backend: Backend;
+  backend: InspectorBackend;
 }
 
 const ROUTE_LABELS: Record<Route, string> = {
@@ -106,7 +106,7 @@ export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps)
       </SchemaForm>
       {/* An image has its height only once it has loaded. */}
       <div ref={output} class="output" aria-live="polite" onLoadCapture={reveal}>
-        {result && <Result result={result} />}
+        {result && <ResultView result={result} />}
       </div>
       <details>
         <summary>Definition</summary>

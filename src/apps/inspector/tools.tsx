@@ -1,39 +1,39 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { PageView, ToolView } from '../../check/inspection.js';
-import type { Backend } from './backend.js';
+import type { InspectedPage, InspectedTool } from '../../check/inspection.js';
+import type { InspectorBackend } from './backend.js';
 import { CallButton } from './button.js';
 import { LineForm } from './prompts.js';
 import { ToolDetail } from './tool-detail.js';
 
 interface ToolsProps {
-  pages: PageView[];
-  backend: Backend;
+  pages: InspectedPage[];
+  backend: InspectorBackend;
   /** Shows an action's failure. */
   report(action: Promise<unknown>): Promise<unknown>;
 }
 
-export const KIND_LABELS: Record<PageView['kind'], string> = {
+export const PAGE_KIND_LABELS: Record<InspectedPage['kind'], string> = {
   browser: '',
   relay: 'relayed',
   extension: 'extension',
   'built-in': 'built in',
 };
 
-export function Tools({ pages, backend, report }: ToolsProps): VNode {
+export function ToolsView({ pages, backend, report }: ToolsProps): VNode {
   const [filter, setFilter] = useState('');
-  const [chosen, choose] = useState<{ pageId: number; view: ToolView }>();
+  const [chosen, choose] = useState<{ pageId: number; view: InspectedTool }>();
   const { server } = backend;
   // A reload gives the tool a new reference. It is still the one that the person was trying.
-  const isChosen = (page: PageView, view: ToolView): boolean =>
+  const isChosen = (page: InspectedPage, view: InspectedTool): boolean =>
     page.id === chosen?.pageId && view.listedName === chosen.view.listedName;
   const chosenPage = pages.find(({ id }) => id === chosen?.pageId);
   const current = chosenPage?.frames.flatMap(({ tools }) => tools).find((view) => isChosen(chosenPage, view));
-  const matches = ({ tool }: ToolView): boolean =>
+  const matches = ({ tool }: InspectedTool): boolean =>
     `${tool.name} ${tool.description}`.toLowerCase().includes(filter.trim().toLowerCase());
 
-  const toolButton = (page: PageView, view: ToolView): VNode => (
+  const toolButton = (page: InspectedPage, view: InspectedTool): VNode => (
     <li key={view.listedName}>
       <button type="button" aria-current={isChosen(page, view)} onClick={() => choose({ pageId: page.id, view })}>
         <code class={view.hiddenBy && 'struck'}>{view.tool.name}</code>
@@ -58,7 +58,7 @@ export function Tools({ pages, backend, report }: ToolsProps): VNode {
           <section key={page.id} class="page">
             <div class="heading">
               <h2>{page.title || 'Untitled'}</h2>
-              {KIND_LABELS[page.kind] && <span class="badge">{KIND_LABELS[page.kind]}</span>}
+              {PAGE_KIND_LABELS[page.kind] && <span class="badge">{PAGE_KIND_LABELS[page.kind]}</span>}
               {server && page.canClose && (
                 <CallButton
                   inertWhen="moved"

@@ -1,13 +1,13 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Inspection } from '../../check/inspection.js';
 import { MAX_LOGGED_CALLS } from '../../hub/call-log.js';
-import type { Backend, Connection } from './backend.js';
+import type { ConnectionState, InspectorBackend } from './backend.js';
 
 const NOTHING: Inspection = { pages: [], calls: [], stats: [], consents: [] };
 
-export function useInspection(backend: Backend): Inspection & { connection: Connection } {
+export function useInspection(backend: InspectorBackend): Inspection & { connection: ConnectionState } {
   const [inspection, setInspection] = useState(NOTHING);
-  const [connection, setConnection] = useState<Connection>('connecting');
+  const [connection, setConnection] = useState<ConnectionState>('connecting');
   useEffect(() => {
     let isFirst = true;
     return backend.watch(

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../../core/tool.js';
 
 /** An object of operators, which stands for every value that they all accept. */
-export interface Constraint {
+export interface EvalConstraint {
   $pattern?: string;
   $contains?: string;
   $gt?: number;
@@ -28,10 +28,10 @@ const comparison = (holds: (actual: number, bound: number) => boolean): Operator
 });
 
 /** Each with the schema of its operand. */
-export const OPERATORS: { [Name in keyof Constraint]-?: Operator<NonNullable<Constraint[Name]>> } = {
+export const CONSTRAINT_OPERATORS: { [Name in keyof EvalConstraint]-?: Operator<NonNullable<EvalConstraint[Name]>> } = {
   $pattern: {
     operand: { type: 'string' },
-    accepts: (actual, pattern) => typeof actual === 'string' && patternOf(pattern).test(actual),
+    accepts: (actual, pattern) => typeof actual === 'string' && compileEvalPattern(pattern).test(actual),
   },
   $contains: {
     operand: { type: 'string' },
@@ -43,30 +43,30 @@ export const OPERATORS: { [Name in keyof Constraint]-?: Operator<NonNullable<Con
   $lte: comparison((actual, bound) => actual <= bound),
   $type: {
     operand: { enum: ['string', 'number', 'boolean', 'array', 'object', 'null'] },
-    accepts: (actual, type) => typeOf(actual) === type,
+    accepts: (actual, type) => jsonTypeOf(actual) === type,
   },
   $any: { operand: { const: true }, accepts: () => true },
   $eq: { operand: {}, accepts: isEqual },
 };
 
-export function isConstraint(value: unknown): value is Constraint {
+export function isConstraint(value: unknown): value is EvalConstraint {
   const keys = isObject(value) ? Object.keys(value) : [];
   return keys.length > 0 && keys.every((key) => key.startsWith('$'));
 }
 
 /** Flags may come first, as in `(?i)tea`. Throws a `SyntaxError` for a pattern that is not valid. */
-export function patternOf(written: string): RegExp {
+export function compileEvalPattern(written: string): RegExp {
   const [prefix = '', flags] = /^\(\?([a-z]+)\)/i.exec(written) ?? [];
   return new RegExp(written.slice(prefix.length), flags);
 }
 
-export function typeOf(value: unknown): string {
+export function jsonTypeOf(value: unknown): string {
   if (value === null) return 'null';
   return Array.isArray(value) ? 'array' : typeof value;
 }
 
 /** An object may have more keys than expected. An array has just the expected items, in their order. */
-export function differenceOf(
+export function findDifference(
   expected: unknown,
   actual: unknown,
   path: Difference['path'] = [],
@@ -74,23 +74,23 @@ export function differenceOf(
   const here = { path, expected, actual };
   if (isConstraint(expected)) {
     const accepts = ([name, operand]: [string, unknown]): boolean =>
-      OPERATORS[name as keyof Constraint].accepts(actual, operand as never);
+      CONSTRAINT_OPERATORS[name as keyof EvalConstraint].accepts(actual, operand as never);
     return Object.entries(expected).every(accepts) ? undefined : here;
   }
   if (typeof expected !== 'object' || !expected) return expected === actual ? undefined : here;
-  if (typeOf(actual) !== typeOf(expected)) return here;
+  if (jsonTypeOf(actual) !== jsonTypeOf(expected)) return here;
   if (Array.isArray(expected) && expected.length !== (actual as unknown[]).length) return here;
   for (const [key, part] of Object.entries(expected)) {
     const inner = [...path, Array.isArray(expected) ? Number(key) : key];
     if (!Object.hasOwn(actual as object, key)) return { path: inner, expected: part };
-    const difference = differenceOf(part, (actual as JsonObject)[key], inner);
+    const difference = findDifference(part, (actual as JsonObject)[key], inner);
     if (difference) return difference;
   }
   return undefined;
 }
 
 function isEqual(a: unknown, b: unknown): boolean {
-  if (typeof a !== 'object' || !a || typeOf(a) !== typeOf(b)) return a === b;
+  if (typeof a !== 'object' || !a || jsonTypeOf(a) !== jsonTypeOf(b)) return a === b;
   const [entries, other] = [Object.entries(a), b as JsonObject];
   const isShared = ([key, part]: [string, unknown]): boolean => Object.hasOwn(other, key) && isEqual(part, other[key]);
   return entries.length === Object.keys(other).length && entries.every(isShared);

@@ -22,7 +22,7 @@ export interface EvalCase {
   expectedCall: Expectation[] | null;
 }
 
-export function membersOf(group: Exclude<Expectation, ExpectedCall>): Expectation[] {
+export function groupMembers(group: Exclude<Expectation, ExpectedCall>): Expectation[] {
   return 'ordered' in group ? group.ordered : group.unordered;
 }
 
@@ -30,11 +30,11 @@ export function membersOf(group: Exclude<Expectation, ExpectedCall>): Expectatio
 export function requiredCalls(expectations: Expectation[] | null): ExpectedCall[] {
   return (expectations ?? []).flatMap((each) => {
     if ('functionName' in each) return each.optional ? [] : each;
-    return requiredCalls(membersOf(each));
+    return requiredCalls(groupMembers(each));
   });
 }
 
-export function nameOf({ name, messages }: EvalCase, index: number): string {
+export function evalCaseName({ name, messages }: EvalCase, index: number): string {
   const said = messages.find((message) => 'content' in message)?.content;
   return (name?.trim() || said?.trim() || `Case ${index + 1}`).normalize().replace(/\s+/g, ' ');
 }

@@ -5,14 +5,14 @@ import { isObject, type JsonObject } from '../../core/tool.js';
 import { type CallRecord, MAX_LOGGED_CALLS, REFUSALS } from '../../hub/call-log.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
 import { MAX_LOGGED_TEXT, valueOfText } from '../../util/json.js';
-import { type Inspection, USES } from '../inspection.js';
+import { type Inspection, PAGE_VIEW_TOOLS } from '../inspection.js';
 import type { EvalCase, ExpectedCall } from './format.js';
 
 const ANSWERED: CallRecord['outcome'][] = ['completed', 'awaiting_submission', 'error'];
-const LOOKS: string[] = [USES.reading, USES.screenshot, USES.console];
+const READ_ONLY_TOOLS: string[] = [PAGE_VIEW_TOOLS.reading, PAGE_VIEW_TOOLS.screenshot, PAGE_VIEW_TOOLS.console];
 
 /** One case for each tab, since a call may build on those before it. */
-export function evalsOf({ calls, pages }: Pick<Inspection, 'calls' | 'pages'>): EvalCase[] {
+export function evalCasesFromLog({ calls, pages }: Pick<Inspection, 'calls' | 'pages'>): EvalCase[] {
   const isFull = calls.length >= MAX_LOGGED_CALLS;
   // The playground's tools are in no page that a test could open.
   const log = calls.filter(({ tab_id }) => pages.find(({ id }) => id === tab_id)?.kind !== 'built-in');
@@ -27,13 +27,13 @@ function caseOf(records: CallRecord[], isFull: boolean): EvalCase {
   let isInStep = !isFull;
   for (const record of records) {
     const { tool, outcome, input, result = '' } = record;
-    const lack = whyNotReplayed(record);
-    if (lack) {
-      const mayHaveActed = !REFUSALS.includes(outcome) && !LOOKS.includes(tool);
+    const reason = whyNotReplayed(record);
+    if (reason) {
+      const mayHaveActed = !REFUSALS.includes(outcome) && !READ_ONLY_TOOLS.includes(tool);
       const effect = mayHaveActed
         ? ' It may have changed the page, so later answers are not checked, and later calls may fail.'
         : '';
-      remarks.push(`Left out before call ${expectedCall.length + 1}: ${tool}, since ${lack}.${effect}`);
+      remarks.push(`Left out before call ${expectedCall.length + 1}: ${tool}, since ${reason}.${effect}`);
       isInStep &&= !mayHaveActed;
       continue;
     }

@@ -2,12 +2,12 @@ import { messageOf } from '../../core/errors.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
 import { explain, placeOf } from '../../schema/explain.js';
 import { checkerOf } from '../../schema/violations.js';
-import { isConstraint, OPERATORS, patternOf } from './constraints.js';
+import { CONSTRAINT_OPERATORS, compileEvalPattern, isConstraint } from './constraints.js';
 import type { EvalCase, EvalMessage, Expectation, ExpectedCall } from './format.js';
 
 type Path = (string | number)[];
 
-export interface Remarks {
+export interface EvalFileReporter {
   /** Throws. */
   refuse(path: Path, fault: string): never;
   warn(path: Path, oddity: string): void;
@@ -16,7 +16,7 @@ export interface Remarks {
 const TEXT = { type: 'string' };
 const NAME = { type: 'string', minLength: 1 };
 const LIST = { type: 'array' };
-const only = (properties: JsonObject, required: string[] = []): JsonObject => ({
+const closedObject = (properties: JsonObject, required: string[] = []): JsonObject => ({
   type: 'object',
   properties: { ...properties, comment: TEXT },
   required,
@@ -34,15 +34,15 @@ const CASE = {
   required: ['messages', 'expectedCall'],
 };
 const MESSAGES = {
-  message: only({ type: {}, role: { enum: ['user', 'model'] }, content: { ...TEXT, pattern: '\\S' } }, [
+  message: closedObject({ type: {}, role: { enum: ['user', 'model'] }, content: { ...TEXT, pattern: '\\S' } }, [
     'role',
     'content',
   ]),
-  functioncall: only({ type: {}, role: TEXT, name: NAME, arguments: { type: 'object' } }, ['name']),
-  functionresponse: only({ type: {}, role: TEXT, name: NAME, response: {} }, ['name', 'response']),
+  functioncall: closedObject({ type: {}, role: TEXT, name: NAME, arguments: { type: 'object' } }, ['name']),
+  functionresponse: closedObject({ type: {}, role: TEXT, name: NAME, response: {} }, ['name', 'response']),
 };
 const MESSAGE = { type: 'object', properties: { type: { enum: Object.keys(MESSAGES) } } };
-const CALL = only(
+const CALL = closedObject(
   {
     functionName: NAME,
     arguments: { type: ['object', 'null'] },
@@ -52,83 +52,83 @@ const CALL = only(
   },
   ['functionName'],
 );
-const GROUPS = { ordered: only({ ordered: LIST }), unordered: only({ unordered: LIST }) };
+const GROUPS = { ordered: closedObject({ ordered: LIST }), unordered: closedObject({ unordered: LIST }) };
 const CONSTRAINT = {
-  properties: Object.fromEntries(Object.entries(OPERATORS).map(([name, { operand }]) => [name, operand])),
+  properties: Object.fromEntries(Object.entries(CONSTRAINT_OPERATORS).map(([name, { operand }]) => [name, operand])),
   additionalProperties: false,
 };
 
 /** Checks a whole file before anything runs. A key that is misspelt would otherwise expect nothing, and pass. */
-export function readEvals(file: unknown, remarks: Remarks): EvalCase[] {
+export function readEvals(file: unknown, reporter: EvalFileReporter): EvalCase[] {
   if (!Array.isArray(file) || !file.length)
-    remarks.refuse([], 'It has no cases. Write an array of {"name", "messages", "expectedCall"}.');
+    reporter.refuse([], 'It has no cases. Write an array of {"name", "messages", "expectedCall"}.');
   for (const [index, given] of file.entries()) {
-    const { messages, expectedCall } = shaped<EvalCase>(CASE, given, [index], remarks);
+    const { messages, expectedCall } = requireShape<EvalCase>(CASE, given, [index], reporter);
     // Other tools keep their own facts here, and the keys that matter are required.
     for (const key of Object.keys(given))
       if (!Object.hasOwn(CASE.properties, key))
-        remarks.warn([index, key], `${JSON.stringify(key)} means nothing in a case, and is passed over.`);
-    checkMessages(messages, [index, 'messages'], remarks);
-    checkExpectations(expectedCall ?? [], [index, 'expectedCall'], remarks);
+        reporter.warn([index, key], `${JSON.stringify(key)} means nothing in a case, and is passed over.`);
+    checkMessages(messages, [index, 'messages'], reporter);
+    checkExpectations(expectedCall ?? [], [index, 'expectedCall'], reporter);
   }
   return file;
 }
 
-function shaped<Shape>(schema: JsonObject, value: unknown, path: Path, { refuse }: Remarks): Shape {
+function requireShape<Shape>(schema: JsonObject, value: unknown, path: Path, { refuse }: EvalFileReporter): Shape {
   const violations = checkerOf(schema).violations(value as JsonObject);
   // A misspelt key is also a missing one, and its own place says more.
   const fault = violations.find((each) => each.path.length) ?? violations[0];
   return fault ? refuse([...path, ...fault.path], explain([fault], path)) : (value as Shape);
 }
 
-function checkMessages(messages: unknown[], path: Path, remarks: Remarks): void {
+function checkMessages(messages: unknown[], path: Path, reporter: EvalFileReporter): void {
   let unanswered: { name: string; index: number }[] = [];
   const assertAnswered = (): void => {
     const [first] = unanswered;
-    if (first) remarks.refuse([...path, first.index], 'This call needs a functionresponse of the same name after it.');
+    if (first) reporter.refuse([...path, first.index], 'This call needs a functionresponse of the same name after it.');
   };
   for (const [index, given] of messages.entries()) {
-    const { type = 'message' } = shaped<EvalMessage>(MESSAGE, given, [...path, index], remarks);
-    const message = shaped<EvalMessage>(MESSAGES[type], given, [...path, index], remarks);
+    const { type = 'message' } = requireShape<EvalMessage>(MESSAGE, given, [...path, index], reporter);
+    const message = requireShape<EvalMessage>(MESSAGES[type], given, [...path, index], reporter);
     if (message.type === 'functioncall') unanswered.push({ name: message.name, index });
     else if (message.type === 'functionresponse') {
       const call = unanswered.find(({ name }) => name === message.name);
-      if (!call) remarks.refuse([...path, index], 'This response needs a functioncall of the same name before it.');
+      if (!call) reporter.refuse([...path, index], 'This response needs a functioncall of the same name before it.');
       unanswered = unanswered.filter((each) => each !== call);
     } else assertAnswered();
   }
   assertAnswered();
 }
 
-function checkExpectations(list: unknown[], path: Path, remarks: Remarks): void {
+function checkExpectations(list: unknown[], path: Path, reporter: EvalFileReporter): void {
   for (const [index, given] of list.entries()) {
     const here = [...path, index];
     const kind = (['ordered', 'unordered'] as const).find((key) => isObject(given) && key in given);
     if (kind) {
-      const group = shaped<Record<typeof kind, Expectation[]>>(GROUPS[kind], given, here, remarks);
-      checkExpectations(group[kind], [...here, kind], remarks);
+      const group = requireShape<Record<typeof kind, Expectation[]>>(GROUPS[kind], given, here, reporter);
+      checkExpectations(group[kind], [...here, kind], reporter);
     } else {
-      const call = shaped<ExpectedCall>(CALL, given, here, remarks);
-      for (const key of ['arguments', 'result'] as const) checkConstraints(call[key], [...here, key], remarks);
+      const call = requireShape<ExpectedCall>(CALL, given, here, reporter);
+      for (const key of ['arguments', 'result'] as const) checkConstraints(call[key], [...here, key], reporter);
     }
   }
 }
 
-function checkConstraints(value: unknown, path: Path, remarks: Remarks): void {
+function checkConstraints(value: unknown, path: Path, reporter: EvalFileReporter): void {
   if (typeof value !== 'object' || !value) return;
   if (isConstraint(value)) {
-    shaped(CONSTRAINT, value, path, remarks);
+    requireShape(CONSTRAINT, value, path, reporter);
     try {
-      patternOf(value.$pattern ?? '');
+      compileEvalPattern(value.$pattern ?? '');
     } catch (cause) {
-      remarks.refuse([...path, '$pattern'], `${messageOf(cause)}. Write a JavaScript regular expression.`);
+      reporter.refuse([...path, '$pattern'], `${messageOf(cause)}. Write a JavaScript regular expression.`);
     }
     return;
   }
   for (const [key, part] of Object.entries(value)) {
     const inner = [...path, Array.isArray(value) ? Number(key) : key];
-    if (Object.hasOwn(OPERATORS, key))
-      remarks.refuse(inner, `${placeOf(inner)}: a constraint can't stand beside keys that don't begin with $.`);
-    checkConstraints(part, inner, remarks);
+    if (Object.hasOwn(CONSTRAINT_OPERATORS, key))
+      reporter.refuse(inner, `${placeOf(inner)}: a constraint can't stand beside keys that don't begin with $.`);
+    checkConstraints(part, inner, reporter);
   }
 }

@@ -3,7 +3,7 @@
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
 import { logIgnored } from '../../util/ignore.js';
 
-export interface Result {
+export interface EvalResult {
   /** What `result` may describe. The first is what Google's tool compares it with. */
   forms: unknown[];
   /** What an output schema may describe. Empty where the tool gave no answer of its own. */
@@ -12,7 +12,7 @@ export interface Result {
   isFailure: boolean;
 }
 
-export function resultOf({ status, output, errorText, navigatedTo }: Outcome): Result {
+export function toEvalResult({ status, output, errorText, navigatedTo }: Outcome): EvalResult {
   if (status === 'awaiting_submission') return { forms: ['pending form submission'], data: [], isFailure: false };
   if (status !== 'completed')
     return { forms: [{ error: errorText ?? 'The call was canceled.' }], data: [], isFailure: true };
@@ -27,20 +27,20 @@ export function resultOf({ status, output, errorText, navigatedTo }: Outcome): R
   return {
     forms: [...said, ...inner, value, output],
     data: inner.length ? inner.toReversed() : [value, output],
-    isFailure: tellsOfFailure(parsed(text ?? value)),
+    isFailure: reportsFailure(parsed(text ?? value)),
   };
 }
 
 /** `{}` or `{"$any": true}` fits an error too, but was not written for one. */
-export function expectsFailure(expected: unknown, { forms: [first] }: Result): boolean {
-  if (typeof first === 'string' && tellsOfFailure(first)) return expected !== undefined;
+export function expectsFailure(expected: unknown, { forms: [first] }: EvalResult): boolean {
+  if (typeof first === 'string' && reportsFailure(first)) return expected !== undefined;
   const { $eq = expected } = Object(expected) as JsonObject;
   const value = parsed($eq);
   return isObject(value) && ['error', 'isError', 'success'].some((key) => key in value);
 }
 
 /** The ways of saying so that Google's smoke test knows. */
-function tellsOfFailure(value: unknown): boolean {
+function reportsFailure(value: unknown): boolean {
   if (typeof value === 'string') return /^\s*error[:\s]/i.test(value);
   return isObject(value) && (value.success === false || typeof value.error === 'string');
 }

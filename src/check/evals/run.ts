@@ -3,61 +3,66 @@ import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/page.js';
 import { untrustedContentWarning } from '../../hub/call-runner.js';
 import { excerpt, MAX_LOGGED_TEXT } from '../../util/json.js';
 import { pause } from '../../util/waiting.js';
+import { type ActualCall, checkOutputSchema, type EvalFailure } from './check-calls.js';
+import { type EvalContext, withMatchingTimeout } from './context.js';
 import type { EvalCase } from './format.js';
-import { type Failure, judgeOutputSchema, type MadeCall } from './judge.js';
-import { resultOf } from './results.js';
-import { inTime, type Stage } from './stage.js';
+import { toEvalResult } from './results.js';
 
 /** Who makes the calls: pagewire itself, or a model. */
-export interface Player {
+export interface EvalRunner {
   /** Why a case can't be run this way, if it can't. */
-  whyNot(evalCase: EvalCase): string | undefined;
-  play(evalCase: EvalCase, stage: Stage): Promise<Failure | undefined>;
+  skipReason(evalCase: EvalCase): string | undefined;
+  run(evalCase: EvalCase, context: EvalContext): Promise<EvalFailure | undefined>;
 }
 
-export interface Run {
+export interface EvalRun {
   calls: { functionName: string; arguments: unknown; result: unknown; navigatedTo?: string; notes: string[] }[];
   answer?: string;
-  failures: Failure[];
+  failures: EvalFailure[];
 }
 
 /** For a timer that the last call has set, and for the browser to report a rejection. */
-const AFTERMATH_MS = 100;
-const MOST_EXCEPTIONS_SHOWN = 10;
+const LATE_ERRORS_WAIT_MS = 100;
+const MAX_EXCEPTIONS_SHOWN = 10;
 /** pagewire's script in the page has no address. */
 const OWN_STACK_LINES = /\n +at [^\n]*<anonymous>:\d+:\d+\)?/g;
 
 /** Runs a case once, in a page that has just been opened. An exception passes if it holds one of `allowed`. */
-export async function runCase(evalCase: EvalCase, player: Player, stage: Stage, allowed: string[]): Promise<Run> {
-  const failures: (Failure | undefined)[] = [];
+export async function runEvalCase(
+  evalCase: EvalCase,
+  runner: EvalRunner,
+  context: EvalContext,
+  allowed: string[],
+): Promise<EvalRun> {
+  const failures: (EvalFailure | undefined)[] = [];
   try {
-    failures.push(await player.play(evalCase, stage));
-    failures.push(...inTime(stage, () => stage.calls.map(judgeOutputSchema)));
+    failures.push(await runner.run(evalCase, context));
+    failures.push(...withMatchingTimeout(context, () => context.calls.map(checkOutputSchema)));
   } catch (error) {
     if (!(error instanceof PagewireError)) throw error;
     failures.push({ kind: 'limit', message: error.message });
   }
-  await pause(AFTERMATH_MS).then(stage.page.refresh);
-  failures.push(...uncaught(stage.page.exceptions?.() ?? [], allowed));
+  await pause(LATE_ERRORS_WAIT_MS).then(context.page.refresh);
+  failures.push(...uncaught(context.page.exceptions?.() ?? [], allowed));
   return {
-    calls: stage.calls.map(recordOf),
-    answer: stage.answer && excerpt(stage.answer),
+    calls: context.calls.map(recordOf),
+    answer: context.answer && excerpt(context.answer),
     failures: failures.filter((failure) => failure !== undefined),
   };
 }
 
-function uncaught(thrown: string[], allowed: string[]): Failure[] {
+function uncaught(thrown: string[], allowed: string[]): EvalFailure[] {
   const texts = [...new Set(thrown)].filter((text) => !allowed.some((part) => text.includes(part)));
-  const messages = texts.slice(0, MOST_EXCEPTIONS_SHOWN).map((text) => text.replace(OWN_STACK_LINES, ''));
+  const messages = texts.slice(0, MAX_EXCEPTIONS_SHOWN).map((text) => text.replace(OWN_STACK_LINES, ''));
   if (thrown.length >= MAX_UNCAUGHT_EXCEPTIONS)
     messages.push(`The page threw ${MAX_UNCAUGHT_EXCEPTIONS} exceptions, and later ones were not heard.`);
   else if (texts.length > messages.length) messages.push(`And ${texts.length - messages.length} more exceptions.`);
   return messages.map((message) => ({ kind: 'exception', message }));
 }
 
-function recordOf({ name, registered, input, outcome }: MadeCall): Run['calls'][number] {
+function recordOf({ name, registered, input, outcome }: ActualCall): EvalRun['calls'][number] {
   const kept = (value: unknown): unknown => (excerpt(value).length > MAX_LOGGED_TEXT ? excerpt(value) : value);
   const notes = (outcome.notes ?? []).slice(registered && untrustedContentWarning(registered) ? 1 : 0);
-  const [result] = resultOf(outcome).forms;
+  const [result] = toEvalResult(outcome).forms;
   return { functionName: name, arguments: kept(input), result: kept(result), navigatedTo: outcome.navigatedTo, notes };
 }

@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from '../../core/tool.js';
 import { placeOf } from '../../schema/explain.js';
 import { repairSchema, resolveRef } from '../../schema/repair.js';
 import { checkerOf } from '../../schema/violations.js';
-import { type Constraint, differenceOf, isConstraint, patternOf } from './constraints.js';
+import { compileEvalPattern, type EvalConstraint, findDifference, isConstraint } from './constraints.js';
 
 type Path = (string | number)[];
 
@@ -33,10 +33,10 @@ export function sampleArguments(expected: JsonObject, inputSchema: JsonObject): 
 }
 
 /** The first value that the schema takes too. Failing that, one that it refuses, so that the call says why. */
-function choose(constraint: Constraint, schema: JsonObject, path: Path): unknown {
+function choose(constraint: EvalConstraint, schema: JsonObject, path: Path): unknown {
   const refused: unknown[] = [];
   for (const candidate of candidates(constraint, schema, `${path.at(-1)}`)) {
-    if (candidate === undefined || differenceOf(constraint, candidate)) continue;
+    if (candidate === undefined || findDifference(constraint, candidate)) continue;
     if (!checkerOf(schema).violations(candidate as JsonObject).length) return candidate;
     refused.push(candidate);
   }
@@ -45,7 +45,7 @@ function choose(constraint: Constraint, schema: JsonObject, path: Path): unknown
   throw new PagewireError('invalid_input', `${cause}. Write a value there, or a simpler constraint.`);
 }
 
-function* candidates(constraint: Constraint, schema: JsonObject, key: string): Generator<unknown> {
+function* candidates(constraint: EvalConstraint, schema: JsonObject, key: string): Generator<unknown> {
   const { $eq, $contains, $pattern, $gt, $gte, $lt, $lte } = constraint;
   yield* [$eq, $contains, $gte, $lte];
   yield* [$gt === undefined ? undefined : Math.floor($gt) + 1, $lt === undefined ? undefined : Math.ceil($lt) - 1];
@@ -55,7 +55,7 @@ function* candidates(constraint: Constraint, schema: JsonObject, key: string): G
   if (/date/i.test(key)) yield tomorrow;
   const text = `${$contains ?? 'sample'}`.padEnd(Math.min(Number(schema.minLength ?? 0), 1000), 'x');
   yield text;
-  if ($pattern !== undefined) yield* matchesOf(patternOf($pattern).source, $contains);
+  if ($pattern !== undefined) yield* matchesOf(compileEvalPattern($pattern).source, $contains);
   yield* [text.slice(0, Number(schema.maxLength ?? Infinity)), 1, true, [], {}];
   yield* [tomorrow, `${tomorrow}T12:00:00Z`, '12:00:00Z', 'sample@example.com', 'https://example.com/', null];
   if (typeof schema.pattern === 'string') yield* matchesOf(schema.pattern, $contains);

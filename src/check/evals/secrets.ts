@@ -2,16 +2,16 @@
 import type { SecretMask } from '../../core/secret-mask.js';
 import type { JsonObject } from '../../core/tool.js';
 import { maskInput } from '../../schema/secrets.js';
-import { type EvalCase, type Expectation, type ExpectedCall, membersOf } from './format.js';
-import type { Run } from './run.js';
-import { type Stage, toolNamed } from './stage.js';
+import { type EvalContext, findToolByName } from './context.js';
+import { type EvalCase, type Expectation, type ExpectedCall, groupMembers } from './format.js';
+import type { EvalRun } from './run.js';
 
 /** Those of the calls that a case expects or tells of. With a stage, also by the tools' schemas, and of its calls. */
-export function secretsOfCase({ messages, expectedCall }: EvalCase, stage?: Stage): string[] {
-  const made = stage?.calls ?? [];
+export function findSecretsInCase({ messages, expectedCall }: EvalCase, context?: EvalContext): string[] {
+  const made = context?.calls ?? [];
   function schemaOf(name: string): JsonObject | undefined {
     const called = made.find(({ registered }) => registered?.tool.name === name || registered?.listedName === name);
-    return (called?.registered ?? (stage && toolNamed(stage, name)))?.tool.inputSchema;
+    return (called?.registered ?? (context && findToolByName(context, name)))?.tool.inputSchema;
   }
   const calls = [
     ...allCalls(expectedCall ?? []).map((call) => ({ name: call.functionName, input: call.arguments })),
@@ -22,10 +22,10 @@ export function secretsOfCase({ messages, expectedCall }: EvalCase, stage?: Stag
 }
 
 function allCalls(expectations: Expectation[]): ExpectedCall[] {
-  return expectations.flatMap((each) => ('functionName' in each ? each : allCalls(membersOf(each))));
+  return expectations.flatMap((each) => ('functionName' in each ? each : allCalls(groupMembers(each))));
 }
 
-export function maskRun({ calls, answer, failures }: Run, mask: SecretMask): Run {
+export function maskEvalRun({ calls, answer, failures }: EvalRun, mask: SecretMask): EvalRun {
   const masked = (text?: string): string | undefined => text && mask.text(text);
   return {
     calls: calls.map((call) => ({

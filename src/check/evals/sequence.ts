@@ -1,7 +1,7 @@
 import { type Expectation, type ExpectedCall, requiredCalls } from './format.js';
 
 /** The first call that no reading of the expectation allows, and what could have stood there. */
-export interface Departure {
+export interface SequenceMismatch {
   /** Past the last call, where some are missing. */
   index: number;
   candidates: ExpectedCall[];
@@ -11,11 +11,11 @@ export interface Departure {
  * Finds whether `count` calls are all that was expected, in an order that the groups allow. A group's calls stay
  * together. `fits` says whether the call at an index is one that an expected call describes.
  */
-export function departureOf(
+export function findSequenceMismatch(
   expectations: Expectation[],
   count: number,
   fits: (expected: ExpectedCall, index: number) => boolean,
-): Departure | undefined {
+): SequenceMismatch | undefined {
   let furthest = { index: 0, candidates: new Set<ExpectedCall>() };
 
   /** Each index at which the expectation can end, when it begins at `start`. */

@@ -1,5 +1,5 @@
 import { type Finding, SEVERITIES } from '../../check/finding.js';
-import { findingsOf } from '../../check/page-findings.js';
+import { collectPageFindings } from '../../check/page-findings.js';
 import { EXIT } from '../exit.js';
 import { openOnePage, waitForTools } from '../start.js';
 import { print, printJson } from '../terminal.js';
@@ -14,7 +14,7 @@ export async function check(url: string, flags: CheckFlags): Promise<number> {
   // The whole time, so that a verdict does not depend on which tools came first.
   await waitForTools(hub, flags, () => false);
 
-  const findings = findingsOf(hub.registry, page);
+  const findings = collectPageFindings(hub.registry, page);
   const count = (wanted: string): number => findings.filter(({ severity }) => severity === wanted).length;
   const passed = !count('error') && !(flags.strict && count('warning'));
   if (flags.json) printJson({ url: page.url, passed, findings });

@@ -1,13 +1,13 @@
-import type { Failure } from '../../check/evals/judge.js';
-import type { Run } from '../../check/evals/run.js';
+import type { EvalFailure } from '../../check/evals/check-calls.js';
+import type { EvalRun } from '../../check/evals/run.js';
 import type { JsonObject } from '../../core/tool.js';
 import { notesOf } from '../../hub/content.js';
 import { clip } from '../../util/text.js';
 
 type Status = 'passed' | 'failed' | 'error' | 'skipped';
-type PlacedFailure = Omit<Failure, 'about'> & { place?: string };
+type PlacedFailure = Omit<EvalFailure, 'about'> & { place?: string };
 
-export interface RunReport extends Omit<Run, 'failures'> {
+export interface RunReport extends Omit<EvalRun, 'failures'> {
   failures: PlacedFailure[];
   duration_ms: number;
 }
@@ -24,7 +24,7 @@ export interface CaseReport {
 
 export const NOT_FINISHED = 'The command ended before this case had run.';
 /** These say nothing about the site's tools: the case could not be judged. */
-const ERRORS: Failure['kind'][] = ['page', 'model', 'limit'];
+const ERRORS: EvalFailure['kind'][] = ['page', 'model', 'limit'];
 const LONGEST_VALUE = 200;
 
 export function statusOf({ skipped, wanted, runs }: CaseReport): Status {

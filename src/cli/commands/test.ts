@@ -1,7 +1,7 @@
-import { type EvalCase, nameOf } from '../../check/evals/format.js';
-import { expectedCallsPlayer } from '../../check/evals/play-expected.js';
-import { type Player, type Run, runCase } from '../../check/evals/run.js';
-import { maskRun, secretsOfCase } from '../../check/evals/secrets.js';
+import { expectedCallsRunner } from '../../check/evals/expected-calls-runner.js';
+import { type EvalCase, evalCaseName } from '../../check/evals/format.js';
+import { type EvalRun, type EvalRunner, runEvalCase } from '../../check/evals/run.js';
+import { findSecretsInCase, maskEvalRun } from '../../check/evals/secrets.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { SecretMask } from '../../core/secret-mask.js';
@@ -70,7 +70,7 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
 async function prepare(
   path: string,
   flags: TestFlags,
-): Promise<{ file: EvalsFile; fileMask: SecretMask; player: Player; reports: CaseReport[]; save(): void }> {
+): Promise<{ file: EvalsFile; fileMask: SecretMask; player: EvalRunner; reports: CaseReport[]; save(): void }> {
   const reports: CaseReport[] = [];
   const junit =
     flags.junit === undefined
@@ -79,13 +79,13 @@ async function prepare(
   const save = (): void => junit?.(reports);
   const player = await playerFor(flags);
   const file = await readEvalsFile(path);
-  const secrets = file.cases.map((each) => secretsOfCase(each));
+  const secrets = file.cases.map((each) => findSecretsInCase(each));
   const fileMask = new SecretMask().add(secrets.flat(), 'later');
   for (const [index, each] of file.cases.entries())
     reports.push({
-      name: new SecretMask(fileMask).add(secrets[index] ?? []).text(nameOf(each, index)),
+      name: new SecretMask(fileMask).add(secrets[index] ?? []).text(evalCaseName(each, index)),
       place: file.placeOf(each),
-      skipped: player.whyNot(each),
+      skipped: player.skipReason(each),
       wanted: flags.runs,
       runs: [],
     });
@@ -94,16 +94,16 @@ async function prepare(
   return { file, fileMask, player, reports, save };
 }
 
-async function playerFor(flags: TestFlags): Promise<Player> {
+async function playerFor(flags: TestFlags): Promise<EvalRunner> {
   if (flags.modelUrl === undefined) {
-    if (flags.model === undefined && flags.provider === undefined) return expectedCallsPlayer;
+    if (flags.model === undefined && flags.provider === undefined) return expectedCallsRunner;
     throw new PagewireError(
       'invalid_input',
       '--model and --provider need --model-url. Without all three, no model is used.',
     );
   }
-  const [{ modelPlayer }, { modelSettings, wordsForModelError }, { PROVIDERS }] = await Promise.all([
-    import('../../check/evals/play-model.js'),
+  const [{ createModelRunner: modelPlayer }, { modelSettings, wordsForModelError }, { PROVIDERS }] = await Promise.all([
+    import('../../check/evals/model-runner.js'),
     import('../model-settings.js'),
     import('../../fronts/agent/providers/by-name.js'),
   ]);
@@ -111,7 +111,7 @@ async function playerFor(flags: TestFlags): Promise<Player> {
   return modelPlayer({
     provider: PROVIDERS[settings.provider].create(settings),
     maxTurns: flags.maxTurns,
-    wordsFor: (error) => wordsForModelError(error, settings),
+    describeError: (error) => wordsForModelError(error, settings),
   });
 }
 
@@ -121,10 +121,10 @@ async function playerFor(flags: TestFlags): Promise<Player> {
  */
 function runner(
   url: string,
-  player: Player,
+  player: EvalRunner,
   flags: TestFlags,
   signal: AbortSignal,
-): (each: EvalCase, mask: SecretMask) => Promise<Run> {
+): (each: EvalCase, mask: SecretMask) => Promise<EvalRun> {
   let attached: Host | undefined;
   return async (evalCase, mask) => {
     // The browser drops a tool's outputSchema, which only the watch on registerTool sees.
@@ -135,10 +135,10 @@ function runner(
     try {
       const page = await host.open(url);
       const stage = { hub, page, signal, waitMs: flags.wait * 1000, calls: [] };
-      const run = await runCase(evalCase, player, stage, flags.allowException ?? []);
-      mask.add(secretsOfCase(evalCase, stage));
+      const run = await runEvalCase(evalCase, player, stage, flags.allowException ?? []);
+      mask.add(findSecretsInCase(evalCase, stage));
       if (attached) await closeWithPopUps(hub, page);
-      return maskRun(run, mask);
+      return maskEvalRun(run, mask);
     } catch (error) {
       if (!(error instanceof PagewireError)) throw error;
       return { calls: [], failures: [{ kind: 'page', message: error.message }] };

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
-import type { Injection } from '../../core/site-tools.js';
+import type { InjectedUserScript } from '../../core/site-tools.js';
 import { readInjection } from '../../host/host-context.js';
 import { urlPattern } from '../../hub/patterns.js';
 import { expandHome } from '../../util/node/home.js';
 import { asUsageError } from './policy.js';
 
 /** Reads `<url pattern>=<file.js>`. Both may hold "=", so the first one that a file follows divides them. */
-export function collectInjection(typed: string, earlier: readonly Injection[] = []): Injection[] {
+export function collectInjection(typed: string, earlier: readonly InjectedUserScript[] = []): InjectedUserScript[] {
   const readings = [...typed.matchAll(/=/g)]
     .map(({ index }) => ({ pattern: typed.slice(0, index), file: expandHome(typed.slice(index + 1).trim()) }))
     .filter(({ pattern, file }) => pattern && file);

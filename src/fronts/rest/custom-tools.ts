@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
-import type { CustomCatalogue } from '../../core/site-tools.js';
+import type { CustomToolRegistry } from '../../core/site-tools.js';
 import { jsonBody } from '../../http/json-body.js';
 import type { Hub } from '../../hub/hub.js';
 import { customToolsBody } from './bodies.js';
@@ -19,7 +19,7 @@ export function isCustomToolUpload({ req }: Context): boolean {
 
 export function customToolsOperations({ siteTools }: Hub, mayChange: boolean): RestOperation[] {
   const catalogue = siteTools?.custom;
-  function toChange(why: string): CustomCatalogue {
+  function toChange(why: string): CustomToolRegistry {
     if (catalogue && mayChange) return catalogue;
     throw new PagewireError('denied', `${why}, so the user has to start the server with --allow-custom-tools.`);
   }

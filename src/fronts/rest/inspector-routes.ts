@@ -3,13 +3,13 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import * as z from 'zod';
 import {
-  type AccessAnswer,
-  type AccessView,
-  type TrialOptions,
-  tryCall,
-  tryTool,
-  USES,
-  type Use,
+  callFromInspector,
+  callToolByRef,
+  type InspectorCallOptions,
+  PAGE_VIEW_TOOLS,
+  type PageAccessState,
+  type PageViewAction,
+  type PageViewAnswer,
   watchInspection,
 } from '../../check/inspection.js';
 import { PagewireError } from '../../core/errors.js';
@@ -48,7 +48,7 @@ const PAGE = `<!doctype html>
 
 const ToolCallRequest = z.object({ ref: z.string(), input: z.unknown() });
 const PageAccessRequest = z.object({
-  use: z.enum(Object.keys(USES) as Use[]),
+  use: z.enum(Object.keys(PAGE_VIEW_TOOLS) as PageViewAction[]),
   page: z.int(),
   offset: z.int().optional(),
 });
@@ -63,7 +63,7 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
   // A person who runs a tool has said yes to that, and to nothing more.
   const asPerson: Approve = (question) =>
     (!question.submits && question.dialog === undefined) || hub.consents.ask(question);
-  const optionsOf = (context: Context): TrialOptions => ({
+  const optionsOf = (context: Context): InspectorCallOptions => ({
     signal: context.req.raw.signal,
     approve: isPerson(context) ? asPerson : undefined,
   });
@@ -97,7 +97,7 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
   );
   app.post('/inspector/calls', access, async (context) => {
     const { ref, input } = await jsonBody(context, ToolCallRequest);
-    return context.json(await tryTool(hub, ref, input, optionsOf(context)));
+    return context.json(await callToolByRef(hub, ref, input, optionsOf(context)));
   });
   app.post('/inspector/access', access, async (context) =>
     context.json(await tryAccess(hub, await jsonBody(context, PageAccessRequest), optionsOf(context))),
@@ -113,23 +113,26 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
 async function tryAccess(
   hub: Hub,
   { use, page, offset }: z.output<typeof PageAccessRequest>,
-  options: TrialOptions,
-): Promise<AccessAnswer> {
+  options: InspectorCallOptions,
+): Promise<PageViewAnswer> {
   // Updates are batched. An arrival that they noticed only later would seem to be newer than this answer.
   for (const each of hub.pages()) arrivalTimeOf(hub, each);
   const askedAt = Date.now();
   const input = use === 'reload' ? { page, to: 'reload' } : { page, ...(offset && { offset }) };
-  const name = USES[use];
-  return { askedAt, result: await tryCall(hub, name, input, options, (news) => placeAccess(hub, name, input, news)) };
+  const name = PAGE_VIEW_TOOLS[use];
+  return {
+    askedAt,
+    result: await callFromInspector(hub, name, input, options, (news) => placeAccess(hub, name, input, news)),
+  };
 }
 
-function accessOf(hub: Hub, page: Page): AccessView | undefined {
+function accessOf(hub: Hub, page: Page): PageAccessState | undefined {
   if (page.kind === 'built-in') return undefined;
   const { registry, policy } = hub;
   const top = registry.topFrame(page);
   // A tab is listed for the tools of an allowed frame, even where its own site is not allowed.
   const siteRule = allowsSite(policy, top ? addressOf(top) : page.url) ? undefined : '--allow-site';
-  const rules = Object.entries(USES).map(([use, name]) => {
+  const rules = Object.entries(PAGE_VIEW_TOOLS).map(([use, name]) => {
     const tool = accessTool(name);
     return [use, (tool && ruleAgainstAccess(policy, tool)) ?? siteRule];
   });

@@ -3,16 +3,16 @@
 import type { Untyped } from '../../injected/registry/dialects.js';
 import { proxyMethod } from '../../injected/registry/proxy-method.js';
 
-export interface HookOptions {
+export interface CustomToolHookOptions {
   /** The `sourceURL` of the tool's code, by which its calls are recognised on the stack. */
   sourceUrl: string;
   /** The tab's custom tools, as entries of `getTools()`. */
   tools: { name: string }[];
   /** A timer with a longer delay is not waited for. */
-  longestDelayMs: number;
+  maxDelayMs: number;
 }
 
-export interface Hooks {
+export interface CustomToolHooks {
   /** Resolves once every timer that the tool has set has run or has been cleared. */
   timersDone(): Promise<void>;
   remove(): void;
@@ -20,7 +20,7 @@ export interface Hooks {
 
 type Original = (...args: unknown[]) => unknown;
 
-export function install({ sourceUrl, tools, longestDelayMs }: HookOptions): Hooks {
+export function install({ sourceUrl, tools, maxDelayMs }: CustomToolHookOptions): CustomToolHooks {
   const removals: (() => void)[] = [];
   const pendingTimers = new Set<string>();
   let onTimersDone: (() => void) | undefined;
@@ -43,7 +43,7 @@ export function install({ sourceUrl, tools, longestDelayMs }: HookOptions): Hook
     ['requestAnimationFrame', 'cancelAnimationFrame'],
   ] as const) {
     hook(window, set, (original, [callback, ...rest]) => {
-      if (typeof callback !== 'function' || Number(rest[0]) > longestDelayMs) return original(callback, ...rest);
+      if (typeof callback !== 'function' || Number(rest[0]) > maxDelayMs) return original(callback, ...rest);
       const id = original(
         (...given: unknown[]) => {
           try {

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { Injection } from '../../core/site-tools.js';
+import type { InjectedUserScript } from '../../core/site-tools.js';
 import { withOwnGlobals } from '../../util/node/own-globals.js';
 import { packageFile } from '../../util/node/package-file.js';
 
 export interface PageScriptOptions {
   /** Whether pages get a `navigator.modelContext` for the older API, and `waitForToolsUntil`. They do by default. */
   legacyAlias?: boolean;
-  inject?: readonly Injection[];
+  inject?: readonly InjectedUserScript[];
   /** Reports tools that never reach a list, as far as that can be seen without changing the page. */
   diagnoses?: boolean;
   /** Intercepts `registerTool` in a browser that pagewire attached to as well. In one that it launched it always does. */

@@ -1,8 +1,8 @@
 import { PagewireError } from '../../core/errors.js';
-import type { Batch, CustomCatalogue, CustomTool } from '../../core/site-tools.js';
+import type { CustomTool, CustomToolBatch, CustomToolRegistry } from '../../core/site-tools.js';
 import { foresee } from './foresight.js';
-import type { Matcher } from './patterns.js';
-import type { Evaluation, Runtime } from './runtime.js';
+import type { Runtime, SourceEvaluation } from './runtime.js';
+import type { UrlMatcher } from './url-patterns.js';
 
 /** What posted tools may hold together, in characters of source and definitions. */
 export const MAX_POSTED_SIZE = 67_108_864;
@@ -11,14 +11,14 @@ interface ToolFile {
   path: string;
   namespace: string;
   source: string;
-  mayMatch?: Matcher;
+  mayMatch?: UrlMatcher;
   evaluating?: Promise<void>;
   /** Until it is evaluated, those of the file's last version. */
   tools: readonly CustomTool[];
   fault?: string;
 }
 
-interface Posted {
+interface PostedBatch {
   tools: readonly CustomTool[];
   size: number;
 }
@@ -31,14 +31,14 @@ interface Listing {
 /** How long files that no page has asked for wait, so that they don't slow the start. */
 const BACKGROUND_DELAY_MS = 3000;
 /** While all files are evaluated, a page's own wait behind no more than these. */
-const FILES_AHEAD_OF_A_PAGE = 16;
+const EVALUATION_BATCH_SIZE = 16;
 
 /** The custom tools of the user's files and of posted batches. A file is evaluated when a page may need it. */
-export class CustomTools implements CustomCatalogue {
+export class CustomTools implements CustomToolRegistry {
   readonly #onChange: () => void;
   readonly #files = new Map<string, ToolFile>();
   readonly #unevaluated = new Set<ToolFile>();
-  #posted: Posted[] = [];
+  #posted: PostedBatch[] = [];
   #listing?: Listing;
   #runtime?: Promise<Runtime>;
   #background?: NodeJS.Timeout;
@@ -76,7 +76,7 @@ export class CustomTools implements CustomCatalogue {
 
   /** Evaluates the files that may match these addresses, or all. Gives nothing when there is nothing to wait for. */
   prepare(urls?: readonly string[]): Promise<void> | undefined {
-    if (!urls) return this.#evaluateWhere(() => true, FILES_AHEAD_OF_A_PAGE);
+    if (!urls) return this.#evaluateWhere(() => true, EVALUATION_BATCH_SIZE);
     return this.#evaluateWhere((file) => {
       file.mayMatch ??= foresee(file.source);
       return urls.some(file.mayMatch);
@@ -88,7 +88,7 @@ export class CustomTools implements CustomCatalogue {
     return this.tools();
   }
 
-  async add({ namespace, source, replaces }: Batch): ReturnType<CustomCatalogue['add']> {
+  async add({ namespace, source, replaces }: CustomToolBatch): ReturnType<CustomToolRegistry['add']> {
     const batch = await this.#evaluate(namespace, source);
     if ('fault' in batch) throw new PagewireError('invalid_input', batch.fault);
     await this.#evaluateWhere((file) => file.namespace === namespace);
@@ -183,7 +183,7 @@ export class CustomTools implements CustomCatalogue {
     }, ms).unref();
   }
 
-  async #evaluate(namespace: string, source: string): Promise<Evaluation> {
+  async #evaluate(namespace: string, source: string): Promise<SourceEvaluation> {
     if (this.#isClosed) return { fault: 'pagewire has been closed.' };
     this.#runtime ??= import('./runtime.js').then(({ Runtime }) => new Runtime());
     return (await this.#runtime).evaluate(namespace, source);

@@ -2,22 +2,22 @@ import { messageOf } from '../../core/errors.js';
 import { readTools } from '../../core/read-tools.js';
 import type { CustomTool } from '../../core/site-tools.js';
 import { isObject, type JsonObject, type Tool } from '../../core/tool.js';
-import { matcherOf } from './patterns.js';
-import type { Described } from './protocol.js';
+import type { RawDefinition } from './protocol.js';
+import { compileUrlPatterns } from './url-patterns.js';
 
 /** In tools in it. */
 export const MAX_TOOLS_PER_SOURCE = 500;
 /** In patterns of a tool. */
 export const MAX_URL_PATTERNS = 100;
 
-export interface Definition extends Pick<CustomTool, 'tool' | 'runsIn' | 'patterns' | 'matches'> {
+export interface CustomToolDefinition extends Pick<CustomTool, 'tool' | 'runsIn' | 'patterns' | 'matches'> {
   /** Of a `page` tool, the source of its function. */
-  inPage?: string;
+  pageSource?: string;
 }
 
 /** Reads what a guest says that its source evaluates to. Throws at the first fault. */
-export function readDefinitions(json: string): Definition[] {
-  const described: Described[] = JSON.parse(json);
+export function parseCustomToolDefinitions(json: string): CustomToolDefinition[] {
+  const described: RawDefinition[] = JSON.parse(json);
   if (described.length > MAX_TOOLS_PER_SOURCE)
     throw new RangeError(`The source has over ${MAX_TOOLS_PER_SOURCE} tools.`);
   return described.map((entry, index) => {
@@ -29,17 +29,22 @@ export function readDefinitions(json: string): Definition[] {
   });
 }
 
-function readDefinition({ kind, patterns, tool, execute }: Described): Definition {
+function readDefinition({ kind, patterns, tool, execute }: RawDefinition): CustomToolDefinition {
   if (kind !== 'page' && kind !== 'cdp') throw new TypeError('kind must be "page" or "cdp"');
   if (!Array.isArray(patterns) || !patterns.length) throw new TypeError('match.url_patterns must be a non-empty array');
   if (patterns.length > MAX_URL_PATTERNS) throw new RangeError(`it has over ${MAX_URL_PATTERNS} URL patterns`);
-  const matches = matcherOf(patterns);
+  const matches = compileUrlPatterns(patterns);
   if (!execute) throw new TypeError('execute must be a function');
-  const definition: Definition = { runsIn: kind, patterns, matches, tool: readMetadata(isObject(tool) ? tool : {}) };
+  const definition: CustomToolDefinition = {
+    runsIn: kind,
+    patterns,
+    matches,
+    tool: readMetadata(isObject(tool) ? tool : {}),
+  };
   if (kind === 'cdp') return definition;
   if (typeof execute !== 'string')
     throw new TypeError('execute has no source for the page, as it is bound or built in');
-  return { ...definition, inPage: execute };
+  return { ...definition, pageSource: execute };
 }
 
 function readMetadata({ name, title, description, inputSchema, outputSchema, annotations }: JsonObject): Tool {

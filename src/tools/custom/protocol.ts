@@ -7,21 +7,21 @@ export const MAX_SANDBOX_MEMORY = 268_435_456;
 /** Helper calls and timers of one call that are under way. */
 export const MAX_SANDBOX_WAITS = 1000;
 
-export interface Call {
+export interface SandboxCall {
   name: string;
   input: JsonObject;
   matches: FrameMatch[];
 }
 
 /** Without a call, the result is the definitions that the source evaluates to. */
-export interface Job {
+export interface SandboxJob {
   source: string;
-  call?: Call;
+  call?: SandboxCall;
   outputSchema?: JsonObject;
 }
 
 /** A definition without its code. For a `page` tool, `execute` is a function's source. */
-export interface Described {
+export interface RawDefinition {
   kind: unknown;
   patterns: unknown;
   tool: unknown;
@@ -29,27 +29,27 @@ export interface Described {
 }
 
 /** In an array, JSON would make null of undefined. */
-export type Boxed = { value?: unknown };
-export type Reply = Boxed & { error?: { name: string; message: string } };
-export type Failure = { error: string; line?: number };
-export type Ending = { json: string } | Failure;
+export type BoxedValue = { value?: unknown };
+export type SandboxReply = BoxedValue & { error?: { name: string; message: string } };
+export type SandboxFailure = { error: string; line?: number };
+export type SandboxResult = { json: string } | SandboxFailure;
 
 /** A reply is the JSON of a `Reply`. */
-export type ToWorker = { job: Job } | { id: number; reply: string };
-export type FromWorker =
+export type MessageToWorker = { job: SandboxJob } | { id: number; reply: string };
+export type MessageFromWorker =
   /** Unless it is free, the worker may still be running the job. */
-  | { ending: Ending; isFree: boolean }
+  | { ending: SandboxResult; isFree: boolean }
   /** `readSize` counts the characters of all replies that it has taken so far. */
-  | { id: number; helper: string; args: Boxed[]; readSize: number };
+  | { id: number; helper: string; args: BoxedValue[]; readSize: number };
 
-export function stopped(cause: string): Failure {
+export function stoppedFailure(cause: string): SandboxFailure {
   return { error: `The code was stopped: ${cause}.` };
 }
 
-export function boxed(values: readonly unknown[]): Boxed[] {
+export function boxValues(values: readonly unknown[]): BoxedValue[] {
   return values.map((value) => ({ value }));
 }
 
-export function unboxed(boxes: readonly Boxed[]): unknown[] {
+export function unboxValues(boxes: readonly BoxedValue[]): unknown[] {
   return boxes.map((box) => box?.value);
 }

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, PagewireError } from '../../core/errors.js';
 import { completed, failed, unlessCanceled } from '../../core/outcome.js';
-import type { Controls, CustomTool } from '../../core/site-tools.js';
+import type { CustomTool, CustomToolContext } from '../../core/site-tools.js';
 import { MAX_CUSTOM_SOURCE_SIZE } from '../../core/site-tools.js';
 import type { Outcome } from '../../core/tool.js';
 import { clip } from '../../util/text.js';
 import { unlessAborted } from '../../util/waiting.js';
-import { type Definition, readDefinitions } from './definitions.js';
-import type { Job } from './protocol.js';
-import { Sandboxes } from './sandboxes.js';
+import { type CustomToolDefinition, parseCustomToolDefinitions } from './definitions.js';
+import type { SandboxJob } from './protocol.js';
+import { SandboxPool } from './sandbox-pool.js';
 
 /** In ms to evaluate it. */
 export const MAX_EVALUATION_MS = 5000;
@@ -16,25 +16,25 @@ export const MAX_EVALUATION_MS = 5000;
 export const MAX_SANDBOXES = 32;
 
 /** `size` is what the tools keep in memory, in characters. */
-export type Evaluation = { tools: CustomTool[]; size: number } | { fault: string };
+export type SourceEvaluation = { tools: CustomTool[]; size: number } | { fault: string };
 
 /** Evaluations take turns, to share one thread. After this long the next no longer waits for a slow one. */
-const TURN_MS = 1000;
-const LONGEST_FAULT = 600;
+const QUEUE_WAIT_MS = 1000;
+const MAX_FAULT_LENGTH = 600;
 
 /** Makes tools of sources, and runs them. */
 export class Runtime {
-  readonly #sandboxes = new Sandboxes();
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #sandboxes = new SandboxPool();
+  #queue: Promise<unknown> = Promise.resolve();
   #calls = 0;
 
   /** Never rejects. */
-  evaluate(namespace: string, source: string): Promise<Evaluation> {
-    const before = this.#turn;
+  evaluate(namespace: string, source: string): Promise<SourceEvaluation> {
+    const before = this.#queue;
     const evaluation = before
       .then(() => this.#evaluate(namespace, source))
-      .catch((cause) => ({ fault: clip(messageOf(cause), LONGEST_FAULT) }));
-    this.#turn = before.then(() => unlessAborted(AbortSignal.timeout(TURN_MS), () => evaluation));
+      .catch((cause) => ({ fault: clip(messageOf(cause), MAX_FAULT_LENGTH) }));
+    this.#queue = before.then(() => unlessAborted(AbortSignal.timeout(QUEUE_WAIT_MS), () => evaluation));
     return evaluation;
   }
 
@@ -42,20 +42,22 @@ export class Runtime {
     this.#sandboxes.close();
   }
 
-  async #evaluate(namespace: string, source: string): Promise<Evaluation> {
+  async #evaluate(namespace: string, source: string): Promise<SourceEvaluation> {
     if (Buffer.byteLength(source) > MAX_CUSTOM_SOURCE_SIZE)
       throw new RangeError(`The source is over the limit of ${MAX_CUSTOM_SOURCE_SIZE} bytes.`);
     const ending = await this.#sandboxes.run({ source }, AbortSignal.timeout(MAX_EVALUATION_MS));
     if (!ending) throw new RangeError(`The source takes over ${MAX_EVALUATION_MS} ms to evaluate.`);
     if ('error' in ending) throw new Error(ending.line ? `Line ${ending.line}: ${ending.error}` : ending.error);
-    const tools = readDefinitions(ending.json).map((definition) => this.#toolOf(definition, namespace, source));
+    const tools = parseCustomToolDefinitions(ending.json).map((definition) =>
+      this.#toolOf(definition, namespace, source),
+    );
     return { tools, size: source.length + ending.json.length };
   }
 
-  #toolOf({ inPage, ...definition }: Definition, namespace: string, source: string): CustomTool {
+  #toolOf({ pageSource, ...definition }: CustomToolDefinition, namespace: string, source: string): CustomTool {
     const { name, outputSchema } = definition.tool;
     const work: CustomTool['run'] = async (controls, input, signal) => {
-      if (inPage) return controls.runInPage(inPage, input);
+      if (pageSource) return controls.runInPage(pageSource, input);
       const matches = (await controls.frames()).filter(({ url }) => definition.matches(url));
       return this.#call({ source, call: { name, input, matches }, outputSchema }, controls, signal);
     };
@@ -69,7 +71,7 @@ export class Runtime {
     };
   }
 
-  async #call(job: Job, controls: Controls, signal: AbortSignal): Promise<Outcome> {
+  async #call(job: SandboxJob, controls: CustomToolContext, signal: AbortSignal): Promise<Outcome> {
     if (this.#calls >= MAX_SANDBOXES) {
       const cause = `${MAX_SANDBOXES} cdp tools are running, which is the limit`;
       throw new PagewireError('over_limit', `The tool was not called: ${cause}. Let some finish first.`);

@@ -5,10 +5,10 @@ import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { textOfFile } from '../../util/node/text-file.js';
 import { writeWhole } from '../../util/node/write-whole.js';
 import type { CustomTools } from '../custom/custom-tools.js';
-import { readSavedFile, textOfRecipe } from '../saved/saved-file.js';
+import { parseSavedToolFile, serializeRecipe } from '../saved/saved-file.js';
 import type { SavedTools } from '../saved/saved-tools.js';
-import { MAX_SITE_TOOL_FILE_SIZE } from './claimed-names.js';
-import { scan } from './scan.js';
+import { MAX_SITE_TOOL_FILE_SIZE } from './guess-names.js';
+import { scanToolFolder } from './scan.js';
 
 /** In bytes, of all its tools together: each is kept in memory. */
 export const MAX_SITE_TOOLS_SIZE = 134_217_728;
@@ -24,7 +24,7 @@ interface Entry {
 const DEVICE = /^(con|prn|aux|nul|(com|lpt)\d)$/i;
 
 /** The folder of `--site-tools`. It keeps the saved and the custom tools told of their files, and writes new ones. */
-export class Folder {
+export class SiteToolFolder {
   hasBeenRead = false;
   /** Of files and folders that could not be read at all. */
   faults: readonly string[] = [];
@@ -43,7 +43,7 @@ export class Folder {
   /** Reads the files that are new or have changed, and says whether anything has. */
   refresh(): boolean {
     this.hasBeenRead = true;
-    const { files, faults } = scan(this.#root);
+    const { files, faults } = scanToolFolder(this.#root);
     const [last, told] = [this.#entries, this.faults.join()];
     this.#entries = new Map();
     this.#size = 0;
@@ -56,7 +56,7 @@ export class Folder {
       this.#size += entry.size;
     }
     const gone = [...last.keys()].filter((path) => !files.has(path));
-    for (const path of gone) this.#passOn(path, undefined);
+    for (const path of gone) this.#setFile(path, undefined);
 
     this.faults = [...faults, ...[...this.#entries.values()].flatMap(({ fault }) => fault ?? [])];
     const isNew = ([path, entry]: [string, Entry]): boolean => last.get(path) !== entry;
@@ -64,7 +64,7 @@ export class Folder {
   }
 
   /** The fault of each file that could not be read. */
-  unreadFiles(): { file: string; fault: string }[] {
+  unreadableFiles(): { file: string; fault: string }[] {
     return [...this.#entries].flatMap(([path, { fault }]) => (fault ? { file: join(this.#root, path), fault } : []));
   }
 
@@ -75,14 +75,14 @@ export class Folder {
     const site = `${siteOf(url)}`.replace(/[^\w.-]+|^\./g, '_');
     const file = earlier?.file ?? join(this.#root, site, `${name}${DEVICE.test(name) ? '_' : ''}.json`);
     const stats = lstatSync(file, { throwIfNoEntry: false });
-    if (stats && !(stats.isFile() && earlier?.isAsSaved())) {
+    if (stats && !(stats.isFile() && earlier?.isUnedited())) {
       const fix = 'Save it under another name, or ask the user to change or delete that file';
       throw new PagewireError('denied', `${file} is not as an agent saved it, so it is not overwritten. ${fix}.`);
     }
-    const bytes = Buffer.from(textOfRecipe(recipe));
+    const bytes = Buffer.from(serializeRecipe(recipe));
     assertSize(file, bytes.length, this.#size - (stats?.size ?? 0));
     // What could not be read again is never written.
-    const saved = readSavedFile(file, bytes) as SavedTool;
+    const saved = parseSavedToolFile(file, bytes) as SavedTool;
     mkdirSync(dirname(file), { recursive: true });
     writeWhole(file, bytes, stats?.mode);
     return saved;
@@ -92,15 +92,15 @@ export class Folder {
     const file = join(this.#root, path);
     try {
       assertSize(file, size, this.#size);
-      this.#passOn(path, readFileSync(file));
+      this.#setFile(path, readFileSync(file));
       return { size };
     } catch (cause) {
-      this.#passOn(path, undefined);
+      this.#setFile(path, undefined);
       return { size: 0, fault: cause instanceof PagewireError ? cause.message : `${file}: ${messageOf(cause)}.` };
     }
   }
 
-  #passOn(path: string, bytes: Buffer | undefined): void {
+  #setFile(path: string, bytes: Buffer | undefined): void {
     const file = join(this.#root, path);
     // As in Kernel's repository, a file's namespace is its folder's name, or its own where it is in none.
     const namespace = path.split('/').at(-2) ?? basename(path, '.js');

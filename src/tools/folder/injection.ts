@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { messageOf } from '../../core/errors.js';
-import type { Injection } from '../../core/site-tools.js';
+import type { InjectedUserScript } from '../../core/site-tools.js';
 import { packageFile } from '../../util/node/package-file.js';
 import { textOfFile } from '../../util/node/text-file.js';
 
 /** The user's script in a file. Its tools go into the page's own registry, where the page's agents find them too. */
-export function readInjection(pattern: RegExp, file: string): Injection {
+export function readInjection(pattern: RegExp, file: string): InjectedUserScript {
   const source = textOfFile(file, readFileSync(file)).replace(/^#!.*/, '');
   // In the page, a syntax error would pass in silence.
   checkSyntax(source, file);

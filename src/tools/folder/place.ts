@@ -9,7 +9,7 @@ import type { RegisteredTool } from '../../hub/page-registry.js';
 import { baselineBeforeCall, waitUntilSettled } from '../../hub/settling.js';
 import { type Job, partOfAccess } from '../page/job.js';
 import { sourceOfOrder } from '../page/turn.js';
-import { planOf } from '../saved/recipe/plan.js';
+import { planReplay } from '../saved/recipe/plan.js';
 import { maskTypedArguments, runSavedTool } from '../saved/replay.js';
 
 export function placeSiteTool(
@@ -53,12 +53,12 @@ export function placeSiteTool(
     source: sourceOfOrder({
       ...order,
       admitAgain() {},
-      work: (job) => runSavedTool(job, siteTool, planOf(recipe, input)),
+      work: (job) => runSavedTool(job, siteTool, planReplay(recipe, input)),
     }),
     ownCall: {
       name,
       needs: 'act',
-      admit: () => void planOf(recipe, input),
+      admit: () => void planReplay(recipe, input),
       isCurrent,
       shown: (to) => (to === 'log' ? maskTypedArguments(recipe, input, publicSteps) : input),
     },
@@ -72,7 +72,7 @@ async function runCustom(job: Job, tool: CustomTool, input: JsonObject): Promise
   const frame = registry.topFrame(page);
   const before = baselineBeforeCall(registry, { page, frame });
   const controls = await whileQueued(job.progress, 'its tab', partOfAccess(job, 'controls'));
-  controls.listInPage(async () => {
+  controls.exposeToolsInPage(async () => {
     await registry.prepareSiteTools(page);
     return hub.tools(page).flatMap(({ siteTool }) => (siteTool?.kind === 'custom' ? siteTool : []));
   });

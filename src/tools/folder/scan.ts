@@ -8,29 +8,29 @@ export const MAX_SITE_TOOL_ENTRIES = 20_000;
 /** In levels of folders. */
 export const MAX_SITE_TOOL_DEPTH = 8;
 
-export interface Scan {
+export interface FolderScan {
   /** By path within the folder, with `/` between its parts, in the order of their names. */
   files: Map<string, Stats>;
   faults: string[];
 }
 
-export function scan(root: string): Scan {
-  const found: Scan = { files: new Map(), faults: [] };
+export function scanToolFolder(root: string): FolderScan {
+  const found: FolderScan = { files: new Map(), faults: [] };
   let room = MAX_SITE_TOOL_ENTRIES;
   let isKernelLayout = false;
 
-  function look(path: string, depth: number): void {
+  function visit(path: string, depth: number): void {
     try {
       // An entry may go at any moment, and the folder itself is made at the first save.
       const stats = statSync(join(root, path), { throwIfNoEntry: false });
-      if (stats?.isDirectory()) enter(path, depth);
+      if (stats?.isDirectory()) visitFolder(path, depth);
       else if (stats?.isFile() && isToolFile(path)) found.files.set(path, stats);
     } catch (cause) {
       found.faults.push(`${join(root, path)}: ${messageOf(cause)}.`);
     }
   }
 
-  function enter(path: string, depth: number): void {
+  function visitFolder(path: string, depth: number): void {
     if (depth > MAX_SITE_TOOL_DEPTH)
       throw new Error(`This folder is over ${MAX_SITE_TOOL_DEPTH} levels deep, and is not read. Move its tools up`);
     const entries = readdirSync(join(root, path), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -39,7 +39,7 @@ export function scan(root: string): Scan {
       const inner = path ? `${path}/${entry.name}` : entry.name;
       if (--room < 0) return;
       if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
-      if (!entry.isFile() || isToolFile(inner)) look(inner, depth + 1);
+      if (!entry.isFile() || isToolFile(inner)) visit(inner, depth + 1);
     }
   }
 
@@ -48,7 +48,7 @@ export function scan(root: string): Scan {
     return path.endsWith('.json') || (path.endsWith('.js') && (!isKernelLayout || path.startsWith('domains/')));
   }
 
-  look('', 0);
+  visit('', 0);
   const fix = 'Give --site-tools a folder that holds tools alone';
   if (room < 0) found.faults.push(`${root}: Only its first ${MAX_SITE_TOOL_ENTRIES} entries are read. ${fix}.`);
   return found;

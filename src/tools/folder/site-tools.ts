@@ -2,20 +2,20 @@ import type { Recipe, SavedTool, SiteTool, SiteToolSource } from '../../core/sit
 import { createListeners } from '../../util/listeners.js';
 import { CustomTools } from '../custom/custom-tools.js';
 import { SavedTools } from '../saved/saved-tools.js';
-import { namesClaimedBy } from './claimed-names.js';
-import { Folder } from './folder.js';
+import { SiteToolFolder } from './folder.js';
+import { guessToolNames } from './guess-names.js';
 
 /** Looking works on every kind of disk, where watching does not: in containers, on shares, after a folder is replaced. */
-const LOOK_MS = 1000;
+const POLL_MS = 1000;
 /** A large or slow folder is looked at less often, so that it takes no more than this share of the time. */
-const LOOKING_SHARE = 0.01;
+const MAX_POLLING_SHARE = 0.01;
 
 /** The user's tools for other people's sites: those of a folder, and those that were added over REST. */
 export class SiteTools implements SiteToolSource {
   readonly custom = new CustomTools(() => this.#changed());
   readonly save: SiteToolSource['save'];
   readonly #saved = new SavedTools();
-  readonly #folder: Folder | undefined;
+  readonly #folder: SiteToolFolder | undefined;
   readonly #changes = createListeners();
   readonly #warn: (message: string) => void;
   #warnedOf = new Set<string>();
@@ -26,10 +26,10 @@ export class SiteTools implements SiteToolSource {
 
   constructor(root: string | undefined, warn: (message: string) => void) {
     this.#warn = warn;
-    const folder = root === undefined ? undefined : new Folder(root, this.#saved, this.custom);
+    const folder = root === undefined ? undefined : new SiteToolFolder(root, this.#saved, this.custom);
     this.#folder = folder;
     this.save = folder && ((recipe) => this.#save(folder, recipe));
-    if (folder) this.#lookIn(LOOK_MS);
+    if (folder) this.#schedulePoll(POLL_MS);
   }
 
   toolsAt(addresses: readonly string[]): SiteTool[] {
@@ -41,26 +41,26 @@ export class SiteTools implements SiteToolSource {
 
   /** It announces no change while it runs, since a list may be in the making, and nobody has seen these tools yet. */
   prepare(addresses: readonly string[]): Promise<void> | undefined {
-    const isFirst = this.#folder && !this.#folder.hasBeenRead && this.#look(this.#folder);
+    const isFirst = this.#folder && !this.#folder.hasBeenRead && this.#poll(this.#folder);
     if (this.#saved.prepare(addresses[0] ?? '') || isFirst) this.#warnOfFaults();
     return this.custom.prepare(addresses);
   }
 
   refresh(): void {
-    if (this.#folder && this.#look(this.#folder)) this.#changed();
+    if (this.#folder && this.#poll(this.#folder)) this.#changed();
   }
 
   faults(): string[] {
-    const ofCode = this.#brokenCode().map(({ fault }) => fault);
+    const ofCode = this.#brokenCustomFiles().map(({ fault }) => fault);
     return [...(this.#folder?.faults ?? []), ...this.#saved.faults(), ...ofCode];
   }
 
   faultsOf(name: string): string[] {
-    const unread = this.#folder?.unreadFiles() ?? [];
+    const unread = this.#folder?.unreadableFiles() ?? [];
     // A listed name may have a prefix, as in saved_order_tea.
     const isMeant = (claimed: string): boolean => name === claimed || name.endsWith(`_${claimed}`);
-    const broken = [...unread, ...this.#saved.brokenFiles(), ...this.#brokenCode()];
-    return broken.filter(({ file }) => namesClaimedBy(file).some(isMeant)).map(({ fault }) => fault);
+    const broken = [...unread, ...this.#saved.brokenFiles(), ...this.#brokenCustomFiles()];
+    return broken.filter(({ file }) => guessToolNames(file).some(isMeant)).map(({ fault }) => fault);
   }
 
   close(): void {
@@ -69,11 +69,11 @@ export class SiteTools implements SiteToolSource {
     this.custom.close();
   }
 
-  #brokenCode(): { file: string; fault: string }[] {
+  #brokenCustomFiles(): { file: string; fault: string }[] {
     return this.custom.faults().map(({ file, text }) => ({ file, fault: `${file}: ${text}` }));
   }
 
-  #save(folder: Folder, recipe: Recipe): SavedTool {
+  #save(folder: SiteToolFolder, recipe: Recipe): SavedTool {
     this.refresh();
     this.#saved.prepare(recipe.url);
     const saved = folder.save(recipe);
@@ -82,16 +82,16 @@ export class SiteTools implements SiteToolSource {
   }
 
   /** Says whether anything has changed on disk. */
-  #look(folder: Folder): boolean {
+  #poll(folder: SiteToolFolder): boolean {
     if (this.#isClosed) return false;
     const began = performance.now();
     const hasChanged = folder.refresh();
-    this.#lookIn(Math.max(LOOK_MS, hasChanged ? 0 : (performance.now() - began) / LOOKING_SHARE));
+    this.#schedulePoll(Math.max(POLL_MS, hasChanged ? 0 : (performance.now() - began) / MAX_POLLING_SHARE));
     if (hasChanged) this.#saved.checkMore({ onlyIfFew: true });
     return hasChanged;
   }
 
-  #lookIn(ms: number): void {
+  #schedulePoll(ms: number): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       if (this.#saved.checkMore()) this.#changed();

@@ -2,7 +2,7 @@
 import { referenceIn, type Step } from '../../core/access.js';
 import { HIDDEN } from '../../core/secret-mask.js';
 import type { JsonObject } from '../../core/tool.js';
-import { typesText } from '../saved/recipe/steps.js';
+import { stepTypesText } from '../saved/recipe/steps.js';
 
 /** A reference means nothing to a person, and a log keeps no text that may be a password. */
 export function displaySteps(
@@ -17,7 +17,7 @@ export function displaySteps(
     destination: step.do === 'drag' ? describeReference(step.value, reading) : undefined,
   }));
   const logged = ({ do: kind, target, element, value, destination }: (typeof steps)[number], index: number): object => {
-    const mayBeSecret = typesText({ do: kind, value }) && !publicSteps.has(index);
+    const mayBeSecret = stepTypesText({ do: kind, value }) && !publicSteps.has(index);
     return { do: kind, target, element, value: mayBeSecret ? HIDDEN : value, destination };
   };
   return (to) => (to === 'log' ? { page: input.page, steps: steps.map(logged) } : { ...input, steps });

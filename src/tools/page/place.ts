@@ -12,7 +12,7 @@ import { validateBuiltInInput } from '../../schema/built-in-input.js';
 import { assertBoundedInput } from '../../schema/validate.js';
 import type { PageCall } from '../built-ins.js';
 import { withRecording } from '../saved/action-recorder.js';
-import { withTextValues } from '../saved/recipe/steps.js';
+import { stringifyStepValues } from '../saved/recipe/steps.js';
 import { displaySteps } from './display-steps.js';
 import { type Job, noPageAccessError, type Preferences } from './job.js';
 import { ACCESS_TOOLS, type AccessTool, accessTool } from './tools.js';
@@ -79,7 +79,7 @@ function readCall(
 ): { page: Page; input: JsonObject } {
   try {
     assertBoundedInput(given);
-    const input = withTextValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
+    const input = stringifyStepValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
     validateBuiltInInput(tool.inputSchema, input);
     return { page: input.page === undefined ? defaultPage(hub, news) : hub.page(input.page as number), input };
   } catch (cause) {

@@ -4,7 +4,7 @@ import { messageOf, PagewireError } from '../../core/errors.js';
 import type { Outcome } from '../../core/tool.js';
 import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
 import { clip } from '../../util/text.js';
-import { syntaxErrorOf } from '../saved/recipe/step-syntax.js';
+import { findStepSyntaxError } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';
 import { type Job, partOfAccess } from './job.js';
 import { describeSnapshotChanges, takeSnapshot } from './snapshots.js';
@@ -16,7 +16,7 @@ const MAX_STEP_NOTES = 5;
 /** Before any step runs, so that a slip in the last does not leave the task half done. */
 export function assertValidSteps(steps: readonly Step[]): void {
   for (const [index, step] of steps.entries()) {
-    const error = syntaxErrorOf(step);
+    const error = findStepSyntaxError(step);
     if (error) throw new PagewireError('invalid_input', `No step was run: step ${index + 1} (${step.do}) ${error}`);
   }
 }

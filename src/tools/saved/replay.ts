@@ -9,23 +9,23 @@ import { ruleAgainstSaving } from '../../hub/policy.js';
 import { type Job, partOfAccess } from '../page/job.js';
 import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';
 import { withRecording } from './action-recorder.js';
-import { propertiesOf } from './recipe/faults.js';
-import { placeholdersIn } from './recipe/placeholders.js';
-import type { Plan } from './recipe/plan.js';
+import { recipeParameters } from './recipe/faults.js';
+import { findPlaceholders } from './recipe/placeholders.js';
+import type { ReplayPlan } from './recipe/plan.js';
 
 type DoStep = NonNullable<Access['act']>;
 
 /** Enough for a tool of a few dozen steps, beside the page in one answer. */
 const MAX_QUOTED_RECIPE_LENGTH = 6000;
 
-export async function runSavedTool(job: Job, saved: SavedTool, { url, steps }: Plan): Promise<Outcome> {
+export async function runSavedTool(job: Job, saved: SavedTool, { url, steps }: ReplayPlan): Promise<Outcome> {
   const { hub, page } = job;
   const left = hub.registry.topFrame(page);
   if (steps.some(Boolean)) job.progress.setStatus({ stage: 'while the start page was loading. No step ran.' });
   await navigateAndSettle(job, url);
   // An address that differs in its fragment alone keeps the document, with whatever an earlier call left in it.
   if (hub.registry.topFrame(page) === left) await navigateAndSettle(job, 'reload');
-  if (placeholdersIn(saved.recipe.url).length && siteOf(page.url) !== siteOf(url.href)) {
+  if (findPlaceholders(saved.recipe.url).length && siteOf(page.url) !== siteOf(url.href)) {
     const cause = 'No step was run: with those arguments, the start page led to another site.';
     return { status: 'error', errorText: `${cause}\n\n${await describePageAfterAction(job)}` };
   }
@@ -85,9 +85,9 @@ function repairHintFor({ hub }: Job, { recipe, file }: SavedTool): string {
 /** An argument that is typed may be a password, until its field has shown that it is not. So may a misspelt one. */
 export function maskTypedArguments(recipe: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
   if (!isObject(input)) return {};
-  const properties = propertiesOf(recipe);
+  const properties = recipeParameters(recipe);
   const hidden = recipe.steps.flatMap((step, index) =>
-    step.do === 'fill' && !publicSteps.has(index) ? placeholdersIn(step.value) : [],
+    step.do === 'fill' && !publicSteps.has(index) ? findPlaceholders(step.value) : [],
   );
   return Object.fromEntries(
     Object.entries(input).map(([name, value]) => [name, hidden.includes(name) || !properties[name] ? HIDDEN : value]),

@@ -20,9 +20,9 @@ import type { PageCall } from '../built-ins.js';
 import { displaySteps } from '../page/display-steps.js';
 import { partOfAccess } from '../page/job.js';
 import { sourceOfCall, sourceOfOrder } from '../page/turn.js';
-import { argumentsOf, faultOfStartPage, faultsOfRecipe, propertiesOf } from './recipe/faults.js';
-import { fillIn, placeholdersIn } from './recipe/placeholders.js';
-import { stepsSchema, withTextValues } from './recipe/steps.js';
+import { argumentsUsedByStep, findRecipeFaults, findStartUrlFault, recipeParameters } from './recipe/faults.js';
+import { fillPlaceholders, findPlaceholders } from './recipe/placeholders.js';
+import { stepsSchema, stringifyStepValues } from './recipe/steps.js';
 import { notSavedError, toStorableRecipe } from './storable-recipe.js';
 
 export const SAVE_TOOL = {
@@ -61,14 +61,14 @@ export function placeSaving(hub: Hub, given: JsonObject): PageCall {
   if (rule) throw ruledOut(rule);
   if (!save) throw notAllowed('there is no folder to save tools in. The user can name one with --site-tools <dir>');
   assertBoundedInput(given);
-  const input = withTextValues(asMeant(SAVE_TOOL.inputSchema, given, { quotedScalars: true }));
+  const input = stringifyStepValues(asMeant(SAVE_TOOL.inputSchema, given, { quotedScalars: true }));
   validateBuiltInInput(SAVE_TOOL.inputSchema, input);
   const draft = readDraftRecipe(hub, input as unknown as Recipe);
 
   async function run(signal: AbortSignal): Promise<Outcome> {
     const recipe = await toStorableRecipe(hub, draft, (target) => identifyOnSite(hub, draft.url, target, signal));
     if (signal.aborted) return { status: 'canceled' };
-    const [fault] = faultsOfRecipe(recipe);
+    const [fault] = findRecipeFaults(recipe);
     if (fault) throw notSavedError(fault.text);
     assertNameIsFree(hub, recipe);
     return {
@@ -113,11 +113,11 @@ function readDraftRecipe(hub: Hub, { name, description, url, inputSchema = {}, s
 /** Reads an address as people type it, and keeps the arguments in it from being encoded. */
 function readUrlTemplate(hub: Hub, typed: string): string {
   const names: string[] = [];
-  const url = hub.readUrl(fillIn(typed, (name) => `pagewire${names.push(name) - 1}argument`));
+  const url = hub.readUrl(fillPlaceholders(typed, (name) => `pagewire${names.push(name) - 1}argument`));
   const template = url.href.replace(/pagewire(\d+)argument/g, (whole, index) =>
     names[index] ? `{{${names[index]}}}` : whole,
   );
-  const fault = faultOfStartPage(template);
+  const fault = findStartUrlFault(template);
   if (fault) throw notSavedError(fault);
   if (!allowsSite(hub.policy, url.href)) throw notAmongSites(url.href);
   return template;
@@ -180,8 +180,8 @@ function describeSavedTool(hub: Hub, { recipe, file }: SavedTool): string {
   const use = listed
     ? `Call it as ${listed.listedName}.`
     : `It is listed on pages of ${siteOf(url)}, unless the user's policy hides it.`;
-  const used = [...placeholdersIn(url), ...steps.flatMap(argumentsOf)];
-  const unused = Object.keys(propertiesOf(recipe)).filter((each) => !used.includes(each));
+  const used = [...findPlaceholders(url), ...steps.flatMap(argumentsUsedByStep)];
+  const unused = Object.keys(recipeParameters(recipe)).filter((each) => !used.includes(each));
   return [
     `Saved ${name} in ${file}. ${use} It has not been run.`,
     unused.length &&

@@ -10,12 +10,12 @@ import { checkerOf } from '../../schema/violations.js';
 import { attempt } from '../../util/ignore.js';
 import { sortedJson } from '../../util/json.js';
 import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
-import { faultsOfRecipe } from './recipe/faults.js';
-import { stepsSchema, withTextValues } from './recipe/steps.js';
+import { findRecipeFaults } from './recipe/faults.js';
+import { stepsSchema, stringifyStepValues } from './recipe/steps.js';
 
-export interface SavedFile extends SavedTool {
+export interface SavedToolFile extends SavedTool {
   /** Whether it holds what an agent saved, and nothing else. */
-  isAsSaved(): boolean;
+  isUnedited(): boolean;
 }
 
 const FORMAT = 'pagewire-saved-tool';
@@ -44,12 +44,12 @@ const SCHEMA = {
 };
 
 /** A quick look, which checks nothing. */
-export function siteClaimedBy(bytes: Uint8Array): string | undefined {
+export function peekSavedToolSite(bytes: Uint8Array): string | undefined {
   return attempt(() => siteOf(JSON.parse(new TextDecoder().decode(bytes)).url));
 }
 
 /** Nothing for JSON of another kind, which a repository is full of. A fault is thrown with its place. */
-export function readSavedFile(file: string, bytes: Uint8Array): SavedFile | undefined {
+export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFile | undefined {
   const { value, placeOf, assertExact } = parseJsonFile(file, bytes);
   if (!isObject(value) || (value.format !== FORMAT && !('steps' in value))) return undefined;
   const refuse = (path: JsonPath, fault: string): never => {
@@ -62,21 +62,21 @@ export function readSavedFile(file: string, bytes: Uint8Array): SavedFile | unde
     );
   // These reach the page. A bound such as a 64-bit maximum does as well when it is rounded.
   assertExact((path) => path[0] === 'steps' || path.some((key) => /^(default|const|enum)$/.test(`${key}`)));
-  const content = withTextValues(value);
+  const content = stringifyStepValues(value);
   const [violation] = checkerOf(SCHEMA).violations(content);
   if (violation)
     refuse(violation.path, explain([violation.path.length ? violation : { ...violation, path: ['The file'] }]));
 
   const recipe = { inputSchema: { type: 'object' }, ...content } as unknown as Recipe;
-  const [fault] = faultsOfRecipe(recipe);
+  const [fault] = findRecipeFaults(recipe);
   if (fault) refuse(fault.path, fault.text);
   const { tools, faults } = readTools([{ ...recipe, annotations: hintsOf(content.annotations as Annotations) }]);
   const tool = tools[0] ?? refuse([], `${faults[0]?.text}`);
-  return { kind: 'saved', tool, recipe, file, isAsSaved: () => value.checksum === checksumOf(value) };
+  return { kind: 'saved', tool, recipe, file, isUnedited: () => value.checksum === checksumOf(value) };
 }
 
 /** One step a line, so that a change reads well in a diff. */
-export function textOfRecipe({ name, description, url, inputSchema, steps }: Recipe): string {
+export function serializeRecipe({ name, description, url, inputSchema, steps }: Recipe): string {
   const head = { format: FORMAT, version: VERSION, name, description, url, inputSchema };
   const annotations = { consequentialHint: true };
   const plainSteps = steps.map((step) => ({ do: step.do, target: step.target, value: step.value }));

@@ -1,13 +1,13 @@
 import { messageOf } from '../../core/errors.js';
 import { siteOf } from '../../core/site-tools.js';
-import { readSavedFile, type SavedFile, siteClaimedBy } from './saved-file.js';
+import { parseSavedToolFile, peekSavedToolSite, type SavedToolFile } from './saved-file.js';
 
 interface Entry {
   file: string;
   site: string | undefined;
   /** Until they have been checked. */
   bytes?: Buffer;
-  saved?: SavedFile;
+  saved?: SavedToolFile;
   fault?: string;
 }
 
@@ -21,7 +21,7 @@ export class SavedTools {
 
   /** Without bytes, the file is gone. */
   setFile(file: string, bytes: Buffer | undefined): void {
-    if (bytes) this.#entries.set(file, { file, bytes, site: siteClaimedBy(bytes) });
+    if (bytes) this.#entries.set(file, { file, bytes, site: peekSavedToolSite(bytes) });
     else this.#entries.delete(file);
     this.#bySite = undefined;
   }
@@ -39,7 +39,7 @@ export class SavedTools {
   }
 
   /** A name belongs to the first file by path. */
-  toolsFor(url: string): SavedFile[] {
+  toolsFor(url: string): SavedToolFile[] {
     return [...firstByName(this.#entriesOf(siteOf(url))).values()];
   }
 
@@ -78,7 +78,7 @@ export class SavedTools {
 function check(entries: Entry[]): boolean {
   for (const entry of entries) {
     try {
-      entry.saved = readSavedFile(entry.file, entry.bytes as Buffer);
+      entry.saved = parseSavedToolFile(entry.file, entry.bytes as Buffer);
     } catch (cause) {
       entry.fault = messageOf(cause);
     }
@@ -87,8 +87,8 @@ function check(entries: Entry[]): boolean {
   return entries.length > 0;
 }
 
-function firstByName(entries: Entry[]): Map<string, SavedFile> {
-  const tools = new Map<string, SavedFile>();
+function firstByName(entries: Entry[]): Map<string, SavedToolFile> {
+  const tools = new Map<string, SavedToolFile>();
   for (const { saved } of entries) if (saved && !tools.has(saved.tool.name)) tools.set(saved.tool.name, saved);
   return tools;
 }

@@ -6,9 +6,9 @@ import { readTarget, surroundingTextsOf, withTexts } from '../../core/target.js'
 import type { JsonObject } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
 import { actionRecorderOf, mayBeAmbiguousRow } from './action-recorder.js';
-import { propertiesOf } from './recipe/faults.js';
-import { asLiteral, fillIn, solePlaceholder } from './recipe/placeholders.js';
-import { targetFieldsOf, typesText } from './recipe/steps.js';
+import { recipeParameters } from './recipe/faults.js';
+import { escapePlaceholders, fillPlaceholders, solePlaceholder } from './recipe/placeholders.js';
+import { stepTypesText, targetFieldsOf } from './recipe/steps.js';
 
 /** What a target means in an open tab, if it means one element there. */
 export type IdentifyTarget = (target: string) => Promise<Identity | undefined>;
@@ -50,9 +50,9 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
       throw notSavedError(`${subject} has a reference that is in no open page, and that no step has used. ${fix}.`);
     // An argument may decide which row is the only one, as a search does.
     const needsRow =
-      identity?.inRow === 'one-of-several' || (identity?.inRow && !Object.keys(propertiesOf(recipe)).length);
+      identity?.inRow === 'one-of-several' || (identity?.inRow && !Object.keys(recipeParameters(recipe)).length);
     if (!identity || !(isReference || needsRow)) return target;
-    if (!identity.isAmbiguous) return withTexts(identity.target, asLiteral);
+    if (!identity.isAmbiguous) return withTexts(identity.target, escapePlaceholders);
     if (!isReference && readTarget(target).in) return target;
     const byOrder = readTarget(identity.target).in ? ` If any of those rows will do, write ${identity.target}.` : '';
     throw notSavedError(
@@ -73,8 +73,8 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
   for (const [index, given] of recipe.steps.entries()) {
     const step = { do: given.do, target: given.target?.trim() || undefined, value: given.value };
     const subject = `Step ${index + 1} (${step.do})`;
-    focus = step.target ?? (step.do === 'press' && !typesText(step) ? '' : focus);
-    if (typesText(step) && step.value && (await isSecret(focus))) assertIsArgument(subject, step, recipe);
+    focus = step.target ?? (step.do === 'press' && !stepTypesText(step) ? '' : focus);
+    if (stepTypesText(step) && step.value && (await isSecret(focus))) assertIsArgument(subject, step, recipe);
     for (const field of targetFieldsOf(step)) step[field] &&= await toStableTarget(subject, step[field]);
     steps.push(step);
   }
@@ -88,7 +88,7 @@ function assertIsArgument(subject: string, { do: kind, value }: Step, recipe: Re
   const lead = `${subject} types into a password field, and a password is never stored.`;
   if (!name)
     throw notSavedError(`${lead} Fill it with one argument, such as {{password}}, and add that to the inputSchema.`);
-  const sample = VALUE_KEYWORDS.find((keyword) => propertiesOf(recipe)[name]?.[keyword] !== undefined);
+  const sample = VALUE_KEYWORDS.find((keyword) => recipeParameters(recipe)[name]?.[keyword] !== undefined);
   if (sample) throw notSavedError(`${lead} Take the ${sample} of "${name}" out of the inputSchema.`);
 }
 
@@ -100,11 +100,11 @@ function assertNoSecret(recipe: Recipe, secrets: readonly string[]): void {
   const places: [string, unknown, unknown[]][] = [
     ['The name or the description', [name, description], []],
     ['The url', [url, ...query], query],
-    ['The inputSchema', inputSchema, Object.values(propertiesOf(recipe)).flatMap(samplesOf)],
+    ['The inputSchema', inputSchema, Object.values(recipeParameters(recipe)).flatMap(samplesOf)],
     ...steps.map((step, index): [string, unknown, unknown[]] => [
       `Step ${index + 1} (${step.do})`,
       step,
-      step.do === 'fill' ? [fillIn(step.value ?? '', () => '')] : [],
+      step.do === 'fill' ? [fillPlaceholders(step.value ?? '', () => '')] : [],
     ]),
   ];
   for (const [place, whole, values] of places) {

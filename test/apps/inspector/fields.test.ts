@@ -1,7 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formFor } from '../../../src/apps/inspector/form/fields.js';
-import { carriedOver, InputError, readDraft, readFields, readInput } from '../../../src/apps/inspector/form/read.js';
+import { createFormFiller } from '../../../src/apps/inspector/form/fields.js';
+import {
+  FormInputError,
+  migrateFields,
+  parseJsonInput,
+  readDraft,
+  readFields,
+} from '../../../src/apps/inspector/form/read.js';
 
 const name = fc.constantFrom('a', 'b', 'two words', '__proto__', 'constructor');
 const objectOf = (inner) => fc.array(fc.tuple(name, inner), { maxLength: 4 }).map(Object.fromEntries);
@@ -43,16 +49,16 @@ const sorted = (json) =>
 test('any input comes back from any form as it went in, also after a change of schema', () => {
   fc.assert(
     fc.property(root, root, objectOf(value), (first, second, input) => {
-      const fields = formFor(first)(readInput(JSON.stringify(input)));
+      const fields = createFormFiller(first)(parseJsonInput(JSON.stringify(input)));
       sameJson(readFields(fields), input);
-      sameJson(readFields(carriedOver(fields, formFor(second))), input);
+      sameJson(readFields(migrateFields(fields, createFormFiller(second))), input);
     }),
     { numRuns: 1000 },
   );
 });
 
 test('an untouched form sends nothing', () => {
-  fc.assert(fc.property(root, (each) => sameJson(readFields(formFor(each)({}), true), {})));
+  fc.assert(fc.property(root, (each) => sameJson(readFields(createFormFiller(each)({}), true), {})));
 });
 
 test('as JSON, a form has the empty list and object that it would send, and an unfinished one what it holds', () => {
@@ -61,11 +67,12 @@ test('as JSON, a form has the empty list and object that it would send, and an u
     to: { type: 'object', properties: { city: { type: 'string' } } },
     n: { type: 'number', maximum: 5 },
   };
-  const fill = formFor({ type: 'object', properties, required: ['tags', 'to'] });
+  const fill = createFormFiller({ type: 'object', properties, required: ['tags', 'to'] });
   expect([readDraft(fill({ n: 1 })), readDraft(fill({ n: 9 }))]).toEqual([{ tags: [], to: {}, n: 1 }, { n: 9 }]);
 });
 
-const typed = (property, text) => formFor({ properties: { n: property } })({}).map((field) => ({ ...field, text }));
+const typed = (property, text) =>
+  createFormFiller({ properties: { n: property } })({}).map((field) => ({ ...field, text }));
 
 test('text in a number field is sent as the number that it says, or is refused', () => {
   const unit = fc.constantFrom(...'0019.,e-+ x');
@@ -75,7 +82,7 @@ test('text in a number field is sent as the number that it says, or is refused',
       const read = () => readFields(typed({ type: 'number' }, text));
       const isNumber = Number.isFinite(Number(text)) && !text.includes('x');
       if (isNumber) expect(read()).toEqual({ n: Number(text) });
-      else expect(read).toThrow(InputError);
+      else expect(read).toThrow(FormInputError);
     }),
     { numRuns: 1000 },
   );
@@ -94,8 +101,8 @@ test.each([
 });
 
 test('digits in a string are no number, and unfinished text outlasts a change of schema', () => {
-  expect(readInput('{"id": "\\"12345678901234567890"}')).toEqual({ id: '"12345678901234567890' });
-  const fields = carriedOver(typed({ type: 'number' }, '1e'), formFor({ properties: { other: {} } }));
+  expect(parseJsonInput('{"id": "\\"12345678901234567890"}')).toEqual({ id: '"12345678901234567890' });
+  const fields = migrateFields(typed({ type: 'number' }, '1e'), createFormFiller({ properties: { other: {} } }));
   expect(fields.map(({ name, text }) => [name, text])).toEqual([
     ['other', ''],
     ['n', '1e'],

@@ -2,9 +2,9 @@
 // The entry of the window in which the person is asked about calls.
 import { render, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { QuestionList } from '../../inspector/consent.js';
-import { useQuestions } from '../../inspector/use-questions.js';
-import { ignoreRepeats } from '../../shared/repeats.js';
+import { ConsentList } from '../../inspector/consent.js';
+import { useConsentSlots } from '../../inspector/use-consent-slots.js';
+import { ignoreRepeatedPresses } from '../../shared/repeated-presses.js';
 import { usePanelState } from './use-worker.js';
 
 function ConsentWindow(): VNode | null {
@@ -12,8 +12,8 @@ function ConsentWindow(): VNode | null {
   const [panelState, send] = usePanelState({ onLost: () => close() });
   const waiting = panelState?.questions ?? [];
   const [first, ...others] = waiting;
-  const questions = useQuestions(waiting);
-  const isEmpty = !questions.places.length;
+  const questions = useConsentSlots(waiting);
+  const isEmpty = !questions.slots.length;
   const heading = useRef<HTMLHeadingElement>(null);
 
   async function answer(id: string, allow: boolean): Promise<boolean> {
@@ -40,11 +40,11 @@ function ConsentWindow(): VNode | null {
         </h1>
         {others.length > 0 && <span class="muted">{others.length} more waiting</span>}
       </header>
-      <QuestionList {...questions} answer={answer} />
+      <ConsentList {...questions} answer={answer} />
       <p class="muted small">Closing this window refuses {others.length ? 'them all' : 'it'}.</p>
     </main>
   );
 }
 
-ignoreRepeats(document.body);
+ignoreRepeatedPresses(document.body);
 render(<ConsentWindow />, document.body);

@@ -3,7 +3,7 @@
 import { render, type VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { webOriginOf } from '../../../util/origin.js';
-import { ignoreRepeats } from '../../shared/repeats.js';
+import { ignoreRepeatedPresses } from '../../shared/repeated-presses.js';
 import { ConnectionStatus } from './connection.js';
 import { LatestCalls } from './latest-calls.js';
 import { SiteRow } from './site.js';
@@ -43,7 +43,7 @@ function Popup({ tab }: { tab: chrome.tabs.Tab | undefined }): VNode | null {
   );
 }
 
-ignoreRepeats(document.body);
+ignoreRepeatedPresses(document.body);
 // Pressing the extension's button is what lets it see this one tab's address.
 void chrome.tabs
   .query({ active: true, currentWindow: true })

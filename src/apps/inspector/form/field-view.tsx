@@ -1,21 +1,21 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import { type Choice, type Field, isBlank } from './fields.js';
-import type { InputError } from './read.js';
+import { type FieldChoice, type FormField, isFieldBlank } from './fields.js';
+import type { FormInputError } from './read.js';
 
 interface FieldListProps {
-  fields: Field[];
-  problem: InputError | undefined;
-  onChange(fields: Field[]): void;
+  fields: FormField[];
+  problem: FormInputError | undefined;
+  onChange(fields: FormField[]): void;
 }
 
 interface FieldProps extends Pick<FieldListProps, 'problem'> {
-  field: Field;
-  onChange(field: Field): void;
+  field: FormField;
+  onChange(field: FormField): void;
 }
 
-const MOST_ROWS = 12;
+const MAX_ROWS = 12;
 
 export function FieldList({ fields, problem, onChange }: FieldListProps): VNode {
   return (
@@ -36,7 +36,7 @@ function FieldView({ field, problem, onChange }: FieldProps): VNode {
   const { name, kind, schema, isRequired, choices, picked, fields } = field;
   const id = useId();
   const isAtFault = problem?.field === field;
-  const enter = (entry: Partial<Field>): void => onChange({ ...field, ...entry, blank: undefined });
+  const enter = (entry: Partial<FormField>): void => onChange({ ...field, ...entry, blank: undefined });
   const marks = { id, 'aria-describedby': `${id}-notes`, 'aria-invalid': isAtFault };
   const caption = (
     <>
@@ -58,12 +58,12 @@ function FieldView({ field, problem, onChange }: FieldProps): VNode {
       <div class="field">
         <label for={id}>{caption}</label>
         {control(field, marks, enter)}
-        <Blanks field={field} onChange={onChange} />
+        <EmptyValueOptions field={field} onChange={onChange} />
         {notes}
       </div>
     );
   }
-  const toggle = (choice: Choice): void =>
+  const toggle = (choice: FieldChoice): void =>
     enter({ picked: choices.filter((each) => picked.includes(each) !== (each === choice)) });
   return (
     <fieldset class="fields" tabIndex={-1} {...marks}>
@@ -75,17 +75,17 @@ function FieldView({ field, problem, onChange }: FieldProps): VNode {
           <input type="checkbox" checked={picked.includes(choice)} onChange={() => toggle(choice)} /> {choice.label}
         </label>
       ))}
-      <Blanks field={field} onChange={onChange} />
+      <EmptyValueOptions field={field} onChange={onChange} />
     </fieldset>
   );
 }
 
 /** They keep their room once the field is filled in, so that nothing moves. */
-function Blanks({ field, onChange }: Omit<FieldProps, 'problem'>): VNode | null {
+function EmptyValueOptions({ field, onChange }: Omit<FieldProps, 'problem'>): VNode | null {
   const { name, blanks, blank } = field;
   if (!blanks.length) return null;
   return (
-    <div class={isBlank(field) ? 'blanks' : 'blanks unused'}>
+    <div class={isFieldBlank(field) ? 'blanks' : 'blanks unused'}>
       {blanks.map((choice) => (
         <label key={choice.label}>
           <input
@@ -101,7 +101,7 @@ function Blanks({ field, onChange }: Omit<FieldProps, 'problem'>): VNode | null 
   );
 }
 
-function control(field: Field, marks: object, enter: (entry: Partial<Field>) => void): VNode {
+function control(field: FormField, marks: object, enter: (entry: Partial<FormField>) => void): VNode {
   const { kind, schema, choices, picked, text, blank } = field;
   const fallback = 'default' in schema ? `Default: ${JSON.stringify(schema.default)}` : '';
   const hint = blank?.label ?? fallback;
@@ -130,5 +130,5 @@ function control(field: Field, marks: object, enter: (entry: Partial<Field>) => 
   // A browser's own number field hides what it can't read, and takes 1,5 for 15.
   if (kind === 'number') return <input {...shared} type="text" placeholder={hint || 'A number'} />;
   const placeholder = hint || (kind === 'text' ? '' : schema.type === 'array' ? 'A JSON array' : 'JSON');
-  return <textarea {...shared} rows={Math.min(text.split('\n').length, MOST_ROWS)} placeholder={placeholder} />;
+  return <textarea {...shared} rows={Math.min(text.split('\n').length, MAX_ROWS)} placeholder={placeholder} />;
 }

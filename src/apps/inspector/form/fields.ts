@@ -2,46 +2,46 @@
 import { isObject, type JsonObject } from '../../../core/tool.js';
 import { portableSchema } from '../../../schema/portable.js';
 
-export interface Choice {
+export interface FieldChoice {
   label: string;
   value: unknown;
 }
 
 /** One property, and what the person has entered for it. */
-export interface Field {
+export interface FormField {
   name: string;
   kind: 'text' | 'number' | 'choice' | 'choices' | 'group' | 'json';
   schema: JsonObject;
   isRequired: boolean;
-  choices: Choice[];
+  choices: FieldChoice[];
   /** What can be sent from a field that is left blank, such as `""` or `null`. */
-  blanks: Choice[];
+  blanks: FieldChoice[];
   text: string;
-  picked: Choice[];
-  fields: Field[];
+  picked: FieldChoice[];
+  fields: FormField[];
   /** The one of `blanks` that is to be sent. */
-  blank?: Choice;
+  blank?: FieldChoice;
 }
 
 /** Gives a property the name that its page knows, where agents are given another. */
 type OwnName = (name: string) => string;
 
-const EMPTY: Partial<Record<Field['kind'], unknown>> = { text: '', choices: [], group: {} };
+const EMPTY: Partial<Record<FormField['kind'], unknown>> = { text: '', choices: [], group: {} };
 
 /** Gives the function that makes the schema's fields, filled with a value. */
-export function formFor(schema: JsonObject): (value: JsonObject) => Field[] {
+export function createFormFiller(schema: JsonObject): (value: JsonObject) => FormField[] {
   const { whole, restore } = portableSchema(schema);
   const ownName: OwnName = (name) => Object.keys(restore({ [name]: null }))[0] ?? name;
   return (value) => fieldsOf(whole, value, ownName);
 }
 
-export function isBlank({ kind, text, picked, fields }: Field): boolean {
-  if (kind === 'group') return fields.every((field) => isBlank(field) && !field.blank);
+export function isFieldBlank({ kind, text, picked, fields }: FormField): boolean {
+  if (kind === 'group') return fields.every((field) => isFieldBlank(field) && !field.blank);
   return !picked.length && !(kind === 'text' ? text : text.trim());
 }
 
 /** What the value has beyond the schema gets a field too, since it will be sent. */
-function fieldsOf({ properties = {}, required }: JsonObject, value: JsonObject, ownName: OwnName): Field[] {
+function fieldsOf({ properties = {}, required }: JsonObject, value: JsonObject, ownName: OwnName): FormField[] {
   const given = new Map(Object.entries(value));
   const schemas = new Map(Object.entries(properties as JsonObject).map(([name, inner]) => [ownName(name), inner]));
   const needed = Array.isArray(required) ? required.map(ownName) : [];
@@ -51,7 +51,7 @@ function fieldsOf({ properties = {}, required }: JsonObject, value: JsonObject, 
   });
 }
 
-function blankField(name: string, declared: JsonObject, isRequired: boolean, ownName: OwnName): Field {
+function blankField(name: string, declared: JsonObject, isRequired: boolean, ownName: OwnName): FormField {
   const { schema, isNullable } = withoutNull(declared);
   const type = `${schema.type}`;
   const choices = choicesOf(type === 'array' && isObject(schema.items) ? schema.items : schema);
@@ -65,9 +65,9 @@ function blankField(name: string, declared: JsonObject, isRequired: boolean, own
 }
 
 /** A value that the field's own control can't hold is shown as JSON. */
-function filled(field: Field, value: unknown, ownName: OwnName): Field {
+function filled(field: FormField, value: unknown, ownName: OwnName): FormField {
   const { kind, schema, choices, blanks } = field;
-  const among = (all: Choice[], wanted: unknown): Choice | undefined =>
+  const among = (all: FieldChoice[], wanted: unknown): FieldChoice | undefined =>
     all.find((each) => JSON.stringify(each.value) === JSON.stringify(wanted));
   const blank = among(blanks, value);
   if (blank) return { ...field, blank };
@@ -96,14 +96,14 @@ function withoutNull(declared: JsonObject): { schema: JsonObject; isNullable: bo
   return { schema: type && !more.length ? { ...declared, type } : declared, isNullable: types.includes('null') };
 }
 
-function kindOf(type: string, choices: Choice[], fields: Field[]): Field['kind'] {
+function kindOf(type: string, choices: FieldChoice[], fields: FormField[]): FormField['kind'] {
   if (choices.length) return type === 'array' ? 'choices' : 'choice';
   if (fields.length) return 'group';
   if (type === 'number' || type === 'integer') return 'number';
   return type === 'string' ? 'text' : 'json';
 }
 
-function choicesOf(schema: JsonObject): Choice[] {
+function choicesOf(schema: JsonObject): FieldChoice[] {
   const branches = [schema.anyOf ?? schema.oneOf ?? schema].flat();
   if (branches.every((branch) => isObject(branch) && 'const' in branch))
     return (branches as JsonObject[]).map((branch) => choiceOf(branch.const, branch.title));
@@ -111,6 +111,6 @@ function choicesOf(schema: JsonObject): Choice[] {
   return (values as unknown[]).map((value) => choiceOf(value));
 }
 
-function choiceOf(value: unknown, title?: unknown): Choice {
+function choiceOf(value: unknown, title?: unknown): FieldChoice {
   return { label: `${title || (typeof value === 'string' && value) || JSON.stringify(value)}`, value };
 }

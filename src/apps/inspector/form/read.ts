@@ -7,13 +7,13 @@ import { checkerOf } from '../../../schema/violations.js';
 import { logIgnored } from '../../../util/ignore.js';
 import { deeperThan, inexactNumberIn, MAX_VALUE_DEPTH, tooManyDigits } from '../../../util/json.js';
 import { clip } from '../../../util/text.js';
-import { type Field, isBlank } from './fields.js';
+import { type FormField, isFieldBlank } from './fields.js';
 
 /** Without a field, it is about the input as JSON. */
-export class InputError extends Error {
-  readonly field: Field | undefined;
+export class FormInputError extends Error {
+  readonly field: FormField | undefined;
 
-  constructor(message: string, field?: Field) {
+  constructor(message: string, field?: FormField) {
     super(message);
     this.field = field;
   }
@@ -25,7 +25,7 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.e+-]*)/gi;
 const QUICK_RULES = /^(type|(exclusiveM|m)(in|ax)imum|multipleOf|(min|max)(Length|Items))$/;
 
 /** Blank fields are left out. With `checksRules`, so that the form can be sent, a value has to keep its field's rules. */
-export function readFields(fields: Field[], checksRules = false): JsonObject {
+export function readFields(fields: FormField[], checksRules = false): JsonObject {
   const entries = fields.map((field) => {
     const value = readField(field, checksRules);
     if (checksRules) assertRules(field, value);
@@ -35,7 +35,7 @@ export function readFields(fields: Field[], checksRules = false): JsonObject {
 }
 
 /** Just what a call would send, or where the form can't be sent yet, what it holds so far. */
-export function readDraft(fields: Field[]): JsonObject {
+export function readDraft(fields: FormField[]): JsonObject {
   try {
     return readFields(fields, true);
   } catch (error) {
@@ -44,15 +44,15 @@ export function readDraft(fields: Field[]): JsonObject {
   }
 }
 
-export function readInput(text: string): JsonObject {
+export function parseJsonInput(text: string): JsonObject {
   const value = readJson(text.trim() || '{}');
-  if (!isObject(value)) throw new InputError('The input must be a JSON object, such as {"name": "value"}.');
+  if (!isObject(value)) throw new FormInputError('The input must be a JSON object, such as {"name": "value"}.');
   return value;
 }
 
-function readField(field: Field, checksRules: boolean): unknown {
+function readField(field: FormField, checksRules: boolean): unknown {
   const { kind, text, picked, fields, blank, isRequired } = field;
-  if (isBlank(field)) {
+  if (isFieldBlank(field)) {
     // A list or an object that must be there is sent empty, unless its own fields are missing.
     const isOwed = checksRules && isRequired && blank?.value !== null;
     if (!isOwed || (kind !== 'group' && kind !== 'choices')) return blank?.value;
@@ -64,24 +64,24 @@ function readField(field: Field, checksRules: boolean): unknown {
   return kind === 'json' ? readJson(text, field) : text;
 }
 
-function assertRules(field: Field, value: unknown): void {
+function assertRules(field: FormField, value: unknown): void {
   const { name, schema, isRequired } = field;
-  if (value === undefined && isRequired) throw new InputError(`${name} is required. Fill it in.`, field);
+  if (value === undefined && isRequired) throw new FormInputError(`${name} is required. Fill it in.`, field);
   if (value === undefined || value === null) return;
   const rules = Object.fromEntries(Object.entries(schema).filter(([keyword]) => QUICK_RULES.test(keyword)));
   const violations = checkerOf({ properties: { value: rules } }).violations({ value });
   const fault = explain(violations.map((violation) => ({ ...violation, path: [name] })));
-  if (fault) throw new InputError(fault, field);
+  if (fault) throw new FormInputError(fault, field);
 }
 
-function readNumber(text: string, field?: Field): number {
+function readNumber(text: string, field?: FormField): number {
   const shown = clip(text, 40);
-  if (!NUMBER.test(text)) throw new InputError(`"${shown}" is not a number. Write one like 1500 or 1.5.`, field);
-  if (inexactNumberIn(text.replace(/^[+-]?0*(?=\d)/, ''))) throw new InputError(tooManyDigits(text), field);
+  if (!NUMBER.test(text)) throw new FormInputError(`"${shown}" is not a number. Write one like 1500 or 1.5.`, field);
+  if (inexactNumberIn(text.replace(/^[+-]?0*(?=\d)/, ''))) throw new FormInputError(tooManyDigits(text), field);
   // A person is also told of a fraction that loses digits.
   const number = Number(text);
   if (digitsOf(text) === digitsOf(`${number}`)) return number;
-  throw new InputError(`${shown} can't be sent exactly: as a number it would be ${number}.`, field);
+  throw new FormInputError(`${shown} can't be sent exactly: as a number it would be ${number}.`, field);
 }
 
 /** The significant ones, which are the same however a number is written. */
@@ -89,22 +89,22 @@ function digitsOf(number: string): string {
   return /[1-9](\d*[1-9])?|Infinity/.exec(number.replace(/e.*|\./gi, ''))?.[0] ?? '';
 }
 
-function readJson(text: string, field?: Field): unknown {
+function readJson(text: string, field?: FormField): unknown {
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw new InputError(`This is not JSON: ${messageOf(cause)}`, field);
+    throw new FormInputError(`This is not JSON: ${messageOf(cause)}`, field);
   }
   if (deeperThan(value, MAX_VALUE_DEPTH))
-    throw new InputError(`Nest it ${MAX_VALUE_DEPTH} levels deep at most.`, field);
+    throw new FormInputError(`Nest it ${MAX_VALUE_DEPTH} levels deep at most.`, field);
   for (const [, number] of text.matchAll(STRING_OR_NUMBER)) if (number) readNumber(number, field);
   return value;
 }
 
 /** Moves what was entered to the fields of a schema that has changed. What can't be read yet stays as it was typed. */
-export function carriedOver(fields: Field[], fill: (value: JsonObject) => Field[]): Field[] {
-  const unread = new Map<string, Field>();
+export function migrateFields(fields: FormField[], fill: (value: JsonObject) => FormField[]): FormField[] {
+  const unread = new Map<string, FormField>();
   const entries = fields.flatMap((field): [string, unknown][] => {
     try {
       return Object.entries(readFields([field]));

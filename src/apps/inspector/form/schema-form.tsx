@@ -3,8 +3,8 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { JsonObject } from '../../../core/tool.js';
 import { FieldList } from './field-view.js';
-import { type Field, formFor } from './fields.js';
-import { carriedOver, InputError, readDraft, readFields, readInput } from './read.js';
+import { createFormFiller, type FormField } from './fields.js';
+import { FormInputError, migrateFields, parseJsonInput, readDraft, readFields } from './read.js';
 
 interface SchemaFormProps {
   schema: JsonObject;
@@ -16,25 +16,25 @@ interface SchemaFormProps {
 /** One input, as a form or as JSON. The JSON is sent whatever the schema says, to see what an agent is told. */
 export function SchemaForm({ schema, onSubmit, children }: SchemaFormProps): VNode {
   const schemaText = JSON.stringify(schema);
-  const fill = useMemo(() => formFor(JSON.parse(schemaText)), [schemaText]);
-  const [draft, setDraft] = useState<Field[] | string>([]);
-  const [problem, setProblem] = useState<InputError>();
+  const fill = useMemo(() => createFormFiller(JSON.parse(schemaText)), [schemaText]);
+  const [draft, setDraft] = useState<FormField[] | string>([]);
+  const [problem, setProblem] = useState<FormInputError>();
   const form = useRef<HTMLFormElement>(null);
   const isJson = typeof draft === 'string';
 
-  useLayoutEffect(() => setDraft((last) => (typeof last === 'string' ? last : carriedOver(last, fill))), [fill]);
+  useLayoutEffect(() => setDraft((last) => (typeof last === 'string' ? last : migrateFields(last, fill))), [fill]);
   useLayoutEffect(() => {
     const control = form.current?.querySelector<HTMLElement>('[aria-invalid=true]');
     control?.focus();
     control?.closest('.field')?.scrollIntoView({ block: 'nearest' });
   }, [problem]);
 
-  function withInput(read: (fields: Field[]) => JsonObject, use: (input: JsonObject) => void): void {
+  function withInput(read: (fields: FormField[]) => JsonObject, use: (input: JsonObject) => void): void {
     try {
-      use(isJson ? readInput(draft) : read(draft));
+      use(isJson ? parseJsonInput(draft) : read(draft));
       setProblem(undefined);
     } catch (cause) {
-      if (!(cause instanceof InputError)) throw cause;
+      if (!(cause instanceof FormInputError)) throw cause;
       setProblem(cause);
     }
   }

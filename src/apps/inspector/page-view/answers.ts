@@ -9,19 +9,19 @@ export interface ConsoleLine {
 }
 
 /** The tool's own text, and then its notes. */
-export function textsOf({ content }: ToolResult): string[] {
+export function resultTexts({ content }: ToolResult): string[] {
   return content.flatMap((part) => (part.type === 'text' ? part.text : []));
 }
 
 /** Where the next part begins. Only the lines above the page's own text count, so a page can't make one up. */
-export function nextOffsetIn(reading: string): number | undefined {
+export function parseNextOffset(reading: string): number | undefined {
   const [head = ''] = reading.split('\n\n', 1);
   const [, offset] = /\nA part, [^\n]* Go on with offset (\d+)[^\n]*$/.exec(head) ?? [];
   return offset ? Number(offset) : undefined;
 }
 
 /** A message's further lines are indented, so one that begins at the margin is the next message. */
-export function linesOfConsole(text: string): ConsoleLine[] {
+export function parseConsoleLines(text: string): ConsoleLine[] {
   const [, ...entries] = text.split(/\n+(?! )/);
   return entries.map((entry) => {
     const [mark = '', level] = /^\[(error|warning|log)\] ?/.exec(entry) ?? [];

@@ -1,49 +1,49 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { AccessView, PageView } from '../../../check/inspection.js';
+import type { InspectedPage, PageAccessState } from '../../../check/inspection.js';
 import type { PageViewProps } from '../app.js';
 import { CallButton } from '../button.js';
-import { TIME } from '../log-parts.js';
-import { textsOf } from './answers.js';
+import { TIME_FORMAT } from '../log-parts.js';
+import { resultTexts } from './answers.js';
 import { ConsolePane, ReadingPane, ScreenshotPane } from './panes.js';
-import { changeSince } from './staleness.js';
-import { SIGHTS, useLooks } from './use-looks.js';
-import { NotConnected, Withheld } from './withheld.js';
+import { describeChangeSince } from './staleness.js';
+import { PANES, usePanes } from './use-panes.js';
+import { NotConnectedNotice, WithheldNotice } from './withheld.js';
 
 interface PageDetailProps extends Pick<PageViewProps, 'calls' | 'server'> {
-  page: PageView;
-  access: AccessView;
+  page: InspectedPage;
+  access: PageAccessState;
   takesFocus?: boolean;
 }
 
 export function PageDetail({ page, access, calls, server, takesFocus }: PageDetailProps): VNode {
   const { isConnected, hiddenBy } = access;
-  const looks = useLooks(server, page.id, access);
+  const panes = usePanes(server, page.id, access);
   const heading = useRef<HTMLHeadingElement>(null);
   // Saves a keyboard the way past every other tab, and brings the page into view on a phone.
   useEffect(() => void (takesFocus && heading.current?.focus()), [takesFocus]);
 
-  const canLook = isConnected && SIGHTS.some((sight) => !hiddenBy[sight]);
+  const canRead = isConnected && PANES.some((pane) => !hiddenBy[pane]);
   const canReload = isConnected && !hiddenBy.reload;
-  const ruleForAll = SIGHTS.every((sight) => hiddenBy[sight] === hiddenBy.reading) && hiddenBy.reading;
-  const { isBusy: isReloading, result: reloaded } = looks.reload ?? {};
-  const isLooking = SIGHTS.some((sight) => looks[sight]?.isBusy);
-  const askedAt = Math.min(...SIGHTS.map((sight) => looks[sight]?.askedAt ?? Infinity));
+  const ruleForAll = PANES.every((pane) => hiddenBy[pane] === hiddenBy.reading) && hiddenBy.reading;
+  const { isBusy: isReloading, result: reloaded } = panes.reload ?? {};
+  const isLoading = PANES.some((pane) => panes[pane]?.isBusy);
+  const askedAt = Math.min(...PANES.map((pane) => panes[pane]?.askedAt ?? Infinity));
   const ownCalls = calls.filter(({ tab_id }) => tab_id === page.id);
-  const change = !isReloading && !isLooking && changeSince(askedAt, access, ownCalls);
+  const change = !isReloading && !isLoading && describeChangeSince(askedAt, access, ownCalls);
   // Every answer has the same warning, which is shown once.
   const notes = new Set(
-    [looks.reload, ...SIGHTS.map((sight) => looks[sight])].flatMap((look) =>
-      look?.result ? textsOf(look.result).slice(1) : [],
+    [panes.reload, ...PANES.map((pane) => panes[pane])].flatMap((state) =>
+      state?.result ? resultTexts(state.result).slice(1) : [],
     ),
   );
 
   function status(): string {
     if (isReloading) return 'Reloading…';
-    if (isLooking) return 'Looking…';
+    if (isLoading) return 'Looking…';
     if (askedAt === Infinity) return '';
-    return `As of ${TIME.format(askedAt)}.${change ? ` ${change} Refresh to see it as it is now.` : ''}`;
+    return `As of ${TIME_FORMAT.format(askedAt)}.${change ? ` ${change} Refresh to see it as it is now.` : ''}`;
   }
 
   return (
@@ -55,35 +55,35 @@ export function PageDetail({ page, access, calls, server, takesFocus }: PageDeta
           </h2>
           <p class="address">{page.url}</p>
         </div>
-        {canLook && (
-          <CallButton isBusy={isLooking || isReloading} run={looks.refresh}>
+        {canRead && (
+          <CallButton isBusy={isLoading || isReloading} run={panes.refresh}>
             Refresh
           </CallButton>
         )}
         {canReload && (
-          <CallButton inertWhen="moved" isBusy={isReloading} run={looks.reloadPage}>
+          <CallButton inertWhen="moved" isBusy={isReloading} run={panes.reloadPage}>
             Reload page
           </CallButton>
         )}
       </div>
-      {(canLook || canReload) && (
+      {(canRead || canReload) && (
         <p class={change ? 'freshness stale' : 'freshness'} role="status">
           {status()}
         </p>
       )}
       {!isReloading && reloaded?.isError && (
         <p class="problem" role="alert">
-          Reload: {textsOf(reloaded)[0]}
+          Reload: {resultTexts(reloaded)[0]}
         </p>
       )}
-      {!isConnected && <NotConnected />}
-      {isConnected && ruleForAll && <Withheld what="Looking at pages" flag={ruleForAll} needs="read" />}
-      {isConnected && hiddenBy.reload && <Withheld what="Reload" flag={hiddenBy.reload} needs="act" />}
+      {!isConnected && <NotConnectedNotice />}
+      {isConnected && ruleForAll && <WithheldNotice what="Looking at pages" flag={ruleForAll} needs="read" />}
+      {isConnected && hiddenBy.reload && <WithheldNotice what="Reload" flag={hiddenBy.reload} needs="act" />}
       {isConnected && !ruleForAll && (
         <div class="panes">
-          <ScreenshotPane look={looks.screenshot} hiddenBy={hiddenBy.screenshot} />
-          <ConsolePane look={looks.console} hiddenBy={hiddenBy.console} />
-          <ReadingPane look={looks.reading} hiddenBy={hiddenBy.reading} readFrom={looks.readFrom} />
+          <ScreenshotPane state={panes.screenshot} hiddenBy={hiddenBy.screenshot} />
+          <ConsolePane state={panes.console} hiddenBy={hiddenBy.console} />
+          <ReadingPane state={panes.reading} hiddenBy={hiddenBy.reading} readFrom={panes.readFrom} />
         </div>
       )}
       {notes.size > 0 && <p class="notes muted">Agents are also told: {[...notes].join('\n')}</p>}

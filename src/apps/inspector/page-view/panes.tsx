@@ -1,34 +1,34 @@
 /** @jsxImportSource preact */
 import type { ComponentChildren, VNode } from 'preact';
-import { USES } from '../../../check/inspection.js';
+import { PAGE_VIEW_TOOLS } from '../../../check/inspection.js';
 import { CallButton } from '../button.js';
 import { dataUrl } from '../result.js';
 import { TextBox } from '../text-box.js';
-import { linesOfConsole, nextOffsetIn, textsOf } from './answers.js';
-import type { Look, Looks, Sight } from './use-looks.js';
-import { Withheld } from './withheld.js';
+import { parseConsoleLines, parseNextOffset, resultTexts } from './answers.js';
+import type { PaneKind, PaneState, PanesState } from './use-panes.js';
+import { WithheldNotice } from './withheld.js';
 
-interface LookProps {
-  look?: Look;
+interface PaneStateProps {
+  state?: PaneState;
   hiddenBy?: string;
 }
 
-interface PaneProps extends LookProps {
-  sight: Sight;
+interface PaneProps extends PaneStateProps {
+  pane: PaneKind;
   /** Stands beside the title. */
   extra?: ComponentChildren;
   /** Shown once there is an answer that is no error. */
   children: ComponentChildren;
 }
 
-const TITLES: Record<Sight, string> = { reading: 'Reading', screenshot: 'Screenshot', console: 'Console' };
+const TITLES: Record<PaneKind, string> = { reading: 'Reading', screenshot: 'Screenshot', console: 'Console' };
 /** Not every browser lets a keyboard reach a box only because it scrolls. */
 const SCROLLS = { tabIndex: 0 };
 
-export function ReadingPane({ readFrom, ...props }: LookProps & Pick<Looks, 'readFrom'>): VNode {
-  const { offsets = [], isBusy } = props.look ?? {};
-  const text = textOf(props.look);
-  const next = nextOffsetIn(text);
+export function ReadingPane({ readFrom, ...props }: PaneStateProps & Pick<PanesState, 'readFrom'>): VNode {
+  const { offsets = [], isBusy } = props.state ?? {};
+  const text = textOf(props.state);
+  const next = parseNextOffset(text);
   const pager = (offsets.length > 0 || next) && (
     <div class="actions">
       <span class="muted" role="status">
@@ -43,30 +43,30 @@ export function ReadingPane({ readFrom, ...props }: LookProps & Pick<Looks, 'rea
     </div>
   );
   return (
-    <Pane sight="reading" extra={pager} {...props}>
+    <Pane pane="reading" extra={pager} {...props}>
       {/* Another part begins at its top. */}
       <TextBox key={offsets.length} text={text} />
     </Pane>
   );
 }
 
-export function ScreenshotPane(props: LookProps): VNode {
-  const image = props.look?.result?.content.find(({ type }) => type === 'image');
+export function ScreenshotPane(props: PaneStateProps): VNode {
+  const image = props.state?.result?.content.find(({ type }) => type === 'image');
   return (
-    <Pane sight="screenshot" {...props}>
+    <Pane pane="screenshot" {...props}>
       {image?.type === 'image' && <img alt="What the tab's window shows" src={dataUrl(image)} />}
     </Pane>
   );
 }
 
-export function ConsolePane(props: LookProps): VNode {
-  const lines = linesOfConsole(textOf(props.look));
+export function ConsolePane(props: PaneStateProps): VNode {
+  const lines = parseConsoleLines(textOf(props.state));
   const counts = (['error', 'warning'] as const).map((level) => {
     const count = lines.filter((line) => line.level === level).length;
     return count > 0 && <span key={level} class={`badge ${level}`}>{`${count} ${level}${count > 1 ? 's' : ''}`}</span>;
   });
   return (
-    <Pane sight="console" extra={counts} {...props}>
+    <Pane pane="console" extra={counts} {...props}>
       <ol {...SCROLLS}>
         {lines.map(({ level, text }, index) => (
           <li key={index} class={level}>
@@ -79,20 +79,20 @@ export function ConsolePane(props: LookProps): VNode {
   );
 }
 
-function Pane({ sight, look, hiddenBy, extra, children }: PaneProps): VNode {
-  const result = look?.result;
+function Pane({ pane, state, hiddenBy, extra, children }: PaneProps): VNode {
+  const result = state?.result;
 
   function body(): ComponentChildren {
-    if (hiddenBy) return <Withheld what="This tool" flag={hiddenBy} needs="read" />;
+    if (hiddenBy) return <WithheldNotice what="This tool" flag={hiddenBy} needs="read" />;
     if (!result) return <p class="waiting muted">Waiting for the page…</p>;
-    return result.isError ? <p class="problem">{textsOf(result)[0]}</p> : children;
+    return result.isError ? <p class="problem">{resultTexts(result)[0]}</p> : children;
   }
 
   return (
-    <section class={`pane ${sight}`} aria-label={TITLES[sight]} aria-busy={look?.isBusy}>
+    <section class={`pane ${pane}`} aria-label={TITLES[pane]} aria-busy={state?.isBusy}>
       <div class="heading">
-        <h3>{TITLES[sight]}</h3>
-        <code class="muted">{USES[sight]}</code>
+        <h3>{TITLES[pane]}</h3>
+        <code class="muted">{PAGE_VIEW_TOOLS[pane]}</code>
         {extra}
       </div>
       {body()}
@@ -101,6 +101,6 @@ function Pane({ sight, look, hiddenBy, extra, children }: PaneProps): VNode {
 }
 
 /** Empty where the tool has not answered, or has failed. */
-function textOf({ result }: Look = {}): string {
-  return result && !result.isError ? (textsOf(result)[0] ?? '') : '';
+function textOf({ result }: PaneState = {}): string {
+  return result && !result.isError ? (resultTexts(result)[0] ?? '') : '';
 }

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { PageViewProps } from '../app.js';
-import { KIND_LABELS } from '../tools.js';
+import { PAGE_KIND_LABELS } from '../tools.js';
 import { PageDetail } from './detail.js';
 
 /** The open tabs, and the one of them that the person looks at. */
@@ -29,7 +29,7 @@ export function PagePicker({ pages, calls, server, isShown }: PageViewProps): VN
                   <strong>{title || 'Untitled'}</strong>
                   <span class="address">{url}</span>
                 </span>
-                {KIND_LABELS[kind] && <span class="badge">{KIND_LABELS[kind]}</span>}
+                {PAGE_KIND_LABELS[kind] && <span class="badge">{PAGE_KIND_LABELS[kind]}</span>}
               </button>
             </li>
           ))}

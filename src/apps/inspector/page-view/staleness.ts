@@ -1,16 +1,20 @@
-import { type AccessView, USES } from '../../../check/inspection.js';
+import { PAGE_VIEW_TOOLS, type PageAccessState } from '../../../check/inspection.js';
 import { type CallRecord, REFUSALS } from '../../../hub/call-log.js';
-import { SIGHTS } from './use-looks.js';
+import { PANES } from './use-panes.js';
 
 /** Why what was asked for at a moment may no longer be true. `calls` are those of the same tab. */
-export function changeSince(askedAt: number, { arrivedAt }: AccessView, calls: CallRecord[]): string | undefined {
+export function describeChangeSince(
+  askedAt: number,
+  { arrivedAt }: PageAccessState,
+  calls: CallRecord[],
+): string | undefined {
   if (arrivedAt > askedAt) return 'The page has navigated or reloaded since.';
   const last = calls.findLast((call) => mayHaveChangedPage(call) && endOf(call) > askedAt);
   return last && `${last.caller} has called ${last.tool} in the page since.`;
 }
 
 function mayHaveChangedPage({ tool, outcome }: CallRecord): boolean {
-  return !['running', ...REFUSALS].includes(outcome) && !SIGHTS.some((sight) => USES[sight] === tool);
+  return !['running', ...REFUSALS].includes(outcome) && !PANES.some((pane) => PAGE_VIEW_TOOLS[pane] === tool);
 }
 
 function endOf({ started_at, duration_ms = 0 }: CallRecord): number {

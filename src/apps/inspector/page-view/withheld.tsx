@@ -9,7 +9,7 @@ interface WithheldProps {
 }
 
 /** Stands where a button or an answer would be, had the policy allowed it. */
-export function Withheld({ what, flag, needs }: WithheldProps): VNode {
+export function WithheldNotice({ what, flag, needs }: WithheldProps): VNode {
   return (
     <p class="withheld">
       {what} is withheld by <code>{flag}</code>, from agents and from the inspector.
@@ -23,7 +23,7 @@ export function Withheld({ what, flag, needs }: WithheldProps): VNode {
   );
 }
 
-export function NotConnected(): VNode {
+export function NotConnectedNotice(): VNode {
   return (
     <p class="withheld">
       This tab is connected in a way that carries only its own tools. To see and reload a page, open it under Tools or

@@ -4,7 +4,7 @@ import { render } from 'preact';
 import { messageOf } from '../../../core/errors.js';
 import { SERVICE_WORKER_PATH } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
-import { ignoreRepeats } from '../../shared/repeats.js';
+import { ignoreRepeatedPresses } from '../../shared/repeated-presses.js';
 import { NoTokenError, takeCredentialsFromAddress } from '../auth.js';
 import { fetchSettings } from '../server.js';
 import { registerPlaygroundTools } from '../tools/register.js';
@@ -66,7 +66,7 @@ async function start(root: HTMLElement): Promise<void> {
   });
   if (!settings.isAuthorized) showNoTokenNotice(tab);
   root.replaceChildren();
-  ignoreRepeats(root);
+  ignoreRepeatedPresses(root);
   render(<App tab={tab} />, root);
   const opened = openFirstSite(tab, options);
   await registerPlaygroundTools(tab, calls, opened);

@@ -1,4 +1,4 @@
-import { ask } from './host.js';
+import { callWorker } from './worker-bridge.js';
 
 type Bytes = ArrayBuffer | ArrayBufferView;
 
@@ -8,7 +8,7 @@ export class TextEncoder {
   readonly encoding = 'utf-8';
 
   encode(text: unknown = ''): Uint8Array {
-    return bytesOf(ask('encode', String(text)));
+    return bytesOf(callWorker('encode', String(text)));
   }
 }
 
@@ -23,23 +23,23 @@ export class TextDecoder {
 
   decode(bytes: Bytes = new Uint8Array(), options?: { stream?: boolean }): string {
     if (options?.stream) throw new TypeError('"stream" is not supported in a custom tool. Decode all bytes at once.');
-    return ask('decode', textOf(bytes), this.encoding, this.#options);
+    return callWorker('decode', textOf(bytes), this.encoding, this.#options);
   }
 }
 
-export const atob = (text: unknown): string => ask('atob', String(text));
-export const btoa = (text: unknown): string => ask('btoa', String(text));
+export const atob = (text: unknown): string => callWorker('atob', String(text));
+export const btoa = (text: unknown): string => callWorker('btoa', String(text));
 
 export const crypto = {
-  randomUUID: (): string => ask('uuid'),
+  randomUUID: (): string => callWorker('uuid'),
   getRandomValues(array: ArrayBufferView): ArrayBufferView {
-    viewOf(array).set(bytesOf(ask('random', array.byteLength)));
+    viewOf(array).set(bytesOf(callWorker('random', array.byteLength)));
     return array;
   },
   subtle: {
     async digest(hash: string | { name: string }, bytes: Bytes): Promise<ArrayBufferLike> {
       const name = typeof hash === 'string' ? hash : hash.name;
-      return bytesOf(ask('digest', name.toUpperCase(), textOf(bytes))).buffer;
+      return bytesOf(callWorker('digest', name.toUpperCase(), textOf(bytes))).buffer;
     },
   },
 };

@@ -1,13 +1,13 @@
 import { AbortController, AbortSignal, DOMException } from './abort.js';
 import * as bytes from './bytes.js';
-import { ask } from './host.js';
-import { localeGlobals } from './locale.js';
-import { timerGlobals } from './timers.js';
+import { createLocaleGlobals } from './locale.js';
+import { createTimerGlobals } from './timers.js';
 import { URL, URLSearchParams } from './url.js';
+import { callWorker } from './worker-bridge.js';
 
 export function installGlobals(onError: (thrown: unknown) => void): void {
   const timeOrigin = Date.now();
-  Object.assign(globalThis, bytes, localeGlobals(), timerGlobals(onError), {
+  Object.assign(globalThis, bytes, createLocaleGlobals(), createTimerGlobals(onError), {
     AbortController,
     AbortSignal,
     DOMException,
@@ -26,6 +26,6 @@ const LIBRARY_GLOBALS = ['Buffer', 'structuredClone'];
 function load(name: string): unknown {
   // The libraries look for the globals that they stand in for.
   for (const each of LIBRARY_GLOBALS) Reflect.deleteProperty(globalThis, each);
-  const libraries = new Function(`return ${ask('libraries')}`)();
+  const libraries = new Function(`return ${callWorker('libraries')}`)();
   return Object.assign(globalThis, libraries)[name];
 }

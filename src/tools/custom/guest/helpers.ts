@@ -2,10 +2,10 @@
 
 import { ignore } from '../../../util/ignore.js';
 
-type Use = (helper: string, args: unknown[]) => Promise<unknown>;
-export type Helper = (...args: unknown[]) => Promise<unknown>;
+type CallHelper = (helper: string, args: unknown[]) => Promise<unknown>;
+export type SandboxHelper = (...args: unknown[]) => Promise<unknown>;
 
-const PASSED_ON = [
+const FORWARDED_HELPERS = [
   'accessibilitySnapshot',
   'captureScreenshot',
   'cdp',
@@ -35,7 +35,7 @@ const PASSED_ON = [
 const METHOD = /^(async\s+)?\*?\s*(?!function\b|async\s*\()[\w$]+\s*\(/;
 
 /** `use` has to pass calls on in the order in which they are made. */
-export function helpersOver(use: Use): Record<string, Helper> {
+export function createSandboxHelpers(use: CallHelper): Record<string, SandboxHelper> {
   let lastWait = 0;
 
   async function js(code: unknown, options?: unknown): Promise<unknown> {
@@ -63,8 +63,8 @@ export function helpersOver(use: Use): Record<string, Helper> {
     }
   }
 
-  const helpers: Record<string, Helper> = { js, waitForEvent };
-  for (const name of PASSED_ON) helpers[name] = (...args) => use(name, args);
+  const helpers: Record<string, SandboxHelper> = { js, waitForEvent };
+  for (const name of FORWARDED_HELPERS) helpers[name] = (...args) => use(name, args);
   return helpers;
 }
 

@@ -1,22 +1,22 @@
 // QuickJS has no Intl, and reads fewer kinds of dates than Node does.
-import { INTL_METHODS } from '../bridged.js';
-import { ask } from './host.js';
+import { INTL_METHODS } from '../node-members.js';
+import { callWorker } from './worker-bridge.js';
 
 type Formatter = Record<string, (...args: unknown[]) => unknown>;
 
-export function localeGlobals(): object {
+export function createLocaleGlobals(): object {
   for (const method of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString']) {
-    replace(Date.prototype, method, (date, ...how) => ask('dateText', Number(date), method, ...how));
+    replace(Date.prototype, method, (date, ...how) => callWorker('dateText', Number(date), method, ...how));
   }
   for (const { prototype } of [Number, BigInt]) {
     replace(prototype, 'toLocaleString', (number, locales, options) =>
-      ask('intl', 'NumberFormat', locales, options, 'format', [String(number)]),
+      callWorker('intl', 'NumberFormat', locales, options, 'format', [String(number)]),
     );
   }
   replace(String.prototype, 'localeCompare', (text, other, locales, options) =>
-    ask('intl', 'Collator', locales, options, 'compare', [String(text), String(other)]),
+    callWorker('intl', 'Collator', locales, options, 'compare', [String(text), String(other)]),
   );
-  Date.parse = (text) => ask<number | null>('parseDate', String(text)) ?? Number.NaN;
+  Date.parse = (text) => callWorker<number | null>('parseDate', String(text)) ?? Number.NaN;
   const ParsingDate = new Proxy(Date, {
     construct: (target, args, newTarget) =>
       Reflect.construct(
@@ -43,7 +43,7 @@ function constructorOf(kind: string, methods: readonly string[]): unknown {
   function Kind(locales: unknown, options: unknown): Formatter {
     const formatter: Formatter = Object.create(Kind.prototype);
     for (const method of ['resolvedOptions', ...methods])
-      formatter[method] = (...args) => ask('intl', kind, locales, options, method, plain(args));
+      formatter[method] = (...args) => callWorker('intl', kind, locales, options, method, plain(args));
     // A bad locale or time zone is refused here, which is how tools test for one.
     formatter.resolvedOptions?.();
     return formatter;

@@ -2,13 +2,13 @@
 
 import { messageOf } from '../../../core/errors.js';
 import { logIgnored } from '../../../util/ignore.js';
-import { boxed, type Call, type Described } from '../protocol.js';
+import { boxValues, type RawDefinition, type SandboxCall } from '../protocol.js';
 import { AbortSignal } from './abort.js';
 import { installGlobals } from './globals.js';
-import { helpersOver } from './helpers.js';
-import { ask, connect, type Host, waitFor } from './host.js';
+import { createSandboxHelpers } from './helpers.js';
+import { awaitWorkerReply, callWorker, connectToWorker, type WorkerBridge } from './worker-bridge.js';
 
-export { answer } from './host.js';
+export { answer } from './worker-bridge.js';
 
 interface Definition {
   kind?: unknown;
@@ -22,18 +22,18 @@ type Definitions = (Definition | undefined)[];
 const { parse, stringify } = JSON;
 let isExecuting = false;
 
-export function start(host: Host, file: () => Promise<unknown>, callAsJson?: string): void {
-  const call: Call | undefined = callAsJson && parse(callAsJson);
-  connect(host);
+export function start(host: WorkerBridge, file: () => Promise<unknown>, callAsJson?: string): void {
+  const call: SandboxCall | undefined = callAsJson && parse(callAsJson);
+  connectToWorker(host);
   installGlobals(fail);
-  const helpers = helpersOver(use);
+  const helpers = createSandboxHelpers(use);
   Object.assign(globalThis, helpers, { browser: helpers });
   file()
     .then((value) => {
       if (!Array.isArray(value) || !value.length) throw 'The source has to evaluate to a non-empty array of tools.';
       return call ? execute(value, call) : Array.from(value, describe);
     })
-    .then((result) => ask('return', stringify(result) ?? 'null'))
+    .then((result) => callWorker('return', stringify(result) ?? 'null'))
     .catch(fail);
 }
 
@@ -45,15 +45,15 @@ function fail(thrown: unknown): void {
     // Anything can be thrown.
     logIgnored(error);
   }
-  ask('throw', messageOf(thrown), stack);
+  callWorker('throw', messageOf(thrown), stack);
 }
 
 async function use(helper: string, args: unknown[]): Promise<unknown> {
   if (!isExecuting) throw new Error(`${helper} works only inside the execute of a cdp tool.`);
-  return waitFor((id) => ask('use', id, helper, boxed(args)));
+  return awaitWorkerReply((id) => callWorker('use', id, helper, boxValues(args)));
 }
 
-function execute(definitions: Definitions, { name, input, matches }: Call): unknown {
+function execute(definitions: Definitions, { name, input, matches }: SandboxCall): unknown {
   const definition = definitions.find((each) => each?.tool?.name === name);
   if (typeof definition?.execute !== 'function')
     throw new Error(`The source has no tool "${name}" this time. It has to give the same tools whenever it runs.`);
@@ -61,7 +61,7 @@ function execute(definitions: Definitions, { name, input, matches }: Call): unkn
   return definition.execute(input, { signal: new AbortSignal(), matches });
 }
 
-function describe(definition: Definitions[number]): Described {
+function describe(definition: Definitions[number]): RawDefinition {
   const { kind, match, tool, execute } = definition ?? {};
   const isFunction = typeof execute === 'function';
   return {

@@ -1,5 +1,5 @@
 import { ignore } from '../../../util/ignore.js';
-import { ask, giveUp, waitFor } from './host.js';
+import { awaitWorkerReply, callWorker, cancelWorkerReply } from './worker-bridge.js';
 
 type Callback = (...args: unknown[]) => void;
 
@@ -8,13 +8,13 @@ const timers = new Map<number, number>();
 let lastTimer = 0;
 
 /** What a callback throws goes to `onError`, since nobody else could catch it. */
-export function timerGlobals(onError: (thrown: unknown) => void): object {
+export function createTimerGlobals(onError: (thrown: unknown) => void): object {
   function start(repeats: boolean, callback: Callback, ms: unknown, args: unknown[]): number {
     const timer = ++lastTimer;
     const wait = (): void => {
-      waitFor((id) => {
+      awaitWorkerReply((id) => {
         timers.set(timer, id);
-        ask('setTimer', id, Number(ms));
+        callWorker('setTimer', id, Number(ms));
       })
         .then(fire, ignore())
         .catch(onError);
@@ -43,6 +43,6 @@ function clear(timer: number): void {
   const id = timers.get(timer);
   if (id === undefined) return;
   timers.delete(timer);
-  ask('clearTimer', id);
-  giveUp(id);
+  callWorker('clearTimer', id);
+  cancelWorkerReply(id);
 }

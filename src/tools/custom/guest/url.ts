@@ -1,7 +1,7 @@
 // URLs are kept here as text, and Node's own parser does all the work on them.
 import { logIgnored } from '../../../util/ignore.js';
-import { SEARCH_METHODS, URL_PARTS } from '../bridged.js';
-import { ask } from './host.js';
+import { SEARCH_PARAMS_METHODS, URL_PARTS } from '../node-members.js';
+import { callWorker } from './worker-bridge.js';
 
 type Pair = [string, string];
 type Parts = Record<(typeof URL_PARTS)[number], string>;
@@ -14,7 +14,7 @@ export class URLSearchParams {
   [onChange]?: (text: string) => void;
 
   static {
-    for (const method of SEARCH_METHODS) {
+    for (const method of SEARCH_PARAMS_METHODS) {
       const changes = !/^(get|has|to)/.test(method);
       function value(this: URLSearchParams, ...args: unknown[]): unknown {
         const { result, text } = this.#ask(this.#pairs, method, args);
@@ -63,7 +63,12 @@ export class URLSearchParams {
   }
 
   #ask(init: string | string[][], method: string, args: unknown[]): { result: unknown; text: string } {
-    const answer = ask<{ result: unknown; text: string; pairs: Pair[] }>('search', init, method, args.map(String));
+    const answer = callWorker<{ result: unknown; text: string; pairs: Pair[] }>(
+      'search',
+      init,
+      method,
+      args.map(String),
+    );
     this.#pairs = answer.pairs;
     return answer;
   }
@@ -101,7 +106,7 @@ export class URL {
   }
 
   constructor(input: unknown, base?: unknown) {
-    this.#parts = ask('url', String(input), base === undefined ? base : String(base));
+    this.#parts = callWorker('url', String(input), base === undefined ? base : String(base));
   }
 
   get searchParams(): URLSearchParams {
@@ -121,6 +126,6 @@ export class URL {
   }
 
   #set(part: string, value: string): void {
-    this.#parts = ask('url', this.#parts.href, undefined, part, value);
+    this.#parts = callWorker('url', this.#parts.href, undefined, part, value);
   }
 }

@@ -3,37 +3,37 @@ import type { Lender, TabParts } from '../../../automation/tab-parts.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
 import { allIgnoringErrors, ignore, logIgnored } from '../../../util/ignore.js';
-import { refusalOf } from './bounds.js';
+import { urlDenial } from './allowed-urls.js';
 import { Clock } from './clock.js';
-import { Events } from './events.js';
-import { Link } from './link.js';
+import { CdpEventBuffer } from './events.js';
 import { PageHooks } from './page-hooks.js';
-import { Seat } from './seat.js';
+import { TabLease } from './tab-lease.js';
+import { TargetSession } from './target-session.js';
 
 /** The browser's half of a helper. */
-export type Helper = (call: ToolCall, ...args: unknown[]) => unknown;
+export type Helper = (call: CustomToolCall, ...args: unknown[]) => unknown;
 
 /** One call of a custom tool: the tabs that it works in, and the sessions that it has. Each is made when it is first needed. */
-export class ToolCall {
+export class CustomToolCall {
   /** Its signal also aborts when the call has ended well. */
   readonly progress: Progress;
   readonly clock: Clock;
-  readonly events: Events;
-  readonly home: Seat;
+  readonly events: CdpEventBuffer;
+  readonly homeTab: TabLease;
   readonly hooks: PageHooks;
   /** Where the tool wanted each, and where it is. */
   readonly screenshots: { asked: string; saved: string }[] = [];
   /** The tab that helpers work in. */
-  currentId: string;
+  currentTabId: string;
   readonly #life = new AbortController();
-  readonly #seats = new Map<string, Promise<Seat>>();
-  readonly #taken: Seat[] = [];
-  readonly #giveBacks: (() => Promise<unknown>)[] = [];
-  readonly #links = new Map<string, Promise<Link>>();
+  readonly #leasesByTab = new Map<string, Promise<TabLease>>();
+  readonly #leases: TabLease[] = [];
+  readonly #releases: (() => Promise<unknown>)[] = [];
+  readonly #sessions = new Map<string, Promise<TargetSession>>();
   readonly #endLife: () => void;
   #browser: Promise<{ session: CdpSession; sessionId: string }> | undefined;
   #stopping: Promise<void> | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  #inputQueue: Promise<unknown> = Promise.resolve();
 
   constructor(tab: TabParts, progress: Progress) {
     const end = (): void => this.#life.abort(new Error('The call has ended.'));
@@ -46,38 +46,38 @@ export class ToolCall {
       end();
     };
     this.progress = { ...progress, permissions: { ...progress.permissions, mayAct: true }, signal: this.#life.signal };
-    this.clock = new Clock(this.progress, () => this.#taken.some((seat) => seat.tab.isBlocked()));
-    this.events = new Events(this.clock);
-    this.home = this.#take(tab);
+    this.clock = new Clock(this.progress, () => this.#leases.some((seat) => seat.tab.isBlocked()));
+    this.events = new CdpEventBuffer(this.clock);
+    this.homeTab = this.#addLease(tab);
     this.hooks = new PageHooks(tab);
-    this.#seats.set(tab.id, Promise.resolve(this.home));
-    this.currentId = tab.id;
+    this.#leasesByTab.set(tab.id, Promise.resolve(this.homeTab));
+    this.currentTabId = tab.id;
   }
 
   /** Of the tab that is, or holds, this target. */
-  async seat(targetId = this.currentId): Promise<Seat> {
-    const lender = this.home.tab.surroundings.tabOf(targetId);
+  async lease(targetId = this.currentTabId): Promise<TabLease> {
+    const lender = this.homeTab.tab.surroundings.tabOf(targetId);
     if (!lender) throw new Error('No target with given id found: it has closed, or is no tab or frame.');
-    const seat = await remember(this.#seats, lender.id, () => this.#borrow(lender));
+    const seat = await getOrCreate(this.#leasesByTab, lender.id, () => this.#leaseOtherTab(lender));
     await this.clock.reply('Page.getNavigationHistory', () => seat.ready);
     return seat;
   }
 
-  link(targetId = this.currentId): Promise<Link> {
-    return remember(this.#links, targetId, () => this.#attach(targetId));
+  session(targetId = this.currentTabId): Promise<TargetSession> {
+    return getOrCreate(this.#sessions, targetId, () => this.#attach(targetId));
   }
 
   /** The call's own session of the browser. Its links hang from it, and go with it. */
-  async browser(): Promise<CdpSession> {
-    const { connection } = this.home.tab;
+  async browserSession(): Promise<CdpSession> {
+    const { connection } = this.homeTab.tab;
     this.progress.signal.throwIfAborted();
-    if (this.home.tab.isBorrowed)
+    if (this.homeTab.tab.isBorrowed)
       throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
     this.#browser ??= connection.root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
       const session = connection.createSession(sessionId, connection.root);
       session.events.add((event) => {
         const { targetInfo } = event.params as { targetInfo?: { url: string } };
-        if (!targetInfo || !refusalOf(this.progress, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
+        if (!targetInfo || !urlDenial(this.progress, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
       });
       return { session, sessionId };
     });
@@ -86,12 +86,12 @@ export class ToolCall {
   }
 
   /** There is one mouse and one keyboard, also for a tool that does not wait. */
-  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const turn = this.#turn.then(() => {
+  enqueueInput<Value>(work: () => Promise<Value>): Promise<Value> {
+    const turn = this.#inputQueue.then(() => {
       this.progress.signal.throwIfAborted();
       return work();
     });
-    this.#turn = turn.catch(ignore());
+    this.#inputQueue = turn.catch(ignore());
     return turn;
   }
 
@@ -105,40 +105,40 @@ export class ToolCall {
     await this.stop();
     // A page that is busy or leaving would not answer.
     void this.hooks.remove();
-    await this.home.end();
+    await this.homeTab.end();
   }
 
   async #stop(): Promise<void> {
-    const { root } = this.home.tab.connection;
+    const { root } = this.homeTab.tab.connection;
     this.#endLife();
-    const silencings = this.#taken.map((seat) => seat.endRunaways());
+    const silencings = this.#leases.map((seat) => seat.terminateHungScripts());
     void this.#browser
       ?.then(({ sessionId }) => root.sendMayFail('Target.detachFromTarget', { sessionId }))
       .catch(ignore());
     await Promise.all(silencings);
-    await Promise.all(this.#giveBacks.map((giveBack) => giveBack()));
+    await Promise.all(this.#releases.map((giveBack) => giveBack()));
   }
 
-  #take(tab: TabParts): Seat {
-    const seat = new Seat(tab, this.progress);
+  #addLease(tab: TabParts): TabLease {
+    const seat = new TabLease(tab, this.progress);
     seat.ready.catch(ignore());
-    this.#taken.push(seat);
+    this.#leases.push(seat);
     return seat;
   }
 
-  async #borrow(lender: Lender): Promise<Seat> {
-    const { root } = this.home.tab.connection;
+  async #leaseOtherTab(lender: Lender): Promise<TabLease> {
+    const { root } = this.homeTab.tab.connection;
     const { targetInfo } = await this.clock.reply('Target.getTargetInfo', () =>
       root.send('Target.getTargetInfo', { targetId: lender.id }),
     );
-    const refusal = refusalOf(this.progress, targetInfo.url);
+    const refusal = urlDenial(this.progress, targetInfo.url);
     if (refusal) throw refusal;
-    const lent = new Promise<Seat>((resolve, reject) => {
+    const lent = new Promise<TabLease>((resolve, reject) => {
       const loan = lender.lendOut(this.progress, async (tab) => {
         this.progress.signal.throwIfAborted();
-        const seat = this.#take(tab);
+        const seat = this.#addLease(tab);
         resolve(seat);
-        await new Promise<void>((giveBack) => this.#giveBacks.push(() => allIgnoringErrors([giveBack(), loan])));
+        await new Promise<void>((giveBack) => this.#releases.push(() => allIgnoringErrors([giveBack(), loan])));
         await seat.end();
         return { status: 'completed' };
       });
@@ -147,28 +147,34 @@ export class ToolCall {
     return this.clock.reply('Target.attachToTarget', () => lent);
   }
 
-  async #attach(targetId: string): Promise<Link> {
-    const [seat, browser] = await Promise.all([this.seat(targetId), this.browser()]);
-    seat.assertInBounds(targetId);
-    seat.assertCannotReturn();
+  async #attach(targetId: string): Promise<TargetSession> {
+    const [seat, browser] = await Promise.all([this.lease(targetId), this.browserSession()]);
+    seat.assertAllowed(targetId);
+    seat.assertNoForbiddenHistory();
     const { sessionId } = await this.clock.reply('Target.attachToTarget', () =>
       browser.send('Target.attachToTarget', { targetId, flatten: true }),
     );
     const session = seat.tab.connection.createSession(sessionId, browser);
     // Commands that wait for the next document, and scripts that were to run in it, go with their session.
-    const stopListening = seat.escapes.add(() => void browser.sendMayFail('Target.detachFromTarget', { sessionId }));
+    const stopListening = seat.onLeavesAllowedSites.add(
+      () => void browser.sendMayFail('Target.detachFromTarget', { sessionId }),
+    );
     session.onEnd(() => {
       stopListening();
-      this.#links.delete(targetId);
+      this.#sessions.delete(targetId);
     });
-    const link = new Link(targetId, session, seat, this.clock, this.events);
+    const link = new TargetSession(targetId, session, seat, this.clock, this.events);
     await link.enable();
     return link;
   }
 }
 
 /** A failure is not remembered. */
-function remember<Value>(known: Map<string, Promise<Value>>, key: string, make: () => Promise<Value>): Promise<Value> {
+function getOrCreate<Value>(
+  known: Map<string, Promise<Value>>,
+  key: string,
+  make: () => Promise<Value>,
+): Promise<Value> {
   const value = known.get(key) ?? make();
   known.set(key, value);
   value.catch((error) => {

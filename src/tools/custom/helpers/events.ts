@@ -13,19 +13,19 @@ export interface CdpEvent {
   time: number;
 }
 
-interface Wait {
+interface EventWait {
   method: string;
   sessionId: string | undefined;
-  giveUpAt: number;
-  heard: CdpEvent[];
+  deadline: number;
+  received: CdpEvent[];
   isOver?: boolean;
   wake?(): void;
 }
 
 /** What the sessions of one call have told. */
-export class Events {
+export class CdpEventBuffer {
   readonly #clock: Clock;
-  readonly #waits = new Map<unknown, Wait>();
+  readonly #waits = new Map<unknown, EventWait>();
   #latest: CdpEvent[] = [];
 
   constructor(clock: Clock) {
@@ -34,9 +34,9 @@ export class Events {
 
   add(event: CdpEvent): void {
     if (this.#latest.push(event) > MAX_DRAINED_EVENTS) this.#latest.shift();
-    for (const { method, sessionId, heard, wake } of this.#waits.values()) {
+    for (const { method, sessionId, received, wake } of this.#waits.values()) {
       if (method !== event.method || sessionId !== event.sessionId) continue;
-      if (heard.length < MAX_UNREAD_EVENTS) heard.push(event);
+      if (received.length < MAX_UNREAD_EVENTS) received.push(event);
       wake?.();
     }
   }
@@ -48,10 +48,10 @@ export class Events {
   }
 
   /** From now until `end`, such events are kept for this key. False for a wait that has begun already. */
-  begin(key: unknown, method: string, sessionId: string | undefined, ms: number): boolean {
+  beginWait(key: unknown, method: string, sessionId: string | undefined, ms: number): boolean {
     if (this.#waits.has(key)) return false;
     if (this.#waits.size >= MAX_SANDBOX_WAITS) throw new Error(`At most ${MAX_SANDBOX_WAITS} waits run at once.`);
-    this.#waits.set(key, { method, sessionId, giveUpAt: performance.now() + ms, heard: [] });
+    this.#waits.set(key, { method, sessionId, deadline: performance.now() + ms, received: [] });
     return true;
   }
 
@@ -59,15 +59,15 @@ export class Events {
   async next(key: unknown): Promise<CdpEvent[]> {
     const wait = this.#waits.get(key);
     if (!wait || wait.isOver) return [];
-    const ms = this.#clock.allow(wait.giveUpAt - performance.now());
-    if (ms && !wait.heard.length)
+    const ms = this.#clock.allow(wait.deadline - performance.now());
+    if (ms && !wait.received.length)
       await this.#clock.within(ms, new Promise<void>((wake) => Object.assign(wait, { wake })));
     // A stream of events that the tool turns down must not keep its wait going.
     wait.isOver = !ms;
-    return wait.heard.splice(0);
+    return wait.received.splice(0);
   }
 
-  end(key: unknown): void {
+  endWait(key: unknown): void {
     this.#waits.delete(key);
   }
 }

@@ -6,16 +6,16 @@ import { filesToUpload, upload } from '../../../automation/uploads.js';
 import { MAX_IMAGE_SIDE } from '../../../hub/images.js';
 import { writeNewFile } from '../../../sources/browser/download-folder.js';
 import { countOf, flagOf, listOf, selectorOf, textOf } from './arguments.js';
-import type { Helper, ToolCall } from './call.js';
-import { withHands } from './input.js';
+import type { CustomToolCall, Helper } from './call.js';
+import { runInput } from './input.js';
 
 /** Of one call of a custom tool: the screenshots that it saves, and the clicks of one `click`. */
 export const MAX_SAVED_SCREENSHOTS = 100;
 
-const LONGEST_NAME = 60;
+const MAX_FILE_NAME_LENGTH = 60;
 
 /** The real paths of files in the upload folders, and of this call's screenshots. */
-export async function filesOf({ progress, screenshots }: ToolCall, given: unknown): Promise<string[]> {
+export async function resolveUploadPaths({ progress, screenshots }: CustomToolCall, given: unknown): Promise<string[]> {
   const files = listOf(given, 'The paths').map(async (each) => {
     const path = textOf(each, 'A path');
     const taken = screenshots.findLast(({ asked, saved }) => path === asked || path === saved);
@@ -25,35 +25,35 @@ export async function filesOf({ progress, screenshots }: ToolCall, given: unknow
 }
 
 /** Of a path, only the name counts, and that is a picture's on every system. */
-function pictureName(path: string): string {
+function screenshotFileName(path: string): string {
   const name = win32.basename(path).replace(/\.png$/i, '');
-  const plain = [...name.replace(/[^\p{L}\p{N}_-]/gu, '_')].slice(0, LONGEST_NAME).join('');
+  const plain = [...name.replace(/[^\p{L}\p{N}_-]/gu, '_')].slice(0, MAX_FILE_NAME_LENGTH).join('');
   return `${plain.replace(/^(con|prn|aux|nul|com\d|lpt\d|)$/i, '$1_')}.png`;
 }
 
-export const FILES = {
+export const FILE_HELPERS = {
   async uploadFile(call, target, paths) {
     const selector = selectorOf(target);
-    const files = await filesOf(call, typeof paths === 'string' ? [paths] : paths);
+    const files = await resolveUploadPaths(call, typeof paths === 'string' ? [paths] : paths);
     if (!files.length) throw new Error('Give a path, or an array of paths.');
-    await withHands(call, (hands) => upload(hands, searchFor(hands.view, selector, 'first', 0), files));
+    await runInput(call, (hands) => upload(hands, searchFor(hands.view, selector, 'first', 0), files));
   },
 
   captureScreenshot(call, path, fullPage, maxDim) {
     const asked = textOf(path ?? '/tmp/shot.png', 'path');
     const isWhole = flagOf(fullPage ?? false, 'fullPage');
     const mostSide = Math.min(countOf(maxDim ?? MAX_IMAGE_SIDE, 'maxDim'), MAX_IMAGE_SIDE);
-    const { currentId, screenshots } = call;
-    return call.inTurn(async () => {
+    const { currentTabId, screenshots } = call;
+    return call.enqueueInput(async () => {
       if (screenshots.length >= MAX_SAVED_SCREENSHOTS)
         throw new Error(`One call may save ${MAX_SAVED_SCREENSHOTS} screenshots.`);
-      const link = await call.link(currentId);
-      const { view, tab } = link.seat;
+      const link = await call.session(currentTabId);
+      const { view, tab } = link.lease;
       const take = (): Promise<string> => screenshot(view, 'image/png', { isWhole, mostSide, mostPixels: Infinity });
-      const picture = await link.withinBounds(() => call.clock.reply('Page.captureScreenshot', take));
+      const picture = await link.whileAllowed(() => call.clock.reply('Page.captureScreenshot', take));
       const folder = await tab.surroundings.downloadFolder();
       call.progress.signal.throwIfAborted();
-      const saved = writeNewFile(folder, pictureName(asked), Buffer.from(picture, 'base64'));
+      const saved = writeNewFile(folder, screenshotFileName(asked), Buffer.from(picture, 'base64'));
       screenshots.push({ asked, saved });
       return saved;
     });

@@ -4,17 +4,22 @@ import { REDIRECTS } from '../../../automation/fence.js';
 import { messageOf } from '../../../core/errors.js';
 import { MAX_REDIRECTS } from '../../../core/page.js';
 import type { Progress } from '../../../core/progress.js';
+import { requireAllowedUrl } from './allowed-urls.js';
 import { msOf, objectOf, textOf } from './arguments.js';
-import { admit } from './bounds.js';
-import type { ToolCall } from './call.js';
+import type { CustomToolCall } from './call.js';
 
 /** What `httpGet` reads, in bytes, once it is unpacked. */
 export const MAX_FETCHED_SIZE = 8_388_608;
 
 const CREDENTIALS = ['authorization', 'cookie', 'proxy-authorization'];
 
-export async function httpGet(call: ToolCall, given: unknown, extra: unknown, timeoutSec: unknown): Promise<string> {
-  const url = webAddress(call.progress, textOf(given, 'url'));
+export async function httpGet(
+  call: CustomToolCall,
+  given: unknown,
+  extra: unknown,
+  timeoutSec: unknown,
+): Promise<string> {
+  const url = requireWebUrl(call.progress, textOf(given, 'url'));
   const headers = new Headers({ 'user-agent': 'Mozilla/5.0' });
   for (const [name, value] of Object.entries(objectOf(extra, 'headers'))) headers.set(name, `${value}`);
   const ms = call.clock.allow(msOf(timeoutSec ?? 20));
@@ -29,8 +34,8 @@ export async function httpGet(call: ToolCall, given: unknown, extra: unknown, ti
 }
 
 /** Whatever other schemes the browser may open. */
-function webAddress(progress: Progress, url: string): string {
-  if (/^\s*https?:/i.test(url)) return admit(progress, url);
+function requireWebUrl(progress: Progress, url: string): string {
+  if (/^\s*https?:/i.test(url)) return requireAllowedUrl(progress, url);
   throw new Error('It takes only http and https addresses.');
 }
 
@@ -39,18 +44,18 @@ async function get(progress: Progress, first: string, headers: Headers, signal: 
     const response = await fetch(url, { headers, signal, redirect: 'manual' }).catch((error: Error) => {
       throw new Error(`GET ${first} failed: ${messageOf(error.cause ?? error)}`);
     });
-    if (response.ok) return bodyOf(response);
+    if (response.ok) return readBody(response);
     const location = REDIRECTS.includes(response.status) && response.headers.get('location');
     if (!location) throw new Error(`GET ${first} failed with status ${response.status}`);
     await response.body?.cancel();
     const next = new URL(location, url);
     if (next.origin !== new URL(url).origin) for (const name of CREDENTIALS) headers.delete(name);
-    url = webAddress(progress, next.href);
+    url = requireWebUrl(progress, next.href);
   }
   throw new Error(`GET ${first} failed: it was redirected more than ${MAX_REDIRECTS} times`);
 }
 
-async function bodyOf({ body, url }: Response): Promise<string> {
+async function readBody({ body, url }: Response): Promise<string> {
   const parts: Uint8Array[] = [];
   let size = 0;
   for await (const part of (body ?? []) as AsyncIterable<Uint8Array>) {

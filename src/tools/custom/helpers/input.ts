@@ -10,41 +10,41 @@ import { StepFailure } from '../../../core/access.js';
 import { chordOf, MODIFIERS } from '../../../core/keys.js';
 import { isObject } from '../../../core/tool.js';
 import { countOf, flagOf, msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
-import type { Helper, ToolCall } from './call.js';
+import type { CustomToolCall, Helper } from './call.js';
 
 /** In as a `clickCount`. */
 export const MAX_CLICK_COUNT = 100;
 
-export const TARGET_WAIT_SEC = 10;
+export const ELEMENT_TIMEOUT_SEC = 10;
 const FOCUS = { purpose: 'field' } as const;
 
 /** Unlike a step, a helper does not wait for the page that its input leads to. */
-export function withHands(call: ToolCall, work: (hands: Hands) => Promise<unknown>): Promise<void> {
-  const { currentId } = call;
-  return call.inTurn(async () => {
-    const { seat, assertInBounds } = await call.link(currentId);
-    assertInBounds();
-    seat.tab.errand.navigatingFrameId = undefined;
-    seat.hands.chooser = undefined;
+export function runInput(call: CustomToolCall, work: (hands: Hands) => Promise<unknown>): Promise<void> {
+  const { currentTabId } = call;
+  return call.enqueueInput(async () => {
+    const { lease, assertAllowed } = await call.session(currentTabId);
+    assertAllowed();
+    lease.tab.errand.navigatingFrameId = undefined;
+    lease.actions.chooser = undefined;
     if (
       !call.clock.allow(Infinity) ||
       !(await call.clock.within(
         Infinity,
-        seat.fenced(() => work(seat.hands)),
+        lease.guardNavigation(() => work(lease.actions)),
       ))
     )
       throw new Error("The call's time is up.");
   });
 }
 
-function withTarget(
-  call: ToolCall,
+function runInputOnTarget(
+  call: CustomToolCall,
   selector: Selector,
   ms: number,
   quality: string,
   work: (hands: Hands, search: Search) => Promise<unknown>,
 ): Promise<void> {
-  return withHands(call, async (hands) => {
+  return runInput(call, async (hands) => {
     // Its last look comes after its time, and should be over before the call's.
     const waitMs = Math.max(0, Math.min(ms, call.clock.allow(Infinity) - 250));
     await work(hands, searchFor(hands.view, selector, 'visible', waitMs)).catch((error) => {
@@ -72,7 +72,7 @@ function modifiersOf(given: unknown): string[] {
   return [...new Set(known)];
 }
 
-export const INPUT = {
+export const INPUT_HELPERS = {
   click(call, target, options) {
     const { button, clickCount, timeoutSec } = optionsOf(options, ['button', 'clickCount', 'timeoutSec']);
     const clicks: Clicks = {
@@ -80,12 +80,16 @@ export const INPUT = {
       count: countOf(clickCount ?? 1, 'clickCount', MAX_CLICK_COUNT),
     };
     if (!isObject(target) || 'backendNodeId' in target)
-      return withTarget(call, selectorOf(target), msOf(timeoutSec ?? TARGET_WAIT_SEC), 'actionable', (hands, search) =>
-        hands.click(search, clicks),
+      return runInputOnTarget(
+        call,
+        selectorOf(target),
+        msOf(timeoutSec ?? ELEMENT_TIMEOUT_SEC),
+        'actionable',
+        (hands, search) => hands.click(search, clicks),
       );
     const point = { x: numberOf(target.x, 'x'), y: numberOf(target.y, 'y') };
     if (timeoutSec !== undefined) throw new Error('timeoutSec is for a selector or a node. A point is not waited for.');
-    return withHands(call, async (hands) => {
+    return runInput(call, async (hands) => {
       await hands.view.inTop((world) => hands.enter(world));
       await clickAt(hands.view, point, clicks);
     });
@@ -94,14 +98,18 @@ export const INPUT = {
   fillInput(call, target, given, options) {
     const { clearFirst, timeoutSec } = optionsOf(options, ['clearFirst', 'timeoutSec']);
     const [text, clears] = [textOf(given, 'text'), flagOf(clearFirst ?? true, 'clearFirst')];
-    return withTarget(call, selectorOf(target), msOf(timeoutSec ?? TARGET_WAIT_SEC), 'editable', (hands, search) =>
-      fillByKeys(hands, search, text, clears),
+    return runInputOnTarget(
+      call,
+      selectorOf(target),
+      msOf(timeoutSec ?? ELEMENT_TIMEOUT_SEC),
+      'editable',
+      (hands, search) => fillByKeys(hands, search, text, clears),
     );
   },
 
   typeText(call, given) {
     const text = textOf(given, 'text');
-    return withHands(call, async (hands) => {
+    return runInput(call, async (hands) => {
       await hands.take(FOCUS, ({ world, id }) => hands.view.ask(world, 'takeKey', id, ''));
       await type(hands.view, text, 0, () => true);
     });
@@ -109,12 +117,12 @@ export const INPUT = {
 
   pressKey(call, key, modifiers) {
     const chord = { ...chordOf(modifiersOf(modifiers), textOf(key, 'key')), isImplied: true };
-    return withHands(call, (hands) => pressOn(hands, FOCUS, chord));
+    return runInput(call, (hands) => pressOn(hands, FOCUS, chord));
   },
 
   scroll(call, x, y, dy, dx) {
     const point = { x: numberOf(x, 'x'), y: numberOf(y, 'y') };
     const [deltaX, deltaY] = [numberOf(dx ?? 0, 'dx'), numberOf(dy ?? -300, 'dy')];
-    return withHands(call, ({ view }) => turnWheel(view, point, deltaX, deltaY));
+    return runInput(call, ({ view }) => turnWheel(view, point, deltaX, deltaY));
   },
 } satisfies Record<string, Helper>;

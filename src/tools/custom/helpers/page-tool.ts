@@ -5,8 +5,8 @@ import { completed, failed, MAX_RESULT_SIZE, resultTooLarge, unlessCanceled } fr
 import type { JsonObject, Outcome } from '../../../core/tool.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { logIgnored } from '../../../util/ignore.js';
-import type { ToolCall } from './call.js';
-import { descriptionOf } from './link.js';
+import type { CustomToolCall } from './call.js';
+import { describeException } from './target-session.js';
 
 /** It has the AbortController as `this`. Its answer is one value, since the document may go right after it. */
 const RUN = `async function (execute, input) {
@@ -24,8 +24,8 @@ const RUN = `async function (execute, input) {
   }
 }`;
 
-export function runInPage(call: ToolCall, source: string, input: JsonObject): Promise<Outcome> {
-  const { home: seat } = call;
+export function runPageTool(call: CustomToolCall, source: string, input: JsonObject): Promise<Outcome> {
+  const { homeTab: seat } = call;
   const { signal } = call.progress;
   const { id, session, frames } = seat.tab;
   return unlessCanceled(signal, async () => {
@@ -41,7 +41,7 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
     signal.addEventListener('abort', abort);
     try {
       signal.throwIfAborted();
-      seat.assertInBounds();
+      seat.assertAllowed();
       if (frames.get(id) !== frame)
         throw new PagewireError(
           'unavailable',
@@ -55,10 +55,10 @@ export function runInPage(call: ToolCall, source: string, input: JsonObject): Pr
         awaitPromise: true,
         returnByValue: true,
       });
-      const { result, exceptionDetails } = await seat.watchScript(id, running).catch((error) => {
+      const { result, exceptionDetails } = await seat.trackScript(id, running).catch((error) => {
         throw error instanceof CdpError ? outcomeUnknown('The page left before the tool answered') : error;
       });
-      return exceptionDetails ? failed(descriptionOf(exceptionDetails)) : outcomeOf(result.value);
+      return exceptionDetails ? failed(describeException(exceptionDetails)) : outcomeOf(result.value);
     } finally {
       signal.removeEventListener('abort', abort);
       if (objectId) void session.sendMayFail('Runtime.releaseObject', { objectId });

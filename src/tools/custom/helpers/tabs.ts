@@ -2,10 +2,10 @@
 
 import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../../util/ignore.js';
+import { BROWSER_PAGE_URL, isBlankUrl, requireAllowedUrl, urlDenial } from './allowed-urls.js';
 import { flagOf, targetIdOf, textOf } from './arguments.js';
-import { admit, INTERNAL, isBlank, refusalOf } from './bounds.js';
-import type { Helper, ToolCall } from './call.js';
-import { sessionIdOf } from './link.js';
+import type { CustomToolCall, Helper } from './call.js';
+import { sessionIdOf } from './target-session.js';
 
 type TargetInfo = Protocol.Target.TargetInfo;
 
@@ -16,22 +16,22 @@ interface TabInfo {
 }
 
 /** How long a tab gets to show its document, or to be gone. */
-const CHANGE_MS = 5000;
+const TAB_CHANGE_TIMEOUT_MS = 5000;
 
-async function allTargets({ clock, home }: ToolCall): Promise<TargetInfo[]> {
-  const { root } = home.tab.connection;
+async function allTargets({ clock, homeTab }: CustomToolCall): Promise<TargetInfo[]> {
+  const { root } = homeTab.tab.connection;
   return (await clock.reply('Target.getTargets', () => root.send('Target.getTargets', {}))).targetInfos;
 }
 
 /** Those that --allow-site leaves out are not even named. */
-export async function targetsOf(call: ToolCall): Promise<TargetInfo[]> {
+export async function listAllowedTargets(call: CustomToolCall): Promise<TargetInfo[]> {
   return (await allTargets(call)).filter(
-    ({ url }) => !call.progress.permissions.allowsUrl || !refusalOf(call.progress, url),
+    ({ url }) => !call.progress.permissions.allowsUrl || !urlDenial(call.progress, url),
   );
 }
 
-export async function targetOf(call: ToolCall, targetId: string): Promise<TargetInfo> {
-  const target = (await targetsOf(call)).find((each) => each.targetId === targetId);
+export async function findAllowedTarget(call: CustomToolCall, targetId: string): Promise<TargetInfo> {
+  const target = (await listAllowedTargets(call)).find((each) => each.targetId === targetId);
   if (!target) throw new Error('No target with given id found: it has closed, or --allow-site leaves it out.');
   return target;
 }
@@ -42,17 +42,17 @@ function infoOf({ targetId, title, url }: TargetInfo): TabInfo {
 
 /** Over pagewire's own session, since a tab that is out of bounds can still be led away. */
 export async function navigate(
-  call: ToolCall,
+  call: CustomToolCall,
   targetId: string,
   request: Protocol.Page.NavigateRequest,
 ): Promise<Protocol.Page.NavigateResponse> {
-  const url = admit(call.progress, request.url);
-  const seat = await call.seat(targetId);
+  const url = requireAllowedUrl(call.progress, request.url);
+  const seat = await call.lease(targetId);
   const { id, session } = seat.tab;
   // The link is to hear of what the navigation brings.
-  if (!seat.refusal(targetId)) await call.link(targetId);
+  if (!seat.denial(targetId)) await call.session(targetId);
   const frameId = request.frameId ?? targetId;
-  if (frameId !== id) seat.assertInBounds();
+  if (frameId !== id) seat.assertAllowed();
   // A server that has not answered would take the page away under a later call.
   const stop = (): unknown => session.sendMayFail('Page.stopLoading');
   const { signal } = call.progress;
@@ -61,81 +61,82 @@ export async function navigate(
     const reply = session.send('Page.navigate', { ...request, url, frameId });
     return reply.finally(() => signal.removeEventListener('abort', stop));
   };
-  const wasOutOfBounds = Boolean(seat.refusal());
-  const reply = await seat.fenced(() => call.clock.reply('Page.navigate', send));
+  const wasOutOfBounds = Boolean(seat.denial());
+  const reply = await seat.guardNavigation(() => call.clock.reply('Page.navigate', send));
   // The reply comes a moment before the new document does.
-  if (wasOutOfBounds && !reply.errorText) await call.clock.until(CHANGE_MS, () => !seat.refusal());
+  if (wasOutOfBounds && !reply.errorText) await call.clock.until(TAB_CHANGE_TIMEOUT_MS, () => !seat.denial());
   return reply;
 }
 
-export async function openTab(call: ToolCall, url: string): Promise<string> {
-  const targetId = await call.clock.reply('Target.createTarget', call.home.tab.surroundings.openTab);
+export async function openTab(call: CustomToolCall, url: string): Promise<string> {
+  const targetId = await call.clock.reply('Target.createTarget', call.homeTab.tab.surroundings.openTab);
   await show(call, targetId, url);
   return targetId;
 }
 
-async function show(call: ToolCall, targetId: string, url: string): Promise<void> {
-  const { frames } = (await call.link(targetId)).seat.tab;
-  if (isBlank(url)) return;
+async function show(call: CustomToolCall, targetId: string, url: string): Promise<void> {
+  const { frames } = (await call.session(targetId)).lease.tab;
+  if (isBlankUrl(url)) return;
   const { errorText } = await navigate(call, targetId, { url });
-  if (!errorText) await call.clock.until(CHANGE_MS, () => !isBlank(frames.get(targetId)?.facts.url ?? ''));
+  if (!errorText)
+    await call.clock.until(TAB_CHANGE_TIMEOUT_MS, () => !isBlankUrl(frames.get(targetId)?.facts.url ?? ''));
 }
 
-export const TABS = {
-  gotoUrl: (call, url) => navigate(call, call.currentId, { url: textOf(url, 'url') }),
+export const TAB_HELPERS = {
+  gotoUrl: (call, url) => navigate(call, call.currentTabId, { url: textOf(url, 'url') }),
 
   async listTabs(call, includeChrome?): Promise<TabInfo[]> {
     const hasAll = flagOf(includeChrome ?? true, 'includeChrome');
-    const tabs = (await targetsOf(call)).filter(({ type, subtype }) => type === 'page' && !subtype);
-    return tabs.filter(({ url }) => hasAll || !INTERNAL.test(url)).map(infoOf);
+    const tabs = (await listAllowedTargets(call)).filter(({ type, subtype }) => type === 'page' && !subtype);
+    return tabs.filter(({ url }) => hasAll || !BROWSER_PAGE_URL.test(url)).map(infoOf);
   },
 
-  currentTab: async (call): Promise<TabInfo> => infoOf(await targetOf(call, call.currentId)),
+  currentTab: async (call): Promise<TabInfo> => infoOf(await findAllowedTarget(call, call.currentTabId)),
 
   async switchTab(call, target): Promise<string> {
     const targetId = targetIdOf(target);
-    const { seat, assertInBounds } = await call.link(targetId);
-    assertInBounds();
-    if (seat.tab.id !== targetId) throw new Error('That is a frame, and no tab. Give its id to js as targetId.');
-    call.currentId = targetId;
+    const { lease, assertAllowed } = await call.session(targetId);
+    assertAllowed();
+    if (lease.tab.id !== targetId) throw new Error('That is a frame, and no tab. Give its id to js as targetId.');
+    call.currentTabId = targetId;
     return sessionIdOf(targetId);
   },
 
   async newTab(call, given): Promise<string> {
-    const url = admit(call.progress, given ?? 'about:blank');
-    const current = await TABS.currentTab(call).catch(ignore());
-    if (current && isBlank(current.url) && !isBlank(url)) await show(call, current.targetId, url);
-    else call.currentId = await openTab(call, url);
-    return call.currentId;
+    const url = requireAllowedUrl(call.progress, given ?? 'about:blank');
+    const current = await TAB_HELPERS.currentTab(call).catch(ignore());
+    if (current && isBlankUrl(current.url) && !isBlankUrl(url)) await show(call, current.targetId, url);
+    else call.currentTabId = await openTab(call, url);
+    return call.currentTabId;
   },
 
   closeTab(call, target): Promise<void> {
-    const targetId = targetIdOf(target ?? call.currentId);
+    const targetId = targetIdOf(target ?? call.currentTabId);
     const openTabs = async (): Promise<string[]> =>
       (await allTargets(call)).flatMap((each) => (each.type === 'page' && !each.subtype ? each.targetId : []));
-    return call.inTurn(async () => {
-      const seat = await call.seat(targetId);
-      seat.assertInBounds();
+    return call.enqueueInput(async () => {
+      const seat = await call.lease(targetId);
+      seat.assertAllowed();
       if (seat.tab.id !== targetId) throw new Error('That is a frame, and no tab.');
       if ((await openTabs()).length < 2) throw new Error('That is the last tab, and the browser would end with it.');
       await call.clock.reply('Target.closeTarget', () => seat.tab.surroundings.closeTab(targetId));
-      await call.clock.until(CHANGE_MS, async () => !(await openTabs()).includes(targetId));
+      await call.clock.until(TAB_CHANGE_TIMEOUT_MS, async () => !(await openTabs()).includes(targetId));
     });
   },
 
   async ensureRealTab(call): Promise<TabInfo | null> {
-    const tabs = (await TABS.listTabs(call, false)).filter(({ url }) => !refusalOf(call.progress, url));
-    const tab = tabs.find(({ targetId }) => targetId === call.currentId) ?? tabs[0];
-    if (tab) await TABS.switchTab(call, tab);
+    const tabs = (await TAB_HELPERS.listTabs(call, false)).filter(({ url }) => !urlDenial(call.progress, url));
+    const tab = tabs.find(({ targetId }) => targetId === call.currentTabId) ?? tabs[0];
+    if (tab) await TAB_HELPERS.switchTab(call, tab);
     return tab ?? null;
   },
 
   /** One of the current tab comes before those of others. */
   async iframeTarget(call, given) {
     const part = textOf(given, 'The part of the address');
-    const { surroundings } = call.home.tab;
-    const frames = (await targetsOf(call)).filter(({ type, url }) => type === 'iframe' && url.includes(part));
-    const frame = frames.find(({ targetId }) => surroundings.tabOf(targetId)?.id === call.currentId) ?? frames[0];
+    const { surroundings } = call.homeTab.tab;
+    const frames = (await listAllowedTargets(call)).filter(({ type, url }) => type === 'iframe' && url.includes(part));
+    const frame = frames.find(({ targetId }) => surroundings.tabOf(targetId)?.id === call.currentTabId) ?? frames[0];
     return frame ? { ...infoOf(frame), type: frame.type } : null;
   },
 } satisfies Record<string, Helper>;

@@ -1,14 +1,14 @@
 // The thread of a sandbox. It is ended from outside when its job takes too long.
 import { parentPort } from 'node:worker_threads';
-import type { FromWorker, ToWorker } from '../protocol.js';
-import { Run } from './run.js';
+import type { MessageFromWorker, MessageToWorker } from '../protocol.js';
+import { JobRunner } from './job-runner.js';
 
-const send = (message: FromWorker): void => parentPort?.postMessage(message);
-let run: Run | undefined;
+const send = (message: MessageFromWorker): void => parentPort?.postMessage(message);
+let run: JobRunner | undefined;
 
-parentPort?.on('message', (message: ToWorker) => {
+parentPort?.on('message', (message: MessageToWorker) => {
   if (!('job' in message)) return run?.answer(message.id, message.reply);
-  run = new Run(message.job, (sent) => {
+  run = new JobRunner(message.job, (sent) => {
     if ('ending' in sent) run = undefined;
     send(sent);
   });

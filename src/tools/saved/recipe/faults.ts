@@ -4,8 +4,8 @@ import type { Recipe } from '../../../core/site-tools.js';
 import { readTarget, surroundingTextsOf } from '../../../core/target.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
 import { isAcceptedName } from '../../../schema/accepted-names.js';
-import { placeholdersIn, solePlaceholder } from './placeholders.js';
-import { syntaxErrorOf } from './step-syntax.js';
+import { findPlaceholders, solePlaceholder } from './placeholders.js';
+import { findStepSyntaxError } from './step-syntax.js';
 import { targetFieldsOf } from './steps.js';
 
 export interface RecipeFault {
@@ -18,29 +18,29 @@ const FIXED_ORIGIN = /^https?:\/\/[^/\\?#{}@\s]+([/?#]|$)/i;
 
 const EXAMPLE_VALUES: Partial<Record<Step['do'], string>> = { press: 'Enter', scroll: 'down' };
 
-export function propertiesOf({ inputSchema }: Recipe): Record<string, JsonObject | undefined> {
+export function recipeParameters({ inputSchema }: Recipe): Record<string, JsonObject | undefined> {
   const declared = Object.entries(isObject(inputSchema.properties) ? inputSchema.properties : {});
   const schemas = declared.map(([name, schema]) => [name, isObject(schema) ? schema : {}]);
   return Object.setPrototypeOf(Object.fromEntries(schemas), null);
 }
 
 /** The names of the arguments that a step uses. */
-export function argumentsOf(step: Step): string[] {
+export function argumentsUsedByStep(step: Step): string[] {
   const fields = targetFieldsOf(step);
   return (['target', 'value'] as const).flatMap((field) => {
-    if (!fields.includes(field)) return placeholdersIn(step[field]);
+    if (!fields.includes(field)) return findPlaceholders(step[field]);
     const target = readTarget(step[field]?.trim() ?? '');
-    return [target.name, ...surroundingTextsOf(target)].flatMap((text) => placeholdersIn(text));
+    return [target.name, ...surroundingTextsOf(target)].flatMap((text) => findPlaceholders(text));
   });
 }
 
-export function* faultsOfRecipe(recipe: Recipe): Generator<RecipeFault> {
+export function* findRecipeFaults(recipe: Recipe): Generator<RecipeFault> {
   const { name, description, url, inputSchema, steps } = recipe;
-  const properties = propertiesOf(recipe);
+  const properties = recipeParameters(recipe);
   if (!isAcceptedName(name))
     yield { path: ['name'], text: 'The name takes up to 64 letters, digits, "_" and "-", as in order_tea.' };
   if (!description.trim()) yield { path: ['description'], text: 'The description is empty. Say what the tool does.' };
-  const ofStartPage = faultOfStartPage(url);
+  const ofStartPage = findStartUrlFault(url);
   if (ofStartPage) yield { path: ['url'], text: ofStartPage };
   if ((inputSchema.type ?? 'object') !== 'object')
     yield { path: ['inputSchema'], text: 'The inputSchema needs "type": "object".' };
@@ -49,16 +49,16 @@ export function* faultsOfRecipe(recipe: Recipe): Generator<RecipeFault> {
     const stranger = names.find((each) => !properties[each]);
     return stranger && `uses {{${stranger}}}, which is not among the properties of the inputSchema. Add it there`;
   };
-  const inUrl = unknown(placeholdersIn(url));
+  const inUrl = unknown(findPlaceholders(url));
   if (inUrl) yield { path: ['url'], text: `The url ${inUrl}.` };
   for (const [index, step] of steps.entries()) {
-    const fault = unknown(argumentsOf(step)) ?? faultOfStep(step, properties);
+    const fault = unknown(argumentsUsedByStep(step)) ?? faultOfStep(step, properties);
     const text = fault ? `${fault}.` : syntaxErrorOfTemplate(step);
     if (text) yield { path: ['steps', index], text: `Step ${index + 1} (${step.do}) ${text}` };
   }
 }
 
-export function faultOfStartPage(url: string): string | undefined {
+export function findStartUrlFault(url: string): string | undefined {
   if (FIXED_ORIGIN.test(url) && URL.canParse(url)) return undefined;
   const fix = 'An argument can stand in its path, query or fragment';
   return `The url has to be http or https, with a fixed host and no login in it. ${fix}.`;
@@ -67,18 +67,18 @@ export function faultOfStartPage(url: string): string | undefined {
 /** A key or a direction that comes from an argument is checked when the tool is called. */
 function syntaxErrorOfTemplate(step: Step): string | undefined {
   const example = EXAMPLE_VALUES[step.do];
-  return syntaxErrorOf(example && placeholdersIn(step.value).length ? { ...step, value: example } : step);
+  return findStepSyntaxError(example && findPlaceholders(step.value).length ? { ...step, value: example } : step);
 }
 
-function faultOfStep(step: Step, properties: ReturnType<typeof propertiesOf>): string | undefined {
+function faultOfStep(step: Step, properties: ReturnType<typeof recipeParameters>): string | undefined {
   if (targetFieldsOf(step).some((field) => referenceIn(step[field] ?? '') !== undefined))
     return 'has a reference, which lasts only as long as its document. Name the element, as in button "Send"';
   // Any key can be a command, so the tool's author has to have chosen the ones that a caller may press.
-  if (step.do === 'press' && placeholdersIn(step.value).some((name) => !Array.isArray(properties[name]?.enum)))
+  if (step.do === 'press' && findPlaceholders(step.value).some((name) => !Array.isArray(properties[name]?.enum)))
     return 'would let an argument be any key. Use fill for text, or give the argument an enum of keys';
   const isToggle = step.do === 'check' || step.do === 'uncheck';
   const switchedBy = properties[solePlaceholder(step.value) ?? ''];
-  if (isToggle && placeholdersIn(step.value).length && switchedBy?.type !== 'boolean')
+  if (isToggle && findPlaceholders(step.value).length && switchedBy?.type !== 'boolean')
     return 'can take one boolean argument as its value, which says whether to do it or its opposite';
   return undefined;
 }

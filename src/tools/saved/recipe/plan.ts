@@ -5,12 +5,12 @@ import type { Recipe } from '../../../core/site-tools.js';
 import { MAX_TARGET_LENGTH, withTexts } from '../../../core/target.js';
 import type { JsonObject } from '../../../core/tool.js';
 import { clip } from '../../../util/text.js';
-import { argumentsOf, propertiesOf } from './faults.js';
-import { fillIn, placeholdersIn, solePlaceholder } from './placeholders.js';
-import { syntaxErrorOf } from './step-syntax.js';
-import { asStepText, lackOf, targetFieldsOf, typesText } from './steps.js';
+import { argumentsUsedByStep, recipeParameters } from './faults.js';
+import { fillPlaceholders, findPlaceholders, solePlaceholder } from './placeholders.js';
+import { findStepSyntaxError } from './step-syntax.js';
+import { asStepText, describeMissingField, stepTypesText, targetFieldsOf } from './steps.js';
 
-export interface Plan {
+export interface ReplayPlan {
   url: URL;
   /** Each in its place in the recipe. One whose arguments were left out is absent. */
   steps: (Step | undefined)[];
@@ -22,13 +22,13 @@ function refuse(cause: string): never {
   throw new PagewireError('invalid_input', `The tool was not called: ${cause}.`);
 }
 
-export function planOf(recipe: Recipe, input: JsonObject): Plan {
-  const properties = propertiesOf(recipe);
+export function planReplay(recipe: Recipe, input: JsonObject): ReplayPlan {
+  const properties = recipeParameters(recipe);
   // The step of a misspelt argument would be skipped, and the form sent without it.
-  const stranger = Object.keys(input).find((name) => !properties[name]);
-  if (stranger !== undefined)
+  const unknownName = Object.keys(input).find((name) => !properties[name]);
+  if (unknownName !== undefined)
     refuse(
-      `it has no argument ${JSON.stringify(clip(stranger, 100))}. It takes ${Object.keys(properties).join(', ') || 'none'}`,
+      `it has no argument ${JSON.stringify(clip(unknownName, 100))}. It takes ${Object.keys(properties).join(', ') || 'none'}`,
     );
   const given = (name: string): unknown =>
     (Object.hasOwn(input, name) ? input[name] : undefined) ?? properties[name]?.default ?? undefined;
@@ -38,48 +38,56 @@ export function planOf(recipe: Recipe, input: JsonObject): Plan {
   };
 
   function planStep(step: Step, index: number): Step | undefined {
-    const names = argumentsOf(step);
+    const names = argumentsUsedByStep(step);
     if (names.length && names.every((name) => given(name) === undefined)) return undefined;
     const opposite = OPPOSITES[step.do];
     const isReversed = opposite && given(solePlaceholder(step.value) ?? '') === false;
-    const planned = { ...step, do: isReversed ? opposite : step.do, value: step.value && fillIn(step.value, textOf) };
+    const planned = {
+      ...step,
+      do: isReversed ? opposite : step.do,
+      value: step.value && fillPlaceholders(step.value, textOf),
+    };
     const refuseStep = (cause: string): never =>
       refuse(`with that ${names.join(' and ')}, step ${index + 1} (${step.do}) ${cause}`);
-    for (const field of targetFieldsOf(step)) planned[field] = targetWith(step[field], textOf, refuseStep);
-    const lack = lackOf(planned);
+    for (const field of targetFieldsOf(step)) planned[field] = fillTarget(step[field], textOf, refuseStep);
+    const lack = describeMissingField(planned);
     if (lack) refuseStep(`would lack ${lack}`);
     // The value of a check or an uncheck has chosen between the two, and means nothing more.
-    const error = syntaxErrorOf(opposite ? { ...planned, value: undefined } : planned);
+    const error = findStepSyntaxError(opposite ? { ...planned, value: undefined } : planned);
     if (error) refuseStep(error.replace(/\.$/, ''));
     const argument = solePlaceholder(step.value) ?? '';
     const isCallers = Object.hasOwn(input, argument) && input[argument] !== null && input[argument] !== undefined;
-    return { ...planned, isSaved: true, typesStoredText: typesText(planned) && Boolean(planned.value) && !isCallers };
+    return {
+      ...planned,
+      isSaved: true,
+      typesStoredText: stepTypesText(planned) && Boolean(planned.value) && !isCallers,
+    };
   }
 
-  return { url: addressWith(recipe.url, textOf), steps: recipe.steps.map(planStep) };
+  return { url: fillUrl(recipe.url, textOf), steps: recipe.steps.map(planStep) };
 }
 
-function targetWith(
+function fillTarget(
   typed: string | undefined,
   textOf: (name: string) => string,
   refuseStep: (cause: string) => never,
 ): string | undefined {
   if (!typed?.includes('{{')) return typed;
   return withTexts(typed, (template) => {
-    const text = fillIn(template, textOf);
+    const text = fillPlaceholders(template, textOf);
     if (!text.trim()) refuseStep('would name nothing');
     if (text.length > MAX_TARGET_LENGTH) refuseStep(`would have a target of over ${MAX_TARGET_LENGTH} characters`);
     return text;
   });
 }
 
-function addressWith(template: string, textOf: (name: string) => string): URL {
+function fillUrl(template: string, textOf: (name: string) => string): URL {
   const [path = ''] = template.split(/[?#]/, 1);
   const encoded = (name: string): string => encodeURIComponent(textOf(name));
   // No encoding keeps the browser from taking these for a step to another folder.
   const upwards = path
     .split(/[/\\]/)
-    .find((part) => part.includes('{{') && /^(\.|%2e){1,2}$/i.test(fillIn(part, encoded)));
-  if (upwards) refuse(`${placeholdersIn(upwards).join(' and ')} is a part of an address, and can't be "." or ".."`);
-  return new URL(fillIn(template, encoded));
+    .find((part) => part.includes('{{') && /^(\.|%2e){1,2}$/i.test(fillPlaceholders(part, encoded)));
+  if (upwards) refuse(`${findPlaceholders(upwards).join(' and ')} is a part of an address, and can't be "." or ".."`);
+  return new URL(fillPlaceholders(template, encoded));
 }

@@ -4,7 +4,7 @@ import { readChord } from '../../../core/keys.js';
 import { DIRECTIONS, directionOf, type Step } from '../../../core/step.js';
 import { readTarget } from '../../../core/target.js';
 import { clip } from '../../../util/text.js';
-import { lackOf, targetFieldsOf } from './steps.js';
+import { describeMissingField, targetFieldsOf } from './steps.js';
 
 /** The roles that a reading gives to controls. Other words before a quote may well be a page's own text. */
 const ROLE =
@@ -13,8 +13,8 @@ const ROLE =
 const UNFINISHED = /^"(?:[^"]*$|[^"]*"\s*(?:(?:in|near)\b|\d))/;
 
 /** What is wrong with a step, in words that follow "step 2 (press)". */
-export function syntaxErrorOf(step: Step): string | undefined {
-  const lack = lackOf(step);
+export function findStepSyntaxError(step: Step): string | undefined {
+  const lack = describeMissingField(step);
   if (lack) return `needs ${lack}.`;
   const [targetError] = targetFieldsOf(step).flatMap((field) => errorOfTarget(step[field]?.trim() ?? '') ?? []);
   return targetError ?? errorOfValue(step);

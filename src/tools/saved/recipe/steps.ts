@@ -33,7 +33,7 @@ export function stepsSchema(more: Partial<Record<'step' | 'target' | 'value', Js
 }
 
 /** What a step lacks, in words that follow "needs". */
-export function lackOf({ do: kind, target, value }: Step): string | undefined {
+export function describeMissingField({ do: kind, target, value }: Step): string | undefined {
   const needs = NEEDS[kind];
   if (needs.target && !target?.trim()) return 'a target: a reference such as e12, or a name';
   const hasValue =
@@ -41,7 +41,7 @@ export function lackOf({ do: kind, target, value }: Step): string | undefined {
   return needs.value && !hasValue ? `a value: ${needs.value}` : undefined;
 }
 
-export function typesText({ do: kind, value = '' }: Step): boolean {
+export function stepTypesText({ do: kind, value = '' }: Step): boolean {
   return kind === 'fill' || (kind === 'press' && CHARACTER.test(value));
 }
 
@@ -56,7 +56,7 @@ export function asStepText(value: unknown): unknown {
   return typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value;
 }
 
-export function withTextValues(input: JsonObject): JsonObject {
+export function stringifyStepValues(input: JsonObject): JsonObject {
   if (!Array.isArray(input.steps)) return input;
   const withText = (step: unknown): unknown =>
     isObject(step) && 'value' in step ? { ...step, value: asStepText(step.value) } : step;

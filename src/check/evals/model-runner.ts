@@ -7,40 +7,44 @@ import { ModelError, type Provider } from '../../fronts/agent/provider.js';
 import { clipped } from '../../fronts/agent/result-text.js';
 import { asText } from '../../hub/content.js';
 import { chooseName } from '../../schema/accepted-names.js';
+import { type ActualCall, checkCallSequence, type EvalFailure } from './check-calls.js';
+import { type EvalContext, findToolByName, missingToolFailure, waitForTool, withMatchingTimeout } from './context.js';
 import { type EvalCase, type EvalMessage, requiredCalls } from './format.js';
-import { type Failure, judgeCalls, type MadeCall } from './judge.js';
-import type { Player } from './run.js';
-import { inTime, lacksTool, type Stage, toolNamed, waitForTool } from './stage.js';
+import type { EvalRunner } from './run.js';
 
-export interface Model {
+export interface EvalModel {
   provider: Provider;
   maxTurns?: number;
   /** For the report. */
-  wordsFor(error: ModelError): string;
+  describeError(error: ModelError): string;
 }
 
 /** Gives the model a case's messages and the page's tools, and matches what it calls. */
-export function modelPlayer(model: Model): Player {
+export function createModelRunner(model: EvalModel): EvalRunner {
   return {
-    whyNot({ messages }) {
+    skipReason({ messages }) {
       const last = messages.at(-1);
       const isOpen = last && ('content' in last ? last.role === 'user' : true);
       return isOpen ? undefined : 'Its messages leave the model nothing to answer.';
     },
-    play: (evalCase, stage) => play(evalCase, stage, model),
+    run: (evalCase, context) => runWithModel(evalCase, context, model),
   };
 }
 
-async function play({ messages, expectedCall }: EvalCase, stage: Stage, model: Model): Promise<Failure | undefined> {
-  const { hub, page, signal, calls } = stage;
+async function runWithModel(
+  { messages, expectedCall }: EvalCase,
+  context: EvalContext,
+  model: EvalModel,
+): Promise<EvalFailure | undefined> {
+  const { hub, page, signal, calls } = context;
   // A model that has no tools calls none, which would pass a case that expects just that.
-  if (!(await waitForTool(stage))) return lacksTool(stage);
+  if (!(await waitForTool(context))) return missingToolFailure(context);
   const required = requiredCalls(expectedCall);
-  const made = new Map<ToolCall, MadeCall>();
+  const made = new Map<ToolCall, ActualCall>();
   const agent = new Agent({
     provider: model.provider,
     maxTurns: model.maxTurns,
-    messages: conversationOf(messages, stage),
+    messages: conversationOf(messages, context),
     system: () => instructionsFor(page, `Today is ${new Date().toDateString()}.`),
     confirm: 'never',
     tools: {
@@ -50,7 +54,7 @@ async function play({ messages, expectedCall }: EvalCase, stage: Stage, model: M
       async refresh() {
         // The model can call only what it is shown, so a tool that is due gets time to appear.
         const due = required[made.size];
-        if (due) await waitForTool(stage, due.functionName);
+        if (due) await waitForTool(context, due.functionName);
       },
       onOutcome: (call, { placed: registered, input }, outcome) =>
         made.set(call, { name: registered.tool.name, registered, input, outcome }),
@@ -65,32 +69,32 @@ async function play({ messages, expectedCall }: EvalCase, stage: Stage, model: M
       const asked = agent.messages.slice(earlier).flatMap((each) => (each.role === 'user' ? [] : each.calls));
       for (const call of asked) if (!call.onServer) calls.push(made.get(call) ?? refused(call));
     });
-    stage.answer = text;
+    context.answer = text;
     const unfinished = UNFINISHED[ending];
     // What an unfinished answer would have gone on to call is not known.
     return unfinished
       ? { kind: 'model', message: unfinished }
-      : inTime(stage, () => judgeCalls(expectedCall ?? [], calls));
+      : withMatchingTimeout(context, () => checkCallSequence(expectedCall ?? [], calls));
   } catch (error) {
-    if (error instanceof ModelError) return { kind: 'model', message: model.wordsFor(error) };
+    if (error instanceof ModelError) return { kind: 'model', message: model.describeError(error) };
     throw error;
   } finally {
     signal.removeEventListener('abort', stop);
   }
 }
 
-function refused(call: ToolCall): MadeCall {
+function refused(call: ToolCall): ActualCall {
   return { name: call.tool ?? call.name, input: inputOf(call), outcome: failed(call.result?.text) };
 }
 
 /** Earlier calls are told to the model, and not made. The file was checked to have a response for each. */
-function conversationOf(messages: EvalMessage[], stage: Stage): Message[] {
+function conversationOf(messages: EvalMessage[], context: EvalContext): Message[] {
   const conversation: Message[] = [];
   const unanswered: { name: string; call: ToolCall }[] = [];
   for (const [index, message] of messages.entries()) {
     const last = conversation.at(-1);
     if (message.type === 'functioncall') {
-      const name = toolNamed(stage, message.name)?.listedName ?? chooseName(message.name, () => true);
+      const name = findToolByName(context, message.name)?.listedName ?? chooseName(message.name, () => true);
       const id = `past${`${index}`.padStart(5, '0')}`;
       const call: ToolCall = { id, name, arguments: JSON.stringify(message.arguments ?? {}), state: 'done' };
       if (last?.role === 'assistant' && !last.calls.some(({ result }) => result)) last.calls.push(call);

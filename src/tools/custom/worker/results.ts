@@ -2,34 +2,34 @@
 import type { JsonObject } from '../../../core/tool.js';
 import { explain } from '../../../schema/explain.js';
 import { checkerOf } from '../../../schema/violations.js';
-import type { Ending, Failure, Job } from '../protocol.js';
+import type { SandboxFailure, SandboxJob, SandboxResult } from '../protocol.js';
 
 /** In bytes, of a `cdp` tool's output and of its error. Both are Kernel's. */
 export const MAX_CUSTOM_OUTPUT_SIZE = 1_048_576;
 /** In bytes of its error. */
 export const MAX_CUSTOM_ERROR_SIZE = 65_536;
 
-export const FILE_NAME = 'tool-file';
-const PLACE = new RegExp(`${FILE_NAME}:(\\d+)`);
+export const TOOL_FILE_NAME = 'tool-file';
+const LINE_IN_STACK = new RegExp(`${TOOL_FILE_NAME}:(\\d+)`);
 
 /** The errors begin with Kernel's words, which its users may look for. */
-export function outputEnding(json: string, { call, outputSchema }: Job): Ending {
+export function checkOutput(json: string, { call, outputSchema }: SandboxJob): SandboxResult {
   if (!call) return { json };
-  if (Buffer.byteLength(json) > MAX_CUSTOM_OUTPUT_SIZE) return failure('custom WebMCP output exceeds 1 MiB');
+  if (Buffer.byteLength(json) > MAX_CUSTOM_OUTPUT_SIZE) return toFailure('custom WebMCP output exceeds 1 MiB');
   const output: JsonObject = JSON.parse(json);
   const faults = outputSchema && explain(checkerOf(outputSchema).violations(output), ['output']);
-  return faults ? failure(`output failed JSON Schema validation: ${faults}`) : { json };
+  return faults ? toFailure(`output failed JSON Schema validation: ${faults}`) : { json };
 }
 
-export function failure(message: string, stack = ''): Failure {
+export function toFailure(message: string, stack = ''): SandboxFailure {
   const bytes = Buffer.from(message);
   const error =
     bytes.length > MAX_CUSTOM_ERROR_SIZE ? `${bytes.subarray(0, MAX_CUSTOM_ERROR_SIZE)}...[truncated]` : message;
-  return { error, line: Number(PLACE.exec(stack)?.[1]) || undefined };
+  return { error, line: Number(LINE_IN_STACK.exec(stack)?.[1]) || undefined };
 }
 
-export function syntaxFailure(thrown: Partial<Error> | null, source: string): Ending {
-  const { error, line = 1 } = failure(String(thrown?.message), thrown?.stack);
+export function toSyntaxFailure(thrown: Partial<Error> | null, source: string): SandboxResult {
+  const { error, line = 1 } = toFailure(String(thrown?.message), thrown?.stack);
   const lastLine = source.trimEnd().split('\n').length;
   // Past the file's end, QuickJS speaks of what is wrapped around it.
   const cause = line > lastLine ? 'the source ends too early, or has a second statement' : error;

@@ -1,30 +1,30 @@
 import type { Protocol } from 'devtools-protocol';
 import { PagewireError } from '../../../core/errors.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
-import { isBlank, refusalOf } from './bounds.js';
+import { isBlankUrl, urlDenial } from './allowed-urls.js';
 import type { Clock } from './clock.js';
-import type { Events } from './events.js';
-import type { Seat } from './seat.js';
+import type { CdpEventBuffer } from './events.js';
+import type { TabLease } from './tab-lease.js';
 import { Traffic } from './traffic.js';
 
-const SESSION = 'session:';
+const SESSION_ID_PREFIX = 'session:';
 const DOMAINS = ['Page', 'DOM', 'Runtime', 'Network'] as const;
 /** A busy page enables them late, and a tool may want to lead it away. */
-const ENABLING_MS = 5000;
+const ENABLE_TIMEOUT_MS = 5000;
 
 /** A tool knows a session by its target, so that one can be named before it is needed. */
 export function sessionIdOf(targetId: string): string {
-  return SESSION + targetId;
+  return SESSION_ID_PREFIX + targetId;
 }
 
-export function targetOfSession(sessionId: string): string {
-  if (sessionId.startsWith(SESSION)) return sessionId.slice(SESSION.length);
+export function targetIdOfSession(sessionId: string): string {
+  if (sessionId.startsWith(SESSION_ID_PREFIX)) return sessionId.slice(SESSION_ID_PREFIX.length);
   throw new Error('That is no session of this call. Take one from switchTab, matches or Target.attachToTarget.');
 }
 
 /** A call's own session of a tab, or of a frame in another process. What the tool sets up in it goes with it. */
-export class Link {
-  readonly seat: Seat;
+export class TargetSession {
+  readonly lease: TabLease;
   readonly traffic: Traffic;
   readonly #targetId: string;
   readonly #session: CdpSession;
@@ -32,10 +32,10 @@ export class Link {
   /** Of the document, as the page's process knows it. */
   #origin: string | undefined;
 
-  constructor(targetId: string, session: CdpSession, seat: Seat, clock: Clock, events: Events) {
+  constructor(targetId: string, session: CdpSession, seat: TabLease, clock: Clock, events: CdpEventBuffer) {
     this.#targetId = targetId;
     this.#session = session;
-    this.seat = seat;
+    this.lease = seat;
     this.#clock = clock;
     this.traffic = new Traffic(session);
     session.on('Runtime.executionContextCreated', ({ context: { origin, auxData } }) => {
@@ -43,58 +43,58 @@ export class Link {
     });
     const sessionId = sessionIdOf(targetId);
     session.events.add((event) => {
-      if (!this.#refusal()) events.add({ ...event, sessionId, time: Date.now() });
+      if (!this.#denial()) events.add({ ...event, sessionId, time: Date.now() });
     });
   }
 
   async enable(): Promise<void> {
     await this.#clock.within(
-      ENABLING_MS,
+      ENABLE_TIMEOUT_MS,
       Promise.all(DOMAINS.map((name) => this.#session.sendMayFail(`${name}.enable`))),
     );
   }
 
-  readonly assertInBounds = (): void => {
-    const refusal = this.#refusal();
+  readonly assertAllowed = (): void => {
+    const refusal = this.#denial();
     if (refusal) throw refusal;
   };
 
   /** What was learned while the document came to be out of bounds is withheld. */
-  async withinBounds<Value>(work: () => Promise<Value>): Promise<Value> {
-    this.assertInBounds();
-    return work().finally(this.assertInBounds);
+  async whileAllowed<Value>(work: () => Promise<Value>): Promise<Value> {
+    this.assertAllowed();
+    return work().finally(this.assertAllowed);
   }
 
   /** As a session's own, within the call's time and bounds. */
   readonly send: CdpSession['send'] = (method, params) =>
-    this.withinBounds(() =>
+    this.whileAllowed(() =>
       this.#clock.reply(method, () => {
         const reply = this.#session.send(method, params);
-        return method.startsWith('Runtime.') ? this.seat.watchScript(this.#targetId, reply) : reply;
+        return method.startsWith('Runtime.') ? this.lease.trackScript(this.#targetId, reply) : reply;
       }),
     );
 
   /** The value of an expression in the main world. */
   async evaluate(expression: string): Promise<unknown> {
     const reply = await this.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
-    if (reply.exceptionDetails) throw new PageError(descriptionOf(reply.exceptionDetails));
+    if (reply.exceptionDetails) throw new PageScriptError(describeException(reply.exceptionDetails));
     return reply.result.value;
   }
 
-  #refusal(): PagewireError | undefined {
-    const { tab, view } = this.seat;
-    const refusal = this.seat.refusal(this.#targetId);
+  #denial(): PagewireError | undefined {
+    const { tab, view } = this.lease;
+    const refusal = this.lease.denial(this.#targetId);
     const frame = tab.frames.get(this.#targetId);
-    if (refusal || !frame || frame.parentId || !isBlank(frame.facts.url)) return refusal;
+    if (refusal || !frame || frame.parentId || !isBlankUrl(frame.facts.url)) return refusal;
     // An empty tab can reach into the document that opened it, which may be a file.
     if (this.#origin === undefined) return new PagewireError('unavailable', 'That tab gives no answer yet. Try again.');
-    return /^\w/.test(this.#origin) ? refusalOf(view.progress, `${this.#origin}/`) : undefined;
+    return /^\w/.test(this.#origin) ? urlDenial(view.progress, `${this.#origin}/`) : undefined;
   }
 }
 
 /** What a script threw in the page, in the page's words. */
-export class PageError extends Error {}
+export class PageScriptError extends Error {}
 
-export function descriptionOf({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
+export function describeException({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
   return exception?.description ?? (exception && 'value' in exception ? `${text} ${exception.value}` : text);
 }

@@ -1,34 +1,39 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { AccessAnswer, AccessView, Use } from '../../../check/inspection.js';
+import type { PageAccessState, PageViewAction, PageViewAnswer } from '../../../check/inspection.js';
 import { errorResult, type ToolResult } from '../../../hub/content.js';
 import type { PageViewProps } from '../app.js';
 
 /** A tab's calls take turns, so the slowest is last. */
-export const SIGHTS = ['reading', 'console', 'screenshot'] as const satisfies Use[];
-export type Sight = (typeof SIGHTS)[number];
+export const PANES = ['reading', 'console', 'screenshot'] as const satisfies PageViewAction[];
+export type PaneKind = (typeof PANES)[number];
 
 /** The latest answer of one tool. It stays while the next is on its way. */
-export interface Look extends Partial<AccessAnswer> {
+export interface PaneState extends Partial<PageViewAnswer> {
   isBusy?: boolean;
   /** Where each part of a reading begins, from the second up to the one that is shown. */
   offsets?: number[];
 }
 
-export interface Looks extends Partial<Record<Use, Look>> {
+export interface PanesState extends Partial<Record<PageViewAction, PaneState>> {
   refresh(): void;
   reloadPage(): Promise<void>;
   readFrom(offsets: number[]): void;
 }
 
 /** The calls for one tab: one round at first, and more only when asked. Another tab needs another component. */
-export function useLooks(server: PageViewProps['server'], page: number, { isConnected, hiddenBy }: AccessView): Looks {
-  const [looks, setLooks] = useState<Partial<Record<Use, Look>>>({});
-  const running = useRef(new Map<Use, AbortController>()).current;
+export function usePanes(
+  server: PageViewProps['server'],
+  page: number,
+  { isConnected, hiddenBy }: PageAccessState,
+): PanesState {
+  const [panes, setPanes] = useState<Partial<Record<PageViewAction, PaneState>>>({});
+  const running = useRef(new Map<PageViewAction, AbortController>()).current;
   const life = useRef(new AbortController()).current;
-  const show = (use: Use, look: (last?: Look) => Look): void => setLooks((all) => ({ ...all, [use]: look(all[use]) }));
+  const show = (use: PageViewAction, state: (last?: PaneState) => PaneState): void =>
+    setPanes((all) => ({ ...all, [use]: state(all[use]) }));
 
   /** Takes the place of a call of the same tool that is still running. */
-  async function call(use: Use, offsets: number[] = []): Promise<ToolResult | undefined> {
+  async function call(use: PageViewAction, offsets: number[] = []): Promise<ToolResult | undefined> {
     if (life.signal.aborted || !isConnected || hiddenBy[use]) return undefined;
     const stop = new AbortController();
     running.get(use)?.abort();
@@ -45,26 +50,26 @@ export function useLooks(server: PageViewProps['server'], page: number, { isConn
     return answer.result;
   }
 
-  function lookAnew(): void {
-    for (const sight of SIGHTS) void call(sight);
+  function loadPanes(): void {
+    for (const pane of PANES) void call(pane);
   }
 
   useEffect(() => {
-    lookAnew();
+    loadPanes();
     return () => life.abort();
   }, []);
 
   return {
-    ...looks,
+    ...panes,
     refresh() {
       if (running.size) return;
       show('reload', () => ({}));
-      lookAnew();
+      loadPanes();
     },
     async reloadPage() {
       if (running.has('reload')) return;
       const result = await call('reload');
-      if (result && !result.isError) lookAnew();
+      if (result && !result.isError) loadPanes();
     },
     readFrom(offsets) {
       if (!running.has('reading')) void call('reading', offsets);

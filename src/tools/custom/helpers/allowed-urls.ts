@@ -6,24 +6,26 @@ import type { CdpFrame } from '../../../drivers/cdp/frame.js';
 import { clip } from '../../../util/text.js';
 import { textOf } from './arguments.js';
 
-export const INTERNAL = /^(chrome|chrome-extension|chrome-untrusted|devtools|edge):/;
+export const BROWSER_PAGE_URL = /^(chrome|chrome-extension|chrome-untrusted|devtools|edge):/;
 const NEW_TAB = /^\w+:\/\/(newtab|new-tab-page)\b/;
 /** A document that has no address of its own, and has the origin of whatever made it. */
 const BLANK = /^(about:(blank|srcdoc)([?#]|$)|:?$)/;
 
 /** The browser's settings and extensions, as opposed to the page that every new tab begins with. */
-export function isOwnPage(progress: Progress, url: string, typed: string): boolean {
-  return INTERNAL.test(url) && ![url, typed].some((each) => NEW_TAB.test(each)) && Boolean(refusalOf(progress, url));
+export function isForbiddenBrowserPage(progress: Progress, url: string, typed: string): boolean {
+  return (
+    BROWSER_PAGE_URL.test(url) && ![url, typed].some((each) => NEW_TAB.test(each)) && Boolean(urlDenial(progress, url))
+  );
 }
 
-export function isBlank(url: string): boolean {
+export function isBlankUrl(url: string): boolean {
   return BLANK.test(url);
 }
 
 /** Why a tool may have nothing to do with this address. */
-export function refusalOf({ permissions }: Progress, url: string): PagewireError | undefined {
+export function urlDenial({ permissions }: Progress, url: string): PagewireError | undefined {
   const { allowsUrl: allows, allowedBy, allowsScheme } = permissions;
-  if (isBlank(url)) return undefined;
+  if (isBlankUrl(url)) return undefined;
   const address = url.replace(/^blob:(?=[\w-]+:)/, '');
   const [scheme = ''] = address.split(':', 1);
   if (!allowsScheme(scheme)) {
@@ -34,7 +36,7 @@ export function refusalOf({ permissions }: Progress, url: string): PagewireError
 }
 
 /** A frame that has no host, such as a `data:` one, is the work of the document around it. */
-export function refusalIn(
+export function frameDenial(
   progress: Progress,
   frameOf: (frameId: string) => CdpFrame | undefined,
   frameId: string,
@@ -42,17 +44,17 @@ export function refusalIn(
   const frame = frameOf(frameId);
   if (!frame) return undefined;
   const { parentId, facts } = frame;
-  const own = parentId && /^(data:|blob:null)/.test(facts.url) ? undefined : refusalOf(progress, facts.url);
-  return own ?? (parentId ? refusalIn(progress, frameOf, parentId) : undefined);
+  const own = parentId && /^(data:|blob:null)/.test(facts.url) ? undefined : urlDenial(progress, facts.url);
+  return own ?? (parentId ? frameDenial(progress, frameOf, parentId) : undefined);
 }
 
 /** Gives the address as it was checked, so that the browser can't read it another way. */
-export function admit(progress: Progress, given: unknown): string {
+export function requireAllowedUrl(progress: Progress, given: unknown): string {
   const typed = textOf(given, 'url');
   if (!URL.canParse(typed))
     throw new Error(`${JSON.stringify(clip(typed, 200))} is an invalid URL. Write it like https://example.com/.`);
   const { href } = new URL(typed);
-  const refusal = refusalOf(progress, href);
+  const refusal = urlDenial(progress, href);
   if (refusal) throw refusal;
   return href;
 }

@@ -4,37 +4,38 @@ import { hintsFor } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { whenFound } from '../../util/waiting.js';
-import type { Failure, MadeCall } from './judge.js';
+import type { ActualCall, EvalFailure } from './check-calls.js';
 
 /** How long one run's calls may take to be matched, or one call's arguments to be made up. */
 export const MAX_MATCHING_MS = 5000;
 
 /** The page of one run, and what has happened in it. */
-export interface Stage {
+export interface EvalContext {
   hub: Hub;
   page: Page;
   /** How long a tool may take to appear. */
   waitMs: number;
   signal: AbortSignal;
-  calls: MadeCall[];
+  calls: ActualCall[];
   /** The model's last words. */
   answer?: string;
 }
 
 /** By the page's own name, the top frame first. A frame's tool of the same name goes by the one that is listed. */
-export function toolNamed({ hub, page }: Stage, name: string): RegisteredTool | undefined {
+export function findToolByName({ hub, page }: EvalContext, name: string): RegisteredTool | undefined {
   const tools = hub.registry.tools(page);
   return tools.find(({ tool }) => tool.name === name) ?? tools.find(({ listedName }) => listedName === name);
 }
 
 /** Without a name, any tool will do. */
-export function waitForTool(stage: Stage, name?: string): Promise<RegisteredTool | undefined> {
-  const { hub, page, waitMs } = stage;
-  const find = (): RegisteredTool | undefined => (name === undefined ? hub.tools(page)[0] : toolNamed(stage, name));
+export function waitForTool(context: EvalContext, name?: string): Promise<RegisteredTool | undefined> {
+  const { hub, page, waitMs } = context;
+  const find = (): RegisteredTool | undefined =>
+    name === undefined ? hub.tools(page)[0] : findToolByName(context, name);
   return whenFound(hub.registry.onChange, find, waitMs);
 }
 
-export function lacksTool({ hub, page, waitMs }: Stage, name?: string): Failure {
+export function missingToolFailure({ hub, page, waitMs }: EvalContext, name?: string): EvalFailure {
   const names = hub.tools(page).map(({ tool }) => tool.name);
   const lack = `${page.url} has no ${name === undefined ? 'tools' : `tool "${name}"`} after ${waitMs / 1000} s (--wait).`;
   return {
@@ -46,7 +47,7 @@ export function lacksTool({ hub, page, waitMs }: Stage, name?: string): Failure 
 }
 
 /** A pattern, of the file or of a page's schema, can backtrack for ever, and then not even Ctrl-C would be heard. */
-export function inTime<Value>({ hub }: Stage, work: () => Value): Value {
+export function withMatchingTimeout<Value>({ hub }: EvalContext, work: () => Value): Value {
   try {
     return hub.interrupt ? hub.interrupt(work, MAX_MATCHING_MS) : work();
   } catch (cause) {

@@ -2,7 +2,7 @@
 // and so is a command that a later browser adds.
 
 /** They read or change the page, as its own scripts could, or last only as long as the tool's session. */
-const OF_PAGE = {
+const PAGE_DOMAINS = {
   Accessibility: `enable disable getFullAXTree getPartialAXTree getRootAXNode getAXNodeAndAncestors getChildAXNodes
     queryAXTree`,
   CSS: 'enable disable getComputedStyleForNode getInlineStylesForNode getMatchedStylesForNode getStyleSheetText',
@@ -30,23 +30,23 @@ const OF_PAGE = {
     releaseObjectGroup removeBinding`,
 };
 
-const OF_BROWSER = {
+const BROWSER_DOMAINS = {
   Browser: 'getVersion getWindowBounds getWindowForTarget',
   Target: 'setDiscoverTargets',
 };
 
 /** They reach the data of every site. */
-const OF_ALL_SITES = {
+const SITE_DATA_DOMAINS = {
   Network: 'clearBrowserCookies deleteCookies getAllCookies getCookies setCookie setCookies',
   Storage: 'clearCookies clearDataForOrigin getCookies setCookies',
 };
 
-function namesIn(domains: Record<string, string>): ReadonlySet<string> {
+function toMethodNames(domains: Record<string, string>): ReadonlySet<string> {
   return new Set(
     Object.entries(domains).flatMap(([domain, methods]) => methods.split(/\s+/).map((name) => `${domain}.${name}`)),
   );
 }
 
-export const PAGE_COMMANDS = namesIn(OF_PAGE);
-export const BROWSER_COMMANDS = namesIn(OF_BROWSER);
-export const SITE_DATA_COMMANDS = namesIn(OF_ALL_SITES);
+export const ALLOWED_PAGE_COMMANDS = toMethodNames(PAGE_DOMAINS);
+export const ALLOWED_BROWSER_COMMANDS = toMethodNames(BROWSER_DOMAINS);
+export const SITE_DATA_COMMANDS = toMethodNames(SITE_DATA_DOMAINS);

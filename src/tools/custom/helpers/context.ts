@@ -1,37 +1,39 @@
 import type { TabParts } from '../../../automation/tab-parts.js';
 import { messageOf } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
-import type { Controls } from '../../../core/site-tools.js';
+import type { CustomToolContext } from '../../../core/site-tools.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { ignore } from '../../../util/ignore.js';
 import { atMost } from '../../../util/timeout.js';
 import { unlessAborted } from '../../../util/waiting.js';
-import { type Helper, ToolCall } from './call.js';
-import { FILES } from './files.js';
+import { CustomToolCall, type Helper } from './call.js';
+import { cdp } from './cdp.js';
+import { FILE_HELPERS } from './files.js';
 import { httpGet } from './http-get.js';
-import { INPUT } from './input.js';
-import { PageError, sessionIdOf } from './link.js';
-import { LOOKING } from './looking.js';
-import { runInPage } from './page-tool.js';
-import { cdp } from './raw.js';
-import { TABS } from './tabs.js';
+import { INPUT_HELPERS } from './input.js';
+import { runPageTool } from './page-tool.js';
+import { QUERY_HELPERS } from './queries.js';
+import { TAB_HELPERS } from './tabs.js';
+import { PageScriptError, sessionIdOf } from './target-session.js';
 
-export interface ToolControls extends Controls {
+export interface CustomToolTabLease extends CustomToolContext {
   /** Stops, and gives the tab back. */
   end(): Promise<void>;
 }
 
-const HELPERS = new Map<string, Helper>(Object.entries({ ...FILES, ...INPUT, ...LOOKING, ...TABS, cdp, httpGet }));
+const HELPERS = new Map<string, Helper>(
+  Object.entries({ ...FILE_HELPERS, ...INPUT_HELPERS, ...QUERY_HELPERS, ...TAB_HELPERS, cdp, httpGet }),
+);
 
-export function controlsOf(tab: TabParts, progress: Progress): ToolControls {
-  const call = new ToolCall(tab, progress);
+export function createCustomToolContext(tab: TabParts, progress: Progress): CustomToolTabLease {
+  const call = new CustomToolCall(tab, progress);
   return {
     async frames() {
       // If the tab can't be attached to, the first helper that needs it says why.
-      await call.link().catch(ignore());
+      await call.session().catch(ignore());
       return tab.frames
         .all()
-        .filter(({ frameId }) => !call.home.refusal(frameId))
+        .filter(({ frameId }) => !call.homeTab.denial(frameId))
         .map(({ frameId, target, facts }) => ({
           frame_id: frameId,
           session_id: sessionIdOf(target.frameId),
@@ -41,11 +43,11 @@ export function controlsOf(tab: TabParts, progress: Progress): ToolControls {
         }));
     },
 
-    listInPage(tools) {
+    exposeToolsInPage(tools) {
       call.hooks.listTools = tools;
     },
 
-    runInPage: (source, input) => runInPage(call, source, input),
+    runInPage: (source, input) => runPageTool(call, source, input),
 
     async use(name, args) {
       const helper = HELPERS.get(name);
@@ -56,7 +58,7 @@ export function controlsOf(tab: TabParts, progress: Progress): ToolControls {
         return await helper(call, ...args.slice(0, 4));
       } catch (error) {
         // Tools know the words of the browser and of the page as they are.
-        const isQuoted = error instanceof CdpError || error instanceof PageError;
+        const isQuoted = error instanceof CdpError || error instanceof PageScriptError;
         throw new Error(isQuoted ? error.message : `${name}: ${messageOf(error)}`);
       }
     },

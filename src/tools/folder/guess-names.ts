@@ -9,7 +9,7 @@ export const MAX_SITE_TOOL_FILE_SIZE = 8_000_000;
 const NAME = /\bname["']?\s*:\s*["'`]([\w.-]+)/g;
 
 /** The names that a broken file's tools may have: the file's own name, and any that its text gives. */
-export function namesClaimedBy(file: string): string[] {
+export function guessToolNames(file: string): string[] {
   const text = attempt(() => statSync(file).size <= MAX_SITE_TOOL_FILE_SIZE && readFileSync(file, 'utf8')) || '';
   // A file in UTF-16 has a zero byte beside each letter.
   const names = [...text.replaceAll('\0', '').matchAll(NAME)].map(([, name = '']) => name);

@@ -2,14 +2,14 @@
 
 import { assertNoClipboard } from '../../../automation/keyboard.js';
 import type { JsonObject } from '../../../core/tool.js';
+import { requireAllowedUrl } from './allowed-urls.js';
 import { listOf, objectOf, textOf } from './arguments.js';
-import { admit } from './bounds.js';
-import type { ToolCall } from './call.js';
-import { filesOf } from './files.js';
-import type { Link } from './link.js';
+import type { CustomToolCall } from './call.js';
+import { resolveUploadPaths } from './files.js';
+import type { TargetSession } from './target-session.js';
 
 /** Gives the parameters that are to be sent, or throws. */
-type Check = (params: JsonObject, call: ToolCall, link: Link) => JsonObject | Promise<JsonObject>;
+type ParamCheck = (params: JsonObject, call: CustomToolCall, link: TargetSession) => JsonObject | Promise<JsonObject>;
 
 /** Insert, Delete, C, V and X, each with the bits of the modifiers that make it use the clipboard. */
 const CLIPBOARD_KEYS: Record<number, number> = { 45: 2 | 8, 46: 8, 67: 2 | 4, 86: 2 | 4, 88: 2 | 4 };
@@ -19,7 +19,7 @@ function assertOneLine(text: string): void {
 }
 
 /** A redirect that a tool makes up is a navigation of its own. */
-const checkResponse: Check = (params, { progress }) => {
+const checkResponse: ParamCheck = (params, { progress }) => {
   if (params.binaryResponseHeaders !== undefined) throw new Error('Give the headers as responseHeaders.');
   assertOneLine(`${params.responsePhrase}`);
   for (const header of listOf(params.responseHeaders, 'responseHeaders')) {
@@ -27,13 +27,13 @@ const checkResponse: Check = (params, { progress }) => {
     const text = textOf(value, "A header's value");
     assertOneLine(`${name}${text}`);
     // On Windows, a drive or a share is a whole address too.
-    if (/^\s*location\b/i.test(`${name}`) && /^[^/?#]*[:|\\]/.test(text)) admit(progress, text);
+    if (/^\s*location\b/i.test(`${name}`) && /^[^/?#]*[:|\\]/.test(text)) requireAllowedUrl(progress, text);
   }
   return params;
 };
 
-export const CHECKS: Record<string, Check> = {
-  'DOM.setFileInputFiles': async (params, call) => ({ ...params, files: await filesOf(call, params.files) }),
+export const CDP_PARAM_CHECKS: Record<string, ParamCheck> = {
+  'DOM.setFileInputFiles': async (params, call) => ({ ...params, files: await resolveUploadPaths(call, params.files) }),
 
   async 'Input.dispatchDragEvent'(params, call) {
     const data = objectOf(params.data, 'data');
@@ -41,28 +41,28 @@ export const CHECKS: Record<string, Check> = {
     // A tab goes to an address that is dropped on it.
     for (const { mimeType, data: text } of items)
       if (/uri-list|url/i.test(`${mimeType}`))
-        for (const line of `${text}`.trim().split(/[\r\n]+/)) admit(call.progress, line);
-    const files = await filesOf(call, data.files);
+        for (const line of `${text}`.trim().split(/[\r\n]+/)) requireAllowedUrl(call.progress, line);
+    const files = await resolveUploadPaths(call, data.files);
     return { ...params, data: { ...data, files: files.length ? files : undefined } };
   },
 
   // With a native code, a key that the page leaves alone goes on to the browser's menus, which open, save and quit.
-  'Input.dispatchKeyEvent'({ nativeVirtualKeyCode: _, ...params }, __, { seat }) {
+  'Input.dispatchKeyEvent'({ nativeVirtualKeyCode: _, ...params }, __, { lease }) {
     const isChord = (CLIPBOARD_KEYS[Number(params.windowsVirtualKeyCode)] ?? 0) & Number(params.modifiers);
     const isCommand = listOf(params.commands, 'commands').some((command) => /paste|copy|cut|yank/i.test(`${command}`));
-    assertNoClipboard(seat.view, Boolean(isChord) || isCommand || /^(Paste|Copy|Cut)$/.test(`${params.key}`));
+    assertNoClipboard(lease.view, Boolean(isChord) || isCommand || /^(Paste|Copy|Cut)$/.test(`${params.key}`));
     return params;
   },
 
   async 'Page.navigateToHistoryEntry'(params, { progress }, { send }) {
     const entry = (await send('Page.getNavigationHistory')).entries.find(({ id }) => id === params.entryId);
     if (!entry) throw new Error('The history has no entry with that id.');
-    admit(progress, entry.url);
+    requireAllowedUrl(progress, entry.url);
     return params;
   },
 
   'Fetch.continueRequest': (params, { progress }) =>
-    params.url === undefined ? params : { ...params, url: admit(progress, params.url) },
+    params.url === undefined ? params : { ...params, url: requireAllowedUrl(progress, params.url) },
   'Fetch.continueResponse': checkResponse,
   'Fetch.fulfillRequest': checkResponse,
 

@@ -9,20 +9,20 @@ import type { Progress } from '../../../core/progress.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
 import type { OpenDialog } from '../../../drivers/cdp/dialog-manager.js';
 import { createListeners } from '../../../util/listeners.js';
-import { isOwnPage, refusalIn, refusalOf } from './bounds.js';
+import { frameDenial, isForbiddenBrowserPage, urlDenial } from './allowed-urls.js';
 
 /** How long a tool's script may go on without a pause once nobody waits for it. */
-const RUNAWAY_MS = 1000;
+const HUNG_SCRIPT_MS = 1000;
 /** What was queued behind a script that has been ended may run away too. */
-const MOST_RUNAWAYS = 3;
+const MAX_TERMINATIONS = 3;
 
 /** One tab, for as long as a custom tool works in it. */
-export class Seat {
+export class TabLease {
   readonly tab: TabParts;
   readonly view: View;
-  readonly hands: Hands;
+  readonly actions: Hands;
   /** Hears that the tab is going where the tool may not follow. */
-  readonly escapes = createListeners();
+  readonly onLeavesAllowedSites = createListeners();
   readonly ready: Promise<void>;
   /** The latest of this call, and its answer once it has one. */
   dialog: (OpenDialog & { wasAccepted?: boolean }) | undefined;
@@ -30,11 +30,11 @@ export class Seat {
   readonly #cleanUps: (() => void)[];
   /** The tool's scripts that have not answered, with the session of pagewire's that reaches each one's process. */
   readonly #scripts = new Map<Promise<unknown>, CdpSession>();
-  #fence: Fence | undefined;
+  #guard: Fence | undefined;
   /** Against where the history is taking the tab. */
-  #objection: PagewireError | undefined;
+  #historyDenial: PagewireError | undefined;
   /** A page of the browser's own in the tab's history. */
-  #ownPage: string | undefined;
+  #forbiddenHistoryUrl: string | undefined;
   #hasEnded = false;
 
   constructor(tab: TabParts, progress: Progress) {
@@ -42,7 +42,7 @@ export class Seat {
     this.tab = tab;
     this.#progress = progress;
     this.view = new View(tab, progress);
-    this.hands = new Hands(this.view);
+    this.actions = new Hands(this.view);
     const followTop = (): void => {
       const frame = frames.get(id);
       if (frame) Object.assign(errand, { frame, origin: frame.facts.origin });
@@ -51,18 +51,18 @@ export class Seat {
       // A page can't link to a file or to the browser's own pages, but it can go back to them.
       session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
         if (frameId !== id) return;
-        this.#objection = navigationType === 'historyDifferentDocument' ? refusalOf(progress, url) : undefined;
-        if (!this.#objection) return;
+        this.#historyDenial = navigationType === 'historyDifferentDocument' ? urlDenial(progress, url) : undefined;
+        if (!this.#historyDenial) return;
         void session.sendMayFail('Page.stopLoading');
-        this.escapes.emit();
+        this.onLeavesAllowedSites.emit();
       }),
       session.on('Page.frameStoppedLoading', ({ frameId }) => {
-        if (frameId === id) this.#objection = undefined;
+        if (frameId === id) this.#historyDenial = undefined;
       }),
       session.on('Page.frameNavigated', ({ frame }) => {
         if (frame.id !== id) return;
         followTop();
-        if (this.refusal()) this.escapes.emit();
+        if (this.denial()) this.onLeavesAllowedSites.emit();
       }),
       session.onUnfiltered('Page.javascriptDialogOpening', (dialog) => {
         this.dialog = { ...dialog };
@@ -77,59 +77,64 @@ export class Seat {
   }
 
   /** Why the tool may not work in the tab, or in that frame of it, at this moment. */
-  refusal(frameId = this.tab.id): PagewireError | undefined {
-    return this.#objection ?? refusalIn(this.#progress, (each) => this.tab.frames.get(each), frameId);
+  denial(frameId = this.tab.id): PagewireError | undefined {
+    return this.#historyDenial ?? frameDenial(this.#progress, (each) => this.tab.frames.get(each), frameId);
   }
 
-  assertInBounds(frameId?: string): void {
-    const refusal = this.refusal(frameId);
+  assertAllowed(frameId?: string): void {
+    const refusal = this.denial(frameId);
     if (refusal) throw refusal;
   }
 
   /** No request is made for such a page, so nothing could stop a command in time that was sent on the way back to it. */
-  assertCannotReturn(): void {
-    if (!this.#ownPage) return;
-    const cause = `This tab can go back to a ${this.#ownPage.split(':', 1)}: page, so a custom tool may not drive it`;
+  assertNoForbiddenHistory(): void {
+    if (!this.#forbiddenHistoryUrl) return;
+    const cause = `This tab can go back to a ${this.#forbiddenHistoryUrl.split(':', 1)}: page, so a custom tool may not drive it`;
     throw new PagewireError('denied', `${cause}. Open the site in a new tab.`);
   }
 
   /** Fails if `work` led somewhere that the fence kept it from. */
-  async fenced<Value>(work: () => Promise<Value>): Promise<Value> {
-    const value = await (this.#fence?.around(work) ?? work());
-    const [refusal] = this.#fence?.refusals.splice(0) ?? [];
+  async guardNavigation<Value>(work: () => Promise<Value>): Promise<Value> {
+    const value = await (this.#guard?.around(work) ?? work());
+    const [refusal] = this.#guard?.refusals.splice(0) ?? [];
     if (refusal) throw new PagewireError('denied', refusal);
     return value;
   }
 
   /** Has a script ended if it still keeps its page busy when the call ends. */
-  watchScript<Value>(frameId: string, answer: Promise<Value>): Promise<Value> {
+  trackScript<Value>(frameId: string, answer: Promise<Value>): Promise<Value> {
     this.#scripts.set(answer, this.tab.frames.get(frameId)?.target.session ?? this.tab.session);
     return answer.finally(() => this.#scripts.delete(answer));
   }
 
   /** To be called before the tool's own sessions go, which fails their commands. */
-  async endRunaways(): Promise<void> {
+  async terminateHungScripts(): Promise<void> {
     for (const session of new Set(this.#scripts.values()))
-      for (let count = 0; count < MOST_RUNAWAYS && (await endRunawayScript(this.tab, RUNAWAY_MS, session)); ) count++;
+      for (let count = 0; count < MAX_TERMINATIONS && (await endRunawayScript(this.tab, HUNG_SCRIPT_MS, session)); )
+        count++;
   }
 
   async end(): Promise<void> {
     this.#hasEnded = true;
-    await this.hands.end();
-    await this.fenced(async () => {}).catch((refusal: Error) => this.tab.errand.progress.notes.push(refusal.message));
-    this.#fence?.lower();
+    await this.actions.end();
+    await this.guardNavigation(async () => {}).catch((refusal: Error) =>
+      this.tab.errand.progress.notes.push(refusal.message),
+    );
+    this.#guard?.lower();
     for (const cleanUp of this.#cleanUps) cleanUp();
   }
 
   async #prepare(): Promise<void> {
     const { entries } = await historyOf(this.view);
-    this.#ownPage = entries.find(({ url, userTypedURL }) => isOwnPage(this.#progress, url, userTypedURL))?.url;
+    this.#forbiddenHistoryUrl = entries.find(({ url, userTypedURL }) =>
+      isForbiddenBrowserPage(this.#progress, url, userTypedURL),
+    )?.url;
     const remembersFile = entries.some(({ url }) => /^(view-source:)?file:/.test(url));
     if (this.#hasEnded || !(this.#progress.permissions.allowsUrl || remembersFile)) return;
-    this.#fence = new Fence(this.tab, ({ url }) => {
-      const refusal = refusalOf(this.#progress, url);
+    this.#guard = new Fence(this.tab, ({ url }) => {
+      const refusal = urlDenial(this.#progress, url);
       return refusal && `${refusal.message} The tab stayed where it was.`;
     });
-    await this.#fence.raised;
+    await this.#guard.raised;
   }
 }

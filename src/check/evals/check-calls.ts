@@ -3,12 +3,12 @@ import type { RegisteredTool } from '../../hub/page-registry.js';
 import { explain, placeOf } from '../../schema/explain.js';
 import { checkerOf } from '../../schema/violations.js';
 import { excerpt } from '../../util/json.js';
-import { type Difference, differenceOf, typeOf } from './constraints.js';
+import { type Difference, findDifference, jsonTypeOf } from './constraints.js';
 import type { Expectation, ExpectedCall } from './format.js';
-import { expectsFailure, resultOf } from './results.js';
-import { departureOf } from './sequence.js';
+import { expectsFailure, toEvalResult } from './results.js';
+import { findSequenceMismatch } from './sequence.js';
 
-export interface MadeCall {
+export interface ActualCall {
   /** The page's own name for the tool. */
   name: string;
   /** Absent where there was no such tool. */
@@ -18,7 +18,7 @@ export interface MadeCall {
   outcome: Outcome;
 }
 
-export interface Failure {
+export interface EvalFailure {
   kind: 'page' | 'tool' | 'call' | 'error' | 'result' | 'output-schema' | 'exception' | 'model' | 'limit';
   message: string;
   /** JSON, cut off where it is long. */
@@ -32,10 +32,10 @@ const shown = (value: unknown): string => excerpt(JSON.stringify(value) ?? 'noth
 const callText = (name: string, input: unknown): string => `${name} ${input ? shown(input) : '(any arguments)'}`;
 
 /** Whether the tool answered as the file says. Unless that says otherwise, it must not fail. */
-export function judgeAnswer(expected: ExpectedCall, { name, outcome }: MadeCall): Failure | undefined {
-  const result = resultOf(outcome);
+export function checkCallResult(expected: ExpectedCall, { name, outcome }: ActualCall): EvalFailure | undefined {
+  const result = toEvalResult(outcome);
   const { forms } = result;
-  const sides = (actual: unknown): Partial<Failure> => ({
+  const sides = (actual: unknown): Partial<EvalFailure> => ({
     expected: expected.result === undefined ? undefined : shown(expected.result),
     actual: shown(actual),
     about: expected,
@@ -43,16 +43,16 @@ export function judgeAnswer(expected: ExpectedCall, { name, outcome }: MadeCall)
   if (result.isFailure && !expectsFailure(expected.result, result))
     return { kind: 'error', message: `${name} failed.`, ...sides(forms[0]) };
   if (expected.result === undefined) return undefined;
-  const differences = forms.map((form) => differenceOf(expected.result, form, ['result']));
+  const differences = forms.map((form) => findDifference(expected.result, form, ['result']));
   if (differences.includes(undefined)) return undefined;
-  const nearest = Math.max(0, forms.map(typeOf).indexOf(typeOf(expected.result)));
-  const message = `${name} gave another result. ${inWords(differences[nearest] as Difference)}`;
+  const nearest = Math.max(0, forms.map(jsonTypeOf).indexOf(jsonTypeOf(expected.result)));
+  const message = `${name} gave another result. ${describeDifference(differences[nearest] as Difference)}`;
   return { kind: 'result', message: message.trim(), ...sides(forms[nearest]) };
 }
 
-export function judgeOutputSchema({ name, registered, outcome }: MadeCall): Failure | undefined {
+export function checkOutputSchema({ name, registered, outcome }: ActualCall): EvalFailure | undefined {
   const schema = registered?.tool.outputSchema;
-  const { data, isFailure } = resultOf(outcome);
+  const { data, isFailure } = toEvalResult(outcome);
   if (!schema || isFailure || !data.length) return undefined;
   const verdicts = data.map((value) => checkerOf(schema).violations(value as JsonObject));
   if (verdicts.some(({ length }) => !length)) return undefined;
@@ -61,17 +61,20 @@ export function judgeOutputSchema({ name, registered, outcome }: MadeCall): Fail
 }
 
 /** Whether a model's calls are the expected ones, with the expected results. */
-export function judgeCalls(expectations: Expectation[], calls: MadeCall[]): Failure | undefined {
-  const argumentDifference = (expected: ExpectedCall, call: MadeCall): Difference | undefined =>
-    expected.arguments ? differenceOf(expected.arguments, call.input, ['arguments']) : undefined;
-  const isMeant = (expected: ExpectedCall, call: MadeCall): boolean =>
+export function checkCallSequence(expectations: Expectation[], calls: ActualCall[]): EvalFailure | undefined {
+  const argumentDifference = (expected: ExpectedCall, call: ActualCall): Difference | undefined =>
+    expected.arguments ? findDifference(expected.arguments, call.input, ['arguments']) : undefined;
+  const isMeant = (expected: ExpectedCall, call: ActualCall): boolean =>
     isNamed(expected, call) && !argumentDifference(expected, call);
-  const fits = (expected: ExpectedCall, call: MadeCall): boolean =>
-    isMeant(expected, call) && ((expected.optional && expected.result === undefined) || !judgeAnswer(expected, call));
+  const fits = (expected: ExpectedCall, call: ActualCall): boolean =>
+    isMeant(expected, call) &&
+    ((expected.optional && expected.result === undefined) || !checkCallResult(expected, call));
 
-  const departure = departureOf(expectations, calls.length, (each, index) => fits(each, calls[index] as MadeCall));
-  if (!departure) return undefined;
-  const { index, candidates } = departure;
+  const mismatch = findSequenceMismatch(expectations, calls.length, (each, index) =>
+    fits(each, calls[index] as ActualCall),
+  );
+  if (!mismatch) return undefined;
+  const { index, candidates } = mismatch;
   const call = calls[index];
   const listed = (some: ExpectedCall[]): string =>
     excerpt(some.map((each) => callText(each.functionName, each.arguments)).join(', or ')) || 'no call';
@@ -81,24 +84,24 @@ export function judgeCalls(expectations: Expectation[], calls: MadeCall[]): Fail
     return { kind: 'call', message, expected: listed(missing), actual: 'no call', about: missing[0] };
   }
   const meant = candidates.find((each) => isMeant(each, call));
-  if (meant) return judgeAnswer(meant, call);
-  const namesake = candidates.find((each) => isNamed(each, call));
-  const detail = namesake ? inWords(argumentDifference(namesake, call) as Difference) : '';
+  if (meant) return checkCallResult(meant, call);
+  const sameName = candidates.find((each) => isNamed(each, call));
+  const detail = sameName ? describeDifference(argumentDifference(sameName, call) as Difference) : '';
   return {
     kind: 'call',
     message: `The model's call ${index + 1} was not expected. ${detail}`.trim(),
     expected: listed(candidates),
     actual: callText(call.name, call.input),
-    about: namesake ?? candidates[0],
+    about: sameName ?? candidates[0],
   };
 }
 
-function isNamed({ functionName }: ExpectedCall, { name, registered }: MadeCall): boolean {
+function isNamed({ functionName }: ExpectedCall, { name, registered }: ActualCall): boolean {
   return functionName === name || functionName === registered?.listedName;
 }
 
 /** Nothing where it is the whole value that differs, since both are shown anyway. */
-function inWords({ path, expected, actual }: Difference): string {
+function describeDifference({ path, expected, actual }: Difference): string {
   if (path.length === 1) return '';
   return `${placeOf(path)} should be ${shown(expected)}, but is ${actual === undefined ? 'missing' : shown(actual)}.`;
 }

@@ -3,9 +3,9 @@
 /** In characters of a pattern. */
 export const MAX_URL_PATTERN_LENGTH = 2048;
 
-export type Matcher = (url: string) => boolean;
+export type UrlMatcher = (url: string) => boolean;
 
-interface Address {
+interface UrlParts {
   scheme: string;
   host: string;
   /** The path and the query. */
@@ -15,15 +15,15 @@ interface Address {
 const PATTERN = /^(https?|\*):\/\/(\*|(?:\*\.)?[^*/]+)(\/.*)$/s;
 
 /** Throws if a pattern is none. */
-export function matcherOf(patterns: readonly unknown[]): Matcher {
-  const tests = patterns.map(testOf);
+export function compileUrlPatterns(patterns: readonly unknown[]): UrlMatcher {
+  const tests = patterns.map(compilePattern);
   return (url) => {
-    const address = addressOf(url);
+    const address = parseUrlCached(url);
     return address !== undefined && tests.some((test) => test(address));
   };
 }
 
-function testOf(pattern: unknown): (address: Address) => boolean {
+function compilePattern(pattern: unknown): (address: UrlParts) => boolean {
   if (typeof pattern === 'string' && pattern.length > MAX_URL_PATTERN_LENGTH)
     throw new RangeError(`a URL pattern is over ${MAX_URL_PATTERN_LENGTH} characters`);
   const [, scheme, typedHost, path] = (typeof pattern === 'string' && PATTERN.exec(pattern)) || [];
@@ -37,11 +37,11 @@ function testOf(pattern: unknown): (address: Address) => boolean {
   return (address) =>
     (scheme === '*' || scheme === address.scheme) &&
     (suffix ? `.${address.host}`.endsWith(suffix) : host === '*' || host === address.host) &&
-    hasPieces(address.rest, pieces);
+    matchesGlob(address.rest, pieces);
 }
 
 /** Each piece between two stars is taken at its first place and never tried again, so a long URL can't stall us. */
-function hasPieces(text: string, [first = '', ...pieces]: string[]): boolean {
+function matchesGlob(text: string, [first = '', ...pieces]: string[]): boolean {
   const last = pieces.pop();
   if (last === undefined) return text === first;
   if (!text.startsWith(first)) return false;
@@ -55,15 +55,15 @@ function hasPieces(text: string, [first = '', ...pieces]: string[]): boolean {
 }
 
 /** Hundreds of tools are asked about a tab's few addresses, so each is parsed once a turn. */
-const parsed = new Map<string, Address | undefined>();
+const parsed = new Map<string, UrlParts | undefined>();
 
-function addressOf(url: string): Address | undefined {
+function parseUrlCached(url: string): UrlParts | undefined {
   if (!parsed.size) queueMicrotask(() => parsed.clear());
   if (!parsed.has(url)) parsed.set(url, parse(url));
   return parsed.get(url);
 }
 
-function parse(url: string): Address | undefined {
+function parse(url: string): UrlParts | undefined {
   if (!/^https?:/i.test(url) || !URL.canParse(url)) return undefined;
   const { protocol, host, pathname, search } = new URL(url);
   return { scheme: protocol.slice(0, -1), host, rest: pathname + search };

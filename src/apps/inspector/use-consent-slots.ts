@@ -4,24 +4,24 @@ import type { ConsentRequest } from '../../hub/consents.js';
 import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../hub/consents.js';
 
 /** A question's place in the list. */
-export interface Place {
+export interface ConsentSlot {
   request: ConsentRequest;
   /** Set once it has been answered or withdrawn. */
   endedAt?: number;
 }
 
-export interface Questions {
-  places: Place[];
+export interface ConsentSlots {
+  slots: ConsentSlot[];
   /** For the element that shows them. */
   list: RefObject<HTMLDivElement | null>;
 }
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 
 /** A question that has ended keeps its place while the pointer or the keyboard is in the list, so that no other moves. */
-export function useQuestions(waiting: ConsentRequest[]): Questions {
+export function useConsentSlots(waiting: ConsentRequest[]): ConsentSlots {
   const list = useRef<HTMLDivElement>(null);
-  const places = useRef(new Map<string, Place>()).current;
+  const places = useRef(new Map<string, ConsentSlot>()).current;
   const [, redraw] = useState({});
   for (const place of places.values()) place.endedAt ??= performance.now();
   for (const request of waiting) places.set(request.id, { request });
@@ -38,8 +38,8 @@ export function useQuestions(waiting: ConsentRequest[]): Questions {
 
   const hasGaps = places.size > waiting.length;
   useEffect(() => {
-    const timer = hasGaps ? setInterval(closeGaps, LOOK_MS) : undefined;
+    const timer = hasGaps ? setInterval(closeGaps, POLL_MS) : undefined;
     return () => clearInterval(timer);
   }, [hasGaps]);
-  return { places: [...places.values()], list };
+  return { slots: [...places.values()], list };
 }

@@ -16,14 +16,14 @@ const STACK_SIZE = 1_048_576;
 const besideThis = (name: string): Buffer<ArrayBuffer> => readFileSync(new URL(name, import.meta.url));
 const wasmModule = new WebAssembly.Module(besideThis('quickjs.wasm'));
 
-export const GUEST = besideThis('guest.js').toString();
-export const LIBRARIES = besideThis('libraries.js').toString();
+export const SANDBOX_RUNTIME_SOURCE = besideThis('guest.js').toString();
+export const SANDBOX_LIBRARIES_SOURCE = besideThis('libraries.js').toString();
 
 /**
  * QuickJS with no module loader, in an instance of its own. So a job finds nothing of the last one, not even in
  * freed memory, and nothing has to be disposed of.
  */
-export async function newEngine(onFull: () => void): Promise<QuickJSContext> {
+export async function createQuickJsContext(onFull: () => void): Promise<QuickJSContext> {
   // QuickJS's own limit on memory does not add up what is allocated in WebAssembly.
   const wasmMemory = new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: MAX_SANDBOX_MEMORY / PAGE_SIZE });
   const grow = wasmMemory.grow.bind(wasmMemory);

@@ -1,51 +1,55 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../core/errors.js';
-import type { Controls } from '../../core/site-tools.js';
+import type { CustomToolContext } from '../../core/site-tools.js';
 import { packageFile } from '../../util/node/package-file.js';
 import { unlessAborted } from '../../util/waiting.js';
 import {
-  type Ending,
-  type FromWorker,
-  type Job,
   MAX_SANDBOX_MEMORY,
-  type Reply,
-  stopped,
-  type ToWorker,
-  unboxed,
+  type MessageFromWorker,
+  type MessageToWorker,
+  type SandboxJob,
+  type SandboxReply,
+  type SandboxResult,
+  stoppedFailure,
+  unboxValues,
 } from './protocol.js';
 
 const IDLE_MS = 30_000;
 /** The worker's own heap holds only messages. Its stack has to outlast the guest's, which ends with an error. */
 const RESOURCE_LIMITS = { maxOldGenerationSizeMb: 512, stackSizeMb: 32 };
-const CLOSED: Ending = { error: 'pagewire has been closed.' };
-const UNREAD = stopped(`over ${MAX_SANDBOX_MEMORY} characters of its helpers' results are waiting for it`);
+const CLOSED: SandboxResult = { error: 'pagewire has been closed.' };
+const UNREAD = stoppedFailure(`over ${MAX_SANDBOX_MEMORY} characters of its helpers' results are waiting for it`);
 
 /** Threads that run one job at a time, so that ending one stops any code and harms no other job. */
-export class Sandboxes {
+export class SandboxPool {
   readonly #workers = new Set<Worker>();
   #spare?: { worker: Worker; timer: NodeJS.Timeout };
   #isClosed = false;
 
   /** Resolves to nothing as soon as the signal aborts. From then on no helper call is passed on. */
-  async run(job: Job, signal: AbortSignal, controls?: Pick<Controls, 'use'>): Promise<Ending | undefined> {
+  async run(
+    job: SandboxJob,
+    signal: AbortSignal,
+    controls?: Pick<CustomToolContext, 'use'>,
+  ): Promise<SandboxResult | undefined> {
     if (this.#isClosed) return CLOSED;
     const worker = this.#takeSpare() ?? this.#start();
-    const send = (message: ToWorker): void => worker.postMessage(message);
+    const send = (message: MessageToWorker): void => worker.postMessage(message);
     let isOver = false;
     let isFree = false;
     let sentSize = 0;
     let readSize = 0;
-    let end: (ending: Ending) => void;
+    let end: (ending: SandboxResult) => void;
     const onError = (cause: unknown): void => end({ error: `The sandbox failed: ${messageOf(cause)}` });
     const onExit = (): void => end(CLOSED);
-    const onMessage = async (message: FromWorker): Promise<void> => {
+    const onMessage = async (message: MessageFromWorker): Promise<void> => {
       if ('ending' in message) {
         isFree = message.isFree;
         return end(message.ending);
       }
       if (!controls || signal.aborted) return;
       readSize = message.readSize;
-      const reply = await replyOf(() => controls.use(message.helper, unboxed(message.args)));
+      const reply = await replyOf(() => controls.use(message.helper, unboxValues(message.args)));
       sentSize += reply.length;
       // Replies that a busy worker does not take would pile up in the server's memory.
       if (sentSize - readSize > MAX_SANDBOX_MEMORY) end(UNREAD);
@@ -55,7 +59,7 @@ export class Sandboxes {
     try {
       return await unlessAborted(signal, () => {
         send({ job });
-        return new Promise<Ending>((resolve) => (end = resolve));
+        return new Promise<SandboxResult>((resolve) => (end = resolve));
       });
     } finally {
       isOver = true;
@@ -96,8 +100,8 @@ export class Sandboxes {
 
 async function replyOf(work: () => Promise<unknown>): Promise<string> {
   try {
-    return JSON.stringify({ value: await work() } satisfies Reply);
+    return JSON.stringify({ value: await work() } satisfies SandboxReply);
   } catch (thrown) {
-    return JSON.stringify({ error: { name: 'Error', message: messageOf(thrown) } } satisfies Reply);
+    return JSON.stringify({ error: { name: 'Error', message: messageOf(thrown) } } satisfies SandboxReply);
   }
 }

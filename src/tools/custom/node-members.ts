@@ -14,7 +14,7 @@ export const URL_PARTS = [
   'hash',
 ] as const;
 
-export const SEARCH_METHODS = ['append', 'delete', 'get', 'getAll', 'has', 'set', 'sort', 'toString'] as const;
+export const SEARCH_PARAMS_METHODS = ['append', 'delete', 'get', 'getAll', 'has', 'set', 'sort', 'toString'] as const;
 
 export const INTL_METHODS = {
   Collator: ['compare'],

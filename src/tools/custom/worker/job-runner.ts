@@ -3,56 +3,56 @@ import { messageOf } from '../../../core/errors.js';
 import { deeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
 import { LONGEST_TIMER_MS } from '../../../util/waiting.js';
 import {
-  type Boxed,
-  type Ending,
-  type FromWorker,
-  type Job,
+  type BoxedValue,
   MAX_SANDBOX_MEMORY,
   MAX_SANDBOX_WAITS,
-  type Reply,
-  stopped,
-  unboxed,
+  type MessageFromWorker,
+  type SandboxJob,
+  type SandboxReply,
+  type SandboxResult,
+  stoppedFailure,
+  unboxValues,
 } from '../protocol.js';
-import { FILE_NAME, failure, outputEnding, syntaxFailure } from './endings.js';
-import { GUEST, newEngine } from './engine.js';
-import { serve } from './services.js';
+import { callNodeService } from './node-services.js';
+import { createQuickJsContext, SANDBOX_RUNTIME_SOURCE } from './quickjs.js';
+import { checkOutput, TOOL_FILE_NAME, toFailure, toSyntaxFailure } from './results.js';
 
 /** Of one message from a sandbox, and of all its helper calls that are under way. */
 export const MAX_SANDBOX_MESSAGE_SIZE = 16_777_216;
 
-const TOO_MUCH = `it sent over ${MAX_SANDBOX_MESSAGE_SIZE} characters out of its sandbox at one time`;
+const MESSAGES_TOO_LARGE = `it sent over ${MAX_SANDBOX_MESSAGE_SIZE} characters out of its sandbox at one time`;
 
 /** One job in one engine. The guest gets a single function, which takes text and gives text. */
-export class Run {
-  readonly #job: Job;
-  readonly #send: (message: FromWorker) => void;
+export class JobRunner {
+  readonly #job: SandboxJob;
+  readonly #send: (message: MessageFromWorker) => void;
   readonly #waits = new Map<number, { size: number; timer?: NodeJS.Timeout }>();
   #waitingSize = 0;
   #readSize = 0;
   #context!: QuickJSContext;
-  #guest!: QuickJSHandle;
-  #ending?: Ending;
+  #exports!: QuickJSHandle;
+  #result?: SandboxResult;
   #isStopped = false;
 
-  constructor(job: Job, send: (message: FromWorker) => void) {
+  constructor(job: SandboxJob, send: (message: MessageFromWorker) => void) {
     this.#job = job;
     this.#send = send;
   }
 
   async start(): Promise<void> {
-    const context = await newEngine(() =>
+    const context = await createQuickJsContext(() =>
       this.#stop(`it has reached the limit of ${MAX_SANDBOX_MEMORY} bytes of memory`),
     );
     this.#context = context;
     const { source, call } = this.#job;
-    this.#turn(() => {
-      this.#guest = context.evalCode(GUEST, 'pagewire', { type: 'global' }).unwrap();
-      const file = context.evalCode(wrapped(source), FILE_NAME, { type: 'global' });
-      if (file.error) this.#ending = syntaxFailure(context.dump(file.error), source);
+    this.#enter(() => {
+      this.#exports = context.evalCode(SANDBOX_RUNTIME_SOURCE, 'pagewire', { type: 'global' }).unwrap();
+      const file = context.evalCode(wrapSource(source), TOOL_FILE_NAME, { type: 'global' });
+      if (file.error) this.#result = toSyntaxFailure(context.dump(file.error), source);
       else {
         const host = context.newFunction('host', (request) => context.newString(this.#serve(request)));
         const given = call ? context.newString(JSON.stringify(call)) : context.undefined;
-        context.callMethod(this.#guest, 'start', [host, file.value, given]);
+        context.callMethod(this.#exports, 'start', [host, file.value, given]);
       }
     });
   }
@@ -60,55 +60,57 @@ export class Run {
   answer(id: number, reply: string): void {
     this.#readSize += reply.length;
     if (!this.#endWait(id)) return;
-    this.#turn(() => {
+    this.#enter(() => {
       const args = [this.#context.newNumber(id), this.#context.newString(reply)];
-      const answer = this.#context.getProp(this.#guest, 'answer');
+      const answer = this.#context.getProp(this.#exports, 'answer');
       const result = this.#context.callFunction(answer, this.#context.undefined, args);
       for (const handle of [...args, answer, result]) handle.dispose();
     });
   }
 
   /** An ordinary ending is sent from here, when the guest no longer runs and the thread is free for another job. */
-  #turn(enter: () => void): void {
+  #enter(enter: () => void): void {
     const { runtime } = this.#context;
     try {
       enter();
-      while (!this.#ending && runtime.hasPendingJob()) runtime.executePendingJobs(1).dispose();
+      while (!this.#result && runtime.hasPendingJob()) runtime.executePendingJobs(1).dispose();
     } catch (thrown) {
       this.#stop(messageOf(thrown));
     }
-    if (!this.#ending || this.#isStopped) return;
+    if (!this.#result || this.#isStopped) return;
     for (const id of this.#waits.keys()) this.#endWait(id);
-    this.#send({ ending: this.#ending, isFree: true });
+    this.#send({ ending: this.#result, isFree: true });
   }
 
   /** The server ends the thread. QuickJS's own interruption won't do, since an async function swallows it. */
   #stop(cause: string): void {
     if (this.#isStopped) return;
     this.#isStopped = true;
-    this.#ending = stopped(cause);
-    this.#send({ ending: this.#ending, isFree: false });
+    this.#result = stoppedFailure(cause);
+    this.#send({ ending: this.#result, isFree: false });
   }
 
   /** What is thrown here goes back as its name and message, never as an object. */
   #serve(request: QuickJSHandle): string {
     try {
       const text = this.#context.getString(request);
-      if (text.length + this.#waitingSize > MAX_SANDBOX_MESSAGE_SIZE) this.#stop(TOO_MUCH);
-      if (this.#ending) throw new Error('The call has ended.');
-      const [name, boxes] = JSON.parse(text) as [string, Boxed[]];
+      if (text.length + this.#waitingSize > MAX_SANDBOX_MESSAGE_SIZE) this.#stop(MESSAGES_TOO_LARGE);
+      if (this.#result) throw new Error('The call has ended.');
+      const [name, boxes] = JSON.parse(text) as [string, BoxedValue[]];
       if (deeperThan(boxes, MAX_VALUE_DEPTH)) throw new RangeError(`A value is over ${MAX_VALUE_DEPTH} levels deep.`);
-      return JSON.stringify({ value: this.#do(name, unboxed(boxes), text.length) } satisfies Reply);
+      return JSON.stringify({ value: this.#dispatch(name, unboxValues(boxes), text.length) } satisfies SandboxReply);
     } catch (thrown) {
-      return JSON.stringify({ error: { name: (thrown as Error).name, message: messageOf(thrown) } } satisfies Reply);
+      return JSON.stringify({
+        error: { name: (thrown as Error).name, message: messageOf(thrown) },
+      } satisfies SandboxReply);
     }
   }
 
-  #do(name: string, args: unknown[], size: number): unknown {
+  #dispatch(name: string, args: unknown[], size: number): unknown {
     const [first, second, third] = args;
     const id = Number(first);
-    if (name === 'return') this.#ending = outputEnding(String(first), this.#job);
-    else if (name === 'throw') this.#ending = failure(String(first), String(second));
+    if (name === 'return') this.#result = checkOutput(String(first), this.#job);
+    else if (name === 'throw') this.#result = toFailure(String(first), String(second));
     else if (name === 'clearTimer') {
       if (this.#waits.get(id)?.timer) this.#endWait(id);
     } else if (name === 'setTimer') {
@@ -117,14 +119,14 @@ export class Run {
     } else if (name === 'use') {
       this.#beginWait(id, size);
       this.#send({ id, helper: String(second), args: Array.isArray(third) ? third : [], readSize: this.#readSize });
-    } else return serve(name, args);
+    } else return callNodeService(name, args);
     return undefined;
   }
 
   #beginWait(id: number, size: number): { timer?: NodeJS.Timeout } {
     if (this.#waits.size >= MAX_SANDBOX_WAITS)
       this.#stop(`it has over ${MAX_SANDBOX_WAITS} helper calls and timers under way. Await them`);
-    if (this.#ending || this.#waits.has(id)) throw new Error('The call has ended.');
+    if (this.#result || this.#waits.has(id)) throw new Error('The call has ended.');
     const wait = { size, timer: undefined };
     this.#waits.set(id, wait);
     this.#waitingSize += size;
@@ -143,6 +145,6 @@ export class Run {
  * A function that gives the file's value, with the file's own line numbers. Between `if` and `else` there is room
  * for one expression, with or without a semicolon and comments after it.
  */
-function wrapped(source: string): string {
+function wrapSource(source: string): string {
   return `(async () => { if (true) return 0, ${source.replaceAll('\r\n', '\n')}\nelse; })`;
 }

@@ -2,40 +2,40 @@
 
 import type { JsonObject } from '../../../core/tool.js';
 import { clip } from '../../../util/text.js';
+import { requireAllowedUrl } from './allowed-urls.js';
 import { objectOf, textOf } from './arguments.js';
-import { admit } from './bounds.js';
-import type { ToolCall } from './call.js';
-import { CHECKS } from './checks.js';
-import { BROWSER_COMMANDS, PAGE_COMMANDS, SITE_DATA_COMMANDS } from './commands.js';
-import { sessionIdOf, targetOfSession } from './link.js';
-import { navigate, openTab, TABS, targetOf, targetsOf } from './tabs.js';
+import type { CustomToolCall } from './call.js';
+import { ALLOWED_BROWSER_COMMANDS, ALLOWED_PAGE_COMMANDS, SITE_DATA_COMMANDS } from './cdp-allowlist.js';
+import { CDP_PARAM_CHECKS } from './cdp-param-checks.js';
+import { findAllowedTarget, listAllowedTargets, navigate, openTab, TAB_HELPERS } from './tabs.js';
+import { sessionIdOf, targetIdOfSession } from './target-session.js';
 
 type Send = (method: string, params: JsonObject) => Promise<unknown>;
 /** `targetId` is that of the session which the command was meant for. */
-type StandIn = (call: ToolCall, params: JsonObject, targetId: string) => Promise<object>;
+type EmulatedCommand = (call: CustomToolCall, params: JsonObject, targetId: string) => Promise<object>;
 
-const FOR_BROWSER = /^(Target|Browser|SystemInfo|Storage)\./;
+const BROWSER_DOMAIN = /^(Target|Browser|SystemInfo|Storage)\./;
 
 /** The commands that pagewire does in its own way, because it has to know of their tabs and sessions. */
-const STAND_INS: Record<string, StandIn> = {
-  'Target.getTargets': async (call) => ({ targetInfos: await targetsOf(call) }),
+const EMULATED_COMMANDS: Record<string, EmulatedCommand> = {
+  'Target.getTargets': async (call) => ({ targetInfos: await listAllowedTargets(call) }),
   'Target.getTargetInfo': async (call, params, targetId) => ({
-    targetInfo: await targetOf(call, textOf(params.targetId ?? targetId, 'targetId')),
+    targetInfo: await findAllowedTarget(call, textOf(params.targetId ?? targetId, 'targetId')),
   }),
   'Target.createTarget': async (call, { url }) => ({
-    targetId: await openTab(call, admit(call.progress, url || 'about:blank')),
+    targetId: await openTab(call, requireAllowedUrl(call.progress, url || 'about:blank')),
   }),
   async 'Target.closeTarget'(call, { targetId }) {
-    await TABS.closeTab(call, textOf(targetId, 'targetId'));
+    await TAB_HELPERS.closeTab(call, textOf(targetId, 'targetId'));
     return { success: true };
   },
   async 'Target.activateTarget'(call, { targetId }) {
-    await (await call.link(textOf(targetId, 'targetId'))).send('Page.bringToFront');
+    await (await call.session(textOf(targetId, 'targetId'))).send('Page.bringToFront');
     return {};
   },
   async 'Target.attachToTarget'(call, params) {
     const targetId = textOf(params.targetId, 'targetId');
-    (await call.link(targetId)).assertInBounds();
+    (await call.session(targetId)).assertAllowed();
     return { sessionId: sessionIdOf(targetId) };
   },
   // A target has one session for the whole call, which the other helpers use too.
@@ -45,7 +45,7 @@ const STAND_INS: Record<string, StandIn> = {
 
   /** Only the user agrees to a dialog. The tool learns whether it got the answer that it wanted. */
   async 'Page.handleJavaScriptDialog'(call, { accept }, targetId) {
-    const { dialog } = await call.seat(targetId);
+    const { dialog } = await call.lease(targetId);
     if (!dialog) throw new Error('No dialog is showing.');
     await call.clock.until(Infinity, () => dialog.wasAccepted !== undefined);
     if (dialog.type === 'alert' || dialog.wasAccepted === accept) return {};
@@ -54,24 +54,24 @@ const STAND_INS: Record<string, StandIn> = {
   },
 };
 
-export async function cdp(call: ToolCall, name: unknown, given: unknown, sessionId: unknown): Promise<unknown> {
+export async function cdp(call: CustomToolCall, name: unknown, given: unknown, sessionId: unknown): Promise<unknown> {
   const [method, params] = [textOf(name, 'method'), objectOf(given, 'params')];
   const isNamed = sessionId !== undefined && sessionId !== null;
-  const targetId = isNamed ? targetOfSession(textOf(sessionId, 'sessionId')) : call.currentId;
-  const isForBrowser = !isNamed && (sessionId === null || FOR_BROWSER.test(method));
-  if (Object.hasOwn(STAND_INS, method)) return STAND_INS[method]?.(call, params, targetId);
+  const targetId = isNamed ? targetIdOfSession(textOf(sessionId, 'sessionId')) : call.currentTabId;
+  const isForBrowser = !isNamed && (sessionId === null || BROWSER_DOMAIN.test(method));
+  if (Object.hasOwn(EMULATED_COMMANDS, method)) return EMULATED_COMMANDS[method]?.(call, params, targetId);
 
-  const isOfPage = PAGE_COMMANDS.has(method) || Object.hasOwn(CHECKS, method);
-  if (!isOfPage && !BROWSER_COMMANDS.has(method) && !SITE_DATA_COMMANDS.has(method))
+  const isOfPage = ALLOWED_PAGE_COMMANDS.has(method) || Object.hasOwn(CDP_PARAM_CHECKS, method);
+  if (!isOfPage && !ALLOWED_BROWSER_COMMANDS.has(method) && !SITE_DATA_COMMANDS.has(method))
     throw new Error(`${clip(method, 100)} is not among the commands that pagewire lets a custom tool send.`);
   if (SITE_DATA_COMMANDS.has(method) && call.progress.permissions.allowsUrl)
     throw new Error(`${method} reaches the data of every site, which --allow-site rules out.`);
   if (isOfPage && isForBrowser) throw new Error(`${method} goes to a tab. Leave the session out, or name one.`);
 
   if (isForBrowser || method.startsWith('Target.')) {
-    const browser = await call.browser();
+    const browser = await call.browserSession();
     return call.clock.reply(method, () => (browser.send as Send).call(browser, method, params));
   }
-  const link = await call.link(targetId);
-  return (link.send as Send)(method, (await CHECKS[method]?.(params, call, link)) ?? params);
+  const link = await call.session(targetId);
+  return (link.send as Send)(method, (await CDP_PARAM_CHECKS[method]?.(params, call, link)) ?? params);
 }

@@ -4,7 +4,7 @@
 const PRESSES = ['keydown', 'mousedown', 'click'];
 
 /** For the buttons and fields within `root`. */
-export function ignoreRepeats(root: Node): void {
+export function ignoreRepeatedPresses(root: Node): void {
   const onClick = (event: Event): void => {
     if (isRepeat(event) && (event.target as Element).closest('button')) swallow(event);
   };

@@ -1,0 +1,29 @@
+import { failed } from '../../core/outcome.js';
+import { checkCallResult, type EvalFailure } from './check-calls.js';
+import { type EvalContext, missingToolFailure, waitForTool, withMatchingTimeout } from './context.js';
+import { type EvalCase, requiredCalls } from './format.js';
+import type { EvalRunner } from './run.js';
+import { sampleArguments } from './samples.js';
+
+/** Makes a case's required calls as they are written, and stops at the first that goes wrong. */
+export const expectedCallsRunner: EvalRunner = {
+  skipReason: ({ expectedCall }) =>
+    requiredCalls(expectedCall).length ? undefined : 'It requires no call, so only a model can be tested with it.',
+
+  async run({ expectedCall }: EvalCase, context: EvalContext): Promise<EvalFailure | undefined> {
+    const { hub, signal, calls } = context;
+    for (const expected of requiredCalls(expectedCall)) {
+      const registered = await waitForTool(context, expected.functionName);
+      if (!registered) return { ...missingToolFailure(context, expected.functionName), about: expected };
+      const input = withMatchingTimeout(context, () =>
+        sampleArguments(expected.arguments ?? {}, registered.tool.inputSchema),
+      );
+      const outcome = await hub.call(registered, input, { caller: 'test', signal }).catch(failed);
+      const call = { name: registered.tool.name, placed: registered, input, outcome };
+      calls.push(call);
+      const failure = withMatchingTimeout(context, () => checkCallResult(expected, call));
+      if (failure) return failure;
+    }
+    return undefined;
+  },
+};
