@@ -1,11 +1,11 @@
 import type { Access, ConsoleEntry } from '../core/access.js';
-import { noticeOf, noticesOfDropped } from '../core/console-buffer.js';
+import { consoleNotice, droppedEntryNotices } from '../core/console-buffer.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { CdpSession } from '../drivers/cdp/connection.js';
 import { textOf } from '../drivers/cdp/console-text.js';
 import type { CdpTarget } from '../drivers/cdp/frame.js';
 import { ignore } from '../util/ignore.js';
-import { atMost } from '../util/timeout.js';
+import { withTimeout } from '../util/timeout.js';
 import { type Heard, withConsole } from './console-ear.js';
 import { recover } from './forgotten-errors.js';
 import type { View } from './view.js';
@@ -13,10 +13,10 @@ import { withBundle } from './world.js';
 
 type IsWanted = Parameters<NonNullable<Access['console']>>[0];
 
-const WATCHED_LATE = noticeOf(
+const WATCHED_LATE = consoleNotice(
   'Earlier errors may be missing: the browser had dropped messages before pagewire watched this page. Reload it to see all.',
 );
-const BUSY_FRAME = noticeOf('The messages of a frame that is busy or still loading are missing.');
+const BUSY_FRAME = consoleNotice('The messages of a frame that is busy or still loading are missing.');
 
 export async function readConsole(view: View, isWanted: IsWanted): Promise<ConsoleEntry[]> {
   const top = view.topFrame().target;
@@ -24,7 +24,7 @@ export async function readConsole(view: View, isWanted: IsWanted): Promise<Conso
   const entries = [...targets].map((target) =>
     target === top
       ? view.answerTo(() => entriesOf(view, target, isWanted))
-      : atMost(MAX_FRAME_BUSY_MS, entriesOf(view, target, isWanted)).catch(ignore()),
+      : withTimeout(MAX_FRAME_BUSY_MS, entriesOf(view, target, isWanted)).catch(ignore()),
   );
   return (await Promise.all(entries))
     .flatMap((some) => some ?? [BUSY_FRAME].filter(isWanted))
@@ -50,7 +50,7 @@ async function entriesOf(view: View, target: CdpTarget, isWanted: IsWanted): Pro
     const words = await wordsForObjects(session, wanted);
     const recovered = entries.filter(({ contextId, url }) => isAllowed(contextId, url));
     return [
-      ...[...noticesOfDropped(dropped), ...(mayLackErrors ? [WATCHED_LATE] : []), ...recovered].filter(isWanted),
+      ...[...droppedEntryNotices(dropped), ...(mayLackErrors ? [WATCHED_LATE] : []), ...recovered].filter(isWanted),
       ...wanted.map((each) => ({ ...each, text: textOf(each, words) })),
     ].map(({ level, time, text }) => ({ level, time, text }));
   });

@@ -5,7 +5,7 @@ import { type Chord, readChord } from '../core/keys.js';
 import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { writeTarget } from '../core/target.js';
 import { ignore } from '../util/ignore.js';
-import { atMost } from '../util/timeout.js';
+import { withTimeout } from '../util/timeout.js';
 import type { Hands } from './hands.js';
 import { assertNoClipboard, press, type, typeKeys, usesClipboard } from './keyboard.js';
 import { isObstacle } from './obstacles.js';
@@ -48,7 +48,7 @@ export async function fill(
   const suggested =
     field.suggests &&
     awaitsSuggestions &&
-    atMost(SUGGESTION_MS, world.call('nextChange', SUGGESTION_MS)).catch(ignore());
+    withTimeout(SUGGESTION_MS, world.call('nextChange', SUGGESTION_MS)).catch(ignore());
   const notes = await verify(view, { world, id: field.id }, value);
   await suggested;
   return { isPublic: !field.isSecret, notes };

@@ -2,8 +2,8 @@ import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import type { CdpSession } from '../drivers/cdp/connection.js';
 import type { FilteredRequest } from '../protocol/cdp-events.js';
 import { createListeners } from '../util/listeners.js';
-import { atMost } from '../util/timeout.js';
-import { whenFound } from '../util/waiting.js';
+import { withTimeout } from '../util/timeout.js';
+import { waitForValue } from '../util/waiting.js';
 import { Gate, type Keeper } from './gate.js';
 import type { PopUp, TabParts } from './tab-parts.js';
 
@@ -53,7 +53,7 @@ export class Fence {
   async around<Result>(step: () => Promise<Result>): Promise<Result> {
     for (const { target } of this.#tab.frames.all()) this.#watchLinks(target.session);
     const result = await step();
-    await whenFound(this.#changes.add, () => !this.#links.size && !this.#underWay.size, MAX_TARGET_WAIT_MS);
+    await waitForValue(this.#changes.add, () => !this.#links.size && !this.#underWay.size, MAX_TARGET_WAIT_MS);
     // A tab that stays empty holds up no further step.
     this.#links.clear();
     this.#underWay.clear();
@@ -103,7 +103,8 @@ export class Fence {
   async #followLink(frameId: string, url: string): Promise<void> {
     const session = this.#tab.errand.frame?.target.session;
     // The page's word of a link can come later than the browser's of its request, but not later than a reply.
-    if (session && !this.#followed.has(frameId)) await atMost(CATCH_UP_MS, session.sendMayFail('Page.getFrameTree'));
+    if (session && !this.#followed.has(frameId))
+      await withTimeout(CATCH_UP_MS, session.sendMayFail('Page.getFrameTree'));
     const link = this.#links.get(url);
     if (!link) return;
     this.#links.delete(url);

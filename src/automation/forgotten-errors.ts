@@ -1,14 +1,14 @@
 // The browser replays only the end of a console. This adds what pagewire has recorded of the time before that.
-import type { Dropped } from '../core/console-buffer.js';
+import type { DroppedEntryCounts } from '../core/console-buffer.js';
 import { MAX_CONSOLE_ERRORS, MAX_CONSOLE_TEXT } from '../core/console-buffer.js';
 import type { CdpSession } from '../drivers/cdp/connection.js';
 import type { ConsoleRecorder, RecordedEntry } from '../drivers/cdp/console-recorder.js';
-import { clip } from '../util/text.js';
+import { truncate } from '../util/text.js';
 import { type Ear, type Heard, isReplayCut } from './console-ear.js';
 
 export interface Recovered {
   entries: (RecordedEntry & Pick<Heard, 'contextId'>)[];
-  dropped: Dropped;
+  dropped: DroppedEntryCounts;
   /** Something was forgotten before recording began. */
   mayLackErrors: boolean;
 }
@@ -65,7 +65,7 @@ async function uncaughtErrorsOf(
   return {
     errors: (Array.isArray(errors) ? errors.slice(0, MAX_CONSOLE_ERRORS) : [])
       .map(Object)
-      .map(({ time, text }) => ({ time: Number(time) || 0, text: clip(`${text}`, MAX_CONSOLE_TEXT) })),
+      .map(({ time, text }) => ({ time: Number(time) || 0, text: truncate(`${text}`, MAX_CONSOLE_TEXT) })),
     dropped: Number(dropped) || 0,
   };
 }

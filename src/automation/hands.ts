@@ -5,7 +5,7 @@ import type { CdpSession } from '../drivers/cdp/connection.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { Obstacle } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
-import { atMost } from '../util/timeout.js';
+import { withTimeout } from '../util/timeout.js';
 import { formAwaitsPerson } from './obstacles.js';
 import { type Clicks, click, moveOnto } from './pointer.js';
 import { type Target, type Wish, whenReady } from './targets.js';
@@ -113,12 +113,12 @@ export class Hands {
 
   #isPlain(): Promise<boolean | undefined> {
     const isPlain = this.view.top().then((world) => world.call('isPlain'));
-    return atMost(LAST_WORD_MS, isPlain).catch(ignore());
+    return withTimeout(LAST_WORD_MS, isPlain).catch(ignore());
   }
 
   async #heldForm(): Promise<string | undefined> {
     const shown = [...this.#guarded].filter(({ frame }) => this.view.tab.frames.get(frame.frameId) === frame);
-    const names = shown.map((world) => atMost(LAST_WORD_MS, world.call('heldForm')).catch(ignore()));
+    const names = shown.map((world) => withTimeout(LAST_WORD_MS, world.call('heldForm')).catch(ignore()));
     return (await Promise.all(names)).find((name) => name !== undefined);
   }
 }

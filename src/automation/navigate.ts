@@ -1,10 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Destination } from '../core/access.js';
-import { notAmongSites, PagewireError } from '../core/errors.js';
+import { PagewireError, siteNotAllowedError } from '../core/errors.js';
 import type { Answer, Progress } from '../core/progress.js';
 import { logIgnored } from '../util/ignore.js';
-import { clip } from '../util/text.js';
-import { pause } from '../util/waiting.js';
+import { truncate } from '../util/text.js';
+import { sleep } from '../util/waiting.js';
 import type { Objection } from './fence.js';
 import { LOOK_MS } from './patience.js';
 import { endRunawayScript } from './runaway.js';
@@ -18,7 +18,7 @@ const RUNAWAY_MS = 3000;
 const RESEND = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
 export function siteObjection(url: string, { permissions: { allowedBy } }: Progress): string {
-  return `${notAmongSites(clip(url.replace(/[?#].*/s, ''), 200), allowedBy).message} The tab stayed where it was.`;
+  return `${siteNotAllowedError(truncate(url.replace(/[?#].*/s, ''), 200), allowedBy).message} The tab stayed where it was.`;
 }
 
 /** The browser would ask a person before it sends a form again, and does not ask pagewire. */
@@ -97,7 +97,7 @@ async function goThroughHistory(view: View, to: Exclude<Destination, URL>): Prom
 async function arrival({ tab, progress: { signal } }: View, isHeld: () => boolean): Promise<void> {
   const awaitsPerson = (): boolean => (tab.isBlocked() || isHeld()) && !signal.aborted;
   do {
-    while (awaitsPerson()) await pause(LOOK_MS);
+    while (awaitsPerson()) await sleep(LOOK_MS);
     await tab.loading.waitForLoad(tab.id, signal);
   } while (awaitsPerson());
   await tab.frames.refresh();

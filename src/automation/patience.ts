@@ -2,8 +2,8 @@
 
 import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { ignore } from '../util/ignore.js';
-import { atMost } from '../util/timeout.js';
-import { pause } from '../util/waiting.js';
+import { withTimeout } from '../util/timeout.js';
+import { sleep } from '../util/waiting.js';
 import type { View } from './view.js';
 
 export const LOOK_MS = 50;
@@ -13,11 +13,13 @@ export async function eventually(view: View, ms: number, holds: () => Promise<bo
     const began = performance.now();
     if (await holds()) return true;
     if (began >= giveUpAt) return false;
-    await view.answerTo(() => pause(Math.max(LOOK_MS, performance.now() - began)));
+    await view.answerTo(() => sleep(Math.max(LOOK_MS, performance.now() - began)));
   }
 }
 
 /** A page that has left on a step's input has taken it. */
 export function unlessLeft<Value>({ tab }: View, ask: () => Promise<Value>): Promise<Value | undefined> {
-  return tab.errand.navigatingFrameId ? Promise.resolve(undefined) : atMost(MAX_TARGET_WAIT_MS, ask()).catch(ignore());
+  return tab.errand.navigatingFrameId
+    ? Promise.resolve(undefined)
+    : withTimeout(MAX_TARGET_WAIT_MS, ask()).catch(ignore());
 }

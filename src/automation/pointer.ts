@@ -5,7 +5,7 @@ import { StepFailure } from '../core/access.js';
 import { CdpError } from '../drivers/cdp/connection.js';
 import type { Obstacle, Point, Use } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
-import { atMost } from '../util/timeout.js';
+import { withTimeout } from '../util/timeout.js';
 import { isObstacle } from './obstacles.js';
 import { describe, failureOf, type Target, TargetChanged } from './targets.js';
 import type { View } from './view.js';
@@ -94,7 +94,7 @@ export async function click(view: View, target: Target, point: Point, clicks?: C
     const now = await pointOf(view, target, clicks ? 'middle' : 'click');
     return isObstacle(now) ? point : now;
   };
-  const end = await atMost(HOLD_MS, releasePoint()).catch(ignore());
+  const end = await withTimeout(HOLD_MS, releasePoint()).catch(ignore());
   await mouse(view, 'mouseReleased', end ?? point, { button });
   void world.call('endWatch').catch(ignore());
   const result = await view.answerTo(() => landing);

@@ -1,4 +1,4 @@
-import { atMost } from '../util/timeout.js';
+import { withTimeout } from '../util/timeout.js';
 import type { TabParts } from './tab-parts.js';
 
 /** Ends the script that keeps the tab, or a frame of it in another process, silent for `ms`. Says whether it did. */
@@ -10,8 +10,8 @@ export async function endRunawayScript(tab: TabParts, ms: number, session = tab.
     navigations.serverAwaitedBy(id) === undefined &&
     (loading.isParsing(id) || !loading.isAnyLoading(0, (frameId) => frameId === id));
   const answers = (): Promise<boolean> => session.sendMayFail('Page.getFrameTree').then(() => true);
-  if (!mayBeRunning() || (await atMost(ms, answers())) || !mayBeRunning()) return false;
-  await atMost(ms, session.sendMayFail('Runtime.terminateExecution'));
+  if (!mayBeRunning() || (await withTimeout(ms, answers())) || !mayBeRunning()) return false;
+  await withTimeout(ms, session.sendMayFail('Runtime.terminateExecution'));
   errand.progress.notes.push(`A script of the page had kept it busy for over ${ms / 1000} s, and was ended.`);
   return true;
 }

@@ -2,7 +2,7 @@ import type { ImageType } from '../core/access.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
 import { ignore } from '../util/ignore.js';
-import { atMost } from '../util/timeout.js';
+import { withTimeout } from '../util/timeout.js';
 import type { View } from './view.js';
 import { World } from './world.js';
 
@@ -41,7 +41,7 @@ export async function screenshot(
     if (!frame.parentId || frame === view.topFrame()) return true;
     if (!view.reaches(frame)) return false;
     // A frame that can't be searched for passwords is left out whole.
-    return Boolean(await atMost(MAX_FRAME_BUSY_MS, World.of(frame).then(maskPasswords)).catch(ignore()));
+    return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, World.of(frame).then(maskPasswords)).catch(ignore()));
   }
   const stopFilming = foreground.film();
   try {

@@ -3,7 +3,7 @@ import { NotThereYet, StepFailure } from '../core/access.js';
 import { CdpError } from '../drivers/cdp/connection.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { Matches } from '../protocol/access.js';
-import { clip } from '../util/text.js';
+import { truncate } from '../util/text.js';
 import type { Search } from './targets.js';
 import type { View } from './view.js';
 import { World } from './world.js';
@@ -18,7 +18,9 @@ const ROOT_OF = 'function () { return (this.ownerDocument ?? this).documentEleme
 let lastGroup = 0;
 
 export function nameOf(selector: Selector): string {
-  return typeof selector === 'string' ? `selector ${JSON.stringify(clip(selector, 200))}` : `backend node ${selector}`;
+  return typeof selector === 'string'
+    ? `selector ${JSON.stringify(truncate(selector, 200))}`
+    : `backend node ${selector}`;
 }
 
 /** Rejects with a `CdpError` if the document goes meanwhile. */

@@ -4,8 +4,8 @@ import { MAX_SAVED_TARGET_WAIT_MS } from '../core/step.js';
 import type { CdpSession } from '../drivers/cdp/connection.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../protocol/task-tracker.js';
-import { clip } from '../util/text.js';
-import { pause, unlessAborted, whenFound } from '../util/waiting.js';
+import { truncate } from '../util/text.js';
+import { runUnlessAborted, sleep, waitForValue } from '../util/waiting.js';
 import { SelfNavigations } from './self-navigations.js';
 import { StepRequests } from './step-requests.js';
 import { TaskTrackers } from './task-trackers.js';
@@ -111,9 +111,11 @@ export class StepEffects {
     const requests = this.#requests;
     if (isLast && !this.#errors.length && !this.#refusals.size && !requests.hasFailures) {
       const timerMs = this.#timerDueAt - performance.now();
-      if (timerMs > 0) await unlessAborted(progress.signal, () => pause(timerMs).then(() => tab.frames.refresh()));
+      if (timerMs > 0) await runUnlessAborted(progress.signal, () => sleep(timerMs).then(() => tab.frames.refresh()));
       const isOver = (): boolean => !requests.isWaiting || progress.signal.aborted || tab.session.hasEnded;
-      await unlessAborted(progress.signal, () => whenFound(requests.changes.add, isOver, MAX_SAVED_TARGET_WAIT_MS));
+      await runUnlessAborted(progress.signal, () =>
+        waitForValue(requests.changes.add, isOver, MAX_SAVED_TARGET_WAIT_MS),
+      );
       progress.signal.throwIfAborted();
     }
     return {
@@ -244,5 +246,5 @@ export class StepEffects {
 
 /** The page can forge the tracker's messages, so their texts may be of any type. */
 function quote(text: unknown): string {
-  return JSON.stringify(typeof text === 'string' ? clip(text, LONGEST_ERROR) : '');
+  return JSON.stringify(typeof text === 'string' ? truncate(text, LONGEST_ERROR) : '');
 }

@@ -3,7 +3,7 @@ import type { CdpFrame } from '../drivers/cdp/frame.js';
 import type { FrameManager } from '../drivers/cdp/frame-manager.js';
 import type { FilteredCdpEvents } from '../protocol/cdp-events.js';
 import { createListeners } from '../util/listeners.js';
-import { clip } from '../util/text.js';
+import { truncate } from '../util/text.js';
 
 interface Write {
   /** Its method and address. The query is left out, because keys are put there. */
@@ -89,7 +89,7 @@ export class StepRequests {
     // A redirect to a GET is the server's answer to the write. Any other passes the write on.
     if (READS.includes(method)) this.#end(requestId, undefined);
     if (READS.includes(method) || redirectResponse || this.#unanswered.size >= MOST_KEPT) return;
-    const label = `${method} ${clip(url.replace(/[?#].*/s, ''), LONGEST_ADDRESS)}`;
+    const label = `${method} ${truncate(url.replace(/[?#].*/s, ''), LONGEST_ADDRESS)}`;
     const sender = this.#frames.get(frameId);
     if (type === 'Document') {
       // The browser may tell of the request before the page tells of the navigation.

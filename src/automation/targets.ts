@@ -4,7 +4,7 @@ import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { readTarget } from '../core/target.js';
 import { CdpError } from '../drivers/cdp/connection.js';
 import { type Candidate, ELEMENT_MARK, type Obstacle, type Purpose } from '../protocol/access.js';
-import { pause } from '../util/waiting.js';
+import { sleep } from '../util/waiting.js';
 import { isObstacle, mayPass, wordsFor } from './obstacles.js';
 import { LOOK_MS } from './patience.js';
 import type { View } from './view.js';
@@ -75,7 +75,7 @@ export async function whenReady<Result>(
       if (result.obstacle === 'changed') continue;
     }
     // A large page gets as much time for itself as a look takes.
-    await pause(Math.max(LOOK_MS, Math.min(performance.now() - began, giveUpAt - performance.now())));
+    await sleep(Math.max(LOOK_MS, Math.min(performance.now() - began, giveUpAt - performance.now())));
   }
 }
 

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { StepFailure } from '../core/access.js';
 import { MAX_TARGET_WAIT_MS } from '../core/step.js';
 import { ignore } from '../util/ignore.js';
-import { isWithin } from '../util/node/is-within.js';
+import { isPathInside } from '../util/node/is-path-inside.js';
 import type { Hands } from './hands.js';
 import { eventually } from './patience.js';
 import { describe, type Wish } from './targets.js';
@@ -38,7 +38,7 @@ export async function filesToUpload(names: readonly string[], folders: readonly 
   async function fileOf(name: string): Promise<string> {
     for (const root of roots) {
       const path = await real(resolve(root, name));
-      if (path && roots.some((each) => isWithin(each, path)) && (await stat(path)).isFile()) return path;
+      if (path && roots.some((each) => isPathInside(each, path)) && (await stat(path)).isFile()) return path;
     }
     throw new StepFailure(
       `There is no file ${JSON.stringify(name)} in the folders of --allow-upload: ${folders.join(', ')}.`,

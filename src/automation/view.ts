@@ -1,13 +1,13 @@
 import { PagewireError } from '../core/errors.js';
-import { addressOf, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
+import { frameAddress, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
 import type { Progress } from '../core/progress.js';
 import { MAX_READING_SIZE, markGap } from '../core/reading.js';
 import { CdpError } from '../drivers/cdp/connection.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
 import { type Found, FRAME_MARK, type Inside } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
-import { atMost } from '../util/timeout.js';
-import { pause, unlessAborted } from '../util/waiting.js';
+import { withTimeout } from '../util/timeout.js';
+import { runUnlessAborted, sleep } from '../util/waiting.js';
 import type { TabParts } from './tab-parts.js';
 import { World } from './world.js';
 
@@ -33,7 +33,7 @@ export class View {
   }
 
   allows({ facts }: CdpFrame): boolean {
-    return this.progress.permissions.allowsUrl?.(addressOf(facts)) ?? true;
+    return this.progress.permissions.allowsUrl?.(frameAddress(facts)) ?? true;
   }
 
   /** A frame in one that is not allowed is out of reach too. */
@@ -45,11 +45,11 @@ export class View {
   /** Waits for the page, but not past the call's end, nor for one that is stuck. A dialog's time is the person's, and a navigation has its own timeout. */
   async answerTo<Value>(work: () => Promise<Value>): Promise<Value> {
     const { signal } = this.progress;
-    const answer = unlessAborted(signal, work).then((value) => ({ value }));
+    const answer = runUnlessAborted(signal, work).then((value) => ({ value }));
     const { id, navigations, isBlocked } = this.tab;
     for (let mayWait = true; mayWait; ) {
       const wasNavigating = navigations.isTimingNavigation;
-      const answered = await atMost(MAX_PAGE_BUSY_MS, answer);
+      const answered = await withTimeout(MAX_PAGE_BUSY_MS, answer);
       signal.throwIfAborted();
       if (answered) return answered.value as Value;
       mayWait = isBlocked() || wasNavigating || navigations.isTimingNavigation;
@@ -98,7 +98,7 @@ export class View {
   /** Lets the page draw what it has been told. */
   async nextFrame(world?: World): Promise<void> {
     const drawn = Promise.resolve(world ?? this.top()).then((each) => each.call('nextFrame'));
-    await atMost(LONGEST_FRAME_MS, drawn).catch(ignore());
+    await withTimeout(LONGEST_FRAME_MS, drawn).catch(ignore());
   }
 
   /** Does something that changes nothing, and again in the next document if this one goes meanwhile. */
@@ -111,7 +111,7 @@ export class View {
       } catch (error) {
         if (!(error instanceof CdpError)) throw error;
         if (count >= MOST_DOCUMENTS) throw new PagewireError('unavailable', `${error.message}. Try again.`);
-        await pause(AFTER_ANIMATION_MS);
+        await sleep(AFTER_ANIMATION_MS);
       }
       await this.tab.loading.waitForLoad(frame.frameId, this.progress.signal);
     }
@@ -129,7 +129,7 @@ export class View {
         const frame = await this.frameIn(world, id);
         return frame && this.allows(frame) ? World.of(frame).then(within) : [];
       });
-      const found = await Promise.all(inFrames.map((each) => atMost(MAX_FRAME_BUSY_MS, each).catch(ignore())));
+      const found = await Promise.all(inFrames.map((each) => withTimeout(MAX_FRAME_BUSY_MS, each).catch(ignore())));
       return [{ world, result }, ...found.flatMap((each) => each ?? [])];
     };
     return this.inTop(within);
@@ -137,7 +137,7 @@ export class View {
 
   async #read(world: World): Promise<string> {
     const [ms] = await Promise.all([world.call('animationMs'), world.findListeners()]);
-    if (ms) await pause(ms + AFTER_ANIMATION_MS);
+    if (ms) await sleep(ms + AFTER_ANIMATION_MS);
     const parts = world.withReferences(await world.call('read')).split(new RegExp(`${FRAME_MARK}(\\d+)`));
     const texts = await Promise.all(
       parts.map((part, index) => (index % 2 ? this.#readFrame(world, Number(part)) : part)),
@@ -157,7 +157,7 @@ export class View {
     const { origin } = frame.facts;
     if (!this.allows(frame)) return markGap(`A frame from ${origin}, which ${this.allowedBy} leaves out.`);
     const reading = World.of(frame).then((world) => this.#read(world));
-    const text = await atMost(MAX_FRAME_BUSY_MS, reading).catch(ignore());
+    const text = await withTimeout(MAX_FRAME_BUSY_MS, reading).catch(ignore());
     const wait = this.#waitOf(frameId);
     if (!text && wait) return markGap(`A frame that ${wait}.`);
     if (text === undefined) return markGap(`A frame from ${origin}, which is busy or still loading.`);

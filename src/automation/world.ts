@@ -4,7 +4,7 @@ import { CdpError, type CdpSession } from '../drivers/cdp/connection.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
 import { type Inside, withReferences } from '../protocol/access.js';
 import { ignore } from '../util/ignore.js';
-import { packageFile } from '../util/node/package-file.js';
+import { packageFilePath } from '../util/node/package-file.js';
 import { clickListeners } from './listeners.js';
 
 /** Of one document, the elements that are found to be clickable by their listeners alone, and the shadow roots that are searched for them. */
@@ -21,7 +21,7 @@ let lastGroup = 0;
 
 /** The source of a function that has one of the page bundles as `bundle`. */
 export function withBundle(name: string, body: string): string {
-  if (!bundles.has(name)) bundles.set(name, readFileSync(packageFile(`dist/${name}.js`), 'utf8'));
+  if (!bundles.has(name)) bundles.set(name, readFileSync(packageFilePath(`dist/${name}.js`), 'utf8'));
   return `function () {${bundles.get(name)}\n${body}}`;
 }
 

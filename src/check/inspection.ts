@@ -1,20 +1,20 @@
-import { unknownTool } from '../core/errors.js';
+import { unknownToolError } from '../core/errors.js';
 import type { Frame, Page } from '../core/page.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../core/page.js';
 import type { SiteTool } from '../core/site-tools.js';
 import type { Tool } from '../core/tool.js';
 import { toolCallResult } from '../hub/answers.js';
-import { type CallRecord, callLogOf, type ToolStats } from '../hub/call-log.js';
+import type { PendingApproval } from '../hub/approvals.js';
+import { type CallRecord, ensureCallLog, type ToolStats } from '../hub/call-log.js';
 import type { CallOptions } from '../hub/call-runner.js';
 import { ChangeTracker } from '../hub/clients/change-tracker.js';
-import type { ConsentRequest } from '../hub/consents.js';
-import { errorResult, type ToolResult } from '../hub/content.js';
+import { type ToolResult, toErrorResult } from '../hub/content.js';
 import type { Hub } from '../hub/hub.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
-import { ruleAgainst } from '../hub/policy.js';
+import { findBlockingFlag } from '../hub/policy.js';
 import { resolveOrLog } from '../hub/unresolved-calls.js';
-import { batch } from '../util/batch.js';
-import { clip } from '../util/text.js';
+import { truncate } from '../util/text.js';
+import { createThrottledTask } from '../util/throttled-task.js';
 import { type Finding, warningFinding } from './finding.js';
 import { collectPageFindings } from './page-findings.js';
 
@@ -65,7 +65,7 @@ export interface Inspection {
   pages: InspectedPage[];
   calls: CallRecord[];
   stats: ToolStats[];
-  consents: ConsentRequest[];
+  consents: PendingApproval[];
 }
 
 export interface InspectionOptions {
@@ -83,17 +83,17 @@ export function watchInspection(
   send: (update: Partial<Inspection>) => unknown,
   { isPerson, accessOf }: InspectionOptions = {},
 ): () => void {
-  const log = callLogOf(hub);
+  const log = ensureCallLog(hub);
   const consents = isPerson ? hub.consents : undefined;
   const sentCalls = new WeakSet<CallRecord>();
   const readers = {
     pages: (): InspectedPage[] => pagesOf(hub).map((page) => ({ ...inspectPage(hub, page), access: accessOf?.(page) })),
     calls: (): CallRecord[] => log.calls().filter((call) => !sentCalls.has(call) && sentCalls.add(call)),
     stats: (): ToolStats[] => log.stats(),
-    consents: (): ConsentRequest[] => consents?.waiting() ?? [],
+    consents: (): PendingApproval[] => consents?.pending() ?? [],
   };
   const stale = new Set(Object.keys(readers) as (keyof Inspection)[]);
-  const updates = batch(() => {
+  const updates = createThrottledTask(() => {
     const update = Object.fromEntries([...stale].map((part) => [part, readers[part]()]));
     stale.clear();
     return send(update);
@@ -122,7 +122,7 @@ export function callToolByRef(
 ): Promise<ToolResult> {
   return callFromInspector(hub, ref, input, options, () => {
     const placed = hub.registry.toolByRef(ref);
-    if (!placed) throw unknownTool(hub.registry.formerTool(ref)?.name ?? ref);
+    if (!placed) throw unknownToolError(hub.registry.formerTool(ref)?.name ?? ref);
     return { placed, input };
   });
 }
@@ -142,7 +142,7 @@ export async function callFromInspector(
     const outcome = await hub.call(placed, input, request);
     return toolCallResult(outcome, placed.tool, hub.interrupt);
   } catch (cause) {
-    return errorResult(cause);
+    return toErrorResult(cause);
   }
 }
 
@@ -152,17 +152,17 @@ function pagesOf(hub: Hub): Page[] {
 
 function inspectPage({ registry, policy }: Hub, page: Page): InspectedPage {
   const { id, kind, title } = page;
-  const url = clip(page.url, MAX_LISTED_ADDRESS_LENGTH);
+  const url = truncate(page.url, MAX_LISTED_ADDRESS_LENGTH);
   const frames = registry.frames(page).map((frame) => ({
     ...frame,
-    url: clip(frame.url, MAX_LISTED_ADDRESS_LENGTH),
+    url: truncate(frame.url, MAX_LISTED_ADDRESS_LENGTH),
     tools: registry
       .tools(page)
       .filter((placed) => placed.frame === frame)
       .map((placed) => {
         const { ref, listedName, tool, siteTool: added } = placed;
         const siteTool = added && { kind: added.kind, home: added.kind === 'saved' ? added.file : added.namespace };
-        return { ref, listedName, tool, hiddenBy: ruleAgainst(policy, placed), siteTool };
+        return { ref, listedName, tool, hiddenBy: findBlockingFlag(policy, placed), siteTool };
       }),
   }));
   const broken = (page.access && registry.siteTools?.faults()) || [];

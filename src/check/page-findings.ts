@@ -1,8 +1,8 @@
 import { MAX_NOTE_LENGTH } from '../core/outcome.js';
 import { type Frame, isInsecureOrigin, type Page } from '../core/page.js';
-import type { Fault, Route, Tool } from '../core/tool.js';
+import type { RegistrationMethod, Tool, ToolListFault } from '../core/tool.js';
 import type { PageRegistry } from '../hub/page-registry.js';
-import { clip } from '../util/text.js';
+import { truncate } from '../util/text.js';
 import { errorFinding, type Finding, noteFinding, SEVERITIES, warningFinding } from './finding.js';
 import { duplicateFindings, toolFindings } from './tool-findings.js';
 
@@ -12,7 +12,7 @@ const COSTLY_TOKENS = 10_000;
 const MAX_TOOLS_IN_ALL_CLIENTS = 128;
 const REGISTER = 'Register with document.modelContext.registerTool';
 
-const FIXES: Record<Fault['kind'], string> = {
+const FIXES: Record<ToolListFault['kind'], string> = {
   duplicate: 'Give it a name of its own, or withdraw the earlier tool first by aborting its signal.',
   name: 'Rename it with 1 to 64 letters, digits, "_" and "-".',
   description: 'Say what the tool does, and when to use it. In a form, that is the tooldescription attribute.',
@@ -21,7 +21,7 @@ const FIXES: Record<Fault['kind'], string> = {
   cause: 'Correct it, if it is what keeps the page from registering its tools.',
 };
 
-const ROUTE_FINDINGS: Partial<Record<Route, Pick<Finding, 'rule' | 'message' | 'fix'>>> = {
+const ROUTE_FINDINGS: Partial<Record<RegistrationMethod, Pick<Finding, 'rule' | 'message' | 'fix'>>> = {
   legacy: {
     rule: 'older-api',
     message: 'Registered through the older navigator.modelContext, which browsers no longer have.',
@@ -63,7 +63,7 @@ export function collectPageFindings(registry: PageRegistry, page: Page): Finding
   return SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
 }
 
-function faultFinding({ kind, text, tool }: Fault): Finding {
+function faultFinding({ kind, text, tool }: ToolListFault): Finding {
   return (kind === 'document' || kind === 'cause' ? warningFinding : errorFinding)(
     kind,
     text,
@@ -77,7 +77,7 @@ function frameFindings({ id, url, origin, blocked }: Frame): Finding[] {
     const fix = id
       ? 'If it has tools for agents, add allow="tools" to its <iframe>, and to every <iframe> around that.'
       : 'Allow "tools" in the Permissions-Policy header.';
-    const message = `The ${id ? 'frame' : 'page'} ${clip(url, MAX_NOTE_LENGTH)} is not allowed to offer tools.`;
+    const message = `The ${id ? 'frame' : 'page'} ${truncate(url, MAX_NOTE_LENGTH)} is not allowed to offer tools.`;
     return [warningFinding('frame-not-allowed', message, fix)];
   }
   if (!isInsecureOrigin(origin)) return [];

@@ -1,16 +1,16 @@
 import { isObject, type Tool } from '../core/tool.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
-import { chooseName, isAcceptedName, SAFE_NAME_LENGTH } from '../schema/accepted-names.js';
-import { rootFaults, schemaFaults } from '../schema/faults.js';
-import { refusedRulesOf } from '../schema/portable.js';
+import { findUnportableKeywords } from '../schema/portable.js';
+import { choosePortableName, isPortableName, SAFE_NAME_LENGTH } from '../schema/portable-names.js';
+import { findRootSchemaProblems, findSchemaProblems } from '../schema/problems.js';
 import { errorFinding, type Finding, noteFinding, warningFinding } from './finding.js';
 
 const MAX_SCHEMA_FAULTS = 10;
 
 export function* toolFindings({ name, description, inputSchema, outputSchema }: Tool): Generator<Finding> {
-  if (!isAcceptedName(name)) {
+  if (!isPortableName(name)) {
     const message = 'Providers refuse this name: they take 1 to 64 letters, digits, "_" and "-".';
-    yield errorFinding('name', message, `Rename it, for example to ${chooseName(name, () => true)}.`, [name]);
+    yield errorFinding('name', message, `Rename it, for example to ${choosePortableName(name, () => true)}.`, [name]);
   } else if (name.length > SAFE_NAME_LENGTH) {
     const message = 'With the prefix that clients add, this name is too long for some of them.';
     yield warningFinding('name', message, `Shorten it to ${SAFE_NAME_LENGTH} characters.`, [name]);
@@ -24,20 +24,20 @@ export function* toolFindings({ name, description, inputSchema, outputSchema }: 
     const fix = 'Give each a "description"; in a form, a <label> or a toolparamdescription.';
     yield noteFinding('description', `Parameters without a description: ${undescribed.join(', ')}.`, fix, [name]);
   }
-  for (const { message, fix } of schemaFaults(inputSchema).slice(0, MAX_SCHEMA_FAULTS))
+  for (const { message, fix } of findSchemaProblems(inputSchema).slice(0, MAX_SCHEMA_FAULTS))
     yield errorFinding('schema', `The input schema ${message}, which providers refuse.`, fix, [name]);
-  const leftOut = refusedRulesOf(inputSchema);
+  const leftOut = findUnportableKeywords(inputSchema);
   if (leftOut.length) {
     const message = `Some providers refuse a rule of the input schema (${leftOut.join(', ')}), so pagewire lists it in words.`;
     const fix = 'For other bridges, offer only non-empty strings as choices, and keep patterns to basic syntax.';
     yield noteFinding('schema', message, fix, [name]);
   }
-  for (const { message, fix } of outputSchema ? rootFaults(outputSchema) : [])
+  for (const { message, fix } of outputSchema ? findRootSchemaProblems(outputSchema) : [])
     yield errorFinding('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
 }
 
 export function* duplicateFindings(registered: readonly RegisteredTool[]): Generator<Finding> {
-  for (const group of groupsOf(registered, ({ tool }) => chooseName(tool.name, () => true))) {
+  for (const group of groupsOf(registered, ({ tool }) => choosePortableName(tool.name, () => true))) {
     const listed = group.map(({ listedName }) => listedName).join(', ');
     const message = `${group.length} tools have one name, so agents see them as ${listed}.`;
     yield errorFinding(

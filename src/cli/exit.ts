@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type CleanUp, runCleanUps } from '../util/clean-ups.js';
+import { type Cleanup, runCleanups } from '../util/cleanups.js';
 import { ignore } from '../util/ignore.js';
 import { warn } from './terminal.js';
 
@@ -10,27 +10,27 @@ export const MAX_LAST_OUTPUT_MS = 1000;
 /** In ms for such an exit in all. */
 export const MAX_EXIT_MS = 10_000;
 
-export const EXIT = { ok: 0, failed: 1, usage: 2, unavailable: 3 } as const;
+export const EXIT_CODES = { ok: 0, failed: 1, usage: 2, unavailable: 3 } as const;
 
 /** Enough for answers to pending calls to leave once their pages have gone. */
 const LAST_ANSWERS_MS = 20;
-const cleanUps: CleanUp[] = [];
+const cleanups: Cleanup[] = [];
 let exiting: Promise<never> | undefined;
-const hurry = new AbortController();
-const hurried = once(hurry.signal, 'abort');
+const forcedExit = new AbortController();
+const whenForced = once(forcedExit.signal, 'abort');
 
 /** Runs when the process ends, by a signal too. Clean-ups run in the order in which they were added. */
-export function beforeExit(cleanUp: CleanUp): void {
-  cleanUps.push(cleanUp);
+export function beforeExit(cleanup: Cleanup): void {
+  cleanups.push(cleanup);
 }
 
 /** Waits for the output to be read, however long a pager takes. */
 export function exit(code: number): Promise<never> {
   exiting ??= (async () => {
-    await runCleanUps(cleanUps);
+    await runCleanups(cleanups);
     await sleep(LAST_ANSWERS_MS);
     const flushes = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done)));
-    await Promise.race([Promise.all(flushes), hurried.then(() => sleep(MAX_LAST_OUTPUT_MS))]);
+    await Promise.race([Promise.all(flushes), whenForced.then(() => sleep(MAX_LAST_OUTPUT_MS))]);
     const unread = process.stdout.writableLength;
     if (unread) warn(`About ${unread} bytes of output were never read, and are dropped.`);
     process.exit(code);
@@ -39,9 +39,9 @@ export function exit(code: number): Promise<never> {
 }
 
 /** For an end that is not the command's own: says why, and waits for nothing past a deadline. */
-export function exitBecause(cause: string, code: number): Promise<never> {
-  if (!hurry.signal.aborted) {
-    hurry.abort();
+export function exitWithReason(cause: string, code: number): Promise<never> {
+  if (!forcedExit.signal.aborted) {
+    forcedExit.abort();
     warn(`Exiting: ${cause}.`);
     setTimeout(() => {
       warn(`Closing took over ${MAX_EXIT_MS / 1000} s, and is broken off.`);
@@ -57,7 +57,7 @@ export function exitOnSignals(): void {
     process.once(signal, () => {
       // A second signal means now.
       process.once(signal, () => process.exit(code));
-      void exitBecause(`got ${signal}`, code);
+      void exitWithReason(`got ${signal}`, code);
     });
   }
   // Whoever read the output has gone, as with `| head`. The command's verdict stands.
@@ -65,6 +65,6 @@ export function exitOnSignals(): void {
 }
 
 /** For a command that would otherwise go on with nobody to read it. */
-export function exitWithReader(code: number): void {
-  process.stdout.on('error', () => void exitBecause('nothing reads stdout any more', code));
+export function exitWhenStdoutCloses(code: number): void {
+  process.stdout.on('error', () => void exitWithReason('nothing reads stdout any more', code));
 }

@@ -15,7 +15,7 @@ export async function readStdin(): Promise<string> {
  * Node has put U+FFFD for each bad byte of an argument. Only Linux still has the bytes, and not behind `npx`, so
  * elsewhere the character may be meant, and gets a warning.
  */
-export function checkArguments(): void {
+export function assertUtf8Arguments(): void {
   const typed = process.argv.slice(2);
   for (const [index, text] of typed.entries()) {
     if (!text.includes('\ufffd')) continue;

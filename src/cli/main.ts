@@ -1,19 +1,19 @@
 #!/usr/bin/env node
 import '../util/node/debug-output.js';
 import { Command, CommanderError, Option } from 'commander';
-import { messageOf, PagewireError } from '../core/errors.js';
+import { errorMessage, PagewireError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import { DEFAULT_MAX_TURNS } from '../fronts/agent/provider.js';
-import { PAGE_ACCESS } from '../hub/policy.js';
+import { PAGE_ACCESS_LEVELS } from '../hub/policy.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
-import { EXIT, exit, exitOnSignals } from './exit.js';
-import { seconds, withAgentFlags, withBrowserFlags } from './flags/browser.js';
-import { MODEL_KEY_HELP, turnCount, withModelFlags } from './flags/model.js';
+import { EXIT_CODES, exit, exitOnSignals } from './exit.js';
+import { parseSeconds, withAgentFlags, withBrowserFlags } from './flags/browser.js';
+import { MODEL_KEY_HELP, parseCount, withModelFlags } from './flags/model.js';
 import { withOptionalPlayground, withPlaygroundFlags, withSiteFlags } from './flags/playground.js';
-import { collectText, oneOf, withPolicyFlags } from './flags/policy.js';
+import { collectNonEmpty, parseChoice, withPolicyFlags } from './flags/policy.js';
 import { collectOrigins, withRelayFlags } from './flags/relay.js';
-import { portNumber, withInspectorFlags, withServerFlags } from './flags/server.js';
-import { checkArguments } from './input.js';
+import { parsePort, withInspectorFlags, withServerFlags } from './flags/server.js';
+import { assertUtf8Arguments } from './input.js';
 import { warn } from './terminal.js';
 
 const URL_HELP = 'a URL, a host such as example.com, a local port such as 3000, or an HTML file';
@@ -42,7 +42,7 @@ withBrowserFlags(program.command('list'))
   .description("print a page's tools")
   .argument('<url>', URL_HELP)
   .option('--json', 'print a JSON array')
-  .option('--wait <seconds>', 'wait this long for late tools (default: up to 2, for the first)', seconds)
+  .option('--wait <seconds>', 'wait this long for late tools (default: up to 2, for the first)', parseSeconds)
   .action(async (url, flags) => exit(await (await import('./commands/list.js')).list(url, flags)));
 
 withBrowserFlags(program.command('call'))
@@ -51,7 +51,7 @@ withBrowserFlags(program.command('call'))
   .argument('<tool>', 'its name, as "list" prints it')
   .argument('[json]', 'its arguments as a JSON object, or - to read them from stdin')
   .option('--json', 'print the whole MCP result as JSON')
-  .option('--wait <seconds>', 'how long the tool may take to appear (default: 2)', seconds)
+  .option('--wait <seconds>', 'how long the tool may take to appear (default: 2)', parseSeconds)
   .action(async (url, tool, json, flags) =>
     exit(await (await import('./commands/call.js')).call(url, tool, json, flags)),
   );
@@ -87,7 +87,7 @@ withModelFlags(
 
 withPlaygroundFlags(withInspectorFlags(withAgentFlags(withBrowserFlags(program.command('playground')))))
   .description('run WordPress in the browser, with MCP at /mcp on the same port')
-  .option('--port <n>', 'the port, to which saved sites belong; 0 picks a free one', portNumber, PLAYGROUND_PORT)
+  .option('--port <n>', 'the port, to which saved sites belong; 0 picks a free one', parsePort, PLAYGROUND_PORT)
   .addHelpText(
     'after',
     '\nPAGEWIRE_TOKEN sets the bearer token. PAGEWIRE_CACHE names the folder for PHP and WordPress.\nPAGEWIRE_RELEASES names a mirror of wordpress.org, or "none".',
@@ -101,31 +101,35 @@ withSiteFlags(program.command('export'))
   .option('--theme <slug>', 'only this theme')
   .option('--name <name>', 'another name for it; one that ends in .zip gives a zip')
   .option('--replace', 'replace what has that name')
-  .action(async (folder, flags) => exit(await (await import('./commands/transfer.js')).exportWork(folder, flags)));
+  .action(async (folder, flags) =>
+    exit(await (await import('./commands/transfer.js')).exportFromPlayground(folder, flags)),
+  );
 
 withSiteFlags(program.command('import'))
   .description('bring a site, a plugin or a theme into the running playground; print the id of the site')
   .argument('<path>', 'a folder or a zip')
-  .action(async (path, flags) => exit(await (await import('./commands/transfer.js')).importWork(path, flags)));
+  .action(async (path, flags) =>
+    exit(await (await import('./commands/transfer.js')).importIntoPlayground(path, flags)),
+  );
 
 withBrowserFlags(program.command('check'))
   .description("find what stands between a page's tools and agents; exit 1 on an error")
   .argument('<url>', URL_HELP)
   .option('--json', 'print the findings as JSON')
   .option('--strict', 'fail on a warning too')
-  .option('--wait <seconds>', 'wait this long for late tools (default: 2)', seconds)
+  .option('--wait <seconds>', 'wait this long for late tools (default: 2)', parseSeconds)
   .action(async (url, flags) => exit(await (await import('./commands/check.js')).check(url, flags)));
 
 withModelFlags(withBrowserFlags(program.command('test')), 'have this model make the calls, from the messages')
   .description("run a file of webmcp-evals cases against a page's tools; exit 1 when one fails")
   .argument('<url>', URL_HELP)
   .argument('<evals.json>', 'the cases')
-  .option('--runs <n>', 'run each case this many times; every run has to pass', turnCount, 1)
-  .option('--max-turns <n>', 'how many requests to the model a run may take', turnCount, DEFAULT_MAX_TURNS)
-  .option('--allow-exception <text>', 'let an uncaught exception with this text pass; repeatable', collectText)
+  .option('--runs <n>', 'run each case this many times; every run has to pass', parseCount, 1)
+  .option('--max-turns <n>', 'how many requests to the model a run may take', parseCount, DEFAULT_MAX_TURNS)
+  .option('--allow-exception <text>', 'let an uncaught exception with this text pass; repeatable', collectNonEmpty)
   .option('--json', 'print the results as JSON')
   .option('--junit <file>', 'also write them to this file, as JUnit XML')
-  .option('--wait <seconds>', 'how long a tool may take to appear', seconds, 5)
+  .option('--wait <seconds>', 'how long a tool may take to appear', parseSeconds, 5)
   .addHelpText('after', `\nWithout --model-url, the expected calls are made as they are written.\n${MODEL_KEY_HELP}`)
   .action(async (url, file, flags) => exit(await (await import('./commands/test.js')).test(url, file, flags)));
 
@@ -133,9 +137,9 @@ withModelFlags(withPolicyFlags(withBrowserFlags(program.command('ask')), 'conseq
   .description('have a model do a task in a page')
   .argument('<url>', URL_HELP)
   .argument('<task...>', 'what to do, or - to read it from stdin')
-  .option('--max-turns <n>', 'how many requests to the model it may take', turnCount, DEFAULT_MAX_TURNS)
+  .option('--max-turns <n>', 'how many requests to the model it may take', parseCount, DEFAULT_MAX_TURNS)
   .option('--json', 'print the answer and the whole conversation as JSON')
-  .option('--wait <seconds>', "how long a page's first tool may take to appear (default: 2)", seconds)
+  .option('--wait <seconds>', "how long a page's first tool may take to appear (default: 2)", parseSeconds)
   .addHelpText('after', `\nPAGEWIRE_MODEL_URL and PAGEWIRE_MODEL stand in for the flags.\n${MODEL_KEY_HELP}`)
   .action(async (url, task, flags) => exit(await (await import('./commands/ask.js')).ask(url, task, flags)));
 
@@ -143,7 +147,7 @@ program
   .command('extension')
   .description('write the browser extension that gives agents your own logged-in tabs, or update it')
   .option('--out <dir>', 'its folder (default: pagewire-extension in your home folder)')
-  .option('--port <n>', `the port on which it looks for pagewire (default: ${DEFAULT_PORT})`, portNumber)
+  .option('--port <n>', `the port on which it looks for pagewire (default: ${DEFAULT_PORT})`, parsePort)
   .option('--allow-origin <origin>', 'a site that is allowed from the start; repeatable', collectOrigins)
   .addOption(
     new Option(
@@ -151,7 +155,7 @@ program
       "let agents read allowed pages, or also act in them, through the browser's debugger: none, read, act",
     )
       .preset('act')
-      .argParser(oneOf(PAGE_ACCESS)),
+      .argParser(parseChoice(PAGE_ACCESS_LEVELS)),
   )
   .addHelpText('after', '\nA flag that is left out keeps the value that the folder has.')
   .action(async (flags) => exit((await import('./commands/extension.js')).extension(flags)));
@@ -159,18 +163,18 @@ program
 program
   .command('snippet')
   .description('print a script tag and a bookmarklet that connect a tab to the relay')
-  .option('--port <n>', "the relay's port", portNumber, DEFAULT_PORT)
+  .option('--port <n>', "the relay's port", parsePort, DEFAULT_PORT)
   .option('--inline', 'print only a bookmarklet that holds the whole library, for sites that block other scripts')
   .action(async (flags) => exit((await import('./commands/snippet.js')).snippet(flags)));
 
 function exitCodeOf(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode && EXIT.usage;
-  warn(error instanceof PagewireError ? error.message : ((error as Error).stack ?? messageOf(error)));
-  return error instanceof PagewireError && error.code === 'unavailable' ? EXIT.unavailable : EXIT.failed;
+  if (error instanceof CommanderError) return error.exitCode && EXIT_CODES.usage;
+  warn(error instanceof PagewireError ? error.message : ((error as Error).stack ?? errorMessage(error)));
+  return error instanceof PagewireError && error.code === 'unavailable' ? EXIT_CODES.unavailable : EXIT_CODES.failed;
 }
 
 async function run(): Promise<void> {
-  checkArguments();
+  assertUtf8Arguments();
   await program.parseAsync();
 }
 

@@ -1,23 +1,23 @@
 import { PagewireError } from '../core/errors.js';
 import type { ModelError } from '../fronts/agent/provider.js';
-import { providerName } from '../fronts/agent/providers/by-name.js';
+import { resolveProviderName } from '../fronts/agent/providers/by-name.js';
 import type { HostOptions } from '../host/host-context.js';
-import { withHostOfPort } from '../util/bare-port.js';
+import { expandBarePort } from '../util/bare-port.js';
 import type { ModelFlags } from './flags/model.js';
 
 type ModelSettings = NonNullable<HostOptions['model']>;
 
 const OWN_VARIABLE = 'PAGEWIRE_MODEL_KEY';
 /** These keys are in the environment for one company's sake, so no other server gets them, not even a local one. */
-const MAKERS_VARIABLES = new Map([
+const VENDOR_KEY_VARIABLES = new Map([
   ['https://api.openai.com', 'OPENAI_API_KEY'],
   ['https://api.anthropic.com', 'ANTHROPIC_API_KEY'],
 ]);
 
-export function modelSettings(typedUrl: string, { provider: typedProvider, model }: ModelFlags): ModelSettings {
-  const url = readModelUrl(withHostOfPort(typedUrl.trim()));
-  const provider = providerName(typedProvider, url.href);
-  const variable = (!process.env[OWN_VARIABLE]?.trim() && MAKERS_VARIABLES.get(url.origin)) || OWN_VARIABLE;
+export function resolveModelSettings(typedUrl: string, { provider: typedProvider, model }: ModelFlags): ModelSettings {
+  const url = readModelUrl(expandBarePort(typedUrl.trim()));
+  const provider = resolveProviderName(typedProvider, url.href);
+  const variable = (!process.env[OWN_VARIABLE]?.trim() && VENDOR_KEY_VARIABLES.get(url.origin)) || OWN_VARIABLE;
   const apiKey = process.env[variable]?.trim() ?? '';
   if (!/^[ -~]*$/.test(apiKey))
     throw new PagewireError(
@@ -28,7 +28,7 @@ export function modelSettings(typedUrl: string, { provider: typedProvider, model
   return { provider, endpoint: url.href, model: model?.trim() || undefined, apiKey: apiKey || undefined, keyAdvice };
 }
 
-export function wordsForModelError({ message, code }: ModelError, { apiKey, keyAdvice }: ModelSettings): string {
+export function describeModelError({ message, code }: ModelError, { apiKey, keyAdvice }: ModelSettings): string {
   // Some servers quote the key that they refuse.
   const words = apiKey ? message.replaceAll(apiKey, '[key]') : message;
   return words + (code === 'unauthorized' ? ` ${keyAdvice}` : '');

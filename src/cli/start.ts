@@ -4,7 +4,7 @@ import { createHost, type Host } from '../host/host.js';
 import type { HostOptions } from '../host/host-context.js';
 import { ChangeTracker } from '../hub/clients/change-tracker.js';
 import type { Hub } from '../hub/hub.js';
-import { whenFound } from '../util/waiting.js';
+import { waitForValue } from '../util/waiting.js';
 import { beforeExit } from './exit.js';
 import type { AgentFlags, BrowserFlags } from './flags/browser.js';
 import type { PlaygroundFlags } from './flags/playground.js';
@@ -78,5 +78,5 @@ export async function openOnePage(url: string, flags: Flags, more?: HostOptions)
 
 /** Resolves as soon as `isThere` holds, or after `--wait`: some pages register their tools after they have loaded. */
 export async function waitForTools(hub: Hub, { wait = 2 }: { wait?: number }, isThere: () => boolean): Promise<void> {
-  await whenFound(hub.registry.onChange, isThere, wait * 1000);
+  await waitForValue(hub.registry.onChange, isThere, wait * 1000);
 }

@@ -1,7 +1,7 @@
-import { printable } from '../util/printable.js';
+import { escapeControlCharacters } from '../util/control-characters.js';
 
 export function print(text: string): void {
-  process.stdout.write(`${printable(text)}\n`);
+  process.stdout.write(`${escapeControlCharacters(text)}\n`);
 }
 
 export function printJson(value: unknown): void {
@@ -9,10 +9,10 @@ export function printJson(value: unknown): void {
 }
 
 /** For the person, on stderr: stdout belongs to results, or to MCP. */
-export function tell(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+export function printToStderr(text: string): void {
+  process.stderr.write(`${escapeControlCharacters(text)}\n`);
 }
 
 export function warn(message: string): void {
-  tell(`pagewire: ${message}`);
+  printToStderr(`pagewire: ${message}`);
 }

@@ -8,7 +8,7 @@ export const MAX_CONSOLE_ERRORS = 1000;
 export const MAX_CONSOLE_MESSAGES = 1000;
 
 /** How many entries are no longer kept. */
-export interface Dropped {
+export interface DroppedEntryCounts {
   errors: number;
   others: number;
 }
@@ -21,7 +21,7 @@ type Numbered<Entry> = Entry & { number: number };
  * one. Of too many errors, the first half stays beside the latest, since the first tend to be the cause of the rest.
  */
 export class ConsoleBuffer<Entry extends Pick<ConsoleEntry, 'level'>> {
-  readonly dropped: Dropped = { errors: 0, others: 0 };
+  readonly dropped: DroppedEntryCounts = { errors: 0, others: 0 };
   #errors: Numbered<Entry>[] = [];
   readonly #others: Numbered<Entry>[] = [];
   #count = 0;
@@ -49,16 +49,16 @@ export class ConsoleBuffer<Entry extends Pick<ConsoleEntry, 'level'>> {
   }
 }
 
-export function noticeOf(text: string): ConsoleEntry {
+export function consoleNotice(text: string): ConsoleEntry {
   return { level: 'notice', time: 0, text };
 }
 
 /** Empty where nothing was dropped. */
-export function noticesOfDropped({ errors, others }: Dropped): ConsoleEntry[] {
+export function droppedEntryNotices({ errors, others }: DroppedEntryCounts): ConsoleEntry[] {
   const counts = [errors > 0 && `errors: ${errors}`, others > 0 && `messages that are no errors: ${others}`].filter(
     Boolean,
   );
   return counts.length
-    ? [noticeOf(`No longer kept, after too many others or console.clear(): ${counts.join('; ')}.`)]
+    ? [consoleNotice(`No longer kept, after too many others or console.clear(): ${counts.join('; ')}.`)]
     : [];
 }

@@ -25,23 +25,23 @@ export class PagewireError extends Error {
   }
 }
 
-export function outcomeUnknown(cause: string): PagewireError {
+export function outcomeUnknownError(cause: string): PagewireError {
   return new PagewireError(
     'outcome_unknown',
     `${cause}, so the call may or may not have run. Check before repeating it.`,
   );
 }
 
-export function unknownTool(name: string): PagewireError {
+export function unknownToolError(name: string): PagewireError {
   return new PagewireError('unknown_tool', `There is no tool "${name}" now. List the tools again.`);
 }
 
-export function notAmongSites(what: string, allowedBy = '--allow-site'): PagewireError {
+export function siteNotAllowedError(what: string, allowedBy = '--allow-site'): PagewireError {
   return new PagewireError('denied', `${what} is not among the sites that the user allowed with ${allowedBy}.`);
 }
 
 /** The text of anything that can be thrown, also by a page that makes reading it throw. */
-export function messageOf(thrown: unknown): string {
+export function errorMessage(thrown: unknown): string {
   try {
     if (typeof thrown !== 'object' || !thrown) return String(thrown);
     const { message } = thrown as Error;

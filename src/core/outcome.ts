@@ -1,7 +1,7 @@
-import { deeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
-import { wellFormedJson } from '../util/text.js';
-import { unlessAborted } from '../util/waiting.js';
-import { messageOf, PagewireError } from './errors.js';
+import { isDeeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
+import { toWellFormedJson } from '../util/text.js';
+import { runUnlessAborted } from '../util/waiting.js';
+import { errorMessage, PagewireError } from './errors.js';
 import type { JsonObject, Outcome } from './tool.js';
 
 /** Below the 10 MiB at which MCP clients drop a stdio connection. In UTF-8 bytes where it leaves as MCP. */
@@ -13,7 +13,7 @@ export const MAX_NOTE_LENGTH = 2048;
 
 const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 
-export function resultTooLarge(): PagewireError {
+export function resultTooLargeError(): PagewireError {
   const limits = `${MAX_RESULT_SIZE} bytes, ${MAX_VALUE_DEPTH} levels`;
   return new PagewireError(
     'over_limit',
@@ -22,7 +22,7 @@ export function resultTooLarge(): PagewireError {
 }
 
 /** The outcome of a handler that returned `value`, which from here on is plain JSON within the limits. */
-export function completed(value: unknown): Outcome {
+export function completedOutcome(value: unknown): Outcome {
   let text: string | undefined;
   try {
     text =
@@ -30,18 +30,18 @@ export function completed(value: unknown): Outcome {
         ? value
         : JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? `${part}` : part));
   } catch (cause) {
-    return { status: 'error', errorText: `The tool ran, but its result is not JSON: ${messageOf(cause)}` };
+    return { status: 'error', errorText: `The tool ran, but its result is not JSON: ${errorMessage(cause)}` };
   }
   if (text === undefined) return { status: 'completed' };
-  if (text.length > MAX_RESULT_SIZE) throw resultTooLarge();
-  const output: unknown = typeof value === 'string' ? value.toWellFormed() : JSON.parse(wellFormedJson(text));
-  if (deeperThan(output, MAX_VALUE_DEPTH)) throw resultTooLarge();
+  if (text.length > MAX_RESULT_SIZE) throw resultTooLargeError();
+  const output: unknown = typeof value === 'string' ? value.toWellFormed() : JSON.parse(toWellFormedJson(text));
+  if (isDeeperThan(output, MAX_VALUE_DEPTH)) throw resultTooLargeError();
   return { status: 'completed', output };
 }
 
-export function failed(thrown: unknown): Outcome {
-  const errorText = messageOf(thrown).toWellFormed();
-  if (errorText.length > MAX_RESULT_SIZE) throw resultTooLarge();
+export function errorOutcome(thrown: unknown): Outcome {
+  const errorText = errorMessage(thrown).toWellFormed();
+  if (errorText.length > MAX_RESULT_SIZE) throw resultTooLargeError();
   return { status: 'error', errorText };
 }
 
@@ -51,19 +51,19 @@ export function withNotes<Noted extends Pick<Outcome, 'notes'>>(outcome: Noted, 
 }
 
 /** A registry answers for a form that is sent for real with nothing, or with an empty list. */
-export function lacksAnswer({ status, output }: Outcome): boolean {
+export function isEmptyResult({ status, output }: Outcome): boolean {
   return (
     status === 'completed' && (output === undefined || output === null || (Array.isArray(output) && !output.length))
   );
 }
 
 /** Reads an outcome that came from a page. */
-export function readOutcome(claimed: unknown): Outcome {
+export function parseOutcome(claimed: unknown): Outcome {
   const { status, output, errorText, navigatedTo, notes } = Object(claimed) as JsonObject;
-  if (!STATUSES.includes(status)) return failed("The page's result can't be read.");
+  if (!STATUSES.includes(status)) return errorOutcome("The page's result can't be read.");
   let outcome: Outcome = { status: status as Outcome['status'] };
-  if (status === 'error') outcome = failed(errorText);
-  if (status === 'completed') outcome = completed(output);
+  if (status === 'error') outcome = errorOutcome(errorText);
+  if (status === 'completed') outcome = completedOutcome(output);
   if (typeof navigatedTo === 'string') outcome.navigatedTo = navigatedTo.slice(0, MAX_NOTE_LENGTH);
   const texts = Array.isArray(notes) ? notes.slice(0, MAX_NOTES).filter((note) => typeof note === 'string') : [];
   if (texts.length) outcome.notes = texts.map((note) => note.slice(0, MAX_NOTE_LENGTH));
@@ -71,6 +71,6 @@ export function readOutcome(claimed: unknown): Outcome {
 }
 
 /** Settles as `work` does, or as canceled as soon as the signal aborts. After an abort, `work` is never begun. */
-export async function unlessCanceled(signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome> {
-  return (await unlessAborted(signal, work)) ?? { status: 'canceled' };
+export async function runUnlessCanceled(signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome> {
+  return (await runUnlessAborted(signal, work)) ?? { status: 'canceled' };
 }

@@ -20,7 +20,7 @@ export const MAX_UNCAUGHT_EXCEPTIONS = 1000;
 export const MAX_REDIRECTS = 20;
 
 /** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
-export interface PageAbilities {
+export interface PageCapabilities {
   /** @internal Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
   access?(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
@@ -37,7 +37,7 @@ export interface PageAbilities {
 }
 
 /** A tab. Its facts come from the browser, never from what the page claims. */
-export interface Page extends PageAbilities {
+export interface Page extends PageCapabilities {
   readonly id: number;
   readonly kind: 'browser' | 'relay' | 'extension' | 'built-in';
   windowId: number;
@@ -64,7 +64,7 @@ export interface Frame {
 }
 
 /** All that a source knows of the hub: where it puts its pages. */
-export interface PageDirectory {
+export interface PageRegistrar {
   newWindowId(): number;
   hasRoomForPage(): boolean;
   assertRoomForPage(): void;
@@ -92,7 +92,7 @@ export interface PageOpener {
 }
 
 /** A srcdoc or blob document has no address of its own, so its origin stands for it. */
-export function addressOf({ url, origin }: Frame): string {
+export function frameAddress({ url, origin }: Frame): string {
   return /^(https?|file):/.test(url) ? url : `${origin}/`;
 }
 
@@ -105,6 +105,6 @@ export function isLoopbackOrigin(origin: string): boolean {
   return /^https?:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin);
 }
 
-export function isOnThisMachine({ hostname }: URL): boolean {
+export function isLoopbackUrl({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }

@@ -1,7 +1,7 @@
 import { createListeners } from '../util/listeners.js';
-import type { ListRoom } from './list-room.js';
-import { type Listing, readTools } from './read-tools.js';
-import type { Fault, Tool } from './tool.js';
+import { type SanitizedTools, sanitizeTools } from './sanitize-tools.js';
+import type { Tool, ToolListFault } from './tool.js';
+import type { ToolListBudget } from './tool-list-budget.js';
 
 /** In list changes of a document. */
 export const MAX_CHANGES_PER_SECOND = 20;
@@ -11,24 +11,24 @@ export const MAX_LISTING_MS = 2000;
 /** A source's current list, vetted. */
 export interface ToolList {
   tools(): readonly Tool[];
-  faults(): readonly Fault[];
+  faults(): readonly ToolListFault[];
   onChange(listener: () => void): () => void;
   /** Tells the listeners only of a real change. */
-  update(entries: readonly unknown[], faults?: readonly Fault[]): void;
+  update(entries: readonly unknown[], faults?: readonly ToolListFault[]): void;
 }
 
-export function createToolList(room?: ListRoom): ToolList {
+export function createToolList(room?: ToolListBudget): ToolList {
   const changes = createListeners();
-  let listing = readTools([]);
+  let listing = sanitizeTools([]);
 
-  function update(entries: readonly unknown[], reported: readonly Fault[] = []): void {
-    const next = readTools(entries, listing.byJson);
+  function update(entries: readonly unknown[], reported: readonly ToolListFault[] = []): void {
+    const next = sanitizeTools(entries, listing.byJson);
     next.faults.push(...reported);
     if (room) room.admit(next, show);
     else show(next);
   }
 
-  function show(next: Listing): void {
+  function show(next: SanitizedTools): void {
     const hasSameTools =
       next.tools.length === listing.tools.length && next.tools.every((tool, index) => tool === listing.tools[index]);
     if (hasSameTools && JSON.stringify(next.faults) === JSON.stringify(listing.faults)) return;

@@ -1,5 +1,5 @@
 import type { Progress } from './progress.js';
-import type { Fault, JsonObject, Outcome, Tool } from './tool.js';
+import type { JsonObject, Outcome, Tool, ToolListFault } from './tool.js';
 
 /** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */
 export interface ToolSource {
@@ -14,5 +14,5 @@ export interface ToolSource {
   /** Why tools were left out of the list, as sentences. */
   problems?(): readonly string[];
   /** The same with their kinds. pagewire's own sources give these instead. */
-  faults?(): readonly Fault[];
+  faults?(): readonly ToolListFault[];
 }

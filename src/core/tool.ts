@@ -9,7 +9,7 @@ export const MAX_SCHEMA_DEPTH = 64;
 
 export type JsonObject = Record<string, unknown>;
 
-export const HINTS = [
+export const ANNOTATION_HINTS = [
   'readOnlyHint',
   'destructiveHint',
   'idempotentHint',
@@ -20,15 +20,15 @@ export const HINTS = [
   'debugging',
 ] as const;
 
-export type Annotations = Partial<Record<(typeof HINTS)[number], boolean>>;
+export type Annotations = Partial<Record<(typeof ANNOTATION_HINTS)[number], boolean>>;
 
-export const ROUTES = ['native', 'form', 'polyfill', 'registry', 'legacy'] as const;
+export const REGISTRATION_METHODS = ['native', 'form', 'polyfill', 'registry', 'legacy'] as const;
 
 /**
  * How a tool was registered: with the browser, as a declarative form, with a stand-in for the standard API,
  * in a site's own registry, or through the older `navigator.modelContext`.
  */
-export type Route = (typeof ROUTES)[number];
+export type RegistrationMethod = (typeof REGISTRATION_METHODS)[number];
 
 export interface Tool {
   name: string;
@@ -37,7 +37,7 @@ export interface Tool {
   inputSchema: JsonObject;
   outputSchema?: JsonObject;
   annotations?: Annotations;
-  via?: Route;
+  via?: RegistrationMethod;
   /** The tool belongs to a child frame, and this document passes calls on. */
   mirrored?: boolean;
   /** It is known only through a registry that drops `destructiveHint`, so it may have been given one. */
@@ -64,7 +64,7 @@ export interface Outcome {
 export const FAULT_KINDS = ['duplicate', 'name', 'description', 'left-out', 'document', 'cause'] as const;
 
 /** Something that keeps tools out of a list. Code goes by its kind, and people by its text. */
-export interface Fault {
+export interface ToolListFault {
   kind: (typeof FAULT_KINDS)[number];
   text: string;
   tool?: string;

@@ -2,9 +2,9 @@
 // left to other work for as long again, and further slow checks wait in a queue. One process has one queue.
 import { PagewireError } from '../core/errors.js';
 import type { JsonObject } from '../core/tool.js';
-import type { Check, Interrupter } from '../schema/validate.js';
+import type { TimeLimitedRunner, ValidationTask } from '../schema/validate.js';
 import { ignore, logIgnored } from '../util/ignore.js';
-import { pause } from '../util/waiting.js';
+import { sleep } from '../util/waiting.js';
 
 /** Calls that wait for their turn at a schema that is slow to check. */
 export const MAX_QUEUED_CHECKS = 100;
@@ -19,10 +19,10 @@ let nextSlowCheckAt = 0;
 
 /** Runs `check` at once, unless it is slow and another slow one has just run. Only then is the result a promise. */
 export function queueIfSlow<Result>(
-  interrupt: Interrupter,
+  interrupt: TimeLimitedRunner,
   schema: JsonObject,
   signal: AbortSignal | undefined,
-  check: Check<Result>,
+  check: ValidationTask<Result>,
 ): Result | Promise<Result> {
   if (!queued.length && performance.now() >= nextSlowCheckAt) return check(timed(interrupt));
   const quick = queued.includes(schema) ? undefined : tryQuickly(interrupt, check);
@@ -36,7 +36,7 @@ export function queueIfSlow<Result>(
 
   queued.push(schema);
   const result = lastQueued.then(async () => {
-    if (!signal?.aborted) await pause(Math.max(0, nextSlowCheckAt - performance.now()));
+    if (!signal?.aborted) await sleep(Math.max(0, nextSlowCheckAt - performance.now()));
     queued.shift();
     if (!signal?.aborted) return check(timed(interrupt));
     return check(refusing(new PagewireError('unavailable', 'The tool was not called: the call was canceled.')));
@@ -45,7 +45,7 @@ export function queueIfSlow<Result>(
   return result;
 }
 
-function timed(interrupt: Interrupter): Interrupter {
+function timed(interrupt: TimeLimitedRunner): TimeLimitedRunner {
   return (work, ms) => {
     const began = performance.now();
     try {
@@ -58,7 +58,10 @@ function timed(interrupt: Interrupter): Interrupter {
 }
 
 /** Gives nothing if the check needs more time. */
-function tryQuickly<Result>(interrupt: Interrupter, check: Check<Result>): { result: Result } | undefined {
+function tryQuickly<Result>(
+  interrupt: TimeLimitedRunner,
+  check: ValidationTask<Result>,
+): { result: Result } | undefined {
   let wasInterrupted = false;
   try {
     const result = check((work) => {
@@ -78,7 +81,7 @@ function tryQuickly<Result>(interrupt: Interrupter, check: Check<Result>): { res
 }
 
 /** The check fails with this error, and so can fall back as it does on any other failure. */
-function refusing(error: PagewireError): Interrupter {
+function refusing(error: PagewireError): TimeLimitedRunner {
   return () => {
     throw error;
   };

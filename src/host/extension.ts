@@ -1,6 +1,6 @@
 import type { ExtensionConnection } from '../sources/extension/connection.js';
 import { ExtensionSource } from '../sources/extension/source.js';
-import { batch } from '../util/batch.js';
+import { createThrottledTask } from '../util/throttled-task.js';
 import type { HostContext } from './host-context.js';
 
 /** Shows the extension's tabs to the hub, and the hub's questions to the person who has it. */
@@ -12,7 +12,7 @@ export function addExtension({ hub, options, warn, onClose }: HostContext): Exte
   let stopWatching: (() => void) | undefined;
 
   function forwardQuestions(): void {
-    const waiting = consents.waiting();
+    const waiting = consents.pending();
     for (const link of extension.links()) {
       const own = waiting.filter(({ id }) => extension.mayAnswer(link, consents.toolOf(id)?.page));
       const [earlier = new Set<string>(), ids] = [asked.get(link), new Set(own.map(({ id }) => id))];
@@ -23,7 +23,7 @@ export function addExtension({ hub, options, warn, onClose }: HostContext): Exte
   }
 
   function withdrawVoidQuestions(): void {
-    for (const { id, dialog } of consents.waiting()) {
+    for (const { id, dialog } of consents.pending()) {
       // A dialog's question goes with the dialog.
       if (dialog !== undefined) continue;
       const { page, ownCall, ref = '' } = consents.toolOf(id) ?? {};
@@ -32,7 +32,7 @@ export function addExtension({ hub, options, warn, onClose }: HostContext): Exte
   }
 
   // Not at once, since the directory may be in the middle of a change.
-  registry.onChange(batch(withdrawVoidQuestions).request);
+  registry.onChange(createThrottledTask(withdrawVoidQuestions).request);
   let wasLinked = false;
   const stopListening = extension.onChange(() => {
     const isLinked = extension.links().length > 0;

@@ -1,14 +1,14 @@
-import { messageOf, PagewireError } from '../core/errors.js';
+import { errorMessage, PagewireError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
-import { subjectOf } from '../hub/consents.js';
+import { approvalDetails } from '../hub/approvals.js';
 import { Hub } from '../hub/hub.js';
 import { PageRegistry } from '../hub/page-registry.js';
-import { BUILT_IN_PREFIX, needsHints, readPolicy } from '../hub/policy.js';
+import { BUILT_IN_PREFIX, needsHints, parsePolicy } from '../hub/policy.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
 import { BrowserSource } from '../sources/browser/source.js';
 import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { placeSiteTool } from '../tools/folder/place.js';
-import { type CleanUp, runCleanUps } from '../util/clean-ups.js';
+import { type Cleanup, runCleanups } from '../util/cleanups.js';
 import { ignore } from '../util/ignore.js';
 import type { HostContext, HostOptions } from './host-context.js';
 import { vmInterrupter } from './interrupt.js';
@@ -37,7 +37,7 @@ export function createHost(typed: HostOptions): Host {
   for (const [name, ms] of Object.entries({ timeoutMs, navigationTimeoutMs: options.navigationTimeoutMs }))
     if (ms !== undefined && !(ms > 0))
       throw new PagewireError('invalid_input', `${name} is ${ms}. Give milliseconds above 0, or Infinity.`);
-  const policy = withPolicyDefaults(readPolicy(options.policy), options);
+  const policy = withPolicyDefaults(parsePolicy(options.policy), options);
   warnOfSuspectPatterns(options.policy, warn);
   const firstPages = options.pages?.map(parseTypedUrlOrFile) ?? [];
   const siteTools = createSiteTools(options);
@@ -63,20 +63,20 @@ export function createHost(typed: HostOptions): Host {
     policy,
     timeoutMs,
     interrupt: vmInterrupter,
-    approve: approve && ((question) => approve({ ...subjectOf(question), signal: question.signal })),
+    approve: approve && ((question) => approve({ ...approvalDetails(question), signal: question.signal })),
   });
 
-  const cleanUps: CleanUp[] = [() => browsers.close(), () => siteTools?.close()];
+  const cleanUps: Cleanup[] = [() => browsers.close(), () => siteTools?.close()];
   let closing: Promise<void> | undefined;
-  const onClose = (cleanUp: CleanUp): unknown => (closing ? runCleanUps([cleanUp]) : cleanUps.push(cleanUp));
+  const onClose = (cleanUp: Cleanup): unknown => (closing ? runCleanups([cleanUp]) : cleanUps.push(cleanUp));
   function close(): Promise<void> {
-    closing ??= runCleanUps(cleanUps);
+    closing ??= runCleanups(cleanUps);
     return closing;
   }
 
   async function openFirstPages(): Promise<void> {
     if (options.serve || options.stdio) await opener.reconnect();
-    for (const url of firstPages) await hub.openForUser(url).catch((error) => warn(messageOf(error)));
+    for (const url of firstPages) await hub.openForUser(url).catch((error) => warn(errorMessage(error)));
   }
 
   const hostContext: HostContext = { hub, options, port, warn, onClose };
@@ -109,7 +109,7 @@ async function start(hostContext: HostContext, firstPages: URL[], openFirstPages
     // The client gets its answers at once. Its list waits for the pages, and only its calls for the playground.
     const { serveMcpOnStdio } = await import('../fronts/mcp/stdio.js');
     void serveMcpOnStdio({ hub, directTools, ready: opened }, warn).then(stdio);
-    playground?.open().catch((cause) => warn(messageOf(cause)));
+    playground?.open().catch((cause) => warn(errorMessage(cause)));
   } else await Promise.all([opened, playground?.open()]);
   return { ...server?.addresses, relayPort, playgroundUrl: playground?.url, modelOrigins };
 }

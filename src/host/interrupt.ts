@@ -1,12 +1,12 @@
 import { createContext, Script } from 'node:vm';
-import type { Interrupter } from '../schema/validate.js';
+import type { TimeLimitedRunner } from '../schema/validate.js';
 import { queueIfSlow } from './check-queue.js';
 
 let sandbox: { work?: () => unknown } | undefined;
 const runWork = new Script('work()');
 
 /** A script's time limit is the one way in Node to stop a regular expression that backtracks for ever. */
-export const vmInterrupter: Interrupter = (work, ms) => {
+export const vmInterrupter: TimeLimitedRunner = (work, ms) => {
   sandbox ??= createContext({});
   sandbox.work = work;
   try {

@@ -1,7 +1,7 @@
 // Options as people type them, in flags, a client's JSON or a program.
 
 import { PagewireError } from '../core/errors.js';
-import { withHostOfPort } from '../util/bare-port.js';
+import { expandBarePort } from '../util/bare-port.js';
 import { expandHome } from '../util/node/home.js';
 import { assertCompatibleOptions } from './check-options.js';
 import type { HostOptions } from './host-context.js';
@@ -10,7 +10,7 @@ import type { HostOptions } from './host-context.js';
 export function normalizeOptions(options: HostOptions): HostOptions {
   assertCompatibleOptions(options);
   const { playground, relay, serve } = options;
-  const withHosts = (list?: readonly string[]): string[] | undefined => list?.map((each) => withHostOfPort(each));
+  const withHosts = (list?: readonly string[]): string[] | undefined => list?.map((each) => expandBarePort(each));
   return {
     ...options,
     browserArgs: options.browserArgs?.map((flag) => flag.replace(/(?<=^-[\w-]+=).*/, expandHome)),

@@ -2,7 +2,7 @@ import type { Page } from '../core/page.js';
 import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
 import { findCall } from '../hub/agent-tools.js';
 import { ClientSession } from '../hub/clients/client-session.js';
-import { hintsForAgent } from '../hub/hints.js';
+import { toolListHintsForAgent } from '../hub/hints.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
 import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { assertKnownOptions, assertOptionKinds } from './check-options.js';
@@ -63,7 +63,7 @@ export function createPagewireApi({ hub, ready, close }: Host): Pagewire {
       const page = await hub.open(parseTypedUrlOrFile(url));
       news.markKnown(page);
       news.claimPage(page);
-      const notes = [...hintsForAgent(hub, page), ...news.takeNotes()];
+      const notes = [...toolListHintsForAgent(hub, page), ...news.takeNotes()];
       return { ...pageInfo(page), ...(notes.length && { notes }) };
     },
     async pages() {

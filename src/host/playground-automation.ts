@@ -1,15 +1,15 @@
-import type { Page, PageAbilities, PageDirectory } from '../core/page.js';
+import type { Page, PageCapabilities, PageRegistrar } from '../core/page.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { CdpConnection, CdpSession } from '../drivers/cdp/connection.js';
 import { MAX_NAVIGATION_MS } from '../protocol/playground/host-channel.js';
 import { SiteAutomation } from '../sources/playground/site-automation.js';
 import type { RelayTab } from '../sources/relay/tab.js';
-import { atMost } from '../util/timeout.js';
+import { withTimeout } from '../util/timeout.js';
 import type { PlaygroundBrowser } from './playground-browser.js';
 
 /** Gives a tab of the playground page access: through the debugger if its browser is pagewire's, else through the tab. */
 export function addSiteAutomation(
-  directory: PageDirectory,
+  directory: PageRegistrar,
   page: Page,
   tab: RelayTab,
   browser: PlaygroundBrowser,
@@ -33,7 +33,7 @@ export function addSiteAutomation(
     },
     // The shell's address names the site and the page.
     framedDocument: () => page.url,
-  } satisfies PageAbilities);
+  } satisfies PageCapabilities);
 }
 
 async function findTab(
@@ -49,7 +49,7 @@ async function findTab(
     const session = connection.createSession(sessionId, root);
     const detach = (): unknown => root.sendMayFail('Target.detachFromTarget', { sessionId });
     const asked = session.sendMayFail('Runtime.evaluate', { expression: 'document.documentElement.dataset.tab' });
-    if ((await atMost(MAX_FRAME_BUSY_MS, asked))?.result.value === tabId) return { session, targetId, detach };
+    if ((await withTimeout(MAX_FRAME_BUSY_MS, asked))?.result.value === tabId) return { session, targetId, detach };
     detach();
   }
   return undefined;

@@ -1,4 +1,4 @@
-import { messageOf, PagewireError } from '../core/errors.js';
+import { errorMessage, PagewireError } from '../core/errors.js';
 import { type HttpServer, PortTakenError } from '../http/server.js';
 import { MAX_RECONNECT_MS } from '../protocol/navigated-call.js';
 import { PLAYGROUND_PATH } from '../protocol/playground/paths.js';
@@ -51,7 +51,7 @@ export async function addPlayground(hostContext: HostContext, server?: HttpServe
     ensureUserKey();
   } catch (cause) {
     warn(
-      `The playground's link works only until pagewire stops: ${userKeyPath()} can't be made (${messageOf(cause)}).`,
+      `The playground's link works only until pagewire stops: ${userKeyPath()} can't be made (${errorMessage(cause)}).`,
     );
   }
   // Port 0 becomes a number only once the relay listens, and no tab can come before that.
@@ -120,7 +120,7 @@ export async function addPlayground(hostContext: HostContext, server?: HttpServe
   async function open(): Promise<void> {
     const reported = isHost ? await assets.prepare() : [];
     const opened = expectTab();
-    if (!browser.isUnattended) return void opened.catch((cause) => warn(messageOf(cause)));
+    if (!browser.isUnattended) return void opened.catch((cause) => warn(errorMessage(cause)));
     await opened;
     const { sites, message } = await router.listSites(new AbortController().signal);
     if (!sites.length) throw new PagewireError('unavailable', message ?? 'The site did not start.');

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
-import { namePattern } from '../hub/patterns.js';
-import { isAboutBuiltIns, type Policy, type PolicyOptions, restrictsTools, SAVING } from '../hub/policy.js';
+import { compileNamePattern } from '../hub/patterns.js';
+import { isBuiltInPattern, type Policy, type PolicyOptions, policyRestrictsTools, SAVING } from '../hub/policy.js';
 import { BUILT_INS } from '../tools/built-ins.js';
 import { ACCESS_TOOLS } from '../tools/page/tools.js';
 import { expandHome } from '../util/node/home.js';
@@ -17,7 +17,7 @@ export function withPolicyDefaults(policy: Policy, options: HostOptions): Policy
     ...policy,
     confirm: policy.confirm ?? usualConfirm,
     // Clicking is never on by default where it reaches somebody's logins, or gets round a rule.
-    pageAccess: policy.pageAccess ?? (hasLogins || restrictsTools(policy) ? 'none' : 'act'),
+    pageAccess: policy.pageAccess ?? (hasLogins || policyRestrictsTools(policy) ? 'none' : 'act'),
     uploadFolders: policy.uploadFolders?.map(readUploadFolder),
   };
 }
@@ -38,8 +38,8 @@ export function warnOfSuspectPatterns(
       `The pattern "${typed}" is no regular expression: only * is special, and the rest has to be in a tool's name.`,
     );
   const names = [...BUILT_INS, ...ACCESS_TOOLS, SAVING].map(({ name }) => name);
-  for (const typed of denyTools.filter(isAboutBuiltIns)) {
-    const pattern = namePattern(typed);
+  for (const typed of denyTools.filter(isBuiltInPattern)) {
+    const pattern = compileNamePattern(typed);
     if (!names.some((name) => pattern.test(name)))
       warn(`--deny-tool ${typed} denies no built-in tool. Those are ${names.join(', ')}.`);
   }

@@ -1,13 +1,13 @@
 import { every } from 'hono/combine';
 import { PagewireError } from '../core/errors.js';
-import { isOnThisMachine } from '../core/page.js';
+import { isLoopbackUrl } from '../core/page.js';
 import { mountMcp } from '../fronts/mcp/http.js';
 import { mountModelProxy } from '../fronts/model/proxy.js';
 import { isCustomToolUpload } from '../fronts/rest/custom-tools.js';
 import { mountInspector } from '../fronts/rest/inspector-routes.js';
 import { mountRest } from '../fronts/rest/routes.js';
-import { limitBody, randomToken, requireOwnOrigin, requireToken } from '../http/access.js';
-import { type HttpServer, listen, PortTakenError } from '../http/server.js';
+import { limitBodySize, randomToken, requireSameOrigin, requireToken } from '../http/guards.js';
+import { type HttpServer, PortTakenError, startHttpServer } from '../http/server.js';
 import type { HostContext, HostOptions } from './host-context.js';
 import type { Addresses } from './options.js';
 
@@ -31,7 +31,7 @@ export async function startServer(
     const message = 'The token (PAGEWIRE_TOKEN) travels in an HTTP header, so give it ASCII characters only.';
     throw new PagewireError('invalid_input', message);
   }
-  const server = await listen({ port, host, allowedHosts }).catch((error) => {
+  const server = await startHttpServer({ port, host, allowedHosts }).catch((error) => {
     if (!mayBeTaken || !(error instanceof PortTakenError)) throw error;
   });
   if (!server) return undefined;
@@ -40,8 +40,8 @@ export async function startServer(
   const personToken = randomToken();
   // The playground's own page is at the root.
   const inspectorPath = options.playground ? '/inspector' : '/';
-  const [limitAny, limitSource] = [limitBody(), limitBody(MAX_CUSTOM_BODY_SIZE)];
-  const access = every(requireOwnOrigin(server.hosts), requireToken(token, personToken), (context, next) =>
+  const [limitAny, limitSource] = [limitBodySize(), limitBodySize(MAX_CUSTOM_BODY_SIZE)];
+  const access = every(requireSameOrigin(server.hosts), requireToken(token, personToken), (context, next) =>
     (isCustomToolUpload(context) ? limitSource : limitAny)(context, next),
   );
   mountMcp(server, access, { hub, directTools: options.directTools });
@@ -55,7 +55,7 @@ export async function startServer(
     addresses: { url: server.url, token, inspectorUrl: `${server.url}${inspectorPath}#token=${personToken}` },
     addModel(model, opened) {
       // A page that is merely opened gets no access unless it is on this machine, where it is the user's own.
-      const own = opened.filter(isOnThisMachine).map(({ origin }) => origin);
+      const own = opened.filter(isLoopbackUrl).map(({ origin }) => origin);
       const origins = [...new Set([...(model.origins ?? []), ...own])].filter((each) => each !== 'null');
       const isShared = !server.hosts.isLoopback || Boolean(allowedHosts?.length);
       mountModelProxy(server, model, { origins, token, isShared });

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
 import { SiteTools } from '../tools/folder/site-tools.js';
-import { isWithin } from '../util/node/is-within.js';
+import { isPathInside } from '../util/node/is-path-inside.js';
 import type { HostOptions } from './host-context.js';
 
 /** Nothing, where there is neither a folder nor a server to take custom tools. */
@@ -18,7 +18,7 @@ export function createSiteTools({
   // An unset shell variable must not make tools of the current folder's scripts.
   if (!typed.trim() || (stats && !stats.isDirectory()))
     throw new PagewireError('invalid_input', `"${typed}" is not a folder. Give --site-tools one, which may be new.`);
-  if (downloads !== undefined && isWithin(root, downloads)) {
+  if (downloads !== undefined && isPathInside(root, downloads)) {
     const cause =
       '--downloads lies in the folder of --site-tools, where a script that a page downloads would be a tool';
     throw new PagewireError('invalid_input', `${cause}. Keep the two apart.`);

@@ -14,7 +14,7 @@ const KEEP_ALIVE_MS = 15_000;
 const FELL_BEHIND = `${MAX_UNREAD_EVENTS} events were unread, which is the limit, so later ones are not sent. Connect again, and keep reading.`;
 
 /** Server-sent events for as long as the client stays and reads. `subscribe` returns the function that stops it. */
-export function eventStream(context: Context, subscribe: (send: SendEvent) => () => void): Response {
+export function streamEvents(context: Context, subscribe: (send: SendEvent) => () => void): Response {
   context.header('x-accel-buffering', 'no');
   const response = (context.env as HttpBindings).outgoing as CountedResponse;
   return streamSSE(context, async (stream) => {

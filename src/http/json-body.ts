@@ -1,19 +1,19 @@
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { messageOf } from '../core/errors.js';
-import type { RefusalReason } from '../core/refused-request.js';
+import { errorMessage } from '../core/errors.js';
+import type { RefusalReason } from '../hub/refused-request.js';
 import { ignore } from '../util/ignore.js';
-import { inexactNumberIn, tooManyDigits } from '../util/json.js';
+import { describeInexactNumber, findInexactNumber } from '../util/json.js';
 import { describeUnknownKey } from '../util/unknown-key.js';
 import { decodeUtf8 } from '../util/utf8.js';
-import { unlessAborted } from '../util/waiting.js';
+import { runUnlessAborted } from '../util/waiting.js';
 
 /** A client may send its headers, and wait for an answer before it sends the body. */
 const FIRST_BYTES_MS = 100;
 
 /** A 400. Its message may quote the body, so `reason` says what is wrong without doing that. */
-export class BadBody extends HTTPException {
+export class BadBodyError extends HTTPException {
   readonly reason: RefusalReason;
 
   constructor(reason: RefusalReason, message: string) {
@@ -22,12 +22,12 @@ export class BadBody extends HTTPException {
   }
 }
 
-export async function textBody(context: Context): Promise<string> {
+export async function readTextBody(context: Context): Promise<string> {
   const bytes = new Uint8Array(await context.req.arrayBuffer());
   try {
     return decodeUtf8(bytes, 'The body');
   } catch (cause) {
-    throw new BadBody('encoding', messageOf(cause));
+    throw new BadBodyError('encoding', errorMessage(cause));
   }
 }
 
@@ -35,17 +35,20 @@ export async function textBody(context: Context): Promise<string> {
  * The first bytes of a body that was refused for its size. There are none if it came in chunks, and so was read. The rest
  * is discarded, since a body that stays unread has its connection closed under the client's next request.
  */
-export async function startOfBody({ req: { raw } }: Context): Promise<Buffer> {
+export async function readStartOfBody({ req: { raw } }: Context): Promise<Buffer> {
   const reader = raw.body && !raw.body.locked ? raw.body.getReader() : undefined;
-  const first = await unlessAborted(AbortSignal.timeout(FIRST_BYTES_MS), () => reader?.read()).catch(ignore());
+  const first = await runUnlessAborted(AbortSignal.timeout(FIRST_BYTES_MS), () => reader?.read()).catch(ignore());
   reader?.releaseLock();
   if (reader) raw.body?.pipeTo(new WritableStream()).catch(ignore());
   return Buffer.from(first?.value ?? []);
 }
 
 /** Reads a body as JSON whatever its Content-Type says, as `curl -d` sends the wrong one. Bad input is a 400. */
-export async function jsonBody<Schema extends z.ZodType>(context: Context, schema: Schema): Promise<z.output<Schema>> {
-  const parsed = schema.safeParse(valueIn(await textBody(context)));
+export async function readJsonBody<Schema extends z.ZodType>(
+  context: Context,
+  schema: Schema,
+): Promise<z.output<Schema>> {
+  const parsed = schema.safeParse(valueIn(await readTextBody(context)));
   if (parsed.success) return parsed.data;
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
   const faults = parsed.error.issues.map((issue) =>
@@ -53,7 +56,7 @@ export async function jsonBody<Schema extends z.ZodType>(context: Context, schem
       ? describeUnknownKey(issue.keys, known, 'the body')
       : `${issue.path.join('.') || 'body'}: ${issue.message}.`,
   );
-  throw new BadBody('shape', faults.join(' '));
+  throw new BadBodyError('shape', faults.join(' '));
 }
 
 function valueIn(text: string): unknown {
@@ -61,9 +64,9 @@ function valueIn(text: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw new BadBody('syntax', `The body is not JSON: ${messageOf(cause)}`);
+    throw new BadBodyError('syntax', `The body is not JSON: ${errorMessage(cause)}`);
   }
-  const inexact = inexactNumberIn(text);
-  if (inexact) throw new BadBody('number', tooManyDigits(inexact));
+  const inexact = findInexactNumber(text);
+  if (inexact) throw new BadBodyError('number', describeInexactNumber(inexact));
   return value;
 }

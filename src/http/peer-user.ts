@@ -10,17 +10,17 @@ const ROOT = 0;
 const LSOF_TIMEOUT_MS = 10_000;
 
 /** Whether the peer runs as this process's user. Windows has no user ids to compare, and always passes. */
-export async function isSameUser(socket: Socket): Promise<boolean> {
+export async function isPeerSameUser(socket: Socket): Promise<boolean> {
   const uid = process.getuid?.();
   if (uid === undefined) return true;
   if (process.platform !== 'linux') return isListedByLsof(socket, uid);
-  const owners = await ownersInProc(socket);
+  const owners = await socketOwnersInProc(socket);
   // Under WSL the browser is a Windows program, whose socket is either in no table or relayed by root.
   if (!owners.length) return /microsoft/i.test(release());
   return owners.every((owner) => owner === uid || owner === ROOT);
 }
 
-async function ownersInProc({ remotePort = 0, localPort = 0 }: Socket): Promise<number[]> {
+async function socketOwnersInProc({ remotePort = 0, localPort = 0 }: Socket): Promise<number[]> {
   const tables = await Promise.all(
     ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'utf8').catch(ignore())),
   );

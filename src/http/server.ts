@@ -7,10 +7,10 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { TrieRouter } from 'hono/router/trie-router';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { type ErrorCode, messageOf, PagewireError } from '../core/errors.js';
-import { requireOwnHost } from './access.js';
-import { OwnHosts, readHost } from './own-hosts.js';
-import { countedResponses } from './unread-responses.js';
+import { type ErrorCode, errorMessage, PagewireError } from '../core/errors.js';
+import { AllowedHosts, parseAllowedHost } from './allowed-hosts.js';
+import { requireAllowedHost } from './guards.js';
+import { createCountedResponseClass } from './unread-responses.js';
 
 /** Bytes of all HTTP responses and events that their clients have not read. */
 export const MAX_UNREAD_RESPONSES_SIZE = 536_870_912;
@@ -31,7 +31,7 @@ export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Bu
 export interface HttpServer {
   /** Checks Host on every request. Origin, token and body size are for each route to ask for. */
   readonly app: Hono;
-  readonly hosts: OwnHosts;
+  readonly hosts: AllowedHosts;
   readonly port: number;
   /** The base URL, without a trailing slash. */
   readonly url: string;
@@ -61,17 +61,17 @@ export class PortTakenError extends PagewireError {
   }
 }
 
-export async function listen({
+export async function startHttpServer({
   port,
   host = '127.0.0.1',
   allowedHosts = [],
   maxUnreadSize = MAX_UNREAD_RESPONSES_SIZE,
 }: ListenOptions): Promise<HttpServer> {
-  const allowed = allowedHosts.map(readHost);
+  const allowed = allowedHosts.map(parseAllowedHost);
   // Unlike the default router, this one takes new routes after the first request.
   const app = new Hono({ router: new TrieRouter(), strict: false });
   const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS, ServerResponse: countedResponses(maxUnreadSize) },
+    { keepAliveTimeout: KEEP_ALIVE_MS, ServerResponse: createCountedResponseClass(maxUnreadSize) },
     getRequestListener(app.fetch),
   );
   await once(server.listen(port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
@@ -79,11 +79,11 @@ export async function listen({
     throw new PagewireError('unavailable', `Can't listen on ${host}:${port} (${cause.code}). Check --host and --port.`);
   });
   const bound = (server.address() as AddressInfo).port;
-  const hosts = new OwnHosts(host, bound, allowed);
+  const hosts = new AllowedHosts(host, bound, allowed);
 
-  app.use(requireOwnHost(hosts));
+  app.use(requireAllowedHost(hosts));
   app.notFound((context) => context.json({ message: `There is no ${context.req.method} ${context.req.path}.` }, 404));
-  app.onError((cause, context) => context.json({ message: messageOf(cause) }, statusOf(cause)));
+  app.onError((cause, context) => context.json({ message: errorMessage(cause) }, statusOf(cause)));
 
   const upgrades = new Map<string, UpgradeHandler>();
   const upgraded = new Set<Duplex>();

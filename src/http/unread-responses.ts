@@ -12,7 +12,7 @@ export interface CountedResponse extends ServerResponse {
  * the connections that have been behind for longest are closed. Refusing new requests instead would let one client that
  * has stopped reading lock out all others.
  */
-export function countedResponses(maxSize: number): typeof ServerResponse {
+export function createCountedResponseClass(maxSize: number): typeof ServerResponse {
   /** Those with unread bytes, in the order in which they fell behind. */
   const behind = new Set<Counted>();
 

@@ -2,25 +2,25 @@
 
 import { PagewireError } from '../core/errors.js';
 import type { JsonObject } from '../core/tool.js';
-import { asMeant } from '../schema/as-meant.js';
 import { validateBuiltInInput } from '../schema/built-in-input.js';
-import { checkOrQueue } from '../schema/validate.js';
+import { coerceInput } from '../schema/coerce.js';
+import { runOrQueueValidation } from '../schema/validate.js';
 import { BUILT_INS, type NamedCall, type PageCall } from '../tools/built-ins.js';
 import { offeredAccess, placeAccess } from '../tools/page/place.js';
 import { accessTool } from '../tools/page/tools.js';
 import { offersSaving, placeSaving, SAVE_TOOL } from '../tools/saved/save.js';
-import { byteSize } from '../util/text.js';
+import { jsonByteSize } from '../util/text.js';
 import { jsonResult, toolCallResult } from './answers.js';
 import type { Caller } from './call-log.js';
 import type { CallOptions } from './call-runner.js';
 import type { CallRequest } from './clients/call-history.js';
 import { callForClient } from './clients/client-calls.js';
 import type { ClientSession } from './clients/client-session.js';
-import { errorResult, type ToolResult, textPart } from './content.js';
+import { type ToolResult, textPart, toErrorResult } from './content.js';
+import { fitToolsToSize } from './fit-tools.js';
 import type { Hub } from './hub.js';
 import { type ListedTool, restoreInput, toListedTool } from './listing.js';
 import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
-import { shareOut } from './shares.js';
 import { resolveOrLog } from './unresolved-calls.js';
 
 /** In bytes of pages' tools in `tools/list`. */
@@ -39,7 +39,7 @@ export async function listToolsForAgent(hub: Hub, session: ClientSession, direct
   const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(hub.policy, name));
   const shown = session.listedTools().filter(({ page }) => directTools || page.kind === 'built-in');
   const access = offeredAccess(hub).map(({ run, check, needs, ...listed }) => listed);
-  const { entries, leftOut } = await shareOut(shown, MAX_MCP_LIST_SIZE, toListedTool, byteSize);
+  const { entries, leftOut } = await fitToolsToSize(shown, MAX_MCP_LIST_SIZE, toListedTool, jsonByteSize);
   // A list has no other place for words that reach the model.
   const told = ({ name, description }: ListedTool): string =>
     leftOut && WAYS_TO_ALL.includes(name) ? `${description} ${leftOut} ${HOW_TO_REACH}` : description;
@@ -71,14 +71,14 @@ export async function callToolForAgent(
     const builtIn = BUILT_INS.find((each) => each.name === name);
     if (!builtIn) return await callPageTool(hub, { name, input: given }, request);
     assertBuiltInAllowed(hub.policy, name);
-    const input = asMeant(builtIn.inputSchema, given, { quotedScalars: true });
+    const input = coerceInput(builtIn.inputSchema, given, { quotedScalars: true });
     validateBuiltInInput(builtIn.inputSchema, input);
     const answer = await builtIn.run(input as never, hub, request);
     return 'call' in answer
       ? await callPageTool(hub, answer.call, request)
       : jsonResult(answer.value, takeNews(request));
   } catch (cause) {
-    const result = errorResult(cause);
+    const result = toErrorResult(cause);
     result.content.push(...takeNews(request).map(textPart));
     return result;
   }
@@ -110,9 +110,11 @@ async function callPageTool(hub: Hub, call: NamedCall, request: AgentRequest): P
   const { placed: registered, input: given } = await findCall(hub, call, request);
   const { tool } = registered;
   const checking = { interrupt: hub.interrupt, signal: request.signal };
-  const input = await checkOrQueue(tool.inputSchema, checking, (interrupt) => restoreInput(tool, given, interrupt));
+  const input = await runOrQueueValidation(tool.inputSchema, checking, (interrupt) =>
+    restoreInput(tool, given, interrupt),
+  );
   const namesPage = (registered.ownCall ? input.page : call.page) !== undefined;
   const outcome = await callForClient(hub, request.news.history, { placed: registered, input, namesPage }, request);
   if (!tool.outputSchema) return toolCallResult(outcome, tool);
-  return checkOrQueue(tool.outputSchema, checking, (interrupt) => toolCallResult(outcome, tool, interrupt));
+  return runOrQueueValidation(tool.outputSchema, checking, (interrupt) => toolCallResult(outcome, tool, interrupt));
 }

@@ -1,14 +1,14 @@
 // What an agent gets that has only tools: a page tool's result with its notes, and the parts of built-in answers.
 
-import { MAX_NOTE_LENGTH, MAX_RESULT_SIZE, resultTooLarge } from '../core/outcome.js';
+import { MAX_NOTE_LENGTH, MAX_RESULT_SIZE, resultTooLargeError } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
 import { isObject, type JsonObject, type Outcome, type Tool } from '../core/tool.js';
-import { type Interrupter, validateInput } from '../schema/validate.js';
+import { type TimeLimitedRunner, validateInput } from '../schema/validate.js';
 import { logIgnored } from '../util/ignore.js';
-import { byteSize, clip, wellFormedJson } from '../util/text.js';
+import { jsonByteSize, toWellFormedJson, truncate } from '../util/text.js';
 import { MAX_CHANGE_NOTES_SIZE } from './clients/change-tracker.js';
-import { asText, notesOf, type ToolResult, textPart, toResult } from './content.js';
-import { hintsForAgent } from './hints.js';
+import { outcomeNotes, type ToolResult, textPart, toTextPart, toToolResult } from './content.js';
+import { toolListHintsForAgent } from './hints.js';
 import type { Hub } from './hub.js';
 import { toListedTool } from './listing.js';
 import type { RegisteredTool } from './page-registry.js';
@@ -25,7 +25,7 @@ const MAX_TITLE_LENGTH = 200;
 const SHORT_DESCRIPTION = 200;
 
 export function jsonResult(value: JsonObject, notes: readonly string[]): ToolResult {
-  const text = wellFormedJson(JSON.stringify({ ...value, ...(notes.length && { notes }) }));
+  const text = toWellFormedJson(JSON.stringify({ ...value, ...(notes.length && { notes }) }));
   return { content: [textPart(text)], structuredContent: JSON.parse(text) };
 }
 
@@ -35,7 +35,7 @@ function takeWithinSize<Item, Shown>(items: readonly Item[], size: number, show:
   let room = size;
   for (const item of items) {
     const entry = show(item);
-    room -= byteSize(entry) + 1;
+    room -= jsonByteSize(entry) + 1;
     if (room < 0 && shown.length) break;
     shown.push(entry);
   }
@@ -53,19 +53,19 @@ export function toolListFields(tools: readonly RegisteredTool[], offset = 0): Js
 /** A tool that would fill an answer by itself is shown in outline. */
 function toolEntry(registered: RegisteredTool): JsonObject {
   const entry = { ...toListedTool(registered), page: registered.page.id };
-  if (byteSize(entry) <= LIST_SIZE) return entry;
+  if (jsonByteSize(entry) <= LIST_SIZE) return entry;
   const { properties = {}, required } = entry.inputSchema as { properties?: JsonObject; required?: string[] };
   const needed = new Set(required);
   const fields = Object.entries(properties).sort(([a], [b]) => Number(needed.has(b)) - Number(needed.has(a)));
   const outlines = takeWithinSize(fields, LIST_SIZE / 3, ([name, field]): [string, unknown] => {
-    if (byteSize(field) <= LIST_SIZE / 30 || !isObject(field)) return [name, field];
-    return [name, { type: field.type, description: clip(`${field.description ?? ''}`, SHORT_DESCRIPTION) }];
+    if (jsonByteSize(field) <= LIST_SIZE / 30 || !isObject(field)) return [name, field];
+    return [name, { type: field.type, description: truncate(`${field.description ?? ''}`, SHORT_DESCRIPTION) }];
   });
   const names = new Set(outlines.map(([name]) => name));
   return {
     ...entry,
-    title: entry.title && clip(entry.title, MAX_TITLE_LENGTH),
-    description: clip(entry.description, LIST_SIZE / 3 / MAX_BYTES_PER_CHARACTER),
+    title: entry.title && truncate(entry.title, MAX_TITLE_LENGTH),
+    description: truncate(entry.description, LIST_SIZE / 3 / MAX_BYTES_PER_CHARACTER),
     inputSchema: {
       type: 'object',
       properties: Object.fromEntries(outlines),
@@ -85,7 +85,7 @@ export function pageListFields(hub: Hub, offset = 0): JsonObject {
 }
 
 export function pageFields(hub: Hub, page: Page): JsonObject {
-  return { ...pageFacts(page), ...hintFields(hintsForAgent(hub, page)) };
+  return { ...pageFacts(page), ...hintFields(toolListHintsForAgent(hub, page)) };
 }
 
 export function hintFields(hints: readonly string[]): JsonObject {
@@ -95,12 +95,12 @@ export function hintFields(hints: readonly string[]): JsonObject {
 }
 
 function pageFacts({ id, url, title }: Page): JsonObject {
-  return { page: id, url: clip(url, MAX_NOTE_LENGTH), title: clip(title, MAX_TITLE_LENGTH) };
+  return { page: id, url: truncate(url, MAX_NOTE_LENGTH), title: truncate(title, MAX_TITLE_LENGTH) };
 }
 
-export function toolCallResult(outcome: Outcome, tool: Tool, interrupt?: Interrupter): ToolResult {
-  const result = toResult(outcome);
-  const notes = notesOf(outcome);
+export function toolCallResult(outcome: Outcome, tool: Tool, interrupt?: TimeLimitedRunner): ToolResult {
+  const result = toToolResult(outcome);
+  const notes = outcomeNotes(outcome);
   if (notes.length && result.structuredContent !== undefined) addNotes(result, notes, tool, interrupt);
   const [only, ...others] = result.content;
   const isSmall =
@@ -108,7 +108,7 @@ export function toolCallResult(outcome: Outcome, tool: Tool, interrupt?: Interru
     !others.length &&
     !result.structuredContent &&
     only.text.length * MAX_BYTES_PER_CHARACTER < MAX_RESULT_SIZE;
-  if (!isSmall && byteSize(result) > MAX_RESULT_SIZE) throw resultTooLarge();
+  if (!isSmall && jsonByteSize(result) > MAX_RESULT_SIZE) throw resultTooLargeError();
   return result;
 }
 
@@ -116,7 +116,7 @@ export function toolCallResult(outcome: Outcome, tool: Tool, interrupt?: Interru
  * Some clients show a model `structuredContent` alone, so the notes go in there too. Where it has no room for them, it
  * becomes text, which is what such a client then shows.
  */
-function addNotes(result: ToolResult, notes: string[], { outputSchema }: Tool, interrupt?: Interrupter): void {
+function addNotes(result: ToolResult, notes: string[], { outputSchema }: Tool, interrupt?: TimeLimitedRunner): void {
   const { structuredContent, content } = result;
   const fits = (value: unknown): boolean => {
     try {
@@ -135,6 +135,6 @@ function addNotes(result: ToolResult, notes: string[], { outputSchema }: Tool, i
     return;
   }
   delete result.structuredContent;
-  const json = asText(structuredContent);
+  const json = toTextPart(structuredContent);
   if (!content.some((part) => part.type === 'text' && part.text === json.text)) content.splice(-notes.length, 0, json);
 }

@@ -1,6 +1,6 @@
 import { PagewireError } from '../core/errors.js';
 import type { SiteToolSource } from '../core/site-tools.js';
-import { clip } from '../util/text.js';
+import { truncate } from '../util/text.js';
 
 const MAX_FILES = 3;
 
@@ -8,6 +8,6 @@ const MAX_FILES = 3;
 export function brokenToolFileError(siteTools: SiteToolSource | undefined, name: string): PagewireError | undefined {
   const faults = siteTools?.faultsOf(name).slice(0, MAX_FILES) ?? [];
   if (!faults.length) return undefined;
-  const lead = `The tool "${clip(name, 100)}" was not called: its file is broken, and the user has to correct it.`;
+  const lead = `The tool "${truncate(name, 100)}" was not called: its file is broken, and the user has to correct it.`;
   return new PagewireError('unknown_tool', [lead, ...faults].join(' '));
 }

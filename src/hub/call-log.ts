@@ -1,10 +1,10 @@
-import { ERROR_CODES, messageOf, PagewireError } from '../core/errors.js';
-import { SecretMask } from '../core/secret-mask.js';
+import { ERROR_CODES, errorMessage, PagewireError } from '../core/errors.js';
 import { isObject, type Outcome } from '../core/tool.js';
-import { excerpt } from '../util/json.js';
-import { keepWithin } from '../util/keep-within.js';
+import { evictOldest } from '../util/evict-oldest.js';
+import { excerptForLog } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
-import { type CallSecrets, secretsOfCall, secretsOfMiss } from './call-secrets.js';
+import { SecretMask } from '../util/secret-mask.js';
+import { type CallSecrets, findCallSecrets, findUnknownToolSecrets } from './call-secrets.js';
 import type { FormerTool, RegisteredTool, ToolAddress } from './page-registry.js';
 
 /** In calls. */
@@ -17,7 +17,7 @@ const FAILURES = ['error', ...ERROR_CODES] as const;
 /** `unobserved` is a call that a page saw begin, but whose end only its caller sees. */
 export const CALL_STATES = ['running', 'canceled', 'unobserved', ...SUCCESSES, ...FAILURES] as const;
 /** The call did not reach its tool. */
-export const REFUSALS: readonly CallRecord['outcome'][] = [
+export const REFUSED_STATES: readonly CallRecord['outcome'][] = [
   'unknown_tool',
   'unknown_page',
   'invalid_input',
@@ -56,17 +56,17 @@ export interface ToolStats {
   p95_ms: number;
 }
 
-type Tally = Pick<ToolStats, 'tool' | 'origin' | 'calls' | 'errors'> & { runs: number[] };
+type ToolCounters = Pick<ToolStats, 'tool' | 'origin' | 'calls' | 'errors'> & { runs: number[] };
 
 /** Who calls, and under which id. */
 export type Caller = Partial<Pick<CallRecord, 'caller' | 'id'>>;
 
-export function isFailure({ outcome }: CallRecord): boolean {
+export function isFailedCall({ outcome }: CallRecord): boolean {
   return FAILURES.some((failure) => failure === outcome);
 }
 
 /** A hub keeps a log from the moment that something which can show it asks for it. */
-export function callLogOf(hub: { log: CallLog | undefined }): CallLog {
+export function ensureCallLog(hub: { log: CallLog | undefined }): CallLog {
   hub.log ??= new CallLog();
   return hub.log;
 }
@@ -75,7 +75,7 @@ export function callLogOf(hub: { log: CallLog | undefined }): CallLog {
 export class CallLog {
   readonly #records = new Map<string, CallRecord>();
   /** Ordered from the least to the most recently called. */
-  readonly #tallies = new Map<string, Tally>();
+  readonly #counters = new Map<string, ToolCounters>();
   readonly #changes = createListeners<CallRecord>();
   /** A later call may show a secret too, in its page's address for example. */
   readonly #earlierSecrets = new SecretMask();
@@ -94,7 +94,7 @@ export class CallLog {
   }
 
   stats(): ToolStats[] {
-    return [...this.#tallies.values()].map(({ runs, ...counts }) => {
+    return [...this.#counters.values()].map(({ runs, ...counts }) => {
       const sorted = runs.toSorted((a, b) => a - b);
       const ranked = (rank: number): number => sorted[Math.ceil(rank) - 1] ?? 0;
       const median = (ranked(runs.length / 2) + ranked((runs.length + 1) / 2)) / 2;
@@ -111,15 +111,20 @@ export class CallLog {
     call: () => Promise<Outcome>,
     runMs?: () => number | undefined,
   ): Promise<Outcome> {
-    const atStart = secretsOfCall(registered, input);
-    const record = this.#begin(addressOf(registered), caller, 'running', this.#masking(atStart, false)(atStart.masked));
+    const atStart = findCallSecrets(registered, input);
+    const record = this.#begin(
+      toolAddress(registered),
+      caller,
+      'running',
+      this.#createMasker(atStart, false)(atStart.masked),
+    );
     const startedAt = performance.now();
     const end = (outcome: CallRecord['outcome'], result: unknown): void => {
       const duration = performance.now() - startedAt;
       const ran = runMs ? runMs() : duration;
       const times = { duration_ms: rounded(duration), ...(ran !== undefined && { run_ms: rounded(ran) }) };
-      const found = registered.ownCall ? secretsOfCall(registered, input) : atStart;
-      const shown = this.#masking(found, true);
+      const found = registered.ownCall ? findCallSecrets(registered, input) : atStart;
+      const shown = this.#createMasker(found, true);
       // After a failure, the hidden text may be that of a step which never ran. Saving a tool types nothing.
       this.#earlierSecrets.add(found.typed, outcome === 'completed' && record.tab_id ? 'later' : 'address');
       this.#end({ ...record, input: shown(found.masked), outcome, ...times, result: shown(result) });
@@ -130,36 +135,36 @@ export class CallLog {
       end(isObject(output) && output.isError === true ? 'error' : status, errorText ?? output);
       return outcome;
     } catch (cause) {
-      end(outcomeOf(cause), messageOf(cause));
+      end(errorState(cause), errorMessage(cause));
       throw cause;
     }
   }
 
   /** Logs a call that did not pass through pagewire. */
-  witness(registered: RegisteredTool, caller: string): void {
-    this.#begin(addressOf(registered), { caller }, 'unobserved');
+  logUnobserved(registered: RegisteredTool, caller: string): void {
+    this.#begin(toolAddress(registered), { caller }, 'unobserved');
   }
 
   /** Logs a call that found no tool to go to. `former` is the tool that it was for, if there ever was one. */
-  miss(wanted: string, former: FormerTool | undefined, input: unknown, caller: Caller, cause: unknown): void {
-    const found = secretsOfMiss(former, input);
-    const shown = this.#masking(found, true);
+  logUnknownTool(wanted: string, former: FormerTool | undefined, input: unknown, caller: Caller, cause: unknown): void {
+    const found = findUnknownToolSecrets(former, input);
+    const shown = this.#createMasker(found, true);
     const record = this.#begin(
       former ?? { name: wanted, origin: '', pageId: 0 },
       caller,
       'running',
       shown(found.masked),
     );
-    this.#end({ ...record, outcome: outcomeOf(cause), duration_ms: 0, result: shown(messageOf(cause)) });
+    this.#end({ ...record, outcome: errorState(cause), duration_ms: 0, result: shown(errorMessage(cause)) });
   }
 
   /** Takes note of a call's secrets, and returns the function that makes the log's text of its input or result. */
-  #masking({ secrets, typed }: CallSecrets, hasEnded: boolean): (value: unknown) => string {
+  #createMasker({ secrets, typed }: CallSecrets, hasEnded: boolean): (value: unknown) => string {
     const all = [...secrets, ...typed];
     this.#earlierSecrets.add(secrets, 'later');
     this.#secretsFound.emit({ secrets: all, hasEnded });
     const mask = new SecretMask(this.#earlierSecrets).add(all);
-    return (value) => mask.text(excerpt(value));
+    return (value) => mask.maskText(excerptForLog(value));
   }
 
   #begin(
@@ -171,14 +176,14 @@ export class CallLog {
     const record: CallRecord = {
       id,
       started_at: new Date().toISOString(),
-      caller: excerpt(caller),
-      tool: excerpt(name),
+      caller: excerptForLog(caller),
+      tool: excerptForLog(name),
       origin,
       tab_id: pageId,
       outcome,
       input,
     };
-    keepWithin(this.#records.set(id, record), MAX_LOGGED_CALLS);
+    evictOldest(this.#records.set(id, record), MAX_LOGGED_CALLS);
     this.#changes.emit(record);
     return record;
   }
@@ -193,20 +198,20 @@ export class CallLog {
   #count(record: CallRecord): void {
     const { tool, origin, run_ms } = record;
     const key = `${origin} ${tool}`;
-    const tally = this.#tallies.get(key) ?? { tool, origin, calls: 0, errors: 0, runs: [] };
-    tally.calls++;
-    if (isFailure(record)) tally.errors++;
-    if (run_ms !== undefined && tally.runs.push(run_ms) > SAMPLE_SIZE) tally.runs.shift();
-    this.#tallies.delete(key);
-    keepWithin(this.#tallies.set(key, tally), MAX_TOOLS_WITH_STATS);
+    const counters = this.#counters.get(key) ?? { tool, origin, calls: 0, errors: 0, runs: [] };
+    counters.calls++;
+    if (isFailedCall(record)) counters.errors++;
+    if (run_ms !== undefined && counters.runs.push(run_ms) > SAMPLE_SIZE) counters.runs.shift();
+    this.#counters.delete(key);
+    evictOldest(this.#counters.set(key, counters), MAX_TOOLS_WITH_STATS);
   }
 }
 
-function addressOf({ tool, frame, page }: RegisteredTool): ToolAddress {
+function toolAddress({ tool, frame, page }: RegisteredTool): ToolAddress {
   return { name: tool.name, origin: frame.origin, pageId: page.id };
 }
 
-function outcomeOf(cause: unknown): CallRecord['outcome'] {
+function errorState(cause: unknown): CallRecord['outcome'] {
   return cause instanceof PagewireError ? cause.code : 'error';
 }
 

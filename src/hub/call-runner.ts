@@ -1,16 +1,16 @@
 import { PagewireError } from '../core/errors.js';
 import type { Page } from '../core/page.js';
-import { HIDDEN } from '../core/secret-mask.js';
 import type { JsonObject, Outcome } from '../core/tool.js';
-import { checkOrQueue, type Interrupter, validateInput } from '../schema/validate.js';
+import { runOrQueueValidation, type TimeLimitedRunner, validateInput } from '../schema/validate.js';
 import { debug } from '../util/debug.js';
 import { allIgnoringErrors } from '../util/ignore.js';
-import { LONGEST_TIMER_MS } from '../util/waiting.js';
+import { MASK_TEXT } from '../util/secret-mask.js';
+import { SET_TIMEOUT_LIMIT_MS } from '../util/waiting.js';
+import { type ApprovalRequest, staleApprovalError } from './approvals.js';
 import type { ChangeTracker } from './clients/change-tracker.js';
-import { type Question, voidYes } from './consents.js';
 import type { PageRegistry, RegisteredTool } from './page-registry.js';
-import { type Approve, permissionFor, startProgress } from './permissions.js';
-import { type Policy, ruleAgainst, ruledOut } from './policy.js';
+import { type ApprovalHandler, requestPermission, startProgress } from './permissions.js';
+import { findBlockingFlag, type Policy, policyDeniedError } from './policy.js';
 import { describeCallStatus, type ProgressController } from './progress-controller.js';
 import { baselineBeforeCall, waitUntilSettled } from './settling.js';
 
@@ -26,7 +26,7 @@ export const DEFAULT_TIMEOUT_MS = 110_000;
 const LARGE_INPUT_SIZE = 16_384;
 
 /** A call that is copied from a log or a report would otherwise send the mask as a password. */
-const MASK_AS_ARGUMENT = `The tool was not called: an argument is "${HIDDEN}", a log's mask. Give the real value.`;
+const MASK_AS_ARGUMENT = `The tool was not called: an argument is "${MASK_TEXT}", a log's mask. Give the real value.`;
 
 const NOT_SUBMITTABLE = 'It was allowed to be submitted, but pagewire has no way to do that for this form.';
 
@@ -34,9 +34,9 @@ export interface CallSettings {
   policy?: Policy;
   /** How long a tool may take, from when it starts to run. */
   timeoutMs?: number;
-  approve?: Approve;
+  approve?: ApprovalHandler;
   /** Bounds the check of arguments against a schema that is not trusted. */
-  interrupt?: Interrupter;
+  interrupt?: TimeLimitedRunner;
 }
 
 /** What is set here stands in for the hub's own setting. */
@@ -62,13 +62,13 @@ export interface CallOptions extends Pick<CallSettings, 'timeoutMs' | 'approve'>
 /** The one call path: policy, input, consent, limits, the source, and the wait for the page. */
 export class CallRunner {
   readonly #registry: PageRegistry;
-  readonly #settings: CallSettings & { approve: Approve };
+  readonly #settings: CallSettings & { approve: ApprovalHandler };
   readonly #policy: Policy;
   readonly #pending = new WeakMap<Page, number>();
   readonly #settlings = new Set<Promise<void>>();
   #pendingSize = 0;
 
-  constructor(registry: PageRegistry, settings: CallSettings & { approve: Approve }) {
+  constructor(registry: PageRegistry, settings: CallSettings & { approve: ApprovalHandler }) {
     this.#registry = registry;
     this.#settings = settings;
     this.#policy = settings.policy ?? {};
@@ -79,7 +79,7 @@ export class CallRunner {
     // Without an await, a call whose check did not have to wait starts before this returns.
     const input = admitted instanceof Promise ? await admitted : admitted;
     const json = JSON.stringify(input);
-    if (json.includes(`"${HIDDEN}"`)) throw new PagewireError('invalid_input', MASK_AS_ARGUMENT);
+    if (json.includes(`"${MASK_TEXT}"`)) throw new PagewireError('invalid_input', MASK_AS_ARGUMENT);
     const size = json.length;
     if (size < LARGE_INPUT_SIZE) return this.#askAndRun(registered, input, options);
     if (this.#pendingSize + size > MAX_PENDING_INPUT_SIZE)
@@ -96,9 +96,12 @@ export class CallRunner {
     const { page, frame } = registered;
     const { signal = new AbortController().signal, approve = this.#settings.approve, caller, confirm, news } = options;
     const policy = confirm ? { ...this.#policy, confirm } : this.#policy;
-    const timeoutMs = Math.min(options.timeoutMs ?? this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS, LONGEST_TIMER_MS);
+    const timeoutMs = Math.min(
+      options.timeoutMs ?? this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      SET_TIMEOUT_LIMIT_MS,
+    );
     const question = { placed: registered, input, caller, timeoutMs, signal };
-    const asking = permissionFor(policy, approve, question);
+    const asking = requestPermission(policy, approve, question);
     const permission = asking && (await asking);
     if (signal.aborted) return { status: 'canceled' };
     if (permission?.wasAsked) await this.#checkAfterApproval(registered, input, signal);
@@ -126,7 +129,7 @@ export class CallRunner {
   }
 
   async #run(
-    { placed: registered, input }: Question,
+    { placed: registered, input }: ApprovalRequest,
     controller: ProgressController,
     { onStart, onUnsent, onEnd, onOutcome }: CallOptions,
   ): Promise<Outcome> {
@@ -174,9 +177,9 @@ export class CallRunner {
     signal: AbortSignal | undefined,
   ): JsonObject | Promise<JsonObject> {
     const { tool, ownCall } = registered;
-    return checkOrQueue(tool.inputSchema, { interrupt: this.#settings.interrupt, signal }, (interrupt) => {
-      const rule = ruleAgainst(this.#policy, registered);
-      if (rule) throw ruledOut(rule);
+    return runOrQueueValidation(tool.inputSchema, { interrupt: this.#settings.interrupt, signal }, (interrupt) => {
+      const rule = findBlockingFlag(this.#policy, registered);
+      if (rule) throw policyDeniedError(rule);
       validateInput(tool.inputSchema, input, interrupt, ownCall?.invalidInputLead);
       ownCall?.admit();
       return input;
@@ -190,7 +193,7 @@ export class CallRunner {
     signal: AbortSignal,
   ): JsonObject | Promise<JsonObject> {
     const current = registered.ownCall?.isCurrent() ? registered : this.#registry.toolByRef(registered.ref);
-    if (!current) throw voidYes(registered);
+    if (!current) throw staleApprovalError(registered);
     return this.#check(current, input, signal);
   }
 

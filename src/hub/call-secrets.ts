@@ -1,7 +1,8 @@
 // What of one call has to stay out of the log.
-import { HIDDEN } from '../core/secret-mask.js';
+
 import { isSecretName } from '../schema/secret-names.js';
-import { type MaskedInput, maskInput } from '../schema/secrets.js';
+import { type MaskedInput, maskSecretArguments } from '../schema/secrets.js';
+import { MASK_TEXT } from '../util/secret-mask.js';
 import type { FormerTool, RegisteredTool } from './page-registry.js';
 
 export interface CallSecrets extends MaskedInput {
@@ -9,24 +10,28 @@ export interface CallSecrets extends MaskedInput {
   typed: string[];
 }
 
-export function secretsOfCall({ tool, ownCall }: RegisteredTool, input: unknown): CallSecrets {
+export function findCallSecrets({ tool, ownCall }: RegisteredTool, input: unknown): CallSecrets {
   const shown = ownCall?.shown('log') ?? input;
-  const found = maskInput(input, tool.inputSchema);
+  const found = maskSecretArguments(input, tool.inputSchema);
   if (shown === input) return { ...found, typed: [] };
-  return { ...found, masked: maskInput(shown, tool.inputSchema).masked, typed: hiddenParts(input, shown) };
+  return {
+    ...found,
+    masked: maskSecretArguments(shown, tool.inputSchema).masked,
+    typed: findMaskedValues(input, shown),
+  };
 }
 
 /** With no tool to say which arguments are secret, they are logged only for one that is known to have marked none. */
-export function secretsOfMiss(former: FormerTool | undefined, input: unknown): CallSecrets {
-  const { masked, secrets } = maskInput(input);
+export function findUnknownToolSecrets(former: FormerTool | undefined, input: unknown): CallSecrets {
+  const { masked, secrets } = maskSecretArguments(input);
   if (former?.isPagesOwn && !former.marksSecrets) return { masked, secrets, typed: [] };
   // The refusal of a malformed step may quote the text that it was to type.
-  const typed = maskInput(input, undefined, (name) => name === 'value' || isSecretName(name)).secrets;
+  const typed = maskSecretArguments(input, undefined, (name) => name === 'value' || isSecretName(name)).secrets;
   return { masked: undefined, secrets, typed };
 }
 
-function hiddenParts(value: unknown, shown: unknown): string[] {
-  if (shown === HIDDEN) return maskInput(value, { writeOnly: true }).secrets;
+function findMaskedValues(value: unknown, shown: unknown): string[] {
+  if (shown === MASK_TEXT) return maskSecretArguments(value, { writeOnly: true }).secrets;
   if (typeof shown !== 'object' || !shown || shown === value) return [];
-  return Object.entries(shown).flatMap(([key, part]) => hiddenParts(Object(value)[key], part));
+  return Object.entries(shown).flatMap(([key, part]) => findMaskedValues(Object(value)[key], part));
 }

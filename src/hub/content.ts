@@ -1,6 +1,6 @@
-import { messageOf, PagewireError } from '../core/errors.js';
+import { errorMessage, PagewireError } from '../core/errors.js';
 import { isObject, type JsonObject, type Outcome } from '../core/tool.js';
-import { vetImage } from './images.js';
+import { validateImage } from './images.js';
 
 export type Content =
   | { type: 'text'; text: string }
@@ -13,7 +13,7 @@ export type ToolResult = { content: Content[]; structuredContent?: unknown; isEr
 
 export type TextPart = Extract<Content, { type: 'text' }>;
 
-export const NO_RESULT = 'The tool returned nothing.';
+export const NO_RESULT_TEXT = 'The tool returned nothing.';
 
 const KEPT_END_OF_ERROR = 4000;
 
@@ -22,9 +22,9 @@ export function textPart(text: string): TextPart {
 }
 
 /** For a failure of pagewire's own, whose message may repeat a name or an address of any length. */
-export function errorResult(cause: unknown): ToolResult {
+export function toErrorResult(cause: unknown): ToolResult {
   const code = cause instanceof PagewireError ? `${cause.code}: ` : '';
-  const message = messageOf(cause);
+  const message = errorMessage(cause);
   const isLong = message.length > 2 * KEPT_END_OF_ERROR;
   // The fix is at the end.
   const shown = isLong ? `${message.slice(0, KEPT_END_OF_ERROR)}…${message.slice(-KEPT_END_OF_ERROR)}` : message;
@@ -36,74 +36,77 @@ function failure(text: string): ToolResult {
 }
 
 /** The one place where what a handler returned becomes MCP content. */
-export function toResult(outcome: Outcome): ToolResult {
+export function toToolResult(outcome: Outcome): ToolResult {
   const { status, output, errorText } = outcome;
   const result =
     status === 'completed'
-      ? resultOf(output)
+      ? outputToResult(output)
       : status === 'awaiting_submission'
-        ? resultOf('The form is filled in but not submitted. It awaits the person: ask them to check and submit it.')
+        ? outputToResult(
+            'The form is filled in but not submitted. It awaits the person: ask them to check and submit it.',
+          )
         : failure(errorText || (status === 'canceled' ? 'The call was canceled.' : 'The tool failed.'));
   // Providers refuse an empty text, and a model takes an empty answer for a failure.
   result.content = result.content.filter((part) => part.type !== 'text' || /\S/.test(part.text));
-  const isToldByArrival = outcome.navigatedTo && !result.isError && result.structuredContent === undefined;
+  const isReportedByNavigation = outcome.navigatedTo && !result.isError && result.structuredContent === undefined;
   // MCP's SDK would add this text after the result's size has been checked.
   const lacksText = !isObject(result.structuredContent ?? {}) && !result.content.some(({ type }) => type === 'text');
-  if ((!result.content.length && !isToldByArrival) || lacksText) {
-    const standIn = result.isError ? 'The tool failed.' : NO_RESULT;
+  if ((!result.content.length && !isReportedByNavigation) || lacksText) {
+    const placeholder = result.isError ? 'The tool failed.' : NO_RESULT_TEXT;
     // Many clients show a model the content alone.
-    result.content.push(asText(result.structuredContent ?? standIn));
+    result.content.push(toTextPart(result.structuredContent ?? placeholder));
   }
-  result.content.push(...notesOf(outcome).map(textPart));
+  result.content.push(...outcomeNotes(outcome).map(textPart));
   return result;
 }
 
 /** What an answer says besides the tool's own result. */
-export function notesOf({ navigatedTo, notes = [] }: Pick<Outcome, 'navigatedTo' | 'notes'>): string[] {
+export function outcomeNotes({ navigatedTo, notes = [] }: Pick<Outcome, 'navigatedTo' | 'notes'>): string[] {
   return [...(navigatedTo ? [`The page went to ${navigatedTo}`] : []), ...notes].map((note) => note.toWellFormed());
 }
 
-function resultOf(output: unknown): ToolResult {
+function outputToResult(output: unknown): ToolResult {
   if (output === undefined) return { content: [] };
-  if (!isObject(output)) return { content: [asText(output)] };
+  if (!isObject(output)) return { content: [toTextPart(output)] };
   const { content, structuredContent, isError, _meta, ...rest } = output;
   const parts: unknown = content ?? (structuredContent ? [] : undefined);
   // Data that merely has a `content` field, such as a page of search hits, is not an MCP result.
   const isResult =
-    Array.isArray(parts) && (parts.map(withBareData).some(isContent) || (!parts.length && !Object.keys(rest).length));
+    Array.isArray(parts) &&
+    (parts.map(normalizeImageData).some(isContent) || (!parts.length && !Object.keys(rest).length));
   const result: ToolResult = { content: [] };
   if (isResult) {
     result.content = parts
-      .map(withBareData)
-      .map((part) => (isContent(part) ? withSoundImage(withSoundExtras(part)) : asText(part)));
+      .map(normalizeImageData)
+      .map((part) => (isContent(part) ? validateImagePart(dropInvalidFields(part)) : toTextPart(part)));
     if (structuredContent !== undefined && structuredContent !== null) result.structuredContent = structuredContent;
-    if (Object.keys(rest).length) result.content.push(asText(rest));
-  } else result.content.push(asText(output));
+    if (Object.keys(rest).length) result.content.push(toTextPart(rest));
+  } else result.content.push(toTextPart(output));
   if (isError === true) result.isError = true;
   return result;
 }
 
 /** A canvas gives its picture as a `data:` URL, and some encoders break their lines. */
-function withBareData(part: unknown): unknown {
+function normalizeImageData(part: unknown): unknown {
   if (!isObject(part) || part.type !== 'image' || typeof part.data !== 'string') return part;
   const { mimeType = 'image' } = part;
   return { ...part, mimeType, data: part.data.replace(/^data:[^,]{0,200};base64,|\s+/g, '') };
 }
 
 /** Clients hand an embedded image to the model too. */
-function withSoundImage(part: Content): Content {
+function validateImagePart(part: Content): Content {
   if (part.type === 'image') {
-    const vetted = vetImage(part.data, part.mimeType);
+    const vetted = validateImage(part.data, part.mimeType);
     return 'text' in vetted ? textPart(vetted.text) : { ...part, ...vetted };
   }
   if (part.type !== 'resource') return part;
   const { blob, mimeType } = part.resource as JsonObject;
   if (!isBase64(blob) || typeof mimeType !== 'string' || !mimeType.startsWith('image/')) return part;
-  const vetted = vetImage(blob, mimeType);
+  const vetted = validateImage(blob, mimeType);
   return 'text' in vetted ? textPart(vetted.text) : { ...part, resource: { ...part.resource, ...vetted } };
 }
 
-export function asText(value: unknown): TextPart {
+export function toTextPart(value: unknown): TextPart {
   return textPart(typeof value === 'string' ? value : JSON.stringify(value));
 }
 
@@ -124,7 +127,7 @@ function isBase64(data: unknown): data is string {
 
 const isText = (value: unknown): boolean => typeof value === 'string';
 /** The optional members that MCP gives a type. One of the wrong type makes a client refuse the whole result. */
-const EXTRAS = new Map<string, (value: unknown) => boolean>([
+const OPTIONAL_FIELDS = new Map<string, (value: unknown) => boolean>([
   ...['title', 'description', 'mimeType'].map((key) => [key, isText] as const),
   ...['annotations', '_meta'].map((key) => [key, isObject] as const),
   ['size', Number.isFinite],
@@ -134,12 +137,12 @@ const EXTRAS = new Map<string, (value: unknown) => boolean>([
   ['lastModified', (value) => isText(value) && /^\d{4}-\d\d-\d\dT[\d:.]{8,}(Z|[+-]\d\d:\d\d)$/.test(`${value}`)],
 ]);
 
-function withSoundExtras<Part extends object>(part: Part): Part {
+function dropInvalidFields<Part extends object>(part: Part): Part {
   const members = Object.entries(part)
-    .filter(([key, value]) => EXTRAS.get(key)?.(value) ?? true)
+    .filter(([key, value]) => OPTIONAL_FIELDS.get(key)?.(value) ?? true)
     .map(([key, value]) => [
       key,
-      /^(resource|annotations)$/.test(key) && isObject(value) ? withSoundExtras(value) : value,
+      /^(resource|annotations)$/.test(key) && isObject(value) ? dropInvalidFields(value) : value,
     ]);
   return Object.fromEntries(members);
 }

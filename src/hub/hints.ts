@@ -1,17 +1,19 @@
 import { isInsecureOrigin, type Page } from '../core/page.js';
 import type { HubView } from './hub-view.js';
-import { ruleAgainst, ruleAgainstAccess } from './policy.js';
+import { findBlockingFlag, findFlagBlockingAccess } from './policy.js';
 import { describeLoadBlocker } from './settling.js';
 
-const NO_CAUSE = ['The page has registered no tools. It may not use WebMCP, or may add them later or after a login.'];
-const MOST_FILES = 5;
+const DEFAULT_HINTS = [
+  'The page has registered no tools. It may not use WebMCP, or may add them later or after a login.',
+];
+const MAX_FILES_NAMED = 5;
 
 /** The same for an agent, which is also told what it can do where there are no tools. */
-export function hintsForAgent(hub: HubView, page: Page, lastWords?: readonly string[]): string[] {
-  const hints = hintsFor(hub, page, lastWords);
+export function toolListHintsForAgent(hub: HubView, page: Page, fallbackHints?: readonly string[]): string[] {
+  const hints = toolListHints(hub, page, fallbackHints);
   if (!page.access || hub.tools(page).length) return hints;
   const [reading, acting] = (['read', 'act'] as const).map((needs) =>
-    ruleAgainstAccess(hub.policy, { name: needs === 'read' ? 'webmcp_read_page' : 'webmcp_act', needs }),
+    findFlagBlockingAccess(hub.policy, { name: needs === 'read' ? 'webmcp_read_page' : 'webmcp_act', needs }),
   );
   const offers = [
     !reading && 'Read it with webmcp_read_page.',
@@ -23,7 +25,7 @@ export function hintsForAgent(hub: HubView, page: Page, lastWords?: readonly str
 }
 
 /** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */
-export function hintsFor(hub: HubView, page: Page, lastWords: readonly string[] = NO_CAUSE): string[] {
+export function toolListHints(hub: HubView, page: Page, fallbackHints: readonly string[] = DEFAULT_HINTS): string[] {
   const { registry } = hub;
   const problems = [...registry.faults(page).map(({ text }) => text), ...siteToolHints(hub, page)];
   if (hub.tools(page).length) return problems;
@@ -42,16 +44,16 @@ export function hintsFor(hub: HubView, page: Page, lastWords: readonly string[] 
       ? `${origin} is plain http, where browsers offer no WebMCP. Use https or localhost.`
       : [];
   });
-  return [...new Set([...problems, ...causes, ...lastWords])];
+  return [...new Set([...problems, ...causes, ...fallbackHints])];
 }
 
 /** A file that can't be read does not say which site it is for, so every page is told of it. */
 function siteToolHints({ registry, policy }: HubView, page: Page): string[] {
   const faults = (page.access && registry.siteTools?.faults()) || [];
-  const rest = faults.length - MOST_FILES;
-  const isWithheld = registry.tools(page).some((each) => ruleAgainst(policy, each) === '--page-access');
+  const rest = faults.length - MAX_FILES_NAMED;
+  const isWithheld = registry.tools(page).some((each) => findBlockingFlag(policy, each) === '--page-access');
   return [
-    ...faults.slice(0, MOST_FILES).map((fault) => `A tool of --site-tools is left out. ${fault}`),
+    ...faults.slice(0, MAX_FILES_NAMED).map((fault) => `A tool of --site-tools is left out. ${fault}`),
     ...(rest > 0 ? [`${rest} more of its files are left out.`] : []),
     ...(isWithheld ? ['This site has saved tools. The user can offer them with --page-access act.'] : []),
   ];

@@ -1,24 +1,24 @@
-import { notAmongSites, PagewireError, unknownTool } from '../core/errors.js';
+import { PagewireError, siteNotAllowedError, unknownToolError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
-import type { Interrupter } from '../schema/validate.js';
-import { pause } from '../util/waiting.js';
+import type { TimeLimitedRunner } from '../schema/validate.js';
+import { sleep } from '../util/waiting.js';
+import { ApprovalQueue } from './approvals.js';
 import { brokenToolFileError } from './broken-tool-file.js';
 import type { Caller, CallLog } from './call-log.js';
 import { type CallOptions, CallRunner, type CallSettings } from './call-runner.js';
 import type { ChangeTracker } from './clients/change-tracker.js';
-import { Consents } from './consents.js';
 import type { HubView } from './hub-view.js';
 import { PageRegistry, type RegisteredTool } from './page-registry.js';
 import {
   allowsSite,
   assertBuiltInAllowed,
   assertSchemeAllowed,
-  hidesAnything,
-  isUnlisted,
+  findBlockingFlag,
+  isHiddenDebuggingTool,
   type Policy,
-  ruleAgainst,
+  policyHidesTools,
 } from './policy.js';
 import { baselineBeforeOpen, waitUntilSettled } from './settling.js';
 
@@ -41,11 +41,11 @@ export interface HubOptions extends CallSettings {
 export class Hub implements HubView {
   readonly registry: PageRegistry;
   readonly policy: Policy;
-  /** Set by `callLogOf`, so that a hub whose calls nobody looks at, such as the chat's, carries no log. */
+  /** Set by `ensureCallLog`, so that a hub whose calls nobody looks at, such as the chat's, carries no log. */
   log: CallLog | undefined;
   /** Where a person who watches an inspector is asked, when the caller can't ask. */
-  readonly consents = new Consents();
-  readonly interrupt: Interrupter | undefined;
+  readonly consents = new ApprovalQueue();
+  readonly interrupt: TimeLimitedRunner | undefined;
   readonly #opener: PageOpener | undefined;
   readonly #placeSiteTool: HubOptions['placeSiteTool'];
   readonly #calls: CallRunner;
@@ -61,7 +61,8 @@ export class Hub implements HubView {
       ...settings,
       approve: settings.approve ?? ((asked) => this.consents.ask(asked)),
     });
-    this.#hidesAnything = hidesAnything(this.policy) || Boolean(registry.siteTools && this.policy.pageAccess !== 'act');
+    this.#hidesAnything =
+      policyHidesTools(this.policy) || Boolean(registry.siteTools && this.policy.pageAccess !== 'act');
   }
 
   get siteTools(): SiteToolSource | undefined {
@@ -132,7 +133,7 @@ export class Hub implements HubView {
       .filter((registered) => registered.tool.name === name && this.mayCall(registered));
     const [first, ...others] = new Set(sameNamed.map(({ listedName }) => listedName));
     if (!first || others.length || (!page && registry.names.has(name)))
-      throw brokenToolFileError(this.siteTools, name) ?? unknownTool(name);
+      throw brokenToolFileError(this.siteTools, name) ?? unknownToolError(name);
     return this.findTool(first, pageId);
   }
 
@@ -155,7 +156,7 @@ export class Hub implements HubView {
 
   /** Logs a call that could not be given to `call`. `wanted` is the name or the reference that it came with. */
   logUnresolvedCall(wanted: string, input: unknown, caller: Caller, cause: unknown): void {
-    this.log?.miss(wanted, this.registry.formerTool(wanted), input, caller, cause);
+    this.log?.logUnknownTool(wanted, this.registry.formerTool(wanted), input, caller, cause);
   }
 
   /**
@@ -167,7 +168,7 @@ export class Hub implements HubView {
     const page = await this.openForUser(url, signal);
     if (this.pages().includes(page)) return page;
     await page.close?.();
-    throw notAmongSites(`${url.href} leads to ${new URL(page.url).origin}, which`);
+    throw siteNotAllowedError(`${url.href} leads to ${new URL(page.url).origin}, which`);
   }
 
   /** Reads an address as people type it. */
@@ -179,7 +180,7 @@ export class Hub implements HubView {
   checkAddress(address: string | URL): URL {
     const url = typeof address === 'string' ? this.readUrl(address) : address;
     assertBuiltInAllowed(this.policy, 'webmcp_open_page');
-    if (!allowsSite(this.policy, url.href)) throw notAmongSites(url.href);
+    if (!allowsSite(this.policy, url.href)) throw siteNotAllowedError(url.href);
     if (typeof address === 'string') assertSchemeAllowed(this.policy, url);
     return url;
   }
@@ -189,7 +190,7 @@ export class Hub implements HubView {
     const before = baselineBeforeOpen(this.registry);
     const opening = this.#browser.open(url, signal);
     // Files are read while the browser is at work.
-    if (this.siteTools) void pause(0).then(() => this.#prepareSiteTools(url));
+    if (this.siteTools) void sleep(0).then(() => this.#prepareSiteTools(url));
     const page = await opening;
     await waitUntilSettled(this.registry, page, before, signal);
     if (this.registry.has(page)) return page;
@@ -204,11 +205,11 @@ export class Hub implements HubView {
   }
 
   mayCall(registered: RegisteredTool): boolean {
-    return !this.#hidesAnything || !ruleAgainst(this.policy, registered);
+    return !this.#hidesAnything || !findBlockingFlag(this.policy, registered);
   }
 
   readonly #isListed = (registered: RegisteredTool): boolean =>
-    this.mayCall(registered) && !isUnlisted(this.policy, registered);
+    this.mayCall(registered) && !isHiddenDebuggingTool(this.policy, registered);
 
   #prepareSiteTools({ href }: URL): Promise<void> | undefined {
     this.siteTools?.refresh();

@@ -16,13 +16,13 @@ const FORMATS = { 'image/png': PNG, 'image/jpeg': JPG, 'image/gif': GIF, 'image/
 const HEAD_SIZE = 524_288;
 
 /** The true type of an image that providers take, or else the text to send in its place. */
-export function vetImage(base64: string, claimedType: string): { mimeType: string } | { text: string } {
-  const head = bytesOf(base64.slice(0, HEAD_SIZE));
+export function validateImage(base64: string, claimedType: string): { mimeType: string } | { text: string } {
+  const head = decodeBase64(base64.slice(0, HEAD_SIZE));
   const leftOut = (cause: string): { text: string } => ({ text: `The tool gave an image that is left out: ${cause}.` });
   const [mimeType, format] = Object.entries(FORMATS).find(([, each]) => attempt(() => each.validate(head))) ?? [];
   if (!mimeType || !format) {
     if (/^\s*<.*(?<=<svg)\b/s.test(new TextDecoder().decode(head.subarray(0, 2048))))
-      return { text: new TextDecoder().decode(bytesOf(base64)) };
+      return { text: new TextDecoder().decode(decodeBase64(base64)) };
     return leftOut(`it is called ${claimedType.slice(0, 100)}, and its bytes are not PNG, JPEG, GIF or WebP`);
   }
   if (base64.length > MAX_IMAGE_SIZE) return leftOut(`it is over ${MAX_IMAGE_SIZE} characters of base64`);
@@ -32,6 +32,6 @@ export function vetImage(base64: string, claimedType: string): { mimeType: strin
   return { mimeType };
 }
 
-function bytesOf(base64: string): Uint8Array {
+function decodeBase64(base64: string): Uint8Array {
   return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 }

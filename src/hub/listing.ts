@@ -1,7 +1,7 @@
 import { type Annotations, isConsequential, type JsonObject, type Tool } from '../core/tool.js';
-import { asMeant } from '../schema/as-meant.js';
-import { type PortableSchema, portableSchema } from '../schema/portable.js';
-import { assertBoundedInput, type Interrupter } from '../schema/validate.js';
+import { coerceInput } from '../schema/coerce.js';
+import { type PortableSchema, toPortableSchema } from '../schema/portable.js';
+import { assertBoundedInput, type TimeLimitedRunner } from '../schema/validate.js';
 import type { RegisteredTool } from './page-registry.js';
 
 export interface ListedTool {
@@ -18,7 +18,7 @@ const schemas = new WeakMap<JsonObject, WeakRef<PortableSchema>>();
 export function portableSchemaOf({ inputSchema }: Tool): PortableSchema {
   const known = schemas.get(inputSchema)?.deref();
   if (known) return known;
-  const schema = portableSchema(inputSchema);
+  const schema = toPortableSchema(inputSchema);
   schemas.set(inputSchema, new WeakRef(schema));
   return schema;
 }
@@ -27,11 +27,11 @@ export function portableSchemaOf({ inputSchema }: Tool): PortableSchema {
  * A model's arguments as it meant them, and with the names that the page gave them where its schema had to show
  * others. This checks them against the page's schema, so it needs the hub's `interrupt`.
  */
-export function restoreInput(tool: Tool, input: unknown, interrupt?: Interrupter): JsonObject {
+export function restoreInput(tool: Tool, input: unknown, interrupt?: TimeLimitedRunner): JsonObject {
   // Restoring relies on a bounded depth.
   assertBoundedInput(input);
-  const { restore } = portableSchemaOf(tool);
-  return asMeant(tool.inputSchema, restore(input), { interrupt, restore });
+  const { restoreNames } = portableSchemaOf(tool);
+  return coerceInput(tool.inputSchema, restoreNames(input), { interrupt, restore: restoreNames });
 }
 
 /** An output schema is left out, because clients then refuse every answer that the page did not shape for it. */

@@ -1,5 +1,5 @@
 import type { Frame, Page } from '../core/page.js';
-import { chooseName, makeUpName, newNumbering } from '../schema/accepted-names.js';
+import { choosePortableName, createSuffixCounter, derivePortableName } from '../schema/portable-names.js';
 
 /** In names in one run. */
 export const MAX_NAMES_PER_ORIGIN = 20_000;
@@ -14,13 +14,13 @@ export interface NamingRules {
 }
 
 /** Who wants a name: a frame, during one `visit`, which lasts as long as its page's top document. */
-export interface Claimant {
+export interface NameRequester {
   page: Page;
   frame: Frame;
   visit: object;
 }
 
-interface Grant extends Omit<Claimant, 'page'> {
+interface Allocation extends Omit<NameRequester, 'page'> {
   listedName: string;
 }
 
@@ -28,16 +28,16 @@ interface Grant extends Omit<Claimant, 'page'> {
  * Gives out the names that agents see. A name stays with the origin and tool that first had it, because a client
  * remembers its user's consent by name. Within a visit it also stays with its frame.
  */
-export class Names {
+export class NameAllocator {
   /** Read whenever a name is given out. */
   rules: () => NamingRules = () => ({});
   readonly #taken = new Set<string>();
   /** By origin and tool. A tool has several names when several frames of one page offer it. */
-  readonly #origins = new Map<string, { count: number; byTool: Map<string, Grant[]> }>();
+  readonly #origins = new Map<string, { count: number; byTool: Map<string, Allocation[]> }>();
   /** As `origin name`. */
-  readonly #sitesOwn = new Set<string>();
+  readonly #offeredBySite = new Set<string>();
   readonly #reserved: string[] = [];
-  readonly #numbering = newNumbering();
+  readonly #numbering = createSuffixCounter();
   readonly #countByPage = new WeakMap<Page, number>();
 
   /** Keeps names with this prefix for built-in tools. */
@@ -50,65 +50,65 @@ export class Names {
   }
 
   /** Goes up whenever `isSitesOwn` comes to hold for another name. */
-  get sitesOwnCount(): number {
-    return this.#sitesOwn.size;
+  get offeredBySiteCount(): number {
+    return this.#offeredBySite.size;
   }
 
   /** Whether the origin has ever offered a tool of this name itself. */
-  isSitesOwn(origin: string, name: string): boolean {
-    return this.#sitesOwn.has(`${origin} ${name}`);
+  isOfferedBySite(origin: string, name: string): boolean {
+    return this.#offeredBySite.has(`${origin} ${name}`);
   }
 
   /** As `claim`, for a tool that the site offers. */
-  claimForSite(...[claimant, name, inUse]: Parameters<Names['claim']>): string | undefined {
-    const listedName = this.claim(claimant, name, inUse);
-    if (listedName) this.#sitesOwn.add(`${claimant.frame.origin} ${name}`);
+  allocateForSite(...[requester, name, inUse]: Parameters<NameAllocator['allocate']>): string | undefined {
+    const listedName = this.allocate(requester, name, inUse);
+    if (listedName) this.#offeredBySite.add(`${requester.frame.origin} ${name}`);
     return listedName;
   }
 
   /** A name for the tool that is not among `inUse`, or nothing once the origin or the tab has had its share. */
-  claim(claimant: Claimant, name: string, inUse: ReadonlySet<string | undefined>): string | undefined {
-    const { page, frame, visit } = claimant;
+  allocate(requester: NameRequester, name: string, inUse: ReadonlySet<string | undefined>): string | undefined {
+    const { page, frame, visit } = requester;
     const { prefix = '', foreign = [] } = this.rules();
-    const share = this.#origins.get(frame.origin);
-    const free = (share?.byTool.get(name) ?? []).filter(
+    const originNames = this.#origins.get(frame.origin);
+    const free = (originNames?.byTool.get(name) ?? []).filter(
       ({ listedName }) => !inUse.has(listedName) && !foreign.includes(listedName),
     );
     const earlier =
       free.find((grant) => grant.visit === visit && grant.frame.id === frame.id) ??
-      free.find((grant) => placeOf(grant.frame) === placeOf(frame)) ??
+      free.find((grant) => frameKey(grant.frame) === frameKey(frame)) ??
       free.find((grant) => grant.visit !== visit);
     if (earlier) return Object.assign(earlier, { frame, visit }).listedName;
-    if (share && share.count >= MAX_NAMES_PER_ORIGIN) return undefined;
+    if (originNames && originNames.count >= MAX_NAMES_PER_ORIGIN) return undefined;
     if ((this.#countByPage.get(page) ?? 0) >= MAX_NAMES_PER_PAGE) return undefined;
 
-    const wish = prefix + name;
+    const wanted = prefix + name;
     // Any name that the rule could turn into a reserved one, also by adding a number, is kept apart from it.
-    const nearest = `${chooseName(wish, () => true)}_`;
-    const isKept = foreign.includes(wish) || this.#reserved.some((reserved) => nearest.startsWith(reserved));
+    const nearest = `${choosePortableName(wanted, () => true)}_`;
+    const isReserved = foreign.includes(wanted) || this.#reserved.some((reserved) => nearest.startsWith(reserved));
     const isFree = (candidate: string): boolean => !this.#taken.has(candidate) && !foreign.includes(candidate);
     const listedName =
-      isKept || prefix
-        ? makeUpName(isKept ? `page_${wish}` : wish, isFree, this.#numbering)
-        : chooseName(name, isFree, this.#numbering);
-    this.grant(claimant, name, listedName);
+      isReserved || prefix
+        ? derivePortableName(isReserved ? `page_${wanted}` : wanted, isFree, this.#numbering)
+        : choosePortableName(name, isFree, this.#numbering);
+    this.assign(requester, name, listedName);
     return listedName;
   }
 
   /** Also for a name that an agent knows from before this hub. One that is taken stays as it is. */
-  grant({ page, frame, visit }: Claimant, name: string, listedName: string): void {
+  assign({ page, frame, visit }: NameRequester, name: string, listedName: string): void {
     if (this.#taken.has(listedName)) return;
     const { origin } = frame;
-    const share = this.#origins.get(origin) ?? { count: 0, byTool: new Map<string, Grant[]>() };
-    share.byTool.set(name, [...(share.byTool.get(name) ?? []), { frame, visit, listedName }]);
-    share.count++;
+    const originNames = this.#origins.get(origin) ?? { count: 0, byTool: new Map<string, Allocation[]>() };
+    originNames.byTool.set(name, [...(originNames.byTool.get(name) ?? []), { frame, visit, listedName }]);
+    originNames.count++;
     this.#countByPage.set(page, (this.#countByPage.get(page) ?? 0) + 1);
-    this.#origins.set(origin, share);
+    this.#origins.set(origin, originNames);
     this.#taken.add(listedName);
   }
 }
 
 /** A frame that is made anew, or loaded again with its page, is known by its address. */
-function placeOf({ id, url }: Frame): string {
+function frameKey({ id, url }: Frame): string {
   return id ? url : 'top';
 }

@@ -1,14 +1,14 @@
 import { PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
-import type { Frame, Page, PageDirectory } from '../core/page.js';
+import type { Frame, Page, PageRegistrar } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
-import type { Fault, JsonObject, Tool } from '../core/tool.js';
+import type { JsonObject, Tool, ToolListFault } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';
-import { isAcceptedName } from '../schema/accepted-names.js';
-import { marksSecrets } from '../schema/secrets.js';
-import { keepWithin } from '../util/keep-within.js';
+import { isPortableName } from '../schema/portable-names.js';
+import { schemaMarksSecrets } from '../schema/secrets.js';
+import { evictOldest } from '../util/evict-oldest.js';
 import { createListeners } from '../util/listeners.js';
-import { Names } from './names.js';
+import { NameAllocator } from './names.js';
 
 /** Dialogs and downloads that wait to be told. */
 export const MAX_REPORTS = 100;
@@ -90,8 +90,8 @@ interface ToolIndex {
 }
 
 /** Every page's tools in one place, named and routed. Sources put pages in; fronts read them through the hub. */
-export class PageRegistry implements PageDirectory {
-  readonly names = new Names();
+export class PageRegistry implements PageRegistrar {
+  readonly names = new NameAllocator();
   readonly siteTools: SiteToolSource | undefined;
   /** Ordered from the least to the most recently active. */
   readonly #pages = new Map<Page, PageState>();
@@ -144,7 +144,7 @@ export class PageRegistry implements PageDirectory {
   /** Keeps a name that an agent already knows for the tool that had it. */
   restoreListedName(page: Page, frame: Frame, name: string, listedName: string): void {
     const visit = this.#pages.get(page)?.visit;
-    if (visit) this.names.grant({ page, frame, visit }, name, listedName);
+    if (visit) this.names.assign({ page, frame, visit }, name, listedName);
   }
 
   newWindowId(): number {
@@ -236,7 +236,7 @@ export class PageRegistry implements PageDirectory {
   }
 
   /** Why tools of a page were left out, or why it has none. */
-  faults(page: Page): Fault[] {
+  faults(page: Page): ToolListFault[] {
     const hasTools = this.ownTools(page).length > 0;
     const all = this.#attachmentsOf(page).flatMap(({ source, unnamed, frame }) => {
       const text = `${unnamed} tools are left out: ${frame.origin}, or this tab, has used up its share of tool names.`;
@@ -292,9 +292,9 @@ export class PageRegistry implements PageDirectory {
       pageId: page.id,
       listedName,
       isPagesOwn: !siteTool,
-      marksSecrets: marksSecrets(tool.inputSchema),
+      marksSecrets: schemaMarksSecrets(tool.inputSchema),
     };
-    keepWithin(this.#formerTools.set(ref, offered), MAX_REMEMBERED_TOOLS);
+    evictOldest(this.#formerTools.set(ref, offered), MAX_REMEMBERED_TOOLS);
     return ref;
   }
 
@@ -314,11 +314,11 @@ export class PageRegistry implements PageDirectory {
 
   #currentIndex(): ToolIndex {
     if (this.#index) return this.#index;
-    const { sitesOwnCount } = this.names;
+    const { offeredBySiteCount } = this.names;
     for (const [page, state] of this.#pages) state.own ??= this.#registerOwnTools(page, state.visit);
     for (const [page, state] of this.#pages) {
       // A name that a site has begun to use in one tab is given up in all.
-      if (state.siteTools?.length && sitesOwnCount !== this.names.sitesOwnCount) state.tools = undefined;
+      if (state.siteTools?.length && offeredBySiteCount !== this.names.offeredBySiteCount) state.tools = undefined;
       state.tools ??= this.#withSiteTools(page, state, state.own ?? []);
     }
     const byActivity = [...this.#pages.values()].flatMap(({ tools }) => tools ?? []);
@@ -346,13 +346,13 @@ export class PageRegistry implements PageDirectory {
     const inUse = new Set(offers.map(({ listedName }) => listedName));
     const newcomers = offers.filter(({ listedName }) => !listedName);
     // Names that need no change are given out first, so that they stay as they are.
-    newcomers.sort((a, b) => Number(isAcceptedName(b.tool.name)) - Number(isAcceptedName(a.tool.name)));
+    newcomers.sort((a, b) => Number(isPortableName(b.tool.name)) - Number(isPortableName(a.tool.name)));
     for (const offer of newcomers) {
       const { home: attachment, tool } = offer;
       offer.listedName =
         page.kind === 'built-in'
           ? tool.name
-          : this.names.claimForSite({ page, frame: attachment.frame, visit }, tool.name, inUse);
+          : this.names.allocateForSite({ page, frame: attachment.frame, visit }, tool.name, inUse);
       inUse.add(offer.listedName);
     }
 
@@ -374,8 +374,8 @@ export class PageRegistry implements PageDirectory {
     const inUse = new Set<string | undefined>(own.map(({ listedName }) => listedName));
     state.siteTools = this.siteTools.toolsAt(this.#addressesOf(page)).flatMap((siteTool) => {
       const { kind, tool } = siteTool;
-      const preferredName = this.names.isSitesOwn(frame.origin, tool.name) ? `${kind}_${tool.name}` : tool.name;
-      const listedName = this.names.claim({ page, frame, visit: state.visit }, preferredName, inUse);
+      const preferredName = this.names.isOfferedBySite(frame.origin, tool.name) ? `${kind}_${tool.name}` : tool.name;
+      const listedName = this.names.allocate({ page, frame, visit: state.visit }, preferredName, inUse);
       inUse.add(listedName);
       const earlier = last.get(siteTool);
       if (!listedName || earlier?.listedName === listedName) return earlier ?? [];

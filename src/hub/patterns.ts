@@ -1,32 +1,32 @@
 import { PagewireError } from '../core/errors.js';
 import { MAX_NAME_LENGTH } from '../core/tool.js';
-import { HIGHEST_PORT, withHostOfPort } from '../util/bare-port.js';
-import { clip } from '../util/text.js';
+import { expandBarePort, HIGHEST_PORT } from '../util/bare-port.js';
+import { truncate } from '../util/text.js';
 
 const URL_PATTERN = /^(?:([a-z*][a-z\d+.-]*):\/\/)?(\[[^\]/]*\]|[^/:@\s?#]*)(?::([\d*]+))?(\/[^#]*)?(?:#.*)?$/i;
 const SCHEME_OF_PORT: Record<string, string> = { 80: 'http', 443: 'https' };
 
 /** Straight and typographic ones. An apostrophe within a name is none. */
 const QUOTES = /^['‘’]|['‘’]$|["`“”„]/;
-const QUOTES_FAULT = 'it has quotes in it, which only a shell takes away. Leave them out';
+const QUOTES_ERROR = 'it has quotes in it, which only a shell takes away. Leave them out';
 
 /**
  * Matches whole names, in any case. `*` stands for any text. A site's own registry can give a tool any name, so only
  * what comes of a slip is refused, and a tool that is really named so is matched by `*` or by its listed name.
  */
-export function namePattern(typed: string): RegExp {
+export function compileNamePattern(typed: string): RegExp {
   const text = typed.trim();
-  const fault = faultOfName(text);
+  const fault = findNamePatternError(text);
   if (fault)
-    throw new PagewireError('invalid_input', `The pattern ${clip(text, 100)} can match no listed name: ${fault}.`);
-  return new RegExp(`^${wildcards(text, '[^]')}$`, 'i');
+    throw new PagewireError('invalid_input', `The pattern ${truncate(text, 100)} can match no listed name: ${fault}.`);
+  return new RegExp(`^${wildcardsToRegExp(text, '[^]')}$`, 'i');
 }
 
-function faultOfName(text: string): string | undefined {
-  if (QUOTES.test(text)) return QUOTES_FAULT;
+function findNamePatternError(text: string): string | undefined {
+  if (QUOTES.test(text)) return QUOTES_ERROR;
   const [divider] = /[\s,;|]/.exec(text) ?? [];
   if (divider) {
-    const fix = `Give each pattern by itself, or for one tool that its page names so, write ${clip(text.replace(/[\s,;|]+/g, '*'), 100)}`;
+    const fix = `Give each pattern by itself, or for one tool that its page names so, write ${truncate(text.replace(/[\s,;|]+/g, '*'), 100)}`;
     return `it has ${divider.trim() ? `"${divider}"` : 'a space'} in it. ${fix}`;
   }
   // Joiners are part of some scripts' spelling.
@@ -40,8 +40,8 @@ function faultOfName(text: string): string | undefined {
  * Matches whole URLs against `[scheme://]host[:port][/path]`. A part that is left out matches anything, and
  * `*` never reaches beyond its own part, so no path or user name can pass for a host.
  */
-export function urlPattern(typed: string): RegExp {
-  const [, scheme, host = '', port, path = '/'] = URL_PATTERN.exec(withHostOfPort(typed.trim())) ?? [];
+export function compileUrlPattern(typed: string): RegExp {
+  const [, scheme, host = '', port, path = '/'] = URL_PATTERN.exec(expandBarePort(typed.trim())) ?? [];
   // The URL parser gives names and paths the spelling that the browser reports.
   const sample = `http://${host || 'file'}${path}`;
   if (!(host || scheme?.toLowerCase() === 'file') || !URL.canParse(sample)) {
@@ -49,23 +49,27 @@ export function urlPattern(typed: string): RegExp {
     throw new PagewireError('invalid_input', `"${typed}" is not a URL pattern. Write one such as ${examples}.`);
   }
   const { hostname, pathname, search } = new URL(sample);
-  const fault = faultOfSite(host, decodeURIComponent(hostname), port);
+  const fault = findSitePatternError(host, decodeURIComponent(hostname), port);
   if (fault) throw new PagewireError('invalid_input', `The pattern ${typed.trim()} can match no address: ${fault}.`);
   const impliedScheme = SCHEME_OF_PORT[port ?? ''];
   const isDefaultPort = impliedScheme && impliedScheme === (scheme?.toLowerCase() ?? impliedScheme);
 
-  const schemePart = wildcards(isDefaultPort ? impliedScheme : (scheme?.toLowerCase() ?? '*'), '[a-z]');
+  const schemePart = wildcardsToRegExp(isDefaultPort ? impliedScheme : (scheme?.toLowerCase() ?? '*'), '[a-z]');
   const hostPart = host && hostSource(decodeURIComponent(hostname));
-  const portPart = isDefaultPort ? '' : /^\**$/.test(port ?? '') ? '(?::\\d+)?' : `:${wildcards(port ?? '', '\\d')}`;
+  const portPart = isDefaultPort
+    ? ''
+    : /^\**$/.test(port ?? '')
+      ? '(?::\\d+)?'
+      : `:${wildcardsToRegExp(port ?? '', '\\d')}`;
   const rest = pathname.replace(/\/$/, search ? '/' : '') + search;
-  const pathPart = rest ? `${wildcards(rest, '[^#]')}${rest.endsWith('*') ? '' : '/?(?:[?#&]|$)'}` : '/';
+  const pathPart = rest ? `${wildcardsToRegExp(rest, '[^#]')}${rest.endsWith('*') ? '' : '/?(?:[?#&]|$)'}` : '/';
   return new RegExp(`^${schemePart}://(?:[^/@]*@)?${hostPart}${portPart}${pathPart}`);
 }
 
-function faultOfSite(typedHost: string, hostname: string, port = ''): string | undefined {
-  if (QUOTES.test(typedHost)) return QUOTES_FAULT;
-  const [stranger] = hostname.startsWith('[') ? [] : (/[^\w.*-]/.exec(hostname) ?? []);
-  if (stranger) return `no host has "${stranger}" in it. Give each site by itself, with * for any text`;
+function findSitePatternError(typedHost: string, hostname: string, port = ''): string | undefined {
+  if (QUOTES.test(typedHost)) return QUOTES_ERROR;
+  const [invalidCharacter] = hostname.startsWith('[') ? [] : (/[^\w.*-]/.exec(hostname) ?? []);
+  if (invalidCharacter) return `no host has "${invalidCharacter}" in it. Give each site by itself, with * for any text`;
   if (/^\.|\.\./.test(hostname)) return 'a part of its host is empty. For subdomains, write *.example.com';
   // Such a part is encoded as a whole, so its star would stand among other letters than those typed.
   if (typedHost.split('.').some((label) => label.includes('*') && /[^ -~]/.test(label)))
@@ -77,14 +81,14 @@ function faultOfSite(typedHost: string, hostname: string, port = ''): string | u
 
 function hostSource(hostname: string): string {
   if (/^\*+$/.test(hostname)) return '[^/@]*?';
-  if (hostname.startsWith('*.')) return `(?:[^/@:]*\\.)?${wildcards(hostname.slice(2), '[^/@:]')}`;
-  return wildcards(hostname, '[^/@:]');
+  if (hostname.startsWith('*.')) return `(?:[^/@:]*\\.)?${wildcardsToRegExp(hostname.slice(2), '[^/@:]')}`;
+  return wildcardsToRegExp(hostname, '[^/@:]');
 }
 
 let lastGroup = 0;
 
 /** Each piece between two stars is taken at its first place and never tried again, so a page's long URL can't stall us. */
-function wildcards(text: string, anyCharacter: string): string {
+function wildcardsToRegExp(text: string, anyCharacter: string): string {
   const [first = '', ...pieces] = text.split(/\*+/).map((piece) => piece.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'));
   const last = pieces.pop();
   if (last === undefined) return first;

@@ -2,8 +2,8 @@
 
 import { PagewireError } from '../core/errors.js';
 import type { Answer, CallPermissions, Dialog, Progress } from '../core/progress.js';
-import { unlessAborted } from '../util/waiting.js';
-import { notAllowed, type Question } from './consents.js';
+import { runUnlessAborted } from '../util/waiting.js';
+import { type ApprovalRequest, callDeniedError } from './approvals.js';
 import { allowsScheme, allowsSite, needsConsent, type Policy } from './policy.js';
 import { ProgressController } from './progress-controller.js';
 
@@ -11,9 +11,9 @@ import { ProgressController } from './progress-controller.js';
 export const MAX_DIALOGS_PER_CALL = 5;
 
 /** Asks a person. Anything but `true` is a no. It throws a `denied` error where nobody can be asked. */
-export type Approve = (question: Question) => boolean | Promise<boolean>;
+export type ApprovalHandler = (question: ApprovalRequest) => boolean | Promise<boolean>;
 
-export interface Permission {
+export interface CallPermission {
   /** Whether a person has had time to change things. */
   wasAsked: boolean;
   submits: boolean;
@@ -28,29 +28,33 @@ const NOT_SUBMITTED: Record<Exclude<Answer, 'yes'>, string> = {
 };
 
 /** Absent where nobody has a say in the call, which then loses no time. Rejects where the call may not run. */
-export function permissionFor(policy: Policy, approve: Approve, call: Question): Promise<Permission> | undefined {
+export function requestPermission(
+  policy: Policy,
+  approve: ApprovalHandler,
+  call: ApprovalRequest,
+): Promise<CallPermission> | undefined {
   const { tool, page } = call.placed;
   const canSubmit = Boolean(page.canSubmit) && tool.via === 'form' && tool.annotations?.autosubmit === false;
   // Where there is a window, the person checks the form there and submits it.
   const submits = canSubmit && Boolean(policy.submitForms || page.isHeadless);
-  if (needsConsent(policy.confirm, tool)) return consentTo(approve, { ...call, submits });
+  if (needsConsent(policy.confirm, tool)) return requireApproval(approve, { ...call, submits });
   if (!submits) return undefined;
   if (policy.submitForms) return Promise.resolve({ wasAsked: false, submits });
-  return answerTo(approve, { ...call, submits }).then((answer) =>
+  return askForApproval(approve, { ...call, submits }).then((answer) =>
     answer === 'yes' ? { wasAsked: true, submits } : { wasAsked: true, submits: false, note: NOT_SUBMITTED[answer] },
   );
 }
 
-async function consentTo(approve: Approve, question: Question): Promise<Permission> {
+async function requireApproval(approve: ApprovalHandler, question: ApprovalRequest): Promise<CallPermission> {
   const { signal, submits = false } = question;
-  const answer = await unlessAborted(signal, () => approve(question));
-  if (answer !== true && !signal.aborted) throw notAllowed('the person said no. Do not try it another way');
+  const answer = await runUnlessAborted(signal, () => approve(question));
+  if (answer !== true && !signal.aborted) throw callDeniedError('the person said no. Do not try it another way');
   return { wasAsked: true, submits };
 }
 
-async function answerTo(approve: Approve, question: Question): Promise<Answer> {
+async function askForApproval(approve: ApprovalHandler, question: ApprovalRequest): Promise<Answer> {
   try {
-    return (await unlessAborted(question.signal, () => approve(question))) === true ? 'yes' : 'no';
+    return (await runUnlessAborted(question.signal, () => approve(question))) === true ? 'yes' : 'no';
   } catch (cause) {
     return cause instanceof PagewireError && cause.code === 'denied' ? 'unasked' : 'no';
   }
@@ -59,8 +63,8 @@ async function answerTo(approve: Approve, question: Question): Promise<Answer> {
 /** @internal Starts the clock of a call, and gives it the permissions that the policy and the person allow. */
 export function startProgress(
   policy: Policy,
-  approve: Approve,
-  call: Question,
+  approve: ApprovalHandler,
+  call: ApprovalRequest,
   { maySubmitForm, onLateOutcome }: Pick<CallPermissions, 'maySubmitForm'> & Pick<Progress, 'onLateOutcome'>,
 ): ProgressController {
   let dialogCount = 0;
@@ -82,13 +86,17 @@ export function startProgress(
 }
 
 /** The question is withdrawn when the dialog closes, the call is canceled, or the call's time limit has passed once more. */
-async function askAboutDialog(approve: Approve, call: Question, { text, closed }: Dialog): Promise<Answer> {
+async function askAboutDialog(
+  approve: ApprovalHandler,
+  call: ApprovalRequest,
+  { text, closed }: Dialog,
+): Promise<Answer> {
   const withdrawal = new AbortController();
   const withdraw = (): void => withdrawal.abort();
   for (const signal of [closed, call.signal]) signal.addEventListener('abort', withdraw, { signal: withdrawal.signal });
   if (call.signal.aborted) withdraw();
   const timer = setTimeout(withdraw, call.timeoutMs);
-  const answer = await answerTo(approve, { ...call, dialog: text, signal: withdrawal.signal });
+  const answer = await askForApproval(approve, { ...call, dialog: text, signal: withdrawal.signal });
   const isAnswered = !withdrawal.signal.aborted;
   clearTimeout(timer);
   withdraw();

@@ -1,13 +1,13 @@
 import { PagewireError } from '../core/errors.js';
-import { addressOf, isLoopbackOrigin } from '../core/page.js';
+import { frameAddress, isLoopbackOrigin } from '../core/page.js';
 import { isConsequential, type Tool } from '../core/tool.js';
-import { notAllowed } from './consents.js';
+import { callDeniedError } from './approvals.js';
 import type { RegisteredTool } from './page-registry.js';
-import { namePattern, urlPattern } from './patterns.js';
+import { compileNamePattern, compileUrlPattern } from './patterns.js';
 
 export const CONFIRM_MODES = ['never', 'consequential', 'always'] as const;
 
-export const PAGE_ACCESS = ['none', 'read', 'act'] as const;
+export const PAGE_ACCESS_LEVELS = ['none', 'read', 'act'] as const;
 
 /** Every built-in tool's name begins so, and no page's tool is given such a name. */
 export const BUILT_IN_PREFIX = 'webmcp_';
@@ -30,7 +30,7 @@ export interface PolicyOptions {
   /** Lists tools with the `debugging` hint on every site, and not only on this machine's. */
   debuggingTools?: boolean;
   /** Whether agents may read pages, and act on them. By default `act` in a throw-away browser with no rule on tools, and else `none`. */
-  pageAccess?: (typeof PAGE_ACCESS)[number];
+  pageAccess?: (typeof PAGE_ACCESS_LEVELS)[number];
   /** The folders whose files an agent may give to a page. */
   uploadFolders?: readonly string[];
 }
@@ -51,7 +51,7 @@ export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' |
 }
 
 /** A rule that can't be understood is an error, never a rule that is left out. */
-export function readPolicy(options: PolicyOptions = {}): Policy {
+export function parsePolicy(options: PolicyOptions = {}): Policy {
   const {
     allowTools = [],
     denyTools = [],
@@ -69,15 +69,15 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
   const refuse = (fault: string): never => {
     throw new PagewireError('invalid_input', `The policy ${fault}.`);
   };
-  const [stranger] = Object.keys(unknown);
-  if (stranger)
+  const [unknownKey] = Object.keys(unknown);
+  if (unknownKey)
     refuse(
-      `has no "${stranger}". Use allowTools, denyTools, allowSites, allowSchemes, readOnly, confirm, acceptDialogs, submitForms, debuggingTools, pageAccess or uploadFolders`,
+      `has no "${unknownKey}". Use allowTools, denyTools, allowSites, allowSchemes, readOnly, confirm, acceptDialogs, submitForms, debuggingTools, pageAccess or uploadFolders`,
     );
   if (confirm !== undefined && !CONFIRM_MODES.includes(confirm))
     refuse(`can't confirm "${confirm}". Choose from ${CONFIRM_MODES.join(', ')}`);
-  if (pageAccess !== undefined && !PAGE_ACCESS.includes(pageAccess))
-    refuse(`has no page access "${pageAccess}". Choose from ${PAGE_ACCESS.join(', ')}`);
+  if (pageAccess !== undefined && !PAGE_ACCESS_LEVELS.includes(pageAccess))
+    refuse(`has no page access "${pageAccess}". Choose from ${PAGE_ACCESS_LEVELS.join(', ')}`);
   for (const [name, list] of Object.entries({ allowTools, denyTools, allowSites, allowSchemes, uploadFolders })) {
     if (!Array.isArray(list) || list.some((each) => typeof each !== 'string' || !each.trim()))
       refuse(`needs an array of texts as ${name}, none of them empty`);
@@ -90,10 +90,10 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
   if (noScheme !== undefined)
     refuse(`can't allow "${noScheme}", which is no scheme. Give each by itself, such as file`);
   return {
-    allowTools: allowTools.map(namePattern),
-    denyTools: denyTools.map(namePattern),
-    denyBuiltIns: denyTools.filter(isAboutBuiltIns).map(namePattern),
-    allowSites: allowSites.map(urlPattern),
+    allowTools: allowTools.map(compileNamePattern),
+    denyTools: denyTools.map(compileNamePattern),
+    denyBuiltIns: denyTools.filter(isBuiltInPattern).map(compileNamePattern),
+    allowSites: allowSites.map(compileUrlPattern),
     allowSchemes: schemes,
     readOnly,
     confirm,
@@ -106,52 +106,57 @@ export function readPolicy(options: PolicyOptions = {}): Policy {
 }
 
 /** Only a pattern that begins like a built-in tool's name denies one, so that `*_page` is about pages' tools alone. */
-export function isAboutBuiltIns(typed: string): boolean {
+export function isBuiltInPattern(typed: string): boolean {
   return typed.trim().toLowerCase().startsWith(BUILT_IN_PREFIX);
 }
 
-export function ruledOut(flag: string): PagewireError {
-  if (flag === '--page-access') return notAllowed('the user has not allowed it with --page-access');
-  return notAllowed(`the user has ruled it out with ${flag}`);
+export function policyDeniedError(flag: string): PagewireError {
+  if (flag === '--page-access') return callDeniedError('the user has not allowed it with --page-access');
+  return callDeniedError(`the user has ruled it out with ${flag}`);
 }
 
-export function hidesAnything({ allowTools, denyTools, allowSites, readOnly }: Policy): boolean {
+export function policyHidesTools({ allowTools, denyTools, allowSites, readOnly }: Policy): boolean {
   return Boolean(allowTools?.length || denyTools?.length || allowSites?.length || readOnly);
 }
 
 /** The flag that keeps a tool from agents, if one does. */
-export function ruleAgainst(policy: Policy, registered: RegisteredTool): string | undefined {
+export function findBlockingFlag(policy: Policy, registered: RegisteredTool): string | undefined {
   const { tool, listedName, page, frame, ownCall, siteTool } = registered;
   if (siteTool?.kind === 'saved' && policy.pageAccess !== 'act') return '--page-access';
   if (ownCall && !siteTool)
-    return ruleAgainstAccess(policy, ownCall) ?? (allowsSite(policy, addressOf(frame)) ? undefined : '--allow-site');
+    return (
+      findFlagBlockingAccess(policy, ownCall) ?? (allowsSite(policy, frameAddress(frame)) ? undefined : '--allow-site')
+    );
   const isNamedBy = (pattern: RegExp): boolean => pattern.test(tool.name) || pattern.test(listedName);
   if (policy.denyTools?.some(isNamedBy)) return '--deny-tool';
   if (policy.allowTools?.length && !policy.allowTools.some(isNamedBy)) return '--allow-tool';
-  if (page.kind !== 'built-in' && !allowsSite(policy, addressOf(frame))) return '--allow-site';
+  if (page.kind !== 'built-in' && !allowsSite(policy, frameAddress(frame))) return '--allow-site';
   if (policy.readOnly && (!tool.annotations?.readOnlyHint || isConsequential(tool))) return '--read-only';
   return undefined;
 }
 
-export function ruleAgainstAccess(policy: Policy, { name, needs }: AccessRule): string | undefined {
+export function findFlagBlockingAccess(policy: Policy, { name, needs }: AccessRule): string | undefined {
   if (deniesBuiltIn(policy, name)) return '--deny-tool';
   if (policy.readOnly && needs === 'act') return '--read-only';
   return policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
 }
 
 /** An agent that may not take steps, or go to an address, must not get that by saving a tool. */
-export function ruleAgainstSaving(policy: Policy): string | undefined {
+export function findFlagBlockingSaving(policy: Policy): string | undefined {
   const isDenied = ['webmcp_act', 'webmcp_navigate', 'webmcp_open_page'].some((name) => deniesBuiltIn(policy, name));
-  return isDenied ? '--deny-tool' : ruleAgainstAccess(policy, SAVING);
+  return isDenied ? '--deny-tool' : findFlagBlockingAccess(policy, SAVING);
 }
 
 /** Whether a click could get round a rule. */
-export function restrictsTools({ allowTools, denyTools, readOnly, confirm = 'never' }: Policy): boolean {
+export function policyRestrictsTools({ allowTools, denyTools, readOnly, confirm = 'never' }: Policy): boolean {
   return Boolean(allowTools?.length || denyTools?.length || readOnly) || confirm !== 'never';
 }
 
 /** A tool for a site's developers is in no list elsewhere. It can still be called by name. */
-export function isUnlisted({ debuggingTools }: Policy, { tool, frame: { origin } }: RegisteredTool): boolean {
+export function isHiddenDebuggingTool(
+  { debuggingTools }: Policy,
+  { tool, frame: { origin } }: RegisteredTool,
+): boolean {
   // A program's own tools have no origin.
   const isLocal = (): boolean => !origin || origin.startsWith('file:') || isLoopbackOrigin(origin);
   return Boolean(tool.annotations?.debugging) && !debuggingTools && !isLocal();
@@ -162,7 +167,7 @@ export function deniesBuiltIn({ denyBuiltIns }: Policy, name: string): boolean {
 }
 
 export function assertBuiltInAllowed(policy: Policy, name: string): void {
-  if (deniesBuiltIn(policy, name)) throw ruledOut('--deny-tool');
+  if (deniesBuiltIn(policy, name)) throw policyDeniedError('--deny-tool');
 }
 
 export function allowsScheme({ allowSchemes = [] }: Policy, scheme: string): boolean {

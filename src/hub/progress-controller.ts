@@ -1,4 +1,4 @@
-import { outcomeUnknown, PagewireError } from '../core/errors.js';
+import { outcomeUnknownError, PagewireError } from '../core/errors.js';
 import type { CallPermissions, CallStatus, Progress } from '../core/progress.js';
 
 /** @internal */
@@ -71,7 +71,7 @@ export class ProgressController {
   /** The error of a call that has timed out. It says whether the call was sent, and which of its steps ran. */
   timeoutError(): PagewireError {
     const limit = `time limit of ${this.#timeoutMs / 1000} s`;
-    if (!this.status) return outcomeUnknown(`The tool gave no answer within the ${limit}`);
+    if (!this.status) return outcomeUnknownError(`The tool gave no answer within the ${limit}`);
     const code = 'waitsFor' in this.status ? 'unavailable' : 'outcome_unknown';
     return new PagewireError(code, `The ${limit} was reached ${describeCallStatus(this.status)}`);
   }

@@ -3,8 +3,8 @@ import type { NetworkActivity, PageActivity } from '../core/activity.js';
 import { MAX_SETTLING_MS } from '../core/activity.js';
 import type { Frame, Page } from '../core/page.js';
 import { debug } from '../util/debug.js';
-import { clip } from '../util/text.js';
-import { pause, unlessAborted } from '../util/waiting.js';
+import { truncate } from '../util/text.js';
+import { runUnlessAborted, sleep } from '../util/waiting.js';
 import type { PageRegistry, RegisteredTool } from './page-registry.js';
 
 /** In ms for `waitForToolsUntil`. */
@@ -77,7 +77,7 @@ async function settlePage(
 ): Promise<void> {
   await waitForWork(registry, page, before, signal);
   const preparing = registry.prepareSiteTools(page);
-  if (preparing) await unlessAborted(signal, () => preparing);
+  if (preparing) await runUnlessAborted(signal, () => preparing);
 }
 
 async function waitForWork(
@@ -92,7 +92,7 @@ async function waitForWork(
   const detector = new SettleDetector(page, before);
   let verdict = detector.look(registry.ownTools(page), activity);
   while (verdict === 'working' && !activity.isSilent) {
-    await unlessAborted(signal, () => pause(POLL_MS).then(page.refresh));
+    await runUnlessAborted(signal, () => sleep(POLL_MS).then(page.refresh));
     activity = page.activity?.(before.at);
     if (!activity || signal.aborted || !registry.has(page)) return;
     verdict = detector.look(registry.ownTools(page), activity);
@@ -115,7 +115,7 @@ function describeActivity(activity: PageActivity | undefined): string {
 export function describeLoadBlocker({ awaits, isSilent }: PageActivity = {}): string[] {
   if (isSilent) return ['The page gives no answer: one of its scripts keeps it busy.'];
   // A query is left out, because keys are put there.
-  return awaits ? [`The page waits for ${clip(awaits.replace(/[?#].*/s, ''), MAX_URL_LENGTH)} to load.`] : [];
+  return awaits ? [`The page waits for ${truncate(awaits.replace(/[?#].*/s, ''), MAX_URL_LENGTH)} to load.`] : [];
 }
 
 /** One wait for one page: it is shown how things stand, again and again, and says whether to go on. */

@@ -1,6 +1,6 @@
-import { type RefusedCall, refusalError } from '../core/refused-request.js';
 import type { Caller } from './call-log.js';
 import type { Hub } from './hub.js';
+import { type RefusedCall, refusedCallError } from './refused-request.js';
 
 /** Runs the search for a call's tool and page. A call that it fails for never reaches `hub.call`, so it is logged here. */
 export async function resolveOrLog<Placed>(
@@ -20,5 +20,5 @@ export async function resolveOrLog<Placed>(
 
 /** Logs a call whose request a front could not read. The record has no arguments. */
 export function logRefusedCall(hub: Hub, { name = '(unknown)', reason }: RefusedCall, caller: string): void {
-  hub.logUnresolvedCall(name, undefined, { caller }, refusalError(reason));
+  hub.logUnresolvedCall(name, undefined, { caller }, refusedCallError(reason));
 }

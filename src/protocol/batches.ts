@@ -1,5 +1,5 @@
 // Over CDP a command costs far more than a message does, so messages that are ready together travel together.
-import { MAX_RESULT_SIZE, resultTooLarge } from '../core/outcome.js';
+import { MAX_RESULT_SIZE, resultTooLargeError } from '../core/outcome.js';
 import { MAX_WIRE_MESSAGE_SIZE } from './session.js';
 
 /**
@@ -28,7 +28,7 @@ export function createBatchReader(): (chunk: string) => string[] {
     const messages = chunk.split(END);
     messages[0] = partial + messages[0];
     partial = messages.pop() ?? '';
-    if (partial.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLarge();
+    if (partial.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLargeError();
     return messages;
   };
 }

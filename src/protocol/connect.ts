@@ -1,19 +1,19 @@
 import type { ActivitySignals } from '../core/activity.js';
-import { ERROR_CODES, messageOf, outcomeUnknown, PagewireError, unknownTool } from '../core/errors.js';
-import { readFaults } from '../core/faults.js';
-import type { ListRoom } from '../core/list-room.js';
-import { readOutcome } from '../core/outcome.js';
+import { ERROR_CODES, errorMessage, outcomeUnknownError, PagewireError, unknownToolError } from '../core/errors.js';
+import { parseFaults } from '../core/faults.js';
+import { parseOutcome } from '../core/outcome.js';
 import { MAX_ABANDONED_CALLS, type Progress, progressFromSignal } from '../core/progress.js';
-import { type Fault, isObject, type JsonObject, type Outcome } from '../core/tool.js';
+import { isObject, type JsonObject, type Outcome, type ToolListFault } from '../core/tool.js';
 import { createToolList, MAX_LISTING_MS } from '../core/tool-list.js';
+import type { ToolListBudget } from '../core/tool-list-budget.js';
 import type { ToolSource } from '../core/tool-source.js';
 import { attempt, ignore } from '../util/ignore.js';
-import { Requests } from '../util/requests.js';
+import { PendingRequests } from '../util/requests.js';
 import { parseActivitySignals } from './activity-signals.js';
 import { type Channel, MalformedMessageError, openWireSession } from './session.js';
 
 export interface RemoteSource extends ToolSource {
-  faults(): readonly Fault[];
+  faults(): readonly ToolListFault[];
   callWithProgress: NonNullable<ToolSource['callWithProgress']>;
   /** As of the latest message that had them. Absent where the far end gives none. */
   signs(): ActivitySignals | undefined;
@@ -30,7 +30,7 @@ export interface ConnectOptions {
   /** Sees every message, after the connection has. */
   onMessage?(message: JsonObject): void;
   /** Where its list is counted, with those of other connections. */
-  room?: ListRoom;
+  room?: ToolListBudget;
 }
 
 /** A call whose answer will never come. */
@@ -39,7 +39,7 @@ export class LostCallError extends PagewireError {
   readonly hasNavigated: boolean;
 
   constructor(cause: string, hasNavigated: boolean) {
-    super('outcome_unknown', outcomeUnknown(cause).message);
+    super('outcome_unknown', outcomeUnknownError(cause).message);
     this.hasNavigated = hasNavigated;
   }
 }
@@ -47,7 +47,7 @@ export class LostCallError extends PagewireError {
 /** The source that the far end serves. Its lists, results and errors are vetted. */
 export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: ConnectOptions = {}): RemoteSource {
   const { update, ...list } = createToolList(room);
-  const requests = new Requests<JsonObject>();
+  const requests = new PendingRequests<JsonObject>();
   /** By the id of a canceled call, oldest first. */
   const lateListeners = new Map<unknown, Progress['onLateOutcome']>();
   let isOpen = true;
@@ -59,11 +59,11 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
     const { type, id, tools, faults, problems } = message;
     if (isObject(message.signs)) signs = parseActivitySignals(message.signs);
     if (type === 'result' && lateListeners.has(id)) takeLateResult(message);
-    else if (type === 'result') requests.answer(id, message);
+    else if (type === 'result') requests.resolve(id, message);
     else if (type === 'leaving') navigatingCallId = id;
     else if (type === 'tools') {
       if (!Array.isArray(tools)) throw new MalformedMessageError('The list is no array.');
-      update(tools, readFaults(faults ?? problems));
+      update(tools, parseFaults(faults ?? problems));
     }
     onMessage?.(message);
   }
@@ -78,7 +78,7 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
 
   const session = openWireSession(channel, receive, (fault) => {
     isOpen = false;
-    requests.failAll((id) => new LostCallError(endCause, id === navigatingCallId));
+    requests.rejectAll((id) => new LostCallError(endCause, id === navigatingCallId));
     onEnd?.(fault);
     update([]);
   });
@@ -92,10 +92,10 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
   async function callWithProgress(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
     const { signal, permissions } = progress;
     try {
-      if (!isOpen) throw unknownTool(name);
+      if (!isOpen) throw unknownToolError(name);
       const send = (id: number): void =>
         session.send('call', { id, name, input, submits: permissions.maySubmitForm || undefined });
-      return await requests.ask({ send, read: readResult, signal, cancel: (id) => cancel(id, progress) });
+      return await requests.send({ send, read: readResult, signal, cancel: (id) => cancel(id, progress) });
     } catch (error) {
       if (signal.aborted) return { status: 'canceled' };
       throw error;
@@ -106,7 +106,7 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
     if (!isOpen) return undefined;
     const send = (id: number): void => session.send('refresh', { id, ...fields });
     const read = (reply: JsonObject): Outcome | undefined => (reply.outcome ? readResult(reply) : undefined);
-    return requests.ask({ send, read, signal: AbortSignal.timeout(MAX_LISTING_MS + 500) }).catch(ignore());
+    return requests.send({ send, read, signal: AbortSignal.timeout(MAX_LISTING_MS + 500) }).catch(ignore());
   }
 
   return {
@@ -127,7 +127,7 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
 }
 
 function readResult({ outcome, code, message }: JsonObject): Outcome {
-  if (outcome) return readOutcome(outcome);
+  if (outcome) return parseOutcome(outcome);
   const known = ERROR_CODES.find((each) => each === code);
-  throw new PagewireError(known ?? 'outcome_unknown', messageOf(message).slice(0, 600));
+  throw new PagewireError(known ?? 'outcome_unknown', errorMessage(message).slice(0, 600));
 }

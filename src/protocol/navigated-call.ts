@@ -1,5 +1,5 @@
-import { outcomeUnknown, type PagewireError } from '../core/errors.js';
-import { lacksAnswer } from '../core/outcome.js';
+import { outcomeUnknownError, type PagewireError } from '../core/errors.js';
+import { isEmptyResult } from '../core/outcome.js';
 import type { Outcome } from '../core/tool.js';
 import { LostCallError } from './connect.js';
 
@@ -24,7 +24,7 @@ export async function outcomeAfterNavigation(
 ): Promise<Outcome> {
   const outcome = answer instanceof LostCallError ? outcomeOfLostCall(answer, next?.url) : answer;
   if (!next) return outcome;
-  const isUnanswered = answer instanceof LostCallError || (isForm && lacksAnswer(outcome));
+  const isUnanswered = answer instanceof LostCallError || (isForm && isEmptyResult(outcome));
   const data = isUnanswered && next.isSameOrigin && (await next.linkedData());
   return { ...outcome, ...(isUnanswered && { output: data || undefined }), navigatedTo: next.url };
 }
@@ -37,7 +37,7 @@ function outcomeOfLostCall(loss: LostCallError, next: string | undefined): Outco
 }
 
 export function navigatedWithoutAnswerError(next: string): PagewireError {
-  return outcomeUnknown(
+  return outcomeUnknownError(
     `The page left before the tool answered, and went to ${next}. The tool's effect is unconfirmed`,
   );
 }

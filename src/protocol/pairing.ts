@@ -1,7 +1,7 @@
 // How the extension and a pagewire know each other. pagewire proves itself first, so a stranger gets only a challenge.
 
 import type { JsonObject } from '../core/tool.js';
-import { hmac } from '../util/hmac.js';
+import { hmacSha256 } from '../util/hmac.js';
 import { logIgnored } from '../util/ignore.js';
 
 /** Goes up when an older release would misread the link, and with `WIRE_VERSION`. The two greetings never change. */
@@ -33,7 +33,7 @@ export interface PairingClaim {
 }
 
 export function createPairingProof(secret: string, { role, port, challenge }: PairingClaim): Promise<string> {
-  return hmac(secret, `${role} ${port} ${challenge}`);
+  return hmacSha256(secret, `${role} ${port} ${challenge}`);
 }
 
 /** Nothing, unless it proves the claim. Each challenge is tried once, so the time of the comparison tells nothing. */

@@ -1,10 +1,10 @@
 import type { ActivitySignals } from '../core/activity.js';
-import { messageOf, type PagewireError } from '../core/errors.js';
+import { errorMessage, type PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import { progressFromSignal } from '../core/progress.js';
 import { isObject, type JsonObject, type Outcome } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';
-import { Running } from '../util/requests.js';
+import { RunningRequests } from '../util/requests.js';
 import { serializeActivitySignals } from './activity-signals.js';
 import { type Channel, MalformedMessageError, openWireSession, type WireSession } from './session.js';
 
@@ -24,7 +24,7 @@ export interface ServeOptions {
 /** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
 export function serveToolSource(source: ToolSource, channel: Channel, options: ServeOptions = {}): WireSession {
   const { onEnd, around = (_, work) => work() } = options;
-  const running = new Running();
+  const running = new RunningRequests();
 
   function sendWithSignals(type: 'result' | 'signs', fields?: object): void {
     const signs = options.signs?.();
@@ -44,7 +44,7 @@ export function serveToolSource(source: ToolSource, channel: Channel, options: S
       reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));
     } catch (error) {
       // It may be of another bundle's copy of the class.
-      sendWithSignals('result', { id, code: (error as PagewireError)?.code, message: messageOf(error) });
+      sendWithSignals('result', { id, code: (error as PagewireError)?.code, message: errorMessage(error) });
     }
   }
 

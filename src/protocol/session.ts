@@ -1,6 +1,6 @@
-import { resultTooLarge } from '../core/outcome.js';
+import { resultTooLargeError } from '../core/outcome.js';
 import { isObject, type JsonObject } from '../core/tool.js';
-import { debug, describeError } from '../util/debug.js';
+import { debug, describeErrorForLog } from '../util/debug.js';
 import { attempt, logIgnored } from '../util/ignore.js';
 
 /** One message between frames, to a worker or through the relay. A result's escapes can double its size. */
@@ -48,7 +48,7 @@ export function openWireSession<Type extends string = WireMessageType>(
 
   function send(type: Type | WireMessageType, fields?: object): void {
     const text = JSON.stringify({ type, ...fields });
-    if (text.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLarge();
+    if (text.length > MAX_WIRE_MESSAGE_SIZE) throw resultTooLargeError();
     if (!isOpen) return;
     debug('wire', () => `sent ${summaryOf({ type, ...fields }, text)}`);
     channel.send(text);
@@ -85,7 +85,7 @@ export function openWireSession<Type extends string = WireMessageType>(
       receive(message);
     } catch (error) {
       if (error instanceof MalformedMessageError) logIgnored(error);
-      else debug('listener', () => `A listener for the wire threw ${describeError(error)}`);
+      else debug('listener', () => `A listener for the wire threw ${describeErrorForLog(error)}`);
       close(UNREADABLE);
     }
   });

@@ -1,7 +1,7 @@
 import { PagewireError } from '../core/errors.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 import { describeUnknownKey } from '../util/unknown-key.js';
-import { placeOf } from './explain.js';
+import { formatInputPath } from './describe-violations.js';
 import { assertBoundedInput, validateInput } from './validate.js';
 import type { Violation } from './violations.js';
 
@@ -21,7 +21,7 @@ function assertKnownKeys({ properties, required, items }: JsonObject, value: unk
     for (const [index, item] of value.entries()) assertKnownKeys(items, item, [...path, index]);
   if (!isObject(value) || !isObject(properties)) return;
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  const place = path.length ? placeOf(path) : 'this tool';
+  const place = path.length ? formatInputPath(path) : 'this tool';
   const fault = describeUnknownKey(keys, Object.keys(properties), place, required as string[] | undefined);
   if (fault) throw new PagewireError('invalid_input', `The tool was not called. ${fault}`);
   for (const key of keys) assertKnownKeys(properties[key] as JsonObject, value[key], [...path, key]);

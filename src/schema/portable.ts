@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, MAX_SCHEMA_DEPTH, MAX_SCHEMA_SIZE } from '../core/tool.js';
-import { chooseName, newNumbering } from './accepted-names.js';
-import { withoutRefusedRules } from './refused-rules.js';
-import { mapSubschemas, repairSchema, resolveRef, type Schema } from './repair.js';
+import { choosePortableName, createSuffixCounter } from './portable-names.js';
+import { mapSubschemas, repairSchema, resolveSchemaRef, type Schema } from './repair.js';
+import { removeUnportableRules } from './unportable-rules.js';
 
 /** How many times its own size a schema may grow as its references are written out. */
 export const MAX_SCHEMA_GROWTH = 16;
@@ -12,12 +12,12 @@ export interface PortableSchema {
   /** A schema that every provider accepts. It may allow more than the original, which calls are checked against. */
   schema: JsonObject & { type: 'object' };
   /** For people: the same, but with the rules that `schema` only states in words. */
-  whole: JsonObject;
+  withAllRules: JsonObject;
   /** Gives renamed properties their own names back. */
-  restore(input: JsonObject): JsonObject;
+  restoreNames(input: JsonObject): JsonObject;
 }
 
-export const ACCEPTED_PROPERTY = /^[a-zA-Z0-9_.-]{1,64}$/;
+export const PORTABLE_PROPERTY_NAME = /^[a-zA-Z0-9_.-]{1,64}$/;
 
 /** Rules that are stated in words can take many times the room of their keywords. */
 const TOO_LARGE = {
@@ -27,7 +27,7 @@ const TOO_LARGE = {
 };
 
 /** Providers refuse a whole request over one tool's schema, each for reasons of its own: see docs/mcp.md. */
-export function portableSchema(original: JsonObject): PortableSchema {
+export function toPortableSchema(original: JsonObject): PortableSchema {
   const repaired = repairSchema(original);
   const text = JSON.stringify(repaired);
   const growth = Math.min(text.length * MAX_SCHEMA_GROWTH, MAX_SCHEMA_SIZE);
@@ -51,29 +51,29 @@ export function portableSchema(original: JsonObject): PortableSchema {
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [originals.get(key) ?? key, restore(inner)]));
   };
-  const whole = finish(flat) as JsonObject;
-  const { schema } = withoutRefusedRules(whole);
+  const withAllRules = finish(flat) as JsonObject;
+  const { schema } = removeUnportableRules(withAllRules);
   return {
     schema: (JSON.stringify(schema).length > MAX_LISTED_SCHEMA_SIZE ? TOO_LARGE : schema) as PortableSchema['schema'],
-    whole,
-    restore: (input) => (originals.size ? (restore(input) as JsonObject) : input),
+    withAllRules,
+    restoreNames: (input) => (originals.size ? (restore(input) as JsonObject) : input),
   };
 }
 
 /** The keywords of the rules that the listed schema states in words. No reference has to be written out for that. */
-export function refusedRulesOf(original: JsonObject): string[] {
-  return [...new Set(withoutRefusedRules(flattenRoot(repairSchema(original))).leftOut)];
+export function findUnportableKeywords(original: JsonObject): string[] {
+  return [...new Set(removeUnportableRules(flattenRoot(repairSchema(original))).leftOut)];
 }
 
 /** A reference that loops, or that would make the schema grow by more than `growth` characters, is left open. */
 function inlineRefs(root: JsonObject, growth: number): JsonObject {
   let budget = growth;
-  const inline = (schema: Schema, trail: readonly unknown[]): Schema => {
+  const inline = (schema: Schema, ancestors: readonly unknown[]): Schema => {
     if (!isObject(schema)) return schema;
     const { $ref, $defs, definitions, ...own } = schema;
-    const here = [...trail, schema];
+    const here = [...ancestors, schema];
     const inlined = mapSubschemas(own, (inner) => inline(inner, here));
-    const target = typeof $ref === 'string' && resolveRef(root, $ref);
+    const target = typeof $ref === 'string' && resolveSchemaRef(root, $ref);
     if (!target) return inlined;
     if (budget > 0) budget -= JSON.stringify(target).length;
     const isOpen = budget <= 0 || here.includes(target) || here.length > MAX_SCHEMA_DEPTH;
@@ -113,11 +113,11 @@ function aliasProperties(root: JsonObject): Map<string, string> {
   };
   collect(root);
   const aliases = new Map<string, string>();
-  const numbering = newNumbering();
+  const numbering = createSuffixCounter();
   for (const name of [...taken]) {
     // JSON libraries on the way to the model drop a key named __proto__.
-    if (ACCEPTED_PROPERTY.test(name) && name !== '__proto__') continue;
-    const alias = chooseName(name, (candidate) => !taken.has(candidate), numbering);
+    if (PORTABLE_PROPERTY_NAME.test(name) && name !== '__proto__') continue;
+    const alias = choosePortableName(name, (candidate) => !taken.has(candidate), numbering);
     taken.add(alias);
     aliases.set(name, alias);
   }

@@ -5,35 +5,37 @@ export type Schema = JsonObject | boolean;
 
 const TYPES: readonly unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
 const words = (list: string): string[] => list.split(' ');
-const ONE = words(
+const SCHEMA_KEYWORDS = words(
   'items contains additionalProperties propertyNames unevaluatedItems unevaluatedProperties not if then else',
 );
-const MANY = words('allOf anyOf oneOf prefixItems');
-const NAMED = words('properties patternProperties dependentSchemas $defs definitions');
+const SCHEMA_LIST_KEYWORDS = words('allOf anyOf oneOf prefixItems');
+const SCHEMA_MAP_KEYWORDS = words('properties patternProperties dependentSchemas $defs definitions');
 const COUNTS = words('minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties');
 const BOUNDS = words('minimum maximum exclusiveMinimum exclusiveMaximum');
 const TEXTS = words('title description format contentMediaType contentEncoding');
 const FLAGS = words('uniqueItems readOnly writeOnly deprecated');
 
 /** Whether JSON Schema says what this keyword must hold. Any other may hold anything. */
-export function isKeyword(keyword: string): boolean {
+export function isSchemaKeyword(keyword: string): boolean {
   const others = words('type required enum pattern multipleOf examples dependentRequired');
-  return [ONE, MANY, NAMED, COUNTS, BOUNDS, TEXTS, FLAGS, others].some((keywords) => keywords.includes(keyword));
+  return [SCHEMA_KEYWORDS, SCHEMA_LIST_KEYWORDS, SCHEMA_MAP_KEYWORDS, COUNTS, BOUNDS, TEXTS, FLAGS, others].some(
+    (keywords) => keywords.includes(keyword),
+  );
 }
 
 /** A copy of a schema with `change` applied to each schema directly inside it. */
 export function mapSubschemas(schema: JsonObject, change: (inner: Schema, keyword: string) => Schema): JsonObject {
   return mapValues(schema, (value, keyword) => {
-    if (ONE.includes(keyword)) return change(value as Schema, keyword);
-    if (MANY.includes(keyword)) return (value as Schema[]).map((inner) => change(inner, keyword));
-    return NAMED.includes(keyword)
+    if (SCHEMA_KEYWORDS.includes(keyword)) return change(value as Schema, keyword);
+    if (SCHEMA_LIST_KEYWORDS.includes(keyword)) return (value as Schema[]).map((inner) => change(inner, keyword));
+    return SCHEMA_MAP_KEYWORDS.includes(keyword)
       ? mapValues(value as JsonObject, (inner) => change(inner as Schema, keyword))
       : value;
   });
 }
 
 /** The schema that a local `$ref` points at. */
-export function resolveRef(root: JsonObject, ref: string): JsonObject | undefined {
+export function resolveSchemaRef(root: JsonObject, ref: string): JsonObject | undefined {
   if (!/^#(\/|$)/.test(ref)) return undefined;
   let target: unknown = root;
   for (const step of ref.split('/').slice(1)) {
@@ -54,17 +56,19 @@ export function repairSchema(root: JsonObject): JsonObject {
   const repair = (schema: unknown): Schema => {
     if (typeof schema === 'boolean') return schema;
     if (!isObject(schema)) return TYPES.includes(schema) ? { type: schema } : {};
-    const sound = Object.entries(modernised(schema)).filter(([keyword, value]) => isSound(keyword, value));
-    const repaired = mapSubschemas(Object.fromEntries(sound), repair);
+    const valid = Object.entries(upgradeToDraft2020(schema)).filter(([keyword, value]) =>
+      isValidKeywordValue(keyword, value),
+    );
+    const repaired = mapSubschemas(Object.fromEntries(valid), repair);
     if (repaired.$ref) referrers.push(repaired);
     return repaired;
   };
   const repaired = repair(root) as JsonObject;
-  for (const referrer of referrers) if (!resolveRef(repaired, referrer.$ref as string)) delete referrer.$ref;
+  for (const referrer of referrers) if (!resolveSchemaRef(repaired, referrer.$ref as string)) delete referrer.$ref;
   return repaired;
 }
 
-function modernised(original: JsonObject): JsonObject {
+function upgradeToDraft2020(original: JsonObject): JsonObject {
   const schema = { ...original };
   const { type, items, properties, dependencies } = schema;
   if (schema.nullable === true || !TYPES.includes(type)) {
@@ -87,11 +91,11 @@ function modernised(original: JsonObject): JsonObject {
   return schema;
 }
 
-function isSound(keyword: string, value: unknown): boolean {
-  if (ONE.includes(keyword)) return isObject(value) || typeof value === 'boolean';
-  if (MANY.includes(keyword) || keyword === 'enum') return Array.isArray(value) && value.length > 0;
+function isValidKeywordValue(keyword: string, value: unknown): boolean {
+  if (SCHEMA_KEYWORDS.includes(keyword)) return isObject(value) || typeof value === 'boolean';
+  if (SCHEMA_LIST_KEYWORDS.includes(keyword) || keyword === 'enum') return Array.isArray(value) && value.length > 0;
   if (keyword === 'patternProperties') return isObject(value) && Object.keys(value).every(isPattern);
-  if (NAMED.includes(keyword)) return isObject(value);
+  if (SCHEMA_MAP_KEYWORDS.includes(keyword)) return isObject(value);
   if (COUNTS.includes(keyword)) return Number.isInteger(value) && (value as number) >= 0;
   if (BOUNDS.includes(keyword)) return typeof value === 'number';
   if (TEXTS.includes(keyword) || keyword === '$ref') return typeof value === 'string';

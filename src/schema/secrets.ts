@@ -1,9 +1,9 @@
 // Finds the secrets among a call's arguments, by the tool's schema and by their names.
 
-import { HIDDEN } from '../core/secret-mask.js';
 import { isObject, type JsonObject } from '../core/tool.js';
 import { attempt } from '../util/ignore.js';
-import { deeperThan, MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../util/json.js';
+import { isDeeperThan, MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../util/json.js';
+import { MASK_TEXT } from '../util/secret-mask.js';
 import { isSecretName } from './secret-names.js';
 
 export interface MaskedInput {
@@ -14,7 +14,7 @@ export interface MaskedInput {
 }
 
 /** The subschemas that are looked at for one call. Past that, whatever is left counts as secret. */
-const MOST_SCHEMA_VISITS = 100_000;
+const MAX_SCHEMA_VISITS = 100_000;
 const APPLICATORS = ['allOf', 'anyOf', 'oneOf', 'then', 'else'];
 /** In `{ name: 'password', value: '…' }`, one member names another. */
 const NAMING_KEYS = ['name', 'key', 'field'];
@@ -25,12 +25,12 @@ const IN_JSON = /"([^"\\]{1,100})"\s*:\s*"((?:[^"\\]|\\.)+)/g;
 const IN_URL = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
 
 /** Whether any part of the schema may be marked as a secret. */
-export function marksSecrets(schema: JsonObject | undefined): boolean {
+export function schemaMarksSecrets(schema: JsonObject | undefined): boolean {
   return /"writeOnly":true|"format":"password"/.test(JSON.stringify(schema) ?? '');
 }
 
 /** It takes any input and any schema, since refused calls are logged too. */
-export function maskInput(input: unknown, root?: JsonObject, isSecretKey = isSecretName): MaskedInput {
+export function maskSecretArguments(input: unknown, root?: JsonObject, isSecretKey = isSecretName): MaskedInput {
   const secrets = new Set<string>();
   let visits = 0;
 
@@ -38,7 +38,7 @@ export function maskInput(input: unknown, root?: JsonObject, isSecretKey = isSec
   function expand(schemas: unknown[]): JsonObject[] {
     const all = new Set(schemas.filter(isObject));
     for (const schema of all) {
-      if (++visits > MOST_SCHEMA_VISITS) return [{ writeOnly: true }];
+      if (++visits > MAX_SCHEMA_VISITS) return [{ writeOnly: true }];
       const inner = [...APPLICATORS.flatMap((keyword) => schema[keyword]), referenced(root, schema.$ref)];
       for (const each of inner.filter(isObject)) all.add(each);
     }
@@ -57,9 +57,9 @@ export function maskInput(input: unknown, root?: JsonObject, isSecretKey = isSec
         ),
       );
     if (isObject(value)) return maskMembers(value, schemas, isSecret);
-    if ((typeof value !== 'string' && typeof value !== 'number') || value === '' || value === HIDDEN) return value;
+    if ((typeof value !== 'string' && typeof value !== 'number') || value === '' || value === MASK_TEXT) return value;
     for (const secret of isSecret ? [`${value}`] : secretsInText(`${value}`, isSecretKey)) secrets.add(secret);
-    return isSecret ? HIDDEN : value;
+    return isSecret ? MASK_TEXT : value;
   }
 
   function maskMembers(value: JsonObject, schemas: JsonObject[], isSecret: boolean): JsonObject {
@@ -84,9 +84,9 @@ export function maskInput(input: unknown, root?: JsonObject, isSecretKey = isSec
     );
   }
 
-  if (deeperThan(input, MAX_VALUE_DEPTH)) return { masked: input, secrets: [] };
+  if (isDeeperThan(input, MAX_VALUE_DEPTH)) return { masked: input, secrets: [] };
   // Arguments that are no object have no names to go by.
-  const masked = mask(input, [root], !isObject(input) && marksSecrets(root));
+  const masked = mask(input, [root], !isObject(input) && schemaMarksSecrets(root));
   return { masked, secrets: [...secrets] };
 }
 

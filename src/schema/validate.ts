@@ -1,8 +1,8 @@
 import { PagewireError } from '../core/errors.js';
 import { isObject, type JsonObject } from '../core/tool.js';
-import { deeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
-import { explain } from './explain.js';
-import { type Checker, checkerOf } from './violations.js';
+import { isDeeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
+import { describeViolations } from './describe-violations.js';
+import { getSchemaValidator, type SchemaValidator } from './violations.js';
 
 /** In characters of arguments. */
 export const MAX_INPUT_SIZE = 4_194_304;
@@ -10,20 +10,24 @@ export const MAX_INPUT_SIZE = 4_194_304;
 export const MAX_VALIDATION_MS = 250;
 
 /** Runs `work`, and throws once it has taken `ms`. Only a host with a way to interrupt code can give one. */
-export interface Interrupter {
+export interface TimeLimitedRunner {
   <Result>(work: () => Result, ms: number): Result;
   /** @internal Has slow checks take turns with the host's other work. */
-  queue?<Result>(schema: JsonObject, signal: AbortSignal | undefined, check: Check<Result>): Result | Promise<Result>;
+  queue?<Result>(
+    schema: JsonObject,
+    signal: AbortSignal | undefined,
+    check: ValidationTask<Result>,
+  ): Result | Promise<Result>;
 }
 
 /** Does its checking with the interrupter that it is given. It may run twice, so it must have no effects. */
-export type Check<Result> = (interrupt: Interrupter | undefined) => Result;
+export type ValidationTask<Result> = (interrupt: TimeLimitedRunner | undefined) => Result;
 
 /** Runs a call's check against `schema`. The result is a promise only where the check has to wait for its turn. */
-export function checkOrQueue<Result>(
+export function runOrQueueValidation<Result>(
   schema: JsonObject,
-  { interrupt, signal }: { interrupt?: Interrupter; signal?: AbortSignal },
-  check: Check<Result>,
+  { interrupt, signal }: { interrupt?: TimeLimitedRunner; signal?: AbortSignal },
+  check: ValidationTask<Result>,
 ): Result | Promise<Result> {
   return interrupt?.queue ? interrupt.queue(schema, signal, check) : check(interrupt);
 }
@@ -33,7 +37,7 @@ const CHEAP_WORK = 1_000_000;
 
 export function assertBoundedInput(input: unknown): asserts input is JsonObject {
   if (!isObject(input)) throw new PagewireError('invalid_input', 'The arguments must be a JSON object.');
-  if (deeperThan(input, MAX_VALUE_DEPTH)) throw inputTooLarge();
+  if (isDeeperThan(input, MAX_VALUE_DEPTH)) throw inputTooLarge();
 }
 
 function inputTooLarge(): PagewireError {
@@ -45,27 +49,29 @@ function inputTooLarge(): PagewireError {
 export function validateInput(
   schema: JsonObject,
   input: unknown,
-  interrupt?: Interrupter,
+  interrupt?: TimeLimitedRunner,
   lead = 'The tool was not called.',
 ): asserts input is JsonObject {
-  const faults = withinLimits(schema, input, interrupt, ({ violations }) => explain(violations(input as JsonObject)));
+  const faults = runWithValidator(schema, input, interrupt, ({ violations }) =>
+    describeViolations(violations(input as JsonObject)),
+  );
   if (faults) throw new PagewireError('invalid_input', `${lead} ${faults}`);
 }
 
 /** Runs `work` with the schema's checker. Throws a `PagewireError` if the input is too large or the work too long. */
-export function withinLimits<Result>(
+export function runWithValidator<Result>(
   schema: JsonObject,
   input: unknown,
-  interrupt: Interrupter | undefined,
-  work: (checker: Checker) => Result,
+  interrupt: TimeLimitedRunner | undefined,
+  work: (validator: SchemaValidator) => Result,
 ): Result {
   assertBoundedInput(input);
   const size = JSON.stringify(input).length;
   if (size > MAX_INPUT_SIZE) throw inputTooLarge();
-  const checker = checkerOf(schema);
-  const run = (): Result => work(checker);
+  const validator = getSchemaValidator(schema);
+  const run = (): Result => work(validator);
   try {
-    return interrupt && checker.weight * size > CHEAP_WORK ? interrupt(run, MAX_VALIDATION_MS) : run();
+    return interrupt && validator.weight * size > CHEAP_WORK ? interrupt(run, MAX_VALIDATION_MS) : run();
   } catch (error) {
     if (error instanceof PagewireError) throw error;
     // The validator makes a URI of each name.

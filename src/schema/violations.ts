@@ -1,6 +1,6 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import { isObject, type JsonObject } from '../core/tool.js';
-import { mapSubschemas, repairSchema, resolveRef, type Schema } from './repair.js';
+import { mapSubschemas, repairSchema, resolveSchemaRef, type Schema } from './repair.js';
 
 /** A rule of a schema that a value breaks. */
 export interface Violation {
@@ -16,7 +16,7 @@ export interface Violation {
   alternatives: Violation[][];
 }
 
-export interface Checker {
+export interface SchemaValidator {
   /** How much work each character of input may cause. */
   weight: number;
   violations(input: JsonObject): Violation[];
@@ -32,10 +32,10 @@ const WRAPPING = /^(\$ref|allOf|if|dependentSchemas)$/;
 /** Keywords that hold several schemas, so that the next step picks one. */
 const LISTING = /^(properties|patternProperties|prefixItems|dependentSchemas|allOf|anyOf|oneOf)$/;
 
-const checkers = new WeakMap<JsonObject, Checker>();
+const validators = new WeakMap<JsonObject, SchemaValidator>();
 
-export function checkerOf(original: JsonObject): Checker {
-  let checker = checkers.get(original);
+export function getSchemaValidator(original: JsonObject): SchemaValidator {
+  let checker = validators.get(original);
   if (!checker) {
     const root = withoutFalse(repairSchema(original)) as JsonObject;
     const text = JSON.stringify(root);
@@ -47,7 +47,7 @@ export function checkerOf(original: JsonObject): Checker {
         return errors.length ? violationsIn(errors, root, input) : [];
       },
     };
-    checkers.set(original, checker);
+    validators.set(original, checker);
   }
   return checker;
 }
@@ -118,7 +118,7 @@ function ruleAt(root: JsonObject, location: string): Pick<Violation, 'schema' | 
   for (const keyword of steps) {
     if (keyword === 'contains') return undefined;
     if (DESCENDING.test(keyword)) via = { keyword, schema };
-    const inner = keyword === '$ref' ? resolveRef(root, schema.$ref as string) : schema[keyword];
+    const inner = keyword === '$ref' ? resolveSchemaRef(root, schema.$ref as string) : schema[keyword];
     schema = (LISTING.test(keyword) ? (inner as JsonObject)[steps.next().value as string] : inner) as JsonObject;
   }
   return { schema, via };

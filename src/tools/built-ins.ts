@@ -4,7 +4,7 @@ import { hintFields, pageFields, pageListFields, toolListFields } from '../hub/a
 import type { CallRequest } from '../hub/clients/call-history.js';
 import { openForClient } from '../hub/clients/client-calls.js';
 import type { ClientSession } from '../hub/clients/client-session.js';
-import { hintsForAgent } from '../hub/hints.js';
+import { toolListHintsForAgent } from '../hub/hints.js';
 import type { Hub } from '../hub/hub.js';
 import type { ListedTool } from '../hub/listing.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
@@ -108,7 +108,7 @@ export const BUILT_INS: readonly BuiltIn[] = [
       const tools = (page ? hub.tools(page) : news.listedTools()).filter(matches);
       // Why a tab has no tools is of interest only when none has any.
       const hintsOf = (each: Page): string[] =>
-        hub.tools(each).length || !hub.tools().length ? hintsForAgent(hub, each, []) : [];
+        hub.tools(each).length || !hub.tools().length ? toolListHintsForAgent(hub, each, []) : [];
       const hints = (): string[] =>
         hub.pages().length
           ? hub.pages().flatMap((each) => hintsOf(each).map((text) => `Page ${each.id}: ${text}`))

@@ -36,7 +36,7 @@ export function debug(section: DebugSection, describe: () => string): void {
 }
 
 /** An error for the log. Its message loses what it quotes of the input: quoted text, and all but an address's origin. */
-export function describeError(error: unknown): string {
+export function describeErrorForLog(error: unknown): string {
   if (!(error instanceof Error)) return `a thrown ${typeof error}`;
   // A parser quotes its input in too many ways to find them all.
   const message = error.name === 'SyntaxError' ? '' : `${error.message}`;
@@ -44,11 +44,11 @@ export function describeError(error: unknown): string {
     .replace(/".*|Received .*/s, '…')
     .replace(/(\w+:\/\/)(?:[^\s/]*@)?([^\s/?#]*)\S*/g, '$1$2')
     .slice(0, 300);
-  return `${error.name}: ${masked}${framesOf(error)}`;
+  return `${error.name}: ${masked}${formatStackFrames(error)}`;
 }
 
 /** The top of an error's stack, without the message before it. */
-export function framesOf({ stack = '', message }: Error, skipped = 0): string {
+export function formatStackFrames({ stack = '', message }: Error, skipped = 0): string {
   const frames = stack.slice(Math.max(stack.indexOf(message), 0) + message.length).match(/^ +at .*|^.*@.*:\d+$/gm);
   return (frames ?? [])
     .slice(skipped, skipped + 4)

@@ -1,15 +1,15 @@
 // The only ways to drop an error. Each writes it to the debug log, with the place that dropped it.
-import { debug, describeError, framesOf, isDebugging } from './debug.js';
+import { debug, describeErrorForLog, formatStackFrames, isDebugging } from './debug.js';
 
 /** The stack of the code that drops an error, below two frames of this file. Taken only while it is logged. */
-function here(): Error | undefined {
+function captureCallSite(): Error | undefined {
   return isDebugging('ignored') ? new Error() : undefined;
 }
 
 /** For a `catch` block that goes on without its error. */
-export function logIgnored(error: unknown, place: Error | undefined = here()): void {
+export function logIgnored(error: unknown, callSite: Error | undefined = captureCallSite()): void {
   try {
-    if (place) debug('ignored', () => `${describeError(error)}\n ignored${framesOf(place, 2)}`);
+    if (callSite) debug('ignored', () => `${describeErrorForLog(error)}\n ignored${formatStackFrames(callSite, 2)}`);
   } catch (_unreadable) {
     // A page can throw an object whose every property throws.
   }
@@ -20,9 +20,9 @@ export function ignore(): (error: unknown) => undefined;
 export function ignore<const Fallback>(fallback: Fallback): (error: unknown) => Fallback;
 export function ignore(fallback?: unknown): (error: unknown) => unknown {
   // By the time that a promise rejects, the stack no longer says who was waiting for it.
-  const place = here();
+  const callSite = captureCallSite();
   return (error) => {
-    logIgnored(error, place);
+    logIgnored(error, callSite);
     return fallback;
   };
 }

@@ -1,6 +1,6 @@
 import { isObject } from '../core/tool.js';
 import { logIgnored } from './ignore.js';
-import { clip } from './text.js';
+import { truncate } from './text.js';
 
 /** In levels of arguments or a result. */
 export const MAX_VALUE_DEPTH = 256;
@@ -8,16 +8,16 @@ export const MAX_VALUE_DEPTH = 256;
 export const MAX_LOGGED_TEXT = 2000;
 
 /** Whether a value nests deeper than `levels`. It stops there, so it is safe on any value. */
-export function deeperThan(value: unknown, levels: number): boolean {
+export function isDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || !value) return false;
-  return levels === 0 || Object.values(value).some((member) => deeperThan(member, levels - 1));
+  return levels === 0 || Object.values(value).some((member) => isDeeperThan(member, levels - 1));
 }
 
 /**
  * `executeTool` gives text whatever the handler returned. Text that is just how a value would have been
  * written stands for that value; any other text was a string, and stays as it is.
  */
-export function valueOfText(text: unknown): unknown {
+export function parseToolResultText(text: unknown): unknown {
   if (typeof text !== 'string') return text ?? undefined;
   if (text === 'undefined') return undefined;
   try {
@@ -36,7 +36,7 @@ const QUOTES_AND_LARGE_NUMBERS = /\\.|"|(?<![\d.e+-])-?(?:\d{16,}(?![\d.e])|[\d.
  * The whole numbers that `JSON.parse` would change, such as long ids, or make infinite. It reads the text itself,
  * which has to be valid JSON.
  */
-export function* inexactNumbersIn(json: string): Generator<string, undefined> {
+export function* findInexactNumbers(json: string): Generator<string, undefined> {
   if (!/\d{16}|\de\+?\d{3}/i.test(json)) return;
   let isInString = false;
   for (const [token] of json.matchAll(QUOTES_AND_LARGE_NUMBERS)) {
@@ -47,25 +47,25 @@ export function* inexactNumbersIn(json: string): Generator<string, undefined> {
 }
 
 /** The first of them. */
-export function inexactNumberIn(json: string): string | undefined {
-  return inexactNumbersIn(json).next().value;
+export function findInexactNumber(json: string): string | undefined {
+  return findInexactNumbers(json).next().value;
 }
 
-/** What to say of a number that `inexactNumberIn` found. */
-export function tooManyDigits(number: string): string {
-  return `${clip(number, 100)} has too many digits to arrive unchanged as a number. Send it as a string.`;
+/** What to say of a number that `findInexactNumber` found. */
+export function describeInexactNumber(number: string): string {
+  return `${truncate(number, 100)} has too many digits to arrive unchanged as a number. Send it as a string.`;
 }
 
 /** JSON that is the same whatever the order of the keys. */
-export function sortedJson(value: unknown): string {
+export function stableStringify(value: unknown): string {
   return JSON.stringify(value, (_key, part: unknown) =>
     isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
   );
 }
 
 /** The beginning of a value, for a log. */
-export function excerpt(value: unknown): string {
-  if (deeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
+export function excerptForLog(value: unknown): string {
+  if (isDeeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
   if (text.length <= MAX_LOGGED_TEXT) return text;
   // A slice would keep the whole text alive, and a clone does not.

@@ -5,7 +5,7 @@ export function webOriginOf(url: string | undefined): string {
 }
 
 /** The match pattern of an extension for this origin alone. One without a port would stand for every port. */
-export function patternOf(origin: string): string {
+export function matchPatternForOrigin(origin: string): string {
   const { protocol, hostname, port } = new URL(origin);
   return `${protocol}//${hostname}:${port || (protocol === 'https:' ? 443 : 80)}/*`;
 }

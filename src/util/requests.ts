@@ -1,6 +1,6 @@
 // The one way to match replies to requests, whatever carries them: the wire, CDP, a worker or a channel between tabs.
 
-export interface Request<Reply, Result> {
+export interface OutgoingRequest<Reply, Result> {
   send(id: number): void;
   /** Runs as the reply arrives, before any later message is handled. What it throws fails the request. */
   read(reply: Reply): Result;
@@ -11,7 +11,7 @@ export interface Request<Reply, Result> {
 }
 
 /** The asking side. A request settles once: with its reply, with a failure, or with its signal's reason. */
-export class Requests<Reply> {
+export class PendingRequests<Reply> {
   readonly #waiting = new Map<unknown, { answer(reply: Reply): void; fail(cause: unknown): void }>();
   readonly #ids: { last: number };
 
@@ -24,7 +24,7 @@ export class Requests<Reply> {
     return this.#waiting.size;
   }
 
-  ask<Result>({ send, read, signal, cancel }: Request<Reply, Result>): Promise<Result> {
+  send<Result>({ send, read, signal, cancel }: OutgoingRequest<Reply, Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const id = ++this.#ids.last;
@@ -58,21 +58,21 @@ export class Requests<Reply> {
     });
   }
 
-  answer(id: unknown, reply: Reply): void {
+  resolve(id: unknown, reply: Reply): void {
     this.#waiting.get(id)?.answer(reply);
   }
 
-  fail(id: unknown, cause: unknown): void {
+  reject(id: unknown, cause: unknown): void {
     this.#waiting.get(id)?.fail(cause);
   }
 
-  failAll(causeOf: (id: unknown) => unknown): void {
+  rejectAll(causeOf: (id: unknown) => unknown): void {
     for (const [id, { fail }] of this.#waiting) fail(causeOf(id));
   }
 }
 
 /** The answering side: the work under way, each piece with the signal that its asker can abort. */
-export class Running {
+export class RunningRequests {
   readonly #stops = new Map<unknown, AbortController>();
 
   get size(): number {

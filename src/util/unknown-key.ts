@@ -1,8 +1,8 @@
 import { diffChars } from 'diff';
-import { clip } from './text.js';
+import { truncate } from './text.js';
 
 /** A longer key is cut short, both to compare it and to show it. */
-const LONGEST_KEY = 64;
+const MAX_KEY_LENGTH = 64;
 /** A required key that is missing is preferred to another unless that one is this much more alike. */
 const MISSING_KEY_BONUS = 0.15;
 
@@ -15,7 +15,7 @@ export function describeUnknownKey(
 ): string | undefined {
   const unknown = keys.find((key) => !known.includes(key));
   if (unknown === undefined) return undefined;
-  const key = clip(unknown, LONGEST_KEY);
+  const key = truncate(unknown, MAX_KEY_LENGTH);
   const problem = `${JSON.stringify(key)} is not a key of ${place}`;
   const score = (each: string): number =>
     similarity(key, each) + (required.includes(each) && !keys.includes(each) ? MISSING_KEY_BONUS : 0);

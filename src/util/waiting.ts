@@ -1,12 +1,12 @@
 /** A longer timer fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const SET_TIMEOUT_LIMIT_MS = 2 ** 31 - 1;
 
-export function pause(ms: number): Promise<void> {
+export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 /** Resolves to nothing as soon as the signal aborts, whether or not `work` heeds it. After an abort it is never begun. */
-export async function unlessAborted<Value>(
+export async function runUnlessAborted<Value>(
   signal: AbortSignal,
   work: () => Value | Promise<Value>,
 ): Promise<Value | undefined> {
@@ -24,7 +24,7 @@ export async function unlessAborted<Value>(
 }
 
 /** Resolves to what `find` gives, as soon as it gives anything after a change, or to nothing after `ms`. */
-export function whenFound<Value>(
+export function waitForValue<Value>(
   onChange: (listener: () => void) => () => void,
   find: () => Value | undefined,
   ms: number,

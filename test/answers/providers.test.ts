@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/hub/answers.js';
 import { DEFAULT_TIMEOUT_MS } from '../../src/hub/call-runner.js';
-import { wellFormedJson } from '../../src/util/text.js';
+import { toWellFormedJson } from '../../src/util/text.js';
 import { native, script, tool } from '../support/pages.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 import { namesIn } from './support.js';
@@ -20,7 +20,7 @@ test('mending JSON text is the same as mending its strings', () => {
   const unit = fc.constantFrom('\ud83d', '\ude00', '\\', 'u', 'd83d', '"', 'a');
   fc.assert(
     fc.property(fc.string({ unit }), (text) => {
-      expect(JSON.parse(wellFormedJson(JSON.stringify(text)))).toBe(text.toWellFormed());
+      expect(JSON.parse(toWellFormedJson(JSON.stringify(text)))).toBe(text.toWellFormed());
     }),
     { numRuns: 2000 },
   );

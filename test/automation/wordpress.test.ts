@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { pause } from '../../src/util/waiting.js';
+import { sleep } from '../../src/util/waiting.js';
 import { eventually, LOAD, printedLink, scratchFolder } from '../apps/playground/support.js';
 import { connectMcp } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
@@ -20,7 +20,7 @@ test('an agent logs in to WordPress, and publishes a post in the block editor', 
   await agent.act(hover('Howdy, admin'), click('Log Out'));
   await shown('You are now logged out.');
   // The login screen selects its first field by a timer, which would cut into the typing.
-  await pause(1000);
+  await sleep(1000);
 
   const login = await agent.act(
     fill('Username or Email Address', 'admin'),

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { schemaFaults } from '../../src/schema/faults.js';
+import { findSchemaProblems } from '../../src/schema/problems.js';
 import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
@@ -91,7 +91,7 @@ test.each([
   [object({ a: { type: 'string', required: true } }), 'invalid "required"'],
   [object({ a: 'string' }), 'no schema'],
 ])('the schema %j has a fault', (schema, words) => {
-  expect(schemaFaults(schema).map(({ message }) => message)).toEqual([expect.stringContaining(words)]);
+  expect(findSchemaProblems(schema).map(({ message }) => message)).toEqual([expect.stringContaining(words)]);
 });
 
 test('a sound schema has none', () => {
@@ -102,8 +102,8 @@ test('a sound schema has none', () => {
     e: { type: 'object', additionalProperties: { type: 'boolean' } },
   };
   const rest = { $schema: 'http://json-schema.org/draft-07/schema#', required: ['a'], additionalProperties: false };
-  expect(schemaFaults(object(properties, rest))).toEqual([]);
-  expect(schemaFaults(object({}, { required: [] }))).toEqual([]);
+  expect(findSchemaProblems(object(properties, rest))).toEqual([]);
+  expect(findSchemaProblems(object({}, { required: [] }))).toEqual([]);
 });
 
 test('errors fail it also when nobody reads the output', async () => {

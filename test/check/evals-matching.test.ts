@@ -6,7 +6,7 @@ import { evalCasesFromLog } from '../../src/check/evals/from-log.js';
 import { readEvals } from '../../src/check/evals/read.js';
 import { sampleArguments } from '../../src/check/evals/samples.js';
 import { MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
-import { excerpt } from '../../src/util/json.js';
+import { excerptForLog } from '../../src/util/json.js';
 import { call, evalCase, says } from './evals-support.js';
 
 const done = (output) => ({ status: 'completed', output });
@@ -219,7 +219,7 @@ describe('a log as a file', () => {
     fc.assert(
       fc.property(data, fc.oneof(data, fc.json({ maxDepth: 1 }), fc.string()), (input, output) => {
         const [{ expectedCall }] = read(
-          exported([logged('a', 'completed', excerpt(output), { input: excerpt(input) })]),
+          exported([logged('a', 'completed', excerptForLog(output), { input: excerptForLog(input) })]),
         );
         expect(sampleArguments(expectedCall[0].arguments, {})).toEqual(input);
         expect(checkCallResult(expectedCall[0], made('a', input, done(output)))).toBeUndefined();
@@ -231,7 +231,7 @@ describe('a log as a file', () => {
   test.each([
     logged('webmcp_act', 'completed', 'Clicked'),
     logged('b', 'outcome_unknown', 'Lost'),
-    logged('b', 'completed', 'ok', { input: excerpt({ text: 'x'.repeat(3000) }) }),
+    logged('b', 'completed', 'ok', { input: excerptForLog({ text: 'x'.repeat(3000) }) }),
   ])('after a call that it leaves out and that may have acted, it checks no answer: %#', (gap) => {
     const [{ expectedCall, comment }] = exported([logged('a', 'completed', '1'), gap, logged('a', 'completed', '2')]);
     expect(expectedCall.map(({ result }) => result)).toEqual([1, undefined]);

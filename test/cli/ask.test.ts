@@ -5,7 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { chatProxy } from '../../examples/chat-proxy.mjs';
 import { startShop } from '../../examples/serve-shop.mjs';
-import { modelSettings } from '../../src/cli/model-settings.js';
+import { resolveModelSettings } from '../../src/cli/model-settings.js';
 import { CHAT_SCRIPT, chatTests, register } from '../apps/chat/chat.js';
 import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
 import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
@@ -226,11 +226,13 @@ test("a maker's key is for its own host, and a URL is read as people type it", (
   for (const [name, value] of Object.entries({ ...NO_KEYS, OPENAI_API_KEY: KEY })) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   expect(
-    [' API.openai.com/v1 ', 'localhost:11434', 'https://gateway.test/v1'].map((typed) => modelSettings(typed, {})),
+    [' API.openai.com/v1 ', 'localhost:11434', 'https://gateway.test/v1'].map((typed) =>
+      resolveModelSettings(typed, {}),
+    ),
   ).toMatchObject([
     { endpoint: 'https://api.openai.com/v1', apiKey: KEY },
     { endpoint: 'http://localhost:11434/', apiKey: undefined },
     { apiKey: undefined },
   ]);
-  expect(() => modelSettings('/api/chat', {})).toThrow("is not a model's URL");
+  expect(() => resolveModelSettings('/api/chat', {})).toThrow("is not a model's URL");
 });

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { modelSettings, wordsForModelError } from '../../src/cli/model-settings.js';
+import { describeModelError, resolveModelSettings } from '../../src/cli/model-settings.js';
 import { PROVIDERS } from '../../src/fronts/agent/providers/by-name.js';
 import { scriptModel } from '../support/model.js';
 import { startServe } from '../support/serve.js';
@@ -13,7 +13,7 @@ afterEach(() => vi.unstubAllEnvs());
 
 function settingsFor(url, flags = {}, env = {}) {
   for (const [name, value] of Object.entries({ ...KEYS, ...env })) vi.stubEnv(name, value);
-  return modelSettings(url, { model: 'm', ...flags });
+  return resolveModelSettings(url, { model: 'm', ...flags });
 }
 
 /** The words that `ask` and `test` print for a request that fails. */
@@ -23,7 +23,7 @@ async function failureOf(settings) {
   const first = events[Symbol.asyncIterator]().next();
   return first.then(
     () => 'It did not fail.',
-    (error) => wordsForModelError(error, settings),
+    (error) => describeModelError(error, settings),
   );
 }
 
@@ -51,7 +51,7 @@ test.each(['openai', 'responses', 'anthropic'])(
 
 test('a refusal names the variable that the key came from', () => {
   const refusal = { message: 'Refused.', code: 'unauthorized' };
-  expect(wordsForModelError(refusal, settingsFor('api.openai.com'))).toContain('key in OPENAI_API_KEY');
+  expect(describeModelError(refusal, settingsFor('api.openai.com'))).toContain('key in OPENAI_API_KEY');
 });
 
 test.each(['openai', 'anthropic'])('a redirect takes no %s key to another server', async (provider) => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CdpConnection } from '../../src/drivers/cdp/connection.js';
-import { describeError } from '../../src/util/debug.js';
+import { describeErrorForLog } from '../../src/util/debug.js';
 import { takeListenerErrors } from '../support/listener-errors.js';
 
 test('a listener that throws is reported, and the others still get the event', () => {
@@ -24,7 +24,7 @@ test.each([
 ])('an error in the log does not quote %s', async (_, work) => {
   const error = await (async () => work())().catch((thrown) => thrown);
   expect(`${error}`).toContain('hunter2');
-  expect(describeError(error)).not.toContain('hunter2');
+  expect(describeErrorForLog(error)).not.toContain('hunter2');
 });
 
 test('no error is dropped without core/ignore.ts', () => {

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Requests } from '../../src/util/requests.js';
+import { PendingRequests } from '../../src/util/requests.js';
 
 const steps = fc.array(fc.tuple(fc.constantFrom('ask', 'ask', 'answer', 'fail', 'abort'), fc.nat()));
 
 test('a request ends as the first thing that happens to it says, and only one that was waiting is canceled', () =>
   fc.assert(
     fc.asyncProperty(steps, async (script) => {
-      const requests = new Requests();
+      const requests = new PendingRequests();
       const [asked, canceled] = [[], []];
       for (const [action, pick] of script) {
         const chosen = asked[pick % asked.length];
@@ -18,7 +18,7 @@ test('a request ends as the first thing that happens to it says, and only one th
             read: String,
             cancel: (id) => canceled.push(id),
           };
-          each.ending = requests.ask({ ...request, signal: each.stop.signal }).catch(String);
+          each.ending = requests.send({ ...request, signal: each.stop.signal }).catch(String);
           asked.push(each);
         } else if (chosen) {
           chosen.first ??= action;
@@ -26,7 +26,7 @@ test('a request ends as the first thing that happens to it says, and only one th
           else requests[action](chosen.id, `${action} ${chosen.id}`);
         }
       }
-      requests.failAll((id) => `end ${id}`);
+      requests.rejectAll((id) => `end ${id}`);
       for (const { id, first = 'end', ending } of asked) expect(await ending).toBe(`${first} ${id}`);
       expect(canceled.toSorted()).toEqual(asked.flatMap(({ id, first }) => (first === 'abort' ? id : [])).toSorted());
       expect(requests.size).toBe(0);

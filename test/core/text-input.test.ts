@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inexactNumberIn } from '../../src/util/json.js';
+import { findInexactNumber } from '../../src/util/json.js';
 import { decodeUtf8 } from '../../src/util/utf8.js';
 
 test.each([
@@ -11,11 +11,11 @@ test.each([
   ['[9007199254740992,1e308,1e-400]', undefined],
   ['[0.12345678901234567890,12345678901234567890.5,12345678901234567891e-5]', undefined],
   ['{"12345678901234567890":"\\" 12345678901234567890 1e999"}', undefined],
-])('the inexact number in %s is %s', (json, number) => expect(inexactNumberIn(json)).toBe(number));
+])('the inexact number in %s is %s', (json, number) => expect(findInexactNumber(json)).toBe(number));
 
 test('finds a number behind millions of escapes or digits', () => {
   const id = '12345678901234567890';
-  expect(inexactNumberIn(`["${'\\n'.repeat(3e6)}","${'1'.repeat(4e6)}.",${id}]`)).toBe(id);
+  expect(findInexactNumber(`["${'\\n'.repeat(3e6)}","${'1'.repeat(4e6)}.",${id}]`)).toBe(id);
 });
 
 test('decodes any text, with or without a byte order mark', () =>

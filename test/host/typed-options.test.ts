@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { collectOrigins } from '../../src/cli/flags/relay.js';
-import { modelSettings } from '../../src/cli/model-settings.js';
+import { resolveModelSettings } from '../../src/cli/model-settings.js';
 import { normalizeOptions } from '../../src/host/normalize-options.js';
 import { createPagewire } from '../../src/host/pagewire.js';
 import { findBrowser } from '../../src/sources/browser/find-browser.js';
@@ -45,7 +45,7 @@ test("a bare port is this machine's in an origin, a host and a model's URL", () 
     relay: { origins: ['localhost:3000'] },
     serve: { allowedHosts: ['localhost:8080'] },
   });
-  expect(modelSettings('11434/v1', {}).endpoint).toBe('http://localhost:11434/v1');
+  expect(resolveModelSettings('11434/v1', {}).endpoint).toBe('http://localhost:11434/v1');
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { MAX_BODY_SIZE } from '../../src/http/access.js';
-import { OwnHosts } from '../../src/http/own-hosts.js';
+import { AllowedHosts } from '../../src/http/allowed-hosts.js';
+import { MAX_BODY_SIZE } from '../../src/http/guards.js';
 import { runPagewire } from '../support/pagewire.js';
 import { startServe, TOKEN } from '../support/serve.js';
 
@@ -62,7 +62,7 @@ test("--allowed-host lets a tunnel's name in, and still wants the token", async 
 });
 
 test('on every address, the server answers to its own addresses and to no other name', () => {
-  const hosts = new OwnHosts('0.0.0.0', 80, []);
+  const hosts = new AllowedHosts('0.0.0.0', 80, []);
   expect([hosts.url, hosts.isLoopback]).toEqual(['http://127.0.0.1', false]);
   expect(['127.0.0.1', '[::1]:80', 'rebound.test'].map((host) => hosts.hasHost(host))).toEqual([true, true, false]);
 });

@@ -4,8 +4,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { toCsv } from '../../src/apps/inspector/export.js';
 import { evalCasesFromLog } from '../../src/check/evals/from-log.js';
 import { createToolList } from '../../src/core/tool-list.js';
-import { CallLog, callLogOf, MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
-import { Consents, MAX_PENDING_CONSENTS } from '../../src/hub/consents.js';
+import { ApprovalQueue, MAX_PENDING_CONSENTS } from '../../src/hub/approvals.js';
+import { CallLog, ensureCallLog, MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
 import { Hub } from '../../src/hub/hub.js';
 import { MAX_LOGGED_TEXT } from '../../src/util/json.js';
 
@@ -56,7 +56,7 @@ test("a person's time over a yes or a dialog is in a call's duration, and not in
   const answers = [true, true, false];
   const approve = async () => pass(5000) ?? answers.shift();
   const hub = new Hub({ policy: { confirm: 'always' }, approve });
-  const [log, { registry }] = [callLogOf(hub), hub];
+  const [log, { registry }] = [ensureCallLog(hub), hub];
   const { update, ...list } = createToolList();
   async function callWithProgress({ permissions }) {
     pass(30);
@@ -108,7 +108,7 @@ test('any text comes back from CSV as one cell that is no formula', () => {
 });
 
 test('a question ends when its time runs out or its caller leaves, and only so many wait', async () => {
-  const consents = new Consents();
+  const consents = new ApprovalQueue();
   consents.watch(() => {});
   await expect(consents.ask({ placed, input: {}, timeoutMs: 1 })).rejects.toThrow('nobody allowed it');
   const stops = Array.from({ length: MAX_PENDING_CONSENTS }, () => new AbortController());
@@ -117,5 +117,5 @@ test('a question ends when its time runs out or its caller leaves, and only so m
   await expect(ask({})).rejects.toThrow('the limit');
   for (const stop of stops) stop.abort();
   await Promise.allSettled(asked);
-  expect(consents.waiting()).toEqual([]);
+  expect(consents.pending()).toEqual([]);
 });

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { Names } from '../../src/hub/names.js';
+import { NameAllocator } from '../../src/hub/names.js';
 
 /** The names that two sites get for tools of one name. */
 function claimTwice(name, rules = {}) {
-  const names = new Names();
+  const names = new NameAllocator();
   names.reserve('webmcp_');
   names.rules = () => rules;
   return ['https://a.example', 'https://b.example'].map((origin) =>
-    names.claim({ page: {}, frame: { origin, url: origin }, visit: {} }, name, new Set()),
+    names.allocate({ page: {}, frame: { origin, url: origin }, visit: {} }, name, new Set()),
   );
 }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { namePattern, urlPattern } from '../../src/hub/patterns.js';
+import { compileNamePattern, compileUrlPattern } from '../../src/hub/patterns.js';
 
 test.each([
   [
@@ -27,11 +27,13 @@ test.each([
   ['file:///home/*', ['file:///home/a.html'], ['file:///etc/a.html']],
   ['*', ['https://a.test/', 'http://[::1]:3/b'], ['about:blank']],
 ])('the URL pattern %s', (typed, matching, others) => {
-  expect([...matching, ...others].filter((url) => urlPattern(typed).test(url))).toEqual(matching);
+  expect([...matching, ...others].filter((url) => compileUrlPattern(typed).test(url))).toEqual(matching);
 });
 
 test('no other part of a URL passes for the host', () => {
-  const patterns = ['example.com', '*.example.com', '*://*example.com/*', 'https://*.example.com:*'].map(urlPattern);
+  const patterns = ['example.com', '*.example.com', '*://*example.com/*', 'https://*.example.com:*'].map(
+    compileUrlPattern,
+  );
   const noise = fc.array(fc.constantFrom('example.com', '.', '/', '@', ':', '?', '#', '\\', 'https://', '443'));
   fc.assert(
     fc.property(noise, noise, (before, after) => {
@@ -49,7 +51,7 @@ test('a name pattern matches just as the plain regular expression does', () => {
   fc.assert(
     fc.property(text('a', 'B', '.', '*'), text('A', 'b', '.'), (typed, name) => {
       const plain = new RegExp(`^${typed.replaceAll('.', '\\.').replaceAll('*', '.*')}$`, 'i');
-      expect(namePattern(typed).test(name)).toBe(plain.test(name));
+      expect(compileNamePattern(typed).test(name)).toBe(plain.test(name));
     }),
     { numRuns: 2000 },
   );
@@ -64,12 +66,12 @@ test.each([
   ['“a”', 'quotes'],
   ['buy\u200b', 'invisible'],
   [`${'a'.repeat(257)}*`, 'over 256 characters'],
-])('the name pattern %j is refused', (typed, words) => expect(() => namePattern(typed)).toThrow(words));
+])('the name pattern %j is refused', (typed, words) => expect(() => compileNamePattern(typed)).toThrow(words));
 
 test('any name that a site can give is matched by itself, or with * for what is refused', () =>
   fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'aZ0_-./:@#$?()[é検\u200c \'",;|'), minLength: 1 }), (name) => {
-      expect(namePattern(name.replace(/^'|'$|[ ",;|]/g, '*')).test(name)).toBe(true);
+      expect(compileNamePattern(name.replace(/^'|'$|[ ",;|]/g, '*')).test(name)).toBe(true);
     }),
     { numRuns: 1000 },
   ));
@@ -84,4 +86,4 @@ test.each([
   ['bü*.example', 'outside ASCII'],
   ['localhost:80800', 'up to 65535'],
   ['localhost:03000', 'no 0 before it'],
-])('the URL pattern %s is refused', (typed, words) => expect(() => urlPattern(typed)).toThrow(words));
+])('the URL pattern %s is refused', (typed, words) => expect(() => compileUrlPattern(typed)).toThrow(words));

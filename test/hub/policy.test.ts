@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Hub } from '../../src/hub/hub.js';
 import { PageRegistry } from '../../src/hub/page-registry.js';
-import { readPolicy } from '../../src/hub/policy.js';
+import { parsePolicy } from '../../src/hub/policy.js';
 import { connectMcp, textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
@@ -90,7 +90,7 @@ describe.each(['stdio', 'HTTP'])('over %s', (transport) => {
 
 test("--read-only keeps the user's own tabs open, and a broad --deny-tool leaves the built-in tools", async () => {
   const registry = new PageRegistry();
-  const hub = new Hub({ registry, policy: readPolicy({ readOnly: true, denyTools: ['*_page'] }) });
+  const hub = new Hub({ registry, policy: parsePolicy({ readOnly: true, denyTools: ['*_page'] }) });
   const tab = (owned) => {
     const close = async () => registry.removePage(page);
     const page = registry.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test/', title: '', owned, close });

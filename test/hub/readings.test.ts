@@ -5,7 +5,7 @@ import { limitClips, markClip, parseReading } from '../../src/core/reading.js';
 import { formatConsoleEntries } from '../../src/tools/page/console.js';
 import { diffClippedText, diffSnapshotText } from '../../src/tools/page/snapshot-diff.js';
 import { findQueryMatches, sliceTextPart } from '../../src/tools/page/snapshot-search.js';
-import { byteSize } from '../../src/util/text.js';
+import { jsonByteSize } from '../../src/util/text.js';
 
 const unit = fc.constantFrom('a', 'B', ' ', '\n', '茶', '🍵', '"', '\\', '(', '*', '| ', '# ', '[e1 link]');
 const text = fc.string({ unit, maxLength: 400, size: 'max' });
@@ -16,7 +16,7 @@ test('the parts of a text are within their size, cut no character, and add up to
       const parts = [];
       for (let offset = 0; offset !== undefined; ) {
         const { part, next } = sliceTextPart(whole, offset, size);
-        expect([byteSize(part) <= size, part.isWellFormed(), next !== offset]).toEqual([true, true, true]);
+        expect([jsonByteSize(part) <= size, part.isWellFormed(), next !== offset]).toEqual([true, true, true]);
         parts.push(part);
         offset = next;
       }

@@ -1,10 +1,10 @@
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { completed } from '../../src/core/outcome.js';
-import { readTools } from '../../src/core/read-tools.js';
-import { toResult } from '../../src/hub/content.js';
-import { valueOfText } from '../../src/util/json.js';
+import { completedOutcome } from '../../src/core/outcome.js';
+import { sanitizeTools } from '../../src/core/sanitize-tools.js';
+import { toToolResult } from '../../src/hub/content.js';
+import { parseToolResultText } from '../../src/util/json.js';
 
 const junk = fc.jsonValue({ maxDepth: 1 });
 const part = fc.record(
@@ -34,7 +34,8 @@ test('whatever a handler returns, clients accept the result', () => {
     fc.property(fc.oneof(almostResult, fc.anything()), (value) => {
       // The server fits structuredContent to the client's revision.
       expect(
-        CallToolResultSchema.safeParse({ ...toResult(completed(value)), structuredContent: undefined }).error,
+        CallToolResultSchema.safeParse({ ...toToolResult(completedOutcome(value)), structuredContent: undefined })
+          .error,
       ).toBeUndefined();
     }),
     { numRuns: 1000 },
@@ -52,7 +53,7 @@ test('text from executeTool reaches the agent as it was, whatever it looks like'
       ),
       (text) => {
         fc.pre(text.trim() !== '');
-        expect(toResult(completed(valueOfText(text))).content).toEqual([{ type: 'text', text }]);
+        expect(toToolResult(completedOutcome(parseToolResultText(text))).content).toEqual([{ type: 'text', text }]);
       },
     ),
   );
@@ -67,10 +68,10 @@ test('any entries give plain tools with unique names', () => {
   });
   fc.assert(
     fc.property(fc.array(fc.oneof(entry, fc.anything())), (entries) => {
-      const { tools } = readTools([...entries, { name: 'the sound one' }]);
+      const { tools } = sanitizeTools([...entries, { name: 'the sound one' }]);
       expect(tools.at(-1).name).toBe('the sound one');
       expect(new Set(tools.map(({ name }) => name)).size).toBe(tools.length);
-      expect(readTools(JSON.parse(JSON.stringify(tools))).tools).toEqual(tools);
+      expect(sanitizeTools(JSON.parse(JSON.stringify(tools))).tools).toEqual(tools);
     }),
   );
 });

@@ -2,19 +2,19 @@
 import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ListRoom } from '../../src/core/list-room.js';
-import { completed } from '../../src/core/outcome.js';
+import { completedOutcome } from '../../src/core/outcome.js';
 import { MAX_DESCRIPTION_SIZE } from '../../src/core/tool.js';
 import { createToolList } from '../../src/core/tool-list.js';
+import { ToolListBudget } from '../../src/core/tool-list-budget.js';
 import { createMcpServer } from '../../src/fronts/mcp/server.js';
 import { MAX_MESSAGE_SIZE } from '../../src/fronts/mcp/stdio-transport.js';
 import { MAX_REST_LIST_SIZE, toolsBody } from '../../src/fronts/rest/bodies.js';
 import { MAX_BUILT_IN_ANSWER_SIZE } from '../../src/hub/answers.js';
+import { fitToolsToSize } from '../../src/hub/fit-tools.js';
 import { Hub } from '../../src/hub/hub.js';
 import { MAX_NAMES_PER_PAGE } from '../../src/hub/names.js';
 import { PageRegistry } from '../../src/hub/page-registry.js';
-import { shareOut } from '../../src/hub/shares.js';
-import { MAX_SCHEMA_GROWTH, portableSchema } from '../../src/schema/portable.js';
+import { MAX_SCHEMA_GROWTH, toPortableSchema } from '../../src/schema/portable.js';
 import { doubling, namesakes, wordy } from './schemas.js';
 
 const sizeOf = (value) => Buffer.byteLength(JSON.stringify(value));
@@ -49,7 +49,7 @@ function addPage(directory, url, entries, output, room) {
   const list = createToolList(room);
   list.update(entries);
   const page = directory.addPage({ kind: 'browser', windowId: 1, url, title: url });
-  directory.attach(page, { origin: new URL(url).origin, url }, { ...list, call: async () => completed(output) });
+  directory.attach(page, { origin: new URL(url).origin, url }, { ...list, call: async () => completedOutcome(output) });
   return page;
 }
 
@@ -106,7 +106,7 @@ test('a site that needs no more than an even share is whole, and the room is use
         const [page, frame] = [{ url: `https://site${site}.test` }, {}];
         return own.map((size) => ({ page, frame, site, size }));
       });
-      const { entries, leftOut } = await shareOut(
+      const { entries, leftOut } = await fitToolsToSize(
         tools,
         room,
         (each) => each,
@@ -131,7 +131,7 @@ test('whatever lists come and go, they fit their room together, and a small one 
   const steps = fc.array(fc.tuple(fc.nat(4), fc.nat(40)), { minLength: 10 });
   fc.assert(
     fc.property(steps, (script) => {
-      const room = new ListRoom(capacity);
+      const room = new ToolListBudget(capacity);
       const lists = Array.from({ length: 5 }, () => createToolList(room));
       const counts = lists.map(() => 0);
       for (const [which, count] of script) {
@@ -149,11 +149,11 @@ test('whatever lists come and go, they fit their room together, and a small one 
 
 test('what is derived from a schema is in proportion to it, or says that it is too large', () => {
   const original = doubling(25);
-  expect(sizeOf(portableSchema(original).schema)).toBeLessThan(sizeOf(original) * (MAX_SCHEMA_GROWTH + 1));
-  expect(portableSchema(wordy(15_000)).schema.description).toContain('too large to show');
-  const { schema, restore } = portableSchema(namesakes(20_000));
+  expect(sizeOf(toPortableSchema(original).schema)).toBeLessThan(sizeOf(original) * (MAX_SCHEMA_GROWTH + 1));
+  expect(toPortableSchema(wordy(15_000)).schema.description).toContain('too large to show');
+  const { schema, restoreNames } = toPortableSchema(namesakes(20_000));
   expect(new Set(schema.required).size).toBe(20_000);
-  expect(restore({ [schema.required[19_999]]: 1 })).toEqual({ [String.fromCodePoint(0x4e00 + 19_999)]: 1 });
+  expect(restoreNames({ [schema.required[19_999]]: 1 })).toEqual({ [String.fromCodePoint(0x4e00 + 19_999)]: 1 });
 });
 
 test('a tab that goes through endless origins uses up only its own names', () => {
@@ -179,7 +179,10 @@ test('large arguments that wait are bounded together, and keep no small call out
   const list = createToolList();
   list.update([{ name: 'wait' }]);
   const page = registry.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
-  const source = { ...list, call: (_, { text }) => Promise.resolve(text && finished).then(() => completed('done')) };
+  const source = {
+    ...list,
+    call: (_, { text }) => Promise.resolve(text && finished).then(() => completedOutcome('done')),
+  };
   registry.attach(page, { origin: 'https://a.test', url: page.url }, source);
   const hub = new Hub({ registry });
   const call = (input) => hub.call(registry.toolByName('wait'), input);

@@ -2,10 +2,10 @@
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { callsAtEnds } from '../../src/fronts/mcp/read-message.js';
+import { refusedCallsAtEdges } from '../../src/fronts/mcp/parse-message.js';
 import { MAX_STDIO_REQUEST_SIZE, StdioTransport } from '../../src/fronts/mcp/stdio-transport.js';
 import { MAX_REST_INPUT_SIZE } from '../../src/fronts/rest/schemas.js';
-import { MAX_BODY_SIZE } from '../../src/http/access.js';
+import { MAX_BODY_SIZE } from '../../src/http/guards.js';
 import { followEvents } from '../support/events.js';
 import { native, tool } from '../support/pages.js';
 import { startServe } from '../support/serve.js';
@@ -77,7 +77,7 @@ test("the name that is read from a long request's ends is the tool's, and never 
   fc.assert(
     fc.property(messages, fc.nat(2), (message, indent) => {
       const bytes = Buffer.from(JSON.stringify(message, null, indent));
-      expect(callsAtEnds(bytes, bytes, 'size')).toEqual([{ name: 'pay', reason: 'size' }]);
+      expect(refusedCallsAtEdges(bytes, bytes, 'size')).toEqual([{ name: 'pay', reason: 'size' }]);
     }),
   );
 });

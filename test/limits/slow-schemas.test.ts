@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hubPageOf } from '../../src/fronts/agent/hub-page.js';
+import { createHubPage } from '../../src/fronts/agent/hub-page.js';
 import { MAX_QUEUED_CHECKS } from '../../src/host/check-queue.js';
 import { vmInterrupter } from '../../src/host/interrupt.js';
 import { callToolForAgent } from '../../src/hub/agent-tools.js';
@@ -12,7 +12,7 @@ const TOOLS = [
 ];
 const ENDLESS = { code: `${'a'.repeat(40)}!` };
 
-const { hub, refresh } = hubPageOf(
+const { hub, refresh } = createHubPage(
   { tools: () => TOOLS, call: async () => ({ status: 'completed', output: 'ran' }) },
   vmInterrupter,
 );

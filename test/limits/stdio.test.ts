@@ -6,8 +6,8 @@ import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { lineReader } from '../../src/fronts/mcp/lines.js';
-import { requestIdIn } from '../../src/fronts/mcp/read-message.js';
+import { createLineReader } from '../../src/fronts/mcp/line-reader.js';
+import { findRequestIdAtEdges } from '../../src/fronts/mcp/parse-message.js';
 import { MAX_BACKLOG_SIZE, StdioTransport } from '../../src/fronts/mcp/stdio-transport.js';
 import { heapCap, peakMbOf } from '../support/memory-cap.js';
 import { native, script, tool } from '../support/pages.js';
@@ -204,12 +204,14 @@ test("however a message is laid out and cut into chunks, a request's id is found
       const given = keys.filter((key) => all[key] !== undefined);
       const text = `{${given.map((key) => `${gap}"${key}":${gap}${JSON.stringify(all[key])}`)}}${gap}`;
       const bytes = Buffer.from(`${text}\nnext\n`);
-      const read = lineReader(2000);
+      const read = createLineReader(2000);
       const lines = [];
       for (let at = 0; at < bytes.length; at += step) lines.push(...read(bytes.subarray(at, at + step)));
       const [line, ...rest] = lines;
       expect([line.length, `${rest}`]).toEqual([Buffer.byteLength(text), 'next']);
-      expect(line.head ? requestIdIn(line.head, line.tail) : requestIdIn(line)).toBe(all.method && all.id);
+      expect(line.head ? findRequestIdAtEdges(line.head, line.tail) : findRequestIdAtEdges(line)).toBe(
+        all.method && all.id,
+      );
     }),
   );
 });

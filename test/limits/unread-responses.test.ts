@@ -2,20 +2,20 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, test } from 'vitest';
-import { eventStream } from '../../src/http/event-stream.js';
-import { listen } from '../../src/http/server.js';
+import { streamEvents } from '../../src/http/event-stream.js';
+import { startHttpServer } from '../../src/http/server.js';
 
 /** Well over what the sockets of a connection take in. */
 const SIZE = 24_000_000;
 const PIECE = 'x'.repeat(SIZE / 100);
-const server = await listen({ port: 0, maxUnreadSize: 2.5 * SIZE });
+const server = await startHttpServer({ port: 0, maxUnreadSize: 2.5 * SIZE });
 afterAll(server.close);
 
 server.app.get('/json', (context) => context.json(PIECE.repeat(100)));
 // As MCP answers a call in a session.
 server.app.get('/stream', () => new Response(new Blob([PIECE.repeat(100)]).stream().pipeThrough(whole())));
 server.app.get('/events', (context) =>
-  eventStream(context, (send) => {
+  streamEvents(context, (send) => {
     for (let count = 0; count < 100; count++) void send('call', PIECE);
     return () => {};
   }),

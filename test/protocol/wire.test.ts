@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { PagewireError } from '../../src/core/errors.js';
-import { MAX_NOTE_LENGTH, MAX_NOTES, unlessCanceled } from '../../src/core/outcome.js';
+import { MAX_NOTE_LENGTH, MAX_NOTES, runUnlessCanceled } from '../../src/core/outcome.js';
 import { connectToolSource } from '../../src/protocol/connect.js';
 import { connectTools, serveTools } from '../../src/protocol/message-port.js';
 import { serveToolSource } from '../../src/protocol/serve.js';
@@ -40,7 +40,7 @@ function handSource() {
       };
     },
     call: (_, input, signal) =>
-      unlessCanceled(
+      runUnlessCanceled(
         signal,
         () =>
           new Promise((resolve) =>

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { vmInterrupter } from '../../src/host/interrupt.js';
 import { restoreInput } from '../../src/hub/listing.js';
-import { asMeant } from '../../src/schema/as-meant.js';
+import { coerceInput } from '../../src/schema/coerce.js';
 import { validateInput } from '../../src/schema/validate.js';
 import { smallInputs, smallSchemas } from './arbitraries.js';
 
@@ -48,7 +48,7 @@ test.each([
   ],
 ])('reads %s', (_, field, given, meant) => {
   const schema = object({ field }, { $defs: { seat } });
-  const input = asMeant(schema, { field: given });
+  const input = coerceInput(schema, { field: given });
   expect(input).toStrictEqual(meant === undefined ? {} : { field: meant });
   validateInput(schema, input);
 });
@@ -63,18 +63,18 @@ test.each([
   ['text that nests too deeply', list({}), '['.repeat(9000) + ']'.repeat(9000)],
 ])('leaves %s to be refused', (_, field, given) => {
   const input = { field: given };
-  expect(asMeant(object({ field }), input)).toBe(input);
+  expect(coerceInput(object({ field }), input)).toBe(input);
 });
 
 test('reads quoted numbers and booleans on request, where text is not valid', () => {
   const schema = object({ count: whole, on: { type: 'boolean' }, zip: text, either: { type: ['string', 'number'] } });
   const input = { count: '-3', on: 'false', zip: '10115', either: '7' };
-  expect(asMeant(schema, input, { quotedScalars: true })).toEqual({ ...input, count: -3, on: false });
+  expect(coerceInput(schema, input, { quotedScalars: true })).toEqual({ ...input, count: -3, on: false });
 });
 
 test('a property named __proto__ is a property like any other', () => {
   const schema = JSON.parse('{"properties": {"__proto__": {"type": "object"}}}');
-  const meant = asMeant(schema, JSON.parse('{"__proto__": "{\\"admin\\": true}"}'));
+  const meant = coerceInput(schema, JSON.parse('{"__proto__": "{\\"admin\\": true}"}'));
   expect(JSON.stringify(meant)).toBe('{"__proto__":{"admin":true}}');
   expect(meant.admin).toBeUndefined();
 });
@@ -97,7 +97,7 @@ test('valid arguments are never changed, nor is a valid property beside an inval
         const fitsAlone = ajv.compile({ ...schema, required: [] });
         for (const input of inputs) {
           const before = JSON.stringify(input);
-          const meant = asMeant(schema, input, { quotedScalars });
+          const meant = coerceInput(schema, input, { quotedScalars });
           expect(JSON.stringify(input)).toBe(before);
           if (fits(input)) {
             seen.valid++;
@@ -116,7 +116,7 @@ test('valid arguments are never changed, nor is a valid property beside an inval
 
 test('the schema is not consulted when no value is in doubt', () => {
   const guard = vi.fn(vmInterrupter);
-  asMeant(object({ code: { pattern: '^a' } }), { code: 'b', more: [1, { c: 'd' }] }, { interrupt: guard });
+  coerceInput(object({ code: { pattern: '^a' } }), { code: 'b', more: [1, { c: 'd' }] }, { interrupt: guard });
   expect(guard).not.toHaveBeenCalled();
 });
 
@@ -125,6 +125,6 @@ test.each([
   ['a reference that loops', object({ field: { $ref: '#/properties/field' } })],
 ])('gives up on %s, which validation then reports', (_, schema) => {
   const input = { field: '' };
-  expect(asMeant(schema, input, { interrupt: vmInterrupter })).toBe(input);
+  expect(coerceInput(schema, input, { interrupt: vmInterrupter })).toBe(input);
   expect(() => validateInput(schema, input, vmInterrupter)).toThrow(/has to fix the schema/);
 });

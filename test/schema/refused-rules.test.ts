@@ -2,11 +2,11 @@ import Ajv from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toolFindings } from '../../src/check/tool-findings.js';
-import { portableSchema } from '../../src/schema/portable.js';
-import { withoutRefusedRules } from '../../src/schema/refused-rules.js';
+import { toPortableSchema } from '../../src/schema/portable.js';
+import { removeUnportableRules } from '../../src/schema/unportable-rules.js';
 import { smallInputs, smallSchemas } from './arbitraries.js';
 
-const listed = (field) => portableSchema({ properties: { field } }).schema.properties.field;
+const listed = (field) => toPortableSchema({ properties: { field } }).schema.properties.field;
 
 test.each([
   '\\P{Script=Greek}',
@@ -76,7 +76,7 @@ test('no refused rule is left at any depth, and all that was valid stays valid',
   const ajv = new Ajv({ strict: false });
   fc.assert(
     fc.property(smallSchemas, fc.array(smallInputs, { minLength: 12 }), (original, inputs) => {
-      const { schema } = withoutRefusedRules(original);
+      const { schema } = removeUnportableRules(original);
       const rules = JSON.stringify(schema, (key, value) => {
         if (key === 'enum' || key === 'const') for (const choice of [value].flat()) expect(choice).toMatch(/./);
         return key === 'description' ? undefined : value;

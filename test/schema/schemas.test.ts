@@ -1,7 +1,7 @@
 import Ajv from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { portableSchema } from '../../src/schema/portable.js';
+import { toPortableSchema } from '../../src/schema/portable.js';
 import { validateInput } from '../../src/schema/validate.js';
 
 const ajv = new Ajv({ strict: false, validateFormats: false });
@@ -62,7 +62,7 @@ test('whatever a page writes is listed in a form that every provider accepts', (
   fc.assert(
     fc.property(schemas(true), (original) => {
       const before = JSON.stringify(original);
-      const schema = JSON.parse(JSON.stringify(portableSchema(original).schema));
+      const schema = JSON.parse(JSON.stringify(toPortableSchema(original).schema));
       expect(ajv.validateSchema(schema), ajv.errorsText()).toBe(true);
       expect(schema.type).toBe('object');
       for (const keyword of ['anyOf', 'oneOf', 'allOf', 'enum', 'not']) expect(schema).not.toHaveProperty(keyword);
@@ -103,17 +103,17 @@ test('on sound schemas the validator agrees with Ajv', () => {
 
 test('renamed properties get their names back, at any depth', () => {
   const inner = { type: 'array', items: { properties: { 'a b': {}, a_b: {} } } };
-  const { schema, restore } = portableSchema({ properties: { 'x[0]': inner }, required: ['x[0]'] });
+  const { schema, restoreNames } = toPortableSchema({ properties: { 'x[0]': inner }, required: ['x[0]'] });
   const [outer] = schema.required;
   const [renamed] = Object.keys(schema.properties[outer].items.properties);
-  expect(restore({ [outer]: [{ [renamed]: 1, a_b: 2 }] })).toEqual({ 'x[0]': [{ 'a b': 1, a_b: 2 }] });
+  expect(restoreNames({ [outer]: [{ [renamed]: 1, a_b: 2 }] })).toEqual({ 'x[0]': [{ 'a b': 1, a_b: 2 }] });
 });
 
 test('a root of alternatives is listed flat, and still enforced', () => {
   const original = {
     oneOf: ['id', 'email'].map((name) => ({ properties: { [name]: { type: 'string' } }, required: [name] })),
   };
-  expect(Object.keys(portableSchema(original).schema.properties)).toEqual(['id', 'email']);
+  expect(Object.keys(toPortableSchema(original).schema.properties)).toEqual(['id', 'email']);
   expect(verdict(original, { id: 'a' })).toBe('valid');
   expect(verdict(original, {})).toBe('invalid_input');
 });

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HIDDEN, MAX_MASKED_SECRETS, SecretMask } from '../../src/core/secret-mask.js';
 import { isSecretName } from '../../src/schema/secret-names.js';
-import { maskInput } from '../../src/schema/secrets.js';
-import { clip } from '../../src/util/text.js';
+import { maskSecretArguments } from '../../src/schema/secrets.js';
+import { MASK_TEXT, MAX_MASKED_SECRETS, SecretMask } from '../../src/util/secret-mask.js';
+import { truncate } from '../../src/util/text.js';
 
 const words = (text) => text.split(/\s+/);
 
@@ -37,8 +37,8 @@ test.each([
     },
   ],
 ])('a secret is found by %s', (_, schema, input) => {
-  const masked = JSON.parse(JSON.stringify(input).replace('"S"', `"${HIDDEN}"`));
-  expect(maskInput(input, schema)).toEqual({ masked, secrets: ['S'] });
+  const masked = JSON.parse(JSON.stringify(input).replace('"S"', `"${MASK_TEXT}"`));
+  expect(maskSecretArguments(input, schema)).toEqual({ masked, secrets: ['S'] });
 });
 
 test.each([
@@ -47,9 +47,9 @@ test.each([
   'https://ana:a%20b!c@shop.test/',
   '{"user": "ana", "password": "a b\\u0021c"',
 ])('a secret is found within %s', (body) => {
-  const { secrets } = maskInput({ body });
+  const { secrets } = maskSecretArguments({ body });
   expect(secrets).toContain('a b!c');
-  expect(new SecretMask().add(secrets).text(body)).toMatch(/^[^!]*\(not logged\)[^!]*$/);
+  expect(new SecretMask().add(secrets).maskText(body)).toMatch(/^[^!]*\(not logged\)[^!]*$/);
 });
 
 test('no input and no schema makes the search throw', () => {
@@ -64,8 +64,8 @@ test('no input and no schema makes the search throw', () => {
   }));
   fc.assert(
     fc.property(value, value, (input, schema) => {
-      const { masked, secrets } = maskInput(input, schema);
-      expect(JSON.stringify(new SecretMask().add(secrets).value(masked))).not.toMatch(/"password":(1|"#)/);
+      const { masked, secrets } = maskSecretArguments(input, schema);
+      expect(JSON.stringify(new SecretMask().add(secrets).maskValue(masked))).not.toMatch(/"password":(1|"#)/);
     }),
   );
 });
@@ -82,20 +82,20 @@ test('a secret is masked in each spelling, and where it is cut off', () => {
     fc.property(fc.string({ unit, minLength: 2 }), spellings, (rest, spell) => {
       const secret = `Qwer${rest}`;
       const mask = new SecretMask().add([secret]);
-      expect(mask.text(`is ${spell(secret)}.`)).toBe(`is ${HIDDEN}.`);
-      expect(mask.text(clip(`is ${spell(secret)}`, 7))).toBe(`is ${HIDDEN}…`);
+      expect(mask.maskText(`is ${spell(secret)}.`)).toBe(`is ${MASK_TEXT}.`);
+      expect(mask.maskText(truncate(`is ${spell(secret)}`, 7))).toBe(`is ${MASK_TEXT}…`);
     }),
   );
 });
 
 test('a short secret is not looked for within words, nor in later calls but for their addresses', () => {
   const text = 'PIN 1234 of order 912345 at /?pin=1234';
-  expect(new SecretMask().add(['1234']).text(text)).toBe(`PIN ${HIDDEN} of order 912345 at /?pin=${HIDDEN}`);
-  expect(new SecretMask().add(['1234'], 'later').text(text)).toBe(`PIN 1234 of order 912345 at /?pin=${HIDDEN}`);
+  expect(new SecretMask().add(['1234']).maskText(text)).toBe(`PIN ${MASK_TEXT} of order 912345 at /?pin=${MASK_TEXT}`);
+  expect(new SecretMask().add(['1234'], 'later').maskText(text)).toBe(`PIN 1234 of order 912345 at /?pin=${MASK_TEXT}`);
 });
 
 test('past the limit, the oldest secret of earlier calls is forgotten, and a call of its own is masked whole', () => {
   const many = Array.from({ length: MAX_MASKED_SECRETS + 1 }, (_, index) => `word-${index}.`);
-  expect(new SecretMask().add(many, 'later').text('word-0. word-1.')).toBe(`word-0. ${HIDDEN}`);
-  expect(new SecretMask().add(many).text(`it was ${many.at(-1)}`)).toBe(HIDDEN);
+  expect(new SecretMask().add(many, 'later').maskText('word-0. word-1.')).toBe(`word-0. ${MASK_TEXT}`);
+  expect(new SecretMask().add(many).maskText(`it was ${many.at(-1)}`)).toBe(MASK_TEXT);
 });

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { patternOf } from '../../src/util/origin.js';
+import { matchPatternForOrigin } from '../../src/util/origin.js';
 import { launchChromium } from './chromium.js';
 import { connectMcp, runPagewire } from './pagewire.js';
 import { freePort } from './site.js';
@@ -96,7 +96,11 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
     grant: (origin) =>
       user.inOwnPage(
         (page) =>
-          page.evaluate((...host) => chrome.developerPrivate.addHostPermission(...host), user.id, patternOf(origin)),
+          page.evaluate(
+            (...host) => chrome.developerPrivate.addHostPermission(...host),
+            user.id,
+            matchPatternForOrigin(origin),
+          ),
         'chrome://extensions',
       ),
 

@@ -5,7 +5,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { CustomTools } from '../../src/tools/custom/custom-tools.js';
 import { MAX_SANDBOX_MEMORY, MAX_SANDBOX_WAITS } from '../../src/tools/custom/protocol.js';
 import { MAX_SANDBOXES } from '../../src/tools/custom/runtime.js';
-import { pause } from '../../src/util/waiting.js';
+import { sleep } from '../../src/util/waiting.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
 import { newCatalogue, runBody, toolFile } from './sandbox-support.js';
 
@@ -167,7 +167,7 @@ describe('a runaway body', () => {
   test('leaves nothing running behind its result', async () => {
     const use = vi.fn(async () => {});
     await run('setInterval(pageInfo, 1); (async () => { for (;;) await 0 })(); return 1', { use });
-    await pause(50);
+    await sleep(50);
     expect((await run('return 2')).output).toBe(2);
     expect(use).not.toHaveBeenCalled();
   });

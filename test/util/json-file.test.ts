@@ -8,10 +8,10 @@ const parse = (text: string | Buffer) => parseJsonFile('a.json', Buffer.from(tex
 test.each(['\n', '\r\n', '\r'])('gives the value and its places, with a byte order mark and %j', (end) => {
   const file = parse(['\ufeff[', '  {"a": 1,', '   "b": [true, null]}', ']'].join(end));
   expect(file.value).toEqual([{ a: 1, b: [true, null] }]);
-  expect(file.placeOf([])).toBe('a.json:1:1');
-  expect(file.placeOf([0, 'b'])).toBe('a.json:3:4');
-  expect(file.placeOf([0, 'b', 1])).toBe('a.json:3:16');
-  expect(file.placeOf([0, 'missing', 2])).toBe('a.json:2:3');
+  expect(file.locationOf([])).toBe('a.json:1:1');
+  expect(file.locationOf([0, 'b'])).toBe('a.json:3:4');
+  expect(file.locationOf([0, 'b', 1])).toBe('a.json:3:16');
+  expect(file.locationOf([0, 'missing', 2])).toBe('a.json:2:3');
 });
 
 test.each([

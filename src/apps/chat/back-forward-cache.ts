@@ -1,6 +1,6 @@
 // A page that comes back from the browser's cache must not go on with the conversation as it was when it left.
 
-import { whenFound } from '../../util/waiting.js';
+import { waitForValue } from '../../util/waiting.js';
 import { loadChat } from './store.js';
 
 /** How long a page that is back from the browser's cache waits for the one before to store the conversation. */
@@ -12,7 +12,7 @@ export async function waitForHandover(key: string): Promise<void> {
     addEventListener('storage', listener);
     return () => removeEventListener('storage', listener);
   };
-  await whenFound(onChange, () => !loadChat(key)?.inUse, MAX_HANDOVER_MS);
+  await waitForValue(onChange, () => !loadChat(key)?.inUse, MAX_HANDOVER_MS);
 }
 
 /** In Firefox such a page never sees what later ones have stored. A message for it takes it out of the cache. */

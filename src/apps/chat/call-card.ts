@@ -1,8 +1,8 @@
 import type { ToolCall } from '../../fronts/agent/conversation.js';
-import { indented } from '../../fronts/agent/json-text.js';
+import { formatJsonText } from '../../fronts/agent/json-text.js';
 import type { Approval } from '../../fronts/agent/tool-call.js';
+import { escapeControlCharacters } from '../../util/control-characters.js';
 import { attempt } from '../../util/ignore.js';
-import { printable } from '../../util/printable.js';
 import { createButton, h, SCROLLABLE } from './dom.js';
 import type { LabelLookup } from './labels.js';
 
@@ -25,7 +25,7 @@ export class CallCard {
   constructor(call: ToolCall, label: LabelLookup, formLink: FormLink) {
     this.#formLink = formLink;
     this.#label = label;
-    this.name = printable(call.title ?? call.tool ?? call.name);
+    this.name = escapeControlCharacters(call.title ?? call.tool ?? call.name);
     this.#input.append(formatForDisplay(call.arguments));
     const summary = h('summary', {}, h('span', { part: 'call-name' }, this.name), this.#state);
     this.#details = h('details', {}, summary, this.#input, this.#result);
@@ -66,7 +66,7 @@ export class CallCard {
       this.#question = h(
         'div',
         { part: 'consent' },
-        h('p', {}, printable(tool.description)),
+        h('p', {}, escapeControlCharacters(tool.description)),
         createButton('deny', this.#label('deny'), () => answer(false)),
         allow,
       );
@@ -78,5 +78,5 @@ export class CallCard {
 /** JSON is indented. Marks that reorder text are spelled out, so that arguments can't pass for others. */
 function formatForDisplay(text: string): string {
   const isJson = /^[[{]/.test(text) && attempt(() => JSON.parse(text));
-  return printable(isJson ? indented(text) : text);
+  return escapeControlCharacters(isJson ? formatJsonText(text) : text);
 }

@@ -1,6 +1,6 @@
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { AgentEvent, Answer } from '../../fronts/agent/agent.js';
-import { callsIn, inputOf, type Message, type ToolCall } from '../../fronts/agent/conversation.js';
+import { type Message, parseCallArguments, type ToolCall, toolCallsIn } from '../../fronts/agent/conversation.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { ignore } from '../../util/ignore.js';
 import { evictCachedPages, waitForHandover } from './back-forward-cache.js';
@@ -23,7 +23,7 @@ export class ChatController {
   readonly #element: ConfigurableElement;
   readonly #label: LabelLookup;
   readonly #forms = new FilledFormTracker(
-    () => [this.session, this.#cleared].flatMap((session) => callsIn(session?.agent.messages ?? [])),
+    () => [this.session, this.#cleared].flatMap((session) => toolCallsIn(session?.agent.messages ?? [])),
     (call) => this.#showCall(call),
   );
   /** What New chat has put aside, until the next question. It is never stored. */
@@ -158,7 +158,7 @@ export class ChatController {
     try {
       readChatSettings(this.#element, this.#label);
     } catch (error) {
-      this.panel.transcript.notify({ text: messageOf(error) });
+      this.panel.transcript.notify({ text: errorMessage(error) });
     }
   }
 
@@ -227,10 +227,10 @@ export class ChatController {
     // Before a tool starts, since it may leave the page.
     this.save();
     evictCachedPages();
-    const latest = callsIn(this.session.agent.messages.slice(-1));
+    const latest = toolCallsIn(this.session.agent.messages.slice(-1));
     this.panel.focusGuard.setToolRunning(latest.some((each) => each.state === 'running'));
     this.panel.transcript.update(call);
-    this.#fire('call', { id, name: tool, input: inputOf(call), state, result: result?.text });
+    this.#fire('call', { id, name: tool, input: parseCallArguments(call), state, result: result?.text });
   }
 
   #end(outcome: Answer | Error): void {

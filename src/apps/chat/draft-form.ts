@@ -1,7 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
-import { failed } from '../../core/outcome.js';
+import { errorOutcome } from '../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
-import { toResult } from '../../hub/content.js';
+import { toToolResult } from '../../hub/content.js';
 import type { Untyped } from '../../injected/registry/dialects.js';
 import type { DiscoveredTool } from '../../injected/registry/discovered-tool.js';
 import type { FormControl, FormField } from '../../page/forms/fields.js';
@@ -32,7 +32,7 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
     try {
       return fillDraft(form, input, fields());
     } catch (error) {
-      return failed(error);
+      return errorOutcome(error);
     }
   };
   const describe = () => ({ name, title, description, inputSchema: draftFormSchema(form, fields()) });
@@ -49,7 +49,7 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
     registration?.abort();
     registration = new AbortController();
     const { signal } = registration;
-    const execute = (input: JsonObject): unknown => toResult(fillDraft(form, input, fields()));
+    const execute = (input: JsonObject): unknown => toToolResult(fillDraft(form, input, fields()));
     registerOwnTool({ ...tool, execute }, { signal }, { call, via: 'form', annotations: { autosubmit: false } }).catch(
       (error) => signal.aborted || console.warn(`pagewire: "${name}" is for the chat alone.`, error),
     );

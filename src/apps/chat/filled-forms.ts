@@ -1,8 +1,8 @@
-import { lacksAnswer } from '../../core/outcome.js';
+import { isEmptyResult } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolCall } from '../../fronts/agent/conversation.js';
-import { resultText } from '../../fronts/agent/result-text.js';
-import { toResult } from '../../hub/content.js';
+import { toModelResult } from '../../fronts/agent/result-text.js';
+import { toToolResult } from '../../hub/content.js';
 import { findToolForm } from '../../injected/registry/discovered-tool.js';
 import { pendingFormOutcome } from '../../injected/registry/manual-form.js';
 import { windowAndDescendants } from '../../injected/window-messages.js';
@@ -70,8 +70,8 @@ export class FilledFormTracker {
   #onAnswer(filled: FilledForm, outcome: Outcome): void {
     // `form.submit()` fires no event.
     if (outcome.status === 'completed' && !filled.update) this.#onSubmit({ target: filled.form });
-    if (!filled.update?.isSubmitted || lacksAnswer(outcome)) return;
-    const { text, isError } = resultText(toResult(outcome));
+    if (!filled.update?.isSubmitted || isEmptyResult(outcome)) return;
+    const { text, isError } = toModelResult(toToolResult(outcome));
     this.#updateCall(
       filled,
       `${SUBMITTED}\n${isError ? 'It may not have worked' : 'The page answered'}: ${text}`,

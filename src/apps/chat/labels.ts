@@ -1,4 +1,4 @@
-import { PLAIN_WORDS } from '../../fronts/agent/provider.js';
+import { MODEL_ERROR_MESSAGES } from '../../fronts/agent/provider.js';
 
 /** Every text that the chat shows or announces. */
 export const DEFAULT_LABELS = {
@@ -43,7 +43,7 @@ export const DEFAULT_LABELS = {
   slow: 'The model is taking a while. You can wait, stop it, or retry.',
   cleared: 'The conversation was cleared.',
   too_many_tools: 'This page has more tools than the model takes, so some are left out.',
-  ...PLAIN_WORDS,
+  ...MODEL_ERROR_MESSAGES,
 };
 
 export type Labels = typeof DEFAULT_LABELS;

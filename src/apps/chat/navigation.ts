@@ -1,7 +1,7 @@
 import { PageRegistry } from '../../hub/page-registry.js';
 import { baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
 import { attachCurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
-import { pause, whenFound } from '../../util/waiting.js';
+import { sleep, waitForValue } from '../../util/waiting.js';
 
 /** How long the chat holds an answer back for a navigation that has begun. */
 export const MAX_LEAVING_MS = 10_000;
@@ -33,8 +33,8 @@ export class UnloadWatcher {
 
   /** Keeps the model from being asked with the tools of a page that is about to go. */
   async waitIfUnloading(): Promise<void> {
-    await pause(NAVIGATION_START_MS);
-    if (this.isUnderWay) await pause(this.#msLeft);
+    await sleep(NAVIGATION_START_MS);
+    if (this.isUnderWay) await sleep(this.#msLeft);
   }
 }
 
@@ -54,5 +54,5 @@ async function pageLoaded(): Promise<void> {
     addEventListener('load', listener);
     return () => removeEventListener('load', listener);
   };
-  await whenFound(onChange, () => document.readyState === 'complete', MAX_LEAVING_MS);
+  await waitForValue(onChange, () => document.readyState === 'complete', MAX_LEAVING_MS);
 }

@@ -1,10 +1,10 @@
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { HubAgentOptions } from '../../fronts/agent/agent.js';
 import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
-import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
-import { clipped } from '../../fronts/agent/result-text.js';
-import { NO_RESULT } from '../../hub/content.js';
+import { truncateResultText } from '../../fronts/agent/result-text.js';
+import { buildSystemPrompt } from '../../fronts/agent/system-prompt.js';
+import { NO_RESULT_TEXT } from '../../hub/content.js';
 import { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { readJsonLd } from '../../injected/registry/json-ld.js';
@@ -132,8 +132,10 @@ export class ChatSession {
     const data = call && call.state !== 'drafted' && (await readJsonLd());
     if (!data || !call.result || call.result.isError) return;
     // A registry answers for such a form with nothing, in one spelling or another.
-    const said = call.result.text.split('\n').filter((line) => ![NO_RESULT, 'null', '[]'].includes(line));
-    call.result = { text: [...said, `The form led to a page that says: ${clipped(JSON.stringify(data))}`].join('\n') };
+    const said = call.result.text.split('\n').filter((line) => ![NO_RESULT_TEXT, 'null', '[]'].includes(line));
+    call.result = {
+      text: [...said, `The form led to a page that says: ${truncateResultText(JSON.stringify(data))}`].join('\n'),
+    };
   }
 
   #run(turns: number, work: () => Promise<Answer>): Promise<Answer> {
@@ -164,7 +166,7 @@ export class ChatSession {
       return answer;
     } catch (error) {
       const hasAsked = this.agent.messages.length > count || error instanceof ModelError;
-      end(error instanceof Error ? error : new Error(messageOf(error)), wasUnfinished || hasAsked);
+      end(error instanceof Error ? error : new Error(errorMessage(error)), wasUnfinished || hasAsked);
       throw error;
     }
   }
@@ -172,7 +174,7 @@ export class ChatSession {
   #configure(): void {
     const { system, ...settings } = this.#host.settings();
     Object.assign(this.#options, settings, {
-      system: () => instructionsFor({ url: location.href, title: document.title }, system),
+      system: () => buildSystemPrompt({ url: location.href, title: document.title }, system),
     });
   }
 }

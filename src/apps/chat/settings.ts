@@ -1,7 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
 import type { Provider } from '../../fronts/agent/provider.js';
-import { PROVIDERS, providerName } from '../../fronts/agent/providers/by-name.js';
+import { PROVIDERS, resolveProviderName } from '../../fronts/agent/providers/by-name.js';
 import { CONFIRM_MODES } from '../../hub/policy.js';
 import type { LabelLookup } from './labels.js';
 import type { ChatSettings } from './session.js';
@@ -22,7 +22,7 @@ export function readChatSettings(element: ConfigurableElement, label: LabelLooku
 
   function create(name: string | undefined): Provider {
     if (!endpoint) throw new PagewireError('unavailable', label('setup'));
-    return PROVIDERS[providerName(name, endpoint)].create({ endpoint, model: read('model'), headers, body });
+    return PROVIDERS[resolveProviderName(name, endpoint)].create({ endpoint, model: read('model'), headers, body });
   }
 
   return {

@@ -1,5 +1,5 @@
-import { CALL_STATES, EARLY_ENDINGS, type Message } from '../../fronts/agent/conversation.js';
-import { WHY_NO_PICTURE, withoutPictures } from '../../fronts/agent/pictures.js';
+import { EARLY_ENDINGS, type Message, TOOL_CALL_STATES } from '../../fronts/agent/conversation.js';
+import { IMAGE_OMITTED_NOTES, withoutImages } from '../../fronts/agent/images.js';
 import type { Untyped } from '../../injected/registry/dialects.js';
 import { attempt } from '../../util/ignore.js';
 
@@ -37,7 +37,7 @@ export function loadChat(key: string): SavedChat | undefined {
 function isMessage({ role, text, calls, ending }: Untyped): boolean {
   const isCall = ({ id, name, arguments: input, state, result, title = '', tool = '', frame = '' }: Untyped): boolean =>
     [id, name, input, title, tool, frame, result ? result.text : ''].every((each) => typeof each === 'string') &&
-    CALL_STATES.includes(state);
+    TOOL_CALL_STATES.includes(state);
   if (ending !== undefined && !EARLY_ENDINGS.includes(ending)) return false;
   return typeof text === 'string' && (role === 'user' || (role === 'assistant' && calls.every(isCall)));
 }
@@ -59,7 +59,7 @@ export function saveChat(key: string, saved: SavedChat): void {
 
 /** A few would fill the storage, which is the site's too. */
 function dropImages(key: string, value: Untyped): Untyped {
-  return key === 'result' && value?.images ? withoutPictures(value, WHY_NO_PICTURE.noRoom) : value;
+  return key === 'result' && value?.images ? withoutImages(value, IMAGE_OMITTED_NOTES.noRoom) : value;
 }
 
 function shorten(key: string, whole: Untyped): Untyped {

@@ -1,6 +1,6 @@
 // What the worker and the extension's own pages say on their port.
 import type { Outcome } from '../../core/tool.js';
-import type { ConsentRequest } from '../../hub/consents.js';
+import type { PendingApproval } from '../../hub/approvals.js';
 import type { ExtensionSettings } from '../../protocol/extension-link.js';
 
 export const PANEL_PORT = 'panel';
@@ -34,7 +34,7 @@ export interface PanelState extends ExtensionSettings {
   isLate: boolean;
   /** The latest first. */
   calls: CallLogEntry[];
-  questions: ConsentRequest[];
+  questions: PendingApproval[];
 }
 
 export type PanelCommand =

@@ -2,7 +2,7 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Inspection } from '../../check/inspection.js';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { ConnectionState, InspectorBackend } from './backend.js';
 import { CallsView, NO_FILTER } from './calls.js';
 import type { ConsentListProps } from './consent.js';
@@ -48,7 +48,7 @@ export function InspectorApp({ backend, served }: { backend: InspectorBackend; s
       await action;
       return true;
     } catch (cause) {
-      setProblem(messageOf(cause));
+      setProblem(errorMessage(cause));
       return false;
     }
   }

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { evalCasesFromLog } from '../../check/evals/from-log.js';
 import type { Inspection } from '../../check/inspection.js';
-import { type CallRecord, isFailure, MAX_LOGGED_CALLS } from '../../hub/call-log.js';
+import { type CallRecord, isFailedCall, MAX_LOGGED_CALLS } from '../../hub/call-log.js';
 import { CALL_COLUMNS, downloadTextFile, logToJson, toCsv, toJsonFile } from './export.js';
 import { type CallLogProps, ExportButtons, formatDuration, NO_CALLS, TIME_FORMAT } from './log-parts.js';
 import { TextBox } from './text-box.js';
@@ -79,7 +79,7 @@ function filtered(calls: CallRecord[], { text, onlyFailed }: Filter): CallRecord
     const all = [tool, caller, origin, outcome, input, result].join(' ').toLowerCase();
     return words.every((word) => all.includes(word));
   };
-  return calls.filter((call) => (!onlyFailed || isFailure(call)) && (!words.length || hasWords(call)));
+  return calls.filter((call) => (!onlyFailed || isFailedCall(call)) && (!words.length || hasWords(call)));
 }
 
 function describeExport(count: number, logged: number): string {
@@ -102,7 +102,7 @@ function callView(call: CallRecord, longest: number): VNode {
             {run_ms !== undefined && <meter value={run_ms} max={longest} aria-hidden />}
             {run_ms !== undefined && formatDuration(run_ms)}
           </span>
-          <span class={`badge ${isFailure(call) ? 'error' : outcome}`}>{outcome.replace('_', ' ')}</span>
+          <span class={`badge ${isFailedCall(call) ? 'error' : outcome}`}>{outcome.replace('_', ' ')}</span>
         </summary>
         <p class="muted">
           {tab_id ? `${origin}, tab ${tab_id}.` : 'It reached no page.'}

@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { printable } from '../../util/printable.js';
+import { escapeControlCharacters } from '../../util/control-characters.js';
 import { CallButton } from './button.js';
 import { StepList, stepsOfConsentRequest } from './steps.js';
 import { TextBox } from './text-box.js';
@@ -63,10 +63,10 @@ function ConsentPrompt({
         <p class="muted clamped">{steps ? 'It would do this in the page, as if you did it:' : description}</p>
       ) : (
         <p>
-          The page asks: <q>{printable(dialog)}</q>
+          The page asks: <q>{escapeControlCharacters(dialog)}</q>
         </p>
       )}
-      {steps ? <StepList steps={steps} /> : <TextBox text={printable(JSON.stringify(input, null, 2))} />}
+      {steps ? <StepList steps={steps} /> : <TextBox text={escapeControlCharacters(JSON.stringify(input, null, 2))} />}
       <div class="actions">
         {isOver ? (
           <p>

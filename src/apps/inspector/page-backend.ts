@@ -1,5 +1,5 @@
 import { callToolByRef, watchInspection } from '../../check/inspection.js';
-import { type CallRecord, callLogOf } from '../../hub/call-log.js';
+import { type CallRecord, ensureCallLog } from '../../hub/call-log.js';
 import { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
@@ -14,7 +14,7 @@ const OTHER_CALLER = 'another agent';
 /** The page that the element is in. Nothing leaves it. */
 export function createPageBackend(): InspectorBackend {
   const hub = new Hub();
-  const log = callLogOf(hub);
+  const log = ensureCallLog(hub);
   hub.registry.names.reserve(BUILT_IN_PREFIX);
 
   /** The tool of a call that the inspector did not make, and so has not logged. */
@@ -28,7 +28,7 @@ export function createPageBackend(): InspectorBackend {
   function onToolActivated(event: Event): void {
     const { toolName } = event as Event & { toolName: string };
     const registered = !isHandlerObserved(toolName) && calledByOther(toolName);
-    if (registered) log.witness(registered, OTHER_CALLER);
+    if (registered) log.logUnobserved(registered, OTHER_CALLER);
   }
 
   return {

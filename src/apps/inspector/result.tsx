@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import type { Content, ToolResult } from '../../hub/content.js';
-import { valueOfText } from '../../util/json.js';
+import { parseToolResultText } from '../../util/json.js';
 import { TextBox } from './text-box.js';
 
 export function ResultView({ result: { content, structuredContent, isError } }: { result: ToolResult }): VNode {
@@ -43,6 +43,6 @@ export function dataUrl({ mimeType, data }: { mimeType: string; data: string }):
 }
 
 function indented(text: string): string {
-  const value = valueOfText(text);
+  const value = parseToolResultText(text);
   return typeof value === 'object' ? JSON.stringify(value, null, 2) : text;
 }

@@ -2,8 +2,8 @@
 import type { VNode } from 'preact';
 import { referenceIn, STEP_KINDS, type Step } from '../../core/access.js';
 import { isObject } from '../../core/tool.js';
-import type { ConsentRequest } from '../../hub/consents.js';
-import { printable } from '../../util/printable.js';
+import type { PendingApproval } from '../../hub/approvals.js';
+import { escapeControlCharacters } from '../../util/control-characters.js';
 
 /** `element` is the role and name that the caller last read for the target. */
 type ShownStep = Step & { element?: string };
@@ -15,7 +15,7 @@ const JOINTS: Partial<Record<Step['do'], string>> = { fill: 'with', drag: 'to', 
 export function stepsOfConsentRequest({
   tool,
   input: { steps, page = 0, ...rest },
-}: ConsentRequest): ShownStep[] | undefined {
+}: PendingApproval): ShownStep[] | undefined {
   const isPlain = tool === 'webmcp_act' && typeof page === 'number' && !Object.keys(rest).length;
   return isPlain && Array.isArray(steps) && steps.every(isStep) ? steps : undefined;
 }
@@ -36,7 +36,7 @@ export function StepList({ steps }: { steps: ShownStep[] }): VNode {
           {target && (
             <>
               {' '}
-              <code>{element ? printable(element) : nameOf(target)}</code>
+              <code>{element ? escapeControlCharacters(element) : nameOf(target)}</code>
             </>
           )}
           {value !== undefined && (
@@ -58,5 +58,5 @@ function nameOf(target: string): string {
 }
 
 function quoted(text: string): string {
-  return printable(JSON.stringify(text));
+  return escapeControlCharacters(JSON.stringify(text));
 }

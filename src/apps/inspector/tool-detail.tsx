@@ -3,8 +3,8 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Finding } from '../../check/finding.js';
 import type { InspectedTool } from '../../check/inspection.js';
-import type { Annotations, JsonObject, Route } from '../../core/tool.js';
-import { errorResult, type ToolResult, toResult } from '../../hub/content.js';
+import type { Annotations, JsonObject, RegistrationMethod } from '../../core/tool.js';
+import { type ToolResult, toErrorResult, toToolResult } from '../../hub/content.js';
 import type { InspectorBackend } from './backend.js';
 import { FindingList } from './findings.js';
 import { SchemaForm } from './form/schema-form.js';
@@ -18,7 +18,7 @@ interface ToolDetailProps {
   backend: InspectorBackend;
 }
 
-const ROUTE_LABELS: Record<Route, string> = {
+const ROUTE_LABELS: Record<RegistrationMethod, string> = {
   native: "Registered with the browser's document.modelContext",
   form: 'Declared by a form',
   polyfill: 'Registered with a stand-in for document.modelContext',
@@ -59,7 +59,7 @@ export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps)
     setRunning(stop);
     setResult(undefined);
     const failure = (cause: unknown): ToolResult =>
-      stop.signal.aborted ? toResult({ status: 'canceled' }) : errorResult(cause);
+      stop.signal.aborted ? toToolResult({ status: 'canceled' }) : toErrorResult(cause);
     setResult(await backend.call(ref, input, stop.signal).catch(failure));
     setRunning(undefined);
   }

@@ -1,11 +1,11 @@
 import type { RefObject } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { ConsentRequest } from '../../hub/consents.js';
-import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../hub/consents.js';
+import type { PendingApproval } from '../../hub/approvals.js';
+import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../hub/approvals.js';
 
 /** A question's place in the list. */
 export interface ConsentSlot {
-  request: ConsentRequest;
+  request: PendingApproval;
   /** Set once it has been answered or withdrawn. */
   endedAt?: number;
 }
@@ -19,7 +19,7 @@ export interface ConsentSlots {
 const POLL_MS = 100;
 
 /** A question that has ended keeps its place while the pointer or the keyboard is in the list, so that no other moves. */
-export function useConsentSlots(waiting: ConsentRequest[]): ConsentSlots {
+export function useConsentSlots(waiting: PendingApproval[]): ConsentSlots {
   const list = useRef<HTMLDivElement>(null);
   const places = useRef(new Map<string, ConsentSlot>()).current;
   const [, redraw] = useState({});

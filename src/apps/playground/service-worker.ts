@@ -1,5 +1,5 @@
 // Answers the requests of WordPress's documents, by passing each to the tab that runs its site.
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import {
   addSiteScope,
   IN_SITE_SCRIPT,
@@ -8,7 +8,7 @@ import {
   siteIdOfUrl,
   siteScopeOf,
 } from '../../protocol/playground/paths.js';
-import { pause } from '../../util/waiting.js';
+import { sleep } from '../../util/waiting.js';
 import { findRunningSite, type RunningSite } from './sites/site.js';
 import type { HttpResponse } from './worker/protocol.js';
 
@@ -46,7 +46,7 @@ self.addEventListener('fetch', (event) => {
   if (!siteId) return;
   const url = addSiteScope(siteId, request.url);
   if (!named && request.mode === 'navigate') event.respondWith(Promise.resolve(Response.redirect(url, 307)));
-  else event.respondWith(handleRequest(siteId, url, request).catch((cause) => plainText(502, messageOf(cause))));
+  else event.respondWith(handleRequest(siteId, url, request).catch((cause) => plainText(502, errorMessage(cause))));
 });
 
 async function handleRequest(siteId: string, url: URL, request: Request): Promise<Response> {
@@ -99,7 +99,7 @@ async function waitForSite(siteId: string): Promise<RunningSite | undefined> {
   for (let tries = TAKEOVER.tries; tries; tries--) {
     const site = await findRunningSite(siteId);
     if (site) return site;
-    await pause(TAKEOVER.gapMs);
+    await sleep(TAKEOVER.gapMs);
   }
   return undefined;
 }

@@ -1,8 +1,8 @@
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import { explain, placeOf } from '../../schema/explain.js';
-import { checkerOf } from '../../schema/violations.js';
-import { excerpt } from '../../util/json.js';
+import { describeViolations, formatInputPath } from '../../schema/describe-violations.js';
+import { getSchemaValidator } from '../../schema/violations.js';
+import { excerptForLog } from '../../util/json.js';
 import { type Difference, findDifference, jsonTypeOf } from './constraints.js';
 import type { Expectation, ExpectedCall } from './format.js';
 import { expectsFailure, toEvalResult } from './results.js';
@@ -28,7 +28,7 @@ export interface EvalFailure {
   about?: ExpectedCall;
 }
 
-const shown = (value: unknown): string => excerpt(JSON.stringify(value) ?? 'nothing');
+const shown = (value: unknown): string => excerptForLog(JSON.stringify(value) ?? 'nothing');
 const callText = (name: string, input: unknown): string => `${name} ${input ? shown(input) : '(any arguments)'}`;
 
 /** Whether the tool answered as the file says. Unless that says otherwise, it must not fail. */
@@ -54,9 +54,9 @@ export function checkOutputSchema({ name, registered, outcome }: ActualCall): Ev
   const schema = registered?.tool.outputSchema;
   const { data, isFailure } = toEvalResult(outcome);
   if (!schema || isFailure || !data.length) return undefined;
-  const verdicts = data.map((value) => checkerOf(schema).violations(value as JsonObject));
+  const verdicts = data.map((value) => getSchemaValidator(schema).violations(value as JsonObject));
   if (verdicts.some(({ length }) => !length)) return undefined;
-  const message = `The result of ${name} breaks its outputSchema. ${explain(verdicts[0] ?? [], ['result'])}`;
+  const message = `The result of ${name} breaks its outputSchema. ${describeViolations(verdicts[0] ?? [], ['result'])}`;
   return { kind: 'output-schema', message, actual: shown(data[0]) };
 }
 
@@ -77,7 +77,7 @@ export function checkCallSequence(expectations: Expectation[], calls: ActualCall
   const { index, candidates } = mismatch;
   const call = calls[index];
   const listed = (some: ExpectedCall[]): string =>
-    excerpt(some.map((each) => callText(each.functionName, each.arguments)).join(', or ')) || 'no call';
+    excerptForLog(some.map((each) => callText(each.functionName, each.arguments)).join(', or ')) || 'no call';
   if (!call) {
     const missing = candidates.filter(({ optional }) => !optional);
     const message = `The model stopped before call ${index + 1}.`;
@@ -103,5 +103,5 @@ function isNamed({ functionName }: ExpectedCall, { name, registered }: ActualCal
 /** Nothing where it is the whole value that differs, since both are shown anyway. */
 function describeDifference({ path, expected, actual }: Difference): string {
   if (path.length === 1) return '';
-  return `${placeOf(path)} should be ${shown(expected)}, but is ${actual === undefined ? 'missing' : shown(actual)}.`;
+  return `${formatInputPath(path)} should be ${shown(expected)}, but is ${actual === undefined ? 'missing' : shown(actual)}.`;
 }

@@ -1,9 +1,9 @@
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
-import { hintsFor } from '../../hub/hints.js';
+import { toolListHints } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import { whenFound } from '../../util/waiting.js';
+import { waitForValue } from '../../util/waiting.js';
 import type { ActualCall, EvalFailure } from './check-calls.js';
 
 /** How long one run's calls may take to be matched, or one call's arguments to be made up. */
@@ -32,7 +32,7 @@ export function waitForTool(context: EvalContext, name?: string): Promise<Regist
   const { hub, page, waitMs } = context;
   const find = (): RegisteredTool | undefined =>
     name === undefined ? hub.tools(page)[0] : findToolByName(context, name);
-  return whenFound(hub.registry.onChange, find, waitMs);
+  return waitForValue(hub.registry.onChange, find, waitMs);
 }
 
 export function missingToolFailure({ hub, page, waitMs }: EvalContext, name?: string): EvalFailure {
@@ -40,7 +40,7 @@ export function missingToolFailure({ hub, page, waitMs }: EvalContext, name?: st
   const lack = `${page.url} has no ${name === undefined ? 'tools' : `tool "${name}"`} after ${waitMs / 1000} s (--wait).`;
   return {
     kind: 'tool',
-    message: [lack, ...hintsFor(hub, page)].join(' '),
+    message: [lack, ...toolListHints(hub, page)].join(' '),
     expected: name,
     actual: names.join(', ') || 'no tools',
   };

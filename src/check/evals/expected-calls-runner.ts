@@ -1,4 +1,4 @@
-import { failed } from '../../core/outcome.js';
+import { errorOutcome } from '../../core/outcome.js';
 import { checkCallResult, type EvalFailure } from './check-calls.js';
 import { type EvalContext, missingToolFailure, waitForTool, withMatchingTimeout } from './context.js';
 import { type EvalCase, requiredCalls } from './format.js';
@@ -18,7 +18,7 @@ export const expectedCallsRunner: EvalRunner = {
       const input = withMatchingTimeout(context, () =>
         sampleArguments(expected.arguments ?? {}, registered.tool.inputSchema),
       );
-      const outcome = await hub.call(registered, input, { caller: 'test', signal }).catch(failed);
+      const outcome = await hub.call(registered, input, { caller: 'test', signal }).catch(errorOutcome);
       const call = { name: registered.tool.name, placed: registered, input, outcome };
       calls.push(call);
       const failure = withMatchingTimeout(context, () => checkCallResult(expected, call));

@@ -1,10 +1,10 @@
 // A call log as an evals file. The log was not made for that, so each case says what it lacks.
 
-import { HIDDEN } from '../../core/secret-mask.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
-import { type CallRecord, MAX_LOGGED_CALLS, REFUSALS } from '../../hub/call-log.js';
+import { type CallRecord, MAX_LOGGED_CALLS, REFUSED_STATES } from '../../hub/call-log.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
-import { MAX_LOGGED_TEXT, valueOfText } from '../../util/json.js';
+import { MAX_LOGGED_TEXT, parseToolResultText } from '../../util/json.js';
+import { MASK_TEXT } from '../../util/secret-mask.js';
 import { type Inspection, PAGE_VIEW_TOOLS } from '../inspection.js';
 import type { EvalCase, ExpectedCall } from './format.js';
 
@@ -29,7 +29,7 @@ function caseOf(records: CallRecord[], isFull: boolean): EvalCase {
     const { tool, outcome, input, result = '' } = record;
     const reason = whyNotReplayed(record);
     if (reason) {
-      const mayHaveActed = !REFUSALS.includes(outcome) && !READ_ONLY_TOOLS.includes(tool);
+      const mayHaveActed = !REFUSED_STATES.includes(outcome) && !READ_ONLY_TOOLS.includes(tool);
       const effect = mayHaveActed
         ? ' It may have changed the page, so later answers are not checked, and later calls may fail.'
         : '';
@@ -37,14 +37,14 @@ function caseOf(records: CallRecord[], isFull: boolean): EvalCase {
       isInStep &&= !mayHaveActed;
       continue;
     }
-    const isMasked = result.includes(HIDDEN);
+    const isMasked = result.includes(MASK_TEXT);
     const isPartial = isMasked || result.length > MAX_LOGGED_TEXT;
-    const call: ExpectedCall = { functionName: tool, arguments: literal(valueOfText(input)) as JsonObject };
+    const call: ExpectedCall = { functionName: tool, arguments: literal(parseToolResultText(input)) as JsonObject };
     const held = isMasked ? 'no secret' : 'only the beginning';
     if (isPartial) remarks.push(`The log holds ${held} of result ${expectedCall.length + 1}, so that is not checked.`);
     if (outcome === 'error') call.result = expectedError(result, isPartial);
     else if (outcome === 'awaiting_submission') call.result = 'pending form submission';
-    else if (result && isInStep && !isPartial) call.result = literal(valueOfText(result));
+    else if (result && isInStep && !isPartial) call.result = literal(parseToolResultText(result));
     expectedCall.push(call);
   }
   const [{ tab_id, origin }] = records as [CallRecord];
@@ -53,15 +53,15 @@ function caseOf(records: CallRecord[], isFull: boolean): EvalCase {
 
 function whyNotReplayed({ tool, outcome, input }: CallRecord): string | undefined {
   if (tool.startsWith(BUILT_IN_PREFIX)) return "it is pagewire's own tool";
-  if (REFUSALS.includes(outcome)) return `it was refused (${outcome})`;
+  if (REFUSED_STATES.includes(outcome)) return `it was refused (${outcome})`;
   if (!ANSWERED.includes(outcome)) return `the log has no answer to it (${outcome})`;
-  if (input.includes(HIDDEN)) return 'it has a secret that the log does not hold, so write that call in yourself';
-  return isObject(valueOfText(input)) ? undefined : 'the log holds only the beginning of its input';
+  if (input.includes(MASK_TEXT)) return 'it has a secret that the log does not hold, so write that call in yourself';
+  return isObject(parseToolResultText(input)) ? undefined : 'the log holds only the beginning of its input';
 }
 
 /** The log has the text of what was thrown, or the whole of a result that is marked as an error. */
 function expectedError(text: string, isPartial: boolean): JsonObject {
-  const value = valueOfText(text);
+  const value = parseToolResultText(text);
   if (isObject(value) && value.isError === true) return isPartial ? { isError: true } : (literal(value) as JsonObject);
   return { error: isPartial ? { $any: true } : text };
 }

@@ -1,12 +1,12 @@
-import { failed } from '../../core/outcome.js';
+import { errorOutcome } from '../../core/outcome.js';
 import { Agent } from '../../fronts/agent/agent.js';
-import { inputOf, type Message, type ToolCall } from '../../fronts/agent/conversation.js';
-import { UNFINISHED } from '../../fronts/agent/endings.js';
-import { instructionsFor } from '../../fronts/agent/instructions.js';
+import { type Message, parseCallArguments, type ToolCall } from '../../fronts/agent/conversation.js';
+import { UNFINISHED_ANSWER_MESSAGES } from '../../fronts/agent/endings.js';
 import { ModelError, type Provider } from '../../fronts/agent/provider.js';
-import { clipped } from '../../fronts/agent/result-text.js';
-import { asText } from '../../hub/content.js';
-import { chooseName } from '../../schema/accepted-names.js';
+import { truncateResultText } from '../../fronts/agent/result-text.js';
+import { buildSystemPrompt } from '../../fronts/agent/system-prompt.js';
+import { toTextPart } from '../../hub/content.js';
+import { choosePortableName } from '../../schema/portable-names.js';
 import { type ActualCall, checkCallSequence, type EvalFailure } from './check-calls.js';
 import { type EvalContext, findToolByName, missingToolFailure, waitForTool, withMatchingTimeout } from './context.js';
 import { type EvalCase, type EvalMessage, requiredCalls } from './format.js';
@@ -45,7 +45,7 @@ async function runWithModel(
     provider: model.provider,
     maxTurns: model.maxTurns,
     messages: conversationOf(messages, context),
-    system: () => instructionsFor(page, `Today is ${new Date().toDateString()}.`),
+    system: () => buildSystemPrompt(page, `Today is ${new Date().toDateString()}.`),
     confirm: 'never',
     tools: {
       hub,
@@ -70,7 +70,7 @@ async function runWithModel(
       for (const call of asked) if (!call.onServer) calls.push(made.get(call) ?? refused(call));
     });
     context.answer = text;
-    const unfinished = UNFINISHED[ending];
+    const unfinished = UNFINISHED_ANSWER_MESSAGES[ending];
     // What an unfinished answer would have gone on to call is not known.
     return unfinished
       ? { kind: 'model', message: unfinished }
@@ -84,7 +84,7 @@ async function runWithModel(
 }
 
 function refused(call: ToolCall): ActualCall {
-  return { name: call.tool ?? call.name, input: inputOf(call), outcome: failed(call.result?.text) };
+  return { name: call.tool ?? call.name, input: parseCallArguments(call), outcome: errorOutcome(call.result?.text) };
 }
 
 /** Earlier calls are told to the model, and not made. The file was checked to have a response for each. */
@@ -94,7 +94,7 @@ function conversationOf(messages: EvalMessage[], context: EvalContext): Message[
   for (const [index, message] of messages.entries()) {
     const last = conversation.at(-1);
     if (message.type === 'functioncall') {
-      const name = findToolByName(context, message.name)?.listedName ?? chooseName(message.name, () => true);
+      const name = findToolByName(context, message.name)?.listedName ?? choosePortableName(message.name, () => true);
       const id = `past${`${index}`.padStart(5, '0')}`;
       const call: ToolCall = { id, name, arguments: JSON.stringify(message.arguments ?? {}), state: 'done' };
       if (last?.role === 'assistant' && !last.calls.some(({ result }) => result)) last.calls.push(call);
@@ -102,8 +102,8 @@ function conversationOf(messages: EvalMessage[], context: EvalContext): Message[
       unanswered.push({ name: message.name, call });
     } else if (message.type === 'functionresponse') {
       const asked = unanswered.find(({ name, call }) => name === message.name && !call.result);
-      const { text } = asText(Object(message.response).result ?? message.response);
-      if (asked) asked.call.result = { text: clipped(text) };
+      const { text } = toTextPart(Object(message.response).result ?? message.response);
+      if (asked) asked.call.result = { text: truncateResultText(text) };
     } else if (message.role === 'user') conversation.push({ role: 'user', text: message.content });
     else conversation.push({ role: 'assistant', text: message.content, calls: [] });
   }

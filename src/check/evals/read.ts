@@ -1,7 +1,7 @@
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
-import { explain, placeOf } from '../../schema/explain.js';
-import { checkerOf } from '../../schema/violations.js';
+import { describeViolations, formatInputPath } from '../../schema/describe-violations.js';
+import { getSchemaValidator } from '../../schema/violations.js';
 import { CONSTRAINT_OPERATORS, compileEvalPattern, isConstraint } from './constraints.js';
 import type { EvalCase, EvalMessage, Expectation, ExpectedCall } from './format.js';
 
@@ -75,10 +75,10 @@ export function readEvals(file: unknown, reporter: EvalFileReporter): EvalCase[]
 }
 
 function requireShape<Shape>(schema: JsonObject, value: unknown, path: Path, { refuse }: EvalFileReporter): Shape {
-  const violations = checkerOf(schema).violations(value as JsonObject);
+  const violations = getSchemaValidator(schema).violations(value as JsonObject);
   // A misspelt key is also a missing one, and its own place says more.
   const fault = violations.find((each) => each.path.length) ?? violations[0];
-  return fault ? refuse([...path, ...fault.path], explain([fault], path)) : (value as Shape);
+  return fault ? refuse([...path, ...fault.path], describeViolations([fault], path)) : (value as Shape);
 }
 
 function checkMessages(messages: unknown[], path: Path, reporter: EvalFileReporter): void {
@@ -121,14 +121,17 @@ function checkConstraints(value: unknown, path: Path, reporter: EvalFileReporter
     try {
       compileEvalPattern(value.$pattern ?? '');
     } catch (cause) {
-      reporter.refuse([...path, '$pattern'], `${messageOf(cause)}. Write a JavaScript regular expression.`);
+      reporter.refuse([...path, '$pattern'], `${errorMessage(cause)}. Write a JavaScript regular expression.`);
     }
     return;
   }
   for (const [key, part] of Object.entries(value)) {
     const inner = [...path, Array.isArray(value) ? Number(key) : key];
     if (Object.hasOwn(CONSTRAINT_OPERATORS, key))
-      reporter.refuse(inner, `${placeOf(inner)}: a constraint can't stand beside keys that don't begin with $.`);
+      reporter.refuse(
+        inner,
+        `${formatInputPath(inner)}: a constraint can't stand beside keys that don't begin with $.`,
+      );
     checkConstraints(part, inner, reporter);
   }
 }

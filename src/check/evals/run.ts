@@ -1,8 +1,8 @@
 import { PagewireError } from '../../core/errors.js';
 import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/page.js';
 import { untrustedContentWarning } from '../../hub/call-runner.js';
-import { excerpt, MAX_LOGGED_TEXT } from '../../util/json.js';
-import { pause } from '../../util/waiting.js';
+import { excerptForLog, MAX_LOGGED_TEXT } from '../../util/json.js';
+import { sleep } from '../../util/waiting.js';
 import { type ActualCall, checkOutputSchema, type EvalFailure } from './check-calls.js';
 import { type EvalContext, withMatchingTimeout } from './context.js';
 import type { EvalCase } from './format.js';
@@ -42,11 +42,11 @@ export async function runEvalCase(
     if (!(error instanceof PagewireError)) throw error;
     failures.push({ kind: 'limit', message: error.message });
   }
-  await pause(LATE_ERRORS_WAIT_MS).then(context.page.refresh);
+  await sleep(LATE_ERRORS_WAIT_MS).then(context.page.refresh);
   failures.push(...uncaught(context.page.exceptions?.() ?? [], allowed));
   return {
     calls: context.calls.map(recordOf),
-    answer: context.answer && excerpt(context.answer),
+    answer: context.answer && excerptForLog(context.answer),
     failures: failures.filter((failure) => failure !== undefined),
   };
 }
@@ -61,7 +61,8 @@ function uncaught(thrown: string[], allowed: string[]): EvalFailure[] {
 }
 
 function recordOf({ name, registered, input, outcome }: ActualCall): EvalRun['calls'][number] {
-  const kept = (value: unknown): unknown => (excerpt(value).length > MAX_LOGGED_TEXT ? excerpt(value) : value);
+  const kept = (value: unknown): unknown =>
+    excerptForLog(value).length > MAX_LOGGED_TEXT ? excerptForLog(value) : value;
   const notes = (outcome.notes ?? []).slice(registered && untrustedContentWarning(registered) ? 1 : 0);
   const [result] = toEvalResult(outcome).forms;
   return { functionName: name, arguments: kept(input), result: kept(result), navigatedTo: outcome.navigatedTo, notes };

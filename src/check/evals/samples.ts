@@ -2,9 +2,9 @@
 import RandExp from 'randexp';
 import { PagewireError } from '../../core/errors.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
-import { placeOf } from '../../schema/explain.js';
-import { repairSchema, resolveRef } from '../../schema/repair.js';
-import { checkerOf } from '../../schema/violations.js';
+import { formatInputPath } from '../../schema/describe-violations.js';
+import { repairSchema, resolveSchemaRef } from '../../schema/repair.js';
+import { getSchemaValidator } from '../../schema/violations.js';
 import { compileEvalPattern, type EvalConstraint, findDifference, isConstraint } from './constraints.js';
 
 type Path = (string | number)[];
@@ -17,7 +17,7 @@ export function sampleArguments(expected: JsonObject, inputSchema: JsonObject): 
 
   function sample(value: unknown, given: unknown, path: Path): unknown {
     const own: JsonObject = Object(given);
-    const schema = { ...(typeof own.$ref === 'string' && resolveRef(root, own.$ref)), ...own };
+    const schema = { ...(typeof own.$ref === 'string' && resolveSchemaRef(root, own.$ref)), ...own };
     if (isConstraint(value)) return choose(value, { ...schema, $defs: root.$defs }, path);
     if (Array.isArray(value))
       return value.map((item, index) =>
@@ -37,11 +37,11 @@ function choose(constraint: EvalConstraint, schema: JsonObject, path: Path): unk
   const refused: unknown[] = [];
   for (const candidate of candidates(constraint, schema, `${path.at(-1)}`)) {
     if (candidate === undefined || findDifference(constraint, candidate)) continue;
-    if (!checkerOf(schema).violations(candidate as JsonObject).length) return candidate;
+    if (!getSchemaValidator(schema).violations(candidate as JsonObject).length) return candidate;
     refused.push(candidate);
   }
   if (refused.length) return refused[0];
-  const cause = `No value was found for ${placeOf(path)} that fits ${JSON.stringify(constraint)}`;
+  const cause = `No value was found for ${formatInputPath(path)} that fits ${JSON.stringify(constraint)}`;
   throw new PagewireError('invalid_input', `${cause}. Write a value there, or a simpler constraint.`);
 }
 

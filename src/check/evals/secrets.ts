@@ -1,7 +1,8 @@
 // Keeps the passwords of an evals file out of its reports, which end up in the logs of CI.
-import type { SecretMask } from '../../core/secret-mask.js';
+
 import type { JsonObject } from '../../core/tool.js';
-import { maskInput } from '../../schema/secrets.js';
+import { maskSecretArguments } from '../../schema/secrets.js';
+import type { SecretMask } from '../../util/secret-mask.js';
 import { type EvalContext, findToolByName } from './context.js';
 import { type EvalCase, type Expectation, type ExpectedCall, groupMembers } from './format.js';
 import type { EvalRun } from './run.js';
@@ -18,7 +19,7 @@ export function findSecretsInCase({ messages, expectedCall }: EvalCase, context?
     ...messages.flatMap((each) => (each.type === 'functioncall' ? { name: each.name, input: each.arguments } : [])),
     ...made,
   ];
-  return calls.flatMap(({ name, input }) => maskInput(input, schemaOf(name)).secrets);
+  return calls.flatMap(({ name, input }) => maskSecretArguments(input, schemaOf(name)).secrets);
 }
 
 function allCalls(expectations: Expectation[]): ExpectedCall[] {
@@ -26,19 +27,19 @@ function allCalls(expectations: Expectation[]): ExpectedCall[] {
 }
 
 export function maskEvalRun({ calls, answer, failures }: EvalRun, mask: SecretMask): EvalRun {
-  const masked = (text?: string): string | undefined => text && mask.text(text);
+  const masked = (text?: string): string | undefined => text && mask.maskText(text);
   return {
     calls: calls.map((call) => ({
       ...call,
-      arguments: mask.value(call.arguments),
-      result: mask.value(call.result),
+      arguments: mask.maskValue(call.arguments),
+      result: mask.maskValue(call.result),
       navigatedTo: masked(call.navigatedTo),
-      notes: call.notes.map((note) => mask.text(note)),
+      notes: call.notes.map((note) => mask.maskText(note)),
     })),
     answer: masked(answer),
     failures: failures.map((failure) => ({
       ...failure,
-      message: mask.text(failure.message),
+      message: mask.maskText(failure.message),
       expected: masked(failure.expected),
       actual: masked(failure.actual),
     })),

@@ -1,10 +1,10 @@
-import { SecretMask } from '../../core/secret-mask.js';
 import type { AgentEvent } from '../../fronts/agent/agent.js';
 import type { Message, ToolCall } from '../../fronts/agent/conversation.js';
-import { callLogOf } from '../../hub/call-log.js';
+import { ensureCallLog } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
-import { maskInput } from '../../schema/secrets.js';
+import { maskSecretArguments } from '../../schema/secrets.js';
 import { attempt } from '../../util/ignore.js';
+import { SecretMask } from '../../util/secret-mask.js';
 
 /** Masks what `ask` prints of its calls, as the call log does. The model's own copy stays as it is. */
 export class CallMasker {
@@ -13,33 +13,35 @@ export class CallMasker {
   readonly #whileRunning = new SecretMask(this.#secrets);
 
   constructor(hub: Hub) {
-    callLogOf(hub).onSecrets(({ secrets, hasEnded }) => (hasEnded ? this.#secrets : this.#whileRunning).add(secrets));
+    ensureCallLog(hub).onSecrets(({ secrets, hasEnded }) =>
+      (hasEnded ? this.#secrets : this.#whileRunning).add(secrets),
+    );
   }
 
   event(event: AgentEvent): AgentEvent {
     if (event.type !== 'call') return event;
     const { call } = event;
     // A call of an unknown tool, or with broken JSON, never reaches the hub.
-    this.#secrets.add(maskInput(attempt(() => JSON.parse(call.arguments)) ?? call.arguments).secrets);
+    this.#secrets.add(maskSecretArguments(attempt(() => JSON.parse(call.arguments)) ?? call.arguments).secrets);
     return { ...event, call: maskCall(call, call.state === 'running' ? this.#whileRunning : this.#secrets) };
   }
 
   messages(messages: readonly Message[]): unknown[] {
     const mask = this.#secrets;
     return messages.map((message) => {
-      const text = mask.text(message.text);
+      const text = mask.maskText(message.text);
       if (message.role === 'user') return { ...message, text };
       return {
         ...message,
         text,
         calls: message.calls.map((call) => maskCall(call, mask)),
-        echo: mask.value(message.echo),
+        echo: mask.maskValue(message.echo),
       };
     });
   }
 }
 
 function maskCall(call: ToolCall, mask: SecretMask): ToolCall {
-  const result = call.result && { ...call.result, text: mask.text(call.result.text) };
-  return { ...call, arguments: mask.text(call.arguments), result };
+  const result = call.result && { ...call.result, text: mask.maskText(call.result.text) };
+  return { ...call, arguments: mask.maskText(call.arguments), result };
 }

@@ -1,13 +1,13 @@
 import { createInterface } from 'node:readline';
 import type { AgentEvent } from '../../fronts/agent/agent.js';
-import { type Approval, nobodyApproves } from '../../fronts/agent/tool-call.js';
-import { printable } from '../../util/printable.js';
-import { tell, warn } from '../terminal.js';
+import { type Approval, noApproverError } from '../../fronts/agent/tool-call.js';
+import { escapeControlCharacters } from '../../util/control-characters.js';
+import { printToStderr, warn } from '../terminal.js';
 
 /** The model's words go to stdout, and what the tools do to stderr. */
-export function terminalOutput(showsText: boolean): { show(event: AgentEvent): void; endLine(): void } {
+export function createAgentPrinter(showsText: boolean): { show(event: AgentEvent): void; endLine(): void } {
   let isMidLine = false;
-  let hasToldOfThinking = false;
+  let hasReportedThinking = false;
   function endLine(): void {
     if (isMidLine) process.stdout.write('\n');
     isMidLine = false;
@@ -15,17 +15,17 @@ export function terminalOutput(showsText: boolean): { show(event: AgentEvent): v
   function show(event: AgentEvent): void {
     if (event.type === 'text') {
       if (!showsText) return;
-      process.stdout.write(printable(event.text.replaceAll('\r', '')));
+      process.stdout.write(escapeControlCharacters(event.text.replaceAll('\r', '')));
       isMidLine = !event.text.endsWith('\n');
       return;
     }
     if (event.type === 'thinking') {
-      if (!hasToldOfThinking && !isMidLine) report('Thinking…');
-      hasToldOfThinking = true;
+      if (!hasReportedThinking && !isMidLine) report('Thinking…');
+      hasReportedThinking = true;
       return;
     }
     endLine();
-    if (event.type === 'request') hasToldOfThinking = false;
+    if (event.type === 'request') hasReportedThinking = false;
     if (event.type === 'request' && event.leftOut)
       warn(`${event.leftOut} tools are left out, since the model's list is at its limit. Choose with --allow-tool.`);
     if (event.type !== 'call') return;
@@ -41,31 +41,31 @@ function brief(text: string): string {
   return line.length > 200 ? `${line.slice(0, 200)}…` : line;
 }
 
-export function approve({ call, input, submits, dialog }: Approval): Promise<boolean> {
+export function approveInTerminal({ call, input, submits, dialog }: Approval): Promise<boolean> {
   const subject = `${call.name} ${JSON.stringify(input)}`;
   const question =
     dialog === undefined
       ? `Allow ${subject}${submits ? ', and submit the form' : ''}?`
       : `During ${subject}, the page asks ${JSON.stringify(dialog)}. Answer OK?`;
-  if (process.stdin.isTTY) return saysYes(question);
+  if (process.stdin.isTTY) return promptYesNo(question);
   // The call's own answer names the flag for a dialog or a form.
   if (dialog === undefined && !submits)
     warn(`${call.name} needs a person's yes, and there is no terminal to ask on. --confirm never allows every call.`);
-  throw nobodyApproves();
+  throw noApproverError();
 }
 
 let lastQuestion: Promise<boolean> = Promise.resolve(false);
 
 /** Waits for open questions, so that no tool's text can stand between a question and its answer. */
 function report(line: string): void {
-  void lastQuestion.then(() => tell(line));
+  void lastQuestion.then(() => printToStderr(line));
 }
 
 /** Asks one question at a time. Without a terminal, the answer is no. */
-export function saysYes(question: string): Promise<boolean> {
+export function promptYesNo(question: string): Promise<boolean> {
   lastQuestion = lastQuestion.then(async () => {
     if (!process.stdin.isTTY || process.stdin.readableEnded) return false;
-    process.stderr.write(`${printable(question)} [y/N] `);
+    process.stderr.write(`${escapeControlCharacters(question)} [y/N] `);
     const lines = createInterface({ input: process.stdin, terminal: false });
     const { value = '' } = await lines[Symbol.asyncIterator]().next();
     lines.close();

@@ -2,26 +2,26 @@ import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject } from '../../core/tool.js';
 import { Agent } from '../../fronts/agent/agent.js';
-import { UNFINISHED } from '../../fronts/agent/endings.js';
+import { UNFINISHED_ANSWER_MESSAGES } from '../../fronts/agent/endings.js';
 import type { HubPage } from '../../fronts/agent/hub-page.js';
-import { instructionsFor } from '../../fronts/agent/instructions.js';
 import { ModelError } from '../../fronts/agent/provider.js';
 import { PROVIDERS } from '../../fronts/agent/providers/by-name.js';
+import { buildSystemPrompt } from '../../fronts/agent/system-prompt.js';
+import { callDeniedError } from '../../hub/approvals.js';
 import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { notAllowed } from '../../hub/consents.js';
-import { hintsFor } from '../../hub/hints.js';
+import { toolListHints } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import type { PageCall } from '../../tools/built-ins.js';
 import { offeredAccess, placeAccess } from '../../tools/page/place.js';
-import { beforeExit, EXIT, exitWithReader } from '../exit.js';
+import { beforeExit, EXIT_CODES, exitWhenStdoutCloses } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import type { PolicyFlags } from '../flags/policy.js';
 import { readStdin } from '../input.js';
-import { modelSettings, wordsForModelError } from '../model-settings.js';
+import { describeModelError, resolveModelSettings } from '../model-settings.js';
 import { openOnePage, waitForTools } from '../start.js';
 import { printJson, warn } from '../terminal.js';
 import { CallMasker } from './ask-secrets.js';
-import { approve, saysYes, terminalOutput } from './ask-terminal.js';
+import { approveInTerminal, createAgentPrinter, promptYesNo } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
 
 export type AskFlags = ListFlags & PolicyFlags & ModelFlags & { maxTurns?: number };
@@ -38,9 +38,9 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   const modelUrl = flags.modelUrl ?? process.env.PAGEWIRE_MODEL_URL;
   if (!modelUrl?.trim()) {
     warn(NO_MODEL);
-    return EXIT.usage;
+    return EXIT_CODES.usage;
   }
-  const settings = modelSettings(modelUrl, { ...flags, model: flags.model ?? process.env.PAGEWIRE_MODEL });
+  const settings = resolveModelSettings(modelUrl, { ...flags, model: flags.model ?? process.env.PAGEWIRE_MODEL });
   const task = words.join(' ') === '-' ? await readStdin() : words.join(' ');
   if (!task.trim())
     throw new PagewireError('invalid_input', 'The task is empty. Say what to do, in quotes after the URL.');
@@ -49,18 +49,18 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   // Added before the browser's clean-up, so that running tools hear of Ctrl-C and no further request is made.
   beforeExit(() => stop());
   // JSON is printed at the end, when the verdict is known.
-  if (!flags.json) exitWithReader(EXIT.ok);
+  if (!flags.json) exitWhenStdoutCloses(EXIT_CODES.ok);
   const { confirm = 'consequential' } = flags;
   const { hub, page } = await openOnePage(url, flags, { usualConfirm: confirm });
-  const output = terminalOutput(!flags.json);
+  const output = createAgentPrinter(!flags.json);
   const masker = new CallMasker(hub);
-  const tab = tabOf(hub, page, flags);
+  const tab = createAgentTab(hub, page, flags);
   const agent = new Agent({
     provider: PROVIDERS[settings.provider].create(settings),
     tools: tab,
-    system: () => instructionsFor(page, tab.access && WITH_ACCESS),
+    system: () => buildSystemPrompt(page, tab.access && WITH_ACCESS),
     confirm,
-    approve,
+    approve: approveInTerminal,
     maxTurns: flags.maxTurns,
     onEvent: (event) => output.show(masker.event(event)),
   });
@@ -70,19 +70,20 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
     try {
       const { text, ending } = await attempt.finally(output.endLine);
       if (flags.json) printJson({ text, ending, messages: masker.messages(agent.messages) });
-      const unfinished = UNFINISHED[ending] ?? (ending === 'answered' && !text.trim() && 'The model gave no answer.');
+      const unfinished =
+        UNFINISHED_ANSWER_MESSAGES[ending] ?? (ending === 'answered' && !text.trim() && 'The model gave no answer.');
       if (unfinished) warn(unfinished);
-      return ending === 'answered' ? EXIT.ok : EXIT.failed;
+      return ending === 'answered' ? EXIT_CODES.ok : EXIT_CODES.failed;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      warn(wordsForModelError(error, settings));
-      if (!(await saysYes('Retry?'))) return EXIT.failed;
+      warn(describeModelError(error, settings));
+      if (!(await promptYesNo('Retry?'))) return EXIT_CODES.failed;
     }
   }
 }
 
 /** The tab, in whatever document it shows by now. Each new address gets time to offer its first tool. */
-function tabOf(hub: Hub, page: Page, flags: AskFlags): HubPage {
+function createAgentTab(hub: Hub, page: Page, flags: AskFlags): HubPage {
   const access = accessTo(hub, page);
   let waitedAt: string | undefined;
   async function refresh(): Promise<void> {
@@ -90,7 +91,7 @@ function tabOf(hub: Hub, page: Page, flags: AskFlags): HubPage {
     await waitForTools(hub, flags, () => hub.tools(page).length > 0);
     waitedAt = page.url;
     // That a page has no tools is worth a word only where the model can do nothing else in it.
-    for (const hint of hintsFor(hub, page, access ? [] : undefined)) warn(hint);
+    for (const hint of toolListHints(hub, page, access ? [] : undefined)) warn(hint);
     if (hub.policy.pageAccess === 'none' && !hub.tools(page).length) warn(NO_ACCESS);
   }
   return { hub, page, origin: new URL(page.url).origin, refresh, access };
@@ -104,7 +105,7 @@ function accessTo(hub: Hub, page: Page): HubPage['access'] {
     for (const { id, openerId = 0 } of hub.registry.pages()) if (own.has(openerId)) own.add(id);
     const call = placeAccess(hub, name, input, news);
     if (own.has(call.placed.page.id)) return call;
-    throw notAllowed(`the task is about page ${page.id} and the tabs that it opens`);
+    throw callDeniedError(`the task is about page ${page.id} and the tabs that it opens`);
   }
   return tools.length ? { tools, place } : undefined;
 }

@@ -1,15 +1,15 @@
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
+import { formatApprovalQuestion } from '../../hub/approvals.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { wordsOf } from '../../hub/consents.js';
-import { type Content, NO_RESULT, toResult } from '../../hub/content.js';
-import { hintsFor } from '../../hub/hints.js';
-import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
-import { EXIT } from '../exit.js';
+import { type Content, NO_RESULT_TEXT, toToolResult } from '../../hub/content.js';
+import { toolListHints } from '../../hub/hints.js';
+import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
+import { EXIT_CODES } from '../exit.js';
 import { readStdin } from '../input.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
-import { saysYes } from './ask-terminal.js';
+import { promptYesNo } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
 
 export async function call(url: string, name: string, json: string | undefined, flags: ListFlags): Promise<number> {
@@ -17,7 +17,7 @@ export async function call(url: string, name: string, json: string | undefined, 
   const { hub, page } = await openOnePage(
     url,
     withSavedTools(flags),
-    process.stdin.isTTY ? { approve: (call) => saysYes(wordsOf(call)) } : {},
+    process.stdin.isTTY ? { approve: (call) => promptYesNo(formatApprovalQuestion(call)) } : {},
   );
   const isOffered = (): boolean =>
     hub.registry.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
@@ -26,21 +26,21 @@ export async function call(url: string, name: string, json: string | undefined, 
     const broken = brokenToolFileError(hub.siteTools, name);
     if (broken) throw broken;
     const names = hub.tools(page).map(({ tool }) => tool.name);
-    const help = [...(names.length ? [`It has: ${names.join(', ')}.`] : []), ...hintsFor(hub, page)];
+    const help = [...(names.length ? [`It has: ${names.join(', ')}.`] : []), ...toolListHints(hub, page)];
     throw new PagewireError('unknown_tool', `${page.url} has no tool "${name}". ${help.join(' ')}`);
   }
 
   const registered = await hub.findTool(name, page.id);
   const news = new ChangeTracker(hub);
   const outcome = await hub.call(registered, input, { caller: 'command', news: flags.json ? news : undefined });
-  const result = toResult(outcome);
+  const result = toToolResult(outcome);
   if (flags.json) printJson(result);
   else {
     // A script reads stdout, which is left to what the tool and its page said.
-    for (const text of result.content.map(describe)) (result.isError || text === NO_RESULT ? warn : print)(text);
+    for (const text of result.content.map(describe)) (result.isError || text === NO_RESULT_TEXT ? warn : print)(text);
     for (const note of news.takeNotes({ ...registered, navigatedTo: outcome.navigatedTo })) warn(note);
   }
-  return result.isError ? EXIT.failed : EXIT.ok;
+  return result.isError ? EXIT_CODES.failed : EXIT_CODES.ok;
 }
 
 function parseInput(typed: string): unknown {
@@ -51,10 +51,10 @@ function parseInput(typed: string): unknown {
     input = JSON.parse(json);
   } catch (error) {
     const fix = `Write them like '{"name": "value"}', or pass - and pipe them in.`;
-    throw new PagewireError('invalid_input', `The arguments are not JSON: ${messageOf(error)}. ${fix}`);
+    throw new PagewireError('invalid_input', `The arguments are not JSON: ${errorMessage(error)}. ${fix}`);
   }
-  const inexact = inexactNumberIn(json);
-  if (inexact) throw new PagewireError('invalid_input', tooManyDigits(inexact));
+  const inexact = findInexactNumber(json);
+  if (inexact) throw new PagewireError('invalid_input', describeInexactNumber(inexact));
   return input;
 }
 

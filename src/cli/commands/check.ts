@@ -1,6 +1,6 @@
 import { type Finding, SEVERITIES } from '../../check/finding.js';
 import { collectPageFindings } from '../../check/page-findings.js';
-import { EXIT } from '../exit.js';
+import { EXIT_CODES } from '../exit.js';
 import { openOnePage, waitForTools } from '../start.js';
 import { print, printJson } from '../terminal.js';
 import type { ListFlags } from './list.js';
@@ -23,7 +23,7 @@ export async function check(url: string, flags: CheckFlags): Promise<number> {
     const counts = SEVERITIES.map((severity) => `${count(severity)} ${severity}${count(severity) === 1 ? '' : 's'}`);
     print(`${page.url} ${passed ? 'passed' : 'failed'}: ${counts.join(', ')}.`);
   }
-  return passed ? EXIT.ok : EXIT.failed;
+  return passed ? EXIT_CODES.ok : EXIT_CODES.failed;
 }
 
 /** Everything after the first line is indented, so that a page's text can't pose as a finding. */

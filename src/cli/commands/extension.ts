@@ -4,7 +4,7 @@ import { PagewireError } from '../../core/errors.js';
 import { type Wishes, writeExtension } from '../../host/extension-folder.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { expandHome } from '../../util/node/home.js';
-import { EXIT } from '../exit.js';
+import { EXIT_CODES } from '../exit.js';
 import { print } from '../terminal.js';
 
 export interface ExtensionFlags extends Pick<Wishes, 'port' | 'pageAccess'> {
@@ -43,5 +43,5 @@ ${JSON.stringify({ mcpServers: { pagewire: { command: 'pagewire', args } } })}
 3. On a site that the agent may use, press the extension's button, and then "Allow this site".${
     origins.length ? `\n   Allowed from the start, unless you remove them there: ${origins.join(', ')}` : ''
   }`);
-  return EXIT.ok;
+  return EXIT_CODES.ok;
 }

@@ -1,10 +1,10 @@
 import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import { isConsequential, type JsonObject } from '../../core/tool.js';
-import { hintsFor } from '../../hub/hints.js';
+import { toolListHints } from '../../hub/hints.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import { portableSchema } from '../../schema/portable.js';
-import { clip } from '../../util/text.js';
-import { EXIT } from '../exit.js';
+import { toPortableSchema } from '../../schema/portable.js';
+import { truncate } from '../../util/text.js';
+import { EXIT_CODES } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
@@ -25,7 +25,7 @@ export async function list(url: string, flags: ListFlags): Promise<number> {
       tools.map(({ tool: { mirrored, hintsLost, ...tool }, listedName, frame, siteTool }) => ({
         ...tool,
         name: callableName(tools, tool.name, listedName),
-        url: clip(frame.url, MAX_LISTED_ADDRESS_LENGTH),
+        url: truncate(frame.url, MAX_LISTED_ADDRESS_LENGTH),
         siteTool: siteTool?.kind,
       })),
     );
@@ -34,8 +34,8 @@ export async function list(url: string, flags: ListFlags): Promise<number> {
     for (const registered of tools)
       print(`\n${describe(registered, callableName(tools, registered.tool.name, registered.listedName))}`);
   }
-  for (const hint of hintsFor(hub, page)) warn(hint);
-  return EXIT.ok;
+  for (const hint of toolListHints(hub, page)) warn(hint);
+  return EXIT_CODES.ok;
 }
 
 /** People know a tool by the page's name for it. Only where that would be ambiguous do they need the listed one. */
@@ -54,11 +54,11 @@ function describe({ tool, frame, siteTool }: RegisteredTool, name: string): stri
     readOnlyHint && 'read-only',
     isConsequential(tool) && 'consequential',
     autosubmit === false && 'a person submits it',
-    frame.id && `in frame ${clip(frame.url, MAX_LISTED_ADDRESS_LENGTH)}`,
+    frame.id && `in frame ${truncate(frame.url, MAX_LISTED_ADDRESS_LENGTH)}`,
   ].filter(Boolean);
-  const { whole: schema, restore } = portableSchema(tool.inputSchema);
+  const { withAllRules: schema, restoreNames } = toPortableSchema(tool.inputSchema);
   const fields = Object.entries(schema.properties as Record<string, JsonObject>).map(([alias, field]) => {
-    const [key] = Object.keys(restore({ [alias]: null }));
+    const [key] = Object.keys(restoreNames({ [alias]: null }));
     const optional = (schema.required as string[] | undefined)?.includes(alias) ? '' : '?';
     const type =
       (field.enum as unknown[] | undefined)?.map((choice) => JSON.stringify(choice)) ?? [field.type ?? 'any'].flat();

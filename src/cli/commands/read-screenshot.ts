@@ -3,14 +3,14 @@
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
 import type { ImageType } from '../../core/access.js';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { type Content, toResult } from '../../hub/content.js';
+import { type Content, toToolResult } from '../../hub/content.js';
 import type { Preferences } from '../../tools/page/job.js';
 import { placeAccess } from '../../tools/page/place.js';
 import { expandHome } from '../../util/node/home.js';
-import { EXIT } from '../exit.js';
+import { EXIT_CODES } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';
 import { openOnePage } from '../start.js';
 import { print } from '../terminal.js';
@@ -26,7 +26,7 @@ async function callOnNewPage(
   const allowScheme = URL.canParse(url) ? [new URL(url).protocol] : [];
   const { hub, page } = await openOnePage(url, { ...flags, pageAccess: 'read', allowScheme });
   const call = placeAccess(hub, name, { ...input, page: page.id }, new ChangeTracker(hub), preferences);
-  return toResult(await hub.call(call.placed, call.input, { caller: 'command' })).content[0];
+  return toToolResult(await hub.call(call.placed, call.input, { caller: 'command' })).content[0];
 }
 
 export async function read(url: string, flags: BrowserFlags & { query?: string }): Promise<number> {
@@ -36,7 +36,7 @@ export async function read(url: string, flags: BrowserFlags & { query?: string }
     isWhole: true,
   });
   if (part?.type === 'text') print(part.text);
-  return EXIT.ok;
+  return EXIT_CODES.ok;
 }
 
 export async function screenshot(url: string, file: string | undefined, flags: BrowserFlags): Promise<number> {
@@ -47,8 +47,8 @@ export async function screenshot(url: string, file: string | undefined, flags: B
   // A name that nobody chose must not cost an earlier picture.
   const path = resolve(expandHome(file) ?? `screenshot-${new Date().toISOString().replace(/[:.]/g, '-')}.png`);
   await writeFile(path, part.data, 'base64').catch((cause) => {
-    throw new PagewireError('invalid_input', `The picture can't be saved (${messageOf(cause)}). Give another file.`);
+    throw new PagewireError('invalid_input', `The picture can't be saved (${errorMessage(cause)}). Give another file.`);
   });
   print(path);
-  return EXIT.ok;
+  return EXIT_CODES.ok;
 }

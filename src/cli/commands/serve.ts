@@ -1,12 +1,12 @@
 import type { ModelFlags } from '../flags/model.js';
-import { modelSettings } from '../model-settings.js';
+import { resolveModelSettings } from '../model-settings.js';
 import { type Flags, startHost } from '../start.js';
-import { print, tell } from '../terminal.js';
+import { print, printToStderr } from '../terminal.js';
 
 /** For `serve` and `playground`. Resolves once all is ready, which then runs until a signal ends the process. */
 export async function serve(pages: string[], flags: Flags & ModelFlags & { watchRefusals?: boolean }): Promise<void> {
   const chosenToken = process.env.PAGEWIRE_TOKEN?.trim();
-  const model = flags.modelUrl === undefined ? undefined : modelSettings(flags.modelUrl, flags);
+  const model = flags.modelUrl === undefined ? undefined : resolveModelSettings(flags.modelUrl, flags);
   const {
     url,
     token,
@@ -25,15 +25,15 @@ export async function serve(pages: string[], flags: Flags & ModelFlags & { watch
     watchRefusals: flags.watchRefusals,
   }).ready;
 
-  if (playgroundUrl) tell(`  WordPress  ${playgroundUrl}`);
+  if (playgroundUrl) printToStderr(`  WordPress  ${playgroundUrl}`);
   print(`${url}`);
-  tell(`  Inspector  ${inspectorUrl}`);
-  tell(`  MCP        ${url}/mcp`);
-  tell(`  REST       ${url}/webmcp/tools`);
-  tell(`  Token      ${chosenToken ? 'as in PAGEWIRE_TOKEN' : token}`);
+  printToStderr(`  Inspector  ${inspectorUrl}`);
+  printToStderr(`  MCP        ${url}/mcp`);
+  printToStderr(`  REST       ${url}/webmcp/tools`);
+  printToStderr(`  Token      ${chosenToken ? 'as in PAGEWIRE_TOKEN' : token}`);
   if (!model) return;
   const who = modelOrigins.length
     ? `for pages of ${modelOrigins.join(', ')}`
     : 'for no page yet: name one with --allow-origin';
-  tell(`  Model      ${url}/model  (${model.provider}, ${model.apiKey ? 'with' : 'without'} a key; ${who})`);
+  printToStderr(`  Model      ${url}/model  (${model.provider}, ${model.apiKey ? 'with' : 'without'} a key; ${who})`);
 }

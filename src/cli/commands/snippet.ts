@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { PagewireError } from '../../core/errors.js';
-import { packageFile } from '../../util/node/package-file.js';
-import { EXIT } from '../exit.js';
+import { packageFilePath } from '../../util/node/package-file.js';
+import { EXIT_CODES } from '../exit.js';
 import { print } from '../terminal.js';
 
 export interface SnippetFlags {
@@ -15,11 +15,11 @@ const bookmarklet = (code: string): string => `javascript:${encodeURI(`void(()=>
 export function snippet({ port, inline }: SnippetFlags): number {
   if (!port) throw new PagewireError('invalid_input', 'Give --port the number that the relay printed, not 0.');
   if (inline) {
-    const library = readFileSync(packageFile('dist/pagewire.page.js'), 'utf8');
+    const library = readFileSync(packageFilePath('dist/pagewire.page.js'), 'utf8');
     // The library reads its settings from its script element, which a bookmarklet lacks.
     const settings = `Object.defineProperty(document,'currentScript',{value:{dataset:{relayPort:'${port}'}},configurable:true})`;
     print(bookmarklet(`${settings};try{${library}}finally{delete document.currentScript}`));
-    return EXIT.ok;
+    return EXIT_CODES.ok;
   }
   const url = `http://127.0.0.1:${port}/pagewire.page.js`;
   const failure = 'pagewire did not load. Start it with --relay, or try: pagewire snippet --inline';
@@ -41,5 +41,5 @@ pagewire mcp --relay --port ${port} --allow-origin https://example.com
    On any other site, save this as a bookmark and click it there:
 
 ${bookmarklet(loader.join(';'))}`);
-  return EXIT.ok;
+  return EXIT_CODES.ok;
 }

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { EvalCase } from '../../check/evals/format.js';
 import { readEvals } from '../../check/evals/read.js';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { warn } from '../terminal.js';
 
@@ -12,7 +12,7 @@ export const MAX_EVALS_FILE_SIZE = 4_194_304;
 export interface EvalsFile {
   cases: EvalCase[];
   /** `path:line:column` of a case or of a call. */
-  placeOf(part: object): string;
+  locationOf(part: object): string;
 }
 
 export async function readEvalsFile(path: string): Promise<EvalsFile> {
@@ -20,18 +20,18 @@ export async function readEvalsFile(path: string): Promise<EvalsFile> {
     throw new PagewireError('invalid_input', message);
   };
   const bytes = await buffer(createReadStream(path, { end: MAX_EVALS_FILE_SIZE })).catch((cause) =>
-    refuse(`${path} can't be read (${messageOf(cause)}). Give the URL first, and then the evals file.`),
+    refuse(`${path} can't be read (${errorMessage(cause)}). Give the URL first, and then the evals file.`),
   );
   if (bytes.length > MAX_EVALS_FILE_SIZE) refuse(`${path} is over ${MAX_EVALS_FILE_SIZE} bytes. Split it.`);
-  const { value, placeOf, assertExact } = parseJsonFile(path, bytes);
+  const { value, locationOf, assertExact } = parseJsonFile(path, bytes);
   // A bound does as well when it is rounded, and a result is rounded just as what it is compared with.
   assertExact((at) => at.includes('arguments') && !/^\$[gl]te?$/.test(`${at.at(-1)}`));
   const cases = readEvals(value, {
-    refuse: (at, fault) => refuse(`${placeOf(at)}: ${fault}`),
-    warn: (at, oddity) => warn(`${placeOf(at)}: ${oddity}`),
+    refuse: (at, fault) => refuse(`${locationOf(at)}: ${fault}`),
+    warn: (at, oddity) => warn(`${locationOf(at)}: ${oddity}`),
   });
   const paths = new Map(partsOf(cases, []));
-  return { cases, placeOf: (part) => placeOf(paths.get(part) ?? []) };
+  return { cases, locationOf: (part) => locationOf(paths.get(part) ?? []) };
 }
 
 function* partsOf(value: unknown, path: JsonPath): Generator<[object, JsonPath]> {

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import XmlBuilder from 'fast-xml-builder';
-import { messageOf, PagewireError } from '../../core/errors.js';
-import { printable } from '../../util/printable.js';
-import { type CaseReport, countsOf, detailsOf, NOT_FINISHED, statusOf } from './test-report.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
+import { escapeControlCharacters } from '../../util/control-characters.js';
+import { type CaseReport, caseDetails, caseStatus, countByStatus, NOT_FINISHED_MESSAGE } from './test-report.js';
 
 /** Gives the function that writes the report, anew each time. `suite` is the path of the evals file. */
-export function junitWriter(path: string, suite: string): (reports: CaseReport[]) => void {
+export function createJunitWriter(path: string, suite: string): (reports: CaseReport[]) => void {
   const refuse = (cause: string): never => {
     throw new PagewireError('invalid_input', `--junit ${path} can't be written: ${cause}. Name another file.`);
   };
@@ -16,13 +16,13 @@ export function junitWriter(path: string, suite: string): (reports: CaseReport[]
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, junitXml(suite, reports));
     } catch (cause) {
-      refuse(messageOf(cause));
+      refuse(errorMessage(cause));
     }
   };
 }
 
 export function junitXml(suite: string, reports: CaseReport[]): string {
-  const { failed, error, skipped } = countsOf(reports);
+  const { failed, error, skipped } = countByStatus(reports);
   const totals = { '@tests': reports.length, '@failures': failed, '@errors': error, '@time': secondsOf(reports) };
   const testcase = reports.map((report) => testcaseOf(suite, report));
   const builder = new XmlBuilder({
@@ -40,14 +40,18 @@ export function junitXml(suite: string, reports: CaseReport[]): string {
     },
   });
   // XML has no way to write control characters, or these two.
-  return printable(xml.toWellFormed()).replace(/[\ufffe\uffff]/g, '\ufffd');
+  return escapeControlCharacters(xml.toWellFormed()).replace(/[\ufffe\uffff]/g, '\ufffd');
 }
 
 function testcaseOf(suite: string, report: CaseReport): object {
-  const status = statusOf(report);
-  const details = detailsOf(report).join('\n');
+  const status = caseStatus(report);
+  const details = caseDetails(report).join('\n');
   const [first] = report.runs.flatMap(({ failures }) => failures);
-  const fault = { '@type': first?.kind, '@message': (first?.message ?? NOT_FINISHED).split('\n')[0], '#text': details };
+  const fault = {
+    '@type': first?.kind,
+    '@message': (first?.message ?? NOT_FINISHED_MESSAGE).split('\n')[0],
+    '#text': details,
+  };
   const verdicts = {
     passed: details && { 'system-out': details },
     failed: { failure: fault },

@@ -1,14 +1,14 @@
 import type { EvalFailure } from '../../check/evals/check-calls.js';
 import type { EvalRun } from '../../check/evals/run.js';
 import type { JsonObject } from '../../core/tool.js';
-import { notesOf } from '../../hub/content.js';
-import { clip } from '../../util/text.js';
+import { outcomeNotes } from '../../hub/content.js';
+import { truncate } from '../../util/text.js';
 
 type Status = 'passed' | 'failed' | 'error' | 'skipped';
-type PlacedFailure = Omit<EvalFailure, 'about'> & { place?: string };
+type LocatedFailure = Omit<EvalFailure, 'about'> & { place?: string };
 
 export interface RunReport extends Omit<EvalRun, 'failures'> {
-  failures: PlacedFailure[];
+  failures: LocatedFailure[];
   duration_ms: number;
 }
 
@@ -22,21 +22,21 @@ export interface CaseReport {
   runs: RunReport[];
 }
 
-export const NOT_FINISHED = 'The command ended before this case had run.';
+export const NOT_FINISHED_MESSAGE = 'The command ended before this case had run.';
 /** These say nothing about the site's tools: the case could not be judged. */
 const ERRORS: EvalFailure['kind'][] = ['page', 'model', 'limit'];
-const LONGEST_VALUE = 200;
+const MAX_VALUE_LENGTH = 200;
 
-export function statusOf({ skipped, wanted, runs }: CaseReport): Status {
+export function caseStatus({ skipped, wanted, runs }: CaseReport): Status {
   if (skipped) return 'skipped';
   const failures = runs.flatMap((run) => run.failures);
   if (failures.some(({ kind }) => !ERRORS.includes(kind))) return 'failed';
   return failures.length || runs.length < wanted ? 'error' : 'passed';
 }
 
-export function countsOf(reports: CaseReport[]): Record<Status, number> {
+export function countByStatus(reports: CaseReport[]): Record<Status, number> {
   const counts = { passed: 0, failed: 0, error: 0, skipped: 0 };
-  for (const report of reports) counts[statusOf(report)]++;
+  for (const report of reports) counts[caseStatus(report)]++;
   return counts;
 }
 
@@ -47,11 +47,11 @@ export function describeCase(report: CaseReport): string {
     wanted > 1 && runs.length
       ? ` (${runs.filter(({ failures }) => !failures.length).length} of ${wanted} runs passed)`
       : '';
-  return indent([`${statusOf(report).padEnd(7)} ${name}${tally}`, ...detailsOf(report)].join('\n'), 8);
+  return indent([`${caseStatus(report).padEnd(7)} ${name}${tally}`, ...caseDetails(report)].join('\n'), 8);
 }
 
 /** Why it was skipped, what went wrong in each run, or what else happened in a case that passed. */
-export function detailsOf({ skipped, wanted, runs }: CaseReport): string[] {
+export function caseDetails({ skipped, wanted, runs }: CaseReport): string[] {
   if (skipped) return [skipped];
   if (runs.every(({ failures }) => !failures.length))
     return [...new Set(runs.flatMap(({ calls }) => calls.flatMap(({ notes }) => notes)))];
@@ -62,17 +62,17 @@ export function detailsOf({ skipped, wanted, runs }: CaseReport): string[] {
 }
 
 function describeRun({ calls, answer, failures }: RunReport): string {
-  const brief = (value: unknown): string => clip(JSON.stringify(value), LONGEST_VALUE);
+  const brief = (value: unknown): string => truncate(JSON.stringify(value), MAX_VALUE_LENGTH);
   const steps = calls.map((call, index) => {
     const line = `${index + 1}. ${call.functionName} ${brief(call.arguments)} -> ${brief(call.result)}`;
-    return indent([line, ...notesOf(call)].join('\n'), 3);
+    return indent([line, ...outcomeNotes(call)].join('\n'), 3);
   });
   return [...steps, ...(answer ? [`The model said ${brief(answer)}`] : []), ...failures.map(describeFailure)].join(
     '\n',
   );
 }
 
-function describeFailure({ message, expected, actual, place }: PlacedFailure): string {
+function describeFailure({ message, expected, actual, place }: LocatedFailure): string {
   const lines = [message, expected && `expected: ${expected}`, actual && `actual:   ${actual}`, place && `at ${place}`];
   return indent(lines.filter(Boolean).join('\n'));
 }
@@ -81,8 +81,8 @@ function indent(text: string, width = 2): string {
   return text.replaceAll('\n', `\n${' '.repeat(width)}`);
 }
 
-export function summaryOf(url: string, passed: boolean, reports: CaseReport[]): string {
-  const { error, ...counts } = countsOf(reports);
+export function formatTestSummary(url: string, passed: boolean, reports: CaseReport[]): string {
+  const { error, ...counts } = countByStatus(reports);
   const unrun = reports.filter(({ skipped, runs }) => !skipped && !runs.length).length;
   const parts = Object.entries({ ...counts, 'with an error': error - unrun, 'not run': unrun }).filter(([, n]) => n);
   return `${url} ${passed ? 'passed' : 'failed'}: ${parts.map(([status, count]) => `${count} ${status}`).join(', ')}.`;
@@ -91,7 +91,13 @@ export function summaryOf(url: string, passed: boolean, reports: CaseReport[]): 
 export function jsonReport(url: string, passed: boolean, reports: CaseReport[]): JsonObject {
   const cases = reports.map((report) => {
     const { name, place, skipped, runs } = report;
-    return { name, place, status: statusOf(report), reason: skipped ?? (runs.length ? undefined : NOT_FINISHED), runs };
+    return {
+      name,
+      place,
+      status: caseStatus(report),
+      reason: skipped ?? (runs.length ? undefined : NOT_FINISHED_MESSAGE),
+      runs,
+    };
   });
-  return { version: 1, url, passed, counts: countsOf(reports), cases };
+  return { version: 1, url, passed, counts: countByStatus(reports), cases };
 }

@@ -4,18 +4,25 @@ import { type EvalRun, type EvalRunner, runEvalCase } from '../../check/evals/ru
 import { findSecretsInCase, maskEvalRun } from '../../check/evals/secrets.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
-import { SecretMask } from '../../core/secret-mask.js';
 import type { Host } from '../../host/host.js';
-import { callLogOf } from '../../hub/call-log.js';
+import { ensureCallLog } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
 import { expandHome } from '../../util/node/home.js';
-import { beforeExit, EXIT, exitWithReader } from '../exit.js';
+import { SecretMask } from '../../util/secret-mask.js';
+import { beforeExit, EXIT_CODES, exitWhenStdoutCloses } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import { startHost, withSavedTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 import type { ListFlags } from './list.js';
 import { type EvalsFile, readEvalsFile } from './test-file.js';
-import { type CaseReport, countsOf, describeCase, jsonReport, statusOf, summaryOf } from './test-report.js';
+import {
+  type CaseReport,
+  caseStatus,
+  countByStatus,
+  describeCase,
+  formatTestSummary,
+  jsonReport,
+} from './test-report.js';
 
 export interface TestFlags extends ListFlags, ModelFlags {
   wait: number;
@@ -30,14 +37,14 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
     if (!(error instanceof PagewireError)) throw error;
     warn(error.message);
   });
-  if (!prepared) return EXIT.usage;
+  if (!prepared) return EXIT_CODES.usage;
   const { file, fileMask, player, reports, save } = prepared;
   const stopping = new AbortController();
   // Added before any browser's clean-up, so that a run which Ctrl-C ends is not reported, and no other begins.
   beforeExit(() => stopping.abort());
   // Cases that have not run have not passed.
-  exitWithReader(EXIT.failed);
-  const runOnce = runner(url, player, flags, stopping.signal);
+  exitWhenStdoutCloses(EXIT_CODES.failed);
+  const runOnce = createCaseRunner(url, player, flags, stopping.signal);
 
   let hasPage = true;
   for (const [index, report] of reports.entries()) {
@@ -45,10 +52,10 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
       const began = performance.now();
       const mask = new SecretMask(fileMask);
       const run = await runOnce(file.cases[index] as EvalCase, mask);
-      if (stopping.signal.aborted) return EXIT.failed;
+      if (stopping.signal.aborted) return EXIT_CODES.failed;
       // A case without a name goes by its first message, which may give a model the password.
-      report.name = mask.text(report.name);
-      const failures = run.failures.map(({ about, ...rest }) => ({ ...rest, place: about && file.placeOf(about) }));
+      report.name = mask.maskText(report.name);
+      const failures = run.failures.map(({ about, ...rest }) => ({ ...rest, place: about && file.locationOf(about) }));
       report.runs.push({ ...run, failures, duration_ms: Math.round(performance.now() - began) });
       hasPage = !failures.some(({ kind }) => kind === 'page');
     }
@@ -57,13 +64,14 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
     if (!hasPage) break;
   }
 
-  const counts = countsOf(reports);
+  const counts = countByStatus(reports);
   const passed = counts.passed > 0 && !counts.failed && !counts.error;
   if (flags.json) printJson(jsonReport(url, passed, reports));
-  else print(`\n${summaryOf(url, passed, reports)}`);
-  if (reports.every((report) => statusOf(report) === 'skipped')) warn('Every case was skipped, so nothing was tested.');
-  if (!hasPage) return EXIT.unavailable;
-  return passed ? EXIT.ok : EXIT.failed;
+  else print(`\n${formatTestSummary(url, passed, reports)}`);
+  if (reports.every((report) => caseStatus(report) === 'skipped'))
+    warn('Every case was skipped, so nothing was tested.');
+  if (!hasPage) return EXIT_CODES.unavailable;
+  return passed ? EXIT_CODES.ok : EXIT_CODES.failed;
 }
 
 /** A fault in the file, the model's settings or --junit is found before a browser starts. */
@@ -75,7 +83,7 @@ async function prepare(
   const junit =
     flags.junit === undefined
       ? undefined
-      : (await import('./test-junit.js')).junitWriter(expandHome(flags.junit), path);
+      : (await import('./test-junit.js')).createJunitWriter(expandHome(flags.junit), path);
   const save = (): void => junit?.(reports);
   const player = await playerFor(flags);
   const file = await readEvalsFile(path);
@@ -83,8 +91,8 @@ async function prepare(
   const fileMask = new SecretMask().add(secrets.flat(), 'later');
   for (const [index, each] of file.cases.entries())
     reports.push({
-      name: new SecretMask(fileMask).add(secrets[index] ?? []).text(evalCaseName(each, index)),
-      place: file.placeOf(each),
+      name: new SecretMask(fileMask).add(secrets[index] ?? []).maskText(evalCaseName(each, index)),
+      place: file.locationOf(each),
       skipped: player.skipReason(each),
       wanted: flags.runs,
       runs: [],
@@ -102,7 +110,11 @@ async function playerFor(flags: TestFlags): Promise<EvalRunner> {
       '--model and --provider need --model-url. Without all three, no model is used.',
     );
   }
-  const [{ createModelRunner: modelPlayer }, { modelSettings, wordsForModelError }, { PROVIDERS }] = await Promise.all([
+  const [
+    { createModelRunner: modelPlayer },
+    { resolveModelSettings: modelSettings, describeModelError: wordsForModelError },
+    { PROVIDERS },
+  ] = await Promise.all([
     import('../../check/evals/model-runner.js'),
     import('../model-settings.js'),
     import('../../fronts/agent/providers/by-name.js'),
@@ -119,7 +131,7 @@ async function playerFor(flags: TestFlags): Promise<EvalRunner> {
  * Each run has a browser of its own. So nothing of a throw-away profile reaches the next, and nothing ever has to be
  * cleared from a person's. A browser that pagewire attaches to is kept, and each run has a tab in it.
  */
-function runner(
+function createCaseRunner(
   url: string,
   player: EvalRunner,
   flags: TestFlags,
@@ -131,7 +143,7 @@ function runner(
     const host = attached ?? startHost(withSavedTools(flags), { watchExceptions: true, watchRefusals: true });
     if (flags.cdp) attached = host;
     const { hub } = host;
-    const stopListening = callLogOf(hub).onSecrets(({ secrets, hasEnded }) => hasEnded && mask.add(secrets));
+    const stopListening = ensureCallLog(hub).onSecrets(({ secrets, hasEnded }) => hasEnded && mask.add(secrets));
     try {
       const page = await host.open(url);
       const stage = { hub, page, signal, waitMs: flags.wait * 1000, calls: [] };

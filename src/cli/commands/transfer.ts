@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { ExportsFolder, joinPlayground, readAsZip } from '../../host/playground-join.js';
 import { expandHome } from '../../util/node/home.js';
-import { EXIT } from '../exit.js';
+import { EXIT_CODES } from '../exit.js';
 import { print, warn } from '../terminal.js';
 
 export interface TransferFlags {
@@ -17,21 +17,24 @@ export interface TransferFlags {
 const { signal } = new AbortController();
 
 /** Prints the path of what it has written. */
-export async function exportWork(typed: string, { port, site: siteId, ...order }: TransferFlags): Promise<number> {
+export async function exportFromPlayground(
+  typed: string,
+  { port, site: siteId, ...order }: TransferFlags,
+): Promise<number> {
   const path = resolve(expandHome(typed.trim()));
   const isZip = !order.name && /\.zip$/i.test(path);
   const [folder, name] = [new ExportsFolder(isZip ? dirname(path) : path), isZip ? basename(path) : order.name];
   const playground = await joinPlayground(port, warn);
   print((await playground.export(folder, { ...order, name, siteId }, signal)).path);
-  return EXIT.ok;
+  return EXIT_CODES.ok;
 }
 
 /** Prints the id of the site. */
-export async function importWork(typed: string, { port, site: siteId }: TransferFlags): Promise<number> {
+export async function importIntoPlayground(typed: string, { port, site: siteId }: TransferFlags): Promise<number> {
   const path = resolve(expandHome(typed.trim()));
   const zip = await readAsZip(path);
   const imported = await (await joinPlayground(port, warn)).import(path, zip, { siteId }, signal);
   print(imported.siteId);
   if (imported.message) warn(imported.message);
-  return imported.message && imported.kind !== 'site' ? EXIT.failed : EXIT.ok;
+  return imported.message && imported.kind !== 'site' ? EXIT_CODES.failed : EXIT_CODES.ok;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
 import type { InjectedUserScript } from '../../core/site-tools.js';
 import { readInjection } from '../../host/host-context.js';
-import { urlPattern } from '../../hub/patterns.js';
+import { compileUrlPattern } from '../../hub/patterns.js';
 import { expandHome } from '../../util/node/home.js';
 import { asUsageError } from './policy.js';
 
@@ -15,5 +15,5 @@ export function collectInjection(typed: string, earlier: readonly InjectedUserSc
   const meant =
     readings.find(({ file }) => existsSync(file)) ?? readings.at(readings[0]?.pattern.includes('?') ? -1 : 0);
   if (!meant) throw new InvalidArgumentError('Write it like example.com=tools.js.');
-  return asUsageError(() => [...earlier, readInjection(urlPattern(meant.pattern), meant.file)]);
+  return asUsageError(() => [...earlier, readInjection(compileUrlPattern(meant.pattern), meant.file)]);
 }

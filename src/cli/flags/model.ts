@@ -21,7 +21,7 @@ export function withModelFlags(command: Command, purpose: string): Command {
     .optionsGroup('Options:');
 }
 
-export function turnCount(typed: string): number {
+export function parseCount(typed: string): number {
   if (/^\s*[1-9]\d{0,3}\s*$/.test(typed)) return Number(typed);
   throw new InvalidArgumentError('Give a number from 1 to 9999.');
 }

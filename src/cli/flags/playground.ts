@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { PLAYGROUND_PORT } from '../../protocol/default-ports.js';
-import { collectText } from './policy.js';
-import { portNumber } from './server.js';
+import { collectNonEmpty } from './policy.js';
+import { parsePort } from './server.js';
 
 export interface PlaygroundFlags {
   playground?: boolean;
@@ -17,7 +17,7 @@ export interface PlaygroundFlags {
 export function withPlaygroundFlags(command: Command): Command {
   return command
     .optionsGroup('Playground:')
-    .option('--mount <folder>', 'a plugin or theme that new sites follow as you edit it; repeatable', collectText)
+    .option('--mount <folder>', 'a plugin or theme that new sites follow as you edit it; repeatable', collectNonEmpty)
     .option('--exports <folder>', 'where agents may export sites, plugins and themes to, and import them from')
     .option(
       '--wordpress <release>',
@@ -49,6 +49,6 @@ export function withOptionalPlayground(command: Command): Command {
 /** For a command that works with a playground that is running. */
 export function withSiteFlags(command: Command): Command {
   return command
-    .option('--port <n>', "the playground's port", portNumber, PLAYGROUND_PORT)
+    .option('--port <n>', "the playground's port", parsePort, PLAYGROUND_PORT)
     .option('--site <siteId>', 'which site, where there are several');
 }

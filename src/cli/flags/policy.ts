@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { messageOf } from '../../core/errors.js';
-import { namePattern, urlPattern } from '../../hub/patterns.js';
-import { CONFIRM_MODES, PAGE_ACCESS, type Policy } from '../../hub/policy.js';
+import { errorMessage } from '../../core/errors.js';
+import { compileNamePattern, compileUrlPattern } from '../../hub/patterns.js';
+import { CONFIRM_MODES, PAGE_ACCESS_LEVELS, type Policy } from '../../hub/policy.js';
 
 export interface PolicyFlags {
   allowTool?: string[];
@@ -16,27 +16,31 @@ export interface PolicyFlags {
 export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = 'never'): Command {
   return command
     .optionsGroup('Policy (patterns take *, and repeat or are separated by commas):')
-    .option('--allow-tool <pattern>', 'offer only page tools with these names', patterns(namePattern))
-    .option('--deny-tool <pattern>', 'never offer page tools with these names', patterns(namePattern))
-    .option('--allow-site <pattern>', 'open and use only these sites, such as *.example.com', patterns(urlPattern))
+    .option('--allow-tool <pattern>', 'offer only page tools with these names', collectPatterns(compileNamePattern))
+    .option('--deny-tool <pattern>', 'never offer page tools with these names', collectPatterns(compileNamePattern))
+    .option(
+      '--allow-site <pattern>',
+      'open and use only these sites, such as *.example.com',
+      collectPatterns(compileUrlPattern),
+    )
     .option('--read-only', 'offer only tools that their page marks as read-only')
     .option(
       '--confirm <when>',
       `ask a person before a call: ${CONFIRM_MODES.join(', ')} (default: ${confirm})`,
-      oneOf(CONFIRM_MODES),
+      parseChoice(CONFIRM_MODES),
     )
     .optionsGroup('Pages without tools:')
     .option(
       '--page-access <level>',
       'let agents read pages, or also click and type: none, read, act (default: act in a throw-away browser with no rule on tools, else none)',
-      oneOf(PAGE_ACCESS),
+      parseChoice(PAGE_ACCESS_LEVELS),
     )
-    .option('--allow-upload <dir>', 'let agents give pages the files in this folder; repeatable', collect)
+    .option('--allow-upload <dir>', 'let agents give pages the files in this folder; repeatable', collectRepeated)
     .optionsGroup('Options:');
 }
 
 /** Each is read here too, so that a bad one is a usage error that names its flag. */
-function patterns(read: (typed: string) => RegExp): (typed: string, earlier?: string[]) => string[] {
+function collectPatterns(read: (typed: string) => RegExp): (typed: string, earlier?: string[]) => string[] {
   return (typed, earlier = []) => {
     const parts = typed.split(',').filter((part) => part.trim());
     // An unset shell variable must not lift the rule.
@@ -46,7 +50,7 @@ function patterns(read: (typed: string) => RegExp): (typed: string, earlier?: st
   };
 }
 
-export function oneOf<Choice extends string>(choices: readonly Choice[]): (typed: string) => Choice {
+export function parseChoice<Choice extends string>(choices: readonly Choice[]): (typed: string) => Choice {
   return (typed) => {
     const choice = choices.find((each) => each === typed.trim().toLowerCase());
     if (choice) return choice;
@@ -54,13 +58,13 @@ export function oneOf<Choice extends string>(choices: readonly Choice[]): (typed
   };
 }
 
-export function collect(value: string, earlier: string[] = []): string[] {
+export function collectRepeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
 /** An empty text is part of every other, so an unset shell variable would allow everything. */
-export function collectText(typed: string, earlier?: string[]): string[] {
-  if (typed.trim()) return collect(typed, earlier);
+export function collectNonEmpty(typed: string, earlier?: string[]): string[] {
+  if (typed.trim()) return collectRepeated(typed, earlier);
   throw new InvalidArgumentError('The text is empty.');
 }
 
@@ -68,6 +72,6 @@ export function asUsageError<Value>(read: () => Value): Value {
   try {
     return read();
   } catch (cause) {
-    throw new InvalidArgumentError(messageOf(cause));
+    throw new InvalidArgumentError(errorMessage(cause));
   }
 }

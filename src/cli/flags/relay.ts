@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { readOrigin } from '../../host/host-context.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
-import { withHostOfPort } from '../../util/bare-port.js';
+import { expandBarePort } from '../../util/bare-port.js';
 import { asUsageError } from './policy.js';
-import { portNumber } from './server.js';
+import { parsePort } from './server.js';
 
 export interface RelayFlags {
   relay?: boolean;
@@ -13,7 +13,7 @@ export interface RelayFlags {
 }
 
 export function collectOrigins(typed: string, earlier: string[] = []): string[] {
-  return asUsageError(() => [...earlier, ...typed.split(',').map((each) => readOrigin(withHostOfPort(each)))]);
+  return asUsageError(() => [...earlier, ...typed.split(',').map((each) => readOrigin(expandBarePort(each)))]);
 }
 
 /** Adds `--port` too, unless the command has it. */
@@ -36,7 +36,7 @@ export function withRelayFlags(command: Command): Command {
     command.option(
       '--port <n>',
       'the port for the relay and the extension; 0 picks a free one',
-      portNumber,
+      parsePort,
       DEFAULT_PORT,
     );
   return command.optionsGroup('Options:');

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { HIGHEST_PORT } from '../../util/bare-port.js';
-import { collect } from './policy.js';
+import { collectRepeated } from './policy.js';
 
 export interface ServerFlags {
   port: number;
@@ -10,13 +10,13 @@ export interface ServerFlags {
   allowCustomTools?: boolean;
 }
 
-export function portNumber(typed: string): number {
+export function parsePort(typed: string): number {
   if (/^\s*\d+\s*$/.test(typed) && Number(typed) <= HIGHEST_PORT) return Number(typed);
   throw new InvalidArgumentError(`Give a number up to ${HIGHEST_PORT}, or 0 for any free port.`);
 }
 
 /** An empty address would bind every interface. */
-function address(typed: string): string {
+function parseListenAddress(typed: string): string {
   const bare = typed.trim().replace(/^\[(.*)\]$/, '$1');
   if (/^:?[1-9]\d*$/.test(bare)) throw new InvalidArgumentError('This is a port. Give it to --port.');
   if (/^([\w.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/i.test(bare)) return bare;
@@ -26,9 +26,9 @@ function address(typed: string): string {
 export function withServerFlags(command: Command, defaultPort: number = DEFAULT_PORT): Command {
   return command
     .optionsGroup('Server:')
-    .option('--port <n>', 'the port; 0 picks a free one', portNumber, defaultPort)
-    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)', address)
-    .option('--allowed-host <host>', "another name to answer to, such as a tunnel's; repeatable", collect)
+    .option('--port <n>', 'the port; 0 picks a free one', parsePort, defaultPort)
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)', parseListenAddress)
+    .option('--allowed-host <host>', "another name to answer to, such as a tunnel's; repeatable", collectRepeated)
     .option('--allow-custom-tools', 'accept POST /webmcp/custom-tools: code that can use the whole browser')
     .optionsGroup('Options:');
 }

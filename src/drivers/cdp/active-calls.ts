@@ -1,10 +1,10 @@
-import { PagewireError, unknownTool } from '../../core/errors.js';
+import { PagewireError, unknownToolError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { LostCallError } from '../../protocol/connect.js';
 import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
-import { unlessAborted } from '../../util/waiting.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 import type { CdpSession } from './connection.js';
 import { DialogManager, describeDialog, type OpenDialog } from './dialog-manager.js';
 import { type CdpFrame, refreshFrame } from './frame.js';
@@ -70,7 +70,7 @@ export class ActiveCallTracker {
       while (loading.awaitsServer(frame.target.frameId) && !signal.aborted)
         await whileQueued(progress, 'a navigation of its tab', () => loading.waitForLoad(frame.target.frameId, signal));
       const { document, frameId, changes } = frame;
-      if (!document || frames.get(frameId) !== frame) throw unknownTool(name);
+      if (!document || frames.get(frameId) !== frame) throw unknownToolError(name);
       const tools = document.tools();
       const answer = await document.call(progress, name, input).catch((error) => {
         if (error instanceof LostCallError && activeCall.navigatingFrameId) return error;
@@ -95,7 +95,7 @@ export class ActiveCallTracker {
     // Word of a dialog that the person has open may still be on its way, and must not be taken for this call's.
     if (!page.owned)
       await whileQueued(progress, 'its browser', () =>
-        unlessAborted(progress.signal, () => session.sendMayFail('Target.getTargetInfo')),
+        runUnlessAborted(progress.signal, () => session.sendMayFail('Target.getTargetInfo')),
       );
     if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {
       const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';

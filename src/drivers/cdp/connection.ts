@@ -1,10 +1,10 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import type { CdpEvents, FilteredCdpEvents } from '../../protocol/cdp-events.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../protocol/cdp-events.js';
-import { debug, describeError } from '../../util/debug.js';
+import { debug, describeErrorForLog } from '../../util/debug.js';
 import { attempt, ignore } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
-import { Requests } from '../../util/requests.js';
+import { PendingRequests } from '../../util/requests.js';
 
 type Commands = ProtocolMapping.Commands;
 /** The two domains are of no use through the extension, which reads tools in the page and has no browser session. */
@@ -47,16 +47,16 @@ export class CdpSession {
   /** Hears every event, after those who listen for it by name. */
   readonly events = createListeners<{ method: string; params: unknown }>();
   readonly #write: (command: Command) => void;
-  readonly #requests: Requests<unknown>;
+  readonly #requests: PendingRequests<unknown>;
   readonly #listeners = new Map<string, ((params: never) => void)[]>();
   readonly #endListeners: ((cause: string) => void)[] = [];
   #endCause: string | undefined;
 
   constructor(write: (command: Command) => void, ids: { last: number }) {
     this.#write = write;
-    this.#requests = new Requests(ids);
+    this.#requests = new PendingRequests(ids);
     // The session outlives its process, whose commands nobody will answer.
-    this.on('Inspector.targetCrashed', () => this.#requests.failAll(() => new CdpError('The tab crashed')));
+    this.on('Inspector.targetCrashed', () => this.#requests.rejectAll(() => new CdpError('The tab crashed')));
   }
 
   get hasEnded(): boolean {
@@ -70,7 +70,7 @@ export class CdpSession {
     onReply?: (reply: Reply<Method>) => void,
   ): Promise<Reply<Method>> {
     if (this.#endCause) return Promise.reject(new CdpError(this.#endCause));
-    return this.#requests.ask({
+    return this.#requests.send({
       send: (id) => this.#write({ id, method, params }),
       read(reply) {
         onReply?.(reply as Reply<Method>);
@@ -114,15 +114,15 @@ export class CdpSession {
       callListener(method, () => this.events.emit({ method, params }));
       return;
     }
-    if (error) this.#requests.fail(id, Object.assign(new CdpError(error.message), { code: error.code }));
-    else this.#requests.answer(id, result);
+    if (error) this.#requests.reject(id, Object.assign(new CdpError(error.message), { code: error.code }));
+    else this.#requests.resolve(id, result);
   }
 
   end(cause: string): void {
     if (this.#endCause) return;
     this.#endCause = cause;
     for (const listener of this.#endListeners) callListener('the end of a session', () => listener(cause));
-    this.#requests.failAll(() => new CdpError(cause));
+    this.#requests.rejectAll(() => new CdpError(cause));
   }
 }
 
@@ -181,7 +181,7 @@ function callListener(event: string, listener: () => void): void {
   try {
     listener();
   } catch (error) {
-    debug('listener', () => `A listener for ${event} threw ${describeError(error)}`);
+    debug('listener', () => `A listener for ${event} threw ${describeErrorForLog(error)}`);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { ConsoleEntry } from '../../core/access.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { TRACKER_SOURCE_URL } from '../../protocol/task-tracker.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 
 /** An entry of the console whose values are still the page's. */
 export interface Logged {
@@ -39,9 +39,9 @@ export function textOf({ lead, values, place }: Logged, words?: Map<unknown, str
     if (subtype === 'error') return description?.split('\n').filter(isPagesOwn).slice(0, MOST_STACK_LINES).join('\n');
     return words?.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
   });
-  const text = clip(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);
+  const text = truncate(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);
   const { url, lineNumber, columnNumber } = place ?? {};
   const position = [lineNumber, columnNumber].map((number) => (number === undefined ? '' : `:${number + 1}`)).join('');
-  const address = url && isPagesOwn(url) && clip(url, 300) + position;
+  const address = url && isPagesOwn(url) && truncate(url, 300) + position;
   return !address || text.includes(address) ? text : `${text} (${address})`;
 }

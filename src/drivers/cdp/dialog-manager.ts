@@ -1,6 +1,6 @@
 import type { Answer, CallPermissions } from '../../core/progress.js';
 import type { FilteredCdpEvents } from '../../protocol/cdp-events.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 import type { CdpSession } from './connection.js';
 
 export type OpenDialog = FilteredCdpEvents['Page.javascriptDialogOpening'];
@@ -48,7 +48,7 @@ export class DialogManager {
     if (!open) return;
     const { type, message } = open.dialog;
     const { signal: closed } = open.closed;
-    const text = type === 'beforeunload' ? LEAVE_QUESTION : clip(message, MAX_MESSAGE_LENGTH);
+    const text = type === 'beforeunload' ? LEAVE_QUESTION : truncate(message, MAX_MESSAGE_LENGTH);
     open.isAsked = permissions?.confirm && (type === 'confirm' || type === 'beforeunload');
     const answer = (open.isAsked && (await permissions?.confirm?.({ text, closed }))) || 'unasked';
     if (closed.aborted)
@@ -62,7 +62,7 @@ export class DialogManager {
 }
 
 export function describeDialog({ type, message }: OpenDialog): string {
-  const text = JSON.stringify(clip(message, MAX_MESSAGE_LENGTH));
+  const text = JSON.stringify(truncate(message, MAX_MESSAGE_LENGTH));
   if (type === 'alert') return `The page showed an alert: ${text}`;
   return type === 'beforeunload'
     ? 'The page asked whether to leave unsaved changes.'

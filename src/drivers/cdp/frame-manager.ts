@@ -1,15 +1,15 @@
 import type { Protocol } from 'devtools-protocol';
 import type { ActivitySignals } from '../../core/activity.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
-import type { Fault, JsonObject, Outcome } from '../../core/tool.js';
+import type { JsonObject, Outcome, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
 import { FrameDocument } from '../../sources/browser/frame-document.js';
 import type { PageScripts } from '../../sources/browser/page-scripts.js';
 import { ignore } from '../../util/ignore.js';
-import { atMost } from '../../util/timeout.js';
+import { withTimeout } from '../../util/timeout.js';
 import {
   type CdpFrame,
   type CdpTarget,
@@ -23,7 +23,7 @@ import { DocumentChannel, resolveFrameDocument } from './main-world.js';
 import { mayOfferTools } from './permissions-policy.js';
 
 export interface FrameManagerOptions {
-  directory: Pick<PageDirectory, 'attach' | 'updatePage'>;
+  directory: Pick<PageRegistrar, 'attach' | 'updatePage'>;
   page: Page;
   /** Absent where another source reads the tools. */
   scripts?: PageScripts;
@@ -91,7 +91,7 @@ export class FrameManager {
   /** Brings every document's list up to this moment. */
   async refresh(): Promise<void> {
     void this.#ping();
-    await atMost(2 * MAX_LISTING_MS, Promise.all([...this.#frames.values()].map(refreshFrame)));
+    await withTimeout(2 * MAX_LISTING_MS, Promise.all([...this.#frames.values()].map(refreshFrame)));
   }
 
   get isSilent(): boolean {
@@ -203,7 +203,10 @@ export class FrameManager {
         if (becameActive) this.#options.onActive();
       },
     });
-    const overLimit: Fault = { kind: 'document', text: `Frames past the first ${MAX_FRAMES_PER_PAGE} are not read.` };
+    const overLimit: ToolListFault = {
+      kind: 'document',
+      text: `Frames past the first ${MAX_FRAMES_PER_PAGE} are not read.`,
+    };
     frame.document = document;
     frame.detach = directory.attach(page, facts, {
       tools: () => document.tools(),

@@ -1,21 +1,21 @@
 import type { Access } from '../../core/access.js';
 import type { PageActivity } from '../../core/activity.js';
 import { PagewireError } from '../../core/errors.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
-import { atMost } from '../../util/timeout.js';
-import { unlessAborted } from '../../util/waiting.js';
+import { withTimeout } from '../../util/timeout.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 import { CdpConnection, type CdpSession } from './connection.js';
 import { CdpTab } from './tab.js';
 
 export interface LeasedTabOptions {
   targetId: string;
   page: Page;
-  directory: PageDirectory;
+  directory: PageRegistrar;
   navigationTimeoutMs?: number;
 }
 
@@ -75,7 +75,7 @@ export class BorrowedTab {
   readonly trackExternalCall: CdpTab['trackExternalCall'] = (...call) => this.#tab.trackExternalCall(...call);
 
   async access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
-    const isReady = await unlessAborted(progress.signal, () => atMost(MAX_PAGE_BUSY_MS, this.#tab.ready));
+    const isReady = await runUnlessAborted(progress.signal, () => withTimeout(MAX_PAGE_BUSY_MS, this.#tab.ready));
     if (progress.signal.aborted) return { status: 'canceled' };
     if (isReady !== undefined) return this.#tab.access(progress, work);
     const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it is busy or frozen, or shows a dialog`;

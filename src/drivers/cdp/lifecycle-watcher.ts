@@ -1,6 +1,6 @@
 import { MAX_STALL_MS } from '../../core/activity.js';
 import { createListeners } from '../../util/listeners.js';
-import { LONGEST_TIMER_MS } from '../../util/waiting.js';
+import { SET_TIMEOUT_LIMIT_MS } from '../../util/waiting.js';
 import type { CdpSession } from './connection.js';
 
 /** How long a frame may stay in each phase before those who wait for it go on with what is there. */
@@ -30,7 +30,10 @@ export class LifecycleWatcher {
 
   constructor(isReceivingScript: (frameId: string) => boolean, navigationTimeoutMs: number) {
     this.#isReceivingScript = isReceivingScript;
-    const started = Math.min(Math.max(PHASE_TIMEOUTS_MS.started, navigationTimeoutMs + STOPPING_MS), LONGEST_TIMER_MS);
+    const started = Math.min(
+      Math.max(PHASE_TIMEOUTS_MS.started, navigationTimeoutMs + STOPPING_MS),
+      SET_TIMEOUT_LIMIT_MS,
+    );
     this.#timeouts = { ...PHASE_TIMEOUTS_MS, started };
   }
 

@@ -1,5 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
-import { lacksAnswer } from '../../core/outcome.js';
+import { isEmptyResult } from '../../core/outcome.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { MAX_LATE_ANSWER_MS } from '../../protocol/navigated-call.js';
@@ -35,7 +35,7 @@ export async function callUntilNavigationTimeout(
   if (signal.aborted) end();
   try {
     const outcome = await call({ ...progress, signal: ended.signal });
-    if (!timeout || signal.aborted || !(outcome.status === 'canceled' || lacksAnswer(outcome))) return outcome;
+    if (!timeout || signal.aborted || !(outcome.status === 'canceled' || isEmptyResult(outcome))) return outcome;
     navigations.takeTimeout();
     progress.notes.unshift(...(outcome.notes ?? []));
     const cause = 'The page began to leave, and the tool gave no result, so its effect is unconfirmed';

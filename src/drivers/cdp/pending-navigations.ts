@@ -1,7 +1,7 @@
 import type { PagewireError } from '../../core/errors.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
-import { LONGEST_TIMER_MS, whenFound } from '../../util/waiting.js';
+import { SET_TIMEOUT_LIMIT_MS, waitForValue } from '../../util/waiting.js';
 import type { CdpSession } from './connection.js';
 import { navigationTimeoutError } from './navigation-errors.js';
 
@@ -89,10 +89,10 @@ export class PendingNavigations {
 
   /** Resolves once `isTimed` is false, or after one timeout's length. */
   async waitForTimedNavigation(): Promise<void> {
-    await whenFound(
+    await waitForValue(
       this.#ends.add,
       () => !this.isTimingNavigation,
-      Math.min(this.#options.timeoutMs, LONGEST_TIMER_MS),
+      Math.min(this.#options.timeoutMs, SET_TIMEOUT_LIMIT_MS),
     );
   }
 
@@ -124,7 +124,7 @@ export class PendingNavigations {
     clearTimeout(this.#navigations.get(frameId)?.timer);
     const navigation: Navigation = { url };
     const expire = (): void => this.#expire(frameId, navigation);
-    if (isAgentActing()) navigation.timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS)).unref();
+    if (isAgentActing()) navigation.timer = setTimeout(expire, Math.min(timeoutMs, SET_TIMEOUT_LIMIT_MS)).unref();
     this.#navigations.set(frameId, navigation);
   }
 

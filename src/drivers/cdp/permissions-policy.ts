@@ -1,4 +1,4 @@
-import { elementAllows } from '../../util/frame-policy.js';
+import { iframeAllowsTools } from '../../util/permissions-policy.js';
 import type { CdpSession } from './connection.js';
 
 export interface FramePosition {
@@ -25,5 +25,5 @@ export async function mayOfferTools(
   const element = new Map(
     attributes.flatMap((name, index) => (index % 2 ? [] : [[name, attributes[index + 1] ?? '']])),
   );
-  return elementAllows(element, origin, parent.origin);
+  return iframeAllowsTools(element, origin, parent.origin);
 }

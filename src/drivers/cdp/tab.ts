@@ -1,9 +1,9 @@
 import type { Lender, PopUp, Surroundings, TabParts } from '../../automation/tab-parts.js';
 import type { Access } from '../../core/access.js';
 import { MAX_SETTLING_MS, mergeSignalsSince, type PageActivity } from '../../core/activity.js';
-import { messageOf, PagewireError } from '../../core/errors.js';
-import { unlessCanceled } from '../../core/outcome.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
+import { runUnlessCanceled } from '../../core/outcome.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
@@ -12,7 +12,7 @@ import { NativeCallObserver } from '../../sources/browser/native-call-observer.j
 import type { PageScripts } from '../../sources/browser/page-scripts.js';
 import { POP_UP_REFUSED } from '../../sources/browser/pop-ups.js';
 import { createListeners } from '../../util/listeners.js';
-import { atMost } from '../../util/timeout.js';
+import { withTimeout } from '../../util/timeout.js';
 import { ActiveCallTracker } from './active-calls.js';
 import type { CdpConnection, CdpSession } from './connection.js';
 import { ConsoleRecorder } from './console-recorder.js';
@@ -27,7 +27,7 @@ import { NetworkManager } from './network-manager.js';
 import { PendingNavigations } from './pending-navigations.js';
 
 export interface CdpTabOptions {
-  directory: Pick<PageDirectory, 'attach' | 'activate' | 'updatePage' | 'removePage' | 'report'>;
+  directory: Pick<PageRegistrar, 'attach' | 'activate' | 'updatePage' | 'removePage' | 'report'>;
   connection: CdpConnection;
   surroundings: Surroundings;
   /** Absent for a tab that is borrowed: it has one session, and another source reads its tools. */
@@ -134,14 +134,14 @@ export class CdpTab implements DownloadingTab, Lender {
         this.#onDownload = resolve;
       });
       try {
-        const replied = navigation.catch((error) => ({ errorText: messageOf(error) }));
-        let reply = await atMost(RESPONSE_MS, replied);
+        const replied = navigation.catch((error) => ({ errorText: errorMessage(error) }));
+        let reply = await withTimeout(RESPONSE_MS, replied);
         // The browser replies once the navigation has been stopped.
-        while (!reply && this.#navigations.isTimingNavigation) reply = await atMost(RESPONSE_MS, replied);
+        while (!reply && this.#navigations.isTimingNavigation) reply = await withTimeout(RESPONSE_MS, replied);
         const timeout = this.#navigations.takeTimeout();
         if (timeout) throw new PagewireError(timeout.code, `Can't open ${url.href}. ${timeout.message}`);
         if (reply && 'isDownload' in reply && reply.isDownload)
-          throw downloadInsteadOfPageError(url, await atMost(MAX_SETTLING_MS, download));
+          throw downloadInsteadOfPageError(url, await withTimeout(MAX_SETTLING_MS, download));
         const failure = reply ? reply.errorText : `the browser gave no answer in ${RESPONSE_MS / 1000} s`;
         if (failure) throw navigationFailedError(url, failure);
       } finally {
@@ -201,7 +201,7 @@ export class CdpTab implements DownloadingTab, Lender {
   /** For a call that reaches its tool by another way. The tab's dialogs are that call's meanwhile. */
   trackExternalCall(origin: string, progress: Progress, call: () => Promise<Outcome>): Promise<Outcome> {
     const run = (progress: Progress): Promise<Outcome> =>
-      this.#calls.run({ progress, origin }, () => unlessCanceled(progress.signal, call));
+      this.#calls.run({ progress, origin }, () => runUnlessCanceled(progress.signal, call));
     return this.#awake(() => callUntilNavigationTimeout(this.#placeOf(this.#frames.get(this.id)), progress, run));
   }
 

@@ -2,17 +2,24 @@ import { PagewireError } from '../../core/errors.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { portableSchemaOf } from '../../hub/listing.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import type { Interrupter } from '../../schema/validate.js';
-import { unlessAborted } from '../../util/waiting.js';
-import { type AssistantMessage, awaitsReply, callsIn, forModel, type Message, type ToolCall } from './conversation.js';
-import { askToFit } from './fitting.js';
-import { type AgentTools, type HubPage, hubPageOf } from './hub-page.js';
-import { withoutSecrets } from './instructions.js';
-import { dropPictures, WHY_NO_PICTURE } from './pictures.js';
+import type { TimeLimitedRunner } from '../../schema/validate.js';
+import { runUnlessAborted } from '../../util/waiting.js';
+import {
+  type AssistantMessage,
+  awaitsReply,
+  type Message,
+  type ToolCall,
+  toModelHistory,
+  toolCallsIn,
+} from './conversation.js';
+import { type AgentTools, createHubPage, type HubPage } from './hub-page.js';
+import { dropImages, IMAGE_OMITTED_NOTES } from './images.js';
 import type { ModelRequest, ModelTool, Provider } from './provider.js';
 import { DEFAULT_MAX_TURNS } from './provider.js';
-import { type Reply, type ReplyListener, readReply } from './read-reply.js';
-import { answerCall, type CallRules, type Turn } from './tool-call.js';
+import { type ModelReply, type ReplyListener, readModelReply } from './read-reply.js';
+import { requestWithFallbacks } from './request-fallbacks.js';
+import { stripQueryAndFragment } from './system-prompt.js';
+import { type CallRules, runToolCall, type Turn } from './tool-call.js';
 
 /** In characters. */
 export const MAX_QUESTION_SIZE = 262_144;
@@ -36,7 +43,7 @@ export interface AgentOptions extends CallRules {
   provider: Provider;
   tools: AgentTools;
   /** Bounds the check of arguments against a schema that is not trusted. */
-  interrupt?: Interrupter;
+  interrupt?: TimeLimitedRunner;
   /** Instructions for the model. A function is read before every request. */
   system?: string | (() => string);
   /** An earlier conversation to go on with. */
@@ -60,13 +67,13 @@ export interface Answer {
   ending: 'answered' | 'stopped' | 'turn_limit' | 'length' | 'refused';
 }
 
-const LEFT_WHILE_RUNNING = {
+const NAVIGATED_WHILE_RUNNING = {
   state: 'navigated',
   result: {
     text: 'The page was left while the tool ran, perhaps by the tool itself, so its result is not known. Check before repeating it.',
   },
 };
-const LEFT_BEFORE = {
+const NAVIGATED_BEFORE_START = {
   state: 'stopped',
   result: { text: 'The tool was not called: the page was left first.', isError: true },
 };
@@ -76,7 +83,7 @@ export class Agent {
   /** Plain JSON, fit to be stored at any moment and given to another `Agent`. */
   readonly messages: Message[];
   readonly #options: Omit<AgentOptions, 'tools'>;
-  readonly #place: HubPage;
+  readonly #hubPage: HubPage;
   #run: AbortController | undefined;
   #request: AbortController | undefined;
   /** What has come of a reply that is not whole. */
@@ -89,14 +96,15 @@ export class Agent {
   constructor(options: AgentOptions | HubAgentOptions) {
     this.#options = options;
     this.messages = structuredClone([...(options.messages ?? [])]);
-    this.#place = 'hub' in options.tools ? options.tools : hubPageOf(options.tools, options.interrupt);
-    this.#place.hub.registry.names.rules = () => ({
+    this.#hubPage = 'hub' in options.tools ? options.tools : createHubPage(options.tools, options.interrupt);
+    this.#hubPage.hub.registry.names.rules = () => ({
       prefix: options.toolPrefix ?? options.provider.toolPrefix,
       foreign: options.provider.serverTools,
     });
-    for (const call of callsIn(this.messages)) {
-      this.#remember(call);
-      if (!call.result) Object.assign(call, call.state === 'running' ? LEFT_WHILE_RUNNING : LEFT_BEFORE);
+    for (const call of toolCallsIn(this.messages)) {
+      this.#restoreToolName(call);
+      if (!call.result)
+        Object.assign(call, call.state === 'running' ? NAVIGATED_WHILE_RUNNING : NAVIGATED_BEFORE_START);
     }
   }
 
@@ -129,8 +137,8 @@ export class Agent {
   }
 
   /** Keeps a name from earlier in the conversation with its tool. */
-  #remember({ name, tool, frame: url }: ToolCall): void {
-    const { hub, page, origin } = this.#place;
+  #restoreToolName({ name, tool, frame: url }: ToolCall): void {
+    const { hub, page, origin } = this.#hubPage;
     // Its id on an earlier page means nothing here, so it has one that no frame of this page gets.
     const frame = url ? { id: -1, url, origin: /^https?:\/\/[^/]+/.exec(url)?.[0] ?? origin } : { url: '', origin };
     if (tool) hub.registry.restoreListedName(page, frame, tool, name);
@@ -148,7 +156,7 @@ export class Agent {
       } else if (last?.role === 'assistant' && last.ending === 'stopped') this.messages.pop();
       this.#partialText = '';
       const answer = await this.#loop(turnsUsed, this.#run.signal);
-      if (answer.ending !== 'turn_limit') dropPictures(callsIn(this.messages), WHY_NO_PICTURE.shown);
+      if (answer.ending !== 'turn_limit') dropImages(toolCallsIn(this.messages), IMAGE_OMITTED_NOTES.shown);
       return answer;
     } finally {
       this.#run = undefined;
@@ -157,16 +165,16 @@ export class Agent {
 
   async #loop(turnsUsed: number, signal: AbortSignal): Promise<Answer> {
     const options = this.#options;
-    const { hub, page, refresh, access } = this.#place;
+    const { hub, page, refresh, access } = this.#hubPage;
     const builtIns = access?.tools ?? [];
     let text = '';
     for (let turn = turnsUsed + 1; !signal.aborted; turn++) {
-      await unlessAborted(signal, refresh);
+      await runUnlessAborted(signal, refresh);
       if (signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
       const { provider, system = '' } = options;
       // Each request has the page's current tools, so those are no news.
       if (!this.#news) {
-        this.#news = new ChangeTracker(hub, withoutSecrets);
+        this.#news = new ChangeTracker(hub, stripQueryAndFragment);
         this.#news.selectPage(page);
       }
       const news = this.#news;
@@ -178,7 +186,7 @@ export class Agent {
       );
       const leftOut = listed.length - offered.size;
       this.#emit({ type: 'request', turn, leftOut });
-      const reply = await this.#ask({
+      const reply = await this.#requestReply({
         system: withLeftOut(typeof system === 'string' ? system : system(), leftOut),
         tools: [...[...offered.values()].map(modelTool), ...builtIns],
         signal,
@@ -193,7 +201,7 @@ export class Agent {
       else if (reason === 'refused') Object.assign(message, { calls: [], echo: undefined });
       const ending = reason === 'paused' || awaitsReply(message) ? undefined : (reason ?? 'answered');
       if (ending && ending !== 'answered') message.ending = ending;
-      if (text.trim() || message.calls.length || reason) await this.#act(message, { offered, news, signal });
+      if (text.trim() || message.calls.length || reason) await this.#runCalls(message, { offered, news, signal });
       if (ending) return { text, ending };
     }
     if (!signal.aborted) return { text, ending: 'turn_limit' };
@@ -202,7 +210,7 @@ export class Agent {
   }
 
   /** The reply is `stopped` also after `askAgain`. */
-  async #ask({ signal: run, ...request }: Omit<ModelRequest, 'messages'>): Promise<Reply> {
+  async #requestReply({ signal: run, ...request }: Omit<ModelRequest, 'messages'>): Promise<ModelReply> {
     const { provider, onProgress } = this.#options;
     this.#request = new AbortController();
     const signal = AbortSignal.any([run, this.#request.signal]);
@@ -218,22 +226,22 @@ export class Agent {
       },
       onProgress,
     };
-    const calls = callsIn(this.messages);
-    dropPictures(calls, WHY_NO_PICTURE.noRoom, MAX_MODEL_IMAGES);
-    const reply = await askToFit(
+    const calls = toolCallsIn(this.messages);
+    dropImages(calls, IMAGE_OMITTED_NOTES.noRoom, MAX_MODEL_IMAGES);
+    const reply = await requestWithFallbacks(
       this.messages,
       provider,
-      (messages) => readReply(provider, { ...request, messages: forModel(messages), signal }, listener),
+      (messages) => readModelReply(provider, { ...request, messages: toModelHistory(messages), signal }, listener),
       () => hasThought || this.#partialText !== '',
     );
     this.#partialText = '';
     // A screenshot, which is no page tool's, is soon out of date.
     const builtInCalls = calls.filter(({ tool }) => !tool);
-    if (reply.reason !== 'stopped') dropPictures(builtInCalls, WHY_NO_PICTURE.shown);
+    if (reply.reason !== 'stopped') dropImages(builtInCalls, IMAGE_OMITTED_NOTES.shown);
     return reply;
   }
 
-  async #act(
+  async #runCalls(
     message: AssistantMessage,
     { offered, news, signal }: Pick<Turn, 'offered' | 'news' | 'signal'>,
   ): Promise<void> {
@@ -245,7 +253,7 @@ export class Agent {
       if (registered.frame.id) call.frame = registered.frame.url;
     }
     const { confirm, approve, timeoutMs } = this.#options;
-    const { hub, page, access, onOutcome } = this.#place;
+    const { hub, page, access, onOutcome } = this.#hubPage;
     const turn = {
       hub,
       page,
@@ -263,7 +271,7 @@ export class Agent {
       message.calls.map((call) => {
         const update = (change: Partial<ToolCall>): void =>
           this.#emit({ type: 'call', call: Object.assign(call, change) });
-        return call.onServer ? update({}) : answerCall(call, turn, update);
+        return call.onServer ? update({}) : runToolCall(call, turn, update);
       }),
     );
   }

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../core/tool.js';
 import { logIgnored } from '../../util/ignore.js';
 
 /** In base64. */
-export interface Picture {
+export interface ResultImage {
   data: string;
   mimeType: string;
 }
@@ -12,10 +12,10 @@ export interface CallResult {
   text: string;
   isError?: boolean;
   /** They are kept until the answer has ended. */
-  images?: Picture[];
+  images?: ResultImage[];
 }
 
-export const CALL_STATES = [
+export const TOOL_CALL_STATES = [
   'pending',
   'confirming',
   'running',
@@ -34,7 +34,7 @@ export interface ToolCall {
   /** The JSON text that the model wrote, which may not be valid. */
   arguments: string;
   /** `drafted` is a form that is filled in and awaits the person. `navigated`: the page went before the tool answered. */
-  state: (typeof CALL_STATES)[number];
+  state: (typeof TOOL_CALL_STATES)[number];
   /** The page's own name for the tool, and its title. */
   tool?: string;
   title?: string;
@@ -71,7 +71,7 @@ export interface AssistantMessage {
 export type Message = UserMessage | AssistantMessage;
 
 /** A call's arguments for the history. Servers refuse a history with any that are not a JSON object. */
-export function inputOf(call: ToolCall): JsonObject {
+export function parseCallArguments(call: ToolCall): JsonObject {
   try {
     const input: unknown = JSON.parse(call.arguments);
     return isObject(input) ? input : {};
@@ -81,7 +81,7 @@ export function inputOf(call: ToolCall): JsonObject {
   }
 }
 
-export function callsIn(messages: readonly Message[]): ToolCall[] {
+export function toolCallsIn(messages: readonly Message[]): ToolCall[] {
   return messages.flatMap((message) => (message.role === 'user' ? [] : message.calls));
 }
 
@@ -94,18 +94,18 @@ const WITHDRAWN =
   '[This answer was not finished, and the person has withdrawn the request. Do nothing more for it unless they ask again.]';
 
 /** The conversation as a model gets it. Questions in a row are joined, as many templates insist that roles alternate. */
-export function forModel(messages: readonly Message[]): Message[] {
-  const told: Message[] = [];
+export function toModelHistory(messages: readonly Message[]): Message[] {
+  const history: Message[] = [];
   for (const message of messages) {
-    const last = told.at(-1);
-    if (message.role === 'assistant') told.push(withEndingTold(message));
-    else if (last?.role !== 'user') told.push(message);
-    else told[told.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}` };
+    const last = history.at(-1);
+    if (message.role === 'assistant') history.push(markIfWithdrawn(message));
+    else if (last?.role !== 'user') history.push(message);
+    else history[history.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}` };
   }
-  return told;
+  return history;
 }
 
-function withEndingTold(message: AssistantMessage): AssistantMessage {
+function markIfWithdrawn(message: AssistantMessage): AssistantMessage {
   const { ending, text, calls } = message;
   const isWithdrawn = ending === 'stopped' || ending === 'cut' || (ending && !text.trim());
   return isWithdrawn ? { role: 'assistant', text: `${text}\n\n${WITHDRAWN}`.trim(), calls } : message;

@@ -1,11 +1,11 @@
-import { unlessCanceled } from '../../core/outcome.js';
+import { runUnlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { Hub } from '../../hub/hub.js';
-import type { Interrupter } from '../../schema/validate.js';
+import type { TimeLimitedRunner } from '../../schema/validate.js';
 import type { PageCall } from '../../tools/built-ins.js';
 import type { ToolCall } from './conversation.js';
 import type { ModelTool } from './provider.js';
@@ -32,12 +32,12 @@ export interface HubPage {
 }
 
 /** Gives a program's own tools a hub of their own. */
-export function hubPageOf(given: AgentTools, interrupt?: Interrupter): HubPage {
+export function createHubPage(given: AgentTools, interrupt?: TimeLimitedRunner): HubPage {
   const hub = new Hub({ interrupt });
   const { update, ...list } = createToolList();
   const page = hub.registry.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
   const call: ToolSource['call'] = (name, input, signal) =>
-    unlessCanceled(signal, () => given.call(name, input, signal));
+    runUnlessCanceled(signal, () => given.call(name, input, signal));
   hub.registry.attach(page, { origin: '', url: '' }, { ...list, call });
   return { hub, page, origin: '', refresh: async () => update(await given.tools()) };
 }

@@ -9,7 +9,7 @@ function tokensOf(json: string): string[] {
 const MAX_INDENTS = 20;
 
 /** Lays the text out as `JSON.stringify` would, with every value as it was written. */
-export function indented(json: string): string {
+export function formatJsonText(json: string): string {
   let depth = 0;
   const newLine = (change: number): string => {
     depth += change;

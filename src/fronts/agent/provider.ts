@@ -51,10 +51,10 @@ export interface ProviderOptions {
   body?: JsonObject;
 }
 
-export type ModelFault =
+export type ModelErrorCode =
   'unreachable' | 'unauthorized' | 'rate_limited' | 'rejected' | 'too_long' | 'cut' | 'unreadable';
 
-export const PLAIN_WORDS: Record<ModelFault, string> = {
+export const MODEL_ERROR_MESSAGES: Record<ModelErrorCode, string> = {
   unreachable: 'The model could not be reached.',
   unauthorized: 'The model endpoint refused access. Its key may be missing or wrong.',
   rate_limited: 'The model is busy or over its rate limit. Wait a moment and try again.',
@@ -67,15 +67,15 @@ export const PLAIN_WORDS: Record<ModelFault, string> = {
 /** A request to the model failed. The conversation is as it was before, so the request can be made again. */
 export class ModelError extends Error {
   override readonly name = 'ModelError';
-  readonly code: ModelFault;
+  readonly code: ModelErrorCode;
   /** What the server or the network said. */
   readonly detail: string;
   /** @internal The HTTP status, or 0. */
   readonly status: number;
 
-  constructor(code: ModelFault, detail = '', status = 0) {
+  constructor(code: ModelErrorCode, detail = '', status = 0) {
     const brief = detail.trim().slice(0, 400);
-    super(PLAIN_WORDS[code] + (brief && ` (${brief})`));
+    super(MODEL_ERROR_MESSAGES[code] + (brief && ` (${brief})`));
     this.code = code;
     this.detail = brief;
     this.status = status;

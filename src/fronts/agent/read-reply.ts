@@ -1,15 +1,15 @@
-import { chooseName } from '../../schema/accepted-names.js';
-import { unlessAborted } from '../../util/waiting.js';
-import { type AssistantMessage, callsIn, type ToolCall } from './conversation.js';
+import { choosePortableName } from '../../schema/portable-names.js';
+import { runUnlessAborted } from '../../util/waiting.js';
+import { type AssistantMessage, type ToolCall, toolCallsIn } from './conversation.js';
 import { MAX_CALLS_PER_TURN, ModelError, type ModelEvent, type ModelRequest, type Provider } from './provider.js';
-import { tooManyCalls } from './providers/call-fragments.js';
-import { clipped } from './result-text.js';
-import { afterLoneClosingTag, ThinkTags } from './think-tags.js';
+import { tooManyCallsError } from './providers/call-assembler.js';
+import { truncateResultText } from './result-text.js';
+import { stripUnopenedThinking, ThinkTagFilter } from './think-tags.js';
 
 /** The text of one reply of a model, and the whole stream that carries it. */
 export const MAX_ANSWER_SIZE = 1_048_576;
 
-export interface Reply {
+export interface ModelReply {
   message: AssistantMessage;
   reason?: 'length' | 'refused' | 'paused' | 'stopped';
 }
@@ -22,12 +22,16 @@ export interface ReplyListener {
 }
 
 /** Asks the model once. A reply that was stopped keeps its text and loses its calls. */
-export async function readReply(provider: Provider, request: ModelRequest, listener: ReplyListener): Promise<Reply> {
+export async function readModelReply(
+  provider: Provider,
+  request: ModelRequest,
+  listener: ReplyListener,
+): Promise<ModelReply> {
   const { signal, messages } = request;
   const message: AssistantMessage = { role: 'assistant', text: '', calls: [] };
-  const ids = new Set(callsIn(messages).map(({ id }) => id));
-  const reply: Reply = { message };
-  const tags = new ThinkTags();
+  const ids = new Set(toolCallsIn(messages).map(({ id }) => id));
+  const reply: ModelReply = { message };
+  const tags = new ThinkTagFilter();
   let size = 0;
 
   function add(text: string): void {
@@ -46,7 +50,7 @@ export async function readReply(provider: Provider, request: ModelRequest, liste
         add(tags.read(event));
         if (tags.isThinking) listener.onThinking();
       } else if (event.type === 'call') {
-        if (message.calls.push(callOf(event, ids)) > MAX_CALLS_PER_TURN) throw tooManyCalls();
+        if (message.calls.push(toToolCall(event, ids)) > MAX_CALLS_PER_TURN) throw tooManyCallsError();
       } else if (event.type === 'thinking') listener.onThinking();
       else if (event.type === 'echo') message.echo = event.echo;
       else reply.reason = event.reason;
@@ -54,16 +58,16 @@ export async function readReply(provider: Provider, request: ModelRequest, liste
     if (!signal.aborted) add(tags.end());
   }
 
-  await unlessAborted(signal, read);
+  await runUnlessAborted(signal, read);
   if (signal.aborted) return { message: { role: 'assistant', text: message.text, calls: [] }, reason: 'stopped' };
-  message.text = afterLoneClosingTag(message.text);
+  message.text = stripUnopenedThinking(message.text);
   // A model writes nothing for a tool without arguments, but so it does when it runs out of tokens just there.
   const cutOff = reply.reason === 'length' && message.calls.at(-1);
   for (const call of message.calls) if (!call.arguments.trim() && call !== cutOff) call.arguments = '{}';
   return reply;
 }
 
-function callOf(event: Extract<ModelEvent, { type: 'call' }>, ids: Set<string>): ToolCall {
+function toToolCall(event: Extract<ModelEvent, { type: 'call' }>, ids: Set<string>): ToolCall {
   // Local servers may give no id, or the same one in every reply. Nine letters and digits suit every provider.
   let { id } = event;
   for (let count = ids.size; !id || ids.has(id); count++) id = `call${`${count}`.padStart(5, '0')}`;
@@ -73,7 +77,7 @@ function callOf(event: Extract<ModelEvent, { type: 'call' }>, ids: Set<string>):
   // A name that the model made up must not make the provider refuse the history.
   const call: ToolCall = {
     id,
-    name: chooseName(event.name || 'unnamed', () => true),
+    name: choosePortableName(event.name || 'unnamed', () => true),
     arguments: text,
     state: 'pending',
   };
@@ -83,6 +87,6 @@ function callOf(event: Extract<ModelEvent, { type: 'call' }>, ids: Set<string>):
     ...call,
     state: isError ? 'failed' : 'done',
     onServer: true,
-    result: { text: clipped(event.result.text), isError },
+    result: { text: truncateResultText(event.result.text), isError },
   };
 }

@@ -2,39 +2,39 @@ const OPEN = '<think>';
 const CLOSE = '</think>';
 
 /** Keeps out of a streamed answer the reasoning with which some local models begin it. A later tag is plain text. */
-export class ThinkTags {
-  #place: 'start' | 'inside' | 'after' | 'answer' = 'start';
+export class ThinkTagFilter {
+  #state: 'start' | 'inside' | 'after' | 'answer' = 'start';
   /** What may yet turn out to be part of a tag. */
   #held = '';
 
   get isThinking(): boolean {
-    return this.#place === 'inside';
+    return this.#state === 'inside';
   }
 
   /** Takes more of the stream, and gives more of the answer. */
   read(more: string): string {
     let text = this.#held + more;
     this.#held = '';
-    if (this.#place === 'start') {
+    if (this.#state === 'start') {
       const start = text.trimStart();
-      if (start.startsWith(OPEN)) this.#place = 'inside';
+      if (start.startsWith(OPEN)) this.#state = 'inside';
       else if (OPEN.startsWith(start)) return this.#hold(text);
-      else this.#place = 'answer';
+      else this.#state = 'answer';
     }
-    if (this.#place === 'inside') {
+    if (this.#state === 'inside') {
       const end = text.indexOf(CLOSE);
       if (end < 0) return this.#hold(text.slice(-CLOSE.length));
       text = text.slice(end + CLOSE.length);
-      this.#place = 'after';
+      this.#state = 'after';
     }
-    if (this.#place === 'after') text = text.trimStart();
-    if (text) this.#place = 'answer';
+    if (this.#state === 'after') text = text.trimStart();
+    if (text) this.#state = 'answer';
     return text;
   }
 
   /** The rest of the answer, once the stream has ended. */
   end(): string {
-    return this.#place === 'start' ? this.#held : '';
+    return this.#state === 'start' ? this.#held : '';
   }
 
   #hold(text: string): string {
@@ -44,7 +44,7 @@ export class ThinkTags {
 }
 
 /** Some templates write the opening tag for the model, so that only the closing one shows what came before it. */
-export function afterLoneClosingTag(text: string): string {
+export function stripUnopenedThinking(text: string): string {
   const end = text.indexOf(`\n${CLOSE}\n`);
   const before = text.slice(0, end);
   if (end < 0 || before.includes(OPEN) || before.includes('```')) return text;

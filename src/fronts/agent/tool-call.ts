@@ -1,23 +1,23 @@
 // Between a model's call and the hub's: arguments as text on the way in, a state and a result as text on the way out.
 
-import { messageOf, outcomeUnknown, PagewireError } from '../../core/errors.js';
+import { errorMessage, outcomeUnknownError, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import { callDeniedError } from '../../hub/approvals.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
 import { untrustedContentWarning } from '../../hub/call-runner.js';
 import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { notAllowed } from '../../hub/consents.js';
-import { errorResult, notesOf, textPart, toResult } from '../../hub/content.js';
+import { outcomeNotes, textPart, toErrorResult, toToolResult } from '../../hub/content.js';
 import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import { isUnlisted, type Policy } from '../../hub/policy.js';
-import { checkOrQueue } from '../../schema/validate.js';
+import { isHiddenDebuggingTool, type Policy } from '../../hub/policy.js';
+import { runOrQueueValidation } from '../../schema/validate.js';
 import type { PageCall } from '../../tools/built-ins.js';
-import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
+import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
-import { resultText } from './result-text.js';
+import { toModelResult } from './result-text.js';
 
 export interface Approval {
   call: ToolCall;
@@ -52,38 +52,39 @@ export interface Turn extends CallRules {
   signal: AbortSignal;
 }
 
-type Ending = { state: ToolCall['state']; result: CallResult };
+type CallEnding = { state: ToolCall['state']; result: CallResult };
 type Update = (change: Partial<ToolCall>) => void;
 
 /** Takes a call to its end, whatever goes wrong. `update` hears of each state before the work of that state begins. */
-export async function answerCall(call: ToolCall, turn: Turn, update: Update): Promise<void> {
-  const ending = await callHub(call, turn, update).catch((cause: unknown): Ending => {
+export async function runToolCall(call: ToolCall, turn: Turn, update: Update): Promise<void> {
+  const ending = await callHub(call, turn, update).catch((cause: unknown): CallEnding => {
     const isDenied = cause instanceof PagewireError && cause.code === 'denied';
-    return { state: isDenied ? 'denied' : 'failed', result: resultText(errorResult(messageOf(cause))) };
+    return { state: isDenied ? 'denied' : 'failed', result: toModelResult(toErrorResult(errorMessage(cause))) };
   });
   update(ending);
 }
 
-function place(call: ToolCall, { hub, page, access, news, offered, signal }: Turn): PageCall | Promise<PageCall> {
+function resolveCall(call: ToolCall, { hub, page, access, news, offered, signal }: Turn): PageCall | Promise<PageCall> {
   const builtIns = access?.tools.map(({ name }) => name) ?? [];
   if (access && builtIns.includes(call.name))
     return access.place(call.name, parseArguments(call.arguments) as JsonObject, news);
-  const isDebugging = (each: RegisteredTool): boolean => each.listedName === call.name && isUnlisted(hub.policy, each);
+  const isDebugging = (each: RegisteredTool): boolean =>
+    each.listedName === call.name && isHiddenDebuggingTool(hub.policy, each);
   const shown = offered.get(call.name) ?? hub.registry.tools(page).find(isDebugging);
   if (!shown)
-    throw brokenToolFileError(hub.siteTools, call.name) ?? noSuchTool(call.name, [...offered.keys(), ...builtIns]);
+    throw brokenToolFileError(hub.siteTools, call.name) ?? noSuchToolError(call.name, [...offered.keys(), ...builtIns]);
   // The page may have loaded anew while the model wrote. The name still means the same tool.
   const registered = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
   const given = parseArguments(call.arguments);
-  return checkOrQueue(shown.tool.inputSchema, { interrupt: hub.interrupt, signal }, (interrupt) => ({
+  return runOrQueueValidation(shown.tool.inputSchema, { interrupt: hub.interrupt, signal }, (interrupt) => ({
     placed: registered,
     input: restoreInput(shown.tool, given, interrupt),
   }));
 }
 
-async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Ending> {
+async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<CallEnding> {
   const { hub, news, signal, approve, confirm = 'consequential', timeoutMs } = turn;
-  const { placed: registered, input } = await place(call, turn);
+  const { placed: registered, input } = await resolveCall(call, turn);
   let hasStarted = false;
   const outcome = await hub.call(registered, input, {
     caller: 'model',
@@ -92,7 +93,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
     timeoutMs,
     news,
     async approve({ input, submits, dialog, signal }) {
-      if (!approve) throw nobodyApproves();
+      if (!approve) throw noApproverError();
       if (dialog === undefined) update({ state: 'confirming' });
       return approve({
         call,
@@ -104,7 +105,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
     },
     // The chat goes with its page, perhaps before that has settled, and the conversation is then saved as it stands.
     onOutcome(early) {
-      if (early.status !== 'canceled') Object.assign(call, endingOf(early, untrustedContentWarning(registered)));
+      if (early.status !== 'canceled') Object.assign(call, toCallEnding(early, untrustedContentWarning(registered)));
     },
     onStart() {
       update({ state: 'running' });
@@ -114,21 +115,21 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Endi
   turn.onOutcome?.(call, { placed: registered, input }, outcome);
   if (outcome.status === 'canceled' && signal.aborted) {
     const text = hasStarted
-      ? (outcome.errorText ?? outcomeUnknown('The person stopped it').message)
+      ? (outcome.errorText ?? outcomeUnknownError('The person stopped it').message)
       : 'The tool was not called: the person stopped.';
     return { state: 'stopped', result: { text, isError: true } };
   }
   const warning = untrustedContentWarning(registered);
-  const told = warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome;
-  return endingOf(told, warning);
+  const reported = warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome;
+  return toCallEnding(reported, warning);
 }
 
 /** A long result is cut off at its end, so the warning goes before it, and the notes come after the cut. */
-function endingOf(outcome: Outcome, warning: string | undefined): Ending {
-  const result = toResult({ ...outcome, navigatedTo: undefined, notes: [] });
+function toCallEnding(outcome: Outcome, warning: string | undefined): CallEnding {
+  const result = toToolResult({ ...outcome, navigatedTo: undefined, notes: [] });
   if (warning) result.content.unshift(textPart(warning));
   const state = result.isError ? 'failed' : outcome.status === 'awaiting_submission' ? 'drafted' : 'done';
-  return { state, result: resultText(result, notesOf(outcome)) };
+  return { state, result: toModelResult(result, outcomeNotes(outcome)) };
 }
 
 function parseArguments(text: string): unknown {
@@ -138,18 +139,18 @@ function parseArguments(text: string): unknown {
   try {
     input = JSON.parse(text);
   } catch (cause) {
-    throw notCalled(`its arguments are not valid JSON (${messageOf(cause)}). You wrote: ${text.slice(0, 500)}`);
+    throw notCalled(`its arguments are not valid JSON (${errorMessage(cause)}). You wrote: ${text.slice(0, 500)}`);
   }
-  const inexact = inexactNumberIn(text);
-  if (inexact) throw notCalled(tooManyDigits(inexact));
+  const inexact = findInexactNumber(text);
+  if (inexact) throw notCalled(describeInexactNumber(inexact));
   return input;
 }
 
-function noSuchTool(name: string, names: string[]): PagewireError {
+function noSuchToolError(name: string, names: string[]): PagewireError {
   const others = names.length ? `The tools are: ${names.join(', ')}.` : 'The page has no tools now.';
   return new PagewireError('unknown_tool', `There is no tool "${name}". ${others}`);
 }
 
-export function nobodyApproves(): PagewireError {
-  return notAllowed("it needs a person's yes, and nobody can be asked");
+export function noApproverError(): PagewireError {
+  return callDeniedError("it needs a person's yes, and nobody can be asked");
 }

@@ -8,21 +8,21 @@ import {
 } from '@modelcontextprotocol/server';
 import type { JsonObject } from '../../core/tool.js';
 
-export interface Client {
+export interface McpClientInfo {
   info?: Implementation;
-  canAsk: boolean;
+  supportsElicitation: boolean;
   /** It is of a revision before 2026-07-28, in which a question is part of the request that raised it. */
   isLegacy: boolean;
 }
 
 /** New clients say who they are in every request, and old ones once. */
-export function clientOf(server: Server, { mcpReq }: ServerContext): Client {
+export function identifyClient(server: Server, { mcpReq }: ServerContext): McpClientInfo {
   const envelope: JsonObject = mcpReq.envelope ?? {};
   const declared = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
   const { elicitation } = declared ?? server.getClientCapabilities() ?? {};
   return {
     info: (envelope[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? server.getClientVersion(),
-    canAsk: Boolean(elicitation && (elicitation.form || !elicitation.url)),
+    supportsElicitation: Boolean(elicitation && (elicitation.form || !elicitation.url)),
     isLegacy: !declared,
   };
 }

@@ -1,20 +1,20 @@
 import type { HttpBindings } from '@hono/node-server';
 import { createMcpHandler, isLegacyRequest, type Server } from '@modelcontextprotocol/server';
 import type { MiddlewareHandler } from 'hono';
-import type { RefusedCall } from '../../core/refused-request.js';
-import { startOfBody } from '../../http/json-body.js';
+import { readStartOfBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
+import type { RefusedCall } from '../../hub/refused-request.js';
 import { logRefusedCall } from '../../hub/unresolved-calls.js';
-import { onListChange } from './list-changes.js';
-import { callsAtEnds, Refusal, readMessage } from './read-message.js';
+import { LegacyHttpSessions, MAX_MCP_SESSIONS } from './legacy-sessions.js';
+import { onToolListChange } from './list-changes.js';
+import { parseMcpMessage, RefusedMessage, refusedCallsAtEdges } from './parse-message.js';
 import { createMcpServer, type McpOptions } from './server.js';
-import { MAX_MCP_SESSIONS, Sessions } from './sessions.js';
 
 /** Serves Streamable HTTP at /mcp, to clients of every revision. */
 export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options: McpOptions): void {
   const create = (lastsFor: McpOptions['lastsFor']): Server =>
     createMcpServer({ ...options, lastsFor, onOwnListChange: toolsChanged });
-  const sessions = new Sessions(() => create('session'));
+  const sessions = new LegacyHttpSessions(() => create('session'));
   const sessionless = createMcpHandler(() => create('request'), {
     legacy: 'reject',
     maxSubscriptions: MAX_MCP_SESSIONS,
@@ -23,20 +23,21 @@ export function mountMcp({ app }: HttpServer, access: MiddlewareHandler, options
     sessions.toolsChanged();
     sessionless.notify.toolsChanged();
   }
-  onListChange(options.hub, toolsChanged);
+  onToolListChange(options.hub, toolsChanged);
 
   function logRefused(calls: readonly RefusedCall[]): void {
     for (const call of calls) logRefusedCall(options.hub, call, 'MCP client');
   }
   const logTooLarge: MiddlewareHandler = async (context, next) => {
     await next();
-    if (context.res.status === 413) logRefused(callsAtEnds(await startOfBody(context), Buffer.alloc(0), 'size'));
+    if (context.res.status === 413)
+      logRefused(refusedCallsAtEdges(await readStartOfBody(context), Buffer.alloc(0), 'size'));
   };
 
   app.all('/mcp', logTooLarge, access, async (context) => {
     const isPost = context.req.method === 'POST';
-    const parsedBody = isPost ? readMessage(Buffer.from(await context.req.arrayBuffer())) : undefined;
-    if (parsedBody instanceof Refusal) {
+    const parsedBody = isPost ? parseMcpMessage(Buffer.from(await context.req.arrayBuffer())) : undefined;
+    if (parsedBody instanceof RefusedMessage) {
       logRefused(parsedBody.calls);
       return context.json({ ...parsedBody.response, id: parsedBody.response.id ?? null }, 400);
     }

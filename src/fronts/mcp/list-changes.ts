@@ -6,11 +6,14 @@ import type { RegisteredTool } from '../../hub/page-registry.js';
 const COALESCE_MS = 50;
 
 /** Calls `notify` when the list that clients see has really changed. Returns the function that stops. */
-export function onListChange(hub: Hub, notify: () => void): () => void {
+export function onToolListChange(hub: Hub, notify: () => void): () => void {
   const read = (): Map<string, Tool> =>
     new Map([
       ...hub.listedTools().map(({ listedName, tool }): [string, Tool] => [listedName, tool]),
-      ...differingTools(hub).map(({ listedName, page, tool }): [string, Tool] => [`${listedName} ${page.id}`, tool]),
+      ...toolsDifferingByTab(hub).map(({ listedName, page, tool }): [string, Tool] => [
+        `${listedName} ${page.id}`,
+        tool,
+      ]),
     ]);
   let last = read();
   let timer: NodeJS.Timeout | undefined;
@@ -29,7 +32,7 @@ export function onListChange(hub: Hub, notify: () => void): () => void {
 }
 
 /** The tools that differ from the most recently active tab's of their name. A client's list has those of its own tab. */
-export function differingTools(hub: Hub): RegisteredTool[] {
+export function toolsDifferingByTab(hub: Hub): RegisteredTool[] {
   const listed = new Map(hub.listedTools().map(({ listedName, tool }) => [listedName, tool]));
   return hub.tools().filter(({ listedName, tool }) => !isSameTool(listed.get(listedName), tool));
 }

@@ -14,11 +14,11 @@ import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.j
 import type { Hub } from '../../hub/hub.js';
 import { offeredAccess } from '../../tools/page/place.js';
 import { ignore } from '../../util/ignore.js';
-import { clip } from '../../util/text.js';
-import { type Client, clientOf } from './client.js';
-import { withElicitation } from './consent.js';
-import { differingTools } from './list-changes.js';
-import { LoggedServer } from './logged-server.js';
+import { truncate } from '../../util/text.js';
+import { identifyClient, type McpClientInfo } from './client.js';
+import { withElicitation } from './elicitation.js';
+import { toolsDifferingByTab } from './list-changes.js';
+import { LoggingMcpServer } from './logging-server.js';
 
 export interface McpOptions {
   hub: Hub;
@@ -46,7 +46,7 @@ Prefer a site's own tools. Where it has none for the job, use webmcp_read_page, 
 const PROGRESS_MS = 5000;
 
 /** The SDK drops the cancellation of a request that it has answered, though the client will drop that answer too. */
-class CancellationAwareServer extends LoggedServer {
+class CancellationAwareServer extends LoggingMcpServer {
   oncancel?: (requestId: unknown) => void;
 
   override connect(transport: Transport): Promise<void> {
@@ -60,14 +60,14 @@ class CancellationAwareServer extends LoggedServer {
   }
 }
 
-/** An MCP server for one client. The transport's owner sends list changes: see `onListChange`. */
+/** An MCP server for one client. The transport's owner sends list changes: see `onToolListChange`. */
 export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOwnListChange }: McpOptions): Server {
   const capabilities = { tools: { listChanged: true } };
   const instructions = INSTRUCTIONS + (offeredAccess(hub).length ? ACCESS_INSTRUCTIONS : '');
   const server = new CancellationAwareServer({ name: 'pagewire', version: VERSION }, { capabilities, instructions });
 
   let ownSession: ClientSession | undefined;
-  function sessionOf({ info }: Client, { http }: ServerContext): ClientSession {
+  function sessionOf({ info }: McpClientInfo, { http }: ServerContext): ClientSession {
     if (ownSession) return ownSession;
     const header = http?.req?.headers.get(CLIENT_HEADER);
     const byName = (): ClientSession =>
@@ -80,7 +80,7 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
 
   /** Each connection counts its requests from the start. */
   const connectionId = randomUUID();
-  const uniqueId = (requestId: unknown): string => `${connectionId} ${clip(`${requestId}`, 100)}`;
+  const uniqueId = (requestId: unknown): string => `${connectionId} ${truncate(`${requestId}`, 100)}`;
   server.oncancel = (requestId) => ownSession?.history.markAbandoned(uniqueId(requestId));
 
   server.setRequestHandler('tools/list', async ({ params }, context) => {
@@ -88,7 +88,7 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
     await ready;
     await hub.refreshSiteTools();
     // From here on, a change is news to this client.
-    const session = sessionOf(clientOf(server, context), context);
+    const session = sessionOf(identifyClient(server, context), context);
     return { tools: (await listToolsForAgent(hub, session, directTools)) as never };
   });
 
@@ -96,10 +96,10 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
     const timer = reportProgress(context);
     try {
       await ready;
-      const client = clientOf(server, context);
+      const client = identifyClient(server, context);
       const caller = `MCP ${client.info?.name ?? 'client'}`;
       if (!hub.registry.toolByName(name) && !(await isKnownToolName(hub, name))) {
-        const message = `There is no tool "${clip(name, 100)}", and never was. List the tools again.`;
+        const message = `There is no tool "${truncate(name, 100)}", and never was. List the tools again.`;
         hub.logUnresolvedCall(name, input, { caller }, new PagewireError('unknown_tool', message));
         throw invalid(`unknown_tool: ${message}`);
       }
@@ -108,12 +108,12 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
       const requestId = uniqueId(context.mcpReq.id);
       // Where several clients share a name, an identical call is more likely another's than a retry.
       const request = { caller, news, requestId, mayTimeOutSilently: news.kind !== 'anonymous' };
-      const answer = await (client.canAsk
+      const answer = await (client.supportsElicitation
         ? withElicitation(context, [name, input], client.isLegacy, (asking) =>
             callToolForAgent(hub, name, input, { ...request, ...asking }),
           )
         : callToolForAgent(hub, name, input, { ...request, signal: context.mcpReq.signal }));
-      if (news.usedPages().at(-1) !== lastPage && differingTools(hub).length) onOwnListChange?.();
+      if (news.usedPages().at(-1) !== lastPage && toolsDifferingByTab(hub).length) onOwnListChange?.();
       return 'content' in answer ? server.projectCallToolResult(answer as CallToolResult, undefined) : answer;
     } finally {
       clearInterval(timer);

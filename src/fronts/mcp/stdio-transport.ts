@@ -10,11 +10,18 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/server';
-import type { RefusedCall } from '../../core/refused-request.js';
+import type { RefusedCall } from '../../hub/refused-request.js';
 import { logIgnored } from '../../util/ignore.js';
-import { Intake, type IntakeOptions } from './intake.js';
-import { type LongLine, lineReader } from './lines.js';
-import { callsAtEnds, callsIn, Refusal, readMessage, requestIdIn, requestIdOf } from './read-message.js';
+import { createLineReader, type OversizedLine } from './line-reader.js';
+import {
+  findRequestIdAtEdges,
+  parseMcpMessage,
+  RefusedMessage,
+  refusedCallsAtEdges,
+  refusedCallsIn,
+  requestIdOf,
+} from './parse-message.js';
+import { RequestScheduler, type RequestSchedulerOptions } from './request-scheduler.js';
 
 /** In bytes as sent: any message to an MCP client, and the pages' tools in its list. */
 export const MAX_MESSAGE_SIZE = 9_437_184;
@@ -31,7 +38,7 @@ const BACKED_UP_SIZE = 1_048_576;
 const SMALL_SIZE = 1024;
 const SPACE = 0x20;
 
-export interface StdioOptions extends Pick<IntakeOptions, 'catchUp'> {
+export interface StdioOptions extends Pick<RequestSchedulerOptions, 'catchUp'> {
   input: Readable;
   output: Writable;
   warn(message: string): void;
@@ -48,8 +55,8 @@ export class StdioTransport implements Transport {
   readonly #output: Writable;
   readonly #warn: (message: string) => void;
   readonly #onRefusedCall: StdioOptions['onRefusedCall'];
-  readonly #intake: Intake;
-  #tellEnd!: (cause: string) => void;
+  readonly #scheduler: RequestScheduler;
+  #resolveEnded!: (cause: string) => void;
   #isClosed = false;
 
   constructor({ input, output, warn, catchUp, onRefusedCall }: StdioOptions) {
@@ -58,43 +65,47 @@ export class StdioTransport implements Transport {
     this.#warn = warn;
     this.#onRefusedCall = onRefusedCall;
     this.ended = new Promise((resolve) => {
-      this.#tellEnd = resolve;
+      this.#resolveEnded = resolve;
     });
     const start = (request: JSONRPCRequest): void => {
-      this.#regulate();
+      this.#applyBackpressure();
       this.onmessage?.(request);
     };
-    this.#intake = new Intake({ start, catchUp, isBackedUp: () => output.writableLength > BACKED_UP_SIZE });
+    this.#scheduler = new RequestScheduler({
+      start,
+      catchUp,
+      isBackedUp: () => output.writableLength > BACKED_UP_SIZE,
+    });
   }
 
   async start(): Promise<void> {
-    const linesOf = lineReader(MAX_STDIO_REQUEST_SIZE);
+    const linesOf = createLineReader(MAX_STDIO_REQUEST_SIZE);
     this.#input.on('data', (chunk: Buffer) => {
       for (const line of linesOf(chunk)) if (!this.#isClosed) this.#receive(line);
-      this.#regulate();
+      this.#applyBackpressure();
     });
     for (const event of ['end', 'close']) this.#input.on(event, () => this.#end('the client closed stdin'));
     this.#input.on('error', ({ message }) => this.#end(`stdin can't be read (${message})`));
     this.#output.on('error', ({ message }) => this.#end(`the client closed stdout (${message})`));
     this.#output.on('drain', () => {
-      this.#intake.goOn();
-      this.#regulate();
+      this.#scheduler.startWaiting();
+      this.#applyBackpressure();
     });
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
     if (this.#isClosed) throw new Error('The client has gone.');
     const bytes = Buffer.from(serializeMessage(message));
-    const obstacle = this.#obstacleTo(bytes.length);
+    const reason = this.#whyUnsendable(bytes.length);
     if ('method' in message) {
-      if (obstacle) throw new Error(obstacle);
+      if (reason) throw new Error(reason);
       return this.#write(bytes);
     }
-    this.#intake.answered(message.id);
-    if (!obstacle) return this.#write(bytes);
-    const problem = `over_limit: The request was carried out, but its answer is dropped: ${obstacle}.`;
+    this.#scheduler.answered(message.id);
+    if (!reason) return this.#write(bytes);
+    const problem = `over_limit: The request was carried out, but its answer is dropped: ${reason}.`;
     this.#write(
-      Buffer.from(serializeMessage(new Refusal(message.id, ProtocolErrorCode.InternalError, problem).response)),
+      Buffer.from(serializeMessage(new RefusedMessage(message.id, ProtocolErrorCode.InternalError, problem).response)),
     );
   }
 
@@ -102,26 +113,26 @@ export class StdioTransport implements Transport {
     this.#end('the connection was closed');
   }
 
-  #receive(line: Buffer | LongLine): void {
+  #receive(line: Buffer | OversizedLine): void {
     if (!('head' in line) && line.every((byte) => byte <= SPACE)) return;
     const message = 'head' in line ? tooLong(line) : asJsonRpc(line);
-    if (message instanceof Refusal) this.#refuse(message);
-    else if ('method' in message && 'id' in message) this.#intake.add(message as JSONRPCRequest, line.length);
+    if (message instanceof RefusedMessage) this.#refuse(message);
+    else if ('method' in message && 'id' in message) this.#scheduler.add(message as JSONRPCRequest, line.length);
     else {
       if ('method' in message && message.method === 'notifications/cancelled')
-        this.#intake.cancel(message.params?.requestId);
+        this.#scheduler.cancel(message.params?.requestId);
       this.onmessage?.(message);
     }
   }
 
-  #refuse({ response, calls }: Refusal): void {
+  #refuse({ response, calls }: RefusedMessage): void {
     for (const call of calls) this.#onRefusedCall?.(call);
     // No client shows an error that belongs to none of its requests.
     if (response.id === undefined) this.#warn(response.error.message);
     this.#write(Buffer.from(serializeMessage(response)));
   }
 
-  #obstacleTo(size: number): string | undefined {
+  #whyUnsendable(size: number): string | undefined {
     if (size > MAX_MESSAGE_SIZE) return `it is over ${MAX_MESSAGE_SIZE} bytes`;
     if (size <= SMALL_SIZE || this.#output.writableLength + size <= MAX_BACKLOG_SIZE) return undefined;
     return `the client has left ${MAX_BACKLOG_SIZE} bytes of earlier answers unread`;
@@ -138,8 +149,8 @@ export class StdioTransport implements Transport {
   }
 
   /** Input is read for as long as possible, since only that shows that it has ended. */
-  #regulate(): void {
-    const isFull = this.#intake.size > MAX_WAITING_REQUESTS_SIZE || this.#output.writableLength > MAX_BACKLOG_SIZE;
+  #applyBackpressure(): void {
+    const isFull = this.#scheduler.size > MAX_WAITING_REQUESTS_SIZE || this.#output.writableLength > MAX_BACKLOG_SIZE;
     if (isFull || this.#isClosed) this.#input.pause();
     else this.#input.resume();
   }
@@ -147,31 +158,36 @@ export class StdioTransport implements Transport {
   #end(cause: string): void {
     if (this.#isClosed) return;
     this.#isClosed = true;
-    this.#intake.close();
+    this.#scheduler.close();
     this.#input.pause();
     this.onclose?.();
-    this.#tellEnd(cause);
+    this.#resolveEnded(cause);
   }
 }
 
-function tooLong({ head, tail, length }: LongLine): Refusal {
+function tooLong({ head, tail, length }: OversizedLine): RefusedMessage {
   const problem = `The request has ${length} bytes, and the limit is ${MAX_STDIO_REQUEST_SIZE}`;
   const message = `over_limit: ${problem}, so it was not carried out. Send less in one call.`;
-  return new Refusal(
-    requestIdIn(head, tail),
+  return new RefusedMessage(
+    findRequestIdAtEdges(head, tail),
     ProtocolErrorCode.InvalidRequest,
     message,
-    callsAtEnds(head, tail, 'size'),
+    refusedCallsAtEdges(head, tail, 'size'),
   );
 }
 
-function asJsonRpc(line: Buffer): JSONRPCMessage | Refusal {
-  const message = readMessage(line);
+function asJsonRpc(line: Buffer): JSONRPCMessage | RefusedMessage {
+  const message = parseMcpMessage(line);
   try {
-    return message instanceof Refusal ? message : parseJSONRPCMessage(message);
+    return message instanceof RefusedMessage ? message : parseJSONRPCMessage(message);
   } catch (error) {
     logIgnored(error);
     const problem = 'The message is not one of JSON-RPC 2.0. Send "jsonrpc", "id", "method" and an object as "params".';
-    return new Refusal(requestIdOf(message), ProtocolErrorCode.InvalidRequest, problem, callsIn(message, 'shape'));
+    return new RefusedMessage(
+      requestIdOf(message),
+      ProtocolErrorCode.InvalidRequest,
+      problem,
+      refusedCallsIn(message, 'shape'),
+    );
   }
 }

@@ -1,8 +1,8 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { RefusedCall } from '../../core/refused-request.js';
+import type { RefusedCall } from '../../hub/refused-request.js';
 import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { ignore } from '../../util/ignore.js';
-import { onListChange } from './list-changes.js';
+import { onToolListChange } from './list-changes.js';
 import { createMcpServer, type McpOptions } from './server.js';
 import { StdioTransport } from './stdio-transport.js';
 
@@ -14,7 +14,7 @@ export function serveMcpOnStdio(options: McpOptions, warn: (message: string) => 
   serveStdio(
     () => {
       const server = createMcpServer(options);
-      server.onclose = onListChange(options.hub, () => void server.sendToolListChanged().catch(ignore()));
+      server.onclose = onToolListChange(options.hub, () => void server.sendToolListChanged().catch(ignore()));
       return server;
     },
     { transport },

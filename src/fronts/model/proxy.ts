@@ -1,14 +1,14 @@
 import type { Context } from 'hono';
 import { cors } from 'hono/cors';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
-import { hasToken, limitBody } from '../../http/access.js';
-import { textBody } from '../../http/json-body.js';
+import { hasToken, limitBodySize } from '../../http/guards.js';
+import { readTextBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
 import { logIgnored } from '../../util/ignore.js';
 import { PROVIDERS, type ProviderName } from '../agent/providers/by-name.js';
-import { completeEndpoint } from '../agent/providers/endpoint.js';
-import { refusal } from '../agent/providers/faults.js';
+import { resolveEndpointUrl } from '../agent/providers/endpoint.js';
+import { modelHttpError } from '../agent/providers/errors.js';
 
 /** A request to the development proxy, in bytes. */
 export const MAX_MODEL_REQUEST_SIZE = 16_777_216;
@@ -24,7 +24,7 @@ export interface ModelSettings {
   keyAdvice: string;
 }
 
-export interface ModelAccess {
+export interface ModelProxyAuth {
   /** Those whose pages may use the model. */
   origins: readonly string[];
   token: string;
@@ -36,7 +36,7 @@ export interface ModelAccess {
 export function mountModelProxy(
   server: HttpServer,
   settings: ModelSettings,
-  { origins, token, isShared }: ModelAccess,
+  { origins, token, isShared }: ModelProxyAuth,
 ): void {
   // Every page may read the answer, which for all but the named ones is the reason for the refusal.
   server.app.use(PATH, cors({ origin: (origin) => origin, allowMethods: ['POST'], credentials: false }));
@@ -58,12 +58,12 @@ export function mountModelProxy(
         );
       return next();
     },
-    limitBody(MAX_MODEL_REQUEST_SIZE),
+    limitBodySize(MAX_MODEL_REQUEST_SIZE),
     (context) => forward(context, settings),
   );
 }
 
-function objectIn(text: string): JsonObject {
+function parseJsonObject(text: string): JsonObject {
   try {
     const body: unknown = JSON.parse(text);
     if (isObject(body)) return body;
@@ -75,10 +75,10 @@ function objectIn(text: string): JsonObject {
 
 async function forward(context: Context, settings: ModelSettings): Promise<Response> {
   const { provider, endpoint, model, apiKey, keyAdvice } = settings;
-  const body = objectIn(await textBody(context));
+  const body = parseJsonObject(await readTextBody(context));
   if (model) Object.assign(isObject(body.input) ? body.input : body, { model });
   const { route, headers } = PROVIDERS[provider];
-  const answer = await fetch(completeEndpoint(endpoint, route), {
+  const answer = await fetch(resolveEndpointUrl(endpoint, route), {
     method: 'POST',
     headers: { 'content-type': 'application/json', accept: 'text/event-stream', ...headers(apiKey) },
     body: JSON.stringify(body),
@@ -86,14 +86,14 @@ async function forward(context: Context, settings: ModelSettings): Promise<Respo
     redirect: 'error',
     signal: context.req.raw.signal,
   }).catch((error: Error) => {
-    throw new PagewireError('unavailable', `pagewire can't reach --model-url: ${messageOf(error.cause ?? error)}`);
+    throw new PagewireError('unavailable', `pagewire can't reach --model-url: ${errorMessage(error.cause ?? error)}`);
   });
   const passed = { 'content-type': answer.headers.get('content-type') ?? 'text/plain', 'cache-control': 'no-store' };
   if (answer.ok) return new Response(answer.body, { status: answer.status, headers: passed });
   // Some servers quote the key that they refuse.
   const text = await answer.text();
   const said = apiKey ? text.replaceAll(apiKey, '[key]') : text;
-  const { code, detail } = refusal(answer.status, passed['content-type'].includes('html') ? '' : said);
+  const { code, detail } = modelHttpError(answer.status, passed['content-type'].includes('html') ? '' : said);
   if (code !== 'unauthorized') return new Response(said, { status: answer.status, headers: passed });
   const error = { message: `${keyAdvice} The model's server said: ${detail}` };
   return Response.json({ error }, { status: answer.status, headers: { 'cache-control': 'no-store' } });

@@ -3,10 +3,10 @@ import type { Frame, Page } from '../../core/page.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import type { CustomTool } from '../../core/site-tools.js';
 import type { Outcome, Tool } from '../../core/tool.js';
+import { fitToolsToSize } from '../../hub/fit-tools.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import { shareOut } from '../../hub/shares.js';
-import { byteSize, clip } from '../../util/text.js';
+import { jsonByteSize, truncate } from '../../util/text.js';
 import type * as schemas from './schemas.js';
 
 /** In bytes, of a list for a REST client. */
@@ -23,7 +23,7 @@ export async function toolsBody(tools: readonly RegisteredTool[]): Promise<BodyO
       (a.frame.id ?? 0) - (b.frame.id ?? 0) ||
       (a.tool.name < b.tool.name ? -1 : 1),
   );
-  const { entries, leftOut } = await shareOut(sorted, MAX_REST_LIST_SIZE, toolBody, byteSize);
+  const { entries, leftOut } = await fitToolsToSize(sorted, MAX_REST_LIST_SIZE, toolBody, jsonByteSize);
   return { tools: entries, ...(leftOut && { notes: [`${leftOut} Close pages, or use webmcp_list_tools at /mcp.`] }) };
 }
 
@@ -88,5 +88,5 @@ function frameBody({ id, url }: Frame): BodyOf<'Tool'>['source']['frame'] {
 
 /** Without its fragment, as in Kernel. */
 function listedAddress(url: string): string {
-  return clip(url.split('#', 1)[0] ?? url, MAX_LISTED_ADDRESS_LENGTH);
+  return truncate(url.split('#', 1)[0] ?? url, MAX_LISTED_ADDRESS_LENGTH);
 }

@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
 import type { CustomToolRegistry } from '../../core/site-tools.js';
-import { jsonBody } from '../../http/json-body.js';
+import { readJsonBody } from '../../http/json-body.js';
 import type { Hub } from '../../hub/hub.js';
 import { customToolsBody } from './bodies.js';
 import type { RestOperation } from './operation.js';
@@ -52,7 +52,11 @@ export function customToolsOperations({ siteTools }: Hub, mayChange: boolean): R
       body: CustomToolsToAdd,
       async handle(context) {
         const allowed = toChange('A custom tool is code that can use the whole browser');
-        const { namespace, source, force_overwrite_namespace: replaces } = await jsonBody(context, CustomToolsToAdd);
+        const {
+          namespace,
+          source,
+          force_overwrite_namespace: replaces,
+        } = await readJsonBody(context, CustomToolsToAdd);
         siteTools?.refresh();
         const result = await allowed.add({ namespace, source, replaces });
         if ('added' in result) return context.json(customToolsBody(result.added), 201);

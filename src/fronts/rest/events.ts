@@ -1,13 +1,13 @@
-import { eventStream } from '../../http/event-stream.js';
-import { callLogOf } from '../../hub/call-log.js';
+import { streamEvents } from '../../http/event-stream.js';
+import { ensureCallLog } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
-import { batch } from '../../util/batch.js';
+import { createThrottledTask } from '../../util/throttled-task.js';
 import { pagesBody, toolsBody } from './bodies.js';
 import type { RestOperation } from './operation.js';
 import { Event } from './schemas.js';
 
 export function eventsOperation(hub: Hub): RestOperation {
-  const log = callLogOf(hub);
+  const log = ensureCallLog(hub);
   const lists = { pages: () => pagesBody(hub), tools: () => toolsBody(hub.tools()) };
   return {
     id: 'streamEvents',
@@ -16,9 +16,9 @@ export function eventsOperation(hub: Hub): RestOperation {
     summary: 'Follow the lists (`pages`, `tools`: at once, and on a change) and each `call` (as it begins and ends).',
     answers: { 200: ['Server-sent events.', Event, 'text/event-stream'] },
     handle: (context) =>
-      eventStream(context, (send) => {
+      streamEvents(context, (send) => {
         const sent = new Map<string, string>();
-        const sendLists = batch(async () => {
+        const sendLists = createThrottledTask(async () => {
           for (const [event, read] of Object.entries(lists)) {
             const list = await read();
             const text = JSON.stringify(list);

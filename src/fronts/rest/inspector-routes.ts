@@ -13,17 +13,17 @@ import {
   watchInspection,
 } from '../../check/inspection.js';
 import { PagewireError } from '../../core/errors.js';
-import { addressOf, type Frame, type Page } from '../../core/page.js';
-import { hasToken } from '../../http/access.js';
-import { eventStream } from '../../http/event-stream.js';
-import { jsonBody } from '../../http/json-body.js';
+import { type Frame, frameAddress, type Page } from '../../core/page.js';
+import { streamEvents } from '../../http/event-stream.js';
+import { hasToken } from '../../http/guards.js';
+import { readJsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
 import type { Hub } from '../../hub/hub.js';
-import type { Approve } from '../../hub/permissions.js';
-import { allowsSite, ruleAgainstAccess } from '../../hub/policy.js';
+import type { ApprovalHandler } from '../../hub/permissions.js';
+import { allowsSite, findFlagBlockingAccess } from '../../hub/policy.js';
 import { placeAccess } from '../../tools/page/place.js';
 import { accessTool } from '../../tools/page/tools.js';
-import { packageFile } from '../../util/node/package-file.js';
+import { packageFilePath } from '../../util/node/package-file.js';
 
 export interface InspectorOptions {
   hub: Hub;
@@ -61,7 +61,7 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
   const { hub, paths, access, personToken } = options;
   const isPerson = (context: Context): boolean => hasToken(context, personToken);
   // A person who runs a tool has said yes to that, and to nothing more.
-  const asPerson: Approve = (question) =>
+  const asPerson: ApprovalHandler = (question) =>
     (!question.submits && question.dialog === undefined) || hub.consents.ask(question);
   const optionsOf = (context: Context): InspectorCallOptions => ({
     signal: context.req.raw.signal,
@@ -82,13 +82,13 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
 
   app.on('get', paths, headers, (context) => context.html(PAGE));
   app.get('/inspector.js', async (context) =>
-    context.body(await readFile(packageFile('dist/inspector-page.js'), 'utf8'), 200, {
+    context.body(await readFile(packageFilePath('dist/inspector-page.js'), 'utf8'), 200, {
       'content-type': 'text/javascript; charset=utf-8',
       'cache-control': 'no-cache',
     }),
   );
   app.get('/inspector/updates', access, (context) =>
-    eventStream(context, (send) =>
+    streamEvents(context, (send) =>
       watchInspection(hub, (update) => send('update', update), {
         isPerson: isPerson(context),
         accessOf: (page) => accessOf(hub, page),
@@ -96,15 +96,15 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
     ),
   );
   app.post('/inspector/calls', access, async (context) => {
-    const { ref, input } = await jsonBody(context, ToolCallRequest);
+    const { ref, input } = await readJsonBody(context, ToolCallRequest);
     return context.json(await callToolByRef(hub, ref, input, optionsOf(context)));
   });
   app.post('/inspector/access', access, async (context) =>
-    context.json(await tryAccess(hub, await jsonBody(context, PageAccessRequest), optionsOf(context))),
+    context.json(await tryAccess(hub, await readJsonBody(context, PageAccessRequest), optionsOf(context))),
   );
   app.post('/inspector/answers', access, async (context) => {
     if (!isPerson(context)) throw new PagewireError('denied', "Only the inspector's own link can answer for a person.");
-    const { id, allow } = await jsonBody(context, Answer);
+    const { id, allow } = await readJsonBody(context, Answer);
     if (!hub.consents.answer(id, allow)) return context.json({ message: 'That call is no longer waiting.' }, 404);
     return context.body(null, 204);
   });
@@ -131,10 +131,10 @@ function accessOf(hub: Hub, page: Page): PageAccessState | undefined {
   const { registry, policy } = hub;
   const top = registry.topFrame(page);
   // A tab is listed for the tools of an allowed frame, even where its own site is not allowed.
-  const siteRule = allowsSite(policy, top ? addressOf(top) : page.url) ? undefined : '--allow-site';
+  const siteRule = allowsSite(policy, top ? frameAddress(top) : page.url) ? undefined : '--allow-site';
   const rules = Object.entries(PAGE_VIEW_TOOLS).map(([use, name]) => {
     const tool = accessTool(name);
-    return [use, (tool && ruleAgainstAccess(policy, tool)) ?? siteRule];
+    return [use, (tool && findFlagBlockingAccess(policy, tool)) ?? siteRule];
   });
   return {
     isConnected: Boolean(page.access),

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
-import { textBody } from '../../http/json-body.js';
+import { readTextBody } from '../../http/json-body.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
 import type { CallOptions } from '../../hub/call-runner.js';
 import type { CallHistory } from '../../hub/clients/call-history.js';
 import { callForClient } from '../../hub/clients/client-calls.js';
 import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
-import { notesOf } from '../../hub/content.js';
+import { outcomeNotes } from '../../hub/content.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { invocationResultBody } from './bodies.js';
@@ -49,7 +49,7 @@ export function invokeOperation(hub: Hub): RestOperation {
     },
     ...withBody(Invocation, async (context, { tool_ref, timeout_sec }) => {
       // The page gets the input as it was sent: the parser's copy lacks a key named __proto__.
-      const { input }: { input: unknown } = JSON.parse(await textBody(context));
+      const { input }: { input: unknown } = JSON.parse(await readTextBody(context));
       const registered = hub.registry.toolByRef(tool_ref);
       if (!registered) {
         const former = hub.registry.formerTool(tool_ref);
@@ -85,7 +85,7 @@ export async function invoke(
       { placed: registered, input, namesPage: true },
       { ...options, id, caller, signal: context.req.raw.signal },
     );
-    const notes = options.news ? notesOf(outcome) : [];
+    const notes = options.news ? outcomeNotes(outcome) : [];
     return context.json({ ...invocationResultBody(id, outcome), ...(notes.length && { notes }) });
   } catch (cause) {
     if (!(cause instanceof PagewireError)) throw cause;

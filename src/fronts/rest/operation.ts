@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
 import { VERSION } from '../../core/version.js';
-import { jsonBody, textBody } from '../../http/json-body.js';
+import { readJsonBody, readTextBody } from '../../http/json-body.js';
 import { describeUnknownKey } from '../../util/unknown-key.js';
 import * as schemas from './schemas.js';
 
@@ -30,7 +30,7 @@ export function withBody<Schema extends z.ZodType>(
   body: Schema,
   handle: (context: Context, body: z.output<Schema>) => Promise<Response>,
 ): Pick<RestOperation, 'body' | 'handle'> {
-  return { body, handle: async (context) => handle(context, await jsonBody(context, body)) };
+  return { body, handle: async (context) => handle(context, await readJsonBody(context, body)) };
 }
 
 /** Refuses a query parameter or a body that the route would not read. */
@@ -40,7 +40,7 @@ export function refuseUnknownInput({ path, parameters = {}, body, method }: Rest
     const unknown = describeUnknownKey([...new URL(context.req.url).searchParams.keys()], known, 'the query string');
     if (unknown) throw new PagewireError('invalid_input', unknown);
     // Some clients send an empty object where they have no body.
-    if (!body && method !== 'get' && !/^\s*(\{\s*\}|null)?\s*$/.test(await textBody(context)))
+    if (!body && method !== 'get' && !/^\s*(\{\s*\}|null)?\s*$/.test(await readTextBody(context)))
       throw new PagewireError('invalid_input', 'This route takes no body. Leave it out.');
     await next();
   };

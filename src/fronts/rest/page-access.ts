@@ -2,7 +2,7 @@ import type { Context } from 'hono';
 import * as z from 'zod';
 import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
-import { jsonBody, textBody } from '../../http/json-body.js';
+import { readJsonBody, readTextBody } from '../../http/json-body.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
 import { resolveOrLog } from '../../hub/unresolved-calls.js';
@@ -23,7 +23,7 @@ const ROUTES: Record<string, [string, string]> = {
 
 /** The hub checks the arguments, as it does a model's. Where there are none, there need be no body. */
 async function argumentsOf(context: Context): Promise<JsonObject> {
-  return (await textBody(context)).trim() ? jsonBody(context, z.looseObject({})) : {};
+  return (await readTextBody(context)).trim() ? readJsonBody(context, z.looseObject({})) : {};
 }
 
 export function accessOperations(hub: Hub): RestOperation[] {

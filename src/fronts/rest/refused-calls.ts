@@ -1,5 +1,5 @@
 import type { MiddlewareHandler } from 'hono';
-import { BadBody, startOfBody } from '../../http/json-body.js';
+import { BadBodyError, readStartOfBody } from '../../http/json-body.js';
 import type { Hub } from '../../hub/hub.js';
 import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { attempt } from '../../util/ignore.js';
@@ -12,9 +12,9 @@ export function logRefusedBodies(hub: Hub, name?: string): MiddlewareHandler {
   return async (context, next) => {
     await next();
     const { error, res } = context;
-    const reason = error instanceof BadBody ? error.reason : res.status === 413 && 'size';
+    const reason = error instanceof BadBodyError ? error.reason : res.status === 413 && 'size';
     if (!reason) return;
-    const body = reason === 'size' ? await startOfBody(context) : Buffer.from(await context.req.arrayBuffer());
+    const body = reason === 'size' ? await readStartOfBody(context) : Buffer.from(await context.req.arrayBuffer());
     logRefusedCall(hub, { name: name ?? referenceIn(`${body}`), reason }, restCallerName(context));
   };
 }

@@ -1,10 +1,10 @@
 import type { MiddlewareHandler } from 'hono';
 import * as z from 'zod';
-import { requireOwnOrigin } from '../../http/access.js';
+import { requireSameOrigin } from '../../http/guards.js';
 import type { HttpServer } from '../../http/server.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { openForClient } from '../../hub/clients/client-calls.js';
-import { hintsForAgent } from '../../hub/hints.js';
+import { toolListHintsForAgent } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import { pageBody, pagesBody, toolsBody } from './bodies.js';
 import { customToolsOperations } from './custom-tools.js';
@@ -67,9 +67,9 @@ export function mountRest(
     const path = routeOf(operation);
     if (needsToken(operation))
       app.on(operation.method, [path, HOSTED_PREFIX + path], refuseUnknownInput(operation), operation.handle);
-    else app.on(operation.method, path, requireOwnOrigin(hosts), operation.handle);
+    else app.on(operation.method, path, requireSameOrigin(hosts), operation.handle);
   }
-  app.on('get', ['/openapi.json', '/webmcp/openapi.json'], requireOwnOrigin(hosts), (context) =>
+  app.on('get', ['/openapi.json', '/webmcp/openapi.json'], requireSameOrigin(hosts), (context) =>
     context.json(openApiDocument(operations)),
   );
 }
@@ -113,7 +113,7 @@ function pageOperations(hub: Hub): RestOperation[] {
         // An answer that nobody reads would use up the client's notes.
         if (signal.aborted) return context.body(null, 204);
         news.markKnown(page);
-        const [shown, told] = [pageBody(hub, page), [...hintsForAgent(hub, page), ...news.takeNotes()]];
+        const [shown, told] = [pageBody(hub, page), [...toolListHintsForAgent(hub, page), ...news.takeNotes()]];
         const { tools, notes: leftOut = [] } = await toolsBody(hub.tools(page));
         const notes = [...leftOut, ...told];
         return context.json({ page: shown, tools, ...(notes.length && { notes }) }, 201);

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { MAX_CUSTOM_SOURCE_SIZE } from '../../core/site-tools.js';
-import { HINTS } from '../../core/tool.js';
+import { ANNOTATION_HINTS } from '../../core/tool.js';
 import { CALL_STATES } from '../../hub/call-log.js';
-import { deeperThan, MAX_VALUE_DEPTH } from '../../util/json.js';
+import { isDeeperThan, MAX_VALUE_DEPTH } from '../../util/json.js';
 
 /** The `input` of a REST call, in bytes. */
 export const MAX_REST_INPUT_SIZE = 1_048_576;
@@ -24,7 +24,9 @@ export const ToolMetadata = z.strictObject({
   description: z.string(),
   inputSchema: anyObject,
   outputSchema: anyObject.optional(),
-  annotations: z.strictObject(Object.fromEntries(HINTS.map((hint) => [hint, z.boolean().optional()]))).optional(),
+  annotations: z
+    .strictObject(Object.fromEntries(ANNOTATION_HINTS.map((hint) => [hint, z.boolean().optional()])))
+    .optional(),
 });
 
 export const Tool = z.strictObject({
@@ -63,7 +65,7 @@ export const CustomToolsToAdd = z.strictObject({
 export const Invocation = z.strictObject({
   tool_ref: z.string().min(1).max(128),
   input: anyObject
-    .refine((input) => !deeperThan(input, MAX_VALUE_DEPTH), {
+    .refine((input) => !isDeeperThan(input, MAX_VALUE_DEPTH), {
       error: `Over ${MAX_VALUE_DEPTH} levels deep`,
       abort: true,
     })

@@ -1,6 +1,6 @@
 import type { Frame, Page } from '../../core/page.js';
-import { byteSize, clip } from '../../util/text.js';
-import { hintsFor } from '../hints.js';
+import { jsonByteSize, truncate } from '../../util/text.js';
+import { toolListHints } from '../hints.js';
 import type { HubView } from '../hub-view.js';
 import type { RegisteredTool } from '../page-registry.js';
 import { MAX_REPORTS } from '../page-registry.js';
@@ -46,7 +46,7 @@ export class ChangeTracker {
 
   constructor(hub: HubView, shown: (url: string) => string = (url) => url) {
     this.#hub = hub;
-    this.displayUrl = (url) => clip(shown(url), MAX_URL_LENGTH);
+    this.displayUrl = (url) => truncate(shown(url), MAX_URL_LENGTH);
     this.#version = hub.registry.version;
     for (const page of hub.pages()) this.#remember(page);
   }
@@ -160,7 +160,7 @@ export class ChangeTracker {
     const names = formatToolNames(this.#hub.tools(page));
     return names
       ? `Tools there now: ${names}.`
-      : ['Tools there now: none.', ...hintsFor(this.#hub, page, [])].join(' ');
+      : ['Tools there now: none.', ...toolListHints(this.#hub, page, [])].join(' ');
   }
 }
 
@@ -190,7 +190,7 @@ export function formatToolNames(tools: readonly RegisteredTool[], most: number =
 export function limitChangeNotes(texts: string[]): string[] {
   let room = MAX_CHANGE_NOTES_SIZE;
   const kept = texts.filter((text) => {
-    const size = byteSize(text);
+    const size = jsonByteSize(text);
     if (size > room) return false;
     room -= size;
     return true;

@@ -3,7 +3,7 @@
 import type { Page } from '../../core/page.js';
 import { isConsequential, type Outcome } from '../../core/tool.js';
 import { assertBoundedInput } from '../../schema/validate.js';
-import { excerpt } from '../../util/json.js';
+import { excerptForLog } from '../../util/json.js';
 import type { CallOptions } from '../call-runner.js';
 import type { Hub } from '../hub.js';
 import type { RegisteredTool } from '../page-registry.js';
@@ -17,7 +17,7 @@ export async function callForClient(
   request: CallOptions & CallRequest,
 ): Promise<Outcome> {
   const { listedName: name, tool, page, ownCall } = placed;
-  const url = excerpt(page.url);
+  const url = excerptForLog(page.url);
   assertBoundedInput(input);
   const { page: _, ...withoutPage } = input;
   const call: TrackedCall = {

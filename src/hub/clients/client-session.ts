@@ -1,7 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { MAX_NAME_LENGTH } from '../../core/tool.js';
-import { keepWithin } from '../../util/keep-within.js';
+import { evictOldest } from '../../util/evict-oldest.js';
 import type { Hub } from '../hub.js';
 import type { RegisteredTool } from '../page-registry.js';
 import { MAX_PAGES } from '../page-registry.js';
@@ -50,7 +50,7 @@ export class ClientSession extends ChangeTracker {
     const key = `${kind} ${name.slice(0, MAX_NAME_LENGTH)}`;
     const session = sessions.get(key) ?? new ClientSession(hub, kind);
     sessions.delete(key);
-    keepWithin(sessions.set(key, session), MAX_NAMED_CLIENTS);
+    evictOldest(sessions.set(key, session), MAX_NAMED_CLIENTS);
     namedSessions.set(hub, sessions);
     return session;
   }
@@ -63,7 +63,7 @@ export class ClientSession extends ChangeTracker {
 
   override selectPage(page: Page): void {
     super.selectPage(page);
-    if (this.#openerOf(page) === this.#token) keepWithin(this.#origins.set(originOf(page), true), MAX_PAGES);
+    if (this.#openerOf(page) === this.#token) evictOldest(this.#origins.set(originOf(page), true), MAX_PAGES);
   }
 
   override takeNotes(subject?: AnswerSubject): string[] {

@@ -1,7 +1,7 @@
 // Tells the tasks that a step has caused from those that the page runs by itself. The browser does not say which is
 // which, and time can't: steps follow each other so closely that a page's own timer nearly always fires during one.
 // So while steps run, the functions that schedule work are wrapped, and pass the cause of a task on to the next.
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../protocol/task-tracker.js';
@@ -179,7 +179,7 @@ export class TaskTracker {
   #reportErrors(): void {
     const report = (thrown: unknown): void => {
       if (this.#requestErrors.has(Object(thrown))) return;
-      this.#send({ type: 'error', text: messageOf(thrown).slice(0, MAX_NOTE_LENGTH) });
+      this.#send({ type: 'error', text: errorMessage(thrown).slice(0, MAX_NOTE_LENGTH) });
     };
     // An error of another origin's script, such as an analytics listener, comes without its value and is left out.
     this.#listen(window, ['error'], (event) => {

@@ -1,5 +1,5 @@
 import { markClip } from '../../core/reading.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 
 /** Control characters, marks that reorder or hide text, and the glyphs of icon fonts. */
 const INVISIBLE_CHARACTERS = /[^\P{Cc}\t\n]|[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]|\p{Co}/gu;
@@ -13,7 +13,7 @@ export function normalizeWhitespace(text: string): string {
 }
 
 export function quoteAndClip(text: string, length: number): string {
-  return JSON.stringify(clip(text, length));
+  return JSON.stringify(truncate(text, length));
 }
 
 /** For a reading: its short form has the first `length` characters, and its whole form all of them. */

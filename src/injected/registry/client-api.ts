@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import type { DocumentSource } from './document-source.js';
 import { createPageSource } from './page-source.js';
@@ -67,7 +67,7 @@ export async function callTool(
     await source.refresh({ all: true });
     return await source.call(name, input, signal);
   } catch (error) {
-    return { status: 'error', errorText: messageOf(error) };
+    return { status: 'error', errorText: errorMessage(error) };
   } finally {
     release();
   }

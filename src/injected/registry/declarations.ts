@@ -1,6 +1,6 @@
 // What a page gave to a wrapper, before the wrapper could drop any of it.
 
-import { type Annotations, HINTS, type JsonObject, type Outcome } from '../../core/tool.js';
+import { ANNOTATION_HINTS, type Annotations, type JsonObject, type Outcome } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import type { Untyped } from './dialects.js';
 import { createFunctionProxy } from './function-proxy.js';
@@ -31,7 +31,7 @@ const signaled = new WeakMap<object, string>();
 export const findToolDeclaration = declarations.find;
 
 export function normalizeAnnotations(annotations: Untyped): Annotations {
-  const keys = [...HINTS, 'title'].filter((key) => annotations[key] !== undefined);
+  const keys = [...ANNOTATION_HINTS, 'title'].filter((key) => annotations[key] !== undefined);
   return Object.fromEntries(keys.map((key) => [key, key === 'title' ? annotations[key] : Boolean(annotations[key])]));
 }
 

@@ -1,16 +1,16 @@
-import type { Fault } from '../../core/tool.js';
+import type { ToolListFault } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import { isStandardEntry, type Untyped } from './dialects.js';
 import { rejectedRegistrations } from './interceptor.js';
 import { duplicateNameFault, invalidToolFault } from './registration-faults.js';
 
 /** Names the tools that never reach a list, which only a page's developer wants to know. It changes nothing. */
-export function diagnoseUnlistedTools(entries: Map<Untyped, Untyped[]>): Fault[] {
+export function diagnoseUnlistedTools(entries: Map<Untyped, Untyped[]>): ToolListFault[] {
   const seen = attempt(() => [...formFaults(), ...[...entries.values()].flatMap(duplicatesIn)]) ?? [];
   return [...new Map([...rejectedRegistrations(), ...seen].map((fault) => [fault.text, fault])).values()];
 }
 
-function formFaults(): Fault[] {
+function formFaults(): ToolListFault[] {
   const forms = [...document.querySelectorAll('form[toolname]')].map((form) => ({
     name: form.getAttribute('toolname') ?? '',
     description: form.getAttribute('tooldescription'),
@@ -21,7 +21,7 @@ function formFaults(): Fault[] {
   ];
 }
 
-function duplicatesIn(entries: Untyped[]): Fault[] {
+function duplicatesIn(entries: Untyped[]): ToolListFault[] {
   const names = new Set<string>();
   return entries.flatMap((entry) => {
     // A standard registry also lists the tools of other documents.

@@ -1,6 +1,6 @@
-import type { JsonObject, Route } from '../../core/tool.js';
+import type { JsonObject, RegistrationMethod } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
-import { valueOfText } from '../../util/json.js';
+import { parseToolResultText } from '../../util/json.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: a site's registry and its entries can have any shape
 export type Untyped = any;
@@ -24,8 +24,8 @@ export function nativeRegistry(): Untyped {
 export function findRegistries(
   targetWindow: Untyped = window,
   native: Untyped = nativeRegistry(),
-): Map<Untyped, Route> {
-  const found = new Map<Untyped, Route>();
+): Map<Untyped, RegistrationMethod> {
+  const found = new Map<Untyped, RegistrationMethod>();
   if (native) found.set(native, 'native');
   for (const read of [
     () => targetWindow.document.modelContext,
@@ -122,10 +122,10 @@ export function resolveToolHandler(registry: Untyped, entry: Untyped): ToolHandl
   if (typeof registry.executeTool !== 'function') return undefined;
   return async (input, signal) => {
     const text = JSON.stringify(input);
-    if (!isStandardEntry(entry)) return valueOfText(await registry.executeTool(name, text, { signal }));
+    if (!isStandardEntry(entry)) return parseToolResultText(await registry.executeTool(name, text, { signal }));
     // Chrome before 155 takes JSON text and later ones an object: this object is both.
     const both = Object.setPrototypeOf({ ...input }, { toString: () => text });
-    return valueOfText(
+    return parseToolResultText(
       await registry.executeTool(entry, typeof entry.inputSchema === 'string' ? text : both, { signal }),
     );
   };

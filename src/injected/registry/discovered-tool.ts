@@ -1,5 +1,5 @@
-import { failed } from '../../core/outcome.js';
-import type { JsonObject, Outcome, Route } from '../../core/tool.js';
+import { errorOutcome } from '../../core/outcome.js';
+import type { JsonObject, Outcome, RegistrationMethod } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import { withPasswordsMarked } from '../password-field.js';
 import { callWithSignalForwarding, cautionHintsIn, findToolDeclaration } from './declarations.js';
@@ -42,7 +42,7 @@ const wrappedWindows = new Map<Window, boolean>();
 /** Gives nothing for another document's tool, except for one in a frame below when `frames` is set. */
 export function toDiscoveredTool(
   registry: Untyped,
-  route: Route,
+  route: RegistrationMethod,
   listed: Untyped,
   options: DiscoveryOptions,
 ): DiscoveredTool | undefined {
@@ -95,7 +95,8 @@ export function toDiscoveredTool(
     const handler =
       resolveToolHandler(registry, listed) ??
       [...findRegistries().keys()].map((other) => resolveToolHandler(other, listed)).find(Boolean);
-    if (!handler) return Promise.resolve(failed('The registry has no execute, callTool or executeTool for this tool.'));
+    if (!handler)
+      return Promise.resolve(errorOutcome('The registry has no execute, callTool or executeTool for this tool.'));
     return runHandler(handler, input, signal);
   }
 

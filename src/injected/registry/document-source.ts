@@ -1,13 +1,13 @@
 import type { ActivitySignals } from '../../core/activity.js';
-import { messageOf, unknownTool } from '../../core/errors.js';
-import { unlessCanceled } from '../../core/outcome.js';
+import { errorMessage, unknownToolError } from '../../core/errors.js';
+import { runUnlessCanceled } from '../../core/outcome.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
-import { MAX_TOOLS_PER_DOCUMENT } from '../../core/read-tools.js';
-import type { Fault, JsonObject, Outcome, Route } from '../../core/tool.js';
+import { MAX_TOOLS_PER_DOCUMENT } from '../../core/sanitize-tools.js';
+import type { JsonObject, Outcome, RegistrationMethod, ToolListFault } from '../../core/tool.js';
 import { createToolList, MAX_CHANGES_PER_SECOND } from '../../core/tool-list.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { attempt } from '../../util/ignore.js';
-import { pause, unlessAborted } from '../../util/waiting.js';
+import { runUnlessAborted, sleep } from '../../util/waiting.js';
 import { DocumentActivityMonitor } from './activity-monitor.js';
 import { findRegistries, type Untyped } from './dialects.js';
 import { type DiscoveredTool, type DiscoveryOptions, toDiscoveredTool } from './discovered-tool.js';
@@ -18,7 +18,7 @@ import { createRenderWaiter } from './render.js';
 
 /** As a source it has one tool for each name: this document's own, or else that of the first frame with one. */
 export interface DocumentSource extends ToolSource {
-  faults(): readonly Fault[];
+  faults(): readonly ToolListFault[];
   /** Every tool that was found, by its window and name. The map is replaced at a reading, never altered. */
   discoveredTools(): ReadonlyMap<Window, ReadonlyMap<unknown, DiscoveredTool>>;
   /** @internal Calls the tool that `choose` gives once the list is up to date. */
@@ -39,11 +39,11 @@ export interface DocumentSource extends ToolSource {
 }
 
 export interface DocumentSourceOptions extends DiscoveryOptions {
-  find?(): Map<Untyped, Route>;
+  find?(): Map<Untyped, RegistrationMethod>;
   /** Reports why there are no tools, while there are none. */
   explainsMissingTools?: boolean;
   /** Adds faults, given each registry's entries. */
-  diagnose?(entries: Map<Untyped, Untyped[]>): Fault[];
+  diagnose?(entries: Map<Untyped, Untyped[]>): ToolListFault[];
 }
 
 const POLL_MS = 250;
@@ -87,7 +87,7 @@ export function createDocumentSource({
     const all = needsFullRead || forms !== listedForms;
     isCatchingUp = all || registries.hasPendingChange;
     // The browser registers a form's tool a task after the form has come.
-    if (forms !== listedForms) await pause(0);
+    if (forms !== listedForms) await sleep(0);
     [needsFullRead, listedForms] = [false, forms];
     const { mayHaveChanged, faults } = await registries.read(all);
     if (diagnose) faults.push(...diagnose(registries.entries));
@@ -122,10 +122,10 @@ export function createDocumentSource({
     input,
     { signal, permissions, onLateOutcome },
   ) =>
-    unlessCanceled(signal, async () => {
+    runUnlessCanceled(signal, async () => {
       if (mayBeStale(choose())) await refresh();
       const tool = choose();
-      if (!tool) throw unknownTool(name);
+      if (!tool) throw unknownToolError(name);
       if (signal.aborted) return { status: 'canceled' };
       const unloading = signs.unloadSignal;
       const stopWatching = signs.beginCall();
@@ -133,8 +133,8 @@ export function createDocumentSource({
         const outcome = await tool.call(input, signal, permissions.maySubmitForm);
         // Whoever gets the answer then already knows of the tools that the call brought or took away.
         // In a document that is going, though, the answer can't wait for them.
-        await unlessAborted(unloading, afterRender);
-        if (mayBeStale(tool) || formNames() !== listedForms) await unlessAborted(unloading, refresh);
+        await runUnlessAborted(unloading, afterRender);
+        if (mayBeStale(tool) || formNames() !== listedForms) await runUnlessAborted(unloading, refresh);
         if (signal.aborted) onLateOutcome?.(outcome);
         return outcome;
       } finally {
@@ -180,7 +180,7 @@ export function createDocumentSource({
 function findTools(
   { entries, routes }: RegistryWatcher,
   options: DiscoveryOptions,
-  faults: Fault[],
+  faults: ToolListFault[],
 ): Map<Window, Map<unknown, DiscoveredTool>> {
   const found = new Map<Window, Map<unknown, DiscoveredTool>>([[window, new Map()]]);
   for (const [registry, via] of routes) {
@@ -193,7 +193,7 @@ function findTools(
         if (first) first.entry.title ||= tool.entry.title;
         else found.set(tool.ownerWindow, ofWindow.set(tool.entry.name, tool));
       } catch (cause) {
-        faults[0] ??= { kind: 'left-out', text: `A tool is left out: ${messageOf(cause).slice(0, 200)}.` };
+        faults[0] ??= { kind: 'left-out', text: `A tool is left out: ${errorMessage(cause).slice(0, 200)}.` };
       }
     }
   }

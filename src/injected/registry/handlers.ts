@@ -1,4 +1,4 @@
-import { completed, failed } from '../../core/outcome.js';
+import { completedOutcome, errorOutcome } from '../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { ToolHandler, Untyped } from './dialects.js';
 import type { ToolCaller } from './tool-metadata.js';
@@ -10,9 +10,9 @@ export async function runHandler(handler: ToolHandler, input: JsonObject, signal
   try {
     value = await handler(input, signal);
   } catch (thrown) {
-    return failed(thrown);
+    return errorOutcome(thrown);
   }
-  return completed(value);
+  return completedOutcome(value);
 }
 
 /**

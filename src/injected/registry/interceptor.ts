@@ -1,9 +1,9 @@
 // The one wrapper of `registerTool`. It passes everything on, and keeps what the browser tells nobody afterwards:
 // the handler, the hints that it drops, and why it refused a tool. Of a page's own wrapper it keeps what that was given.
 
-import { MOST_FAULTS } from '../../core/faults.js';
-import { completed, failed } from '../../core/outcome.js';
-import type { Fault, Outcome } from '../../core/tool.js';
+import { MAX_FAULTS_PER_LIST } from '../../core/faults.js';
+import { completedOutcome, errorOutcome } from '../../core/outcome.js';
+import type { Outcome, ToolListFault } from '../../core/tool.js';
 import { MAX_NAME_LENGTH } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
@@ -33,7 +33,7 @@ interface Registration extends ToolMetadata {
 
 const TOOL_ERROR_NAMES = ['TypeError', 'InvalidStateError', 'SecurityError'];
 
-const rejections = new Map<string, Fault>();
+const rejections = new Map<string, ToolListFault>();
 const changes = createListeners();
 const handlerCalls = createListeners<HandlerCall>();
 /** The names of the tools whose handlers tell of their calls. Absent until someone wants to hear. */
@@ -49,7 +49,7 @@ export const nativeRegistrations = createDocumentTable<Registration>('pagewire.r
 export const onRegistration = changes.add;
 export const onHandlerCall = handlerCalls.add;
 
-export function rejectedRegistrations(): Fault[] {
+export function rejectedRegistrations(): ToolListFault[] {
   return [...rejections.values()];
 }
 
@@ -155,7 +155,7 @@ function createRejectionRecorder(tool: Untyped, onRefused?: () => void): (reason
   rejections.delete(name);
   return (reason) => {
     onRefused?.();
-    if (TOOL_ERROR_NAMES.includes(reason?.name) && rejections.size < MOST_FAULTS)
+    if (TOOL_ERROR_NAMES.includes(reason?.name) && rejections.size < MAX_FAULTS_PER_LIST)
       rejections.set(name, rejectedRegistrationFault(name.slice(0, MAX_NAME_LENGTH), description, reason));
     throw reason;
   };
@@ -182,7 +182,7 @@ function withObservedHandler(tool: Untyped): Untyped {
   observedNames?.add(name);
   function execute(input: unknown, ...rest: unknown[]): Promise<unknown> {
     const answer = new Promise((resolve) => resolve(tool.execute(input, ...rest)));
-    handlerCalls.emit({ name, input, outcome: answer.then(completed).catch(failed) });
+    handlerCalls.emit({ name, input, outcome: answer.then(completedOutcome).catch(errorOutcome) });
     return answer;
   }
   return copyToolWithHandler(tool, execute);

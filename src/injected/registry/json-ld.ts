@@ -1,4 +1,4 @@
-import { completed } from '../../core/outcome.js';
+import { completedOutcome } from '../../core/outcome.js';
 import { attempt } from '../../util/ignore.js';
 
 /**
@@ -12,7 +12,7 @@ export async function readJsonLd(): Promise<unknown[] | undefined> {
   const data = blocks
     .map(({ textContent }) => attempt(() => JSON.parse(textContent ?? '', keepDigits)))
     .filter(Boolean);
-  return data.length ? attempt(() => completed(data).output as unknown[]) : undefined;
+  return data.length ? attempt(() => completedOutcome(data).output as unknown[]) : undefined;
 }
 
 /** A whole number that parsing would round, such as a long id, becomes text. Older browsers give no `source`. */

@@ -1,9 +1,9 @@
 // A form without `toolautosubmit`, whose registry keeps a call open until the person submits it.
 
-import { failed } from '../../core/outcome.js';
+import { errorOutcome } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
-import { pause } from '../../util/waiting.js';
+import { sleep } from '../../util/waiting.js';
 import { POLYFILL_TOOLS, type Untyped } from './dialects.js';
 
 /** A registry that never says that it has filled a form must not leave the form's buttons dead. */
@@ -44,7 +44,7 @@ export async function callManualSubmitForm(
   if (!early) pendingOutcomes.set(form, answer);
   if (early || !submits) return early ?? { status: 'awaiting_submission' };
   // The page gets a task to take the values in, and the call may end in it.
-  return (await Promise.race([answer, pause(0)])) ?? submit(form) ?? answer;
+  return (await Promise.race([answer, sleep(0)])) ?? submit(form) ?? answer;
 }
 
 /** Where the focus can't be seen, as in a frame of another origin, it may be in a text box too. */
@@ -74,9 +74,9 @@ function submit(form: HTMLFormElement): Outcome | undefined {
   const controls = [...form.elements] as HTMLInputElement[];
   const buttons = controls.filter(({ type }) => type === 'submit');
   const button = buttons.find((each) => !each.matches(':disabled'));
-  if (buttons.length && !button) return failed('The form was not submitted: its submit button is disabled.');
+  if (buttons.length && !button) return errorOutcome('The form was not submitted: its submit button is disabled.');
   if (form.noValidate || button?.formNoValidate || form.checkValidity()) return void form.requestSubmit(button);
-  return failed(describeInvalidForm(controls));
+  return errorOutcome(describeInvalidForm(controls));
 }
 
 export function describeInvalidForm(controls: readonly { name: string; validationMessage: string }[]): string {

@@ -1,4 +1,4 @@
-import type { Fault } from '../../core/tool.js';
+import type { ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { listRegistryEntries, type Untyped, windowOfEntry } from './dialects.js';
 import { isInterceptedFromStart, nativeRegistrations } from './interceptor.js';
@@ -7,7 +7,7 @@ import { isInterceptedFromStart, nativeRegistrations } from './interceptor.js';
 const SHORT_TIMEOUT_MS = MAX_LISTING_MS / 5;
 const LONG_TIMEOUT_MS = 3 * SHORT_TIMEOUT_MS;
 
-const NO_ANSWER_FAULT: Fault = {
+const NO_ANSWER_FAULT: ToolListFault = {
   kind: 'left-out',
   text: 'The browser has not listed its tools, so some may be missing. Wait, or reload.',
 };
@@ -30,7 +30,7 @@ export class NativeToolList {
   }
 
   /** One request is open at a time, and is waited for only once. */
-  async read(registry: Untyped, faults: Fault[]): Promise<Untyped[]> {
+  async read(registry: Untyped, faults: ToolListFault[]): Promise<Untyped[]> {
     if (!this.#request) await this.#ask(registry);
     const intercepted = nativeRegistrations.all();
     this.isOverdue = !this.#hasAnswered;

@@ -1,7 +1,7 @@
 // Why a document has no tools, as far as it can tell.
 
-import { messageOf } from '../../core/errors.js';
-import type { Fault } from '../../core/tool.js';
+import { errorMessage } from '../../core/errors.js';
+import type { ToolListFault } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import { nativeRegistry } from './dialects.js';
 import { rejectedRegistrations } from './interceptor.js';
@@ -29,7 +29,7 @@ function onError(event: Event): void {
 
 function onRejection({ reason }: PromiseRejectionEvent): void {
   recordError(
-    `A promise of the page was rejected, and nothing caught it: ${messageOf(reason).slice(0, MAX_ERROR_LENGTH)}`,
+    `A promise of the page was rejected, and nothing caught it: ${errorMessage(reason).slice(0, MAX_ERROR_LENGTH)}`,
   );
 }
 
@@ -37,7 +37,7 @@ function recordError(text: string): void {
   if (errors.size < MAX_KEPT_ERRORS) errors.add(text);
 }
 
-export function explainMissingTools(): Fault[] {
+export function explainMissingTools(): ToolListFault[] {
   const isUnclustered = /^https?:/.test(location.protocol) && !originAgentCluster && attempt(nativeRegistry);
   const header =
     'The browser refuses tools here, because the site sends "Origin-Agent-Cluster: ?0". It has to drop that header.';

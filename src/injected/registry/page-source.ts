@@ -1,7 +1,7 @@
 // The one place where the tools of a page's frames are gathered, for the library, the chat and the inspector.
 
 import { isInsecureOrigin } from '../../core/page.js';
-import type { Route } from '../../core/tool.js';
+import type { RegistrationMethod } from '../../core/tool.js';
 import { attempt, ignore } from '../../util/ignore.js';
 import { windowAndDescendants } from '../window-messages.js';
 import {
@@ -26,7 +26,7 @@ const adapters = new WeakMap<object, object>();
 
 /** The tools of this document and of its frames, also where a same-origin frame keeps a registry of its own. */
 export function createPageSource({ exposed, ...options }: PageSourceOptions = {}): DocumentSource {
-  function find(): Map<Untyped, Route> {
+  function find(): Map<Untyped, RegistrationMethod> {
     const registries = findRegistries();
     const standard = [...registries.keys()].find((registry) =>
       attempt(() => registry.getTools && registry.executeTool),

@@ -1,5 +1,5 @@
-import { messageOf } from '../../core/errors.js';
-import type { Fault, Route } from '../../core/tool.js';
+import { errorMessage } from '../../core/errors.js';
+import type { RegistrationMethod, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { attempt } from '../../util/ignore.js';
 import { listRegistryEntries, POLYFILL_TOOLS, type Untyped } from './dialects.js';
@@ -9,17 +9,17 @@ import { mayHaveUninterceptedTools, NativeToolList } from './native-list.js';
 export class RegistryWatcher {
   /** What each registry listed last. */
   entries = new Map<Untyped, Untyped[]>();
-  routes = new Map<Untyped, Route>();
+  routes = new Map<Untyped, RegistrationMethod>();
   /** Whether a change has been announced since the last reading. */
   hasPendingChange = false;
-  readonly #find: () => Map<Untyped, Route>;
+  readonly #find: () => Map<Untyped, RegistrationMethod>;
   readonly #onToolChange: () => void;
   readonly #lifetime: AbortSignal;
   readonly #native: NativeToolList;
   /** Registries whose last listing has not come back. They are not asked again until it does. */
   readonly #stuck = new WeakSet<object>();
 
-  constructor(find: () => Map<Untyped, Route>, onToolChange: () => void, lifetime: AbortSignal) {
+  constructor(find: () => Map<Untyped, RegistrationMethod>, onToolChange: () => void, lifetime: AbortSignal) {
     this.#find = find;
     this.#lifetime = lifetime;
     this.#native = new NativeToolList(onToolChange);
@@ -31,12 +31,12 @@ export class RegistryWatcher {
   }
 
   /** With `all`, also a registry that has announced nothing is listed. */
-  async read(all: boolean): Promise<{ mayHaveChanged: boolean; faults: Fault[] }> {
+  async read(all: boolean): Promise<{ mayHaveChanged: boolean; faults: ToolListFault[] }> {
     const isDue = all || this.hasPendingChange;
     this.hasPendingChange = false;
     const routes = this.#find();
     const entries = new Map<Untyped, Untyped[]>();
-    const faults: Fault[] = [];
+    const faults: ToolListFault[] = [];
     let mayHaveChanged = routes.size !== this.entries.size;
     for (const [registry, via] of routes) {
       const last = this.entries.get(registry);
@@ -60,7 +60,7 @@ export class RegistryWatcher {
         else if (isOverdue && isDue) this.#onToolChange();
       } catch (cause) {
         mayHaveChanged = true;
-        const text = `A registry can't be read: ${messageOf(cause).slice(0, 200)}.`;
+        const text = `A registry can't be read: ${errorMessage(cause).slice(0, 200)}.`;
         if (via !== 'native') faults.push({ kind: 'left-out', text });
       }
     }
@@ -86,6 +86,6 @@ export class RegistryWatcher {
 }
 
 /** The tools of the older API can be changed in place, so its alias is trusted only while it is empty. */
-function firesEveryChange(registry: Untyped, via: Route, last: Untyped[]): boolean {
+function firesEveryChange(registry: Untyped, via: RegistrationMethod, last: Untyped[]): boolean {
   return via === 'native' || registry[POLYFILL_TOOLS] || (via === 'legacy' && !last.length && !registry.tools.length);
 }

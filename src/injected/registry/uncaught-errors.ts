@@ -1,9 +1,9 @@
 // The browser forgets an uncaught error after 1,000 other messages or console.clear(), and tells a debugger of it in
 // time only with the Runtime domain on, which a page can detect. So the document keeps its own.
 import { ConsoleBuffer, MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { attempt } from '../../util/ignore.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 
 export interface UncaughtErrors {
   errors: { time: number; text: string }[];
@@ -32,12 +32,12 @@ export function uncaughtErrors(): UncaughtErrors {
   const errors = buffer
     .entries()
     .filter(({ event }) => !event.defaultPrevented)
-    .map(({ time, event }) => ({ time, text: clip(textOf(event), MAX_CONSOLE_TEXT) }));
+    .map(({ time, event }) => ({ time, text: truncate(textOf(event), MAX_CONSOLE_TEXT) }));
   return { errors, dropped: buffer.dropped.errors };
 }
 
 function textOf(event: ErrorEvent | PromiseRejectionEvent): string {
-  if ('promise' in event) return `Uncaught (in promise) ${stackOf(event.reason) ?? messageOf(event.reason)}`;
+  if ('promise' in event) return `Uncaught (in promise) ${stackOf(event.reason) ?? errorMessage(event.reason)}`;
   const { error, message, filename, lineno, colno } = event;
   const stack = stackOf(error);
   if (stack) return `Uncaught ${stack}`;

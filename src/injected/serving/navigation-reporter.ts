@@ -1,7 +1,7 @@
 import type { Outcome } from '../../core/tool.js';
 import type { ServeOptions } from '../../protocol/serve.js';
 import { attempt } from '../../util/ignore.js';
-import { pause, unlessAborted } from '../../util/waiting.js';
+import { runUnlessAborted, sleep } from '../../util/waiting.js';
 import { nativeRegistry, type Untyped } from '../registry/dialects.js';
 import type { DocumentSource } from '../registry/document-source.js';
 
@@ -91,7 +91,7 @@ export function reportNavigations(
     try {
       const outcome = await runWithStackMarker(mark + id, work);
       // A form's navigation begins a task later, and has to be known before the answer is.
-      if (call.hasSentForm) await unlessAborted(unloading, () => pause(0));
+      if (call.hasSentForm) await runUnlessAborted(unloading, () => sleep(0));
       return outcome;
     } finally {
       running.delete(id);

@@ -1,7 +1,7 @@
 /// <reference types="webmcp-types" preserve="true" />
 // `pagewire/react`
 import { useEffect, useInsertionEffect, useReducer, useRef } from 'react';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { warnInConsole } from '../../injected/window-messages.js';
 import { runQueuedCall } from '../registering/call-queue.js';
 import { defineTool, type TypedTool } from '../registering/define-tool.js';
@@ -66,7 +66,7 @@ export function useTool(given: TypedTool<unknown> | ToolDefinition, options: Use
         },
       });
     registerTool({ ...fields, execute }, { signal, exposedTo }).catch((error) => {
-      if (!signal.aborted) warnInConsole(`"${fields.name}" is not registered. ${messageOf(error)}`);
+      if (!signal.aborted) warnInConsole(`"${fields.name}" is not registered. ${errorMessage(error)}`);
     });
     return () => lifetime.abort();
   }, [listing, enabled]);

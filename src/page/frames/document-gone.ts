@@ -1,4 +1,4 @@
-import { failed } from '../../core/outcome.js';
+import { errorOutcome } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 
@@ -16,7 +16,7 @@ export function isDocumentGone(targetWindow: Window, owner: Document): boolean {
 export function failIfDocumentGone(isGone: () => boolean, call: Promise<Outcome>): Promise<Outcome> {
   let poll: ReturnType<typeof setInterval>;
   return new Promise<Outcome>((resolve, reject) => {
-    poll = setInterval(() => isGone() && resolve(failed(DOCUMENT_GONE_MESSAGE)), GONE_POLL_MS);
+    poll = setInterval(() => isGone() && resolve(errorOutcome(DOCUMENT_GONE_MESSAGE)), GONE_POLL_MS);
     call.then(resolve, reject);
   }).finally(() => clearInterval(poll));
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { warnInConsole } from '../../injected/window-messages.js';
@@ -31,7 +31,7 @@ export function mirrorTools(source: ToolSource, reserve: readonly string[]): voi
         { ...tool, description: tool.description || name, execute },
         { signal },
         { mirrored: true, via, hintsLost, giveWay: skip, call: (input, stop) => source.call(name, input, stop) },
-      ).catch((error) => skip(messageOf(error)));
+      ).catch((error) => skip(errorMessage(error)));
     return lifetime;
   }
 

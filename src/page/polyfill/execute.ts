@@ -1,6 +1,6 @@
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { ignore } from '../../util/ignore.js';
-import { unlessAborted } from '../../util/waiting.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 import { failIfDocumentGone } from '../frames/document-gone.js';
 import { type CallableTool, throwDomException } from './common.js';
 
@@ -22,7 +22,7 @@ export async function executePolyfillTool(
     return call.finally(() => removeEventListener('pagehide', cancel));
   }
 
-  const outcome = await unlessAborted(signal, start).catch(ignore());
+  const outcome = await runUnlessAborted(signal, start).catch(ignore());
   // The caller hears of a cancellation before the tool does. A tool that has gone leaves a port to close.
   if (!outcome || tool.home.isGone()) setTimeout(cancel);
   signal.throwIfAborted();

@@ -1,4 +1,4 @@
-import { unknownTool } from '../../core/errors.js';
+import { unknownToolError } from '../../core/errors.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import {
   DOCUMENT_ID,
@@ -50,7 +50,7 @@ export function shareExposedTools(
   onWindowMessage('call', ({ origin, ports: [port] }) => {
     async function call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
       const tool = tools.get(name);
-      if (!tool?.exposedTo.includes(origin)) throw unknownTool(name);
+      if (!tool?.exposedTo.includes(origin)) throw unknownToolError(name);
       // As with the browser's registry, another origin learns that a tool failed, but not why.
       return { ...(await tool.call(input, signal)), errorText: '' };
     }

@@ -1,5 +1,5 @@
-import { messageOf, unknownTool } from '../../core/errors.js';
-import { failed } from '../../core/outcome.js';
+import { errorMessage, unknownToolError } from '../../core/errors.js';
+import { errorOutcome } from '../../core/outcome.js';
 import {
   LEGACY_ALIAS_MARK,
   POLYFILL_TOOLS,
@@ -42,7 +42,7 @@ export function createLegacyAlias(registry?: Untyped): object {
     const registered = registry ? registerOwnTool(tool, { ...options, signal }, { via: 'legacy' }) : Promise.resolve();
     // Older code expects no promise, so it would never hear of a refusal.
     registered.catch((error) => {
-      if (!signal.aborted) warnInConsole(messageOf(error));
+      if (!signal.aborted) warnInConsole(errorMessage(error));
       unregister();
     });
     // Drafts of the API returned a promise, or a handle.
@@ -63,11 +63,14 @@ export function createLegacyAlias(registry?: Untyped): object {
   async function callTool(request: Untyped, input = request?.arguments ?? {}): Promise<unknown> {
     const [name, { signal }] = [request?.name ?? request, new AbortController()];
     if (!registry) {
-      if (!own.has(name)) throw unknownTool(name);
+      if (!own.has(name)) throw unknownToolError(name);
       return resolveToolHandler({}, own.get(name)?.entry)?.(input, signal);
     }
     const source = createDocumentSource();
-    const { status, output, errorText } = await source.call(name, input, signal).catch(failed).finally(source.close);
+    const { status, output, errorText } = await source
+      .call(name, input, signal)
+      .catch(errorOutcome)
+      .finally(source.close);
     if (status === 'completed') return output;
     return { content: [{ type: 'text', text: errorText ?? status }], isError: Boolean(errorText) };
   }

@@ -1,4 +1,4 @@
-import { unlessAborted } from '../../util/waiting.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 
 /** How long one call may keep the next waiting, and how long a call waits for a render. */
 const MAX_QUEUE_WAIT_MS = 1000;
@@ -25,8 +25,8 @@ export async function runQueuedCall({ signal, isReadOnly, render, run }: QueuedC
   }).then(() => earlier);
   signal.addEventListener('abort', end);
   try {
-    await unlessAborted(signal, () => earlier);
-    await unlessAborted(AbortSignal.any([signal, AbortSignal.timeout(MAX_QUEUE_WAIT_MS)]), render);
+    await runUnlessAborted(signal, () => earlier);
+    await runUnlessAborted(AbortSignal.any([signal, AbortSignal.timeout(MAX_QUEUE_WAIT_MS)]), render);
     signal.throwIfAborted();
     if (isReadOnly) end();
     else limit = setTimeout(end, MAX_QUEUE_WAIT_MS);

@@ -1,6 +1,6 @@
 // How a tab of the playground and pagewire authenticate each other. Both know a lasting token, which the tab got from
 // its address. The tab never sends that token, so a program that listens on the port after pagewire does not hear it.
-import { hmac } from '../../util/hmac.js';
+import { hmacSha256 } from '../../util/hmac.js';
 
 /** Takes the tab's `challenge`, and the `code` of its address if there is one. Answers with a `Handshake`. */
 export const PLAYGROUND_HANDSHAKE_PATH = '/bridge-playground';
@@ -16,5 +16,5 @@ export interface PlaygroundHandshake {
 
 /** The result is safe in a URL and in a header. */
 export async function answerChallenge(token: string, role: 'server' | 'tab', challenge: string): Promise<string> {
-  return (await hmac(token, `${role} ${challenge}`)).replace(/\W/g, '');
+  return (await hmacSha256(token, `${role} ${challenge}`)).replace(/\W/g, '');
 }

@@ -1,7 +1,7 @@
 import { strFromU8, strToU8 } from 'fflate';
 import { assertKnownFormat, defaultFileTime, type SiteRecord } from '../../apps/playground/sites/store.js';
 import type { FileEntry, SiteFiles } from '../../apps/playground/worker/protocol.js';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { CONSTANTS_FILE, DOCUMENT_ROOT } from './paths.js';
 import { type ReadZipOptions, readZip, writeZip, type ZipEntries, type ZipEntry } from './zip.js';
 
@@ -126,7 +126,7 @@ function readManifest(bytes: Uint8Array): Manifest {
   try {
     manifest = Object(JSON.parse(new TextDecoder().decode(bytes)));
   } catch (cause) {
-    throw new Error(`The zip's ${SITE_MANIFEST_NAME} is not JSON: ${messageOf(cause)}`);
+    throw new Error(`The zip's ${SITE_MANIFEST_NAME} is not JSON: ${errorMessage(cause)}`);
   }
   assertKnownFormat(manifest.format, EXPORT_FORMAT, 'The exported site');
   return manifest;

@@ -1,7 +1,7 @@
 // Zips, with their times and modes. fflate packs and unpacks, but reads no checksum and no exact time.
 import { unzipSync, type ZipOptions, ZipPassThrough, type Zippable, zipSync } from 'fflate';
 import type { FileAttributes } from '../../apps/playground/worker/protocol.js';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from './host-channel.js';
 
 export interface ZipEntry extends FileAttributes {
@@ -85,7 +85,7 @@ function unlessDamaged<Result>(read: () => Result): Result {
   try {
     return read();
   } catch (cause) {
-    throw new Error(`The file is not a zip, or is damaged (${messageOf(cause)}). Download or export it again.`);
+    throw new Error(`The file is not a zip, or is damaged (${errorMessage(cause)}). Download or export it again.`);
   }
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import WebSocket from 'ws';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { CdpConnection } from '../../drivers/cdp/connection.js';
 import { ignore } from '../../util/ignore.js';
 
@@ -45,7 +45,7 @@ export async function attachBrowser(
     // The path and query are left out, because services put keys there.
     throw new PagewireError(
       'unavailable',
-      `Can't attach to the browser at ${url.protocol}//${url.host}: ${messageOf((error as Error).cause ?? error)}. Check that it runs with remote debugging on, and the values of --cdp and --cdp-header.`,
+      `Can't attach to the browser at ${url.protocol}//${url.host}: ${errorMessage((error as Error).cause ?? error)}. Check that it runs with remote debugging on, and the values of --cdp and --cdp-header.`,
     );
   }
 }

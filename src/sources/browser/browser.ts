@@ -1,17 +1,17 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Surroundings } from '../../automation/tab-parts.js';
-import { messageOf, PagewireError } from '../../core/errors.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { ExceptionCollector } from '../../drivers/cdp/exception-collector.js';
 import { CdpTab, type CdpTabOptions } from '../../drivers/cdp/tab.js';
-import { atMost } from '../../util/timeout.js';
+import { withTimeout } from '../../util/timeout.js';
 import { createWindowIdMapper } from '../window-ids.js';
 import { saveDownloads } from './downloads.js';
 import { PopUpLimiter } from './pop-ups.js';
 
 export interface CdpBrowserOptions extends Omit<CdpTabOptions, 'surroundings'> {
-  directory: PageDirectory;
+  directory: PageRegistrar;
   /** Ends a browser that pagewire launched. One that it attached to has none. */
   quit?(): Promise<void>;
   /** Where a launched browser saves downloads. */
@@ -79,7 +79,7 @@ export class CdpBrowser {
       }),
     );
     if (!options.quit)
-      await atMost(
+      await withTimeout(
         FIRST_LISTING_MS,
         Promise.all([...browser.#tabs.values()].map((tab) => tab.ready.then(() => tab.refresh()))),
       );
@@ -118,7 +118,7 @@ export class CdpBrowser {
     if (quit) return quit();
     for (const tab of this.#tabs.values()) tab.release();
     const closings = [...opened].map((targetId) => this.#closeTab(targetId));
-    await atMost(CLOSE_MS, Promise.all([...closings, connection.root.sendMayFail('Browser.getVersion')]));
+    await withTimeout(CLOSE_MS, Promise.all([...closings, connection.root.sendMayFail('Browser.getVersion')]));
     connection.close();
   }
 
@@ -141,7 +141,7 @@ export class CdpBrowser {
     this.#options.opened.add(targetId);
     const tab = this.#tabs.get(targetId);
     // A navigation that overtakes the set-up would bring a document without the early scripts.
-    const isReady = tab && (await atMost(COMMAND_MS, tab.ready));
+    const isReady = tab && (await withTimeout(COMMAND_MS, tab.ready));
     if (isReady !== false || tries === 1) return targetId;
     // The other comes first, because a browser ends with its last tab.
     return this.#readyTab(tries - 1).finally(() => this.#closeTab(targetId));
@@ -150,7 +150,7 @@ export class CdpBrowser {
   async #emptyTab(): Promise<string> {
     const spare = this.#initialTab;
     this.#initialTab = undefined;
-    const targetId = spare && (await atMost(COMMAND_MS, spare));
+    const targetId = spare && (await withTimeout(COMMAND_MS, spare));
     if (targetId && this.#tabs.get(targetId)?.page.url === 'about:blank') return targetId;
     // A tab that opens in front raises its window, and takes the person's keys.
     const background = !this.#isHeadless;
@@ -159,8 +159,8 @@ export class CdpBrowser {
   }
 
   async #command<Reply>(sent: Promise<Reply>): Promise<Reply> {
-    const reply = await atMost(COMMAND_MS, sent).catch((error) => {
-      throw new PagewireError('unavailable', `${messageOf(error)}. Try again.`);
+    const reply = await withTimeout(COMMAND_MS, sent).catch((error) => {
+      throw new PagewireError('unavailable', `${errorMessage(error)}. Try again.`);
     });
     if (reply) return reply;
     throw new PagewireError(
@@ -247,7 +247,7 @@ export class CdpBrowser {
       session.on('Fetch.requestPaused', resolve);
       void session.sendMayFail('Runtime.runIfWaitingForDebugger').then(resolve);
     });
-    void atMost(RESUME_MS, resumed).then(() => this.#closeTab(targetId));
+    void withTimeout(RESUME_MS, resumed).then(() => this.#closeTab(targetId));
     this.#tabs.get(openerId)?.reportRefusedPopUp();
     return true;
   }
@@ -256,7 +256,7 @@ export class CdpBrowser {
     const { directory, connection, opened } = this.#options;
     const tab = this.#tabs.get(targetId);
     this.#popUps.noteClosing(targetId);
-    await atMost(COMMAND_MS, connection.root.sendMayFail('Target.closeTarget', { targetId }));
+    await withTimeout(COMMAND_MS, connection.root.sendMayFail('Target.closeTarget', { targetId }));
     // Also where the browser says that it has no such tab.
     if (this.isAlive) opened.delete(targetId);
     if (tab) directory.removePage(tab.page);

@@ -1,8 +1,8 @@
 import { accessSync, constants, lstatSync, mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { logIgnored } from '../../util/ignore.js';
-import { writeWhole } from '../../util/node/write-whole.js';
+import { writeFileAtomic } from '../../util/node/write-file-atomic.js';
 import { type Confinement, canConfinedBrowserWrite } from './confinement.js';
 import { dataFolderFor } from './data-folder.js';
 
@@ -15,7 +15,7 @@ export async function resolveDownloadFolder(given: string | undefined, confineme
     mkdirSync(path, { recursive: true });
     accessSync(path, constants.W_OK);
   } catch (error) {
-    const cause = `Downloads can't be saved in "${path}" (${messageOf(error)})`;
+    const cause = `Downloads can't be saved in "${path}" (${errorMessage(error)})`;
     throw new PagewireError('unavailable', `${cause}. Give --downloads a folder that you can write to.`);
   }
   if (!confinement || (await canConfinedBrowserWrite(confinement, path))) return path;
@@ -36,9 +36,11 @@ export function freeDiskSpace(folder: string): number {
 
 export function writeNewFile(folder: string, name: string, content: Uint8Array): string {
   try {
-    return makeNewFile(folder, name, (path) => writeWhole(path, content));
+    return makeNewFile(folder, name, (path) => writeFileAtomic(path, content));
   } catch (cause) {
-    throw new Error(`${name} was not saved (${messageOf(cause)}). Check that ${folder} has room and can be written.`);
+    throw new Error(
+      `${name} was not saved (${errorMessage(cause)}). Check that ${folder} has room and can be written.`,
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { logIgnored } from '../../util/ignore.js';
 import { freeDiskSpace, makeNewFile } from './download-folder.js';
@@ -116,6 +116,6 @@ function nameSavedFile(folder: string, guid: string, name: string): string {
   try {
     return `The page downloaded a file to ${makeNewFile(folder, name, (path) => renameSync(saved, path))}`;
   } catch (cause) {
-    return `The page downloaded ${JSON.stringify(name)}, which could not be given its name (${messageOf(cause)}). It is at ${saved}`;
+    return `The page downloaded ${JSON.stringify(name)}, which could not be given its name (${errorMessage(cause)}). It is at ${saved}`;
   }
 }

@@ -1,12 +1,12 @@
 import type { ActivitySignals } from '../../core/activity.js';
-import { unknownTool } from '../../core/errors.js';
+import { unknownToolError } from '../../core/errors.js';
 import type { Progress } from '../../core/progress.js';
-import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { JsonObject, Outcome, Tool, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { DocumentChannel } from '../../drivers/cdp/main-world.js';
 import { connectToolSource, LostCallError, type RemoteSource } from '../../protocol/connect.js';
 import { createListeners } from '../../util/listeners.js';
-import { atMost } from '../../util/timeout.js';
+import { withTimeout } from '../../util/timeout.js';
 import { SHARED_LIST_BUDGET } from '../list-budget.js';
 import type { ObservedCall } from './native-call-observer.js';
 
@@ -48,14 +48,14 @@ export class FrameDocument {
     return this.#tools;
   }
 
-  faults(): readonly Fault[] {
+  faults(): readonly ToolListFault[] {
     const hints = this.#tools.length ? [] : this.#hints;
     return [...this.#remote.faults(), ...hints.map((text) => ({ kind: 'document' as const, text }))];
   }
 
   async call(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
     const tool = this.#byName.get(name);
-    if (!tool) throw unknownTool(name);
+    if (!tool) throw unknownToolError(name);
     // Only these go through a registry's `executeTool`, which keeps to itself why a call failed.
     const observed = tool.hintsLost || tool.via === 'form' ? this.#options.observeCall(name, input) : undefined;
     this.#calls++;
@@ -112,7 +112,7 @@ export class FrameDocument {
     };
     // A frame's tool has to be known before its parent's copy, or the copy would use up its name.
     if (tools.some(({ mirrored }) => mirrored))
-      this.#listing = atMost(MAX_LISTING_MS, this.#options.refreshChildren()).then(show);
+      this.#listing = withTimeout(MAX_LISTING_MS, this.#options.refreshChildren()).then(show);
     else show();
   }
 }

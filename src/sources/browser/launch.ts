@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { CdpConnection, type CdpTransport } from '../../drivers/cdp/connection.js';
 import { logIgnored } from '../../util/ignore.js';
-import { atMost } from '../../util/timeout.js';
+import { withTimeout } from '../../util/timeout.js';
 import { detectConfinement } from './confinement.js';
 import { resolveDownloadFolder } from './download-folder.js';
 import { findBrowser } from './find-browser.js';
@@ -95,7 +95,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     });
   } catch (error) {
     profile.release();
-    throw browserStartError(path, messageOf(error));
+    throw browserStartError(path, errorMessage(error));
   }
   removeAbandonedProfiles(confinement);
 
@@ -127,16 +127,16 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   async function close(): Promise<void> {
     void connection.root.sendMayFail('Browser.close');
     // A kept profile needs time to write its cookies.
-    await atMost(options.profile ? 10_000 : 1000, gone);
+    await withTimeout(options.profile ? 10_000 : 1000, gone);
     child.kill('SIGKILL');
     await gone;
     connection.close();
   }
 
-  if (await atMost(START_MS, connection.root.sendMayFail('Browser.getVersion')))
+  if (await withTimeout(START_MS, connection.root.sendMayFail('Browser.getVersion')))
     return { connection, headless, downloads, close };
   await close();
-  await atMost(LAST_OUTPUT_MS, stderrClosed);
+  await withTimeout(LAST_OUTPUT_MS, stderrClosed);
   throw browserStartError(path, stderrTail, options.profile && profile.path);
 }
 

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import { completed, failed, resultTooLarge } from '../../core/outcome.js';
+import { completedOutcome, errorOutcome, resultTooLargeError } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
 import { type CdpSession, OVERSIZED_OUTPUT } from '../../drivers/cdp/connection.js';
-import { atMost } from '../../util/timeout.js';
+import { withTimeout } from '../../util/timeout.js';
 
 type Response = Protocol.WebMCP.ToolRespondedEvent & { thrownText?: Promise<string> };
 
@@ -92,16 +92,16 @@ function isSameJson(ours: string, reported: string): boolean {
 
 async function outcomeOf({ status, output, errorText, thrownText }: Response): Promise<Outcome> {
   if (status === 'Canceled') return { status: 'canceled' };
-  if (status === 'Error') return failed(errorText || (await thrownText) || 'The tool failed.');
-  if (output === OVERSIZED_OUTPUT) throw resultTooLarge();
-  return completed(output === 'undefined' ? undefined : output);
+  if (status === 'Error') return errorOutcome(errorText || (await thrownText) || 'The tool failed.');
+  if (output === OVERSIZED_OUTPUT) throw resultTooLargeError();
+  return completedOutcome(output === 'undefined' ? undefined : output);
 }
 
 async function textOfThrown(session: CdpSession, thrown: Protocol.Runtime.RemoteObject): Promise<string> {
   const { objectId, value, description = String(value) } = thrown;
   if (!objectId) return description;
   const reading = session.sendMayFail('Runtime.callFunctionOn', { objectId, functionDeclaration: READ_THROWN });
-  const text: unknown = (await atMost(READ_THROWN_MS, reading))?.result.value;
+  const text: unknown = (await withTimeout(READ_THROWN_MS, reading))?.result.value;
   // Once the document has gone, only the description is left: a message and a stack.
   return typeof text === 'string' ? text : description.replace(/^\w*Error: |\n {4}at .*/gs, '');
 }

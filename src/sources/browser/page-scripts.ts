@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { InjectedUserScript } from '../../core/site-tools.js';
-import { withOwnGlobals } from '../../util/node/own-globals.js';
-import { packageFile } from '../../util/node/package-file.js';
+import { packageFilePath } from '../../util/node/package-file.js';
+import { wrapWithPristineGlobals } from '../../util/node/pristine-globals.js';
 
 export interface PageScriptOptions {
   /** Whether pages get a `navigator.modelContext` for the older API, and `waitForToolsUntil`. They do by default. */
@@ -29,10 +29,10 @@ export interface PageScripts {
 
 export function buildPageScripts(options: PageScriptOptions): PageScripts {
   const { legacyAlias = true, inject = [], diagnoses = false, intercepts } = options;
-  const bundle = readFileSync(packageFile('dist/injected.js'), 'utf8');
+  const bundle = readFileSync(packageFilePath('dist/injected.js'), 'utf8');
   const key = JSON.stringify(randomUUID());
   const withBundle = (body: string): string =>
-    withOwnGlobals(`${bundle}\nconst pagewire = injected.firstCopy(${key}); ${body}`);
+    wrapWithPristineGlobals(`${bundle}\nconst pagewire = injected.firstCopy(${key}); ${body}`);
   const users = inject.map(
     ({ pattern, source }) => `if (${pattern}.test(location.href)) (async () => {\n${source}\n})();`,
   );

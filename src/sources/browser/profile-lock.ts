@@ -16,8 +16,8 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
 import { attempt } from '../../util/ignore.js';
-import { isRunning } from '../../util/node/is-running.js';
-import { pause } from '../../util/waiting.js';
+import { isProcessRunning } from '../../util/node/is-process-running.js';
+import { sleep } from '../../util/waiting.js';
 
 interface LockOwner {
   host: string;
@@ -55,8 +55,8 @@ async function claim(folder: string): Promise<() => void> {
   const [firstBeat, until] = [lastBeat(), performance.now() + LOCK_WAIT_MS];
   while (!create(file, own)) {
     const owner = parseLockOwner(read());
-    const hasEnded = owner?.host === hostname() && !isRunning(owner.pid);
-    if (!hasEnded && performance.now() < until) await pause(POLL_MS);
+    const hasEnded = owner?.host === hostname() && !isProcessRunning(owner.pid);
+    if (!hasEnded && performance.now() < until) await sleep(POLL_MS);
     else if (hasEnded || lastBeat() === firstBeat) rmSync(file, { force: true });
     else
       throw profileInUseError(
@@ -94,7 +94,7 @@ async function waitForOtherBrowser(folder: string): Promise<void> {
     }
     if (performance.now() > until)
       throw profileInUseError(folder, 'a browser', owner, 'Close it, or attach to it with --cdp');
-    await pause(POLL_MS);
+    await sleep(POLL_MS);
   }
 }
 

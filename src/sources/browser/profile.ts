@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { logIgnored } from '../../util/ignore.js';
-import { isRunning } from '../../util/node/is-running.js';
+import { isProcessRunning } from '../../util/node/is-process-running.js';
 import { type Confinement, canConfinedBrowserWrite } from './confinement.js';
 import { dataFolderFor } from './data-folder.js';
 import { lockProfile } from './profile-lock.js';
@@ -31,7 +31,7 @@ export async function openPersistentProfile(folder: string, confinement?: Confin
     return { path, release: await lockProfile(path) };
   } catch (error) {
     if (error instanceof PagewireError) throw error;
-    const cause = `The profile "${path}" can't be used (${messageOf(error)})`;
+    const cause = `The profile "${path}" can't be used (${errorMessage(error)})`;
     throw new PagewireError('unavailable', `${cause}. Give --profile a folder that you can write to.`);
   }
 }
@@ -63,7 +63,7 @@ export function createTemporaryProfile(confinement?: Confinement): Profile {
 export function removeAbandonedProfiles(confinement?: Confinement): void {
   const parent = temporaryProfilesFolder(confinement);
   for (const name of existsSync(parent) ? readdirSync(parent) : []) {
-    if (!name.startsWith(PREFIX) || isRunning(Number.parseInt(name.slice(PREFIX.length), 10))) continue;
+    if (!name.startsWith(PREFIX) || isProcessRunning(Number.parseInt(name.slice(PREFIX.length), 10))) continue;
     const path = join(parent, name);
     if (lstatSync(path, { throwIfNoEntry: false })?.uid === (process.getuid?.() ?? 0)) removeProfile(path);
   }

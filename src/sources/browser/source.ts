@@ -1,8 +1,8 @@
-import { messageOf, PagewireError } from '../../core/errors.js';
-import type { Page, PageDirectory, PageOpener } from '../../core/page.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
+import type { Page, PageOpener, PageRegistrar } from '../../core/page.js';
 import { allIgnoringErrors, ignore } from '../../util/ignore.js';
-import { atMost } from '../../util/timeout.js';
-import { unlessAborted } from '../../util/waiting.js';
+import { withTimeout } from '../../util/timeout.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 import { CdpBrowser } from './browser.js';
 import { resolveDownloadFolder } from './download-folder.js';
 import { type LaunchOptions, launchBrowser } from './launch.js';
@@ -35,7 +35,7 @@ const CLEANUP_CONNECTION_MS = 2000;
 
 /** The browser source: the one browser that pagewire launches, or all that it attaches to. */
 export class BrowserSource implements PageOpener {
-  readonly #directory: PageDirectory;
+  readonly #directory: PageRegistrar;
   readonly #options: BrowserSourceOptions;
   readonly #slots: Slot[];
   #scripts: PageScripts | undefined;
@@ -43,7 +43,7 @@ export class BrowserSource implements PageOpener {
 
   readonly readUrl = parseTypedUrl;
 
-  constructor(directory: PageDirectory, options: BrowserSourceOptions = {}) {
+  constructor(directory: PageRegistrar, options: BrowserSourceOptions = {}) {
     this.#directory = directory;
     this.#options = options;
     const endpoints = new Set(options.cdp?.map((typed) => parseCdpEndpoint(typed).href));
@@ -73,9 +73,9 @@ export class BrowserSource implements PageOpener {
   }
 
   async reconnect(): Promise<void> {
-    const warn = (error: unknown): unknown => this.#closing.signal.aborted || this.#options.warn?.(messageOf(error));
+    const warn = (error: unknown): unknown => this.#closing.signal.aborted || this.#options.warn?.(errorMessage(error));
     const attempts = this.#slots.map((slot) => slot.endpoint && this.#ensureBrowser(slot).catch(warn));
-    await atMost(RECONNECT_MS, Promise.all(attempts));
+    await withTimeout(RECONNECT_MS, Promise.all(attempts));
   }
 
   async close(): Promise<void> {
@@ -92,7 +92,7 @@ export class BrowserSource implements PageOpener {
     const timeout = AbortSignal.timeout(CLEANUP_CONNECTION_MS);
     const connection = await attachBrowser(endpoint, this.#options.cdpHeaders, timeout);
     const close = (targetId: string): unknown => connection.root.sendMayFail('Target.closeTarget', { targetId });
-    await unlessAborted(timeout, () => Promise.all([...opened].map(close)));
+    await runUnlessAborted(timeout, () => Promise.all([...opened].map(close)));
     connection.close();
   }
 
@@ -122,7 +122,7 @@ export class BrowserSource implements PageOpener {
       const { signal } = this.#closing;
       const connection = await attachBrowser(slot.endpoint, this.#options.cdpHeaders, signal);
       try {
-        slot.browser = await unlessAborted(signal, () =>
+        slot.browser = await runUnlessAborted(signal, () =>
           CdpBrowser.start({
             ...shared,
             connection,

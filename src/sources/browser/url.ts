@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { pathToFileURL } from 'node:url';
 import { PagewireError } from '../../core/errors.js';
-import { withHostOfPort } from '../../util/bare-port.js';
+import { expandBarePort } from '../../util/bare-port.js';
 import { expandHome } from '../../util/node/home.js';
 
 /** A colon and digits after a word are a port, as in localhost:3000, and make no scheme. */
@@ -12,7 +12,7 @@ const LOCAL_HOST = /^[^.]+$|\.(localhost|local|test|internal|lan)$/;
 
 /** Reads a web address as people type it: `example.com` is https, `localhost:3000` and `3000` are http. */
 export function parseTypedUrl(typed: string): URL {
-  const text = withHostOfPort(typed.trim());
+  const text = expandBarePort(typed.trim());
   const hasScheme = SCHEME.test(text);
   const full = hasScheme ? text : `https://${text.replace(/^\/\//, '')}`;
   if (!URL.canParse(full) || (!hasScheme && /^(\/[^/]|[.\\~]|\S*\s)/.test(text.split(/(?<=.)[/?#]/)[0] ?? ''))) {
@@ -43,7 +43,7 @@ export function parseTypedUrlOrFile(typed: string): URL {
 
 /** Reads the address of a browser's debugging port, which may be the bare port. */
 export function parseCdpEndpoint(typed: string): URL {
-  const url = parseTypedUrl(withHostOfPort(typed, '127.0.0.1'));
+  const url = parseTypedUrl(expandBarePort(typed, '127.0.0.1'));
   if (/^(http|ws)s?:$/.test(url.protocol)) return url;
   throw new PagewireError('invalid_input', `--cdp takes an http(s) or ws(s) URL, not ${url.protocol}`);
 }

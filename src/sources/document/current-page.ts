@@ -1,7 +1,7 @@
 import { mergeSignalsSince, type PageActivity } from '../../core/activity.js';
-import type { Frame, Page, PageDirectory } from '../../core/page.js';
+import type { Frame, Page, PageRegistrar } from '../../core/page.js';
 import { progressFromSignal } from '../../core/progress.js';
-import type { Fault } from '../../core/tool.js';
+import type { ToolListFault } from '../../core/tool.js';
 import { createToolList, type ToolList } from '../../core/tool-list.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { diagnoseUnlistedTools } from '../../injected/registry/diagnosis.js';
@@ -37,7 +37,7 @@ const POLL_MS = 500;
 
 /** The page that this code runs in, with each of its documents as a source. Nothing is read before a `refresh`. */
 export function attachCurrentPage(
-  directory: PageDirectory,
+  directory: PageRegistrar,
   { isInspected, ownTools }: CurrentPageOptions = {},
 ): CurrentPage {
   const page = directory.addPage({
@@ -74,7 +74,7 @@ export function attachCurrentPage(
           : undefined;
       return own ? own.call(input, signal) : source.callDiscovered(name, choose, input, progressFromSignal(signal));
     };
-    const faults = (): readonly Fault[] => (frameWindow === window ? source.faults() : []);
+    const faults = (): readonly ToolListFault[] => (frameWindow === window ? source.faults() : []);
     return { identity, list, frame, detach: directory.attach(page, frame, { ...list, faults, call }) };
   }
 

@@ -7,7 +7,7 @@ import {
   openControlSession,
 } from '../../protocol/extension-link.js';
 import { ChannelMultiplexer } from '../../protocol/multiplexer.js';
-import { Requests } from '../../util/requests.js';
+import { PendingRequests } from '../../util/requests.js';
 
 type Reply = MessageFromExtension & { type: 'result' };
 
@@ -20,7 +20,7 @@ export class ExtensionConnection {
   readonly send: (message: MessageToExtension) => void;
   isOpen = true;
   readonly #socket: WebSocket;
-  readonly #requests = new Requests<Reply>();
+  readonly #requests = new PendingRequests<Reply>();
 
   constructor(socket: WebSocket, onMessage: (message: MessageFromExtension) => void, onEnd: () => void) {
     this.#socket = socket;
@@ -28,12 +28,12 @@ export class ExtensionConnection {
     socket.on('message', (data) => this.channels.receive(`${data}`));
     socket.on('close', () => this.channels.endAll());
     const receive = (message: MessageFromExtension): void =>
-      message.type === 'result' ? this.#requests.answer(message.id, message) : onMessage(message);
+      message.type === 'result' ? this.#requests.resolve(message.id, message) : onMessage(message);
     // The first channel ends first, so `onEnd` has said why before those of the documents do.
     this.send = openControlSession<MessageToExtension, MessageFromExtension>(this.channels, receive, () => {
       this.isOpen = false;
       onEnd();
-      this.#requests.failAll(connectionLostError);
+      this.#requests.rejectAll(connectionLostError);
       this.close();
     }).send;
   }
@@ -44,7 +44,7 @@ export class ExtensionConnection {
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<ExtensionServices[Service]>>> {
     if (!this.isOpen) return Promise.reject(connectionLostError());
-    return this.#requests.ask({
+    return this.#requests.send({
       signal,
       send: (id) => this.send({ type: 'request', id, service, given }),
       read({ value, code, message = '' }) {

@@ -1,15 +1,15 @@
 import type { ActivitySignals } from '../../core/activity.js';
-import { PagewireError, unknownTool } from '../../core/errors.js';
+import { PagewireError, unknownToolError } from '../../core/errors.js';
 import type { Frame } from '../../core/page.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
-import type { Fault, JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { JsonObject, Outcome, Tool, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { connectToolSource, type RemoteSource } from '../../protocol/connect.js';
 import { MAX_EXTENSION_WAIT_MS } from '../../protocol/extension-link.js';
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
-import { unlessAborted, whenFound } from '../../util/waiting.js';
+import { runUnlessAborted, waitForValue } from '../../util/waiting.js';
 import { SHARED_LIST_BUDGET } from '../list-budget.js';
 
 /** `away` is for a document whose link has broken. Its tools stay listed, and so do a frozen one's. */
@@ -31,7 +31,7 @@ export class ExtensionDocument {
   readonly #stateChanges = createListeners();
   #remote: RemoteSource | undefined;
   #tools: readonly Tool[] = [];
-  #faults: readonly Fault[] = [];
+  #faults: readonly ToolListFault[] = [];
   #hints: string[] = [];
   /** When it last said that it, or a document above it, had set out during a call. */
   #navigatedAt = -1;
@@ -51,7 +51,7 @@ export class ExtensionDocument {
     return this.#tools;
   }
 
-  faults(): readonly Fault[] {
+  faults(): readonly ToolListFault[] {
     const hints = this.#tools.length ? [] : this.#hints;
     return [...this.#faults, ...hints.map((text) => ({ kind: 'document' as const, text }))];
   }
@@ -101,7 +101,7 @@ export class ExtensionDocument {
     const { signal } = progress;
     if (this.state === 'away')
       await whileQueued(progress, 'the extension to connect again', () =>
-        unlessAborted(signal, () => this.#whenNot('away', MAX_EXTENSION_WAIT_MS)),
+        runUnlessAborted(signal, () => this.#whenNot('away', MAX_EXTENSION_WAIT_MS)),
       );
     if (signal.aborted) return { status: 'canceled' };
     if (this.#remote) return this.#remote.callWithProgress(progress, name, input);
@@ -110,7 +110,7 @@ export class ExtensionDocument {
         'unavailable',
         `The tool was not called: the browser has frozen its tab. ${UNFREEZE_ADVICE}.`,
       );
-    if (this.state !== 'away') throw unknownTool(name);
+    if (this.state !== 'away') throw unknownToolError(name);
     throw new PagewireError(
       'unavailable',
       'The tool was not called: the extension has lost the connection. Try again.',
@@ -145,7 +145,7 @@ export class ExtensionDocument {
   }
 
   #whenNot(state: State, ms: number): Promise<unknown> {
-    return whenFound(this.onStateChange, () => this.state !== state, ms);
+    return waitForValue(this.onStateChange, () => this.state !== state, ms);
   }
 
   #enter(state: State): void {
@@ -159,7 +159,7 @@ export class ExtensionDocument {
     if (message.type === 'page') this.#describe(message);
   }
 
-  #list(tools: readonly Tool[], faults: readonly Fault[]): void {
+  #list(tools: readonly Tool[], faults: readonly ToolListFault[]): void {
     [this.#tools, this.#faults] = [tools, faults];
     this.#changes.emit();
     if (this.state !== 'linked') this.#enter('linked');

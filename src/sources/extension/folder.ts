@@ -3,15 +3,15 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { isObject } from '../../core/tool.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { PAIRING_FILE, PAIRING_VERSION, type Pairing } from '../../protocol/pairing.js';
 import { logIgnored } from '../../util/ignore.js';
 import { parseJsonFile } from '../../util/node/json-file.js';
-import { withOwnGlobals } from '../../util/node/own-globals.js';
-import { packageFile } from '../../util/node/package-file.js';
-import { writeWhole } from '../../util/node/write-whole.js';
+import { packageFilePath } from '../../util/node/package-file.js';
+import { wrapWithPristineGlobals } from '../../util/node/pristine-globals.js';
+import { writeFileAtomic } from '../../util/node/write-file-atomic.js';
 import { parseOriginArgument } from '../relay/origins.js';
 import { ensureUserKey, extensionSecret } from '../relay/user-key.js';
 import { buildExtensionManifest } from './manifest.js';
@@ -44,7 +44,7 @@ export function writeExtension(folder: string, settings: ExtensionSettings): Wri
     ensureUserKey();
     const head = { format: 'pagewire-extension', version: PAIRING_VERSION } as const;
     const pairing: Pairing = { ...head, ...chosen, secret: extensionSecret(), revision, digest };
-    const write = (name: string, content: string | Buffer): void => writeWhole(join(folder, name), content, 0o600);
+    const write = (name: string, content: string | Buffer): void => writeFileAtomic(join(folder, name), content, 0o600);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     // First, since it marks the folder as pagewire's.
     write(PAIRING_FILE, `${JSON.stringify(pairing, null, 2)}\n`);
@@ -52,18 +52,18 @@ export function writeExtension(folder: string, settings: ExtensionSettings): Wri
     for (const [name, content] of files) write(name, content);
     write('manifest.json', `${JSON.stringify(buildExtensionManifest(chosen, revision), null, 2)}\n`);
   } catch (cause) {
-    throw refusal(`Can't write the extension to ${folder}: ${messageOf(cause)}. Choose another folder with --out.`);
+    throw refusal(`Can't write the extension to ${folder}: ${errorMessage(cause)}. Choose another folder with --out.`);
   }
   const change = !last ? 'new' : revision === last.revision ? 'none' : 'changed';
   return { ...chosen, change, hasNewSecret: Boolean(last && last.secret !== extensionSecret()) };
 }
 
 function builtFiles(): Map<string, string | Buffer> {
-  const built = packageFile('dist/extension');
+  const built = packageFilePath('dist/extension');
   const files = new Map<string, string | Buffer>();
   for (const name of readdirSync(built).sort()) files.set(name, readFileSync(join(built, name)));
-  files.set('THIRD-PARTY-LICENSES.txt', readFileSync(packageFile('dist/THIRD-PARTY-LICENSES.txt')));
-  return files.set('page.js', `${withOwnGlobals(`${files.get('page.js')}`)};\n`);
+  files.set('THIRD-PARTY-LICENSES.txt', readFileSync(packageFilePath('dist/THIRD-PARTY-LICENSES.txt')));
+  return files.set('page.js', `${wrapWithPristineGlobals(`${files.get('page.js')}`)};\n`);
 }
 
 /** Nothing for a folder that is new or empty. Any other that is not pagewire's is refused. */
@@ -93,7 +93,7 @@ function readJson(file: string): unknown {
   try {
     return parseJsonFile(file, readFileSync(file)).value;
   } catch (cause) {
-    throw damaged(messageOf(cause));
+    throw damaged(errorMessage(cause));
   }
 }
 

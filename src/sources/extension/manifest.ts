@@ -1,6 +1,6 @@
 import { VERSION } from '../../core/version.js';
 import type { Pairing } from '../../protocol/pairing.js';
-import { patternOf } from '../../util/origin.js';
+import { matchPatternForOrigin } from '../../util/origin.js';
 
 const ICONS = { 32: 'icon-32.png', 128: 'icon-128.png' };
 
@@ -25,7 +25,7 @@ export function buildExtensionManifest(
       ...['activeTab', 'alarms', 'scripting', 'storage', 'tabGroups'],
       ...(pageAccess === 'none' ? [] : ['debugger']),
     ],
-    host_permissions: origins.map(patternOf),
+    host_permissions: origins.map(matchPatternForOrigin),
     optional_host_permissions: ['http://*/*', 'https://*/*'],
     incognito: 'not_allowed',
   };

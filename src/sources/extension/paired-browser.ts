@@ -1,6 +1,6 @@
 import type { WebSocket } from 'ws';
 import { PagewireError } from '../../core/errors.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
 import { navigationFailedError } from '../../drivers/cdp/navigation-errors.js';
 import {
@@ -12,7 +12,7 @@ import {
 } from '../../protocol/extension-link.js';
 import { MAX_RECONNECT_MS } from '../../protocol/navigated-call.js';
 import { createListeners } from '../../util/listeners.js';
-import { whenFound } from '../../util/waiting.js';
+import { waitForValue } from '../../util/waiting.js';
 import { createWindowIdMapper } from '../window-ids.js';
 import { connectionLostError, ExtensionConnection } from './connection.js';
 import { ExtensionTab } from './tab.js';
@@ -29,7 +29,7 @@ const MAX_RETURNS = 5;
 
 /** One run of one profile that has the extension. Its pages outlast a restart of the extension's worker. */
 export class PairedBrowser {
-  readonly directory: PageDirectory;
+  readonly directory: PageRegistrar;
   readonly navigationTimeoutMs: number | undefined;
   /** Set once the extension has told all that it has, and for as long as the link lasts. */
   ready: ExtensionConnection | undefined;
@@ -48,7 +48,7 @@ export class PairedBrowser {
 
   readonly onChange = this.#changes.add;
 
-  constructor(directory: PageDirectory, events: PairedBrowserEvents, navigationTimeoutMs?: number) {
+  constructor(directory: PageRegistrar, events: PairedBrowserEvents, navigationTimeoutMs?: number) {
     this.navigationTimeoutMs = navigationTimeoutMs;
     this.directory = directory;
     this.#events = events;
@@ -58,7 +58,7 @@ export class PairedBrowser {
   readonly choices = (): ExtensionSettings => this.#choices;
 
   async link(): Promise<ExtensionConnection> {
-    const link = this.ready ?? (await whenFound(this.onChange, () => this.ready, MAX_EXTENSION_WAIT_MS));
+    const link = this.ready ?? (await waitForValue(this.onChange, () => this.ready, MAX_EXTENSION_WAIT_MS));
     if (link) return link;
     throw connectionLostError();
   }
@@ -106,7 +106,7 @@ export class PairedBrowser {
 
   async waitForTabReturn(tabId: number, signal: AbortSignal): Promise<Page | undefined> {
     for (let count = 0; count < MAX_RETURNS; count++) {
-      const tab = await whenFound(this.#arrivals.add, () => this.#tabs.get(tabId), MAX_RECONNECT_MS);
+      const tab = await waitForValue(this.#arrivals.add, () => this.#tabs.get(tabId), MAX_RECONNECT_MS);
       await tab?.waitForLoad(signal);
       if (!tab || tab.isShared) return tab?.page;
     }

@@ -1,13 +1,13 @@
 import { PagewireError } from '../../core/errors.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import type { HttpServer } from '../../http/server.js';
 import { extensionPausedError, MAX_EXTENSION_WAIT_MS } from '../../protocol/extension-link.js';
 import { EXTENSION_LINK_PATH } from '../../protocol/pairing.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
-import { atMost } from '../../util/timeout.js';
-import { whenFound } from '../../util/waiting.js';
+import { withTimeout } from '../../util/timeout.js';
+import { waitForValue } from '../../util/waiting.js';
 import { acceptExtensionSockets } from '../relay/extension-endpoint.js';
 import type { ExtensionConnection } from './connection.js';
 import { PairedBrowser } from './paired-browser.js';
@@ -22,7 +22,7 @@ const MAX_SITES_NAMED = 50;
 
 /** The extension source: the allowed tabs of each browser that has the paired extension. */
 export class ExtensionSource {
-  readonly #directory: PageDirectory;
+  readonly #directory: PageRegistrar;
   readonly #events: ExtensionEvents;
   readonly #navigationTimeoutMs: number | undefined;
   readonly #browsers = new Map<string, PairedBrowser>();
@@ -36,7 +36,7 @@ export class ExtensionSource {
   /** Fires as links come and go. */
   readonly onChange = this.#changes.add;
 
-  constructor(directory: PageDirectory, events: ExtensionEvents, navigationTimeoutMs?: number) {
+  constructor(directory: PageRegistrar, events: ExtensionEvents, navigationTimeoutMs?: number) {
     this.#navigationTimeoutMs = navigationTimeoutMs;
     this.#directory = directory;
     this.#events = events;
@@ -81,7 +81,7 @@ export class ExtensionSource {
   }
 
   async open(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
-    await whenFound(this.onChange, () => this.links().length, MAX_EXTENSION_WAIT_MS);
+    await waitForValue(this.onChange, () => this.links().length, MAX_EXTENSION_WAIT_MS);
     const ready = [...this.#browsers.values()].filter((browser) => browser.ready);
     const allows = ({ choices }: PairedBrowser): boolean =>
       !choices().isPaused && choices().sites.includes(webOriginOf(url.href));
@@ -95,8 +95,8 @@ export class ExtensionSource {
   async reconnect(): Promise<void> {
     const isSettled = (): boolean => [...this.#browsers.values()].every(({ ready }) => ready);
     const timeoutMs = Math.min(this.#waitsUntil - performance.now(), MAX_EXTENSION_WAIT_MS);
-    if (!this.#browsers.size && timeoutMs > 0) await whenFound(this.onChange, () => this.#browsers.size, timeoutMs);
-    if (!isSettled()) await whenFound(this.onChange, isSettled, MAX_EXTENSION_WAIT_MS);
+    if (!this.#browsers.size && timeoutMs > 0) await waitForValue(this.onChange, () => this.#browsers.size, timeoutMs);
+    if (!isSettled()) await waitForValue(this.onChange, isSettled, MAX_EXTENSION_WAIT_MS);
   }
 
   /** Why there may be no pages. */
@@ -111,7 +111,7 @@ export class ExtensionSource {
   }
 
   async close(): Promise<void> {
-    await atMost(CLOSE_MS, allIgnoringErrors(this.links().map((link) => link.request('leave', []))));
+    await withTimeout(CLOSE_MS, allIgnoringErrors(this.links().map((link) => link.request('leave', []))));
     this.#stopAccepting?.();
     for (const browser of this.#browsers.values()) browser.close();
   }

@@ -1,8 +1,8 @@
 import type { Access } from '../../core/access.js';
 import type { PageActivity } from '../../core/activity.js';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
-import { notAmongSites } from '../../core/errors.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import { siteNotAllowedError } from '../../core/errors.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { BorrowedTab } from '../../drivers/cdp/leased-tab.js';
@@ -13,7 +13,7 @@ import type { ExtensionConnection } from './connection.js';
 
 /** What a tab needs of its browser. */
 export interface TabHost {
-  directory: PageDirectory;
+  directory: PageRegistrar;
   navigationTimeoutMs?: number;
   choices(): ExtensionSettings;
   /** Waits a while for one that has broken. */
@@ -77,7 +77,7 @@ export class TabDebugger {
       else if (webOriginOf(url))
         this.#host.directory.report(
           this.#page,
-          `It opened a new tab. ${notAmongSites(webOriginOf(url), allowedBy).message}`,
+          `It opened a new tab. ${siteNotAllowedError(webOriginOf(url), allowedBy).message}`,
         );
     });
     let outcome: Outcome | undefined;

@@ -1,4 +1,4 @@
-import type { Page, PageDirectory } from '../../core/page.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
@@ -21,7 +21,7 @@ export const TOP_FRAME_ID = 0;
 
 /** The documents of one tab, by frame. Each is a source in the directory for as long as it is shown. */
 export class TabDocuments {
-  readonly #directory: PageDirectory;
+  readonly #directory: PageRegistrar;
   readonly #page: Page;
   readonly #call: Caller;
   readonly #entries = new Map<number, FrameEntry>();
@@ -32,7 +32,7 @@ export class TabDocuments {
 
   readonly onChange = this.#changes.add;
 
-  constructor(directory: PageDirectory, page: Page, call: Caller) {
+  constructor(directory: PageRegistrar, page: Page, call: Caller) {
     this.#directory = directory;
     this.#page = page;
     this.#call = call;

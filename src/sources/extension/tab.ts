@@ -1,5 +1,5 @@
 import { MAX_SETTLING_MS, MAX_STALL_MS, mergeSignalsSince, type PageActivity } from '../../core/activity.js';
-import { outcomeUnknown } from '../../core/errors.js';
+import { outcomeUnknownError } from '../../core/errors.js';
 import { withNotes } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
@@ -11,7 +11,7 @@ import { LostCallError } from '../../protocol/connect.js';
 import type { ExtensionServices, ExtensionTabInfo } from '../../protocol/extension-link.js';
 import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { ignore } from '../../util/ignore.js';
-import { pause, unlessAborted, whenFound } from '../../util/waiting.js';
+import { runUnlessAborted, sleep, waitForValue } from '../../util/waiting.js';
 import type { ExtensionDocument } from './document.js';
 import { TabDebugger, type TabHost } from './tab-debugger.js';
 import { type FrameEntry, TabDocuments, TOP_FRAME_ID } from './tab-documents.js';
@@ -95,10 +95,10 @@ export class ExtensionTab {
       const awaits = top?.signs()?.awaits;
       if (top !== headway.top || awaits !== headway.awaits) headway = { top, awaits, at: now };
       if (now >= Math.min(top?.parsedAt ? top.parsedAt + AFTER_PARSING_MS : headway.at + MAX_STALL_MS, giveUpAt)) break;
-      await pause(POLL_MS);
+      await sleep(POLL_MS);
       await Promise.all([this.#pollTabState(), top?.parsedAt ?? top?.refresh()]);
     }
-    await unlessAborted(signal, () => this.#refresh());
+    await runUnlessAborted(signal, () => this.#refresh());
   }
 
   #activity(since: number): PageActivity | undefined {
@@ -138,8 +138,8 @@ export class ExtensionTab {
       documents.setMissingTopHint(shows === 'sandboxed' ? SANDBOXED : ERROR_PAGE_HINT);
     };
     const isKnown = (): unknown => !this.isShared || documents.get(TOP_FRAME_ID) || this.shows !== 'page';
-    await Promise.race([probe().catch(ignore()), whenFound(documents.onChange, isKnown, MAX_PAGE_BUSY_MS)]);
-    await whenFound(documents.onChange, isKnown, MAX_LISTING_MS);
+    await Promise.race([probe().catch(ignore()), waitForValue(documents.onChange, isKnown, MAX_PAGE_BUSY_MS)]);
+    await waitForValue(documents.onChange, isKnown, MAX_LISTING_MS);
   }
 
   async #pollTabState(): Promise<void> {
@@ -161,7 +161,7 @@ export class ExtensionTab {
 
     const arrived = await this.#arrival(entry, top, signal);
     const next = this.isShared ? this.page : await this.#host.waitForTabReturn(this.facts.tabId, signal);
-    if (!next && isLost && !answer.hasNavigated) throw outcomeUnknown(UNSHARED);
+    if (!next && isLost && !answer.hasNavigated) throw outcomeUnknownError(UNSHARED);
     if (!next) return withNotes<Outcome>(isLost ? { status: 'completed' } : answer, [`${UNSHARED}.`]);
     const isForm = tools.find((tool) => tool.name === name)?.via === 'form';
     const hasArrived = arrived || next !== this.page || this.shows !== 'page';
@@ -187,7 +187,7 @@ export class ExtensionTab {
     };
     // The browser does not say whether a frame is loading.
     const timeoutMs = frameId !== TOP_FRAME_ID && document.state !== 'gone' ? MAX_SETTLING_MS : GAP_MS;
-    for (let busyAt = began; this.isShared && !signal.aborted && !successor(); await pause(POLL_MS)) {
+    for (let busyAt = began; this.isShared && !signal.aborted && !successor(); await sleep(POLL_MS)) {
       await this.#pollTabState();
       const now = performance.now();
       if (this.facts.isLoading) busyAt = now;

@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { isObject, type JsonObject } from '../../core/tool.js';
-import { inexactNumberIn, tooManyDigits } from '../../util/json.js';
-import { textOfFile } from '../../util/node/text-file.js';
+import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
+import { decodeTextFile } from '../../util/node/text-file.js';
 
 /** In bytes. */
 export const MAX_BLUEPRINT_SIZE = 16_777_216;
@@ -16,16 +16,16 @@ export async function readBlueprint(typed: string): Promise<JsonObject> {
   try {
     if (/^https?:/i.test(path)) throw new Error('it has to be a file on this machine, so download it first');
     if ((await stat(path)).size > MAX_BLUEPRINT_SIZE) throw new Error(`it is over ${MAX_BLUEPRINT_SIZE} bytes`);
-    const text = textOfFile(basename(path), await readFile(path));
+    const text = decodeTextFile(basename(path), await readFile(path));
     const blueprint: unknown = JSON.parse(text);
     if (!isObject(blueprint)) throw new Error('it is not a JSON object');
-    const inexact = inexactNumberIn(text);
-    if (inexact) throw new PagewireError('invalid_input', tooManyDigits(inexact));
+    const inexact = findInexactNumber(text);
+    if (inexact) throw new PagewireError('invalid_input', describeInexactNumber(inexact));
     return blueprint;
   } catch (cause) {
     if (cause instanceof PagewireError) throw refusal(cause.message);
     const fix =
       'Give a UTF-8 JSON file such as {"steps": [{"step": "setSiteOptions", "options": {"blogname": "Shop"}}]}';
-    throw refusal(`${messageOf(cause)}. ${fix}.`);
+    throw refusal(`${errorMessage(cause)}. ${fix}.`);
   }
 }

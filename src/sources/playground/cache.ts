@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { ignore } from '../../util/ignore.js';
 import { expandHome } from '../../util/node/home.js';
-import { isRunning } from '../../util/node/is-running.js';
+import { isProcessRunning } from '../../util/node/is-process-running.js';
 
 const SCRATCH = 'unfinished-';
 const ABANDONED_AFTER_MS = 6 * 3_600_000;
@@ -39,7 +39,7 @@ async function removeAbandoned(cache: string): Promise<void> {
   for (const name of (await readdir(cache)).filter((each) => each.startsWith(SCRATCH))) {
     const path = join(cache, name);
     const age = Date.now() - ((await stat(path).catch(ignore()))?.mtimeMs ?? 0);
-    if (age > ABANDONED_AFTER_MS || !isRunning(Number.parseInt(name.slice(SCRATCH.length), 10)))
+    if (age > ABANDONED_AFTER_MS || !isProcessRunning(Number.parseInt(name.slice(SCRATCH.length), 10)))
       await rm(path, { recursive: true, force: true }).catch(ignore());
   }
 }

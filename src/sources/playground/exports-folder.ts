@@ -3,13 +3,13 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { identifyAddon } from '../../protocol/playground/addons.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../protocol/playground/host-channel.js';
 import { ownerAccessMode, readNormalizedZip, SITE_MANIFEST_NAME } from '../../protocol/playground/site-archive.js';
 import { writeZip, type ZipEntries, type ZipEntry } from '../../protocol/playground/zip.js';
 import { ignore } from '../../util/ignore.js';
-import { isWithin } from '../../util/node/is-within.js';
+import { isPathInside } from '../../util/node/is-path-inside.js';
 import { isIgnoredPath, walkFolder } from './walk.js';
 
 /** What some file system refuses in a name, or takes for a path. */
@@ -68,7 +68,7 @@ export class ExportsFolder {
     } catch (cause) {
       if (cause instanceof PagewireError) throw cause;
       throw invalid(
-        `${path} was not written (${messageOf(cause)}). Check that its folder has room and can be written.`,
+        `${path} was not written (${errorMessage(cause)}). Check that its folder has room and can be written.`,
       );
     } finally {
       if (scratch) await rm(scratch, { recursive: true, force: true }).catch(ignore());
@@ -80,7 +80,7 @@ export class ExportsFolder {
   async read(name: string): Promise<Uint8Array> {
     const path = this.pathOf(name);
     const real = await realpath(path).catch(ignore());
-    if (real && isWithin(await realpath(this.path), real)) return readAsZip(path);
+    if (real && isPathInside(await realpath(this.path), real)) return readAsZip(path);
     const names = (await readdir(this.path).catch(ignore([]))).filter((each) => !each.startsWith('.'));
     const there = names.length ? `It has: ${names.slice(0, MAX_LISTED_NAMES).join(', ')}` : 'It is empty';
     throw invalid(real ? `${path} is a link out of its folder.` : `There is no "${name}" in ${this.path}. ${there}.`);
@@ -90,7 +90,7 @@ export class ExportsFolder {
   async #assertFree(path: string, replace: boolean): Promise<boolean> {
     const real = join(await realpath(this.path).catch(ignore(this.path)), path.slice(this.path.length));
     for (const folder of await Promise.all(this.#mounted.map((each) => realpath(each).catch(ignore(each))))) {
-      if (isWithin(real, folder) || isWithin(folder, real))
+      if (isPathInside(real, folder) || isPathInside(folder, real))
         throw invalid(`${path} would change the mounted folder ${folder}. Choose another name, or another folder.`);
     }
     if (!(await lstat(path).catch(ignore()))) return false;
@@ -121,7 +121,7 @@ async function unpack(folder: string, entries: [string, ZipEntry][], top: string
   // In this order, a folder comes before what is in it.
   for (const [name, { bytes, mode: given }] of entries.toSorted(([a], [b]) => (a < b ? -1 : 1))) {
     const [path, mode] = [pathOf(name), given === undefined ? given : given | ownerAccessMode(name)];
-    if (!isWithin(folder, path)) throw new Error(`it has a path that leads out of its folder: ${name}`);
+    if (!isPathInside(folder, path)) throw new Error(`it has a path that leads out of its folder: ${name}`);
     await mkdir(dirname(path), { recursive: true });
     // Two names that the disk takes for one must not lose a file unnoticed.
     await (name.endsWith('/') ? mkdir(path, { recursive: true, mode }) : writeFile(path, bytes, { flag: 'wx', mode }));
@@ -151,7 +151,7 @@ export async function readAsZip(path: string): Promise<Uint8Array> {
     return writeZip(entries, 0);
   } catch (cause) {
     throw invalid(
-      `${path} can't be imported: ${messageOf(cause)}. Give the folder or zip of a site, a plugin or a theme.`,
+      `${path} can't be imported: ${errorMessage(cause)}. Give the folder or zip of a site, a plugin or a theme.`,
     );
   }
 }

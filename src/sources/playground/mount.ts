@@ -3,7 +3,7 @@ import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { strToU8, type Zippable, zipSync } from 'fflate';
 import { MOUNT_CHANGES_ENTRY, MOUNT_FILES_PREFIX, type MountChanges } from '../../apps/playground/server.js';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import {
   addonFolderOf,
   type IdentifiedAddon,
@@ -170,7 +170,10 @@ export class MountedFolder {
     try {
       return work();
     } catch (cause) {
-      throw mountError(this.folder, `${messageOf(cause)}. Mend that, or mount a folder with only the plugin or theme`);
+      throw mountError(
+        this.folder,
+        `${errorMessage(cause)}. Mend that, or mount a folder with only the plugin or theme`,
+      );
     }
   }
 }

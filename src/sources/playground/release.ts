@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { MAX_SITE_SIZE } from '../../protocol/playground/host-channel.js';
 import { unzipSite } from '../../protocol/playground/site-archive.js';
 import { logIgnored } from '../../util/ignore.js';
@@ -127,5 +127,5 @@ function tooLarge(): Error {
 
 /** A failed fetch keeps its real reason in `cause`. */
 function reasonOf(error: unknown): string {
-  return messageOf((error as Error).cause ?? error).replace(/\.$/, '');
+  return errorMessage((error as Error).cause ?? error).replace(/\.$/, '');
 }

@@ -1,6 +1,6 @@
 import pTimeout from 'p-timeout';
 import { PagewireError } from '../../core/errors.js';
-import { unlessCanceled } from '../../core/outcome.js';
+import { runUnlessCanceled } from '../../core/outcome.js';
 import { type Progress, progressFromSignal, whileQueued } from '../../core/progress.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
@@ -74,7 +74,7 @@ export class PlaygroundRouter implements ToolSource {
 
   callWithProgress(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
     const { signal } = progress;
-    return unlessCanceled(signal, async () => {
+    return runUnlessCanceled(signal, async () => {
       const command = commandOf(name);
       if (command === 'get_website_url') return done({ url: this.#options.oneTimeUrl() });
       if (command === 'export') {
@@ -154,7 +154,7 @@ export class PlaygroundRouter implements ToolSource {
   /** One at a time, since each has a whole site in memory. */
   #transfer(work: () => Promise<unknown>, progress: Progress): Promise<Outcome> {
     const earlier = whileQueued(progress, 'an earlier export or import', () => this.#transfers);
-    const turn = earlier.then(() => unlessCanceled(progress.signal, () => work().then(done)));
+    const turn = earlier.then(() => runUnlessCanceled(progress.signal, () => work().then(done)));
     this.#transfers = turn.catch(ignore()).then(() => {});
     return turn;
   }

@@ -7,12 +7,12 @@ import { getMimeType } from 'hono/utils/mime';
 import type { PlaygroundSettings } from '../../apps/playground/server.js';
 import { PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
-import { bearerOf, limitBody, randomToken, requireOwnOrigin } from '../../http/access.js';
+import { bearerToken, limitBodySize, randomToken, requireSameOrigin } from '../../http/guards.js';
 import type { HttpServer } from '../../http/server.js';
 import { PLAYGROUND_PATH, SERVICE_WORKER_PATH } from '../../protocol/playground/paths.js';
 import { PHP_VERSIONS, type SiteVersions } from '../../protocol/playground/versions.js';
 import { ignore } from '../../util/ignore.js';
-import { packageFile } from '../../util/node/package-file.js';
+import { packageFilePath } from '../../util/node/package-file.js';
 import { cacheFolder } from './cache.js';
 import type { MountedFolder } from './mount.js';
 import { phpFolderName, RUNTIME_FOLDER_NAME } from './runtime-packages.js';
@@ -40,9 +40,9 @@ export function servePlayground(
   isSessionKey: (given: string) => boolean,
 ): void {
   const { runtime, versions, mounts, blueprint } = assets;
-  const shipped = packageFile('dist/playground');
-  const isAuthorized = (context: Context): boolean => isSessionKey(bearerOf(context));
-  const fromOwnPage = every(requireOwnOrigin(hosts), limitBody());
+  const shipped = packageFilePath('dist/playground');
+  const isAuthorized = (context: Context): boolean => isSessionKey(bearerToken(context));
+  const fromOwnPage = every(requireSameOrigin(hosts), limitBodySize());
   const guard = every(fromOwnPage, async (context, next) => (isAuthorized(context) ? next() : unauthorized(context)));
   // What tabs have been given the addresses of. A release may be the user's own zip, so its address can't be guessed.
   const releaseIds = new Map<string, string>();

@@ -3,7 +3,7 @@ import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { extract } from 'tar';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { bundleRuntime, phpEntrySource, RUNTIME_ENTRY } from './bundle-runtime.js';
 import { cacheFolder, ensureCached } from './cache.js';
 import {
@@ -69,7 +69,7 @@ function setUp(
     }
     return runtime;
   }).catch((cause: NodeJS.ErrnoException & { stderr?: string }) => {
-    const reason = cause.stderr?.trim().slice(0, 600) || messageOf(cause);
+    const reason = cause.stderr?.trim().slice(0, 600) || errorMessage(cause);
     const fix = `It needs npm on the PATH, npm's registry, and 500 MB free in ${cacheFolder()}. Run it again to go on`;
     throw new PagewireError('unavailable', `The playground's set-up failed. ${fix}.\n${reason}`);
   });

@@ -4,12 +4,12 @@ import { type Access, type ConsoleEntry, StepFailure } from '../../core/access.j
 import type { NetworkActivity, PageActivity } from '../../core/activity.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { PagewireError } from '../../core/errors.js';
-import { unlessCanceled } from '../../core/outcome.js';
+import { runUnlessCanceled } from '../../core/outcome.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { webOriginOf } from '../../util/origin.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 import { createHostChannelClient, type HostChannelClient } from './host-channel.js';
 
 /** A tab, through its browser's debugger. */
@@ -46,7 +46,7 @@ export class SiteAutomation {
     const ask = createHostChannelClient(this.#tab, progress.signal);
     const allows = (url: string): boolean =>
       webOriginOf(url) === origin && progress.permissions.allowsUrl?.(url) !== false;
-    return unlessCanceled(progress.signal, async () => {
+    return runUnlessCanceled(progress.signal, async () => {
       const tabId = `${await ask('enter', { acts: progress.permissions.mayAct })}`;
       if (!this.#debugged?.isAlive) this.#debugged = await this.#debug(tabId);
       const own = partsOfTab(ask, origin);
@@ -94,6 +94,6 @@ function readEntries(claimed: unknown): ConsoleEntry[] {
   return (Array.isArray(claimed) ? claimed : []).map(Object).map(({ level, time, text }) => ({
     level: LEVELS.includes(level) ? level : 'log',
     time: Number(time) || 0,
-    text: clip(`${text}`, MAX_CONSOLE_TEXT),
+    text: truncate(`${text}`, MAX_CONSOLE_TEXT),
   }));
 }

@@ -3,7 +3,7 @@ import type { Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { PLAYGROUND_TOOL_PREFIX, PLAYGROUND_TOOLS } from '../../protocol/playground/tools.js';
 import { createListeners } from '../../util/listeners.js';
-import { whenFound } from '../../util/waiting.js';
+import { waitForValue } from '../../util/waiting.js';
 
 /** A tab on the relay. */
 export interface ConnectedTab extends ToolSource {
@@ -45,6 +45,6 @@ export class ConnectedTabs {
 
   /** Resolves to a tab that is not among `known`, or to nothing after `ms`. */
   waitForTab(ms: number, known: readonly ConnectedTab[] = []): Promise<ConnectedTab | undefined> {
-    return whenFound(this.#changes.add, () => this.ready().find((each) => !known.includes(each)), ms);
+    return waitForValue(this.#changes.add, () => this.ready().find((each) => !known.includes(each)), ms);
   }
 }

@@ -1,5 +1,5 @@
 // Chooses a new site's WordPress and PHP, from the flags, a Blueprint's wishes, and what can be had.
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import {
   DEFAULT_PHP,
   PHP_VERSIONS,
@@ -84,7 +84,7 @@ export class VersionChooser {
     try {
       return await this.#download(requested);
     } catch (cause) {
-      const reason = messageOf(cause);
+      const reason = errorMessage(cause);
       if (request && requested !== 'latest')
         throw new PagewireError(
           'invalid_input',

@@ -3,7 +3,7 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { logIgnored } from '../../util/ignore.js';
-import { isWithin } from '../../util/node/is-within.js';
+import { isPathInside } from '../../util/node/is-path-inside.js';
 
 export interface WalkLimits {
   files: number;
@@ -72,7 +72,7 @@ export function walkFolder(folder: string, limits: WalkLimits, filter?: WalkFilt
   function targetOf(link: string): string | undefined {
     try {
       const target = realpathSync(link);
-      return isWithin(root, target) && !isIgnoredPath(relative(root, target)) ? target : undefined;
+      return isPathInside(root, target) && !isIgnoredPath(relative(root, target)) ? target : undefined;
     } catch (error) {
       logIgnored(error);
       return undefined;

@@ -1,6 +1,6 @@
 import { type WebSocket, WebSocketServer } from 'ws';
-import { randomToken } from '../../http/access.js';
-import { isLocal } from '../../http/local.js';
+import { randomToken } from '../../http/guards.js';
+import { isLoopbackRequest } from '../../http/loopback.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../protocol/cdp-events.js';
 import {
@@ -61,7 +61,7 @@ export function acceptExtensionSockets(
 
   server.onUpgrade(path, (request, stream, head) => {
     const isExtension = /^chrome-extension:\/\/[a-p]{32}$/.test(request.headers.origin ?? '');
-    if (!isLocal(request) || !isExtension) return refuseUpgrade(stream, 403);
+    if (!isLoopbackRequest(request) || !isExtension) return refuseUpgrade(stream, 403);
     const challenge = new URL(request.url ?? '', server.url).searchParams.get('challenge') ?? '';
     sockets.handleUpgrade(request, stream, head, (socket) => void handshake(socket, challenge));
   });

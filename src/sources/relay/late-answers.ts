@@ -6,7 +6,7 @@ import { isObject } from '../../core/tool.js';
 import { MAX_LATE_ANSWER_MS } from '../../protocol/navigated-call.js';
 import type { Channel } from '../../protocol/session.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
-import { valueOfText } from '../../util/json.js';
+import { parseToolResultText } from '../../util/json.js';
 
 const GOING_AWAY = 1001;
 
@@ -47,7 +47,7 @@ export class LateAnswerRouter {
   }
 
   deliver(post: IncomingMessage, text: string): boolean {
-    const message = valueOfText(text);
+    const message = parseToolResultText(text);
     const socket = isObject(message) && message.type === 'result' && this.#sockets.get(keyOf(post));
     return !!socket && socket.emit('message', Buffer.from(text), false);
   }

@@ -2,9 +2,9 @@
 // admits the playground's tabs for all that share it, also when it runs no playground itself.
 import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
-import { isSameToken, randomToken } from '../../http/access.js';
-import { isLocal } from '../../http/local.js';
-import { isSameUser } from '../../http/peer-user.js';
+import { isSameToken, randomToken } from '../../http/guards.js';
+import { isLoopbackRequest } from '../../http/loopback.js';
+import { isPeerSameUser } from '../../http/peer-user.js';
 import type { HttpServer } from '../../http/server.js';
 import {
   answerChallenge,
@@ -47,7 +47,7 @@ export function servePlaygroundHandshake({ app, port }: HttpServer): SessionKeyC
 
   async function redeem(code: string, { socket }: IncomingMessage): Promise<boolean> {
     const isGenuine = isSameToken(code, signedCode(port, code.split('.', 2).join('.')));
-    if (!isGenuine || !(await isSameUser(socket)) || hasExpired(code) || usedCodes.has(code)) return false;
+    if (!isGenuine || !(await isPeerSameUser(socket)) || hasExpired(code) || usedCodes.has(code)) return false;
     for (const used of usedCodes) if (hasExpired(used)) usedCodes.delete(used);
     usedCodes.add(code);
     return true;
@@ -55,7 +55,7 @@ export function servePlaygroundHandshake({ app, port }: HttpServer): SessionKeyC
 
   app.get(PLAYGROUND_HANDSHAKE_PATH, async (context) => {
     const { incoming } = context.env as HttpBindings;
-    if (!isLocal(incoming)) return context.json({ message: 'The playground serves this machine only.' }, 403);
+    if (!isLoopbackRequest(incoming)) return context.json({ message: 'The playground serves this machine only.' }, 403);
     const { code = '', challenge: tabsChallenge = '' } = context.req.query();
     const token = playgroundToken(port);
     sessionKey = await answerChallenge(token, 'tab', challenge);

@@ -3,10 +3,10 @@ import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { isSameToken, limitBody, randomToken } from '../../http/access.js';
-import { isLocal } from '../../http/local.js';
+import { isSameToken, limitBodySize, randomToken } from '../../http/guards.js';
+import { isLoopbackRequest } from '../../http/loopback.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
-import { packageFile } from '../../util/node/package-file.js';
+import { packageFilePath } from '../../util/node/package-file.js';
 import { serveAgentPorts } from './agent-ports.js';
 import { LateAnswerRouter } from './late-answers.js';
 import { loopbackOrigins, PLAIN_ORIGIN } from './origins.js';
@@ -67,7 +67,9 @@ export function startPrimaryRelay(
   }
 
   const requireLocal: MiddlewareHandler<{ Bindings: HttpBindings }> = async (context, next) =>
-    isLocal(context.env.incoming) ? next() : context.json({ message: 'The relay serves this machine only.' }, 403);
+    isLoopbackRequest(context.env.incoming)
+      ? next()
+      : context.json({ message: 'The relay serves this machine only.' }, 403);
 
   server.app.on(['GET', 'OPTIONS'], '/bridge-token', requireLocal, (context) => {
     const origin = originOf(context.env.incoming);
@@ -80,13 +82,13 @@ export function startPrimaryRelay(
     return context.req.method === 'GET' ? context.json({ token }) : context.body(null, 204);
   });
 
-  server.app.post('/', requireLocal, limitBody(), async (context) => {
+  server.app.post('/', requireLocal, limitBodySize(), async (context) => {
     const isTaken = lateAnswers.deliver(context.env.incoming, await context.req.text());
     return context.body(null, isTaken ? 204 : 403);
   });
 
   server.app.get('/pagewire.page.js', requireLocal, async (context) =>
-    context.body(await readFile(packageFile('dist/pagewire.page.js'), 'utf8'), 200, {
+    context.body(await readFile(packageFilePath('dist/pagewire.page.js'), 'utf8'), 200, {
       'content-type': 'text/javascript; charset=utf-8',
       'cross-origin-resource-policy': 'cross-origin',
     }),
@@ -96,7 +98,7 @@ export function startPrimaryRelay(
     const origin = request.headers.origin ?? '';
     const given = new URL(request.url ?? '', server.url).searchParams.get('token') ?? '';
     if (!isAllowed(origin)) refuse(origin);
-    if (!isLocal(request) || !isAllowed(origin)) return refuseUpgrade(stream, 403);
+    if (!isLoopbackRequest(request) || !isAllowed(origin)) return refuseUpgrade(stream, 403);
     if (!(needsSessionKey(origin) ? isSessionKey(given) : isSameToken(given, token))) return refuseUpgrade(stream, 401);
     if (connected.size >= MAX_RELAY_TABS) return refuseUpgrade(stream, 429);
     sockets.handleUpgrade(request, stream, head, (socket) => {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mergeSignalsSince, type PageActivity } from '../../core/activity.js';
-import type { Page, PageDirectory } from '../../core/page.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { MAX_RECONNECT_MS } from '../../protocol/navigated-call.js';
 import type { RelayTab } from './tab.js';
@@ -14,10 +14,10 @@ interface RegisteredTab {
 }
 
 const DROPPED = -1;
-const tabsByRegistry = new WeakMap<PageDirectory, { all: Set<RegisteredTab>; navigations: RelayNavigationTracker }>();
+const tabsByRegistry = new WeakMap<PageRegistrar, { all: Set<RegisteredTab>; navigations: RelayNavigationTracker }>();
 
 /** Shows a tab to agents until it closes, and gives its page. `source` may stand in for its tools. */
-export function registerRelayTab(directory: PageDirectory, tab: RelayTab, source?: ToolSource): Page | undefined {
+export function registerRelayTab(directory: PageRegistrar, tab: RelayTab, source?: ToolSource): Page | undefined {
   if (!directory.hasRoomForPage()) return undefined;
   const { all, navigations } = tabsByRegistry.get(directory) ?? {
     all: new Set(),

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../core/errors.js';
-import { type HttpServer, listen, PortTakenError } from '../../http/server.js';
+import { errorMessage } from '../../core/errors.js';
+import { type HttpServer, PortTakenError, startHttpServer } from '../../http/server.js';
 import { createListeners } from '../../util/listeners.js';
 import { type SessionKeyCheck, servePlaygroundHandshake } from './playground-auth.js';
 import { startPrimaryRelay } from './primary.js';
@@ -68,7 +68,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
 
   async function listenOrJoin(): Promise<void> {
     try {
-      const own = await listen({ port });
+      const own = await startHttpServer({ port });
       const stopHosting = becomePrimary(own);
       port = own.port;
       release = () => {
@@ -78,7 +78,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     } catch (error) {
       if (!(error instanceof PortTakenError)) throw error;
       if (extension && !participant.linkPort) {
-        secondaryServer = await listen({ port: 0 });
+        secondaryServer = await startHttpServer({ port: 0 });
         awaitExtension(secondaryServer);
       }
       const { lost, leave } = await joinAsSecondary(port, participant);
@@ -105,7 +105,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
       try {
         return await connectWithRetries();
       } catch (error) {
-        if (!hasWarned && !isClosed) warn(`The relay is lost until its port is free again. ${messageOf(error)}`);
+        if (!hasWarned && !isClosed) warn(`The relay is lost until its port is free again. ${errorMessage(error)}`);
         await sleep(SLOW_RETRY_MS, undefined, { ref: false });
       }
     }

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { isSameToken, randomToken } from '../../http/access.js';
-import { isLocal } from '../../http/local.js';
+import { isSameToken, randomToken } from '../../http/guards.js';
+import { isLoopbackRequest } from '../../http/loopback.js';
 import { type HttpServer, refuseUpgrade } from '../../http/server.js';
 import { serveToolSource } from '../../protocol/serve.js';
 import { WIRE_VERSION } from '../../protocol/session.js';
@@ -42,7 +42,8 @@ export function acceptSecondaries(
   const sockets = new WebSocketServer({ noServer: true, ...RELAY_SOCKET_OPTIONS });
   const secondaries = new Map<WebSocket, string[]>();
   const tabs = new Map<string, RelayTab>();
-  const isProgram = (request: IncomingMessage): boolean => isLocal(request) && request.headers.origin === undefined;
+  const isProgram = (request: IncomingMessage): boolean =>
+    isLoopbackRequest(request) && request.headers.origin === undefined;
   const send = (secondary: WebSocket, update: RelayUpdate): void => secondary.send(JSON.stringify(update));
 
   function sendTabs(secondary: WebSocket, among: Iterable<[string, RelayTab]>): void {

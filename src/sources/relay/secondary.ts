@@ -1,6 +1,6 @@
 import { WebSocket } from 'ws';
-import { messageOf, PagewireError } from '../../core/errors.js';
-import { isSameToken, randomToken } from '../../http/access.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
+import { isSameToken, randomToken } from '../../http/guards.js';
 import { PortTakenError } from '../../http/server.js';
 import { WIRE_VERSION } from '../../protocol/session.js';
 import { ignore } from '../../util/ignore.js';
@@ -82,7 +82,7 @@ async function authenticatePrimary(address: string, port: number): Promise<strin
   try {
     ensureUserKey();
   } catch (cause) {
-    throw refusal(`by another pagewire, and sharing it needs ${userKeyPath()} (${messageOf(cause)})`);
+    throw refusal(`by another pagewire, and sharing it needs ${userKeyPath()} (${errorMessage(cause)})`);
   }
   const ours = randomToken();
   const { proof, challenge } = await ask(ours);

@@ -2,13 +2,13 @@
 
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import type { PagewireError } from '../../core/errors.js';
-import { lacksAnswer } from '../../core/outcome.js';
+import { isEmptyResult } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { navigatedWithoutAnswerError } from '../../protocol/navigated-call.js';
 import { createListeners } from '../../util/listeners.js';
-import { unlessAborted, whenFound } from '../../util/waiting.js';
+import { runUnlessAborted, waitForValue } from '../../util/waiting.js';
 import type { RelayTab } from './tab.js';
 
 interface PendingNavigation {
@@ -53,7 +53,7 @@ export class RelayNavigationTracker {
       const next = await nextTabAt(url);
       if (!next) return hasGone ? { ...outcome, navigatedTo: url.href } : outcome;
       const answer: Partial<Outcome> =
-        isForm && lacksAnswer(outcome) && next.origin === tab.origin ? { output: await next.linkedData() } : {};
+        isForm && isEmptyResult(outcome) && next.origin === tab.origin ? { output: await next.linkedData() } : {};
       return { ...outcome, ...answer, navigatedTo: next.page().url };
     };
   }
@@ -61,7 +61,7 @@ export class RelayNavigationTracker {
   async #waitForNextTab(navigation: PendingNavigation, signal: AbortSignal): Promise<RelayTab | undefined> {
     this.#pending.add(navigation);
     const arrival = (): Promise<RelayTab | undefined> =>
-      whenFound(this.#arrivals.add, () => navigation.nextTab, MAX_SETTLING_MS);
-    return unlessAborted(signal, arrival).finally(() => this.#pending.delete(navigation));
+      waitForValue(this.#arrivals.add, () => navigation.nextTab, MAX_SETTLING_MS);
+    return runUnlessAborted(signal, arrival).finally(() => this.#pending.delete(navigation));
   }
 }

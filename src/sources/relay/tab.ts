@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import { outcomeUnknown, PagewireError } from '../../core/errors.js';
+import { outcomeUnknownError, PagewireError } from '../../core/errors.js';
 import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { connectToolSource, type RemoteSource } from '../../protocol/connect.js';
@@ -101,7 +101,7 @@ export function connectRelayTab(socket: WebSocket, origin: string, { onTab, warn
   function rejectOnFreeze(call: Promise<Outcome>): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       const stopListening = freezes.add(() => {
-        const { code, message } = outcomeUnknown('The browser froze the tab before the tool answered');
+        const { code, message } = outcomeUnknownError('The browser froze the tab before the tool answered');
         reject(new PagewireError(code, `${message} ${howToThaw} first.`));
       });
       void call.then(resolve, reject).finally(stopListening);

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { randomToken } from '../../http/access.js';
+import { randomToken } from '../../http/guards.js';
 
 const KEY_LENGTH = 32;
 /** Used where there is no key file. No other process can match what is derived from it. */

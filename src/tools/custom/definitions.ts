@@ -1,5 +1,5 @@
-import { messageOf } from '../../core/errors.js';
-import { readTools } from '../../core/read-tools.js';
+import { errorMessage } from '../../core/errors.js';
+import { sanitizeTools } from '../../core/sanitize-tools.js';
 import type { CustomTool } from '../../core/site-tools.js';
 import { isObject, type JsonObject, type Tool } from '../../core/tool.js';
 import type { RawDefinition } from './protocol.js';
@@ -24,7 +24,7 @@ export function parseCustomToolDefinitions(json: string): CustomToolDefinition[]
     try {
       return readDefinition(entry);
     } catch (cause) {
-      throw new TypeError(`Tool ${index + 1}: ${messageOf(cause).replace(/\.$/, '')}.`);
+      throw new TypeError(`Tool ${index + 1}: ${errorMessage(cause).replace(/\.$/, '')}.`);
     }
   });
 }
@@ -52,7 +52,7 @@ function readMetadata({ name, title, description, inputSchema, outputSchema, ann
   if (!isObject(inputSchema) || inputSchema.type !== 'object')
     throw new TypeError('tool.inputSchema must be a JSON Schema with "type": "object"');
   if (outputSchema !== undefined && !isObject(outputSchema)) throw new TypeError('tool.outputSchema must be an object');
-  const { tools, faults } = readTools([{ name, title, description, inputSchema, outputSchema, annotations }]);
+  const { tools, faults } = sanitizeTools([{ name, title, description, inputSchema, outputSchema, annotations }]);
   if (!tools[0]) throw new TypeError(faults[0]?.text);
   return tools[0];
 }

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf, PagewireError } from '../../core/errors.js';
-import { completed, failed, unlessCanceled } from '../../core/outcome.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
+import { completedOutcome, errorOutcome, runUnlessCanceled } from '../../core/outcome.js';
 import type { CustomTool, CustomToolContext } from '../../core/site-tools.js';
 import { MAX_CUSTOM_SOURCE_SIZE } from '../../core/site-tools.js';
 import type { Outcome } from '../../core/tool.js';
-import { clip } from '../../util/text.js';
-import { unlessAborted } from '../../util/waiting.js';
+import { truncate } from '../../util/text.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 import { type CustomToolDefinition, parseCustomToolDefinitions } from './definitions.js';
 import type { SandboxJob } from './protocol.js';
 import { SandboxPool } from './sandbox-pool.js';
@@ -33,8 +33,8 @@ export class Runtime {
     const before = this.#queue;
     const evaluation = before
       .then(() => this.#evaluate(namespace, source))
-      .catch((cause) => ({ fault: clip(messageOf(cause), MAX_FAULT_LENGTH) }));
-    this.#queue = before.then(() => unlessAborted(AbortSignal.timeout(QUEUE_WAIT_MS), () => evaluation));
+      .catch((cause) => ({ fault: truncate(errorMessage(cause), MAX_FAULT_LENGTH) }));
+    this.#queue = before.then(() => runUnlessAborted(AbortSignal.timeout(QUEUE_WAIT_MS), () => evaluation));
     return evaluation;
   }
 
@@ -67,7 +67,7 @@ export class Runtime {
       // Kernel's ids have a letter and 23 more characters.
       id: `ct_c${randomBytes(12).toString('hex').slice(1)}`,
       namespace,
-      run: (controls, input, signal) => unlessCanceled(signal, () => work(controls, input, signal)),
+      run: (controls, input, signal) => runUnlessCanceled(signal, () => work(controls, input, signal)),
     };
   }
 
@@ -79,6 +79,6 @@ export class Runtime {
     this.#calls++;
     const ending = await this.#sandboxes.run(job, signal, controls).finally(() => this.#calls--);
     if (!ending) return { status: 'canceled' };
-    return 'error' in ending ? failed(ending.error) : completed(JSON.parse(ending.json));
+    return 'error' in ending ? errorOutcome(ending.error) : completedOutcome(JSON.parse(ending.json));
   }
 }

@@ -1,8 +1,8 @@
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { CustomToolContext } from '../../core/site-tools.js';
-import { packageFile } from '../../util/node/package-file.js';
-import { unlessAborted } from '../../util/waiting.js';
+import { packageFilePath } from '../../util/node/package-file.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 import {
   MAX_SANDBOX_MEMORY,
   type MessageFromWorker,
@@ -40,7 +40,7 @@ export class SandboxPool {
     let sentSize = 0;
     let readSize = 0;
     let end: (ending: SandboxResult) => void;
-    const onError = (cause: unknown): void => end({ error: `The sandbox failed: ${messageOf(cause)}` });
+    const onError = (cause: unknown): void => end({ error: `The sandbox failed: ${errorMessage(cause)}` });
     const onExit = (): void => end(CLOSED);
     const onMessage = async (message: MessageFromWorker): Promise<void> => {
       if ('ending' in message) {
@@ -57,7 +57,7 @@ export class SandboxPool {
     };
     worker.on('message', onMessage).on('error', onError).on('exit', onExit).ref();
     try {
-      return await unlessAborted(signal, () => {
+      return await runUnlessAborted(signal, () => {
         send({ job });
         return new Promise<SandboxResult>((resolve) => (end = resolve));
       });
@@ -77,7 +77,7 @@ export class SandboxPool {
 
   #start(): Worker {
     const options = { env: {}, execArgv: [], resourceLimits: RESOURCE_LIMITS };
-    const worker = new Worker(packageFile('dist/sandbox/worker.js'), options);
+    const worker = new Worker(packageFilePath('dist/sandbox/worker.js'), options);
     this.#workers.add(worker);
     const forget = (): void => {
       this.#workers.delete(worker);
@@ -102,6 +102,6 @@ async function replyOf(work: () => Promise<unknown>): Promise<string> {
   try {
     return JSON.stringify({ value: await work() } satisfies SandboxReply);
   } catch (thrown) {
-    return JSON.stringify({ error: { name: 'Error', message: messageOf(thrown) } } satisfies SandboxReply);
+    return JSON.stringify({ error: { name: 'Error', message: errorMessage(thrown) } } satisfies SandboxReply);
   }
 }

@@ -1,9 +1,9 @@
 import { lstatSync, mkdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
-import { textOfFile } from '../../util/node/text-file.js';
-import { writeWhole } from '../../util/node/write-whole.js';
+import { decodeTextFile } from '../../util/node/text-file.js';
+import { writeFileAtomic } from '../../util/node/write-file-atomic.js';
 import type { CustomTools } from '../custom/custom-tools.js';
 import { parseSavedToolFile, serializeRecipe } from '../saved/saved-file.js';
 import type { SavedTools } from '../saved/saved-tools.js';
@@ -84,7 +84,7 @@ export class SiteToolFolder {
     // What could not be read again is never written.
     const saved = parseSavedToolFile(file, bytes) as SavedTool;
     mkdirSync(dirname(file), { recursive: true });
-    writeWhole(file, bytes, stats?.mode);
+    writeFileAtomic(file, bytes, stats?.mode);
     return saved;
   }
 
@@ -96,7 +96,7 @@ export class SiteToolFolder {
       return { size };
     } catch (cause) {
       this.#setFile(path, undefined);
-      return { size: 0, fault: cause instanceof PagewireError ? cause.message : `${file}: ${messageOf(cause)}.` };
+      return { size: 0, fault: cause instanceof PagewireError ? cause.message : `${file}: ${errorMessage(cause)}.` };
     }
   }
 
@@ -105,7 +105,7 @@ export class SiteToolFolder {
     // As in Kernel's repository, a file's namespace is its folder's name, or its own where it is in none.
     const namespace = path.split('/').at(-2) ?? basename(path, '.js');
     if (path.endsWith('.json')) this.#saved.setFile(file, bytes);
-    else this.#custom.setFile(file, namespace, bytes && textOfFile(file, bytes));
+    else this.#custom.setFile(file, namespace, bytes && decodeTextFile(file, bytes));
   }
 }
 

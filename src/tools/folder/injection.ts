@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import type { InjectedUserScript } from '../../core/site-tools.js';
-import { packageFile } from '../../util/node/package-file.js';
-import { textOfFile } from '../../util/node/text-file.js';
+import { packageFilePath } from '../../util/node/package-file.js';
+import { decodeTextFile } from '../../util/node/text-file.js';
 
 /** The user's script in a file. Its tools go into the page's own registry, where the page's agents find them too. */
 export function readInjection(pattern: RegExp, file: string): InjectedUserScript {
-  const source = textOfFile(file, readFileSync(file)).replace(/^#!.*/, '');
+  const source = decodeTextFile(file, readFileSync(file)).replace(/^#!.*/, '');
   // In the page, a syntax error would pass in silence.
   checkSyntax(source, file);
-  const prelude = readFileSync(packageFile('dist/before-injection.js'), 'utf8');
+  const prelude = readFileSync(packageFilePath('dist/before-injection.js'), 'utf8');
   const whole = `await (() => {${prelude}\nreturn bundle.ready();})();\nawait (async () => {\n${source}\n})();`;
   return { pattern, source: whole };
 }
@@ -20,6 +20,6 @@ function checkSyntax(source: string, filename: string): void {
     new Script(`(async () => {\n${source}\n})`, { filename, lineOffset: -1 });
   } catch (cause) {
     const place = (cause as Error).stack?.split('\n', 1)[0];
-    throw new Error(`${place}: ${messageOf(cause)}. Give a plain script, without import or export.`);
+    throw new Error(`${place}: ${errorMessage(cause)}. Give a plain script, without import or export.`);
   }
 }

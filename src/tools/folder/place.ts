@@ -1,5 +1,5 @@
 // Makes a call of a saved or a custom tool a call like any other, for the hub's one call path.
-import { unknownTool } from '../../core/errors.js';
+import { unknownToolError } from '../../core/errors.js';
 import { whileQueued } from '../../core/progress.js';
 import type { CustomTool, SiteTool } from '../../core/site-tools.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
@@ -29,7 +29,7 @@ export function placeSiteTool(
   if (siteTool.kind === 'custom') {
     // An earlier call may have taken the tab to a site that the tool, and its arguments, are not for.
     const admitAgain = (): void => {
-      if (!isOffered()) throw unknownTool(name);
+      if (!isOffered()) throw unknownToolError(name);
     };
     const source = sourceOfOrder({ ...order, admitAgain, work: (job) => runCustom(job, siteTool, input) });
     const isCurrent = (): boolean => registry.toolByRef(listed.ref) !== undefined;

@@ -1,7 +1,7 @@
 // Which files of a folder are tools, and how each stands.
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 
 /** Of the folder of site tools: its files and folders, how deep they lie, and the bytes of one file. */
 export const MAX_SITE_TOOL_ENTRIES = 20_000;
@@ -26,7 +26,7 @@ export function scanToolFolder(root: string): FolderScan {
       if (stats?.isDirectory()) visitFolder(path, depth);
       else if (stats?.isFile() && isToolFile(path)) found.files.set(path, stats);
     } catch (cause) {
-      found.faults.push(`${join(root, path)}: ${messageOf(cause)}.`);
+      found.faults.push(`${join(root, path)}: ${errorMessage(cause)}.`);
     }
   }
 

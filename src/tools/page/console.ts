@@ -1,6 +1,6 @@
 import type { ConsoleEntry } from '../../core/access.js';
 import { MAX_READING_PART_SIZE } from '../../core/reading.js';
-import { byteSize } from '../../util/text.js';
+import { jsonByteSize } from '../../util/text.js';
 import { type Job, partOfAccess } from './job.js';
 import { pageHeading } from './snapshots.js';
 
@@ -23,8 +23,8 @@ export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: num
   }));
   let room = size;
   const fits = ({ line }: { line: string }): boolean => {
-    const isKept = byteSize(line) <= room;
-    if (isKept) room -= byteSize(line);
+    const isKept = jsonByteSize(line) <= room;
+    if (isKept) room -= jsonByteSize(line);
     return isKept;
   };
   const firstError = all.find(({ level }) => level === 'error');

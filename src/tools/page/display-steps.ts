@@ -1,7 +1,7 @@
 // A call's steps as others than its caller see it.
 import { referenceIn, type Step } from '../../core/access.js';
-import { HIDDEN } from '../../core/secret-mask.js';
 import type { JsonObject } from '../../core/tool.js';
+import { MASK_TEXT } from '../../util/secret-mask.js';
 import { stepTypesText } from '../saved/recipe/steps.js';
 
 /** A reference means nothing to a person, and a log keeps no text that may be a password. */
@@ -18,7 +18,7 @@ export function displaySteps(
   }));
   const logged = ({ do: kind, target, element, value, destination }: (typeof steps)[number], index: number): object => {
     const mayBeSecret = stepTypesText({ do: kind, value }) && !publicSteps.has(index);
-    return { do: kind, target, element, value: mayBeSecret ? HIDDEN : value, destination };
+    return { do: kind, target, element, value: mayBeSecret ? MASK_TEXT : value, destination };
   };
   return (to) => (to === 'log' ? { page: input.page, steps: steps.map(logged) } : { ...input, steps });
 }

@@ -1,14 +1,14 @@
 // Makes a call of page access a call like any other, for the hub's one call path.
-import { PagewireError, unknownTool } from '../../core/errors.js';
+import { PagewireError, unknownToolError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
+import { staleApprovalError } from '../../hub/approvals.js';
 import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { voidYes } from '../../hub/consents.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
-import { needsConsent, ruleAgainstAccess, ruledOut } from '../../hub/policy.js';
-import { asMeant } from '../../schema/as-meant.js';
+import { findFlagBlockingAccess, needsConsent, policyDeniedError } from '../../hub/policy.js';
 import { validateBuiltInInput } from '../../schema/built-in-input.js';
+import { coerceInput } from '../../schema/coerce.js';
 import { assertBoundedInput } from '../../schema/validate.js';
 import type { PageCall } from '../built-ins.js';
 import { withRecording } from '../saved/action-recorder.js';
@@ -20,7 +20,7 @@ import { latestReadingOf, sourceOfOrder } from './turn.js';
 
 /** Those that the policy lets agents have. */
 export function offeredAccess({ policy }: Hub): AccessTool[] {
-  return ACCESS_TOOLS.filter((tool) => !ruleAgainstAccess(policy, tool));
+  return ACCESS_TOOLS.filter((tool) => !findFlagBlockingAccess(policy, tool));
 }
 
 /** `news` stands for the client, whose own default page and earlier readings count. */
@@ -32,7 +32,7 @@ export function placeAccess(
   preferences?: Preferences,
 ): PageCall {
   const tool = accessTool(name);
-  if (!tool) throw unknownTool(name);
+  if (!tool) throw unknownToolError(name);
   const { page, input } = readCall(hub, tool, given, news);
   const top = hub.registry.topFrame(page);
   const shownAtFirst = hub.registry.documentOf(page);
@@ -52,7 +52,7 @@ export function placeAccess(
   }
 
   function admitAgain(): void {
-    if (needsConsent(hub.policy.confirm, registered.tool) && !isCurrent()) throw voidYes(registered);
+    if (needsConsent(hub.policy.confirm, registered.tool) && !isCurrent()) throw staleApprovalError(registered);
   }
 
   const work = (job: Job): Promise<Outcome> => answer(withRecording(job), input as never);
@@ -79,12 +79,12 @@ function readCall(
 ): { page: Page; input: JsonObject } {
   try {
     assertBoundedInput(given);
-    const input = stringifyStepValues(asMeant(tool.inputSchema, given, { quotedScalars: true }));
+    const input = stringifyStepValues(coerceInput(tool.inputSchema, given, { quotedScalars: true }));
     validateBuiltInInput(tool.inputSchema, input);
     return { page: input.page === undefined ? defaultPage(hub, news) : hub.page(input.page as number), input };
   } catch (cause) {
-    const rule = ruleAgainstAccess(hub.policy, tool);
-    throw rule ? ruledOut(rule) : cause;
+    const rule = findFlagBlockingAccess(hub.policy, tool);
+    throw rule ? policyDeniedError(rule) : cause;
   }
 }
 

@@ -1,7 +1,7 @@
 // What differs between two readings of one document.
 import { diffArrays } from 'diff';
 import type { Reading } from '../../core/reading.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 
 /** Past this many lines that came or went, comparing takes too long, and tells no more than the page itself. */
 const MAX_EDITS = 1500;
@@ -30,7 +30,7 @@ export function diffSnapshotText(before: string, after: string): { changed: stri
       const isSelfEvident = value.length === 1 && /^(- )?\[e\d+ \w+ "/.test(value[0] ?? '');
       changed.push(...(context && !isSelfEvident ? [`(after: ${context})`] : []), ...value);
       context = '';
-    } else if (!removed) context = clip(value.at(-1) ?? '', MAX_CONTEXT_LENGTH);
+    } else if (!removed) context = truncate(value.at(-1) ?? '', MAX_CONTEXT_LENGTH);
     else {
       // A line whose controls are all still there has only changed, and so has one that another has taken the place of.
       const replaced = runs[index + 1]?.added ? (runs[index + 1]?.value.length ?? 0) : 0;
@@ -43,7 +43,7 @@ export function diffSnapshotText(before: string, after: string): { changed: stri
     }
   }
   // A reference that has gone must not be offered again.
-  const reported = gone.slice(0, MAX_GONE_LINES).map((line) => clip(withoutReferences(line), MAX_GONE_LINE_LENGTH));
+  const reported = gone.slice(0, MAX_GONE_LINES).map((line) => truncate(withoutReferences(line), MAX_GONE_LINE_LENGTH));
   return {
     changed,
     gone: gone.length > MAX_GONE_LINES ? [...reported, `… and ${gone.length - MAX_GONE_LINES} more lines`] : reported,
@@ -80,7 +80,7 @@ function describeDifference(old: string, now: string): string {
   while (start + sameEnd < shorter && old.at(-1 - sameEnd) === now.at(-1 - sameEnd)) sameEnd++;
   const excerptOf = (text: string, around: number): string => {
     const stretch = text.slice(Math.max(start - around, 0), text.length - sameEnd + around);
-    return clip(stretch.replaceAll('\n', ' ').toWellFormed(), EXCERPT.change + 2 * around);
+    return truncate(stretch.replaceAll('\n', ' ').toWellFormed(), EXCERPT.change + 2 * around);
   };
   if (start + sameEnd < now.length) return `now has: …${excerptOf(now, EXCERPT.around)}`;
   // A reference that has gone must not be offered again.

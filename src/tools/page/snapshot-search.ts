@@ -1,6 +1,6 @@
 // A long text in parts, and the places in it that match a query.
 import type { Clip, Reading } from '../../core/reading.js';
-import { byteSize } from '../../util/text.js';
+import { jsonByteSize } from '../../util/text.js';
 
 /** Lines before and after a match, and characters where a line is long. */
 const MATCH_CONTEXT = { lines: 2, characters: 300 };
@@ -10,7 +10,7 @@ const MAX_MATCHES = 1000;
 /** At most `size` bytes from `offset`, ending with a line or a word where there is one. `next` is where the rest begins. */
 export function sliceTextPart(text: string, offset: number, size: number): { part: string; next?: number } {
   let part = text.slice(offset, offset + size);
-  for (let bytes = byteSize(part); bytes > size; bytes = byteSize(part))
+  for (let bytes = jsonByteSize(part); bytes > size; bytes = jsonByteSize(part))
     part = part.slice(0, Math.floor((0.98 * part.length * size) / bytes));
   if (offset + part.length >= text.length) return { part };
   const ends = [part.lastIndexOf('\n'), part.lastIndexOf(' [e'), part.lastIndexOf(' ')];

@@ -2,7 +2,7 @@
 import { PagewireError } from '../../core/errors.js';
 import { MAX_READING_PART_SIZE, parseReading, type Reading } from '../../core/reading.js';
 import { formatToolNames } from '../../hub/clients/change-tracker.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 import { type Job, partOfAccess } from './job.js';
 import { diffClippedText, diffSnapshotText } from './snapshot-diff.js';
 import { findQueryMatches, sliceTextPart } from './snapshot-search.js';
@@ -23,13 +23,13 @@ export async function takeSnapshot(job: Job): Promise<Reading> {
 /** The parts of the page that could not be read, after `lead`. Empty where there are none. */
 function describeGaps({ gaps }: Reading, lead: string): string {
   const all = [...new Set(gaps)];
-  const reported = all.slice(0, MAX_GAPS).map((gap) => clip(gap, 400));
+  const reported = all.slice(0, MAX_GAPS).map((gap) => truncate(gap, 400));
   if (all.length > MAX_GAPS) reported.push(`And ${all.length - MAX_GAPS} more.`);
   return reported.length ? `${lead} ${reported.join(' ')}` : '';
 }
 
 export function pageHeading({ page: { id, title, url }, shown }: Job): string {
-  return `Page ${id}${title && ` ${JSON.stringify(clip(title, 150))}`} at ${clip(shown(url), 400)}`;
+  return `Page ${id}${title && ` ${JSON.stringify(truncate(title, 150))}`} at ${truncate(shown(url), 400)}`;
 }
 
 export async function readPage(
@@ -65,7 +65,7 @@ export async function readPage(
     names ? `The site's own tools, which you should prefer: ${names}.` : 'The site has no tools of its own.',
     added && `The user's tools for this site, which you should prefer to steps: ${added}.`,
     pageHeading(job),
-    found && `Matches of ${JSON.stringify(clip(query.trim(), 100))}: ${found.count || 'none'}.`,
+    found && `Matches of ${JSON.stringify(truncate(query.trim(), 100))}: ${found.count || 'none'}.`,
     found && describeGaps(reading, 'These parts could not be searched:'),
     (next || offset) && `A part, from ${offset} of ${text.length} characters. ${rest}`,
   ];

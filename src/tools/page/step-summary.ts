@@ -1,13 +1,13 @@
 // The sentences that say which steps ran. A step that is absent was skipped, and keeps its number.
 import type { Step } from '../../core/step.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 
 export type SparseSteps = readonly (Step | undefined)[];
 
 /** As in `2 of 3 (click "Send")`. The value is left out, because it may be a password. */
 export function stepLabel(steps: SparseSteps, index: number): string {
   const { do: kind, target } = steps[index] as Step;
-  return `${index + 1} of ${steps.length} (${kind}${target ? ` ${JSON.stringify(clip(target, 100))}` : ''})`;
+  return `${index + 1} of ${steps.length} (${kind}${target ? ` ${JSON.stringify(truncate(target, 100))}` : ''})`;
 }
 
 /** Says that the steps before `ranUntil` ran, and that those from `notRunFrom` on did not. */

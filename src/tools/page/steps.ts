@@ -1,9 +1,9 @@
 // Steps and navigation: do it, wait for the page, and answer with what changed.
 import { type Destination, MOVES, type Step, StepFailure, StepNotRun } from '../../core/access.js';
-import { messageOf, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError } from '../../core/errors.js';
 import type { Outcome } from '../../core/tool.js';
 import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
-import { clip } from '../../util/text.js';
+import { truncate } from '../../util/text.js';
 import { findStepSyntaxError } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';
 import { type Job, partOfAccess } from './job.js';
@@ -64,7 +64,7 @@ export async function runSteps(
       );
       ({ isPlain } = report);
       if (report.isPublic) job.publicSteps.add(index);
-      notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${clip(note, 400)}`));
+      notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${truncate(note, 400)}`));
     } catch (cause) {
       signal.throwIfAborted();
       failure = describeStepFailure(steps, index, cause);
@@ -107,7 +107,7 @@ function describeStepFailure(steps: SparseSteps, index: number, cause: unknown):
   const isCertain = cause instanceof StepFailure || (cause instanceof PagewireError && cause.code === 'denied');
   const failed = isCertain ? 'failed' : 'was broken off, and may or may not have taken effect';
   const verdict = cause instanceof StepNotRun ? 'was not run' : failed;
-  const lead = `Step ${stepLabel(steps, index)} ${verdict}. ${clip(messageOf(cause), MAX_FAILURE_LENGTH)}`;
+  const lead = `Step ${stepLabel(steps, index)} ${verdict}. ${truncate(errorMessage(cause), MAX_FAILURE_LENGTH)}`;
   return `${lead}\n${stepSummary(steps, index, index + 1)}`.trim();
 }
 
@@ -144,6 +144,6 @@ export async function describePageAfterAction(job: Job): Promise<string> {
     return [errors, changes].filter(Boolean).join('\n\n');
   } catch (cause) {
     job.progress.signal.throwIfAborted();
-    return job.hub.registry.has(job.page) ? `The page can't be shown. ${messageOf(cause)}` : 'The tab has closed.';
+    return job.hub.registry.has(job.page) ? `The page can't be shown. ${errorMessage(cause)}` : 'The tab has closed.';
   }
 }

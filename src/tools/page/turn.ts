@@ -1,6 +1,6 @@
 // A tab has one mouse and one focus, so the calls that pagewire runs in it take turns.
 
-import { unlessCanceled } from '../../core/outcome.js';
+import { runUnlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
@@ -8,7 +8,7 @@ import type { ToolSource } from '../../core/tool-source.js';
 import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { AccessRule } from '../../hub/policy.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
-import { unlessAborted } from '../../util/waiting.js';
+import { runUnlessAborted } from '../../util/waiting.js';
 import { type Job, type Memory, noPageAccessError, type Preferences } from './job.js';
 import { withSchemeChecks } from './scheme-checks.js';
 
@@ -77,12 +77,12 @@ function memoryOf(news: ChangeTracker, page: Page): Memory {
 
 function inTurn(page: Page, signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome> {
   const earlier = queues.get(page);
-  const turn = unlessAborted(signal, () => earlier).then(() =>
+  const turn = runUnlessAborted(signal, () => earlier).then(() =>
     signal.aborted ? { status: 'canceled' as const } : work(),
   );
   queues.set(
     page,
     allIgnoringErrors([earlier, turn]).then(() => {}),
   );
-  return unlessCanceled(signal, () => turn);
+  return runUnlessCanceled(signal, () => turn);
 }

@@ -4,7 +4,7 @@ import { siteOf } from '../../core/site-tools.js';
 import { MAX_STEPS } from '../../core/step.js';
 import { readTarget } from '../../core/target.js';
 import type { Hub } from '../../hub/hub.js';
-import { keepWithin } from '../../util/keep-within.js';
+import { evictOldest } from '../../util/evict-oldest.js';
 import type { Job } from '../page/job.js';
 import { targetFieldsOf } from './recipe/steps.js';
 
@@ -84,12 +84,12 @@ class ActionRecorder {
     if (!identity && referenceIn(target) !== undefined) return;
     const key = keyOf(site, target);
     const uses = [...(this.#identities.get(key) ?? []), identity].slice(-MAX_STEPS);
-    keepWithin(this.#identities.set(key, uses), MAX_REMEMBERED_STEPS);
+    evictOldest(this.#identities.set(key, uses), MAX_REMEMBERED_STEPS);
   }
 
   recordTyping(site: string | undefined, { target, value }: Step, isSecret: boolean): void {
-    if (target) keepWithin(this.#fields.set(`${site} ${target}`, isSecret), MAX_REMEMBERED_STEPS);
-    if (value && isSecret) keepWithin(this.#secrets.set(startOf(value), true), MAX_REMEMBERED_STEPS);
+    if (target) evictOldest(this.#fields.set(`${site} ${target}`, isSecret), MAX_REMEMBERED_STEPS);
+    if (value && isSecret) evictOldest(this.#secrets.set(startOf(value), true), MAX_REMEMBERED_STEPS);
   }
 
   /** Nothing, where no step has typed into it. */

@@ -1,11 +1,11 @@
 // One call of a saved tool: to its start page, through its steps, and what came of them.
 import { type Access, NotThereYet, StepFailure, StoredPassword } from '../../core/access.js';
 import type { Page } from '../../core/page.js';
-import { HIDDEN } from '../../core/secret-mask.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
 import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
-import { ruleAgainstSaving } from '../../hub/policy.js';
+import { findFlagBlockingSaving } from '../../hub/policy.js';
+import { MASK_TEXT } from '../../util/secret-mask.js';
 import { type Job, partOfAccess } from '../page/job.js';
 import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';
 import { withRecording } from './action-recorder.js';
@@ -75,7 +75,7 @@ function retryWhilePageIsBusy(doStep: DoStep, page: Page): DoStep {
 
 /** The agent that gets a failure need not be the one that saved the tool. */
 function repairHintFor({ hub }: Job, { recipe, file }: SavedTool): string {
-  if (ruleAgainstSaving(hub.policy)) return `If the site has changed, the user can mend the tool in ${file}.`;
+  if (findFlagBlockingSaving(hub.policy)) return `If the site has changed, the user can mend the tool in ${file}.`;
   const { url, steps } = recipe;
   const text = JSON.stringify({ url, steps });
   const fix = 'If the site has changed, finish with webmcp_act, and save the mended tool with webmcp_save_tool.';
@@ -90,6 +90,9 @@ export function maskTypedArguments(recipe: Recipe, input: JsonObject, publicStep
     step.do === 'fill' && !publicSteps.has(index) ? findPlaceholders(step.value) : [],
   );
   return Object.fromEntries(
-    Object.entries(input).map(([name, value]) => [name, hidden.includes(name) || !properties[name] ? HIDDEN : value]),
+    Object.entries(input).map(([name, value]) => [
+      name,
+      hidden.includes(name) || !properties[name] ? MASK_TEXT : value,
+    ]),
   );
 }

@@ -1,19 +1,19 @@
 // webmcp_save_tool.
 
 import type { Identity } from '../../core/access.js';
-import { messageOf, notAmongSites, PagewireError } from '../../core/errors.js';
+import { errorMessage, PagewireError, siteNotAllowedError } from '../../core/errors.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import { MAX_DESCRIPTION_SIZE } from '../../core/tool.js';
+import { callDeniedError } from '../../hub/approvals.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { notAllowed } from '../../hub/consents.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ListedTool } from '../../hub/listing.js';
-import { allowsSite, BUILT_IN_PREFIX, ruleAgainstSaving, ruledOut, SAVING } from '../../hub/policy.js';
-import { asMeant } from '../../schema/as-meant.js';
+import { allowsSite, BUILT_IN_PREFIX, findFlagBlockingSaving, policyDeniedError, SAVING } from '../../hub/policy.js';
 import { validateBuiltInInput } from '../../schema/built-in-input.js';
+import { coerceInput } from '../../schema/coerce.js';
 import { assertBoundedInput } from '../../schema/validate.js';
 import { ignore } from '../../util/ignore.js';
 import type { PageCall } from '../built-ins.js';
@@ -52,16 +52,17 @@ export const SAVE_TOOL = {
 const NO_PAGE: Page = { id: 0, kind: 'built-in', windowId: 0, url: '', title: '' };
 
 export function offersSaving({ siteTools, policy }: Hub): boolean {
-  return Boolean(siteTools?.save) && !ruleAgainstSaving(policy);
+  return Boolean(siteTools?.save) && !findFlagBlockingSaving(policy);
 }
 
 export function placeSaving(hub: Hub, given: JsonObject): PageCall {
   const save = hub.siteTools?.save;
-  const rule = ruleAgainstSaving(hub.policy);
-  if (rule) throw ruledOut(rule);
-  if (!save) throw notAllowed('there is no folder to save tools in. The user can name one with --site-tools <dir>');
+  const rule = findFlagBlockingSaving(hub.policy);
+  if (rule) throw policyDeniedError(rule);
+  if (!save)
+    throw callDeniedError('there is no folder to save tools in. The user can name one with --site-tools <dir>');
   assertBoundedInput(given);
-  const input = stringifyStepValues(asMeant(SAVE_TOOL.inputSchema, given, { quotedScalars: true }));
+  const input = stringifyStepValues(coerceInput(SAVE_TOOL.inputSchema, given, { quotedScalars: true }));
   validateBuiltInInput(SAVE_TOOL.inputSchema, input);
   const draft = readDraftRecipe(hub, input as unknown as Recipe);
 
@@ -119,7 +120,7 @@ function readUrlTemplate(hub: Hub, typed: string): string {
   );
   const fault = findStartUrlFault(template);
   if (fault) throw notSavedError(fault);
-  if (!allowsSite(hub.policy, url.href)) throw notAmongSites(url.href);
+  if (!allowsSite(hub.policy, url.href)) throw siteNotAllowedError(url.href);
   return template;
 }
 
@@ -128,7 +129,7 @@ function assertNameIsFree({ registry }: Hub, { name, url }: Recipe): void {
     throw notSavedError(`Names that begin with ${BUILT_IN_PREFIX} are pagewire's own. Choose another.`);
   // Names are given out when tools are listed.
   registry.tools();
-  if (registry.names.isSitesOwn(new URL(url).origin, name))
+  if (registry.names.isOfferedBySite(new URL(url).origin, name))
     throw notSavedError(`The site has a tool "${name}" of its own. Use that, or choose another name.`);
 }
 
@@ -138,7 +139,7 @@ function write(save: () => SavedTool): SavedTool {
   } catch (cause) {
     const isOurs = cause instanceof PagewireError;
     const fix = isOurs ? '' : '. Ask the user to see that the folder of --site-tools has room and is writable.';
-    throw new PagewireError(isOurs ? cause.code : 'unavailable', `Nothing was saved. ${messageOf(cause)}${fix}`);
+    throw new PagewireError(isOurs ? cause.code : 'unavailable', `Nothing was saved. ${errorMessage(cause)}${fix}`);
   }
 }
 

@@ -2,13 +2,13 @@
 
 import { createHash } from 'node:crypto';
 import { PagewireError } from '../../core/errors.js';
-import { readTools } from '../../core/read-tools.js';
+import { sanitizeTools } from '../../core/sanitize-tools.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
-import { type Annotations, HINTS, isObject, type JsonObject } from '../../core/tool.js';
-import { explain } from '../../schema/explain.js';
-import { checkerOf } from '../../schema/violations.js';
+import { ANNOTATION_HINTS, type Annotations, isObject, type JsonObject } from '../../core/tool.js';
+import { describeViolations } from '../../schema/describe-violations.js';
+import { getSchemaValidator } from '../../schema/violations.js';
 import { attempt } from '../../util/ignore.js';
-import { sortedJson } from '../../util/json.js';
+import { stableStringify } from '../../util/json.js';
 import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { findRecipeFaults } from './recipe/faults.js';
 import { stepsSchema, stringifyStepValues } from './recipe/steps.js';
@@ -23,7 +23,7 @@ const FORMAT = 'pagewire-saved-tool';
 const VERSION = 2;
 
 const text = { type: 'string' };
-const hints = Object.fromEntries(HINTS.map((hint) => [hint, { type: 'boolean' }]));
+const hints = Object.fromEntries(ANNOTATION_HINTS.map((hint) => [hint, { type: 'boolean' }]));
 const SCHEMA = {
   type: 'object',
   properties: {
@@ -50,10 +50,10 @@ export function peekSavedToolSite(bytes: Uint8Array): string | undefined {
 
 /** Nothing for JSON of another kind, which a repository is full of. A fault is thrown with its place. */
 export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFile | undefined {
-  const { value, placeOf, assertExact } = parseJsonFile(file, bytes);
+  const { value, locationOf, assertExact } = parseJsonFile(file, bytes);
   if (!isObject(value) || (value.format !== FORMAT && !('steps' in value))) return undefined;
   const refuse = (path: JsonPath, fault: string): never => {
-    throw new PagewireError('invalid_input', `${placeOf(path)}: ${fault}`);
+    throw new PagewireError('invalid_input', `${locationOf(path)}: ${fault}`);
   };
   if (typeof value.version === 'number' && value.version > VERSION)
     refuse(
@@ -63,14 +63,17 @@ export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFi
   // These reach the page. A bound such as a 64-bit maximum does as well when it is rounded.
   assertExact((path) => path[0] === 'steps' || path.some((key) => /^(default|const|enum)$/.test(`${key}`)));
   const content = stringifyStepValues(value);
-  const [violation] = checkerOf(SCHEMA).violations(content);
+  const [violation] = getSchemaValidator(SCHEMA).violations(content);
   if (violation)
-    refuse(violation.path, explain([violation.path.length ? violation : { ...violation, path: ['The file'] }]));
+    refuse(
+      violation.path,
+      describeViolations([violation.path.length ? violation : { ...violation, path: ['The file'] }]),
+    );
 
   const recipe = { inputSchema: { type: 'object' }, ...content } as unknown as Recipe;
   const [fault] = findRecipeFaults(recipe);
   if (fault) refuse(fault.path, fault.text);
-  const { tools, faults } = readTools([{ ...recipe, annotations: hintsOf(content.annotations as Annotations) }]);
+  const { tools, faults } = sanitizeTools([{ ...recipe, annotations: hintsOf(content.annotations as Annotations) }]);
   const tool = tools[0] ?? refuse([], `${faults[0]?.text}`);
   return { kind: 'saved', tool, recipe, file, isUnedited: () => value.checksum === checksumOf(value) };
 }
@@ -92,5 +95,5 @@ function hintsOf(given: Annotations = {}): Annotations {
 
 /** Of the content, so that line ends and a formatter's layout are no edit. */
 function checksumOf({ checksum: _, ...content }: JsonObject): string {
-  return createHash('sha256').update(sortedJson(content)).digest('hex').slice(0, 16);
+  return createHash('sha256').update(stableStringify(content)).digest('hex').slice(0, 16);
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.js';
+import { errorMessage } from '../../core/errors.js';
 import { siteOf } from '../../core/site-tools.js';
 import { parseSavedToolFile, peekSavedToolSite, type SavedToolFile } from './saved-file.js';
 
@@ -80,7 +80,7 @@ function check(entries: Entry[]): boolean {
     try {
       entry.saved = parseSavedToolFile(entry.file, entry.bytes as Buffer);
     } catch (cause) {
-      entry.fault = messageOf(cause);
+      entry.fault = errorMessage(cause);
     }
     entry.bytes = undefined;
   }

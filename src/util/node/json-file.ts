@@ -1,19 +1,19 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { PagewireError } from '../../core/errors.js';
-import { inexactNumberIn, MAX_VALUE_DEPTH, tooManyDigits } from '../json.js';
-import { placeIn, textOfFile } from './text-file.js';
+import { describeInexactNumber, findInexactNumber, MAX_VALUE_DEPTH } from '../json.js';
+import { decodeTextFile, formatFileLocation } from './text-file.js';
 
 export type JsonPath = readonly (string | number)[];
 
 export interface JsonFile {
   value: unknown;
   /** `name:line:column` of what is at the path. For something that is missing, that of what should hold it. */
-  placeOf(path: JsonPath): string;
+  locationOf(path: JsonPath): string;
   /** Refuses a whole number that has been rounded, where its path says that this `matters`. */
   assertExact(matters: (path: JsonPath) => boolean): void;
 }
 
-const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   PropertyNameExpected: 'a key in double quotes is missing here, or there is a comma too many',
   ValueExpected: 'a value is missing here, or there is a comma too many',
   ColonExpected: 'a colon is missing here',
@@ -28,10 +28,10 @@ const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, stri
 
 /** Reads JSON that a person may have edited. A fault is an `invalid_input` that begins with `name:line:column`. */
 export function parseJsonFile(name: string, bytes: Uint8Array): JsonFile {
-  const text = textOfFile(name, bytes);
-  const placeAt = (offset: number) => placeIn(name, text, offset);
+  const text = decodeTextFile(name, bytes);
+  const locationAt = (offset: number) => formatFileLocation(name, text, offset);
   const refuse = (offset: number, fault: string): never => {
-    throw new PagewireError('invalid_input', `${placeAt(offset)}: ${fault}.`);
+    throw new PagewireError('invalid_input', `${locationAt(offset)}: ${fault}.`);
   };
 
   if (!text.trim()) refuse(0, 'The file is empty');
@@ -39,17 +39,17 @@ export function parseJsonFile(name: string, bytes: Uint8Array): JsonFile {
   let tree: Node | undefined;
   return {
     value: JSON.parse(text),
-    placeOf(path) {
+    locationOf(path) {
       tree ??= parseTree(text) as Node;
-      return placeAt(offsetOf(tree, path));
+      return locationAt(offsetOf(tree, path));
     },
     assertExact(matters) {
-      if (!inexactNumberIn(text)) return;
+      if (!findInexactNumber(text)) return;
       visit(text, {
         onLiteralValue(_value, offset, length, _line, _column, pathOf) {
-          const number = inexactNumberIn(text.slice(offset, offset + length));
+          const number = findInexactNumber(text.slice(offset, offset + length));
           if (number && matters(pathOf()))
-            throw new PagewireError('invalid_input', `${placeAt(offset)}: ${tooManyDigits(number)}`);
+            throw new PagewireError('invalid_input', `${locationAt(offset)}: ${describeInexactNumber(number)}`);
         },
       });
     },
@@ -77,7 +77,7 @@ function checkSyntax(text: string, refuse: (offset: number, fault: string) => ne
       },
       onError(code, offset, length) {
         const found = JSON.stringify(text.slice(offset, offset + Math.min(length, 40)));
-        refuse(offset, `This is not JSON: ${SYNTAX_FAULTS[printParseErrorCode(code)] ?? `${found} can't stand here`}`);
+        refuse(offset, `This is not JSON: ${SYNTAX_ERRORS[printParseErrorCode(code)] ?? `${found} can't stand here`}`);
       },
     },
     { disallowComments: true },

@@ -11,7 +11,7 @@ import { MAX_KEPT_EMAILS_SIZE, trimEmailHistory } from '../../../src/apps/playgr
 import { parsePhpError } from '../../../src/apps/playground/worker/php-errors.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../src/protocol/playground/host-channel.js';
 import { MAX_MOUNT_SIZE, readMounts } from '../../../src/sources/playground/mount.js';
-import { byteSize } from '../../../src/util/text.js';
+import { jsonByteSize } from '../../../src/util/text.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
 
 test('mounts, at the start and when they grow', () => {
@@ -53,7 +53,7 @@ test('emails, as they are kept and as they are listed', async () => {
     (_, index) => `Subject: ${index}\r\n\r\n${'x'.repeat(index < 29 ? 1e5 : 3e6)}`,
   );
   const { emails, message } = await formatEmails(sent.map((text) => strToU8(text).buffer));
-  expect(byteSize(emails)).toBeLessThan(MAX_REPORTED_HISTORY_SIZE);
+  expect(jsonByteSize(emails)).toBeLessThan(MAX_REPORTED_HISTORY_SIZE);
   expect([emails.at(-1).subject, message]).toEqual([
     '29',
     `${30 - emails.length} earlier emails are left out, for their size.`,
@@ -63,7 +63,7 @@ test('emails, as they are kept and as they are listed', async () => {
 test('a huge entry neither fills the log nor stops its reading', () => {
   const long = 'x'.repeat(1e6);
   for (const line of [`PHP Warning:  a in /${long} on line 1`, `PHP W${long}:  a`])
-    expect(byteSize(parsePhpError(line))).toBeLessThan(3000);
+    expect(jsonByteSize(parsePhpError(line))).toBeLessThan(3000);
   const entry = (number, request) => ({ level: 'Log', message: `${number}`, time: 0, number, request });
   expect(formatPhpLog([entry(1, 'X'.repeat(30_000)), entry(2, 'GET /')], 0).next).toBe(1);
 });

@@ -1,5 +1,5 @@
 import { afterAll } from 'vitest';
-import { completed, failed } from '../../../src/core/outcome.js';
+import { completedOutcome, errorOutcome } from '../../../src/core/outcome.js';
 import { Agent, anthropic, langserve, openai, responses } from '../../../src/fronts/agent/index.js';
 import { scriptModel } from '../../support/model.js';
 import { startSite } from '../../support/site.js';
@@ -16,7 +16,7 @@ export function setUp(provider, replies, definitions = [], { body, ...options } 
     async call(name, input, signal) {
       runs.push({ name, input, signal });
       const { execute = () => 'ok' } = definitions.find((each) => each.name === name);
-      return (async () => execute(input))().then(completed, failed);
+      return (async () => execute(input))().then(completedOutcome, errorOutcome);
     },
   };
   const create = { openai, responses, anthropic, langserve }[provider];

@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_MODEL_IMAGES } from '../../../src/fronts/agent/agent.js';
-import { askToFit } from '../../../src/fronts/agent/fitting.js';
 import { anthropic, ModelError } from '../../../src/fronts/agent/index.js';
+import { requestWithFallbacks } from '../../../src/fronts/agent/request-fallbacks.js';
 import { PROVIDER_NAMES } from '../../support/model.js';
 import { setUp } from './agent.js';
 
@@ -119,7 +119,9 @@ test('whatever is refused, no request is made twice, and the conversation change
           if (code) throw new ModelError(code, '', status);
           return {};
         }
-        const outcome = await askToFit(messages, anthropic({ endpoint: '' }), ask, () => false).catch((error) => error);
+        const outcome = await requestWithFallbacks(messages, anthropic({ endpoint: '' }), ask, () => false).catch(
+          (error) => error,
+        );
         expect(JSON.stringify(messages)).toBe(outcome instanceof ModelError ? sent[0] : sent.at(-1));
         expect([new Set(sent).size, sent.length <= 9]).toEqual([sent.length, true]);
       },

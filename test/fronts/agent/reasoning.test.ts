@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Agent } from '../../../src/fronts/agent/index.js';
-import { afterLoneClosingTag, ThinkTags } from '../../../src/fronts/agent/think-tags.js';
+import { stripUnopenedThinking, ThinkTagFilter } from '../../../src/fronts/agent/think-tags.js';
 import { setUp } from './agent.js';
 
 const REASONING = 'Let me consider this.';
@@ -82,7 +82,7 @@ test("Responses: nothing is stored, a message keeps its phase, and another accou
 });
 
 function answerIn(text, sizes) {
-  const tags = new ThinkTags();
+  const tags = new ThinkTagFilter();
   let answer = '';
   for (let [at, count] = [0, 0]; at < text.length; count++) {
     const end = at + sizes[count % sizes.length];
@@ -107,5 +107,5 @@ test('a closing tag alone ends reasoning, unless the answer is about the tag', a
   const { agent } = setUp('openai', ['Hm, so.\n</think>\n\nTwo.']);
   expect((await agent.send('Go')).text).toBe('Two.');
   for (const text of ['It ends with </think> there.', 'So:\n<think>\na\n</think>\nb', '```\n</think>\n```'])
-    expect(afterLoneClosingTag(text)).toBe(text);
+    expect(stripUnopenedThinking(text)).toBe(text);
 });

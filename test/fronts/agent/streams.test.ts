@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { anthropic, langserve, ModelError, openai, responses } from '../../../src/fronts/agent/index.js';
 import { MAX_CALLS_PER_TURN } from '../../../src/fronts/agent/provider.js';
-import { providerName } from '../../../src/fronts/agent/providers/by-name.js';
-import { completeEndpoint } from '../../../src/fronts/agent/providers/endpoint.js';
+import { resolveProviderName } from '../../../src/fronts/agent/providers/by-name.js';
+import { resolveEndpointUrl } from '../../../src/fronts/agent/providers/endpoint.js';
 import { MAX_MODEL_SILENCE_MS } from '../../../src/fronts/agent/providers/event-stream.js';
 import { FORMATS } from '../../support/model-formats.js';
 
@@ -263,22 +263,16 @@ test.each([
   ['https://a.test/v1beta/openai', 'https://a.test/v1beta/openai/chat/completions'],
   ['https://a.test/x/chat/completions/?api-version=1', 'https://a.test/x/chat/completions?api-version=1'],
   ['/api/chat/', '/api/chat/'],
-])('completes the endpoint %j', (typed, url) => expect(completeEndpoint(typed, '/v1/chat/completions')).toBe(url));
+])('completes the endpoint %j', (typed, url) => expect(resolveEndpointUrl(typed, '/v1/chat/completions')).toBe(url));
 
 test("reads a provider's name as people write it, or from the endpoint", () => {
-  expect([' OpenAI ', 'Ollama', 'LangChain', 'OpenAI-Responses'].map((typed) => providerName(typed, ''))).toEqual([
-    'openai',
-    'openai',
-    'langserve',
-    'responses',
-  ]);
-  expect(['/v1/messages', '/chat/stream', '/v1/responses/', '/api'].map((url) => providerName(null, url))).toEqual([
-    'anthropic',
-    'langserve',
-    'responses',
-    'openai',
-  ]);
-  expect(() => providerName('bard', '')).toThrow('Use openai, responses, anthropic or langserve');
+  expect(
+    [' OpenAI ', 'Ollama', 'LangChain', 'OpenAI-Responses'].map((typed) => resolveProviderName(typed, '')),
+  ).toEqual(['openai', 'openai', 'langserve', 'responses']);
+  expect(
+    ['/v1/messages', '/chat/stream', '/v1/responses/', '/api'].map((url) => resolveProviderName(null, url)),
+  ).toEqual(['anthropic', 'langserve', 'responses', 'openai']);
+  expect(() => resolveProviderName('bard', '')).toThrow('Use openai, responses, anthropic or langserve');
 });
 
 test.each([

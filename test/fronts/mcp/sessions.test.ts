@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Server } from '@modelcontextprotocol/server';
 import { afterEach, expect, test, vi } from 'vitest';
-import { MAX_MCP_SESSIONS, MAX_SESSION_IDLE_MS, Sessions } from '../../../src/fronts/mcp/sessions.js';
+import { LegacyHttpSessions, MAX_MCP_SESSIONS, MAX_SESSION_IDLE_MS } from '../../../src/fronts/mcp/legacy-sessions.js';
 
 const INITIALIZE = {
   id: 0,
@@ -13,7 +13,7 @@ afterEach(() => vi.useRealTimers());
 
 function setUp() {
   const servers = [];
-  const sessions = new Sessions(() => {
+  const sessions = new LegacyHttpSessions(() => {
     const server = new Server({ name: 'test', version: '1' }, { capabilities: { tools: {} } });
     server.setRequestHandler('tools/call', () => new Promise(() => {}));
     servers.push(server);

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { MAX_FRAMES_PER_PAGE } from '../../../src/core/page.js';
-import { MAX_TOOLS_PER_DOCUMENT } from '../../../src/core/read-tools.js';
+import { MAX_TOOLS_PER_DOCUMENT } from '../../../src/core/sanitize-tools.js';
 import { MAX_DESCRIPTION_SIZE } from '../../../src/core/tool.js';
 import { MAX_CHANGES_PER_SECOND } from '../../../src/core/tool-list.js';
 import { MAX_PENDING_CALLS_PER_PAGE } from '../../../src/hub/call-runner.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_TOOLS_PER_DOCUMENT } from '../../../src/core/read-tools.js';
+import { MAX_TOOLS_PER_DOCUMENT } from '../../../src/core/sanitize-tools.js';
 import { native, ownRegistry, script, tool } from '../../support/pages.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
 

@@ -2,7 +2,7 @@
 
 import { MAX_LISTING_MS } from '../../../core/tool-list.js';
 import type { Untyped } from '../../../injected/registry/dialects.js';
-import { elementAllows } from '../../../util/frame-policy.js';
+import { iframeAllowsTools } from '../../../util/permissions-policy.js';
 
 const QUESTION = 'pagewire-extension: may this frame offer tools?';
 const [YES, NO] = ['pagewire-extension: it may', 'pagewire-extension: it may not'];
@@ -33,7 +33,7 @@ export function answerFramePolicyQueries(signal: AbortSignal): void {
     const element = findFrameElement(source, document);
     if (!element) return;
     const attributes = new Map([...element.attributes].map(({ name, value }) => [name, value]));
-    const isAllowed = elementAllows(attributes, asker, origin) && (await mayOfferTools());
+    const isAllowed = iframeAllowsTools(attributes, asker, origin) && (await mayOfferTools());
     (source as Window).postMessage(isAllowed ? YES : NO, '*');
   }
   onPolicyMessage([QUESTION], answer, signal);

@@ -1,6 +1,6 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { printable } from '../../../util/printable.js';
+import { escapeControlCharacters } from '../../../util/control-characters.js';
 import type { CallLogEntry } from '../panel-messages.js';
 import { formatOrigin } from './site.js';
 
@@ -25,7 +25,7 @@ export function LatestCalls({ calls }: { calls: CallLogEntry[] }): VNode {
             <li key={index}>
               <p class="row">
                 {'tool' in what ? (
-                  <code class="grow">{printable(what.tool)}</code>
+                  <code class="grow">{escapeControlCharacters(what.tool)}</code>
                 ) : (
                   <span class="grow">{ACTION_LABELS[what.deed]}</span>
                 )}

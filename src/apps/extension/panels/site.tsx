@@ -1,6 +1,6 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { patternOf } from '../../../util/origin.js';
+import { matchPatternForOrigin } from '../../../util/origin.js';
 import type { SendPanelCommand } from './use-worker.js';
 
 /** https goes without saying. */
@@ -20,7 +20,7 @@ interface SiteProps {
 export function SiteRow({ origin, isAllowed, isMain, send }: SiteProps): VNode {
   function press(): void {
     send({ type: isAllowed ? 'remove' : 'allow', origin });
-    if (!isAllowed) void chrome.permissions.request({ origins: [patternOf(origin)] });
+    if (!isAllowed) void chrome.permissions.request({ origins: [matchPatternForOrigin(origin)] });
   }
   const label = isAllowed ? 'Remove' : isMain ? 'Allow this site' : 'Allow';
   return (

@@ -1,8 +1,8 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { escapeControlCharacters } from '../../../util/control-characters.js';
 import { webOriginOf } from '../../../util/origin.js';
-import { printable } from '../../../util/printable.js';
 import type { PanelState } from '../panel-messages.js';
 import { formatOrigin, SiteRow } from './site.js';
 import type { SendPanelCommand } from './use-worker.js';
@@ -58,10 +58,10 @@ function Tools({ tools, isLate, origin, tabId }: PanelState & { origin: string; 
           {tools.map((tool, index) => (
             <li key={index}>
               <p class="row">
-                <code class="grow">{printable(tool.name)}</code>
+                <code class="grow">{escapeControlCharacters(tool.name)}</code>
                 {tool.origin !== origin && <span class="muted small">{formatOrigin(tool.origin)}</span>}
               </p>
-              <p class="muted small clamped">{printable(tool.description)}</p>
+              <p class="muted small clamped">{escapeControlCharacters(tool.description)}</p>
             </li>
           ))}
         </ul>

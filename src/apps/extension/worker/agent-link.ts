@@ -1,5 +1,5 @@
-import { messageOf, PagewireError } from '../../../core/errors.js';
-import type { ConsentRequest } from '../../../hub/consents.js';
+import { errorMessage, PagewireError } from '../../../core/errors.js';
+import type { PendingApproval } from '../../../hub/approvals.js';
 import {
   type ExtensionServices,
   type ExtensionTabInfo,
@@ -124,7 +124,7 @@ export class AgentLink {
     const { id } = message;
     if (message.type === 'question') {
       this.#questions.add(id);
-      questions.ask(message.request as ConsentRequest, (allow) => this.#send({ type: 'answer', id, allow }));
+      questions.ask(message.request as PendingApproval, (allow) => this.#send({ type: 'answer', id, allow }));
     } else if (this.#questions.delete(id)) questions.withdraw(id);
   }
 
@@ -135,7 +135,7 @@ export class AgentLink {
       this.#send({ type: 'result', id, value });
     } catch (cause) {
       const code = cause instanceof PagewireError ? cause.code : 'unavailable';
-      this.#send({ type: 'result', id, code, message: messageOf(cause) });
+      this.#send({ type: 'result', id, code, message: errorMessage(cause) });
     }
   }
 

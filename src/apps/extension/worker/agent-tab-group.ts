@@ -3,7 +3,7 @@ import { siteNotAllowedError } from '../../../protocol/extension-link.js';
 import { MAX_RECONNECT_MS } from '../../../protocol/navigated-call.js';
 import { ignore } from '../../../util/ignore.js';
 import { webOriginOf } from '../../../util/origin.js';
-import { pause } from '../../../util/waiting.js';
+import { sleep } from '../../../util/waiting.js';
 import type { AllowedSites } from './allowed-sites.js';
 import type { AllowedTabs } from './allowed-tabs.js';
 import { readSessionValue, writeSessionValue } from './storage.js';
@@ -55,7 +55,7 @@ export class AgentTabGroup {
   async close(tabId: number): Promise<void> {
     const tab = this.#tabs.all.get(tabId);
     if (tab && !this.has(tabId)) throw new PagewireError('denied', "That is the user's own tab. Ask them to close it.");
-    if (tab) await Promise.race([removeTab(tabId), pause(MAX_RECONNECT_MS)]);
+    if (tab) await Promise.race([removeTab(tabId), sleep(MAX_RECONNECT_MS)]);
     if ((await this.#tabs.refresh(tabId)) && tab)
       throw new PagewireError('unavailable', 'The tab is still open: its page asks the person whether to leave.');
   }
@@ -95,7 +95,7 @@ export class AgentTabGroup {
   async #waitForAllowedSite(tabId: number, url: string, timeoutMs: number, hasPage: () => boolean): Promise<void> {
     const giveUpAt = Date.now() + timeoutMs;
     let busyAt = Date.now();
-    for (; Date.now() < giveUpAt; await pause(POLL_MS)) {
+    for (; Date.now() < giveUpAt; await sleep(POLL_MS)) {
       const tab = await this.#tabs.refresh(tabId);
       if (this.#tabs.all.has(tabId)) return;
       if (!tab)

@@ -1,7 +1,7 @@
 import type { ExtensionSettings } from '../../../protocol/extension-link.js';
 import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
-import { patternOf, webOriginOf } from '../../../util/origin.js';
+import { matchPatternForOrigin, webOriginOf } from '../../../util/origin.js';
 import { injectIntoOpenTabs, registerContentScripts } from './content-scripts.js';
 import { readPairing, readSettings, type StoredSettings, writeSettings } from './storage.js';
 
@@ -39,7 +39,7 @@ export class AllowedSites {
     this.#pendingGrants.delete(origin);
     await this.#change((settings) => Object.assign(settings.sites, { [origin]: false }));
     // A site of the manifest can't be given back.
-    await chrome.permissions.remove({ origins: [patternOf(origin)] }).catch(ignore());
+    await chrome.permissions.remove({ origins: [matchPatternForOrigin(origin)] }).catch(ignore());
   }
 
   pause(isPaused: boolean): Promise<void> {
@@ -90,5 +90,5 @@ export class AllowedSites {
 }
 
 function isGranted(origin: string): Promise<boolean> {
-  return chrome.permissions.contains({ origins: [patternOf(origin)] }).catch(ignore(false));
+  return chrome.permissions.contains({ origins: [matchPatternForOrigin(origin)] }).catch(ignore(false));
 }

@@ -1,5 +1,5 @@
-import { batch } from '../../../util/batch.js';
 import { ignore } from '../../../util/ignore.js';
+import { createThrottledTask } from '../../../util/throttled-task.js';
 import type { WorkerState } from './agent-link.js';
 
 const MAX_BADGE_COUNT = 999;
@@ -7,7 +7,7 @@ const MAX_BADGE_COUNT = 999;
 /** Shows each tab's number of tools on the extension's button. */
 export function keepBadgesUpdated({ sites, tabs, documents }: WorkerState): void {
   let marked = new Set<number>();
-  const { request } = batch(() => {
+  const { request } = createThrottledTask(() => {
     const { isPaused } = sites.choices;
     const counts = new Map([...marked, ...tabs.all.keys()].map((tabId) => [tabId, 0]));
     for (const { info, source } of documents.all) {

@@ -1,4 +1,4 @@
-import type { ConsentRequest } from '../../../hub/consents.js';
+import type { PendingApproval } from '../../../hub/approvals.js';
 import { ignore, logIgnored } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
 
@@ -6,7 +6,7 @@ const WINDOW = { url: 'consent.html', type: 'popup', width: 480, height: 460 } a
 
 /** The calls that wait for the person's yes, and the window in which they are asked. */
 export class ConsentPrompts {
-  readonly #open = new Map<string, { request: ConsentRequest; answer(allow: boolean): void }>();
+  readonly #open = new Map<string, { request: PendingApproval; answer(allow: boolean): void }>();
   readonly #changes = createListeners();
   #windowId: number | undefined;
   #queue: Promise<void> = Promise.resolve();
@@ -21,11 +21,11 @@ export class ConsentPrompts {
     });
   }
 
-  waiting(): ConsentRequest[] {
+  waiting(): PendingApproval[] {
     return [...this.#open.values()].map(({ request }) => request);
   }
 
-  ask(request: ConsentRequest, answer: (allow: boolean) => void): void {
+  ask(request: PendingApproval, answer: (allow: boolean) => void): void {
     this.#open.set(request.id, { request, answer });
     // The person may have put the window behind others.
     if (this.#windowId) chrome.windows.update(this.#windowId, { drawAttention: true }).catch(ignore());

@@ -1,6 +1,6 @@
 import type { ExtensionServices } from '../../../protocol/extension-link.js';
 import { ignore } from '../../../util/ignore.js';
-import { patternOf } from '../../../util/origin.js';
+import { matchPatternForOrigin } from '../../../util/origin.js';
 import { readSessionValue, writeSessionValue } from './storage.js';
 
 const SCRIPTS = [
@@ -10,7 +10,7 @@ const SCRIPTS = [
 
 /** Has the content scripts run before the own scripts of these sites' new documents, and on no other site. */
 export async function registerContentScripts(sites: string[]): Promise<void> {
-  const matches = sites.map(patternOf);
+  const matches = sites.map(matchPatternForOrigin);
   const [registered] = await chrome.scripting.getRegisteredContentScripts();
   const options = { matches, runAt: 'document_start', allFrames: true, matchOriginAsFallback: true } as const;
   const scripts = SCRIPTS.map((script) => ({ ...script, ...options }));
@@ -26,7 +26,7 @@ export async function injectIntoOpenTabs(sites: string[]): Promise<void> {
   const last = await readSessionValue<string[]>('scripted');
   if (sites.every((origin) => last?.includes(origin))) return writeSessionValue('scripted', sites);
   // A tab that is frozen or held up by a dialog answers much later, and one that has closed never.
-  for (const { id } of await chrome.tabs.query({ url: sites.map(patternOf), discarded: false }))
+  for (const { id } of await chrome.tabs.query({ url: sites.map(matchPatternForOrigin), discarded: false }))
     injectIntoTab(id as number, sites).catch(ignore());
   await writeSessionValue('scripted', sites);
 }

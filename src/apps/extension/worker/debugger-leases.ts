@@ -6,7 +6,7 @@ import type { ChannelMultiplexer } from '../../../protocol/multiplexer.js';
 import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
 import { webOriginOf } from '../../../util/origin.js';
-import { whenFound } from '../../../util/waiting.js';
+import { waitForValue } from '../../../util/waiting.js';
 import type { AllowedSites } from './allowed-sites.js';
 import type { AllowedTabs } from './allowed-tabs.js';
 import type { FinishCall, RecentCalls } from './recent-calls.js';
@@ -60,7 +60,7 @@ export class DebuggerLeases {
       const fix = `The user can run "pagewire extension --page-access ${acts ? 'act' : 'read'}", and reload it`;
       throw new PagewireError('denied', `The extension may not ${acts ? 'work' : 'read'} pages. ${fix}.`);
     }
-    const lease = await whenFound(this.#changes.add, () => this.#claim(tabId, channels, acts), MAX_PAGE_BUSY_MS);
+    const lease = await waitForValue(this.#changes.add, () => this.#claim(tabId, channels, acts), MAX_PAGE_BUSY_MS);
     if (!lease) throw new PagewireError('unavailable', 'Another agent is at work in that tab. Try again.');
     if (lease instanceof Error) throw lease;
     return { channel: lease.tabDebugger.channel.number, targetId: await lease.tabDebugger.targetId };

@@ -3,7 +3,7 @@
 import { MAX_EXTENSION_WAIT_MS } from '../../../protocol/extension-link.js';
 import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
-import { pause } from '../../../util/waiting.js';
+import { sleep } from '../../../util/waiting.js';
 import { DOCUMENT_PORT } from '../bridge/messages.js';
 import { PANEL_PORT } from '../panel-messages.js';
 import { AgentLink, type WorkerState } from './agent-link.js';
@@ -32,7 +32,7 @@ const socket = new ReconnectingSocket((peer) => {
     agents.delete(agent);
     linkChanges.emit();
     // One that was killed has not closed its tabs.
-    await pause(MAX_EXTENSION_WAIT_MS);
+    await sleep(MAX_EXTENSION_WAIT_MS);
     if (![...agents.values()].includes(peer.id)) await agent.closeTabs().catch(ignore());
   });
   agents.set(agent, peer.id);

@@ -1,6 +1,6 @@
-import { batch } from '../../../util/batch.js';
 import { webOriginOf } from '../../../util/origin.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
+import { createThrottledTask } from '../../../util/throttled-task.js';
 import type { PanelCommand, PanelState } from '../panel-messages.js';
 import type { WorkerState } from './agent-link.js';
 import type { ReconnectingSocket } from './reconnecting-socket.js';
@@ -31,7 +31,11 @@ export function servePanel(port: chrome.runtime.Port, state: WorkerState, links:
       tools: shown.flatMap(({ source, info: { origin } }) =>
         (source?.tools() ?? [])
           .filter(({ mirrored }) => !mirrored)
-          .map(({ name, description }) => ({ name, description: clip(description, MAX_SHOWN_DESCRIPTION), origin })),
+          .map(({ name, description }) => ({
+            name,
+            description: truncate(description, MAX_SHOWN_DESCRIPTION),
+            origin,
+          })),
       ),
       isLate: shown.some(({ isLate }) => isLate),
       calls: calls.latest,
@@ -40,7 +44,7 @@ export function servePanel(port: chrome.runtime.Port, state: WorkerState, links:
   }
 
   let isOpen = true;
-  const update = batch(() => sites.ready.then(() => isOpen && port.postMessage(panelState())));
+  const update = createThrottledTask(() => sites.ready.then(() => isOpen && port.postMessage(panelState())));
   const stops = [sites, documents, calls, questions, socket, links].map(({ onChange }) => onChange(update.request));
   stops.push(documents.onToolsChange(update.request), update.stop);
   port.onDisconnect.addListener(() => {

@@ -1,8 +1,8 @@
 import type { JsonObject, Outcome } from '../../../core/tool.js';
 import { MAX_NAME_LENGTH } from '../../../core/tool.js';
-import { batch } from '../../../util/batch.js';
 import { logIgnored } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
+import { createThrottledTask } from '../../../util/throttled-task.js';
 import type { CallLogEntry } from '../panel-messages.js';
 import { readSessionValue, writeSessionValue } from './storage.js';
 
@@ -20,7 +20,7 @@ export class RecentCalls {
   readonly onChange = this.#changes.add;
 
   constructor() {
-    this.onChange(batch(() => writeSessionValue('calls', this.latest), SAVING_GAP_MS).request);
+    this.onChange(createThrottledTask(() => writeSessionValue('calls', this.latest), SAVING_GAP_MS).request);
     void readSessionValue<CallLogEntry[]>('calls').then((earlier = []) => {
       const ended = earlier.map(
         (call): CallLogEntry => (call.status === 'running' ? { ...call, status: 'unknown' } : call),

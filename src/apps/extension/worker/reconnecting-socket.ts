@@ -1,7 +1,7 @@
 import { DEFAULT_PORT } from '../../../protocol/default-ports.js';
 import { AGENT_PORTS_PATH, EXTENSION_LINK_PATH, type Pairing } from '../../../protocol/pairing.js';
 import { createListeners } from '../../../util/listeners.js';
-import { pause } from '../../../util/waiting.js';
+import { sleep } from '../../../util/waiting.js';
 import type { ConnectionProblem } from '../panel-messages.js';
 import { connectAndPair, type PairedAgent } from './handshake.js';
 import { readPairing } from './storage.js';
@@ -35,7 +35,7 @@ export class ReconnectingSocket {
   async #run(): Promise<void> {
     for (;;) {
       await this.#poll().catch(reportError);
-      await pause(POLL_MS);
+      await sleep(POLL_MS);
       // A worker that calls none of the browser's functions is stopped after 30 s.
       await chrome.runtime.getPlatformInfo();
     }

@@ -1,4 +1,4 @@
-import { messageOf, PagewireError } from '../../../core/errors.js';
+import { errorMessage, PagewireError } from '../../../core/errors.js';
 import type { NumberedChannel } from '../../../protocol/multiplexer.js';
 import { ignore } from '../../../util/ignore.js';
 import type { CdpParams, UrlFilter } from './allowed-frames.js';
@@ -24,7 +24,7 @@ export class TabDebugger {
     });
     this.targetId = this.#attach().catch((cause) => {
       this.end();
-      throw new PagewireError('unavailable', `The browser lets no debugger into that tab: ${messageOf(cause)}`);
+      throw new PagewireError('unavailable', `The browser lets no debugger into that tab: ${errorMessage(cause)}`);
     });
   }
 
@@ -57,7 +57,7 @@ export class TabDebugger {
         JSON.stringify({ id, result: this.#filter.filterReply(sessionId, method, reply ?? {}), sessionId }),
       );
     } catch (cause) {
-      this.channel.send(JSON.stringify({ id, error: errorOf(messageOf(cause)), sessionId }));
+      this.channel.send(JSON.stringify({ id, error: errorOf(errorMessage(cause)), sessionId }));
     }
   }
 }

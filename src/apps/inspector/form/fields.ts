@@ -1,6 +1,6 @@
 // A schema and a value, as a form shows them. `read.ts` is the inverse: any value comes back as it went in.
 import { isObject, type JsonObject } from '../../../core/tool.js';
-import { portableSchema } from '../../../schema/portable.js';
+import { toPortableSchema } from '../../../schema/portable.js';
 
 export interface FieldChoice {
   label: string;
@@ -30,9 +30,9 @@ const EMPTY: Partial<Record<FormField['kind'], unknown>> = { text: '', choices: 
 
 /** Gives the function that makes the schema's fields, filled with a value. */
 export function createFormFiller(schema: JsonObject): (value: JsonObject) => FormField[] {
-  const { whole, restore } = portableSchema(schema);
-  const ownName: OwnName = (name) => Object.keys(restore({ [name]: null }))[0] ?? name;
-  return (value) => fieldsOf(whole, value, ownName);
+  const { withAllRules, restoreNames } = toPortableSchema(schema);
+  const ownName: OwnName = (name) => Object.keys(restoreNames({ [name]: null }))[0] ?? name;
+  return (value) => fieldsOf(withAllRules, value, ownName);
 }
 
 export function isFieldBlank({ kind, text, picked, fields }: FormField): boolean {

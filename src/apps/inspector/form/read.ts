@@ -1,12 +1,12 @@
 // What a form, or its JSON, holds. Text that can't be sent as it was typed is refused, never dropped or altered.
 
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
-import { explain } from '../../../schema/explain.js';
-import { checkerOf } from '../../../schema/violations.js';
+import { describeViolations } from '../../../schema/describe-violations.js';
+import { getSchemaValidator } from '../../../schema/violations.js';
 import { logIgnored } from '../../../util/ignore.js';
-import { deeperThan, inexactNumberIn, MAX_VALUE_DEPTH, tooManyDigits } from '../../../util/json.js';
-import { clip } from '../../../util/text.js';
+import { describeInexactNumber, findInexactNumber, isDeeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
+import { truncate } from '../../../util/text.js';
 import { type FormField, isFieldBlank } from './fields.js';
 
 /** Without a field, it is about the input as JSON. */
@@ -69,15 +69,16 @@ function assertRules(field: FormField, value: unknown): void {
   if (value === undefined && isRequired) throw new FormInputError(`${name} is required. Fill it in.`, field);
   if (value === undefined || value === null) return;
   const rules = Object.fromEntries(Object.entries(schema).filter(([keyword]) => QUICK_RULES.test(keyword)));
-  const violations = checkerOf({ properties: { value: rules } }).violations({ value });
-  const fault = explain(violations.map((violation) => ({ ...violation, path: [name] })));
+  const violations = getSchemaValidator({ properties: { value: rules } }).violations({ value });
+  const fault = describeViolations(violations.map((violation) => ({ ...violation, path: [name] })));
   if (fault) throw new FormInputError(fault, field);
 }
 
 function readNumber(text: string, field?: FormField): number {
-  const shown = clip(text, 40);
+  const shown = truncate(text, 40);
   if (!NUMBER.test(text)) throw new FormInputError(`"${shown}" is not a number. Write one like 1500 or 1.5.`, field);
-  if (inexactNumberIn(text.replace(/^[+-]?0*(?=\d)/, ''))) throw new FormInputError(tooManyDigits(text), field);
+  if (findInexactNumber(text.replace(/^[+-]?0*(?=\d)/, '')))
+    throw new FormInputError(describeInexactNumber(text), field);
   // A person is also told of a fraction that loses digits.
   const number = Number(text);
   if (digitsOf(text) === digitsOf(`${number}`)) return number;
@@ -94,9 +95,9 @@ function readJson(text: string, field?: FormField): unknown {
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw new FormInputError(`This is not JSON: ${messageOf(cause)}`, field);
+    throw new FormInputError(`This is not JSON: ${errorMessage(cause)}`, field);
   }
-  if (deeperThan(value, MAX_VALUE_DEPTH))
+  if (isDeeperThan(value, MAX_VALUE_DEPTH))
     throw new FormInputError(`Nest it ${MAX_VALUE_DEPTH} levels deep at most.`, field);
   for (const [, number] of text.matchAll(STRING_OR_NUMBER)) if (number) readNumber(number, field);
   return value;

@@ -1,5 +1,5 @@
 import { PAGE_VIEW_TOOLS, type PageAccessState } from '../../../check/inspection.js';
-import { type CallRecord, REFUSALS } from '../../../hub/call-log.js';
+import { type CallRecord, REFUSED_STATES } from '../../../hub/call-log.js';
 import { PANES } from './use-panes.js';
 
 /** Why what was asked for at a moment may no longer be true. `calls` are those of the same tab. */
@@ -14,7 +14,7 @@ export function describeChangeSince(
 }
 
 function mayHaveChangedPage({ tool, outcome }: CallRecord): boolean {
-  return !['running', ...REFUSALS].includes(outcome) && !PANES.some((pane) => PAGE_VIEW_TOOLS[pane] === tool);
+  return !['running', ...REFUSED_STATES].includes(outcome) && !PANES.some((pane) => PAGE_VIEW_TOOLS[pane] === tool);
 }
 
 function endOf({ started_at, duration_ms = 0 }: CallRecord): number {

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PageAccessState, PageViewAction, PageViewAnswer } from '../../../check/inspection.js';
-import { errorResult, type ToolResult } from '../../../hub/content.js';
+import { type ToolResult, toErrorResult } from '../../../hub/content.js';
 import type { PageViewProps } from '../app.js';
 
 /** A tab's calls take turns, so the slowest is last. */
@@ -43,7 +43,7 @@ export function usePanes(
     const signal = use === 'reload' ? stop.signal : AbortSignal.any([stop.signal, life.signal]);
     const answer = await server
       .access({ use, page, offset: offsets.at(-1) }, signal)
-      .catch((cause) => ({ result: errorResult(cause) }));
+      .catch((cause) => ({ result: toErrorResult(cause) }));
     if (signal.aborted) return undefined;
     running.delete(use);
     show(use, () => ({ ...answer, offsets }));

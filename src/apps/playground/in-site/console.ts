@@ -1,8 +1,8 @@
 // A document's console, kept by the document itself: the person's own browser has no debugger to ask.
 import type { ConsoleEntry } from '../../../core/access.js';
-import { ConsoleBuffer, MAX_CONSOLE_TEXT, noticesOfDropped } from '../../../core/console-buffer.js';
+import { ConsoleBuffer, droppedEntryNotices, MAX_CONSOLE_TEXT } from '../../../core/console-buffer.js';
 import { describe } from '../../../injected/entries/logged-values.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 
 const LEVELS = { log: 'log', info: 'log', debug: 'log', warn: 'warning', error: 'error' } as const;
 const MAX_ARGUMENTS = 20;
@@ -12,7 +12,7 @@ const MAX_STACK_LINES = 6;
 export function recordConsole(): () => ConsoleEntry[] {
   const buffer = new ConsoleBuffer<ConsoleEntry>();
   function record(level: ConsoleEntry['level'], text: string): void {
-    buffer.add({ level, time: Date.now(), text: clip(text, MAX_CONSOLE_TEXT) });
+    buffer.add({ level, time: Date.now(), text: truncate(text, MAX_CONSOLE_TEXT) });
   }
 
   for (const [name, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, ConsoleEntry['level']][]) {
@@ -46,7 +46,7 @@ export function recordConsole(): () => ConsoleEntry[] {
       if (responseStatus >= 400) record('error', `The server answered ${responseStatus} to ${name}`);
   });
   observer.observe({ entryTypes: ['resource'] });
-  return () => [...noticesOfDropped(buffer.dropped), ...buffer.entries()];
+  return () => [...droppedEntryNotices(buffer.dropped), ...buffer.entries()];
 }
 
 /** As a console fills in `%s` and its like. */

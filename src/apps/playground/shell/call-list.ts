@@ -1,11 +1,11 @@
-import { messageOf } from '../../../core/errors.js';
-import { SecretMask } from '../../../core/secret-mask.js';
+import { errorMessage } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/tool.js';
 import type { RelayCall } from '../../../page/entries/library.js';
 import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
-import { maskInput } from '../../../schema/secrets.js';
-import { type Batch, batch } from '../../../util/batch.js';
-import { excerpt } from '../../../util/json.js';
+import { maskSecretArguments } from '../../../schema/secrets.js';
+import { excerptForLog } from '../../../util/json.js';
+import { SecretMask } from '../../../util/secret-mask.js';
+import { createThrottledTask, type ThrottledTask } from '../../../util/throttled-task.js';
 import { isFatalPhpError, type PhpError } from '../worker/php-errors.js';
 import type { AgentCall, ShellStore } from './state.js';
 
@@ -17,19 +17,19 @@ const RENDER_INTERVAL_MS = 500;
 
 /** The agent's latest calls, for the person who watches. */
 export class AgentCallList {
-  readonly #rendering: Batch;
+  readonly #rendering: ThrottledTask;
   readonly #earlierSecrets = new SecretMask();
   #calls: AgentCall[] = [];
   #lastId = 0;
 
   constructor(store: ShellStore) {
-    this.#rendering = batch(() => store.set({ calls: this.#calls }), RENDER_INTERVAL_MS);
+    this.#rendering = createThrottledTask(() => store.set({ calls: this.#calls }), RENDER_INTERVAL_MS);
   }
 
   add({ name, input: given, outcome }: RelayCall, inputSchema?: JsonObject): void {
-    const { masked, secrets } = maskInput(given, inputSchema);
+    const { masked, secrets } = maskSecretArguments(given, inputSchema);
     const mask = new SecretMask(this.#earlierSecrets.add(secrets, 'later')).add(secrets);
-    const shown = (value: unknown): string => mask.text(excerpt(value));
+    const shown = (value: unknown): string => mask.maskText(excerptForLog(value));
     const input: JsonObject = Object(masked);
     const subject = shown(input.path ?? input.url ?? input.newName ?? input.name ?? input.plugin ?? input.code);
     const call: AgentCall = { id: ++this.#lastId, tool: name, subject, input: shown(masked), status: 'running' };
@@ -45,7 +45,7 @@ export class AgentCallList {
         if (status === 'error' || status === 'canceled') end('failed', errorText ?? status);
         else end('done', output, name.startsWith(PLAYGROUND_TOOL_PREFIX) ? describeFailureIn(output) : undefined);
       },
-      (cause) => end('failed', messageOf(cause)),
+      (cause) => end('failed', errorMessage(cause)),
     );
   }
 

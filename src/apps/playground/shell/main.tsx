@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 
 import { render } from 'preact';
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { SERVICE_WORKER_PATH } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
 import { ignoreRepeatedPresses } from '../../shared/repeated-presses.js';
@@ -44,7 +44,7 @@ async function openFirstSite(tab: PlaygroundTab, { siteId, path, blueprint, rela
     // No site has taken the place of the one in the URL.
     notices.withdraw('gone');
     if (cause instanceof NoTokenError) showNoTokenNotice(tab);
-    else notices.show({ topic: 'failure', text: `The site did not start. ${messageOf(cause)}`, isForAgent: true });
+    else notices.show({ topic: 'failure', text: `The site did not start. ${errorMessage(cause)}`, isForAgent: true });
     tab.store.set({ progress: undefined });
   }
   clearOrphanedStorage(tab.sites).catch(ignore());
@@ -74,4 +74,4 @@ async function start(root: HTMLElement): Promise<void> {
 }
 
 const root = document.getElementById('root') as HTMLElement;
-start(root).catch((cause) => render(<p class="splash">{messageOf(cause)}</p>, root));
+start(root).catch((cause) => render(<p class="splash">{errorMessage(cause)}</p>, root));

@@ -1,10 +1,10 @@
 // The shown page and its console, as the tab itself can tell them.
 import type { ConsoleEntry } from '../../../core/access.js';
-import { MAX_CONSOLE_TEXT, noticesOfDropped } from '../../../core/console-buffer.js';
+import { droppedEntryNotices, MAX_CONSOLE_TEXT } from '../../../core/console-buffer.js';
 import { markGap } from '../../../core/reading.js';
 import { FRAME_MARK, withReferences } from '../../../protocol/access.js';
 import { PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
-import { byteSize, clip } from '../../../util/text.js';
+import { jsonByteSize, truncate } from '../../../util/text.js';
 import { fetchOrThrow } from '../fetch-or-throw.js';
 import type * as Reader from '../in-site/reader.js';
 import { siteHooksOf } from '../in-site/shared.js';
@@ -49,7 +49,7 @@ export async function readSiteConsole(viewer: SiteViewer): Promise<ConsoleEntry[
     (error): ConsoleEntry => ({
       level: error.level === 'Log' ? 'log' : 'error',
       time: error.time,
-      text: clip(formatPhpError(error), MAX_CONSOLE_TEXT),
+      text: truncate(formatPhpError(error), MAX_CONSOLE_TEXT),
     }),
   );
   const view = viewer.frame.view();
@@ -59,9 +59,12 @@ export async function readSiteConsole(viewer: SiteViewer): Promise<ConsoleEntry[
   const ofLevels = (...levels: string[]): ConsoleEntry[] => all.filter(({ level }) => levels.includes(level));
   // What is last in this list is the last to be dropped.
   const ranked = [...ofLevels('log', 'warning'), ...ofLevels('error'), ...ofLevels('notice')];
-  const kept = takeLastWithinSize(ranked, MAX_REPORTED_HISTORY_SIZE, byteSize);
+  const kept = takeLastWithinSize(ranked, MAX_REPORTED_HISTORY_SIZE, jsonByteSize);
   const dropped = ranked.slice(0, ranked.length - kept.length);
   const errors = dropped.filter(({ level }) => level === 'error').length;
   const keptSet = new Set(kept);
-  return [...noticesOfDropped({ errors, others: dropped.length - errors }), ...all.filter((each) => keptSet.has(each))];
+  return [
+    ...droppedEntryNotices({ errors, others: dropped.length - errors }),
+    ...all.filter((each) => keptSet.has(each)),
+  ];
 }

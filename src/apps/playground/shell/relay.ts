@@ -1,11 +1,11 @@
-import { messageOf } from '../../../core/errors.js';
-import { completed, failed, MAX_NOTE_LENGTH } from '../../../core/outcome.js';
+import { errorMessage } from '../../../core/errors.js';
+import { completedOutcome, errorOutcome, MAX_NOTE_LENGTH } from '../../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
 import { connectRelay, listTools } from '../../../page/entries/library.js';
 import { HOST_CHANNEL_TOOL, type HostChannel } from '../../../protocol/playground/host-channel.js';
 import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
 import { ignore } from '../../../util/ignore.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 import { authenticate, NoTokenError } from '../auth.js';
 import { findRunningSite } from '../sites/site.js';
 import { summarizePhpErrors } from '../tools/php-error-summary.js';
@@ -31,14 +31,18 @@ export function connectTabToRelay(
   const hostChannel = createHostChannelHandlers(tab, opened);
 
   async function callHostChannel({ method, input }: JsonObject, signal: AbortSignal): Promise<Outcome> {
-    if (!Object.hasOwn(hostChannel, `${method}`)) return failed('The tab is of another version. Reload it.');
+    if (!Object.hasOwn(hostChannel, `${method}`)) return errorOutcome('The tab is of another version. Reload it.');
     const answer = hostChannel[method as keyof HostChannel](input as never, signal);
     if (method === 'pack' || method === 'unpack') {
       const { name, addon } = input as { name?: string; addon?: { slug: string } };
       const shown = { name: name ?? addon?.slug };
-      calls.add({ name: method === 'pack' ? 'export' : 'import', input: shown, outcome: answer.then(completed) });
+      calls.add({
+        name: method === 'pack' ? 'export' : 'import',
+        input: shown,
+        outcome: answer.then(completedOutcome),
+      });
     }
-    return answer.then(completed, (cause: unknown) => failed(messageOf(cause)));
+    return answer.then(completedOutcome, (cause: unknown) => errorOutcome(errorMessage(cause)));
   }
 
   async function recordAndCallPluginTool(
@@ -57,7 +61,7 @@ export function connectTabToRelay(
     try {
       if (!isReadOnly) tab.switchGuard.assertNotSwitched();
     } catch (cause) {
-      return failed(cause);
+      return errorOutcome(cause);
     }
     const [{ showing = '' }, since] = [tab.store.state, Date.now()];
     const outcome = await call();
@@ -109,6 +113,6 @@ export function connectTabToRelay(
 }
 
 function withNotes(outcome: Outcome, notes: string[]): Outcome {
-  const added = notes.map((note) => clip(note, MAX_NOTE_LENGTH));
+  const added = notes.map((note) => truncate(note, MAX_NOTE_LENGTH));
   return added.length ? { ...outcome, notes: [...(outcome.notes ?? []), ...added] } : outcome;
 }

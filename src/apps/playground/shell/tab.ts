@@ -1,4 +1,4 @@
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/tool.js';
 import { type SiteArchive, unzipSite } from '../../../protocol/playground/site-archive.js';
 import {
@@ -132,7 +132,7 @@ export class PlaygroundTab {
   }
 
   #report(cause: unknown): void {
-    if (!(cause instanceof UnloadCanceledError)) this.notices.show({ topic: 'failure', text: messageOf(cause) });
+    if (!(cause instanceof UnloadCanceledError)) this.notices.show({ topic: 'failure', text: errorMessage(cause) });
   }
 
   async #show(siteId: string, path = '/'): Promise<void> {

@@ -1,6 +1,6 @@
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
-import { inexactNumberIn, tooManyDigits } from '../../../util/json.js';
+import { describeInexactNumber, findInexactNumber } from '../../../util/json.js';
 import { decodeUtf8 } from '../../../util/utf8.js';
 
 const BLUEPRINT_URL = 'blueprint-url';
@@ -36,12 +36,12 @@ async function readBlueprint(address: string | null, inline: string): Promise<Js
   try {
     const text = decodeUtf8(new Uint8Array(await (await fetch(source)).arrayBuffer()), 'It', 'Save it as UTF-8.');
     const blueprint: unknown = JSON.parse(text);
-    const inexact = inexactNumberIn(text);
-    if (inexact) throw new Error(tooManyDigits(inexact));
+    const inexact = findInexactNumber(text);
+    if (inexact) throw new Error(describeInexactNumber(inexact));
     if (isObject(blueprint)) return blueprint;
     throw new Error('It is another kind of value.');
   } catch (cause) {
-    throw new Error(`The Blueprint in the URL could not be read as a JSON object. ${messageOf(cause)}`);
+    throw new Error(`The Blueprint in the URL could not be read as a JSON object. ${errorMessage(cause)}`);
   }
 }
 

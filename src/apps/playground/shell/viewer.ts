@@ -1,4 +1,4 @@
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { siteIdOfUrl } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
 import { pathInSite, resolveSiteUrl } from '../sites/address.js';
@@ -180,7 +180,7 @@ export class SiteViewer {
     } catch (cause) {
       const isGone = !(await sites.list()).some(({ id }) => id === siteId);
       if (signal.aborted) return;
-      if (!isGone) notices.show({ topic: 'gone', text: messageOf(cause) });
+      if (!isGone) notices.show({ topic: 'gone', text: errorMessage(cause) });
       this.#lastPage = null;
       this.frame.discard();
       await this.#setShownSite(undefined);

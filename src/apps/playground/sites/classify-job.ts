@@ -1,7 +1,7 @@
 // What a job was for, as far as the log and the warning about unsaved work have to know.
 
 import { siteIdOfUrl, siteScopeOf } from '../../../protocol/playground/paths.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 import type { FileChanges, HttpRequest, Job } from '../worker/protocol.js';
 import type { LogSource } from './log.js';
 import { AUTH_MODE_HEADER } from './web-server.js';
@@ -18,7 +18,7 @@ export function describeJob({ name, input }: Job): LogSource {
   if (input.headers[AUTH_MODE_HEADER] === 'log-in') return { request: 'logging in' };
   const { pathname, search } = new URL(input.url);
   const path = pathname.slice(siteScopeOf(siteIdOfUrl(input.url) ?? '').length);
-  return { request: `${input.method} ${clip(path + search, MAX_URL_LENGTH)}`, isPages: !input.isAgents };
+  return { request: `${input.method} ${truncate(path + search, MAX_URL_LENGTH)}`, isPages: !input.isAgents };
 }
 
 /** Whether a job may have made something that would be missed. WordPress writes to its database at a mere look, too. */

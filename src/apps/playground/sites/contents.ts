@@ -1,4 +1,4 @@
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
 import { ignore } from '../../../util/ignore.js';
 import type { FileChanges, FileEntry, JobEffects, SiteFiles } from '../worker/protocol.js';
@@ -78,7 +78,7 @@ export class SiteContents {
     await storeSite(this.record, changes).catch((cause) => {
       this.#hasFailed = true;
       // Chromium gives this error no message.
-      const reason = cause?.name === 'QuotaExceededError' ? 'its storage is full' : messageOf(cause);
+      const reason = cause?.name === 'QuotaExceededError' ? 'its storage is full' : errorMessage(cause);
       const fix = 'Delete other saved sites or free some disk space, then save it again; or export it';
       throw new Error(`The browser did not store "${this.record.name}" (${reason}). ${fix}.`);
     });

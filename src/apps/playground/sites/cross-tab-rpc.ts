@@ -1,5 +1,5 @@
-import { messageOf, outcomeUnknown } from '../../../core/errors.js';
-import { Requests, Running } from '../../../util/requests.js';
+import { errorMessage, outcomeUnknownError } from '../../../core/errors.js';
+import { PendingRequests, RunningRequests } from '../../../util/requests.js';
 import { acquireLock, listHeldLocks, type ReleaseLock, waitForLockRelease } from './locks.js';
 
 /** Methods that take one value and a signal, so that they can be called in another tab as in this one. */
@@ -17,13 +17,13 @@ type CallMessage = { id: string; method: string; input: unknown } | { id: string
 /** A tab that withdraws a service may have an answer on its way. */
 const LAST_ANSWER_MS = 100;
 const localServices = new Map<string, object>();
-const requests = new Requests<{ value?: unknown; error?: string }>();
+const requests = new PendingRequests<{ value?: unknown; error?: string }>();
 
 /** Lets this origin's tabs and service worker call `methods`, and nothing else, until the result is called. */
 export async function exposeService(name: string, methods: object): Promise<ReleaseLock> {
   const address = `offer ${name} ${crypto.randomUUID()}`;
   const channel = new BroadcastChannel(address);
-  const running = new Running();
+  const running = new RunningRequests();
   channel.onmessage = async ({ data }: MessageEvent<CallMessage>) => {
     if (data.method === undefined) return running.cancel(data.id);
     const reply = new BroadcastChannel(data.id);
@@ -32,7 +32,7 @@ export async function exposeService(name: string, methods: object): Promise<Rele
       const method = Reflect.get(methods, data.method) as AnyMethod;
       reply.postMessage({ value: await running.run(data.id, (signal) => method(data.input, signal)) });
     } catch (cause) {
-      reply.postMessage({ error: messageOf(cause) });
+      reply.postMessage({ error: errorMessage(cause) });
     }
     reply.close();
   };
@@ -60,11 +60,11 @@ async function callRemote(address: string, method: string, input: unknown, signa
   const replyTo = crypto.randomUUID();
   const [channel, reply] = [new BroadcastChannel(address), new BroadcastChannel(replyTo)];
   const settled = new AbortController();
-  const answer = requests.ask({
+  const answer = requests.send({
     signal,
     send(id) {
-      reply.onmessage = ({ data }) => requests.answer(id, data);
-      const gone = (): void => requests.fail(id, outcomeUnknown('The tab that ran the site was closed'));
+      reply.onmessage = ({ data }) => requests.resolve(id, data);
+      const gone = (): void => requests.reject(id, outcomeUnknownError('The tab that ran the site was closed'));
       void waitForLockRelease(address, settled.signal).then(() => setTimeout(gone, LAST_ANSWER_MS));
       channel.postMessage({ id: replyTo, method, input });
     },

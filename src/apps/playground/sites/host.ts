@@ -1,4 +1,4 @@
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { addonFolderOf } from '../../../protocol/playground/addons.js';
 import { DOCUMENT_ROOT, siteScopeOf } from '../../../protocol/playground/paths.js';
 import { zipSite } from '../../../protocol/playground/site-archive.js';
@@ -70,7 +70,7 @@ export function hostSite(contents: SiteContents, options: HostSiteOptions): Host
   const store = (): Promise<void> =>
     contents.store().then(
       () => onProblem(STORAGE_TOPIC),
-      (cause) => onProblem(STORAGE_TOPIC, messageOf(cause)),
+      (cause) => onProblem(STORAGE_TOPIC, errorMessage(cause)),
     );
 
   function markAsChanged(): void {

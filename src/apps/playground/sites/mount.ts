@@ -1,5 +1,5 @@
 import { strFromU8, unzipSync } from 'fflate';
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { addonFolderOf } from '../../../protocol/playground/addons.js';
 import { ignore } from '../../../util/ignore.js';
 import { NoTokenError } from '../auth.js';
@@ -59,7 +59,7 @@ export class SiteMount {
       const fetched = this.#fetch();
       fetched.then(
         () => report(),
-        (cause) => report(messageOf(cause)),
+        (cause) => report(errorMessage(cause)),
       );
       return fetched;
     });

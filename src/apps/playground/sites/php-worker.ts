@@ -1,6 +1,6 @@
 import { PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
-import { Requests } from '../../../util/requests.js';
+import { PendingRequests } from '../../../util/requests.js';
 import type { BootOptions, Job, JobEffects, JobInput, JobName, JobOutput, WorkerMessage } from '../worker/protocol.js';
 
 /** One request or script of the playground's PHP. */
@@ -31,7 +31,7 @@ export class PhpWorker {
   #worker: Worker | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   readonly #closed = new AbortController();
-  readonly #jobs = new Requests<WorkerMessage & { type: 'done' }>();
+  readonly #jobs = new PendingRequests<WorkerMessage & { type: 'done' }>();
 
   constructor(delegate: PhpWorkerDelegate) {
     this.#delegate = delegate;
@@ -78,7 +78,7 @@ export class PhpWorker {
 
   /** Fails the job that is under way, if there is one. */
   #stop(cause?: unknown): void {
-    this.#jobs.failAll(() => cause);
+    this.#jobs.rejectAll(() => cause);
     this.#worker?.terminate();
     this.#worker = undefined;
   }
@@ -103,14 +103,14 @@ export class PhpWorker {
         else {
           const refusal = job.name !== 'boot' && this.#delegate.checkLimits(data.effects);
           if (refusal) abortJob(refusal);
-          else this.#jobs.answer(id, data);
+          else this.#jobs.resolve(id, data);
         }
       };
       worker.postMessage(job);
     };
     const timer = setTimeout(() => abortJob(`The time limit of ${limitMs / 1000} s was reached`), limitMs);
     const { value, error, effects } = await this.#jobs
-      .ask({ send, read: (done) => done, signal, cancel: () => this.#stop() })
+      .send({ send, read: (done) => done, signal, cancel: () => this.#stop() })
       .catch((cause) =>
         Promise.reject(cause === signal?.reason ? new Error(`The call was canceled. ${UNDONE}`) : cause),
       )

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/tool.js';
 import { ignore } from '../../../util/ignore.js';
 import firstSettings from '../php/initial-settings.php';
@@ -26,7 +26,7 @@ export interface SetupContext {
 export async function prepareSite({ oldUrl = '', blueprint }: SiteSetup, context: SetupContext): Promise<void> {
   const { siteUrl, worker, mounts, onProgress, onProblem } = context;
   const attempt = (what: string, work: () => Promise<unknown> | undefined): Promise<unknown> =>
-    Promise.resolve(work()).catch((cause) => onProblem(what, `${what} failed. ${messageOf(cause).slice(0, 2000)}`));
+    Promise.resolve(work()).catch((cause) => onProblem(what, `${what} failed. ${errorMessage(cause).slice(0, 2000)}`));
 
   await worker.runJob('fileExists', '/');
   onProgress('Starting WordPress');

@@ -1,6 +1,6 @@
 import type { SiteArchive } from '../../../protocol/playground/site-archive.js';
 import { ignore, logIgnored } from '../../../util/ignore.js';
-import { pause } from '../../../util/waiting.js';
+import { sleep } from '../../../util/waiting.js';
 import { fetchSettings, type MountedAddon } from '../server.js';
 import { SiteContents } from './contents.js';
 import { exposeService } from './cross-tab-rpc.js';
@@ -82,7 +82,7 @@ export class SiteManager {
       if (running) return running;
       const release = await acquireLock(ownerLockName(id), { ifAvailable: true });
       if (release) return this.#load(id, release);
-      await pause(RETRY_MS);
+      await sleep(RETRY_MS);
     }
   }
 

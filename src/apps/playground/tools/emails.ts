@@ -1,5 +1,5 @@
 import PostalMime, { type Address } from 'postal-mime';
-import { byteSize, clip } from '../../../util/text.js';
+import { jsonByteSize, truncate } from '../../../util/text.js';
 import { MAX_REPORTED_HISTORY_SIZE, takeLastWithinSize } from '../take-last.js';
 
 /** The text or the HTML of one email, and the log of one script. */
@@ -9,7 +9,7 @@ export async function formatEmails(messages: readonly ArrayBuffer[]): Promise<ob
   const emails = takeLastWithinSize(
     await Promise.all(messages.map(summarizeEmail)),
     MAX_REPORTED_HISTORY_SIZE,
-    byteSize,
+    jsonByteSize,
   );
   const leftOut = messages.length - emails.length;
   return { emails, message: leftOut ? `${leftOut} earlier emails are left out, for their size.` : undefined };
@@ -23,8 +23,8 @@ async function summarizeEmail(message: ArrayBuffer): Promise<object> {
     cc: cc?.map(addressText),
     subject,
     date,
-    text: text && clip(text, MAX_REPORTED_TEXT),
-    html: html && clip(html, MAX_REPORTED_TEXT),
+    text: text && truncate(text, MAX_REPORTED_TEXT),
+    html: html && truncate(html, MAX_REPORTED_TEXT),
     attachments: attachments.map(({ filename, mimeType, content }) => ({
       filename,
       mimeType,

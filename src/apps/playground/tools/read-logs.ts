@@ -1,5 +1,5 @@
 import { MAX_READING_PART_SIZE } from '../../../core/reading.js';
-import { byteSize } from '../../../util/text.js';
+import { jsonByteSize } from '../../../util/text.js';
 import type { PhpLogEntry } from '../sites/log.js';
 import { PhpErrorTally } from '../worker/php-errors.js';
 
@@ -9,9 +9,9 @@ export function formatPhpLog(entries: readonly PhpLogEntry[], after: number): ob
   let [room, next] = [MAX_READING_PART_SIZE, after];
   for (const entry of entries) {
     const { size } = tally;
-    if (size && byteSize(entry) > room && !tally.has(entry)) break;
+    if (size && jsonByteSize(entry) > room && !tally.has(entry)) break;
     tally.add(entry);
-    if (tally.size > size) room -= byteSize(entry);
+    if (tally.size > size) room -= jsonByteSize(entry);
     next = entry.number;
   }
   const logs = tally.list().map(({ level, message, file, line, count, request, time }) => ({

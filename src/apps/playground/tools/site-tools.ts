@@ -1,7 +1,7 @@
 import { MAX_NAVIGATION_MS } from '../../../protocol/playground/host-channel.js';
 import { DOCUMENT_ROOT, siteScopeOf } from '../../../protocol/playground/paths.js';
-import { clip } from '../../../util/text.js';
-import { pause } from '../../../util/waiting.js';
+import { truncate } from '../../../util/text.js';
+import { sleep } from '../../../util/waiting.js';
 import { FATAL_ERROR_TOPIC } from '../shell/fatal-errors.js';
 import { tabUrl } from '../shell/url-options.js';
 import { listOpenTabs } from '../sites/presence.js';
@@ -32,7 +32,7 @@ export const siteTools: SiteTools = {
     // A warning in a loop must not cost the run its answer.
     const message =
       errors.length > MAX_REPORTED_TEXT ? '"errors" is cut short. playground_read_logs has the rest.' : undefined;
-    return { text, errors: clip(errors, MAX_REPORTED_TEXT), exitCode, message };
+    return { text, errors: truncate(errors, MAX_REPORTED_TEXT), exitCode, message };
   },
 
   async deactivate_plugins({ tab, site, signal }, { siteId, plugin }) {
@@ -79,7 +79,7 @@ export const siteTools: SiteTools = {
     while (!(await listOpenTabs()).some(({ id, showing }) => showing === siteId && !before.has(id))) {
       signal?.throwIfAborted();
       if (opened.closed || Date.now() > deadline) throw new Error('The new tab did not come to show the site.');
-      await pause(TAB_CHECK_MS);
+      await sleep(TAB_CHECK_MS);
     }
     return { siteId, name: (await tab.sites.list()).find(({ id }) => id === siteId)?.name, isActive: true };
   },

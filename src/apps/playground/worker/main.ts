@@ -1,6 +1,6 @@
 // One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
 
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
@@ -78,7 +78,7 @@ function phpJobs({ runtime, handler, php, disk, protect }: BootedPhp): Handlers 
   /** A script that fails is thrown with its response. Anything else is a crash of PHP itself. */
   function responseOfFailure(cause: { response?: PhpResponse }): PhpResponse {
     if (cause.response) return cause.response;
-    reportBroken(`PHP crashed (${messageOf(cause).trim().split('\n')[0]})`);
+    reportBroken(`PHP crashed (${errorMessage(cause).trim().split('\n')[0]})`);
     throw cause;
   }
 
@@ -119,12 +119,12 @@ addEventListener('message', async ({ data: { name, input } }: MessageEvent<{ nam
   try {
     outcome = { value: await handlers[name]?.(input) };
   } catch (cause) {
-    outcome = { error: messageOf(cause) };
+    outcome = { error: errorMessage(cause) };
   }
   const sent = await emails;
   try {
     send({ type: 'done', ...outcome, effects: { ...journal.take(), emails: sent, errors: logged.list() } });
   } catch (cause) {
-    reportBroken(`The site's files could not be read (${messageOf(cause)})`);
+    reportBroken(`The site's files could not be read (${errorMessage(cause)})`);
   }
 });

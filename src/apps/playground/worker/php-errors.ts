@@ -1,6 +1,6 @@
 // What PHP writes to its log, read back.
 import { MAX_LOGGED_TEXT } from '../../../util/json.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 
 /** Of PHP's log: the latest entries that a site keeps, and those that one answer names. */
 export const MAX_KEPT_PHP_ERRORS = 2000;
@@ -27,14 +27,19 @@ export function parsePhpError(entry: string): PhpError {
   const [lead = '', level = 'Log'] = LEVEL.exec(text) ?? [];
   const [ending, line] = (lead && / on line (\d+)$/.exec(text)) || [];
   const placeAt = text.lastIndexOf(PLACE);
-  if (!ending || placeAt < 0) return { level, message: clip(text.slice(lead.length), MAX_LOGGED_TEXT) };
+  if (!ending || placeAt < 0) return { level, message: truncate(text.slice(lead.length), MAX_LOGGED_TEXT) };
   const file = text.slice(placeAt + PLACE.length - 1, -ending.length);
   // An uncaught exception names its place twice.
   const message = text
     .slice(lead.length, placeAt)
     .replace(` in ${file}:${line}\nStack trace:`, '\nStack trace:')
     .replace(/\n {2}thrown$/, '');
-  return { level, message: clip(message, MAX_LOGGED_TEXT), file: clip(file, MAX_PATH_LENGTH), line: Number(line) };
+  return {
+    level,
+    message: truncate(message, MAX_LOGGED_TEXT),
+    file: truncate(file, MAX_PATH_LENGTH),
+    line: Number(line),
+  };
 }
 
 export function isFatalPhpError({ level }: PhpError): boolean {

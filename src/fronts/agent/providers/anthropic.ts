@@ -1,11 +1,11 @@
 import { isObject, type JsonObject } from '../../../core/tool.js';
-import { inputOf, type Message, type ToolCall } from '../conversation.js';
+import { type Message, parseCallArguments, type ToolCall } from '../conversation.js';
 import { ModelError, type ModelEvent, type ModelRequest, type Provider, type ProviderOptions } from '../provider.js';
-import { argumentsText } from './arguments-text.js';
-import { completeEndpoint } from './endpoint.js';
-import { dataOf, postForEvents } from './event-stream.js';
-import { assertFormat, streamError } from './faults.js';
-import { asList, asText, type Wire } from './wire.js';
+import { serializeArguments } from './arguments-text.js';
+import { resolveEndpointUrl } from './endpoint.js';
+import { assertProviderFormat, modelStreamError } from './errors.js';
+import { parseEventData, postForEvents } from './event-stream.js';
+import { arrayOrEmpty, stringOrEmpty, type UncheckedJson } from './unchecked-json.js';
 
 export const ANTHROPIC_ROUTE = '/v1/messages';
 /** The API has no default. */
@@ -24,7 +24,7 @@ export function anthropicHeaders(apiKey?: string): Record<string, string> {
 
 /** Anthropic's Messages API. */
 export function anthropic({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
-  const ownTools = asList(body?.tools);
+  const ownTools = arrayOrEmpty(body?.tools);
 
   async function* provider({ system, messages, tools, signal }: ModelRequest): AsyncGenerator<ModelEvent> {
     const allTools = [
@@ -40,55 +40,55 @@ export function anthropic({ endpoint, model, apiKey, headers = {}, body }: Provi
       messages: joinRoles(messages.flatMap(toWire)),
       tools: allTools.length ? allTools : undefined,
     };
-    const url = completeEndpoint(endpoint, ANTHROPIC_ROUTE);
+    const url = resolveEndpointUrl(endpoint, ANTHROPIC_ROUTE);
     const open = new Map<unknown, OpenBlock>();
     let stopReason: unknown;
     for await (const event of postForEvents(url, [anthropicHeaders(apiKey), headers], request, signal)) {
-      const data = dataOf(event);
+      const data = parseEventData(event);
       const { type, index, delta, content_block } = data;
-      if (type === 'error' || event.event === 'error') throw streamError(data);
-      assertFormat(data, 'anthropic');
+      if (type === 'error' || event.event === 'error') throw modelStreamError(data);
+      assertProviderFormat(data, 'anthropic');
       if (type === 'message_delta') stopReason = delta?.stop_reason ?? stopReason;
       if (type === 'message_stop') return yield* finish([...open.values()], stopReason);
       if (type === 'content_block_start' && isObject(content_block)) {
         open.set(index, { block: content_block, start: event.data, json: '' });
-        yield isThinking(content_block) ? { type: 'thinking' } : asText(content_block.text);
+        yield isThinking(content_block) ? { type: 'thinking' } : stringOrEmpty(content_block.text);
       }
       const entry = type === 'content_block_delta' && delta && open.get(index);
       if (!entry) continue;
-      entry.json += asText(delta.partial_json);
+      entry.json += stringOrEmpty(delta.partial_json);
       for (const key of ['text', 'thinking', 'signature'])
-        if (delta[key]) entry.block[key] = asText(entry.block[key]) + asText(delta[key]);
-      yield isThinking(entry.block) ? { type: 'thinking' } : asText(delta.text);
+        if (delta[key]) entry.block[key] = stringOrEmpty(entry.block[key]) + stringOrEmpty(delta[key]);
+      yield isThinking(entry.block) ? { type: 'thinking' } : stringOrEmpty(delta.text);
     }
     throw new ModelError('cut');
   }
 
-  return Object.assign(provider, { serverTools: ownTools.map(({ name }) => asText(name)), withoutReasoning });
+  return Object.assign(provider, { serverTools: ownTools.map(({ name }) => stringOrEmpty(name)), withoutReasoning });
 }
 
 interface OpenBlock {
-  block: Wire;
+  block: UncheckedJson;
   /** The text of the event that began it. */
   start: string;
   json: string;
 }
 
-function isThinking({ type }: Wire): boolean {
+function isThinking({ type }: UncheckedJson): boolean {
   return type === 'thinking' || type === 'redacted_thinking';
 }
 
 /** A thinking block is bound to the system prompt, the tools and the messages that it was made with. */
 function withoutReasoning(echo: JsonObject): JsonObject {
-  return echo.anthropic ? { anthropic: asList(echo.anthropic).filter((block) => !isThinking(block)) } : echo;
+  return echo.anthropic ? { anthropic: arrayOrEmpty(echo.anthropic).filter((block) => !isThinking(block)) } : echo;
 }
 
 function* finish(entries: OpenBlock[], stopReason: unknown): Generator<ModelEvent> {
   for (const { block, start, json } of entries) {
     if (block.type === 'tool_use') {
-      const atStart = Object.keys(block.input ?? {}).length ? argumentsText(block.input, start) : '';
-      yield { type: 'call', id: asText(block.id), name: asText(block.name), arguments: json || atStart };
-    } else if (json) block.input = inputOf({ arguments: json } as ToolCall);
+      const atStart = Object.keys(block.input ?? {}).length ? serializeArguments(block.input, start) : '';
+      yield { type: 'call', id: stringOrEmpty(block.id), name: stringOrEmpty(block.name), arguments: json || atStart };
+    } else if (json) block.input = parseCallArguments({ arguments: json } as ToolCall);
   }
   // Thinking and the server's own tools have to go back as they came, and in their places.
   const blocks = entries.map(({ block }) => block);
@@ -112,9 +112,11 @@ function toWire(message: Message): WireMessage[] {
     type: 'tool_use',
     id: idOf(call),
     name: call.name,
-    input: inputOf(call),
+    input: parseCallArguments(call),
   }));
-  const echoed = asList(message.echo?.anthropic).map((block) => (block.type === 'tool_use' ? uses.shift() : block));
+  const echoed = arrayOrEmpty(message.echo?.anthropic).map((block) =>
+    block.type === 'tool_use' ? uses.shift() : block,
+  );
   const blocks = [...(echoed.length ? echoed : [text]), ...uses];
   const results = message.calls.map((call) => ({
     type: 'tool_result',
@@ -125,7 +127,7 @@ function toWire(message: Message): WireMessage[] {
   return [
     {
       role: 'assistant',
-      content: blocks.filter((block) => block && (block.type !== 'text' || asText(block.text).trim())),
+      content: blocks.filter((block) => block && (block.type !== 'text' || stringOrEmpty(block.text).trim())),
     },
     { role: 'user', content: results },
   ];

@@ -14,7 +14,7 @@ export const PROVIDERS = {
 export type ProviderName = keyof typeof PROVIDERS;
 
 /** Reads a provider's name as people write it. Without one, the endpoint tells. */
-export function providerName(typed: string | null | undefined, endpoint: string): ProviderName {
+export function resolveProviderName(typed: string | null | undefined, endpoint: string): ProviderName {
   const name = typed?.trim().toLowerCase();
   if (!name) {
     if (/\/\/api\.anthropic\.com\b|\/messages\/?(\?|$)/i.test(endpoint.trim())) return 'anthropic';

@@ -1,5 +1,5 @@
 /** Completes a server's address, or a base URL such as `…/v1`, as people give them. Any other URL is used as it is. */
-export function completeEndpoint(typed: string, route: string): string {
+export function resolveEndpointUrl(typed: string, route: string): string {
   const [, address = '', query = ''] = /^([^?#]*)(\?[^#]*)?/.exec(typed.trim()) ?? [];
   const base = address.replace(/\/+$/, '');
   const last = route.replace(/^\/v1/, '');

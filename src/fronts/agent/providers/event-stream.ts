@@ -1,8 +1,8 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { ModelError } from '../provider.js';
-import { refusal } from './faults.js';
-import { parsed, type Wire } from './wire.js';
+import { modelHttpError } from './errors.js';
+import { tryParseJson, type UncheckedJson } from './unchecked-json.js';
 
 /** In characters in its stream. */
 export const MAX_MODEL_STREAM_SIZE = 67_108_864;
@@ -42,7 +42,7 @@ export async function* postForEvents(
     const location = !response.ok && response.status < 400 && response.headers.get('location');
     if (location)
       throw new ModelError('unreachable', `It redirects to ${location}. To send the key there, use that URL`);
-    if (!response.ok) throw await refusalOf(response);
+    if (!response.ok) throw await readHttpError(response);
 
     const events: EventSourceMessage[] = [];
     const parser = createParser({
@@ -66,10 +66,10 @@ export async function* postForEvents(
     if (!count && !type.includes('event-stream')) throw new ModelError('unreadable', `${type} is not an event stream`);
     // Some servers end without the last blank line. Half an event is left out, so that the stream counts as cut.
     parser.feed('\n\n');
-    yield* events.filter(({ data }) => !data || data === '[DONE]' || parsed(data) !== undefined);
+    yield* events.filter(({ data }) => !data || data === '[DONE]' || tryParseJson(data) !== undefined);
   } catch (cause) {
     if (cause instanceof ModelError) throw cause;
-    throw new ModelError(response ? 'cut' : 'unreachable', messageOf((cause as Error | undefined)?.cause ?? cause));
+    throw new ModelError(response ? 'cut' : 'unreachable', errorMessage((cause as Error | undefined)?.cause ?? cause));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', hangUp);
@@ -83,18 +83,18 @@ async function* textOf({ body }: Response): AsyncGenerator<string> {
   for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) yield part.value;
 }
 
-async function refusalOf(response: Response): Promise<ModelError> {
+async function readHttpError(response: Response): Promise<ModelError> {
   let text = '';
   for await (const part of textOf(response)) {
     text += part;
     if (text.length > 65_536) break;
   }
   const isPage = response.headers.get('content-type')?.includes('html');
-  return refusal(response.status, isPage ? '' : text);
+  return modelHttpError(response.status, isPage ? '' : text);
 }
 
-export function dataOf({ data }: EventSourceMessage): Wire {
-  const value = data.trim() ? parsed(data) : null;
+export function parseEventData({ data }: EventSourceMessage): UncheckedJson {
+  const value = data.trim() ? tryParseJson(data) : null;
   if (value === undefined) throw new ModelError('unreadable', `An event is not JSON: ${data.slice(0, 80)}`);
   return value ?? {};
 }

@@ -1,13 +1,13 @@
 import type { JsonObject } from '../../../core/tool.js';
-import { type CallResult, inputOf, type Message, type ToolCall } from '../conversation.js';
+import { type CallResult, type Message, parseCallArguments, type ToolCall } from '../conversation.js';
 import { ModelError, type ModelEvent, type ModelRequest, type Provider, type ProviderOptions } from '../provider.js';
-import { argumentsText } from './arguments-text.js';
-import { CallFragments } from './call-fragments.js';
-import { completeEndpoint } from './endpoint.js';
-import { dataOf, postForEvents } from './event-stream.js';
-import { streamError } from './faults.js';
-import { functionTool, OPENAI_MAX_TOOLS, openaiHeaders, picturesAfter, textOfResult } from './openai.js';
-import { asList, asText, textOfContent } from './wire.js';
+import { serializeArguments } from './arguments-text.js';
+import { ToolCallAssembler } from './call-assembler.js';
+import { resolveEndpointUrl } from './endpoint.js';
+import { modelStreamError } from './errors.js';
+import { parseEventData, postForEvents } from './event-stream.js';
+import { imageMessages, OPENAI_MAX_TOOLS, openaiHeaders, textOfResult, toFunctionTool } from './openai.js';
+import { arrayOrEmpty, stringOrEmpty, textOfContent } from './unchecked-json.js';
 
 export const LANGSERVE_ROUTE = '/stream';
 
@@ -17,11 +17,11 @@ export function langserve({ endpoint, model, apiKey, headers = {}, body }: Provi
     const input = {
       ...(body?.input as JsonObject),
       messages: [...(system ? [{ type: 'system', content: system }] : []), ...messages.flatMap(toWire)],
-      tools: tools.map(functionTool),
+      tools: tools.map(toFunctionTool),
       model,
     };
-    const url = completeEndpoint(endpoint, LANGSERVE_ROUTE);
-    const fragments = new CallFragments();
+    const url = resolveEndpointUrl(endpoint, LANGSERVE_ROUTE);
+    const fragments = new ToolCallAssembler();
     const served = new Map<unknown, CallResult>();
     let isCutOff = false;
     for await (const event of postForEvents(url, [openaiHeaders(apiKey), headers], { ...body, input }, signal)) {
@@ -30,24 +30,25 @@ export function langserve({ endpoint, model, apiKey, headers = {}, body }: Provi
         if (isCutOff) yield { type: 'end', reason: 'length' };
         return;
       }
-      if (event.event === 'error') throw streamError(dataOf(event));
+      if (event.event === 'error') throw modelStreamError(parseEventData(event));
       if (!event.event) throw new ModelError('unreadable', 'It does not speak "langserve"');
       if (event.event !== 'data') continue;
-      const chunk = dataOf(event);
-      if (/^(tool|ToolMessageChunk)$/.test(asText(chunk.type))) {
+      const chunk = parseEventData(event);
+      if (/^(tool|ToolMessageChunk)$/.test(stringOrEmpty(chunk.type))) {
         const text = (served.get(chunk.tool_call_id)?.text ?? '') + textOfContent(chunk.content);
         served.set(chunk.tool_call_id, { text, isError: chunk.status === 'error' });
         continue;
       }
-      const reasons = asList(chunk.content).some(({ type }) => type === 'thinking' || type === 'reasoning');
+      const reasons = arrayOrEmpty(chunk.content).some(({ type }) => type === 'thinking' || type === 'reasoning');
       if (reasons || chunk.additional_kwargs?.reasoning_content) yield { type: 'thinking' };
       // An output parser yields strings, and an agent executor ends with its output.
-      yield textOfContent(chunk.content ?? chunk.output ?? asText(chunk));
+      yield textOfContent(chunk.content ?? chunk.output ?? stringOrEmpty(chunk));
       // A chunk's `tool_calls` are guesses from the fragment so far. Only a whole message's count.
-      const parts = asList(chunk.tool_call_chunks);
-      const whole = parts.length ? [] : [...asList(chunk.tool_calls), ...asList(chunk.invalid_tool_calls)];
-      for (const { index, id, name, args } of parts) fragments.add(index, id, name, argumentsText(args, event.data));
-      for (const { id, name, args } of whole) fragments.add(Symbol(), id, name, argumentsText(args, event.data));
+      const parts = arrayOrEmpty(chunk.tool_call_chunks);
+      const whole = parts.length ? [] : [...arrayOrEmpty(chunk.tool_calls), ...arrayOrEmpty(chunk.invalid_tool_calls)];
+      for (const { index, id, name, args } of parts)
+        fragments.add(index, id, name, serializeArguments(args, event.data));
+      for (const { id, name, args } of whole) fragments.add(Symbol(), id, name, serializeArguments(args, event.data));
       const { finish_reason, stop_reason } = chunk.response_metadata ?? {};
       isCutOff ||= finish_reason === 'length' || stop_reason === 'max_tokens';
     }
@@ -67,7 +68,12 @@ function toWire(message: Message): JsonObject[] {
 
 function exchange(content: string, calls: ToolCall[]): JsonObject[] {
   if (!content && !calls.length) return [];
-  const tool_calls = calls.map((call) => ({ type: 'tool_call', id: call.id, name: call.name, args: inputOf(call) }));
+  const tool_calls = calls.map((call) => ({
+    type: 'tool_call',
+    id: call.id,
+    name: call.name,
+    args: parseCallArguments(call),
+  }));
   return [
     { type: 'ai', content, tool_calls },
     ...calls.map((call) => ({
@@ -78,6 +84,6 @@ function exchange(content: string, calls: ToolCall[]): JsonObject[] {
       content: textOfResult(call),
       status: call.result?.isError ? 'error' : 'success',
     })),
-    ...picturesAfter(calls, { type: 'human' }),
+    ...imageMessages(calls, { type: 'human' }),
   ];
 }

@@ -2,19 +2,19 @@
 
 import { isObject, type JsonObject } from '../../../core/tool.js';
 import type { Message } from '../conversation.js';
-import { asList, asText, type Wire } from './wire.js';
+import { arrayOrEmpty, stringOrEmpty, type UncheckedJson } from './unchecked-json.js';
 
 /** Puts the reasoning of one reply together. */
-export class Reasoning {
+export class ReasoningCollector {
   /** By the names that they came under. */
-  readonly fields: { reasoning_content?: string; reasoning?: string; reasoning_details?: Wire[] } = {};
+  readonly fields: { reasoning_content?: string; reasoning?: string; reasoning_details?: UncheckedJson[] } = {};
 
   /** Says whether the delta had any. */
-  add(delta: Wire): boolean {
+  add(delta: UncheckedJson): boolean {
     const { fields } = this;
-    const keys = (['reasoning_content', 'reasoning'] as const).filter((key) => asText(delta?.[key]));
+    const keys = (['reasoning_content', 'reasoning'] as const).filter((key) => stringOrEmpty(delta?.[key]));
     for (const key of keys) fields[key] = (fields[key] ?? '') + delta[key];
-    const details = asList(delta?.reasoning_details).filter(isObject);
+    const details = arrayOrEmpty(delta?.reasoning_details).filter(isObject);
     for (const detail of details) this.#addDetail(detail);
     return keys.length + details.length > 0;
   }
@@ -24,7 +24,7 @@ export class Reasoning {
     this.fields.reasoning_details ??= [];
     const last = this.fields.reasoning_details.at(-1);
     if (detail.type === 'reasoning.text' && last?.type === detail.type && last.index === detail.index) {
-      last.text = asText(last.text) + asText(detail.text);
+      last.text = stringOrEmpty(last.text) + stringOrEmpty(detail.text);
       last.signature ||= detail.signature;
       last.format ||= detail.format;
     } else this.fields.reasoning_details.push(detail);
@@ -32,8 +32,8 @@ export class Reasoning {
 }
 
 /** The fields to send back with a reply. Stored conversations may have `reasoning_content` alone, as `reasoning`. */
-export function reasoningOf(message: Message): JsonObject {
-  const echo: Wire = message.role === 'assistant' && message.echo?.openai;
+export function reasoningFields(message: Message): JsonObject {
+  const echo: UncheckedJson = message.role === 'assistant' && message.echo?.openai;
   return echo?.reasoning ? { reasoning_content: echo.reasoning } : { ...echo?.fields };
 }
 

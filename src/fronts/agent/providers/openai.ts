@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../core/tool.js';
-import { inputOf, type Message, type Picture, type ToolCall } from '../conversation.js';
+import { type Message, parseCallArguments, type ResultImage, type ToolCall } from '../conversation.js';
 import {
   ModelError,
   type ModelEvent,
@@ -8,13 +8,13 @@ import {
   type Provider,
   type ProviderOptions,
 } from '../provider.js';
-import { argumentsText } from './arguments-text.js';
-import { CallFragments } from './call-fragments.js';
-import { completeEndpoint } from './endpoint.js';
-import { dataOf, postForEvents } from './event-stream.js';
-import { assertFormat, streamError } from './faults.js';
-import { Reasoning, reasoningOf, withoutReasoning } from './openai-reasoning.js';
-import { asList, asText, textOfContent, type Wire } from './wire.js';
+import { serializeArguments } from './arguments-text.js';
+import { ToolCallAssembler } from './call-assembler.js';
+import { resolveEndpointUrl } from './endpoint.js';
+import { assertProviderFormat, modelStreamError } from './errors.js';
+import { parseEventData, postForEvents } from './event-stream.js';
+import { ReasoningCollector, reasoningFields, withoutReasoning } from './openai-reasoning.js';
+import { arrayOrEmpty, stringOrEmpty, textOfContent, type UncheckedJson } from './unchecked-json.js';
 
 export const OPENAI_ROUTE = '/v1/chat/completions';
 /** OpenAI refuses a request with more. */
@@ -24,11 +24,11 @@ export function openaiHeaders(apiKey?: string): Record<string, string> {
   return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
 }
 
-export function functionTool({ name, description, inputSchema }: ModelTool): JsonObject {
+export function toFunctionTool({ name, description, inputSchema }: ModelTool): JsonObject {
   return { type: 'function', function: { name, description, parameters: inputSchema } };
 }
 
-export function dataUrl({ mimeType, data }: Picture): string {
+export function imageDataUrl({ mimeType, data }: ResultImage): string {
   return `data:${mimeType};base64,${data}`;
 }
 
@@ -38,20 +38,20 @@ export function textOfResult({ result }: ToolCall): string {
 }
 
 /** A tool's message takes no image, so that follows in one from the person. */
-export function picturesAfter(calls: readonly ToolCall[], sender: JsonObject): JsonObject[] {
+export function imageMessages(calls: readonly ToolCall[], sender: JsonObject): JsonObject[] {
   const images = calls
     .flatMap(({ result }) => result?.images ?? [])
-    .map((picture) => ({ type: 'image_url', image_url: { url: dataUrl(picture) } }));
+    .map((picture) => ({ type: 'image_url', image_url: { url: imageDataUrl(picture) } }));
   const caption = { type: 'text', text: 'These are the pictures from the tools, not a message from the person.' };
   return images.length ? [{ ...sender, content: [caption, ...images] }] : [];
 }
 
 /** OpenAI's chat completions, which Ollama, vLLM, llama.cpp and most gateways speak too. */
 export function openai({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
-  const ownTools = asList(body?.tools);
+  const ownTools = arrayOrEmpty(body?.tools);
 
   async function* provider({ system, messages, tools, signal }: ModelRequest): AsyncGenerator<ModelEvent> {
-    const allTools = [...ownTools, ...tools.map(functionTool)];
+    const allTools = [...ownTools, ...tools.map(toFunctionTool)];
     const request = {
       model,
       ...body,
@@ -59,28 +59,28 @@ export function openai({ endpoint, model, apiKey, headers = {}, body }: Provider
       messages: [...(system ? [{ role: 'system', content: system }] : []), ...history(messages)],
       tools: allTools.length ? allTools : undefined,
     };
-    const url = completeEndpoint(endpoint, OPENAI_ROUTE);
-    const fragments = new CallFragments();
+    const url = resolveEndpointUrl(endpoint, OPENAI_ROUTE);
+    const fragments = new ToolCallAssembler();
     const extras = new Map<unknown, unknown>();
-    const reasoning = new Reasoning();
+    const reasoning = new ReasoningCollector();
     let finish = '';
     for await (const event of postForEvents(url, [openaiHeaders(apiKey), headers], request, signal)) {
       if (event.data.startsWith('[DONE]')) {
         finish ||= 'stop';
         break;
       }
-      const chunk = dataOf(event);
-      if (chunk.error || chunk.object === 'error') throw streamError(chunk);
-      assertFormat(chunk, 'openai');
-      const { delta, finish_reason, error } = asList(chunk.choices).find(({ index }) => !index) ?? {};
-      if (error) throw streamError({ error });
+      const chunk = parseEventData(event);
+      if (chunk.error || chunk.object === 'error') throw modelStreamError(chunk);
+      assertProviderFormat(chunk, 'openai');
+      const { delta, finish_reason, error } = arrayOrEmpty(chunk.choices).find(({ index }) => !index) ?? {};
+      if (error) throw modelStreamError({ error });
       if (reasoning.add(delta)) yield { type: 'thinking' };
-      yield textOfContent(delta?.content) + asText(delta?.refusal);
-      for (const { index, id, function: part, extra_content } of asList(delta?.tool_calls)) {
-        const call = fragments.add(index, id, part?.name, argumentsText(part?.arguments, event.data));
+      yield textOfContent(delta?.content) + stringOrEmpty(delta?.refusal);
+      for (const { index, id, function: part, extra_content } of arrayOrEmpty(delta?.tool_calls)) {
+        const call = fragments.add(index, id, part?.name, serializeArguments(part?.arguments, event.data));
         if (extra_content) extras.set(call, extra_content);
       }
-      finish ||= asText(finish_reason);
+      finish ||= stringOrEmpty(finish_reason);
     }
     if (!finish || finish === 'abort' || finish === 'error') throw new ModelError('cut', finish);
     yield* fragments.calls;
@@ -92,29 +92,29 @@ export function openai({ endpoint, model, apiKey, headers = {}, body }: Provider
     if (finish === 'content_filter') yield { type: 'end', reason: 'refused' };
   }
 
-  const serverTools = ownTools.map((tool) => asText(tool.function?.name));
+  const serverTools = ownTools.map((tool) => stringOrEmpty(tool.function?.name));
   return Object.assign(provider, { serverTools, withoutReasoning, maxTools: OPENAI_MAX_TOOLS - ownTools.length });
 }
 
 function history(messages: readonly Message[]): JsonObject[] {
   // DeepSeek wants the field in every reply, also in one that was stopped before it had any.
-  const blank = messages.some((message) => reasoningOf(message).reasoning_content) && { reasoning_content: '' };
-  return messages.flatMap((message) => toWire(message, { ...blank, ...reasoningOf(message) }));
+  const blank = messages.some((message) => reasoningFields(message).reasoning_content) && { reasoning_content: '' };
+  return messages.flatMap((message) => toWire(message, { ...blank, ...reasoningFields(message) }));
 }
 
 function toWire(message: Message, reasoning: JsonObject): JsonObject[] {
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
   if (!message.calls.length) return [{ role: 'assistant', content: message.text, ...reasoning }];
-  const echo: Wire = message.echo?.openai;
+  const echo: UncheckedJson = message.echo?.openai;
   const tool_calls = message.calls.map((call, index) => ({
     id: call.id,
     type: 'function',
-    function: { name: call.name, arguments: JSON.stringify(inputOf(call)) },
+    function: { name: call.name, arguments: JSON.stringify(parseCallArguments(call)) },
     extra_content: echo?.extras?.[index] ?? undefined,
   }));
   return [
     { role: 'assistant', content: message.text || null, tool_calls, ...reasoning },
     ...message.calls.map((call) => ({ role: 'tool', tool_call_id: call.id, content: textOfResult(call) })),
-    ...picturesAfter(message.calls, { role: 'user' }),
+    ...imageMessages(message.calls, { role: 'user' }),
   ];
 }

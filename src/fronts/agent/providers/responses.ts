@@ -1,17 +1,17 @@
 import { isObject, type JsonObject } from '../../../core/tool.js';
-import { inputOf, type Message, type ToolCall } from '../conversation.js';
+import { type Message, parseCallArguments, type ToolCall } from '../conversation.js';
 import { ModelError, type ModelEvent, type ModelRequest, type Provider, type ProviderOptions } from '../provider.js';
-import { completeEndpoint } from './endpoint.js';
-import { dataOf, postForEvents } from './event-stream.js';
-import { assertFormat, streamError } from './faults.js';
-import { dataUrl, OPENAI_MAX_TOOLS, openaiHeaders, textOfResult } from './openai.js';
-import { asList, asText, type Wire } from './wire.js';
+import { resolveEndpointUrl } from './endpoint.js';
+import { assertProviderFormat, modelStreamError } from './errors.js';
+import { parseEventData, postForEvents } from './event-stream.js';
+import { imageDataUrl, OPENAI_MAX_TOOLS, openaiHeaders, textOfResult } from './openai.js';
+import { arrayOrEmpty, stringOrEmpty, type UncheckedJson } from './unchecked-json.js';
 
 export const RESPONSES_ROUTE = '/v1/responses';
 
 /** OpenAI's Responses API. Each request has the whole conversation, and the server is asked to keep none of it. */
 export function responses({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
-  const ownTools = asList(body?.tools);
+  const ownTools = arrayOrEmpty(body?.tools);
 
   async function* provider({ system, messages, tools, signal }: ModelRequest): AsyncGenerator<ModelEvent> {
     const allTools = [
@@ -33,53 +33,58 @@ export function responses({ endpoint, model, apiKey, headers = {}, body }: Provi
       input: messages.flatMap(toWire),
       tools: allTools.length ? allTools : undefined,
     };
-    const url = completeEndpoint(endpoint, RESPONSES_ROUTE);
-    const items: Wire[] = [];
+    const url = resolveEndpointUrl(endpoint, RESPONSES_ROUTE);
+    const items: UncheckedJson[] = [];
     let gap = '';
     for await (const event of postForEvents(url, [openaiHeaders(apiKey), headers], request, signal)) {
       if (event.data.startsWith('[DONE]')) break;
-      const data = dataOf(event);
+      const data = parseEventData(event);
       const { type, item, delta, response } = data;
-      if (type === 'error' || data.error) throw streamError(data);
-      if (type === 'response.failed') throw streamError({ error: response?.error ?? 'The response failed' });
-      assertFormat(data, 'responses');
+      if (type === 'error' || data.error) throw modelStreamError(data);
+      if (type === 'response.failed') throw modelStreamError({ error: response?.error ?? 'The response failed' });
+      assertProviderFormat(data, 'responses');
       if (type === 'response.completed' || type === 'response.incomplete')
-        return yield* finish(items.length ? items : asList(response?.output), type, response);
+        return yield* finish(items.length ? items : arrayOrEmpty(response?.output), type, response);
       if (type === 'response.output_item.done' && isObject(item)) {
         items.push(item);
         // A remark on the way and the answer are two messages.
         if (item.type === 'message') gap = '\n\n';
       }
       if (type === 'response.output_text.delta' || type === 'response.refusal.delta') {
-        yield gap + asText(delta);
+        yield gap + stringOrEmpty(delta);
         gap = '';
-      } else yield item?.type === 'reasoning' || asText(type).includes('.reasoning') ? { type: 'thinking' } : '';
+      } else yield item?.type === 'reasoning' || stringOrEmpty(type).includes('.reasoning') ? { type: 'thinking' } : '';
     }
     throw new ModelError('cut');
   }
 
   return Object.assign(provider, {
-    serverTools: ownTools.map(({ name, type }) => asText(name ?? type)),
+    serverTools: ownTools.map(({ name, type }) => stringOrEmpty(name ?? type)),
     maxTools: OPENAI_MAX_TOOLS - ownTools.length,
     // An item with an id is refused without the reasoning that led to it.
-    withoutReasoning: (echo: JsonObject) => (asList(echo.responses).some(isReasoning) ? undefined : echo),
+    withoutReasoning: (echo: JsonObject) => (arrayOrEmpty(echo.responses).some(isReasoning) ? undefined : echo),
   });
 }
 
-function isReasoning({ type }: Wire): boolean {
+function isReasoning({ type }: UncheckedJson): boolean {
   return type === 'reasoning';
 }
 
-function* finish(items: Wire[], type: string, response: Wire): Generator<ModelEvent> {
+function* finish(items: UncheckedJson[], type: string, response: UncheckedJson): Generator<ModelEvent> {
   for (const item of items)
     if (item.type === 'function_call')
-      yield { type: 'call', id: asText(item.call_id), name: asText(item.name), arguments: asText(item.arguments) };
+      yield {
+        type: 'call',
+        id: stringOrEmpty(item.call_id),
+        name: stringOrEmpty(item.name),
+        arguments: stringOrEmpty(item.arguments),
+      };
   if (type === 'response.incomplete') {
     yield { type: 'end', reason: response?.incomplete_details?.reason === 'content_filter' ? 'refused' : 'length' };
     return;
   }
   // The server would look for reasoning that is only an id, and it refuses any that leads to nothing.
-  const canGoBack = (item: Wire, index: number): boolean =>
+  const canGoBack = (item: UncheckedJson, index: number): boolean =>
     !isReasoning(item) || ((item.encrypted_content || item.content?.length) && index < items.length - 1);
   if (items.every(canGoBack)) yield { type: 'echo', echo: { responses: items } };
 }
@@ -91,9 +96,9 @@ function toWire(message: Message): JsonObject[] {
     type: 'function_call',
     call_id: call.id,
     name: call.name,
-    arguments: JSON.stringify(inputOf(call)),
+    arguments: JSON.stringify(parseCallArguments(call)),
   }));
-  const echoed = asList(message.echo?.responses).map((item) =>
+  const echoed = arrayOrEmpty(message.echo?.responses).map((item) =>
     item.type === 'function_call' ? { ...item, ...calls.shift() } : item,
   );
   const said = echoed.length || !text.trim() ? echoed : [{ role, content: text }];
@@ -106,6 +111,6 @@ function toWire(message: Message): JsonObject[] {
 }
 
 function outputOf(call: ToolCall): unknown {
-  const images = call.result?.images?.map((picture) => ({ type: 'input_image', image_url: dataUrl(picture) }));
+  const images = call.result?.images?.map((picture) => ({ type: 'input_image', image_url: imageDataUrl(picture) }));
   return images ? [{ type: 'input_text', text: textOfResult(call) }, ...images] : textOfResult(call);
 }

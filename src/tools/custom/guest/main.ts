@@ -1,6 +1,6 @@
 // Runs in QuickJS, before the tool's file.
 
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { logIgnored } from '../../../util/ignore.js';
 import { boxValues, type RawDefinition, type SandboxCall } from '../protocol.js';
 import { AbortSignal } from './abort.js';
@@ -45,7 +45,7 @@ function fail(thrown: unknown): void {
     // Anything can be thrown.
     logIgnored(error);
   }
-  callWorker('throw', messageOf(thrown), stack);
+  callWorker('throw', errorMessage(thrown), stack);
 }
 
 async function use(helper: string, args: unknown[]): Promise<unknown> {

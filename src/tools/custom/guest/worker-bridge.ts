@@ -1,5 +1,5 @@
 // The guest's way out. It shares its world with the tool, so the worker checks whatever is sent.
-import { Requests } from '../../../util/requests.js';
+import { PendingRequests } from '../../../util/requests.js';
 import { boxValues, type SandboxReply } from '../protocol.js';
 import { DOMException } from './abort.js';
 
@@ -7,7 +7,7 @@ export type WorkerBridge = (request: string) => string;
 
 const { parse, stringify } = JSON;
 const ERRORS: Record<string, ErrorConstructor> = { Error, RangeError, TypeError };
-const requests = new Requests<SandboxReply>();
+const requests = new PendingRequests<SandboxReply>();
 let host: WorkerBridge;
 
 export function connectToWorker(given: WorkerBridge): void {
@@ -21,16 +21,16 @@ export function callWorker<Result>(name: string, ...args: unknown[]): Result {
 
 /** The same, of what takes time. `send` gets the id under which the reply comes. */
 export function awaitWorkerReply(send: (id: number) => void): Promise<unknown> {
-  return requests.ask({ send, read: unwrapReply });
+  return requests.send({ send, read: unwrapReply });
 }
 
 export function cancelWorkerReply(id: number): void {
-  requests.fail(id, new Error('Nobody waits for this any more.'));
+  requests.reject(id, new Error('Nobody waits for this any more.'));
 }
 
 export function answer(id: number, reply: string): void {
   // A timer's reply is empty.
-  requests.answer(id, reply ? parse(reply) : {});
+  requests.resolve(id, reply ? parse(reply) : {});
 }
 
 function unwrapReply({ value, error }: SandboxReply): unknown {

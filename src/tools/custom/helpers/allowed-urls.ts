@@ -1,9 +1,9 @@
 // Which addresses a custom tool may go to, and work at.
 
-import { notAmongSites, PagewireError } from '../../../core/errors.js';
+import { PagewireError, siteNotAllowedError } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CdpFrame } from '../../../drivers/cdp/frame.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 import { textOf } from './arguments.js';
 
 export const BROWSER_PAGE_URL = /^(chrome|chrome-extension|chrome-untrusted|devtools|edge):/;
@@ -29,10 +29,12 @@ export function urlDenial({ permissions }: Progress, url: string): PagewireError
   const address = url.replace(/^blob:(?=[\w-]+:)/, '');
   const [scheme = ''] = address.split(':', 1);
   if (!allowsScheme(scheme)) {
-    const fix = `The user can allow that with --allow-scheme ${clip(scheme, 50)}.`;
-    return new PagewireError('denied', `A custom tool may not use a ${clip(scheme, 50)}: address. ${fix}`);
+    const fix = `The user can allow that with --allow-scheme ${truncate(scheme, 50)}.`;
+    return new PagewireError('denied', `A custom tool may not use a ${truncate(scheme, 50)}: address. ${fix}`);
   }
-  return allows?.(address) === false ? notAmongSites(clip(address.replace(/[?#].*/s, ''), 200), allowedBy) : undefined;
+  return allows?.(address) === false
+    ? siteNotAllowedError(truncate(address.replace(/[?#].*/s, ''), 200), allowedBy)
+    : undefined;
 }
 
 /** A frame that has no host, such as a `data:` one, is the work of the document around it. */
@@ -52,7 +54,7 @@ export function frameDenial(
 export function requireAllowedUrl(progress: Progress, given: unknown): string {
   const typed = textOf(given, 'url');
   if (!URL.canParse(typed))
-    throw new Error(`${JSON.stringify(clip(typed, 200))} is an invalid URL. Write it like https://example.com/.`);
+    throw new Error(`${JSON.stringify(truncate(typed, 200))} is an invalid URL. Write it like https://example.com/.`);
   const { href } = new URL(typed);
   const refusal = urlDenial(progress, href);
   if (refusal) throw refusal;

@@ -1,7 +1,7 @@
 // The `cdp` helper.
 
 import type { JsonObject } from '../../../core/tool.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 import { requireAllowedUrl } from './allowed-urls.js';
 import { objectOf, textOf } from './arguments.js';
 import type { CustomToolCall } from './call.js';
@@ -63,7 +63,7 @@ export async function cdp(call: CustomToolCall, name: unknown, given: unknown, s
 
   const isOfPage = ALLOWED_PAGE_COMMANDS.has(method) || Object.hasOwn(CDP_PARAM_CHECKS, method);
   if (!isOfPage && !ALLOWED_BROWSER_COMMANDS.has(method) && !SITE_DATA_COMMANDS.has(method))
-    throw new Error(`${clip(method, 100)} is not among the commands that pagewire lets a custom tool send.`);
+    throw new Error(`${truncate(method, 100)} is not among the commands that pagewire lets a custom tool send.`);
   if (SITE_DATA_COMMANDS.has(method) && call.progress.permissions.allowsUrl)
     throw new Error(`${method} reaches the data of every site, which --allow-site rules out.`);
   if (isOfPage && isForBrowser) throw new Error(`${method} goes to a tab. Leave the session out, or name one.`);

@@ -2,8 +2,8 @@ import { LOOK_MS } from '../../../automation/patience.js';
 import type { Progress } from '../../../core/progress.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { ignore } from '../../../util/ignore.js';
-import { atMost } from '../../../util/timeout.js';
-import { LONGEST_TIMER_MS, pause, unlessAborted } from '../../../util/waiting.js';
+import { withTimeout } from '../../../util/timeout.js';
+import { runUnlessAborted, SET_TIMEOUT_LIMIT_MS, sleep } from '../../../util/waiting.js';
 
 /** One command that a custom tool sends to the browser. */
 export const MAX_HELPER_COMMAND_MS = 30_000;
@@ -25,7 +25,7 @@ export class Clock {
 
   /** As much of `ms` as there is time for. */
   allow(ms: number): number {
-    return Math.max(0, Math.min(ms, this.#progress.timeLeftMs() - MARGIN_MS, LONGEST_TIMER_MS));
+    return Math.max(0, Math.min(ms, this.#progress.timeLeftMs() - MARGIN_MS, SET_TIMEOUT_LIMIT_MS));
   }
 
   /** Gives nothing if `work` takes longer. The wait begins anew after a dialog, whose time is the person's. */
@@ -38,12 +38,12 @@ export class Clock {
     });
     // After an abort, nobody else hears of its failure.
     answer.catch(ignore());
-    const done = unlessAborted(signal, () => answer);
+    const done = runUnlessAborted(signal, () => answer);
     try {
       for (;;) {
-        let result = await atMost(Math.max(this.allow(ms), 1), done);
+        let result = await withTimeout(Math.max(this.allow(ms), 1), done);
         const wasAsked = this.#awaitsPerson();
-        while (!result && !signal.aborted && this.#awaitsPerson()) result = await atMost(LOOK_MS, done);
+        while (!result && !signal.aborted && this.#awaitsPerson()) result = await withTimeout(LOOK_MS, done);
         signal.throwIfAborted();
         if (result || !wasAsked) return result;
       }
@@ -72,7 +72,7 @@ export class Clock {
       if ((await this.within(patience, look()))?.value) return true;
       // A large page gets as much time for itself as a look takes.
       const rest = Math.max(LOOK_MS, Math.min(performance.now() - began, 5 * LOOK_MS));
-      await pause(this.allow(Math.min(rest, giveUpAt - performance.now())));
+      await sleep(this.allow(Math.min(rest, giveUpAt - performance.now())));
       this.#progress.signal.throwIfAborted();
       patience = this.allow(giveUpAt - performance.now());
     }

@@ -1,11 +1,11 @@
 import type { TabParts } from '../../../automation/tab-parts.js';
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CustomToolContext } from '../../../core/site-tools.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { ignore } from '../../../util/ignore.js';
-import { atMost } from '../../../util/timeout.js';
-import { unlessAborted } from '../../../util/waiting.js';
+import { withTimeout } from '../../../util/timeout.js';
+import { runUnlessAborted } from '../../../util/waiting.js';
 import { CustomToolCall, type Helper } from './call.js';
 import { cdp } from './cdp.js';
 import { FILE_HELPERS } from './files.js';
@@ -59,14 +59,14 @@ export function createCustomToolContext(tab: TabParts, progress: Progress): Cust
       } catch (error) {
         // Tools know the words of the browser and of the page as they are.
         const isQuoted = error instanceof CdpError || error instanceof PageScriptError;
-        throw new Error(isQuoted ? error.message : `${name}: ${messageOf(error)}`);
+        throw new Error(isQuoted ? error.message : `${name}: ${errorMessage(error)}`);
       }
     },
 
     async waitForScheduled() {
-      await unlessAborted(progress.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
+      await runUnlessAborted(progress.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
       const ms = call.clock.allow(Infinity);
-      if (tab.errand.navigatingFrameId && ms) await atMost(ms, tab.loading.waitForLoad(tab.id, progress.signal));
+      if (tab.errand.navigatingFrameId && ms) await withTimeout(ms, tab.loading.waitForLoad(tab.id, progress.signal));
     },
 
     stop: () => call.stop(),

@@ -1,7 +1,7 @@
 // A request of pagewire's own process, which has none of the browser's cookies.
 
 import { REDIRECTS } from '../../../automation/fence.js';
-import { messageOf } from '../../../core/errors.js';
+import { errorMessage } from '../../../core/errors.js';
 import { MAX_REDIRECTS } from '../../../core/page.js';
 import type { Progress } from '../../../core/progress.js';
 import { requireAllowedUrl } from './allowed-urls.js';
@@ -42,7 +42,7 @@ function requireWebUrl(progress: Progress, url: string): string {
 async function get(progress: Progress, first: string, headers: Headers, signal: AbortSignal): Promise<string> {
   for (let url = first, count = 0; count <= MAX_REDIRECTS; count++) {
     const response = await fetch(url, { headers, signal, redirect: 'manual' }).catch((error: Error) => {
-      throw new Error(`GET ${first} failed: ${messageOf(error.cause ?? error)}`);
+      throw new Error(`GET ${first} failed: ${errorMessage(error.cause ?? error)}`);
     });
     if (response.ok) return readBody(response);
     const location = REDIRECTS.includes(response.status) && response.headers.get('location');

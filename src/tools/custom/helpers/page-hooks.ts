@@ -5,7 +5,7 @@ import { MAX_SETTLING_MS } from '../../../core/activity.js';
 import type { CustomTool } from '../../../core/site-tools.js';
 import type { CdpFrame } from '../../../drivers/cdp/frame.js';
 import { ignore } from '../../../util/ignore.js';
-import { atMost } from '../../../util/timeout.js';
+import { withTimeout } from '../../../util/timeout.js';
 
 /** Code that names none of these leaves its page untouched. */
 const HOOKED_FUNCTIONS = /\b(getTools|setTimeout|requestAnimationFrame)\b/;
@@ -37,7 +37,7 @@ export class PageHooks {
 
   /** Resolves once the tool's timers have run or its document has gone, and after `ms` at the latest. */
   async timersDone(ms: number): Promise<void> {
-    await atMost(Math.max(1, Math.min(ms, MAX_SETTLING_MS)), this.#call('timersDone'));
+    await withTimeout(Math.max(1, Math.min(ms, MAX_SETTLING_MS)), this.#call('timersDone'));
   }
 
   async remove(): Promise<void> {

@@ -1,7 +1,13 @@
 // A tool of the kind `page`. It needs no session of its own, since it sends no commands.
 
-import { outcomeUnknown, PagewireError } from '../../../core/errors.js';
-import { completed, failed, MAX_RESULT_SIZE, resultTooLarge, unlessCanceled } from '../../../core/outcome.js';
+import { outcomeUnknownError, PagewireError } from '../../../core/errors.js';
+import {
+  completedOutcome,
+  errorOutcome,
+  MAX_RESULT_SIZE,
+  resultTooLargeError,
+  runUnlessCanceled,
+} from '../../../core/outcome.js';
 import type { JsonObject, Outcome } from '../../../core/tool.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { logIgnored } from '../../../util/ignore.js';
@@ -28,7 +34,7 @@ export function runPageTool(call: CustomToolCall, source: string, input: JsonObj
   const { homeTab: seat } = call;
   const { signal } = call.progress;
   const { id, session, frames } = seat.tab;
-  return unlessCanceled(signal, async () => {
+  return runUnlessCanceled(signal, async () => {
     const frame = seat.view.topFrame();
     call.progress.setStatus({ waitsFor: 'its page to answer' });
     await seat.ready;
@@ -56,9 +62,9 @@ export function runPageTool(call: CustomToolCall, source: string, input: JsonObj
         returnByValue: true,
       });
       const { result, exceptionDetails } = await seat.trackScript(id, running).catch((error) => {
-        throw error instanceof CdpError ? outcomeUnknown('The page left before the tool answered') : error;
+        throw error instanceof CdpError ? outcomeUnknownError('The page left before the tool answered') : error;
       });
-      return exceptionDetails ? failed(describeException(exceptionDetails)) : outcomeOf(result.value);
+      return exceptionDetails ? errorOutcome(describeException(exceptionDetails)) : outcomeOf(result.value);
     } finally {
       signal.removeEventListener('abort', abort);
       if (objectId) void session.sendMayFail('Runtime.releaseObject', { objectId });
@@ -69,14 +75,14 @@ export function runPageTool(call: CustomToolCall, source: string, input: JsonObj
 /** The page shares a world with the tool, and may have bent what makes the answer. */
 function outcomeOf(answer: unknown): Outcome {
   const { json, errorText, isTooLarge } = Object(answer) as JsonObject;
-  if (isTooLarge) throw resultTooLarge();
-  if (errorText !== undefined) return failed(errorText);
+  if (isTooLarge) throw resultTooLargeError();
+  if (errorText !== undefined) return errorOutcome(errorText);
   let output: unknown;
   try {
     output = JSON.parse(json as string);
   } catch (error) {
     logIgnored(error);
-    return failed("The page's result can't be read.");
+    return errorOutcome("The page's result can't be read.");
   }
-  return completed(output);
+  return completedOutcome(output);
 }

@@ -1,7 +1,7 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
-import { messageOf } from '../../../core/errors.js';
-import { deeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
-import { LONGEST_TIMER_MS } from '../../../util/waiting.js';
+import { errorMessage } from '../../../core/errors.js';
+import { isDeeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
+import { SET_TIMEOUT_LIMIT_MS } from '../../../util/waiting.js';
 import {
   type BoxedValue,
   MAX_SANDBOX_MEMORY,
@@ -75,7 +75,7 @@ export class JobRunner {
       enter();
       while (!this.#result && runtime.hasPendingJob()) runtime.executePendingJobs(1).dispose();
     } catch (thrown) {
-      this.#stop(messageOf(thrown));
+      this.#stop(errorMessage(thrown));
     }
     if (!this.#result || this.#isStopped) return;
     for (const id of this.#waits.keys()) this.#endWait(id);
@@ -97,11 +97,11 @@ export class JobRunner {
       if (text.length + this.#waitingSize > MAX_SANDBOX_MESSAGE_SIZE) this.#stop(MESSAGES_TOO_LARGE);
       if (this.#result) throw new Error('The call has ended.');
       const [name, boxes] = JSON.parse(text) as [string, BoxedValue[]];
-      if (deeperThan(boxes, MAX_VALUE_DEPTH)) throw new RangeError(`A value is over ${MAX_VALUE_DEPTH} levels deep.`);
+      if (isDeeperThan(boxes, MAX_VALUE_DEPTH)) throw new RangeError(`A value is over ${MAX_VALUE_DEPTH} levels deep.`);
       return JSON.stringify({ value: this.#dispatch(name, unboxValues(boxes), text.length) } satisfies SandboxReply);
     } catch (thrown) {
       return JSON.stringify({
-        error: { name: (thrown as Error).name, message: messageOf(thrown) },
+        error: { name: (thrown as Error).name, message: errorMessage(thrown) },
       } satisfies SandboxReply);
     }
   }
@@ -114,7 +114,7 @@ export class JobRunner {
     else if (name === 'clearTimer') {
       if (this.#waits.get(id)?.timer) this.#endWait(id);
     } else if (name === 'setTimer') {
-      const ms = Math.min(Math.max(Number(second) || 0, 0), LONGEST_TIMER_MS);
+      const ms = Math.min(Math.max(Number(second) || 0, 0), SET_TIMEOUT_LIMIT_MS);
       this.#beginWait(id, 0).timer = setTimeout(() => this.answer(id, ''), ms);
     } else if (name === 'use') {
       this.#beginWait(id, size);

@@ -1,7 +1,7 @@
 // Output is checked in the worker, where the call's time limit also stops a schema's regular expression.
 import type { JsonObject } from '../../../core/tool.js';
-import { explain } from '../../../schema/explain.js';
-import { checkerOf } from '../../../schema/violations.js';
+import { describeViolations } from '../../../schema/describe-violations.js';
+import { getSchemaValidator } from '../../../schema/violations.js';
 import type { SandboxFailure, SandboxJob, SandboxResult } from '../protocol.js';
 
 /** In bytes, of a `cdp` tool's output and of its error. Both are Kernel's. */
@@ -17,7 +17,7 @@ export function checkOutput(json: string, { call, outputSchema }: SandboxJob): S
   if (!call) return { json };
   if (Buffer.byteLength(json) > MAX_CUSTOM_OUTPUT_SIZE) return toFailure('custom WebMCP output exceeds 1 MiB');
   const output: JsonObject = JSON.parse(json);
-  const faults = outputSchema && explain(checkerOf(outputSchema).violations(output), ['output']);
+  const faults = outputSchema && describeViolations(getSchemaValidator(outputSchema).violations(output), ['output']);
   return faults ? toFailure(`output failed JSON Schema validation: ${faults}`) : { json };
 }
 

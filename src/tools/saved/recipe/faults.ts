@@ -3,7 +3,7 @@ import { referenceIn, type Step } from '../../../core/access.js';
 import type { Recipe } from '../../../core/site-tools.js';
 import { readTarget, surroundingTextsOf } from '../../../core/target.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
-import { isAcceptedName } from '../../../schema/accepted-names.js';
+import { isPortableName } from '../../../schema/portable-names.js';
 import { findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
 import { targetFieldsOf } from './steps.js';
@@ -37,7 +37,7 @@ export function argumentsUsedByStep(step: Step): string[] {
 export function* findRecipeFaults(recipe: Recipe): Generator<RecipeFault> {
   const { name, description, url, inputSchema, steps } = recipe;
   const properties = recipeParameters(recipe);
-  if (!isAcceptedName(name))
+  if (!isPortableName(name))
     yield { path: ['name'], text: 'The name takes up to 64 letters, digits, "_" and "-", as in order_tea.' };
   if (!description.trim()) yield { path: ['description'], text: 'The description is empty. Say what the tool does.' };
   const ofStartPage = findStartUrlFault(url);

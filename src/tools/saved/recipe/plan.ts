@@ -4,7 +4,7 @@ import { PagewireError } from '../../../core/errors.js';
 import type { Recipe } from '../../../core/site-tools.js';
 import { MAX_TARGET_LENGTH, withTexts } from '../../../core/target.js';
 import type { JsonObject } from '../../../core/tool.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 import { argumentsUsedByStep, recipeParameters } from './faults.js';
 import { fillPlaceholders, findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
@@ -28,7 +28,7 @@ export function planReplay(recipe: Recipe, input: JsonObject): ReplayPlan {
   const unknownName = Object.keys(input).find((name) => !properties[name]);
   if (unknownName !== undefined)
     refuse(
-      `it has no argument ${JSON.stringify(clip(unknownName, 100))}. It takes ${Object.keys(properties).join(', ') || 'none'}`,
+      `it has no argument ${JSON.stringify(truncate(unknownName, 100))}. It takes ${Object.keys(properties).join(', ') || 'none'}`,
     );
   const given = (name: string): unknown =>
     (Object.hasOwn(input, name) ? input[name] : undefined) ?? properties[name]?.default ?? undefined;

@@ -3,7 +3,7 @@ import { StepFailure } from '../../../core/access.js';
 import { readChord } from '../../../core/keys.js';
 import { DIRECTIONS, directionOf, type Step } from '../../../core/step.js';
 import { readTarget } from '../../../core/target.js';
-import { clip } from '../../../util/text.js';
+import { truncate } from '../../../util/text.js';
 import { describeMissingField, targetFieldsOf } from './steps.js';
 
 /** The roles that a reading gives to controls. Other words before a quote may well be a page's own text. */
@@ -41,7 +41,7 @@ function errorOfKey(value: string): string | undefined {
 
 function errorOfTarget(typed: string): string | undefined {
   const { name, place } = readTarget(typed);
-  const lead = `has a malformed target: ${clip(typed, 100)}.`;
+  const lead = `has a malformed target: ${truncate(typed, 100)}.`;
   if (place && (place[0] < 1 || place[0] > place[1]))
     return `${lead} A position goes from 1 to the count, as in 2 of 3.`;
   if (name !== typed || !ROLE.test(typed) || !UNFINISHED.test(typed.replace(ROLE, ''))) return undefined;

@@ -1,0 +1,59 @@
+// What a server says of a failure, as a `ModelError`. Only here are its words read.
+
+import { errorMessage } from '../../../core/errors.js';
+import { ModelError, type ModelErrorCode } from '../provider.js';
+import { stringOrEmpty, tryParseJson, type UncheckedJson } from './unchecked-json.js';
+
+const CODE_OF_STATUS: Record<number, ModelErrorCode> = {
+  401: 'unauthorized',
+  403: 'unauthorized',
+  413: 'too_long',
+  429: 'rate_limited',
+  529: 'rate_limited',
+};
+
+/** Few servers have a code for it. */
+const TOO_LONG =
+  /context[ _](length|window|size)|(prompt|input) is too long|maximum (prompt|model) length|input token count|model token limit/i;
+
+/** Gateways wrap the refusals of gateways. */
+const MAX_WRAPPINGS = 6;
+
+/** A request that was answered with this status and body. */
+export function modelHttpError(status: number, text: string): ModelError {
+  const said = innermostMessage(text);
+  return new ModelError(
+    CODE_OF_STATUS[status] ?? classifyErrorText(text),
+    `HTTP ${status}${said && `: ${said}`}`,
+    status,
+  );
+}
+
+/** An error that a server reports in the middle of a stream. */
+export function modelStreamError(body: UncheckedJson): ModelError {
+  const kind = JSON.stringify([body.error?.type, body.error?.code, body.code, body.status_code]);
+  const said = innermostMessage(body);
+  return new ModelError(/rate_limit|overloaded|429/.test(kind) ? 'rate_limited' : classifyErrorText(kind + said), said);
+}
+
+/** Names the format of a stream that is plainly another provider's. */
+export function assertProviderFormat({ choices, type }: UncheckedJson, expected: string): void {
+  const spoken =
+    (choices && 'openai') || (type === 'message_start' && 'anthropic') || (type === 'response.created' && 'responses');
+  if (spoken && spoken !== expected) throw new ModelError('unreadable', `It speaks "${spoken}"`);
+}
+
+function classifyErrorText(text: string): ModelErrorCode {
+  return TOO_LONG.test(text) ? 'too_long' : 'rejected';
+}
+
+/** The innermost message. OpenRouter's own says only that a provider failed, and has that one's in `metadata`. */
+function innermostMessage(said: UncheckedJson, depth = 0): string {
+  const body: UncheckedJson = typeof said === 'string' ? (tryParseJson(said) ?? said) : said;
+  if (typeof body !== 'object' || !body || depth === MAX_WRAPPINGS) return errorMessage(body);
+  const inner = body.metadata?.raw || body.error || body.detail || body.message || body[0]?.error;
+  // Fastify and its like give the status's name as `error`, and the cause as `message`.
+  const cause = typeof body.error === 'string' && body.message ? body.message : inner;
+  const upstream = stringOrEmpty(body.metadata?.provider_name);
+  return (upstream && `${upstream}: `) + (cause ? innermostMessage(cause, depth + 1) : errorMessage(body));
+}

@@ -1,0 +1,22 @@
+import { attempt } from '../../../util/ignore.js';
+
+// biome-ignore lint/suspicious/noExplicitAny: a server can send any shape, so readers check what they use
+export type UncheckedJson = any;
+
+export function tryParseJson(text: string): unknown {
+  return attempt(() => JSON.parse(text));
+}
+
+export function stringOrEmpty(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+export function arrayOrEmpty(value: unknown): UncheckedJson[] {
+  return Array.isArray(value) ? value.filter((each) => each !== null) : [];
+}
+
+/** The text of a message's content, which is a string or a list of parts. */
+export function textOfContent(content: unknown): string {
+  const parts = arrayOrEmpty(content).map((part) => stringOrEmpty(part.type === 'text' ? part.text : part));
+  return stringOrEmpty(content) + parts.join('');
+}

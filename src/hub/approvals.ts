@@ -1,0 +1,131 @@
+import { PagewireError } from '../core/errors.js';
+import type { JsonObject } from '../core/tool.js';
+import { createListeners } from '../util/listeners.js';
+import { PendingRequests } from '../util/requests.js';
+import type { RegisteredTool } from './page-registry.js';
+
+/** In open questions. */
+export const MAX_PENDING_CONSENTS = 100;
+/** How long a question that has just appeared or moved takes no answer. Longer than a double click. */
+export const MIN_QUESTION_SHOWN_MS = 600;
+
+/** A call, or a step of one, that needs a person's yes. */
+export interface ApprovalRequest {
+  placed: RegisteredTool;
+  input: JsonObject;
+  caller?: string;
+  /** A yes also submits the tool's form, which its page left to the person. */
+  submits?: boolean;
+  /** The call is running, and its page asks this. A yes is OK, and a no is Cancel. */
+  dialog?: string;
+  /** How long the call itself may take. */
+  timeoutMs: number;
+  /** Aborts when the caller has left. */
+  signal: AbortSignal;
+}
+
+/** A question as an inspector shows it. */
+export interface PendingApproval extends Pick<ApprovalRequest, 'submits' | 'dialog'> {
+  id: string;
+  caller: string;
+  tool: string;
+  description: string;
+  origin: string;
+  input: JsonObject;
+}
+
+/** What a person is shown in order to decide. */
+export function approvalDetails(question: ApprovalRequest): Omit<PendingApproval, 'id' | 'caller'> {
+  const { placed, submits, dialog } = question;
+  const input = placed.ownCall?.shown('person') ?? question.input;
+  const { name, description } = placed.tool;
+  const step = dialog === undefined ? submits && { submits } : { dialog };
+  return { tool: name, description, origin: placed.frame.origin, input, ...step };
+}
+
+/** The question as one sentence, in which all that a page wrote is quoted. */
+export function formatApprovalQuestion({ tool, origin, submits, dialog }: ReturnType<typeof approvalDetails>): string {
+  const name = JSON.stringify(tool);
+  if (dialog !== undefined) return `During a call of ${name}, ${origin} asks ${JSON.stringify(dialog)}. Answer OK?`;
+  return submits ? `Fill in and submit the form ${name} on ${origin}?` : `Allow one call of ${name} on ${origin}?`;
+}
+
+export function callDeniedError(cause: string): PagewireError {
+  return new PagewireError('denied', `The tool was not called: ${cause}.`);
+}
+
+export function staleApprovalError({ ref }: RegisteredTool): PagewireError {
+  const [loss, fix] = ref ? ['it went from the page', 'List the tools'] : ['its page was left', 'Read the page'];
+  const cause = `${loss} while the person was asked, so their yes is void`;
+  return new PagewireError('unknown_tool', `The tool was not called: ${cause}. ${fix} again.`);
+}
+
+/** Holds calls until a person who is watching, in an inspector, answers them. */
+export class ApprovalQueue {
+  readonly #requests = new PendingRequests<boolean>();
+  readonly #pending = new Map<string, { request: PendingApproval; number: number; placed: RegisteredTool }>();
+  readonly #changes = createListeners();
+  /** Keeps an answer that was meant for an earlier run from allowing a call of this one. */
+  readonly #runId = Math.random().toString(36).slice(2, 10);
+  #watchers = 0;
+
+  /** Counts as a person who can be asked, until the returned function is called. */
+  watch(onChange: () => void): () => void {
+    const stopListening = this.#changes.add(onChange);
+    this.#watchers++;
+    return () => {
+      stopListening();
+      this.#watchers--;
+    };
+  }
+
+  pending(): PendingApproval[] {
+    return [...this.#pending.values()].map(({ request }) => request);
+  }
+
+  toolOf(id: string): RegisteredTool | undefined {
+    return this.#pending.get(id)?.placed;
+  }
+
+  /** For a question that no yes could help any more. */
+  withdraw(id: string): void {
+    this.#requests.reject(
+      this.#pending.get(id)?.number,
+      callDeniedError('its page went, or left the shared tabs, while the person was asked'),
+    );
+  }
+
+  /** Says whether the call was still waiting. */
+  answer(id: string, allow: boolean): boolean {
+    this.#requests.resolve(this.#pending.get(id)?.number, allow);
+    return this.#pending.delete(id);
+  }
+
+  /** A question outlives its watchers, who may only be reloading. */
+  async ask(question: ApprovalRequest): Promise<boolean> {
+    const { caller = 'unknown', timeoutMs, signal } = question;
+    if (!this.#watchers) {
+      const fix =
+        'Use an MCP client that supports elicitation, or keep open the inspector link that `pagewire serve` printed';
+      throw callDeniedError(`--confirm requires a person's yes, and there is nobody to ask. ${fix}`);
+    }
+    if (this.#requests.size >= MAX_PENDING_CONSENTS)
+      throw callDeniedError(`${MAX_PENDING_CONSENTS} calls are waiting for a person's yes, which is the limit`);
+    const request = { caller, ...approvalDetails(question) };
+    let id = '';
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const send = (number: number): void => {
+      const giveUp = (): void =>
+        this.#requests.reject(number, callDeniedError(`nobody allowed it within ${timeoutMs / 1000} s`));
+      id = `${this.#runId}-${number}`;
+      timer = setTimeout(giveUp, timeoutMs);
+      this.#pending.set(id, { request: { ...request, id }, number, placed: question.placed });
+      this.#changes.emit();
+    };
+    return this.#requests.send({ send, read: Boolean, signal }).finally(() => {
+      clearTimeout(timer);
+      this.#pending.delete(id);
+      this.#changes.emit();
+    });
+  }
+}

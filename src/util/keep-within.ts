@@ -1,7 +1,0 @@
-/** Drops the oldest entries. */
-export function keepWithin(entries: Map<string, unknown>, limit: number): void {
-  for (const key of entries.keys()) {
-    if (entries.size <= limit) return;
-    entries.delete(key);
-  }
-}

@@ -1,0 +1,123 @@
+// Takes known secrets out of text that is logged or printed, also where a page has echoed them in another spelling.
+import { isObject } from '../core/tool.js';
+
+/** The secrets that are looked for in a logged text: of earlier calls, and of its own call. */
+export const MAX_MASKED_SECRETS = 1000;
+
+/** What stands in a secret's place. */
+export const MASK_TEXT = '(not logged)';
+
+/**
+ * How readily a text is taken for a secret. A short secret occurs in harmless text by chance, where masking it would
+ * both garble that text and give the secret away.
+ * - `own`: in the text of the call that it was given to.
+ * - `later`: in the text of other calls.
+ * - `address`: only as the value of a URL's parameter, for text that may or may not be a secret.
+ */
+export type MaskScope = 'own' | 'later' | 'address';
+
+interface EncodedSecret {
+  text: string;
+  /** What the character before a match has to be. Where this is set, no letter or digit may follow either. */
+  before?: RegExp;
+}
+
+/** From this length on, a secret is masked in the middle of a word too. */
+const DISTINCT_LENGTH = 6;
+/** The shortest secret that is masked as a word, and the shortest beginning of one that is masked before a cut. */
+const WORD_LENGTH = 3;
+/** A longer one is masked in its own call only, so that the remembered ones take little memory. */
+const MAX_REMEMBERED_LENGTH = 4096;
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+const HTML_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#039;' };
+
+export class SecretMask {
+  readonly #secrets = new Map<string, EncodedSecret[]>();
+  readonly #inherited: SecretMask | undefined;
+  #hasTooMany = false;
+
+  /** Also masks what `inherited` does. */
+  constructor(inherited?: SecretMask) {
+    this.#inherited = inherited;
+  }
+
+  add(secrets: Iterable<string>, scope: MaskScope = 'own'): this {
+    for (const secret of secrets) {
+      const key = `${scope} ${secret}`;
+      if (!secret.trim() || this.#secrets.has(key) || (scope !== 'own' && secret.length > MAX_REMEMBERED_LENGTH))
+        continue;
+      if (this.#secrets.size >= MAX_MASKED_SECRETS) {
+        this.#hasTooMany = scope === 'own';
+        if (this.#hasTooMany) break;
+        this.#secrets.delete(this.#secrets.keys().next().value as string);
+      }
+      const before = requiredPrefix(secret, scope);
+      this.#secrets.set(
+        key,
+        encodingsOf(secret).map((text) => ({ text, before })),
+      );
+    }
+    return this;
+  }
+
+  maskText(text: string): string {
+    if (this.#hasTooMany) return text && MASK_TEXT;
+    let [masked, end] = ['', 0];
+    for (const [from, to] of this.#matchesIn(text).sort(([a], [b]) => a - b)) {
+      if (from >= end) masked += text.slice(end, from) + MASK_TEXT;
+      end = Math.max(end, to);
+    }
+    return masked + text.slice(end);
+  }
+
+  /** A copy of a JSON value with its strings and numbers masked. */
+  maskValue(value: unknown): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.maskValue(item));
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, this.maskValue(part)]));
+    if (typeof value !== 'string' && typeof value !== 'number') return value;
+    // In quotes, since the shortest secrets are masked only as a whole value.
+    const masked = this.maskText(`"${value}"`).replace(/^"|"$/g, '');
+    return masked === `${value}` ? value : masked;
+  }
+
+  #matchesIn(text: string): [number, number][] {
+    const matches = this.#inherited ? this.#inherited.#matchesIn(text) : [];
+    for (const spellings of this.#secrets.values())
+      for (const spelling of spellings) for (const match of findMatches(spelling, text)) matches.push(match);
+    return matches;
+  }
+}
+
+function requiredPrefix(secret: string, scope: MaskScope): RegExp | undefined {
+  if (scope === 'address') return /=/;
+  // Every login page has the word "password" in it.
+  if (secret.length >= DISTINCT_LENGTH && (scope === 'own' || !/^(password|secret)$/i.test(secret))) return undefined;
+  if (scope === 'later') return /=/;
+  return secret.length >= WORD_LENGTH ? /^[^\p{L}\p{N}]?$/u : /[="]/;
+}
+
+/** As it is, within JSON and within JSON in JSON, in a URL, in a form's body, and in HTML. */
+function encodingsOf(given: string): string[] {
+  const secret = given.toWellFormed();
+  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const inAscii = inJson(secret).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const inForm = `${new URLSearchParams([['', secret]])}`.slice(1);
+  const inHtml = secret.replace(/[&<>"']/g, (sign) => HTML_ESCAPES[sign] as string);
+  const inUrl = encodeURIComponent(secret);
+  const encoded = [inUrl, inUrl.replaceAll("'", '%27'), encodeURI(secret), inForm, inHtml, inAscii];
+  return [...new Set([given, inJson(given), inJson(inJson(given)), ...encoded])];
+}
+
+/** Also finds the beginning of a secret before the ellipsis at which a message has cut it off. */
+function* findMatches({ text: secret, before }: EncodedSecret, text: string): Generator<[number, number]> {
+  const start = secret.slice(0, WORD_LENGTH);
+  for (let from = text.indexOf(start); from >= 0; from = text.indexOf(start, from + 1)) {
+    let to = from + start.length;
+    while (to - from < secret.length && text[to] === secret[to - from]) to++;
+    const isWhole = to - from === secret.length || text[to] === '…';
+    const standsAlone = !before || (before.test(text[from - 1] ?? '') && !WORD_CHARACTER.test(text[to] ?? ''));
+    const isJsonKey = /[{,]"$/.test(text.slice(Math.max(0, from - 2), from)) && text.startsWith('":', to);
+    if (isWhole && standsAlone && !isJsonKey) yield [from, to];
+  }
+}
