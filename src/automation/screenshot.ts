@@ -1,10 +1,10 @@
-import type { ImageType } from '../core/access.js';
+import type { ImageType } from '../core/automation.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
+import { IsolatedWorld } from '../drivers/cdp/page-driver/isolated-world.js';
 import { ignore } from '../util/ignore.js';
 import { withTimeout } from '../util/timeout.js';
-import type { View } from './view.js';
-import { World } from './world.js';
+import type { AutomationContext } from './context.js';
 
 /** What models take without scaling it down again. */
 export const MAX_SCREENSHOT_SIDE = 1568;
@@ -13,61 +13,61 @@ export const MAX_SCREENSHOT_PIXELS = 1_150_000;
 
 const JPEG_QUALITY = 85;
 
-export interface Framing {
+export interface ScreenshotOptions {
   /** All of the document, and not only what its window shows. */
-  isWhole?: boolean;
-  mostSide: number;
-  mostPixels: number;
+  fullPage?: boolean;
+  maxSide: number;
+  maxPixels: number;
 }
 
-const FOR_MODELS: Framing = { mostSide: MAX_SCREENSHOT_SIDE, mostPixels: MAX_SCREENSHOT_PIXELS };
+const FOR_MODELS: ScreenshotOptions = { maxSide: MAX_SCREENSHOT_SIDE, maxPixels: MAX_SCREENSHOT_PIXELS };
 
 /** What the tab's window shows, without the frames that are not allowed and the passwords that are revealed. */
-export async function screenshot(
-  view: View,
+export async function takeScreenshot(
+  context: AutomationContext,
   type: ImageType,
-  { isWhole, mostSide, mostPixels } = FOR_MODELS,
+  { fullPage, maxSide, maxPixels } = FOR_MODELS,
 ): Promise<string> {
-  const { session, frames, foreground } = view.tab;
-  const veiled = new Set<World>();
+  const { session, frames, foreground } = context.tab;
+  const veiled = new Set<IsolatedWorld>();
   /** The documents that have been asked to mask something. One that is busy may still do so. */
-  const asked = new Set<World>();
-  async function maskPasswords(world: World): Promise<true> {
+  const asked = new Set<IsolatedWorld>();
+  async function maskPasswords(world: IsolatedWorld): Promise<true> {
     asked.add(world);
     if (await world.call('maskPasswords')) veiled.add(world);
     return true;
   }
   async function mayShow(frame: CdpFrame): Promise<boolean> {
-    if (!frame.parentId || frame === view.topFrame()) return true;
-    if (!view.reaches(frame)) return false;
+    if (!frame.parentId || frame === context.mainFrame()) return true;
+    if (!context.canReach(frame)) return false;
     // A frame that can't be searched for passwords is left out whole.
-    return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, World.of(frame).then(maskPasswords)).catch(ignore()));
+    return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, IsolatedWorld.of(frame).then(maskPasswords)).catch(ignore()));
   }
-  const stopFilming = foreground.film();
+  const stopFilming = foreground.startScreencast();
   try {
-    return await view.inTop(async (top) => {
+    return await context.inMainFrame(async (top) => {
       const all = frames.all();
       const [, ...verdicts] = await Promise.all([maskPasswords(top), ...all.map(mayShow)]);
       const hidden = new Set(all.filter((_, index) => !verdicts[index]));
       for (const frame of hidden) {
         const parent = frames.get(frame.parentId ?? '');
-        if (!parent || hidden.has(parent) || !view.reaches(parent)) continue;
-        const world = await World.of(parent);
+        if (!parent || hidden.has(parent) || !context.canReach(parent)) continue;
+        const world = await IsolatedWorld.of(parent);
         asked.add(world);
         veiled.add(world);
         await world.withOwnerOf(frame, (owner) => world.call('veil', owner));
       }
-      for (const world of [...veiled, ...veiled]) await view.nextFrame(world);
+      for (const world of [...veiled, ...veiled]) await context.nextFrame(world);
       const { ratio, ...shown } = await top.call('viewport');
       const { cssContentSize, cssVisualViewport } = await session.send('Page.getLayoutMetrics');
       const { zoom = 1 } = cssVisualViewport;
-      const area = isWhole
+      const area = fullPage
         ? cssContentSize
-        : view.progress.permissions.isFramed
-          ? await placeOfFrame(view, shown)
+        : context.progress.permissions.isFramed
+          ? await placeOfFrame(context, shown)
           : shown;
       const [width, height] = [area.width * ratio, area.height * ratio];
-      const scale = Math.min(mostSide / Math.max(width, height), Math.sqrt(mostPixels / (width * height)));
+      const scale = Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)));
       const clip = {
         x: area.x * zoom,
         y: area.y * zoom,
@@ -78,7 +78,7 @@ export async function screenshot(
       const { data } = await session.send('Page.captureScreenshot', {
         ...(type === 'image/png' ? { format: 'png' } : { format: 'jpeg', quality: JPEG_QUALITY }),
         ...((scale < 1 || area !== shown) && { clip }),
-        captureBeyondViewport: isWhole,
+        captureBeyondViewport: fullPage,
       });
       return data;
     });
@@ -88,9 +88,9 @@ export async function screenshot(
   }
 }
 
-async function placeOfFrame<Area>(view: View, size: Area): Promise<Area> {
-  const { session } = view.tab;
-  const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId: view.topFrame().frameId });
+async function placeOfFrame<Area>(context: AutomationContext, size: Area): Promise<Area> {
+  const { session } = context.tab;
+  const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId: context.mainFrame().frameId });
   const [x, y] = (await session.send('DOM.getBoxModel', { backendNodeId })).model.content;
   return { ...size, x, y };
 }

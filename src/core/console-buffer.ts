@@ -1,4 +1,4 @@
-import type { ConsoleEntry } from './access.js';
+import type { ConsoleEntry } from './automation.js';
 
 /** Of one entry. */
 export const MAX_CONSOLE_TEXT = 1500;

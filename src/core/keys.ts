@@ -1,17 +1,17 @@
 // Key names and combinations, as the browser would report those of a US keyboard.
 import { _keyDefinitions, type KeyDefinition } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
-import { StepFailure } from './access.js';
+import { StepFailure } from './automation.js';
 
 export type { KeyDefinition };
 
-export interface Chord {
+export interface KeyChord {
   held: KeyDefinition[];
   key: KeyDefinition;
   /** The held keys only show in the key's events, and have none of their own. */
   isImplied?: boolean;
 }
 
-export const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+export const MODIFIER_BITS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const ALIASES = new Map(
   Object.entries({
     ctrl: 'Control',
@@ -47,7 +47,7 @@ const NAMES = new Map([...KEYS.keys()].map((name) => [name.toLowerCase(), name])
 
 const isCharacter = (name: string): boolean => [...name].length === 1;
 
-export function keyOf(name: string): KeyDefinition {
+export function findKeyDefinition(name: string): KeyDefinition {
   const word = name.toLowerCase().replace(/[\s_-]/g, '');
   const key = isCharacter(name)
     ? (KEYS.get(name) ?? { key: name })
@@ -58,19 +58,19 @@ export function keyOf(name: string): KeyDefinition {
   );
 }
 
-export function readChord(typed: string): Chord {
+export function parseKeyChord(typed: string): KeyChord {
   const names = typed.length === 1 ? [typed] : typed.trim().split(/\s*\+\s*(?=\S)/);
-  return chordOf(names.slice(0, -1), names.at(-1) ?? '');
+  return buildKeyChord(names.slice(0, -1), names.at(-1) ?? '');
 }
 
-export function chordOf(names: string[], last: string): Chord {
-  const held = names.map(keyOf);
-  if (held.some(({ key = '' }) => !MODIFIERS[key]))
+export function buildKeyChord(names: string[], last: string): KeyChord {
+  const held = names.map(findKeyDefinition);
+  if (held.some(({ key = '' }) => !MODIFIER_BITS[key]))
     throw new StepFailure(
       'A step presses one key, with Control, Shift, Alt or Meta if it needs them. Use a step for each.',
     );
   // Control+A is written with a capital, and means none.
-  const key = keyOf(held.length && /^[A-Z]$/.test(last) ? last.toLowerCase() : last);
+  const key = findKeyDefinition(held.length && /^[A-Z]$/.test(last) ? last.toLowerCase() : last);
   return { held, key: held.some((each) => each.key === 'Shift') ? shifted(key) : key };
 }
 

@@ -1,5 +1,5 @@
-import type { Access } from './access.js';
 import type { PageActivity } from './activity.js';
+import type { Automation } from './automation.js';
 import type { Progress } from './progress.js';
 import type { Outcome } from './tool.js';
 import type { ToolSource } from './tool-source.js';
@@ -22,7 +22,7 @@ export const MAX_REDIRECTS = 20;
 /** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
 export interface PageCapabilities {
   /** @internal Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
-  access?(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
+  access?(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
   /** What it has been doing since a moment of `performance.now()`, from memory. Nothing where waiting is of no use. */
   activity?(since: number): PageActivity | undefined;

@@ -29,10 +29,10 @@ export interface Step {
   typesStoredText?: boolean;
 }
 
-export const DIRECTIONS = ['up', 'down', 'left', 'right', 'top', 'bottom'] as const;
-export type Direction = (typeof DIRECTIONS)[number];
+export const SCROLL_DIRECTIONS = ['up', 'down', 'left', 'right', 'top', 'bottom'] as const;
+export type ScrollDirection = (typeof SCROLL_DIRECTIONS)[number];
 
 /** The direction that a scroll step's value names. Without a value it is down. */
-export function directionOf(value = ''): Direction | undefined {
-  return DIRECTIONS.find((each) => each === (value.trim().toLowerCase() || 'down'));
+export function parseScrollDirection(value = ''): ScrollDirection | undefined {
+  return SCROLL_DIRECTIONS.find((each) => each === (value.trim().toLowerCase() || 'down'));
 }

@@ -16,15 +16,15 @@ export interface NamedTarget {
 
 const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
 const SURROUNDINGS = ` in (${QUOTED}(?: and ${QUOTED})*)| near (${QUOTED})`;
-const WHOLE = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?:${SURROUNDINGS})?(?: (\\d+) of (\\d+))?$`, 'u');
+const STRICT_TARGET = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?:${SURROUNDINGS})?(?: (\\d+) of (\\d+))?$`, 'u');
 /** As people write it, with no regard for the quotes in a name. */
-const LOOSE = /^(?:([a-z-]+) )?"(.+)"$/s;
+const LOOSE_TARGET = /^(?:([a-z-]+) )?"(.+)"$/s;
 
 /** Text of any other form is a name as it stands. */
-export function readTarget(typed: string): NamedTarget {
-  const [, role, name, within, near, number, count] = WHOLE.exec(typed) ?? [];
+export function parseTarget(typed: string): NamedTarget {
+  const [, role, name, within, near, number, count] = STRICT_TARGET.exec(typed) ?? [];
   if (name === undefined) {
-    const [, looseRole, looseName = typed] = LOOSE.exec(typed) ?? [];
+    const [, looseRole, looseName = typed] = LOOSE_TARGET.exec(typed) ?? [];
     return { ...(looseRole && { role: looseRole }), name: looseName };
   }
   return {
@@ -37,7 +37,7 @@ export function readTarget(typed: string): NamedTarget {
 }
 
 /** Whatever its texts hold, they are read back as texts. */
-export function writeTarget({ role, name, in: within, near, place }: NamedTarget): string {
+export function formatTarget({ role, name, in: within, near, place }: NamedTarget): string {
   const quote = (text: string): string =>
     JSON.stringify(text).replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
   const surroundings = within ? `in ${within.map(quote).join(' and ')}` : near !== undefined && `near ${quote(near)}`;
@@ -45,11 +45,11 @@ export function writeTarget({ role, name, in: within, near, place }: NamedTarget
 }
 
 /** The same target with other texts in it. It is taken apart first, so no text can add a role or be a reference. */
-export function withTexts(typed: string, change: (text: string) => string): string {
-  const target = readTarget(typed.trim());
+export function mapTargetTexts(typed: string, change: (text: string) => string): string {
+  const target = parseTarget(typed.trim());
   for (const part of ['name', 'near'] as const) target[part] &&= change(target[part]);
   target.in &&= target.in.map((text) => text && change(text));
-  return writeTarget(target);
+  return formatTarget(target);
 }
 
 /** The texts of its `in` or its `near`. */

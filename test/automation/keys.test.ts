@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { chordOf, readChord } from '../../src/core/keys.js';
+import { buildKeyChord, parseKeyChord } from '../../src/core/keys.js';
 import { press, sharedAgent } from './steps.js';
 
 const PLAIN = "`1234567890-=qwertyuiop[]\\asdfghjkl;'zxcvbnm,./";
@@ -8,18 +8,18 @@ const SHIFTED = '~!@#$%^&*()_+QWERTYUIOP{}|ASDFGHJKL:"ZXCVBNM<>?';
 test('each character is on the main keyboard, and Shift gives the upper character of its key', () => {
   for (const [index, plain] of [...PLAIN].entries()) {
     const upper = SHIFTED[index];
-    const { code, keyCode } = readChord(plain).key;
+    const { code, keyCode } = parseKeyChord(plain).key;
     expect(code, plain).not.toMatch(/Numpad/);
-    expect(readChord(plain).key.key).toBe(plain);
+    expect(parseKeyChord(plain).key.key).toBe(plain);
     for (const name of [upper, `Shift+${plain}`, `Shift+${upper}`, `Shift+${code}`, `Control+Shift+${plain}`])
-      expect(readChord(name).key, name).toMatchObject({ key: upper, code, keyCode });
+      expect(parseKeyChord(name).key, name).toMatchObject({ key: upper, code, keyCode });
     // A custom tool's pressKey gives the modifiers apart.
-    expect(chordOf(['Shift'], plain).key.key).toBe(upper);
+    expect(buildKeyChord(['Shift'], plain).key.key).toBe(upper);
   }
 });
 
 test('a word that every object has as a property is no key', () => {
-  expect(() => readChord('constructor')).toThrow('is no key');
+  expect(() => parseKeyChord('constructor')).toThrow('is no key');
 });
 
 const agent = sharedAgent();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { referenceIn } from '../../src/core/access.js';
-import { limitClips, markClip, parseReading } from '../../src/core/reading.js';
+import { parseReference } from '../../src/core/automation.js';
+import { limitClippedText, markClippedText, parseSnapshot } from '../../src/core/snapshot.js';
 import { formatConsoleEntries } from '../../src/tools/page/console.js';
 import { diffClippedText, diffSnapshotText } from '../../src/tools/page/snapshot-diff.js';
 import { findQueryMatches, sliceTextPart } from '../../src/tools/page/snapshot-search.js';
@@ -84,13 +84,13 @@ const { marked } = fc.letrec((tie) => ({
   shown: fc.string({ unit }).map((part) => ({ source: part, text: part, whole: part })),
   clip: fc
     .tuple(fc.constantFrom('', '…'), tie('marked'))
-    .map(([short, { source, whole }]) => ({ source: markClip(short, source), text: short, whole })),
+    .map(([short, { source, whole }]) => ({ source: markClippedText(short, source), text: short, whole })),
 }));
 
 test('a marked reading gives its short and its whole form, and the place of each clip', () => {
   fc.assert(
     fc.property(marked, ({ source, text, whole }) => {
-      const reading = parseReading(source);
+      const reading = parseSnapshot(source);
       expect(reading).toMatchObject({ text, whole, gaps: [] });
       for (const clip of reading.clips) expect(whole.startsWith(clip.text, clip.wholeAt)).toBe(true);
     }),
@@ -98,7 +98,7 @@ test('a marked reading gives its short and its whole form, and the place of each
 });
 
 test('any difference in clipped text is told', () => {
-  const readingWith = (rest) => parseReading(`[e1 textbox "Notes" value="a${rest && markClip('…', rest)}"]`);
+  const readingWith = (rest) => parseSnapshot(`[e1 textbox "Notes" value="a${rest && markClippedText('…', rest)}"]`);
   fc.assert(
     fc.property(text, text, (before, after) => {
       expect(diffClippedText(readingWith(before), readingWith(after), true)).toHaveLength(before === after ? 0 : 1);
@@ -107,7 +107,9 @@ test('any difference in clipped text is told', () => {
 });
 
 test('clipped text over its limit becomes a gap, and what fits is kept', () => {
-  const { text, whole, gaps } = parseReading(limitClips(`a${markClip('…', 'too long')} b${markClip('…', 'fits')}`, 5));
+  const { text, whole, gaps } = parseSnapshot(
+    limitClippedText(`a${markClippedText('…', 'too long')} b${markClippedText('…', 'fits')}`, 5),
+  );
   expect([text, gaps.length]).toEqual(['a… b…', 1]);
   expect(whole).toBe(`a${gaps[0]} bfits`);
 });
@@ -138,5 +140,5 @@ test.each([
   ['"e12"', undefined],
   ['Table12', undefined],
 ])('the target %s is the reference %s', (target, reference) => {
-  expect(referenceIn(target)).toBe(reference);
+  expect(parseReference(target)).toBe(reference);
 });

@@ -1,8 +1,8 @@
 // Whatever an argument holds, it stays a value.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { referenceIn } from '../../src/core/access.js';
-import { readTarget, writeTarget } from '../../src/core/target.js';
+import { parseReference } from '../../src/core/automation.js';
+import { formatTarget, parseTarget } from '../../src/core/target.js';
 import { escapePlaceholders, fillPlaceholders, findPlaceholders } from '../../src/tools/saved/recipe/placeholders.js';
 import { planReplay } from '../../src/tools/saved/recipe/plan.js';
 import { parseSavedToolFile, serializeRecipe } from '../../src/tools/saved/saved-file.js';
@@ -51,8 +51,8 @@ test('a target is read back as it was written, and is never a reference', () => 
   fc.assert(
     fc.property(named, surroundings, (...parts) => {
       const target = Object.assign({}, ...parts);
-      expect(readTarget(writeTarget(target))).toEqual(target);
-      expect(referenceIn(writeTarget(target))).toBeUndefined();
+      expect(parseTarget(formatTarget(target))).toEqual(target);
+      expect(parseReference(formatTarget(target))).toBeUndefined();
     }),
     RUNS,
   );
@@ -92,8 +92,8 @@ test('an argument changes no step, no shape of a target, and no origin, folder o
         ['q', x],
         ['r', '1'],
       ]);
-      expect([fill.do, readTarget(fill.target), fill.value]).toEqual(['fill', { name: x }, x]);
-      expect([readTarget(drag.target), readTarget(drag.value)]).toEqual([
+      expect([fill.do, parseTarget(fill.target), fill.value]).toEqual(['fill', { name: x }, x]);
+      expect([parseTarget(drag.target), parseTarget(drag.value)]).toEqual([
         { role: 'button', name: 'A', in: [x, 'B'] },
         { name: `To ${x}` },
       ]);

@@ -1,6 +1,6 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { referenceIn, STEP_KINDS, type Step } from '../../core/access.js';
+import { parseReference, STEP_KINDS, type Step } from '../../core/automation.js';
 import { isObject } from '../../core/tool.js';
 import type { PendingApproval } from '../../hub/approvals.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
@@ -53,7 +53,7 @@ export function StepList({ steps }: { steps: ShownStep[] }): VNode {
 
 /** A caller may add any name to a reference, and only the reference counts. */
 function nameOf(target: string): string {
-  const reference = referenceIn(target);
+  const reference = parseReference(target);
   return reference === undefined ? quoted(target) : `e${reference} (an element whose name is not known)`;
 }
 

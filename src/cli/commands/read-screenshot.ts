@@ -2,7 +2,7 @@
 
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
-import type { ImageType } from '../../core/access.js';
+import type { ImageType } from '../../core/automation.js';
 import { errorMessage, PagewireError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/tool.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';

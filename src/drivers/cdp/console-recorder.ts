@@ -1,10 +1,10 @@
-import type { ConsoleEntry } from '../../core/access.js';
+import type { ConsoleEntry } from '../../core/automation.js';
 import { ConsoleBuffer } from '../../core/console-buffer.js';
 import type { CdpSession } from './connection.js';
-import { loggedByBrowser, textOf } from './console-text.js';
+import { formatLoggedMessage, fromLogEntry } from './console-text.js';
 
 /** Enough to tell whose site it is. */
-const LONGEST_ADDRESS = 500;
+const MAX_URL_LENGTH = 500;
 
 export interface RecordedEntry extends ConsoleEntry {
   /** Of its script or its request. No frame is named. */
@@ -39,14 +39,18 @@ export class ConsoleRecorder {
     this.uncaughtErrorsScript = uncaughtErrorsScript;
     session.onUnfiltered('Console.messageAdded', ({ message: { level, text: lead, url, line = 1, column = 1 } }) => {
       if (level !== 'error') return void this.record.otherCalls++;
-      const text = textOf({ lead, values: [], place: { url, lineNumber: line - 1, columnNumber: column - 1 } });
+      const text = formatLoggedMessage({
+        lead,
+        values: [],
+        place: { url, lineNumber: line - 1, columnNumber: column - 1 },
+      });
       this.record.errors.add(copyOf({ level, time: 0, text, url }));
     });
     session.on('Log.entryAdded', ({ entry }) => {
-      const logged = loggedByBrowser(entry);
+      const logged = fromLogEntry(entry);
       if (!logged) return;
       const { level, time } = logged;
-      this.record.browserMessages.add(copyOf({ level, time, text: textOf(logged), url: entry.url }));
+      this.record.browserMessages.add(copyOf({ level, time, text: formatLoggedMessage(logged), url: entry.url }));
     });
     session.on('Page.frameNavigated', ({ frame, type }) => {
       if (frame.id !== rootId || !this.#isEnabled) return;
@@ -73,5 +77,5 @@ export class ConsoleRecorder {
 
 /** A slice would keep all of a long message or address in memory. */
 function copyOf({ url, ...entry }: RecordedEntry): RecordedEntry {
-  return structuredClone({ ...entry, url: url?.slice(0, LONGEST_ADDRESS) });
+  return structuredClone({ ...entry, url: url?.slice(0, MAX_URL_LENGTH) });
 }

@@ -1,43 +1,46 @@
 import { format } from 'node:util';
 import type { Protocol } from 'devtools-protocol';
-import type { ConsoleEntry } from '../../core/access.js';
+import type { ConsoleEntry } from '../../core/automation.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { TRACKER_SOURCE_URL } from '../../protocol/task-tracker.js';
 import { truncate } from '../../util/text.js';
 
 /** An entry of the console whose values are still the page's. */
-export interface Logged {
+export interface LoggedMessage {
   lead?: string;
   values: Protocol.Runtime.RemoteObject[];
   place?: { url?: string; lineNumber?: number; columnNumber?: number };
 }
 
-const MOST_STACK_LINES = 6;
+const MAX_STACK_LINES = 6;
 const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
 
 /** While steps run, pagewire's wrappers of timers and requests are on the page's stacks. */
 const isPagesOwn = (stackLine: string): boolean => !stackLine.includes(TRACKER_SOURCE_URL);
 
-export function levelOf(browsersLevel: string): ConsoleEntry['level'] {
+export function toConsoleLevel(browsersLevel: string): ConsoleEntry['level'] {
   return LEVELS[browsersLevel] ?? 'log';
 }
 
 /** Nothing for an entry that says nothing of the page, as the browser's own request for an icon does. */
-export function loggedByBrowser(entry: Protocol.Log.LogEntry): (Logged & Omit<ConsoleEntry, 'text'>) | undefined {
+export function fromLogEntry(entry: Protocol.Log.LogEntry): (LoggedMessage & Omit<ConsoleEntry, 'text'>) | undefined {
   const { level, timestamp: time, text: lead, source, url, lineNumber } = entry;
   if (level === 'verbose' || (source === 'network' && url?.endsWith('/favicon.ico'))) return undefined;
-  return { level: levelOf(level), time, lead, values: [], place: { url, lineNumber } };
+  return { level: toConsoleLevel(level), time, lead, values: [], place: { url, lineNumber } };
 }
 
-export function loggedException(details: Protocol.Runtime.ExceptionDetails): Logged {
+export function fromExceptionDetails(details: Protocol.Runtime.ExceptionDetails): LoggedMessage {
   return { lead: details.text, values: details.exception ? [details.exception] : [], place: details };
 }
 
 /** `words` stand for objects, by their ids. */
-export function textOf({ lead, values, place }: Logged, words?: Map<unknown, string | undefined>): string {
+export function formatLoggedMessage(
+  { lead, values, place }: LoggedMessage,
+  objectTexts?: Map<unknown, string | undefined>,
+): string {
   const [first = '', ...rest] = values.map(({ objectId, subtype, description, value, type }) => {
-    if (subtype === 'error') return description?.split('\n').filter(isPagesOwn).slice(0, MOST_STACK_LINES).join('\n');
-    return words?.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
+    if (subtype === 'error') return description?.split('\n').filter(isPagesOwn).slice(0, MAX_STACK_LINES).join('\n');
+    return objectTexts?.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
   });
   const text = truncate(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);
   const { url, lineNumber, columnNumber } = place ?? {};

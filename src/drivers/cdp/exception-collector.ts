@@ -1,6 +1,6 @@
 import { MAX_UNCAUGHT_EXCEPTIONS } from '../../core/page.js';
 import type { CdpSession } from './connection.js';
-import { loggedException, textOf } from './console-text.js';
+import { formatLoggedMessage, fromExceptionDetails } from './console-text.js';
 
 /**
  * The uncaught exceptions and unhandled rejections of a tab, with its frames, workers and pop-ups. The console forgets
@@ -15,7 +15,7 @@ export class ExceptionCollector {
     const byId = new Map<number, { text: string }>();
     session.on('Runtime.exceptionThrown', ({ exceptionDetails: details }) => {
       if (this.#entries.size >= MAX_UNCAUGHT_EXCEPTIONS) return;
-      const entry = { text: textOf(loggedException(details)) };
+      const entry = { text: formatLoggedMessage(fromExceptionDetails(details)) };
       this.#entries.add(entry);
       byId.set(details.exceptionId, entry);
     });

@@ -1,5 +1,5 @@
-import type { Access } from '../../core/access.js';
 import type { PageActivity } from '../../core/activity.js';
+import type { Automation } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
@@ -74,7 +74,7 @@ export class BorrowedTab {
 
   readonly trackExternalCall: CdpTab['trackExternalCall'] = (...call) => this.#tab.trackExternalCall(...call);
 
-  async access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+  async access(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
     const isReady = await runUnlessAborted(progress.signal, () => withTimeout(MAX_PAGE_BUSY_MS, this.#tab.ready));
     if (progress.signal.aborted) return { status: 'canceled' };
     if (isReady !== undefined) return this.#tab.access(progress, work);

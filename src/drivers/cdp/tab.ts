@@ -1,6 +1,5 @@
-import type { Lender, PopUp, Surroundings, TabParts } from '../../automation/tab-parts.js';
-import type { Access } from '../../core/access.js';
 import { MAX_SETTLING_MS, mergeSignalsSince, type PageActivity } from '../../core/activity.js';
+import type { Automation } from '../../core/automation.js';
 import { errorMessage, PagewireError } from '../../core/errors.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
@@ -17,7 +16,7 @@ import { ActiveCallTracker } from './active-calls.js';
 import type { CdpConnection, CdpSession } from './connection.js';
 import { ConsoleRecorder } from './console-recorder.js';
 import type { ExceptionCollector } from './exception-collector.js';
-import { Foreground } from './foreground.js';
+import { FocusEmulation } from './focus-emulation.js';
 import type { CdpFrame } from './frame.js';
 import { FrameManager } from './frame-manager.js';
 import { LifecycleWatcher } from './lifecycle-watcher.js';
@@ -25,11 +24,12 @@ import { callUntilNavigationTimeout, type ToolPlace } from './navigating-call.js
 import { downloadInsteadOfPageError, navigationFailedError } from './navigation-errors.js';
 import { NetworkManager } from './network-manager.js';
 import { PendingNavigations } from './pending-navigations.js';
+import type { BrowserTabs, CdpTabHandle, LeasableTab, PopUp } from './tab-handle.js';
 
 export interface CdpTabOptions {
   directory: Pick<PageRegistrar, 'attach' | 'activate' | 'updatePage' | 'removePage' | 'report'>;
   connection: CdpConnection;
-  surroundings: Surroundings;
+  surroundings: BrowserTabs;
   /** Absent for a tab that is borrowed: it has one session, and another source reads its tools. */
   scripts?: PageScripts;
   /** No person can answer a dialog in this browser. */
@@ -49,7 +49,7 @@ const RESPONSE_MS = 30_000;
 const POLL_GAP_MS = 100;
 
 /** One tab: its sessions, and the parts that follow them. */
-export class CdpTab implements DownloadingTab, Lender {
+export class CdpTab implements DownloadingTab, LeasableTab {
   readonly id: string;
   readonly page: Page;
   /** Resolves once the tab is set up and the frames that it already had are known. False if it crashed first. */
@@ -61,7 +61,7 @@ export class CdpTab implements DownloadingTab, Lender {
   readonly #options: CdpTabOptions;
   readonly #frames: FrameManager;
   readonly #network = new NetworkManager();
-  readonly #foreground: Foreground;
+  readonly #foreground: FocusEmulation;
   readonly #lifecycle: LifecycleWatcher;
   readonly #navigations: PendingNavigations;
   readonly #calls: ActiveCallTracker;
@@ -83,7 +83,7 @@ export class CdpTab implements DownloadingTab, Lender {
     this.page = page;
     this.#options = options;
     const call = this.#call.bind(this);
-    const onActive = (): unknown => this.#foreground.isFeigned || options.directory.activate(page);
+    const onActive = (): unknown => this.#foreground.isEmulated || options.directory.activate(page);
     this.#frames = new FrameManager({
       directory: options.directory,
       page,
@@ -112,7 +112,7 @@ export class CdpTab implements DownloadingTab, Lender {
       report,
     });
     if (page.owned || !options.scripts) this.#network.enable();
-    this.#foreground = new Foreground(session);
+    this.#foreground = new FocusEmulation(session);
     session.onEnd(() => {
       this.#lifecycle.clear();
       options.directory.removePage(page);
@@ -154,15 +154,15 @@ export class CdpTab implements DownloadingTab, Lender {
   }
 
   /** Its code is loaded at the first call, so a page that is never read pays nothing. */
-  async access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
-    const { withAccess } = await import('../../automation/access.js');
+  async access(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
+    const { withAutomation: withAccess } = await import('../../automation/automation.js');
     if (this.#isLeased)
       throw new PagewireError('unavailable', 'A custom tool of another tab is at work in this one. Try again.');
     this.#accesses++;
     return this.#lend(progress, (parts) => withAccess(parts, progress, work)).finally(() => this.#accesses--);
   }
 
-  async lendOut(progress: Progress, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+  async lease(progress: Progress, work: (tab: CdpTabHandle) => Promise<Outcome>): Promise<Outcome> {
     await this.ready;
     if (this.#accesses || this.#isLeased)
       throw new PagewireError('unavailable', 'Another call is at work in that tab. Try again.');
@@ -172,7 +172,7 @@ export class CdpTab implements DownloadingTab, Lender {
     });
   }
 
-  #lend(progress: Progress, work: (tab: TabParts) => Promise<Outcome>): Promise<Outcome> {
+  #lend(progress: Progress, work: (tab: CdpTabHandle) => Promise<Outcome>): Promise<Outcome> {
     const origin = this.#frames.get(this.id)?.facts.origin ?? '';
     return this.#calls.run({ progress, origin }, (errand) => {
       if (progress.permissions.mayAct) this.#network.enable();
@@ -193,7 +193,7 @@ export class CdpTab implements DownloadingTab, Lender {
         onPopUp: this.popUps.add,
         navigate: (url: URL) => this.navigate(url, progress.signal),
       };
-      const stopFilming = progress.permissions.mayAct ? this.#foreground.film() : undefined;
+      const stopFilming = progress.permissions.mayAct ? this.#foreground.startScreencast() : undefined;
       return (progress.permissions.mayAct ? this.#acting(() => work(parts)) : work(parts)).finally(stopFilming);
     });
   }

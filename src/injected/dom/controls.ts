@@ -1,7 +1,7 @@
 // A control's role, name, value and state. Roles and names are the library's.
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
-import { markClip } from '../../core/reading.js';
-import { ELEMENT_MARK } from '../../protocol/access.js';
+import { ELEMENT_MARK } from '../../core/injected-script.js';
+import { markClippedText } from '../../core/snapshot.js';
 import { isPasswordField } from '../password-field.js';
 import { selfAndAncestors } from './elements.js';
 import { referenceIdFor } from './handles.js';
@@ -115,7 +115,7 @@ function formatOptionsForSnapshot(select: HTMLSelectElement): string {
     disabled.length ? ` disabled options: ${listOf(disabled)}` : '',
     groups.length ? ` groups: ${listOf(groups)}` : '',
   ].join('');
-  return shown.join(', ') + (rest && markClip(more.length ? ` and ${more.length} more` : '', rest));
+  return shown.join(', ') + (rest && markClippedText(more.length ? ` and ${more.length} more` : '', rest));
 }
 
 function formatContent(control: SnapshotControl): (string | false)[] {

@@ -1,5 +1,5 @@
 // The texts in a part of the DOM. Unlike a snapshot this needs no style or layout, so it is quick enough for an event listener.
-import { MAX_READ_DEPTH } from '../../core/reading.js';
+import { MAX_SNAPSHOT_DEPTH } from '../../core/snapshot.js';
 import { labelsOf, renderedChildren } from './elements.js';
 import { normalizeWhitespace } from './text.js';
 
@@ -51,7 +51,7 @@ export function collectTexts(nodes: Iterable<Node>, limit: number, skips?: (elem
   }
 
   function addElement(element: Element, outerKind: DomText['kind'], depth: number): void {
-    if (depth > MAX_READ_DEPTH || NOT_SHOWN.test(element.localName) || skips?.(element)) return;
+    if (depth > MAX_SNAPSHOT_DEPTH || NOT_SHOWN.test(element.localName) || skips?.(element)) return;
     const isPlain = !matchesSelector(element, SPECIAL_ELEMENT);
     const kind = isPlain ? outerKind : kindOf(element, outerKind);
     const label = isPlain ? null : (getAttribute(element, 'aria-label') ?? getAttribute(element, 'alt'));

@@ -1,6 +1,7 @@
 // Getting fields ready for keys, and the few that take none.
+
+import type { ActionabilityError, FocusedField, InjectedScript, SelectMethod } from '../../core/injected-script.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
-import type { Choice, Field, Inside, Obstacle } from '../../protocol/access.js';
 import { isPasswordField } from '../password-field.js';
 import { checkedStateOf, formatOptions, isContentEditableRoot, isDisabled, widgetRoleOf } from './controls.js';
 import { elementIdOf, focusedElement, selfAndAncestors } from './elements.js';
@@ -63,7 +64,7 @@ function contentOf(field: HTMLElement): string {
   return field.matches(TEXT_FIELD) ? (field as HTMLInputElement).value : field.innerText.replace(/\ufeff/g, '').trim();
 }
 
-function focus(element: Element): Obstacle | undefined {
+function focus(element: Element): ActionabilityError | undefined {
   const isFocused = (): boolean => {
     const focused = focusedElement();
     return selfAndAncestors(focused).includes(element) || (isContentEditableRoot(focused) && focused.contains(element));
@@ -78,7 +79,7 @@ function dispatchInputAndChange(element: Element): void {
     element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
 }
 
-export function focusForKey(target: Element, key: string): Obstacle | undefined {
+export function focusForKey(target: Element, key: string): ActionabilityError | undefined {
   const element = labeledControlOf(target);
   const isPage = element === document.body || element === document.documentElement;
   const use = key === 'Enter' || key === ' ' ? key : undefined;
@@ -93,7 +94,7 @@ export function prepareField(
   target: Element,
   value: string | undefined,
   isStillTarget: () => boolean,
-): Field | Obstacle {
+): FocusedField | ActionabilityError {
   secretGuard?.abort();
   const field = textFieldOf(target);
   if (!field) return { obstacle: 'no-field' };
@@ -148,7 +149,7 @@ export function selectText(field: Element): void {
   else if (valueBefore || !field.contains(getSelection()?.anchorNode ?? null)) getSelection()?.selectAllChildren(field);
 }
 
-export function verifyFieldValue(field: Element, value: string): ReturnType<Inside['checkField']> {
+export function verifyFieldValue(field: Element, value: string): ReturnType<InjectedScript['checkField']> {
   secretGuard?.abort();
   if (field instanceof HTMLSelectElement)
     return selectedIndexesOf(field) === selection.wanted ? 'taken' : selection.wasMade ? 'changed' : 'refused';
@@ -170,7 +171,11 @@ function selectedIndexesOf(select: HTMLSelectElement): string {
 }
 
 /** `holds` is asked after the focus has moved, at which the page may have changed the row. */
-export function selectOption(target: Element, value: string, isStillTarget: () => boolean): Choice | Obstacle {
+export function selectOption(
+  target: Element,
+  value: string,
+  isStillTarget: () => boolean,
+): SelectMethod | ActionabilityError {
   const select = labeledControlOf(target);
   if (!(select instanceof HTMLSelectElement)) {
     const isOpen = widgetRoleOf(select) === 'listbox' || select.getAttribute('aria-expanded') === 'true';
@@ -231,14 +236,14 @@ function optionsNamed(options: HTMLOptionElement[], name: string): HTMLOptionEle
   return found.filter(({ value }, index) => !index || value !== found[0]?.value);
 }
 
-export function isChecked(target: Element): boolean | Obstacle {
+export function isChecked(target: Element): boolean | ActionabilityError {
   const state = selfAndAncestors(labeledControlOf(target))
     .map(checkedStateOf)
     .find((each) => each !== undefined);
   return state === undefined ? { obstacle: 'no-toggle' } : state === true;
 }
 
-export function resolveFileInput(target: Element): ReturnType<Inside['fileInput']> {
+export function resolveFileInput(target: Element): ReturnType<InjectedScript['fileInput']> {
   const input = labeledControlOf(target);
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
   if (isDisabled(input)) return { obstacle: 'disabled' };

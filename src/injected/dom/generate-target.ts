@@ -1,6 +1,6 @@
 // From an element to a target that finds it again in another document.
-import type { Identity } from '../../core/access.js';
-import { MAX_TARGET_LENGTH, type NamedTarget, writeTarget } from '../../core/target.js';
+import type { ElementIdentity } from '../../core/automation.js';
+import { formatTarget, MAX_TARGET_LENGTH, type NamedTarget } from '../../core/target.js';
 import { isPasswordField } from '../password-field.js';
 import {
   areInRepeatedList,
@@ -17,7 +17,7 @@ import { isRowUnspecified, rowNeededInTarget } from './row-target.js';
 import { hasSiblingRows } from './rows.js';
 import type { SnapshotBlock } from './snapshot-nodes.js';
 
-type GeneratedTarget = Pick<Identity, 'inRow' | 'isAmbiguous'> & { target: NamedTarget };
+type GeneratedTarget = Pick<ElementIdentity, 'inRow' | 'isAmbiguous'> & { target: NamedTarget };
 
 /** An order's number names its row, whatever becomes of the row's other texts. */
 const ORDER_NUMBER = /^#\d{3,}$/;
@@ -26,7 +26,7 @@ const PAGE_LEVEL_CONTAINER = 'html, body, main, form, header, footer, nav, [role
 /** How many blocks outwards a card's title is at most, from the card's button. */
 const MAX_TITLE_DISTANCE = 2;
 
-export function generateTarget(element: Element): Identity | undefined {
+export function generateTarget(element: Element): ElementIdentity | undefined {
   let own: SnapshotBlock | undefined;
   forEachBlock((block) => {
     // A label stands in for a field that is not drawn.
@@ -37,11 +37,11 @@ export function generateTarget(element: Element): Identity | undefined {
   const { role, name } = blockAsControl(own, MAX_TARGET_LENGTH);
   const place = qualifyTarget({ role, name }, element);
   const field = (element instanceof HTMLLabelElement && element.control) || element;
-  return place && { ...place, target: writeTarget(place.target), isSecret: isPasswordField(field) };
+  return place && { ...place, target: formatTarget(place.target), isSecret: isPasswordField(field) };
 }
 
 function qualifyTarget(named: NamedTarget, element: Element): GeneratedTarget | undefined {
-  const { matches } = findByName(writeTarget(named), 'any');
+  const { matches } = findByName(formatTarget(named), 'any');
   const index = matches.findIndex(({ control }) => control.element === element);
   const phrases = contextPhrasesOf(matches);
   const [match, own] = [matches[index], phrases[index]];
@@ -107,7 +107,7 @@ function rowTextCandidates(named: NamedTarget, match: NameMatch, ofOthers: reado
   ];
   return lists.map((texts) => {
     const fits = (_: string, index: number): boolean =>
-      writeTarget({ ...named, in: texts.slice(0, index + 1) }).length <= 0.9 * MAX_TARGET_LENGTH;
+      formatTarget({ ...named, in: texts.slice(0, index + 1) }).length <= 0.9 * MAX_TARGET_LENGTH;
     return texts.filter(fits);
   });
 }

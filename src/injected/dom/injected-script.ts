@@ -1,4 +1,4 @@
-import type { Inside, Obstacle } from '../../protocol/access.js';
+import type { ActionabilityError, InjectedScript } from '../../core/injected-script.js';
 import { isPasswordField } from '../password-field.js';
 import { isRevealedPassword } from './controls.js';
 import { DropTarget } from './drop-target.js';
@@ -45,8 +45,8 @@ import { startSubmitGuard, stopSubmitGuard, takeBlockedFormName } from './submit
 /** The longest animation whose end a reading waits for. */
 export const MAX_ANIMATION_MS = 1000;
 
-const GONE: Obstacle = { obstacle: 'gone' };
-const CHANGED: Obstacle = { obstacle: 'changed' };
+const GONE: ActionabilityError = { obstacle: 'gone' };
+const CHANGED: ActionabilityError = { obstacle: 'changed' };
 /** In case pagewire has gone without a word. */
 const MAX_MASK_MS = 60_000;
 
@@ -64,7 +64,7 @@ function withElement<Rest extends unknown[], Result, Otherwise>(
 /** As `withElement`, for a step's target, which also has to be what the step means. */
 function withTarget<Rest extends unknown[], Result>(
   use: (element: Element, ...rest: Rest) => Result,
-): (id: number, ...rest: Rest) => Result | Obstacle {
+): (id: number, ...rest: Rest) => Result | ActionabilityError {
   return (id, ...rest) => {
     const element = elementById(id);
     if (!element) return GONE;
@@ -72,7 +72,7 @@ function withTarget<Rest extends unknown[], Result>(
   };
 }
 
-export function createInjectedScript(): Inside {
+export function createInjectedScript(): InjectedScript {
   let clickGuard: ClickGuard | undefined;
   let inputGuard: InputGuard | undefined;
   let dropTarget: DropTarget | undefined;

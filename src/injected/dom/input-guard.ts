@@ -1,9 +1,9 @@
 // Keeps keys, files and drops from an element that is no longer the step's target. `ClickGuard` does so for clicks.
-import type { Blocked } from '../../protocol/access.js';
+import type { InputBlockedAt } from '../../core/injected-script.js';
 import { isHandleValid, itemIdentityOf } from './handles.js';
 
 /** Says at which stage an event has to be blocked, if it has to. */
-type BlockRule = (event: Event) => Blocked | undefined;
+type BlockRule = (event: Event) => InputBlockedAt | undefined;
 
 /** In case pagewire has gone without a word. */
 const MAX_GUARD_MS = 60_000;
@@ -12,7 +12,7 @@ const MODIFIER = /^(Shift|Control|Alt|Meta)$/;
 /** Once one event has been blocked, so are all that follow it. */
 export class InputGuard {
   readonly #lifetime = new AbortController();
-  #blocked: Blocked | undefined;
+  #blocked: InputBlockedAt | undefined;
 
   constructor(element: Element, types: readonly string[], shouldBlock: BlockRule, undo?: (event: Event) => void) {
     const listen = (event: Event): void => {
@@ -34,7 +34,7 @@ export class InputGuard {
       });
   }
 
-  end(): Blocked | undefined {
+  end(): InputBlockedAt | undefined {
     this.#lifetime.abort();
     return this.#blocked;
   }

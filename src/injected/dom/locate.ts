@@ -1,7 +1,7 @@
 // From a name to an element, and from an element to words for it.
 import { getRole } from 'dom-accessibility-api';
-import { type NamedTarget, readTarget, surroundingTextsOf } from '../../core/target.js';
-import type { Candidate, Found, Purpose } from '../../protocol/access.js';
+import type { DocumentSearchResult, TargetCandidate, TargetPurpose } from '../../core/injected-script.js';
+import { type NamedTarget, parseTarget, surroundingTextsOf } from '../../core/target.js';
 import { type ControlInContext, contextPhrasesOf, matchContext } from './context-text.js';
 import {
   accessibleNameOf,
@@ -20,7 +20,7 @@ import { takeSnapshot } from './snapshot.js';
 import { isInline, type SnapshotBlock, summarizeNodes } from './snapshot-nodes.js';
 import { normalizeName, normalizeWhitespace, quoteAndClip } from './text.js';
 
-const MATCHES_PURPOSE: Record<Purpose, (control: SnapshotControl) => boolean> = {
+const MATCHES_PURPOSE: Record<TargetPurpose, (control: SnapshotControl) => boolean> = {
   any: () => true,
   field: ({ role, element }) => isValueRole({ role }) || element.matches('input:is([type=range], [type=color])'),
   choice: ({ role, element }) => /^(combo|list)box$/.test(role) || element.hasAttribute('aria-haspopup'),
@@ -70,10 +70,10 @@ export function blockAsControl({ element, pieces }: SnapshotBlock, maxLength: nu
 /** A name is matched whole. What merely contains it is `near`, for the agent to choose from. */
 export function findByName(
   targetText: string,
-  purpose: Purpose,
+  purpose: TargetPurpose,
   list?: number,
 ): { matches: NameMatch[]; near: string[]; frames: number[] } {
-  const { role, name: named } = readTarget(targetText);
+  const { role, name: named } = parseTarget(targetText);
   const wanted = normalizeName(named);
   // Quotes and backslashes may also be the name's own.
   const spellings = [wanted, normalizeName(targetText), normalizeName(/"(.+)"$/s.exec(targetText)?.[1] ?? targetText)];
@@ -143,12 +143,12 @@ export function narrowByContext(matches: NameMatch[], { place, ...target }: Name
 
 export function locate(
   targetText: string,
-  purpose: Purpose,
+  purpose: TargetPurpose,
   list?: number,
   needsRow = false,
-): Found<{ exact: Candidate[]; near: string[] }> {
+): DocumentSearchResult<{ exact: TargetCandidate[]; near: string[] }> {
   const { matches: sameNamed, near, frames } = findByName(targetText, purpose, list);
-  const matches = narrowByContext(sameNamed, readTarget(targetText));
+  const matches = narrowByContext(sameNamed, parseTarget(targetText));
   if (!matches.length) near.unshift(...describeMatches(sameNamed));
 
   const best = matches.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
@@ -172,10 +172,10 @@ export function locate(
 function createMatchHandle(
   { control: { element }, rank, scope }: NameMatch,
   targetText: string,
-  purpose: Purpose,
+  purpose: TargetPurpose,
   list?: number,
 ): number {
-  const target = readTarget(targetText);
+  const target = parseTarget(targetText);
   const isAsGood = (now: NameMatch): boolean =>
     now.control.element === element && (now.rank & RANK_PENALTIES.elsewhere) <= (rank & RANK_PENALTIES.elsewhere);
   const fits = createMatchValidator(element, target, scope, () =>
@@ -185,7 +185,7 @@ function createMatchHandle(
   return createHandle(element, () => fits() && !(list !== undefined && itemIdentityOf(list)?.isReplaced()));
 }
 
-export function isTextVisible(text: string): Found<boolean> {
+export function isTextVisible(text: string): DocumentSearchResult<boolean> {
   const wanted = normalizeName(text);
   let result = false;
   const frames = forEachBlock(({ pieces }, around) => {

@@ -1,14 +1,15 @@
 // A survey as Markdown.
+
+import { FRAME_MARK } from '../../core/injected-script.js';
 import {
-  limitClips,
-  MAX_READ_DEPTH,
-  MAX_READ_ELEMENTS,
-  MAX_READING_SIZE,
-  markClip,
+  limitClippedText,
+  MAX_SNAPSHOT_DEPTH,
+  MAX_SNAPSHOT_ELEMENTS,
+  MAX_SNAPSHOT_SIZE,
+  markClippedText,
   markGap,
-  parseReading,
-} from '../../core/reading.js';
-import { FRAME_MARK } from '../../protocol/access.js';
+  parseSnapshot,
+} from '../../core/snapshot.js';
 import { formatControl, NAME_CLIP_LENGTH } from './controls.js';
 import { elementIdOf } from './elements.js';
 import type { DomSnapshot, SnapshotLayer } from './snapshot.js';
@@ -18,14 +19,14 @@ import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from './text.j
 /** Of one document, the text that a reading cuts short, and that is still searched and compared. */
 export const MAX_CLIPPED_SIZE = 4_194_304;
 
-const LIMITS = `${MAX_READ_ELEMENTS} elements, ${MAX_READING_SIZE} characters`;
+const LIMITS = `${MAX_SNAPSHOT_ELEMENTS} elements, ${MAX_SNAPSHOT_SIZE} characters`;
 const TRUNCATION_NOTE = markGap(`The page is over the limits of a reading, and the rest is left out: ${LIMITS}.`);
-const DEPTH_NOTE = `(What is nested more than ${MAX_READ_DEPTH} levels deep is left out here. A query searches it too.)`;
+const DEPTH_NOTE = `(What is nested more than ${MAX_SNAPSHOT_DEPTH} levels deep is left out here. A query searches it too.)`;
 /** A longer cell, in a table without headers, is a part of a layout. */
 const MAX_DATA_CELL_LENGTH = 400;
 const MAX_COLSPAN = 50;
 
-/** With the marks of `core/reading.ts`. */
+/** With the marks of `core/snapshot.ts`. */
 export function snapshotToMarkdown({ page, layers, names, deepParts, isTruncated }: DomSnapshot): string {
   const write = (block: SnapshotBlock): string => new MarkdownWriter(names).write([block]).join('\n');
   const behind = write(page);
@@ -35,12 +36,12 @@ export function snapshotToMarkdown({ page, layers, names, deepParts, isTruncated
   ]);
   const parts = [...inFront, [layers.length && behind ? 'Behind it:' : '', behind]];
   const text = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
-  const deep = parseReading(new MarkdownWriter(names).write(deepParts).join('\n')).whole;
-  const marked = limitClips(deep ? `${text}\n\n${markClip(DEPTH_NOTE, deep)}` : text, MAX_CLIPPED_SIZE);
+  const deep = parseSnapshot(new MarkdownWriter(names).write(deepParts).join('\n')).whole;
+  const marked = limitClippedText(deep ? `${text}\n\n${markClippedText(DEPTH_NOTE, deep)}` : text, MAX_CLIPPED_SIZE);
   // Only a text without marks can be cut at any place.
-  const short = marked.length > MAX_READING_SIZE ? parseReading(marked).text : '';
-  const isTooLong = short.length > MAX_READING_SIZE;
-  const kept = isTooLong ? short.slice(0, MAX_READING_SIZE) : marked;
+  const short = marked.length > MAX_SNAPSHOT_SIZE ? parseSnapshot(marked).text : '';
+  const isTooLong = short.length > MAX_SNAPSHOT_SIZE;
+  const kept = isTooLong ? short.slice(0, MAX_SNAPSHOT_SIZE) : marked;
   return `${kept.toWellFormed()}\n\n${isTruncated || isTooLong ? TRUNCATION_NOTE : ''}`.trim();
 }
 

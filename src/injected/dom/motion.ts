@@ -1,5 +1,5 @@
 // Scrolling, and waiting for what moves.
-import type { Direction } from '../../core/step.js';
+import type { ScrollDirection } from '../../core/step.js';
 import { elementAtPoint, selfAndAncestors } from './elements.js';
 
 /** A part of the view stays, so that nothing is passed over under a fixed bar. */
@@ -10,7 +10,7 @@ const COSMETIC =
   /color|shadow|outline|background|border|decoration|^(offset|computedOffset|easing|composite|fill|stroke)$/i;
 
 /** Scrolls what the wheel would scroll there. */
-export function scrollContainer(target: Element | undefined, direction: Direction): boolean {
+export function scrollContainer(target: Element | undefined, direction: ScrollDirection): boolean {
   const isSideways = direction === 'left' || direction === 'right';
   const scrolls = (element: Element): boolean =>
     isSideways ? element.scrollWidth > element.clientWidth + 1 : element.scrollHeight > element.clientHeight + 1;

@@ -1,5 +1,5 @@
 // Where a pointer has to go, and whether it got there.
-import type { Landing, Obstacle, Point, Use } from '../../protocol/access.js';
+import type { ActionabilityError, ClickResult, Point, PointerUse } from '../../core/injected-script.js';
 import { isDisabled, widgetRoleOf } from './controls.js';
 import { elementAtPoint, elementIdOf, focusedElement, labelsOf, selfAndAncestors } from './elements.js';
 import { describeCoveringElement } from './locate.js';
@@ -17,7 +17,7 @@ function clickTargetsOf(element: Element): Element[] {
   return [element, ...labelsOf(element)];
 }
 
-export function findPointerPoint(element: Element, use: Use): Point | Obstacle {
+export function findPointerPoint(element: Element, use: PointerUse): Point | ActionabilityError {
   const click = use === 'click' || use === 'middle' ? 'click' : undefined;
   const restriction = userOnlyRestriction(element, click);
   if (restriction) return restriction;
@@ -54,7 +54,7 @@ function isFieldOverlay(hit: Element, field: Element): boolean {
   );
 }
 
-function candidatePoints(element: Element, use: Use): Point[] {
+function candidatePoints(element: Element, use: PointerUse): Point[] {
   if (!element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).display !== 'contents')
     return [];
   const boxesIn = (node: Node): DOMRect[] => {
@@ -79,7 +79,7 @@ function candidatePoints(element: Element, use: Use): Point[] {
     );
 }
 
-export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point | Obstacle {
+export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point | ActionabilityError {
   const box = frame.getBoundingClientRect();
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
   const point = {
@@ -125,14 +125,14 @@ function wasActedOn({ defaultPrevented, clientX, clientY }: MouseEvent): boolean
 
 /** The one click that is under way. */
 export class ClickGuard {
-  readonly result: Promise<Landing>;
+  readonly result: Promise<ClickResult>;
   readonly #lifetime = new AbortController();
   readonly #presses: MouseEvent[] = [];
   readonly #actsOnPress: boolean;
   #hasChanged = false;
   /** A click on a label is followed by one on its control. */
   #wasClicked = false;
-  #settle!: (landing: Landing) => void;
+  #settle!: (landing: ClickResult) => void;
 
   /** `holds` says whether the element is still the step's target. It is asked at each event. */
   constructor(element: Element, isStillTarget: () => boolean) {

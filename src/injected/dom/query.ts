@@ -1,10 +1,10 @@
 // Elements as a script names them: by a CSS selector, or as a node.
 
-import type { Matches } from '../../protocol/access.js';
+import type { SelectorMatches } from '../../core/injected-script.js';
 import { attempt } from '../../util/ignore.js';
 import { elementIdOf } from './elements.js';
 
-export function queryElements(selectorOrNode: unknown): Matches | undefined {
+export function queryElements(selectorOrNode: unknown): SelectorMatches | undefined {
   const all = typeof selectorOrNode === 'string' ? bySelector(selectorOrNode) : byNode(selectorOrNode);
   if (!all) return undefined;
   const visible = all.filter(

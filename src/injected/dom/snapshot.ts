@@ -1,6 +1,6 @@
 // One walk over the document as it is drawn. Reading and finding both work on what it gives.
 import { getRole } from 'dom-accessibility-api';
-import { MAX_READ_DEPTH, MAX_READ_ELEMENTS } from '../../core/reading.js';
+import { MAX_SNAPSHOT_DEPTH, MAX_SNAPSHOT_ELEMENTS } from '../../core/snapshot.js';
 import { accessibleNameOf, isValueRole, NAME_CLIP_LENGTH, VALUE_CLIP_LENGTH, widgetRoleOf } from './controls.js';
 import { elementAtPoint, isFrameElement, renderedChildren, selfAndAncestors } from './elements.js';
 import {
@@ -93,11 +93,11 @@ class SnapshotBuilder {
     const style = getComputedStyle(element);
     const { display, position } = style;
     if (display === 'none' || (display !== 'contents' && !element.checkVisibility())) return;
-    if (outer.depth > MAX_READ_DEPTH) {
+    if (outer.depth > MAX_SNAPSHOT_DEPTH) {
       this.deferred.push({ element, state: outer });
       return;
     }
-    if (++this.#count > MAX_READ_ELEMENTS) {
+    if (++this.#count > MAX_SNAPSHOT_ELEMENTS) {
       this.isTruncated = true;
       return;
     }

@@ -1,5 +1,5 @@
 // What only the person may do.
-import type { Obstacle } from '../../protocol/access.js';
+import type { ActionabilityError } from '../../core/injected-script.js';
 import { selfAndAncestors } from './elements.js';
 import { normalizeWhitespace } from './text.js';
 
@@ -37,7 +37,7 @@ export function takeBlockedFormName(): string | undefined {
 }
 
 /** Why an element may not be used, with a click or with this key. A page's own handler must not even hear of it. */
-export function userOnlyRestriction(element: Element, use?: 'click' | 'Enter' | ' '): Obstacle | undefined {
+export function userOnlyRestriction(element: Element, use?: 'click' | 'Enter' | ' '): ActionabilityError | undefined {
   const ancestors = selfAndAncestors(element);
   // The one asks the person for their yes, and the other may warn them of a certificate.
   if (ancestors.some(({ localName }) => localName === 'pagewire-inspector') || location.protocol === 'chrome-error:')

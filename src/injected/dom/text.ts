@@ -1,4 +1,4 @@
-import { markClip } from '../../core/reading.js';
+import { markClippedText } from '../../core/snapshot.js';
 import { truncate } from '../../util/text.js';
 
 /** Control characters, marks that reorder or hide text, and the glyphs of icon fonts. */
@@ -21,7 +21,7 @@ export function clipForSnapshot(text: string, length: number, encode = (part: st
   if (text.length <= length) return encode(text);
   // A cut must part neither a surrogate pair nor text that looks like a reference, which is escaped later.
   const head = text.slice(0, length).replace(/(\[e?|[\ud800-\udbff])$/, '');
-  return encode(head) + markClip('…', encode(text.slice(head.length)));
+  return encode(head) + markClippedText('…', encode(text.slice(head.length)));
 }
 
 /** As `quoted`, for a reading. */

@@ -1,6 +1,6 @@
 // What pagewire asks of a tab besides its tools. It travels as the call of a tool that is in no list.
 
-import type { ConsoleEntry } from '../../core/access.js';
+import type { ConsoleEntry } from '../../core/automation.js';
 import type { Addon } from './addons.js';
 import type { SiteList } from './tools.js';
 

@@ -1,10 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Surroundings } from '../../automation/tab-parts.js';
 import { errorMessage, PagewireError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { ExceptionCollector } from '../../drivers/cdp/exception-collector.js';
 import { CdpTab, type CdpTabOptions } from '../../drivers/cdp/tab.js';
+import type { BrowserTabs } from '../../drivers/cdp/tab-handle.js';
 import { withTimeout } from '../../util/timeout.js';
 import { createWindowIdMapper } from '../window-ids.js';
 import { saveDownloads } from './downloads.js';
@@ -40,7 +40,7 @@ export class CdpBrowser {
   #onTab: ((targetId: string) => void) | undefined;
   #opening = 0;
   #isHeadless: boolean;
-  readonly #surroundings: Surroundings = {
+  readonly #surroundings: BrowserTabs = {
     tabOf: (frameId) => this.#tabOf(frameId),
     openTab: async () => (await this.#openOwnedTab()).id,
     closeTab: (targetId) => this.#closeTab(targetId),

@@ -1,6 +1,6 @@
-import type { Access } from '../../core/access.js';
 import type { PageActivity } from '../../core/activity.js';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
+import type { Automation } from '../../core/automation.js';
 import { siteNotAllowedError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
@@ -60,7 +60,7 @@ export class TabDebugger {
   readonly trackExternalCall: BorrowedTab['trackExternalCall'] = (origin, progress, call) =>
     this.#lease?.tab.isAlive ? this.#lease.tab.trackExternalCall(origin, progress, call) : call();
 
-  async run(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+  async run(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
     const link = await this.#host.link();
     const { channel, targetId } = await link.request('borrow', [this.#tabId, progress.permissions.mayAct]);
     if (this.#lease?.link !== link || this.#lease.channel !== channel) {

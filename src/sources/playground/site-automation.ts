@@ -1,7 +1,7 @@
 // Page access in a tab of the playground. It is about the site in the tab's frame, and never the shell around it.
 
-import { type Access, type ConsoleEntry, StepFailure } from '../../core/access.js';
 import type { NetworkActivity, PageActivity } from '../../core/activity.js';
+import { type Automation, type ConsoleEntry, StepFailure } from '../../core/automation.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { PagewireError } from '../../core/errors.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
@@ -15,7 +15,7 @@ import { createHostChannelClient, type HostChannelClient } from './host-channel.
 /** A tab, through its browser's debugger. */
 export interface DebuggedTab {
   readonly isAlive: boolean;
-  access(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome>;
+  access(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome>;
   activity(since: number): Pick<PageActivity, 'traffic'> | undefined;
 }
 
@@ -41,7 +41,7 @@ export class SiteAutomation {
     return this.#isRunning ? (this.#debugged?.activity(since)?.traffic ?? IDLE) : undefined;
   }
 
-  run(progress: Progress, work: (access: Access) => Promise<Outcome>): Promise<Outcome> {
+  run(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
     const { origin } = this.#tab;
     const ask = createHostChannelClient(this.#tab, progress.signal);
     const allows = (url: string): boolean =>
@@ -70,7 +70,7 @@ export class SiteAutomation {
   }
 }
 
-function partsOfTab(ask: HostChannelClient, origin: string): Access {
+function partsOfTab(ask: HostChannelClient, origin: string): Automation {
   return {
     read: async () => `${await ask('read')}`,
     console: async (isWanted) => readEntries(await ask('console')).filter(isWanted),
@@ -84,7 +84,7 @@ function partsOfTab(ask: HostChannelClient, origin: string): Access {
   };
 }
 
-function partsOfDebugger(ask: HostChannelClient, { read, act, screenshot, identify }: Access): Access {
+function partsOfDebugger(ask: HostChannelClient, { read, act, screenshot, identify }: Automation): Automation {
   const onceArrived = <Given extends unknown[], Result>(part?: (...given: Given) => Promise<Result>): typeof part =>
     part && ((...given) => ask('arrived').then(() => part(...given)));
   return { read: onceArrived(read), screenshot: onceArrived(screenshot), act, identify };

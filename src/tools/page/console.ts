@@ -1,5 +1,5 @@
-import type { ConsoleEntry } from '../../core/access.js';
-import { MAX_READING_PART_SIZE } from '../../core/reading.js';
+import type { ConsoleEntry } from '../../core/automation.js';
+import { MAX_SNAPSHOT_PART_SIZE } from '../../core/snapshot.js';
 import { jsonByteSize } from '../../util/text.js';
 import { type Job, partOfAccess } from './job.js';
 import { pageHeading } from './snapshots.js';
@@ -45,7 +45,7 @@ export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: num
 export async function readConsole(job: Job): Promise<string> {
   const entries = await partOfAccess(job, 'console')(() => true);
   job.memory.errorsUntil = entries.at(-1)?.time ?? job.memory.errorsUntil ?? 0;
-  return `The console of ${pageHeading(job)}\n\n${formatConsoleEntries(entries, MAX_READING_PART_SIZE) || '(It is empty.)'}`;
+  return `The console of ${pageHeading(job)}\n\n${formatConsoleEntries(entries, MAX_SNAPSHOT_PART_SIZE) || '(It is empty.)'}`;
 }
 
 /** Those that this client has not been told of. */

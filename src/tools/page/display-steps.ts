@@ -1,5 +1,5 @@
 // A call's steps as others than its caller see it.
-import { referenceIn, type Step } from '../../core/access.js';
+import { parseReference, type Step } from '../../core/automation.js';
 import type { JsonObject } from '../../core/tool.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
 import { stepTypesText } from '../saved/recipe/steps.js';
@@ -25,7 +25,7 @@ export function displaySteps(
 
 /** The role and the name that a reading gives a reference. */
 function describeReference(target: string | undefined, reading: string): string | undefined {
-  const reference = referenceIn(target ?? '');
+  const reference = parseReference(target ?? '');
   if (reference === undefined) return undefined;
   return new RegExp(`(?<!\\\\)\\[e${reference} ([\\w-]+(?: "(?:[^"\\\\]|\\\\.)*")?)`).exec(reading)?.[1];
 }

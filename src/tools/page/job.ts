@@ -1,15 +1,15 @@
-import type { Access, ImageType } from '../../core/access.js';
+import type { Automation, ImageType } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
-import type { Reading } from '../../core/reading.js';
+import type { PageSnapshot } from '../../core/snapshot.js';
 import type { Hub } from '../../hub/hub.js';
 
 /** What one client has been told of the page that it last worked in. */
 export interface Memory {
   page?: Page;
   /** The latest reading, and the document that it is of. */
-  reading?: Reading & { document: unknown; next?: { place: string; until: number } };
+  reading?: PageSnapshot & { document: unknown; next?: { place: string; until: number } };
   /** By the browser's clock. */
   errorsUntil?: number;
 }
@@ -24,7 +24,7 @@ export interface Preferences {
 export interface Job extends Preferences {
   hub: Hub;
   page: Page;
-  access: Access;
+  access: Automation;
   memory: Memory;
   progress: Progress;
   /** The part of an address that the client may see. */
@@ -44,7 +44,10 @@ export function noPageAccessError(page: Page): PagewireError {
   );
 }
 
-export function partOfAccess<Part extends keyof Access>({ access, page }: Job, part: Part): NonNullable<Access[Part]> {
+export function partOfAccess<Part extends keyof Automation>(
+  { access, page }: Job,
+  part: Part,
+): NonNullable<Automation[Part]> {
   const given = access[part];
   if (!given) throw noPageAccessError(page);
   return given;

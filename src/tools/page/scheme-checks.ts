@@ -1,10 +1,10 @@
-import type { Access } from '../../core/access.js';
+import type { Automation } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { allowsScheme, type Policy } from '../../hub/policy.js';
 
 /** Each look and each step checks anew, since a link or the history can lead anywhere. A tab can always be led away. */
-export function withSchemeChecks({ navigate, ...parts }: Access, policy: Policy, page: Page): Access {
+export function withSchemeChecks({ navigate, ...parts }: Automation, policy: Policy, page: Page): Automation {
   const checked = Object.entries<(...given: never[]) => Promise<unknown>>(parts).map(([name, part]) => [
     name,
     async (...given: never[]) => {

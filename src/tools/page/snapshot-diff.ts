@@ -1,6 +1,6 @@
 // What differs between two readings of one document.
 import { diffArrays } from 'diff';
-import type { Reading } from '../../core/reading.js';
+import type { PageSnapshot } from '../../core/snapshot.js';
 import { truncate } from '../../util/text.js';
 
 /** Past this many lines that came or went, comparing takes too long, and tells no more than the page itself. */
@@ -54,7 +54,7 @@ export function diffSnapshotText(before: string, after: string): { changed: stri
  * A line for each control or image whose clipped text differs. Where clipped text has come or gone, the short form
  * shows a change as a rule, so that is told only with `isShortSame`.
  */
-export function diffClippedText(before: Reading, after: Reading, isShortSame: boolean): string[] {
+export function diffClippedText(before: PageSnapshot, after: PageSnapshot, isShortSame: boolean): string[] {
   const [old, now] = [clipsByOwner(before), clipsByOwner(after)];
   const owners = [...new Set([...now.keys(), ...old.keys()])].filter(
     (owner) => old.get(owner) !== now.get(owner) && (isShortSame || (old.has(owner) && now.has(owner))),
@@ -66,7 +66,7 @@ export function diffClippedText(before: Reading, after: Reading, isShortSame: bo
   return owners.length > MAX_CLIP_CHANGES ? [...reported, `… and ${owners.length - MAX_CLIP_CHANGES} more`] : reported;
 }
 
-function clipsByOwner({ clips }: Reading): Map<string, string> {
+function clipsByOwner({ clips }: PageSnapshot): Map<string, string> {
   const texts = new Map<string, string>();
   for (const { owner, text } of clips) texts.set(owner, (texts.get(owner) ?? '') + text);
   return texts;

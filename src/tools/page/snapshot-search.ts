@@ -1,5 +1,5 @@
 // A long text in parts, and the places in it that match a query.
-import type { Clip, Reading } from '../../core/reading.js';
+import type { ClippedText, PageSnapshot } from '../../core/snapshot.js';
 import { jsonByteSize } from '../../util/text.js';
 
 /** Lines before and after a match, and characters where a line is long. */
@@ -23,7 +23,11 @@ export function sliceTextPart(text: string, offset: number, size: number): { par
  * Each place with its offset, its heading and the lines around it. The words are looked for as a phrase, and where
  * there is none, as all being in one line. Where `text` is the whole form of `reading`, offsets are those of its short form.
  */
-export function findQueryMatches(text: string, query: string, reading?: Reading): { count: number; places: string } {
+export function findQueryMatches(
+  text: string,
+  query: string,
+  reading?: PageSnapshot,
+): { count: number; places: string } {
   const words = query.trim().split(/\s+/);
   const patterns = words.map(wordPattern);
   const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
@@ -80,12 +84,12 @@ function wordPattern(word: string): string {
 }
 
 /** The last clip that begins at or before an offset of the whole form. */
-function lastClipFrom(reading: Reading | undefined, offset: number): Clip | undefined {
+function lastClipFrom(reading: PageSnapshot | undefined, offset: number): ClippedText | undefined {
   return reading?.clips.findLast(({ wholeAt }) => wholeAt <= offset);
 }
 
 /** An offset within clipped text gives the last character before the cut. */
-function shortOffsetOf(reading: Reading | undefined, offset: number): number {
+function shortOffsetOf(reading: PageSnapshot | undefined, offset: number): number {
   const clip = lastClipFrom(reading, offset);
   if (!clip) return offset;
   const pastClip = offset - clip.wholeAt - clip.text.length;

@@ -1,6 +1,6 @@
 // The answers that show a page: whole, in part, or as far as it has changed.
 import { PagewireError } from '../../core/errors.js';
-import { MAX_READING_PART_SIZE, parseReading, type Reading } from '../../core/reading.js';
+import { MAX_SNAPSHOT_PART_SIZE, type PageSnapshot, parseSnapshot } from '../../core/snapshot.js';
 import { formatToolNames } from '../../hub/clients/change-tracker.js';
 import { truncate } from '../../util/text.js';
 import { type Job, partOfAccess } from './job.js';
@@ -14,14 +14,14 @@ const MAX_TOOL_NAMES = 15;
 const MAX_GAPS = 5;
 const EMPTY = '(The page shows nothing.)';
 
-export async function takeSnapshot(job: Job): Promise<Reading> {
-  const reading = parseReading(await partOfAccess(job, 'read')());
+export async function takeSnapshot(job: Job): Promise<PageSnapshot> {
+  const reading = parseSnapshot(await partOfAccess(job, 'read')());
   job.memory.reading = { ...reading, document: job.hub.registry.documentOf(job.page) };
   return reading;
 }
 
 /** The parts of the page that could not be read, after `lead`. Empty where there are none. */
-function describeGaps({ gaps }: Reading, lead: string): string {
+function describeGaps({ gaps }: PageSnapshot, lead: string): string {
   const all = [...new Set(gaps)];
   const reported = all.slice(0, MAX_GAPS).map((gap) => truncate(gap, 400));
   if (all.length > MAX_GAPS) reported.push(`And ${all.length - MAX_GAPS} more.`);
@@ -51,7 +51,7 @@ export async function readPage(
       'invalid_input',
       `The text is ${text.length} characters long now. Give an offset below that.`,
     );
-  const { part, next } = job.isWhole ? { part: text } : sliceTextPart(text, offset, MAX_READING_PART_SIZE);
+  const { part, next } = job.isWhole ? { part: text } : sliceTextPart(text, offset, MAX_SNAPSHOT_PART_SIZE);
   if (job.memory.reading)
     job.memory.reading.next = { place: `${next} ${query}`, until: performance.now() + CONTINUATION_MS };
   const tools = job.hub.tools(job.page);

@@ -1,5 +1,11 @@
 // Steps and navigation: do it, wait for the page, and answer with what changed.
-import { type Destination, MOVES, type Step, StepFailure, StepNotRun } from '../../core/access.js';
+import {
+  HISTORY_MOVES,
+  type NavigationDestination,
+  type Step,
+  StepFailure,
+  StepNotRun,
+} from '../../core/automation.js';
 import { errorMessage, PagewireError } from '../../core/errors.js';
 import type { Outcome } from '../../core/tool.js';
 import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
@@ -50,7 +56,7 @@ export async function runSteps(
     if (!step) continue;
     const frame = registry.topFrame(page);
     const before = baselineBeforeCall(registry, { page, frame });
-    let isPlain: boolean | undefined;
+    let lacksWebMcp: boolean | undefined;
     // A step that began after this could not be part of the answer, which has been given.
     signal.throwIfAborted();
     const doubt = step.do === 'wait' ? '' : ', which may or may not have taken effect';
@@ -62,8 +68,8 @@ export async function runSteps(
         { ...step, target: step.target?.trim() || undefined },
         steps.slice(index + 1).find(Boolean),
       );
-      ({ isPlain } = report);
-      if (report.isPublic) job.publicSteps.add(index);
+      ({ lacksWebMcp } = report);
+      if (report.typedNoSecret) job.publicSteps.add(index);
       notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${truncate(note, 400)}`));
     } catch (cause) {
       signal.throwIfAborted();
@@ -76,7 +82,7 @@ export async function runSteps(
       stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}`,
     });
     await page.refresh?.();
-    const arrival = { ...before, frame: undefined, isToolless: isPlain && !before.tools.length };
+    const arrival = { ...before, frame: undefined, isToolless: lacksWebMcp && !before.tools.length };
     await waitUntilSettled(registry, page, frame === registry.topFrame(page) ? before : arrival, signal);
     const isLast = !failure && !steps.slice(index + 1).some(Boolean);
     const { failures = [], unanswered = [] } = (failsOnStepErrors && (await job.access.stepErrors?.(isLast))) || {};
@@ -116,16 +122,16 @@ function describePageErrors(steps: SparseSteps, index: number, failures: string[
   return `${lead}\n${stepSummary(steps, index + 1, index + 1)} Check what has taken effect before you repeat any step.`;
 }
 
-export function parseDestination(hub: Job['hub'], typed: string): Destination {
-  return MOVES.find((move) => move === typed.trim().toLowerCase()) ?? hub.checkAddress(typed);
+export function parseDestination(hub: Job['hub'], typed: string): NavigationDestination {
+  return HISTORY_MOVES.find((move) => move === typed.trim().toLowerCase()) ?? hub.checkAddress(typed);
 }
 
-export async function navigate(job: Job, to: Destination): Promise<Outcome> {
+export async function navigate(job: Job, to: NavigationDestination): Promise<Outcome> {
   await navigateAndSettle(job, to);
   return { status: 'completed', output: await describePageAfterAction(job) };
 }
 
-export async function navigateAndSettle(job: Job, to: Destination): Promise<void> {
+export async function navigateAndSettle(job: Job, to: NavigationDestination): Promise<void> {
   const { hub, page } = job;
   const { signal } = job.progress;
   const before = baselineBeforeOpen(hub.registry);

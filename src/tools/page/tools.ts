@@ -1,4 +1,4 @@
-import type { Step } from '../../core/access.js';
+import type { Step } from '../../core/automation.js';
 import { MAX_TARGET_LENGTH } from '../../core/target.js';
 import type { JsonObject, Outcome } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';

@@ -1,8 +1,8 @@
 // What the steps that agents have run leave behind for a tool that is saved later, when their documents have gone.
-import { type Identity, referenceIn, type Step, type StepReport } from '../../core/access.js';
+import { type ElementIdentity, parseReference, type Step, type StepReport } from '../../core/automation.js';
 import { siteOf } from '../../core/site-tools.js';
 import { MAX_STEPS } from '../../core/step.js';
-import { readTarget } from '../../core/target.js';
+import { parseTarget } from '../../core/target.js';
 import type { Hub } from '../../hub/hub.js';
 import { evictOldest } from '../../util/evict-oldest.js';
 import type { Job } from '../page/job.js';
@@ -29,18 +29,18 @@ export function withRecording(job: Job): Job {
   const recorder = actionRecorderOf(job.hub);
 
   async function actAndRecord(step: Step, next?: Step): Promise<StepReport> {
-    const used = new Map<string, Identity | undefined>();
+    const used = new Map<string, ElementIdentity | undefined>();
     for (const field of targetFieldsOf(step)) {
       const target = step[field] ?? '';
       // The step itself may take its element away.
-      if (referenceIn(target) !== undefined) used.set(target, await identify?.(target));
+      if (parseReference(target) !== undefined) used.set(target, await identify?.(target));
       else if (!step.isSaved && mayBeAmbiguousRow(target))
         used.set(target, await identify?.(target, { onlyInRow: true }));
     }
     const site = siteOf(job.page.url);
     const report = (await act?.(step, next)) ?? {};
     for (const [target, identity] of used) recorder.recordUse(site, target, identity);
-    if (step.do === 'fill') recorder.recordTyping(site, step, !report.isPublic);
+    if (step.do === 'fill') recorder.recordTyping(site, step, !report.typedNoSecret);
     return report;
   }
   return { ...job, access: { ...job.access, act: actAndRecord } };
@@ -48,12 +48,12 @@ export function withRecording(job: Job): Job {
 
 /** Whether a target that is no reference leaves it to the page, or to the order of its rows, which row is meant. */
 export function mayBeAmbiguousRow(target: string): boolean {
-  const { in: within, place } = readTarget(target);
+  const { in: within, place } = parseTarget(target);
   return Boolean(target) && (!within || place !== undefined);
 }
 
 function keyOf(site: string | undefined, target: string): string {
-  return `${referenceIn(target) ?? `${site} ${target}`}`;
+  return `${parseReference(target) ?? `${site} ${target}`}`;
 }
 
 /** A copy, since a slice would keep all of its text alive. */
@@ -64,7 +64,7 @@ function startOf(secret: string): string {
 /** It lives in memory, and is bounded. */
 class ActionRecorder {
   /** One for each use: a framework keeps an element, and makes "Finish" of "Next", or the next row of this one. */
-  readonly #identities = new Map<string, (Identity | undefined)[]>();
+  readonly #identities = new Map<string, (ElementIdentity | undefined)[]>();
   /** Whether a field is a password's, by site and target. */
   readonly #fields = new Map<string, boolean>();
   readonly #secrets = new Map<string, true>();
@@ -73,15 +73,20 @@ class ActionRecorder {
    * Nothing, where no step has used the target. `identity` is absent where the step found none worth keeping. The
    * tool that is being saved has the target `count` times, and this is the one at `index` among those.
    */
-  useOf(site: string | undefined, target: string, index: number, count: number): { identity?: Identity } | undefined {
+  useOf(
+    site: string | undefined,
+    target: string,
+    index: number,
+    count: number,
+  ): { identity?: ElementIdentity } | undefined {
     const all = this.#identities.get(keyOf(site, target));
     // A name is used again in every task, and its latest uses are those of the task that is being saved.
-    const uses = referenceIn(target) === undefined ? all?.slice(-count) : all;
+    const uses = parseReference(target) === undefined ? all?.slice(-count) : all;
     return uses && { identity: uses[Math.min(index, uses.length - 1)] };
   }
 
-  recordUse(site: string | undefined, target: string, identity: Identity | undefined): void {
-    if (!identity && referenceIn(target) !== undefined) return;
+  recordUse(site: string | undefined, target: string, identity: ElementIdentity | undefined): void {
+    if (!identity && parseReference(target) !== undefined) return;
     const key = keyOf(site, target);
     const uses = [...(this.#identities.get(key) ?? []), identity].slice(-MAX_STEPS);
     evictOldest(this.#identities.set(key, uses), MAX_REMEMBERED_STEPS);

@@ -1,5 +1,5 @@
 // One call of a saved tool: to its start page, through its steps, and what came of them.
-import { type Access, NotThereYet, StepFailure, StoredPassword } from '../../core/access.js';
+import { type Automation, StepFailure, StoredPasswordFailure, TargetNotFoundYet } from '../../core/automation.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
@@ -13,7 +13,7 @@ import { recipeParameters } from './recipe/faults.js';
 import { findPlaceholders } from './recipe/placeholders.js';
 import type { ReplayPlan } from './recipe/plan.js';
 
-type DoStep = NonNullable<Access['act']>;
+type DoStep = NonNullable<Automation['act']>;
 
 /** Enough for a tool of a few dozen steps, beside the page in one answer. */
 const MAX_QUOTED_RECIPE_LENGTH = 6000;
@@ -34,10 +34,10 @@ export async function runSavedTool(job: Job, saved: SavedTool, { url, steps }: R
   const doStep = failIfNewTabOpened(retryWhilePageIsBusy(partOfAccess(withRecording(job), 'act'), page), job);
   let holdsPassword = false;
   const noteAndThrow = (cause: unknown): never => {
-    holdsPassword ||= cause instanceof StoredPassword;
+    holdsPassword ||= cause instanceof StoredPasswordFailure;
     throw cause;
   };
-  const access: Access = { ...job.access, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
+  const access: Automation = { ...job.access, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
   const repairHint = repairHintFor(job, saved);
   const outcome = await runSteps({ ...job, access }, steps, { repairHint, failsOnStepErrors: true });
   if (!holdsPassword) return outcome;
@@ -66,7 +66,7 @@ function retryWhilePageIsBusy(doStep: DoStep, page: Page): DoStep {
         const { isHeld, changedAt = 0, traffic } = page.activity?.(began - MAX_SAVED_TARGET_WAIT_MS) ?? {};
         const hasChanged = Math.max(changedAt, traffic?.fetchedAt ?? 0) >= since;
         const isAtWork = isHeld || traffic?.isLoading || traffic?.isFetching || hasChanged;
-        const mayCome = cause instanceof NotThereYet && isAtWork;
+        const mayCome = cause instanceof TargetNotFoundYet && isAtWork;
         if (!mayCome || performance.now() - began >= MAX_SAVED_TARGET_WAIT_MS) throw cause;
       }
     }

@@ -1,6 +1,6 @@
 // webmcp_save_tool.
 
-import type { Identity } from '../../core/access.js';
+import type { ElementIdentity } from '../../core/automation.js';
 import { errorMessage, PagewireError, siteNotAllowedError } from '../../core/errors.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
@@ -149,12 +149,12 @@ async function identifyOnSite(
   url: string,
   target: string,
   signal: AbortSignal,
-): Promise<Identity | undefined> {
+): Promise<ElementIdentity | undefined> {
   const open = new Set(hub.pages());
   const tabs = hub.registry
     .pagesByActivity()
     .filter((page) => open.has(page) && page.access && siteOf(page.url) === siteOf(url));
-  let identity: Identity | undefined;
+  let identity: ElementIdentity | undefined;
   for (const page of tabs.reverse()) {
     const source = sourceOfOrder({
       hub,

@@ -1,8 +1,8 @@
 // From the steps that an agent gives to ones that can be kept: no references, and no passwords.
-import { type Identity, referenceIn, type Step } from '../../core/access.js';
+import { type ElementIdentity, parseReference, type Step } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
-import { readTarget, surroundingTextsOf, withTexts } from '../../core/target.js';
+import { mapTargetTexts, parseTarget, surroundingTextsOf } from '../../core/target.js';
 import type { JsonObject } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
 import { actionRecorderOf, mayBeAmbiguousRow } from './action-recorder.js';
@@ -11,7 +11,7 @@ import { escapePlaceholders, fillPlaceholders, solePlaceholder } from './recipe/
 import { stepTypesText, targetFieldsOf } from './recipe/steps.js';
 
 /** What a target means in an open tab, if it means one element there. */
-export type IdentifyTarget = (target: string) => Promise<Identity | undefined>;
+export type IdentifyTarget = (target: string) => Promise<ElementIdentity | undefined>;
 
 /** For a field that is in no open tab, and that no step has typed into. */
 const SECRET_NAME = /pass ?(word|code|phrase)|passwort|kennwort|mot de passe|contraseña|senha|\bpin\b|\bpwd\b/i;
@@ -30,8 +30,9 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
   /** Where a step without a target types. */
   let focus = '';
 
-  async function identityOf(target: string, asksTabs = true): Promise<Identity | undefined> {
-    const isSame = (other = ''): boolean => (referenceIn(other) ?? other.trim()) === (referenceIn(target) ?? target);
+  async function identityOf(target: string, asksTabs = true): Promise<ElementIdentity | undefined> {
+    const isSame = (other = ''): boolean =>
+      (parseReference(other) ?? other.trim()) === (parseReference(target) ?? target);
     const usesIn = (some: readonly Step[]): number =>
       some.flatMap((step) => targetFieldsOf(step).filter((field) => isSame(step[field]))).length;
     const earlier = usesIn(recipe.steps.slice(0, steps.length));
@@ -41,7 +42,7 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
 
   /** The target as it is saved: one that finds the same item again, or none. */
   async function toStableTarget(subject: string, target: string): Promise<string> {
-    const isReference = referenceIn(target) !== undefined;
+    const isReference = parseReference(target) !== undefined;
     if (!isReference && (!mayBeAmbiguousRow(target) || target.includes('{{'))) return target;
     // After a step has used a name, the open page may have another row's button of that name.
     const identity = await identityOf(target, false);
@@ -52,9 +53,9 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
     const needsRow =
       identity?.inRow === 'one-of-several' || (identity?.inRow && !Object.keys(recipeParameters(recipe)).length);
     if (!identity || !(isReference || needsRow)) return target;
-    if (!identity.isAmbiguous) return withTexts(identity.target, escapePlaceholders);
-    if (!isReference && readTarget(target).in) return target;
-    const byOrder = readTarget(identity.target).in ? ` If any of those rows will do, write ${identity.target}.` : '';
+    if (!identity.isAmbiguous) return mapTargetTexts(identity.target, escapePlaceholders);
+    if (!isReference && parseTarget(target).in) return target;
+    const byOrder = parseTarget(identity.target).in ? ` If any of those rows will do, write ${identity.target}.` : '';
     throw notSavedError(
       `${subject} is in a row that no text tells from another, so a later call could take the wrong one.${byOrder}`,
     );
@@ -65,8 +66,8 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
     if (typedInto !== undefined || !target) return Boolean(typedInto);
     const identity = await identityOf(target);
     // The open page may be another, on which a link or a heading has the field's name.
-    if (identity && (identity.isSecret || readTarget(identity.target).role === 'textbox')) return identity.isSecret;
-    const named = readTarget(target);
+    if (identity && (identity.isSecret || parseTarget(identity.target).role === 'textbox')) return identity.isSecret;
+    const named = parseTarget(target);
     return SECRET_NAME.test(named.name || surroundingTextsOf(named).join(' '));
   }
 

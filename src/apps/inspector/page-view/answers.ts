@@ -1,5 +1,5 @@
 // The view shows the very text that an agent gets, so it finds its way in that text as an agent does.
-import type { ConsoleEntry } from '../../../core/access.js';
+import type { ConsoleEntry } from '../../../core/automation.js';
 import type { ToolResult } from '../../../hub/content.js';
 
 export interface ConsoleLine {

@@ -1,5 +1,5 @@
 // A document's console, kept by the document itself: the person's own browser has no debugger to ask.
-import type { ConsoleEntry } from '../../../core/access.js';
+import type { ConsoleEntry } from '../../../core/automation.js';
 import { ConsoleBuffer, droppedEntryNotices, MAX_CONSOLE_TEXT } from '../../../core/console-buffer.js';
 import { describe } from '../../../injected/entries/logged-values.js';
 import { truncate } from '../../../util/text.js';

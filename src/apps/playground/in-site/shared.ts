@@ -1,5 +1,5 @@
 // What a site's documents and the shell know of each other. They are of one origin.
-import type { ConsoleEntry } from '../../../core/access.js';
+import type { ConsoleEntry } from '../../../core/automation.js';
 
 /** The name of the shell's frame. */
 export const SITE_FRAME_NAME = 'pagewire-site';

@@ -1,8 +1,8 @@
 // The shown page and its console, as the tab itself can tell them.
-import type { ConsoleEntry } from '../../../core/access.js';
+import type { ConsoleEntry } from '../../../core/automation.js';
 import { droppedEntryNotices, MAX_CONSOLE_TEXT } from '../../../core/console-buffer.js';
-import { markGap } from '../../../core/reading.js';
-import { FRAME_MARK, withReferences } from '../../../protocol/access.js';
+import { FRAME_MARK, insertReferences } from '../../../core/injected-script.js';
+import { markGap } from '../../../core/snapshot.js';
 import { PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
 import { jsonByteSize, truncate } from '../../../util/text.js';
 import { fetchOrThrow } from '../fetch-or-throw.js';
@@ -36,7 +36,7 @@ function readDocument(view: View): string {
     if (!references.has(id)) references.set(id, ++lastReference);
     return references.get(id) as number;
   }
-  return withReferences(reader.read(), referenceTo).replace(new RegExp(`${FRAME_MARK}(\\d+)`, 'g'), (_, id) => {
+  return insertReferences(reader.read(), referenceTo).replace(new RegExp(`${FRAME_MARK}(\\d+)`, 'g'), (_, id) => {
     const inner = (reader.elementOf(Number(id)) as HTMLIFrameElement | undefined)?.contentDocument?.defaultView;
     return inner ? readDocument(inner) : markGap('A frame from another website, which is left out.');
   });

@@ -1,4 +1,4 @@
-import { MAX_READING_PART_SIZE } from '../../../core/reading.js';
+import { MAX_SNAPSHOT_PART_SIZE } from '../../../core/snapshot.js';
 import { jsonByteSize } from '../../../util/text.js';
 import type { PhpLogEntry } from '../sites/log.js';
 import { PhpErrorTally } from '../worker/php-errors.js';
@@ -6,7 +6,7 @@ import { PhpErrorTally } from '../worker/php-errors.js';
 /** Repeats are counted, and have the request and the time of the latest. Where not all fit, the earliest are given. */
 export function formatPhpLog(entries: readonly PhpLogEntry[], after: number): object {
   const tally = new PhpErrorTally<PhpLogEntry>(Infinity);
-  let [room, next] = [MAX_READING_PART_SIZE, after];
+  let [room, next] = [MAX_SNAPSHOT_PART_SIZE, after];
   for (const entry of entries) {
     const { size } = tally;
     if (size && jsonByteSize(entry) > room && !tally.has(entry)) break;

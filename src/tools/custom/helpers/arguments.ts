@@ -1,6 +1,6 @@
 // Reading what a tool gave a helper. Null counts as left out.
 
-import type { Selector } from '../../../automation/selectors.js';
+import type { Selector } from '../../../automation/locators/selectors.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
 
 export function textOf(given: unknown, name: string): string {

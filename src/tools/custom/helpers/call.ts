@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { Lender, TabParts } from '../../../automation/tab-parts.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
+import type { CdpTabHandle, LeasableTab } from '../../../drivers/cdp/tab-handle.js';
 import { allIgnoringErrors, ignore, logIgnored } from '../../../util/ignore.js';
 import { urlDenial } from './allowed-urls.js';
 import { Clock } from './clock.js';
@@ -35,7 +35,7 @@ export class CustomToolCall {
   #stopping: Promise<void> | undefined;
   #inputQueue: Promise<unknown> = Promise.resolve();
 
-  constructor(tab: TabParts, progress: Progress) {
+  constructor(tab: CdpTabHandle, progress: Progress) {
     const end = (): void => this.#life.abort(new Error('The call has ended.'));
     // Each helper that is under way listens.
     setMaxListeners(0, this.#life.signal);
@@ -119,14 +119,14 @@ export class CustomToolCall {
     await Promise.all(this.#releases.map((giveBack) => giveBack()));
   }
 
-  #addLease(tab: TabParts): TabLease {
+  #addLease(tab: CdpTabHandle): TabLease {
     const seat = new TabLease(tab, this.progress);
     seat.ready.catch(ignore());
     this.#leases.push(seat);
     return seat;
   }
 
-  async #leaseOtherTab(lender: Lender): Promise<TabLease> {
+  async #leaseOtherTab(lender: LeasableTab): Promise<TabLease> {
     const { root } = this.homeTab.tab.connection;
     const { targetInfo } = await this.clock.reply('Target.getTargetInfo', () =>
       root.send('Target.getTargetInfo', { targetId: lender.id }),
@@ -134,7 +134,7 @@ export class CustomToolCall {
     const refusal = urlDenial(this.progress, targetInfo.url);
     if (refusal) throw refusal;
     const lent = new Promise<TabLease>((resolve, reject) => {
-      const loan = lender.lendOut(this.progress, async (tab) => {
+      const loan = lender.lease(this.progress, async (tab) => {
         this.progress.signal.throwIfAborted();
         const seat = this.#addLease(tab);
         resolve(seat);

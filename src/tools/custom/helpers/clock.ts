@@ -1,4 +1,4 @@
-import { LOOK_MS } from '../../../automation/patience.js';
+import { POLL_INTERVAL_MS } from '../../../automation/polling.js';
 import type { Progress } from '../../../core/progress.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { ignore } from '../../../util/ignore.js';
@@ -43,7 +43,7 @@ export class Clock {
       for (;;) {
         let result = await withTimeout(Math.max(this.allow(ms), 1), done);
         const wasAsked = this.#awaitsPerson();
-        while (!result && !signal.aborted && this.#awaitsPerson()) result = await withTimeout(LOOK_MS, done);
+        while (!result && !signal.aborted && this.#awaitsPerson()) result = await withTimeout(POLL_INTERVAL_MS, done);
         signal.throwIfAborted();
         if (result || !wasAsked) return result;
       }
@@ -71,7 +71,7 @@ export class Clock {
       const began = performance.now();
       if ((await this.within(patience, look()))?.value) return true;
       // A large page gets as much time for itself as a look takes.
-      const rest = Math.max(LOOK_MS, Math.min(performance.now() - began, 5 * LOOK_MS));
+      const rest = Math.max(POLL_INTERVAL_MS, Math.min(performance.now() - began, 5 * POLL_INTERVAL_MS));
       await sleep(this.allow(Math.min(rest, giveUpAt - performance.now())));
       this.#progress.signal.throwIfAborted();
       patience = this.allow(giveUpAt - performance.now());

@@ -1,8 +1,8 @@
-import type { TabParts } from '../../../automation/tab-parts.js';
 import { errorMessage } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CustomToolContext } from '../../../core/site-tools.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
+import type { CdpTabHandle } from '../../../drivers/cdp/tab-handle.js';
 import { ignore } from '../../../util/ignore.js';
 import { withTimeout } from '../../../util/timeout.js';
 import { runUnlessAborted } from '../../../util/waiting.js';
@@ -25,7 +25,7 @@ const HELPERS = new Map<string, Helper>(
   Object.entries({ ...FILE_HELPERS, ...INPUT_HELPERS, ...QUERY_HELPERS, ...TAB_HELPERS, cdp, httpGet }),
 );
 
-export function createCustomToolContext(tab: TabParts, progress: Progress): CustomToolTabLease {
+export function createCustomToolContext(tab: CdpTabHandle, progress: Progress): CustomToolTabLease {
   const call = new CustomToolCall(tab, progress);
   return {
     async frames() {

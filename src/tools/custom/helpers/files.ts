@@ -1,8 +1,8 @@
 // The helpers that touch the disk.
 import { win32 } from 'node:path';
-import { screenshot } from '../../../automation/screenshot.js';
-import { searchFor } from '../../../automation/selectors.js';
-import { filesToUpload, upload } from '../../../automation/uploads.js';
+import { filesToUpload, uploadFiles } from '../../../automation/actions/uploads.js';
+import { selectorLocator } from '../../../automation/locators/selectors.js';
+import { takeScreenshot } from '../../../automation/screenshot.js';
 import { MAX_IMAGE_SIDE } from '../../../hub/images.js';
 import { writeNewFile } from '../../../sources/browser/download-folder.js';
 import { countOf, flagOf, listOf, selectorOf, textOf } from './arguments.js';
@@ -36,20 +36,21 @@ export const FILE_HELPERS = {
     const selector = selectorOf(target);
     const files = await resolveUploadPaths(call, typeof paths === 'string' ? [paths] : paths);
     if (!files.length) throw new Error('Give a path, or an array of paths.');
-    await runInput(call, (hands) => upload(hands, searchFor(hands.view, selector, 'first', 0), files));
+    await runInput(call, (hands) => uploadFiles(hands, selectorLocator(hands.context, selector, 'first', 0), files));
   },
 
   captureScreenshot(call, path, fullPage, maxDim) {
     const asked = textOf(path ?? '/tmp/shot.png', 'path');
     const isWhole = flagOf(fullPage ?? false, 'fullPage');
-    const mostSide = Math.min(countOf(maxDim ?? MAX_IMAGE_SIDE, 'maxDim'), MAX_IMAGE_SIDE);
+    const maxSide = Math.min(countOf(maxDim ?? MAX_IMAGE_SIDE, 'maxDim'), MAX_IMAGE_SIDE);
     const { currentTabId, screenshots } = call;
     return call.enqueueInput(async () => {
       if (screenshots.length >= MAX_SAVED_SCREENSHOTS)
         throw new Error(`One call may save ${MAX_SAVED_SCREENSHOTS} screenshots.`);
       const link = await call.session(currentTabId);
       const { view, tab } = link.lease;
-      const take = (): Promise<string> => screenshot(view, 'image/png', { isWhole, mostSide, mostPixels: Infinity });
+      const take = (): Promise<string> =>
+        takeScreenshot(view, 'image/png', { fullPage: isWhole, maxSide, maxPixels: Infinity });
       const picture = await link.whileAllowed(() => call.clock.reply('Page.captureScreenshot', take));
       const folder = await tab.surroundings.downloadFolder();
       call.progress.signal.throwIfAborted();

@@ -1,6 +1,6 @@
 // A request of pagewire's own process, which has none of the browser's cookies.
 
-import { REDIRECTS } from '../../../automation/fence.js';
+import { REDIRECT_STATUSES } from '../../../automation/navigation/navigation-guard.js';
 import { errorMessage } from '../../../core/errors.js';
 import { MAX_REDIRECTS } from '../../../core/page.js';
 import type { Progress } from '../../../core/progress.js';
@@ -45,7 +45,7 @@ async function get(progress: Progress, first: string, headers: Headers, signal: 
       throw new Error(`GET ${first} failed: ${errorMessage(error.cause ?? error)}`);
     });
     if (response.ok) return readBody(response);
-    const location = REDIRECTS.includes(response.status) && response.headers.get('location');
+    const location = REDIRECT_STATUSES.includes(response.status) && response.headers.get('location');
     if (!location) throw new Error(`GET ${first} failed with status ${response.status}`);
     await response.body?.cancel();
     const next = new URL(location, url);

@@ -1,13 +1,18 @@
 // The helpers for the mouse and the keyboard, which are those of webmcp_act.
 
-import { fillByKeys, pressOn } from '../../../automation/entering.js';
-import type { Hands } from '../../../automation/hands.js';
-import { type } from '../../../automation/keyboard.js';
-import { BUTTONS, type Clicks, clickAt, turnWheel } from '../../../automation/pointer.js';
-import { BadSelector, nameOf, type Selector, searchFor } from '../../../automation/selectors.js';
-import type { Search } from '../../../automation/targets.js';
-import { StepFailure } from '../../../core/access.js';
-import { chordOf, MODIFIERS } from '../../../core/keys.js';
+import type { ActionRunner } from '../../../automation/actions/action-runner.js';
+import { fillByKeys, pressKeyOn } from '../../../automation/actions/form-controls.js';
+import { typeText } from '../../../automation/actions/keyboard.js';
+import { type ClickOptions, clickAt, MOUSE_BUTTON_BITS, scrollWheel } from '../../../automation/actions/mouse.js';
+import type { CustomLocator } from '../../../automation/locators/locator.js';
+import {
+  BadSelectorFailure,
+  describeSelector,
+  type Selector,
+  selectorLocator,
+} from '../../../automation/locators/selectors.js';
+import { StepFailure } from '../../../core/automation.js';
+import { buildKeyChord, MODIFIER_BITS } from '../../../core/keys.js';
 import { isObject } from '../../../core/tool.js';
 import { countOf, flagOf, msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
 import type { CustomToolCall, Helper } from './call.js';
@@ -19,13 +24,13 @@ export const ELEMENT_TIMEOUT_SEC = 10;
 const FOCUS = { purpose: 'field' } as const;
 
 /** Unlike a step, a helper does not wait for the page that its input leads to. */
-export function runInput(call: CustomToolCall, work: (hands: Hands) => Promise<unknown>): Promise<void> {
+export function runInput(call: CustomToolCall, work: (hands: ActionRunner) => Promise<unknown>): Promise<void> {
   const { currentTabId } = call;
   return call.enqueueInput(async () => {
     const { lease, assertAllowed } = await call.session(currentTabId);
     assertAllowed();
     lease.tab.errand.navigatingFrameId = undefined;
-    lease.actions.chooser = undefined;
+    lease.actions.fileChooser = undefined;
     if (
       !call.clock.allow(Infinity) ||
       !(await call.clock.within(
@@ -42,24 +47,24 @@ function runInputOnTarget(
   selector: Selector,
   ms: number,
   quality: string,
-  work: (hands: Hands, search: Search) => Promise<unknown>,
+  work: (hands: ActionRunner, search: CustomLocator) => Promise<unknown>,
 ): Promise<void> {
   return runInput(call, async (hands) => {
     // Its last look comes after its time, and should be over before the call's.
     const waitMs = Math.max(0, Math.min(ms, call.clock.allow(Infinity) - 250));
-    await work(hands, searchFor(hands.view, selector, 'visible', waitMs)).catch((error) => {
-      if (!(error instanceof StepFailure) || error instanceof BadSelector) throw error;
-      throw new Error(`${nameOf(selector)} was not ${quality} within ${ms / 1000}s. ${error.message}`);
+    await work(hands, selectorLocator(hands.context, selector, 'visible', waitMs)).catch((error) => {
+      if (!(error instanceof StepFailure) || error instanceof BadSelectorFailure) throw error;
+      throw new Error(`${describeSelector(selector)} was not ${quality} within ${ms / 1000}s. ${error.message}`);
     });
   });
 }
 
 /** Takes a list of names, an object of flags, or CDP's bits. */
 function modifiersOf(given: unknown): string[] {
-  const all = Object.keys(MODIFIERS);
+  const all = Object.keys(MODIFIER_BITS);
   if (typeof given === 'number') {
     if (!Number.isInteger(given) || given < 0 || given > 15) throw new Error('modifiers as bits go from 0 to 15.');
-    return all.filter((name) => given & (MODIFIERS[name] ?? 0));
+    return all.filter((name) => given & (MODIFIER_BITS[name] ?? 0));
   }
   const names = isObject(given) ? Object.keys(given).filter((name) => given[name]) : (given ?? []);
   if (!Array.isArray(names)) throw new Error('modifiers must be an array, an object or a number.');
@@ -75,8 +80,8 @@ function modifiersOf(given: unknown): string[] {
 export const INPUT_HELPERS = {
   click(call, target, options) {
     const { button, clickCount, timeoutSec } = optionsOf(options, ['button', 'clickCount', 'timeoutSec']);
-    const clicks: Clicks = {
-      button: oneOf(button ?? 'left', 'button', Object.keys(BUTTONS) as Clicks['button'][]),
+    const clicks: ClickOptions = {
+      button: oneOf(button ?? 'left', 'button', Object.keys(MOUSE_BUTTON_BITS) as ClickOptions['button'][]),
       count: countOf(clickCount ?? 1, 'clickCount', MAX_CLICK_COUNT),
     };
     if (!isObject(target) || 'backendNodeId' in target)
@@ -90,8 +95,8 @@ export const INPUT_HELPERS = {
     const point = { x: numberOf(target.x, 'x'), y: numberOf(target.y, 'y') };
     if (timeoutSec !== undefined) throw new Error('timeoutSec is for a selector or a node. A point is not waited for.');
     return runInput(call, async (hands) => {
-      await hands.view.inTop((world) => hands.enter(world));
-      await clickAt(hands.view, point, clicks);
+      await hands.context.inMainFrame((world) => hands.prepareForInput(world));
+      await clickAt(hands.context, point, clicks);
     });
   },
 
@@ -110,19 +115,19 @@ export const INPUT_HELPERS = {
   typeText(call, given) {
     const text = textOf(given, 'text');
     return runInput(call, async (hands) => {
-      await hands.take(FOCUS, ({ world, id }) => hands.view.ask(world, 'takeKey', id, ''));
-      await type(hands.view, text, 0, () => true);
+      await hands.whenActionable(FOCUS, ({ world, id }) => hands.context.call(world, 'takeKey', id, ''));
+      await typeText(hands.context, text, 0, () => true);
     });
   },
 
   pressKey(call, key, modifiers) {
-    const chord = { ...chordOf(modifiersOf(modifiers), textOf(key, 'key')), isImplied: true };
-    return runInput(call, (hands) => pressOn(hands, FOCUS, chord));
+    const chord = { ...buildKeyChord(modifiersOf(modifiers), textOf(key, 'key')), isImplied: true };
+    return runInput(call, (hands) => pressKeyOn(hands, FOCUS, chord));
   },
 
   scroll(call, x, y, dy, dx) {
     const point = { x: numberOf(x, 'x'), y: numberOf(y, 'y') };
     const [deltaX, deltaY] = [numberOf(dx ?? 0, 'dx'), numberOf(dy ?? -300, 'dy')];
-    return runInput(call, ({ view }) => turnWheel(view, point, deltaX, deltaY));
+    return runInput(call, ({ context }) => scrollWheel(context, point, deltaX, deltaY));
   },
 } satisfies Record<string, Helper>;

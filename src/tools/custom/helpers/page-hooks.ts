@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { TabParts } from '../../../automation/tab-parts.js';
-import { withBundle } from '../../../automation/world.js';
 import { MAX_SETTLING_MS } from '../../../core/activity.js';
 import type { CustomTool } from '../../../core/site-tools.js';
 import type { CdpFrame } from '../../../drivers/cdp/frame.js';
+import { functionWithBundle } from '../../../drivers/cdp/page-driver/isolated-world.js';
+import type { CdpTabHandle } from '../../../drivers/cdp/tab-handle.js';
 import { ignore } from '../../../util/ignore.js';
 import { withTimeout } from '../../../util/timeout.js';
 
@@ -16,12 +16,12 @@ const HOOKED_FUNCTIONS = /\b(getTools|setTimeout|requestAnimationFrame)\b/;
  */
 export class PageHooks {
   listTools: () => Promise<readonly CustomTool[]> = async () => [];
-  readonly #tab: TabParts;
+  readonly #tab: CdpTabHandle;
   readonly #sourceUrl = `pagewire-custom-tool-${randomUUID()}`;
   /** The latest document that has the hooks, and the handle of their object there. */
   #installed: { frame: CdpFrame | undefined; objectId: Promise<string | undefined> } | undefined;
 
-  constructor(tab: TabParts) {
+  constructor(tab: CdpTabHandle) {
     this.#tab = tab;
   }
 
@@ -52,7 +52,7 @@ export class PageHooks {
         ({ name: `custom.${id}.${name}`, title, description, inputSchema, annotations }),
     );
     const options = JSON.stringify({ sourceUrl: this.#sourceUrl, tools, longestDelayMs: MAX_SETTLING_MS });
-    const expression = `(${withBundle('custom-tool-hooks', `return bundle.install(${options});`)})()`;
+    const expression = `(${functionWithBundle('custom-tool-hooks', `return bundle.install(${options});`)})()`;
     const { result, exceptionDetails } = await this.#tab.session.send('Runtime.evaluate', { expression });
     return exceptionDetails ? undefined : result.objectId;
   }

@@ -35,7 +35,7 @@ export function runPageTool(call: CustomToolCall, source: string, input: JsonObj
   const { signal } = call.progress;
   const { id, session, frames } = seat.tab;
   return runUnlessCanceled(signal, async () => {
-    const frame = seat.view.topFrame();
+    const frame = seat.view.mainFrame();
     call.progress.setStatus({ waitsFor: 'its page to answer' });
     await seat.ready;
     const execute = await call.hooks.prepare(source);

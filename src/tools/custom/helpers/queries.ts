@@ -1,7 +1,7 @@
 // The helpers that ask a page, or wait for it.
 import type { Protocol } from 'devtools-protocol';
-import { matchesOf } from '../../../automation/selectors.js';
-import type { Matches } from '../../../protocol/access.js';
+import { matchSelector } from '../../../automation/locators/selectors.js';
+import type { SelectorMatches } from '../../../core/injected-script.js';
 import { msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
 import type { CustomToolCall, Helper } from './call.js';
 import { ELEMENT_TIMEOUT_SEC } from './input.js';
@@ -23,7 +23,7 @@ const ELEMENT_STATES = {
   detached: ({ count }) => !count,
   visible: ({ visibleCount }) => visibleCount > 0,
   hidden: ({ visibleCount }) => !visibleCount,
-} satisfies Record<string, (matches: Matches) => boolean>;
+} satisfies Record<string, (matches: SelectorMatches) => boolean>;
 
 const NODE_STATES: readonly string[] = ['checked', 'pressed', 'selected', 'expanded', 'disabled'];
 
@@ -84,7 +84,7 @@ export const QUERY_HELPERS = {
       ];
     return call.clock.until(msOf(timeoutSec ?? ELEMENT_TIMEOUT_SEC), async () => {
       const link = await call.session(currentTabId);
-      return holds(await link.whileAllowed(() => matchesOf(link.lease.view, selector)));
+      return holds(await link.whileAllowed(() => matchSelector(link.lease.view, selector)));
     });
   },
 

@@ -1,13 +1,13 @@
-import { Fence } from '../../../automation/fence.js';
-import { Hands } from '../../../automation/hands.js';
-import { historyOf } from '../../../automation/navigate.js';
-import { endRunawayScript } from '../../../automation/runaway.js';
-import type { TabParts } from '../../../automation/tab-parts.js';
-import { View } from '../../../automation/view.js';
+import { ActionRunner } from '../../../automation/actions/action-runner.js';
+import { AutomationContext } from '../../../automation/context.js';
+import { readHistory } from '../../../automation/navigation/navigate.js';
+import { NavigationGuard } from '../../../automation/navigation/navigation-guard.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
 import type { OpenDialog } from '../../../drivers/cdp/dialog-manager.js';
+import { endRunawayScript } from '../../../drivers/cdp/page-driver/runaway-scripts.js';
+import type { CdpTabHandle } from '../../../drivers/cdp/tab-handle.js';
 import { createListeners } from '../../../util/listeners.js';
 import { frameDenial, isForbiddenBrowserPage, urlDenial } from './allowed-urls.js';
 
@@ -18,9 +18,9 @@ const MAX_TERMINATIONS = 3;
 
 /** One tab, for as long as a custom tool works in it. */
 export class TabLease {
-  readonly tab: TabParts;
-  readonly view: View;
-  readonly actions: Hands;
+  readonly tab: CdpTabHandle;
+  readonly view: AutomationContext;
+  readonly actions: ActionRunner;
   /** Hears that the tab is going where the tool may not follow. */
   readonly onLeavesAllowedSites = createListeners();
   readonly ready: Promise<void>;
@@ -30,19 +30,19 @@ export class TabLease {
   readonly #cleanUps: (() => void)[];
   /** The tool's scripts that have not answered, with the session of pagewire's that reaches each one's process. */
   readonly #scripts = new Map<Promise<unknown>, CdpSession>();
-  #guard: Fence | undefined;
+  #guard: NavigationGuard | undefined;
   /** Against where the history is taking the tab. */
   #historyDenial: PagewireError | undefined;
   /** A page of the browser's own in the tab's history. */
   #forbiddenHistoryUrl: string | undefined;
   #hasEnded = false;
 
-  constructor(tab: TabParts, progress: Progress) {
+  constructor(tab: CdpTabHandle, progress: Progress) {
     const { id, session, frames, errand } = tab;
     this.tab = tab;
     this.#progress = progress;
-    this.view = new View(tab, progress);
-    this.actions = new Hands(this.view);
+    this.view = new AutomationContext(tab, progress);
+    this.actions = new ActionRunner(this.view);
     const followTop = (): void => {
       const frame = frames.get(id);
       if (frame) Object.assign(errand, { frame, origin: frame.facts.origin });
@@ -95,7 +95,7 @@ export class TabLease {
 
   /** Fails if `work` led somewhere that the fence kept it from. */
   async guardNavigation<Value>(work: () => Promise<Value>): Promise<Value> {
-    const value = await (this.#guard?.around(work) ?? work());
+    const value = await (this.#guard?.runGuarded(work) ?? work());
     const [refusal] = this.#guard?.refusals.splice(0) ?? [];
     if (refusal) throw new PagewireError('denied', refusal);
     return value;
@@ -120,21 +120,21 @@ export class TabLease {
     await this.guardNavigation(async () => {}).catch((refusal: Error) =>
       this.tab.errand.progress.notes.push(refusal.message),
     );
-    this.#guard?.lower();
+    this.#guard?.dispose();
     for (const cleanUp of this.#cleanUps) cleanUp();
   }
 
   async #prepare(): Promise<void> {
-    const { entries } = await historyOf(this.view);
+    const { entries } = await readHistory(this.view);
     this.#forbiddenHistoryUrl = entries.find(({ url, userTypedURL }) =>
       isForbiddenBrowserPage(this.#progress, url, userTypedURL),
     )?.url;
     const remembersFile = entries.some(({ url }) => /^(view-source:)?file:/.test(url));
     if (this.#hasEnded || !(this.#progress.permissions.allowsUrl || remembersFile)) return;
-    this.#guard = new Fence(this.tab, ({ url }) => {
+    this.#guard = new NavigationGuard(this.tab, ({ url }) => {
       const refusal = urlDenial(this.#progress, url);
       return refusal && `${refusal.message} The tab stayed where it was.`;
     });
-    await this.#guard.raised;
+    await this.#guard.ready;
   }
 }

@@ -1,7 +1,7 @@
 // The rules of a recipe that its schema can't state. They hold for an agent's call and for a person's file alike.
-import { referenceIn, type Step } from '../../../core/access.js';
+import { parseReference, type Step } from '../../../core/automation.js';
 import type { Recipe } from '../../../core/site-tools.js';
-import { readTarget, surroundingTextsOf } from '../../../core/target.js';
+import { parseTarget, surroundingTextsOf } from '../../../core/target.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';
 import { isPortableName } from '../../../schema/portable-names.js';
 import { findPlaceholders, solePlaceholder } from './placeholders.js';
@@ -29,7 +29,7 @@ export function argumentsUsedByStep(step: Step): string[] {
   const fields = targetFieldsOf(step);
   return (['target', 'value'] as const).flatMap((field) => {
     if (!fields.includes(field)) return findPlaceholders(step[field]);
-    const target = readTarget(step[field]?.trim() ?? '');
+    const target = parseTarget(step[field]?.trim() ?? '');
     return [target.name, ...surroundingTextsOf(target)].flatMap((text) => findPlaceholders(text));
   });
 }
@@ -71,7 +71,7 @@ function syntaxErrorOfTemplate(step: Step): string | undefined {
 }
 
 function faultOfStep(step: Step, properties: ReturnType<typeof recipeParameters>): string | undefined {
-  if (targetFieldsOf(step).some((field) => referenceIn(step[field] ?? '') !== undefined))
+  if (targetFieldsOf(step).some((field) => parseReference(step[field] ?? '') !== undefined))
     return 'has a reference, which lasts only as long as its document. Name the element, as in button "Send"';
   // Any key can be a command, so the tool's author has to have chosen the ones that a caller may press.
   if (step.do === 'press' && findPlaceholders(step.value).some((name) => !Array.isArray(properties[name]?.enum)))

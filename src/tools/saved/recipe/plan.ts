@@ -1,8 +1,8 @@
 // From a recipe and one call's arguments to an address and steps. An argument is a value wherever it stands.
-import type { Step } from '../../../core/access.js';
+import type { Step } from '../../../core/automation.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Recipe } from '../../../core/site-tools.js';
-import { MAX_TARGET_LENGTH, withTexts } from '../../../core/target.js';
+import { MAX_TARGET_LENGTH, mapTargetTexts } from '../../../core/target.js';
 import type { JsonObject } from '../../../core/tool.js';
 import { truncate } from '../../../util/text.js';
 import { argumentsUsedByStep, recipeParameters } from './faults.js';
@@ -73,7 +73,7 @@ function fillTarget(
   refuseStep: (cause: string) => never,
 ): string | undefined {
   if (!typed?.includes('{{')) return typed;
-  return withTexts(typed, (template) => {
+  return mapTargetTexts(typed, (template) => {
     const text = fillPlaceholders(template, textOf);
     if (!text.trim()) refuseStep('would name nothing');
     if (text.length > MAX_TARGET_LENGTH) refuseStep(`would have a target of over ${MAX_TARGET_LENGTH} characters`);

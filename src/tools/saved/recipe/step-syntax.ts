@@ -1,8 +1,8 @@
 // What can be known to be wrong with a step before any page is looked at.
-import { StepFailure } from '../../../core/access.js';
-import { readChord } from '../../../core/keys.js';
-import { DIRECTIONS, directionOf, type Step } from '../../../core/step.js';
-import { readTarget } from '../../../core/target.js';
+import { StepFailure } from '../../../core/automation.js';
+import { parseKeyChord } from '../../../core/keys.js';
+import { parseScrollDirection, SCROLL_DIRECTIONS, type Step } from '../../../core/step.js';
+import { parseTarget } from '../../../core/target.js';
 import { truncate } from '../../../util/text.js';
 import { describeMissingField, targetFieldsOf } from './steps.js';
 
@@ -22,8 +22,8 @@ export function findStepSyntaxError(step: Step): string | undefined {
 
 function errorOfValue({ do: kind, value = '' }: Step): string | undefined {
   if (kind === 'press') return errorOfKey(value);
-  if (kind === 'scroll' && !directionOf(value))
-    return `needs one of ${DIRECTIONS.join(', ')} as its value. Or give only a target, to bring that into view.`;
+  if (kind === 'scroll' && !parseScrollDirection(value))
+    return `needs one of ${SCROLL_DIRECTIONS.join(', ')} as its value. Or give only a target, to bring that into view.`;
   if (kind === 'check' && /^(false|no|off)$/i.test(value.trim()))
     return `would check the box, although its value is "${value.trim()}". Use uncheck.`;
   return undefined;
@@ -31,7 +31,7 @@ function errorOfValue({ do: kind, value = '' }: Step): string | undefined {
 
 function errorOfKey(value: string): string | undefined {
   try {
-    readChord(value);
+    parseKeyChord(value);
     return undefined;
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;
@@ -40,7 +40,7 @@ function errorOfKey(value: string): string | undefined {
 }
 
 function errorOfTarget(typed: string): string | undefined {
-  const { name, place } = readTarget(typed);
+  const { name, place } = parseTarget(typed);
   const lead = `has a malformed target: ${truncate(typed, 100)}.`;
   if (place && (place[0] < 1 || place[0] > place[1]))
     return `${lead} A position goes from 1 to the count, as in 2 of 3.`;

@@ -1,5 +1,5 @@
 // What makes a list of steps whole, whether it is run at once or saved.
-import { STEP_KINDS, type Step } from '../../../core/access.js';
+import { STEP_KINDS, type Step } from '../../../core/automation.js';
 import { MAX_STEPS } from '../../../core/step.js';
 import { MAX_TARGET_LENGTH } from '../../../core/target.js';
 import { isObject, type JsonObject } from '../../../core/tool.js';

@@ -1,0 +1,33 @@
+// Input that the page gets only while its element is still the step's target.
+import { StepFailure } from '../../core/automation.js';
+import type { InputKind } from '../../core/injected-script.js';
+import type { AutomationContext } from '../context.js';
+import { type ElementHandle, TargetChangedFailure } from '../locators/locator.js';
+import { askUnlessNavigated } from '../polling.js';
+
+const FIX = 'Read the page before you go on';
+
+/** Runs `send`, and fails if the page had to be kept from getting its input. Gives notes for the step. */
+export async function sendWatchedInput(
+  context: AutomationContext,
+  { world, id }: ElementHandle,
+  input: InputKind,
+  send: () => Promise<unknown>,
+): Promise<string[]> {
+  await context.call(world, 'watchInput', id, input);
+  await send();
+  const blocked = await askUnlessNavigated(context, () => world.call('endInputWatch'));
+  if (blocked === 'start')
+    throw new TargetChangedFailure(
+      `At the last moment the target became another item's, or the page moved it or the focus. The page got no input. ${FIX}.`,
+    );
+  if (blocked === 'middle') throw changedMidwayFailure();
+  return blocked
+    ? ["The target's row became another item's at the key press, so it did not get the key's release."]
+    : [];
+}
+
+export function changedMidwayFailure(): StepFailure {
+  const cause = "The target became another item's in the middle of the step, so the rest of the input was blocked";
+  return new StepFailure(`${cause}. The page may have acted on its start. ${FIX}.`);
+}

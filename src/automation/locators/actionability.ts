@@ -1,0 +1,71 @@
+import type { ActionabilityError } from '../../core/injected-script.js';
+
+type MessageBuilder = (subject: string, detail: string | undefined, waited: string) => string;
+
+/** `passes` is for what may end by itself, and is worth a short wait. */
+const ACTIONABILITY_ERRORS: Record<ActionabilityError['obstacle'], { passes?: true; message: MessageBuilder }> = {
+  gone: {
+    message: () => 'The element has left the page, which may have drawn it anew. Use a fresh reference, or its name.',
+  },
+  changed: {
+    message: (subject) =>
+      `The page has changed: the target's element now stands for another item, as ${subject}. Nothing was done to it. Use a reference from a new reading, or name the row, as in button "Remove" in "Sencha".`,
+  },
+  hidden: {
+    passes: true,
+    message: (subject, _, waited) =>
+      `${subject} is still not visible ${waited}. Open, or hover over, what holds it first.`,
+  },
+  covered: {
+    passes: true,
+    message: (subject, cover) => `${subject} is covered by ${cover}. Close or answer that first.`,
+  },
+  moving: {
+    passes: true,
+    message: (subject, _, waited) => `${subject} is still moving ${waited}, so a click could miss it.`,
+  },
+  disabled: {
+    passes: true,
+    message: (subject) => `${subject} is disabled. The page may want something else done first.`,
+  },
+  'read-only': { passes: true, message: (subject) => `${subject} is read-only. A click on it may open a picker.` },
+  unfocused: {
+    passes: true,
+    message: (subject) => `${subject} does not take the focus, or the page moves it on. Try a click.`,
+  },
+  'no-field': {
+    message: (subject) => `${subject} takes no text. Use click, check, select or upload, or name a field.`,
+  },
+  'no-toggle': { message: (subject) => `${subject} is no checkbox, radio button or switch. Use click.` },
+  'no-option': {
+    passes: true,
+    message: (subject, options) => `${subject} has no such option. It offers: ${options || 'none'}.`,
+  },
+  'twin-options': {
+    message: (subject, values) => `${subject} has several options of that name. Give one of their values: ${values}.`,
+  },
+  format: { message: (subject, example) => `${subject} does not take that value. Write it like this: ${example}.` },
+  'waiting-form': { message: (_, name) => describeWaitingForm(name) },
+  'person-only': { message: () => "Only the person may use pagewire's inspector, or the browser's own error pages." },
+};
+
+export function describeWaitingForm(name = ''): string {
+  const tool = JSON.stringify(name.slice(0, 200));
+  return `The form ${tool} awaits the person, and was not submitted. Ask them to submit it, or call the site's tool of that name.`;
+}
+
+export function isActionabilityError(value: unknown): value is ActionabilityError {
+  return typeof value === 'object' && value !== null && 'obstacle' in value;
+}
+
+export function isTransient({ obstacle }: ActionabilityError): boolean {
+  return Boolean(ACTIONABILITY_ERRORS[obstacle].passes);
+}
+
+export function describeActionabilityError(
+  { obstacle, detail }: ActionabilityError,
+  subject: string,
+  waitedMs: number,
+): string {
+  return ACTIONABILITY_ERRORS[obstacle].message(subject, detail, `after ${Math.round(waitedMs / 100) / 10} s`);
+}

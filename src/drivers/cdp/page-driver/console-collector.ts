@@ -1,0 +1,103 @@
+// The browser keeps a document's latest 1,000 messages by itself, and replays them to whoever enables `Runtime`. So that
+// is on only for a moment, when somebody asks. `ConsoleRecorder` has the errors from before those.
+import type { ConsoleEntry } from '../../../core/automation.js';
+import { ConsoleBuffer } from '../../../core/console-buffer.js';
+import type { CdpSession } from '../connection.js';
+import { fromExceptionDetails, fromLogEntry, type LoggedMessage, toConsoleLevel } from '../console-text.js';
+import type { CdpTarget } from '../frame.js';
+import type { CdpTabHandle } from '../tab-handle.js';
+
+export interface CollectedMessage extends LoggedMessage, Omit<ConsoleEntry, 'text'> {
+  contextId?: number;
+  exceptionId?: number;
+}
+
+export interface ConsoleCollector {
+  buffer: ConsoleBuffer<CollectedMessage>;
+  /** By context. */
+  frameIds: Map<unknown, string>;
+  /** The contexts of the pages' own scripts. */
+  pageContexts: Set<number>;
+  /** How many calls of `console` and uncaught errors it has heard of, and whether one was `console.clear()`. */
+  calls: number;
+  exceptions: number;
+  wasCleared: boolean;
+  /** Of one that stays on: whether its first replay may have lacked its start. */
+  mayLackErrors?: boolean;
+}
+
+const MAX_LOGGED_VALUES = 20;
+const REPLAYED_BY_BROWSER = 1000;
+
+const lastingCollectors = new WeakMap<CdpSession, ConsoleCollector>();
+
+/** Whether the browser may have forgotten messages from before those that it has just replayed. */
+export function isReplayTruncated({ calls, exceptions, wasCleared }: ConsoleCollector): boolean {
+  return wasCleared || calls + exceptions >= REPLAYED_BY_BROWSER;
+}
+
+/** Ending `Runtime` would end every handle of its session. So it gets a session of its own, or where there is none, stays on. */
+export async function withConsoleCollector<Result>(
+  { connection, isBorrowed }: CdpTabHandle,
+  target: CdpTarget,
+  read: (session: CdpSession, collector: ConsoleCollector) => Promise<Result>,
+): Promise<Result> {
+  if (isBorrowed) {
+    const { session } = target;
+    const isFirst = !lastingCollectors.has(session);
+    const collector = lastingCollectors.get(session) ?? startCollector(session);
+    lastingCollectors.set(session, collector);
+    await Promise.all([session.send('Runtime.enable'), session.send('Log.enable')]);
+    if (isFirst) collector.mayLackErrors = isReplayTruncated(collector);
+    return read(session, collector);
+  }
+  const { root } = connection;
+  const { sessionId } = await root.send('Target.attachToTarget', { targetId: target.frameId, flatten: true });
+  const session = connection.createSession(sessionId, root);
+  const collector = startCollector(session);
+  try {
+    await Promise.all([session.send('Runtime.enable'), target.consoleRecorder?.enable()]);
+    return await read(session, collector);
+  } finally {
+    void root.sendMayFail('Target.detachFromTarget', { sessionId });
+  }
+}
+
+function emptyCollector(): ConsoleCollector {
+  const counts = { calls: 0, exceptions: 0, wasCleared: false, mayLackErrors: false };
+  return { buffer: new ConsoleBuffer(), frameIds: new Map(), pageContexts: new Set(), ...counts };
+}
+
+function startCollector(session: CdpSession): ConsoleCollector {
+  const collector = emptyCollector();
+  session.on('Runtime.executionContextsCleared', () => Object.assign(collector, emptyCollector()));
+  session.on('Runtime.executionContextCreated', ({ context: { id, auxData } }) => {
+    collector.frameIds.set(id, auxData?.frameId);
+    if (auxData?.isDefault) collector.pageContexts.add(id);
+  });
+  session.on(
+    'Runtime.consoleAPICalled',
+    ({ type, args, timestamp: time, stackTrace, executionContextId: contextId }) => {
+      collector.calls++;
+      collector.wasCleared ||= type === 'clear';
+      if (type === 'endGroup') return;
+      const lead = type === 'assert' ? 'Assertion failed:' : undefined;
+      const [values, place] = [args.slice(0, MAX_LOGGED_VALUES), stackTrace?.callFrames[0]];
+      collector.buffer.add({ level: toConsoleLevel(type), time, lead, values, place, contextId });
+    },
+  );
+  session.on('Runtime.exceptionThrown', ({ timestamp: time, exceptionDetails: details }) => {
+    const { exceptionId, executionContextId: contextId } = details;
+    collector.exceptions++;
+    collector.buffer.add({ ...fromExceptionDetails(details), level: 'error', time, contextId, exceptionId });
+  });
+  session.on('Runtime.exceptionRevoked', ({ exceptionId }) => {
+    collector.exceptions++;
+    collector.buffer.removeError((each) => each.exceptionId === exceptionId);
+  });
+  session.on('Log.entryAdded', ({ entry }) => {
+    const logged = fromLogEntry(entry);
+    if (logged) collector.buffer.add(logged);
+  });
+  return collector;
+}

@@ -1,0 +1,17 @@
+import { withTimeout } from '../../../util/timeout.js';
+import type { CdpTabHandle } from '../tab-handle.js';
+
+/** Ends the script that keeps the tab, or a frame of it in another process, silent for `ms`. Says whether it did. */
+export async function endRunawayScript(tab: CdpTabHandle, ms: number, session = tab.session): Promise<boolean> {
+  const { id, loading, navigations, errand } = tab;
+  // A tab that waits for its server or for a dialog's answer is silent too, and the next script would be the one to end.
+  const mayBeRunning = (): boolean =>
+    !tab.isBlocked() &&
+    navigations.serverAwaitedBy(id) === undefined &&
+    (loading.isParsing(id) || !loading.isAnyLoading(0, (frameId) => frameId === id));
+  const answers = (): Promise<boolean> => session.sendMayFail('Page.getFrameTree').then(() => true);
+  if (!mayBeRunning() || (await withTimeout(ms, answers())) || !mayBeRunning()) return false;
+  await withTimeout(ms, session.sendMayFail('Runtime.terminateExecution'));
+  errand.progress.notes.push(`A script of the page had kept it busy for over ${ms / 1000} s, and was ended.`);
+  return true;
+}
