@@ -1,8 +1,9 @@
-import { isObject, type Tool } from '../core/tool.js';
+import type { Tool } from '../core/tool.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
 import { findUnportableKeywords } from '../schema/portable.js';
 import { choosePortableName, isPortableName, SAFE_NAME_LENGTH } from '../schema/portable-names.js';
 import { findRootSchemaProblems, findSchemaProblems } from '../schema/problems.js';
+import { isObject } from '../util/json.js';
 import { errorFinding, type Finding, noteFinding, warningFinding } from './finding.js';
 
 const MAX_SCHEMA_FAULTS = 10;

@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import '../util/node/debug-output.js';
 import { Command, CommanderError, Option } from 'commander';
-import { errorMessage, PagewireError } from '../core/errors.js';
+import { PagewireError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import { DEFAULT_MAX_TURNS } from '../fronts/agent/provider.js';
 import { PAGE_ACCESS_LEVELS } from '../hub/policy.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
+import { errorMessage } from '../util/error-message.js';
 import { EXIT_CODES, exit, exitOnSignals } from './exit.js';
 import { parseSeconds, withAgentFlags, withBrowserFlags } from './flags/browser.js';
 import { MODEL_KEY_HELP, parseCount, withModelFlags } from './flags/model.js';

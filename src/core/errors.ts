@@ -1,5 +1,3 @@
-import { logIgnored } from '../util/ignore.js';
-
 export const ERROR_CODES = [
   'unknown_tool',
   'unknown_page',
@@ -38,17 +36,4 @@ export function unknownToolError(name: string): PagewireError {
 
 export function siteNotAllowedError(what: string, allowedBy = '--allow-site'): PagewireError {
   return new PagewireError('denied', `${what} is not among the sites that the user allowed with ${allowedBy}.`);
-}
-
-/** The text of anything that can be thrown, also by a page that makes reading it throw. */
-export function errorMessage(thrown: unknown): string {
-  try {
-    if (typeof thrown !== 'object' || !thrown) return String(thrown);
-    const { message } = thrown as Error;
-    if (message && typeof message === 'string') return message;
-    return thrown instanceof Error ? thrown.name : JSON.stringify(thrown);
-  } catch (error) {
-    logIgnored(error);
-    return "The error can't be read.";
-  }
 }

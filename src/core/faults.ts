@@ -1,5 +1,6 @@
-import { errorMessage } from './errors.js';
-import { FAULT_KINDS, type JsonObject, MAX_NAME_LENGTH, type ToolListFault } from './tool.js';
+import { errorMessage } from '../util/error-message.js';
+import type { JsonObject } from '../util/json.js';
+import { FAULT_KINDS, MAX_NAME_LENGTH, type ToolListFault } from './tool.js';
 import type { ToolSource } from './tool-source.js';
 
 export const MAX_FAULTS_PER_LIST = 20;

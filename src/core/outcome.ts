@@ -1,8 +1,9 @@
-import { isDeeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
+import { errorMessage } from '../util/error-message.js';
+import { isDeeperThan, type JsonObject, MAX_VALUE_DEPTH } from '../util/json.js';
 import { toWellFormedJson } from '../util/text.js';
 import { runUnlessAborted } from '../util/waiting.js';
-import { errorMessage, PagewireError } from './errors.js';
-import type { JsonObject, Outcome } from './tool.js';
+import { PagewireError } from './errors.js';
+import type { Outcome } from './tool.js';
 
 /** Below the 10 MiB at which MCP clients drop a stdio connection. In UTF-8 bytes where it leaves as MCP. */
 export const MAX_RESULT_SIZE = 8_388_608;

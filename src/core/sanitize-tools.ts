@@ -1,11 +1,9 @@
-import { isDeeperThan } from '../util/json.js';
+import { errorMessage } from '../util/error-message.js';
+import { isDeeperThan, isObject, type JsonObject } from '../util/json.js';
 import { toWellFormedJson } from '../util/text.js';
-import { errorMessage } from './errors.js';
 import { leftOutFault, MAX_FAULTS_PER_LIST } from './faults.js';
 import {
   ANNOTATION_HINTS,
-  isObject,
-  type JsonObject,
   MAX_DESCRIPTION_SIZE,
   MAX_NAME_LENGTH,
   MAX_SCHEMA_DEPTH,

@@ -1,6 +1,8 @@
 // Site tools: tools that the user has for a site, and that the site knows nothing of.
+
+import type { JsonObject } from '../util/json.js';
 import type { Step } from './step.js';
-import type { JsonObject, Outcome, Tool } from './tool.js';
+import type { Outcome, Tool } from './tool.js';
 
 /** A custom tool's file, or a batch that is posted: its bytes, its tools, and the patterns of each. */
 export const MAX_CUSTOM_SOURCE_SIZE = 8_000_000;

@@ -1,5 +1,6 @@
+import type { JsonObject } from '../util/json.js';
 import type { Progress } from './progress.js';
-import type { JsonObject, Outcome, Tool, ToolListFault } from './tool.js';
+import type { Outcome, Tool, ToolListFault } from './tool.js';
 
 /** Anything with tools: a document, the far end of a wire, a WordPress site. Names are unique within one source. */
 export interface ToolSource {

@@ -1,3 +1,5 @@
+import type { JsonObject } from '../util/json.js';
+
 /** In characters. */
 export const MAX_NAME_LENGTH = 256;
 /** In characters. */
@@ -6,8 +8,6 @@ export const MAX_DESCRIPTION_SIZE = 32_768;
 export const MAX_SCHEMA_SIZE = 262_144;
 /** In levels. */
 export const MAX_SCHEMA_DEPTH = 64;
-
-export type JsonObject = Record<string, unknown>;
 
 export const ANNOTATION_HINTS = [
   'readOnlyHint',
@@ -68,10 +68,6 @@ export interface ToolListFault {
   kind: (typeof FAULT_KINDS)[number];
   text: string;
   tool?: string;
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function isConsequential({ annotations }: Tool): boolean {

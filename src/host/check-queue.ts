@@ -1,9 +1,9 @@
 // Checking a value against a schema blocks the thread, for up to MAX_VALIDATION_MS. So after a slow check the thread is
 // left to other work for as long again, and further slow checks wait in a queue. One process has one queue.
 import { PagewireError } from '../core/errors.js';
-import type { JsonObject } from '../core/tool.js';
 import type { TimeLimitedRunner, ValidationTask } from '../schema/validate.js';
 import { ignore, logIgnored } from '../util/ignore.js';
+import type { JsonObject } from '../util/json.js';
 import { sleep } from '../util/waiting.js';
 
 /** Calls that wait for their turn at a schema that is slow to check. */

@@ -1,4 +1,4 @@
-import { errorMessage, PagewireError } from '../core/errors.js';
+import { PagewireError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import { approvalDetails } from '../hub/approvals.js';
 import { Hub } from '../hub/hub.js';
@@ -9,6 +9,7 @@ import { BrowserSource } from '../sources/browser/source.js';
 import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { placeSiteTool } from '../tools/folder/place.js';
 import { type Cleanup, runCleanups } from '../util/cleanups.js';
+import { errorMessage } from '../util/error-message.js';
 import { ignore } from '../util/ignore.js';
 import type { HostContext, HostOptions } from './host-context.js';
 import { vmInterrupter } from './interrupt.js';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../core/tool.js';
 import type { PolicyOptions } from '../hub/policy.js';
+import type { JsonObject } from '../util/json.js';
 
 export interface RelayOptions {
   /** The sites whose tabs may connect. */

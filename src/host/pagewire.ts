@@ -1,10 +1,11 @@
 import type { Page } from '../core/page.js';
-import type { Annotations, JsonObject, Outcome } from '../core/tool.js';
+import type { Annotations, Outcome } from '../core/tool.js';
 import { findCall } from '../hub/agent-tools.js';
 import { ClientSession } from '../hub/clients/client-session.js';
 import { toolListHintsForAgent } from '../hub/hints.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
 import { parseTypedUrlOrFile } from '../sources/browser/url.js';
+import type { JsonObject } from '../util/json.js';
 import { assertKnownOptions, assertOptionKinds } from './check-options.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';

@@ -1,4 +1,4 @@
-import { errorMessage, PagewireError } from '../core/errors.js';
+import { PagewireError } from '../core/errors.js';
 import { type HttpServer, PortTakenError } from '../http/server.js';
 import { MAX_RECONNECT_MS } from '../protocol/navigated-call.js';
 import { PLAYGROUND_PATH } from '../protocol/playground/paths.js';
@@ -12,6 +12,7 @@ import { createOneTimeCode, playgroundToken } from '../sources/relay/playground-
 import { registerRelayTab } from '../sources/relay/register-tab.js';
 import { startRelay } from '../sources/relay/relay.js';
 import { ensureUserKey, userKeyPath } from '../sources/relay/user-key.js';
+import { errorMessage } from '../util/error-message.js';
 import type { HostContext } from './host-context.js';
 import { createPlaygroundAssets } from './playground-assets.js';
 import { addSiteAutomation } from './playground-automation.js';

@@ -1,8 +1,8 @@
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { errorMessage } from '../core/errors.js';
 import type { RefusalReason } from '../hub/refused-request.js';
+import { errorMessage } from '../util/error-message.js';
 import { ignore } from '../util/ignore.js';
 import { describeInexactNumber, findInexactNumber } from '../util/json.js';
 import { describeUnknownKey } from '../util/unknown-key.js';

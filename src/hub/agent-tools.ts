@@ -1,7 +1,6 @@
 // The hub as an agent sees it that has only tools: the built-in ones and the pages' in one list, called by name.
 
 import { PagewireError } from '../core/errors.js';
-import type { JsonObject } from '../core/tool.js';
 import { validateBuiltInInput } from '../schema/built-in-input.js';
 import { coerceInput } from '../schema/coerce.js';
 import { runOrQueueValidation } from '../schema/validate.js';
@@ -9,6 +8,7 @@ import { BUILT_INS, type NamedCall, type PageCall } from '../tools/built-ins.js'
 import { offeredAccess, placeAccess } from '../tools/page/place.js';
 import { accessTool } from '../tools/page/tools.js';
 import { offersSaving, placeSaving, SAVE_TOOL } from '../tools/saved/save.js';
+import type { JsonObject } from '../util/json.js';
 import { jsonByteSize } from '../util/text.js';
 import { jsonResult, toolCallResult } from './answers.js';
 import type { Caller } from './call-log.js';

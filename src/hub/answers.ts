@@ -2,9 +2,10 @@
 
 import { MAX_NOTE_LENGTH, MAX_RESULT_SIZE, resultTooLargeError } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
-import { isObject, type JsonObject, type Outcome, type Tool } from '../core/tool.js';
+import type { Outcome, Tool } from '../core/tool.js';
 import { type TimeLimitedRunner, validateInput } from '../schema/validate.js';
 import { logIgnored } from '../util/ignore.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { jsonByteSize, toWellFormedJson, truncate } from '../util/text.js';
 import { MAX_CHANGE_NOTES_SIZE } from './clients/change-tracker.js';
 import { outcomeNotes, type ToolResult, textPart, toTextPart, toToolResult } from './content.js';

@@ -1,5 +1,5 @@
 import { PagewireError } from '../core/errors.js';
-import type { JsonObject } from '../core/tool.js';
+import type { JsonObject } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
 import { PendingRequests } from '../util/requests.js';
 import type { RegisteredTool } from './page-registry.js';

@@ -1,7 +1,8 @@
-import { ERROR_CODES, errorMessage, PagewireError } from '../core/errors.js';
-import { isObject, type Outcome } from '../core/tool.js';
+import { ERROR_CODES, PagewireError } from '../core/errors.js';
+import type { Outcome } from '../core/tool.js';
+import { errorMessage } from '../util/error-message.js';
 import { evictOldest } from '../util/evict-oldest.js';
-import { excerptForLog } from '../util/json.js';
+import { excerptForLog, isObject } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
 import { SecretMask } from '../util/secret-mask.js';
 import { type CallSecrets, findCallSecrets, findUnknownToolSecrets } from './call-secrets.js';

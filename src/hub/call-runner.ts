@@ -1,9 +1,10 @@
 import { PagewireError } from '../core/errors.js';
 import type { Page } from '../core/page.js';
-import type { JsonObject, Outcome } from '../core/tool.js';
+import type { Outcome } from '../core/tool.js';
 import { runOrQueueValidation, type TimeLimitedRunner, validateInput } from '../schema/validate.js';
 import { debug } from '../util/debug.js';
 import { allIgnoringErrors } from '../util/ignore.js';
+import type { JsonObject } from '../util/json.js';
 import { MASK_TEXT } from '../util/secret-mask.js';
 import { SET_TIMEOUT_LIMIT_MS } from '../util/waiting.js';
 import { type ApprovalRequest, staleApprovalError } from './approvals.js';

@@ -1,5 +1,7 @@
-import { errorMessage, PagewireError } from '../core/errors.js';
-import { isObject, type JsonObject, type Outcome } from '../core/tool.js';
+import { PagewireError } from '../core/errors.js';
+import type { Outcome } from '../core/tool.js';
+import { errorMessage } from '../util/error-message.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { validateImage } from './images.js';
 
 export type Content =

@@ -1,7 +1,8 @@
-import { type Annotations, isConsequential, type JsonObject, type Tool } from '../core/tool.js';
+import { type Annotations, isConsequential, type Tool } from '../core/tool.js';
 import { coerceInput } from '../schema/coerce.js';
 import { type PortableSchema, toPortableSchema } from '../schema/portable.js';
 import { assertBoundedInput, type TimeLimitedRunner } from '../schema/validate.js';
+import type { JsonObject } from '../util/json.js';
 import type { RegisteredTool } from './page-registry.js';
 
 export interface ListedTool {

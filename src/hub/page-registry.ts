@@ -2,11 +2,12 @@ import { PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import type { Frame, Page, PageRegistrar } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
-import type { JsonObject, Tool, ToolListFault } from '../core/tool.js';
+import type { Tool, ToolListFault } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';
 import { isPortableName } from '../schema/portable-names.js';
 import { schemaMarksSecrets } from '../schema/secrets.js';
 import { evictOldest } from '../util/evict-oldest.js';
+import type { JsonObject } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
 import { NameAllocator } from './names.js';
 

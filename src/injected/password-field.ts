@@ -1,4 +1,4 @@
-import { isObject } from '../core/tool.js';
+import { isObject } from '../util/json.js';
 
 /** A password stays one when the page lets the person look at it. */
 const passwordFields = new WeakSet<Element>();

@@ -1,7 +1,7 @@
 // The two ends have different clocks, so times travel as ages.
 import type { ActivitySignals } from '../core/activity.js';
 import { MAX_NOTE_LENGTH } from '../core/outcome.js';
-import type { JsonObject } from '../core/tool.js';
+import type { JsonObject } from '../util/json.js';
 
 /** Turns a time into an age, and an age into a time. */
 function flipTimeAndAge(value: unknown): number | undefined {

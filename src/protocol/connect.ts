@@ -1,13 +1,15 @@
 import type { ActivitySignals } from '../core/activity.js';
-import { ERROR_CODES, errorMessage, outcomeUnknownError, PagewireError, unknownToolError } from '../core/errors.js';
+import { ERROR_CODES, outcomeUnknownError, PagewireError, unknownToolError } from '../core/errors.js';
 import { parseFaults } from '../core/faults.js';
 import { parseOutcome } from '../core/outcome.js';
 import { MAX_ABANDONED_CALLS, type Progress, progressFromSignal } from '../core/progress.js';
-import { isObject, type JsonObject, type Outcome, type ToolListFault } from '../core/tool.js';
+import type { Outcome, ToolListFault } from '../core/tool.js';
 import { createToolList, MAX_LISTING_MS } from '../core/tool-list.js';
 import type { ToolListBudget } from '../core/tool-list-budget.js';
 import type { ToolSource } from '../core/tool-source.js';
+import { errorMessage } from '../util/error-message.js';
 import { attempt, ignore } from '../util/ignore.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { PendingRequests } from '../util/requests.js';
 import { parseActivitySignals } from './activity-signals.js';
 import { type Channel, MalformedMessageError, openWireSession } from './session.js';

@@ -1,7 +1,8 @@
 // The link between the extension and one pagewire: a socket of `Channels`. Each document has a channel with the wire on
 // it, each debugged tab one with CDP, and the first is a session with the messages below.
 import { type ErrorCode, PagewireError } from '../core/errors.js';
-import type { JsonObject, Outcome } from '../core/tool.js';
+import type { Outcome } from '../core/tool.js';
+import type { JsonObject } from '../util/json.js';
 import type { ChannelMultiplexer } from './multiplexer.js';
 import type { Pairing } from './pairing.js';
 import { openWireSession, type WireSession } from './session.js';

@@ -1,8 +1,8 @@
 // How the extension and a pagewire know each other. pagewire proves itself first, so a stranger gets only a challenge.
 
-import type { JsonObject } from '../core/tool.js';
 import { hmacSha256 } from '../util/hmac.js';
 import { logIgnored } from '../util/ignore.js';
+import type { JsonObject } from '../util/json.js';
 
 /** Goes up when an older release would misread the link, and with `WIRE_VERSION`. The two greetings never change. */
 export const LINK_VERSION = 2;

@@ -1,9 +1,11 @@
 import type { ActivitySignals } from '../core/activity.js';
-import { errorMessage, type PagewireError } from '../core/errors.js';
+import type { PagewireError } from '../core/errors.js';
 import { faultsOf } from '../core/faults.js';
 import { progressFromSignal } from '../core/progress.js';
-import { isObject, type JsonObject, type Outcome } from '../core/tool.js';
+import type { Outcome } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';
+import { errorMessage } from '../util/error-message.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { RunningRequests } from '../util/requests.js';
 import { serializeActivitySignals } from './activity-signals.js';
 import { type Channel, MalformedMessageError, openWireSession, type WireSession } from './session.js';

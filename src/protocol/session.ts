@@ -1,7 +1,7 @@
 import { resultTooLargeError } from '../core/outcome.js';
-import { isObject, type JsonObject } from '../core/tool.js';
 import { debug, describeErrorForLog } from '../util/debug.js';
 import { attempt, logIgnored } from '../util/ignore.js';
+import { isObject, type JsonObject } from '../util/json.js';
 
 /** One message between frames, to a worker or through the relay. A result's escapes can double its size. */
 export const MAX_WIRE_MESSAGE_SIZE = 20_000_000;

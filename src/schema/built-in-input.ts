@@ -1,5 +1,5 @@
 import { PagewireError } from '../core/errors.js';
-import { isObject, type JsonObject } from '../core/tool.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { describeUnknownKey } from '../util/unknown-key.js';
 import { formatInputPath } from './describe-violations.js';
 import { assertBoundedInput, validateInput } from './validate.js';

@@ -1,7 +1,12 @@
 import { PagewireError } from '../core/errors.js';
-import type { JsonObject } from '../core/tool.js';
 import { attempt, logIgnored } from '../util/ignore.js';
-import { describeInexactNumber, findInexactNumber, isDeeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
+import {
+  describeInexactNumber,
+  findInexactNumber,
+  isDeeperThan,
+  type JsonObject,
+  MAX_VALUE_DEPTH,
+} from '../util/json.js';
 import { allowedChoices, jsonTypeOf } from './describe-rule.js';
 import { runWithValidator, type TimeLimitedRunner } from './validate.js';
 import { intendedAlternative, type SchemaValidator, type Violation } from './violations.js';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../core/tool.js';
+import { isObject, type JsonObject } from '../util/json.js';
 
 /** What a keyword asks, in words that follow "must". `%` stands for the keyword's value. */
 const RULE_TEXTS: Record<string, string> = {

@@ -1,5 +1,5 @@
 import { ucs2length } from '@cfworker/json-schema';
-import type { JsonObject } from '../core/tool.js';
+import type { JsonObject } from '../util/json.js';
 import { allowedChoices, describeRule } from './describe-rule.js';
 import { intendedAlternative, type Violation } from './violations.js';
 

@@ -1,4 +1,5 @@
-import { isObject, type JsonObject, MAX_SCHEMA_DEPTH, MAX_SCHEMA_SIZE } from '../core/tool.js';
+import { MAX_SCHEMA_DEPTH, MAX_SCHEMA_SIZE } from '../core/tool.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { choosePortableName, createSuffixCounter } from './portable-names.js';
 import { mapSubschemas, repairSchema, resolveSchemaRef, type Schema } from './repair.js';
 import { removeUnportableRules } from './unportable-rules.js';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../core/tool.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { PORTABLE_PROPERTY_NAME } from './portable.js';
 import { isSchemaKeyword, mapSubschemas, repairSchema } from './repair.js';
 

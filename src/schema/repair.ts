@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../core/tool.js';
 import { logIgnored } from '../util/ignore.js';
+import { isObject, type JsonObject } from '../util/json.js';
 
 export type Schema = JsonObject | boolean;
 

@@ -1,8 +1,7 @@
 // Finds the secrets among a call's arguments, by the tool's schema and by their names.
 
-import { isObject, type JsonObject } from '../core/tool.js';
 import { attempt } from '../util/ignore.js';
-import { isDeeperThan, MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../util/json.js';
+import { isDeeperThan, isObject, type JsonObject, MAX_LOGGED_TEXT, MAX_VALUE_DEPTH } from '../util/json.js';
 import { MASK_TEXT } from '../util/secret-mask.js';
 import { isSecretName } from './secret-names.js';
 

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../core/tool.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { allowedChoices, type Choice, describeRule, jsonTypeOf } from './describe-rule.js';
 import { mapSubschemas, type Schema } from './repair.js';
 

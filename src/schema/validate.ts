@@ -1,6 +1,5 @@
 import { PagewireError } from '../core/errors.js';
-import { isObject, type JsonObject } from '../core/tool.js';
-import { isDeeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
+import { isDeeperThan, isObject, type JsonObject, MAX_VALUE_DEPTH } from '../util/json.js';
 import { describeViolations } from './describe-violations.js';
 import { getSchemaValidator, type SchemaValidator } from './violations.js';
 

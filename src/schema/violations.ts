@@ -1,5 +1,5 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
-import { isObject, type JsonObject } from '../core/tool.js';
+import { isObject, type JsonObject } from '../util/json.js';
 import { mapSubschemas, repairSchema, resolveSchemaRef, type Schema } from './repair.js';
 
 /** A rule of a schema that a value breaks. */

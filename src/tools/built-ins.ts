@@ -1,5 +1,4 @@
 import type { Page } from '../core/page.js';
-import type { JsonObject } from '../core/tool.js';
 import { hintFields, pageFields, pageListFields, toolListFields } from '../hub/answers.js';
 import type { CallRequest } from '../hub/clients/call-history.js';
 import { openForClient } from '../hub/clients/client-calls.js';
@@ -8,6 +7,7 @@ import { toolListHintsForAgent } from '../hub/hints.js';
 import type { Hub } from '../hub/hub.js';
 import type { ListedTool } from '../hub/listing.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
+import type { JsonObject } from '../util/json.js';
 
 /** A call of a page's tool, with the arguments as the agent wrote them. */
 export interface PageCall {

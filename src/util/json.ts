@@ -1,4 +1,3 @@
-import { isObject } from '../core/tool.js';
 import { logIgnored } from './ignore.js';
 import { truncate } from './text.js';
 
@@ -6,6 +5,13 @@ import { truncate } from './text.js';
 export const MAX_VALUE_DEPTH = 256;
 /** Of a logged call's input, and of its result. */
 export const MAX_LOGGED_TEXT = 2000;
+
+export type JsonObject = Record<string, unknown>;
+
+/** Whether a value is an object, and neither an array nor null. */
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
 
 /** Whether a value nests deeper than `levels`. It stops there, so it is safe on any value. */
 export function isDeeperThan(value: unknown, levels: number): boolean {

@@ -1,5 +1,5 @@
 // Takes known secrets out of text that is logged or printed, also where a page has echoed them in another spelling.
-import { isObject } from '../core/tool.js';
+import { isObject } from './json.js';
 
 /** The secrets that are looked for in a logged text: of earlier calls, and of its own call. */
 export const MAX_MASKED_SECRETS = 1000;

@@ -1,7 +1,7 @@
-import { errorMessage } from '../../core/errors.js';
 import type { AgentEvent, Answer } from '../../fronts/agent/agent.js';
 import { type Message, parseCallArguments, type ToolCall, toolCallsIn } from '../../fronts/agent/conversation.js';
 import { ModelError } from '../../fronts/agent/provider.js';
+import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';
 import { evictCachedPages, waitForHandover } from './back-forward-cache.js';
 import { FilledFormTracker } from './filled-forms.js';

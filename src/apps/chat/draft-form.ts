@@ -1,12 +1,13 @@
 import { PagewireError } from '../../core/errors.js';
 import { errorOutcome } from '../../core/outcome.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { toToolResult } from '../../hub/content.js';
 import type { Untyped } from '../../injected/registry/dialects.js';
 import type { DiscoveredTool } from '../../injected/registry/discovered-tool.js';
 import type { FormControl, FormField } from '../../page/forms/fields.js';
 import { fillForm } from '../../page/forms/fill.js';
 import { registerOwnTool } from '../../page/registering/register.js';
+import type { JsonObject } from '../../util/json.js';
 import { draftableFields } from './draft-fields.js';
 import { assertValidDraft, draftFormSchema } from './draft-rules.js';
 

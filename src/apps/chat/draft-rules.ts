@@ -1,7 +1,8 @@
 // A browser holds only typed text to `maxlength` and `minlength`, so a draft would get past them, and be submitted.
-import type { JsonObject } from '../../core/tool.js';
+
 import type { FormControl, FormField } from '../../page/forms/fields.js';
 import { formSchema } from '../../page/forms/schema.js';
+import type { JsonObject } from '../../util/json.js';
 
 /** A draft may leave any field to the person, so none is required. */
 export function draftFormSchema(form: HTMLFormElement, fields: FormField[]): JsonObject {

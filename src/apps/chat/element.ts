@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../core/tool.js';
 import type { Message } from '../../fronts/agent/conversation.js';
 import type { Provider } from '../../fronts/agent/provider.js';
+import type { JsonObject } from '../../util/json.js';
 import { ChatController } from './controller.js';
 import { DEFAULT_LABELS, type Labels } from './labels.js';
 

@@ -1,4 +1,3 @@
-import { errorMessage } from '../../core/errors.js';
 import type { HubAgentOptions } from '../../fronts/agent/agent.js';
 import { Agent, type AgentEvent, type AgentOptions, type Answer } from '../../fronts/agent/agent.js';
 import { ModelError } from '../../fronts/agent/provider.js';
@@ -9,6 +8,7 @@ import { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { readJsonLd } from '../../injected/registry/json-ld.js';
 import { attachCurrentPage, type CurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
+import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';
 import { draftFormTools } from './draft-form.js';
 import { UnloadWatcher, waitForPageTools } from './navigation.js';

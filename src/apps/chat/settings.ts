@@ -1,8 +1,8 @@
 import { PagewireError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/tool.js';
 import type { Provider } from '../../fronts/agent/provider.js';
 import { PROVIDERS, resolveProviderName } from '../../fronts/agent/providers/by-name.js';
 import { CONFIRM_MODES } from '../../hub/policy.js';
+import type { JsonObject } from '../../util/json.js';
 import type { LabelLookup } from './labels.js';
 import type { ChatSettings } from './session.js';
 

@@ -2,7 +2,7 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Inspection } from '../../check/inspection.js';
-import { errorMessage } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import type { ConnectionState, InspectorBackend } from './backend.js';
 import { CallsView, NO_FILTER } from './calls.js';
 import type { ConsentListProps } from './consent.js';

@@ -1,6 +1,6 @@
 import type { Inspection, PageViewAction, PageViewAnswer } from '../../check/inspection.js';
-import type { JsonObject } from '../../core/tool.js';
 import type { ToolResult } from '../../hub/content.js';
+import type { JsonObject } from '../../util/json.js';
 
 export type ConnectionState = 'connecting' | 'live' | 'lost' | 'locked';
 

@@ -1,9 +1,9 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import { parseReference, STEP_KINDS, type Step } from '../../core/automation.js';
-import { isObject } from '../../core/tool.js';
 import type { PendingApproval } from '../../hub/approvals.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
+import { isObject } from '../../util/json.js';
 
 /** `element` is the role and name that the caller last read for the target. */
 type ShownStep = Step & { element?: string };

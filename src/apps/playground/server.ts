@@ -1,9 +1,9 @@
 // What a tab asks of the pagewire that serves it. sources/playground/routes.ts answers.
 
-import type { JsonObject } from '../../core/tool.js';
 import type { IdentifiedAddon } from '../../protocol/playground/addons.js';
 import { PLAYGROUND_PATH } from '../../protocol/playground/paths.js';
 import { ignore } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import { authenticate, NoTokenError } from './auth.js';
 import { fetchOrThrow } from './fetch-or-throw.js';
 

@@ -1,5 +1,5 @@
 // Answers the requests of WordPress's documents, by passing each to the tab that runs its site.
-import { errorMessage } from '../../core/errors.js';
+
 import {
   addSiteScope,
   IN_SITE_SCRIPT,
@@ -8,6 +8,7 @@ import {
   siteIdOfUrl,
   siteScopeOf,
 } from '../../protocol/playground/paths.js';
+import { errorMessage } from '../../util/error-message.js';
 import { sleep } from '../../util/waiting.js';
 import { findRunningSite, type RunningSite } from './sites/site.js';
 import type { HttpResponse } from './worker/protocol.js';

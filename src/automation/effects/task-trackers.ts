@@ -1,7 +1,6 @@
 // Runs the task tracker (injected/dom/task-tracker.ts) in the documents that steps work in, and hears what it reports.
 // Its messages come through a CDP binding, and so in order with the browser's events for the same document.
 import { randomUUID } from 'node:crypto';
-import { isObject } from '../../core/tool.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import type { CdpFrame } from '../../drivers/cdp/frame.js';
 import type { FrameManager } from '../../drivers/cdp/frame-manager.js';
@@ -14,6 +13,7 @@ import {
   TRACKER_SOURCE_URL,
 } from '../../protocol/task-tracker.js';
 import { attempt, ignore } from '../../util/ignore.js';
+import { isObject } from '../../util/json.js';
 import { createListeners } from '../../util/listeners.js';
 
 interface Tracker {

@@ -1,8 +1,8 @@
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { describeViolations, formatInputPath } from '../../schema/describe-violations.js';
 import { getSchemaValidator } from '../../schema/violations.js';
-import { excerptForLog } from '../../util/json.js';
+import { excerptForLog, type JsonObject } from '../../util/json.js';
 import { type Difference, findDifference, jsonTypeOf } from './constraints.js';
 import type { Expectation, ExpectedCall } from './format.js';
 import { expectsFailure, toEvalResult } from './results.js';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../core/tool.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 
 /** An object of operators, which stands for every value that they all accept. */
 export interface EvalConstraint {

@@ -1,5 +1,5 @@
 // The file format of Google's webmcp-evals. docs/testing.md has it in words.
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 
 export type EvalMessage =
   | { type?: 'message'; role: 'user' | 'model'; content: string }

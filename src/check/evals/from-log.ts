@@ -1,9 +1,8 @@
 // A call log as an evals file. The log was not made for that, so each case says what it lacks.
 
-import { isObject, type JsonObject } from '../../core/tool.js';
 import { type CallRecord, MAX_LOGGED_CALLS, REFUSED_STATES } from '../../hub/call-log.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
-import { MAX_LOGGED_TEXT, parseToolResultText } from '../../util/json.js';
+import { isObject, type JsonObject, MAX_LOGGED_TEXT, parseToolResultText } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
 import { type Inspection, PAGE_VIEW_TOOLS } from '../inspection.js';
 import type { EvalCase, ExpectedCall } from './format.js';

@@ -1,7 +1,7 @@
-import { errorMessage } from '../../core/errors.js';
-import { isObject, type JsonObject } from '../../core/tool.js';
 import { describeViolations, formatInputPath } from '../../schema/describe-violations.js';
 import { getSchemaValidator } from '../../schema/violations.js';
+import { errorMessage } from '../../util/error-message.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 import { CONSTRAINT_OPERATORS, compileEvalPattern, isConstraint } from './constraints.js';
 import type { EvalCase, EvalMessage, Expectation, ExpectedCall } from './format.js';
 

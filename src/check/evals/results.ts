@@ -1,7 +1,8 @@
 // An outcome as an evals file speaks of it.
 
-import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { logIgnored } from '../../util/ignore.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 
 export interface EvalResult {
   /** What `result` may describe. The first is what Google's tool compares it with. */

@@ -1,10 +1,10 @@
 // Without a model, a constraint among the arguments has to become a value. The same file always gives the same ones.
 import RandExp from 'randexp';
 import { PagewireError } from '../../core/errors.js';
-import { isObject, type JsonObject } from '../../core/tool.js';
 import { formatInputPath } from '../../schema/describe-violations.js';
 import { repairSchema, resolveSchemaRef } from '../../schema/repair.js';
 import { getSchemaValidator } from '../../schema/violations.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 import { compileEvalPattern, type EvalConstraint, findDifference, isConstraint } from './constraints.js';
 
 type Path = (string | number)[];

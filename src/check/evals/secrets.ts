@@ -1,7 +1,7 @@
 // Keeps the passwords of an evals file out of its reports, which end up in the logs of CI.
 
-import type { JsonObject } from '../../core/tool.js';
 import { maskSecretArguments } from '../../schema/secrets.js';
+import type { JsonObject } from '../../util/json.js';
 import type { SecretMask } from '../../util/secret-mask.js';
 import { type EvalContext, findToolByName } from './context.js';
 import { type EvalCase, type Expectation, type ExpectedCall, groupMembers } from './format.js';

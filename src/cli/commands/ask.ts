@@ -1,6 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
-import type { JsonObject } from '../../core/tool.js';
 import { Agent } from '../../fronts/agent/agent.js';
 import { UNFINISHED_ANSWER_MESSAGES } from '../../fronts/agent/endings.js';
 import type { HubPage } from '../../fronts/agent/hub-page.js';
@@ -13,6 +12,7 @@ import { toolListHints } from '../../hub/hints.js';
 import type { Hub } from '../../hub/hub.js';
 import type { PageCall } from '../../tools/built-ins.js';
 import { offeredAccess, placeAccess } from '../../tools/page/place.js';
+import type { JsonObject } from '../../util/json.js';
 import { beforeExit, EXIT_CODES, exitWhenStdoutCloses } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import type { PolicyFlags } from '../flags/policy.js';

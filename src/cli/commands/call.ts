@@ -1,9 +1,10 @@
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { formatApprovalQuestion } from '../../hub/approvals.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { type Content, NO_RESULT_TEXT, toToolResult } from '../../hub/content.js';
 import { toolListHints } from '../../hub/hints.js';
+import { errorMessage } from '../../util/error-message.js';
 import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
 import { EXIT_CODES } from '../exit.js';
 import { readStdin } from '../input.js';

@@ -1,8 +1,9 @@
 import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
-import { isConsequential, type JsonObject } from '../../core/tool.js';
+import { isConsequential } from '../../core/tool.js';
 import { toolListHints } from '../../hub/hints.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { toPortableSchema } from '../../schema/portable.js';
+import type { JsonObject } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
 import { EXIT_CODES } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';

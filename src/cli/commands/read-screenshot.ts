@@ -3,12 +3,13 @@
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
 import type { ImageType } from '../../core/automation.js';
-import { errorMessage, PagewireError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/tool.js';
+import { PagewireError } from '../../core/errors.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { type Content, toToolResult } from '../../hub/content.js';
 import type { Preferences } from '../../tools/page/job.js';
 import { placeAccess } from '../../tools/page/place.js';
+import { errorMessage } from '../../util/error-message.js';
+import type { JsonObject } from '../../util/json.js';
 import { expandHome } from '../../util/node/home.js';
 import { EXIT_CODES } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';

@@ -2,7 +2,8 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { EvalCase } from '../../check/evals/format.js';
 import { readEvals } from '../../check/evals/read.js';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { warn } from '../terminal.js';
 

@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import XmlBuilder from 'fast-xml-builder';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
+import { errorMessage } from '../../util/error-message.js';
 import { type CaseReport, caseDetails, caseStatus, countByStatus, NOT_FINISHED_MESSAGE } from './test-report.js';
 
 /** Gives the function that writes the report, anew each time. `suite` is the path of the evals file. */

@@ -1,7 +1,7 @@
 import type { EvalFailure } from '../../check/evals/check-calls.js';
 import type { EvalRun } from '../../check/evals/run.js';
-import type { JsonObject } from '../../core/tool.js';
 import { outcomeNotes } from '../../hub/content.js';
+import type { JsonObject } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
 
 type Status = 'passed' | 'failed' | 'error' | 'skipped';

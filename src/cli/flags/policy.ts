@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { errorMessage } from '../../core/errors.js';
 import { compileNamePattern, compileUrlPattern } from '../../hub/patterns.js';
 import { CONFIRM_MODES, PAGE_ACCESS_LEVELS, type Policy } from '../../hub/policy.js';
+import { errorMessage } from '../../util/error-message.js';
 
 export interface PolicyFlags {
   allowTool?: string[];

@@ -1,9 +1,10 @@
 import { PagewireError, unknownToolError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { LostCallError } from '../../protocol/connect.js';
 import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
+import type { JsonObject } from '../../util/json.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import type { CdpSession } from './connection.js';
 import { DialogManager, describeDialog, type OpenDialog } from './dialog-manager.js';

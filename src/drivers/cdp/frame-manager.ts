@@ -3,12 +3,13 @@ import type { ActivitySignals } from '../../core/activity.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
-import type { JsonObject, Outcome, ToolListFault } from '../../core/tool.js';
+import type { Outcome, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
 import { FrameDocument } from '../../sources/browser/frame-document.js';
 import type { PageScripts } from '../../sources/browser/page-scripts.js';
 import { ignore } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import { withTimeout } from '../../util/timeout.js';
 import {
   type CdpFrame,

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../../core/tool.js';
 import { logIgnored } from '../../util/ignore.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 
 /** In base64. */
 export interface ResultImage {

@@ -1,12 +1,13 @@
 import { runUnlessCanceled } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
-import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { Outcome, Tool } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { Hub } from '../../hub/hub.js';
 import type { TimeLimitedRunner } from '../../schema/validate.js';
 import type { PageCall } from '../../tools/built-ins.js';
+import type { JsonObject } from '../../util/json.js';
 import type { ToolCall } from './conversation.js';
 import type { ModelTool } from './provider.js';
 

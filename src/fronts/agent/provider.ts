@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 import type { CallResult, Message } from './conversation.js';
 
 /** Requests to the model for one question, unless the site or the user sets another number. */

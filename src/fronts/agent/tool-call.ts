@@ -1,8 +1,8 @@
 // Between a model's call and the hub's: arguments as text on the way in, a state and a result as text on the way out.
 
-import { errorMessage, outcomeUnknownError, PagewireError } from '../../core/errors.js';
+import { outcomeUnknownError, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
-import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { Outcome, Tool } from '../../core/tool.js';
 import { callDeniedError } from '../../hub/approvals.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
 import { untrustedContentWarning } from '../../hub/call-runner.js';
@@ -14,7 +14,8 @@ import type { RegisteredTool } from '../../hub/page-registry.js';
 import { isHiddenDebuggingTool, type Policy } from '../../hub/policy.js';
 import { runOrQueueValidation } from '../../schema/validate.js';
 import type { PageCall } from '../../tools/built-ins.js';
-import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
+import { errorMessage } from '../../util/error-message.js';
+import { describeInexactNumber, findInexactNumber, type JsonObject } from '../../util/json.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
 import { toModelResult } from './result-text.js';

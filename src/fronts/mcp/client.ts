@@ -6,7 +6,7 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 
 export interface McpClientInfo {
   info?: Implementation;

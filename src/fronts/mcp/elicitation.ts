@@ -7,7 +7,6 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { outcomeUnknownError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/tool.js';
 import {
   type ApprovalRequest,
   approvalDetails,
@@ -18,6 +17,7 @@ import {
 import { type ToolResult, toErrorResult } from '../../hub/content.js';
 import type { ApprovalHandler } from '../../hub/permissions.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
+import type { JsonObject } from '../../util/json.js';
 
 /** How long an MCP client may take to come back with the person's answer. */
 export const MAX_QUESTION_MS = 600_000;

@@ -1,10 +1,9 @@
 // What a client sent, as a message or as the error that answers it. A request that is dropped would never settle.
 import { type JSONRPCErrorResponse, ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server';
-import { errorMessage } from '../../core/errors.js';
-import { isObject, type JsonObject } from '../../core/tool.js';
 import type { RefusalReason, RefusedCall } from '../../hub/refused-request.js';
+import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
-import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
+import { describeInexactNumber, findInexactNumber, isObject, type JsonObject } from '../../util/json.js';
 import { decodeUtf8 } from '../../util/utf8.js';
 
 /** The ends of a message that are searched for its id, in bytes. */

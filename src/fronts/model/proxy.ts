@@ -1,11 +1,12 @@
 import type { Context } from 'hono';
 import { cors } from 'hono/cors';
-import { errorMessage, PagewireError } from '../../core/errors.js';
-import { isObject, type JsonObject } from '../../core/tool.js';
+import { PagewireError } from '../../core/errors.js';
 import { hasToken, limitBodySize } from '../../http/guards.js';
 import { readTextBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
+import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 import { PROVIDERS, type ProviderName } from '../agent/providers/by-name.js';
 import { resolveEndpointUrl } from '../agent/providers/endpoint.js';
 import { modelHttpError } from '../agent/providers/errors.js';

@@ -1,9 +1,9 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import * as z from 'zod';
 import { PagewireError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/tool.js';
 import { VERSION } from '../../core/version.js';
 import { readJsonBody, readTextBody } from '../../http/json-body.js';
+import type { JsonObject } from '../../util/json.js';
 import { describeUnknownKey } from '../../util/unknown-key.js';
 import * as schemas from './schemas.js';
 

@@ -1,13 +1,13 @@
 import type { Context } from 'hono';
 import * as z from 'zod';
 import { PagewireError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/tool.js';
 import { readJsonBody, readTextBody } from '../../http/json-body.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
 import { resolveOrLog } from '../../hub/unresolved-calls.js';
 import { placeAccess } from '../../tools/page/place.js';
 import { ACCESS_TOOLS } from '../../tools/page/tools.js';
+import type { JsonObject } from '../../util/json.js';
 import { invoke, restCallerName, sessionOf } from './invoke.js';
 import type { RestOperation } from './operation.js';
 import { InvocationResult, OutcomeUnknown, Problem } from './schemas.js';

@@ -1,10 +1,11 @@
 // A client that gives up on a call never sees its answer, and its model then sends the call again. This tells the
 // client what became of the call, and refuses the first identical repeat, so that nothing is paid twice by accident.
 import { createHash } from 'node:crypto';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { MAX_ABANDONED_CALLS } from '../../core/progress.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
-import { stableStringify } from '../../util/json.js';
+import type { Outcome } from '../../core/tool.js';
+import { errorMessage } from '../../util/error-message.js';
+import { type JsonObject, stableStringify } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
 import { sleep } from '../../util/waiting.js';
 import type { CallOptions } from '../call-runner.js';

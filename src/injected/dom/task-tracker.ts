@@ -1,10 +1,11 @@
 // Tells the tasks that a step has caused from those that the page runs by itself. The browser does not say which is
 // which, and time can't: steps follow each other so closely that a page's own timer nearly always fires during one.
 // So while steps run, the functions that schedule work are wrapped, and pass the cause of a task on to the next.
-import { errorMessage } from '../../core/errors.js';
+
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../protocol/task-tracker.js';
+import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import type { Untyped } from '../registry/dialects.js';
 import { watchFormValidation } from './invalid-form.js';

@@ -1,5 +1,6 @@
-import { errorMessage } from '../../core/errors.js';
-import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { Outcome, Tool } from '../../core/tool.js';
+import { errorMessage } from '../../util/error-message.js';
+import type { JsonObject } from '../../util/json.js';
 import type { DocumentSource } from './document-source.js';
 import { createPageSource } from './page-source.js';
 

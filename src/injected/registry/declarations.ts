@@ -1,7 +1,8 @@
 // What a page gave to a wrapper, before the wrapper could drop any of it.
 
-import { ANNOTATION_HINTS, type Annotations, type JsonObject, type Outcome } from '../../core/tool.js';
+import { ANNOTATION_HINTS, type Annotations, type Outcome } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import type { Untyped } from './dialects.js';
 import { createFunctionProxy } from './function-proxy.js';
 import { createDocumentTable } from './tool-metadata.js';

@@ -1,6 +1,6 @@
-import type { JsonObject, RegistrationMethod } from '../../core/tool.js';
+import type { RegistrationMethod } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
-import { parseToolResultText } from '../../util/json.js';
+import { type JsonObject, parseToolResultText } from '../../util/json.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: a site's registry and its entries can have any shape
 export type Untyped = any;

@@ -1,6 +1,7 @@
 import { errorOutcome } from '../../core/outcome.js';
-import type { JsonObject, Outcome, RegistrationMethod } from '../../core/tool.js';
+import type { Outcome, RegistrationMethod } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import { withPasswordsMarked } from '../password-field.js';
 import { callWithSignalForwarding, cautionHintsIn, findToolDeclaration } from './declarations.js';
 import {

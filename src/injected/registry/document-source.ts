@@ -1,12 +1,14 @@
 import type { ActivitySignals } from '../../core/activity.js';
-import { errorMessage, unknownToolError } from '../../core/errors.js';
+import { unknownToolError } from '../../core/errors.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
 import { MAX_TOOLS_PER_DOCUMENT } from '../../core/sanitize-tools.js';
-import type { JsonObject, Outcome, RegistrationMethod, ToolListFault } from '../../core/tool.js';
+import type { Outcome, RegistrationMethod, ToolListFault } from '../../core/tool.js';
 import { createToolList, MAX_CHANGES_PER_SECOND } from '../../core/tool-list.js';
 import type { ToolSource } from '../../core/tool-source.js';
+import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import { runUnlessAborted, sleep } from '../../util/waiting.js';
 import { DocumentActivityMonitor } from './activity-monitor.js';
 import { findRegistries, type Untyped } from './dialects.js';

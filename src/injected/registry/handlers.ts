@@ -1,5 +1,6 @@
 import { completedOutcome, errorOutcome } from '../../core/outcome.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 import type { ToolHandler, Untyped } from './dialects.js';
 import type { ToolCaller } from './tool-metadata.js';
 

@@ -1,7 +1,7 @@
 // Why a document has no tools, as far as it can tell.
 
-import { errorMessage } from '../../core/errors.js';
 import type { ToolListFault } from '../../core/tool.js';
+import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { nativeRegistry } from './dialects.js';
 import { rejectedRegistrations } from './interceptor.js';

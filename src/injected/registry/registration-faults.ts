@@ -1,6 +1,6 @@
-import { errorMessage } from '../../core/errors.js';
 import { leftOutFault } from '../../core/faults.js';
 import type { ToolListFault } from '../../core/tool.js';
+import { errorMessage } from '../../util/error-message.js';
 
 /** The names that a standard registry takes. */
 export const VALID_TOOL_NAME = /^[\w.-]{1,128}$/;

@@ -1,6 +1,6 @@
-import { errorMessage } from '../../core/errors.js';
 import type { RegistrationMethod, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
+import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { listRegistryEntries, POLYFILL_TOOLS, type Untyped } from './dialects.js';
 import { mayHaveUninterceptedTools, NativeToolList } from './native-list.js';

@@ -1,4 +1,5 @@
-import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { Outcome, Tool } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 import type { Untyped } from './dialects.js';
 
 export type ToolCaller = (input: JsonObject, signal: AbortSignal) => Promise<Outcome>;

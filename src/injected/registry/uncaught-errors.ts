@@ -1,7 +1,7 @@
 // The browser forgets an uncaught error after 1,000 other messages or console.clear(), and tells a debugger of it in
 // time only with the Runtime domain on, which a page can detect. So the document keeps its own.
 import { ConsoleBuffer, MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
-import { errorMessage } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { truncate } from '../../util/text.js';
 

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../core/tool.js';
 import { serveToolSource } from '../../protocol/serve.js';
 import { attempt } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import { diagnoseUnlistedTools } from '../registry/diagnosis.js';
 import { nativeRegistry } from '../registry/dialects.js';
 import { createDocumentSource } from '../registry/document-source.js';

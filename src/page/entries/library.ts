@@ -1,10 +1,11 @@
 /// <reference types="webmcp-types" preserve="true" />
 // `pagewire/page`. Importing it does nothing, so it is safe on a server and in a worker.
 
-export type { Annotations, JsonObject, Outcome, Tool } from '../../core/tool.js';
+export type { Annotations, Outcome, Tool } from '../../core/tool.js';
 export type { ToolSource } from '../../core/tool-source.js';
 export { callTool, listTools, onToolsChange, settledTools } from '../../injected/registry/client-api.js';
 export { connectTools, serveTools } from '../../protocol/message-port.js';
+export type { JsonObject } from '../../util/json.js';
 export { followFrame, offerTools } from '../frames/share-tools.js';
 export { install } from '../polyfill/install.js';
 export { defineTool } from '../registering/define-tool.js';

@@ -1,8 +1,8 @@
 /// <reference types="webmcp-types" preserve="true" />
 // `pagewire/react`
 import { useEffect, useInsertionEffect, useReducer, useRef } from 'react';
-import { errorMessage } from '../../core/errors.js';
 import { warnInConsole } from '../../injected/window-messages.js';
+import { errorMessage } from '../../util/error-message.js';
 import { runQueuedCall } from '../registering/call-queue.js';
 import { defineTool, type TypedTool } from '../registering/define-tool.js';
 import type { ToolDefinition } from '../registering/register.js';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../core/tool.js';
 import { describeInvalidForm } from '../../injected/registry/manual-form.js';
+import type { JsonObject } from '../../util/json.js';
 import type { FormControl } from './fields.js';
 import { fillForm } from './fill.js';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 import { type FormControl, type FormField, formFields } from './fields.js';
 
 /** Fills a form as a person would, so that frameworks notice. Bad input throws before anything has changed. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 import { type FormControl, type FormField, formFields } from './fields.js';
 
 const MONTH = '[0-9]{4}-(0[1-9]|1[0-2])';

@@ -1,7 +1,7 @@
-import { errorMessage } from '../../core/errors.js';
 import type { Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { warnInConsole } from '../../injected/window-messages.js';
+import { errorMessage } from '../../util/error-message.js';
 import { registerWithMetadata } from '../registering/register.js';
 
 /** Keeps a source's tools registered in this document. A tool that has not changed is left alone. */

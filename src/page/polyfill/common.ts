@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../core/tool.js';
 import type { ToolCaller } from '../../injected/registry/tool-metadata.js';
+import type { JsonObject } from '../../util/json.js';
 
 /** A tool as pagewire's own registry holds it. */
 export interface PolyfillTool {

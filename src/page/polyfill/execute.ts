@@ -1,5 +1,6 @@
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { ignore } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import { failIfDocumentGone } from '../frames/document-gone.js';
 import { type CallableTool, throwDomException } from './common.js';

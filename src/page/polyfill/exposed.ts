@@ -1,5 +1,5 @@
 import { unknownToolError } from '../../core/errors.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import {
   DOCUMENT_ID,
   onWindowMessage,
@@ -8,6 +8,7 @@ import {
   windowAndDescendants,
 } from '../../injected/window-messages.js';
 import { connectTools } from '../../protocol/message-port.js';
+import type { JsonObject } from '../../util/json.js';
 import type { CallableTool, OwnerDocument, PolyfillTool } from './common.js';
 
 /** A document of another origin that has this registry too, with what it exposes to this one. */

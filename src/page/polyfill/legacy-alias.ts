@@ -1,4 +1,4 @@
-import { errorMessage, unknownToolError } from '../../core/errors.js';
+import { unknownToolError } from '../../core/errors.js';
 import { errorOutcome } from '../../core/outcome.js';
 import {
   LEGACY_ALIAS_MARK,
@@ -8,6 +8,7 @@ import {
 } from '../../injected/registry/dialects.js';
 import { createDocumentSource } from '../../injected/registry/document-source.js';
 import { warnInConsole } from '../../injected/window-messages.js';
+import { errorMessage } from '../../util/error-message.js';
 import { registerOwnTool } from '../registering/register.js';
 
 /**

@@ -1,5 +1,4 @@
 import { isInsecureOrigin } from '../../core/page.js';
-import { isObject, type JsonObject } from '../../core/tool.js';
 import {
   POLYFILL_TOOLS,
   resolveToolHandler,
@@ -11,6 +10,7 @@ import { VALID_TOOL_NAME } from '../../injected/registry/registration-faults.js'
 import { findToolMetadata, type ToolMetadata, toolMetadataTable } from '../../injected/registry/tool-metadata.js';
 import { windowAndDescendants } from '../../injected/window-messages.js';
 import { attempt } from '../../util/ignore.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 import { syncFormTools } from '../forms/form-tools.js';
 import { DOCUMENT_GONE_MESSAGE, isDocumentGone } from '../frames/document-gone.js';
 import { assertDocumentActive, type CallableTool, jsonClone, type PolyfillTool, throwDomException } from './common.js';

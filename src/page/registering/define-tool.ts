@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 import type { ToolDefinition } from './register.js';
 
 interface Issue {

@@ -1,4 +1,4 @@
-import type { Annotations, JsonObject } from '../../core/tool.js';
+import type { Annotations } from '../../core/tool.js';
 import {
   POLYFILL_TOOLS,
   resolveToolHandler,
@@ -7,6 +7,7 @@ import {
 } from '../../injected/registry/dialects.js';
 import { withRegistryEvents } from '../../injected/registry/handlers.js';
 import { findToolMetadata, saveToolMetadata, type ToolMetadata } from '../../injected/registry/tool-metadata.js';
+import type { JsonObject } from '../../util/json.js';
 
 /** What `document.modelContext.registerTool` takes. */
 export interface ToolDefinition<Input = JsonObject> {

@@ -1,10 +1,11 @@
 import { faultsOf } from '../../core/faults.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { createDocumentSource } from '../../injected/registry/document-source.js';
 import { watchScriptErrors } from '../../injected/registry/no-tools-causes.js';
 import { createPageSource } from '../../injected/registry/page-source.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
+import type { JsonObject } from '../../util/json.js';
 import { type RelayState, serveToRelay } from './relay-client.js';
 
 export interface RelayCall {

@@ -1,7 +1,7 @@
 import { strFromU8, strToU8 } from 'fflate';
 import { assertKnownFormat, defaultFileTime, type SiteRecord } from '../../apps/playground/sites/store.js';
 import type { FileEntry, SiteFiles } from '../../apps/playground/worker/protocol.js';
-import { errorMessage } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import { CONSTANTS_FILE, DOCUMENT_ROOT } from './paths.js';
 import { type ReadZipOptions, readZip, writeZip, type ZipEntries, type ZipEntry } from './zip.js';
 

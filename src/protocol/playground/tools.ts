@@ -1,6 +1,7 @@
 // The playground's tools, for the server and the page alike. Names, arguments and results match @wp-playground/mcp.
 import { PagewireError } from '../../core/errors.js';
-import type { Annotations, JsonObject, Tool } from '../../core/tool.js';
+import type { Annotations, Tool } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 
 export const PLAYGROUND_TOOL_PREFIX = 'playground_';
 

@@ -1,5 +1,5 @@
 // Which WordPress and which PHP a site gets.
-import { isObject, type JsonObject } from '../../core/tool.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 
 /** Oldest first. */
 export const PHP_VERSIONS: readonly string[] = ['7.4', '8.0', '8.1', '8.2', '8.3', '8.4', '8.5'];

@@ -1,7 +1,7 @@
 // Zips, with their times and modes. fflate packs and unpacks, but reads no checksum and no exact time.
 import { unzipSync, type ZipOptions, ZipPassThrough, type Zippable, zipSync } from 'fflate';
 import type { FileAttributes } from '../../apps/playground/worker/protocol.js';
-import { errorMessage } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from './host-channel.js';
 
 export interface ZipEntry extends FileAttributes {

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import WebSocket from 'ws';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { CdpConnection } from '../../drivers/cdp/connection.js';
+import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';
 
 /** Long enough for a person to answer Chrome's question whether to allow the connection. */

@@ -1,10 +1,11 @@
 import type { Protocol } from 'devtools-protocol';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { ExceptionCollector } from '../../drivers/cdp/exception-collector.js';
 import { CdpTab, type CdpTabOptions } from '../../drivers/cdp/tab.js';
 import type { BrowserTabs } from '../../drivers/cdp/tab-handle.js';
+import { errorMessage } from '../../util/error-message.js';
 import { withTimeout } from '../../util/timeout.js';
 import { createWindowIdMapper } from '../window-ids.js';
 import { saveDownloads } from './downloads.js';

@@ -1,6 +1,7 @@
 import { accessSync, constants, lstatSync, mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
 import { writeFileAtomic } from '../../util/node/write-file-atomic.js';
 import { type Confinement, canConfinedBrowserWrite } from './confinement.js';

@@ -2,8 +2,8 @@ import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
-import { errorMessage } from '../../core/errors.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
+import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
 import { freeDiskSpace, makeNewFile } from './download-folder.js';
 

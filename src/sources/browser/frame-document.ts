@@ -1,10 +1,11 @@
 import type { ActivitySignals } from '../../core/activity.js';
 import { unknownToolError } from '../../core/errors.js';
 import type { Progress } from '../../core/progress.js';
-import type { JsonObject, Outcome, Tool, ToolListFault } from '../../core/tool.js';
+import type { Outcome, Tool, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { DocumentChannel } from '../../drivers/cdp/main-world.js';
 import { connectToolSource, LostCallError, type RemoteSource } from '../../protocol/connect.js';
+import type { JsonObject } from '../../util/json.js';
 import { createListeners } from '../../util/listeners.js';
 import { withTimeout } from '../../util/timeout.js';
 import { SHARED_LIST_BUDGET } from '../list-budget.js';

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { errorMessage } from '../../core/errors.js';
 import { CdpConnection, type CdpTransport } from '../../drivers/cdp/connection.js';
+import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import { detectConfinement } from './confinement.js';

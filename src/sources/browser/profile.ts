@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
 import { isProcessRunning } from '../../util/node/is-process-running.js';
 import { type Confinement, canConfinedBrowserWrite } from './confinement.js';

@@ -1,5 +1,6 @@
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import type { Page, PageOpener, PageRegistrar } from '../../core/page.js';
+import { errorMessage } from '../../util/error-message.js';
 import { allIgnoringErrors, ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import { runUnlessAborted } from '../../util/waiting.js';

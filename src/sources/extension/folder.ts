@@ -3,11 +3,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorMessage, PagewireError } from '../../core/errors.js';
-import { isObject } from '../../core/tool.js';
+import { PagewireError } from '../../core/errors.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { PAIRING_FILE, PAIRING_VERSION, type Pairing } from '../../protocol/pairing.js';
+import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
+import { isObject } from '../../util/json.js';
 import { parseJsonFile } from '../../util/node/json-file.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 import { wrapWithPristineGlobals } from '../../util/node/pristine-globals.js';

@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { errorMessage, PagewireError } from '../../core/errors.js';
-import { isObject, type JsonObject } from '../../core/tool.js';
-import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
+import { PagewireError } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
+import { describeInexactNumber, findInexactNumber, isObject, type JsonObject } from '../../util/json.js';
 import { decodeTextFile } from '../../util/node/text-file.js';
 
 /** In bytes. */

@@ -3,11 +3,12 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { identifyAddon } from '../../protocol/playground/addons.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../protocol/playground/host-channel.js';
 import { ownerAccessMode, readNormalizedZip, SITE_MANIFEST_NAME } from '../../protocol/playground/site-archive.js';
 import { writeZip, type ZipEntries, type ZipEntry } from '../../protocol/playground/zip.js';
+import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';
 import { isPathInside } from '../../util/node/is-path-inside.js';
 import { isIgnoredPath, walkFolder } from './walk.js';

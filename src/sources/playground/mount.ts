@@ -3,13 +3,14 @@ import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { strToU8, type Zippable, zipSync } from 'fflate';
 import { MOUNT_CHANGES_ENTRY, MOUNT_FILES_PREFIX, type MountChanges } from '../../apps/playground/server.js';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import {
   addonFolderOf,
   type IdentifiedAddon,
   identifyAddon,
   NO_ADDON_REASON,
 } from '../../protocol/playground/addons.js';
+import { errorMessage } from '../../util/error-message.js';
 import { SecretFileDetector } from './secret-files.js';
 import { isFileUnchanged, type WalkLimits, walkFolder } from './walk.js';
 

@@ -2,7 +2,7 @@ import pTimeout from 'p-timeout';
 import { PagewireError } from '../../core/errors.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
 import { type Progress, progressFromSignal, whileQueued } from '../../core/progress.js';
-import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { Outcome, Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { siteIdOfUrl } from '../../protocol/playground/paths.js';
 import {
@@ -13,6 +13,7 @@ import {
   type SiteList,
 } from '../../protocol/playground/tools.js';
 import { ignore } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import type { ExportsFolder } from './exports-folder.js';
 import { createHostChannelClient } from './host-channel.js';
 import type { ConnectedTab, ConnectedTabs } from './tabs.js';

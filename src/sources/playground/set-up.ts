@@ -3,7 +3,8 @@ import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { extract } from 'tar';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 import { bundleRuntime, phpEntrySource, RUNTIME_ENTRY } from './bundle-runtime.js';
 import { cacheFolder, ensureCached } from './cache.js';
 import {

@@ -1,11 +1,12 @@
 // Chooses a new site's WordPress and PHP, from the flags, a Blueprint's wishes, and what can be had.
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import {
   DEFAULT_PHP,
   PHP_VERSIONS,
   type VersionRequest,
   type VersionRequests,
 } from '../../protocol/playground/versions.js';
+import { errorMessage } from '../../util/error-message.js';
 import { downloadRelease, findRelease, isOffline, isPackagedRelease, urlOfRelease } from './release.js';
 import { PACKAGED_WORDPRESS } from './runtime-packages.js';
 import type { SetUpOptions } from './set-up.js';

@@ -2,11 +2,10 @@
 
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
-import { isObject } from '../../core/tool.js';
 import { MAX_LATE_ANSWER_MS } from '../../protocol/navigated-call.js';
 import type { Channel } from '../../protocol/session.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
-import { parseToolResultText } from '../../util/json.js';
+import { isObject, parseToolResultText } from '../../util/json.js';
 
 const GOING_AWAY = 1001;
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorMessage } from '../../core/errors.js';
 import { type HttpServer, PortTakenError, startHttpServer } from '../../http/server.js';
+import { errorMessage } from '../../util/error-message.js';
 import { createListeners } from '../../util/listeners.js';
 import { type SessionKeyCheck, servePlaygroundHandshake } from './playground-auth.js';
 import { startPrimaryRelay } from './primary.js';

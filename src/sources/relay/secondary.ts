@@ -1,8 +1,9 @@
 import { WebSocket } from 'ws';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { isSameToken, randomToken } from '../../http/guards.js';
 import { PortTakenError } from '../../http/server.js';
 import { WIRE_VERSION } from '../../protocol/session.js';
+import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';
 import { type RelayUpdate, SECONDARY_PATH } from './secondaries.js';
 import { connectRelayTab, RELAY_SOCKET_OPTIONS, type RelayParticipant } from './tab.js';

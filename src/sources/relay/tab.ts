@@ -1,9 +1,10 @@
 import type { WebSocket } from 'ws';
 import { outcomeUnknownError, PagewireError } from '../../core/errors.js';
-import type { JsonObject, Outcome, Tool } from '../../core/tool.js';
+import type { Outcome, Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { connectToolSource, type RemoteSource } from '../../protocol/connect.js';
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
+import type { JsonObject } from '../../util/json.js';
 import { createListeners } from '../../util/listeners.js';
 import { SHARED_LIST_BUDGET } from '../list-budget.js';
 import { delayCloseForAnswers } from './late-answers.js';

@@ -1,7 +1,8 @@
-import { errorMessage } from '../../core/errors.js';
 import { sanitizeTools } from '../../core/sanitize-tools.js';
 import type { CustomTool } from '../../core/site-tools.js';
-import { isObject, type JsonObject, type Tool } from '../../core/tool.js';
+import type { Tool } from '../../core/tool.js';
+import { errorMessage } from '../../util/error-message.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 import type { RawDefinition } from './protocol.js';
 import { compileUrlPatterns } from './url-patterns.js';
 

@@ -1,6 +1,6 @@
 // What passes between the server, a worker and its guest. The guest has only JSON text, and is not trusted.
 import type { FrameMatch } from '../../core/site-tools.js';
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 
 /** In bytes, for one evaluation or call. */
 export const MAX_SANDBOX_MEMORY = 268_435_456;

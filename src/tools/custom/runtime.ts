@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { completedOutcome, errorOutcome, runUnlessCanceled } from '../../core/outcome.js';
 import type { CustomTool, CustomToolContext } from '../../core/site-tools.js';
 import { MAX_CUSTOM_SOURCE_SIZE } from '../../core/site-tools.js';
 import type { Outcome } from '../../core/tool.js';
+import { errorMessage } from '../../util/error-message.js';
 import { truncate } from '../../util/text.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import { type CustomToolDefinition, parseCustomToolDefinitions } from './definitions.js';

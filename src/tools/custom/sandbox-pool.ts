@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
-import { errorMessage } from '../../core/errors.js';
 import type { CustomToolContext } from '../../core/site-tools.js';
+import { errorMessage } from '../../util/error-message.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import {

@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
+import { errorMessage } from '../../util/error-message.js';
 import { decodeTextFile } from '../../util/node/text-file.js';
 import { writeFileAtomic } from '../../util/node/write-file-atomic.js';
 import type { CustomTools } from '../custom/custom-tools.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { errorMessage } from '../../core/errors.js';
 import type { InjectedUserScript } from '../../core/site-tools.js';
+import { errorMessage } from '../../util/error-message.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 import { decodeTextFile } from '../../util/node/text-file.js';
 

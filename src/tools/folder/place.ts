@@ -2,11 +2,12 @@
 import { unknownToolError } from '../../core/errors.js';
 import { whileQueued } from '../../core/progress.js';
 import type { CustomTool, SiteTool } from '../../core/site-tools.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { baselineBeforeCall, waitUntilSettled } from '../../hub/settling.js';
+import type { JsonObject } from '../../util/json.js';
 import { type Job, partOfAccess } from '../page/job.js';
 import { sourceOfOrder } from '../page/turn.js';
 import { planReplay } from '../saved/recipe/plan.js';

@@ -1,7 +1,7 @@
 // Which files of a folder are tools, and how each stands.
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorMessage } from '../../core/errors.js';
+import { errorMessage } from '../../util/error-message.js';
 
 /** Of the folder of site tools: its files and folders, how deep they lie, and the bytes of one file. */
 export const MAX_SITE_TOOL_ENTRIES = 20_000;

@@ -1,6 +1,6 @@
 // A call's steps as others than its caller see it.
 import { parseReference, type Step } from '../../core/automation.js';
-import type { JsonObject } from '../../core/tool.js';
+import type { JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
 import { stepTypesText } from '../saved/recipe/steps.js';
 

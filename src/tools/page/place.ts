@@ -1,7 +1,7 @@
 // Makes a call of page access a call like any other, for the hub's one call path.
 import { PagewireError, unknownToolError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { staleApprovalError } from '../../hub/approvals.js';
 import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
@@ -10,6 +10,7 @@ import { findFlagBlockingAccess, needsConsent, policyDeniedError } from '../../h
 import { validateBuiltInInput } from '../../schema/built-in-input.js';
 import { coerceInput } from '../../schema/coerce.js';
 import { assertBoundedInput } from '../../schema/validate.js';
+import type { JsonObject } from '../../util/json.js';
 import type { PageCall } from '../built-ins.js';
 import { withRecording } from '../saved/action-recorder.js';
 import { stringifyStepValues } from '../saved/recipe/steps.js';

@@ -6,9 +6,10 @@ import {
   StepFailure,
   StepNotRun,
 } from '../../core/automation.js';
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import type { Outcome } from '../../core/tool.js';
 import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
+import { errorMessage } from '../../util/error-message.js';
 import { truncate } from '../../util/text.js';
 import { findStepSyntaxError } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';

@@ -1,9 +1,10 @@
 import type { Step } from '../../core/automation.js';
 import { MAX_TARGET_LENGTH } from '../../core/target.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ListedTool } from '../../hub/listing.js';
 import type { AccessRule } from '../../hub/policy.js';
+import type { JsonObject } from '../../util/json.js';
 import { stepsSchema } from '../saved/recipe/steps.js';
 import { readConsole } from './console.js';
 import { type Job, partOfAccess } from './job.js';

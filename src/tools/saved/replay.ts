@@ -3,8 +3,9 @@ import { type Automation, StepFailure, StoredPasswordFailure, TargetNotFoundYet 
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
-import { isObject, type JsonObject, type Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { findFlagBlockingSaving } from '../../hub/policy.js';
+import { isObject, type JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
 import { type Job, partOfAccess } from '../page/job.js';
 import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';

@@ -1,11 +1,11 @@
 // webmcp_save_tool.
 
 import type { ElementIdentity } from '../../core/automation.js';
-import { errorMessage, PagewireError, siteNotAllowedError } from '../../core/errors.js';
+import { PagewireError, siteNotAllowedError } from '../../core/errors.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
-import type { JsonObject, Outcome } from '../../core/tool.js';
+import type { Outcome } from '../../core/tool.js';
 import { MAX_DESCRIPTION_SIZE } from '../../core/tool.js';
 import { callDeniedError } from '../../hub/approvals.js';
 import { ChangeTracker } from '../../hub/clients/change-tracker.js';
@@ -15,7 +15,9 @@ import { allowsSite, BUILT_IN_PREFIX, findFlagBlockingSaving, policyDeniedError,
 import { validateBuiltInInput } from '../../schema/built-in-input.js';
 import { coerceInput } from '../../schema/coerce.js';
 import { assertBoundedInput } from '../../schema/validate.js';
+import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';
+import type { JsonObject } from '../../util/json.js';
 import type { PageCall } from '../built-ins.js';
 import { displaySteps } from '../page/display-steps.js';
 import { partOfAccess } from '../page/job.js';

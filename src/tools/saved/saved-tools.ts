@@ -1,5 +1,5 @@
-import { errorMessage } from '../../core/errors.js';
 import { siteOf } from '../../core/site-tools.js';
+import { errorMessage } from '../../util/error-message.js';
 import { parseSavedToolFile, peekSavedToolSite, type SavedToolFile } from './saved-file.js';
 
 interface Entry {

@@ -3,8 +3,8 @@ import { type ElementIdentity, parseReference, type Step } from '../../core/auto
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
 import { mapTargetTexts, parseTarget, surroundingTextsOf } from '../../core/target.js';
-import type { JsonObject } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
+import type { JsonObject } from '../../util/json.js';
 import { actionRecorderOf, mayBeAmbiguousRow } from './action-recorder.js';
 import { recipeParameters } from './recipe/faults.js';
 import { escapePlaceholders, fillPlaceholders, solePlaceholder } from './recipe/placeholders.js';

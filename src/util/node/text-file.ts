@@ -1,4 +1,5 @@
-import { errorMessage, PagewireError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
+import { errorMessage } from '../error-message.js';
 import { decodeUtf8 } from '../utf8.js';
 
 /** `name:line:column`. */

@@ -1,4 +1,4 @@
-import { errorMessage, PagewireError } from '../../../core/errors.js';
+import { PagewireError } from '../../../core/errors.js';
 import type { PendingApproval } from '../../../hub/approvals.js';
 import {
   type ExtensionServices,
@@ -10,6 +10,7 @@ import {
 } from '../../../protocol/extension-link.js';
 import { ChannelMultiplexer } from '../../../protocol/multiplexer.js';
 import type { Channel } from '../../../protocol/session.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { webOriginOf } from '../../../util/origin.js';
 import { AgentTabGroup } from './agent-tab-group.js';
 import type { AllowedSites } from './allowed-sites.js';

@@ -1,6 +1,7 @@
-import type { JsonObject, Outcome } from '../../../core/tool.js';
+import type { Outcome } from '../../../core/tool.js';
 import { MAX_NAME_LENGTH } from '../../../core/tool.js';
 import { logIgnored } from '../../../util/ignore.js';
+import type { JsonObject } from '../../../util/json.js';
 import { createListeners } from '../../../util/listeners.js';
 import { createThrottledTask } from '../../../util/throttled-task.js';
 import type { CallLogEntry } from '../panel-messages.js';

@@ -1,5 +1,6 @@
-import { errorMessage, PagewireError } from '../../../core/errors.js';
+import { PagewireError } from '../../../core/errors.js';
 import type { NumberedChannel } from '../../../protocol/multiplexer.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import type { CdpParams, UrlFilter } from './allowed-frames.js';
 import { CdpFilter } from './cdp-filter.js';

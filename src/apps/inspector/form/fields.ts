@@ -1,6 +1,7 @@
 // A schema and a value, as a form shows them. `read.ts` is the inverse: any value comes back as it went in.
-import { isObject, type JsonObject } from '../../../core/tool.js';
+
 import { toPortableSchema } from '../../../schema/portable.js';
+import { isObject, type JsonObject } from '../../../util/json.js';
 
 export interface FieldChoice {
   label: string;

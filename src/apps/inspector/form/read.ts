@@ -1,11 +1,17 @@
 // What a form, or its JSON, holds. Text that can't be sent as it was typed is refused, never dropped or altered.
 
-import { errorMessage } from '../../../core/errors.js';
-import { isObject, type JsonObject } from '../../../core/tool.js';
 import { describeViolations } from '../../../schema/describe-violations.js';
 import { getSchemaValidator } from '../../../schema/violations.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { logIgnored } from '../../../util/ignore.js';
-import { describeInexactNumber, findInexactNumber, isDeeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
+import {
+  describeInexactNumber,
+  findInexactNumber,
+  isDeeperThan,
+  isObject,
+  type JsonObject,
+  MAX_VALUE_DEPTH,
+} from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { type FormField, isFieldBlank } from './fields.js';
 

@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import { FieldList } from './field-view.js';
 import { createFormFiller, type FormField } from './fields.js';
 import { FormInputError, migrateFields, parseJsonInput, readDraft, readFields } from './read.js';

@@ -1,8 +1,8 @@
 // WordPress's abilities, as WebMCP tools. template.php lists them, and has the route that runs one.
 
-import { isObject, type JsonObject } from '../../../core/tool.js';
 import type { ToolDefinition } from '../../../page/entries/library.js';
 import { logIgnored } from '../../../util/ignore.js';
+import { isObject, type JsonObject } from '../../../util/json.js';
 
 interface Ability {
   name: string;

@@ -1,9 +1,8 @@
-import { errorMessage } from '../../../core/errors.js';
-import type { JsonObject } from '../../../core/tool.js';
 import type { RelayCall } from '../../../page/entries/library.js';
 import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
 import { maskSecretArguments } from '../../../schema/secrets.js';
-import { excerptForLog } from '../../../util/json.js';
+import { errorMessage } from '../../../util/error-message.js';
+import { excerptForLog, type JsonObject } from '../../../util/json.js';
 import { SecretMask } from '../../../util/secret-mask.js';
 import { createThrottledTask, type ThrottledTask } from '../../../util/throttled-task.js';
 import { isFatalPhpError, type PhpError } from '../worker/php-errors.js';

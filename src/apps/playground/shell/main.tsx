@@ -1,8 +1,8 @@
 /** @jsxImportSource preact */
 
 import { render } from 'preact';
-import { errorMessage } from '../../../core/errors.js';
 import { SERVICE_WORKER_PATH } from '../../../protocol/playground/paths.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { ignoreRepeatedPresses } from '../../shared/repeated-presses.js';
 import { NoTokenError, takeCredentialsFromAddress } from '../auth.js';

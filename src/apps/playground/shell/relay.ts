@@ -1,10 +1,11 @@
-import { errorMessage } from '../../../core/errors.js';
 import { completedOutcome, errorOutcome, MAX_NOTE_LENGTH } from '../../../core/outcome.js';
-import type { JsonObject, Outcome } from '../../../core/tool.js';
+import type { Outcome } from '../../../core/tool.js';
 import { connectRelay, listTools } from '../../../page/entries/library.js';
 import { HOST_CHANNEL_TOOL, type HostChannel } from '../../../protocol/playground/host-channel.js';
 import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
+import type { JsonObject } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { authenticate, NoTokenError } from '../auth.js';
 import { findRunningSite } from '../sites/site.js';

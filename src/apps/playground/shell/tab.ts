@@ -1,5 +1,3 @@
-import { errorMessage } from '../../../core/errors.js';
-import type { JsonObject } from '../../../core/tool.js';
 import { type SiteArchive, unzipSite } from '../../../protocol/playground/site-archive.js';
 import {
   DEFAULT_PHP,
@@ -8,7 +6,9 @@ import {
   versionRequestsOf,
   withoutVersionRequests,
 } from '../../../protocol/playground/versions.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
+import type { JsonObject } from '../../../util/json.js';
 import { fetchOrThrow } from '../fetch-or-throw.js';
 import { fetchSettings, type PlaygroundSettings, postForJson } from '../server.js';
 import { type AsyncService, exposeService, findService } from '../sites/cross-tab-rpc.js';

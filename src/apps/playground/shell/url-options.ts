@@ -1,6 +1,5 @@
-import { errorMessage } from '../../../core/errors.js';
-import { isObject, type JsonObject } from '../../../core/tool.js';
-import { describeInexactNumber, findInexactNumber } from '../../../util/json.js';
+import { errorMessage } from '../../../util/error-message.js';
+import { describeInexactNumber, findInexactNumber, isObject, type JsonObject } from '../../../util/json.js';
 import { decodeUtf8 } from '../../../util/utf8.js';
 
 const BLUEPRINT_URL = 'blueprint-url';

@@ -1,5 +1,5 @@
-import { errorMessage } from '../../../core/errors.js';
 import { siteIdOfUrl } from '../../../protocol/playground/paths.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { pathInSite, resolveSiteUrl } from '../sites/address.js';
 import type { PhpLogEntry } from '../sites/log.js';

@@ -1,5 +1,5 @@
-import { errorMessage } from '../../../core/errors.js';
 import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import type { FileChanges, FileEntry, JobEffects, SiteFiles } from '../worker/protocol.js';
 import { type SiteRecord, storeSite } from './store.js';

@@ -1,4 +1,5 @@
-import { errorMessage, outcomeUnknownError } from '../../../core/errors.js';
+import { outcomeUnknownError } from '../../../core/errors.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { PendingRequests, RunningRequests } from '../../../util/requests.js';
 import { acquireLock, listHeldLocks, type ReleaseLock, waitForLockRelease } from './locks.js';
 

@@ -1,8 +1,8 @@
-import { errorMessage } from '../../../core/errors.js';
 import { addonFolderOf } from '../../../protocol/playground/addons.js';
 import { DOCUMENT_ROOT, siteScopeOf } from '../../../protocol/playground/paths.js';
 import { zipSite } from '../../../protocol/playground/site-archive.js';
 import { DEFAULT_PHP } from '../../../protocol/playground/versions.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { postForJson } from '../server.js';
 import { trimEmailHistory } from '../worker/email-history.js';

@@ -1,6 +1,6 @@
 import { strFromU8, unzipSync } from 'fflate';
-import { errorMessage } from '../../../core/errors.js';
 import { addonFolderOf } from '../../../protocol/playground/addons.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { NoTokenError } from '../auth.js';
 import {

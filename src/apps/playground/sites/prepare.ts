@@ -1,6 +1,6 @@
-import { errorMessage } from '../../../core/errors.js';
-import type { JsonObject } from '../../../core/tool.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
+import type { JsonObject } from '../../../util/json.js';
 import firstSettings from '../php/initial-settings.php';
 import moveIn from '../php/replace-site-url.php';
 import { formatPhpError, isFatalPhpError } from '../worker/php-errors.js';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../../core/tool.js';
 import type { DiskCommand, PlaygroundCommand } from '../../../protocol/playground/tools.js';
+import type { JsonObject } from '../../../util/json.js';
 import type { PlaygroundTab } from '../shell/tab.js';
 import type { RunningSite } from '../sites/site.js';
 

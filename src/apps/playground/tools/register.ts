@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../../core/tool.js';
 import { registerTool } from '../../../page/entries/library.js';
 import { commandOf, isDiskCommand, PLAYGROUND_TOOLS, requireSingleSite } from '../../../protocol/playground/tools.js';
 import { validateInput } from '../../../schema/validate.js';
+import type { JsonObject } from '../../../util/json.js';
 import type { AgentCallList } from '../shell/call-list.js';
 import type { PlaygroundTab } from '../shell/tab.js';
 import { tabUrl } from '../shell/url-options.js';

@@ -1,8 +1,8 @@
 // One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
 
-import { errorMessage } from '../../../core/errors.js';
 import { MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { type BootedPhp, bootPhp } from './boot.js';
 import { trimEmailHistory } from './email-history.js';

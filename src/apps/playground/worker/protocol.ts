@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import type { PhpError } from './php-errors.js';
 
 /** A file's bytes, a folder, or a symbolic link. */

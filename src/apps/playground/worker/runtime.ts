@@ -1,6 +1,6 @@
 // The part of the WordPress Playground packages that is used here. They are GPL, so they are neither bundled nor
 // depended on: sources/playground/bundle-runtime.ts builds them on the user's machine, and the worker imports the result.
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import type { HttpRequest } from './protocol.js';
 
 export interface PhpResponse {

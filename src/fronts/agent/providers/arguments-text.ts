@@ -1,5 +1,4 @@
-import { isObject } from '../../../core/tool.js';
-import { findInexactNumbers } from '../../../util/json.js';
+import { findInexactNumbers, isObject } from '../../../util/json.js';
 import { stringOrEmpty } from './unchecked-json.js';
 
 /**

@@ -1,6 +1,6 @@
 // What a server says of a failure, as a `ModelError`. Only here are its words read.
 
-import { errorMessage } from '../../../core/errors.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ModelError, type ModelErrorCode } from '../provider.js';
 import { stringOrEmpty, tryParseJson, type UncheckedJson } from './unchecked-json.js';
 

@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { errorMessage } from '../../../core/errors.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ModelError } from '../provider.js';
 import { modelHttpError } from './errors.js';
 import { tryParseJson, type UncheckedJson } from './unchecked-json.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import { type CallResult, type Message, parseCallArguments, type ToolCall } from '../conversation.js';
 import { ModelError, type ModelEvent, type ModelRequest, type Provider, type ProviderOptions } from '../provider.js';
 import { serializeArguments } from './arguments-text.js';

@@ -1,6 +1,6 @@
 // Servers with OpenAI's chat format differ in where they put reasoning, and each wants it back where it was.
 
-import { isObject, type JsonObject } from '../../../core/tool.js';
+import { isObject, type JsonObject } from '../../../util/json.js';
 import type { Message } from '../conversation.js';
 import { arrayOrEmpty, stringOrEmpty, type UncheckedJson } from './unchecked-json.js';
 

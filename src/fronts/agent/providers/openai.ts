@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import { type Message, parseCallArguments, type ResultImage, type ToolCall } from '../conversation.js';
 import {
   ModelError,

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../../core/tool.js';
+import { isObject, type JsonObject } from '../../../util/json.js';
 import { type Message, parseCallArguments, type ToolCall } from '../conversation.js';
 import { ModelError, type ModelEvent, type ModelRequest, type Provider, type ProviderOptions } from '../provider.js';
 import { resolveEndpointUrl } from './endpoint.js';

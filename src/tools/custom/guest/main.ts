@@ -1,6 +1,6 @@
 // Runs in QuickJS, before the tool's file.
 
-import { errorMessage } from '../../../core/errors.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { logIgnored } from '../../../util/ignore.js';
 import { boxValues, type RawDefinition, type SandboxCall } from '../protocol.js';
 import { AbortSignal } from './abort.js';

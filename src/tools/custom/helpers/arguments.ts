@@ -1,7 +1,7 @@
 // Reading what a tool gave a helper. Null counts as left out.
 
 import type { Selector } from '../../../automation/locators/selectors.js';
-import { isObject, type JsonObject } from '../../../core/tool.js';
+import { isObject, type JsonObject } from '../../../util/json.js';
 
 export function textOf(given: unknown, name: string): string {
   if (typeof given === 'string') return given;

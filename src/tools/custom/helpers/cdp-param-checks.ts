@@ -1,7 +1,7 @@
 // The raw commands of a page that could reach the disk, or leave the allowed sites, by their parameters.
 
 import { assertNoClipboard } from '../../../automation/actions/keyboard.js';
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import { requireAllowedUrl } from './allowed-urls.js';
 import { listOf, objectOf, textOf } from './arguments.js';
 import type { CustomToolCall } from './call.js';

@@ -1,6 +1,6 @@
 // The `cdp` helper.
 
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { requireAllowedUrl } from './allowed-urls.js';
 import { objectOf, textOf } from './arguments.js';

@@ -1,8 +1,8 @@
-import { errorMessage } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CustomToolContext } from '../../../core/site-tools.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import type { CdpTabHandle } from '../../../drivers/cdp/tab-handle.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { withTimeout } from '../../../util/timeout.js';
 import { runUnlessAborted } from '../../../util/waiting.js';

@@ -13,7 +13,7 @@ import {
 } from '../../../automation/locators/selectors.js';
 import { StepFailure } from '../../../core/automation.js';
 import { buildKeyChord, MODIFIER_BITS } from '../../../core/keys.js';
-import { isObject } from '../../../core/tool.js';
+import { isObject } from '../../../util/json.js';
 import { countOf, flagOf, msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
 import type { CustomToolCall, Helper } from './call.js';
 

@@ -8,9 +8,10 @@ import {
   resultTooLargeError,
   runUnlessCanceled,
 } from '../../../core/outcome.js';
-import type { JsonObject, Outcome } from '../../../core/tool.js';
+import type { Outcome } from '../../../core/tool.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { logIgnored } from '../../../util/ignore.js';
+import type { JsonObject } from '../../../util/json.js';
 import type { CustomToolCall } from './call.js';
 import { describeException } from './target-session.js';
 

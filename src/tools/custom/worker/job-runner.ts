@@ -1,5 +1,5 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
-import { errorMessage } from '../../../core/errors.js';
+import { errorMessage } from '../../../util/error-message.js';
 import { isDeeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
 import { SET_TIMEOUT_LIMIT_MS } from '../../../util/waiting.js';
 import {

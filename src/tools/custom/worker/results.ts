@@ -1,7 +1,8 @@
 // Output is checked in the worker, where the call's time limit also stops a schema's regular expression.
-import type { JsonObject } from '../../../core/tool.js';
+
 import { describeViolations } from '../../../schema/describe-violations.js';
 import { getSchemaValidator } from '../../../schema/violations.js';
+import type { JsonObject } from '../../../util/json.js';
 import type { SandboxFailure, SandboxJob, SandboxResult } from '../protocol.js';
 
 /** In bytes, of a `cdp` tool's output and of its error. Both are Kernel's. */

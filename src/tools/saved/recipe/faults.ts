@@ -2,8 +2,8 @@
 import { parseReference, type Step } from '../../../core/automation.js';
 import type { Recipe } from '../../../core/site-tools.js';
 import { parseTarget, surroundingTextsOf } from '../../../core/target.js';
-import { isObject, type JsonObject } from '../../../core/tool.js';
 import { isPortableName } from '../../../schema/portable-names.js';
+import { isObject, type JsonObject } from '../../../util/json.js';
 import { findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
 import { targetFieldsOf } from './steps.js';

@@ -3,7 +3,7 @@ import type { Step } from '../../../core/automation.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Recipe } from '../../../core/site-tools.js';
 import { MAX_TARGET_LENGTH, mapTargetTexts } from '../../../core/target.js';
-import type { JsonObject } from '../../../core/tool.js';
+import type { JsonObject } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { argumentsUsedByStep, recipeParameters } from './faults.js';
 import { fillPlaceholders, findPlaceholders, solePlaceholder } from './placeholders.js';

@@ -2,7 +2,7 @@
 import { STEP_KINDS, type Step } from '../../../core/automation.js';
 import { MAX_STEPS } from '../../../core/step.js';
 import { MAX_TARGET_LENGTH } from '../../../core/target.js';
-import { isObject, type JsonObject } from '../../../core/tool.js';
+import { isObject, type JsonObject } from '../../../util/json.js';
 
 /** What each kind of step can't do without, and what its value is. */
 const NEEDS: Record<Step['do'], { target?: true; value?: string }> = {

@@ -1,0 +1,14 @@
+import { logIgnored } from './ignore.js';
+
+/** The text of anything that can be thrown, also by a page that makes reading it throw. */
+export function errorMessage(thrown: unknown): string {
+  try {
+    if (typeof thrown !== 'object' || !thrown) return String(thrown);
+    const { message } = thrown as Error;
+    if (message && typeof message === 'string') return message;
+    return thrown instanceof Error ? thrown.name : JSON.stringify(thrown);
+  } catch (error) {
+    logIgnored(error);
+    return "The error can't be read.";
+  }
+}
