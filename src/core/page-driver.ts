@@ -1,0 +1,299 @@
+// The few things that only a browser can do. automation/ decides what to do and what to say; a driver only does it.
+import type { ConsoleEntry, ImageType, NavigationDestination } from './automation.js';
+import type { DroppedEntryCounts } from './console-buffer.js';
+import type { PagewireError } from './errors.js';
+import type { ActionabilityError, InjectedScript, Point, SelectorMatches } from './injected-script.js';
+import type { KeyChord } from './keys.js';
+import type { Frame } from './page.js';
+import type { Progress } from './progress.js';
+
+/** The browser refused a command, or the command's document went away before it answered. */
+export class DriverError extends Error {}
+
+/** A frame for as long as it shows one document. A driver gives the same object for that long, and a new one afterwards. */
+export interface DriverFrame {
+  /** Stays the same when the frame navigates. */
+  readonly frameId: string;
+  readonly parentId?: string;
+  /** Its address and origin, as the browser reports them. */
+  readonly facts: Frame;
+}
+
+/** The promise of what a method of the injected script returns. */
+export type InjectedResult<Method extends keyof InjectedScript> = Promise<Awaited<ReturnType<InjectedScript[Method]>>>;
+
+/**
+ * @internal One tab, as one call controls it. The required members are enough for snapshots, and what a driver can't do
+ * is an absent part. It is a plain object whose functions need no `this`, so a source can replace a part by copying:
+ * `{ ...driver, consoles }`. A method that fails because of the browser rejects with a `DriverError`.
+ */
+export interface PageDriver {
+  /** The call that it serves, with any site rules that the page's source has added. */
+  readonly progress: Progress;
+  /** The id of the tab's outermost frame, also while that has no document. */
+  readonly topFrameId: string;
+  /** The frame that stands for the page: the top frame, or the one inside a shell. Absent once the tab is lost. */
+  mainFrame(): DriverFrame | undefined;
+  /** The document that a frame shows now. */
+  frame(frameId: string): DriverFrame | undefined;
+  /** Every frame of the tab that has a document, also those of a shell around the main frame. */
+  frames(): DriverFrame[];
+  /** Calls a method of the injected script in a document, after injecting it if need be. Calls to one document run in order. */
+  callInjected<Method extends keyof InjectedScript>(
+    frame: DriverFrame,
+    method: Method,
+    ...args: Parameters<InjectedScript[Method]>
+  ): InjectedResult<Method>;
+  /** The id of the frame inside an `<iframe>` of this document, which goes by the number that the injected script gave it. */
+  contentFrameId(frame: DriverFrame, elementId: number): Promise<string | undefined>;
+
+  /** Tells a document's injected script which of its elements have click listeners, which no script can see. */
+  markClickListeners?(frame: DriverFrame): Promise<void>;
+  /** Awaited before each snapshot and screenshot, for a page whose host knows when it is ready. */
+  waitUntilReady?(): Promise<unknown>;
+  readonly lifecycle?: LifecycleDriver;
+  readonly input?: InputDriver;
+  readonly capture?: CaptureDriver;
+  readonly navigation?: NavigationDriver;
+  /** In place of `navigation`, for a page whose host navigates it under rules of its own. Resolves once it has loaded. */
+  navigateByHost?(to: NavigationDestination): Promise<void>;
+  readonly events?: EventsDriver;
+  /** Without it, a step can lead to a site that is not allowed. That site is still neither read nor acted on. */
+  readonly interception?: InterceptionDriver;
+  /** The tab's consoles. A browser has one for each process that runs a frame of the tab. */
+  consoles?(): ConsoleSource[];
+  readonly nodes?: NodesDriver;
+  /** The driver's own protocol, for custom tools that send commands in it. Each driver extends this type. */
+  readonly raw?: { readonly protocol: string };
+
+  /** Why `input` and `capture` are absent and what to do instead, in sentences for the agent. */
+  readonly readOnlyReason?: string;
+  /** What to say when there is no main frame, to a step and to any other call, where a crash is not the likely cause. */
+  readonly lostTabMessages?: { step: string; call: string };
+}
+
+/** The state of a tab's navigations and dialogs. Every wait ends when the call is aborted, or has a bound of its own. */
+export interface LifecycleDriver {
+  /** Resolves when the frame has loaded, or has been slow for long enough. At once if it is not loading. */
+  waitForLoad(frameId: string): Promise<void>;
+  /** Resolves once all that the tab's documents have reported so far has arrived, their lists of tools included. */
+  refresh(): Promise<void>;
+  isClosed(): boolean;
+  /** Whether a dialog blocks the page. The driver answers dialogs as `progress.permissions` say. */
+  isDialogOpen(): boolean;
+
+  /** Makes this the document that the call works in, so that its dialogs and navigations are attributed to the call. */
+  setActiveFrame(frame: DriverFrame): void;
+  /** Whether the active frame is this one, or is somewhere inside it. */
+  containsActiveFrame(frameId: string): boolean;
+  /** The active frame or the ancestor of it that has begun to navigate, until `forgetNavigatingFrame`. */
+  navigatingFrameId(): string | undefined;
+  forgetNavigatingFrame(): void;
+
+  /** The origin whose response a frame waits for: empty where that is not known, and absent where it waits for none. */
+  awaitedServer(frameId: string): string | undefined;
+  /** Whether the top frame has a navigation pending that the driver stops at the navigation timeout. */
+  hasPendingNavigation(): boolean;
+  /** Resolves once `hasPendingNavigation` is false, or after one timeout's length. */
+  waitForPendingNavigation(): Promise<void>;
+  /** The error for the latest navigation that timed out. It is given once, to the caller that reports it. */
+  takeNavigationTimeout(): PagewireError | undefined;
+  /** Keeps navigations from timing out while a person is asked. */
+  withTimeoutsPaused<Answer>(ask: () => Promise<Answer> | undefined): Promise<Answer | undefined>;
+}
+
+export type MouseButton = 'left' | 'right' | 'middle';
+
+/** A tab's mouse, keyboard and file inputs. Points are in CSS pixels of the tab's viewport. */
+export interface InputDriver {
+  /** Whether the clipboard is shared with a person, as it is in a browser with a window. */
+  readonly sharesClipboard: boolean;
+  /** With `heldButton`, the mouse moves while that button is down. */
+  mouseMove(point: Point, heldButton?: MouseButton): Promise<unknown>;
+  mouseDown(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
+  /** A `clickCount` of 0 makes no click. */
+  mouseUp(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
+  wheel(point: Point, deltaX: number, deltaY: number): Promise<unknown>;
+  /** Presses the keys and releases them. It also resolves when a key closes the tab. */
+  press(chord: KeyChord): Promise<unknown>;
+  /** Puts text at the caret without key events. */
+  insertText(text: string): Promise<unknown>;
+  /** Gives files, by their paths, to an `<input type="file">`. */
+  setInputFiles(frame: DriverFrame, elementId: number, paths: string[]): Promise<unknown>;
+  /** Runs the injected script's `mapFramePoint` in `parent`, on the element that holds `frame`. */
+  mapPointToParent(parent: DriverFrame, frame: DriverFrame, point: Point): Promise<Point | ActionabilityError>;
+  /** Until `stop`, a file chooser of an included frame is reported instead of being shown. */
+  interceptFileChoosers?(onOpen: (chooser: FileChooser) => void): { include(frame: DriverFrame): void; stop(): void };
+  /** For a browser whose native drag and drop follows only the real mouse. */
+  interceptDrag?(): DragInterception;
+}
+
+/** A file chooser that a page has asked for, and that was not shown. */
+export interface FileChooser {
+  readonly frameId: string;
+  readonly isMultiple: boolean;
+  setFiles(paths: string[]): Promise<unknown>;
+}
+
+/** Takes over the native drag that moving a pressed mouse may begin. */
+export interface DragInterception {
+  /** Resolves once such a drag would be intercepted. */
+  readonly ready: Promise<unknown>;
+  /** Whether a native drag has begun. From then on, `moveTo` stands in for moving the mouse. */
+  hasBegun(): boolean;
+  moveTo(point: Point): Promise<unknown>;
+  drop(point: Point): Promise<unknown>;
+  cancel(): void;
+  stop(): void;
+}
+
+/** A rectangle in CSS pixels of a document. */
+export type Rect = Point & { width: number; height: number };
+
+/** What a screenshot shows, and how it is encoded. */
+export interface CaptureRequest {
+  type: ImageType;
+  /** The part of the main frame's document that is in view. */
+  viewport: Rect;
+  /** All of the document, and not only the viewport. */
+  fullPage?: boolean;
+  /** The factor, at most 1, by which to scale a picture of this area. */
+  scaleFor(area: Rect): number;
+}
+
+/** Screenshots of a tab. */
+export interface CaptureDriver {
+  /** Makes a background tab draw its frames, until the returned function is called. */
+  keepRendering?(): () => void;
+  /** Runs the injected script's `maskFrame` in `parent`, on the element that holds `frame`. */
+  maskFrame(parent: DriverFrame, frame: DriverFrame): Promise<void>;
+  /** A picture of the main frame, in base64. */
+  screenshot(request: CaptureRequest): Promise<string>;
+}
+
+/** An entry of a tab's session history. */
+export interface HistoryEntry {
+  /** The driver's own number for it. */
+  id: number;
+  url: string;
+}
+
+/** Navigates a tab's top frame. */
+export interface NavigationDriver {
+  /** Resolves when the page has loaded and its tools are listed. */
+  goto(url: URL): Promise<void>;
+  history(): Promise<{ entries: HistoryEntry[]; currentIndex: number }>;
+  /** Resolves once the navigation is requested, so that `waitForLoad` waits for it. So does `reload`. */
+  goToHistoryEntry(entry: HistoryEntry): Promise<unknown>;
+  reload(): Promise<unknown>;
+  stopLoading(): void;
+  /** Terminates a script that keeps the page from answering for `ms`. Absent in a tab that is a person's own. */
+  endRunawayScript?(ms: number): Promise<unknown>;
+}
+
+/** A navigation that a document has asked for. */
+export interface RequestedNavigation {
+  frameId: string;
+  url: string;
+  /** `refresh` is a `<meta>` tag or a header. */
+  trigger: 'link' | 'form' | 'refresh' | 'other';
+  opensIn: 'frame' | 'new-tab' | 'download';
+}
+
+/** A request that a document has sent. Each redirect is reported as another, with the same id. */
+export interface NetworkRequest {
+  requestId: string;
+  frameId: string;
+  /** `data` is `fetch` or XHR, and `code` a script or a stylesheet. */
+  kind: 'document' | 'data' | 'code' | 'other';
+  method: string;
+  url: string;
+  isSameSite?: boolean;
+  isRedirect: boolean;
+}
+
+/** Listeners for what happens in the frames of one browser process. */
+export interface PageEventListeners {
+  onNavigationRequested?(navigation: RequestedNavigation): void;
+  /** A frame has begun to go to another document of its history. */
+  onHistoryTraversal?(frameId: string, url: string): void;
+  onNavigationCommitted?(): void;
+  /** `document.open()` has replaced a document without a navigation. */
+  onDocumentRewritten?(frameId: string): void;
+  onRequest?(request: NetworkRequest): void;
+  onResponse?(requestId: string, status: number): void;
+  onRequestFinished?(requestId: string): void;
+  onRequestFailed?(requestId: string, failure: { isCanceled: boolean; errorText: string }): void;
+}
+
+/** The task tracker (injected/dom/task-tracker.ts) of one document. */
+export interface TaskTrackerHandle {
+  /** False if the page has kept it from starting. */
+  readonly started: Promise<boolean>;
+  stop(): void;
+}
+
+/** Observes what a tab's documents do. One process's events and task messages arrive in the order in which they happened. */
+export interface EventsDriver {
+  /** A key that is the same for all frames of one browser process, which share an event loop. */
+  processOf(frame: DriverFrame): unknown;
+  /** Listens to all of the frame's process, until the returned function is called. */
+  observe(frame: DriverFrame, listeners: PageEventListeners): () => void;
+  /** Starts the task tracker in the page's own world. The page can forge its messages. */
+  trackTasks(frame: DriverFrame, onMessage: (message: unknown) => void): TaskTrackerHandle;
+}
+
+/** A request for a document, which is paused before it is sent. */
+export interface PausedNavigation {
+  frameId: string;
+  url: string;
+  method: string;
+}
+
+/** Decides on the navigations of a whole browser, since a link can lead into another tab. */
+export interface NavigationHandlers {
+  /** Nothing lets the request pass. So does `follow`, which also has `onResponse` called for it. */
+  onRequest(navigation: PausedNavigation): Promise<'abort' | 'follow' | undefined>;
+  /** A followed navigation has got its final response, or has failed. */
+  onResponse(frameId: string): void;
+  /** The tab has opened another, which has asked for nothing yet. */
+  onPopUp(popUp: { id: string; close(): Promise<void> }): void;
+}
+
+/** Pauses requests for documents, so that a navigation can be refused before its server hears of it. */
+export interface InterceptionDriver {
+  /** Lasts from `ready` until `stop`. */
+  interceptNavigations(handlers: NavigationHandlers): { ready: Promise<unknown>; stop(): void };
+  /** Resolves once the events that the active frame's process has sent so far have arrived. */
+  flushEvents(): Promise<unknown>;
+  /** Closes the tab whose top frame this is. Does nothing for any other frame. */
+  closeTab(frameId: string): Promise<void>;
+}
+
+/** Chooses console entries before their values are put into words, which takes a call into the page. */
+export interface ConsoleFilter {
+  isWanted(entry: Omit<ConsoleEntry, 'text'>): boolean;
+  /** Takes where an entry comes from. Some entries name no frame, and only the address of their script or request. */
+  isAllowed(source: { frameId?: string; url?: string }): boolean;
+}
+
+/** What a console still has, and what it has lost. */
+export interface ConsoleMessages {
+  entries: ConsoleEntry[];
+  dropped?: DroppedEntryCounts;
+  /** The browser had dropped messages before pagewire began to record. */
+  mayLackErrors?: boolean;
+}
+
+/** One console, and the frames that log to it. */
+export interface ConsoleSource {
+  readonly frames: readonly DriverFrame[];
+  read(filter: ConsoleFilter): Promise<ConsoleMessages>;
+}
+
+/** Finds DOM nodes by the browser's own ids, which a custom tool gets from `raw`. */
+export interface NodesDriver {
+  frameIdOf(nodeId: number): Promise<string | undefined>;
+  /** Runs the injected script's `matchSelector` on a node of this document. */
+  match(frame: DriverFrame, nodeId: number): Promise<SelectorMatches | undefined>;
+}
