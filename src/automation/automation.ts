@@ -2,6 +2,7 @@ import { type Automation, StepFailure, StepNotRun, type StepReport } from '../co
 import { PagewireError } from '../core/errors.js';
 import type { Progress } from '../core/progress.js';
 import type { Outcome } from '../core/tool.js';
+import { allowsSite, restrictsSites } from '../core/url-policy.js';
 import { CdpError } from '../drivers/cdp/connection.js';
 import type { CdpTabHandle } from '../drivers/cdp/tab-handle.js';
 import type { CustomToolTabLease } from '../tools/custom/helpers/context.js';
@@ -31,9 +32,9 @@ export async function withAutomation(
   let toolCall: Promise<CustomToolTabLease> | undefined;
 
   async function raiseFence(): Promise<void> {
-    if (fence || !(progress.permissions.allowsUrl || reloadObjection)) return;
+    if (fence || !(restrictsSites(progress.permissions.urls) || reloadObjection)) return;
     const objection: NavigationCheck = (request) =>
-      progress.permissions.allowsUrl?.(request.url) === false
+      !allowsSite(progress.permissions.urls, request.url)
         ? siteRefusal(request.url, progress)
         : reloadObjection?.(request);
     fence = new NavigationGuard(tab, objection);

@@ -1,6 +1,7 @@
 import type { Automation, ConsoleEntry } from '../core/automation.js';
 import { consoleNotice, droppedEntryNotices } from '../core/console-buffer.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
+import { allowsSite, restrictsSites } from '../core/url-policy.js';
 import type { CdpSession } from '../drivers/cdp/connection.js';
 import { formatLoggedMessage } from '../drivers/cdp/console-text.js';
 import type { CdpTarget } from '../drivers/cdp/frame.js';
@@ -33,6 +34,7 @@ export async function readConsole(context: AutomationContext, isWanted: IsWanted
 
 async function entriesOf(context: AutomationContext, target: CdpTarget, isWanted: IsWanted): Promise<ConsoleEntry[]> {
   const { frames } = context.tab;
+  const { urls } = context.progress.permissions;
   return withConsoleCollector(context.tab, target, async (session, ear) => {
     const heard = ear.buffer.entries();
     const { entries, dropped, mayLackErrors } = target.consoleRecorder
@@ -44,7 +46,7 @@ async function entriesOf(context: AutomationContext, target: CdpTarget, isWanted
       const frameId = ear.frameIds.get(contextId);
       return frameId
         ? context.canReach(frames.get(frameId))
-        : !isMixed || Boolean(context.progress.permissions.allowsUrl?.(url));
+        : !isMixed || (restrictsSites(urls) && allowsSite(urls, url));
     };
     const wanted = heard.filter((each) => isWanted(each) && isAllowed(each.contextId, each.place?.url));
     const words = await wordsForObjects(session, wanted);

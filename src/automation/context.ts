@@ -3,6 +3,7 @@ import { type DocumentSearchResult, FRAME_MARK, type InjectedScript } from '../c
 import { frameAddress, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
 import type { Progress } from '../core/progress.js';
 import { MAX_SNAPSHOT_SIZE, markGap } from '../core/snapshot.js';
+import { allowsSite, siteRulesName } from '../core/url-policy.js';
 import { CdpError } from '../drivers/cdp/connection.js';
 import type { CdpFrame } from '../drivers/cdp/frame.js';
 import { IsolatedWorld } from '../drivers/cdp/page-driver/isolated-world.js';
@@ -29,11 +30,11 @@ export class AutomationContext {
   }
 
   get allowedBy(): string {
-    return this.progress.permissions.allowedBy ?? '--allow-site';
+    return siteRulesName(this.progress.permissions.urls);
   }
 
   allowsFrame({ facts }: CdpFrame): boolean {
-    return this.progress.permissions.allowsUrl?.(frameAddress(facts)) ?? true;
+    return allowsSite(this.progress.permissions.urls, frameAddress(facts));
   }
 
   /** A frame in one that is not allowed is out of reach too. */
@@ -63,7 +64,7 @@ export class AutomationContext {
   #waitOf(frameId: string): string | undefined {
     const origin = this.tab.navigations.serverAwaitedBy(frameId);
     if (origin === undefined) return undefined;
-    const mayBeNamed = origin && this.progress.permissions.allowsUrl?.(`${origin}/`) !== false;
+    const mayBeNamed = origin && allowsSite(this.progress.permissions.urls, `${origin}/`);
     return `waits for an answer from ${mayBeNamed ? `the server at ${origin}` : 'a server'}`;
   }
 

@@ -33,7 +33,3 @@ export function outcomeUnknownError(cause: string): PagewireError {
 export function unknownToolError(name: string): PagewireError {
   return new PagewireError('unknown_tool', `There is no tool "${name}" now. List the tools again.`);
 }
-
-export function siteNotAllowedError(what: string, allowedBy = '--allow-site'): PagewireError {
-  return new PagewireError('denied', `${what} is not among the sites that the user allowed with ${allowedBy}.`);
-}

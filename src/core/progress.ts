@@ -1,4 +1,5 @@
 import type { Outcome } from './tool.js';
+import type { UrlPolicy } from './url-policy.js';
 
 /** Per client, the canceled calls whose late results are still waited for and remembered. */
 export const MAX_ABANDONED_CALLS = 100;
@@ -29,12 +30,8 @@ export interface CallPermissions {
   mayAct: boolean;
   /** Asks the person to answer a dialog that the call opened. Absent where nobody can be asked. */
   confirm?(dialog: Dialog): Promise<Answer>;
-  /** Whether the site rules allow this address. Absent where every site is allowed. */
-  allowsUrl?(url: string): boolean;
-  /** Names the source of the site rules in messages, where that is not --allow-site alone. */
-  allowedBy?: string;
-  /** Takes a scheme without its colon. */
-  allowsScheme(scheme: string): boolean;
+  /** The sites and schemes that it may reach. */
+  urls: UrlPolicy;
   /** The page is a shell around one frame, and only that is read, worked in and pictured. */
   isFramed?: boolean;
   /** The folders whose files an upload may read. */
@@ -57,9 +54,9 @@ export interface Dialog {
 /** @internal The person's answer to a question, or `unasked` where nobody could be asked. */
 export type Answer = 'yes' | 'no' | 'unasked';
 
-/** @internal The progress of a call that does not come from a hub: it has no deadline and no permissions. */
+/** @internal The progress of a call that does not come from a hub: it has no deadline, and may not act or upload. */
 export function progressFromSignal(signal: AbortSignal, maySubmitForm?: boolean): Progress {
-  const permissions = { maySubmitForm, mayAct: false, allowsScheme: () => false, uploadFolders: [] };
+  const permissions = { maySubmitForm, mayAct: false, urls: {}, uploadFolders: [] };
   return { signal, timeLeftMs: () => Infinity, permissions, notes: [], setStatus() {} };
 }
 

@@ -1,7 +1,8 @@
-import { PagewireError, siteNotAllowedError, unknownToolError } from '../core/errors.js';
+import { PagewireError, unknownToolError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
+import { allowsSite, assertSchemeAllowed, siteNotAllowedError } from '../core/url-policy.js';
 import type { TimeLimitedRunner } from '../schema/validate.js';
 import { sleep } from '../util/waiting.js';
 import { ApprovalQueue } from './approvals.js';
@@ -12,9 +13,7 @@ import type { ChangeTracker } from './clients/change-tracker.js';
 import type { HubView } from './hub-view.js';
 import { PageRegistry, type RegisteredTool } from './page-registry.js';
 import {
-  allowsSite,
   assertBuiltInAllowed,
-  assertSchemeAllowed,
   findBlockingFlag,
   isHiddenDebuggingTool,
   type Policy,

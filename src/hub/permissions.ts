@@ -4,7 +4,7 @@ import { PagewireError } from '../core/errors.js';
 import type { Answer, CallPermissions, Dialog, Progress } from '../core/progress.js';
 import { runUnlessAborted } from '../util/waiting.js';
 import { type ApprovalRequest, callDeniedError } from './approvals.js';
-import { allowsScheme, allowsSite, needsConsent, type Policy } from './policy.js';
+import { needsConsent, type Policy } from './policy.js';
 import { ProgressController } from './progress-controller.js';
 
 /** Those that the person is asked about. MCP clients give up after eight rounds of questions. */
@@ -76,8 +76,7 @@ export function startProgress(
       if (++dialogCount > MAX_DIALOGS_PER_CALL) return 'unasked';
       return controller.pauseDuring(() => askAboutDialog(approve, call, dialog));
     },
-    allowsUrl: policy.allowSites?.length ? (url) => allowsSite(policy, url) : undefined,
-    allowsScheme: (scheme) => allowsScheme(policy, scheme),
+    urls: policy,
     uploadFolders: policy.uploadFolders ?? [],
   };
   const { timeoutMs, signal } = call;

@@ -1,6 +1,7 @@
 import { PagewireError } from '../core/errors.js';
 import { frameAddress, isLoopbackOrigin } from '../core/page.js';
 import { isConsequential, type Tool } from '../core/tool.js';
+import { allowsSite, type UrlPolicy } from '../core/url-policy.js';
 import { callDeniedError } from './approvals.js';
 import type { RegisteredTool } from './page-registry.js';
 import { compileNamePattern, compileUrlPattern } from './patterns.js';
@@ -43,11 +44,10 @@ export interface AccessRule {
 
 export const SAVING: AccessRule = { name: 'webmcp_save_tool', needs: 'act' };
 
-export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | 'allowSites'> {
+export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | keyof UrlPolicy>, UrlPolicy {
   allowTools?: readonly RegExp[];
   denyTools?: readonly RegExp[];
   denyBuiltIns?: readonly RegExp[];
-  allowSites?: readonly RegExp[];
 }
 
 /** A rule that can't be understood is an error, never a rule that is left out. */
@@ -168,21 +168,6 @@ export function deniesBuiltIn({ denyBuiltIns }: Policy, name: string): boolean {
 
 export function assertBuiltInAllowed(policy: Policy, name: string): void {
   if (deniesBuiltIn(policy, name)) throw policyDeniedError('--deny-tool');
-}
-
-export function allowsScheme({ allowSchemes = [] }: Policy, scheme: string): boolean {
-  return ['http', 'https', ...allowSchemes].includes(scheme);
-}
-
-export function assertSchemeAllowed(policy: Policy, url: URL): void {
-  const scheme = url.protocol.slice(0, -1);
-  if (allowsScheme(policy, scheme)) return;
-  const fix = `The user can allow this one with --allow-scheme ${scheme}.`;
-  throw new PagewireError('denied', `Only http and https URLs may be opened. ${fix}`);
-}
-
-export function allowsSite({ allowSites }: Policy, url: string): boolean {
-  return !allowSites?.length || allowSites.some((pattern) => pattern.test(url));
 }
 
 /** Where a hint may have been lost it counts as given, unless the page has said that the tool changes nothing. */

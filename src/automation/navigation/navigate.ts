@@ -1,10 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
 import type { NavigationDestination } from '../../core/automation.js';
-import { PagewireError, siteNotAllowedError } from '../../core/errors.js';
+import { PagewireError } from '../../core/errors.js';
 import type { Answer, Progress } from '../../core/progress.js';
+import { allowsSite, urlNotAllowedError } from '../../core/url-policy.js';
 import { endRunawayScript } from '../../drivers/cdp/page-driver/runaway-scripts.js';
 import { logIgnored } from '../../util/ignore.js';
-import { truncate } from '../../util/text.js';
 import { sleep } from '../../util/waiting.js';
 import type { AutomationContext } from '../context.js';
 import { POLL_INTERVAL_MS } from '../polling.js';
@@ -17,8 +17,8 @@ type HasMoved = () => boolean | Promise<boolean>;
 const RUNAWAY_MS = 3000;
 const RESEND_QUESTION = 'This page is the answer to a form. Send that form again, and repeat whatever it did?';
 
-export function siteRefusal(url: string, { permissions: { allowedBy } }: Progress): string {
-  return `${siteNotAllowedError(truncate(url.replace(/[?#].*/s, ''), 200), allowedBy).message} The tab stayed where it was.`;
+export function siteRefusal(url: string, { permissions }: Progress): string {
+  return `${urlNotAllowedError(url, permissions.urls).message} The tab stayed where it was.`;
 }
 
 /** The browser would ask a person before it sends a form again, and does not ask pagewire. */
@@ -42,7 +42,7 @@ export async function navigate(
   const { id, session, frames } = context.tab;
   const { signal } = context.progress;
   const left = frames.get(id);
-  if (to instanceof URL && context.progress.permissions.allowsUrl?.(to.href) === false)
+  if (to instanceof URL && !allowsSite(context.progress.permissions.urls, to.href))
     throw new PagewireError('denied', siteRefusal(to.href, context.progress));
   // A server that has not answered would hold up the tab's next calls, and then take the page away under them.
   const stop = (): unknown => frames.get(id) === left && session.sendMayFail('Page.stopLoading');
@@ -88,7 +88,7 @@ async function goThroughHistory(
   // A tab begins empty, which nobody means by going back.
   if (!entry || (to === 'back' && entry === entries[0] && entry.url === 'about:blank'))
     throw new PagewireError('invalid_input', `This tab has no page to go ${to} to.`);
-  if (context.progress.permissions.allowsUrl?.(entry.url) === false)
+  if (!allowsSite(context.progress.permissions.urls, entry.url))
     throw new PagewireError('denied', siteRefusal(entry.url, context.progress));
 
   loading.expectNavigation(id, 'requested');

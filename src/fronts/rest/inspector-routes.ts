@@ -14,13 +14,14 @@ import {
 } from '../../check/inspection.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Frame, frameAddress, type Page } from '../../core/page.js';
+import { allowsSite } from '../../core/url-policy.js';
 import { streamEvents } from '../../http/event-stream.js';
 import { hasToken } from '../../http/guards.js';
 import { readJsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ApprovalHandler } from '../../hub/permissions.js';
-import { allowsSite, findFlagBlockingAccess } from '../../hub/policy.js';
+import { findFlagBlockingAccess } from '../../hub/policy.js';
 import { placeAccess } from '../../tools/page/place.js';
 import { accessTool } from '../../tools/page/tools.js';
 import { packageFilePath } from '../../util/node/package-file.js';

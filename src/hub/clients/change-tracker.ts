@@ -1,10 +1,10 @@
 import type { Frame, Page } from '../../core/page.js';
+import { allowsSite } from '../../core/url-policy.js';
 import { jsonByteSize, truncate } from '../../util/text.js';
 import { toolListHints } from '../hints.js';
 import type { HubView } from '../hub-view.js';
 import type { RegisteredTool } from '../page-registry.js';
 import { MAX_REPORTS } from '../page-registry.js';
-import { allowsSite } from '../policy.js';
 
 /** In bytes, of what one answer tells of changes. */
 export const MAX_CHANGE_NOTES_SIZE = 8000;

@@ -1,10 +1,10 @@
 import type { PageActivity } from '../../core/activity.js';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import type { Automation } from '../../core/automation.js';
-import { siteNotAllowedError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
+import { allowsSite, narrowSites, restrictsSites, siteNotAllowedError } from '../../core/url-policy.js';
 import { BorrowedTab } from '../../drivers/cdp/leased-tab.js';
 import type { ExtensionSettings } from '../../protocol/extension-link.js';
 import { ignore } from '../../util/ignore.js';
@@ -70,22 +70,19 @@ export class TabDebugger {
       this.#lease = { link, channel, tab };
     }
     const { tab } = this.#lease;
-    const allows = (url: string): boolean => this.#isShared(url) && progress.permissions.allowsUrl?.(url) !== false;
-    const allowedBy = `${progress.permissions.allowsUrl ? '--allow-site or ' : ''}the pagewire extension`;
+    const rulesName = `${restrictsSites(progress.permissions.urls) ? '--allow-site or ' : ''}the pagewire extension`;
+    const urls = narrowSites(progress.permissions.urls, (url) => this.#isShared(url), rulesName);
     const stopListening = tab.windowOpens.add((url) => {
-      if (allows(url)) this.#opened = { origin: webOriginOf(url), at: performance.now() };
+      if (allowsSite(urls, url)) this.#opened = { origin: webOriginOf(url), at: performance.now() };
       else if (webOriginOf(url))
         this.#host.directory.report(
           this.#page,
-          `It opened a new tab. ${siteNotAllowedError(webOriginOf(url), allowedBy).message}`,
+          `It opened a new tab. ${siteNotAllowedError(webOriginOf(url), urls).message}`,
         );
     });
     let outcome: Outcome | undefined;
     try {
-      outcome = await tab.access(
-        { ...progress, permissions: { ...progress.permissions, allowsUrl: allows, allowedBy } },
-        work,
-      );
+      outcome = await tab.access({ ...progress, permissions: { ...progress.permissions, urls } }, work);
       return outcome;
     } finally {
       stopListening();

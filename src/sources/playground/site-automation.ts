@@ -8,6 +8,7 @@ import { runUnlessCanceled } from '../../core/outcome.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
+import { narrowSites } from '../../core/url-policy.js';
 import { webOriginOf } from '../../util/origin.js';
 import { truncate } from '../../util/text.js';
 import { createHostChannelClient, type HostChannelClient } from './host-channel.js';
@@ -44,18 +45,14 @@ export class SiteAutomation {
   run(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
     const { origin } = this.#tab;
     const ask = createHostChannelClient(this.#tab, progress.signal);
-    const allows = (url: string): boolean =>
-      webOriginOf(url) === origin && progress.permissions.allowsUrl?.(url) !== false;
     return runUnlessCanceled(progress.signal, async () => {
       const tabId = `${await ask('enter', { acts: progress.permissions.mayAct })}`;
       if (!this.#debugged?.isAlive) this.#debugged = await this.#debug(tabId);
       const own = partsOfTab(ask, origin);
       if (!this.#debugged) return this.#atWork(() => work(own));
-      const allowedBy = 'the playground, which keeps to its own sites';
-      const inFrame = {
-        ...progress,
-        permissions: { ...progress.permissions, allowsUrl: allows, allowedBy, isFramed: true },
-      };
+      const rulesName = 'the playground, which keeps to its own sites';
+      const urls = narrowSites(progress.permissions.urls, (url) => webOriginOf(url) === origin, rulesName);
+      const inFrame = { ...progress, permissions: { ...progress.permissions, urls, isFramed: true } };
       return this.#debugged.access(inFrame, (debugged) =>
         this.#atWork(() => work({ ...own, ...partsOfDebugger(ask, debugged) })),
       );

@@ -1,15 +1,14 @@
 // Which addresses a custom tool may go to, and work at.
 
-import { PagewireError, siteNotAllowedError } from '../../../core/errors.js';
+import type { PagewireError } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
+import { customToolUrlDenial } from '../../../core/url-policy.js';
 import type { CdpFrame } from '../../../drivers/cdp/frame.js';
 import { truncate } from '../../../util/text.js';
 import { textOf } from './arguments.js';
 
 export const BROWSER_PAGE_URL = /^(chrome|chrome-extension|chrome-untrusted|devtools|edge):/;
 const NEW_TAB = /^\w+:\/\/(newtab|new-tab-page)\b/;
-/** A document that has no address of its own, and has the origin of whatever made it. */
-const BLANK = /^(about:(blank|srcdoc)([?#]|$)|:?$)/;
 
 /** The browser's settings and extensions, as opposed to the page that every new tab begins with. */
 export function isForbiddenBrowserPage(progress: Progress, url: string, typed: string): boolean {
@@ -18,23 +17,9 @@ export function isForbiddenBrowserPage(progress: Progress, url: string, typed: s
   );
 }
 
-export function isBlankUrl(url: string): boolean {
-  return BLANK.test(url);
-}
-
 /** Why a tool may have nothing to do with this address. */
 export function urlDenial({ permissions }: Progress, url: string): PagewireError | undefined {
-  const { allowsUrl: allows, allowedBy, allowsScheme } = permissions;
-  if (isBlankUrl(url)) return undefined;
-  const address = url.replace(/^blob:(?=[\w-]+:)/, '');
-  const [scheme = ''] = address.split(':', 1);
-  if (!allowsScheme(scheme)) {
-    const fix = `The user can allow that with --allow-scheme ${truncate(scheme, 50)}.`;
-    return new PagewireError('denied', `A custom tool may not use a ${truncate(scheme, 50)}: address. ${fix}`);
-  }
-  return allows?.(address) === false
-    ? siteNotAllowedError(truncate(address.replace(/[?#].*/s, ''), 200), allowedBy)
-    : undefined;
+  return customToolUrlDenial(permissions.urls, url);
 }
 
 /** A frame that has no host, such as a `data:` one, is the work of the document around it. */

@@ -1,5 +1,6 @@
 // The `cdp` helper.
 
+import { restrictsSites } from '../../../core/url-policy.js';
 import type { JsonObject } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { requireAllowedUrl } from './allowed-urls.js';
@@ -64,7 +65,7 @@ export async function cdp(call: CustomToolCall, name: unknown, given: unknown, s
   const isOfPage = ALLOWED_PAGE_COMMANDS.has(method) || Object.hasOwn(CDP_PARAM_CHECKS, method);
   if (!isOfPage && !ALLOWED_BROWSER_COMMANDS.has(method) && !SITE_DATA_COMMANDS.has(method))
     throw new Error(`${truncate(method, 100)} is not among the commands that pagewire lets a custom tool send.`);
-  if (SITE_DATA_COMMANDS.has(method) && call.progress.permissions.allowsUrl)
+  if (SITE_DATA_COMMANDS.has(method) && restrictsSites(call.progress.permissions.urls))
     throw new Error(`${method} reaches the data of every site, which --allow-site rules out.`);
   if (isOfPage && isForBrowser) throw new Error(`${method} goes to a tab. Leave the session out, or name one.`);
 

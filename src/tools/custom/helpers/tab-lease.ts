@@ -4,6 +4,7 @@ import { readHistory } from '../../../automation/navigation/navigate.js';
 import { NavigationGuard } from '../../../automation/navigation/navigation-guard.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
+import { restrictsSites } from '../../../core/url-policy.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
 import type { OpenDialog } from '../../../drivers/cdp/dialog-manager.js';
 import { endRunawayScript } from '../../../drivers/cdp/page-driver/runaway-scripts.js';
@@ -130,7 +131,7 @@ export class TabLease {
       isForbiddenBrowserPage(this.#progress, url, userTypedURL),
     )?.url;
     const remembersFile = entries.some(({ url }) => /^(view-source:)?file:/.test(url));
-    if (this.#hasEnded || !(this.#progress.permissions.allowsUrl || remembersFile)) return;
+    if (this.#hasEnded || !(restrictsSites(this.#progress.permissions.urls) || remembersFile)) return;
     this.#guard = new NavigationGuard(this.tab, ({ url }) => {
       const refusal = urlDenial(this.#progress, url);
       return refusal && `${refusal.message} The tab stayed where it was.`;

@@ -1,8 +1,9 @@
 // The helpers that go to addresses, and from tab to tab.
 
 import type { Protocol } from 'devtools-protocol';
+import { isBlankUrl, restrictsSites } from '../../../core/url-policy.js';
 import { ignore } from '../../../util/ignore.js';
-import { BROWSER_PAGE_URL, isBlankUrl, requireAllowedUrl, urlDenial } from './allowed-urls.js';
+import { BROWSER_PAGE_URL, requireAllowedUrl, urlDenial } from './allowed-urls.js';
 import { flagOf, targetIdOf, textOf } from './arguments.js';
 import type { CustomToolCall, Helper } from './call.js';
 import { sessionIdOf } from './target-session.js';
@@ -26,7 +27,7 @@ async function allTargets({ clock, homeTab }: CustomToolCall): Promise<TargetInf
 /** Those that --allow-site leaves out are not even named. */
 export async function listAllowedTargets(call: CustomToolCall): Promise<TargetInfo[]> {
   return (await allTargets(call)).filter(
-    ({ url }) => !call.progress.permissions.allowsUrl || !urlDenial(call.progress, url),
+    ({ url }) => !restrictsSites(call.progress.permissions.urls) || !urlDenial(call.progress, url),
   );
 }
 

@@ -1,7 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { PagewireError } from '../../../core/errors.js';
+import { isBlankUrl } from '../../../core/url-policy.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
-import { isBlankUrl, urlDenial } from './allowed-urls.js';
+import { urlDenial } from './allowed-urls.js';
 import type { Clock } from './clock.js';
 import type { CdpEventBuffer } from './events.js';
 import type { TabLease } from './tab-lease.js';
