@@ -2,10 +2,7 @@ export default [
   { entryPoints: ['src/page/entries/script.ts'], outfile: 'dist/pagewire.page.js', format: 'iife' },
   { entryPoints: ['src/page/entries/injected.ts'], outdir: 'dist', format: 'iife', globalName: 'injected' },
   {
-    entryPoints: [
-      ...['before-injection', 'custom-tool-hooks'].map((name) => `src/page/entries/${name}.ts`),
-      'src/injected/entries/*.ts',
-    ],
+    entryPoints: ['src/page/entries/before-injection.ts', 'src/injected/entries/*.ts'],
     entryNames: '[name]',
     outdir: 'dist',
     format: 'iife',

@@ -1,23 +1,23 @@
 import { logIgnored } from '../util/ignore.js';
 import { isObject, type JsonObject } from '../util/json.js';
+import { splitWords } from '../util/text.js';
 
 export type Schema = JsonObject | boolean;
 
 const TYPES: readonly unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
-const words = (list: string): string[] => list.split(' ');
-const SCHEMA_KEYWORDS = words(
+const SCHEMA_KEYWORDS = splitWords(
   'items contains additionalProperties propertyNames unevaluatedItems unevaluatedProperties not if then else',
 );
-const SCHEMA_LIST_KEYWORDS = words('allOf anyOf oneOf prefixItems');
-const SCHEMA_MAP_KEYWORDS = words('properties patternProperties dependentSchemas $defs definitions');
-const COUNTS = words('minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties');
-const BOUNDS = words('minimum maximum exclusiveMinimum exclusiveMaximum');
-const TEXTS = words('title description format contentMediaType contentEncoding');
-const FLAGS = words('uniqueItems readOnly writeOnly deprecated');
+const SCHEMA_LIST_KEYWORDS = splitWords('allOf anyOf oneOf prefixItems');
+const SCHEMA_MAP_KEYWORDS = splitWords('properties patternProperties dependentSchemas $defs definitions');
+const COUNTS = splitWords('minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties');
+const BOUNDS = splitWords('minimum maximum exclusiveMinimum exclusiveMaximum');
+const TEXTS = splitWords('title description format contentMediaType contentEncoding');
+const FLAGS = splitWords('uniqueItems readOnly writeOnly deprecated');
 
 /** Whether JSON Schema says what this keyword must hold. Any other may hold anything. */
 export function isSchemaKeyword(keyword: string): boolean {
-  const others = words('type required enum pattern multipleOf examples dependentRequired');
+  const others = splitWords('type required enum pattern multipleOf examples dependentRequired');
   return [SCHEMA_KEYWORDS, SCHEMA_LIST_KEYWORDS, SCHEMA_MAP_KEYWORDS, COUNTS, BOUNDS, TEXTS, FLAGS, others].some(
     (keywords) => keywords.includes(keyword),
   );

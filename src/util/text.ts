@@ -14,3 +14,8 @@ export function truncate(text: string, length: number): string {
 export function jsonByteSize(value: unknown): number {
   return new TextEncoder().encode(JSON.stringify(value)).length;
 }
+
+/** Splits at whitespace, so that a long list of names can be written as one string. */
+export function splitWords(text: string): string[] {
+  return text.trim().split(/\s+/);
+}

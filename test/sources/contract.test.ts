@@ -23,7 +23,12 @@ const SITES_OWN = `<script>window.__webmcp = { tools: new Map() };
 
 const [{ text: parts }] = buildSync({
   stdin: {
-    contents: ['page/entries/library', 'page/reading/page-source', 'sources/document/this-page', 'hub/directory']
+    contents: [
+      'page/entries/library',
+      'injected/registry/page-source',
+      'sources/document/current-page',
+      'hub/page-registry',
+    ]
       .map((file) => `export * from './src/${file}.ts';`)
       .join(''),
     resolveDir: '.',
@@ -47,13 +52,13 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     ['a same-origin frame', () => `${SCRIPT}<iframe src="${world.site.page(SCRIPT + STANDARD)}"></iframe>`],
   ])('%s', async (_, html) => {
     const page = await open(html());
-    expect(await page.evaluate('exercise(lib.pageSource())')).toEqual(EXPECTED);
+    expect(await page.evaluate('exercise(lib.createPageSource())')).toEqual(EXPECTED);
   });
 
   test("this page's frame, as the chat and the inspector have it", async () => {
     const page = await open(`${SCRIPT}<iframe src="${world.site.page(SCRIPT + STANDARD)}"></iframe>`);
-    const report = await page.evaluate(`const directory = new lib.Directory();
-      lib.attachThisPage(directory, { isInspected: true }).refresh().then(() => exercise(directory.tools()[0].source))`);
+    const report = await page.evaluate(`const directory = new lib.PageRegistry();
+      lib.attachCurrentPage(directory, { isInspected: true }).refresh().then(() => exercise(directory.tools()[0].source))`);
     expect(report).toEqual(EXPECTED);
   });
 
@@ -63,7 +68,7 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     const page = await open(`<iframe allow="tools" src="${child}"></iframe>`);
     const report = await page.evaluate(`const frame = document.querySelector('iframe');
       lib.followFrame(frame, { from: ['${otherSite}'] });
-      exercise(lib.pageSource(), () => frame.remove())`);
+      exercise(lib.createPageSource(), () => frame.remove())`);
     expect(report).toEqual(EXPECTED_WITH_END);
   });
 
@@ -72,7 +77,7 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     const page = await open(SCRIPT + STANDARD);
     const report = await page.evaluate(`const [there, back] = [new MessageChannel(), new MessageChannel()];
       new Worker('${world.site.page({ type: 'text/javascript', body: worker })}').postMessage(0, [there.port2, back.port1]);
-      exercise(lib.connectTools(back.port2), lib.serveTools(lib.pageSource(), there.port1))`);
+      exercise(lib.connectTools(back.port2), lib.serveTools(lib.createPageSource(), there.port1))`);
     expect(report).toEqual(EXPECTED_WITH_END);
   });
 

@@ -64,13 +64,13 @@ export function phrasesOfRow({ control, blocks }: ControlInContext): ContextPhra
     const distance = blocks.length - 2 - index;
     const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
     if (row === own) {
-      const itsOwn = phrasesIn(nodesOfRow(block.pieces, control), distance, 'words');
-      return [...label, ...(itsOwn.some(({ role }) => !role) ? itsOwn : phrasesIn(block.pieces, distance, 'words'))];
+      const itsOwn = phrasesIn(nodesOfRow(block.nodes, control), distance, 'words');
+      return [...label, ...(itsOwn.some(({ role }) => !role) ? itsOwn : phrasesIn(block.nodes, distance, 'words'))];
     }
     if (!inner || !hasSiblingRows(row)) return [];
     const isSibling = (node: SnapshotNode): boolean =>
       inner.element === own?.element && node.kind === 'block' && node.element.localName === inner.element.localName;
-    const before = block.pieces.slice(0, block.pieces.indexOf(inner)).filter((node) => !isSibling(node));
+    const before = block.nodes.slice(0, block.nodes.indexOf(inner)).filter((node) => !isSibling(node));
     return [
       ...label,
       ...phrasesIn(before, distance, 'words').filter((each) => row.kind === 'row' || isOfHeading(each)),
@@ -127,14 +127,14 @@ function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[
 }
 
 /** Without the rows inside it, and with what the page has put into its other fields. */
-function nodesOfRow(pieces: readonly SnapshotNode[], control: SnapshotControl): SnapshotNode[] {
-  return pieces.flatMap((node): SnapshotNode | SnapshotNode[] => {
+function nodesOfRow(nodes: readonly SnapshotNode[], control: SnapshotControl): SnapshotNode[] {
+  return nodes.flatMap((node): SnapshotNode | SnapshotNode[] => {
     if (node.kind !== 'block') return node;
     if (node.shape === 'row' || node.shape === 'item') return [];
     const text = node.element === control.element ? '' : presetValueOf(node.element);
     return {
       ...node,
-      pieces: text ? [{ kind: 'words', text, keepsLines: false }] : nodesOfRow(node.pieces, control),
+      nodes: text ? [{ kind: 'words', text, keepsLines: false }] : nodesOfRow(node.nodes, control),
     };
   });
 }
@@ -169,11 +169,11 @@ function ownPhrases(
     const isInRow = outer.slice(distance).some(({ shape }) => shape === 'row' || shape === 'item');
     const isAnother = (node: SnapshotNode): boolean =>
       phrases.length > 0 && isAnotherOfItsKind(node, branch, isAlone && !isInRow);
-    const phrasesOf = (pieces: readonly SnapshotNode[]): ContextPhrase[] => {
-      const itsOwn = pieces.filter((node) => !isAnother(node));
+    const phrasesOf = (nodes: readonly SnapshotNode[]): ContextPhrase[] => {
+      const itsOwn = nodes.filter((node) => !isAnother(node));
       return phrasesIn(itsOwn, distance, 'words').filter(({ text }) => normalizeName(text) !== name);
     };
-    const [before, after] = sectionAround(block.pieces, block.pieces.indexOf(branch));
+    const [before, after] = sectionAround(block.nodes, block.nodes.indexOf(branch));
     const heading = phrasesOf(before.filter(isHeading).slice(-1));
     if (isShared(block)) return [...phrases, ...heading];
     const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
@@ -189,9 +189,9 @@ function ownPhrases(
   return phrases;
 }
 
-/** What comes before a piece and after it. Where headings of one level divide the pieces, only its own part. */
-function sectionAround(pieces: readonly SnapshotNode[], place: number): [SnapshotNode[], SnapshotNode[]] {
-  const [before, after] = [pieces.slice(0, place), pieces.slice(place + 1)];
+/** What comes before a piece and after it. Where headings of one level divide the nodes, only its own part. */
+function sectionAround(nodes: readonly SnapshotNode[], place: number): [SnapshotNode[], SnapshotNode[]] {
+  const [before, after] = [nodes.slice(0, place), nodes.slice(place + 1)];
   const own = before.findLast(isHeading);
   const isPeer = (node: SnapshotNode): boolean => isHeading(node) && node.element.localName === own?.element.localName;
   const start = own && before.find(isPeer) !== own ? before.indexOf(own) : 0;
@@ -228,24 +228,24 @@ function phraseOf(text: string, facts: Omit<ContextPhrase, 'text'>): ContextPhra
   return normalizeWhitespace(text) ? [{ ...facts, text: normalizeWhitespace(text) }] : [];
 }
 
-function phrasesIn(pieces: readonly SnapshotNode[], distance: number, kind: ContextPhrase['kind']): ContextPhrase[] {
-  return joinAdjacentText(pieces).flatMap((node) => {
+function phrasesIn(nodes: readonly SnapshotNode[], distance: number, kind: ContextPhrase['kind']): ContextPhrase[] {
+  return joinAdjacentText(nodes).flatMap((node) => {
     if (node.kind === 'frame') return [];
     if (node.kind === 'control') return phraseOf(node.name, { kind, distance, role: node.role });
     if (node.kind !== 'block') return phraseOf(node.text, { kind, distance });
-    const [first] = node.pieces;
+    const [first] = node.nodes;
     // What has been typed or chosen is this visit's, and may be private.
-    const inner = first?.kind === 'control' && isValueRole(first) ? [first] : node.pieces;
+    const inner = first?.kind === 'control' && isValueRole(first) ? [first] : node.nodes;
     return phrasesIn(inner, distance, isHeading(node) ? 'heading' : kind);
   });
 }
 
 /** A framework splits one sentence into several nodes. */
-function joinAdjacentText(pieces: readonly SnapshotNode[]): SnapshotNode[] {
+function joinAdjacentText(nodes: readonly SnapshotNode[]): SnapshotNode[] {
   const whole: SnapshotNode[] = [];
-  for (const node of pieces) {
+  for (const node of nodes) {
     const isEmphasis = node.kind === 'block' && node.shape === 'inline' && EMPHASIS_TAG.test(node.element.localName);
-    const parts = isEmphasis && node.pieces.every(({ kind }) => kind === 'words') ? node.pieces : [node];
+    const parts = isEmphasis && node.nodes.every(({ kind }) => kind === 'words') ? node.nodes : [node];
     for (const part of parts) {
       const last = whole.at(-1);
       if (part.kind === 'words' && last?.kind === 'words')

@@ -30,7 +30,7 @@ export function generateTarget(element: Element): ElementIdentity | undefined {
   let own: SnapshotBlock | undefined;
   forEachBlock((block) => {
     // A label stands in for a field that is not drawn.
-    const [first] = block.pieces;
+    const [first] = block.nodes;
     if ((first?.kind === 'control' ? first : block).element === element) own ??= block;
   });
   if (!own) return undefined;

@@ -6,7 +6,7 @@ import { clearRowCache } from './rows.js';
 
 interface HandleCondition {
   item: ItemIdentity;
-  holds(): boolean;
+  isValid(): boolean;
 }
 
 /** A step needs two or three at a time, and looks for a new one at each try. */
@@ -36,12 +36,12 @@ export function referenceIdFor(element: Element): number {
   return add(known, MAX_REFERENCES_PER_ELEMENT, element, new ItemIdentity(element));
 }
 
-/** A number for an element that was found by name, which is good while `holds`. */
-export function createHandle(element: Element, holds: () => boolean): number {
+/** A number for an element that was found by name, which is good while `isValid`. */
+export function createHandle(element: Element, isValid: () => boolean): number {
   // A new item looks at the whole list, which the reading before the step has done already.
   return add(located, MAX_LOCATED_HANDLES, element, {
     item: currentItemOf(element) ?? new ItemIdentity(element),
-    holds,
+    isValid,
   });
 }
 
@@ -49,7 +49,7 @@ export function createHandle(element: Element, holds: () => boolean): number {
 export function isHandleValid(id: number): boolean {
   if (!handles.has(id)) return true;
   clearRowCache();
-  return located.get(id)?.holds() ?? itemIdentityOf(id)?.isSame() ?? false;
+  return located.get(id)?.isValid() ?? itemIdentityOf(id)?.isSame() ?? false;
 }
 
 export function itemIdentityOf(id: number): ItemIdentity | undefined {
@@ -87,7 +87,7 @@ export function createFocusHandle(focused: Element): number {
   const id = lastTarget;
   const item = id !== undefined && elementById(id) === focused && focused.matches(':read-write') && itemIdentityOf(id);
   if (!item) return elementIdOf(focused);
-  return add(located, MAX_LOCATED_HANDLES, focused, { item, holds: () => !item.isReplaced() });
+  return add(located, MAX_LOCATED_HANDLES, focused, { item, isValid: () => !item.isReplaced() });
 }
 
 function currentItemOf(element: Element): ItemIdentity | undefined {

@@ -44,7 +44,7 @@ export function forEachBlock(
   const visit = (block: SnapshotBlock, around: SnapshotBlock[]): void => {
     onBlock(block, around, isBehind);
     around.push(block);
-    for (const node of block.pieces) {
+    for (const node of block.nodes) {
       if (node.kind === 'block') visit(node, around);
       else if (node.kind === 'frame') frames.push(elementIdOf(node.element));
     }
@@ -61,9 +61,9 @@ export function forEachBlock(
 export type NameMatch = ControlInContext & { rank: number; scope?: Element };
 
 /** A block's control, or its text as one. A menu's title is its text, also while the menu is unfolded in it. */
-export function blockAsControl({ element, pieces }: SnapshotBlock, maxLength: number): SnapshotControl {
-  if (pieces[0]?.kind === 'control') return pieces[0];
-  const { text } = summarizeNodes(pieces.filter(isInline), maxLength);
+export function blockAsControl({ element, nodes }: SnapshotBlock, maxLength: number): SnapshotControl {
+  if (nodes[0]?.kind === 'control') return nodes[0];
+  const { text } = summarizeNodes(nodes.filter(isInline), maxLength);
   return { kind: 'control', element, role: getRole(element) ?? 'generic', name: text, text };
 }
 
@@ -82,13 +82,13 @@ export function findByName(
   const near: string[] = [];
 
   const frames = forEachBlock((block, around, isBehind) => {
-    const { element, pieces } = block;
-    const first = pieces[0]?.kind === 'control' ? pieces[0] : undefined;
+    const { element, nodes } = block;
+    const first = nodes[0]?.kind === 'control' ? nodes[0] : undefined;
     const hasWords =
-      purpose !== 'option' && pieces.some((node) => node.kind === 'words' && !node.labelled && /\S/.test(node.text));
+      purpose !== 'option' && nodes.some((node) => node.kind === 'words' && !node.labelled && /\S/.test(node.text));
     if (!first && !hasWords) return;
-    const text = hasWords ? summarizeNodes(pieces, targetText.length + CONTEXT_LENGTH).text : '';
-    const own = hasWords ? summarizeNodes(pieces.filter(isInline), targetText.length + CONTEXT_LENGTH).text : '';
+    const text = hasWords ? summarizeNodes(nodes, targetText.length + CONTEXT_LENGTH).text : '';
+    const own = hasWords ? summarizeNodes(nodes.filter(isInline), targetText.length + CONTEXT_LENGTH).text : '';
     const control = blockAsControl(block, targetText.length + CONTEXT_LENGTH);
     const isSuited = Boolean(first) && MATCHES_PURPOSE[purpose](control);
     const isInScope = (): boolean => !scope.length || selfAndAncestors(element).some((each) => scope.includes(each));
@@ -188,10 +188,10 @@ function createMatchHandle(
 export function isTextVisible(text: string): DocumentSearchResult<boolean> {
   const wanted = normalizeName(text);
   let result = false;
-  const frames = forEachBlock(({ pieces }, around) => {
-    const [first] = pieces;
+  const frames = forEachBlock(({ nodes }, around) => {
+    const [first] = nodes;
     result ||= first?.kind === 'control' && !first.isUnseen && normalizeName(first.name).includes(wanted);
-    result ||= !around.length && normalizeName(summarizeNodes(pieces, Infinity, true).text).includes(wanted);
+    result ||= !around.length && normalizeName(summarizeNodes(nodes, Infinity, true).text).includes(wanted);
   });
   return { result, frames };
 }
@@ -239,7 +239,8 @@ function optionContainersOf(list: Element | undefined): Element[] {
 /** A line for each of the first matches, with the nearest text around it that tells it from the others. */
 function describeMatches(matches: readonly NameMatch[]): string[] {
   const listed = matches.slice(0, MAX_LISTED_MATCHES);
-  const surroundings = listed.map(textsAround);
+  // A single match needs only the nearest text, which saves summarizing every block around it.
+  const surroundings = listed.map((match) => textsAround(match, listed.length > 1 ? Infinity : 1));
   return listed.map(({ control }, index) => {
     const texts = surroundings[index] ?? [];
     const sharers = texts.map((text) => surroundings.filter((each) => each.includes(text)).length);
@@ -249,9 +250,12 @@ function describeMatches(matches: readonly NameMatch[]): string[] {
 }
 
 /** The start of the text of each block around a match, innermost first, where that has more than the match's name. */
-function textsAround({ control, blocks }: NameMatch): string[] {
-  return blocks
-    .toReversed()
-    .map(({ pieces }) => summarizeNodes(pieces, CONTEXT_LENGTH, true).text)
-    .filter((text) => text.replaceAll(control.name, '').trim());
+function textsAround({ control, blocks }: NameMatch, limit: number): string[] {
+  const texts: string[] = [];
+  for (const { nodes } of blocks.toReversed()) {
+    const { text } = summarizeNodes(nodes, CONTEXT_LENGTH, true);
+    if (text.replaceAll(control.name, '').trim()) texts.push(text);
+    if (texts.length >= limit) break;
+  }
+  return texts;
 }

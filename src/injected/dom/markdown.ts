@@ -61,15 +61,15 @@ class MarkdownWriter {
     this.#names = names;
   }
 
-  write(pieces: readonly SnapshotNode[]): string[] {
-    this.#addAll(pieces);
+  write(nodes: readonly SnapshotNode[]): string[] {
+    this.#addAll(nodes);
     this.#endLine();
     if (this.#lines.at(-1) === '') this.#lines.pop();
     return this.#lines;
   }
 
-  #linesOf(pieces: readonly SnapshotNode[]): string[] {
-    return new MarkdownWriter(this.#names).write(pieces).filter(Boolean);
+  #linesOf(nodes: readonly SnapshotNode[]): string[] {
+    return new MarkdownWriter(this.#names).write(nodes).filter(Boolean);
   }
 
   #endLine(): void {
@@ -92,8 +92,8 @@ class MarkdownWriter {
     if (text) this.#endsInSpace = text.endsWith(' ');
   }
 
-  #addAll(pieces: readonly SnapshotNode[]): void {
-    for (const node of pieces) {
+  #addAll(nodes: readonly SnapshotNode[]): void {
+    for (const node of nodes) {
       if (node.kind === 'block') this.#addBlock(node);
       else if (node.kind === 'words') this.#addWords(node);
       else if (node.kind === 'control') this.#append(` ${formatControl(node)}`);
@@ -117,68 +117,68 @@ class MarkdownWriter {
   }
 
   #addBlock(block: SnapshotBlock): void {
-    const { shape, pieces, element } = block;
-    if (shape === 'inline') this.#addAll(pieces);
-    else if (shape === 'struck') this.#append(this.#linesOf(pieces).join(' ').replace(/.+/, '~~$&~~'));
-    else if (shape === 'spaced' || shape === 'cell') this.#addBetween(() => this.#append(' '), pieces);
-    else if (shape === 'paragraph') this.#addBetween(() => this.#gap(), pieces);
+    const { shape, nodes, element } = block;
+    if (shape === 'inline') this.#addAll(nodes);
+    else if (shape === 'struck') this.#append(this.#linesOf(nodes).join(' ').replace(/.+/, '~~$&~~'));
+    else if (shape === 'spaced' || shape === 'cell') this.#addBetween(() => this.#append(' '), nodes);
+    else if (shape === 'paragraph') this.#addBetween(() => this.#gap(), nodes);
     else if (shape === 'list') this.#addList(block);
     else if (shape === 'table') this.#addTable(block);
     else if (shape === 'code') this.#addCode(block);
     else if (shape === 'heading') {
       const level = Number(element.getAttribute('aria-level') ?? element.localName[1]) || 2;
-      const text = this.#linesOf(pieces).join(' ');
+      const text = this.#linesOf(nodes).join(' ');
       this.#gap();
       if (text) this.#lines.push(`${'#'.repeat(Math.min(Math.max(level, 1), 6))} ${text}`);
     } else if (shape === 'item') this.#addItem(block, '- ');
-    else this.#addBetween(() => this.#endLine(), pieces);
+    else this.#addBetween(() => this.#endLine(), nodes);
   }
 
-  #addBetween(divide: () => void, pieces: readonly SnapshotNode[]): void {
+  #addBetween(divide: () => void, nodes: readonly SnapshotNode[]): void {
     divide();
-    this.#addAll(pieces);
+    this.#addAll(nodes);
     divide();
   }
 
-  #addList({ element, pieces }: SnapshotBlock): void {
+  #addList({ element, nodes }: SnapshotBlock): void {
     let number = element instanceof HTMLOListElement ? element.start : undefined;
     this.#endLine();
-    for (const node of pieces) {
+    for (const node of nodes) {
       if (number === undefined || node.kind !== 'block' || node.shape !== 'item') this.#addAll([node]);
       else this.#addItem(node, `${number++}. `);
     }
     this.#endLine();
   }
 
-  #addItem({ pieces }: SnapshotBlock, marker: string): void {
+  #addItem({ nodes }: SnapshotBlock, marker: string): void {
     this.#endLine();
-    this.#addLines(this.#linesOf(pieces).map((line, index) => (index ? ' '.repeat(marker.length) : marker) + line));
+    this.#addLines(this.#linesOf(nodes).map((line, index) => (index ? ' '.repeat(marker.length) : marker) + line));
   }
 
-  #addCode({ pieces }: SnapshotBlock): void {
+  #addCode({ nodes }: SnapshotBlock): void {
     const textOf = (node: SnapshotNode): string => {
       if (node.kind === 'words') return node.text;
       if (node.kind !== 'block') return this.#linesOf([node]).join(' ');
-      const text = node.pieces.map(textOf).join('');
+      const text = node.nodes.map(textOf).join('');
       return node.shape === 'block' && !text.endsWith('\n') ? `${text}\n` : text;
     };
-    const code = pieces.map(textOf).join('').trimEnd();
+    const code = nodes.map(textOf).join('').trimEnd();
     const fence = code.includes('```') ? '~~~~' : '```';
     this.#gap();
     if (code) this.#addLines([fence, ...code.split('\n'), fence, '']);
   }
 
-  #addTable({ pieces }: SnapshotBlock): void {
-    const [rows, others] = partitionByShape(pieces, 'row');
-    const cells = rows.map((row) => partitionByShape(row.pieces, 'cell'));
+  #addTable({ nodes }: SnapshotBlock): void {
+    const [rows, others] = partitionByShape(nodes, 'row');
+    const cells = rows.map((row) => partitionByShape(row.nodes, 'cell'));
     const hasHeaders = cells.some(([own]) => own.some(({ element }) => element.matches('th, [role$=header]')));
     // Checked before anything is written, or tables in tables would be written twice for each level.
-    if (!rows.length || cells.some(([own]) => own.some((cell) => isLayoutCell(cell.pieces, hasHeaders)))) {
-      this.#addBetween(() => this.#endLine(), pieces);
+    if (!rows.length || cells.some(([own]) => own.some((cell) => isLayoutCell(cell.nodes, hasHeaders)))) {
+      this.#addBetween(() => this.#endLine(), nodes);
       return;
     }
     const table = cells.map(([own, loose]) =>
-      own.flatMap(({ pieces: inCell, element }, column) => {
+      own.flatMap(({ nodes: inCell, element }, column) => {
         const text = this.#linesOf(column ? inCell : [...loose, ...inCell]).join(' ');
         const span = Math.min((element as HTMLTableCellElement).colSpan ?? 1, MAX_COLSPAN);
         return [text.replaceAll('|', '\\|'), ...Array<string>(span - 1).fill('')];
@@ -195,29 +195,29 @@ class MarkdownWriter {
 
 /** The outermost blocks of one shape, and all that is not in one. */
 function partitionByShape(
-  pieces: readonly SnapshotNode[],
+  nodes: readonly SnapshotNode[],
   shape: 'row' | 'cell',
   parts: [SnapshotBlock[], SnapshotNode[]] = [[], []],
 ): [SnapshotBlock[], SnapshotNode[]] {
-  for (const node of pieces) {
+  for (const node of nodes) {
     if (node.kind === 'block' && node.shape === shape) parts[0].push(node);
     else if (
       node.kind === 'block' &&
-      containsNode(node.pieces, (inner) => inner.kind === 'block' && inner.shape === shape)
+      containsNode(node.nodes, (inner) => inner.kind === 'block' && inner.shape === shape)
     )
-      partitionByShape(node.pieces, shape, parts);
+      partitionByShape(node.nodes, shape, parts);
     else parts[1].push(node);
   }
   return parts;
 }
 
-function containsNode(pieces: readonly SnapshotNode[], predicate: (node: SnapshotNode) => boolean): boolean {
-  return pieces.some((node) => predicate(node) || (node.kind === 'block' && containsNode(node.pieces, predicate)));
+function containsNode(nodes: readonly SnapshotNode[], predicate: (node: SnapshotNode) => boolean): boolean {
+  return nodes.some((node) => predicate(node) || (node.kind === 'block' && containsNode(node.nodes, predicate)));
 }
 
-function isLayoutCell(pieces: readonly SnapshotNode[], hasHeaders: boolean): boolean {
+function isLayoutCell(nodes: readonly SnapshotNode[], hasHeaders: boolean): boolean {
   let length = 0;
-  return containsNode(pieces, (node) => {
+  return containsNode(nodes, (node) => {
     if (node.kind === 'words') length += node.text.trim().length;
     if (node.kind === 'frame' || (!hasHeaders && length > MAX_DATA_CELL_LENGTH)) return true;
     return node.kind === 'block' && (node.shape === 'table' || (!hasHeaders && node.shape === 'heading'));

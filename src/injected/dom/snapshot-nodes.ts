@@ -21,7 +21,7 @@ export interface SnapshotBlock {
   kind: 'block';
   shape: BlockShape;
   element: Element;
-  pieces: SnapshotNode[];
+  nodes: SnapshotNode[];
 }
 
 export interface SnapshotText {
@@ -48,8 +48,8 @@ export interface ContentSummary {
   frames: number;
 }
 
-/** What is in some pieces. It stops once there is more text than `enough`, so that a large part costs little. */
-export function summarizeNodes(pieces: readonly SnapshotNode[], maxLength: number, withNames = false): ContentSummary {
+/** What is in some nodes. It stops once there is more text than `enough`, so that a large part costs little. */
+export function summarizeNodes(nodes: readonly SnapshotNode[], maxLength: number, withNames = false): ContentSummary {
   const summary: ContentSummary = { text: '', lines: '', images: '', controls: 0, frames: 0 };
   let length = 0;
   const add = (some: readonly SnapshotNode[]): void => {
@@ -60,7 +60,7 @@ export function summarizeNodes(pieces: readonly SnapshotNode[], maxLength: numbe
       else if (node.kind === 'block') {
         const gap = node.shape === 'spaced' ? ' ' : isInline(node) ? '' : '\n';
         summary.text += gap;
-        add(node.pieces);
+        add(node.nodes);
         summary.text += gap;
       } else {
         if (node.kind === 'control') summary.controls++;
@@ -70,7 +70,7 @@ export function summarizeNodes(pieces: readonly SnapshotNode[], maxLength: numbe
       }
     }
   };
-  add(pieces);
+  add(nodes);
   const lines = summary.text.replace(/\s+/g, (gap) => (gap.includes('\n') ? '\n' : ' ')).trim();
   return { ...summary, lines, text: normalizeWhitespace(summary.text), images: normalizeWhitespace(summary.images) };
 }

@@ -69,9 +69,9 @@ export const clickListenerTargets = new WeakSet<object>();
 
 export function takeSnapshot(root: Element = document.documentElement): DomSnapshot {
   const builder = new SnapshotBuilder();
-  const page: SnapshotBlock = { kind: 'block', shape: 'block', element: root, pieces: [] };
+  const page: SnapshotBlock = { kind: 'block', shape: 'block', element: root, nodes: [] };
   // A document that a script has just opened has no root.
-  if (root) builder.visit(root, { depth: 0 }, page.pieces);
+  if (root) builder.visit(root, { depth: 0 }, page.nodes);
   const deepParts: SnapshotNode[] = [];
   // The list grows as it is walked.
   for (const { element, state } of builder.deferred) builder.visit(element, { ...state, depth: 0 }, deepParts);
@@ -123,7 +123,7 @@ class SnapshotBuilder {
       labelled: labelled ?? outer.labelled,
     };
     const shape = SHAPES.get(role) ?? TAG_SHAPES.get(element.localName) ?? shapeOfDisplay(display);
-    const block: SnapshotBlock = { kind: 'block', shape, element, pieces: [] };
+    const block: SnapshotBlock = { kind: 'block', shape, element, nodes: [] };
     const layersBefore = this.layers.length;
     if (isSeen) this.#addImage(block, role);
     if (!OPAQUE.test(element.localName) && style.contentVisibility !== 'hidden') this.#addChildren(block, style, state);
@@ -137,47 +137,47 @@ class SnapshotBuilder {
     else if (isSeen && !state.isInControl && isClickable(block, state.hasPointer && !outer.hasPointer))
       this.#addControl(block, element, role?.replace(/^(none|presentation)$/, '') || 'generic', false);
 
-    if (!block.pieces.length && shape === 'inline') return;
+    if (!block.nodes.length && shape === 'inline') return;
     const layer = isSeen && layerOf(block, role, state, position);
     if (layer) this.layers.splice(layersBefore, 0, layer);
     else into.push(block);
   }
 
   #addChildren(
-    { element, pieces }: Pick<SnapshotBlock, 'element' | 'pieces'>,
+    { element, nodes }: Pick<SnapshotBlock, 'element' | 'nodes'>,
     style: CSSStyleDeclaration,
     state: InheritedState,
   ): void {
     let textStyle: Pick<SnapshotText, 'keepsLines'> | false | undefined;
     for (const child of renderedChildren(element)) {
       if (child instanceof HTMLFormElement && shadowsDomMembers(child))
-        this.#addChildren({ element: child, pieces }, style, state);
-      else if (child instanceof Element) this.visit(child, state, pieces);
+        this.#addChildren({ element: child, nodes }, style, state);
+      else if (child instanceof Element) this.visit(child, state, nodes);
       if (!(child instanceof Text) || state.concealment) continue;
       textStyle ??= isTextPainted(style) && { keepsLines: /^(pre|break)/.test(style.whiteSpace) };
       if (textStyle)
-        pieces.push({ kind: 'words', text: stripInvisible(child.data), labelled: state.labelled, ...textStyle });
+        nodes.push({ kind: 'words', text: stripInvisible(child.data), labelled: state.labelled, ...textStyle });
     }
   }
 
-  #addImage({ element, pieces }: SnapshotBlock, role: string | null): void {
+  #addImage({ element, nodes }: SnapshotBlock, role: string | null): void {
     if (role !== 'img' && role !== 'progressbar' && !/^(canvas|video|audio|meter)$/.test(element.localName)) return;
     const value = element.getAttribute('aria-valuenow') ?? element.getAttribute('value') ?? '';
     const text =
       role === 'img' ? accessibleNameOf(element) : `${role ?? element.localName} ${accessibleNameOf(element)} ${value}`;
-    if (text) pieces.push({ kind: 'image', text });
+    if (text) nodes.push({ kind: 'image', text });
   }
 
   /** A control takes the place of what is in it, unless that is more than a name can tell. */
   #addControl(block: SnapshotBlock, element: Element, role: string | undefined, isUnseen: boolean): void {
     if (!role || this.names.has(element)) return;
     const maxLength = isValueRole({ role }) ? VALUE_CLIP_LENGTH : NAME_CLIP_LENGTH;
-    const { text, lines, images, controls, frames } = summarizeNodes(block.pieces, maxLength);
+    const { text, lines, images, controls, frames } = summarizeNodes(block.nodes, maxLength);
     const isWhole =
       !controls && !frames && text.length <= maxLength && block.shape !== 'row' && block.shape !== 'table';
     const ownWords = isWhole && !isValueRole({ role }) ? text || images : '';
     // The library gives no name to a control that is hidden behind its label.
-    const fallbackName = element === block.element ? ownWords : summarizeNodes(block.pieces, maxLength, true).text;
+    const fallbackName = element === block.element ? ownWords : summarizeNodes(block.nodes, maxLength, true).text;
     // A row's name would be the row once more.
     const name = block.shape === 'row' && !widgetRoleOf(element) ? '' : accessibleNameOf(element, fallbackName);
     const control = {
@@ -189,7 +189,7 @@ class SnapshotBuilder {
       isUnseen,
     } as const;
     this.names.set(element, name);
-    block.pieces = isWhole ? [control] : [control, ...block.pieces];
+    block.nodes = isWhole ? [control] : [control, ...block.nodes];
   }
 }
 
@@ -213,11 +213,11 @@ function isReplacedByLabel(element: Element): boolean {
   return isStyledAway && element.parentElement?.checkVisibility({ opacityProperty: true }) === true;
 }
 
-function isClickable({ element, pieces, shape }: SnapshotBlock, hasOwnPointer: boolean | undefined): boolean {
+function isClickable({ element, nodes, shape }: SnapshotBlock, hasOwnPointer: boolean | undefined): boolean {
   const listens = clickListenerTargets.has(element) || element.hasAttribute('onclick');
   const isMarked = hasOwnPointer || element.getAttribute('draggable') === 'true';
   if (!(listens || isMarked) || element.matches('html, body, form')) return false;
-  const { text, images, controls } = summarizeNodes(pieces, MAX_CLICKABLE_CONTENT.characters);
+  const { text, images, controls } = summarizeNodes(nodes, MAX_CLICKABLE_CONTENT.characters);
   // A wrapper round a control adds nothing to it, and neither a backdrop nor an empty box is a control.
   if (!text && !images && (controls || fillsWindow(element) || element.getBoundingClientRect().height < 2))
     return false;
@@ -236,10 +236,10 @@ function layerOf(
   { isFixed }: InheritedState,
   position: string,
 ): SnapshotLayer | undefined {
-  const { element, pieces } = block;
+  const { element, nodes } = block;
   const isDialog = role === 'dialog' || role === 'alertdialog';
   if (!isDialog && position !== 'fixed') return undefined;
-  const { text, controls, frames } = summarizeNodes(pieces, 1);
+  const { text, controls, frames } = summarizeNodes(nodes, 1);
   if (!text && !controls && !frames) return undefined;
   if (!isDialog) return fillsWindow(element) ? { block, isModal: true } : undefined;
   const isModal = element.matches(':modal, [aria-modal=true]') || fillsWindow(element);

@@ -7,32 +7,35 @@ import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../protocol/task-tracker.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
+import { splitWords } from '../../util/text.js';
 import type { Untyped } from '../registry/dialects.js';
+import { proxyMethod } from '../registry/proxy-method.js';
 import { watchFormValidation } from './invalid-form.js';
 import { CurrentTaskCause } from './task-cause.js';
 import { normalizeWhitespace } from './text.js';
 
 type Wrapper = (call: (args: unknown[]) => Untyped, args: unknown[], self: Untyped) => unknown;
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
-
-const INPUT_EVENTS = words(`pointerdown mousedown pointerup mouseup click auxclick keydown keypress keyup beforeinput
+const INPUT_EVENTS =
+  splitWords(`pointerdown mousedown pointerup mouseup click auxclick keydown keypress keyup beforeinput
   focusin focusout blur dragstart drop dragend`);
 /** pagewire's own script dispatches these for dates and some lists, so they count although they are not trusted. */
-const VALUE_EVENTS = words('input change');
-const RELATED_EVENTS = words(
+const VALUE_EVENTS = splitWords('input change');
+const RELATED_EVENTS = splitWords(
   'pointerover pointermove mouseover mousemove dragenter dragover transitionend animationend',
 );
-const XHR_EVENTS = words('readystatechange load error timeout abort loadend');
+const XHR_EVENTS = splitWords('readystatechange load error timeout abort loadend');
 
 /** Each takes a callback first. */
-const SCHEDULERS = words('requestAnimationFrame requestIdleCallback Scheduler.postTask Document.startViewTransition');
+const SCHEDULERS = splitWords(
+  'requestAnimationFrame requestIdleCallback Scheduler.postTask Document.startViewTransition',
+);
 /** Each returns a promise. */
-const PROMISES = words(`Response.json Response.text Response.blob Response.arrayBuffer Response.formData
+const PROMISES = splitWords(`Response.json Response.text Response.blob Response.arrayBuffer Response.formData
   ReadableStreamDefaultReader.read Blob.text Blob.arrayBuffer Clipboard.writeText SubtleCrypto.digest
   SubtleCrypto.encrypt SubtleCrypto.sign SubtleCrypto.importKey CookieStore.set CookieStore.get`);
 /** Their results come as events of objects that the tracker does not know. */
-const UNFOLLOWED = words(`postMessage History.back History.forward History.go Navigation.back Navigation.forward
+const UNFOLLOWED = splitWords(`postMessage History.back History.forward History.go Navigation.back Navigation.forward
   Navigation.traverseTo WebSocket.send Worker.postMessage BroadcastChannel.postMessage IDBFactory.open
   IDBDatabase.transaction FileReader.readAsDataURL FileReader.readAsText FileReader.readAsArrayBuffer Element.animate`);
 
@@ -224,20 +227,15 @@ export class TaskTracker {
   #wrap(path: string, wrapper: Wrapper): void {
     const [name = '', className] = path.split('.').reverse();
     const owner = className ? (window as Untyped)[className]?.prototype : window;
-    const original = owner?.[name];
-    if (typeof original !== 'function') return;
     const { signal } = this.#lifetime;
-    const proxy = new Proxy(original, {
-      apply: (target, self, args) => {
-        const call = (given: unknown[]): unknown => Reflect.apply(target, self, given);
-        if (signal.aborted) return call(args);
-        if ((window as Untyped).event?.isTrusted && (window as Untyped).event.type === 'keydown')
-          this.#cause.raise('step');
-        return wrapper(call, args, self);
-      },
+    const restore = proxyMethod(owner, name, (original, self, args) => {
+      const call = (given: unknown[]): unknown => Reflect.apply(original, self, given);
+      if (signal.aborted) return call(args);
+      const { event } = window as Untyped;
+      if (event?.isTrusted && event.type === 'keydown') this.#cause.raise('step');
+      return wrapper(call, args, self);
     });
-    Reflect.set(owner, name, proxy);
-    signal.addEventListener('abort', () => owner[name] === proxy && Reflect.set(owner, name, original));
+    signal.addEventListener('abort', restore);
   }
 }
 

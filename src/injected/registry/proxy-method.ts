@@ -12,7 +12,8 @@ export function proxyMethod(
   if (typeof owner?.[name] !== 'function') return () => true;
   const own = Object.getOwnPropertyDescriptor(owner, name);
   const proxy = new Proxy(owner[name], { apply });
-  Reflect.defineProperty(owner, name, { value: proxy, configurable: true, writable: true });
+  // A page's own `function confirm() {}` makes the property writable but not configurable.
+  Reflect.defineProperty(owner, name, { value: proxy, configurable: own?.configurable ?? true, writable: true });
   return () =>
     owner[name] === proxy && (own ? Reflect.defineProperty(owner, name, own) : Reflect.deleteProperty(owner, name));
 }

@@ -19,7 +19,7 @@ export interface OwnerDocument {
 
 /** A tool that this document may call. */
 export interface CallableTool extends Omit<PolyfillTool, 'exposedTo'> {
-  home: OwnerDocument;
+  owner: OwnerDocument;
 }
 
 // Read now, because a window loses the classes that nobody has used once its frame is removed.

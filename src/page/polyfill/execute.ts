@@ -17,15 +17,15 @@ export async function executePolyfillTool(
   async function start(): Promise<Outcome> {
     // The caller gets its promise first, and so can still listen for `toolactivated`.
     await Promise.resolve();
-    if (tool.home.window === window) return tool.call(input, stop.signal);
+    if (tool.owner.window === window) return tool.call(input, stop.signal);
     addEventListener('pagehide', cancel);
-    const call = failIfDocumentGone(tool.home.isGone, tool.call(input, stop.signal));
+    const call = failIfDocumentGone(tool.owner.isGone, tool.call(input, stop.signal));
     return call.finally(() => removeEventListener('pagehide', cancel));
   }
 
   const outcome = await runUnlessAborted(signal, start).catch(ignore());
   // The caller hears of a cancellation before the tool does. A tool that has gone leaves a port to close.
-  if (!outcome || tool.home.isGone()) setTimeout(cancel);
+  if (!outcome || tool.owner.isGone()) setTimeout(cancel);
   signal.throwIfAborted();
   if (outcome?.status !== 'completed') throwDomException('UnknownError', outcome?.errorText || 'The tool failed.');
   const { output } = outcome;

@@ -69,14 +69,14 @@ export function shareExposedTools(
   };
 }
 
-function toolsOf(home: Peer): CallableTool[] {
-  return home.entries.map((entry) => ({
+function toolsOf(owner: Peer): CallableTool[] {
+  return owner.entries.map((entry) => ({
     entry: Object(entry),
-    home,
+    owner,
     call(input, signal) {
       const { port1, port2 } = new MessageChannel();
       const remote = connectTools(port1);
-      postWindowMessage(home.window, home.origin, 'call', undefined, port2);
+      postWindowMessage(owner.window, owner.origin, 'call', undefined, port2);
       return remote.call(`${entry.name}`, input, signal).finally(remote.close);
     },
   }));

@@ -4,15 +4,15 @@ import { markToolsPending } from '../../injected/registry/wait-for-tools.js';
 import { assertDocumentActive, type CallableTool, jsonClone, type OwnerDocument } from './common.js';
 
 /** What `getTools()` lists. Its fields are its own, and `window` is among them, so that a copy can be called too. */
-export class Tool {
+export class ModelContextTool {
   declare readonly name: string;
   declare readonly window: Window;
   readonly #owner: OwnerDocument;
 
-  constructor({ entry, home }: CallableTool) {
+  constructor({ entry, owner }: CallableTool) {
     const { name, title, description, inputSchema, outputSchema, annotations } = entry;
-    const { window, origin } = home;
-    this.#owner = home;
+    const { window, origin } = owner;
+    this.#owner = owner;
     Object.assign(this, jsonClone({ name, title, description, inputSchema, outputSchema, annotations }), {
       origin,
       window,
@@ -50,8 +50,13 @@ export function defineWebMcpClasses(members: object): EventTarget {
     }
   }
   Object.assign(ModelContext.prototype, members);
-  Object.assign(Tool.prototype, { inputSchema: null, outputSchema: null, annotations: null });
-  const classes = { ModelContext, Tool, ToolActivatedEvent: toolEventClass(), ToolCancelEvent: toolEventClass() };
+  Object.assign(ModelContextTool.prototype, { inputSchema: null, outputSchema: null, annotations: null });
+  const classes = {
+    ModelContext,
+    Tool: ModelContextTool,
+    ToolActivatedEvent: toolEventClass(),
+    ToolCancelEvent: toolEventClass(),
+  };
   for (const [name, value] of Object.entries<Untyped>(classes)) {
     Object.defineProperty(value, 'name', { value: name });
     Object.defineProperty(value.prototype, Symbol.toStringTag, { value: name });

@@ -16,7 +16,7 @@ import { DOCUMENT_GONE_MESSAGE, isDocumentGone } from '../frames/document-gone.j
 import { assertDocumentActive, type CallableTool, jsonClone, type PolyfillTool, throwDomException } from './common.js';
 import { executePolyfillTool } from './execute.js';
 import { shareExposedTools } from './exposed.js';
-import { defineWebMcpClasses, Tool, waitForToolsUntil } from './interfaces.js';
+import { defineWebMcpClasses, ModelContextTool, waitForToolsUntil } from './interfaces.js';
 
 interface AddOptions extends Partial<Pick<PolyfillTool, 'exposedTo' | 'isForm'>> {
   metadata?: ToolMetadata;
@@ -35,17 +35,17 @@ function secureOrigins(urls: Iterable<string> = []): string[] {
 /** The registries like this one that this document can reach, its own among them. */
 function sameOriginRegistries(): [Window, Untyped][] {
   // A frame in a shadow tree is not among its parent's frames.
-  return [...new Set([top, window].flatMap(windowAndDescendants))].flatMap((home) => {
-    const registry = attempt(() => (home.document as Untyped).modelContext);
-    return registry?.[POLYFILL_TOOLS] ? [[home, registry]] : [];
+  return [...new Set([top, window].flatMap(windowAndDescendants))].flatMap((each) => {
+    const registry = attempt(() => (each.document as Untyped).modelContext);
+    return registry?.[POLYFILL_TOOLS] ? [[each, registry]] : [];
   });
 }
 
 function sameOriginTools(): CallableTool[] {
   return sameOriginRegistries().flatMap(([window, registry]) => {
-    const owner = window.document;
-    const home = { window, origin, isGone: () => isDocumentGone(window, owner) };
-    return [...registry[POLYFILL_TOOLS]().values()].map((tool) => ({ ...tool, home }));
+    const { document } = window;
+    const owner = { window, origin, isGone: () => isDocumentGone(window, document) };
+    return [...registry[POLYFILL_TOOLS]().values()].map((tool) => ({ ...tool, owner }));
   });
 }
 
@@ -139,16 +139,16 @@ export function createPolyfillRegistry(): EventTarget {
     signal?.throwIfAborted();
   }
 
-  async function getTools(options?: Untyped): Promise<Tool[]> {
+  async function getTools(options?: Untyped): Promise<ModelContextTool[]> {
     assertDocumentActive();
     const fromOrigins = secureOrigins(options?.fromOrigins);
-    const crossOrigin = toolsExposedHere().filter(({ home }) => fromOrigins.includes(home.origin));
+    const crossOrigin = toolsExposedHere().filter(({ owner }) => fromOrigins.includes(owner.origin));
     return [...sameOriginTools(), ...crossOrigin]
-      .map((tool) => new Tool(tool))
+      .map((tool) => new ModelContextTool(tool))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  async function executeTool(listed: Tool, given: unknown = {}, options?: Untyped): Promise<string | null> {
+  async function executeTool(listed: ModelContextTool, given: unknown = {}, options?: Untyped): Promise<string | null> {
     const { name, source = listed.window } = listed;
     const input = Object(given) === given && jsonClone(given);
     if (source === undefined || Object(input) !== input) throw new TypeError('executeTool needs a tool and an object.');
@@ -157,7 +157,7 @@ export function createPolyfillRegistry(): EventTarget {
     const signal: AbortSignal = options?.signal ?? new AbortController().signal;
     signal.throwIfAborted();
     if (!source || source.closed) throwDomException('InvalidStateError', DOCUMENT_GONE_MESSAGE);
-    const isListed = ({ entry, home }: CallableTool): boolean => home.window === source && entry.name === name;
+    const isListed = ({ entry, owner }: CallableTool): boolean => owner.window === source && entry.name === name;
     const tool = [...sameOriginTools(), ...toolsExposedHere()].find(isListed);
     if (!tool) throwDomException('UnknownError', `The tool "${name}" is not registered.`);
     return executePolyfillTool(tool, input as JsonObject, signal);

@@ -3,14 +3,15 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpEvents, FilteredCdpEvents, FilteredFrame } from '../../../protocol/cdp-events.js';
 import { webOriginOf } from '../../../util/origin.js';
+import { splitWords } from '../../../util/text.js';
 import { AllowedFrames, type CdpParams, type UrlFilter } from './allowed-frames.js';
 
-const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
-
 /** Enough to know where the frames of a process are, which a screenshot has to cover. */
-const FRAME_TREE_COMMANDS = words(`Page.enable Page.getFrameTree Runtime.runIfWaitingForDebugger Target.setAutoAttach
+const FRAME_TREE_COMMANDS =
+  splitWords(`Page.enable Page.getFrameTree Runtime.runIfWaitingForDebugger Target.setAutoAttach
   Target.detachFromTarget Target.getTargetInfo`);
-const ALLOWED_COMMANDS = words(`DOM.describeNode DOM.getBoxModel DOM.getFrameOwner DOM.resolveNode DOM.setFileInputFiles
+const ALLOWED_COMMANDS =
+  splitWords(`DOM.describeNode DOM.getBoxModel DOM.getFrameOwner DOM.resolveNode DOM.setFileInputFiles
   DOMDebugger.getEventListeners Emulation.setFocusEmulationEnabled Fetch.continueRequest Fetch.disable Fetch.enable
   Fetch.failRequest Input.cancelDragging Input.dispatchDragEvent Input.dispatchKeyEvent Input.dispatchMouseEvent
   Input.insertText Input.setInterceptDrags Log.enable Network.enable Page.captureScreenshot Page.createIsolatedWorld
@@ -50,8 +51,8 @@ export class CdpFilter {
   }
 
   assertMaySend(sessionId: string | undefined, method: string, { url }: CdpParams): void {
-    if (FRAME_TREE_COMMANDS.has(method) || (method === 'Network.enable' && sessionId)) return;
-    if (!ALLOWED_COMMANDS.has(method)) throw new Error(`The extension does not pass on ${method}`);
+    if (FRAME_TREE_COMMANDS.includes(method) || (method === 'Network.enable' && sessionId)) return;
+    if (!ALLOWED_COMMANDS.includes(method)) throw new Error(`The extension does not pass on ${method}`);
     if (!this.#allowed.has(sessionId) || (url !== undefined && !this.allows(url)))
       throw new Error('The person has not allowed that site in the extension');
   }

@@ -1,7 +1,7 @@
 // The entry of the bundle that runs in a page's own world during a call of a custom tool. It replaces `getTools` and the
 // timer functions with proxies that act only on calls from the tool's own code, so the page's scripts see no difference.
-import type { Untyped } from '../../injected/registry/dialects.js';
-import { proxyMethod } from '../../injected/registry/proxy-method.js';
+import type { Untyped } from '../registry/dialects.js';
+import { proxyMethod } from '../registry/proxy-method.js';
 
 export interface CustomToolHookOptions {
   /** The `sourceURL` of the tool's code, by which its calls are recognised on the stack. */
