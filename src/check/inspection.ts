@@ -1,10 +1,10 @@
+import type { PendingApproval } from '../core/approval.js';
 import { unknownToolError } from '../core/errors.js';
 import type { Frame, Page } from '../core/page.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../core/page.js';
 import type { SiteTool } from '../core/site-tools.js';
 import type { Tool } from '../core/tool.js';
 import { toolCallResult } from '../hub/answers.js';
-import type { PendingApproval } from '../hub/approvals.js';
 import { type CallRecord, ensureCallLog, type ToolStats } from '../hub/call-log.js';
 import type { CallOptions } from '../hub/call-runner.js';
 import { ChangeTracker } from '../hub/clients/change-tracker.js';

@@ -1,13 +1,9 @@
+import { MAX_PENDING_CONSENTS, type PendingApproval } from '../core/approval.js';
 import { PagewireError } from '../core/errors.js';
 import type { JsonObject } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
 import { PendingRequests } from '../util/requests.js';
 import type { RegisteredTool } from './page-registry.js';
-
-/** In open questions. */
-export const MAX_PENDING_CONSENTS = 100;
-/** How long a question that has just appeared or moved takes no answer. Longer than a double click. */
-export const MIN_QUESTION_SHOWN_MS = 600;
 
 /** A call, or a step of one, that needs a person's yes. */
 export interface ApprovalRequest {
@@ -22,16 +18,6 @@ export interface ApprovalRequest {
   timeoutMs: number;
   /** Aborts when the caller has left. */
   signal: AbortSignal;
-}
-
-/** A question as an inspector shows it. */
-export interface PendingApproval extends Pick<ApprovalRequest, 'submits' | 'dialog'> {
-  id: string;
-  caller: string;
-  tool: string;
-  description: string;
-  origin: string;
-  input: JsonObject;
 }
 
 /** What a person is shown in order to decide. */

@@ -1,6 +1,6 @@
+import { MIN_QUESTION_SHOWN_MS } from '../../core/approval.js';
 import type { AssistantMessage, Message, ToolCall } from '../../fronts/agent/conversation.js';
 import type { Approval } from '../../fronts/agent/tool-call.js';
-import { MIN_QUESTION_SHOWN_MS } from '../../hub/approvals.js';
 import { CallCard, type FormLink } from './call-card.js';
 import { createButton, h, SCROLLABLE } from './dom.js';
 import type { LabelLookup } from './labels.js';

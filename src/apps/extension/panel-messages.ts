@@ -1,6 +1,7 @@
 // What the worker and the extension's own pages say on their port.
+
+import type { PendingApproval } from '../../core/approval.js';
 import type { Outcome } from '../../core/tool.js';
-import type { PendingApproval } from '../../hub/approvals.js';
 import type { ExtensionSettings } from '../../protocol/extension-link.js';
 
 export const PANEL_PORT = 'panel';

@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { MIN_QUESTION_SHOWN_MS } from '../../hub/approvals.js';
+import { MIN_QUESTION_SHOWN_MS } from '../../core/approval.js';
 
 interface ButtonProps {
   children: ComponentChildren;

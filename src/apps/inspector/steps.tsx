@@ -1,7 +1,7 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
+import type { PendingApproval } from '../../core/approval.js';
 import { parseReference, STEP_KINDS, type Step } from '../../core/automation.js';
-import type { PendingApproval } from '../../hub/approvals.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
 import { isObject } from '../../util/json.js';
 

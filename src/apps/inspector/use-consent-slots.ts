@@ -1,7 +1,7 @@
 import type { RefObject } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { PendingApproval } from '../../hub/approvals.js';
-import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../hub/approvals.js';
+import type { PendingApproval } from '../../core/approval.js';
+import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../core/approval.js';
 
 /** A question's place in the list. */
 export interface ConsentSlot {

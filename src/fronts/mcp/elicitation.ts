@@ -1,4 +1,5 @@
 // MCP asks by ending the request, which then comes again with the answer. Meanwhile the call waits here.
+
 import { createHash, randomUUID } from 'node:crypto';
 import {
   type InputRequiredResult,
@@ -6,14 +7,9 @@ import {
   inputResponse,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import { MAX_PENDING_CONSENTS } from '../../core/approval.js';
 import { outcomeUnknownError } from '../../core/errors.js';
-import {
-  type ApprovalRequest,
-  approvalDetails,
-  callDeniedError,
-  formatApprovalQuestion,
-  MAX_PENDING_CONSENTS,
-} from '../../hub/approvals.js';
+import { type ApprovalRequest, approvalDetails, callDeniedError, formatApprovalQuestion } from '../../hub/approvals.js';
 import { type ToolResult, toErrorResult } from '../../hub/content.js';
 import type { ApprovalHandler } from '../../hub/permissions.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';

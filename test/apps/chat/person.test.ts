@@ -1,7 +1,7 @@
 // What people do besides asking and waiting: they stop, click twice, change their minds, and use a phone.
 import { expect, test } from 'vitest';
 import { MAX_UNTOLD_SILENCE_MS } from '../../../src/apps/chat/status-line.js';
-import { MIN_QUESTION_SHOWN_MS } from '../../../src/hub/approvals.js';
+import { MIN_QUESTION_SHOWN_MS } from '../../../src/core/approval.js';
 import { accessibilityFaults } from '../../support/accessibility.js';
 import { chatTests, PAGE_SCRIPT, register, withheld } from './chat.js';
 

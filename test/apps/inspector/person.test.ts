@@ -1,7 +1,7 @@
 // The inspector sends what its person meant, once, and nothing else.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, describe, expect, onTestFinished, test } from 'vitest';
-import { MIN_QUESTION_SHOWN_MS } from '../../../src/hub/approvals.js';
+import { MIN_QUESTION_SHOWN_MS } from '../../../src/core/approval.js';
 import { accessibilityFaults } from '../../support/accessibility.js';
 import { launchChromium } from '../../support/chromium.js';
 import { launchFirefox, launchVisibleChromium } from '../../support/other-browsers.js';

@@ -1,5 +1,5 @@
+import type { PendingApproval } from '../../../core/approval.js';
 import { PagewireError } from '../../../core/errors.js';
-import type { PendingApproval } from '../../../hub/approvals.js';
 import {
   type ExtensionServices,
   type ExtensionTabInfo,

@@ -1,4 +1,4 @@
-import type { PendingApproval } from '../../../hub/approvals.js';
+import type { PendingApproval } from '../../../core/approval.js';
 import { ignore, logIgnored } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
 
