@@ -98,7 +98,7 @@ export class AutomationContext {
 
   /** Lets the page draw what it has been told. */
   async nextFrame(world?: IsolatedWorld): Promise<void> {
-    const drawn = Promise.resolve(world ?? this.top()).then((each) => each.call('nextFrame'));
+    const drawn = Promise.resolve(world ?? this.top()).then((each) => each.call('nextAnimationFrame'));
     await withTimeout(LONGEST_FRAME_MS, drawn).catch(ignore());
   }
 
@@ -139,9 +139,9 @@ export class AutomationContext {
   }
 
   async #read(world: IsolatedWorld): Promise<string> {
-    const [ms] = await Promise.all([world.call('animationMs'), world.findListeners()]);
+    const [ms] = await Promise.all([world.call('remainingAnimationMs'), world.findListeners()]);
     if (ms) await sleep(ms + AFTER_ANIMATION_MS);
-    const parts = world.withReferences(await world.call('read')).split(new RegExp(`${FRAME_MARK}(\\d+)`));
+    const parts = world.withReferences(await world.call('snapshot')).split(new RegExp(`${FRAME_MARK}(\\d+)`));
     const texts = await Promise.all(
       parts.map((part, index) => (index % 2 ? this.#readFrame(world, Number(part)) : part)),
     );

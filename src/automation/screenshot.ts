@@ -55,7 +55,7 @@ export async function takeScreenshot(
         const world = await IsolatedWorld.of(parent);
         asked.add(world);
         veiled.add(world);
-        await world.withOwnerOf(frame, (owner) => world.call('veil', owner));
+        await world.withOwnerOf(frame, (owner) => world.call('maskFrame', owner));
       }
       for (const world of [...veiled, ...veiled]) await context.nextFrame(world);
       const { ratio, ...shown } = await top.call('viewport');
@@ -83,7 +83,7 @@ export async function takeScreenshot(
       return data;
     });
   } finally {
-    for (const world of asked) void world.call('unveil').catch(ignore());
+    for (const world of asked) void world.call('unmask').catch(ignore());
     stopFilming();
   }
 }

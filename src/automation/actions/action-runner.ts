@@ -81,7 +81,7 @@ export class ActionRunner {
   async end(): Promise<void> {
     const held = await this.#heldForm();
     if (held !== undefined) this.context.tab.errand.progress.notes.push(describeWaitingForm(held));
-    for (const world of this.#guarded) void world.call('endGuard').catch(ignore());
+    for (const world of this.#guarded) void world.call('endGuards').catch(ignore());
     for (const [session, stopListening] of this.#intercepted) {
       stopListening();
       void session.sendMayFail('Page.setInterceptFileChooserDialog', { enabled: false });
@@ -102,7 +102,7 @@ export class ActionRunner {
       this.#intercepted.set(session, session.on('Page.fileChooserOpened', onChooser));
       void session.sendMayFail('Page.setInterceptFileChooserDialog', { enabled: true });
     }
-    await context.call(world, 'guard', Boolean(context.progress.permissions.maySubmitForm));
+    await context.call(world, 'startSubmitGuard', Boolean(context.progress.permissions.maySubmitForm));
   }
 
   /** A step that was meant for the page to come must not run in the one that has stayed. */
@@ -114,13 +114,15 @@ export class ActionRunner {
   }
 
   #isPlain(): Promise<boolean | undefined> {
-    const isPlain = this.context.top().then((world) => world.call('isPlain'));
+    const isPlain = this.context.top().then((world) => world.call('lacksWebMcp'));
     return withTimeout(LEAVING_DOCUMENT_MS, isPlain).catch(ignore());
   }
 
   async #heldForm(): Promise<string | undefined> {
     const shown = [...this.#guarded].filter(({ frame }) => this.context.tab.frames.get(frame.frameId) === frame);
-    const names = shown.map((world) => withTimeout(LEAVING_DOCUMENT_MS, world.call('heldForm')).catch(ignore()));
+    const names = shown.map((world) =>
+      withTimeout(LEAVING_DOCUMENT_MS, world.call('takeBlockedFormName')).catch(ignore()),
+    );
     return (await Promise.all(names)).find((name) => name !== undefined);
   }
 }

@@ -37,7 +37,7 @@ export async function fillField(
   const { context } = runner;
   const { target, result: field } = await runner.whenActionable(locator, async (each, round) => {
     const point = isFocus(locator) ? undefined : await scrollIntoViewIfNeeded(context, each, 'type', round);
-    return isActionabilityError(point) ? point : context.call(each.world, 'takeField', each.id, value);
+    return isActionabilityError(point) ? point : context.call(each.world, 'prepareField', each.id, value);
   });
   const { world } = target;
   if (isStored && field.isSecret) throw new StoredPasswordFailure();
@@ -55,7 +55,7 @@ export async function fillField(
   const suggested =
     field.suggests &&
     awaitsSuggestions &&
-    withTimeout(SUGGESTION_MS, world.call('nextChange', SUGGESTION_MS)).catch(ignore());
+    withTimeout(SUGGESTION_MS, world.call('nextDomChange', SUGGESTION_MS)).catch(ignore());
   const notes = await verifyValue(context, { world, id: field.id }, value);
   await suggested;
   return { typedNoSecret: !field.isSecret, notes };
@@ -65,14 +65,14 @@ export async function fillField(
 export async function fillByKeys(runner: ActionRunner, locator: Wish, text: string, clears: boolean): Promise<void> {
   const { context } = runner;
   const { target, result: field } = await runner.whenActionable(locator, ({ world, id }) =>
-    context.call(world, 'takeField', id),
+    context.call(world, 'prepareField', id),
   );
   const { world } = target;
   if (clears) await context.call(world, 'selectText', field.id);
   if (field.isEditor || world.frame.parentId) await context.nextFrame(world);
   if (clears) await pressKeyChord(context, parseKeyChord('Backspace'));
   await typeKeys(context, text, () => isStillThere(context, target));
-  await askUnlessNavigated(context, () => context.call(world, 'endTyping'));
+  await askUnlessNavigated(context, () => context.call(world, 'commitTyping'));
 }
 
 /** `isStored` is for a character that comes from a saved tool's file. */
@@ -86,7 +86,7 @@ export async function pressKeyOn(
   assertNoClipboard(context, usesClipboard(chord));
   const { target } = await runner.whenActionable(locator, async (each, round) => {
     const point = isFocus(locator) ? undefined : await scrollIntoViewIfNeeded(context, each, 'type', round);
-    return isActionabilityError(point) ? point : context.call(each.world, 'takeKey', each.id, chord.key.key ?? '');
+    return isActionabilityError(point) ? point : context.call(each.world, 'focusForKey', each.id, chord.key.key ?? '');
   });
   if (target.world.frame.parentId) await context.nextFrame(target.world);
   if (isStored && (await context.call(target.world, 'isFocusSecret'))) throw new StoredPasswordFailure();
@@ -104,7 +104,7 @@ function isStillThere({ tab }: AutomationContext, { world: { frame } }: ElementH
 /** Fails if the field is as it was, and gives a note if the page has made something else of the value. */
 async function verifyValue(context: AutomationContext, field: ElementHandle, value: string): Promise<string[]> {
   const check = async (): Promise<string> =>
-    (await askUnlessNavigated(context, () => field.world.call('checkField', field.id, value))) ?? 'taken';
+    (await askUnlessNavigated(context, () => field.world.call('verifyFieldValue', field.id, value))) ?? 'taken';
   if (await pollUntil(context, 2 * POLL_INTERVAL_MS, async () => (await check()) === 'taken')) return [];
   const subject = await describeElement(context, field);
   if ((await check()) === 'refused') throw new StepFailure(`${subject} did not keep the value.`);
@@ -118,7 +118,7 @@ export async function selectOption(runner: ActionRunner, step: Step): Promise<St
     locatorOfStep(step, 'choice'),
     async (each, round) => {
       const point = await scrollIntoViewIfNeeded(context, each, 'type', round);
-      return isActionabilityError(point) ? point : context.call(each.world, 'choose', each.id, value);
+      return isActionabilityError(point) ? point : context.call(each.world, 'selectOption', each.id, value);
     },
   );
   const { world } = list;

@@ -42,13 +42,13 @@ export async function findPointerPoint(
   { world, id }: ElementHandle,
   use: PointerUse,
 ): Promise<Point | ActionabilityError> {
-  let point = await context.call(world, 'aim', id, use);
+  let point = await context.call(world, 'findPointerPoint', id, use);
   for (let { frame } = world; frame.parentId && !isActionabilityError(point); ) {
     const [inner, innerPoint, parent] = [frame, point, context.tab.frames.get(frame.parentId)];
     if (!parent) return { obstacle: 'gone' };
     point = await context.waitForAnswer(async () => {
       const outer = await IsolatedWorld.of(parent);
-      const found = await outer.withOwnerOf(inner, (owner) => outer.call('through', owner, innerPoint));
+      const found = await outer.withOwnerOf(inner, (owner) => outer.call('mapFramePoint', owner, innerPoint));
       return isActionabilityError(found) && found.detail
         ? { ...found, detail: outer.withReferences(found.detail) }
         : found;
@@ -68,7 +68,7 @@ export async function scrollIntoViewIfNeeded(
   let point = await findPointerPoint(context, target, use);
   for (let place = 0; place < (round ? 1 : SCROLL_ATTEMPTS); place++) {
     if (!isActionabilityError(point) || !/^(hidden|covered)$/.test(point.obstacle)) break;
-    await context.call(target.world, 'reveal', target.id, place);
+    await context.call(target.world, 'scrollIntoView', target.id, place);
     await context.nextFrame();
     point = await findPointerPoint(context, target, use);
   }
@@ -92,11 +92,13 @@ export async function moveMouseOnto(
   const now = await findPointerPoint(context, target, use);
   if (isActionabilityError(now)) return now;
   const isStill = Math.hypot(now.x - point.x, now.y - point.y) < STABLE_DISTANCE_PX;
-  return isStill && (await context.call(target.world, 'restsUnderPointer', target.id)) ? now : { obstacle: 'moving' };
+  return isStill && (await context.call(target.world, 'isStableUnderPointer', target.id))
+    ? now
+    : { obstacle: 'moving' };
 }
 
 async function hoverOverHolder(context: AutomationContext, { world, id }: ElementHandle): Promise<void> {
-  const holder = await context.call(world, 'holderOf', id);
+  const holder = await context.call(world, 'findHoverTarget', id);
   const point =
     holder === undefined ? undefined : await scrollIntoViewIfNeeded(context, { world, id: holder }, 'point');
   if (point && !isActionabilityError(point)) await mouse(context, 'mouseMoved', point);
@@ -111,7 +113,7 @@ export async function clickElement(
 ): Promise<void> {
   const { world, id } = target;
   // The page's answer to the press or the click may be to leave.
-  const landing = world.call('watchClick', id).catch(ignore('left'));
+  const landing = world.call('guardClick', id).catch(ignore('left'));
   await context.call(world, 'wasPressed');
   const { button } = clicks ?? {};
   await mouse(context, 'mousePressed', point, { button });
@@ -123,7 +125,7 @@ export async function clickElement(
   };
   const end = await withTimeout(HOLD_MS, releasePoint()).catch(ignore());
   await mouse(context, 'mouseReleased', end ?? point, { button });
-  void world.call('endWatch').catch(ignore());
+  void world.call('endClickGuard').catch(ignore());
   const result = await context.waitForAnswer(() => landing);
   if (result === 'changed') throw await actionabilityFailure(context, target, { obstacle: result });
   if (result === 'changed-while-pressed') throw changedMidwayFailure();

@@ -76,7 +76,7 @@ const ACTIONS: Record<Step['do'], StepAction> = {
     // The step's syntax was checked before the first step ran.
     const direction = parseScrollDirection(value) as ScrollDirection;
     const action = ({ world, id }: ElementHandle): Promise<boolean | ActionabilityError | undefined> =>
-      value?.trim() ? context.call(world, 'scroll', id, direction) : context.call(world, 'reveal', id, 0);
+      value?.trim() ? context.call(world, 'scroll', id, direction) : context.call(world, 'scrollIntoView', id, 0);
     const hasMoved =
       name === undefined
         ? await context.call(await context.top(), 'scroll', undefined, direction)
@@ -97,7 +97,7 @@ const ACTIONS: Record<Step['do'], StepAction> = {
 
   async wait({ context }, { value: text = '' }) {
     const isShown = async (): Promise<boolean> =>
-      (await context.searchFrames((world) => world.call('shows', text))).some(({ result }) => result);
+      (await context.searchFrames((world) => world.call('isTextVisible', text))).some(({ result }) => result);
     if (await pollUntil(context, MAX_TEXT_WAIT_MS, isShown)) return undefined;
     throw new TargetNotFoundYet(
       `That text did not show in ${MAX_TEXT_WAIT_MS / 1000} s. Wait again if the page is still at work.`,

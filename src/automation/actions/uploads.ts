@@ -13,7 +13,7 @@ import { sendWatchedInput } from './watched-input.js';
 export async function uploadFiles(runner: ActionRunner, locator: Wish, files: string[]): Promise<void> {
   const { context } = runner;
   const { target, result: input } = await runner.whenActionable(locator, ({ world, id }) =>
-    context.call(world, 'fileInput', id),
+    context.call(world, 'resolveFileInput', id),
   );
   if (!input) await runner.click(target);
   if (!input && !(await pollUntil(context, MAX_TARGET_WAIT_MS, async () => Boolean(runner.fileChooser))))

@@ -14,9 +14,9 @@ export async function sendWatchedInput(
   input: InputKind,
   send: () => Promise<unknown>,
 ): Promise<string[]> {
-  await context.call(world, 'watchInput', id, input);
+  await context.call(world, 'guardInput', id, input);
   await send();
-  const blocked = await askUnlessNavigated(context, () => world.call('endInputWatch'));
+  const blocked = await askUnlessNavigated(context, () => world.call('endInputGuard'));
   if (blocked === 'start')
     throw new TargetChangedFailure(
       `At the last moment the target became another item's, or the page moved it or the focus. The page got no input. ${FIX}.`,

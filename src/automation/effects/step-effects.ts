@@ -8,9 +8,9 @@ import {
 } from '../../core/automation.js';
 import { withNotes } from '../../core/outcome.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
+import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import type { CdpFrame } from '../../drivers/cdp/frame.js';
-import type { TaskCauseKind, TaskTrackerMessage } from '../../protocol/task-tracker.js';
 import { truncate } from '../../util/text.js';
 import { runUnlessAborted, sleep, waitForValue } from '../../util/waiting.js';
 import type { AutomationContext } from '../context.js';

@@ -1,17 +1,17 @@
 // Runs the task tracker (injected/dom/task-tracker.ts) in the documents that steps work in, and hears what it reports.
 // Its messages come through a CDP binding, and so in order with the browser's events for the same document.
 import { randomUUID } from 'node:crypto';
-import type { CdpSession } from '../../drivers/cdp/connection.js';
-import type { CdpFrame } from '../../drivers/cdp/frame.js';
-import type { FrameManager } from '../../drivers/cdp/frame-manager.js';
-import { callInMainWorld } from '../../drivers/cdp/main-world.js';
-import { functionWithBundle } from '../../drivers/cdp/page-driver/isolated-world.js';
 import {
   strongestCause,
   type TaskCauseKind,
   type TaskTrackerMessage,
   TRACKER_SOURCE_URL,
-} from '../../protocol/task-tracker.js';
+} from '../../core/task-tracker.js';
+import type { CdpSession } from '../../drivers/cdp/connection.js';
+import type { CdpFrame } from '../../drivers/cdp/frame.js';
+import type { FrameManager } from '../../drivers/cdp/frame-manager.js';
+import { callInMainWorld } from '../../drivers/cdp/main-world.js';
+import { functionWithBundle } from '../../drivers/cdp/page-driver/isolated-world.js';
 import { attempt, ignore } from '../../util/ignore.js';
 import { isObject } from '../../util/json.js';
 import { createListeners } from '../../util/listeners.js';

@@ -96,7 +96,7 @@ export async function waitUntilActionable<Result>(
 }
 
 export function describeElement(context: AutomationContext, { world, id }: ElementHandle): Promise<string> {
-  return context.call(world, 'describe', id).then(
+  return context.call(world, 'describeElement', id).then(
     (text) => world.withReferences(text) || 'The element',
     () => 'The element',
   );
@@ -142,7 +142,7 @@ async function locate(context: AutomationContext, locator: Wish): Promise<Elemen
 
 export async function findFocusedElement(context: AutomationContext): Promise<ElementHandle> {
   for (let world = await context.top(); ; ) {
-    const { id, isFrame } = await context.call(world, 'focused');
+    const { id, isFrame } = await context.call(world, 'focusedElement');
     if (!isFrame) return { world, id };
     const frame = await context.waitForAnswer(() => context.frameIn(world, id));
     if (!frame || !context.allowsFrame(frame))
@@ -178,7 +178,7 @@ async function findByName(
   { purpose, list, needsRow }: NamedLocator,
 ): Promise<ElementHandle> {
   const found = await context.searchFrames((world) =>
-    world.call('find', name, purpose, world === list?.world ? list.id : undefined, needsRow),
+    world.call('locate', name, purpose, world === list?.world ? list.id : undefined, needsRow),
   );
   const all = found.flatMap(({ world, result }) => result.exact.map((candidate) => ({ world, ...candidate })));
   const best = all.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);

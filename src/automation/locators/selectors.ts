@@ -32,8 +32,8 @@ export async function matchSelector(
   if (!frame) return { count: 0, visibleCount: 0 };
   const world = await IsolatedWorld.of(frame);
   const found = await (typeof selector === 'string'
-    ? world.call('matches', selector)
-    : world.withNode(selector, (node) => world.call('matches', node)));
+    ? world.call('matchSelector', selector)
+    : world.withNode(selector, (node) => world.call('matchSelector', node)));
   if (context.tab.frames.get(frame.frameId) !== frame) throw new CdpError('Inspected target navigated or closed');
   if (!found) throw new BadSelectorFailure(`${describeSelector(selector)} is not valid CSS.`);
   return { ...found, world };

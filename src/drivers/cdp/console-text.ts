@@ -2,7 +2,7 @@ import { format } from 'node:util';
 import type { Protocol } from 'devtools-protocol';
 import type { ConsoleEntry } from '../../core/automation.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
-import { TRACKER_SOURCE_URL } from '../../protocol/task-tracker.js';
+import { TRACKER_SOURCE_URL } from '../../core/task-tracker.js';
 import { truncate } from '../../util/text.js';
 
 /** An entry of the console whose values are still the page's. */

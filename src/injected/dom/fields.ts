@@ -149,7 +149,7 @@ export function selectText(field: Element): void {
   else if (valueBefore || !field.contains(getSelection()?.anchorNode ?? null)) getSelection()?.selectAllChildren(field);
 }
 
-export function verifyFieldValue(field: Element, value: string): ReturnType<InjectedScript['checkField']> {
+export function verifyFieldValue(field: Element, value: string): ReturnType<InjectedScript['verifyFieldValue']> {
   secretGuard?.abort();
   if (field instanceof HTMLSelectElement)
     return selectedIndexesOf(field) === selection.wanted ? 'taken' : selection.wasMade ? 'changed' : 'refused';
@@ -243,7 +243,7 @@ export function isChecked(target: Element): boolean | ActionabilityError {
   return state === undefined ? { obstacle: 'no-toggle' } : state === true;
 }
 
-export function resolveFileInput(target: Element): ReturnType<InjectedScript['fileInput']> {
+export function resolveFileInput(target: Element): ReturnType<InjectedScript['resolveFileInput']> {
   const input = labeledControlOf(target);
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
   if (isDisabled(input)) return { obstacle: 'disabled' };

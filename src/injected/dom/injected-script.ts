@@ -82,20 +82,20 @@ export function createInjectedScript(): InjectedScript {
     masks.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, MAX_MASK_MS));
   }
   return {
-    read() {
+    snapshot() {
       endTargetUse();
       forgetLastTarget();
       return snapshotToMarkdown(takeSnapshot());
     },
-    roots: documentAndShadowRoots,
-    noteHandlers(...nodes) {
+    documentAndShadowRoots,
+    markClickListeners(...nodes) {
       for (const node of nodes) if (node instanceof Element) clickListenerTargets.add(node);
     },
-    find: locate,
-    shows: isTextVisible,
-    matches: queryElements,
-    isPlain: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
-    describe: withElement(describeElement, ''),
+    locate,
+    isTextVisible,
+    matchSelector: queryElements,
+    lacksWebMcp: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
+    describeElement: withElement(describeElement, ''),
     identify(id) {
       endTargetUse();
       const element = elementById(id);
@@ -104,24 +104,24 @@ export function createInjectedScript(): InjectedScript {
     isInRow: withElement((element) => rowNeededInTarget(element) !== undefined, false),
     hasFocus: (id) => elementById(id) === focusedElement(),
     isFocusSecret: () => isPasswordField(focusedElement()),
-    element: elementById,
-    focused() {
+    elementById,
+    focusedElement() {
       const element = focusedElement();
       return { id: createFocusHandle(element), isFrame: isFrameElement(element) };
     },
-    aim: withTarget(findPointerPoint),
-    through: (frame, point) => mapPointThroughFrame(frame as HTMLElement, point),
-    reveal: withTarget((element, attempt: number) => void scrollIntoView(element, attempt)),
-    holderOf: withElement(findHoverTarget, undefined),
-    restsUnderPointer: withElement(isStableUnderPointer, false),
-    watchClick(id) {
+    findPointerPoint: withTarget(findPointerPoint),
+    mapFramePoint: (frame, point) => mapPointThroughFrame(frame as HTMLElement, point),
+    scrollIntoView: withTarget((element, attempt: number) => void scrollIntoView(element, attempt)),
+    findHoverTarget: withElement(findHoverTarget, undefined),
+    isStableUnderPointer: withElement(isStableUnderPointer, false),
+    guardClick(id) {
       const element = elementById(id);
       clickGuard?.end();
       clickGuard = element && new ClickGuard(element, () => isHandleValid(id));
       if (element) beginTargetUse(id, element);
       return clickGuard?.result ?? Promise.resolve('missed');
     },
-    watchInput(id, input) {
+    guardInput(id, input) {
       const element = elementById(id);
       inputGuard?.end();
       inputGuard = undefined;
@@ -134,7 +134,7 @@ export function createInjectedScript(): InjectedScript {
       else if (input === 'drop') inputGuard = dropTarget?.createGuard();
       else inputGuard = guardFileInput(id, element, input === 'chosen-files');
     },
-    endInputWatch() {
+    endInputGuard() {
       const blocked = inputGuard?.end();
       inputGuard = undefined;
       return blocked;
@@ -146,37 +146,37 @@ export function createInjectedScript(): InjectedScript {
     },
     mayDrop: () => dropTarget?.isOnTarget() ?? true,
     wasPressed: () => clickGuard?.wasPressed ?? false,
-    endWatch() {
+    endClickGuard() {
       clickGuard?.end();
       clickGuard = undefined;
     },
     scroll: (id, direction) =>
       id === undefined ? scrollContainer(id, direction) : withTarget(scrollContainer)(id, direction),
-    takeKey: withTarget(focusForKey),
-    takeField: (id, value) => withTarget(prepareField)(id, value, () => isHandleValid(id)),
+    focusForKey: withTarget(focusForKey),
+    prepareField: (id, value) => withTarget(prepareField)(id, value, () => isHandleValid(id)),
     selectText: withElement(selectText, undefined),
     // A field that has gone, or shows another item's value now, took the input. The answer shows how things stand.
-    checkField: withElement((field, value: string) => {
+    verifyFieldValue: withElement((field, value: string) => {
       const result = verifyFieldValue(field, value);
       return hasLastTargetMoved() ? 'taken' : result;
     }, 'taken' as const),
-    endTyping: commitTyping,
-    choose: (id, value) => withTarget(selectOption)(id, value, () => isHandleValid(id)),
+    commitTyping,
+    selectOption: (id, value) => withTarget(selectOption)(id, value, () => isHandleValid(id)),
     isChecked: withTarget(isChecked),
-    fileInput: withTarget(resolveFileInput),
-    guard(submits) {
+    resolveFileInput: withTarget(resolveFileInput),
+    startSubmitGuard(submits) {
       endTargetUse();
       startSubmitGuard(submits);
     },
-    heldForm: takeBlockedFormName,
-    endGuard() {
+    takeBlockedFormName,
+    endGuards() {
       inputGuard?.end();
       dropTarget?.end();
       dropTarget = undefined;
       stopSubmitGuard();
     },
     viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
-    veil: (frame) => veil(frame as Element),
+    maskFrame: (frame) => veil(frame as Element),
     maskPasswords() {
       const fields = documentAndShadowRoots().flatMap((root) =>
         [...root.querySelectorAll('input, textarea')].filter(isRevealedPassword),
@@ -184,11 +184,11 @@ export function createInjectedScript(): InjectedScript {
       fields.forEach(veil);
       return fields.length > 0;
     },
-    unveil() {
+    unmask() {
       for (const animation of masks.splice(0)) animation.cancel();
     },
-    nextFrame: nextAnimationFrame,
-    nextChange: nextDomChange,
-    animationMs: () => remainingAnimationMs(MAX_ANIMATION_MS),
+    nextAnimationFrame,
+    nextDomChange,
+    remainingAnimationMs: () => remainingAnimationMs(MAX_ANIMATION_MS),
   };
 }

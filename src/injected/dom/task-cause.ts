@@ -1,4 +1,4 @@
-import { strongestCause, type TaskCauseKind } from '../../protocol/task-tracker.js';
+import { strongestCause, type TaskCauseKind } from '../../core/task-tracker.js';
 
 type PostTask = (task: () => void, options: { priority: string }) => unknown;
 

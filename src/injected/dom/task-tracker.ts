@@ -4,7 +4,7 @@
 
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
-import type { TaskCauseKind, TaskTrackerMessage } from '../../protocol/task-tracker.js';
+import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { splitWords } from '../../util/text.js';

@@ -1,5 +1,5 @@
 // The entry of the bundle that follows what steps cause in a document. It runs in the page's own world.
-import type { TaskTrackerMessage } from '../../protocol/task-tracker.js';
+import type { TaskTrackerMessage } from '../../core/task-tracker.js';
 import { TaskTracker } from '../dom/task-tracker.js';
 
 /** Two trackers would each take the other's tasks for a step's, without end. So a new one stops the last with this event. */

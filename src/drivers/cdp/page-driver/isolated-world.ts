@@ -99,7 +99,7 @@ export class IsolatedWorld {
 
   /** The browser's own account of an element. */
   async nodeOf(id: number): Promise<Protocol.DOM.Node> {
-    const { objectId } = await this.#send('element', [id]);
+    const { objectId } = await this.#send('elementById', [id]);
     return this.session
       .send('DOM.describeNode', { objectId })
       .then(({ node }) => node)
@@ -123,7 +123,7 @@ export class IsolatedWorld {
     const objectGroup = `pagewire-listeners-${++lastGroup}`;
     try {
       const serializationOptions = { serialization: 'deep', maxDepth: 1 } as const;
-      const roots = await this.#send('roots', [], { serializationOptions, objectGroup });
+      const roots = await this.#send('documentAndShadowRoots', [], { serializationOptions, objectGroup });
       const rootIds = (roots.deepSerializedValue?.value ?? []).map(
         ({ value }: Protocol.Runtime.DeepSerializedValue) => value.backendNodeId,
       );
@@ -132,7 +132,7 @@ export class IsolatedWorld {
         .slice(0, MAX_CLICK_LISTENERS);
       for (const node of nodes) this.#listeners.add(node);
       const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(ignore())));
-      if (handles.length) await this.call('noteHandlers', ...handles);
+      if (handles.length) await this.call('markClickListeners', ...handles);
     } finally {
       void session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup });
     }

@@ -115,7 +115,7 @@ export const INPUT_HELPERS = {
   typeText(call, given) {
     const text = textOf(given, 'text');
     return runInput(call, async (hands) => {
-      await hands.whenActionable(FOCUS, ({ world, id }) => hands.context.call(world, 'takeKey', id, ''));
+      await hands.whenActionable(FOCUS, ({ world, id }) => hands.context.call(world, 'focusForKey', id, ''));
       await typeText(hands.context, text, 0, () => true);
     });
   },
