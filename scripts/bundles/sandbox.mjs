@@ -1,4 +1,4 @@
-const from = 'src/tools/custom';
+const from = 'src/tools/custom/sandbox';
 const outdir = 'dist/sandbox';
 
 export default [
@@ -10,7 +10,7 @@ export default [
     loader: { '.wasm': 'copy' },
   },
   {
-    entryPoints: { guest: `${from}/guest/main.ts`, libraries: `${from}/guest/libraries.ts` },
+    entryPoints: { guest: `${from}/quickjs/main.ts`, libraries: `${from}/quickjs/libraries.ts` },
     outdir,
     format: 'iife',
     globalName: 'bundle',

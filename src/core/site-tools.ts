@@ -71,7 +71,7 @@ export interface CustomToolContext {
   /** Calls a function, given as its source, as a script of the top document. */
   runInPage(source: string, input: JsonObject): Promise<Outcome>;
   /** The browser's half of a helper. Arguments and result are JSON, and the arguments are not trusted. */
-  use(helper: string, args: unknown[]): Promise<unknown>;
+  callHelper(helper: string, args: unknown[]): Promise<unknown>;
   /** The body has ended: stops the helpers and scripts that it left running. The call's end does that too. */
   stop(): Promise<void>;
   /** Waits for the timers that the tool has left in its page, and for a navigation that it has begun. */

@@ -1,7 +1,10 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
+import { cacheFolder } from '../sources/playground/cache.js';
+import { UrlPatternCache } from '../tools/custom/pattern-cache.js';
 import { SiteTools } from '../tools/folder/site-tools.js';
+import { expandHome } from '../util/node/home.js';
 import { isPathInside } from '../util/node/is-path-inside.js';
 import type { HostOptions } from './host-context.js';
 
@@ -24,5 +27,6 @@ export function createSiteTools({
     throw new PagewireError('invalid_input', `${cause}. Keep the two apart.`);
   }
   if (!stats) warn(`There is no folder ${root} yet. It is made when the first tool is saved.`);
-  return new SiteTools(root, warn);
+  const cache = expandHome(process.env.PAGEWIRE_TOOL_CACHE?.trim()) || join(cacheFolder(), 'custom-tools');
+  return new SiteTools(root, warn, new UrlPatternCache(resolve(cache)));
 }

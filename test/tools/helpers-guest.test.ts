@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createSandboxHelpers } from '../../src/tools/custom/guest/helpers.js';
+import { createSandboxHelpers } from '../../src/tools/custom/sandbox/quickjs/helpers.js';
 
 test('the source that js makes gives its function the very arg', async () => {
   const { js } = createSandboxHelpers(async (_, [expression]) => new Function(`return ${expression}`)());

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { foresee } from '../../src/tools/custom/foresight.js';
 import { compileUrlPatterns } from '../../src/tools/custom/url-patterns.js';
 
 test.each([
@@ -57,27 +56,4 @@ test('a path matches as the regular expression that it stands for', () => {
 test('many stars against a very long URL come to an end', () => {
   const matches = compileUrlPatterns([`https://shop.test/${'*a'.repeat(500)}*b*`]);
   expect(matches(`https://shop.test/${'a'.repeat(2_000_000)}`)).toBe(false);
-});
-
-test.each([
-  'url_patterns: ["https://shop.test/*"] }',
-  "'url_patterns' : [\r\n 'https://a.test/*',\r\n 'https://shop.test/*',\r\n ],",
-  'url_patterns: ["https://a.test/*"] }, { "url_patterns":["https://shop.test/*"]}',
-])('a file with %j is put off for other sites', (source) => {
-  expect(['https://shop.test/', 'https://other.test/'].map(foresee(source))).toEqual([true, false]);
-});
-
-test.each([
-  'match: MATCH',
-  'match: { url_patterns }',
-  'url_patterns: PATTERNS }',
-  'url_patterns: ["https://a.test/*", ...more] }',
-  'url_patterns: ["https://a.test/*" + rest] }',
-  'url_patterns: ["https://a.test/*"].concat(more) }',
-  'url_patterns: ["https://\\u006fther.test/*"] }',
-  'url_patterns: ["no pattern"] }',
-  'url_patterns: ["https://a.test/*"] }; match.url_patterns.push(more)',
-  `url_patterns: ["https://a.test/*"${' '.repeat(1_000_000)}`,
-])('a file whose patterns are not plain may be for any site (%#)', (source) => {
-  expect(['https://other.test/', 'about:blank'].map(foresee(source))).toEqual([true, false]);
 });

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { CustomTools } from '../../src/tools/custom/custom-tools.js';
-import { MAX_CUSTOM_ERROR_SIZE, MAX_CUSTOM_OUTPUT_SIZE } from '../../src/tools/custom/worker/results.js';
+import { MAX_CUSTOM_ERROR_SIZE, MAX_CUSTOM_OUTPUT_SIZE } from '../../src/tools/custom/sandbox/worker/results.js';
 import { FRAME, runBody } from './sandbox-support.js';
 
 // A zone that is not UTC, so that local time shows. Workers share it.

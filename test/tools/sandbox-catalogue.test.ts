@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { MAX_CUSTOM_SOURCE_SIZE } from '../../src/core/site-tools.js';
 import { MAX_DESCRIPTION_SIZE } from '../../src/core/tool.js';
 import { MAX_POSTED_SIZE } from '../../src/tools/custom/custom-tools.js';
 import { MAX_TOOLS_PER_SOURCE } from '../../src/tools/custom/definitions.js';
-import { definition, FRAME, newCatalogue, PAGE, toolFile } from './sandbox-support.js';
+import { definition, FRAME, newCatalogue, toolFile } from './sandbox-support.js';
 
 const namesOf = (catalogue) => catalogue.tools().map(({ namespace, tool }) => `${namespace}/${tool.name}`);
 const NEVER = new AbortController().signal;
@@ -103,23 +103,6 @@ test.each([
   expect(await tool.run({ runInPage }, { n: 1 }, NEVER)).toEqual({ output: 2 });
 });
 
-test('a file is evaluated when a page may match it, and the rest by themselves later', async () => {
-  const onChange = vi.fn();
-  const catalogue = newCatalogue(onChange);
-  catalogue.setFile('a.js', 'other.test', toolFile());
-  catalogue.setFile('b.js', 'shop.test', toolFile({ patterns: '["https://other.test/*"]' }));
-  catalogue.setFile('c.js', 'broken', 'url_patterns: ["https://third.test/*"] }');
-  expect(catalogue.prepare(['about:blank', 'https://nowhere.test/'])).toBeUndefined();
-  expect(onChange).not.toHaveBeenCalled();
-  await catalogue.prepare([PAGE]);
-  expect(namesOf(catalogue)).toContain('other.test/probe');
-  expect(onChange).toHaveBeenCalled();
-  expect(catalogue.prepare([PAGE])).toBeUndefined();
-  await expect.poll(() => catalogue.faults()).toMatchObject([{ file: 'c.js' }]);
-  expect(namesOf(catalogue)).toEqual(['other.test/probe', 'shop.test/probe']);
-  expect(catalogue.prepare()).toBeUndefined();
-});
-
 test('a tool stays the same object until its file changes, and the last of quick edits counts', async () => {
   const catalogue = await loaded(toolFile());
   const [first] = catalogue.tools();
@@ -173,11 +156,11 @@ test('posted tools have a limit together, and removing one makes room', async ()
 
 test('a running call goes on when its tool is replaced', async () => {
   const catalogue = await loaded(toolFile({ execute: 'execute: async () => "old " + await pageInfo()' }));
-  async function use() {
+  async function callHelper() {
     await catalogue.add({ namespace: 'shop.test', source: toolFile(), replaces: true });
     return 'call';
   }
-  const outcome = await catalogue.tools()[0].run({ frames: async () => [FRAME], use }, {}, NEVER);
+  const outcome = await catalogue.tools()[0].run({ frames: async () => [FRAME], callHelper }, {}, NEVER);
   expect(outcome).toEqual({ status: 'completed', output: 'old call' });
 });
 

@@ -18,8 +18,8 @@ export function definition({
 
 export const toolFile = (options?) => `[${definition(options)}]`;
 
-export function newCatalogue(onChange = () => {}) {
-  const catalogue = new CustomTools(onChange);
+export function newCatalogue(onChange = () => {}, cache?) {
+  const catalogue = new CustomTools(onChange, cache);
   onTestFinished(() => catalogue.close());
   return catalogue;
 }
@@ -34,5 +34,5 @@ export async function runBody(
 ) {
   const source = toolFile({ tool, execute: `execute: async (input, context) => { ${body} }` });
   const { added } = await catalogue.add({ namespace: `n${++lastNamespace}`, source });
-  return added[0].run({ frames: async () => frames, use }, input, signal ?? new AbortController().signal);
+  return added[0].run({ frames: async () => frames, callHelper: use }, input, signal ?? new AbortController().signal);
 }

@@ -1,19 +1,20 @@
 import { PagewireError } from '../../core/errors.js';
 import type { CustomTool, CustomToolBatch, CustomToolRegistry } from '../../core/site-tools.js';
-import { foresee } from './foresight.js';
-import type { Runtime, SourceEvaluation } from './runtime.js';
-import type { UrlMatcher } from './url-patterns.js';
+import type { UrlPatternCache } from './pattern-cache.js';
+import type { CustomToolRuntime, SourceEvaluation } from './runtime.js';
+import { compileUrlPatterns, type UrlMatcher } from './url-patterns.js';
 
-/** What posted tools may hold together, in characters of source and definitions. */
+/** The total size of the custom tools that were posted over REST, in characters of source and definitions. */
 export const MAX_POSTED_SIZE = 67_108_864;
 
 interface ToolFile {
   path: string;
   namespace: string;
   source: string;
+  /** Which pages the file has to be evaluated for. */
   mayMatch?: UrlMatcher;
   evaluating?: Promise<void>;
-  /** Until it is evaluated, those of the file's last version. */
+  /** Until this version of the file has been evaluated, these are the tools of the previous version. */
   tools: readonly CustomTool[];
   fault?: string;
 }
@@ -28,27 +29,33 @@ interface Listing {
   faults: readonly { file: string; text: string }[];
 }
 
-/** How long files that no page has asked for wait, so that they don't slow the start. */
+/** The delay before files that no page needs are evaluated, so that they don't slow the start. */
 const BACKGROUND_DELAY_MS = 3000;
-/** While all files are evaluated, a page's own wait behind no more than these. */
+/** `list` queues this many files at a time, so that the files which a page needs never wait behind more. */
 const EVALUATION_BATCH_SIZE = 16;
+const ANY_SITE = compileUrlPatterns(['*://*/*']);
 
 /** The custom tools of the user's files and of posted batches. A file is evaluated when a page may need it. */
 export class CustomTools implements CustomToolRegistry {
   readonly #onChange: () => void;
+  readonly #cache: UrlPatternCache | undefined;
   readonly #files = new Map<string, ToolFile>();
   readonly #unevaluated = new Set<ToolFile>();
   #posted: PostedBatch[] = [];
   #listing?: Listing;
-  #runtime?: Promise<Runtime>;
+  #runtime?: Promise<CustomToolRuntime>;
   #background?: NodeJS.Timeout;
   #isClosed = false;
 
-  constructor(onChange: () => void) {
+  constructor(onChange: () => void, cache?: UrlPatternCache) {
+    this.#cache = cache;
     this.#onChange = onChange;
   }
 
-  /** Without a source, the file is gone. A new file's tools come with the next `prepare` that it may match. */
+  /**
+   * Adds or updates a file, or removes it if `source` is undefined. A new file's tools appear with the next `prepare`
+   * that it may match.
+   */
   setFile(path: string, namespace: string, source: string | undefined): void {
     const old = this.#files.get(path);
     if (this.#isClosed || (old?.source === source && (!old || old.namespace === namespace))) return;
@@ -61,7 +68,7 @@ export class CustomTools implements CustomToolRegistry {
     const file: ToolFile = { path, namespace, source, tools: old?.tools ?? [], fault: old?.fault };
     this.#files.set(path, file);
     this.#unevaluated.add(file);
-    // A page may be showing the last version.
+    // A page may be listing the previous version's tools, so an edit is evaluated at once.
     if (old?.evaluating) void this.#evaluateFile(file);
     else this.#evaluateLater(BACKGROUND_DELAY_MS);
   }
@@ -74,13 +81,12 @@ export class CustomTools implements CustomToolRegistry {
     return this.#list().faults;
   }
 
-  /** Evaluates the files that may match these addresses, or all. Gives nothing when there is nothing to wait for. */
+  /** Evaluates the files that may match these URLs, or all files. Returns undefined if there is nothing to wait for. */
   prepare(urls?: readonly string[]): Promise<void> | undefined {
-    if (!urls) return this.#evaluateWhere(() => true, EVALUATION_BATCH_SIZE);
-    return this.#evaluateWhere((file) => {
-      file.mayMatch ??= foresee(file.source);
-      return urls.some(file.mayMatch);
-    });
+    const evaluating = urls
+      ? this.#evaluateWhere((file) => this.#mayMatch(file, urls))
+      : this.#evaluateWhere(() => true, EVALUATION_BATCH_SIZE);
+    return evaluating?.then(() => this.#cache?.save());
   }
 
   async list(): Promise<readonly CustomTool[]> {
@@ -103,7 +109,7 @@ export class CustomTools implements CustomToolRegistry {
       throw new PagewireError('over_limit', `${cause}. Delete some first.`);
     }
     this.#keepOnly(stays);
-    this.#posted.push({ ...batch });
+    this.#posted.push({ tools: batch.tools, size: batch.size });
     this.#changed();
     return { added: batch.tools };
   }
@@ -112,7 +118,7 @@ export class CustomTools implements CustomToolRegistry {
     return this.tools().some((tool) => tool.id === id);
   }
 
-  /** A file's tool is back when the file changes. */
+  /** Removes a tool from memory. One that came from a file returns when the file changes. */
   remove(id: string): void {
     this.#keepOnly((tool) => tool.id !== id);
     this.#changed();
@@ -122,6 +128,7 @@ export class CustomTools implements CustomToolRegistry {
     this.#isClosed = true;
     this.#unevaluated.clear();
     clearTimeout(this.#background);
+    this.#cache?.save();
     void this.#runtime?.then((runtime) => runtime.close());
   }
 
@@ -135,7 +142,7 @@ export class CustomTools implements CustomToolRegistry {
     if (!this.#isClosed) this.#onChange();
   }
 
-  /** A name stays with the posted tool that has it, and among files with the first by path. */
+  /** Resolves name conflicts: a posted tool wins, and among files the first by path does. */
   #list(): Listing {
     if (this.#listing) return this.#listing;
     const tools = this.#posted.flatMap((batch) => batch.tools);
@@ -156,36 +163,53 @@ export class CustomTools implements CustomToolRegistry {
     return this.#listing;
   }
 
+  /** A file that the cache does not know may be for any site. */
+  #mayMatch(file: ToolFile, urls: readonly string[]): boolean {
+    if (!file.mayMatch) {
+      const patterns = this.#cache?.get(file.source);
+      file.mayMatch = patterns ? compileUrlPatterns(patterns) : ANY_SITE;
+    }
+    return urls.some(file.mayMatch);
+  }
+
   #evaluateWhere(isWanted: (file: ToolFile) => boolean, atOnce = Infinity): Promise<void> | undefined {
     const wanted = [...this.#unevaluated].filter(isWanted).slice(0, atOnce);
     if (!wanted.length) return undefined;
     const evaluations = wanted.map((file) => this.#evaluateFile(file));
-    // A file may also be changed while it is evaluated.
+    // A file may have been edited during its evaluation.
     return Promise.all(evaluations).then(() => this.#evaluateWhere(isWanted, atOnce));
   }
 
   #evaluateFile(file: ToolFile): Promise<void> {
     file.evaluating ??= this.#evaluate(file.namespace, file.source).then((evaluation) => {
       if (!this.#unevaluated.delete(file)) return;
-      Object.assign(file, { tools: [], fault: undefined }, evaluation);
+      file.tools = 'tools' in evaluation ? evaluation.tools : [];
+      file.fault = 'fault' in evaluation ? evaluation.fault : undefined;
+      // A broken file is not cached: its fault has to be known by the time that one of its tools is asked for.
+      if ('tools' in evaluation && evaluation.isRepeatable)
+        this.#cache?.set(file.source, [...new Set(file.tools.flatMap(({ patterns }) => patterns))]);
       this.#changed();
     });
     return file.evaluating;
   }
 
-  /** One file at a time, so that a page waits behind one at most, and the process may end between any two. */
+  /**
+   * Evaluates the remaining files in the background, one at a time, so that a page waits behind one at most and the
+   * process may exit between any two.
+   */
   #evaluateLater(ms: number): void {
     this.#background ??= setTimeout(async () => {
       const [next] = this.#unevaluated;
       if (next) await this.#evaluateFile(next);
       this.#background = undefined;
       if (this.#unevaluated.size) this.#evaluateLater(0);
+      else this.#cache?.save();
     }, ms).unref();
   }
 
   async #evaluate(namespace: string, source: string): Promise<SourceEvaluation> {
     if (this.#isClosed) return { fault: 'pagewire has been closed.' };
-    this.#runtime ??= import('./runtime.js').then(({ Runtime }) => new Runtime());
+    this.#runtime ??= import('./runtime.js').then(({ CustomToolRuntime }) => new CustomToolRuntime());
     return (await this.#runtime).evaluate(namespace, source);
   }
 }

@@ -3,20 +3,23 @@ import type { CustomTool } from '../../core/site-tools.js';
 import type { Tool } from '../../core/tool.js';
 import { errorMessage } from '../../util/error-message.js';
 import { isObject, type JsonObject } from '../../util/json.js';
-import type { RawDefinition } from './protocol.js';
+import type { RawDefinition } from './sandbox/protocol.js';
 import { compileUrlPatterns } from './url-patterns.js';
 
-/** In tools in it. */
+/** How many tools one custom tool file, or one posted source, may define. */
 export const MAX_TOOLS_PER_SOURCE = 500;
-/** In patterns of a tool. */
+/** How many URL patterns one custom tool may have. */
 export const MAX_URL_PATTERNS = 100;
 
+/** One validated entry of the array that a custom tool's source evaluates to. */
 export interface CustomToolDefinition extends Pick<CustomTool, 'tool' | 'runsIn' | 'patterns' | 'matches'> {
-  /** Of a `page` tool, the source of its function. */
+  /** For a `page` tool, the source text of its `execute` function. */
   pageSource?: string;
 }
 
-/** Reads what a guest says that its source evaluates to. Throws at the first fault. */
+/**
+ * Validates the JSON in which the sandbox, which is not trusted, describes a source's tools. Throws at the first fault.
+ */
 export function parseCustomToolDefinitions(json: string): CustomToolDefinition[] {
   const described: RawDefinition[] = JSON.parse(json);
   if (described.length > MAX_TOOLS_PER_SOURCE)

@@ -8,28 +8,33 @@ import { errorMessage } from '../../util/error-message.js';
 import { truncate } from '../../util/text.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import { type CustomToolDefinition, parseCustomToolDefinitions } from './definitions.js';
-import type { SandboxJob } from './protocol.js';
-import { SandboxPool } from './sandbox-pool.js';
+import { SandboxPool } from './sandbox/pool.js';
+import type { SandboxJob } from './sandbox/protocol.js';
 
-/** In ms to evaluate it. */
+/** How long the top level of a custom tool's source may run. */
 export const MAX_EVALUATION_MS = 5000;
-/** Calls of `cdp` tools at one time. Each has a thread. */
+/** How many calls of `cdp` tools may run at one time. Each has a worker thread. */
 export const MAX_SANDBOXES = 32;
 
-/** `size` is what the tools keep in memory, in characters. */
-export type SourceEvaluation = { tools: CustomTool[]; size: number } | { fault: string };
+/**
+ * The tools that a source defines, or why it is broken. `size` is what the tools keep in memory, in characters.
+ * `isRepeatable` says that the source read no clock, randomness or locale, so it will give the same tools again.
+ */
+export type SourceEvaluation = { tools: CustomTool[]; size: number; isRepeatable: boolean } | { fault: string };
 
-/** Evaluations take turns, to share one thread. After this long the next no longer waits for a slow one. */
+/**
+ * Evaluations are queued in order to share one thread. After this long, the next one no longer waits for a slow one.
+ */
 const QUEUE_WAIT_MS = 1000;
 const MAX_FAULT_LENGTH = 600;
 
-/** Makes tools of sources, and runs them. */
-export class Runtime {
+/** Evaluates the source of custom tools in a sandbox, and runs the tools that it defines. */
+export class CustomToolRuntime {
   readonly #sandboxes = new SandboxPool();
   #queue: Promise<unknown> = Promise.resolve();
   #calls = 0;
 
-  /** Never rejects. */
+  /** Never rejects: a broken source resolves to a `fault`. */
   evaluate(namespace: string, source: string): Promise<SourceEvaluation> {
     const before = this.#queue;
     const evaluation = before
@@ -46,21 +51,21 @@ export class Runtime {
   async #evaluate(namespace: string, source: string): Promise<SourceEvaluation> {
     if (Buffer.byteLength(source) > MAX_CUSTOM_SOURCE_SIZE)
       throw new RangeError(`The source is over the limit of ${MAX_CUSTOM_SOURCE_SIZE} bytes.`);
-    const ending = await this.#sandboxes.run({ source }, AbortSignal.timeout(MAX_EVALUATION_MS));
-    if (!ending) throw new RangeError(`The source takes over ${MAX_EVALUATION_MS} ms to evaluate.`);
-    if ('error' in ending) throw new Error(ending.line ? `Line ${ending.line}: ${ending.error}` : ending.error);
-    const tools = parseCustomToolDefinitions(ending.json).map((definition) =>
+    const result = await this.#sandboxes.run({ source }, AbortSignal.timeout(MAX_EVALUATION_MS));
+    if (!result) throw new RangeError(`The source takes over ${MAX_EVALUATION_MS} ms to evaluate.`);
+    if ('error' in result) throw new Error(result.line ? `Line ${result.line}: ${result.error}` : result.error);
+    const tools = parseCustomToolDefinitions(result.json).map((definition) =>
       this.#toolOf(definition, namespace, source),
     );
-    return { tools, size: source.length + ending.json.length };
+    return { tools, size: source.length + result.json.length, isRepeatable: !result.readsEnvironment };
   }
 
   #toolOf({ pageSource, ...definition }: CustomToolDefinition, namespace: string, source: string): CustomTool {
     const { name, outputSchema } = definition.tool;
-    const work: CustomTool['run'] = async (controls, input, signal) => {
-      if (pageSource) return controls.runInPage(pageSource, input);
-      const matches = (await controls.frames()).filter(({ url }) => definition.matches(url));
-      return this.#call({ source, call: { name, input, matches }, outputSchema }, controls, signal);
+    const work: CustomTool['run'] = async (context, input, signal) => {
+      if (pageSource) return context.runInPage(pageSource, input);
+      const matches = (await context.frames()).filter(({ url }) => definition.matches(url));
+      return this.#call({ source, call: { name, input, matches }, outputSchema }, context, signal);
     };
     return {
       ...definition,
@@ -68,18 +73,18 @@ export class Runtime {
       // Kernel's ids have a letter and 23 more characters.
       id: `ct_c${randomBytes(12).toString('hex').slice(1)}`,
       namespace,
-      run: (controls, input, signal) => runUnlessCanceled(signal, () => work(controls, input, signal)),
+      run: (context, input, signal) => runUnlessCanceled(signal, () => work(context, input, signal)),
     };
   }
 
-  async #call(job: SandboxJob, controls: CustomToolContext, signal: AbortSignal): Promise<Outcome> {
+  async #call(job: SandboxJob, context: CustomToolContext, signal: AbortSignal): Promise<Outcome> {
     if (this.#calls >= MAX_SANDBOXES) {
       const cause = `${MAX_SANDBOXES} cdp tools are running, which is the limit`;
       throw new PagewireError('over_limit', `The tool was not called: ${cause}. Let some finish first.`);
     }
     this.#calls++;
-    const ending = await this.#sandboxes.run(job, signal, controls).finally(() => this.#calls--);
-    if (!ending) return { status: 'canceled' };
-    return 'error' in ending ? errorOutcome(ending.error) : completedOutcome(JSON.parse(ending.json));
+    const result = await this.#sandboxes.run(job, signal, context).finally(() => this.#calls--);
+    if (!result) return { status: 'canceled' };
+    return 'error' in result ? errorOutcome(result.error) : completedOutcome(JSON.parse(result.json));
   }
 }

@@ -1,6 +1,7 @@
-// Kernel's URL patterns. Unlike those of the flags, they leave no part out, and a host has its port in it.
+// The `url_patterns` of a custom tool, in Kernel's syntax. Unlike the patterns of pagewire's flags, they need a scheme,
+// a host and a path, and the port is part of the host.
 
-/** In characters of a pattern. */
+/** The length of one URL pattern of a custom tool, in characters. */
 export const MAX_URL_PATTERN_LENGTH = 2048;
 
 export type UrlMatcher = (url: string) => boolean;
@@ -14,7 +15,7 @@ interface UrlParts {
 
 const PATTERN = /^(https?|\*):\/\/(\*|(?:\*\.)?[^*/]+)(\/.*)$/s;
 
-/** Throws if a pattern is none. */
+/** Returns a test for whether a URL matches any of the patterns. Throws if a pattern is malformed. */
 export function compileUrlPatterns(patterns: readonly unknown[]): UrlMatcher {
   const tests = patterns.map(compilePattern);
   return (url) => {
@@ -40,7 +41,10 @@ function compilePattern(pattern: unknown): (address: UrlParts) => boolean {
     matchesGlob(address.rest, pieces);
 }
 
-/** Each piece between two stars is taken at its first place and never tried again, so a long URL can't stall us. */
+/**
+ * Matches a path against the literal pieces between its pattern's stars. It never backtracks, so a long URL can't stall
+ * the process.
+ */
 function matchesGlob(text: string, [first = '', ...pieces]: string[]): boolean {
   const last = pieces.pop();
   if (last === undefined) return text === first;
@@ -54,7 +58,9 @@ function matchesGlob(text: string, [first = '', ...pieces]: string[]): boolean {
   return text.length - last.length >= end && text.endsWith(last);
 }
 
-/** Hundreds of tools are asked about a tab's few addresses, so each is parsed once a turn. */
+/**
+ * Hundreds of tools are matched against a tab's few URLs, so each URL is parsed once and kept until the next microtask.
+ */
 const parsed = new Map<string, UrlParts | undefined>();
 
 function parseUrlCached(url: string): UrlParts | undefined {

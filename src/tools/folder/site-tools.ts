@@ -1,6 +1,7 @@
 import type { Recipe, SavedTool, SiteTool, SiteToolSource } from '../../core/site-tools.js';
 import { createListeners } from '../../util/listeners.js';
 import { CustomTools } from '../custom/custom-tools.js';
+import type { UrlPatternCache } from '../custom/pattern-cache.js';
 import { SavedTools } from '../saved/saved-tools.js';
 import { SiteToolFolder } from './folder.js';
 import { guessToolNames } from './guess-names.js';
@@ -12,7 +13,7 @@ const MAX_POLLING_SHARE = 0.01;
 
 /** The user's tools for other people's sites: those of a folder, and those that were added over REST. */
 export class SiteTools implements SiteToolSource {
-  readonly custom = new CustomTools(() => this.#changed());
+  readonly custom: CustomTools;
   readonly save: SiteToolSource['save'];
   readonly #saved = new SavedTools();
   readonly #folder: SiteToolFolder | undefined;
@@ -24,7 +25,8 @@ export class SiteTools implements SiteToolSource {
 
   readonly onChange = this.#changes.add;
 
-  constructor(root: string | undefined, warn: (message: string) => void) {
+  constructor(root: string | undefined, warn: (message: string) => void, cache?: UrlPatternCache) {
+    this.custom = new CustomTools(() => this.#changed(), cache);
     this.#warn = warn;
     const folder = root === undefined ? undefined : new SiteToolFolder(root, this.#saved, this.custom);
     this.#folder = folder;

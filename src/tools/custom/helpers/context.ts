@@ -49,7 +49,7 @@ export function createCustomToolContext(tab: CdpTabHandle, progress: Progress): 
 
     runInPage: (source, input) => runPageTool(call, source, input),
 
-    async use(name, args) {
+    async callHelper(name, args) {
       const helper = HELPERS.get(name);
       if (!helper) throw new Error('There is no such helper.');
       call.progress.signal.throwIfAborted();

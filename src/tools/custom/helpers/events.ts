@@ -1,5 +1,5 @@
 import { MAX_UNREAD_EVENTS } from '../../../http/event-stream.js';
-import { MAX_SANDBOX_WAITS } from '../protocol.js';
+import { MAX_SANDBOX_WAITS } from '../sandbox/protocol.js';
 import type { Clock } from './clock.js';
 
 /** The latest events of one call of a custom tool, which `drainEvents` gives. */

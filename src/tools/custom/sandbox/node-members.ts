@@ -1,4 +1,4 @@
-// The members of Node's own classes that a guest may have worked out.
+// QuickJS has no URL, URLSearchParams or Intl. These are the members that the sandbox may ask Node to compute for it.
 
 export const URL_PARTS = [
   'href',

@@ -1,7 +1,7 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
-import { errorMessage } from '../../../util/error-message.js';
-import { isDeeperThan, MAX_VALUE_DEPTH } from '../../../util/json.js';
-import { SET_TIMEOUT_LIMIT_MS } from '../../../util/waiting.js';
+import { errorMessage } from '../../../../util/error-message.js';
+import { isDeeperThan, MAX_VALUE_DEPTH } from '../../../../util/json.js';
+import { SET_TIMEOUT_LIMIT_MS } from '../../../../util/waiting.js';
 import {
   type BoxedValue,
   MAX_SANDBOX_MEMORY,
@@ -17,12 +17,15 @@ import { callNodeService } from './node-services.js';
 import { createQuickJsContext, SANDBOX_RUNTIME_SOURCE } from './quickjs.js';
 import { checkOutput, TOOL_FILE_NAME, toFailure, toSyntaxFailure } from './results.js';
 
-/** Of one message from a sandbox, and of all its helper calls that are under way. */
+/** The size, in characters, of one message from a sandbox together with all its pending helper calls. */
 export const MAX_SANDBOX_MESSAGE_SIZE = 16_777_216;
 
 const MESSAGES_TOO_LARGE = `it sent over ${MAX_SANDBOX_MESSAGE_SIZE} characters out of its sandbox at one time`;
 
-/** One job in one engine. The guest gets a single function, which takes text and gives text. */
+/**
+ * Runs one sandbox job in a new QuickJS instance. The code inside gets a single function to call out with, from text to
+ * text.
+ */
 export class JobRunner {
   readonly #job: SandboxJob;
   readonly #send: (message: MessageFromWorker) => void;
@@ -33,6 +36,7 @@ export class JobRunner {
   #exports!: QuickJSHandle;
   #result?: SandboxResult;
   #isStopped = false;
+  #readsEnvironment = false;
 
   constructor(job: SandboxJob, send: (message: MessageFromWorker) => void) {
     this.#job = job;
@@ -68,7 +72,9 @@ export class JobRunner {
     });
   }
 
-  /** An ordinary ending is sent from here, when the guest no longer runs and the thread is free for another job. */
+  /**
+   * Runs code in QuickJS until it is idle. A normal result is sent from here, when the thread is free for another job.
+   */
   #enter(enter: () => void): void {
     const { runtime } = this.#context;
     try {
@@ -79,18 +85,21 @@ export class JobRunner {
     }
     if (!this.#result || this.#isStopped) return;
     for (const id of this.#waits.keys()) this.#endWait(id);
-    this.#send({ ending: this.#result, isFree: true });
+    this.#send({ result: this.#result, isFree: true });
   }
 
-  /** The server ends the thread. QuickJS's own interruption won't do, since an async function swallows it. */
+  /**
+   * Has the main thread terminate this worker. QuickJS's own interrupt is not enough, since an async function swallows
+   * it.
+   */
   #stop(cause: string): void {
     if (this.#isStopped) return;
     this.#isStopped = true;
     this.#result = stoppedFailure(cause);
-    this.#send({ ending: this.#result, isFree: false });
+    this.#send({ result: this.#result, isFree: false });
   }
 
-  /** What is thrown here goes back as its name and message, never as an object. */
+  /** Answers one request from inside QuickJS. An error goes back as its name and message, never as an object. */
   #serve(request: QuickJSHandle): string {
     try {
       const text = this.#context.getString(request);
@@ -109,7 +118,9 @@ export class JobRunner {
   #dispatch(name: string, args: unknown[], size: number): unknown {
     const [first, second, third] = args;
     const id = Number(first);
-    if (name === 'return') this.#result = checkOutput(String(first), this.#job);
+    if (name === 'return')
+      this.#result = { ...checkOutput(String(first), this.#job), readsEnvironment: this.#readsEnvironment };
+    else if (name === 'readEnvironment') this.#readsEnvironment = true;
     else if (name === 'throw') this.#result = toFailure(String(first), String(second));
     else if (name === 'clearTimer') {
       if (this.#waits.get(id)?.timer) this.#endWait(id);
@@ -142,8 +153,8 @@ export class JobRunner {
 }
 
 /**
- * A function that gives the file's value, with the file's own line numbers. Between `if` and `else` there is room
- * for one expression, with or without a semicolon and comments after it.
+ * Wraps a source in a function that returns its value, and keeps its line numbers. Between `if` and `else` there is
+ * room for exactly one expression, with or without a semicolon and comments after it.
  */
 function wrapSource(source: string): string {
   return `(async () => { if (true) return 0, ${source.replaceAll('\r\n', '\n')}\nelse; })`;

@@ -1,8 +1,9 @@
-// The helpers of a `cdp` tool, as its body sees them. The browser's half does the work, and checks every argument.
+// The helpers of a `cdp` tool, as its code sees them. tools/custom/helpers does the work, and validates every argument.
 
-import { ignore } from '../../../util/ignore.js';
+import { ignore } from '../../../../util/ignore.js';
 
 type CallHelper = (helper: string, args: unknown[]) => Promise<unknown>;
+/** A function such as `click` or `js` that a `cdp` tool's code calls. */
 export type SandboxHelper = (...args: unknown[]) => Promise<unknown>;
 
 const FORWARDED_HELPERS = [
@@ -34,7 +35,10 @@ const FORWARDED_HELPERS = [
 /** The source of a method, as in `{ read() {} }`, is no expression. */
 const METHOD = /^(async\s+)?\*?\s*(?!function\b|async\s*\()[\w$]+\s*\(/;
 
-/** `use` has to pass calls on in the order in which they are made. */
+/**
+ * Creates the helper functions of a `cdp` tool, by name. `use` has to forward calls in the order in which they are
+ * made.
+ */
 export function createSandboxHelpers(use: CallHelper): Record<string, SandboxHelper> {
   let lastWait = 0;
 
@@ -46,7 +50,10 @@ export function createSandboxHelpers(use: CallHelper): Record<string, SandboxHel
     return use('js', [code, rest]);
   }
 
-  /** From the first look until the wait is ended, the browser's half keeps its events under its number. */
+  /**
+   * The predicate runs here. From the first poll until `endWait`, the main thread buffers events under the wait's
+   * number.
+   */
   async function waitForEvent(method: unknown, options?: unknown): Promise<unknown> {
     const [predicate = () => true, rest] = takeOption(options, 'predicate');
     if (typeof predicate !== 'function') throw new Error('waitForEvent: predicate must be a function.');
@@ -68,7 +75,7 @@ export function createSandboxHelpers(use: CallHelper): Record<string, SandboxHel
   return helpers;
 }
 
-/** One option, and the others. What is no object stays as it is, for the browser's half to refuse. */
+/** Splits one option from the rest. A value that is not an object stays as it is, for the main thread to refuse. */
 function takeOption(options: unknown, name: string): [unknown, unknown] {
   if (!isPlain(options)) return [undefined, options];
   const { [name]: taken, ...rest } = options;
@@ -86,7 +93,7 @@ function sourceOf(code: unknown): string {
   return METHOD.test(source) ? `Object.values({${source}\n})[0]` : `${source}\n`;
 }
 
-/** Source that makes the value again, with what JSON would lose: undefined, NaN, -0 and big integers. */
+/** A JavaScript literal for the value, with what JSON would lose: undefined, NaN, -0 and big integers. */
 function literalOf(value: unknown, around: unknown[]): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'bigint') return `${value}n`;

@@ -1,10 +1,10 @@
-// Runs in QuickJS, before the tool's file.
+// The entry of the bundle that runs inside QuickJS, before the tool's source.
 
-import { errorMessage } from '../../../util/error-message.js';
-import { logIgnored } from '../../../util/ignore.js';
+import { errorMessage } from '../../../../util/error-message.js';
+import { logIgnored } from '../../../../util/ignore.js';
 import { boxValues, type RawDefinition, type SandboxCall } from '../protocol.js';
 import { AbortSignal } from './abort.js';
-import { installGlobals } from './globals.js';
+import { installGlobals, reportEnvironmentReads } from './globals.js';
 import { createSandboxHelpers } from './helpers.js';
 import { awaitWorkerReply, callWorker, connectToWorker, type WorkerBridge } from './worker-bridge.js';
 
@@ -22,10 +22,15 @@ type Definitions = (Definition | undefined)[];
 const { parse, stringify } = JSON;
 let isExecuting = false;
 
+/**
+ * Evaluates a custom tool's source, then runs the tool that `callAsJson` names, or else describes all its tools. The
+ * worker calls this export by name.
+ */
 export function start(host: WorkerBridge, file: () => Promise<unknown>, callAsJson?: string): void {
   const call: SandboxCall | undefined = callAsJson && parse(callAsJson);
   connectToWorker(host);
   installGlobals(fail);
+  if (!call) reportEnvironmentReads();
   const helpers = createSandboxHelpers(use);
   Object.assign(globalThis, helpers, { browser: helpers });
   file()
@@ -72,7 +77,10 @@ function describe(definition: Definitions[number]): RawDefinition {
   };
 }
 
-/** A method's source is no expression, and a bound or built-in function's is no code at all. */
+/**
+ * The function's source as an expression, or `true` if it has none. A method has to be wrapped, and a bound or built-in
+ * function has no source.
+ */
 function expressionOf(execute: unknown): string | true {
   const source = Function.prototype.toString.call(execute);
   return [source, `Object.values({${source}})[0]`].find(compiles) ?? true;

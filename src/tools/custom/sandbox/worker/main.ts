@@ -1,4 +1,4 @@
-// The thread of a sandbox. It is ended from outside when its job takes too long.
+// The entry of a sandbox's worker thread. The main thread terminates it when its job takes too long.
 import { parentPort } from 'node:worker_threads';
 import type { MessageFromWorker, MessageToWorker } from '../protocol.js';
 import { JobRunner } from './job-runner.js';
@@ -9,7 +9,7 @@ let run: JobRunner | undefined;
 parentPort?.on('message', (message: MessageToWorker) => {
   if (!('job' in message)) return run?.answer(message.id, message.reply);
   run = new JobRunner(message.job, (sent) => {
-    if ('ending' in sent) run = undefined;
+    if ('result' in sent) run = undefined;
     send(sent);
   });
   void run.start();

@@ -4,6 +4,7 @@ import { callWorker } from './worker-bridge.js';
 
 type Formatter = Record<string, (...args: unknown[]) => unknown>;
 
+/** Patches the locale methods of the sandbox's dates, numbers and strings, and returns its `Date` and `Intl`. */
 export function createLocaleGlobals(): object {
   for (const method of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString']) {
     replace(Date.prototype, method, (date, ...how) => callWorker('dateText', Number(date), method, ...how));
@@ -38,7 +39,10 @@ function replace(prototype: object, method: string, work: (that: unknown, ...arg
   Object.defineProperty(prototype, method, { value, writable: true, configurable: true });
 }
 
-/** It works with and without `new`, and its methods are bound, as `format` and `compare` have to be. */
+/**
+ * An `Intl` constructor. It works with and without `new`, and its methods are bound, as `format` and `compare` have to
+ * be.
+ */
 function constructorOf(kind: string, methods: readonly string[]): unknown {
   function Kind(locales: unknown, options: unknown): Formatter {
     const formatter: Formatter = Object.create(Kind.prototype);
@@ -51,7 +55,7 @@ function constructorOf(kind: string, methods: readonly string[]): unknown {
   return Kind;
 }
 
-/** Intl takes as text the numbers that JSON has no way to write. */
+/** Prepares arguments for JSON. Big integers, NaN and Infinity become strings, which Intl also accepts. */
 function plain(args: unknown[]): unknown[] {
   if (args.length === 1 && args[0] === undefined) return [];
   return args.map((arg) => {

@@ -1,5 +1,5 @@
 // URLs are kept here as text, and Node's own parser does all the work on them.
-import { logIgnored } from '../../../util/ignore.js';
+import { logIgnored } from '../../../../util/ignore.js';
 import { SEARCH_PARAMS_METHODS, URL_PARTS } from '../node-members.js';
 import { callWorker } from './worker-bridge.js';
 
@@ -9,6 +9,7 @@ type Parts = Record<(typeof URL_PARTS)[number], string>;
 const reset = Symbol();
 const onChange = Symbol();
 
+/** The sandbox's `URLSearchParams`, which delegates to Node's. */
 export class URLSearchParams {
   #pairs: Pair[] = [];
   [onChange]?: (text: string) => void;
@@ -74,6 +75,7 @@ export class URLSearchParams {
   }
 }
 
+/** The sandbox's `URL`, which delegates to Node's. */
 export class URL {
   #parts: Parts;
   #params?: URLSearchParams;

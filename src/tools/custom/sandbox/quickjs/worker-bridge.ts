@@ -1,8 +1,9 @@
-// The guest's way out. It shares its world with the tool, so the worker checks whatever is sent.
-import { PendingRequests } from '../../../util/requests.js';
+// The only way out of QuickJS. The tool's code can tamper with all of it, so the worker validates whatever is sent.
+import { PendingRequests } from '../../../../util/requests.js';
 import { boxValues, type SandboxReply } from '../protocol.js';
 import { DOMException } from './abort.js';
 
+/** The one function that the worker gives to the sandbox. It takes a JSON request and returns a JSON reply. */
 export type WorkerBridge = (request: string) => string;
 
 const { parse, stringify } = JSON;
@@ -10,24 +11,30 @@ const ERRORS: Record<string, ErrorConstructor> = { Error, RangeError, TypeError 
 const requests = new PendingRequests<SandboxReply>();
 let host: WorkerBridge;
 
+/** Sets the bridge that the sandbox's `callWorker` uses. */
 export function connectToWorker(given: WorkerBridge): void {
   host = given;
 }
 
-/** Has the worker do something now. */
+/** Makes a synchronous request from the sandbox to its worker thread. */
 export function callWorker<Result>(name: string, ...args: unknown[]): Result {
   return unwrapReply(parse(host(stringify([name, boxValues(args)])))) as Result;
 }
 
-/** The same, of what takes time. `send` gets the id under which the reply comes. */
+/**
+ * Waits in the sandbox for a reply that comes later, to a timer or a helper call. `send` gets the id that the reply
+ * will carry.
+ */
 export function awaitWorkerReply(send: (id: number) => void): Promise<unknown> {
   return requests.send({ send, read: unwrapReply });
 }
 
+/** Rejects a pending `awaitWorkerReply`. */
 export function cancelWorkerReply(id: number): void {
   requests.reject(id, new Error('Nobody waits for this any more.'));
 }
 
+/** Settles a pending `awaitWorkerReply`. The worker calls this export by name. */
 export function answer(id: number, reply: string): void {
   // A timer's reply is empty.
   requests.resolve(id, reply ? parse(reply) : {});

@@ -1,5 +1,6 @@
 type Listener = (event: { type: string; target: AbortSignal }) => void;
 
+/** A minimal `DOMException` for the sandbox, where QuickJS has none. */
 export class DOMException extends Error {
   constructor(message?: string, name = 'Error') {
     super(message);
@@ -9,6 +10,7 @@ export class DOMException extends Error {
 
 const abort = Symbol();
 
+/** A minimal `AbortSignal` for the sandbox, where QuickJS has none. */
 export class AbortSignal {
   aborted = false;
   reason: unknown;
@@ -56,6 +58,7 @@ export class AbortSignal {
   }
 }
 
+/** A minimal `AbortController` for the sandbox, where QuickJS has none. */
 export class AbortController {
   readonly signal = new AbortSignal();
 

@@ -1,5 +1,5 @@
-// What QuickJS lacks, worked out by Node for the guest. Each is a function from JSON to JSON that keeps nothing and
-// reaches nothing. Whatever the guest names is looked up in a closed list. Bytes are text, one character each.
+// The built-ins that QuickJS lacks, computed by Node. Each is a function from JSON to JSON that keeps no state and does
+// no I/O. Every name from the sandbox is looked up in an allowlist. Bytes travel as Latin-1 text.
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import { INTL_METHODS, SEARCH_PARAMS_METHODS, URL_PARTS } from '../node-members.js';
 import { SANDBOX_LIBRARIES_SOURCE } from './quickjs.js';
@@ -45,6 +45,7 @@ const SERVICES = {
     createHash(requireOneOf(HASHES, hash)).update(bytesOf(bytes)).digest().toString('latin1'),
 };
 
+/** Computes a built-in that the sandbox has asked for by name, such as parsing a URL. Throws for any other name. */
 export function callNodeService(name: string, args: unknown[]): unknown {
   return (SERVICES as unknown as Methods)[requireOneOf(Object.keys(SERVICES), name)]?.(...args);
 }

@@ -9,19 +9,21 @@ import {
 import { MAX_SANDBOX_MEMORY } from '../protocol.js';
 
 const PAGE_SIZE = 65_536;
-/** The least that the build of QuickJS takes. */
+/** The smallest memory, in WebAssembly pages, that this build of QuickJS accepts. */
 const FIRST_PAGES = 256;
 const STACK_SIZE = 1_048_576;
 
 const besideThis = (name: string): Buffer<ArrayBuffer> => readFileSync(new URL(name, import.meta.url));
 const wasmModule = new WebAssembly.Module(besideThis('quickjs.wasm'));
 
+/** The bundle of ../quickjs/main.ts, which runs in QuickJS before a tool's source. */
 export const SANDBOX_RUNTIME_SOURCE = besideThis('guest.js').toString();
+/** The bundle of ../quickjs/libraries.ts, which QuickJS loads on first use. */
 export const SANDBOX_LIBRARIES_SOURCE = besideThis('libraries.js').toString();
 
 /**
- * QuickJS with no module loader, in an instance of its own. So a job finds nothing of the last one, not even in
- * freed memory, and nothing has to be disposed of.
+ * Creates QuickJS with no module loader, in a WebAssembly instance of its own. A job therefore finds nothing of the
+ * previous one, not even in freed memory, and nothing has to be disposed of.
  */
 export async function createQuickJsContext(onFull: () => void): Promise<QuickJSContext> {
   // QuickJS's own limit on memory does not add up what is allocated in WebAssembly.

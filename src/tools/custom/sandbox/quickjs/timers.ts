@@ -1,13 +1,16 @@
-import { ignore } from '../../../util/ignore.js';
+import { ignore } from '../../../../util/ignore.js';
 import { awaitWorkerReply, callWorker, cancelWorkerReply } from './worker-bridge.js';
 
 type Callback = (...args: unknown[]) => void;
 
-/** Each timer, with the id of its present wait. */
+/** For each timer's handle, the id of the worker's reply that it waits for. */
 const timers = new Map<number, number>();
 let lastTimer = 0;
 
-/** What a callback throws goes to `onError`, since nobody else could catch it. */
+/**
+ * Creates the sandbox's `setTimeout` and related globals. What a callback throws goes to `onError`, since nothing else
+ * could catch it.
+ */
 export function createTimerGlobals(onError: (thrown: unknown) => void): object {
   function start(repeats: boolean, callback: Callback, ms: unknown, args: unknown[]): number {
     const timer = ++lastTimer;

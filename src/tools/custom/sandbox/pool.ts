@@ -1,8 +1,8 @@
 import { Worker } from 'node:worker_threads';
-import type { CustomToolContext } from '../../core/site-tools.js';
-import { errorMessage } from '../../util/error-message.js';
-import { packageFilePath } from '../../util/node/package-file.js';
-import { runUnlessAborted } from '../../util/waiting.js';
+import type { CustomToolContext } from '../../../core/site-tools.js';
+import { errorMessage } from '../../../util/error-message.js';
+import { packageFilePath } from '../../../util/node/package-file.js';
+import { runUnlessAborted } from '../../../util/waiting.js';
 import {
   MAX_SANDBOX_MEMORY,
   type MessageFromWorker,
@@ -15,22 +15,28 @@ import {
 } from './protocol.js';
 
 const IDLE_MS = 30_000;
-/** The worker's own heap holds only messages. Its stack has to outlast the guest's, which ends with an error. */
+/**
+ * The worker's own heap holds only messages. Its stack has to be larger than that of QuickJS, whose overflow is an
+ * ordinary error.
+ */
 const RESOURCE_LIMITS = { maxOldGenerationSizeMb: 512, stackSizeMb: 32 };
 const CLOSED: SandboxResult = { error: 'pagewire has been closed.' };
 const UNREAD = stoppedFailure(`over ${MAX_SANDBOX_MEMORY} characters of its helpers' results are waiting for it`);
 
-/** Threads that run one job at a time, so that ending one stops any code and harms no other job. */
+/**
+ * The worker threads that run custom tools. Each runs one job at a time, so terminating it stops any code and harms no
+ * other job.
+ */
 export class SandboxPool {
   readonly #workers = new Set<Worker>();
   #spare?: { worker: Worker; timer: NodeJS.Timeout };
   #isClosed = false;
 
-  /** Resolves to nothing as soon as the signal aborts. From then on no helper call is passed on. */
+  /** Resolves to undefined as soon as the signal aborts. From then on no helper call is forwarded. */
   async run(
     job: SandboxJob,
     signal: AbortSignal,
-    controls?: Pick<CustomToolContext, 'use'>,
+    context?: Pick<CustomToolContext, 'callHelper'>,
   ): Promise<SandboxResult | undefined> {
     if (this.#isClosed) return CLOSED;
     const worker = this.#takeSpare() ?? this.#start();
@@ -39,19 +45,19 @@ export class SandboxPool {
     let isFree = false;
     let sentSize = 0;
     let readSize = 0;
-    let end: (ending: SandboxResult) => void;
+    let end: (result: SandboxResult) => void;
     const onError = (cause: unknown): void => end({ error: `The sandbox failed: ${errorMessage(cause)}` });
     const onExit = (): void => end(CLOSED);
     const onMessage = async (message: MessageFromWorker): Promise<void> => {
-      if ('ending' in message) {
+      if ('result' in message) {
         isFree = message.isFree;
-        return end(message.ending);
+        return end(message.result);
       }
-      if (!controls || signal.aborted) return;
+      if (!context || signal.aborted) return;
       readSize = message.readSize;
-      const reply = await replyOf(() => controls.use(message.helper, unboxValues(message.args)));
+      const reply = await replyOf(() => context.callHelper(message.helper, unboxValues(message.args)));
       sentSize += reply.length;
-      // Replies that a busy worker does not take would pile up in the server's memory.
+      // Replies that a busy worker does not read would pile up in the main thread's memory.
       if (sentSize - readSize > MAX_SANDBOX_MEMORY) end(UNREAD);
       else if (!isOver) send({ id: message.id, reply });
     };

@@ -1,3 +1,4 @@
+// The sandbox's globals for bytes, encodings and crypto. Node does the work, through the worker.
 import { callWorker } from './worker-bridge.js';
 
 type Bytes = ArrayBuffer | ArrayBufferView;
