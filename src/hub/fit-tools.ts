@@ -1,101 +1,76 @@
-// A list that is too large for one message is shared out evenly, so that no site can crowd out another.
+// Fits a tool list into a size limit. The space is shared fairly among sites, so that none can crowd out another.
+import { allocateFairShares } from '../util/fair-share.js';
 import { truncate } from '../util/text.js';
 import { sleep } from '../util/waiting.js';
 import type { RegisteredTool } from './page-registry.js';
 
-/** After this much work, other pages' calls get a turn. */
-const TURN_MS = 10;
+/** After this much work, the event loop gets a turn, so that other pages' calls are not held up. */
+const TIME_SLICE_MS = 10;
 const MAX_SITES_NAMED = 5;
 
+/** The part of a tool list that fits into a size limit. */
 export interface FittedList<Entry> {
   /** In the order of the tools. */
   entries: Entry[];
-  /** Says how many tools of which sites did not fit. */
+  /** A sentence that says how many tools of which sites did not fit. Absent if all did. */
   leftOut?: string;
 }
 
-interface Share {
-  site: string;
-  tools: RegisteredTool[];
-  taken: number;
-  /** Its bytes, with those of its next tool. */
-  wanted: number;
-  nextSize: number;
-}
-
-/**
- * The entries of as many tools as fit in `room` bytes. The site that would hold the least always comes next, so one
- * that needs less than an even share is whole. Tools far past the limit are never looked at.
- */
+/** Makes list entries of as many tools as fit into `maxSize` bytes. Tools far past the limit are never converted. */
 export async function fitToolsToSize<Entry>(
   tools: readonly RegisteredTool[],
-  room: number,
+  maxSize: number,
   entryOf: (registered: RegisteredTool) => Entry,
   sizeOf: (entry: Entry) => number,
 ): Promise<FittedList<Entry>> {
-  const shares = sharesOf(tools);
-  const open = new Set(shares);
+  const bySite = groupBySite(tools);
   const entries = new Map<RegisteredTool, Entry>();
-  let turnEndsAt = performance.now() + TURN_MS;
-  let free = room;
+  const allocation = allocateFairShares([...bySite.values()], maxSize, (registered) => {
+    const entry = entryOf(registered);
+    entries.set(registered, entry);
+    return sizeOf(entry) + 1;
+  });
+  let sliceEndsAt = performance.now() + TIME_SLICE_MS;
+  let step = allocation.next();
+  for (; !step.done; step = allocation.next())
+    if (performance.now() > sliceEndsAt) sliceEndsAt = await sleep(0).then(() => performance.now() + TIME_SLICE_MS);
 
-  while (open.size) {
-    const share = leastOf(open);
-    const next = share.tools[share.taken];
-    if (!next || share.nextSize > free) {
-      if (next) entries.delete(next);
-      open.delete(share);
-    } else if (share.nextSize) {
-      free -= share.nextSize;
-      share.nextSize = 0;
-      share.taken++;
-    } else {
-      const entry = entryOf(next);
-      entries.set(next, entry);
-      share.nextSize = sizeOf(entry) + 1;
-      share.wanted += share.nextSize;
-      if (performance.now() > turnEndsAt) turnEndsAt = await sleep(0).then(() => performance.now() + TURN_MS);
-    }
-  }
-  return { entries: tools.flatMap((registered) => entries.get(registered) ?? []), leftOut: leftOutOf(shares) };
-}
-
-function leastOf(shares: Set<Share>): Share {
-  let least: Share | undefined;
-  for (const share of shares) if (!least || share.wanted < least.wanted) least = share;
-  return least as Share;
+  const counts = step.value;
+  const cuts = [...bySite]
+    .map(([site, ofSite], index) => ({ site, dropped: ofSite.slice(counts[index]) }))
+    .filter(({ dropped }) => dropped.length);
+  for (const registered of cuts.flatMap(({ dropped }) => dropped)) entries.delete(registered);
+  return { entries: tools.flatMap((registered) => entries.get(registered) ?? []), leftOut: describeCuts(cuts) };
 }
 
 /** A tab's frames count for the tab's site, since a page can have frames of any number of origins. */
-function sharesOf(tools: readonly RegisteredTool[]): Share[] {
+function groupBySite(tools: readonly RegisteredTool[]): Map<string, RegisteredTool[]> {
   const sites = new Map<RegisteredTool['page'], string>();
   const counts = new Map<RegisteredTool['frame'], number>();
   const ranked = tools.map((registered) => {
     const rank = counts.get(registered.frame) ?? 0;
     counts.set(registered.frame, rank + 1);
-    return { placed: registered, rank };
+    return { registered, rank };
   });
-  const shares = new Map<string, Share>();
-  // Within a site, its documents take turns.
-  for (const { placed: registered } of ranked.sort((a, b) => a.rank - b.rank)) {
+  const bySite = new Map<string, RegisteredTool[]>();
+  // Within a site, the tools of its documents are interleaved, so that each document keeps its first ones.
+  for (const { registered } of ranked.sort((a, b) => a.rank - b.rank)) {
     const { page } = registered;
     const site = sites.get(page) ?? (URL.canParse(page.url) ? new URL(page.url).origin : 'pagewire');
     sites.set(page, site);
-    const share = shares.get(site) ?? { site, tools: [], taken: 0, wanted: 0, nextSize: 0 };
-    share.tools.push(registered);
-    shares.set(site, share);
+    const ofSite = bySite.get(site) ?? [];
+    ofSite.push(registered);
+    bySite.set(site, ofSite);
   }
-  return [...shares.values()];
+  return bySite;
 }
 
-function leftOutOf(shares: Share[]): string | undefined {
-  const cut = shares.filter(({ tools, taken }) => taken < tools.length);
-  const count = cut.reduce((sum, { tools, taken }) => sum + tools.length - taken, 0);
-  const named = cut
+function describeCuts(cuts: { site: string; dropped: RegisteredTool[] }[]): string | undefined {
+  if (!cuts.length) return undefined;
+  const count = cuts.reduce((sum, { dropped }) => sum + dropped.length, 0);
+  const named = cuts
     .slice(0, MAX_SITES_NAMED)
-    .map(({ site, tools, taken }) => `${tools.length - taken} of ${truncate(site, 300)}`);
-  if (cut.length > named.length) named.push(`and those of ${cut.length - named.length} more sites`);
-  return count
-    ? `${count} page tools are left out of the list, which is at its limit: ${named.join(', ')}.`
-    : undefined;
+    .map(({ site, dropped }) => `${dropped.length} of ${truncate(site, 300)}`);
+  if (cuts.length > named.length) named.push(`and those of ${cuts.length - named.length} more sites`);
+  return `${count} page tools are left out of the list, which is at its limit: ${named.join(', ')}.`;
 }
