@@ -1,7 +1,6 @@
 import { errorMessage } from '../util/error-message.js';
 import type { JsonObject } from '../util/json.js';
 import { FAULT_KINDS, MAX_NAME_LENGTH, type ToolListFault } from './tool.js';
-import type { ToolSource } from './tool-source.js';
 
 export const MAX_FAULTS_PER_LIST = 20;
 const MAX_FAULT_TEXT = 600;
@@ -10,18 +9,14 @@ export function leftOutFault(tool: string, cause: string, kind: ToolListFault['k
   return { kind, tool, text: `"${tool}" is left out: ${cause}.` };
 }
 
-/** Reads what a page reports: faults, or the bare sentences that older page scripts and users' sources give. */
+/** Makes well-formed faults of bounded size from the untrusted ones that a page reports. */
 export function parseFaults(reported: unknown): ToolListFault[] {
   return (Array.isArray(reported) ? reported.slice(0, MAX_FAULTS_PER_LIST) : []).map((claimed) => {
-    const { kind, tool, text = claimed } = Object(claimed) as JsonObject;
+    const { kind, tool, text } = Object(claimed) as JsonObject;
     return {
       kind: FAULT_KINDS.find((known) => known === kind) ?? 'left-out',
       tool: typeof tool === 'string' ? tool.slice(0, MAX_NAME_LENGTH) : undefined,
       text: errorMessage(text).slice(0, MAX_FAULT_TEXT),
     };
   });
-}
-
-export function faultsOf(source: ToolSource): readonly ToolListFault[] {
-  return source.faults?.() ?? parseFaults(source.problems?.());
 }

@@ -12,8 +12,6 @@ export interface ToolSource {
   call(name: string, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
   /** @internal Like `call`, for a source that uses more of the call than its signal, such as its permissions. */
   callWithProgress?(progress: Progress, name: string, input: JsonObject): Promise<Outcome>;
-  /** Why tools were left out of the list, as sentences. */
-  problems?(): readonly string[];
-  /** The same with their kinds. pagewire's own sources give these instead. */
+  /** Why tools were left out of the list. */
   faults?(): readonly ToolListFault[];
 }

@@ -5,9 +5,6 @@ import type { PolicyOptions } from '../hub/policy.js';
 import type { ExtensionSource } from '../sources/extension/source.js';
 import type { PagewireOptions } from './options.js';
 
-export { parseOriginArgument as readOrigin } from '../sources/relay/origins.js';
-export { readInjection } from '../tools/folder/injection.js';
-
 /** What only the command sets. */
 export interface HostOptions extends PagewireOptions {
   /** Opened at the start, as the user's own wish. One that fails is reported, and the rest goes on. */

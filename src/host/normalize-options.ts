@@ -9,16 +9,14 @@ import type { HostOptions } from './host-context.js';
 /** In the copy, `~` is home in every path, and a bare port has its host. The policy's folders are read with it. */
 export function normalizeOptions(options: HostOptions): HostOptions {
   assertCompatibleOptions(options);
-  const { playground, relay, serve } = options;
-  const withHosts = (list?: readonly string[]): string[] | undefined => list?.map((each) => expandBarePort(each));
+  const { playground, serve } = options;
   return {
     ...options,
     browserArgs: options.browserArgs?.map((flag) => flag.replace(/(?<=^-[\w-]+=).*/, expandHome)),
     profile: expandHome(options.profile),
     downloads: readFolder(options.downloads, '--downloads'),
     siteTools: expandHome(options.siteTools),
-    relay: relay && { ...relay, origins: withHosts(relay.origins) },
-    serve: serve && { ...serve, allowedHosts: withHosts(serve.allowedHosts) },
+    serve: serve && { ...serve, allowedHosts: serve.allowedHosts?.map((each) => expandBarePort(each)) },
     playground: playground && {
       ...playground,
       wordpress: expandHome(playground.wordpress),

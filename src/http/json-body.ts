@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { RefusalReason } from '../hub/refused-request.js';
 import { errorMessage } from '../util/error-message.js';
 import { ignore } from '../util/ignore.js';
-import { describeInexactNumber, findInexactNumber } from '../util/json.js';
+import { InexactNumberError, parseExactJson } from '../util/json.js';
 import { describeUnknownKey } from '../util/unknown-key.js';
 import { decodeUtf8 } from '../util/utf8.js';
 import { runUnlessAborted } from '../util/waiting.js';
@@ -48,7 +48,7 @@ export async function readJsonBody<Schema extends z.ZodType>(
   context: Context,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  const parsed = schema.safeParse(valueIn(await readTextBody(context)));
+  const parsed = schema.safeParse(parseBody(await readTextBody(context)));
   if (parsed.success) return parsed.data;
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
   const faults = parsed.error.issues.map((issue) =>
@@ -59,14 +59,11 @@ export async function readJsonBody<Schema extends z.ZodType>(
   throw new BadBodyError('shape', faults.join(' '));
 }
 
-function valueIn(text: string): unknown {
-  let value: unknown;
+function parseBody(text: string): unknown {
   try {
-    value = JSON.parse(text);
+    return parseExactJson(text);
   } catch (cause) {
+    if (cause instanceof InexactNumberError) throw new BadBodyError('number', cause.message);
     throw new BadBodyError('syntax', `The body is not JSON: ${errorMessage(cause)}`);
   }
-  const inexact = findInexactNumber(text);
-  if (inexact) throw new BadBodyError('number', describeInexactNumber(inexact));
-  return value;
 }

@@ -1,5 +1,4 @@
 import { PagewireError } from '../core/errors.js';
-import { faultsOf } from '../core/faults.js';
 import type { Frame, Page, PageRegistrar } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Tool, ToolListFault } from '../core/tool.js';
@@ -241,7 +240,7 @@ export class PageRegistry implements PageRegistrar {
     const hasTools = this.ownTools(page).length > 0;
     const all = this.#attachmentsOf(page).flatMap(({ source, unnamed, frame }) => {
       const text = `${unnamed} tools are left out: ${frame.origin}, or this tab, has used up its share of tool names.`;
-      return [...faultsOf(source), ...(unnamed ? [{ kind: 'left-out' as const, text }] : [])];
+      return [...(source.faults?.() ?? []), ...(unnamed ? [{ kind: 'left-out' as const, text }] : [])];
     });
     const reported = new Set(all.flatMap(({ kind, text }) => (kind === 'cause' ? [] : text)));
     return all.filter(({ kind, text }) => kind !== 'cause' || !(hasTools || reported.has(text)));

@@ -58,14 +58,14 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
   let signs: ActivitySignals | undefined;
 
   function receive(message: JsonObject): void {
-    const { type, id, tools, faults, problems } = message;
+    const { type, id, tools, faults } = message;
     if (isObject(message.signs)) signs = parseActivitySignals(message.signs);
     if (type === 'result' && lateListeners.has(id)) takeLateResult(message);
     else if (type === 'result') requests.resolve(id, message);
     else if (type === 'leaving') navigatingCallId = id;
     else if (type === 'tools') {
       if (!Array.isArray(tools)) throw new MalformedMessageError('The list is no array.');
-      update(tools, parseFaults(faults ?? problems));
+      update(tools, parseFaults(faults));
     }
     onMessage?.(message);
   }

@@ -17,5 +17,5 @@ export function serveTools(source: ToolSource, port: MessagePort): () => void {
 /** The source that `serveTools` offers on the other port. Close it when you terminate its worker. */
 export function connectTools(port: MessagePort): ToolSource & { close(): void } {
   const { tools, faults, onChange, call, close } = connectToolSource(messagePortChannel(port));
-  return { tools, faults, onChange, call, problems: () => faults().map(({ text }) => text), close: () => close() };
+  return { tools, faults, onChange, call, close: () => close() };
 }

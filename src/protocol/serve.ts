@@ -1,6 +1,5 @@
 import type { ActivitySignals } from '../core/activity.js';
 import type { PagewireError } from '../core/errors.js';
-import { faultsOf } from '../core/faults.js';
 import { progressFromSignal } from '../core/progress.js';
 import type { Outcome } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';
@@ -67,9 +66,7 @@ export function serveToolSource(source: ToolSource, channel: Channel, options: S
   }
 
   function sendToolList(): void {
-    const faults = faultsOf(source);
-    // An older pagewire reads the sentences alone.
-    session.send('tools', { tools: source.tools(), faults, problems: faults.map(({ text }) => text) });
+    session.send('tools', { tools: source.tools(), faults: source.faults?.() ?? [] });
   }
 
   const session = openWireSession(channel, receive, (fault) => {

@@ -1,8 +1,8 @@
 import { PagewireError } from '../core/errors.js';
 import { attempt, logIgnored } from '../util/ignore.js';
 import {
-  describeInexactNumber,
-  findInexactNumber,
+  assertExactNumbers,
+  InexactNumberError,
   isDeeperThan,
   type JsonObject,
   MAX_VALUE_DEPTH,
@@ -38,16 +38,15 @@ const MAX_ROUNDS = 8;
  */
 export function coerceInput(schema: JsonObject, input: JsonObject, options: CoercionOptions = {}): JsonObject {
   if (!hasCoercibleValue(input, options, MAX_VALUE_DEPTH)) return input;
-  let coerced: JsonObject | string;
   try {
-    coerced = runWithValidator(schema, input, options.interrupt, (checker) => applyCoercions(checker, input, options));
+    return runWithValidator(schema, input, options.interrupt, (validator) => applyCoercions(validator, input, options));
   } catch (error) {
-    // Validation meets the same limit, and reports it in its turn.
+    if (error instanceof InexactNumberError)
+      throw new PagewireError('invalid_input', `The tool was not called: ${error.message}`);
+    // Validation runs next, meets the same limit, and reports it.
     logIgnored(error);
     return input;
   }
-  if (typeof coerced !== 'string') return coerced;
-  throw new PagewireError('invalid_input', `The tool was not called: ${describeInexactNumber(coerced)}`);
 }
 
 function hasCoercibleValue(value: unknown, options: CoercionOptions, levels: number): boolean {
@@ -64,8 +63,8 @@ function looksLikeJson(value: unknown, { quotedScalars = false }: CoercionOption
   return typeof value === 'string' && (JSON_START.test(value) || (quotedScalars && SCALAR_START.test(value)));
 }
 
-/** Gives the arguments, or a number in them that parsing would change. */
-function applyCoercions(checker: SchemaValidator, input: JsonObject, options: CoercionOptions): JsonObject | string {
+/** Throws an `InexactNumberError` if parsing a text argument would change a number in it. */
+function applyCoercions(checker: SchemaValidator, input: JsonObject, options: CoercionOptions): JsonObject {
   let coerced = input;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const coercions = findCoercions(checker.violations(coerced), options).filter((coercion) => coercion !== undefined);
@@ -74,8 +73,7 @@ function applyCoercions(checker: SchemaValidator, input: JsonObject, options: Co
     for (const { path, value } of coercions) {
       const parent = path.slice(0, -1).reduce((outer, step) => outer[step] as JsonObject, coerced);
       const key = path.at(-1) as string;
-      const inexact = value !== undefined && typeof parent[key] === 'string' && findInexactNumber(parent[key]);
-      if (inexact) return inexact;
+      if (value !== undefined && typeof parent[key] === 'string') assertExactNumbers(parent[key]);
       if (value === undefined) delete parent[key];
       else Object.defineProperty(parent, key, { value });
     }

@@ -1,3 +1,4 @@
+import { PagewireError } from '../core/errors.js';
 import { logIgnored } from './ignore.js';
 import { truncate } from './text.js';
 
@@ -60,6 +61,26 @@ export function findInexactNumber(json: string): string | undefined {
 /** What to say of a number that `findInexactNumber` found. */
 export function describeInexactNumber(number: string): string {
   return `${truncate(number, 100)} has too many digits to arrive unchanged as a number. Send it as a string.`;
+}
+
+/** JSON text has a number that `JSON.parse` would round or make infinite. */
+export class InexactNumberError extends PagewireError {
+  constructor(number: string) {
+    super('invalid_input', describeInexactNumber(number));
+  }
+}
+
+/** Throws an `InexactNumberError` if parsing this valid JSON text would change a number in it. */
+export function assertExactNumbers(json: string): void {
+  const number = findInexactNumber(json);
+  if (number) throw new InexactNumberError(number);
+}
+
+/** Like `JSON.parse`, but throws an `InexactNumberError` where that would silently change a number, such as a long id. */
+export function parseExactJson(json: string): unknown {
+  const value: unknown = JSON.parse(json);
+  assertExactNumbers(json);
+  return value;
 }
 
 /** JSON that is the same whatever the order of the keys. */

@@ -81,7 +81,6 @@ const message = fc.oneof(
           fault: or({ toString: 1 }),
           code: or('unknown_tool'),
           message: junk,
-          problems: junk,
           faults: junk,
           outcome: fc.oneof(
             junk,
@@ -213,12 +212,5 @@ test('an outcome keeps its notes and its address, within their limits, and a fau
     notes: [1, ...Array(99).fill('x'.repeat(9999))],
   });
   expect([navigatedTo, notes.length, notes[0].length]).toEqual([undefined, MAX_NOTES - 1, MAX_NOTE_LENGTH]);
-  expect([remote.faults(), remote.problems()]).toEqual([faults, ['Twice.']]);
-});
-
-test("an earlier release's problems, which are bare sentences, are read", () => {
-  const channel = handChannel();
-  const remote = connectToolSource(channel);
-  for (const data of [HELLO, '{"type":"tools","tools":[],"problems":["Too long."]}']) channel.fire('message', data);
-  expect(remote.faults()).toEqual([{ kind: 'left-out', text: 'Too long.' }]);
+  expect(remote.faults()).toEqual(faults);
 });

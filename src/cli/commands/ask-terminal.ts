@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import pLimit from 'p-limit';
 import type { AgentEvent } from '../../fronts/agent/agent.js';
 import { type Approval, noApproverError } from '../../fronts/agent/tool-call.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
@@ -54,16 +55,17 @@ export function approveInTerminal({ call, input, submits, dialog }: Approval): P
   throw noApproverError();
 }
 
-let lastQuestion: Promise<boolean> = Promise.resolve(false);
+/** Serializes questions and the lines that are printed between them. */
+const terminalQueue = pLimit(1);
 
 /** Waits for open questions, so that no tool's text can stand between a question and its answer. */
 function report(line: string): void {
-  void lastQuestion.then(() => printToStderr(line));
+  void terminalQueue(() => printToStderr(line));
 }
 
 /** Asks one question at a time. Without a terminal, the answer is no. */
 export function promptYesNo(question: string): Promise<boolean> {
-  lastQuestion = lastQuestion.then(async () => {
+  return terminalQueue(async () => {
     if (!process.stdin.isTTY || process.stdin.readableEnded) return false;
     process.stderr.write(`${escapeControlCharacters(question)} [y/N] `);
     const lines = createInterface({ input: process.stdin, terminal: false });
@@ -71,5 +73,4 @@ export function promptYesNo(question: string): Promise<boolean> {
     lines.close();
     return /^\s*y(es)?\s*$/i.test(value);
   });
-  return lastQuestion;
 }

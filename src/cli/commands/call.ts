@@ -5,7 +5,7 @@ import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { type Content, NO_RESULT_TEXT, toToolResult } from '../../hub/content.js';
 import { toolListHints } from '../../hub/hints.js';
 import { errorMessage } from '../../util/error-message.js';
-import { describeInexactNumber, findInexactNumber } from '../../util/json.js';
+import { InexactNumberError, parseExactJson } from '../../util/json.js';
 import { EXIT_CODES } from '../exit.js';
 import { readStdin } from '../input.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';
@@ -47,16 +47,13 @@ export async function call(url: string, name: string, json: string | undefined, 
 function parseInput(typed: string): unknown {
   // Windows' cmd.exe hands single quotes on to the program.
   const json = typed.trim().replace(/^'(.*)'$/s, '$1') || '{}';
-  let input: unknown;
   try {
-    input = JSON.parse(json);
+    return parseExactJson(json);
   } catch (error) {
+    if (error instanceof InexactNumberError) throw error;
     const fix = `Write them like '{"name": "value"}', or pass - and pipe them in.`;
     throw new PagewireError('invalid_input', `The arguments are not JSON: ${errorMessage(error)}. ${fix}`);
   }
-  const inexact = findInexactNumber(json);
-  if (inexact) throw new PagewireError('invalid_input', describeInexactNumber(inexact));
-  return input;
 }
 
 function describe(part: Content): string {

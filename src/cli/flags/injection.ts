@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
 import type { InjectedUserScript } from '../../core/site-tools.js';
-import { readInjection } from '../../host/host-context.js';
 import { compileUrlPattern } from '../../hub/patterns.js';
+import { readInjection } from '../../tools/folder/injection.js';
 import { expandHome } from '../../util/node/home.js';
 import { asUsageError } from './policy.js';
 

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { readOrigin } from '../../host/host-context.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
-import { expandBarePort } from '../../util/bare-port.js';
+import { parseOriginArgument } from '../../sources/relay/origins.js';
 import { asUsageError } from './policy.js';
 import { parsePort } from './server.js';
 
@@ -13,7 +12,7 @@ export interface RelayFlags {
 }
 
 export function collectOrigins(typed: string, earlier: string[] = []): string[] {
-  return asUsageError(() => [...earlier, ...typed.split(',').map((each) => readOrigin(expandBarePort(each)))]);
+  return asUsageError(() => [...earlier, ...typed.split(',').map(parseOriginArgument)]);
 }
 
 /** Adds `--port` too, unless the command has it. */

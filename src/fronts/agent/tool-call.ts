@@ -15,7 +15,7 @@ import { isHiddenDebuggingTool, type Policy } from '../../hub/policy.js';
 import { runOrQueueValidation } from '../../schema/validate.js';
 import type { PageCall } from '../../tools/built-ins.js';
 import { errorMessage } from '../../util/error-message.js';
-import { describeInexactNumber, findInexactNumber, type JsonObject } from '../../util/json.js';
+import { InexactNumberError, type JsonObject, parseExactJson } from '../../util/json.js';
 import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
 import { toModelResult } from './result-text.js';
@@ -134,17 +134,15 @@ function toCallEnding(outcome: Outcome, warning: string | undefined): CallEnding
 }
 
 function parseArguments(text: string): unknown {
-  const notCalled = (problem: string): PagewireError =>
-    new PagewireError('invalid_input', `The tool was not called: ${problem}`);
-  let input: unknown;
   try {
-    input = JSON.parse(text);
+    return parseExactJson(text);
   } catch (cause) {
-    throw notCalled(`its arguments are not valid JSON (${errorMessage(cause)}). You wrote: ${text.slice(0, 500)}`);
+    const problem =
+      cause instanceof InexactNumberError
+        ? cause.message
+        : `its arguments are not valid JSON (${errorMessage(cause)}). You wrote: ${text.slice(0, 500)}`;
+    throw new PagewireError('invalid_input', `The tool was not called: ${problem}`);
   }
-  const inexact = findInexactNumber(text);
-  if (inexact) throw notCalled(describeInexactNumber(inexact));
-  return input;
 }
 
 function noSuchToolError(name: string, names: string[]): PagewireError {

@@ -104,9 +104,7 @@ export class StdioTransport implements Transport {
     this.#scheduler.answered(message.id);
     if (!reason) return this.#write(bytes);
     const problem = `over_limit: The request was carried out, but its answer is dropped: ${reason}.`;
-    this.#write(
-      Buffer.from(serializeMessage(new RefusedMessage(message.id, ProtocolErrorCode.InternalError, problem).response)),
-    );
+    this.#refuse(new RefusedMessage(message.id, ProtocolErrorCode.InternalError, problem));
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,3 @@
-import { faultsOf } from '../../core/faults.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { createDocumentSource } from '../../injected/registry/document-source.js';
@@ -41,7 +40,7 @@ export function connectRelay(options: RelayOptions = {}): () => void {
   const source = (given ?? own) as ToolSource;
   const watched: ToolSource = {
     tools: () => source.tools(),
-    faults: () => faultsOf(source),
+    faults: () => source.faults?.() ?? [],
     onChange: (listener) => source.onChange(listener),
     call(name, input, signal) {
       const outcome = around({ name, input, signal }, () => source.call(name, input, signal));

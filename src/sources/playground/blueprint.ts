@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
 import { errorMessage } from '../../util/error-message.js';
-import { describeInexactNumber, findInexactNumber, isObject, type JsonObject } from '../../util/json.js';
+import { isObject, type JsonObject, parseExactJson } from '../../util/json.js';
 import { decodeTextFile } from '../../util/node/text-file.js';
 
 /** In bytes. */
@@ -16,11 +16,8 @@ export async function readBlueprint(typed: string): Promise<JsonObject> {
   try {
     if (/^https?:/i.test(path)) throw new Error('it has to be a file on this machine, so download it first');
     if ((await stat(path)).size > MAX_BLUEPRINT_SIZE) throw new Error(`it is over ${MAX_BLUEPRINT_SIZE} bytes`);
-    const text = decodeTextFile(basename(path), await readFile(path));
-    const blueprint: unknown = JSON.parse(text);
+    const blueprint = parseExactJson(decodeTextFile(basename(path), await readFile(path)));
     if (!isObject(blueprint)) throw new Error('it is not a JSON object');
-    const inexact = findInexactNumber(text);
-    if (inexact) throw new PagewireError('invalid_input', describeInexactNumber(inexact));
     return blueprint;
   } catch (cause) {
     if (cause instanceof PagewireError) throw refusal(cause.message);

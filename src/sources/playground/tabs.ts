@@ -1,4 +1,3 @@
-import { faultsOf } from '../../core/faults.js';
 import type { Tool } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { PLAYGROUND_TOOL_PREFIX, PLAYGROUND_TOOLS } from '../../protocol/playground/tools.js';
@@ -31,7 +30,7 @@ export class ConnectedTabs {
       },
       onChange: (listener) => tab.onChange(listener),
       call: (name, input, signal) => tab.call(name, input, signal),
-      faults: () => faultsOf(tab),
+      faults: () => tab.faults?.() ?? [],
     };
   }
 

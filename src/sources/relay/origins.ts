@@ -1,4 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
+import { expandBarePort } from '../../util/bare-port.js';
 
 /** Also safe to print as part of a command. */
 export const PLAIN_ORIGIN = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/;
@@ -9,9 +10,9 @@ export function loopbackOrigins(port: number): string[] {
   return ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${port}`);
 }
 
-/** Reads an origin as people give it: a whole URL, or a host, which means https except on loopback. */
+/** Reads an origin as people give it: a whole URL, a local port, or a host, which means https except on loopback. */
 export function parseOriginArgument(input: string): string {
-  const text = input.trim();
+  const text = expandBarePort(input.trim());
   const url = text.includes('://') ? text : `${LOOPBACK.test(text) ? 'http' : 'https'}://${text}`;
   const origin = URL.canParse(url) && text !== 'null' ? new URL(url).origin : '';
   if (PLAIN_ORIGIN.test(origin)) return origin;

@@ -1,5 +1,5 @@
 import { errorMessage } from '../../../util/error-message.js';
-import { describeInexactNumber, findInexactNumber, isObject, type JsonObject } from '../../../util/json.js';
+import { isObject, type JsonObject, parseExactJson } from '../../../util/json.js';
 import { decodeUtf8 } from '../../../util/utf8.js';
 
 const BLUEPRINT_URL = 'blueprint-url';
@@ -34,9 +34,7 @@ async function readBlueprint(address: string | null, inline: string): Promise<Js
   const source = address ?? `data:${fragment.startsWith('{') ? `,${inline}` : `;base64,${fragment}`}`;
   try {
     const text = decodeUtf8(new Uint8Array(await (await fetch(source)).arrayBuffer()), 'It', 'Save it as UTF-8.');
-    const blueprint: unknown = JSON.parse(text);
-    const inexact = findInexactNumber(text);
-    if (inexact) throw new Error(describeInexactNumber(inexact));
+    const blueprint = parseExactJson(text);
     if (isObject(blueprint)) return blueprint;
     throw new Error('It is another kind of value.');
   } catch (cause) {
