@@ -1,40 +1,10 @@
 // What a tab asks of the pagewire that serves it. sources/playground/routes.ts answers.
 
-import type { IdentifiedAddon } from '../../protocol/playground/addons.js';
+import type { PlaygroundSettings } from '../../protocol/playground/http-api.js';
 import { PLAYGROUND_PATH } from '../../protocol/playground/paths.js';
 import { ignore } from '../../util/ignore.js';
-import type { JsonObject } from '../../util/json.js';
 import { authenticate, NoTokenError } from './auth.js';
 import { fetchOrThrow } from './fetch-or-throw.js';
-
-export interface MountedAddon extends IdentifiedAddon {
-  /** Where it is on the disk. */
-  folder: string;
-}
-
-export interface PlaygroundSettings {
-  runtimeUrl: string;
-  blueprint?: JsonObject;
-  /** For new sites. */
-  mounts: MountedAddon[];
-  /** False for a browser without the token, which is told of no Blueprint and no mounts. */
-  isAuthorized: boolean;
-}
-
-/** How a mounted folder has changed. It comes in a zip, whose other entries are those that are new or changed. */
-export interface MountChanges {
-  /** To ask with the next time. */
-  cursor: string;
-  /** The file that has its header now. */
-  main: string;
-  /** Paths within the folder. Absent where the zip holds all that there is. */
-  gone?: string[];
-  /** What the disk has and the site does not get, such as `.env`. */
-  leftOut: string[];
-}
-
-export const MOUNT_CHANGES_ENTRY = 'changes.json';
-export const MOUNT_FILES_PREFIX = 'files/';
 
 let sessionKey: string | undefined;
 const authorization = (): Record<string, string> => (sessionKey ? { authorization: `Bearer ${sessionKey}` } : {});

@@ -6,11 +6,6 @@ import type { SiteList } from './tools.js';
 
 /** In ms. */
 export const MAX_NAVIGATION_MS = 60_000;
-/** In bytes: a site, a zip of one, and what that unpacks to. */
-export const MAX_SITE_SIZE = 536_870_912;
-/** In a site, or a zip of one. */
-export const MAX_SITE_FILES = 100_000;
-
 export const HOST_CHANNEL_TOOL = 'playground_backstage';
 
 /** In bytes. As base64, it stays within the limits on a call's input and on its result. */

@@ -1,8 +1,8 @@
 import { strFromU8, strToU8 } from 'fflate';
-import { assertKnownFormat, defaultFileTime, type SiteRecord } from '../../apps/playground/sites/store.js';
-import type { FileEntry, SiteFiles } from '../../apps/playground/worker/protocol.js';
 import { errorMessage } from '../../util/error-message.js';
 import { CONSTANTS_FILE, DOCUMENT_ROOT } from './paths.js';
+import type { FileEntry, SiteFiles } from './site-files.js';
+import { assertKnownFormat, defaultFileTime } from './site-files.js';
 import { type ReadZipOptions, readZip, writeZip, type ZipEntries, type ZipEntry } from './zip.js';
 
 const EXPORT_FORMAT = 1;
@@ -29,7 +29,11 @@ export interface SiteArchive {
   php?: string;
 }
 
-export function zipSite(record: SiteRecord, files: SiteFiles, siteUrl: string): Uint8Array<ArrayBuffer> {
+export function zipSite(
+  record: { name: string; php?: string; createdAt: number },
+  files: SiteFiles,
+  siteUrl: string,
+): Uint8Array<ArrayBuffer> {
   const { name, php } = record;
   const constants = files.get(CONSTANTS_FILE)?.content;
   const manifest: Manifest = { format: EXPORT_FORMAT, name, siteUrl, php, links: Object.create(null) };

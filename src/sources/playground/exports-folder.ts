@@ -5,8 +5,8 @@ import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, utimes,
 import { basename, dirname, join, resolve } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
 import { identifyAddon } from '../../protocol/playground/addons.js';
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../protocol/playground/host-channel.js';
 import { ownerAccessMode, readNormalizedZip, SITE_MANIFEST_NAME } from '../../protocol/playground/site-archive.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../protocol/playground/site-files.js';
 import { writeZip, type ZipEntries, type ZipEntry } from '../../protocol/playground/zip.js';
 import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { strToU8, type Zippable, zipSync } from 'fflate';
-import { MOUNT_CHANGES_ENTRY, MOUNT_FILES_PREFIX, type MountChanges } from '../../apps/playground/server.js';
 import { PagewireError } from '../../core/errors.js';
 import {
   addonFolderOf,
@@ -10,6 +9,7 @@ import {
   identifyAddon,
   NO_ADDON_REASON,
 } from '../../protocol/playground/addons.js';
+import { MOUNT_CHANGES_ENTRY, MOUNT_FILES_PREFIX, type MountChanges } from '../../protocol/playground/http-api.js';
 import { errorMessage } from '../../util/error-message.js';
 import { SecretFileDetector } from './secret-files.js';
 import { isFileUnchanged, type WalkLimits, walkFolder } from './walk.js';

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
 import { PagewireError } from '../../core/errors.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
@@ -55,7 +56,8 @@ function namedSite({ siteId, url, path }: { siteId?: unknown; url?: unknown; pat
 export class PlaygroundRouter implements ToolSource {
   readonly #options: PlaygroundRouterOptions;
   readonly #siteIds = new WeakMap<ConnectedTab, Set<string>>();
-  #transfers: Promise<unknown> = Promise.resolve();
+  /** Exports and imports run one at a time, since each holds a whole site in memory. */
+  readonly #transfers = pLimit(1);
 
   constructor(options: PlaygroundRouterOptions) {
     this.#options = options;
@@ -152,12 +154,12 @@ export class PlaygroundRouter implements ToolSource {
     return list;
   }
 
-  /** One at a time, since each has a whole site in memory. */
   #transfer(work: () => Promise<unknown>, progress: Progress): Promise<Outcome> {
-    const earlier = whileQueued(progress, 'an earlier export or import', () => this.#transfers);
-    const turn = earlier.then(() => runUnlessCanceled(progress.signal, () => work().then(done)));
-    this.#transfers = turn.catch(ignore()).then(() => {});
-    return turn;
+    progress.setStatus({ waitsFor: 'an earlier export or import' });
+    return this.#transfers(() => {
+      progress.setStatus(undefined);
+      return runUnlessCanceled(progress.signal, () => work().then(done));
+    });
   }
 
   #exports(): ExportsFolder {

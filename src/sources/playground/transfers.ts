@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
 import type { Addon } from '../../protocol/playground/addons.js';
-import { MAX_SITE_SIZE, TRANSFER_PART_SIZE } from '../../protocol/playground/host-channel.js';
+import { TRANSFER_PART_SIZE } from '../../protocol/playground/host-channel.js';
+import { MAX_SITE_SIZE } from '../../protocol/playground/site-files.js';
 import { type ExportsFolder, toSafeFileName } from './exports-folder.js';
 import type { HostChannelClient } from './host-channel.js';
 

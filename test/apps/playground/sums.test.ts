@@ -9,7 +9,7 @@ import { formatEmails } from '../../../src/apps/playground/tools/emails.js';
 import { formatPhpLog } from '../../../src/apps/playground/tools/read-logs.js';
 import { MAX_KEPT_EMAILS_SIZE, trimEmailHistory } from '../../../src/apps/playground/worker/email-history.js';
 import { parsePhpError } from '../../../src/apps/playground/worker/php-errors.js';
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../src/protocol/playground/host-channel.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../src/protocol/playground/site-files.js';
 import { MAX_MOUNT_SIZE, readMounts } from '../../../src/sources/playground/mount.js';
 import { jsonByteSize } from '../../../src/util/text.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';

@@ -55,3 +55,18 @@ test('one that would fail halfway through is refused first', () => {
   );
   expect(() => unzipSite(zipSync({ 'wp-settings.php': empty, ...clash }))).toThrow('tea/a both as a file');
 });
+
+test('a zip64, as another tool writes it with data descriptors, is read', () => {
+  const zip = Buffer.from(
+    'UEsDBC0ACAAIAMZtn10AAAAA//////////8BABQAYQEAEAAAAAAAAAAAAAAAAAAAAAAAK0lNVCihIgYAUEsHCNOopEwJAAAAAAAAAFAAAAAAAAAAUEsDBC0ACAAAAMZtn10AAAAA//////////8BABQAYgEAEAADAAAAAAAAAAMAAAAAAAAAY3VwUEsHCORQnbcDAAAAAAAAAAMAAAAAAAAAUEsBAgADLQAIAAgAxm2fXdOopEz//////////wEAFAAAAAAAAAAAAKSBAAAAAGEBABAAUAAAAAAAAAAJAAAAAAAAAFBLAQIAAy0ACAAAAMZtn13kUJ23//////////8BABQAAAAAAAAAAACkgVQAAABiAQAQAAMAAAAAAAAAAwAAAAAAAABQSwYGLAAAAAAAAAAtAC0AAAAAAAAAAAACAAAAAAAAAAIAAAAAAAAAhgAAAAAAAACiAAAAAAAAAFBLBgcAAAAAKAEAAAAAAAABAAAAUEsFBv////////////////////8AAA==',
+    'base64',
+  );
+  expect(Object.fromEntries(contentsOf(readZip(zip)))).toEqual({ a: strToU8('tea '.repeat(20)), b: strToU8('cup') });
+});
+
+test('a stored file takes no more memory than the size that was counted for it', () => {
+  const zip = Buffer.from(zipSync({ big: new Uint8Array(2 ** 20) }, { level: 0 }));
+  zip.writeUInt32LE(10, zip.lastIndexOf('PK\x01\x02') + 24);
+  expect(() => readZip(zip)).toThrow('does not match its checksum');
+  expect(readZip(zip, { skipChecksums: true }).get('big').bytes).toHaveLength(10);
+});

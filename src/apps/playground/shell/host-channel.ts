@@ -1,8 +1,9 @@
 // The tab's half of ../backstage.ts.
 
 import { NO_ADDON_REASON } from '../../../protocol/playground/addons.js';
-import { type HostChannel, MAX_SITE_SIZE, TRANSFER_PART_SIZE } from '../../../protocol/playground/host-channel.js';
+import { type HostChannel, TRANSFER_PART_SIZE } from '../../../protocol/playground/host-channel.js';
 import { findSiteInZip, readNormalizedZip } from '../../../protocol/playground/site-archive.js';
+import { MAX_SITE_SIZE } from '../../../protocol/playground/site-files.js';
 import { findAddonInZip } from '../sites/addon-archive.js';
 import type { AsyncService } from '../sites/cross-tab-rpc.js';
 import { takeLastWithinSize } from '../take-last.js';

@@ -1,4 +1,4 @@
-import { completedOutcome, errorOutcome, MAX_NOTE_LENGTH } from '../../../core/outcome.js';
+import { completedOutcome, errorOutcome, MAX_NOTE_LENGTH, withNotes } from '../../../core/outcome.js';
 import type { Outcome } from '../../../core/tool.js';
 import { connectRelay, listTools } from '../../../page/entries/library.js';
 import { HOST_CHANNEL_TOOL, type HostChannel } from '../../../protocol/playground/host-channel.js';
@@ -16,6 +16,8 @@ import { createHostChannelHandlers } from './host-channel.js';
 import type { PlaygroundTab } from './tab.js';
 
 const NO_TOKEN = 'token';
+
+const toNote = (text: string): string => truncate(text, MAX_NOTE_LENGTH);
 
 export function showNoTokenNotice({ notices, store }: PlaygroundTab): void {
   notices.show({ topic: NO_TOKEN, text: new NoTokenError().message, isPersistent: true });
@@ -68,7 +70,7 @@ export function connectTabToRelay(
     const outcome = await call();
     const logged = await (await findRunningSite(showing))?.log({ since }).catch(ignore());
     const { phpErrors = [] } = summarizePhpErrors(logged?.filter(({ isPages }) => isPages));
-    return withNotes(outcome, phpErrors.map(formatPhpError));
+    return withNotes(outcome, phpErrors.map(formatPhpError).map(toNote));
   }
 
   /** An agent need never list the sites, and still has to hear what is wrong with the one that it works in. */
@@ -76,10 +78,7 @@ export function connectTabToRelay(
     const outcome = await call();
     const unreported = tab.notices.takeUnreported(typeof siteId === 'string' ? siteId : undefined);
     const { message = '' } = Object(outcome.output);
-    return withNotes(
-      outcome,
-      unreported.filter((text) => !message.includes(text)),
-    );
+    return withNotes(outcome, unreported.filter((text) => !message.includes(text)).map(toNote));
   }
 
   let lacksToken = tab.store.state.connection === undefined;
@@ -111,9 +110,4 @@ export function connectTabToRelay(
         : recordAndCallPluginTool(name, input, call);
     },
   });
-}
-
-function withNotes(outcome: Outcome, notes: string[]): Outcome {
-  const added = notes.map((note) => truncate(note, MAX_NOTE_LENGTH));
-  return added.length ? { ...outcome, notes: [...(outcome.notes ?? []), ...added] } : outcome;
 }

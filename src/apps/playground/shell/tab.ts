@@ -1,3 +1,4 @@
+import type { PlaygroundSettings } from '../../../protocol/playground/http-api.js';
 import { type SiteArchive, unzipSite } from '../../../protocol/playground/site-archive.js';
 import {
   DEFAULT_PHP,
@@ -10,7 +11,7 @@ import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import type { JsonObject } from '../../../util/json.js';
 import { fetchOrThrow } from '../fetch-or-throw.js';
-import { fetchSettings, type PlaygroundSettings, postForJson } from '../server.js';
+import { fetchSettings, postForJson } from '../server.js';
 import { type AsyncService, exposeService, findService } from '../sites/cross-tab-rpc.js';
 import { STORAGE_TOPIC } from '../sites/host.js';
 import { waitForLockRelease } from '../sites/locks.js';

@@ -1,8 +1,8 @@
 // A plugin or a theme as a zip, in the form that wp-admin's upload takes.
 import { type Addon, addonFolderOf, type IdentifiedAddon, identifyAddon } from '../../../protocol/playground/addons.js';
 import { addZipEntry, assertIsFileTree, joinZipPath, toFileEntry } from '../../../protocol/playground/site-archive.js';
+import type { SiteFiles } from '../../../protocol/playground/site-files.js';
 import { writeZip, type ZipEntries, type ZipEntry } from '../../../protocol/playground/zip.js';
-import type { SiteFiles } from '../worker/protocol.js';
 
 export interface AddonArchive {
   addon: IdentifiedAddon;

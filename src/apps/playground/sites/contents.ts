@@ -1,7 +1,8 @@
-import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
+import type { FileEntry, SiteFiles } from '../../../protocol/playground/site-files.js';
+import { MAX_SITE_FILES, MAX_SITE_SIZE } from '../../../protocol/playground/site-files.js';
 import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
-import type { FileChanges, FileEntry, JobEffects, SiteFiles } from '../worker/protocol.js';
+import type { FileChanges, JobEffects } from '../worker/protocol.js';
 import { type SiteRecord, storeSite } from './store.js';
 
 const sizeOf = (entry?: FileEntry | null): number => (entry?.content instanceof Uint8Array ? entry.content.length : 0);

@@ -1,6 +1,7 @@
 import { addonFolderOf } from '../../../protocol/playground/addons.js';
 import { DOCUMENT_ROOT, siteScopeOf } from '../../../protocol/playground/paths.js';
 import { zipSite } from '../../../protocol/playground/site-archive.js';
+import { defaultFileTime } from '../../../protocol/playground/site-files.js';
 import { DEFAULT_PHP } from '../../../protocol/playground/versions.js';
 import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
@@ -16,7 +17,7 @@ import { PhpWorker } from './php-worker.js';
 import { activateAddon, deactivatePlugins } from './plugins.js';
 import { prepareSite, type SiteSetup } from './prepare.js';
 import type { RunningSite } from './site.js';
-import { defaultFileTime, deleteSite } from './store.js';
+import { deleteSite } from './store.js';
 import { SiteWebServer } from './web-server.js';
 
 export interface HostSiteOptions {

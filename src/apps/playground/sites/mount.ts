@@ -1,16 +1,17 @@
 import { strFromU8, unzipSync } from 'fflate';
+import pLimit from 'p-limit';
 import { addonFolderOf } from '../../../protocol/playground/addons.js';
-import { errorMessage } from '../../../util/error-message.js';
-import { ignore } from '../../../util/ignore.js';
-import { NoTokenError } from '../auth.js';
 import {
   MOUNT_CHANGES_ENTRY,
   MOUNT_FILES_PREFIX,
   type MountChanges,
   type MountedAddon,
-  postToServer,
-} from '../server.js';
-import type { FileChanges, FileContent, SiteFiles } from '../worker/protocol.js';
+} from '../../../protocol/playground/http-api.js';
+import type { FileContent, SiteFiles } from '../../../protocol/playground/site-files.js';
+import { errorMessage } from '../../../util/error-message.js';
+import { NoTokenError } from '../auth.js';
+import { postToServer } from '../server.js';
+import type { FileChanges } from '../worker/protocol.js';
 import type { PhpWorker } from './php-worker.js';
 import { activateAddon } from './plugins.js';
 
@@ -41,7 +42,8 @@ export class SiteMount {
   readonly #context: MountContext;
   #paths: Set<string>;
   #cursor = '';
-  #running: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
+  /** The sync that waits in the queue and has not begun. */
   #next: Promise<void> | undefined;
 
   constructor(record: MountRecord, context: MountContext) {
@@ -53,7 +55,7 @@ export class SiteMount {
 
   /** Resolves once the site has every edit that was made before this moment. Those who ask together share one look. */
   sync(): Promise<void> {
-    this.#next ??= this.#running.then(() => {
+    this.#next ??= this.#queue(() => {
       this.#next = undefined;
       const report = (problem?: string): void => this.#context.onProblem(`${this.root} folder`, problem);
       const fetched = this.#fetch();
@@ -63,7 +65,6 @@ export class SiteMount {
       );
       return fetched;
     });
-    this.#running = this.#next.catch(ignore());
     return this.#next;
   }
 

@@ -1,4 +1,4 @@
-import type { MountedAddon } from '../server.js';
+import type { MountedAddon } from '../../../protocol/playground/http-api.js';
 import type { PhpError } from '../worker/php-errors.js';
 import type { FileChanges } from '../worker/protocol.js';
 import type { SiteContents } from './contents.js';

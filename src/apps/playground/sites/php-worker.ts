@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
 import { ignore } from '../../../util/ignore.js';
 import { PendingRequests } from '../../../util/requests.js';
@@ -29,7 +30,7 @@ const UNDONE = 'PHP was stopped, and what this run had changed is undone. The si
 export class PhpWorker {
   readonly #delegate: PhpWorkerDelegate;
   #worker: Worker | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
   readonly #closed = new AbortController();
   readonly #jobs = new PendingRequests<WorkerMessage & { type: 'done' }>();
 
@@ -47,12 +48,10 @@ export class PhpWorker {
 
   /** Does `work` between two jobs, when the site is whole. */
   enqueue<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const turn = this.#queue.then(() => {
+    return this.#queue(() => {
       this.#closed.signal.throwIfAborted();
       return work();
     });
-    this.#queue = turn.catch(ignore());
-    return turn;
   }
 
   /** Frees the worker's memory until the next job. */

@@ -1,7 +1,8 @@
+import type { MountedAddon } from '../../../protocol/playground/http-api.js';
 import type { SiteArchive } from '../../../protocol/playground/site-archive.js';
 import { ignore, logIgnored } from '../../../util/ignore.js';
 import { sleep } from '../../../util/waiting.js';
-import { fetchSettings, type MountedAddon } from '../server.js';
+import { fetchSettings } from '../server.js';
 import { SiteContents } from './contents.js';
 import { exposeService } from './cross-tab-rpc.js';
 import { type HostedSite, hostSite } from './host.js';

@@ -1,13 +1,12 @@
 import { type DBSchema, type IDBPDatabase, openDB } from 'idb';
-import type { FileChanges, FileContent, FileEntry, SiteFiles } from '../worker/protocol.js';
+import type { FileContent, FileEntry, SiteFiles } from '../../../protocol/playground/site-files.js';
+import { assertKnownFormat } from '../../../protocol/playground/site-files.js';
+import type { FileChanges } from '../worker/protocol.js';
 import type { CookieJar } from './cookies.js';
 import type { MountRecord } from './mount.js';
 
 /** Of a saved site. One of a later format is listed, but never opened or changed. */
 export const SITE_FORMAT = 2;
-
-/** OPcache passes over files that are less than two seconds old. */
-const BACKDATE_MS = 60_000;
 
 export interface SiteRecord {
   format: number;
@@ -18,11 +17,6 @@ export interface SiteRecord {
   /** Without it, the default. */
   php?: string;
   mounts?: MountRecord[];
-}
-
-/** The time of a site's files that have none of their own. */
-export function defaultFileTime({ createdAt }: SiteRecord): number {
-  return createdAt - BACKDATE_MS;
 }
 
 interface Schema extends DBSchema {
@@ -50,11 +44,6 @@ function database(): Promise<IDBPDatabase<Schema>> {
 /** Every array sorts after every text. */
 function filesOf(id: string): IDBKeyRange {
   return IDBKeyRange.bound([id, ''], [id, []]);
-}
-
-export function assertKnownFormat(format: unknown, latest: number, what: string): void {
-  if (Number.isInteger(format) && Number(format) >= 1 && Number(format) <= latest) return;
-  throw new Error(`${what} has format ${format}, and this pagewire reads up to format ${latest}. Update pagewire.`);
 }
 
 function asEntry(stored: FileEntry | FileContent): FileEntry {

@@ -1,6 +1,7 @@
 import { DOCUMENT_ROOT, REMOTE_ASSET_LIST, siteScopeOf } from '../../../protocol/playground/paths.js';
+import type { SiteFiles } from '../../../protocol/playground/site-files.js';
 import { attempt } from '../../../util/ignore.js';
-import type { HttpRequest, HttpResponse, SiteFiles } from '../worker/protocol.js';
+import type { HttpRequest, HttpResponse } from '../worker/protocol.js';
 import { applySetCookie, type CookieJar, cookieHeader } from './cookies.js';
 import type { SiteMounts } from './mounts.js';
 import type { PhpWorker } from './php-worker.js';

@@ -1,6 +1,7 @@
 // Puts files from outside onto PHP's disk.
 import { RUNTIME_PATHS } from '../../../protocol/playground/paths.js';
-import type { FileAttributes, FileChanges, SiteFiles } from './protocol.js';
+import type { FileAttributes, SiteFiles } from '../../../protocol/playground/site-files.js';
+import type { FileChanges } from './protocol.js';
 import type { EmscriptenFs, EmscriptenFsNode, Php } from './runtime.js';
 
 /** The runtime's OPcache has a folder here for each build of PHP. */

@@ -1,7 +1,8 @@
 import { CONSTANTS_FILE, RUNTIME_PATHS } from '../../../protocol/playground/paths.js';
+import type { FileAttributes, FileContent } from '../../../protocol/playground/site-files.js';
 import { attempt } from '../../../util/ignore.js';
 import { ignoringPermissions } from './file-system.js';
-import type { FileAttributes, FileContent, JobEffects } from './protocol.js';
+import type { JobEffects } from './protocol.js';
 import type { EmscriptenFs, EmscriptenFsNode } from './runtime.js';
 
 type Method = (...args: never[]) => unknown;

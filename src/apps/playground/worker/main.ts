@@ -1,7 +1,7 @@
 // One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
 
-import { MAX_SITE_SIZE } from '../../../protocol/playground/host-channel.js';
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
+import { MAX_SITE_SIZE } from '../../../protocol/playground/site-files.js';
 import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { type BootedPhp, bootPhp } from './boot.js';

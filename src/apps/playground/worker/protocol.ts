@@ -1,22 +1,7 @@
+import type { FileAttributes, FileEntry, SiteFiles } from '../../../protocol/playground/site-files.js';
 import type { JsonObject } from '../../../util/json.js';
 import type { PhpError } from './php-errors.js';
 
-/** A file's bytes, a folder, or a symbolic link. */
-export type FileContent = Uint8Array<ArrayBuffer> | 'folder' | { link: string };
-
-export interface FileAttributes {
-  /** In milliseconds since 1970. */
-  changedAt?: number;
-  /** Without it, that of a new file or folder. */
-  mode?: number;
-}
-
-/** Saved sites hold these as they are. */
-export interface FileEntry extends FileAttributes {
-  content: FileContent;
-}
-/** By absolute path. */
-export type SiteFiles = Map<string, FileEntry>;
 /** `null` stands for a path that is gone. */
 export type FileChanges = Map<string, FileEntry | null>;
 
