@@ -1,8 +1,9 @@
 // Checking a value against a schema blocks the thread, for up to MAX_VALIDATION_MS. So after a slow check the thread is
 // left to other work for as long again, and further slow checks wait in a queue. One process has one queue.
+import pLimit from 'p-limit';
 import { PagewireError } from '../core/errors.js';
 import type { TimeLimitedRunner, ValidationTask } from '../schema/validate.js';
-import { ignore, logIgnored } from '../util/ignore.js';
+import { logIgnored } from '../util/ignore.js';
 import type { JsonObject } from '../util/json.js';
 import { sleep } from '../util/waiting.js';
 
@@ -14,7 +15,7 @@ const QUICK_MS = 10;
 
 /** The schema of each check that waits, oldest first. */
 const queued: JsonObject[] = [];
-let lastQueued: Promise<unknown> = Promise.resolve();
+const oneAtATime = pLimit(1);
 let nextSlowCheckAt = 0;
 
 /** Runs `check` at once, unless it is slow and another slow one has just run. Only then is the result a promise. */
@@ -35,14 +36,12 @@ export function queueIfSlow<Result>(
   }
 
   queued.push(schema);
-  const result = lastQueued.then(async () => {
+  return oneAtATime(async () => {
     if (!signal?.aborted) await sleep(Math.max(0, nextSlowCheckAt - performance.now()));
     queued.shift();
     if (!signal?.aborted) return check(timed(interrupt));
     return check(refusing(new PagewireError('unavailable', 'The tool was not called: the call was canceled.')));
   });
-  lastQueued = result.catch(ignore());
-  return result;
 }
 
 function timed(interrupt: TimeLimitedRunner): TimeLimitedRunner {

@@ -7,8 +7,6 @@ import { loopbackOrigins } from '../sources/relay/origins.js';
 import { joinAsSecondary } from '../sources/relay/secondary.js';
 import { oneTimePlaygroundLink, playgroundLink } from './playground.js';
 
-export { ExportsFolder, readAsZip } from '../sources/playground/exports-folder.js';
-
 /** For a command that works with the sites of a playground that is running, and ends. */
 export async function joinPlayground(port: number, warn: (message: string) => void): Promise<PlaygroundRouter> {
   const tabs = new ConnectedTabs();

@@ -1,23 +1,23 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
-import { type Wishes, writeExtension } from '../../host/extension-folder.js';
 import { DEFAULT_PORT } from '../../protocol/default-ports.js';
+import { type ExtensionSettings, writeExtension } from '../../sources/extension/folder.js';
 import { expandHome } from '../../util/node/home.js';
 import { EXIT_CODES } from '../exit.js';
 import { print } from '../terminal.js';
 
-export interface ExtensionFlags extends Pick<Wishes, 'port' | 'pageAccess'> {
+export interface ExtensionFlags extends Pick<ExtensionSettings, 'port' | 'pageAccess'> {
   out?: string;
   allowOrigin?: string[];
 }
 
-export function extension({ out, allowOrigin, ...wishes }: ExtensionFlags): number {
-  if (wishes.port === 0) throw new PagewireError('invalid_input', 'The extension needs a fixed --port, and not 0.');
+export function extension({ out, allowOrigin, ...settings }: ExtensionFlags): number {
+  if (settings.port === 0) throw new PagewireError('invalid_input', 'The extension needs a fixed --port, and not 0.');
   // Not under a hidden folder, which file choosers and a browser from Snap don't show.
   const folder = resolve(expandHome(out?.trim()) || join(homedir(), 'pagewire-extension'));
   const { port, origins, pageAccess, change, hasNewSecret } = writeExtension(folder, {
-    ...wishes,
+    ...settings,
     origins: allowOrigin,
   });
   const args = [

@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
-import { ExportsFolder, joinPlayground, readAsZip } from '../../host/playground-join.js';
+import { joinPlayground } from '../../host/playground-join.js';
+import { ExportsFolder, readAsZip } from '../../sources/playground/exports-folder.js';
 import { expandHome } from '../../util/node/home.js';
 import { EXIT_CODES } from '../exit.js';
 import { print, warn } from '../terminal.js';

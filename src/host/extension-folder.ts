@@ -1,1 +1,0 @@
-export { type ExtensionSettings as Wishes, writeExtension } from '../sources/extension/folder.js';
