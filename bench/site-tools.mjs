@@ -6,6 +6,7 @@ import { connectMcp, native, startSite, tool } from './support/harness.mjs';
 import { median, medianMs, rounded } from './support/measure.mjs';
 
 const ROUNDS = 15;
+const COLD_ROUNDS = 3;
 const FILES = 500;
 const inputSchema = { type: 'object', properties: { from: { type: 'string' }, to: { type: 'string' } } };
 
@@ -39,7 +40,8 @@ function folderOf(root, fileOf, ownOrigin) {
   return ['--site-tools', folder];
 }
 
-async function firstResultMs(flags, url, toolCount) {
+async function firstResultMs(flags, url, toolCount, cache) {
+  process.env.PAGEWIRE_TOOL_CACHE = cache;
   let server;
   try {
     return await medianMs(1, async () => {
@@ -62,10 +64,19 @@ export default async function siteTools() {
     'custom tools, none for the page': [folderOf(root, customFile), 1],
     'custom tools, one for the page': [folderOf(root, customFile, site.origin), 2],
   });
+  // The first start with each folder fills the cache, and is not counted.
+  const warmCache = join(root, 'warm');
+  for (const [, [flags, toolCount]] of cases) await firstResultMs(flags, url, toolCount, warmCache);
   const times = cases.map(() => []);
   for (let round = 0; round < ROUNDS; round++)
     for (const [index, [, [flags, toolCount]]] of cases.entries())
-      times[index].push(await firstResultMs(flags, url, toolCount));
+      times[index].push(await firstResultMs(flags, url, toolCount, warmCache));
+  const [, lastCase] = cases.at(-1);
+  const coldTimes = [];
+  for (let round = 0; round < COLD_ROUNDS; round++)
+    coldTimes.push(await firstResultMs(lastCase[0], url, lastCase[1], join(root, `cold-${round}`)));
+  cases.push(['the same, with an empty cache']);
+  times.push(coldTimes);
   site.close();
   rmSync(root, { recursive: true });
   const [bare, ...others] = times.map(median);
