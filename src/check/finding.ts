@@ -1,3 +1,4 @@
+/** The severities of findings about a page, the gravest first. */
 export const SEVERITIES = ['error', 'warning', 'note'] as const;
 
 /** Something about a page that its developer should know, and what to do about it. */
@@ -10,14 +11,17 @@ export interface Finding {
   fix: string;
 }
 
+/** Creates a finding of the severity `error`. `tools` names the tools that it is about. */
 export function errorFinding(rule: string, message: string, fix: string, tools: string[] = []): Finding {
   return { rule, severity: 'error', tools, message, fix };
 }
 
+/** Like `errorFinding`, with the severity `warning`. */
 export function warningFinding(...facts: Parameters<typeof errorFinding>): Finding {
   return { ...errorFinding(...facts), severity: 'warning' };
 }
 
+/** Like `errorFinding`, with the severity `note`. */
 export function noteFinding(...facts: Parameters<typeof errorFinding>): Finding {
   return { ...errorFinding(...facts), severity: 'note' };
 }

@@ -18,27 +18,30 @@ import { createThrottledTask } from '../util/throttled-task.js';
 import { type Finding, warningFinding } from './finding.js';
 import { collectPageFindings } from './page-findings.js';
 
+/** A tool as the inspector shows it. */
 export interface InspectedTool {
   ref: string;
   listedName: string;
   tool: Tool;
   /** The flag that keeps the tool from agents. */
   hiddenBy?: string;
-  /** For a tool that is not the site's: its kind, and its file or namespace. */
+  /** For a saved or a custom tool: which of the two it is, and its file or namespace. */
   siteTool?: { kind: SiteTool['kind']; home: string };
 }
 
-/** What an inspector does with page access, and the tool that does it. */
+/** The actions of the inspector's Page view, each with the built-in tool that it calls. */
 export const PAGE_VIEW_TOOLS = {
   reading: 'webmcp_read_page',
   screenshot: 'webmcp_screenshot',
   console: 'webmcp_read_console',
   reload: 'webmcp_navigate',
 } as const;
+/** An action of the inspector's Page view, such as taking a screenshot. */
 export type PageViewAction = keyof typeof PAGE_VIEW_TOOLS;
 
+/** What the inspector's Page view can do with a tab. */
 export interface PageAccessState {
-  /** Whether the tab's way of connecting has page access. */
+  /** Whether the tab is connected in a way that supports automation. */
   isConnected: boolean;
   /** The flag that keeps each tool from agents. */
   hiddenBy: Partial<Record<PageViewAction, string>>;
@@ -46,12 +49,14 @@ export interface PageAccessState {
   arrivedAt: number;
 }
 
+/** A built-in tool's result for the inspector's Page view, with the time at which it was asked for. */
 export interface PageViewAnswer {
   result: ToolResult;
   /** By the server's clock. What happened to the page later may be missing from the result. */
   askedAt: number;
 }
 
+/** A page as the inspector shows it: its frames, their tools, and the findings about them. */
 export interface InspectedPage extends Pick<Page, 'id' | 'kind' | 'url' | 'title'> {
   canClose: boolean;
   frames: (Frame & { tools: InspectedTool[] })[];
@@ -60,7 +65,10 @@ export interface InspectedPage extends Pick<Page, 'id' | 'kind' | 'url' | 'title
   access?: PageAccessState;
 }
 
-/** What an inspector shows. An update holds the parts that have changed, and of `calls` only the new and the ended. */
+/**
+ * Everything that the inspector shows. An update holds only the parts that have changed, and of `calls` only those that
+ * have begun or ended.
+ */
 export interface Inspection {
   pages: InspectedPage[];
   calls: CallRecord[];
@@ -68,16 +76,21 @@ export interface Inspection {
   consents: PendingApproval[];
 }
 
+/** The options of `watchInspection`. */
 export interface InspectionOptions {
-  /** Only a person gets the questions. */
+  /** Only a person is sent the pending approval requests. */
   isPerson?: boolean;
-  /** Given from outside, so that an inspector in a page carries nothing of page access. */
+  /** Passed in, so that the inspector's bundle for pages contains no automation code. */
   accessOf?(page: Page): PageAccessState | undefined;
 }
 
+/** The abort signal and approval callback of a call that the inspector makes. */
 export type InspectorCallOptions = Pick<CallOptions, 'signal' | 'approve'>;
 
-/** Sends everything, and then what changes. Nothing piles up behind a slow `send`: the next update has the latest. */
+/**
+ * Sends the inspector the hub's whole state and then its changes, until the returned function is called. Nothing piles
+ * up behind a slow `send`: the next update has the latest state.
+ */
 export function watchInspection(
   hub: Hub,
   send: (update: Partial<Inspection>) => unknown,
@@ -114,6 +127,7 @@ export function watchInspection(
   };
 }
 
+/** Calls the tool with this reference for the inspector, and returns the result that an agent would get. */
 export function callToolByRef(
   hub: Hub,
   ref: string,
@@ -127,7 +141,7 @@ export function callToolByRef(
   });
 }
 
-/** Makes a call for an inspector, and answers with just what an agent would get. */
+/** Makes a call for the inspector, and returns exactly the result that an agent would get, also for an error. */
 export async function callFromInspector(
   hub: Hub,
   wanted: string,

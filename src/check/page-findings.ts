@@ -39,10 +39,10 @@ const ROUTE_FINDINGS: Partial<Record<RegistrationMethod, Pick<Finding, 'rule' | 
   },
 };
 
-/** A tool's own findings never change, and the inspector asks for them at every change of its page. */
+/** A cache: a tool's own findings never change, and the inspector asks for them at every change of its page. */
 const knownFindings = new WeakMap<Tool, Finding[]>();
 
-/** Everything that stands between a page's tools and agents, gravest first. */
+/** All the findings about a page and its tools, for `pagewire check` and the inspector, the gravest first. */
 export function collectPageFindings(registry: PageRegistry, page: Page): Finding[] {
   const registered = registry.ownTools(page);
   const tools = registered.map(({ tool }) => tool);

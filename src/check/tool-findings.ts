@@ -8,6 +8,7 @@ import { errorFinding, type Finding, noteFinding, warningFinding } from './findi
 
 const MAX_SCHEMA_FAULTS = 10;
 
+/** The findings about one tool's name, description and schemas. */
 export function* toolFindings({ name, description, inputSchema, outputSchema }: Tool): Generator<Finding> {
   if (!isPortableName(name)) {
     const message = 'Providers refuse this name: they take 1 to 64 letters, digits, "_" and "-".';
@@ -37,6 +38,7 @@ export function* toolFindings({ name, description, inputSchema, outputSchema }: 
     yield errorFinding('schema', `The output schema ${message}, which providers refuse.`, fix, [name]);
 }
 
+/** The findings about tools of one page that share a name or a description. */
 export function* duplicateFindings(registered: readonly RegisteredTool[]): Generator<Finding> {
   for (const group of groupsOf(registered, ({ tool }) => choosePortableName(tool.name, () => true))) {
     const listed = group.map(({ listedName }) => listedName).join(', ');

@@ -1,13 +1,14 @@
-// Site tools: tools that the user has for a site, and that the site knows nothing of.
+// Site tools are the user's own tools for a site, which knows nothing of them: saved tools (recorded steps) and custom
+// tools (code).
 
 import type { JsonObject } from '../util/json.js';
 import type { Step } from './step.js';
 import type { Outcome, Tool } from './tool.js';
 
-/** A custom tool's file, or a batch that is posted: its bytes, its tools, and the patterns of each. */
+/** The size of a custom tool's file or posted source, in bytes. */
 export const MAX_CUSTOM_SOURCE_SIZE = 8_000_000;
 
-/** Steps with arguments in them, and the page on which they begin. */
+/** What a saved tool does: the URL at which it begins, and steps with `{{placeholders}}` for its arguments. */
 export interface Recipe {
   name: string;
   description: string;
@@ -16,6 +17,7 @@ export interface Recipe {
   steps: readonly Step[];
 }
 
+/** A tool that replays recorded steps, from a JSON file under `--site-tools`. */
 export interface SavedTool {
   kind: 'saved';
   tool: Tool;
@@ -23,37 +25,42 @@ export interface SavedTool {
   file: string;
 }
 
+/** A tool that the user has added to a site. */
 export type SiteTool = SavedTool | CustomTool;
 
-/** The user's own script, for documents whose URL matches. */
+/** A script of `--inject`, which runs in every document whose URL matches. */
 export interface InjectedUserScript {
   pattern: RegExp;
   source: string;
 }
 
+/** Where the hub gets the user's saved and custom tools. */
 export interface SiteToolSource {
   readonly custom: CustomToolRegistry;
-  /** For a tab whose documents are at these addresses, the top one first. A tool that has not changed is the same object. */
+  /**
+   * The tools for a tab whose frames are at these URLs, the top one first. A tool that has not changed is the same
+   * object.
+   */
   toolsAt(addresses: readonly string[]): readonly SiteTool[];
   onChange(listener: () => void): () => void;
-  /** Resolves once `toolsAt` is whole for these addresses. Absent where it is already. */
+  /** Resolves once `toolsAt` is complete for these URLs. Returns undefined if it is already. */
   prepare(addresses: readonly string[]): Promise<void> | undefined;
-  /** Takes in what has changed on disk. */
+  /** Reads the files that have changed on disk. */
   refresh(): void;
   /** Each names a file that is left out, and why. */
   faults(): readonly string[];
-  /** Those of the files that a tool of this name may be from. */
+  /** The faults of the broken files that a tool of this name may come from. */
   faultsOf(name: string): readonly string[];
-  /** Absent where there is no folder. */
+  /** Writes a saved tool's file. Undefined without `--site-tools`. */
   save: ((recipe: Recipe) => SavedTool) | undefined;
 }
 
-/** What a saved tool belongs to: a host and its port, with or without `www.`. */
+/** The site that a saved tool belongs to: the URL's host and port, without `www.`. */
 export function siteOf(url: string): string | undefined {
   return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).host.replace(/^www\./, '') : undefined;
 }
 
-/** A document of the tab, in the words that a custom tool gets it in. */
+/** A frame as a `cdp` tool finds it in `matches`. The field names are Kernel's. */
 export interface FrameMatch {
   frame_id: string;
   session_id: string;
@@ -62,7 +69,7 @@ export interface FrameMatch {
   url: string;
 }
 
-/** What one call of a custom tool may do with its tab, and from there with the browser. */
+/** The browser as one call of a custom tool sees it: its tab, and the helpers that reach further. */
 export interface CustomToolContext {
   /** Attaches to the tab, whose events count from here on, and gives its frames. */
   frames(): Promise<FrameMatch[]>;
@@ -70,15 +77,20 @@ export interface CustomToolContext {
   exposeToolsInPage(tools: () => Promise<readonly CustomTool[]>): void;
   /** Calls a function, given as its source, as a script of the top document. */
   runInPage(source: string, input: JsonObject): Promise<Outcome>;
-  /** The browser's half of a helper. Arguments and result are JSON, and the arguments are not trusted. */
+  /**
+   * Runs a helper such as `click` for the sandbox. Arguments and result are JSON, and the arguments are not trusted.
+   */
   callHelper(helper: string, args: unknown[]): Promise<unknown>;
-  /** The body has ended: stops the helpers and scripts that it left running. The call's end does that too. */
+  /**
+   * Called when the tool's code has ended: stops the helpers and scripts that it left running. The call's end does that
+   * too.
+   */
   stop(): Promise<void>;
   /** Waits for the timers that the tool has left in its page, and for a navigation that it has begun. */
   waitForScheduled(): Promise<void>;
 }
 
-/** Code in Kernel's format. */
+/** A tool whose code the user has written for a site, in Kernel's format. It runs in the page or in a sandbox. */
 export interface CustomTool {
   kind: 'custom';
   tool: Tool;
@@ -91,10 +103,11 @@ export interface CustomTool {
   run(controls: CustomToolContext, input: JsonObject, signal: AbortSignal): Promise<Outcome>;
 }
 
+/** The source of some custom tools, as it is posted over REST. */
 export interface CustomToolBatch {
   namespace: string;
   source: string;
-  /** Every tool of the namespace goes, in the same step. */
+  /** Removes all the namespace's other tools in the same step. */
   replaces?: boolean;
 }
 

@@ -13,13 +13,17 @@ import { ToolsView } from './tools.js';
 import { useConsentSlots } from './use-consent-slots.js';
 import { useInspection } from './use-inspection.js';
 
+/** The props of the inspector's Page view, which shows a tab as an agent sees it. */
 export interface PageViewProps extends Pick<Inspection, 'pages' | 'calls'> {
   server: NonNullable<InspectorBackend['server']>;
-  /** It stays mounted behind other views, in order to remember its page. */
+  /** The view stays mounted while another is shown, so that it remembers the chosen page. */
   isShown: boolean;
 }
 
-/** What only a server has a use for. Its script brings them, which keeps them out of the bundle for pages. */
+/**
+ * The parts of the inspector that need a server. served.ts passes them in, which keeps them out of the bundle for
+ * pages.
+ */
 export interface ServerOnlyParts {
   PagePicker: FunctionComponent<PageViewProps>;
   QuestionList: FunctionComponent<ConsentListProps>;
@@ -33,12 +37,13 @@ const CONNECTION_LABELS: Record<ConnectionState, string> = {
   locked: 'Locked',
 };
 
+/** The inspector's root component: its header, pending approvals and views. */
 export function InspectorApp({ backend, served }: { backend: InspectorBackend; served?: ServerOnlyParts }): VNode {
   const { pages, calls, stats, consents, connection } = useInspection(backend);
   const [shown, setShown] = useState('Tools');
   const [problem, setProblem] = useState('');
   const [filter, setFilter] = useState(NO_FILTER);
-  // Held here, so that what lies below the questions renders when they move it.
+  // Held here, so that the buttons below the prompts render again, and notice, when a prompt moves them.
   const questions = useConsentSlots(connection === 'live' ? consents : []);
   const { server } = backend;
 

@@ -2,9 +2,10 @@ import type { Inspection, PageViewAction, PageViewAnswer } from '../../check/ins
 import type { ToolResult } from '../../hub/content.js';
 import type { JsonObject } from '../../util/json.js';
 
+/** The state of the inspector's connection to its backend. `locked` means that the server wants its token. */
 export type ConnectionState = 'connecting' | 'live' | 'lost' | 'locked';
 
-/** What an inspector looks at: a server, or the page that it is in. */
+/** Where the inspector gets its data and makes its calls: a pagewire server, or the page that it is embedded in. */
 export interface InspectorBackend {
   /** Returns the function that stops watching. Everything is sent anew each time that the connection becomes live. */
   watch(

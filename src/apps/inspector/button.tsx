@@ -8,12 +8,16 @@ interface ButtonProps {
   class?: string;
   'aria-label'?: string;
   isBusy?: boolean;
-  /** A press that comes just after the button has moved was aimed at something else. With `new`, so was one just after it appeared. */
+  /**
+   * Ignores a press just after the button has moved, since it was aimed at something else. `new` also ignores one just
+   * after it has appeared.
+   */
   inertWhen?: 'moved' | 'new';
   /** Absent where there is nothing to do. The button is not `disabled` then, which would drop the keyboard's focus. */
   run?(): unknown;
 }
 
+/** A button of the inspector for an action with consequences. It shows when it is busy, and can ignore misclicks. */
 export function CallButton({ isBusy, inertWhen, run, class: name = '', ...rest }: ButtonProps): VNode {
   const button = useRef<HTMLButtonElement>(null);
   const isInert = useMisclickGuard(button, inertWhen);
@@ -30,7 +34,10 @@ export function CallButton({ isBusy, inertWhen, run, class: name = '', ...rest }
   );
 }
 
-/** Whatever moves a button renders it too, except the window. Scrolling is the person's own doing, and does not count. */
+/**
+ * Whether the button has moved or appeared too recently to be pressed. Its position is checked at each render and
+ * window resize, which covers all that moves it. Scrolling is the person's own doing, and does not count.
+ */
 function useMisclickGuard(button: RefObject<HTMLElement | null>, when: ButtonProps['inertWhen']): boolean {
   const [isInert, setInert] = useState(when === 'new');
   const lastTop = useRef<number | undefined>(undefined);
@@ -53,7 +60,7 @@ function useMisclickGuard(button: RefObject<HTMLElement | null>, when: ButtonPro
   useLayoutEffect(() => {
     const life = new AbortController();
     if (when) addEventListener('resize', checkPosition, { signal: life.signal });
-    // What came while its tab was behind others is new to the person only now.
+    // A button that appeared while the tab was hidden is new to the person only now.
     if (when === 'new') document.addEventListener('visibilitychange', restart, { signal: life.signal });
     return () => {
       life.abort();

@@ -14,15 +14,17 @@ interface Filter {
 }
 
 interface CallsProps extends CallLogProps, Pick<Inspection, 'pages'> {
-  /** Kept outside, so that it outlasts a look at another view. */
+  /** Held by the parent, so that it survives a switch to another view. */
   filter: Filter;
   onFilter(filter: Filter): void;
 }
 
+/** The filter of the inspector's Calls view that shows every call. */
 export const NO_FILTER: Filter = { text: '', onlyFailed: false };
-/** A shorter wait before a run is pagewire's own checking. */
+/** A shorter wait before a tool runs is pagewire's own checking, and is not mentioned. */
 const NOTABLE_WAIT_MS = 100;
 
+/** The inspector's Calls view: the call log, with a filter and exports. */
 export function CallsView({ calls, stats, pages, filter, onFilter }: CallsProps): VNode {
   const [exported, setExported] = useState('');
   if (!calls.length) return NO_CALLS;

@@ -7,13 +7,14 @@ import { StepList, stepsOfConsentRequest } from './steps.js';
 import { TextBox } from './text-box.js';
 import type { ConsentSlot, ConsentSlots } from './use-consent-slots.js';
 
-/** Says whether the answer was taken. */
+/** Sends the person's answer, and resolves to whether the server accepted it. */
 type Answer = (id: string, allow: boolean) => Promise<boolean>;
 
 export interface ConsentListProps extends ConsentSlots {
   answer: Answer;
 }
 
+/** The inspector's prompts in which the person approves or refuses an agent's calls. */
 export function ConsentList({ slots, list, answer }: ConsentListProps): VNode {
   const lastWaiting = slots.findLastIndex(({ endedAt }) => endedAt === undefined);
   return (
@@ -38,7 +39,7 @@ function ConsentPrompt({
   const isOver = endedAt !== undefined || said !== undefined;
 
   async function say(allow: boolean): Promise<void> {
-    // The buttons go, and the keyboard's place must not go with them.
+    // The buttons are about to be removed, and the keyboard focus must not be lost with them.
     section.current?.focus({ preventScroll: true });
     setSaid(allow);
     if (!(await answer(id, allow))) setSaid(undefined);

@@ -1,6 +1,7 @@
 import { csvFormatRows } from 'd3-dsv';
 import type { CallRecord, ToolStats } from '../../hub/call-log.js';
 
+/** The columns of the call log's CSV export. */
 export const CALL_COLUMNS: (keyof CallRecord)[] = [
   'id',
   'started_at',
@@ -14,6 +15,7 @@ export const CALL_COLUMNS: (keyof CallRecord)[] = [
   'result',
   'run_ms',
 ];
+/** The columns of the statistics' CSV export. */
 export const STATS_COLUMNS: (keyof ToolStats)[] = [
   'tool',
   'origin',
@@ -30,16 +32,21 @@ export const STATS_COLUMNS: (keyof ToolStats)[] = [
  */
 const FORMULA_START = /^(?=[\t\r])|(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
 
-/** A cell that a spreadsheet would run gets a leading apostrophe. The byte order mark tells Excel that it is UTF-8. */
+/**
+ * Formats rows as CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe. The byte order mark
+ * tells Excel that it is UTF-8.
+ */
 export function toCsv<Row>(rows: Row[], columns: (keyof Row & string)[]): string {
   const cell = (value: unknown = ''): string => `${value}`.replace(FORMULA_START, "'");
   return `\uFEFF${csvFormatRows([columns, ...rows.map((row) => columns.map((column) => cell(row[column])))])}\n`;
 }
 
+/** The text of the inspector's JSON export of the call log and the statistics. */
 export function logToJson(calls: CallRecord[], stats: ToolStats[]): string {
   return toJsonFile({ version: 1, calls, stats });
 }
 
+/** Indented JSON with a final line feed. */
 export function toJsonFile(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }

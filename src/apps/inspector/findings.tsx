@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import type { Finding } from '../../check/finding.js';
 import type { InspectedPage } from '../../check/inspection.js';
 
+/** The inspector's Findings view: each page's problems, and how to fix them. */
 export function FindingsView({ pages }: { pages: InspectedPage[] }): VNode {
   if (!pages.length) return <p class="empty">Open a page to see what stands between its tools and agents.</p>;
   return (
@@ -18,6 +19,7 @@ export function FindingsView({ pages }: { pages: InspectedPage[] }): VNode {
   );
 }
 
+/** A list of findings with their severities and fixes. With `namesTools`, each names its tools. */
 export function FindingList({ findings, namesTools }: { findings: Finding[]; namesTools?: boolean }): VNode {
   return (
     <ul class="findings">

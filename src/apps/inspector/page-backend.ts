@@ -11,7 +11,7 @@ import type { InspectorBackend } from './backend.js';
 
 const OTHER_CALLER = 'another agent';
 
-/** The page that the element is in. Nothing leaves it. */
+/** The inspector's backend for the page that it is embedded in. No data leaves the page. */
 export function createPageBackend(): InspectorBackend {
   const hub = new Hub();
   const log = ensureCallLog(hub);
@@ -24,7 +24,7 @@ export function createPageBackend(): InspectorBackend {
     return log.calls().some(isOwn) ? undefined : hub.tools().find(({ tool }) => tool.name === name);
   }
 
-  /** Of a tool whose handler is out of sight, only the beginning of a call is announced. */
+  /** Where a tool's handler could not be wrapped, the browser announces only the beginning of a call. */
   function onToolActivated(event: Event): void {
     const { toolName } = event as Event & { toolName: string };
     const registered = !isHandlerObserved(toolName) && calledByOther(toolName);

@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
+/** Asks for the server's bearer token when the inspector is locked. */
 export function TokenForm({ unlock }: { unlock(token: string): void }): VNode {
   const [tries, setTries] = useState(0);
   const submit = async (token: string): Promise<void> => {
@@ -25,7 +26,7 @@ interface LineFormProps {
   submit(text: string): Promise<unknown>;
 }
 
-/** One field and its button. */
+/** A form with one text field and its submit button. */
 export function LineForm({ label, action, isSecret, submit }: LineFormProps): VNode {
   const [text, setText] = useState('');
   const [isBusy, setBusy] = useState(false);

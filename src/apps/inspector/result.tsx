@@ -4,6 +4,7 @@ import type { Content, ToolResult } from '../../hub/content.js';
 import { parseToolResultText } from '../../util/json.js';
 import { TextBox } from './text-box.js';
 
+/** Shows a tool's result or error in the inspector. */
 export function ResultView({ result: { content, structuredContent, isError } }: { result: ToolResult }): VNode {
   return (
     <section class={isError ? 'result failed' : 'result'} aria-label="Result">
@@ -38,6 +39,7 @@ function partView(part: Content): VNode {
   }
 }
 
+/** A `data:` URL for base64 content from a tool. The MIME type is cut at its first unsafe character. */
 export function dataUrl({ mimeType, data }: { mimeType: string; data: string }): string {
   return `data:${mimeType.replace(/[^\w/+.-].*/s, '')};base64,${data}`;
 }

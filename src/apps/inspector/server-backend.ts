@@ -6,7 +6,7 @@ import type { InspectorBackend } from './backend.js';
 const TOKEN_KEY = 'pagewire.token';
 const RETRY_MS = 1000;
 
-/** The server that serves this page. */
+/** The inspector's backend for the pagewire server that serves this page. */
 export function createServerBackend(): InspectorBackend {
   const { title } = document;
   let reconnect = (): void => {};
@@ -16,7 +16,7 @@ export function createServerBackend(): InspectorBackend {
     reconnect();
   }
 
-  /** The link's token leaves the address at once, where history, and agents that list tabs, would see it. */
+  /** Removes the link's token from the URL at once, where the history, and agents that list tabs, would see it. */
   function takeTokenFromLink(): void {
     const token = new URLSearchParams(location.hash.slice(1)).get('token');
     if (!token) return;
@@ -25,7 +25,7 @@ export function createServerBackend(): InspectorBackend {
   }
 
   function send(method: string, path: string, body?: object, signal?: AbortSignal): Promise<Response> {
-    // What a header can't carry is no token either, and gets the same refusal.
+    // A token with characters that a header can't carry is wrong anyway, and gets the usual refusal.
     const token = sessionStorage.getItem(TOKEN_KEY)?.replace(/[^ -~]/g, '?') ?? '';
     return fetch(path, { method, signal, body: JSON.stringify(body), headers: { authorization: `Bearer ${token}` } });
   }
@@ -40,7 +40,7 @@ export function createServerBackend(): InspectorBackend {
     let attempt = new AbortController();
 
     function take(update: Partial<Inspection>): void {
-      // The person is usually looking at another tab when a call needs their yes.
+      // The person is usually in another tab when a call needs approval, so the title shows the count.
       if (update.consents) document.title = update.consents.length ? `(${update.consents.length}) ${title}` : title;
       onUpdate(update);
     }

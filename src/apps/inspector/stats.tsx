@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { logToJson, STATS_COLUMNS, toCsv } from './export.js';
 import { type CallLogProps, ExportButtons, formatDuration, NO_CALLS } from './log-parts.js';
 
+/** The inspector's Statistics view: each tool's calls, errors and times. */
 export function StatsView({ calls, stats }: CallLogProps): VNode {
   if (!stats.length) return NO_CALLS;
   const rows = stats.toSorted((a, b) => b.calls - a.calls || a.tool.localeCompare(b.tool));

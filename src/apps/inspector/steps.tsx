@@ -11,7 +11,10 @@ type ShownStep = Step & { element?: string };
 /** What stands between a step's target and its value. */
 const JOINTS: Partial<Record<Step['do'], string>> = { fill: 'with', drag: 'to', wait: 'for' };
 
-/** The steps of a call of `webmcp_act`. Absent where a list of them would leave out any of the input. */
+/**
+ * The steps of a `webmcp_act` call that awaits approval. Undefined for other tools, and where a list of steps would
+ * hide any of the input.
+ */
 export function stepsOfConsentRequest({
   tool,
   input: { steps, page = 0, ...rest },
@@ -27,6 +30,7 @@ function isStep(step: unknown): step is ShownStep {
   );
 }
 
+/** Lists the steps of a `webmcp_act` call in an approval prompt. */
 export function StepList({ steps }: { steps: ShownStep[] }): VNode {
   return (
     <ol>

@@ -40,15 +40,16 @@ const HINT_LABELS: Record<keyof Annotations, string> = {
   debugging: 'for debugging',
 };
 
+/** One tool in the inspector: its definition and findings, a form to call it, and the result. */
 export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps): VNode {
   const { ref, listedName, tool, hiddenBy, siteTool } = view;
   const [running, setRunning] = useState<AbortController>();
   const [result, setResult] = useState<ToolResult>();
   const heading = useRef<HTMLHeadingElement>(null);
-  // Saves a keyboard the way past every other tool, and brings the form into view on a phone.
+  // Spares a keyboard user from tabbing past every other tool, and scrolls the form into view on a phone.
   useEffect(() => heading.current?.focus(), []);
   const output = useRef<HTMLDivElement>(null);
-  /** A person who has gone on typing keeps their place. */
+  /** The result is not scrolled into view if the person has typed since the call began. */
   const hasTyped = useRef(false);
   const reveal = (): void => void (result && !hasTyped.current && output.current?.scrollIntoView({ block: 'nearest' }));
   useLayoutEffect(reveal, [result]);

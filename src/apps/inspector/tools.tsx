@@ -14,6 +14,7 @@ interface ToolsProps {
   report(action: Promise<unknown>): Promise<unknown>;
 }
 
+/** The inspector's badge for each way in which a page can be connected. */
 export const PAGE_KIND_LABELS: Record<InspectedPage['kind'], string> = {
   browser: '',
   relay: 'relayed',
@@ -21,6 +22,7 @@ export const PAGE_KIND_LABELS: Record<InspectedPage['kind'], string> = {
   'built-in': 'built in',
 };
 
+/** The inspector's Tools view: each page's tools, and the details of the chosen one. */
 export function ToolsView({ pages, backend, report }: ToolsProps): VNode {
   const [filter, setFilter] = useState('');
   const [chosen, choose] = useState<{ pageId: number; view: InspectedTool }>();

@@ -3,22 +3,26 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PendingApproval } from '../../core/approval.js';
 import { MAX_PENDING_CONSENTS, MIN_QUESTION_SHOWN_MS } from '../../core/approval.js';
 
-/** A question's place in the list. */
+/** An approval request's place in the inspector's list. It outlasts the request for a moment. */
 export interface ConsentSlot {
   request: PendingApproval;
   /** Set once it has been answered or withdrawn. */
   endedAt?: number;
 }
 
+/** The approval prompts that the inspector shows. */
 export interface ConsentSlots {
   slots: ConsentSlot[];
-  /** For the element that shows them. */
+  /** The ref for the element that shows them. */
   list: RefObject<HTMLDivElement | null>;
 }
 
 const POLL_MS = 100;
 
-/** A question that has ended keeps its place while the pointer or the keyboard is in the list, so that no other moves. */
+/**
+ * Tracks the approval prompts to show. One that has ended keeps its place while the pointer or the keyboard focus is in
+ * the list, so that no other moves under a click.
+ */
 export function useConsentSlots(waiting: PendingApproval[]): ConsentSlots {
   const list = useRef<HTMLDivElement>(null);
   const places = useRef(new Map<string, ConsentSlot>()).current;

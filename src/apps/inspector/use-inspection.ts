@@ -5,6 +5,7 @@ import type { ConnectionState, InspectorBackend } from './backend.js';
 
 const NOTHING: Inspection = { pages: [], calls: [], stats: [], consents: [] };
 
+/** Subscribes a component to the backend, and returns all that the inspector shows with the connection's state. */
 export function useInspection(backend: InspectorBackend): Inspection & { connection: ConnectionState } {
   const [inspection, setInspection] = useState(NOTHING);
   const [connection, setConnection] = useState<ConnectionState>('connecting');

@@ -3,7 +3,7 @@
 
 const PRESSES = ['keydown', 'mousedown', 'click'];
 
-/** For the buttons and fields within `root`. */
+/** Ignores the second click of a double click, and a held Enter, on the buttons and fields within `root`. */
 export function ignoreRepeatedPresses(root: Node): void {
   const onClick = (event: Event): void => {
     if (isRepeat(event) && (event.target as Element).closest('button')) swallow(event);
@@ -17,7 +17,10 @@ export function ignoreRepeatedPresses(root: Node): void {
   root.addEventListener('keydown', onKey, true);
 }
 
-/** For all that is in a window, until the next press. Call it from a button that uncovers a page, or moves the focus. */
+/**
+ * Ignores the rest of a double click or a held key in the whole window, until the next new press. Call it from a button
+ * that uncovers a page or moves the focus.
+ */
 export function ignoreRestOfPress(view: Window): void {
   for (const type of PRESSES) view.addEventListener(type, onLaterPress, true);
 }

@@ -8,30 +8,35 @@ import type { Expectation, ExpectedCall } from './format.js';
 import { expectsFailure, toEvalResult } from './results.js';
 import { findSequenceMismatch } from './sequence.js';
 
+/** A tool call that was made during an eval run, with its outcome. */
 export interface ActualCall {
   /** The page's own name for the tool. */
   name: string;
   /** Absent where there was no such tool. */
   registered?: RegisteredTool;
   input: unknown;
-  /** A refusal of pagewire's is an error here, like a tool's own. */
+  /** A call that pagewire refused has an error outcome, like one that the tool failed. */
   outcome: Outcome;
 }
 
+/** One reason why an eval run failed, for the report. */
 export interface EvalFailure {
   kind: 'page' | 'tool' | 'call' | 'error' | 'result' | 'output-schema' | 'exception' | 'model' | 'limit';
   message: string;
   /** JSON, cut off where it is long. */
   expected?: string;
   actual?: string;
-  /** The part of the file that it is about. */
+  /** The expected call that it is about, by which the report finds the line in the file. */
   about?: ExpectedCall;
 }
 
 const shown = (value: unknown): string => excerptForLog(JSON.stringify(value) ?? 'nothing');
 const callText = (name: string, input: unknown): string => `${name} ${input ? shown(input) : '(any arguments)'}`;
 
-/** Whether the tool answered as the file says. Unless that says otherwise, it must not fail. */
+/**
+ * Compares a call's result with the expected one, and returns the failure if they differ. A tool's error is a failure
+ * unless one is expected.
+ */
 export function checkCallResult(expected: ExpectedCall, { name, outcome }: ActualCall): EvalFailure | undefined {
   const result = toEvalResult(outcome);
   const { forms } = result;
@@ -50,6 +55,7 @@ export function checkCallResult(expected: ExpectedCall, { name, outcome }: Actua
   return { kind: 'result', message: message.trim(), ...sides(forms[nearest]) };
 }
 
+/** Returns a failure if a call's result in an eval run breaks the tool's `outputSchema`. */
 export function checkOutputSchema({ name, registered, outcome }: ActualCall): EvalFailure | undefined {
   const schema = registered?.tool.outputSchema;
   const { data, isFailure } = toEvalResult(outcome);
@@ -60,7 +66,9 @@ export function checkOutputSchema({ name, registered, outcome }: ActualCall): Ev
   return { kind: 'output-schema', message, actual: shown(data[0]) };
 }
 
-/** Whether a model's calls are the expected ones, with the expected results. */
+/**
+ * Returns a failure unless a model's calls are the expected ones, in an allowed order and with the expected results.
+ */
 export function checkCallSequence(expectations: Expectation[], calls: ActualCall[]): EvalFailure | undefined {
   const argumentDifference = (expected: ExpectedCall, call: ActualCall): Difference | undefined =>
     expected.arguments ? findDifference(expected.arguments, call.input, ['arguments']) : undefined;
@@ -100,7 +108,7 @@ function isNamed({ functionName }: ExpectedCall, { name, registered }: ActualCal
   return functionName === name || functionName === registered?.listedName;
 }
 
-/** Nothing where it is the whole value that differs, since both are shown anyway. */
+/** Empty where the whole value differs, since the report shows both values anyway. */
 function describeDifference({ path, expected, actual }: Difference): string {
   if (path.length === 1) return '';
   return `${formatInputPath(path)} should be ${shown(expected)}, but is ${actual === undefined ? 'missing' : shown(actual)}.`;

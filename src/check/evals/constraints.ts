@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../../util/json.js';
 
-/** An object of operators, which stands for every value that they all accept. */
+/** A matcher in an evals file, such as `{"$gt": 3}`. It stands for every value that all its operators accept. */
 export interface EvalConstraint {
   $pattern?: string;
   $contains?: string;
@@ -27,7 +27,7 @@ const comparison = (holds: (actual: number, bound: number) => boolean): Operator
   accepts: (actual, bound) => typeof actual === 'number' && holds(actual, bound),
 });
 
-/** Each with the schema of its operand. */
+/** The operators of an evals file's matchers, each with the JSON Schema of its operand and its test. */
 export const CONSTRAINT_OPERATORS: { [Name in keyof EvalConstraint]-?: Operator<NonNullable<EvalConstraint[Name]>> } = {
   $pattern: {
     operand: { type: 'string' },
@@ -49,23 +49,30 @@ export const CONSTRAINT_OPERATORS: { [Name in keyof EvalConstraint]-?: Operator<
   $eq: { operand: {}, accepts: isEqual },
 };
 
+/** Whether a value in an evals file is a matcher: a non-empty object whose keys all begin with `$`. */
 export function isConstraint(value: unknown): value is EvalConstraint {
   const keys = isObject(value) ? Object.keys(value) : [];
   return keys.length > 0 && keys.every((key) => key.startsWith('$'));
 }
 
-/** Flags may come first, as in `(?i)tea`. Throws a `SyntaxError` for a pattern that is not valid. */
+/**
+ * Compiles the operand of `$pattern`. Flags may come first, as in `(?i)tea`. Throws a `SyntaxError` if it is not valid.
+ */
 export function compileEvalPattern(written: string): RegExp {
   const [prefix = '', flags] = /^\(\?([a-z]+)\)/i.exec(written) ?? [];
   return new RegExp(written.slice(prefix.length), flags);
 }
 
+/** Like `typeof`, but gives `null` and `array` their own names. */
 export function jsonTypeOf(value: unknown): string {
   if (value === null) return 'null';
   return Array.isArray(value) ? 'array' : typeof value;
 }
 
-/** An object may have more keys than expected. An array has just the expected items, in their order. */
+/**
+ * Finds the first place where a value does not match an eval's expectation. An object may have more keys than expected.
+ * An array must have exactly the expected items, in order.
+ */
 export function findDifference(
   expected: unknown,
   actual: unknown,

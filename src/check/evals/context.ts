@@ -6,10 +6,10 @@ import type { RegisteredTool } from '../../hub/page-registry.js';
 import { waitForValue } from '../../util/waiting.js';
 import type { ActualCall, EvalFailure } from './check-calls.js';
 
-/** How long one run's calls may take to be matched, or one call's arguments to be made up. */
+/** How long it may take to match one eval run's calls, or to generate one call's arguments. */
 export const MAX_MATCHING_MS = 5000;
 
-/** The page of one run, and what has happened in it. */
+/** The page in which one eval case runs, and the calls that have been made in it. */
 export interface EvalContext {
   hub: Hub;
   page: Page;
@@ -17,17 +17,20 @@ export interface EvalContext {
   waitMs: number;
   signal: AbortSignal;
   calls: ActualCall[];
-  /** The model's last words. */
+  /** The text of the model's final message. */
   answer?: string;
 }
 
-/** By the page's own name, the top frame first. A frame's tool of the same name goes by the one that is listed. */
+/**
+ * Finds the tool that an evals file names: by the page's own name for it, the top frame first, or else by its listed
+ * name.
+ */
 export function findToolByName({ hub, page }: EvalContext, name: string): RegisteredTool | undefined {
   const tools = hub.registry.tools(page);
   return tools.find(({ tool }) => tool.name === name) ?? tools.find(({ listedName }) => listedName === name);
 }
 
-/** Without a name, any tool will do. */
+/** Waits up to `waitMs` for the page of an eval run to offer the named tool, or any tool if no name is given. */
 export function waitForTool(context: EvalContext, name?: string): Promise<RegisteredTool | undefined> {
   const { hub, page, waitMs } = context;
   const find = (): RegisteredTool | undefined =>
@@ -35,6 +38,7 @@ export function waitForTool(context: EvalContext, name?: string): Promise<Regist
   return waitForValue(hub.registry.onChange, find, waitMs);
 }
 
+/** The failure of an eval run whose page never offered the named tool, or any tool. */
 export function missingToolFailure({ hub, page, waitMs }: EvalContext, name?: string): EvalFailure {
   const names = hub.tools(page).map(({ tool }) => tool.name);
   const lack = `${page.url} has no ${name === undefined ? 'tools' : `tool "${name}"`} after ${waitMs / 1000} s (--wait).`;
@@ -46,7 +50,10 @@ export function missingToolFailure({ hub, page, waitMs }: EvalContext, name?: st
   };
 }
 
-/** A pattern, of the file or of a page's schema, can backtrack for ever, and then not even Ctrl-C would be heard. */
+/**
+ * Runs synchronous matching under `MAX_MATCHING_MS`. A regular expression from the file or from a page's schema can
+ * backtrack for ever, and would block even Ctrl-C.
+ */
 export function withMatchingTimeout<Value>({ hub }: EvalContext, work: () => Value): Value {
   try {
     return hub.interrupt ? hub.interrupt(work, MAX_MATCHING_MS) : work();

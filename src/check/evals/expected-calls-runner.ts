@@ -5,7 +5,9 @@ import { type EvalCase, requiredCalls } from './format.js';
 import type { EvalRunner } from './run.js';
 import { sampleArguments } from './samples.js';
 
-/** Makes a case's required calls as they are written, and stops at the first that goes wrong. */
+/**
+ * Runs an eval case without a model: makes its required calls as they are written, and stops at the first that fails.
+ */
 export const expectedCallsRunner: EvalRunner = {
   skipReason: ({ expectedCall }) =>
     requiredCalls(expectedCall).length ? undefined : 'It requires no call, so only a model can be tested with it.',

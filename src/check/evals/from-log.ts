@@ -1,4 +1,4 @@
-// A call log as an evals file. The log was not made for that, so each case says what it lacks.
+// Turns the call log into an evals file. The log does not hold everything, so each case's comment says what is missing.
 
 import { type CallRecord, MAX_LOGGED_CALLS, REFUSED_STATES } from '../../hub/call-log.js';
 import { BUILT_IN_PREFIX } from '../../hub/policy.js';
@@ -10,7 +10,9 @@ import type { EvalCase, ExpectedCall } from './format.js';
 const ANSWERED: CallRecord['outcome'][] = ['completed', 'awaiting_submission', 'error'];
 const READ_ONLY_TOOLS: string[] = [PAGE_VIEW_TOOLS.reading, PAGE_VIEW_TOOLS.screenshot, PAGE_VIEW_TOOLS.console];
 
-/** One case for each tab, since a call may build on those before it. */
+/**
+ * Turns logged calls into eval cases that replay them. There is one case a tab, since a call may build on earlier ones.
+ */
 export function evalCasesFromLog({ calls, pages }: Pick<Inspection, 'calls' | 'pages'>): EvalCase[] {
   const isFull = calls.length >= MAX_LOGGED_CALLS;
   // The playground's tools are in no page that a test could open.
@@ -22,7 +24,7 @@ export function evalCasesFromLog({ calls, pages }: Pick<Inspection, 'calls' | 'p
 function caseOf(records: CallRecord[], isFull: boolean): EvalCase {
   const expectedCall: ExpectedCall[] = [];
   const remarks = isFull ? ['The log is full, so earlier calls may be missing, and answers are not checked.'] : [];
-  /** Whether a replay has brought the page to where it was. */
+  /** Whether replaying the calls so far puts the page in the state that it had, so that results can be compared. */
   let isInStep = !isFull;
   for (const record of records) {
     const { tool, outcome, input, result = '' } = record;

@@ -12,14 +12,15 @@ import { type EvalContext, findToolByName, missingToolFailure, waitForTool, with
 import { type EvalCase, type EvalMessage, requiredCalls } from './format.js';
 import type { EvalRunner } from './run.js';
 
+/** The language model that an eval run asks. */
 export interface EvalModel {
   provider: Provider;
   maxTurns?: number;
-  /** For the report. */
+  /** Puts a failure of the model into words for the report. */
   describeError(error: ModelError): string;
 }
 
-/** Gives the model a case's messages and the page's tools, and matches what it calls. */
+/** Creates the runner that gives a model a case's messages and the page's tools, and checks the calls that it makes. */
 export function createModelRunner(model: EvalModel): EvalRunner {
   return {
     skipReason({ messages }) {
@@ -87,7 +88,10 @@ function refused(call: ToolCall): ActualCall {
   return { name: call.tool ?? call.name, input: parseCallArguments(call), outcome: errorOutcome(call.result?.text) };
 }
 
-/** Earlier calls are told to the model, and not made. The file was checked to have a response for each. */
+/**
+ * Converts a case's messages for the model. Calls among them are history, and are not made. `readEvals` has checked
+ * that each has a response.
+ */
 function conversationOf(messages: EvalMessage[], context: EvalContext): Message[] {
   const conversation: Message[] = [];
   const unanswered: { name: string; call: ToolCall }[] = [];

@@ -7,6 +7,7 @@ import type { EvalCase, EvalMessage, Expectation, ExpectedCall } from './format.
 
 type Path = (string | number)[];
 
+/** Receives the faults and warnings that are found in an evals file, each with its JSON path. */
 export interface EvalFileReporter {
   /** Throws. */
   refuse(path: Path, fault: string): never;
@@ -58,7 +59,10 @@ const CONSTRAINT = {
   additionalProperties: false,
 };
 
-/** Checks a whole file before anything runs. A key that is misspelt would otherwise expect nothing, and pass. */
+/**
+ * Validates a whole evals file before anything runs, and returns its cases. A misspelt key would otherwise expect
+ * nothing, and pass.
+ */
 export function readEvals(file: unknown, reporter: EvalFileReporter): EvalCase[] {
   if (!Array.isArray(file) || !file.length)
     reporter.refuse([], 'It has no cases. Write an array of {"name", "messages", "expectedCall"}.');
@@ -76,7 +80,7 @@ export function readEvals(file: unknown, reporter: EvalFileReporter): EvalCase[]
 
 function requireShape<Shape>(schema: JsonObject, value: unknown, path: Path, { refuse }: EvalFileReporter): Shape {
   const violations = getSchemaValidator(schema).violations(value as JsonObject);
-  // A misspelt key is also a missing one, and its own place says more.
+  // A misspelt key also causes a missing one. The violation that has a path points at the mistake.
   const fault = violations.find((each) => each.path.length) ?? violations[0];
   return fault ? refuse([...path, ...fault.path], describeViolations([fault], path)) : (value as Shape);
 }

@@ -1,18 +1,20 @@
-// An outcome as an evals file speaks of it.
+// Converts a call's outcome to the values that an evals file compares with.
 
 import type { Outcome } from '../../core/tool.js';
 import { logIgnored } from '../../util/ignore.js';
 import { isObject, type JsonObject } from '../../util/json.js';
 
+/** A call's outcome, in the forms that an eval case may expect. */
 export interface EvalResult {
-  /** What `result` may describe. The first is what Google's tool compares it with. */
+  /** The values that an expected `result` may match. The first is the one that Google's tool compares. */
   forms: unknown[];
-  /** What an output schema may describe. Empty where the tool gave no answer of its own. */
+  /** The values that an output schema may describe. Empty where the tool gave no answer of its own. */
   data: unknown[];
   /** The tool failed, or its answer says that it did. */
   isFailure: boolean;
 }
 
+/** Unwraps a call's outcome (MCP content, JSON in text, an error) into the forms that an eval case may expect. */
 export function toEvalResult({ status, output, errorText, navigatedTo }: Outcome): EvalResult {
   if (status === 'awaiting_submission') return { forms: ['pending form submission'], data: [], isFailure: false };
   if (status !== 'completed')
@@ -32,7 +34,9 @@ export function toEvalResult({ status, output, errorText, navigatedTo }: Outcome
   };
 }
 
-/** `{}` or `{"$any": true}` fits an error too, but was not written for one. */
+/**
+ * Whether an expected result was written for a failure. `{}` and `{"$any": true}` match an error too, but don't count.
+ */
 export function expectsFailure(expected: unknown, { forms: [first] }: EvalResult): boolean {
   if (typeof first === 'string' && reportsFailure(first)) return expected !== undefined;
   const { $eq = expected } = Object(expected) as JsonObject;
@@ -40,7 +44,7 @@ export function expectsFailure(expected: unknown, { forms: [first] }: EvalResult
   return isObject(value) && ['error', 'isError', 'success'].some((key) => key in value);
 }
 
-/** The ways of saying so that Google's smoke test knows. */
+/** Whether a result says that the tool failed, in one of the ways that Google's smoke test knows. */
 function reportsFailure(value: unknown): boolean {
   if (typeof value === 'string') return /^\s*error[:\s]/i.test(value);
   return isObject(value) && (value.success === false || typeof value.error === 'string');

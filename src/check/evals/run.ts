@@ -8,26 +8,30 @@ import { type EvalContext, withMatchingTimeout } from './context.js';
 import type { EvalCase } from './format.js';
 import { toEvalResult } from './results.js';
 
-/** Who makes the calls: pagewire itself, or a model. */
+/** One way to run eval cases: pagewire makes the expected calls itself, or a model chooses them. */
 export interface EvalRunner {
   /** Why a case can't be run this way, if it can't. */
   skipReason(evalCase: EvalCase): string | undefined;
   run(evalCase: EvalCase, context: EvalContext): Promise<EvalFailure | undefined>;
 }
 
+/** The report of one run of an eval case: the calls that were made, the model's answer, and the failures. */
 export interface EvalRun {
   calls: { functionName: string; arguments: unknown; result: unknown; navigatedTo?: string; notes: string[] }[];
   answer?: string;
   failures: EvalFailure[];
 }
 
-/** For a timer that the last call has set, and for the browser to report a rejection. */
+/** The wait after the last call, for a timer that it has set and for the browser to report an unhandled rejection. */
 const LATE_ERRORS_WAIT_MS = 100;
 const MAX_EXCEPTIONS_SHOWN = 10;
-/** pagewire's script in the page has no address. */
+/** The stack lines of pagewire's own script in the page, which has no URL. */
 const OWN_STACK_LINES = /\n +at [^\n]*<anonymous>:\d+:\d+\)?/g;
 
-/** Runs a case once, in a page that has just been opened. An exception passes if it holds one of `allowed`. */
+/**
+ * Runs an eval case once, in a page that has just been opened. An uncaught exception in the page fails it, unless its
+ * text contains one of `allowed`.
+ */
 export async function runEvalCase(
   evalCase: EvalCase,
   runner: EvalRunner,

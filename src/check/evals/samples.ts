@@ -1,4 +1,5 @@
-// Without a model, a constraint among the arguments has to become a value. The same file always gives the same ones.
+// Without a model, each matcher among the expected arguments has to become a value. A file always gives the same
+// values.
 import RandExp from 'randexp';
 import { PagewireError } from '../../core/errors.js';
 import { formatInputPath } from '../../schema/describe-violations.js';
@@ -12,6 +13,9 @@ type Path = (string | number)[];
 const PATTERN_TRIES = 100;
 const DAY_MS = 86_400_000;
 
+/**
+ * Makes real arguments of an eval's expected ones: each matcher becomes a value that it and the input schema accept.
+ */
 export function sampleArguments(expected: JsonObject, inputSchema: JsonObject): unknown {
   const root = repairSchema(inputSchema);
 
@@ -32,7 +36,10 @@ export function sampleArguments(expected: JsonObject, inputSchema: JsonObject): 
   return sample(expected, root, []);
 }
 
-/** The first value that the schema takes too. Failing that, one that it refuses, so that the call says why. */
+/**
+ * The first candidate that the schema accepts too. Failing that, one that it refuses, so that the call's error says
+ * why.
+ */
 function choose(constraint: EvalConstraint, schema: JsonObject, path: Path): unknown {
   const refused: unknown[] = [];
   for (const candidate of candidates(constraint, schema, `${path.at(-1)}`)) {
@@ -77,7 +84,8 @@ function offeredBy(schema: JsonObject): unknown[] {
 }
 
 function* matchesOf(source: string, part = ''): Generator<string> {
-  // The library refuses a look behind. It passes over a look ahead, and whatever it makes is tested anyway.
+  // RandExp refuses a lookbehind but skips a lookahead. Whatever it generates is tested against the real pattern
+  // anyway.
   const plain = source.replaceAll(/(?<!\\)\(\?<([=!])/g, '(?$1');
   // Files rely on "Ann.*Lee" giving "Ann Lee", as it does in Google's tool.
   const spaced = plain.replace(/\\.|\[(?:\\.|[^\]\\])*\]|(\.[*+]\??)/g, (token, wildcard) => (wildcard ? ' ' : token));

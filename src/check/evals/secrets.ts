@@ -7,7 +7,10 @@ import { type EvalContext, findToolByName } from './context.js';
 import { type EvalCase, type Expectation, type ExpectedCall, groupMembers } from './format.js';
 import type { EvalRun } from './run.js';
 
-/** Those of the calls that a case expects or tells of. With a stage, also by the tools' schemas, and of its calls. */
+/**
+ * The secrets, such as passwords, in the arguments that an eval case mentions. With a context, the tools' schemas also
+ * mark secrets, and the calls that were made are searched too.
+ */
 export function findSecretsInCase({ messages, expectedCall }: EvalCase, context?: EvalContext): string[] {
   const made = context?.calls ?? [];
   function schemaOf(name: string): JsonObject | undefined {
@@ -26,6 +29,7 @@ function allCalls(expectations: Expectation[]): ExpectedCall[] {
   return expectations.flatMap((each) => ('functionName' in each ? each : allCalls(groupMembers(each))));
 }
 
+/** A copy of an eval run's report with every secret masked. */
 export function maskEvalRun({ calls, answer, failures }: EvalRun, mask: SecretMask): EvalRun {
   const masked = (text?: string): string | undefined => text && mask.maskText(text);
   return {

@@ -1,15 +1,18 @@
 import { type Expectation, type ExpectedCall, requiredCalls } from './format.js';
 
-/** The first call that no reading of the expectation allows, and what could have stood there. */
+/**
+ * Where a model's calls stop matching an eval case: the first call that no allowed order explains, and what was
+ * expected there.
+ */
 export interface SequenceMismatch {
-  /** Past the last call, where some are missing. */
+  /** The index of that call. It is past the last one if calls are missing. */
   index: number;
   candidates: ExpectedCall[];
 }
 
 /**
- * Finds whether `count` calls are all that was expected, in an order that the groups allow. A group's calls stay
- * together. `fits` says whether the call at an index is one that an expected call describes.
+ * Matches `count` calls against the expected ones, in any order that the groups allow, and returns undefined if they
+ * match. A group's calls stay together. `fits` says whether the call at an index matches an expected call.
  */
 export function findSequenceMismatch(
   expectations: Expectation[],
@@ -41,7 +44,7 @@ export function findSequenceMismatch(
   }
 
   function endsInAnyOrder(members: Expectation[], start: number): Generator<number> {
-    // Members that are written alike are counted, and not told apart: twenty of them have too many orders.
+    // Identical members are counted instead of being told apart: twenty of them have too many permutations.
     const kinds = new Map<string, Expectation[]>();
     for (const member of members)
       kinds.set(JSON.stringify(member), [...(kinds.get(JSON.stringify(member)) ?? []), member]);
@@ -64,7 +67,10 @@ interface State<Left> {
   index: number;
 }
 
-/** Goes depth first, and to each state once. `step` gives the next states, and a number where the group can end. */
+/**
+ * A depth-first search that visits each state once. `step` yields the next states, and an index where the group can
+ * end.
+ */
 function* walk<Left>(
   first: State<Left>,
   step: (state: State<Left>) => Iterator<State<Left> | number>,

@@ -11,7 +11,7 @@ import type { SavedTools } from '../saved/saved-tools.js';
 import { MAX_SITE_TOOL_FILE_SIZE } from './guess-names.js';
 import { scanToolFolder } from './scan.js';
 
-/** In bytes, of all its tools together: each is kept in memory. */
+/** The total size of the files under `--site-tools`, in bytes. Each is kept in memory. */
 export const MAX_SITE_TOOLS_SIZE = 134_217_728;
 
 interface Entry {
@@ -24,10 +24,13 @@ interface Entry {
 /** Names that Windows has for devices, whatever follows them. A repository with such a file can't be checked out there. */
 const DEVICE = /^(con|prn|aux|nul|(com|lpt)\d)$/i;
 
-/** The folder of `--site-tools`. It keeps the saved and the custom tools told of their files, and writes new ones. */
+/**
+ * The folder of `--site-tools`. It passes each new, changed or deleted file on to the saved or the custom tools, and
+ * writes saved tools.
+ */
 export class SiteToolFolder {
   hasBeenRead = false;
-  /** Of files and folders that could not be read at all. */
+  /** The faults of files and folders that could not be read at all. */
   faults: readonly string[] = [];
   readonly #root: string;
   readonly #saved: SavedTools;
@@ -69,7 +72,10 @@ export class SiteToolFolder {
     return [...this.#entries].flatMap(([path, { fault }]) => (fault ? { file: join(this.#root, path), fault } : []));
   }
 
-  /** The site's files have to be fresh. Nothing is awaited between the look at a file and its replacement. */
+  /**
+   * Writes a saved tool's file. The site's files must have just been read. It is synchronous, so nothing comes between
+   * checking a file and replacing it.
+   */
   save(recipe: Recipe): SavedTool {
     const { name, url } = recipe;
     const earlier = this.#saved.toolsFor(url).find(({ tool }) => tool.name === name);

@@ -2,13 +2,16 @@ import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'node:path';
 import { attempt } from '../../util/ignore.js';
 
-/** In bytes in a file. */
+/** The size of one file under `--site-tools`, in bytes. */
 export const MAX_SITE_TOOL_FILE_SIZE = 8_000_000;
 
-/** A name as JSON or a script has it. */
+/** A `name` property as JSON or JavaScript writes it. */
 const NAME = /\bname["']?\s*:\s*["'`]([\w.-]+)/g;
 
-/** The names that a broken file's tools may have: the file's own name, and any that its text gives. */
+/**
+ * Guesses the names of the tools in a broken file, so that a call of one can be told why it is missing: the file's own
+ * name, and every `name` in its text.
+ */
 export function guessToolNames(file: string): string[] {
   const text = attempt(() => statSync(file).size <= MAX_SITE_TOOL_FILE_SIZE && readFileSync(file, 'utf8')) || '';
   // A file in UTF-16 has a zero byte beside each letter.

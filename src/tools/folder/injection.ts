@@ -5,7 +5,10 @@ import { errorMessage } from '../../util/error-message.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 import { decodeTextFile } from '../../util/node/text-file.js';
 
-/** The user's script in a file. Its tools go into the page's own registry, where the page's agents find them too. */
+/**
+ * Reads a script of `--inject`, for the documents whose URL matches. Its tools go into the page's own registry, where
+ * the page's agents find them too.
+ */
 export function readInjection(pattern: RegExp, file: string): InjectedUserScript {
   const source = decodeTextFile(file, readFileSync(file)).replace(/^#!.*/, '');
   // In the page, a syntax error would pass in silence.

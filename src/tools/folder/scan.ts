@@ -1,19 +1,21 @@
-// Which files of a folder are tools, and how each stands.
+// Finds the tool files under `--site-tools`.
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage } from '../../util/error-message.js';
 
-/** Of the folder of site tools: its files and folders, how deep they lie, and the bytes of one file. */
+/** How many files and folders under `--site-tools` are read. */
 export const MAX_SITE_TOOL_ENTRIES = 20_000;
-/** In levels of folders. */
+/** How many levels of folders under `--site-tools` are read. */
 export const MAX_SITE_TOOL_DEPTH = 8;
 
+/** The tool files found under `--site-tools`, and what could not be read. */
 export interface FolderScan {
   /** By path within the folder, with `/` between its parts, in the order of their names. */
   files: Map<string, Stats>;
   faults: string[];
 }
 
+/** Lists the files under `root` that may be saved tools (`.json`) or custom tools (`.js`), without reading them. */
 export function scanToolFolder(root: string): FolderScan {
   const found: FolderScan = { files: new Map(), faults: [] };
   let room = MAX_SITE_TOOL_ENTRIES;

@@ -6,9 +6,9 @@ import { SavedTools } from '../saved/saved-tools.js';
 import { SiteToolFolder } from './folder.js';
 import { guessToolNames } from './guess-names.js';
 
-/** Looking works on every kind of disk, where watching does not: in containers, on shares, after a folder is replaced. */
+/** The folder is polled, because watching fails in containers, on network shares, and after a folder is replaced. */
 const POLL_MS = 1000;
-/** A large or slow folder is looked at less often, so that it takes no more than this share of the time. */
+/** A large or slow folder is polled less often, so that polling takes no more than this share of the time. */
 const MAX_POLLING_SHARE = 0.01;
 
 /** The user's tools for other people's sites: those of a folder, and those that were added over REST. */
@@ -35,13 +35,13 @@ export class SiteTools implements SiteToolSource {
   }
 
   toolsAt(addresses: readonly string[]): SiteTool[] {
-    // Those that are not ready yet come as a change.
+    // Tools that are not ready yet are announced later, as a change.
     void this.prepare(addresses);
     const custom = this.custom.tools().filter(({ matches }) => addresses.some(matches));
     return [...this.#saved.toolsFor(addresses[0] ?? ''), ...custom];
   }
 
-  /** It announces no change while it runs, since a list may be in the making, and nobody has seen these tools yet. */
+  /** Emits no change while it runs: a list may be being built, and no client has seen these tools yet. */
   prepare(addresses: readonly string[]): Promise<void> | undefined {
     const isFirst = this.#folder && !this.#folder.hasBeenRead && this.#poll(this.#folder);
     if (this.#saved.prepare(addresses[0] ?? '') || isFirst) this.#warnOfFaults();

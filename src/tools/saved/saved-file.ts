@@ -13,8 +13,9 @@ import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { findRecipeFaults } from './recipe/faults.js';
 import { stepsSchema, stringifyStepValues } from './recipe/steps.js';
 
+/** A saved tool that was read from its file. */
 export interface SavedToolFile extends SavedTool {
-  /** Whether it holds what an agent saved, and nothing else. */
+  /** Whether the file still matches its checksum, so that an agent may overwrite it without losing a person's edit. */
   isUnedited(): boolean;
 }
 
@@ -43,12 +44,15 @@ const SCHEMA = {
   additionalProperties: false,
 };
 
-/** A quick look, which checks nothing. */
+/** The site of a saved tool's file, read without validating the file. */
 export function peekSavedToolSite(bytes: Uint8Array): string | undefined {
   return attempt(() => siteOf(JSON.parse(new TextDecoder().decode(bytes)).url));
 }
 
-/** Nothing for JSON of another kind, which a repository is full of. A fault is thrown with its place. */
+/**
+ * Parses and validates a saved tool's file. Returns undefined for JSON of another kind, which a repository is full of.
+ * A fault is thrown with its place in the file.
+ */
 export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFile | undefined {
   const { value, locationOf, assertExact } = parseJsonFile(file, bytes);
   if (!isObject(value) || (value.format !== FORMAT && !('steps' in value))) return undefined;
@@ -60,7 +64,7 @@ export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFi
       ['version'],
       `This is version ${value.version} of the format, and this pagewire reads up to ${VERSION}. Upgrade it.`,
     );
-  // These reach the page. A bound such as a 64-bit maximum does as well when it is rounded.
+  // Numbers in these places reach the page, so they have to be exact. A bound such as a 64-bit maximum may be rounded.
   assertExact((path) => path[0] === 'steps' || path.some((key) => /^(default|const|enum)$/.test(`${key}`)));
   const content = stringifyStepValues(value);
   const [violation] = getSchemaValidator(SCHEMA).violations(content);
@@ -78,7 +82,7 @@ export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFi
   return { kind: 'saved', tool, recipe, file, isUnedited: () => value.checksum === checksumOf(value) };
 }
 
-/** One step a line, so that a change reads well in a diff. */
+/** The text of a saved tool's file. It has one step a line, so that a change reads well in a diff. */
 export function serializeRecipe({ name, description, url, inputSchema, steps }: Recipe): string {
   const head = { format: FORMAT, version: VERSION, name, description, url, inputSchema };
   const annotations = { consequentialHint: true };
@@ -93,7 +97,7 @@ function hintsOf(given: Annotations = {}): Annotations {
   return { consequentialHint: !given.readOnlyHint, ...given, untrustedContentHint: true };
 }
 
-/** Of the content, so that line ends and a formatter's layout are no edit. */
+/** A checksum of the parsed content, so that line ends and formatting don't count as an edit. */
 function checksumOf({ checksum: _, ...content }: JsonObject): string {
   return createHash('sha256').update(stableStringify(content)).digest('hex').slice(0, 16);
 }

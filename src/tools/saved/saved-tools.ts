@@ -5,13 +5,13 @@ import { parseSavedToolFile, peekSavedToolSite, type SavedToolFile } from './sav
 interface Entry {
   file: string;
   site: string | undefined;
-  /** Until they have been checked. */
+  /** The file's content, kept only until it has been validated. */
   bytes?: Buffer;
   saved?: SavedToolFile;
   fault?: string;
 }
 
-/** A check takes about a millisecond. */
+/** How many files are validated in one go. Each takes about a millisecond. */
 const CHECKS_AT_ONCE = 50;
 
 /** The saved tools of the user's files. In a large folder, a file is checked when its site is open, or some time later. */
@@ -19,26 +19,29 @@ export class SavedTools {
   readonly #entries = new Map<string, Entry>();
   #bySite: Map<string | undefined, Entry[]> | undefined;
 
-  /** Without bytes, the file is gone. */
+  /** Adds or updates a file, or removes it if `bytes` is undefined. */
   setFile(file: string, bytes: Buffer | undefined): void {
     if (bytes) this.#entries.set(file, { file, bytes, site: peekSavedToolSite(bytes) });
     else this.#entries.delete(file);
     this.#bySite = undefined;
   }
 
-  /** Checks the files of this address's site, and those of none. Says whether there were any to check. */
+  /** Validates the files for this URL's site, and those that name no site. Returns whether there were any. */
   prepare(url: string): boolean {
     const due = [...this.#entriesOf(undefined), ...this.#entriesOf(siteOf(url))];
     return check(due.filter(({ bytes }) => bytes));
   }
 
-  /** Checks some of the others, or with `onlyIfFew`, all or none. */
+  /**
+   * Validates the next batch of files, and returns whether there were any. With `onlyIfFew`, it does nothing unless
+   * that batch is the last.
+   */
   checkMore({ onlyIfFew = false } = {}): boolean {
     const due = [...this.#entries.values()].filter(({ bytes }) => bytes);
     return !(onlyIfFew && due.length > CHECKS_AT_ONCE) && check(due.slice(0, CHECKS_AT_ONCE));
   }
 
-  /** A name belongs to the first file by path. */
+  /** The saved tools for this URL's site. Of two with one name, the first file by path wins. */
   toolsFor(url: string): SavedToolFile[] {
     return [...firstByName(this.#entriesOf(siteOf(url))).values()];
   }

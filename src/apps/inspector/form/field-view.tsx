@@ -17,6 +17,7 @@ interface FieldProps extends Pick<FieldListProps, 'problem'> {
 
 const MAX_ROWS = 12;
 
+/** The controls of the inspector's form for a tool's input, one for each field. */
 export function FieldList({ fields, problem, onChange }: FieldListProps): VNode {
   return (
     <>
@@ -80,7 +81,10 @@ function FieldView({ field, problem, onChange }: FieldProps): VNode {
   );
 }
 
-/** They keep their room once the field is filled in, so that nothing moves. */
+/**
+ * Checkboxes that send `""`, `null` or the like for a blank field. They keep their space once it is filled in, so that
+ * nothing moves.
+ */
 function EmptyValueOptions({ field, onChange }: Omit<FieldProps, 'problem'>): VNode | null {
   const { name, blanks, blank } = field;
   if (!blanks.length) return null;

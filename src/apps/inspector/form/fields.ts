@@ -1,14 +1,15 @@
-// A schema and a value, as a form shows them. `read.ts` is the inverse: any value comes back as it went in.
+// Turns a schema and a value into the fields of a form. read.ts is the inverse: any value comes back as it went in.
 
 import { toPortableSchema } from '../../../schema/portable.js';
 import { isObject, type JsonObject } from '../../../util/json.js';
 
+/** One option of a field in the inspector's form. */
 export interface FieldChoice {
   label: string;
   value: unknown;
 }
 
-/** One property, and what the person has entered for it. */
+/** One property of a tool's input in the inspector's form, and what the person has entered for it. */
 export interface FormField {
   name: string;
   kind: 'text' | 'number' | 'choice' | 'choices' | 'group' | 'json';
@@ -24,24 +25,25 @@ export interface FormField {
   blank?: FieldChoice;
 }
 
-/** Gives a property the name that its page knows, where agents are given another. */
+/** Maps a property's name in the portable schema, which agents see, back to its name in the page's own. */
 type OwnName = (name: string) => string;
 
 const EMPTY: Partial<Record<FormField['kind'], unknown>> = { text: '', choices: [], group: {} };
 
-/** Gives the function that makes the schema's fields, filled with a value. */
+/** Returns a function that makes the form fields for this schema, filled in with a value. */
 export function createFormFiller(schema: JsonObject): (value: JsonObject) => FormField[] {
   const { withAllRules, restoreNames } = toPortableSchema(schema);
   const ownName: OwnName = (name) => Object.keys(restoreNames({ [name]: null }))[0] ?? name;
   return (value) => fieldsOf(withAllRules, value, ownName);
 }
 
+/** Whether the person has entered nothing in a form field, or in any field of a group. */
 export function isFieldBlank({ kind, text, picked, fields }: FormField): boolean {
   if (kind === 'group') return fields.every((field) => isFieldBlank(field) && !field.blank);
   return !picked.length && !(kind === 'text' ? text : text.trim());
 }
 
-/** What the value has beyond the schema gets a field too, since it will be sent. */
+/** A property that the value has and the schema lacks gets a field too, since it will be sent. */
 function fieldsOf({ properties = {}, required }: JsonObject, value: JsonObject, ownName: OwnName): FormField[] {
   const given = new Map(Object.entries(value));
   const schemas = new Map(Object.entries(properties as JsonObject).map(([name, inner]) => [ownName(name), inner]));

@@ -1,4 +1,5 @@
-// What a form, or its JSON, holds. Text that can't be sent as it was typed is refused, never dropped or altered.
+// Reads a tool's input from the form or from its JSON. Text that can't be sent as it was typed is refused, never
+// dropped or altered.
 
 import { describeViolations } from '../../../schema/describe-violations.js';
 import { getSchemaValidator } from '../../../schema/violations.js';
@@ -15,7 +16,7 @@ import {
 import { truncate } from '../../../util/text.js';
 import { type FormField, isFieldBlank } from './fields.js';
 
-/** Without a field, it is about the input as JSON. */
+/** A mistake in the inspector's form for a tool's input. Without a `field`, it is in the JSON view. */
 export class FormInputError extends Error {
   readonly field: FormField | undefined;
 
@@ -27,10 +28,16 @@ export class FormInputError extends Error {
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.e+-]*)/gi;
-/** The rest are left to the call: a page's `pattern` could keep this tab busy for good. */
+/**
+ * The schema keywords that the form checks. The rest are left to the call, since a page's `pattern` could hang this
+ * tab.
+ */
 const QUICK_RULES = /^(type|(exclusiveM|m)(in|ax)imum|multipleOf|(min|max)(Length|Items))$/;
 
-/** Blank fields are left out. With `checksRules`, so that the form can be sent, a value has to keep its field's rules. */
+/**
+ * The input that the form's fields hold, without the blank ones. With `checksRules`, as for sending, a value that
+ * breaks its schema throws.
+ */
 export function readFields(fields: FormField[], checksRules = false): JsonObject {
   const entries = fields.map((field) => {
     const value = readField(field, checksRules);
@@ -40,7 +47,7 @@ export function readFields(fields: FormField[], checksRules = false): JsonObject
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-/** Just what a call would send, or where the form can't be sent yet, what it holds so far. */
+/** The input that a call would send, or what the form holds so far if it is not valid yet. */
 export function readDraft(fields: FormField[]): JsonObject {
   try {
     return readFields(fields, true);
@@ -50,6 +57,7 @@ export function readDraft(fields: FormField[]): JsonObject {
   }
 }
 
+/** Parses a tool's input as typed in the form's JSON view. Throws a `FormInputError`. */
 export function parseJsonInput(text: string): JsonObject {
   const value = readJson(text.trim() || '{}');
   if (!isObject(value)) throw new FormInputError('The input must be a JSON object, such as {"name": "value"}.');
@@ -91,7 +99,7 @@ function readNumber(text: string, field?: FormField): number {
   throw new FormInputError(`${shown} can't be sent exactly: as a number it would be ${number}.`, field);
 }
 
-/** The significant ones, which are the same however a number is written. */
+/** The significant digits, which are the same however a number is written. */
 function digitsOf(number: string): string {
   return /[1-9](\d*[1-9])?|Infinity/.exec(number.replace(/e.*|\./gi, ''))?.[0] ?? '';
 }

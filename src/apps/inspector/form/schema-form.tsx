@@ -13,7 +13,10 @@ interface SchemaFormProps {
   children: ComponentChildren;
 }
 
-/** One input, as a form or as JSON. The JSON is sent whatever the schema says, to see what an agent is told. */
+/**
+ * Edits a tool's input, as a form made from its schema or as JSON. JSON is sent even if it breaks the schema, to show
+ * what an agent would be told.
+ */
 export function SchemaForm({ schema, onSubmit, children }: SchemaFormProps): VNode {
   const schemaText = JSON.stringify(schema);
   const fill = useMemo(() => createFormFiller(JSON.parse(schemaText)), [schemaText]);

@@ -17,11 +17,12 @@ interface PageDetailProps extends Pick<PageViewProps, 'calls' | 'server'> {
   takesFocus?: boolean;
 }
 
+/** One tab in the inspector's Page view: its screenshot, console and snapshot, with buttons to refresh and reload. */
 export function PageDetail({ page, access, calls, server, takesFocus }: PageDetailProps): VNode {
   const { isConnected, hiddenBy } = access;
   const panes = usePanes(server, page.id, access);
   const heading = useRef<HTMLHeadingElement>(null);
-  // Saves a keyboard the way past every other tab, and brings the page into view on a phone.
+  // Spares a keyboard user from tabbing past every other page, and scrolls this one into view on a phone.
   useEffect(() => void (takesFocus && heading.current?.focus()), [takesFocus]);
 
   const canRead = isConnected && PANES.some((pane) => !hiddenBy[pane]);

@@ -25,6 +25,7 @@ const TITLES: Record<PaneKind, string> = { reading: 'Reading', screenshot: 'Scre
 /** Not every browser lets a keyboard reach a box only because it scrolls. */
 const SCROLLS = { tabIndex: 0 };
 
+/** The pane of the Page view that shows the snapshot from `webmcp_read_page`, a part at a time. */
 export function ReadingPane({ readFrom, ...props }: PaneStateProps & Pick<PanesState, 'readFrom'>): VNode {
   const { offsets = [], isBusy } = props.state ?? {};
   const text = textOf(props.state);
@@ -50,6 +51,7 @@ export function ReadingPane({ readFrom, ...props }: PaneStateProps & Pick<PanesS
   );
 }
 
+/** The pane of the Page view that shows the tab's screenshot. */
 export function ScreenshotPane(props: PaneStateProps): VNode {
   const image = props.state?.result?.content.find(({ type }) => type === 'image');
   return (
@@ -59,6 +61,7 @@ export function ScreenshotPane(props: PaneStateProps): VNode {
   );
 }
 
+/** The pane of the Page view that shows the tab's console messages. */
 export function ConsolePane(props: PaneStateProps): VNode {
   const lines = parseConsoleLines(textOf(props.state));
   const counts = (['error', 'warning'] as const).map((level) => {

@@ -5,7 +5,7 @@ import type { PageViewProps } from '../app.js';
 import { PAGE_KIND_LABELS } from '../tools.js';
 import { PageDetail } from './detail.js';
 
-/** The open tabs, and the one of them that the person looks at. */
+/** The inspector's Page view: the list of open tabs, and the details of the chosen one. */
 export function PagePicker({ pages, calls, server, isShown }: PageViewProps): VNode | null {
   const [chosen, choose] = useState<{ id: number; isByHand?: boolean }>();
   const tabs = pages.filter(({ access }) => access);

@@ -2,7 +2,10 @@ import { PAGE_VIEW_TOOLS, type PageAccessState } from '../../../check/inspection
 import { type CallRecord, REFUSED_STATES } from '../../../hub/call-log.js';
 import { PANES } from './use-panes.js';
 
-/** Why what was asked for at a moment may no longer be true. `calls` are those of the same tab. */
+/**
+ * A sentence on why the Page view's content from `askedAt` may be out of date, if it may be. `calls` are those of the
+ * same tab.
+ */
 export function describeChangeSince(
   askedAt: number,
   { arrivedAt }: PageAccessState,

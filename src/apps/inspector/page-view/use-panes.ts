@@ -3,24 +3,32 @@ import type { PageAccessState, PageViewAction, PageViewAnswer } from '../../../c
 import { type ToolResult, toErrorResult } from '../../../hub/content.js';
 import type { PageViewProps } from '../app.js';
 
-/** A tab's calls take turns, so the slowest is last. */
+/**
+ * The panes of the inspector's Page view, in the order in which they load. A tab runs one call at a time, so the
+ * slowest is last.
+ */
 export const PANES = ['reading', 'console', 'screenshot'] as const satisfies PageViewAction[];
+/** Which pane of the inspector's Page view. */
 export type PaneKind = (typeof PANES)[number];
 
-/** The latest answer of one tool. It stays while the next is on its way. */
+/** What one pane of the Page view shows: its tool's latest answer, which stays while the next is on its way. */
 export interface PaneState extends Partial<PageViewAnswer> {
   isBusy?: boolean;
-  /** Where each part of a reading begins, from the second up to the one that is shown. */
+  /** The offset of each part of a snapshot, from the second up to the one that is shown. */
   offsets?: number[];
 }
 
+/** The state of all the Page view's panes for one tab, and the actions that update them. */
 export interface PanesState extends Partial<Record<PageViewAction, PaneState>> {
   refresh(): void;
   reloadPage(): Promise<void>;
   readFrom(offsets: number[]): void;
 }
 
-/** The calls for one tab: one round at first, and more only when asked. Another tab needs another component. */
+/**
+ * Loads the Page view's panes for one tab: once at first, and again only on request. Another tab needs another
+ * component instance.
+ */
 export function usePanes(
   server: PageViewProps['server'],
   page: number,
@@ -39,7 +47,7 @@ export function usePanes(
     running.get(use)?.abort();
     running.set(use, stop);
     show(use, (last) => ({ ...last, isBusy: true }));
-    // A reload goes on when the person looks elsewhere.
+    // A reload continues when the person leaves this view.
     const signal = use === 'reload' ? stop.signal : AbortSignal.any([stop.signal, life.signal]);
     const answer = await server
       .access({ use, page, offset: offsets.at(-1) }, signal)

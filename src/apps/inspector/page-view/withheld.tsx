@@ -8,7 +8,7 @@ interface WithheldProps {
   needs: 'read' | 'act';
 }
 
-/** Stands where a button or an answer would be, had the policy allowed it. */
+/** Shown in the inspector in place of a button or a pane that a policy flag forbids. */
 export function WithheldNotice({ what, flag, needs }: WithheldProps): VNode {
   return (
     <p class="withheld">
@@ -23,6 +23,7 @@ export function WithheldNotice({ what, flag, needs }: WithheldProps): VNode {
   );
 }
 
+/** Shown in the Page view for a tab whose connection does not support automation. */
 export function NotConnectedNotice(): VNode {
   return (
     <p class="withheld">

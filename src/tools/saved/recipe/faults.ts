@@ -8,23 +8,25 @@ import { findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
 import { targetFieldsOf } from './steps.js';
 
+/** A mistake in a saved tool's recipe, with its JSON path. */
 export interface RecipeFault {
   path: (string | number)[];
   text: string;
 }
 
-/** Up to the path, there is nothing but a host and a port. */
+/** A URL with nothing but a scheme, a host and a port before its path: no placeholder and no login. */
 const FIXED_ORIGIN = /^https?:\/\/[^/\\?#{}@\s]+([/?#]|$)/i;
 
 const EXAMPLE_VALUES: Partial<Record<Step['do'], string>> = { press: 'Enter', scroll: 'down' };
 
+/** The schemas of a saved tool's parameters, by name, in an object without a prototype. */
 export function recipeParameters({ inputSchema }: Recipe): Record<string, JsonObject | undefined> {
   const declared = Object.entries(isObject(inputSchema.properties) ? inputSchema.properties : {});
   const schemas = declared.map(([name, schema]) => [name, isObject(schema) ? schema : {}]);
   return Object.setPrototypeOf(Object.fromEntries(schemas), null);
 }
 
-/** The names of the arguments that a step uses. */
+/** The names of the `{{placeholders}}` in a saved step's target and value. */
 export function argumentsUsedByStep(step: Step): string[] {
   const fields = targetFieldsOf(step);
   return (['target', 'value'] as const).flatMap((field) => {
@@ -34,6 +36,7 @@ export function argumentsUsedByStep(step: Step): string[] {
   });
 }
 
+/** Yields the mistakes in a saved tool's recipe that its JSON Schema can't catch, such as an undeclared placeholder. */
 export function* findRecipeFaults(recipe: Recipe): Generator<RecipeFault> {
   const { name, description, url, inputSchema, steps } = recipe;
   const properties = recipeParameters(recipe);
@@ -58,6 +61,7 @@ export function* findRecipeFaults(recipe: Recipe): Generator<RecipeFault> {
   }
 }
 
+/** Why this can't be the URL at which a saved tool begins, if it can't. */
 export function findStartUrlFault(url: string): string | undefined {
   if (FIXED_ORIGIN.test(url) && URL.canParse(url)) return undefined;
   const fix = 'An argument can stand in its path, query or fragment';

@@ -3,22 +3,23 @@
 const BRACES = '{{"{{"}}';
 const PLACEHOLDER = /\{\{(?:"\{\{"|\s*([\p{L}\p{N}_.-]+(?: [\p{L}\p{N}_.-]+)*)\s*)\}\}/gu;
 
+/** The names of the `{{placeholders}}` in a text of a saved tool. */
 export function findPlaceholders(text = ''): string[] {
   return [...text.matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []);
 }
 
-/** The argument that makes up the whole text, if one does. */
+/** The placeholder's name, if the text is one `{{placeholder}}` and nothing else. */
 export function solePlaceholder(text = ''): string | undefined {
   const [name, ...others] = findPlaceholders(text);
   return others.length || fillPlaceholders(text, () => '') ? undefined : name;
 }
 
-/** In one pass, so that braces in an argument stay as they are. */
+/** Replaces each `{{placeholder}}` with its text. It makes one pass, so braces in an argument stay as they are. */
 export function fillPlaceholders(text: string, textOf: (name: string) => string): string {
   return text.replace(PLACEHOLDER, (_, name?: string) => (name === undefined ? '{{' : textOf(name)));
 }
 
-/** For a page's words, in which nothing stands for an argument. */
+/** Escapes `{{` in text from a page, so that a saved tool does not read it as a placeholder. */
 export function escapePlaceholders(text: string): string {
   return text.replace(/\{\{(?!\{)/g, BRACES);
 }

@@ -1,4 +1,5 @@
-// From a recipe and one call's arguments to an address and steps. An argument is a value wherever it stands.
+// Turns a recipe and one call's arguments into a URL and steps. An argument is always a value, and never read as
+// syntax.
 import type { Step } from '../../../core/automation.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Recipe } from '../../../core/site-tools.js';
@@ -10,9 +11,10 @@ import { fillPlaceholders, findPlaceholders, solePlaceholder } from './placehold
 import { findStepSyntaxError } from './step-syntax.js';
 import { asStepText, describeMissingField, stepTypesText, targetFieldsOf } from './steps.js';
 
+/** What one call of a saved tool does: the URL to open and the steps to run, with the arguments filled in. */
 export interface ReplayPlan {
   url: URL;
-  /** Each in its place in the recipe. One whose arguments were left out is absent. */
+  /** At the same indexes as in the recipe. A step whose arguments were all left out is undefined, and is skipped. */
   steps: (Step | undefined)[];
 }
 
@@ -22,6 +24,7 @@ function refuse(cause: string): never {
   throw new PagewireError('invalid_input', `The tool was not called: ${cause}.`);
 }
 
+/** Fills a call's arguments into a saved tool's recipe. Throws `invalid_input` if they don't make valid steps. */
 export function planReplay(recipe: Recipe, input: JsonObject): ReplayPlan {
   const properties = recipeParameters(recipe);
   // The step of a misspelt argument would be skipped, and the form sent without it.
@@ -84,7 +87,7 @@ function fillTarget(
 function fillUrl(template: string, textOf: (name: string) => string): URL {
   const [path = ''] = template.split(/[?#]/, 1);
   const encoded = (name: string): string => encodeURIComponent(textOf(name));
-  // No encoding keeps the browser from taking these for a step to another folder.
+  // The browser reads "." and ".." as relative path segments, however they are encoded.
   const upwards = path
     .split(/[/\\]/)
     .find((part) => part.includes('{{') && /^(\.|%2e){1,2}$/i.test(fillPlaceholders(part, encoded)));

@@ -6,13 +6,13 @@ import { parseTarget } from '../../../core/target.js';
 import { truncate } from '../../../util/text.js';
 import { describeMissingField, targetFieldsOf } from './steps.js';
 
-/** The roles that a reading gives to controls. Other words before a quote may well be a page's own text. */
+/** The roles that a snapshot gives to controls. Other words before a quote may be a page's own text. */
 const ROLE =
   /^(?:button|link|textbox|searchbox|spinbutton|checkbox|radio|switch|slider|combobox|listbox|option|menuitem\w*|tab|treeitem|generic) /;
 /** A quote that is never closed, or a quoted name that goes on as a row or a position would. */
 const UNFINISHED = /^"(?:[^"]*$|[^"]*"\s*(?:(?:in|near)\b|\d))/;
 
-/** What is wrong with a step, in words that follow "step 2 (press)". */
+/** What is wrong with a step's target or value, if anything, in words that follow "step 2 (press)". */
 export function findStepSyntaxError(step: Step): string | undefined {
   const lack = describeMissingField(step);
   if (lack) return `needs ${lack}.`;

@@ -1,10 +1,10 @@
-// What makes a list of steps whole, whether it is run at once or saved.
+// The schema and the required fields of steps, for `webmcp_act` and saved tools alike.
 import { STEP_KINDS, type Step } from '../../../core/automation.js';
 import { MAX_STEPS } from '../../../core/step.js';
 import { MAX_TARGET_LENGTH } from '../../../core/target.js';
 import { isObject, type JsonObject } from '../../../util/json.js';
 
-/** What each kind of step can't do without, and what its value is. */
+/** The fields that each kind of step requires, and the words for its value in an error. */
 const NEEDS: Record<Step['do'], { target?: true; value?: string }> = {
   click: { target: true },
   fill: { value: 'the text, which may be empty' },
@@ -19,10 +19,10 @@ const NEEDS: Record<Step['do'], { target?: true; value?: string }> = {
   wait: { value: 'the text to wait for' },
 };
 
-/** A key that prints, with which a password can be typed one step at a time. */
+/** A key that types a character. Such steps can spell out a password. */
 const CHARACTER = /^\s*(shift\s*\+\s*)?(.|key[a-z]|digit\d|numpad\d)\s*$/isu;
 
-/** `more` holds further keywords for a step, and for its target and value. */
+/** The JSON Schema of a list of steps. `more` adds keywords to a step, and to its target and value. */
 export function stepsSchema(more: Partial<Record<'step' | 'target' | 'value', JsonObject>> = {}): JsonObject {
   const properties = {
     do: { type: 'string', enum: STEP_KINDS },
@@ -32,7 +32,7 @@ export function stepsSchema(more: Partial<Record<'step' | 'target' | 'value', Js
   return { type: 'array', maxItems: MAX_STEPS, items: { type: 'object', properties, required: ['do'], ...more.step } };
 }
 
-/** What a step lacks, in words that follow "needs". */
+/** The required field that a step lacks, if any, in words that follow "needs". */
 export function describeMissingField({ do: kind, target, value }: Step): string | undefined {
   const needs = NEEDS[kind];
   if (needs.target && !target?.trim()) return 'a target: a reference such as e12, or a name';
@@ -41,6 +41,7 @@ export function describeMissingField({ do: kind, target, value }: Step): string 
   return needs.value && !hasValue ? `a value: ${needs.value}` : undefined;
 }
 
+/** Whether a step enters text, which may be a secret: a `fill`, or a `press` of a character. */
 export function stepTypesText({ do: kind, value = '' }: Step): boolean {
   return kind === 'fill' || (kind === 'press' && CHARACTER.test(value));
 }
@@ -50,12 +51,15 @@ export function targetFieldsOf(step: Step): ('target' | 'value')[] {
   return step.do === 'drag' ? ['target', 'value'] : ['target'];
 }
 
-/** Models give a quantity as a number, and several options or files as a list. */
+/**
+ * Converts a step's value to text where models give another type: a number, a boolean, or a list of options or files.
+ */
 export function asStepText(value: unknown): unknown {
   if (Array.isArray(value) && value.every((each) => typeof each === 'string')) return value.join('\n');
   return typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value;
 }
 
+/** A copy of the input in which each step's value has gone through `asStepText`. */
 export function stringifyStepValues(input: JsonObject): JsonObject {
   if (!Array.isArray(input.steps)) return input;
   const withText = (step: unknown): unknown =>
