@@ -115,7 +115,7 @@ async function playerFor(flags: TestFlags): Promise<EvalRunner> {
     { resolveModelSettings: modelSettings, describeModelError: wordsForModelError },
     { PROVIDERS },
   ] = await Promise.all([
-    import('../../check/evals/model-runner.js'),
+    import('../../fronts/agent/eval-runner.js'),
     import('../model-settings.js'),
     import('../../fronts/agent/providers/by-name.js'),
   ]);

@@ -1,16 +1,22 @@
+import { type ActualCall, checkCallSequence, type EvalFailure } from '../../check/evals/check-calls.js';
+import {
+  type EvalContext,
+  findToolByName,
+  missingToolFailure,
+  waitForTool,
+  withMatchingTimeout,
+} from '../../check/evals/context.js';
+import { type EvalCase, type EvalMessage, requiredCalls } from '../../check/evals/format.js';
+import type { EvalRunner } from '../../check/evals/run.js';
 import { errorOutcome } from '../../core/outcome.js';
-import { Agent } from '../../fronts/agent/agent.js';
-import { type Message, parseCallArguments, type ToolCall } from '../../fronts/agent/conversation.js';
-import { UNFINISHED_ANSWER_MESSAGES } from '../../fronts/agent/endings.js';
-import { ModelError, type Provider } from '../../fronts/agent/provider.js';
-import { truncateResultText } from '../../fronts/agent/result-text.js';
-import { buildSystemPrompt } from '../../fronts/agent/system-prompt.js';
 import { toTextPart } from '../../hub/content.js';
 import { choosePortableName } from '../../schema/portable-names.js';
-import { type ActualCall, checkCallSequence, type EvalFailure } from './check-calls.js';
-import { type EvalContext, findToolByName, missingToolFailure, waitForTool, withMatchingTimeout } from './context.js';
-import { type EvalCase, type EvalMessage, requiredCalls } from './format.js';
-import type { EvalRunner } from './run.js';
+import { Agent } from './agent.js';
+import { type Message, parseCallArguments, type ToolCall } from './conversation.js';
+import { UNFINISHED_ANSWER_MESSAGES } from './endings.js';
+import { ModelError, type Provider } from './provider.js';
+import { truncateResultText } from './result-text.js';
+import { buildSystemPrompt } from './system-prompt.js';
 
 /** The language model that an eval run asks. */
 export interface EvalModel {
