@@ -5,11 +5,12 @@ import { type Cleanup, runCleanups } from '../util/cleanups.js';
 import { ignore } from '../util/ignore.js';
 import { warn } from './terminal.js';
 
-/** Once the client has gone or a signal has come: how long the last output may take, and the whole exit. */
+/** After a signal, or once the client has gone: how long the remaining output may take to be read. */
 export const MAX_LAST_OUTPUT_MS = 1000;
-/** In ms for such an exit in all. */
+/** After a signal, or once the client has gone: how long the whole exit may take, with its cleanups. */
 export const MAX_EXIT_MS = 10_000;
 
+/** The exit codes of the `pagewire` command. `unavailable` means no browser, or a page that did not open. */
 export const EXIT_CODES = { ok: 0, failed: 1, usage: 2, unavailable: 3 } as const;
 
 /** Enough for answers to pending calls to leave once their pages have gone. */
@@ -19,12 +20,14 @@ let exiting: Promise<never> | undefined;
 const forcedExit = new AbortController();
 const whenForced = once(forcedExit.signal, 'abort');
 
-/** Runs when the process ends, by a signal too. Clean-ups run in the order in which they were added. */
+/**
+ * Adds a cleanup to run when the process ends, also by a signal. Cleanups run in the order in which they were added.
+ */
 export function beforeExit(cleanup: Cleanup): void {
   cleanups.push(cleanup);
 }
 
-/** Waits for the output to be read, however long a pager takes. */
+/** Runs the cleanups, waits for the output to be read, however long a pager takes, and ends the process. */
 export function exit(code: number): Promise<never> {
   exiting ??= (async () => {
     await runCleanups(cleanups);
@@ -38,7 +41,7 @@ export function exit(code: number): Promise<never> {
   return exiting;
 }
 
-/** For an end that is not the command's own: says why, and waits for nothing past a deadline. */
+/** Exits for an outside cause, such as a signal: prints the cause, and waits for nothing past a deadline. */
 export function exitWithReason(cause: string, code: number): Promise<never> {
   if (!forcedExit.signal.aborted) {
     forcedExit.abort();
@@ -51,6 +54,7 @@ export function exitWithReason(cause: string, code: number): Promise<never> {
   return exit(code);
 }
 
+/** Makes SIGINT, SIGTERM and SIGHUP run the cleanups before the process ends. */
 export function exitOnSignals(): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     const code = 128 + constants.signals[signal];
@@ -64,7 +68,7 @@ export function exitOnSignals(): void {
   for (const stream of [process.stdout, process.stderr]) stream.on('error', ignore());
 }
 
-/** For a command that would otherwise go on with nobody to read it. */
+/** Exits when stdout's reader has gone, for a command that would otherwise go on with nobody to read it. */
 export function exitWhenStdoutCloses(code: number): void {
   process.stdout.on('error', () => void exitWithReason('nothing reads stdout any more', code));
 }

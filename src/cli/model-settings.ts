@@ -8,12 +8,13 @@ import type { ModelFlags } from './flags/model.js';
 type ModelSettings = NonNullable<HostOptions['model']>;
 
 const OWN_VARIABLE = 'PAGEWIRE_MODEL_KEY';
-/** These keys are in the environment for one company's sake, so no other server gets them, not even a local one. */
+/** Each of these keys is meant for one vendor, so no other server gets it, not even a local one. */
 const VENDOR_KEY_VARIABLES = new Map([
   ['https://api.openai.com', 'OPENAI_API_KEY'],
   ['https://api.anthropic.com', 'ANTHROPIC_API_KEY'],
 ]);
 
+/** Works out the model's endpoint, provider and API key from the flags and the environment. */
 export function resolveModelSettings(typedUrl: string, { provider: typedProvider, model }: ModelFlags): ModelSettings {
   const url = readModelUrl(expandBarePort(typedUrl.trim()));
   const provider = resolveProviderName(typedProvider, url.href);
@@ -28,6 +29,7 @@ export function resolveModelSettings(typedUrl: string, { provider: typedProvider
   return { provider, endpoint: url.href, model: model?.trim() || undefined, apiKey: apiKey || undefined, keyAdvice };
 }
 
+/** The message to print for a failed model request, without the API key, and with advice if that was refused. */
 export function describeModelError({ message, code }: ModelError, { apiKey, keyAdvice }: ModelSettings): string {
   // Some servers quote the key that they refuse.
   const words = apiKey ? message.replaceAll(apiKey, '[key]') : message;

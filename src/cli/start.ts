@@ -13,9 +13,10 @@ import type { RelayFlags } from './flags/relay.js';
 import type { ServerFlags } from './flags/server.js';
 import { warn } from './terminal.js';
 
+/** All the flags that configure a host. Each command has some of them. */
 export type Flags = BrowserFlags & PolicyFlags & AgentFlags & Partial<RelayFlags & ServerFlags> & PlaygroundFlags;
 
-/** Turns flags into options. `more` is what the command itself stands for. The host closes when the process ends. */
+/** Creates a host from the flags, plus the options that the command itself sets. It closes when the process ends. */
 export function startHost(flags: Flags, more: HostOptions = {}): Host {
   const { headless, browser, profile, cdp, legacyAlias, inject, port, directTools } = flags;
   const { wordpress, php, blueprint, mount: mounts, exports, open } = flags;
@@ -61,12 +62,12 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
   return host;
 }
 
-/** For a command that offers no page access: the saved tools that its user has named are there in any browser. */
+/** For a command without --page-access: allows the saved tools of --site-tools to run, in any browser. */
 export function withSavedTools(flags: Flags): Flags {
   return { ...flags, pageAccess: 'act' };
 }
 
-/** Opens the one page that a command is about. */
+/** Starts a host, and opens the one page that a command works on. */
 export async function openOnePage(url: string, flags: Flags, more?: HostOptions): Promise<{ hub: Hub; page: Page }> {
   const { hub, open } = startHost(flags, more);
   const news = new ChangeTracker(hub);

@@ -1,13 +1,13 @@
 import type { ConsoleEntry } from './automation.js';
 
-/** Of one entry. */
+/** The length of one console entry, in characters. */
 export const MAX_CONSOLE_TEXT = 1500;
-/** Of one document: the errors that are kept of each kind (logged, uncaught, the browser's own), and its other messages. */
+/** How many errors of each kind (logged, uncaught, the browser's own) are kept per document. */
 export const MAX_CONSOLE_ERRORS = 1000;
-/** In console messages that are no errors. */
+/** How many console messages other than errors are kept per document. */
 export const MAX_CONSOLE_MESSAGES = 1000;
 
-/** How many entries are no longer kept. */
+/** How many console entries were dropped to stay within the limits. */
 export interface DroppedEntryCounts {
   errors: number;
   others: number;
@@ -17,8 +17,9 @@ export interface DroppedEntryCounts {
 type Numbered<Entry> = Entry & { number: number };
 
 /**
- * Keeps a console's entries within the limits. Errors have room of their own, so that no flood of other messages drops
- * one. Of too many errors, the first half stays beside the latest, since the first tend to be the cause of the rest.
+ * Keeps a document's console entries within the limits. Errors have their own limit, so a flood of other messages never
+ * drops one. When there are too many errors, the earliest are kept as well as the latest, since they tend to be the
+ * cause of the rest.
  */
 export class ConsoleBuffer<Entry extends Pick<ConsoleEntry, 'level'>> {
   readonly dropped: DroppedEntryCounts = { errors: 0, others: 0 };
@@ -38,7 +39,7 @@ export class ConsoleBuffer<Entry extends Pick<ConsoleEntry, 'level'>> {
     }
   }
 
-  /** For one that has turned out to be none, as a rejection does that gets its handler late. */
+  /** Removes an error that the browser has revoked, such as a rejection whose handler was added late. */
   removeError(isRevoked: (entry: Entry) => boolean): void {
     this.#errors = this.#errors.filter((entry) => !isRevoked(entry));
   }
@@ -49,11 +50,12 @@ export class ConsoleBuffer<Entry extends Pick<ConsoleEntry, 'level'>> {
   }
 }
 
+/** A console entry written by pagewire itself, which tells the reader that something is missing. */
 export function consoleNotice(text: string): ConsoleEntry {
   return { level: 'notice', time: 0, text };
 }
 
-/** Empty where nothing was dropped. */
+/** The notice that says how many console entries were dropped. Empty if none were. */
 export function droppedEntryNotices({ errors, others }: DroppedEntryCounts): ConsoleEntry[] {
   const counts = [errors > 0 && `errors: ${errors}`, others > 0 && `messages that are no errors: ${others}`].filter(
     Boolean,

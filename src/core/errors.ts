@@ -1,3 +1,4 @@
+/** The values of `PagewireError.code`. */
 export const ERROR_CODES = [
   'unknown_tool',
   'unknown_page',
@@ -9,10 +10,12 @@ export const ERROR_CODES = [
   'repeated_call',
 ] as const;
 
-/** `outcome_unknown` means that the tool may have run; so may `over_limit`, when it is about the result. */
+/**
+ * Why pagewire failed. After `outcome_unknown` the tool may have run, as it has after an `over_limit` about its result.
+ */
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
-/** A failure of the bridge, as opposed to one of a tool. The message names the cause and the fix. */
+/** A failure of pagewire itself, as opposed to one of a tool. The message names the cause and the fix. */
 export class PagewireError extends Error {
   override readonly name = 'PagewireError';
   readonly code: ErrorCode;
@@ -23,6 +26,7 @@ export class PagewireError extends Error {
   }
 }
 
+/** The error for a call that was sent but never answered. `cause` begins its sentence. */
 export function outcomeUnknownError(cause: string): PagewireError {
   return new PagewireError(
     'outcome_unknown',
@@ -30,6 +34,7 @@ export function outcomeUnknownError(cause: string): PagewireError {
   );
 }
 
+/** The error for a call of a tool that is not in the current list. */
 export function unknownToolError(name: string): PagewireError {
   return new PagewireError('unknown_tool', `There is no tool "${name}" now. List the tools again.`);
 }

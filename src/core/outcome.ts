@@ -5,15 +5,16 @@ import { runUnlessAborted } from '../util/waiting.js';
 import { PagewireError } from './errors.js';
 import type { Outcome } from './tool.js';
 
-/** Below the 10 MiB at which MCP clients drop a stdio connection. In UTF-8 bytes where it leaves as MCP. */
+/** The size of a tool's result: in characters, and in UTF-8 bytes when sent over MCP. Clients drop stdio at 10 MiB. */
 export const MAX_RESULT_SIZE = 8_388_608;
-/** Of one outcome: how many notes, and how long each one, or the address that it went to, may be. */
+/** How many notes are kept of an outcome that a page sends. */
 export const MAX_NOTES = 20;
-/** In characters of such a note, or of the address it names. */
+/** The length of each such note, and of the outcome's `navigatedTo`, in characters. */
 export const MAX_NOTE_LENGTH = 2048;
 
 const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 
+/** The `over_limit` error for a tool that ran, but whose result is too large or too deeply nested. */
 export function resultTooLargeError(): PagewireError {
   const limits = `${MAX_RESULT_SIZE} bytes, ${MAX_VALUE_DEPTH} levels`;
   return new PagewireError(
@@ -22,7 +23,7 @@ export function resultTooLargeError(): PagewireError {
   );
 }
 
-/** The outcome of a handler that returned `value`, which from here on is plain JSON within the limits. */
+/** The outcome of a handler that returned `value`, converted to plain JSON. Throws if that is over the limits. */
 export function completedOutcome(value: unknown): Outcome {
   let text: string | undefined;
   try {
@@ -40,25 +41,26 @@ export function completedOutcome(value: unknown): Outcome {
   return { status: 'completed', output };
 }
 
+/** The outcome of a handler that threw. */
 export function errorOutcome(thrown: unknown): Outcome {
   const errorText = errorMessage(thrown).toWellFormed();
   if (errorText.length > MAX_RESULT_SIZE) throw resultTooLargeError();
   return { status: 'error', errorText };
 }
 
-/** Adds to the notes that the outcome has already. */
+/** A copy of the outcome with these notes appended to its own. */
 export function withNotes<Noted extends Pick<Outcome, 'notes'>>(outcome: Noted, notes: readonly string[]): Noted {
   return { ...outcome, notes: [...(outcome.notes ?? []), ...notes] };
 }
 
-/** A registry answers for a form that is sent for real with nothing, or with an empty list. */
+/** Whether a call completed with nothing or an empty array, as registries answer for a form that really submits. */
 export function isEmptyResult({ status, output }: Outcome): boolean {
   return (
     status === 'completed' && (output === undefined || output === null || (Array.isArray(output) && !output.length))
   );
 }
 
-/** Reads an outcome that came from a page. */
+/** Validates an untrusted outcome that came from a page, and cuts it to the limits. */
 export function parseOutcome(claimed: unknown): Outcome {
   const { status, output, errorText, navigatedTo, notes } = Object(claimed) as JsonObject;
   if (!STATUSES.includes(status)) return errorOutcome("The page's result can't be read.");

@@ -4,39 +4,39 @@ import type { Progress } from './progress.js';
 import type { Outcome } from './tool.js';
 import type { ToolSource } from './tool-source.js';
 
-/** Of a page's or a frame's address in a list. A browser takes two million characters. */
+/** The length of a page's or a frame's URL in a listing, in characters. A browser accepts two million. */
 export const MAX_LISTED_ADDRESS_LENGTH = 16_384;
-/** How long a page may be too busy to be read or acted on, and how long a frame may hold up the rest. */
+/** How long automation waits for a page that does not respond. */
 export const MAX_PAGE_BUSY_MS = 15_000;
-/** In ms without one from a frame. */
+/** How long automation waits for a child frame that does not respond, before it goes on without it. */
 export const MAX_FRAME_BUSY_MS = 5000;
 /** How long a navigation may wait for its server, unless the user sets another time. */
 export const DEFAULT_NAVIGATION_TIMEOUT_MS = 30_000;
-/** In frames. */
+/** How many frames of one page are searched for tools. */
 export const MAX_FRAMES_PER_PAGE = 200;
-/** Those that are kept of one run of a case. */
+/** How many uncaught exceptions are kept per page, for one run of a `pagewire test` case. */
 export const MAX_UNCAUGHT_EXCEPTIONS = 1000;
-/** In redirects of a request. */
+/** How many redirects are followed in a request that pagewire makes for a tool. */
 export const MAX_REDIRECTS = 20;
 
-/** What pagewire can do in a page besides calling its tools. A source gives the parts that its way of connecting has. */
+/** What pagewire can do in a page besides calling its tools. Each source implements the members that it supports. */
 export interface PageCapabilities {
   /** @internal Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
   access?(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
-  /** What it has been doing since a moment of `performance.now()`, from memory. Nothing where waiting is of no use. */
+  /** What the page has done since a `performance.now()` time, from memory. Undefined where waiting is of no use. */
   activity?(since: number): PageActivity | undefined;
-  /** Brings its lists and its activity up to this moment, unless it is too busy to say. */
+  /** Brings the page's tool lists and activity up to date, unless it is too busy to answer. */
   refresh?(): Promise<unknown>;
-  /** @internal What it and its frames, workers and pop-ups have thrown and left uncaught, where the host watches for that. */
+  /** @internal The uncaught exceptions of the page, its frames, workers and pop-ups, if the host collects them. */
   exceptions?(): string[];
   /** @internal Where it is a shell around a frame, what stands for the document in that. */
   framedDocument?(): unknown;
-  /** Whether a call can submit a form that awaits the person. */
+  /** Whether pagewire is able to submit a form that the page leaves for the person to submit. */
   readonly canSubmit?: boolean;
 }
 
-/** A tab. Its facts come from the browser, never from what the page claims. */
+/** A browser tab. Its URL and other facts come from the browser, never from what the page claims. */
 export interface Page extends PageCapabilities {
   readonly id: number;
   readonly kind: 'browser' | 'relay' | 'extension' | 'built-in';
@@ -49,7 +49,7 @@ export interface Page extends PageCapabilities {
   /** @internal Its CDP target, where it has one. */
   readonly targetId?: string;
   readonly openerId?: number;
-  /** The page that this tab was before it navigated, where each document is a page of its own. */
+  /** For sources that make a new page of each document: the id that this tab had before it navigated. */
   readonly formerId?: number;
 }
 
@@ -63,17 +63,17 @@ export interface Frame {
   readonly blocked?: boolean;
 }
 
-/** All that a source knows of the hub: where it puts its pages. */
+/** The hub as a source sees it: where the source adds, updates and removes its pages and their tools. */
 export interface PageRegistrar {
   newWindowId(): number;
   hasRoomForPage(): boolean;
   assertRoomForPage(): void;
   addPage(facts: Omit<Page, 'id'>): Page;
   updatePage(page: Page, facts: Partial<Pick<Page, 'url' | 'title' | 'windowId'>>): void;
-  /** Sends calls for tools that several tabs offer to this one. */
+  /** Makes this the page that gets the calls of a tool which several tabs offer. */
   activate(page: Page): void;
   removePage(page: Page): void;
-  /** Has agents told of something that leaves no trace in the lists, such as a download. */
+  /** Reports an event to agents that does not show in the tool lists, such as a download. */
   report(page: Page, text: string): void;
   /** Lists a document's tools until the returned function is called. */
   attach(page: Page, frame: Frame, source: ToolSource): () => void;
@@ -81,17 +81,17 @@ export interface PageRegistrar {
 
 /** A source that can open a tab. */
 export interface PageOpener {
-  /** Reads an address as people type it. */
+  /** Parses an address as people type it, such as `localhost:3000`. */
   readUrl(typed: string): URL;
   /** Resolves once the page has loaded and its tools are listed. */
   open(url: URL, signal?: AbortSignal): Promise<Page>;
-  /** Attaches again to browsers that were lost, so that a listing is whole. It never launches one. */
+  /** Reattaches to browsers whose connection was lost, so that a listing is complete. It never launches one. */
   reconnect(): Promise<void>;
-  /** Why there may be no pages. */
+  /** Sentences that explain why there may be no pages. */
   hints?(): string[];
 }
 
-/** A srcdoc or blob document has no address of its own, so its origin stands for it. */
+/** The URL that site rules are checked against. A srcdoc or blob document has none, so its origin is used. */
 export function frameAddress({ url, origin }: Frame): string {
   return /^(https?|file):/.test(url) ? url : `${origin}/`;
 }

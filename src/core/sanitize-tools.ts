@@ -13,11 +13,12 @@ import {
   type ToolListFault,
 } from './tool.js';
 
-/** In tools. */
+/** How many tools one document may list. */
 export const MAX_TOOLS_PER_DOCUMENT = 5000;
-/** In characters in a document's list. */
+/** The size of one document's tool list, in characters of JSON. */
 export const MAX_LIST_SIZE = 4_194_304;
 
+/** A validated tool list, with the reasons why any entries were left out. */
 export interface SanitizedTools {
   tools: Tool[];
   faults: ToolListFault[];
@@ -26,9 +27,9 @@ export interface SanitizedTools {
 }
 
 /**
- * Makes plain, bounded tools of entries that nobody vetted. A bad entry costs only itself, and the first
- * entry with a name keeps it. A tool that is in `known` stays the same object, and equal schemas become one, so that
- * what is worked out for either is worked out once.
+ * Turns a page's untrusted tool descriptions into plain `Tool`s within the limits. A bad entry is left out by itself,
+ * and of entries with the same name the first wins. A tool that is in `known` keeps its identity, and equal schemas
+ * share one object, so that caches keyed by either keep working.
  */
 export function sanitizeTools(entries: readonly unknown[], known?: SanitizedTools['byJson']): SanitizedTools {
   const names = new Set<string>();

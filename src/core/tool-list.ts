@@ -3,28 +3,29 @@ import { type SanitizedTools, sanitizeTools } from './sanitize-tools.js';
 import type { Tool, ToolListFault } from './tool.js';
 import type { ToolListBudget } from './tool-list-budget.js';
 
-/** In list changes of a document. */
+/** How often per second a document reports that its tool list has changed. Faster changes are merged. */
 export const MAX_CHANGES_PER_SECOND = 20;
 /** How long a site's registry may take to list its tools. */
 export const MAX_LISTING_MS = 2000;
 
-/** A source's current list, vetted. */
+/** Holds a source's current tools, validated, and notifies listeners when they change. */
 export interface ToolList {
   tools(): readonly Tool[];
   faults(): readonly ToolListFault[];
   onChange(listener: () => void): () => void;
-  /** Tells the listeners only of a real change. */
+  /** Replaces the list with these untrusted entries. Listeners are notified only if something differs. */
   update(entries: readonly unknown[], faults?: readonly ToolListFault[]): void;
 }
 
-export function createToolList(room?: ToolListBudget): ToolList {
+/** Creates an empty list. With a budget, its size counts toward the limit on all lists together. */
+export function createToolList(budget?: ToolListBudget): ToolList {
   const changes = createListeners();
   let listing = sanitizeTools([]);
 
   function update(entries: readonly unknown[], reported: readonly ToolListFault[] = []): void {
     const next = sanitizeTools(entries, listing.byJson);
     next.faults.push(...reported);
-    if (room) room.admit(next, show);
+    if (budget) budget.admit(next, show);
     else show(next);
   }
 

@@ -1,14 +1,15 @@
 import type { JsonObject } from '../util/json.js';
 
-/** In characters. */
+/** The length of a tool's name, in characters. */
 export const MAX_NAME_LENGTH = 256;
-/** In characters. */
+/** The length of a tool's description or title, in characters. */
 export const MAX_DESCRIPTION_SIZE = 32_768;
-/** In characters. */
+/** The size of a tool's input or output schema, in characters of JSON. */
 export const MAX_SCHEMA_SIZE = 262_144;
-/** In levels. */
+/** How deeply a tool's schema may nest. */
 export const MAX_SCHEMA_DEPTH = 64;
 
+/** The boolean annotations of a tool that pagewire keeps. Any others are dropped. */
 export const ANNOTATION_HINTS = [
   'readOnlyHint',
   'destructiveHint',
@@ -20,16 +21,19 @@ export const ANNOTATION_HINTS = [
   'debugging',
 ] as const;
 
+/** What a page declares about a tool's behavior, such as `readOnlyHint`. */
 export type Annotations = Partial<Record<(typeof ANNOTATION_HINTS)[number], boolean>>;
 
+/** The values of `Tool.via`. */
 export const REGISTRATION_METHODS = ['native', 'form', 'polyfill', 'registry', 'legacy'] as const;
 
 /**
- * How a tool was registered: with the browser, as a declarative form, with a stand-in for the standard API,
- * in a site's own registry, or through the older `navigator.modelContext`.
+ * How a tool was registered: with the browser, as a declarative form, with a polyfill of the standard API, in a site's
+ * own registry, or through the older `navigator.modelContext`.
  */
 export type RegistrationMethod = (typeof REGISTRATION_METHODS)[number];
 
+/** A tool's description as plain data, without its handler. */
 export interface Tool {
   name: string;
   title?: string;
@@ -40,36 +44,40 @@ export interface Tool {
   via?: RegistrationMethod;
   /** The tool belongs to a child frame, and this document passes calls on. */
   mirrored?: boolean;
-  /** It is known only through a registry that drops `destructiveHint`, so it may have been given one. */
+  /** The tool was read through a registry that drops `destructiveHint`, so its page may have set that hint. */
   hintsLost?: boolean;
 }
 
-/** How a call ended. A tool's failure is an outcome; the bridge's own is a `PagewireError`. */
+/** How a call ended. A tool's failure is an outcome, whereas pagewire's own is a thrown `PagewireError`. */
 export interface Outcome {
   status: 'completed' | 'error' | 'canceled' | 'awaiting_submission';
   /** What the handler returned, as a JSON value. */
   output?: unknown;
   /** What the handler threw, or how far a canceled call had got where that is known. */
   errorText?: string;
-  /** Where the call took its document. */
+  /** The URL that the document navigated to during the call. */
   navigatedTo?: string;
   /** What else happened that the agent should know, such as a dismissed dialog. */
   notes?: string[];
 }
 
 /**
- * `duplicate`, `name` and `description` are why a registry refuses a tool. `document` is about no one tool. A `cause`
- * may explain why a document has none, and matters only while its whole page has none.
+ * The kinds of `ToolListFault`. `duplicate`, `name` and `description` are why a registry rejected a tool, and
+ * `left-out` is any other reason. `document` concerns the whole document. A `cause` may explain why a document has no
+ * tools, and is shown only while its whole page has none.
  */
 export const FAULT_KINDS = ['duplicate', 'name', 'description', 'left-out', 'document', 'cause'] as const;
 
-/** Something that keeps tools out of a list. Code goes by its kind, and people by its text. */
+/** A reason why tools are missing from a list. Code branches on `kind`, and `text` is for people. */
 export interface ToolListFault {
   kind: (typeof FAULT_KINDS)[number];
   text: string;
   tool?: string;
 }
 
+/**
+ * Whether the page marks the tool as consequential or destructive, which is what `--confirm consequential` asks about.
+ */
 export function isConsequential({ annotations }: Tool): boolean {
   return Boolean(annotations?.consequentialHint || annotations?.destructiveHint);
 }

@@ -5,7 +5,7 @@ import { PagewireError } from '../core/errors.js';
 const LOOPBACK = ['127.0.0.1', 'localhost', '::1'];
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
-/** The names by which the server may be reached, each with its port. DNS rebinding arrives under another name. */
+/** The hosts and ports by which the server may be reached. A DNS rebinding attack arrives under some other name. */
 export class AllowedHosts {
   /** The base URL for a client on this machine, without a trailing slash. */
   readonly url: string;
@@ -25,7 +25,7 @@ export class AllowedHosts {
     this.url = originAt(everywhere ? '127.0.0.1' : address);
   }
 
-  /** Takes a Host header. */
+  /** Whether a Host header names this server. */
   hasHost(host = ''): boolean {
     const name = host.toLowerCase();
     return (
@@ -33,13 +33,13 @@ export class AllowedHosts {
     );
   }
 
-  /** Takes an Origin header. */
+  /** Whether an Origin header is that of a page of this server. */
   hasOrigin(origin: string): boolean {
     return this.#origins.has(origin.toLowerCase());
   }
 }
 
-/** Reads a host as people give it: a name, a name and a port, or a whole URL. */
+/** Parses a value of `--allowed-host`: a name, a name and a port, or a whole URL. */
 export function parseAllowedHost(typed: string): URL {
   const text = typed.trim();
   const url = text.includes('://') ? text : `http://${text}`;

@@ -3,17 +3,17 @@ import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import type { CountedResponse } from './unread-responses.js';
 
-/** Messages that wait for a client that does not read its event stream. */
+/** How many server-sent events may wait for a client that is not reading. Then its stream ends. */
 export const MAX_UNREAD_EVENTS = 10_000;
 
-/** Resolves once the client has taken the event. */
+/** Sends one server-sent event with JSON data, and resolves once the client has taken it. */
 export type SendEvent = (event: string, data: unknown) => Promise<void>;
 
 /** Often enough for proxies, which drop a silent connection after half a minute or more. */
 const KEEP_ALIVE_MS = 15_000;
 const FELL_BEHIND = `${MAX_UNREAD_EVENTS} events were unread, which is the limit, so later ones are not sent. Connect again, and keep reading.`;
 
-/** Server-sent events for as long as the client stays and reads. `subscribe` returns the function that stops it. */
+/** Responds with server-sent events for as long as the client reads them. `subscribe` returns its own cleanup. */
 export function streamEvents(context: Context, subscribe: (send: SendEvent) => () => void): Response {
   context.header('x-accel-buffering', 'no');
   const response = (context.env as HttpBindings).outgoing as CountedResponse;

@@ -3,19 +3,21 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { AllowedHosts } from './allowed-hosts.js';
 
-/** An HTTP request's body, in bytes. */
+/** The size of an HTTP request's body, in bytes. */
 export const MAX_BODY_SIZE = 4_194_304;
 
+/** A new secret for use as a bearer token. */
 export function randomToken(): string {
   return randomBytes(24).toString('base64url');
 }
 
-/** Compares in constant time. Hashing first hides the length too. */
+/** Compares two tokens in constant time. Hashing them first hides their lengths too. */
 export function isSameToken(given: string, token: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(token));
 }
 
+/** Middleware that answers 403 unless the Host header names this server. It stops DNS rebinding. */
 export function requireAllowedHost(hosts: AllowedHosts): MiddlewareHandler {
   return async (context, next) => {
     const host = context.req.header('host');
@@ -25,7 +27,7 @@ export function requireAllowedHost(hosts: AllowedHosts): MiddlewareHandler {
   };
 }
 
-/** Refuses other sites' pages. Clients that are not browsers send no Origin, and pass. */
+/** Middleware that answers 403 to other sites' pages. Clients that are not browsers send no Origin, and pass. */
 export function requireSameOrigin(hosts: AllowedHosts): MiddlewareHandler {
   return async (context, next) => {
     const origin = context.req.header('origin');
@@ -39,11 +41,12 @@ export function bearerToken(context: Context): string {
   return /^bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1] ?? '';
 }
 
+/** Whether the request carries this bearer token. */
 export function hasToken(context: Context, token: string): boolean {
   return isSameToken(bearerToken(context), token);
 }
 
-/** Any one of the tokens passes. */
+/** Middleware that answers 401 unless the request carries one of these bearer tokens. */
 export function requireToken(...tokens: string[]): MiddlewareHandler {
   return async (context, next) => {
     if (tokens.some((token) => hasToken(context, token))) return next();
@@ -53,6 +56,7 @@ export function requireToken(...tokens: string[]): MiddlewareHandler {
   };
 }
 
+/** Middleware that answers 413 to a body of more than `maxSize` bytes. */
 export function limitBodySize(maxSize: number = MAX_BODY_SIZE): MiddlewareHandler {
   const message = `The request body is over the limit of ${maxSize} bytes. Send less in one request.`;
   return bodyLimit({ maxSize, onError: (context) => context.json({ message }, 413) });

@@ -12,7 +12,7 @@ import { runUnlessAborted } from '../util/waiting.js';
 /** A client may send its headers, and wait for an answer before it sends the body. */
 const FIRST_BYTES_MS = 100;
 
-/** A 400. Its message may quote the body, so `reason` says what is wrong without doing that. */
+/** A 400 for an unusable request body. Its message may quote the body, so logs use `reason` instead. */
 export class BadBodyError extends HTTPException {
   readonly reason: RefusalReason;
 
@@ -22,6 +22,7 @@ export class BadBodyError extends HTTPException {
   }
 }
 
+/** Reads a request's body as strict UTF-8, or throws a `BadBodyError`. */
 export async function readTextBody(context: Context): Promise<string> {
   const bytes = new Uint8Array(await context.req.arrayBuffer());
   try {
@@ -32,8 +33,8 @@ export async function readTextBody(context: Context): Promise<string> {
 }
 
 /**
- * The first bytes of a body that was refused for its size. There are none if it came in chunks, and so was read. The rest
- * is discarded, since a body that stays unread has its connection closed under the client's next request.
+ * Reads the first bytes of a body that was refused for its size. There are none if it was chunked, and so has been
+ * consumed. The rest is drained, since an unread body would close the connection under the client's next request.
  */
 export async function readStartOfBody({ req: { raw } }: Context): Promise<Buffer> {
   const reader = raw.body && !raw.body.locked ? raw.body.getReader() : undefined;
@@ -43,7 +44,9 @@ export async function readStartOfBody({ req: { raw } }: Context): Promise<Buffer
   return Buffer.from(first?.value ?? []);
 }
 
-/** Reads a body as JSON whatever its Content-Type says, as `curl -d` sends the wrong one. Bad input is a 400. */
+/**
+ * Reads and validates a JSON body, or throws a `BadBodyError`. Content-Type is ignored, as `curl -d` sends a wrong one.
+ */
 export async function readJsonBody<Schema extends z.ZodType>(
   context: Context,
   schema: Schema,

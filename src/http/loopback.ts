@@ -1,6 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 
-/** `--host` and `--allowed-host` open a server to other machines and to tunnels, but never its relay. */
+/**
+ * Whether a request comes from this machine and names a loopback host. `--host` and `--allowed-host` open the server to
+ * other machines and to tunnels, but the relay accepts only such requests.
+ */
 export function isLoopbackRequest({ socket, headers }: IncomingMessage): boolean {
   return (
     /^(::1$|(::ffff:)?127\.)/.test(socket.remoteAddress ?? '') &&

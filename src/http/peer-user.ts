@@ -1,4 +1,4 @@
-// Which user of this machine is at the other end of a loopback connection.
+// Finds out which user of this machine is at the other end of a loopback connection.
 import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
@@ -9,7 +9,7 @@ import { ignore } from '../util/ignore.js';
 const ROOT = 0;
 const LSOF_TIMEOUT_MS = 10_000;
 
-/** Whether the peer runs as this process's user. Windows has no user ids to compare, and always passes. */
+/** Whether the other end of the socket runs as this process's user. Windows has no user ids, and always passes. */
 export async function isPeerSameUser(socket: Socket): Promise<boolean> {
   const uid = process.getuid?.();
   if (uid === undefined) return true;
@@ -32,7 +32,7 @@ async function socketOwnersInProc({ remotePort = 0, localPort = 0 }: Socket): Pr
     .map(([, , , , , , , owner]) => Number(owner));
 }
 
-/** For systems without /proc, such as macOS. */
+/** Whether `lsof` shows the other end of the socket as this user's. For systems without /proc, such as macOS. */
 export async function isListedByLsof({ remoteAddress = '', remotePort }: Socket, uid: number): Promise<boolean> {
   const address = remoteAddress.replace(/^::ffff:/, '');
   const query = ['-nP', '-Fn', '-a', `-u${uid}`, `-iTCP:${remotePort}`];

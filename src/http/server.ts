@@ -13,9 +13,10 @@ import { AllowedHosts, parseAllowedHost } from './allowed-hosts.js';
 import { requireAllowedHost } from './guards.js';
 import { createCountedResponseClass } from './unread-responses.js';
 
-/** Bytes of all HTTP responses and events that their clients have not read. */
+/** The total size, in bytes, of HTTP responses and events that clients have not read yet. */
 export const MAX_UNREAD_RESPONSES_SIZE = 536_870_912;
 
+/** Where the HTTP server listens, and which names it answers to. */
 export interface ListenOptions {
   /** 0 picks a free one. */
   port: number;
@@ -27,16 +28,18 @@ export interface ListenOptions {
   maxUnreadSize?: number;
 }
 
+/** Handles a WebSocket upgrade request, as a listener of Node's `upgrade` event does. */
 export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
 
+/** A listening HTTP server, to which fronts and sources add their routes. */
 export interface HttpServer {
-  /** Checks Host on every request. Origin, token and body size are for each route to ask for. */
+  /** Checks Host on every request. Each route adds its own checks of Origin, token and body size. */
   readonly app: Hono;
   readonly hosts: AllowedHosts;
   readonly port: number;
   /** The base URL, without a trailing slash. */
   readonly url: string;
-  /** Takes the WebSocket upgrades of one path, once their Host has passed. */
+  /** Handles the WebSocket upgrades of one path, after their Host has been checked. */
   onUpgrade(path: string, handler: UpgradeHandler): void;
   /** Ends every connection too. */
   close(): Promise<void>;
@@ -56,12 +59,14 @@ const STATUS_OF_CODE: Record<ErrorCode, ContentfulStatusCode> = {
 /** Longer than proxies keep an idle connection, so that none sends a call down one that is just closing. */
 const KEEP_ALIVE_MS = 130_000;
 
+/** The server could not start because its port is in use. */
 export class PortTakenError extends PagewireError {
   constructor(port: number) {
     super('unavailable', `Port ${port} is taken. Choose another with --port, or --port 0 for any free one.`);
   }
 }
 
+/** Starts a server without routes. It answers a thrown `PagewireError` with the HTTP status for its code. */
 export async function startHttpServer({
   port,
   host = '127.0.0.1',
@@ -121,6 +126,7 @@ function statusOf(cause: Error): ContentfulStatusCode {
   return cause instanceof HTTPException ? cause.status : 500;
 }
 
+/** Answers a WebSocket upgrade request with an HTTP error status, and closes the socket. */
 export function refuseUpgrade(socket: Duplex, status: number): void {
   socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () =>
     socket.destroy(),

@@ -1,14 +1,14 @@
 import { ServerResponse } from 'node:http';
 import { debug } from '../util/debug.js';
 
-/** A response that is held in memory for as long as its client does not read it. */
+/** An HTTP response whose unread bytes count toward the server's memory limit. */
 export interface CountedResponse extends ServerResponse {
-  /** Counts bytes that wait to be written to it. A negative number takes them off again. */
+  /** Counts bytes that are queued for it but not yet written. A negative size subtracts them again. */
   countQueued(size: number): void;
 }
 
 /**
- * The class for one server's responses. When together they hold more than `maxSize` bytes that clients have not read,
+ * Creates the `ServerResponse` class for one server. When its responses together hold more than `maxSize` unread bytes,
  * the connections that have been behind for longest are closed. Refusing new requests instead would let one client that
  * has stopped reading lock out all others.
  */

@@ -6,8 +6,8 @@ import { assertBoundedInput, validateInput } from './validate.js';
 import type { Violation } from './violations.js';
 
 /**
- * As `validateInput`, for pagewire's own tools: an object whose schema names its properties may have no others. Their
- * schemas do not say so with `additionalProperties: false`, which not every provider accepts.
+ * Like `validateInput`, for pagewire's own tools: it also rejects unknown keys. Their schemas can't say so with
+ * `additionalProperties: false`, which not every provider accepts.
  */
 export function validateBuiltInInput(schema: JsonObject, input: unknown): asserts input is JsonObject {
   assertBoundedInput(input);

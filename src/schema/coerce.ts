@@ -11,16 +11,17 @@ import { allowedChoices, jsonTypeOf } from './describe-rule.js';
 import { runWithValidator, type TimeLimitedRunner } from './validate.js';
 import { intendedAlternative, type SchemaValidator, type Violation } from './violations.js';
 
+/** The options of `coerceInput`. */
 export interface CoercionOptions {
   /** Needed, as for `validateInput`, when the schema is not trusted. */
   interrupt?: TimeLimitedRunner;
-  /** Also reads "3" and "true" where a number or a boolean has to be. */
+  /** Also converts "3" and "true" where the schema wants a number or a boolean. */
   quotedScalars?: boolean;
-  /** Applied to what was parsed from JSON text. */
+  /** Applied to each value that was parsed from JSON text. */
   restore?(parsed: JsonObject): JsonObject;
 }
 
-/** What was meant at a place. No value means that the property is absent. */
+/** The value to put at a path. Without a value, the property is removed. */
 interface Coercion {
   path: Violation['path'];
   value?: unknown;
@@ -28,13 +29,13 @@ interface Coercion {
 
 const JSON_START = /^\s*[[{]/;
 const SCALAR_START = /^\s*(-?\d|true|false)/;
-/** Parsed text can hold more to read, which the next round finds. */
+/** A parsed value may itself need coercion, which the next round finds. */
 const MAX_ROUNDS = 8;
 
 /**
- * Arguments as a model meant them: `null` or `""` for an optional property is left out, and JSON text for an array or
- * an object is parsed. Only a value that breaks a rule is touched, so valid arguments come back as the same object.
- * The result still has to be validated.
+ * Corrects the usual mistakes in a model's arguments: `null` or `""` for an optional property is removed, and JSON text
+ * for an array or an object is parsed. Only a value that violates the schema is touched, so valid arguments come back
+ * as the same object. The result still has to be validated.
  */
 export function coerceInput(schema: JsonObject, input: JsonObject, options: CoercionOptions = {}): JsonObject {
   if (!hasCoercibleValue(input, options, MAX_VALUE_DEPTH)) return input;
@@ -81,7 +82,7 @@ function applyCoercions(checker: SchemaValidator, input: JsonObject, options: Co
   return coerced;
 }
 
-/** Has a gap for each violation that no other reading ends. */
+/** Has `undefined` for each violation that no coercion fixes. */
 function findCoercions(violations: Violation[], options: CoercionOptions): (Coercion | undefined)[] {
   return violations.flatMap((violation) => {
     const { alternatives } = violation;
@@ -111,7 +112,7 @@ function findCoercion(violation: Violation, options: CoercionOptions): Coercion 
   return { path, value: options.restore?.(parsed as JsonObject) ?? parsed };
 }
 
-/** Text that breaks a rule for text, such as a length, is still text. */
+/** Whether the violated rule wants the parsed value's type. A string that is merely too long stays a string. */
 function expectsTypeOf({ keyword, schema }: Violation, parsed: unknown): boolean {
   const types =
     keyword === 'type' ? [schema.type].flat() : allowedChoices(schema, keyword)?.map(({ value }) => jsonTypeOf(value));

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../util/json.js';
 
-/** What a keyword asks, in words that follow "must". `%` stands for the keyword's value. */
+/** What each keyword requires, in words that follow "must". `%` stands for the keyword's value. */
 const RULE_TEXTS: Record<string, string> = {
   const: 'be %',
   minimum: 'be at least %',
@@ -28,7 +28,7 @@ const FORMAT_EXAMPLES: Record<string, string> = {
   duration: 'P1DT2H',
 };
 
-/** One rule of a schema, in words that follow "must". */
+/** Describes one keyword of a schema in words that follow "must", such as "be at least 3". */
 export function describeRule(schema: JsonObject, keyword: string): string {
   const rule = schema[keyword];
   const choices = keyword === 'const' ? undefined : allowedChoices(schema, keyword);
@@ -50,12 +50,13 @@ export function describeRule(schema: JsonObject, keyword: string): string {
   }
 }
 
+/** One of the values that an `enum`, a `const` or a list of those allows, with its title if it has one. */
 export interface Choice {
   value: unknown;
   label?: unknown;
 }
 
-/** The values that a keyword allows, if it does no more than list them. */
+/** The values that a schema's keyword allows, if all that it does is list them. */
 export function allowedChoices(schema: JsonObject, keyword: string): Choice[] | undefined {
   const rule = schema[keyword];
   if (rule === undefined) return undefined;
@@ -71,7 +72,7 @@ export function allowedChoices(schema: JsonObject, keyword: string): Choice[] | 
   return lists.every((list) => list !== undefined) ? lists.flat() : undefined;
 }
 
-/** A value's type, by JSON Schema's name for it. */
+/** A value's type as JSON Schema names it, such as `array` or `null`. */
 export function jsonTypeOf(value: unknown): string {
   if (Array.isArray(value)) return 'array';
   return value === null ? 'null' : typeof value;

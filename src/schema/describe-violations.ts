@@ -5,15 +5,17 @@ import { intendedAlternative, type Violation } from './violations.js';
 
 const MAX_VIOLATIONS = 8;
 const MAX_ALTERNATIVES = 4;
-/** In characters: of a path or a value, and of a rule. */
+/** In characters of a quoted path or value. `MAX_RULE_LENGTH` is the same for a rule. */
 const MAX_VALUE_LENGTH = 100;
 const MAX_RULE_LENGTH = 600;
 
-/** Says for each fault where it is, which rule it breaks, and what the value was. Places begin with `root`. */
+/**
+ * An error message that gives each violation's path, the rule that it breaks, and the value. Paths begin with `root`.
+ */
 export function describeViolations(violations: Violation[], root: Violation['path'] = []): string {
-  const faults = selectRelevant(violations);
-  const sentences = new Set(faults.slice(0, MAX_VIOLATIONS).map((fault) => `${describe(fault, root)}.`));
-  if (faults.length > MAX_VIOLATIONS) sentences.add(`And ${faults.length - MAX_VIOLATIONS} more.`);
+  const relevant = selectRelevant(violations);
+  const sentences = new Set(relevant.slice(0, MAX_VIOLATIONS).map((fault) => `${describe(fault, root)}.`));
+  if (relevant.length > MAX_VIOLATIONS) sentences.add(`And ${relevant.length - MAX_VIOLATIONS} more.`);
   return [...sentences].join(' ');
 }
 
@@ -39,7 +41,7 @@ function describe(violation: Violation, root: Violation['path']): string {
   return `${formatInputPath(path)}: must ${rule}, but is ${shorten(JSON.stringify(value), MAX_VALUE_LENGTH)}${count}`;
 }
 
-/** In words that follow "must". */
+/** What the violated rule requires, in words that follow "must". */
 function describeRequirement(violation: Violation): string {
   const { path, value, keyword, schema, via, alternatives } = violation;
   const has = (name: string): boolean =>
@@ -77,6 +79,7 @@ function allowedBy({ properties = {}, patternProperties = {} }: JsonObject): str
   return allowed ? `. The allowed names are ${allowed}` : '. No properties are allowed';
 }
 
+/** Formats a path within a call's arguments, as in `steps[2].target`. */
 export function formatInputPath(path: Violation['path']): string {
   const steps = path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step));
   return path.length ? shorten(steps.join(''), MAX_VALUE_LENGTH) : 'arguments';

@@ -1,23 +1,27 @@
 const PORTABLE_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
-/** Clients put a prefix before a name, and some allow 60 characters in all. */
+/** The length of a name that pagewire derives. Clients add a prefix, and some allow 60 characters in all. */
 export const SAFE_NAME_LENGTH = 48;
 
+/** Whether every model provider accepts this as a tool's name. */
 export function isPortableName(name: string): boolean {
   return PORTABLE_NAME.test(name);
 }
 
-/** Where names get their number once the low ones are taken. Trying each in turn would take quadratic time. */
+/**
+ * The last numeric suffix given to a colliding name, past the low ones. Trying each in turn would take quadratic time.
+ */
 export interface SuffixCounter {
   last: number;
 }
 
 const LOW_NUMBERS = 50;
 
+/** Creates the counter to share among all calls of `choosePortableName` for one set of names. */
 export function createSuffixCounter(): SuffixCounter {
   return { last: LOW_NUMBERS };
 }
 
-/** The one naming rule: the name itself if every provider takes it and it is free, else the nearest that is. */
+/** Returns `name` if every model provider accepts it and it is free, and otherwise the nearest name that is. */
 export function choosePortableName(
   name: string,
   isFree: (candidate: string) => boolean,
@@ -26,7 +30,7 @@ export function choosePortableName(
   return isPortableName(name) && isFree(name) ? name : derivePortableName(name, isFree, suffixCounter);
 }
 
-/** The nearest name that is free, that every provider takes, and that is short enough for every client. */
+/** The nearest free name that every provider accepts and that is short enough for every client, such as `a_b_2`. */
 export function derivePortableName(
   name: string,
   isFree: (candidate: string) => boolean,

@@ -4,30 +4,32 @@ import { choosePortableName, createSuffixCounter } from './portable-names.js';
 import { mapSubschemas, repairSchema, resolveSchemaRef, type Schema } from './repair.js';
 import { removeUnportableRules } from './unportable-rules.js';
 
-/** How many times its own size a schema may grow as its references are written out. */
+/** By how many times its own size a schema may grow when its `$ref`s are inlined. */
 export const MAX_SCHEMA_GROWTH = 16;
-/** A schema in the form that providers take. */
+/** The size of a schema after its conversion to the portable form, in characters of JSON. */
 export const MAX_LISTED_SCHEMA_SIZE = 1_048_576;
 
+/** A tool's input schema, converted to a form that every model provider accepts. */
 export interface PortableSchema {
-  /** A schema that every provider accepts. It may allow more than the original, which calls are checked against. */
+  /** The schema to list. It may allow more than the original, which calls are validated against. */
   schema: JsonObject & { type: 'object' };
-  /** For people: the same, but with the rules that `schema` only states in words. */
+  /** For people: the same schema, but still with the rules that `schema` states only in descriptions. */
   withAllRules: JsonObject;
-  /** Gives renamed properties their own names back. */
+  /** Changes the renamed properties in a call's arguments back to their original names. */
   restoreNames(input: JsonObject): JsonObject;
 }
 
+/** The property names that every model provider accepts. */
 export const PORTABLE_PROPERTY_NAME = /^[a-zA-Z0-9_.-]{1,64}$/;
 
-/** Rules that are stated in words can take many times the room of their keywords. */
+/** Listed in place of an oversized schema. Rules written out as sentences can take many times the space of keywords. */
 const TOO_LARGE = {
   type: 'object',
   properties: {},
   description: 'The schema is too large to show. A call is checked against it, and an error names what is wrong.',
 };
 
-/** Providers refuse a whole request over one tool's schema, each for reasons of its own: see docs/mcp.md. */
+/** Converts a page's schema for model providers, which reject a whole request over one schema. See docs/mcp.md. */
 export function toPortableSchema(original: JsonObject): PortableSchema {
   const repaired = repairSchema(original);
   const text = JSON.stringify(repaired);
@@ -61,12 +63,14 @@ export function toPortableSchema(original: JsonObject): PortableSchema {
   };
 }
 
-/** The keywords of the rules that the listed schema states in words. No reference has to be written out for that. */
+/** The keywords that `toPortableSchema` would move into descriptions. It is cheaper, as it inlines no `$ref`. */
 export function findUnportableKeywords(original: JsonObject): string[] {
   return [...new Set(removeUnportableRules(flattenRoot(repairSchema(original))).leftOut)];
 }
 
-/** A reference that loops, or that would make the schema grow by more than `growth` characters, is left open. */
+/**
+ * A `$ref` that loops, or would grow the schema by over `growth` characters, is replaced by its target's type alone.
+ */
 function inlineRefs(root: JsonObject, growth: number): JsonObject {
   let budget = growth;
   const inline = (schema: Schema, ancestors: readonly unknown[]): Schema => {

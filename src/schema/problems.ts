@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../util/json.js';
 import { PORTABLE_PROPERTY_NAME } from './portable.js';
 import { isSchemaKeyword, mapSubschemas, repairSchema } from './repair.js';
 
-/** Something that a provider refuses, in words that follow "The schema". */
+/** Something in a tool's schema that a model provider would reject. `message` follows the words "The schema". */
 export interface SchemaProblem {
   message: string;
   fix: string;
@@ -10,6 +10,7 @@ export interface SchemaProblem {
 
 const REFUSED_AT_ROOT = ['oneOf', 'anyOf', 'allOf', 'enum', 'not'];
 
+/** Finds what keeps a schema's root from being the plain object schema that providers require. */
 export function findRootSchemaProblems(schema: JsonObject): SchemaProblem[] {
   const fix = 'Make the root a plain object schema, and move alternatives into a property.';
   const faults = REFUSED_AT_ROOT.filter((keyword) => keyword in schema).map((keyword) => `has ${keyword} at its root`);
@@ -17,6 +18,7 @@ export function findRootSchemaProblems(schema: JsonObject): SchemaProblem[] {
   return faults.map((message) => ({ message, fix }));
 }
 
+/** Finds everything in a schema that is invalid or that providers reject, for `pagewire check`. */
 export function findSchemaProblems(root: JsonObject): SchemaProblem[] {
   return [...findRootSchemaProblems(root), ...compareWithRepaired(root, repairSchema(root), [])];
 }

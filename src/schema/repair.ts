@@ -2,6 +2,7 @@ import { logIgnored } from '../util/ignore.js';
 import { isObject, type JsonObject } from '../util/json.js';
 import { splitWords } from '../util/text.js';
 
+/** A JSON Schema, which may also be `true` or `false`. */
 export type Schema = JsonObject | boolean;
 
 const TYPES: readonly unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
@@ -15,7 +16,7 @@ const BOUNDS = splitWords('minimum maximum exclusiveMinimum exclusiveMaximum');
 const TEXTS = splitWords('title description format contentMediaType contentEncoding');
 const FLAGS = splitWords('uniqueItems readOnly writeOnly deprecated');
 
-/** Whether JSON Schema says what this keyword must hold. Any other may hold anything. */
+/** Whether JSON Schema defines what this keyword must hold. Any other key may hold anything. */
 export function isSchemaKeyword(keyword: string): boolean {
   const others = splitWords('type required enum pattern multipleOf examples dependentRequired');
   return [SCHEMA_KEYWORDS, SCHEMA_LIST_KEYWORDS, SCHEMA_MAP_KEYWORDS, COUNTS, BOUNDS, TEXTS, FLAGS, others].some(
@@ -34,7 +35,7 @@ export function mapSubschemas(schema: JsonObject, change: (inner: Schema, keywor
   });
 }
 
-/** The schema that a local `$ref` points at. */
+/** The subschema that a local `$ref` points at, if it exists. */
 export function resolveSchemaRef(root: JsonObject, ref: string): JsonObject | undefined {
   if (!/^#(\/|$)/.test(ref)) return undefined;
   let target: unknown = root;
@@ -48,8 +49,8 @@ export function resolveSchemaRef(root: JsonObject, ref: string): JsonObject | un
 }
 
 /**
- * Pages write schemas in every draft, and with mistakes. This gives a valid draft 2020-12 schema that asks the
- * same of its input: older spellings are translated, and a keyword that can't be understood is dropped alone.
+ * Converts a page's schema, which may be of any draft and have mistakes, into a valid draft 2020-12 schema with the
+ * same meaning. Older spellings are translated, and a keyword that can't be understood is dropped by itself.
  */
 export function repairSchema(root: JsonObject): JsonObject {
   const referrers: JsonObject[] = [];

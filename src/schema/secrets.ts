@@ -5,14 +5,15 @@ import { isDeeperThan, isObject, type JsonObject, MAX_LOGGED_TEXT, MAX_VALUE_DEP
 import { MASK_TEXT } from '../util/secret-mask.js';
 import { isSecretName } from './secret-names.js';
 
+/** A call's arguments with their secrets masked, and the secrets that were found. */
 export interface MaskedInput {
   /** A copy of the arguments with `HIDDEN` in the place of each secret. */
   masked: unknown;
-  /** Also those within a text, which `masked` still has. A `SecretMask` takes them out. */
+  /** Includes secrets inside longer strings, which `masked` still has. A `SecretMask` removes those. */
   secrets: string[];
 }
 
-/** The subschemas that are looked at for one call. Past that, whatever is left counts as secret. */
+/** How many subschemas are examined for one call. After that, every remaining value counts as secret. */
 const MAX_SCHEMA_VISITS = 100_000;
 const APPLICATORS = ['allOf', 'anyOf', 'oneOf', 'then', 'else'];
 /** In `{ name: 'password', value: '…' }`, one member names another. */
@@ -23,17 +24,17 @@ const IN_QUERY = /(?:^|[?&#])([\w.%[\]-]{1,100})=([^&#\s]+)/g;
 const IN_JSON = /"([^"\\]{1,100})"\s*:\s*"((?:[^"\\]|\\.)+)/g;
 const IN_URL = /:\/\/[^\s/:@]*:([^\s/@]+)@/g;
 
-/** Whether any part of the schema may be marked as a secret. */
+/** Whether any part of the schema may mark a secret, with `writeOnly` or `"format": "password"`. */
 export function schemaMarksSecrets(schema: JsonObject | undefined): boolean {
   return /"writeOnly":true|"format":"password"/.test(JSON.stringify(schema) ?? '');
 }
 
-/** It takes any input and any schema, since refused calls are logged too. */
+/** Masks the secrets in a call's arguments. It accepts any input and any schema, since refused calls are logged too. */
 export function maskSecretArguments(input: unknown, root?: JsonObject, isSecretKey = isSecretName): MaskedInput {
   const secrets = new Set<string>();
   let visits = 0;
 
-  /** The schemas, with all that apply to the same value through them. */
+  /** The schemas plus all that apply to the same value through `allOf`, `$ref` and the like. */
   function expand(schemas: unknown[]): JsonObject[] {
     const all = new Set(schemas.filter(isObject));
     for (const schema of all) {
@@ -97,7 +98,7 @@ function schemasOfItem({ items, prefixItems, additionalItems }: JsonObject, inde
   return [items, prefixItems, additionalItems].map((each) => (Array.isArray(each) ? each[index] : each));
 }
 
-/** A page's pattern is not run here, so each counts for every member that is not declared. */
+/** A page's regular expressions are not run here, so every pattern counts for every undeclared property. */
 function schemasOfMember({ properties, patternProperties, additionalProperties }: JsonObject, key: string): unknown[] {
   if (isObject(properties) && Object.hasOwn(properties, key)) return [properties[key]];
   return [additionalProperties, ...Object.values(isObject(patternProperties) ? patternProperties : {})];
@@ -109,7 +110,9 @@ function referenced(root: unknown, reference: unknown): unknown {
   return steps.reduce((part, step) => Object(part)[step.replaceAll('~1', '/').replaceAll('~0', '~')], root);
 }
 
-/** Those of a query, a form's body, JSON text or a URL's login, as far as a log shows the text. */
+/**
+ * Finds the secrets in a query string, a form's body, JSON text or a URL's login, in the part that a log would show.
+ */
 function secretsInText(whole: string, isSecretKey: (name: string) => boolean): string[] {
   const text = whole.slice(0, 2 * MAX_LOGGED_TEXT);
   const named = (pattern: RegExp): string[] =>

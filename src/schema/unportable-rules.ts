@@ -10,7 +10,7 @@ const RARE_CLASS = /^\[\^?\]|.\[/s;
 /** Look-arounds, named groups and modifiers. */
 const RARE_GROUP = /\(\?[^:]/;
 
-/** The rules of these inner schemas are told in the property's own description, after these words. */
+/** The rules of these subschemas go into the parent property's description, after these words. */
 const SUBJECTS: Record<string, string> = {
   items: 'each item ',
   additionalProperties: 'each further property ',
@@ -31,13 +31,13 @@ function isUnportableChoice({ value }: Choice): boolean {
 }
 
 /**
- * A schema without the rules that some provider refuses, which its descriptions state instead. It allows all that the
- * given one does. `leftOut` has the keyword of each such rule.
+ * Moves the rules that some model provider rejects out of a schema and into its descriptions. The result allows all
+ * that the original does. `leftOut` has the keyword of each such rule.
  */
 export function removeUnportableRules(root: JsonObject): { schema: JsonObject; leftOut: string[] } {
   const leftOut: string[] = [];
 
-  /** Adds to `told` what the result no longer says. */
+  /** Adds a sentence to `ruleTexts` for each rule that it removes. */
   const loosen = (original: JsonObject, ruleTexts: string[]): JsonObject => {
     const before = leftOut.length;
     const own = removeUnportablePatterns(removeUnportableChoices(original, ruleTexts, leftOut), ruleTexts, leftOut);
@@ -117,14 +117,14 @@ function valuesOf(choices: Choice[] = []): string {
   return JSON.stringify(choices.map(({ value }) => value));
 }
 
-/** Alternatives that only make one schema nullable. */
+/** Whether these alternatives only make one schema nullable. */
 function isOnlyAlternative(schema: JsonObject, keyword: string): boolean {
   if (keyword !== 'anyOf' && keyword !== 'oneOf') return false;
   const branches = schema[keyword] as JsonObject[];
   return branches.length === 2 && branches.some(({ type }) => type === 'null');
 }
 
-/** Under some keywords, an inner schema that allows more makes the outer one allow less. */
+/** Under keywords such as `not`, a subschema that allows more would make the outer schema allow less. */
 function removeInvertingKeywords(
   schema: JsonObject,
   original: JsonObject,

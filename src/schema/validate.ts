@@ -3,15 +3,15 @@ import { isDeeperThan, isObject, type JsonObject, MAX_VALUE_DEPTH } from '../uti
 import { describeViolations } from './describe-violations.js';
 import { getSchemaValidator, type SchemaValidator } from './violations.js';
 
-/** In characters of arguments. */
+/** The size of a call's arguments, in characters of JSON. */
 export const MAX_INPUT_SIZE = 4_194_304;
-/** In ms to check them. */
+/** How long validating a call's arguments against a page's schema may take. */
 export const MAX_VALIDATION_MS = 250;
 
-/** Runs `work`, and throws once it has taken `ms`. Only a host with a way to interrupt code can give one. */
+/** Runs synchronous `work`, and throws once it has taken `ms`. Only a host that can interrupt code provides one. */
 export interface TimeLimitedRunner {
   <Result>(work: () => Result, ms: number): Result;
-  /** @internal Has slow checks take turns with the host's other work. */
+  /** @internal Queues slow validations, so that they take turns with the host's other work. */
   queue?<Result>(
     schema: JsonObject,
     signal: AbortSignal | undefined,
@@ -19,10 +19,14 @@ export interface TimeLimitedRunner {
   ): Result | Promise<Result>;
 }
 
-/** Does its checking with the interrupter that it is given. It may run twice, so it must have no effects. */
+/**
+ * A validation that does its work through the runner that it is given. It may run twice, so it must have no effects.
+ */
 export type ValidationTask<Result> = (interrupt: TimeLimitedRunner | undefined) => Result;
 
-/** Runs a call's check against `schema`. The result is a promise only where the check has to wait for its turn. */
+/**
+ * Runs a validation against `schema` at once, or queues it behind other slow ones. Only then is the result a promise.
+ */
 export function runOrQueueValidation<Result>(
   schema: JsonObject,
   { interrupt, signal }: { interrupt?: TimeLimitedRunner; signal?: AbortSignal },
@@ -31,9 +35,10 @@ export function runOrQueueValidation<Result>(
   return interrupt?.queue ? interrupt.queue(schema, signal, check) : check(interrupt);
 }
 
-/** Up to this product of a schema's weight and the input's size, a check is quick. */
+/** Up to this product of a schema's weight and the input's size, validation is quick and needs no time limit. */
 const CHEAP_WORK = 1_000_000;
 
+/** Throws unless a call's arguments are an object within the limit on depth. */
 export function assertBoundedInput(input: unknown): asserts input is JsonObject {
   if (!isObject(input)) throw new PagewireError('invalid_input', 'The arguments must be a JSON object.');
   if (isDeeperThan(input, MAX_VALUE_DEPTH)) throw inputTooLarge();
@@ -44,7 +49,7 @@ function inputTooLarge(): PagewireError {
   return new PagewireError('over_limit', `The arguments are over the limit (${limits}). Send less in one call.`);
 }
 
-/** Throws a `PagewireError` that names each field at fault, its rule and its value, unless `input` fits the schema. */
+/** Throws `invalid_input` unless `input` fits the schema. The message names each bad field, its rule and its value. */
 export function validateInput(
   schema: JsonObject,
   input: unknown,
@@ -57,7 +62,7 @@ export function validateInput(
   if (faults) throw new PagewireError('invalid_input', `${lead} ${faults}`);
 }
 
-/** Runs `work` with the schema's checker. Throws a `PagewireError` if the input is too large or the work too long. */
+/** Runs `work` with the schema's validator. Throws a `PagewireError` if the input is too large or the work too slow. */
 export function runWithValidator<Result>(
   schema: JsonObject,
   input: unknown,

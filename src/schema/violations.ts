@@ -2,9 +2,9 @@ import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import { isObject, type JsonObject } from '../util/json.js';
 import { mapSubschemas, repairSchema, resolveSchemaRef, type Schema } from './repair.js';
 
-/** A rule of a schema that a value breaks. */
+/** One rule of a schema that a value breaks. */
 export interface Violation {
-  /** From the arguments to the value. A number is a place in an array. */
+  /** The path from the arguments to the value. A number is an array index. */
   path: (string | number)[];
   value: unknown;
   keyword: string;
@@ -12,12 +12,13 @@ export interface Violation {
   schema: JsonObject;
   /** The keyword that led to the value, such as `items`, and the schema that has it. */
   via?: { keyword: string; schema: JsonObject };
-  /** For `anyOf` and `oneOf`: what speaks against each alternative. Empty when the value fits too many. */
+  /** For `anyOf` and `oneOf`: the violations of each alternative. Empty when the value fits too many. */
   alternatives: Violation[][];
 }
 
+/** A schema that is prepared for validating arguments. */
 export interface SchemaValidator {
-  /** How much work each character of input may cause. */
+  /** An estimate of the work per character of input. Infinite where patterns or references may take any time. */
   weight: number;
   violations(input: JsonObject): Violation[];
 }
@@ -34,6 +35,7 @@ const LISTING = /^(properties|patternProperties|prefixItems|dependentSchemas|all
 
 const validators = new WeakMap<JsonObject, SchemaValidator>();
 
+/** The validator for a page's schema, which is repaired first. It is cached per schema object. */
 export function getSchemaValidator(original: JsonObject): SchemaValidator {
   let checker = validators.get(original);
   if (!checker) {
@@ -64,7 +66,7 @@ export function intendedAlternative({ alternatives, path, value }: Violation): V
   return open.length === 1 ? open[0] : undefined;
 }
 
-/** The validator does not say where a `false` stands. It does for the schema that means the same. */
+/** The library reports no location for a `false` schema, but does for the equivalent `{ not: true }`. */
 function withoutFalse(schema: Schema): Schema {
   return isObject(schema) ? mapSubschemas(schema, withoutFalse) : schema || { not: true };
 }
@@ -110,7 +112,7 @@ function violationsIn(errors: OutputUnit[], root: JsonObject, input: JsonObject)
   return readUnder('#');
 }
 
-/** Nothing inside `contains`, whose schema an item is free to miss. */
+/** The schema at an error's location. Undefined inside `contains`, whose schema any one item may fail. */
 function ruleAt(root: JsonObject, location: string): Pick<Violation, 'schema' | 'via'> | undefined {
   const steps = stepsOf(location).slice(0, -1).values();
   let schema = root;

@@ -6,7 +6,7 @@
  */
 export type DebugSection = 'cdp' | 'wire' | 'mcp' | 'call' | 'wait' | 'ignored' | 'listener';
 
-/** Gives the function that writes a line, or nothing while that section is off. */
+/** Returns the function that writes a line of this section, or undefined while the section is off. */
 export type DebugOutput = (section: DebugSection) => ((line: string) => void) | undefined;
 
 /** In a browser, the global `PAGEWIRE_DEBUG` does what `NODE_DEBUG` does in Node. */
@@ -22,20 +22,22 @@ const toConsole: DebugOutput = (section) => {
 
 let output = toConsole;
 
+/** Redirects the debug log. The default is the browser's console. */
 export function setDebugOutput(given: DebugOutput): void {
   output = given;
 }
 
+/** Whether this section of the debug log is on. */
 export function isDebugging(section: DebugSection): boolean {
   return Boolean(output(section));
 }
 
-/** `describe` runs only while the section is on. */
+/** Writes a line to the debug log. `describe` runs only while the section is on. */
 export function debug(section: DebugSection, describe: () => string): void {
   output(section)?.(describe());
 }
 
-/** An error for the log. Its message loses what it quotes of the input: quoted text, and all but an address's origin. */
+/** Formats an error for the debug log, without what may be secret: quoted text, and all of a URL but its origin. */
 export function describeErrorForLog(error: unknown): string {
   if (!(error instanceof Error)) return `a thrown ${typeof error}`;
   // A parser quotes its input in too many ways to find them all.
@@ -47,7 +49,7 @@ export function describeErrorForLog(error: unknown): string {
   return `${error.name}: ${masked}${formatStackFrames(error)}`;
 }
 
-/** The top of an error's stack, without the message before it. */
+/** The top four frames of an error's stack, after skipping `skipped`, without the message. */
 export function formatStackFrames({ stack = '', message }: Error, skipped = 0): string {
   const frames = stack.slice(Math.max(stack.indexOf(message), 0) + message.length).match(/^ +at .*|^.*@.*:\d+$/gm);
   return (frames ?? [])

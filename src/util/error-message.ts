@@ -1,6 +1,6 @@
 import { logIgnored } from './ignore.js';
 
-/** The text of anything that can be thrown, also by a page that makes reading it throw. */
+/** The message of any thrown value. It never throws, even for a page's object whose getters do. */
 export function errorMessage(thrown: unknown): string {
   try {
     if (typeof thrown !== 'object' || !thrown) return String(thrown);

@@ -1,4 +1,4 @@
-/** Drops the oldest entries. */
+/** Deletes a map's earliest entries until it has at most `limit`. */
 export function evictOldest(entries: Map<string, unknown>, limit: number): void {
   for (const key of entries.keys()) {
     if (entries.size <= limit) return;

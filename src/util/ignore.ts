@@ -1,12 +1,12 @@
 // The only ways to drop an error. Each writes it to the debug log, with the place that dropped it.
 import { debug, describeErrorForLog, formatStackFrames, isDebugging } from './debug.js';
 
-/** The stack of the code that drops an error, below two frames of this file. Taken only while it is logged. */
+/** Captures the stack of the code that drops an error, which is two frames up. Only while that is being logged. */
 function captureCallSite(): Error | undefined {
   return isDebugging('ignored') ? new Error() : undefined;
 }
 
-/** For a `catch` block that goes on without its error. */
+/** Writes a caught error to the debug log, for a `catch` block that then carries on. */
 export function logIgnored(error: unknown, callSite: Error | undefined = captureCallSite()): void {
   try {
     if (callSite) debug('ignored', () => `${describeErrorForLog(error)}\n ignored${formatStackFrames(callSite, 2)}`);
@@ -15,7 +15,7 @@ export function logIgnored(error: unknown, callSite: Error | undefined = capture
   }
 }
 
-/** A handler for `.catch()` that gives `fallback` in the error's place. */
+/** A handler for `.catch()` that logs the error and returns `fallback`. */
 export function ignore(): (error: unknown) => undefined;
 export function ignore<const Fallback>(fallback: Fallback): (error: unknown) => Fallback;
 export function ignore(fallback?: unknown): (error: unknown) => unknown {
@@ -27,7 +27,7 @@ export function ignore(fallback?: unknown): (error: unknown) => unknown {
   };
 }
 
-/** What `work` returns, or nothing if it throws. */
+/** Returns the result of `work`. If it throws, logs the error and returns undefined. */
 export function attempt<Value>(work: () => Value): Value | undefined {
   try {
     return work();
@@ -37,7 +37,7 @@ export function attempt<Value>(work: () => Value): Value | undefined {
   }
 }
 
-/** Waits for all of them, whether or not they fail. */
+/** Waits for all the promises, and logs those that reject. */
 export async function allIgnoringErrors(work: Iterable<unknown>): Promise<void> {
   await Promise.all([...work].map((each) => Promise.resolve(each).catch(ignore())));
 }

@@ -2,11 +2,12 @@ import { PagewireError } from '../core/errors.js';
 import { logIgnored } from './ignore.js';
 import { truncate } from './text.js';
 
-/** In levels of arguments or a result. */
+/** How deeply a call's arguments or its result may nest. */
 export const MAX_VALUE_DEPTH = 256;
-/** Of a logged call's input, and of its result. */
+/** How many characters of a call's input, and of its result, a log keeps. */
 export const MAX_LOGGED_TEXT = 2000;
 
+/** A JSON object whose values have not been checked. */
 export type JsonObject = Record<string, unknown>;
 
 /** Whether a value is an object, and neither an array nor null. */
@@ -21,8 +22,8 @@ export function isDeeperThan(value: unknown, levels: number): boolean {
 }
 
 /**
- * `executeTool` gives text whatever the handler returned. Text that is just how a value would have been
- * written stands for that value; any other text was a string, and stays as it is.
+ * Recovers a handler's return value from WebMCP's `executeTool`, which always gives text. Text that is exactly the JSON
+ * of a non-string value is parsed. Any other text was a string, and stays as it is.
  */
 export function parseToolResultText(text: unknown): unknown {
   if (typeof text !== 'string') return text ?? undefined;
@@ -40,8 +41,8 @@ export function parseToolResultText(text: unknown): unknown {
 const QUOTES_AND_LARGE_NUMBERS = /\\.|"|(?<![\d.e+-])-?(?:\d{16,}(?![\d.e])|[\d.]+e\+?\d{3,})/gi;
 
 /**
- * The whole numbers that `JSON.parse` would change, such as long ids, or make infinite. It reads the text itself,
- * which has to be valid JSON.
+ * Yields the numbers in valid JSON text that `JSON.parse` would change: integers that it would round, such as long ids,
+ * and numbers that it would make infinite.
  */
 export function* findInexactNumbers(json: string): Generator<string, undefined> {
   if (!/\d{16}|\de\+?\d{3}/i.test(json)) return;
@@ -53,12 +54,12 @@ export function* findInexactNumbers(json: string): Generator<string, undefined> 
   }
 }
 
-/** The first of them. */
+/** The first number in valid JSON text that `JSON.parse` would change, if there is one. */
 export function findInexactNumber(json: string): string | undefined {
   return findInexactNumbers(json).next().value;
 }
 
-/** What to say of a number that `findInexactNumber` found. */
+/** The error message for a number that has too many digits to survive JSON parsing. */
 export function describeInexactNumber(number: string): string {
   return `${truncate(number, 100)} has too many digits to arrive unchanged as a number. Send it as a string.`;
 }
@@ -83,14 +84,14 @@ export function parseExactJson(json: string): unknown {
   return value;
 }
 
-/** JSON that is the same whatever the order of the keys. */
+/** `JSON.stringify` with sorted keys, so that equal values give equal text. */
 export function stableStringify(value: unknown): string {
   return JSON.stringify(value, (_key, part: unknown) =>
     isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
   );
 }
 
-/** The beginning of a value, for a log. */
+/** A value as text for a log, cut off after `MAX_LOGGED_TEXT` characters. */
 export function excerptForLog(value: unknown): string {
   if (isDeeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');

@@ -1,3 +1,4 @@
+/** A minimal event emitter for one kind of event. */
 export interface Listeners<Event = void> {
   /** Returns the function that stops listening. */
   add(listener: (event: Event) => void): () => void;

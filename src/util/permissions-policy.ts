@@ -1,4 +1,4 @@
-/** Whether a frame's element gives it the `tools` feature, for a browser that does not know the feature. */
+/** Whether an iframe's attributes grant it the `tools` permission. For a browser that does not know that feature. */
 export function iframeAllowsTools(
   attributes: ReadonlyMap<string, string>,
   origin: string,

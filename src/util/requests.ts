@@ -1,21 +1,22 @@
 // The one way to match replies to requests, whatever carries them: the wire, CDP, a worker or a channel between tabs.
 
+/** How to send one request, read its reply and cancel it. See `PendingRequests`. */
 export interface OutgoingRequest<Reply, Result> {
   send(id: number): void;
   /** Runs as the reply arrives, before any later message is handled. What it throws fails the request. */
   read(reply: Reply): Result;
-  /** A time limit is a signal too. Once it has aborted, nothing is sent. */
+  /** Cancels the request, or limits its time. If it has aborted already, nothing is sent. */
   signal?: AbortSignal;
-  /** Tells the other side that nobody waits any more. */
+  /** Tells the other side that the reply is no longer wanted. */
   cancel?(id: number): void;
 }
 
-/** The asking side. A request settles once: with its reply, with a failure, or with its signal's reason. */
+/** Numbers outgoing requests and matches replies to them. Each settles once: by its reply, a failure or its signal. */
 export class PendingRequests<Reply> {
   readonly #waiting = new Map<unknown, { answer(reply: Reply): void; fail(cause: unknown): void }>();
   readonly #ids: { last: number };
 
-  /** Those that share a carrier share their `ids`. */
+  /** Instances that share a transport have to share `ids` too. */
   constructor(ids = { last: 0 }) {
     this.#ids = ids;
   }
@@ -71,7 +72,9 @@ export class PendingRequests<Reply> {
   }
 }
 
-/** The answering side: the work under way, each piece with the signal that its asker can abort. */
+/**
+ * Tracks the incoming requests that are being handled, each with an abort signal, so that they can be canceled by id.
+ */
 export class RunningRequests {
   readonly #stops = new Map<unknown, AbortController>();
 

@@ -1,18 +1,18 @@
 // Takes known secrets out of text that is logged or printed, also where a page has echoed them in another spelling.
 import { isObject } from './json.js';
 
-/** The secrets that are looked for in a logged text: of earlier calls, and of its own call. */
+/** How many secrets one mask holds. The call log has one mask for earlier calls, and one for each call. */
 export const MAX_MASKED_SECRETS = 1000;
 
-/** What stands in a secret's place. */
+/** The text that replaces a secret. */
 export const MASK_TEXT = '(not logged)';
 
 /**
- * How readily a text is taken for a secret. A short secret occurs in harmless text by chance, where masking it would
+ * How aggressively a secret is matched. A short secret also occurs in harmless text by chance, where masking it would
  * both garble that text and give the secret away.
  * - `own`: in the text of the call that it was given to.
  * - `later`: in the text of other calls.
- * - `address`: only as the value of a URL's parameter, for text that may or may not be a secret.
+ * - `address`: only as the value of a URL parameter, for text that may or may not be a secret.
  */
 export type MaskScope = 'own' | 'later' | 'address';
 
@@ -24,13 +24,14 @@ interface EncodedSecret {
 
 /** From this length on, a secret is masked in the middle of a word too. */
 const DISTINCT_LENGTH = 6;
-/** The shortest secret that is masked as a word, and the shortest beginning of one that is masked before a cut. */
+/** The shortest secret that is masked as a word, and the shortest prefix of one that is masked before an ellipsis. */
 const WORD_LENGTH = 3;
-/** A longer one is masked in its own call only, so that the remembered ones take little memory. */
+/** A longer secret is masked only in its own call, so that the remembered ones take little memory. */
 const MAX_REMEMBERED_LENGTH = 4096;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 const HTML_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#039;' };
 
+/** A set of known secrets, which it replaces with `MASK_TEXT` in text and JSON values, in any common encoding. */
 export class SecretMask {
   readonly #secrets = new Map<string, EncodedSecret[]>();
   readonly #inherited: SecretMask | undefined;
@@ -97,7 +98,7 @@ function requiredPrefix(secret: string, scope: MaskScope): RegExp | undefined {
   return secret.length >= WORD_LENGTH ? /^[^\p{L}\p{N}]?$/u : /[="]/;
 }
 
-/** As it is, within JSON and within JSON in JSON, in a URL, in a form's body, and in HTML. */
+/** The secret as it is, and as it is encoded in JSON, in JSON within JSON, in a URL, in a form's body and in HTML. */
 function encodingsOf(given: string): string[] {
   const secret = given.toWellFormed();
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
@@ -109,7 +110,9 @@ function encodingsOf(given: string): string[] {
   return [...new Set([given, inJson(given), inJson(inJson(given)), ...encoded])];
 }
 
-/** Also finds the beginning of a secret before the ellipsis at which a message has cut it off. */
+/**
+ * Yields the ranges at which the secret occurs. A prefix of it counts too, where a message is cut off by an ellipsis.
+ */
 function* findMatches({ text: secret, before }: EncodedSecret, text: string): Generator<[number, number]> {
   const start = secret.slice(0, WORD_LENGTH);
   for (let from = text.indexOf(start); from >= 0; from = text.indexOf(start, from + 1)) {

@@ -1,16 +1,18 @@
-// Providers refuse a request that holds half of a surrogate pair, which any `slice` can make.
+// Model providers reject a request that has half of a surrogate pair in it, which any `slice` can produce.
 
-/** Mends the escapes in JSON text. An escaped backslash and a whole pair are passed over. */
+/** Replaces escaped lone surrogates in JSON text with U+FFFD. Escaped backslashes and whole pairs stay. */
 export function toWellFormedJson(json: string): string {
   if (!json.includes('\\ud')) return json;
   const escapes = /\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)/gi;
   return json.replace(escapes, (escaped, half) => (half ? '\ufffd' : escaped));
 }
 
+/** Cuts text that is longer than `length`, and adds an ellipsis. It leaves no half of a surrogate pair. */
 export function truncate(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }
 
+/** The size of a value's JSON, in UTF-8 bytes. */
 export function jsonByteSize(value: unknown): number {
   return new TextEncoder().encode(JSON.stringify(value)).length;
 }

@@ -1,3 +1,4 @@
+/** Work that runs on request, at a limited rate. See `createThrottledTask`. */
 export interface ThrottledTask {
   request(): void;
   stop(): void;
@@ -5,7 +6,7 @@ export interface ThrottledTask {
 
 const GAP_MS = 100;
 
-/** Does `work` soon after it is requested, but never twice at once, and with a gap in between. */
+/** Runs `work` soon after each request, but never twice at once, and at least `gapMs` apart. Requests are merged. */
 export function createThrottledTask(work: () => unknown, gapMs: number = GAP_MS): ThrottledTask {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let isRequested = false;

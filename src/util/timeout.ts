@@ -1,7 +1,7 @@
 import pTimeout from 'p-timeout';
 import { debug, formatStackFrames, isDebugging } from './debug.js';
 
-/** Waits for `work`, but no longer than `ms`: a frozen or busy page never answers. */
+/** Resolves as `work` does, or to undefined after `ms`. A frozen or busy page would never answer. */
 export function withTimeout<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
   const callSite = isDebugging('wait') ? new Error() : undefined;
   const fallback = (): undefined => {

@@ -3,10 +3,13 @@ import { truncate } from './text.js';
 
 /** A longer key is cut short, both to compare it and to show it. */
 const MAX_KEY_LENGTH = 64;
-/** A required key that is missing is preferred to another unless that one is this much more alike. */
+/** Added to the similarity of a required key that is missing, since the unknown key is probably a typo of that one. */
 const MISSING_KEY_BONUS = 0.15;
 
-/** What to say of the first of `keys` that is not among `known`. Nothing, if all are. `place` is what has the keys. */
+/**
+ * An error message for the first of `keys` that is not in `known`, which suggests the most similar known key. Undefined
+ * if all are known. `place` names the object that has the keys.
+ */
 export function describeUnknownKey(
   keys: readonly string[],
   known: readonly string[],

@@ -2,8 +2,8 @@ import { PagewireError } from '../core/errors.js';
 import { logIgnored } from './ignore.js';
 
 /**
- * The text of bytes that a person or a client wrote, without a byte order mark. `what` begins the error's sentence,
- * as in "The request", and `fix` ends the message.
+ * Decodes UTF-8 strictly, dropping a byte order mark, or throws `invalid_input`. `what` begins the error message, as in
+ * "The request", and `fix` ends it.
  */
 export function decodeUtf8(bytes: Uint8Array, what: string, fix = 'Send it as UTF-8.'): string {
   try {

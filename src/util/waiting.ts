@@ -1,11 +1,13 @@
-/** A longer timer fires at once. */
+/** The longest delay that `setTimeout` accepts. With a longer one it fires at once. */
 export const SET_TIMEOUT_LIMIT_MS = 2 ** 31 - 1;
 
 export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** Resolves to nothing as soon as the signal aborts, whether or not `work` heeds it. After an abort it is never begun. */
+/**
+ * Runs `work`, but resolves to undefined as soon as the signal aborts. If it has aborted already, `work` never starts.
+ */
 export async function runUnlessAborted<Value>(
   signal: AbortSignal,
   work: () => Value | Promise<Value>,
@@ -23,7 +25,7 @@ export async function runUnlessAborted<Value>(
   }
 }
 
-/** Resolves to what `find` gives, as soon as it gives anything after a change, or to nothing after `ms`. */
+/** Calls `find` now and after each change, and resolves to its first truthy result, or to undefined after `ms`. */
 export function waitForValue<Value>(
   onChange: (listener: () => void) => () => void,
   find: () => Value | undefined,

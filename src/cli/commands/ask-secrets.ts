@@ -6,7 +6,7 @@ import { maskSecretArguments } from '../../schema/secrets.js';
 import { attempt } from '../../util/ignore.js';
 import { SecretMask } from '../../util/secret-mask.js';
 
-/** Masks what `ask` prints of its calls, as the call log does. The model's own copy stays as it is. */
+/** Masks secrets in the calls that `pagewire ask` prints, as the call log does. The model's own copy is not changed. */
 export class CallMasker {
   readonly #secrets = new SecretMask();
   /** A call is printed when it starts, before it is known whether its steps type into a password field. */

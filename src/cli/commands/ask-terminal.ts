@@ -5,7 +5,7 @@ import { type Approval, noApproverError } from '../../fronts/agent/tool-call.js'
 import { escapeControlCharacters } from '../../util/control-characters.js';
 import { printToStderr, warn } from '../terminal.js';
 
-/** The model's words go to stdout, and what the tools do to stderr. */
+/** Prints an agent's events: the model's text to stdout, and tool calls and their results to stderr. */
 export function createAgentPrinter(showsText: boolean): { show(event: AgentEvent): void; endLine(): void } {
   let isMidLine = false;
   let hasReportedThinking = false;
@@ -42,6 +42,7 @@ function brief(text: string): string {
   return line.length > 200 ? `${line.slice(0, 200)}…` : line;
 }
 
+/** Asks the person in the terminal to approve a call. Throws `denied` if there is no terminal. */
 export function approveInTerminal({ call, input, submits, dialog }: Approval): Promise<boolean> {
   const subject = `${call.name} ${JSON.stringify(input)}`;
   const question =
@@ -63,7 +64,7 @@ function report(line: string): void {
   void terminalQueue(() => printToStderr(line));
 }
 
-/** Asks one question at a time. Without a terminal, the answer is no. */
+/** Asks a yes-or-no question in the terminal, one at a time. Without a terminal, the answer is no. */
 export function promptYesNo(question: string): Promise<boolean> {
   return terminalQueue(async () => {
     if (!process.stdin.isTTY || process.stdin.readableEnded) return false;

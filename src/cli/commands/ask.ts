@@ -24,6 +24,7 @@ import { CallMasker } from './ask-secrets.js';
 import { approveInTerminal, createAgentPrinter, promptYesNo } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
 
+/** The flags of `pagewire ask`. */
 export type AskFlags = ListFlags & PolicyFlags & ModelFlags & { maxTurns?: number };
 
 const NO_MODEL = `No model is set. Name its endpoint with --model-url or PAGEWIRE_MODEL_URL, for example:
@@ -34,6 +35,7 @@ const NO_MODEL = `No model is set. Name its endpoint with --model-url or PAGEWIR
 const NO_ACCESS = 'With --page-access read the model can read the page, and with --page-access act work it.';
 const WITH_ACCESS = "Prefer the page's own tools. Where it has none for the job, use those that begin with webmcp_.";
 
+/** Runs `pagewire ask`, which has a model do a task in a page. Resolves to the exit code. */
 export async function ask(url: string, words: string[], flags: AskFlags): Promise<number> {
   const modelUrl = flags.modelUrl ?? process.env.PAGEWIRE_MODEL_URL;
   if (!modelUrl?.trim()) {

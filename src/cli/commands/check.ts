@@ -5,13 +5,15 @@ import { openOnePage, waitForTools } from '../start.js';
 import { print, printJson } from '../terminal.js';
 import type { ListFlags } from './list.js';
 
+/** The flags of `pagewire check`. */
 export interface CheckFlags extends ListFlags {
   strict?: boolean;
 }
 
+/** Runs `pagewire check`, which prints the findings about a page's tools. Resolves to the exit code. */
 export async function check(url: string, flags: CheckFlags): Promise<number> {
   const { hub, page } = await openOnePage(url, flags, { diagnoses: true, watchRefusals: true });
-  // The whole time, so that a verdict does not depend on which tools came first.
+  // Waits for the whole time, so that the verdict does not depend on which tools came first.
   await waitForTools(hub, flags, () => false);
 
   const findings = collectPageFindings(hub.registry, page);

@@ -7,11 +7,13 @@ import { expandHome } from '../../util/node/home.js';
 import { EXIT_CODES } from '../exit.js';
 import { print } from '../terminal.js';
 
+/** The flags of `pagewire extension`. */
 export interface ExtensionFlags extends Pick<ExtensionSettings, 'port' | 'pageAccess'> {
   out?: string;
   allowOrigin?: string[];
 }
 
+/** Runs `pagewire extension`, which writes the browser extension to a folder. Returns the exit code. */
 export function extension({ out, allowOrigin, ...settings }: ExtensionFlags): number {
   if (settings.port === 0) throw new PagewireError('invalid_input', 'The extension needs a fixed --port, and not 0.');
   // Not under a hidden folder, which file choosers and a browser from Snap don't show.

@@ -3,7 +3,9 @@ import { resolveModelSettings } from '../model-settings.js';
 import { type Flags, startHost } from '../start.js';
 import { print, printToStderr } from '../terminal.js';
 
-/** For `serve` and `playground`. Resolves once all is ready, which then runs until a signal ends the process. */
+/**
+ * Runs `pagewire serve` or `pagewire playground`. Resolves once the server is ready, which then runs until a signal.
+ */
 export async function serve(pages: string[], flags: Flags & ModelFlags & { watchRefusals?: boolean }): Promise<void> {
   const chosenToken = process.env.PAGEWIRE_TOKEN?.trim();
   const model = flags.modelUrl === undefined ? undefined : resolveModelSettings(flags.modelUrl, flags);

@@ -4,6 +4,7 @@ import { packageFilePath } from '../../util/node/package-file.js';
 import { EXIT_CODES } from '../exit.js';
 import { print } from '../terminal.js';
 
+/** The flags of `pagewire snippet`. */
 export interface SnippetFlags {
   port: number;
   inline?: boolean;
@@ -12,6 +13,7 @@ export interface SnippetFlags {
 /** A browser decodes a `javascript:` URL before it runs it. */
 const bookmarklet = (code: string): string => `javascript:${encodeURI(`void(()=>{${code}})()`).replaceAll('#', '%23')}`;
 
+/** Runs `pagewire snippet`, which prints a script tag and a bookmarklet for the relay. Returns the exit code. */
 export function snippet({ port, inline }: SnippetFlags): number {
   if (!port) throw new PagewireError('invalid_input', 'Give --port the number that the relay printed, not 0.');
   if (inline) {

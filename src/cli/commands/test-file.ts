@@ -7,15 +7,17 @@ import { errorMessage } from '../../util/error-message.js';
 import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { warn } from '../terminal.js';
 
-/** In bytes. */
+/** The size of the file of cases that `pagewire test` reads, in bytes. */
 export const MAX_EVALS_FILE_SIZE = 4_194_304;
 
+/** The cases of `pagewire test`, with their locations in their file. */
 export interface EvalsFile {
   cases: EvalCase[];
   /** `path:line:column` of a case or of a call. */
   locationOf(part: object): string;
 }
 
+/** Reads and validates the file of `pagewire test`. Errors are `invalid_input`, with line and column. */
 export async function readEvalsFile(path: string): Promise<EvalsFile> {
   const refuse = (message: string): never => {
     throw new PagewireError('invalid_input', message);
@@ -25,7 +27,7 @@ export async function readEvalsFile(path: string): Promise<EvalsFile> {
   );
   if (bytes.length > MAX_EVALS_FILE_SIZE) refuse(`${path} is over ${MAX_EVALS_FILE_SIZE} bytes. Split it.`);
   const { value, locationOf, assertExact } = parseJsonFile(path, bytes);
-  // A bound does as well when it is rounded, and a result is rounded just as what it is compared with.
+  // Only arguments must be exact. A rounded bound works as well, and a result is rounded like its expected value.
   assertExact((at) => at.includes('arguments') && !/^\$[gl]te?$/.test(`${at.at(-1)}`));
   const cases = readEvals(value, {
     refuse: (at, fault) => refuse(`${locationOf(at)}: ${fault}`),

@@ -6,7 +6,7 @@ import { escapeControlCharacters } from '../../util/control-characters.js';
 import { errorMessage } from '../../util/error-message.js';
 import { type CaseReport, caseDetails, caseStatus, countByStatus, NOT_FINISHED_MESSAGE } from './test-report.js';
 
-/** Gives the function that writes the report, anew each time. `suite` is the path of the evals file. */
+/** Returns a function that writes the JUnit report to `path`, replacing it each time. `suite` is the evals file. */
 export function createJunitWriter(path: string, suite: string): (reports: CaseReport[]) => void {
   const refuse = (cause: string): never => {
     throw new PagewireError('invalid_input', `--junit ${path} can't be written: ${cause}. Name another file.`);
@@ -22,6 +22,7 @@ export function createJunitWriter(path: string, suite: string): (reports: CaseRe
   };
 }
 
+/** Formats the results of `pagewire test` as JUnit XML. */
 export function junitXml(suite: string, reports: CaseReport[]): string {
   const { failed, error, skipped } = countByStatus(reports);
   const totals = { '@tests': reports.length, '@failures': failed, '@errors': error, '@time': secondsOf(reports) };

@@ -7,11 +7,13 @@ import { truncate } from '../../util/text.js';
 type Status = 'passed' | 'failed' | 'error' | 'skipped';
 type LocatedFailure = Omit<EvalFailure, 'about'> & { place?: string };
 
+/** The result of one run of a `pagewire test` case. */
 export interface RunReport extends Omit<EvalRun, 'failures'> {
   failures: LocatedFailure[];
   duration_ms: number;
 }
 
+/** The results of all runs of one `pagewire test` case. */
 export interface CaseReport {
   name: string;
   place: string;
@@ -22,11 +24,13 @@ export interface CaseReport {
   runs: RunReport[];
 }
 
+/** The reason that reports give for a case that never ran. */
 export const NOT_FINISHED_MESSAGE = 'The command ended before this case had run.';
-/** These say nothing about the site's tools: the case could not be judged. */
+/** These failures say nothing about the site's tools: they mean that the case could not be judged. */
 const ERRORS: EvalFailure['kind'][] = ['page', 'model', 'limit'];
 const MAX_VALUE_LENGTH = 200;
 
+/** A case's verdict over all its runs. `error` means that it could not be judged. */
 export function caseStatus({ skipped, wanted, runs }: CaseReport): Status {
   if (skipped) return 'skipped';
   const failures = runs.flatMap((run) => run.failures);
@@ -34,13 +38,16 @@ export function caseStatus({ skipped, wanted, runs }: CaseReport): Status {
   return failures.length || runs.length < wanted ? 'error' : 'passed';
 }
 
+/** Counts the cases that passed, failed, had an error or were skipped. */
 export function countByStatus(reports: CaseReport[]): Record<Status, number> {
   const counts = { passed: 0, failed: 0, error: 0, skipped: 0 };
   for (const report of reports) counts[caseStatus(report)]++;
   return counts;
 }
 
-/** Everything after the first line is indented, so that a page's text can't pose as a verdict. */
+/**
+ * Formats a case's result for the terminal. Later lines are indented, so that a page's text can't pose as a verdict.
+ */
 export function describeCase(report: CaseReport): string {
   const { name, wanted, runs } = report;
   const tally =
@@ -50,7 +57,7 @@ export function describeCase(report: CaseReport): string {
   return indent([`${caseStatus(report).padEnd(7)} ${name}${tally}`, ...caseDetails(report)].join('\n'), 8);
 }
 
-/** Why it was skipped, what went wrong in each run, or what else happened in a case that passed. */
+/** The lines that say why a case was skipped, what went wrong in each run, or what else happened if it passed. */
 export function caseDetails({ skipped, wanted, runs }: CaseReport): string[] {
   if (skipped) return [skipped];
   if (runs.every(({ failures }) => !failures.length))
@@ -81,6 +88,7 @@ function indent(text: string, width = 2): string {
   return text.replaceAll('\n', `\n${' '.repeat(width)}`);
 }
 
+/** The last line that `pagewire test` prints, with the verdict and the counts. */
 export function formatTestSummary(url: string, passed: boolean, reports: CaseReport[]): string {
   const { error, ...counts } = countByStatus(reports);
   const unrun = reports.filter(({ skipped, runs }) => !skipped && !runs.length).length;
@@ -88,6 +96,7 @@ export function formatTestSummary(url: string, passed: boolean, reports: CaseRep
   return `${url} ${passed ? 'passed' : 'failed'}: ${parts.map(([status, count]) => `${count} ${status}`).join(', ')}.`;
 }
 
+/** The output of `pagewire test --json`. */
 export function jsonReport(url: string, passed: boolean, reports: CaseReport[]): JsonObject {
   const cases = reports.map((report) => {
     const { name, place, skipped, runs } = report;

@@ -24,6 +24,7 @@ import {
   jsonReport,
 } from './test-report.js';
 
+/** The flags of `pagewire test`. */
 export interface TestFlags extends ListFlags, ModelFlags {
   wait: number;
   runs: number;
@@ -32,6 +33,7 @@ export interface TestFlags extends ListFlags, ModelFlags {
   allowException?: string[];
 }
 
+/** Runs `pagewire test`, which runs a file of cases against a page's tools. Resolves to the exit code. */
 export async function test(url: string, path: string, flags: TestFlags): Promise<number> {
   const prepared = await prepare(expandHome(path), flags).catch((error) => {
     if (!(error instanceof PagewireError)) throw error;
@@ -74,7 +76,7 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
   return passed ? EXIT_CODES.ok : EXIT_CODES.failed;
 }
 
-/** A fault in the file, the model's settings or --junit is found before a browser starts. */
+/** Finds errors in the file, the model's settings and --junit before a browser starts. */
 async function prepare(
   path: string,
   flags: TestFlags,
@@ -97,7 +99,7 @@ async function prepare(
       wanted: flags.runs,
       runs: [],
     });
-  // However the command ends, the file does not say that a case has passed which has not.
+  // Written now, so that no earlier report stays and claims a pass, however the command ends.
   save();
   return { file, fileMask, player, reports, save };
 }
@@ -128,8 +130,8 @@ async function playerFor(flags: TestFlags): Promise<EvalRunner> {
 }
 
 /**
- * Each run has a browser of its own. So nothing of a throw-away profile reaches the next, and nothing ever has to be
- * cleared from a person's. A browser that pagewire attaches to is kept, and each run has a tab in it.
+ * Each run gets a new browser, so nothing in a throw-away profile reaches the next run, and nothing ever has to be
+ * cleared from a person's own profile. A browser that pagewire attaches to is kept, and each run gets a new tab in it.
  */
 function createCaseRunner(
   url: string,

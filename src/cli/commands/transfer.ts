@@ -5,6 +5,7 @@ import { expandHome } from '../../util/node/home.js';
 import { EXIT_CODES } from '../exit.js';
 import { print, warn } from '../terminal.js';
 
+/** The flags of `pagewire export` and `pagewire import`. */
 export interface TransferFlags {
   port: number;
   site?: string;
@@ -14,10 +15,10 @@ export interface TransferFlags {
   replace?: boolean;
 }
 
-/** A command ends with its process. */
+/** Never aborts, since a command is canceled by ending its process. */
 const { signal } = new AbortController();
 
-/** Prints the path of what it has written. */
+/** Runs `pagewire export`, and prints the path that it wrote. Resolves to the exit code. */
 export async function exportFromPlayground(
   typed: string,
   { port, site: siteId, ...order }: TransferFlags,
@@ -30,7 +31,7 @@ export async function exportFromPlayground(
   return EXIT_CODES.ok;
 }
 
-/** Prints the id of the site. */
+/** Runs `pagewire import`, and prints the id of the site. Resolves to the exit code. */
 export async function importIntoPlayground(typed: string, { port, site: siteId }: TransferFlags): Promise<number> {
   const path = resolve(expandHome(typed.trim()));
   const zip = await readAsZip(path);

@@ -5,6 +5,7 @@ import { DEFAULT_TIMEOUT_MS } from '../../hub/call-runner.js';
 import { collectInjection } from './injection.js';
 import { collectRepeated, withPolicyFlags } from './policy.js';
 
+/** The parsed flags of `withBrowserFlags`. */
 export interface BrowserFlags {
   headless?: boolean;
   browser?: string;
@@ -26,9 +27,10 @@ export interface BrowserFlags {
   navigationTimeout?: number;
 }
 
-/** The longest time that a timer can wait. */
+/** About the longest delay that `setTimeout` accepts. */
 const MAX_SECONDS = 2_000_000;
 
+/** Parses a flag's duration, such as `30`, `500ms` or `5m`, into seconds. */
 export function parseSeconds(typed: string): number {
   const [, amount, unit] = /^\s*(\d*\.?\d+)\s*(ms|s|m)?\s*$/i.exec(typed) ?? [];
   const value = Number(amount) * ({ ms: 0.001, m: 60 }[unit?.toLowerCase() ?? ''] ?? 1);
@@ -48,6 +50,7 @@ function collectHeader(typed: string, earlier: Record<string, string> = {}): Rec
   throw new InvalidArgumentError('Write it like "Authorization: Bearer abc".');
 }
 
+/** Adds the flags that choose and configure the browser to a command. */
 export function withBrowserFlags(command: Command): Command {
   return command
     .optionsGroup('Browser:')
@@ -76,11 +79,12 @@ export function withBrowserFlags(command: Command): Command {
     .optionsGroup('Options:');
 }
 
+/** The parsed flags of `withAgentFlags` that are not in `PolicyFlags`. */
 export interface AgentFlags {
   directTools?: boolean;
 }
 
-/** For commands that serve agents. */
+/** Adds the policy's flags, and the other flags of a command that serves agents. */
 export function withAgentFlags(command: Command): Command {
   return withPolicyFlags(command)
     .optionsGroup('Agents:')

@@ -3,6 +3,7 @@ import { PLAYGROUND_PORT } from '../../protocol/default-ports.js';
 import { collectNonEmpty } from './policy.js';
 import { parsePort } from './server.js';
 
+/** The parsed flags of `withPlaygroundFlags` and `withOptionalPlayground`. */
 export interface PlaygroundFlags {
   playground?: boolean;
   wordpress?: string;
@@ -14,6 +15,7 @@ export interface PlaygroundFlags {
   open?: boolean;
 }
 
+/** Adds the flags that configure the in-browser WordPress to a command. */
 export function withPlaygroundFlags(command: Command): Command {
   return command
     .optionsGroup('Playground:')
@@ -29,7 +31,7 @@ export function withPlaygroundFlags(command: Command): Command {
     .optionsGroup('Options:');
 }
 
-/** For a command that has the playground only on request. */
+/** Adds --playground, and the playground's other flags, which are then errors without it. */
 export function withOptionalPlayground(command: Command): Command {
   command
     .optionsGroup('Playground:')
@@ -46,7 +48,7 @@ export function withOptionalPlayground(command: Command): Command {
   return withPlaygroundFlags(command);
 }
 
-/** For a command that works with a playground that is running. */
+/** Adds the flags that choose a site of a playground that is already running. */
 export function withSiteFlags(command: Command): Command {
   return command
     .option('--port <n>', "the playground's port", parsePort, PLAYGROUND_PORT)

@@ -3,6 +3,7 @@ import { compileNamePattern, compileUrlPattern } from '../../hub/patterns.js';
 import { CONFIRM_MODES, PAGE_ACCESS_LEVELS, type Policy } from '../../hub/policy.js';
 import { errorMessage } from '../../util/error-message.js';
 
+/** The parsed flags of `withPolicyFlags`. */
 export interface PolicyFlags {
   allowTool?: string[];
   denyTool?: string[];
@@ -13,6 +14,7 @@ export interface PolicyFlags {
   allowUpload?: string[];
 }
 
+/** Adds the flags that limit what agents may do to a command. `confirm` is the default that the help shows. */
 export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = 'never'): Command {
   return command
     .optionsGroup('Policy (patterns take *, and repeat or are separated by commas):')
@@ -39,7 +41,7 @@ export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = '
     .optionsGroup('Options:');
 }
 
-/** Each is read here too, so that a bad one is a usage error that names its flag. */
+/** Each pattern is compiled here too, so that a bad one is a usage error that names its flag. */
 function collectPatterns(read: (typed: string) => RegExp): (typed: string, earlier?: string[]) => string[] {
   return (typed, earlier = []) => {
     const parts = typed.split(',').filter((part) => part.trim());
@@ -50,6 +52,7 @@ function collectPatterns(read: (typed: string) => RegExp): (typed: string, earli
   };
 }
 
+/** Creates the parser of a flag whose value is one of `choices`, in any case. */
 export function parseChoice<Choice extends string>(choices: readonly Choice[]): (typed: string) => Choice {
   return (typed) => {
     const choice = choices.find((each) => each === typed.trim().toLowerCase());
@@ -58,16 +61,18 @@ export function parseChoice<Choice extends string>(choices: readonly Choice[]): 
   };
 }
 
+/** The parser of a repeatable flag, which collects its values in an array. */
 export function collectRepeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** An empty text is part of every other, so an unset shell variable would allow everything. */
+/** Like `collectRepeated`, but refuses an empty value: from an unset shell variable, that would match everything. */
 export function collectNonEmpty(typed: string, earlier?: string[]): string[] {
   if (typed.trim()) return collectRepeated(typed, earlier);
   throw new InvalidArgumentError('The text is empty.');
 }
 
+/** Runs a flag's parser, and turns what it throws into a usage error that names the flag. */
 export function asUsageError<Value>(read: () => Value): Value {
   try {
     return read();

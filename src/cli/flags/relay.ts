@@ -4,6 +4,7 @@ import { parseOriginArgument } from '../../sources/relay/origins.js';
 import { asUsageError } from './policy.js';
 import { parsePort } from './server.js';
 
+/** The parsed flags of `withRelayFlags`. */
 export interface RelayFlags {
   relay?: boolean;
   extension?: boolean;
@@ -11,11 +12,12 @@ export interface RelayFlags {
   port: number;
 }
 
+/** The parser of --allow-origin, which may be repeated and take several origins separated by commas. */
 export function collectOrigins(typed: string, earlier: string[] = []): string[] {
   return asUsageError(() => [...earlier, ...typed.split(',').map(parseOriginArgument)]);
 }
 
-/** Adds `--port` too, unless the command has it. */
+/** Adds the flags for the user's own tabs (relay and extension) to a command, and `--port` unless it has that. */
 export function withRelayFlags(command: Command): Command {
   command
     .optionsGroup('Your own tabs:')

@@ -3,6 +3,7 @@ import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import { HIGHEST_PORT } from '../../util/bare-port.js';
 import { collectRepeated } from './policy.js';
 
+/** The parsed flags of `withServerFlags`. */
 export interface ServerFlags {
   port: number;
   host?: string;
@@ -10,6 +11,7 @@ export interface ServerFlags {
   allowCustomTools?: boolean;
 }
 
+/** Parses a flag's port number, where 0 means any free port. */
 export function parsePort(typed: string): number {
   if (/^\s*\d+\s*$/.test(typed) && Number(typed) <= HIGHEST_PORT) return Number(typed);
   throw new InvalidArgumentError(`Give a number up to ${HIGHEST_PORT}, or 0 for any free port.`);
@@ -23,6 +25,7 @@ function parseListenAddress(typed: string): string {
   throw new InvalidArgumentError('Give an address without scheme or port, such as 0.0.0.0.');
 }
 
+/** Adds the flags of the HTTP server to a command. */
 export function withServerFlags(command: Command, defaultPort: number = DEFAULT_PORT): Command {
   return command
     .optionsGroup('Server:')
@@ -33,7 +36,7 @@ export function withServerFlags(command: Command, defaultPort: number = DEFAULT_
     .optionsGroup('Options:');
 }
 
-/** For a command that serves the inspector. */
+/** Adds the flags of a command that serves the inspector. */
 export function withInspectorFlags(command: Command): Command {
   return command
     .option(

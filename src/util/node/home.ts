@@ -2,7 +2,10 @@ import { homedir } from 'node:os';
 
 const TILDE = process.platform === 'win32' ? /^\s*~(?=[\\/]|\s*$)/ : /^\s*~(?=\/|\s*$)/;
 
-/** A shell leaves the `~` of `--flag=~/x`, and a client's JSON has no shell. A folder named `~` is `./~`. */
+/**
+ * Replaces a leading `~` with the home folder. No shell does that in `--flag=~/x` or in a client's JSON. A folder that
+ * is really named `~` is written `./~`.
+ */
 export function expandHome<Typed extends string | undefined>(typed: Typed): Typed {
   return typed?.replace(TILDE, () => homedir()) as Typed;
 }

@@ -1,3 +1,4 @@
+/** Whether a process with this id exists, whichever user owns it. */
 export function isProcessRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);

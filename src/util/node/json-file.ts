@@ -3,13 +3,15 @@ import { PagewireError } from '../../core/errors.js';
 import { describeInexactNumber, findInexactNumber, MAX_VALUE_DEPTH } from '../json.js';
 import { decodeTextFile, formatFileLocation } from './text-file.js';
 
+/** The keys and indexes that lead to a value in a JSON document. */
 export type JsonPath = readonly (string | number)[];
 
+/** A parsed JSON file that can say on which line and column each of its values is. */
 export interface JsonFile {
   value: unknown;
-  /** `name:line:column` of what is at the path. For something that is missing, that of what should hold it. */
+  /** `name:line:column` of the value at this path. For a missing value, that of its nearest parent. */
   locationOf(path: JsonPath): string;
-  /** Refuses a whole number that has been rounded, where its path says that this `matters`. */
+  /** Throws if parsing has rounded a number at a path for which `matters` returns true. */
   assertExact(matters: (path: JsonPath) => boolean): void;
 }
 
@@ -26,7 +28,7 @@ const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof printParseErrorCode>, stri
   InvalidCharacter: 'a tab or control character in this text has to be escaped',
 };
 
-/** Reads JSON that a person may have edited. A fault is an `invalid_input` that begins with `name:line:column`. */
+/** Parses JSON that a person may have edited. Errors are `invalid_input`, and begin with `name:line:column`. */
 export function parseJsonFile(name: string, bytes: Uint8Array): JsonFile {
   const text = decodeTextFile(name, bytes);
   const locationAt = (offset: number) => formatFileLocation(name, text, offset);
@@ -56,7 +58,7 @@ export function parseJsonFile(name: string, bytes: Uint8Array): JsonFile {
   };
 }
 
-/** `JSON.parse` doesn't always say where a fault is, and of a key that is there twice it silently keeps the last. */
+/** `JSON.parse` doesn't always say where an error is, and silently keeps the last of duplicate keys. */
 function checkSyntax(text: string, refuse: (offset: number, fault: string) => never): void {
   const open: Set<string>[] = [];
   const begin = (offset: number) => {

@@ -9,7 +9,7 @@ const PRISTINE_JSON = `(({ parse, stringify }) => ({
 }))(globalThis.JSON ?? {})`;
 const PRISTINE_PROMISE = '(async () => {})().constructor';
 
-/** An expression that runs a bundle's code in a page's own world. */
+/** Wraps a bundle for a page's main world, so that it keeps the real `JSON` and `Promise` if the page replaces them. */
 export function wrapWithPristineGlobals(code: string): string {
   return `((JSON, Promise) => {${code}})(${PRISTINE_JSON}, ${PRISTINE_PROMISE})`;
 }

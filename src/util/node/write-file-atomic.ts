@@ -3,8 +3,8 @@ import { closeSync, fchmodSync, fsyncSync, openSync, renameSync, rmSync, writeFi
 import { dirname, join } from 'node:path';
 
 /**
- * Replaces a file in one step, or leaves all as it was. write-file-atomic does not: on a disk that is nearly full it
- * takes a short write for a whole one.
+ * Replaces a file in one step, or leaves it as it was. The package write-file-atomic does not guarantee that: on a
+ * nearly full disk it takes a short write for a complete one.
  */
 export function writeFileAtomic(file: string, content: string | Uint8Array, mode?: number): void {
   const unfinished = join(dirname(file), `.unfinished-${randomUUID()}`);
@@ -13,7 +13,7 @@ export function writeFileAtomic(file: string, content: string | Uint8Array, mode
     try {
       if (mode !== undefined) fchmodSync(descriptor, mode);
       writeFileSync(descriptor, content);
-      // Some file systems tell only now that they have no room.
+      // Some file systems report a full disk only here.
       fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
