@@ -1,14 +1,19 @@
 const PLAYGROUND_VERSION = '3.1.55';
 
-/** Change it with anything in this file or in bundle-runtime.ts: it names the folder in the user's cache. */
+/**
+ * The name of the runtime's folder in the cache. Change it with any change to these packages or to bundle-runtime.ts.
+ */
 export const RUNTIME_FOLDER_NAME = `playground-${PLAYGROUND_VERSION}-2`;
 
+/** The version of WordPress that comes with the runtime, and needs no wordpress.org. */
 export const PACKAGED_WORDPRESS = '6.5.5';
 
+/** The name of the cache's folder for a PHP version other than the runtime's own. */
 export function phpFolderName(version: string): string {
   return `php-${version}-${PLAYGROUND_VERSION}`;
 }
 
+/** An npm package that the playground's set-up downloads. */
 export interface RuntimePackage {
   name: string;
   version: string;
@@ -16,16 +21,22 @@ export interface RuntimePackage {
   only?: readonly string[];
 }
 
+/** Packages that are downloaded as one step of the set-up. `what` names them to the user. */
 export interface PackageGroup {
   what: string;
   packages: readonly RuntimePackage[];
 }
 
-export const WORDPRESS_ZIP = 'src/apps/playground/wp-6.5.zip';
+/** The path of the packaged WordPress within `WORDPRESS_BUILDS_PACKAGE`. */
+export const WORDPRESS_ZIP = 'src/wordpress/wp-6.5.zip';
+/** The folder of that package with the static files that the packaged WordPress leaves out. */
 export const WORDPRESS_ASSETS = 'public/wp-6.5';
+/** The path of WordPress's SQLite plugin within `PLAYGROUND_CLI_PACKAGE`. */
 export const SQLITE_ZIP = 'sqlite-database-integration.zip';
 
+/** The npm package that the packaged WordPress comes from. */
 export const WORDPRESS_BUILDS_PACKAGE = '@wp-playground/wordpress-builds';
+/** The npm package that WordPress's SQLite plugin comes from. */
 export const PLAYGROUND_CLI_PACKAGE = '@wp-playground/cli';
 
 const BUNDLING: readonly RuntimePackage[] = [
@@ -33,17 +44,22 @@ const BUNDLING: readonly RuntimePackage[] = [
   { name: 'esbuild-wasm', version: '0.28.2' },
 ];
 
+/** The npm package with a PHP version's WebAssembly build. */
 export function phpPackageName(version: string): string {
   return `@php-wasm/web-${version.replace('.', '-')}`;
 }
 
+/** What has to be downloaded for a PHP version other than the runtime's own. */
 export function phpDownloads(version: string): PackageGroup[] {
   return [
     { what: `PHP ${version}`, packages: [{ name: phpPackageName(version), version: PLAYGROUND_VERSION }, ...BUNDLING] },
   ];
 }
 
-/** Every package is named, so that nothing is resolved from a range and no install script runs. */
+/**
+ * What the runtime is made of. Every package is pinned, so that nothing is resolved from a range and no install script
+ * runs.
+ */
 export const RUNTIME_DOWNLOADS: readonly PackageGroup[] = [
   {
     what: 'PHP and the Playground libraries (26 MB)',
