@@ -6,12 +6,16 @@ import { ensurePhp, ensureRuntime } from '../sources/playground/set-up.js';
 import { VersionChooser } from '../sources/playground/versions.js';
 import type { HostContext } from './host-context.js';
 
+/** The runtime, releases, mounts and Blueprint of this process's playground. */
 export interface PlaygroundAssets extends ServedAssets {
-  /** Downloads what the first site needs. Resolves to what the user has been told about its versions. */
+  /** Downloads what the first site needs. Resolves to the warnings about its versions that the user has been given. */
   prepare(): Promise<string[]>;
 }
 
-/** What sites are made of. A flag that can be judged without a download is refused here. */
+/**
+ * Reads the playground's flags into assets that download on first use. It throws for a flag that can be refused without
+ * a download.
+ */
 export async function createPlaygroundAssets({ options, warn, onClose }: HostContext): Promise<PlaygroundAssets> {
   const given = options.playground ?? {};
   const stop = new AbortController();

@@ -7,25 +7,29 @@ import { hasDisplay, type LaunchedBrowser, launchBrowser } from '../sources/brow
 import { ignore } from '../util/ignore.js';
 import type { HostContext } from './host-context.js';
 
+/** The browser in which the playground's tabs are opened: the person's own, or one that pagewire launches. */
 export interface PlaygroundBrowser {
-  /** Nobody is there to open a tab, so pagewire does whenever there is none. */
+  /** No person is there to open a tab, so pagewire opens one whenever there is none. */
   readonly isUnattended: boolean;
-  /** Says whether a tab is to be expected. */
+  /** Opens a tab. Resolves to whether one can be expected to connect. */
   open(siteId?: string): Promise<boolean>;
-  /** Absent for the person's own, and until it has started. */
+  /** The CDP connection. Absent for the person's own browser, and until a launched one has started. */
   connection(): Promise<CdpConnection | undefined>;
 }
 
-/** Other users can read a command line, so only a link with a one-time code may go on one. */
+/**
+ * Makes links that authorize a browser. Other users can read a command line, so only a link with a one-time code may go
+ * on one.
+ */
 export interface PlaygroundLinks {
   withToken(siteId?: string): string;
   withCode(siteId?: string): string;
 }
 
-/** Given in place of the first tab's address, which then goes over the debugging pipe. */
+/** Passed in place of the first tab's URL, which holds the token and so goes over the debugging pipe. */
 const NO_FIRST_TAB = '--no-startup-window';
 
-/** The person's own browser, unless the options describe another. */
+/** Uses the person's own browser, unless the options describe one to launch. */
 export function createPlaygroundBrowser(
   { options: given, port, warn, onClose }: HostContext,
   links: PlaygroundLinks,
@@ -37,7 +41,8 @@ export function createPlaygroundBrowser(
   const isUnattended = Boolean(given.headless) || !hasDisplay();
 
   async function findProfile(): Promise<string | undefined> {
-    // The browser for other pages has --profile itself, and two can't share a folder. Storage belongs to a port.
+    // The browser for other pages uses --profile itself, and two browsers can't share a folder. The default profile is
+    // for one port, since storage belongs to a port.
     if (given.profile) return join(given.profile, 'playground');
     return port ? persistentProfilePath(findBrowser(given.browser), `playground-${port}`) : undefined;
   }

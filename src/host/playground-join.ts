@@ -7,7 +7,7 @@ import { loopbackOrigins } from '../sources/relay/origins.js';
 import { joinAsSecondary } from '../sources/relay/secondary.js';
 import { oneTimePlaygroundLink, playgroundLink } from './playground.js';
 
-/** For a command that works with the sites of a playground that is running, and ends. */
+/** Joins the playground that another process runs on `port`, for a command that works with its sites and then ends. */
 export async function joinPlayground(port: number, warn: (message: string) => void): Promise<PlaygroundRouter> {
   const tabs = new ConnectedTabs();
   await joinAsSecondary(port, { origins: loopbackOrigins(port), warn, onTab: (tab) => void tabs.add(tab) }).catch(

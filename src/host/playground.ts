@@ -18,20 +18,21 @@ import { createPlaygroundAssets } from './playground-assets.js';
 import { addSiteAutomation } from './playground-automation.js';
 import { createPlaygroundBrowser } from './playground-browser.js';
 
+/** A playground that has been added to the hub. */
 export interface Playground {
   /** The link of a tab that connects to this process. It holds the token. */
   url: string;
   port: number;
-  /** Sets up what is missing and opens a tab. Where nobody watches, it also waits for the site. */
+  /** Downloads what is missing and opens a tab. In an unattended browser, it also waits for the site. */
   open(): Promise<void>;
 }
 
-/** It works in a browser that has been given the token before. */
+/** The URL of a playground tab, with no credentials. It works in a browser that has been given the token before. */
 export function playgroundLink(port: number, siteId?: string): string {
   return `http://127.0.0.1:${port}/?mcp=yes&mcp-port=${port}${siteId ? `&site=${encodeURIComponent(siteId)}` : ''}`;
 }
 
-/** A link that also authorizes the browser which opens it. */
+/** A playground link with a one-time code, which authorizes the browser that opens it. */
 export function oneTimePlaygroundLink(port: number, siteId?: string): string {
   return `${playgroundLink(port, siteId)}&code=${createOneTimeCode(port)}`;
 }

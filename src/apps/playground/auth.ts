@@ -8,7 +8,9 @@ import {
 import { attempt } from '../../util/ignore.js';
 import { fetchOrThrow } from './fetch-or-throw.js';
 
-/** Unlike a cookie, localStorage belongs to one port. The name holds the version. */
+/**
+ * The localStorage key of the token. Unlike a cookie, localStorage belongs to one port. The key ends in its version.
+ */
 const STORAGE_KEY = 'pagewire-playground-token-1';
 
 /** The browser has no token, or one that this pagewire does not know. */
@@ -24,7 +26,7 @@ export class NoTokenError extends Error {
 let tokenOfLink: string | undefined;
 let codeOfLink = '';
 
-/** Takes the token or the one-time code out of the address, where bookmarks and the agent's page list would have it. */
+/** Removes the token or one-time code from the tab's URL, where bookmarks and the agent's page list would show it. */
 export function takeCredentialsFromAddress(): void {
   const url = new URL(location.href);
   if (!url.searchParams.has('token') && !url.searchParams.has('code')) return;
@@ -34,7 +36,10 @@ export function takeCredentialsFromAddress(): void {
   history.replaceState(null, '', url);
 }
 
-/** Resolves to the session key, or to nothing if this browser has no token that the server proves to know. */
+/**
+ * Runs the handshake with pagewire. Resolves to the session key, or to undefined if this browser has no token that the
+ * server proves it knows.
+ */
 export async function authenticate(): Promise<string | undefined> {
   const challenge = crypto.randomUUID();
   const query = new URLSearchParams({ challenge, code: codeOfLink });

@@ -1,4 +1,4 @@
-// What a tab asks of the pagewire that serves it. sources/playground/routes.ts answers.
+// The tab's HTTP client for the pagewire that serves it. sources/playground/routes.ts answers.
 
 import type { PlaygroundSettings } from '../../protocol/playground/http-api.js';
 import { PLAYGROUND_PATH } from '../../protocol/playground/paths.js';
@@ -9,13 +9,18 @@ import { fetchOrThrow } from './fetch-or-throw.js';
 let sessionKey: string | undefined;
 const authorization = (): Record<string, string> => (sessionKey ? { authorization: `Bearer ${sessionKey}` } : {});
 
-/** Asked anew for each site, since pagewire may have been started again with other flags. */
+/**
+ * Authenticates and fetches the settings. Called for each new site, since pagewire may have restarted with other flags.
+ */
 export async function fetchSettings(): Promise<PlaygroundSettings> {
   sessionKey = await authenticate();
   return (await fetchOrThrow(`${PLAYGROUND_PATH}/settings.json`, { headers: authorization() })).json();
 }
 
-/** Nothing, where pagewire is not running or does not have what is asked for. A refusal is thrown. */
+/**
+ * POSTs JSON with the session key. Resolves to undefined if pagewire is not running or answers 404, and throws any
+ * other error.
+ */
 export async function postToServer(path: string, body: object = {}): Promise<Response | undefined> {
   const ask = (): Promise<Response | undefined> =>
     fetch(PLAYGROUND_PATH + path, {
@@ -24,7 +29,7 @@ export async function postToServer(path: string, body: object = {}): Promise<Res
       body: JSON.stringify(body),
     }).catch(ignore());
   let response = await ask();
-  // A pagewire that has started since has another session key.
+  // A restarted pagewire has another session key.
   if (response?.status === 401) {
     sessionKey = await authenticate();
     if (!sessionKey) throw new NoTokenError();
@@ -35,6 +40,7 @@ export async function postToServer(path: string, body: object = {}): Promise<Res
   throw new Error((await response.json()).message);
 }
 
+/** Like `postToServer`, but parses the response, and throws where there is none. */
 export async function postForJson<Answer>(path: string, body?: object): Promise<Answer> {
   const response = await postToServer(path, body);
   if (response) return response.json();

@@ -24,15 +24,18 @@ declare const self: {
 };
 
 const NULL_BODY_STATUSES = [204, 205, 304];
-/** These would cut the shell off from the frame. */
+/** The isolation headers would cut the shell off from the frame, and the length is wrong once a script is injected. */
 const DROPPED_HEADERS = ['document-isolation-policy', 'cross-origin-embedder-policy', 'content-length'];
-/** The editor's canvas is a blob: frame, which no service worker serves. It is given an address within the site. */
+/**
+ * Finds where the block editor makes its canvas. That is a blob: frame, which no service worker controls, so the script
+ * is rewritten to load it from an address within the site.
+ */
 const CANVAS = /URL\.createObjectURL\(\s*new (window\.)?Blob\(\s*\[[^\]]*\],\s*\{\s*type:\s*["']text\/html/g;
 const CANVAS_PATH = '/pagewire-editor-canvas';
-/** A byte order mark, and then comments and the doctype. */
+/** What has to stay at the start of an HTML page: a byte order mark, and then comments and the doctype. */
 const PROLOGUE = /^(ï»¿)?((\s|<!--((?!-->).)*-->|<\?xml[^>]*>)*<!doctype[^>]*>)?/is;
 const MAX_PROLOGUE_SIZE = 1024;
-/** When the tab that runs a saved site closes, another takes a moment to go on with it. */
+/** How to wait for a site. When the tab that runs a saved site closes, another tab takes a moment to take it over. */
 const TAKEOVER = { tries: 30, gapMs: 100 };
 
 self.addEventListener('install', () => self.skipWaiting());
@@ -84,7 +87,7 @@ function isHtmlPage({ headers }: HttpResponse): boolean {
   return /^text\/html/i.test(headers['content-type']?.[0] ?? '') && !isDownload;
 }
 
-/** It goes before every script of the page, and after a doctype, which counts only at the very start. */
+/** Injects in-site.js before every script of the page, but after the doctype, which counts only at the very start. */
 function withInSiteScript(page: Uint8Array): Uint8Array<ArrayBuffer> {
   const start = new TextDecoder('latin1').decode(page.subarray(0, MAX_PROLOGUE_SIZE));
   const at = PROLOGUE.exec(start)?.[0].length ?? 0;

@@ -1,7 +1,7 @@
-/** In bytes, of the emails or the console messages in one answer. The latest are given. */
+/** The most bytes of emails or console messages in one answer. The latest are kept. */
 export const MAX_REPORTED_HISTORY_SIZE = 2_097_152;
 
-/** As many of the last items as fit into `room`. */
+/** The longest tail of `items` whose sizes add up to at most `maxSize`. */
 export function takeLastWithinSize<Item>(
   items: readonly Item[],
   maxSize: number,

@@ -2,9 +2,13 @@
 // its address. The tab never sends that token, so a program that listens on the port after pagewire does not hear it.
 import { hmacSha256 } from '../../util/hmac.js';
 
-/** Takes the tab's `challenge`, and the `code` of its address if there is one. Answers with a `Handshake`. */
+/**
+ * The route of the handshake. It takes the tab's `challenge`, and the `code` of its URL if there is one, and answers
+ * with a `PlaygroundHandshake`.
+ */
 export const PLAYGROUND_HANDSHAKE_PATH = '/bridge-playground';
 
+/** pagewire's response to a tab that authenticates. */
 export interface PlaygroundHandshake {
   /** pagewire's answer to the tab's challenge. */
   proof: string;
@@ -14,7 +18,7 @@ export interface PlaygroundHandshake {
   token?: string;
 }
 
-/** The result is safe in a URL and in a header. */
+/** Proves knowledge of the token with an HMAC of the challenge. The result is safe in a URL and in a header. */
 export async function answerChallenge(token: string, role: 'server' | 'tab', challenge: string): Promise<string> {
   return (await hmacSha256(token, `${role} ${challenge}`)).replace(/\W/g, '');
 }

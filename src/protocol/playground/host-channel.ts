@@ -1,39 +1,45 @@
-// What pagewire asks of a tab besides its tools. It travels as the call of a tool that is in no list.
+// The host channel: what pagewire asks of a playground tab besides its tools. It travels as calls of an unlisted tool.
+// The tab may be of another release, so the names of its methods and fields are fixed.
 
 import type { ConsoleEntry } from '../../core/automation.js';
 import type { Addon } from './addons.js';
 import type { SiteList } from './tools.js';
 
-/** In ms. */
+/** How long a page may take to load in the playground's frame. */
 export const MAX_NAVIGATION_MS = 60_000;
+/** The name of the unlisted tool whose calls carry the host channel. Its input is `{ method, input }`. */
 export const HOST_CHANNEL_TOOL = 'playground_backstage';
 
-/** In bytes. As base64, it stays within the limits on a call's input and on its result. */
+/**
+ * The bytes in one part of an export or import. As base64, a part stays within the limits on a call's input and result.
+ */
 export const TRANSFER_PART_SIZE = 3_000_000;
 
+/** The methods that a playground tab offers to pagewire. A `parcel` is the id of one export or import. */
 export interface HostChannel {
   /** As playground_list_sites, for pagewire's own use. */
   sites(): SiteList;
   /**
-   * Begins a call of page access, and may refuse one that acts. It gives what the tab's document has as `data-tab`, by
-   * which the browser's debugger finds the same tab.
+   * Begins an automation call, and may refuse one that acts. Returns the `data-tab` attribute of the tab's document, by
+   * which the debugger finds the same tab.
    */
   enter(call: { acts: boolean }): string;
   /** These four are about the site that the tab shows. */
   read(): string;
   console(): ConsoleEntry[];
   go(place: { to: string }): void;
-  /** Fails where no site is shown, and waits while one is on its way. */
+  /** Waits while a page of the site is loading, and fails if no site is shown. */
   arrived(): void;
-  /** Makes a zip of a site or of a part of it, to be fetched in parts. The last part ends the parcel. */
+  /** Zips a site, a plugin or a theme, to be fetched in parts. Fetching the last part ends the transfer. */
   pack(what: { siteId: string; addon?: Addon }): { parcel: string; size: number; name: string };
   fetchPart(part: { parcel: string; offset: number }): string;
   addPart(part: { parcel: string; offset: number; base64: string }): void;
   /**
-   * Imports a zip whose parts have all come. A plugin or a theme at its very top gets `name` as its slug. It gives
-   * nothing, and does nothing, where that needs a site and none is named.
+   * Imports a zip whose parts have all been added. A plugin or a theme at its very top gets `name` as its slug. Without
+   * a `siteId`, a plugin or a theme is not imported, and the result is undefined.
    */
   unpack(what: { parcel: string; name: string; siteId?: string }): object | undefined;
 }
 
+/** The argument of a method of the host channel. */
 export type HostChannelInput<Method extends keyof HostChannel> = Parameters<HostChannel[Method]>[0];

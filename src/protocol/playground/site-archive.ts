@@ -6,6 +6,7 @@ import { assertKnownFormat, defaultFileTime } from './site-files.js';
 import { type ReadZipOptions, readZip, writeZip, type ZipEntries, type ZipEntry } from './zip.js';
 
 const EXPORT_FORMAT = 1;
+/** The file in an exported site that has its format version, name, old URL, PHP version, constants and links. */
 export const SITE_MANIFEST_NAME = 'pagewire-site.json';
 /** Every WordPress has this file at its root. */
 const WORDPRESS_MARKER = /(?<=^|\/)wp-settings\.php$/;
@@ -13,15 +14,16 @@ const WORDPRESS_MARKER = /(?<=^|\/)wp-settings\.php$/;
 interface Manifest {
   format: number;
   name: string;
-  /** Where the site was, which its posts may link to. */
+  /** The site's URL at the time of the export, which its posts may link to. */
   siteUrl: string;
   php?: string;
-  /** As JSON text. */
+  /** The PHP constants that a Blueprint defined, as JSON text. */
   constants?: string;
   /** Symbolic links, by their path below the document root. */
   links: Record<string, string>;
 }
 
+/** An exported site or a WordPress release, unpacked. Only an export has more than `files`. */
 export interface SiteArchive {
   files: SiteFiles;
   name?: string;
@@ -29,6 +31,7 @@ export interface SiteArchive {
   php?: string;
 }
 
+/** Packs a site as an export: its document root, and a manifest. */
 export function zipSite(
   record: { name: string; php?: string; createdAt: number },
   files: SiteFiles,
@@ -50,17 +53,18 @@ export function zipSite(
   return writeZip(entries, 3);
 }
 
-/** A link is left out. */
+/** Adds a site's file or folder to a zip's entries. A link is skipped. */
 export function addZipEntry(entries: ZipEntries, path: string, { content, ...attributes }: FileEntry): void {
   if (content === 'folder') entries.set(`${path}/`, { bytes: new Uint8Array(), ...attributes });
   else if (content instanceof Uint8Array) entries.set(path, { bytes: content, ...attributes });
 }
 
+/** Converts a zip's entry to a site's file or folder. */
 export function toFileEntry(path: string, { bytes, ...attributes }: ZipEntry): FileEntry {
   return { content: path.endsWith('/') ? 'folder' : (bytes as Uint8Array<ArrayBuffer>), ...attributes };
 }
 
-/** A zip's files and folders, without what the tool that packed them has added. */
+/** Like `readZip`, with the packing tool's quirks removed: backslashes, a leading `./`, and `__MACOSX/`. */
 export function readNormalizedZip(zip: Uint8Array, origin?: ReadZipOptions): ZipEntries {
   const unzipped = readZip(zip, origin);
   // Some tools on Windows write backslashes. In an export, one is part of a name.
@@ -69,10 +73,12 @@ export function readNormalizedZip(zip: Uint8Array, origin?: ReadZipOptions): Zip
   return new Map(entries.filter(([path]) => path && !path.startsWith('__MACOSX/')));
 }
 
+/** Unpacks an exported site or a WordPress release. Throws if the zip holds neither. */
 export function unzipSite(zip: Uint8Array, origin?: ReadZipOptions): SiteArchive {
   return requireSiteInZip(readNormalizedZip(zip, origin));
 }
 
+/** Like `findSiteInZip`, but throws if the zip holds no WordPress. */
 export function requireSiteInZip(entries: ZipEntries): SiteArchive {
   const site = findSiteInZip(entries);
   if (site) return site;
@@ -91,7 +97,7 @@ export function findSiteInZip(entries: ZipEntries): SiteArchive | undefined {
   for (const [path, zipped] of entries) {
     if (path === root || path === manifestPath || !path.startsWith(root)) continue;
     const entry = toFileEntry(path, zipped);
-    // A release has to be installed and updated, wherever it was packed.
+    // A release has to be writable in order to be installed and updated, whatever modes it was packed with.
     if (!manifest && entry.mode !== undefined) entry.mode |= ownerAccessMode(path);
     files.set(joinZipPath(DOCUMENT_ROOT, path.slice(root.length)), entry);
   }
@@ -103,12 +109,12 @@ export function findSiteInZip(entries: ZipEntries): SiteArchive | undefined {
   return { files, name: text(manifest?.name), siteUrl: text(manifest?.siteUrl), php: text(manifest?.php) };
 }
 
-/** What lets its owner do everything with an entry of a zip. */
+/** The permission bits that give the owner full access to a zip's file or folder. */
 export function ownerAccessMode(path: string): number {
   return path.endsWith('/') ? 0o700 : 0o600;
 }
 
-/** No disk can take anything else, and it would fail only halfway through. */
+/** Throws if a path is both a file and a folder, which would otherwise fail halfway through writing. */
 export function assertIsFileTree(files: SiteFiles): void {
   for (const path of files.keys()) {
     for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
@@ -119,6 +125,7 @@ export function assertIsFileTree(files: SiteFiles): void {
   }
 }
 
+/** Puts a zip's path below a folder. Throws if it has a `..`. */
 export function joinZipPath(folder: string, path: string): string {
   const steps = path.split('/').filter((step) => step && step !== '.');
   if (steps.includes('..')) throw new Error(`The zip has a path that leads out of its folder: ${path}`);

@@ -1,8 +1,10 @@
-// The playground's tools, for the server and the page alike. Names, arguments and results match @wp-playground/mcp.
+// The definitions of the playground's tools, which pagewire and the tab share. Names, arguments and results match
+// @wp-playground/mcp.
 import { PagewireError } from '../../core/errors.js';
 import type { Annotations, Tool } from '../../core/tool.js';
 import type { JsonObject } from '../../util/json.js';
 
+/** The prefix of the playground's own tools, which no plugin's tool may have. */
 export const PLAYGROUND_TOOL_PREFIX = 'playground_';
 
 const READS: Annotations = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
@@ -18,7 +20,7 @@ function tool(
   title: string,
   annotations: Annotations,
   description: string,
-  /** But for `siteId`, which never is. */
+  /** The required arguments. `siteId` may be among them, and is optional all the same. */
   required: JsonObject = {},
   optional: JsonObject = {},
 ): Omit<Tool, 'name'> {
@@ -162,9 +164,10 @@ const DEFINITIONS = {
   file_exists: tool('Check a path', READS, 'Says whether a file or directory exists.', { siteId, path }),
 };
 
+/** The name of a playground tool, without its prefix. */
 export type PlaygroundCommand = keyof typeof DEFINITIONS;
 
-/** These need the disk, so they are pagewire's and not a tab's. */
+/** The commands that need the user's disk, and so run in pagewire's process and not in a tab. */
 export type DiskCommand = 'export' | 'import';
 
 export function isDiskCommand(command: PlaygroundCommand): command is DiskCommand {
@@ -176,6 +179,7 @@ const LEGACY_NAMES: Record<string, PlaygroundCommand> = {
   save_site: 'save_in_browser',
 };
 
+/** All of the playground's tools as agents see them, including two under their earlier names. */
 export const PLAYGROUND_TOOLS: readonly Tool[] = [
   ...Object.entries(DEFINITIONS).map(([command, definition]) => ({
     name: PLAYGROUND_TOOL_PREFIX + command,
@@ -188,12 +192,13 @@ export const PLAYGROUND_TOOLS: readonly Tool[] = [
   })),
 ];
 
-/** The command behind the name of one of `TOOLS`. */
+/** The command that runs one of `PLAYGROUND_TOOLS`, by the tool's current or earlier name. */
 export function commandOf(toolName: string): PlaygroundCommand {
   const name = toolName.slice(PLAYGROUND_TOOL_PREFIX.length);
   return LEGACY_NAMES[name] ?? (name as PlaygroundCommand);
 }
 
+/** One site in the result of playground_list_sites. */
 export interface ListedSite {
   siteId: string;
   name: string;
@@ -202,13 +207,14 @@ export interface ListedSite {
   url: string;
 }
 
+/** The result of playground_list_sites. */
 export interface SiteList {
   connectedTabs: number;
   sites: ListedSite[];
   message?: string;
 }
 
-/** For a call that names no site. */
+/** The id of the only site, for a call that names none. Throws if there are several, or none. */
 export function requireSingleSite({ sites, message }: SiteList): string {
   if (sites.length === 1) return (sites[0] as ListedSite).siteId;
   const choices = sites.map(({ siteId: id, name }) => `${id} (${JSON.stringify(name)})`).join(', ');

@@ -1,9 +1,9 @@
 // Which WordPress and which PHP a site gets.
 import { isObject, type JsonObject } from '../../util/json.js';
 
-/** Oldest first. */
+/** The PHP versions that a site can have, oldest first. */
 export const PHP_VERSIONS: readonly string[] = ['7.4', '8.0', '8.1', '8.2', '8.3', '8.4', '8.5'];
-/** It is part of the runtime, and is that of every saved site that names none. */
+/** The PHP that is part of the runtime. A saved site that names no version has this one. */
 export const DEFAULT_PHP = '8.3';
 
 /** A version that a Blueprint asks for, and the field that does. */
@@ -12,20 +12,21 @@ export interface VersionRequest {
   value: unknown;
 }
 
+/** The versions of WordPress and PHP that a Blueprint asks for. */
 export interface VersionRequests {
   wordpress?: VersionRequest;
   php?: VersionRequest;
 }
 
-/** What a new site is made of. */
+/** The WordPress release and the PHP version that pagewire has chosen for a new site. */
 export interface SiteVersions {
   releaseUrl: string;
   php: string;
-  /** Why it is not what was asked for. */
+  /** Explanations, where these are not the versions that were asked for. */
   notices: string[];
 }
 
-/** Blueprints of version 2 have other fields for these. */
+/** Reads the versions that a Blueprint asks for. Blueprints of version 1 and 2 have different fields for them. */
 export function versionRequestsOf(blueprint: JsonObject = {}): VersionRequests {
   const { preferredVersions, wordpressVersion, phpVersion } = blueprint;
   const { wp, php } = isObject(preferredVersions) ? preferredVersions : ({} as JsonObject);
@@ -40,7 +41,10 @@ export function versionRequestsOf(blueprint: JsonObject = {}): VersionRequests {
   };
 }
 
-/** They have been dealt with, and the runtime is stricter about how one is written. */
+/**
+ * Removes a Blueprint's version fields. pagewire has handled them, and the runtime is stricter about how they are
+ * written.
+ */
 export function withoutVersionRequests({
   preferredVersions,
   wordpressVersion,

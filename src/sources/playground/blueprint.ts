@@ -5,10 +5,13 @@ import { errorMessage } from '../../util/error-message.js';
 import { isObject, type JsonObject, parseExactJson } from '../../util/json.js';
 import { decodeTextFile } from '../../util/node/text-file.js';
 
-/** In bytes. */
+/** The most bytes in a Blueprint file. */
 export const MAX_BLUEPRINT_SIZE = 16_777_216;
 
-/** Only its JSON is checked here. The runtime checks its steps, and the tab reports what it finds. */
+/**
+ * Reads the file that `--blueprint` names. Only its JSON is checked here: the runtime checks its steps, and the tab
+ * reports the result.
+ */
 export async function readBlueprint(typed: string): Promise<JsonObject> {
   const path = typed.trim();
   const refusal = (causeAndFix: string): PagewireError =>

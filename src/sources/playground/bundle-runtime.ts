@@ -3,7 +3,10 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
-/** What worker/runtime.ts describes. Blueprints are large, so they load only where one is run. */
+/**
+ * The source of the runtime bundle's entry, whose types are in apps/playground/worker/runtime.ts. The Blueprint library
+ * is large, so it loads only when one is run.
+ */
 export const RUNTIME_ENTRY = `
 export { PHP, loadPHPRuntime, __private__dont__use as internals } from '@php-wasm/universal';
 export { sendmailSpawnHandler } from '@php-wasm/util';
@@ -12,11 +15,12 @@ export { bootWordPressAndRequestHandler } from '@wp-playground/wordpress';
 export const loadBlueprints = () => import('@wp-playground/blueprints');
 `;
 
+/** The source of the entry for a bundle with only one PHP version, from the npm package `name`. */
 export function phpEntrySource(name: string): string {
   return `export { getPHPLoaderModule } from '${name}';`;
 }
 
-/** Only Node, and resources from Git, reach these. */
+/** Imports that are left unresolved. Only Node, and a Blueprint's resources from Git, reach them. */
 const EXTERNALS = ['worker_threads', 'events', 'fs', 'path', './git-*'];
 
 /** Joins the packages in `folder`/node_modules into modules that a browser's worker can import. */

@@ -9,6 +9,7 @@ import { isProcessRunning } from '../../util/node/is-process-running.js';
 const SCRATCH = 'unfinished-';
 const ABANDONED_AFTER_MS = 6 * 3_600_000;
 
+/** The folder for the playground's downloads: `PAGEWIRE_CACHE`, or the user's cache folder. */
 export function cacheFolder(): string {
   return resolve(expandHome(process.env.PAGEWIRE_CACHE?.trim()) || envPaths('pagewire', { suffix: '' }).cache);
 }

@@ -1,4 +1,4 @@
-// The one folder on the disk that exports go to and imports come from.
+// Writes exports to the user's disk, and reads imports from it.
 
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, utimes, writeFile } from 'node:fs/promises';
@@ -13,7 +13,7 @@ import { ignore } from '../../util/ignore.js';
 import { isPathInside } from '../../util/node/is-path-inside.js';
 import { isIgnoredPath, walkFolder } from './walk.js';
 
-/** What some file system refuses in a name, or takes for a path. */
+/** Characters that some file system refuses in a name or takes for a path, and a leading dot. */
 const UNSAFE = /[/\\:*?"<>|\p{Cc}]|^\./gu;
 const MAX_NAME_LENGTH = 200;
 const MAX_LISTED_NAMES = 30;
@@ -21,15 +21,17 @@ const ZIP = /\.zip$/i;
 
 const invalid = (message: string): PagewireError => new PagewireError('invalid_input', message);
 
+/** Makes a name into one that any file system takes as a single, visible file. */
 export function toSafeFileName(name: string): string {
   return name.replace(UNSAFE, '-').slice(0, MAX_NAME_LENGTH);
 }
 
+/** The one folder that exports go to and imports come from. It refuses any path that leads out of it. */
 export class ExportsFolder {
   readonly path: string;
   readonly #mounted: readonly string[];
 
-  /** It is made at the first export. Nothing is ever written to the `mounted` folders. */
+  /** The folder is created at the first export. Nothing is ever written to the `mounted` folders. */
   constructor(typed: string, mounted: readonly string[] = []) {
     this.path = resolve(typed.trim());
     this.#mounted = mounted;
@@ -37,7 +39,7 @@ export class ExportsFolder {
       throw invalid(`${this.path} is a file. Give a folder for exports.`);
   }
 
-  /** Takes a name, or the whole path of something directly in the folder. */
+  /** Resolves a name, or the whole path of something directly in the folder. Throws for anything else. */
   pathOf(typed: string): string {
     const path = resolve(this.path, typed.trim());
     const name = path.slice(this.path.length).replace(/^[/\\]/, '');
@@ -77,7 +79,7 @@ export class ExportsFolder {
     return { path, files: entries.filter(([each]) => !each.endsWith('/')).length };
   }
 
-  /** Only what really lies in the folder: a link may not lead out of it. */
+  /** Reads an entry of the folder as a zip. A link may not lead out of the folder. */
   async read(name: string): Promise<Uint8Array> {
     const path = this.pathOf(name);
     const real = await realpath(path).catch(ignore());
@@ -87,7 +89,7 @@ export class ExportsFolder {
     throw invalid(real ? `${path} is a link out of its folder.` : `There is no "${name}" in ${this.path}. ${there}.`);
   }
 
-  /** Says whether something is to be replaced. */
+  /** Throws unless the path may be written. Resolves to whether something there has to be replaced. */
   async #assertFree(path: string, replace: boolean): Promise<boolean> {
     const real = join(await realpath(this.path).catch(ignore(this.path)), path.slice(this.path.length));
     for (const folder of await Promise.all(this.#mounted.map((each) => realpath(each).catch(ignore(each))))) {
@@ -101,7 +103,7 @@ export class ExportsFolder {
   }
 }
 
-/** A folder is replaced only where it is what an export would have left. */
+/** Throws unless the folder is empty or looks like an export: a site, plugin or theme with no Git checkout. */
 async function assertReplaceable(folder: string): Promise<void> {
   const paths = await readdir(folder, { recursive: true });
   if (paths.some((path) => basename(path) === '.git'))
@@ -119,12 +121,12 @@ async function assertReplaceable(folder: string): Promise<void> {
 async function unpack(folder: string, entries: [string, ZipEntry][], top: string): Promise<void> {
   const pathOf = (name: string): string => join(folder, name.startsWith(top) ? name.slice(top.length) : name);
   await mkdir(folder);
-  // In this order, a folder comes before what is in it.
+  // Sorted, so that a folder comes before what is in it.
   for (const [name, { bytes, mode: given }] of entries.toSorted(([a], [b]) => (a < b ? -1 : 1))) {
     const [path, mode] = [pathOf(name), given === undefined ? given : given | ownerAccessMode(name)];
     if (!isPathInside(folder, path)) throw new Error(`it has a path that leads out of its folder: ${name}`);
     await mkdir(dirname(path), { recursive: true });
-    // Two names that the disk takes for one must not lose a file unnoticed.
+    // `wx` makes it an error when a case-insensitive disk takes two names for one, which would lose a file.
     await (name.endsWith('/') ? mkdir(path, { recursive: true, mode }) : writeFile(path, bytes, { flag: 'wx', mode }));
   }
   // Last, since a new file changes its folder's time.
@@ -138,7 +140,7 @@ async function readEntry(path: string, stats: Stats): Promise<ZipEntry> {
   return { bytes, changedAt: stats.mtimeMs, mode: process.platform === 'win32' ? undefined : stats.mode & 0o777 };
 }
 
-/** A zip's bytes, or as one a folder or a plugin of one file. */
+/** Reads a zip file, or packs a folder or a single-file plugin into a zip. */
 export async function readAsZip(path: string): Promise<Uint8Array> {
   try {
     const stats = statSync(path);

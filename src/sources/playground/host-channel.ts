@@ -2,12 +2,16 @@ import { PagewireError } from '../../core/errors.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { HOST_CHANNEL_TOOL, type HostChannel, type HostChannelInput } from '../../protocol/playground/host-channel.js';
 
+/** Calls a method of a playground tab's host channel. */
 export type HostChannelClient = <Method extends keyof HostChannel>(
   method: Method,
   input?: HostChannelInput<Method>,
 ) => Promise<ReturnType<HostChannel[Method]>>;
 
-/** A site's scripts can reach the tab, so what it answers is no more to be trusted than a page's word. */
+/**
+ * Makes the client for one call's requests to a tab. A site's scripts can reach the tab, so its answers are as
+ * untrusted as any page's.
+ */
 export function createHostChannelClient(tab: ToolSource, signal: AbortSignal): HostChannelClient {
   return async (method, input) => {
     const {

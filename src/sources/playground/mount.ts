@@ -14,13 +14,13 @@ import { errorMessage } from '../../util/error-message.js';
 import { SecretFileDetector } from './secret-files.js';
 import { isFileUnchanged, type WalkLimits, walkFolder } from './walk.js';
 
-/** One mounted folder: its files and folders, and their bytes. */
+/** The most files and folders in one mounted folder. */
 export const MAX_MOUNT_FILES = 20_000;
-/** In bytes in a mount. */
+/** The most bytes in one mounted folder. */
 export const MAX_MOUNT_SIZE = 209_715_200;
-/** All of them together, which leaves a site room for WordPress. */
+/** The most files and folders in all mounts together, which leaves a site room for WordPress. */
 export const MAX_ALL_MOUNTS_FILES = 80_000;
-/** In bytes in all mounts. */
+/** The most bytes in all mounts together. */
 export const MAX_ALL_MOUNTS_SIZE = 419_430_400;
 
 const LIMITS = { files: MAX_MOUNT_FILES, size: MAX_MOUNT_SIZE };
@@ -29,7 +29,7 @@ const MAX_LISTED_PATHS = 30;
 /** What each mounted folder held when it was last within the limits. */
 type MountUsage = Map<string, WalkLimits>;
 
-/** Takes what `--mount` takes. */
+/** Checks and scans the folders that `--mount` names. */
 export function readMounts(typed: readonly string[] = []): MountedFolder[] {
   const usage: MountUsage = new Map();
   const mounts = [...new Set(typed.map((each) => resolve(each.trim())))].map(
@@ -47,19 +47,21 @@ function mountError(folder: string, causeAndFix: string): PagewireError {
 }
 
 /**
- * A plugin or a theme on the disk, which is only ever read. The folder is looked at for each request of a site, where
- * a watcher would tell of an edit too late for the next one, and of none in a container or on a share.
+ * A plugin or a theme on the disk, which is only ever read. The folder is scanned for each request of a site, because a
+ * watcher would report an edit too late for the next request, and none in a container or on a network share.
  */
 export class MountedFolder {
   readonly folder: string;
   addon: IdentifiedAddon;
-  /** The paths that sites did not get at the last look. Past a few, the last entry counts the rest. */
+  /** The paths that the last scan kept from sites. If there are many, the last entry counts the rest. */
   leftOut: string[] = [];
   readonly #secrets = new SecretFileDetector();
-  /** Each path as it was last seen, and the look that first saw it so. One that has gone has no stats. */
+  /** Each path's last stats, and the version at which they changed. A deleted path has no stats. */
   readonly #known = new Map<string, { stats?: Stats; version: number }>();
   #version = 0;
-  /** Tells this count of versions from any other. */
+  /**
+   * Identifies this sequence of versions, so that a cursor from another process or from before a reset gets everything.
+   */
   #epoch = randomUUID();
   readonly #usage: MountUsage;
 
@@ -74,7 +76,7 @@ export class MountedFolder {
     this.addon = addon;
   }
 
-  /** A zip of what has changed since the answer that had this cursor. Nothing, if nothing has. */
+  /** A zip of what has changed since the response that had this cursor. Undefined if nothing has. */
   changesSince(cursor: string): Uint8Array<ArrayBuffer> | undefined {
     const now = this.#scan();
     const [epoch, seen] = cursor.split(' ');
@@ -109,7 +111,7 @@ export class MountedFolder {
   #scan(): Map<string, Stats> {
     const { now, leftOut } = this.#attempt(() => this.#walk());
     this.#count(now);
-    // A build that names its files by their contents leaves ever more paths that have gone.
+    // A build with hashed file names leaves ever more deleted paths, so the history is reset when it grows too long.
     if (this.#known.size > 2 * MAX_MOUNT_FILES) {
       this.#known.clear();
       this.#epoch = randomUUID();
@@ -160,7 +162,7 @@ export class MountedFolder {
         return readFileSync(join(this.folder, path));
       } catch (cause) {
         if ((cause as NodeJS.ErrnoException).code !== 'ENOENT') throw cause;
-        // It went since the look. Should it come back just as it was, it has to count as new.
+        // The file was deleted since the scan. If it comes back with the same stats, it has to count as new.
         this.#known.set(path, { version: this.#version });
         return undefined;
       }

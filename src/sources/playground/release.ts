@@ -12,7 +12,7 @@ import { cacheFolder, ensureCached } from './cache.js';
 import { PACKAGED_WORDPRESS } from './runtime-packages.js';
 import type { SetUpOptions } from './set-up.js';
 
-/** In ms for a release. */
+/** How long downloading a WordPress release may take in all. */
 export const MAX_RELEASE_DOWNLOAD_MS = 600_000;
 
 const RELEASES = 'https://wordpress.org';
@@ -21,19 +21,20 @@ function releasesUrl(): string {
   return process.env.PAGEWIRE_RELEASES?.trim().replace(/\/+$/, '') || RELEASES;
 }
 
-/** The user wants nothing downloaded from wordpress.org. */
+/** Whether `PAGEWIRE_RELEASES` says to download nothing from wordpress.org. */
 export function isOffline(): boolean {
   return releasesUrl().toLowerCase() === 'none';
 }
 
+/** Whether a `--wordpress` value means the release that comes with the runtime. */
 export function isPackagedRelease(name: string): boolean {
   return ['packaged', PACKAGED_WORDPRESS, PACKAGED_WORDPRESS.replace(/\.\d+$/, '')].includes(name.toLowerCase());
 }
 
-/** Nothing for what is no name of a release. */
+/** The download URL of a WordPress version, "latest" or "nightly". Undefined for any other text. */
 export function urlOfRelease(name: string): string | undefined {
   const text = name.toLowerCase();
-  // The first release of a branch has two numbers.
+  // WordPress names the first release of a branch with two numbers: 6.9, not 6.9.0.
   const version = /^\d+\.\d+(\.\d+)?(-(beta|rc)\d+)?$/.test(text) && text.replace(/^(\d+\.\d+)\.0\b/, '$1');
   const isNightly = text === 'nightly' || text === 'trunk';
   if (!version && !isNightly && text !== 'latest') return undefined;
@@ -60,8 +61,9 @@ export async function findRelease(typed: string, options: SetUpOptions): Promise
 }
 
 /**
- * What is at a URL can change, so it is asked each time. The last good copy serves when there is no network, which
- * may show only as a server that does not begin to answer within `waitMs`.
+ * Downloads a WordPress zip into the cache, and resolves to its path. What is at a URL can change, so the server is
+ * asked each time. Without a network the last good copy is used, and a server that does not begin to answer within
+ * `waitMs` counts as no network.
  */
 export async function downloadRelease(
   url: string,

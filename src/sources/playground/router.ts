@@ -20,20 +20,20 @@ import { createHostChannelClient } from './host-channel.js';
 import type { ConnectedTab, ConnectedTabs } from './tabs.js';
 import { type ExportRequest, type ExportResult, exportToFolder, type ImportResult, importZip } from './transfers.js';
 
-/** How long a call waits for a playground tab that has just been opened. */
+/** How long a call waits for a playground tab that has just been opened to connect. */
 export const MAX_TAB_WAIT_MS = 30_000;
 
 export interface PlaygroundRouterOptions {
   tabs: ConnectedTabs;
   /** The URL of a tab that connects to this server. */
   url(siteId?: string): string;
-  /** The same for a browser that has not been authorized yet. Each is for one use. */
+  /** The same with a one-time code, for a browser that has not been authorized yet. */
   oneTimeUrl(): string;
   /** Called when no tab is connected. Resolves when one is, or when none is to be expected. */
   expectTab(): Promise<void>;
-  /** Says whether it did. */
+  /** Opens a tab that shows the site, from this process. Resolves to whether it did. */
   openTab(siteId: string): Promise<boolean>;
-  /** Where the user has named one. */
+  /** The folder of `--exports`, if the user has named one. */
   exports?: ExportsFolder;
 }
 
@@ -44,14 +44,15 @@ function takesSite(name: string): boolean {
   return PLAYGROUND_TOOLS.some((tool) => tool.name === name && 'siteId' in Object(tool.inputSchema.properties));
 }
 
-/** A whole address names its site too. */
+/** The site that a call names, by its id or by a whole URL within it. */
 function namedSite({ siteId, url, path }: { siteId?: unknown; url?: unknown; path?: unknown }): string | undefined {
   return `${siteId ?? ''}`.trim().toLowerCase() || siteIdOfUrl(`${url ?? path}`.trim());
 }
 
 /**
- * The playground's tools as the server lists them, with or without a tab. A tab reaches every site of its own
- * browser, so all that is chosen here is a tab of the right browser, and if possible one that shows the site.
+ * The source of the `playground_*` tools, which are listed with or without a tab. It passes each call to a tab. A tab
+ * reaches every site of its own browser, so it chooses a tab of the right browser, and if possible one that shows the
+ * site.
  */
 export class PlaygroundRouter implements ToolSource {
   readonly #options: PlaygroundRouterOptions;
@@ -92,7 +93,7 @@ export class PlaygroundRouter implements ToolSource {
         );
       }
       await whileQueued(progress, 'a tab of the playground', () => this.#expectTab());
-      if (command === 'list_sites') return done(await this.listSites(signal, { isAgents: true }));
+      if (command === 'list_sites') return done(await this.listSites(signal, { isAgentCall: true }));
       if (!takesSite(name)) return (await this.#tabFor('', signal)).call(name, input, signal);
       const siteId = namedSite(input) ?? requireSingleSite(await this.listSites(signal));
       const tab = await this.#tabFor(siteId, signal);
@@ -107,7 +108,10 @@ export class PlaygroundRouter implements ToolSource {
     return exportToFolder(folder, createHostChannelClient(await this.#tabFor(siteId, signal), signal), siteId, request);
   }
 
-  /** A whole site needs no site to go into, so one may be left out however many there are. */
+  /**
+   * Imports a zip. Only a plugin or a theme needs a site to go into, so for a whole site `siteId` may always be left
+   * out.
+   */
   async import(
     path: string,
     zip: Uint8Array,
@@ -127,12 +131,14 @@ export class PlaygroundRouter implements ToolSource {
     return imported as ImportResult;
   }
 
-  /** The agent's own call is shown to the person, and counts as having been told its message. */
-  async listSites(signal: AbortSignal, { isAgents = false } = {}): Promise<SiteList> {
+  /**
+   * Merges the sites of all tabs. With `isAgentCall` the call is shown to the person, and its notices count as reported.
+   */
+  async listSites(signal: AbortSignal, { isAgentCall = false } = {}): Promise<SiteList> {
     const { tabs, url } = this.#options;
     // A tab in the background may be frozen, and must not hold up the others.
     const ask = (tab: ConnectedTab, index: number): Promise<SiteList | undefined> =>
-      pTimeout(this.#ask(tab, signal, isAgents), {
+      pTimeout(this.#ask(tab, signal, isAgentCall), {
         milliseconds: index ? MAX_TAB_WAIT_MS / 3 : Infinity,
         message: false,
       });
@@ -144,8 +150,8 @@ export class PlaygroundRouter implements ToolSource {
     return { connectedTabs, sites: [...sites.values()], message: connectedTabs ? lists[0]?.message : this.#noTab() };
   }
 
-  async #ask(tab: ConnectedTab, signal: AbortSignal, isAgents = false): Promise<SiteList | undefined> {
-    const asked = isAgents
+  async #ask(tab: ConnectedTab, signal: AbortSignal, isAgentCall = false): Promise<SiteList | undefined> {
+    const asked = isAgentCall
       ? tab.call(LIST_SITES, {}, signal).then(({ output }) => output)
       : createHostChannelClient(tab, signal)('sites');
     const list = (await asked.catch(ignore())) as SiteList | undefined;
@@ -183,7 +189,7 @@ export class PlaygroundRouter implements ToolSource {
     throw new PagewireError('unavailable', `The tool was not called. ${this.#noTab()}`);
   }
 
-  /** Ends once the new tab takes calls. A page may be refused a pop-up, but this process can open a tab at any time. */
+  /** Resolves once the new tab takes calls. If the page is refused a pop-up, this process opens the tab instead. */
   async #openInNewTab(siteId: string, askTab: () => Promise<Outcome>, signal: AbortSignal): Promise<Outcome> {
     const { tabs, openTab } = this.#options;
     const known = tabs.ready();

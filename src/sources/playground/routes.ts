@@ -18,10 +18,11 @@ import type { MountedFolder } from './mount.js';
 import { phpFolderName, RUNTIME_FOLDER_NAME } from './runtime-packages.js';
 import type { VersionChooser } from './versions.js';
 
+/** What the playground's routes serve besides the shell's own files. */
 export interface ServedAssets {
   /** Resolves to the folder that `ensureRuntime` made, once all that the first site needs is there. */
   runtime(): Promise<string>;
-  /** The same for another PHP than the runtime's own. */
+  /** Resolves to the folder with a PHP version other than the runtime's own. */
   php(version: string): Promise<string>;
   versions: VersionChooser;
   mounts: readonly MountedFolder[];
@@ -44,7 +45,8 @@ export function servePlayground(
   const isAuthorized = (context: Context): boolean => isSessionKey(bearerToken(context));
   const fromOwnPage = every(requireSameOrigin(hosts), limitBodySize());
   const guard = every(fromOwnPage, async (context, next) => (isAuthorized(context) ? next() : unauthorized(context)));
-  // What tabs have been given the addresses of. A release may be the user's own zip, so its address can't be guessed.
+  // The releases and PHP builds whose URLs tabs have been given. A release may be the user's own zip, so its URL is
+  // random.
   const releaseIds = new Map<string, string>();
   const phpFolders = new Map<string, string>();
 
@@ -100,7 +102,7 @@ export function servePlayground(
   app.get(`${RUNTIME}/:path{.+}`, async (context) =>
     sendFile(context, await runtime(), context.req.param('path'), IMMUTABLE),
   );
-  // The playground's own browser never asks the server for these.
+  // A site's URL reaches the server only from a client without the service worker, so it gets an explanation.
   app.get('/:scope{scope:.+}', (context) =>
     context.text(
       "A site lives in the playground's tab, and only that browser can open its pages. Use playground_navigate or playground_request.",

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { attempt } from '../../util/ignore.js';
 import { isFileUnchanged, type WalkEntry } from './walk.js';
 
-/** A file of a mount that is searched for a private key. */
+/** The most bytes in a mounted file that is searched for a private key. */
 export const MAX_KEY_FILE_SIZE = 1_048_576;
 
 const SECRET_NAMES = [
@@ -13,14 +13,17 @@ const SECRET_NAMES = [
   /^id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)/i,
   /\.(key|p8|p12|pfx|ppk|jks|keystore)$/i,
 ];
-/** A plugin can't run without its code, and libraries have the header of a key in theirs. */
+/**
+ * Files that are not searched for keys. A plugin can't run without its code, and libraries have a key's header in
+ * theirs.
+ */
 const CODE_OR_MEDIA = /\.(php|inc|[cm]?[jt]sx?|s?css|map|md|html?|svg|png|jpe?g|gif|webp|woff2?|ttf|mo|pot?)$/i;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----/;
 /** The keys of Composer's auth.json. Translations have files of that name too. */
 const COMPOSER_AUTH = /"(http-basic|bearer|(github|gitlab|bitbucket)-(oauth|token))"/;
 const PUBLIC_PEM = /-----BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)-----/;
 
-/** Judges the entries of one mounted folder, and reads a file again only when it has changed. */
+/** Decides which entries of one mounted folder hold secrets. It reads a file again only when it has changed. */
 export class SecretFileDetector {
   #verdicts = new Map<string, { stats: Stats; isKey: boolean }>();
   #earlierVerdicts = this.#verdicts;
@@ -51,7 +54,10 @@ export class SecretFileDetector {
   }
 }
 
-/** A .pem file stays only if it is plainly public, as the CA bundles of HTTP libraries are. */
+/**
+ * Whether a file holds a credential. A .pem file counts unless it is plainly public, as the CA bundles of HTTP
+ * libraries are.
+ */
 function holdsKey(path: string, { size }: Stats): boolean {
   const text = (size <= MAX_KEY_FILE_SIZE && attempt(() => readFileSync(path, 'latin1'))) || '';
   if (basename(path) === 'auth.json' && COMPOSER_AUTH.test(text)) return true;

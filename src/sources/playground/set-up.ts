@@ -22,6 +22,7 @@ import {
   WORDPRESS_ZIP,
 } from './runtime-packages.js';
 
+/** Where a download of the playground reports its progress, and what cancels it. */
 export interface SetUpOptions {
   report(progress: string): void;
   signal?: AbortSignal;
@@ -29,7 +30,7 @@ export interface SetUpOptions {
 
 type Assembly = (scratch: string, outdir: string, signal?: AbortSignal) => Promise<void>;
 
-/** npm says nothing while it downloads, so this is how often the person hears that it is still at it. */
+/** npm prints nothing while it downloads, so progress is reported at this interval. */
 const HEARTBEAT_MS = 10_000;
 
 /** The folder with PHP, WordPress and the Playground libraries. The first call downloads them. */
@@ -37,7 +38,7 @@ export function ensureRuntime(options: SetUpOptions): Promise<string> {
   return setUp(RUNTIME_FOLDER_NAME, RUNTIME_DOWNLOADS, assemble, options);
 }
 
-/** The folder with another PHP than the runtime's own. */
+/** The folder with a PHP version other than the runtime's own. The first call downloads it. */
 export function ensurePhp(version: string, options: SetUpOptions): Promise<string> {
   const bundle: Assembly = (...places) => bundleRuntime(phpEntrySource(phpPackageName(version)), ...places);
   return setUp(phpFolderName(version), phpDownloads(version), bundle, options);

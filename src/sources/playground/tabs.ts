@@ -4,7 +4,7 @@ import { PLAYGROUND_TOOL_PREFIX, PLAYGROUND_TOOLS } from '../../protocol/playgro
 import { createListeners } from '../../util/listeners.js';
 import { waitForValue } from '../../util/waiting.js';
 
-/** A tab on the relay. */
+/** A playground tab that is connected to the relay. */
 export interface ConnectedTab extends ToolSource {
   page(): { url: string; activeAt: number };
   readonly closed: Promise<unknown>;
@@ -15,7 +15,7 @@ export class ConnectedTabs {
   readonly #tabs = new Set<ConnectedTab>();
   readonly #changes = createListeners();
 
-  /** Returns the tab's other tools, which are those of WordPress's plugins. */
+  /** Adds a tab. Returns a source with its other tools, which are those of WordPress's plugins. */
   add(tab: ConnectedTab): ToolSource {
     this.#tabs.add(tab);
     tab.onChange(this.#changes.emit);
@@ -34,7 +34,7 @@ export class ConnectedTabs {
     };
   }
 
-  /** Those that take calls, the most recently active first. */
+  /** The tabs that have registered all the playground's tools, the most recently active first. */
   ready(): ConnectedTab[] {
     return [...this.#tabs]
       .filter((tab) => tab.tools().some(({ name }) => name === PLAYGROUND_TOOLS.at(-1)?.name))

@@ -1,4 +1,4 @@
-// Exports and imports, between a tab and the disk.
+// Moves exports and imports between a tab and the disk, in parts, over the host channel.
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
@@ -8,6 +8,7 @@ import { MAX_SITE_SIZE } from '../../protocol/playground/site-files.js';
 import { type ExportsFolder, toSafeFileName } from './exports-folder.js';
 import type { HostChannelClient } from './host-channel.js';
 
+/** The arguments of playground_export. */
 export interface ExportRequest {
   siteId?: string;
   plugin?: string;
@@ -16,21 +17,24 @@ export interface ExportRequest {
   replace?: boolean;
 }
 
+/** What an export wrote to the disk. */
 export interface ExportResult {
   kind: 'site' | Addon['kind'];
   path: string;
   files: number;
 }
 
+/** What an import made or installed. */
 export interface ImportResult {
   kind: 'site' | Addon['kind'];
   siteId: string;
-  /** A site's. */
+  /** The name of an imported site. */
   name?: string;
   slug?: string;
   message?: string;
 }
 
+/** Fetches a site, a plugin or a theme from a tab as a zip, and writes it into the exports folder. */
 export async function exportToFolder(
   folder: ExportsFolder,
   ask: HostChannelClient,
@@ -50,7 +54,7 @@ export async function exportToFolder(
   return { kind: addon?.kind ?? 'site', ...written };
 }
 
-/** People name a plugin as WordPress does, too: `hello.php`, `tea/tea.php`, or by its whole path. */
+/** Also accepts a plugin as WordPress names it: `hello.php`, `tea/tea.php`, or its whole path. */
 function addonOf({ plugin, theme }: ExportRequest): Addon | undefined {
   if (plugin && theme) throw new PagewireError('invalid_input', 'Give a plugin or a theme, and not both.');
   const slug = (plugin || theme)
@@ -60,7 +64,10 @@ function addonOf({ plugin, theme }: ExportRequest): Addon | undefined {
   return slug === undefined ? undefined : { kind: plugin ? 'plugin' : 'theme', slug };
 }
 
-/** Nothing is done, and nothing given, where it is a plugin or a theme and no site is named. */
+/**
+ * Sends a zip to a tab and imports it there. Resolves to undefined, with nothing done, for a plugin or a theme without
+ * a `siteId`.
+ */
 export async function importZip(
   path: string,
   zip: Uint8Array,

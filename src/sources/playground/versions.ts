@@ -1,4 +1,4 @@
-// Chooses a new site's WordPress and PHP, from the flags, a Blueprint's wishes, and what can be had.
+// Chooses a new site's versions of WordPress and PHP.
 import { PagewireError } from '../../core/errors.js';
 import {
   DEFAULT_PHP,
@@ -11,9 +11,10 @@ import { downloadRelease, findRelease, isOffline, isPackagedRelease, urlOfReleas
 import { PACKAGED_WORDPRESS } from './runtime-packages.js';
 import type { SetUpOptions } from './set-up.js';
 
-/** How long the server of a release may take to begin its answer, and to end it. */
+/** How long the server of a release may take to begin its answer, where no flag names the release. */
 export const MAX_RELEASE_WAIT_MS = 5000;
 
+/** The WordPress zip and the PHP version for a new site, and why they are not those that were asked for. */
 export interface VersionChoice {
   /** The path of a zip. Without it, the packaged release. */
   release?: string;
@@ -21,7 +22,7 @@ export interface VersionChoice {
   notices: string[];
 }
 
-/** How long an answer about a release holds, so that each new site does not ask again. */
+/** How long a download's result is reused, so that each new site does not ask the server again. */
 const FRESH_MS = 600_000;
 const PHP_CHOICES = `Choose from ${PHP_VERSIONS.join(', ')}`;
 
@@ -37,6 +38,10 @@ function describeRequest({ field, value }: VersionRequest): string {
   return `The Blueprint's ${field} ${JSON.stringify(value)}`;
 }
 
+/**
+ * Chooses a new site's WordPress and PHP. The flags overrule a Blueprint, and the packaged release is the fallback
+ * offline.
+ */
 export class VersionChooser {
   readonly #wordpress: string | undefined;
   readonly #php: string | undefined;

@@ -1,15 +1,17 @@
-// What of a folder on the disk may go into a site.
+// Lists the files of a folder on the disk that may go into a site.
 
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { logIgnored } from '../../util/ignore.js';
 import { isPathInside } from '../../util/node/is-path-inside.js';
 
+/** The most entries and bytes that a folder may hold. */
 export interface WalkLimits {
   files: number;
   size: number;
 }
 
+/** A file or folder that a walk has come to. */
 export interface WalkEntry {
   /** Its own name and, for a link, each name on the way to its target. */
   names: string[];
@@ -17,6 +19,7 @@ export interface WalkEntry {
   stats: Stats;
 }
 
+/** Leaves more entries out of a walk. */
 export interface WalkFilter {
   excludes(entry: WalkEntry): boolean;
   /** Hears the path of whatever is left out, by this filter or by the walk's own rules. */
@@ -25,20 +28,21 @@ export interface WalkFilter {
 
 const IGNORED_NAMES = ['.git', 'node_modules'];
 
+/** Whether a path is within `.git` or `node_modules`, which never go into a site or an exported folder. */
 export function isIgnoredPath(path: string): boolean {
   return path.split(/[/\\]/).some((name) => IGNORED_NAMES.includes(name.toLowerCase()));
 }
 
 /**
- * Its files and folders, by their paths within it. A folder's ends with a slash. A link counts as what it leads to,
- * if that is in the folder too. Each call is synchronous, which for thousands of files is several times as fast.
+ * Lists a folder's files and folders by their relative paths. A folder's path ends with a slash. A link counts as its
+ * target, if that is in the folder too. It is synchronous, which for thousands of files is several times as fast.
  */
 export function walkFolder(folder: string, limits: WalkLimits, filter?: WalkFilter): Map<string, Stats> {
   const root = realpathSync(folder);
   const found = new Map<string, Stats>();
   let size = 0;
 
-  /** `above` has the folders on the way, so that a link back to one of them is not followed round and round. */
+  /** `above` has the ancestor folders, so that a link back to one of them is not followed in a loop. */
   function enter(real: string, within: string, above: readonly string[]): void {
     for (const name of namesIn(real, real === root)) {
       const entry = entryAt(real, name, above);
@@ -83,7 +87,7 @@ export function walkFolder(folder: string, limits: WalkLimits, filter?: WalkFilt
   return found;
 }
 
-/** A build may take a folder away at any moment. */
+/** Lists a folder. A build may delete it at any moment, which is an error only if it `isNeeded`. */
 function namesIn(folder: string, isNeeded: boolean): string[] {
   try {
     return readdirSync(folder);
@@ -93,8 +97,9 @@ function namesIn(folder: string, isNeeded: boolean): string[] {
   }
 }
 
+/** Whether two stats of one path show the same content. For a folder, it is enough that it was there before. */
 export function isFileUnchanged(now: Stats, before: Stats | undefined): boolean {
   if (!before || now.isDirectory()) return Boolean(before);
-  // The change time also moves where a tool puts the modification time back.
+  // `ctime` also changes when a tool puts the modification time back.
   return (['size', 'mtimeMs', 'ctimeMs', 'ino'] as const).every((fact) => now[fact] === before[fact]);
 }

@@ -16,10 +16,13 @@ import { signWithUserKey } from './user-key.js';
 /** How long the one-time code in a playground's link is valid. */
 export const MAX_LINK_CODE_AGE_MS = 600_000;
 
-/** Whether a key is the one that an authenticated tab of the playground has. */
+/** Whether a key is the session key of an authenticated playground tab. */
 export type SessionKeyCheck = (given: string) => boolean;
 
-/** The same for all of a user's pagewires on that port, so a bookmark outlasts a restart. */
+/**
+ * The lasting secret that authorizes a browser. It is the same for all of a user's pagewires on that port, so a
+ * bookmark outlasts a restart.
+ */
 export function playgroundToken(port: number): string {
   return signWithUserKey(`playground ${port}`);
 }
@@ -40,6 +43,9 @@ function hasExpired(code: string): boolean {
   return !(Number.parseInt(code, 10) > Date.now());
 }
 
+/**
+ * Adds the route at which a playground tab and pagewire authenticate each other. Returns the check for its session key.
+ */
 export function servePlaygroundHandshake({ app, port }: HttpServer): SessionKeyCheck {
   const challenge = randomToken();
   const usedCodes = new Set<string>();

@@ -204,7 +204,7 @@ describe.runIf(canGetTodaysWordPress)("a mounted plugin, in today's WordPress an
     const contents = readFileSync('dist/playground/pagewire-webmcp.php', 'utf8');
     await agent.call('write_file', { path: 'wp-content/plugins/pagewire-webmcp.php', contents });
     await agent.php(`${LOAD} update_option('active_plugins', ['pagewire-webmcp.php', 'tea/tea.php']);
-      foreach (['webmcp', 'visitors'] as $name) unlink("/internal/shared/mu-plugins/pagewire-$name.php");`);
+      foreach (['webmcp', 'login'] as $name) unlink("/internal/shared/mu-plugins/pagewire-$name.php");`);
     const { text } = await agent.call('request', { url: '/', headers: { Cookie: '' } });
     expect(/<script[^>]*pagewire-webmcp[^>]*>/.exec(text)[0]).toMatch(
       /^(?!.*abilities).*index\.php\?pagewire-webmcp=\w{32}/,

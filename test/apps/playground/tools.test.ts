@@ -209,16 +209,16 @@ describe('execute_php', () => {
     }));
     await write('/tmp/values.json', JSON.stringify(fc.sample(value, 300)));
     await write(
-      '/tmp/move-in.php',
+      '/tmp/replace-site-url.php',
       readFileSync('src/apps/playground/php/replace-site-url.php', 'utf8').split('[ $databases, $text_files')[0],
     );
-    const code = `<?php require '/tmp/move-in.php';
+    const code = `<?php require '/tmp/replace-site-url.php';
       function made($value, $url) {
         return is_string($value) ? str_replace('URL', $url, $value) : $value[0](array_map(fn ($each) => made($each, $url), $value[1]));
       }
-      $replace = replacer(['${before}'], '${after}');
+      $replace = make_replacer(['${before}'], '${after}');
       foreach (json_decode(file_get_contents('/tmp/values.json')) as $value)
-        if (!preg_match('/json_encode.*serialize/', json_encode($value))) $all[] = [rewritten(made($value, '${before}'), $replace), made($value, '${after}')];
+        if (!preg_match('/json_encode.*serialize/', json_encode($value))) $all[] = [replace_in_serialized(made($value, '${before}'), $replace), made($value, '${after}')];
       echo json_encode($all);`;
     const pairs = JSON.parse(await agent.php(code));
     expect(pairs.filter(([, expected]) => expected.includes('scope:')).length).toBeGreaterThan(100);

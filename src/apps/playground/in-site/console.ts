@@ -1,4 +1,4 @@
-// A document's console, kept by the document itself: the person's own browser has no debugger to ask.
+// Records a document's console from inside the document, because the person's own browser has no debugger to ask.
 import type { ConsoleEntry } from '../../../core/automation.js';
 import { ConsoleBuffer, droppedEntryNotices, MAX_CONSOLE_TEXT } from '../../../core/console-buffer.js';
 import { describe } from '../../../injected/entries/logged-values.js';
@@ -8,7 +8,9 @@ const LEVELS = { log: 'log', info: 'log', debug: 'log', warn: 'warning', error: 
 const MAX_ARGUMENTS = 20;
 const MAX_STACK_LINES = 6;
 
-/** Returns the function that gives the entries. */
+/**
+ * Starts recording console calls, uncaught errors and failed loads. Returns a function that gives the entries so far.
+ */
 export function recordConsole(): () => ConsoleEntry[] {
   const buffer = new ConsoleBuffer<ConsoleEntry>();
   function record(level: ConsoleEntry['level'], text: string): void {
@@ -31,7 +33,7 @@ export function recordConsole(): () => ConsoleEntry[] {
         record('error', text.includes(place) || !filename ? text : `${text} (${place})`);
         return;
       }
-      // One that the site has answered has a status, and is told with that.
+      // A resource failed to load. The site's own resources are left to the observer below, which knows their status.
       const { currentSrc, src, href } = event.target as Partial<HTMLImageElement & HTMLLinkElement>;
       const url = currentSrc || src || href;
       if (url && !url.startsWith(`${origin}/`)) record('error', `Failed to load ${url}`);
@@ -49,7 +51,7 @@ export function recordConsole(): () => ConsoleEntry[] {
   return () => [...droppedEntryNotices(buffer.dropped), ...buffer.entries()];
 }
 
-/** As a console fills in `%s` and its like. */
+/** Joins a console call's arguments, and fills in format specifiers such as `%s`. */
 function formatConsoleArguments([first, ...rest]: unknown[]): string {
   const fill = (code: string): string => {
     if (!rest.length) return code;

@@ -1,7 +1,8 @@
-// Sites share an origin, and so its storage. Here each gets a part of its own, under a prefix that it never sees.
+// All sites share one origin, and so its storage. Each gets a namespace of its own, under a prefix that it never sees.
 import { siteScopeOf } from '../../../protocol/playground/paths.js';
 import { storagePrefixOf } from './shared.js';
 
+/** Confines this document's Web Storage, IndexedDB and cookies to its site's namespace. */
 export function isolateSiteStorage(siteId: string): void {
   const prefix = storagePrefixOf(siteId);
   const views = new Map<Storage | null, Storage>();
@@ -24,6 +25,7 @@ export function isolateSiteStorage(siteId: string): void {
   scopeCookiePaths(siteScopeOf(siteId));
 }
 
+/** A `Storage` that shows only the items of `whole` whose keys begin with `prefix`, without that prefix. */
 export function createPrefixedStorage(whole: Storage, prefix: string): Storage {
   const keys = (): string[] =>
     Object.keys(whole).flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : []));
@@ -78,7 +80,7 @@ function prefixDatabaseNames(prefix: string): void {
   });
 }
 
-/** A script's cookie for `/` is one for its site. */
+/** Prefixes the `path` of each cookie that a script sets, so that a cookie for `/` reaches only this site. */
 function scopeCookiePaths(scope: string): void {
   const { get, set } = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie') ?? {};
   const withinScope = (whole: string, lead: string, path: string): string =>

@@ -1,7 +1,8 @@
-// WordPress takes its page for the top one, and sends some links and forms there. That would be the shell, which the
-// frame may not replace.
+// WordPress assumes that its page is the top one, and gives some links and forms the target `_top` or `_parent`. Here
+// that is the shell, which the frame may not replace.
 import { SITE_FRAME_NAME } from './shared.js';
 
+/** Redirects links, forms and `window.open` that target the shell to the site's own frame. */
 export function keepLinkTargetsInFrame(): void {
   if (top === window) return;
   const isSitesTop = parent === top;

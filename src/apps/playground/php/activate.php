@@ -1,5 +1,5 @@
 <?php
-// Activates a plugin or a theme as the admin would. What stands in its way is the last line that it prints.
+// Activates a plugin or a theme as the admin would. The last line that it prints has the reason for a failure, as JSON.
 define( 'WP_ADMIN', true );
 require '/wordpress/wp-load.php';
 require_once ABSPATH . 'wp-admin/includes/admin.php';

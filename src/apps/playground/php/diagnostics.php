@@ -1,12 +1,14 @@
 <?php
-// What the tab wants to know of a run, and WordPress would keep to itself.
+// Reports two things to the shell that WordPress keeps to itself: database writes by plugins, and abilities'
+// exceptions.
 
-// A plugin may store something at a mere look, which nothing in the request shows. See sites/causes.ts.
+// A plugin may write to the database on a plain GET, which nothing in the request shows. Touching a file makes the
+// write count as a user's change: see sites/classify-job.ts.
 add_filter( 'query', function ( $sql ) {
 	if ( ! preg_match( '/^\s*(INSERT|UPDATE|DELETE|REPLACE)\b/i', $sql ) || false !== strpos( $sql, '_transient_' ) ) {
 		return $sql;
 	}
-	// Past this filter's own hook, and no further than the next: a theme that calls wp_head() has stored nothing.
+	// Only the callers between this filter's hook and the next hook count: a theme that calls wp_head() wrote nothing.
 	foreach ( array_slice( array_column( debug_backtrace( DEBUG_BACKTRACE_IGNORE_ARGS ), 'file' ), 1 ) as $caller ) {
 		if ( 'class-wp-hook.php' === basename( $caller ) ) {
 			break;

@@ -1,8 +1,8 @@
 <?php
-// What a fresh WordPress needs here.
+// Settings that a newly installed WordPress needs in the playground.
 require '/wordpress/wp-load.php';
 
-// Without a structure there is no /wp-json/.
+// Without a permalink structure there is no /wp-json/.
 if ( ! get_option( 'permalink_structure' ) ) {
 	$wp_rewrite->set_permalink_structure( '/%postname%/' );
 }

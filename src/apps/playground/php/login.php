@@ -1,27 +1,29 @@
 <?php
-// Who a request is from: the person in the frame, or the agent. See sites/web-server.ts, which sets these headers.
+// Logs in the person in the frame, and authenticates the agent's requests. sites/web-server.ts sets the header for
+// both.
 
 function pagewire_playground_admin() {
 	$user = get_user_by( 'login', defined( 'PLAYGROUND_AUTO_LOGIN_AS_USER' ) ? PLAYGROUND_AUTO_LOGIN_AS_USER : 'admin' );
 	return $user ? $user : current( get_users( array( 'role' => 'administrator', 'number' => 1 ) ) );
 }
 
-// The runtime turns the log off for a site that keeps none.
+// The runtime turns error logging off for a site that has no log file.
 ini_set( 'log_errors', '1' );
 
-// As on most hosts. Otherwise a plugin that warns as it loads would cost every redirect and cookie, the login's too.
+// Output is buffered, as on most hosts. Otherwise a plugin that prints a warning as it loads would break every redirect
+// and cookie, the login's too.
 if ( ! empty( $_SERVER['REQUEST_URI'] ) ) {
 	ob_start( null, 1 << 20 );
 }
 
-// A plain file costs no run of PHP.
+// The WebMCP script comes from a static file, which saves a run of PHP for each page.
 add_filter( 'pagewire_webmcp_script_url', function () {
 	return '/playground/webmcp.js';
 } );
 
-$pagewire_errand = $_SERVER['HTTP_X_PAGEWIRE_ERRAND'] ?? '';
+$pagewire_auth_mode = $_SERVER['HTTP_X_PAGEWIRE_ERRAND'] ?? '';
 
-if ( 'log-in' === $pagewire_errand ) {
+if ( 'log-in' === $pagewire_auth_mode ) {
 	add_action( 'init', function () {
 		$admin = is_user_logged_in() ? false : pagewire_playground_admin();
 		if ( $admin ) {
@@ -34,9 +36,9 @@ if ( 'log-in' === $pagewire_errand ) {
 	}, 0 );
 }
 
-// The agent shares the person's session while that is an admin's, so that a nonce from the frame holds for it too.
-// Otherwise it gets one of its own, of which the frame hears nothing.
-if ( 'as-admin' === $pagewire_errand ) {
+// The agent shares the person's session while that is an admin's, so that a nonce from the frame is valid for it too.
+// Otherwise it gets a session of its own, whose cookies never reach the frame.
+if ( 'as-admin' === $pagewire_auth_mode ) {
 	add_action( 'plugins_loaded', function () {
 		$admin = pagewire_playground_admin();
 		$id    = wp_validate_auth_cookie( '', 'logged_in' );
@@ -56,6 +58,6 @@ if ( 'as-admin' === $pagewire_errand ) {
 	add_action( 'init', function () {
 		$_SERVER['HTTP_X_WP_NONCE'] ??= wp_create_nonce( 'wp_rest' );
 	}, PHP_INT_MIN );
-	// The agent has them as tools, and would only pay for them again in the HTML.
+	// The agent already has the abilities as tools, so listing them in the HTML would only cost it tokens.
 	add_filter( 'pagewire_webmcp_abilities', '__return_empty_array' );
 }

@@ -27,7 +27,7 @@ add_filter( 'plugins_api', function ( $answer ) {
 add_filter( 'themes_api', function ( $answer ) {
 	return false === $answer ? new WP_Error( 'themes_api_failed', pagewire_playground_advice( 'Upload Theme' ) ) : $answer;
 }, PHP_INT_MAX );
-// The themes' screen has one message of its own for any failure.
+// The screen that installs themes shows one fixed message for any failure, so that message is replaced.
 add_action( 'load-theme-install.php', function () {
 	add_filter( 'gettext_default', function ( $translation, $text ) {
 		$is_that_message = false !== strpos( $text, 'Something may be wrong with WordPress.org' );
@@ -35,8 +35,8 @@ add_action( 'load-theme-install.php', function () {
 	}, 10, 2 );
 } );
 
-// The file editors undo a change unless the site can request itself and finds no fatal error. A site answers one
-// request at a time, so the file's syntax is checked in its place.
+// The file editors undo a change unless a loopback request to the site finds no fatal error. A site answers one request
+// at a time, so the file's syntax is checked instead.
 add_filter( 'pre_http_request', function ( $answer, $options, $url ) {
 	parse_str( (string) wp_parse_url( $url, PHP_URL_QUERY ), $query );
 	if ( ! isset( $query['wp_scrape_key'] ) ) {

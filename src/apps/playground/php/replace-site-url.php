@@ -8,12 +8,12 @@ function rows( PDO $database, string $sql, int $mode = PDO::FETCH_COLUMN ): arra
 	return $database->query( $sql )->fetchAll( $mode );
 }
 
-function quoted( string $name ): string {
+function quote_identifier( string $name ): string {
 	return '"' . str_replace( '"', '""', $name ) . '"';
 }
 
-/** Each way in which an address is written down: as it is, in JSON within JSON, and in a URL's query. */
-function spellings( string $url ): array {
+/** Each encoding of a URL: plain, with slashes escaped as in nested JSON, and URL-encoded. */
+function url_encodings( string $url ): array {
 	$all = array( rawurlencode( $url ), rawurlencode( rawurlencode( $url ) ), str_replace( '/', '%2F', $url ) );
 	foreach ( array( 0, 1, 2, 3, 7, 15 ) as $backslashes ) {
 		$all[] = str_replace( '/', str_repeat( '\\', $backslashes ) . '/', $url );
@@ -21,8 +21,8 @@ function spellings( string $url ): array {
 	return $all;
 }
 
-/** Nothing where there is nothing to replace. */
-function replacer( array $old_urls, string $new ): ?callable {
+/** A function that replaces the old URLs in a text, or null if there are none to replace. */
+function make_replacer( array $old_urls, string $new ): ?callable {
 	$pairs = array();
 	foreach ( array_diff( array_filter( $old_urls ), array( $new ) ) as $old ) {
 		$forms = array( $old => $new, strstr( $old, '//' ) => strstr( $new, '//' ) );
@@ -30,7 +30,7 @@ function replacer( array $old_urls, string $new ): ?callable {
 			$forms[ basename( $old ) ] = basename( $new );
 		}
 		foreach ( $forms as $from => $to ) {
-			$pairs += array_combine( spellings( $from ), spellings( $to ) );
+			$pairs += array_combine( url_encodings( $from ), url_encodings( $to ) );
 		}
 	}
 	unset( $pairs[''] );
@@ -40,8 +40,8 @@ function replacer( array $old_urls, string $new ): ?callable {
 	return $pairs ? fn ( string $text ) => preg_replace_callback( $pattern, fn ( $found ) => $pairs[ $found[0] ], $text ) : null;
 }
 
-/** A serialized string states its length, and may itself hold serialized ones. */
-function rewritten( string $text, callable $replace ): string {
+/** Applies $replace to a text, and corrects the lengths of the serialized strings in it, which may be nested. */
+function replace_in_serialized( string $text, callable $replace ): string {
 	if ( $replace( $text ) === $text ) {
 		return $text;
 	}
@@ -54,7 +54,7 @@ function rewritten( string $text, callable $replace ): string {
 		if ( $length > strlen( $text ) || substr( $text, $at + $length, strlen( $close ) ) !== $close ) {
 			continue;
 		}
-		$inner = rewritten( substr( $text, $at, $length ), $replace );
+		$inner = replace_in_serialized( substr( $text, $at, $length ), $replace );
 		$done .= $replace( substr( $text, $from, $head[0][1] - $from ) );
 		$done .= ( $class ? $class . ':' . strlen( $inner ) . ':{' : 's:' . strlen( $inner ) . ':"' ) . $inner . $close;
 		$from  = $at += $length + strlen( $close );
@@ -62,16 +62,16 @@ function rewritten( string $text, callable $replace ): string {
 	return $done . $replace( substr( $text, $from ) );
 }
 
-function move_database( PDO $database, callable $replace ): void {
+function replace_in_database( PDO $database, callable $replace ): void {
 	$database->beginTransaction();
 	$plain_tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE 'CREATE TABLE%' AND sql NOT LIKE '%WITHOUT ROWID%'";
-	foreach ( array_map( 'quoted', rows( $database, $plain_tables ) ) as $table ) {
-		foreach ( array_map( 'quoted', array_column( rows( $database, "PRAGMA table_info($table)", PDO::FETCH_ASSOC ), 'name' ) ) as $column ) {
+	foreach ( array_map( 'quote_identifier', rows( $database, $plain_tables ) ) as $table ) {
+		foreach ( array_map( 'quote_identifier', array_column( rows( $database, "PRAGMA table_info($table)", PDO::FETCH_ASSOC ), 'name' ) ) as $column ) {
 			$changes = array();
 			foreach ( $database->query( "SELECT rowid, $column, typeof($column) FROM $table WHERE typeof($column) IN ('text', 'blob')", PDO::FETCH_NUM ) as [ $id, $value, $type ] ) {
-				$moved = rewritten( $value, $replace );
-				if ( $moved !== $value ) {
-					$changes[] = array( "UPDATE OR IGNORE $table SET $column = CAST(? AS $type) WHERE rowid = ?", array( $moved, $id ) );
+				$replaced = replace_in_serialized( $value, $replace );
+				if ( $replaced !== $value ) {
+					$changes[] = array( "UPDATE OR IGNORE $table SET $column = CAST(? AS $type) WHERE rowid = ?", array( $replaced, $id ) );
 				}
 			}
 			foreach ( $changes as [ $sql, $values ] ) {
@@ -84,8 +84,8 @@ function move_database( PDO $database, callable $replace ): void {
 	$database->exec( 'VACUUM' );
 }
 
-/** Lets the rest of this script write to a path, whose mode it then puts back. */
-function unlock( string $path ): void {
+/** Makes a path writable until this script ends, and then restores its mode. */
+function make_writable( string $path ): void {
 	$mode = fileperms( $path ) & 0777;
 	if ( ! ( $mode & 0200 ) ) {
 		chmod( $path, $mode | 0200 );
@@ -100,30 +100,30 @@ foreach ( new RecursiveIteratorIterator( $content, RecursiveIteratorIterator::LE
 		continue;
 	}
 	if ( preg_match( '#^/wordpress/wp-content/database/.*\.sqlite(\.php)?$#', $path ) ) {
-		array_map( 'unlock', array( $path, dirname( $path ) ) );
+		array_map( 'make_writable', array( $path, dirname( $path ) ) );
 		$databases[] = new PDO( "sqlite:$path", null, null, array( PDO::ATTR_ERRMODE => PDO::ERRMODE_EXCEPTION ) );
 	} elseif ( getenv( 'OLD_URL' ) && preg_match( TEXT_FILE, $path ) ) {
 		$text_files[] = $path;
 	}
 }
-// An export names its address. Any other site's is in its options.
+// An export's manifest names its old address. For any other site it is read from the options table.
 foreach ( getenv( 'OLD_URL' ) ? array() : $databases as $database ) {
 	foreach ( rows( $database, "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%option_value%autoload%'" ) as $table ) {
-		$old_urls = array_merge( $old_urls, rows( $database, 'SELECT rtrim(option_value, \'/\') FROM ' . quoted( $table ) . " WHERE option_name IN ('siteurl', 'home')" ) );
+		$old_urls = array_merge( $old_urls, rows( $database, 'SELECT rtrim(option_value, \'/\') FROM ' . quote_identifier( $table ) . " WHERE option_name IN ('siteurl', 'home')" ) );
 	}
 }
 
-$replace = replacer( $old_urls, getenv( 'NEW_URL' ) );
+$replace = make_replacer( $old_urls, getenv( 'NEW_URL' ) );
 if ( $replace ) {
 	foreach ( $databases as $database ) {
-		move_database( $database, $replace );
+		replace_in_database( $database, $replace );
 	}
 	foreach ( $text_files as $path ) {
 		$text  = file_get_contents( $path );
-		$moved = rewritten( $text, $replace );
-		if ( $moved !== $text ) {
-			unlock( $path );
-			file_put_contents( $path, $moved );
+		$replaced = replace_in_serialized( $text, $replace );
+		if ( $replaced !== $text ) {
+			make_writable( $path );
+			file_put_contents( $path, $replaced );
 		}
 	}
 }

@@ -8,12 +8,13 @@ interface Ability {
   name: string;
   label: string;
   description: string;
-  /** PHP writes an empty one as a list. */
+  /** The input's schema. PHP encodes an empty one as a list. */
   input: JsonObject | [];
   output: JsonObject | [];
   annotations: Record<'readonly' | 'destructive' | 'idempotent', boolean | null>;
 }
 
+/** What the WordPress plugin prints into a page: the site's abilities, and the REST route and nonce that run one. */
 export interface AbilityManifest {
   url: string;
   nonce: string;
@@ -24,17 +25,18 @@ const SCHEMA_MAPS = ['properties', 'patternProperties', 'definitions'];
 const SCHEMAS = ['items', 'additionalProperties', 'not'];
 const SCHEMA_LISTS = ['anyOf', 'oneOf', 'allOf'];
 
+/** Makes a WebMCP tool of each WordPress ability. */
 export function abilitiesToTools(manifest: AbilityManifest): ToolDefinition[] {
   return manifest.abilities.map(({ name, label, description, annotations, ...schemas }) => {
     const [input, output] = [schemas.input, schemas.output].map((each) =>
       isObject(each) ? toJsonSchema(each) : undefined,
     );
-    // A tool takes an object, and an ability any one value.
+    // A tool's input is an object, while an ability's may be any value. Other types are wrapped as `{ input }`.
     const isWrapped = input !== undefined && ![input.type].flat().includes('object');
     const wrapper = { properties: { input }, required: input && 'default' in input ? [] : ['input'] };
     const destructiveHint = annotations.destructive ?? undefined;
     return {
-      // An ability's name has no underscore, so no two get the same.
+      // An ability's name has no underscore, so two abilities never get the same tool name.
       name: name.replaceAll('/', '_'),
       title: label,
       description,
@@ -52,7 +54,10 @@ export function abilitiesToTools(manifest: AbilityManifest): ToolDefinition[] {
   });
 }
 
-/** WordPress marks a property as required in the property itself, and PHP writes an empty object as a list. */
+/**
+ * Converts WordPress's schema dialect to JSON Schema. WordPress puts `required: true` on the property itself, and PHP
+ * encodes an empty object as a list.
+ */
 function toJsonSchema(given: unknown): JsonObject {
   const schema = isObject(given) ? { ...given } : {};
   const marked = Object.entries(Object(schema.properties)).filter(([, each]) => Object(each).required === true);

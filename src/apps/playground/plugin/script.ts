@@ -1,4 +1,5 @@
-// What the plugin puts first in every document of WordPress.
+// The script that the WordPress plugin puts first in every page: the WebMCP polyfill, and the site's abilities as
+// tools.
 import { install, offerTools, registerTool } from '../../../page/entries/library.js';
 import { type AbilityManifest, abilitiesToTools } from './abilities.js';
 
@@ -11,5 +12,5 @@ function registerAbilities(manifest: AbilityManifest): void {
     registerTool(tool).catch((cause) => console.warn(`pagewire: The ability "${tool.name}" is skipped.`, cause));
 }
 
-// A plugin's own tool keeps its name, where an ability would get the same.
+// Abilities are registered late, so that a plugin's own tool keeps its name where an ability would get the same.
 if (isInstalled && abilities) addEventListener('DOMContentLoaded', () => registerAbilities(JSON.parse(abilities)));

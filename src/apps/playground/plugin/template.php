@@ -9,7 +9,7 @@
 
 defined( 'ABSPATH' ) || exit;
 
-// It may be there twice: as a must-use plugin, and as an ordinary one.
+// The plugin may be loaded twice: as a must-use plugin, and as an ordinary one.
 if ( ! function_exists( 'pagewire_webmcp_print' ) ) {
 	function pagewire_webmcp_script() {
 		return <<<'PAGEWIRE_SCRIPT'
@@ -25,7 +25,7 @@ PAGEWIRE_SCRIPT;
 		exit;
 	}
 
-	/** Those that WordPress's REST API would list to this visitor. */
+	/** The abilities that WordPress's REST API would list to this visitor. */
 	function pagewire_webmcp_abilities() {
 		$listed = array();
 		foreach ( function_exists( 'wp_get_abilities' ) && current_user_can( 'read' ) ? wp_get_abilities() : array() as $ability ) {
@@ -43,7 +43,7 @@ PAGEWIRE_SCRIPT;
 		return apply_filters( 'pagewire_webmcp_abilities', $listed );
 	}
 
-	/** Later releases leave out what is only for the server, such as callbacks. */
+	/** Removes server-only parts of a schema, such as callbacks, in the WordPress releases that can. */
 	function pagewire_webmcp_schema( $schema ) {
 		return function_exists( 'wp_prepare_json_schema_for_client' ) ? wp_prepare_json_schema_for_client( $schema ) : $schema;
 	}
@@ -73,8 +73,9 @@ PAGEWIRE_SCRIPT;
 	}
 
 	/**
-	 * WordPress's own route does every check, and the work. It takes a read-only ability's input from the query, which
-	 * would turn numbers into text and limit its size, so this one hands it over as it came.
+	 * Runs an ability through WordPress's own route, which does every check. That route takes a read-only ability's
+	 * input from the query string, which would turn numbers into text and limit its size, so this one passes the JSON
+	 * on.
 	 */
 	function pagewire_webmcp_run( $request ) {
 		$name    = $request['name'];

@@ -1,21 +1,25 @@
-// A browser does not say what the person answered when a page asked to stay. So the shell asks in its place.
+// A browser does not report what the person answered to a `beforeunload` prompt. So the shell runs the page's handlers
+// and asks the question itself.
 import { siteHooksOf } from '../in-site/shared.js';
 
+/** The person chose to stay on a page that has unsaved changes. */
 export class UnloadCanceledError extends Error {
   constructor() {
     super('The page that the tab shows has unsaved changes, and the person chose to stay on it.');
   }
 }
 
-/** Throws `Stayed` unless the page and its frames may go. */
+/**
+ * Runs the `beforeunload` handlers of a page and its frames. Throws `UnloadCanceledError` if the person wants to stay.
+ */
 export function confirmUnload(page: Window): void {
   const views = listSameOriginWindows(page);
   const objections = views.filter(preventsUnload);
-  // As in a browser, a page that nobody has touched has no say.
+  // As in a browser, a page without user activation can't ask.
   const isTouched = page.navigator.userActivation?.hasBeenActive ?? true;
   if (objections.length && isTouched && !confirm('Leave this page? Changes that you made may not be saved.'))
     throw new UnloadCanceledError();
-  for (const view of views) Object.assign(siteHooksOf(view) ?? {}, { hasLeave: true });
+  for (const view of views) Object.assign(siteHooksOf(view) ?? {}, { isUnloadConfirmed: true });
 }
 
 function preventsUnload(view: Window): boolean {

@@ -8,13 +8,13 @@ import { createThrottledTask, type ThrottledTask } from '../../../util/throttled
 import { isFatalPhpError, type PhpError } from '../worker/php-errors.js';
 import type { AgentCall, ShellStore } from './state.js';
 
-/** In calls in the shell's list. */
+/** The most calls that the shell's list of agent calls shows. */
 export const MAX_SHOWN_CALLS = 200;
 
 /** Drawing the list costs more than a call does, so a run of calls is drawn only this often. */
 const RENDER_INTERVAL_MS = 500;
 
-/** The agent's latest calls, for the person who watches. */
+/** The list of the agent's latest calls that the shell shows to the person, with secrets masked. */
 export class AgentCallList {
   readonly #rendering: ThrottledTask;
   readonly #earlierSecrets = new SecretMask();
@@ -54,7 +54,10 @@ export class AgentCallList {
   }
 }
 
-/** A tool does its job when it reports a request or a script that failed, but the person wants to see that it did. */
+/**
+ * A short label for a failed HTTP request or PHP script in a result. The call itself succeeded, but the person wants to
+ * see the failure.
+ */
 function describeFailureIn(output: unknown): string | undefined {
   const {
     httpStatusCode = 0,

@@ -1,4 +1,5 @@
-// A fatal error can leave a page blank, and wp-admin with it. So the shell shows it, and has the way out.
+// A fatal PHP error can leave every page blank, wp-admin too. So the shell shows the error, and offers to deactivate
+// the plugin.
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
 import type { SiteManager } from '../sites/site-manager.js';
 import { formatPhpError, isFatalPhpError } from '../worker/php-errors.js';
@@ -11,10 +12,12 @@ interface Tab {
   notices: Notices;
 }
 
+/** The topic of the notice about a fatal PHP error. */
 export const FATAL_ERROR_TOPIC = 'fatal error';
 
 const ADDON_PATH = new RegExp(`^${DOCUMENT_ROOT}/wp-content/(plugins|themes|mu-plugins)/([^/]+)`);
 
+/** Shows a notice if PHP logged a fatal error for the page in the frame, and withdraws it otherwise. */
 export async function showFatalError(tab: Tab, siteId: string): Promise<void> {
   const fatal = (await tab.viewer.phpErrorsOfPage()).findLast(isFatalPhpError);
   if (!fatal) return tab.notices.withdraw(FATAL_ERROR_TOPIC);
@@ -27,7 +30,7 @@ export async function showFatalError(tab: Tab, siteId: string): Promise<void> {
 
 async function deactivateAndReload(tab: Tab, siteId: string, plugin: string | undefined): Promise<void> {
   const { deactivated } = await (await tab.sites.open(siteId)).deactivatePlugins(plugin);
-  // The address may be the very link that activated the plugin.
+  // The current URL may be the link that activated the plugin, which must not be requested again.
   const path = tab.viewer.pathOf(siteId);
   await tab.viewer.visit(siteId, path.includes('nonce=') ? '/wp-admin/plugins.php' : path);
   const text = deactivated.length

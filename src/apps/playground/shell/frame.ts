@@ -6,18 +6,24 @@ import { ignore } from '../../../util/ignore.js';
 import { NEW_DOCUMENT_EVENT, SITE_FRAME_NAME } from '../in-site/shared.js';
 import { confirmUnload, UnloadCanceledError } from './before-unload.js';
 
-/** No top navigation: a link that replaced the shell would end its temporary sites. */
+/**
+ * The frame's sandbox flags. Top navigation is not allowed: a link that replaced the shell would end its temporary
+ * sites.
+ */
 const SANDBOX = ['scripts', 'same-origin', 'forms', 'downloads', 'popups', 'popups-to-escape-sandbox'];
-/** Longer than the gap between two batches of tool changes. */
+/** How long to wait for a page's tools. The quiet time is longer than the gap between two batches of tool changes. */
 const TOOL_SETTLING = { quietMs: 150, timeoutMs: 1500 };
-/** Only a page of another website, whose question about leaving can't be seen from here, takes longer. */
+/**
+ * How long emptying the frame may take. Only a cross-origin page, whose `beforeunload` prompt can't be seen from here,
+ * takes longer.
+ */
 const CLEAR_TIMEOUT_MS = 10_000;
 const BLANK = 'about:blank';
 
 export interface SiteFrameOptions {
-  /** Where nobody watches, an alert() would stop the tab for good. */
+  /** False in a headless browser, where an alert() would block the tab for good. */
   allowDialogs: boolean;
-  /** It has another address, or another document. */
+  /** The frame has another URL, or another document. */
   onNavigated(): void;
   onLoad(): void;
   onActivity(): void;
@@ -30,7 +36,9 @@ interface History extends EventTarget {
   forward(): { finished: Promise<unknown> };
 }
 
-/** The frame that shows WordPress, and passes its plugins' tools up to this document. */
+/**
+ * The <iframe> that shows a WordPress site. It navigates the frame, and passes the tools of plugins up to the shell.
+ */
 export class SiteFrame {
   readonly element: HTMLIFrameElement = document.createElement('iframe');
   readonly #allowDialogs: boolean;
@@ -56,12 +64,12 @@ export class SiteFrame {
     });
   }
 
-  /** Absent once a link has led to another origin. */
+  /** The frame's window. Absent once a link has led to another origin. */
   view(): (Window & typeof globalThis) | undefined {
     return this.element.contentDocument?.defaultView ?? undefined;
   }
 
-  /** Empty at another origin. */
+  /** The frame's URL. Empty at another origin. */
   url(): string {
     return this.element.contentDocument?.URL ?? '';
   }
@@ -79,9 +87,11 @@ export class SiteFrame {
     return this.#navigation()?.type === 'back_forward';
   }
 
-  /** Leaves the page, which Back then returns to. Rejects with `Stayed` if the person would rather not. */
+  /**
+   * Navigates to about:blank, from which Back returns. Rejects with `UnloadCanceledError` if the person wants to stay.
+   */
   async clear(): Promise<void> {
-    // A page may be on its way.
+    // A blank frame may have a navigation pending.
     if (this.isBlank) return this.view()?.stop();
     this.#confirmUnload();
     const isBlank = (): boolean => this.isBlank;
@@ -91,7 +101,7 @@ export class SiteFrame {
     });
   }
 
-  /** For a page that has nothing to lose, and that Back must not return to. */
+  /** Replaces the page with about:blank, without a question and without a history entry to go back to. */
   discard(): void {
     if (!this.isBlank) this.element.contentWindow?.location.replace(BLANK);
   }
@@ -108,7 +118,7 @@ export class SiteFrame {
     }, signal);
   }
 
-  /** Within the frame's own history, which never leads out of the playground. */
+  /** Goes back or forward in the frame's own history, which never leads out of the playground. */
   async traverse(way: 'back' | 'forward', signal?: AbortSignal): Promise<void> {
     const history = this.#history();
     if (!history?.[way === 'back' ? 'canGoBack' : 'canGoForward'])
@@ -125,7 +135,10 @@ export class SiteFrame {
     await settledTools(TOOL_SETTLING);
   }
 
-  /** `start` may return a promise, which resolves first for a move within the document. */
+  /**
+   * Calls `start` and waits for the expected document. For a same-document navigation, `start` returns a promise that
+   * ends the wait.
+   */
   async #waitForLoad(
     start: () => unknown,
     isExpected: () => boolean,
@@ -145,7 +158,7 @@ export class SiteFrame {
     if (view && this.#allowDialogs) confirmUnload(view);
   }
 
-  /** Unlike `assign`, this may be done to another origin's window too. */
+  /** Sets `location.href`, which unlike `location.assign` is allowed on a cross-origin window. */
   #assign(url: string): void {
     (this.element.contentWindow as Window).location.href = url;
   }

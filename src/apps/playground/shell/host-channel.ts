@@ -1,4 +1,4 @@
-// The tab's half of ../backstage.ts.
+// The tab's side of protocol/playground/host-channel.ts.
 
 import { NO_ADDON_REASON } from '../../../protocol/playground/addons.js';
 import { type HostChannel, TRANSFER_PART_SIZE } from '../../../protocol/playground/host-channel.js';
@@ -13,17 +13,18 @@ import { summarizePhpErrors } from '../tools/php-error-summary.js';
 import { readSite, readSiteConsole } from './reading.js';
 import type { PlaygroundTab } from './tab.js';
 
-/** Exports and imports that one tab has under way, and their bytes. */
+/** The most exports and imports that one tab holds at once. */
 export const MAX_OPEN_TRANSFERS = 8;
-/** In bytes of them. */
+/** The most bytes in all the exports and imports that one tab holds. */
 export const MAX_OPEN_TRANSFERS_SIZE = 1_073_741_824;
 
+/** Implements the host channel's methods for a tab. `opened` resolves once the tab has its first site. */
 export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<unknown>): AsyncService<HostChannel> {
   const { viewer, sites, switchGuard } = tab;
   let transfers = new Map<string, Blob>();
 
-  /** One that pagewire has given up on goes when later ones need its room. */
-  function keep(parcel: string, blob: Blob): void {
+  /** Stores a transfer's bytes. One that pagewire has abandoned is evicted when later ones need its room. */
+  function storeTransfer(parcel: string, blob: Blob): void {
     if (blob.size > MAX_SITE_SIZE) throw new Error(`It is over the limit of ${MAX_SITE_SIZE} bytes.`);
     const latest = [...transfers.set(parcel, blob)].slice(-MAX_OPEN_TRANSFERS);
     transfers = new Map(takeLastWithinSize(latest, MAX_OPEN_TRANSFERS_SIZE, ([, { size }]) => size));
@@ -56,7 +57,7 @@ export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<un
 
     async pack({ siteId, addon }) {
       const [parcel, blob] = [crypto.randomUUID(), new Blob([await (await sites.open(siteId)).export(addon)])];
-      keep(parcel, blob);
+      storeTransfer(parcel, blob);
       const name = addon?.slug ?? (await sites.list()).find(({ id }) => id === siteId)?.name ?? siteId;
       return { parcel, size: blob.size, name };
     },
@@ -68,7 +69,7 @@ export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<un
     },
 
     async addPart({ parcel, offset, base64 }) {
-      keep(parcel, new Blob([offset ? blobOf(parcel) : '', fromBase64(base64)]));
+      storeTransfer(parcel, new Blob([offset ? blobOf(parcel) : '', fromBase64(base64)]));
     },
 
     async unpack({ parcel, name, siteId }) {
@@ -76,7 +77,7 @@ export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<un
       transfers.delete(parcel);
       const entries = readNormalizedZip(new Uint8Array(await blob.arrayBuffer()));
       await opened;
-      // A plugin may have a file with the name by which WordPress is known.
+      // Plugins are tried first, because one may have a wp-settings.php, by which a site is recognized.
       const archive = findAddonInZip(entries, name);
       const site = archive ? undefined : findSiteInZip(entries);
       if (site) return { kind: 'site', ...(await describeNewSite(tab, await tab.importSite(site))) };

@@ -19,7 +19,7 @@ import { readUrlOptions, tabUrl, type UrlOptions } from './url-options.js';
 const BLUEPRINT_REFUSED =
   'The Blueprint in the URL was refused: this tab connects to an agent, and a link from anyone could run code that the agent would trust. Save it as a file, and start pagewire with --blueprint <file>.';
 
-/** Shows the site that the URL names, or a new one. What goes wrong is told to the person and the agent. */
+/** Shows the site that the URL names, or a new one. A failure becomes a notice for the person and the agent. */
 async function openFirstSite(tab: PlaygroundTab, { siteId, path, blueprint, relayPort }: UrlOptions): Promise<void> {
   const { notices } = tab;
   if (blueprint) history.replaceState(null, '', tabUrl(siteId));
@@ -41,7 +41,7 @@ async function openFirstSite(tab: PlaygroundTab, { siteId, path, blueprint, rela
       await tab.createSite({ path });
     }
   } catch (cause) {
-    // No site has taken the place of the one in the URL.
+    // The notice says that a new site has replaced the one in the URL, and none has.
     notices.withdraw('gone');
     if (cause instanceof NoTokenError) showNoTokenNotice(tab);
     else notices.show({ topic: 'failure', text: `The site did not start. ${errorMessage(cause)}`, isForAgent: true });

@@ -1,6 +1,9 @@
 import type { Notice, ShellStore } from './state.js';
 
-/** What the shell has to tell. A notice goes when it no longer holds, or when the person goes on. */
+/**
+ * The notice bars of the shell. A notice goes when it is withdrawn or, unless it is persistent, at the person's next
+ * action.
+ */
 export class Notices {
   readonly #store: ShellStore;
   readonly #reported = new WeakSet<Notice>();
@@ -9,7 +12,7 @@ export class Notices {
     this.#store = store;
   }
 
-  /** It takes the place of one with the same topic. */
+  /** Shows a notice, in place of any with the same topic. */
   show(notice: Notice): void {
     const { notices } = this.#store.state;
     if (notices.some(({ topic, text }) => topic === notice.topic && text === notice.text)) return;
@@ -21,7 +24,7 @@ export class Notices {
     this.#filter((notice) => notice.topic !== topic);
   }
 
-  /** The person has done the next thing, or the frame has left its page. */
+  /** Removes the notices that are not persistent, when the person acts or the frame leaves its page. */
   clearTransient(): void {
     this.#filter(({ isPersistent }) => Boolean(isPersistent));
   }
@@ -30,7 +33,7 @@ export class Notices {
     this.#filter(({ siteId }) => !siteId || ids.includes(siteId));
   }
 
-  /** What the agent should know too, of all sites or of one. */
+  /** The texts of the notices that are meant for the agent too, about all sites or about one. */
   forAgent(siteId?: string): string | undefined {
     return (
       this.#forAgent(siteId)
@@ -39,7 +42,7 @@ export class Notices {
     );
   }
 
-  /** The same, but each only once. */
+  /** Like `forAgent`, but gives each notice only once. */
   takeUnreported(siteId?: string): string[] {
     const unreported = this.#forAgent(siteId).filter((notice) => !this.#reported.has(notice));
     for (const notice of unreported) this.#reported.add(notice);

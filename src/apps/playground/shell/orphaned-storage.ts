@@ -2,9 +2,9 @@ import type { SiteManager } from '../sites/site-manager.js';
 
 const OWNER = /^scope:([\w-]+)\//;
 
-/** Removes what the pages of sites that are gone have left in the browser's storage. See in-site/storage.ts. */
+/** Removes the localStorage items and IndexedDB databases of sites that no longer exist. See in-site/storage.ts. */
 export async function clearOrphanedStorage(sites: SiteManager): Promise<void> {
-  // In this order, a site that begins meanwhile has no name among these.
+  // Storage is listed before the sites, so that a site that is created meanwhile loses nothing.
   const [keys, databases] = [Object.keys(localStorage), await indexedDB.databases()];
   const ids = new Set((await sites.list()).map(({ id }) => id));
   function isOrphaned(name = ''): boolean {

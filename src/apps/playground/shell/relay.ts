@@ -19,12 +19,16 @@ const NO_TOKEN = 'token';
 
 const toNote = (text: string): string => truncate(text, MAX_NOTE_LENGTH);
 
+/** Tells the person that this browser is not authorized, and shows the tab as not connected. */
 export function showNoTokenNotice({ notices, store }: PlaygroundTab): void {
   notices.show({ topic: NO_TOKEN, text: new NoTokenError().message, isPersistent: true });
   store.set({ connection: undefined });
 }
 
-/** Connects the tab to pagewire. `opened` resolves once it has its first site. */
+/**
+ * Connects the tab to pagewire's relay, and answers the calls that come over it. `opened` resolves once the tab has its
+ * first site.
+ */
 export function connectTabToRelay(
   tab: PlaygroundTab,
   calls: AgentCallList,
@@ -59,7 +63,7 @@ export function connectTabToRelay(
     return outcome;
   }
 
-  /** A plugin's tool does its work through requests of its page. */
+  /** Calls a WordPress plugin's tool, and adds as notes the PHP errors that the page's requests caused meanwhile. */
   async function callPluginTool(isReadOnly: boolean, call: () => Promise<Outcome>): Promise<Outcome> {
     try {
       if (!isReadOnly) tab.switchGuard.assertNotSwitched();
@@ -73,7 +77,7 @@ export function connectTabToRelay(
     return withNotes(outcome, phpErrors.map(formatPhpError).map(toNote));
   }
 
-  /** An agent need never list the sites, and still has to hear what is wrong with the one that it works in. */
+  /** Calls a `playground_*` tool, and adds new notices as notes, since an agent may never list the sites. */
   async function callPlaygroundTool({ siteId }: JsonObject, call: () => Promise<Outcome>): Promise<Outcome> {
     const outcome = await call();
     const unreported = tab.notices.takeUnreported(typeof siteId === 'string' ? siteId : undefined);

@@ -1,8 +1,8 @@
 import type { ShellStore } from './state.js';
 
 /**
- * The site that the agent takes this tab to show. A plugin's tools and page access name no site, and the person may
- * have switched to another that has the very same tools.
+ * Keeps an agent from acting on the wrong site. Calls of plugins' tools and of page access name no site, and the person
+ * may have switched the tab to another site that has the very same tools.
  */
 export class SiteSwitchGuard {
   readonly #store: ShellStore;
@@ -12,12 +12,12 @@ export class SiteSwitchGuard {
     this.#store = store;
   }
 
-  /** The agent has chosen the site that is shown, or is told which it is. */
+  /** Records that the agent knows which site is shown: it has chosen the site, or is being told. */
   acknowledge(): void {
     this.#siteId = this.#store.state.showing;
   }
 
-  /** Before a call that may change the shown site. It refuses one call after a switch. */
+  /** Called before a call that may change the shown site. It throws for the first call after a switch. */
   assertNotSwitched(): void {
     const [expected, { showing, sites }] = [this.#siteId, this.#store.state];
     this.acknowledge();

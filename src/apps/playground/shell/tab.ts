@@ -37,7 +37,7 @@ export interface CreateSiteOptions {
   path?: string;
 }
 
-/** One tab of the playground: what its shell and its tools both act on. */
+/** The state and the operations of one browser tab of the playground, which its UI and its tools share. */
 export class PlaygroundTab {
   readonly store = new ShellStore();
   readonly notices = new Notices(this.store);
@@ -86,7 +86,7 @@ export class PlaygroundTab {
     void exposeService(`view ${this.id}`, this.#view).then(() => presence.update({}));
   }
 
-  /** The most recently active tab that shows the site; this one, if none does. */
+  /** The view of the most recently active tab that shows the site, or of this tab if none does. */
   async viewOf(siteId: string): Promise<AsyncService<ViewMethods>> {
     const tab = (await listOpenTabs()).find(({ showing }) => showing === siteId);
     return (tab && (await findService<ViewMethods>(`view ${tab.id}`))) ?? this.#view;
@@ -114,7 +114,7 @@ export class PlaygroundTab {
     return siteId;
   }
 
-  /** The same for an exported site, which is saved at once. */
+  /** Makes a site from an export, shows it and saves it. Resolves to its id. */
   async importSite(archive: SiteArchive): Promise<string> {
     const { php = DEFAULT_PHP } = archive;
     if (!PHP_VERSIONS.includes(php))
@@ -126,7 +126,7 @@ export class PlaygroundTab {
     return siteId;
   }
 
-  /** Does what the person asked for, and tells them if it fails. */
+  /** Runs an action that the person asked for, and shows a notice if it fails. */
   runUserAction(work: () => unknown): void {
     this.notices.clearTransient();
     (async () => work())().catch((cause) => this.#report(cause));
@@ -140,7 +140,7 @@ export class PlaygroundTab {
     const site = await this.sites.open(siteId);
     this.viewer.visit(siteId, path).catch((cause) => this.#report(cause));
     await site.started().catch(async (cause) => {
-      // A site that does not start is deleted, and must be in no list after this.
+      // A site that does not start is deleted. Waiting for that keeps it out of the next list.
       await this.sites.waitUntilStopped(siteId, new AbortController().signal);
       throw cause;
     });
@@ -150,7 +150,7 @@ export class PlaygroundTab {
     this.#refreshing.abort();
     this.#refreshing = new AbortController();
     const { signal } = this.#refreshing;
-    // A tab that closes sends no news.
+    // A closing tab broadcasts nothing, so its lock is watched.
     for (const tab of await listOpenTabs())
       void waitForLockRelease(tabLockName(tab), signal).then(() => (signal.aborted ? undefined : this.#refresh()));
     const sites = await this.sites.list();

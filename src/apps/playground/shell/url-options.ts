@@ -4,17 +4,19 @@ import { decodeUtf8 } from '../../../util/utf8.js';
 
 const BLUEPRINT_URL = 'blueprint-url';
 
+/** What a playground tab's URL asks for. */
 export interface UrlOptions {
   /** Present only where the URL opts in to an agent. */
   relayPort?: number;
   siteId?: string;
-  /** Within the site. */
+  /** The page to show, as a path within the site. */
   path?: string;
   allowDialogs: boolean;
   /** Reads the Blueprint that the URL holds or names. */
   blueprint?(): Promise<JsonObject>;
 }
 
+/** Parses the query and the fragment of a playground tab's URL. */
 export function readUrlOptions(url: URL): UrlOptions {
   const option = (name: string): string | undefined => url.searchParams.get(name)?.trim().toLowerCase();
   const address = url.searchParams.get(BLUEPRINT_URL);
@@ -28,7 +30,10 @@ export function readUrlOptions(url: URL): UrlOptions {
   };
 }
 
-/** WordPress Playground takes a fragment of JSON, plain or in base64. */
+/**
+ * Fetches the Blueprint at `address`, or decodes the URL's fragment: JSON, plain or in base64, as WordPress Playground
+ * takes it.
+ */
 async function readBlueprint(address: string | null, inline: string): Promise<JsonObject> {
   const fragment = decodeURIComponent(inline).trim();
   const source = address ?? `data:${fragment.startsWith('{') ? `,${inline}` : `;base64,${fragment}`}`;
@@ -42,7 +47,7 @@ async function readBlueprint(address: string | null, inline: string): Promise<Js
   }
 }
 
-/** The URL of another tab that connects as this one does. */
+/** The URL of a playground tab that shows the site, with this tab's options for connecting. */
 export function tabUrl(siteId?: string): string {
   const url = new URL(location.href);
   url.hash = '';
@@ -51,7 +56,7 @@ export function tabUrl(siteId?: string): string {
   return url.href;
 }
 
-/** This tab's own, which also names the page. */
+/** Like `tabUrl`, and also names the page within the site. */
 export function tabUrlWithPath(siteId: string | undefined, path: string): string {
   const isWorthNaming = siteId && path && path !== '/';
   return tabUrl(siteId) + (isWorthNaming ? `&path=${encodeURIComponent(path).replaceAll('%2F', '/')}` : '');

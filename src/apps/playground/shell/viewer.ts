@@ -21,17 +21,17 @@ export interface SiteViewerOptions {
   onLoad(siteId: string): void;
 }
 
-/** Each step of a start fills this much of what is left of the bar. */
+/** Each step of a site's start fills this share of what is left of the progress bar. */
 const PROGRESS_STEP = 0.2;
 
 /**
- * Which site this tab shows, and where in it. The frame has the last word on both, since Back and Forward move it
- * without asking: the name and the address follow it, and change only while it is empty.
+ * Tracks and changes which site and page this tab shows. The frame is the source of truth, since Back and Forward move
+ * it without asking: the site's name and the address bar follow it, and change only while it is empty.
  */
 export class SiteViewer {
   readonly frame: SiteFrame;
   readonly #options: SiteViewerOptions;
-  /** Where each site was last, to come back to. */
+  /** The last path that was shown of each site. */
   readonly #paths = new Map<string, string>();
   #watching = new AbortController();
   /** Aborts when a later visit, or the browser's history, takes over. */
@@ -55,7 +55,9 @@ export class SiteViewer {
     return this.#paths.get(siteId) ?? '/';
   }
 
-  /** Resolves to the path at which the frame ends up. Of two visits that overlap, the later one counts. */
+  /**
+   * Shows a page, and resolves to the path at which the frame ends up. Of two visits that overlap, the later one wins.
+   */
   async visit(siteId: string, path = this.pathOf(siteId), signal?: AbortSignal): Promise<string> {
     const visiting = this.#visit(siteId, resolveSiteUrl(siteId, path), signal);
     this.#visiting = visiting.catch(ignore());
@@ -64,7 +66,7 @@ export class SiteViewer {
     return this.pathOf(siteId);
   }
 
-  /** The site whose page is in the frame, once the latest visit has ended. */
+  /** Waits for the latest visit, and resolves to the id of the site in the frame. Rejects if the frame shows none. */
   async waitForSite(): Promise<string> {
     await this.#waitForVisits();
     const siteId = this.#siteInFrame();
@@ -136,7 +138,7 @@ export class SiteViewer {
     if (this.#lastPage && this.#lastPage !== page) notices.clearTransient();
     this.#lastPage = page;
     const siteId = siteIdOfUrl(this.frame.url());
-    // The page of a visit that was overtaken may yet arrive, behind the cover, just before that of the later one.
+    // The page of a superseded visit may still arrive, behind the progress screen, just before the later visit's.
     const isLate = store.state.progress && !this.frame.cameFromHistory;
     if (siteId && siteId === store.state.showing) this.#recordPath();
     else if (siteId && isLate) return;
@@ -145,11 +147,11 @@ export class SiteViewer {
     else if (!store.state.isLoading && store.state.showing) void this.#setShownSite(undefined);
   }
 
-  /** The browser's history has brought a page of another site. */
+  /** Switches to the site whose page Back or Forward has brought into the frame. */
   async #adopt(siteId: string): Promise<void> {
     const { sites, notices } = this.#options;
     const path = pathInSite(siteId, this.frame.url());
-    // Then the page is only the service worker's word that the site was not running.
+    // The service worker's plain-text error, which says that the site was not running.
     const isErrorPage = this.frame.element.contentDocument?.contentType === 'text/plain' && this.frame.status() !== 200;
     this.#endVisit();
     await this.#setShownSite(siteId);
@@ -169,7 +171,7 @@ export class SiteViewer {
     await presence.update({ showing: siteId });
   }
 
-  /** When the tab that runs the shown site closes, this one goes on with it, if it was saved. */
+  /** Takes over the shown site when the tab that runs it closes, if it was saved. Otherwise it empties the frame. */
   async #watch(siteId: string, signal: AbortSignal): Promise<void> {
     const { sites, notices } = this.#options;
     try {
@@ -198,14 +200,14 @@ export class SiteViewer {
     this.#writeUrl();
   }
 
-  /** So that a reload comes back to the same page. */
+  /** Puts the shown site and path in the tab's URL, so that a reload comes back to the same page. */
   #writeUrl(): void {
     const { showing, path } = this.#options.store.state;
     const url = tabUrlWithPath(showing, path);
     if (url !== location.href) history.replaceState(null, '', url);
   }
 
-  /** The shell and the relay both listen for this, and send calls to the most recently active tab. */
+  /** Fires `focus`. The shell and the relay both listen for it, and send calls to the most recently active tab. */
   #markActive(): void {
     dispatchEvent(new Event('focus'));
   }

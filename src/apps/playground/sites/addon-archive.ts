@@ -4,13 +4,14 @@ import { addZipEntry, assertIsFileTree, joinZipPath, toFileEntry } from '../../.
 import type { SiteFiles } from '../../../protocol/playground/site-files.js';
 import { writeZip, type ZipEntries, type ZipEntry } from '../../../protocol/playground/zip.js';
 
+/** A plugin or a theme that was read from a zip, ready to be installed. */
 export interface AddonArchive {
   addon: IdentifiedAddon;
-  /** By their paths in a site. */
+  /** Its files, by the paths that they get in a site. */
   entries: SiteFiles;
 }
 
-/** Links are left out. A plugin that is one file gets a folder. */
+/** Packs one of a site's plugins or themes. Links are left out, and a single-file plugin gets a folder. */
 export function zipAddon({ kind, slug }: Addon, files: SiteFiles): Uint8Array<ArrayBuffer> {
   const [root, parent] = [addonFolderOf({ kind, slug }), addonFolderOf({ kind, slug: '' })];
   const entries: ZipEntries = new Map();
@@ -27,7 +28,9 @@ export function zipAddon({ kind, slug }: Addon, files: SiteFiles): Uint8Array<Ar
   throw new Error(`The site has no ${kind} "${slug}". It has: ${[...slugs].sort().join(', ') || 'none'}.`);
 }
 
-/** Takes what `readNormalizedZip` gives. One that lies at the very top of its zip gets `name` as its slug. */
+/**
+ * Finds a plugin or a theme in what `readNormalizedZip` gives. One at the very top of its zip gets `name` as its slug.
+ */
 export function findAddonInZip(zipped: ZipEntries, name: string): AddonArchive | undefined {
   const paths = [...zipped.keys()];
   const folders = new Set(paths.flatMap((path) => /^[^/]+\//.exec(path) ?? []));

@@ -2,7 +2,10 @@ import { addSiteScope, siteIdOfUrl, siteScopeOf } from '../../../protocol/playgr
 
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 
-/** Takes a path, a whole URL of the site, or the link of a tab that shows it, as people and agents write them. */
+/**
+ * Resolves a path, a whole URL of the site, or the link of a tab that shows it, to a URL within the site. Throws for
+ * any other.
+ */
 export function resolveSiteUrl(siteId: string, typed: string): URL {
   const text = typed.trim();
   const base = `${location.origin}/`;

@@ -1,4 +1,4 @@
-// What a job was for, as far as the log and the warning about unsaved work have to know.
+// Classifies PHP's jobs: which request a log entry belongs to, and whether a job counts as unsaved work.
 
 import { siteIdOfUrl, siteScopeOf } from '../../../protocol/playground/paths.js';
 import { truncate } from '../../../util/text.js';
@@ -7,11 +7,15 @@ import type { LogSource } from './log.js';
 import { AUTH_MODE_HEADER } from './web-server.js';
 
 const MAX_URL_LENGTH = 200;
-/** What wp-admin posts by itself. */
+/** The requests that wp-admin posts by itself, with no action of the user's. */
 const BACKGROUND_ACTIONS = /(^|&)action=(heartbeat|get-community-events)(&|$)/;
-/** Any other path counts, and so does the one that php/watching.php touches when a plugin writes to the database. */
+/**
+ * Paths that WordPress writes by itself. Any other counts as a change, including the one that php/diagnostics.php
+ * touches when a plugin writes to the database.
+ */
 const HOUSEKEEPING = /^\/tmp\/|^\/wordpress\/wp-content\/(database(\/|$)|fonts$|debug\.log$)/;
 
+/** Names the request or script that a job runs, for PHP's log. */
 export function describeJob({ name, input }: Job): LogSource {
   if (name === 'run') return { request: input.purpose ?? 'playground_execute_php' };
   if (name !== 'request') return { request: name === 'blueprint' ? 'the Blueprint' : 'the start' };
@@ -21,7 +25,10 @@ export function describeJob({ name, input }: Job): LogSource {
   return { request: `${input.method} ${truncate(path + search, MAX_URL_LENGTH)}`, isPages: !input.isAgents };
 }
 
-/** Whether a job may have made something that would be missed. WordPress writes to its database at a mere look, too. */
+/**
+ * Whether a job may have made a change that the user would miss. WordPress also writes to its database on a plain page
+ * view.
+ */
 export function isUserChange({ name, input }: Job, changes: FileChanges): boolean {
   if (!changes.size || name === 'boot' || name === 'apply') return false;
   if (name !== 'request') return true;

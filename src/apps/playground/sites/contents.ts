@@ -13,12 +13,15 @@ export class SiteContents {
   readonly record: SiteRecord;
   readonly files: SiteFiles;
   isSaved: boolean;
-  /** It holds something that a new site would not. */
+  /** The site has changes that a new site would not have. */
   hasWork = false;
-  /** Changes that storage has not taken yet. They go with the next ones, so the stored site is never a mixture. */
+  /**
+   * Changes that IndexedDB has not accepted yet. They are written with the next ones, so the stored site is always
+   * consistent.
+   */
   readonly #unstored: FileChanges = new Map();
   #hasFailed = false;
-  /** In bytes. */
+  /** The total size of the files, in bytes. */
   #size = 0;
 
   constructor(record: SiteRecord, files: SiteFiles, isSaved: boolean) {
@@ -33,10 +36,13 @@ export class SiteContents {
     return this.isSaved ? this.#hasFailed : this.hasWork;
   }
 
-  /** Runs that are each within the limit must not add up to a site that can't be exported, or that ends its tab. */
+  /**
+   * Gives the reason if these changes would put the site over its limits. Runs that are each within the limit must not
+   * add up to a site that can't be exported, or that crashes its tab.
+   */
   checkLimits(changes: FileChanges): string | undefined {
     let [count, size] = [this.files.size, this.#size];
-    // One that was saved so by an earlier release goes on working.
+    // A site that an earlier release saved over the limits goes on working.
     if (isOverLimit(count, size)) return undefined;
     for (const [path, entry] of changes) {
       count += Number(Boolean(entry)) - Number(this.files.has(path));
@@ -46,9 +52,9 @@ export class SiteContents {
     return `The site would be over the limit of ${MAX_SITE_FILES} files or ${MAX_SITE_SIZE} bytes. Delete some of its files`;
   }
 
-  /** Says whether there is anything to store. */
+  /** Applies a job's changes to the files. Returns whether there is anything to store. */
   apply({ changes, attributes }: JobEffects): boolean {
-    // Only a folder can be missing, where a zip named just the files in it.
+    // Entries whose attributes alone changed. Only a folder can be missing, where a zip listed just the files in it.
     const stamped: FileChanges = new Map(
       [...attributes].map(([path, each]) => [path, { content: this.files.get(path)?.content ?? 'folder', ...each }]),
     );
@@ -61,7 +67,7 @@ export class SiteContents {
     return this.#unstored.size > 0;
   }
 
-  /** Like `save`, to be called between jobs. */
+  /** Writes the pending changes of a saved site. Like `save`, it must be called between jobs. */
   async store(): Promise<void> {
     if (!this.isSaved) return;
     await this.#write(this.#unstored);

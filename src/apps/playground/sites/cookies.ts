@@ -1,8 +1,9 @@
 import { parse } from 'set-cookie-parser';
 
-/** A service worker can't set the browser's cookies, so each site keeps its own. */
+/** A site's cookies. A service worker can't set the browser's, so each site keeps its own. */
 export type CookieJar = { name: string; value: string; path: string; expiresAt?: number }[];
 
+/** Returns the jar after a response's `Set-Cookie` headers, without expired cookies. */
 export function applySetCookie(cookies: CookieJar, setCookie: string[], url: URL, now: number = Date.now()): CookieJar {
   const folder = url.pathname.slice(0, url.pathname.lastIndexOf('/')) || '/';
   const jar = new Map(cookies.map((cookie) => [`${cookie.name}=${cookie.path}`, cookie]));
@@ -14,6 +15,7 @@ export function applySetCookie(cookies: CookieJar, setCookie: string[], url: URL
   return unexpired([...jar.values()], now);
 }
 
+/** The value of the `Cookie` header for a request to `url`. */
 export function cookieHeader(cookies: CookieJar, url: URL, now: number = Date.now()): string {
   return unexpired(cookies, now)
     .filter(({ path }) => `${url.pathname}/`.startsWith(path.endsWith('/') ? path : `${path}/`))

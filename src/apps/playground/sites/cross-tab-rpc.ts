@@ -3,7 +3,7 @@ import { errorMessage } from '../../../util/error-message.js';
 import { PendingRequests, RunningRequests } from '../../../util/requests.js';
 import { acquireLock, listHeldLocks, type ReleaseLock, waitForLockRelease } from './locks.js';
 
-/** Methods that take one value and a signal, so that they can be called in another tab as in this one. */
+/** The asynchronous form of an interface. Each method takes one value and a signal, so it can be called across tabs. */
 export type AsyncService<Methods> = {
   [Name in keyof Methods]: Methods[Name] extends () => infer Output
     ? (input?: undefined, signal?: AbortSignal) => Promise<Output>
@@ -15,12 +15,12 @@ export type AsyncService<Methods> = {
 type AnyMethod = (input: unknown, signal?: AbortSignal) => Promise<unknown>;
 type CallMessage = { id: string; method: string; input: unknown } | { id: string; method?: undefined };
 
-/** A tab that withdraws a service may have an answer on its way. */
+/** How long a call still waits after its service has gone, since the answer may be on its way. */
 const LAST_ANSWER_MS = 100;
 const localServices = new Map<string, object>();
 const requests = new PendingRequests<{ value?: unknown; error?: string }>();
 
-/** Lets this origin's tabs and service worker call `methods`, and nothing else, until the result is called. */
+/** Lets this origin's tabs and service worker call the object's own methods, until the returned function is called. */
 export async function exposeService(name: string, methods: object): Promise<ReleaseLock> {
   const address = `offer ${name} ${crypto.randomUUID()}`;
   const channel = new BroadcastChannel(address);
@@ -46,7 +46,7 @@ export async function exposeService(name: string, methods: object): Promise<Rele
   };
 }
 
-/** The service of that name, wherever it is offered now. */
+/** The service of that name: the object itself if this tab exposes it, or else a proxy to the tab that does. */
 export async function findService<Methods>(name: string): Promise<AsyncService<Methods> | undefined> {
   if (localServices.has(name)) return localServices.get(name) as AsyncService<Methods>;
   const [address] = await listHeldLocks(`offer ${name} `);

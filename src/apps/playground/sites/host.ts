@@ -22,16 +22,17 @@ import { SiteWebServer } from './web-server.js';
 
 export interface HostSiteOptions {
   runtimeUrl: string;
-  /** What a new site needs before anyone uses it. */
+  /** The set-up to run first. Present only for a new site. */
   preparation?: SiteSetup;
   onProgress(caption: string): void;
-  /** With no problem, the last one of that topic is over. */
+  /** Reports a problem. Without `problem`, it withdraws the last one of that topic. */
   onProblem(topic: string, problem?: string): void;
-  /** Its name or its storage changed, or it has got its first work. */
+  /** The site was renamed or saved, or has got its first unsaved change. */
   onChange(): Promise<void>;
   onDelete(): Promise<void>;
 }
 
+/** The parts of a site that runs in this tab. */
 export interface HostedSite {
   contents: SiteContents;
   worker: PhpWorker;
@@ -39,6 +40,7 @@ export interface HostedSite {
   site: RunningSite;
 }
 
+/** The topic under which a site reports that the browser did not store it. */
 export const STORAGE_TOPIC = 'storage';
 const INSTALLED_FILES = ['wp-config.php', 'wp-content/database/.ht.sqlite'];
 
@@ -67,7 +69,7 @@ export function hostSite(contents: SiteContents, options: HostSiteOptions): Host
     };
   }
 
-  // A site that storage refuses goes on working, and the person is told.
+  // A site that IndexedDB refuses goes on working, and the person is told.
   const store = (): Promise<void> =>
     contents.store().then(
       () => onProblem(STORAGE_TOPIC),
@@ -85,7 +87,7 @@ export function hostSite(contents: SiteContents, options: HostSiteOptions): Host
     install = false;
     if (sent.length) emails = trimEmailHistory([...emails, ...sent]);
     const isMounting = job.name === 'apply';
-    // What WordPress's installer logs is none of the user's doing.
+    // The log leaves out what WordPress's installer wrote, which the user did not cause.
     if (job.name !== 'boot')
       log.add([...errors, ...(isMounting ? [] : mounts.handleSiteChanges(changes))], describeJob(job));
     if (isPrepared && isUserChange(job, changes)) markAsChanged();
@@ -156,13 +158,13 @@ export function hostSite(contents: SiteContents, options: HostSiteOptions): Host
     install: onceSynced(async ({ addon, entries }) => {
       const root = addonFolderOf(addon);
       mounts.assertWritable(root);
-      // Its namesake may be a plugin of one file.
+      // The plugin that it replaces may be a single file.
       const changes: FileChanges = new Map([[root, null], [`${root}.php`, null], ...entries]);
       mounts.handleSiteChanges(changes);
       markAsChanged();
       await worker.runJob('apply', { changes, readOnly: [] });
       const problem = await activateAddon(worker, addon);
-      // The version before it may have been active, and this one would then take the site down.
+      // The previous version may have been active, and a broken replacement would then take the site down.
       if (problem && addon.kind === 'plugin') await deactivatePlugins(worker, addon.slug);
       return problem;
     }),

@@ -1,10 +1,15 @@
-// A browser frees a tab's locks however the tab ends, so locks are what tabs know each other by.
+// Web Locks helpers. A browser frees a tab's locks however the tab ends, so tabs use them to see which others are
+// alive.
 
 import { ignore } from '../../../util/ignore.js';
 
+/** Releases a Web Lock. */
 export type ReleaseLock = () => void;
 
-/** Resolves to nothing when `ifAvailable` is set and another holds the lock. */
+/**
+ * Takes a Web Lock and holds it until the result is called. Resolves to undefined if `ifAvailable` is set and the lock
+ * is held.
+ */
 export function acquireLock(name: string, options: LockOptions = {}): Promise<ReleaseLock | undefined> {
   return new Promise((resolve, reject) => {
     navigator.locks

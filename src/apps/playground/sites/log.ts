@@ -1,6 +1,7 @@
 import type { PhpError } from '../worker/php-errors.js';
 import { MAX_KEPT_PHP_ERRORS } from '../worker/php-errors.js';
 
+/** The request or script during which PHP logged something. */
 export interface LogSource {
   /** Such as "GET /wp-admin/". */
   request: string;
@@ -8,8 +9,9 @@ export interface LogSource {
   isPages?: boolean;
 }
 
+/** One entry of a site's PHP log, with its source and time. */
 export interface PhpLogEntry extends PhpError, LogSource {
-  /** It only ever goes up. */
+  /** A sequence number, which only ever goes up. */
   number: number;
   /** In milliseconds since 1970. */
   time: number;
@@ -18,7 +20,7 @@ export interface PhpLogEntry extends PhpError, LogSource {
 /** What PHP has logged since the site was opened. */
 export class PhpLog {
   #entries: PhpLogEntry[] = [];
-  /** So that a number from before a reload is below all that are given now. */
+  /** It starts at the current time, so that numbers after a reload are above all those from before it. */
   #lastNumber = Date.now();
 
   add(errors: readonly PhpError[], cause: LogSource): void {

@@ -15,29 +15,30 @@ import type { FileChanges } from '../worker/protocol.js';
 import type { PhpWorker } from './php-worker.js';
 import { activateAddon } from './plugins.js';
 
-/** A part of a site that follows a folder on the disk. */
+/** The stored state of a mount: a plugin or theme of a site that mirrors a folder on the disk. */
 export interface MountRecord extends MountedAddon {
-  /** What came from the disk, by paths within the folder. Whatever else is there, PHP has made. */
+  /** The paths that came from the disk, relative to the folder. Anything else in the copy was made by PHP. */
   paths: string[];
-  /** It has yet to be activated for the first time. */
+  /** The plugin or theme has yet to be activated. */
   isPending?: boolean;
 }
 
+/** The parts of its site that a mount uses. */
 export interface MountContext {
   worker: PhpWorker;
   files: SiteFiles;
-  /** With nothing, the problem is over. */
+  /** Reports a problem. Without `problem`, it withdraws the last one of that topic. */
   onProblem(topic: string, problem?: string): void;
 }
 
-/** Keeps a site's copy of a mounted folder as the disk has it. Nothing goes the other way. */
+/** Keeps a site's copy of a mounted folder in step with the disk. Nothing is ever written back. */
 export class SiteMount {
   readonly record: MountRecord;
-  /** In the site. */
+  /** The copy's absolute path in the site. */
   readonly root: string;
-  /** While pagewire does not mount its folder, the site has the last copy as its own. */
+  /** Whether pagewire mounts the folder now. While it does not, the site keeps the last copy as its own. */
   isFollowed = false;
-  /** Absent where the site has all of the folder. */
+  /** The paths that pagewire keeps from the site. Absent if there are none. */
   leftOut: string[] | undefined;
   readonly #context: MountContext;
   #paths: Set<string>;
@@ -53,7 +54,9 @@ export class SiteMount {
     this.#paths = new Set(record.paths);
   }
 
-  /** Resolves once the site has every edit that was made before this moment. Those who ask together share one look. */
+  /**
+   * Resolves once the site has every edit that was made before this call. Callers that wait together share one request.
+   */
   sync(): Promise<void> {
     this.#next ??= this.#queue(() => {
       this.#next = undefined;
@@ -84,7 +87,7 @@ export class SiteMount {
     return this.contains(path) && (path === this.root || this.#paths.has(path.slice(this.root.length + 1)));
   }
 
-  /** Has the next look undo what was done to the copy. */
+  /** Makes the next sync fetch the whole folder, which undoes changes to the copy. */
   invalidate(): void {
     this.#cursor = '';
   }
@@ -110,7 +113,7 @@ export class SiteMount {
         name.endsWith('/') ? 'folder' : (bytes as Uint8Array<ArrayBuffer>),
       ]),
     );
-    // WordPress knows a plugin by that file.
+    // WordPress identifies a plugin by its main file, so after a rename it has to be activated again.
     if (main !== this.record.main) Object.assign(this.record, { main, isPending: true });
     const isFirstCopy = !this.#paths.size;
     await this.#apply(given, gone ?? [...this.#paths].filter((path) => !given.has(path)));
@@ -133,7 +136,7 @@ export class SiteMount {
     }
     const paths = new Set([...this.#paths, ...given.keys()]);
     for (const path of gone) paths.delete(path);
-    // A saved site's record is stored with the files.
+    // The record is updated first, because a saved site's record is stored together with the job's files.
     this.record.paths = [...paths];
     await worker.runJob('apply', { changes, readOnly }).catch((cause) => {
       this.record.paths = [...this.#paths];
@@ -143,7 +146,7 @@ export class SiteMount {
   }
 
   #unmount(): void {
-    // The next start of PHP has the files writable again.
+    // Restarting PHP makes the files writable again.
     if (this.isFollowed) this.#context.worker.suspend();
     [this.#cursor, this.isFollowed] = ['', false];
   }

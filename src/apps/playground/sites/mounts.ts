@@ -5,7 +5,7 @@ import type { SiteContents } from './contents.js';
 import { type MountContext, SiteMount } from './mount.js';
 import type { PhpWorker } from './php-worker.js';
 
-/** All of a site's mounts, and what keeps the site from changing them. */
+/** All of a site's mounts, and the checks that keep the site from changing them. */
 export class SiteMounts {
   readonly #contents: SiteContents;
   readonly #onProblem: MountContext['onProblem'];
@@ -18,12 +18,15 @@ export class SiteMounts {
     this.#all = (record.mounts ?? []).map((mount) => new SiteMount(mount, { worker, files, onProblem }));
   }
 
-  /** Absent for a site that has none, which then loses no time. */
+  /** Syncs every mount. Returns undefined for a site that has none, which saves each of its requests a wait. */
   sync(): Promise<unknown> | undefined {
     return this.#all.length ? Promise.all(this.#all.map((mount) => mount.sync())) : undefined;
   }
 
-  /** One may need another, so those that fail are tried again for as long as any succeeds. */
+  /**
+   * Activates the mounts that are pending. One plugin may need another, so failures are retried for as long as any
+   * succeeds.
+   */
   async activatePending(): Promise<void> {
     const pending = (): SiteMount[] => this.#all.filter(({ record }) => record.isPending);
     for (let before = Infinity; pending().length < before; ) {
@@ -32,7 +35,10 @@ export class SiteMounts {
     }
   }
 
-  /** Tells where the site differs from what pagewire mounts now, since edits on the disk would then have no effect. */
+  /**
+   * Reports where the site's mounts differ from pagewire's current ones, since edits on the disk would then have no
+   * effect.
+   */
   reportMismatches(mounted: readonly MountedAddon[]): void {
     const [own, given] = [this.#all.map(({ record }) => record.folder), mounted.map(({ folder }) => folder)];
     const problems = [
@@ -62,12 +68,14 @@ export class SiteMounts {
     throwIfMounted(this.followed().find((mount) => mount.contains(path)));
   }
 
-  /** What PHP has added to a mounted folder may go. */
+  /** Throws for a path that came from the disk. What PHP has added to a mounted folder may be deleted. */
   assertDeletable(path: string): void {
     throwIfMounted(this.followed().find((mount) => mount.isFromDisk(path) || mount.root.startsWith(`${path}/`)));
   }
 
-  /** Takes what the site itself has changed. Gives a word of warning for each mount whose files are among that. */
+  /**
+   * Handles the changes that the site itself has made. Returns a log notice for each followed mount that they touch.
+   */
   handleSiteChanges(changes: FileChanges): PhpError[] {
     const touched = this.#all.filter((mount) => [...changes.keys()].some((path) => mount.isFromDisk(path)));
     for (const mount of touched) mount.invalidate();

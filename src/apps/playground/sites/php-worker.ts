@@ -4,19 +4,20 @@ import { ignore } from '../../../util/ignore.js';
 import { PendingRequests } from '../../../util/requests.js';
 import type { BootOptions, Job, JobEffects, JobInput, JobName, JobOutput, WorkerMessage } from '../worker/protocol.js';
 
-/** One request or script of the playground's PHP. */
+/** The time limit of one request or script of the playground's PHP. */
 export const MAX_PHP_MS = 30_000;
-/** A site's start, and its Blueprint. */
+/** The time limit of a site's start, and of its Blueprint. */
 export const MAX_SITE_START_MS = 300_000;
 
+/** What a `PhpWorker` needs from its site: the files to start with, and a place for each job's effects. */
 export interface PhpWorkerDelegate {
-  /** The site as the last finished job left it. */
+  /** The options for a new worker, with the files as the last finished job left them. */
   bootOptions(): Promise<BootOptions>;
-  /** Why what a job has done can't be kept, if it can't. */
+  /** Gives the reason if a job's effects can't be kept. */
   checkLimits(effects: JobEffects): string | undefined;
-  /** A job ends only when this has. */
+  /** Keeps a job's effects. The job resolves only after this has. */
   commit(job: Job, effects: JobEffects): Promise<void> | undefined;
-  /** A job has cost the worker. */
+  /** A job crashed, timed out or passed a limit, and the worker was terminated. */
   onCrash(job: Job, reason: string): void;
   onProgress(caption: string): void;
 }
@@ -24,8 +25,8 @@ export interface PhpWorkerDelegate {
 const UNDONE = 'PHP was stopped, and what this run had changed is undone. The site is as it was before.';
 
 /**
- * Runs one site's PHP in a worker, a job at a time. Nothing can interrupt PHP, so a job that will not end costs
- * the worker, and the next job starts another.
+ * Runs one site's PHP in a Web Worker, one job at a time. PHP can't be interrupted, so a job that does not end is
+ * stopped by terminating the worker, and the next job starts another.
  */
 export class PhpWorker {
   readonly #delegate: PhpWorkerDelegate;
@@ -46,7 +47,7 @@ export class PhpWorker {
     });
   }
 
-  /** Does `work` between two jobs, when the site is whole. */
+  /** Runs `work` between two jobs, when the site's files are consistent. */
   enqueue<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     return this.#queue(() => {
       this.#closed.signal.throwIfAborted();
@@ -75,7 +76,7 @@ export class PhpWorker {
     }
   }
 
-  /** Fails the job that is under way, if there is one. */
+  /** Terminates the worker, and fails the running job if there is one. */
   #stop(cause?: unknown): void {
     this.#jobs.rejectAll(() => cause);
     this.#worker?.terminate();

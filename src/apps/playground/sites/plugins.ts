@@ -6,12 +6,13 @@ import { formatPhpError, isFatalPhpError } from '../worker/php-errors.js';
 import type { PhpScript } from '../worker/protocol.js';
 import type { PhpWorker } from './php-worker.js';
 
+/** The main files of the plugins that were turned off, and of those that are still active. */
 export interface DeactivationResult {
   deactivated: string[];
   active: string[];
 }
 
-/** Resolves to why it is not active, if it is not. */
+/** Activates a plugin or a theme. Resolves to the reason if that fails. */
 export async function activateAddon(
   worker: PhpWorker,
   { kind, slug, main }: IdentifiedAddon,
@@ -25,6 +26,7 @@ export async function activateAddon(
   return refusal ? `The ${kind} "${slug}" could not be activated. ${refusal}` : undefined;
 }
 
+/** Turns off one plugin, or all without a name. No plugin's code runs. */
 export function deactivatePlugins(worker: PhpWorker, plugin = '', signal?: AbortSignal): Promise<DeactivationResult> {
   return runJsonScript(
     worker,
@@ -33,7 +35,9 @@ export function deactivatePlugins(worker: PhpWorker, plugin = '', signal?: Abort
   );
 }
 
-/** The site's own code may print anything around the line with the answer. */
+/**
+ * Runs a script that prints its answer as a line `pagewire:<JSON>`. The site's own code may print anything around it.
+ */
 async function runJsonScript<Answer>(worker: PhpWorker, script: PhpScript, signal?: AbortSignal): Promise<Answer> {
   const { text, logged } = await worker.runJob('run', script, signal);
   const [, answer] = /^pagewire:(.*)$/m.exec(text) ?? [];

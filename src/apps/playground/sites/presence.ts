@@ -1,26 +1,31 @@
 import { acquireLock, listHeldLocks, type ReleaseLock } from './locks.js';
 
+/** What other tabs need to know in order to list a site. */
 export interface SiteLabel {
   id: string;
   name: string;
   createdAt: number;
-  /** A temporary site that holds something which would be missed. */
+  /** The site is temporary, and has changes that the user would miss. */
   hasWork?: boolean;
 }
 
+/** What a playground tab publishes about itself to the other tabs. */
 export interface TabState {
   activeAt: number;
-  /** The site in the tab's frame. */
+  /** The id of the site in the tab's frame. */
   showing?: string;
   /** The unsaved sites that it runs, which end with it. */
   temporary: SiteLabel[];
 }
 
+/** A tab's published state, with its id. Of two states of one tab, the higher `revision` is current. */
 export type OpenTab = TabState & { id: string; revision: number };
 
 const PREFIX = 'tab ';
 
-/** Tells the other tabs about this one. Its state is the name of a lock, so it goes when the tab does. */
+/**
+ * Publishes this tab's state to the other tabs. The state is the name of a Web Lock, so it vanishes when the tab does.
+ */
 export class TabPresence {
   readonly tabId: string = crypto.randomUUID();
   readonly #channel = new BroadcastChannel('playground tabs');
@@ -33,7 +38,7 @@ export class TabPresence {
     this.#channel.onmessage = onChange;
   }
 
-  /** Resolves once every tab can see it. */
+  /** Changes the state. Resolves once every tab can see it. */
   async update(change: Partial<TabState>): Promise<void> {
     this.#state = { ...this.#state, ...change, revision: this.#state.revision + 1 };
     const before = this.#held;
@@ -45,6 +50,7 @@ export class TabPresence {
   }
 }
 
+/** The name of the Web Lock by which a tab publishes this state. */
 export function tabLockName(tab: OpenTab): string {
   return PREFIX + JSON.stringify(tab);
 }

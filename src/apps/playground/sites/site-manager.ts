@@ -12,13 +12,14 @@ import { listOpenTabs, type SiteLabel, type TabPresence } from './presence.js';
 import { findRunningSite, type RunningSite, siteServiceName } from './site.js';
 import { listSavedSites, loadSite, SITE_FORMAT } from './store.js';
 
-/** In characters. */
+/** The most characters in a site's name. */
 export const MAX_SITE_NAME_LENGTH = 200;
-/** In one tab. */
+/** The most temporary sites that one tab runs. */
 export const MAX_TEMPORARY_SITES = 20;
-/** Sites of one tab whose PHP stays running. Another one's starts again when it is needed. */
+/** The most sites of one tab whose PHP stays running. Any other's is started again when it is needed. */
 export const MAX_RUNNING_SITES = 4;
 
+/** One site in the list of all this browser's sites. */
 export interface SiteSummary extends SiteLabel {
   isSaved: boolean;
   /** Whether any tab shows it. */
@@ -29,7 +30,7 @@ export interface SiteManagerOptions {
   runtimeUrl: string;
   presence: TabPresence;
   onProgress(siteId: string, caption: string): void;
-  /** With no problem, the last one of that topic is over. */
+  /** Reports a site's problem. Without `problem`, it withdraws the last one of that topic. */
   onProblem(siteId: string, topic: string, problem?: string): void;
 }
 
@@ -37,20 +38,24 @@ export interface NewSiteOptions extends Pick<SiteSetup, 'blueprint'> {
   name?: string;
   php: string;
   mounts: readonly MountedAddon[];
-  /** It is somebody's own, and no fresh WordPress. */
+  /** The site is an import, so it has unsaved work from the start. */
   hasWork: boolean;
 }
 
 const RETRY_MS = 50;
 const ownerLockName = (siteId: string): string => `owner ${siteId}`;
 
+/** Normalizes the white space of a site's name. Throws if it is empty or too long. */
 export function parseSiteName(typed: string): string {
   const name = typed.trim().replace(/\s+/g, ' ');
   if (name && name.length <= MAX_SITE_NAME_LENGTH) return name;
   throw new Error(`A site's name takes 1 to ${MAX_SITE_NAME_LENGTH} characters.`);
 }
 
-/** Every site of this browser. A lock lets one tab at a time run a site, so two tabs never write the same one. */
+/**
+ * Lists, creates and opens this browser's sites. A lock lets one tab at a time run a site, so two tabs never write the
+ * same one.
+ */
 export class SiteManager {
   readonly #options: SiteManagerOptions;
   /** The sites that this tab runs, from the least to the most recently used. */
@@ -62,7 +67,7 @@ export class SiteManager {
 
   /** Oldest first. */
   async list(): Promise<SiteSummary[]> {
-    // In this order, a site that is being saved is seen twice rather than not at all.
+    // Tabs are read first, so that a site that is being saved is seen twice rather than not at all.
     const tabs = await listOpenTabs();
     const saved = await listSavedSites();
     const summary = ({ id, name, createdAt, hasWork }: SiteLabel, isSaved: boolean): [string, SiteSummary] => [
@@ -87,7 +92,7 @@ export class SiteManager {
     }
   }
 
-  /** Resolves to the id of a temporary site, which is still starting. */
+  /** Creates a temporary site, and resolves to its id while it is still starting. */
   async create(archive: SiteArchive, { name, blueprint, php, mounts, hasWork }: NewSiteOptions): Promise<string> {
     if (this.#temporary().length >= MAX_TEMPORARY_SITES)
       throw new Error(`This tab has ${MAX_TEMPORARY_SITES} temporary sites, which is the limit. Save or delete one.`);

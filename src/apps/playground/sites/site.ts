@@ -10,13 +10,13 @@ interface SiteMethods extends Omit<WorkerJobs, 'boot' | 'blueprint' | 'request' 
   /** Adds the site's cookies, unless the request has its own. It follows no redirect. */
   request(request: HttpRequest): HttpResponse;
   emails(): ArrayBuffer[];
-  /** The entries after that number, and from that time on. */
+  /** The entries of PHP's log with a number above `after`, and a time from `since` on. */
   log(filter: { after?: number; since?: number }): PhpLogEntry[];
-  /** Without a name, all of them. */
+  /** Turns off one plugin, or all without a name. */
   deactivatePlugins(plugin: string | undefined): DeactivationResult;
-  /** Puts it in place of one with its slug, and activates it. Gives the reason where that fails. */
+  /** Installs a plugin or a theme in place of any with its slug, and activates it. Gives the reason if that fails. */
   install(archive: AddonArchive): string | undefined;
-  /** The folders on the disk that it follows now, and where it has them. */
+  /** The folders on the disk that are mounted now, and their paths in the site. */
   mounts(): { folder: string; path: string; leftOut?: string[] }[];
   rename(name: string): void;
   save(): { name: string; alreadySaved: boolean };
@@ -27,10 +27,12 @@ interface SiteMethods extends Omit<WorkerJobs, 'boot' | 'blueprint' | 'request' 
 /** A running site. Exactly one tab runs it, and every other tab goes through that one. */
 export type RunningSite = AsyncService<SiteMethods>;
 
+/** The name under which the tab that runs a site exposes it to other tabs. */
 export function siteServiceName(siteId: string): string {
   return `site ${siteId}`;
 }
 
+/** The site, if some tab runs it now. It never starts one. */
 export function findRunningSite(siteId: string): Promise<RunningSite | undefined> {
   return findService<SiteMethods>(siteServiceName(siteId));
 }

@@ -5,16 +5,17 @@ import type { FileChanges } from '../worker/protocol.js';
 import type { CookieJar } from './cookies.js';
 import type { MountRecord } from './mount.js';
 
-/** Of a saved site. One of a later format is listed, but never opened or changed. */
+/** The format version of a saved site. A site of a later format is listed, but never opened or changed. */
 export const SITE_FORMAT = 2;
 
+/** Everything about a site but its files. A saved site's is stored in IndexedDB, so the field names are fixed. */
 export interface SiteRecord {
   format: number;
   id: string;
   name: string;
   createdAt: number;
   cookies: CookieJar;
-  /** Without it, the default. */
+  /** The PHP version. Absent for the default. */
   php?: string;
   mounts?: MountRecord[];
 }
@@ -41,7 +42,7 @@ function database(): Promise<IDBPDatabase<Schema>> {
   return opened;
 }
 
-/** Every array sorts after every text. */
+/** The key range of a site's files. In IndexedDB, every array sorts after every string. */
 function filesOf(id: string): IDBKeyRange {
   return IDBKeyRange.bound([id, ''], [id, []]);
 }
@@ -50,10 +51,12 @@ function asEntry(stored: FileEntry | FileContent): FileEntry {
   return typeof stored === 'object' && 'content' in stored ? stored : { content: stored };
 }
 
+/** The records of all sites in the browser's IndexedDB. */
 export async function listSavedSites(): Promise<SiteRecord[]> {
   return (await database()).getAll('sites');
 }
 
+/** Reads a saved site from IndexedDB. Throws if its format is a later one. */
 export async function loadSite(id: string): Promise<{ record: SiteRecord; files: SiteFiles } | undefined> {
   const transaction = (await database()).transaction(['sites', 'files']);
   const record = await transaction.objectStore('sites').get(id);
@@ -67,7 +70,7 @@ export async function loadSite(id: string): Promise<{ record: SiteRecord; files:
   };
 }
 
-/** All of it is written or none, so an interrupted save leaves the last good copy. */
+/** Writes a site's record and changed files in one transaction, so an interrupted save leaves the last good copy. */
 export async function storeSite(record: SiteRecord, changes: FileChanges): Promise<void> {
   const transaction = (await database()).transaction(['sites', 'files'], 'readwrite');
   const files = transaction.objectStore('files');
@@ -83,6 +86,7 @@ export async function storeSite(record: SiteRecord, changes: FileChanges): Promi
   await Promise.all(steps);
 }
 
+/** Removes a site's record and files from IndexedDB. */
 export async function deleteSite(id: string): Promise<void> {
   const transaction = (await database()).transaction(['sites', 'files'], 'readwrite');
   await Promise.all([

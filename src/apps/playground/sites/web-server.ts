@@ -16,7 +16,7 @@ export interface WebServerOptions {
   setCookies(cookies: CookieJar): Promise<void>;
 }
 
-/** The header that php/visitors.php reads. */
+/** The request header by which php/login.php is told to log the person in, or to treat a request as the admin's. */
 export const AUTH_MODE_HEADER = 'x-pagewire-errand';
 
 /** What a web server and a browser would do around PHP: static files, cookies, and logging in. */
@@ -50,7 +50,7 @@ export class SiteWebServer {
     return this.#withCookies({ ...given, headers }, signal);
   }
 
-  /** Once a start. While a broken plugin keeps it from working, it is tried again with every request. */
+  /** Logs the person in, once for each start. While a broken plugin makes that fail, every request tries again. */
   async #logIn(signal?: AbortSignal): Promise<void> {
     const url = `${location.origin}${siteScopeOf(this.#options.siteId)}/index.php`;
     this.#login ??= this.#withCookies({ url, method: 'GET', headers: { [AUTH_MODE_HEADER]: 'log-in' } }, signal).then(

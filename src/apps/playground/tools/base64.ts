@@ -1,7 +1,7 @@
-/** More arguments than this can overflow the stack. */
+/** Bytes for each call of `String.fromCharCode`. More arguments can overflow the stack. */
 const CHUNK_SIZE = 8192;
 
-/** Takes the URL-safe kind too. */
+/** Decodes base64, the URL-safe kind too. */
 export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
   const text = atob(base64.replaceAll('-', '+').replaceAll('_', '/'));
   return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));

@@ -2,9 +2,10 @@ import PostalMime, { type Address } from 'postal-mime';
 import { jsonByteSize, truncate } from '../../../util/text.js';
 import { MAX_REPORTED_HISTORY_SIZE, takeLastWithinSize } from '../take-last.js';
 
-/** The text or the HTML of one email, and the log of one script. */
+/** The most characters that an answer gives of one email's text or HTML, and of one script's log. */
 export const MAX_REPORTED_TEXT = 100_000;
 
+/** Parses raw emails into the result of playground_list_emails. The oldest are left out if they don't all fit. */
 export async function formatEmails(messages: readonly ArrayBuffer[]): Promise<object> {
   const emails = takeLastWithinSize(
     await Promise.all(messages.map(summarizeEmail)),

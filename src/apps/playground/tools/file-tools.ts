@@ -4,7 +4,7 @@ import { attempt, logIgnored } from '../../../util/ignore.js';
 import { fromBase64, toBase64 } from './base64.js';
 import type { SiteTools } from './input.js';
 
-/** An absolute path with no "." or "..". A relative one starts at the document root. */
+/** Makes a path absolute, with no "." or "..". A relative one starts at the document root. */
 export function normalizeSitePath(typed: string): string {
   const text = typed.trim();
   if (!text || text.includes('\0')) throw new Error('Give a path, such as /wordpress/wp-content/plugins.');
@@ -37,6 +37,7 @@ function asUtf8(bytes: Uint8Array): string | undefined {
 
 const SUCCESS = { success: true };
 
+/** The handlers of the playground's tools that read and write a site's files. */
 export const fileTools = {
   async read_file({ site, signal }, { path, encoding }) {
     const bytes = await site.readFile(normalizeSitePath(path), signal);

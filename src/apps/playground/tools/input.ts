@@ -3,7 +3,10 @@ import type { JsonObject } from '../../../util/json.js';
 import type { PlaygroundTab } from '../shell/tab.js';
 import type { RunningSite } from '../sites/site.js';
 
-/** Every tool's arguments in one. A call has passed its own tool's schema, so it has those that the tool requires. */
+/**
+ * The arguments of all the playground's tools in one type. A call has passed its tool's schema, so it has those that
+ * the tool requires.
+ */
 export interface PlaygroundToolInput {
   siteId: string;
   name?: string;
@@ -23,13 +26,15 @@ export interface PlaygroundToolInput {
   plugin?: string;
 }
 
+/** What the handler of a tool that works on one site is given. */
 export interface SiteToolContext {
   tab: PlaygroundTab;
   site: RunningSite;
   signal?: AbortSignal;
 }
 
-/** Those that a tab runs. */
+/** The commands that run in a tab, as opposed to in pagewire's process. */
 export type TabCommand = Exclude<PlaygroundCommand, DiskCommand>;
 type SiteCommand = Exclude<TabCommand, 'list_sites' | 'get_website_url' | 'create_site'>;
+/** A handler for each command that works on one site. */
 export type SiteTools = Record<SiteCommand, (call: SiteToolContext, input: PlaygroundToolInput) => Promise<object>>;

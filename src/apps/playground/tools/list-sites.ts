@@ -7,7 +7,7 @@ import { summarizePhpErrors } from './php-error-summary.js';
 /** What @wp-playground/mcp calls the browser's storage, whichever kind it is. */
 export const SAVED_STORAGE_NAME = 'opfs';
 
-/** The one that this tab shows comes first. */
+/** The result of playground_list_sites. The site that this tab shows comes first. */
 export async function listSites(tab: PlaygroundTab): Promise<SiteList> {
   const { showing } = tab.store.state;
   const sites = (await tab.sites.list())
@@ -24,7 +24,7 @@ export async function listSites(tab: PlaygroundTab): Promise<SiteList> {
   return { connectedTabs: (await listOpenTabs()).length, sites, message };
 }
 
-/** A site that has just been made or imported, with what went wrong on the way. */
+/** The result for a site that has just been created or imported, with what went wrong on the way. */
 export async function describeNewSite(tab: PlaygroundTab, siteId: string): Promise<object> {
   const listed = (await listSites(tab)).sites.find((site) => site.siteId === siteId);
   const { phpErrors } = summarizePhpErrors(

@@ -1,9 +1,10 @@
-// Forms in Markdown, with all that is needed in order to send one.
+// Renders HTML forms in Markdown, with all that an agent needs in order to submit one.
 import type Turndown from 'turndown';
 
 export const FORM_FIELD_SELECTOR = 'input, select, textarea, button';
 const MAX_OPTIONS = 30;
 
+/** Makes the converter mark the start and end of each form, with its method and action. */
 export function addFormRule(converter: Turndown): Turndown {
   return converter.addRule('form', {
     filter: 'form',
@@ -14,7 +15,10 @@ export function addFormRule(converter: Turndown): Turndown {
   });
 }
 
-/** Each field becomes text, since the converter passes over elements that look empty, and mends white space. */
+/**
+ * Replaces each form field with text, since the converter skips elements that look empty. `keep` protects the text from
+ * its white space rules.
+ */
 export function replaceFieldsWithText(content: Element, keep: (text: string) => string): void {
   for (const field of content.querySelectorAll<HTMLInputElement>(FORM_FIELD_SELECTOR))
     field.replaceWith(` ${keep(describeField(field))} `);

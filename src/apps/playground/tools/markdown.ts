@@ -2,18 +2,18 @@ import Turndown from 'turndown';
 import { addFormRule, FORM_FIELD_SELECTOR, replaceFieldsWithText } from './markdown-forms.js';
 import { MAX_REPORTED_PHP_ERRORS } from './php-error-summary.js';
 
-/** Where the content is: in wp-admin, in a theme, anywhere. */
+/** Selectors of the main content, in the order in which they are tried: wp-admin's, a theme's, any page's. */
 const CONTENT = ['#wpbody-content', 'main', '[role=main]', 'body'];
 const NOT_CONTENT =
   'script, style, link, meta, noscript, template, svg, #wpadminbar, #screen-meta, #screen-meta-links, tfoot, .screen-reader-text';
 const HIDDEN = '[hidden], [aria-hidden=true], .hidden';
-/** As PHP prints one, wherever in the page it happens to be. */
+/** An error message as PHP prints it, anywhere in the page. */
 const PRINTED_ERROR =
   /^(?:[A-Z][a-z]+ error|Warning|Notice|Deprecated): .{1,2000}? in \/.{1,1000}?(?: on line |:)\d+$/gm;
-/** With a number, it stands for text that has to come through as it is. No page can write a NUL. */
+/** A numbered placeholder for text that the converter must not change. No page can contain a NUL. */
 const PLACEHOLDER = /\0(\d+)\0/g;
 
-/** A page's title and content, without its markup, scripts and menus. `shorten` rewrites each address. */
+/** Converts a page's title and main content to Markdown, without its scripts and menus. `shorten` rewrites each URL. */
 export function htmlToMarkdown(html: string, shorten: (link: string) => string): string {
   const errors = [...new Set(html.match(PRINTED_ERROR))].slice(0, MAX_REPORTED_PHP_ERRORS);
   // A parsed document runs no script and loads nothing.
@@ -23,7 +23,7 @@ export function htmlToMarkdown(html: string, shorten: (link: string) => string):
   for (const form of [...page.forms])
     if (!content.contains(form) && !form.contains(content) && !form.closest(NOT_CONTENT)) content.append(form);
   for (const element of content.querySelectorAll(NOT_CONTENT)) element.remove();
-  // A nonce is needed wherever in its form it lies.
+  // Hidden elements go, but their hidden inputs stay, since a form needs its nonce.
   for (const element of content.querySelectorAll(HIDDEN))
     if (!element.matches(FORM_FIELD_SELECTOR))
       element.replaceWith(...element.querySelectorAll('form input[type=hidden]'));

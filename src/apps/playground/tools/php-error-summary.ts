@@ -1,14 +1,15 @@
 import { type PhpError, PhpErrorTally } from '../worker/php-errors.js';
 
-/** In of them in one answer. */
+/** The most distinct PHP errors that one answer names. */
 export const MAX_REPORTED_PHP_ERRORS = 10;
 
+/** The fields that PHP's errors add to a tool's result. */
 export interface PhpErrorSummary {
   phpErrors?: PhpError[];
   message?: string;
 }
 
-/** The part of an answer that names what PHP logged for it. It is empty where all went well. */
+/** Merges repeats among logged PHP errors and limits their number, for a tool's result. Empty if there are none. */
 export function summarizePhpErrors(logged: readonly PhpError[] = []): PhpErrorSummary {
   if (!logged.length) return {};
   const bare = logged.map(({ level, message, file, line, count }) => ({ level, message, file, line, count }));

@@ -3,7 +3,10 @@ import { jsonByteSize } from '../../../util/text.js';
 import type { PhpLogEntry } from '../sites/log.js';
 import { PhpErrorTally } from '../worker/php-errors.js';
 
-/** Repeats are counted, and have the request and the time of the latest. Where not all fit, the earliest are given. */
+/**
+ * The result of playground_read_logs. Repeats are counted, and have the request and time of the latest. If not all
+ * entries fit, the earliest are given.
+ */
 export function formatPhpLog(entries: readonly PhpLogEntry[], after: number): object {
   const tally = new PhpErrorTally<PhpLogEntry>(Infinity);
   let [room, next] = [MAX_SNAPSHOT_PART_SIZE, after];

@@ -9,7 +9,9 @@ import type { PlaygroundToolInput, TabCommand } from './input.js';
 import { describeNewSite, listSites } from './list-sites.js';
 import { siteTools } from './site-tools.js';
 
-/** `opened` resolves once the tab has its first site. */
+/**
+ * Registers the `playground_*` tools as WebMCP tools of this tab. `opened` resolves once the tab has its first site.
+ */
 export async function registerPlaygroundTools(
   tab: PlaygroundTab,
   calls: AgentCallList,

@@ -8,6 +8,10 @@ import type { PlaygroundToolInput, SiteToolContext } from './input.js';
 import { htmlToMarkdown } from './markdown.js';
 import { summarizePhpErrors } from './php-error-summary.js';
 
+/**
+ * The handler of playground_request: sends an HTTP request to a site as the admin, and follows redirects within the
+ * site.
+ */
 export async function sendSiteRequest({ site, signal }: SiteToolContext, input: PlaygroundToolInput): Promise<object> {
   const { siteId } = input;
   const headers = readHeaders(input.headers);
@@ -28,7 +32,7 @@ export async function sendSiteRequest({ site, signal }: SiteToolContext, input: 
     errors.push(...(response.errors ?? []));
     const next = input.redirect === 'manual' ? undefined : redirectOf(siteId, url, response);
     if (!next) {
-      // The errors come first, where a client that cuts a long answer leaves them.
+      // The errors come first, so that they survive a client that truncates a long answer.
       return {
         ...summarizePhpErrors(errors),
         text: textOf(response, url, input),
@@ -61,7 +65,7 @@ function isRest(url: URL): boolean {
   return /\/wp-json(\/|$)/.test(url.pathname) || url.searchParams.has('rest_route');
 }
 
-/** A redirect that leaves the site is given as it is. */
+/** The URL to follow, if any. A redirect that leaves the site is not followed. */
 function redirectOf(siteId: string, from: URL, { status, headers }: HttpResponse): URL | undefined {
   const [next] = headers.location ?? [];
   return attempt(() =>

@@ -17,9 +17,10 @@ import { sendSiteRequest } from './request.js';
 const LOGGED_OUT =
   'Nobody is logged in in the tab, so it has no wp-admin and no abilities. Log in there as admin, with the password "password", or ask the person to. playground_request needs no login.';
 const TAB_CHECK_MS = 100;
-/** It loads none of WordPress, so it answers on a broken site too. */
+/** Prints the versions of WordPress and PHP. It loads none of WordPress, so it works on a broken site too. */
 const VERSIONS = `<?php @include '${DOCUMENT_ROOT}/wp-includes/version.php'; echo $wp_version ?? 'unknown', "\\n", PHP_VERSION;`;
 
+/** The handlers of the playground's tools that work on one site. */
 export const siteTools: SiteTools = {
   ...fileTools,
   request: sendSiteRequest,
@@ -29,7 +30,7 @@ export const siteTools: SiteTools = {
 
   async execute_php({ site, signal }, { code }) {
     const { text, errors, exitCode } = await site.run({ code: code.replace(/^\uFEFF/, '') }, signal);
-    // A warning in a loop must not cost the run its answer.
+    // The log is truncated, so that a warning in a loop can't push the answer over the size limit.
     const message =
       errors.length > MAX_REPORTED_TEXT ? '"errors" is cut short. playground_read_logs has the rest.' : undefined;
     return { text, errors: truncate(errors, MAX_REPORTED_TEXT), exitCode, message };

@@ -1,23 +1,25 @@
 import { CONSTANTS_FILE, PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
 import { fetchOrThrow } from '../fetch-or-throw.js';
-import watching from '../php/diagnostics.php';
-import visitors from '../php/login.php';
+import diagnostics from '../php/diagnostics.php';
+import login from '../php/login.php';
 import offline from '../php/offline.php';
 import { copyFileMetadata, makeReadOnly, restoreFiles } from './file-system.js';
 import type { FileJournal } from './journal.js';
 import type { BootOptions } from './protocol.js';
 import type { EmscriptenFs, Php, PhpBuild, PlaygroundRuntime, RequestHandler } from './runtime.js';
 
+/** A running PHP with WordPress in it. */
 export interface BootedPhp {
   runtime: PlaygroundRuntime;
   handler: RequestHandler;
   php: Php;
-  /** PHP gets another after each fatal error. */
+  /** PHP's current file system. It is replaced after each fatal error. */
   disk(): EmscriptenFs;
-  /** Makes files read-only, on this disk and on the next. */
+  /** Makes files read-only, in this file system and in those that replace it. */
   protect(paths: readonly string[]): void;
 }
 
+/** Listeners for PHP's start, file changes, output and emails. */
 export interface PhpObservers {
   journal: FileJournal;
   onProgress(caption: string): void;
@@ -28,6 +30,7 @@ export interface PhpObservers {
 
 const MU_PLUGINS = '/internal/shared/mu-plugins';
 
+/** Loads PHP's WebAssembly, fills its file system with a site's files, and installs WordPress if need be. */
 export async function bootPhp(options: BootOptions, observers: PhpObservers): Promise<BootedPhp> {
   const { siteUrl, runtimeUrl, phpUrl = runtimeUrl, files, defaultFileTime, readOnly, install } = options;
   observers.onProgress('Loading PHP');
@@ -39,10 +42,10 @@ export async function bootPhp(options: BootOptions, observers: PhpObservers): Pr
   ]);
   const fill = (php: Php): void => {
     const { FS } = internalsOf(runtime, php);
-    // No mode keeps a site from starting.
+    // A file's mode must not keep a site from starting.
     FS.ignorePermissions = true;
     restoreFiles(FS, files, defaultFileTime);
-    for (const [name, code] of Object.entries({ webmcp, offline, visitors, watching }))
+    for (const [name, code] of Object.entries({ webmcp, offline, login, diagnostics }))
       php.writeFile(`${MU_PLUGINS}/pagewire-${name}.php`, code);
     // A Blueprint may have turned it off.
     if (!('WP_DEBUG' in constantsOf(php))) php.defineConstant('WP_DEBUG', true);
@@ -52,7 +55,7 @@ export async function bootPhp(options: BootOptions, observers: PhpObservers): Pr
   const handler = await runtime.bootWordPressAndRequestHandler({
     siteUrl,
     createPhpRuntime,
-    // Jobs come one at a time, so the site is whole between any two of them.
+    // Jobs run one at a time, so the site's files are consistent between any two of them.
     maxPhpInstances: 1,
     cookieStore: false,
     sqliteIntegrationPluginZip: new File([sqlite], 'sqlite.zip'),
@@ -106,7 +109,7 @@ function internalsOf(runtime: PlaygroundRuntime, php: Php): Php[symbol] {
   return php[runtime.internals] as Php[symbol];
 }
 
-/** Watches the files and the output of this PHP, and of each one that replaces it. */
+/** Watches the files and the output of this PHP, and of each instance that replaces it. */
 function observe(runtime: PlaygroundRuntime, php: Php, { journal, onOutput, onStderr }: PhpObservers): void {
   const watch = (): void => {
     const internals = internalsOf(runtime, php);
@@ -124,7 +127,7 @@ function observe(runtime: PlaygroundRuntime, php: Php, { journal, onOutput, onSt
   const swap = php.hotSwapPHPRuntime.bind(php);
   php.hotSwapPHPRuntime = async (runtimeId) => {
     const old = internalsOf(runtime, php).FS;
-    // What PHP may not read has to be copied too.
+    // Files that PHP may not read have to be copied too.
     old.ignorePermissions = true;
     await swap(runtimeId);
     copyFileMetadata(old, internalsOf(runtime, php).FS);

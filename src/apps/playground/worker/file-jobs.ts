@@ -3,7 +3,7 @@ import type { Php } from './runtime.js';
 
 type FileJobs = Omit<WorkerJobs, 'boot' | 'run' | 'request' | 'blueprint' | 'apply'>;
 
-/** These never pass through PHP code, so a path is only ever a path. */
+/** The worker's file operations. They use the file system directly and no PHP code, so a path can't inject any. */
 export function createFileJobs(php: Php): FileJobs {
   function expect(kind: 'file' | 'directory', path: string): void {
     if (!php.fileExists(path)) throw new Error(`There is no such ${kind}: ${path}`);

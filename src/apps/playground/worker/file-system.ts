@@ -1,4 +1,4 @@
-// Puts files from outside onto PHP's disk.
+// Writes a site's files into PHP's Emscripten file system, with their times and modes.
 import { RUNTIME_PATHS } from '../../../protocol/playground/paths.js';
 import type { FileAttributes, SiteFiles } from '../../../protocol/playground/site-files.js';
 import type { FileChanges } from './protocol.js';
@@ -11,7 +11,7 @@ const PERMISSIONS = 0o7777;
 const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/'));
 const nodeAt = (disk: EmscriptenFs, path: string): EmscriptenFsNode => disk.lookupPath(path, { follow: false }).node;
 
-/** Does `work` whatever modes PHP has given its files. */
+/** Runs `work` with the file system's permission checks off. */
 export function ignoringPermissions<Result>(disk: EmscriptenFs, work: () => Result): Result {
   const before = disk.ignorePermissions;
   disk.ignorePermissions = true;
@@ -22,7 +22,7 @@ export function ignoringPermissions<Result>(disk: EmscriptenFs, work: () => Resu
   }
 }
 
-/** What has no time of its own gets `madeAt`. */
+/** Writes all of a site's files into a new file system. An entry without a time gets `defaultFileTime`. */
 export function restoreFiles(disk: EmscriptenFs, files: SiteFiles, madeAt: number): void {
   const folders = new Set<string>();
   for (const [path, { content }] of files) {
@@ -37,7 +37,7 @@ export function restoreFiles(disk: EmscriptenFs, files: SiteFiles, madeAt: numbe
   for (const [path, { changedAt = madeAt, mode }] of files) setAttributes(nodeAt(disk, path), { changedAt, mode });
 }
 
-/** What has no time of its own keeps that of its writing. */
+/** Deletes and writes entries in a running PHP. An entry without a time gets the time of writing. */
 export function applyChanges(php: Php, disk: EmscriptenFs, changes: FileChanges): void {
   function remove(path: string): void {
     if (php.isDir(path) && !php.isSymlink(path)) php.rmdir(path, { recursive: true });
@@ -52,13 +52,13 @@ export function applyChanges(php: Php, disk: EmscriptenFs, changes: FileChanges)
     disk.mkdirTree(content === 'folder' ? path : parentOf(path));
     if (content instanceof Uint8Array) disk.writeFile(path, content, { canOwn: false });
     else if (content !== 'folder') disk.symlink(content.link, path);
-    // OPcache knows a new file only by its time, and some builds give every file the same one.
+    // OPcache detects a changed file only by its time, and some build tools give every file the same one.
     if (entry.changedAt !== undefined) for (const build of builds) remove(`${OPCACHE_FOLDER}/${build}${path}.bin`);
   }
   for (const [path, entry] of changes) if (entry) setAttributes(nodeAt(disk, path), entry);
 }
 
-/** The runtime gives a new PHP the files of the last one, but not their times, their modes, or links that lead nowhere. */
+/** Completes the copy that the runtime makes for a new PHP instance, which lacks times, modes and dangling links. */
 export function copyFileMetadata(from: EmscriptenFs, to: EmscriptenFs): void {
   function complete(old: EmscriptenFsNode, copy: EmscriptenFsNode, folder: string): void {
     for (const [name, node] of Object.entries(old.contents ?? {})) {
@@ -75,6 +75,7 @@ export function copyFileMetadata(from: EmscriptenFs, to: EmscriptenFs): void {
   complete(from.root, to.root, '');
 }
 
+/** Gives the mode 0444 to those of the paths that are files. */
 export function makeReadOnly(php: Php, disk: EmscriptenFs, paths: Iterable<string>): void {
   for (const path of paths)
     if (php.fileExists(path) && !php.isDir(path)) setAttributes(nodeAt(disk, path), { mode: 0o444 });

@@ -10,18 +10,19 @@ type Method = (...args: never[]) => unknown;
 const O_APPEND = 0o2000;
 const [NEW_FILE_MODE, NEW_FOLDER_MODE] = [0o666, 0o777];
 
+/** Hears PHP's writes to a site's files. */
 export interface WriteListener {
   onWrite(size: number): void;
-  /** Hears what is added to the end of a file, as PHP's log is. */
+  /** Called with the bytes that are appended to a file, which is how PHP writes its log. */
   onAppend(bytes: Uint8Array): void;
 }
 
-/** Notes which paths change, so that the page can keep a copy of the site that outlives the worker. */
+/** Records which paths PHP changes, so that the shell can keep a copy of the site that outlives the worker. */
 export class FileJournal {
-  /** Files that are read-only only while they are mounted. */
+  /** Files that are read-only because they are mounted. That mode is not saved. */
   readonly readOnly = new Set<string>();
   readonly #touched = new Set<string>();
-  /** Their time or their mode has changed. */
+  /** Paths whose time or mode has changed. */
   readonly #attributesChanged = new Set<string>();
   readonly #writes: WriteListener;
   #disk!: EmscriptenFs;
@@ -86,7 +87,7 @@ export class FileJournal {
     return taken;
   }
 
-  /** Says whether the path is the site's. */
+  /** Records a change, unless the path is one of PHP's own. Returns whether it did. */
   #touch(path: string): boolean {
     const isTheSites = path === CONSTANTS_FILE || !RUNTIME_PATHS.test(path);
     if (isTheSites) this.#touched.add(path);
@@ -113,7 +114,7 @@ export class FileJournal {
     return this.#disk.isLink(mode) ? { link: this.#disk.readlink(path) } : this.#disk.readFile(path);
   }
 
-  /** A mode that nobody chose is left out: on a disk, it would let every user write. */
+  /** A default mode is left out: exported to a disk, it would let every user write. */
   #attributesOf(path: string, node: EmscriptenFsNode): FileAttributes {
     const [mode, isFolder] = [node.mode & 0o777, this.#disk.isDir(node.mode)];
     const isUnchosen = isFolder ? mode === NEW_FOLDER_MODE : mode === NEW_FILE_MODE || this.readOnly.has(path);

@@ -1,4 +1,5 @@
-// One site's PHP. The page ends this worker when a job takes too long, and starts another from its copy of the files.
+// The Web Worker that runs one site's PHP. The shell terminates it when a job takes too long, and starts another from
+// its own copy of the files.
 
 import { DOCUMENT_ROOT } from '../../../protocol/playground/paths.js';
 import { MAX_SITE_SIZE } from '../../../protocol/playground/site-files.js';
@@ -13,14 +14,14 @@ import { MAX_KEPT_PHP_ERRORS, PHP_LOG_DATE, type PhpError, PhpErrorTally, parseP
 import type { JobInput, JobName, JobOutput, WorkerMessage } from './protocol.js';
 import type { PhpResponse } from './runtime.js';
 
-/** What one request or script may print, in bytes. */
+/** The most bytes that one request or script may print. */
 export const MAX_PHP_OUTPUT_SIZE = 134_217_728;
 
 type Handlers = { [Name in JobName]?: (input: JobInput<Name>) => JobOutput<Name> | Promise<JobOutput<Name>> };
 
 const MAX_LOG_DATE_LENGTH = 64;
 
-// PHP's loader expects Node's.
+// PHP's loader expects Node's `setImmediate`.
 Object.assign(globalThis, { setImmediate: (work: () => void) => setTimeout(work) });
 
 const send = (message: WorkerMessage): void => postMessage(message);
@@ -28,7 +29,7 @@ let emails = Promise.resolve<ArrayBuffer[]>([]);
 let used = { printed: 0, wrote: 0 };
 let isBroken = false;
 let logged = new PhpErrorTally<PhpError>(MAX_KEPT_PHP_ERRORS);
-/** What went to a log that the site keeps in a file. */
+/** What this job has appended to a log file of the site, such as debug.log. */
 let fileLog = '';
 
 function reportBroken(reason: string): void {
@@ -36,7 +37,9 @@ function reportBroken(reason: string): void {
   isBroken = true;
 }
 
-/** A loop that prints or writes would use up the tab's memory long before its time. */
+/**
+ * Counts bytes against a limit. A loop that prints or writes would use up the tab's memory long before its time limit.
+ */
 function meter(what: keyof typeof used, limit: number): (size: number) => void {
   return (size) => {
     used[what] += size;
@@ -75,7 +78,7 @@ let handlers: Handlers = {
 };
 
 function phpJobs({ runtime, handler, php, disk, protect }: BootedPhp): Handlers {
-  /** A script that fails is thrown with its response. Anything else is a crash of PHP itself. */
+  /** The runtime rejects with the response of a script that failed. Any other rejection is a crash of PHP itself. */
   function responseOfFailure(cause: { response?: PhpResponse }): PhpResponse {
     if (cause.response) return cause.response;
     reportBroken(`PHP crashed (${errorMessage(cause).trim().split('\n')[0]})`);

@@ -1,27 +1,29 @@
-// What PHP writes to its log, read back.
+// Parses, formats and counts the entries of PHP's error log.
 import { MAX_LOGGED_TEXT } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 
-/** Of PHP's log: the latest entries that a site keeps, and those that one answer names. */
+/** The most entries of PHP's log that a site keeps, and that one job reports. */
 export const MAX_KEPT_PHP_ERRORS = 2000;
 
+/** One parsed entry of PHP's error log. */
 export interface PhpError {
   /** PHP's own word, such as "Warning" or "Fatal error". What code wrote with error_log() has "Log". */
   level: string;
   message: string;
   file?: string;
   line?: number;
-  /** Where it came more than once. */
+  /** How often it was logged. Absent for once. */
   count?: number;
 }
 
+/** The timestamp with which PHP begins each entry of its log. */
 export const PHP_LOG_DATE = /^\[\d\d-\w{3}-\d{4} [\d:]{8} [^\]]+\] /;
 const LEVEL = /^PHP ([A-Z][a-z]{1,20}(?: [a-z]{1,20}){0,3}): {2}/;
-/** Code may log anything that looks like a place. */
+/** A file's path is truncated too, since code may log anything that looks like one. */
 const MAX_PATH_LENGTH = 500;
 const PLACE = ' in /';
 
-/** Takes one entry of the log, which may have several lines. */
+/** Parses one entry of the log, which may have several lines. */
 export function parsePhpError(entry: string): PhpError {
   const text = entry.replace(PHP_LOG_DATE, '').trimEnd();
   const [lead = '', level = 'Log'] = LEVEL.exec(text) ?? [];
@@ -29,7 +31,7 @@ export function parsePhpError(entry: string): PhpError {
   const placeAt = text.lastIndexOf(PLACE);
   if (!ending || placeAt < 0) return { level, message: truncate(text.slice(lead.length), MAX_LOGGED_TEXT) };
   const file = text.slice(placeAt + PLACE.length - 1, -ending.length);
-  // An uncaught exception names its place twice.
+  // An uncaught exception names its file and line twice.
   const message = text
     .slice(lead.length, placeAt)
     .replace(` in ${file}:${line}\nStack trace:`, '\nStack trace:')
@@ -46,6 +48,7 @@ export function isFatalPhpError({ level }: PhpError): boolean {
   return / error$/.test(level);
 }
 
+/** Words an entry much as PHP does, with its count and any stack trace. */
 export function formatPhpError({ level, message, file, line, count }: PhpError): string {
   const [first, ...trace] = message.split('\n');
   const place = file ? ` in ${file} on line ${line}` : '';
@@ -56,11 +59,11 @@ function keyOf({ level, message, file, line }: PhpError): string {
   return JSON.stringify([level, message, file, line]);
 }
 
-/** Counts repeats. Past its room, a new error takes the place of the oldest that is not fatal. */
+/** Collects PHP errors and counts repeats. When it is full, a new error evicts the oldest that is not fatal. */
 export class PhpErrorTally<Entry extends PhpError> {
   readonly #entries = new Map<string, Entry>();
   readonly #capacity: number;
-  /** Whether any was dropped. */
+  /** Whether any error was evicted. */
   isTruncated = false;
 
   constructor(capacity: number, entries: readonly Entry[] = []) {

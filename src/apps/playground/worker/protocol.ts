@@ -2,9 +2,10 @@ import type { FileAttributes, FileEntry, SiteFiles } from '../../../protocol/pla
 import type { JsonObject } from '../../../util/json.js';
 import type { PhpError } from './php-errors.js';
 
-/** `null` stands for a path that is gone. */
+/** Changed entries by absolute path. `null` stands for a deletion. */
 export type FileChanges = Map<string, FileEntry | null>;
 
+/** A request to a site's PHP, in a form that can be posted to a worker or another tab. */
 export interface HttpRequest {
   url: string;
   method: string;
@@ -14,6 +15,7 @@ export interface HttpRequest {
   isAgents?: boolean;
 }
 
+/** A site's response, with the errors that PHP logged while it made it. */
 export interface HttpResponse {
   status: number;
   headers: Record<string, string[]>;
@@ -21,28 +23,31 @@ export interface HttpResponse {
   errors?: PhpError[];
 }
 
+/** PHP code to run in a site. */
 export interface PhpScript {
   code: string;
   env?: Record<string, string>;
-  /** For the log, where it is one of the playground's own. */
+  /** What the log calls it, where it is one of the playground's own scripts. */
   purpose?: string;
   /** It may take as long as a site's start. */
   isLong?: boolean;
 }
 
+/** What a PHP script printed and logged. */
 export interface PhpResult {
   text: string;
-  /** The log, as PHP wrote it and as it was read. */
+  /** The log as PHP wrote it. `logged` has the same entries, parsed. */
   errors: string;
   logged: PhpError[];
   exitCode: number;
 }
 
+/** What a worker needs in order to start a site's PHP. */
 export interface BootOptions {
   /** Without a trailing slash. */
   siteUrl: string;
   runtimeUrl: string;
-  /** The folder of another PHP than the runtime's own. */
+  /** The URL of the folder with PHP, for a version other than the runtime's own. */
   phpUrl?: string;
   files: SiteFiles;
   /** The time of the files that have none of their own. */
@@ -53,13 +58,13 @@ export interface BootOptions {
   install: boolean;
 }
 
-/** Everything that a site's worker can be asked. It is asked one thing at a time. */
+/** The operations of PHP's worker. It runs one at a time. */
 export interface WorkerJobs {
   boot(options: BootOptions): void;
   run(script: PhpScript): PhpResult;
   request(request: HttpRequest): HttpResponse;
   blueprint(blueprint: JsonObject): void;
-  /** Puts entries in place of whatever is there. */
+  /** Writes and deletes entries, whatever is at their paths, and then makes the `readOnly` files read-only. */
   apply(job: { changes: FileChanges; readOnly: string[] }): void;
   readFile(path: string): Uint8Array<ArrayBuffer>;
   writeFile(file: { path: string; bytes: Uint8Array }): void;
@@ -70,21 +75,26 @@ export interface WorkerJobs {
   fileExists(path: string): boolean;
 }
 
+/** The name of an operation of PHP's worker. */
 export type JobName = keyof WorkerJobs;
+/** The argument of a worker job. */
 export type JobInput<Name extends JobName> = Parameters<WorkerJobs[Name]>[0];
+/** The message that asks PHP's worker for one operation. */
 export type Job = { [Name in JobName]: { name: Name; input: JobInput<Name> } }[JobName];
+/** The result of a worker job. */
 export type JobOutput<Name extends JobName> = ReturnType<WorkerJobs[Name]>;
 
-/** What a finished job left behind. */
+/** The side effects of a finished job: file changes, sent emails and logged errors. */
 export interface JobEffects {
   changes: FileChanges;
-  /** Of the paths where nothing else has changed. */
+  /** The new times and modes of paths whose content has not changed. */
   attributes: Map<string, FileAttributes>;
-  /** As they were handed to sendmail. */
+  /** Raw messages, as they were handed to sendmail. */
   emails: ArrayBuffer[];
   errors: PhpError[];
 }
 
+/** A message from PHP's worker to the shell. */
 export type WorkerMessage =
   | { type: 'progress'; caption: string }
   | { type: 'done'; value?: unknown; error?: string; effects: JobEffects }

@@ -3,6 +3,7 @@
 import type { JsonObject } from '../../../util/json.js';
 import type { HttpRequest } from './protocol.js';
 
+/** The runtime's result of a request or a script. */
 export interface PhpResponse {
   httpStatusCode: number;
   headers: Record<string, string[]>;
@@ -27,20 +28,22 @@ export interface EmscriptenFs {
   symlink(target: string, path: string): void;
 }
 
+/** A file, folder or link in Emscripten's file system. */
 export interface EmscriptenFsNode {
   mode: number;
   atime: number;
   mtime: number;
   ctime: number;
   parent: EmscriptenFsNode;
-  /** Of a link, where it leads. */
+  /** A link's target. */
   link?: string;
-  /** Of a folder, by name. */
+  /** A folder's entries, by name. */
   contents?: Record<string, EmscriptenFsNode>;
   /** Pipes and sockets have no mount point. */
   mount?: { mountpoint: string | null };
 }
 
+/** The runtime's PHP instance. */
 export interface Php {
   [internals: symbol]: { FS: EmscriptenFs; onStdout?(chunk: Uint8Array): void; onStderr?(chunk: Uint8Array): void };
   run(options: { code: string; env?: Record<string, string> }): Promise<PhpResponse>;
@@ -60,15 +63,18 @@ export interface Php {
   hotSwapPHPRuntime(runtimeId: number): Promise<void>;
 }
 
+/** The runtime's web server, which routes a request to a PHP file or a static one. */
 export interface RequestHandler {
   request(request: HttpRequest): Promise<PhpResponse>;
   getPrimaryPhp(): Promise<Php>;
 }
 
+/** The module of one PHP version's WebAssembly build. */
 export interface PhpBuild {
   getPHPLoaderModule(): Promise<{ dependencyFilename: string }>;
 }
 
+/** The exports of the runtime bundle: the default PHP, and the WordPress Playground libraries. */
 export interface PlaygroundRuntime extends PhpBuild {
   internals: symbol;
   loadPHPRuntime(loader: unknown, emscriptenOptions: JsonObject): Promise<number>;

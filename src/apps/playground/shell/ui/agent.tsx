@@ -9,6 +9,7 @@ const CONNECTIONS = {
   off: { label: 'Not connected', help: 'To let an agent work here, open the link that pagewire printed.' },
 };
 
+/** The sidebar's panel with the connection's state and the agent's calls. */
 export function AgentPanel({ state: { connection, calls } }: { state: ShellState }): JSX.Element {
   const { label, help } = CONNECTIONS[connection ?? 'off'];
   return (
@@ -25,7 +26,7 @@ export function AgentPanel({ state: { connection, calls } }: { state: ShellState
   );
 }
 
-/** Preact passes over an element that it has drawn before, which keeps a long list cheap. */
+/** Preact skips an element that it has rendered before, so caching the rows keeps a long list cheap. */
 const rows = new WeakMap<AgentCall, JSX.Element>();
 
 function rowOf(call: AgentCall): JSX.Element {

@@ -7,6 +7,7 @@ import { AgentPanel } from './agent.js';
 import { IconButton } from './icon.js';
 import { NewSiteButton, SiteList } from './site-list.js';
 
+/** The root component of the playground's shell: address bar, sidebar, notices and the site's frame. */
 export function App({ tab }: { tab: PlaygroundTab }): JSX.Element {
   const [, redraw] = useState(tab.store.state);
   const [hasSidebar, setHasSidebar] = useState(() => matchMedia('(min-width: 800px)').matches);

@@ -10,6 +10,7 @@ import { IconButton } from './icon.js';
 
 const DOWNLOAD_START_MS = 60_000;
 
+/** The sidebar's list of sites, with the buttons that create and import one. */
 export function SiteList({ tab }: { tab: PlaygroundTab }): JSX.Element {
   const { sites, showing } = tab.store.state;
   const picker = useRef<HTMLInputElement>(null);
@@ -35,7 +36,7 @@ export function SiteList({ tab }: { tab: PlaygroundTab }): JSX.Element {
 }
 
 export function NewSiteButton({ tab, label }: { tab: PlaygroundTab; label: string }): JSX.Element {
-  // A release may take a while to come, and a person who sees nothing happen presses again.
+  // Downloading a release may take a while, and a second press meanwhile must not make a second site.
   const isBusy = useRef(false);
   function create(): void {
     if (isBusy.current) return;
