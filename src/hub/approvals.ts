@@ -5,22 +5,22 @@ import { createListeners } from '../util/listeners.js';
 import { PendingRequests } from '../util/requests.js';
 import type { RegisteredTool } from './page-registry.js';
 
-/** A call, or a step of one, that needs a person's yes. */
+/** A call, or a dialog during one, that needs a person's approval. */
 export interface ApprovalRequest {
   placed: RegisteredTool;
   input: JsonObject;
   caller?: string;
-  /** A yes also submits the tool's form, which its page left to the person. */
+  /** Approving also submits the tool's form, which its page leaves to the person. */
   submits?: boolean;
-  /** The call is running, and its page asks this. A yes is OK, and a no is Cancel. */
+  /** The text of a dialog that the running call opened. Approving answers OK, and denying answers Cancel. */
   dialog?: string;
   /** How long the call itself may take. */
   timeoutMs: number;
-  /** Aborts when the caller has left. */
+  /** Aborts when the request is withdrawn, as when the caller cancels. */
   signal: AbortSignal;
 }
 
-/** What a person is shown in order to decide. */
+/** What a person is shown in order to approve or deny a call. */
 export function approvalDetails(question: ApprovalRequest): Omit<PendingApproval, 'id' | 'caller'> {
   const { placed, submits, dialog } = question;
   const input = placed.ownCall?.shown('person') ?? question.input;
@@ -29,33 +29,35 @@ export function approvalDetails(question: ApprovalRequest): Omit<PendingApproval
   return { tool: name, description, origin: placed.frame.origin, input, ...step };
 }
 
-/** The question as one sentence, in which all that a page wrote is quoted. */
+/** Words an approval request as one question, in which everything that a page wrote is quoted. */
 export function formatApprovalQuestion({ tool, origin, submits, dialog }: ReturnType<typeof approvalDetails>): string {
   const name = JSON.stringify(tool);
   if (dialog !== undefined) return `During a call of ${name}, ${origin} asks ${JSON.stringify(dialog)}. Answer OK?`;
   return submits ? `Fill in and submit the form ${name} on ${origin}?` : `Allow one call of ${name} on ${origin}?`;
 }
 
+/** The `denied` error for a call that never ran. `cause` follows the words "The tool was not called:". */
 export function callDeniedError(cause: string): PagewireError {
   return new PagewireError('denied', `The tool was not called: ${cause}.`);
 }
 
+/** The error for an approved call whose tool or document went away while the person was deciding. */
 export function staleApprovalError({ ref }: RegisteredTool): PagewireError {
   const [loss, fix] = ref ? ['it went from the page', 'List the tools'] : ['its page was left', 'Read the page'];
   const cause = `${loss} while the person was asked, so their yes is void`;
   return new PagewireError('unknown_tool', `The tool was not called: ${cause}. ${fix} again.`);
 }
 
-/** Holds calls until a person who is watching, in an inspector, answers them. */
+/** Holds calls until a person approves or denies them in an open inspector. */
 export class ApprovalQueue {
   readonly #requests = new PendingRequests<boolean>();
   readonly #pending = new Map<string, { request: PendingApproval; number: number; placed: RegisteredTool }>();
   readonly #changes = createListeners();
-  /** Keeps an answer that was meant for an earlier run from allowing a call of this one. */
+  /** Part of every id, so that an answer meant for an earlier process can't approve a call of this one. */
   readonly #runId = Math.random().toString(36).slice(2, 10);
   #watchers = 0;
 
-  /** Counts as a person who can be asked, until the returned function is called. */
+  /** Registers someone who can be asked, and is notified of changes, until the returned function is called. */
   watch(onChange: () => void): () => void {
     const stopListening = this.#changes.add(onChange);
     this.#watchers++;
@@ -73,7 +75,7 @@ export class ApprovalQueue {
     return this.#pending.get(id)?.placed;
   }
 
-  /** For a question that no yes could help any more. */
+  /** Denies a request whose call could no longer run even if it were approved. */
   withdraw(id: string): void {
     this.#requests.reject(
       this.#pending.get(id)?.number,
@@ -81,13 +83,13 @@ export class ApprovalQueue {
     );
   }
 
-  /** Says whether the call was still waiting. */
+  /** Approves or denies a request. Returns whether it was still pending. */
   answer(id: string, allow: boolean): boolean {
     this.#requests.resolve(this.#pending.get(id)?.number, allow);
     return this.#pending.delete(id);
   }
 
-  /** A question outlives its watchers, who may only be reloading. */
+  /** Resolves to the person's answer. The request stays if its watchers leave, since they may only be reloading. */
   async ask(question: ApprovalRequest): Promise<boolean> {
     const { caller = 'unknown', timeoutMs, signal } = question;
     if (!this.#watchers) {

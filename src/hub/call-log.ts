@@ -8,16 +8,18 @@ import { SecretMask } from '../util/secret-mask.js';
 import { type CallSecrets, findCallSecrets, findUnknownToolSecrets } from './call-secrets.js';
 import type { FormerTool, RegisteredTool, ToolAddress } from './page-registry.js';
 
-/** In calls. */
+/** How many of the latest calls the call log keeps. */
 export const MAX_LOGGED_CALLS = 1000;
-/** In tools. */
+/** How many tools the call log keeps statistics for. */
 export const MAX_TOOLS_WITH_STATS = 2000;
 
 const SUCCESSES = ['completed', 'awaiting_submission'] as const;
 const FAILURES = ['error', ...ERROR_CODES] as const;
-/** `unobserved` is a call that a page saw begin, but whose end only its caller sees. */
+/**
+ * The values of `CallRecord.outcome`. `unobserved` is a call that a page saw begin, but whose end only its caller sees.
+ */
 export const CALL_STATES = ['running', 'canceled', 'unobserved', ...SUCCESSES, ...FAILURES] as const;
-/** The call did not reach its tool. */
+/** The outcomes in the call log which mean that the call never reached its tool. */
 export const REFUSED_STATES: readonly CallRecord['outcome'][] = [
   'unknown_tool',
   'unknown_page',
@@ -29,7 +31,7 @@ export const REFUSED_STATES: readonly CallRecord['outcome'][] = [
 /** Percentiles are taken over this many of a tool's latest runs. */
 const SAMPLE_SIZE = 200;
 
-/** One call. The fields are spelled as the REST API and the inspector's exports spell them. */
+/** One entry of the call log. The fields are spelled as in the REST API and the inspector's exports. */
 export interface CallRecord {
   id: string;
   started_at: string;
@@ -41,12 +43,13 @@ export interface CallRecord {
   outcome: (typeof CALL_STATES)[number];
   /** From the start to the answer. */
   duration_ms?: number;
-  /** The tool's share of that, without any wait for a person. Absent where it never ran. */
+  /** The part of the duration in which the tool ran, without any wait for a person. Absent if it never ran. */
   run_ms?: number;
   input: string;
   result?: string;
 }
 
+/** The call log's statistics for one tool of one origin. */
 export interface ToolStats {
   tool: string;
   origin: string;
@@ -59,14 +62,15 @@ export interface ToolStats {
 
 type ToolCounters = Pick<ToolStats, 'tool' | 'origin' | 'calls' | 'errors'> & { runs: number[] };
 
-/** Who calls, and under which id. */
+/** Who makes a call, and the id under which to log it. */
 export type Caller = Partial<Pick<CallRecord, 'caller' | 'id'>>;
 
+/** Whether a logged call ended in an error of the tool or of pagewire. A canceled call did not. */
 export function isFailedCall({ outcome }: CallRecord): boolean {
   return FAILURES.some((failure) => failure === outcome);
 }
 
-/** A hub keeps a log from the moment that something which can show it asks for it. */
+/** Returns the hub's call log, and starts it on first use. A hub whose calls nobody looks at keeps none. */
 export function ensureCallLog(hub: { log: CallLog | undefined }): CallLog {
   hub.log ??= new CallLog();
   return hub.log;
@@ -86,7 +90,7 @@ export class CallLog {
   /** Fires when a call begins, and again when it ends. */
   readonly onCall = this.#changes.add;
 
-  /** For whoever prints calls in a way of their own. All that a call types counts as secret until it has ended. */
+  /** Fires with each call's secrets, for code that prints calls itself. Until a call ends, all that it types counts. */
   readonly onSecrets = this.#secretsFound.add;
 
   /** Oldest first. */
@@ -126,7 +130,7 @@ export class CallLog {
       const times = { duration_ms: rounded(duration), ...(ran !== undefined && { run_ms: rounded(ran) }) };
       const found = registered.ownCall ? findCallSecrets(registered, input) : atStart;
       const shown = this.#createMasker(found, true);
-      // After a failure, the hidden text may be that of a step which never ran. Saving a tool types nothing.
+      // After a failure, the masked text may be that of a step which never ran. Saving a tool types nothing.
       this.#earlierSecrets.add(found.typed, outcome === 'completed' && record.tab_id ? 'later' : 'address');
       this.#end({ ...record, input: shown(found.masked), outcome, ...times, result: shown(result) });
     };
@@ -146,7 +150,7 @@ export class CallLog {
     this.#begin(toolAddress(registered), { caller }, 'unobserved');
   }
 
-  /** Logs a call that found no tool to go to. `former` is the tool that it was for, if there ever was one. */
+  /** Logs a call of a tool that does not exist. `former` is the tool that once had the name, if any. */
   logUnknownTool(wanted: string, former: FormerTool | undefined, input: unknown, caller: Caller, cause: unknown): void {
     const found = findUnknownToolSecrets(former, input);
     const shown = this.#createMasker(found, true);
@@ -159,7 +163,7 @@ export class CallLog {
     this.#end({ ...record, outcome: errorState(cause), duration_ms: 0, result: shown(errorMessage(cause)) });
   }
 
-  /** Takes note of a call's secrets, and returns the function that makes the log's text of its input or result. */
+  /** Records a call's secrets, and returns the function that makes masked log text of its input or result. */
   #createMasker({ secrets, typed }: CallSecrets, hasEnded: boolean): (value: unknown) => string {
     const all = [...secrets, ...typed];
     this.#earlierSecrets.add(secrets, 'later');

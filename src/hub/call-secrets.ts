@@ -1,15 +1,19 @@
-// What of one call has to stay out of the log.
+// Finds the parts of a call's arguments that have to stay out of the call log.
 
 import { isSecretName } from '../schema/secret-names.js';
 import { type MaskedInput, maskSecretArguments } from '../schema/secrets.js';
 import { MASK_TEXT } from '../util/secret-mask.js';
 import type { FormerTool, RegisteredTool } from './page-registry.js';
 
+/** A call's masked arguments, and the secrets that were found in them. */
 export interface CallSecrets extends MaskedInput {
-  /** The text that the call types, until its field has turned out to be no password's. */
+  /**
+   * The text that the call types into the page. It counts as secret until its field is known not to be a password's.
+   */
   typed: string[];
 }
 
+/** Finds the secrets in a call's arguments: by the tool's schema, by their names, and by what the call types. */
 export function findCallSecrets({ tool, ownCall }: RegisteredTool, input: unknown): CallSecrets {
   const shown = ownCall?.shown('log') ?? input;
   const found = maskSecretArguments(input, tool.inputSchema);
@@ -21,7 +25,10 @@ export function findCallSecrets({ tool, ownCall }: RegisteredTool, input: unknow
   };
 }
 
-/** With no tool to say which arguments are secret, they are logged only for one that is known to have marked none. */
+/**
+ * Like `findCallSecrets`, for a call of a tool that does not exist. With no schema to say which arguments are secret,
+ * they are logged only if the name was once that of a page's tool which marked none.
+ */
 export function findUnknownToolSecrets(former: FormerTool | undefined, input: unknown): CallSecrets {
   const { masked, secrets } = maskSecretArguments(input);
   if (former?.isPagesOwn && !former.marksSecrets) return { masked, secrets, typed: [] };

@@ -4,26 +4,32 @@ import { errorMessage } from '../util/error-message.js';
 import { isObject, type JsonObject } from '../util/json.js';
 import { validateImage } from './images.js';
 
+/** One part of a tool's result, in MCP's format. */
 export type Content =
   | { type: 'text'; text: string }
   | { type: 'image' | 'audio'; data: string; mimeType: string }
   | { type: 'resource_link'; uri: string; name: string }
   | { type: 'resource'; resource: { uri: string; text: string } | { uri: string; blob: string } };
 
-/** A call's answer as MCP carries it. */
+/** A tool's result, in MCP's format. */
 export type ToolResult = { content: Content[]; structuredContent?: unknown; isError?: boolean };
 
 export type TextPart = Extract<Content, { type: 'text' }>;
 
+/** The text that stands in for an empty result. */
 export const NO_RESULT_TEXT = 'The tool returned nothing.';
 
+/** How many characters are kept at each end of a long error message. */
 const KEPT_END_OF_ERROR = 4000;
 
+/** A text part of a result, with any lone surrogate replaced. */
 export function textPart(text: string): TextPart {
   return { type: 'text', text: text.toWellFormed() };
 }
 
-/** For a failure of pagewire's own, whose message may repeat a name or an address of any length. */
+/**
+ * Converts an error of pagewire's own to an MCP error result. A long message, which may quote any input, is shortened.
+ */
 export function toErrorResult(cause: unknown): ToolResult {
   const code = cause instanceof PagewireError ? `${cause.code}: ` : '';
   const message = errorMessage(cause);
@@ -37,7 +43,7 @@ function failure(text: string): ToolResult {
   return { content: [textPart(text)], isError: true };
 }
 
-/** The one place where what a handler returned becomes MCP content. */
+/** Converts a call's outcome to an MCP result. This is the one place where a handler's value becomes MCP content. */
 export function toToolResult(outcome: Outcome): ToolResult {
   const { status, output, errorText } = outcome;
   const result =
@@ -62,7 +68,7 @@ export function toToolResult(outcome: Outcome): ToolResult {
   return result;
 }
 
-/** What an answer says besides the tool's own result. */
+/** The sentences that follow a tool's own result in an answer: where the page went, and the outcome's notes. */
 export function outcomeNotes({ navigatedTo, notes = [] }: Pick<Outcome, 'navigatedTo' | 'notes'>): string[] {
   return [...(navigatedTo ? [`The page went to ${navigatedTo}`] : []), ...notes].map((note) => note.toWellFormed());
 }
@@ -88,14 +94,14 @@ function outputToResult(output: unknown): ToolResult {
   return result;
 }
 
-/** A canvas gives its picture as a `data:` URL, and some encoders break their lines. */
+/** Strips the `data:` prefix that a canvas gives its image, and the line breaks that some encoders add. */
 function normalizeImageData(part: unknown): unknown {
   if (!isObject(part) || part.type !== 'image' || typeof part.data !== 'string') return part;
   const { mimeType = 'image' } = part;
   return { ...part, mimeType, data: part.data.replace(/^data:[^,]{0,200};base64,|\s+/g, '') };
 }
 
-/** Clients hand an embedded image to the model too. */
+/** Embedded resources are validated too, since clients pass their images on to the model. */
 function validateImagePart(part: Content): Content {
   if (part.type === 'image') {
     const vetted = validateImage(part.data, part.mimeType);
@@ -108,6 +114,7 @@ function validateImagePart(part: Content): Content {
   return 'text' in vetted ? textPart(vetted.text) : { ...part, resource: { ...part.resource, ...vetted } };
 }
 
+/** A text part that holds a string as it is, and any other value as JSON. */
 export function toTextPart(value: unknown): TextPart {
   return textPart(typeof value === 'string' ? value : JSON.stringify(value));
 }

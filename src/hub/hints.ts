@@ -8,7 +8,7 @@ const DEFAULT_HINTS = [
 ];
 const MAX_FILES_NAMED = 5;
 
-/** The same for an agent, which is also told what it can do where there are no tools. */
+/** `toolListHints` plus, for a page without tools, a pointer to the page access that the agent can use instead. */
 export function toolListHintsForAgent(hub: HubView, page: Page, fallbackHints?: readonly string[]): string[] {
   const hints = toolListHints(hub, page, fallbackHints);
   if (!page.access || hub.tools(page).length) return hints;
@@ -24,7 +24,9 @@ export function toolListHintsForAgent(hub: HubView, page: Page, fallbackHints?: 
   return offers.length ? [...hints, offers.join(' ')] : hints;
 }
 
-/** What an agent or a person should know about a page's list: what was left out, and why it may be empty. */
+/**
+ * Sentences about a page's tool list: what was left out, and why it may be empty. `fallbackHints` end an empty list's.
+ */
 export function toolListHints(hub: HubView, page: Page, fallbackHints: readonly string[] = DEFAULT_HINTS): string[] {
   const { registry } = hub;
   const problems = [...registry.faults(page).map(({ text }) => text), ...siteToolHints(hub, page)];
@@ -47,7 +49,7 @@ export function toolListHints(hub: HubView, page: Page, fallbackHints: readonly 
   return [...new Set([...problems, ...causes, ...fallbackHints])];
 }
 
-/** A file that can't be read does not say which site it is for, so every page is told of it. */
+/** A file that can't be read does not say which site it is for, so it is reported for every page. */
 function siteToolHints({ registry, policy }: HubView, page: Page): string[] {
   const faults = (page.access && registry.siteTools?.faults()) || [];
   const rest = faults.length - MAX_FILES_NAMED;

@@ -1,4 +1,5 @@
-// One image that a provider refuses fails every later request of the conversation.
+// Checks the images in tool results. One image that a model provider rejects fails every later request of the
+// conversation.
 
 import { GIF } from 'image-size/types/gif';
 import { JPG } from 'image-size/types/jpg';
@@ -6,16 +7,16 @@ import { PNG } from 'image-size/types/png';
 import { WEBP } from 'image-size/types/webp';
 import { attempt } from '../util/ignore.js';
 
-/** What providers take: characters of base64, and pixels. */
+/** The size of an image that model providers accept, in characters of base64. */
 export const MAX_IMAGE_SIZE = 5_242_880;
-/** In pixels. */
+/** The width or height of an image that model providers accept, in pixels. */
 export const MAX_IMAGE_SIDE = 8000;
 
 const FORMATS = { 'image/png': PNG, 'image/jpeg': JPG, 'image/gif': GIF, 'image/webp': WEBP };
 /** Enough for any format's header. */
 const HEAD_SIZE = 524_288;
 
-/** The true type of an image that providers take, or else the text to send in its place. */
+/** Returns an image's real MIME type if model providers accept it, and otherwise the text to send in its place. */
 export function validateImage(base64: string, claimedType: string): { mimeType: string } | { text: string } {
   const head = decodeBase64(base64.slice(0, HEAD_SIZE));
   const leftOut = (cause: string): { text: string } => ({ text: `The tool gave an image that is left out: ${cause}.` });

@@ -1,11 +1,12 @@
 import type { Frame, Page } from '../core/page.js';
 import { choosePortableName, createSuffixCounter, derivePortableName } from '../schema/portable-names.js';
 
-/** In names in one run. */
+/** How many tool names one origin may be given while the process runs. */
 export const MAX_NAMES_PER_ORIGIN = 20_000;
-/** Names are kept for good, and a tab can go through any number of origins. */
+/** How many tool names one tab may be given. Names are never freed, and a tab can visit any number of origins. */
 export const MAX_NAMES_PER_PAGE = 100_000;
 
+/** An agent's constraints on the names that page tools are listed under. */
 export interface NamingRules {
   /** Goes before every name. */
   prefix?: string;
@@ -13,7 +14,7 @@ export interface NamingRules {
   foreign?: readonly string[];
 }
 
-/** Who wants a name: a frame, during one `visit`, which lasts as long as its page's top document. */
+/** The frame whose tool needs a name. `visit` stands for its page's top document, and is replaced when that is. */
 export interface NameRequester {
   page: Page;
   frame: Frame;
@@ -25,8 +26,8 @@ interface Allocation extends Omit<NameRequester, 'page'> {
 }
 
 /**
- * Gives out the names that agents see. A name stays with the origin and tool that first had it, because a client
- * remembers its user's consent by name. Within a visit it also stays with its frame.
+ * Allocates the unique names under which agents see tools. A name stays with the origin and tool that first had it,
+ * because a client remembers its user's consent by name. While a top document lasts, it also stays with its frame.
  */
 export class NameAllocator {
   /** Read whenever a name is given out. */
@@ -34,7 +35,7 @@ export class NameAllocator {
   readonly #taken = new Set<string>();
   /** By origin and tool. A tool has several names when several frames of one page offer it. */
   readonly #origins = new Map<string, { count: number; byTool: Map<string, Allocation[]> }>();
-  /** As `origin name`. */
+  /** The tools that sites have offered themselves, each as `origin name`. */
   readonly #offeredBySite = new Set<string>();
   readonly #reserved: string[] = [];
   readonly #numbering = createSuffixCounter();
@@ -49,7 +50,7 @@ export class NameAllocator {
     return this.#taken.has(listedName);
   }
 
-  /** Goes up whenever `isSitesOwn` comes to hold for another name. */
+  /** Goes up whenever `isOfferedBySite` becomes true for another name. */
   get offeredBySiteCount(): number {
     return this.#offeredBySite.size;
   }
@@ -59,14 +60,14 @@ export class NameAllocator {
     return this.#offeredBySite.has(`${origin} ${name}`);
   }
 
-  /** As `claim`, for a tool that the site offers. */
+  /** Like `allocate`, for a tool that the site itself offers. */
   allocateForSite(...[requester, name, inUse]: Parameters<NameAllocator['allocate']>): string | undefined {
     const listedName = this.allocate(requester, name, inUse);
     if (listedName) this.#offeredBySite.add(`${requester.frame.origin} ${name}`);
     return listedName;
   }
 
-  /** A name for the tool that is not among `inUse`, or nothing once the origin or the tab has had its share. */
+  /** Returns a name for the tool that is not in `inUse`, or undefined once the origin or the tab is at its limit. */
   allocate(requester: NameRequester, name: string, inUse: ReadonlySet<string | undefined>): string | undefined {
     const { page, frame, visit } = requester;
     const { prefix = '', foreign = [] } = this.rules();
@@ -83,7 +84,7 @@ export class NameAllocator {
     if ((this.#countByPage.get(page) ?? 0) >= MAX_NAMES_PER_PAGE) return undefined;
 
     const wanted = prefix + name;
-    // Any name that the rule could turn into a reserved one, also by adding a number, is kept apart from it.
+    // A name that could turn into a reserved one, even by gaining a numeric suffix, gets a prefix.
     const nearest = `${choosePortableName(wanted, () => true)}_`;
     const isReserved = foreign.includes(wanted) || this.#reserved.some((reserved) => nearest.startsWith(reserved));
     const isFree = (candidate: string): boolean => !this.#taken.has(candidate) && !foreign.includes(candidate);
@@ -95,7 +96,7 @@ export class NameAllocator {
     return listedName;
   }
 
-  /** Also for a name that an agent knows from before this hub. One that is taken stays as it is. */
+  /** Gives a tool a particular name, such as one that an agent knows from a stored conversation, unless it is taken. */
   assign({ page, frame, visit }: NameRequester, name: string, listedName: string): void {
     if (this.#taken.has(listedName)) return;
     const { origin } = frame;
@@ -108,7 +109,7 @@ export class NameAllocator {
   }
 }
 
-/** A frame that is made anew, or loaded again with its page, is known by its address. */
+/** A frame that is recreated, or reloaded with its page, is recognized by its URL. */
 function frameKey({ id, url }: Frame): string {
   return id ? url : 'top';
 }

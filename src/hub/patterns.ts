@@ -6,13 +6,14 @@ import { truncate } from '../util/text.js';
 const URL_PATTERN = /^(?:([a-z*][a-z\d+.-]*):\/\/)?(\[[^\]/]*\]|[^/:@\s?#]*)(?::([\d*]+))?(\/[^#]*)?(?:#.*)?$/i;
 const SCHEME_OF_PORT: Record<string, string> = { 80: 'http', 443: 'https' };
 
-/** Straight and typographic ones. An apostrophe within a name is none. */
+/** Straight and typographic quotes. An apostrophe inside a name does not count. */
 const QUOTES = /^['‘’]|['‘’]$|["`“”„]/;
 const QUOTES_ERROR = 'it has quotes in it, which only a shell takes away. Leave them out';
 
 /**
- * Matches whole names, in any case. `*` stands for any text. A site's own registry can give a tool any name, so only
- * what comes of a slip is refused, and a tool that is really named so is matched by `*` or by its listed name.
+ * Compiles a pattern of --allow-tool or --deny-tool. It matches whole names, in any case, and `*` stands for any text.
+ * A site's own registry can give a tool any name, so only likely typing mistakes are refused. A tool that really has
+ * such a name is matched by `*` or by its listed name.
  */
 export function compileNamePattern(typed: string): RegExp {
   const text = typed.trim();
@@ -37,7 +38,7 @@ function findNamePatternError(text: string): string | undefined {
 }
 
 /**
- * Matches whole URLs against `[scheme://]host[:port][/path]`. A part that is left out matches anything, and
+ * Compiles a pattern `[scheme://]host[:port][/path]` that matches whole URLs. A part that is left out matches anything.
  * `*` never reaches beyond its own part, so no path or user name can pass for a host.
  */
 export function compileUrlPattern(typed: string): RegExp {
@@ -71,7 +72,7 @@ function findSitePatternError(typedHost: string, hostname: string, port = ''): s
   const [invalidCharacter] = hostname.startsWith('[') ? [] : (/[^\w.*-]/.exec(hostname) ?? []);
   if (invalidCharacter) return `no host has "${invalidCharacter}" in it. Give each site by itself, with * for any text`;
   if (/^\.|\.\./.test(hostname)) return 'a part of its host is empty. For subdomains, write *.example.com';
-  // Such a part is encoded as a whole, so its star would stand among other letters than those typed.
+  // Such a label is converted to Punycode as a whole, so its `*` would stand among other letters than those typed.
   if (typedHost.split('.').some((label) => label.includes('*') && /[^ -~]/.test(label)))
     return "a * can't share a part of the host with letters outside ASCII. Write that part out, or make it *";
   if (/^0\d/.test(port) || Number(port) > HIGHEST_PORT)
@@ -87,7 +88,7 @@ function hostSource(hostname: string): string {
 
 let lastGroup = 0;
 
-/** Each piece between two stars is taken at its first place and never tried again, so a page's long URL can't stall us. */
+/** Each piece between two stars matches atomically, at its first occurrence, so a long URL can't cause backtracking. */
 function wildcardsToRegExp(text: string, anyCharacter: string): string {
   const [first = '', ...pieces] = text.split(/\*+/).map((piece) => piece.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'));
   const last = pieces.pop();

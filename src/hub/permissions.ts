@@ -1,4 +1,4 @@
-// What one call needs a person's yes for: running at all, submitting its form, and each dialog that it opens.
+// Asks for the approvals that a call needs: to run at all, to submit its form, and to answer each dialog that it opens.
 
 import { PagewireError } from '../core/errors.js';
 import type { Answer, CallPermissions, Dialog, Progress } from '../core/progress.js';
@@ -7,14 +7,15 @@ import { type ApprovalRequest, callDeniedError } from './approvals.js';
 import { needsConsent, type Policy } from './policy.js';
 import { ProgressController } from './progress-controller.js';
 
-/** Those that the person is asked about. MCP clients give up after eight rounds of questions. */
+/** How many of one call's dialogs the person is asked about. MCP clients give up after eight rounds of questions. */
 export const MAX_DIALOGS_PER_CALL = 5;
 
-/** Asks a person. Anything but `true` is a no. It throws a `denied` error where nobody can be asked. */
+/** Asks a person to approve a call. Anything but `true` denies it. Throws a `denied` error if nobody can be asked. */
 export type ApprovalHandler = (question: ApprovalRequest) => boolean | Promise<boolean>;
 
+/** What was decided about a call before it starts. */
 export interface CallPermission {
-  /** Whether a person has had time to change things. */
+  /** A person was asked, so the page may have changed meanwhile. */
   wasAsked: boolean;
   submits: boolean;
   /** Why a form is left for the person. */
@@ -27,7 +28,10 @@ const NOT_SUBMITTED: Record<Exclude<Answer, 'yes'>, string> = {
     'The browser is headless, and nobody could be asked whether to submit it. The user can allow that with --submit-forms.',
 };
 
-/** Absent where nobody has a say in the call, which then loses no time. Rejects where the call may not run. */
+/**
+ * Asks the person about a call if the policy or its form requires that, and rejects if the call may not run. Where
+ * there is nothing to decide it returns undefined, and not a promise, so that the call loses no time.
+ */
 export function requestPermission(
   policy: Policy,
   approve: ApprovalHandler,

@@ -6,11 +6,13 @@ import { callDeniedError } from './approvals.js';
 import type { RegisteredTool } from './page-registry.js';
 import { compileNamePattern, compileUrlPattern } from './patterns.js';
 
+/** The values of --confirm, which says which calls need a person's approval. */
 export const CONFIRM_MODES = ['never', 'consequential', 'always'] as const;
 
+/** The values of --page-access, from the least to the most that it allows. */
 export const PAGE_ACCESS_LEVELS = ['none', 'read', 'act'] as const;
 
-/** Every built-in tool's name begins so, and no page's tool is given such a name. */
+/** The prefix of every built-in tool's name. No page's tool is listed under such a name. */
 export const BUILT_IN_PREFIX = 'webmcp_';
 
 /** What the user lets agents do, as they wrote it. An empty or absent list sets no rule. */
@@ -44,13 +46,14 @@ export interface AccessRule {
 
 export const SAVING: AccessRule = { name: 'webmcp_save_tool', needs: 'act' };
 
+/** What the user lets agents do: `PolicyOptions` after validation, with its patterns compiled. */
 export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | keyof UrlPolicy>, UrlPolicy {
   allowTools?: readonly RegExp[];
   denyTools?: readonly RegExp[];
   denyBuiltIns?: readonly RegExp[];
 }
 
-/** A rule that can't be understood is an error, never a rule that is left out. */
+/** Validates and compiles the user's policy. A rule that can't be understood is an error, and is never skipped. */
 export function parsePolicy(options: PolicyOptions = {}): Policy {
   const {
     allowTools = [],
@@ -105,21 +108,23 @@ export function parsePolicy(options: PolicyOptions = {}): Policy {
   };
 }
 
-/** Only a pattern that begins like a built-in tool's name denies one, so that `*_page` is about pages' tools alone. */
+/** Whether a --deny-tool pattern applies to built-in tools. It has to begin with their prefix, so `*_page` does not. */
 export function isBuiltInPattern(typed: string): boolean {
   return typed.trim().toLowerCase().startsWith(BUILT_IN_PREFIX);
 }
 
+/** The `denied` error for a call that this command-line flag rules out. */
 export function policyDeniedError(flag: string): PagewireError {
   if (flag === '--page-access') return callDeniedError('the user has not allowed it with --page-access');
   return callDeniedError(`the user has ruled it out with ${flag}`);
 }
 
+/** Whether the policy has any rule that can hide a page's tool from agents. */
 export function policyHidesTools({ allowTools, denyTools, allowSites, readOnly }: Policy): boolean {
   return Boolean(allowTools?.length || denyTools?.length || allowSites?.length || readOnly);
 }
 
-/** The flag that keeps a tool from agents, if one does. */
+/** The command-line flag that keeps agents from using this tool, or undefined if they may use it. */
 export function findBlockingFlag(policy: Policy, registered: RegisteredTool): string | undefined {
   const { tool, listedName, page, frame, ownCall, siteTool } = registered;
   if (siteTool?.kind === 'saved' && policy.pageAccess !== 'act') return '--page-access';
@@ -147,12 +152,14 @@ export function findFlagBlockingSaving(policy: Policy): string | undefined {
   return isDenied ? '--deny-tool' : findFlagBlockingAccess(policy, SAVING);
 }
 
-/** Whether a click could get round a rule. */
+/** Whether the policy has a rule on tools, which an agent could get around by clicking in the page. */
 export function policyRestrictsTools({ allowTools, denyTools, readOnly, confirm = 'never' }: Policy): boolean {
   return Boolean(allowTools?.length || denyTools?.length || readOnly) || confirm !== 'never';
 }
 
-/** A tool for a site's developers is in no list elsewhere. It can still be called by name. */
+/**
+ * Whether a tool is left out of lists because it is for debugging and its site is not local. It can still be called.
+ */
 export function isHiddenDebuggingTool(
   { debuggingTools }: Policy,
   { tool, frame: { origin } }: RegisteredTool,
@@ -162,6 +169,7 @@ export function isHiddenDebuggingTool(
   return Boolean(tool.annotations?.debugging) && !debuggingTools && !isLocal();
 }
 
+/** Whether --deny-tool rules out the built-in tool of this name. */
 export function deniesBuiltIn({ denyBuiltIns }: Policy, name: string): boolean {
   return Boolean(denyBuiltIns?.some((pattern) => pattern.test(name)));
 }
@@ -170,7 +178,7 @@ export function assertBuiltInAllowed(policy: Policy, name: string): void {
   if (deniesBuiltIn(policy, name)) throw policyDeniedError('--deny-tool');
 }
 
-/** Where a hint may have been lost it counts as given, unless the page has said that the tool changes nothing. */
+/** Whether a call of this tool needs a person's approval under this --confirm mode. */
 export function needsConsent(confirm: Policy['confirm'], tool: Tool): boolean {
   if (confirm !== 'consequential') return confirm === 'always';
   return isConsequential(tool) || Boolean(tool.hintsLost && !tool.annotations?.readOnlyHint);

@@ -1,5 +1,5 @@
-// A tool call whose request a front could not read, as the call log has it. Nothing here quotes the request, since its
-// arguments may hold a password.
+// Describes, for the call log, a tool call whose request a front could not parse. Nothing here quotes the request,
+// since its arguments may hold a password.
 import { PagewireError } from '../core/errors.js';
 
 const CAUSES = {
@@ -10,14 +10,17 @@ const CAUSES = {
   shape: 'a field of its request is missing, wrong or too large',
 };
 
+/** Why a front could not accept a request: its size, encoding, JSON syntax, an inexact number, or its fields. */
 export type RefusalReason = keyof typeof CAUSES;
 
+/** A tool call whose request was refused before it reached the hub. */
 export interface RefusedCall {
   /** The tool's name or reference, where that could be read. */
   name: string | undefined;
   reason: RefusalReason;
 }
 
+/** The error that the call log records for a request that was refused for this reason. */
 export function refusedCallError(reason: RefusalReason): PagewireError {
   return new PagewireError(
     reason === 'size' ? 'over_limit' : 'invalid_input',

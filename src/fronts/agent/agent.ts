@@ -21,13 +21,16 @@ import { requestWithFallbacks } from './request-fallbacks.js';
 import { stripQueryAndFragment } from './system-prompt.js';
 import { type CallRules, runToolCall, type Turn } from './tool-call.js';
 
-/** In characters. */
+/** The length of one message from the person to the model, in characters. */
 export const MAX_QUESTION_SIZE = 262_144;
-/** The latest pictures from tools, in one request to a model. Anthropic takes more only if they are small. */
+/**
+ * How many of the latest images from tools go into one model request. Anthropic accepts more only if they are small.
+ */
 export const MAX_MODEL_IMAGES = 20;
 /** Characters of a page's tools in one request to the model, which is about 130,000 tokens. */
 export const MAX_MODEL_TOOLS_SIZE = 524_288;
 
+/** What an `Agent` reports while it answers, for a user interface to show. */
 export type AgentEvent =
   /** A request to the model begins. `leftOut` counts the tools past the limit on their number or their size. */
   | { type: 'request'; turn: number; leftOut: number }
@@ -39,6 +42,7 @@ export type AgentEvent =
   /** A call has a new state. */
   | { type: 'call'; call: ToolCall };
 
+/** The model, the tools and the limits of an `Agent`. */
 export interface AgentOptions extends CallRules {
   provider: Provider;
   tools: AgentTools;
@@ -57,9 +61,10 @@ export interface AgentOptions extends CallRules {
   onProgress?(): void;
 }
 
-/** @internal For the chat and `ask`, which have a hub already. */
+/** @internal `AgentOptions` for the chat and `pagewire ask`, whose tools are in a hub already. */
 export type HubAgentOptions = Omit<AgentOptions, 'tools'> & { tools: HubPage };
 
+/** How an `Agent`'s answer to one message ended, and its final text. */
 export interface Answer {
   /** The text of the model's last reply. */
   text: string;
@@ -86,7 +91,7 @@ export class Agent {
   readonly #hubPage: HubPage;
   #run: AbortController | undefined;
   #request: AbortController | undefined;
-  /** What has come of a reply that is not whole. */
+  /** The text so far of a reply that is not complete. */
   #partialText = '';
   #news: ChangeTracker | undefined;
 
@@ -131,15 +136,15 @@ export class Agent {
     this.#run?.abort();
   }
 
-  /** @internal Hangs up on the request that is under way, and makes it again. */
+  /** @internal Aborts the model request that is under way, and sends it again. */
   askAgain(): void {
     this.#request?.abort();
   }
 
-  /** Keeps a name from earlier in the conversation with its tool. */
+  /** Keeps a name that the stored conversation used assigned to the same tool. */
   #restoreToolName({ name, tool, frame: url }: ToolCall): void {
     const { hub, page, origin } = this.#hubPage;
-    // Its id on an earlier page means nothing here, so it has one that no frame of this page gets.
+    // The frame's id on an earlier page means nothing here, so it gets one that no frame of this page has.
     const frame = url ? { id: -1, url, origin: /^https?:\/\/[^/]+/.exec(url)?.[0] ?? origin } : { url: '', origin };
     if (tool) hub.registry.restoreListedName(page, frame, tool, name);
   }
@@ -172,7 +177,7 @@ export class Agent {
       await runUnlessAborted(signal, refresh);
       if (signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
       const { provider, system = '' } = options;
-      // Each request has the page's current tools, so those are no news.
+      // Each request has the page's current tools, so changes to those need no change notes.
       if (!this.#news) {
         this.#news = new ChangeTracker(hub, stripQueryAndFragment);
         this.#news.selectPage(page);
@@ -235,7 +240,7 @@ export class Agent {
       () => hasThought || this.#partialText !== '',
     );
     this.#partialText = '';
-    // A screenshot, which is no page tool's, is soon out of date.
+    // A built-in tool's image is a screenshot, which is soon out of date.
     const builtInCalls = calls.filter(({ tool }) => !tool);
     if (reply.reason !== 'stopped') dropImages(builtInCalls, IMAGE_OMITTED_NOTES.shown);
     return reply;
@@ -291,7 +296,7 @@ export class Agent {
   }
 }
 
-/** Passes over each tool that would take the list past its size limit. */
+/** Skips each tool that would take the list past its size limit. */
 function toolsThatFit(tools: readonly RegisteredTool[]): RegisteredTool[] {
   let free = MAX_MODEL_TOOLS_SIZE;
   return tools.filter((registered) => {

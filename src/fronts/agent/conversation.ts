@@ -1,20 +1,21 @@
 import { logIgnored } from '../../util/ignore.js';
 import { isObject, type JsonObject } from '../../util/json.js';
 
-/** In base64. */
+/** An image in a tool's result, in base64. */
 export interface ResultImage {
   data: string;
   mimeType: string;
 }
 
-/** What the model is told of a call. */
+/** A tool call's result, as the model gets it. */
 export interface CallResult {
   text: string;
   isError?: boolean;
-  /** They are kept until the answer has ended. */
+  /** Kept only until the model has finished its answer. */
   images?: ResultImage[];
 }
 
+/** The values of `ToolCall.state`. */
 export const TOOL_CALL_STATES = [
   'pending',
   'confirming',
@@ -27,6 +28,7 @@ export const TOOL_CALL_STATES = [
   'stopped',
 ] as const;
 
+/** One tool call that a model made, with its current state and its result. */
 export interface ToolCall {
   id: string;
   /** The name that the model used. */
@@ -48,11 +50,13 @@ export interface ToolCall {
   isSubmitted?: boolean;
 }
 
+/** A message from the person in a conversation with a model. */
 export interface UserMessage {
   role: 'user';
   text: string;
 }
 
+/** The values of `AssistantMessage.ending`. */
 export const EARLY_ENDINGS = ['stopped', 'cut', 'length', 'refused'] as const;
 
 /** One reply of the model. A call holds its own result, so no history can have the one without the other. */
@@ -68,9 +72,10 @@ export interface AssistantMessage {
   ending?: (typeof EARLY_ENDINGS)[number];
 }
 
+/** One message of a conversation with a model, as plain JSON. */
 export type Message = UserMessage | AssistantMessage;
 
-/** A call's arguments for the history. Servers refuse a history with any that are not a JSON object. */
+/** A call's arguments for the history, or `{}` if they are no JSON object, which model servers would reject. */
 export function parseCallArguments(call: ToolCall): JsonObject {
   try {
     const input: unknown = JSON.parse(call.arguments);
@@ -81,6 +86,7 @@ export function parseCallArguments(call: ToolCall): JsonObject {
   }
 }
 
+/** All the tool calls in these messages, in order. */
 export function toolCallsIn(messages: readonly Message[]): ToolCall[] {
   return messages.flatMap((message) => (message.role === 'user' ? [] : message.calls));
 }
@@ -93,7 +99,9 @@ export function awaitsReply(message: Message): boolean {
 const WITHDRAWN =
   '[This answer was not finished, and the person has withdrawn the request. Do nothing more for it unless they ask again.]';
 
-/** The conversation as a model gets it. Questions in a row are joined, as many templates insist that roles alternate. */
+/**
+ * The conversation as a model gets it. Consecutive user messages are joined, as many templates need roles to alternate.
+ */
 export function toModelHistory(messages: readonly Message[]): Message[] {
   const history: Message[] = [];
   for (const message of messages) {

@@ -11,7 +11,7 @@ import type { JsonObject } from '../../util/json.js';
 import type { ToolCall } from './conversation.js';
 import type { ModelTool } from './provider.js';
 
-/** Where the tools come from. Any tool source of pagewire fits. */
+/** The tools that a program gives an `Agent`. Any `ToolSource` fits. */
 export interface AgentTools {
   /** Read before every request to the model. */
   tools(): readonly Tool[] | Promise<readonly Tool[]>;
@@ -32,7 +32,7 @@ export interface HubPage {
   onOutcome?(call: ToolCall, made: PageCall, outcome: Outcome): void;
 }
 
-/** Gives a program's own tools a hub of their own. */
+/** Wraps a program's own tools in a private hub, so that their calls take the usual call path. */
 export function createHubPage(given: AgentTools, interrupt?: TimeLimitedRunner): HubPage {
   const hub = new Hub({ interrupt });
   const { update, ...list } = createToolList();

@@ -1,14 +1,14 @@
 // `JSON.parse` rounds a long number, such as an id, so this reads the text itself. It has to be valid JSON.
 
-/** Strings, other values, and marks. An empty object or array is one. */
+/** Splits JSON into strings, other values and punctuation. An empty object or array is one token. */
 function tokensOf(json: string): string[] {
   return json.match(/"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+|\{\s*\}|\[\s*\]|\S/g) ?? [];
 }
 
-/** Deeper levels get no more room, or the text could grow by the square of its depth. */
+/** Deeper levels are not indented further, or the text could grow by the square of its depth. */
 const MAX_INDENTS = 20;
 
-/** Lays the text out as `JSON.stringify` would, with every value as it was written. */
+/** Indents valid JSON text as `JSON.stringify` would, but leaves every value as it was written. */
 export function formatJsonText(json: string): string {
   let depth = 0;
   const newLine = (change: number): string => {

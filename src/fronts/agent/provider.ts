@@ -3,7 +3,7 @@ import type { CallResult, Message } from './conversation.js';
 
 /** Requests to the model for one question, unless the site or the user sets another number. */
 export const DEFAULT_MAX_TURNS = 16;
-/** In calls. */
+/** How many tool calls one reply of a model may have. */
 export const MAX_CALLS_PER_TURN = 128;
 
 /** A tool with a name and a schema that every provider accepts. */
@@ -13,6 +13,7 @@ export interface ModelTool {
   inputSchema: JsonObject;
 }
 
+/** What a `Provider` sends to its model: the system prompt, the conversation and the tools. */
 export interface ModelRequest {
   system: string;
   messages: readonly Message[];
@@ -20,7 +21,10 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-/** A string is more of the answer's text. A call is whole, and has a result only if the server ran it. */
+/**
+ * One item of a model's streamed reply. A string is more text. A call is complete, and has a result if the server ran
+ * it.
+ */
 export type ModelEvent =
   | string
   | { type: 'call'; id?: string; name: string; arguments?: string | JsonObject; result?: CallResult }
@@ -28,7 +32,10 @@ export type ModelEvent =
   | { type: 'echo'; echo: JsonObject }
   | { type: 'end'; reason: 'length' | 'refused' | 'paused' };
 
-/** Asks a model once. It throws if the reply is not whole, and then none of its calls is run. */
+/**
+ * Sends one request to a model's API, and streams the reply. It throws if the reply is incomplete, and then no call is
+ * run.
+ */
 export interface Provider {
   (request: ModelRequest): AsyncIterable<ModelEvent>;
   /** Goes before the name of every page tool, where the server has tools whose names are not known. */
@@ -36,10 +43,11 @@ export interface Provider {
   /** Names that no page tool may have. */
   serverTools?: readonly string[];
   maxTools?: number;
-  /** @internal What is left of an echo for a server that refuses its earlier reasoning. */
+  /** @internal Removes the reasoning from a message's `echo`, for a server that rejects it. */
   withoutReasoning?(echo: JsonObject): JsonObject | undefined;
 }
 
+/** The endpoint, model and credentials from which a `Provider` is created. */
 export interface ProviderOptions {
   /** The URL that requests are posted to. */
   endpoint: string;
@@ -51,9 +59,11 @@ export interface ProviderOptions {
   body?: JsonObject;
 }
 
+/** Why a request to a model failed. */
 export type ModelErrorCode =
   'unreachable' | 'unauthorized' | 'rate_limited' | 'rejected' | 'too_long' | 'cut' | 'unreadable';
 
+/** The message that people see for each code of a `ModelError`. */
 export const MODEL_ERROR_MESSAGES: Record<ModelErrorCode, string> = {
   unreachable: 'The model could not be reached.',
   unauthorized: 'The model endpoint refused access. Its key may be missing or wrong.',

@@ -6,14 +6,16 @@ import { tooManyCallsError } from './providers/call-assembler.js';
 import { truncateResultText } from './result-text.js';
 import { stripUnopenedThinking, ThinkTagFilter } from './think-tags.js';
 
-/** The text of one reply of a model, and the whole stream that carries it. */
+/** The length of the text of one reply of a model, in characters. */
 export const MAX_ANSWER_SIZE = 1_048_576;
 
+/** A model's reply to one request, and the reason if it ended early. */
 export interface ModelReply {
   message: AssistantMessage;
   reason?: 'length' | 'refused' | 'paused' | 'stopped';
 }
 
+/** Receives the parts of a model's reply as they stream in. */
 export interface ReplyListener {
   onText(text: string): void;
   onThinking(): void;
@@ -21,7 +23,9 @@ export interface ReplyListener {
   onProgress?(): void;
 }
 
-/** Asks the model once. A reply that was stopped keeps its text and loses its calls. */
+/**
+ * Sends one request to the model, and collects its reply. A reply that was stopped keeps its text and loses its calls.
+ */
 export async function readModelReply(
   provider: Provider,
   request: ModelRequest,
@@ -61,7 +65,7 @@ export async function readModelReply(
   await runUnlessAborted(signal, read);
   if (signal.aborted) return { message: { role: 'assistant', text: message.text, calls: [] }, reason: 'stopped' };
   message.text = stripUnopenedThinking(message.text);
-  // A model writes nothing for a tool without arguments, but so it does when it runs out of tokens just there.
+  // Empty arguments mean `{}`, unless the model ran out of tokens just before them.
   const cutOff = reply.reason === 'length' && message.calls.at(-1);
   for (const call of message.calls) if (!call.arguments.trim() && call !== cutOff) call.arguments = '{}';
   return reply;

@@ -1,11 +1,11 @@
-// Nothing tells how much a model takes, or whether it takes pictures or its earlier reasoning, except a refusal.
+// Only a rejected request shows how large a model's context is, or whether it accepts images or its earlier reasoning.
 
 import { type Message, type ToolCall, toolCallsIn } from './conversation.js';
 import { dropImages, IMAGE_OMITTED_NOTES } from './images.js';
 import { ModelError, type Provider } from './provider.js';
 import type { ModelReply } from './read-reply.js';
 
-/** Each is left out alone first, because some models that refuse pictures insist on their reasoning. */
+/** Each is left out by itself first, because some models that reject images insist on their reasoning. */
 const OMISSIONS = [{}, { reasoning: true }, { pictures: true }, { reasoning: true, pictures: true }];
 
 /** The characters that are kept of each earlier result, and of each that the model has yet to read. */
@@ -25,11 +25,14 @@ interface Reductions {
   pictures?: boolean;
   earlier?: number;
   latest?: number;
-  /** Pictures go for their size. */
+  /** Images are dropped because of their size. */
   bulky?: boolean;
 }
 
-/** Asks with less and less until a request is taken. Only then does the conversation itself lose what was left out. */
+/**
+ * Sends a model request, and after each rejection retries with less: no reasoning, no images, or shorter tool results.
+ * Only once a request is accepted does the conversation itself lose what was left out.
+ */
 export async function requestWithFallbacks(
   messages: readonly Message[],
   provider: Provider,
@@ -47,11 +50,11 @@ export async function requestWithFallbacks(
     tried.add(JSON.stringify(trial));
     const isTooLong = error.code === 'too_long';
     if (!isTooLong) firstRefusal ??= error;
-    // A server that can't take a picture may well fail on it. Reasoning is refused in good order.
+    // A server that can't take an image may answer with a 5xx, whereas reasoning is rejected with a 4xx.
     const isWorthTrying = (): boolean =>
       !tried.has(JSON.stringify(trial)) && (isTooLong || error.status < 500 || !cuts().reasoning);
     do {
-      // A proxy counts bytes, of which a picture has far more than any text.
+      // A proxy counts bytes, of which an image has far more than any text.
       if (error.status === 413 && !bulky) bulky = true;
       else if (isTooLong ? !SHORTENINGS[++shortening] : !OMISSIONS[++omission]) throw isTooLong ? error : firstRefusal;
       trial = structuredClone(messages);

@@ -1,17 +1,17 @@
 import { type Content, NO_RESULT_TEXT, type ToolResult } from '../../hub/content.js';
 import type { CallResult, ResultImage } from './conversation.js';
 
-/** Of one tool result, as a model gets it. The rest is cut off, and the model is told. */
+/** The length of one tool result as a model gets it, in characters. The rest is cut off, with a note. */
 export const MAX_MODEL_RESULT_SIZE = 100_000;
 
-/** A result as text, which names its pictures. No provider takes an empty one everywhere. */
+/** Converts an MCP result to text and images for a model. The text is never empty, which providers may reject. */
 export function toModelResult({ content, isError }: ToolResult, notes: readonly string[] = []): CallResult {
   const text = [truncateResultText(content.map(describe).join('\n')), ...notes].join('\n');
   const images = content.flatMap((part) => imageIn(part) ?? []);
   return { text, ...(isError && { isError }), ...(images.length > 0 && { images }) };
 }
 
-/** The hub has checked that these are what providers take. */
+/** The hub has already checked that providers accept these images. */
 function imageIn(part: Content): ResultImage | undefined {
   if (part.type === 'image') return { data: part.data, mimeType: part.mimeType };
   if (part.type !== 'resource' || 'text' in part.resource) return undefined;
@@ -19,6 +19,7 @@ function imageIn(part: Content): ResultImage | undefined {
   return mimeType?.startsWith('image/') ? { data, mimeType } : undefined;
 }
 
+/** Cuts a tool result's text to `MAX_MODEL_RESULT_SIZE` with a note, and replaces an empty one with a sentence. */
 export function truncateResultText(text: string): string {
   if (text.length <= MAX_MODEL_RESULT_SIZE) return text.trim() ? text.toWellFormed() : NO_RESULT_TEXT;
   const rest = text.length - MAX_MODEL_RESULT_SIZE;

@@ -1,9 +1,9 @@
-/** The query and the fragment may hold secrets. */
+/** A URL without its query and fragment, which may hold secrets. */
 export function stripQueryAndFragment(url: string): string {
   return url.replace(/[?#].*/s, '');
 }
 
-/** What the model is told about its task, by the chat and by `pagewire ask`. */
+/** The system prompt of the chat and of `pagewire ask`, for this page. `more` is appended. */
 export function buildSystemPrompt({ url, title }: { url: string; title: string }, more?: string | null): string {
   const page = JSON.stringify({
     url: stripQueryAndFragment(url).slice(0, 500),

@@ -1,7 +1,9 @@
 const OPEN = '<think>';
 const CLOSE = '</think>';
 
-/** Keeps out of a streamed answer the reasoning with which some local models begin it. A later tag is plain text. */
+/**
+ * Removes from a streamed answer the `<think>` block with which some local models begin it. A later tag is plain text.
+ */
 export class ThinkTagFilter {
   #state: 'start' | 'inside' | 'after' | 'answer' = 'start';
   /** What may yet turn out to be part of a tag. */
@@ -11,7 +13,7 @@ export class ThinkTagFilter {
     return this.#state === 'inside';
   }
 
-  /** Takes more of the stream, and gives more of the answer. */
+  /** Takes the next chunk of the stream, and returns the part of it that belongs to the answer. */
   read(more: string): string {
     let text = this.#held + more;
     this.#held = '';
@@ -43,7 +45,7 @@ export class ThinkTagFilter {
   }
 }
 
-/** Some templates write the opening tag for the model, so that only the closing one shows what came before it. */
+/** Removes reasoning that ends in `</think>` but has no opening tag, because the model's template wrote that one. */
 export function stripUnopenedThinking(text: string): string {
   const end = text.indexOf(`\n${CLOSE}\n`);
   const before = text.slice(0, end);

@@ -1,4 +1,4 @@
-// Between a model's call and the hub's: arguments as text on the way in, a state and a result as text on the way out.
+// Runs a model's tool call through the hub: parses its arguments, and turns the outcome into a state and a text result.
 
 import { outcomeUnknownError, PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
@@ -20,6 +20,7 @@ import type { CallResult, ToolCall } from './conversation.js';
 import type { HubPage } from './hub-page.js';
 import { toModelResult } from './result-text.js';
 
+/** A model's tool call that waits for the person's approval, as `AgentOptions.approve` gets it. */
 export interface Approval {
   call: ToolCall;
   tool: Tool;
@@ -33,15 +34,17 @@ export interface Approval {
   signal: AbortSignal;
 }
 
+/** Which of a model's tool calls need approval, who gives it, and how long a call may take. */
 export interface CallRules {
   /** Which calls wait for `approve`. By default, those of tools marked consequential or destructive. */
   confirm?: Policy['confirm'];
-  /** Asks the person. Without it, a call that needs a yes is refused. */
+  /** Asks the person. Without it, a call that needs approval is refused. */
   approve?(approval: Approval): boolean | Promise<boolean>;
   /** The time limit of a call, from when it starts to run. */
   timeoutMs?: number;
 }
 
+/** What the tool calls of one model reply are run with. */
 export interface Turn extends CallRules {
   hub: Hub;
   page: Page;
@@ -56,7 +59,10 @@ export interface Turn extends CallRules {
 type CallEnding = { state: ToolCall['state']; result: CallResult };
 type Update = (change: Partial<ToolCall>) => void;
 
-/** Takes a call to its end, whatever goes wrong. `update` hears of each state before the work of that state begins. */
+/**
+ * Runs a model's tool call to its end, and never rejects. `update` gets each new state before the work of that state
+ * begins.
+ */
 export async function runToolCall(call: ToolCall, turn: Turn, update: Update): Promise<void> {
   const ending = await callHub(call, turn, update).catch((cause: unknown): CallEnding => {
     const isDenied = cause instanceof PagewireError && cause.code === 'denied';
@@ -74,7 +80,7 @@ function resolveCall(call: ToolCall, { hub, page, access, news, offered, signal 
   const shown = offered.get(call.name) ?? hub.registry.tools(page).find(isDebugging);
   if (!shown)
     throw brokenToolFileError(hub.siteTools, call.name) ?? noSuchToolError(call.name, [...offered.keys(), ...builtIns]);
-  // The page may have loaded anew while the model wrote. The name still means the same tool.
+  // The page may have reloaded while the model wrote. The name still means the same tool.
   const registered = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
   const given = parseArguments(call.arguments);
   return runOrQueueValidation(shown.tool.inputSchema, { interrupt: hub.interrupt, signal }, (interrupt) => ({
@@ -104,7 +110,7 @@ async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<Call
         ...(dialog === undefined ? submits && { submits } : { dialog }),
       });
     },
-    // The chat goes with its page, perhaps before that has settled, and the conversation is then saved as it stands.
+    // A navigation may destroy the chat before the page has settled, and the conversation is then saved as it stands.
     onOutcome(early) {
       if (early.status !== 'canceled') Object.assign(call, toCallEnding(early, untrustedContentWarning(registered)));
     },
@@ -150,6 +156,7 @@ function noSuchToolError(name: string, names: string[]): PagewireError {
   return new PagewireError('unknown_tool', `There is no tool "${name}". ${others}`);
 }
 
+/** The `denied` error for a call that needs approval when nobody can be asked. */
 export function noApproverError(): PagewireError {
   return callDeniedError("it needs a person's yes, and nobody can be asked");
 }

@@ -8,14 +8,17 @@ import {
 } from '@modelcontextprotocol/server';
 import type { JsonObject } from '../../util/json.js';
 
+/** Who an MCP client is, and whether it can put questions to its user. */
 export interface McpClientInfo {
   info?: Implementation;
   supportsElicitation: boolean;
-  /** It is of a revision before 2026-07-28, in which a question is part of the request that raised it. */
+  /** It speaks a revision before 2026-07-28, in which an elicitation is part of the request that raised it. */
   isLegacy: boolean;
 }
 
-/** New clients say who they are in every request, and old ones once. */
+/**
+ * Identifies a request's client. Current clients say who they are in every request, and legacy ones at initialization.
+ */
 export function identifyClient(server: Server, { mcpReq }: ServerContext): McpClientInfo {
   const envelope: JsonObject = mcpReq.envelope ?? {};
   const declared = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;

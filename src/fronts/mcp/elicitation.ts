@@ -1,4 +1,5 @@
-// MCP asks by ending the request, which then comes again with the answer. Meanwhile the call waits here.
+// Asks for approval through MCP elicitation. The server ends the request with a question, and the client sends the
+// request again with the answer. Meanwhile the call waits here.
 
 import { createHash, randomUUID } from 'node:crypto';
 import {
@@ -27,7 +28,7 @@ const ANSWER_FORM = {
 };
 const NEEDS_FIELD = 'Tell the user that the client has to show the form, and send its field "allow" as true or false';
 const MAX_SHOWN_INPUT = 4000;
-/** Marks the state of a question from a tool that is running, whose request must never start it again. */
+/** Prefixes the request state of a question from a running tool, which a repeated request must never start again. */
 const RUNNING = 'running-';
 
 type Run = (options: { signal: AbortSignal; approve: ApprovalHandler }) => Promise<ToolResult>;
@@ -38,7 +39,7 @@ interface OpenQuestion {
   fail(cause: Error): void;
 }
 
-/** One call, across the requests that it takes. */
+/** One call, which may span several MCP requests. */
 class ElicitedCall {
   readonly stop = new AbortController();
   readonly #questions: OpenQuestion[] = [];
@@ -69,10 +70,13 @@ class ElicitedCall {
   }
 }
 
-/** By state, oldest first. An answer uses its question up, so one yes is one call. */
+/** Open questions by request state, oldest first. An answer removes its question, so one approval allows one call. */
 const waiting = new Map<string, { call: ElicitedCall; asked: OpenQuestion; request: string; expiry: NodeJS.Timeout }>();
 
-/** Runs a call for a client that can ask its person, or goes on with the one that this request is the answer to. */
+/**
+ * Runs a call whose approvals are asked through MCP elicitation, or resumes the call whose question this request
+ * answers.
+ */
 export async function withElicitation(
   { mcpReq }: ServerContext,
   request: unknown,
@@ -94,7 +98,7 @@ export async function withElicitation(
   if (mcpReq.signal.aborted) cancel();
   mcpReq.signal.addEventListener('abort', cancel);
   const next = isUnanswered ? last.asked : await call.next();
-  // A new client's request ends here, which is no cancellation.
+  // A current client's request ends here, and that must not cancel the call.
   if (!isLegacy) mcpReq.signal.removeEventListener('abort', cancel);
   return 'question' in next ? ask(call, next, fingerprint(request)) : next;
 }

@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { ignore } from '../../util/ignore.js';
 
-/** In sessions. */
+/** How many MCP sessions over HTTP may be open at once, and as many subscriptions of clients without a session. */
 export const MAX_MCP_SESSIONS = 1000;
 /** How long an MCP session over HTTP is kept with no request or stream open. */
 export const MAX_SESSION_IDLE_MS = 1_800_000;
@@ -21,7 +21,9 @@ interface Session {
   expiry?: NodeJS.Timeout;
 }
 
-/** Clients of the revisions before 2026-07-28, which get list changes and elicitation only within a session. */
+/**
+ * The HTTP sessions of clients of MCP revisions before 2026-07-28, which get list changes and elicitation only in one.
+ */
 export class LegacyHttpSessions {
   /** Ordered from the least to the most recently used. */
   readonly #sessions = new Map<string, Session>();
@@ -83,7 +85,7 @@ export class LegacyHttpSessions {
     session.expiry = setTimeout(() => session.server.close(), MAX_SESSION_IDLE_MS).unref();
   }
 
-  /** Most clients leave without a word, so the session that has been idle longest gives way to a new one. */
+  /** Most clients never close their session, so the one that has been idle longest is closed for a new one. */
   #makeRoom(): boolean {
     if (this.#sessions.size < MAX_MCP_SESSIONS) return true;
     const idle = [...this.#sessions.values()].find(({ openRequests }) => !openRequests);

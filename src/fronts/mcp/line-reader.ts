@@ -1,6 +1,6 @@
 import { MESSAGE_EDGE_SIZE } from './parse-message.js';
 
-/** All that is kept of a line that is over the limit. */
+/** The two ends of a line that was over the size limit, which are all that is kept of it. */
 export interface OversizedLine {
   head: Buffer;
   tail: Buffer;
@@ -9,7 +9,7 @@ export interface OversizedLine {
 
 const NEW_LINE = 0x0a;
 
-/** Returns the function that takes a stream's chunks and gives the lines that are whole. */
+/** Returns a function that takes a stream's chunks and returns the lines that each completes, in bounded memory. */
 export function createLineReader(limit: number): (chunk: Buffer) => (Buffer | OversizedLine)[] {
   let pieces: Buffer[] = [];
   let head: Buffer | undefined;

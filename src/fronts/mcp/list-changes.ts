@@ -2,10 +2,10 @@ import type { Tool } from '../../core/tool.js';
 import type { Hub } from '../../hub/hub.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 
-/** A client lists again for each notice, so changes within this time share one. */
+/** A client lists the tools again after each notification, so changes within this time share one. */
 const COALESCE_MS = 50;
 
-/** Calls `notify` when the list that clients see has really changed. Returns the function that stops. */
+/** Calls `notify` when the tool list that clients see has really changed. Returns the function that stops listening. */
 export function onToolListChange(hub: Hub, notify: () => void): () => void {
   const read = (): Map<string, Tool> =>
     new Map([
@@ -31,7 +31,9 @@ export function onToolListChange(hub: Hub, notify: () => void): () => void {
   };
 }
 
-/** The tools that differ from the most recently active tab's of their name. A client's list has those of its own tab. */
+/**
+ * The tools that differ from the same-named tool of the most recently active tab. A client lists its own tab's version.
+ */
 export function toolsDifferingByTab(hub: Hub): RegisteredTool[] {
   const listed = new Map(hub.listedTools().map(({ listedName, tool }) => [listedName, tool]));
   return hub.tools().filter(({ listedName, tool }) => !isSameTool(listed.get(listedName), tool));

@@ -1,4 +1,4 @@
-// What a client sent, as a message or as the error that answers it. A request that is dropped would never settle.
+// Parses a client's bytes into a message, or into the error that answers them. A dropped request would never settle.
 import { type JSONRPCErrorResponse, ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server';
 import type { RefusalReason, RefusedCall } from '../../hub/refused-request.js';
 import { errorMessage } from '../../util/error-message.js';
@@ -6,7 +6,7 @@ import { attempt } from '../../util/ignore.js';
 import { describeInexactNumber, findInexactNumber, isObject, type JsonObject } from '../../util/json.js';
 import { decodeUtf8 } from '../../util/utf8.js';
 
-/** The ends of a message that are searched for its id, in bytes. */
+/** How many bytes at each end of an unparsable message are searched for its id, method and tool name. */
 export const MESSAGE_EDGE_SIZE = 1024;
 
 // Besides `params`, a request has only short members, so its id is near one of its ends.
@@ -20,6 +20,7 @@ const NAME = /\s*"name"\s*:\s*"(?<name>[^"\\]*)"\s*/.source;
 const NAME_FIRST = new RegExp(`^\\s*\\{(?:${MEMBER},)*\\s*"params"\\s*:\\s*\\{${NAME}`, 'u');
 const NAME_LAST = new RegExp(`,${NAME}\\}\\s*(?:,${MEMBER})*\\}\\s*$`, 'u');
 
+/** The JSON-RPC error that answers a message which can't be accepted, and the tool calls to log for it. */
 export class RefusedMessage {
   readonly response: JSONRPCErrorResponse;
   /** The tool calls in the message, for the call log. */
@@ -39,6 +40,7 @@ function outerMembersIn(head: Buffer, tail: Buffer): string {
   return ends.map((found) => found?.[0]).join();
 }
 
+/** The tool calls in a parsed message or batch that is being refused, for the call log. */
 export function refusedCallsIn(message: unknown, reason: RefusalReason): RefusedCall[] {
   return [message].flat().flatMap((each) => {
     if (!isCall(each)) return [];
@@ -47,7 +49,10 @@ export function refusedCallsIn(message: unknown, reason: RefusalReason): Refused
   });
 }
 
-/** As `refusedCallsIn`, for a message of which only the ends can be read. One whose method is at neither may be a call. */
+/**
+ * Like `refusedCallsIn`, from only the two ends of a message. An oversized one with its method at neither counts as a
+ * call.
+ */
 export function refusedCallsAtEdges(head: Buffer, tail: Buffer, reason: RefusalReason): RefusedCall[] {
   const method = /"method"\s*:\s*"([^"]*)"/.exec(outerMembersIn(head, tail))?.[1];
   if (method === undefined ? reason !== 'size' : method !== 'tools/call') return [];
@@ -56,7 +61,7 @@ export function refusedCallsAtEdges(head: Buffer, tail: Buffer, reason: RefusalR
   return [{ name: found?.groups?.name, reason }];
 }
 
-/** The id of a request that can't be parsed. A client's reply has none here: its id is one of the server's. */
+/** Finds the id of an unparsable request near its ends. A client's reply yields none, since its id is the server's. */
 export function findRequestIdAtEdges(head: Buffer, tail: Buffer = head): RequestId | undefined {
   const members = outerMembersIn(head, tail);
   const id = new RegExp(ID, 'u').exec(members)?.[1];
@@ -64,11 +69,13 @@ export function findRequestIdAtEdges(head: Buffer, tail: Buffer = head): Request
   return id.startsWith('"') ? id.slice(1, -1) : Number(id);
 }
 
+/** The id of a parsed message, if that is a request. */
 export function requestIdOf(message: unknown): RequestId | undefined {
   const id = isObject(message) && 'method' in message ? message.id : undefined;
   return typeof id === 'string' || typeof id === 'number' ? id : undefined;
 }
 
+/** Parses a message's bytes as JSON. Bad UTF-8, bad JSON or an inexact number in a call gives a `RefusedMessage`. */
 export function parseMcpMessage(bytes: Buffer): unknown | RefusedMessage {
   let text: string;
   let message: unknown;

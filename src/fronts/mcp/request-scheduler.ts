@@ -1,9 +1,12 @@
 import type { JSONRPCRequest } from '@modelcontextprotocol/server';
 import { sleep } from '../../util/waiting.js';
 
-/** Its requests whose answers may be on their way. So many of the largest size fit in the backlog. */
+/**
+ * How many stdio requests may have answers on their way. This many of the largest answers fit in `MAX_BACKLOG_SIZE`.
+ */
 export const MAX_FRESH_REQUESTS = 56;
 
+/** How a `RequestScheduler` starts requests, and learns when to hold them back. */
 export interface RequestSchedulerOptions {
   start(request: JSONRPCRequest): void;
   /** Whether the client has answers to read first. */
@@ -12,18 +15,21 @@ export interface RequestSchedulerOptions {
   catchUp(): Promise<unknown>;
 }
 
-/** Lets a request reach its page, and a result become an answer. */
+/** Time for a request to reach its page, or for a result to become an answer. */
 const TRANSIT_MS = 25;
 
 /**
- * Starts a client's requests in order, at the pace at which it takes their answers. An answer's size is known only
- * once it is there, so a burst is started a part at a time.
+ * Starts a stdio client's requests in order, no faster than the client reads their answers. An answer's size is unknown
+ * until it arrives, so a burst of requests is started in batches.
  */
 export class RequestScheduler {
   /** The bytes of the requests that have not started. */
   size = 0;
   readonly #waiting = new Set<{ request: JSONRPCRequest; size: number }>();
-  /** Those whose answers may be on their way. One that waits for its tool or a person must not keep others waiting. */
+  /**
+   * Ids of recently started requests. One that waits long for its tool or a person is dropped, so as not to block
+   * others.
+   */
   readonly #fresh = new Set<unknown>();
   readonly #options: RequestSchedulerOptions;
   #isCatchingUp = false;
@@ -45,7 +51,7 @@ export class RequestScheduler {
   }
 
   answered(id: unknown): void {
-    // The other answers that are ready count first.
+    // Waits a tick, so that the other answers that are ready count toward the backlog first.
     if (this.#fresh.delete(id) && this.#waiting.size) process.nextTick(() => this.startWaiting());
   }
 

@@ -20,6 +20,7 @@ import { withElicitation } from './elicitation.js';
 import { toolsDifferingByTab } from './list-changes.js';
 import { LoggingMcpServer } from './logging-server.js';
 
+/** The hub that an MCP server exposes, and how it does so. */
 export interface McpOptions {
   hub: Hub;
   /** Whether page tools are listed beside the built-in ones. */
@@ -28,7 +29,7 @@ export interface McpOptions {
   ready?: Promise<unknown>;
   /** Over HTTP, a server lasts for a session or for one request, and its client is one of several. */
   lastsFor?: 'session' | 'request';
-  /** Hears that a call has changed its client's list, by taking it to another tab. */
+  /** Called when a call has changed its client's tool list, by moving the client to another tab. */
   onOwnListChange?(): void;
 }
 
@@ -60,7 +61,7 @@ class CancellationAwareServer extends LoggingMcpServer {
   }
 }
 
-/** An MCP server for one client. The transport's owner sends list changes: see `onToolListChange`. */
+/** Creates the MCP server for one client. Whoever owns the transport sends list changes: see `onToolListChange`. */
 export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOwnListChange }: McpOptions): Server {
   const capabilities = { tools: { listChanged: true } };
   const instructions = INSTRUCTIONS + (offeredAccess(hub).length ? ACCESS_INSTRUCTIONS : '');

@@ -23,13 +23,13 @@ import {
 } from './parse-message.js';
 import { RequestScheduler, type RequestSchedulerOptions } from './request-scheduler.js';
 
-/** In bytes as sent: any message to an MCP client, and the pages' tools in its list. */
+/** The size of one message to an MCP client, in bytes. */
 export const MAX_MESSAGE_SIZE = 9_437_184;
-/** Of a stdio client, in bytes: one request, the answers that it has not read, and the requests that wait for that. */
+/** The size of one request from a stdio client, in bytes. */
 export const MAX_STDIO_REQUEST_SIZE = 10_485_760;
-/** In bytes of unread answers. */
+/** The total size of the answers that a stdio client has not read, in bytes. */
 export const MAX_BACKLOG_SIZE = 536_870_912;
-/** In bytes of requests that wait for their turn. */
+/** The total size of a stdio client's requests that have not started, in bytes. Then stdin is paused. */
 export const MAX_WAITING_REQUESTS_SIZE = 33_554_432;
 
 /** With this many bytes unread, no request is started. */
@@ -38,6 +38,7 @@ const BACKED_UP_SIZE = 1_048_576;
 const SMALL_SIZE = 1024;
 const SPACE = 0x20;
 
+/** The streams and callbacks of a `StdioTransport`. */
 export interface StdioOptions extends Pick<RequestSchedulerOptions, 'catchUp'> {
   input: Readable;
   output: Writable;
@@ -45,6 +46,9 @@ export interface StdioOptions extends Pick<RequestSchedulerOptions, 'catchUp'> {
   onRefusedCall?(call: RefusedCall): void;
 }
 
+/**
+ * An MCP transport on stdin and stdout that answers every request, even an unparsable one, and applies backpressure.
+ */
 export class StdioTransport implements Transport {
   onclose?: Transport['onclose'];
   onerror?: Transport['onerror'];
@@ -146,7 +150,7 @@ export class StdioTransport implements Transport {
     output.write(bytes);
   }
 
-  /** Input is read for as long as possible, since only that shows that it has ended. */
+  /** Input is paused only at the limits, since a paused stream does not show that the client has gone. */
   #applyBackpressure(): void {
     const isFull = this.#scheduler.size > MAX_WAITING_REQUESTS_SIZE || this.#output.writableLength > MAX_BACKLOG_SIZE;
     if (isFull || this.#isClosed) this.#input.pause();

@@ -11,11 +11,12 @@ import { PROVIDERS, type ProviderName } from '../agent/providers/by-name.js';
 import { resolveEndpointUrl } from '../agent/providers/endpoint.js';
 import { modelHttpError } from '../agent/providers/errors.js';
 
-/** A request to the development proxy, in bytes. */
+/** The size of a request to the model proxy at /model, in bytes. */
 export const MAX_MODEL_REQUEST_SIZE = 16_777_216;
 
 const PATH = '/model';
 
+/** Which language model to use, and its API key. */
 export interface ModelSettings {
   provider: ProviderName;
   endpoint: string;
@@ -25,15 +26,16 @@ export interface ModelSettings {
   keyAdvice: string;
 }
 
+/** Who may use the model proxy at /model. */
 export interface ModelProxyAuth {
-  /** Those whose pages may use the model. */
+  /** The origins whose pages may use the model without the token. */
   origins: readonly string[];
   token: string;
-  /** Only a browser is bound to tell its true origin, and from another machine anything may call. */
+  /** Other machines can reach the server. Only browsers send a true Origin, so everyone then needs the token. */
   isShared: boolean;
 }
 
-/** Passes a chat's requests on to the model, with the key. */
+/** Serves /model, which forwards a chat's requests to the model with the API key, so that the page needs none. */
 export function mountModelProxy(
   server: HttpServer,
   settings: ModelSettings,

@@ -7,6 +7,7 @@ import { assertProviderFormat, modelStreamError } from './errors.js';
 import { parseEventData, postForEvents } from './event-stream.js';
 import { arrayOrEmpty, stringOrEmpty, type UncheckedJson } from './unchecked-json.js';
 
+/** The path of Anthropic's Messages API. */
 export const ANTHROPIC_ROUTE = '/v1/messages';
 /** The API has no default. */
 const MAX_TOKENS = 8192;
@@ -18,11 +19,12 @@ const ENDINGS = new Map<unknown, 'length' | 'refused' | 'paused'>([
   ['pause_turn', 'paused'],
 ]);
 
+/** The version and key headers of Anthropic's API. */
 export function anthropicHeaders(apiKey?: string): Record<string, string> {
   return { 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) };
 }
 
-/** Anthropic's Messages API. */
+/** Creates a provider for Anthropic's Messages API. */
 export function anthropic({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
   const ownTools = arrayOrEmpty(body?.tools);
 

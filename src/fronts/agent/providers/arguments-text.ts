@@ -2,8 +2,8 @@ import { findInexactNumbers, isObject } from '../../../util/json.js';
 import { stringOrEmpty } from './unchecked-json.js';
 
 /**
- * Some servers send a call's arguments as an object. A number in it that parsing the `event` has rounded gets its
- * digits back, so that the call is refused like any other with such a number.
+ * A tool call's arguments as JSON text, also from servers that send them as an object. A number that was rounded when
+ * `event` was parsed gets its digits back, so that the call is refused like any other with an inexact number.
  */
 export function serializeArguments(given: unknown, event: string): string {
   if (!isObject(given)) return stringOrEmpty(given);

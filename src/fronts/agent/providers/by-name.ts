@@ -4,6 +4,7 @@ import { LANGSERVE_ROUTE, langserve } from './langserve.js';
 import { OPENAI_ROUTE, openai, openaiHeaders } from './openai.js';
 import { RESPONSES_ROUTE, responses } from './responses.js';
 
+/** The supported model APIs by name, each with its factory, its default path and its headers. */
 export const PROVIDERS = {
   openai: { create: openai, route: OPENAI_ROUTE, headers: openaiHeaders },
   responses: { create: responses, route: RESPONSES_ROUTE, headers: openaiHeaders },
@@ -11,9 +12,10 @@ export const PROVIDERS = {
   langserve: { create: langserve, route: LANGSERVE_ROUTE, headers: openaiHeaders },
 };
 
+/** The name of a supported model API, as --provider takes it. */
 export type ProviderName = keyof typeof PROVIDERS;
 
-/** Reads a provider's name as people write it. Without one, the endpoint tells. */
+/** Parses a provider's name as people write it. Without one, it is inferred from the endpoint's URL. */
 export function resolveProviderName(typed: string | null | undefined, endpoint: string): ProviderName {
   const name = typed?.trim().toLowerCase();
   if (!name) {

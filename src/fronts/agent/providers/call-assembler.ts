@@ -1,6 +1,7 @@
 import { MAX_CALLS_PER_TURN, ModelError } from '../provider.js';
 import { stringOrEmpty } from './unchecked-json.js';
 
+/** A model's tool call, as far as its streamed fragments have arrived. */
 export interface AssembledCall {
   type: 'call';
   id: string;
@@ -8,11 +9,12 @@ export interface AssembledCall {
   arguments: string;
 }
 
+/** The error for a model's reply that has more than `MAX_CALLS_PER_TURN` tool calls. */
 export function tooManyCallsError(): ModelError {
   return new ModelError('rejected', `One reply has over ${MAX_CALLS_PER_TURN} tool calls`);
 }
 
-/** Puts calls together from fragments, which may be interleaved. */
+/** Assembles a model's tool calls from streamed fragments, which may be interleaved. */
 export class ToolCallAssembler {
   readonly calls: AssembledCall[] = [];
   readonly #byIndex = new Map<unknown, AssembledCall>();

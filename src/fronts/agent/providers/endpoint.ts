@@ -1,4 +1,6 @@
-/** Completes a server's address, or a base URL such as `…/v1`, as people give them. Any other URL is used as it is. */
+/**
+ * Appends an API's `route` to a bare server address, or to a base URL such as `…/v1`. Any other URL is used as it is.
+ */
 export function resolveEndpointUrl(typed: string, route: string): string {
   const [, address = '', query = ''] = /^([^?#]*)(\?[^#]*)?/.exec(typed.trim()) ?? [];
   const base = address.replace(/\/+$/, '');

@@ -1,4 +1,4 @@
-// What a server says of a failure, as a `ModelError`. Only here are its words read.
+// Turns a model server's error responses into `ModelError`s. This is the only place that interprets their wording.
 
 import { errorMessage } from '../../../util/error-message.js';
 import { ModelError, type ModelErrorCode } from '../provider.js';
@@ -12,14 +12,14 @@ const CODE_OF_STATUS: Record<number, ModelErrorCode> = {
   529: 'rate_limited',
 };
 
-/** Few servers have a code for it. */
+/** Recognizes a context overflow, for which few servers have an error code. */
 const TOO_LONG =
   /context[ _](length|window|size)|(prompt|input) is too long|maximum (prompt|model) length|input token count|model token limit/i;
 
-/** Gateways wrap the refusals of gateways. */
+/** How deeply gateways may have nested each other's errors. */
 const MAX_WRAPPINGS = 6;
 
-/** A request that was answered with this status and body. */
+/** The `ModelError` for an HTTP error response with this status and body. */
 export function modelHttpError(status: number, text: string): ModelError {
   const said = innermostMessage(text);
   return new ModelError(
@@ -29,14 +29,14 @@ export function modelHttpError(status: number, text: string): ModelError {
   );
 }
 
-/** An error that a server reports in the middle of a stream. */
+/** The `ModelError` for an error that a server reports in the middle of a stream. */
 export function modelStreamError(body: UncheckedJson): ModelError {
   const kind = JSON.stringify([body.error?.type, body.error?.code, body.code, body.status_code]);
   const said = innermostMessage(body);
   return new ModelError(/rate_limit|overloaded|429/.test(kind) ? 'rate_limited' : classifyErrorText(kind + said), said);
 }
 
-/** Names the format of a stream that is plainly another provider's. */
+/** Throws if a stream's event is plainly in another provider's format, and names that format. */
 export function assertProviderFormat({ choices, type }: UncheckedJson, expected: string): void {
   const spoken =
     (choices && 'openai') || (type === 'message_start' && 'anthropic') || (type === 'response.created' && 'responses');

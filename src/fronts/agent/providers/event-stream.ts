@@ -4,12 +4,14 @@ import { ModelError } from '../provider.js';
 import { modelHttpError } from './errors.js';
 import { tryParseJson, type UncheckedJson } from './unchecked-json.js';
 
-/** In characters in its stream. */
+/** The size of the event stream that carries one reply of a model, in characters. */
 export const MAX_MODEL_STREAM_SIZE = 67_108_864;
 /** How long a model may send nothing. A local one can take minutes to load. */
 export const MAX_MODEL_SILENCE_MS = 300_000;
 
-/** Posts JSON and yields the events of the answer. It throws only a `ModelError`. */
+/**
+ * Posts JSON to a model's endpoint, and yields the server-sent events of the response. It throws only a `ModelError`.
+ */
 export async function* postForEvents(
   url: string,
   headers: Record<string, string>[],
@@ -93,6 +95,7 @@ async function readHttpError(response: Response): Promise<ModelError> {
   return modelHttpError(response.status, isPage ? '' : text);
 }
 
+/** Parses a server-sent event's data as JSON, or throws a `ModelError`. Empty data gives `{}`. */
 export function parseEventData({ data }: EventSourceMessage): UncheckedJson {
   const value = data.trim() ? tryParseJson(data) : null;
   if (value === undefined) throw new ModelError('unreadable', `An event is not JSON: ${data.slice(0, 80)}`);

@@ -9,9 +9,13 @@ import { parseEventData, postForEvents } from './event-stream.js';
 import { imageMessages, OPENAI_MAX_TOOLS, openaiHeaders, textOfResult, toFunctionTool } from './openai.js';
 import { arrayOrEmpty, stringOrEmpty, textOfContent } from './unchecked-json.js';
 
+/** The path of a LangServe runnable's streaming route. */
 export const LANGSERVE_ROUTE = '/stream';
 
-/** A LangServe `/stream` route whose runnable takes `{messages, tools}` and yields text or LangChain messages. */
+/**
+ * Creates a provider for a LangServe `/stream` route whose runnable takes `{messages, tools}` and yields text or
+ * messages.
+ */
 export function langserve({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
   async function* provider({ system, messages, tools, signal }: ModelRequest): AsyncGenerator<ModelEvent> {
     const input = {

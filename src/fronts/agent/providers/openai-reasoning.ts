@@ -4,12 +4,12 @@ import { isObject, type JsonObject } from '../../../util/json.js';
 import type { Message } from '../conversation.js';
 import { arrayOrEmpty, stringOrEmpty, type UncheckedJson } from './unchecked-json.js';
 
-/** Puts the reasoning of one reply together. */
+/** Collects the reasoning of one reply in OpenAI's chat format from its streamed deltas. */
 export class ReasoningCollector {
   /** By the names that they came under. */
   readonly fields: { reasoning_content?: string; reasoning?: string; reasoning_details?: UncheckedJson[] } = {};
 
-  /** Says whether the delta had any. */
+  /** Returns whether the delta had any reasoning. */
   add(delta: UncheckedJson): boolean {
     const { fields } = this;
     const keys = (['reasoning_content', 'reasoning'] as const).filter((key) => stringOrEmpty(delta?.[key]));
@@ -31,13 +31,13 @@ export class ReasoningCollector {
   }
 }
 
-/** The fields to send back with a reply. Stored conversations may have `reasoning_content` alone, as `reasoning`. */
+/** The reasoning fields to send back with an earlier reply. A stored conversation may have only `reasoning`. */
 export function reasoningFields(message: Message): JsonObject {
   const echo: UncheckedJson = message.role === 'assistant' && message.echo?.openai;
   return echo?.reasoning ? { reasoning_content: echo.reasoning } : { ...echo?.fields };
 }
 
-/** Gemini's signatures stay, since it takes no call without one. */
+/** Removes the reasoning from a message's `echo`. Gemini's signatures stay, since it accepts no call without one. */
 export function withoutReasoning(echo: JsonObject): JsonObject {
   return isObject(echo.openai) ? { openai: { ...echo.openai, fields: undefined, reasoning: undefined } } : echo;
 }

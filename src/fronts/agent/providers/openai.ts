@@ -16,14 +16,17 @@ import { parseEventData, postForEvents } from './event-stream.js';
 import { ReasoningCollector, reasoningFields, withoutReasoning } from './openai-reasoning.js';
 import { arrayOrEmpty, stringOrEmpty, textOfContent, type UncheckedJson } from './unchecked-json.js';
 
+/** The path of OpenAI's chat completions API. */
 export const OPENAI_ROUTE = '/v1/chat/completions';
-/** OpenAI refuses a request with more. */
+/** OpenAI rejects a request with more tools than this. */
 export const OPENAI_MAX_TOOLS = 128;
 
+/** The bearer header for an API key, if there is one. */
 export function openaiHeaders(apiKey?: string): Record<string, string> {
   return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
 }
 
+/** A tool's definition in OpenAI's chat format. */
 export function toFunctionTool({ name, description, inputSchema }: ModelTool): JsonObject {
   return { type: 'function', function: { name, description, parameters: inputSchema } };
 }
@@ -32,12 +35,14 @@ export function imageDataUrl({ mimeType, data }: ResultImage): string {
   return `data:${mimeType};base64,${data}`;
 }
 
-/** OpenAI's formats have no field for a failure. */
+/** A call's result as text. A failure gets the prefix "Error:", since OpenAI's formats have no field for it. */
 export function textOfResult({ result }: ToolCall): string {
   return (result?.isError ? 'Error: ' : '') + result?.text;
 }
 
-/** A tool's message takes no image, so that follows in one from the person. */
+/**
+ * The message that carries these calls' images, if any. A tool message can't hold one, so `sender` is the user's role.
+ */
 export function imageMessages(calls: readonly ToolCall[], sender: JsonObject): JsonObject[] {
   const images = calls
     .flatMap(({ result }) => result?.images ?? [])
@@ -46,7 +51,7 @@ export function imageMessages(calls: readonly ToolCall[], sender: JsonObject): J
   return images.length ? [{ ...sender, content: [caption, ...images] }] : [];
 }
 
-/** OpenAI's chat completions, which Ollama, vLLM, llama.cpp and most gateways speak too. */
+/** Creates a provider for OpenAI's chat completions, which Ollama, vLLM, llama.cpp and most gateways speak too. */
 export function openai({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
   const ownTools = arrayOrEmpty(body?.tools);
 

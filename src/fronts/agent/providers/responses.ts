@@ -7,9 +7,13 @@ import { parseEventData, postForEvents } from './event-stream.js';
 import { imageDataUrl, OPENAI_MAX_TOOLS, openaiHeaders, textOfResult } from './openai.js';
 import { arrayOrEmpty, stringOrEmpty, type UncheckedJson } from './unchecked-json.js';
 
+/** The path of OpenAI's Responses API. */
 export const RESPONSES_ROUTE = '/v1/responses';
 
-/** OpenAI's Responses API. Each request has the whole conversation, and the server is asked to keep none of it. */
+/**
+ * Creates a provider for OpenAI's Responses API. Each request has the whole conversation, and the server stores none of
+ * it.
+ */
 export function responses({ endpoint, model, apiKey, headers = {}, body }: ProviderOptions): Provider {
   const ownTools = arrayOrEmpty(body?.tools);
 

@@ -3,6 +3,7 @@ import { attempt } from '../../../util/ignore.js';
 // biome-ignore lint/suspicious/noExplicitAny: a server can send any shape, so readers check what they use
 export type UncheckedJson = any;
 
+/** Parses JSON text, or returns undefined if it is not valid. */
 export function tryParseJson(text: string): unknown {
   return attempt(() => JSON.parse(text));
 }
@@ -11,6 +12,7 @@ export function stringOrEmpty(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
+/** The value without its null items if it is an array, and otherwise an empty array. */
 export function arrayOrEmpty(value: unknown): UncheckedJson[] {
   return Array.isArray(value) ? value.filter((each) => each !== null) : [];
 }
