@@ -30,8 +30,10 @@ export interface PageCapabilities {
   refresh?(): Promise<unknown>;
   /** @internal The uncaught exceptions of the page, its frames, workers and pop-ups, if the host collects them. */
   exceptions?(): string[];
-  /** @internal Where it is a shell around a frame, what stands for the document in that. */
-  framedDocument?(): unknown;
+  /** @internal A value that changes when automation would be in another document. Without it, that is the top frame. */
+  documentKey?(): unknown;
+  /** @internal The tools that navigate it say where it went, so other calls' answers do not report a new URL alone. */
+  readonly reportsOwnNavigations?: boolean;
   /** Whether pagewire is able to submit a form that the page leaves for the person to submit. */
   readonly canSubmit?: boolean;
 }

@@ -2,7 +2,7 @@ import type { JsonObject } from '../util/json.js';
 import type { Progress } from './progress.js';
 import type { Outcome, Tool, ToolListFault } from './tool.js';
 
-/** Anything that has tools: a document, the far end of a connection, a WordPress site. Names are unique within it. */
+/** Anything that has tools: a document, or the far end of a connection. Names are unique within it. */
 export interface ToolSource {
   /** The current list, from memory. The array is replaced on a change, never altered. */
   tools(): readonly Tool[];

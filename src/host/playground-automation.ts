@@ -31,8 +31,9 @@ export function addSiteAutomation(
       const [signs, traffic] = [activity?.(since), access.traffic(since)];
       return signs && { ...signs, traffic };
     },
-    // The shell's address names the site and the page.
-    framedDocument: () => page.url,
+    // The shell's own document stays, while its URL names the site and the page in its frame.
+    documentKey: () => page.url,
+    reportsOwnNavigations: true,
   } satisfies PageCapabilities);
 }
 

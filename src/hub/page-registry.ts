@@ -224,7 +224,7 @@ export class PageRegistry implements PageRegistrar {
 
   /** It is the same for as long as page access would be in the same document. */
   documentOf(page: Page): unknown {
-    return page.framedDocument?.() ?? this.topFrame(page);
+    return page.documentKey?.() ?? this.topFrame(page);
   }
 
   has(page: Page): boolean {

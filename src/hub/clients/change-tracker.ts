@@ -146,8 +146,7 @@ export class ChangeTracker {
     const isNewDocument = Boolean(top && !top.id && lastTop && top !== lastTop);
     const change =
       isNewDocument || navigatedTo ? this.#describeAllTools(page) : describeToolChanges(last.tools, now.tools);
-    // The tools that move a shell's frame say themselves where to.
-    if (page.framedDocument && !change && page !== subject?.page) return [];
+    if (page.reportsOwnNavigations && !change && page !== subject?.page) return [];
     const texts: string[] = [];
     if ((isNewDocument || page.url !== last.url) && page.url !== navigatedTo)
       texts.push(`The page went to ${this.displayUrl(page.url)}`);
