@@ -1,9 +1,9 @@
 import { isObject } from '../util/json.js';
 
-/** A password stays one when the page lets the person look at it. */
+/** Fields that were once seen as password fields. One stays secret after a "show password" button changes its type. */
 const passwordFields = new WeakSet<Element>();
 
-/** Whether a field is for a password. It may be in another frame. */
+/** Whether an element is, or has been, a password field. The element may belong to another frame. */
 export function isPasswordField(element: Element): boolean {
   if (!element.matches('input, textarea')) return false;
   const { type, readOnly } = element as HTMLInputElement;
@@ -14,9 +14,12 @@ export function isPasswordField(element: Element): boolean {
   return passwordFields.has(element);
 }
 
-/** A browser's schema of a form has a password as any other string. `writeOnly` keeps its value out of logs. */
+/**
+ * Marks the password fields in a form's input schema as `writeOnly`, which keeps their values out of logs. The browser
+ * describes them as ordinary strings.
+ */
 export function withPasswordsMarked(schema: unknown, form: HTMLFormElement): unknown {
-  // A field that is named "elements" would hide the form's own.
+  // Read through the prototype, because a field named "elements" would shadow the property.
   const fields: Iterable<HTMLInputElement> = Reflect.get(HTMLFormElement.prototype, 'elements', form) as never;
   const names = [...fields].filter(isPasswordField).map(({ name }) => name.trim());
   if (!names.length) return schema;

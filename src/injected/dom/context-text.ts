@@ -1,4 +1,5 @@
-// The words that tell an element from its namesakes: those of its own row, card, dialog or section.
+// Finds the text that distinguishes an element from others with the same name: that of its row, card, dialog or
+// section.
 import { isValueRole, type SnapshotControl } from './controls.js';
 import { EMPHASIS_TAG } from './dom-text.js';
 import { presetValueOf } from './fields.js';
@@ -6,38 +7,46 @@ import { enclosingRows, hasSiblingRows, type Row } from './rows.js';
 import type { SnapshotBlock, SnapshotNode } from './snapshot-nodes.js';
 import { normalizeName, normalizeWhitespace } from './text.js';
 
+/** A control of a snapshot, with the blocks that enclose it. */
 export interface ControlInContext {
   control: SnapshotControl;
-  /** The blocks that it is in, with its own last. */
+  /** The enclosing blocks, outermost first. The control's own block is last. */
   blocks: SnapshotBlock[];
 }
 
+/** A piece of text near a control, which a target's `in` or `near` can quote. */
 export interface ContextPhrase {
   text: string;
   kind: keyof typeof DISTANCE_BONUS;
-  /** How many blocks outwards it is. */
+  /** How many blocks outwards from the control the phrase is. */
   distance: number;
-  /** Where it is a control's name. */
+  /** The role of the control whose name the phrase is, if it is a name. */
   role?: string;
 }
 
-/** Shops give their products long names, and nothing else tells those apart for long. */
+/**
+ * The longest phrase to use in a generated target. In a list it is longer, because products often differ only in long
+ * names.
+ */
 const MAX_PHRASE_LENGTH = { inSeries: 300, other: 80 };
-/** From how many blocks further out a phrase still wins. A region's label changes least, and plain words most. */
+/**
+ * How many blocks further out a kind of phrase may be and still win. A region's label is the most stable, plain text
+ * the least.
+ */
 const DISTANCE_BONUS = { label: 8.5, heading: 2.5, words: 0 };
 const PRICE_AT_END = /[\s,:|·•–—(-]{1,3}(\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc})\)?$/u;
-/** Words or an order's number, and not a price, a quantity or a row's number. */
+/** Matches words or an order number, but not a price, a quantity or a row number. */
 const IDENTIFYING_TEXT = /\p{L}|^#?\d{3,}$/u;
-/** A text this long that ends in "…" stands for any that begins with it. */
+/** A target's text that is longer than this and ends in "…" matches as a prefix. */
 const MIN_PREFIX_LENGTH = 150;
 
-/** How well some texts fit an element's surroundings, and how many blocks outwards the furthest of them is. */
+/** How well a target's texts match an element's context, and how many blocks outwards the furthest of them is. */
 export interface ContextMatch {
   quality: 'whole' | 'part';
   distance: number;
 }
 
-/** The phrases around each of some namesakes, in their order. */
+/** The context phrases of each of several controls with the same name, in the same order. */
 export function contextPhrasesOf(sameNamed: readonly ControlInContext[]): ContextPhrase[][] {
   const counts = new Map<SnapshotBlock, number>();
   for (const block of sameNamed.flatMap(({ blocks }) => blocks)) counts.set(block, (counts.get(block) ?? 0) + 1);
@@ -45,7 +54,7 @@ export function contextPhrasesOf(sameNamed: readonly ControlInContext[]): Contex
   return sameNamed.map((each, index) => ownPhrases(each, (block) => counts.get(block) !== 1, !inSeries[index]));
 }
 
-/** Whether each has a namesake that is nested alike, as those of one list are. */
+/** For each control, whether another with the same name has the same tag path, as the controls of one list do. */
 export function areInRepeatedList(sameNamed: readonly ControlInContext[]): boolean[] {
   const paths = sameNamed.map(({ blocks }) => blocks.map(({ element }) => element.localName).join());
   const counts = new Map<string, number>();
@@ -53,7 +62,7 @@ export function areInRepeatedList(sameNamed: readonly ControlInContext[]): boole
   return paths.map((path) => counts.get(path) !== 1);
 }
 
-/** All phrases of its row or card, after those that the rows around that one begin with. */
+/** The leading phrases of the enclosing rows, followed by all phrases of the control's own row or card. */
 export function phrasesOfRow({ control, blocks }: ControlInContext): ContextPhrase[] {
   const rows = enclosingRows(blocks.at(-1)?.element ?? control.element).filter(({ kind }) => kind !== 'unwrapped');
   const own = rows.find(({ kind }) => kind === 'row') ?? rows[0];
@@ -81,8 +90,9 @@ export function phrasesOfRow({ control, blocks }: ControlInContext): ContextPhra
 }
 
 /**
- * `phrases` are those around the element. Where it has no namesake they may stop short of its card's edge, so of several
- * texts only one has to be among them, and the others may be anywhere in its row.
+ * Matches a target's `in` or `near` texts against an element's context `phrases`. If the element's name is unique,
+ * those may not cover its whole card. So only one of several texts has to be among them, and the rest may be anywhere
+ * in its row.
  */
 export function matchContext(
   placed: ControlInContext,
@@ -94,7 +104,7 @@ export function matchContext(
   return matchInOrder(phrasesOfRow(placed), texts);
 }
 
-/** A phrase as a target has it: without a price at its end, and cut if it is long. */
+/** A phrase as it is written in a generated target: without a trailing price, and shortened if it is long. */
 export function stableTextOf({ text }: Pick<ContextPhrase, 'text'>): string {
   if (text.length > MAX_PHRASE_LENGTH.inSeries)
     return `${text
@@ -104,13 +114,13 @@ export function stableTextOf({ text }: Pick<ContextPhrase, 'text'>): string {
   return text.replace(PRICE_AT_END, '') || text;
 }
 
-/** A phrase is matched whole, or but for its price, so that "Report" is never "Report (copy)". */
+/** A phrase must match whole, apart from a trailing price, so that "Report" never matches "Report (copy)". */
 function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[]): ContextMatch | undefined {
   const wanted = texts.map(normalizeName);
   const shown = phrases.map(({ text }) => normalizeName(text));
   const isWhole = (phrase: string, text: string): boolean => phrase === text;
   const isPart = (phrase: string, text: string): boolean => {
-    // An ellipsis is three dots in a comparable text.
+    // `normalizeName` has turned an ellipsis into three dots.
     if (text.length > MIN_PREFIX_LENGTH && text.endsWith('...')) return phrase.startsWith(text.slice(0, -3).trimEnd());
     return phrase === text || (phrase.startsWith(text) && normalizeName(phrase.replace(PRICE_AT_END, '')) === text);
   };
@@ -126,7 +136,7 @@ function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[
   return undefined;
 }
 
-/** Without the rows inside it, and with what the page has put into its other fields. */
+/** A row's nodes without nested rows. Its other fields are replaced by the values that the page put into them. */
 function nodesOfRow(nodes: readonly SnapshotNode[], control: SnapshotControl): SnapshotNode[] {
   return nodes.flatMap((node): SnapshotNode | SnapshotNode[] => {
     if (node.kind !== 'block') return node;
@@ -140,8 +150,8 @@ function nodesOfRow(nodes: readonly SnapshotNode[], control: SnapshotControl): S
 }
 
 /**
- * From the phrase that is likeliest to last, to the least. A row or a card goes by its heading or its first words, which
- * name it. Anything else goes by what is nearest, since what is far off has the least to do with it.
+ * Sorts phrases from the most to the least likely to stay the same. In a list, a row's heading or first text wins,
+ * because it names the row. Elsewhere the nearest text wins, because distant text is least related.
  */
 export function rankPhrases(phrases: readonly ContextPhrase[], isOneOfASeries: boolean): string[] {
   const isNumber = ({ text }: ContextPhrase): number => Number(!IDENTIFYING_TEXT.test(text));
@@ -154,7 +164,10 @@ export function rankPhrases(phrases: readonly ContextPhrase[], isOneOfASeries: b
     .map(({ text }) => text);
 }
 
-/** A series shows where each of its members ends. One that is alone ends with its row, or with the first words for it. */
+/**
+ * The context phrases of one control. In a list, the context ends where the next same-named control's begins. For a
+ * unique control it ends with its row, or with the first text that identifies it.
+ */
 function ownPhrases(
   { control, blocks }: ControlInContext,
   isShared: (block: SnapshotBlock) => boolean,
@@ -180,7 +193,7 @@ function ownPhrases(
     hasEnded ||= isAlone && [...before, ...after].some(isAnother);
     if (!hasEnded) phrases = [...label, ...phrasesOf(before), ...phrases, ...phrasesOf(after)];
     else if (phrases.some(isOfHeading)) phrases = [...label, ...heading, ...phrases];
-    // A card's heading may be wrapped, in a part of the card that is further out than the first words.
+    // A card's heading may be in a wrapper that is further out than the first text.
     else phrases = [...label, ...phrasesOf(before).filter(isOfHeading).slice(-1), ...phrases];
     const isNamed = !isInRow && phrases.some((phrase) => isIdentifying(phrase, control));
     hasEnded ||= isAlone && (isRow(block) ? phrases.length > 0 : isNamed);
@@ -189,7 +202,7 @@ function ownPhrases(
   return phrases;
 }
 
-/** What comes before a piece and after it. Where headings of one level divide the nodes, only its own part. */
+/** The nodes before and after an index. If headings of one level divide the nodes, only those of the same section. */
 function sectionAround(nodes: readonly SnapshotNode[], place: number): [SnapshotNode[], SnapshotNode[]] {
   const [before, after] = [nodes.slice(0, place), nodes.slice(place + 1)];
   const own = before.findLast(isHeading);
@@ -199,7 +212,10 @@ function sectionAround(nodes: readonly SnapshotNode[], place: number): [Snapshot
   return [before.slice(start), end < 0 ? after : after.slice(0, end)];
 }
 
-/** The next row is about something else, even where it lacks the button. With no namesake to go by, cards count too. */
+/**
+ * Whether a node is another item, even one that lacks the control. `cardsCount` also counts siblings with the same
+ * classes.
+ */
 function isAnotherOfItsKind(node: SnapshotNode, branch: SnapshotBlock, cardsCount: boolean): boolean {
   const { element, shape } = branch;
   if (node.kind !== 'block' || node.shape !== shape || node.element.localName !== element.localName) return false;
@@ -219,7 +235,10 @@ function isOfHeading({ kind }: ContextPhrase): boolean {
   return kind === 'heading';
 }
 
-/** The controls beside it are further things to do. A link beside a button is a title. */
+/**
+ * Whether a phrase can identify the control's item. Other controls are only actions, but a link beside a button is a
+ * title.
+ */
 function isIdentifying({ text, role, kind }: ContextPhrase, control: SnapshotControl): boolean {
   return IDENTIFYING_TEXT.test(text) && (!role || kind === 'heading' || (role === 'link' && control.role !== 'link'));
 }
@@ -234,13 +253,13 @@ function phrasesIn(nodes: readonly SnapshotNode[], distance: number, kind: Conte
     if (node.kind === 'control') return phraseOf(node.name, { kind, distance, role: node.role });
     if (node.kind !== 'block') return phraseOf(node.text, { kind, distance });
     const [first] = node.nodes;
-    // What has been typed or chosen is this visit's, and may be private.
+    // Skip a field's value: it belongs to this visit, and may be private.
     const inner = first?.kind === 'control' && isValueRole(first) ? [first] : node.nodes;
     return phrasesIn(inner, distance, isHeading(node) ? 'heading' : kind);
   });
 }
 
-/** A framework splits one sentence into several nodes. */
+/** Joins adjacent text nodes, because frameworks split one sentence into several. */
 function joinAdjacentText(nodes: readonly SnapshotNode[]): SnapshotNode[] {
   const whole: SnapshotNode[] = [];
   for (const node of nodes) {

@@ -1,4 +1,4 @@
-// A control's role, name, value and state. Roles and names are the library's.
+// Computes and formats a control's role, name, value and state. Roles and names come from dom-accessibility-api.
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { ELEMENT_MARK } from '../../core/injected-script.js';
 import { markClippedText } from '../../core/snapshot.js';
@@ -7,38 +7,44 @@ import { selfAndAncestors } from './elements.js';
 import { referenceIdFor } from './handles.js';
 import { normalizeWhitespace, quoteAndClip, quoteForSnapshot, stripInvisible } from './text.js';
 
+/** An interactive element in a DOM snapshot, with its ARIA role and accessible name. */
 export interface SnapshotControl {
   kind: 'control';
   element: Element;
   role: string;
   name: string;
-  /** The text that it shows, where that is not in the reading beside it. */
+  /** The control's visible text. Empty if that text appears as separate nodes of the snapshot. */
   text: string;
-  /** It is out of sight until it is hovered over, focused or unfolded. */
+  /** The control is invisible until it is hovered over, focused or expanded. */
   isUnseen?: boolean;
 }
 
 const WIDGET_ROLE =
   /^(button|link|checkbox|radio|switch|tab|menuitem(checkbox|radio)?|option|combobox|listbox|(text|search)box|spinbutton|slider|treeitem)$/;
-/** Types whose role does not say what they take. */
+/** Input types that a snapshot reports, because the role alone does not say what format they accept. */
 const REPORTED_INPUT_TYPE = /^(date|time|datetime-local|month|week|color|file)$/;
+/** How many characters of a control's name a snapshot shows. */
 export const NAME_CLIP_LENGTH = 200;
+/** How many characters of a field's value a snapshot shows. */
 export const VALUE_CLIP_LENGTH = 2000;
 const MAX_LISTED_OPTIONS = 30;
 
-/** Whether it is a password's field that draws its text in the clear. */
+/** Whether the element is a password field that currently displays its value as plain text. */
 export function isRevealedPassword(element: Element): boolean {
   const { type, value } = element as HTMLInputElement;
   if (!isPasswordField(element) || !value || type === 'password') return false;
   return getComputedStyle(element).getPropertyValue('-webkit-text-security') === 'none';
 }
 
+/** Whether the element is the root of a rich-text editor: a `contenteditable` element, or a body in design mode. */
 export function isContentEditableRoot(element: Element): element is HTMLElement {
   if (!element.hasAttribute('contenteditable') && element !== document.body) return false;
   return (element as HTMLElement).isContentEditable === true;
 }
 
-/** The role of what is a control by its markup. ARIA has none for some inputs, which go by the nearest. */
+/**
+ * The ARIA role of an interactive element, or undefined for any other. Inputs that have no role get the closest one.
+ */
 export function widgetRoleOf(element: Element, role: string | null = getRole(element)): string | undefined {
   if (role && WIDGET_ROLE.test(role)) return role;
   if (element instanceof HTMLInputElement) return /^(file|color)$/.test(element.type) ? 'button' : 'textbox';
@@ -46,14 +52,15 @@ export function widgetRoleOf(element: Element, role: string | null = getRole(ele
   return element.matches('button, select, textarea, a[href]') ? (role ?? 'generic') : undefined;
 }
 
+/** The element's accessible name, falling back to its placeholder or to `shownText`. It never contains a password. */
 export function accessibleNameOf(element: Element, shownText = ''): string {
-  // A list that a widget has taken the place of keeps its label.
+  // A <select> that is hidden behind a custom widget keeps the name from its label.
   const hidden = element.matches('select[aria-hidden=true]');
   const name =
     normalizeWhitespace(computeAccessibleName(element, { hidden })) ||
     normalizeWhitespace(placeholderOf(element) || shownText) ||
     normalizeWhitespace(computeAccessibleName(element, { computedStyleSupportsPseudoElements: true }));
-  // A field that is its own label has its value in its name.
+  // A field whose aria-labelledby includes itself has its value in its name, so a password must be removed from it.
   const secret =
     element.hasAttribute('aria-labelledby') && isPasswordField(element) && (element as HTMLInputElement).value;
   return secret ? normalizeWhitespace(name.replaceAll(normalizeWhitespace(secret), '')) : name;
@@ -63,11 +70,12 @@ export function placeholderOf(element: Element): string {
   return element.getAttribute('placeholder') ?? element.getAttribute('aria-placeholder') ?? '';
 }
 
-/** Whether the text that it shows is its value, and so no name. */
+/** Whether a control with this role displays its value, so that its visible text must not be used as its name. */
 export function isValueRole({ role }: Pick<SnapshotControl, 'role'>): boolean {
   return /^(combobox|listbox|(text|search)box|spinbutton)$/.test(role);
 }
 
+/** The checked or pressed state of a toggle. Undefined for an element that is not a toggle. */
 export function checkedStateOf(element: Element): boolean | 'mixed' | undefined {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
     return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
@@ -79,7 +87,10 @@ export function isDisabled(element: Element): boolean {
   return selfAndAncestors(element).some((each) => each.matches(':disabled:not(fieldset), [aria-disabled=true]'));
 }
 
-/** As in `[e7 checkbox "Gift wrap" checked]`. With its state it is for a reading, and has that one's marks. */
+/**
+ * Formats a control as `[e7 checkbox "Gift wrap" checked]`. With `withState` the text is for a snapshot: it includes
+ * the value and state, and long strings carry the snapshot's clip markers.
+ */
 export function formatControl(control: SnapshotControl, withState = true): string {
   const { element, role, name } = control;
   const quote = withState ? quoteForSnapshot : quoteAndClip;
@@ -91,6 +102,7 @@ export function formatControl(control: SnapshotControl, withState = true): strin
   return `[${[...parts, ...(withState ? [...formatContent(control), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 
+/** Lists the quoted labels of a `<select>`'s options for an error message, up to a limit. */
 export function formatOptions(options: readonly HTMLOptionElement[]): string {
   const shown = options
     .slice(0, MAX_LISTED_OPTIONS)
@@ -98,7 +110,10 @@ export function formatOptions(options: readonly HTMLOptionElement[]): string {
   return shown.join(', ') + (options.length > shown.length ? ` and ${options.length - shown.length} more` : '');
 }
 
-/** The whole form also has what a person sees in the open list and can't choose: disabled options, and groups' labels. */
+/**
+ * Lists a `<select>`'s options. Those over the limit, disabled options and group labels go into the clipped part, which
+ * is not shown but can be searched.
+ */
 function formatOptionsForSnapshot(select: HTMLSelectElement): string {
   const listOf = (some: readonly { label: string }[]): string =>
     some.map(({ label }) => JSON.stringify(normalizeWhitespace(label))).join(', ');

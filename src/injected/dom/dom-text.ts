@@ -1,30 +1,32 @@
-// The texts in a part of the DOM. Unlike a snapshot this needs no style or layout, so it is quick enough for an event listener.
+// Collects the texts of a DOM subtree. Unlike a snapshot it reads no style or layout, so it is fast enough to run in an
+// event listener.
 import { MAX_SNAPSHOT_DEPTH } from '../../core/snapshot.js';
 import { labelsOf, renderedChildren } from './elements.js';
 import { normalizeWhitespace } from './text.js';
 
+/** One run of text in the DOM, classified by the kind of element that contains it. */
 export interface DomText {
   text: string;
-  /** `action` is a button's label, and `value` is what a field holds. */
+  /** `words` is ordinary text, `action` is a button's label, and `value` is a field's value. */
   kind: 'words' | 'heading' | 'action' | 'value';
-  /** The element that directly holds the text. */
+  /** The element that directly contains the text. */
   container: Element;
 }
 
 export const HEADING_SELECTOR = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
 export const FIELD_SELECTOR = 'input, select, textarea, [contenteditable], [role=combobox], [role=textbox]';
-/** With these, a search marks what it found in the middle of a name. */
+/** Tags with which search results highlight a match in the middle of a name. */
 export const EMPHASIS_TAG = /^(mark|em|strong|b)$/;
 
 const ACTION_SELECTOR = 'button, [role=button], [role=menu], [role=tooltip], [role=status], [role=alert], [role=timer]';
-/** One test rules most elements out. */
+/** All the special cases in one selector, so that a single `matches()` call rules out most elements. */
 const SPECIAL_ELEMENT = `${FIELD_SELECTOR}, ${ACTION_SELECTOR}, ${HEADING_SELECTOR}, [aria-label], [alt]`;
 const NOT_SHOWN = /^(script|style|template|noscript)$/;
-/** Most texts need no cleaning. */
+/** Text that needs no normalizing, which is most text. */
 const CLEAN_TEXT = /^[!-~£€]+( [!-~£€]+)*$/;
 const MAX_LABEL_TEXTS = 10;
 
-/** The first `most` texts of some nodes, in document order. `skips` leaves out an element with all that is in it. */
+/** The first `limit` texts under some nodes, in document order. `skips` excludes an element with its descendants. */
 export function collectTexts(nodes: Iterable<Node>, limit: number, skips?: (element: Element) => boolean): DomText[] {
   const texts: DomText[] = [];
   const add = (raw: string | null, kind: DomText['kind'], container: Element): void => {
@@ -33,7 +35,7 @@ export function collectTexts(nodes: Iterable<Node>, limit: number, skips?: (elem
   };
 
   function addNodes(children: Iterable<Node>, kind: DomText['kind'], parent: Element | undefined, depth: number): void {
-    // A framework splits one sentence into several nodes.
+    // Adjacent text nodes are joined, because frameworks split one sentence into several.
     let sentence = '';
     let holder = parent;
     for (const node of children) {
@@ -78,17 +80,20 @@ export function labelTextsOf(element: Element): string[] {
   return hint ? [hint] : [];
 }
 
-/** A form's fields hide its members of the same name, so the method is taken from the prototype. */
+/** `element.getAttribute`, called through the prototype because a form field with that name would shadow the method. */
 export function getAttribute(element: Element, name: string): string | null {
   return Element.prototype.getAttribute.call(element, name);
 }
 
-/** As `element.matches`, which a form's field of that name would hide. */
+/** `element.matches`, called through the prototype because a form field with that name would shadow the method. */
 export function matchesSelector(element: Element, selector: string): boolean {
   return Element.prototype.matches.call(element, selector);
 }
 
-/** A number in bold is usually a count beside the name, and no part of it. */
+/**
+ * Whether the element highlights part of a name. A bold number is usually a count beside the name, so it does not
+ * qualify.
+ */
 function isEmphasis(element: Element): boolean {
   return EMPHASIS_TAG.test(element.localName) && !element.childElementCount && /\p{L}/u.test(element.textContent ?? '');
 }

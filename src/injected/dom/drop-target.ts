@@ -1,4 +1,3 @@
-// The end of a drag: whether a drop would still put the dragged item where the step says.
 import { collectTexts } from './dom-text.js';
 import { elementAtPoint, selfAndAncestors } from './elements.js';
 import { isHandleValid, itemIdentityOf } from './handles.js';
@@ -6,17 +5,18 @@ import { InputGuard } from './input-guard.js';
 import { normalizeRowText } from './numbers.js';
 import { enclosingRows, ROW_TEXT_LIMIT } from './rows.js';
 
+/** The destination of a drag. It checks that a drop would still put the dragged item where the step says. */
 export class DropTarget {
   readonly #lifetime = new AbortController();
   readonly #id: number;
   readonly #sourceId: number | undefined;
   readonly #target: Element;
-  /** The target's row, or the target where it is in none. */
+  /** The row that contains the target, or the target itself if it is not in a row. */
   readonly #row: Element;
   readonly #rowsBefore: Element[];
   #pointer: MouseEvent | undefined;
 
-  /** Make it before the drag begins. `sourceId` is absent where the dragged item is in another document. */
+  /** Construct it before the drag begins. `sourceId` is undefined if the dragged item is in another document. */
   constructor(id: number, target: Element, sourceId: number | undefined) {
     this.#id = id;
     this.#sourceId = sourceId;
@@ -35,20 +35,20 @@ export class DropTarget {
     const hit = this.#pointer && elementAtPoint(this.#pointer.clientX, this.#pointer.clientY);
     const hitRow = hit && selfAndAncestors(hit).find((each) => each.parentNode === row.parentNode);
     const dragged = this.#sourceId === undefined ? undefined : itemIdentityOf(this.#sourceId);
-    // A sortable list shows the dragged item, or a gap, where it would go.
+    // A sortable list previews the drop with the dragged item itself, or with an empty placeholder.
     const words = hitRow && wordsIn(hitRow);
     if (words && (!words.length || (dragged && words.includes(dragged.title)))) return true;
     const isAnotherRow = hitRow !== undefined && hitRow !== row && this.#rowsBefore.includes(hitRow);
     if (isAnotherRow && this.#rows().indexOf(row) !== this.#rowsBefore.indexOf(row)) return false;
     if (dragged?.hasMoved()) return false;
-    // A drop zone may change its text when something is held over it.
+    // A drop zone may change its text while something is dragged over it.
     return !this.#target.isConnected || !itemIdentityOf(this.#id)?.isReplaced() || isHandleValid(this.#id);
   }
 
   createGuard(): InputGuard {
     let hasDropped = false;
     return new InputGuard(this.#target, ['drop', 'dragend', 'pointerup', 'mouseup', 'click'], () => {
-      // The drop itself changes the rows.
+      // Check only at the first event, because the drop itself reorders the rows.
       const isBlocked = !hasDropped && !this.isOnTarget();
       hasDropped = true;
       return isBlocked ? 'middle' : undefined;

@@ -1,22 +1,23 @@
-// The numbers by which pagewire knows this document's elements, and the tree as it is drawn.
+// The numeric ids by which pagewire refers to this document's elements, and helpers that walk the rendered (flat) tree.
 
-/** In that are searched for listeners. */
+/** How many open shadow roots of a document are searched for click listeners. */
 export const MAX_SHADOW_ROOTS = 300;
 
 const ids = new WeakMap<Element, number>();
 const elements: WeakRef<Element>[] = [];
 
+/** The element's numeric id in this document, which is assigned on first use. */
 export function elementIdOf(element: Element): number {
   if (!ids.has(element)) ids.set(element, allocateElementId(element));
   return ids.get(element) as number;
 }
 
-/** An element may have several numbers. */
+/** Assigns another id to an element. One element can have several, such as one for each handle. */
 export function allocateElementId(element: Element): number {
   return elements.push(new WeakRef(element)) - 1;
 }
 
-/** Nothing once it has left the document. */
+/** The element with this id, or undefined once it has been removed from the document. */
 export function elementById(id: number): Element | undefined {
   const element = elements[id]?.deref();
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
@@ -31,6 +32,10 @@ export function documentAndShadowRoots(): (Document | ShadowRoot)[] {
   return found;
 }
 
+/**
+ * The child nodes that the browser renders: a slot's assigned nodes, a shadow root's children, a closed `<details>`'s
+ * summary.
+ */
 export function renderedChildren(element: Element): Iterable<Node> {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
@@ -38,7 +43,7 @@ export function renderedChildren(element: Element): Iterable<Node> {
   return (element.shadowRoot ?? element).childNodes;
 }
 
-/** The element and all that it is drawn in, innermost first. */
+/** The element and its ancestors in the rendered tree, across slots and shadow roots, innermost first. */
 export function selfAndAncestors(element: Element): Element[] {
   const ancestors: Element[] = [];
   for (let each: Element | undefined = element; each; ) {
@@ -48,10 +53,12 @@ export function selfAndAncestors(element: Element): Element[] {
   return ancestors;
 }
 
+/** `document.elementFromPoint`, descending into open shadow roots. */
 export function elementAtPoint(x: number, y: number): Element | undefined {
   return innermost((root) => root.elementFromPoint(x, y));
 }
 
+/** `document.activeElement`, descending into open shadow roots. */
 export function focusedElement(): Element {
   return innermost((root) => root.activeElement) ?? document.documentElement;
 }
@@ -69,6 +76,7 @@ export function isFrameElement(element: Element): boolean {
   return element.localName === 'iframe' || element.localName === 'frame';
 }
 
+/** The `<label>` elements of a form control. Empty for any other element. */
 export function labelsOf(element: Element): HTMLLabelElement[] {
   return [...((('labels' in element && !(element instanceof HTMLFormElement) && element.labels) || []) as [])];
 }

@@ -1,4 +1,4 @@
-// Getting fields ready for keys, and the few that take none.
+// Prepares form fields for keyboard input, and sets the value of those that can't be typed into.
 
 import type { ActionabilityError, FocusedField, InjectedScript, SelectMethod } from '../../core/injected-script.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
@@ -13,7 +13,10 @@ const TEXT_FIELD =
 const AUTOCOMPLETE_FIELD = '[role=combobox], [role=searchbox], [type=search], [aria-autocomplete], [autocomplete=off]';
 const ONE_CHARACTER = '[maxlength="1"]';
 const NEEDS_KEY_EVENTS = `${ONE_CHARACTER}, [type=tel], [inputmode]`;
-/** Which keys these take depends on the browser's language, so they are given their value. */
+/**
+ * Input types whose value is assigned directly, because their keyboard format depends on the browser's language. Each
+ * has an example for error messages.
+ */
 const FORMAT_EXAMPLES = new Map([
   ['date', '2026-03-31'],
   ['time', '14:30'],
@@ -24,7 +27,7 @@ const FORMAT_EXAMPLES = new Map([
   ['range', 'a number within its range and steps'],
 ]);
 
-/** Of the field, or the list, that the running step has taken. A list's options go by their places. */
+/** The current step's field's value before the step changed it. */
 let valueBefore = '';
 const filled = new WeakSet<Element>();
 let secretGuard: AbortController | undefined;
@@ -37,7 +40,7 @@ function labeledControlOf(element: Element): Element {
   return (element instanceof HTMLLabelElement && element.control) || element;
 }
 
-/** A combobox may be a wrapper round its field. */
+/** The text field that a target stands for. A combobox may be a wrapper around its input. */
 function textFieldOf(target: Element): HTMLElement | undefined {
   const element = labeledControlOf(target);
   if (element.matches(TEXT_FIELD)) return element as HTMLElement;
@@ -46,7 +49,7 @@ function textFieldOf(target: Element): HTMLElement | undefined {
   return inner.length === 1 ? inner[0] : undefined;
 }
 
-/** The text that the page itself has put into a field, as an editable row has its name there. Never a password. */
+/** The value that the page itself put into a text field, such as an editable row's name. Never a password. */
 export function presetValueOf(element: Element): string {
   const isText = element instanceof HTMLInputElement && /^(text|email|tel|url)$/.test(element.type);
   return isText && element.value === element.defaultValue && !filled.has(element) && !isPasswordField(element)
@@ -54,7 +57,7 @@ export function presetValueOf(element: Element): string {
     : '';
 }
 
-/** The element that the keys for a target go to. */
+/** The element that receives the keyboard events meant for a target: its inner text field, or a label's control. */
 export function keyReceiverOf(target: Element): Element {
   return textFieldOf(target) ?? labeledControlOf(target);
 }
@@ -73,12 +76,16 @@ function focus(element: Element): ActionabilityError | undefined {
   return isFocused() ? undefined : { obstacle: 'unfocused' };
 }
 
-/** As the browser tells of a person's choice. */
+/** Fires the events that the browser fires when the user changes a value. */
 function dispatchInputAndChange(element: Element): void {
   for (const type of ['input', 'change'])
     element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
 }
 
+/**
+ * Focuses the target before a key press. Fails if the key would do something that only the user may, such as submit a
+ * form.
+ */
 export function focusForKey(target: Element, key: string): ActionabilityError | undefined {
   const element = labeledControlOf(target);
   const isPage = element === document.body || element === document.documentElement;
@@ -89,7 +96,10 @@ export function focusForKey(target: Element, key: string): ActionabilityError | 
   );
 }
 
-/** `holds` is asked after the focus has moved, at which the page may have changed the row. */
+/**
+ * Focuses a text field and reports how to type into it. A date, color or range input is given `value` directly.
+ * `isStillTarget` is checked after focusing, because a focus handler may have changed the row.
+ */
 export function prepareField(
   target: Element,
   value: string | undefined,
@@ -126,7 +136,7 @@ export function prepareField(
       return { obstacle: 'format', detail: FORMAT_EXAMPLES.get(field.type) ?? '12.5' };
     if (field.type !== 'number') {
       if (!isStillTarget()) return { obstacle: 'changed' };
-      // This world has its own wrapper of the element, so React does not see the assignment, and takes the event as news.
+      // The isolated world bypasses React's `value` setter, so React sees a changed value when the event arrives.
       field.value = meant;
       dispatchInputAndChange(field);
       return { ...facts, isSet: true, suggests: false };
@@ -135,7 +145,10 @@ export function prepareField(
   return facts;
 }
 
-/** A page may move the focus at any moment, and a password must not follow it into a field that shows it. */
+/**
+ * Blocks text input to any other element. The page may move the focus at any time, and a password must not end up in a
+ * field that displays it.
+ */
 function restrictInputTo(field: Element): void {
   secretGuard = new AbortController();
   const signal = AbortSignal.any([secretGuard.signal, AbortSignal.timeout(MAX_PAGE_BUSY_MS)]);
@@ -143,12 +156,14 @@ function restrictInputTo(field: Element): void {
   addEventListener('beforeinput', listen, { capture: true, signal });
 }
 
+/** Selects a field's content, so that typing replaces it. */
 export function selectText(field: Element): void {
   if (isPasswordField(field) && !field.matches(ONE_CHARACTER)) restrictInputTo(field);
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else if (valueBefore || !field.contains(getSelection()?.anchorNode ?? null)) getSelection()?.selectAllChildren(field);
 }
 
+/** Reports whether a field now has the typed value, has another because the page reformatted it, or is unchanged. */
 export function verifyFieldValue(field: Element, value: string): ReturnType<InjectedScript['verifyFieldValue']> {
   secretGuard?.abort();
   if (field instanceof HTMLSelectElement)
@@ -161,6 +176,7 @@ export function verifyFieldValue(field: Element, value: string): ReturnType<Inje
       : 'changed';
 }
 
+/** Fires `input` and `change` on the focused field, as leaving the field would. */
 export function commitTyping(): void {
   secretGuard?.abort();
   dispatchInputAndChange(focusedElement());
@@ -170,7 +186,10 @@ function selectedIndexesOf(select: HTMLSelectElement): string {
   return [...select.selectedOptions].map(({ index }) => index).join();
 }
 
-/** `holds` is asked after the focus has moved, at which the page may have changed the row. */
+/**
+ * Chooses an option of a `<select>`, or tells the caller how to: with a key press, or through a custom ARIA list.
+ * `isStillTarget` is checked after focusing, because a focus handler may have changed the row.
+ */
 export function selectOption(
   target: Element,
   value: string,
@@ -198,14 +217,15 @@ export function selectOption(
   selection.wanted = [...new Set(wanted.map(({ index }) => index))].sort((a, b) => a - b).join();
   if (selectedIndexesOf(select) === selection.wanted) return { way: 'done' };
   select.addEventListener('change', markSelectionMade, { once: true });
-  // Letters that were typed a moment ago count until it loses the focus.
+  // Blurring resets the select's type-ahead buffer, which may still hold letters from an earlier step.
   select.blur();
   select.focus();
   if (!isStillTarget()) return { obstacle: 'changed' };
   const [{ label = '', index = 0 } = {}] = wanted;
   const key = /^[a-z\d]/i.exec(label.trim())?.[0];
   if (key && widgetRoleOf(select) === 'combobox' && focusedElement() === select && select.length > 1) {
-    // A letter goes to the next option that begins with it, and so makes the one change a person's.
+    // Typing a letter moves to the next option that starts with it. Selecting the previous option first lets one real
+    // key press make the change, so its events are trusted.
     const [before, previous] = [select.selectedIndex, (index || select.length) - 1];
     select.selectedIndex = previous;
     selection.undo = (): void => {
@@ -218,7 +238,7 @@ export function selectOption(
   return { way: 'done' };
 }
 
-/** Gives what takes back the last `choose`, for when its key is blocked. */
+/** Returns the function that undoes the last `selectOption`, for use if its key press is blocked. */
 export function takeSelectionUndo(): () => void {
   const { undo = (): void => {} } = selection;
   selection.undo = undefined;
@@ -232,10 +252,11 @@ function optionsNamed(options: HTMLOptionElement[], name: string): HTMLOptionEle
     options.filter(({ value }) => value === name.trim()),
   ];
   const found = ways.find((some) => some.length) ?? [];
-  // One option may be listed twice, as a country is among the common ones and in its place.
+  // Drop repeats of the same value: a country may be listed among the common ones and again alphabetically.
   return found.filter(({ value }, index) => !index || value !== found[0]?.value);
 }
 
+/** Whether a checkbox, radio button or switch is on. Fails if the target is not a toggle. */
 export function isChecked(target: Element): boolean | ActionabilityError {
   const state = selfAndAncestors(labeledControlOf(target))
     .map(checkedStateOf)
@@ -243,6 +264,7 @@ export function isChecked(target: Element): boolean | ActionabilityError {
   return state === undefined ? { obstacle: 'no-toggle' } : state === true;
 }
 
+/** The file input that the target is or labels. Undefined for any other element. */
 export function resolveFileInput(target: Element): ReturnType<InjectedScript['resolveFileInput']> {
   const input = labeledControlOf(target);
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;

@@ -1,4 +1,4 @@
-// From an element to a target that finds it again in another document.
+// Generates a target string that finds an element again in another document, as a saved tool needs.
 import type { ElementIdentity } from '../../core/automation.js';
 import { formatTarget, MAX_TARGET_LENGTH, type NamedTarget } from '../../core/target.js';
 import { isPasswordField } from '../password-field.js';
@@ -19,17 +19,18 @@ import type { SnapshotBlock } from './snapshot-nodes.js';
 
 type GeneratedTarget = Pick<ElementIdentity, 'inRow' | 'isAmbiguous'> & { target: NamedTarget };
 
-/** An order's number names its row, whatever becomes of the row's other texts. */
+/** An order number identifies its row, however the row's other texts change. */
 const ORDER_NUMBER = /^#\d{3,}$/;
-/** The words in these are about the page or a form, and not about one item. */
+/** Text directly in these describes the page or a form, not one item. */
 const PAGE_LEVEL_CONTAINER = 'html, body, main, form, header, footer, nav, [role=toolbar], [role=menubar]';
-/** How many blocks outwards a card's title is at most, from the card's button. */
+/** How many blocks outwards from a card's button its title can be. */
 const MAX_TITLE_DISTANCE = 2;
 
+/** Generates a target (role, name and surrounding text) that identifies the element in a later visit to the page. */
 export function generateTarget(element: Element): ElementIdentity | undefined {
   let own: SnapshotBlock | undefined;
   forEachBlock((block) => {
-    // A label stands in for a field that is not drawn.
+    // The block may be a label that replaces a hidden field, so compare its control's element.
     const [first] = block.nodes;
     if ((first?.kind === 'control' ? first : block).element === element) own ??= block;
   });
@@ -79,20 +80,21 @@ function qualifyTarget(named: NamedTarget, element: Element): GeneratedTarget | 
 
   const title = isAlone && titleOfLoneCard(match, own);
   if (title) return { target: { ...named, in: [title] }, inRow: 'only' };
-  // An element without a name has nothing but its surroundings to go by.
+  // An element without a name can be identified only by its surrounding text.
   if (text) return { target: isAlone && named.name ? { ...named, near: text } : { ...named, in: [text] } };
   return { target: isAlone ? named : { ...named, place: [index + 1, matches.length] } };
 }
 
-/** Lists of texts that may identify its row, the one that is likeliest to last first. */
+/** Lists of texts that could identify the match's row, starting with the one most likely to stay the same. */
 function rowTextCandidates(named: NamedTarget, match: NameMatch, ofOthers: readonly ContextPhrase[][]): string[][] {
   const phrases = phrasesOfRow(match).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
   const actions = new Set(ofOthers.flat().flatMap(({ role, text }) => (role ? text : [])));
-  // A button that other rows have too is a further thing to do. A link may be the row's title.
+  // A button that other rows have too is an action, not the row's name. A link may be the row's title.
   const isAction = ({ role, text }: ContextPhrase, index: number): boolean =>
     role !== undefined && role !== 'link' && (ofOthers.length ? actions.has(text) : index > 0);
   const words = phrases.filter((phrase, index) => !isAction(phrase, index));
-  // A text that every row has but for its number, such as "4 open pull requests", is a count, unless it leads the row.
+  // A text that differs between rows only in its number, such as "4 open pull requests", is a count, unless it comes
+  // first in the row.
   const isCountInEveryRow = ({ text }: ContextPhrase, index: number): boolean =>
     index > 0 &&
     hasCount(text) &&
@@ -112,7 +114,7 @@ function rowTextCandidates(named: NamedTarget, match: NameMatch, ofOthers: reado
   });
 }
 
-/** A page's only card has no other to be compared with. It is known by words that are close to its button. */
+/** The title of a page's only card. With no other card to compare it to, the text close to its button is used. */
 function titleOfLoneCard(
   { control, blocks: around }: NameMatch,
   phrases: readonly ContextPhrase[],

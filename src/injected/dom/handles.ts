@@ -1,5 +1,5 @@
-// A step's target is more than an element: it is that element for as long as it is what the agent meant. A handle is a
-// number for an element, as `elementIdOf` gives, with such a condition.
+// A handle is an element id with a validity condition. Pages reuse elements for other items, so a step may use its
+// target only while that still is what the agent meant.
 import { allocateElementId, elementById, elementIdOf } from './elements.js';
 import { ItemIdentity } from './item-identity.js';
 import { clearRowCache } from './rows.js';
@@ -9,26 +9,26 @@ interface HandleCondition {
   isValid(): boolean;
 }
 
-/** A step needs two or three at a time, and looks for a new one at each try. */
+/** A step needs two or three handles at a time, and creates a new one at each retry. */
 const MAX_LOCATED_HANDLES = 20;
-/** For one element. An older reference to it fails. */
+/** When an element gets more references than this, its oldest becomes invalid. */
 const MAX_REFERENCES_PER_ELEMENT = 8;
 
 const located = new Map<number, HandleCondition>();
-/** The newest is last. The map is weak, since an item keeps its row alive. */
+/** Each element's references, newest last. A WeakMap, because an `ItemIdentity` holds its row strongly. */
 const references = new WeakMap<Element, Map<number, ItemIdentity>>();
 const handles = new Set<number>();
-/** The last step's target, until the agent is given a reading. */
+/** The last step's target. It is cleared when the agent gets a snapshot. */
 let lastTarget: number | undefined;
 let afterUse: (() => void) | undefined;
 
-/** The number that an agent is given for an element. It gets a new one when it has come to stand for another item. */
+/** The id behind a reference such as `e7`. An element gets a new one when the page has reused it for another item. */
 export function referenceIdFor(element: Element): number {
   const known = references.get(element) ?? new Map<number, ItemIdentity>();
   references.set(element, known);
   for (const [id, item] of [...known].reverse()) {
     if (!item.seemsSame()) continue;
-    // The only card of a list is not known to be one until the list has a second.
+    // A list's only card is not recognized as a row until the list has a second, so look again.
     const fresh = item.mayJoinList ? new ItemIdentity(element) : undefined;
     if (fresh?.isInRow) known.set(id, fresh);
     return id;
@@ -36,53 +36,59 @@ export function referenceIdFor(element: Element): number {
   return add(known, MAX_REFERENCES_PER_ELEMENT, element, new ItemIdentity(element));
 }
 
-/** A number for an element that was found by name, which is good while `isValid`. */
+/** Creates an id for an element that was located by name. It can be used while `isValid` returns true. */
 export function createHandle(element: Element, isValid: () => boolean): number {
-  // A new item looks at the whole list, which the reading before the step has done already.
+  // Reuse the last snapshot's identity if there is one, because creating another scans the whole list.
   return add(located, MAX_LOCATED_HANDLES, element, {
     item: currentItemOf(element) ?? new ItemIdentity(element),
     isValid,
   });
 }
 
-/** Whether the element is still what was meant. A plain number has no condition. */
+/** Whether a handle's element still is what the agent meant. A plain element id is always valid. */
 export function isHandleValid(id: number): boolean {
   if (!handles.has(id)) return true;
   clearRowCache();
   return located.get(id)?.isValid() ?? itemIdentityOf(id)?.isSame() ?? false;
 }
 
+/** The item that a handle's element belonged to when the handle was made. Undefined for a plain element id. */
 export function itemIdentityOf(id: number): ItemIdentity | undefined {
   const element = elementById(id);
   clearRowCache();
   return located.get(id)?.item ?? (element && references.get(element)?.get(id));
 }
 
-/** Call it as a step begins to use an element, so that its reference outlasts what the step does to its name. */
+/**
+ * Call this when a step starts to use an element, so that its reference survives if the step changes the element's
+ * name.
+ */
 export function beginTargetUse(id: number, element: Element): void {
   endTargetUse();
   lastTarget = id;
   afterUse = currentItemOf(element)?.beforeUse();
 }
 
-/** Call it once the page has answered the step: before the next step, or before a reading. */
+/** Call this once the page has reacted to a step: before the next step, or before a snapshot. */
 export function endTargetUse(): void {
   clearRowCache();
   afterUse?.();
   afterUse = undefined;
 }
 
-/** The agent has seen the page, so a later step without a target means the focus as it is there. */
+/** Call this at a snapshot. After it, a step without a target means whichever element is focused. */
 export function forgetLastTarget(): void {
   lastTarget = undefined;
 }
 
-/** Whether the list has been reordered under the last step's target. */
+/** Whether the list that contains the last step's target has been reordered since. */
 export function hasLastTargetMoved(): boolean {
   return lastTarget !== undefined && (itemIdentityOf(lastTarget)?.hasMoved() ?? false);
 }
 
-/** A step without a target goes on in the field that the step before it took, and so means that field's item. */
+/**
+ * The id for a step without a target. If the focus is still in the last step's field, it is bound to that field's item.
+ */
 export function createFocusHandle(focused: Element): number {
   const id = lastTarget;
   const item = id !== undefined && elementById(id) === focused && focused.matches(':read-write') && itemIdentityOf(id);

@@ -42,15 +42,15 @@ import { rowNeededInTarget } from './row-target.js';
 import { clickListenerTargets, takeSnapshot } from './snapshot.js';
 import { startSubmitGuard, stopSubmitGuard, takeBlockedFormName } from './submit-guard.js';
 
-/** The longest animation whose end a reading waits for. */
+/** The longest animation that a snapshot waits for. */
 export const MAX_ANIMATION_MS = 1000;
 
 const GONE: ActionabilityError = { obstacle: 'gone' };
 const CHANGED: ActionabilityError = { obstacle: 'changed' };
-/** In case pagewire has gone without a word. */
+/** A screenshot mask ends by itself after this long, in case pagewire was killed or disconnected. */
 const MAX_MASK_MS = 60_000;
 
-/** Lets a function of an element take its number, and says what to give once the element has gone. */
+/** Adapts a function of an element to take an element id. It returns `otherwise` if the element has been removed. */
 function withElement<Rest extends unknown[], Result, Otherwise>(
   use: (element: Element, ...rest: Rest) => Result,
   otherwise: Otherwise,
@@ -61,7 +61,7 @@ function withElement<Rest extends unknown[], Result, Otherwise>(
   };
 }
 
-/** As `withElement`, for a step's target, which also has to be what the step means. */
+/** Like `withElement`, for a step's target: it also fails if the handle is no longer valid. */
 function withTarget<Rest extends unknown[], Result>(
   use: (element: Element, ...rest: Rest) => Result,
 ): (id: number, ...rest: Rest) => Result | ActionabilityError {
@@ -72,12 +72,13 @@ function withTarget<Rest extends unknown[], Result>(
   };
 }
 
+/** Creates the object through which the automation engine reads this document and prepares it for input. */
 export function createInjectedScript(): InjectedScript {
   let clickGuard: ClickGuard | undefined;
   let inputGuard: InputGuard | undefined;
   let dropTarget: DropTarget | undefined;
   const masks: Animation[] = [];
-  /** An animation leaves no trace in the DOM. */
+  /** Hides an element from screenshots. An animation is used because it changes nothing in the DOM. */
   function veil(element: Element): void {
     masks.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, MAX_MASK_MS));
   }
@@ -125,7 +126,7 @@ export function createInjectedScript(): InjectedScript {
       const element = elementById(id);
       inputGuard?.end();
       inputGuard = undefined;
-      // A script's selector, or the focus, says nothing that could cease to hold.
+      // A target from a CSS selector or from the focus has no validity condition, so there is nothing to guard.
       if (!element || (input !== 'drop' && !itemIdentityOf(id))) return;
       if (input === 'keys') {
         beginTargetUse(id, element);
@@ -155,7 +156,8 @@ export function createInjectedScript(): InjectedScript {
     focusForKey: withTarget(focusForKey),
     prepareField: (id, value) => withTarget(prepareField)(id, value, () => isHandleValid(id)),
     selectText: withElement(selectText, undefined),
-    // A field that has gone, or shows another item's value now, took the input. The answer shows how things stand.
+    // A field that was removed, or now shows another item, counts as having accepted the input. The next snapshot shows
+    // the result.
     verifyFieldValue: withElement((field, value: string) => {
       const result = verifyFieldValue(field, value);
       return hasLastTargetMoved() ? 'taken' : result;

@@ -1,15 +1,19 @@
-// Keeps keys, files and drops from an element that is no longer the step's target. `ClickGuard` does so for clicks.
+// Blocks keyboard, file and drag events when their element is no longer the step's target. `ClickGuard` does this for
+// clicks.
 import type { InputBlockedAt } from '../../core/injected-script.js';
 import { isHandleValid, itemIdentityOf } from './handles.js';
 
-/** Says at which stage an event has to be blocked, if it has to. */
+/** Returns the stage at which the input is blocked, or undefined to let the event through. */
 type BlockRule = (event: Event) => InputBlockedAt | undefined;
 
-/** In case pagewire has gone without a word. */
+/** A guard ends by itself after this long, in case pagewire was killed or disconnected. */
 const MAX_GUARD_MS = 60_000;
 const MODIFIER = /^(Shift|Control|Alt|Meta)$/;
 
-/** Once one event has been blocked, so are all that follow it. */
+/**
+ * Intercepts a step's trusted input events, and blocks those that its rule rejects. After one is blocked, so are all
+ * later ones.
+ */
 export class InputGuard {
   readonly #lifetime = new AbortController();
   #blocked: InputBlockedAt | undefined;
@@ -18,7 +22,7 @@ export class InputGuard {
     const listen = (event: Event): void => {
       if (!event.isTrusted) return;
       const isFirst = !this.#blocked;
-      // A blocked release is harmless by itself, and a key that is blocked after it is not.
+      // A blocked keyup is harmless by itself, so keep checking: a key that is blocked after it must be reported.
       if (!this.#blocked || this.#blocked === 'release') this.#blocked = shouldBlock(event) ?? this.#blocked;
       if (!this.#blocked) return;
       event.preventDefault();
@@ -26,7 +30,7 @@ export class InputGuard {
       if (isFirst) undo?.(event);
     };
     const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(MAX_GUARD_MS)]);
-    // A change event does not leave its shadow root.
+    // A change event does not cross a shadow boundary, so listen on the element's own root.
     for (const type of types)
       (type === 'change' ? element.getRootNode() : window).addEventListener(type, listen, {
         capture: true,
@@ -40,19 +44,19 @@ export class InputGuard {
   }
 }
 
-/** `field` has the focus. It is the target, or the field that the target stands for. */
+/** Guards a step's typing. `field` is the focused element: the target, or the text field that the target stands for. */
 export function guardKeyInput(id: number, field: Element, undo: () => void): InputGuard {
   let hasBegun = false;
   const shouldBlock: BlockRule = (event) => {
     const path = event.composedPath();
     const isOnTarget = path.includes(field) || isInEditor(field, path[0]);
     if (!hasBegun) {
-      // A page may draw a field anew when it gets the focus.
+      // A page may replace a field when it gets the focus, so a removed field is not an error.
       if (field.isConnected && !(isOnTarget && isHandleValid(id))) return 'start';
       hasBegun = !MODIFIER.test((event as KeyboardEvent).key);
       return undefined;
     }
-    // From here on the input itself may change the row, or move the focus on.
+    // Once typing has begun, the input itself may change the row or move the focus.
     if (!isOnTarget || !itemIdentityOf(id)?.isReplaced() || isHandleValid(id)) return undefined;
     // The space bar clicks a button when it is released.
     return event.type === 'keyup' && (event as KeyboardEvent).key !== ' ' ? 'release' : 'middle';
@@ -60,7 +64,10 @@ export function guardKeyInput(id: number, field: Element, undo: () => void): Inp
   return new InputGuard(field, ['keydown', 'beforeinput', 'click', 'keyup'], shouldBlock, () => hasBegun || undo());
 }
 
-/** `wasClicked` says that the target has opened a file chooser, which may have changed its name. */
+/**
+ * Guards a file upload. `wasClicked` means that the target was clicked to open a file chooser, which may have changed
+ * its name.
+ */
 export function guardFileInput(id: number, element: Element, wasClicked: boolean): InputGuard {
   const inputOf = (event: Event): HTMLInputElement | undefined => {
     const [input] = event.composedPath();
@@ -80,7 +87,7 @@ export function guardFileInput(id: number, element: Element, wasClicked: boolean
   });
 }
 
-/** Until the drag has begun. The page may move its rows after that, to show where the item would go. */
+/** Guards a drag until it has begun. After that, the page may move its rows to preview the drop. */
 export function guardDragStart(id: number, element: Element): InputGuard {
   let hasBegun = false;
   const shouldBlock: BlockRule = (event) => {
@@ -93,7 +100,7 @@ export function guardDragStart(id: number, element: Element): InputGuard {
   return new InputGuard(element, ['pointerdown', 'mousedown', 'dragstart'], shouldBlock);
 }
 
-/** In an editor, the editable element around a block gets the block's keys. */
+/** In a rich-text editor, key events go to the editable ancestor instead of the block. */
 function isInEditor(field: Element, eventTarget: EventTarget | undefined): boolean {
   return eventTarget instanceof HTMLElement && eventTarget.isContentEditable && eventTarget.contains(field);
 }

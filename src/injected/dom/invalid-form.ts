@@ -1,7 +1,10 @@
-// Notices when the browser keeps a form from being submitted because a field is invalid. It says so in a bubble that is
-// no part of the page.
+// Detects that the browser refused to submit a form because a field is invalid. The browser's message is in a bubble
+// outside the DOM, so no snapshot shows it.
 
-/** Call it as a click begins. Enter in a field clicks the form's default button too. */
+/**
+ * Calls `onInvalid` if this click on a submit button fails validation. Call it while the click is in its capture phase.
+ * Enter in a field also clicks the form's default button.
+ */
 export function watchFormValidation(
   click: Event,
   signal: AbortSignal,
@@ -9,9 +12,10 @@ export function watchFormValidation(
 ): void {
   const button = click.composedPath().find(isSubmitButton);
   if (!button?.form) return;
-  // A field that is named "elements" hides that member of its form.
+  // Read through the prototype, because a field named "elements" would shadow the property.
   const elements = [...Reflect.get(HTMLFormElement.prototype, 'elements', button.form)] as HTMLInputElement[];
-  // A field that the click's own handler empties, after taking its text, does not count.
+  // Validity is read before the page's click handler runs, so a field that the handler reads and then clears is not
+  // reported.
   const field = elements.find(({ willValidate, validity }) => willValidate && !validity?.valid);
   if (!field) return;
   const ended = new AbortController();

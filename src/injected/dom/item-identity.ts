@@ -1,4 +1,5 @@
-// Which item a control is for. A list that is keyed by index keeps its elements, and gives them other items' texts.
+// Detects that a page has reused a control for another item. A list that is keyed by index keeps its elements when it
+// changes, and gives them other items' texts.
 import { type DomText, FIELD_SELECTOR, getAttribute, labelTextsOf, matchesSelector } from './dom-text.js';
 import { selfAndAncestors } from './elements.js';
 import { NUMBER_DETAILS, type NumberDetail, normalizeRowText } from './numbers.js';
@@ -22,28 +23,30 @@ type TextCounts = ReadonlyMap<string, number>;
 
 interface RowRecord {
   row: Row;
-  /** The fewest numbers with which its words differ from every other row's. */
+  /** The lowest level of numeric detail at which the row's text differs from every other row's. */
   detail: NumberDetail;
-  /** Whether they do at all. */
+  /** Whether the row's text differs from every other row's at any level. */
   isUnique: boolean;
   words: string[];
-  /** Every text of the row, and the same for all rows of its list. */
+  /** All of the row's text. `list` counts the full texts of all rows in its list. */
   fullText: string;
   list: TextCounts;
 }
 
-/** These lead to other views, whose headings differ. */
+/** Controls that navigate to other views. The heading above them is expected to change. */
 const NAVIGATION = 'a[href], [role=link], [role=tab], [role^=menuitem], nav *';
 
-/** What a control was for when the item was made. */
+/**
+ * Records which item (row, card or section) a control belongs to, so that a later step can check that it still does.
+ */
 export class ItemIdentity {
   readonly #control: Element;
   readonly #record: RowRecord | undefined;
-  /** The other rows and cards around it. Only the texts that they begin with count. */
+  /** The other rows and cards that enclose the control. Only their leading texts are compared. */
   readonly #outer: Row[];
   #label: string[];
   #titles: string[];
-  /** The plain texts around the control when it was last found to be the same. */
+  /** The raw texts around the control when `isSame` last returned true. */
   #verified: unknown[] | undefined;
 
   constructor(control: Element) {
@@ -61,17 +64,22 @@ export class ItemIdentity {
     return this.#record !== undefined;
   }
 
-  /** Whether it may turn out to be in a row. Pages have too many links to look at each of them again. */
+  /**
+   * Whether the control may later prove to be in a row. Links are excluded, because there are too many to check again.
+   */
   get mayJoinList(): boolean {
     return !this.#record && !matchesSelector(this.#control, NAVIGATION);
   }
 
-  /** The first words of its row, or else of the control. */
+  /** The first text of the control's row, or else of the control itself. */
   get title(): string {
     return this.#record?.words[0] ?? this.#label[0] ?? '';
   }
 
-  /** Counts and prices may have changed, and texts may have been added, such as a field's error. */
+  /**
+   * Whether the control still belongs to the same item. Counts and prices may change, and text such as an error may be
+   * added.
+   */
   isSame(): boolean {
     const isSame =
       this.#isSameRow() &&
@@ -81,13 +89,13 @@ export class ItemIdentity {
     return isSame;
   }
 
-  /** As `isSame`, and quick enough for every control of a reading. It may miss a change in an attribute of the row. */
+  /** A fast `isSame`, for every control of a snapshot. It may miss a change in one of the row's attributes. */
   seemsSame(): boolean {
     const [before, now] = [this.#verified, this.#plainTexts()];
     return (before !== undefined && now?.every((part, index) => part === before[index])) || this.isSame();
   }
 
-  /** Whether the list has been reordered: its row has another row's texts, or another row has its texts. */
+  /** Whether the list was reordered: this row now has another row's text, or another row has this row's. */
   hasMoved(): boolean {
     const record = this.#record;
     const row = this.#rowNow();
@@ -99,7 +107,10 @@ export class ItemIdentity {
     );
   }
 
-  /** A weaker test than `isSame`, for when the step's own input may have changed the row. */
+  /**
+   * Whether the row now shows another item. More tolerant than `isSame`, for when the step's own input may have changed
+   * the row.
+   */
   isReplaced(): boolean {
     const row = this.#rowNow();
     if (!this.#record) return this.#isLabelElsewhere();
@@ -115,8 +126,8 @@ export class ItemIdentity {
   }
 
   /**
-   * Call it before a step uses the control, and what it returns after the step. That accepts what the control has done
-   * to itself, as when "Play" becomes "Pause". "Approve Ana" that becomes "Approve Ben" is for another item.
+   * Call this before a step uses the control, and the returned function after the step. It accepts a control's change
+   * of its own state, as from "Play" to "Pause". A change from "Approve Ana" to "Approve Ben" means another item.
    */
   beforeUse(): () => void {
     const control = this.#control;
@@ -134,18 +145,21 @@ export class ItemIdentity {
         !wordsNow.some((word) => wordsBefore.includes(word));
       if (!isOwnRow || !this.#isSameRow() || !isNextState || (now !== before && others.includes(now))) return;
       this.#label = this.#labelNow();
-      // "Next" changes the heading above it.
+      // A button such as "Next" changes the heading above it.
       if (!this.#record && !this.#outer.length) this.#titles = this.#titlesNow();
     };
   }
 
-  /** For a control that is the whole of its row, as a draggable line is: whether a neighbour now has its label. */
+  /** Whether a sibling now has this control's label. For a control that is its own row, such as a draggable line. */
   #isLabelElsewhere(): boolean {
     const label = this.#label.join(' ');
     return normalizedLabelOf(this.#control) !== label && labelsNear(this.#control).includes(label);
   }
 
-  /** Nothing where `textContent` does not tell: for a field, in a shadow root, or beside an unwrapped control. */
+  /**
+   * Values that are cheap to compare. Undefined where `textContent` would miss a change: for a field, in a shadow root,
+   * or in an `unwrapped` row.
+   */
   #plainTexts(): unknown[] | undefined {
     const control = this.#control;
     const rows = this.#record ? [this.#record.row, ...this.#outer] : this.#outer;
@@ -202,12 +216,14 @@ export class ItemIdentity {
 function recordRow(row: Row, control: Element): RowRecord {
   const isApart = (detail: NumberDetail): boolean => countRowTexts(row, detail).get(rowKeyOf(row, detail)) === 1;
   const detail = NUMBER_DETAILS.find(isApart) ?? 'identifiers';
-  // Half, so that added texts don't push a recorded one past the limit.
+  // Record only half of the limit, so that added texts can't push a recorded one beyond it.
   const words = maskedWords(row, control, detail).slice(0, ROW_TEXT_LIMIT / 2);
   return { row, detail, isUnique: isApart(detail), words, fullText: fullTextOf(row), list: countRowTexts(row) };
 }
 
-/** What a field holds is left out, since a step may fill it. `hasMoved` sees it change places. */
+/**
+ * The row's normalized texts. Field values are left out because a step may change them. `hasMoved` does compare them.
+ */
 function maskedWords(row: Row, control: Element, detail: NumberDetail): string[] {
   const words = identifyingTextsOf(row, control).filter(({ kind }) => kind !== 'value');
   return words.map(({ text }, index) => normalizeRowText(text, detail, !index)).filter(Boolean);
@@ -240,7 +256,7 @@ function countRowTexts(row: Row, detail?: NumberDetail): TextCounts {
   });
 }
 
-/** A row's words, as far as they come before the list that `inner` is a row of. */
+/** An outer row's texts, up to the nested list that `inner` belongs to. */
 function leadingTextsOf(row: Row, control: Element, inner: Element | undefined): DomText[] {
   const words = identifyingTextsOf(row, control).filter(({ kind }) => kind !== 'value');
   if (!inner || !row.element.contains(inner)) return words;
@@ -252,7 +268,7 @@ function leadingTextsOf(row: Row, control: Element, inner: Element | undefined):
   return end < 0 ? words : words.slice(0, end);
 }
 
-/** The labels of the nearest controls that are nested as this one is. */
+/** The labels of the nearest controls that have the same tag path as this one. */
 function labelsNear(control: Element): string[] {
   const ancestors = selfAndAncestors(control);
   const path: string[] = [];

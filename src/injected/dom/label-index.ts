@@ -1,8 +1,9 @@
 const LABELABLE = [HTMLInputElement, HTMLButtonElement, HTMLSelectElement, HTMLTextAreaElement];
 
 /**
- * The browser searches the whole document for each `labels`, which would make naming every control quadratic. This
- * looks once for as long as a script runs. It changes prototypes, so it is only for a world that is pagewire's own.
+ * Replaces the `labels` getter with a lookup in an index that lasts until the next microtask. The native getter scans
+ * the whole document, which makes naming every control quadratic. This changes prototypes, so call it only in
+ * pagewire's isolated world.
  */
 export function installLabelCache(): void {
   const indexes = new Map<Node, Map<Element | null, HTMLLabelElement[]>>();

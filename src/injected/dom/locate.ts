@@ -1,4 +1,4 @@
-// From a name to an element, and from an element to words for it.
+// Locates an element by role, name and surrounding text, and describes an element for the agent.
 import { getRole } from 'dom-accessibility-api';
 import type { DocumentSearchResult, TargetCandidate, TargetPurpose } from '../../core/injected-script.js';
 import { type NamedTarget, parseTarget, surroundingTextsOf } from '../../core/target.js';
@@ -28,13 +28,16 @@ const MATCHES_PURPOSE: Record<TargetPurpose, (control: SnapshotControl) => boole
   toggle: ({ element }) => checkedStateOf(element) !== undefined,
   file: ({ element }) => element.matches('input[type=file]'),
 };
-/** What speaks against a match. Each outweighs all that follow it. */
+/** Penalties that lower a match's rank. Each is a bit that outweighs all the later ones together. */
 const RANK_PENALTIES = { behind: 32, unsuited: 16, text: 8, unseen: 4, spelling: 2, elsewhere: 1 };
 const HOVERED_ROW = ':is(tr, li, article, [role=row], [role=listitem]):hover';
 const MAX_LISTED_MATCHES = 10;
 const CONTEXT_LENGTH = 80;
 
-/** Calls `see` for each block, with those around it, innermost last. Gives the frames. */
+/**
+ * Takes a snapshot and visits every block, passing its ancestor blocks (innermost last) and whether a modal covers it.
+ * Returns the ids of the frame elements.
+ */
 export function forEachBlock(
   onBlock: (block: SnapshotBlock, around: SnapshotBlock[], isBehind: boolean) => void,
 ): number[] {
@@ -57,17 +60,26 @@ export function forEachBlock(
   return frames;
 }
 
-/** `scope` holds the element and the texts that the target gives as its surroundings. */
+/**
+ * An element whose name matches a target. The lowest `rank` is best. `scope` is the smallest element that contains both
+ * the match and the target's `in` or `near` texts.
+ */
 export type NameMatch = ControlInContext & { rank: number; scope?: Element };
 
-/** A block's control, or its text as one. A menu's title is its text, also while the menu is unfolded in it. */
+/**
+ * The block's control, or else a control named by the block's inline text. So a menu is named by its title, even while
+ * its items are expanded inside it.
+ */
 export function blockAsControl({ element, nodes }: SnapshotBlock, maxLength: number): SnapshotControl {
   if (nodes[0]?.kind === 'control') return nodes[0];
   const { text } = summarizeNodes(nodes.filter(isInline), maxLength);
   return { kind: 'control', element, role: getRole(element) ?? 'generic', name: text, text };
 }
 
-/** A name is matched whole. What merely contains it is `near`, for the agent to choose from. */
+/**
+ * Finds the elements whose whole name equals the target's. Those whose name only contains it are returned in `near`, as
+ * suggestions for the agent.
+ */
 export function findByName(
   targetText: string,
   purpose: TargetPurpose,
@@ -75,7 +87,7 @@ export function findByName(
 ): { matches: NameMatch[]; near: string[]; frames: number[] } {
   const { role, name: named } = parseTarget(targetText);
   const wanted = normalizeName(named);
-  // Quotes and backslashes may also be the name's own.
+  // Quotes and backslashes may be part of the name rather than target syntax, so try those spellings too.
   const spellings = [wanted, normalizeName(targetText), normalizeName(/"(.+)"$/s.exec(targetText)?.[1] ?? targetText)];
   const scope = list === undefined ? [] : optionContainersOf(elementById(list));
   const matches: NameMatch[] = [];
@@ -110,7 +122,7 @@ export function findByName(
         (sum, [penalty, is]) => sum + (is ? RANK_PENALTIES[penalty as 'text'] : 0),
         0,
       );
-      // Text that is the same in an element and in its parent is one match.
+      // An element and its parent with the same text count as one match.
       if (!first && matches.at(-1)?.control.element.contains(element) && matches.at(-1)?.rank === rank) matches.pop();
       matches.push({ control, rank, blocks: [...around, block] });
     } else if (
@@ -122,7 +134,9 @@ export function findByName(
   return { matches, near, frames };
 }
 
-/** Those that are where the target says. */
+/**
+ * Keeps the matches that fit the target's `in` texts and position. A `near` text only lowers the rank of the others.
+ */
 export function narrowByContext(matches: NameMatch[], { place, ...target }: NamedTarget): NameMatch[] {
   if (place) {
     const series = narrowByContext(matches, target);
@@ -141,6 +155,9 @@ export function narrowByContext(matches: NameMatch[], { place, ...target }: Name
   });
 }
 
+/**
+ * Finds the best matches for a target string in this document, with suggestions and the frames still to be searched.
+ */
 export function locate(
   targetText: string,
   purpose: TargetPurpose,
@@ -152,7 +169,8 @@ export function locate(
   if (!matches.length) near.unshift(...describeMatches(sameNamed));
 
   const best = matches.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
-  // A row's actions that show only because the mouse rests there have no better claim than the other rows'.
+  // A row's button that is visible only because the mouse happens to rest on that row must not beat the other rows'
+  // buttons.
   const isByChance = matches.some(({ rank, control }) => rank === best && control.element.closest(HOVERED_ROW));
   const candidates = matches.filter(
     ({ rank }) => rank === best || (isByChance && rank === (best | RANK_PENALTIES.unseen)),
@@ -168,7 +186,7 @@ export function locate(
   return { result: { exact, near }, frames };
 }
 
-/** A number for the match that is good for as long as the target fits it as well as it does now. */
+/** Creates a handle that stays valid for as long as the target matches this element as well as it does now. */
 function createMatchHandle(
   { control: { element }, rank, scope }: NameMatch,
   targetText: string,
@@ -181,10 +199,14 @@ function createMatchHandle(
   const fits = createMatchValidator(element, target, scope, () =>
     narrowByContext(findByName(targetText, purpose, list).matches, target).some(isAsGood),
   );
-  // An option is chosen for the row that its list is in, although it may be drawn elsewhere.
+  // An option belongs to the row of its list control, even if the pop-up is rendered elsewhere.
   return createHandle(element, () => fits() && !(list !== undefined && itemIdentityOf(list)?.isReplaced()));
 }
 
+/**
+ * Whether this document shows the text, as content or in a control's name. Also returns the frames still to be
+ * searched.
+ */
 export function isTextVisible(text: string): DocumentSearchResult<boolean> {
   const wanted = normalizeName(text);
   let result = false;
@@ -196,13 +218,14 @@ export function isTextVisible(text: string): DocumentSearchResult<boolean> {
   return { result, frames };
 }
 
+/** Formats an element for a message, as `[e7 button "Save"]`. */
 export function describeElement(element: Element): string {
   const role = widgetRoleOf(element) ?? getRole(element) ?? 'generic';
   const name = accessibleNameOf(element, isValueRole({ role }) ? '' : textIn(element));
   return formatControl({ kind: 'control', element, role, name, text: '' }, false);
 }
 
-/** What lies over a target: the dialog or the banner, and not the part of it that happens to be there. */
+/** Describes what covers a target: the whole dialog or banner, rather than the part of it that the hit test found. */
 export function describeCoveringElement(hit: Element, target: Element): string {
   const own = selfAndAncestors(target);
   const ancestors = selfAndAncestors(hit).filter((each) => !own.includes(each));
@@ -211,7 +234,7 @@ export function describeCoveringElement(hit: Element, target: Element): string {
     ancestors.findLast((each) => /fixed|sticky/.test(getComputedStyle(each).position)) ??
     ancestors.find((each) => widgetRoleOf(each)) ??
     hit;
-  // A backdrop stands for the dialog in it, or, where it is empty, for the one beside it.
+  // For a backdrop, describe the dialog inside it. If the backdrop is empty, describe the topmost dialog.
   const { block } = takeSnapshot(cover).layers[0] ?? ((!textIn(cover) && takeSnapshot().layers[0]) || {});
   return describeElement(block?.element ?? cover);
 }
@@ -221,14 +244,14 @@ function textIn(element: Element): string {
   return summarizeNodes([...layers.map(({ block }) => block), page], CONTEXT_LENGTH, true).text;
 }
 
-/** Some lists keep their options for screen readers, and show plain clickable lines in a pop-up. */
+/** Some select widgets keep their ARIA options for screen readers, and show plain clickable lines in a pop-up. */
 function isPlainOption(element: Element): boolean {
   return (
     !widgetRoleOf(element) && selfAndAncestors(element).some((each) => getComputedStyle(each).position === 'absolute')
   );
 }
 
-/** Where a list says that its options are. */
+/** The elements that contain a list control's options, according to its `aria-controls` and `aria-owns`. */
 function optionContainersOf(list: Element | undefined): Element[] {
   if (!list) return [];
   const ids = `${list.getAttribute('aria-controls') ?? ''} ${list.getAttribute('aria-owns') ?? ''}`.split(/\s+/);
@@ -236,7 +259,9 @@ function optionContainersOf(list: Element | undefined): Element[] {
   return getRole(list) === 'listbox' ? [list, ...named] : named;
 }
 
-/** A line for each of the first matches, with the nearest text around it that tells it from the others. */
+/**
+ * Formats the first matches, one line each, with the nearest surrounding text that distinguishes each from the others.
+ */
 function describeMatches(matches: readonly NameMatch[]): string[] {
   const listed = matches.slice(0, MAX_LISTED_MATCHES);
   // A single match needs only the nearest text, which saves summarizing every block around it.
@@ -249,7 +274,9 @@ function describeMatches(matches: readonly NameMatch[]): string[] {
   });
 }
 
-/** The start of the text of each block around a match, innermost first, where that has more than the match's name. */
+/**
+ * The leading text of each block around a match, innermost first. Blocks with nothing but the match's name are skipped.
+ */
 function textsAround({ control, blocks }: NameMatch, limit: number): string[] {
   const texts: string[] = [];
   for (const { nodes } of blocks.toReversed()) {

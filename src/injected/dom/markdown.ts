@@ -1,4 +1,4 @@
-// A survey as Markdown.
+// Renders a DOM snapshot as the Markdown that `webmcp_read_page` returns.
 
 import { FRAME_MARK } from '../../core/injected-script.js';
 import {
@@ -16,17 +16,20 @@ import type { DomSnapshot, SnapshotLayer } from './snapshot.js';
 import type { SnapshotBlock, SnapshotNode, SnapshotText } from './snapshot-nodes.js';
 import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from './text.js';
 
-/** Of one document, the text that a reading cuts short, and that is still searched and compared. */
+/**
+ * How many characters of clipped text are kept for each document. Clipped text is not shown, but is searched and
+ * compared.
+ */
 export const MAX_CLIPPED_SIZE = 4_194_304;
 
 const LIMITS = `${MAX_SNAPSHOT_ELEMENTS} elements, ${MAX_SNAPSHOT_SIZE} characters`;
 const TRUNCATION_NOTE = markGap(`The page is over the limits of a reading, and the rest is left out: ${LIMITS}.`);
 const DEPTH_NOTE = `(What is nested more than ${MAX_SNAPSHOT_DEPTH} levels deep is left out here. A query searches it too.)`;
-/** A longer cell, in a table without headers, is a part of a layout. */
+/** A table with no headers and a cell longer than this is treated as a layout table. */
 const MAX_DATA_CELL_LENGTH = 400;
 const MAX_COLSPAN = 50;
 
-/** With the marks of `core/snapshot.ts`. */
+/** Renders a snapshot as Markdown, dialogs first. The text contains the markers for clipped and omitted parts. */
 export function snapshotToMarkdown({ page, layers, names, deepParts, isTruncated }: DomSnapshot): string {
   const write = (block: SnapshotBlock): string => new MarkdownWriter(names).write([block]).join('\n');
   const behind = write(page);
@@ -38,7 +41,7 @@ export function snapshotToMarkdown({ page, layers, names, deepParts, isTruncated
   const text = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
   const deep = parseSnapshot(new MarkdownWriter(names).write(deepParts).join('\n')).whole;
   const marked = limitClippedText(deep ? `${text}\n\n${markClippedText(DEPTH_NOTE, deep)}` : text, MAX_CLIPPED_SIZE);
-  // Only a text without marks can be cut at any place.
+  // Strip the markers before truncating, because a cut could split one.
   const short = marked.length > MAX_SNAPSHOT_SIZE ? parseSnapshot(marked).text : '';
   const isTooLong = short.length > MAX_SNAPSHOT_SIZE;
   const kept = isTooLong ? short.slice(0, MAX_SNAPSHOT_SIZE) : marked;
@@ -54,7 +57,7 @@ class MarkdownWriter {
   readonly #names: DomSnapshot['names'];
   readonly #lines: string[] = [];
   #line = '';
-  /** Asking the line itself would flatten it each time. */
+  /** Tracked separately, because `endsWith` on the line would flatten the string at every append. */
   #endsInSpace = false;
 
   constructor(names: DomSnapshot['names']) {
@@ -108,7 +111,7 @@ class MarkdownWriter {
 
   #addWords({ text, keepsLines, labelled }: SnapshotText): void {
     const name = labelled && this.#names.get(labelled);
-    // Its control says it already.
+    // Skip a label's text if its control's name already contains it.
     if (name && name.length <= NAME_CLIP_LENGTH && name.includes(normalizeWhitespace(text))) return;
     for (const [index, line] of (keepsLines ? text.split('\n') : [text]).entries()) {
       if (index) this.#endLine();
@@ -172,7 +175,7 @@ class MarkdownWriter {
     const [rows, others] = partitionByShape(nodes, 'row');
     const cells = rows.map((row) => partitionByShape(row.nodes, 'cell'));
     const hasHeaders = cells.some(([own]) => own.some(({ element }) => element.matches('th, [role$=header]')));
-    // Checked before anything is written, or tables in tables would be written twice for each level.
+    // Decide before rendering any cell, or nested tables would be rendered twice at each level.
     if (!rows.length || cells.some(([own]) => own.some((cell) => isLayoutCell(cell.nodes, hasHeaders)))) {
       this.#addBetween(() => this.#endLine(), nodes);
       return;
@@ -193,7 +196,7 @@ class MarkdownWriter {
   }
 }
 
-/** The outermost blocks of one shape, and all that is not in one. */
+/** Splits nodes into the outermost blocks of one shape, and everything outside those blocks. */
 function partitionByShape(
   nodes: readonly SnapshotNode[],
   shape: 'row' | 'cell',

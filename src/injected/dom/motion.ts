@@ -1,15 +1,18 @@
-// Scrolling, and waiting for what moves.
+// Scrolling, and waiting for animations and DOM changes.
 import type { ScrollDirection } from '../../core/step.js';
 import { elementAtPoint, selfAndAncestors } from './elements.js';
 
-/** A part of the view stays, so that nothing is passed over under a fixed bar. */
+/** How much of the viewport one scroll moves. The overlap keeps content from being skipped under a fixed bar. */
 const SCROLL_FRACTION = 0.85;
 const FRAME_MS = 16;
-/** Properties whose animation changes nothing that a reading tells. */
+/** CSS properties whose animation can't change a snapshot. */
 const COSMETIC =
   /color|shadow|outline|background|border|decoration|^(offset|computedOffset|easing|composite|fill|stroke)$/i;
 
-/** Scrolls what the wheel would scroll there. */
+/**
+ * Scrolls the container that the mouse wheel would scroll over the target, or over the page. Returns whether anything
+ * moved.
+ */
 export function scrollContainer(target: Element | undefined, direction: ScrollDirection): boolean {
   const isSideways = direction === 'left' || direction === 'right';
   const scrolls = (element: Element): boolean =>
@@ -27,7 +30,7 @@ export function scrollContainer(target: Element | undefined, direction: ScrollDi
   const distance = /top|bottom/.test(direction) ? box.scrollHeight : step;
   const by = { [isSideways ? 'left' : 'top']: /up|left|top/.test(direction) ? -distance : distance };
   box.scrollBy({ ...by, behavior: 'instant' });
-  // The body's overflow is often the window's.
+  // The body's overflow often propagates to the viewport, in which case the page has to be scrolled.
   if (box === document.body && positions() === before) page.scrollBy({ ...by, behavior: 'instant' });
   return positions() !== before;
 }
@@ -36,6 +39,7 @@ export function nextAnimationFrame(): Promise<void> {
   return new Promise((resolve) => requestAnimationFrame(() => resolve()));
 }
 
+/** Resolves when an element is added to or removed from the document, or after `ms`. */
 export function nextDomChange(ms: number): Promise<void> {
   return new Promise((resolve) => {
     const finish = (): void => {
@@ -56,7 +60,7 @@ function affectsSnapshot(effect: AnimationEffect | null): boolean {
   return frames.some((frame) => Object.keys(frame).some((name) => !COSMETIC.test(name)));
 }
 
-/** An animation that has only just begun has not moved anything yet. */
+/** Whether an animation of the element or an ancestor has just started, and so has not moved it yet. */
 export function hasStartingAnimation(element: Element): boolean {
   return selfAndAncestors(element)
     .flatMap((each) => each.getAnimations())
@@ -66,12 +70,14 @@ export function hasStartingAnimation(element: Element): boolean {
     );
 }
 
-/** Longer animations are the page's decoration, and are not waited for. */
+/**
+ * Milliseconds until the animations that could change a snapshot end. One longer than `maxMs` is taken for decoration.
+ */
 export function remainingAnimationMs(maxMs: number): number {
   const remaining = document.getAnimations().map(({ effect, playState, currentTime }) => {
     const end = Number(effect?.getComputedTiming().endTime);
     if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !(end <= maxMs)) return 0;
-    // A ripple or a spinner has nothing to read.
+    // Ignore elements without text, such as ripples and spinners.
     if (!effect.target?.textContent?.trim() && !effect.target?.shadowRoot) return 0;
     return affectsSnapshot(effect) ? end - Number(currentTime) : 0;
   });

@@ -1,6 +1,9 @@
-// Which numbers in a row's text say which item it is, and which only say how many or how much.
+// Distinguishes the numbers that identify a row's item from counts, prices and times, which change.
 
-/** Which numbers are compared. A row needs more than `identifiers` where another row has the same words. */
+/**
+ * Which numbers count when rows are compared. Each level includes the earlier ones. A row needs more than `identifiers`
+ * only if another row has the same text.
+ */
 export type NumberDetail = (typeof NUMBER_DETAILS)[number];
 export const NUMBER_DETAILS = ['identifiers', 'counts', 'prices'] as const;
 
@@ -15,14 +18,14 @@ const RELATIVE_TIME =
 /** Words after which a number is a count. After any other word it is a part of a name, as in "Room 4". */
 const COUNT_WORD =
   /^(x|qty|quantity|count|counter|stock|total|subtotal|amount|price|likes?|votes?|score|points|views|comments|items|cart|basket|unread|left|is|of)$/i;
-/** A code such as 3fa9c2, or else a number with what is joined to its left and the word that follows it. */
+/** Matches a code such as 3fa9c2, or else a number with the word or `#` before it and the word after it. */
 const NUMBER = /\p{L}*\d+\p{L}+\d[\p{L}\d]*|(#|\p{L}+[ -]?)?(\d+(?:[-/.,:]\d+)*)(?: ?(\p{L}+))?/gu;
 const ONLY_A_COUNT =
   /^(?:\p{L}+:? )?[(×x]? ?\d{1,2}(?:[.,]\d+)?[)×x]?$|^(?:[Oo]nly )?[\d.,]+(?: \p{Ll}+){1,2}$|^\p{L}+: [\d.,]+$/u;
 
 /**
- * A text's words in lower case, without the numbers that `detail` leaves out. `leadsRow` says that it is the first text
- * of its row, where a number of three digits or more is taken for an id.
+ * Lower-cases a text and removes its punctuation and the numbers that `detail` excludes. `leadsRow` means that it is
+ * the row's first text, where a number of three or more digits is kept as an id.
  */
 export function normalizeRowText(text: string, detail: NumberDetail = 'identifiers', leadsRow = false): string {
   const kept = detail === 'prices' || !/\d|ago|now/i.test(text) ? text : withoutPrices(text);
@@ -58,6 +61,6 @@ function withoutCount(
   const isDate = /\d[-/.]\d+[-/.]\d|\d-\d/.test(number);
   const isJoined = before !== undefined && !before.endsWith(' ');
   if (isDate || (word && !COUNT_WORD.test(word) && (isJoined || !after))) return whole;
-  // "1 item" becomes "2 items".
+  // Drop the plural, because "1 item" becomes "2 items" when the count changes.
   return `${word === 'x' ? '' : word} ${after?.replace(/s$/, '') ?? ''}`;
 }

@@ -1,4 +1,4 @@
-// Where a pointer has to go, and whether it got there.
+// Hit testing: finds the point at which the mouse would hit an element, and checks that a click landed on it.
 import type { ActionabilityError, ClickResult, Point, PointerUse } from '../../core/injected-script.js';
 import { isDisabled, widgetRoleOf } from './controls.js';
 import { elementAtPoint, elementIdOf, focusedElement, labelsOf, selfAndAncestors } from './elements.js';
@@ -6,17 +6,18 @@ import { describeCoveringElement } from './locate.js';
 import { hasStartingAnimation } from './motion.js';
 import { userOnlyRestriction } from './submit-guard.js';
 
-/** Shares of a box's width and height: its middle, and then nearer its edges. */
+/** Points to try, as fractions of a box's width and height: the center first, then points nearer the edges. */
 const SAMPLE_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y] as const));
 const SCROLL_ALIGNMENTS = ['center', 'end', 'start'] as const;
-/** These act when they are pressed, and are often covered or gone by the release. */
+/** Controls that act on mousedown, and are often covered or removed by mouseup. */
 const ACTS_ON_PRESS = '[aria-haspopup], [aria-expanded], [role=combobox], [role=option], [role^=menuitem], [role=tab]';
 
-/** A click on a label is one on its control, which the page may have hidden. */
+/** The element and its labels. Clicking a label clicks its control, which the page may have hidden. */
 function clickTargetsOf(element: Element): Element[] {
   return [element, ...labelsOf(element)];
 }
 
+/** Returns a viewport point at which the mouse would hit the element, or the reason why there is none. */
 export function findPointerPoint(element: Element, use: PointerUse): Point | ActionabilityError {
   const click = use === 'click' || use === 'middle' ? 'click' : undefined;
   const restriction = userOnlyRestriction(element, click);
@@ -29,7 +30,7 @@ export function findPointerPoint(element: Element, use: PointerUse): Point | Act
     if (!hit) continue;
     const ancestors = selfAndAncestors(hit);
     const depth = ancestors.findIndex((each) => clickTargets.includes(each));
-    // A click on a control inside it would be that control's.
+    // A click at this point would go to a control nested in the target.
     const isInner =
       use === 'click' && ancestors.slice(0, Math.max(depth, 0)).some((each) => isSeparateControl(each, element));
     if (depth >= 0 && !isInner) return userOnlyRestriction(hit, click) ?? point;
@@ -44,7 +45,7 @@ function isSeparateControl(inner: Element, target: Element): boolean {
   return role !== undefined && !(role === 'textbox' && widgetRoleOf(target) === 'combobox');
 }
 
-/** Pages draw a placeholder, or the chosen value, over a field. */
+/** Whether `hit` is only a placeholder or a selected value that the page draws over the field. */
 function isFieldOverlay(hit: Element, field: Element): boolean {
   const wrapper = selfAndAncestors(hit).find((each) => selfAndAncestors(field).includes(each));
   const fits = wrapper && wrapper.getBoundingClientRect().height < 3 * Math.max(field.clientHeight, 16);
@@ -62,11 +63,11 @@ function candidatePoints(element: Element, use: PointerUse): Point[] {
     content.selectNodeContents(node);
     return [...content.getClientRects()];
   };
-  // What is no control was named by its text, and its middle may be something else's.
+  // An element that is not a control was located by its text, so try the text first: its center may be another element.
   const isText = (node: Node): boolean => node instanceof Text && /\S/.test(node.data);
   const texts =
     use === 'middle' || widgetRoleOf(element) ? [] : [...element.childNodes].filter(isText).flatMap(boxesIn);
-  // An element without a box of its own is where its content is.
+  // An element with no box of its own (`display: contents`) is located by its content's boxes.
   const boxes = [...texts, ...element.getClientRects(), ...boxesIn(element)].flatMap((box) => {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
@@ -79,6 +80,9 @@ function candidatePoints(element: Element, use: PointerUse): Point[] {
     );
 }
 
+/**
+ * Converts a point in an iframe's viewport to this document's viewport. Fails if the iframe is hidden or covered there.
+ */
 export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point | ActionabilityError {
   const box = frame.getBoundingClientRect();
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
@@ -93,12 +97,16 @@ export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point
     : { obstacle: 'hidden' };
 }
 
+/** Scrolls the element into view. Each `attempt` uses another alignment, in case a fixed bar covers the element. */
 export function scrollIntoView(element: Element, attempt: number): void {
   const block = SCROLL_ALIGNMENTS[attempt % SCROLL_ALIGNMENTS.length];
   const clickTarget = clickTargetsOf(element).find((each) => each.getBoundingClientRect().width > 1) ?? element;
   clickTarget.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
 }
 
+/**
+ * The id of the nearest on-screen ancestor. Hovering over it may reveal the element, as with a row's action buttons.
+ */
 export function findHoverTarget(element: Element): number | undefined {
   if (!element.checkVisibility()) return undefined;
   const isOnPage = (each: Element): boolean => {
@@ -109,13 +117,16 @@ export function findHoverTarget(element: Element): number | undefined {
   return container && elementIdOf(container);
 }
 
+/** Whether the mouse is over the element, and no animation is about to move the element away. */
 export function isStableUnderPointer(element: Element): boolean {
   if (hasStartingAnimation(element)) return false;
-  // Without a doctype, a bare :hover matches links alone.
+  // In quirks mode a bare `:hover` matches only links, hence the `:not(:root)`.
   return clickTargetsOf(element).some((each) => each.matches(':hover:not(:root)'));
 }
 
-/** A placeholder often gives way to its field as soon as it has the focus. */
+/**
+ * Whether the page handled a mousedown. A placeholder is often replaced by its text field as soon as it gets the focus.
+ */
 function wasActedOn({ defaultPrevented, clientX, clientY }: MouseEvent): boolean {
   const [hit, focused] = [elementAtPoint(clientX, clientY), focusedElement()];
   return (
@@ -123,18 +134,21 @@ function wasActedOn({ defaultPrevented, clientX, clientY }: MouseEvent): boolean
   );
 }
 
-/** The one click that is under way. */
+/**
+ * Observes one simulated click, blocks its events if they would reach anything but the target, and reports how it
+ * landed.
+ */
 export class ClickGuard {
   readonly result: Promise<ClickResult>;
   readonly #lifetime = new AbortController();
   readonly #presses: MouseEvent[] = [];
   readonly #actsOnPress: boolean;
   #hasChanged = false;
-  /** A click on a label is followed by one on its control. */
+  /** Set after the first click event, because the browser follows a click on a label with one on its control. */
   #wasClicked = false;
   #settle!: (landing: ClickResult) => void;
 
-  /** `holds` says whether the element is still the step's target. It is asked at each event. */
+  /** `isStillTarget` is called at each event, and says whether the element is still the one that the step means. */
   constructor(element: Element, isStillTarget: () => boolean) {
     const clickTargets = clickTargetsOf(element);
     this.#actsOnPress = selfAndAncestors(element).some((each) => each.matches(ACTS_ON_PRESS));

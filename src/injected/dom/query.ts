@@ -1,9 +1,13 @@
-// Elements as a script names them: by a CSS selector, or as a node.
+// Finds elements the way a custom tool's script refers to them: by CSS selector or by node.
 
 import type { SelectorMatches } from '../../core/injected-script.js';
 import { attempt } from '../../util/ignore.js';
 import { elementIdOf } from './elements.js';
 
+/**
+ * Counts the elements for a CSS selector or a node, and gives the first and the first visible one. Undefined for an
+ * invalid selector.
+ */
 export function queryElements(selectorOrNode: unknown): SelectorMatches | undefined {
   const all = typeof selectorOrNode === 'string' ? bySelector(selectorOrNode) : byNode(selectorOrNode);
   if (!all) return undefined;
@@ -22,7 +26,7 @@ function bySelector(selector: string): Element[] | undefined {
   return attempt(() => [...document.querySelectorAll(selector)]);
 }
 
-/** An accessibility tree names text too, which stands for its element. */
+/** The accessibility tree also has text nodes. Such a node stands for its parent element. */
 function byNode(node: unknown): Element[] {
   const element = node instanceof Text ? node.parentElement : node;
   return element instanceof Element && element.isConnected ? [element] : [];

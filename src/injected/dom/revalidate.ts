@@ -1,12 +1,12 @@
-// Whether a target still means the element that it was found as.
 import { type NamedTarget, surroundingTextsOf } from '../../core/target.js';
 import { collectTexts, getAttribute, labelTextsOf } from './dom-text.js';
 import { selfAndAncestors } from './elements.js';
 import { normalizeName } from './text.js';
 
 /**
- * A search of a large page takes too long to repeat at every event. So `searchAgain` runs only when something that the
- * target depends on has changed: the element's role, name or place, or its surrounding texts within `scope`.
+ * Returns a function that says whether a target still resolves to the same element. Searching a large page is too slow
+ * to repeat at every event, so `searchAgain` runs only when something that the target depends on has changed: the
+ * element's role, name or position, or its surrounding texts within `scope`.
  */
 export function createMatchValidator(
   element: Element,
@@ -33,7 +33,7 @@ export function createMatchValidator(
   };
 }
 
-/** Texts that the target does not mention are left out, so that a ticking price causes no search. */
+/** The surrounding texts that matter to the target. Others are left out, so that a ticking price triggers no search. */
 function contextStateIn(scope: Element, element: Element, target: NamedTarget): unknown[] {
   const wanted = surroundingTextsOf(target).map(normalizeName);
   const texts = collectTexts([scope], Infinity).map(({ text, kind, container }) => ({
@@ -42,7 +42,7 @@ function contextStateIn(scope: Element, element: Element, target: NamedTarget): 
     holder: container,
   }));
   const isWanted = (text: string): boolean => wanted.some((each) => each.includes(text) || text.includes(each));
-  // A phrase may come from where this walk does not look, such as an attribute.
+  // If a wanted text was not found here, it may come from an attribute, so every text has to be compared.
   const isAllFound = wanted.every((each) => texts.some(({ text }) => text.includes(each)));
   return texts.flatMap(({ text, kind, holder }) => {
     if (isAllFound && kind !== 'heading' && !isWanted(text)) return [];
@@ -50,7 +50,7 @@ function contextStateIn(scope: Element, element: Element, target: NamedTarget): 
   });
 }
 
-/** A namesake may come or go anywhere in the document. */
+/** The visible elements with the same name. One that appears anywhere in the document changes the target's position. */
 function sameNamedElements(element: Element, { name }: NamedTarget): unknown[] {
   const wanted = normalizeName(name);
   const alike = [...(element.getRootNode() as ParentNode).querySelectorAll(CSS.escape(element.localName))];

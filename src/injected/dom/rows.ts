@@ -1,4 +1,4 @@
-// The rows and cards that an element is in, found in the DOM alone.
+// Finds the rows and cards that enclose an element, from the DOM alone (no style or layout).
 import {
   collectTexts,
   type DomText,
@@ -11,11 +11,12 @@ import {
 import { renderedChildren, selfAndAncestors } from './elements.js';
 import { normalizeRowText } from './numbers.js';
 
+/** One item of a list or table: a row or a card that contains a control. */
 export interface Row {
   element: Element;
   /**
-   * - `row`: a table row or a list item, or one of several elements that each hold a control of one name.
-   * - `card`: it only looks like its neighbours, or is marked as a card or a dialog, and may be a part of the layout.
+   * - `row`: a table row, a list item, or one of several siblings that each contain a control with the same name.
+   * - `card`: it only resembles its siblings, or is marked up as a card or dialog, and may be part of the layout.
    * - `unwrapped`: the list has no element for each item. `element` is the control, and the row is the text beside it.
    */
   kind: 'row' | 'card' | 'unwrapped';
@@ -24,7 +25,7 @@ export interface Row {
 }
 
 export const ROW_SELECTOR = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem]';
-/** A row's title and its state are among its first texts. */
+/** How many of a row's texts are read. Its title and its state are among the first. */
 export const ROW_TEXT_LIMIT = 40;
 
 const CARD_SELECTOR = 'article, dialog, [role=dialog], [role=alertdialog], .card, [class$="-card"], [class*="-card "]';
@@ -34,7 +35,10 @@ const MAX_SIBLINGS = 12;
 
 let caches = new Map<string, Map<Element, unknown>>();
 
-/** Remembers a result until the running script ends, or until `clearRowCache`. A reading asks about each row many times. */
+/**
+ * Caches a result for an element until the next microtask or `clearRowCache`. A snapshot asks about each row many
+ * times.
+ */
 export function memoizeForElement<Value>(name: string, element: Element, compute: () => Value): Value {
   if (!caches.size) queueMicrotask(clearRowCache);
   const cache = caches.get(name) ?? new Map<Element, unknown>();
@@ -43,12 +47,12 @@ export function memoizeForElement<Value>(name: string, element: Element, compute
   return cache.get(element) as Value;
 }
 
-/** Call it where the page's own code may have run since the last look. */
+/** Discards the cached row texts. Call this whenever the page's own code may have changed the DOM. */
 export function clearRowCache(): void {
   caches = new Map();
 }
 
-/** Innermost first. A row counts only if it has words besides the control's own. */
+/** The rows and cards around a control, innermost first. One counts only if it has text besides the control's own. */
 export function enclosingRows(control: Element): Row[] {
   const ancestors = selfAndAncestors(control).slice(0, MAX_ANCESTORS);
   const rows: Row[] = [];
@@ -71,6 +75,7 @@ export function enclosingRows(control: Element): Row[] {
   return rows;
 }
 
+/** The first texts of a row, without those of rows nested in it, unless it has no others. */
 export function rowTextsOf({ element, kind }: Row): DomText[] {
   if (kind === 'unwrapped')
     return memoizeForElement('beside', element, () => collectTexts(nodesBeside(element), ROW_TEXT_LIMIT));
@@ -85,33 +90,33 @@ export function rowTextsOf({ element, kind }: Row): DomText[] {
   });
 }
 
-/** The texts that say what a row is about: not its buttons' labels, its fields' values or the control's own text. */
+/** The texts that identify a row's item: not its buttons' labels, its fields' values or the control's own text. */
 export function identifyingTextsOf(row: Row, control: Element): DomText[] {
   const hasChildren = control.firstElementChild !== null;
   const isOwn = (holder: Element): boolean => holder === control || (hasChildren && control.contains(holder));
   const others = rowTextsOf(row).filter(({ container }) => !isOwn(container));
   const words = others.filter(isContentText);
   if (words.length) return words;
-  // A row may be named by a button or a field at its start, as a tag is.
+  // A row without ordinary text, such as a tag, may be named by the button or field that it starts with.
   const [first] = rowTextsOf(row);
   return first && first === others[0] && row.kind === 'row' ? [first] : [];
 }
 
-/** The rows of the same list, with this one. */
+/** All rows of the list that this row belongs to, including itself. */
 export function rowsOfSameList(row: Row): Row[] {
   const parent = selfAndAncestors(row.element)[1];
   const alike = parent ? childrenOf(parent, row.element.localName) : [];
   return alike.map((element) => ({ ...row, element }));
 }
 
-/** Whether the list has another row. A table's header is none. */
+/** Whether the list has another row. A table's header row does not count. */
 export function hasSiblingRows(row: Row): boolean {
   if (row.kind === 'card') return hasSimilarSibling(row.element);
   const isHeader = ({ element }: Row): boolean => element.localName === 'tr' && !element.querySelector('td');
   return rowsOfSameList(row).some((each) => each.element !== row.element && !isHeader(each));
 }
 
-/** For each child of `parent` that has elements at the end of `path`, their labels. */
+/** For each child of `parent`, the labels of the elements reached by following the tag names in `path`. */
 export function labelsAtPath(parent: Element, path: readonly string[]): string[][] {
   return memoizeForElement(`labels ${path}`, parent, () => {
     const [tag = '', ...rest] = path;
@@ -124,11 +129,12 @@ export function labelsAtPath(parent: Element, path: readonly string[]): string[]
   });
 }
 
+/** An element's label in lower case, without counts and prices, for comparing the controls of different rows. */
 export function normalizedLabelOf(element: Element): string {
   return memoizeForElement('label', element, () => normalizeRowText(labelTextsOf(element).join(' ')));
 }
 
-/** The nearest heading above an element that is in no row. One inside another part of the page is not its own. */
+/** The text of the nearest heading above an element. A heading nested in another part of the page does not count. */
 export function headingAbove(element: Element): string {
   for (const each of selfAndAncestors(element).slice(0, MAX_ANCESTORS)) {
     const heading = memoizeForElement('heading', each, () => headingBeside(each));
@@ -149,6 +155,7 @@ function headingBeside(element: Element): string {
   return '';
 }
 
+/** Whether a text is ordinary text or a heading, rather than a button's label or a field's value. */
 export function isContentText({ kind }: DomText): boolean {
   return kind === 'words' || kind === 'heading';
 }
@@ -175,7 +182,7 @@ function isCard(element: Element): boolean {
   );
 }
 
-/** Cards of one list have one tag and one first class, and their titles in the same place. So do a form's parts. */
+/** Cards of one list share a tag, a first class and the position of their title. So do the sections of a form. */
 function hasSimilarSibling(element: Element): boolean {
   const neighbours = [element.previousElementSibling, element.nextElementSibling];
   const alike = neighbours.filter((each) => each && tagAndClassOf(each) === tagAndClassOf(element)) as Element[];
@@ -189,7 +196,10 @@ function tagAndClassOf(element: Element): string {
   return `${element.localName}.${getAttribute(element, 'class')?.trim().split(/\s/, 1)[0] ?? ''}`;
 }
 
-/** The way to its first words. Nothing for what is too long for a card, or is a form's field with its label. */
+/**
+ * The tags and classes between an element and its first text. Undefined if it is too long for a card, or is a labeled
+ * field.
+ */
 function titlePathOf(element: Element): string | undefined {
   const texts = rowTextsOf({ element, kind: 'card', path: [] });
   const title = texts.find(isContentText);
@@ -199,7 +209,10 @@ function titlePathOf(element: Element): string | undefined {
   return ancestors.slice(0, ancestors.indexOf(element)).map(tagAndClassOf).join();
 }
 
-/** The nodes between a control and its namesake: those before it, unless the list begins with a control. */
+/**
+ * The nodes between a control and the previous one with the same label, or the next one if the list starts with a
+ * control.
+ */
 function nodesBeside(control: Element): Node[] {
   const hasSameLabel = (node: Node | null | undefined): boolean =>
     node instanceof Element &&

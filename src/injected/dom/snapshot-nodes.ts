@@ -1,8 +1,8 @@
-// What a survey is made of.
+// The node types of a DOM snapshot.
 import type { SnapshotControl } from './controls.js';
 import { normalizeWhitespace } from './text.js';
 
-/** `spaced` flows in a line, apart from its neighbours. */
+/** How a block is laid out in Markdown. `spaced` is inline with a space on each side, and `struck` is strikethrough. */
 export type BlockShape =
   | 'inline'
   | 'spaced'
@@ -17,6 +17,7 @@ export type BlockShape =
   | 'cell'
   | 'code';
 
+/** An element in a DOM snapshot, with its child nodes. */
 export interface SnapshotBlock {
   kind: 'block';
   shape: BlockShape;
@@ -24,11 +25,12 @@ export interface SnapshotBlock {
   nodes: SnapshotNode[];
 }
 
+/** A visible text node in a DOM snapshot. */
 export interface SnapshotText {
   kind: 'words';
   text: string;
   keepsLines: boolean;
-  /** The control whose label they are in. */
+  /** The control whose `<label>` contains this text. */
   labelled?: Element;
 }
 
@@ -39,16 +41,17 @@ export type SnapshotNode =
   | { kind: 'image'; text: string }
   | { kind: 'frame'; element: Element };
 
+/** The text of some snapshot nodes, and how many controls and frames they contain. */
 export interface ContentSummary {
   text: string;
-  /** The same with a line for each block. */
+  /** The text with a line break between blocks. */
   lines: string;
   images: string;
   controls: number;
   frames: number;
 }
 
-/** What is in some nodes. It stops once there is more text than `enough`, so that a large part costs little. */
+/** Summarizes the content of some nodes. It stops after `maxLength` characters, so that a large subtree is cheap. */
 export function summarizeNodes(nodes: readonly SnapshotNode[], maxLength: number, withNames = false): ContentSummary {
   const summary: ContentSummary = { text: '', lines: '', images: '', controls: 0, frames: 0 };
   let length = 0;
@@ -75,7 +78,7 @@ export function summarizeNodes(nodes: readonly SnapshotNode[], maxLength: number
   return { ...summary, lines, text: normalizeWhitespace(summary.text), images: normalizeWhitespace(summary.images) };
 }
 
-/** Whether it goes on in the line. */
+/** Whether a snapshot node continues the current line of text. */
 export function isInline(node: SnapshotNode): boolean {
   return node.kind !== 'block' || /^(inline|spaced|struck)$/.test(node.shape);
 }

@@ -1,4 +1,4 @@
-// One walk over the document as it is drawn. Reading and finding both work on what it gives.
+// Walks the rendered DOM once and builds a snapshot. Both reading a page and locating an element start from it.
 import { getRole } from 'dom-accessibility-api';
 import { MAX_SNAPSHOT_DEPTH, MAX_SNAPSHOT_ELEMENTS } from '../../core/snapshot.js';
 import { accessibleNameOf, isValueRole, NAME_CLIP_LENGTH, VALUE_CLIP_LENGTH, widgetRoleOf } from './controls.js';
@@ -13,33 +13,34 @@ import {
 import { stripInvisible } from './text.js';
 import { type Concealment, concealmentOf, escapesConcealment, isTextPainted } from './visibility.js';
 
-/** What an element hands down. */
+/** The state that an element passes to its children during the walk. */
 interface InheritedState {
   depth: number;
   concealment?: Concealment;
   hasPointer?: boolean;
   isInControl?: boolean;
   isFixed?: boolean;
-  /** The control whose label this is in. */
+  /** The control whose `<label>` encloses this element. */
   labelled?: Element;
 }
 
-/** Something that lies over the page. */
+/** A dialog or full-window overlay in front of the page. */
 export interface SnapshotLayer {
   block: SnapshotBlock;
   name?: string;
   isModal: boolean;
 }
 
+/** The visible content of a document, as a tree of blocks, texts and controls. */
 export interface DomSnapshot {
   page: SnapshotBlock;
-  /** These are not in `page`. The topmost comes first. */
+  /** Dialogs and overlays, topmost first. They are not part of `page`. */
   layers: SnapshotLayer[];
   /** The name of each control. */
   names: Map<Element, string>;
-  /** What lies deeper than `page` goes. Each part is walked by itself, so that no recursion goes deeper than that. */
+  /** Content nested beyond the depth limit. Each part is walked separately, which bounds the recursion. */
   deepParts: SnapshotNode[];
-  /** It has more elements than are walked. */
+  /** The document has more elements than the walk visits. */
   isTruncated: boolean;
 }
 
@@ -58,25 +59,26 @@ const TAG_SHAPES = new Map<string, BlockShape>([
   ['s', 'struck'],
   ['del', 'struck'],
 ]);
-/** Their children are not drawn. */
+/** Elements whose children are not rendered. */
 const OPAQUE = /^(input|select|textarea|img|canvas|video|audio|progress|meter|defs|symbol|clipPath|mask|pattern)$/;
 const USED_MEMBERS = ['getAttribute', 'hasAttribute', 'matches', 'localName', 'checkVisibility', 'childNodes'];
-/** With more in it, what listens for clicks is a part of the page that listens for its children. */
+/** An element with a click listener and more content than this uses event delegation, and is not itself a control. */
 const MAX_CLICKABLE_CONTENT = { characters: 300, controls: 3 };
 
-/** Elements that are known to listen for clicks. */
+/** Elements that the driver has reported as having a click listener. */
 export const clickListenerTargets = new WeakSet<object>();
 
+/** Walks the rendered DOM under `root`, and returns its visible text, controls, frames and dialogs. */
 export function takeSnapshot(root: Element = document.documentElement): DomSnapshot {
   const builder = new SnapshotBuilder();
   const page: SnapshotBlock = { kind: 'block', shape: 'block', element: root, nodes: [] };
-  // A document that a script has just opened has no root.
+  // Right after `document.open()` there is no root element.
   if (root) builder.visit(root, { depth: 0 }, page.nodes);
   const deepParts: SnapshotNode[] = [];
-  // The list grows as it is walked.
+  // Visiting a deferred element may add more to this list.
   for (const { element, state } of builder.deferred) builder.visit(element, { ...state, depth: 0 }, deepParts);
   const { names, isTruncated, layers } = builder;
-  // Which is on top is the browser's to say. Where it can't, the later one usually is.
+  // A hit test decides which layer is on top. If it can't, the later one in the document usually is.
   const heightOf = ({ block, name }: SnapshotLayer): number =>
     2 * Number(isUncovered(block.element)) + Number(name !== undefined);
   return { page, names, deepParts, isTruncated, layers: layers.reverse().sort((a, b) => heightOf(b) - heightOf(a)) };
@@ -128,7 +130,7 @@ class SnapshotBuilder {
     if (isSeen) this.#addImage(block, role);
     if (!OPAQUE.test(element.localName) && style.contentVisibility !== 'hidden') this.#addChildren(block, style, state);
 
-    // What has faded and takes no clicks is closed, as a dialog is that stays in the page.
+    // An invisible element that also ignores the pointer is closed, like a dialog that stays in the DOM.
     const isClosed = concealment && style.pointerEvents === 'none';
     const isReachable = isVisible && !(isClosed && !isReplacedByLabel(element));
     if (widgetRole && isReachable) this.#addControl(block, element, widgetRole, !isSeen && !isReplacedByLabel(element));
@@ -168,7 +170,10 @@ class SnapshotBuilder {
     if (text) nodes.push({ kind: 'image', text });
   }
 
-  /** A control takes the place of what is in it, unless that is more than a name can tell. */
+  /**
+   * Replaces a block's content with its control. Content that is too long for a name, or has controls of its own, is
+   * kept.
+   */
   #addControl(block: SnapshotBlock, element: Element, role: string | undefined, isUnseen: boolean): void {
     if (!role || this.names.has(element)) return;
     const maxLength = isValueRole({ role }) ? VALUE_CLIP_LENGTH : NAME_CLIP_LENGTH;
@@ -176,9 +181,9 @@ class SnapshotBuilder {
     const isWhole =
       !controls && !frames && text.length <= maxLength && block.shape !== 'row' && block.shape !== 'table';
     const ownWords = isWhole && !isValueRole({ role }) ? text || images : '';
-    // The library gives no name to a control that is hidden behind its label.
+    // dom-accessibility-api gives no name to a hidden control, so use the text of the label that replaces it.
     const fallbackName = element === block.element ? ownWords : summarizeNodes(block.nodes, maxLength, true).text;
-    // A row's name would be the row once more.
+    // A clickable row gets no name, which would only repeat the row's content.
     const name = block.shape === 'row' && !widgetRoleOf(element) ? '' : accessibleNameOf(element, fallbackName);
     const control = {
       kind: 'control',
@@ -193,7 +198,7 @@ class SnapshotBuilder {
   }
 }
 
-/** A form's fields take the place of its members of the same name. */
+/** Whether the form has a field whose name shadows a DOM member that the walk uses. */
 function shadowsDomMembers(form: HTMLFormElement): boolean {
   return USED_MEMBERS.some((name) => Object.hasOwn(form, name));
 }
@@ -207,7 +212,7 @@ function isRendered(element: Element): boolean {
   return element.checkVisibility({ visibilityProperty: true });
 }
 
-/** Pages hide these, and draw a better-looking one in their label or behind them. */
+/** Whether this is a kind of control that pages hide, in order to draw a styled one in its label or behind it. */
 function isReplacedByLabel(element: Element): boolean {
   const isStyledAway = element.matches('input:is([type=checkbox], [type=radio], [type=file]), select');
   return isStyledAway && element.parentElement?.checkVisibility({ opacityProperty: true }) === true;
@@ -218,7 +223,7 @@ function isClickable({ element, nodes, shape }: SnapshotBlock, hasOwnPointer: bo
   const isMarked = hasOwnPointer || element.getAttribute('draggable') === 'true';
   if (!(listens || isMarked) || element.matches('html, body, form')) return false;
   const { text, images, controls } = summarizeNodes(nodes, MAX_CLICKABLE_CONTENT.characters);
-  // A wrapper round a control adds nothing to it, and neither a backdrop nor an empty box is a control.
+  // Without content of its own, a wrapper around a control, a backdrop or a flat box is not a control.
   if (!text && !images && (controls || fillsWindow(element) || element.getBoundingClientRect().height < 2))
     return false;
   if (isMarked) return true;

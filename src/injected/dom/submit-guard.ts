@@ -1,22 +1,27 @@
-// What only the person may do.
+// Keeps automation from doing what only the user may: submitting a tool's form that lacks `toolautosubmit`, or
+// operating pagewire's inspector or the browser's error page.
 import type { ActionabilityError } from '../../core/injected-script.js';
 import { selfAndAncestors } from './elements.js';
 import { normalizeWhitespace } from './text.js';
 
 const MANUAL_SUBMIT_FORM = 'form[toolname]:not([toolautosubmit])';
 const SUBMITTER = 'button, input:is([type=submit], [type=image])';
-/** In case pagewire has gone without a word. */
+/** The guard ends by itself after this long, in case pagewire was killed or disconnected. */
 const MAX_GUARD_MS = 60_000;
 
 let activeGuard: { lifetime: AbortController; timer: ReturnType<typeof setTimeout> } | undefined;
 let blockedFormName: string | undefined;
 
+/**
+ * Blocks the submission of forms that are left to the user, until `stopSubmitGuard`. `submits` means that the user
+ * approved it.
+ */
 export function startSubmitGuard(submits: boolean): void {
   stopSubmitGuard();
   if (submits) return;
   activeGuard = { lifetime: new AbortController(), timer: setTimeout(stopSubmitGuard, MAX_GUARD_MS) };
   watchForms(window);
-  // A script's submit() fires no submit event.
+  // `form.submit()` fires no submit event, so its navigation is blocked instead.
   (window as Window & { navigation?: EventTarget }).navigation?.addEventListener(
     'navigate',
     (event) => blockSubmission(event, (event as Event & { sourceElement?: Element }).sourceElement),
@@ -30,20 +35,24 @@ export function stopSubmitGuard(): void {
   activeGuard = undefined;
 }
 
+/** The tool name of the form whose submission was blocked since the last call, if there was one. */
 export function takeBlockedFormName(): string | undefined {
   const name = blockedFormName;
   blockedFormName = undefined;
   return name;
 }
 
-/** Why an element may not be used, with a click or with this key. A page's own handler must not even hear of it. */
+/**
+ * Why automation may not use an element with a click or this key, if it may not. Checked before any input is sent, so
+ * that the page's handlers never see it.
+ */
 export function userOnlyRestriction(element: Element, use?: 'click' | 'Enter' | ' '): ActionabilityError | undefined {
   const ancestors = selfAndAncestors(element);
-  // The one asks the person for their yes, and the other may warn them of a certificate.
+  // The inspector asks the user for approvals, and the error page may show a certificate warning.
   if (ancestors.some(({ localName }) => localName === 'pagewire-inspector') || location.protocol === 'chrome-error:')
     return { obstacle: 'person-only' };
   if (!activeGuard) return undefined;
-  // A submit event does not leave its shadow root.
+  // A submit event does not cross a shadow boundary, so listen on the element's own root.
   watchForms(element.getRootNode());
   const controls = ancestors.map((each) => (each instanceof HTMLLabelElement && each.control) || each);
   const button = controls.find((each) => each.matches(SUBMITTER)) as HTMLButtonElement | undefined;
@@ -58,7 +67,7 @@ function watchForms(root: EventTarget): void {
 }
 
 function onSubmit(event: Event): void {
-  // A call of the form's own tool has its own leave.
+  // A call of the form's own tool has been through its own permission check.
   if (!(event as Event & { agentInvoked?: boolean }).agentInvoked) blockSubmission(event, event.target as Element);
 }
 
@@ -70,7 +79,10 @@ function blockSubmission(event: Event, source: Element | undefined): void {
   blockedFormName = name;
 }
 
-/** A form's fields hide its members, so these are not asked of the form itself. */
+/**
+ * The form's tool name, if only the user may submit it. Methods come from the prototype, because form fields can shadow
+ * them.
+ */
 function manualFormName(form: HTMLFormElement | null | undefined): string | undefined {
   const { matches, getAttribute } = Element.prototype;
   return form && matches.call(form, MANUAL_SUBMIT_FORM)

@@ -2,13 +2,19 @@ import { strongestCause, type TaskCauseKind } from '../../core/task-tracker.js';
 
 type PostTask = (task: () => void, options: { priority: string }) => unknown;
 
-/** Taken before the tracker wraps it. Absent where a library's own global is named `scheduler`. */
+/**
+ * The native `scheduler.postTask`, read before the tracker wraps it. Undefined if a library has taken the name
+ * `scheduler`.
+ */
 function nativePostTask(): PostTask | undefined {
   const { scheduler } = globalThis as { scheduler?: { postTask?: PostTask } };
   return scheduler?.postTask?.bind(scheduler);
 }
 
-/** The cause of the task that a document is running. It lasts to the task's end, and so covers its microtasks. */
+/**
+ * Tracks whether the running event-loop task was caused by a step or by the page. A cause covers the task's microtasks
+ * too.
+ */
 export class CurrentTaskCause {
   current: TaskCauseKind = 'page';
   readonly #onChange: (cause: TaskCauseKind) => void;
@@ -26,24 +32,27 @@ export class CurrentTaskCause {
     this.#channel.port1.onmessage = () => this.#queued.shift()?.();
   }
 
-  /** Whether the running task was queued by a step's, as the one is that reports its unhandled rejections. */
+  /** Whether a step's task queued the running one, as it does the task that reports its unhandled rejections. */
   get wasQueuedByStep(): boolean {
     return this.#wasQueuedByStep;
   }
 
-  /** For a callback, which is a task of its own. */
+  /** Sets the cause. For a callback that starts a task of its own. */
   enter(cause: TaskCauseKind): void {
     if (cause === this.current || this.#isStopped) return;
     this.#set(cause);
     this.#queueEnd();
   }
 
-  /** For an event or a promise, which may come in the middle of a task that has a stronger cause. */
+  /**
+   * Sets the cause unless the current one is stronger. For an event or a promise, which can run in the middle of a
+   * task.
+   */
   raise(cause: TaskCauseKind): void {
     this.enter(strongestCause([cause, this.current]));
   }
 
-  /** Keeps the current cause for a task that the running one queues, and whose callback can't be wrapped. */
+  /** Extends the current cause to the next tasks, for a queued task whose callback can't be wrapped. */
   hold(): void {
     const hold = { cause: this.current };
     this.#held.add(hold);

@@ -1,6 +1,7 @@
-// Tells the tasks that a step has caused from those that the page runs by itself. The browser does not say which is
-// which, and time can't: steps follow each other so closely that a page's own timer nearly always fires during one.
-// So while steps run, the functions that schedule work are wrapped, and pass the cause of a task on to the next.
+// Distinguishes the event-loop tasks that a step caused from those that the page runs by itself. The browser does not
+// report this, and timing can't: steps follow each other so closely that one of the page's own timers nearly always
+// fires during one. So while steps run, the scheduling functions are wrapped, and pass each task's cause on to the
+// next.
 
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
@@ -26,24 +27,30 @@ const RELATED_EVENTS = splitWords(
 );
 const XHR_EVENTS = splitWords('readystatechange load error timeout abort loadend');
 
-/** Each takes a callback first. */
+/** Scheduling functions whose first argument is a callback. */
 const SCHEDULERS = splitWords(
   'requestAnimationFrame requestIdleCallback Scheduler.postTask Document.startViewTransition',
 );
-/** Each returns a promise. */
+/** Methods that return a promise. */
 const PROMISES = splitWords(`Response.json Response.text Response.blob Response.arrayBuffer Response.formData
   ReadableStreamDefaultReader.read Blob.text Blob.arrayBuffer Clipboard.writeText SubtleCrypto.digest
   SubtleCrypto.encrypt SubtleCrypto.sign SubtleCrypto.importKey CookieStore.set CookieStore.get`);
-/** Their results come as events of objects that the tracker does not know. */
+/** Methods whose results arrive as events on objects that the tracker does not know. */
 const UNFOLLOWED = splitWords(`postMessage History.back History.forward History.go Navigation.back Navigation.forward
   Navigation.traverseTo WebSocket.send Worker.postMessage BroadcastChannel.postMessage IDBFactory.open
   IDBDatabase.transaction FileReader.readAsDataURL FileReader.readAsText FileReader.readAsArrayBuffer Element.animate`);
 
+/**
+ * Runs in the page's main world while steps run, and reports which navigations, requests and errors the steps caused.
+ */
 export class TaskTracker {
   readonly #send: (message: TaskTrackerMessage) => void;
   readonly #cause: CurrentTaskCause;
   readonly #lifetime = new AbortController();
-  /** A failed request is judged by its method and site, also where its rejection is left unhandled. */
+  /**
+   * Rejections of `fetch`. They are not reported as errors even if unhandled: a failed request is judged by its method
+   * and site.
+   */
   readonly #requestErrors = new WeakSet<object>();
 
   constructor(send: (message: TaskTrackerMessage) => void) {
@@ -91,7 +98,8 @@ export class TaskTracker {
     for (const name of SCHEDULERS) this.#wrap(name, (call, args) => schedule(call, args, this.#cause.current));
     this.#wrap('setTimeout', (call, args) => {
       const delayMs = Number(args[1]) || 0;
-      // A timer that is longer than a step waits is the page's own, as when each click restarts an idle timeout.
+      // A timer that is longer than a step's wait counts as the page's own, such as an idle timeout that each click
+      // restarts.
       const cause = delayMs > MAX_TARGET_WAIT_MS ? 'page' : this.#cause.current;
       if (cause === 'step') this.#send({ type: 'timer', delayMs });
       return schedule(call, args, cause);
@@ -106,7 +114,7 @@ export class TaskTracker {
         this.#send({ type: 'unfollowed' });
         return call(args);
       });
-    // React renders in such messages.
+    // React schedules its rendering with MessagePort messages.
     this.#wrapInStep('MessagePort.postMessage', (call, args) => {
       this.#cause.hold();
       return call(args);
@@ -114,11 +122,12 @@ export class TaskTracker {
   }
 
   /**
-   * Animation frame callbacks that were requested before the tracker started are not wrapped, and the browser may run them
-   * right after an input, before that task's cause has ended. An animation's event comes first in the same frame.
+   * Animation frame callbacks requested before the tracker started are not wrapped, and the browser may run them right
+   * after an input event, while the cause is still `step`. An animation's `finish` event fires earlier in that frame,
+   * so it is used to reset the cause.
    */
   #excludeFirstFrame(): void {
-    // Pages define globals of their own that are named `Animation`.
+    // `new Animation()` is avoided, because pages define their own globals with that name.
     const animation = document.createElement('p').animate(null);
     this.#listen(animation, ['finish'], () => this.#cause.enter('page'));
     animation.finish();
@@ -139,7 +148,10 @@ export class TaskTracker {
     });
   }
 
-  /** Gives a promise whose reactions have the current cause. One that a library has added members to is left alone. */
+  /**
+   * Returns a promise whose callbacks run with the current cause. A promise that a library has added members to is left
+   * alone.
+   */
   #follow(promise: Untyped, onError?: (error: unknown) => void): unknown {
     if (!(promise instanceof Promise) || Object.keys(promise).some((key) => !key.startsWith('_'))) return promise;
     const { current } = this.#cause;
@@ -162,7 +174,8 @@ export class TaskTracker {
     this.#listen(navigation, ['navigate'], ({ destination, timeStamp }) => {
       latest = { url: destination.url, at: timeStamp };
     });
-    // The page's own listeners on the window hear these events before the tracker does, and may have navigated.
+    // The page's own window listeners get these events before the tracker does, and may already have started a
+    // navigation.
     const destinationSince = ({ timeStamp }: Event): string | undefined =>
       latest && latest.at >= timeStamp ? latest.url : undefined;
     this.#listen(window, ['keydown'], (event) => {
@@ -174,7 +187,7 @@ export class TaskTracker {
     });
     this.#listen(navigation, ['currententrychange'], ({ from, navigationType }) => {
       const [before, now] = [from.url ?? location.href, location.href];
-      // Pages replace their query and fragment to note a filter or a scroll position, and stay what they are.
+      // Replacing only the query or fragment, as pages do to record a filter or scroll position, is not a route change.
       const isSame = navigationType === 'replace' ? routeOf(before) === routeOf(now) : before === now;
       if (!isSame) this.#send({ type: 'route', url: now });
     });
@@ -218,7 +231,7 @@ export class TaskTracker {
     for (const type of types) target?.addEventListener(type, (event) => void attempt(() => listener(event)), options);
   }
 
-  /** As `#wrap`, but a call from one of the page's own tasks is passed on untouched. */
+  /** Like `#wrap`, but calls from the page's own tasks pass through unchanged. */
   #wrapInStep(path: string, wrapper: Wrapper): void {
     this.#wrap(path, (call, args, self) => (this.#cause.current === 'page' ? call(args) : wrapper(call, args, self)));
   }
@@ -239,7 +252,7 @@ export class TaskTracker {
   }
 }
 
-/** The path of an address, with a fragment such as `#/orders` that a router uses as one. */
+/** A URL's path, including a fragment such as `#/orders` that a hash router uses as a path. */
 function routeOf(url: string): string {
   const { pathname, hash } = new URL(url);
   return pathname + (/^#!?\/[^?]*/.exec(hash)?.[0] ?? '');

@@ -4,10 +4,12 @@ import { truncate } from '../../util/text.js';
 /** Control characters, marks that reorder or hide text, and the glyphs of icon fonts. */
 const INVISIBLE_CHARACTERS = /[^\P{Cc}\t\n]|[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]|\p{Co}/gu;
 
+/** Removes control characters, invisible formatting marks and icon-font glyphs from a page's text. */
 export function stripInvisible(text: string): string {
   return text.replace(INVISIBLE_CHARACTERS, '');
 }
 
+/** Puts a page's text on one trimmed line, without invisible characters. */
 export function normalizeWhitespace(text: string): string {
   return stripInvisible(text).replace(/\s+/g, ' ').trim();
 }
@@ -16,20 +18,23 @@ export function quoteAndClip(text: string, length: number): string {
   return JSON.stringify(truncate(text, length));
 }
 
-/** For a reading: its short form has the first `length` characters, and its whole form all of them. */
+/**
+ * Clips text for a snapshot. The first `length` characters are shown, and the rest is marked so that it stays
+ * searchable.
+ */
 export function clipForSnapshot(text: string, length: number, encode = (part: string): string => part): string {
   if (text.length <= length) return encode(text);
-  // A cut must part neither a surrogate pair nor text that looks like a reference, which is escaped later.
+  // Never cut inside a surrogate pair, or inside text that looks like a reference, which is escaped later.
   const head = text.slice(0, length).replace(/(\[e?|[\ud800-\udbff])$/, '');
   return encode(head) + markClippedText('…', encode(text.slice(head.length)));
 }
 
-/** As `quoted`, for a reading. */
+/** Quotes text for a snapshot, clipping it as `clipForSnapshot` does. */
 export function quoteForSnapshot(text: string, length: number): string {
   return `"${clipForSnapshot(text, length, (part) => JSON.stringify(part).slice(1, -1))}"`;
 }
 
-/** A name as people would type it: any case, plain quotes and dashes, and without a label's colon or star. */
+/** Normalizes a name for comparison: lower case, ASCII quotes and dashes, and no trailing colon or asterisk. */
 export function normalizeName(text: string): string {
   const plain = normalizeWhitespace(text.normalize('NFKC'))
     .replace(/[‘’]/g, "'")

@@ -1,17 +1,18 @@
-// What is laid out, and still can't be seen.
+// Detects elements that have a layout box but can't be seen.
 
-/** In pixels. Text for screen readers is put in a box of one. */
+/** Smaller boxes and fonts count as invisible. Text for screen readers is usually put in a one-pixel box. */
 const MIN_VISIBLE_PX = 2;
 const TRANSPARENT = /^rgba\(.*, 0\)$|\/ 0\)$/;
 const CLIPPED_AWAY = /^inset\((50|100)%\)|^circle\(0(px|%)/;
 
-/** `faded` holds for everything inside. `clipped` and `moved` don't for what is positioned apart from it. */
+/** How CSS hides an element. `faded` hides all descendants. Positioned descendants can escape `clipped` and `moved`. */
 export type Concealment = 'faded' | 'clipped' | 'moved';
 
+/** How an element is hidden by opacity, clipping, a zero size or an off-screen position. Undefined if it is not. */
 export function concealmentOf(element: Element, style: CSSStyleDeclaration): Concealment | undefined {
   const { position, overflow, clipPath } = style;
   if (Number(style.opacity) < 0.05 || (clipPath !== 'none' && CLIPPED_AWAY.test(clipPath))) return 'faded';
-  // Their overflow is the window's.
+  // The overflow of these two applies to the viewport.
   if (element === document.body || element === document.documentElement) return undefined;
   if (position === 'static' && overflow === 'visible' && style.transform === 'none') return undefined;
   if (style.display === 'contents') return undefined;
@@ -25,11 +26,12 @@ export function concealmentOf(element: Element, style: CSSStyleDeclaration): Con
   return isOffPage(element, box, position) ? 'moved' : undefined;
 }
 
-/** Whether an element of this position shows, although its parent is concealed. */
+/** Whether a child with this CSS `position` is visible although its parent is concealed. */
 export function escapesConcealment(concealment: Concealment, position: string): boolean {
   return concealment !== 'faded' && (position === 'fixed' || (position === 'absolute' && concealment === 'clipped'));
 }
 
+/** Whether text with this style is visible: not hidden, tiny, transparent or indented off the screen. */
 export function isTextPainted(style: CSSStyleDeclaration): boolean {
   if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < MIN_VISIBLE_PX) return false;
   if (Number.parseFloat(style.textIndent) < -900) return false;
@@ -45,9 +47,9 @@ function isEmptyClip(clip: string): boolean {
   );
 }
 
-/** No scrolling brings it into view. */
+/** Whether the element is positioned where no scrolling can bring it into view. */
 function isOffPage(element: Element, box: DOMRect, position: string): boolean {
-  // An empty box may only be the anchor of what it holds.
+  // An empty box may only be the anchor for positioned children.
   if (!box.width && !box.height) return false;
   const parent = element instanceof HTMLElement ? element.offsetParent : undefined;
   if (position === 'fixed' && !parent)
@@ -58,7 +60,7 @@ function isOffPage(element: Element, box: DOMRect, position: string): boolean {
     right +=
       outer.scrollLeft + (getComputedStyle(outer).direction === 'rtl' ? outer.scrollWidth - outer.clientWidth : 0);
     bottom += outer.scrollTop;
-    // A list that grows upward, as a chat's does, is scrolled from its end.
+    // A `column-reverse` list, such as a chat's, has its scroll origin at the bottom.
     if (getComputedStyle(outer).flexDirection === 'column-reverse') bottom += outer.scrollHeight - outer.clientHeight;
   }
   return right < 0 || bottom < 0;

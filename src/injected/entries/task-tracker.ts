@@ -1,13 +1,16 @@
-// The entry of the bundle that follows what steps cause in a document. It runs in the page's own world.
+// Entry of the bundle that tracks what steps cause in a document. It runs in the page's main world.
 import type { TaskTrackerMessage } from '../../core/task-tracker.js';
 import { TaskTracker } from '../dom/task-tracker.js';
 
-/** Two trackers would each take the other's tasks for a step's, without end. So a new one stops the last with this event. */
+/** A new tracker stops the previous one with this event. Two would endlessly attribute each other's tasks to a step. */
 const START_EVENT = 'pagewire-task-tracker';
-/** pagewire can't stop a tracker once it has been killed or has lost its debugger. */
+/** A tracker stops by itself after this long, in case pagewire was killed or lost its debugger. */
 const MAX_LIFETIME_MS = 300_000;
 
-/** Messages leave as events of this type, which pagewire's isolated world passes on. An empty one is the last. */
+/**
+ * Starts the task tracker. Its messages are dispatched as DOM events of type `eventType`, which pagewire's isolated
+ * world forwards. An empty message is the last.
+ */
 export function track(eventType: string): { stop(): void } {
   const dispatch = (detail: string): void => void dispatchEvent(new CustomEvent(eventType, { detail }));
   const send = (message: TaskTrackerMessage): void => dispatch(JSON.stringify(message));

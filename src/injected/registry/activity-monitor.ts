@@ -3,12 +3,15 @@ import { attempt } from '../../util/ignore.js';
 import type { Untyped } from './dialects.js';
 import { areToolsPending } from './wait-for-tools.js';
 
-/** How long the DOM is watched after the last sign of interest. */
+/** How long the DOM is still observed after the last call or `read`. */
 const OBSERVE_MS = 1000;
-/** No `navigate` is fired where a document above this one leaves, a tab closes, or the way back leads to another site. */
+/**
+ * Needed besides `navigate`, which does not fire when an ancestor navigates, the tab closes, or Back leads to another
+ * site.
+ */
 const UNLOAD_EVENTS = ['beforeunload', 'pagehide'];
 
-/** Notices that this document is at work. The DOM is watched only around calls, and while somebody asks. */
+/** Detects that this document is busy or is navigating away. It observes the DOM only around calls and reads. */
 export class DocumentActivityMonitor {
   readonly #signals: ActivitySignals = {};
   readonly #observer = new MutationObserver((records) => this.#onMutations(records));
@@ -28,7 +31,10 @@ export class DocumentActivityMonitor {
     lifetime.addEventListener('abort', () => this.#observer.disconnect());
   }
 
-  /** Aborts as the next navigation begins. That may be this document's last task, so only a microtask is sure to follow. */
+  /**
+   * Aborts when the next navigation starts. That may be the document's last task, so only microtasks are sure to run
+   * after it.
+   */
   get unloadSignal(): AbortSignal {
     return this.#unload.signal;
   }
@@ -38,7 +44,7 @@ export class DocumentActivityMonitor {
     return { ...this.#signals, isHeld: areToolsPending() || undefined };
   }
 
-  /** Call this as a call begins, and the returned function as it ends. */
+  /** Call this when a tool call starts, and the returned function when it ends. */
   beginCall(): () => void {
     this.#observe();
     this.#calls++;
@@ -52,7 +58,10 @@ export class DocumentActivityMonitor {
     this.#unload = new AbortController();
   };
 
-  /** A lasting listener would keep the page out of Firefox's cache, and each new one costs a message to the browser. */
+  /**
+   * Removes the unload listeners after a delay. Permanent ones would keep the page out of Firefox's back/forward cache,
+   * and adding them for each call would cost a message to the browser process.
+   */
   readonly #stopListening = (): void => {
     this.#listening = this.#calls ? setTimeout(this.#stopListening, OBSERVE_MS) : undefined;
     if (!this.#calls) for (const type of UNLOAD_EVENTS) removeEventListener(type, this.#onUnload, true);
@@ -64,7 +73,7 @@ export class DocumentActivityMonitor {
     this.#isObserving = true;
   }
 
-  /** Text alone does not count, or a clock would keep its page busy. */
+  /** Text changes are ignored, or a clock would keep its page busy forever. */
   #onMutations(records: MutationRecord[]): void {
     const now = performance.now();
     const hasElement = (nodes: NodeList): boolean => [...nodes].some(({ nodeType }) => nodeType === Node.ELEMENT_NODE);

@@ -7,14 +7,17 @@ import { createPageSource } from './page-source.js';
 export interface SettleOptions {
   /** How long the list must stay the same after the page has loaded. */
   quietMs?: number;
-  /** When to give the list as it is. */
+  /** How long to wait at most, before returning the list as it is. */
   timeoutMs?: number;
 }
 
 let shared: DocumentSource | undefined;
 let users = 0;
 
-/** Readers share one source, which stops watching the page when the last one lets go. */
+/**
+ * Returns the page's shared source. It is reference-counted, and stops watching the page when its last user releases
+ * it.
+ */
 function acquireSource(): [source: DocumentSource, release: () => void] {
   shared ??= createPageSource();
   users++;
@@ -29,19 +32,22 @@ function acquireSource(): [source: DocumentSource, release: () => void] {
   return [shared, release];
 }
 
-/** The tools of this document and its frames, whatever registry holds them. */
+/** Lists the tools of this document and its frames, whichever registry holds them. */
 export async function listTools(): Promise<readonly Tool[]> {
   const [source, release] = acquireSource();
   await source.refresh({ all: true }).finally(release);
   return source.tools();
 }
 
-/** Gives the listener the whole list: soon if there are tools, and after each change. Returns the function that stops. */
+/**
+ * Calls the listener with the whole tool list after each change, and initially if there are tools. Returns the function
+ * that stops.
+ */
 export function onToolsChange(listener: (tools: readonly Tool[]) => void): () => void {
   const [source, release] = acquireSource();
   let reported: readonly Tool[] | undefined;
   let isListening = true;
-  // In a microtask of its own, a listener that throws harms no other.
+  // Each listener runs in its own microtask, so one that throws does not affect the others.
   const notify = (): void =>
     queueMicrotask(() => {
       if (!isListening || reported === source.tools()) return;
@@ -57,7 +63,10 @@ export function onToolsChange(listener: (tools: readonly Tool[]) => void): () =>
   };
 }
 
-/** Never rejects: an unknown tool and a thrown error are both `{status: 'error', errorText}`. */
+/**
+ * Calls one of the page's tools. It never rejects: an unknown tool and a thrown error both give `{status: 'error',
+ * errorText}`.
+ */
 export async function callTool(
   name: string,
   input: JsonObject = {},
@@ -74,7 +83,7 @@ export async function callTool(
   }
 }
 
-/** The list once the page has loaded and has stopped changing it. */
+/** Resolves to the tool list once the page has loaded and the list has stopped changing. */
 export async function settledTools({ quietMs = 300, timeoutMs = 5000 }: SettleOptions = {}): Promise<readonly Tool[]> {
   const [source, release] = acquireSource();
   const settled = new AbortController();

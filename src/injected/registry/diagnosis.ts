@@ -4,7 +4,10 @@ import { isStandardEntry, type Untyped } from './dialects.js';
 import { rejectedRegistrations } from './interceptor.js';
 import { duplicateNameFault, invalidToolFault } from './registration-faults.js';
 
-/** Names the tools that never reach a list, which only a page's developer wants to know. It changes nothing. */
+/**
+ * Reports the tools that are never listed, such as rejected or duplicate ones, for the page's developer. It has no side
+ * effects.
+ */
 export function diagnoseUnlistedTools(entries: Map<Untyped, Untyped[]>): ToolListFault[] {
   const seen = attempt(() => [...formFaults(), ...[...entries.values()].flatMap(duplicatesIn)]) ?? [];
   return [...new Map([...rejectedRegistrations(), ...seen].map((fault) => [fault.text, fault])).values()];

@@ -1,3 +1,5 @@
+// Finds, lists and calls tool registries in every shape that sites have: the standard API, its older drafts, and
+// polyfills.
 import type { RegistrationMethod } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import { type JsonObject, parseToolResultText } from '../../util/json.js';
@@ -5,22 +7,28 @@ import { type JsonObject, parseToolResultText } from '../../util/json.js';
 // biome-ignore lint/suspicious/noExplicitAny: a site's registry and its entries can have any shape
 export type Untyped = any;
 
+/** A function that runs one page tool, whichever calling convention its registry uses. */
 export type ToolHandler = (input: JsonObject, signal: AbortSignal) => unknown;
 
-/** Marks pagewire's own `navigator.modelContext`: true where it keeps its tools, or the registry that it puts them in. */
+/**
+ * Marks pagewire's own `navigator.modelContext`. The value is the registry that it forwards to, or true if it stores
+ * tools itself.
+ */
 export const LEGACY_ALIAS_MARK = Symbol.for('pagewire.alias');
-/** The method of pagewire's own registry that gives its map of tools. */
+/** The key of the method on pagewire's polyfill registry that returns its map of tools. */
 export const POLYFILL_TOOLS = Symbol.for('pagewire.tools');
-/** Marks a frame element whose tools come through `followFrame` or not at all. */
+/** Marks an iframe that `followFrame` manages, so that its tools are not also listed directly. */
 export const FOLLOWED_FRAME_MARK = Symbol.for('pagewire.followed');
 
-/** The browser's own registry, also where the page has put another in front of it. */
+/**
+ * The browser's built-in `document.modelContext`, even if the page has shadowed it. Undefined if the browser has none.
+ */
 export function nativeRegistry(): Untyped {
   const { get } = Object.getOwnPropertyDescriptor(Document.prototype, 'modelContext') ?? {};
   return `${get}`.includes('[native code]') ? attempt(() => get?.call(document)) : undefined;
 }
 
-/** Every registry of a window's document, with the one whose tools win first. */
+/** Every tool registry of a window's document, in order of precedence, with how its tools are reached. */
 export function findRegistries(
   targetWindow: Untyped = window,
   native: Untyped = nativeRegistry(),
@@ -41,7 +49,10 @@ export function findRegistries(
   return found;
 }
 
-/** A registry's entries. A listing method says which tools there are; a store may know more about each. */
+/**
+ * Lists a registry's tools. Its listing method decides which tools exist, and its internal store may add details to
+ * each.
+ */
 export async function listRegistryEntries(registry: Untyped): Promise<Untyped[]> {
   const stored = ['_registeredTools', '_tools', 'tools'].flatMap(
     (key) => attempt(() => entriesOf(registry[key])) ?? [],
@@ -72,7 +83,10 @@ function combine(listed: Untyped, stored: Untyped): Untyped {
   };
 }
 
-/** A store has the page's handler, which takes options, or the registry's own, which may take a signal: it gets both. */
+/**
+ * A stored handler is either the page's, which takes options, or the registry's, which may take a signal. This passes
+ * an object that is both.
+ */
 function storedHandler(stored: Untyped): (input: JsonObject, options: { signal: AbortSignal }) => unknown {
   return (input, options) => stored.execute(input, Object.assign(AbortSignal.any([options.signal]), options));
 }
@@ -97,7 +111,10 @@ export function isStandardEntry(entry: Untyped): boolean {
   return 'window' in entry || isWindow(entry.source) || (entry.source === null && !Object.hasOwn(entry, 'source'));
 }
 
-/** The window of a standard entry's tool: `source` in the current draft, and `window` before. Null once it has gone. */
+/**
+ * The window that a standard entry's tool lives in: `source` in the current draft, `window` in earlier ones. Null once
+ * it is gone.
+ */
 export function windowOfEntry(entry: Untyped): Window | null {
   if (isWindow(entry.source)) return entry.source;
   return 'window' in entry ? entry.window || window : null;
@@ -107,7 +124,10 @@ function isWindow(value: Untyped): boolean {
   return Boolean(value) && value.window === value;
 }
 
-/** Decides how to call an entry from what can be seen, because trying one shape after another could run it twice. */
+/**
+ * Returns a function that calls a registry's entry. The calling convention is chosen by inspection, because trying one
+ * after another could run the tool twice.
+ */
 export function resolveToolHandler(registry: Untyped, entry: Untyped): ToolHandler | undefined {
   const { name } = entry;
   if (typeof entry.execute === 'function') {
@@ -131,7 +151,10 @@ export function resolveToolHandler(registry: Untyped, entry: Untyped): ToolHandl
   };
 }
 
-/** Whether a `callTool` takes `{name, arguments}`. Its length alone misleads: defaults and options change it. */
+/**
+ * Whether a registry's `callTool` takes `{name, arguments}` rather than `(name, input)`. It reads the function's
+ * source, because default and optional parameters make `length` unreliable.
+ */
 export function takesRequestObject(callTool: (...parts: unknown[]) => unknown): boolean {
   const source = Function.toString.call(callTool);
   const [, first = '', next] =

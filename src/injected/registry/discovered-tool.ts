@@ -19,28 +19,31 @@ import { callManualSubmitForm } from './manual-form.js';
 import { findSiteWrapper } from './site-wrappers.js';
 import { findToolMetadata, type ToolMetadata } from './tool-metadata.js';
 
-/** One entry of one registry, with the way to call it. */
+/** A tool that was found in one of the page's registries, with the function that calls it. */
 export interface DiscoveredTool {
-  /** The fields of a tool, not yet vetted. */
+  /** The tool's fields as the page gave them, not yet validated. */
   entry: JsonObject;
   ownerWindow: Window;
-  /** Whether its registry is sure to announce every change. */
+  /** Whether its registry reliably fires `toolchange`. */
   announcesChanges: boolean;
-  /** With `submits`, a form that awaits the person is submitted. */
+  /** With `submits`, a form that is normally left to the user is also submitted. */
   call(input: JsonObject, signal: AbortSignal, submits?: boolean): Promise<Outcome>;
 }
 
 export interface DiscoveryOptions {
-  /** Also the tools that a standard registry shows of the frames below. */
+  /** Includes the tools that a standard registry lists for descendant frames. */
   frames?: boolean;
   /** Sets `hintsLost`, for a hub whose user may have asked to confirm consequential calls. */
   marksLostHints?: boolean;
 }
 
-/** Kept for one reading, which asks once for each tool. */
+/** Whether each window has a site wrapper. Cached for one read, which asks once for each tool. */
 const wrappedWindows = new Map<Window, boolean>();
 
-/** Gives nothing for another document's tool, except for one in a frame below when `frames` is set. */
+/**
+ * Combines a registry's entry with what pagewire recorded about the tool. Returns undefined for another document's
+ * tool, unless `frames` is set and it is in a descendant frame.
+ */
 export function toDiscoveredTool(
   registry: Untyped,
   route: RegistrationMethod,
@@ -53,7 +56,7 @@ export function toDiscoveredTool(
 
   const { name, title, inputSchema, outputSchema } = listed;
   const owner = attempt(() => ownerWindow.document);
-  // While the browser's registry is silent, its entries are the interceptor's own records.
+  // Until the native registry answers, its entries are the interceptor's own records.
   const record: ToolMetadata | undefined = route === 'native' && !isStandard ? listed : undefined;
   const known = (owner && findToolMetadata(name, owner)) ?? record;
   const form = isStandard ? owner && findToolForm(owner, name) : undefined;
@@ -63,7 +66,8 @@ export function toDiscoveredTool(
     listed.description === '' && route === 'native'
       ? (form?.getAttribute('tooldescription') ?? (owner && nativeRegistrations.find(name, owner))?.description)
       : listed.description;
-  // The name may since have gone to another tool, by a way that nobody saw.
+  // Trust the declaration only if its description matches: the name may have been reused in a way that was not
+  // intercepted.
   const declared = declaration?.description === description ? declaration : undefined;
   const annotations = { ...listed.annotations, ...known?.annotations };
   if (declaration)
@@ -76,12 +80,13 @@ export function toDiscoveredTool(
   if (form) annotations.autosubmit = form.hasAttribute('toolautosubmit');
   const isPolyfill = isStandard && route === 'registry' && registry.executeTool;
   const via = form ? 'form' : (known?.via ?? (isPolyfill ? 'polyfill' : route));
-  // An entry with its handler is the site's own object, unless a wrapper made it.
+  // An entry that includes its handler is the site's original object, unless a wrapper made it.
   const mayHaveLostHints = (): boolean => (!known && isStandard && !listed.execute) || hasWrapper(ownerWindow);
   // A form has no hints to lose.
   const hintsLost = options.marksLostHints && (known?.hintsLost || (!form && !declared && mayHaveLostHints()));
 
-  // These pass the handler's promise on as it is, so that a stack trace inside it reaches the caller: see departures.ts.
+  // The next two functions return the handler's promise unwrapped, so that its async stack trace reaches the caller.
+  // serving/navigation-reporter.ts depends on that.
   function call(input: JsonObject, signal: AbortSignal, submits = false): Promise<Outcome> {
     // A frame records its handler when its registration resolves, which can be after the tool was listed here.
     const direct = known?.call ?? (isStandard && owner && findToolMetadata(name, owner)?.call);
@@ -125,6 +130,7 @@ function hasWrapper(ownerWindow: Window): boolean {
   return Boolean(wrappedWindows.get(ownerWindow));
 }
 
+/** The form in a document whose `toolname` attribute is `name`. */
 export function findToolForm(owner: Document, name: string): HTMLFormElement | undefined {
   return [...owner.forms].find((form) => form.getAttribute('toolname') === name);
 }

@@ -18,10 +18,13 @@ import { explainMissingTools } from './no-tools-causes.js';
 import { RegistryWatcher } from './registry-watcher.js';
 import { createRenderWaiter } from './render.js';
 
-/** As a source it has one tool for each name: this document's own, or else that of the first frame with one. */
+/**
+ * The tools of one document, as a `ToolSource`. It lists one tool for each name: the document's own, or else the first
+ * frame's.
+ */
 export interface DocumentSource extends ToolSource {
   faults(): readonly ToolListFault[];
-  /** Every tool that was found, by its window and name. The map is replaced at a reading, never altered. */
+  /** Every discovered tool, by window and name. The map is replaced at each read, never mutated. */
   discoveredTools(): ReadonlyMap<Window, ReadonlyMap<unknown, DiscoveredTool>>;
   /** @internal Calls the tool that `choose` gives once the list is up to date. */
   callDiscovered(
@@ -31,18 +34,24 @@ export interface DocumentSource extends ToolSource {
     progress: Progress,
   ): Promise<Outcome>;
   signs(): ActivitySignals;
-  /** Aborts when the document next begins to go. No answer may wait for a task after that. */
+  /**
+   * A signal that aborts when the document next starts to unload. After that, a result must be sent without waiting for
+   * a task.
+   */
   leaving(): AbortSignal;
-  /** Reads the registries now; with `all`, also one that has announced no change. The list is empty until then. */
+  /**
+   * Reads the registries now. With `all`, that includes those that fired no `toolchange`. The list is empty until the
+   * first read.
+   */
   refresh(options?: { all?: boolean }): Promise<void>;
-  /** While this is off, registries are read only for a call or a `refresh`. */
+  /** Turns background reading on or off. While it is off, registries are read only for a call or a `refresh`. */
   setPolling(isOn: boolean): void;
   close(): void;
 }
 
 export interface DocumentSourceOptions extends DiscoveryOptions {
   find?(): Map<Untyped, RegistrationMethod>;
-  /** Reports why there are no tools, while there are none. */
+  /** While the list is empty, adds faults that explain why. */
   explainsMissingTools?: boolean;
   /** Adds faults, given each registry's entries. */
   diagnose?(entries: Map<Untyped, Untyped[]>): ToolListFault[];
@@ -51,7 +60,7 @@ export interface DocumentSourceOptions extends DiscoveryOptions {
 const POLL_MS = 250;
 const CHANGE_GAP_MS = 1000 / MAX_CHANGES_PER_SECOND;
 
-/** The tools of this document, from whatever registries it has or gets later. */
+/** Creates a `ToolSource` for this document's tools, from every registry that it has now or gets later. */
 export function createDocumentSource({
   find = findRegistries,
   diagnose,
@@ -68,9 +77,9 @@ export function createDocumentSource({
   let found = new Map<Window, Map<unknown, DiscoveredTool>>();
   let currentRead = Promise.resolve();
   let nextRead: Promise<void> | undefined;
-  /** Whether the next reading is to list every registry. */
+  /** Whether the next read has to list every registry. */
   let needsFullRead = false;
-  /** Whether a reading has taken a change on, and has not listed it yet. */
+  /** Whether a read in progress has consumed a change notification, and has not updated the list yet. */
   let isCatchingUp = false;
   let listedForms = '';
   let isPolling = true;
@@ -88,7 +97,7 @@ export function createDocumentSource({
     const forms = formNames();
     const all = needsFullRead || forms !== listedForms;
     isCatchingUp = all || registries.hasPendingChange;
-    // The browser registers a form's tool a task after the form has come.
+    // The browser registers a form's tool one task after the form is inserted.
     if (forms !== listedForms) await sleep(0);
     [needsFullRead, listedForms] = [false, forms];
     const { mayHaveChanged, faults } = await registries.read(all);
@@ -107,14 +116,14 @@ export function createDocumentSource({
       nextRead = undefined;
       await read().catch(reportError);
       isCatchingUp = false;
-      // A registry can appear at any time, and nothing announces that.
+      // Keep polling: a registry can appear at any time, and no event reports that.
       schedule(registries.hasPendingChange ? CHANGE_GAP_MS : POLL_MS);
     });
     currentRead = nextRead;
     return currentRead;
   }
 
-  /** A site's own registry may swap or withdraw a handler without a word. */
+  /** A site's own registry may replace or remove a handler without firing an event. */
   const mayBeStale = (tool?: DiscoveredTool): boolean =>
     needsFullRead || isCatchingUp || registries.hasPendingChange || !tool?.announcesChanges;
 
@@ -133,8 +142,8 @@ export function createDocumentSource({
       const stopWatching = signs.beginCall();
       try {
         const outcome = await tool.call(input, signal, permissions.maySubmitForm);
-        // Whoever gets the answer then already knows of the tools that the call brought or took away.
-        // In a document that is going, though, the answer can't wait for them.
+        // Update the list before returning, so that the caller already knows which tools the call added or removed. If
+        // the document is unloading, there is no time to wait for that.
         await runUnlessAborted(unloading, afterRender);
         if (mayBeStale(tool) || formNames() !== listedForms) await runUnlessAborted(unloading, refresh);
         if (signal.aborted) onLateOutcome?.(outcome);
@@ -178,7 +187,7 @@ export function createDocumentSource({
   };
 }
 
-/** This window's tools come first. Where a window has two of one name, the earlier registry's counts. */
+/** Groups the tools by window, this one first. If a window has two with one name, the earlier registry's wins. */
 function findTools(
   { entries, routes }: RegistryWatcher,
   options: DiscoveryOptions,

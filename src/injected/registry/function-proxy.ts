@@ -1,32 +1,35 @@
 import type { Untyped } from './dialects.js';
 
-/** Does the work of a call. `original` is the function that was replaced. */
+/** Handles a call of a proxied function. `original` is the function that was replaced. */
 export type ApplyTrap = (original: Untyped, self: Untyped, args: Untyped[]) => unknown;
 
-/** Copies of the page code from different bundles see through each other's stand-ins with this key. */
+/** The key under which a proxy exposes its original, so that copies of this code in different bundles can unwrap it. */
 const ORIGINAL = Symbol.for('pagewire.original');
 
-/** A function that has the original's name, length and source. */
+/** Wraps a function in a proxy that keeps the original's name, length and source text. */
 export function createFunctionProxy(original: Untyped, apply: ApplyTrap): Untyped {
   const proxy: Untyped = new Proxy(original, {
     apply,
     get(_, key, receiver) {
-      // A page's own proxy around this one is not to pass for it.
+      // Check the receiver, so that a page's proxy around this one is not mistaken for pagewire's.
       if (key === ORIGINAL) return receiver === proxy ? original : undefined;
-      // A proxy would print without the function's name.
+      // Without this, a proxy would print without the function's name.
       return key === 'toString' ? () => String(original) : original[key];
     },
   });
   return proxy;
 }
 
-/** The stand-ins that a call of this function goes through, and last the first function that is not pagewire's. */
+/** Unwraps a function: pagewire's proxies from the outside in, followed by the first function that is not one. */
 export function proxyChainOf(outermost: Untyped): Untyped[] {
   const original = outermost?.[ORIGINAL];
   return typeof original === 'function' ? [outermost, ...proxyChainOf(original)] : [outermost];
 }
 
-/** Gives the function that puts a stand-in in place of a method or accessor, unless `apply` is at work there already. */
+/**
+ * Returns a function that permanently proxies a method or accessor with `apply`. Patching the same one twice has no
+ * effect.
+ */
 export function createMethodPatcher(
   apply: ApplyTrap,
 ): (object: Untyped, key: string, part?: 'value' | 'get' | 'set') => void {

@@ -6,6 +6,7 @@ import type { ToolCaller } from './tool-metadata.js';
 
 const EVENT_CLASSES = { toolactivated: 'ToolActivatedEvent', toolcancel: 'ToolCancelEvent' };
 
+/** Runs a page tool's handler, and converts its result or its exception to an `Outcome`. */
 export async function runHandler(handler: ToolHandler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
   let value: unknown;
   try {
@@ -17,8 +18,8 @@ export async function runHandler(handler: ToolHandler, input: JsonObject, signal
 }
 
 /**
- * Runs a handler with the events that a registry fires around it, so that the page can't tell the difference.
- * One that throws before it has returned a promise, as a form that can't be filled does, was never activated.
+ * Wraps a handler so that calling it directly fires `toolactivated` and `toolcancel`, as a call through the registry
+ * would. A handler that throws synchronously, as a form that can't be filled does, fires neither.
  */
 export function withRegistryEvents(registry: Untyped, toolName: string, handler: ToolHandler): ToolCaller {
   function fire(type: keyof typeof EVENT_CLASSES): void {

@@ -1,5 +1,6 @@
-// The one wrapper of `registerTool`. It passes everything on, and keeps what the browser tells nobody afterwards:
-// the handler, the hints that it drops, and why it refused a tool. Of a page's own wrapper it keeps what that was given.
+// Intercepts `registerTool`. Every call is forwarded, and what the browser does not expose afterwards is recorded: the
+// handler, the hints that it drops, and why it rejected a tool. For a site's own wrapper, the tool that it was given is
+// recorded.
 
 import { MAX_FAULTS_PER_LIST } from '../../core/faults.js';
 import { completedOutcome, errorOutcome } from '../../core/outcome.js';
@@ -16,6 +17,7 @@ import { findSiteWrapper, watchForSiteWrappers } from './site-wrappers.js';
 import { createDocumentTable, saveToolMetadata, type ToolMetadata, toolMetadataTable } from './tool-metadata.js';
 import { markToolsPending } from './wait-for-tools.js';
 
+/** One invocation of a page tool's handler, by any agent, as `onHandlerCall` reports it. */
 export interface HandlerCall {
   name: string;
   input: unknown;
@@ -36,43 +38,47 @@ const TOOL_ERROR_NAMES = ['TypeError', 'InvalidStateError', 'SecurityError'];
 const rejections = new Map<string, ToolListFault>();
 const changes = createListeners();
 const handlerCalls = createListeners<HandlerCall>();
-/** The names of the tools whose handlers tell of their calls. Absent until someone wants to hear. */
+/** The names of the tools whose handlers report their calls. Undefined until `observeHandlerCalls` is called. */
 let observedNames: Set<string> | undefined;
 let ownRegistry: unknown;
-/** Absent until registrations are intercepted. */
+/** Undefined until registrations are intercepted. */
 let isFromStart: boolean | undefined;
 
-/** The tools that the browser has been given and has not refused, whether or not it has answered. */
+/** The tools that were passed to the native `registerTool` and not rejected, including those still pending. */
 export const nativeRegistrations = createDocumentTable<Registration>('pagewire.registrations');
 
-/** Fires as a tool is registered or withdrawn, which is well before the browser announces it. */
+/** Adds a listener for tools being registered or withdrawn. It fires well before the browser's own `toolchange`. */
 export const onRegistration = changes.add;
+/** Adds a listener for calls of the handlers that `observeHandlerCalls` covers. */
 export const onHandlerCall = handlerCalls.add;
 
+/** A fault for each tool that a registry has refused to register. */
 export function rejectedRegistrations(): ToolListFault[] {
   return [...rejections.values()];
 }
 
+/** Whether the page has called the native `registerTool` since interception began. */
 export function hasNativeRegistration(): boolean {
   return ownRegistry !== undefined;
 }
 
+/** Whether `onHandlerCall` reports the calls of this tool. */
 export function isHandlerObserved(name: string): boolean {
   return Boolean(observedNames?.has(name));
 }
 
-/** Whether no script of the page can have registered a tool unseen. */
+/** Whether interception began before any of the page's scripts ran, so that no registration was missed. */
 export function isInterceptedFromStart(): boolean {
   return Boolean(isFromStart);
 }
 
-/** Covers the tools that are registered from now on, with the browser or with a wrapper. */
+/** Starts recording the tools that the page registers from now on, with the browser or with its own wrapper. */
 export function interceptRegistrations(): void {
   if (isFromStart !== undefined) return;
   const { readyState, URL, scripts, currentScript } = document;
   isFromStart =
     (readyState === 'loading' || URL === 'about:blank') && [...scripts].every((each) => each === currentScript);
-  // The prototype, because reading a registry while a frame first loads crashes Chromium.
+  // Patch the prototype, because reading a registry during a frame's first load crashes Chromium.
   const prototype = (window as Untyped).ModelContext?.prototype;
   wrapRegistry(prototype, 'registerTool');
   if (prototype?.waitForToolsUntil) wrapWaitForToolsUntil(prototype, 'waitForToolsUntil');
@@ -82,7 +88,10 @@ export function interceptRegistrations(): void {
   });
 }
 
-/** A registry tells only the caller how a call ends. So tools that are registered from now on tell it themselves. */
+/**
+ * Wraps the handlers of tools registered from now on, so that `onHandlerCall` reports their calls. A registry reports
+ * an outcome only to the caller.
+ */
 export function observeHandlerCalls(): void {
   observedNames ??= new Set();
   if (nativeRegistry()) interceptRegistrations();
@@ -94,7 +103,7 @@ const wrapRegistry = createMethodPatcher((register, registry, args) => {
   const registration = register.apply(registry, args);
   if (registry !== ownRegistry) ownRegistry = nativeRegistry();
   if (registry && registry === ownRegistry) return trackRegistration(registry, args, registration);
-  // A stand-in refuses tools too. Older drafts put a handle on the promise.
+  // A polyfill rejects tools too. Copy the promise's members, because older drafts put a handle on it.
   return registration instanceof Promise
     ? Object.assign(registration.catch(createRejectionRecorder(args[0])), registration)
     : registration;
@@ -115,19 +124,22 @@ const wrapProvideContext = createMethodPatcher((provide, wrapper, args) => {
   return provide.apply(wrapper, args);
 });
 
-/** A wrapper behind another gets only what that one has left of a tool. */
+/** Whether this is the wrapper that the page calls. An inner one gets only what the outer one kept of a tool. */
 function isOutermost(method: unknown, key: string): boolean {
   return proxyChainOf(findSiteWrapper(window)?.[key]).includes(method);
 }
 
 const wrapWaitForToolsUntil = createMethodPatcher((wait, registry, args) => {
-  // First, so that what the browser refuses holds nothing.
+  // Call the browser first, so that a call that it rejects does not mark the tools as pending.
   const answer = wait.apply(registry, args);
   markToolsPending(args[0]);
   return answer;
 });
 
-/** Gives the promise that the page is to see, which still rejects unhandled where the page does not catch. */
+/**
+ * Records a native registration. Returns the promise for the page, which still rejects unhandled if the page does not
+ * catch.
+ */
 function trackRegistration(registry: Untyped, [given, options]: Untyped[], registration: Promise<void>): Promise<void> {
   const tool = attempt(() => captureRegistration(registry, given));
   if (!tool) return registration;
@@ -143,13 +155,16 @@ function trackRegistration(registry: Untyped, [given, options]: Untyped[], regis
   if (signal?.aborted) withdraw();
   changes.emit();
 
-  // An interceptor of another bundle, further in, has the handler that the browser has.
+  // If another bundle's interceptor is closer to the browser, keep its `call`: it has the handler that the browser has.
   const keep = (): void => saveToolMetadata(tool, signal, { call: toolMetadataTable().get(name)?.call ?? call });
 
   return registration.then(() => void attempt(keep), createRejectionRecorder(tool, withdraw));
 }
 
-/** Gives what is to hear of this tool's refusal, and pass it on. A new attempt wipes out an earlier refusal. */
+/**
+ * Returns a rejection handler that records why the tool was refused, and rethrows. A new attempt clears the earlier
+ * record.
+ */
 function createRejectionRecorder(tool: Untyped, onRefused?: () => void): (reason: Error) => never {
   const [name = '', description] = attempt(() => [`${tool.name}`, tool.description]) ?? [];
   rejections.delete(name);
@@ -161,7 +176,7 @@ function createRejectionRecorder(tool: Untyped, onRefused?: () => void): (reason
   };
 }
 
-/** Reads a tool now, as the browser has: the page may use the same object for its next tool. */
+/** Copies a tool's fields now, as the browser does, because the page may reuse the object for its next tool. */
 function captureRegistration(registry: Untyped, given: Untyped): Registration {
   const { title, description, inputSchema, outputSchema, annotations, execute } = given;
   const name = `${given.name}`;

@@ -2,8 +2,8 @@ import { completedOutcome } from '../../core/outcome.js';
 import { attempt } from '../../util/ignore.js';
 
 /**
- * The document's JSON-LD, which is the answer of a form that led here. A block that is not JSON is passed over, and
- * all of them where they are more than a result may be.
+ * Reads the document's JSON-LD, which is the result of a form tool that navigated here. Invalid blocks are skipped.
+ * Returns undefined if there is none, or if it exceeds the size limit of a result.
  */
 export async function readJsonLd(): Promise<unknown[] | undefined> {
   if (document.readyState === 'loading')
@@ -15,7 +15,10 @@ export async function readJsonLd(): Promise<unknown[] | undefined> {
   return data.length ? attempt(() => completedOutcome(data).output as unknown[]) : undefined;
 }
 
-/** A whole number that parsing would round, such as a long id, becomes text. Older browsers give no `source`. */
+/**
+ * A JSON reviver that keeps an integer as a string if parsing would round it, as with a long id. Older browsers pass no
+ * `source`.
+ */
 function keepDigits(_: string, value: unknown, { source = '' } = {}): unknown {
   return /^-?\d{16,}$/.test(source) && `${value}` !== source ? source : value;
 }

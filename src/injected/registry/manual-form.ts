@@ -1,4 +1,5 @@
-// A form without `toolautosubmit`, whose registry keeps a call open until the person submits it.
+// Calls the tool of a form without `toolautosubmit`. The registry keeps such a call pending until the user submits the
+// form.
 
 import { errorOutcome } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
@@ -6,17 +7,22 @@ import { attempt } from '../../util/ignore.js';
 import { sleep } from '../../util/waiting.js';
 import { POLYFILL_TOOLS, type Untyped } from './dialects.js';
 
-/** A registry that never says that it has filled a form must not leave the form's buttons dead. */
+/** The submit buttons are enabled again after this long, in case the registry never fires `toolactivated`. */
 const MAX_FILL_MS = 1000;
 
 const pendingOutcomes = new WeakMap<HTMLFormElement, Promise<Outcome>>();
 
-/** How the latest call that filled this form ends: with the page's answer, if the person submits it. */
+/**
+ * The eventual outcome of the last call that filled this form. It has the page's response if the user submits the form.
+ */
 export function pendingFormOutcome(form: HTMLFormElement): Promise<Outcome> | undefined {
   return pendingOutcomes.get(form);
 }
 
-/** Answers once the form is filled, since a person takes too long for an agent. With `submits` it goes on for them. */
+/**
+ * Fills the form and returns `awaiting_submission`, because an agent can't wait for the user. With `submits` it also
+ * submits it.
+ */
 export async function callManualSubmitForm(
   form: HTMLFormElement,
   name: string,
@@ -43,11 +49,11 @@ export async function callManualSubmitForm(
   });
   if (!early) pendingOutcomes.set(form, answer);
   if (early || !submits) return early ?? { status: 'awaiting_submission' };
-  // The page gets a task to take the values in, and the call may end in it.
+  // Give the page one task to process the values. The call may end during it.
   return (await Promise.race([answer, sleep(0)])) ?? submit(form) ?? answer;
 }
 
-/** Where the focus can't be seen, as in a frame of another origin, it may be in a text box too. */
+/** Whether the user may be typing. If the focused element can't be seen, as in a cross-origin frame, assume so. */
 function mayBeTyping(): boolean {
   let inner: Untyped = attempt(() => top?.document) ?? (document.hasFocus() && document);
   let focused: Untyped;
@@ -58,7 +64,7 @@ function mayBeTyping(): boolean {
   return !focused || focused.matches(':read-write, iframe');
 }
 
-/** A registry moves the focus to the submit button, where the next space or Enter would send the form. */
+/** Keeps the registry from focusing the submit button, where the user's next space or Enter would submit the form. */
 function makeSubmitButtonsInert(form: HTMLFormElement): () => void {
   const buttons = ([...form.elements] as HTMLInputElement[]).filter(({ type, inert }) => type === 'submit' && !inert);
   function release(): void {
@@ -69,7 +75,7 @@ function makeSubmitButtonsInert(form: HTMLFormElement): () => void {
   return release;
 }
 
-/** Gives an outcome only if the form did not go. */
+/** Submits the form. Returns a failure if it could not be submitted, and otherwise undefined. */
 function submit(form: HTMLFormElement): Outcome | undefined {
   const controls = [...form.elements] as HTMLInputElement[];
   const buttons = controls.filter(({ type }) => type === 'submit');
@@ -79,6 +85,7 @@ function submit(form: HTMLFormElement): Outcome | undefined {
   return errorOutcome(describeInvalidForm(controls));
 }
 
+/** The error message for a form that failed validation, with each invalid field's own message. */
 export function describeInvalidForm(controls: readonly { name: string; validationMessage: string }[]): string {
   const faults = controls.filter((each) => each.validationMessage);
   return `The form was not submitted. ${faults.map((each) => `${each.name}: ${each.validationMessage}`).join(' ')}`;

@@ -3,7 +3,7 @@ import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { listRegistryEntries, type Untyped, windowOfEntry } from './dialects.js';
 import { isInterceptedFromStart, nativeRegistrations } from './interceptor.js';
 
-/** How long to wait for the browser. It is longer where only the browser knows all of the tools. */
+/** How long to wait for the browser's list. The long timeout applies if the interceptor may have missed tools. */
 const SHORT_TIMEOUT_MS = MAX_LISTING_MS / 5;
 const LONG_TIMEOUT_MS = 3 * SHORT_TIMEOUT_MS;
 
@@ -13,23 +13,23 @@ const NO_ANSWER_FAULT: ToolListFault = {
 };
 
 /**
- * The list of the browser's own registry. With thousands of tools that is slow, and in a new frame it can, rarely, stay
- * silent for good. Until it answers, the tools that the interceptor saw stand in for it.
+ * Lists the native registry's tools. That is slow with thousands of tools, and in a new frame it occasionally never
+ * answers. Until it does, the registrations that the interceptor saw are listed instead.
  */
 export class NativeToolList {
-  /** Whether the last `read` went on without the browser's answer. */
+  /** Whether the last `read` returned without the browser's answer. */
   isOverdue = false;
   readonly #onLateAnswer: () => void;
   #request: Promise<Untyped[]> | undefined;
   #hasAnswered = false;
-  /** What only the browser knew of, when it last answered. */
+  /** The tools in the browser's last answer that the interceptor had not seen. */
   #unintercepted: Untyped[] = [];
 
   constructor(onLateAnswer: () => void) {
     this.#onLateAnswer = onLateAnswer;
   }
 
-  /** One request is open at a time, and is waited for only once. */
+  /** Only one request is pending at a time, and only the first read waits for it. */
   async read(registry: Untyped, faults: ToolListFault[]): Promise<Untyped[]> {
     if (!this.#request) await this.#ask(registry);
     const intercepted = nativeRegistrations.all();
@@ -45,7 +45,7 @@ export class NativeToolList {
     return entries;
   }
 
-  /** Resolves at the answer, or when patience ends. */
+  /** Resolves when the browser answers or the timeout passes. */
   #ask(registry: Untyped): Promise<void> {
     return new Promise((resolve) => {
       const limit = setTimeout(resolve, mayHaveUninterceptedTools() ? LONG_TIMEOUT_MS : SHORT_TIMEOUT_MS);
@@ -62,7 +62,9 @@ export class NativeToolList {
   }
 }
 
-/** Forms and the tools of frames do not pass this document's interceptor. */
+/**
+ * Whether the browser may have tools that the interceptor did not see: early registrations, forms, or frames' tools.
+ */
 export function mayHaveUninterceptedTools(): boolean {
   return !isInterceptedFromStart() || window.length > 0 || Boolean(document.querySelector('form[toolname]'));
 }

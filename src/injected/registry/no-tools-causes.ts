@@ -1,4 +1,4 @@
-// Why a document has no tools, as far as it can tell.
+// Collects the likely reasons why a document has no tools.
 
 import type { ToolListFault } from '../../core/tool.js';
 import { errorMessage } from '../../util/error-message.js';
@@ -9,10 +9,10 @@ import { rejectedRegistrations } from './interceptor.js';
 const MAX_KEPT_ERRORS = 3;
 const MAX_ERROR_LENGTH = 300;
 
-/** The first ones, which tend to be the cause of the rest. */
+/** The page's first errors, which tend to be the cause of the later ones. */
 const errors = new Set<string>();
 
-/** Sees the scripts that run after it. */
+/** Starts recording script errors for `explainMissingTools`. It sees only the scripts that run after this call. */
 export function watchScriptErrors(): void {
   addEventListener('error', onError, true);
   addEventListener('unhandledrejection', onRejection);
@@ -37,6 +37,7 @@ function recordError(text: string): void {
   if (errors.size < MAX_KEPT_ERRORS) errors.add(text);
 }
 
+/** The likely reasons why this document has no tools: a blocking header, rejected registrations and script errors. */
 export function explainMissingTools(): ToolListFault[] {
   const isUnclustered = /^https?:/.test(location.protocol) && !originAgentCluster && attempt(nativeRegistry);
   const header =

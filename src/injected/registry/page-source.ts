@@ -1,4 +1,4 @@
-// The one place where the tools of a page's frames are gathered, for the library, the chat and the inspector.
+// Collects the tools of a page and its frames from inside the page, for the library, the chat and the inspector.
 
 import { isInsecureOrigin } from '../../core/page.js';
 import type { RegistrationMethod } from '../../core/tool.js';
@@ -17,14 +17,17 @@ import {
 import { createDocumentSource, type DocumentSource, type DocumentSourceOptions } from './document-source.js';
 
 export interface PageSourceOptions extends Omit<DocumentSourceOptions, 'find' | 'frames'> {
-  /** Also the tools that a frame of another origin exposes to this one, if its element has `allow="tools"`. */
+  /** Includes the tools that a cross-origin frame exposes to this origin, if its element has `allow="tools"`. */
   exposed?: boolean;
 }
 
-/** A reader knows a registry by its identity, so each keeps its stand-in. */
+/** Adapters are cached, because `RegistryWatcher` recognizes a registry by object identity. */
 const adapters = new WeakMap<object, object>();
 
-/** The tools of this document and of its frames, also where a same-origin frame keeps a registry of its own. */
+/**
+ * Creates a `ToolSource` for this document and its frames, including same-origin frames that have a registry of their
+ * own.
+ */
 export function createPageSource({ exposed, ...options }: PageSourceOptions = {}): DocumentSource {
   function find(): Map<Untyped, RegistrationMethod> {
     const registries = findRegistries();
@@ -44,7 +47,7 @@ function cachedAdapter(registry: object, create: () => object): object {
   return adapter;
 }
 
-/** The frames' registries that this document's own does not show, each as a standard registry would list it. */
+/** The frames' registries whose tools this document's registry does not list, each behind a standard `getTools()`. */
 function unlistedFrameRegistries(): object[] {
   const isShown = (registry: Untyped): boolean =>
     typeof registry[LEGACY_ALIAS_MARK] === 'object' ||

@@ -1,8 +1,8 @@
 import type { Untyped } from './dialects.js';
 
 /**
- * Replaces a method of the page with a proxy of it. Returns the function that puts the original back, which gives false
- * and does nothing where the page has wrapped the proxy meanwhile.
+ * Temporarily replaces a method with a proxy of it. Returns the function that restores the original. That function
+ * returns false and does nothing if the page has wrapped the proxy in the meantime.
  */
 export function proxyMethod(
   owner: Untyped,

@@ -5,18 +5,18 @@ import { attempt } from '../../util/ignore.js';
 import { listRegistryEntries, POLYFILL_TOOLS, type Untyped } from './dialects.js';
 import { mayHaveUninterceptedTools, NativeToolList } from './native-list.js';
 
-/** Follows the registries that `find` gives, and lists each again only when it may have changed. */
+/** Caches the tool lists of the registries that `find` returns, and lists each again only when it may have changed. */
 export class RegistryWatcher {
   /** What each registry listed last. */
   entries = new Map<Untyped, Untyped[]>();
   routes = new Map<Untyped, RegistrationMethod>();
-  /** Whether a change has been announced since the last reading. */
+  /** Whether a registry has fired `toolchange` since the last read. */
   hasPendingChange = false;
   readonly #find: () => Map<Untyped, RegistrationMethod>;
   readonly #onToolChange: () => void;
   readonly #lifetime: AbortSignal;
   readonly #native: NativeToolList;
-  /** Registries whose last listing has not come back. They are not asked again until it does. */
+  /** Registries whose last listing is still pending. They are not asked again until it settles. */
   readonly #stuck = new WeakSet<object>();
 
   constructor(find: () => Map<Untyped, RegistrationMethod>, onToolChange: () => void, lifetime: AbortSignal) {
@@ -30,7 +30,7 @@ export class RegistryWatcher {
     };
   }
 
-  /** With `all`, also a registry that has announced nothing is listed. */
+  /** Updates `entries`. With `all`, even registries that fired no `toolchange` are listed again. */
   async read(all: boolean): Promise<{ mayHaveChanged: boolean; faults: ToolListFault[] }> {
     const isDue = all || this.hasPendingChange;
     this.hasPendingChange = false;
@@ -54,8 +54,8 @@ export class RegistryWatcher {
           await (via === 'native' ? this.#native.read(registry, faults) : this.#listWithTimeout(registry)),
         );
         if (via !== 'native' || this.#native.isOverdue) continue;
-        // An answer need not cover what was announced while it was made, unless the interceptor tells of that too.
-        // A late one has been lying here, and what has happened since takes another.
+        // The browser's list may lack changes made while it was computed, unless the interceptor saw those too. An
+        // overdue list is older still, so changes since then need another read.
         if (!isOverdue && !mayHaveUninterceptedTools()) this.hasPendingChange = false;
         else if (isOverdue && isDue) this.#onToolChange();
       } catch (cause) {
@@ -85,7 +85,10 @@ export class RegistryWatcher {
   }
 }
 
-/** The tools of the older API can be changed in place, so its alias is trusted only while it is empty. */
+/**
+ * Whether a registry reliably fires `toolchange`. The legacy API's tools can be mutated, so its alias does only while
+ * it is empty.
+ */
 function firesEveryChange(registry: Untyped, via: RegistrationMethod, last: Untyped[]): boolean {
   return via === 'native' || registry[POLYFILL_TOOLS] || (via === 'legacy' && !last.length && !registry.tools.length);
 }

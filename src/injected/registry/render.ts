@@ -2,8 +2,9 @@
 const TASKS_PER_RENDER = 2;
 
 /**
- * Returns the function that lets a render which is due take place. A timer would be slower, and is held back in a
- * hidden tab. Calls that end together go on together, so that their answers still travel as one batch.
+ * Returns a function that waits until a UI framework's pending render has run. It uses a MessageChannel, because a
+ * timer is slower and is throttled in a hidden tab. Calls that end together resume together, so their results are sent
+ * in one batch.
  */
 export function createRenderWaiter(lifetime: AbortSignal): () => Promise<void> {
   let waiting: { tasks: number; resume(): void }[] = [];
@@ -22,7 +23,7 @@ export function createRenderWaiter(lifetime: AbortSignal): () => Promise<void> {
   }
 
   lifetime.addEventListener('abort', () => {
-    // An open port is never collected.
+    // An open port is never garbage-collected.
     channel?.port1.close();
     for (const { resume } of waiting) resume();
   });
@@ -30,7 +31,7 @@ export function createRenderWaiter(lifetime: AbortSignal): () => Promise<void> {
     new Promise((resume) => {
       if (lifetime.aborted) return resume();
       if (!waiting.length) askForTask();
-      // A task that was asked for earlier is ahead of this call's render, and does not count.
+      // A message that is already queued runs before this call's render, so wait for one more.
       waiting.push({ tasks: TASKS_PER_RENDER + Math.min(waiting.length, 1), resume });
     });
 }

@@ -1,5 +1,5 @@
-// A wrapper is a `registerTool` of the page's own, in front of a registry or in place of one, as a published polyfill's
-// is. It may drop hints, and may give handlers no signal.
+// A site wrapper is a `registerTool` that the page supplies itself, in front of a registry or instead of one, as
+// published polyfills do. It may drop a tool's hints, and may pass no abort signal to handlers.
 
 import { attempt } from '../../util/ignore.js';
 import { LEGACY_ALIAS_MARK, POLYFILL_TOOLS, type Untyped } from './dialects.js';
@@ -8,7 +8,7 @@ import { createFunctionProxy, createMethodPatcher, proxyChainOf } from './functi
 const KEY = 'modelContext';
 const NATIVE_SOURCE = /^function registerTool\(\) \{\s+\[native code\]/;
 
-/** The `registerTool` that each of pagewire's own registries had when it was first seen. */
+/** The original `registerTool` of each of pagewire's polyfill registries, to detect that a site has replaced it. */
 const ownMethods = new WeakMap<object, unknown>();
 
 function isWrapper(registry: Untyped): boolean {
@@ -20,14 +20,15 @@ function isWrapper(registry: Untyped): boolean {
   return method !== ownMethods.get(registry);
 }
 
-/** The wrapper that a window's page registers its tools with, if it has one. */
+/** The window's `modelContext`, if the site has replaced its `registerTool` or supplied its own. */
 export function findSiteWrapper(targetWindow: Untyped): Untyped {
   return attempt(() => [targetWindow.document[KEY], targetWindow.navigator[KEY]].find(isWrapper));
 }
 
 /**
- * Tells of a wrapper, if at all possible before the page first uses it, and may tell of it again.
- * It never reads the browser's registry by itself, which crashes Chromium while a frame first loads.
+ * Reports each `modelContext` that has a site's own `registerTool`, if possible before its first use and perhaps
+ * repeatedly. It never reads the native registry on its own initiative, because that crashes Chromium during a frame's
+ * first load.
  */
 export function watchForSiteWrappers(onWrapper: (wrapper: Untyped) => void): void {
   let isWatchingDefinitions = false;
@@ -53,8 +54,8 @@ export function watchForSiteWrappers(onWrapper: (wrapper: Untyped) => void): voi
   }
 
   /**
-   * A bundle looks at `modelContext`, defines its wrapper and registers with it, all in one go, and nothing announces a
-   * definition. So `Object.defineProperty` is watched, but only from that look to the end of the running script.
+   * A polyfill reads `modelContext`, defines its own and registers tools in one synchronous run, and no event reports a
+   * definition. So `Object.defineProperty` is proxied, but only from that read to the end of the running script.
    */
   function watchDefinitions(): void {
     if (isWatchingDefinitions) return;
@@ -74,13 +75,13 @@ export function watchForSiteWrappers(onWrapper: (wrapper: Untyped) => void): voi
   }
 
   scan();
-  // The script that is running may yet add the older alias.
+  // The running script may still add `navigator.modelContext`.
   void Promise.resolve().then(scan);
   // A script's `load` comes before the next script runs.
   document.addEventListener('load', scan, true);
 }
 
-/** Only an accessor tells when it is read. */
+/** Turns the data property into an accessor, so that reads of it can be observed. */
 function makeAccessor(holder: object, registry: object): void {
   Reflect.defineProperty(holder, KEY, {
     get: () => registry,

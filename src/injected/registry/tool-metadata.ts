@@ -2,34 +2,42 @@ import type { Outcome, Tool } from '../../core/tool.js';
 import type { JsonObject } from '../../util/json.js';
 import type { Untyped } from './dialects.js';
 
+/** Calls one page tool and resolves to its outcome. */
 export type ToolCaller = (input: JsonObject, signal: AbortSignal) => Promise<Outcome>;
 
-/** What pagewire's page code knows of a tool beyond what the registry lists. */
+/**
+ * What pagewire's page code records about a tool beyond what the registry lists. Copies of the page script share these
+ * objects, so the member names must not change.
+ */
 export interface ToolMetadata extends Pick<Tool, 'annotations' | 'outputSchema' | 'via' | 'mirrored' | 'hintsLost'> {
-  /** Calls the tool past the registry, which would flatten its result and lose what it throws. */
+  /** Calls the handler directly. The registry would turn its result into a string and discard what it throws. */
   call?: ToolCaller;
-  /** Withdraws a frame's tool, because this document wants the name. */
+  /** Withdraws a tool mirrored from a frame, because this document is registering its own with that name. */
   giveWay?(): void;
 }
 
-/** Values by tool name, kept for each document, because a frame's first two documents share a window. */
+/**
+ * A map from tool names to values. It is stored on the document, because a frame's first two documents share a window.
+ */
 export interface DocumentTable<Value> {
-  /** Adds nothing to the page. */
+  /** Looks up one tool, without adding a table to the page. */
   find(name: string, owner?: Document): Value | undefined;
-  /** This document's values. Adds nothing to the page. */
+  /** All of this document's values, without adding a table to the page. */
   all(): ReadonlyMap<string, Value>;
-  /** This document's values, for code that registers tools. */
+  /** This document's table for writing. It is created if necessary. */
   open(): Map<string, Value>;
 }
 
 let isPrivate = false;
 
-/** Has this copy keep what it knows to itself, for code that the page did not ask for. */
+/**
+ * Keeps this bundle's tables off the `document` object. For code that pagewire injects, which the page should not see.
+ */
 export function keepMetadataPrivate(): void {
   isPrivate = true;
 }
 
-/** Copies of the page code from different bundles meet under the symbol of this name. */
+/** Creates a per-document table. Copies of this code in different bundles share it under `Symbol.for(symbolName)`. */
 export function createDocumentTable<Value>(symbolName: string): DocumentTable<Value> {
   const key = Symbol.for(symbolName);
   const privateTables = new WeakMap<Document, Map<string, Value>>();
@@ -50,7 +58,7 @@ export function createDocumentTable<Value>(symbolName: string): DocumentTable<Va
 export const { find: findToolMetadata, open: toolMetadataTable } =
   createDocumentTable<ToolMetadata>('pagewire.knownTools');
 
-/** Adds to what is known of a tool that has just been registered, until the signal withdraws it. */
+/** Records metadata for a tool that has just been registered, until the signal withdraws the tool. */
 export function saveToolMetadata(tool: Untyped, signal: AbortSignal | undefined, more: ToolMetadata): void {
   if (signal?.aborted) return;
   const { name, annotations, outputSchema } = tool;

@@ -1,19 +1,20 @@
-// The browser forgets an uncaught error after 1,000 other messages or console.clear(), and tells a debugger of it in
-// time only with the Runtime domain on, which a page can detect. So the document keeps its own.
+// Records a document's uncaught errors in the page itself. The browser forgets one after 1,000 other messages or
+// `console.clear()`, and reports it to a debugger promptly only if the Runtime domain is on, which a page can detect.
 import { ConsoleBuffer, MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { truncate } from '../../util/text.js';
 
+/** A document's uncaught errors and unhandled rejections, and how many were dropped from the full buffer. */
 export interface UncaughtErrors {
   errors: { time: number; text: string }[];
   dropped: number;
 }
 
 const MAX_STACK_LINES = 6;
-/** Taken before a page can replace it with a clock of its own. */
+/** Saved before the page can replace `Date.now` with a fake clock. */
 const { now } = Date;
-/** The events are put into words only when they are asked for, since that may run a page's getters. */
+/** Holds the raw events. They are formatted only on request, because formatting may run the page's getters. */
 const buffer = new ConsoleBuffer<{ level: 'error'; time: number; event: ErrorEvent | PromiseRejectionEvent }>();
 
 export function recordUncaughtErrors(): void {
@@ -27,7 +28,9 @@ export function recordUncaughtErrors(): void {
   );
 }
 
-/** Oldest first. One that the page has handled with `preventDefault` is in no console. */
+/**
+ * The recorded errors, oldest first. Those handled with `preventDefault` are left out, as they are from the console.
+ */
 export function uncaughtErrors(): UncaughtErrors {
   const errors = buffer
     .entries()

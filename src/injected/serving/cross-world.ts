@@ -1,18 +1,27 @@
-// The way between a page's own world and the extension's. The page can use it too, and reaches only its own tools by it.
+// Passes packets between the page's main world and the extension's isolated world as DOM events. The page can send them
+// too, but reaches only its own tools that way.
 
-/** Packets of `Channels`. An empty one going `in` ends all channels, and one coming `out` says that the reader is ready. */
+/**
+ * `in` and `out` carry `ChannelMultiplexer` packets to and from the main world. An empty `in` closes all channels, and
+ * an empty `out` says that the main world is ready. `knock` asks whether a copy of the script is already running.
+ */
 type Direction = 'in' | 'out' | 'knock';
 
-// Unlike the window, this keeps its listeners through document.open(). The page may replace the globals later.
+// Unlike the window, `performance` keeps its listeners across `document.open()`. The globals are saved because the page
+// may replace them.
 const eventTarget = performance;
 const dispatch = eventTarget.dispatchEvent.bind(eventTarget);
 const Message = CustomEvent;
 
-/** Says whether somebody has taken it. */
+/**
+ * Sends a packet between the page's main world and the extension's isolated world. Returns whether a listener received
+ * it.
+ */
 export function sendAcrossWorlds(direction: Direction, packet = ''): boolean {
   return !dispatch(new Message(`pagewire-extension-${direction}`, { detail: packet, cancelable: true }));
 }
 
+/** Listens for the packets that `sendAcrossWorlds` sends in one direction. */
 export function onCrossWorldPacket(
   direction: Direction,
   listener: (packet: string) => void,

@@ -13,8 +13,8 @@ import { withParserSignals } from './parser-signals.js';
 import { trackRequestsDuring, withRequestSignals } from './request-tracking.js';
 
 /**
- * Serves this document on each channel that the extension opens: one for itself, and one for each agent.
- * `isLate` says that the page's scripts have found no registry.
+ * Serves this document's tools on each channel that the extension opens: one for itself, and one for each agent.
+ * `isLate` means that the page's scripts ran before there was a registry.
  */
 export function serveToExtension(isLate: boolean): void {
   const source = createDocumentSource({
@@ -54,7 +54,7 @@ function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean,
     lastPageInfo = text;
   }
 
-  /** Read just before each result is sent, which is the moment to tell of a new route too. */
+  /** Called just before each result is sent, so a route change is reported here too. */
   function signs(): ActivitySignals {
     sendPageInfo();
     return withParserSignals(withRequestSignals(source.signs()));

@@ -2,12 +2,15 @@ import { createBatchReader, PENDING_POLL_LIMIT, takeMessageBatch } from '../../p
 import type { Channel } from '../../protocol/session.js';
 import { createListeners } from '../../util/listeners.js';
 
-/** The page's end of a channel that only the far end can start anything on: see drivers/cdp/main-world.ts. */
+/**
+ * The page's end of a channel over CDP. The page can't send by itself, so pagewire keeps `exchange` calls pending, as
+ * in long polling. The other end is drivers/cdp/port.ts.
+ */
 export interface LongPollChannel extends Channel {
-  /** Delivers a batch of messages, and resolves to the next batch that goes the other way. */
+  /** Delivers a batch of messages to the page, and resolves to the page's next outgoing batch. */
   exchange(batch: string): Promise<string>;
   hasPendingPoll(): boolean;
-  /** Ends the waiting exchanges, which a far end that is still there replaces. */
+  /** Resolves the pending exchanges with nothing. If pagewire is still connected, it sends new ones. */
   release(): void;
 }
 
@@ -22,7 +25,8 @@ export function createLongPollChannel(): LongPollChannel {
   function flush(): void {
     while (outbox.length && waiting.length) {
       const batch = takeMessageBatch(outbox);
-      // Oldest first: the browser holds back the reply of a command that is still running, which would mix the order.
+      // Use the oldest exchange first. The browser delays the reply of a command that is still running, which would
+      // reorder chunks.
       for (const chunk of splitIntoChunks(batch, Math.ceil(waiting.length / 2))) waiting.shift()?.(chunk);
     }
   }
@@ -51,10 +55,10 @@ export function createLongPollChannel(): LongPollChannel {
   };
 }
 
-/** The browser can pass on one piece of a long batch while this process is still encoding the next. */
+/** Splits a long batch, so that the browser can forward one chunk while this process still encodes the next. */
 function splitIntoChunks(batch: string, maxChunks: number): string[] {
   const size = Math.max(CHUNK_SIZE, Math.ceil(batch.length / maxChunks));
-  // Never between the two halves of a character.
+  // Never split a surrogate pair.
   const cut = (batch.codePointAt(size - 1) ?? 0) > 0xffff ? size + 1 : size;
   return cut >= batch.length ? [batch] : [batch.slice(0, cut), ...splitIntoChunks(batch.slice(cut), maxChunks - 1)];
 }

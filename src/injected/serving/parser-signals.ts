@@ -1,9 +1,12 @@
 import type { ActivitySignals } from '../../core/activity.js';
 
-/** For a far end that sees no requests, and so can't know of the scripts that are still to come. */
+/**
+ * Marks the document as not ready while it is being parsed, and names the script that blocks the parser. For a peer
+ * without a debugger, which can't see the pending requests.
+ */
 export function withParserSignals(signs: ActivitySignals): ActivitySignals {
   if (document.readyState !== 'loading') return signs;
-  // The parser stops right after the script that it waits for.
+  // A blocked parser stops right after the script that it is waiting for.
   const last = [...document.scripts].findLast(({ async, defer }) => !async && !defer)?.src;
   return { ...signs, isHeld: true, awaits: last && !performance.getEntriesByName(last).length ? last : undefined };
 }

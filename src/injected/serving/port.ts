@@ -8,14 +8,17 @@ import { readJsonLd } from '../registry/json-ld.js';
 import { createLongPollChannel, type LongPollChannel } from './long-poll-channel.js';
 import { reportNavigations } from './navigation-reporter.js';
 
-/** What the CDP source holds a handle to. */
+/** The object in the page that the CDP driver holds a handle to, and exchanges protocol messages through. */
 export type PagePort = Pick<LongPollChannel, 'exchange'>;
 
 const POLL_MS = 500;
-/** How often to find out whether pagewire is still there, so that a tab which it has left is left in peace. */
+/** How often to check that pagewire is still connected, so that polling stops in a tab that it has left. */
 const POLLS_PER_LIVENESS_CHECK = 60;
 
-/** Serves this document over CDP: the wire's messages, and in `page` messages what only the document can tell. */
+/**
+ * Serves this document's tools to the CDP driver. Its `page` messages add the title, HTTP status and focus changes.
+ * With `diagnoses`, tools that are never listed are reported too.
+ */
 export function openPort(diagnoses: boolean): PagePort {
   const channel = createLongPollChannel();
   const source = createDocumentSource({
@@ -57,7 +60,9 @@ export function openPort(diagnoses: boolean): PagePort {
     source.setPolling(false);
   }
 
-  /** The native registry is slow to list, and is spared unless it gave last another number than the browser has counted. */
+  /**
+   * Listing the native registry is slow, so it is forced only if the browser's tool count differs from the last list's.
+   */
   async function refresh({ nativeCount }: JsonObject): Promise<void> {
     await source.refresh();
     const natives = source.tools().filter(({ via }) => via === 'native' || via === 'form');
@@ -79,7 +84,7 @@ export function openPort(diagnoses: boolean): PagePort {
   });
   for (const type of ['focus', 'visibilitychange']) addEventListener(type, onActive, { signal });
   sendPageInfo();
-  // Until pagewire has come for the first time, it may have changed its mind.
+  // Don't poll before the first exchange, because pagewire may never use this port.
   stopPolling();
   return {
     exchange(batch) {

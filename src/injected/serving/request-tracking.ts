@@ -1,15 +1,15 @@
-// Without a debugger, only the page can tell that it waits for a request. Its `fetch` and `XMLHttpRequest` are proxied
-// during a call and while pagewire waits for the page, and are left alone at all other times.
+// Without a debugger, only the page itself can tell that a request is pending. Its `fetch` and `XMLHttpRequest` are
+// proxied during a call and while pagewire waits for the page to settle, and are left alone at all other times.
 import type { ActivitySignals } from '../../core/activity.js';
 import type { Untyped } from '../registry/dialects.js';
 import { proxyMethod } from '../registry/proxy-method.js';
 
-/** How long requests are tracked after the last call or question. */
+/** How long requests are still tracked after the last call or the last read of the signals. */
 const TRACKING_MS = 1000;
-/** Elements whose request ends with a `load` or an `error` event. Bundlers load the parts of an app with these. */
+/** Elements whose request ends with a `load` or `error` event. Bundlers load an app's chunks with these. */
 const LOADS_CODE = 'script[src]:is(:not([type]),[type=module],[type$=javascript]),link[rel=modulepreload]';
 
-/** The start of each request that has not ended, oldest first. */
+/** The start time of each pending request, oldest first. */
 const pending = new Set<{ at: number }>();
 let fetchedAt: number | undefined;
 let calls = 0;
@@ -18,6 +18,7 @@ let observer: MutationObserver | undefined;
 let restoreFetch: (() => boolean) | undefined;
 let restoreSend: (() => boolean) | undefined;
 
+/** Runs a tool call while the page's network requests are tracked. */
 export async function trackRequestsDuring<Result>(call: () => Promise<Result>): Promise<Result> {
   startTracking();
   calls++;
@@ -28,12 +29,13 @@ export async function trackRequestsDuring<Result>(call: () => Promise<Result>): 
   }
 }
 
+/** Adds to the activity signals when the newest pending request started, and when a request last finished. */
 export function withRequestSignals(signs: ActivitySignals): ActivitySignals {
   startTracking();
   return { ...signs, requestedAt: [...pending].at(-1)?.at, fetchedAt };
 }
 
-/** Returns the function that ends it. */
+/** Records a pending request. Returns the function that marks it as finished. */
 function beginRequest(): () => void {
   const request = { at: performance.now() };
   pending.add(request);
@@ -52,7 +54,7 @@ function startTracking(): void {
   });
   restoreSend ??= proxyMethod(XMLHttpRequest.prototype, 'send', (send, request, args) => {
     Reflect.apply(send, request, args);
-    // A synchronous one has ended already.
+    // A synchronous request has already finished.
     if (request.readyState !== XMLHttpRequest.DONE) request.addEventListener('loadend', beginRequest(), { once: true });
   });
   observer ??= new MutationObserver((records) => {
