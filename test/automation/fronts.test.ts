@@ -2,7 +2,7 @@
 import Ajv2020 from 'ajv/dist/2020.js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { createPagewire } from '../../dist/index.js';
-import { CHROMIUM, OFFLINE_FLAGS } from '../support/chromium.js';
+import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../support/chromium.js';
 import { followEvents } from '../support/events.js';
 import { textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
@@ -203,7 +203,12 @@ test("a screenshot is taken of a client's tab that is behind another's", async (
 
 describe('a program', () => {
   function start(options) {
-    const pagewire = createPagewire({ headless: true, browser: CHROMIUM, browserArgs: OFFLINE_FLAGS, ...options });
+    const pagewire = createPagewire({
+      headless: true,
+      browser: CHROMIUM,
+      browserArgs: HEADLESS_TEST_FLAGS,
+      ...options,
+    });
     onTestFinished(pagewire.close);
     return pagewire;
   }

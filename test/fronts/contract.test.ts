@@ -4,7 +4,7 @@ import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { Agent } from '../../src/fronts/agent/index.js';
 import { createHost } from '../../src/host/host.js';
 import { createPagewireApi } from '../../src/host/pagewire.js';
-import { CHROMIUM, OFFLINE_FLAGS } from '../support/chromium.js';
+import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../support/chromium.js';
 import { textOf } from '../support/pagewire.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
@@ -26,7 +26,7 @@ let person;
 const host = createHost({
   headless: true,
   browser: CHROMIUM,
-  browserArgs: OFFLINE_FLAGS,
+  browserArgs: HEADLESS_TEST_FLAGS,
   timeoutMs: TIMEOUT_MS,
   policy: { denyTools: ['secret'], confirm: 'consequential' },
   approve: ({ tool }) => person(tool),

@@ -6,12 +6,17 @@ import { WebSocketServer } from 'ws';
 import * as api from '../../dist/index.js';
 import { inspectorIn } from '../apps/inspector/inspector-page.js';
 import { fakeTab, SHOP } from '../sources/relay/support.js';
-import { CHROMIUM, launchChromium, OFFLINE_FLAGS } from '../support/chromium.js';
+import { CHROMIUM, HEADLESS_TEST_FLAGS, launchChromium } from '../support/chromium.js';
 import { native, tool } from '../support/pages.js';
 import { startSite } from '../support/site.js';
 
 function start(options) {
-  const pagewire = api.createPagewire({ headless: true, browser: CHROMIUM, browserArgs: OFFLINE_FLAGS, ...options });
+  const pagewire = api.createPagewire({
+    headless: true,
+    browser: CHROMIUM,
+    browserArgs: HEADLESS_TEST_FLAGS,
+    ...options,
+  });
   onTestFinished(pagewire.close);
   return pagewire;
 }

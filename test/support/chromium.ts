@@ -7,10 +7,38 @@ export const OFFLINE_FLAGS = [
   '--host-resolver-rules=MAP intranet.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
 ];
 
+/** The benchmarks and `npm run soak` use these helpers too, and measure a browser as users have it. */
+const savesCpu = Boolean(process.env.VITEST) && !process.env.SOAK_CALLS;
+
+/** Parts of the browser's own interface, and checks of its allocator. No page can see them. */
+const UNUSED_FEATURES = [
+  'AutofillServerCommunication',
+  'GlobalMediaControls',
+  'GwpAsanMalloc',
+  'GwpAsanPartitionAlloc',
+  'LensOverlay',
+  'MediaRouter',
+  'OptimizationHints',
+  'PartitionAllocBackupRefPtr',
+  'PartitionAllocSchedulerLoopQuarantine',
+  'Translate',
+];
+
+/** Starts two helper processes fewer. Renderers, site isolation and input stay as they are. */
+const LOW_CPU_FLAGS = savesCpu
+  ? ['--in-process-gpu', '--enable-features=NetworkServiceInProcess2', `--disable-features=${UNUSED_FEATURES}`]
+  : [];
+
+/** Headless Chromium still paints its tab strip and toolbar. This hides them, and keeps the page's usual size. */
+const NO_TOOLBAR_FLAGS = savesCpu ? ['--kiosk', '--screen-info={1280x813}'] : [];
+
+/** For a headless browser that pagewire launches in a test. */
+export const HEADLESS_TEST_FLAGS = [...OFFLINE_FLAGS, ...LOW_CPU_FLAGS, ...NO_TOOLBAR_FLAGS];
+
 /** The address bar's own pages take more time to load than all the rest of a browser's start. */
 const NO_ADDRESS_BAR_PAGES = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup';
 
-/** A browser that stands for the user's own. */
+/** Launches a browser through Puppeteer, which stands for the user's own. */
 export async function launchChromium({ webmcp = false, args = [], ...options } = {}) {
   const feature = `--${webmcp ? 'enable' : 'disable'}-features=WebMCP`;
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
@@ -18,7 +46,7 @@ export async function launchChromium({ webmcp = false, args = [], ...options } =
   const { launch } = await import('puppeteer-core');
   return launch({
     executablePath: CHROMIUM,
-    args: [...OFFLINE_FLAGS, feature, NO_ADDRESS_BAR_PAGES, ...sandbox, ...args],
+    args: [...OFFLINE_FLAGS, ...LOW_CPU_FLAGS, feature, NO_ADDRESS_BAR_PAGES, ...sandbox, ...args],
     ...options,
   });
 }

@@ -2,14 +2,14 @@ import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { CHROMIUM, OFFLINE_FLAGS } from './chromium.js';
+import { CHROMIUM, HEADLESS_TEST_FLAGS } from './chromium.js';
 
 export const BIN = resolve('dist/cli.js');
 export const BROWSER_FLAGS = [
   '--headless',
   '--browser',
   CHROMIUM,
-  ...OFFLINE_FLAGS.map((flag) => `--browser-arg=${flag}`),
+  ...HEADLESS_TEST_FLAGS.map((flag) => `--browser-arg=${flag}`),
 ];
 
 export const textOf = (result) => result.content.map((part) => part.text ?? '').join('\n');

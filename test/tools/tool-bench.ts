@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { createPagewire } from '../../dist/index.js';
-import { CHROMIUM, OFFLINE_FLAGS } from '../support/chromium.js';
+import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../support/chromium.js';
 import { native, tool } from '../support/pages.js';
 import { startSite } from '../support/site.js';
 import { toolFile } from './sandbox-support.js';
@@ -50,7 +50,7 @@ export function toolBench(optionsOf = () => ({}), pageTools = {}) {
     }
     Object.assign(bench, { folder, downloads, site: await startSite() });
     const { policy, ...options } = optionsOf(bench);
-    const launch = options.cdp ? {} : { headless: true, browser: CHROMIUM, browserArgs: OFFLINE_FLAGS };
+    const launch = options.cdp ? {} : { headless: true, browser: CHROMIUM, browserArgs: HEADLESS_TEST_FLAGS };
     bench.pagewire = createPagewire({
       ...launch,
       siteTools,

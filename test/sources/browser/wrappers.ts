@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { OFFLINE_FLAGS } from '../../support/chromium.js';
+import { HEADLESS_TEST_FLAGS } from '../../support/chromium.js';
 import { native, tool } from '../../support/pages.js';
 import { runPagewire } from '../../support/pagewire.js';
 
-export const LAUNCH_FLAGS = ['--headless', ...OFFLINE_FLAGS.map((flag) => `--browser-arg=${flag}`)];
+export const LAUNCH_FLAGS = ['--headless', ...HEADLESS_TEST_FLAGS.map((flag) => `--browser-arg=${flag}`)];
 
 /** A page that counts, in the profile, how often its tool was called. */
 export const COUNTER = native(
