@@ -178,7 +178,10 @@ export function assertBuiltInAllowed(policy: Policy, name: string): void {
   if (deniesBuiltIn(policy, name)) throw policyDeniedError('--deny-tool');
 }
 
-/** Whether a call of this tool needs a person's approval under this --confirm mode. */
+/**
+ * Whether a call of this tool needs a person's approval under this --confirm mode. Where `destructiveHint` may have been
+ * lost it counts as set, unless the page marks the tool as read-only.
+ */
 export function needsConsent(confirm: Policy['confirm'], tool: Tool): boolean {
   if (confirm !== 'consequential') return confirm === 'always';
   return isConsequential(tool) || Boolean(tool.hintsLost && !tool.annotations?.readOnlyHint);

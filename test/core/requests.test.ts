@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PendingRequests } from '../../src/util/requests.js';
 
-const steps = fc.array(fc.tuple(fc.constantFrom('ask', 'ask', 'answer', 'fail', 'abort'), fc.nat()));
+const steps = fc.array(fc.tuple(fc.constantFrom('send', 'send', 'resolve', 'reject', 'abort'), fc.nat()));
 
 test('a request ends as the first thing that happens to it says, and only one that was waiting is canceled', () =>
   fc.assert(
@@ -11,7 +11,7 @@ test('a request ends as the first thing that happens to it says, and only one th
       const [asked, canceled] = [[], []];
       for (const [action, pick] of script) {
         const chosen = asked[pick % asked.length];
-        if (action === 'ask') {
+        if (action === 'send') {
           const each = { stop: new AbortController() };
           const request = {
             send: (id) => Object.assign(each, { id }),

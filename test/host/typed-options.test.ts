@@ -7,6 +7,7 @@ import { normalizeOptions } from '../../src/host/normalize-options.js';
 import { createPagewire } from '../../src/host/pagewire.js';
 import { findBrowser } from '../../src/sources/browser/find-browser.js';
 import { cacheFolder } from '../../src/sources/playground/cache.js';
+import { parseOriginArgument } from '../../src/sources/relay/origins.js';
 import { expandHome } from '../../src/util/node/home.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
 
@@ -41,10 +42,8 @@ test('~ is home in CHROME_PATH and PAGEWIRE_CACHE', () => {
 
 test("a bare port is this machine's in an origin, a host and a model's URL", () => {
   expect(collectOrigins('3000, :8080')).toEqual(['http://localhost:3000', 'http://localhost:8080']);
-  expect(normalizeOptions({ relay: { origins: ['3000'] }, serve: { allowedHosts: ['8080'] } })).toEqual({
-    relay: { origins: ['localhost:3000'] },
-    serve: { allowedHosts: ['localhost:8080'] },
-  });
+  expect(parseOriginArgument('3000')).toBe('http://localhost:3000');
+  expect(normalizeOptions({ serve: { allowedHosts: ['8080'] } }).serve).toEqual({ allowedHosts: ['localhost:8080'] });
   expect(resolveModelSettings('11434/v1', {}).endpoint).toBe('http://localhost:11434/v1');
 });
 
