@@ -1,10 +1,11 @@
-// The CDP events that the extension passes on to pagewire, and the fields that it leaves in them. The extension's filter
-// has to produce these types and `Session.on` gives no others, so reading a field that the filter removes does not
-// compile. After a change here, raise `LINK_VERSION`: an extension that is already installed still sends the old fields.
+// The CDP events that the extension forwards to pagewire, and the fields that it keeps in them. The extension's filter
+// must produce these types, and a CDP session's `on` offers no others, so code that reads a removed field does not
+// compile. After a change here, raise `LINK_VERSION`: an extension that is already installed still sends the old
+// fields.
 import type { Protocol } from 'devtools-protocol';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 
-/** In characters from the browser. */
+/** The largest CDP message that pagewire accepts from the browser, in characters. */
 export const MAX_CDP_MESSAGE_SIZE = 67_108_864;
 
 /** Every CDP event's parameters, as the browser sends them. */
@@ -12,18 +13,25 @@ export type CdpEvents = { [Event in keyof ProtocolMapping.Events]: ProtocolMappi
 
 type Only<Event extends keyof CdpEvents, Field extends keyof CdpEvents[Event]> = Pick<CdpEvents[Event], Field>;
 
-/** A frame of a site that is not allowed has no fragment or `unreachableUrl`, and its `url` is cut to the origin. */
+/**
+ * A CDP frame as the extension forwards it. On a site that is not allowed it has no fragment or `unreachableUrl`, and
+ * its `url` is cut to the origin.
+ */
 export type FilteredFrame = Pick<
   Protocol.Page.Frame,
   'id' | 'parentId' | 'loaderId' | 'securityOrigin' | 'url' | 'urlFragment' | 'unreachableUrl'
 >;
 
-/** It has no headers, cookies or body. The `url` of a site that is not allowed is cut to the origin, or hidden. */
+/**
+ * A CDP request as the extension forwards it, without headers, cookies or body. On a site that is not allowed, its
+ * `url` is cut to the origin or hidden.
+ */
 export type FilteredRequest = Pick<Protocol.Network.Request, 'method' | 'url' | 'isSameSite'>;
 
+/** A CDP response as the extension forwards it: only its status. */
 export type FilteredResponse = Pick<Protocol.Network.Response, 'status'>;
 
-/** These keep all their fields, where they are passed on at all. */
+/** Events that keep all their fields, if they are forwarded at all. */
 type UnfilteredEvent =
   | 'Input.dragIntercepted'
   | 'Inspector.targetCrashed'
@@ -41,6 +49,10 @@ type UnfilteredEvent =
   | 'Runtime.executionContextsCleared'
   | 'Target.detachedFromTarget';
 
+/**
+ * The CDP events that pagewire can rely on in every kind of tab, each with the fields that the extension's filter
+ * keeps.
+ */
 export interface FilteredCdpEvents extends Pick<CdpEvents, UnfilteredEvent> {
   'Fetch.requestPaused': Only<
     'Fetch.requestPaused',

@@ -1,5 +1,5 @@
-// The link between the extension and one pagewire: a socket of `Channels`. Each document has a channel with the wire on
-// it, each debugged tab one with CDP, and the first is a session with the messages below.
+// The protocol between the extension and one pagewire process: a WebSocket with multiplexed channels. Each document has
+// a channel for the tool protocol, and each debugged tab has one for CDP. Channel 0 carries the control messages below.
 import { type ErrorCode, PagewireError } from '../core/errors.js';
 import type { Outcome } from '../core/tool.js';
 import type { JsonObject } from '../util/json.js';
@@ -7,16 +7,16 @@ import type { ChannelMultiplexer } from './multiplexer.js';
 import type { Pairing } from './pairing.js';
 import { openWireSession, type WireSession } from './session.js';
 
-/** How long a list or a call waits for the extension, after pagewire has started or the link has broken. */
+/** How long a list or a call waits for the extension to connect, after pagewire has started or the link has broken. */
 export const MAX_EXTENSION_WAIT_MS = 3000;
 
-/** What the person has chosen. */
+/** What the user has set in the extension: the allowed sites, the pause switch and the page access level. */
 export interface ExtensionSettings extends Pick<Pairing, 'pageAccess'> {
   sites: string[];
   isPaused: boolean;
 }
 
-/** A tab of an allowed site, by the browser's account. */
+/** A tab on an allowed site, as the browser's `tabs` API reports it to the extension. */
 export interface ExtensionTabInfo {
   tabId: number;
   windowId: number;
@@ -24,15 +24,15 @@ export interface ExtensionTabInfo {
   title: string;
   isLoading: boolean;
   isFrozen: boolean;
-  /** It is the front tab of its window. */
+  /** Whether it is the active tab of its window. */
   isActive: boolean;
-  /** When it was last in front, or else when it was made, in milliseconds since 1970. */
+  /** When it was last active, or else when it was created, in milliseconds since 1970. */
   activeAt: number;
   groupId: number;
   openerTabId?: number;
 }
 
-/** From the `sender` of its port. */
+/** A document in an allowed tab. The browser supplies these fields, as the `sender` of the content script's port. */
 export interface ExtensionDocumentInfo {
   documentId: string;
   tabId: number;
@@ -40,43 +40,49 @@ export interface ExtensionDocumentInfo {
   frameId: number;
   origin: string;
   url: string;
-  /** The permissions policy denies it the `tools` feature. */
+  /** Whether the permissions policy denies it the `tools` feature. */
   isBlocked: boolean;
 }
 
+/** The control messages that the extension sends to pagewire. */
 export type MessageFromExtension =
   | ({ type: 'choices' } & ExtensionSettings)
   | ({ type: 'tab'; isOwn: boolean } & ExtensionTabInfo)
-  // Closed, discarded, paused or on another site: which of those is none of pagewire's business.
+  // The tab was closed, discarded, paused or navigated to another site. For privacy, pagewire is not told which.
   | { type: 'tab-gone'; tabId: number }
   | ({ type: 'document'; channel: number } & ExtensionDocumentInfo)
   | { type: 'document-gone'; tabId: number; documentId: string; isFrozen: boolean }
-  // All tabs and documents have been told of.
+  // All existing tabs and documents have been reported.
   | { type: 'ready' }
   | { type: 'answer'; id: string; allow: boolean }
   | { type: 'result'; id: number; value?: unknown; code?: ErrorCode; message?: string };
 
-/** What pagewire can ask for. */
+/** The requests that pagewire can make of the extension. The method names are sent over the link. */
 export interface ExtensionServices {
-  /** Gives the tab's id, once it shows an allowed site. The server has `timeoutMs` to answer. */
+  /** Opens a tab, and resolves to its id once it shows an allowed site. The server has `timeoutMs` to respond. */
   open(url: string, timeoutMs: number): Promise<number>;
   close(tabId: number): Promise<void>;
-  /** Closes the agent's own tabs. */
+  /** Closes the tabs that this agent has opened. */
   leave(): Promise<void>;
-  /** Brings the tab's facts up to this moment. The browser does not announce that a navigation has begun. */
+  /** Sends the tab's current state. The browser fires no event when a navigation starts. */
   look(tabId: number): Promise<void>;
-  /** What a tab without a top document shows. It answers once the page is no longer busy. */
+  /** Finds out what a tab shows when its top document has not connected. It answers once the page is no longer busy. */
   probe(tabId: number): Promise<'page' | 'error-page' | 'sandboxed'>;
-  /** Keeps other agents from the tab's debugger until `giveBack`. The channel lasts until one of them takes it. */
+  /**
+   * Leases the tab's debugger to this agent until `giveBack`. The channel stays open until another agent takes the
+   * debugger.
+   */
   borrow(tabId: number, acts: boolean): Promise<{ channel: number; targetId: string }>;
   giveBack(tabId: number, status: Outcome['status']): Promise<void>;
 }
 
+/** The control messages that pagewire sends to the extension: a request, or an approval prompt to show or withdraw. */
 export type MessageToExtension =
   | { type: 'request'; id: number; service: keyof ExtensionServices; given: unknown[] }
   | { type: 'question'; id: string; request: object }
   | { type: 'question-gone'; id: string };
 
+/** The error for a site that the user has not allowed in the extension. */
 export function siteNotAllowedError(site: string): PagewireError {
   const fix = 'Ask them to open it, and to press "Allow this site" in the extension\'s popup';
   return new PagewireError('denied', `${site} is not among the sites that the person has allowed. ${fix}.`);
@@ -89,7 +95,10 @@ export function extensionPausedError(): PagewireError {
   );
 }
 
-/** Both ends are paired, so each takes the other's messages as they are typed. */
+/**
+ * Opens the control session on channel 0 of an extension link. Its messages are not validated, because both ends are
+ * paired.
+ */
 export function openControlSession<Out extends { type: string }, In>(
   channels: ChannelMultiplexer,
   onMessage: (message: In) => void,

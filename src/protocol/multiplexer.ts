@@ -3,18 +3,22 @@ import type { Channel } from './session.js';
 
 type ChannelEvent = { type: 'message' | 'close'; data?: string };
 
+/** One channel of a `ChannelMultiplexer`, with the number that identifies it to both ends. */
 export interface NumberedChannel extends Channel {
   readonly number: number;
 }
 
-/** Several channels on one carrier. A packet is a channel's number, a space and a message; without a message, it closes. */
+/**
+ * Carries several channels over one connection. A packet is a channel's number, a space and a message. An empty message
+ * closes the channel.
+ */
 export class ChannelMultiplexer {
   readonly #send: (packet: string) => void;
   readonly #onOpen: ((channel: Channel) => void) | undefined;
   readonly #open = new Map<number, (event: ChannelEvent) => void>();
   #last = 0;
 
-  /** With `onOpen`, the far end opens a channel by using it. Otherwise a packet for an unknown one is dropped. */
+  /** With `onOpen`, the peer opens a channel by sending on it. Without it, packets for unknown channels are dropped. */
   constructor(send: (packet: string) => void, onOpen?: (channel: Channel) => void) {
     this.#send = send;
     this.#onOpen = onOpen;
@@ -24,7 +28,7 @@ export class ChannelMultiplexer {
     return this.#open.size;
   }
 
-  /** Only one end may choose numbers. */
+  /** Opens a channel. Only one of the two ends may choose the numbers. */
   open(number: number = ++this.#last): NumberedChannel {
     const events = createListeners<ChannelEvent>();
     const isOpen = (): boolean => this.#open.get(number) === events.emit;
@@ -51,7 +55,7 @@ export class ChannelMultiplexer {
     this.#open.get(number)?.({ type: 'message', data });
   }
 
-  /** The carrier has gone. */
+  /** Closes every channel locally. Call it when the underlying connection has ended. */
   endAll(): void {
     for (const number of [...this.#open.keys()]) this.#end(number);
   }

@@ -1,42 +1,57 @@
-// How the extension and a pagewire know each other. pagewire proves itself first, so a stranger gets only a challenge.
+// Mutual authentication of the extension and pagewire. pagewire proves itself first, so another program on the port
+// gets only a challenge.
 
 import { hmacSha256 } from '../util/hmac.js';
 import { logIgnored } from '../util/ignore.js';
 import type { JsonObject } from '../util/json.js';
 
-/** Goes up when an older release would misread the link, and with `WIRE_VERSION`. The two greetings never change. */
+/**
+ * The version of the extension link. Raise it when an older release would misread the link, and whenever `WIRE_VERSION`
+ * is raised. The format of the two handshake messages never changes.
+ */
 export const LINK_VERSION = 2;
 
-/** One agent's link. */
+/** The WebSocket path on which the extension connects to one pagewire process. */
 export const EXTENSION_LINK_PATH = '/bridge-extension';
-/** The holder of the paired port tells here, as a JSON array, on which ports agents take links. */
+/**
+ * The WebSocket path on which the process that owns the paired port sends the extension a JSON array of all agents'
+ * ports.
+ */
 export const AGENT_PORTS_PATH = '/bridge-extension/agents';
 
-/** The close code for a proof that does not match. */
+/** The WebSocket close code for a pairing proof that does not match. */
 export const NOT_PAIRED_CLOSE_CODE = 4001;
+/** How long the extension and pagewire each wait for the other's pairing handshake. */
 export const HANDSHAKE_TIMEOUT_MS = 5000;
 
-/** The extension's challenge is in the socket's URL, and pagewire's in its greeting. */
+/**
+ * The first message that each side of an extension link sends. The extension's challenge is in the socket's URL, and
+ * pagewire's is in this message.
+ */
 export interface PairingHandshake {
   version: number;
   proof: string;
   challenge?: string;
-  /** Stands for one run of the browser, or of pagewire. */
+  /** Identifies one run of the browser, or of pagewire. */
   id: string;
 }
 
-/** What one side proves. With the port in it, a program on another port can't pass a proof on. */
+/** The data that a pairing proof signs. It includes the port, so that a program on another port can't relay a proof. */
 export interface PairingClaim {
   role: 'pagewire' | 'extension';
   port: number;
   challenge: string;
 }
 
+/** Signs a claim with the secret that the extension and pagewire share. */
 export function createPairingProof(secret: string, { role, port, challenge }: PairingClaim): Promise<string> {
   return hmacSha256(secret, `${role} ${port} ${challenge}`);
 }
 
-/** Nothing, unless it proves the claim. Each challenge is tried once, so the time of the comparison tells nothing. */
+/**
+ * Parses the peer's handshake, and returns it only if its proof is valid. Each challenge is tried once, so the
+ * comparison's timing reveals nothing.
+ */
 export async function verifyPairingHandshake(
   text: unknown,
   secret: string,
@@ -52,10 +67,15 @@ export async function verifyPairingHandshake(
   }
 }
 
+/** The file in the extension's folder that holds its `Pairing`. */
 export const PAIRING_FILE = 'pairing.json';
+/** The version of the pairing file's format. */
 export const PAIRING_VERSION = 1;
 
-/** What `pagewire extension` writes into the folder, for the extension and for its own next run. */
+/**
+ * The port, secret and settings that `pagewire extension` writes into the extension's folder, for the extension and for
+ * its own next run.
+ */
 export interface Pairing {
   format: 'pagewire-extension';
   version: number;
@@ -63,7 +83,10 @@ export interface Pairing {
   secret: string;
   origins: string[];
   pageAccess: 'none' | 'read' | 'act';
-  /** The manifest's version, which goes up whenever `digest` changes: the browser keeps a worker's code until then. */
+  /**
+   * The manifest's version. It is raised whenever `digest` changes, because the browser caches the worker's code until
+   * then.
+   */
   revision: number;
   digest: string;
 }

@@ -9,20 +9,26 @@ import { RunningRequests } from '../util/requests.js';
 import { serializeActivitySignals } from './activity-signals.js';
 import { type Channel, MalformedMessageError, openWireSession, type WireSession } from './session.js';
 
+/** The options of `serveToolSource`. */
 export interface ServeOptions {
   onEnd?(fault?: string): void;
-  /** Runs each call, for an end that has to know which is under way. */
+  /** Wraps each call, for a server that needs to know which call is running. */
   around?(call: { id: number; name: string }, work: () => Promise<Outcome>): Promise<Outcome>;
-  /** Read for every result, which carries them. An end that gives them also answers `refresh`. */
+  /** Returns the activity signals that are sent with every result. A server that has this also answers `refresh`. */
   signs?(): ActivitySignals | undefined;
-  /** Neither rejects. */
+  /** Updates the tool list for a `refresh` request. Neither this nor `linkedData` may reject. */
   refresh?(request: JsonObject): Promise<unknown> | undefined;
   linkedData?(): Promise<unknown[] | undefined>;
-  /** Whether the far end is a hub, and so may allow a form to be submitted, and hears of late results. */
+  /**
+   * Whether the peer is a hub. Only a hub may permit a form's submission, and gets the late results of canceled calls.
+   */
   isFromHub?: boolean;
 }
 
-/** Offers a source to the far end. When the session ends, its calls are canceled and nothing is left listening. */
+/**
+ * Serves a tool source to the peer on a channel. When the session ends, running calls are canceled and all listeners
+ * removed.
+ */
 export function serveToolSource(source: ToolSource, channel: Channel, options: ServeOptions = {}): WireSession {
   const { onEnd, around = (_, work) => work() } = options;
   const running = new RunningRequests();
@@ -35,7 +41,7 @@ export function serveToolSource(source: ToolSource, channel: Channel, options: S
   const reply = (id: unknown, outcome?: Outcome): void => sendWithSignals('result', { id, outcome });
 
   async function answer(id: number, name: string, input: JsonObject, submits: boolean): Promise<void> {
-    // It follows the result that said `canceled`. An end that does not wait for it ignores it.
+    // This second result follows the one that said `canceled`. A peer that is not waiting for it ignores it.
     const onLateOutcome = (outcome: Outcome): void => reply(id, outcome);
     const call = (signal: AbortSignal): Promise<Outcome> =>
       (options.isFromHub &&
@@ -44,7 +50,7 @@ export function serveToolSource(source: ToolSource, channel: Channel, options: S
     try {
       reply(id, await running.run(id, (signal) => around({ id, name }, () => call(signal))));
     } catch (error) {
-      // It may be of another bundle's copy of the class.
+      // No `instanceof`, because the error may come from another bundle's copy of the class.
       sendWithSignals('result', { id, code: (error as PagewireError)?.code, message: errorMessage(error) });
     }
   }
@@ -79,7 +85,7 @@ export function serveToolSource(source: ToolSource, channel: Channel, options: S
   return {
     send: session.send,
     close(fault) {
-      // The calls that get no result still need to know where the document is going.
+      // Calls that will get no result still need to learn where the document is navigating.
       if (running.size) sendWithSignals('signs');
       session.close(fault);
     },

@@ -3,20 +3,32 @@ import { debug, describeErrorForLog } from '../util/debug.js';
 import { attempt, logIgnored } from '../util/ignore.js';
 import { isObject, type JsonObject } from '../util/json.js';
 
-/** One message between frames, to a worker or through the relay. A result's escapes can double its size. */
+/**
+ * The largest message of the tool protocol, in characters: between frames, to a worker or through the relay. It allows
+ * for JSON escapes, which can double a result's size.
+ */
 export const MAX_WIRE_MESSAGE_SIZE = 20_000_000;
-/** Lists and page facts from one tab of the relay. Past it, the tab is not read for a second. */
+/**
+ * How many unrequested messages (tool lists, page info) one tab may send in a second. Beyond that, it is not read for a
+ * second.
+ */
 export const MAX_RELAY_NOTICES_PER_SECOND = 200;
 
-/** Goes up only when an older release would misread a message. A new type of message needs no new version. */
+/**
+ * The version of the tool protocol. Raise it only when an older release would misread a message, not for a new message
+ * type.
+ */
 export const WIRE_VERSION = 1;
 
 const UNREADABLE = "A message can't be read.";
 
-/** What a receiver throws to end the session of a peer that breaks the protocol. Any other error is the receiver's bug. */
+/**
+ * Thrown by a message handler to end the session of a peer that broke the protocol. Any other error is the handler's
+ * own bug.
+ */
 export class MalformedMessageError extends Error {}
 
-/** What an open WebSocket and a MessagePort have in common. */
+/** A two-way connection for text messages: the part that an open WebSocket and a MessagePort have in common. */
 export interface Channel {
   send(text: string): void;
   close(): void;
@@ -24,20 +36,25 @@ export interface Channel {
 }
 
 /**
- * Both ends begin with `hello` and may end with `bye`. The connecting end sends `call`, `cancel` and `refresh`. The
- * serving end sends `result` for a request, and `tools`, `page`, `leaving` and `signs` as things happen. Messages keep their
- * order, so whoever has a call's result also has the list that the call left.
+ * The message types of the tool protocol. Both ends begin with `hello` and may end with `bye`. The client sends `call`,
+ * `cancel` and `refresh`. The server answers a request with `result`, and sends `tools`, `page`, `leaving` and `signs`
+ * as things happen. Messages keep their order, so a client that has a call's result also has the tool list after that
+ * call.
  */
 export type WireMessageType =
   'hello' | 'tools' | 'page' | 'leaving' | 'signs' | 'call' | 'cancel' | 'refresh' | 'result' | 'bye';
 
+/** One end of a JSON message session on a `Channel`. */
 export interface WireSession<Type extends string = WireMessageType> {
   send(type: Type, fields?: object): void;
-  /** Ends both sides. `fault` says what the other side did wrong. */
+  /** Ends the session on both sides. `fault` says what the peer did wrong. */
   close(fault?: string): void;
 }
 
-/** The half of the protocol that both ends share. `onEnd` runs once, and no message comes after it. */
+/**
+ * Starts a JSON message session on a channel, with the version handshake that client and server share. `onEnd` runs
+ * once, and no message is delivered after it.
+ */
 export function openWireSession<Type extends string = WireMessageType>(
   channel: Channel,
   onMessage: (message: JsonObject) => void,

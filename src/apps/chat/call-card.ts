@@ -6,10 +6,12 @@ import { attempt } from '../../util/ignore.js';
 import { createButton, h, SCROLLABLE } from './dom.js';
 import type { LabelLookup } from './labels.js';
 
-/** Gives the way to the form that a call has filled in, while that awaits the person. */
+/**
+ * Returns the function that shows the form which a call has filled in, while that form waits for the user to submit it.
+ */
 export type FormLink = (call: ToolCall) => (() => void) | undefined;
 
-/** One call: its name and state, and inside, its arguments and result. */
+/** The chat's card for one tool call: its name and state, which expand to its arguments and result. */
 export class CallCard {
   readonly element: HTMLElement;
   readonly name: string;
@@ -55,7 +57,10 @@ export class CallCard {
     this.#details.open = false;
   }
 
-  /** Shows exactly what the tool will get, until the person answers or the call's state changes. Allow waits `inertMs`. */
+  /**
+   * Asks for approval, showing the tool's exact input until the user answers or the call's state changes. The Allow
+   * button is disabled for `inertMs`.
+   */
   ask({ tool, input }: Approval, inertMs: number): Promise<boolean> {
     return new Promise((answer) => {
       this.#input.textContent = formatForDisplay(JSON.stringify(input));
@@ -75,7 +80,7 @@ export class CallCard {
   }
 }
 
-/** JSON is indented. Marks that reorder text are spelled out, so that arguments can't pass for others. */
+/** Indents JSON, and escapes bidirectional control characters, which could disguise a call's arguments. */
 function formatForDisplay(text: string): string {
   const isJson = /^[[{]/.test(text) && attempt(() => JSON.parse(text));
   return escapeControlCharacters(isJson ? formatJsonText(text) : text);

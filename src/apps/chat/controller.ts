@@ -12,11 +12,11 @@ import { ChatSession } from './session.js';
 import { type ConfigurableElement, readChatSettings } from './settings.js';
 import { loadChat, type SavedChat, saveChat } from './store.js';
 
-/** Who has each stored conversation now. */
+/** The controller that currently owns each stored conversation, by storage key. */
 const activeControllers = new Map<string, ChatController>();
 const shownInPanel = ignore();
 
-/** Joins the element's panel, its session and the stored conversation. */
+/** Connects a chat element's panel, its session and the stored conversation. */
 export class ChatController {
   readonly panel: ChatPanel;
   session!: ChatSession;
@@ -26,7 +26,7 @@ export class ChatController {
     () => [this.session, this.#cleared].flatMap((session) => toolCallsIn(session?.agent.messages ?? [])),
     (call) => this.#showCall(call),
   );
-  /** What New chat has put aside, until the next question. It is never stored. */
+  /** The session that New chat replaced, kept for Undo until the next message. It is never stored. */
   #cleared: ChatSession | undefined;
   #isPageHidden = false;
   #saved: SavedChat = { messages: [] };
@@ -53,13 +53,13 @@ export class ChatController {
     return activeControllers.get(this.#key) === this;
   }
 
-  /** Takes up the stored conversation, which another page may have carried further. */
+  /** Loads the stored conversation, which another page may have continued, and becomes its owner. */
   activate(): void {
     if (this.#isActive) return;
     this.#takeKey();
     const saved = loadChat(this.#key) ?? this.#saved;
     this.panel.input.value = saved.draft ?? '';
-    // A script that loads late must leave alone a person who has begun on something else.
+    // If the script loads late, don't take the focus from a user who is already typing elsewhere.
     const mayFocus = this.session !== undefined || !isTypingInPage();
     this.#cleared = undefined;
     this.#begin(saved);
@@ -80,7 +80,7 @@ export class ChatController {
     if (!this.#isPageHidden && this.#element.isConnected) this.activate();
   }
 
-  /** Lets go of the conversation, for whichever page or element comes next. */
+  /** Stores the conversation and releases it for the next page or element. */
   deactivate(): void {
     if (!this.#isActive) return;
     this.save(true);
@@ -90,7 +90,9 @@ export class ChatController {
     this.panel.setBusy(false);
   }
 
-  /** Several chats on a page each get a conversation. One that replaces another takes over from it. */
+  /**
+   * Picks a storage key. Each chat on a page gets its own, and a chat that replaces a removed one takes over its key.
+   */
   #takeKey(): void {
     for (const controller of activeControllers.values()) if (!controller.#element.isConnected) controller.deactivate();
     this.#key = `pagewire-chat:${this.#element.id}`;
@@ -98,7 +100,7 @@ export class ChatController {
     activeControllers.set(this.#key, this);
   }
 
-  /** Waits its turn behind an answer that the person asked for. */
+  /** Sends a message once the current answer has ended, and resolves to the reply's text. */
   async send(text: string): Promise<string> {
     this.activate();
     while (this.session.isBusy) await this.session.ended;
@@ -146,7 +148,7 @@ export class ChatController {
     saveChat(this.#key, this.#saved);
   }
 
-  /** The notices of an empty conversation: how to get the last one back, and how to set the element up. */
+  /** Shows the notices of an empty conversation: Undo for New chat, and any configuration error. */
   showEmptyState(): void {
     if (!this.#isActive || this.session.isBusy || this.session.agent.messages.length) return;
     this.panel.transcript.clearTransient();
@@ -224,7 +226,7 @@ export class ChatController {
 
   #showCall(call: ToolCall): void {
     const { id, name, tool = name, state, result } = call;
-    // Before a tool starts, since it may leave the page.
+    // Save before a tool starts, because it may navigate away.
     this.save();
     evictCachedPages();
     const latest = toolCallsIn(this.session.agent.messages.slice(-1));

@@ -1,9 +1,12 @@
 type Child = Node | string | false | undefined;
 
-/** Safari's keyboard does not reach a box that scrolls unless it is told to. */
+/** Attributes for a scrollable box. Safari does not make one keyboard-focusable by default. */
 export const SCROLLABLE = { tabindex: '0' };
 
-/** Builds an element. Text stays text, and no markup is parsed, which a page with Trusted Types would refuse. */
+/**
+ * Creates an element with attributes and children. It parses no markup, so it is safe for any text and under Trusted
+ * Types.
+ */
 export function h<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Record<string, string | undefined> = {},
@@ -19,7 +22,10 @@ export function createButton(part: string, text: string, onclick: () => void): H
   return Object.assign(h('button', { type: 'button', part: `button ${part}` }, text), { onclick });
 }
 
-/** Makes the children of `parent`, from `start` on, like `fresh`. Nodes that can stay do, and so does a selection. */
+/**
+ * Updates the children of `parent`, from index `start`, to match `fresh`. It reuses nodes where it can, which preserves
+ * a selection.
+ */
 export function patchChildren(parent: Node, fresh: Node[], start = 0): void {
   let old: ChildNode | null = parent.childNodes[start] ?? null;
   for (const node of fresh) {

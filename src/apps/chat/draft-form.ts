@@ -11,6 +11,7 @@ import type { JsonObject } from '../../util/json.js';
 import { draftableFields } from './draft-fields.js';
 import { assertValidDraft, draftFormSchema } from './draft-rules.js';
 
+/** The name, description and title of the tool that `draftForm` creates. */
 export interface DraftOptions {
   name: string;
   description: string;
@@ -19,10 +20,16 @@ export interface DraftOptions {
 
 type Draft = (() => Pick<DiscoveredTool, 'entry' | 'call'> | undefined) & { form: HTMLFormElement };
 
-/** By name. The chat reads these itself, so they work on a page that has no registry. */
+/**
+ * The tools that `draftForm` has created, by name. The chat reads this map directly, so they work on a page without a
+ * registry.
+ */
 export const draftFormTools = new Map<string, Draft>();
 
-/** Makes a tool of a form, which an agent can fill and only the person can submit. Returns the function that withdraws it. */
+/**
+ * Turns a form into a tool that an agent can fill in, but that only the user can submit. Returns the function that
+ * withdraws it.
+ */
 export function draftForm(form: HTMLFormElement, options: DraftOptions): () => void {
   const { name, title, description } = options ?? {};
   if (form?.constructor.name !== 'HTMLFormElement' || !name || !description)
@@ -40,7 +47,7 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
   const draft = () => (form.isConnected ? { entry: describe(), call } : undefined);
   draftFormTools.set(name, Object.assign(draft, { form }));
 
-  // Other agents find it in the registry, where it has to be kept up to date.
+  // Other agents find the tool in the page's registry, so register it again whenever the form changes.
   let registration: AbortController | undefined;
   let registered = '';
   function register(): void {
@@ -69,7 +76,8 @@ export function draftForm(form: HTMLFormElement, options: DraftOptions): () => v
 function fillDraft(form: HTMLFormElement, input: JsonObject, fields: FormField[]): Outcome {
   if (!form.isConnected) throw new Error('The form is no longer on the page.');
   assertValidDraft(input, fields);
-  // Some forms submit themselves when a field changes, by an event or by the method that fires none.
+  // Some forms submit themselves when a field changes. Block both the submit event and `form.submit()`, which fires
+  // none.
   const refuse = (event: Event): void => {
     if (event.composedPath()[0] !== form) return;
     event.preventDefault();

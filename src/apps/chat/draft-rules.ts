@@ -1,10 +1,11 @@
-// A browser holds only typed text to `maxlength` and `minlength`, so a draft would get past them, and be submitted.
+// Validates a draft's values. Browsers enforce `maxlength` and `minlength` only for typed text, so a draft could
+// otherwise be submitted in spite of them.
 
 import type { FormControl, FormField } from '../../page/forms/fields.js';
 import { formSchema } from '../../page/forms/schema.js';
 import type { JsonObject } from '../../util/json.js';
 
-/** A draft may leave any field to the person, so none is required. */
+/** The input schema of a draft form's tool. No field is required, because a draft may leave any to the user. */
 export function draftFormSchema(form: HTMLFormElement, fields: FormField[]): JsonObject {
   const schema = formSchema(form, fields);
   for (const { name, control } of fields)
@@ -12,7 +13,10 @@ export function draftFormSchema(form: HTMLFormElement, fields: FormField[]): Jso
   return { ...schema, required: [] };
 }
 
-/** An agent that calls through the page's registry has been checked against no schema. */
+/**
+ * Throws if a value breaks its field's constraints. A call through the page's registry has not been validated against
+ * the schema.
+ */
 export function assertValidDraft(input: JsonObject, fields: FormField[]): void {
   for (const { name, control, choices } of fields) {
     const isFree = Object.hasOwn(input, name) && !choices && control.type !== 'checkbox';
@@ -30,7 +34,7 @@ function validationErrorOf(text: string, control: FormControl): string {
   if (control.type !== 'textarea' && /[\r\n]/.test(text)) return 'Use one line.';
   const trial = control.cloneNode() as FormControl;
   trial.value = text;
-  // A slider moves to the nearest value that it has.
+  // A range input silently snaps to its nearest valid value.
   if (control.type === 'range' && Number(trial.value) !== Number(text)) return `The nearest value is ${trial.value}.`;
   return trial.validationMessage;
 }

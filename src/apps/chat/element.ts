@@ -9,7 +9,7 @@ const attributeOf = (label: string): string => `label-${label.replaceAll('_', '-
 /** On a server, where there is no DOM, the module must still load. */
 const Base = (globalThis.HTMLElement ?? Object) as typeof HTMLElement;
 
-/** `<pagewire-chat endpoint provider model>`: a chat that uses the page's tools. */
+/** The custom element `<pagewire-chat endpoint provider model>`: a chat whose model can call the page's tools. */
 export class PagewireChat extends Base {
   static readonly observedAttributes = [
     'endpoint',
@@ -18,9 +18,9 @@ export class PagewireChat extends Base {
     ...Object.keys(DEFAULT_LABELS).map(attributeOf),
   ];
 
-  /** More headers for every request, such as a CSRF token. Never a model's key. */
+  /** Extra headers for every request, such as a CSRF token. Never put a model's API key here. */
   declare headers?: Record<string, string>;
-  /** More fields for every request, such as `temperature`. */
+  /** Extra body fields for every request, such as `temperature`. */
   declare body?: JsonObject;
   #provider: string | Provider | undefined;
   #labels: Partial<Labels> = {};
@@ -32,17 +32,17 @@ export class PagewireChat extends Base {
 
   constructor() {
     super();
-    // Frameworks set a property only if it is there, and an attribute otherwise.
+    // Define the properties, because frameworks set an attribute instead of a property that does not exist.
     this.headers ??= undefined;
     this.body ??= undefined;
-    // A property that was set before this script loaded hides its accessor.
+    // A property that was set before the element was upgraded shadows its accessor.
     for (const key of ['provider', 'labels'] as const) {
       const early = Object.getOwnPropertyDescriptor(this, key);
       if (early && delete this[key as 'provider']) this[key] = early.value;
     }
   }
 
-  /** A format's name, or a function that asks a model. It overrides the attribute. */
+  /** The name of an API format, or a function that calls a model. It overrides the attribute. */
   get provider(): string | Provider | undefined {
     return this.#provider;
   }
@@ -67,8 +67,8 @@ export class PagewireChat extends Base {
   }
 
   /**
-   * Sends a message once any answer under way has ended. Resolves to the final answer, or after Stop or at the cap
-   * on turns, to the text so far. Rejects when a request fails.
+   * Sends a message once any current answer has ended. Resolves to the final answer, or to the text so far after Stop
+   * or at the turn limit. Rejects if a request fails.
    */
   send(text: string): Promise<string> {
     return this.#chat.send(text);
@@ -78,7 +78,7 @@ export class PagewireChat extends Base {
     this.#chat.session?.agent.stop();
   }
 
-  /** Stops, and forgets the conversation for good. */
+  /** Stops the current answer, and permanently deletes the conversation. */
   clear(): void {
     this.#chat.clear();
   }
@@ -90,13 +90,13 @@ export class PagewireChat extends Base {
     addEventListener('pagehide', () => chat.leavePage(), { signal });
     addEventListener('pageshow', () => chat.returnToPage(), { signal });
     chat.activate();
-    // Moving an element takes the focus from it.
+    // Moving an element in the DOM removes its focus.
     chat.panel.restoreFocus(chat.panel.focus);
   }
 
   disconnectedCallback(): void {
     this.#connection?.abort();
-    // An element that is only being moved carries on.
+    // Wait for a microtask, so that an element that is only being moved keeps running.
     queueMicrotask(() => this.isConnected || this.#chat.deactivate());
   }
 

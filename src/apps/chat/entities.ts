@@ -3,7 +3,7 @@ import { attempt } from '../../util/ignore.js';
 
 const COMMON = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' }));
 
-/** Text with its character references, such as `&euro;` and `&#8364;`, resolved. */
+/** Decodes HTML character references, such as `&euro;` and `&#8364;`. */
 export function decodeHtmlEntities(text: string): string {
   return text.replace(/&(?:#(\d{1,7}|x[\da-f]{1,6})|([a-z]\w{1,30}));/gi, (reference, number, name) => {
     const character = name
@@ -13,11 +13,14 @@ export function decodeHtmlEntities(text: string): string {
   });
 }
 
-/** The browser knows the two thousand names, and is given nothing but one of them. Trusted Types allow `setHTML`. */
+/**
+ * Lets the browser decode a named reference, which saves a table of 2,000 names. Only that one reference is parsed, and
+ * Trusted Types allow `setHTML`.
+ */
 function decodeNamedEntity(reference: string): string | undefined {
   const holder: Untyped = document.createElement('p');
   if (holder.setHTML) holder.setHTML(reference);
   else attempt(() => holder.append(new DOMParser().parseFromString(reference, 'text/html').body.textContent));
-  // An unknown name comes back as it is, or with only its beginning read: `&notes;` as `¬es;`.
+  // An unknown name comes back unchanged, or with only a prefix decoded: `&notes;` as `¬es;`.
   return /^.{1,2}$/su.exec(holder.textContent)?.[0];
 }

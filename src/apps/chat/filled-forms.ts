@@ -15,11 +15,14 @@ const FILLED_AGAIN = 'The form was filled in, and then again by a later call.';
 interface FilledForm {
   call: ToolCall;
   form: HTMLFormElement;
-  /** What the call has become since the form was submitted. */
+  /** The changes to apply to the call, now that its form has been submitted. */
   update?: Partial<ToolCall>;
 }
 
-/** The forms of this document that calls have filled in. When the person submits one, its call says so. */
+/**
+ * Tracks the forms that the chat's tool calls have filled in, and updates a call's result when the user submits its
+ * form.
+ */
 export class FilledFormTracker {
   #filled: FilledForm[] = [];
   readonly #calls: () => ToolCall[];
@@ -30,7 +33,7 @@ export class FilledFormTracker {
     this.#onChange = onChange;
   }
 
-  /** Hears of each state of each call. */
+  /** Call this at every state change of every call. */
   onCallState(call: ToolCall): void {
     const form = call.state === 'running' && findForm(call);
     if (form) {
@@ -44,7 +47,7 @@ export class FilledFormTracker {
       this.#filled = this.#filled.filter((each) => each !== filled);
       return;
     }
-    // The person may have been quicker than the wait for the page.
+    // The user may have submitted the form while the call was still waiting for the page to settle.
     Object.assign(call, filled.update);
     pendingFormOutcome(filled.form)?.then(
       (outcome) => this.#onAnswer(filled, outcome),
@@ -52,7 +55,7 @@ export class FilledFormTracker {
     );
   }
 
-  /** The form that awaits the person. */
+  /** The form that this call filled in, while it is waiting for the user to submit it. */
   formOf(call: ToolCall): HTMLFormElement | undefined {
     const form = this.#filled.findLast((each) => isSame(each.call, call))?.form;
     return call.state === 'drafted' && form?.isConnected ? form : undefined;
@@ -86,7 +89,10 @@ export class FilledFormTracker {
   }
 }
 
-/** A page that is back from the browser's cache has copies of its calls, and a new conversation may use an id again. */
+/**
+ * Compares by value: a page restored from the back/forward cache has copies of its calls, and a new conversation may
+ * reuse an id.
+ */
 function isSame(one: ToolCall, other: ToolCall): boolean {
   return one.id === other.id && one.name === other.name && one.arguments === other.arguments;
 }

@@ -1,7 +1,13 @@
-/** A page that insists, as with a focus trap, gets its way after this many rounds without a keystroke. */
+/**
+ * After this many attempts without a keystroke, a page that keeps taking the focus (a focus trap) is allowed to keep
+ * it.
+ */
 const MAX_REFOCUS_ATTEMPTS = 3;
 
-/** Gives the focus back to the chat when a tool has moved it, since the next space or Enter would press what has it. */
+/**
+ * Returns the focus to the chat when a tool moves it, because the user's next space or Enter would press the focused
+ * control.
+ */
 export class FocusGuard {
   readonly #root: ShadowRoot;
   readonly #input: HTMLTextAreaElement;
@@ -15,7 +21,7 @@ export class FocusGuard {
     this.#input = box;
   }
 
-  /** It is on during an answer. */
+  /** Turns the guard on or off. It is on while an answer is being generated. */
   setOn(isOn: boolean): void {
     this.#watch?.abort();
     this.setToolRunning(false);
@@ -27,7 +33,10 @@ export class FocusGuard {
     this.#root.addEventListener('blur', ({ target }) => this.#onBlur(target as HTMLElement), options);
   }
 
-  /** All of the chat is guarded then. At other times only a box with text is: a screen reader may be moving the focus. */
+  /**
+   * While a tool runs, the whole chat is guarded. Otherwise only a non-empty text box is, because a screen reader may
+   * be moving the focus.
+   */
   setToolRunning(isRunning: boolean): void {
     this.#isToolRunning = isRunning;
     this.#attemptsLeft = MAX_REFOCUS_ATTEMPTS;
@@ -48,26 +57,28 @@ export class FocusGuard {
 
   #onBlur(blurred: HTMLElement): void {
     if (this.#isUserMovingFocus || !(this.#isToolRunning || (blurred === this.#input && this.#input.value))) return;
-    // Before the next key. Only a move that the browser makes itself is not complete by then.
+    // A microtask runs before the next key. A focus change that the browser makes itself is not complete by then, so
+    // retry later.
     queueMicrotask(() => this.#refocus(blurred) || setTimeout(() => this.#refocus(blurred)));
   }
 
   #refocus(blurred: HTMLElement): boolean {
     const focused = document.activeElement;
     const isInChat = this.#root.activeElement;
-    // A click in a frame is not heard out here.
+    // A click inside an iframe fires no event here, so a hovered iframe counts as the user's own choice.
     if (isInChat || !focused || focused.matches('body, iframe:hover') || this.#attemptsLeft-- <= 0) return false;
     blurred.focus({ preventScroll: true });
     return true;
   }
 }
 
+/** Whether the focus is in one of the page's text fields, and the user has changed its value. */
 export function isTypingInPage(): boolean {
   const field = document.activeElement as HTMLInputElement | null;
   return field?.matches(':read-write') === true && field.value !== field.defaultValue;
 }
 
-/** Brings a form into view, with the focus on a field, where a stray space does not send it. */
+/** Scrolls to a form and focuses a field rather than a button, so that a stray space does not submit it. */
 export function focusForm(form: HTMLFormElement): void {
   form.scrollIntoView({ block: 'center', behavior: 'instant' });
   const fields = [...form.querySelectorAll<HTMLElement>(':is(input, select, textarea):enabled')].filter(
@@ -76,7 +87,7 @@ export function focusForm(form: HTMLFormElement): void {
   (fields.find((field) => field.matches(':invalid')) ?? fields[0])?.focus();
 }
 
-/** For an element in a frame, the frame counts. */
+/** Whether two elements' boxes overlap. For an element in an iframe, the iframe's box is used. */
 export function isOverlappedBy(element: Element, by: Element): boolean {
   const frame = element.ownerDocument === document ? null : element.ownerDocument.defaultView?.frameElement;
   if (frame) return isOverlappedBy(frame, by);

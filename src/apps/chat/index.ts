@@ -1,4 +1,4 @@
-// `pagewire/chat`. Importing it in a browser defines <pagewire-chat>; on a server it does nothing.
+// Entry of `pagewire/chat`. Importing it in a browser defines <pagewire-chat>. On a server it does nothing.
 
 import { interceptRegistrations } from '../../injected/registry/interceptor.js';
 import { PagewireChat } from './element.js';

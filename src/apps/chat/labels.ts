@@ -1,6 +1,6 @@
 import { MODEL_ERROR_MESSAGES } from '../../fronts/agent/provider.js';
 
-/** Every text that the chat shows or announces. */
+/** The English default of every text that the chat shows or announces. */
 export const DEFAULT_LABELS = {
   title: 'Assistant',
   greeting: 'Ask a question, or say what you would like done on this page.',
@@ -46,5 +46,7 @@ export const DEFAULT_LABELS = {
   ...MODEL_ERROR_MESSAGES,
 };
 
+/** The chat's user-facing texts by key, which a site can override or translate. */
 export type Labels = typeof DEFAULT_LABELS;
+/** Returns the chat's text for a key: the site's override, or else the default. */
 export type LabelLookup = (key: keyof Labels) => string;

@@ -3,7 +3,7 @@ import { attempt } from '../../util/ignore.js';
 import { h, SCROLLABLE } from './dom.js';
 import { decodeHtmlEntities } from './entities.js';
 
-/** Markdown as DOM nodes. Only these elements can come out, none of them loads anything, and HTML stays text. */
+/** Renders Markdown tokens as DOM nodes. It creates only elements that load nothing, and raw HTML stays text. */
 export function markdownToNodes(tokens: Token[] = []): Node[] {
   return tokens.flatMap((token) => nodeOf(token as MarkedToken));
 }
@@ -39,7 +39,8 @@ function nodeOf(token: MarkedToken): Node | Node[] {
       return h('table', SCROLLABLE, h('thead', {}, row(token.header)), h('tbody', {}, ...token.rows.map(row)));
     case 'link':
       return link(token.href, markdownToNodes(token.tokens));
-    // Merely showing an image would send its URL, and whatever a model was tricked into putting there.
+    // Show only the alt text. Loading an image would request its URL, with whatever data a model was tricked into
+    // adding.
     case 'image':
       return new Text(token.text && `[${decodeHtmlEntities(token.text)}]`);
     case 'html':

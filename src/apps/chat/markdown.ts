@@ -6,10 +6,16 @@ import { markdownToNodes } from './markdown-nodes.js';
 /** How long the chat may parse an answer as Markdown before it shows it as plain text. */
 export const MAX_MARKDOWN_MS = 1000;
 
-/** More text can change the last block, and can join it to the one before, across a blank line. */
+/**
+ * How many trailing tokens are parsed again. More text can change the last block, or join it to the previous one across
+ * a blank line.
+ */
 const OPEN_TOKENS = 3;
 
-/** Shows Markdown while it streams. Only the last blocks are parsed again, at most once a frame. */
+/**
+ * Renders Markdown into an element while it streams. Only the last blocks are parsed again, at most once per animation
+ * frame.
+ */
 export class StreamedMarkdown {
   readonly #root: Element;
   #text = '';
@@ -28,7 +34,7 @@ export class StreamedMarkdown {
     this.#frame ||= requestAnimationFrame(() => this.#show());
   }
 
-  /** Reads the text once as a whole, since a link may be defined far from its use. */
+  /** Parses the whole text once more, because a reference link may be defined far from its use. */
   end(): void {
     cancelAnimationFrame(this.#frame);
     this.#settledText = this.#settledNodes = 0;
@@ -39,7 +45,7 @@ export class StreamedMarkdown {
   #show(): void {
     this.#frame = 0;
     const source = this.#text.slice(this.#settledText);
-    // Text that overflows the stack, or takes too long, is shown as it is.
+    // Text whose parsing overflows the stack or takes too long is shown as plain text.
     const parsed = !this.#hasParseFailed && attempt(() => read(source));
     this.#hasParseFailed = !parsed;
     const { settled, nodes, raw } = parsed || { settled: 0, nodes: [h('p', { class: 'plain' }, source)], raw: '' };
@@ -61,7 +67,10 @@ function read(source: string): { settled: number; nodes: Node[]; raw: string } {
   };
 }
 
-/** Thousands of unclosed marks take quadratic time. The lexer tries these two methods before every token. */
+/**
+ * Enforces the time limit, because thousands of unclosed delimiters take quadratic time. The lexer calls these two
+ * methods before every token.
+ */
 class TimedTokenizer extends Tokenizer {
   readonly #deadline = performance.now() + MAX_MARKDOWN_MS;
 

@@ -3,17 +3,20 @@ import { baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
 import { attachCurrentPage, type CurrentPageOptions } from '../../sources/document/current-page.js';
 import { sleep, waitForValue } from '../../util/waiting.js';
 
-/** How long the chat holds an answer back for a navigation that has begun. */
+/** How long the chat delays its next model request for a navigation that has started. */
 export const MAX_LEAVING_MS = 10_000;
 
 /** A form's submission, or a framework's redirect, begins a moment after the tool has returned. */
 const NAVIGATION_START_MS = 50;
 
-/** Notices that the page is being left, long before it goes. */
+/** Detects that a navigation away from the page has started, long before the page unloads. */
 export class UnloadWatcher {
   #beganAt = -Infinity;
 
-  /** Returns the function that stops. A lasting listener would keep the page out of Firefox's cache. */
+  /**
+   * Starts watching, and returns the function that stops. A permanent listener would keep the page out of Firefox's
+   * back/forward cache.
+   */
   watch(): () => void {
     const begin = (): void => {
       this.#beganAt = performance.now();
@@ -22,7 +25,7 @@ export class UnloadWatcher {
     return () => removeEventListener('beforeunload', begin);
   }
 
-  /** A download or a canceled navigation begins the same way and never ends, hence the limit. */
+  /** A download or a canceled navigation also fires `beforeunload` but never unloads the page, hence the time limit. */
   get #msLeft(): number {
     return this.#beganAt + MAX_LEAVING_MS - performance.now();
   }
@@ -31,17 +34,17 @@ export class UnloadWatcher {
     return this.#msLeft > 0;
   }
 
-  /** Keeps the model from being asked with the tools of a page that is about to go. */
+  /** Waits while a navigation is pending, so that the model is not sent the tools of a page that is about to unload. */
   async waitIfUnloading(): Promise<void> {
     await sleep(NAVIGATION_START_MS);
     if (this.isUnderWay) await sleep(this.#msLeft);
   }
 }
 
-/** Waits as the hub does for a page that it has opened. */
+/** Waits until this page has loaded and its tools have settled, as the hub does after it opens a page. */
 export async function waitForPageTools(ownTools: CurrentPageOptions['ownTools'], signal: AbortSignal): Promise<void> {
   await pageLoaded();
-  // Not the chat's own, which would name the tools before the page has set the element up.
+  // Use a separate registry. The chat's own would assign tool names before the page has configured the element.
   const directory = new PageRegistry();
   const before = baselineBeforeOpen(directory);
   const { page, refresh, close } = attachCurrentPage(directory, { ownTools });

@@ -9,8 +9,9 @@ import { StatusLine } from './status-line.js';
 import type { SavedChat } from './store.js';
 import { Transcript } from './transcript.js';
 
+/** The callbacks through which the chat's panel reports the user's actions. */
 export interface PanelActions {
-  /** Says whether the text was taken. If not, it stays in the box. */
+  /** Returns whether the message was accepted. If not, its text stays in the input box. */
   submit(text: string): boolean;
   stop(): void;
   askAgain(): void;
@@ -19,13 +20,13 @@ export interface PanelActions {
   toggle(isOpen: boolean): void;
 }
 
-/** What is in the element's shadow root: launcher, header, transcript and the box to write in. */
+/** The chat's user interface in the element's shadow root: launcher, header, transcript and input box. */
 export class ChatPanel {
   readonly transcript: Transcript;
   readonly input = h('textarea', { part: 'input', rows: '1', dir: 'auto', enterkeyhint: 'send' });
   readonly progress: StatusLine;
   readonly focusGuard: FocusGuard;
-  /** What has the focus, or had it as the element was taken out of the page. */
+  /** Which part has the focus, or had it when the element was removed from the page. */
   focus: SavedChat['focus'];
   readonly #actions: PanelActions;
   readonly #root: ShadowRoot;
@@ -70,13 +71,14 @@ export class ChatPanel {
       h('div', { part: 'header' }, this.#title, clear, close),
       transcript.element,
       this.progress.element,
-      // Send keeps its place, so that a second click on it is none on Stop.
+      // Send never moves, so that the second click of a double click can't hit Stop.
       h('div', { part: 'composer' }, input, stop, send),
     );
     this.#panel.onkeydown = (event) => {
-      // Outside, the event seems to come from no text box, and would set off the site's shortcuts.
+      // Outside the shadow root the event's target is not a text box, so it would trigger the site's keyboard
+      // shortcuts.
       if (event.target === input && event.key.length === 1 && !event.ctrlKey && !event.metaKey) event.stopPropagation();
-      // While an IME composes, Enter and Escape are its own. Safari says so by the key code alone.
+      // During IME composition, Enter and Escape belong to the IME. Safari reports that only by the key code.
       if (event.isComposing || event.keyCode === 229) return;
       if (event.key === 'Escape' && root.host.hasAttribute('launcher')) toggle(false);
       if (event.key !== 'Enter' || event.shiftKey || event.target !== input) return;
@@ -93,7 +95,7 @@ export class ChatPanel {
     root.addEventListener('focusin', noteFocus);
     root.addEventListener('focusout', () => queueMicrotask(noteFocus));
 
-    // Unlike a style element, a constructed sheet needs no leave from a Content Security Policy.
+    // Unlike a <style> element, a constructed stylesheet is not blocked by a Content Security Policy.
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(tokens + styles);
     root.adoptedStyleSheets = [sheet];
@@ -120,7 +122,10 @@ export class ChatPanel {
     this.focusGuard.setOn(isBusy);
   }
 
-  /** The panel may come up under the pointer, and the launcher goes, perhaps with the focus. */
+  /**
+   * Opens the panel for an approval prompt. It may appear under the pointer, and it hides the launcher, which may have
+   * the focus.
+   */
   openForApproval(): void {
     const wasOnLauncher = this.#root.activeElement === this.#buttons.launcher;
     if (!this.#panel.offsetHeight) this.transcript.delayApprovalButton();
@@ -136,14 +141,15 @@ export class ChatPanel {
     const pressed = event.target as Element;
     if (pressed.getRootNode() !== this.#root || !pressed.matches('button')) return;
     ignoreRestOfPress(window);
-    // A button that goes away when it is used would take the focus with it. On a phone, the box would bring the keyboard.
+    // Move the focus off the button, which may be removed. After a tap, avoid the input box, which would open a phone's
+    // keyboard.
     const isTap = event.pointerType === 'touch' && pressed !== this.#buttons.send;
     (isTap ? this.transcript.element : this.input).focus({ preventScroll: true });
   }
 
   #showForm(form: HTMLFormElement): void {
     if (!form.isConnected) return;
-    // The form may be in a frame, and a held Enter would send it.
+    // Ignore the rest of this key press in the form's own window, because a held Enter would submit the form.
     ignoreRestOfPress(form.ownerDocument.defaultView ?? window);
     focusForm(form);
     if (this.#root.host.hasAttribute('launcher') && isOverlappedBy(form, this.#panel)) this.#actions.toggle(false);

@@ -14,15 +14,17 @@ import { draftFormTools } from './draft-form.js';
 import { UnloadWatcher, waitForPageTools } from './navigation.js';
 import type { SavedChat } from './store.js';
 
-/** How long after a page was left the next one still goes on with the answer by itself. */
+/** For how long after a navigation the next page automatically resumes an unfinished answer. */
 export const MAX_RESUME_MS = 60_000;
 
+/** The model and agent options that the chat element's attributes and properties configure. */
 export type ChatSettings = Pick<AgentOptions, 'provider' | 'confirm' | 'maxTurns' | 'timeoutMs' | 'toolPrefix'> & {
   system?: string | null;
 };
 
+/** The callbacks through which a `ChatSession` gets its settings and approvals, and reports its progress. */
 export interface ChatSessionHost extends Pick<AgentOptions, 'approve' | 'onProgress'> {
-  /** Read before every request. Throws when the element is not set up. */
+  /** Called before every request. Throws if the element is not configured. */
   settings(): ChatSettings;
   onEvent(event: AgentEvent): void;
   onStart(): void;
@@ -33,14 +35,14 @@ const isOwnForm = (registered?: RegisteredTool): boolean => registered?.tool.via
 const ownTools: CurrentPageOptions['ownTools'] = () => [...draftFormTools.values()].flatMap((draft) => draft() ?? []);
 const currentView = (): string => location.pathname + location.hash;
 
-/** One conversation in one document: it runs the agent, and hands an unfinished answer on to the next page. */
+/** One conversation in one document. It runs the agent, and saves an unfinished answer for the next page to resume. */
 export class ChatSession {
   readonly agent: Agent;
   isBusy = false;
-  /** Resolves when the latest answer has ended, however it did. */
+  /** Resolves when the latest answer has ended, whether or not it succeeded. */
   ended: Promise<unknown> | undefined;
   isUnfinished: boolean;
-  /** Whether the last page was left in the middle of an answer, a moment ago. */
+  /** Whether the previous page unloaded in the middle of an answer, recently enough to resume it. */
   readonly shouldResume: boolean;
   readonly #host: ChatSessionHost;
   readonly #options: HubAgentOptions;
@@ -82,7 +84,7 @@ export class ChatSession {
         this.#formCall = event.call.id;
       if (!this.#isClosed) host.onEvent(event);
     };
-    // The rest of the options comes before each request.
+    // `#configure` adds the other options before each request.
     const options: Partial<HubAgentOptions> = {
       messages,
       tools: { hub, page: currentPage.page, origin: location.origin, refresh },
@@ -108,13 +110,13 @@ export class ChatSession {
   }
 
   snapshot(isLeaving: boolean): SavedChat {
-    // Browsers may cut requests off before they say that the page goes.
+    // Browsers may abort requests before they fire `pagehide`.
     const goesOn = isLeaving && (this.isBusy || (this.#wasCutByUnload && this.#unload.isUnderWay));
     const resume = goesOn ? { at: Date.now(), turns: this.#turns, form: this.#formCall } : undefined;
     return { messages: this.agent.messages, unfinished: this.isUnfinished, resume };
   }
 
-  /** Stops without a word to the host, which has moved on. */
+  /** Stops the agent without notifying the host, which has moved on to another session. */
   close(): void {
     this.#lifetime.abort();
     this.agent.stop();
@@ -125,13 +127,13 @@ export class ChatSession {
     return this.#lifetime.signal.aborted;
   }
 
-  /** A form that navigates is answered by the page that it leads to. */
+  /** Adds this page's JSON-LD to the result of the form call that navigated here. */
   async #answerForm(callId: string | undefined): Promise<void> {
     const last = this.agent.messages.at(-1);
     const call = last?.role === 'assistant' ? last.calls.find(({ id }) => id === callId) : undefined;
     const data = call && call.state !== 'drafted' && (await readJsonLd());
     if (!data || !call.result || call.result.isError) return;
-    // A registry answers for such a form with nothing, in one spelling or another.
+    // Drop the empty result that a registry gives for such a form, in any of its spellings.
     const said = call.result.text.split('\n').filter((line) => ![NO_RESULT_TEXT, 'null', '[]'].includes(line));
     call.result = {
       text: [...said, `The form led to a page that says: ${truncateResultText(JSON.stringify(data))}`].join('\n'),
@@ -159,7 +161,7 @@ export class ChatSession {
     this.isBusy = this.isUnfinished = true;
     try {
       host.onStart();
-      // A page that has just opened may not have set the element up yet.
+      // A page that has just loaded may not have configured the element yet.
       if (!this.#isNewPage) this.#configure();
       const answer = await work();
       end(answer, answer.ending === 'turn_limit');

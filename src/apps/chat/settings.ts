@@ -6,13 +6,17 @@ import type { JsonObject } from '../../util/json.js';
 import type { LabelLookup } from './labels.js';
 import type { ChatSettings } from './session.js';
 
+/** The chat element, as far as `readChatSettings` reads it. */
 export interface ConfigurableElement extends Element {
   provider?: string | Provider;
   headers?: Record<string, string>;
   body?: JsonObject;
 }
 
-/** Reads the element's attributes and properties. Throws, with the fix, when they name no model. */
+/**
+ * Reads the chat's settings from the element's attributes and properties. If no model is configured, it throws an error
+ * that says how to set one.
+ */
 export function readChatSettings(element: ConfigurableElement, label: LabelLookup): ChatSettings {
   const read = (name: string): string | undefined => element.getAttribute(name)?.trim() || undefined;
   const { provider = read('provider'), headers, body } = element;
@@ -27,7 +31,7 @@ export function readChatSettings(element: ConfigurableElement, label: LabelLooku
 
   return {
     provider: typeof provider === 'function' ? provider : create(provider),
-    // A misspelt rule must not let calls through.
+    // An unknown value confirms every call, so that a typo can't turn confirmation off.
     confirm: CONFIRM_MODES.find((mode) => mode === confirm) ?? 'always',
     maxTurns: positive('max-turns'),
     timeoutMs: seconds && seconds * 1000,

@@ -1,10 +1,12 @@
 import { h } from './dom.js';
 import type { LabelLookup } from './labels.js';
 
-/** How long it may send nothing before the chat says so, and offers to ask again. */
+/** How long the model may send nothing before the chat says so and offers Retry. */
 export const MAX_UNTOLD_SILENCE_MS = 5000;
 
-/** The line that says what goes on during an answer, and the hint when the model has long sent nothing. */
+/**
+ * The chat's status line ("Working…", "Thinking…"), and the hint that appears when the model has been silent for long.
+ */
 export class StatusLine {
   readonly element = h('p', { part: 'thinking' });
   readonly #label: LabelLookup;
@@ -12,7 +14,7 @@ export class StatusLine {
   #removeHint: (() => void) | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  /** `showHint` gives the function that takes the hint away. */
+  /** `showHint` returns the function that removes the hint. */
   constructor(label: LabelLookup, showHint: () => () => void) {
     this.#label = label;
     this.#showHint = showHint;
@@ -23,7 +25,7 @@ export class StatusLine {
     if (this.element.textContent !== text) this.element.textContent = text;
   }
 
-  /** Call this as a request begins, and whenever the model has sent something. */
+  /** Restarts the timer for the hint. Call it when a request starts, and whenever the model sends something. */
   awaitModel(): void {
     this.#clearSlowHint();
     this.#timer = setTimeout(() => {

@@ -4,23 +4,29 @@ import type { Untyped } from '../../injected/registry/dialects.js';
 import { attempt } from '../../util/ignore.js';
 
 const VERSION = 1;
-/** What is kept of each result when the whole conversation does not fit. */
+/** How many characters of each tool result are kept when the whole conversation does not fit in storage. */
 const SHORT_RESULT = 2000;
 
+/**
+ * The chat's state in sessionStorage, which carries a conversation across page loads. Its field names are a stored
+ * format.
+ */
 export interface SavedChat {
   messages: Message[];
   /** Whether the launcher's panel is open. */
   open?: boolean;
-  /** What the person has typed but not sent. */
+  /** The text that the user has typed but not sent. */
   draft?: string;
-  /** What had the focus as the page went. */
+  /** Which part had the focus when the page unloaded. */
   focus?: 'input' | 'log';
-  /** A page has the conversation, and will store it again as it goes. */
+  /** A page currently owns the conversation, and will store it again when it unloads. */
   inUse?: boolean;
   /** The last question has no answer yet. */
   unfinished?: boolean;
-  /** Written only as the page goes, so that a tab which copies the storage does not go on as well. */
-  /** `form` is the id of a call whose answer is to be read from the next page. */
+  /**
+   * Makes the next page resume the answer. It is written only at unload, so that a duplicated tab does not resume too.
+   * `form` is the id of a call whose result is to be read from the next page.
+   */
   resume?: { at: number; turns: number; form?: string };
 }
 
@@ -28,7 +34,9 @@ function readStored(key: string): Untyped {
   return attempt(() => JSON.parse(sessionStorage.getItem(key) ?? ''));
 }
 
-/** Gives nothing where storage is off, or holds what this release can't read. */
+/**
+ * Loads a stored conversation. Returns undefined if storage is disabled, or holds data that this release can't read.
+ */
 export function loadChat(key: string): SavedChat | undefined {
   const saved = readStored(key);
   return saved?.version === VERSION && attempt(() => saved.messages.every(isMessage)) ? saved : undefined;
@@ -42,7 +50,10 @@ function isMessage({ role, text, calls, ending }: Untyped): boolean {
   return typeof text === 'string' && (role === 'user' || (role === 'assistant' && calls.every(isCall)));
 }
 
-/** When storage is full, results are shortened, and then the oldest questions go. Another version's data is left alone. */
+/**
+ * Stores a conversation. If storage is full, results are shortened, and then the oldest exchanges are dropped. Data of
+ * another format version is never overwritten.
+ */
 export function saveChat(key: string, saved: SavedChat): void {
   if ((readStored(key)?.version ?? VERSION) !== VERSION) return;
   const write = (messages: Message[], replacer = dropImages): unknown =>
@@ -53,11 +64,11 @@ export function saveChat(key: string, saved: SavedChat): void {
   const { messages } = saved;
   if (write(messages) || messages.some(({ role }, index) => role === 'user' && write(messages.slice(index), shorten)))
     return;
-  // An older copy would say of a call that it has not run.
+  // Nothing fits. Remove the older copy, which would show a call that has run as not run.
   attempt(() => sessionStorage.removeItem(key));
 }
 
-/** A few would fill the storage, which is the site's too. */
+/** A JSON replacer that drops images. A few would fill the storage, which the site needs too. */
 function dropImages(key: string, value: Untyped): Untyped {
   return key === 'result' && value?.images ? withoutImages(value, IMAGE_OMITTED_NOTES.noRoom) : value;
 }

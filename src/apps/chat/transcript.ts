@@ -6,11 +6,12 @@ import { createButton, h, SCROLLABLE } from './dom.js';
 import type { LabelLookup } from './labels.js';
 import { StreamedMarkdown } from './markdown.js';
 
+/** An error or a hint that the chat shows in its transcript, with an optional Retry or Undo button. */
 export interface ChatNotice {
   text: string;
   detail?: string;
   action?: { part: 'retry' | 'undo'; text: string; run(): void };
-  /** Nothing has gone wrong. */
+  /** The notice is informational rather than an error. */
   isHint?: boolean;
 }
 
@@ -20,10 +21,13 @@ interface Streaming {
   text: string;
 }
 
-/** The conversation on screen. Each change touches its own message or card, and nothing else. */
+/** Renders the chat's conversation. Each update touches only its own message or card. */
 export class Transcript {
   readonly #list = h('div', { class: 'list' });
-  /** Streamed text would be read out in scraps, so the log is silent and `status` announces whole messages. */
+  /**
+   * The log is not a live region, because screen readers would read streamed text in fragments. `status` announces
+   * whole messages.
+   */
   readonly element = h('div', { part: 'log', role: 'log', 'aria-live': 'off', ...SCROLLABLE }, this.#list);
   readonly status = h('div', { class: 'unseen', role: 'status' });
   readonly #label: LabelLookup;
@@ -31,7 +35,7 @@ export class Transcript {
   readonly #formLink: FormLink;
   #streaming: Streaming | undefined;
   #notices: HTMLElement[] = [];
-  /** Whether the log keeps the end, or an open question, in view. */
+  /** Whether the log scrolls automatically to its end, or to a pending approval. */
   #isFollowing = true;
   #lastTop = 0;
   #approvalEnabledAt = 0;
@@ -41,16 +45,16 @@ export class Transcript {
     this.#label = label;
     const log = this.element;
     log.onscroll = () => {
-      // Content that grows fires this too, but only the person scrolls up.
+      // Growing content fires this too, but only the user scrolls up.
       this.#isFollowing =
         Math.abs(this.#targetScrollTop() - log.scrollTop) < 24 || (this.#isFollowing && log.scrollTop >= this.#lastTop);
       this.#lastTop = log.scrollTop;
     };
-    // A card that the person opens must stay in sight.
+    // Stop auto-scrolling when the user expands a card, so that it stays in view.
     log.onclick = ({ target }) => {
       if ((target as Element).closest('summary')) this.#isFollowing = false;
     };
-    // The log itself shrinks when the box grows, or a phone's keyboard comes.
+    // Observe the log too, which shrinks when the input box grows or a phone's keyboard opens.
     const observer = new ResizeObserver(() => this.#follow());
     for (const each of [log, this.#list]) observer.observe(each);
   }
@@ -64,7 +68,7 @@ export class Transcript {
     this.#isFollowing = true;
   }
 
-  /** Takes away notices, and the text of a reply that never became a message. */
+  /** Removes the notices, and the streamed text of a reply that never became a message. */
   clearTransient(): void {
     for (const element of [...this.#notices.splice(0), this.#streaming?.element]) element?.remove();
     this.#streaming = undefined;
@@ -108,12 +112,15 @@ export class Transcript {
     return answer === true;
   }
 
-  /** Something that could be pressed has just gone or been covered, so a press on a question may be meant for that. */
+  /**
+   * Briefly disables the next Allow button. Call it when a control has just been removed or covered, because a click
+   * may be meant for that.
+   */
   delayApprovalButton(): void {
     this.#approvalEnabledAt = performance.now() + MIN_QUESTION_SHOWN_MS;
   }
 
-  /** Shows a notice until the next answer begins. A failure is brought into view. */
+  /** Shows a notice until the next answer begins. An error is scrolled into view. */
   notify({ text, detail, action, isHint }: ChatNotice): HTMLElement {
     const notice = h(
       'div',
@@ -126,7 +133,9 @@ export class Transcript {
     return this.#list.appendChild(notice);
   }
 
-  /** Gives the function that takes the notice away, perhaps just as the person reaches for it. */
+  /**
+   * Shows a notice, and returns the function that removes it. That may happen just as the user is about to click it.
+   */
   notifyTemporarily(notice: ChatNotice): () => void {
     const element = this.notify(notice);
     return () => {
@@ -161,7 +170,7 @@ export class Transcript {
     this.announce(text);
   }
 
-  /** Where the log is scrolled to when it follows. Later cards must not push the first open question out of view. */
+  /** The position to auto-scroll to. Later cards must not push the first pending approval out of view. */
   #targetScrollTop(): number {
     const log = this.element;
     const end = log.scrollHeight - log.clientHeight;

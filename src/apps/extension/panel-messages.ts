@@ -1,43 +1,52 @@
-// What the worker and the extension's own pages say on their port.
+// The messages between the service worker and the extension's panels: the popup and the approval window.
 
 import type { PendingApproval } from '../../core/approval.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ExtensionSettings } from '../../protocol/extension-link.js';
 
+/** The name of the `chrome.runtime` port that the popup and the approval window open to the service worker. */
 export const PANEL_PORT = 'panel';
 
-/** Why no agent is connected: nothing is on the port, no pagewire is, another's is, or one side has to be updated. */
+/**
+ * Why no agent is connected to the extension: nothing listens on the port (`absent`), another program does
+ * (`stranger`), a pagewire with another secret does (`unpaired`), one side needs an update, or the pairing file is
+ * missing.
+ */
 export type ConnectionProblem = 'absent' | 'stranger' | 'unpaired' | 'old-extension' | 'old-pagewire' | 'no-pairing';
 
+/** A tool as the extension's popup lists it. */
 export interface PopupTool {
   name: string;
   description: string;
   origin: string;
 }
 
+/** One entry in the popup's list of the latest calls. */
 export interface CallLogEntry {
-  /** A tool's name, or what the agent did without one. */
+  /** The tool's name, or the kind of page access that the agent used instead of a tool. */
   what: { tool: string } | { deed: 'open' | 'read' | 'act' };
   origin: string;
   at: number;
   status: Outcome['status'] | 'running' | 'unknown';
 }
 
+/** Everything that the extension's popup and approval window display. The service worker sends it after each change. */
 export interface PanelState extends ExtensionSettings {
   port: number;
   agents: number;
   connectionProblem: ConnectionProblem;
-  /** The folder is newer than what runs. */
+  /** The extension's files on disk are newer than the running version. */
   needsReload: boolean;
-  /** Of the watched tab. */
+  /** The tools of the tab that the popup is showing. */
   tools: PopupTool[];
-  /** Its page ran before it had a registry. */
+  /** That tab's scripts ran before it had a registry, so a reload may reveal more tools. */
   isLate: boolean;
   /** The latest first. */
   calls: CallLogEntry[];
   questions: PendingApproval[];
 }
 
+/** A user action that the popup or the approval window sends to the service worker. */
 export type PanelCommand =
   | { type: 'watch'; tabId: number }
   | { type: 'allow' | 'remove'; origin: string }

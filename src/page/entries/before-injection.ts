@@ -1,7 +1,10 @@
-// The entry of the bundle that runs before a user's own script.
+// Entry of the bundle that runs before a script that the user injects.
 import { install } from '../polyfill/install.js';
 
-/** Resolves when the document can be read, and has a registry whatever its browser and its origin. */
+/**
+ * Resolves once the document is parsed, and installs the polyfill if it has no `modelContext`, even on an insecure
+ * origin.
+ */
 export async function ready(): Promise<void> {
   if (document.readyState === 'loading')
     await new Promise((resolve) => document.addEventListener('DOMContentLoaded', resolve, { once: true }));

@@ -1,4 +1,4 @@
-// The entry of the script that the extension runs in an allowed page's own world.
+// Entry of the script that the extension runs in the main world of each allowed page.
 
 import type { Untyped } from '../../injected/registry/dialects.js';
 import { interceptRegistrations, isInterceptedFromStart, onRegistration } from '../../injected/registry/interceptor.js';
@@ -16,7 +16,9 @@ function startServing(isLate = false): void {
   isServing = true;
 }
 
-/** A frame's first two documents may share a window, and so this script. */
+/**
+ * Runs once for each document. A frame's first two documents may share a window, and therefore this copy of the script.
+ */
 function setUpDocument(): void {
   const getsPolyfill = isSecureContext && !('modelContext' in document);
   if (getsPolyfill) install();
@@ -25,12 +27,12 @@ function setUpDocument(): void {
   polyfillWaitForToolsUntil();
   watchScriptErrors();
   if (document.URL !== 'about:blank') startServing(getsPolyfill && !isInterceptedFromStart());
-  // Reading the browser's registry in a frame's first, empty document can crash the renderer. So it waits for a tool.
+  // Reading the native registry in a frame's initial empty document can crash the renderer, so wait for a tool first.
   else if (getsPolyfill) (document as Untyped).modelContext.addEventListener('toolchange', () => startServing());
   else onRegistration(() => queueMicrotask(startServing));
 }
 
-// A copy that is here already does the work.
+// If a copy of this script is already running, the `knock` makes it set up the document instead.
 if (!sendAcrossWorlds('knock')) {
   onCrossWorldPacket('knock', setUpDocument);
   setUpDocument();

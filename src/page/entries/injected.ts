@@ -1,4 +1,4 @@
-// The entry of the bundle that pagewire runs in pages over CDP. Loading it changes nothing in the page.
+// Entry of the bundle that pagewire evaluates in pages over CDP. Loading it changes nothing in the page.
 
 import { hasNativeRegistration, interceptRegistrations } from '../../injected/registry/interceptor.js';
 import { watchScriptErrors } from '../../injected/registry/no-tools-causes.js';
@@ -8,9 +8,10 @@ import { polyfillWaitForToolsUntil } from '../../injected/registry/wait-for-tool
 import { openPort } from '../../injected/serving/port.js';
 import { installFallbackLegacyAlias } from '../polyfill/legacy-alias.js';
 
+/** The functions that the CDP driver's scripts call, by name, on the bundle that it evaluates in a page. */
 export interface InjectedBundle {
   intercept(): void;
-  /** All that a page can see of pagewire. */
+  /** Adds `navigator.modelContext` and `waitForToolsUntil`, which are all of pagewire that a page can see. */
   addToPage(): void;
   hasTools(): boolean;
   openPort: typeof openPort;
@@ -23,8 +24,8 @@ function addToPage(): void {
 }
 
 /**
- * Finds the copy of this bundle that ran first, before the page's own scripts, and so has the real JSON and Promise.
- * They meet through an event with a secret name, which leaves nothing for the page to see.
+ * Returns the copy of this bundle that ran first, before the page's scripts, and so has the unmodified JSON and
+ * Promise. Copies find each other through an event with the secret name `key`, which the page can't observe.
  */
 export function firstCopy(key: string): InjectedBundle {
   const lookup = new CustomEvent<{ first?: InjectedBundle }>(key, { detail: {} });

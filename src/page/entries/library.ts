@@ -1,5 +1,5 @@
 /// <reference types="webmcp-types" preserve="true" />
-// `pagewire/page`. Importing it does nothing, so it is safe on a server and in a worker.
+// Entry of `pagewire/page`. Importing it has no side effects, so it is safe on a server and in a worker.
 
 export type { Annotations, Outcome, Tool } from '../../core/tool.js';
 export type { ToolSource } from '../../core/tool-source.js';

@@ -1,5 +1,5 @@
 /// <reference types="webmcp-types" preserve="true" />
-// `pagewire/react`
+// Entry of `pagewire/react`.
 import { useEffect, useInsertionEffect, useReducer, useRef } from 'react';
 import { warnInConsole } from '../../injected/window-messages.js';
 import { errorMessage } from '../../util/error-message.js';
@@ -9,14 +9,15 @@ import type { ToolDefinition } from '../registering/register.js';
 import { registerTool } from '../registering/register-tool.js';
 
 export interface UseToolOptions {
-  /** False withdraws the tool while the component stays. */
+  /** False withdraws the tool while the component stays mounted. */
   enabled?: boolean;
   exposedTo?: string[];
 }
 
 /**
- * Offers a tool while the component is mounted. Calls take turns, and each runs the handler of a render that has the
- * changes of those before it. The tool is registered again only when what agents see of it changes.
+ * A React hook that registers a tool while the component is mounted. Calls run one at a time, and each uses the handler
+ * from a render that includes the earlier calls' state changes. The tool is registered again only when its listed
+ * fields change.
  */
 export function useTool<Input>(tool: TypedTool<Input>, options?: UseToolOptions): void;
 export function useTool(tool: ToolDefinition, options?: UseToolOptions): void;
@@ -24,20 +25,20 @@ export function useTool(given: TypedTool<unknown> | ToolDefinition, options: Use
   const { enabled = true, exposedTo } = options;
   const isTyped = '~standard' in Object(given.inputSchema);
   const tool = isTyped ? defineTool(given as TypedTool<unknown>) : (given as ToolDefinition);
-  /** Empty while the tool is withdrawn. */
+  /** The latest render's definition. Undefined while the tool is withdrawn. */
   const latest = useRef<ToolDefinition>(undefined);
   const onCommit = useRef<() => void>(undefined);
   const [, rerender] = useReducer((renders: number) => renders + 1, 0);
   useInsertionEffect(() => {
     latest.current = enabled ? tool : undefined;
-    // This runs at the next commit, be that a render or the component's end.
+    // This clean-up runs at the next commit, whether that is a render or the unmount.
     return () => {
       latest.current = undefined;
       onCommit.current?.();
     };
   });
 
-  /** React commits this update together with those that are pending. */
+  /** Forces a render and resolves at its commit. React batches it with any pending updates. */
   function render(): Promise<void> {
     return new Promise((resolve) => {
       if (!latest.current) return resolve();

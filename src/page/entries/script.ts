@@ -1,4 +1,4 @@
-// The entry of dist/pagewire.page.js.
+// Entry of dist/pagewire.page.js, the script that a site includes with a <script> tag.
 
 import type { Untyped } from '../../injected/registry/dialects.js';
 import { createDocumentSource } from '../../injected/registry/document-source.js';
@@ -12,14 +12,14 @@ import { serveToRelay } from '../relay/relay-client.js';
 const page: Untyped = window;
 const { allowInsecure = 'false', offerTo, relayPort } = document.currentScript?.dataset ?? {};
 
-// The chat's script may have come first.
+// Keep what the chat's script may already have put there.
 page.pagewire = { ...page.pagewire, followFrame, offerTools };
 install({ allowInsecureContext: allowInsecure !== 'false' });
-// A page above may call this frame's tools, and the browser's registry loses a result when that page navigates.
+// An ancestor may call this frame's tools, and the native registry loses a result when that page navigates.
 if (parent !== window) interceptRegistrations();
 if (offerTo) offerTools({ to: offerTo.trim().split(/\s+/) });
 
-// A second copy of the script, or a second click on the bookmarklet, makes no second connection.
+// A second copy of the script, or a second click on the bookmarklet, must not open a second connection.
 const connected = Symbol.for(`pagewire.relay${relayPort}`);
 if (relayPort !== undefined && !page[connected]) {
   page[connected] = true;

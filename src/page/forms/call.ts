@@ -3,10 +3,10 @@ import type { JsonObject } from '../../util/json.js';
 import type { FormControl } from './fields.js';
 import { fillForm } from './fill.js';
 
-/** The ways to end each form's latest call from outside. */
+/** For each form, the functions that end its latest tool call. */
 const calls = new WeakMap<HTMLFormElement, { abandon(): void; onSent(): void }>();
 
-/** Ends the call that waits for a form to be submitted. */
+/** Fails the tool call that is waiting for this form to be submitted, if there is one. */
 export function abandonFormCall(form: HTMLFormElement): void {
   calls.get(form)?.abandon();
 }
@@ -15,9 +15,9 @@ function throwInvalidRespondWith(): never {
   throw new DOMException('respondWith() needs agentInvoked, and preventDefault() first.', 'InvalidStateError');
 }
 
-/** Gives every submission the members that an agent's has, and follows `form.submit()`, which fires no event. */
+/** Adds `agentInvoked` and `respondWith` to submit events, and wraps `form.submit()`, which fires no event. */
 export function polyfillFormSubmission(): void {
-  // Chromium with WebMCP has these, read-only, even on a plain-http page, where it has no registry.
+  // Chromium with WebMCP has these as read-only members even on a plain-http page, where it has no registry.
   for (const [key, value] of Object.entries({ agentInvoked: false, respondWith: throwInvalidRespondWith }))
     Object.defineProperty(SubmitEvent.prototype, key, { value, writable: true, configurable: true });
   const { submit } = HTMLFormElement.prototype;
@@ -27,7 +27,10 @@ export function polyfillFormSubmission(): void {
   };
 }
 
-/** Fills a form, and answers once it is submitted. It throws at once when the form can't be filled. */
+/**
+ * Runs a declarative form's tool: fills the form, and resolves once it is submitted. Throws synchronously if it can't
+ * be filled.
+ */
 export function callFormTool(form: HTMLFormElement, input: JsonObject, signal: AbortSignal): Promise<unknown> {
   const isAutomatic = form.hasAttribute('toolautosubmit');
   const controls = (): FormControl[] => [...form.elements] as FormControl[];
@@ -61,7 +64,7 @@ export function callFormTool(form: HTMLFormElement, input: JsonObject, signal: A
       if (isTooLate || !submission?.defaultPrevented) throwInvalidRespondWith();
       const promise = Promise.resolve(given);
       answer = promise;
-      // The last answer counts.
+      // If `respondWith` is called more than once, the last response wins.
       function settle(): void {
         if (answer !== promise) return;
         isTooLate = true;
@@ -80,7 +83,7 @@ export function callFormTool(form: HTMLFormElement, input: JsonObject, signal: A
       if (event.target !== form || !event.isTrusted) return;
       listening.abort();
       submission = Object.assign(event, { agentInvoked: true, respondWith });
-      // A browser runs a listener's microtasks as part of the event.
+      // Wait for a task, because browsers allow `respondWith` in a listener's microtasks.
       setTimeout(afterSubmit);
     }
 

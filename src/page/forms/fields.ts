@@ -1,18 +1,18 @@
-/** Members that a kind of control lacks read as undefined, which the callers allow for. */
+/** An `<input>`, `<select>` or `<textarea>`. Members that one kind lacks read as undefined, which callers allow for. */
 export type FormControl = HTMLInputElement & Pick<HTMLSelectElement, 'options'>;
 
 /** One parameter of a form's tool: a control, or the radio buttons or checkboxes that share a name. */
 export interface FormField {
   name: string;
-  /** The first control, which speaks for the group. */
+  /** The first control, which represents the group. */
   control: FormControl;
   controls: FormControl[];
-  /** The options or boxes to choose among, where the value is not free. */
+  /** The options, radio buttons or checkboxes to choose from. Undefined for a free-form value. */
   choices?: (FormControl | HTMLOptionElement)[];
   isList: boolean;
 }
 
-/** The fields that an agent may fill, by Chromium's rules. */
+/** The fields of a form that an agent may fill, following Chromium's rules. */
 export function formFields(
   form: HTMLFormElement,
   nameOf = (control: FormControl): string => control.name,

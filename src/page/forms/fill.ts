@@ -1,7 +1,10 @@
 import type { JsonObject } from '../../util/json.js';
 import { type FormControl, type FormField, formFields } from './fields.js';
 
-/** Fills a form as a person would, so that frameworks notice. Bad input throws before anything has changed. */
+/**
+ * Fills a form and fires the events that user input would, so that frameworks notice. Invalid input throws before
+ * anything changes.
+ */
 export function fillForm(form: HTMLFormElement, input: JsonObject, fields: FormField[] = formFields(form)): void {
   const steps = Object.entries(input).map(([name, value]) => {
     const field = fields.find((each) => each.name === name);
@@ -12,7 +15,7 @@ export function fillForm(form: HTMLFormElement, input: JsonObject, fields: FormF
   for (const step of steps) step();
 }
 
-/** Gives nothing for a value that the field does not take. */
+/** Returns the function that sets a field's value, or undefined if the field does not accept the value. */
 function prepareFill({ control, choices, isList }: FormField, value: unknown): (() => void) | undefined {
   const values = [value].flat();
   if (isList !== Array.isArray(value) || values.some((each) => typeof each === 'object')) return;
@@ -37,19 +40,21 @@ function prepareFill({ control, choices, isList }: FormField, value: unknown): (
   if (control.type === 'checkbox')
     return /^(true|false|1|0)$/.test(text) ? () => check(control, /true|1/.test(text)) : undefined;
 
-  // A number or date control empties itself of what it can't hold.
+  // Try the value on a clone: a number or date input clears a value that it can't hold.
   const trial = control.cloneNode() as FormControl;
   trial.value = text;
   if (text.trim() && !trial.value) return;
   return () => {
     if (control.value === text) return;
-    // React hears of a value only when it is set past the setter that React puts on the element.
+    // Use the prototype's setter. React ignores a value that is set through its own setter on the element.
     Reflect.set(Object.getPrototypeOf(control), 'value', text, control);
     dispatchInputAndChange(control);
   };
 }
 
-/** React hears of a box by its click. A radio button is cleared by the click on another. */
+/**
+ * Toggles by clicking, which is the event that React listens for. A radio button is cleared by the click on another.
+ */
 function check(box: FormControl, isChecked: boolean): void {
   if (box.checked !== isChecked && (isChecked || box.type !== 'radio')) box.click();
 }

@@ -3,7 +3,10 @@ import { attempt } from '../../util/ignore.js';
 import { abandonFormCall, callFormTool, polyfillFormSubmission } from './call.js';
 import { formSchema } from './schema.js';
 
-/** Keeps a tool for each declarative form. Returns the function that catches up with the DOM at once. */
+/**
+ * Keeps a tool registered for each `<form toolname>`. Returns the function that applies pending DOM changes
+ * immediately.
+ */
 export function syncFormTools(add: (entry: { name: string }, handler: ToolHandler) => () => void): () => void {
   const offered = new Map<HTMLFormElement, { name: string; fingerprint: string; withdraw(): void }>();
 

@@ -5,7 +5,7 @@ const MONTH = '[0-9]{4}-(0[1-9]|1[0-2])';
 const TIME = '([01][0-9]|2[0-3]):[0-5][0-9]';
 const DATE_NOTE = "Dates MUST be provided in 'YYYY-MM-DD' format.";
 
-/** The JSON Schema that Chromium makes of a form. */
+/** Builds a form's input schema, the same JSON Schema that Chromium generates. */
 export function formSchema(form: HTMLFormElement, fields: FormField[] = formFields(form)): JsonObject {
   const schema = {
     type: 'object',
@@ -46,7 +46,8 @@ function descriptionOf(control: FormControl, isGroup: boolean): string | null | 
 function boundsOf({ type, min, max, step }: FormControl): JsonObject {
   const isRange = type === 'range';
   const multipleOf = Number(step) || 1;
-  // Steps count from the minimum, which multipleOf can't say.
+  // HTML steps count from `min`, but `multipleOf` counts from zero, so it applies only if `min` is a multiple of the
+  // step.
   const isMultiple = step !== 'any' && Number.isInteger(Number((Number(min) / multipleOf).toFixed(9)));
   return {
     minimum: min || isRange ? Number(min) : undefined,
@@ -71,7 +72,7 @@ function labelOf({ labels }: FormControl): string {
   return [...(labels ?? [])].map((label) => textOf(label).trim()).join('; ');
 }
 
-/** A label's own words, without those of the controls inside it. */
+/** A label's text, without that of the controls inside it. */
 function textOf(node: Node): string {
   if ('labels' in node) return '';
   return node instanceof Text ? node.data : [...node.childNodes].map(textOf).join('');

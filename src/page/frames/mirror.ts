@@ -4,9 +4,9 @@ import { warnInConsole } from '../../injected/window-messages.js';
 import { errorMessage } from '../../util/error-message.js';
 import { registerWithMetadata } from '../registering/register.js';
 
-/** Keeps a source's tools registered in this document. A tool that has not changed is left alone. */
+/** Keeps another source's tools registered in this document's registry. A tool that has not changed is left alone. */
 export function mirrorTools(source: ToolSource, reserve: readonly string[]): void {
-  /** By the tool's JSON. A skipped tool stays here too, so it is warned about once. */
+  /** Keyed by the tool's JSON. A skipped tool is kept too, so that its warning is logged only once. */
   const mirrored = new Map<string, AbortController>();
 
   function add(tool: Tool): AbortController {

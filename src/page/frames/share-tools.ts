@@ -15,9 +15,9 @@ import { install } from '../polyfill/install.js';
 import { mirrorTools } from './mirror.js';
 
 export interface FollowOptions {
-  /** The origins whose tools are taken, whatever else the frame comes to show. */
+  /** The origins whose tools are accepted. Tools of any other origin that the frame navigates to are ignored. */
   from: readonly string[];
-  /** The frame gets no name that starts with one of these. */
+  /** Name prefixes that the frame may not use. Its tools with such a name are skipped. */
   reserve?: readonly string[];
 }
 
@@ -75,7 +75,7 @@ export function followFrame(frame: HTMLIFrameElement, { from, reserve = [] }: Fo
 
   const unlink = (): void => remote?.close();
 
-  /** A document says goodbye as it goes. Should that get lost, the next one's silence tells the same. */
+  /** Asks the frame to announce itself. If no reply comes, the linked document has unloaded and its `bye` was lost. */
   function ask(): void {
     clearTimeout(replyTimer);
     replyTimer = setTimeout(unlink, MAX_LISTING_MS);

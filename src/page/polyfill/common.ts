@@ -1,7 +1,9 @@
 import type { ToolCaller } from '../../injected/registry/tool-metadata.js';
 import type { JsonObject } from '../../util/json.js';
 
-/** A tool as pagewire's own registry holds it. */
+/**
+ * A tool as the polyfill registry stores it. Same-origin frames read each other's, so the member names must not change.
+ */
 export interface PolyfillTool {
   entry: JsonObject;
   exposedTo: string[];
@@ -9,20 +11,20 @@ export interface PolyfillTool {
   isForm?: boolean;
 }
 
-/** A document with this registry, as this one or another sees it. */
+/** A document that runs the polyfill and owns tools: this one, or another frame. */
 export interface OwnerDocument {
   window: Window;
   origin: string;
-  /** Whether it has been removed or has navigated away. */
+  /** Whether the document has been removed or has navigated away. */
   isGone(): boolean;
 }
 
-/** A tool that this document may call. */
+/** A polyfill tool that this document may call, with the document that owns it. */
 export interface CallableTool extends Omit<PolyfillTool, 'exposedTo'> {
   owner: OwnerDocument;
 }
 
-// Read now, because a window loses the classes that nobody has used once its frame is removed.
+// Read at load time, because the window of a removed frame loses the classes that were never accessed.
 const { DOMException } = globalThis;
 
 export function jsonClone<Value>(value: Value): Value {
@@ -33,6 +35,7 @@ export function throwDomException(name: string, message: string): never {
   throw new DOMException(message, name);
 }
 
+/** Throws `InvalidStateError` if this document's frame has been removed. */
 export function assertDocumentActive(): void {
   if (!top) throwDomException('InvalidStateError', 'The document has no window any more.');
 }

@@ -5,7 +5,7 @@ import { runUnlessAborted } from '../../util/waiting.js';
 import { failIfDocumentGone } from '../frames/document-gone.js';
 import { type CallableTool, throwDomException } from './common.js';
 
-/** Calls a tool as `executeTool` does. The call ends also when the tool's document goes, or the caller's. */
+/** Implements the call in the polyfill's `executeTool`. It also ends if the tool's or the caller's document unloads. */
 export async function executePolyfillTool(
   tool: CallableTool,
   input: JsonObject,
@@ -15,7 +15,7 @@ export async function executePolyfillTool(
   const cancel = (): void => stop.abort();
 
   async function start(): Promise<Outcome> {
-    // The caller gets its promise first, and so can still listen for `toolactivated`.
+    // Return the promise to the caller first, so that it can still add a `toolactivated` listener.
     await Promise.resolve();
     if (tool.owner.window === window) return tool.call(input, stop.signal);
     addEventListener('pagehide', cancel);
@@ -24,12 +24,13 @@ export async function executePolyfillTool(
   }
 
   const outcome = await runUnlessAborted(signal, start).catch(ignore());
-  // The caller hears of a cancellation before the tool does. A tool that has gone leaves a port to close.
+  // Abort a task later, so that the caller sees a cancellation before the tool does. If the tool is gone, this closes
+  // its port.
   if (!outcome || tool.owner.isGone()) setTimeout(cancel);
   signal.throwIfAborted();
   if (outcome?.status !== 'completed') throwDomException('UnknownError', outcome?.errorText || 'The tool failed.');
   const { output } = outcome;
-  // A form that is sent for real has no answer.
+  // A form whose submission navigates has no result.
   if (output === null && tool.isForm) return null;
   return typeof output === 'string' ? output || 'Operation succeeded' : `${JSON.stringify(output)}`;
 }

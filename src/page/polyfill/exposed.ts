@@ -11,15 +11,16 @@ import { connectTools } from '../../protocol/message-port.js';
 import type { JsonObject } from '../../util/json.js';
 import type { CallableTool, OwnerDocument, PolyfillTool } from './common.js';
 
-/** A document of another origin that has this registry too, with what it exposes to this one. */
+/** A cross-origin document that also runs this polyfill, with the tools that it exposes to this one. */
 interface Peer extends OwnerDocument {
   entries: JsonObject[];
   hasLeft?: boolean;
 }
 
 /**
- * `exposedTo` between origins. The browser delivers a list to its origin alone.
- * Returns what others expose to this document, and the function that tells some origins of a change.
+ * Implements the polyfill's `exposedTo` option over `postMessage`, which delivers each tool list only to its target
+ * origin. Returns the tools that other documents expose to this one, and the function that notifies origins of a
+ * change.
  */
 export function shareExposedTools(
   tools: Map<string, PolyfillTool>,
@@ -42,7 +43,7 @@ export function shareExposedTools(
     if (origin === self.origin || origin === 'null') return;
     const last = peers.get(origin + id);
     const isChanged = entries.length || last?.entries.length;
-    // The last message of a document that has gone comes from no window.
+    // The last message from an unloaded document has no source window.
     const peer: Peer = last ?? { window, origin, entries, isGone: () => peer.hasLeft || !window || window.closed };
     peers.set(origin + id, Object.assign(peer, { entries: [...entries], hasLeft }));
     if (!last) sendToolList(peer);

@@ -13,7 +13,10 @@ function define(owner: object, value: object): void {
   Object.defineProperty(owner, 'modelContext', { value, configurable: true, writable: true });
 }
 
-/** Adds `document.modelContext` and its older alias, each unless it is there. Says whether the page has a registry. */
+/**
+ * Installs the WebMCP polyfill: `document.modelContext` and the legacy `navigator.modelContext`, each only if it is
+ * missing. Returns whether the page now has a registry.
+ */
 export function install({ allowInsecureContext }: InstallOptions = {}): boolean {
   const page: Untyped = document;
   if (!page.modelContext) {
@@ -26,7 +29,7 @@ export function install({ allowInsecureContext }: InstallOptions = {}): boolean 
   const native = nativeRegistry();
   if (native) Object.getPrototypeOf(native).waitForToolsUntil ??= waitForToolsUntil;
   const alias = (navigator as Untyped).modelContext;
-  // The stand-in that pagewire puts in its own browser gives way while it is empty.
+  // Replace the fallback alias that pagewire injects into its own browser, as long as that has no tools.
   if (!alias || (alias[LEGACY_ALIAS_MARK] === true && !alias.tools.length))
     define(navigator, createLegacyAlias(page.modelContext));
   return true;

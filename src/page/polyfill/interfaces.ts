@@ -1,9 +1,13 @@
-// The draft's classes. They are made on demand, because a server that imports the library may lack their bases.
+// The WebMCP draft's global classes. They are created on demand, because a server that imports the library may lack
+// their base classes.
 import type { Untyped } from '../../injected/registry/dialects.js';
 import { markToolsPending } from '../../injected/registry/wait-for-tools.js';
 import { assertDocumentActive, type CallableTool, jsonClone, type OwnerDocument } from './common.js';
 
-/** What `getTools()` lists. Its fields are its own, and `window` is among them, so that a copy can be called too. */
+/**
+ * An entry of the polyfill's `getTools()`. Its fields, including `window`, are own properties, so that a copy can be
+ * executed too.
+ */
 export class ModelContextTool {
   declare readonly name: string;
   declare readonly window: Window;
@@ -24,7 +28,7 @@ export class ModelContextTool {
   }
 }
 
-/** It is for agents that come from outside: `getTools()` does not wait. */
+/** The polyfill's `waitForToolsUntil`. It delays only external agents: `getTools()` does not wait. */
 export function waitForToolsUntil(promise: unknown): void {
   assertDocumentActive();
   markToolsPending(promise);
@@ -41,7 +45,10 @@ function toolEventClass(): new (type: string) => Event {
   };
 }
 
-/** Makes the classes global, each unless its name is taken. Returns the one `ModelContext`, which has `members`. */
+/**
+ * Defines the WebMCP classes as globals, each unless its name is taken. Returns the single `ModelContext`, which has
+ * `members`.
+ */
 export function defineWebMcpClasses(members: object): EventTarget {
   class ModelContext extends EventTarget {
     constructor() {

@@ -12,8 +12,8 @@ import { errorMessage } from '../../util/error-message.js';
 import { registerOwnTool } from '../registering/register.js';
 
 /**
- * The older `navigator.modelContext`. It puts its tools into `registry`. Without one it keeps them to itself, so that
- * on a page which never asked for it they can't clash with the browser's.
+ * Creates the legacy `navigator.modelContext`, which forwards its tools to `registry`. Without a registry it stores
+ * them itself, so that they can't clash with the native tools on a page that never asked for the polyfill.
  */
 export function createLegacyAlias(registry?: Untyped): object {
   const own = new Map<string, { entry: Untyped; lifetime: AbortController }>();
@@ -36,17 +36,17 @@ export function createLegacyAlias(registry?: Untyped): object {
     const unregister = (): void => {
       if (own.get(name)?.lifetime === lifetime) unregisterTool(name);
     };
-    // A registry refuses a second tool of one name. Without one, the newer takes its place.
+    // A registry rejects a second tool with the same name. Without a registry, the newer tool replaces the older.
     if (!signal.aborted && !(registry && own.has(name))) own.set(name, { entry: tool, lifetime });
     signal.addEventListener('abort', unregister);
     fireToolChange();
     const registered = registry ? registerOwnTool(tool, { ...options, signal }, { via: 'legacy' }) : Promise.resolve();
-    // Older code expects no promise, so it would never hear of a refusal.
+    // Log a rejection, because code written for the legacy API expects no promise and would never see it.
     registered.catch((error) => {
       if (!signal.aborted) warnInConsole(errorMessage(error));
       unregister();
     });
-    // Drafts of the API returned a promise, or a handle.
+    // Some drafts of the API returned a promise, and others a handle. This is both.
     return Object.assign(registered, { unregister });
   }
 
@@ -57,7 +57,8 @@ export function createLegacyAlias(registry?: Untyped): object {
 
   function listTools(): Untyped[] {
     const entries = [...(registry?.[POLYFILL_TOOLS]?.() ?? own).values()].map(({ entry }) => entry);
-    // Readers call a registry's tools there, and find any other's handler here.
+    // With a registry, leave out the handlers so that tools are called through it. Without one, callers need the
+    // handlers.
     return registry ? entries.map(({ execute, ...fields }) => fields) : entries;
   }
 
@@ -79,7 +80,7 @@ export function createLegacyAlias(registry?: Untyped): object {
   const members = { registerTool, unregisterTool, provideContext, clearContext: () => provideContext(), callTool };
   const withTools = (alias: object): Untyped =>
     Object.defineProperty(alias, 'tools', { get: listTools, configurable: true, enumerable: Boolean(registry) });
-  // A site that skips its own polyfill because of the alias still expects to list and to listen.
+  // A site that skips its own polyfill because this alias exists still expects to list tools and listen for events.
   if (!registry)
     return withTools(Object.assign(events, members, { [LEGACY_ALIAS_MARK]: true, listTools, getTools: listTools }));
   return new Proxy(withTools({ ...members, [LEGACY_ALIAS_MARK]: registry }), {
@@ -88,13 +89,15 @@ export function createLegacyAlias(registry?: Untyped): object {
         hasWarned = true;
         warnInConsole('navigator.modelContext is old. Use document.modelContext.');
       }
-      // The standard members are the registry's own.
+      // Standard members are forwarded to the registry.
       return alias[key] ?? registry[key]?.bind?.(registry);
     },
   });
 }
 
-/** Gives a page that lacks it the alias, which gives way to any registry that the site or the browser puts there. */
+/**
+ * Defines `navigator.modelContext` if the page lacks it. One that the site or the browser defines later replaces it.
+ */
 export function installFallbackLegacyAlias(): void {
   if ('modelContext' in navigator) return;
   const alias = createLegacyAlias();

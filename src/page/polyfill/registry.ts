@@ -32,9 +32,9 @@ function secureOrigins(urls: Iterable<string> = []): string[] {
   });
 }
 
-/** The registries like this one that this document can reach, its own among them. */
+/** The polyfill registries of all same-origin windows in the page, including this one. */
 function sameOriginRegistries(): [Window, Untyped][] {
-  // A frame in a shadow tree is not among its parent's frames.
+  // Also start from this window, because a frame in a shadow tree is not in its parent's `frames`.
   return [...new Set([top, window].flatMap(windowAndDescendants))].flatMap((each) => {
     const registry = attempt(() => (each.document as Untyped).modelContext);
     return registry?.[POLYFILL_TOOLS] ? [[each, registry]] : [];
@@ -49,7 +49,9 @@ function sameOriginTools(): CallableTool[] {
   });
 }
 
-/** A `document.modelContext` with the draft's interface, which behaves as Chromium's does. */
+/**
+ * Creates the polyfill's `document.modelContext`. It has the WebMCP draft's interface, and behaves as Chromium's does.
+ */
 export function createPolyfillRegistry(): EventTarget {
   const registry: Untyped = defineWebMcpClasses({
     registerTool,
@@ -84,7 +86,7 @@ export function createPolyfillRegistry(): EventTarget {
       throwDomException('InvalidStateError', `The name "${name}" is not [\\w.-]{1,128}.`);
   }
 
-  /** Returns the function that withdraws the tool. */
+  /** Adds a tool. Returns the function that withdraws it. */
   function add(
     entry: { name: string },
     handler: ToolHandler,
@@ -121,20 +123,20 @@ export function createPolyfillRegistry(): EventTarget {
       title: `${title}`,
       description: `${description}`,
       inputSchema,
-      // Chromium takes a tool whatever this is.
+      // Chromium accepts a tool with any `outputSchema`, so an invalid one is dropped.
       outputSchema: isObject(outputSchema) ? attempt(() => jsonClone(outputSchema)) : undefined,
       annotations: hints,
     });
     signal?.throwIfAborted();
     const bound = resolveToolHandler({}, { execute: execute.bind(tool) }) as ToolHandler;
-    // One that throws at once has been activated all the same.
+    // Async, so that a handler that throws synchronously still fires `toolactivated`.
     const handler: ToolHandler = async (input, stop) => await bound(input, stop);
     const withdraw = add(entry, handler, {
       exposedTo: secureOrigins(exposedTo),
       metadata: { annotations, outputSchema },
     });
     signal?.addEventListener('abort', withdraw);
-    // Lets `toolchange` go first.
+    // Let `toolchange` fire before the promise resolves.
     await Promise.resolve();
     signal?.throwIfAborted();
   }
@@ -153,7 +155,7 @@ export function createPolyfillRegistry(): EventTarget {
     const input = Object(given) === given && jsonClone(given);
     if (source === undefined || Object(input) !== input) throw new TypeError('executeTool needs a tool and an object.');
     assertDocumentActive();
-    // Only now, because a removed frame has no AbortController.
+    // After the check above, because a removed frame has no AbortController.
     const signal: AbortSignal = options?.signal ?? new AbortController().signal;
     signal.throwIfAborted();
     if (!source || source.closed) throwDomException('InvalidStateError', DOCUMENT_GONE_MESSAGE);
@@ -165,7 +167,7 @@ export function createPolyfillRegistry(): EventTarget {
 
   for (const type of ['toolchange', 'toolactivated', 'toolcancel'])
     registry.addEventListener(type, (event: Event) => registry[`on${type}`]?.(event));
-  // The documents that stay have to hear that this one's tools are going.
+  // Tell the remaining documents that this one's tools are going away.
   addEventListener('pagehide', () => {
     if (tools.size) fireEverywhere();
   });

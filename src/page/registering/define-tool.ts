@@ -8,7 +8,10 @@ interface Issue {
 
 type Result<Output> = { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
-/** The part of Standard Schema that is used here. It is spelled out so that these types need no other package. */
+/**
+ * The part of the Standard Schema interface (Zod, Valibot and others) that is used here. It is copied so that the types
+ * need no other package.
+ */
 export interface StandardSchema<Output = unknown> {
   readonly '~standard': {
     readonly vendor: string;
@@ -18,13 +21,17 @@ export interface StandardSchema<Output = unknown> {
   };
 }
 
+/** A tool definition whose `inputSchema` is a Standard Schema, which also types its handler's input. */
 export interface TypedTool<Input> extends Omit<ToolDefinition<Input>, 'inputSchema'> {
   inputSchema: StandardSchema<Input>;
-  /** What agents see, for a schema that can't turn itself into JSON Schema. */
+  /** The JSON Schema that agents see. Needed only if `inputSchema` can't convert itself. */
   jsonSchema?: JsonObject;
 }
 
-/** Makes a tool for any registry whose handler gets input that the schema has checked and parsed. */
+/**
+ * Converts a tool with a Standard Schema into a plain WebMCP tool. Its handler gets input that the schema has validated
+ * and parsed.
+ */
 export function defineTool<Input>({ inputSchema, jsonSchema, execute, ...fields }: TypedTool<Input>): ToolDefinition {
   const standard = inputSchema?.['~standard'];
   if (!standard) throw new TypeError(`The inputSchema of "${fields.name}" is not a Standard Schema, such as Zod's.`);
@@ -42,7 +49,7 @@ export function defineTool<Input>({ inputSchema, jsonSchema, execute, ...fields 
     async execute(input, options) {
       const result = await standard.validate(input);
       if (!result.issues) return execute(result.value, options);
-      // A result, because a browser's registry drops the message of anything thrown.
+      // Return an error result, because the native registry discards the message of anything thrown.
       const text = `The tool was not called, because its input is invalid. ${result.issues.map(describe).join('; ')}`;
       return { content: [{ type: 'text', text }], isError: true };
     },

@@ -9,7 +9,7 @@ import { withRegistryEvents } from '../../injected/registry/handlers.js';
 import { findToolMetadata, saveToolMetadata, type ToolMetadata } from '../../injected/registry/tool-metadata.js';
 import type { JsonObject } from '../../util/json.js';
 
-/** What `document.modelContext.registerTool` takes. */
+/** A WebMCP tool, as `document.modelContext.registerTool` takes it. */
 export interface ToolDefinition<Input = JsonObject> {
   name: string;
   title?: string;
@@ -21,12 +21,12 @@ export interface ToolDefinition<Input = JsonObject> {
 }
 
 export interface RegisterOptions {
-  /** Withdraws the tool. */
+  /** Aborting it withdraws the tool. */
   signal?: AbortSignal;
   exposedTo?: string[];
 }
 
-/** Registers with the document's registry, whichever it is, and keeps for pagewire's readers what a registry drops. */
+/** Registers a tool with `document.modelContext`, native or not, and records for pagewire what the registry drops. */
 export async function registerWithMetadata(
   tool: ToolDefinition,
   options: RegisterOptions = {},
@@ -35,12 +35,12 @@ export async function registerWithMetadata(
   const registry = (document as Untyped).modelContext;
   await registry.registerTool(tool, options);
   const handler = resolveToolHandler({}, tool) as ToolHandler;
-  // pagewire's own registry has kept its way of calling already.
+  // The polyfill registry has already recorded a direct `call`.
   const call = registry[POLYFILL_TOOLS] ? {} : { call: withRegistryEvents(registry, tool.name, handler) };
   saveToolMetadata(tool, options.signal, { ...call, ...metadata });
 }
 
-/** Takes the name back from a frame's tool, if one has it. */
+/** Registers one of this document's own tools. If a tool mirrored from a frame has that name, it is withdrawn first. */
 export function registerOwnTool(
   tool: ToolDefinition,
   options?: RegisterOptions,

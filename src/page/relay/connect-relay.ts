@@ -7,23 +7,25 @@ import { DEFAULT_PORT } from '../../protocol/default-ports.js';
 import type { JsonObject } from '../../util/json.js';
 import { type RelayState, serveToRelay } from './relay-client.js';
 
+/** A tool call that an agent made through the relay, as `connectRelay` passes it to `onCall`. */
 export interface RelayCall {
   name: string;
   input: JsonObject;
   outcome: Promise<Outcome>;
 }
 
+/** The options of `connectRelay`. */
 export interface RelayOptions {
   port?: number;
-  /** What to offer in place of the document's tools. */
+  /** A source to offer instead of the document's tools. */
   source?: ToolSource;
   /** False leaves out the tools of same-origin frames that `followFrame` does not bring. */
   frames?: boolean;
   onState?(state: RelayState): void;
   onCall?(call: RelayCall): void;
-  /** @internal Gives the socket's token for each attempt, for a page that the relay hands none to. */
+  /** @internal Returns the socket's token for each connection attempt, for a page that can't get one from the relay. */
   token?(): Promise<string>;
-  /** @internal Runs each call. It also gets those of names that are in no list. */
+  /** @internal Wraps each call, including calls of names that are not listed. */
   around?(
     call: { name: string; input: JsonObject; signal: AbortSignal },
     run: () => Promise<Outcome>,

@@ -10,20 +10,24 @@ import { serveToolSource } from '../../protocol/serve.js';
 import type { WireSession } from '../../protocol/session.js';
 import { logIgnored } from '../../util/ignore.js';
 
+/** Whether a page is connected to pagewire's relay. */
 export type RelayState = 'connected' | 'disconnected';
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 5000;
 const USER_ACTIVITY_EVENTS = ['focus', 'visibilitychange', 'pointerdown'];
 
-/** Keeps a source connected to the relay and tells of each attempt. Returns the function that stops. */
+/**
+ * Serves a tool source to the local relay over a WebSocket, and reconnects with back-off. Returns the function that
+ * stops.
+ */
 export function serveToRelay(
   source: ToolSource & Partial<Pick<DocumentSource, 'signs' | 'refresh'>>,
   port: number | string,
   onState?: (state: RelayState) => void,
   ownToken?: () => Promise<string>,
 ): () => void {
-  // As a number, no port can name another host.
+  // Convert the port to a number, so that a string can't smuggle in another host.
   const address = `://127.0.0.1:${Number(port)}/`;
   let session: WireSession | undefined;
   let delay = FIRST_RETRY_MS;
@@ -39,7 +43,7 @@ export function serveToRelay(
     session?.send('page', { id: DOCUMENT_ID, url, title: document.title, activeAt, isFrozen, hasSigns });
   }
 
-  /** Read just before each result is sent, which is the moment to tell of a new route too. */
+  /** Called just before each result is sent, so a route change is reported here too. */
   function signs(): ActivitySignals | undefined {
     if (url !== location.href) sendPageInfo();
     return source.signs && withParserSignals(withRequestSignals(source.signs()));
@@ -55,13 +59,15 @@ export function serveToRelay(
     sendPageInfo();
   }
 
-  /** Calls may be waiting in the socket that pagewire has given up on. They end with the session, unread. */
+  /**
+   * After a freeze the socket may hold calls that pagewire has given up on. Closing the session discards them unread.
+   */
   function onResume(): void {
     closeSession();
     isFrozen = false;
   }
 
-  /** Every attempt ends here once, so there is never a second timer. */
+  /** Every connection attempt ends here exactly once, so there is never a second timer. */
   function retry(): void {
     if (!isStopped) {
       if (!session && delay === FIRST_RETRY_MS)
@@ -87,7 +93,7 @@ export function serveToRelay(
       socket.addEventListener('open', () => {
         if (isStopped) return socket.close();
         const allowFreezing = preventTabFreezing();
-        // The back-off goes on after a fault, which would only happen again.
+        // The back-off is not reset after a protocol fault, which would only happen again.
         session = serveToolSource(source, socket, {
           around: source.signs && ((_, call) => trackRequestsDuring(call)),
           signs,
@@ -113,7 +119,7 @@ export function serveToRelay(
   addEventListener('pagehide', closeSession);
   document.addEventListener('freeze', onFreeze);
   document.addEventListener('resume', onResume);
-  // Nothing announces a new title or a pushed URL.
+  // Poll, because no event reports a new title or `pushState`.
   const pageInfoTimer = setInterval(sendPageInfo, 1000);
   onActive();
   void open();

@@ -11,31 +11,38 @@ import { createPageSource } from '../../injected/registry/page-source.js';
 import { attempt } from '../../util/ignore.js';
 
 export interface CurrentPageOptions {
-  /** Follows the page by itself, and reports the tools that never reach a list. Otherwise it is read at `refresh`. */
+  /**
+   * Polls the page for changes, and reports the tools that are never listed. Otherwise the page is read only at
+   * `refresh`.
+   */
   isInspected?: boolean;
-  /** Tools of the top document that no registry need have. They win over a registry's of the same name. */
+  /** Extra tools of the top document, which need no registry. They override a registry's tools with the same name. */
   ownTools?(): Pick<DiscoveredTool, 'entry' | 'call'>[];
 }
 
+/** The page that this code runs in, as it is registered with an in-page hub. */
 export interface CurrentPage {
   page: Page;
-  /** Resolves to the number of tools. */
+  /** Reads the page's tools again, and resolves to their number. */
   refresh(): Promise<number>;
   close(): void;
 }
 
 interface AttachedDocument {
-  /** Differs from one document of the window to the next. */
+  /** Changes whenever the window gets a new document. */
   identity: unknown;
   list: ToolList;
   frame: Frame;
   detach(): void;
 }
 
-/** Nothing announces a new title, address or frame to a script. */
+/** Polling is needed, because no event reports a new title, URL or frame. */
 const POLL_MS = 500;
 
-/** The page that this code runs in, with each of its documents as a source. Nothing is read before a `refresh`. */
+/**
+ * Registers the page that this code runs in with a hub, with one tool source for each of its documents. Nothing is read
+ * before the first `refresh`.
+ */
 export function attachCurrentPage(
   directory: PageRegistrar,
   { isInspected, ownTools }: CurrentPageOptions = {},
@@ -51,7 +58,7 @@ export function attachCurrentPage(
   const lifetime = new AbortController();
   const attached = new Map<Window, AttachedDocument>();
   const frameIds = new WeakMap<Window, number>();
-  /** All that can be seen of a new document of another origin is that its frame has loaded. */
+  /** Each frame's last `load` event, which is the only visible sign that a cross-origin frame has a new document. */
   const lastLoads = new WeakMap<Window, Event>();
   let lastFrameId = 0;
   let reader: DocumentSource | undefined;
@@ -113,7 +120,7 @@ export function attachCurrentPage(
     source.setPolling(Boolean(isInspected));
     source.onChange(() => {
       syncDocuments(source);
-      // Its faults may be all that has changed.
+      // Notify even if no tool changed, because the faults may have.
       directory.updatePage(page, {});
     });
     const timer = isInspected ? setInterval(syncDocuments, POLL_MS, source) : undefined;
@@ -129,7 +136,7 @@ export function attachCurrentPage(
     return [...attached.values()].reduce((count, { list }) => count + list.tools().length, 0);
   }
 
-  /** Whoever waits for this page goes with it, so one that is being left is not waited for. */
+  /** An unloading page reports no activity, because the code that would wait for it unloads too. */
   function activity(since: number): PageActivity | undefined {
     if (!reader) return undefined;
     syncDocuments(reader);
@@ -147,7 +154,7 @@ export function attachCurrentPage(
   };
 }
 
-/** Of another origin's frame a parent can read only its own side: the address that it asked for, and `allow`. */
+/** Describes a frame. For a cross-origin frame, a parent can read only its element's `src` and `allow`. */
 function frameOf(frameWindow: Window): Frame {
   const url = attempt(() => frameWindow.document.URL);
   if (url) return { origin: location.origin, url };

@@ -3,15 +3,16 @@ import type { HttpServer } from '../../http/server.js';
 import { AGENT_PORTS_PATH } from '../../protocol/pairing.js';
 import { acceptExtensionSockets } from './extension-endpoint.js';
 
+/** The ports on which pagewire processes wait for the extension to connect. */
 export interface AgentPortList {
-  /** Returns the function that takes it off again. */
+  /** Adds a port. Returns the function that removes it. */
   add(port: number): () => void;
   close(): void;
 }
 
 /**
- * Tells the extension on which ports pagewires wait for it. Each has a link of its own, so no agent's calls pass
- * through another's process, or end with it.
+ * Keeps the extension informed of the ports on which pagewire processes wait for it. Each process has its own link, so
+ * no agent's calls pass through another's process or end with it.
  */
 export function serveAgentPorts(server: HttpServer, onRefused: (message: string) => void): AgentPortList {
   const ports = new Set<number>();

@@ -13,17 +13,18 @@ import {
 } from '../../protocol/pairing.js';
 import { extensionSecret } from './user-key.js';
 
+/** The callbacks of `acceptExtensionSockets`. */
 export interface ExtensionEndpointEvents {
-  /** `browserId` stands for one run of one profile. */
+  /** The extension has proved the pairing. `browserId` identifies one run of one browser profile. */
   onPaired(socket: WebSocket, browserId: string): void;
-  /** Says why an extension was turned away, and what to do. */
+  /** An extension was refused. The message says why, and how to fix it. */
   onRefused(message: string): void;
 }
 
 const UNPAIRED =
   'An extension that is not paired with this pagewire was refused. Run "pagewire extension" to pair it again.';
 
-/** Takes the sockets of the paired extension at a path, and no others. Returns the function that drops them all. */
+/** Accepts WebSockets on a path from the paired extension only. Returns the function that terminates them all. */
 export function acceptExtensionSockets(
   server: HttpServer,
   path: string,
@@ -39,7 +40,7 @@ export function acceptExtensionSockets(
     const timeout = setTimeout(() => socket.terminate(), HANDSHAKE_TIMEOUT_MS).unref();
     socket.on('error', () => socket.terminate());
     socket.on('close', (code) => code === NOT_PAIRED_CLOSE_CODE && onRefused(UNPAIRED));
-    // The link's first messages may come while the proof is checked.
+    // Buffer the messages that arrive while the proof is being verified.
     const early: [unknown, boolean][] = [];
     const keep = (...message: [unknown, boolean]): unknown => early.push(message);
     const answer = new Promise((resolve) => socket.on('message', keep).once('message', resolve).on('close', resolve));

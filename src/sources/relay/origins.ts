@@ -1,7 +1,7 @@
 import { PagewireError } from '../../core/errors.js';
 import { expandBarePort } from '../../util/bare-port.js';
 
-/** Also safe to print as part of a command. */
+/** Matches an http or https origin. A match is also safe to print as part of a shell command. */
 export const PLAIN_ORIGIN = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/;
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/i;
 
@@ -10,7 +10,7 @@ export function loopbackOrigins(port: number): string[] {
   return ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${port}`);
 }
 
-/** Reads an origin as people give it: a whole URL, a local port, or a host, which means https except on loopback. */
+/** Parses an origin that the user typed: a URL, or a bare host, which means https except on loopback. */
 export function parseOriginArgument(input: string): string {
   const text = expandBarePort(input.trim());
   const url = text.includes('://') ? text : `${LOOPBACK.test(text) ? 'http' : 'https'}://${text}`;

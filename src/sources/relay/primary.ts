@@ -14,13 +14,16 @@ import type { SessionKeyCheck } from './playground-auth.js';
 import { acceptSecondaries, type Secondaries } from './secondaries.js';
 import { connectRelayTab, RELAY_SOCKET_OPTIONS, type RelayParticipant, type RelayTab } from './tab.js';
 
-/** Sockets of tabs on one relay, with those that have not yet listed their tools. */
+/** How many tabs may be connected to one relay, including those that have not listed their tools yet. */
 export const MAX_RELAY_TABS = 500;
 
-/** Any site can knock, under as many names as it likes. */
+/** Any site can try to connect, under any number of host names, so the warnings are limited. */
 const MAX_REPORTED_REFUSALS = 50;
 
-/** Takes tabs on a server's port, for this process and its guests. Returns the function that drops them all. */
+/**
+ * Accepts tabs on a server's port, for this process and its secondaries. Returns the function that disconnects them
+ * all.
+ */
 export function startPrimaryRelay(
   server: HttpServer,
   { origins, linkPort, onTab, warn, onExtensionRefused }: RelayParticipant,
@@ -45,7 +48,7 @@ export function startPrimaryRelay(
     return isOpen && (origins.includes(origin) || secondaries.allowsOrigin(origin));
   }
 
-  /** Any local program can claim an origin, which is not enough to pass for a tab of the playground. */
+  /** Any local program can forge an Origin header, so a playground tab must also have the session key. */
   function needsSessionKey(origin: string): boolean {
     return loopbackOrigins(server.port).includes(origin);
   }
@@ -117,7 +120,7 @@ export function startPrimaryRelay(
   };
 }
 
-/** A browser sends no Origin with a GET from the server's own page, but says that it is one. */
+/** The request's origin. A same-origin GET has no Origin header, but is marked by `Sec-Fetch-Site`. */
 function originOf({ headers }: IncomingMessage): string {
   return headers.origin ?? (headers['sec-fetch-site'] === 'same-origin' ? `http://${headers.host}` : '');
 }

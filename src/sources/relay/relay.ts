@@ -7,33 +7,38 @@ import { startPrimaryRelay } from './primary.js';
 import { joinAsSecondary } from './secondary.js';
 import type { RelayParticipant, RelayTab } from './tab.js';
 
+/** The options of `startRelay`. */
 export interface RelayOptions {
-  /** 0 picks a free one. */
+  /** 0 picks a free port. */
   port: number;
-  /** Exact origins. */
+  /** The exact origins whose tabs may connect. */
   origins: readonly string[];
   warn(message: string): void;
   /** This process's server on that port of 127.0.0.1, if it has one. */
   server?: HttpServer;
-  /** Told of the server when this process comes to hold the port, so that it can add routes. */
+  /** Called when this process becomes the owner of the port, so that the caller can add routes to the server. */
   onPrimary?(server: HttpServer, isSessionKey: SessionKeyCheck): void;
-  /** Is given one server for good: that of the port, or in a guest one of its own. */
+  /** `listenOn` is called once: with the relay port's server, or in a secondary with a server on a port of its own. */
   extension?: { listenOn(server: HttpServer): void; noteRefusal(message: string): void };
 }
 
+/** A running relay: the local WebSocket endpoint through which tabs in the user's own browser offer their tools. */
 export interface Relay {
   readonly port: number;
-  /** Also tells of the tabs that are there already. Returns the function that stops listening. */
+  /** Calls the listener for each tab that is connected now or later. Returns the function that stops listening. */
   onTab(listener: (tab: RelayTab) => void): () => void;
   close(): Promise<void>;
 }
 
 const RETRY_MS = 100;
 const SLOW_RETRY_MS = 2000;
-/** A holder of the port may be just starting, or just leaving. */
+/** How long to retry a port that is taken. Its owner may be just starting or just exiting. */
 const RETRY_PERIOD_MS = 500;
 
-/** Takes tabs on a port. Where a pagewire of the same user holds it, this shares its tabs, and takes over after it. */
+/**
+ * Starts accepting tabs on a port. If another pagewire of the same user owns the port, this process shares that one's
+ * tabs as a secondary, and takes over the port when it exits.
+ */
 export async function startRelay(options: RelayOptions): Promise<Relay> {
   const { port: wanted, origins, warn, server, onPrimary, extension } = options;
   const tabs = new Set<RelayTab>();

@@ -11,28 +11,34 @@ import { RELAY_SOCKET_OPTIONS, type RelayTab } from './tab.js';
 import { createRelayProof } from './user-key.js';
 
 /**
- * A guest asks here for proof and a challenge. It then opens one socket for news (`?origin=...`), and one for each
- * tab that it hears of (`?tab=...`), on which the host speaks as the tab itself would. With `extension=<port>`, the
- * first also puts the guest on the roster.
+ * The path on which a secondary (another pagewire of the same user) joins the primary, which owns the relay's port. A
+ * GET returns the primary's proof and a challenge. The secondary then opens one WebSocket for updates (`?origin=...`),
+ * and one for each tab (`?tab=...`), on which the primary acts as that tab. With `extension=<port>`, the first socket
+ * also adds the secondary to the list of agent ports.
  */
 export const SECONDARY_PATH = '/bridge-peer';
 
+/** A message from the primary relay process to a secondary: new tabs, or something to tell the user. */
 export interface RelayUpdate {
   tabs?: { key: string; origin: string }[];
   warning?: string;
-  /** Why an extension was turned away. */
+  /** Why an extension was refused. */
   refusal?: string;
 }
 
+/** The other pagewire processes that share this process's relay port. */
 export interface Secondaries {
-  /** Whether any guest has named this origin. */
+  /** Whether any secondary allows this origin. */
   allowsOrigin(origin: string): boolean;
   share(tab: RelayTab): void;
   broadcast(update: RelayUpdate): void;
   close(): void;
 }
 
-/** Lets the same user's other pagewires use the tabs, each those of the origins that it named itself. */
+/**
+ * Lets the same user's other pagewire processes use this relay's tabs. Each gets only the tabs of the origins that it
+ * allows.
+ */
 export function acceptSecondaries(
   server: HttpServer,
   agentPorts: AgentPortList,

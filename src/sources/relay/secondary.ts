@@ -9,15 +9,16 @@ import { type RelayUpdate, SECONDARY_PATH } from './secondaries.js';
 import { connectRelayTab, RELAY_SOCKET_OPTIONS, type RelayParticipant } from './tab.js';
 import { createRelayProof, ensureUserKey, userKeyPath } from './user-key.js';
 
+/** This process's connection to the primary, the other pagewire process that owns the relay's port. */
 export interface SecondaryConnection {
-  /** Resolves when the host has gone. */
+  /** Resolves when the connection to the primary ends. */
   lost: Promise<unknown>;
   leave(): void;
 }
 
 const RESPONSE_TIMEOUT_MS = 4000;
 
-/** Joins the pagewire that holds a port. Resolves once the tabs that it already has are known here. */
+/** Joins the relay of the pagewire process that owns a port. Resolves once its existing tabs have been received. */
 export async function joinAsSecondary(
   port: number,
   { origins, linkPort, ...events }: RelayParticipant,
@@ -32,7 +33,7 @@ export async function joinAsSecondary(
     const options = { ...RELAY_SOCKET_OPTIONS, headers, handshakeTimeout: RESPONSE_TIMEOUT_MS };
     const socket = new WebSocket(`ws://${address}?${new URLSearchParams(query)}`, options);
     sockets.add(socket);
-    // A close follows every error.
+    // Errors can be ignored, because a `close` event follows each.
     return socket.on('error', ignore()).on('close', () => sockets.delete(socket));
   }
 
@@ -64,7 +65,7 @@ export async function joinAsSecondary(
   };
 }
 
-/** Throws unless the port's holder is a pagewire of this user. */
+/** Verifies that a pagewire of this user owns the port, and returns its challenge. Throws otherwise. */
 async function authenticatePrimary(address: string, port: number): Promise<string> {
   const refusal = (cause: string): PagewireError =>
     new PagewireError('unavailable', `Port ${port} is taken ${cause}. Choose another with --port.`);
@@ -77,7 +78,7 @@ async function authenticatePrimary(address: string, port: number): Promise<strin
     return answer;
   };
 
-  // Asking first leaves no key file behind when the holder is something else.
+  // Ask before creating the key file, so that none is left behind if another program owns the port.
   const { version } = await ask('');
   if (version !== WIRE_VERSION) throw refusal(`by a pagewire of wire version ${Number(version)}, not ${WIRE_VERSION}`);
   try {

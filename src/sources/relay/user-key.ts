@@ -5,13 +5,16 @@ import { dirname, join } from 'node:path';
 import { randomToken } from '../../http/guards.js';
 
 const KEY_LENGTH = 32;
-/** Used where there is no key file. No other process can match what is derived from it. */
+/** Used if there is no key file. No other process can match what is derived from it. */
 const KEY_OF_PROCESS = randomToken();
 
-/** Under the home folder, because MCP clients pass on HOME but not the XDG variables. The name holds the version. */
+/**
+ * The path of the user's secret key file. It is under the home folder, because MCP clients pass on HOME but not the XDG
+ * variables. The file's name includes its format version.
+ */
 export const userKeyPath = (): string => join(homedir(), '.pagewire', 'relay-key-1');
 
-/** Makes the secret by which one user's processes know each other. Of several that race, one wins. */
+/** Creates the key file with which one user's pagewire processes authenticate each other. If several race, one wins. */
 export function ensureUserKey(): void {
   const file = userKeyPath();
   if (existsSync(file)) return;
@@ -27,17 +30,21 @@ export function ensureUserKey(): void {
   }
 }
 
-/** Shows that the key can be read, without giving it to whatever holds the port. With no key, it matches no other process's. */
+/**
+ * Proves to another relay process that this one can read the user's key, without revealing it. Without a key file the
+ * proof matches no other process's. The role names are part of the protocol: `host` is the primary, `guest` a
+ * secondary.
+ */
 export function createRelayProof(role: 'host' | 'guest', port: number, challenge: string): string {
   return signWithUserKey(`${role} ${port} ${challenge}`);
 }
 
-/** What the extension is paired by. It is of no use for joining a relay. */
+/** The secret that pairs the extension with this user's pagewire. It can't be used to join a relay. */
 export function extensionSecret(): string {
   return signWithUserKey('extension');
 }
 
-/** Derives a secret for one purpose from the user's key. */
+/** The HMAC of a text under the user's key. It derives a separate secret for each purpose. */
 export function signWithUserKey(text: string): string {
   const key = existsSync(userKeyPath()) ? readFileSync(userKeyPath()) : '';
   const mac = createHmac('sha256', key.length < KEY_LENGTH ? KEY_OF_PROCESS : key);

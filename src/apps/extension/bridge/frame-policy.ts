@@ -1,4 +1,5 @@
-// Whether a document has the `tools` feature. A browser with WebMCP off does not know it, so a frame asks its parent.
+// Evaluates the `tools` permissions policy. A browser with WebMCP turned off does not know that feature, so a frame
+// asks its parent.
 
 import { MAX_LISTING_MS } from '../../../core/tool-list.js';
 import type { Untyped } from '../../../injected/registry/dialects.js';
@@ -6,9 +7,10 @@ import { iframeAllowsTools } from '../../../util/permissions-policy.js';
 
 const QUESTION = 'pagewire-extension: may this frame offer tools?';
 const [YES, NO] = ['pagewire-extension: it may', 'pagewire-extension: it may not'];
-/** A parent whose site has just been allowed may get its bridge after this frame. */
+/** The question is repeated, because a parent on a newly allowed site may get its content script after this frame. */
 const ASK_AGAIN_MS = 200;
 
+/** Whether the permissions policy lets this document offer tools. False if its parent frame does not answer. */
 export async function mayOfferTools(): Promise<boolean> {
   const policy = (document as Untyped).featurePolicy;
   if (policy?.features().includes('tools')) return policy.allowsFeature('tools');
@@ -28,6 +30,7 @@ export async function mayOfferTools(): Promise<boolean> {
   });
 }
 
+/** Answers the child frames that ask whether they may offer tools, from their element's `allow` attribute. */
 export function answerFramePolicyQueries(signal: AbortSignal): void {
   async function answer({ source, origin: asker }: MessageEvent): Promise<void> {
     const element = findFrameElement(source, document);
@@ -39,7 +42,7 @@ export function answerFramePolicyQueries(signal: AbortSignal): void {
   onPolicyMessage([QUESTION], answer, signal);
 }
 
-/** The page's own listeners expect no such message, and are spared it. */
+/** Listens for policy messages, and hides them from the page's own listeners, which don't expect them. */
 function onPolicyMessage(messages: string[], listener: (event: MessageEvent) => unknown, signal: AbortSignal): void {
   function take(event: MessageEvent): void {
     if (!event.isTrusted || !messages.includes(event.data)) return;

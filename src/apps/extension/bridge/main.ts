@@ -1,4 +1,5 @@
-// The entry of the content script in the extension's own world. It knows no secret, and only passes packets on.
+// Entry of the bridge: the content script in the extension's isolated world. It has no secrets, and only forwards
+// packets between the page's main world and the service worker.
 
 import { onCrossWorldPacket, sendAcrossWorlds } from '../../../injected/serving/cross-world.js';
 import { preventTabFreezing } from '../../../injected/serving/prevent-freezing.js';
@@ -32,11 +33,11 @@ function openBridge(): Bridge {
     link = { port, throttle: new PacketThrottle(send) };
     port.onMessage.addListener((message) => link?.port === port && receive(message));
     port.onDisconnect.addListener(() => {
-      // Reading it keeps it off the console.
+      // Reading `lastError` keeps it from being logged to the console.
       void runtime.lastError;
       if (link?.port !== port) return;
       disconnect();
-      // The worker has been stopped, and this wakes it.
+      // The service worker was stopped. Connecting again wakes it.
       setTimeout(connect, delay);
       delay = Math.min(2 * delay, MAX_RETRY_MS);
     });
@@ -67,7 +68,7 @@ function openBridge(): Bridge {
     allowFreezing = isWanted && window === top ? preventTabFreezing() : undefined;
   }
 
-  /** Calls that are still on their way go with the port, so a page that comes back starts none of them. */
+  /** Calls still in transit are lost with the port, so a page that is restored later starts none of them. */
   function disconnect(): void {
     if (!link) return;
     link.throttle.stop();
@@ -114,7 +115,7 @@ function openBridge(): Bridge {
   };
 }
 
-// The worker runs this again in open pages whenever the allowed sites change.
+// The service worker injects this script into open pages again whenever the allowed sites change.
 const world = globalThis as { bridge?: Bridge };
 if (Object.hasOwn(world, 'bridge') && world.bridge?.isCurrent()) world.bridge.connect();
 else {

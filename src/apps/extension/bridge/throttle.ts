@@ -1,10 +1,15 @@
 import { MAX_RELAY_NOTICES_PER_SECOND, MAX_WIRE_MESSAGE_SIZE } from '../../../protocol/session.js';
 
-/** A packet counts once more for each of these characters, so that a second has room for two of the largest. */
+/**
+ * A packet costs one more unit for each of this many characters, so that one second's budget fits two of the largest.
+ */
 const CHARACTERS_PER_UNIT = (2 * MAX_WIRE_MESSAGE_SIZE) / MAX_RELAY_NOTICES_PER_SECOND;
 const CHANNEL_NUMBER_SIZE = 10;
 
-/** All tabs share one worker, so what a page sends too quickly waits in its own process. */
+/**
+ * Limits the rate of a page's packets to the service worker. All tabs share that worker, so the excess waits in the
+ * page's process.
+ */
 export class PacketThrottle {
   readonly #deliver: (packet: string) => void;
   readonly #waiting: string[] = [];
@@ -17,7 +22,7 @@ export class PacketThrottle {
     this.#deliver = deliver;
   }
 
-  /** A packet that was asked for counts only by its size. */
+  /** Exempts the next packet, a reply, from the per-packet cost. Its size still counts. */
   expectReply(): void {
     this.#replies++;
   }

@@ -33,6 +33,7 @@ function describeConnectionProblem(obstacle: ConnectionProblem, port: number): S
   return texts[obstacle];
 }
 
+/** The popup's section that says whether an agent is connected, and how to fix it if none is. */
 export function ConnectionStatus({ agents, connectionProblem, port, isPaused, needsReload }: PanelState): VNode {
   const isFaulty = connectionProblem !== 'absent';
   const connected: StatusText = [agents > 1 ? `${agents} agents are connected` : 'An agent is connected', ''];

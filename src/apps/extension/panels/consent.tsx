@@ -1,5 +1,5 @@
 /** @jsxImportSource preact */
-// The entry of the window in which the person is asked about calls.
+// Entry of the window that asks the user to approve calls.
 import { render, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { ConsentList } from '../../inspector/consent.js';
@@ -8,7 +8,7 @@ import { ignoreRepeatedPresses } from '../../shared/repeated-presses.js';
 import { usePanelState } from './use-worker.js';
 
 function ConsentWindow(): VNode | null {
-  // The next worker opens a window of its own, whose closing it can hear.
+  // Close if the service worker stops. The next one opens its own window, so that it can detect that window's closing.
   const [panelState, send] = usePanelState({ onLost: () => close() });
   const waiting = panelState?.questions ?? [];
   const [first, ...others] = waiting;
@@ -21,7 +21,7 @@ function ConsentWindow(): VNode | null {
     return true;
   }
 
-  // The window comes unasked, so a key that was meant for another must find no button.
+  // The window opens unprompted, so focus the heading: a key meant for another window must not press a button.
   useEffect(() => heading.current?.focus(), [isEmpty]);
   useLayoutEffect(() => {
     const onKey = ({ key, repeat }: KeyboardEvent): unknown =>

@@ -1,5 +1,5 @@
 /** @jsxImportSource preact */
-// The entry of the popup.
+// Entry of the extension's popup.
 import { render, type VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { webOriginOf } from '../../../util/origin.js';
@@ -12,7 +12,7 @@ import { usePanelState } from './use-worker.js';
 
 function Popup({ tab }: { tab: chrome.tabs.Tab | undefined }): VNode | null {
   const [panelState, send] = usePanelState({ tabId: tab?.id });
-  // A site that is removed keeps its row while the popup is open, so that the slip can be undone.
+  // A removed site keeps its row while the popup is open, so that a mistaken removal can be undone.
   const seen = useRef(new Set<string>()).current;
   if (!panelState) return null;
   const { isPaused, sites, calls } = panelState;
@@ -44,7 +44,7 @@ function Popup({ tab }: { tab: chrome.tabs.Tab | undefined }): VNode | null {
 }
 
 ignoreRepeatedPresses(document.body);
-// Pressing the extension's button is what lets it see this one tab's address.
+// Clicking the extension's button grants `activeTab`, which lets it read this one tab's URL.
 void chrome.tabs
   .query({ active: true, currentWindow: true })
   .then(([tab]) => render(<Popup tab={tab} />, document.body));

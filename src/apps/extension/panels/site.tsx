@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { matchPatternForOrigin } from '../../../util/origin.js';
 import type { SendPanelCommand } from './use-worker.js';
 
-/** https goes without saying. */
+/** Formats an origin for display, without `https://`. */
 export function formatOrigin(origin: string): string {
   return origin.replace('https://', '');
 }
@@ -11,12 +11,14 @@ export function formatOrigin(origin: string): string {
 interface SiteProps {
   origin: string;
   isAllowed: boolean;
-  /** It is the tab's own site. */
+  /** Whether this is the current tab's own site. */
   isMain?: boolean;
   send: SendPanelCommand;
 }
 
-/** One button for both jobs, so that it keeps the keyboard's focus. */
+/**
+ * A site in the popup, with its Allow or Remove button. Both are the same element, so that it keeps the keyboard focus.
+ */
 export function SiteRow({ origin, isAllowed, isMain, send }: SiteProps): VNode {
   function press(): void {
     send({ type: isAllowed ? 'remove' : 'allow', origin });

@@ -15,6 +15,7 @@ interface TabProps {
   send: SendPanelCommand;
 }
 
+/** The popup's section for the current tab: its site, its tools and the sites of its frames. */
 export function CurrentTabSection({ tab, panelState, send }: TabProps): VNode {
   const { sites, pageAccess } = panelState;
   const origin = webOriginOf(tab?.url);
@@ -79,7 +80,7 @@ function Tools({ tools, isLate, origin, tabId }: PanelState & { origin: string; 
   );
 }
 
-/** By the top document's word, so it is only a list for the person to choose from. */
+/** The origins of the tab's iframes. They come from the page's DOM, so they serve only as suggestions for the user. */
 function useFrameSites(tabId: number | undefined): string[] {
   const [origins, setOrigins] = useState<string[]>([]);
   useEffect(() => {

@@ -5,7 +5,10 @@ const RETRY_MS = 100;
 
 export type SendPanelCommand = (command: PanelCommand) => void;
 
-/** The worker's overview, which is absent until it has answered. Without `onLost`, one that is stopped is woken again. */
+/**
+ * A hook that connects a panel to the service worker. It returns the worker's state (undefined until the first arrives)
+ * and a function that sends commands. Without `onLost`, a stopped worker is woken again.
+ */
 export function usePanelState({
   tabId,
   onLost,

@@ -22,7 +22,7 @@ import type { BridgedDocument, BridgedDocuments } from './documents.js';
 import type { PairedAgent } from './handshake.js';
 import type { RecentCalls } from './recent-calls.js';
 
-/** The parts of the worker, which all agents share. */
+/** The objects of the extension's service worker that all connected agents share. */
 export interface WorkerState {
   sites: AllowedSites;
   tabs: AllowedTabs;
@@ -32,7 +32,10 @@ export interface WorkerState {
   questions: ConsentPrompts;
 }
 
-/** One pagewire's link. It is told of what the person shares, and has a session of its own with each document. */
+/**
+ * The extension's end of the link to one pagewire process. It reports the tabs and documents that the user has allowed,
+ * gives the process its own channel to each document, and serves its requests.
+ */
 export class AgentLink {
   readonly #state: WorkerState;
   readonly #channels: ChannelMultiplexer;

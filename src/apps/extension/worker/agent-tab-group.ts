@@ -10,7 +10,10 @@ import { readSessionValue, writeSessionValue } from './storage.js';
 
 const POLL_MS = 25;
 
-/** One agent's tab group. A tab that it has opened is its own for as long as it is in there. */
+/**
+ * The browser tab group that holds the tabs that one agent has opened. The agent owns a tab for as long as it stays in
+ * the group.
+ */
 export class AgentTabGroup {
   readonly ready: Promise<void>;
   readonly #key: string;
@@ -27,7 +30,9 @@ export class AgentTabGroup {
     this.#queue = this.ready;
   }
 
-  /** The person's own links open in the group too. */
+  /**
+   * Whether the agent owns a tab. Being in the group is not enough, because links that the user opens land there too.
+   */
   has(tabId: number): boolean {
     return this.#group.opened.includes(tabId) && this.#tabs.all.get(tabId)?.groupId === this.#group.id;
   }
@@ -35,10 +40,10 @@ export class AgentTabGroup {
   async open(url: string, timeoutMs: number): Promise<number> {
     if (!/^https?:/.test(url)) throw new PagewireError('denied', 'The extension opens only http and https addresses.');
     if (!this.#sites.allows(url)) throw siteNotAllowedError(webOriginOf(url));
-    // In turn, or two first tabs would make two groups.
+    // Create tabs one at a time, or two concurrent first tabs would create two groups.
     const creation = this.#queue.then(() => this.#create(url));
     this.#queue = creation.catch(ignore());
-    // The browser tells of loading only once a page has come.
+    // The browser reports `loading` only once the server has responded with a page.
     const answered = new Set<number>();
     const onUpdated = (id: number, { status }: chrome.tabs.OnUpdatedInfo): unknown =>
       status === 'loading' && answered.add(id);
@@ -60,7 +65,10 @@ export class AgentTabGroup {
       throw new PagewireError('unavailable', 'The tab is still open: its page asks the person whether to leave.');
   }
 
-  /** Leaves a tab that the person is looking at, or that waits for them on another site. */
+  /**
+   * Closes the agent's tabs. One that the user is looking at, or that waits for them on another site, is only
+   * ungrouped.
+   */
   async closeAll(): Promise<void> {
     if (this.#group.id === undefined) return;
     for (const { id = -1, active } of await chrome.tabs.query({ groupId: this.#group.id }))
@@ -78,7 +86,7 @@ export class AgentTabGroup {
     const tabId = tab?.id as number;
     this.#group.opened.push(tabId);
     const place = group ? { groupId: group.id } : { createProperties: { windowId: tab?.windowId } };
-    // The tab of a download may have closed by now.
+    // A tab that started a download may have closed already.
     await this.#join(tabId, place).catch(ignore());
     return tabId;
   }
@@ -101,7 +109,7 @@ export class AgentTabGroup {
       if (!tab)
         throw new PagewireError('unavailable', `The tab closed while ${url} was loading. It may be a download.`);
       if (tab.status === 'loading') busyAt = Date.now();
-      // A sign-in on another site often sends the tab back by itself.
+      // Wait a little, because a sign-in on another site often redirects back by itself.
       if (Date.now() - busyAt >= MAX_RECONNECT_MS) break;
     }
     if (hasPage()) {
@@ -115,7 +123,7 @@ export class AgentTabGroup {
   }
 }
 
-/** A page that asks whether to leave would come to the front for that, and a discarded one can't. */
+/** Discards the tab before closing it. Otherwise a `beforeunload` prompt would bring it to the front. */
 async function removeTab(tabId: number): Promise<void> {
   const { active } = await chrome.tabs.get(tabId);
   const discarded = active ? undefined : await chrome.tabs.discard(tabId).catch(ignore());

@@ -1,13 +1,15 @@
 import type { Untyped } from '../../../injected/registry/dialects.js';
 
+/** Says whether a URL is on a site that the user has allowed in the extension. */
 export type UrlFilter = (url: string) => boolean;
+/** The untyped parameters or result of a CDP message. */
 export type CdpParams = Record<string, Untyped>;
 
-/** Which frames of a debugged tab are the allowed sites', from the events that pass by. An unknown one is not. */
+/** Tracks from CDP events which frames of a debugged tab are on allowed sites. An unknown frame is not allowed. */
 export class AllowedFrames {
   readonly #allows: UrlFilter;
   readonly #frames = new Map<string, { parentId?: string; url: string; sessionId?: string }>();
-  /** By session and context. */
+  /** The frame id of each execution context, keyed by session id and context id. */
   readonly #contexts = new Map<string, string>();
 
   constructor(allows: UrlFilter) {
@@ -28,7 +30,7 @@ export class AllowedFrames {
       this.#contexts.delete(`${sessionId} ${params.executionContextId}`);
   }
 
-  /** A document without an address is the work of the one around it. */
+  /** Whether a frame and all its ancestors are allowed. A frame without a URL of its own belongs to its parent. */
   isAllowed(frameId: string | undefined): boolean {
     const frame = this.#frames.get(frameId ?? '');
     if (!frame) return false;

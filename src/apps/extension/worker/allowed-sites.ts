@@ -5,16 +5,22 @@ import { matchPatternForOrigin, webOriginOf } from '../../../util/origin.js';
 import { injectIntoOpenTabs, registerContentScripts } from './content-scripts.js';
 import { readPairing, readSettings, type StoredSettings, writeSettings } from './storage.js';
 
-/** How long the person may take over the browser's own question. */
+/** How long the user may take to answer the browser's permission prompt. */
 const PERMISSION_PROMPT_MS = 120_000;
 
-/** What the person has chosen. A site counts while they want it and the browser grants it. */
+/**
+ * The sites that the user shares with agents, and the pause switch. A site is allowed while the user has chosen it and
+ * the browser grants its host permission.
+ */
 export class AllowedSites {
   choices: ExtensionSettings = { sites: [], isPaused: true, pageAccess: 'none' };
-  /** Resolves once the choices are known. */
+  /** Resolves once the settings have been loaded. */
   readonly ready: Promise<void>;
   readonly #changes = createListeners();
-  /** The browser's question closes the popup, so the worker has to finish what that began. */
+  /**
+   * Sites waiting for their host permission, with a deadline. The browser's prompt closes the popup, so the worker
+   * finishes the job.
+   */
   readonly #pendingGrants = new Map<string, number>();
   #queue: Promise<void> = Promise.resolve();
 
@@ -38,7 +44,7 @@ export class AllowedSites {
   async remove(origin: string): Promise<void> {
     this.#pendingGrants.delete(origin);
     await this.#change((settings) => Object.assign(settings.sites, { [origin]: false }));
-    // A site of the manifest can't be given back.
+    // This fails for a site in the manifest, whose permission can't be removed.
     await chrome.permissions.remove({ origins: [matchPatternForOrigin(origin)] }).catch(ignore());
   }
 
@@ -50,7 +56,7 @@ export class AllowedSites {
     const chosen = this.#queue
       .then(() => this.#recompute(edit))
       .catch((cause) => {
-        // What failed may have been a Pause or a Remove.
+        // Fail closed, because the change that failed may have been a Pause or a Remove.
         this.#publish({ ...this.choices, isPaused: true });
         reportError(cause);
       });
@@ -77,7 +83,7 @@ export class AllowedSites {
       isPaused: settings.isPaused,
       pageAccess: (chrome.debugger && pairing?.pageAccess) || 'none',
     };
-    // First, so that a page which an agent opens at once has them.
+    // Register the scripts before publishing, so that a page which an agent opens immediately gets them.
     await registerContentScripts(choices.sites).catch(reportError);
     this.#publish(choices);
   }

@@ -3,9 +3,9 @@ import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
 import type { AllowedSites } from './allowed-sites.js';
 
-/** The tabs that show an allowed site. Of any other, nothing is kept. */
+/** Tracks the browser's tabs that show an allowed site. Nothing is kept about any other tab. */
 export class AllowedTabs {
-  /** A tab's facts are replaced on a change, never altered. */
+  /** A tab's info is replaced on a change, never mutated, so it can be compared by identity. */
   readonly all = new Map<number, ExtensionTabInfo>();
   readonly ready: Promise<void>;
   readonly #sites: AllowedSites;
@@ -36,9 +36,10 @@ export class AllowedTabs {
     });
   }
 
-  /** Nothing for a tab that has closed. */
+  /** Queries the browser for a tab's current state. Resolves to undefined if the tab has closed. */
   async refresh(tabId: number): Promise<chrome.tabs.Tab | undefined> {
-    // A worker that is being stopped has every request refused, so only a list without the tab proves it closed.
+    // Every request fails while the service worker is stopping, so only a list without the tab proves that it has
+    // closed.
     const tab =
       (await chrome.tabs.get(tabId).catch(ignore())) ?? (await chrome.tabs.query({})).find(({ id }) => id === tabId);
     if (tab) this.update(tab);

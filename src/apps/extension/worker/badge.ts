@@ -4,7 +4,7 @@ import type { WorkerState } from './agent-link.js';
 
 const MAX_BADGE_COUNT = 999;
 
-/** Shows each tab's number of tools on the extension's button. */
+/** Shows each tab's number of tools as a badge on the extension's toolbar button. */
 export function keepBadgesUpdated({ sites, tabs, documents }: WorkerState): void {
   let marked = new Set<number>();
   const { request } = createThrottledTask(() => {

@@ -1,12 +1,15 @@
-// A debugger reaches far beyond its tab's site: every cookie, other sites' frames, and wherever the person goes next.
-// So only what page access needs gets through, and of other sites nothing but that a frame or a link is theirs.
+// A tab's debugger can reach far beyond its site: all cookies, other sites' frames, and wherever the user navigates
+// next. So only the commands and events that automation needs get through. About other sites, they reveal only that a
+// frame or a link belongs to one.
 import type { Protocol } from 'devtools-protocol';
 import type { CdpEvents, FilteredCdpEvents, FilteredFrame } from '../../../protocol/cdp-events.js';
 import { webOriginOf } from '../../../util/origin.js';
 import { splitWords } from '../../../util/text.js';
 import { AllowedFrames, type CdpParams, type UrlFilter } from './allowed-frames.js';
 
-/** Enough to know where the frames of a process are, which a screenshot has to cover. */
+/**
+ * Allowed in every session. They reveal only a process's frame tree, which a screenshot needs in order to mask frames.
+ */
 const FRAME_TREE_COMMANDS =
   splitWords(`Page.enable Page.getFrameTree Runtime.runIfWaitingForDebugger Target.setAutoAttach
   Target.detachFromTarget Target.getTargetInfo`);
@@ -20,7 +23,7 @@ const ALLOWED_COMMANDS =
   Page.stopLoading Page.stopScreencast Runtime.addBinding Runtime.callFunctionOn Runtime.enable Runtime.evaluate
   Runtime.releaseObject Runtime.releaseObjectGroup Runtime.terminateExecution Accessibility.getFullAXTree`);
 
-/** One for each event that is passed on. It gives nothing where the event is withheld. */
+/** A filter for each event that is forwarded. It returns undefined to withhold the event. */
 type EventFilters = {
   [Event in keyof FilteredCdpEvents]: (
     params: CdpEvents[Event],
@@ -28,15 +31,18 @@ type EventFilters = {
   ) => FilteredCdpEvents[Event] | undefined;
 };
 
-/** For an event that names no address, and so is passed on from every session. */
+/** The filter for an event that contains no URL, and so can be forwarded from every session. */
 const unchanged = <Event>(params: Event): Event => params;
 
-/** Stands for an address that the person chose. */
+/** Replaces a URL that the user navigated to on a site that is not allowed. */
 const HIDDEN_URL = 'about:hidden';
 
+/**
+ * Filters the CDP traffic between an agent and one tab's debugger, so that the agent reaches only the allowed sites.
+ */
 export class CdpFilter {
   readonly allows: UrlFilter;
-  /** The sessions of frames in other processes that show an allowed site. The tab's own has no id. */
+  /** The sessions of out-of-process frames on allowed sites. The tab's own session has no id. */
   readonly #allowed = new Set<string | undefined>([undefined]);
   readonly #frames: AllowedFrames;
   readonly #roots = new Map<string | undefined, string>();
@@ -58,7 +64,7 @@ export class CdpFilter {
   }
 
   filterReply(sessionId: string | undefined, method: string, reply: CdpParams): object {
-    // It is sent only in order to wait for the events before it.
+    // pagewire sends this command only to wait for the events before it, so the reply can be empty.
     if (method === 'Target.getTargetInfo') return { targetInfo: {} };
     if (method === 'Page.getFrameTree') return { frameTree: this.#filterFrameTree(sessionId, reply.frameTree) };
     if (method !== 'Page.getNavigationHistory') return reply;
@@ -67,7 +73,7 @@ export class CdpFilter {
     return { currentIndex: reply.currentIndex, entries };
   }
 
-  /** Nothing for an event that is withheld. */
+  /** Returns the parameters to forward for an event, or undefined to withhold it. */
   filterEvent(sessionId: string | undefined, method: string, params: CdpParams): object | undefined {
     this.#frames.onEvent(sessionId, method, params);
     if (!Object.hasOwn(this.#filters, method)) return undefined;
@@ -95,7 +101,7 @@ export class CdpFilter {
       navigationType,
       url: this.allows(url) ? url : HIDDEN_URL,
     }),
-    // The tab's session has the dialogs of all frames.
+    // The tab's session reports the dialogs of all frames, including those of other sites.
     'Page.javascriptDialogOpening': ({ frameId, type, message }) => ({
       frameId,
       type,
@@ -112,14 +118,14 @@ export class CdpFilter {
       this.#frames.isAllowed(params.frameId) ? { ...params, url: this.#redactUrl(params.url) } : undefined,
     ),
     'Page.windowOpen': this.#ifSessionAllowed(({ url }) => ({ url: this.#redactUrl(url) })),
-    // The person may have typed its address.
+    // The user may have typed the download's URL.
     'Page.downloadWillBegin': this.#ifSessionAllowed(({ frameId, url, suggestedFilename }) =>
       this.#frames.isAllowed(frameId) && this.allows(url) ? { suggestedFilename } : undefined,
     ),
     'Runtime.executionContextCreated': this.#ifContextAllowed(({ context }) => context.id),
     'Runtime.consoleAPICalled': this.#ifContextAllowed(({ executionContextId }) => executionContextId),
     'Runtime.exceptionThrown': this.#ifContextAllowed(({ exceptionDetails }) => exceptionDetails.executionContextId),
-    // It names no frame.
+    // A log entry names no frame. If the process also hosts a site that is not allowed, the entry's URL decides.
     'Log.entryAdded': this.#ifSessionAllowed((params, sessionId) =>
       !this.#frames.hasDisallowedFrame(sessionId) || this.allows(params.entry.url ?? '') ? params : undefined,
     ),
@@ -132,7 +138,7 @@ export class CdpFilter {
 
     'Network.requestWillBeSent': this.#ifSessionAllowed(
       ({ requestId, frameId, loaderId, type, request: { method, url, isSameSite }, redirectResponse }) => {
-        // The person may have typed a document's address.
+        // The user may have typed a document's URL.
         if (!this.#frames.isAllowed(frameId) || (type === 'Document' && !this.allows(url))) return undefined;
         const request = { method, url: this.#redactUrl(url), isSameSite };
         const redirect = redirectResponse && { status: redirectResponse.status };
@@ -182,7 +188,7 @@ export class CdpFilter {
     return this.allows(unreachableUrl ?? url);
   }
 
-  /** Another site's address is cut to its origin. */
+  /** Cuts the URL of a site that is not allowed to its origin. */
   #redactUrl(url: string): string {
     if (!url || this.allows(url)) return url;
     if (url.startsWith('about:')) return url.replace(/[?#].*/s, '');

@@ -4,7 +4,7 @@ import { createListeners } from '../../../util/listeners.js';
 
 const WINDOW = { url: 'consent.html', type: 'popup', width: 480, height: 460 } as const;
 
-/** The calls that wait for the person's yes, and the window in which they are asked. */
+/** The calls that are waiting for the user's approval, and the extension's window that asks for it. */
 export class ConsentPrompts {
   readonly #open = new Map<string, { request: PendingApproval; answer(allow: boolean): void }>();
   readonly #changes = createListeners();
@@ -27,7 +27,7 @@ export class ConsentPrompts {
 
   ask(request: PendingApproval, answer: (allow: boolean) => void): void {
     this.#open.set(request.id, { request, answer });
-    // The person may have put the window behind others.
+    // The user may have moved the window behind others.
     if (this.#windowId) chrome.windows.update(this.#windowId, { drawAttention: true }).catch(ignore());
     this.#changed();
   }

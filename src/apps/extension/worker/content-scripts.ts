@@ -8,7 +8,7 @@ const SCRIPTS = [
   { id: 'bridge', js: ['bridge.js'], world: 'ISOLATED' },
 ] satisfies Partial<chrome.scripting.RegisteredContentScript>[];
 
-/** Has the content scripts run before the own scripts of these sites' new documents, and on no other site. */
+/** Registers the content scripts for exactly these sites, to run in each new document before its own scripts. */
 export async function registerContentScripts(sites: string[]): Promise<void> {
   const matches = sites.map(matchPatternForOrigin);
   const [registered] = await chrome.scripting.getRegisteredContentScripts();
@@ -21,25 +21,33 @@ export async function registerContentScripts(sites: string[]): Promise<void> {
     : chrome.scripting.registerContentScripts(scripts));
 }
 
-/** For documents that came before their site was allowed, or before the extension was reloaded. */
+/**
+ * Injects the content scripts into documents that loaded before their site was allowed, or before the extension was
+ * reloaded.
+ */
 export async function injectIntoOpenTabs(sites: string[]): Promise<void> {
   const last = await readSessionValue<string[]>('scripted');
   if (sites.every((origin) => last?.includes(origin))) return writeSessionValue('scripted', sites);
-  // A tab that is frozen or held up by a dialog answers much later, and one that has closed never.
+  // Not awaited: a tab that is frozen or blocked by a dialog answers much later, and a closed one never does.
   for (const { id } of await chrome.tabs.query({ url: sites.map(matchPatternForOrigin), discarded: false }))
     injectIntoTab(id as number, sites).catch(ignore());
   await writeSessionValue('scripted', sites);
 }
 
+/**
+ * Runs a script in a tab to find out whether it shows an ordinary page, a sandboxed page or the browser's error page.
+ */
 export async function probeTabContent(tabId: number): ReturnType<ExtensionServices['probe']> {
   const asking = chrome.scripting.executeScript({ target: { tabId }, injectImmediately: true, func: () => origin });
   const [top] = await asking.catch(ignore([]));
   if (top) return top.result === 'null' ? 'sandboxed' : 'page';
-  // The script is also refused to a worker that is being stopped. This throws then, so that the page is not blamed.
+  // Injection also fails while the service worker is stopping. This call throws then, so that no error page is reported
+  // by mistake.
   await chrome.tabs.get(tabId);
   return 'error-page';
 }
 
+/** Injects the content scripts into those frames of a tab that are on one of the sites. */
 export async function injectIntoTab(tabId: number, sites: string[]): Promise<void> {
   const frames = await chrome.scripting.executeScript({
     target: { tabId, allFrames: true },

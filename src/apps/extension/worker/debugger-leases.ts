@@ -13,14 +13,17 @@ import type { FinishCall, RecentCalls } from './recent-calls.js';
 import { TabDebugger } from './tab-debugger.js';
 
 interface DebuggerLease {
-  /** Stands for the agent. */
+  /** Identifies the agent that holds the lease. */
   channels: ChannelMultiplexer;
   tabDebugger: TabDebugger;
   /** Set while a call is under way. */
   finish?: FinishCall;
 }
 
-/** The browser gives an extension one debugger for a tab, so agents take turns. It stays on between their calls. */
+/**
+ * Leases each tab's debugger to one agent at a time, because an extension gets only one per tab. It stays attached
+ * between calls.
+ */
 export class DebuggerLeases {
   readonly #sites: AllowedSites;
   readonly #tabs: AllowedTabs;
@@ -35,11 +38,11 @@ export class DebuggerLeases {
     tabs.onChange(() => {
       for (const [tabId, { tabDebugger }] of this.#leases) if (!tabs.all.has(tabId)) tabDebugger.end();
     });
-    // Which frames a debugger shows was decided by the earlier choices.
+    // Detach, because each debugger's filter decided which frames to show from the old list of sites.
     sites.onChange(() => {
       for (const { tabDebugger } of this.#leases.values()) tabDebugger.end();
     });
-    // A worker that was stopped has left its debuggers on, and what they hold up would wait for ever.
+    // Detach the debuggers that a stopped service worker left attached. Requests that they paused would wait forever.
     void chrome.debugger?.getTargets().then((targets) => {
       for (const { tabId, attached } of targets)
         if (attached && tabId && !this.#leases.has(tabId)) chrome.debugger.detach({ tabId }).catch(ignore());
@@ -49,7 +52,7 @@ export class DebuggerLeases {
     );
     chrome.debugger?.onDetach.addListener(({ tabId = -1 }, reason) => {
       this.#leases.get(tabId)?.tabDebugger.end();
-      // Whoever cancels the browser's notice wants the agent to stop, and not to attach again.
+      // A user who cancels the browser's debugging banner wants the agent to stop, not to attach again.
       if (reason === 'canceled_by_user') void sites.pause(true);
     });
   }
@@ -74,7 +77,7 @@ export class DebuggerLeases {
     queueMicrotask(this.#changes.emit);
   }
 
-  /** Nothing while another call has the tab. */
+  /** Takes the lease for one call. Returns undefined while another call has the tab. */
   #claim(tabId: number, channels: ChannelMultiplexer, acts: boolean): DebuggerLease | Error | undefined {
     const url = this.#tabs.all.get(tabId)?.url;
     if (!url || this.#sites.choices.isPaused || !channels.size) return siteNotAllowedError("That tab's site");

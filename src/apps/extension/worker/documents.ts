@@ -9,19 +9,22 @@ import type { AllowedSites } from './allowed-sites.js';
 import type { AllowedTabs } from './allowed-tabs.js';
 import { injectIntoTab } from './content-scripts.js';
 
-/** One connection of a document's bridge. */
+/** A document whose content script (the bridge) is connected to the extension's service worker. */
 export interface BridgedDocument {
   info: ExtensionDocumentInfo;
   channels: ChannelMultiplexer;
-  /** The extension's own view of its tools, for the badge and the popup. */
+  /** The extension's own connection to the document's tools, for the badge and the popup. */
   source?: RemoteSource;
   isLate?: boolean;
-  /** Why it has gone. */
+  /** Set if the document disconnected because the browser froze it. */
   isFrozen?: boolean;
   send(message: MessageToBridge): void;
 }
 
-/** The documents of allowed sites in allowed tabs. Who each one is comes from the browser alone. */
+/**
+ * The connected documents of allowed sites in allowed tabs. Each one's identity comes from the browser, never from its
+ * messages.
+ */
 export class BridgedDocuments {
   readonly all = new Set<BridgedDocument>();
   readonly #sites: AllowedSites;
@@ -41,7 +44,7 @@ export class BridgedDocuments {
     };
     sites.onChange(stopDisallowed);
     tabs.onChange(stopDisallowed);
-    // A page that comes back from the cache may be from before its site was allowed.
+    // A page restored from the back/forward cache may have loaded before its site was allowed, and so lack the scripts.
     chrome.tabs.onUpdated.addListener((tabId, { status }) => {
       if (status !== 'complete' || !tabs.all.has(tabId) || this.inTab(tabId).some(({ info }) => !info.frameId)) return;
       injectIntoTab(tabId, sites.choices.sites).catch(ignore());
@@ -52,7 +55,7 @@ export class BridgedDocuments {
     return [...this.all].filter(({ info }) => info.tabId === tabId);
   }
 
-  /** A tab is kept from freezing only while somebody may call it. */
+  /** Tells the documents whether an agent is connected. They prevent freezing only while one is. */
   setHasAgents(areThere: boolean): void {
     if (areThere !== this.#hasAgents) for (const { send } of this.all) send({ type: 'agents', areThere });
     this.#hasAgents = areThere;
@@ -65,7 +68,7 @@ export class BridgedDocuments {
     const info = { documentId, tabId: tab?.id ?? -1, frameId, origin, url, isBlocked: true };
     const document: BridgedDocument = { info, channels: new ChannelMultiplexer(send), send };
     const end = (): void => {
-      // Reading it keeps a page that went into the back/forward cache off the list of errors.
+      // Reading `lastError` keeps a page that entered the back/forward cache off the extension's error list.
       void chrome.runtime.lastError;
       isOpen = false;
       this.#remove(document);
@@ -118,7 +121,7 @@ export class BridgedDocuments {
     this.#remove(document);
   }
 
-  /** Agents hear that it has gone, and why, before its channels end. */
+  /** Agents are told that the document has gone, and why, before its channels close. */
   #remove(document: BridgedDocument): void {
     if (this.all.delete(document)) this.#changes.emit();
     document.channels.endAll();

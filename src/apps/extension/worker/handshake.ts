@@ -9,20 +9,23 @@ import {
 import type { ConnectionProblem } from '../panel-messages.js';
 import { readSessionValue, writeSessionValue } from './storage.js';
 
-/** A pagewire that has proved the pairing. */
+/** The socket to a pagewire process that has proved that it knows the extension's pairing secret. */
 export interface PairedAgent {
   socket: WebSocket;
   id: string;
 }
 
-/** Tab ids mean something only within one run of the browser. */
+/** Identifies this run of the browser, because tab ids are valid only within one run. */
 const browserId = readSessionValue<string>('browser').then(async (known) => {
   const id = known ?? crypto.randomUUID();
   await writeSessionValue('browser', id);
   return id;
 });
 
-/** Whatever holds the port gets a random challenge, and nothing more until it has proved the pairing. */
+/**
+ * Connects to a port and performs the pairing handshake. The program there gets only a random challenge until it has
+ * proved the pairing.
+ */
 export async function connectAndPair(
   port: number,
   path: string,

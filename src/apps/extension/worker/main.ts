@@ -1,4 +1,5 @@
-// The entry of the extension's service worker. Every listener is added at once, since its event may be what woke it.
+// Entry of the extension's service worker. Every listener is added synchronously, because its event may be what woke
+// the worker.
 
 import { MAX_EXTENSION_WAIT_MS } from '../../../protocol/extension-link.js';
 import { ignore } from '../../../util/ignore.js';
@@ -31,7 +32,7 @@ const socket = new ReconnectingSocket((peer) => {
   const agent: AgentLink = new AgentLink(peer, state, async () => {
     agents.delete(agent);
     linkChanges.emit();
-    // One that was killed has not closed its tabs.
+    // A pagewire that was killed has not closed its tabs. Close them unless it reconnects.
     await sleep(MAX_EXTENSION_WAIT_MS);
     if (![...agents.values()].includes(peer.id)) await agent.closeTabs().catch(ignore());
   });
@@ -49,10 +50,10 @@ chrome.runtime.onConnect.addListener((port) => {
   else port.disconnect();
 });
 
-// A content script runs in the page's process, and has no business with the settings.
+// Keep the settings from content scripts, which run in the page's process.
 void chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' }).catch(ignore());
 
-// These wake a worker that has been stopped while no allowed page is open to do it.
+// These wake a stopped service worker when no allowed page is open to do so.
 const scheduleWakeUps = (): void => void chrome.alarms.create('wake', { periodInMinutes: 0.5 });
 chrome.runtime.onStartup.addListener(scheduleWakeUps);
 chrome.alarms.onAlarm.addListener(() => {});

@@ -7,13 +7,17 @@ import type { ReconnectingSocket } from './reconnecting-socket.js';
 
 const MAX_SHOWN_DESCRIPTION = 300;
 
+/** The state of the extension's connections to pagewire processes, for the popup. */
 export interface AgentConnections {
   socket: ReconnectingSocket;
   count(): number;
   onChange(listener: () => void): () => void;
 }
 
-/** Serves the popup or the window of questions. Only these may change what the person has chosen. */
+/**
+ * Sends the state to the popup or the approval window, and runs its commands. Only these two may change the user's
+ * settings.
+ */
 export function servePanel(port: chrome.runtime.Port, state: WorkerState, links: AgentConnections): void {
   const { sites, documents, calls, questions } = state;
   const { socket } = links;

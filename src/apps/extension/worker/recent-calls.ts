@@ -11,9 +11,12 @@ const MAX_KEPT_CALLS = 20;
 const SAVING_GAP_MS = 1000;
 const STATUSES: Outcome['status'][] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 
+/** Records the final status of a call in the popup's list. */
 export type FinishCall = (status: CallLogEntry['status']) => void;
 
-/** The latest calls, as the extension itself saw them pass. Neither input nor result is kept. */
+/**
+ * The latest calls that passed through the extension, for its popup. Neither their input nor their results are kept.
+ */
 export class RecentCalls {
   latest: CallLogEntry[] = [];
   readonly #changes = createListeners();
@@ -41,7 +44,10 @@ export class RecentCalls {
     };
   }
 
-  /** Listens in on the wire between one agent and one document. */
+  /**
+   * Returns the functions that observe the messages between one agent and one document, and record the calls among
+   * them.
+   */
   observeWire(origin: string): { fromAgent(text: string): void; fromPage(text: string): void; end(): void } {
     const running = new Map<unknown, FinishCall>();
     function finish(id: unknown, status: CallLogEntry['status']): void {

@@ -7,10 +7,13 @@ import { connectAndPair, type PairedAgent } from './handshake.js';
 import { readPairing } from './storage.js';
 
 const POLL_MS = 1000;
-/** Each socket that fails leaves a line among the extension's errors. */
+/** How long to wait after repeated refusals. Each failed socket adds a line to the extension's error list. */
 const REFUSAL_BACKOFF_MS = 3000;
 
-/** Keeps a link to each pagewire that the holder of the paired port names. */
+/**
+ * Keeps the extension connected to every running pagewire process. It polls the paired port, whose owner lists all
+ * their ports.
+ */
 export class ReconnectingSocket {
   pairing: Pairing | undefined;
   connectionProblem: ConnectionProblem = 'absent';
@@ -36,14 +39,14 @@ export class ReconnectingSocket {
     for (;;) {
       await this.#poll().catch(reportError);
       await sleep(POLL_MS);
-      // A worker that calls none of the browser's functions is stopped after 30 s.
+      // A service worker that calls no extension API is stopped after 30 s.
       await chrome.runtime.getPlatformInfo();
     }
   }
 
   async #poll(): Promise<void> {
     const before = JSON.stringify([this.pairing, this.connectionProblem]);
-    // Read each time, so that a new port or secret counts at once.
+    // Read the pairing each time, so that a new port or secret takes effect immediately.
     const last = this.pairing;
     this.pairing = await readPairing();
     if (last?.port !== this.pairing?.port || last?.secret !== this.pairing?.secret)
@@ -56,7 +59,7 @@ export class ReconnectingSocket {
 
   async #connectToPrimary({ port, secret }: Pairing): Promise<void> {
     const peer = (await isListening(port)) ? await connectAndPair(port, AGENT_PORTS_PATH, secret) : 'absent';
-    // A single refusal may be that of a pagewire which is just leaving.
+    // Back off only at the second refusal, because one may come from a pagewire that is just exiting.
     if (peer !== 'absent' && peer === this.connectionProblem) this.#refusedUntil = Date.now() + REFUSAL_BACKOFF_MS;
     this.connectionProblem = typeof peer === 'string' ? peer : 'absent';
     if (typeof peer === 'string') return;
@@ -89,7 +92,7 @@ export class ReconnectingSocket {
   }
 }
 
-/** The browser delays a socket after others have failed, but no request. */
+/** Probes the port with `fetch`, because the browser delays new WebSockets after failed ones. */
 async function isListening(port: number): Promise<boolean> {
   const options = { method: 'HEAD', mode: 'no-cors', credentials: 'omit', cache: 'no-store' } as const;
   return fetch(`http://127.0.0.1:${port}${EXTENSION_LINK_PATH}`, {

@@ -1,4 +1,5 @@
-// What the extension reads from disk: the pairing that the command wrote, and the person's settings.
+// The extension's stored data: the pairing file that `pagewire extension` wrote, the user's settings, and session
+// values.
 
 import { PAIRING_FILE, PAIRING_VERSION, type Pairing } from '../../../protocol/pairing.js';
 import { ignore } from '../../../util/ignore.js';
@@ -6,14 +7,15 @@ import { webOriginOf } from '../../../util/origin.js';
 
 const SETTINGS_VERSION = 1;
 
+/** The user's settings as they are kept in `chrome.storage.local`. */
 export interface StoredSettings {
   version: number;
-  /** By origin. False is for a site of the pairing that the person has removed. */
+  /** Keyed by origin. False means that the user has removed a site that the pairing file lists. */
   sites: Record<string, boolean>;
   isPaused: boolean;
 }
 
-/** Settings of a later release can't be read, and are never taken for leave. */
+/** Reads the user's settings. Those of a newer release can't be read, so the extension then starts paused. */
 export async function readSettings(): Promise<StoredSettings> {
   const { settings } = await chrome.storage.local.get<{ settings?: StoredSettings }>('settings');
   if (settings?.version === SETTINGS_VERSION) return settings;
@@ -24,7 +26,7 @@ export function writeSettings(settings: StoredSettings): Promise<void> {
   return chrome.storage.local.set({ settings });
 }
 
-/** No page can fetch this file, since the manifest offers none to the web. */
+/** Reads the pairing file. No web page can fetch it, because the manifest has no web-accessible resources. */
 export async function readPairing(): Promise<Pairing | undefined> {
   const pairing: Pairing | undefined = await fetch(PAIRING_FILE)
     .then((response) => response.json())
@@ -33,11 +35,12 @@ export async function readPairing(): Promise<Pairing | undefined> {
   return { ...pairing, origins: pairing.origins.filter((origin) => origin && webOriginOf(origin) === origin) };
 }
 
-/** A value that outlasts the worker, but not the browser. */
+/** Reads from `chrome.storage.session`, whose values survive a restart of the service worker but not of the browser. */
 export async function readSessionValue<Value>(key: string): Promise<Value | undefined> {
   return (await chrome.storage.session.get<Record<string, Value>>(key))[key];
 }
 
+/** Writes to `chrome.storage.session`, whose values survive a restart of the service worker but not of the browser. */
 export function writeSessionValue(key: string, value: unknown): Promise<void> {
   return chrome.storage.session.set({ [key]: value });
 }

@@ -5,10 +5,12 @@ import { ignore } from '../../../util/ignore.js';
 import type { CdpParams, UrlFilter } from './allowed-frames.js';
 import { CdpFilter } from './cdp-filter.js';
 
-/** One tab's debugger, with CDP on a channel. It ends with that channel. */
+/**
+ * Attaches `chrome.debugger` to one tab, and carries filtered CDP over a channel. It detaches when the channel closes.
+ */
 export class TabDebugger {
   readonly channel: NumberedChannel;
-  /** Resolves once it is attached. */
+  /** Resolves to the tab's target id once the debugger is attached. */
   readonly targetId: Promise<string>;
   readonly #tabId: number;
   readonly #filter: CdpFilter;
@@ -41,7 +43,7 @@ export class TabDebugger {
 
   async #attach(): Promise<string> {
     const tab = { tabId: this.#tabId };
-    // The last one may still be on its way out.
+    // The previous debugger may still be detaching.
     await chrome.debugger.detach(tab).catch(ignore());
     if (this.#isOpen) await chrome.debugger.attach(tab, '1.3');
     const { targetInfo } = (await chrome.debugger.sendCommand(tab, 'Target.getTargetInfo')) as CdpParams;
@@ -63,7 +65,7 @@ export class TabDebugger {
   }
 }
 
-/** The browser puts CDP's own error into the message. */
+/** `chrome.debugger` puts the CDP error, as JSON, into its own error's message. */
 function errorOf(message: string): object {
   return message.startsWith('{"') ? JSON.parse(message) : { message };
 }
