@@ -1,5 +1,5 @@
 import { errorMessage } from '../util/error-message.js';
-import { isDeeperThan, type JsonObject, MAX_VALUE_DEPTH } from '../util/json.js';
+import { isDeeperThan, MAX_VALUE_DEPTH } from '../util/json.js';
 import { toWellFormedJson } from '../util/text.js';
 import { runUnlessAborted } from '../util/waiting.js';
 import { PagewireError } from './errors.js';
@@ -7,12 +7,6 @@ import type { Outcome } from './tool.js';
 
 /** The size of a tool's result: in characters, and in UTF-8 bytes when sent over MCP. Clients drop stdio at 10 MiB. */
 export const MAX_RESULT_SIZE = 8_388_608;
-/** How many notes are kept of an outcome that a page sends. */
-export const MAX_NOTES = 20;
-/** The length of each such note, and of the outcome's `navigatedTo`, in characters. */
-export const MAX_NOTE_LENGTH = 2048;
-
-const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];
 
 /** The `over_limit` error for a tool that ran, but whose result is too large or too deeply nested. */
 export function resultTooLargeError(): PagewireError {
@@ -58,19 +52,6 @@ export function isEmptyResult({ status, output }: Outcome): boolean {
   return (
     status === 'completed' && (output === undefined || output === null || (Array.isArray(output) && !output.length))
   );
-}
-
-/** Validates an untrusted outcome that came from a page, and cuts it to the limits. */
-export function parseOutcome(claimed: unknown): Outcome {
-  const { status, output, errorText, navigatedTo, notes } = Object(claimed) as JsonObject;
-  if (!STATUSES.includes(status)) return errorOutcome("The page's result can't be read.");
-  let outcome: Outcome = { status: status as Outcome['status'] };
-  if (status === 'error') outcome = errorOutcome(errorText);
-  if (status === 'completed') outcome = completedOutcome(output);
-  if (typeof navigatedTo === 'string') outcome.navigatedTo = navigatedTo.slice(0, MAX_NOTE_LENGTH);
-  const texts = Array.isArray(notes) ? notes.slice(0, MAX_NOTES).filter((note) => typeof note === 'string') : [];
-  if (texts.length) outcome.notes = texts.map((note) => note.slice(0, MAX_NOTE_LENGTH));
-  return outcome;
 }
 
 /** Settles as `work` does, or as canceled as soon as the signal aborts. After an abort, `work` is never begun. */

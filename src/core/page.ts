@@ -97,16 +97,3 @@ export interface PageOpener {
 export function frameAddress({ url, origin }: Frame): string {
   return /^(https?|file):/.test(url) ? url : `${origin}/`;
 }
-
-/** Whether browsers keep WebMCP from this origin. */
-export function isInsecureOrigin(origin: string): boolean {
-  return origin.startsWith('http:') && !isLoopbackOrigin(origin);
-}
-
-export function isLoopbackOrigin(origin: string): boolean {
-  return /^https?:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin);
-}
-
-export function isLoopbackUrl({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}

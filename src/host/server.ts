@@ -1,6 +1,5 @@
 import { every } from 'hono/combine';
 import { PagewireError } from '../core/errors.js';
-import { isLoopbackUrl } from '../core/page.js';
 import { mountMcp } from '../fronts/mcp/http.js';
 import { mountModelProxy } from '../fronts/model/proxy.js';
 import { isCustomToolUpload } from '../fronts/rest/custom-tools.js';
@@ -8,6 +7,7 @@ import { mountInspector } from '../fronts/rest/inspector-routes.js';
 import { mountRest } from '../fronts/rest/routes.js';
 import { limitBodySize, randomToken, requireSameOrigin, requireToken } from '../http/guards.js';
 import { type HttpServer, PortTakenError, startHttpServer } from '../http/server.js';
+import { isLoopbackUrl } from '../util/origin.js';
 import type { HostContext, HostOptions } from './host-context.js';
 import type { Addresses } from './options.js';
 

@@ -1,4 +1,5 @@
-import { isInsecureOrigin, type Page } from '../core/page.js';
+import type { Page } from '../core/page.js';
+import { isInsecureOrigin } from '../util/origin.js';
 import type { HubView } from './hub-view.js';
 import { findBlockingFlag, findFlagBlockingAccess } from './policy.js';
 import { describeLoadBlocker } from './settling.js';

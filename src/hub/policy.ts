@@ -1,7 +1,8 @@
 import { PagewireError } from '../core/errors.js';
-import { frameAddress, isLoopbackOrigin } from '../core/page.js';
+import { frameAddress } from '../core/page.js';
 import { isConsequential, type Tool } from '../core/tool.js';
 import { allowsSite, type UrlPolicy } from '../core/url-policy.js';
+import { isLoopbackOrigin } from '../util/origin.js';
 import { callDeniedError } from './approvals.js';
 import type { RegisteredTool } from './page-registry.js';
 import { compileNamePattern, compileUrlPattern } from './patterns.js';

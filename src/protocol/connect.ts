@@ -1,7 +1,5 @@
 import type { ActivitySignals } from '../core/activity.js';
 import { ERROR_CODES, outcomeUnknownError, PagewireError, unknownToolError } from '../core/errors.js';
-import { parseFaults } from '../core/faults.js';
-import { parseOutcome } from '../core/outcome.js';
 import { MAX_ABANDONED_CALLS, type Progress, progressFromSignal } from '../core/progress.js';
 import type { Outcome, ToolListFault } from '../core/tool.js';
 import { createToolList, MAX_LISTING_MS } from '../core/tool-list.js';
@@ -12,6 +10,7 @@ import { attempt, ignore } from '../util/ignore.js';
 import { isObject, type JsonObject } from '../util/json.js';
 import { PendingRequests } from '../util/requests.js';
 import { parseActivitySignals } from './activity-signals.js';
+import { parseFaults, parseOutcome } from './parse-untrusted.js';
 import { type Channel, MalformedMessageError, openWireSession } from './session.js';
 
 export interface RemoteSource extends ToolSource {

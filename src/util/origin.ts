@@ -9,3 +9,18 @@ export function matchPatternForOrigin(origin: string): string {
   const { protocol, hostname, port } = new URL(origin);
   return `${protocol}//${hostname}:${port || (protocol === 'https:' ? 443 : 80)}/*`;
 }
+
+/** Whether the origin is plain http on another machine, where browsers withhold secure-context APIs such as WebMCP. */
+export function isInsecureOrigin(origin: string): boolean {
+  return origin.startsWith('http:') && !isLoopbackOrigin(origin);
+}
+
+/** Whether a web origin is on this machine: a loopback address, `localhost` or a subdomain of that. */
+export function isLoopbackOrigin(origin: string): boolean {
+  return /^https?:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin);
+}
+
+/** Whether a URL's host is a loopback address or exactly `localhost`. */
+export function isLoopbackUrl({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}

@@ -23,7 +23,7 @@ export function createJunitWriter(path: string, suite: string): (reports: CaseRe
 }
 
 /** Formats the results of `pagewire test` as JUnit XML. */
-export function junitXml(suite: string, reports: CaseReport[]): string {
+function junitXml(suite: string, reports: CaseReport[]): string {
   const { failed, error, skipped } = countByStatus(reports);
   const totals = { '@tests': reports.length, '@failures': failed, '@errors': error, '@time': secondsOf(reports) };
   const testcase = reports.map((report) => testcaseOf(suite, report));

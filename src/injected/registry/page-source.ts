@@ -1,8 +1,8 @@
 // Collects the tools of a page and its frames from inside the page, for the library, the chat and the inspector.
 
-import { isInsecureOrigin } from '../../core/page.js';
 import type { RegistrationMethod } from '../../core/tool.js';
 import { attempt, ignore } from '../../util/ignore.js';
+import { isInsecureOrigin } from '../../util/origin.js';
 import { windowAndDescendants } from '../window-messages.js';
 import {
   findRegistries,

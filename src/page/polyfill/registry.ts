@@ -1,4 +1,3 @@
-import { isInsecureOrigin } from '../../core/page.js';
 import {
   POLYFILL_TOOLS,
   resolveToolHandler,
@@ -11,6 +10,7 @@ import { findToolMetadata, type ToolMetadata, toolMetadataTable } from '../../in
 import { windowAndDescendants } from '../../injected/window-messages.js';
 import { attempt } from '../../util/ignore.js';
 import { isObject, type JsonObject } from '../../util/json.js';
+import { isInsecureOrigin } from '../../util/origin.js';
 import { syncFormTools } from '../forms/form-tools.js';
 import { DOCUMENT_GONE_MESSAGE, isDocumentGone } from '../frames/document-gone.js';
 import { assertDocumentActive, type CallableTool, jsonClone, type PolyfillTool, throwDomException } from './common.js';

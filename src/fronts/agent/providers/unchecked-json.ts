@@ -1,5 +1,6 @@
 import { attempt } from '../../../util/ignore.js';
 
+/** JSON from a model's server, whose shape has not been checked. */
 // biome-ignore lint/suspicious/noExplicitAny: a server can send any shape, so readers check what they use
 export type UncheckedJson = any;
 
