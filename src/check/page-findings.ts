@@ -1,7 +1,7 @@
+import { MAX_NOTE_LENGTH } from '../core/outcome.js';
 import type { Frame, Page } from '../core/page.js';
 import type { RegistrationMethod, Tool, ToolListFault } from '../core/tool.js';
 import type { PageRegistry } from '../hub/page-registry.js';
-import { MAX_NOTE_LENGTH } from '../protocol/parse-untrusted.js';
 import { isInsecureOrigin } from '../util/origin.js';
 import { truncate } from '../util/text.js';
 import { errorFinding, type Finding, noteFinding, SEVERITIES, warningFinding } from './finding.js';

@@ -7,6 +7,8 @@ import type { Outcome } from './tool.js';
 
 /** The size of a tool's result: in characters, and in UTF-8 bytes when sent over MCP. Clients drop stdio at 10 MiB. */
 export const MAX_RESULT_SIZE = 8_388_608;
+/** The length of a note that a page sends with an outcome, and of a URL in an outcome or an answer, in characters. */
+export const MAX_NOTE_LENGTH = 2048;
 
 /** The `over_limit` error for a tool that ran, but whose result is too large or too deeply nested. */
 export function resultTooLargeError(): PagewireError {

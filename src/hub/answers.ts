@@ -1,9 +1,8 @@
 // What an agent gets that has only tools: a page tool's result with its notes, and the parts of built-in answers.
 
-import { MAX_RESULT_SIZE, resultTooLargeError } from '../core/outcome.js';
+import { MAX_NOTE_LENGTH, MAX_RESULT_SIZE, resultTooLargeError } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
 import type { Outcome, Tool } from '../core/tool.js';
-import { MAX_NOTE_LENGTH } from '../protocol/parse-untrusted.js';
 import { type TimeLimitedRunner, validateInput } from '../schema/validate.js';
 import { logIgnored } from '../util/ignore.js';
 import { isObject, type JsonObject } from '../util/json.js';

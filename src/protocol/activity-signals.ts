@@ -1,7 +1,7 @@
 // The two ends have different clocks, so activity timestamps are sent as ages in milliseconds.
 import type { ActivitySignals } from '../core/activity.js';
+import { MAX_NOTE_LENGTH } from '../core/outcome.js';
 import type { JsonObject } from '../util/json.js';
-import { MAX_NOTE_LENGTH } from './parse-untrusted.js';
 
 /** Converts a timestamp to an age, or an age to a timestamp: the formula is the same. */
 function flipTimeAndAge(value: unknown): number | undefined {

@@ -1,14 +1,12 @@
 // Validates the outcomes and faults that the far end of a connection sends, which may be a hostile page.
 import { MAX_FAULTS_PER_LIST } from '../core/faults.js';
-import { completedOutcome, errorOutcome } from '../core/outcome.js';
+import { completedOutcome, errorOutcome, MAX_NOTE_LENGTH } from '../core/outcome.js';
 import { FAULT_KINDS, MAX_NAME_LENGTH, type Outcome, type ToolListFault } from '../core/tool.js';
 import { errorMessage } from '../util/error-message.js';
 import type { JsonObject } from '../util/json.js';
 
 /** How many notes are kept of an outcome that a page sends. */
 export const MAX_NOTES = 20;
-/** The length of each such note, and of the outcome's `navigatedTo`, in characters. */
-export const MAX_NOTE_LENGTH = 2048;
 
 const MAX_FAULT_TEXT = 600;
 const STATUSES: readonly unknown[] = ['completed', 'error', 'canceled', 'awaiting_submission'];

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { PagewireError } from '../../src/core/errors.js';
-import { runUnlessCanceled } from '../../src/core/outcome.js';
+import { MAX_NOTE_LENGTH, runUnlessCanceled } from '../../src/core/outcome.js';
 import { connectToolSource } from '../../src/protocol/connect.js';
 import { connectTools, serveTools } from '../../src/protocol/message-port.js';
-import { MAX_NOTE_LENGTH, MAX_NOTES } from '../../src/protocol/parse-untrusted.js';
+import { MAX_NOTES } from '../../src/protocol/parse-untrusted.js';
 import { serveToolSource } from '../../src/protocol/serve.js';
 import { createListeners } from '../../src/util/listeners.js';
 

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { NetworkActivity } from '../../core/activity.js';
-import { MAX_NOTE_LENGTH } from '../../protocol/parse-untrusted.js';
+import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import type { CdpSession } from './connection.js';
 import type { LifecycleWatcher } from './lifecycle-watcher.js';
 

@@ -3,9 +3,9 @@
 // fires during one. So while steps run, the scheduling functions are wrapped, and pass each task's cause on to the
 // next.
 
+import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
-import { MAX_NOTE_LENGTH } from '../../protocol/parse-untrusted.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { splitWords } from '../../util/text.js';

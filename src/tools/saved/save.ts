@@ -2,6 +2,7 @@
 
 import type { ElementIdentity } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
+import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import type { Outcome } from '../../core/tool.js';
@@ -12,7 +13,6 @@ import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ListedTool } from '../../hub/listing.js';
 import { BUILT_IN_PREFIX, findFlagBlockingSaving, policyDeniedError, SAVING } from '../../hub/policy.js';
-import { MAX_NOTE_LENGTH } from '../../protocol/parse-untrusted.js';
 import { validateBuiltInInput } from '../../schema/built-in-input.js';
 import { coerceInput } from '../../schema/coerce.js';
 import { assertBoundedInput } from '../../schema/validate.js';

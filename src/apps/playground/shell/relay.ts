@@ -1,7 +1,6 @@
-import { completedOutcome, errorOutcome, withNotes } from '../../../core/outcome.js';
+import { completedOutcome, errorOutcome, MAX_NOTE_LENGTH, withNotes } from '../../../core/outcome.js';
 import type { Outcome } from '../../../core/tool.js';
 import { connectRelay, listTools } from '../../../page/entries/library.js';
-import { MAX_NOTE_LENGTH } from '../../../protocol/parse-untrusted.js';
 import { HOST_CHANNEL_TOOL, type HostChannel } from '../../../protocol/playground/host-channel.js';
 import { PLAYGROUND_TOOL_PREFIX } from '../../../protocol/playground/tools.js';
 import { errorMessage } from '../../../util/error-message.js';
