@@ -1,14 +1,18 @@
-import { type Automation, StepFailure, StepNotRun, type StepReport } from '../core/automation.js';
+// The engine's entry: it makes the operations of one call out of a `PageDriver`.
+import {
+  type Automation,
+  type NavigationDestination,
+  StepFailure,
+  StepNotRun,
+  type StepReport,
+} from '../core/automation.js';
 import { PagewireError } from '../core/errors.js';
-import type { Progress } from '../core/progress.js';
+import { DriverError, type NavigationDriver, type PageDriver } from '../core/page-driver.js';
+import type { Step } from '../core/step.js';
 import type { Outcome } from '../core/tool.js';
 import { allowsSite, restrictsSites } from '../core/url-policy.js';
-import { CdpError } from '../drivers/cdp/connection.js';
-import type { CdpTabHandle } from '../drivers/cdp/tab-handle.js';
-import type { CustomToolTabLease } from '../tools/custom/helpers/context.js';
-import { ignore } from '../util/ignore.js';
 import { ActionRunner } from './actions/action-runner.js';
-import { STEP_ACTIONS } from './actions/steps.js';
+import { actionFor } from './actions/steps.js';
 import { readConsole } from './console.js';
 import { AutomationContext } from './context.js';
 import { StepEffects } from './effects/step-effects.js';
@@ -16,81 +20,78 @@ import { identifyTarget } from './locators/locator.js';
 import { createResendCheck, navigate, siteRefusal } from './navigation/navigate.js';
 import { type NavigationCheck, NavigationGuard } from './navigation/navigation-guard.js';
 import { takeScreenshot } from './screenshot.js';
+import { takeSnapshot } from './snapshot.js';
 
-/** Lends a tab to one call of page access, and leaves nothing of it behind. */
+/** Runs one call's `work` with the engine on a driver, and then removes all that the call has set up in the page. */
 export async function withAutomation(
-  tab: CdpTabHandle,
-  progress: Progress,
-  work: (access: Automation) => Promise<Outcome>,
+  driver: PageDriver,
+  work: (automation: Automation) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const context = new AutomationContext(tab, progress);
-  const effects = new StepEffects(context);
-  const runner = new ActionRunner(context, (frame) => effects.beforeInput(frame));
-  let fence: NavigationGuard | undefined;
-  /** Set during a reload. The fence is raised once for the whole call, perhaps before that. */
-  let reloadObjection: NavigationCheck | undefined;
-  let toolCall: Promise<CustomToolTabLease> | undefined;
+  const { progress, input, events, navigation, interception, consoles } = driver;
+  const { urls } = progress.permissions;
+  const context = new AutomationContext(driver);
+  const effects = events && new StepEffects(context, events);
+  const runner = new ActionRunner(context, effects && ((frame) => effects.beforeInput(frame)));
+  let guard: NavigationGuard | undefined;
+  /** Set during a reload. The guard is started once for the whole call, perhaps before that. */
+  let resendCheck: NavigationCheck | undefined;
 
-  async function raiseFence(): Promise<void> {
-    if (fence || !(restrictsSites(progress.permissions.urls) || reloadObjection)) return;
-    const objection: NavigationCheck = (request) =>
-      !allowsSite(progress.permissions.urls, request.url)
-        ? siteRefusal(request.url, progress)
-        : reloadObjection?.(request);
-    fence = new NavigationGuard(tab, objection);
-    const { ready } = fence;
+  async function startGuardIfNeeded(): Promise<void> {
+    if (guard || !interception || !(restrictsSites(urls) || resendCheck)) return;
+    guard = new NavigationGuard(driver, interception, (request) =>
+      allowsSite(urls, request.url) ? resendCheck?.(request) : siteRefusal(request.url, progress),
+    );
+    const { ready } = guard;
     await context.waitForAnswer(() => ready);
   }
 
-  const access: Automation = {
-    read: () => context.read(),
-    async act(step, next) {
-      // Without this, a step that could give no input would be reported as one that may have taken effect.
-      if (step.do !== 'wait' && !tab.frames.get(tab.id))
-        throw new StepNotRun(tab.isBorrowed ? 'The extension has lost the tab.' : 'The tab has crashed or closed.');
-      await raiseFence();
-      const doStep = (): Promise<StepReport> =>
-        effects.run(step, () => runner.runStep(STEP_ACTIONS[step.do], step, next));
-      const report = await (fence?.runGuarded(doStep) ?? doStep());
-      const [refusal] = fence?.refusals.splice(0) ?? [];
-      if (refusal) throw new StepFailure(refusal);
-      return report;
-    },
-    stepErrors: (isLast) => effects.errors(isLast),
-    identify: (target, options) => identifyTarget(context, target, options?.onlyInRow),
-    async navigate(to) {
-      reloadObjection = to === 'reload' ? createResendCheck(context) : undefined;
-      try {
-        await raiseFence();
-        await navigate(context, to, () => Boolean(fence?.isDeciding));
-      } catch (error) {
-        const [refusal] = fence?.refusals.splice(0) ?? [];
-        throw refusal ? new PagewireError('denied', refusal) : error;
-      } finally {
-        reloadObjection = undefined;
-      }
-    },
+  async function act(step: Step, next?: Step): Promise<StepReport> {
+    if (!input) throw new StepFailure(context.readOnlyReason);
+    // Without this, a step that could give no input would be reported as one that may have taken effect.
+    if (step.do !== 'wait' && !driver.frame(driver.topFrameId))
+      throw new StepNotRun(driver.lostTabMessages?.step ?? 'The tab has crashed or closed.');
+    await startGuardIfNeeded();
+    const runStep = (): Promise<StepReport> => runner.runStep(actionFor(step), step, next);
+    const runTracked = (): Promise<StepReport> => effects?.run(step, runStep) ?? runStep();
+    const report = await (guard?.runGuarded(runTracked) ?? runTracked());
+    const refusal = guard?.takeRefusal();
+    if (refusal) throw new StepFailure(refusal);
+    return report;
+  }
+
+  async function navigateGuarded(navigation: NavigationDriver, to: NavigationDestination): Promise<void> {
+    resendCheck = to === 'reload' ? createResendCheck(driver) : undefined;
+    try {
+      await startGuardIfNeeded();
+      await navigate(context, navigation, to, () => Boolean(guard?.isDeciding));
+    } catch (error) {
+      const refusal = guard?.takeRefusal();
+      throw refusal ? new PagewireError('denied', refusal) : error;
+    } finally {
+      resendCheck = undefined;
+    }
+  }
+
+  const automation: Automation = {
+    read: () => takeSnapshot(context),
+    act,
     screenshot: (type) => takeScreenshot(context, type),
-    console: (isWanted) => readConsole(context, isWanted),
-    controls() {
-      toolCall ??= import('../tools/custom/helpers/context.js').then(({ createCustomToolContext: controlsOf }) =>
-        controlsOf(tab, progress),
-      );
-      return toolCall;
-    },
+    ...(effects && { stepErrors: (isLast) => effects.errors(isLast) }),
+    ...(input && { identify: (target, options) => identifyTarget(context, target, options?.onlyInRow) }),
+    ...(consoles && { console: (isWanted) => readConsole(context, consoles(), isWanted) }),
+    navigate: driver.navigateByHost ?? (navigation && ((to) => navigateGuarded(navigation, to))),
   };
 
-  if (progress.permissions.mayAct) tab.foreground.keep();
   try {
-    return await work(access);
+    return await work(automation);
   } catch (error) {
     if (progress.signal.aborted) return { status: 'canceled' };
-    throw error instanceof CdpError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
+    throw error instanceof DriverError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
   } finally {
-    await toolCall?.then((controls) => controls.end()).catch(ignore());
-    effects.end();
+    effects?.end();
     await runner.end();
-    fence?.dispose();
-    tab.errand.progress.notes.push(...(fence?.refusals.slice(0, 1) ?? []));
+    guard?.dispose();
+    const refusal = guard?.takeRefusal();
+    if (refusal) progress.notes.push(refusal);
   }
 }

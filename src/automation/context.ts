@@ -1,171 +1,157 @@
+import { StepFailure } from '../core/automation.js';
 import { PagewireError } from '../core/errors.js';
-import { type DocumentSearchResult, FRAME_MARK, type InjectedScript } from '../core/injected-script.js';
+import type { DocumentSearchResult, InjectedScript } from '../core/injected-script.js';
 import { frameAddress, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
+import {
+  DriverError,
+  type DriverFrame,
+  type InjectedResult,
+  type InputDriver,
+  type PageDriver,
+} from '../core/page-driver.js';
 import type { Progress } from '../core/progress.js';
-import { MAX_SNAPSHOT_SIZE, markGap } from '../core/snapshot.js';
 import { allowsSite, siteRulesName } from '../core/url-policy.js';
-import { CdpError } from '../drivers/cdp/connection.js';
-import type { CdpFrame } from '../drivers/cdp/frame.js';
-import { IsolatedWorld } from '../drivers/cdp/page-driver/isolated-world.js';
-import type { CdpTabHandle } from '../drivers/cdp/tab-handle.js';
 import { ignore } from '../util/ignore.js';
 import { withTimeout } from '../util/timeout.js';
 import { runUnlessAborted, sleep } from '../util/waiting.js';
 
-/** A document that is leaving draws nothing more. */
-const LONGEST_FRAME_MS = 500;
-/** Pages take away what has faded out a moment after it has. */
-const AFTER_ANIMATION_MS = 50;
-/** A page may redirect a few times while it is read. */
-const MOST_DOCUMENTS = 5;
+/** How long an animation frame is waited for. A document that is navigating away draws no more. */
+const MAX_ANIMATION_FRAME_MS = 500;
+/** How many documents `inMainFrame` tries, since a page may redirect a few times while it is read. */
+const MAX_DOCUMENTS = 5;
+/** The pause before the next document is tried, in which the browser reports the navigation. */
+const RETRY_DELAY_MS = 50;
 
-/** A tab's documents as one, as far as one call may see them. */
+/** A driver as the engine uses it in one call: only the frames that the site rules allow, and no wait without a bound. */
 export class AutomationContext {
-  readonly tab: CdpTabHandle;
+  readonly driver: PageDriver;
   readonly progress: Progress;
 
-  constructor(tab: CdpTabHandle, progress: Progress) {
-    this.tab = tab;
-    this.progress = progress;
+  constructor(driver: PageDriver) {
+    this.driver = driver;
+    this.progress = driver.progress;
   }
 
+  /** What messages cite as the source of the site rules. */
   get allowedBy(): string {
     return siteRulesName(this.progress.permissions.urls);
   }
 
-  allowsFrame({ facts }: CdpFrame): boolean {
+  /** What the agent is told when the driver has no input or no capture. */
+  get readOnlyReason(): string {
+    return this.driver.readOnlyReason ?? 'This page is connected in a way that can only read it.';
+  }
+
+  /** The driver's input. Fails the step where it has none. */
+  get input(): InputDriver {
+    if (!this.driver.input) throw new StepFailure(this.readOnlyReason);
+    return this.driver.input;
+  }
+
+  allowsFrame({ facts }: DriverFrame): boolean {
     return allowsSite(this.progress.permissions.urls, frameAddress(facts));
   }
 
-  /** A frame in one that is not allowed is out of reach too. */
-  canReach(frame: CdpFrame | undefined): boolean {
+  /** Whether the site rules allow this frame and every frame around it. */
+  canReach(frame: DriverFrame | undefined): boolean {
     if (!frame || !this.allowsFrame(frame)) return false;
-    return !frame.parentId || this.canReach(this.tab.frames.get(frame.parentId));
+    return !frame.parentId || this.canReach(this.driver.frame(frame.parentId));
   }
 
-  /** Waits for the page, but not past the call's end, nor for one that is stuck. A dialog's time is the person's, and a navigation has its own timeout. */
+  /** Whether the frame still shows this document. */
+  isCurrent(frame: DriverFrame): boolean {
+    return this.driver.frame(frame.frameId) === frame;
+  }
+
+  /**
+   * Waits for work in the page, but not past the call's end, nor for a page that is stuck. The wait goes on while a
+   * dialog is open, since that time is the person's, and during a navigation, which has its own timeout.
+   */
   async waitForAnswer<Value>(work: () => Promise<Value>): Promise<Value> {
     const { signal } = this.progress;
     const answer = runUnlessAborted(signal, work).then((value) => ({ value }));
-    const { id, navigations, isBlocked } = this.tab;
-    for (let mayWait = true; mayWait; ) {
-      const wasNavigating = navigations.isTimingNavigation;
+    const { topFrameId, lifecycle } = this.driver;
+    for (let mayWait: boolean | undefined = true; mayWait; ) {
+      const wasNavigating = lifecycle?.hasPendingNavigation();
       const answered = await withTimeout(MAX_PAGE_BUSY_MS, answer);
       signal.throwIfAborted();
       if (answered) return answered.value as Value;
-      mayWait = isBlocked() || wasNavigating || navigations.isTimingNavigation;
+      mayWait = lifecycle?.isDialogOpen() || wasNavigating || lifecycle?.hasPendingNavigation();
     }
-    const state = this.#waitOf(id) ?? 'is busy, frozen or still loading';
+    const state = this.describeServerWait(topFrameId) ?? 'is busy, frozen or still loading';
     const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it ${state}`;
     throw new PagewireError('unavailable', `${cause}. Try again, or close it.`);
   }
 
-  /** Nothing, unless the frame waits for a server. The person may have sent it to a site that is not allowed. */
-  #waitOf(frameId: string): string | undefined {
-    const origin = this.tab.navigations.serverAwaitedBy(frameId);
+  /** Says which server a frame waits for, if any. One that is not allowed, where the person may have gone, is not named. */
+  describeServerWait(frameId: string): string | undefined {
+    const origin = this.driver.lifecycle?.awaitedServer(frameId);
     if (origin === undefined) return undefined;
     const mayBeNamed = origin && allowsSite(this.progress.permissions.urls, `${origin}/`);
     return `waits for an answer from ${mayBeNamed ? `the server at ${origin}` : 'a server'}`;
   }
 
+  /** Calls the injected script within the bounds of `waitForAnswer`. */
   call<Method extends keyof InjectedScript>(
-    world: IsolatedWorld,
+    frame: DriverFrame,
     method: Method,
-    ...given: Parameters<InjectedScript[Method]>
-  ): Promise<Awaited<ReturnType<InjectedScript[Method]>>> {
-    return this.waitForAnswer(() => world.call(method, ...given));
+    ...args: Parameters<InjectedScript[Method]>
+  ): InjectedResult<Method> {
+    return this.waitForAnswer(() => this.driver.callInjected(frame, method, ...args));
   }
 
-  mainFrame(): CdpFrame {
-    const { id, frames, isBorrowed } = this.tab;
-    const { isFramed } = this.progress.permissions;
-    const frame = isFramed ? frames.all().find(({ parentId }) => parentId === id) : frames.get(id);
-    if (!frame && isBorrowed && !isFramed)
-      throw new PagewireError('unavailable', 'The extension has lost the tab, or taken it back. List the pages.');
-    if (!frame)
-      throw new PagewireError('unavailable', 'The tab has crashed or closed. Reload it, or open the page again.');
+  /** Throws if the tab is lost, or has left the allowed sites. */
+  mainFrame(): DriverFrame {
+    const frame = this.driver.mainFrame();
+    if (!frame) {
+      const crashed = 'The tab has crashed or closed. Reload it, or open the page again.';
+      throw new PagewireError('unavailable', this.driver.lostTabMessages?.call ?? crashed);
+    }
     if (this.allowsFrame(frame)) return frame;
     throw new PagewireError('denied', `The tab has left the sites that the user allowed with ${this.allowedBy}.`);
   }
 
-  top(): Promise<IsolatedWorld> {
-    return this.waitForAnswer(() => IsolatedWorld.of(this.mainFrame()));
+  /** The document that an `<iframe>` of `parent` shows. */
+  async contentFrame(parent: DriverFrame, elementId: number): Promise<DriverFrame | undefined> {
+    return this.driver.frame((await this.driver.contentFrameId(parent, elementId)) ?? '');
   }
 
-  async frameIn(world: IsolatedWorld, id: number): Promise<CdpFrame | undefined> {
-    return this.tab.frames.get((await world.nodeOf(id)).frameId ?? '');
+  /** Lets a document, by default the main one, draw what it has been given. It never fails. */
+  async nextAnimationFrame(frame?: DriverFrame): Promise<void> {
+    if (this.progress.signal.aborted) return;
+    const draw = async (): Promise<void> => this.driver.callInjected(frame ?? this.mainFrame(), 'nextAnimationFrame');
+    await withTimeout(MAX_ANIMATION_FRAME_MS, draw()).catch(ignore());
   }
 
-  /** Lets the page draw what it has been told. */
-  async nextFrame(world?: IsolatedWorld): Promise<void> {
-    const drawn = Promise.resolve(world ?? this.top()).then((each) => each.call('nextAnimationFrame'));
-    await withTimeout(LONGEST_FRAME_MS, drawn).catch(ignore());
-  }
-
-  /** Does something that changes nothing, and again in the next document if this one goes meanwhile. */
-  async inMainFrame<Result>(look: (world: IsolatedWorld) => Promise<Result>): Promise<Result> {
+  /** Runs `look` in the main frame, and again in its next document if it navigates meanwhile. So `look` may change nothing. */
+  async inMainFrame<Result>(look: (frame: DriverFrame) => Promise<Result>): Promise<Result> {
     for (let count = 1; ; count++) {
       const frame = this.mainFrame();
       try {
-        const result = await this.waitForAnswer(() => IsolatedWorld.of(frame).then(look));
+        const result = await this.waitForAnswer(() => look(frame));
         if (frame === this.mainFrame()) return result;
       } catch (error) {
-        if (!(error instanceof CdpError)) throw error;
-        if (count >= MOST_DOCUMENTS) throw new PagewireError('unavailable', `${error.message}. Try again.`);
-        await sleep(AFTER_ANIMATION_MS);
+        if (!(error instanceof DriverError)) throw error;
+        if (count >= MAX_DOCUMENTS) throw new PagewireError('unavailable', `${error.message}. Try again.`);
+        await sleep(RETRY_DELAY_MS);
       }
-      await this.tab.loading.waitForLoad(frame.frameId, this.progress.signal);
+      await this.driver.lifecycle?.waitForLoad(frame.frameId);
     }
   }
 
-  read(): Promise<string> {
-    return this.inMainFrame((world) => this.#read(world));
-  }
-
-  /** Asks each document that is shown and allowed. One that does not answer is passed over. */
+  /** Runs a search in each document that is visible and allowed. A frame that does not answer is passed over. */
   searchFrames<Result>(
-    ask: (world: IsolatedWorld) => Promise<DocumentSearchResult<Result>>,
-  ): Promise<{ world: IsolatedWorld; result: Result }[]> {
-    const within = async (world: IsolatedWorld): Promise<{ world: IsolatedWorld; result: Result }[]> => {
-      const { result, frames } = await ask(world);
-      const inFrames = frames.map(async (id) => {
-        const frame = await this.frameIn(world, id);
-        return frame && this.allowsFrame(frame) ? IsolatedWorld.of(frame).then(within) : [];
+    search: (frame: DriverFrame) => Promise<DocumentSearchResult<Result>>,
+  ): Promise<{ frame: DriverFrame; result: Result }[]> {
+    const searchTree = async (frame: DriverFrame): Promise<{ frame: DriverFrame; result: Result }[]> => {
+      const { result, frames } = await search(frame);
+      const inChildren = frames.map(async (id) => {
+        const child = await this.contentFrame(frame, id);
+        return child && this.allowsFrame(child) ? searchTree(child) : [];
       });
-      const found = await Promise.all(inFrames.map((each) => withTimeout(MAX_FRAME_BUSY_MS, each).catch(ignore())));
-      return [{ world, result }, ...found.flatMap((each) => each ?? [])];
+      const found = await Promise.all(inChildren.map((each) => withTimeout(MAX_FRAME_BUSY_MS, each).catch(ignore())));
+      return [{ frame, result }, ...found.flatMap((each) => each ?? [])];
     };
-    return this.inMainFrame(within);
-  }
-
-  async #read(world: IsolatedWorld): Promise<string> {
-    const [ms] = await Promise.all([world.call('remainingAnimationMs'), world.findListeners()]);
-    if (ms) await sleep(ms + AFTER_ANIMATION_MS);
-    const parts = world.withReferences(await world.call('snapshot')).split(new RegExp(`${FRAME_MARK}(\\d+)`));
-    const texts = await Promise.all(
-      parts.map((part, index) => (index % 2 ? this.#readFrame(world, Number(part)) : part)),
-    );
-    let room = MAX_SNAPSHOT_SIZE;
-    const withinLimit = (text: string): string => {
-      room -= text.length;
-      return room < 0 ? markGap('A frame is left out: the page is too long.') : text;
-    };
-    return texts.map((text, index) => (index % 2 ? withinLimit(text) : text)).join('');
-  }
-
-  async #readFrame(parent: IsolatedWorld, id: number): Promise<string> {
-    const { frameId = '' } = (await parent.nodeOf(id).catch(ignore())) ?? {};
-    const frame = this.tab.frames.get(frameId);
-    if (!frame) return markGap(`A frame that ${this.#waitOf(frameId) ?? 'is empty, or has not loaded yet'}.`);
-    const { origin } = frame.facts;
-    if (!this.allowsFrame(frame)) return markGap(`A frame from ${origin}, which ${this.allowedBy} leaves out.`);
-    const reading = IsolatedWorld.of(frame).then((world) => this.#read(world));
-    const text = await withTimeout(MAX_FRAME_BUSY_MS, reading).catch(ignore());
-    const wait = this.#waitOf(frameId);
-    if (!text && wait) return markGap(`A frame that ${wait}.`);
-    if (text === undefined) return markGap(`A frame from ${origin}, which is busy or still loading.`);
-    return !text || origin === parent.frame.facts.origin
-      ? text
-      : `(A frame from ${origin}:)\n${text}\n(End of the frame.)`;
+    return this.inMainFrame(searchTree);
   }
 }

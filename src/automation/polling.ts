@@ -6,8 +6,10 @@ import { withTimeout } from '../util/timeout.js';
 import { sleep } from '../util/waiting.js';
 import type { AutomationContext } from './context.js';
 
+/** The shortest pause between two checks of a page. */
 export const POLL_INTERVAL_MS = 50;
 
+/** Checks a condition until it holds or `ms` have passed, and returns whether it held. A slow check gets as long a pause. */
 export async function pollUntil(
   context: AutomationContext,
   ms: number,
@@ -21,12 +23,12 @@ export async function pollUntil(
   }
 }
 
-/** A page that has left on a step's input has taken it. */
+/** Asks a document about an input's effect. Gives nothing if it has begun to navigate or does not answer: it took the input. */
 export function askUnlessNavigated<Value>(
-  { tab }: AutomationContext,
+  { driver }: AutomationContext,
   ask: () => Promise<Value>,
 ): Promise<Value | undefined> {
-  return tab.errand.navigatingFrameId
+  return driver.lifecycle?.navigatingFrameId()
     ? Promise.resolve(undefined)
     : withTimeout(MAX_TARGET_WAIT_MS, ask()).catch(ignore());
 }

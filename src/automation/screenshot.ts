@@ -1,20 +1,19 @@
 import type { ImageType } from '../core/automation.js';
+import { PagewireError } from '../core/errors.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { CdpFrame } from '../drivers/cdp/frame.js';
-import { IsolatedWorld } from '../drivers/cdp/page-driver/isolated-world.js';
+import type { DriverFrame, Rect } from '../core/page-driver.js';
 import { ignore } from '../util/ignore.js';
 import { withTimeout } from '../util/timeout.js';
 import type { AutomationContext } from './context.js';
 
-/** What models take without scaling it down again. */
+/** The longer side of a screenshot, in pixels. Models take this size without scaling it down again. */
 export const MAX_SCREENSHOT_SIDE = 1568;
-/** In pixels. */
+/** The area of a screenshot, in pixels. */
 export const MAX_SCREENSHOT_PIXELS = 1_150_000;
 
-const JPEG_QUALITY = 85;
-
+/** What a screenshot covers, and the size in pixels to which it is scaled down. */
 export interface ScreenshotOptions {
-  /** All of the document, and not only what its window shows. */
+  /** All of the document, and not only the viewport. */
   fullPage?: boolean;
   maxSide: number;
   maxPixels: number;
@@ -22,75 +21,57 @@ export interface ScreenshotOptions {
 
 const FOR_MODELS: ScreenshotOptions = { maxSide: MAX_SCREENSHOT_SIDE, maxPixels: MAX_SCREENSHOT_PIXELS };
 
-/** What the tab's window shows, without the frames that are not allowed and the passwords that are revealed. */
+/** A picture of the page in base64, in which revealed passwords and the frames that are not allowed are masked. */
 export async function takeScreenshot(
   context: AutomationContext,
   type: ImageType,
   { fullPage, maxSide, maxPixels } = FOR_MODELS,
 ): Promise<string> {
-  const { session, frames, foreground } = context.tab;
-  const veiled = new Set<IsolatedWorld>();
+  const { driver } = context;
+  const { capture } = driver;
+  if (!capture) throw new PagewireError('unavailable', context.readOnlyReason);
+  await driver.waitUntilReady?.();
+  const masked = new Set<DriverFrame>();
   /** The documents that have been asked to mask something. One that is busy may still do so. */
-  const asked = new Set<IsolatedWorld>();
-  async function maskPasswords(world: IsolatedWorld): Promise<true> {
-    asked.add(world);
-    if (await world.call('maskPasswords')) veiled.add(world);
+  const asked = new Set<DriverFrame>();
+
+  async function maskPasswords(frame: DriverFrame): Promise<true> {
+    asked.add(frame);
+    if (await driver.callInjected(frame, 'maskPasswords')) masked.add(frame);
     return true;
   }
-  async function mayShow(frame: CdpFrame): Promise<boolean> {
+
+  async function mayShow(frame: DriverFrame): Promise<boolean> {
     if (!frame.parentId || frame === context.mainFrame()) return true;
     if (!context.canReach(frame)) return false;
-    // A frame that can't be searched for passwords is left out whole.
-    return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, IsolatedWorld.of(frame).then(maskPasswords)).catch(ignore()));
+    // A frame that can't be searched for passwords is masked whole.
+    return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, maskPasswords(frame)).catch(ignore()));
   }
-  const stopFilming = foreground.startScreencast();
+
+  const stopRendering = capture.keepRendering?.();
   try {
-    return await context.inMainFrame(async (top) => {
-      const all = frames.all();
-      const [, ...verdicts] = await Promise.all([maskPasswords(top), ...all.map(mayShow)]);
-      const hidden = new Set(all.filter((_, index) => !verdicts[index]));
+    return await context.inMainFrame(async (mainFrame) => {
+      const frames = driver.frames();
+      const [, ...verdicts] = await Promise.all([maskPasswords(mainFrame), ...frames.map(mayShow)]);
+      const hidden = new Set(frames.filter((_, index) => !verdicts[index]));
       for (const frame of hidden) {
-        const parent = frames.get(frame.parentId ?? '');
+        const parent = driver.frame(frame.parentId ?? '');
         if (!parent || hidden.has(parent) || !context.canReach(parent)) continue;
-        const world = await IsolatedWorld.of(parent);
-        asked.add(world);
-        veiled.add(world);
-        await world.withOwnerOf(frame, (owner) => world.call('maskFrame', owner));
+        asked.add(parent);
+        masked.add(parent);
+        await capture.maskFrame(parent, frame);
       }
-      for (const world of [...veiled, ...veiled]) await context.nextFrame(world);
-      const { ratio, ...shown } = await top.call('viewport');
-      const { cssContentSize, cssVisualViewport } = await session.send('Page.getLayoutMetrics');
-      const { zoom = 1 } = cssVisualViewport;
-      const area = fullPage
-        ? cssContentSize
-        : context.progress.permissions.isFramed
-          ? await placeOfFrame(context, shown)
-          : shown;
-      const [width, height] = [area.width * ratio, area.height * ratio];
-      const scale = Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)));
-      const clip = {
-        x: area.x * zoom,
-        y: area.y * zoom,
-        width: area.width * zoom,
-        height: area.height * zoom,
-        scale: scale < 1 ? 0.999 * scale : 1,
+      // A mask is certain to have been drawn only by the second animation frame.
+      for (const frame of [...masked, ...masked]) await context.nextAnimationFrame(frame);
+      const { ratio, ...viewport } = await driver.callInjected(mainFrame, 'viewport');
+      const scaleFor = (area: Rect): number => {
+        const [width, height] = [area.width * ratio, area.height * ratio];
+        return Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)), 1);
       };
-      const { data } = await session.send('Page.captureScreenshot', {
-        ...(type === 'image/png' ? { format: 'png' } : { format: 'jpeg', quality: JPEG_QUALITY }),
-        ...((scale < 1 || area !== shown) && { clip }),
-        captureBeyondViewport: fullPage,
-      });
-      return data;
+      return capture.screenshot({ type, viewport, fullPage, scaleFor });
     });
   } finally {
-    for (const world of asked) void world.call('unmask').catch(ignore());
-    stopFilming();
+    for (const frame of asked) void driver.callInjected(frame, 'unmask').catch(ignore());
+    stopRendering?.();
   }
-}
-
-async function placeOfFrame<Area>(context: AutomationContext, size: Area): Promise<Area> {
-  const { session } = context.tab;
-  const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId: context.mainFrame().frameId });
-  const [x, y] = (await session.send('DOM.getBoxModel', { backendNodeId })).model.content;
-  return { ...size, x, y };
 }

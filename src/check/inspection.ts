@@ -179,7 +179,7 @@ function inspectPage({ registry, policy }: Hub, page: Page): InspectedPage {
         return { ref, listedName, tool, hiddenBy: findBlockingFlag(policy, placed), siteTool };
       }),
   }));
-  const broken = (page.access && registry.siteTools?.faults()) || [];
+  const broken = (page.withDriver && registry.siteTools?.faults()) || [];
   const findings = [
     ...collectPageFindings(registry, page),
     ...broken.map((fault) =>

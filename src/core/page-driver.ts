@@ -102,7 +102,8 @@ export interface LifecycleDriver {
   withTimeoutsPaused<Answer>(ask: () => Promise<Answer> | undefined): Promise<Answer | undefined>;
 }
 
-export type MouseButton = 'left' | 'right' | 'middle';
+export const MOUSE_BUTTONS = ['left', 'right', 'middle'] as const;
+export type MouseButton = (typeof MOUSE_BUTTONS)[number];
 
 /** A tab's mouse, keyboard and file inputs. Points are in CSS pixels of the tab's viewport. */
 export interface InputDriver {
@@ -122,8 +123,8 @@ export interface InputDriver {
   setInputFiles(frame: DriverFrame, elementId: number, paths: string[]): Promise<unknown>;
   /** Runs the injected script's `mapFramePoint` in `parent`, on the element that holds `frame`. */
   mapPointToParent(parent: DriverFrame, frame: DriverFrame, point: Point): Promise<Point | ActionabilityError>;
-  /** Until `stop`, a file chooser of an included frame is reported instead of being shown. */
-  interceptFileChoosers?(onOpen: (chooser: FileChooser) => void): { include(frame: DriverFrame): void; stop(): void };
+  /** Has file choosers reported instead of being shown. */
+  interceptFileChoosers?(onOpen: (chooser: FileChooser) => void): FileChooserInterception;
   /** For a browser whose native drag and drop follows only the real mouse. */
   interceptDrag?(): DragInterception;
 }
@@ -133,6 +134,12 @@ export interface FileChooser {
   readonly frameId: string;
   readonly isMultiple: boolean;
   setFiles(paths: string[]): Promise<unknown>;
+}
+
+/** Applies to the frames that are included, until `stop`. */
+export interface FileChooserInterception {
+  include(frame: DriverFrame): void;
+  stop(): void;
 }
 
 /** Takes over the native drag that moving a pressed mouse may begin. */
@@ -212,6 +219,13 @@ export interface NetworkRequest {
   isRedirect: boolean;
 }
 
+/** Why a request got no response, or not all of one. */
+export interface RequestFailure {
+  isCanceled: boolean;
+  /** The browser's own, such as `net::ERR_CONNECTION_REFUSED`. */
+  errorText: string;
+}
+
 /** Listeners for what happens in the frames of one browser process. */
 export interface PageEventListeners {
   onNavigationRequested?(navigation: RequestedNavigation): void;
@@ -223,7 +237,7 @@ export interface PageEventListeners {
   onRequest?(request: NetworkRequest): void;
   onResponse?(requestId: string, status: number): void;
   onRequestFinished?(requestId: string): void;
-  onRequestFailed?(requestId: string, failure: { isCanceled: boolean; errorText: string }): void;
+  onRequestFailed?(requestId: string, failure: RequestFailure): void;
 }
 
 /** The task tracker (injected/dom/task-tracker.ts) of one document. */

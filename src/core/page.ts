@@ -1,5 +1,5 @@
 import type { PageActivity } from './activity.js';
-import type { Automation } from './automation.js';
+import type { PageDriver } from './page-driver.js';
 import type { Progress } from './progress.js';
 import type { Outcome } from './tool.js';
 import type { ToolSource } from './tool-source.js';
@@ -21,8 +21,8 @@ export const MAX_REDIRECTS = 20;
 
 /** What pagewire can do in a page besides calling its tools. Each source implements the members that it supports. */
 export interface PageCapabilities {
-  /** @internal Runs one call of page access. Its outcome gains the notes of what happened around it, such as dialogs. */
-  access?(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome>;
+  /** @internal Gives one call a driver for the page. What happens around it, such as a dialog, goes into the call's notes. */
+  withDriver?(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome>;
   close?(): Promise<void>;
   /** What the page has done since a `performance.now()` time, from memory. Undefined where waiting is of no use. */
   activity?(since: number): PageActivity | undefined;

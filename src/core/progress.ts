@@ -32,8 +32,6 @@ export interface CallPermissions {
   confirm?(dialog: Dialog): Promise<Answer>;
   /** The sites and schemes that it may reach. */
   urls: UrlPolicy;
-  /** The page is a shell around one frame, and only that is read, worked in and pictured. */
-  isFramed?: boolean;
   /** The folders whose files an upload may read. */
   uploadFolders: readonly string[];
 }

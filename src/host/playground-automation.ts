@@ -22,11 +22,17 @@ export function addSiteAutomation(
     const { BorrowedTab } = await import('../drivers/cdp/leased-tab.js');
     const { session, targetId } = found;
     // PHP that runs too long is stopped before this, and its page then says so.
-    return new BorrowedTab(connection, session, { targetId, page, directory, navigationTimeoutMs: MAX_NAVIGATION_MS });
+    return new BorrowedTab(connection, session, {
+      targetId,
+      page,
+      directory,
+      navigationTimeoutMs: MAX_NAVIGATION_MS,
+      isShell: true,
+    });
   });
   const { activity } = page;
   Object.assign(page, {
-    access: (progress, work) => access.run(progress, work),
+    withDriver: (progress, work) => access.run(progress, work),
     activity(since) {
       const [signs, traffic] = [activity?.(since), access.traffic(since)];
       return signs && { ...signs, traffic };

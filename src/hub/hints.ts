@@ -12,7 +12,7 @@ const MAX_FILES_NAMED = 5;
 /** `toolListHints` plus, for a page without tools, a pointer to the page access that the agent can use instead. */
 export function toolListHintsForAgent(hub: HubView, page: Page, fallbackHints?: readonly string[]): string[] {
   const hints = toolListHints(hub, page, fallbackHints);
-  if (!page.access || hub.tools(page).length) return hints;
+  if (!page.withDriver || hub.tools(page).length) return hints;
   const [reading, acting] = (['read', 'act'] as const).map((needs) =>
     findFlagBlockingAccess(hub.policy, { name: needs === 'read' ? 'webmcp_read_page' : 'webmcp_act', needs }),
   );
@@ -52,7 +52,7 @@ export function toolListHints(hub: HubView, page: Page, fallbackHints: readonly 
 
 /** A file that can't be read does not say which site it is for, so it is reported for every page. */
 function siteToolHints({ registry, policy }: HubView, page: Page): string[] {
-  const faults = (page.access && registry.siteTools?.faults()) || [];
+  const faults = (page.withDriver && registry.siteTools?.faults()) || [];
   const rest = faults.length - MAX_FILES_NAMED;
   const isWithheld = registry.tools(page).some((each) => findBlockingFlag(policy, each) === '--page-access');
   return [

@@ -260,7 +260,7 @@ export class PageRegistry implements PageRegistrar {
 
   /** Resolves once the page's site tools are listed. Absent where they are already. */
   prepareSiteTools(page: Page): Promise<void> | undefined {
-    return page.access && this.siteTools?.prepare(this.#addressesOf(page));
+    return page.withDriver && this.siteTools?.prepare(this.#addressesOf(page));
   }
 
   /** For each listed name, the tool of the most recently active page. */
@@ -368,7 +368,7 @@ export class PageRegistry implements PageRegistrar {
   /** They belong to the top document, and are named after the page's own, to which they give way. */
   #withSiteTools(page: Page, state: PageState, own: RegisteredTool[]): RegisteredTool[] {
     const [top] = this.#attachmentsOf(page);
-    if (!this.siteTools || !page.access || !top || top.frame.id) return own;
+    if (!this.siteTools || !page.withDriver || !top || top.frame.id) return own;
     const { frame, source } = top;
     const last = new Map(state.siteTools?.filter((each) => each.frame === frame).map((each) => [each.siteTool, each]));
     const inUse = new Set<string | undefined>(own.map(({ listedName }) => listedName));

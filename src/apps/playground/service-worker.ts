@@ -3,12 +3,12 @@
 import {
   addSiteScope,
   IN_SITE_SCRIPT,
-  REDIRECT_STATUSES,
   SITE_SCRIPTS,
   siteIdOfUrl,
   siteScopeOf,
 } from '../../protocol/playground/paths.js';
 import { errorMessage } from '../../util/error-message.js';
+import { REDIRECT_STATUSES } from '../../util/redirects.js';
 import { sleep } from '../../util/waiting.js';
 import { findRunningSite, type RunningSite } from './sites/site.js';
 import type { HttpResponse } from './worker/protocol.js';

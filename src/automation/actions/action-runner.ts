@@ -1,128 +1,123 @@
-import type { Protocol } from 'devtools-protocol';
-import { type Step, StepFailure, StepNotRun, type StepReport } from '../../core/automation.js';
+import { StepFailure, StepNotRun, type StepReport } from '../../core/automation.js';
 import type { ActionabilityError } from '../../core/injected-script.js';
 import { withNotes } from '../../core/outcome.js';
-import type { CdpSession } from '../../drivers/cdp/connection.js';
-import type { CdpFrame } from '../../drivers/cdp/frame.js';
-import type { IsolatedWorld } from '../../drivers/cdp/page-driver/isolated-world.js';
+import type { DriverFrame, FileChooser, FileChooserInterception } from '../../core/page-driver.js';
+import type { Step } from '../../core/step.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
 import { describeWaitingForm } from '../locators/actionability.js';
-import { type ElementHandle, type Wish, waitUntilActionable } from '../locators/locator.js';
+import { type ElementHandle, type Locator, waitUntilActionable } from '../locators/locator.js';
 import { type ClickOptions, clickElement, moveMouseOnto } from './mouse.js';
 
-export type Chooser = Protocol.Page.FileChooserOpenedEvent & { session: CdpSession };
+/** Sends the input of one kind of step. `next` is the step that follows it in the call. */
 export type StepAction = (runner: ActionRunner, step: Step, next?: Step) => Promise<StepReport | undefined>;
 /** May throw, in order to keep a step from giving that document any input. */
-type BeforeInput = (frame: CdpFrame) => Promise<void>;
+type BeforeInput = (frame: DriverFrame) => Promise<void>;
 
-/** A document that is leaving answers nothing more. */
+/** How long a question after a step is waited for. A document that is navigating away answers no more. */
 const LEAVING_DOCUMENT_MS = 200;
 
-/** What the steps of one call share: the documents that they have touched, and what those were kept from doing. */
+/** Runs the steps of one call. In each document that they touch, it guards forms and intercepts file choosers until `end`. */
 export class ActionRunner {
   readonly context: AutomationContext;
   /** The file chooser that the running step has opened. None is ever shown. */
-  fileChooser: Chooser | undefined;
-  readonly #guarded = new Set<IsolatedWorld>();
-  readonly #intercepted = new Map<CdpSession, () => void>();
+  fileChooser: FileChooser | undefined;
+  readonly #guarded = new Set<DriverFrame>();
   readonly #beforeInput: BeforeInput | undefined;
+  #fileChoosers: FileChooserInterception | undefined;
 
   constructor(context: AutomationContext, beforeInput?: BeforeInput) {
     this.context = context;
     this.#beforeInput = beforeInput;
   }
 
-  /** As `waitUntilActionable`, for a step that is about to use its target. */
+  /** As `waitUntilActionable`, and prepares the target's document for input before each attempt. */
   whenActionable<Result>(
-    locator: Wish,
+    locator: Locator,
     attempt: (target: ElementHandle, round: number) => Promise<Result | ActionabilityError>,
   ): Promise<{ target: ElementHandle; result: Result }> {
     return waitUntilActionable(this.context, locator, async (target, round) => {
-      await this.prepareForInput(target.world);
+      await this.prepareForInput(target.frame);
       return attempt(target, round);
     });
   }
 
-  async click(locator: Wish, clicks?: ClickOptions): Promise<ElementHandle> {
-    const use = clicks ? 'middle' : 'click';
+  async click(locator: Locator, options?: ClickOptions): Promise<ElementHandle> {
+    const use = options ? 'middle' : 'click';
     const { target, result } = await this.whenActionable(locator, (each, round) =>
       moveMouseOnto(this.context, each, use, round),
     );
-    // Moving the mouse takes a few frames, in which a route can change and keep the element.
-    await this.#beforeInput?.(target.world.frame);
-    await clickElement(this.context, target, result, clicks);
+    // Moving the mouse takes a few animation frames, in which the page can change its route and keep the element.
+    await this.#beforeInput?.(target.frame);
+    await clickElement(this.context, target, result, options);
     return target;
   }
 
-  /** Resolves once the page has taken the step in, and has arrived where that sent it. */
-  async runStep(move: StepAction, step: Step, next?: Step): Promise<StepReport> {
-    const { tab, progress } = this.context;
-    const { errand } = tab;
+  /** Resolves once the page has handled the step, and has loaded any document that the step navigated to. */
+  async runStep(action: StepAction, step: Step, next?: Step): Promise<StepReport> {
+    const { lifecycle, topFrameId } = this.context.driver;
     this.fileChooser = undefined;
-    await this.#awaitNavigation();
-    const report = (await move(this, step, next)) ?? {};
-    // Frameworks take typing in at once.
-    if (!errand.navigatingFrameId && !(next && step.do === 'fill')) await this.context.nextFrame();
-    const { navigatingFrameId } = errand;
-    if (navigatingFrameId) await tab.loading.waitForLoad(navigatingFrameId, progress.signal);
-    errand.navigatingFrameId = undefined;
-    tab.navigations.throwIfTimedOut();
-    const held = await this.#heldForm();
-    if (held !== undefined) throw new StepFailure(describeWaitingForm(held));
-    if (navigatingFrameId === tab.id) return { ...report, lacksWebMcp: await this.#isPlain() };
+    await this.#waitForPendingNavigation();
+    const report = (await action(this, step, next)) ?? {};
+    // Frameworks handle typing at once, so the next step need not wait for an animation frame.
+    if (!lifecycle?.navigatingFrameId() && !(next && step.do === 'fill')) await this.context.nextAnimationFrame();
+    const navigatingFrameId = lifecycle?.navigatingFrameId();
+    if (navigatingFrameId) await lifecycle?.waitForLoad(navigatingFrameId);
+    lifecycle?.forgetNavigatingFrame();
+    const timeout = lifecycle?.takeNavigationTimeout();
+    if (timeout) throw timeout;
+    const blockedForm = await this.#takeBlockedFormName();
+    if (blockedForm !== undefined) throw new StepFailure(describeWaitingForm(blockedForm));
+    if (navigatingFrameId === topFrameId)
+      return { ...report, lacksWebMcp: await withTimeout(LEAVING_DOCUMENT_MS, this.#lacksWebMcp()).catch(ignore()) };
     if (!this.fileChooser || step.do === 'upload') return report;
     return withNotes(report, [
       'That opens a file chooser. To give it a file, use an upload step with the same target.',
     ]);
   }
 
+  /** Removes the guards. A form that was blocked after the last step goes into the call's notes. */
   async end(): Promise<void> {
-    const held = await this.#heldForm();
-    if (held !== undefined) this.context.tab.errand.progress.notes.push(describeWaitingForm(held));
-    for (const world of this.#guarded) void world.call('endGuards').catch(ignore());
-    for (const [session, stopListening] of this.#intercepted) {
-      stopListening();
-      void session.sendMayFail('Page.setInterceptFileChooserDialog', { enabled: false });
-    }
+    const { driver, progress } = this.context;
+    const blockedForm = await this.#takeBlockedFormName();
+    if (blockedForm !== undefined) progress.notes.push(describeWaitingForm(blockedForm));
+    for (const frame of this.#guarded) void driver.callInjected(frame, 'endGuards').catch(ignore());
+    this.#fileChoosers?.stop();
   }
 
-  /** Readies a document for input. */
-  async prepareForInput(world: IsolatedWorld): Promise<void> {
+  /** Makes a document the call's active one, guards its forms, and keeps its file choosers from being shown. */
+  async prepareForInput(frame: DriverFrame): Promise<void> {
     const { context } = this;
-    const { frame, session } = world;
     await this.#beforeInput?.(frame);
-    Object.assign(context.tab.errand, { frame, origin: frame.facts.origin });
-    this.#guarded.add(world);
-    if (!this.#intercepted.has(session)) {
-      const onChooser = (event: Protocol.Page.FileChooserOpenedEvent): void => {
-        this.fileChooser = { ...event, session };
-      };
-      this.#intercepted.set(session, session.on('Page.fileChooserOpened', onChooser));
-      void session.sendMayFail('Page.setInterceptFileChooserDialog', { enabled: true });
-    }
-    await context.call(world, 'startSubmitGuard', Boolean(context.progress.permissions.maySubmitForm));
+    context.driver.lifecycle?.setActiveFrame(frame);
+    this.#guarded.add(frame);
+    this.#fileChoosers ??= context.input.interceptFileChoosers?.((chooser) => {
+      this.fileChooser = chooser;
+    });
+    this.#fileChoosers?.include(frame);
+    await context.call(frame, 'startSubmitGuard', Boolean(context.progress.permissions.maySubmitForm));
   }
 
-  /** A step that was meant for the page to come must not run in the one that has stayed. */
-  async #awaitNavigation(): Promise<void> {
-    const { navigations } = this.context.tab;
-    while (navigations.isTimingNavigation) await this.context.waitForAnswer(() => navigations.waitForTimedNavigation());
-    const timeout = navigations.takeTimeout();
+  /** A step that was meant for the next page must not run in the old one, if that stays after a timeout. */
+  async #waitForPendingNavigation(): Promise<void> {
+    const { lifecycle } = this.context.driver;
+    while (lifecycle?.hasPendingNavigation()) await this.context.waitForAnswer(lifecycle.waitForPendingNavigation);
+    const timeout = lifecycle?.takeNavigationTimeout();
     if (timeout) throw new StepNotRun(`The page that the tab had set out for did not come. ${timeout.message}`);
   }
 
-  #isPlain(): Promise<boolean | undefined> {
-    const isPlain = this.context.top().then((world) => world.call('lacksWebMcp'));
-    return withTimeout(LEAVING_DOCUMENT_MS, isPlain).catch(ignore());
+  async #lacksWebMcp(): Promise<boolean> {
+    return this.context.driver.callInjected(this.context.mainFrame(), 'lacksWebMcp');
   }
 
-  async #heldForm(): Promise<string | undefined> {
-    const shown = [...this.#guarded].filter(({ frame }) => this.context.tab.frames.get(frame.frameId) === frame);
-    const names = shown.map((world) =>
-      withTimeout(LEAVING_DOCUMENT_MS, world.call('takeBlockedFormName')).catch(ignore()),
-    );
+  async #takeBlockedFormName(): Promise<string | undefined> {
+    const { context } = this;
+    const names = [...this.#guarded]
+      .filter((frame) => context.isCurrent(frame))
+      .map((frame) =>
+        withTimeout(LEAVING_DOCUMENT_MS, context.driver.callInjected(frame, 'takeBlockedFormName')).catch(ignore()),
+      );
     return (await Promise.all(names)).find((name) => name !== undefined);
   }
 }

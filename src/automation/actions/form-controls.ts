@@ -1,8 +1,9 @@
-// The steps that give a control a value, and see that it took.
+// The steps that give a form control a value, and check that the control kept it.
 
-import { type Step, StepFailure, type StepReport, StoredPasswordFailure } from '../../core/automation.js';
+import { StepFailure, type StepReport, StoredPasswordFailure } from '../../core/automation.js';
 import { type KeyChord, parseKeyChord } from '../../core/keys.js';
-import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
+import type { InjectedResult } from '../../core/page-driver.js';
+import { MAX_TARGET_WAIT_MS, type Step } from '../../core/step.js';
 import { formatTarget } from '../../core/target.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
@@ -11,106 +12,105 @@ import { isActionabilityError } from '../locators/actionability.js';
 import {
   describeElement,
   type ElementHandle,
+  type Locator,
   locatorOfStep,
   OptionNotShown,
-  type Wish,
   waitUntilActionable,
 } from '../locators/locator.js';
 import { askUnlessNavigated, POLL_INTERVAL_MS, pollUntil } from '../polling.js';
 import type { ActionRunner } from './action-runner.js';
+import { sendGuardedInput } from './guarded-input.js';
 import { assertNoClipboard, pressKeyChord, typeKeys, typeText, usesClipboard } from './keyboard.js';
 import { scrollIntoViewIfNeeded } from './mouse.js';
-import { sendWatchedInput } from './watched-input.js';
 
-/** How much of a text's end is typed key by key in a field that wants that. Any other gets the last key. */
+/** How many of a value's last characters are typed key by key into a field that reacts to keys. Any other gets one. */
 const MAX_TYPED_KEYS = 60;
 /** Autocompletes wait about 300 ms for more keys, with no sign that they will answer. */
 const SUGGESTION_MS = 700;
 
-/** `isStored` is for a value that comes from a saved tool's file. */
+/** Replaces a field's text. `isStored` marks a value from a saved tool's file, which no password field may get. */
 export async function fillField(
   runner: ActionRunner,
-  locator: Wish,
+  locator: Locator,
   value: string,
   { awaitsSuggestions, isStored }: { awaitsSuggestions: boolean; isStored?: boolean },
 ): Promise<StepReport> {
   const { context } = runner;
   const { target, result: field } = await runner.whenActionable(locator, async (each, round) => {
-    const point = isFocus(locator) ? undefined : await scrollIntoViewIfNeeded(context, each, 'type', round);
-    return isActionabilityError(point) ? point : context.call(each.world, 'prepareField', each.id, value);
+    const point = meansFocusedElement(locator) ? undefined : await scrollIntoViewIfNeeded(context, each, 'type', round);
+    return isActionabilityError(point) ? point : context.call(each.frame, 'prepareField', each.id, value);
   });
-  const { world } = target;
+  const { frame } = target;
   if (isStored && field.isSecret) throw new StoredPasswordFailure();
   if (!field.isSet) {
-    await context.call(world, 'selectText', field.id);
-    // An editor, and the browser for a frame, learn of the focus and the selection a moment later.
-    if (field.isEditor || world.frame.parentId) await context.nextFrame(world);
+    await context.call(frame, 'selectText', field.id);
+    // An editor learns of the focus and the selection a moment later, and so does the browser for a child frame.
+    if (field.isEditor || frame.parentId) await context.nextAnimationFrame(frame);
     // Editors lose their place when a key follows lines that were put in at once, and close a bracket that is typed.
     const keys = field.isEditor && /[\r\n]|[([{<'"`]$/.test(value) ? 0 : field.wantsKeys ? MAX_TYPED_KEYS : 1;
-    await sendWatchedInput(context, target, 'keys', async () => {
-      if (value) await typeText(context, value.replace(/\r\n?/g, '\n'), keys, () => isStillThere(context, target));
+    await sendGuardedInput(context, target, 'keys', async () => {
+      if (value) await typeText(context, value.replace(/\r\n?/g, '\n'), keys, () => context.isCurrent(frame));
       else if (!field.isEmpty) await pressKeyChord(context, parseKeyChord('Backspace'));
     });
   }
   const suggested =
     field.suggests &&
     awaitsSuggestions &&
-    withTimeout(SUGGESTION_MS, world.call('nextDomChange', SUGGESTION_MS)).catch(ignore());
-  const notes = await verifyValue(context, { world, id: field.id }, value);
+    withTimeout(SUGGESTION_MS, context.driver.callInjected(frame, 'nextDomChange', SUGGESTION_MS)).catch(ignore());
+  const notes = await verifyValue(context, { frame, id: field.id }, value);
   await suggested;
   return { typedNoSecret: !field.isSecret, notes };
 }
 
-/** As a script fills a field: a key for each character, of which a line end is Enter, and no look at what came of it. */
-export async function fillByKeys(runner: ActionRunner, locator: Wish, text: string, clears: boolean): Promise<void> {
+/** Fills a field for a custom tool: one key press for each character, Enter for a line end, and no check of the result. */
+export async function fillByKeys(runner: ActionRunner, locator: Locator, text: string, clears: boolean): Promise<void> {
   const { context } = runner;
-  const { target, result: field } = await runner.whenActionable(locator, ({ world, id }) =>
-    context.call(world, 'prepareField', id),
+  const { target, result: field } = await runner.whenActionable(locator, ({ frame, id }) =>
+    context.call(frame, 'prepareField', id),
   );
-  const { world } = target;
-  if (clears) await context.call(world, 'selectText', field.id);
-  if (field.isEditor || world.frame.parentId) await context.nextFrame(world);
+  const { frame } = target;
+  if (clears) await context.call(frame, 'selectText', field.id);
+  if (field.isEditor || frame.parentId) await context.nextAnimationFrame(frame);
   if (clears) await pressKeyChord(context, parseKeyChord('Backspace'));
-  await typeKeys(context, text, () => isStillThere(context, target));
-  await askUnlessNavigated(context, () => context.call(world, 'commitTyping'));
+  await typeKeys(context, text, () => context.isCurrent(frame));
+  await askUnlessNavigated(context, () => context.call(frame, 'commitTyping'));
 }
 
-/** `isStored` is for a character that comes from a saved tool's file. */
+/** Focuses an element and presses keys. `isStored` marks a character from a saved tool's file, as for `fillField`. */
 export async function pressKeyOn(
   runner: ActionRunner,
-  locator: Wish,
+  locator: Locator,
   chord: KeyChord,
   isStored = false,
 ): Promise<{ target: ElementHandle; notes: string[] }> {
   const { context } = runner;
   assertNoClipboard(context, usesClipboard(chord));
   const { target } = await runner.whenActionable(locator, async (each, round) => {
-    const point = isFocus(locator) ? undefined : await scrollIntoViewIfNeeded(context, each, 'type', round);
-    return isActionabilityError(point) ? point : context.call(each.world, 'focusForKey', each.id, chord.key.key ?? '');
+    const point = meansFocusedElement(locator) ? undefined : await scrollIntoViewIfNeeded(context, each, 'type', round);
+    return isActionabilityError(point) ? point : context.call(each.frame, 'focusForKey', each.id, chord.key.key ?? '');
   });
-  if (target.world.frame.parentId) await context.nextFrame(target.world);
-  if (isStored && (await context.call(target.world, 'isFocusSecret'))) throw new StoredPasswordFailure();
-  return { target, notes: await sendWatchedInput(context, target, 'keys', () => pressKeyChord(context, chord)) };
+  if (target.frame.parentId) await context.nextAnimationFrame(target.frame);
+  if (isStored && (await context.call(target.frame, 'isFocusSecret'))) throw new StoredPasswordFailure();
+  return { target, notes: await sendGuardedInput(context, target, 'keys', () => pressKeyChord(context, chord)) };
 }
 
-function isFocus(locator: Wish): boolean {
+function meansFocusedElement(locator: Locator): boolean {
   return 'purpose' in locator && locator.name === undefined;
 }
 
-function isStillThere({ tab }: AutomationContext, { world: { frame } }: ElementHandle): boolean {
-  return tab.frames.get(frame.frameId) === frame;
-}
-
-/** Fails if the field is as it was, and gives a note if the page has made something else of the value. */
+/** Fails if the field is as it was, and gives a note if the page has changed the value. */
 async function verifyValue(context: AutomationContext, field: ElementHandle, value: string): Promise<string[]> {
   const check = async (): Promise<string> =>
-    (await askUnlessNavigated(context, () => field.world.call('verifyFieldValue', field.id, value))) ?? 'taken';
+    (await askUnlessNavigated(context, () =>
+      context.driver.callInjected(field.frame, 'verifyFieldValue', field.id, value),
+    )) ?? 'taken';
   if (await pollUntil(context, 2 * POLL_INTERVAL_MS, async () => (await check()) === 'taken')) return [];
   const subject = await describeElement(context, field);
   if ((await check()) === 'refused') throw new StepFailure(`${subject} did not keep the value.`);
   return [`${subject} holds another value than it was given: the page has changed or cut it.`];
 }
 
+/** The `select` step, for a `<select>` or for an ARIA listbox or combobox. */
 export async function selectOption(runner: ActionRunner, step: Step): Promise<StepReport> {
   const { context } = runner;
   const { value = '' } = step;
@@ -118,14 +118,14 @@ export async function selectOption(runner: ActionRunner, step: Step): Promise<St
     locatorOfStep(step, 'choice'),
     async (each, round) => {
       const point = await scrollIntoViewIfNeeded(context, each, 'type', round);
-      return isActionabilityError(point) ? point : context.call(each.world, 'selectOption', each.id, value);
+      return isActionabilityError(point) ? point : context.call(each.frame, 'selectOption', each.id, value);
     },
   );
-  const { world } = list;
+  const { frame } = list;
   if (choice.way !== 'aria') {
-    if (world.frame.parentId) await context.nextFrame(world);
+    if (frame.parentId) await context.nextAnimationFrame(frame);
     if (choice.way === 'key')
-      await sendWatchedInput(context, list, 'keys', () => pressKeyChord(context, parseKeyChord(choice.key)));
+      await sendGuardedInput(context, list, 'keys', () => pressKeyChord(context, parseKeyChord(choice.key)));
     return { notes: await verifyValue(context, list, value) };
   }
   const option = { name: formatTarget({ name: value }), purpose: 'option', list } as const;
@@ -137,30 +137,25 @@ export async function selectOption(runner: ActionRunner, step: Step): Promise<St
   if (!choice.isOpen && !choice.isField) await runner.click(list);
   if (choice.isField && !(choice.isOpen && (await isShown(0)))) {
     await fillField(runner, list, value, { awaitsSuggestions: false });
-    // Some lists open at no key but this.
+    // Some comboboxes open only at this key.
     if (!(await isShown(SUGGESTION_MS))) await pressKeyChord(context, parseKeyChord('ArrowDown'));
   }
   await runner.click(option);
   return {};
 }
 
+/** The `check` and `uncheck` steps. It clicks only if the state has to change, and fails if the click does not change it. */
 export async function setChecked(runner: ActionRunner, step: Step): Promise<undefined> {
   const { context } = runner;
   const wanted = step.do === 'check';
-  const stateOf = ({ world, id }: ElementHandle): ReturnType<typeof world.call<'isChecked'>> =>
-    context.call(world, 'isChecked', id);
+  const stateOf = ({ frame, id }: ElementHandle): InjectedResult<'isChecked'> => context.call(frame, 'isChecked', id);
   const { target, result } = await runner.whenActionable(locatorOfStep(step, 'toggle'), stateOf);
   if (result === wanted) return;
   await runner.click(target);
-  // One that has gone, or has been drawn anew, took the click, and the answer shows how things stand.
-  if (
-    await pollUntil(
-      context,
-      MAX_TARGET_WAIT_MS,
-      async () => (await askUnlessNavigated(context, () => stateOf(target))) !== !wanted,
-    )
-  )
-    return;
+  // A control that has gone or was rendered anew took the click, and the answer shows the page's state.
+  const hasChanged = async (): Promise<boolean> =>
+    (await askUnlessNavigated(context, () => stateOf(target))) !== !wanted;
+  if (await pollUntil(context, MAX_TARGET_WAIT_MS, hasChanged)) return;
   const hint = wanted ? '' : ' A radio button is unchecked by checking another.';
   throw new StepFailure(
     `${await describeElement(context, target)} was clicked, and is still ${wanted ? 'unchecked' : 'checked'}.${hint}`,

@@ -1,53 +1,27 @@
 // Sends key presses and text to a tab.
-import type { Protocol } from 'devtools-protocol';
 import { StepFailure } from '../../core/automation.js';
-import { findKeyDefinition, type KeyChord, type KeyDefinition, MODIFIER_BITS } from '../../core/keys.js';
+import { findKeyDefinition, type KeyChord } from '../../core/keys.js';
 import type { AutomationContext } from '../context.js';
 
-/** On macOS the system, and not the page, turns these into edits. */
-const META_COMMANDS: Record<string, string> = { a: 'selectAll', z: 'undo', Z: 'redo', c: 'copy', x: 'cut', v: 'paste' };
-
-/** Control characters, and the parts of accents and emoji. */
+/** Characters that no key press produces: control characters, and the parts of accents and emoji. */
 const NO_KEY = /[\p{Cc}\p{Cf}\p{M}\p{Cs}\u{10000}-\u{10ffff}]/u;
 
+/** Whether the keys copy, cut or paste. */
 export function usesClipboard({ held, key: { code = '' } }: KeyChord): boolean {
   const has = (...names: string[]): boolean => held.some(({ key = '' }) => names.includes(key));
   if (/^(Insert|Numpad0)$/.test(code)) return has('Control', 'Shift');
   return (/^Key[CVX]$/.test(code) && has('Control', 'Meta')) || (/^(Delete|NumpadDecimal)$/.test(code) && has('Shift'));
 }
 
-export function assertNoClipboard({ tab }: AutomationContext, isUsed: boolean): void {
-  if (isUsed && !tab.isHeadless) throw new StepFailure("The clipboard is the person's own. Use fill to put text in.");
+/** Fails a step that uses the clipboard (`isUsed`) in a browser where that is the person's own. */
+export function assertNoClipboard({ input }: AutomationContext, isUsed: boolean): void {
+  if (isUsed && input.sharesClipboard)
+    throw new StepFailure("The clipboard is the person's own. Use fill to put text in.");
 }
 
-export async function pressKeyChord(context: AutomationContext, { held, key, isImplied }: KeyChord): Promise<void> {
-  const bitsOf = (keys: KeyDefinition[]): number =>
-    keys.reduce((bits, each) => bits | (MODIFIER_BITS[each.key ?? ''] ?? 0), 0);
-  const eventOf = (each: KeyDefinition, index: number, isDown: boolean): Protocol.Input.DispatchKeyEventRequest => {
-    const modifiers = bitsOf([...held, key].slice(0, index + Number(isDown)));
-    const isPrinted = isDown && !(modifiers & ~(MODIFIER_BITS.Shift ?? 0));
-    const text = (isPrinted && (each.text ?? ([...(each.key ?? '')].length === 1 && each.key))) || undefined;
-    const command = isDown && modifiers & (MODIFIER_BITS.Meta ?? 0) && META_COMMANDS[each.key ?? ''];
-    return {
-      type: !isDown ? 'keyUp' : text ? 'keyDown' : 'rawKeyDown',
-      key: each.key,
-      code: each.code,
-      windowsVirtualKeyCode: each.keyCode,
-      location: each.location,
-      modifiers,
-      text,
-      commands: command ? [command] : undefined,
-    };
-  };
-  const keys = [...held, key];
-  const events = [
-    ...keys.map((each, index) => eventOf(each, index, true)),
-    ...keys.map((each, index) => eventOf(each, index, false)).reverse(),
-  ].slice(...(isImplied ? [held.length, held.length + 2] : []));
-  // They are handled in order. A key may close its tab, whose answer then never comes.
-  await context.waitForAnswer(() =>
-    Promise.all(events.map((event) => context.tab.session.sendMayFail('Input.dispatchKeyEvent', event))),
-  );
+/** Presses and releases a key with its modifiers, in whatever has the focus. */
+export async function pressKeyChord(context: AutomationContext, chord: KeyChord): Promise<void> {
+  await context.waitForAnswer(() => context.input.press(chord));
 }
 
 /**
@@ -67,10 +41,11 @@ export async function typeText(
       .at(-1) ?? ''),
   ];
   const pasted = text.slice(0, text.length - typed.length);
-  if (pasted) await context.waitForAnswer(() => context.tab.session.send('Input.insertText', { text: pasted }));
+  if (pasted) await context.waitForAnswer(() => context.input.insertText(pasted));
   await typeKeys(context, typed, isStillThere);
 }
 
+/** Presses a key for each character. Fails once `isStillThere` says that the document has gone. */
 export async function typeKeys(
   context: AutomationContext,
   characters: Iterable<string>,

@@ -1,10 +1,8 @@
-// The mouse. Its events come from the browser, so the page takes them for a person's.
+// Moving the mouse onto an element, clicking, scrolling and dragging.
 
-import type { Protocol } from 'devtools-protocol';
 import { StepFailure } from '../../core/automation.js';
 import type { ActionabilityError, Point, PointerUse } from '../../core/injected-script.js';
-import { CdpError } from '../../drivers/cdp/connection.js';
-import { IsolatedWorld } from '../../drivers/cdp/page-driver/isolated-world.js';
+import { DriverError, type MouseButton } from '../../core/page-driver.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
@@ -15,50 +13,46 @@ import {
   type ElementHandle,
   TargetChangedFailure,
 } from '../locators/locator.js';
-import { changedMidwayFailure, sendWatchedInput } from './watched-input.js';
+import { withReferences } from '../references.js';
+import { changedMidwayFailure, sendGuardedInput } from './guarded-input.js';
 
-/** Each with its bit among the buttons that are held. */
-export const MOUSE_BUTTON_BITS = { left: 1, right: 2, middle: 4 };
-
-/** A click as a script asks for it. A press that the page takes is enough, with or without a click event. */
+/** A click as a custom tool asks for it. A press that the page gets is enough, with or without a click event. */
 export interface ClickOptions {
-  button: keyof typeof MOUSE_BUTTON_BITS;
+  button: MouseButton;
   count: number;
 }
 
+/** How many scroll positions are tried for an element that is hidden or covered. */
 const SCROLL_ATTEMPTS = 3;
-/** In pixels. */
+/** An element that moves less than this in one animation frame is at rest. */
 const STABLE_DISTANCE_PX = 0.05;
-/** A document that a press has sent away answers nothing more. */
-const HOLD_MS = 1000;
+/** How long the button stays down while the page is asked where to release it. One that navigates at the press never says. */
+const MAX_HOLD_MS = 1000;
+/** The mouse moves between the start and the end of a drag. */
 const DRAG_MOVES = 5;
 /** Past the distance at which pages and browsers take a press for a drag. */
-const DRAG_START = 12;
+const DRAG_START_PX = 12;
+/** Releasing the button here clicks nothing. */
 const OUTSIDE: Point = { x: -1, y: -1 };
 
-/** Where the target is in the tab's viewport, if nothing in any frame round it is in the way. */
+/** Where to point at the target in the tab's viewport, unless something in its document or in one around it is in the way. */
 export async function findPointerPoint(
   context: AutomationContext,
-  { world, id }: ElementHandle,
+  target: ElementHandle,
   use: PointerUse,
 ): Promise<Point | ActionabilityError> {
-  let point = await context.call(world, 'findPointerPoint', id, use);
-  for (let { frame } = world; frame.parentId && !isActionabilityError(point); ) {
-    const [inner, innerPoint, parent] = [frame, point, context.tab.frames.get(frame.parentId)];
+  let point = await context.call(target.frame, 'findPointerPoint', target.id, use);
+  for (let { frame } = target; frame.parentId && !isActionabilityError(point); ) {
+    const [child, childPoint, parent] = [frame, point, context.driver.frame(frame.parentId)];
     if (!parent) return { obstacle: 'gone' };
-    point = await context.waitForAnswer(async () => {
-      const outer = await IsolatedWorld.of(parent);
-      const found = await outer.withOwnerOf(inner, (owner) => outer.call('mapFramePoint', owner, innerPoint));
-      return isActionabilityError(found) && found.detail
-        ? { ...found, detail: outer.withReferences(found.detail) }
-        : found;
-    });
+    point = await context.waitForAnswer(() => context.input.mapPointToParent(parent, child, childPoint));
+    if (isActionabilityError(point) && point.detail) return { ...point, detail: withReferences(parent, point.detail) };
     frame = parent;
   }
   return point;
 }
 
-/** Scrolls only if it has to. */
+/** As `findPointerPoint`, but scrolls a target that is hidden or covered. After the first round it tries one position only. */
 export async function scrollIntoViewIfNeeded(
   context: AutomationContext,
   target: ElementHandle,
@@ -66,16 +60,16 @@ export async function scrollIntoViewIfNeeded(
   round = 0,
 ): Promise<Point | ActionabilityError> {
   let point = await findPointerPoint(context, target, use);
-  for (let place = 0; place < (round ? 1 : SCROLL_ATTEMPTS); place++) {
+  for (let attempt = 0; attempt < (round ? 1 : SCROLL_ATTEMPTS); attempt++) {
     if (!isActionabilityError(point) || !/^(hidden|covered)$/.test(point.obstacle)) break;
-    await context.call(target.world, 'scrollIntoView', target.id, place);
-    await context.nextFrame();
+    await context.call(target.frame, 'scrollIntoView', target.id, attempt);
+    await context.nextAnimationFrame();
     point = await findPointerPoint(context, target, use);
   }
   return point;
 }
 
-/** Moves the mouse onto the target. It is there when it has stayed in place for a frame, and feels the pointer. */
+/** Moves the mouse onto the target. It succeeds if the target then stays in place for an animation frame, and is hovered. */
 export async function moveMouseOnto(
   context: AutomationContext,
   target: ElementHandle,
@@ -84,52 +78,53 @@ export async function moveMouseOnto(
 ): Promise<Point | ActionabilityError> {
   const point = await scrollIntoViewIfNeeded(context, target, use, round);
   if (isActionabilityError(point)) {
-    if (point.obstacle === 'hidden') await hoverOverHolder(context, target);
+    if (point.obstacle === 'hidden') await hoverToReveal(context, target);
     return point;
   }
-  await mouse(context, 'mouseMoved', point);
-  await context.nextFrame();
+  await moveMouse(context, point);
+  await context.nextAnimationFrame();
   const now = await findPointerPoint(context, target, use);
   if (isActionabilityError(now)) return now;
   const isStill = Math.hypot(now.x - point.x, now.y - point.y) < STABLE_DISTANCE_PX;
-  return isStill && (await context.call(target.world, 'isStableUnderPointer', target.id))
+  return isStill && (await context.call(target.frame, 'isStableUnderPointer', target.id))
     ? now
     : { obstacle: 'moving' };
 }
 
-async function hoverOverHolder(context: AutomationContext, { world, id }: ElementHandle): Promise<void> {
-  const holder = await context.call(world, 'findHoverTarget', id);
-  const point =
-    holder === undefined ? undefined : await scrollIntoViewIfNeeded(context, { world, id: holder }, 'point');
-  if (point && !isActionabilityError(point)) await mouse(context, 'mouseMoved', point);
+/** Hovers over what may make a hidden element show, as a row shows its buttons. */
+async function hoverToReveal(context: AutomationContext, { frame, id }: ElementHandle): Promise<void> {
+  const hoverId = await context.call(frame, 'findHoverTarget', id);
+  if (hoverId === undefined) return;
+  const point = await scrollIntoViewIfNeeded(context, { frame, id: hoverId }, 'point');
+  if (!isActionabilityError(point)) await moveMouse(context, point);
 }
 
-/** Clicks where the mouse is, and fails unless the target got the click. */
+/** Clicks at `point`, where the mouse already is, and fails unless the target got the click. */
 export async function clickElement(
   context: AutomationContext,
   target: ElementHandle,
   point: Point,
-  clicks?: ClickOptions,
+  options?: ClickOptions,
 ): Promise<void> {
-  const { world, id } = target;
-  // The page's answer to the press or the click may be to leave.
-  const landing = world.call('guardClick', id).catch(ignore('left'));
-  await context.call(world, 'wasPressed');
-  const { button } = clicks ?? {};
-  await mouse(context, 'mousePressed', point, { button });
-  const releasePoint = async (): Promise<Point> => {
-    if (!(await world.call('wasPressed'))) return OUTSIDE;
+  const { driver } = context;
+  const { frame, id } = target;
+  // The question has to be waiting in the document before the press, since the page may navigate at the press or the click.
+  const clickResult = driver.callInjected(frame, 'guardClick', id).catch(ignore('left'));
+  await context.call(frame, 'wasPressed');
+  await pressButton(context, point, options?.button);
+  const findReleasePoint = async (): Promise<Point> => {
+    if (!(await driver.callInjected(frame, 'wasPressed'))) return OUTSIDE;
     // A field that loses the focus often shows a message, which moves the button from under the pointer.
-    const now = await findPointerPoint(context, target, clicks ? 'middle' : 'click');
+    const now = await findPointerPoint(context, target, options ? 'middle' : 'click');
     return isActionabilityError(now) ? point : now;
   };
-  const end = await withTimeout(HOLD_MS, releasePoint()).catch(ignore());
-  await mouse(context, 'mouseReleased', end ?? point, { button });
-  void world.call('endClickGuard').catch(ignore());
-  const result = await context.waitForAnswer(() => landing);
+  const releasePoint = (await withTimeout(MAX_HOLD_MS, findReleasePoint()).catch(ignore())) ?? point;
+  await releaseButton(context, releasePoint, options?.button);
+  void driver.callInjected(frame, 'endClickGuard').catch(ignore());
+  const result = await context.waitForAnswer(() => clickResult);
   if (result === 'changed') throw await actionabilityFailure(context, target, { obstacle: result });
   if (result === 'changed-while-pressed') throw changedMidwayFailure();
-  if (clicks && result !== 'missed') return clickAt(context, end ?? point, clicks, 1);
+  if (options && result !== 'missed') return clickAt(context, releasePoint, options, 1);
   if (result !== 'missed' && result !== 'pressed') return;
   const subject = await describeElement(context, target);
   throw new StepFailure(
@@ -139,63 +134,51 @@ export async function clickElement(
   );
 }
 
-/** Clicks whatever is there. `done` counts the clicks that have been made already. */
+/** Clicks whatever is at a point. `done` counts the clicks that have been made already. */
 export async function clickAt(
   context: AutomationContext,
   point: Point,
   { button, count }: ClickOptions,
   done = 0,
 ): Promise<void> {
-  if (!done) await mouse(context, 'mouseMoved', point);
+  if (!done) await moveMouse(context, point);
   for (let clickCount = done + 1; clickCount <= count; clickCount++) {
-    await mouse(context, 'mousePressed', point, { button, clickCount });
-    await mouse(context, 'mouseReleased', point, { button, clickCount });
+    await pressButton(context, point, button, clickCount);
+    await releaseButton(context, point, button, clickCount);
   }
 }
 
+/** Turns the mouse wheel over a point, and lets the page draw the result. */
 export async function scrollWheel(
   context: AutomationContext,
   point: Point,
   deltaX: number,
   deltaY: number,
 ): Promise<void> {
-  const event = { type: 'mouseWheel', ...point, deltaX, deltaY } as const;
-  await context.waitForAnswer(() => context.tab.session.send('Input.dispatchMouseEvent', event));
-  await context.nextFrame();
+  await context.waitForAnswer(() => context.input.wheel(point, deltaX, deltaY));
+  await context.nextAnimationFrame();
 }
 
-/** `findEnd` may scroll, so it is asked once the drag has begun. */
+/** Drags `source` from `start` onto `destination`. `findEnd` may scroll, so it is called once the drag has begun. */
 export async function dragAndDrop(
   context: AutomationContext,
   { source, start, destination }: { source: ElementHandle; start: Point; destination: ElementHandle },
   findEnd: () => Promise<Point>,
 ): Promise<void> {
-  const { session } = context.tab;
-  const { world } = destination;
-  // The browser's own drag and drop would follow the real mouse.
-  let data: Protocol.Input.DragData | undefined;
-  const stopListening = session.on('Input.dragIntercepted', (event) => {
-    ({ data } = event);
-  });
-  let at = start;
-  let isOver = false;
+  const { frame } = destination;
+  const nativeDrag = context.input.interceptDrag?.();
   let hasBegun = false;
   async function moveTo(point: Point): Promise<void> {
-    at = point;
-    if (!data) await mouse(context, 'mouseMoved', point, { isHeld: true });
-    else for (const type of isOver ? (['dragOver'] as const) : (['dragEnter', 'dragOver'] as const)) await carry(type);
-    await context.nextFrame();
-  }
-  async function carry(type: Protocol.Input.DispatchDragEventRequest['type']): Promise<void> {
-    isOver = true;
-    await context.waitForAnswer(async () => data && session.send('Input.dispatchDragEvent', { type, ...at, data }));
+    if (nativeDrag?.hasBegun()) await context.waitForAnswer(() => nativeDrag.moveTo(point));
+    else await moveMouse(context, point, 'left');
+    await context.nextAnimationFrame();
   }
   try {
-    await context.waitForAnswer(() => session.send('Input.setInterceptDrags', { enabled: true }));
-    await context.call(world, 'prepareDrop', destination.id, world === source.world ? source.id : undefined);
-    await sendWatchedInput(context, source, 'drag', async () => {
-      await mouse(context, 'mousePressed', start);
-      for (const distance of [DRAG_START / 2, DRAG_START]) await moveTo({ x: start.x + distance, y: start.y });
+    await context.waitForAnswer(async () => nativeDrag?.ready);
+    await context.call(frame, 'prepareDrop', destination.id, frame === source.frame ? source.id : undefined);
+    await sendGuardedInput(context, source, 'drag', async () => {
+      await pressButton(context, start);
+      for (const distance of [DRAG_START_PX / 2, DRAG_START_PX]) await moveTo({ x: start.x + distance, y: start.y });
     });
     hasBegun = true;
     const end = await findEnd();
@@ -205,45 +188,50 @@ export async function dragAndDrop(
         y: start.y + ((end.y - start.y) * move) / DRAG_MOVES,
       });
     await moveTo(end);
-    // A drag that is cancelled here ends cleanly. The watch is for the moment between this look and the drop.
-    if (!(await context.call(world, 'mayDrop'))) throw changedMidwayFailure();
-    await sendWatchedInput(context, destination, 'drop', async () => {
-      await carry('drop');
-      await mouse(context, 'mouseReleased', at);
+    // A drag that is canceled here ends cleanly. The input guard covers the moment between this check and the drop.
+    if (!(await context.call(frame, 'mayDrop'))) throw changedMidwayFailure();
+    await sendGuardedInput(context, destination, 'drop', async () => {
+      if (nativeDrag?.hasBegun()) await context.waitForAnswer(() => nativeDrag.drop(end));
+      await releaseButton(context, end);
     });
   } catch (error) {
-    if (data) void session.sendMayFail('Input.cancelDragging');
+    if (nativeDrag?.hasBegun()) nativeDrag.cancel();
     // The item is put back where it was. A release with a count of 0 makes no click.
-    await mouse(context, 'mouseMoved', start, { isHeld: true }).catch(ignore());
-    await mouse(context, 'mouseReleased', start, { clickCount: 0 });
+    await moveMouse(context, start, 'left').catch(ignore());
+    await releaseButton(context, start, 'left', 0);
     // The page has seen the drag begin, so it is not tried again.
     throw hasBegun && error instanceof TargetChangedFailure ? changedMidwayFailure() : error;
   } finally {
-    stopListening();
-    void session.sendMayFail('Input.setInterceptDrags', { enabled: false });
+    nativeDrag?.stop();
   }
 }
 
-async function mouse(
+function moveMouse(context: AutomationContext, point: Point, heldButton?: MouseButton): Promise<unknown> {
+  return context.waitForAnswer(() => context.input.mouseMove(point, heldButton));
+}
+
+function pressButton(
   context: AutomationContext,
-  type: 'mouseMoved' | 'mousePressed' | 'mouseReleased',
-  { x, y }: Point,
-  manner: { isHeld?: boolean; button?: ClickOptions['button']; clickCount?: number } = {},
-): Promise<void> {
-  const {
-    isHeld = type === 'mousePressed',
-    button: used = 'left',
-    clickCount = Number(type !== 'mouseMoved'),
-  } = manner;
-  const button = isHeld || type === 'mouseReleased' ? used : 'none';
-  const event = { type, x, y, button, buttons: isHeld ? MOUSE_BUTTON_BITS[used] : 0, clickCount } as const;
-  const send = (): Promise<unknown> =>
-    context.tab.session.send('Input.dispatchMouseEvent', event).catch((error) => {
+  point: Point,
+  button: MouseButton = 'left',
+  clickCount = 1,
+): Promise<unknown> {
+  return context.waitForAnswer(() => context.input.mouseDown(point, button, clickCount));
+}
+
+function releaseButton(
+  context: AutomationContext,
+  point: Point,
+  button: MouseButton = 'left',
+  clickCount = 1,
+): Promise<unknown> {
+  const { input, progress } = context;
+  // A call that was aborted still lets go of the button, where that clicks nothing.
+  if (progress.signal.aborted) void input.mouseUp(OUTSIDE, button, clickCount).catch(ignore());
+  return context.waitForAnswer(() =>
+    input.mouseUp(point, button, clickCount).catch((error) => {
       // A pop-up may close itself at the click.
-      if (type !== 'mouseReleased' || !(error instanceof CdpError)) throw error;
-    });
-  // Also a call that was stopped lets go of the button, where that clicks nothing.
-  if (type === 'mouseReleased' && context.progress.signal.aborted)
-    void context.tab.session.sendMayFail('Input.dispatchMouseEvent', { ...event, ...OUTSIDE });
-  await context.waitForAnswer(send);
+      if (!(error instanceof DriverError)) throw error;
+    }),
+  );
 }

@@ -4,33 +4,31 @@ import { StepFailure } from '../../core/automation.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import { ignore } from '../../util/ignore.js';
 import { isPathInside } from '../../util/node/is-path-inside.js';
-import { describeElement, type Wish } from '../locators/locator.js';
+import { describeElement, type Locator } from '../locators/locator.js';
 import { pollUntil } from '../polling.js';
 import type { ActionRunner } from './action-runner.js';
-import { sendWatchedInput } from './watched-input.js';
+import { sendGuardedInput } from './guarded-input.js';
 
-/** Gives files to an input, or to the chooser that a click on anything else opens. */
-export async function uploadFiles(runner: ActionRunner, locator: Wish, files: string[]): Promise<void> {
+/** Gives files to a file input, or to the file chooser that a click on any other element opens. */
+export async function uploadFiles(runner: ActionRunner, locator: Locator, files: string[]): Promise<void> {
   const { context } = runner;
-  const { target, result: input } = await runner.whenActionable(locator, ({ world, id }) =>
-    context.call(world, 'resolveFileInput', id),
+  const { target, result: input } = await runner.whenActionable(locator, ({ frame, id }) =>
+    context.call(frame, 'resolveFileInput', id),
   );
   if (!input) await runner.click(target);
   if (!input && !(await pollUntil(context, MAX_TARGET_WAIT_MS, async () => Boolean(runner.fileChooser))))
     throw new StepFailure(`${await describeElement(context, target)} was clicked, and opened no file chooser.`);
   const { fileChooser } = runner;
-  if (!input && !context.canReach(context.tab.frames.get(fileChooser?.frameId ?? '')))
+  if (!input && !context.canReach(context.driver.frame(fileChooser?.frameId ?? '')))
     throw new StepFailure(`The file chooser is that of a frame which ${context.allowedBy} leaves out.`);
-  if (files.length > 1 && !(input ? input.isMultiple : fileChooser?.mode === 'selectMultiple'))
+  if (files.length > 1 && !(input ?? fileChooser)?.isMultiple)
     throw new StepFailure(`${await describeElement(context, target)} takes one file.`);
-  const send = async (): Promise<void> => {
-    const { backendNodeId } = input ? await target.world.nodeOf(input.id) : (fileChooser ?? {});
-    await (input ? target.world : fileChooser)?.session.send('DOM.setFileInputFiles', { files, backendNodeId });
-  };
-  await sendWatchedInput(context, target, input ? 'files' : 'chosen-files', () => context.waitForAnswer(send));
+  const send = async (): Promise<unknown> =>
+    input ? context.input.setInputFiles(target.frame, input.id, files) : fileChooser?.setFiles(files);
+  await sendGuardedInput(context, target, input ? 'files' : 'chosen-files', () => context.waitForAnswer(send));
 }
 
-/** The real paths of these files. A file outside the folders is not even said to exist. */
+/** Resolves file names to real paths inside the upload folders. A file outside them fails like one that does not exist. */
 export async function filesToUpload(names: readonly string[], folders: readonly string[]): Promise<string[]> {
   if (!folders.length)
     throw new StepFailure('No folder is open to uploads. The user can name one with --allow-upload <dir>.');

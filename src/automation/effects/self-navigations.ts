@@ -1,5 +1,4 @@
-import type { CdpFrame } from '../../drivers/cdp/frame.js';
-import type { CdpTabHandle } from '../../drivers/cdp/tab-handle.js';
+import type { DriverFrame, PageDriver } from '../../core/page-driver.js';
 
 interface Navigation {
   url: string;
@@ -9,21 +8,23 @@ interface Navigation {
 
 const MAX_DESTINATIONS = 100;
 
-/** The frames of a tab that have navigated during one call's steps, with no step having caused it. */
+/** Finds the frames that navigate during one call's steps without a step having caused it, as at a session's timeout. */
 export class SelfNavigations {
-  readonly #tab: Pick<CdpTabHandle, 'frames' | 'loading'>;
-  /** By frame: the document that it was last seen to show, the navigation that it has begun, and where it went by itself. */
-  readonly #documents = new Map<string, CdpFrame>();
+  readonly #driver: PageDriver;
+  /** By frame id: the document that it was last seen to show. */
+  readonly #documents = new Map<string, DriverFrame>();
+  /** By frame id: the navigation that it has begun. */
   readonly #begun = new Map<string, Navigation>();
+  /** By frame id: the address that it went to by itself. */
   readonly #unexpected = new Map<string, string>();
   /** Frames that a step has sent somewhere since the last input. Where they go from there is a redirect. */
   readonly #arrived = new Set<string>();
   /** The addresses of the links that the last step clicked. */
   readonly #destinations = new Set<string>();
 
-  constructor(tab: Pick<CdpTabHandle, 'frames' | 'loading'>) {
-    this.#tab = tab;
-    for (const frame of tab.frames.all()) this.#documents.set(frame.frameId, frame);
+  constructor(driver: PageDriver) {
+    this.#driver = driver;
+    for (const frame of driver.frames()) this.#documents.set(frame.frameId, frame);
   }
 
   /** A frame has begun a navigation to another document, which may yet come to nothing, as a download does. */
@@ -37,18 +38,20 @@ export class SelfNavigations {
     this.#begun.set(frameId, { url: '', isExpected: isByStep || this.#arrived.has(frameId) });
   }
 
+  /** A document has changed its route, as with `history.pushState`. */
   noteRoute(frameId: string, url: string, isByStep: boolean): void {
     this.#catchUp();
     this.#arrive(frameId, { url, isExpected: isByStep || this.#isExpected(frameId, url) });
   }
 
-  /** Word of this may come just after that of the navigation. */
+  /** A navigation to this address is the step's. This may be reported just after the navigation itself. */
   noteDestination(url: string): void {
     if (this.#destinations.size < MAX_DESTINATIONS) this.#destinations.add(url);
     for (const navigation of this.#begun.values()) navigation.isExpected ||= navigation.url === url;
     for (const [frameId, each] of this.#unexpected) if (each === url) this.#unexpected.delete(frameId);
   }
 
+  /** A step is about to give input, so what earlier steps caused explains no further navigation. */
   noteInput(): void {
     this.#catchUp();
     this.#arrived.clear();
@@ -68,10 +71,10 @@ export class SelfNavigations {
   }
 
   /** Whether this frame, or one that it is in, has navigated by itself. A navigation under way is waited for. */
-  async hasNavigatedByItself(frameId: string, signal: AbortSignal): Promise<boolean> {
-    const { frames, loading } = this.#tab;
-    for (let id: string | undefined = frameId; id; id = frames.get(id)?.parentId) {
-      if (this.#begun.get(id)?.isExpected === false) await loading.waitForLoad(id, signal);
+  async hasNavigatedByItself(frameId: string): Promise<boolean> {
+    const { frame, lifecycle } = this.#driver;
+    for (let id: string | undefined = frameId; id; id = frame(id)?.parentId) {
+      if (this.#begun.get(id)?.isExpected === false) await lifecycle?.waitForLoad(id);
       this.#catchUp();
       if (this.#unexpected.has(id)) return true;
     }
@@ -82,9 +85,9 @@ export class SelfNavigations {
     return this.#arrived.has(frameId) || this.#destinations.has(url);
   }
 
-  /** Goes by the documents themselves, since a frame that changes its process tells of that in a new session. */
+  /** Finds new documents by comparing frames, since a frame that moves to another process reports that where nobody listens yet. */
   #catchUp(): void {
-    for (const frame of this.#tab.frames.all()) {
+    for (const frame of this.#driver.frames()) {
       const { frameId, parentId, facts } = frame;
       const last = this.#documents.get(frameId);
       if (last === frame) continue;

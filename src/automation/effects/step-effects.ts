@@ -1,29 +1,29 @@
-import {
-  type Step,
-  type StepErrors,
-  StepFailure,
-  StepNotRun,
-  type StepReport,
-  TargetNotFoundYet,
-} from '../../core/automation.js';
+import { type StepErrors, StepFailure, StepNotRun, type StepReport, TargetNotFoundYet } from '../../core/automation.js';
 import { withNotes } from '../../core/outcome.js';
-import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
+import type {
+  DriverFrame,
+  EventsDriver,
+  NetworkRequest,
+  PageEventListeners,
+  RequestedNavigation,
+} from '../../core/page-driver.js';
+import { MAX_SAVED_TARGET_WAIT_MS, type Step } from '../../core/step.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
-import type { CdpSession } from '../../drivers/cdp/connection.js';
-import type { CdpFrame } from '../../drivers/cdp/frame.js';
 import { truncate } from '../../util/text.js';
 import { runUnlessAborted, sleep, waitForValue } from '../../util/waiting.js';
 import type { AutomationContext } from '../context.js';
+import { ProcessObserver } from '../process-observer.js';
 import { SelfNavigations } from './self-navigations.js';
 import { StepRequests } from './step-requests.js';
 import { TaskTrackers } from './task-trackers.js';
 
-/** How long a navigation counts as a step's after work that the task tracker can't follow, and after a response. */
+/** How long a navigation counts as a step's after work whose callbacks the task tracker can't follow. */
 const UNFOLLOWED_WORK_MS = 1000;
+/** The same after a response or a message that it can't follow. */
 const UNFOLLOWED_RESPONSE_MS = 300;
-/** The longest timer that the last step is waited for, as that of a debounced save. */
+/** The longest timer of the last step that is waited for, such as that of a debounced save. */
 const MAX_AWAITED_TIMER_MS = 1000;
-/** The request of a timer's callback is told of a moment after the timer is due. */
+/** The request of a timer's callback is reported a moment after the timer is due. */
 const AFTER_TIMER_MS = 50;
 const MAX_UNFOLLOWED_REQUESTS = 500;
 const MAX_REPORTED_ERRORS = 5;
@@ -34,14 +34,17 @@ const NAVIGATED =
 
 const DIALOG_CANCELED = 'The page asked a question in a dialog, which was answered Cancel.';
 
-/** What one call's steps cause in their tab, as opposed to what the page does by itself meanwhile. */
+/**
+ * Tells the navigations, requests and errors that one call's steps cause from those that the page has by itself, and
+ * stops the steps once the page has navigated by itself.
+ */
 export class StepEffects {
-  readonly #view: AutomationContext;
+  readonly #context: AutomationContext;
   readonly #trackers: TaskTrackers;
   readonly #requests: StepRequests;
   /** Absent until the first step begins. */
   #navigations: SelfNavigations | undefined;
-  readonly #watched = new Map<CdpSession, (() => void)[]>();
+  readonly #observer: ProcessObserver;
   readonly #errors: string[] = [];
   /** Why the running step may have had no effect: its form was invalid, or its dialog was canceled. */
   readonly #refusals = new Set<string>();
@@ -49,22 +52,23 @@ export class StepEffects {
   /** Requests of steps whose responses the task tracker does not follow, such as those for scripts. */
   readonly #unfollowed = new Map<string, TaskCauseKind>();
   #latestRequest = '';
+  /** Until then, whatever the page does may follow from a step. */
   #relatedUntil = 0;
-  /** When the latest of those responses came for a step's handler. */
+  /** When the latest unfollowed response came for a step's handler. */
   #respondedAt = -Infinity;
   #timerDueAt = 0;
   /** The step that last gave input, and the document that got it. */
-  #input: { step: Step; frame: CdpFrame } | undefined;
+  #input: { step: Step; frame: DriverFrame } | undefined;
   #step: Step | undefined;
 
-  constructor(context: AutomationContext) {
-    const { frames } = context.tab;
-    this.#view = context;
-    this.#trackers = new TaskTrackers(frames);
+  constructor(context: AutomationContext, events: EventsDriver) {
+    this.#context = context;
+    this.#observer = new ProcessObserver(context.driver, (frame) => this.#listenersFor(frame));
+    this.#trackers = new TaskTrackers(context, events);
     this.#trackers.messages.add(({ frame, message }) => this.#onMessage(frame, message));
-    this.#requests = new StepRequests(frames, {
-      isStepRunning: (session) => {
-        const cause = this.#trackers.causeIn(session);
+    this.#requests = new StepRequests(context, {
+      isStepRunning: (frame) => {
+        const cause = this.#trackers.causeInProcessOf(frame);
         return cause === 'step' || (cause === 'related' && this.#input?.step.do === 'hover');
       },
       isStepResuming: () => performance.now() - this.#respondedAt < UNFOLLOWED_RESPONSE_MS,
@@ -77,19 +81,19 @@ export class StepEffects {
     this.#step = step;
     this.#sentBeforeStep = this.#requests.sentCount;
     if (!step.isSaved) this.#refusals.clear();
-    this.#watchSessions();
+    this.#observer.includeNewProcesses();
     if (step.do === 'wait') {
       const report = await doStep();
       this.#navigations?.acceptAll();
       return report;
     }
-    const top = await this.#view.inMainFrame(async ({ frame }) => {
+    const mainFrame = await this.#context.inMainFrame(async (frame) => {
       await this.#trackers.start(frame);
       return frame;
     });
-    this.#navigations ??= new SelfNavigations(this.#view.tab);
-    await this.#assertNotNavigated(top);
-    // The observers that load more at a scroll run in tasks of their own.
+    this.#navigations ??= new SelfNavigations(this.#context.driver);
+    await this.#assertNotNavigated(mainFrame);
+    // Intersection observers that load more content run in tasks of their own.
     if (step.do === 'scroll') this.#expectUnfollowed(UNFOLLOWED_WORK_MS);
     try {
       const report = await doStep();
@@ -98,28 +102,28 @@ export class StepEffects {
     } catch (error) {
       // That the page has gone explains a missing target better than the step's own failure does.
       if (error instanceof TargetNotFoundYet || (error instanceof StepFailure && this.#input?.step !== step))
-        await this.#assertNotNavigated(top);
+        await this.#assertNotNavigated(mainFrame);
       throw error;
     }
   }
 
   /** Called each time that a step has found its target, before it gives that document any input. */
-  async beforeInput(frame: CdpFrame): Promise<void> {
-    this.#watchSessions();
-    await this.#view.waitForAnswer(() => this.#trackers.start(frame));
+  async beforeInput(frame: DriverFrame): Promise<void> {
+    this.#observer.includeNewProcesses();
+    await this.#context.waitForAnswer(() => this.#trackers.start(frame));
     await this.#assertNotNavigated(frame);
     this.#navigations?.noteInput();
     if (this.#step) this.#input = { step: this.#step, frame };
   }
 
-  /** After the last step, its short timers and the answers to its requests are waited for first. */
+  /** What has gone wrong because of the steps so far. After the last step, its short timers and its responses are waited for first. */
   async errors(isLast: boolean): Promise<StepErrors> {
-    const { progress, tab } = this.#view;
+    const { progress, lifecycle } = this.#context.driver;
     const requests = this.#requests;
     if (isLast && !this.#errors.length && !this.#refusals.size && !requests.hasFailures) {
       const timerMs = this.#timerDueAt - performance.now();
-      if (timerMs > 0) await runUnlessAborted(progress.signal, () => sleep(timerMs).then(() => tab.frames.refresh()));
-      const isOver = (): boolean => !requests.isWaiting || progress.signal.aborted || tab.session.hasEnded;
+      if (timerMs > 0) await runUnlessAborted(progress.signal, () => sleep(timerMs).then(() => lifecycle?.refresh()));
+      const isOver = (): boolean => !requests.isWaiting || progress.signal.aborted || Boolean(lifecycle?.isClosed());
       await runUnlessAborted(progress.signal, () =>
         waitForValue(requests.changes.add, isOver, MAX_SAVED_TARGET_WAIT_MS),
       );
@@ -132,83 +136,74 @@ export class StepEffects {
   }
 
   end(): void {
-    for (const stopListening of [...this.#watched.values()].flat()) stopListening();
+    this.#observer.stop();
     this.#trackers.stop();
   }
 
-  async #assertNotNavigated({ frameId }: CdpFrame): Promise<void> {
-    if (!(await this.#navigations?.hasNavigatedByItself(frameId, this.#view.progress.signal))) return;
+  async #assertNotNavigated({ frameId }: DriverFrame): Promise<void> {
+    if (!(await this.#navigations?.hasNavigatedByItself(frameId))) return;
     throw this.#input?.step === this.#step ? new StepFailure(NAVIGATED) : new StepNotRun(NAVIGATED);
   }
 
-  /** Whether what this session's process does now follows from a step, or may. */
-  #isRelated(session: CdpSession): boolean {
-    return this.#trackers.causeIn(session) !== 'page' || performance.now() < this.#relatedUntil;
+  /** Whether what this frame's process does now follows from a step, or may. */
+  #isRelated(frame: DriverFrame): boolean {
+    return this.#trackers.causeInProcessOf(frame) !== 'page' || performance.now() < this.#relatedUntil;
   }
 
   #expectUnfollowed(ms: number): void {
     this.#relatedUntil = Math.max(this.#relatedUntil, performance.now() + ms);
   }
 
-  #watchSessions(): void {
-    for (const { target } of this.#view.tab.frames.all()) {
-      const { session } = target;
-      if (this.#watched.has(session)) continue;
-      this.#watched.set(session, [
-        this.#trackers.watch(session),
-        ...this.#requests.watch(session),
-        ...this.#watchNavigations(session),
-        ...this.#watchResponses(session),
-      ]);
-    }
-  }
-
-  #watchNavigations(session: CdpSession): (() => void)[] {
-    return [
-      session.on('Page.frameRequestedNavigation', ({ frameId, url, reason, disposition }) => {
-        if (disposition !== 'currentTab') return;
-        const isForm = reason === 'formSubmissionGet' || reason === 'formSubmissionPost';
-        // The browser tells of a form's navigation again in a later task.
-        if (isForm && this.#navigations?.isExpectedIn(frameId, url)) return;
-        const isRefresh = reason === 'metaTagRefresh' || reason === 'httpHeaderRefresh';
-        const isUntracked = this.#input !== undefined && !this.#trackers.hasSeenInput(this.#input.frame);
-        const isByStep =
-          (!isRefresh && this.#isRelated(session)) || (isUntracked && (isForm || reason === 'anchorClick'));
-        this.#navigations?.noteStart(frameId, url, isByStep);
-      }),
-      session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
-        if (/^(historyDifferentDocument|restore)/.test(navigationType))
-          this.#navigations?.noteStart(frameId, url, this.#isRelated(session));
-      }),
-      session.on('Page.documentOpened', ({ frame }) =>
-        this.#navigations?.noteRewrite(frame.id, this.#isRelated(session)),
-      ),
-    ];
-  }
-
-  #watchResponses(session: CdpSession): (() => void)[] {
-    const onResponse = ({ requestId }: { requestId: string }): void => {
-      const cause = this.#unfollowed.get(requestId);
-      if (cause) this.#expectUnfollowed(UNFOLLOWED_RESPONSE_MS);
-      if (cause === 'step') this.#respondedAt = performance.now();
+  /** `source` is any frame of the process that is listened to. */
+  #listenersFor(source: DriverFrame): PageEventListeners {
+    return {
+      onNavigationRequested: (navigation) => this.#onNavigationRequested(source, navigation),
+      onHistoryTraversal: (frameId, url) => this.#navigations?.noteStart(frameId, url, this.#isRelated(source)),
+      onDocumentRewritten: (frameId) => this.#navigations?.noteRewrite(frameId, this.#isRelated(source)),
+      // No response comes to a document that has gone.
+      onNavigationCommitted: () => this.#requests.changes.emit(),
+      onRequest: (request) => {
+        this.#requests.noteRequest(source, request);
+        this.#noteUnfollowedRequest(source, request);
+      },
+      onResponse: (requestId, status) => {
+        this.#requests.noteResponse(requestId, status);
+        this.#noteUnfollowedResponse(requestId);
+      },
+      onRequestFinished: (requestId) => this.#noteUnfollowedResponse(requestId),
+      onRequestFailed: (requestId, failure) => {
+        this.#requests.noteFailure(requestId, failure);
+        this.#noteUnfollowedResponse(requestId);
+      },
     };
-    return [
-      session.on('Network.requestWillBeSent', ({ requestId, type }) => {
-        // A script loads further scripts. Data does not count there, or a page's polling would never stop counting.
-        const cause = this.#trackers.causeIn(session);
-        const isData = (type === 'Fetch' || type === 'XHR') && cause !== 'page';
-        const isCode = (type === 'Script' || type === 'Stylesheet') && this.#isRelated(session);
-        if ((isData || isCode) && this.#unfollowed.size < MAX_UNFOLLOWED_REQUESTS)
-          this.#unfollowed.set(requestId, cause);
-        if (isData) this.#latestRequest = requestId;
-      }),
-      session.on('Network.responseReceived', onResponse),
-      session.on('Network.loadingFinished', onResponse),
-      session.on('Network.loadingFailed', onResponse),
-    ];
   }
 
-  #onMessage(frame: CdpFrame, message: TaskTrackerMessage): void {
+  #onNavigationRequested(source: DriverFrame, { frameId, url, trigger, opensIn }: RequestedNavigation): void {
+    if (opensIn !== 'frame') return;
+    // The browser reports a form's navigation again in a later task.
+    if (trigger === 'form' && this.#navigations?.isExpectedIn(frameId, url)) return;
+    const isUntracked = this.#input !== undefined && !this.#trackers.hasSeenInput(this.#input.frame);
+    const isByStep =
+      (trigger !== 'refresh' && this.#isRelated(source)) || (isUntracked && (trigger === 'form' || trigger === 'link'));
+    this.#navigations?.noteStart(frameId, url, isByStep);
+  }
+
+  #noteUnfollowedRequest(source: DriverFrame, { requestId, kind }: NetworkRequest): void {
+    const cause = this.#trackers.causeInProcessOf(source);
+    // A script loads further scripts, so code counts for a while after a step. Data does not, or polling would count for ever.
+    const isData = kind === 'data' && cause !== 'page';
+    const isCode = kind === 'code' && this.#isRelated(source);
+    if ((isData || isCode) && this.#unfollowed.size < MAX_UNFOLLOWED_REQUESTS) this.#unfollowed.set(requestId, cause);
+    if (isData) this.#latestRequest = requestId;
+  }
+
+  #noteUnfollowedResponse(requestId: string): void {
+    const cause = this.#unfollowed.get(requestId);
+    if (cause) this.#expectUnfollowed(UNFOLLOWED_RESPONSE_MS);
+    if (cause === 'step') this.#respondedAt = performance.now();
+  }
+
+  #onMessage(frame: DriverFrame, message: TaskTrackerMessage): void {
     switch (message.type) {
       case 'followed':
         this.#unfollowed.delete(this.#latestRequest);
@@ -217,7 +212,7 @@ export class StepEffects {
         this.#expectUnfollowed(UNFOLLOWED_WORK_MS);
         break;
       case 'message':
-        // A widget in which a step has worked asks the page around it to go on.
+        // An embedded widget that got a step's input may ask the page around it to navigate.
         if (!this.#input || this.#input.frame === frame) break;
         this.#expectUnfollowed(UNFOLLOWED_RESPONSE_MS);
         if (message.url) this.#navigations?.noteDestination(message.url);
@@ -230,7 +225,7 @@ export class StepEffects {
         this.#navigations?.noteDestination(message.url);
         break;
       case 'route':
-        this.#navigations?.noteRoute(frame.frameId, message.url, this.#isRelated(frame.target.session));
+        this.#navigations?.noteRoute(frame.frameId, message.url, this.#isRelated(frame));
         break;
       case 'invalid': {
         const field = message.field ? `the field ${quote(message.field)}` : 'a field';

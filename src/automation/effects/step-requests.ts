@@ -1,24 +1,24 @@
-import type { CdpSession } from '../../drivers/cdp/connection.js';
-import type { CdpFrame } from '../../drivers/cdp/frame.js';
-import type { FrameManager } from '../../drivers/cdp/frame-manager.js';
-import type { FilteredCdpEvents } from '../../protocol/cdp-events.js';
+import type { DriverFrame, NetworkRequest, RequestFailure } from '../../core/page-driver.js';
 import { createListeners } from '../../util/listeners.js';
 import { truncate } from '../../util/text.js';
+import type { AutomationContext } from '../context.js';
 
+/** A request whose method may change something on the server. */
 interface WriteRequest {
-  /** Its method and address. The query is left out, because keys are put there. */
+  /** Its method and address. The query is left out, because it may hold a secret. */
   label: string;
-  /** Whose it is can't always be told yet when it is sent. */
+  /** A function, since the cause is not always known yet when the request is sent. */
   isCausedByStep(): boolean;
   /** The document that waits for it. Absent for a form's navigation. */
-  sender?: CdpFrame;
+  sender?: DriverFrame;
   isCanceled?: boolean;
 }
 
+/** What `StepRequests` asks in order to tell a step's requests from those that the page sends by itself. */
 export interface RequestCauses {
-  /** Whether a request that this session's process sends now comes from a step's handler. */
-  isStepRunning(session: CdpSession): boolean;
-  /** Whether a step's handler may be going on, after a response that the task tracker does not follow. */
+  /** Whether a request that this frame's process sends now comes from a step's handler. */
+  isStepRunning(frame: DriverFrame): boolean;
+  /** Whether a step's handler may be continuing after a response that the task tracker does not follow. */
   isStepResuming(): boolean;
   /** Whether a step caused the navigation that this frame has begun. */
   isStepNavigating(frameId: string): boolean;
@@ -29,45 +29,28 @@ const UNAUTHORIZED = 401;
 const MAX_TRACKED_REQUESTS = 100;
 const MAX_URL_LENGTH = 200;
 
-/** The requests by which steps change something on their site, and what became of those. */
+/** Tracks the write requests that steps cause on their own site, and which of them failed or have no response. */
 export class StepRequests {
+  /** Emits whenever `isWaiting` may have changed. */
   readonly changes = createListeners();
   /** How many such requests the steps' handlers have sent. */
   sentCount = 0;
-  readonly #frames: FrameManager;
+  readonly #context: AutomationContext;
   readonly #causes: RequestCauses;
   readonly #unanswered = new Map<string, WriteRequest>();
   /** The labels of requests that the page has sent by itself. */
   readonly #background = new Set<string>();
   #failures: { label: string; reason: string; status?: number }[] = [];
 
-  constructor(frames: FrameManager, causes: RequestCauses) {
-    this.#frames = frames;
+  constructor(context: AutomationContext, causes: RequestCauses) {
+    this.#context = context;
     this.#causes = causes;
   }
 
-  /** Returns the functions that stop listening. */
-  watch(session: CdpSession): (() => void)[] {
-    return [
-      session.on('Network.requestWillBeSent', (event) => this.#onRequest(session, event)),
-      session.on('Network.responseReceived', ({ requestId, response: { status } }) =>
-        this.#end(requestId, status >= 400 ? `got HTTP ${status}` : undefined, status),
-      ),
-      session.on('Network.loadingFailed', ({ requestId, canceled, errorText }) => {
-        const write = this.#unanswered.get(requestId);
-        if (write?.sender && canceled) write.isCanceled = true;
-        // The browser cancels a form's navigation when the answer is a download or has no content.
-        else this.#end(requestId, canceled ? undefined : `failed with ${errorText}`);
-        this.changes.emit();
-      }),
-      session.on('Page.frameNavigated', () => this.changes.emit()),
-    ];
-  }
-
-  /** Whether an answer can still come to any of them. */
+  /** Whether a response can still come to any request of a step. */
   get isWaiting(): boolean {
     const isAlive = ({ sender, isCanceled }: WriteRequest): boolean =>
-      !isCanceled && (!sender || this.#frames.get(sender.frameId) === sender);
+      !isCanceled && (!sender || this.#context.isCurrent(sender));
     return [...this.#unanswered.values()].some((write) => write.isCausedByStep() && isAlive(write));
   }
 
@@ -83,16 +66,16 @@ export class StepRequests {
     return [...this.#unanswered.values()].flatMap(({ label, isCausedByStep }) => (isCausedByStep() ? label : []));
   }
 
-  #onRequest(session: CdpSession, event: FilteredCdpEvents['Network.requestWillBeSent']): void {
-    const { requestId, frameId = '', type, request, redirectResponse } = event;
-    const { method, url, isSameSite } = request;
+  /** `source` is any frame of the process that has sent it. */
+  noteRequest(source: DriverFrame, request: NetworkRequest): void {
+    const { requestId, frameId, kind, method, url, isSameSite, isRedirect } = request;
     // A redirect to a GET is the server's answer to the write. Any other passes the write on.
     if (READ_METHODS.includes(method)) this.#end(requestId, undefined);
-    if (READ_METHODS.includes(method) || redirectResponse || this.#unanswered.size >= MAX_TRACKED_REQUESTS) return;
+    if (READ_METHODS.includes(method) || isRedirect || this.#unanswered.size >= MAX_TRACKED_REQUESTS) return;
     const label = `${method} ${truncate(url.replace(/[?#].*/s, ''), MAX_URL_LENGTH)}`;
-    const sender = this.#frames.get(frameId);
-    if (type === 'Document') {
-      // The browser may tell of the request before the page tells of the navigation.
+    const sender = this.#context.driver.frame(frameId);
+    if (kind === 'document') {
+      // The browser may report the request before the page reports the navigation.
       let isCausedByStep = false;
       return void this.#unanswered.set(requestId, {
         label,
@@ -100,11 +83,23 @@ export class StepRequests {
       });
     }
     const isOwnSite = isSameSite || url.startsWith(`${sender?.facts.origin}/`);
-    if ((type !== 'Fetch' && type !== 'XHR') || !isOwnSite) return;
-    if (this.#causes.isStepRunning(session) || (this.#causes.isStepResuming() && !this.#background.has(label))) {
+    if (kind !== 'data' || !isOwnSite) return;
+    if (this.#causes.isStepRunning(source) || (this.#causes.isStepResuming() && !this.#background.has(label))) {
       this.#unanswered.set(requestId, { label, isCausedByStep: () => true, sender });
       this.sentCount++;
     } else if (this.#background.size < MAX_TRACKED_REQUESTS) this.#background.add(label);
+  }
+
+  noteResponse(requestId: string, status: number): void {
+    this.#end(requestId, status >= 400 ? `got HTTP ${status}` : undefined, status);
+  }
+
+  noteFailure(requestId: string, { isCanceled, errorText }: RequestFailure): void {
+    const write = this.#unanswered.get(requestId);
+    if (write?.sender && isCanceled) write.isCanceled = true;
+    // The browser cancels a form's navigation when the response is a download or has no content.
+    else this.#end(requestId, isCanceled ? undefined : `failed with ${errorText}`);
+    this.changes.emit();
   }
 
   #end(requestId: string, reason: string | undefined, status?: number): void {

@@ -2,8 +2,8 @@ import type { ActionabilityError } from '../../core/injected-script.js';
 
 type MessageBuilder = (subject: string, detail: string | undefined, waited: string) => string;
 
-/** `passes` is for what may end by itself, and is worth a short wait. */
-const ACTIONABILITY_ERRORS: Record<ActionabilityError['obstacle'], { passes?: true; message: MessageBuilder }> = {
+/** The message for each obstacle. A transient one may end by itself, and is worth a short wait. */
+const ACTIONABILITY_ERRORS: Record<ActionabilityError['obstacle'], { isTransient?: true; message: MessageBuilder }> = {
   gone: {
     message: () => 'The element has left the page, which may have drawn it anew. Use a fresh reference, or its name.',
   },
@@ -12,25 +12,25 @@ const ACTIONABILITY_ERRORS: Record<ActionabilityError['obstacle'], { passes?: tr
       `The page has changed: the target's element now stands for another item, as ${subject}. Nothing was done to it. Use a reference from a new reading, or name the row, as in button "Remove" in "Sencha".`,
   },
   hidden: {
-    passes: true,
+    isTransient: true,
     message: (subject, _, waited) =>
       `${subject} is still not visible ${waited}. Open, or hover over, what holds it first.`,
   },
   covered: {
-    passes: true,
+    isTransient: true,
     message: (subject, cover) => `${subject} is covered by ${cover}. Close or answer that first.`,
   },
   moving: {
-    passes: true,
+    isTransient: true,
     message: (subject, _, waited) => `${subject} is still moving ${waited}, so a click could miss it.`,
   },
   disabled: {
-    passes: true,
+    isTransient: true,
     message: (subject) => `${subject} is disabled. The page may want something else done first.`,
   },
-  'read-only': { passes: true, message: (subject) => `${subject} is read-only. A click on it may open a picker.` },
+  'read-only': { isTransient: true, message: (subject) => `${subject} is read-only. A click on it may open a picker.` },
   unfocused: {
-    passes: true,
+    isTransient: true,
     message: (subject) => `${subject} does not take the focus, or the page moves it on. Try a click.`,
   },
   'no-field': {
@@ -38,7 +38,7 @@ const ACTIONABILITY_ERRORS: Record<ActionabilityError['obstacle'], { passes?: tr
   },
   'no-toggle': { message: (subject) => `${subject} is no checkbox, radio button or switch. Use click.` },
   'no-option': {
-    passes: true,
+    isTransient: true,
     message: (subject, options) => `${subject} has no such option. It offers: ${options || 'none'}.`,
   },
   'twin-options': {
@@ -49,6 +49,7 @@ const ACTIONABILITY_ERRORS: Record<ActionabilityError['obstacle'], { passes?: tr
   'person-only': { message: () => "Only the person may use pagewire's inspector, or the browser's own error pages." },
 };
 
+/** The message for a form that was kept from being submitted because it awaits the person. `name` is its tool's. */
 export function describeWaitingForm(name = ''): string {
   const tool = JSON.stringify(name.slice(0, 200));
   return `The form ${tool} awaits the person, and was not submitted. Ask them to submit it, or call the site's tool of that name.`;
@@ -58,10 +59,12 @@ export function isActionabilityError(value: unknown): value is ActionabilityErro
   return typeof value === 'object' && value !== null && 'obstacle' in value;
 }
 
+/** Whether the obstacle may end by itself, so that the step waits and tries again. */
 export function isTransient({ obstacle }: ActionabilityError): boolean {
-  return Boolean(ACTIONABILITY_ERRORS[obstacle].passes);
+  return Boolean(ACTIONABILITY_ERRORS[obstacle].isTransient);
 }
 
+/** Tells the agent why an element could not be used, and what to do instead. `subject` describes the element. */
 export function describeActionabilityError(
   { obstacle, detail }: ActionabilityError,
   subject: string,

@@ -1,49 +1,48 @@
-// From a step's target to one element, and the short wait until that can be used.
-import {
-  type ElementIdentity,
-  parseReference,
-  type Step,
-  StepFailure,
-  TargetNotFoundYet,
-} from '../../core/automation.js';
+// Resolves a step's target to one element, and waits a short while until that is actionable.
+
+import { type ElementIdentity, parseReference, StepFailure, TargetNotFoundYet } from '../../core/automation.js';
 import {
   type ActionabilityError,
   ELEMENT_MARK,
   type TargetCandidate,
   type TargetPurpose,
 } from '../../core/injected-script.js';
-import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
+import { DriverError, type DriverFrame } from '../../core/page-driver.js';
+import { MAX_TARGET_WAIT_MS, type Step } from '../../core/step.js';
 import { parseTarget } from '../../core/target.js';
-import { CdpError } from '../../drivers/cdp/connection.js';
-import { IsolatedWorld, wasEverGiven } from '../../drivers/cdp/page-driver/isolated-world.js';
 import { sleep } from '../../util/waiting.js';
 import type { AutomationContext } from '../context.js';
 import { POLL_INTERVAL_MS } from '../polling.js';
+import { elementIdOfReference, wasReferenceGiven, withReferences } from '../references.js';
 import { describeActionabilityError, isActionabilityError, isTransient } from './actionability.js';
 
+/** An element that has been found: its document, and the id that the injected script gave it there. */
 export interface ElementHandle {
-  world: IsolatedWorld;
+  frame: DriverFrame;
   id: number;
 }
 
-/** A target that has its own way to be found. That is taken anew at each look, and may throw `TargetNotFoundYet`. */
+/** A locator with a search of its own, such as a CSS selector. `find` runs at each attempt, and may throw `TargetNotFoundYet`. */
 export interface CustomLocator {
   find(): Promise<ElementHandle>;
   waitMs?: number;
 }
 
-/** What a step names. Without a name, it is what has the focus. */
-export type Wish = NamedLocator | CustomLocator | ElementHandle;
+/** Says which element an action is for. */
+export type Locator = NamedLocator | CustomLocator | ElementHandle;
 
+/** A step's target: a reference or a name. Without either, it is the focused element. */
 interface NamedLocator {
   name?: string;
   purpose: TargetPurpose;
+  /** The list whose option is sought. */
   list?: ElementHandle;
   waitMs?: number;
-  /** A match in one of several like rows is refused, unless the name says which row. */
+  /** A match in one of several similar rows is refused, unless the name says which row. */
   needsRow?: boolean;
 }
 
+/** The locator for a step's `target`, or for the `value` of a drag, which names its destination. */
 export function locatorOfStep(step: Step, purpose: TargetPurpose, field: 'target' | 'value' = 'target'): NamedLocator {
   return { name: step[field], purpose, needsRow: step.isSaved };
 }
@@ -51,18 +50,18 @@ export function locatorOfStep(step: Step, purpose: TargetPurpose, field: 'target
 /** The element was no longer the target when the input came, and the page got none of it. So it is safe to try again. */
 export class TargetChangedFailure extends StepFailure {}
 
-/** A list that a step may have opened shows no such option, so far. */
+/** A `select` step's list does not show the option, or not yet. */
 export class OptionNotShown extends StepFailure {}
 
 const MAX_LISTED_CANDIDATES = 10;
 
 /**
- * Finds the target, and tries `attempt` until no obstacle is left or the time is up. So an attempt may do nothing that
- * can't be done twice.
+ * Finds the target and runs `attempt` on it, again and again until that returns no `ActionabilityError` or the time is
+ * up. So an attempt may do nothing that can't be done twice.
  */
 export async function waitUntilActionable<Result>(
   context: AutomationContext,
-  locator: Wish,
+  locator: Locator,
   attempt: (target: ElementHandle, round: number) => Promise<Result | ActionabilityError>,
 ): Promise<{ target: ElementHandle; result: Result }> {
   const waitMs = ('waitMs' in locator ? locator.waitMs : undefined) ?? MAX_TARGET_WAIT_MS;
@@ -74,11 +73,12 @@ export async function waitUntilActionable<Result>(
     const began = performance.now();
     const isLast = began >= giveUpAt;
     const target = await locate(context, locator).catch((error) => {
-      if (isLast || ![TargetNotFoundYet, OptionNotShown, CdpError].some((kind) => error instanceof kind)) throw error;
+      if (isLast || ![TargetNotFoundYet, OptionNotShown, DriverError].some((kind) => error instanceof kind))
+        throw error;
     });
     if (target) {
       const result = await attempt(target, round).catch((error): ActionabilityError => {
-        if (error instanceof CdpError) return { obstacle: 'gone' };
+        if (error instanceof DriverError) return { obstacle: 'gone' };
         throw error;
       });
       if (!isActionabilityError(result)) return { target, result };
@@ -90,84 +90,90 @@ export async function waitUntilActionable<Result>(
       // The item is in another row now, and may move again soon.
       if (result.obstacle === 'changed') continue;
     }
-    // A large page gets as much time for itself as a look takes.
+    // A large page gets as much time for its own work as an attempt takes.
     await sleep(Math.max(POLL_INTERVAL_MS, Math.min(performance.now() - began, giveUpAt - performance.now())));
   }
 }
 
-export function describeElement(context: AutomationContext, { world, id }: ElementHandle): Promise<string> {
-  return context.call(world, 'describeElement', id).then(
-    (text) => world.withReferences(text) || 'The element',
+/** An element as a snapshot shows it, with its reference, to begin a message with. It never fails. */
+export function describeElement(context: AutomationContext, { frame, id }: ElementHandle): Promise<string> {
+  return context.call(frame, 'describeElement', id).then(
+    (text) => withReferences(frame, text) || 'The element',
     () => 'The element',
   );
 }
 
-/** With `onlyInRow`, nothing for an element that is in no row, which spares two searches of the page. */
+/**
+ * Describes the one element that a target means now, so that a saved tool can find it again. With `onlyInRow`, it
+ * gives nothing for an element that is in no row, which spares two searches of the page.
+ */
 export async function identifyTarget(
   context: AutomationContext,
   name: string,
   onlyInRow = false,
 ): Promise<ElementIdentity | undefined> {
   try {
-    const { world, id } = await locate(context, { name, purpose: 'field' });
-    if (onlyInRow && !(await context.call(world, 'isInRow', id))) return undefined;
-    return await context.call(world, 'identify', id);
+    const { frame, id } = await locate(context, { name, purpose: 'field' });
+    if (onlyInRow && !(await context.call(frame, 'isInRow', id))) return undefined;
+    return await context.call(frame, 'identify', id);
   } catch (error) {
-    if (error instanceof StepFailure || error instanceof CdpError) return undefined;
+    if (error instanceof StepFailure || error instanceof DriverError) return undefined;
     throw error;
   }
 }
 
+/** The step's failure for an element that did not become actionable, with a message that says why. */
 export async function actionabilityFailure(
   context: AutomationContext,
   target: ElementHandle,
   obstacle: ActionabilityError,
   waitedMs = 0,
 ): Promise<StepFailure> {
-  // A cover in an outer frame comes with that frame's references.
+  // A covering element in an outer frame already has that frame's reference, which must not be escaped.
   const { detail: text = '' } = obstacle;
   const detail =
-    obstacle.obstacle === 'covered' && !text.includes(ELEMENT_MARK) ? text : target.world.withReferences(text);
+    obstacle.obstacle === 'covered' && !text.includes(ELEMENT_MARK) ? text : withReferences(target.frame, text);
   const message = describeActionabilityError({ ...obstacle, detail }, await describeElement(context, target), waitedMs);
   return obstacle.obstacle === 'changed' ? new TargetChangedFailure(message) : new StepFailure(message);
 }
 
-async function locate(context: AutomationContext, locator: Wish): Promise<ElementHandle> {
-  if ('world' in locator) return locator;
+async function locate(context: AutomationContext, locator: Locator): Promise<ElementHandle> {
+  if ('frame' in locator) return locator;
   if ('find' in locator) return locator.find();
   if (locator.name === undefined) return findFocusedElement(context);
   const reference = parseReference(locator.name);
   return reference === undefined ? findByName(context, locator.name, locator) : findByReference(context, reference);
 }
 
+/** The focused element, however deep in frames it is. */
 export async function findFocusedElement(context: AutomationContext): Promise<ElementHandle> {
-  for (let world = await context.top(); ; ) {
-    const { id, isFrame } = await context.call(world, 'focusedElement');
-    if (!isFrame) return { world, id };
-    const frame = await context.waitForAnswer(() => context.frameIn(world, id));
-    if (!frame || !context.allowsFrame(frame))
+  for (let frame = context.mainFrame(); ; ) {
+    const { id, isFrame } = await context.call(frame, 'focusedElement');
+    if (!isFrame) return { frame, id };
+    const child = await context.waitForAnswer(() => context.contentFrame(frame, id));
+    if (!child || !context.allowsFrame(child))
       throw new StepFailure(
         `The focus is in a frame that is empty, or that ${context.allowedBy} leaves out. Give a target.`,
       );
-    world = await context.waitForAnswer(() => IsolatedWorld.of(frame));
+    frame = child;
   }
 }
 
 async function findByReference(context: AutomationContext, reference: number): Promise<ElementHandle> {
+  // A tab that is lost or has left the allowed sites is reported as that, and not as a stale reference.
   context.mainFrame();
-  for (const frame of context.tab.frames.all().filter((each) => context.canReach(each))) {
-    const world = IsolatedWorld.known(frame);
-    const id = world?.elementOf(reference);
-    if (world && id !== undefined) return { world, id };
+  for (const frame of context.driver.frames().filter((each) => context.canReach(each))) {
+    const id = elementIdOfReference(frame, reference);
+    if (id !== undefined) return { frame, id };
   }
-  const cause = wasEverGiven(reference)
+  const cause = wasReferenceGiven(reference)
     ? 'is of a document that has gone, or of another tab. Use a reference from the latest reading of this page'
     : `was never given. Read the page for references, or put quotes round a name such as "e${reference}"`;
   throw new StepFailure(`The reference e${reference} ${cause}.`);
 }
 
-function missingRowFailure({ world, line }: ElementHandle & TargetCandidate): StepFailure {
-  const cause = `The target does not say which row it means, and matches in one of several: ${world.withReferences(line)}`;
+function missingRowFailure({ frame, line }: ElementHandle & TargetCandidate): StepFailure {
+  const cause = `The target does not say which row it means, and matches in one of several: ${withReferences(frame, line)}`;
   const fix = 'Save the step with a reference, or with the texts of its row, as in button "Delete" in "Ana" and "Paid"';
   return new StepFailure(`${cause}. That may be another row than when the tool was saved. ${fix}.`);
 }
@@ -177,19 +183,19 @@ async function findByName(
   name: string,
   { purpose, list, needsRow }: NamedLocator,
 ): Promise<ElementHandle> {
-  const found = await context.searchFrames((world) =>
-    world.call('locate', name, purpose, world === list?.world ? list.id : undefined, needsRow),
+  const found = await context.searchFrames((frame) =>
+    context.driver.callInjected(frame, 'locate', name, purpose, frame === list?.frame ? list.id : undefined, needsRow),
   );
-  const all = found.flatMap(({ world, result }) => result.exact.map((candidate) => ({ world, ...candidate })));
+  const all = found.flatMap(({ frame, result }) => result.exact.map((candidate) => ({ frame, ...candidate })));
   const best = all.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
   const candidates = all.filter(({ rank }) => rank === best);
   const [only] = candidates;
   if (only?.lacksRow && candidates.length === 1) throw missingRowFailure(only);
   if (only && candidates.length === 1) return only;
-  const listOf = (lines: { world: IsolatedWorld; line: string }[]): string =>
+  const listOf = (lines: { frame: DriverFrame; line: string }[]): string =>
     lines
       .slice(0, MAX_LISTED_CANDIDATES)
-      .map(({ world, line }) => `\n- ${world.withReferences(line)}`)
+      .map(({ frame, line }) => `\n- ${withReferences(frame, line)}`)
       .join('');
   if (only) {
     const rest =
@@ -198,7 +204,7 @@ async function findByName(
       `${candidates.length} elements have that name. Use the reference of one:${listOf(candidates)}${rest}`,
     );
   }
-  const near = listOf(found.flatMap(({ world, result }) => result.near.map((line) => ({ world, line }))));
+  const near = listOf(found.flatMap(({ frame, result }) => result.near.map((line) => ({ frame, line }))));
   if (purpose === 'option') throw new OptionNotShown(`No option of that name is shown.${near && ` These are:${near}`}`);
   const { in: within, place } = parseTarget(name);
   const [lack, others] =

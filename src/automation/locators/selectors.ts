@@ -1,45 +1,43 @@
-// Targets as a script names them.
+// Locators for custom tools, which name an element by a CSS selector or a node id.
+
 import { StepFailure, TargetNotFoundYet } from '../../core/automation.js';
 import type { SelectorMatches } from '../../core/injected-script.js';
-import { CdpError } from '../../drivers/cdp/connection.js';
-import type { CdpFrame } from '../../drivers/cdp/frame.js';
-import { IsolatedWorld } from '../../drivers/cdp/page-driver/isolated-world.js';
+import { DriverError, type DriverFrame } from '../../core/page-driver.js';
 import { truncate } from '../../util/text.js';
 import type { AutomationContext } from '../context.js';
 import type { CustomLocator } from './locator.js';
 
-/** A CSS selector for the top document, or the browser's number for a node. */
+/** A CSS selector for the main frame, or the browser's own id for a node. */
 export type Selector = string | number;
 
-/** It is no CSS, or it matches several elements. Waiting won't help. */
+/** The selector is not valid CSS, or it matches several elements. Waiting won't help. */
 export class BadSelectorFailure extends StepFailure {}
 
-const ROOT_OF = 'function () { return (this.ownerDocument ?? this).documentElement; }';
-let lastGroup = 0;
-
+/** A selector as messages name it. */
 export function describeSelector(selector: Selector): string {
   return typeof selector === 'string'
     ? `selector ${JSON.stringify(truncate(selector, 200))}`
     : `backend node ${selector}`;
 }
 
-/** Rejects with a `CdpError` if the document goes meanwhile. */
+/** Counts what a selector matches now, in an allowed frame. Rejects with a `DriverError` if the document goes meanwhile. */
 export async function matchSelector(
   context: AutomationContext,
   selector: Selector,
-): Promise<SelectorMatches & { world?: IsolatedWorld }> {
-  const frame = typeof selector === 'string' ? context.mainFrame() : await frameOf(context, selector);
-  if (!frame) return { count: 0, visibleCount: 0 };
-  const world = await IsolatedWorld.of(frame);
-  const found = await (typeof selector === 'string'
-    ? world.call('matchSelector', selector)
-    : world.withNode(selector, (node) => world.call('matchSelector', node)));
-  if (context.tab.frames.get(frame.frameId) !== frame) throw new CdpError('Inspected target navigated or closed');
+): Promise<SelectorMatches & { frame?: DriverFrame }> {
+  const { driver } = context;
+  const isCss = typeof selector === 'string';
+  const frame = isCss ? context.mainFrame() : driver.frame((await driver.nodes?.frameIdOf(selector)) ?? '');
+  if (!frame || !context.canReach(frame)) return { count: 0, visibleCount: 0 };
+  const found = await (isCss
+    ? driver.callInjected(frame, 'matchSelector', selector)
+    : driver.nodes?.match(frame, selector));
+  if (!context.isCurrent(frame)) throw new DriverError('Inspected target navigated or closed');
   if (!found) throw new BadSelectorFailure(`${describeSelector(selector)} is not valid CSS.`);
-  return { ...found, world };
+  return { ...found, frame };
 }
 
-/** For the one visible match, or for the first one, whether it shows or not. */
+/** The locator for a selector's only `visible` match, or for its `first` match whether that is visible or not. */
 export function selectorLocator(
   context: AutomationContext,
   selector: Selector,
@@ -49,7 +47,7 @@ export function selectorLocator(
   return {
     waitMs,
     async find() {
-      const { world, count, first, visibleCount, firstVisible } = await context.waitForAnswer(() =>
+      const { frame, count, first, visibleCount, firstVisible } = await context.waitForAnswer(() =>
         matchSelector(context, selector),
       );
       if (which === 'visible' && visibleCount > 1)
@@ -57,22 +55,9 @@ export function selectorLocator(
           `${describeSelector(selector)} matches ${visibleCount} visible elements. Make it narrower.`,
         );
       const id = which === 'visible' ? firstVisible : first;
-      if (!world || id === undefined)
+      if (!frame || id === undefined)
         throw new TargetNotFoundYet(count ? 'It is not visible.' : 'No element matches it.');
-      return { world, id };
+      return { frame, id };
     },
   };
-}
-
-/** A node may be one of a frame in the tab's process, and can only be had in that frame's world. */
-async function frameOf(context: AutomationContext, backendNodeId: number): Promise<CdpFrame | undefined> {
-  const { session, frames } = context.tab;
-  const objectGroup = `pagewire-node-${++lastGroup}`;
-  const node = (await session.sendMayFail('DOM.resolveNode', { backendNodeId, objectGroup }))?.object.objectId;
-  const root =
-    node && (await session.sendMayFail('Runtime.callFunctionOn', { objectId: node, functionDeclaration: ROOT_OF }));
-  const described = root && (await session.sendMayFail('DOM.describeNode', { objectId: root.result.objectId }));
-  void session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup });
-  const frame = described ? frames.get(described.node.frameId ?? '') : undefined;
-  return context.canReach(frame) ? frame : undefined;
 }

@@ -1,4 +1,5 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import { DriverError } from '../../core/page-driver.js';
 import type { CdpEvents, FilteredCdpEvents } from '../../protocol/cdp-events.js';
 import { MAX_CDP_MESSAGE_SIZE } from '../../protocol/cdp-events.js';
 import { debug, describeErrorForLog } from '../../util/debug.js';
@@ -19,7 +20,7 @@ export interface CdpTransport {
 }
 
 /** The browser refused a command, or went away before it answered. */
-export class CdpError extends Error {
+export class CdpError extends DriverError {
   /** Of a refusal. */
   code?: number;
 }

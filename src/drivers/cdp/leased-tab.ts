@@ -1,8 +1,8 @@
 import type { PageActivity } from '../../core/activity.js';
-import type { Automation } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
+import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { Channel } from '../../protocol/session.js';
@@ -10,9 +10,9 @@ import { createListeners } from '../../util/listeners.js';
 import { withTimeout } from '../../util/timeout.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import { CdpConnection, type CdpSession } from './connection.js';
-import { CdpTab } from './tab.js';
+import { CdpTab, type CdpTabOptions } from './tab.js';
 
-export interface LeasedTabOptions {
+export interface LeasedTabOptions extends Pick<CdpTabOptions, 'isShell'> {
   targetId: string;
   page: Page;
   directory: PageRegistrar;
@@ -27,7 +27,7 @@ export class BorrowedTab {
   readonly #tab: CdpTab;
 
   constructor(connection: CdpConnection, session: CdpSession, options: LeasedTabOptions) {
-    const { targetId, page, directory, navigationTimeoutMs } = options;
+    const { targetId, page, directory, navigationTimeoutMs, isShell } = options;
     session.onEnd(() => {
       this.isAlive = false;
     });
@@ -38,6 +38,7 @@ export class BorrowedTab {
       connection,
       unattended: false,
       navigationTimeoutMs,
+      isShell,
       directory: {
         report: (...report) => directory.report(...report),
         attach: () => nothing,
@@ -74,10 +75,10 @@ export class BorrowedTab {
 
   readonly trackExternalCall: CdpTab['trackExternalCall'] = (...call) => this.#tab.trackExternalCall(...call);
 
-  async access(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
+  async withDriver(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
     const isReady = await runUnlessAborted(progress.signal, () => withTimeout(MAX_PAGE_BUSY_MS, this.#tab.ready));
     if (progress.signal.aborted) return { status: 'canceled' };
-    if (isReady !== undefined) return this.#tab.access(progress, work);
+    if (isReady !== undefined) return this.#tab.withDriver(progress, work);
     const cause = `The page gave no answer in ${MAX_PAGE_BUSY_MS / 1000} s: it is busy or frozen, or shows a dialog`;
     throw new PagewireError('unavailable', `${cause}. Ask the person to look at its tab.`);
   }

@@ -44,10 +44,18 @@ export interface CdpTabHandle {
   errand: ActiveCall;
   /** It is lent by the extension, whose debugger has one session of a tab, and none of the browser. */
   isBorrowed: boolean;
+  /** Its top document is a shell around one frame, which is the driver's main frame. */
+  isShell: boolean;
   isOwned: boolean;
   isHeadless: boolean;
   /** Whether a dialog holds the page up. */
   isBlocked(): boolean;
   onPopUp(listener: (popUp: PopUp) => void): () => void;
   navigate(url: URL): Promise<void>;
+}
+
+/** The `raw` part of a CDP driver. */
+export interface CdpRawAccess {
+  readonly protocol: 'cdp';
+  readonly tab: CdpTabHandle;
 }

@@ -1,9 +1,9 @@
 import { MAX_SETTLING_MS, mergeSignalsSince, type PageActivity } from '../../core/activity.js';
-import type { Automation } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS } from '../../core/page.js';
+import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { DownloadingTab } from '../../sources/browser/downloads.js';
@@ -44,6 +44,8 @@ export interface CdpTabOptions {
   navigationTimeoutMs?: number;
   /** Agents may read its console. */
   recordsConsole?: boolean;
+  /** Its top document is a shell around one frame, and only that frame is read, acted in and pictured. */
+  isShell?: boolean;
 }
 
 const RESPONSE_MS = 30_000;
@@ -156,12 +158,15 @@ export class CdpTab implements DownloadingTab, LeasableTab {
   }
 
   /** Its code is loaded at the first call, so a page that is never read pays nothing. */
-  async access(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
-    const { withAutomation: withAccess } = await import('../../automation/automation.js');
+  async withDriver(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
+    const { createCdpDriver } = await import('./page-driver/create-driver.js');
     if (this.#isLeased)
       throw new PagewireError('unavailable', 'A custom tool of another tab is at work in this one. Try again.');
     this.#accesses++;
-    return this.#lend(progress, (parts) => withAccess(parts, progress, work)).finally(() => this.#accesses--);
+    return this.#lend(progress, (handle) => {
+      if (progress.permissions.mayAct) this.#foreground.keep();
+      return work(createCdpDriver(handle, progress));
+    }).finally(() => this.#accesses--);
   }
 
   async lease(progress: Progress, work: (tab: CdpTabHandle) => Promise<Outcome>): Promise<Outcome> {
@@ -189,6 +194,7 @@ export class CdpTab implements DownloadingTab, LeasableTab {
         foreground: this.#foreground,
         errand,
         isBorrowed: !this.#options.scripts,
+        isShell: Boolean(this.#options.isShell),
         isOwned: Boolean(this.page.owned),
         isHeadless: Boolean(this.page.isHeadless),
         isBlocked: () => this.#calls.isDialogOpen,

@@ -138,7 +138,7 @@ function accessOf(hub: Hub, page: Page): PageAccessState | undefined {
     return [use, (tool && findFlagBlockingAccess(policy, tool)) ?? siteRule];
   });
   return {
-    isConnected: Boolean(page.access),
+    isConnected: Boolean(page.withDriver),
     hiddenBy: Object.fromEntries(rules),
     arrivedAt: arrivalTimeOf(hub, page),
   };

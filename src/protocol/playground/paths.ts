@@ -10,9 +10,6 @@ export const IN_SITE_SCRIPT = `${PLAYGROUND_PATH}/in-site.js`;
 /** The only URLs that a site's documents get from pagewire's server. The site itself answers all others. */
 export const SITE_SCRIPTS: readonly string[] = [IN_SITE_SCRIPT, `${PLAYGROUND_PATH}/webmcp.js`];
 
-/** The HTTP statuses whose `Location` header is followed. */
-export const REDIRECT_STATUSES: readonly number[] = [301, 302, 303, 307, 308];
-
 /** Where WordPress is in PHP's file system. */
 export const DOCUMENT_ROOT = '/wordpress';
 /** PHP's own files, which are no part of a site: every start makes them anew. */

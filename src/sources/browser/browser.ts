@@ -193,7 +193,7 @@ export class CdpBrowser {
       url: url || 'about:blank',
       title,
       owned: Boolean(quit) || opened.has(targetId),
-      access: (progress, work) => tab.access(progress, work),
+      withDriver: (progress, work) => tab.withDriver(progress, work),
       isHeadless: this.#isHeadless,
       openerId: opener?.page.id,
       canSubmit: true,

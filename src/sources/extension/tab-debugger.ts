@@ -1,7 +1,7 @@
 import type { PageActivity } from '../../core/activity.js';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
-import type { Automation } from '../../core/automation.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
+import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { allowsSite, narrowSites, restrictsSites, siteNotAllowedError } from '../../core/url-policy.js';
@@ -10,6 +10,11 @@ import type { ExtensionSettings } from '../../protocol/extension-link.js';
 import { ignore } from '../../util/ignore.js';
 import { webOriginOf } from '../../util/origin.js';
 import type { ExtensionConnection } from './connection.js';
+
+const LOST_TAB: PageDriver['lostTabMessages'] = {
+  step: 'The extension has lost the tab.',
+  call: 'The extension has lost the tab, or taken it back. List the pages.',
+};
 
 /** What a tab needs of its browser. */
 export interface TabHost {
@@ -60,7 +65,7 @@ export class TabDebugger {
   readonly trackExternalCall: BorrowedTab['trackExternalCall'] = (origin, progress, call) =>
     this.#lease?.tab.isAlive ? this.#lease.tab.trackExternalCall(origin, progress, call) : call();
 
-  async run(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
+  async run(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
     const link = await this.#host.link();
     const { channel, targetId } = await link.request('borrow', [this.#tabId, progress.permissions.mayAct]);
     if (this.#lease?.link !== link || this.#lease.channel !== channel) {
@@ -82,7 +87,9 @@ export class TabDebugger {
     });
     let outcome: Outcome | undefined;
     try {
-      outcome = await tab.access({ ...progress, permissions: { ...progress.permissions, urls } }, work);
+      outcome = await tab.withDriver({ ...progress, permissions: { ...progress.permissions, urls } }, (driver) =>
+        work({ ...driver, lostTabMessages: LOST_TAB }),
+      );
       return outcome;
     } finally {
       stopListening();

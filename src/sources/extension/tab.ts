@@ -59,8 +59,8 @@ export class ExtensionTab {
   }
 
   applyChoices(): void {
-    const access: Page['access'] = (progress, work) => this.tabDebugger.run(progress, work);
-    this.page.access = this.#host.choices().pageAccess === 'none' ? undefined : access;
+    const withDriver: Page['withDriver'] = (progress, work) => this.tabDebugger.run(progress, work);
+    this.page.withDriver = this.#host.choices().pageAccess === 'none' ? undefined : withDriver;
   }
 
   update(facts: ExtensionTabInfo, windowId: number): void {

@@ -1,10 +1,12 @@
 // Page access in a tab of the playground. It is about the site in the tab's frame, and never the shell around it.
 
 import type { NetworkActivity, PageActivity } from '../../core/activity.js';
-import { type Automation, type ConsoleEntry, StepFailure } from '../../core/automation.js';
+import type { ConsoleEntry } from '../../core/automation.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { PagewireError } from '../../core/errors.js';
+import { ELEMENT_MARK } from '../../core/injected-script.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
+import type { DriverFrame, PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
@@ -16,7 +18,7 @@ import { createHostChannelClient, type HostChannelClient } from './host-channel.
 /** A tab, through its browser's debugger. */
 export interface DebuggedTab {
   readonly isAlive: boolean;
-  access(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome>;
+  withDriver(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome>;
   activity(since: number): Pick<PageActivity, 'traffic'> | undefined;
 }
 
@@ -31,10 +33,13 @@ export class SiteAutomation {
   readonly #debug: (tabId: string) => Promise<DebuggedTab | undefined>;
   #debugged: DebuggedTab | undefined;
   #isRunning = false;
+  /** Stands for the site where there is no debugger. The tab joins the site's frames itself. */
+  readonly #site: DriverFrame;
 
   constructor(tab: ToolSource & { origin: string }, debug: (tabId: string) => Promise<DebuggedTab | undefined>) {
     this.#tab = tab;
     this.#debug = debug;
+    this.#site = { frameId: 'site', facts: { origin: tab.origin, url: `${tab.origin}/` } };
   }
 
   /** Only during a call of page access. */
@@ -42,19 +47,19 @@ export class SiteAutomation {
     return this.#isRunning ? (this.#debugged?.activity(since)?.traffic ?? IDLE) : undefined;
   }
 
-  run(progress: Progress, work: (access: Automation) => Promise<Outcome>): Promise<Outcome> {
+  run(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
     const { origin } = this.#tab;
     const ask = createHostChannelClient(this.#tab, progress.signal);
     return runUnlessCanceled(progress.signal, async () => {
       const tabId = `${await ask('enter', { acts: progress.permissions.mayAct })}`;
       if (!this.#debugged?.isAlive) this.#debugged = await this.#debug(tabId);
-      const own = partsOfTab(ask, origin);
-      if (!this.#debugged) return this.#atWork(() => work(own));
+      const run = (driver: PageDriver): Promise<Outcome> =>
+        this.#atWork(() => work({ ...driver, ...partsOfTab(ask, origin, driver) }));
+      if (!this.#debugged) return run(readOnlyDriver(ask, progress, this.#site));
       const rulesName = 'the playground, which keeps to its own sites';
       const urls = narrowSites(progress.permissions.urls, (url) => webOriginOf(url) === origin, rulesName);
-      const inFrame = { ...progress, permissions: { ...progress.permissions, urls, isFramed: true } };
-      return this.#debugged.access(inFrame, (debugged) =>
-        this.#atWork(() => work({ ...own, ...partsOfDebugger(ask, debugged) })),
+      return this.#debugged.withDriver({ ...progress, permissions: { ...progress.permissions, urls } }, (driver) =>
+        run({ ...driver, waitUntilReady: () => ask('arrived'), raw: undefined }),
       );
     });
   }
@@ -67,24 +72,37 @@ export class SiteAutomation {
   }
 }
 
-function partsOfTab(ask: HostChannelClient, origin: string): Automation {
+/** What the tab does itself, with or without a debugger. Its console also has what PHP has logged. */
+function partsOfTab(ask: HostChannelClient, origin: string, { frames }: PageDriver): Partial<PageDriver> {
   return {
-    read: async () => `${await ask('read')}`,
-    console: async (isWanted) => readEntries(await ask('console')).filter(isWanted),
-    async navigate(to) {
+    consoles: () => [
+      {
+        frames: frames(),
+        read: async ({ isWanted }) => ({ entries: readEntries(await ask('console')).filter(isWanted) }),
+      },
+    ],
+    async navigateByHost(to) {
       if (to instanceof URL && to.origin !== origin)
         throw new PagewireError('invalid_input', 'This tab shows only its own sites. Use webmcp_open_page for others.');
       await ask('go', { to: `${to}` });
     },
-    act: () => Promise.reject(new StepFailure(NO_DEBUGGER)),
-    screenshot: () => Promise.reject(new PagewireError('unavailable', NO_DEBUGGER)),
   };
 }
 
-function partsOfDebugger(ask: HostChannelClient, { read, act, screenshot, identify }: Automation): Automation {
-  const onceArrived = <Given extends unknown[], Result>(part?: (...given: Given) => Promise<Result>): typeof part =>
-    part && ((...given) => ask('arrived').then(() => part(...given)));
-  return { read: onceArrived(read), screenshot: onceArrived(screenshot), act, identify };
+function readOnlyDriver(ask: HostChannelClient, progress: Progress, site: DriverFrame): PageDriver {
+  // The tab's text has references already. They are turned back into the marks that the engine expects.
+  const snapshot = async (): Promise<string> =>
+    `${await ask('read')}`.replace(/(\\?)\[e(?=\d)/g, (_, isEscaped) => (isEscaped ? '[e' : `[${ELEMENT_MARK}`));
+  return {
+    progress,
+    topFrameId: site.frameId,
+    mainFrame: () => site,
+    frame: (frameId) => (frameId === site.frameId ? site : undefined),
+    frames: () => [site],
+    callInjected: async (_, method, ..._args) => (method === 'snapshot' ? await snapshot() : undefined) as never,
+    contentFrameId: async () => undefined,
+    readOnlyReason: NO_DEBUGGER,
+  };
 }
 
 function readEntries(claimed: unknown): ConsoleEntry[] {

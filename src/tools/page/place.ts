@@ -47,7 +47,7 @@ export function placeAccess(
   const isCurrent = (): boolean => hub.registry.has(page) && hub.registry.documentOf(page) === shownAtFirst;
 
   function admit(): void {
-    if (!page.access) throw noPageAccessError(page);
+    if (!page.withDriver) throw noPageAccessError(page);
     tool?.check?.(input as never, hub);
     news.selectPage(page);
   }

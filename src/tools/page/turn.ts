@@ -51,20 +51,21 @@ async function carryOut(order: Order, given: Progress): Promise<Outcome> {
   const { news, needs, admitAgain, work, ...facts } = order;
   const { hub, page } = facts;
   const { policy } = hub;
+  const { withPageAutomation } = await import('./with-automation.js');
   admitAgain();
   hub.page(page.id);
-  if (!page.access) throw noPageAccessError(page);
+  if (!page.withDriver) throw noPageAccessError(page);
   const permissions = { ...given.permissions, maySubmitForm: policy.submitForms, mayAct: needs === 'act' };
   const progress = { ...given, permissions };
   const memory = memoryOf(news, page);
   const job = { ...facts, memory, progress, shown: news.displayUrl };
   progress.setStatus({ waitsFor: 'its tab, which is busy or in use by another agent' });
   return page
-    .access(progress, async (access) => {
+    .withDriver(progress, async (driver) => {
       // The caller has been told that the call did not run.
       if (progress.signal.aborted) return { status: 'canceled' };
       progress.setStatus(undefined);
-      return work({ ...job, access: withSchemeChecks(access, policy, page) });
+      return withPageAutomation(driver, (access) => work({ ...job, access: withSchemeChecks(access, policy, page) }));
     })
     .finally(() => memory.reading && readings.set(page, memory.reading.text));
 }

@@ -156,7 +156,7 @@ async function identifyOnSite(
   const open = new Set(hub.pages());
   const tabs = hub.registry
     .pagesByActivity()
-    .filter((page) => open.has(page) && page.access && siteOf(page.url) === siteOf(url));
+    .filter((page) => open.has(page) && page.withDriver && siteOf(page.url) === siteOf(url));
   let identity: ElementIdentity | undefined;
   for (const page of tabs.reverse()) {
     const source = sourceOfOrder({

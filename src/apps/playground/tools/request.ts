@@ -1,6 +1,6 @@
 import { MAX_REDIRECTS } from '../../../core/page.js';
-import { REDIRECT_STATUSES } from '../../../protocol/playground/paths.js';
 import { attempt, logIgnored } from '../../../util/ignore.js';
+import { REDIRECT_STATUSES } from '../../../util/redirects.js';
 import { pathInSite, resolveSiteUrl } from '../sites/address.js';
 import type { PhpError } from '../worker/php-errors.js';
 import type { HttpResponse } from '../worker/protocol.js';

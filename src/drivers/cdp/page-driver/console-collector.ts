@@ -1,5 +1,5 @@
-// The browser keeps a document's latest 1,000 messages by itself, and replays them to whoever enables `Runtime`. So that
-// is on only for a moment, when somebody asks. `ConsoleRecorder` has the errors from before those.
+// The browser keeps a document's latest 1,000 console messages, and replays them to a session that enables `Runtime`.
+// A page can detect that domain, so it is enabled only while the console is read. `ConsoleRecorder` has older errors.
 import type { ConsoleEntry } from '../../../core/automation.js';
 import { ConsoleBuffer } from '../../../core/console-buffer.js';
 import type { CdpSession } from '../connection.js';
@@ -7,22 +7,24 @@ import { fromExceptionDetails, fromLogEntry, type LoggedMessage, toConsoleLevel 
 import type { CdpTarget } from '../frame.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 
+/** A console message as `Runtime` or `Log` reports it, before its values are formatted. */
 export interface CollectedMessage extends LoggedMessage, Omit<ConsoleEntry, 'text'> {
   contextId?: number;
   exceptionId?: number;
 }
 
+/** The console messages that one session has received, and the counts that show whether any are missing. */
 export interface ConsoleCollector {
   buffer: ConsoleBuffer<CollectedMessage>;
-  /** By context. */
+  /** The frame of each execution context. */
   frameIds: Map<unknown, string>;
-  /** The contexts of the pages' own scripts. */
+  /** The main-world contexts. */
   pageContexts: Set<number>;
-  /** How many calls of `console` and uncaught errors it has heard of, and whether one was `console.clear()`. */
+  /** How many calls of `console` and uncaught errors it has received, and whether one was `console.clear()`. */
   calls: number;
   exceptions: number;
   wasCleared: boolean;
-  /** Of one that stays on: whether its first replay may have lacked its start. */
+  /** For a collector that stays enabled: whether its first replay may have been truncated. */
   mayLackErrors?: boolean;
 }
 
@@ -31,12 +33,15 @@ const REPLAYED_BY_BROWSER = 1000;
 
 const lastingCollectors = new WeakMap<CdpSession, ConsoleCollector>();
 
-/** Whether the browser may have forgotten messages from before those that it has just replayed. */
+/** Whether the browser may have dropped messages from before those that it has just replayed. */
 export function isReplayTruncated({ calls, exceptions, wasCleared }: ConsoleCollector): boolean {
   return wasCleared || calls + exceptions >= REPLAYED_BY_BROWSER;
 }
 
-/** Ending `Runtime` would end every handle of its session. So it gets a session of its own, or where there is none, stays on. */
+/**
+ * Runs `read` once a target's console has been replayed. Disabling `Runtime` would release every handle of its session,
+ * so it is enabled in a brief session of its own. A leased tab has only one session, where it stays enabled.
+ */
 export async function withConsoleCollector<Result>(
   { connection, isBorrowed }: CdpTabHandle,
   target: CdpTarget,

@@ -6,10 +6,11 @@ import type { CdpSession } from '../connection.js';
 import type { ConsoleRecorder, RecordedEntry } from '../console-recorder.js';
 import { type CollectedMessage, type ConsoleCollector, isReplayTruncated } from './console-collector.js';
 
+/** The console entries from before the browser's replay, and how many are lost for good. */
 export interface RecoveredErrors {
   entries: (RecordedEntry & Pick<CollectedMessage, 'contextId'>)[];
   dropped: DroppedEntryCounts;
-  /** Something was forgotten before recording began. */
+  /** The browser had dropped messages before recording began. */
   mayLackErrors: boolean;
 }
 
@@ -18,7 +19,7 @@ const TICK_MS = 0.001;
 /** A page's clock has whole milliseconds, and the browser blurs them. */
 const CLOCK_BLUR_MS = 2;
 
-/** `ear` has just heard the replay on `session`. */
+/** Finds the recorded errors that the replay lacks. `collector` has just received that replay on `session`. */
 export async function recoverDroppedErrors(
   recorder: ConsoleRecorder,
   session: CdpSession,
@@ -29,8 +30,8 @@ export async function recoverDroppedErrors(
   const replayedErrors = replayed.filter(({ level, exceptionId }) => level === 'error' && exceptionId === undefined);
   const replayStart = replayed[0]?.time ?? 0;
 
-  // The replay's errors are the last that were recorded. An error keeps the time that it once got, so that no client
-  // is told of it as new twice.
+  // The replay's errors are the last that were recorded. An error keeps the time that it once got, so that it is
+  // never reported to a client as new twice.
   const recorded = errors.entries();
   const forgottenCount = Math.max(recorded.length + errors.dropped.errors - replayedErrors.length, 0);
   const forgotten = recorded.filter((entry) => entry.number < forgottenCount);

@@ -2,15 +2,16 @@ import type { FilteredCdpEvents } from '../../../protocol/cdp-events.js';
 import { ignore } from '../../../util/ignore.js';
 import type { CdpSession } from '../connection.js';
 
+/** A request for a document, or its response, that the browser holds until it is told how to go on. */
 export type PausedRequest = FilteredCdpEvents['Fetch.requestPaused'];
-/** `follow` lets a request pass, and has its answer come by too. */
-export type RouteHandler = (paused: PausedRequest) => Promise<'stop' | 'follow' | undefined>;
+/** Decides on a paused request. Nothing lets it pass. So does `follow`, which also has its response paused. */
+export type RouteHandler = (paused: PausedRequest) => Promise<'abort' | 'follow' | undefined>;
 
-const gates = new WeakMap<CdpSession, RequestInterceptor>();
+const interceptors = new WeakMap<CdpSession, RequestInterceptor>();
 
 /**
- * Holds each request for a document until its keepers have seen it. It is the browser's, and not a tab's, whose session
- * sees neither the frames of other processes nor new tabs. It is there only while somebody keeps it.
+ * Pauses each request for a document until all handlers have decided on it. There is one for the browser, since a
+ * tab's session sees neither out-of-process frames nor new tabs. `Fetch` is enabled only while it has a handler.
  */
 export class RequestInterceptor {
   readonly #root: CdpSession;
@@ -19,9 +20,9 @@ export class RequestInterceptor {
   #enabled: Promise<unknown> | undefined;
 
   static of(root: CdpSession): RequestInterceptor {
-    const gate = gates.get(root) ?? new RequestInterceptor(root);
-    gates.set(root, gate);
-    return gate;
+    const interceptor = interceptors.get(root) ?? new RequestInterceptor(root);
+    interceptors.set(root, interceptor);
+    return interceptor;
   }
 
   private constructor(root: CdpSession) {
@@ -43,10 +44,10 @@ export class RequestInterceptor {
   async #hold(paused: PausedRequest): Promise<void> {
     const { requestId } = paused;
     this.#held++;
-    const verdicts = await Promise.all([...this.#handlers].map((handler) => handler(paused).catch(ignore('stop'))));
+    const verdicts = await Promise.all([...this.#handlers].map((handler) => handler(paused).catch(ignore('abort'))));
     const interceptResponse = verdicts.includes('follow') || undefined;
-    // Any other reason would show an error page.
-    await (verdicts.includes('stop')
+    // Any reason but `Aborted` would show an error page.
+    await (verdicts.includes('abort')
       ? this.#root.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'Aborted' })
       : this.#root.sendMayFail('Fetch.continueRequest', { requestId, interceptResponse }));
     this.#held--;

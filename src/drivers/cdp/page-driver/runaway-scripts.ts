@@ -1,10 +1,10 @@
 import { withTimeout } from '../../../util/timeout.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 
-/** Ends the script that keeps the tab, or a frame of it in another process, silent for `ms`. Says whether it did. */
+/** Terminates a script that keeps the tab, or an out-of-process frame's `session`, from answering for `ms`. Returns whether it did. */
 export async function endRunawayScript(tab: CdpTabHandle, ms: number, session = tab.session): Promise<boolean> {
   const { id, loading, navigations, errand } = tab;
-  // A tab that waits for its server or for a dialog's answer is silent too, and the next script would be the one to end.
+  // A tab that waits for its server or shows a dialog does not answer either. There, the next script to run would be terminated.
   const mayBeRunning = (): boolean =>
     !tab.isBlocked() &&
     navigations.serverAwaitedBy(id) === undefined &&

@@ -1,4 +1,5 @@
 import { POLL_INTERVAL_MS } from '../../../automation/polling.js';
+import { DriverError } from '../../../core/page-driver.js';
 import type { Progress } from '../../../core/progress.js';
 import { CdpError } from '../../../drivers/cdp/connection.js';
 import { ignore } from '../../../util/ignore.js';
@@ -62,7 +63,7 @@ export class Clock {
       try {
         return await holds();
       } catch (error) {
-        if (error instanceof CdpError) return false;
+        if (error instanceof DriverError) return false;
         throw error;
       }
     };

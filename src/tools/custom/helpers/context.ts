@@ -1,7 +1,6 @@
-import type { Progress } from '../../../core/progress.js';
+import { DriverError, type PageDriver } from '../../../core/page-driver.js';
 import type { CustomToolContext } from '../../../core/site-tools.js';
-import { CdpError } from '../../../drivers/cdp/connection.js';
-import type { CdpTabHandle } from '../../../drivers/cdp/tab-handle.js';
+import type { CdpRawAccess } from '../../../drivers/cdp/tab-handle.js';
 import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { withTimeout } from '../../../util/timeout.js';
@@ -25,7 +24,9 @@ const HELPERS = new Map<string, Helper>(
   Object.entries({ ...FILE_HELPERS, ...INPUT_HELPERS, ...QUERY_HELPERS, ...TAB_HELPERS, cdp, httpGet }),
 );
 
-export function createCustomToolContext(tab: CdpTabHandle, progress: Progress): CustomToolTabLease {
+/** The browser's half of one custom tool call. The driver's `raw` part has to be CDP's. */
+export function createCustomToolContext({ raw, progress }: PageDriver): CustomToolTabLease {
+  const { tab } = raw as CdpRawAccess;
   const call = new CustomToolCall(tab, progress);
   return {
     async frames() {
@@ -58,7 +59,7 @@ export function createCustomToolContext(tab: CdpTabHandle, progress: Progress): 
         return await helper(call, ...args.slice(0, 4));
       } catch (error) {
         // Tools know the words of the browser and of the page as they are.
-        const isQuoted = error instanceof CdpError || error instanceof PageScriptError;
+        const isQuoted = error instanceof DriverError || error instanceof PageScriptError;
         throw new Error(isQuoted ? error.message : `${name}: ${errorMessage(error)}`);
       }
     },

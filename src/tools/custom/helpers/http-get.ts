@@ -1,9 +1,9 @@
 // A request of pagewire's own process, which has none of the browser's cookies.
 
-import { REDIRECT_STATUSES } from '../../../automation/navigation/navigation-guard.js';
 import { MAX_REDIRECTS } from '../../../core/page.js';
 import type { Progress } from '../../../core/progress.js';
 import { errorMessage } from '../../../util/error-message.js';
+import { REDIRECT_STATUSES } from '../../../util/redirects.js';
 import { requireAllowedUrl } from './allowed-urls.js';
 import { msOf, objectOf, textOf } from './arguments.js';
 import type { CustomToolCall } from './call.js';

@@ -3,7 +3,7 @@
 import type { ActionRunner } from '../../../automation/actions/action-runner.js';
 import { fillByKeys, pressKeyOn } from '../../../automation/actions/form-controls.js';
 import { typeText } from '../../../automation/actions/keyboard.js';
-import { type ClickOptions, clickAt, MOUSE_BUTTON_BITS, scrollWheel } from '../../../automation/actions/mouse.js';
+import { type ClickOptions, clickAt, scrollWheel } from '../../../automation/actions/mouse.js';
 import type { CustomLocator } from '../../../automation/locators/locator.js';
 import {
   BadSelectorFailure,
@@ -13,6 +13,7 @@ import {
 } from '../../../automation/locators/selectors.js';
 import { StepFailure } from '../../../core/automation.js';
 import { buildKeyChord, MODIFIER_BITS } from '../../../core/keys.js';
+import { MOUSE_BUTTONS } from '../../../core/page-driver.js';
 import { isObject } from '../../../util/json.js';
 import { countOf, flagOf, msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
 import type { CustomToolCall, Helper } from './call.js';
@@ -81,7 +82,7 @@ export const INPUT_HELPERS = {
   click(call, target, options) {
     const { button, clickCount, timeoutSec } = optionsOf(options, ['button', 'clickCount', 'timeoutSec']);
     const clicks: ClickOptions = {
-      button: oneOf(button ?? 'left', 'button', Object.keys(MOUSE_BUTTON_BITS) as ClickOptions['button'][]),
+      button: oneOf(button ?? 'left', 'button', MOUSE_BUTTONS),
       count: countOf(clickCount ?? 1, 'clickCount', MAX_CLICK_COUNT),
     };
     if (!isObject(target) || 'backendNodeId' in target)
@@ -95,7 +96,7 @@ export const INPUT_HELPERS = {
     const point = { x: numberOf(target.x, 'x'), y: numberOf(target.y, 'y') };
     if (timeoutSec !== undefined) throw new Error('timeoutSec is for a selector or a node. A point is not waited for.');
     return runInput(call, async (hands) => {
-      await hands.context.inMainFrame((world) => hands.prepareForInput(world));
+      await hands.context.inMainFrame((frame) => hands.prepareForInput(frame));
       await clickAt(hands.context, point, clicks);
     });
   },
@@ -115,7 +116,7 @@ export const INPUT_HELPERS = {
   typeText(call, given) {
     const text = textOf(given, 'text');
     return runInput(call, async (hands) => {
-      await hands.whenActionable(FOCUS, ({ world, id }) => hands.context.call(world, 'focusForKey', id, ''));
+      await hands.whenActionable(FOCUS, ({ frame, id }) => hands.context.call(frame, 'focusForKey', id, ''));
       await typeText(hands.context, text, 0, () => true);
     });
   },

@@ -1,12 +1,13 @@
 import { ActionRunner } from '../../../automation/actions/action-runner.js';
 import { AutomationContext } from '../../../automation/context.js';
-import { readHistory } from '../../../automation/navigation/navigate.js';
 import { NavigationGuard } from '../../../automation/navigation/navigation-guard.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Progress } from '../../../core/progress.js';
 import { restrictsSites } from '../../../core/url-policy.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
 import type { OpenDialog } from '../../../drivers/cdp/dialog-manager.js';
+import { createCdpDriver } from '../../../drivers/cdp/page-driver/create-driver.js';
+import { createInterception, readHistory } from '../../../drivers/cdp/page-driver/navigation.js';
 import { endRunawayScript } from '../../../drivers/cdp/page-driver/runaway-scripts.js';
 import type { CdpTabHandle } from '../../../drivers/cdp/tab-handle.js';
 import { createListeners } from '../../../util/listeners.js';
@@ -42,7 +43,7 @@ export class TabLease {
     const { id, session, frames, errand } = tab;
     this.tab = tab;
     this.#progress = progress;
-    this.view = new AutomationContext(tab, progress);
+    this.view = new AutomationContext(createCdpDriver(tab, progress));
     this.actions = new ActionRunner(this.view);
     const followTop = (): void => {
       const frame = frames.get(id);
@@ -97,7 +98,7 @@ export class TabLease {
   /** Fails if `work` led somewhere that the fence kept it from. */
   async guardNavigation<Value>(work: () => Promise<Value>): Promise<Value> {
     const value = await (this.#guard?.runGuarded(work) ?? work());
-    const [refusal] = this.#guard?.refusals.splice(0) ?? [];
+    const refusal = this.#guard?.takeRefusal();
     if (refusal) throw new PagewireError('denied', refusal);
     return value;
   }
@@ -126,13 +127,13 @@ export class TabLease {
   }
 
   async #prepare(): Promise<void> {
-    const { entries } = await readHistory(this.view);
+    const { entries } = await this.view.waitForAnswer(() => readHistory(this.tab, this.#progress.signal));
     this.#forbiddenHistoryUrl = entries.find(({ url, userTypedURL }) =>
       isForbiddenBrowserPage(this.#progress, url, userTypedURL),
     )?.url;
     const remembersFile = entries.some(({ url }) => /^(view-source:)?file:/.test(url));
     if (this.#hasEnded || !(restrictsSites(this.#progress.permissions.urls) || remembersFile)) return;
-    this.#guard = new NavigationGuard(this.tab, ({ url }) => {
+    this.#guard = new NavigationGuard(this.view.driver, createInterception(this.tab), ({ url }) => {
       const refusal = urlDenial(this.#progress, url);
       return refusal && `${refusal.message} The tab stayed where it was.`;
     });

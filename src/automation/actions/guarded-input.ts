@@ -7,16 +7,16 @@ import { askUnlessNavigated } from '../polling.js';
 
 const FIX = 'Read the page before you go on';
 
-/** Runs `send`, and fails if the page had to be kept from getting its input. Gives notes for the step. */
-export async function sendWatchedInput(
+/** Runs `send` under the document's input guard, and fails if that had to block the input. Returns notes for the step. */
+export async function sendGuardedInput(
   context: AutomationContext,
-  { world, id }: ElementHandle,
+  { frame, id }: ElementHandle,
   input: InputKind,
   send: () => Promise<unknown>,
 ): Promise<string[]> {
-  await context.call(world, 'guardInput', id, input);
+  await context.call(frame, 'guardInput', id, input);
   await send();
-  const blocked = await askUnlessNavigated(context, () => world.call('endInputGuard'));
+  const blocked = await askUnlessNavigated(context, () => context.driver.callInjected(frame, 'endInputGuard'));
   if (blocked === 'start')
     throw new TargetChangedFailure(
       `At the last moment the target became another item's, or the page moved it or the focus. The page got no input. ${FIX}.`,
@@ -27,6 +27,7 @@ export async function sendWatchedInput(
     : [];
 }
 
+/** The failure of a step whose target changed after the page had got part of its input. It must not be retried. */
 export function changedMidwayFailure(): StepFailure {
   const cause = "The target became another item's in the middle of the step, so the rest of the input was blocked";
   return new StepFailure(`${cause}. The page may have acted on its start. ${FIX}.`);

@@ -1,0 +1,55 @@
+// Joins the snapshots of a page's documents into one.
+import { FRAME_MARK } from '../core/injected-script.js';
+import { MAX_FRAME_BUSY_MS } from '../core/page.js';
+import type { DriverFrame } from '../core/page-driver.js';
+import { MAX_SNAPSHOT_SIZE, markGap } from '../core/snapshot.js';
+import { ignore } from '../util/ignore.js';
+import { withTimeout } from '../util/timeout.js';
+import { sleep } from '../util/waiting.js';
+import type { AutomationContext } from './context.js';
+import { withReferences } from './references.js';
+
+/** Pages remove an element a moment after it has faded out. */
+const AFTER_ANIMATION_MS = 50;
+
+/** The page and its frames as Markdown, with references and the marks of core/snapshot.ts. It names each frame that it leaves out. */
+export async function takeSnapshot(context: AutomationContext): Promise<string> {
+  await context.driver.waitUntilReady?.();
+  return context.inMainFrame((frame) => snapshotDocument(context, frame));
+}
+
+async function snapshotDocument(context: AutomationContext, frame: DriverFrame): Promise<string> {
+  const { driver } = context;
+  const [animationMs] = await Promise.all([
+    driver.callInjected(frame, 'remainingAnimationMs'),
+    driver.markClickListeners?.(frame),
+  ]);
+  if (animationMs) await sleep(animationMs + AFTER_ANIMATION_MS);
+  // The odd parts are the ids of frame elements.
+  const parts = withReferences(frame, await driver.callInjected(frame, 'snapshot')).split(
+    new RegExp(`${FRAME_MARK}(\\d+)`),
+  );
+  const texts = await Promise.all(
+    parts.map((part, index) => (index % 2 ? snapshotChild(context, frame, Number(part)) : part)),
+  );
+  let room = MAX_SNAPSHOT_SIZE;
+  const withinLimit = (text: string): string => {
+    room -= text.length;
+    return room < 0 ? markGap('A frame is left out: the page is too long.') : text;
+  };
+  return texts.map((text, index) => (index % 2 ? withinLimit(text) : text)).join('');
+}
+
+async function snapshotChild(context: AutomationContext, parent: DriverFrame, elementId: number): Promise<string> {
+  const frameId = (await context.driver.contentFrameId(parent, elementId).catch(ignore())) ?? '';
+  const frame = context.driver.frame(frameId);
+  if (!frame)
+    return markGap(`A frame that ${context.describeServerWait(frameId) ?? 'is empty, or has not loaded yet'}.`);
+  const { origin } = frame.facts;
+  if (!context.allowsFrame(frame)) return markGap(`A frame from ${origin}, which ${context.allowedBy} leaves out.`);
+  const text = await withTimeout(MAX_FRAME_BUSY_MS, snapshotDocument(context, frame)).catch(ignore());
+  const wait = context.describeServerWait(frameId);
+  if (!text && wait) return markGap(`A frame that ${wait}.`);
+  if (text === undefined) return markGap(`A frame from ${origin}, which is busy or still loading.`);
+  return !text || origin === parent.facts.origin ? text : `(A frame from ${origin}:)\n${text}\n(End of the frame.)`;
+}
