@@ -1,29 +1,29 @@
-/** How long an answer waits for a page that is still at work, and for one that says so with `waitForToolsUntil`. */
+/** How long an answer waits for a page that is still loading, fetching or rendering after a call. */
 export const MAX_SETTLING_MS = 3000;
-/** How long a document that is not parsed yet may make no headway, before its wait is left to the hub. */
+/** How long a source waits for an unparsed document of which nothing more arrives. Then the hub's own wait takes over. */
 export const MAX_STALL_MS = 5000;
 
-/** What a document can tell of its own work. Times are those of `performance.now()`. */
+/** What a document reports of its own activity, to show whether it is still busy. Times are those of `performance.now()`. */
 export interface ActivitySignals {
   /** A promise that it gave to `waitForToolsUntil` is pending. */
   isHeld?: boolean;
-  /** When elements last came or went. */
+  /** When elements were last added or removed. */
   changedAt?: number;
-  /** When it last set out for another document or a download, and for which address. */
+  /** When it last began to navigate to another document or a download, and to which URL. */
   leftAt?: number;
   leavingTo?: string;
-  /** The address of what it can't go on without, as a rule a script. */
+  /** The URL of the resource that blocks its loading, usually a script. */
   awaits?: string;
-  /** When its latest request that has not ended began, and when a request last ended. `Traffic` goes before these. */
+  /** When its latest request that has not ended began, and when a request last ended. `NetworkActivity` takes precedence. */
   requestedAt?: number;
   fetchedAt?: number;
 }
 
-/** What the browser can tell of a page's requests. */
+/** A summary of a page's recent requests, as the browser reports them. */
 export interface NetworkActivity {
   /** A document or a script is on its way. */
   isLoading: boolean;
-  /** Data or a download is. */
+  /** The response to a `fetch` or an XHR, or a download, is on its way. */
   isFetching: boolean;
   /** When the latest request ended, and the latest for a script that the page asked for after it was parsed. */
   fetchedAt?: number;
@@ -32,15 +32,15 @@ export interface NetworkActivity {
   wantedData?: boolean;
 }
 
-/** The evidence that a page has been at work since some moment. */
+/** All evidence that a page has been busy since some moment. The hub decides from it how long to wait for the page. */
 export interface PageActivity extends ActivitySignals {
   /** Absent where requests can't be seen. */
   traffic?: NetworkActivity;
-  /** It has given no answer for a while. */
+  /** The page has not answered the browser for a while, because a script keeps it busy. */
   isSilent?: boolean;
 }
 
-/** The signs of several documents as one, without those from before `since`. */
+/** Merges the signals of several documents into the latest of each kind, and leaves out those from before `since`. */
 export function mergeSignalsSince(since: number, all: readonly ActivitySignals[]): ActivitySignals {
   const merged: ActivitySignals = {};
   for (const { isHeld, leftAt = -1, leavingTo, awaits, ...times } of all) {

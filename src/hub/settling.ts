@@ -1,4 +1,4 @@
-// When a page is ready to be described: docs/answers.md has the rules in words.
+// Decides when a page has settled after a call or a load, so that an answer can describe it. See docs/answers.md.
 import type { NetworkActivity, PageActivity } from '../core/activity.js';
 import { MAX_SETTLING_MS } from '../core/activity.js';
 import type { Frame, Page } from '../core/page.js';
@@ -7,34 +7,36 @@ import { truncate } from '../util/text.js';
 import { runUnlessAborted, sleep } from '../util/waiting.js';
 import type { PageRegistry, RegisteredTool } from './page-registry.js';
 
-/** In ms for `waitForToolsUntil`. */
+/** How long an answer waits for a promise that the page has given to `waitForToolsUntil`. */
 export const MAX_HOLD_MS = 5000;
 
-/** How long a page has to be still after it has been at work. */
+/** How long a page has to be quiet, after any activity, to count as settled. */
 const QUIET_MS = 60;
 /** The same where tools are to be expected. React keeps a fallback up for 300 ms, with no sign of what is to come. */
 const EXPECTING_QUIET_MS = 350;
-/** These stand in for the two above in a new view whose requests can't be seen. */
+/** These replace the two above after a route change, in a page whose requests pagewire can't see. */
 const NO_NETWORK_QUIET_MS = 200;
 const NO_NETWORK_EXPECTING_QUIET_MS = 1000;
-/** The bound where nothing but movement speaks for more tools, as on a page with an animation or a long poll. */
+/** The longest wait for a page that keeps changing while no tools are expected, as with an animation or a long poll. */
 const MAX_ANIMATING_MS = 1000;
 const POLL_MS = 20;
 const MAX_URL_LENGTH = 300;
 const UNFINISHED = 'It was still loading when pagewire stopped waiting, so more tools may come.';
 
-/** How things stood before a call, or before a page was there. */
+/** The state before a call or before a page was opened, against which `waitUntilSettled` detects changes. */
 export interface SettleBaseline {
   at: number;
   lastPageId: number;
   tools: readonly RegisteredTool[];
   /** The frame of the call. Absent for a page that has just arrived. */
   frame?: Frame;
+  /** The URLs of the page and of that frame, in one string. */
   addresses?: string;
-  /** A step led here from a page without tools, and nothing speaks for any here. */
+  /** A step led here from a page without tools, and nothing suggests that this one has any. */
   isToolless?: boolean;
 }
 
+/** Records a page's state just before a call in it, for `waitUntilSettled`. */
 export function baselineBeforeCall(
   registry: PageRegistry,
   { page, frame }: { page: Page; frame?: Frame },
@@ -47,11 +49,12 @@ export function baselineBeforeCall(
   };
 }
 
+/** The baseline for `waitUntilSettled` of a page that is about to be opened or navigated to. */
 export function baselineBeforeOpen({ lastPageId }: PageRegistry): SettleBaseline {
   return { at: performance.now(), lastPageId, tools: [] };
 }
 
-/** Resolves when the page, and the tabs that it has opened, have done what they began. At once if they began nothing. */
+/** Resolves when the page, and the tabs that it has opened, have finished what they began since the baseline. */
 export async function waitUntilSettled(
   registry: PageRegistry,
   page: Page,
@@ -65,7 +68,7 @@ export async function waitUntilSettled(
   const opened = registry.pages().filter(isOpenedByPage);
   const arrival = { at: before.at, lastPageId: before.lastPageId, tools: [] };
   await Promise.all(opened.map((each) => settlePage(registry, each, arrival, signal)));
-  // A tab that was opened for a download closes, and leaves that to its opener.
+  // A tab that was opened for a download closes, and the download then counts as its opener's.
   if (opened.some((each) => !registry.has(each))) await settlePage(registry, page, before, signal);
 }
 
@@ -111,14 +114,14 @@ function describeActivity(activity: PageActivity | undefined): string {
   return JSON.stringify(activity, (_, value) => (typeof value === 'string' ? '…' : value));
 }
 
-/** Names what keeps a page from getting on, where that is known. */
+/** A sentence on what keeps a page from loading, a busy script or a slow resource. Empty where that is not known. */
 export function describeLoadBlocker({ awaits, isSilent }: PageActivity = {}): string[] {
   if (isSilent) return ['The page gives no answer: one of its scripts keeps it busy.'];
   // A query is left out, because keys are put there.
   return awaits ? [`The page waits for ${truncate(awaits.replace(/[?#].*/s, ''), MAX_URL_LENGTH)} to load.`] : [];
 }
 
-/** One wait for one page: it is shown how things stand, again and again, and says whether to go on. */
+/** Decides whether one page has settled. It is polled with the page's tools and activity, and has no timer of its own. */
 export class SettleDetector {
   readonly #page: Page;
   readonly #frame: Frame | undefined;
@@ -126,9 +129,9 @@ export class SettleDetector {
   readonly #isToolless: boolean;
   #tools: readonly RegisteredTool[];
   #addresses: string | undefined;
-  /** The latest sign of work. Absent until there has been one. */
+  /** When the page was last seen busy. Absent until it has been. */
   #busyAt: number | undefined;
-  /** Why tools are to be expected, until some have come. */
+  /** Why tools are expected, until some have come: a new URL (`view`), or lost tools, a script or a navigation (`more`). */
   #expects: 'view' | 'more' | undefined;
   #promisedAt = -1;
   #hasMoved = false;
@@ -169,7 +172,7 @@ export class SettleDetector {
     return isLoading || (this.#expects && isFetching) ? 'unfinished' : 'ready';
   }
 
-  /** Works out whether tools are to be expected. Says whether anything that bears on that has changed. */
+  /** Works out whether tools are expected. Returns whether anything that bears on that has changed. */
   #updateExpectation(tools: readonly RegisteredTool[], { leftAt = -1, traffic }: PageActivity): boolean {
     const addresses = addressesOf(this.#page, this.#frame);
     const hasMoved = addresses !== this.#addresses;
@@ -180,7 +183,7 @@ export class SettleDetector {
     if (hasMoved) this.#expects = 'view';
     else if (hasLost || isPromised) this.#expects ??= 'more';
     if (hasGained) this.#expects = undefined;
-    // At the first look it is not known whether the tools or the script came first.
+    // At the first poll it is not known whether the tools or the script came first.
     if (traffic?.isLoading || (isPromised && this.#isFirstPoll)) this.#expects ??= 'more';
 
     this.#hasMoved ||= hasMoved;
@@ -192,7 +195,7 @@ export class SettleDetector {
 
   #quietMs({ traffic, fetchedAt }: PageActivity): number {
     if (this.#isToolless && traffic && !traffic.wantedData && traffic.scriptAt === undefined) return QUIET_MS;
-    // A page tells of a response when it begins, and its body is still to come.
+    // A page's own signals report a response when it begins, and its body is still to come.
     if (!this.#expects) return traffic || (!this.#hasMoved && fetchedAt === undefined) ? QUIET_MS : NO_NETWORK_QUIET_MS;
     if (traffic || this.#expects === 'more') return EXPECTING_QUIET_MS;
     return this.#tools.length ? NO_NETWORK_EXPECTING_QUIET_MS : MAX_SETTLING_MS;
@@ -219,6 +222,7 @@ function addressesOf(page: Page, frame: Frame | undefined): string {
   return `${page.url} ${frame?.url}`;
 }
 
+/** Whether `tools` has one that `than` lacks. */
 function hasOthers(tools: readonly RegisteredTool[], than: readonly RegisteredTool[]): boolean {
   if (tools === than) return false;
   const refs = new Set(than.map(({ ref }) => ref));

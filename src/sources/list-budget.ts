@@ -1,4 +1,4 @@
 import { ToolListBudget } from '../core/tool-list-budget.js';
 
-/** Memory is the process's, so every source of every hub in it shares this. */
+/** The one memory budget for tool lists. Every source of every hub in the process shares it, as they share its memory. */
 export const SHARED_LIST_BUDGET = new ToolListBudget();

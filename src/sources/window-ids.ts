@@ -2,7 +2,10 @@ import type { PageRegistrar } from '../core/page.js';
 
 const UNKNOWN = -1;
 
-/** Numbers one browser's windows among those of all. Until a tab's own is known it counts as being in the first. */
+/**
+ * Returns a function that maps one browser's window ids to pagewire's, which are unique across browsers. A tab whose
+ * window is not known yet counts as being in the first.
+ */
 export function createWindowIdMapper(directory: PageRegistrar): (windowId?: number) => number {
   const numbers = new Map<number, number>();
   return (windowId = numbers.keys().next().value ?? UNKNOWN) => {

@@ -3,6 +3,7 @@ import type { FilteredCdpEvents } from '../../protocol/cdp-events.js';
 import { truncate } from '../../util/text.js';
 import type { CdpSession } from './connection.js';
 
+/** An `alert`, `confirm`, `prompt` or `beforeunload` dialog, as CDP announces it. */
 export type OpenDialog = FilteredCdpEvents['Page.javascriptDialogOpening'];
 
 const MAX_MESSAGE_LENGTH = 500;
@@ -13,7 +14,7 @@ const ANSWER_NOTES: Record<Answer, string> = {
   unasked: 'pagewire answered Cancel, because only the person can agree, and nobody could be asked.',
 };
 
-/** A dialog stops everything in its tab until it is answered. Nothing is agreed to without the user's yes. */
+/** Tracks and answers the dialog of one tab, which blocks the tab until then. It accepts none without the user's approval. */
 export class DialogManager {
   readonly #session: CdpSession;
   #open: { dialog: OpenDialog; closed: AbortController; isAsked?: boolean; wasAccepted?: boolean } | undefined;
@@ -42,7 +43,7 @@ export class DialogManager {
     return Boolean(this.#open?.isAsked);
   }
 
-  /** Answers the open dialog, as the person says or else with Cancel. `tell` gets that in words, before the page goes on. */
+  /** Answers the open dialog, as the person says or else with Cancel. `addNote` gets the note, before the page goes on. */
   async answer(addNote: (note: string) => void, permissions?: CallPermissions): Promise<void> {
     const open = this.#open;
     if (!open) return;
@@ -61,6 +62,7 @@ export class DialogManager {
   }
 }
 
+/** A sentence for the agent on what a dialog says or asks. */
 export function describeDialog({ type, message }: OpenDialog): string {
   const text = JSON.stringify(truncate(message, MAX_MESSAGE_LENGTH));
   if (type === 'alert') return `The page showed an alert: ${text}`;

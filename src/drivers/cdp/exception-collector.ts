@@ -8,7 +8,7 @@ import { formatLoggedMessage, fromExceptionDetails } from './console-text.js';
  */
 export class ExceptionCollector {
   readonly #entries = new Set<{ text: string }>();
-  /** Sessions of a tab that may turn out to be the person's own. Absent once it is known to be pagewire's. */
+  /** The sessions in which `Runtime` is not enabled yet, since the tab may be the person's own. Absent after `enable`. */
   #waiting: Set<CdpSession> | undefined = new Set();
 
   watch(session: CdpSession): void {

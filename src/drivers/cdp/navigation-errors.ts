@@ -4,12 +4,13 @@ const ACCEPT_CERTIFICATE =
   'If it is your own development server, add --ignore-https-errors. With --cdp, have that browser trust the certificate.';
 const CHECK_ADDRESS = 'Check the address, and that the server is running.';
 
-/** `errorText` is the browser's, such as `net::ERR_CERT_AUTHORITY_INVALID`, or words of pagewire's own. */
+/** The error for a URL that did not load, with advice. `errorText` is the browser's `net::ERR_…`, or pagewire's own words. */
 export function navigationFailedError(url: URL, errorText: string): PagewireError {
   const code = /^net::ERR_(\w+)$/.exec(errorText)?.[1] ?? '';
   return new PagewireError('unavailable', `Can't open ${url.href}: ${errorText}. ${adviceForNetError(code, url)}`);
 }
 
+/** What is known of a navigation that was stopped at the timeout. */
 export interface NavigationTimeoutDetails {
   /** Empty where it is not known. */
   origin: string;
@@ -18,7 +19,7 @@ export interface NavigationTimeoutDetails {
   hasResponse?: boolean;
 }
 
-/** Only the origin is named, since a redirect may have led to an address with a key in it. */
+/** The error for a navigation that timed out. It names only the origin, since a redirect's URL may hold a key. */
 export function navigationTimeoutError({
   origin,
   timeoutMs,
@@ -35,6 +36,7 @@ export function navigationTimeoutError({
   return new PagewireError(hasPosted ? 'outcome_unknown' : 'unavailable', message);
 }
 
+/** The error for opening a URL that turned out to be a download. `note` says where the file went. */
 export function downloadInsteadOfPageError(url: URL, note = ''): PagewireError {
   return new PagewireError('unavailable', `${url.href} is a file to download, not a page. ${note}`.trim());
 }

@@ -10,7 +10,7 @@ import { ignore } from '../../util/ignore.js';
 const HANDSHAKE_MS = 60_000;
 const DISCOVERY_MS = 10_000;
 const HEARTBEAT_MS = 15_000;
-/** In bytes. A link of 10 KB/s carries one between two heartbeats. */
+/** The bytes in one WebSocket fragment. A link of 10 KB/s carries one between two heartbeats. */
 const FRAGMENT_SIZE = 131_072;
 
 /** Connects to a running browser. Credentials in the URL are sent as Basic authorization. */
@@ -81,7 +81,7 @@ function startHeartbeat(socket: WebSocket, carrier: Socket): void {
   socket.on('close', () => clearInterval(heartbeat));
 }
 
-/** The heartbeat's ping waits behind a long message, so that has pings of its own, which are answered as it gets on. */
+/** Puts pings between a long message's fragments, since the heartbeat's own ping would wait behind all of it. */
 function sendWithPings(socket: WebSocket, message: string): void {
   let rest = Buffer.from(message);
   for (; rest.length > FRAGMENT_SIZE; rest = rest.subarray(FRAGMENT_SIZE)) {

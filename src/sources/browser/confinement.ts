@@ -7,13 +7,14 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { ignore, logIgnored } from '../../util/ignore.js';
 
+/** The snap or Flatpak sandbox that a browser runs in, which limits the folders that it can use. */
 export interface Confinement {
   kind: 'snap' | 'Flatpak';
   /** The snap's name, or the Flatpak's id. */
   name: string;
   /** The browser can write below it, and sees it under the same path. */
   folder: string;
-  /** The command of the snap or of Flatpak that does the starting, where its path is known. */
+  /** The path of the snap's command or of `flatpak`, which starts the browser, where that is known. */
   starter?: string;
 }
 
@@ -24,7 +25,10 @@ const SNAP_COMMAND = /\/snap\/bin\/([\w-]+)[\w.-]*$/;
 /** Where the `removable-media` interface lets a snap write. */
 const MEDIA = /^\/(media|mnt|run\/media)\//;
 
-/** Follows links, and reads a wrapper script such as Ubuntu's chromium-browser. It runs nothing. */
+/**
+ * Finds out whether the browser at this path is a snap or a Flatpak. It follows symlinks and reads a wrapper script such
+ * as Ubuntu's chromium-browser, and runs nothing.
+ */
 export function detectConfinement(browser: string): Confinement | undefined {
   if (process.platform !== 'linux') return undefined;
   // The last is the snap's own name, where an earlier one is an alias.
@@ -32,7 +36,7 @@ export function detectConfinement(browser: string): Confinement | undefined {
   return command ? snapAt(command) : parseWrapperScript(readScript(browser));
 }
 
-/** What a shell script starts. Only a command counts: not a comment, a test or a message that names one. */
+/** The snap or Flatpak that a shell script starts. Only a command counts: not a comment, a test or a message that names one. */
 export function parseWrapperScript(script: string): Confinement | undefined {
   for (const line of script.split('\n').filter((each) => /snap|flatpak/.test(each))) {
     const words = line.replace(/["']/g, '').trim().split(/\s+/);
@@ -53,7 +57,7 @@ export async function canConfinedBrowserWrite(
   { kind, name, folder, starter }: Confinement,
   path: string,
 ): Promise<boolean> {
-  // Both go by where a link leads.
+  // Both kinds of sandbox judge a symlink by its target.
   const real = realpathSync(path);
   if (kind === 'snap') {
     const [top = '', owner, part = ''] = relative(realpathSync(homedir()), real).split('/');
@@ -88,7 +92,7 @@ function followSymlinks(start: string): string[] {
     for (let path = start; paths.length < MAX_SYMLINKS; paths.push(path))
       path = resolve(realpathSync(dirname(path)), readlinkSync(path));
   } catch (error) {
-    // The last is no link.
+    // The last path is not a symlink.
     logIgnored(error);
   }
   return paths;

@@ -7,7 +7,7 @@ import { writeFileAtomic } from '../../util/node/write-file-atomic.js';
 import { type Confinement, canConfinedBrowserWrite } from './confinement.js';
 import { dataFolderFor } from './data-folder.js';
 
-/** Where a launched browser is to save. The default is one folder a start, which the browser makes at its first file. */
+/** Checks the folder of --downloads. The default is a new folder for each run, which is made for its first file. */
 export async function resolveDownloadFolder(given: string | undefined, confinement?: Confinement): Promise<string> {
   const usual = join(dataFolderFor(confinement), 'downloads');
   if (given === undefined) return join(usual, `${new Date().toISOString().slice(0, 10)}-${process.pid}`);
@@ -24,7 +24,7 @@ export async function resolveDownloadFolder(given: string | undefined, confineme
   throw new PagewireError('unavailable', `${cause}. Use --downloads "${usual}", or leave the flag out.`);
 }
 
-/** In bytes, on the disk of a folder that may not have been made yet. */
+/** The free bytes on the disk of a folder, which need not exist yet. */
 export function freeDiskSpace(folder: string): number {
   try {
     const { bavail, bsize } = statfsSync(folder);
@@ -35,6 +35,7 @@ export function freeDiskSpace(folder: string): number {
   }
 }
 
+/** Saves bytes under a name that `makeNewFile` reserves. Returns the path. */
 export function writeNewFile(folder: string, name: string, content: Uint8Array): string {
   try {
     return makeNewFile(folder, name, (path) => writeFileAtomic(path, content));
@@ -46,8 +47,8 @@ export function writeNewFile(folder: string, name: string, content: Uint8Array):
 }
 
 /**
- * Overwrites nothing, and follows no link: where the name is taken, the file goes into a numbered folder. Gives its
- * path, at which `replace` finds an empty file.
+ * Reserves a file name, and has `replace` put the content in the place of the empty file. Returns the path. It overwrites
+ * nothing and follows no symlink: where the name is taken, the file goes into a numbered folder.
  */
 export function makeNewFile(folder: string, name: string, replace: (path: string) => void): string {
   const path = reserveFileName(folder, name);
@@ -60,7 +61,7 @@ export function makeNewFile(folder: string, name: string, replace: (path: string
   }
 }
 
-/** Another pagewire may want the name too. */
+/** Creates the file exclusively, since another pagewire may want the name too. */
 function reserveFileName(folder: string, name: string): string {
   for (let count = 1; ; count++) {
     const home = count > 1 ? join(folder, `${count}`) : folder;

@@ -7,12 +7,12 @@ import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
 import { freeDiskSpace, makeNewFile } from './download-folder.js';
 
-/** In a headless browser, where nobody sees them come: how many, and the bytes of one file. */
+/** The downloads that a headless browser accepts in a minute. Nobody would see a page fill the disk there. */
 export const MAX_DOWNLOADS_PER_MINUTE = 100;
-/** In bytes in a headless browser. */
+/** The bytes of one download in a headless browser. */
 export const MAX_DOWNLOAD_SIZE = 4_294_967_296;
 
-/** The tab that a download is told of in. */
+/** The tab that a download is attributed to, and that reports it to agents. */
 export interface DownloadingTab {
   reportDownload(note: string): void;
   /** When each of its unfinished downloads began, by id. */
@@ -22,7 +22,7 @@ export interface DownloadingTab {
 interface Download {
   name: string;
   tab: DownloadingTab | undefined;
-  /** Says that it has begun, if it outlasts the wait of its call. */
+  /** Reports that the download has begun, if it outlasts the wait of its call. */
   timer: NodeJS.Timeout;
   /** In bytes, as far as it is known. */
   size: number;
@@ -38,10 +38,10 @@ export interface DownloadOptions {
 
 const SLOW_MS = MAX_SETTLING_MS - 500;
 const MINUTE_MS = 60_000;
-/** In bytes. A download has got further than the browser last said. */
+/** How far a download may have got beyond the browser's last progress event. */
 const UNREPORTED_BYTES = 100_000_000;
 
-/** Has a launched browser save into `folder`, and tells where each file is. */
+/** Has a launched browser save into `folder`, and reports each file's path to the tab that downloaded it. */
 export function saveDownloads(root: CdpSession, { folder, unattended, tabOf }: DownloadOptions): void {
   const downloads = new Map<string, Download>();
   let recent: number[] = [];

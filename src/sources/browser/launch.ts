@@ -10,6 +10,7 @@ import { findBrowser } from './find-browser.js';
 import { createTemporaryProfile, openPersistentProfile, removeAbandonedProfiles } from './profile.js';
 import { browserStartError } from './start-errors.js';
 
+/** How to start a browser of pagewire's own. */
 export interface LaunchOptions {
   /** By default the browser is visible wherever there is a display. */
   headless?: boolean;
@@ -23,6 +24,7 @@ export interface LaunchOptions {
   ignoreHttpsErrors?: boolean;
 }
 
+/** A browser process that pagewire has started, and the CDP connection to it. */
 export interface LaunchedBrowser {
   connection: CdpConnection;
   headless: boolean;
@@ -109,7 +111,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
     try {
       if (child.pid) process.kill(detached ? -child.pid : child.pid, 'SIGKILL');
     } catch (error) {
-      // Nothing of it is left to end.
+      // The process group has gone already.
       logIgnored(error);
     }
     profile.release();
@@ -140,6 +142,7 @@ export async function launchBrowser(options: LaunchOptions, url = 'about:blank')
   throw browserStartError(path, stderrTail, options.profile && profile.path);
 }
 
+/** Whether a browser can show a window here. */
 export function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }

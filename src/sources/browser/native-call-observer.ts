@@ -11,7 +11,7 @@ const READ_THROWN = `function () {
 }`;
 const READ_THROWN_MS = 1000;
 
-/** What the WebMCP domain has said of one call. */
+/** What CDP's `WebMCP` domain has reported about one call of a native tool. */
 export interface ObservedCall {
   /** Absent until the tool has answered. Rejects where the result is over the limit. */
   outcome(): Promise<Outcome | undefined>;
@@ -21,7 +21,7 @@ export interface ObservedCall {
 }
 
 /**
- * Listens in on calls of native tools whose handlers were not intercepted. They are made through the page's
+ * Observes calls of native tools whose handlers were not intercepted. They are made through the page's
  * `executeTool`, because the domain's `invokeTool` parses any string that looks like JSON, so that '1.10' arrives as
  * 1.1. But only the domain reports what a handler threw, or returned as its page was leaving.
  */
@@ -60,22 +60,22 @@ export class NativeCallObserver {
     this.#isEnabled = true;
   }
 
-  /** Call this just before the call is sent. */
+  /** Begins to observe a call. Use it just before the call is sent. */
   observe(frameId: string, toolName: string, input: string): ObservedCall {
     this.enable();
     let invocationId = '';
     let response: Response | undefined;
     const follow = (id: string): void => {
       invocationId = id;
-      this.#byInvocation.set(id, (heard) => {
-        response = heard;
+      this.#byInvocation.set(id, (received) => {
+        response = received;
       });
     };
     const call = { frameId, toolName, input, follow };
     this.#expected.add(call);
     return {
       outcome: async () => response && outcomeOf(response),
-      // An error that nothing threw is the browser's own word for a document that has left.
+      // An error without an exception is only the browser's report that the document has left.
       outcomeBeforeUnload: async () =>
         response && (response.status !== 'Error' || response.exception) ? outcomeOf(response) : undefined,
       stop: () => {

@@ -4,6 +4,7 @@ import type { InjectedUserScript } from '../../core/site-tools.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 import { wrapWithPristineGlobals } from '../../util/node/pristine-globals.js';
 
+/** What pagewire injects into the pages of a browser that it drives over CDP. */
 export interface PageScriptOptions {
   /** Whether pages get a `navigator.modelContext` for the older API, and `waitForToolsUntil`. They do by default. */
   legacyAlias?: boolean;
@@ -14,12 +15,13 @@ export interface PageScriptOptions {
   intercepts?: boolean;
 }
 
+/** The source text of the scripts that pagewire runs in pages over CDP. */
 export interface PageScripts {
   /** Run in every new document, before its own scripts. */
   early: string[];
   /** Those of `early` that also belong in a document which was there before pagewire. */
   late: string[];
-  /** A function that gives the document's `Port`. */
+  /** A function that gives the document's `PagePort`. */
   openPort: string;
   /** A function that says whether the document has tools, without a look at its registry. */
   hasTools: string;
@@ -27,6 +29,7 @@ export interface PageScripts {
   uncaughtErrors: string;
 }
 
+/** Wraps the injected bundle, and the scripts of --inject, for each of their uses. */
 export function buildPageScripts(options: PageScriptOptions): PageScripts {
   const { legacyAlias = true, inject = [], diagnoses = false, intercepts } = options;
   const bundle = readFileSync(packageFilePath('dist/injected.js'), 'utf8');

@@ -26,15 +26,15 @@ interface LockOwner {
 
 const CLAIM = 'pagewire-claim-1';
 const BROWSER_LOCK = 'SingletonLock';
-/** A process id means nothing in another container or after a restart, so a claim shows life by its file's time. */
+/** A process id means nothing in another container or after a restart, so the owner renews the lock file's mtime. */
 const HEARTBEAT_MS = 500;
-/** Long enough to see a heartbeat, and for a holder that is just closing. */
+/** Long enough to see a heartbeat, and for an owner that is just closing. */
 const LOCK_WAIT_MS = 2000;
 const POLL_MS = 100;
 /** Linux's numbers for NFS, SMB, CIFS, SMB2, AFS, Ceph and Lustre. */
 const NETWORK_FILE_SYSTEMS = [0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x5346414f, 0xc36400, 0xbd00bd0];
 
-/** Takes a profile's folder for one browser, or says who has it. Returns the function that lets go. */
+/** Locks a profile folder for one browser, or throws an error that names its owner. Returns the function that unlocks. */
 export async function lockProfile(folder: string): Promise<() => void> {
   const release = await claim(folder);
   try {
@@ -46,7 +46,10 @@ export async function lockProfile(folder: string): Promise<() => void> {
   }
 }
 
-/** Among pagewires. The browser's own lock comes too late for two that start together. */
+/**
+ * The lock among pagewire processes, since the browser's own comes too late for two that start together. Its file names
+ * the owner and is shared with other releases, so a lock library's bare directory can't stand in for it.
+ */
 async function claim(folder: string): Promise<() => void> {
   const file = join(folder, CLAIM);
   const own = `${hostname()}-${process.pid}`;
@@ -107,7 +110,7 @@ function profileInUseError(folder: string, by: string, owner: LockOwner | undefi
   );
 }
 
-/** Both locks say `<host>-<process id>`. */
+/** Parses `<host>-<process id>`, the content of both pagewire's lock and Chromium's. */
 export function parseLockOwner(text = ''): LockOwner | undefined {
   const [, host, pid] = /^([ -~]{1,255})-([1-9]\d{0,8})$/.exec(text) ?? [];
   return host ? { host, pid: Number(pid) } : undefined;

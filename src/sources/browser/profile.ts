@@ -15,14 +15,15 @@ const REMOVAL = { recursive: true, force: true, maxRetries: 10 };
 /** The browser puts a socket below its TMPDIR, and a socket's path has to be short. */
 const MAX_TMPDIR_LENGTH = 58;
 
+/** A browser's user data folder, reserved for one launch. */
 export interface Profile {
   path: string;
   env?: NodeJS.ProcessEnv;
-  /** For when the browser has gone. A throw-away profile goes too. */
+  /** Call this once the browser has exited. It unlocks a persistent profile, and deletes a temporary one. */
   release(): void;
 }
 
-/** The profile in a folder that the user named, for this browser alone. */
+/** Creates and locks the profile folder that the user named. */
 export async function openPersistentProfile(folder: string, confinement?: Confinement): Promise<Profile> {
   const path = resolve(folder);
   try {
@@ -37,7 +38,7 @@ export async function openPersistentProfile(folder: string, confinement?: Confin
   }
 }
 
-/** The browser would fail on it, or write to a private copy and lose the logins. */
+/** A confined browser would fail on such a folder, or write to a private copy and lose the logins. */
 function unwritableProfileError(path: string, confinement: Confinement): PagewireError {
   const { kind, name } = confinement;
   const within = join(dataFolderFor(confinement), basename(path));
@@ -51,6 +52,7 @@ function unwritableProfileError(path: string, confinement: Confinement): Pagewir
   );
 }
 
+/** Makes an empty profile, which is deleted when it is released. */
 export function createTemporaryProfile(confinement?: Confinement): Profile {
   const parent = temporaryProfilesFolder(confinement);
   mkdirSync(parent, { recursive: true, mode: 0o700 });

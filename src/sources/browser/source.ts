@@ -20,7 +20,7 @@ export interface BrowserSourceOptions extends LaunchOptions, PageScriptOptions {
   warn?(message: string): void;
 }
 
-/** The place of one browser, which is filled on first need and again after it has gone. */
+/** Holds one browser, which is launched or attached at first need, and again after it has gone. */
 interface Slot {
   endpoint?: URL;
   starting?: Promise<CdpBrowser>;
@@ -31,7 +31,7 @@ interface Slot {
 
 /** How long a listing waits for a browser that is slow to let pagewire in. */
 const RECONNECT_MS = 5000;
-/** How long the end waits for a new connection, where the last one has not got pagewire's tabs closed. */
+/** How long `close` may take to connect once more, where the last connection broke before pagewire's tabs were closed. */
 const CLEANUP_CONNECTION_MS = 2000;
 
 /** The browser source: the one browser that pagewire launches, or all that it attaches to. */
@@ -59,7 +59,7 @@ export class BrowserSource implements PageOpener {
     }));
   }
 
-  /** Opens it in the browser with the fewest tabs. */
+  /** Opens the URL in the browser with the fewest tabs. */
   async open(url: URL, signal?: AbortSignal): Promise<Page> {
     this.#directory.assertRoomForPage();
     const first = await Promise.any(this.#slots.map((slot) => this.#ensureBrowser(slot))).catch(
@@ -80,7 +80,7 @@ export class BrowserSource implements PageOpener {
   }
 
   async close(): Promise<void> {
-    // That ends an attachment that is under way. A launch has to finish for its browser to be closed.
+    // The abort ends an attachment that is under way. A launch has to finish for its browser to be closed.
     this.#closing.abort();
     await allIgnoringErrors(this.#slots.map((slot) => this.#closeSlot(slot)));
   }

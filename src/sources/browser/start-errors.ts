@@ -32,7 +32,7 @@ const FIXES: [sign: RegExp, fix: string][] = [
   ],
 ];
 
-/** `output` is what the browser wrote to stderr. `profile` is a kept profile's folder. */
+/** The error for a browser that did not start, with advice that fits its stderr `output`. `profile` is a persistent one. */
 export function browserStartError(browser: string, output: string, profile?: string): PagewireError {
   const failure = (fix: string, words: string): PagewireError =>
     new PagewireError('unavailable', `The browser at ${browser} did not start. ${fix}\n${words}`.trim());

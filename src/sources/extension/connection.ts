@@ -11,10 +11,11 @@ import { PendingRequests } from '../../util/requests.js';
 
 type Reply = MessageFromExtension & { type: 'result' };
 
+/** The error for a request to an extension whose socket has closed. */
 export const connectionLostError = (): PagewireError =>
   new PagewireError('unavailable', 'The connection to the extension was lost. List the pages, and try again.');
 
-/** One socket of the paired extension. */
+/** One WebSocket to the paired extension, which carries a control channel and one for each document or debugged tab. */
 export class ExtensionConnection {
   readonly channels: ChannelMultiplexer;
   readonly send: (message: MessageToExtension) => void;

@@ -13,7 +13,7 @@ import { webOriginOf } from '../../util/origin.js';
 import { runUnlessAborted, waitForValue } from '../../util/waiting.js';
 import { SHARED_LIST_BUDGET } from '../list-budget.js';
 
-/** `away` is for a document whose link has broken. Its tools stay listed, and so do a frozen one's. */
+/** `away` is for a document whose connection has broken. Its tools stay listed, and so do a frozen one's. */
 type State = 'linking' | 'linked' | 'away' | 'frozen' | 'gone';
 
 const MAX_URL_OR_TITLE_LENGTH = 2048;
@@ -21,7 +21,7 @@ const UNFREEZE_ADVICE = 'Ask the person to bring that tab to the front';
 const INJECTED_LATE_HINT =
   'The page had loaded before its site was allowed, and found no WebMCP. Ask the person to reload it.';
 
-/** One document in the person's browser, across the connections that it has. */
+/** One document in the person's browser, with its tools and calls. It outlasts a broken connection to the extension. */
 export class ExtensionDocument {
   readonly facts: Frame;
   state: State = 'linking';
@@ -34,14 +34,14 @@ export class ExtensionDocument {
   #tools: readonly Tool[] = [];
   #faults: readonly ToolListFault[] = [];
   #hints: string[] = [];
-  /** When it last said that it, or a document above it, had set out during a call. */
+  /** When it last reported that it, or an ancestor, had begun to navigate during a call. */
   #navigatedAt = -1;
   #presenceCheck: Promise<void> = Promise.resolve();
   #nextPresenceCheck: Promise<void> | undefined;
 
-  /** Of its tools. */
+  /** Fires when its tools change. */
   readonly onChange = this.#changes.add;
-  /** Of its state, address or title. */
+  /** Fires when its state, URL or title changes. */
   readonly onStateChange = this.#stateChanges.add;
 
   constructor(facts: Frame) {
@@ -84,7 +84,7 @@ export class ExtensionDocument {
     this.#enter('linking');
   }
 
-  /** Its pending calls end as `outcome_unknown`. */
+  /** Closes its channel. Its pending calls end as `outcome_unknown`. */
   end(state: 'away' | 'frozen' | 'gone'): void {
     const remote = this.#remote;
     this.#remote = undefined;
@@ -166,7 +166,7 @@ export class ExtensionDocument {
     if (this.state !== 'linked') this.#enter('linked');
   }
 
-  /** The page's own word, which can move it only within the origin that the browser gave. */
+  /** Takes what the page reports of itself. It can change its URL only within the origin that the browser gave. */
   #describe({ url, title, isParsed, status, isLate }: JsonObject): void {
     if (typeof url === 'string' && webOriginOf(url) === this.facts.origin)
       this.facts.url = url.slice(0, MAX_URL_OR_TITLE_LENGTH);

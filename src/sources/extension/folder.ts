@@ -17,10 +17,12 @@ import { parseOriginArgument } from '../relay/origins.js';
 import { ensureUserKey, extensionSecret } from '../relay/user-key.js';
 import { buildExtensionManifest } from './manifest.js';
 
+/** The settings that `pagewire extension` was given on its command line. */
 export type ExtensionSettings = Partial<Pick<Pairing, 'port' | 'origins' | 'pageAccess'>>;
 
+/** The settings that the extension's folder now has, and how it differs from before. */
 export interface WrittenExtension extends Required<ExtensionSettings> {
-  /** What the browser has to do about it. */
+  /** A `new` folder has to be loaded into the browser, and a `changed` one reloaded. */
   change: 'new' | 'changed' | 'none';
   hasNewSecret: boolean;
 }
@@ -28,7 +30,10 @@ export interface WrittenExtension extends Required<ExtensionSettings> {
 /** What Finder, Explorer and a run that was cut short leave in a folder. */
 const IGNORED_FILES = /^(\.DS_Store|desktop\.ini|Thumbs\.db|pairing\.json\.\d+)$/i;
 
-/** What is not wished for stays as it was, and sites are added. What the person chose in the popup is in the browser. */
+/**
+ * Writes or updates the unpacked extension in a folder. Settings that are not given stay as they were, and sites are
+ * added. What the person chose in the popup is stored in the browser, and is not touched.
+ */
 export function writeExtension(folder: string, settings: ExtensionSettings): WrittenExtension {
   const last = readPairing(folder);
   const chosen = {

@@ -4,7 +4,7 @@ import { matchPatternForOrigin } from '../../util/origin.js';
 
 const ICONS = { 32: 'icon-32.png', 128: 'icon-128.png' };
 
-/** No content script is named here, since the person can take any site away again. */
+/** The extension's manifest.json. It names no content script, since the person could not take such a site away again. */
 export function buildExtensionManifest(
   { origins, pageAccess }: Pick<Pairing, 'origins' | 'pageAccess'>,
   revision: number,

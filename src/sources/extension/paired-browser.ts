@@ -19,7 +19,7 @@ import { ExtensionTab } from './tab.js';
 
 export interface PairedBrowserEvents {
   onAnswer(id: string, allow: boolean): void;
-  /** Its link has not come back. */
+  /** The browser has not connected again in time, and is forgotten. */
   onGone(): void;
 }
 
@@ -27,11 +27,11 @@ const NO_GROUP = -1;
 /** A sign-in may send a tab to and fro a few times. */
 const MAX_RETURNS = 5;
 
-/** One run of one profile that has the extension. Its pages outlast a restart of the extension's worker. */
+/** One running browser profile that has the extension, with its shared tabs. Its pages outlast a restart of the extension's worker. */
 export class PairedBrowser {
   readonly directory: PageRegistrar;
   readonly navigationTimeoutMs: number | undefined;
-  /** Set once the extension has told all that it has, and for as long as the link lasts. */
+  /** The connection, once the extension has announced all of its tabs and documents, and until it breaks. */
   ready: ExtensionConnection | undefined;
   readonly #events: PairedBrowserEvents;
   readonly #tabs = new Map<number, ExtensionTab>();
@@ -42,7 +42,7 @@ export class PairedBrowser {
   readonly #changes = createListeners();
   #choices: ExtensionSettings = { sites: [], isPaused: false, pageAccess: 'none' };
   #link: ExtensionConnection | undefined;
-  /** The tabs that a new link has not named yet. */
+  /** The known tabs that a new connection has not announced yet. */
   #unconfirmed = new Set<number>();
   #timer: NodeJS.Timeout | undefined;
 
@@ -98,7 +98,7 @@ export class PairedBrowser {
       await link.request('close', [tabId]);
       throw navigationFailedError(url, 'the browser shows its error page');
     }
-    // A quick page is told of before its tab has joined the group.
+    // A quick page is announced before its tab has joined the agent's tab group.
     Object.assign(tab.page, { owned: true });
     this.#rank(tab, Date.now());
     return tab.page;
@@ -159,7 +159,7 @@ export class PairedBrowser {
     Object.assign(tab.page, { owned });
     tab.update(facts, windowId);
     if (isActive && activeAt > tab.usedAt) this.#rank(tab, activeAt);
-    // One that comes behind others, as another agent's does, must not take the calls of those that are in use.
+    // A tab that opens in the background, as another agent's does, must not take the calls of the tabs in use.
     else if (!known) this.#rank(tab, this.ready || groupId !== NO_GROUP ? 0 : activeAt);
     if (!known) this.#arrivals.emit();
   }

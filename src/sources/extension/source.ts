@@ -12,6 +12,7 @@ import { acceptExtensionSockets } from '../relay/extension-endpoint.js';
 import type { ExtensionConnection } from './connection.js';
 import { PairedBrowser } from './paired-browser.js';
 
+/** What the extension source reports to its host: warnings, and the person's answers to questions. */
 export interface ExtensionEvents {
   warn(message: string): void;
   onAnswer(id: string, allow: boolean): void;
@@ -27,13 +28,13 @@ export class ExtensionSource {
   readonly #navigationTimeoutMs: number | undefined;
   readonly #browsers = new Map<string, PairedBrowser>();
   readonly #changes = createListeners();
-  /** The one that the extension has to be paired with. */
+  /** The port that the extension has to be paired with. */
   #port = 0;
   #waitsUntil = Infinity;
   #refusal: string | undefined;
   #stopAccepting: (() => void) | undefined;
 
-  /** Fires as links come and go. */
+  /** Fires when a browser connects or disconnects, or the person's choices in it change. */
   readonly onChange = this.#changes.add;
 
   constructor(directory: PageRegistrar, events: ExtensionEvents, navigationTimeoutMs?: number) {
@@ -58,13 +59,13 @@ export class ExtensionSource {
     this.#events.warn(`Waiting for the extension on http://127.0.0.1:${port}. ${this.#setupAdvice()}`);
   }
 
-  /** The extension tries again and again, and the user is told once. */
+  /** Warns that an extension was refused, once for each reason, although it keeps retrying. */
   noteRefusal(message: string): void {
     if (message !== this.#refusal) this.#events.warn(message);
     this.#refusal = message;
   }
 
-  /** Also while its link is broken for a moment. */
+  /** Stays true while a browser's connection is broken for a moment. */
   get hasBrowser(): boolean {
     return this.#browsers.size > 0;
   }
@@ -73,7 +74,7 @@ export class ExtensionSource {
     return [...this.#browsers.values()].flatMap(({ ready }) => ready ?? []);
   }
 
-  /** The browser that has the page, or for a page of another source, any that is not paused. */
+  /** Whether this browser may answer a question about the page: the one that has it, or any for another source's. None that is paused. */
   mayAnswer(link: ExtensionConnection, page: Page | undefined): boolean {
     const browser = [...this.#browsers.values()].find(({ ready }) => ready === link);
     if (!browser || browser.choices().isPaused) return false;
@@ -85,13 +86,13 @@ export class ExtensionSource {
     const ready = [...this.#browsers.values()].filter((browser) => browser.ready);
     const allows = ({ choices }: PairedBrowser): boolean =>
       !choices().isPaused && choices().sites.includes(webOriginOf(url.href));
-    // One that does not allow it says so itself.
+    // A browser that does not allow the site gives the refusal itself.
     const browser = ready.find(allows) ?? ready[0];
     if (!browser) throw new PagewireError('unavailable', this.#notConnectedMessage());
     return browser.open(url, signal);
   }
 
-  /** The extension has to find a pagewire that has just started, and one whose link has just broken. */
+  /** Gives the extension time to find a pagewire that has just started, or whose connection has just broken. */
   async reconnect(): Promise<void> {
     const isSettled = (): boolean => [...this.#browsers.values()].every(({ ready }) => ready);
     const timeoutMs = Math.min(this.#waitsUntil - performance.now(), MAX_EXTENSION_WAIT_MS);

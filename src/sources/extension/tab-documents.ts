@@ -9,6 +9,7 @@ import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
 import { ExtensionDocument } from './document.js';
 
+/** The document that a frame of an extension tab shows now. */
 export interface FrameEntry {
   document: ExtensionDocument;
   documentId: string;
@@ -18,9 +19,10 @@ export interface FrameEntry {
 
 type Caller = (entry: FrameEntry, progress: Progress, name: string, input: JsonObject) => Promise<Outcome>;
 
+/** The id that Chrome's extension API gives a tab's top frame. */
 export const TOP_FRAME_ID = 0;
 
-/** The documents of one tab, by frame. Each is a source in the directory for as long as it is shown. */
+/** The documents of one tab, by frame. Each is listed with the hub for as long as it is shown. */
 export class TabDocuments {
   readonly #directory: PageRegistrar;
   readonly #page: Page;
@@ -52,13 +54,13 @@ export class TabDocuments {
     return [...this.#entries.values()].map(({ document }) => document);
   }
 
-  /** One that comes back from a freeze or a broken link keeps its tools' names and references. */
+  /** A document that comes back from a freeze or a broken connection keeps its tools' names and references. */
   add(facts: ExtensionDocumentInfo): ExtensionDocument {
     const { documentId, frameId } = facts;
     const last = this.#entries.get(frameId);
     if (frameId === TOP_FRAME_ID) this.setMissingTopHint(undefined);
     if (last?.documentId === documentId) return last.document;
-    // Frames that can't say goodbye any more go with the document above them.
+    // Frozen and disconnected frames can't report their own end, so they go with the top document.
     this.removeWhere((each) => each === last || (frameId === TOP_FRAME_ID && last !== undefined && isSilent(each)));
     return this.#show(facts);
   }
@@ -90,7 +92,7 @@ export class TabDocuments {
   }
 
   /**
-   * Each frame has a port of its own, so a new frame's tools can be heard of before the end of the frame that it
+   * Each frame has a port of its own, so a new frame's tools can arrive before the end of the frame that it
    * replaced. They would get numbered names for good. So they are held back until the frames that have those names have
    * proved to be still there, or have gone.
    */
