@@ -26,7 +26,8 @@ export default [
     outdir,
     format: 'iife',
   },
-  { entryPoints: [`${from}/in-site/reader.ts`], outdir, format: 'iife', globalName: 'bundle' },
+  // The DOM driver runs this in a site's documents, where there is no debugger.
+  { entryPoints: ['src/injected/dom/injected-script.ts'], outdir, format: 'iife', globalName: 'bundle' },
   // The plugin is one file, with its script inside.
   {
     entryPoints: [`${from}/plugin/script.ts`],

@@ -78,7 +78,7 @@ export async function withAutomation(
     screenshot: (type) => takeScreenshot(context, type),
     ...(effects && { stepErrors: (isLast) => effects.errors(isLast) }),
     ...(input && { identify: (target, options) => identifyTarget(context, target, options?.onlyInRow) }),
-    ...(consoles && { console: (isWanted) => readConsole(context, consoles(), isWanted) }),
+    ...(consoles && { console: (isWanted) => readConsole(context, consoles, isWanted) }),
     navigate: driver.navigateByHost ?? (navigation && ((to) => navigateGuarded(navigation, to))),
   };
 

@@ -16,11 +16,12 @@ const BUSY_FRAME = consoleNotice('The messages of a frame that is busy or still 
 /** The wanted entries of the allowed frames, oldest first. Only the main frame's console has to answer. */
 export async function readConsole(
   context: AutomationContext,
-  consoles: readonly ConsoleSource[],
+  listConsoles: () => readonly ConsoleSource[],
   isWanted: ConsoleFilter['isWanted'],
 ): Promise<ConsoleEntry[]> {
+  await context.driver.waitUntilReady?.();
   const mainFrame = context.mainFrame();
-  const entries = consoles
+  const entries = listConsoles()
     .filter(({ frames }) => frames.some((frame) => context.canReach(frame)))
     .map((source) =>
       source.frames.includes(mainFrame)

@@ -68,7 +68,7 @@ export async function takeScreenshot(
         const [width, height] = [area.width * ratio, area.height * ratio];
         return Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)), 1);
       };
-      return capture.screenshot({ type, viewport, fullPage, scaleFor });
+      return capture.screenshot({ frame: mainFrame, type, viewport, fullPage, scaleFor });
     });
   } finally {
     for (const frame of asked) void driver.callInjected(frame, 'unmask').catch(ignore());

@@ -45,6 +45,7 @@ async function snapshotChild(context: AutomationContext, parent: DriverFrame, el
   const frame = context.driver.frame(frameId);
   if (!frame)
     return markGap(`A frame that ${context.describeServerWait(frameId) ?? 'is empty, or has not loaded yet'}.`);
+  if (frame.isUnreadable) return markGap('A frame from another website, which is left out.');
   const { origin } = frame.facts;
   if (!context.allowsFrame(frame)) return markGap(`A frame from ${origin}, which ${context.allowedBy} leaves out.`);
   const text = await withTimeout(MAX_FRAME_BUSY_MS, snapshotDocument(context, frame)).catch(ignore());

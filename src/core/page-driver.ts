@@ -17,6 +17,8 @@ export interface DriverFrame {
   readonly parentId?: string;
   /** Its address and origin, as the browser reports them. */
   readonly facts: Frame;
+  /** It is of another origin, and this driver can't run the injected script there. */
+  readonly isUnreadable?: boolean;
 }
 
 /** The promise of what a method of the injected script returns. */
@@ -32,11 +34,11 @@ export interface PageDriver {
   readonly progress: Progress;
   /** The id of the tab's outermost frame, also while that has no document. */
   readonly topFrameId: string;
-  /** The frame that stands for the page: the top frame, or the one inside a shell. Absent once the tab is lost. */
+  /** The frame that stands for the page: the top frame, unless the source puts another here. Absent once it is lost. */
   mainFrame(): DriverFrame | undefined;
   /** The document that a frame shows now. */
   frame(frameId: string): DriverFrame | undefined;
-  /** Every frame of the tab that has a document, also those of a shell around the main frame. */
+  /** Every frame of the tab that has a document, also any around the main frame. */
   frames(): DriverFrame[];
   /** Calls a method of the injected script in a document, after injecting it if need be. Calls to one document run in order. */
   callInjected<Method extends keyof InjectedScript>(
@@ -49,7 +51,7 @@ export interface PageDriver {
 
   /** Tells a document's injected script which of its elements have click listeners, which no script can see. */
   markClickListeners?(frame: DriverFrame): Promise<void>;
-  /** Awaited before each snapshot and screenshot, for a page whose host knows when it is ready. */
+  /** Awaited before each snapshot, screenshot and read of the console, for a page whose host knows when it is ready. */
   waitUntilReady?(): Promise<unknown>;
   readonly lifecycle?: LifecycleDriver;
   readonly input?: InputDriver;
@@ -159,6 +161,8 @@ export type Rect = Point & { width: number; height: number };
 
 /** What a screenshot shows, and how it is encoded. */
 export interface CaptureRequest {
+  /** The main frame. Where it is a child of the top frame, the picture is clipped to it. */
+  frame: DriverFrame;
   type: ImageType;
   /** The part of the main frame's document that is in view. */
   viewport: Rect;

@@ -7,34 +7,33 @@ import type { RelayTab } from '../sources/relay/tab.js';
 import { withTimeout } from '../util/timeout.js';
 import type { PlaygroundBrowser } from './playground-browser.js';
 
-/** Gives a tab of the playground page access: through the debugger if its browser is pagewire's, else through the tab. */
+/** Lets agents read and act in a playground tab: over CDP if pagewire launched its browser, and else only read. */
 export function addSiteAutomation(
   directory: PageRegistrar,
   page: Page,
   tab: RelayTab,
   browser: PlaygroundBrowser,
 ): void {
-  const access = new SiteAutomation(tab, async (tabId) => {
+  const automation = new SiteAutomation(tab, async (tabId) => {
     const connection = await browser.connection();
     const found = connection && (await findTab(connection, tab.origin, tabId));
     if (!found) return undefined;
     void tab.closed.then(found.detach);
     const { BorrowedTab } = await import('../drivers/cdp/leased-tab.js');
     const { session, targetId } = found;
-    // PHP that runs too long is stopped before this, and its page then says so.
+    // PHP's own time limit is shorter than this, so a page that runs too long shows PHP's error and not a timeout.
     return new BorrowedTab(connection, session, {
       targetId,
       page,
       directory,
       navigationTimeoutMs: MAX_NAVIGATION_MS,
-      isShell: true,
     });
   });
   const { activity } = page;
   Object.assign(page, {
-    withDriver: (progress, work) => access.run(progress, work),
+    withDriver: (progress, work) => automation.withDriver(progress, work),
     activity(since) {
-      const [signs, traffic] = [activity?.(since), access.traffic(since)];
+      const [signs, traffic] = [activity?.(since), automation.traffic(since)];
       return signs && { ...signs, traffic };
     },
     // The shell's own document stays, while its URL names the site and the page in its frame.
@@ -43,6 +42,7 @@ export function addSiteAutomation(
   } satisfies PageCapabilities);
 }
 
+/** Attaches to the CDP target whose document has this `data-tab`. */
 async function findTab(
   connection: CdpConnection,
   origin: string,

@@ -10,9 +10,9 @@ import { createListeners } from '../../util/listeners.js';
 import { withTimeout } from '../../util/timeout.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import { CdpConnection, type CdpSession } from './connection.js';
-import { CdpTab, type CdpTabOptions } from './tab.js';
+import { CdpTab } from './tab.js';
 
-export interface LeasedTabOptions extends Pick<CdpTabOptions, 'isShell'> {
+export interface LeasedTabOptions {
   targetId: string;
   page: Page;
   directory: PageRegistrar;
@@ -27,7 +27,7 @@ export class BorrowedTab {
   readonly #tab: CdpTab;
 
   constructor(connection: CdpConnection, session: CdpSession, options: LeasedTabOptions) {
-    const { targetId, page, directory, navigationTimeoutMs, isShell } = options;
+    const { targetId, page, directory, navigationTimeoutMs } = options;
     session.onEnd(() => {
       this.isAlive = false;
     });
@@ -38,7 +38,6 @@ export class BorrowedTab {
       connection,
       unattended: false,
       navigationTimeoutMs,
-      isShell,
       directory: {
         report: (...report) => directory.report(...report),
         attach: () => nothing,

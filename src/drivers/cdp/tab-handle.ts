@@ -44,8 +44,6 @@ export interface CdpTabHandle {
   errand: ActiveCall;
   /** It is lent by the extension, whose debugger has one session of a tab, and none of the browser. */
   isBorrowed: boolean;
-  /** Its top document is a shell around one frame, which is the driver's main frame. */
-  isShell: boolean;
   isOwned: boolean;
   isHeadless: boolean;
   /** Whether a dialog holds the page up. */

@@ -44,8 +44,6 @@ export interface CdpTabOptions {
   navigationTimeoutMs?: number;
   /** Agents may read its console. */
   recordsConsole?: boolean;
-  /** Its top document is a shell around one frame, and only that frame is read, acted in and pictured. */
-  isShell?: boolean;
 }
 
 const RESPONSE_MS = 30_000;
@@ -194,7 +192,6 @@ export class CdpTab implements DownloadingTab, LeasableTab {
         foreground: this.#foreground,
         errand,
         isBorrowed: !this.#options.scripts,
-        isShell: Boolean(this.#options.isShell),
         isOwned: Boolean(this.page.owned),
         isHeadless: Boolean(this.page.isHeadless),
         isBlocked: () => this.#calls.isDialogOpen,

@@ -2,6 +2,7 @@
 // The tab may be of another release, so the names of its methods and fields are fixed.
 
 import type { ConsoleEntry } from '../../core/automation.js';
+import type { DomReply, DomRequest } from '../dom-driver.js';
 import type { Addon } from './addons.js';
 import type { SiteList } from './tools.js';
 
@@ -24,9 +25,11 @@ export interface HostChannel {
    * which the debugger finds the same tab.
    */
   enter(call: { acts: boolean }): string;
-  /** These four are about the site that the tab shows. */
-  read(): string;
+  /** Carries the DOM driver's requests. Its main frame is the one that shows the site. */
+  dom(request: DomRequest): DomReply;
+  /** The console of the shown page, with what PHP has logged for it. */
   console(): ConsoleEntry[];
+  /** Navigates the site's frame. `to` is a URL, `back`, `forward` or `reload`. */
   go(place: { to: string }): void;
   /** Waits while a page of the site is loading, and fails if no site is shown. */
   arrived(): void;

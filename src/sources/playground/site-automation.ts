@@ -1,21 +1,21 @@
-// Page access in a tab of the playground. It is about the site in the tab's frame, and never the shell around it.
+// Automation in a playground tab. It works on the site in the tab's frame, and never on the shell around it.
 
 import type { NetworkActivity, PageActivity } from '../../core/activity.js';
 import type { ConsoleEntry } from '../../core/automation.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { PagewireError } from '../../core/errors.js';
-import { ELEMENT_MARK } from '../../core/injected-script.js';
 import { runUnlessCanceled } from '../../core/outcome.js';
-import type { DriverFrame, PageDriver } from '../../core/page-driver.js';
+import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
 import { narrowSites } from '../../core/url-policy.js';
+import { DomPage } from '../../drivers/dom/dom-page.js';
 import { webOriginOf } from '../../util/origin.js';
 import { truncate } from '../../util/text.js';
 import { createHostChannelClient, type HostChannelClient } from './host-channel.js';
 
-/** A tab, through its browser's debugger. */
+/** A playground tab as its browser's debugger reaches it. */
 export interface DebuggedTab {
   readonly isAlive: boolean;
   withDriver(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome>;
@@ -24,61 +24,84 @@ export interface DebuggedTab {
 
 const NO_DEBUGGER =
   'The playground is in a browser that this pagewire did not start, where it can read the site but neither act nor take pictures. The user can start it with --headless or --browser. Meanwhile, send forms with playground_request.';
-/** The tab has waited for its page by the time that it answers. */
+const SITE_RULES_NAME = 'the playground, which keeps to its own sites';
+/** Without a debugger no request is seen. The tab answers only once its page has loaded, so none is waited for. */
 const IDLE: NetworkActivity = { isLoading: false, isFetching: false };
 const LEVELS: readonly ConsoleEntry['level'][] = ['error', 'warning', 'log', 'notice'];
 
+/**
+ * Makes the `PageDriver` of a playground tab: the CDP driver rooted at the site's frame if there is a debugger, and the
+ * DOM driver if not. With either, the tab itself navigates the frame and gives the console.
+ */
 export class SiteAutomation {
   readonly #tab: ToolSource & { origin: string };
-  readonly #debug: (tabId: string) => Promise<DebuggedTab | undefined>;
+  readonly #attachDebugger: (tabId: string) => Promise<DebuggedTab | undefined>;
+  readonly #domPage: DomPage;
   #debugged: DebuggedTab | undefined;
   #isRunning = false;
-  /** Stands for the site where there is no debugger. The tab joins the site's frames itself. */
-  readonly #site: DriverFrame;
 
-  constructor(tab: ToolSource & { origin: string }, debug: (tabId: string) => Promise<DebuggedTab | undefined>) {
+  /** `attachDebugger` resolves to undefined where the tab is in a browser that pagewire did not start. */
+  constructor(
+    tab: ToolSource & { origin: string },
+    attachDebugger: (tabId: string) => Promise<DebuggedTab | undefined>,
+  ) {
     this.#tab = tab;
-    this.#debug = debug;
-    this.#site = { frameId: 'site', facts: { origin: tab.origin, url: `${tab.origin}/` } };
+    this.#attachDebugger = attachDebugger;
+    this.#domPage = new DomPage(tab.origin);
   }
 
-  /** Only during a call of page access. */
+  /** The tab's network activity. It is known only during an automation call. */
   traffic(since: number): NetworkActivity | undefined {
     return this.#isRunning ? (this.#debugged?.activity(since)?.traffic ?? IDLE) : undefined;
   }
 
-  run(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
+  /** Runs one call's `work` with the driver. */
+  withDriver(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
     const { origin } = this.#tab;
     const ask = createHostChannelClient(this.#tab, progress.signal);
+    const run = async (driver: PageDriver): Promise<Outcome> => {
+      this.#isRunning = true;
+      try {
+        return await work(withTabParts(driver, ask, origin));
+      } finally {
+        this.#isRunning = false;
+      }
+    };
     return runUnlessCanceled(progress.signal, async () => {
       const tabId = `${await ask('enter', { acts: progress.permissions.mayAct })}`;
-      if (!this.#debugged?.isAlive) this.#debugged = await this.#debug(tabId);
-      const run = (driver: PageDriver): Promise<Outcome> =>
-        this.#atWork(() => work({ ...driver, ...partsOfTab(ask, origin, driver) }));
-      if (!this.#debugged) return run(readOnlyDriver(ask, progress, this.#site));
-      const rulesName = 'the playground, which keeps to its own sites';
-      const urls = narrowSites(progress.permissions.urls, (url) => webOriginOf(url) === origin, rulesName);
+      if (!this.#debugged?.isAlive) this.#debugged = await this.#attachDebugger(tabId);
+      if (!this.#debugged) return run(this.#createDomDriver(progress, ask));
+      const urls = narrowSites(progress.permissions.urls, (url) => webOriginOf(url) === origin, SITE_RULES_NAME);
       return this.#debugged.withDriver({ ...progress, permissions: { ...progress.permissions, urls } }, (driver) =>
-        run({ ...driver, waitUntilReady: () => ask('arrived'), raw: undefined }),
+        run(rootedAtSite(driver, ask)),
       );
     });
   }
 
-  async #atWork(work: () => Promise<Outcome>): Promise<Outcome> {
-    this.#isRunning = true;
-    return work().finally(() => {
-      this.#isRunning = false;
-    });
+  #createDomDriver(progress: Progress, ask: HostChannelClient): PageDriver {
+    const { refreshFrames, ...driver } = this.#domPage.createDriver(progress, (request) => ask('dom', request));
+    return { ...driver, waitUntilReady: () => ask('arrived').then(refreshFrames), readOnlyReason: NO_DEBUGGER };
   }
 }
 
-/** What the tab does itself, with or without a debugger. Its console also has what PHP has logged. */
-function partsOfTab(ask: HostChannelClient, origin: string, { frames }: PageDriver): Partial<PageDriver> {
+/** The site is in the shell's only frame. Custom tools get no raw protocol, which would reach the shell too. */
+function rootedAtSite(driver: PageDriver, ask: HostChannelClient): PageDriver {
   return {
+    ...driver,
+    mainFrame: () => driver.frames().find(({ parentId }) => parentId === driver.topFrameId),
+    waitUntilReady: () => ask('arrived'),
+    raw: undefined,
+  };
+}
+
+/** Adds what the tab does itself: navigating within its sites, and a console that also has what PHP has logged. */
+function withTabParts(driver: PageDriver, ask: HostChannelClient, origin: string): PageDriver {
+  return {
+    ...driver,
     consoles: () => [
       {
-        frames: frames(),
-        read: async ({ isWanted }) => ({ entries: readEntries(await ask('console')).filter(isWanted) }),
+        frames: driver.frames(),
+        read: async ({ isWanted }) => ({ entries: parseConsoleEntries(await ask('console')).filter(isWanted) }),
       },
     ],
     async navigateByHost(to) {
@@ -89,23 +112,7 @@ function partsOfTab(ask: HostChannelClient, origin: string, { frames }: PageDriv
   };
 }
 
-function readOnlyDriver(ask: HostChannelClient, progress: Progress, site: DriverFrame): PageDriver {
-  // The tab's text has references already. They are turned back into the marks that the engine expects.
-  const snapshot = async (): Promise<string> =>
-    `${await ask('read')}`.replace(/(\\?)\[e(?=\d)/g, (_, isEscaped) => (isEscaped ? '[e' : `[${ELEMENT_MARK}`));
-  return {
-    progress,
-    topFrameId: site.frameId,
-    mainFrame: () => site,
-    frame: (frameId) => (frameId === site.frameId ? site : undefined),
-    frames: () => [site],
-    callInjected: async (_, method, ..._args) => (method === 'snapshot' ? await snapshot() : undefined) as never,
-    contentFrameId: async () => undefined,
-    readOnlyReason: NO_DEBUGGER,
-  };
-}
-
-function readEntries(claimed: unknown): ConsoleEntry[] {
+function parseConsoleEntries(claimed: unknown): ConsoleEntry[] {
   return (Array.isArray(claimed) ? claimed : []).map(Object).map(({ level, time, text }) => ({
     level: LEVELS.includes(level) ? level : 'log',
     time: Number(time) || 0,

@@ -1,16 +1,19 @@
 // The tab's side of protocol/playground/host-channel.ts.
 
+import { DomFrameHost } from '../../../drivers/dom/frame-host.js';
 import { NO_ADDON_REASON } from '../../../protocol/playground/addons.js';
 import { type HostChannel, TRANSFER_PART_SIZE } from '../../../protocol/playground/host-channel.js';
+import { PLAYGROUND_PATH } from '../../../protocol/playground/paths.js';
 import { findSiteInZip, readNormalizedZip } from '../../../protocol/playground/site-archive.js';
 import { MAX_SITE_SIZE } from '../../../protocol/playground/site-files.js';
+import { fetchOrThrow } from '../fetch-or-throw.js';
 import { findAddonInZip } from '../sites/addon-archive.js';
 import type { AsyncService } from '../sites/cross-tab-rpc.js';
 import { takeLastWithinSize } from '../take-last.js';
 import { fromBase64, toBase64 } from '../tools/base64.js';
 import { describeNewSite, listSites } from '../tools/list-sites.js';
 import { summarizePhpErrors } from '../tools/php-error-summary.js';
-import { readSite, readSiteConsole } from './reading.js';
+import { readSiteConsole } from './site-console.js';
 import type { PlaygroundTab } from './tab.js';
 
 /** The most exports and imports that one tab holds at once. */
@@ -21,6 +24,10 @@ export const MAX_OPEN_TRANSFERS_SIZE = 1_073_741_824;
 /** Implements the host channel's methods for a tab. `opened` resolves once the tab has its first site. */
 export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<unknown>): AsyncService<HostChannel> {
   const { viewer, sites, switchGuard } = tab;
+  const frameHost = new DomFrameHost({
+    mainDocument: () => viewer.frame.element.contentDocument,
+    loadScript: async () => (await fetchOrThrow(`${PLAYGROUND_PATH}/injected-script.js`)).text(),
+  });
   let transfers = new Map<string, Blob>();
 
   /** Stores a transfer's bytes. One that pagewire has abandoned is evicted when later ones need its room. */
@@ -43,7 +50,7 @@ export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<un
       else switchGuard.acknowledge();
       return tab.id;
     },
-    read: () => opened.then(() => readSite(viewer)),
+    dom: (request) => frameHost.handle(request),
     console: () => opened.then(() => readSiteConsole(viewer)),
     arrived: async () => void (await opened.then(() => viewer.waitForSite())),
 

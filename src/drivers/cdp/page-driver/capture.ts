@@ -1,5 +1,4 @@
-import type { CaptureDriver, Rect } from '../../../core/page-driver.js';
-import { CdpError } from '../connection.js';
+import type { CaptureDriver, DriverFrame, Rect } from '../../../core/page-driver.js';
 import type { CdpFrame } from '../frame.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { IsolatedWorld } from './isolated-world.js';
@@ -8,13 +7,12 @@ const JPEG_QUALITY = 85;
 /** Keeps the browser's rounding from making a scaled picture a pixel too large. */
 const SCALE_MARGIN = 0.999;
 
-/** The `capture` part of a tab's driver. In a shell, the picture is clipped to the main frame. */
-export function createCapture(tab: CdpTabHandle, mainFrame: () => CdpFrame | undefined): CaptureDriver {
+/** The `capture` part of a tab's driver. */
+export function createCapture(tab: CdpTabHandle): CaptureDriver {
   const { session } = tab;
 
-  async function areaInShell(viewport: Rect): Promise<Rect> {
-    const frame = mainFrame();
-    if (!frame) throw new CdpError('The frame was removed');
+  /** Where a child frame's viewport is in the tab. */
+  async function areaOfFrame(frame: DriverFrame, viewport: Rect): Promise<Rect> {
     const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId: frame.frameId });
     const [x = 0, y = 0] = (await session.send('DOM.getBoxModel', { backendNodeId })).model.content;
     return { ...viewport, x, y };
@@ -26,10 +24,10 @@ export function createCapture(tab: CdpTabHandle, mainFrame: () => CdpFrame | und
       IsolatedWorld.use(parent, (world) =>
         world.withFrameElement(frameId, (element) => world.call('maskFrame', element)),
       ),
-    async screenshot({ type, viewport, fullPage, scaleFor }) {
+    async screenshot({ frame, type, viewport, fullPage, scaleFor }) {
       const { cssContentSize, cssVisualViewport } = await session.send('Page.getLayoutMetrics');
       const { zoom = 1 } = cssVisualViewport;
-      const area = fullPage ? cssContentSize : tab.isShell ? await areaInShell(viewport) : viewport;
+      const area = fullPage ? cssContentSize : frame.parentId ? await areaOfFrame(frame, viewport) : viewport;
       const scale = scaleFor(area);
       const clip = {
         x: area.x * zoom,

@@ -17,13 +17,11 @@ let lastObjectGroup = 0;
 /** The driver of a tab for one call. The methods take `CdpFrame`s, since the engine only passes back the frames that it got. */
 export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriver {
   const { id, frames } = tab;
-  const mainFrame = (): CdpFrame | undefined =>
-    tab.isShell ? frames.all().find(({ parentId }) => parentId === id) : frames.get(id);
   const raw: CdpRawAccess = { protocol: 'cdp', tab };
   return {
     progress,
     topFrameId: id,
-    mainFrame,
+    mainFrame: () => frames.get(id),
     frame: (frameId) => frames.get(frameId),
     frames: () => frames.all(),
     callInjected: (frame, method, ...args) =>
@@ -33,7 +31,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     markClickListeners: (frame: CdpFrame) => IsolatedWorld.use(frame, (world) => world.markClickListeners()),
     lifecycle: createLifecycle(tab, progress),
     input: createInput(tab),
-    capture: createCapture(tab, mainFrame),
+    capture: createCapture(tab),
     navigation: createNavigation(tab, progress),
     events: CDP_EVENTS,
     interception: createInterception(tab),
