@@ -2,6 +2,11 @@
 export const MAX_SETTLING_MS = 3000;
 /** How long a source waits for an unparsed document of which nothing more arrives. Then the hub's own wait takes over. */
 export const MAX_STALL_MS = 5000;
+/**
+ * How long any source waits for a page's `load` event: in all, and once the document is parsed. The second is short,
+ * because one slow image or advertisement must not hold up a page that is already usable.
+ */
+export const LOAD_TIMEOUTS_MS = { total: 30_000, afterParsing: 3000 };
 
 /** What a document reports of its own activity, to show whether it is still busy. Times are those of `performance.now()`. */
 export interface ActivitySignals {

@@ -19,13 +19,13 @@ export function addSiteAutomation(
     const found = connection && (await findTab(connection, tab.origin, tabId));
     if (!found) return undefined;
     void tab.closed.then(found.detach);
-    const { BorrowedTab } = await import('../drivers/cdp/leased-tab.js');
+    const { LeasedTab } = await import('../drivers/cdp/leased-tab.js');
     const { session, targetId } = found;
     // PHP's own time limit is shorter than this, so a page that runs too long shows PHP's error and not a timeout.
-    return new BorrowedTab(connection, session, {
+    return new LeasedTab(connection, session, {
       targetId,
       page,
-      directory,
+      report: (note) => directory.report(page, note),
       navigationTimeoutMs: MAX_NAVIGATION_MS,
     });
   });

@@ -1,41 +1,42 @@
-import { PagewireError, unknownToolError } from '../../core/errors.js';
-import type { Page } from '../../core/page.js';
+import { PagewireError } from '../../core/errors.js';
+import { isEmptyResult } from '../../core/outcome.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
-import { LostCallError } from '../../protocol/connect.js';
-import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
-import type { JsonObject } from '../../util/json.js';
+import { MAX_LATE_ANSWER_MS } from '../../protocol/navigated-call.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import type { CdpSession } from './connection.js';
 import { DialogManager, describeDialog, type OpenDialog } from './dialog-manager.js';
-import { type CdpFrame, refreshFrame } from './frame.js';
+import type { CdpFrame } from './frame.js';
 import type { FrameManager } from './frame-manager.js';
 import type { LifecycleWatcher } from './lifecycle-watcher.js';
 
 export interface ActiveCallTrackerOptions {
   session: CdpSession;
-  page: Page;
   frames: FrameManager;
-  loading: LifecycleWatcher;
+  lifecycle: LifecycleWatcher;
+  /** Whether pagewire opened the tab or launched its browser. */
+  isOwned(): boolean;
   /** No person can answer a dialog in this browser. */
   unattended: boolean;
   /** Takes a note that belongs to no call. */
   report(note: string): void;
 }
 
-/** A call that is under way in the tab. */
+/** A tool call or an automation call that is running in a tab. Dialogs and navigations are attributed to it. */
 export interface ActiveCall {
   progress: Progress;
+  /** The document that it works in now. */
   frame?: CdpFrame;
+  /** Only a dialog of this origin is put to the person on the call's behalf. */
   origin: string;
-  /** The frame that began to navigate during it. */
+  /** That frame, or the ancestor of it, which began to navigate during the call. */
   navigatingFrameId?: string;
 }
 
 const MAX_DIALOG_NOTES = 10;
 const MORE_DIALOGS = 'The page showed further dialogs, which are not listed.';
 
-/** The calls in one tab, and what happens around them: dialogs and navigation. */
+/** Knows which calls are running in one tab, and attributes the tab's dialogs and navigations to them. */
 export class ActiveCallTracker {
   readonly #options: ActiveCallTrackerOptions;
   readonly #dialogs: DialogManager;
@@ -47,7 +48,7 @@ export class ActiveCallTracker {
     this.#dialogs = new DialogManager(options.session, (dialog) => this.#onDialog(dialog));
   }
 
-  /** Keeps dialogs from holding up a page that an agent is opening. */
+  /** Answers dialogs while `work` opens a page for an agent, so that none holds the page up. */
   async whileOpening(work: () => Promise<void>): Promise<void> {
     this.#openings++;
     await work().finally(() => this.#openings--);
@@ -57,48 +58,22 @@ export class ActiveCallTracker {
     return this.#dialogs.isOpen;
   }
 
-  /** Every call in that frame or below it has to see where the frame goes. */
+  /** Marks the calls in this frame and its descendants, each of which has to report where the frame goes. */
   noteNavigation(frameId: string): void {
     for (const activeCall of this.#calls)
       if (this.#options.frames.isWithin(activeCall.frame, frameId)) activeCall.navigatingFrameId = frameId;
   }
 
-  call(frame: CdpFrame, progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
-    const { frames, loading } = this.#options;
-    const { signal } = progress;
-    return this.run({ progress, frame, origin: frame.facts.origin }, async (activeCall) => {
-      // The browser would hold the call until the navigation ends, and nobody could then tell whether it had run.
-      while (loading.awaitsServer(frame.target.frameId) && !signal.aborted)
-        await whileQueued(progress, 'a navigation of its tab', () => loading.waitForLoad(frame.target.frameId, signal));
-      const { document, frameId, changes } = frame;
-      if (!document || frames.get(frameId) !== frame) throw unknownToolError(name);
-      const tools = document.tools();
-      const answer = await document.call(progress, name, input).catch((error) => {
-        if (error instanceof LostCallError && activeCall.navigatingFrameId) return error;
-        throw error;
-      });
-      // What happens from here on is none of this call's business.
-      activeCall.frame = undefined;
-      const isForm = tools.find((tool) => activeCall.navigatingFrameId && tool.name === name)?.via === 'form';
-      // A new list comes with the answer, except where no interceptor saw the change.
-      if (!activeCall.navigatingFrameId && !signal.aborted && frame.changes !== changes && document.tools() === tools)
-        await refreshFrame(frame);
-      return activeCall.navigatingFrameId
-        ? this.#arrive(frame, activeCall.navigatingFrameId, answer, isForm, signal)
-        : (answer as Outcome);
-    });
-  }
-
-  /** For as long as `work` takes, the tab's dialogs and departures are this errand's. */
+  /** Registers the call for as long as `work` takes. Refuses it while the person has a dialog to answer. */
   async run(activeCall: ActiveCall, work: (activeCall: ActiveCall) => Promise<Outcome>): Promise<Outcome> {
-    const { page, session } = this.#options;
+    const { isOwned, session } = this.#options;
     const { progress } = activeCall;
-    // Word of a dialog that the person has open may still be on its way, and must not be taken for this call's.
-    if (!page.owned)
+    // A round trip lets the event of a dialog that the person has open arrive first, or it would count as this call's.
+    if (!isOwned())
       await whileQueued(progress, 'its browser', () =>
         runUnlessAborted(progress.signal, () => session.sendMayFail('Target.getTargetInfo')),
       );
-    if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !page.owned)) {
+    if (this.#dialogs.isAsked || (this.#dialogs.isOpen && !isOwned())) {
       const message = 'The tool was not called: a dialog is open in its tab. Ask the person to answer it.';
       throw new PagewireError('unavailable', message);
     }
@@ -111,29 +86,46 @@ export class ActiveCallTracker {
     }
   }
 
-  /** Whether a call works in this frame, which page access may do where there can be no tools. */
+  /** Whether a call works in this frame. Automation may also do so in a frame that can have no tools. */
   hasCallIn(frameId: string): boolean {
     return [...this.#calls].some(({ frame }) => frame?.frameId === frameId);
   }
 
-  /** The outcome of a call during which a frame was sent away, once that has arrived. */
-  async #arrive(
-    from: CdpFrame,
-    frameId: string,
-    answer: Outcome | LostCallError,
-    isForm: boolean,
-    signal: AbortSignal,
+  /**
+   * Ends a tool's call when a navigation of its frame, or of an ancestor, is stopped at the timeout. A tool whose work
+   * is to navigate gives no result, and would wait for ever in the page that has stayed.
+   */
+  async endAtNavigationTimeout(
+    frame: CdpFrame | undefined,
+    progress: Progress,
+    call: (progress: Progress) => Promise<Outcome>,
   ): Promise<Outcome> {
-    const { frames, loading } = this.#options;
-    await loading.waitForLoad(frameId, signal);
-    const arrived = frames.get(from.frameId) === from ? undefined : frames.get(frameId);
-    const arrival = arrived && {
-      url: arrived.facts.url,
-      isSameOrigin: arrived.facts.origin === from.facts.origin,
-      linkedData: () => arrived.document?.linkedData(),
-    };
-    if (!signal.aborted) await frames.refresh();
-    return outcomeAfterNavigation(answer, isForm, arrival);
+    const { frames, lifecycle } = this.#options;
+    const { signal } = progress;
+    const ended = new AbortController();
+    const end = (): void => ended.abort(signal.reason);
+    let timeout: PagewireError | undefined;
+    let timer: NodeJS.Timeout | undefined;
+    const stopListening = lifecycle.onTimeout(({ frameId, error }) => {
+      if (!frames.isWithin(frame, frameId)) return;
+      timeout = error;
+      // A result may have been held up behind the navigation.
+      timer ??= setTimeout(end, MAX_LATE_ANSWER_MS);
+    });
+    signal.addEventListener('abort', end);
+    if (signal.aborted) end();
+    try {
+      const outcome = await call({ ...progress, signal: ended.signal });
+      if (!timeout || signal.aborted || !(outcome.status === 'canceled' || isEmptyResult(outcome))) return outcome;
+      lifecycle.takeTimeout();
+      progress.notes.unshift(...(outcome.notes ?? []));
+      const cause = 'The page began to leave, and the tool gave no result, so its effect is unconfirmed';
+      throw new PagewireError('outcome_unknown', `${cause}. ${timeout.message}`);
+    } finally {
+      clearTimeout(timer);
+      stopListening();
+      signal.removeEventListener('abort', end);
+    }
   }
 
   #onDialog(dialog: OpenDialog): void {
@@ -143,7 +135,7 @@ export class ActiveCallTracker {
       report(`${describeDialog(dialog)} It is open, and the person has to answer it.`);
       return;
     }
-    // A frame of another origin can't borrow a call in order to get a yes.
+    // A frame of another origin must not use a call to get its own dialog approved.
     const origin = frames.get(dialog.frameId)?.facts.origin;
     const asker = calls.findLast((activeCall) => activeCall.origin === origin);
     void this.#dialogs.answer((note) => {

@@ -1,6 +1,6 @@
 import type { PageActivity } from '../../core/activity.js';
 import { PagewireError } from '../../core/errors.js';
-import type { Page, PageRegistrar } from '../../core/page.js';
+import { runUnlessCanceled } from '../../core/outcome.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
@@ -10,52 +10,32 @@ import { createListeners } from '../../util/listeners.js';
 import { withTimeout } from '../../util/timeout.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import { CdpConnection, type CdpSession } from './connection.js';
-import { CdpTab } from './tab.js';
+import { CdpTab, type CdpTabOptions } from './tab.js';
 
-export interface LeasedTabOptions {
+export interface LeasedTabOptions extends Pick<CdpTabOptions, 'page' | 'report' | 'navigationTimeoutMs'> {
   targetId: string;
-  page: Page;
-  directory: PageRegistrar;
-  navigationTimeoutMs?: number;
 }
 
-/** A tab that is reached over CDP for page access alone: its page and its tools are another source's. */
-export class BorrowedTab {
+/**
+ * A tab that pagewire debugs only in order to read and act in it, as it does the extension's and the playground's.
+ * Another source has its page and its tools, and its handle has no `browser`.
+ */
+export class LeasedTab {
   isAlive = true;
-  /** Tells of the address of a new tab, which the debugger can neither follow nor stop. */
+  /** Fires with the URL of each tab that the page opens, which this session can neither follow nor stop. */
   readonly windowOpens = createListeners<string>();
   readonly #tab: CdpTab;
 
   constructor(connection: CdpConnection, session: CdpSession, options: LeasedTabOptions) {
-    const { targetId, page, directory, navigationTimeoutMs } = options;
     session.onEnd(() => {
       this.isAlive = false;
     });
     session.on('Page.windowOpen', ({ url }) => this.windowOpens.emit(url));
-    const refuse = (): Promise<never> => Promise.reject(new Error('The extension lends one tab at a time.'));
-    const nothing = (): void => {};
-    this.#tab = new CdpTab(targetId, session, page, {
-      connection,
-      unattended: false,
-      navigationTimeoutMs,
-      directory: {
-        report: (...report) => directory.report(...report),
-        attach: () => nothing,
-        activate: nothing,
-        updatePage: nothing,
-        removePage: nothing,
-      },
-      surroundings: {
-        tabOf: (frameId) => (this.#tab.hasFrame(frameId) ? this.#tab : undefined),
-        openTab: refuse,
-        closeTab: refuse,
-        downloadFolder: refuse,
-      },
-    });
+    this.#tab = new CdpTab(options.targetId, session, { ...options, connection, unattended: false });
   }
 
-  /** The connection's root is then the tab's own session, so there is no browser around it. */
-  static overChannel(channel: Channel, options: LeasedTabOptions): BorrowedTab {
+  /** Speaks CDP over a channel to the extension. The connection's root is then the tab's own session, not a browser's. */
+  static overChannel(channel: Channel, options: LeasedTabOptions): LeasedTab {
     const connection = new CdpConnection({
       send: (message) => channel.send(message),
       close: () => channel.close(),
@@ -64,7 +44,7 @@ export class BorrowedTab {
         channel.addEventListener('close', onClose);
       },
     });
-    return new BorrowedTab(connection, connection.root, options);
+    return new LeasedTab(connection, connection.root, options);
   }
 
   activity(since: number): Pick<PageActivity, 'traffic'> | undefined {
@@ -72,7 +52,10 @@ export class BorrowedTab {
     return activity && { traffic: activity.traffic };
   }
 
-  readonly trackExternalCall: CdpTab['trackExternalCall'] = (...call) => this.#tab.trackExternalCall(...call);
+  /** Tracks a tool call that bypasses CDP, so that dialogs opened while it runs are attributed to it. */
+  trackExternalCall(origin: string, progress: Progress, call: () => Promise<Outcome>): Promise<Outcome> {
+    return this.#tab.runToolCall({ origin, progress }, (active) => runUnlessCanceled(active.progress.signal, call));
+  }
 
   async withDriver(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
     const isReady = await runUnlessAborted(progress.signal, () => withTimeout(MAX_PAGE_BUSY_MS, this.#tab.ready));

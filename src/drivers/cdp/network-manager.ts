@@ -1,72 +1,118 @@
 import type { Protocol } from 'devtools-protocol';
 import type { NetworkActivity } from '../../core/activity.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
+import type { NetworkRequest, PageEventListeners } from '../../core/page-driver.js';
+import { evictOldest } from '../../util/evict-oldest.js';
 import type { CdpSession } from './connection.js';
-import type { LifecycleWatcher } from './lifecycle-watcher.js';
 
-interface Request {
+/** Listeners for the requests that a `NetworkManager` sees. */
+export interface NetworkListeners
+  extends Pick<PageEventListeners, 'onRequest' | 'onResponse' | 'onRequestFinished' | 'onRequestFailed'> {
+  /** The network service has a response's headers, also those of a redirect. This may come before `onRequest`. */
+  onResponseHeaders?(requestId: string): void;
+  /** More has arrived of a frame's document, or of its scripts or stylesheets. */
+  onDocumentProgress?(frameId: string): void;
+}
+
+/** Whose a request is. The browser reports no end for a request whose document has gone. */
+interface RequestOwner {
   session: CdpSession;
   frameId: string;
   loaderId: string;
+}
+
+interface TrackedRequest extends RequestOwner {
   type: Protocol.Network.ResourceType;
   url: string;
   /** The page asked for it after it was parsed, as for a view that is loaded on demand. */
-  isLate: boolean;
+  isAfterParsing: boolean;
   sentAt: number;
-  /** When the latest part of its answer came. */
-  heardAt?: number;
+  /** When the latest part of its response came. */
+  receivedAt?: number;
   hasEnded?: boolean;
 }
 
-/** Images, media, beacons and streams of events bring no tools. */
-const AWAITED: readonly unknown[] = ['Script', 'Fetch', 'XHR'] satisfies Protocol.Network.ResourceType[];
-/** What can hold up a document's scripts, the likeliest first. */
-const PARTS: readonly unknown[] = ['Script', 'Stylesheet', 'Document'] satisfies Protocol.Network.ResourceType[];
-/** A body that the page does not read never ends, and neither does a stream. */
+const KINDS: Partial<Record<Protocol.Network.ResourceType, NetworkRequest['kind']>> = {
+  Document: 'document',
+  Fetch: 'data',
+  XHR: 'data',
+  Script: 'code',
+  Stylesheet: 'code',
+};
+/** The requests that may bring tools. Images, media, beacons and event streams bring none. */
+const AWAITED_TYPES: Protocol.Network.ResourceType[] = ['Script', 'Fetch', 'XHR'];
+/** The requests that can hold up a document's scripts, the likeliest first. */
+const BLOCKING_TYPES: Protocol.Network.ResourceType[] = ['Script', 'Stylesheet', 'Document'];
+/** A body counts as ended after this silence, since one that the page does not read never ends, nor does a stream. */
 const BODY_SILENCE_MS = 200;
 const MAX_TRACKED_REQUESTS = 500;
 
-/** A tab's latest requests for data, and for what its documents are made of. */
+/** The one reader of CDP's `Network` events. It keeps the state of recent requests, and passes the events on. */
 export class NetworkManager {
-  readonly #requests = new Map<string, Request>();
-  /** Those whose server has begun to answer. Word of that may come before word of the request. */
-  readonly #answered = new Set<string>();
+  readonly #isParsing: ((frameId: string) => boolean) | undefined;
   readonly #sessions = new Set<CdpSession>();
+  readonly #subscriptions = new Set<{ listeners: NetworkListeners; only?: CdpSession }>();
+  /** The latest requests of the types in `KINDS`, with those that have ended. */
+  readonly #recent = new Map<string, TrackedRequest>();
+  /** The latest requests of any type that have not ended. */
+  readonly #inFlight = new Map<string, RequestOwner>();
+  /** The latest requests whose server has begun to answer. */
+  readonly #answered = new Set<string>();
   #isEnabled = false;
   #lastSentAt = -1;
+  #lastEventAt = performance.now();
 
-  watch(session: CdpSession, loading: Pick<LifecycleWatcher, 'isParsing' | 'noteHeadway'>): void {
-    const noteHeadway = (requestId: string): void => {
-      const request = this.#requests.get(requestId);
-      if (request && PARTS.includes(request.type)) loading.noteHeadway(request.frameId);
+  /** `isParsing` tells the scripts that a document loads with from those that it asks for later. */
+  constructor(isParsing?: (frameId: string) => boolean) {
+    this.#isParsing = isParsing;
+  }
+
+  /** Adds a session's requests. They are reported once `enable` is called, or the session's owner enables the domain. */
+  watch(session: CdpSession): void {
+    const notify = (call: (listeners: NetworkListeners) => void): void => {
+      for (const { listeners, only = session } of [...this.#subscriptions]) if (only === session) call(listeners);
     };
-    session.on('Network.requestWillBeSent', ({ requestId, type = 'Other', frameId = '', loaderId, request }) => {
-      // A worker's script has no loader, and its end is told to the worker.
-      if (!(AWAITED.includes(type) || PARTS.includes(type)) || !loaderId || this.#requests.has(requestId)) return;
-      const sentAt = performance.now();
-      const isLate = !loading.isParsing(frameId);
-      // A slice would keep all of a long address in memory.
-      const url = request.url.length > MAX_NOTE_LENGTH ? '' : request.url;
-      this.#lastSentAt = sentAt;
-      this.#requests.set(requestId, { session, frameId, loaderId, type, url, isLate, sentAt });
-      keepLatest(this.#requests);
-      if (this.#answered.has(requestId)) noteHeadway(requestId);
+    const noteProgress = (requestId: string): void => {
+      const request = this.#recent.get(requestId);
+      const isBlocking = request && BLOCKING_TYPES.includes(request.type);
+      if (isBlocking) notify((listeners) => listeners.onDocumentProgress?.(request.frameId));
+    };
+    const noteReceived = (requestId: string, hasEnded?: boolean): void => {
+      const request = this.#recent.get(requestId);
+      if (request) Object.assign(request, { receivedAt: performance.now(), hasEnded: hasEnded ?? request.hasEnded });
+      if (hasEnded) this.#inFlight.delete(requestId);
+      noteProgress(requestId);
+    };
+    session.events.add(({ method }) => {
+      if (method.startsWith('Network.')) this.#lastEventAt = performance.now();
+    });
+    session.on('Network.requestWillBeSent', (event) => {
+      const { requestId, type = 'Other', frameId = '', loaderId, redirectResponse } = event;
+      const { method, url, isSameSite } = event.request;
+      // A worker's script has no loader, and its end is reported only to the worker.
+      if (loaderId) this.#track(requestId, { session, frameId, loaderId }, type, url);
+      const [kind, isRedirect] = [KINDS[type] ?? 'other', Boolean(redirectResponse)] as const;
+      notify((listeners) => listeners.onRequest?.({ requestId, frameId, kind, method, url, isSameSite, isRedirect }));
+      if (this.#answered.has(requestId)) noteProgress(requestId);
     });
     session.on('Network.responseReceivedExtraInfo', ({ requestId }) => {
-      keepLatest(this.#answered.add(requestId));
-      noteHeadway(requestId);
+      evictOldest(this.#answered.add(requestId), MAX_TRACKED_REQUESTS);
+      notify((listeners) => listeners.onResponseHeaders?.(requestId));
+      noteProgress(requestId);
     });
-    const hear = (requestId: string, hasEnded: boolean): void => {
-      const request = this.#requests.get(requestId);
-      if (request) Object.assign(request, { heardAt: performance.now(), hasEnded });
-      noteHeadway(requestId);
-    };
-    session.on('Network.responseReceived', ({ requestId }) => hear(requestId, false));
-    session.on('Network.dataReceived', ({ requestId }) =>
-      hear(requestId, Boolean(this.#requests.get(requestId)?.hasEnded)),
-    );
-    session.on('Network.loadingFinished', ({ requestId }) => hear(requestId, true));
-    session.on('Network.loadingFailed', ({ requestId }) => hear(requestId, true));
+    session.on('Network.responseReceived', ({ requestId, response }) => {
+      noteReceived(requestId, false);
+      notify((listeners) => listeners.onResponse?.(requestId, response.status));
+    });
+    session.on('Network.dataReceived', ({ requestId }) => noteReceived(requestId));
+    session.on('Network.loadingFinished', ({ requestId }) => {
+      noteReceived(requestId, true);
+      notify((listeners) => listeners.onRequestFinished?.(requestId));
+    });
+    session.on('Network.loadingFailed', ({ requestId, canceled = false, errorText }) => {
+      noteReceived(requestId, true);
+      notify((listeners) => listeners.onRequestFailed?.(requestId, { isCanceled: canceled, errorText }));
+    });
     session.on('Page.frameNavigated', ({ frame }) =>
       this.#forget((each) => (each.frameId === frame.id || !frame.parentId) && each.loaderId !== frame.loaderId),
     );
@@ -76,12 +122,12 @@ export class NetworkManager {
       this.#forget((each) => each.session === session);
     });
     this.#sessions.add(session);
-    if (this.#isEnabled) enable(session);
+    if (this.#isEnabled) enableDomain(session);
   }
 
-  /** A tab of the user's is not listened to until an agent uses it. */
+  /** Turns the `Network` domain on. In a person's own tab that waits until an agent uses the tab. */
   enable(): void {
-    if (!this.#isEnabled) this.#sessions.forEach(enable);
+    if (!this.#isEnabled) this.#sessions.forEach(enableDomain);
     this.#isEnabled = true;
   }
 
@@ -89,47 +135,76 @@ export class NetworkManager {
     return this.#isEnabled;
   }
 
+  /** Listens to the requests of all sessions, or `only` of one. Returns the function that stops listening. */
+  listen(listeners: NetworkListeners, only?: CdpSession): () => void {
+    const subscription = { listeners, only };
+    this.#subscriptions.add(subscription);
+    return () => void this.#subscriptions.delete(subscription);
+  }
+
+  /** Sums up the requests that may bring tools, of those which the frames that `counts` have sent since `moment`. */
   trafficSince(moment: number, counts: (frameId: string) => boolean): NetworkActivity {
     const traffic: NetworkActivity = { isLoading: false, isFetching: false };
     if (this.#lastSentAt < moment) return traffic;
     const now = performance.now();
-    for (const { frameId, type, isLate, sentAt, heardAt, hasEnded } of this.#requests.values()) {
-      if (sentAt < moment || !AWAITED.includes(type) || !counts(frameId)) continue;
+    for (const { frameId, type, isAfterParsing, sentAt, receivedAt, hasEnded } of this.#recent.values()) {
+      if (sentAt < moment || !AWAITED_TYPES.includes(type) || !counts(frameId)) continue;
       const isScript = type === 'Script';
       if (!isScript) traffic.wantedData = true;
       if (!hasEnded && isScript) traffic.isLoading = true;
-      else if (!hasEnded && now - (heardAt ?? now) < BODY_SILENCE_MS) traffic.isFetching = true;
-      if (heardAt === undefined) continue;
-      traffic.fetchedAt = Math.max(traffic.fetchedAt ?? 0, heardAt);
-      if (hasEnded && isScript && isLate) traffic.scriptAt = Math.max(traffic.scriptAt ?? 0, heardAt);
+      else if (!hasEnded && now - (receivedAt ?? now) < BODY_SILENCE_MS) traffic.isFetching = true;
+      if (receivedAt === undefined) continue;
+      traffic.fetchedAt = Math.max(traffic.fetchedAt ?? 0, receivedAt);
+      if (hasEnded && isScript && isAfterParsing) traffic.scriptAt = Math.max(traffic.scriptAt ?? 0, receivedAt);
     }
     return traffic;
   }
 
+  /** Whether the server of one of the frame's scripts has answered, and the body is still on its way. */
   isReceivingScript(frameId: string): boolean {
-    return [...this.#requests].some(
+    return [...this.#recent].some(
       ([id, each]) => each.frameId === frameId && each.type === 'Script' && !each.hasEnded && this.#answered.has(id),
     );
   }
 
-  /** The address of the part of a document that has been on its way for longest. */
-  awaitedSince(moment: number, counts: (frameId: string) => boolean): string | undefined {
-    const open = [...this.#requests.values()].filter(
+  /** The URL of the unfinished request, sent since `moment`, that is likeliest to hold up a document's scripts. */
+  blockingUrlSince(moment: number, counts: (frameId: string) => boolean): string | undefined {
+    const open = [...this.#recent.values()].filter(
       ({ frameId, sentAt, hasEnded }) => !hasEnded && sentAt >= moment && counts(frameId),
     );
-    return PARTS.flatMap((part) => open.find(({ type }) => type === part) ?? [])[0]?.url;
+    return BLOCKING_TYPES.flatMap((blocking) => open.find(({ type }) => type === blocking) ?? [])[0]?.url;
   }
 
-  #forget(isGone: (request: Request) => boolean): void {
-    for (const [id, request] of this.#requests) if (isGone(request)) this.#requests.delete(id);
+  /**
+   * Whether no request of any type has been in flight for `ms`. Time before `since` does not count, because the request
+   * of a click that came just then may be still to begin.
+   */
+  isIdleFor(ms: number, since: number): boolean {
+    return !this.#inFlight.size && performance.now() - Math.max(this.#lastEventAt, since) >= ms;
+  }
+
+  #track(requestId: string, owner: RequestOwner, type: Protocol.Network.ResourceType, url: string): void {
+    evictOldest(this.#inFlight.set(requestId, owner), MAX_TRACKED_REQUESTS);
+    if (!KINDS[type] || this.#recent.has(requestId)) return;
+    this.#lastSentAt = performance.now();
+    this.#recent.set(requestId, {
+      ...owner,
+      type,
+      // A slice would keep all of a long address in memory.
+      url: url.length > MAX_NOTE_LENGTH ? '' : url,
+      isAfterParsing: !this.#isParsing?.(owner.frameId),
+      sentAt: this.#lastSentAt,
+    });
+    evictOldest(this.#recent, MAX_TRACKED_REQUESTS);
+  }
+
+  #forget(isGone: (request: RequestOwner) => boolean): void {
+    for (const requests of [this.#recent, this.#inFlight])
+      for (const [id, request] of requests) if (isGone(request)) requests.delete(id);
   }
 }
 
-function keepLatest(all: Set<string> | Map<string, unknown>): void {
-  if (all.size > MAX_TRACKED_REQUESTS) all.delete(all.keys().next().value ?? '');
-}
-
-/** The browser is to keep no bodies for us. */
-function enable(session: CdpSession): void {
+/** The tiny buffers keep the browser from storing bodies for pagewire. */
+function enableDomain(session: CdpSession): void {
   void session.sendMayFail('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
 }

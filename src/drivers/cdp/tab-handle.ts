@@ -5,50 +5,53 @@ import type { CdpConnection, CdpSession } from './connection.js';
 import type { FocusEmulation } from './focus-emulation.js';
 import type { FrameManager } from './frame-manager.js';
 import type { LifecycleWatcher } from './lifecycle-watcher.js';
-import type { PendingNavigations } from './pending-navigations.js';
+import type { NetworkManager } from './network-manager.js';
 
+/** A tab that another has just opened, and that is still paused. */
 export interface PopUp {
   id: string;
   session: CdpSession;
   close(): Promise<void>;
 }
 
+/** A tab that a custom tool of another tab can take over for the length of its call. */
 export interface LeasableTab {
-  /** Of its target. */
+  /** Its target id. */
   readonly id: string;
-  /** For a call of another tab. No other call of page access may use this one meanwhile. */
+  /** No other automation call may use the tab until `work` ends. */
   lease(progress: Progress, work: (tab: CdpTabHandle) => Promise<Outcome>): Promise<Outcome>;
 }
 
-/** The browser around a tab. */
+/** What a call can do in the browser beyond its own tab. */
 export interface BrowserTabs {
   /** The tab that is, or holds, this frame. */
   tabOf(frameId: string): LeasableTab | undefined;
   /** Gives the id of a new, empty tab. */
   openTab(): Promise<string>;
   closeTab(targetId: string): Promise<void>;
+  /** Where pagewire saves the files that it makes itself. */
   downloadFolder(): Promise<string>;
 }
 
-/** What a tab lends to one call of page access. */
+/** The parts of a CDP tab that one automation call may use. */
 export interface CdpTabHandle {
-  /** Of its target, and of its top frame. */
+  /** Its target id, which is also the id of its top frame. */
   id: string;
   session: CdpSession;
   connection: CdpConnection;
-  surroundings: BrowserTabs;
+  /** Absent in a leased tab, where pagewire has one session of the tab and no say over the browser. */
+  browser?: BrowserTabs;
   frames: FrameManager;
-  loading: LifecycleWatcher;
-  navigations: PendingNavigations;
-  foreground: FocusEmulation;
-  errand: ActiveCall;
-  /** It is lent by the extension, whose debugger has one session of a tab, and none of the browser. */
-  isBorrowed: boolean;
+  network: NetworkManager;
+  lifecycle: LifecycleWatcher;
+  focus: FocusEmulation;
+  activeCall: ActiveCall;
+  /** Whether pagewire opened the tab or launched its browser. */
   isOwned: boolean;
   isHeadless: boolean;
-  /** Whether a dialog holds the page up. */
-  isBlocked(): boolean;
+  isDialogOpen(): boolean;
   onPopUp(listener: (popUp: PopUp) => void): () => void;
+  /** Resolves when the page has loaded and its tools are listed. */
   navigate(url: URL): Promise<void>;
 }
 

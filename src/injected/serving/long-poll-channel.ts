@@ -4,7 +4,7 @@ import { createListeners } from '../../util/listeners.js';
 
 /**
  * The page's end of a channel over CDP. The page can't send by itself, so pagewire keeps `exchange` calls pending, as
- * in long polling. The other end is drivers/cdp/port.ts.
+ * in long polling. The other end is sources/browser/document-channel.ts.
  */
 export interface LongPollChannel extends Channel {
   /** Delivers a batch of messages to the page, and resolves to the page's next outgoing batch. */

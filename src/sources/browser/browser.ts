@@ -1,18 +1,17 @@
 import type { Protocol } from 'devtools-protocol';
 import { PagewireError } from '../../core/errors.js';
-import type { Page, PageRegistrar } from '../../core/page.js';
+import type { Page } from '../../core/page.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { ExceptionCollector } from '../../drivers/cdp/exception-collector.js';
-import { CdpTab, type CdpTabOptions } from '../../drivers/cdp/tab.js';
 import type { BrowserTabs } from '../../drivers/cdp/tab-handle.js';
 import { errorMessage } from '../../util/error-message.js';
 import { withTimeout } from '../../util/timeout.js';
 import { createWindowIdMapper } from '../window-ids.js';
 import { saveDownloads } from './downloads.js';
 import { PopUpLimiter } from './pop-ups.js';
+import { BrowserTab, type BrowserTabOptions } from './tab.js';
 
-export interface CdpBrowserOptions extends Omit<CdpTabOptions, 'surroundings'> {
-  directory: PageRegistrar;
+export interface CdpBrowserOptions extends Omit<BrowserTabOptions, 'browser' | 'isIntercepted'> {
   /** Ends a browser that pagewire launched. One that it attached to has none. */
   quit?(): Promise<void>;
   /** Where a launched browser saves downloads. */
@@ -30,10 +29,10 @@ const COMMAND_MS = 30_000;
 const CLOSE_MS = 1000;
 const RESUME_MS = 5000;
 
-/** One browser, whose every tab is a page in the directory. */
+/** One launched or attached browser. It makes a page of the hub for each tab, and opens and closes tabs. */
 export class CdpBrowser {
   readonly #options: CdpBrowserOptions;
-  readonly #tabs = new Map<string, CdpTab>();
+  readonly #tabs = new Map<string, BrowserTab>();
   readonly #windowNumber: (windowId?: number) => number;
   readonly #popUps = new PopUpLimiter();
   /** The empty tab that a launched browser starts with, which the first page takes over. */
@@ -41,9 +40,9 @@ export class CdpBrowser {
   #onTab: ((targetId: string) => void) | undefined;
   #opening = 0;
   #isHeadless: boolean;
-  readonly #surroundings: BrowserTabs = {
-    tabOf: (frameId) => this.#tabOf(frameId),
-    openTab: async () => (await this.#openOwnedTab()).id,
+  readonly #browserTabs: BrowserTabs = {
+    tabOf: (frameId) => this.#tabOf(frameId)?.cdp,
+    openTab: async () => (await this.#openOwnedTab()).cdp.id,
     closeTab: (targetId) => this.#closeTab(targetId),
     downloadFolder: () => this.#options.downloadFolder(),
   };
@@ -82,7 +81,7 @@ export class CdpBrowser {
     if (!options.quit)
       await withTimeout(
         FIRST_LISTING_MS,
-        Promise.all([...browser.#tabs.values()].map((tab) => tab.ready.then(() => tab.refresh()))),
+        Promise.all([...browser.#tabs.values()].map(({ cdp }) => cdp.ready.then(() => cdp.frames.refresh()))),
       );
     return browser;
   }
@@ -99,9 +98,9 @@ export class CdpBrowser {
   async open(url: URL, signal?: AbortSignal): Promise<Page> {
     const { directory } = this.#options;
     const tab = await this.#openOwnedTab();
-    const { id: targetId } = tab;
+    const targetId = tab.cdp.id;
     try {
-      await tab.navigate(url, signal);
+      await tab.cdp.navigate(url, signal);
       if (!this.#tabs.has(targetId))
         throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
       directory.activate(tab.page);
@@ -123,7 +122,7 @@ export class CdpBrowser {
     connection.close();
   }
 
-  async #openOwnedTab(): Promise<CdpTab> {
+  async #openOwnedTab(): Promise<BrowserTab> {
     this.#opening++;
     const targetId = await this.#readyTab().finally(() => this.#opening--);
     const tab = this.#tabs.get(targetId);
@@ -142,9 +141,9 @@ export class CdpBrowser {
     this.#options.opened.add(targetId);
     const tab = this.#tabs.get(targetId);
     // A navigation that overtakes the set-up would bring a document without the early scripts.
-    const isReady = tab && (await withTimeout(COMMAND_MS, tab.ready));
+    const isReady = tab && (await withTimeout(COMMAND_MS, tab.cdp.ready));
     if (isReady !== false || tries === 1) return targetId;
-    // The other comes first, because a browser ends with its last tab.
+    // The replacement opens first, because a browser ends with its last tab.
     return this.#readyTab(tries - 1).finally(() => this.#closeTab(targetId));
   }
 
@@ -184,7 +183,7 @@ export class CdpBrowser {
       return;
     }
     const opener = this.#tabs.get(targetInfo.openerId ?? '');
-    opener?.popUps.emit({ session, id: targetId, close: () => this.#closeTab(targetId) });
+    opener?.cdp.popUps.emit({ session, id: targetId, close: () => this.#closeTab(targetId) });
     const exceptions = this.#options.watchExceptions ? (opener?.exceptions ?? new ExceptionCollector()) : undefined;
     const page = directory.addPage({
       kind: 'browser',
@@ -193,7 +192,7 @@ export class CdpBrowser {
       url: url || 'about:blank',
       title,
       owned: Boolean(quit) || opened.has(targetId),
-      withDriver: (progress, work) => tab.withDriver(progress, work),
+      withDriver: (progress, work) => tab.cdp.withDriver(progress, work),
       isHeadless: this.#isHeadless,
       openerId: opener?.page.id,
       canSubmit: true,
@@ -202,11 +201,11 @@ export class CdpBrowser {
       exceptions: exceptions && (() => exceptions.texts()),
       close: () => this.#closeTab(targetId),
     });
-    // A pop-up's empty document can have tools, which only the WebMCP domain tells of.
+    // A pop-up's empty document can have tools, which only the WebMCP domain reports.
     const isIntercepted = Boolean(quit) && !targetInfo.openerId;
-    const tab: CdpTab = new CdpTab(targetId, session, page, {
+    const tab: BrowserTab = new BrowserTab(targetId, session, page, {
       ...this.#options,
-      surroundings: this.#surroundings,
+      browser: this.#browserTabs,
       isIntercepted,
       savesDownloads: Boolean(downloads),
       exceptions,
@@ -222,12 +221,12 @@ export class CdpBrowser {
     this.#onTab?.(targetId);
   }
 
-  #tabOf(frameId: string): CdpTab | undefined {
-    return [...this.#tabs.values()].find((each) => each.hasFrame(frameId));
+  #tabOf(frameId: string): BrowserTab | undefined {
+    return [...this.#tabs.values()].find(({ cdp }) => cdp.hasFrame(frameId));
   }
 
-  /** A tab that is opened for a download alone closes at once, so its opener stands for it. */
-  #downloaderOf(frameId: string): CdpTab | undefined {
+  /** A tab that is opened for a download alone closes at once, so the download is attributed to its opener. */
+  #downloaderOf(frameId: string): BrowserTab | undefined {
     const tabs = [...this.#tabs.values()];
     const tab = this.#tabOf(frameId);
     return (tab && !tab.hasDocument && tabs.find(({ page }) => page.id === tab.page.openerId)) || tab;
@@ -258,7 +257,7 @@ export class CdpBrowser {
     const tab = this.#tabs.get(targetId);
     this.#popUps.noteClosing(targetId);
     await withTimeout(COMMAND_MS, connection.root.sendMayFail('Target.closeTarget', { targetId }));
-    // Also where the browser says that it has no such tab.
+    // It is forgotten also where the browser says that it has no such tab.
     if (this.isAlive) opened.delete(targetId);
     if (tab) directory.removePage(tab.page);
   }

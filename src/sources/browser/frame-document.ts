@@ -3,19 +3,19 @@ import { unknownToolError } from '../../core/errors.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome, Tool, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
-import type { DocumentChannel } from '../../drivers/cdp/main-world.js';
 import { connectToolSource, LostCallError, type RemoteSource } from '../../protocol/connect.js';
 import type { JsonObject } from '../../util/json.js';
 import { createListeners } from '../../util/listeners.js';
 import { withTimeout } from '../../util/timeout.js';
 import { SHARED_LIST_BUDGET } from '../list-budget.js';
+import type { DocumentChannel } from './document-channel.js';
 import type { ObservedCall } from './native-call-observer.js';
 
 export interface FrameDocumentOptions {
-  port: DocumentChannel;
+  channel: DocumentChannel;
   observeCall(name: string, input: JsonObject): ObservedCall;
   refreshChildren(): Promise<unknown>;
-  onFacts(title: string, becameActive: boolean): void;
+  onPageInfo(title: string, becameActive: boolean): void;
 }
 
 /** One document at the far end of its port: its list, kept current, and its calls. */
@@ -36,13 +36,13 @@ export class FrameDocument {
 
   constructor(options: FrameDocumentOptions) {
     this.#options = options;
-    this.#remote = connectToolSource(options.port, {
+    this.#remote = connectToolSource(options.channel, {
       room: SHARED_LIST_BUDGET,
       onMessage: (message) => message.type === 'page' && this.#onPageMessage(message),
       onEnd: (fault) => fault && this.#hints.push(`The page broke the reader of its tools. ${fault}`),
     });
     this.#remote.onChange(() => this.#onToolsChange());
-    options.port.pending = () => this.#calls;
+    options.channel.pending = () => this.#calls;
   }
 
   tools(): readonly Tool[] {
@@ -98,7 +98,7 @@ export class FrameDocument {
       ...(typeof status === 'number' && status >= 400 ? [`The server answered HTTP ${status}.`] : []),
       ...(lacksApi ? ['This browser has no native WebMCP: update it, or start it with --enable-features=WebMCP.'] : []),
     ];
-    this.#options.onFacts(typeof title === 'string' ? title : '', activations !== this.#activations);
+    this.#options.onPageInfo(typeof title === 'string' ? title : '', activations !== this.#activations);
     this.#activations = activations;
   }
 

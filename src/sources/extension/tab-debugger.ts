@@ -5,7 +5,7 @@ import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { allowsSite, narrowSites, restrictsSites, siteNotAllowedError } from '../../core/url-policy.js';
-import { BorrowedTab } from '../../drivers/cdp/leased-tab.js';
+import { LeasedTab } from '../../drivers/cdp/leased-tab.js';
 import type { ExtensionSettings } from '../../protocol/extension-link.js';
 import { ignore } from '../../util/ignore.js';
 import { webOriginOf } from '../../util/origin.js';
@@ -16,24 +16,24 @@ const LOST_TAB: PageDriver['lostTabMessages'] = {
   call: 'The extension has lost the tab, or taken it back. List the pages.',
 };
 
-/** What a tab needs of its browser. */
+/** What an extension tab needs of the `PairedBrowser` that has it. */
 export interface TabHost {
   directory: PageRegistrar;
   navigationTimeoutMs?: number;
   choices(): ExtensionSettings;
-  /** Waits a while for one that has broken. */
+  /** The connection to the extension. If it has broken, this waits a while for the next. */
   link(): Promise<ExtensionConnection>;
   /** Waits a moment for a tab that has gone, as one does for a sign-in elsewhere. Gives its new page, loaded. */
   waitForTabReturn(tabId: number, signal: AbortSignal): Promise<Page | undefined>;
 }
 
-/** Page access in one tab, over the extension's debugger. Nothing is attached before the first call. */
+/** Automation in one tab, over the extension's `chrome.debugger`. Nothing is attached before the first call. */
 export class TabDebugger {
   readonly #host: TabHost;
   readonly #page: Page;
   readonly #tabId: number;
-  #lease: { link: ExtensionConnection; channel: number; tab: BorrowedTab } | undefined;
-  /** A tab that a call has opened, and that is still to come. */
+  #lease: { link: ExtensionConnection; channel: number; tab: LeasedTab } | undefined;
+  /** A tab that a call has opened, and that the extension has not announced yet. */
   #opened: { origin: string; at: number } | undefined;
 
   constructor(host: TabHost, page: Page, tabId: number) {
@@ -54,15 +54,15 @@ export class TabDebugger {
     return true;
   }
 
-  /** What only the debugger can see. Nothing while a dialog holds the tab up. */
+  /** The network activity, which only the debugger can see. Nothing while a dialog blocks the tab. */
   activity(since: number): Pick<PageActivity, 'traffic'> | undefined {
     const activity = this.isAttached ? this.#lease?.tab.activity(since) : {};
     if (activity?.traffic && this.#opened && this.#opened.at >= since) activity.traffic.isLoading = true;
     return activity;
   }
 
-  /** A dialog that a debugger has seen waits for an answer, even in a tab behind others. */
-  readonly trackExternalCall: BorrowedTab['trackExternalCall'] = (origin, progress, call) =>
+  /** With a debugger attached, a dialog waits for an answer even in a background tab, so tool calls have to be tracked. */
+  readonly trackExternalCall: LeasedTab['trackExternalCall'] = (origin, progress, call) =>
     this.#lease?.tab.isAlive ? this.#lease.tab.trackExternalCall(origin, progress, call) : call();
 
   async run(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
@@ -70,8 +70,9 @@ export class TabDebugger {
     const { channel, targetId } = await link.request('borrow', [this.#tabId, progress.permissions.mayAct]);
     if (this.#lease?.link !== link || this.#lease.channel !== channel) {
       const { directory, navigationTimeoutMs } = this.#host;
-      const options = { targetId, page: this.#page, directory, navigationTimeoutMs };
-      const tab = BorrowedTab.overChannel(link.channels.open(channel), options);
+      const report = (note: string): void => directory.report(this.#page, note);
+      const options = { targetId, page: this.#page, report, navigationTimeoutMs };
+      const tab = LeasedTab.overChannel(link.channels.open(channel), options);
       this.#lease = { link, channel, tab };
     }
     const { tab } = this.#lease;

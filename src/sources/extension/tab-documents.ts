@@ -2,11 +2,11 @@ import type { Page, PageRegistrar } from '../../core/page.js';
 import { type Progress, progressFromSignal } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import { emptyToolSource } from '../../drivers/cdp/frame.js';
 import type { ExtensionDocumentInfo } from '../../protocol/extension-link.js';
 import type { JsonObject } from '../../util/json.js';
 import { createListeners } from '../../util/listeners.js';
 import { webOriginOf } from '../../util/origin.js';
+import { emptyToolSource } from '../empty-tool-source.js';
 import { ExtensionDocument } from './document.js';
 
 /** The document that a frame of an extension tab shows now. */

@@ -1,4 +1,10 @@
-import { MAX_SETTLING_MS, MAX_STALL_MS, mergeSignalsSince, type PageActivity } from '../../core/activity.js';
+import {
+  LOAD_TIMEOUTS_MS,
+  MAX_SETTLING_MS,
+  MAX_STALL_MS,
+  mergeSignalsSince,
+  type PageActivity,
+} from '../../core/activity.js';
 import { outcomeUnknownError } from '../../core/errors.js';
 import { withNotes } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
@@ -6,21 +12,18 @@ import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
-import { ERROR_PAGE_HINT } from '../../drivers/cdp/frame.js';
 import { LostCallError } from '../../protocol/connect.js';
 import type { ExtensionServices, ExtensionTabInfo } from '../../protocol/extension-link.js';
 import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { ignore } from '../../util/ignore.js';
 import type { JsonObject } from '../../util/json.js';
 import { runUnlessAborted, sleep, waitForValue } from '../../util/waiting.js';
+import { ERROR_PAGE_HINT } from '../empty-tool-source.js';
 import type { ExtensionDocument } from './document.js';
 import { TabDebugger, type TabHost } from './tab-debugger.js';
 import { type FrameEntry, TabDocuments, TOP_FRAME_ID } from './tab-documents.js';
 
-const LOAD_MS = 30_000;
-/** One slow image or advertisement must not hold up a page that is already usable. */
-const AFTER_PARSING_MS = 3000;
-/** From a page's wish to leave to the browser's first step. */
+/** How long it may take from a page's request to navigate until the browser reports the tab as loading. */
 const GAP_MS = 500;
 const POLL_MS = 20;
 const SANDBOXED = "The page's Content-Security-Policy puts it in a sandbox, where it has no origin to allow.";
@@ -34,7 +37,7 @@ export class ExtensionTab {
   readonly tabDebugger: TabDebugger;
   facts: ExtensionTabInfo;
   isShared = true;
-  /** What ranks it among the tabs that have the same tool. */
+  /** When it was last used, which ranks it among the tabs that have the same tool. */
   usedAt = 0;
   shows: Awaited<ReturnType<ExtensionServices['probe']>> = 'page';
   readonly #host: TabHost;
@@ -70,7 +73,7 @@ export class ExtensionTab {
       this.shows = 'page';
       this.documents.setMissingTopHint(undefined);
     }
-    // A document tells of its own address before its call's result does. It does not tell of a new title.
+    // A document reports its new URL before its call's result, and so before the browser does. It reports no new title.
     const url = top?.state === 'linked' ? top.facts.url : facts.url;
     if (top && facts.title !== last.title) top.title = facts.title;
     this.#host.directory.updatePage(this.page, { windowId, url, title: top?.title ?? facts.title });
@@ -84,9 +87,9 @@ export class ExtensionTab {
 
   /** Resolves when it has loaded, or has been slow for long enough, and its tools are listed. */
   async waitForLoad(signal: AbortSignal): Promise<void> {
-    const giveUpAt = performance.now() + LOAD_MS;
-    // No bytes can be seen from here, so headway is a new document, or another script to wait for.
-    let headway = {
+    const giveUpAt = performance.now() + LOAD_TIMEOUTS_MS.total;
+    // Without CDP no bytes can be seen, so progress is a new document, or another script to wait for.
+    let progress = {
       top: this.documents.get(TOP_FRAME_ID),
       awaits: undefined as string | undefined,
       at: performance.now(),
@@ -94,8 +97,12 @@ export class ExtensionTab {
     while (this.isShared && !signal.aborted && this.facts.isLoading) {
       const [top, now] = [this.documents.get(TOP_FRAME_ID), performance.now()];
       const awaits = top?.signs()?.awaits;
-      if (top !== headway.top || awaits !== headway.awaits) headway = { top, awaits, at: now };
-      if (now >= Math.min(top?.parsedAt ? top.parsedAt + AFTER_PARSING_MS : headway.at + MAX_STALL_MS, giveUpAt)) break;
+      if (top !== progress.top || awaits !== progress.awaits) progress = { top, awaits, at: now };
+      if (
+        now >=
+        Math.min(top?.parsedAt ? top.parsedAt + LOAD_TIMEOUTS_MS.afterParsing : progress.at + MAX_STALL_MS, giveUpAt)
+      )
+        break;
       await sleep(POLL_MS);
       await Promise.all([this.#pollTabState(), top?.parsedAt ?? top?.refresh()]);
     }
@@ -117,7 +124,7 @@ export class ExtensionTab {
 
   async #refresh(): Promise<void> {
     const { documents } = this;
-    // The debugger's word of a navigation takes another way than the documents' does.
+    // The debugger may report a navigation before the documents do, since their messages take another route.
     if (this.tabDebugger.isAttached) await this.#pollTabState();
     const refreshAll = (): Promise<unknown> => Promise.all(documents.all().map((document) => document.refresh()));
     const top = documents.get(TOP_FRAME_ID);
@@ -127,7 +134,7 @@ export class ExtensionTab {
     await refreshAll();
   }
 
-  /** A page greets the extension only when it is not busy, and an error page never does. */
+  /** Waits for the top document to connect to the extension. A busy page does so late, and an error page never. */
   async #awaitTop(): Promise<void> {
     const { documents, facts } = this;
     if (facts.isFrozen || facts.isLoading || this.shows !== 'page') return;
@@ -160,7 +167,7 @@ export class ExtensionTab {
     const isLost = answer instanceof LostCallError;
     if (!isLost && !document.hasNavigatedSince(began)) return answer;
 
-    const arrived = await this.#arrival(entry, top, signal);
+    const arrived = await this.#waitForNextDocument(entry, top, signal);
     const next = this.isShared ? this.page : await this.#host.waitForTabReturn(this.facts.tabId, signal);
     if (!next && isLost && !answer.hasNavigated) throw outcomeUnknownError(UNSHARED);
     if (!next) return withNotes<Outcome>(isLost ? { status: 'completed' } : answer, [`${UNSHARED}.`]);
@@ -174,8 +181,8 @@ export class ExtensionTab {
     return outcomeAfterNavigation(answer, isForm, hasArrived ? arrival : undefined);
   }
 
-  /** Nothing where the navigation has come to nothing, as that for a download does, or the frame has been removed. */
-  async #arrival(
+  /** Waits for the document that replaces a call's. Gives nothing after a download, or where the frame was removed. */
+  async #waitForNextDocument(
     { document, frameId }: FrameEntry,
     top: ExtensionDocument | undefined,
     signal: AbortSignal,
@@ -192,7 +199,7 @@ export class ExtensionTab {
       await this.#pollTabState();
       const now = performance.now();
       if (this.facts.isLoading) busyAt = now;
-      if (now - busyAt > timeoutMs || now - began > LOAD_MS) break;
+      if (now - busyAt > timeoutMs || now - began > LOAD_TIMEOUTS_MS.total) break;
     }
     if (successor() || !documents.get(TOP_FRAME_ID)) await this.waitForLoad(signal);
     return successor();

@@ -2,11 +2,9 @@
 
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import type { PagewireError } from '../../core/errors.js';
-import { isEmptyResult } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
-import type { Outcome } from '../../core/tool.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import { navigatedWithoutAnswerError } from '../../protocol/navigated-call.js';
+import { navigatedWithoutAnswerError, outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { createListeners } from '../../util/listeners.js';
 import { runUnlessAborted, waitForValue } from '../../util/waiting.js';
 import type { RelayTab } from './tab.js';
@@ -52,9 +50,11 @@ export class RelayNavigationTracker {
       void tab.closed.then(() => (hasGone = true));
       const next = await nextTabAt(url);
       if (!next) return hasGone ? { ...outcome, navigatedTo: url.href } : outcome;
-      const answer: Partial<Outcome> =
-        isForm && isEmptyResult(outcome) && next.origin === tab.origin ? { output: await next.linkedData() } : {};
-      return { ...outcome, ...answer, navigatedTo: next.page().url };
+      return outcomeAfterNavigation(outcome, isForm, {
+        url: next.page().url,
+        isSameOrigin: next.origin === tab.origin,
+        linkedData: () => next.linkedData(),
+      });
     };
   }
 

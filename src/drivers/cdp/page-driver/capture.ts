@@ -19,7 +19,7 @@ export function createCapture(tab: CdpTabHandle): CaptureDriver {
   }
 
   return {
-    keepRendering: () => tab.foreground.startScreencast(),
+    keepRendering: () => tab.focus.startScreencast(),
     maskFrame: (parent: CdpFrame, { frameId }) =>
       IsolatedWorld.use(parent, (world) =>
         world.withFrameElement(frameId, (element) => world.call('maskFrame', element)),

@@ -43,11 +43,11 @@ export function isReplayTruncated({ calls, exceptions, wasCleared }: ConsoleColl
  * so it is enabled in a brief session of its own. A leased tab has only one session, where it stays enabled.
  */
 export async function withConsoleCollector<Result>(
-  { connection, isBorrowed }: CdpTabHandle,
+  { connection, browser }: CdpTabHandle,
   target: CdpTarget,
   read: (session: CdpSession, collector: ConsoleCollector) => Promise<Result>,
 ): Promise<Result> {
-  if (isBorrowed) {
+  if (!browser) {
     const { session } = target;
     const isFirst = !lastingCollectors.has(session);
     const collector = lastingCollectors.get(session) ?? startCollector(session);

@@ -5,7 +5,7 @@ import type { CdpFrame } from '../frame.js';
 import type { CdpRawAccess, CdpTabHandle } from '../tab-handle.js';
 import { createCapture } from './capture.js';
 import { listConsoles } from './consoles.js';
-import { CDP_EVENTS } from './events.js';
+import { createEvents } from './events.js';
 import { createInput } from './input.js';
 import { IsolatedWorld } from './isolated-world.js';
 import { createInterception, createNavigation } from './navigation.js';
@@ -33,7 +33,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     input: createInput(tab),
     capture: createCapture(tab),
     navigation: createNavigation(tab, progress),
-    events: CDP_EVENTS,
+    events: createEvents(tab),
     interception: createInterception(tab),
     consoles: () => listConsoles(tab),
     nodes: createNodes(tab),
@@ -42,12 +42,12 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
 }
 
 function createLifecycle(tab: CdpTabHandle, { signal }: Progress): LifecycleDriver {
-  const { session, frames, loading, navigations, errand: activeCall } = tab;
+  const { session, frames, lifecycle, activeCall } = tab;
   return {
-    waitForLoad: (frameId) => loading.waitForLoad(frameId, signal),
+    waitForLoad: (frameId) => lifecycle.waitForLoad(frameId, signal),
     refresh: () => frames.refresh(),
     isClosed: () => session.hasEnded,
-    isDialogOpen: tab.isBlocked,
+    isDialogOpen: tab.isDialogOpen,
     setActiveFrame(frame: CdpFrame) {
       activeCall.frame = frame;
       activeCall.origin = frame.facts.origin;
@@ -57,11 +57,11 @@ function createLifecycle(tab: CdpTabHandle, { signal }: Progress): LifecycleDriv
     forgetNavigatingFrame() {
       activeCall.navigatingFrameId = undefined;
     },
-    awaitedServer: (frameId) => navigations.serverAwaitedBy(frameId),
-    hasPendingNavigation: () => navigations.isTimingNavigation,
-    waitForPendingNavigation: () => navigations.waitForTimedNavigation(),
-    takeNavigationTimeout: () => navigations.takeTimeout(),
-    withTimeoutsPaused: (ask) => navigations.withTimeoutsPaused(ask),
+    awaitedServer: (frameId) => lifecycle.serverAwaitedBy(frameId),
+    hasPendingNavigation: () => lifecycle.isTimingNavigation,
+    waitForPendingNavigation: () => lifecycle.waitForTimedNavigation(),
+    takeNavigationTimeout: () => lifecycle.takeTimeout(),
+    withTimeoutsPaused: (ask) => lifecycle.withTimeoutsPaused(ask),
   };
 }
 

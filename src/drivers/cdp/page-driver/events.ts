@@ -1,12 +1,10 @@
 // Translates CDP's events into a driver's. A process is a session: the tab's own, or that of an out-of-process frame.
 import type { Protocol } from 'devtools-protocol';
-import type {
-  EventsDriver,
-  NetworkRequest,
-  PageEventListeners,
-  RequestedNavigation,
-} from '../../../core/page-driver.js';
+import type { EventsDriver, PageEventListeners, RequestedNavigation } from '../../../core/page-driver.js';
+import type { CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';
+import type { NetworkManager } from '../network-manager.js';
+import type { CdpTabHandle } from '../tab-handle.js';
 import { trackTasks } from './task-tracker.js';
 
 const TRIGGERS: Partial<Record<Protocol.Page.ClientNavigationReason, RequestedNavigation['trigger']>> = {
@@ -22,18 +20,17 @@ const DISPOSITIONS: Record<Protocol.Page.ClientNavigationDisposition, RequestedN
   newWindow: 'new-tab',
   download: 'download',
 };
-const REQUEST_KINDS: Partial<Record<Protocol.Network.ResourceType, NetworkRequest['kind']>> = {
-  Document: 'document',
-  Fetch: 'data',
-  XHR: 'data',
-  Script: 'code',
-  Stylesheet: 'code',
-};
 
-/** The `events` part of every tab's driver. */
-export const CDP_EVENTS: EventsDriver = { processOf: (frame: CdpFrame) => frame.target.session, observe, trackTasks };
+/** The `events` part of a tab's driver. */
+export function createEvents({ network }: CdpTabHandle): EventsDriver {
+  return {
+    processOf: (frame: CdpFrame) => frame.target.session,
+    observe: (frame: CdpFrame, listeners) => observe(frame.target.session, network, listeners),
+    trackTasks,
+  };
+}
 
-function observe({ target: { session } }: CdpFrame, listeners: PageEventListeners): () => void {
+function observe(session: CdpSession, network: NetworkManager, listeners: PageEventListeners): () => void {
   const stops = [
     session.on('Page.frameRequestedNavigation', ({ frameId, url, reason, disposition }) =>
       listeners.onNavigationRequested?.({
@@ -48,29 +45,7 @@ function observe({ target: { session } }: CdpFrame, listeners: PageEventListener
     }),
     session.on('Page.frameNavigated', () => listeners.onNavigationCommitted?.()),
     session.on('Page.documentOpened', ({ frame }) => listeners.onDocumentRewritten?.(frame.id)),
-    session.on(
-      'Network.requestWillBeSent',
-      ({ requestId, frameId = '', type = 'Other', request, redirectResponse }) => {
-        const { method, url, isSameSite } = request;
-        const kind = REQUEST_KINDS[type] ?? 'other';
-        listeners.onRequest?.({
-          requestId,
-          frameId,
-          kind,
-          method,
-          url,
-          isSameSite,
-          isRedirect: Boolean(redirectResponse),
-        });
-      },
-    ),
-    session.on('Network.responseReceived', ({ requestId, response }) =>
-      listeners.onResponse?.(requestId, response.status),
-    ),
-    session.on('Network.loadingFinished', ({ requestId }) => listeners.onRequestFinished?.(requestId)),
-    session.on('Network.loadingFailed', ({ requestId, canceled = false, errorText }) =>
-      listeners.onRequestFailed?.(requestId, { isCanceled: canceled, errorText }),
-    ),
+    network.listen(listeners, session),
   ];
   return () => {
     for (const stop of stops) stop();

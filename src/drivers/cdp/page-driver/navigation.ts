@@ -9,16 +9,16 @@ import { endRunawayScript } from './runaway-scripts.js';
 
 /** The `navigation` part of a tab's driver. */
 export function createNavigation(tab: CdpTabHandle, { signal }: Progress): NavigationDriver {
-  const { id, session, loading } = tab;
+  const { id, session, lifecycle } = tab;
   return {
     goto: tab.navigate,
     history: () => readHistory(tab, signal),
     goToHistoryEntry({ id: entryId }) {
-      loading.expectNavigation(id, 'requested');
+      lifecycle.expectNavigation(id, 'requested');
       return session.send('Page.navigateToHistoryEntry', { entryId });
     },
     reload() {
-      loading.expectNavigation(id, 'requested');
+      lifecycle.expectNavigation(id, 'requested');
       return session.send('Page.reload', { ignoreCache: true });
     },
     stopLoading: () => void session.sendMayFail('Page.stopLoading'),
@@ -28,13 +28,13 @@ export function createNavigation(tab: CdpTabHandle, { signal }: Progress): Navig
 
 /** A tab's session history. The browser refuses to give it at the moment in which a new document commits, so this asks again. */
 export function readHistory(
-  { id, session, loading }: CdpTabHandle,
+  { id, session, lifecycle }: CdpTabHandle,
   signal: AbortSignal,
 ): Promise<Protocol.Page.GetNavigationHistoryResponse> {
   const ask = (): Promise<Protocol.Page.GetNavigationHistoryResponse> => session.send('Page.getNavigationHistory');
   return ask().catch((error) => {
     logIgnored(error);
-    return loading.waitForLoad(id, signal).then(ask);
+    return lifecycle.waitForLoad(id, signal).then(ask);
   });
 }
 
@@ -59,7 +59,7 @@ export function createInterception(tab: CdpTabHandle): InterceptionDriver {
       };
     },
     // A session's events come before its reply to any later command.
-    flushEvents: async () => tab.errand.frame?.target.session.sendMayFail('Page.getFrameTree'),
+    flushEvents: async () => tab.activeCall.frame?.target.session.sendMayFail('Page.getFrameTree'),
     async closeTab(targetId) {
       // A frame in another process is a target too.
       const type = (await root.sendMayFail('Target.getTargetInfo', { targetId }))?.targetInfo.type;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Progress } from '../../../core/progress.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
-import type { CdpTabHandle, LeasableTab } from '../../../drivers/cdp/tab-handle.js';
+import type { BrowserTabs, CdpTabHandle, LeasableTab } from '../../../drivers/cdp/tab-handle.js';
 import { allIgnoringErrors, ignore, logIgnored } from '../../../util/ignore.js';
 import { urlDenial } from './allowed-urls.js';
 import { Clock } from './clock.js';
@@ -46,7 +46,7 @@ export class CustomToolCall {
       end();
     };
     this.progress = { ...progress, permissions: { ...progress.permissions, mayAct: true }, signal: this.#life.signal };
-    this.clock = new Clock(this.progress, () => this.#leases.some((seat) => seat.tab.isBlocked()));
+    this.clock = new Clock(this.progress, () => this.#leases.some((seat) => seat.tab.isDialogOpen()));
     this.events = new CdpEventBuffer(this.clock);
     this.homeTab = this.#addLease(tab);
     this.hooks = new PageHooks(tab);
@@ -54,11 +54,22 @@ export class CustomToolCall {
     this.currentTabId = tab.id;
   }
 
+  /** What lies beyond the call's own tab. The extension gives none of it. */
+  get browser(): BrowserTabs {
+    const { browser } = this.homeTab.tab;
+    if (!browser) throw new Error('The extension lends one tab at a time.');
+    return browser;
+  }
+
   /** Of the tab that is, or holds, this target. */
   async lease(targetId = this.currentTabId): Promise<TabLease> {
-    const lender = this.homeTab.tab.surroundings.tabOf(targetId);
-    if (!lender) throw new Error('No target with given id found: it has closed, or is no tab or frame.');
-    const seat = await getOrCreate(this.#leasesByTab, lender.id, () => this.#leaseOtherTab(lender));
+    const { id, frames, browser } = this.homeTab.tab;
+    const other = browser?.tabOf(targetId);
+    if (browser ? !other : targetId !== id && !frames.has(targetId))
+      throw new Error('No target with given id found: it has closed, or is no tab or frame.');
+    const seat = other
+      ? await getOrCreate(this.#leasesByTab, other.id, () => this.#leaseOtherTab(other))
+      : this.homeTab;
     await this.clock.reply('Page.getNavigationHistory', () => seat.ready);
     return seat;
   }
@@ -71,7 +82,7 @@ export class CustomToolCall {
   async browserSession(): Promise<CdpSession> {
     const { connection } = this.homeTab.tab;
     this.progress.signal.throwIfAborted();
-    if (this.homeTab.tab.isBorrowed)
+    if (!this.homeTab.tab.browser)
       throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
     this.#browser ??= connection.root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
       const session = connection.createSession(sessionId, connection.root);

@@ -67,7 +67,8 @@ export function createCustomToolContext({ raw, progress }: PageDriver): CustomTo
     async waitForScheduled() {
       await runUnlessAborted(progress.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
       const ms = call.clock.allow(Infinity);
-      if (tab.errand.navigatingFrameId && ms) await withTimeout(ms, tab.loading.waitForLoad(tab.id, progress.signal));
+      if (tab.activeCall.navigatingFrameId && ms)
+        await withTimeout(ms, tab.lifecycle.waitForLoad(tab.id, progress.signal));
     },
 
     stop: () => call.stop(),

@@ -48,11 +48,11 @@ export const FILE_HELPERS = {
       if (screenshots.length >= MAX_SAVED_SCREENSHOTS)
         throw new Error(`One call may save ${MAX_SAVED_SCREENSHOTS} screenshots.`);
       const link = await call.session(currentTabId);
-      const { view, tab } = link.lease;
+      const { view } = link.lease;
       const take = (): Promise<string> =>
         takeScreenshot(view, 'image/png', { fullPage: isWhole, maxSide, maxPixels: Infinity });
       const picture = await link.whileAllowed(() => call.clock.reply('Page.captureScreenshot', take));
-      const folder = await tab.surroundings.downloadFolder();
+      const folder = await call.browser.downloadFolder();
       call.progress.signal.throwIfAborted();
       const saved = writeNewFile(folder, screenshotFileName(asked), Buffer.from(picture, 'base64'));
       screenshots.push({ asked, saved });

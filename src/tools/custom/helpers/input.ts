@@ -30,7 +30,7 @@ export function runInput(call: CustomToolCall, work: (hands: ActionRunner) => Pr
   return call.enqueueInput(async () => {
     const { lease, assertAllowed } = await call.session(currentTabId);
     assertAllowed();
-    lease.tab.errand.navigatingFrameId = undefined;
+    lease.tab.activeCall.navigatingFrameId = undefined;
     lease.actions.fileChooser = undefined;
     if (
       !call.clock.allow(Infinity) ||

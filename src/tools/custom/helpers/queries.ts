@@ -29,7 +29,7 @@ const NODE_STATES: readonly string[] = ['checked', 'pressed', 'selected', 'expan
 
 async function pageInfo(call: CustomToolCall): Promise<{ url: string; title: string; dialog: unknown }> {
   const { tab, dialog } = await call.lease();
-  if (!dialog || !tab.isBlocked()) return (await call.session()).evaluate(PAGE_INFO) as ReturnType<typeof pageInfo>;
+  if (!dialog || !tab.isDialogOpen()) return (await call.session()).evaluate(PAGE_INFO) as ReturnType<typeof pageInfo>;
   const { url, title } = await TAB_HELPERS.currentTab(call);
   return { dialog: { type: dialog.type, message: dialog.message }, url, title };
 }
@@ -92,7 +92,7 @@ export const QUERY_HELPERS = {
     const [idleMs, ms] = [msOf(idleSec ?? 0.5, 'idleSec'), msOf(timeoutSec ?? 30)];
     const calledAt = performance.now();
     const link = await call.session();
-    const isIdle = (): boolean => link.traffic.isIdleFor(idleMs, calledAt);
+    const isIdle = (): boolean => link.network.isIdleFor(idleMs, calledAt);
     // The page reports the requests that it has begun before it replies to a command.
     return call.clock.until(ms, async () => isIdle() && Boolean(await link.send('Page.getFrameTree')) && isIdle());
   },

@@ -40,14 +40,14 @@ export class TabLease {
   #hasEnded = false;
 
   constructor(tab: CdpTabHandle, progress: Progress) {
-    const { id, session, frames, errand } = tab;
+    const { id, session, frames, activeCall } = tab;
     this.tab = tab;
     this.#progress = progress;
     this.view = new AutomationContext(createCdpDriver(tab, progress));
     this.actions = new ActionRunner(this.view);
     const followTop = (): void => {
       const frame = frames.get(id);
-      if (frame) Object.assign(errand, { frame, origin: frame.facts.origin });
+      if (frame) Object.assign(activeCall, { frame, origin: frame.facts.origin });
     };
     this.#cleanUps = [
       // A page can't link to a file or to the browser's own pages, but it can go back to them.
@@ -74,7 +74,7 @@ export class TabLease {
       }),
     ];
     followTop();
-    tab.foreground.keep();
+    tab.focus.keep();
     this.ready = this.#prepare();
   }
 
@@ -120,7 +120,7 @@ export class TabLease {
     this.#hasEnded = true;
     await this.actions.end();
     await this.guardNavigation(async () => {}).catch((refusal: Error) =>
-      this.tab.errand.progress.notes.push(refusal.message),
+      this.tab.activeCall.progress.notes.push(refusal.message),
     );
     this.#guard?.dispose();
     for (const cleanUp of this.#cleanUps) cleanUp();

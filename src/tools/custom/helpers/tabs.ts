@@ -70,7 +70,7 @@ export async function navigate(
 }
 
 export async function openTab(call: CustomToolCall, url: string): Promise<string> {
-  const targetId = await call.clock.reply('Target.createTarget', call.homeTab.tab.surroundings.openTab);
+  const targetId = await call.clock.reply('Target.createTarget', call.browser.openTab);
   await show(call, targetId, url);
   return targetId;
 }
@@ -120,7 +120,7 @@ export const TAB_HELPERS = {
       seat.assertAllowed();
       if (seat.tab.id !== targetId) throw new Error('That is a frame, and no tab.');
       if ((await openTabs()).length < 2) throw new Error('That is the last tab, and the browser would end with it.');
-      await call.clock.reply('Target.closeTarget', () => seat.tab.surroundings.closeTab(targetId));
+      await call.clock.reply('Target.closeTarget', () => call.browser.closeTab(targetId));
       await call.clock.until(TAB_CHANGE_TIMEOUT_MS, async () => !(await openTabs()).includes(targetId));
     });
   },
@@ -135,9 +135,8 @@ export const TAB_HELPERS = {
   /** One of the current tab comes before those of others. */
   async iframeTarget(call, given) {
     const part = textOf(given, 'The part of the address');
-    const { surroundings } = call.homeTab.tab;
     const frames = (await listAllowedTargets(call)).filter(({ type, url }) => type === 'iframe' && url.includes(part));
-    const frame = frames.find(({ targetId }) => surroundings.tabOf(targetId)?.id === call.currentTabId) ?? frames[0];
+    const frame = frames.find(({ targetId }) => call.browser.tabOf(targetId)?.id === call.currentTabId) ?? frames[0];
     return frame ? { ...infoOf(frame), type: frame.type } : null;
   },
 } satisfies Record<string, Helper>;

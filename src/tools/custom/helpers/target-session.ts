@@ -2,11 +2,11 @@ import type { Protocol } from 'devtools-protocol';
 import { PagewireError } from '../../../core/errors.js';
 import { isBlankUrl } from '../../../core/url-policy.js';
 import type { CdpSession } from '../../../drivers/cdp/connection.js';
+import { NetworkManager } from '../../../drivers/cdp/network-manager.js';
 import { urlDenial } from './allowed-urls.js';
 import type { Clock } from './clock.js';
 import type { CdpEventBuffer } from './events.js';
 import type { TabLease } from './tab-lease.js';
-import { Traffic } from './traffic.js';
 
 const SESSION_ID_PREFIX = 'session:';
 const DOMAINS = ['Page', 'DOM', 'Runtime', 'Network'] as const;
@@ -26,7 +26,7 @@ export function targetIdOfSession(sessionId: string): string {
 /** A call's own session of a tab, or of a frame in another process. What the tool sets up in it goes with it. */
 export class TargetSession {
   readonly lease: TabLease;
-  readonly traffic: Traffic;
+  readonly network = new NetworkManager();
   readonly #targetId: string;
   readonly #session: CdpSession;
   readonly #clock: Clock;
@@ -38,7 +38,7 @@ export class TargetSession {
     this.#session = session;
     this.lease = seat;
     this.#clock = clock;
-    this.traffic = new Traffic(session);
+    this.network.watch(session);
     session.on('Runtime.executionContextCreated', ({ context: { origin, auxData } }) => {
       if (auxData?.isDefault && auxData.frameId === targetId) this.#origin = origin;
     });
