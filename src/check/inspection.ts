@@ -7,11 +7,11 @@ import type { Tool } from '../core/tool.js';
 import { toolCallResult } from '../hub/answers.js';
 import { type CallRecord, ensureCallLog, type ToolStats } from '../hub/call-log.js';
 import type { CallOptions } from '../hub/call-runner.js';
-import { ChangeTracker } from '../hub/clients/change-tracker.js';
+import { ClientSession } from '../hub/clients/client-session.js';
 import { type ToolResult, toErrorResult } from '../hub/content.js';
 import type { Hub } from '../hub/hub.js';
-import type { RegisteredTool } from '../hub/page-registry.js';
 import { findBlockingFlag } from '../hub/policy.js';
+import type { PreparedCall } from '../hub/prepared-call.js';
 import { resolveOrLog } from '../hub/unresolved-calls.js';
 import { truncate } from '../util/text.js';
 import { createThrottledTask } from '../util/throttled-task.js';
@@ -134,10 +134,10 @@ export function callToolByRef(
   input: unknown,
   options: InspectorCallOptions,
 ): Promise<ToolResult> {
-  return callFromInspector(hub, ref, input, options, () => {
-    const placed = hub.registry.toolByRef(ref);
-    if (!placed) throw unknownToolError(hub.registry.formerTool(ref)?.name ?? ref);
-    return { placed, input };
+  return callFromInspector(hub, ref, input, options, (session) => {
+    const registered = hub.registry.toolByRef(ref);
+    if (!registered) throw unknownToolError(hub.registry.formerTool(ref)?.name ?? ref);
+    return hub.prepareCall(registered, input, session);
   });
 }
 
@@ -146,15 +146,13 @@ export async function callFromInspector(
   hub: Hub,
   wanted: string,
   given: unknown,
-  options: InspectorCallOptions,
-  place: (news: ChangeTracker) => { placed: RegisteredTool; input: unknown },
+  { signal, approve }: InspectorCallOptions,
+  prepare: (session: ClientSession) => PreparedCall,
 ): Promise<ToolResult> {
   try {
-    const news = new ChangeTracker(hub);
-    const request = { ...options, caller: 'inspector', news };
-    const { placed, input } = await resolveOrLog(hub, wanted, given, request, () => place(news));
-    const outcome = await hub.call(placed, input, request);
-    return toolCallResult(outcome, placed.tool, hub.interrupt);
+    const session = new ClientSession(hub, { kind: 'transient', caller: 'inspector', approve });
+    const call = await resolveOrLog(hub, wanted, given, session, () => prepare(session));
+    return toolCallResult(await session.call(call, { signal }), call.tool, hub.interrupt);
   } catch (cause) {
     return toErrorResult(cause);
   }
@@ -172,11 +170,11 @@ function inspectPage({ registry, policy }: Hub, page: Page): InspectedPage {
     url: truncate(frame.url, MAX_LISTED_ADDRESS_LENGTH),
     tools: registry
       .tools(page)
-      .filter((placed) => placed.frame === frame)
-      .map((placed) => {
-        const { ref, listedName, tool, siteTool: added } = placed;
+      .filter((registered) => registered.frame === frame)
+      .map((registered) => {
+        const { ref, listedName, tool, siteTool: added } = registered;
         const siteTool = added && { kind: added.kind, home: added.kind === 'saved' ? added.file : added.namespace };
-        return { ref, listedName, tool, hiddenBy: findBlockingFlag(policy, placed), siteTool };
+        return { ref, listedName, tool, hiddenBy: findBlockingFlag(policy, registered), siteTool };
       }),
   }));
   const broken = (page.withDriver && registry.siteTools?.faults()) || [];

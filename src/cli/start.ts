@@ -2,8 +2,10 @@ import { setFlagsFromString } from 'node:v8';
 import type { Page } from '../core/page.js';
 import { createHost, type Host } from '../host/host.js';
 import type { HostOptions } from '../host/host-context.js';
-import { ChangeTracker } from '../hub/clients/change-tracker.js';
+import { ClientSession, type ClientSessionOptions } from '../hub/clients/client-session.js';
+import { openPage } from '../hub/clients/open-page.js';
 import type { Hub } from '../hub/hub.js';
+import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { waitForValue } from '../util/waiting.js';
 import { beforeExit } from './exit.js';
 import type { AgentFlags, BrowserFlags } from './flags/browser.js';
@@ -68,13 +70,17 @@ export function withSavedTools(flags: Flags): Flags {
 }
 
 /** Starts a host, and opens the one page that a command works on. */
-export async function openOnePage(url: string, flags: Flags, more?: HostOptions): Promise<{ hub: Hub; page: Page }> {
-  const { hub, open } = startHost(flags, more);
-  const news = new ChangeTracker(hub);
-  const page = await open(url);
-  news.markKnown(page);
-  for (const note of news.takeNotes({ page })) warn(note);
-  return { hub, page };
+export async function openOnePage(
+  url: string,
+  flags: Flags,
+  more?: HostOptions,
+  client?: Pick<ClientSessionOptions, 'approve' | 'preferences'>,
+): Promise<{ hub: Hub; session: ClientSession; page: Page }> {
+  const { hub } = startHost(flags, more);
+  const session = new ClientSession(hub, { ...client, kind: 'local', caller: 'command' });
+  const { page, notes } = await openPage(hub, session, parseTypedUrlOrFile(url), { isUsersAddress: true });
+  for (const note of notes) warn(note);
+  return { hub, session, page };
 }
 
 /** Resolves as soon as `isThere` holds, or after `--wait`: some pages register their tools after they have loaded. */

@@ -1,3 +1,4 @@
+import { findCurrentTarget } from '../hub/prepared-call.js';
 import type { ExtensionConnection } from '../sources/extension/connection.js';
 import { ExtensionSource } from '../sources/extension/source.js';
 import { createThrottledTask } from '../util/throttled-task.js';
@@ -14,7 +15,7 @@ export function addExtension({ hub, options, warn, onClose }: HostContext): Exte
   function forwardQuestions(): void {
     const waiting = consents.pending();
     for (const link of extension.links()) {
-      const own = waiting.filter(({ id }) => extension.mayAnswer(link, consents.toolOf(id)?.page));
+      const own = waiting.filter(({ id }) => extension.mayAnswer(link, consents.callOf(id)?.page));
       const [earlier = new Set<string>(), ids] = [asked.get(link), new Set(own.map(({ id }) => id))];
       asked.set(link, ids);
       for (const id of earlier) if (!ids.has(id)) link.send({ type: 'question-gone', id });
@@ -26,8 +27,8 @@ export function addExtension({ hub, options, warn, onClose }: HostContext): Exte
     for (const { id, dialog } of consents.pending()) {
       // A dialog's question goes with the dialog.
       if (dialog !== undefined) continue;
-      const { page, ownCall, ref = '' } = consents.toolOf(id) ?? {};
-      if (page?.kind === 'extension' && !(ownCall?.isCurrent() || registry.toolByRef(ref))) consents.withdraw(id);
+      const call = consents.callOf(id);
+      if (call?.page.kind === 'extension' && !findCurrentTarget(registry, call)) consents.withdraw(id);
     }
   }
 

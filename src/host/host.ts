@@ -4,10 +4,12 @@ import { approvalDetails } from '../hub/approvals.js';
 import { Hub } from '../hub/hub.js';
 import { PageRegistry } from '../hub/page-registry.js';
 import { BUILT_IN_PREFIX, needsHints, parsePolicy } from '../hub/policy.js';
+import { openTabForUser } from '../hub/tabs.js';
 import { DEFAULT_PORT, PLAYGROUND_PORT } from '../protocol/default-ports.js';
 import { BrowserSource } from '../sources/browser/source.js';
 import { parseTypedUrlOrFile } from '../sources/browser/url.js';
-import { placeSiteTool } from '../tools/folder/place.js';
+import { BUILT_IN_TOOLS } from '../tools/built-in/index.js';
+import { defineSiteTool } from '../tools/folder/define-site-tool.js';
 import { type Cleanup, runCleanups } from '../util/cleanups.js';
 import { errorMessage } from '../util/error-message.js';
 import { ignore } from '../util/ignore.js';
@@ -60,7 +62,8 @@ export function createHost(typed: HostOptions): Host {
   const hub = new Hub({
     registry,
     opener,
-    placeSiteTool,
+    builtIns: BUILT_IN_TOOLS,
+    defineSiteTool,
     policy,
     timeoutMs,
     interrupt: vmInterrupter,
@@ -77,7 +80,7 @@ export function createHost(typed: HostOptions): Host {
 
   async function openFirstPages(): Promise<void> {
     if (options.serve || options.stdio) await opener.reconnect();
-    for (const url of firstPages) await hub.openForUser(url).catch((error) => warn(errorMessage(error)));
+    for (const url of firstPages) await openTabForUser(hub, url).catch((error) => warn(errorMessage(error)));
   }
 
   const hostContext: HostContext = { hub, options, port, warn, onClose };
@@ -87,7 +90,7 @@ export function createHost(typed: HostOptions): Host {
   });
   // A program need not look at it: its first call fails in the same way.
   ready.catch(ignore());
-  return { hub, ready, open: async (address) => hub.openForUser(parseTypedUrlOrFile(address)), close };
+  return { hub, ready, open: async (address) => openTabForUser(hub, parseTypedUrlOrFile(address)), close };
 }
 
 async function start(hostContext: HostContext, firstPages: URL[], openFirstPages: () => Promise<void>): Host['ready'] {

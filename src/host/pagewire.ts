@@ -1,9 +1,11 @@
 import type { Page } from '../core/page.js';
 import type { Annotations, Outcome } from '../core/tool.js';
-import { findCall } from '../hub/agent-tools.js';
 import { ClientSession } from '../hub/clients/client-session.js';
-import { toolListHintsForAgent } from '../hub/hints.js';
+import { closePage, openPage } from '../hub/clients/open-page.js';
+import { OwnTabs } from '../hub/clients/own-tabs.js';
+import { listedToolsFor } from '../hub/clients/tab-routing.js';
 import type { RegisteredTool } from '../hub/page-registry.js';
+import { builtInsOf, resolveCall } from '../hub/resolve-call.js';
 import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import type { JsonObject } from '../util/json.js';
 import { assertKnownOptions, assertOptionKinds } from './check-options.js';
@@ -56,15 +58,12 @@ export function createPagewire(options: PagewireOptions = {}): Pagewire {
 
 /** @internal */
 export function createPagewireApi({ hub, ready, close }: Host): Pagewire {
-  const news = new ClientSession(hub, 'local');
+  const session = new ClientSession(hub, { kind: 'local', caller: 'program', ownTabs: new OwnTabs(hub.registry) });
   return {
     ready,
     async open(url) {
       await ready;
-      const page = await hub.open(parseTypedUrlOrFile(url));
-      news.markKnown(page);
-      news.claimPage(page);
-      const notes = [...toolListHintsForAgent(hub, page), ...news.takeNotes()];
+      const { page, notes } = await openPage(hub, session, parseTypedUrlOrFile(url), { withHints: true });
       return { ...pageInfo(page), ...(notes.length && { notes }) };
     },
     async pages() {
@@ -73,22 +72,22 @@ export function createPagewireApi({ hub, ready, close }: Host): Pagewire {
     },
     async tools(page) {
       await ready.then(() => hub.reconnect());
-      return (page === undefined ? news.listedTools() : hub.tools(hub.page(page))).map(pageTool);
+      return (page === undefined ? listedToolsFor(hub, session) : hub.tools(hub.page(page))).map(pageTool);
     },
     async call(name, input = {}, options = {}) {
       assertOptionKinds(options, { page: 'value', signal: 'value' }, "a call's options");
       const { page, signal } = options;
       await ready;
-      const request = { signal, news, caller: 'program' };
-      const call = await findCall(hub, { name, input, page }, request);
-      return hub.call(call.placed, call.input, request);
+      const call = await resolveCall(
+        hub,
+        session,
+        { name, input, page },
+        { signal, builtIns: builtInsOf(hub, 'node') },
+      );
+      return session.call(call, { signal });
     },
     onChange: hub.registry.onChange,
-    async closePage(id) {
-      const page = hub.page(id);
-      await hub.close(page);
-      news.markKnown(page);
-    },
+    closePage: (id) => closePage(hub, session, id),
     close,
   };
 }

@@ -2,9 +2,8 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PagewireError } from '../core/errors.js';
 import { compileNamePattern } from '../hub/patterns.js';
-import { isBuiltInPattern, type Policy, type PolicyOptions, policyRestrictsTools, SAVING } from '../hub/policy.js';
-import { BUILT_INS } from '../tools/built-ins.js';
-import { ACCESS_TOOLS } from '../tools/page/tools.js';
+import { isBuiltInPattern, type Policy, type PolicyOptions, policyRestrictsTools } from '../hub/policy.js';
+import { BUILT_IN_TOOLS } from '../tools/built-in/index.js';
 import { expandHome } from '../util/node/home.js';
 import type { HostContext, HostOptions } from './host-context.js';
 
@@ -37,7 +36,7 @@ export function warnOfSuspectPatterns(
     warn(
       `The pattern "${typed}" is no regular expression: only * is special, and the rest has to be in a tool's name.`,
     );
-  const names = [...BUILT_INS, ...ACCESS_TOOLS, SAVING].map(({ name }) => name);
+  const names = BUILT_IN_TOOLS.map(({ name }) => name);
   for (const typed of denyTools.filter(isBuiltInPattern)) {
     const pattern = compileNamePattern(typed);
     if (!names.some((name) => pattern.test(name)))

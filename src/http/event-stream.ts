@@ -6,8 +6,8 @@ import type { CountedResponse } from './unread-responses.js';
 /** How many server-sent events may wait for a client that is not reading. Then its stream ends. */
 export const MAX_UNREAD_EVENTS = 10_000;
 
-/** Sends one server-sent event with JSON data, and resolves once the client has taken it. */
-export type SendEvent = (event: string, data: unknown) => Promise<void>;
+/** Sends one server-sent event, whose data is JSON text, and resolves once the client has taken it. */
+export type SendEvent = (event: string, json: string) => Promise<void>;
 
 /** Often enough for proxies, which drop a silent connection after half a minute or more. */
 const KEEP_ALIVE_MS = 15_000;
@@ -29,12 +29,11 @@ export function streamEvents(context: Context, subscribe: (send: SendEvent) => (
     // Hono answers HEAD by dropping a GET's body, which nobody would then cancel.
     if (signal.aborted || context.req.method === 'HEAD') return;
     const keepAlive = setInterval(() => unread || stream.write(':\n\n'), KEEP_ALIVE_MS);
-    const stop = subscribe(async (event, data) => {
+    const stop = subscribe(async (event, json) => {
       if (++unread > MAX_UNREAD_EVENTS) return end();
-      const text = JSON.stringify(data);
-      const size = Buffer.byteLength(text);
+      const size = Buffer.byteLength(json);
       response.countQueued(size);
-      await stream.writeSSE({ event, data: text });
+      await stream.writeSSE({ event, data: json });
       response.countQueued(-size);
       unread--;
     });

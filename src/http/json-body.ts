@@ -51,8 +51,17 @@ export async function readJsonBody<Schema extends z.ZodType>(
   context: Context,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  const parsed = schema.safeParse(parseBody(await readTextBody(context)));
-  if (parsed.success) return parsed.data;
+  return parseJsonBody(await readTextBody(context), schema).data;
+}
+
+/** As `readJsonBody`, for a body that has been read. `raw` is the value as it was sent, before the schema copied it. */
+export function parseJsonBody<Schema extends z.ZodType>(
+  text: string,
+  schema: Schema,
+): { data: z.output<Schema>; raw: z.input<Schema> } {
+  const raw = parseBody(text) as z.input<Schema>;
+  const parsed = schema.safeParse(raw);
+  if (parsed.success) return { data: parsed.data, raw };
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
   const faults = parsed.error.issues.map((issue) =>
     issue.code === 'unrecognized_keys' && !issue.path.length

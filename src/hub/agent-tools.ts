@@ -1,120 +1,68 @@
-// The hub as an agent sees it that has only tools: the built-in ones and the pages' in one list, called by name.
+// The hub for a client that has nothing but tools, as over MCP: built-in and page tools in one list, called by name.
 
-import { PagewireError } from '../core/errors.js';
-import { validateBuiltInInput } from '../schema/built-in-input.js';
-import { coerceInput } from '../schema/coerce.js';
 import { runOrQueueValidation } from '../schema/validate.js';
-import { BUILT_INS, type NamedCall, type PageCall } from '../tools/built-ins.js';
-import { offeredAccess, placeAccess } from '../tools/page/place.js';
-import { accessTool } from '../tools/page/tools.js';
-import { offersSaving, placeSaving, SAVE_TOOL } from '../tools/saved/save.js';
-import type { JsonObject } from '../util/json.js';
+import { isObject } from '../util/json.js';
 import { jsonByteSize } from '../util/text.js';
 import { jsonResult, toolCallResult } from './answers.js';
-import type { Caller } from './call-log.js';
-import type { CallOptions } from './call-runner.js';
-import type { CallRequest } from './clients/call-history.js';
-import { callForClient } from './clients/client-calls.js';
-import type { ClientSession } from './clients/client-session.js';
+import type { ClientCallOptions, ClientSession } from './clients/client-session.js';
+import { listedToolsFor } from './clients/tab-routing.js';
 import { type ToolResult, textPart, toErrorResult } from './content.js';
 import { fitToolsToSize } from './fit-tools.js';
 import type { Hub } from './hub.js';
-import { type ListedTool, restoreInput, toListedTool } from './listing.js';
-import { assertBuiltInAllowed, deniesBuiltIn } from './policy.js';
-import { resolveOrLog } from './unresolved-calls.js';
+import { type ListedTool, toListedTool } from './listing.js';
+import type { NamedCall } from './prepared-call.js';
+import { builtInsOf, findTool, offeredBuiltIns, resolveCall } from './resolve-call.js';
 
-/** In bytes of pages' tools in `tools/list`. */
+/** The size of all page tools in one answer to `tools/list`, in bytes. */
 export const MAX_MCP_LIST_SIZE = 8_388_608;
 
-export interface AgentRequest extends CallOptions, CallRequest {
-  signal: AbortSignal;
-  news: ClientSession;
-}
-
-const WAYS_TO_ALL = ['webmcp_list_tools', 'webmcp_call_tool'];
 const HOW_TO_REACH = 'Find them with webmcp_list_tools, and call them with webmcp_call_tool.';
 
-/** Without `directTools`, the pages' tools are reached through the built-in ones alone. */
+/** The answer to `tools/list`. Without `directTools`, page tools are reached through the built-in tools alone. */
 export async function listToolsForAgent(hub: Hub, session: ClientSession, directTools: boolean): Promise<ListedTool[]> {
-  const builtIns = BUILT_INS.filter(({ name }) => !deniesBuiltIn(hub.policy, name));
-  const shown = session.listedTools().filter(({ page }) => directTools || page.kind === 'built-in');
-  const access = offeredAccess(hub).map(({ run, check, needs, ...listed }) => listed);
+  const shown = listedToolsFor(hub, session).filter(({ page }) => directTools || page.kind === 'built-in');
   const { entries, leftOut } = await fitToolsToSize(shown, MAX_MCP_LIST_SIZE, toListedTool, jsonByteSize);
-  // A list has no other place for words that reach the model.
-  const told = ({ name, description }: ListedTool): string =>
-    leftOut && WAYS_TO_ALL.includes(name) ? `${description} ${leftOut} ${HOW_TO_REACH}` : description;
-  return [
-    ...builtIns.map(({ run, ...listed }) => ({ ...listed, description: told(listed) })),
-    ...access,
-    ...(offersSaving(hub) ? [SAVE_TOOL] : []),
-    ...entries,
-  ];
+  const builtIns = offeredBuiltIns(hub, 'mcp').map(({ name, title, description, inputSchema, annotations, role }) => ({
+    name,
+    title,
+    // Descriptions are the only part of a list that reaches the model, so they say what the list leaves out.
+    description: leftOut && role === 'reachesAllTools' ? `${description} ${leftOut} ${HOW_TO_REACH}` : description,
+    inputSchema,
+    annotations,
+  }));
+  return [...builtIns, ...entries];
 }
 
 /** Whether a name means a tool, or ever did, or would if its file were not broken. */
 export async function isKnownToolName(hub: Hub, name: string): Promise<boolean> {
-  const isKnown =
-    hub.registry.names.has(name) || [...BUILT_INS, SAVE_TOOL].some((each) => each.name === name) || accessTool(name);
+  const isKnown = hub.registry.names.has(name) || hub.builtIns.some((each) => each.name === name);
   const isMeant = (): boolean =>
     hub.registry.tools().some(({ tool }) => tool.name === name) || Boolean(hub.siteTools?.faultsOf(name).length);
-  return Boolean(isKnown) || hub.findTool(name).then(Boolean, isMeant);
+  return isKnown || findTool(hub, name).then(Boolean, isMeant);
 }
 
-/** Never rejects. A refusal has the news too, which often explains it. */
+/** The answer to `tools/call`. It never rejects: an error becomes a result, with the change notes that often explain it. */
 export async function callToolForAgent(
   hub: Hub,
-  name: string,
-  given: JsonObject,
-  request: AgentRequest,
+  session: ClientSession,
+  named: NamedCall,
+  options: ClientCallOptions,
 ): Promise<ToolResult> {
+  const { signal } = options;
   try {
-    const builtIn = BUILT_INS.find((each) => each.name === name);
-    if (!builtIn) return await callPageTool(hub, { name, input: given }, request);
-    assertBuiltInAllowed(hub.policy, name);
-    const input = coerceInput(builtIn.inputSchema, given, { quotedScalars: true });
-    validateBuiltInInput(builtIn.inputSchema, input);
-    const answer = await builtIn.run(input as never, hub, request);
-    return 'call' in answer
-      ? await callPageTool(hub, answer.call, request)
-      : jsonResult(answer.value, takeNews(request));
+    const builtIns = builtInsOf(hub, 'mcp');
+    const call = await resolveCall(hub, session, named, { ...options, builtIns, isFromModel: true });
+    const outcome = await session.call(call, options);
+    if (call.isDirect && isObject(outcome.output)) return jsonResult(outcome.output, outcome.notes ?? []);
+    const { tool } = call;
+    if (!tool.outputSchema) return toolCallResult(outcome, tool);
+    return await runOrQueueValidation(tool.outputSchema, { interrupt: hub.interrupt, signal }, (interrupt) =>
+      toolCallResult(outcome, tool, interrupt),
+    );
   } catch (cause) {
     const result = toErrorResult(cause);
-    result.content.push(...takeNews(request).map(textPart));
+    // Notes are given once, so none go into an answer that nobody waits for.
+    if (!signal?.aborted) result.content.push(...session.takeNotes().map(textPart));
     return result;
   }
-}
-
-/** A page's tool, or one of pagewire's that goes through the call path. */
-export function findCall(hub: Hub, call: NamedCall, request: Caller & { news: ClientSession }): Promise<PageCall> {
-  return resolveOrLog(hub, call.name, call.input, request, () => placeCall(hub, call, request.news));
-}
-
-async function placeCall(hub: Hub, { name, input, page }: NamedCall, session: ClientSession): Promise<PageCall> {
-  if (name === SAVE_TOOL.name) return placeSaving(hub, input);
-  if (!accessTool(name)) {
-    const found = await hub.findTool(name, page);
-    return { placed: page === undefined ? session.routeTool(found) : found, input };
-  }
-  if (page !== undefined && input.page && `${input.page}` !== `${page}`)
-    throw new PagewireError('invalid_input', 'The tool was not called: it names two different pages. Give page once.');
-  if (!hub.pages().length) await hub.reconnect();
-  return placeAccess(hub, name, page === undefined ? input : { ...input, page }, session);
-}
-
-/** An answer that nobody waits for would use the news up. */
-function takeNews({ news, signal }: AgentRequest): string[] {
-  return signal.aborted ? [] : news.takeNotes();
-}
-
-async function callPageTool(hub: Hub, call: NamedCall, request: AgentRequest): Promise<ToolResult> {
-  const { placed: registered, input: given } = await findCall(hub, call, request);
-  const { tool } = registered;
-  const checking = { interrupt: hub.interrupt, signal: request.signal };
-  const input = await runOrQueueValidation(tool.inputSchema, checking, (interrupt) =>
-    restoreInput(tool, given, interrupt),
-  );
-  const namesPage = (registered.ownCall ? input.page : call.page) !== undefined;
-  const outcome = await callForClient(hub, request.news.history, { placed: registered, input, namesPage }, request);
-  if (!tool.outputSchema) return toolCallResult(outcome, tool);
-  return runOrQueueValidation(tool.outputSchema, checking, (interrupt) => toolCallResult(outcome, tool, interrupt));
 }

@@ -3,11 +3,13 @@ import { PagewireError } from '../core/errors.js';
 import type { JsonObject } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
 import { PendingRequests } from '../util/requests.js';
-import type { RegisteredTool } from './page-registry.js';
+import type { CallTarget } from './page-registry.js';
+import type { PreparedCall } from './prepared-call.js';
 
 /** A call, or a dialog during one, that needs a person's approval. */
 export interface ApprovalRequest {
-  placed: RegisteredTool;
+  call: PreparedCall;
+  /** The arguments as the person is to see them. */
   input: JsonObject;
   caller?: string;
   /** Approving also submits the tool's form, which its page leaves to the person. */
@@ -22,11 +24,10 @@ export interface ApprovalRequest {
 
 /** What a person is shown in order to approve or deny a call. */
 export function approvalDetails(question: ApprovalRequest): Omit<PendingApproval, 'id' | 'caller'> {
-  const { placed, submits, dialog } = question;
-  const input = placed.ownCall?.shown('person') ?? question.input;
-  const { name, description } = placed.tool;
+  const { call, input, submits, dialog } = question;
+  const { name, description } = call.tool;
   const step = dialog === undefined ? submits && { submits } : { dialog };
-  return { tool: name, description, origin: placed.frame.origin, input, ...step };
+  return { tool: name, description, origin: call.frame.origin, input, ...step };
 }
 
 /** Words an approval request as one question, in which everything that a page wrote is quoted. */
@@ -42,7 +43,7 @@ export function callDeniedError(cause: string): PagewireError {
 }
 
 /** The error for an approved call whose tool or document went away while the person was deciding. */
-export function staleApprovalError({ ref }: RegisteredTool): PagewireError {
+export function staleApprovalError({ ref }: CallTarget): PagewireError {
   const [loss, fix] = ref ? ['it went from the page', 'List the tools'] : ['its page was left', 'Read the page'];
   const cause = `${loss} while the person was asked, so their yes is void`;
   return new PagewireError('unknown_tool', `The tool was not called: ${cause}. ${fix} again.`);
@@ -51,7 +52,7 @@ export function staleApprovalError({ ref }: RegisteredTool): PagewireError {
 /** Holds calls until a person approves or denies them in an open inspector. */
 export class ApprovalQueue {
   readonly #requests = new PendingRequests<boolean>();
-  readonly #pending = new Map<string, { request: PendingApproval; number: number; placed: RegisteredTool }>();
+  readonly #pending = new Map<string, { request: PendingApproval; number: number; call: PreparedCall }>();
   readonly #changes = createListeners();
   /** Part of every id, so that an answer meant for an earlier process can't approve a call of this one. */
   readonly #runId = Math.random().toString(36).slice(2, 10);
@@ -71,8 +72,8 @@ export class ApprovalQueue {
     return [...this.#pending.values()].map(({ request }) => request);
   }
 
-  toolOf(id: string): RegisteredTool | undefined {
-    return this.#pending.get(id)?.placed;
+  callOf(id: string): PreparedCall | undefined {
+    return this.#pending.get(id)?.call;
   }
 
   /** Denies a request whose call could no longer run even if it were approved. */
@@ -107,7 +108,7 @@ export class ApprovalQueue {
         this.#requests.reject(number, callDeniedError(`nobody allowed it within ${timeoutMs / 1000} s`));
       id = `${this.#runId}-${number}`;
       timer = setTimeout(giveUp, timeoutMs);
-      this.#pending.set(id, { request: { ...request, id }, number, placed: question.placed });
+      this.#pending.set(id, { request: { ...request, id }, number, call: question.call });
       this.#changes.emit();
     };
     return this.#requests.send({ send, read: Boolean, signal }).finally(() => {

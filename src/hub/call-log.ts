@@ -5,8 +5,8 @@ import { evictOldest } from '../util/evict-oldest.js';
 import { excerptForLog, isObject } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
 import { SecretMask } from '../util/secret-mask.js';
-import { type CallSecrets, findCallSecrets, findUnknownToolSecrets } from './call-secrets.js';
-import type { FormerTool, RegisteredTool, ToolAddress } from './page-registry.js';
+import { type CallSecrets, findCallSecrets, findUnknownToolSecrets, type LoggedTarget } from './call-secrets.js';
+import type { CallTarget, FormerTool, ToolAddress } from './page-registry.js';
 
 /** How many of the latest calls the call log keeps. */
 export const MAX_LOGGED_CALLS = 1000;
@@ -110,15 +110,15 @@ export class CallLog {
 
   /** Logs a call from its beginning to its end, and settles as it does. Without `runMs`, all its time is the tool's. */
   async track(
-    registered: RegisteredTool,
+    target: LoggedTarget,
     input: unknown,
     caller: Caller,
     call: () => Promise<Outcome>,
     runMs?: () => number | undefined,
   ): Promise<Outcome> {
-    const atStart = findCallSecrets(registered, input);
+    const atStart = findCallSecrets(target, input);
     const record = this.#begin(
-      toolAddress(registered),
+      toolAddress(target),
       caller,
       'running',
       this.#createMasker(atStart, false)(atStart.masked),
@@ -128,7 +128,7 @@ export class CallLog {
       const duration = performance.now() - startedAt;
       const ran = runMs ? runMs() : duration;
       const times = { duration_ms: rounded(duration), ...(ran !== undefined && { run_ms: rounded(ran) }) };
-      const found = registered.ownCall ? findCallSecrets(registered, input) : atStart;
+      const found = target.displayInput ? findCallSecrets(target, input) : atStart;
       const shown = this.#createMasker(found, true);
       // After a failure, the masked text may be that of a step which never ran. Saving a tool types nothing.
       this.#earlierSecrets.add(found.typed, outcome === 'completed' && record.tab_id ? 'later' : 'address');
@@ -146,8 +146,8 @@ export class CallLog {
   }
 
   /** Logs a call that did not pass through pagewire. */
-  logUnobserved(registered: RegisteredTool, caller: string): void {
-    this.#begin(toolAddress(registered), { caller }, 'unobserved');
+  logUnobserved(target: CallTarget, caller: string): void {
+    this.#begin(toolAddress(target), { caller }, 'unobserved');
   }
 
   /** Logs a call of a tool that does not exist. `former` is the tool that once had the name, if any. */
@@ -212,7 +212,7 @@ export class CallLog {
   }
 }
 
-function toolAddress({ tool, frame, page }: RegisteredTool): ToolAddress {
+function toolAddress({ tool, frame, page }: CallTarget): ToolAddress {
   return { name: tool.name, origin: frame.origin, pageId: page.id };
 }
 

@@ -3,7 +3,11 @@
 import { isSecretName } from '../schema/secret-names.js';
 import { type MaskedInput, maskSecretArguments } from '../schema/secrets.js';
 import { MASK_TEXT } from '../util/secret-mask.js';
-import type { FormerTool, RegisteredTool } from './page-registry.js';
+import type { CallTarget, FormerTool } from './page-registry.js';
+import type { PreparedCall } from './prepared-call.js';
+
+/** What the call log needs to know of a call besides its arguments. */
+export type LoggedTarget = CallTarget & Pick<PreparedCall, 'displayInput'>;
 
 /** A call's masked arguments, and the secrets that were found in them. */
 export interface CallSecrets extends MaskedInput {
@@ -14,8 +18,8 @@ export interface CallSecrets extends MaskedInput {
 }
 
 /** Finds the secrets in a call's arguments: by the tool's schema, by their names, and by what the call types. */
-export function findCallSecrets({ tool, ownCall }: RegisteredTool, input: unknown): CallSecrets {
-  const shown = ownCall?.shown('log') ?? input;
+export function findCallSecrets({ tool, displayInput }: LoggedTarget, input: unknown): CallSecrets {
+  const shown = displayInput?.('log') ?? input;
   const found = maskSecretArguments(input, tool.inputSchema);
   if (shown === input) return { ...found, typed: [] };
   return {

@@ -1,7 +1,8 @@
 import type { Page } from '../core/page.js';
 import { isInsecureOrigin } from '../util/origin.js';
+import { findBuiltInByRole } from './built-in-rule.js';
 import type { HubView } from './hub-view.js';
-import { findBlockingFlag, findFlagBlockingAccess } from './policy.js';
+import { findBlockingFlag, findFlagBlockingBuiltIn } from './policy.js';
 import { describeLoadBlocker } from './settling.js';
 
 const DEFAULT_HINTS = [
@@ -13,9 +14,10 @@ const MAX_FILES_NAMED = 5;
 export function toolListHintsForAgent(hub: HubView, page: Page, fallbackHints?: readonly string[]): string[] {
   const hints = toolListHints(hub, page, fallbackHints);
   if (!page.withDriver || hub.tools(page).length) return hints;
-  const [reading, acting] = (['read', 'act'] as const).map((needs) =>
-    findFlagBlockingAccess(hub.policy, { name: needs === 'read' ? 'webmcp_read_page' : 'webmcp_act', needs }),
-  );
+  const [reading, acting] = (['readsPages', 'actsInPages'] as const).map((role) => {
+    const rule = findBuiltInByRole(hub.builtIns, role);
+    return rule ? findFlagBlockingBuiltIn(hub.policy, rule) : 'no such tool';
+  });
   const offers = [
     !reading && 'Read it with webmcp_read_page.',
     !acting && 'Work it with webmcp_act.',

@@ -1,61 +1,86 @@
-import { PagewireError, unknownToolError } from '../core/errors.js';
+import { PagewireError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Outcome } from '../core/tool.js';
-import { allowsSite, assertSchemeAllowed, siteNotAllowedError } from '../core/url-policy.js';
+import { allowsSite } from '../core/url-policy.js';
 import type { TimeLimitedRunner } from '../schema/validate.js';
-import { sleep } from '../util/waiting.js';
+import type { JsonObject } from '../util/json.js';
 import { ApprovalQueue } from './approvals.js';
-import { brokenToolFileError } from './broken-tool-file.js';
+import type { BuiltInRule } from './built-in-rule.js';
 import type { Caller, CallLog } from './call-log.js';
 import { type CallOptions, CallRunner, type CallSettings } from './call-runner.js';
-import type { ChangeTracker } from './clients/change-tracker.js';
-import type { HubView } from './hub-view.js';
+import type { ClientCallOptions, ClientSession } from './clients/client-session.js';
+import type { SessionHub } from './hub-view.js';
+import type { ListedTool } from './listing.js';
 import { PageRegistry, type RegisteredTool } from './page-registry.js';
-import {
-  assertBuiltInAllowed,
-  findBlockingFlag,
-  isHiddenDebuggingTool,
-  type Policy,
-  policyHidesTools,
-} from './policy.js';
-import { baselineBeforeOpen, waitUntilSettled } from './settling.js';
+import { findBlockingFlag, isHiddenDebuggingTool, type Policy, policyHidesTools } from './policy.js';
+import { type PreparedCall, prepareSourceCall } from './prepared-call.js';
+
+/** The ways in which clients reach a hub. `command` is `pagewire call`, and `model` is the model of `pagewire ask`. */
+export type Front = 'mcp' | 'rest' | 'node' | 'command' | 'model';
+
+/** A tool that pagewire runs itself: a built-in, a saved or a custom one. `defineTool` in tools/ makes these. */
+export interface ToolDefinition extends ListedTool, BuiltInRule {
+  inputSchema: JsonObject & { type: 'object'; properties?: JsonObject };
+  /** Whether it works in one tab, or in none. */
+  scope: 'tab' | 'hub';
+  /** The fronts that have it. By default all do. */
+  fronts?: readonly Front[];
+  /** The operation id and the last part of the path of its REST route. By default both are made from its name. */
+  route?: { id: string; path: string };
+  /** Why this host can't run it, in words that follow "The tool was not called:". It is then left out of lists. */
+  whyUnavailable?(hub: Hub): string | undefined;
+  /** Reads a client's arguments, and finds the tab. It throws where the call can't be made. */
+  prepare(request: ToolRequest): PreparedCall;
+}
+
+/** A client's request to call a `ToolDefinition`. */
+export interface ToolRequest {
+  hub: Hub;
+  session: ClientSession;
+  /** The arguments as the client gave them. */
+  input: unknown;
+  /** The tab, where the front names it apart from the arguments. */
+  page?: number;
+  options?: ClientCallOptions;
+}
 
 export interface HubOptions extends CallSettings {
   registry?: PageRegistry;
   opener?: PageOpener;
-  /** Readies one call of a saved or a custom tool. Given from outside, so that a hub in a page carries none of that. */
-  placeSiteTool?(
-    hub: Hub,
-    listed: RegisteredTool & { siteTool: SiteTool },
-    input: unknown,
-    news?: ChangeTracker,
-  ): RegisteredTool;
+  /** The host hands in pagewire's own tools, so that a hub in a page carries none of their code. */
+  builtIns?: readonly ToolDefinition[];
+  /** Makes the definition of a saved or a custom tool, for one call of it. */
+  defineSiteTool?(registered: RegisteredTool, siteTool: SiteTool): ToolDefinition;
 }
 
 /**
  * The one room that every list and every call passes through. Sources put pages into its directory, and fronts see
  * them only from here, as the policy allows.
  */
-export class Hub implements HubView {
+export class Hub implements SessionHub {
   readonly registry: PageRegistry;
   readonly policy: Policy;
+  /** All built-in tools, also those that the policy withholds. */
+  readonly builtIns: readonly ToolDefinition[];
   /** Set by `ensureCallLog`, so that a hub whose calls nobody looks at, such as the chat's, carries no log. */
   log: CallLog | undefined;
   /** Where a person who watches an inspector is asked, when the caller can't ask. */
   readonly consents = new ApprovalQueue();
   readonly interrupt: TimeLimitedRunner | undefined;
-  readonly #opener: PageOpener | undefined;
-  readonly #placeSiteTool: HubOptions['placeSiteTool'];
+  /** Opens tabs. A hub in a page has none. */
+  readonly opener: PageOpener | undefined;
+  readonly #defineSiteTool: HubOptions['defineSiteTool'];
   readonly #calls: CallRunner;
   readonly #hidesAnything: boolean;
 
-  constructor({ registry = new PageRegistry(), opener, placeSiteTool, ...settings }: HubOptions = {}) {
+  constructor({ registry = new PageRegistry(), opener, builtIns = [], defineSiteTool, ...settings }: HubOptions = {}) {
     this.registry = registry;
     this.policy = settings.policy ?? {};
     this.interrupt = settings.interrupt;
-    this.#opener = opener;
-    this.#placeSiteTool = placeSiteTool;
+    this.builtIns = builtIns;
+    this.opener = opener;
+    this.#defineSiteTool = defineSiteTool;
     this.#calls = new CallRunner(registry, {
       ...settings,
       approve: settings.approve ?? ((asked) => this.consents.ask(asked)),
@@ -70,13 +95,13 @@ export class Hub implements HubView {
 
   /** Brings back the pages of browsers whose connection has dropped, and their site tools. A front does so before it lists. */
   async reconnect(): Promise<void> {
-    await this.#opener?.reconnect();
+    await this.opener?.reconnect();
     await this.refreshSiteTools();
   }
 
   /** Why there may be no pages. */
   hints(): string[] {
-    return this.#opener?.hints?.() ?? [];
+    return this.opener?.hints?.() ?? [];
   }
 
   /** So that a list or a call has what was saved on disk a moment ago. */
@@ -113,40 +138,21 @@ export class Hub implements HubView {
     return [...new Map(allowed.map((registered) => [registered.listedName, registered])).values()];
   }
 
-  /**
-   * Finds a tool by its listed name, or by the page's own name for it where that is unambiguous.
-   * It may be one that the policy hides, so that `call` can say why it is refused.
-   */
-  async findTool(name: string, pageId?: number): Promise<RegisteredTool> {
-    const { registry } = this;
-    if (!registry.toolByName(name)) await this.reconnect();
-    else if (registry.toolByName(name)?.siteTool) await this.refreshSiteTools();
-    const page = pageId === undefined ? undefined : this.page(pageId);
-    const listed = page
-      ? registry.tools(page).find(({ listedName }) => listedName === name)
-      : registry.toolByName(name);
-    if (listed && (page || this.mayCall(listed))) return listed;
-    if (listed) return this.listedTools().find(({ listedName }) => listedName === name) ?? listed;
-    const sameNamed = registry
-      .tools(page)
-      .filter((registered) => registered.tool.name === name && this.mayCall(registered));
-    const [first, ...others] = new Set(sameNamed.map(({ listedName }) => listedName));
-    if (!first || others.length || (!page && registry.names.has(name)))
-      throw brokenToolFileError(this.siteTools, name) ?? unknownToolError(name);
-    return this.findTool(first, pageId);
+  /** Prepares a call of a tool that the registry lists, in the tab that it is listed for. */
+  prepareCall(registered: RegisteredTool, input: unknown, session: ClientSession): PreparedCall {
+    const definition = registered.siteTool && this.#defineSiteTool?.(registered, registered.siteTool);
+    return definition?.prepare({ hub: this, session, input }) ?? prepareSourceCall(registered, input);
   }
 
-  call(listed: RegisteredTool, input: unknown, options: Omit<CallOptions, 'onEnd'> = {}): Promise<Outcome> {
-    const { siteTool } = listed;
-    const registered =
-      (siteTool && this.#placeSiteTool?.(this, { ...listed, siteTool }, input, options.news)) ?? listed;
-    if (!this.log) return this.#calls.call(registered, input, options);
+  /** Takes a call through the call path, and logs it. A front gets here through its client's `ClientSession.call`. */
+  call(call: PreparedCall, options: Omit<CallOptions, 'onEnd'> = {}): Promise<Outcome> {
+    if (!this.log) return this.#calls.call(call, options);
     let runMs: number | undefined;
     const onEnd = (ms: number): void => {
       runMs = ms;
     };
-    const call = (): Promise<Outcome> => this.#calls.call(registered, input, { ...options, onEnd });
-    return this.log.track(registered, input, options, call, () => runMs);
+    const run = (): Promise<Outcome> => this.#calls.call(call, { ...options, onEnd });
+    return this.log.track(call, call.input, options, run, () => runMs);
   }
 
   waitForFinishedCalls(): Promise<void> {
@@ -158,65 +164,10 @@ export class Hub implements HubView {
     this.log?.logUnknownTool(wanted, this.registry.formerTool(wanted), input, caller, cause);
   }
 
-  /**
-   * Opens a tab, and waits until it is ready. The policy has to allow its address, and also where redirects take it.
-   * Text is an agent's wish, which may name only the allowed schemes.
-   */
-  async open(address: string | URL, signal?: AbortSignal): Promise<Page> {
-    const url = this.checkAddress(address);
-    const page = await this.openForUser(url, signal);
-    if (this.pages().includes(page)) return page;
-    await page.close?.();
-    throw siteNotAllowedError(`${url.href} leads to ${new URL(page.url).origin}, which`);
-  }
-
-  /** Reads an address as people type it. */
-  readUrl(typed: string): URL {
-    return this.#browser.readUrl(typed);
-  }
-
-  /** Reads an address that an agent wants to go to, and refuses one that the policy rules out. */
-  checkAddress(address: string | URL): URL {
-    const url = typeof address === 'string' ? this.readUrl(address) : address;
-    assertBuiltInAllowed(this.policy, 'webmcp_open_page');
-    if (!allowsSite(this.policy, url.href)) throw siteNotAllowedError(url.href);
-    if (typeof address === 'string') assertSchemeAllowed(this.policy, url);
-    return url;
-  }
-
-  /** Opens an address that the user named, which the policy has no say in. */
-  async openForUser(url: URL, signal: AbortSignal = new AbortController().signal): Promise<Page> {
-    const before = baselineBeforeOpen(this.registry);
-    const opening = this.#browser.open(url, signal);
-    // Files are read while the browser is at work.
-    if (this.siteTools) void sleep(0).then(() => this.#prepareSiteTools(url));
-    const page = await opening;
-    await waitUntilSettled(this.registry, page, before, signal);
-    if (this.registry.has(page)) return page;
-    throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
-  }
-
-  async close(page: Page): Promise<void> {
-    assertBuiltInAllowed(this.policy, 'webmcp_close_page');
-    if (!page.close || (this.policy.readOnly && !page.owned))
-      throw new PagewireError('denied', `Page ${page.id} is the user's own tab. Ask them to close it.`);
-    await page.close();
-  }
-
   mayCall(registered: RegisteredTool): boolean {
     return !this.#hidesAnything || !findBlockingFlag(this.policy, registered);
   }
 
   readonly #isListed = (registered: RegisteredTool): boolean =>
     this.mayCall(registered) && !isHiddenDebuggingTool(this.policy, registered);
-
-  #prepareSiteTools({ href }: URL): Promise<void> | undefined {
-    this.siteTools?.refresh();
-    return this.siteTools?.prepare([href]);
-  }
-
-  get #browser(): PageOpener {
-    if (!this.#opener) throw new PagewireError('unavailable', 'No page can be opened from here.');
-    return this.#opener;
-  }
 }

@@ -15,12 +15,15 @@ export interface ListedTool {
 
 /** Held weakly, since it can be many times the size of the page's schema. It comes out the same each time. */
 const schemas = new WeakMap<JsonObject, WeakRef<PortableSchema>>();
+/** These hold only a schema's renamed properties, so a call need not rebuild a portable schema that was collected. */
+const nameRestorers = new WeakMap<JsonObject, PortableSchema['restoreNames']>();
 
 export function portableSchemaOf({ inputSchema }: Tool): PortableSchema {
   const known = schemas.get(inputSchema)?.deref();
   if (known) return known;
   const schema = toPortableSchema(inputSchema);
   schemas.set(inputSchema, new WeakRef(schema));
+  nameRestorers.set(inputSchema, schema.restoreNames);
   return schema;
 }
 
@@ -31,7 +34,7 @@ export function portableSchemaOf({ inputSchema }: Tool): PortableSchema {
 export function restoreInput(tool: Tool, input: unknown, interrupt?: TimeLimitedRunner): JsonObject {
   // Restoring relies on a bounded depth.
   assertBoundedInput(input);
-  const { restoreNames } = portableSchemaOf(tool);
+  const restoreNames = nameRestorers.get(tool.inputSchema) ?? portableSchemaOf(tool).restoreNames;
   return coerceInput(tool.inputSchema, restoreNames(input), { interrupt, restore: restoreNames });
 }
 

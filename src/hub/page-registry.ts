@@ -6,8 +6,8 @@ import type { ToolSource } from '../core/tool-source.js';
 import { isPortableName } from '../schema/portable-names.js';
 import { schemaMarksSecrets } from '../schema/secrets.js';
 import { evictOldest } from '../util/evict-oldest.js';
-import type { JsonObject } from '../util/json.js';
 import { createListeners } from '../util/listeners.js';
+import type { BuiltInRule } from './built-in-rule.js';
 import { NameAllocator } from './names.js';
 
 /** Dialogs and downloads that wait to be told. */
@@ -17,30 +17,24 @@ export const MAX_PAGES = 500;
 /** Tools whose name and page the log can still give for a stale reference. */
 export const MAX_REMEMBERED_TOOLS = 5000;
 
-/** A tool, and where it lives. */
-export interface RegisteredTool {
-  /** Opaque. It lasts while the document offers the tool, and is never used again. */
+/** A tool, and the tab and frame that a call of it goes to. The policy, the person and the call log go by this. */
+export interface CallTarget {
+  /** An opaque id, which lasts while the document offers the tool and is never used again. Empty for a built-in tool. */
   readonly ref: string;
   /** The name that agents see. Tabs of one origin that offer the same tool share it. */
   readonly listedName: string;
   readonly tool: Tool;
   readonly page: Page;
   readonly frame: Frame;
-  readonly source: ToolSource;
-  /** Set where the tool is the user's, and not the site's. */
+  /** Set for a saved or a custom tool, which is the user's and not the site's. */
   readonly siteTool?: SiteTool;
-  /** Set for one call that pagewire runs itself: of page access, which is in no page's list, or of a site tool. */
-  readonly ownCall?: {
-    name: string;
-    needs: 'read' | 'act';
-    /** Refuses what the policy's flags and the schema can't, before anybody is asked. */
-    admit(): void;
-    /** Whether the page still shows the document that the call was made for. */
-    isCurrent(): boolean;
-    shown(to: 'person' | 'log'): JsonObject;
-    /** The first sentence of the error for arguments that break the schema, where that is not the usual one. */
-    invalidInputLead?: string;
-  };
+  /** Set for a built-in tool, which is in no page's list. */
+  readonly builtIn?: BuiltInRule;
+}
+
+/** A tool that the registry lists for a page, with the source of the document that it belongs to. */
+export interface RegisteredTool extends CallTarget {
+  readonly source: ToolSource;
 }
 
 export interface PageReport {
@@ -68,7 +62,7 @@ interface AttachedSource {
   frame: Frame;
   source: ToolSource;
   stopListening(): void;
-  placed: Map<string, RegisteredTool>;
+  registered: Map<string, RegisteredTool>;
   unnamed: number;
 }
 
@@ -197,7 +191,7 @@ export class PageRegistry implements PageRegistrar {
       state.own = state.tools = undefined;
       this.#invalidate();
     };
-    const attachment = { frame, source, stopListening: source.onChange(onChange), placed: new Map(), unnamed: 0 };
+    const attachment = { frame, source, stopListening: source.onChange(onChange), registered: new Map(), unnamed: 0 };
     state.attachments.add(attachment);
     onChange();
     return () => {
@@ -325,8 +319,8 @@ export class PageRegistry implements PageRegistrar {
     const all = byActivity.toSorted((a, b) => a.page.id - b.page.id);
     // Filled twice: in the order of the pages, which keeps the list stable, and then for the most recent to win.
     const byName = new Map<string, RegisteredTool>();
-    for (const placed of all.concat(byActivity)) byName.set(placed.listedName, placed);
-    this.#index = { all, byName, byRef: new Map(all.map((placed) => [placed.ref, placed])) };
+    for (const registered of all.concat(byActivity)) byName.set(registered.listedName, registered);
+    this.#index = { all, byName, byRef: new Map(all.map((registered) => [registered.ref, registered])) };
     return this.#index;
   }
 
@@ -339,8 +333,8 @@ export class PageRegistry implements PageRegistrar {
       ({ home: attachment, tool }) => ({
         home: attachment,
         tool,
-        ref: attachment.placed.get(tool.name)?.ref,
-        listedName: attachment.placed.get(tool.name)?.listedName,
+        ref: attachment.registered.get(tool.name)?.ref,
+        listedName: attachment.registered.get(tool.name)?.listedName,
       }),
     );
     const inUse = new Set(offers.map(({ listedName }) => listedName));
@@ -356,13 +350,13 @@ export class PageRegistry implements PageRegistrar {
       inUse.add(offer.listedName);
     }
 
-    for (const attachment of attachments) Object.assign(attachment, { placed: new Map(), unnamed: 0 });
+    for (const attachment of attachments) Object.assign(attachment, { registered: new Map(), unnamed: 0 });
     for (const { home: attachment, tool, listedName, ref } of offers) {
-      const placed = listedName && { listedName, tool, page, frame: attachment.frame, source: attachment.source };
-      if (placed) attachment.placed.set(tool.name, { ref: ref ?? this.#newRef(placed), ...placed });
+      const registered = listedName && { listedName, tool, page, frame: attachment.frame, source: attachment.source };
+      if (registered) attachment.registered.set(tool.name, { ref: ref ?? this.#newRef(registered), ...registered });
       else attachment.unnamed++;
     }
-    return attachments.flatMap(({ placed }) => [...placed.values()]);
+    return attachments.flatMap(({ registered }) => [...registered.values()]);
   }
 
   /** They belong to the top document, and are named after the page's own, to which they give way. */
@@ -379,8 +373,8 @@ export class PageRegistry implements PageRegistrar {
       inUse.add(listedName);
       const earlier = last.get(siteTool);
       if (!listedName || earlier?.listedName === listedName) return earlier ?? [];
-      const placed = { listedName, tool, page, frame, source, siteTool };
-      return { ref: this.#newRef(placed), ...placed };
+      const registered = { listedName, tool, page, frame, source, siteTool };
+      return { ref: this.#newRef(registered), ...registered };
     });
     return state.siteTools.length ? [...own, ...state.siteTools] : own;
   }

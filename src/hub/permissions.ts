@@ -35,16 +35,16 @@ const NOT_SUBMITTED: Record<Exclude<Answer, 'yes'>, string> = {
 export function requestPermission(
   policy: Policy,
   approve: ApprovalHandler,
-  call: ApprovalRequest,
+  request: ApprovalRequest,
 ): Promise<CallPermission> | undefined {
-  const { tool, page } = call.placed;
+  const { tool, page } = request.call;
   const canSubmit = Boolean(page.canSubmit) && tool.via === 'form' && tool.annotations?.autosubmit === false;
   // Where there is a window, the person checks the form there and submits it.
   const submits = canSubmit && Boolean(policy.submitForms || page.isHeadless);
-  if (needsConsent(policy.confirm, tool)) return requireApproval(approve, { ...call, submits });
+  if (needsConsent(policy.confirm, tool)) return requireApproval(approve, { ...request, submits });
   if (!submits) return undefined;
   if (policy.submitForms) return Promise.resolve({ wasAsked: false, submits });
-  return askForApproval(approve, { ...call, submits }).then((answer) =>
+  return askForApproval(approve, { ...request, submits }).then((answer) =>
     answer === 'yes' ? { wasAsked: true, submits } : { wasAsked: true, submits: false, note: NOT_SUBMITTED[answer] },
   );
 }
@@ -68,7 +68,7 @@ async function askForApproval(approve: ApprovalHandler, question: ApprovalReques
 export function startProgress(
   policy: Policy,
   approve: ApprovalHandler,
-  call: ApprovalRequest,
+  request: ApprovalRequest,
   { maySubmitForm, onLateOutcome }: Pick<CallPermissions, 'maySubmitForm'> & Pick<Progress, 'onLateOutcome'>,
 ): ProgressController {
   let dialogCount = 0;
@@ -78,12 +78,12 @@ export function startProgress(
     async confirm(dialog) {
       if (policy.acceptDialogs) return 'yes';
       if (++dialogCount > MAX_DIALOGS_PER_CALL) return 'unasked';
-      return controller.pauseDuring(() => askAboutDialog(approve, call, dialog));
+      return controller.pauseDuring(() => askAboutDialog(approve, request, dialog));
     },
     urls: policy,
     uploadFolders: policy.uploadFolders ?? [],
   };
-  const { timeoutMs, signal } = call;
+  const { timeoutMs, signal } = request;
   const controller = new ProgressController({ timeoutMs, signal, permissions, onLateOutcome });
   return controller;
 }
@@ -91,15 +91,16 @@ export function startProgress(
 /** The question is withdrawn when the dialog closes, the call is canceled, or the call's time limit has passed once more. */
 async function askAboutDialog(
   approve: ApprovalHandler,
-  call: ApprovalRequest,
+  request: ApprovalRequest,
   { text, closed }: Dialog,
 ): Promise<Answer> {
   const withdrawal = new AbortController();
   const withdraw = (): void => withdrawal.abort();
-  for (const signal of [closed, call.signal]) signal.addEventListener('abort', withdraw, { signal: withdrawal.signal });
-  if (call.signal.aborted) withdraw();
-  const timer = setTimeout(withdraw, call.timeoutMs);
-  const answer = await askForApproval(approve, { ...call, dialog: text, signal: withdrawal.signal });
+  for (const signal of [closed, request.signal])
+    signal.addEventListener('abort', withdraw, { signal: withdrawal.signal });
+  if (request.signal.aborted) withdraw();
+  const timer = setTimeout(withdraw, request.timeoutMs);
+  const answer = await askForApproval(approve, { ...request, dialog: text, signal: withdrawal.signal });
   const isAnswered = !withdrawal.signal.aborted;
   clearTimeout(timer);
   withdraw();

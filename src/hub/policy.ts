@@ -4,7 +4,8 @@ import { isConsequential, type Tool } from '../core/tool.js';
 import { allowsSite, type UrlPolicy } from '../core/url-policy.js';
 import { isLoopbackOrigin } from '../util/origin.js';
 import { callDeniedError } from './approvals.js';
-import type { RegisteredTool } from './page-registry.js';
+import type { BuiltInRule } from './built-in-rule.js';
+import type { CallTarget } from './page-registry.js';
 import { compileNamePattern, compileUrlPattern } from './patterns.js';
 
 /** The values of --confirm, which says which calls need a person's approval. */
@@ -38,14 +39,6 @@ export interface PolicyOptions {
   /** The folders whose files an agent may give to a page. */
   uploadFolders?: readonly string[];
 }
-
-/** What the policy needs to know of a tool of page access. */
-export interface AccessRule {
-  name: string;
-  needs: 'read' | 'act';
-}
-
-export const SAVING: AccessRule = { name: 'webmcp_save_tool', needs: 'act' };
 
 /** What the user lets agents do: `PolicyOptions` after validation, with its patterns compiled. */
 export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | keyof UrlPolicy>, UrlPolicy {
@@ -126,13 +119,13 @@ export function policyHidesTools({ allowTools, denyTools, allowSites, readOnly }
 }
 
 /** The command-line flag that keeps agents from using this tool, or undefined if they may use it. */
-export function findBlockingFlag(policy: Policy, registered: RegisteredTool): string | undefined {
-  const { tool, listedName, page, frame, ownCall, siteTool } = registered;
+export function findBlockingFlag(policy: Policy, target: CallTarget): string | undefined {
+  const { tool, listedName, page, frame, builtIn, siteTool } = target;
   if (siteTool?.kind === 'saved' && policy.pageAccess !== 'act') return '--page-access';
-  if (ownCall && !siteTool)
-    return (
-      findFlagBlockingAccess(policy, ownCall) ?? (allowsSite(policy, frameAddress(frame)) ? undefined : '--allow-site')
-    );
+  if (builtIn) {
+    const isSiteAllowed = (page.kind === 'built-in' && !frame.url) || allowsSite(policy, frameAddress(frame));
+    return findFlagBlockingBuiltIn(policy, builtIn) ?? (isSiteAllowed ? undefined : '--allow-site');
+  }
   const isNamedBy = (pattern: RegExp): boolean => pattern.test(tool.name) || pattern.test(listedName);
   if (policy.denyTools?.some(isNamedBy)) return '--deny-tool';
   if (policy.allowTools?.length && !policy.allowTools.some(isNamedBy)) return '--allow-tool';
@@ -141,16 +134,13 @@ export function findBlockingFlag(policy: Policy, registered: RegisteredTool): st
   return undefined;
 }
 
-export function findFlagBlockingAccess(policy: Policy, { name, needs }: AccessRule): string | undefined {
-  if (deniesBuiltIn(policy, name)) return '--deny-tool';
+/** The command-line flag that keeps agents from using this built-in tool on any site, or undefined if none does. */
+export function findFlagBlockingBuiltIn(policy: Policy, rule: BuiltInRule): string | undefined {
+  const { needs, deniedWith = [] } = rule;
+  const isDenied = ({ name }: { name: string }): unknown => policy.denyBuiltIns?.some((pattern) => pattern.test(name));
+  if (isDenied(rule) || deniedWith.some(isDenied)) return '--deny-tool';
   if (policy.readOnly && needs === 'act') return '--read-only';
-  return policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
-}
-
-/** An agent that may not take steps, or go to an address, must not get that by saving a tool. */
-export function findFlagBlockingSaving(policy: Policy): string | undefined {
-  const isDenied = ['webmcp_act', 'webmcp_navigate', 'webmcp_open_page'].some((name) => deniesBuiltIn(policy, name));
-  return isDenied ? '--deny-tool' : findFlagBlockingAccess(policy, SAVING);
+  return !needs || policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
 }
 
 /** Whether the policy has a rule on tools, which an agent could get around by clicking in the page. */
@@ -161,22 +151,10 @@ export function policyRestrictsTools({ allowTools, denyTools, readOnly, confirm 
 /**
  * Whether a tool is left out of lists because it is for debugging and its site is not local. It can still be called.
  */
-export function isHiddenDebuggingTool(
-  { debuggingTools }: Policy,
-  { tool, frame: { origin } }: RegisteredTool,
-): boolean {
+export function isHiddenDebuggingTool({ debuggingTools }: Policy, { tool, frame: { origin } }: CallTarget): boolean {
   // A program's own tools have no origin.
   const isLocal = (): boolean => !origin || origin.startsWith('file:') || isLoopbackOrigin(origin);
   return Boolean(tool.annotations?.debugging) && !debuggingTools && !isLocal();
-}
-
-/** Whether --deny-tool rules out the built-in tool of this name. */
-export function deniesBuiltIn({ denyBuiltIns }: Policy, name: string): boolean {
-  return Boolean(denyBuiltIns?.some((pattern) => pattern.test(name)));
-}
-
-export function assertBuiltInAllowed(policy: Policy, name: string): void {
-  if (deniesBuiltIn(policy, name)) throw policyDeniedError('--deny-tool');
 }
 
 /**

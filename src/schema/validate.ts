@@ -54,12 +54,22 @@ export function validateInput(
   schema: JsonObject,
   input: unknown,
   interrupt?: TimeLimitedRunner,
-  lead = 'The tool was not called.',
 ): asserts input is JsonObject {
-  const faults = runWithValidator(schema, input, interrupt, ({ violations }) =>
-    describeViolations(violations(input as JsonObject)),
-  );
-  if (faults) throw new PagewireError('invalid_input', `${lead} ${faults}`);
+  validateToJson(schema, input, interrupt);
+}
+
+/** As `validateInput`, and returns the input's JSON, which was made to measure it. `lead` begins the error's message. */
+export function validateToJson(
+  schema: JsonObject,
+  input: unknown,
+  interrupt?: TimeLimitedRunner,
+  lead = 'The tool was not called.',
+): string {
+  return runWithValidator(schema, input, interrupt, ({ violations }, json) => {
+    const faults = describeViolations(violations(input as JsonObject));
+    if (faults) throw new PagewireError('invalid_input', `${lead} ${faults}`);
+    return json;
+  });
 }
 
 /** Runs `work` with the schema's validator. Throws a `PagewireError` if the input is too large or the work too slow. */
@@ -67,13 +77,14 @@ export function runWithValidator<Result>(
   schema: JsonObject,
   input: unknown,
   interrupt: TimeLimitedRunner | undefined,
-  work: (validator: SchemaValidator) => Result,
+  work: (validator: SchemaValidator, json: string) => Result,
 ): Result {
   assertBoundedInput(input);
-  const size = JSON.stringify(input).length;
+  const json = JSON.stringify(input);
+  const size = json.length;
   if (size > MAX_INPUT_SIZE) throw inputTooLarge();
   const validator = getSchemaValidator(schema);
-  const run = (): Result => work(validator);
+  const run = (): Result => work(validator, json);
   try {
     return interrupt && validator.weight * size > CHEAP_WORK ? interrupt(run, MAX_VALIDATION_MS) : run();
   } catch (error) {

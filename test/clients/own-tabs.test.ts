@@ -1,6 +1,8 @@
 // Several clients of one server, each with a tab of the same site.
+
 import { afterEach, describe, expect, test } from 'vitest';
-import { ClientSession } from '../../src/hub/clients/client-session.js';
+import { createRemoteSession } from '../../src/hub/clients/remote-sessions.js';
+import { findDefaultPage, routeTool } from '../../src/hub/clients/tab-routing.js';
 import { Hub } from '../../src/hub/hub.js';
 import { PageRegistry } from '../../src/hub/page-registry.js';
 import { toolPage } from '../support/shop-pages.js';
@@ -124,13 +126,13 @@ describe('of two tabs that no client opened', () => {
       registry.attach(page, { origin: 'https://a.test', url: page.url }, source);
       return page;
     });
-    const session = new ClientSession(hub, kindOfClient);
+    const session = createRemoteSession(hub, kindOfClient);
     return {
       directory: registry,
       hub,
       tabs,
       session,
-      reached: () => session.routeTool(registry.toolByName('buy')).page,
+      reached: () => routeTool(hub, session, registry.toolByName('buy')).page,
     };
   }
 
@@ -139,8 +141,8 @@ describe('of two tabs that no client opened', () => {
     ['extension', 'anonymous'],
     ['browser', 'local'],
   ])("the active one gets the call, where they are the %s's and the client is %s", (...kinds) => {
-    const { directory, tabs, session, reached } = twoTabs(...kinds);
-    expect(session.takeDefaultPage()).toBe(tabs[1]);
+    const { directory, hub, tabs, session, reached } = twoTabs(...kinds);
+    expect(findDefaultPage(hub, session)).toBe(tabs[1]);
     session.selectPage(reached());
     directory.activate(tabs[0]);
     expect(reached()).toBe(tabs[0]);
@@ -148,8 +150,9 @@ describe('of two tabs that no client opened', () => {
 
   test("a Node program's call passes over the active one once a client of its server has opened that", () => {
     const { hub, tabs, session, reached } = twoTabs('browser', 'local');
-    session.claimPage(tabs[0]);
-    new ClientSession(hub, 'identified').claimPage(tabs[1]);
+    session.ownTabs.claim(tabs[0]);
+    session.selectPage(tabs[0]);
+    createRemoteSession(hub, 'identified').ownTabs.claim(tabs[1]);
     expect(reached()).toBe(tabs[0]);
   });
 });

@@ -8,16 +8,17 @@ import { createToolList } from '../../src/core/tool-list.js';
 import { ApprovalQueue } from '../../src/hub/approvals.js';
 import { CallLog, ensureCallLog, MAX_LOGGED_CALLS } from '../../src/hub/call-log.js';
 import { Hub } from '../../src/hub/hub.js';
+import { prepareSourceCall } from '../../src/hub/prepared-call.js';
 import { MAX_LOGGED_TEXT } from '../../src/util/json.js';
 
-const placed = { tool: { name: 'a', description: '' }, frame: { origin: 'https://a.test' }, page: { id: 1 } };
+const target = { tool: { name: 'a', description: '' }, frame: { origin: 'https://a.test' }, page: { id: 1 } };
 
 test('the log is bounded, and its counts go on', async () => {
   const log = new CallLog();
   const total = 2 * MAX_LOGGED_CALLS;
   const output = 'x'.repeat(10 * MAX_LOGGED_TEXT);
   for (let count = 1; count <= total; count++)
-    await log.track(placed, { count }, { caller: 'test' }, async () => ({
+    await log.track(target, { count }, { caller: 'test' }, async () => ({
       status: count % 4 ? 'completed' : 'error',
       output,
     }));
@@ -34,7 +35,7 @@ test('the median is the middle of the times that a tool ran, and p95 is one of t
       const log = new CallLog();
       for (const ms of all)
         await log.track(
-          placed,
+          target,
           {},
           {},
           async () => ({ status: 'completed' }),
@@ -66,10 +67,10 @@ test("a person's time over a yes or a dialog is in a call's duration, and not in
     return { status: 'completed' };
   }
   const page = registry.addPage({ kind: 'browser', windowId: 1, url: '', title: '' });
-  registry.attach(page, placed.frame, { ...list, callWithProgress });
+  registry.attach(page, target.frame, { ...list, callWithProgress });
   update([{ name: 'pay', description: 'Pay' }]);
-  await hub.call(hub.tools()[0], {});
-  await expect(hub.call(hub.tools()[0], {})).rejects.toThrow('said no');
+  await hub.call(prepareSourceCall(hub.tools()[0], {}));
+  await expect(hub.call(prepareSourceCall(hub.tools()[0], {}))).rejects.toThrow('said no');
   expect(log.calls().map(({ duration_ms, run_ms }) => [duration_ms, run_ms])).toEqual([
     [10_040, 40],
     [5000, undefined],
@@ -111,9 +112,9 @@ test('any text comes back from CSV as one cell that is no formula', () => {
 test('a question ends when its time runs out or its caller leaves, and only so many wait', async () => {
   const consents = new ApprovalQueue();
   consents.watch(() => {});
-  await expect(consents.ask({ placed, input: {}, timeoutMs: 1 })).rejects.toThrow('nobody allowed it');
+  await expect(consents.ask({ call: target, input: {}, timeoutMs: 1 })).rejects.toThrow('nobody allowed it');
   const stops = Array.from({ length: MAX_PENDING_CONSENTS }, () => new AbortController());
-  const ask = ({ signal }) => consents.ask({ placed, input: {}, timeoutMs: 60_000, signal });
+  const ask = ({ signal }) => consents.ask({ call: target, input: {}, timeoutMs: 60_000, signal });
   const asked = stops.map(ask);
   await expect(ask({})).rejects.toThrow('the limit');
   for (const stop of stops) stop.abort();

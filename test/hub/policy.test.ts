@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Hub } from '../../src/hub/hub.js';
 import { PageRegistry } from '../../src/hub/page-registry.js';
 import { parsePolicy } from '../../src/hub/policy.js';
+import { closeTab } from '../../src/hub/tabs.js';
 import { connectMcp, textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
@@ -97,7 +98,7 @@ test("--read-only keeps the user's own tabs open, and a broad --deny-tool leaves
     return page;
   };
   const [users, ours] = [tab(false), tab(true)];
-  await expect(hub.close(users)).rejects.toThrow("user's own tab");
-  await hub.close(ours);
+  await expect(closeTab(hub, users)).rejects.toThrow("user's own tab");
+  await closeTab(hub, ours);
   expect(registry.pages()).toEqual([users]);
 });

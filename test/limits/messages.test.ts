@@ -1,4 +1,5 @@
 // The official client, a real hub, and lists of every shape that the limits let through.
+
 import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -14,7 +15,9 @@ import { fitToolsToSize } from '../../src/hub/fit-tools.js';
 import { Hub } from '../../src/hub/hub.js';
 import { MAX_NAMES_PER_PAGE } from '../../src/hub/names.js';
 import { PageRegistry } from '../../src/hub/page-registry.js';
+import { prepareSourceCall } from '../../src/hub/prepared-call.js';
 import { MAX_SCHEMA_GROWTH, toPortableSchema } from '../../src/schema/portable.js';
+import { BUILT_IN_TOOLS } from '../../src/tools/built-in/index.js';
 import { doubling, namesakes, wordy } from './schemas.js';
 
 const sizeOf = (value) => Buffer.byteLength(JSON.stringify(value));
@@ -58,7 +61,7 @@ async function clientOf(registry) {
   const sizes = [];
   const send = far.send.bind(far);
   far.send = (message, options) => sizes.push(sizeOf(message)) && send(message, options);
-  await createMcpServer({ hub: new Hub({ registry }) }).connect(far);
+  await createMcpServer({ hub: new Hub({ registry, builtIns: BUILT_IN_TOOLS }) }).connect(far);
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(near);
   return { client, sizes, call: (name, input) => client.callTool({ name, arguments: input }) };
@@ -185,7 +188,7 @@ test('large arguments that wait are bounded together, and keep no small call out
   };
   registry.attach(page, { origin: 'https://a.test', url: page.url }, source);
   const hub = new Hub({ registry });
-  const call = (input) => hub.call(registry.toolByName('wait'), input);
+  const call = (input) => hub.call(prepareSourceCall(registry.toolByName('wait'), input));
   const large = { text: 'x'.repeat(4_000_000) };
   const waiting = Array.from({ length: 16 }, () => call(large));
   await expect(call(large)).rejects.toThrow(/not called.*arguments are under way/);

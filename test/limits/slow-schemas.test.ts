@@ -3,7 +3,7 @@ import { createHubPage } from '../../src/fronts/agent/hub-page.js';
 import { MAX_QUEUED_CHECKS } from '../../src/host/check-queue.js';
 import { vmInterrupter } from '../../src/host/interrupt.js';
 import { callToolForAgent } from '../../src/hub/agent-tools.js';
-import { ClientSession } from '../../src/hub/clients/client-session.js';
+import { createRemoteSession } from '../../src/hub/clients/remote-sessions.js';
 
 const schemaWith = (pattern) => ({ type: 'object', properties: { code: { type: 'string', pattern } } });
 const TOOLS = [
@@ -21,10 +21,12 @@ await refresh();
 function caller() {
   const [stop, answered] = [new AbortController(), []];
   async function call(name, input) {
-    const { content } = await callToolForAgent(hub, name, input, {
-      signal: stop.signal,
-      news: new ClientSession(hub, 'identified'),
-    });
+    const { content } = await callToolForAgent(
+      hub,
+      createRemoteSession(hub, 'identified'),
+      { name, input },
+      { signal: stop.signal },
+    );
     answered.push(name);
     return content[0].text;
   }

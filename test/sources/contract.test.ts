@@ -2,6 +2,7 @@ import { buildSync } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createHost } from '../../src/host/host.js';
 import { PageRegistry } from '../../src/hub/page-registry.js';
+import { openTab } from '../../src/hub/tabs.js';
 import { PLAYGROUND_TOOLS } from '../../src/protocol/playground/tools.js';
 import { BrowserSource } from '../../src/sources/browser/source.js';
 import { PlaygroundRouter } from '../../src/sources/playground/router.js';
@@ -117,7 +118,7 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     const { hub, ready, close } = createHost({ extension: true, port: Number(user.port) });
     onTestFinished(close);
     await ready;
-    const page = await hub.open(world.site.page(STANDARD));
+    const page = await openTab(hub, world.site.page(STANDARD));
     expect(await exercise(hub.tools(page)[0].source, page.close)).toEqual(EXPECTED_WITH_END);
   });
 

@@ -1,5 +1,5 @@
 import type { Outcome } from '../../core/tool.js';
-import type { RegisteredTool } from '../../hub/page-registry.js';
+import type { PreparedCall } from '../../hub/prepared-call.js';
 import { describeViolations, formatInputPath } from '../../schema/describe-violations.js';
 import { getSchemaValidator } from '../../schema/violations.js';
 import { excerptForLog, type JsonObject } from '../../util/json.js';
@@ -13,7 +13,7 @@ export interface ActualCall {
   /** The page's own name for the tool. */
   name: string;
   /** Absent where there was no such tool. */
-  registered?: RegisteredTool;
+  registered?: PreparedCall;
   input: unknown;
   /** A call that pagewire refused has an error outcome, like one that the tool failed. */
   outcome: Outcome;

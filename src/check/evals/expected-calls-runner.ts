@@ -1,4 +1,5 @@
 import { errorOutcome } from '../../core/outcome.js';
+import { ClientSession } from '../../hub/clients/client-session.js';
 import { checkCallResult, type EvalFailure } from './check-calls.js';
 import { type EvalContext, missingToolFailure, waitForTool, withMatchingTimeout } from './context.js';
 import { type EvalCase, requiredCalls } from './format.js';
@@ -14,14 +15,16 @@ export const expectedCallsRunner: EvalRunner = {
 
   async run({ expectedCall }: EvalCase, context: EvalContext): Promise<EvalFailure | undefined> {
     const { hub, signal, calls } = context;
+    const session = new ClientSession(hub, { kind: 'local', caller: 'test', tracksChanges: false });
     for (const expected of requiredCalls(expectedCall)) {
       const registered = await waitForTool(context, expected.functionName);
       if (!registered) return { ...missingToolFailure(context, expected.functionName), about: expected };
       const input = withMatchingTimeout(context, () =>
         sampleArguments(expected.arguments ?? {}, registered.tool.inputSchema),
       );
-      const outcome = await hub.call(registered, input, { caller: 'test', signal }).catch(errorOutcome);
-      const call = { name: registered.tool.name, placed: registered, input, outcome };
+      const prepared = hub.prepareCall(registered, input, session);
+      const outcome = await session.call(prepared, { signal }).catch(errorOutcome);
+      const call = { name: registered.tool.name, registered: prepared, input, outcome };
       calls.push(call);
       const failure = withMatchingTimeout(context, () => checkCallResult(expected, call));
       if (failure) return failure;

@@ -7,12 +7,9 @@ import { ModelError } from '../../fronts/agent/provider.js';
 import { PROVIDERS } from '../../fronts/agent/providers/by-name.js';
 import { buildSystemPrompt } from '../../fronts/agent/system-prompt.js';
 import { callDeniedError } from '../../hub/approvals.js';
-import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { toolListHints } from '../../hub/hints.js';
-import type { Hub } from '../../hub/hub.js';
-import type { PageCall } from '../../tools/built-ins.js';
-import { offeredAccess, placeAccess } from '../../tools/page/place.js';
-import type { JsonObject } from '../../util/json.js';
+import type { Hub, ToolDefinition } from '../../hub/hub.js';
+import { offeredBuiltIns } from '../../hub/resolve-call.js';
 import { beforeExit, EXIT_CODES, exitWhenStdoutCloses } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
 import type { PolicyFlags } from '../flags/policy.js';
@@ -60,7 +57,7 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
   const agent = new Agent({
     provider: PROVIDERS[settings.provider].create(settings),
     tools: tab,
-    system: () => buildSystemPrompt(page, tab.access && WITH_ACCESS),
+    system: () => buildSystemPrompt(page, tab.builtIns?.length ? WITH_ACCESS : undefined),
     confirm,
     approve: approveInTerminal,
     maxTurns: flags.maxTurns,
@@ -86,28 +83,29 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
 
 /** The tab, in whatever document it shows by now. Each new address gets time to offer its first tool. */
 function createAgentTab(hub: Hub, page: Page, flags: AskFlags): HubPage {
-  const access = accessTo(hub, page);
+  const builtIns = builtInsWithin(hub, page);
   let waitedAt: string | undefined;
   async function refresh(): Promise<void> {
     if (waitedAt === page.url) return;
     await waitForTools(hub, flags, () => hub.tools(page).length > 0);
     waitedAt = page.url;
     // That a page has no tools is worth a word only where the model can do nothing else in it.
-    for (const hint of toolListHints(hub, page, access ? [] : undefined)) warn(hint);
+    for (const hint of toolListHints(hub, page, builtIns.length ? [] : undefined)) warn(hint);
     if (hub.policy.pageAccess === 'none' && !hub.tools(page).length) warn(NO_ACCESS);
   }
-  return { hub, page, origin: new URL(page.url).origin, refresh, access };
+  return { hub, page, origin: new URL(page.url).origin, refresh, builtIns };
 }
 
 /** The task is about one tab, so the model gets that and the tabs that it opens, and none of the person's others. */
-function accessTo(hub: Hub, page: Page): HubPage['access'] {
-  const tools = offeredAccess(hub).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+function builtInsWithin(hub: Hub, page: Page): ToolDefinition[] {
   const own = new Set([page.id]);
-  function place(name: string, input: JsonObject, news: ChangeTracker): PageCall {
-    for (const { id, openerId = 0 } of hub.registry.pages()) if (own.has(openerId)) own.add(id);
-    const call = placeAccess(hub, name, input, news);
-    if (own.has(call.placed.page.id)) return call;
-    throw callDeniedError(`the task is about page ${page.id} and the tabs that it opens`);
-  }
-  return tools.length ? { tools, place } : undefined;
+  return offeredBuiltIns(hub, 'model').map((definition) => ({
+    ...definition,
+    prepare(request) {
+      for (const { id, openerId = 0 } of hub.registry.pages()) if (own.has(openerId)) own.add(id);
+      const call = definition.prepare(request);
+      if (definition.scope === 'hub' || own.has(call.page.id)) return call;
+      throw callDeniedError(`the task is about page ${page.id} and the tabs that it opens`);
+    },
+  }));
 }

@@ -1,11 +1,13 @@
 import { PagewireError } from '../../core/errors.js';
-import { formatApprovalQuestion } from '../../hub/approvals.js';
+import type { Page } from '../../core/page.js';
+import { type ApprovalRequest, approvalDetails, formatApprovalQuestion } from '../../hub/approvals.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
-import { ChangeTracker } from '../../hub/clients/change-tracker.js';
 import { type Content, NO_RESULT_TEXT, toToolResult } from '../../hub/content.js';
 import { toolListHints } from '../../hub/hints.js';
+import type { Hub } from '../../hub/hub.js';
+import { builtInsOf, resolveCall } from '../../hub/resolve-call.js';
 import { errorMessage } from '../../util/error-message.js';
-import { InexactNumberError, parseExactJson } from '../../util/json.js';
+import { InexactNumberError, type JsonObject, parseExactJson } from '../../util/json.js';
 import { EXIT_CODES } from '../exit.js';
 import { readStdin } from '../input.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';
@@ -15,40 +17,48 @@ import type { ListFlags } from './list.js';
 
 export async function call(url: string, name: string, json: string | undefined, flags: ListFlags): Promise<number> {
   const input = parseInput(json === '-' ? await readStdin() : (json ?? ''));
-  const { hub, page } = await openOnePage(
-    url,
-    withSavedTools(flags),
-    process.stdin.isTTY ? { approve: (call) => promptYesNo(formatApprovalQuestion(call)) } : {},
-  );
-  const isOffered = (): boolean =>
-    hub.registry.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
-  await waitForTools(hub, flags, isOffered);
-  if (!isOffered()) {
-    const broken = brokenToolFileError(hub.siteTools, name);
-    if (broken) throw broken;
-    const names = hub.tools(page).map(({ tool }) => tool.name);
-    const help = [...(names.length ? [`It has: ${names.join(', ')}.`] : []), ...toolListHints(hub, page)];
-    throw new PagewireError('unknown_tool', `${page.url} has no tool "${name}". ${help.join(' ')}`);
-  }
+  const approve = process.stdin.isTTY ? askInTerminal : undefined;
+  const { hub, session, page } = await openOnePage(url, withSavedTools(flags), {}, { approve });
+  const builtIns = builtInsOf(hub, 'command');
+  if (!builtIns.some((each) => each.name === name)) await waitForTool(hub, page, name, flags);
 
-  const registered = await hub.findTool(name, page.id);
-  const news = new ChangeTracker(hub);
-  const outcome = await hub.call(registered, input, { caller: 'command', news: flags.json ? news : undefined });
+  const prepared = await resolveCall(hub, session, { name, input, page: page.id }, { builtIns });
+  // What has changed while the command waited for the tool is not the call's doing.
+  session.takeNotes();
+  const outcome = await session.call(prepared, { omitChangeNotes: !flags.json });
   const result = toToolResult(outcome);
   if (flags.json) printJson(result);
   else {
     // A script reads stdout, which is left to what the tool and its page said.
     for (const text of result.content.map(describe)) (result.isError || text === NO_RESULT_TEXT ? warn : print)(text);
-    for (const note of news.takeNotes({ ...registered, navigatedTo: outcome.navigatedTo })) warn(note);
+    for (const note of session.takeNotes({ ...prepared, navigatedTo: outcome.navigatedTo })) warn(note);
   }
   return result.isError ? EXIT_CODES.failed : EXIT_CODES.ok;
 }
 
-function parseInput(typed: string): unknown {
+function askInTerminal(request: ApprovalRequest): Promise<boolean> {
+  return promptYesNo(formatApprovalQuestion(approvalDetails(request)));
+}
+
+/** Throws if the page does not offer the tool within the time of --wait. */
+async function waitForTool(hub: Hub, page: Page, name: string, flags: ListFlags): Promise<void> {
+  const isOffered = (): boolean =>
+    hub.registry.tools(page).some(({ tool, listedName }) => [tool.name, listedName].includes(name));
+  await waitForTools(hub, flags, isOffered);
+  if (isOffered()) return;
+  const broken = brokenToolFileError(hub.siteTools, name);
+  if (broken) throw broken;
+  const names = hub.tools(page).map(({ tool }) => tool.name);
+  const help = [...(names.length ? [`It has: ${names.join(', ')}.`] : []), ...toolListHints(hub, page)];
+  throw new PagewireError('unknown_tool', `${page.url} has no tool "${name}". ${help.join(' ')}`);
+}
+
+/** The call path refuses JSON that is no object. */
+function parseInput(typed: string): JsonObject {
   // Windows' cmd.exe hands single quotes on to the program.
   const json = typed.trim().replace(/^'(.*)'$/s, '$1') || '{}';
   try {
-    return parseExactJson(json);
+    return parseExactJson(json) as JsonObject;
   } catch (error) {
     if (error instanceof InexactNumberError) throw error;
     const fix = `Write them like '{"name": "value"}', or pass - and pipe them in.`;

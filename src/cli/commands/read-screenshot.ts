@@ -4,10 +4,9 @@ import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
 import type { ImageType } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
-import { ChangeTracker } from '../../hub/clients/change-tracker.js';
+import type { AnswerPreferences } from '../../hub/clients/client-session.js';
 import { type Content, toToolResult } from '../../hub/content.js';
-import type { Preferences } from '../../tools/page/job.js';
-import { placeAccess } from '../../tools/page/place.js';
+import { builtInNamed } from '../../hub/resolve-call.js';
 import { errorMessage } from '../../util/error-message.js';
 import type { JsonObject } from '../../util/json.js';
 import { expandHome } from '../../util/node/home.js';
@@ -22,12 +21,17 @@ const IMAGE_TYPES: Record<string, ImageType> = { '.png': 'image/png', '.jpg': 'i
 async function callOnNewPage(
   url: string,
   flags: BrowserFlags,
-  { name, input, ...preferences }: { name: string; input?: JsonObject } & Preferences,
+  { name, input = {}, ...preferences }: { name: string; input?: JsonObject } & AnswerPreferences,
 ): Promise<Content | undefined> {
   const allowScheme = URL.canParse(url) ? [new URL(url).protocol] : [];
-  const { hub, page } = await openOnePage(url, { ...flags, pageAccess: 'read', allowScheme });
-  const call = placeAccess(hub, name, { ...input, page: page.id }, new ChangeTracker(hub), preferences);
-  return toToolResult(await hub.call(call.placed, call.input, { caller: 'command' })).content[0];
+  const { hub, session, page } = await openOnePage(
+    url,
+    { ...flags, pageAccess: 'read', allowScheme },
+    {},
+    { preferences },
+  );
+  const call = builtInNamed(hub, name).prepare({ hub, session, input, page: page.id });
+  return toToolResult(await session.call(call)).content[0];
 }
 
 export async function read(url: string, flags: BrowserFlags & { query?: string }): Promise<number> {

@@ -1,5 +1,5 @@
 import { PagewireError } from '../../core/errors.js';
-import { ChangeTracker } from '../../hub/clients/change-tracker.js';
+import { ClientSession } from '../../hub/clients/client-session.js';
 import { portableSchemaOf } from '../../hub/listing.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import type { TimeLimitedRunner } from '../../schema/validate.js';
@@ -93,7 +93,7 @@ export class Agent {
   #request: AbortController | undefined;
   /** The text so far of a reply that is not complete. */
   #partialText = '';
-  #news: ChangeTracker | undefined;
+  #session: ClientSession | undefined;
 
   constructor(options: AgentOptions);
   /** @internal */
@@ -170,20 +170,24 @@ export class Agent {
 
   async #loop(turnsUsed: number, signal: AbortSignal): Promise<Answer> {
     const options = this.#options;
-    const { hub, page, refresh, access } = this.#hubPage;
-    const builtIns = access?.tools ?? [];
+    const { hub, page, refresh } = this.#hubPage;
+    const builtIns = (this.#hubPage.builtIns ?? []).map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+    }));
     let text = '';
     for (let turn = turnsUsed + 1; !signal.aborted; turn++) {
       await runUnlessAborted(signal, refresh);
       if (signal.aborted || turn > (options.maxTurns ?? DEFAULT_MAX_TURNS)) break;
       const { provider, system = '' } = options;
       // Each request has the page's current tools, so changes to those need no change notes.
-      if (!this.#news) {
-        this.#news = new ChangeTracker(hub, stripQueryAndFragment);
-        this.#news.selectPage(page);
+      if (!this.#session) {
+        this.#session = new ClientSession(hub, { kind: 'local', caller: 'model', redactUrl: stripQueryAndFragment });
+        this.#session.selectPage(page);
       }
-      const news = this.#news;
-      news.markKnown(page);
+      const session = this.#session;
+      session.changes?.markKnown(page);
       const listed = hub.tools(page);
       const room = (provider.maxTools ?? Infinity) - builtIns.length;
       const offered = new Map(
@@ -206,7 +210,7 @@ export class Agent {
       else if (reason === 'refused') Object.assign(message, { calls: [], echo: undefined });
       const ending = reason === 'paused' || awaitsReply(message) ? undefined : (reason ?? 'answered');
       if (ending && ending !== 'answered') message.ending = ending;
-      if (text.trim() || message.calls.length || reason) await this.#runCalls(message, { offered, news, signal });
+      if (text.trim() || message.calls.length || reason) await this.#runCalls(message, { offered, session, signal });
       if (ending) return { text, ending };
     }
     if (!signal.aborted) return { text, ending: 'turn_limit' };
@@ -248,7 +252,7 @@ export class Agent {
 
   async #runCalls(
     message: AssistantMessage,
-    { offered, news, signal }: Pick<Turn, 'offered' | 'news' | 'signal'>,
+    { offered, session, signal }: Pick<Turn, 'offered' | 'session' | 'signal'>,
   ): Promise<void> {
     for (const call of message.calls) {
       const registered = !call.onServer && offered.get(call.name);
@@ -258,13 +262,13 @@ export class Agent {
       if (registered.frame.id) call.frame = registered.frame.url;
     }
     const { confirm, approve, timeoutMs } = this.#options;
-    const { hub, page, access, onOutcome } = this.#hubPage;
+    const { hub, page, builtIns, onOutcome } = this.#hubPage;
     const turn = {
       hub,
       page,
-      access,
+      builtIns,
       onOutcome,
-      news,
+      session,
       offered,
       signal,
       confirm,

@@ -63,8 +63,8 @@ async function runWithModel(
         const due = required[made.size];
         if (due) await waitForTool(context, due.functionName);
       },
-      onOutcome: (call, { placed: registered, input }, outcome) =>
-        made.set(call, { name: registered.tool.name, registered, input, outcome }),
+      onOutcome: (call, prepared, outcome) =>
+        made.set(call, { name: prepared.tool.name, registered: prepared, input: prepared.input, outcome }),
     },
   });
   const earlier = agent.messages.length;

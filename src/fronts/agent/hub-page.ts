@@ -3,13 +3,11 @@ import type { Page } from '../../core/page.js';
 import type { Outcome, Tool } from '../../core/tool.js';
 import { createToolList } from '../../core/tool-list.js';
 import type { ToolSource } from '../../core/tool-source.js';
-import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { Hub } from '../../hub/hub.js';
+import { Hub, type ToolDefinition } from '../../hub/hub.js';
+import type { PreparedCall } from '../../hub/prepared-call.js';
 import type { TimeLimitedRunner } from '../../schema/validate.js';
-import type { PageCall } from '../../tools/built-ins.js';
 import type { JsonObject } from '../../util/json.js';
 import type { ToolCall } from './conversation.js';
-import type { ModelTool } from './provider.js';
 
 /** The tools that a program gives an `Agent`. Any `ToolSource` fits. */
 export interface AgentTools {
@@ -26,10 +24,10 @@ export interface HubPage {
   origin: string;
   /** Brings the page's tools up to date, before every request to the model. */
   refresh(): Promise<unknown>;
-  /** Page access, where pagewire drives the browser. */
-  access?: { tools: readonly ModelTool[]; place(name: string, input: JsonObject, news: ChangeTracker): PageCall };
+  /** The built-in tools that the model gets besides the page's. */
+  builtIns?: readonly ToolDefinition[];
   /** Hears how a call that reached its tool ended, before that becomes text for the model. */
-  onOutcome?(call: ToolCall, made: PageCall, outcome: Outcome): void;
+  onOutcome?(call: ToolCall, prepared: PreparedCall, outcome: Outcome): void;
 }
 
 /** Wraps a program's own tools in a private hub, so that their calls take the usual call path. */

@@ -6,14 +6,14 @@ import type { Outcome, Tool } from '../../core/tool.js';
 import { callDeniedError } from '../../hub/approvals.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
 import { untrustedContentWarning } from '../../hub/call-runner.js';
-import type { ChangeTracker } from '../../hub/clients/change-tracker.js';
+import type { ClientSession } from '../../hub/clients/client-session.js';
 import { outcomeNotes, textPart, toErrorResult, toToolResult } from '../../hub/content.js';
 import type { Hub } from '../../hub/hub.js';
 import { restoreInput } from '../../hub/listing.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
 import { isHiddenDebuggingTool, type Policy } from '../../hub/policy.js';
+import type { PreparedCall } from '../../hub/prepared-call.js';
 import { runOrQueueValidation } from '../../schema/validate.js';
-import type { PageCall } from '../../tools/built-ins.js';
 import { errorMessage } from '../../util/error-message.js';
 import { InexactNumberError, type JsonObject, parseExactJson } from '../../util/json.js';
 import type { CallResult, ToolCall } from './conversation.js';
@@ -48,9 +48,9 @@ export interface CallRules {
 export interface Turn extends CallRules {
   hub: Hub;
   page: Page;
-  access?: HubPage['access'];
+  builtIns?: HubPage['builtIns'];
   onOutcome?: HubPage['onOutcome'];
-  news: ChangeTracker;
+  session: ClientSession;
   /** The tools that the model was shown, by its names for them. */
   offered: ReadonlyMap<string, RegisteredTool>;
   signal: AbortSignal;
@@ -71,62 +71,62 @@ export async function runToolCall(call: ToolCall, turn: Turn, update: Update): P
   update(ending);
 }
 
-function resolveCall(call: ToolCall, { hub, page, access, news, offered, signal }: Turn): PageCall | Promise<PageCall> {
-  const builtIns = access?.tools.map(({ name }) => name) ?? [];
-  if (access && builtIns.includes(call.name))
-    return access.place(call.name, parseArguments(call.arguments) as JsonObject, news);
+function prepareCall(call: ToolCall, turn: Turn): PreparedCall | Promise<PreparedCall> {
+  const { hub, page, builtIns = [], session, offered, signal } = turn;
+  const builtIn = builtIns.find(({ name }) => name === call.name);
+  if (builtIn) return builtIn.prepare({ hub, session, input: parseArguments(call.arguments) });
   const isDebugging = (each: RegisteredTool): boolean =>
     each.listedName === call.name && isHiddenDebuggingTool(hub.policy, each);
   const shown = offered.get(call.name) ?? hub.registry.tools(page).find(isDebugging);
   if (!shown)
-    throw brokenToolFileError(hub.siteTools, call.name) ?? noSuchToolError(call.name, [...offered.keys(), ...builtIns]);
+    throw (
+      brokenToolFileError(hub.siteTools, call.name) ??
+      noSuchToolError(call.name, [...offered.keys(), ...builtIns.map(({ name }) => name)])
+    );
   // The page may have reloaded while the model wrote. The name still means the same tool.
   const registered = hub.tools(shown.page).find(({ listedName }) => listedName === call.name) ?? shown;
   const given = parseArguments(call.arguments);
-  return runOrQueueValidation(shown.tool.inputSchema, { interrupt: hub.interrupt, signal }, (interrupt) => ({
-    placed: registered,
-    input: restoreInput(shown.tool, given, interrupt),
-  }));
+  return runOrQueueValidation(shown.tool.inputSchema, { interrupt: hub.interrupt, signal }, (interrupt) =>
+    hub.prepareCall(registered, restoreInput(shown.tool, given, interrupt), session),
+  );
 }
 
 async function callHub(call: ToolCall, turn: Turn, update: Update): Promise<CallEnding> {
-  const { hub, news, signal, approve, confirm = 'consequential', timeoutMs } = turn;
-  const { placed: registered, input } = await resolveCall(call, turn);
+  const { session, signal, approve, confirm = 'consequential', timeoutMs } = turn;
+  const prepared = await prepareCall(call, turn);
   let hasStarted = false;
-  const outcome = await hub.call(registered, input, {
-    caller: 'model',
+  const outcome = await session.call(prepared, {
     signal,
     confirm,
     timeoutMs,
-    news,
     async approve({ input, submits, dialog, signal }) {
       if (!approve) throw noApproverError();
       if (dialog === undefined) update({ state: 'confirming' });
       return approve({
         call,
-        tool: registered.tool,
-        input: registered.ownCall?.shown('person') ?? input,
+        tool: prepared.tool,
+        input,
         signal,
         ...(dialog === undefined ? submits && { submits } : { dialog }),
       });
     },
     // A navigation may destroy the chat before the page has settled, and the conversation is then saved as it stands.
     onOutcome(early) {
-      if (early.status !== 'canceled') Object.assign(call, toCallEnding(early, untrustedContentWarning(registered)));
+      if (early.status !== 'canceled') Object.assign(call, toCallEnding(early, untrustedContentWarning(prepared)));
     },
     onStart() {
       update({ state: 'running' });
       hasStarted = !signal.aborted;
     },
   });
-  turn.onOutcome?.(call, { placed: registered, input }, outcome);
+  turn.onOutcome?.(call, prepared, outcome);
   if (outcome.status === 'canceled' && signal.aborted) {
     const text = hasStarted
       ? (outcome.errorText ?? outcomeUnknownError('The person stopped it').message)
       : 'The tool was not called: the person stopped.';
     return { state: 'stopped', result: { text, isError: true } };
   }
-  const warning = untrustedContentWarning(registered);
+  const warning = untrustedContentWarning(prepared);
   const reported = warning ? { ...outcome, notes: outcome.notes?.slice(1) } : outcome;
   return toCallEnding(reported, warning);
 }

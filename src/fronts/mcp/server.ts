@@ -10,9 +10,10 @@ import {
 import { PagewireError } from '../../core/errors.js';
 import { VERSION } from '../../core/version.js';
 import { callToolForAgent, isKnownToolName, listToolsForAgent } from '../../hub/agent-tools.js';
-import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
+import type { ClientSession } from '../../hub/clients/client-session.js';
+import { CLIENT_HEADER, createRemoteSession, findNamedSession } from '../../hub/clients/remote-sessions.js';
 import type { Hub } from '../../hub/hub.js';
-import { offeredAccess } from '../../tools/page/place.js';
+import { offeredBuiltIns } from '../../hub/resolve-call.js';
 import { ignore } from '../../util/ignore.js';
 import { truncate } from '../../util/text.js';
 import { identifyClient, type McpClientInfo } from './client.js';
@@ -64,7 +65,8 @@ class CancellationAwareServer extends LoggingMcpServer {
 /** Creates the MCP server for one client. Whoever owns the transport sends list changes: see `onToolListChange`. */
 export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOwnListChange }: McpOptions): Server {
   const capabilities = { tools: { listChanged: true } };
-  const instructions = INSTRUCTIONS + (offeredAccess(hub).length ? ACCESS_INSTRUCTIONS : '');
+  const hasPageAccess = offeredBuiltIns(hub, 'mcp').some(({ scope }) => scope === 'tab');
+  const instructions = INSTRUCTIONS + (hasPageAccess ? ACCESS_INSTRUCTIONS : '');
   const server = new CancellationAwareServer({ name: 'pagewire', version: VERSION }, { capabilities, instructions });
 
   let ownSession: ClientSession | undefined;
@@ -72,23 +74,23 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
     if (ownSession) return ownSession;
     const header = http?.req?.headers.get(CLIENT_HEADER);
     const byName = (): ClientSession =>
-      ClientSession.named(hub, `MCP ${header} ${info?.name} ${info?.version}`, header ? 'identified' : 'anonymous');
+      findNamedSession(hub, `MCP ${header} ${info?.name} ${info?.version}`, header ? 'identified' : 'anonymous');
     if (lastsFor === 'request') return byName();
     // With the header, a client that reconnects after a timeout still hears of the call that it gave up on.
-    ownSession = new ClientSession(hub, lastsFor ? 'identified' : 'local', header ? byName().history : undefined);
+    ownSession = createRemoteSession(hub, lastsFor ? 'identified' : 'local', header ? byName().history : undefined);
     return ownSession;
   }
 
   /** Each connection counts its requests from the start. */
   const connectionId = randomUUID();
   const uniqueId = (requestId: unknown): string => `${connectionId} ${truncate(`${requestId}`, 100)}`;
-  server.oncancel = (requestId) => ownSession?.history.markAbandoned(uniqueId(requestId));
+  server.oncancel = (requestId) => ownSession?.history?.markAbandoned(uniqueId(requestId));
 
   server.setRequestHandler('tools/list', async ({ params }, context) => {
     if (params?.cursor) throw invalid('The cursor is not one of this server, whose list comes whole. Leave it out.');
     await ready;
     await hub.refreshSiteTools();
-    // From here on, a change is news to this client.
+    // From here on, changes are reported to this client.
     const session = sessionOf(identifyClient(server, context), context);
     return { tools: (await listToolsForAgent(hub, session, directTools)) as never };
   });
@@ -104,17 +106,17 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
         hub.logUnresolvedCall(name, input, { caller }, new PagewireError('unknown_tool', message));
         throw invalid(`unknown_tool: ${message}`);
       }
-      const news = sessionOf(client, context);
-      const lastPage = news.usedPages().at(-1);
+      const session = sessionOf(client, context);
+      const lastPage = session.usedPages().at(-1);
       const requestId = uniqueId(context.mcpReq.id);
       // Where several clients share a name, an identical call is more likely another's than a retry.
-      const request = { caller, news, requestId, mayTimeOutSilently: news.kind !== 'anonymous' };
+      const request = { caller, requestId, mayTimeOutSilently: session.kind !== 'anonymous' };
       const answer = await (client.supportsElicitation
         ? withElicitation(context, [name, input], client.isLegacy, (asking) =>
-            callToolForAgent(hub, name, input, { ...request, ...asking }),
+            callToolForAgent(hub, session, { name, input }, { ...request, ...asking }),
           )
-        : callToolForAgent(hub, name, input, { ...request, signal: context.mcpReq.signal }));
-      if (news.usedPages().at(-1) !== lastPage && toolsDifferingByTab(hub).length) onOwnListChange?.();
+        : callToolForAgent(hub, session, { name, input }, { ...request, signal: context.mcpReq.signal }));
+      if (session.usedPages().at(-1) !== lastPage && toolsDifferingByTab(hub).length) onOwnListChange?.();
       return 'content' in answer ? server.projectCallToolResult(answer as CallToolResult, undefined) : answer;
     } finally {
       clearInterval(timer);

@@ -20,18 +20,17 @@ export function eventsOperation(hub: Hub): RestOperation {
         const sent = new Map<string, string>();
         const sendLists = createThrottledTask(async () => {
           for (const [event, read] of Object.entries(lists)) {
-            const list = await read();
-            const text = JSON.stringify(list);
+            const text = JSON.stringify(await read());
             if (text === sent.get(event)) continue;
             sent.set(event, text);
-            await send(event, list);
+            await send(event, text);
           }
         });
         sendLists.request();
         const stops = [
           sendLists.stop,
           hub.registry.onChange(sendLists.request),
-          log.onCall((call) => send('call', call)),
+          log.onCall((call) => send('call', JSON.stringify(call))),
         ];
         return () => {
           for (const stop of stops) stop();

@@ -21,9 +21,8 @@ import { readJsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ApprovalHandler } from '../../hub/permissions.js';
-import { findFlagBlockingAccess } from '../../hub/policy.js';
-import { placeAccess } from '../../tools/page/place.js';
-import { accessTool } from '../../tools/page/tools.js';
+import { findFlagBlockingBuiltIn } from '../../hub/policy.js';
+import { builtInNamed } from '../../hub/resolve-call.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 
 export interface InspectorOptions {
@@ -90,7 +89,7 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
   );
   app.get('/inspector/updates', access, (context) =>
     streamEvents(context, (send) =>
-      watchInspection(hub, (update) => send('update', update), {
+      watchInspection(hub, (update) => send('update', JSON.stringify(update)), {
         isPerson: isPerson(context),
         accessOf: (page) => accessOf(hub, page),
       }),
@@ -123,7 +122,9 @@ async function tryAccess(
   const name = PAGE_VIEW_TOOLS[use];
   return {
     askedAt,
-    result: await callFromInspector(hub, name, input, options, (news) => placeAccess(hub, name, input, news)),
+    result: await callFromInspector(hub, name, input, options, (session) =>
+      builtInNamed(hub, name).prepare({ hub, session, input }),
+    ),
   };
 }
 
@@ -133,10 +134,10 @@ function accessOf(hub: Hub, page: Page): PageAccessState | undefined {
   const top = registry.topFrame(page);
   // A tab is listed for the tools of an allowed frame, even where its own site is not allowed.
   const siteRule = allowsSite(policy, top ? frameAddress(top) : page.url) ? undefined : '--allow-site';
-  const rules = Object.entries(PAGE_VIEW_TOOLS).map(([use, name]) => {
-    const tool = accessTool(name);
-    return [use, (tool && findFlagBlockingAccess(policy, tool)) ?? siteRule];
-  });
+  const rules = Object.entries(PAGE_VIEW_TOOLS).map(([use, name]) => [
+    use,
+    findFlagBlockingBuiltIn(policy, builtInNamed(hub, name)) ?? siteRule,
+  ]);
   return {
     isConnected: Boolean(page.withDriver),
     hiddenBy: Object.fromEntries(rules),

@@ -1,34 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Context } from 'hono';
 import { PagewireError } from '../../core/errors.js';
-import { readTextBody } from '../../http/json-body.js';
+import { parseJsonBody, readTextBody } from '../../http/json-body.js';
 import { brokenToolFileError } from '../../hub/broken-tool-file.js';
-import type { CallOptions } from '../../hub/call-runner.js';
-import type { CallHistory } from '../../hub/clients/call-history.js';
-import { callForClient } from '../../hub/clients/client-calls.js';
-import { CLIENT_HEADER, ClientSession } from '../../hub/clients/client-session.js';
+import type { ClientSession } from '../../hub/clients/client-session.js';
 import { outcomeNotes } from '../../hub/content.js';
 import type { Hub } from '../../hub/hub.js';
-import type { RegisteredTool } from '../../hub/page-registry.js';
+import type { PreparedCall } from '../../hub/prepared-call.js';
 import { invocationResultBody } from './bodies.js';
-import { type RestOperation, withBody } from './operation.js';
+import type { RestOperation } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
-
-/** Of a client that names itself. */
-export function sessionOf(hub: Hub, context: Context): ClientSession | undefined {
-  const client = context.req.header(CLIENT_HEADER);
-  return client ? ClientSession.named(hub, `REST ${client}`, 'identified') : undefined;
-}
-
-/** Clients without a name share one for each user agent, since Kernel's SDKs repeat a request that has timed out. */
-export function historyOf(hub: Hub, context: Context): CallHistory {
-  return (sessionOf(hub, context) ?? ClientSession.named(hub, restCallerName(context), 'anonymous')).history;
-}
-
-export function restCallerName(context: Context): string {
-  const client = context.req.header('user-agent')?.split(' ', 1)[0];
-  return client ? `REST ${client}` : 'REST';
-}
+import { restCallerName, restSessionOf } from './sessions.js';
 
 export function invokeOperation(hub: Hub): RestOperation {
   return {
@@ -47,9 +29,12 @@ export function invokeOperation(hub: Hub): RestOperation {
         OutcomeUnknown,
       ],
     },
-    ...withBody(Invocation, async (context, { tool_ref, timeout_sec }) => {
-      // The page gets the input as it was sent: the parser's copy lacks a key named __proto__.
-      const { input }: { input: unknown } = JSON.parse(await readTextBody(context));
+    body: Invocation,
+    async handle(context) {
+      const { data, raw } = parseJsonBody(await readTextBody(context), Invocation);
+      const { tool_ref, timeout_sec } = data;
+      // The page gets the input as it was sent: the schema's copy lacks a key named __proto__.
+      const { input } = raw;
       const registered = hub.registry.toolByRef(tool_ref);
       if (!registered) {
         const former = hub.registry.formerTool(tool_ref);
@@ -63,29 +48,25 @@ export function invokeOperation(hub: Hub): RestOperation {
         );
         return context.json({ message }, 404);
       }
-      return invoke(hub, context, registered, input, { news: sessionOf(hub, context), timeoutMs: timeout_sec * 1000 });
-    }),
+      // Kernel's answer has no field for notes, so only a client that names itself gets them.
+      const session = restSessionOf(hub, context, { hasRoomForNotes: false });
+      return invoke(context, session, hub.prepareCall(registered, input, session), timeout_sec * 1000);
+    },
   };
 }
 
-/** Kernel's shape has no room for notes, so only a call with `news` gets them. */
+/** Runs a call, and answers in the form of Kernel's API. The answer has notes if the session tracks changes. */
 export async function invoke(
-  hub: Hub,
   context: Context,
-  registered: RegisteredTool,
-  input: unknown,
-  options: Pick<CallOptions, 'news' | 'timeoutMs'>,
+  session: ClientSession,
+  call: PreparedCall,
+  timeoutMs?: number,
 ): Promise<Response> {
   const id = randomUUID();
-  const caller = restCallerName(context);
   try {
-    const outcome = await callForClient(
-      hub,
-      historyOf(hub, context),
-      { placed: registered, input, namesPage: true },
-      { ...options, id, caller, signal: context.req.raw.signal },
-    );
-    const notes = options.news ? outcomeNotes(outcome) : [];
+    const { signal } = context.req.raw;
+    const outcome = await session.call(call, { id, caller: restCallerName(context), signal, timeoutMs });
+    const notes = session.changes ? outcomeNotes(outcome) : [];
     return context.json({ ...invocationResultBody(id, outcome), ...(notes.length && { notes }) });
   } catch (cause) {
     if (!(cause instanceof PagewireError)) throw cause;

@@ -3,7 +3,7 @@ import { BadBodyError, readStartOfBody } from '../../http/json-body.js';
 import type { Hub } from '../../hub/hub.js';
 import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { attempt } from '../../util/ignore.js';
-import { restCallerName } from './invoke.js';
+import { restCallerName } from './sessions.js';
 
 const LEADING_REFERENCE = /^\s*\{\s*"tool_ref"\s*:\s*"([^"\\]*)"/;
 

@@ -2,18 +2,17 @@ import type { MiddlewareHandler } from 'hono';
 import * as z from 'zod';
 import { requireSameOrigin } from '../../http/guards.js';
 import type { HttpServer } from '../../http/server.js';
-import { ChangeTracker } from '../../hub/clients/change-tracker.js';
-import { openForClient } from '../../hub/clients/client-calls.js';
-import { toolListHintsForAgent } from '../../hub/hints.js';
+import { closePage, openPage } from '../../hub/clients/open-page.js';
 import type { Hub } from '../../hub/hub.js';
 import { pageBody, pagesBody, toolsBody } from './bodies.js';
+import { builtInOperations } from './built-in-tools.js';
 import { customToolsOperations } from './custom-tools.js';
 import { eventsOperation } from './events.js';
-import { historyOf, invokeOperation, sessionOf } from './invoke.js';
+import { invokeOperation } from './invoke.js';
 import { needsToken, openApiDocument, type RestOperation, refuseUnknownInput, withBody } from './operation.js';
-import { accessOperations } from './page-access.js';
 import { logRefusedBodies } from './refused-calls.js';
 import { Health, OpenedPage, Pages, PageToOpen, Problem, Tools } from './schemas.js';
+import { restSessionOf } from './sessions.js';
 
 /** Kernel's hosted service, and so its SDKs, put this before each path. Any id stands for this server's browsers. */
 const HOSTED_PREFIX = '/browsers/:browser';
@@ -45,7 +44,7 @@ export function mountRest(
     invokeOperation(hub),
     ...customToolsOperations(hub, allowCustomTools),
     ...pageOperations(hub),
-    ...accessOperations(hub),
+    ...builtInOperations(hub),
     eventsOperation(hub),
     {
       id: 'checkHealth',
@@ -106,17 +105,12 @@ function pageOperations(hub: Hub): RestOperation[] {
       },
       ...withBody(PageToOpen, async (context, { url }) => {
         const { signal } = context.req.raw;
-        const session = sessionOf(hub, context);
-        const news = session ?? new ChangeTracker(hub);
-        const page = await openForClient(hub, historyOf(hub, context), url, { signal });
-        session?.claimPage(page);
-        // An answer that nobody reads would use up the client's notes.
+        const opened = await openPage(hub, restSessionOf(hub, context), url, { signal, withHints: true });
         if (signal.aborted) return context.body(null, 204);
-        news.markKnown(page);
-        const [shown, told] = [pageBody(hub, page), [...toolListHintsForAgent(hub, page), ...news.takeNotes()]];
-        const { tools, notes: leftOut = [] } = await toolsBody(hub.tools(page));
-        const notes = [...leftOut, ...told];
-        return context.json({ page: shown, tools, ...(notes.length && { notes }) }, 201);
+        const page = pageBody(hub, opened.page);
+        const { tools, notes: leftOut = [] } = await toolsBody(hub.tools(opened.page));
+        const notes = [...leftOut, ...opened.notes];
+        return context.json({ page, tools, ...(notes.length && { notes }) }, 201);
       }),
     },
     {
@@ -130,9 +124,8 @@ function pageOperations(hub: Hub): RestOperation[] {
         404: ['There is no such tab.', Problem],
       },
       async handle(context) {
-        const page = hub.page(context.req.param('tab_id') ?? '');
-        await hub.close(page);
-        sessionOf(hub, context)?.markKnown(page);
+        const session = restSessionOf(hub, context, { hasRoomForNotes: false });
+        await closePage(hub, session, context.req.param('tab_id') ?? '');
         return context.body(null, 204);
       },
     },

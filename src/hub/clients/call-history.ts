@@ -1,15 +1,22 @@
 // A client that gives up on a call never sees its answer, and its model then sends the call again. This tells the
 // client what became of the call, and refuses the first identical repeat, so that nothing is paid twice by accident.
+
 import { createHash } from 'node:crypto';
 import { PagewireError } from '../../core/errors.js';
+import type { Page } from '../../core/page.js';
 import { MAX_ABANDONED_CALLS } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
+import { isConsequential } from '../../core/tool.js';
+import { assertBoundedInput } from '../../schema/validate.js';
 import { errorMessage } from '../../util/error-message.js';
-import { type JsonObject, stableStringify } from '../../util/json.js';
+import { excerptForLog, type JsonObject, stableStringify } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
 import { sleep } from '../../util/waiting.js';
+import type { Caller } from '../call-log.js';
 import type { CallOptions } from '../call-runner.js';
 import { toToolResult } from '../content.js';
+import type { SessionHub } from '../hub-view.js';
+import type { PreparedCall } from '../prepared-call.js';
 
 /** In characters of such a call's answer. */
 export const MAX_ABANDONED_RESULT_LENGTH = 1000;
@@ -28,7 +35,7 @@ const CANCELLATION_DELAY_MS = 100;
 /** How a call came from its client. */
 export interface CallRequest {
   /** Aborts when the client gives up. */
-  signal: AbortSignal;
+  signal?: AbortSignal;
   /** Identifies the request to `markAbandoned`. */
   requestId?: string;
   /** The client's protocol lets it time out without saying so. */
@@ -74,6 +81,39 @@ export class CallHistory {
   /** In the order in which they ended. */
   #ended: HistoryEntry[] = [];
 
+  /** As `run`, for a call of a tool. A repeat that is refused goes to the hub's log. */
+  async track(
+    hub: SessionHub,
+    { ref, listedName: name, tool, page, builtIn, input, namesPage }: PreparedCall,
+    request: CallRequest & Caller,
+    work: (observer: CallObserver) => Promise<Outcome>,
+  ): Promise<Outcome> {
+    const url = excerptForLog(page.url);
+    assertBoundedInput(input);
+    const { page: _, ...withoutPage } = input;
+    const call: TrackedCall = {
+      name,
+      input: builtIn ? withoutPage : input,
+      isReadOnly: Boolean(tool.annotations?.readOnlyHint) && !isConsequential(tool),
+      page: page.kind === 'built-in' ? undefined : { id: page.id, url },
+      // A call that names no page may have come to another tab at the same address, which the client opened to try again.
+      repeatsCallIn: (earlier) => !earlier || earlier.id === page.id || (!namesPage && earlier.url === url),
+      onRefusal: (cause) => hub.logUnresolvedCall(ref || name, input, request, cause),
+    };
+    return this.run(call, request, work);
+  }
+
+  /** As `run`, for opening a tab. `name` is what notes call that. */
+  async trackOpening(name: string, url: string, request: CallRequest, open: () => Promise<Page>): Promise<Page> {
+    let page!: Page;
+    await this.run({ name, input: { url }, isReadOnly: false }, request, async ({ onStart }) => {
+      onStart();
+      page = await open();
+      return { status: 'completed', output: `Page ${page.id} shows ${page.url}` };
+    });
+    return page;
+  }
+
   /** Runs `work`, unless the call is the first repeat of an abandoned one. */
   async run(
     call: TrackedCall,
@@ -82,16 +122,16 @@ export class CallHistory {
   ): Promise<Outcome> {
     const { name, input, isReadOnly, page } = call;
     const { signal, requestId } = request;
-    const flags = { isSent: false, isAbandoned: signal.aborted, isReported: false, hasRefusedRepeat: false };
+    const flags = { isSent: false, isAbandoned: Boolean(signal?.aborted), isReported: false, hasRefusedRepeat: false };
     const entry: HistoryEntry = { name, input, isReadOnly, page, requestId, startedAt: performance.now(), ...flags };
     const abandon = (): void => {
       entry.isAbandoned = true;
     };
-    signal.addEventListener('abort', abandon);
+    signal?.addEventListener('abort', abandon);
     try {
       if (this.#mayAwaitCancellation(call, entry)) await sleep(CANCELLATION_DELAY_MS);
       // A refusal that nobody reads would let the next repeat through.
-      if (!signal.aborted) this.#refuseFirstRepeat(call, entry, request);
+      if (!signal?.aborted) this.#refuseFirstRepeat(call, entry, request);
       this.#running.add(entry);
       const outcome = await work(observerOf(entry));
       this.#end(entry, () => endingOfOutcome(outcome, entry.isSent));
@@ -100,7 +140,7 @@ export class CallHistory {
       this.#end(entry, () => endingOfError(cause, entry.isSent));
       throw cause;
     } finally {
-      signal.removeEventListener('abort', abandon);
+      signal?.removeEventListener('abort', abandon);
     }
   }
 
@@ -110,8 +150,9 @@ export class CallHistory {
     if (entry) entry.isAbandoned = true;
   }
 
-  /** A sentence for each abandoned call that has ended. Each is given once. `client` is its subject. */
-  takeNotes(client: string): string[] {
+  /** A sentence for each abandoned call that has ended. Each is given once. `isShared` says that clients share the history. */
+  takeNotes(isShared = false): string[] {
+    const client = isShared ? 'You, or a client of the same name,' : 'You';
     const unreported = this.#ended.filter(({ isAbandoned, isReported }) => isAbandoned && !isReported);
     for (const entry of unreported) entry.isReported = true;
     return unreported.map((entry) => `${client} did not wait for the answer to ${describe(entry)}`);

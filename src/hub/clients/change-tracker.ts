@@ -1,6 +1,6 @@
 import type { Frame, Page } from '../../core/page.js';
 import { allowsSite } from '../../core/url-policy.js';
-import { jsonByteSize, truncate } from '../../util/text.js';
+import { jsonByteSize } from '../../util/text.js';
 import { toolListHints } from '../hints.js';
 import type { HubView } from '../hub-view.js';
 import type { RegisteredTool } from '../page-registry.js';
@@ -29,24 +29,24 @@ export interface AnswerSubject {
 
 const REPORTS_DROPPED = `Only the latest ${MAX_REPORTS} dialogs and downloads are kept, so earlier ones are not told.`;
 const MAX_NAMES = 50;
-const MAX_URL_LENGTH = 500;
 
 /**
  * What one client has not heard yet. It is worked out from how things stand, so a change that was undone is no news.
  * Of the user's other tabs, only those with tools are told of.
  */
 export class ChangeTracker {
-  /** The part of an address that this client may see. */
-  readonly displayUrl: (url: string) => string;
+  readonly #displayUrl: (url: string) => string;
+  readonly #onForget: (page: Page) => void;
   readonly #hub: HubView;
   readonly #known = new Map<Page, KnownPage>();
   readonly #used = new Set<number>();
-  readonly #recent = new Set<Page>();
   #version: number;
 
-  constructor(hub: HubView, shown: (url: string) => string = (url) => url) {
+  /** `displayUrl` gives an address as the client may see it. `onForget` gets each tab that the client knows to be gone. */
+  constructor(hub: HubView, displayUrl: (url: string) => string, onForget: (page: Page) => void) {
     this.#hub = hub;
-    this.displayUrl = (url) => truncate(shown(url), MAX_URL_LENGTH);
+    this.#displayUrl = displayUrl;
+    this.#onForget = onForget;
     this.#version = hub.registry.version;
     for (const page of hub.pages()) this.#remember(page);
   }
@@ -58,30 +58,10 @@ export class ChangeTracker {
     else this.#forget(page);
   }
 
-  /** Makes it the page that this client means when it names none. */
-  selectPage(page: Page): void {
-    if (page.kind === 'built-in') return;
-    // A call can end after its tab's loss was told, and the tab would then be kept for good.
-    for (const each of this.#recent) if (each === page || !this.#hub.registry.has(each)) this.#recent.delete(each);
-    this.#recent.add(page);
-  }
-
-  /** The pages that it has opened or used, the latest last. */
-  usedPages(): Page[] {
-    return [...this.#recent];
-  }
-
-  /** One that has gone is given one last time, so that the client learns of that. */
-  takeDefaultPage(): Page | undefined {
-    const page = this.usedPages().at(-1);
-    if (page && !this.#hub.pages().includes(page)) this.#recent.delete(page);
-    return page;
-  }
-
   /** The sentences for the next answer, with its own page first. They are told once. */
   takeNotes(subject?: AnswerSubject): string[] {
     const { registry, policy } = this.#hub;
-    if (subject) this.#follow(subject);
+    if (subject) this.#used.add(subject.page.id);
     if (registry.version === this.#version && !subject?.navigatedTo) return [];
     const reports = registry.reportsAfter(this.#version);
     const dropped = registry.hasDroppedReportsAfter(this.#version) ? [REPORTS_DROPPED] : [];
@@ -97,15 +77,6 @@ export class ChangeTracker {
     return limitChangeNotes([...changes, ...dropped, ...events.flatMap(({ page, text }) => about(page, [text]))]);
   }
 
-  /** A tab that the call has opened is the default page from here on. One that the page opened by itself is not. */
-  #follow({ page, lastPageId = Infinity }: AnswerSubject): void {
-    this.#used.add(page.id);
-    this.selectPage(page);
-    if (this.#hub.registry.lastPageId <= lastPageId) return;
-    for (const each of this.#hub.pages())
-      if (each.id > lastPageId && (each.openerId ?? each.formerId) === page.id) this.selectPage(each);
-  }
-
   #remember(page: Page): KnownPage {
     const frames = new Map(this.#hub.registry.frames(page).map((frame) => [frame, frame.url]));
     const heard = { url: page.url, frames, tools: this.#hub.tools(page) };
@@ -115,7 +86,7 @@ export class ChangeTracker {
 
   #forget(page: Page): void {
     this.#known.delete(page);
-    this.#recent.delete(page);
+    this.#onForget(page);
   }
 
   #describeLoss(page: Page): string[] {
@@ -136,7 +107,7 @@ export class ChangeTracker {
     if (!last && (page.formerId || this.#used.has(page.openerId ?? 0))) this.#used.add(page.id);
     if (!this.#used.has(page.id) && !now.tools.length && !last?.tools.length) return [];
     if (!last) {
-      const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.displayUrl(page.url)];
+      const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.#displayUrl(page.url)];
       const sequel = `This is the tab that was page ${page.formerId}${page.url === subject?.navigatedTo ? '.' : `, now at ${url}`}`;
       const arrival = page.formerId ? sequel : `A new tab${opener} shows ${url}`;
       return page === subject?.page ? [] : [arrival, this.#describeAllTools(page)];
@@ -149,9 +120,9 @@ export class ChangeTracker {
     if (page.reportsOwnNavigations && !change && page !== subject?.page) return [];
     const texts: string[] = [];
     if ((isNewDocument || page.url !== last.url) && page.url !== navigatedTo)
-      texts.push(`The page went to ${this.displayUrl(page.url)}`);
+      texts.push(`The page went to ${this.#displayUrl(page.url)}`);
     else if (frame?.id && last.frames.has(frame) && last.frames.get(frame) !== frame.url)
-      texts.push(`The tool's frame went to ${this.displayUrl(frame.url)}`);
+      texts.push(`The tool's frame went to ${this.#displayUrl(frame.url)}`);
     return change ? [...texts, change] : texts;
   }
 

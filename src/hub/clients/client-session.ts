@@ -1,170 +1,162 @@
-import { PagewireError } from '../../core/errors.js';
+import type { ImageType } from '../../core/automation.js';
 import type { Page } from '../../core/page.js';
-import { MAX_NAME_LENGTH } from '../../core/tool.js';
-import { evictOldest } from '../../util/evict-oldest.js';
-import type { Hub } from '../hub.js';
-import type { RegisteredTool } from '../page-registry.js';
-import { MAX_PAGES } from '../page-registry.js';
-import { CallHistory } from './call-history.js';
+import { progressFromSignal } from '../../core/progress.js';
+import type { PageSnapshot } from '../../core/snapshot.js';
+import type { Outcome } from '../../core/tool.js';
+import { truncate } from '../../util/text.js';
+import type { CallOptions } from '../call-runner.js';
+import type { SessionHub } from '../hub-view.js';
+import type { ApprovalHandler } from '../permissions.js';
+import type { PreparedCall } from '../prepared-call.js';
+import type { CallHistory, CallRequest } from './call-history.js';
 import { type AnswerSubject, ChangeTracker, limitChangeNotes } from './change-tracker.js';
-
-/** Clients without a session, each of which is told of changes once. */
-export const MAX_NAMED_CLIENTS = 1000;
-
-/** With this HTTP header a client gives itself a name, by which it is told apart from others. */
-export const CLIENT_HEADER = 'pagewire-client';
+import type { OwnTabs } from './own-tabs.js';
 
 /**
- * - `local`: the client on stdio, or the Node program. It follows the active tab, unless that is another client's.
+ * - `local`: the client on stdio, a Node program or a command. It follows the active tab, unless that is another client's.
  * - `identified`: one of a server's clients, known by its MCP session or its header.
  * - `anonymous`: any number of a server's clients that can't be told apart.
+ * - `transient`: one request, of which nothing is remembered. It is not told of the calls that others abandoned.
  */
-export type ClientKind = 'local' | 'identified' | 'anonymous';
+export type ClientKind = 'local' | 'identified' | 'anonymous' | 'transient';
 
-/** The most tabs that an error lists. */
-const MAX_LISTED_TABS = 10;
+/** How a command in a terminal wants its answers, where a model would want them otherwise. */
+export interface AnswerPreferences {
+  /** A snapshot comes whole, and not in parts. */
+  isWhole?: boolean;
+  imageType?: ImageType;
+}
 
-/** A token stands for each client, so that a tab does not keep an ended session in memory. */
-const openers = new WeakMap<Page, symbol>();
-const namedSessions = new WeakMap<Hub, Map<string, ClientSession>>();
+/** What a client has been shown of the tab that it last read or acted in. Later answers give only what differs. */
+export interface PageMemory {
+  readonly page: Page;
+  /** The latest snapshot, the document that it is of, and which call may read its next part until when. */
+  snapshot?: PageSnapshot & { document: unknown; nextPart?: { key: string; expiresAt: number } };
+  /** The time of the latest console entry that the client has seen, by the browser's clock. */
+  consolePosition?: number;
+}
 
-/** All that belongs to one client of a hub: what it has been told, its tabs, and the calls that it gave up on. */
-export class ClientSession extends ChangeTracker {
+export interface ClientSessionOptions {
+  kind: ClientKind;
+  /** Names the client in the call log, and to the person who is asked. */
+  caller?: string;
+  /** Asks this client's person. Without it, the hub's own way of asking is used. */
+  approve?: ApprovalHandler;
+  /** For a client that can give up on a call and send it again. */
+  history?: CallHistory;
+  /** For a client that shares its hub's tabs with other clients. */
+  ownTabs?: OwnTabs;
+  /** False where answers have no room for change notes, which saves taking stock of every tab. */
+  tracksChanges?: boolean;
+  /** Takes out of an address what this client must not see. */
+  redactUrl?(url: string): string;
+  preferences?: AnswerPreferences;
+}
+
+/** The options of one call by a client. `caller` and `approve` override those of its session. */
+export interface ClientCallOptions extends Omit<CallOptions, 'onEnd'>, CallRequest {
+  /** Leaves the change notes out of the outcome, for a caller that takes them by itself. */
+  omitChangeNotes?: boolean;
+}
+
+const MAX_URL_LENGTH = 500;
+
+/**
+ * All that belongs to one client of a hub: its current tab, what it has been told and shown, the calls that it gave up
+ * on, and its way to ask the person. Every front makes its calls through one.
+ */
+export class ClientSession {
   readonly kind: ClientKind;
-  readonly history: CallHistory;
-  readonly #hub: Hub;
-  readonly #token = Symbol();
-  /** The origins that its own tabs have shown. */
-  readonly #origins = new Map<string, true>();
+  readonly caller: string | undefined;
+  readonly history: CallHistory | undefined;
+  readonly ownTabs: OwnTabs | undefined;
+  readonly changes: ChangeTracker | undefined;
+  readonly preferences: AnswerPreferences;
+  /** An address as this client may see it. */
+  readonly displayUrl: (url: string) => string;
+  readonly #hub: SessionHub;
+  readonly #approve: ApprovalHandler | undefined;
+  /** The tabs that it has opened or used, with the current one last. */
+  readonly #usedPages = new Set<Page>();
+  #memory: PageMemory | undefined;
 
-  constructor(hub: Hub, kind: ClientKind, calls = new CallHistory()) {
-    super(hub);
+  constructor(hub: SessionHub, options: ClientSessionOptions) {
+    const { redactUrl = (url) => url, tracksChanges = true } = options;
+    this.kind = options.kind;
+    this.caller = options.caller;
+    this.history = options.history;
+    this.ownTabs = options.ownTabs;
+    this.preferences = options.preferences ?? {};
+    this.displayUrl = (url) => truncate(redactUrl(url), MAX_URL_LENGTH);
     this.#hub = hub;
-    this.kind = kind;
-    this.history = calls;
+    this.#approve = options.approve;
+    if (tracksChanges) this.changes = new ChangeTracker(hub, this.displayUrl, (page) => this.deselectPage(page));
   }
 
-  /** The session of a client that is known by a name alone. */
-  static named(hub: Hub, name: string, kind: ClientKind): ClientSession {
-    const sessions = namedSessions.get(hub) ?? new Map<string, ClientSession>();
-    const key = `${kind} ${name.slice(0, MAX_NAME_LENGTH)}`;
-    const session = sessions.get(key) ?? new ClientSession(hub, kind);
-    sessions.delete(key);
-    evictOldest(sessions.set(key, session), MAX_NAMED_CLIENTS);
-    namedSessions.set(hub, sessions);
-    return session;
-  }
-
-  /** Records that this client opened the tab. */
-  claimPage(page: Page): void {
-    openers.set(page, this.#token);
-    this.selectPage(page);
-  }
-
-  override selectPage(page: Page): void {
-    super.selectPage(page);
-    if (this.#openerOf(page) === this.#token) evictOldest(this.#origins.set(originOf(page), true), MAX_PAGES);
-  }
-
-  override takeNotes(subject?: AnswerSubject): string[] {
-    const abandoned = this.history.takeNotes(this.kind === 'anonymous' ? 'You, or a client of the same name,' : 'You');
-    return abandoned.length ? limitChangeNotes([...abandoned, ...super.takeNotes(subject)]) : super.takeNotes(subject);
-  }
-
-  /** Throws where the client has to name its page. */
-  override takeDefaultPage(): Page | undefined {
-    const last = super.takeDefaultPage();
-    const open = new Set(this.#hub.pages());
-    if (last && (this.kind !== 'anonymous' || !open.has(last))) return last;
-    const tabs = this.#hub.registry.pagesByActivity().filter((page) => open.has(page));
-    if (!tabs.length) return undefined;
-    const chosen = this.#choosePage(tabs, () => this.#origins.size > 0);
-    // Of clients that can't be told apart, one may be working in a tab that the person has since left.
-    if (chosen && this.usedPages().every((page) => page === chosen || !open.has(page))) return chosen;
-    throw this.#ambiguousPageError('No open tab is known to be yours. Name one as page', tabs);
-  }
-
-  /** The tool that a call by `found`'s name means for this client. Throws where the client has to name its page. */
-  routeTool(found: RegisteredTool): RegisteredTool {
+  /** Runs a call for this client. The outcome's notes end with what has changed since the client's last answer. */
+  async call(call: PreparedCall, given: ClientCallOptions = {}): Promise<Outcome> {
     const hub = this.#hub;
-    const candidates = hub.registry
-      .pagesByActivity()
-      .flatMap((page) => hub.registry.tools(page).find(({ listedName }) => listedName === found.listedName) ?? [])
-      .filter((registered) => hub.mayCall(registered));
-    const chosen = candidates.length ? this.#chooseTool(candidates) : found;
-    if (chosen) return chosen;
-    throw this.#ambiguousPageError(
-      `No tab that offers ${found.listedName} is known to be yours. Use webmcp_call_tool, and name one as page`,
-      candidates.map(({ page }) => page),
-    );
+    const { caller = this.caller, approve = this.#approve, signal = new AbortController().signal } = given;
+    const run = async (observer?: CallOptions): Promise<Outcome> => {
+      const options = { ...given, caller, approve, signal, ...observer };
+      let lastPageId: number | undefined;
+      const onStart = (): void => {
+        // A tab that opens while a call only reads is not that call's doing.
+        if (call.builtIn?.needs !== 'read') lastPageId = hub.registry.lastPageId;
+        options.onStart?.();
+      };
+      const outcome = await (call.isDirect
+        ? call.run(progressFromSignal(signal))
+        : hub.call(call, { ...options, onStart }));
+      // Notes are given once, so none go into an answer that nobody waits for.
+      if (signal.aborted || given.omitChangeNotes) return outcome;
+      const subject = { page: call.page, frame: call.frame, navigatedTo: outcome.navigatedTo, lastPageId };
+      const notes = [...(outcome.notes ?? []), ...this.takeNotes(call.isDirect ? undefined : subject)];
+      return notes.length ? { ...outcome, notes } : outcome;
+    };
+    return this.history && !call.isDirect ? this.history.track(hub, call, { ...given, caller }, run) : run();
   }
 
-  /** One tool for each listed name: the one that this client's call would reach, where it would reach any. */
-  listedTools(): readonly RegisteredTool[] {
-    const hub = this.#hub;
-    const listed = hub.listedTools();
-    if (listed.length === hub.tools().length) return listed;
-    const byName = new Map(listed.map(({ listedName }): [string, RegisteredTool[]] => [listedName, []]));
-    for (const page of hub.registry.pagesByActivity())
-      for (const registered of hub.tools(page)) byName.get(registered.listedName)?.push(registered);
-    return listed.map((registered) => this.#chooseTool(byName.get(registered.listedName) ?? []) ?? registered);
+  /** Makes a tab the current one, which this client means when it names none. */
+  selectPage(page: Page): void {
+    if (page.kind === 'built-in') return;
+    // A call can end after its tab's loss was reported, and the tab would then be kept for good.
+    for (const each of this.#usedPages) if (each === page || !this.#hub.registry.has(each)) this.deselectPage(each);
+    this.#usedPages.add(page);
+    this.ownTabs?.recordOrigin(page);
   }
 
-  #chooseTool(candidates: RegisteredTool[]): RegisteredTool | undefined {
-    const tabs = candidates.map(({ page }) => page);
-    const chosen = this.#choosePage(tabs, (page) => this.#origins.has(originOf(page)));
-    return candidates.find(({ page }) => page === chosen);
+  /** Forgets that this client has used a tab. If that was the current one, the one before it takes its place. */
+  deselectPage(page: Page): void {
+    this.#usedPages.delete(page);
+  }
+
+  /** The tabs that this client has opened or used, with the current one last. */
+  usedPages(): Page[] {
+    return [...this.#usedPages];
+  }
+
+  /** Only one tab is remembered, so what was shown of another is dropped. */
+  memoryOf(page: Page): PageMemory {
+    if (this.#memory?.page !== page) this.#memory = { page };
+    return this.#memory;
   }
 
   /**
-   * Picks from `tabs`, which go from the least to the most recently active. Another client's tab never takes the place
-   * of one that this client has had: `hadOwnLike` says whether it would.
+   * The sentences for the next answer, each given once: how abandoned calls ended, and what has changed in the tabs.
+   * The tab that the answer is about becomes the current one, or else a tab that its call has opened.
    */
-  #choosePage(tabs: Page[], hadOwnLike: (page: Page) => boolean): Page | undefined {
-    const isAnothers = (page: Page): boolean => (this.#openerOf(page) ?? this.#token) !== this.#token;
-    if (tabs.every(isPersonsTab) || (this.kind === 'local' && !tabs.some(isAnothers))) return tabs.at(-1);
-    const eligible = new Set(tabs.filter((page) => !isAnothers(page) || !hadOwnLike(page)));
-    if (tabs.length === 1) return [...eligible][0];
-    if (this.kind === 'anonymous') return undefined;
-    const used = this.usedPages().filter((page) => eligible.has(page));
-    const chosen =
-      used.findLast((page) => !isAnothers(page)) ??
-      tabs.findLast((page) => this.#openerOf(page) === this.#token) ??
-      used.at(-1);
-    return chosen && isPersonsTab(chosen) ? tabs.findLast(isPersonsTab) : chosen;
+  takeNotes(subject?: AnswerSubject): string[] {
+    if (subject) this.#follow(subject);
+    const abandoned = (this.kind !== 'transient' && this.history?.takeNotes(this.kind === 'anonymous')) || [];
+    const changes = this.changes?.takeNotes(subject) ?? [];
+    return abandoned.length ? limitChangeNotes([...abandoned, ...changes]) : changes;
   }
 
-  /** A pop-up belongs to the client whose tab opened it. */
-  #openerOf(page: Page): symbol | undefined {
-    if (openers.has(page) || !page.openerId) return openers.get(page);
-    const parent = this.#hub.registry.pagesByActivity().find(({ id }) => id === page.openerId && id < page.id);
-    const opener = parent && this.#openerOf(parent);
-    if (opener) openers.set(page, opener);
-    return opener;
+  #follow({ page, lastPageId = Infinity }: AnswerSubject): void {
+    this.selectPage(page);
+    if (this.#hub.registry.lastPageId <= lastPageId) return;
+    for (const each of this.#hub.pages())
+      if (each.id > lastPageId && (each.openerId ?? each.formerId) === page.id) this.selectPage(each);
   }
-
-  #ambiguousPageError(problem: string, tabs: Page[]): PagewireError {
-    const entries = tabs.slice(-MAX_LISTED_TABS).map((page) => {
-      const isAnothers = (this.#openerOf(page) ?? this.#token) !== this.#token;
-      return `page ${page.id} (${this.displayUrl(page.url)}${isAnothers ? ', opened by another client' : ''})`;
-    });
-    const rest = tabs.length > entries.length ? ` and ${tabs.length - entries.length} more` : '';
-    const header =
-      this.kind === 'anonymous'
-        ? ' This server can tell its clients apart only if each sends a Pagewire-Client header with a name of its own.'
-        : '';
-    return new PagewireError(
-      'invalid_input',
-      `The tool was not called. ${problem}: ${entries.join(', ')}${rest}. Or open a tab with webmcp_open_page.${header}`,
-    );
-  }
-}
-
-/** The person's own tab, which comes through the relay or the extension. Of those, the active one is meant. */
-function isPersonsTab({ kind, owned }: Page): boolean {
-  return (kind === 'relay' || kind === 'extension') && !owned;
-}
-
-function originOf({ url }: Page): string {
-  return URL.canParse(url) ? new URL(url).origin : '';
 }

@@ -1,8 +1,6 @@
 import type { ConsoleEntry } from '../../core/automation.js';
-import { MAX_SNAPSHOT_PART_SIZE } from '../../core/snapshot.js';
 import { jsonByteSize } from '../../util/text.js';
-import { type Job, partOfAccess } from './job.js';
-import { pageHeading } from './snapshots.js';
+import type { TabContext } from '../context.js';
 
 /** In bytes, in an action's answer. */
 const MAX_ERRORS_SIZE = 2500;
@@ -42,16 +40,10 @@ export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: num
   ].join('\n');
 }
 
-export async function readConsole(job: Job): Promise<string> {
-  const entries = await partOfAccess(job, 'console')(() => true);
-  job.memory.errorsUntil = entries.at(-1)?.time ?? job.memory.errorsUntil ?? 0;
-  return `The console of ${pageHeading(job)}\n\n${formatConsoleEntries(entries, MAX_SNAPSHOT_PART_SIZE) || '(It is empty.)'}`;
-}
-
 /** Those that this client has not been told of. */
-export async function takeNewConsoleErrors({ access, memory }: Job): Promise<string> {
-  const since = memory.errorsUntil ?? 0;
-  const errors = (await access.console?.(({ level, time }) => level === 'error' && time > since)) ?? [];
-  memory.errorsUntil = errors.at(-1)?.time ?? since;
+export async function takeNewConsoleErrors({ automation, memory }: TabContext): Promise<string> {
+  const since = memory.consolePosition ?? 0;
+  const errors = (await automation.console?.(({ level, time }) => level === 'error' && time > since)) ?? [];
+  memory.consolePosition = errors.at(-1)?.time ?? since;
   return errors.length ? `New errors in the console:\n${formatConsoleEntries(errors, MAX_ERRORS_SIZE)}` : '';
 }

@@ -1,19 +1,13 @@
 // Steps and navigation: do it, wait for the page, and answer with what changed.
-import {
-  HISTORY_MOVES,
-  type NavigationDestination,
-  type Step,
-  StepFailure,
-  StepNotRun,
-} from '../../core/automation.js';
+import { type NavigationDestination, type Step, StepFailure, StepNotRun } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Outcome } from '../../core/tool.js';
 import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
 import { errorMessage } from '../../util/error-message.js';
 import { truncate } from '../../util/text.js';
+import { requireAutomation, type TabContext } from '../context.js';
 import { findStepSyntaxError } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';
-import { type Job, partOfAccess } from './job.js';
 import { describeSnapshotChanges, takeSnapshot } from './snapshots.js';
 import { type SparseSteps, stepLabel, stepSummary } from './step-summary.js';
 
@@ -37,18 +31,18 @@ export interface RunStepsOptions {
 
 /** A step that is absent keeps its number. */
 export async function runSteps(
-  job: Job,
+  context: TabContext,
   steps: SparseSteps,
   { repairHint, failsOnStepErrors }: RunStepsOptions = {},
 ): Promise<Outcome> {
-  const { hub, page, memory } = job;
-  const { signal } = job.progress;
+  const { hub, page, memory } = context;
+  const { signal } = context.progress;
   const { registry } = hub;
-  const doStep = partOfAccess(job, 'act');
+  const doStep = requireAutomation(context, 'act');
   const { lastPageId } = registry;
-  job.progress.setStatus({ waitsFor: 'its page to answer' });
-  if (!memory.reading || memory.reading.document !== registry.documentOf(page)) await takeSnapshot(job);
-  if (memory.errorsUntil === undefined) await takeNewConsoleErrors(job);
+  context.progress.setStatus({ waitsFor: 'its page to answer' });
+  if (!memory.snapshot || memory.snapshot.document !== registry.documentOf(page)) await takeSnapshot(context);
+  if (memory.consolePosition === undefined) await takeNewConsoleErrors(context);
 
   const notes: string[] = [];
   let failure: string | undefined;
@@ -61,7 +55,7 @@ export async function runSteps(
     // A step that began after this could not be part of the answer, which has been given.
     signal.throwIfAborted();
     const doubt = step.do === 'wait' ? '' : ', which may or may not have taken effect';
-    job.progress.setStatus({
+    context.progress.setStatus({
       stage: `during step ${stepLabel(steps, index)}${doubt}. ${stepSummary(steps, index, index + 1)}`.trim(),
     });
     try {
@@ -70,7 +64,7 @@ export async function runSteps(
         steps.slice(index + 1).find(Boolean),
       );
       ({ lacksWebMcp } = report);
-      if (report.typedNoSecret) job.publicSteps.add(index);
+      if (report.typedNoSecret) context.publicSteps.add(index);
       notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${truncate(note, 400)}`));
     } catch (cause) {
       signal.throwIfAborted();
@@ -79,14 +73,15 @@ export async function runSteps(
       if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
     }
     const ending = failure ?? stepSummary(steps, index + 1, index + 1);
-    job.progress.setStatus({
+    context.progress.setStatus({
       stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}`,
     });
     await page.refresh?.();
     const arrival = { ...before, frame: undefined, isToolless: lacksWebMcp && !before.tools.length };
     await waitUntilSettled(registry, page, frame === registry.topFrame(page) ? before : arrival, signal);
     const isLast = !failure && !steps.slice(index + 1).some(Boolean);
-    const { failures = [], unanswered = [] } = (failsOnStepErrors && (await job.access.stepErrors?.(isLast))) || {};
+    const { failures = [], unanswered = [] } =
+      (failsOnStepErrors && (await context.automation.stepErrors?.(isLast))) || {};
     if (failure) notes.unshift(...failures, ...(repairHint && !failures.length ? [repairHint] : []));
     else if (failures.length) failure = describePageErrors(steps, index, failures);
     if (failure || isLast)
@@ -101,12 +96,12 @@ export async function runSteps(
     notes.unshift(
       `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
     );
-  if (failure && repairHint) memory.reading = undefined;
+  if (failure && repairHint) memory.snapshot = undefined;
   const count = steps.filter(Boolean).length;
   const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
   const leftOut = notes.splice(MAX_STEP_NOTES).length;
   if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
-  const text = [[lead, ...notes].join('\n'), await describePageAfterAction(job)].join('\n\n');
+  const text = [[lead, ...notes].join('\n'), await describePageAfterAction(context)].join('\n\n');
   return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
 }
 
@@ -123,34 +118,27 @@ function describePageErrors(steps: SparseSteps, index: number, failures: string[
   return `${lead}\n${stepSummary(steps, index + 1, index + 1)} Check what has taken effect before you repeat any step.`;
 }
 
-export function parseDestination(hub: Job['hub'], typed: string): NavigationDestination {
-  return HISTORY_MOVES.find((move) => move === typed.trim().toLowerCase()) ?? hub.checkAddress(typed);
-}
-
-export async function navigate(job: Job, to: NavigationDestination): Promise<Outcome> {
-  await navigateAndSettle(job, to);
-  return { status: 'completed', output: await describePageAfterAction(job) };
-}
-
-export async function navigateAndSettle(job: Job, to: NavigationDestination): Promise<void> {
-  const { hub, page } = job;
-  const { signal } = job.progress;
+export async function navigateAndSettle(context: TabContext, to: NavigationDestination): Promise<void> {
+  const { hub, page } = context;
+  const { signal } = context.progress;
   const before = baselineBeforeOpen(hub.registry);
-  await partOfAccess(job, 'navigate')(to);
+  await requireAutomation(context, 'navigate')(to);
   await waitUntilSettled(hub.registry, page, before, signal);
-  job.memory.reading = undefined;
+  context.memory.snapshot = undefined;
 }
 
 /** What was done stays done, so a page that can't be read afterwards is no failure. */
-export async function describePageAfterAction(job: Job): Promise<string> {
-  if (!job.hub.registry.has(job.page)) return 'The tab has closed.';
+export async function describePageAfterAction(context: TabContext): Promise<string> {
+  if (!context.hub.registry.has(context.page)) return 'The tab has closed.';
   // The notes say why.
-  if (job.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
+  if (context.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
   try {
-    const [changes, errors] = [await describeSnapshotChanges(job), await takeNewConsoleErrors(job)];
+    const [changes, errors] = [await describeSnapshotChanges(context), await takeNewConsoleErrors(context)];
     return [errors, changes].filter(Boolean).join('\n\n');
   } catch (cause) {
-    job.progress.signal.throwIfAborted();
-    return job.hub.registry.has(job.page) ? `The page can't be shown. ${errorMessage(cause)}` : 'The tab has closed.';
+    context.progress.signal.throwIfAborted();
+    return context.hub.registry.has(context.page)
+      ? `The page can't be shown. ${errorMessage(cause)}`
+      : 'The tab has closed.';
   }
 }

@@ -5,7 +5,7 @@ import { MAX_STEPS } from '../../core/step.js';
 import { parseTarget } from '../../core/target.js';
 import type { Hub } from '../../hub/hub.js';
 import { evictOldest } from '../../util/evict-oldest.js';
-import type { Job } from '../page/job.js';
+import type { TabContext } from '../context.js';
 import { targetFieldsOf } from './recipe/steps.js';
 
 /** Of the steps that have been run, the references, fields and passwords that are kept in mind for a tool that is saved later. */
@@ -23,10 +23,10 @@ export function actionRecorderOf(hub: Hub): ActionRecorder {
 }
 
 /** Lets a job's steps leave their trail, where there is a folder to save tools in. */
-export function withRecording(job: Job): Job {
-  const { act, identify } = job.access;
-  if (!job.hub.siteTools?.save || !act || !identify) return job;
-  const recorder = actionRecorderOf(job.hub);
+export function withRecording(context: TabContext): TabContext {
+  const { act, identify } = context.automation;
+  if (!context.hub.siteTools?.save || !act || !identify) return context;
+  const recorder = actionRecorderOf(context.hub);
 
   async function actAndRecord(step: Step, next?: Step): Promise<StepReport> {
     const used = new Map<string, ElementIdentity | undefined>();
@@ -37,13 +37,13 @@ export function withRecording(job: Job): Job {
       else if (!step.isSaved && mayBeAmbiguousRow(target))
         used.set(target, await identify?.(target, { onlyInRow: true }));
     }
-    const site = siteOf(job.page.url);
+    const site = siteOf(context.page.url);
     const report = (await act?.(step, next)) ?? {};
     for (const [target, identity] of used) recorder.recordUse(site, target, identity);
     if (step.do === 'fill') recorder.recordTyping(site, step, !report.typedNoSecret);
     return report;
   }
-  return { ...job, access: { ...job.access, act: actAndRecord } };
+  return { ...context, automation: { ...context.automation, act: actAndRecord } };
 }
 
 /** Whether a target that is no reference leaves it to the page, or to the order of its rows, which row is meant. */

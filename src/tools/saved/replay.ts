@@ -1,13 +1,15 @@
 // One call of a saved tool: to its start page, through its steps, and what came of them.
+
 import { type Automation, StepFailure, StoredPasswordFailure, TargetNotFoundYet } from '../../core/automation.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import { MAX_SAVED_TARGET_WAIT_MS } from '../../core/step.js';
 import type { Outcome } from '../../core/tool.js';
-import { findFlagBlockingSaving } from '../../hub/policy.js';
+import { findFlagBlockingBuiltIn } from '../../hub/policy.js';
 import { isObject, type JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
-import { type Job, partOfAccess } from '../page/job.js';
+import { saveToolTool } from '../built-in/save-tool.js';
+import { requireAutomation, type TabContext } from '../context.js';
 import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';
 import { withRecording } from './action-recorder.js';
 import { recipeParameters } from './recipe/faults.js';
@@ -19,35 +21,42 @@ type DoStep = NonNullable<Automation['act']>;
 /** Enough for a tool of a few dozen steps, beside the page in one answer. */
 const MAX_QUOTED_RECIPE_LENGTH = 6000;
 
-export async function runSavedTool(job: Job, saved: SavedTool, { url, steps }: ReplayPlan): Promise<Outcome> {
-  const { hub, page } = job;
+export async function runSavedTool(
+  context: TabContext,
+  saved: SavedTool,
+  { url, steps }: ReplayPlan,
+): Promise<Outcome> {
+  const { hub, page } = context;
   const left = hub.registry.topFrame(page);
-  if (steps.some(Boolean)) job.progress.setStatus({ stage: 'while the start page was loading. No step ran.' });
-  await navigateAndSettle(job, url);
+  if (steps.some(Boolean)) context.progress.setStatus({ stage: 'while the start page was loading. No step ran.' });
+  await navigateAndSettle(context, url);
   // An address that differs in its fragment alone keeps the document, with whatever an earlier call left in it.
-  if (hub.registry.topFrame(page) === left) await navigateAndSettle(job, 'reload');
+  if (hub.registry.topFrame(page) === left) await navigateAndSettle(context, 'reload');
   if (findPlaceholders(saved.recipe.url).length && siteOf(page.url) !== siteOf(url.href)) {
     const cause = 'No step was run: with those arguments, the start page led to another site.';
-    return { status: 'error', errorText: `${cause}\n\n${await describePageAfterAction(job)}` };
+    return { status: 'error', errorText: `${cause}\n\n${await describePageAfterAction(context)}` };
   }
-  if (!steps.some(Boolean)) return { status: 'completed', output: await describePageAfterAction(job) };
+  if (!steps.some(Boolean)) return { status: 'completed', output: await describePageAfterAction(context) };
 
-  const doStep = failIfNewTabOpened(retryWhilePageIsBusy(partOfAccess(withRecording(job), 'act'), page), job);
+  const doStep = failIfNewTabOpened(
+    retryWhilePageIsBusy(requireAutomation(withRecording(context), 'act'), page),
+    context,
+  );
   let holdsPassword = false;
   const noteAndThrow = (cause: unknown): never => {
     holdsPassword ||= cause instanceof StoredPasswordFailure;
     throw cause;
   };
-  const access: Automation = { ...job.access, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
-  const repairHint = repairHintFor(job, saved);
-  const outcome = await runSteps({ ...job, access }, steps, { repairHint, failsOnStepErrors: true });
+  const automation: Automation = { ...context.automation, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
+  const repairHint = repairHintFor(context, saved);
+  const outcome = await runSteps({ ...context, automation }, steps, { repairHint, failsOnStepErrors: true });
   if (!holdsPassword) return outcome;
   // The saved steps would show the password to the agent.
   return { ...outcome, errorText: outcome.errorText?.replace(repairHint, () => `Its steps are in ${saved.file}.`) };
 }
 
 /** An agent goes on in a tab that a step has opened. In the first tab, its next step might find a namesake. */
-function failIfNewTabOpened(doStep: DoStep, { hub, page }: Job): DoStep {
+function failIfNewTabOpened(doStep: DoStep, { hub, page }: TabContext): DoStep {
   const { lastPageId } = hub.registry;
   return async (step, next) => {
     if (step.do !== 'wait' && hub.pages().some(({ id, openerId }) => id > lastPageId && openerId === page.id))
@@ -75,8 +84,9 @@ function retryWhilePageIsBusy(doStep: DoStep, page: Page): DoStep {
 }
 
 /** The agent that gets a failure need not be the one that saved the tool. */
-function repairHintFor({ hub }: Job, { recipe, file }: SavedTool): string {
-  if (findFlagBlockingSaving(hub.policy)) return `If the site has changed, the user can mend the tool in ${file}.`;
+function repairHintFor({ hub }: TabContext, { recipe, file }: SavedTool): string {
+  if (findFlagBlockingBuiltIn(hub.policy, saveToolTool))
+    return `If the site has changed, the user can mend the tool in ${file}.`;
   const { url, steps } = recipe;
   const text = JSON.stringify({ url, steps });
   const fix = 'If the site has changed, finish with webmcp_act, and save the mended tool with webmcp_save_tool.';

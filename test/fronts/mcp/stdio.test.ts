@@ -3,6 +3,7 @@ import { Client as FirstClient } from '@modelcontextprotocol/sdk/client/index.js
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { BUILT_IN_TOOLS } from '../../../src/tools/built-in/index.js';
 import { native, script, tool } from '../../support/pages.js';
 import { BIN, BROWSER_FLAGS, connectMcp, textOf } from '../../support/pagewire.js';
 import { startSite } from '../../support/site.js';
@@ -10,18 +11,8 @@ import { temporaryFolder } from '../../support/temporary-folder.js';
 
 const site = await startSite();
 afterAll(site.close);
-const BUILT_INS = [
-  'webmcp_open_page',
-  'webmcp_list_pages',
-  'webmcp_close_page',
-  'webmcp_list_tools',
-  'webmcp_call_tool',
-  'webmcp_read_page',
-  'webmcp_act',
-  'webmcp_navigate',
-  'webmcp_screenshot',
-  'webmcp_read_console',
-];
+/** test/released.test.ts holds their names. Saving is not offered without a folder. */
+const BUILT_INS = BUILT_IN_TOOLS.map(({ name }) => name).filter((name) => name !== 'webmcp_save_tool');
 const twenty = Array.from({ length: 20 }, (_, n) => tool(`t${n}`));
 
 async function connect(...options) {

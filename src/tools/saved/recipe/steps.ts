@@ -22,13 +22,28 @@ const NEEDS: Record<Step['do'], { target?: true; value?: string }> = {
 /** A key that types a character. Such steps can spell out a password. */
 const CHARACTER = /^\s*(shift\s*\+\s*)?(.|key[a-z]|digit\d|numpad\d)\s*$/isu;
 
+/** As a literal type, from which `defineTool` derives that of a tool's input. */
+type StepsSchema = {
+  type: 'array';
+  maxItems: number;
+  items: {
+    type: 'object';
+    properties: {
+      do: { type: 'string'; enum: typeof STEP_KINDS };
+      target: { type: 'string' };
+      value: { type: 'string' };
+    };
+    required: ['do'];
+  };
+};
+
 /** The JSON Schema of a list of steps. `more` adds keywords to a step, and to its target and value. */
-export function stepsSchema(more: Partial<Record<'step' | 'target' | 'value', JsonObject>> = {}): JsonObject {
+export function stepsSchema(more: Partial<Record<'step' | 'target' | 'value', JsonObject>> = {}): StepsSchema {
   const properties = {
     do: { type: 'string', enum: STEP_KINDS },
     target: { type: 'string', maxLength: MAX_TARGET_LENGTH, ...more.target },
     value: { type: 'string', ...more.value },
-  };
+  } as const;
   return { type: 'array', maxItems: MAX_STEPS, items: { type: 'object', properties, required: ['do'], ...more.step } };
 }
 

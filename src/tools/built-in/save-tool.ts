@@ -1,35 +1,31 @@
-// webmcp_save_tool.
-
 import type { ElementIdentity } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
-import type { Page } from '../../core/page.js';
+import { progressFromSignal } from '../../core/progress.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
 import type { Outcome } from '../../core/tool.js';
 import { MAX_DESCRIPTION_SIZE } from '../../core/tool.js';
 import { allowsSite, siteNotAllowedError } from '../../core/url-policy.js';
-import { callDeniedError } from '../../hub/approvals.js';
-import { ChangeTracker } from '../../hub/clients/change-tracker.js';
+import { ClientSession } from '../../hub/clients/client-session.js';
 import type { Hub } from '../../hub/hub.js';
-import type { ListedTool } from '../../hub/listing.js';
-import { BUILT_IN_PREFIX, findFlagBlockingSaving, policyDeniedError, SAVING } from '../../hub/policy.js';
-import { validateBuiltInInput } from '../../schema/built-in-input.js';
-import { coerceInput } from '../../schema/coerce.js';
-import { assertBoundedInput } from '../../schema/validate.js';
+import { BUILT_IN_PREFIX } from '../../hub/policy.js';
+import { parseAddress } from '../../hub/tabs.js';
 import { errorMessage } from '../../util/error-message.js';
 import { ignore } from '../../util/ignore.js';
-import type { JsonObject } from '../../util/json.js';
-import type { PageCall } from '../built-ins.js';
+import { requireAutomation, type TabContext, type ToolContext } from '../context.js';
+import { defineTool } from '../define-tool.js';
 import { displaySteps } from '../page/display-steps.js';
-import { partOfAccess } from '../page/job.js';
-import { sourceOfCall, sourceOfOrder } from '../page/turn.js';
-import { argumentsUsedByStep, findRecipeFaults, findStartUrlFault, recipeParameters } from './recipe/faults.js';
-import { fillPlaceholders, findPlaceholders } from './recipe/placeholders.js';
-import { stepsSchema, stringifyStepValues } from './recipe/steps.js';
-import { notSavedError, toStorableRecipe } from './storable-recipe.js';
+import { runInTab } from '../page/tab-queue.js';
+import { argumentsUsedByStep, findRecipeFaults, findStartUrlFault, recipeParameters } from '../saved/recipe/faults.js';
+import { fillPlaceholders, findPlaceholders } from '../saved/recipe/placeholders.js';
+import { stepsSchema, stringifyStepValues } from '../saved/recipe/steps.js';
+import { notSavedError, toStorableRecipe } from '../saved/storable-recipe.js';
+import { actTool } from './act.js';
+import { navigateTool } from './navigate.js';
+import { openPageTool } from './open-page.js';
 
-export const SAVE_TOOL = {
-  name: SAVING.name,
+export const saveToolTool = defineTool({
+  name: 'webmcp_save_tool',
   title: 'Save steps as a tool',
   description:
     'Saves steps of webmcp_act that have worked as a tool of that site, so that next time the task is one call. The tool opens url and runs the steps. {{name}} in url or a step stands for an argument; a password has to be one. References are saved as role, name and surroundings, which you can also write: button "Remove" in "{{tea}}". Saving a name again replaces the tool.',
@@ -49,75 +45,44 @@ export const SAVE_TOOL = {
     required: ['name', 'description', 'url', 'steps'],
   },
   annotations: { destructiveHint: true, idempotentHint: true },
-} as const satisfies ListedTool & { inputSchema: JsonObject };
-
-/** Saving is about a site, and needs none of its tabs. */
-const NO_PAGE: Page = { id: 0, kind: 'built-in', windowId: 0, url: '', title: '' };
-
-export function offersSaving({ siteTools, policy }: Hub): boolean {
-  return Boolean(siteTools?.save) && !findFlagBlockingSaving(policy);
-}
-
-export function placeSaving(hub: Hub, given: JsonObject): PageCall {
-  const save = hub.siteTools?.save;
-  const rule = findFlagBlockingSaving(hub.policy);
-  if (rule) throw policyDeniedError(rule);
-  if (!save)
-    throw callDeniedError('there is no folder to save tools in. The user can name one with --site-tools <dir>');
-  assertBoundedInput(given);
-  const input = stringifyStepValues(coerceInput(SAVE_TOOL.inputSchema, given, { quotedScalars: true }));
-  validateBuiltInInput(SAVE_TOOL.inputSchema, input);
-  const draft = readDraftRecipe(hub, input as unknown as Recipe);
-
-  async function run(signal: AbortSignal): Promise<Outcome> {
-    const recipe = await toStorableRecipe(hub, draft, (target) => identifyOnSite(hub, draft.url, target, signal));
-    if (signal.aborted) return { status: 'canceled' };
+  scope: 'hub',
+  needs: 'act',
+  // An agent that may not take steps, or go to an address, must not get that by saving a tool.
+  deniedWith: [actTool, navigateTool, openPageTool],
+  fronts: ['mcp', 'node'],
+  whyUnavailable: ({ siteTools }) =>
+    siteTools?.save ? undefined : 'there is no folder to save tools in. The user can name one with --site-tools <dir>',
+  repairInput: stringifyStepValues,
+  siteUrl: ({ url }, hub) => readUrlTemplate(hub, url),
+  displayInput(input) {
+    const steps = displaySteps(input, '', new Set());
+    return (to) => (to === 'log' ? { name: input.name.trim(), steps: steps(to).steps } : input);
+  },
+  async handler({ name, description, url, inputSchema, steps }, context) {
+    const { hub } = context;
+    const draft: Recipe = {
+      name: name.trim(),
+      description: description.trim(),
+      url: readUrlTemplate(hub, url),
+      inputSchema: { type: 'object', ...inputSchema },
+      steps,
+    };
+    const recipe = await toStorableRecipe(hub, draft, (target) => identifyOnSite(context, draft.url, target));
+    if (context.progress.signal.aborted) return { status: 'canceled' };
     const [fault] = findRecipeFaults(recipe);
     if (fault) throw notSavedError(fault.text);
     assertNameIsFree(hub, recipe);
-    return {
-      status: 'completed',
-      output: describeSavedTool(
-        hub,
-        write(() => save?.(recipe) as SavedTool),
-      ),
-    };
-  }
-
-  const { name, title, description, inputSchema } = SAVE_TOOL;
-  const shownOfSteps = displaySteps({ steps: [...draft.steps] }, '', new Set());
-  const shown = (to: 'person' | 'log'): JsonObject =>
-    to === 'log' ? { name: draft.name, steps: shownOfSteps(to).steps } : input;
-  const { origin } = new URL(draft.url);
-  return {
-    input,
-    placed: {
-      ref: '',
-      listedName: name,
-      tool: { name, title, description, inputSchema, annotations: { consequentialHint: true } },
-      page: NO_PAGE,
-      frame: { origin, url: draft.url },
-      source: sourceOfCall(({ signal }) => run(signal)),
-      ownCall: { ...SAVING, admit() {}, isCurrent: () => true, shown },
-    },
-  };
-}
-
-function readDraftRecipe(hub: Hub, { name, description, url, inputSchema = {}, steps }: Recipe): Recipe {
-  const schema = { type: 'object', ...inputSchema };
-  return {
-    name: name.trim(),
-    description: description.trim(),
-    url: readUrlTemplate(hub, url),
-    inputSchema: schema,
-    steps,
-  };
-}
+    return { status: 'completed', output: describeSavedTool(hub, writeRecipe(hub, recipe)) };
+  },
+});
 
 /** Reads an address as people type it, and keeps the arguments in it from being encoded. */
 function readUrlTemplate(hub: Hub, typed: string): string {
   const names: string[] = [];
-  const url = hub.readUrl(fillPlaceholders(typed, (name) => `pagewire${names.push(name) - 1}argument`));
+  const url = parseAddress(
+    hub,
+    fillPlaceholders(typed, (name) => `pagewire${names.push(name) - 1}argument`),
+  );
   const template = url.href.replace(/pagewire(\d+)argument/g, (whole, index) =>
     names[index] ? `{{${names[index]}}}` : whole,
   );
@@ -136,9 +101,9 @@ function assertNameIsFree({ registry }: Hub, { name, url }: Recipe): void {
     throw notSavedError(`The site has a tool "${name}" of its own. Use that, or choose another name.`);
 }
 
-function write(save: () => SavedTool): SavedTool {
+function writeRecipe({ siteTools }: Hub, recipe: Recipe): SavedTool {
   try {
-    return save();
+    return siteTools?.save?.(recipe) as SavedTool;
   } catch (cause) {
     const isOurs = cause instanceof PagewireError;
     const fix = isOurs ? '' : '. Ask the user to see that the folder of --site-tools has room and is writable.';
@@ -147,32 +112,23 @@ function write(save: () => SavedTool): SavedTool {
 }
 
 /** Asks the site's open tabs, the most recently used first. */
-async function identifyOnSite(
-  hub: Hub,
-  url: string,
-  target: string,
-  signal: AbortSignal,
-): Promise<ElementIdentity | undefined> {
+async function identifyOnSite(context: ToolContext, url: string, target: string): Promise<ElementIdentity | undefined> {
+  const { hub } = context;
+  // These look-ups are no part of what the client has been shown, nor of how far its call has got.
+  const session = new ClientSession(hub, { kind: 'transient', tracksChanges: false });
   const open = new Set(hub.pages());
   const tabs = hub.registry
     .pagesByActivity()
     .filter((page) => open.has(page) && page.withDriver && siteOf(page.url) === siteOf(url));
   let identity: ElementIdentity | undefined;
   for (const page of tabs.reverse()) {
-    const source = sourceOfOrder({
-      hub,
-      page,
-      news: new ChangeTracker(hub),
-      needs: 'read',
-      publicSteps: new Set(),
-      admitAgain() {},
-      async work(job) {
-        identity = await partOfAccess(job, 'identify')(target);
-        return { status: 'completed' };
-      },
-    });
+    const progress = progressFromSignal(context.progress.signal);
+    const run = async (tab: TabContext): Promise<Outcome> => {
+      identity = await requireAutomation(tab, 'identify')(target);
+      return { status: 'completed' };
+    };
     // A tab that is busy or has closed knows nothing of the target.
-    await source.call('', {}, signal).catch(ignore());
+    await runInTab({ ...context, session, page, progress }, { needs: 'read', run }).catch(ignore());
     if (identity) break;
   }
   return identity;

@@ -1,0 +1,46 @@
+// Opening and closing a tab for a client, as every front does it.
+
+import type { Page } from '../../core/page.js';
+import { findBuiltInByRole } from '../built-in-rule.js';
+import { toolListHintsForAgent } from '../hints.js';
+import type { Hub } from '../hub.js';
+import { closeTab, openTab, openTabForUser } from '../tabs.js';
+import type { CallRequest } from './call-history.js';
+import type { ClientSession } from './client-session.js';
+
+export interface OpenPageOptions extends CallRequest {
+  /** The notes begin with why the page lacks tools, and what an agent can do about that. */
+  withHints?: boolean;
+  /** The user gave the address to a command. The policy then has no say, and notes about the page omit its number. */
+  isUsersAddress?: boolean;
+}
+
+/**
+ * Opens a tab, waits until it is ready, and makes it the client's own and current tab. The notes say what else has
+ * happened since the client's last answer. There are none if the client has given up, since notes are given once.
+ */
+export async function openPage(
+  hub: Hub,
+  session: ClientSession,
+  address: string | URL,
+  options: OpenPageOptions = {},
+): Promise<{ page: Page; notes: string[] }> {
+  const { signal, withHints, isUsersAddress } = options;
+  const open = (): Promise<Page> =>
+    isUsersAddress ? openTabForUser(hub, new URL(address), signal) : openTab(hub, address, signal);
+  const name = findBuiltInByRole(hub.builtIns, 'opensPages')?.name ?? 'open';
+  const page = await (session.history?.trackOpening(name, `${address}`, options, open) ?? open());
+  session.ownTabs?.claim(page);
+  session.selectPage(page);
+  if (signal?.aborted) return { page, notes: [] };
+  session.changes?.markKnown(page);
+  const hints = withHints ? toolListHintsForAgent(hub, page) : [];
+  return { page, notes: [...hints, ...session.takeNotes(isUsersAddress ? { page } : undefined)] };
+}
+
+/** Closes a tab at a client's request, so that its next answer does not report the tab as lost. */
+export async function closePage(hub: Hub, session: ClientSession, id: number | string): Promise<void> {
+  const page = hub.page(id);
+  await closeTab(hub, page);
+  session.changes?.markKnown(page);
+}

@@ -1,0 +1,41 @@
+import { defineTool } from '../define-tool.js';
+import { displaySteps } from '../page/display-steps.js';
+import { assertValidSteps, runSteps } from '../page/steps.js';
+import { latestSnapshotText } from '../page/tab-queue.js';
+import { withRecording } from '../saved/action-recorder.js';
+import { stepsSchema, stringifyStepValues } from '../saved/recipe/steps.js';
+
+export const actTool = defineTool({
+  name: 'webmcp_act',
+  title: 'Act on a page',
+  description:
+    'Clicks and types as a person would, where the site has no tool for the job. Runs the steps in order, stops at the first that fails, and answers with what changed, so you need not read again.',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      steps: {
+        ...stepsSchema({
+          target: {
+            description:
+              'A reference such as e12, or the whole name or text of one element. Without it, fill and press use the focus.',
+          },
+          value: {
+            description:
+              'fill: the text (a date as 2026-03-31). select: the option. press: a key, as Enter or Control+A. drag: where to, as a target. scroll: up, down, left, right, top or bottom. upload: a path. wait: the text to wait for.',
+          },
+        }),
+        minItems: 1,
+      },
+    },
+    required: ['steps'],
+  },
+  annotations: { destructiveHint: true, openWorldHint: true },
+  scope: 'tab',
+  needs: 'act',
+  role: 'actsInPages',
+  route: { id: 'actOnPage', path: 'act' },
+  repairInput: stringifyStepValues,
+  check: ({ steps }) => assertValidSteps(steps),
+  displayInput: (input, { page, publicSteps }) => displaySteps(input, latestSnapshotText(page), publicSteps),
+  handler: ({ steps }, context) => runSteps(withRecording(context), steps),
+});

@@ -1,0 +1,30 @@
+import { HISTORY_MOVES, type NavigationDestination } from '../../core/automation.js';
+import type { Hub } from '../../hub/hub.js';
+import { checkAddress } from '../../hub/tabs.js';
+import { defineTool } from '../define-tool.js';
+import { describePageAfterAction, navigateAndSettle } from '../page/steps.js';
+
+export const navigateTool = defineTool({
+  name: 'webmcp_navigate',
+  title: 'Navigate',
+  description: 'Takes a tab to an address, back or forward, or reloads it past the cache. Answers with the page.',
+  inputSchema: {
+    type: 'object',
+    properties: { to: { type: 'string', description: 'A URL, "back", "forward" or "reload".' } },
+    required: ['to'],
+  },
+  annotations: { destructiveHint: false, openWorldHint: true },
+  scope: 'tab',
+  needs: 'act',
+  route: { id: 'navigatePage', path: 'navigate' },
+  check: ({ to }, { hub }) => parseDestination(hub, to),
+  async handler({ to }, context) {
+    await navigateAndSettle(context, parseDestination(context.hub, to));
+    return { status: 'completed', output: await describePageAfterAction(context) };
+  },
+});
+
+/** Throws for an address that the policy rules out. */
+function parseDestination(hub: Hub, typed: string): NavigationDestination {
+  return HISTORY_MOVES.find((move) => move === typed.trim().toLowerCase()) ?? checkAddress(hub, typed);
+}
