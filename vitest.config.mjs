@@ -9,6 +9,10 @@ export default defineConfig({
       PAGEWIRE_RELEASES: 'none',
       // test/support/setup.ts fails a test for each line of this section.
       NODE_DEBUG: [process.env.NODE_DEBUG, 'pagewire:listener'].filter(Boolean).join(),
+      // With extra certificates, Node parses all of its own at every start, which doubles the time of that start.
+      // Tests stay on loopback, and test/support/registry.ts gives them back to the few that run npm.
+      NODE_EXTRA_CA_CERTS: '',
+      PAGEWIRE_TEST_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? '',
     },
     setupFiles: ['test/support/setup.ts'],
     globalSetup: ['test/apps/playground/global-setup.ts'],

@@ -8,9 +8,12 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { startPlayground } from './apps/playground/support.js';
 import { installExtension } from './support/extension.js';
 import { native, tool } from './support/pages.js';
-import { BROWSER_FLAGS, connectMcp } from './support/pagewire.js';
+import { connectMcp, PLAIN_BROWSER_FLAGS } from './support/pagewire.js';
+import { allowRegistry } from './support/registry.js';
 import { startServe } from './support/serve.js';
 import { startSite } from './support/site.js';
+
+allowRegistry();
 
 const root = mkdtempSync(join(tmpdir(), 'pw-install-'));
 const site = await startSite();
@@ -29,61 +32,37 @@ async function run(cwd, command, ...args) {
 }
 const devTool = (name) => resolve('node_modules/.bin', name);
 
-/** Packing builds, and a build empties dist/, so it is done in a copy. */
-function copyOfCheckout(name) {
-  const copy = join(root, name);
-  for (const entry of readdirSync('.')) {
-    if (!['.git', '.cache', 'node_modules', 'dist'].includes(entry))
-      cpSync(entry, join(copy, entry), { recursive: true });
-  }
-  return copy;
-}
-
 /** As an editor on Windows, or a copy that bypasses .gitattributes, leaves the files. */
 function giveWindowsLineEnds(folder) {
   for (const file of readdirSync(folder, { recursive: true }).filter((name) => /\.(mjs|tsx?|php|css|html)$/.test(name)))
     writeFileSync(join(folder, file), readFileSync(join(folder, file), 'utf8').replaceAll('\n', '\r\n'));
 }
 
-async function fromPack() {
-  const copy = copyOfCheckout('packed');
+/** A git repository with the checkout's files, whose sources have Windows line ends. */
+async function commitCopyOfCheckout() {
+  const copy = join(root, 'repository');
+  const leftOut = ['.git', '.gitattributes', '.cache', 'node_modules', 'dist'];
+  for (const entry of readdirSync('.').filter((name) => !leftOut.includes(name)))
+    cpSync(entry, join(copy, entry), { recursive: true });
   for (const folder of ['src', 'scripts']) giveWindowsLineEnds(join(copy, folder));
-  symlinkSync(resolve('node_modules'), join(copy, 'node_modules'), 'junction');
-  await run(copy, 'npm', 'pack');
-  return join(
-    copy,
-    readdirSync(copy).find((entry) => entry.endsWith('.tgz')),
-  );
-}
-
-async function fromGit() {
-  const copy = copyOfCheckout('repository');
-  await run(copy, 'git', 'init');
-  await run(copy, 'git', 'add', '.');
-  await run(
-    copy,
-    'git',
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.com',
-    'commit',
-    '--no-gpg-sign',
-    '-m',
-    'Test',
-  );
+  const settings = ['core.autocrlf=false', 'user.name=test', 'user.email=test@example.com'];
+  const git = (...args) => run(copy, 'git', ...settings.flatMap((setting) => ['-c', setting]), ...args);
+  await git('init');
+  await git('add', '.');
+  await git('commit', '--no-gpg-sign', '-m', 'Test');
   return `git+${pathToFileURL(copy)}`;
 }
 
-describe.each([
-  ['npm pack', fromPack],
-  ['a git URL', fromGit],
-])('installed from %s into an empty folder', (name, make) => {
-  const folder = join(root, `from ${name}`);
+// npm installs from a git URL by cloning, installing the build's tools, building and packing, and then installs that
+// tarball. `npm pack <git URL>` is the first half of that, so one build covers both ways of installing.
+describe('packed from a git URL, and installed into an empty folder', () => {
+  const folder = join(root, 'empty folder');
   const bin = join(folder, 'node_modules/pagewire/dist/cli.js');
   let source;
   beforeAll(async () => {
-    source = await make();
+    await run(root, 'npm', 'pack', '--prefer-offline', await commitCopyOfCheckout());
+    const tarball = readdirSync(root).find((entry) => entry.endsWith('.tgz'));
+    source = join(root, tarball);
     mkdirSync(folder);
     writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
     await run(folder, 'npm', 'install', '--no-audit', '--prefer-offline', source);
@@ -95,26 +74,26 @@ describe.each([
   });
 
   test('list and call', async () => {
-    const pagewire = (...args) => run(folder, join(folder, 'node_modules/.bin/pagewire'), ...args, ...BROWSER_FLAGS);
+    const pagewire = (...args) =>
+      run(folder, join(folder, 'node_modules/.bin/pagewire'), ...args, ...PLAIN_BROWSER_FLAGS);
     expect(JSON.parse(await pagewire('list', url, '--json'))).toMatchObject([{ name: 'hello' }]);
     expect(await pagewire('call', url, 'hello')).toBe('hello ran\n');
   });
 
   test('mcp', async () => {
-    const mcp = await connectMcp([url], { bin });
+    const mcp = await connectMcp([url], { bin, browserFlags: PLAIN_BROWSER_FLAGS });
     onTestFinished(mcp.close);
     expect(await mcp.text('hello')).toBe('hello ran');
   });
 
   test('serve', async () => {
-    const server = await startServe([url], { bin });
+    const server = await startServe([url], { bin, browserFlags: PLAIN_BROWSER_FLAGS });
     onTestFinished(server.close);
     expect((await server.invoke('hello')).body.output).toBe('hello ran');
     expect(await (await fetch(`${server.url}/inspector.js`)).text()).toContain('pagewire-inspector');
   });
 
-  // Both ways install the same build.
-  test.runIf(make === fromPack)('extension', async () => {
+  test('extension', async () => {
     const user = await installExtension({ origins: [site.origin], bin });
     onTestFinished(user.close);
     const agent = await user.connect();
@@ -123,7 +102,7 @@ describe.each([
     expect(await (await user.openPopup(await user.visit(url))).text()).toContain('An agent is connected');
   });
 
-  test.runIf(make === fromPack)('playground', async () => {
+  test('playground', async () => {
     const { agent, close } = await startPlayground(['--profile', join(folder, 'profile')], { bin });
     onTestFinished(close);
     await agent.useFirstSite();
@@ -132,14 +111,24 @@ describe.each([
 
   function compileSite(site, ...more) {
     cpSync('test/page/fixtures/model-context.ts', join(site, 'site.ts'));
-    return run(site, devTool('tsc'), 'site.ts', ...more, '--noEmit', '--strict', '--module', 'nodenext');
+    return run(
+      site,
+      devTool('tsc'),
+      'site.ts',
+      ...more,
+      '--noEmit',
+      '--strict',
+      '--module',
+      'nodenext',
+      '--skipDefaultLibCheck',
+    );
   }
 
-  test.runIf(make === fromPack)('document.modelContext has its official type', async () => {
+  test('document.modelContext has its official type', async () => {
     expect(await compileSite(folder)).toBe('');
   });
 
-  test.runIf(make === fromPack)("a site's own version of those types is the only one", async () => {
+  test("a site's own version of those types is the only one", async () => {
     const [site, types] = [join(root, 'site with types'), join(root, 'types')];
     cpSync('node_modules/webmcp-types', types, { recursive: true });
     await run(types, 'npm', 'pkg', 'set', 'version=9.0.0');
@@ -151,7 +140,7 @@ describe.each([
     expect(await compileSite(site, 'own.ts')).toBe('');
   });
 
-  test.runIf(make === fromPack)('every export loads in Node and type-checks for a consumer', async () => {
+  test('every export loads in Node and type-checks for a consumer', async () => {
     const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
     const modules = Object.keys(exports).filter((path) => exports[path].types);
     expect(modules.toSorted()).toEqual(['.', './agent', './chat', './inspector', './page', './react']);
@@ -159,7 +148,16 @@ describe.each([
     for (const file of ['consumer.ts', 'consumer.js']) writeFileSync(join(folder, file), imports);
     symlinkSync(resolve('node_modules/react'), join(folder, 'node_modules/react'), 'junction');
     await run(folder, process.execPath, 'consumer.js');
-    await run(folder, devTool('tsc'), 'consumer.ts', '--noEmit', '--strict', '--module', 'nodenext');
+    await run(
+      folder,
+      devTool('tsc'),
+      'consumer.ts',
+      '--noEmit',
+      '--strict',
+      '--module',
+      'nodenext',
+      '--skipDefaultLibCheck',
+    );
     await run(folder, devTool('publint'), source, '--strict');
     await run(folder, devTool('attw'), source, '--profile', 'esm-only', '--entrypoints', ...modules);
   });

@@ -42,11 +42,13 @@ const NO_ADDRESS_BAR_PAGES = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxA
 export async function launchChromium({ webmcp = false, args = [], ...options } = {}) {
   const feature = `--${webmcp ? 'enable' : 'disable'}-features=WebMCP`;
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  // With an emulated viewport, nothing depends on the window's own size.
+  const window = options.defaultViewport === null || options.headless === false ? [] : NO_TOOLBAR_FLAGS;
   // Most files need only the constants above, and this is slow to load.
   const { launch } = await import('puppeteer-core');
   return launch({
     executablePath: CHROMIUM,
-    args: [...OFFLINE_FLAGS, ...LOW_CPU_FLAGS, feature, NO_ADDRESS_BAR_PAGES, ...sandbox, ...args],
+    args: [...OFFLINE_FLAGS, ...LOW_CPU_FLAGS, ...window, feature, NO_ADDRESS_BAR_PAGES, ...sandbox, ...args],
     ...options,
   });
 }

@@ -2,15 +2,21 @@ import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { CHROMIUM, HEADLESS_TEST_FLAGS } from './chromium.js';
+import { CHROMIUM, HEADLESS_TEST_FLAGS, OFFLINE_FLAGS } from './chromium.js';
 
 export const BIN = resolve('dist/cli.js');
-export const BROWSER_FLAGS = [
+
+const flagsFor = (browserArgs) => [
   '--headless',
   '--browser',
   CHROMIUM,
-  ...HEADLESS_TEST_FLAGS.map((flag) => `--browser-arg=${flag}`),
+  ...browserArgs.map((arg) => `--browser-arg=${arg}`),
 ];
+
+/** The flags with which pagewire launches a test's browser. */
+export const BROWSER_FLAGS = flagsFor(HEADLESS_TEST_FLAGS);
+/** The same without the savings of CPU time, for tests of the launch as users have it. */
+export const PLAIN_BROWSER_FLAGS = flagsFor(OFFLINE_FLAGS);
 
 export const textOf = (result) => result.content.map((part) => part.text ?? '').join('\n');
 

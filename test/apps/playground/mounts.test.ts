@@ -1,10 +1,17 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { launchChromium } from '../../support/chromium.js';
 import { textOf } from '../../support/pagewire.js';
 import { freePort, startSite } from '../../support/site.js';
-import { cacheWithRuntime, eventually, LOAD, scratchFolder, shellIn, startPlayground } from './support.js';
+import {
+  cacheWithRuntime,
+  eventually,
+  LOAD,
+  launchUserBrowser,
+  scratchFolder,
+  shellIn,
+  startPlayground,
+} from './support.js';
 
 const folder = scratchFolder();
 const [plugin, theme] = [join(folder, 'my thé'), join(folder, 'plain')];
@@ -49,7 +56,7 @@ beforeAll(async () => {
     writeFileSync(join(needs[index], 'a.php'), `<?php /* Plugin Name: P${index}\n${header} */`);
   }
   await restart(...[plugin, theme, ...needs].flatMap((each) => ['--mount', each]));
-  browser = await launchChromium();
+  browser = await launchUserBrowser();
   const page = await browser.newPage();
   page.on('dialog', (dialog) => dialog.accept());
   shell = shellIn(page);

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { accessibilityFaults } from '../../support/accessibility.js';
-import { launchChromium } from '../../support/chromium.js';
 import { textOf } from '../../support/pagewire.js';
 import {
   activate,
   eventually,
   LOAD,
+  launchUserBrowser,
   NAME_PLUGIN,
   PATIENCE,
   scratchFolder,
@@ -27,7 +27,7 @@ let shell;
 const dialogs = { shown: [], answer: 'accept' };
 
 async function openBrowser() {
-  browser = await launchChromium({
+  browser = await launchUserBrowser({
     defaultViewport: { width: 1400, height: 900 },
     downloadBehavior: { policy: 'allow', downloadPath: downloads },
     protocolTimeout: 300_000,
@@ -353,14 +353,15 @@ describe('two sites', () => {
     await (await shell.site()).waitForSelector('[name=editor-canvas]');
     expect(await stored()).toEqual([[], null, false, []]);
     expect(await shell.siteText()).not.toContain('Restore the backup');
+    await shell.go('/page.html');
+    await choose('Site 2');
+    await eventually(shell.siteText).toContain('Restore the backup');
   });
 
   test('Back to a site that was deleted shows no site', async () => {
-    await choose('Site 2');
-    await eventually(shell.siteText).toContain('Restore the backup');
     await shell.go('/page-of-two/');
     await choose('Site 1');
-    await shows(first, 'Site 1', EDITOR);
+    await shows(first, 'Site 1', '/page.html');
     await shell.press('Delete Site 2');
     await shell.press('Delete');
     await eventually(agent.sites).toHaveLength(1);

@@ -1,7 +1,15 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connectMcp, textOf } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
-import { activate, agentOf, eventually, LOAD, NAME_PLUGIN, scratchFolder } from './support.js';
+import {
+  activate,
+  agentOf,
+  eventually,
+  LOAD,
+  NAME_PLUGIN,
+  PLAYGROUND_BROWSER_FLAGS,
+  scratchFolder,
+} from './support.js';
 
 const profile = scratchFolder();
 let port;
@@ -9,7 +17,9 @@ let mcp;
 let agent;
 
 async function start() {
-  const connected = await connectMcp(['--playground', '--port', port, '--profile', profile]);
+  const connected = await connectMcp(['--playground', '--port', port, '--profile', profile], {
+    browserFlags: PLAYGROUND_BROWSER_FLAGS,
+  });
   return [connected, agentOf(connected.client)];
 }
 

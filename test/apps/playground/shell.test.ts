@@ -2,13 +2,13 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { launchChromium } from '../../support/chromium.js';
 import { textOf } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
 import {
   activate,
   eventually,
   LOAD,
+  launchUserBrowser,
   NAME_PLUGIN,
   PATIENCE,
   scratchFolder,
@@ -44,7 +44,7 @@ beforeAll(async () => {
   port = await freePort();
   playground = await startPlayground(['--no-open', '--port', port]);
   agent = playground.agent;
-  browser = await launchChromium({
+  browser = await launchUserBrowser({
     defaultViewport: { width: 1280, height: 800 },
     downloadBehavior: { policy: 'allow', downloadPath: folder },
     protocolTimeout: 300_000,

@@ -5,10 +5,9 @@ import { join } from 'node:path';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ensureRuntime } from '../../../src/sources/playground/set-up.js';
-import { launchChromium } from '../../support/chromium.js';
 import { runPagewire, textOf } from '../../support/pagewire.js';
 import { canMakeSmallDisk, smallDisk } from '../../support/small-disk.js';
-import { eventually, LOAD, PATIENCE, scratchFolder, shellIn, startPlayground } from './support.js';
+import { eventually, LOAD, launchUserBrowser, PATIENCE, scratchFolder, shellIn, startPlayground } from './support.js';
 
 const folder = scratchFolder();
 const fixture = unzipSync(readFileSync('test/apps/playground/fixtures/format-1.zip'));
@@ -30,7 +29,7 @@ beforeAll(async () => {
   packaged = unzipSync(readFileSync(join(await ensureRuntime({ report() {} }), 'wordpress.zip')));
   playground = await startPlayground(['--no-open', '--exports', folder]);
   agent = playground.agent;
-  browser = await launchChromium({ defaultViewport: { width: 1280, height: 800 }, protocolTimeout: 300_000 });
+  browser = await launchUserBrowser({ defaultViewport: { width: 1280, height: 800 }, protocolTimeout: 300_000 });
   page = await browser.newPage();
   page.setDefaultTimeout(PATIENCE.timeout);
   await page.goto(`${playground.url}/healthz`);

@@ -3,15 +3,29 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { afterAll, expect, vi } from 'vitest';
 import { ensureRuntime } from '../../../src/sources/playground/set-up.js';
-import { textOf } from '../../support/pagewire.js';
+import { launchChromium } from '../../support/chromium.js';
+import { BROWSER_FLAGS, textOf } from '../../support/pagewire.js';
+import { allowRegistry } from '../../support/registry.js';
 import { startServe } from '../../support/serve.js';
 
 /** WordPress in WebAssembly is slow on a busy machine. */
 export const PATIENCE = { timeout: 120_000 };
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 
+// Some of these tests have pagewire download another PHP.
+allowRegistry();
+
 export const LOAD = "<?php require '/wordpress/wp-load.php';";
-export const eventually = (read) => expect.poll(read, PATIENCE);
+/** Polls seldom, since reading a WordPress page takes CPU time from the PHP that is being waited for. */
+export const eventually = (read) => expect.poll(read, { ...PATIENCE, interval: 200 });
+
+/** Stops the shell's spinner and WordPress's transitions, which would be painted in software all the while PHP runs. */
+const NO_ANIMATION = '--force-prefers-reduced-motion';
+export const PLAYGROUND_BROWSER_FLAGS = [...BROWSER_FLAGS, `--browser-arg=${NO_ANIMATION}`];
+
+/** The browser in which a person opens the playground's link. Puppeteer does not follow its many requests. */
+export const launchUserBrowser = (options) =>
+  launchChromium({ args: [NO_ANIMATION], networkEnabled: false, issuesEnabled: false, ...options });
 
 /** A folder that goes when the file's tests have ended. */
 export function scratchFolder() {
@@ -111,7 +125,7 @@ export const printedLink = (server) => /WordPress +(http\S+)/.exec(server.output
 
 /** `pagewire playground`, with the official client at /mcp. */
 export async function startPlayground(args = [], options = {}) {
-  const server = await startServe(args, { command: 'playground', ...options });
+  const server = await startServe(args, { command: 'playground', browserFlags: PLAYGROUND_BROWSER_FLAGS, ...options });
   const client = await server.connect();
   return {
     ...server,

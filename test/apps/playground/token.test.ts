@@ -11,10 +11,9 @@ import { isListedByLsof } from '../../../src/http/peer-user.js';
 import { cacheFolder } from '../../../src/sources/playground/cache.js';
 import { createOneTimeCode, MAX_LINK_CODE_AGE_MS } from '../../../src/sources/relay/playground-auth.js';
 import { agentForTest, askToken, SHOP } from '../../sources/relay/support.js';
-import { launchChromium } from '../../support/chromium.js';
 import { connectMcp } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
-import { eventually, scratchFolder, shellIn, startPlayground } from './support.js';
+import { eventually, launchUserBrowser, scratchFolder, shellIn, startPlayground } from './support.js';
 
 const home = scratchFolder();
 const env = { HOME: home, USERPROFILE: home, PAGEWIRE_CACHE: cacheFolder() };
@@ -133,7 +132,7 @@ describe('a browser', () => {
   let bookmark;
 
   beforeAll(async () => {
-    browser = await launchChromium({ defaultViewport: { width: 1280, height: 800 } });
+    browser = await launchUserBrowser({ defaultViewport: { width: 1280, height: 800 } });
     page = await browser.newPage();
     page.on('dialog', (dialog) => dialog.accept());
     shell = shellIn(page);
