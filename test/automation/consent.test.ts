@@ -1,8 +1,8 @@
 // What page access asks a person, and what it does with their answer.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { answerElicitations, ELICITING_CLIENT } from '../support/elicitation.js';
 import { connectMcp, textOf } from '../support/pagewire.js';
-import { CAN_ASK, personAt } from '../support/person.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 import { click, counted, held, referenceOf } from './calls.js';
 
@@ -15,13 +15,15 @@ function slowPersonAt(client, action, meanwhile) {
 }
 
 describe('with --confirm consequential', () => {
-  const bridge = sharedBridge(['--confirm', 'consequential', '--page-access', 'act'], { clientOptions: CAN_ASK });
+  const bridge = sharedBridge(['--confirm', 'consequential', '--page-access', 'act'], {
+    clientOptions: ELICITING_CLIENT,
+  });
   const act = (...steps) => bridge.text('webmcp_act', { steps });
   const BUTTON = `<button onclick="document.body.append('Paid')">Pay now</button>`;
 
   test('looking is free, acting is asked about, and the person is told what a reference stands for', async () => {
     const { page } = await bridge.visit(BUTTON);
-    const questions = personAt(bridge.client, 'decline', 'decline', 'accept');
+    const questions = answerElicitations(bridge.client, 'decline', 'decline', 'accept');
     const reference = referenceOf(await bridge.text('webmcp_read_page'), 'Pay now');
     await bridge.visit('Another tab');
     for (const name of ['webmcp_read_page', 'webmcp_screenshot', 'webmcp_read_console'])
@@ -42,7 +44,7 @@ describe('with --confirm consequential', () => {
 
   test('nobody is asked about a call that can not run', async () => {
     await bridge.visit(BUTTON);
-    const questions = personAt(bridge.client);
+    const questions = answerElicitations(bridge.client);
     expect(await act(click('Pay now'), { do: 'press' })).toMatch(/^invalid_input: /);
     expect(await bridge.text('webmcp_navigate', { to: 'javascript:void(0)' })).toMatch(/^denied: .*--allow-scheme/);
     expect(questions).toEqual([]);
@@ -69,7 +71,7 @@ test('with --confirm always looking is asked about too, and refused where nobody
 });
 
 describe('whatever --confirm is', () => {
-  const bridge = sharedBridge([], { clientOptions: CAN_ASK });
+  const bridge = sharedBridge([], { clientOptions: ELICITING_CLIENT });
   const act = (...steps) => bridge.text('webmcp_act', { steps });
   const go = (to) => bridge.text('webmcp_navigate', { to });
   /** Longer than pagewire waits for a navigation to begin. */
@@ -79,7 +81,7 @@ describe('whatever --confirm is', () => {
     await bridge.visit(
       `<button onclick="this.nextSibling.data = confirm('Really?') ? 'Deleted' : 'Kept'">Delete</button>.`,
     );
-    const questions = personAt(bridge.client, 'decline', 'accept');
+    const questions = answerElicitations(bridge.client, 'decline', 'accept');
     expect(await act(click('Delete'))).toMatch(/Kept.*The person answered Cancel/s);
     expect(await act(click('Delete'))).toContain('Deleted');
     expect(questions).toEqual(Array(2).fill(expect.stringContaining('asks "Really?"')));
@@ -93,7 +95,7 @@ describe('whatever --confirm is', () => {
     await bridge.visit(`<a href="${editor.url}">Edit</a>`);
     await act(click('Edit'), { do: 'fill', target: 'Text', value: 'Unsaved' });
     const to = where === 'an address' ? bridge.site.page('Away') : where;
-    const questions = personAt(bridge.client, 'decline');
+    const questions = answerElicitations(bridge.client, 'decline');
     expect(await go(to)).toMatch(/stayed where it was.*The person answered Cancel/s);
     expect(questions).toEqual([expect.stringContaining('Leave this page?')]);
     expect(await bridge.text('webmcp_read_page')).toContain('Unsaved');
@@ -108,7 +110,7 @@ describe('whatever --confirm is', () => {
     const order = counted(bridge.site, 'Ordered');
     await bridge.visit(`<form method=post action="${order.url}"><button>Order</button></form>`);
     await act(click('Order'));
-    personAt(bridge.client, 'decline');
+    answerElicitations(bridge.client, 'decline');
     expect(await go('reload')).toMatch(/^denied: .*would send again/);
 
     const caller = new AbortController();
@@ -117,7 +119,7 @@ describe('whatever --confirm is', () => {
     expect(await bridge.text('webmcp_read_page')).toContain('Ordered');
     expect(order.requests).toEqual(['POST']);
 
-    personAt(bridge.client, 'accept');
+    answerElicitations(bridge.client, 'accept');
     expect(await go('reload')).toMatch(/^repeated_call/);
     expect(await go('reload')).toContain('Ordered');
     expect(order.requests).toEqual(['POST', 'POST']);

@@ -1,7 +1,7 @@
 // What page access does alike over every way of connecting that has it.
 import { afterAll, describe, expect, test } from 'vitest';
-import { slow } from '../answers/support.js';
-import { useAgent, WAYS_WITH_PAGE_ACCESS } from '../sources/ways.js';
+import { slow } from '../hub/answers/support.js';
+import { CONNECTION_MODES_WITH_PAGE_ACCESS, useAgent } from '../support/connection-modes.js';
 import { native, script, tool } from '../support/pages.js';
 import { startSite } from '../support/site.js';
 import { click, drag, fill, hover, plain, press, referenceOf, scroll, select, withPageAccess } from './steps.js';
@@ -16,7 +16,7 @@ const SAY = script(
 const OWN_TOOL = native(tool('own'));
 const late = (type, body) => site.page(slow(500, type, body), '');
 
-describe.each(WAYS_WITH_PAGE_ACCESS)('%s', (way) => {
+describe.each(CONNECTION_MODES_WITH_PAGE_ACCESS)('%s', (way) => {
   const agent = withPageAccess(useAgent(way, site, ['--page-access', 'act']));
   const visit = async (html) => (await agent.open(site.page(SAY + OWN_TOOL + html))).structuredContent;
 

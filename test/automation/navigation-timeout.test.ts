@@ -4,15 +4,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
+import { APPROVAL, answerElicitations, ELICITING_CLIENT } from '../support/elicitation.js';
 import { native, script, tool } from '../support/pages.js';
-import { CAN_ASK, personAt, YES } from '../support/person.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 import { click, fill, withPageAccess } from './steps.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'pw-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 const flags = ['--navigation-timeout', '1.5', '--site-tools', folder];
-const agent = withPageAccess(sharedBridge(flags, { clientOptions: CAN_ASK }));
+const agent = withPageAccess(sharedBridge(flags, { clientOptions: ELICITING_CLIENT }));
 const DRAFT = '<input aria-label="Draft"><button>Other</button>';
 
 /** An address that is never answered. `methods` has its requests, and `open` counts those that the browser still waits for. */
@@ -109,7 +109,7 @@ test.each(['reload', 'back'])('%s', async (to) => {
 test("the time that the person takes to agree to a reload is not the server's", async () => {
   await agent.visit(`<form method="post" action="${agent.site.page('Ordered')}"><button>Order</button></form>`);
   await agent.act(click('Order'));
-  personAt(agent.client, () => pause(2000, YES));
+  answerElicitations(agent.client, () => pause(2000, APPROVAL));
   expect(await agent.text('webmcp_navigate', { to: 'reload' })).toMatch(/^Now showing(?![\s\S]*no answer)/);
 });
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { APPROVAL, answerElicitations, ELICITING_CLIENT } from '../support/elicitation.js';
 import { connectMcp, textOf } from '../support/pagewire.js';
-import { CAN_ASK, personAt, YES } from '../support/person.js';
 import { MCP_CLIENTS, startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
@@ -38,8 +38,8 @@ describe('--confirm consequential over HTTP', () => {
   });
 
   test.each(Object.keys(MCP_CLIENTS))('the %s client asks its person, and only a yes runs the tool', async (kind) => {
-    const client = await server.connect(kind, CAN_ASK);
-    const questions = personAt(client, 'decline', 'cancel', 'accept', 'accept');
+    const client = await server.connect(kind, ELICITING_CLIENT);
+    const questions = answerElicitations(client, 'decline', 'cancel', 'accept', 'accept');
     expect(await call(client, 'pay', { euros: 1 })).toContain('the person said no');
     expect(await call(client, 'webmcp_call_tool', { name: 'pay', arguments: { euros: 2 } })).toContain('said no');
     expect(await call(client, 'pay', { euros: 'many' })).toContain('invalid_input');
@@ -51,12 +51,12 @@ describe('--confirm consequential over HTTP', () => {
   });
 
   test('a yes holds for one call, with the input that was shown', async () => {
-    const client = await server.connect('2.x negotiating', CAN_ASK);
+    const client = await server.connect('2.x negotiating', ELICITING_CLIENT);
     const send = (euros, rest) =>
       client.callTool({ name: 'pay', arguments: { euros }, ...rest }, { allowInputRequired: true });
     const yesTo = ({ requestState }) => ({
       requestState,
-      inputResponses: { consent: YES },
+      inputResponses: { consent: APPROVAL },
     });
     const isQuestion = expect.objectContaining({ resultType: 'input_required' });
 
@@ -93,9 +93,9 @@ test.each([{}, { versionNegotiation: { mode: 'auto' } }])(
   '--confirm always asks on stdio, with %j',
   async (options) => {
     const { client, close } = await connectMcp([url, '--confirm', 'Always'], {
-      clientOptions: { ...CAN_ASK, ...options },
+      clientOptions: { ...ELICITING_CLIENT, ...options },
     });
-    personAt(client, 'decline', 'accept');
+    answerElicitations(client, 'decline', 'accept');
     const texts = [await call(client, 'pay', { euros: 1 }), await call(client, 'seen')];
     await close();
     expect(texts).toEqual([expect.stringContaining('the person said no'), '[]']);

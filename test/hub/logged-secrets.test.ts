@@ -12,7 +12,7 @@ import { startServe } from '../support/serve.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
-import { fileOf, takes, write } from '../tools/saving.js';
+import { fileOf, takes, write } from '../tools/saved/support.js';
 
 const HIDDEN = '(not logged)';
 const site = await startSite();

@@ -3,16 +3,16 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ELICITING_CLIENT } from '../support/elicitation.js';
 import { installExtension } from '../support/extension.js';
 import { HEAP_PROBE, memoryOf } from '../support/heap.js';
 import { connectMcp } from '../support/pagewire.js';
-import { CAN_ASK } from '../support/person.js';
 import { processesUsing, pssOf } from '../support/processes.js';
 
 /** Its client speaks the newest revision, in which a question ends the request. */
 export async function startLaunched(flags) {
   const folder = mkdtempSync(join(tmpdir(), 'pw-'));
-  const clientOptions = { ...CAN_ASK, versionNegotiation: { mode: 'auto' } };
+  const clientOptions = { ...ELICITING_CLIENT, versionNegotiation: { mode: 'auto' } };
   const mcp = await connectMcp(flags, { env: { ...HEAP_PROBE, TMPDIR: folder }, clientOptions });
   const kill = (victim) => {
     for (const { pid, type } of processesUsing(folder)) if (type === victim) process.kill(pid, 'SIGKILL');
@@ -33,7 +33,7 @@ export async function startLaunched(flags) {
 /** Its client speaks an older revision, in which the server sends the question. */
 export async function startWithExtension(flags, origins) {
   const user = await installExtension({ origins, flags: ['--page-access'] });
-  const mcp = await user.connect(flags, { env: { ...HEAP_PROBE, ...user.env }, clientOptions: CAN_ASK });
+  const mcp = await user.connect(flags, { env: { ...HEAP_PROBE, ...user.env }, clientOptions: ELICITING_CLIENT });
   return {
     mcp,
     faults: { 'worker stopped': user.stopWorker },

@@ -1,7 +1,7 @@
 import axe from 'axe-core';
 
 /** What axe-core finds within `selector` in the light and the dark scheme, a line each. Frames are left out. */
-export async function accessibilityFaults(tab, selector = 'html') {
+export async function findAccessibilityViolations(tab, selector = 'html') {
   await tab.evaluate(axe.source);
   const faults = [];
   for (const value of ['light', 'dark']) {

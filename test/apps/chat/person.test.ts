@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { MAX_UNTOLD_SILENCE_MS } from '../../../src/apps/chat/status-line.js';
 import { MIN_QUESTION_SHOWN_MS } from '../../../src/core/approval.js';
-import { accessibilityFaults } from '../../support/accessibility.js';
+import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { chatTests, PAGE_SCRIPT, register, withheld } from './chat.js';
 
 const { open } = await chatTests();
@@ -280,7 +280,7 @@ test('axe-core finds no fault in any state, light or dark, and does look inside'
     attributes: 'launcher',
     prepare: stillTime,
   });
-  const faults = () => accessibilityFaults(page, 'pagewire-chat');
+  const faults = () => findAccessibilityViolations(page, 'pagewire-chat');
   const passesWith = async (name) => {
     await expect.poll(() => texts(name)).not.toEqual([]);
     expect(await faults(), name).toEqual([]);

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { accessibilityFaults } from '../../support/accessibility.js';
+import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { launchChromium } from '../../support/chromium.js';
 import { installExtension } from '../../support/extension.js';
 import { native, ownRegistry, tool } from '../../support/pages.js';
@@ -205,7 +205,7 @@ describe('questions', () => {
     await sleep(2 * GUARD_MS);
     await asking.mouse.down();
     await asking.mouse.up();
-    expect(await accessibilityFaults(asking)).toEqual([]);
+    expect(await findAccessibilityViolations(asking)).toEqual([]);
     await asking.click('.actions button', { count: 2 }).catch(() => {});
     expect(await second).toMatch(/^denied: .*said no/);
     expect(await page.evaluate('window.paid')).toBeUndefined();

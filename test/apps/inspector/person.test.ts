@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, describe, expect, onTestFinished, test } from 'vitest';
 import { MIN_QUESTION_SHOWN_MS } from '../../../src/core/approval.js';
-import { accessibilityFaults } from '../../support/accessibility.js';
+import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { launchChromium } from '../../support/chromium.js';
 import { launchFirefox, launchVisibleChromium } from '../../support/other-browsers.js';
 import { startServe } from '../../support/serve.js';
@@ -360,7 +360,7 @@ test('axe-core finds nothing in any view, light or dark, and does see into the s
   const { tab, asked, click, show, type, retype, call, complaint, expectToSend, texts, fill } = await open({
     tool: 'order',
   });
-  const expectNoFaults = async (view) => expect([view, await accessibilityFaults(tab)]).toEqual([view, []]);
+  const expectNoFaults = async (view) => expect([view, await findAccessibilityViolations(tab)]).toEqual([view, []]);
   await expectToSend({});
   await type('count', 'x');
   await call();
@@ -392,7 +392,7 @@ test('axe-core finds nothing in any view, light or dark, and does see into the s
   }
 
   await tab.$eval('pagewire-inspector >>> .padded', (view) => view.append(document.createElement('input')));
-  expect((await accessibilityFaults(tab)).join()).toMatch(/light: label at pagewire-inspector,.*dark: label/s);
+  expect((await findAccessibilityViolations(tab)).join()).toMatch(/light: label at pagewire-inspector,.*dark: label/s);
   await tab.evaluate('sessionStorage.clear()');
   await tab.reload();
   await expect.poll(() => texts('.connection')).toEqual(['Locked']);

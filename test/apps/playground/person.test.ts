@@ -3,15 +3,15 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import { accessibilityFaults } from '../../support/accessibility.js';
+import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { textOf } from '../../support/pagewire.js';
 import {
   activate,
   eventually,
   LOAD,
+  LONG_TIMEOUT,
   launchUserBrowser,
   NAME_PLUGIN,
-  PATIENCE,
   scratchFolder,
   shellIn,
   startPlayground,
@@ -33,7 +33,7 @@ async function openBrowser() {
     protocolTimeout: 300_000,
   });
   page = await browser.newPage();
-  page.setDefaultTimeout(PATIENCE.timeout);
+  page.setDefaultTimeout(LONG_TIMEOUT.timeout);
   page.on('dialog', (dialog) => {
     dialogs.shown.push(dialog.type());
     dialog[dialogs.answer]();
@@ -54,7 +54,7 @@ afterEach(async ({ task }) => {
   if (task.result.state !== 'fail') return;
   // The next test must not fail of what this one has left undone.
   await browser.close();
-  await vi.waitUntil(async () => !(await agent.sites()).length, PATIENCE);
+  await vi.waitUntil(async () => !(await agent.sites()).length, LONG_TIMEOUT);
   await openBrowser();
 });
 afterAll(async () => {
@@ -186,7 +186,7 @@ describe('errors', () => {
     await shell.go('/wp-admin/plugins.php');
     await shell.click('[aria-label="Activate Broken"]');
     await eventually(shell.notices).toMatch(/Fatal error.*undefined function nope\(\).*broken\.php on line 2/);
-    expect(await accessibilityFaults(page)).toEqual([]);
+    expect(await findAccessibilityViolations(page)).toEqual([]);
     await shell.press('Turn this plugin off');
     await eventually(shell.notices).toMatch(/^Turned off: broken\.php/);
     expect(await shell.siteText()).toContain('Hello Dolly');

@@ -8,9 +8,9 @@ import {
   activate,
   eventually,
   LOAD,
+  LONG_TIMEOUT,
   launchUserBrowser,
   NAME_PLUGIN,
-  PATIENCE,
   scratchFolder,
   shellIn,
   startPlayground,
@@ -27,7 +27,7 @@ let page;
 
 async function openTab(url) {
   const tab = await browser.newPage();
-  tab.setDefaultTimeout(PATIENCE.timeout);
+  tab.setDefaultTimeout(LONG_TIMEOUT.timeout);
   tab.on('dialog', (dialog) => dialog.accept());
   await tab.goto(url);
   return tab;

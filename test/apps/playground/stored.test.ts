@@ -7,7 +7,15 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { ensureRuntime } from '../../../src/sources/playground/set-up.js';
 import { runPagewire, textOf } from '../../support/pagewire.js';
 import { canMakeSmallDisk, smallDisk } from '../../support/small-disk.js';
-import { eventually, LOAD, launchUserBrowser, PATIENCE, scratchFolder, shellIn, startPlayground } from './support.js';
+import {
+  eventually,
+  LOAD,
+  LONG_TIMEOUT,
+  launchUserBrowser,
+  scratchFolder,
+  shellIn,
+  startPlayground,
+} from './support.js';
 
 const folder = scratchFolder();
 const fixture = unzipSync(readFileSync('test/apps/playground/fixtures/format-1.zip'));
@@ -31,7 +39,7 @@ beforeAll(async () => {
   agent = playground.agent;
   browser = await launchUserBrowser({ defaultViewport: { width: 1280, height: 800 }, protocolTimeout: 300_000 });
   page = await browser.newPage();
-  page.setDefaultTimeout(PATIENCE.timeout);
+  page.setDefaultTimeout(LONG_TIMEOUT.timeout);
   await page.goto(`${playground.url}/healthz`);
   session = await page.createCDPSession();
   await setQuota(QUOTA);

@@ -9,7 +9,7 @@ import { allowRegistry } from '../../support/registry.js';
 import { startServe } from '../../support/serve.js';
 
 /** WordPress in WebAssembly is slow on a busy machine. */
-export const PATIENCE = { timeout: 120_000 };
+export const LONG_TIMEOUT = { timeout: 120_000 };
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 
 // Some of these tests have pagewire download another PHP.
@@ -17,7 +17,7 @@ allowRegistry();
 
 export const LOAD = "<?php require '/wordpress/wp-load.php';";
 /** Polls seldom, since reading a WordPress page takes CPU time from the PHP that is being waited for. */
-export const eventually = (read) => expect.poll(read, { ...PATIENCE, interval: 200 });
+export const eventually = (read) => expect.poll(read, { ...LONG_TIMEOUT, interval: 200 });
 
 /** Stops the shell's spinner and WordPress's transitions, which would be painted in software all the while PHP runs. */
 const NO_ANIMATION = '--force-prefers-reduced-motion';
@@ -86,7 +86,7 @@ export function shellIn(tab) {
 export function agentOf(client) {
   const raw = (name, input, options) => {
     const request = { name, arguments: input };
-    return client.callTool(request, { ...PATIENCE, ...options });
+    return client.callTool(request, { ...LONG_TIMEOUT, ...options });
   };
   const agent = {
     siteId: undefined,
@@ -108,7 +108,7 @@ export function agentOf(client) {
     php: async (code, siteId = agent.siteId) => (await agent.call('execute_php', { code, siteId })).text,
     sites: async () => (await agent.call('list_sites')).sites,
     async useFirstSite() {
-      await vi.waitUntil(async () => (await agent.sites()).length, PATIENCE);
+      await vi.waitUntil(async () => (await agent.sites()).length, LONG_TIMEOUT);
       agent.siteId = (await agent.sites())[0].siteId;
     },
     pluginTools: async () =>

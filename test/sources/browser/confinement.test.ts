@@ -10,7 +10,7 @@ import { launchBrowser } from '../../../src/sources/browser/launch.js';
 import { CHROMIUM, OFFLINE_FLAGS } from '../../support/chromium.js';
 import { startSite } from '../../support/site.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
-import { COUNTER, count, writeScript } from './wrappers.js';
+import { COUNTER, count, writeScript } from './launcher-scripts.js';
 
 const ID = 'org.chromium.Chromium';
 /** Browsers that are found ahead of a Flatpak, whatever the PATH is. */

@@ -9,7 +9,7 @@ import { connectMcp, textOf } from '../../support/pagewire.js';
 import { processesUsing } from '../../support/processes.js';
 import { startSite } from '../../support/site.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
-import { COUNTER, count, writeScript } from './wrappers.js';
+import { COUNTER, count, writeScript } from './launcher-scripts.js';
 
 let site, url;
 beforeAll(async () => {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { launchBrowser } from '../../../src/sources/browser/launch.js';
 import { CHROMIUM, OFFLINE_FLAGS } from '../../support/chromium.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
-import { writeScript } from './wrappers.js';
+import { writeScript } from './launcher-scripts.js';
 
 async function failureOf(script) {
   const browser = writeScript(join(temporaryFolder(), 'browser'), script);

@@ -1,0 +1,21 @@
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { MCP_CLIENTS } from './serve.js';
+
+export const ELICITING_CLIENT = { capabilities: { elicitation: { form: {} } } };
+export const APPROVAL = { action: 'accept', content: { allow: true } };
+
+/** Stands for the person at a client, who gives these answers in turn. A function makes its own from the request. */
+export function answerElicitations(client, ...actions) {
+  const questions = [];
+  const answer = ({ params }) => {
+    questions.push(params.message);
+    const action = actions.shift();
+    if (typeof action === 'function') return action(params);
+    return action === 'accept' ? APPROVAL : { action };
+  };
+  client.setRequestHandler(
+    client instanceof MCP_CLIENTS['1.x'][0] ? ElicitRequestSchema : 'elicitation/create',
+    answer,
+  );
+  return questions;
+}
