@@ -9,7 +9,7 @@ import type { PlaygroundBrowser } from './playground-browser.js';
 
 /** Lets agents read and act in a playground tab: over CDP if pagewire launched its browser, and else only read. */
 export function addSiteAutomation(
-  directory: PageRegistrar,
+  registrar: PageRegistrar,
   page: Page,
   tab: RelayTab,
   browser: PlaygroundBrowser,
@@ -25,7 +25,7 @@ export function addSiteAutomation(
     return new LeasedTab(connection, session, {
       targetId,
       page,
-      report: (note) => directory.report(page, note),
+      report: (note) => registrar.report(page, note),
       navigationTimeoutMs: MAX_NAVIGATION_MS,
     });
   });
@@ -33,8 +33,8 @@ export function addSiteAutomation(
   Object.assign(page, {
     withDriver: (progress, work) => automation.withDriver(progress, work),
     activity(since) {
-      const [signs, traffic] = [activity?.(since), automation.traffic(since)];
-      return signs && { ...signs, traffic };
+      const [signals, traffic] = [activity?.(since), automation.traffic(since)];
+      return signals && { ...signals, traffic };
     },
     // The shell's own document stays, while its URL names the site and the page in its frame.
     documentKey: () => page.url,

@@ -17,7 +17,7 @@ export interface LeasedTabOptions extends Pick<CdpTabOptions, 'page' | 'report' 
 }
 
 /**
- * A tab that pagewire debugs only in order to read and act in it, as it does the extension's and the playground's.
+ * A tab that pagewire debugs only in order to read and act in it.
  * Another source has its page and its tools, and its handle has no `browser`.
  */
 export class LeasedTab {
