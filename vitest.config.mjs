@@ -1,4 +1,17 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+import { SLOWEST_TESTS } from './test/suite.mjs';
+
+/** Vitest orders files by the times of its last run, which a clean clone does not have. */
+class SlowestFirstSequencer extends BaseSequencer {
+  async sort(files) {
+    const rankOf = ({ moduleId }) => {
+      const index = SLOWEST_TESTS.findIndex((path) => moduleId.endsWith(`/${path}`));
+      return index < 0 ? SLOWEST_TESTS.length : index;
+    };
+    return (await super.sort(files)).sort((a, b) => rankOf(a) - rankOf(b));
+  }
+}
 
 export default defineConfig({
   define: { PAGEWIRE_VERSION: JSON.stringify(process.env.npm_package_version ?? 'test') },
@@ -16,8 +29,9 @@ export default defineConfig({
     },
     setupFiles: ['test/support/setup.ts'],
     globalSetup: ['test/apps/playground/global-setup.ts'],
-    // Most files run a browser of their own, which wants a core or two.
-    maxWorkers: 2,
+    // Most files run a browser of their own, and wait for part of their time. Three at once keep two cores busy.
+    maxWorkers: 3,
+    sequence: { sequencer: SlowestFirstSequencer },
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000, interval: 50 } },

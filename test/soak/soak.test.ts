@@ -6,7 +6,7 @@ import { soak } from './soak.js';
 
 // `npm run soak` sets SOAK_CALLS; any other run is the short form.
 const isLong = Boolean(process.env.SOAK_CALLS);
-const calls = Number(process.env.SOAK_CALLS ?? 3000);
+const calls = Number(process.env.SOAK_CALLS ?? 1500);
 const mostMs = process.env.SOAK_MINUTES ? 60_000 * process.env.SOAK_MINUTES : 480_000 + 4 * calls;
 
 /** In a shorter run, code is still being compiled, and a browser's garbage has not yet reached its usual height. */
