@@ -36,3 +36,8 @@ export type ScrollDirection = (typeof SCROLL_DIRECTIONS)[number];
 export function parseScrollDirection(value = ''): ScrollDirection | undefined {
   return SCROLL_DIRECTIONS.find((each) => each === (value.trim().toLowerCase() || 'down'));
 }
+
+/** The fields of a step that name an element. */
+export function targetFieldsOf(step: Step): ('target' | 'value')[] {
+  return step.do === 'drag' ? ['target', 'value'] : ['target'];
+}

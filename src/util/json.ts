@@ -1,6 +1,6 @@
 import { PagewireError } from '../core/errors.js';
 import { logIgnored } from './ignore.js';
-import { truncate } from './text.js';
+import { copyPrefix, truncate } from './text.js';
 
 /** How deeply a call's arguments or its result may nest. */
 export const MAX_VALUE_DEPTH = 256;
@@ -96,6 +96,5 @@ export function excerptForLog(value: unknown): string {
   if (isDeeperThan(value, MAX_VALUE_DEPTH)) return '(nested too deeply)';
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
   if (text.length <= MAX_LOGGED_TEXT) return text;
-  // A slice would keep the whole text alive, and a clone does not.
-  return structuredClone(`${text.slice(0, MAX_LOGGED_TEXT)}… (${text.length} characters in all)`);
+  return `${copyPrefix(text, MAX_LOGGED_TEXT)}… (${text.length} characters in all)`;
 }

@@ -12,6 +12,11 @@ export function truncate(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }
 
+/** The start of a text, ending with a whole character. It is a copy, since a slice would keep the whole text in memory. */
+export function copyPrefix(text: string, length: number): string {
+  return structuredClone(text.slice(0, length).replace(/[\ud800-\udbff]$/, ''));
+}
+
 /** The size of a value's JSON, in UTF-8 bytes. */
 export function jsonByteSize(value: unknown): number {
   return new TextEncoder().encode(JSON.stringify(value)).length;

@@ -2,8 +2,8 @@ import { defineTool } from '../define-tool.js';
 import { displaySteps } from '../page/display-steps.js';
 import { assertValidSteps, runSteps } from '../page/steps.js';
 import { latestSnapshotText } from '../page/tab-queue.js';
-import { withRecording } from '../saved/action-recorder.js';
 import { stepsSchema, stringifyStepValues } from '../saved/recipe/steps.js';
+import { withRecording } from '../saved/recording.js';
 
 export const actTool = defineTool({
   name: 'webmcp_act',

@@ -11,10 +11,10 @@ import { MASK_TEXT } from '../../util/secret-mask.js';
 import { saveToolTool } from '../built-in/save-tool.js';
 import { requireAutomation, type TabContext } from '../context.js';
 import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';
-import { withRecording } from './action-recorder.js';
 import { recipeParameters } from './recipe/faults.js';
 import { findPlaceholders } from './recipe/placeholders.js';
 import type { ReplayPlan } from './recipe/plan.js';
+import { withRecording } from './recording.js';
 
 type DoStep = NonNullable<Automation['act']>;
 

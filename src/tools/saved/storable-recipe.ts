@@ -1,14 +1,16 @@
 // From the steps that an agent gives to ones that can be kept: no references, and no passwords.
+import { mayBeAmbiguousRow } from '../../automation/action-recorder.js';
 import { type ElementIdentity, parseReference, type Step } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
+import { targetFieldsOf } from '../../core/step.js';
 import { mapTargetTexts, parseTarget, surroundingTextsOf } from '../../core/target.js';
 import type { Hub } from '../../hub/hub.js';
 import type { JsonObject } from '../../util/json.js';
-import { actionRecorderOf, mayBeAmbiguousRow } from './action-recorder.js';
 import { recipeParameters } from './recipe/faults.js';
 import { escapePlaceholders, fillPlaceholders, solePlaceholder } from './recipe/placeholders.js';
-import { stepTypesText, targetFieldsOf } from './recipe/steps.js';
+import { stepTypesText } from './recipe/steps.js';
+import { actionRecorderOf } from './recording.js';
 
 /** What a target means in an open tab, if it means one element there. */
 export type IdentifyTarget = (target: string) => Promise<ElementIdentity | undefined>;

@@ -1,12 +1,13 @@
 // The rules of a recipe that its schema can't state. They hold for an agent's call and for a person's file alike.
+
 import { parseReference, type Step } from '../../../core/automation.js';
 import type { Recipe } from '../../../core/site-tools.js';
+import { targetFieldsOf } from '../../../core/step.js';
 import { parseTarget, surroundingTextsOf } from '../../../core/target.js';
 import { isPortableName } from '../../../schema/portable-names.js';
 import { isObject, type JsonObject } from '../../../util/json.js';
 import { findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
-import { targetFieldsOf } from './steps.js';
 
 /** A mistake in a saved tool's recipe, with its JSON path. */
 export interface RecipeFault {

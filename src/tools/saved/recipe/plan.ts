@@ -1,15 +1,17 @@
 // Turns a recipe and one call's arguments into a URL and steps. An argument is always a value, and never read as
 // syntax.
+
 import type { Step } from '../../../core/automation.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Recipe } from '../../../core/site-tools.js';
+import { targetFieldsOf } from '../../../core/step.js';
 import { MAX_TARGET_LENGTH, mapTargetTexts } from '../../../core/target.js';
 import type { JsonObject } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { argumentsUsedByStep, recipeParameters } from './faults.js';
 import { fillPlaceholders, findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
-import { asStepText, describeMissingField, stepTypesText, targetFieldsOf } from './steps.js';
+import { asStepText, describeMissingField, stepTypesText } from './steps.js';
 
 /** What one call of a saved tool does: the URL to open and the steps to run, with the arguments filled in. */
 export interface ReplayPlan {

@@ -1,10 +1,11 @@
 // What can be known to be wrong with a step before any page is looked at.
+
 import { StepFailure } from '../../../core/automation.js';
 import { parseKeyChord } from '../../../core/keys.js';
-import { parseScrollDirection, SCROLL_DIRECTIONS, type Step } from '../../../core/step.js';
+import { parseScrollDirection, SCROLL_DIRECTIONS, type Step, targetFieldsOf } from '../../../core/step.js';
 import { parseTarget } from '../../../core/target.js';
 import { truncate } from '../../../util/text.js';
-import { describeMissingField, targetFieldsOf } from './steps.js';
+import { describeMissingField } from './steps.js';
 
 /** The roles that a snapshot gives to controls. Other words before a quote may be a page's own text. */
 const ROLE =

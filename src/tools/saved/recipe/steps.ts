@@ -61,11 +61,6 @@ export function stepTypesText({ do: kind, value = '' }: Step): boolean {
   return kind === 'fill' || (kind === 'press' && CHARACTER.test(value));
 }
 
-/** The fields of a step that name an element. */
-export function targetFieldsOf(step: Step): ('target' | 'value')[] {
-  return step.do === 'drag' ? ['target', 'value'] : ['target'];
-}
-
 /**
  * Converts a step's value to text where models give another type: a number, a boolean, or a list of options or files.
  */
