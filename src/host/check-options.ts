@@ -55,7 +55,10 @@ const POLICY_RULES = [
   'uploadFolders',
 ];
 
-/** For the options of `createPagewire`. The command's flags have been checked by their parser. */
+/**
+ * Throws for an option of `createPagewire` that is unknown, or a switch that is no boolean. Flags are checked by their
+ * parser.
+ */
 export function assertKnownOptions(options: PagewireOptions): void {
   const stray = givenKeys(options).find((key) => POLICY_RULES.includes(key));
   if (stray) refuse(`${stray} sets no rule here. Write { policy: { ${stray}: … } }.`);
@@ -65,6 +68,10 @@ export function assertKnownOptions(options: PagewireOptions): void {
   assertOptionKinds(options.playground, PLAYGROUND, 'playground');
 }
 
+/**
+ * Throws if `given` has a key that `kinds` lacks, or a switch that is no boolean. `place` names the object in the
+ * message.
+ */
 export function assertOptionKinds(
   given: object | undefined,
   kinds: Record<string, 'switch' | 'value'>,
@@ -78,7 +85,7 @@ export function assertOptionKinds(
   if (notBoolean) refuse(`${notBoolean} takes true or false.`);
 }
 
-/** Most options of a browser are for one that pagewire launches. */
+/** Throws for options that can't work together, mostly those of a launched browser beside --cdp or --extension. */
 export function assertCompatibleOptions(options: HostOptions): void {
   const { cdp, cdpHeaders = {}, extension, playground, siteTools, serve, warn } = options;
   if (!cdp?.length && Object.keys(cdpHeaders).length)

@@ -7,7 +7,7 @@ import { logIgnored } from '../util/ignore.js';
 import type { JsonObject } from '../util/json.js';
 import { sleep } from '../util/waiting.js';
 
-/** Calls that wait for their turn at a schema that is slow to check. */
+/** How many calls may wait for their arguments to be validated against a slow schema. */
 export const MAX_QUEUED_CHECKS = 100;
 
 /** A check that takes longer is slow. An ordinary one takes under a millisecond. */
@@ -18,7 +18,10 @@ const queued: JsonObject[] = [];
 const oneAtATime = pLimit(1);
 let nextSlowCheckAt = 0;
 
-/** Runs `check` at once, unless it is slow and another slow one has just run. Only then is the result a promise. */
+/**
+ * Runs a validation at once, unless it is slow and another slow one has just run. Then it is queued, and the result is
+ * a promise.
+ */
 export function queueIfSlow<Result>(
   interrupt: TimeLimitedRunner,
   schema: JsonObject,
@@ -56,7 +59,7 @@ function timed(interrupt: TimeLimitedRunner): TimeLimitedRunner {
   };
 }
 
-/** Gives nothing if the check needs more time. */
+/** Runs a validation with a short time limit. Returns undefined if it needs more. */
 function tryQuickly<Result>(
   interrupt: TimeLimitedRunner,
   check: ValidationTask<Result>,

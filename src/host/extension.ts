@@ -4,7 +4,7 @@ import { ExtensionSource } from '../sources/extension/source.js';
 import { createThrottledTask } from '../util/throttled-task.js';
 import type { HostContext } from './host-context.js';
 
-/** Shows the extension's tabs to the hub, and the hub's questions to the person who has it. */
+/** Adds the browser extension to a host: its tabs go to the hub, and the hub's approval requests go to its user. */
 export function addExtension({ hub, options, warn, onClose }: HostContext): ExtensionSource {
   const { consents, registry } = hub;
   const onAnswer = (id: string, allow: boolean): void => void consents.answer(id, allow);
@@ -23,17 +23,17 @@ export function addExtension({ hub, options, warn, onClose }: HostContext): Exte
     }
   }
 
-  function withdrawVoidQuestions(): void {
+  function withdrawStaleRequests(): void {
     for (const { id, dialog } of consents.pending()) {
-      // A dialog's question goes with the dialog.
+      // The request for a dialog is withdrawn when the dialog closes.
       if (dialog !== undefined) continue;
       const call = consents.callOf(id);
       if (call?.page.kind === 'extension' && !findCurrentTarget(registry, call)) consents.withdraw(id);
     }
   }
 
-  // Not at once, since the directory may be in the middle of a change.
-  registry.onChange(createThrottledTask(withdrawVoidQuestions).request);
+  // Not at once, since the registry may be in the middle of a change.
+  registry.onChange(createThrottledTask(withdrawStaleRequests).request);
   let wasLinked = false;
   const stopListening = extension.onChange(() => {
     const isLinked = extension.links().length > 0;

@@ -5,26 +5,26 @@ import type { PolicyOptions } from '../hub/policy.js';
 import type { ExtensionSource } from '../sources/extension/source.js';
 import type { PagewireOptions } from './options.js';
 
-/** What only the command sets. */
+/** The options of `createHost`: those of `createPagewire`, and some that only the command line sets. */
 export interface HostOptions extends PagewireOptions {
-  /** Opened at the start, as the user's own wish. One that fails is reported, and the rest goes on. */
+  /** Addresses that the user named, to open at the start. A failure to open one is only a warning. */
   pages?: readonly string[];
   inject?: readonly InjectedUserScript[];
-  /** Pages report the tools that never reach a list. */
+  /** Has pages report the tools that they failed to register, for findings. */
   diagnoses?: boolean;
-  /** Those that the browser refuses are reported in an attached browser too. */
+  /** Also detects in an attached browser the tools that it refuses to register. */
   watchRefusals?: boolean;
   /** Tabs that pagewire opens keep their uncaught exceptions. */
   watchExceptions?: boolean;
   /** A model to serve at /model, and the sites that may use it besides those of `pages`. */
   model?: ModelSettings & { origins?: readonly string[] };
-  /** Where the policy does not say when to ask. Unlike that, it leaves the default of page access as it is. */
+  /** The --confirm mode where the policy sets none. Unlike a mode in the policy, it does not turn page access off. */
   usualConfirm?: PolicyOptions['confirm'];
   /** Serves MCP on stdin and stdout, and calls this when the client has gone. */
   stdio?(cause: string): void;
 }
 
-/** What the parts that a host starts share. */
+/** What a host gives to each optional part that it starts, such as the relay, the server or the playground. */
 export interface HostContext {
   hub: Hub;
   options: HostOptions;

@@ -21,6 +21,7 @@ import { warnOfSuspectPatterns, withPolicyDefaults } from './policy.js';
 import type { HostServer } from './server.js';
 import { createSiteTools } from './site-tools.js';
 
+/** A running pagewire: its hub, with the browsers, relay and servers that the options ask for. */
 export interface Host {
   hub: Hub;
   /** Resolves when all that the options ask for is running. If a part can't start, everything is closed. */

@@ -5,7 +5,10 @@ import { queueIfSlow } from './check-queue.js';
 let sandbox: { work?: () => unknown } | undefined;
 const runWork = new Script('work()');
 
-/** A script's time limit is the one way in Node to stop a regular expression that backtracks for ever. */
+/**
+ * Runs synchronous work with a time limit, in `node:vm`. That is the one way in Node to stop a regular expression that
+ * backtracks for ever.
+ */
 export const vmInterrupter: TimeLimitedRunner = (work, ms) => {
   sandbox ??= createContext({});
   sandbox.work = work;

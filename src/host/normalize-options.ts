@@ -6,7 +6,10 @@ import { expandHome } from '../util/node/home.js';
 import { assertCompatibleOptions } from './check-options.js';
 import type { HostOptions } from './host-context.js';
 
-/** In the copy, `~` is home in every path, and a bare port has its host. The policy's folders are read with it. */
+/**
+ * Checks that options fit together, and returns a copy with `~` expanded in each path and a host before each bare port.
+ * The policy's folders are left to `withPolicyDefaults`.
+ */
 export function normalizeOptions(options: HostOptions): HostOptions {
   assertCompatibleOptions(options);
   const { playground, serve } = options;

@@ -1,11 +1,13 @@
 import type { PolicyOptions } from '../hub/policy.js';
 import type { JsonObject } from '../util/json.js';
 
+/** The options of the relay, to which the user's own tabs connect. */
 export interface RelayOptions {
   /** The sites whose tabs may connect. */
   origins?: readonly string[];
 }
 
+/** The options of the playground, which runs WordPress in the browser. */
 export interface PlaygroundOptions {
   /** "latest", "packaged", a version, or the path or URL of a release's zip. By default the latest that can be had. */
   wordpress?: string;
@@ -21,6 +23,7 @@ export interface PlaygroundOptions {
   open?: boolean;
 }
 
+/** The options of the HTTP server, which has MCP, REST and the inspector. */
 export interface ServeOptions {
   host?: string;
   allowedHosts?: readonly string[];
@@ -30,21 +33,21 @@ export interface ServeOptions {
   allowCustomTools?: boolean;
 }
 
-/** A call that waits for a person's yes. */
+/** A call that waits for a person's approval, as the option `approve` gets it. */
 export interface PendingCall {
   tool: string;
   description: string;
   origin: string;
   input: JsonObject;
-  /** A yes also submits the tool's form, which its page left to the person. */
+  /** Approving also submits the tool's form, which its page leaves to the person. */
   submits?: boolean;
-  /** The call is running, and its page asks this in a dialog. A yes is OK, and a no is Cancel. */
+  /** The text of a dialog that the running call opened. Approving answers OK, and denying answers Cancel. */
   dialog?: string;
   /** Aborts when the caller has left. */
   signal: AbortSignal;
 }
 
-/** Each means what the command's flag of that name does. */
+/** The options of `createPagewire`. Each means what the command's flag of that name does. */
 export interface PagewireOptions {
   headless?: boolean;
   browser?: string;
@@ -70,16 +73,16 @@ export interface PagewireOptions {
   playground?: PlaygroundOptions;
   /** Serves MCP, REST and the inspector over HTTP. */
   serve?: ServeOptions;
-  /** The one port of those four; 0 picks a free one. */
+  /** The port that the relay, the extension, the playground and the server share. 0 picks a free one. */
   port?: number;
   directTools?: boolean;
-  /** Hears what the command would tell its user on stderr. */
+  /** Gets the warnings that the command would print on stderr. */
   warn?(message: string): void;
 }
 
-/** Where the parts that were asked for are to be found. */
+/** The URLs, the port and the token of the servers that a pagewire has started. */
 export interface Addresses {
-  /** With `serve`: the base URL, the agents' token, and the inspector's link, which speaks for a person. */
+  /** With `serve`: the base URL, the agents' token, and the inspector's link, whose token may approve calls. */
   url?: string;
   token?: string;
   inspectorUrl?: string;

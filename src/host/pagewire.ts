@@ -12,12 +12,14 @@ import { assertKnownOptions, assertOptionKinds } from './check-options.js';
 import { createHost, type Host } from './host.js';
 import type { Addresses, PagewireOptions } from './options.js';
 
+/** An open tab, as the Node API gives it. */
 export interface PageInfo {
   id: number;
   url: string;
   title: string;
 }
 
+/** A tool of an open tab, as the Node API gives it. */
 export interface PageTool {
   /** The name to call it by. */
   name: string;
@@ -31,6 +33,7 @@ export interface PageTool {
   siteTool?: 'saved' | 'custom';
 }
 
+/** The Node API, which `createPagewire` returns: it opens pages, and lists and calls their tools. */
 export interface Pagewire {
   /** Resolves when the relay, the playground and the server are running, as far as they were asked for. */
   ready: Promise<Addresses>;
@@ -56,7 +59,7 @@ export function createPagewire(options: PagewireOptions = {}): Pagewire {
   return createPagewireApi(createHost(options));
 }
 
-/** @internal */
+/** @internal The Node API on a host that exists already. */
 export function createPagewireApi({ hub, ready, close }: Host): Pagewire {
   const session = new ClientSession(hub, { kind: 'local', caller: 'program', ownTabs: new OwnTabs(hub.registry) });
   return {

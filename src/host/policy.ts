@@ -7,7 +7,10 @@ import { BUILT_IN_TOOLS } from '../tools/built-in/index.js';
 import { expandHome } from '../util/node/home.js';
 import type { HostContext, HostOptions } from './host-context.js';
 
-/** The policy, with the defaults that depend on whose browser it is. */
+/**
+ * Fills in the defaults of a policy that depend on the other options, such as page access, and resolves its upload
+ * folders.
+ */
 export function withPolicyDefaults(policy: Policy, options: HostOptions): Policy {
   const { profile, cdp, relay, extension, browserArgs, usualConfirm } = options;
   const hasLogins =
@@ -27,7 +30,10 @@ function readUploadFolder(typed: string): string {
   throw new PagewireError('invalid_input', `There is no folder "${path}". Give --allow-upload one that exists.`);
 }
 
-/** These are likely slips. They are not refused, since a site's own registry can give a tool any name. */
+/**
+ * Warns of --allow-tool and --deny-tool patterns that are probably mistakes. They are not refused, since a site's own
+ * registry can give a tool any name.
+ */
 export function warnOfSuspectPatterns(
   { allowTools = [], denyTools = [] }: PolicyOptions = {},
   warn: HostContext['warn'],

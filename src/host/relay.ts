@@ -4,7 +4,10 @@ import { registerRelayTab } from '../sources/relay/register-tab.js';
 import { startRelay } from '../sources/relay/relay.js';
 import type { HostContext } from './host-context.js';
 
-/** Shows the user's own tabs to the hub, and resolves to the port. The relay uses `server` if that is on 127.0.0.1. */
+/**
+ * Starts the relay, which adds the user's own tabs to the hub, and resolves to its port. It shares `server` if that is
+ * on 127.0.0.1.
+ */
 export async function addRelay(
   { hub, options, warn, onClose, ...hostContext }: HostContext,
   server?: HttpServer,

@@ -11,16 +11,20 @@ import { isLoopbackUrl } from '../util/origin.js';
 import type { HostContext, HostOptions } from './host-context.js';
 import type { Addresses } from './options.js';
 
-/** The request that posts one, in bytes. JSON's escapes can double a source's size. */
+/** The size of a request that adds custom tools, in bytes. JSON's escapes can double the size of their source. */
 export const MAX_CUSTOM_BODY_SIZE = 16_777_216;
 
+/** A host's HTTP server, with the addresses to tell the user. */
 export interface HostServer extends HttpServer {
   addresses: Pick<Addresses, 'url' | 'token' | 'inspectorUrl'>;
   /** Serves a model at /model. Returns the origins whose pages may use it. */
   addModel(model: NonNullable<HostOptions['model']>, opened: readonly URL[]): string[];
 }
 
-/** The one HTTP server of a host, with MCP, REST and the inspector. Nothing, where the port may be taken and is. */
+/**
+ * Starts a host's one HTTP server, with MCP, REST and the inspector. With `mayBeTaken`, it resolves to undefined if the
+ * port is in use.
+ */
 export async function startServer(
   { hub, options, port, warn, onClose }: HostContext,
   { mayBeTaken = false } = {},

@@ -8,7 +8,10 @@ import { expandHome } from '../util/node/home.js';
 import { isPathInside } from '../util/node/is-path-inside.js';
 import type { HostOptions } from './host-context.js';
 
-/** Nothing, where there is neither a folder nor a server to take custom tools. */
+/**
+ * Creates the store of saved and custom tools. Returns undefined where there is neither a folder nor a server to post
+ * them to.
+ */
 export function createSiteTools({
   siteTools: typed,
   serve,

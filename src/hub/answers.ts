@@ -1,4 +1,4 @@
-// What an agent gets that has only tools: a page tool's result with its notes, and the parts of built-in answers.
+// MCP tool results: a page tool's result with its notes, and the fields of the built-in tools' JSON answers.
 
 import { MAX_NOTE_LENGTH, MAX_RESULT_SIZE, resultTooLargeError } from '../core/outcome.js';
 import type { Page } from '../core/page.js';
@@ -14,17 +14,21 @@ import type { Hub } from './hub.js';
 import { toListedTool } from './listing.js';
 import type { RegisteredTool } from './page-registry.js';
 
-/** In bytes. Clients stop at about 25,000 tokens, or at 40,000 characters. A list names its next part. */
+/**
+ * The size of a built-in tool's answer in bytes, since clients cut off at about 25,000 tokens or 40,000 characters. A
+ * longer list comes in parts.
+ */
 export const MAX_BUILT_IN_ANSWER_SIZE = 36_000;
 
-/** JSON and UTF-8 together make at most this many bytes of a character. */
+/** JSON escaping and UTF-8 together turn one character into at most this many bytes. */
 const MAX_BYTES_PER_CHARACTER = 6;
-/** In bytes, the shares of a built-in answer. The rest is for the page's address and title. */
+/** How the bytes of a built-in answer are divided. What is left over is for the page's address and title. */
 const HINTS_SIZE = 2000;
 const LIST_SIZE = MAX_BUILT_IN_ANSWER_SIZE - MAX_CHANGE_NOTES_SIZE - HINTS_SIZE - 4000;
 const MAX_TITLE_LENGTH = 200;
 const SHORT_DESCRIPTION = 200;
 
+/** An MCP tool result that has a JSON object both as text and as structured content, with the notes as a field. */
 export function jsonResult(value: JsonObject, notes: readonly string[]): ToolResult {
   const text = toWellFormedJson(JSON.stringify({ ...value, ...(notes.length && { notes }) }));
   return { content: [textPart(text)], structuredContent: JSON.parse(text) };
@@ -43,7 +47,7 @@ function takeWithinSize<Item, Shown>(items: readonly Item[], size: number, show:
   return shown;
 }
 
-/** As many tools as fit in one answer, and how to get the rest. */
+/** The fields of a built-in answer that list tools: as many from `offset` as fit, and in `more` how to get the rest. */
 export function toolListFields(tools: readonly RegisteredTool[], offset = 0): JsonObject {
   const shown = takeWithinSize(tools.slice(offset), LIST_SIZE, toolEntry);
   const next = offset + shown.length;
@@ -51,7 +55,7 @@ export function toolListFields(tools: readonly RegisteredTool[], offset = 0): Js
   return { tools: shown, ...(next < tools.length && { more }) };
 }
 
-/** A tool that would fill an answer by itself is shown in outline. */
+/** A tool that would fill an answer by itself gets a shortened description and schema. */
 function toolEntry(registered: RegisteredTool): JsonObject {
   const entry = { ...toListedTool(registered), page: registered.page.id };
   if (jsonByteSize(entry) <= LIST_SIZE) return entry;
@@ -76,6 +80,10 @@ function toolEntry(registered: RegisteredTool): JsonObject {
   };
 }
 
+/**
+ * The fields of a built-in answer that list the open tabs: as many from `offset` as fit, and in `more` how to get the
+ * rest.
+ */
 export function pageListFields(hub: Hub, offset = 0): JsonObject {
   const pages = hub.pages();
   const show = (page: Page): JsonObject => ({ ...pageFacts(page), tools: hub.tools(page).length });
@@ -85,10 +93,12 @@ export function pageListFields(hub: Hub, offset = 0): JsonObject {
   return { pages: shown, ...(next < pages.length && { more }), ...hintFields(hub.hints()) };
 }
 
+/** The fields of a built-in answer that describe one tab: its number, address and title, and why it may lack tools. */
 export function pageFields(hub: Hub, page: Page): JsonObject {
   return { ...pageFacts(page), ...hintFields(toolListHintsForAgent(hub, page)) };
 }
 
+/** The `hints` field of a built-in answer, with as many hints as fit. It is absent where there are none. */
 export function hintFields(hints: readonly string[]): JsonObject {
   const shown = takeWithinSize(hints, HINTS_SIZE, (hint) => hint);
   if (shown.length < hints.length) shown.push(`${hints.length - shown.length} more hints are left out.`);
@@ -99,6 +109,7 @@ function pageFacts({ id, url, title }: Page): JsonObject {
   return { page: id, url: truncate(url, MAX_NOTE_LENGTH), title: truncate(title, MAX_TITLE_LENGTH) };
 }
 
+/** Turns a call's outcome into an MCP tool result with its notes. Throws `over_limit` if that is too large. */
 export function toolCallResult(outcome: Outcome, tool: Tool, interrupt?: TimeLimitedRunner): ToolResult {
   const result = toToolResult(outcome);
   const notes = outcomeNotes(outcome);

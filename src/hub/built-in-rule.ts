@@ -19,6 +19,7 @@ export interface BuiltInRule {
   role?: BuiltInRole;
 }
 
+/** The first built-in tool with this role. A hub that was given no built-in tools has none. */
 export function findBuiltInByRole(builtIns: readonly BuiltInRule[], role: BuiltInRole): BuiltInRule | undefined {
   return builtIns.find((each) => each.role === role);
 }

@@ -15,12 +15,15 @@ import { findCurrentTarget, type PreparedCall } from './prepared-call.js';
 import { describeCallStatus, type ProgressController } from './progress-controller.js';
 import { baselineBeforeCall, waitUntilSettled } from './settling.js';
 
-/** In calls. */
+/** How many calls may be running or queued in one tab. */
 export const MAX_PENDING_CALLS_PER_PAGE = 1000;
-/** The large arguments of all calls that are under way. */
+/** The total size of the large arguments of all calls that are under way, in characters of JSON. */
 export const MAX_PENDING_INPUT_SIZE = 67_108_864;
 
-/** Codex gives up after 120 s, and has to get our own word before that. */
+/**
+ * A call's time limit unless the user sets one. Codex gives up after 120 s, and has to get pagewire's answer before
+ * that.
+ */
 export const DEFAULT_TIMEOUT_MS = 110_000;
 
 /** Smaller arguments are bounded by the number of calls alone, so that large ones can't keep them out. */
@@ -31,34 +34,38 @@ const MASK_AS_ARGUMENT = `The tool was not called: an argument is "${MASK_TEXT}"
 
 const NOT_SUBMITTABLE = 'It was allowed to be submitted, but pagewire has no way to do that for this form.';
 
+/** The settings that apply to all calls of a hub. */
 export interface CallSettings {
   policy?: Policy;
   /** How long a tool may take, from when it starts to run. */
   timeoutMs?: number;
   approve?: ApprovalHandler;
-  /** Bounds the check of arguments against a schema that is not trusted. */
+  /** Puts a time limit on validating arguments against a schema that is not trusted. */
   interrupt?: TimeLimitedRunner;
 }
 
-/** What is set here stands in for the hub's own setting. */
+/** The options of one call. `timeoutMs`, `approve` and `confirm` override the hub's settings. */
 export interface CallOptions extends Pick<CallSettings, 'timeoutMs' | 'approve'>, Pick<Policy, 'confirm'> {
   signal?: AbortSignal;
-  /** Hears what the handler returned after the call was canceled. */
+  /** Gets what the handler returned after the call was canceled. */
   onLateOutcome?: (outcome: Outcome) => void;
   /** Who calls, and under which id: for the log, and for the person who is asked. */
   caller?: string;
   id?: string;
   /** Runs just before the tool does. */
   onStart?(): void;
-  /** Hears that a call which had started was canceled in a queue, and so was never sent. */
+  /** Runs if the call, after `onStart`, was canceled while it was queued, and so was never sent. */
   onUnsent?(): void;
-  /** Hears how long the tool took, without the time that a person took over its dialogs. */
+  /** Gets how long the tool ran, without the time that a person took to answer its dialogs. */
   onEnd?(runMs: number): void;
-  /** Hears of the outcome before the page has settled, for a caller that may go with the page. */
+  /** Gets the outcome before the page has settled, for a caller that a navigation may destroy. */
   onOutcome?(outcome: Outcome): void;
 }
 
-/** The one call path: policy, input, consent, limits, the source, and the wait for the page. */
+/**
+ * The call path, which is the same for every tool: policy, validation, approval, limits, running, and the wait for the
+ * page.
+ */
 export class CallRunner {
   readonly #registry: PageRegistry;
   readonly #settings: CallSettings & { approve: ApprovalHandler };
@@ -148,7 +155,7 @@ export class CallRunner {
       }
       onOutcome?.(outcome);
       if (!before) return outcome;
-      // A new document is waited for as one that was opened.
+      // After a navigation, the wait is the same as for a newly opened page.
       const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
       const settling = waitUntilSettled(this.#registry, page, since, progress.signal);
       this.#settlings.add(settling);
@@ -203,7 +210,7 @@ function tooManyPendingError(cause: string): PagewireError {
   );
 }
 
-/** The first note of every outcome of a tool that its page marks as untrusted. */
+/** The warning that is the first note of each outcome, for a tool whose results are marked as untrusted content. */
 export function untrustedContentWarning({
   tool,
   frame,

@@ -45,6 +45,7 @@ export interface ToolRequest {
   options?: ClientCallOptions;
 }
 
+/** How a hub is set up. A hub in a page needs none of these. */
 export interface HubOptions extends CallSettings {
   registry?: PageRegistry;
   opener?: PageOpener;
@@ -55,8 +56,8 @@ export interface HubOptions extends CallSettings {
 }
 
 /**
- * The one room that every list and every call passes through. Sources put pages into its directory, and fronts see
- * them only from here, as the policy allows.
+ * The one place that every list and every call passes through. Sources add pages to its registry, and fronts see them
+ * only through it, as the policy allows.
  */
 export class Hub implements SessionHub {
   readonly registry: PageRegistry;
@@ -65,8 +66,12 @@ export class Hub implements SessionHub {
   readonly builtIns: readonly ToolDefinition[];
   /** Set by `ensureCallLog`, so that a hub whose calls nobody looks at, such as the chat's, carries no log. */
   log: CallLog | undefined;
-  /** Where a person who watches an inspector is asked, when the caller can't ask. */
+  /**
+   * Holds the approval requests of callers that can't ask a person themselves, for an inspector or the extension to
+   * answer.
+   */
   readonly consents = new ApprovalQueue();
+  /** Puts a time limit on validation against a page's schema. Only a hub in Node has one. */
   readonly interrupt: TimeLimitedRunner | undefined;
   /** Opens tabs. A hub in a page has none. */
   readonly opener: PageOpener | undefined;
@@ -93,18 +98,21 @@ export class Hub implements SessionHub {
     return this.registry.siteTools;
   }
 
-  /** Brings back the pages of browsers whose connection has dropped, and their site tools. A front does so before it lists. */
+  /**
+   * Reattaches to browsers whose connection has dropped, and refreshes the site tools. A front does this before it
+   * lists.
+   */
   async reconnect(): Promise<void> {
     await this.opener?.reconnect();
     await this.refreshSiteTools();
   }
 
-  /** Why there may be no pages. */
+  /** Sentences on why there may be no pages, such as an extension that is not connected. */
   hints(): string[] {
     return this.opener?.hints?.() ?? [];
   }
 
-  /** So that a list or a call has what was saved on disk a moment ago. */
+  /** Reads the folder of saved and custom tools again, so that a list or a call has what was written a moment ago. */
   async refreshSiteTools(): Promise<void> {
     const { registry, siteTools } = this;
     if (!siteTools || !registry.pages().length) return;
@@ -117,6 +125,7 @@ export class Hub implements SessionHub {
     return this.registry.pages().filter((page) => allowsSite(this.policy, page.url) || this.tools(page).length);
   }
 
+  /** The tab with this number. Throws `unknown_page` if there is none that agents may see. */
   page(id: number | string): Page {
     const page = this.pages().find((each) => `${each.id}` === `${id}`);
     if (page) return page;
@@ -129,7 +138,7 @@ export class Hub implements SessionHub {
     return tools.every(this.#isListed) ? tools : tools.filter(this.#isListed);
   }
 
-  /** One tool for each listed name. */
+  /** One tool for each listed name: that of the most recently active tab. */
   listedTools(): readonly RegisteredTool[] {
     const listed = this.registry.listedTools();
     if (listed.every(this.#isListed)) return listed;
@@ -155,15 +164,17 @@ export class Hub implements SessionHub {
     return this.log.track(call, call.input, options, run, () => runMs);
   }
 
+  /** Resolves once the calls whose results are ready in their pages have been answered. */
   waitForFinishedCalls(): Promise<void> {
     return this.#calls.waitForFinishedCalls();
   }
 
-  /** Logs a call that could not be given to `call`. `wanted` is the name or the reference that it came with. */
+  /** Logs a call that never reached the call path. `wanted` is the name or the reference that it came with. */
   logUnresolvedCall(wanted: string, input: unknown, caller: Caller, cause: unknown): void {
     this.log?.logUnknownTool(wanted, this.registry.formerTool(wanted), input, caller, cause);
   }
 
+  /** Whether the policy lets agents call this tool. */
   mayCall(registered: RegisteredTool): boolean {
     return !this.#hidesAnything || !findBlockingFlag(this.policy, registered);
   }

@@ -5,6 +5,7 @@ import { assertBoundedInput, type TimeLimitedRunner } from '../schema/validate.j
 import type { JsonObject } from '../util/json.js';
 import type { RegisteredTool } from './page-registry.js';
 
+/** A tool as an entry of MCP's `tools/list`. */
 export interface ListedTool {
   name: string;
   title?: string;
@@ -18,6 +19,7 @@ const schemas = new WeakMap<JsonObject, WeakRef<PortableSchema>>();
 /** These hold only a schema's renamed properties, so a call need not rebuild a portable schema that was collected. */
 const nameRestorers = new WeakMap<JsonObject, PortableSchema['restoreNames']>();
 
+/** A tool's input schema in the form that every model provider accepts. The result is cached. */
 export function portableSchemaOf({ inputSchema }: Tool): PortableSchema {
   const known = schemas.get(inputSchema)?.deref();
   if (known) return known;
@@ -28,8 +30,8 @@ export function portableSchemaOf({ inputSchema }: Tool): PortableSchema {
 }
 
 /**
- * A model's arguments as it meant them, and with the names that the page gave them where its schema had to show
- * others. This checks them against the page's schema, so it needs the hub's `interrupt`.
+ * Maps a model's arguments back to the page's schema: properties that the portable schema renamed get their own names,
+ * and values of the wrong type are coerced. It validates as it goes, so it needs the hub's `interrupt`.
  */
 export function restoreInput(tool: Tool, input: unknown, interrupt?: TimeLimitedRunner): JsonObject {
   // Restoring relies on a bounded depth.
@@ -38,7 +40,10 @@ export function restoreInput(tool: Tool, input: unknown, interrupt?: TimeLimited
   return coerceInput(tool.inputSchema, restoreNames(input), { interrupt, restore: restoreNames });
 }
 
-/** An output schema is left out, because clients then refuse every answer that the page did not shape for it. */
+/**
+ * A page's tool as an entry of `tools/list`. Its output schema is left out, because clients would refuse every answer
+ * that does not fit it.
+ */
 export function toListedTool({ listedName, tool, frame, page, siteTool }: RegisteredTool): ListedTool {
   const { title, description, annotations } = tool;
   const from = page.kind === 'built-in' ? '' : `(${siteTool ? `a ${siteTool.kind} tool for` : 'from'} ${frame.origin})`;

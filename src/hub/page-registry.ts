@@ -10,11 +10,11 @@ import { createListeners } from '../util/listeners.js';
 import type { BuiltInRule } from './built-in-rule.js';
 import { NameAllocator } from './names.js';
 
-/** Dialogs and downloads that wait to be told. */
+/** How many reports of dialogs and downloads are kept for clients that have not had them yet. */
 export const MAX_REPORTS = 100;
-/** In tabs. */
+/** How many tabs a hub takes. */
 export const MAX_PAGES = 500;
-/** Tools whose name and page the log can still give for a stale reference. */
+/** How many tools are remembered after they have gone, so that the log can name the tool of a stale reference. */
 export const MAX_REMEMBERED_TOOLS = 5000;
 
 /** A tool, and the tab and frame that a call of it goes to. The policy, the person and the call log go by this. */
@@ -37,6 +37,10 @@ export interface RegisteredTool extends CallTarget {
   readonly source: ToolSource;
 }
 
+/**
+ * A sentence for clients about an event that no list shows, such as a download. `number` is the registry's version
+ * then.
+ */
 export interface PageReport {
   number: number;
   page: Page;
@@ -50,7 +54,7 @@ export interface ToolAddress {
   pageId: number;
 }
 
-/** What is still known of a tool once it has gone. */
+/** What is remembered of a tool after it has gone, for logging calls that still come for it. */
 export interface FormerTool extends ToolAddress {
   listedName: string;
   isPagesOwn: boolean;
@@ -68,11 +72,11 @@ interface AttachedSource {
 
 interface PageState {
   attachments: Set<AttachedSource>;
-  /** Replaced whenever the top document goes. */
+  /** Identifies one visit of the tab to a top document. It is replaced whenever that document goes. */
   visit: object;
-  /** Absent when a document has changed since it was worked out. */
+  /** The page's own tools, as a cache that is cleared when one of its documents changes. */
   own?: RegisteredTool[];
-  /** The same with the site tools. Absent also when an address or one of those has changed. */
+  /** `own` and the site tools, as a cache that is also cleared when an address or a site tool changes. */
   tools?: RegisteredTool[];
   siteTools?: RegisteredTool[];
 }
@@ -83,7 +87,10 @@ interface ToolIndex {
   byRef: Map<string, RegisteredTool>;
 }
 
-/** Every page's tools in one place, named and routed. Sources put pages in; fronts read them through the hub. */
+/**
+ * All open pages with their tools, each of which gets a listed name and a reference. Sources add pages, and fronts read
+ * them through the hub.
+ */
 export class PageRegistry implements PageRegistrar {
   readonly names = new NameAllocator();
   readonly siteTools: SiteToolSource | undefined;
@@ -131,11 +138,12 @@ export class PageRegistry implements PageRegistrar {
     return this.#lastDroppedReport > version;
   }
 
+  /** The reports that a client lacks if it last saw this version of the registry. */
   reportsAfter(version: number): PageReport[] {
     return this.#reports.filter(({ number }) => number > version);
   }
 
-  /** Keeps a name that an agent already knows for the tool that had it. */
+  /** Gives a tool the listed name that it had earlier in a conversation, which the model already knows. */
   restoreListedName(page: Page, frame: Frame, name: string, listedName: string): void {
     const visit = this.#pages.get(page)?.visit;
     if (visit) this.names.assign({ page, frame, visit }, name, listedName);
@@ -165,7 +173,7 @@ export class PageRegistry implements PageRegistrar {
   updatePage(page: Page, facts: Partial<Pick<Page, 'url' | 'title' | 'windowId'>>): void {
     Object.assign(page, facts);
     const state = this.#pages.get(page);
-    // Site tools go by the addresses of its documents.
+    // Which site tools a tab has depends on the addresses of its documents.
     if (state && this.siteTools) state.tools = this.#index = undefined;
     this.#version++;
     this.#changes.emit();
@@ -216,7 +224,7 @@ export class PageRegistry implements PageRegistrar {
     return this.frames(page).find(({ id }) => !id);
   }
 
-  /** It is the same for as long as page access would be in the same document. */
+  /** An opaque value that stays the same for as long as the tab shows the same document. */
   documentOf(page: Page): unknown {
     return page.documentKey?.() ?? this.topFrame(page);
   }
@@ -246,13 +254,13 @@ export class PageRegistry implements PageRegistrar {
     return page ? (this.#pages.get(page)?.tools ?? []) : all;
   }
 
-  /** Those that the page offers itself. */
+  /** The tools that the page offers itself, without saved and custom tools. */
   ownTools(page: Page): readonly RegisteredTool[] {
     this.#currentIndex();
     return this.#pages.get(page)?.own ?? [];
   }
 
-  /** Resolves once the page's site tools are listed. Absent where they are already. */
+  /** Resolves once the page's saved and custom tools are listed. Returns undefined if they are already. */
   prepareSiteTools(page: Page): Promise<void> | undefined {
     return page.withDriver && this.siteTools?.prepare(this.#addressesOf(page));
   }
@@ -311,7 +319,7 @@ export class PageRegistry implements PageRegistrar {
     const { offeredBySiteCount } = this.names;
     for (const [page, state] of this.#pages) state.own ??= this.#registerOwnTools(page, state.visit);
     for (const [page, state] of this.#pages) {
-      // A name that a site has begun to use in one tab is given up in all.
+      // Once a site uses a name in one tab, a site tool of that name is renamed in all.
       if (state.siteTools?.length && offeredBySiteCount !== this.names.offeredBySiteCount) state.tools = undefined;
       state.tools ??= this.#withSiteTools(page, state, state.own ?? []);
     }
@@ -359,7 +367,10 @@ export class PageRegistry implements PageRegistrar {
     return attachments.flatMap(({ registered }) => [...registered.values()]);
   }
 
-  /** They belong to the top document, and are named after the page's own, to which they give way. */
+  /**
+   * Adds the saved and custom tools, which belong to the top document. They are named last, so the page's own keep
+   * their names.
+   */
   #withSiteTools(page: Page, state: PageState, own: RegisteredTool[]): RegisteredTool[] {
     const [top] = this.#attachmentsOf(page);
     if (!this.siteTools || !page.withDriver || !top || top.frame.id) return own;
@@ -380,7 +391,7 @@ export class PageRegistry implements PageRegistrar {
   }
 }
 
-/** Drops a parent's copy of a frame's tool when the tool itself, or another copy, is in sight. */
+/** Drops a parent's mirror of a frame's tool if the tool itself, or another mirror of it, is listed. */
 function withoutMirrors<Offer extends { tool: Tool }>(offers: Offer[]): Offer[] {
   if (!offers.some(({ tool }) => tool.mirrored)) return offers;
   const identity = ({ name, description }: Tool): string => `${name}\n${description}`;

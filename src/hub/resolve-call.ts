@@ -23,13 +23,17 @@ export function offeredBuiltIns(hub: Hub, front: Front): ToolDefinition[] {
   );
 }
 
-/** For a front that has a control or a command of its own for one built-in tool. */
+/**
+ * The built-in tool of this name, for a front that has a button or a command of its own for it. Throws if there is
+ * none.
+ */
 export function builtInNamed(hub: Hub, name: string): ToolDefinition {
   const definition = hub.builtIns.find((each) => each.name === name);
   if (!definition) throw unknownToolError(name);
   return definition;
 }
 
+/** The options of `resolveCall`, which also passes them on to a built-in tool's handler. */
 export interface ResolveOptions extends ClientCallOptions {
   /** The built-in tools that the name may stand for. */
   builtIns: readonly ToolDefinition[];

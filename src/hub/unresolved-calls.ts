@@ -2,16 +2,19 @@ import type { Caller } from './call-log.js';
 import type { Hub } from './hub.js';
 import { type RefusedCall, refusedCallError } from './refused-request.js';
 
-/** Runs the search for a call's tool and page. A call that it fails for never reaches `hub.call`, so it is logged here. */
-export async function resolveOrLog<Placed>(
+/**
+ * Runs `resolve`, which finds a call's tool and tab. If that fails, the call never reaches `Hub.call`, so it is logged
+ * here.
+ */
+export async function resolveOrLog<Resolved>(
   hub: Hub,
   wanted: string,
   input: unknown,
   caller: Caller,
-  place: () => Placed | Promise<Placed>,
-): Promise<Placed> {
+  resolve: () => Resolved | Promise<Resolved>,
+): Promise<Resolved> {
   try {
-    return await place();
+    return await resolve();
   } catch (cause) {
     hub.logUnresolvedCall(wanted, input, caller, cause);
     throw cause;

@@ -15,6 +15,10 @@ import { print, printJson, warn } from '../terminal.js';
 import { promptYesNo } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
 
+/**
+ * `pagewire call`: opens a page, calls one of its tools or a built-in one, and prints the result. Returns the exit
+ * code.
+ */
 export async function call(url: string, name: string, json: string | undefined, flags: ListFlags): Promise<number> {
   const input = parseInput(json === '-' ? await readStdin() : (json ?? ''));
   const approve = process.stdin.isTTY ? askInTerminal : undefined;

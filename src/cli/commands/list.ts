@@ -10,11 +10,13 @@ import type { BrowserFlags } from '../flags/browser.js';
 import { openOnePage, waitForTools, withSavedTools } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 
+/** The flags of `pagewire list`, which other commands that wait for a page's tools share. */
 export interface ListFlags extends BrowserFlags {
   json?: boolean;
   wait?: number;
 }
 
+/** `pagewire list`: opens a page, and prints its tools. Returns the exit code. */
 export async function list(url: string, flags: ListFlags): Promise<number> {
   const { hub, page } = await openOnePage(url, withSavedTools(flags));
   const hasTools = (): boolean => hub.tools(page).length > 0;

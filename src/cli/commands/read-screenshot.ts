@@ -1,4 +1,4 @@
-// `read` and `screenshot`: a look at a page, as an agent would take it.
+// The commands that show a page as an agent would see it.
 
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
@@ -17,7 +17,10 @@ import { print } from '../terminal.js';
 
 const IMAGE_TYPES: Record<string, ImageType> = { '.png': 'image/png', '.jpg': 'image/jpeg', '.jpeg': 'image/jpeg' };
 
-/** The user asks this for themselves, so it needs no flag in any browser, nor for any scheme. */
+/**
+ * Opens a page and calls a built-in tool in it. The user asks for this themselves, so it needs no flag in any browser,
+ * nor for any scheme.
+ */
 async function callOnNewPage(
   url: string,
   flags: BrowserFlags,
@@ -34,6 +37,7 @@ async function callOnNewPage(
   return toToolResult(await session.call(call)).content[0];
 }
 
+/** `pagewire read`: prints a page's snapshot, whole. Returns the exit code. */
 export async function read(url: string, flags: BrowserFlags & { query?: string }): Promise<number> {
   const part = await callOnNewPage(url, flags, {
     name: 'webmcp_read_page',
@@ -44,6 +48,7 @@ export async function read(url: string, flags: BrowserFlags & { query?: string }
   return EXIT_CODES.ok;
 }
 
+/** `pagewire screenshot`: saves a picture of a page, and prints the file's path. Returns the exit code. */
 export async function screenshot(url: string, file: string | undefined, flags: BrowserFlags): Promise<number> {
   const imageType = file === undefined ? 'image/png' : IMAGE_TYPES[extname(file).toLowerCase()];
   if (!imageType) throw new PagewireError('invalid_input', `Give a file that ends in .png or .jpg, not "${file}".`);

@@ -9,12 +9,12 @@ import type { RegisteredTool } from '../../hub/page-registry.js';
 import { jsonByteSize, truncate } from '../../util/text.js';
 import type * as schemas from './schemas.js';
 
-/** In bytes, of a list for a REST client. */
+/** The size of a tool list for a REST client, in bytes. */
 export const MAX_REST_LIST_SIZE = 67_108_864;
 
 type BodyOf<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
 
-/** Sorted by window, tab, frame and name. */
+/** The REST body that lists tools, sorted by window, tab, frame and name, and cut to `MAX_REST_LIST_SIZE`. */
 export async function toolsBody(tools: readonly RegisteredTool[]): Promise<BodyOf<'Tools'>> {
   const sorted = tools.toSorted(
     (a, b) =>
@@ -27,6 +27,7 @@ export async function toolsBody(tools: readonly RegisteredTool[]): Promise<BodyO
   return { tools: entries, ...(leftOut && { notes: [`${leftOut} Close pages, or use webmcp_list_tools at /mcp.`] }) };
 }
 
+/** The REST body that lists custom tools. */
 export function customToolsBody(tools: readonly CustomTool[]): BodyOf<'CustomTools'> {
   return {
     tools: tools.map(({ id, namespace, runsIn, patterns, tool }) => {
@@ -35,15 +36,18 @@ export function customToolsBody(tools: readonly CustomTool[]): BodyOf<'CustomToo
   };
 }
 
+/** The REST body that lists the open tabs. */
 export function pagesBody(hub: Hub): BodyOf<'Pages'> {
   return { pages: hub.pages().map((page) => pageBody(hub, page)) };
 }
 
+/** One tab as REST gives it, with its frames and its number of tools. */
 export function pageBody(hub: Hub, page: Page): BodyOf<'Page'> {
   const frames = hub.registry.frames(page).flatMap((frame) => frameBody(frame) ?? []);
   return { ...tabFields(page), frames, tool_count: hub.tools(page).length };
 }
 
+/** A call's outcome as the REST body that Kernel's API defines. `id` is the invocation's. */
 export function invocationResultBody(
   id: string,
   { status, output, errorText, navigatedTo }: Outcome,
@@ -56,7 +60,7 @@ export function invocationResultBody(
 }
 
 function toolBody({ ref, tool, page, frame, siteTool }: RegisteredTool): BodyOf<'Tool'> {
-  // Kernel's shape has no other room for it.
+  // Kernel's shape has no field that could mark a saved tool.
   const description = siteTool?.kind === 'saved' ? `${tool.description} (a saved tool)` : tool.description;
   const custom = siteTool?.kind === 'custom' && { id: siteTool.id, namespace: siteTool.namespace };
   return {

@@ -12,11 +12,12 @@ const REFUSED: RestOperation['answers'] = {
   403: ['The Host or the Origin is not allowed, or the server was started without --allow-custom-tools.', Problem],
 };
 
-/** Such a request may be larger than any other. */
+/** Whether a request adds custom tools, and so may have a larger body than any other. */
 export function isCustomToolUpload({ req }: Context): boolean {
   return req.method === 'POST' && req.path.endsWith(PATH);
 }
 
+/** The REST routes that list, add and remove custom tools. Without `mayChange`, adding and removing are refused. */
 export function customToolsOperations({ siteTools }: Hub, mayChange: boolean): RestOperation[] {
   const catalogue = siteTools?.custom;
   function toChange(why: string): CustomToolRegistry {

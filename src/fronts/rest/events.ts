@@ -6,6 +6,7 @@ import { pagesBody, toolsBody } from './bodies.js';
 import type { RestOperation } from './operation.js';
 import { Event } from './schemas.js';
 
+/** The REST route that streams changes to the lists, and each call, as server-sent events. */
 export function eventsOperation(hub: Hub): RestOperation {
   const log = ensureCallLog(hub);
   const lists = { pages: () => pagesBody(hub), tools: () => toolsBody(hub.tools()) };

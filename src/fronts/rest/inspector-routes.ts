@@ -25,12 +25,13 @@ import { findFlagBlockingBuiltIn } from '../../hub/policy.js';
 import { builtInNamed } from '../../hub/resolve-call.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 
+/** What `mountInspector` needs to serve the inspector. */
 export interface InspectorOptions {
   hub: Hub;
   /** Where the page is served. */
   paths: string[];
   access: MiddlewareHandler;
-  /** Only this token speaks for a person. Agents have another, so that none can allow its own calls. */
+  /** The only token that may approve calls. Agents have another, so that none can approve its own. */
   personToken: string;
 }
 
@@ -56,11 +57,11 @@ const Answer = z.object({ id: z.string(), allow: z.boolean() });
 
 const arrivals = new WeakMap<Page, { top: Frame | undefined; url: string; at: number }>();
 
-/** The inspector's page, and the routes that only it uses. They are no public API. */
+/** Adds the inspector's page to a server, with the routes that only it uses. They are no public API. */
 export function mountInspector({ app }: HttpServer, options: InspectorOptions): void {
   const { hub, paths, access, personToken } = options;
   const isPerson = (context: Context): boolean => hasToken(context, personToken);
-  // A person who runs a tool has said yes to that, and to nothing more.
+  // A person who runs a tool has approved that call, but not the submission of its form or the answer to a dialog.
   const asPerson: ApprovalHandler = (question) =>
     (!question.submits && question.dialog === undefined) || hub.consents.ask(question);
   const optionsOf = (context: Context): InspectorCallOptions => ({
@@ -145,7 +146,7 @@ function accessOf(hub: Hub, page: Page): PageAccessState | undefined {
   };
 }
 
-/** Says since when the tab has had its document and its address. */
+/** When the tab was first seen with its present document and address. */
 function arrivalTimeOf({ registry }: Hub, page: Page): number {
   const [last, top] = [arrivals.get(page), registry.topFrame(page)];
   const at = last && last.top === top && last.url === page.url ? last.at : Date.now();

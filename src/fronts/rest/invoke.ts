@@ -12,6 +12,7 @@ import type { RestOperation } from './operation.js';
 import { Invocation, InvocationResult, OutcomeUnknown, Problem } from './schemas.js';
 import { restCallerName, restSessionOf } from './sessions.js';
 
+/** The REST route that calls a tool by its reference: `POST /webmcp/invoke`. */
 export function invokeOperation(hub: Hub): RestOperation {
   return {
     id: 'invokeTool',

@@ -9,7 +9,7 @@ import * as schemas from './schemas.js';
 
 type Answer = [description: string, schema?: z.ZodType, mediaType?: string];
 
-/** One route. The same entry serves it, validates its body and describes it in the OpenAPI document. */
+/** One route of the REST API. The same entry serves it, validates its body and describes it in the OpenAPI document. */
 export interface RestOperation {
   id: string;
   method: 'get' | 'post' | 'delete';
@@ -26,6 +26,7 @@ export interface RestOperation {
   handle(context: Context): Response | Promise<Response>;
 }
 
+/** The `body` and `handle` of an operation whose handler gets its JSON body validated. */
 export function withBody<Schema extends z.ZodType>(
   body: Schema,
   handle: (context: Context, body: z.output<Schema>) => Promise<Response>,
@@ -46,10 +47,12 @@ export function refuseUnknownInput({ path, parameters = {}, body, method }: Rest
   };
 }
 
+/** Whether a route requires the bearer token. */
 export function needsToken({ path }: RestOperation): boolean {
   return path.startsWith('/webmcp/');
 }
 
+/** The OpenAPI 3.1 document, derived from the operations and their schemas. */
 export function openApiDocument(operations: RestOperation[]): object {
   const registry = z.registry<{ id: string }>();
   for (const [id, schema] of Object.entries(schemas)) if (schema instanceof z.ZodType) registry.add(schema, { id });

@@ -7,7 +7,10 @@ import { restCallerName } from './sessions.js';
 
 const LEADING_REFERENCE = /^\s*\{\s*"tool_ref"\s*:\s*"([^"\\]*)"/;
 
-/** Logs a call whose body was refused. It goes before the check of the body's size. Without `name`, the body names the tool. */
+/**
+ * Middleware that logs a REST call whose body was refused. It has to come before the check of the body's size. Without
+ * `name`, the body names the tool.
+ */
 export function logRefusedBodies(hub: Hub, name?: string): MiddlewareHandler {
   return async (context, next) => {
     await next();

@@ -18,7 +18,10 @@ import { restSessionOf } from './sessions.js';
 const HOSTED_PREFIX = '/browsers/:browser';
 const FLAG = z.stringbool().optional();
 
-/** `access` is what a request to /webmcp/ has to pass. */
+/**
+ * Adds the REST API and its OpenAPI document to a server. `access` is the guard that each request to /webmcp/ has to
+ * pass.
+ */
 export function mountRest(
   { app, hosts }: HttpServer,
   access: MiddlewareHandler,

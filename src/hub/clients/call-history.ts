@@ -18,13 +18,13 @@ import { toToolResult } from '../content.js';
 import type { SessionHub } from '../hub-view.js';
 import type { PreparedCall } from '../prepared-call.js';
 
-/** In characters of such a call's answer. */
+/** How many characters of an abandoned call's answer are quoted to its client later. */
 export const MAX_ABANDONED_RESULT_LENGTH = 1000;
 /** An MCP call that follows a running, identical one by more than this is taken for a retry. */
 export const MAX_PARALLEL_CALL_GAP_MS = 5000;
-/** An MCP client may have timed out on a call that took this long, and its retry may come this long after the end. */
+/** An MCP client may have timed out, without saying so, on a call that took this long. */
 export const MIN_SLOW_CALL_MS = 30_000;
-/** In ms after the end of such a call. */
+/** For this long after a slow call has ended, an identical call is taken for its client's retry. */
 export const MAX_SLOW_CALL_MEMORY_MS = 300_000;
 
 /** No client times out sooner, so a quicker call is not kept for a cancellation that may still be on its way. */
@@ -32,7 +32,7 @@ const MIN_CLIENT_TIMEOUT_MS = 500;
 /** Over HTTP, a repeat can overtake the cancellation that was sent just before it. */
 const CANCELLATION_DELAY_MS = 100;
 
-/** How a call came from its client. */
+/** What a call history needs to know of the request that carried a call. */
 export interface CallRequest {
   /** Aborts when the client gives up. */
   signal?: AbortSignal;
@@ -42,6 +42,7 @@ export interface CallRequest {
   mayTimeOutSilently?: boolean;
 }
 
+/** A call as the history compares it with earlier ones, to recognize a retry. */
 export interface TrackedCall {
   name: string;
   /** Without the argument that names a built-in tool's page. */
@@ -53,7 +54,7 @@ export interface TrackedCall {
   onRefusal?(cause: PagewireError): void;
 }
 
-/** What the work of a call reports as it goes. */
+/** The callbacks by which the call path tells the history whether a call was sent, and what it returned late. */
 export type CallObserver = Required<Pick<CallOptions, 'onStart' | 'onUnsent' | 'onLateOutcome'>>;
 
 interface HistoryEntry extends Pick<TrackedCall, 'name' | 'isReadOnly' | 'page'>, Pick<CallRequest, 'requestId'> {
@@ -144,7 +145,7 @@ export class CallHistory {
     }
   }
 
-  /** For a cancellation that crossed the answer, which the client then drops. */
+  /** Marks an answered call as abandoned, because its cancellation crossed the answer, which the client then drops. */
   markAbandoned(requestId: string): void {
     const entry = this.#ended.findLast((each) => each.requestId === requestId);
     if (entry) entry.isAbandoned = true;
@@ -231,7 +232,7 @@ function identicalCalls(call: TrackedCall, entry: HistoryEntry, others: HistoryE
   );
 }
 
-/** Takes the input's place, so that an entry's size is bounded. */
+/** The input's hash, which replaces the input in the entry so that the entry's size is bounded. */
 function digestOf(entry: HistoryEntry): string {
   if (typeof entry.input !== 'string')
     entry.input = createHash('sha256').update(stableStringify(entry.input)).digest('hex');

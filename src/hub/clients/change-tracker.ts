@@ -6,10 +6,10 @@ import type { HubView } from '../hub-view.js';
 import type { RegisteredTool } from '../page-registry.js';
 import { MAX_REPORTS } from '../page-registry.js';
 
-/** In bytes, of what one answer tells of changes. */
+/** The size of all change notes in one answer, in bytes. */
 export const MAX_CHANGE_NOTES_SIZE = 8000;
 
-/** A page as a client last heard of it. */
+/** A tab as it was when the client last got an answer. */
 interface KnownPage {
   url: string;
   /** The address of each document, with the top one first. */
@@ -17,13 +17,13 @@ interface KnownPage {
   tools: readonly RegisteredTool[];
 }
 
-/** What an answer is about. */
+/** The tab and the frame that an answer is about. Change notes about that tab come first, and omit its number. */
 export interface AnswerSubject {
   page: Page;
   frame?: Frame;
   /** An address that the answer names already. */
   navigatedTo?: string;
-  /** The latest page before a call that may have opened others. */
+  /** The highest page number before the call ran, by which the tabs that it opened are known. */
   lastPageId?: number;
 }
 
@@ -31,14 +31,15 @@ const REPORTS_DROPPED = `Only the latest ${MAX_REPORTS} dialogs and downloads ar
 const MAX_NAMES = 50;
 
 /**
- * What one client has not heard yet. It is worked out from how things stand, so a change that was undone is no news.
- * Of the user's other tabs, only those with tools are told of.
+ * Writes the notes that tell one client what has changed in the tabs since its last answer. It compares states, so a
+ * change that was undone is not reported. Tabs that the client has not used are reported only if they have tools.
  */
 export class ChangeTracker {
   readonly #displayUrl: (url: string) => string;
   readonly #onForget: (page: Page) => void;
   readonly #hub: HubView;
   readonly #known = new Map<Page, KnownPage>();
+  /** The numbers of the tabs that the client has opened or called a tool in, and of their pop-ups. */
   readonly #used = new Set<number>();
   #version: number;
 
@@ -51,14 +52,14 @@ export class ChangeTracker {
     for (const page of hub.pages()) this.#remember(page);
   }
 
-  /** The client is being told all about this page, or that it is closed. */
+  /** Records that an answer tells the client the whole state of this tab, or that it is closed. */
   markKnown(page: Page): void {
     this.#used.add(page.id);
     if (this.#hub.registry.has(page)) this.#remember(page);
     else this.#forget(page);
   }
 
-  /** The sentences for the next answer, with its own page first. They are told once. */
+  /** The change notes for the next answer, with those about `subject` first. Each is given once. */
   takeNotes(subject?: AnswerSubject): string[] {
     const { registry, policy } = this.#hub;
     if (subject) this.#used.add(subject.page.id);
@@ -152,11 +153,13 @@ function describeToolChanges(before: readonly RegisteredTool[], after: readonly 
     .join(' ');
 }
 
+/** The listed names of tools as one phrase, such as "a, b and 3 more". */
 export function formatToolNames(tools: readonly RegisteredTool[], most: number = MAX_NAMES): string {
   const names = tools.slice(0, most).map(({ listedName }) => listedName);
   return names.join(', ') + (tools.length > most ? ` and ${tools.length - most} more` : '');
 }
 
+/** Keeps the notes that fit in `MAX_CHANGE_NOTES_SIZE`, and adds one that counts the rest. */
 export function limitChangeNotes(texts: string[]): string[] {
   let room = MAX_CHANGE_NOTES_SIZE;
   const kept = texts.filter((text) => {

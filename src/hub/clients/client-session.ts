@@ -36,6 +36,7 @@ export interface PageMemory {
   consolePosition?: number;
 }
 
+/** What a front says about its client when it creates the session. */
 export interface ClientSessionOptions {
   kind: ClientKind;
   /** Names the client in the call log, and to the person who is asked. */

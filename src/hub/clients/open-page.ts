@@ -8,6 +8,7 @@ import { closeTab, openTab, openTabForUser } from '../tabs.js';
 import type { CallRequest } from './call-history.js';
 import type { ClientSession } from './client-session.js';
 
+/** The options of `openPage`, besides those of the client's request. */
 export interface OpenPageOptions extends CallRequest {
   /** The notes begin with why the page lacks tools, and what an agent can do about that. */
   withHints?: boolean;

@@ -5,6 +5,7 @@ import { latestSnapshotText } from '../page/tab-queue.js';
 import { stepsSchema, stringifyStepValues } from '../saved/recipe/steps.js';
 import { withRecording } from '../saved/recording.js';
 
+/** The built-in tool that clicks and types in a tab, step by step. */
 export const actTool = defineTool({
   name: 'webmcp_act',
   title: 'Act on a page',

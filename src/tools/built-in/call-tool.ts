@@ -1,6 +1,7 @@
 import { pageNumberSchema } from '../common-arguments.js';
 import { defineTool } from '../define-tool.js';
 
+/** The built-in tool that calls a tool by name, for a client whose own list lacks it. */
 export const callToolTool = defineTool({
   name: 'webmcp_call_tool',
   title: 'Call a page tool',

@@ -2,6 +2,7 @@ import { closePage } from '../../hub/clients/open-page.js';
 import { pageNumberSchema } from '../common-arguments.js';
 import { defineTool } from '../define-tool.js';
 
+/** The built-in tool that closes a tab. */
 export const closePageTool = defineTool({
   name: 'webmcp_close_page',
   title: 'Close a page',

@@ -2,6 +2,7 @@ import { pageListFields } from '../../hub/answers.js';
 import { listOffsetSchema } from '../common-arguments.js';
 import { defineTool } from '../define-tool.js';
 
+/** The built-in tool that lists the open tabs. */
 export const listPagesTool = defineTool({
   name: 'webmcp_list_pages',
   title: 'List pages',

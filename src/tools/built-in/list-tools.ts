@@ -5,6 +5,7 @@ import type { Hub } from '../../hub/hub.js';
 import { listOffsetSchema, pageNumberSchema } from '../common-arguments.js';
 import { defineTool } from '../define-tool.js';
 
+/** The built-in tool that lists the open pages' tools. */
 export const listToolsTool = defineTool({
   name: 'webmcp_list_tools',
   title: 'List page tools',

@@ -4,6 +4,7 @@ import { checkAddress } from '../../hub/tabs.js';
 import { defineTool } from '../define-tool.js';
 import { describePageAfterAction, navigateAndSettle } from '../page/steps.js';
 
+/** The built-in tool that takes a tab to an address, or through its history. */
 export const navigateTool = defineTool({
   name: 'webmcp_navigate',
   title: 'Navigate',

@@ -2,6 +2,7 @@ import { pageFields, toolListFields } from '../../hub/answers.js';
 import { openPage } from '../../hub/clients/open-page.js';
 import { defineTool } from '../define-tool.js';
 
+/** The built-in tool that opens an address in a new tab. */
 export const openPageTool = defineTool({
   name: 'webmcp_open_page',
   title: 'Open a page',

@@ -4,6 +4,7 @@ import { defineTool } from '../define-tool.js';
 import { formatConsoleEntries } from '../page/console.js';
 import { pageHeading } from '../page/snapshots.js';
 
+/** The built-in tool that gives a tab's console messages. */
 export const readConsoleTool = defineTool({
   name: 'webmcp_read_console',
   title: 'Read the console',

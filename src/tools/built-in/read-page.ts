@@ -12,6 +12,7 @@ import { describeGaps, EMPTY_PAGE_TEXT, pageHeading, takeSnapshot } from '../pag
 const CONTINUATION_MS = 60_000;
 const MAX_TOOL_NAMES = 15;
 
+/** The built-in tool that gives a tab's snapshot as Markdown. */
 export const readPageTool = defineTool({
   name: 'webmcp_read_page',
   title: 'Read a page',

@@ -24,6 +24,7 @@ import { actTool } from './act.js';
 import { navigateTool } from './navigate.js';
 import { openPageTool } from './open-page.js';
 
+/** The built-in tool that saves steps in a file, as a tool of their site. */
 export const saveToolTool = defineTool({
   name: 'webmcp_save_tool',
   title: 'Save steps as a tool',

@@ -2,6 +2,7 @@ import { requireAutomation } from '../context.js';
 import { defineTool } from '../define-tool.js';
 import { pageHeading } from '../page/snapshots.js';
 
+/** The built-in tool that gives a picture of a tab. */
 export const screenshotTool = defineTool({
   name: 'webmcp_screenshot',
   title: 'Take a screenshot',

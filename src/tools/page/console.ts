@@ -2,11 +2,14 @@ import type { ConsoleEntry } from '../../core/automation.js';
 import { jsonByteSize } from '../../util/text.js';
 import type { TabContext } from '../context.js';
 
-/** In bytes, in an action's answer. */
+/** How many bytes of console errors an action's answer shows. */
 const MAX_ERRORS_SIZE = 2500;
 const URGENCY: Record<ConsoleEntry['level'], number> = { notice: 3, error: 2, warning: 1, log: 0 };
 
-/** In their order, with repeats counted. Where not all fit, errors go before the rest, and later ones before earlier. The first error is kept, since it tends to be the cause. */
+/**
+ * Console entries as at most `size` bytes of text, in their order and with repeats counted. Where not all fit, errors
+ * are kept before the rest, and later entries before earlier ones. So is the first error, which tends to be the cause.
+ */
 export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: number): string {
   const counts = new Map<string, { level: ConsoleEntry['level']; count: number }>();
   for (const { level, text } of entries) {
@@ -40,7 +43,7 @@ export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: num
   ].join('\n');
 }
 
-/** Those that this client has not been told of. */
+/** The console errors that this client has not seen, as a section of an answer. It is empty where there are none. */
 export async function takeNewConsoleErrors({ automation, memory }: TabContext): Promise<string> {
   const since = memory.consolePosition ?? 0;
   const errors = (await automation.console?.(({ level, time }) => level === 'error' && time > since)) ?? [];

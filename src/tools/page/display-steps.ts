@@ -1,18 +1,19 @@
-// A call's steps as others than its caller see it.
-
 import { parseReference, type Step } from '../../core/automation.js';
 import type { DisplayInput } from '../../hub/prepared-call.js';
 import type { JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
 import { stepTypesText } from '../saved/recipe/steps.js';
 
-/** A reference means nothing to a person, and a log keeps no text that may be a password. */
+/**
+ * Shows a call's steps to the person and to the log. Each reference gets its element's role and name from the snapshot,
+ * and the log has no text that may be a password.
+ */
 export function displaySteps(
   input: JsonObject & { steps: readonly Step[] },
   snapshotText: string,
   publicSteps: ReadonlySet<number>,
 ): DisplayInput {
-  // A caller's own words never stand where the description of an element does.
+  // Both fields are always overwritten, so that a caller can't supply the description of an element.
   const steps = input.steps.map((step) => ({
     ...step,
     element: describeReference(step.target, snapshotText),
@@ -25,7 +26,7 @@ export function displaySteps(
   return (to) => (to === 'log' ? { page: input.page, steps: steps.map(logged) } : { ...input, steps });
 }
 
-/** The role and the name that a reading gives a reference. */
+/** The role and the name that a snapshot gives a reference. */
 function describeReference(target: string | undefined, snapshotText: string): string | undefined {
   const reference = parseReference(target ?? '');
   if (reference === undefined) return undefined;

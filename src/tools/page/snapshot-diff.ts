@@ -1,4 +1,4 @@
-// What differs between two readings of one document.
+// What differs between two snapshots of one document.
 import { diffArrays } from 'diff';
 import type { PageSnapshot } from '../../core/snapshot.js';
 import { truncate } from '../../util/text.js';
@@ -13,7 +13,10 @@ const MAX_CLIP_CHANGES = 8;
 /** Of a change in clipped text, and of what stands on each side of it. */
 const EXCERPT = { change: 240, around: 40 };
 
-/** `changed` has the new lines, each run after the line that it follows. Nothing, where too much differs. */
+/**
+ * Compares two snapshots by line. `changed` has the new lines, each run after the line that it follows, and `gone`
+ * those that were removed. Returns undefined where too much differs.
+ */
 export function diffSnapshotText(before: string, after: string): { changed: string[]; gone: string[] } | undefined {
   const [old, now] = [linesOf(before), linesOf(after)];
   const runs = diffArrays(old, now, { maxEditLength: MAX_EDITS });
@@ -51,8 +54,8 @@ export function diffSnapshotText(before: string, after: string): { changed: stri
 }
 
 /**
- * A line for each control or image whose clipped text differs. Where clipped text has come or gone, the short form
- * shows a change as a rule, so that is told only with `isShortSame`.
+ * Compares the text that two snapshots cut short, with a line for each control or image in which it differs. Clipped
+ * text that has come or gone usually shows in the short form too, so it is reported only with `isShortSame`.
  */
 export function diffClippedText(before: PageSnapshot, after: PageSnapshot, isShortSame: boolean): string[] {
   const [old, now] = [clipsByOwner(before), clipsByOwner(after)];

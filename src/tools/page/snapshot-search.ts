@@ -1,13 +1,16 @@
-// A long text in parts, and the places in it that match a query.
+// Cuts a long snapshot into parts, and searches it for a query.
 import type { ClippedText, PageSnapshot } from '../../core/snapshot.js';
 import { jsonByteSize } from '../../util/text.js';
 
-/** Lines before and after a match, and characters where a line is long. */
+/** How much is shown before and after a match: lines, or characters where a line is long. */
 const MATCH_CONTEXT = { lines: 2, characters: 300 };
 const MAX_LINE_LENGTH = 1000;
 const MAX_MATCHES = 1000;
 
-/** At most `size` bytes from `offset`, ending with a line or a word where there is one. `next` is where the rest begins. */
+/**
+ * Cuts at most `size` bytes from `offset`, ending with a whole line or word if possible. `next` is the offset of the
+ * rest.
+ */
 export function sliceTextPart(text: string, offset: number, size: number): { part: string; next?: number } {
   let part = text.slice(offset, offset + size);
   for (let bytes = jsonByteSize(part); bytes > size; bytes = jsonByteSize(part))
@@ -20,13 +23,14 @@ export function sliceTextPart(text: string, offset: number, size: number): { par
 }
 
 /**
- * Each place with its offset, its heading and the lines around it. The words are looked for as a phrase, and where
- * there is none, as all being in one line. Where `text` is the whole form of `reading`, offsets are those of its short form.
+ * Searches a snapshot's text, and words each match with its offset, its heading and the lines around it. The query is
+ * looked for as a phrase, and failing that as words in one line. Where `text` is the whole form of `snapshot`, the
+ * offsets are those of its short form.
  */
 export function findQueryMatches(
   text: string,
   query: string,
-  reading?: PageSnapshot,
+  snapshot?: PageSnapshot,
 ): { count: number; places: string } {
   const words = query.trim().split(/\s+/);
   const patterns = words.map(wordPattern);
@@ -58,14 +62,14 @@ export function findQueryMatches(
     const context = [heading, tableHead].flatMap((above) =>
       above >= 0 && (starts[above] ?? 0) < from ? (lines[above]?.slice(0, MAX_LINE_LENGTH) ?? []) : [],
     );
-    const { owner, wholeAt = 0, text: clipped = '' } = lastClipFrom(reading, hit + query.length) ?? {};
+    const { owner, wholeAt = 0, text: clipped = '' } = lastClipFrom(snapshot, hit + query.length) ?? {};
     if (owner && hit < wholeAt + clipped.length && !text.slice(from, to).includes(owner)) context.push(owner);
     if (last && from <= last.to + 1) last.to = Math.max(last.to, to);
     else places.push({ from, to, context });
   }
   const shown = places.map(({ from, to, context }) =>
     [
-      `At offset ${shortOffsetOf(reading, from)}:`,
+      `At offset ${shortOffsetOf(snapshot, from)}:`,
       ...context.map((line) => `${line}\n…`),
       text.slice(from, to).trim(),
     ].join('\n'),
@@ -74,7 +78,7 @@ export function findQueryMatches(
   return { count: hits.length, places: shown.join('\n\n') };
 }
 
-/** A reading doubles the backslashes in a quoted value, and may put one before a quote, a bracket or a bar. */
+/** The pattern for one word of a query. A snapshot doubles the backslashes in a quoted value, and may put one before a quote, a bracket or a bar. */
 function wordPattern(word: string): string {
   return word.replace(/(\\*)(["[|])|\\+|['‘’]|[\^$.*+?()\]{}]/g, (found, backslashes: string, sign?: string) => {
     if (sign) return `\\\\{${backslashes.length},${2 * backslashes.length + 1}}${sign === '"' ? '["“”]' : `\\${sign}`}`;
@@ -84,13 +88,13 @@ function wordPattern(word: string): string {
 }
 
 /** The last clip that begins at or before an offset of the whole form. */
-function lastClipFrom(reading: PageSnapshot | undefined, offset: number): ClippedText | undefined {
-  return reading?.clips.findLast(({ wholeAt }) => wholeAt <= offset);
+function lastClipFrom(snapshot: PageSnapshot | undefined, offset: number): ClippedText | undefined {
+  return snapshot?.clips.findLast(({ wholeAt }) => wholeAt <= offset);
 }
 
 /** An offset within clipped text gives the last character before the cut. */
-function shortOffsetOf(reading: PageSnapshot | undefined, offset: number): number {
-  const clip = lastClipFrom(reading, offset);
+function shortOffsetOf(snapshot: PageSnapshot | undefined, offset: number): number {
+  const clip = lastClipFrom(snapshot, offset);
   if (!clip) return offset;
   const pastClip = offset - clip.wholeAt - clip.text.length;
   return pastClip < 0 ? Math.max(clip.at - 1, 0) : clip.at + pastClip;

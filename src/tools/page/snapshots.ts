@@ -4,11 +4,13 @@ import { requireAutomation, type TabContext } from '../context.js';
 import { diffClippedText, diffSnapshotText } from './snapshot-diff.js';
 import { sliceTextPart } from './snapshot-search.js';
 
-/** In bytes. An action's answer has its failure and the page's errors too. */
+/** How many bytes of the page an action's answer shows. The rest of the answer is for a failure and console errors. */
 const MAX_CHANGES_SIZE = 12_000;
 const MAX_GAPS = 5;
+/** Stands in an answer for a snapshot that has no text. */
 export const EMPTY_PAGE_TEXT = '(The page shows nothing.)';
 
+/** Reads the tab, and remembers the snapshot as the client's latest. */
 export async function takeSnapshot(context: TabContext): Promise<PageSnapshot> {
   const snapshot = parseSnapshot(await requireAutomation(context, 'read')());
   context.memory.snapshot = { ...snapshot, document: context.hub.registry.documentOf(context.page) };
@@ -23,11 +25,15 @@ export function describeGaps({ gaps }: PageSnapshot, lead: string): string {
   return reported.length ? `${lead} ${reported.join(' ')}` : '';
 }
 
+/** The line that names a tab in an answer, such as `Page 1 "Shop" at https://shop.test/`. */
 export function pageHeading({ page: { id, title, url }, session }: TabContext): string {
   return `Page ${id}${title && ` ${JSON.stringify(truncate(title, 150))}`} at ${truncate(session.displayUrl(url), 400)}`;
 }
 
-/** The page as far as this client does not know it. */
+/**
+ * Takes a snapshot, and words how it differs from the client's last. A new document, or one that changed too much, is
+ * shown from its start.
+ */
 export async function describeSnapshotChanges(context: TabContext): Promise<string> {
   const before = context.memory.snapshot;
   const snapshot = await takeSnapshot(context);

@@ -2,9 +2,10 @@
 import type { Step } from '../../core/step.js';
 import { truncate } from '../../util/text.js';
 
+/** A list of steps with a gap for each that is skipped, so that the others keep their numbers in messages. */
 export type SparseSteps = readonly (Step | undefined)[];
 
-/** As in `2 of 3 (click "Send")`. The value is left out, because it may be a password. */
+/** Names a step in a message, as in `2 of 3 (click "Send")`. Its value is left out, because that may be a password. */
 export function stepLabel(steps: SparseSteps, index: number): string {
   const { do: kind, target } = steps[index] as Step;
   return `${index + 1} of ${steps.length} (${kind}${target ? ` ${JSON.stringify(truncate(target, 100))}` : ''})`;

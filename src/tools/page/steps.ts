@@ -1,4 +1,4 @@
-// Steps and navigation: do it, wait for the page, and answer with what changed.
+// Runs steps or a navigation, waits for the page to settle, and words what changed.
 import { type NavigationDestination, type Step, StepFailure, StepNotRun } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Outcome } from '../../core/tool.js';
@@ -14,7 +14,10 @@ import { type SparseSteps, stepLabel, stepSummary } from './step-summary.js';
 const MAX_FAILURE_LENGTH = 3000;
 const MAX_STEP_NOTES = 5;
 
-/** Before any step runs, so that a slip in the last does not leave the task half done. */
+/**
+ * Throws if any step is malformed. It runs before the first step, so that a slip in the last does not leave a task half
+ * done.
+ */
 export function assertValidSteps(steps: readonly Step[]): void {
   for (const [index, step] of steps.entries()) {
     const error = findStepSyntaxError(step);
@@ -22,14 +25,15 @@ export function assertValidSteps(steps: readonly Step[]): void {
   }
 }
 
+/** How the steps of a saved tool are run otherwise than those of `webmcp_act`. */
 export interface RunStepsOptions {
   /** What to say when a step can't be done. The answer then shows the whole page. */
   repairHint?: string;
-  /** A step's own request that fails, or its handler that throws, fails the call. */
+  /** The call fails if a request that a step caused fails, or if an event handler that it triggered throws. */
   failsOnStepErrors?: boolean;
 }
 
-/** A step that is absent keeps its number. */
+/** Runs steps in order until one fails, waiting for the page after each, and answers with what changed. */
 export async function runSteps(
   context: TabContext,
   steps: SparseSteps,
@@ -118,6 +122,7 @@ function describePageErrors(steps: SparseSteps, index: number, failures: string[
   return `${lead}\n${stepSummary(steps, index + 1, index + 1)} Check what has taken effect before you repeat any step.`;
 }
 
+/** Navigates the tab, and waits until the new page is ready. The client's next answer shows that page whole. */
 export async function navigateAndSettle(context: TabContext, to: NavigationDestination): Promise<void> {
   const { hub, page } = context;
   const { signal } = context.progress;
@@ -127,10 +132,13 @@ export async function navigateAndSettle(context: TabContext, to: NavigationDesti
   context.memory.snapshot = undefined;
 }
 
-/** What was done stays done, so a page that can't be read afterwards is no failure. */
+/**
+ * The end of an action's answer: new console errors, and what changed in the page. It says so, and does not throw, if
+ * the page can't be read, because the action has happened all the same.
+ */
 export async function describePageAfterAction(context: TabContext): Promise<string> {
   if (!context.hub.registry.has(context.page)) return 'The tab has closed.';
-  // The notes say why.
+  // The call's notes say why the page does not answer.
   if (context.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
   try {
     const [changes, errors] = [await describeSnapshotChanges(context), await takeNewConsoleErrors(context)];

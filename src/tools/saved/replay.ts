@@ -1,5 +1,3 @@
-// One call of a saved tool: to its start page, through its steps, and what came of them.
-
 import { type Automation, StepFailure, StoredPasswordFailure, TargetNotFoundYet } from '../../core/automation.js';
 import type { Page } from '../../core/page.js';
 import { type Recipe, type SavedTool, siteOf } from '../../core/site-tools.js';
@@ -21,6 +19,7 @@ type DoStep = NonNullable<Automation['act']>;
 /** Enough for a tool of a few dozen steps, beside the page in one answer. */
 const MAX_QUOTED_RECIPE_LENGTH = 6000;
 
+/** Runs one call of a saved tool: loads its start page, replays its steps, and answers with what changed. */
 export async function runSavedTool(
   context: TabContext,
   saved: SavedTool,
@@ -55,7 +54,10 @@ export async function runSavedTool(
   return { ...outcome, errorText: outcome.errorText?.replace(repairHint, () => `Its steps are in ${saved.file}.`) };
 }
 
-/** An agent goes on in a tab that a step has opened. In the first tab, its next step might find a namesake. */
+/**
+ * An agent would go on in a tab that a step has opened. In the first tab, the next step might hit another element of
+ * the same name.
+ */
 function failIfNewTabOpened(doStep: DoStep, { hub, page }: TabContext): DoStep {
   const { lastPageId } = hub.registry;
   return async (step, next) => {
@@ -65,7 +67,10 @@ function failIfNewTabOpened(doStep: DoStep, { hub, page }: TabContext): DoStep {
   };
 }
 
-/** An agent takes seconds between two steps, and a recipe none. So a step waits for as long as its page is at work. */
+/**
+ * A replay is much quicker than the agent that saved it, so a step looks for a missing target for as long as the page
+ * is busy.
+ */
 function retryWhilePageIsBusy(doStep: DoStep, page: Page): DoStep {
   return async (step, next) => {
     const began = performance.now();
@@ -83,7 +88,7 @@ function retryWhilePageIsBusy(doStep: DoStep, page: Page): DoStep {
   };
 }
 
-/** The agent that gets a failure need not be the one that saved the tool. */
+/** What to do about a failed step. It quotes the steps, because the agent need not be the one that saved the tool. */
 function repairHintFor({ hub }: TabContext, { recipe, file }: SavedTool): string {
   if (findFlagBlockingBuiltIn(hub.policy, saveToolTool))
     return `If the site has changed, the user can mend the tool in ${file}.`;
@@ -93,7 +98,10 @@ function repairHintFor({ hub }: TabContext, { recipe, file }: SavedTool): string
   return `${fix} ${text.length <= MAX_QUOTED_RECIPE_LENGTH ? `It is saved as ${text}` : `Its steps are in ${file}.`}`;
 }
 
-/** An argument that is typed may be a password, until its field has shown that it is not. So may a misspelt one. */
+/**
+ * A saved tool's arguments for the log. One that is typed is masked until its field is known not to be a password's,
+ * and so is an unknown one, which may be a misspelt password.
+ */
 export function maskTypedArguments(recipe: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
   if (!isObject(input)) return {};
   const properties = recipeParameters(recipe);

@@ -1,4 +1,3 @@
-// From the steps that an agent gives to ones that can be kept: no references, and no passwords.
 import { mayBeAmbiguousRow } from '../../automation/action-recorder.js';
 import { type ElementIdentity, parseReference, type Step } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
@@ -12,20 +11,31 @@ import { escapePlaceholders, fillPlaceholders, solePlaceholder } from './recipe/
 import { stepTypesText } from './recipe/steps.js';
 import { actionRecorderOf } from './recording.js';
 
-/** What a target means in an open tab, if it means one element there. */
+/**
+ * Looks a target up in the site's open tabs. It resolves to undefined unless the target means exactly one element
+ * there.
+ */
 export type IdentifyTarget = (target: string) => Promise<ElementIdentity | undefined>;
 
-/** For a field that is in no open tab, and that no step has typed into. */
+/** Recognizes a password field by its name, where it is in no open tab and no step has typed into it. */
 const SECRET_NAME = /pass ?(word|code|phrase)|passwort|kennwort|mot de passe|contraseña|senha|\bpin\b|\bpwd\b/i;
-/** A shorter password, or one that is a plain word, is found in harmless text by chance. */
+/**
+ * The passwords that are searched for inside other text. A shorter one, or a plain word, would be found there by
+ * chance.
+ */
 const DISTINCTIVE_SECRET = /^(?=.{6})(?=.*\P{L})/su;
 /** The keywords of a schema that hold values. */
 const VALUE_KEYWORDS = ['default', 'const', 'enum', 'examples'];
 
+/** The error for a tool that can't be saved as it was given. */
 export function notSavedError(cause: string): PagewireError {
   return new PagewireError('invalid_input', `Nothing was saved. ${cause}`);
 }
 
+/**
+ * Makes the recipe that an agent gave fit to be stored: references become targets that outlast the document. It throws
+ * if a target would be ambiguous, or if the recipe holds a password.
+ */
 export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: IdentifyTarget): Promise<Recipe> {
   const recorder = actionRecorderOf(hub);
   const steps: Step[] = [];
@@ -95,7 +105,7 @@ function assertIsArgument(subject: string, { do: kind, value }: Step, recipe: Re
   if (sample) throw notSavedError(`${lead} Take the ${sample} of "${name}" out of the inputSchema.`);
 }
 
-/** A password that was typed is kept out wherever it has got to. The error does not repeat it. */
+/** Throws if any part of the recipe holds a password that a step has typed. The error does not repeat the password. */
 function assertNoSecret(recipe: Recipe, secrets: readonly string[]): void {
   const { name, description, url, inputSchema, steps } = recipe;
   const samplesOf = (schema: JsonObject = {}): unknown[] => VALUE_KEYWORDS.flatMap((keyword) => schema[keyword] ?? []);
