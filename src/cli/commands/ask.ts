@@ -45,7 +45,7 @@ export async function ask(url: string, words: string[], flags: AskFlags): Promis
     throw new PagewireError('invalid_input', 'The task is empty. Say what to do, in quotes after the URL.');
 
   let stop = (): void => {};
-  // Added before the browser's clean-up, so that running tools hear of Ctrl-C and no further request is made.
+  // Added before the browser's cleanup, so that Ctrl-C cancels running tools and no further request is made.
   beforeExit(() => stop());
   // JSON is printed at the end, when the verdict is known.
   if (!flags.json) exitWhenStdoutCloses(EXIT_CODES.ok);

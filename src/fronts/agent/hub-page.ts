@@ -26,7 +26,7 @@ export interface HubPage {
   refresh(): Promise<unknown>;
   /** The built-in tools that the model gets besides the page's. */
   builtIns?: readonly ToolDefinition[];
-  /** Hears how a call that reached its tool ended, before that becomes text for the model. */
+  /** Gets the outcome of each call that reached its tool, before that becomes text for the model. */
   onOutcome?(call: ToolCall, prepared: PreparedCall, outcome: Outcome): void;
 }
 

@@ -76,12 +76,12 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
     const byName = (): ClientSession =>
       findNamedSession(hub, `MCP ${header} ${info?.name} ${info?.version}`, header ? 'identified' : 'anonymous');
     if (lastsFor === 'request') return byName();
-    // With the header, a client that reconnects after a timeout still hears of the call that it gave up on.
+    // With the header, a client that reconnects after a timeout is still told about the call that it abandoned.
     ownSession = createRemoteSession(hub, lastsFor ? 'identified' : 'local', header ? byName().history : undefined);
     return ownSession;
   }
 
-  /** Each connection counts its requests from the start. */
+  /** Request ids are unique only within a connection, so this goes before them. */
   const connectionId = randomUUID();
   const uniqueId = (requestId: unknown): string => `${connectionId} ${truncate(`${requestId}`, 100)}`;
   server.oncancel = (requestId) => ownSession?.history?.markAbandoned(uniqueId(requestId));
