@@ -1,20 +1,24 @@
 // What a document's task tracker (injected/dom/task-tracker.ts) reports while steps run in it.
 
 /**
- * What a task of the page descends from, weakest first. `step` is a step's click, key or input. `related` is the rest of
- * what a step sets off, such as a mouse move or an interval: a navigation from there is the step's, but an error is not.
+ * What can cause an event-loop task in the page, weakest first. `page` is the page's own work. `step` is a step's
+ * click, key or input. `related` is anything else that a step triggers, such as a mouse move or an interval: a
+ * navigation from such a task is attributed to the step, but an error is not.
  */
 export const TASK_CAUSES = ['page', 'related', 'step'] as const;
+/** Whether a task in the page was caused by the page itself, indirectly by a step, or directly by a step. */
 export type TaskCauseKind = (typeof TASK_CAUSES)[number];
 
-/** The tracker's name in stack traces. */
+/** The `sourceURL` of the task tracker's bundle, by which it is recognized in stack traces. */
 export const TRACKER_SOURCE_URL = 'pagewire-task-tracker';
 
+/** The cause that is most directly a step's, or `page` if there is none. */
 export function strongestCause(causes: Iterable<TaskCauseKind>): TaskCauseKind {
   const given = new Set(causes);
   return TASK_CAUSES.findLast((cause) => given.has(cause)) ?? 'page';
 }
 
+/** What the task tracker in a page reports to the automation engine while steps run. */
 export type TaskTrackerMessage =
   /** Whatever the document does from here on has this cause. */
   | { type: 'task'; cause: TaskCauseKind }
@@ -25,13 +29,13 @@ export type TaskTrackerMessage =
   /** A step has started work whose callbacks the tracker can't follow. */
   | { type: 'unfollowed' }
   | { type: 'timer'; delayMs: number }
-  /** Another window has posted a message to this one, which may have set out for `url` at that. */
+  /** Another window posted a message to this one. `url` is set if a navigation started in response. */
   | { type: 'message'; url?: string }
-  /** A navigation to this address is the step's, in whichever task it happens. */
+  /** A navigation to this URL is caused by the step, in whichever task it happens. */
   | { type: 'destination'; url: string }
   /** The document has changed its route. */
   | { type: 'route'; url: string }
-  /** The browser has not submitted a step's form, because of this field and with this message. */
+  /** The browser refused to submit a step's form, because of this field and with this validation message. */
   | { type: 'invalid'; field: string; text: string }
   /** A `confirm()` or `prompt()` of a step's handler was answered Cancel. */
   | { type: 'canceled' }

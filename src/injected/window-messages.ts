@@ -55,6 +55,7 @@ export function windowAndDescendants(root: Window | null): Window[] {
   return found;
 }
 
+/** Logs a warning for the site's developer in the browser's console, with the prefix "pagewire:". */
 export function warnInConsole(message: string): void {
   console.warn(`pagewire: ${message}`);
 }

@@ -1,17 +1,20 @@
-// Over CDP a command costs far more than a message does, so messages that are ready together travel together.
+// A CDP command costs far more than a message, so the messages that are ready together are sent as one batch.
 import { MAX_RESULT_SIZE, resultTooLargeError } from '../core/outcome.js';
 import { MAX_WIRE_MESSAGE_SIZE } from './session.js';
 
 /**
- * The most commands that wait in one document for its messages. No command gets in once a navigation has begun, so the
- * calls that end meanwhile can answer only through those that are there.
+ * How many long-poll commands may be pending in one document. No new command reaches a document once it has started to
+ * navigate, so calls that end after that can answer only through commands that are already pending.
  */
 export const PENDING_POLL_LIMIT = 32;
 
-/** Ends each message. JSON text has no line break of its own. */
+/** Terminates each message. Serialized JSON contains no line break. */
 const END = '\n';
 
-/** Takes the oldest messages out of the queue: one, and as many more as fit in the size of a result. */
+/**
+ * Removes the oldest messages from the queue and joins them into a batch: at least one, and as many as fit in a
+ * result's size limit.
+ */
 export function takeMessageBatch(queue: string[]): string {
   let size = 0;
   const end = queue.findIndex((message, index) => {
@@ -21,7 +24,7 @@ export function takeMessageBatch(queue: string[]): string {
   return queue.splice(0, end < 0 ? queue.length : end).join(END) + END;
 }
 
-/** Returns the function that takes batches, which may come in pieces, and gives the messages that are whole. */
+/** Returns a function that takes the chunks of message batches, and returns the messages that are complete so far. */
 export function createBatchReader(): (chunk: string) => string[] {
   let partial = '';
   return (chunk) => {

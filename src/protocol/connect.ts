@@ -13,30 +13,35 @@ import { parseActivitySignals } from './activity-signals.js';
 import { parseFaults, parseOutcome } from './parse-untrusted.js';
 import { type Channel, MalformedMessageError, openWireSession } from './session.js';
 
+/** A tool source whose tools are in another document, worker or process, and are reached over a channel. */
 export interface RemoteSource extends ToolSource {
   faults(): readonly ToolListFault[];
   callWithProgress: NonNullable<ToolSource['callWithProgress']>;
-  /** As of the latest message that had them. Absent where the far end gives none. */
+  /** The activity signals from the latest message that had any. Undefined if the peer sends none. */
   signs(): ActivitySignals | undefined;
-  /** Resolves once the list and the signs are up to date, or after a moment if the far end is too busy to say. */
+  /**
+   * Resolves once the tool list and the activity signals are up to date, or after a timeout if the peer is too busy to
+   * answer.
+   */
   refresh(fields?: object): Promise<unknown>;
   /** The document's JSON-LD, if it has any. */
   linkedData(): Promise<unknown[] | undefined>;
-  /** Empties the list, and settles pending calls as `outcome_unknown`, for this cause. */
+  /** Disconnects: empties the tool list, and fails pending calls as `outcome_unknown` with this cause. */
   close(cause?: string): void;
 }
 
+/** The options of `connectToolSource`. */
 export interface ConnectOptions {
   onEnd?(fault?: string): void;
-  /** Sees every message, after the connection has. */
+  /** Called for every message, after the connection has handled it. */
   onMessage?(message: JsonObject): void;
-  /** Where its list is counted, with those of other connections. */
+  /** The size budget that this connection's tool list shares with other connections. */
   room?: ToolListBudget;
 }
 
-/** A call whose answer will never come. */
+/** The error of a call whose result will never arrive, because its document unloaded or disconnected. */
 export class LostCallError extends PagewireError {
-  /** Whether the document said that this call had started its last navigation. */
+  /** Whether the document reported that this call started its last navigation. */
   readonly hasNavigated: boolean;
 
   constructor(cause: string, hasNavigated: boolean) {
@@ -45,11 +50,14 @@ export class LostCallError extends PagewireError {
   }
 }
 
-/** The source that the far end serves. Its lists, results and errors are vetted. */
+/**
+ * Connects to the tool source that the peer serves on a channel. Its lists, results and errors are validated as
+ * untrusted.
+ */
 export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: ConnectOptions = {}): RemoteSource {
   const { update, ...list } = createToolList(room);
   const requests = new PendingRequests<JsonObject>();
-  /** By the id of a canceled call, oldest first. */
+  /** The listeners for the late results of canceled calls, by call id, oldest first. */
   const lateListeners = new Map<unknown, Progress['onLateOutcome']>();
   let isOpen = true;
   let endCause = 'The page left or disconnected';
@@ -69,7 +77,7 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
     onMessage?.(message);
   }
 
-  /** An error says nothing new: a handler that heeds its signal throws one, whatever it had done by then. */
+  /** Only a success is reported. A handler that respects its abort signal throws, whatever it had done by then. */
   function takeLateResult(message: JsonObject): void {
     const outcome = attempt(() => readResult(message));
     if (outcome?.status !== 'completed') return;

@@ -88,6 +88,7 @@ export function siteNotAllowedError(site: string): PagewireError {
   return new PagewireError('denied', `${site} is not among the sites that the person has allowed. ${fix}.`);
 }
 
+/** The error for a request that was refused because the user has paused the extension. */
 export function extensionPausedError(): PagewireError {
   return new PagewireError(
     'denied',

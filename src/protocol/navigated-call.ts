@@ -3,20 +3,23 @@ import { isEmptyResult } from '../core/outcome.js';
 import type { Outcome } from '../core/tool.js';
 import { LostCallError } from './connect.js';
 
-/** How long the tools of a tab whose connection broke stay listed, so that a quick return changes nothing. */
+/** How long a disconnected tab's tools stay listed, so that a quick reconnect does not change the list. */
 export const MAX_RECONNECT_MS = 2000;
-/** How long a call waits for its answer after its tab has closed the socket to navigate. */
+/** How long a call still waits for its result after its tab has closed the socket to navigate. */
 export const MAX_LATE_ANSWER_MS = 1000;
 
-/** The document that a call's frame, or one above it, has come to. */
+/** The document that a call's frame, or one of its ancestors, has navigated to. */
 export interface NextDocument {
   url: string;
-  /** As in the browser's registry, another origin's page is not the tool's to answer with. */
+  /** Only a same-origin page's JSON-LD may become the tool's result, as in the native registry. */
   isSameOrigin: boolean;
   linkedData(): Promise<unknown[] | undefined> | undefined;
 }
 
-/** The outcome of a call during which its document was sent away. */
+/**
+ * Builds the outcome of a call whose document navigated while it ran. A form without a result gets the next page's
+ * JSON-LD.
+ */
 export async function outcomeAfterNavigation(
   answer: Outcome | LostCallError,
   isForm: boolean,
@@ -29,13 +32,17 @@ export async function outcomeAfterNavigation(
   return { ...outcome, ...(isUnanswered && { output: data || undefined }), navigatedTo: next.url };
 }
 
-/** A tool whose work is to navigate need not answer. Any other call that loses its page has shown nothing. */
+/**
+ * A call that caused the navigation counts as completed without a result. Any other call that lost its page has an
+ * unknown outcome.
+ */
 function outcomeOfLostCall(loss: LostCallError, next: string | undefined): Outcome {
   if (!next) throw loss;
   if (loss.hasNavigated) return { status: 'completed' };
   throw navigatedWithoutAnswerError(next);
 }
 
+/** The `outcome_unknown` error for a call whose page navigated to this URL before the tool answered. */
 export function navigatedWithoutAnswerError(next: string): PagewireError {
   return outcomeUnknownError(
     `The page left before the tool answered, and went to ${next}. The tool's effect is unconfirmed`,

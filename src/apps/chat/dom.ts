@@ -18,6 +18,7 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** Creates one of the chat's buttons. `part` is its CSS shadow part, by which a site styles it. */
 export function createButton(part: string, text: string, onclick: () => void): HTMLButtonElement {
   return Object.assign(h('button', { type: 'button', part: `button ${part}` }, text), { onclick });
 }

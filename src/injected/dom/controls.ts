@@ -83,6 +83,7 @@ export function checkedStateOf(element: Element): boolean | 'mixed' | undefined 
   return state === null ? undefined : state === 'mixed' ? state : state === 'true';
 }
 
+/** Whether an element or one of its ancestors is disabled, natively or with `aria-disabled`. */
 export function isDisabled(element: Element): boolean {
   return selfAndAncestors(element).some((each) => each.matches(':disabled:not(fieldset), [aria-disabled=true]'));
 }

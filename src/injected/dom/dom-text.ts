@@ -13,7 +13,9 @@ export interface DomText {
   container: Element;
 }
 
+/** Matches headings, including a fieldset's legend. */
 export const HEADING_SELECTOR = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
+/** Matches the elements that the user can type into or choose a value in. */
 export const FIELD_SELECTOR = 'input, select, textarea, [contenteditable], [role=combobox], [role=textbox]';
 /** Tags with which search results highlight a match in the middle of a name. */
 export const EMPHASIS_TAG = /^(mark|em|strong|b)$/;

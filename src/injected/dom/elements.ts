@@ -23,6 +23,7 @@ export function elementById(id: number): Element | undefined {
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
 }
 
+/** The document, followed by its open shadow roots up to `MAX_SHADOW_ROOTS`. */
 export function documentAndShadowRoots(): (Document | ShadowRoot)[] {
   const found: (Document | ShadowRoot)[] = [document];
   for (const root of found) {

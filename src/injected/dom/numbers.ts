@@ -5,6 +5,7 @@
  * only if another row has the same text.
  */
 export type NumberDetail = (typeof NUMBER_DETAILS)[number];
+/** The levels of `NumberDetail`, from the fewest numbers compared to the most. */
 export const NUMBER_DETAILS = ['identifiers', 'counts', 'prices'] as const;
 
 const AMOUNT = String.raw`\d+(?:[.,'\u00a0 ]\d+)*`;

@@ -24,6 +24,7 @@ export interface Row {
   path: readonly string[];
 }
 
+/** Matches the elements whose markup makes them a row of a table or an item of a list. */
 export const ROW_SELECTOR = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem]';
 /** How many of a row's texts are read. Its title and its state are among the first. */
 export const ROW_TEXT_LIMIT = 40;

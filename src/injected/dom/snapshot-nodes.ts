@@ -34,6 +34,7 @@ export interface SnapshotText {
   labelled?: Element;
 }
 
+/** Any node of a DOM snapshot: a block, a text, a control, an image's description or a frame. */
 export type SnapshotNode =
   | SnapshotBlock
   | SnapshotText

@@ -29,6 +29,7 @@ export function startSubmitGuard(submits: boolean): void {
   );
 }
 
+/** Stops blocking the form submissions that `startSubmitGuard` blocks. */
 export function stopSubmitGuard(): void {
   activeGuard?.lifetime.abort();
   clearTimeout(activeGuard?.timer);

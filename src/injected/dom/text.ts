@@ -14,6 +14,7 @@ export function normalizeWhitespace(text: string): string {
   return stripInvisible(text).replace(/\s+/g, ' ').trim();
 }
 
+/** Shortens text to `length` characters and quotes it as a JSON string, for a message. */
 export function quoteAndClip(text: string, length: number): string {
   return JSON.stringify(truncate(text, length));
 }

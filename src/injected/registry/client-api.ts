@@ -4,6 +4,7 @@ import type { JsonObject } from '../../util/json.js';
 import type { DocumentSource } from './document-source.js';
 import { createPageSource } from './page-source.js';
 
+/** The options of `settledTools`. */
 export interface SettleOptions {
   /** How long the list must stay the same after the page has loaded. */
   quietMs?: number;

@@ -30,6 +30,7 @@ export interface DiscoveredTool {
   call(input: JsonObject, signal: AbortSignal, submits?: boolean): Promise<Outcome>;
 }
 
+/** Which of a registry's tools `toDiscoveredTool` includes, and what it marks on them. */
 export interface DiscoveryOptions {
   /** Includes the tools that a standard registry lists for descendant frames. */
   frames?: boolean;

@@ -49,6 +49,7 @@ export interface DocumentSource extends ToolSource {
   close(): void;
 }
 
+/** The options of `createDocumentSource`. `find` replaces the search for the document's registries. */
 export interface DocumentSourceOptions extends DiscoveryOptions {
   find?(): Map<Untyped, RegistrationMethod>;
   /** While the list is empty, adds faults that explain why. */

@@ -16,6 +16,7 @@ import {
 } from './dialects.js';
 import { createDocumentSource, type DocumentSource, type DocumentSourceOptions } from './document-source.js';
 
+/** The options of `createPageSource`. */
 export interface PageSourceOptions extends Omit<DocumentSourceOptions, 'find' | 'frames'> {
   /** Includes the tools that a cross-origin frame exposes to this origin, if its element has `allow="tools"`. */
   exposed?: boolean;

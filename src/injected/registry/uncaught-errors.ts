@@ -17,6 +17,7 @@ const { now } = Date;
 /** Holds the raw events. They are formatted only on request, because formatting may run the page's getters. */
 const buffer = new ConsoleBuffer<{ level: 'error'; time: number; event: ErrorEvent | PromiseRejectionEvent }>();
 
+/** Starts recording this document's uncaught errors and unhandled rejections, for `uncaughtErrors`. */
 export function recordUncaughtErrors(): void {
   const keep = (event: ErrorEvent | PromiseRejectionEvent): void => {
     if (event.isTrusted) buffer.add({ level: 'error', time: now(), event });

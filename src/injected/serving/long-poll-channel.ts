@@ -16,6 +16,7 @@ export interface LongPollChannel extends Channel {
 
 const CHUNK_SIZE = 131_072;
 
+/** Creates the page's end of the channel that carries the tool protocol over CDP. */
 export function createLongPollChannel(): LongPollChannel {
   const outbox: string[] = [];
   const waiting: ((batch: string) => void)[] = [];

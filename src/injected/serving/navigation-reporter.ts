@@ -7,7 +7,7 @@ import type { DocumentSource } from '../registry/document-source.js';
 
 interface RunningCall {
   name: string;
-  /** How many navigations without a known cause there had been when it began. Absent once its handler has started. */
+  /** The count of unattributed navigations when the call began. Undefined once its handler has started. */
   unattributedBefore?: number;
   hasSentForm?: boolean;
 }
@@ -15,16 +15,16 @@ interface RunningCall {
 const STACK_TRACE_LIMIT = 200;
 
 /**
- * Tells of each navigation away from this document, with the call that started it where that is known: its handler was
- * on the stack, also across `await`s, or it sent the form. A timer or a listener could be anybody's.
- * Returns what has to run each call.
+ * Reports each navigation away from this document during a call, with the id of the call that caused it if that is
+ * known: the call's handler was on the stack (including across `await`), or the call submitted the form. A navigation
+ * from a timer or a listener can't be attributed. Returns the wrapper through which each call must run.
  */
 export function reportNavigations(
   source: Pick<DocumentSource, 'leaving'>,
   onNavigation: (callId?: number) => void,
   signal: AbortSignal,
 ): NonNullable<ServeOptions['around']> {
-  // A call of another document or another agent can be on the stack too, and is numbered alike.
+  // The marker is random, because a call of another document or agent can be on the stack too, with the same id.
   const mark = `pagewire_${Math.random().toString(36).slice(2)}_call_`;
   const running = new Map<number, RunningCall>();
   const senders = new WeakMap<object, number>();
@@ -51,7 +51,10 @@ export function reportNavigations(
     senders.set(form, id);
   }
 
-  /** The browser runs a handler on a stack of its own, and fires this as soon as the handler has started. */
+  /**
+   * The native registry runs a handler on a new stack, and fires this right after. So a navigation since the call began
+   * is this call's.
+   */
   function onActivated({ toolName, isTrusted }: Untyped): void {
     if (!isTrusted) return;
     const id = idOf(({ name, unattributedBefore }) => name === toolName && unattributedBefore !== undefined);
@@ -68,7 +71,10 @@ export function reportNavigations(
     attempt(() => (window as Untyped).navigation.addEventListener('navigate', onNavigate, { signal }));
   }
 
-  /** A handler may send away any document above its own. A listener that stayed there would keep this one in memory. */
+  /**
+   * A handler may navigate any ancestor. The listeners are removed after the calls, or they would keep this document in
+   * memory.
+   */
   function listenToAncestors(): void {
     ancestorListeners = new AbortController();
     const options = { signal: ancestorListeners.signal };
@@ -90,7 +96,7 @@ export function reportNavigations(
     running.set(id, call);
     try {
       const outcome = await runWithStackMarker(mark + id, work);
-      // A form's navigation begins a task later, and has to be known before the answer is.
+      // A form's navigation starts one task later, and must be reported before the result.
       if (call.hasSentForm) await runUnlessAborted(unloading, () => sleep(0));
       return outcome;
     } finally {
@@ -100,7 +106,7 @@ export function reportNavigations(
   };
 }
 
-/** Runs `work` below a function whose name holds the call's id. A stack trace also names the functions that await. */
+/** Runs `work` under a function whose name contains the call's id. Async stack traces include awaiting functions. */
 function runWithStackMarker(name: string, work: () => Promise<Outcome>): Promise<Outcome> {
   const mark = async (): Promise<Outcome> => await work();
   return Object.defineProperty(mark, 'name', { value: name })();

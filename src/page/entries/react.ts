@@ -8,6 +8,7 @@ import { defineTool, type TypedTool } from '../registering/define-tool.js';
 import type { ToolDefinition } from '../registering/register.js';
 import { registerTool } from '../registering/register-tool.js';
 
+/** The options of the React hook `useTool`. */
 export interface UseToolOptions {
   /** False withdraws the tool while the component stays mounted. */
   enabled?: boolean;

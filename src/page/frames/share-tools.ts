@@ -14,6 +14,7 @@ import { attempt } from '../../util/ignore.js';
 import { install } from '../polyfill/install.js';
 import { mirrorTools } from './mirror.js';
 
+/** The options of `followFrame`: whose tools to accept, and under which names. */
 export interface FollowOptions {
   /** The origins whose tools are accepted. Tools of any other origin that the frame navigates to are ignored. */
   from: readonly string[];
@@ -29,7 +30,10 @@ function readOrigins(urls: readonly string[]): string[] {
   });
 }
 
-/** Offers this document's tools to its parent, if that has one of these origins. Returns the function that stops. */
+/**
+ * Offers this frame's tools to its parent document, if the parent has one of these origins. Returns the function that
+ * stops.
+ */
 export function offerTools({ to }: { to: readonly string[] }): () => void {
   const origins = readOrigins(to);
   if (parent === window) return () => {};
@@ -63,7 +67,10 @@ export function offerTools({ to }: { to: readonly string[] }): () => void {
   };
 }
 
-/** Registers the tools that a frame offers as this document's own. Returns the function that withdraws them and stops. */
+/**
+ * Registers the tools that an iframe offers with `offerTools` as this document's own. Returns the function that
+ * withdraws them and stops.
+ */
 export function followFrame(frame: HTMLIFrameElement, { from, reserve = [] }: FollowOptions): () => void {
   const origins = readOrigins(from);
   if (!install()) return () => {};

@@ -4,6 +4,7 @@ import { waitForToolsUntil } from './interfaces.js';
 import { createLegacyAlias } from './legacy-alias.js';
 import { createPolyfillRegistry } from './registry.js';
 
+/** The options of `install`, which installs the WebMCP polyfill. */
 export interface InstallOptions {
   /** Installs on a plain-http host too, where the network can read and change the page. */
   allowInsecureContext?: boolean;

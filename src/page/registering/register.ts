@@ -20,6 +20,7 @@ export interface ToolDefinition<Input = JsonObject> {
   execute(input: Input, options: { signal: AbortSignal }): unknown;
 }
 
+/** The options of `registerTool`. `exposedTo` lists the other origins that may see and call the tool. */
 export interface RegisterOptions {
   /** Aborting it withdraws the tool. */
   signal?: AbortSignal;

@@ -10,6 +10,7 @@ import type { DocumentSource } from '../../injected/registry/document-source.js'
 import { createPageSource } from '../../injected/registry/page-source.js';
 import { attempt } from '../../util/ignore.js';
 
+/** The options of `attachCurrentPage`. */
 export interface CurrentPageOptions {
   /**
    * Polls the page for changes, and reports the tools that are never listed. Otherwise the page is read only at

@@ -1,4 +1,5 @@
-// Firefox closes a page's sockets the moment that it begins to navigate, so a tool that navigates posts its answer.
+// Firefox closes a page's WebSockets as soon as it starts to navigate, so a tool that navigates sends its result by
+// HTTP POST.
 
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
@@ -9,7 +10,10 @@ import { isObject, parseToolResultText } from '../../util/json.js';
 
 const GOING_AWAY = 1001;
 
-/** A socket whose end, when its page is going away, waits a moment for the calls that are given to `awaiting`. */
+/**
+ * Wraps a tab's socket as a channel. If the socket closes because the page navigates, the close event is briefly
+ * delayed for the calls that were passed to `awaiting`.
+ */
 export function delayCloseForAnswers(
   socket: WebSocket,
 ): Channel & { awaiting<Value>(call: Promise<Value>): Promise<Value> } {
@@ -23,7 +27,7 @@ export function delayCloseForAnswers(
         const end = (): void => listener({ type });
         if (code !== GOING_AWAY) return end();
         setTimeout(end, MAX_LATE_ANSWER_MS).unref();
-        // A turn later, so that an answer is passed on to a guest before the end is.
+        // Wait one more turn, so that a result is forwarded to a secondary before the close is.
         void allIgnoringErrors(pending).then(() => setImmediate(end));
       });
     },
@@ -34,7 +38,10 @@ export function delayCloseForAnswers(
   };
 }
 
-/** Takes an answer that is posted to a socket's own URL, which holds the token and the document's id. */
+/**
+ * Delivers a result that a navigating tab has POSTed, as if it had come over the tab's socket. The POST goes to the
+ * socket's own URL, which contains the token and the document's id.
+ */
 export class LateAnswerRouter {
   readonly #sockets = new Map<string, WebSocket>();
 

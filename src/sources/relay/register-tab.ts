@@ -9,14 +9,17 @@ import { RelayNavigationTracker } from './tab-navigations.js';
 interface RegisteredTab {
   tab: RelayTab;
   page: Page;
-  /** Below every live tab's once the connection has broken. */
+  /** When the tab was last used. Once its connection has broken, this is lower than any connected tab's. */
   activeAt: number;
 }
 
 const DROPPED = -1;
 const tabsByRegistry = new WeakMap<PageRegistrar, { all: Set<RegisteredTab>; navigations: RelayNavigationTracker }>();
 
-/** Shows a tab to agents until it closes, and gives its page. `source` may stand in for its tools. */
+/**
+ * Registers a relay tab as a page that agents can see, until it closes. `source` replaces the tab's own tools. Returns
+ * undefined if there is no room for another page.
+ */
 export function registerRelayTab(directory: PageRegistrar, tab: RelayTab, source?: ToolSource): Page | undefined {
   if (!directory.hasRoomForPage()) return undefined;
   const { all, navigations } = tabsByRegistry.get(directory) ?? {
@@ -44,7 +47,10 @@ export function registerRelayTab(directory: PageRegistrar, tab: RelayTab, source
     return signs && mergeSignalsSince(since, [signs]);
   }
 
-  /** Tabs connect in any order, so the order of arrival says nothing about which one the person is using. */
+  /**
+   * Orders an origin's tabs by last use. The order in which they connected says nothing about which one the user is
+   * using.
+   */
   function rank(at: number): void {
     registered.activeAt = at;
     const later = ofOrigin().filter((each) => each.activeAt > at);

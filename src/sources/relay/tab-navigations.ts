@@ -1,4 +1,3 @@
-// Each document of a relayed tab connects as a page of its own, so a call that navigates has to find the next one.
 
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import type { PagewireError } from '../../core/errors.js';
@@ -15,11 +14,12 @@ interface PendingNavigation {
   nextTab?: RelayTab;
 }
 
+/** Matches a relay call that navigates with the tab's next document, which connects as a new page. */
 export class RelayNavigationTracker {
   readonly #pending = new Set<PendingNavigation>();
   readonly #arrivals = createListeners();
 
-  /** Gives the id of the page that this new tab takes the place of, if any. */
+  /** Matches a newly connected tab with a pending navigation. Returns the id of the page that it replaces, if any. */
   claimNavigation(tab: RelayTab): number | undefined {
     const open = [...this.#pending].filter(({ toOrigin, nextTab }) => toOrigin === tab.origin && !nextTab);
     const former = open[0]?.from;
@@ -28,7 +28,7 @@ export class RelayNavigationTracker {
     return former?.id;
   }
 
-  /** The tab's calls, each of which waits for the next document if it has set out for one. */
+  /** Returns the tab's `call`, extended to wait for the next document if a call starts a navigation. */
   wrapCalls(tab: RelayTab, page: Page): ToolSource['call'] {
     return async (name, input, signal) => {
       const began = performance.now();

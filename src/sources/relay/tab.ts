@@ -9,50 +9,57 @@ import { createListeners } from '../../util/listeners.js';
 import { SHARED_LIST_BUDGET } from '../list-budget.js';
 import { delayCloseForAnswers } from './late-answers.js';
 
-/** What a tab says of itself. It can sway only the choice among tabs of its own origin. */
+/**
+ * What a relay tab reports about itself. It is untrusted, and affects only the choice among tabs of the same origin.
+ */
 export interface RelayTabInfo {
-  /** The same on each connection of one document. */
+  /** Identifies the document. It stays the same across reconnects. */
   id: string;
   url: string;
   title: string;
-  /** When the person last used the tab, in milliseconds since 1970. A frozen tab's is below every live one's. */
+  /** When the user last used the tab, in milliseconds since 1970. For a frozen tab it is lower than any live tab's. */
   activeAt: number;
-  /** The browser runs none of the tab's scripts. A tab that thaws says so by connecting anew. */
+  /** The browser has frozen the tab, so none of its scripts run. A tab that resumes opens a new connection. */
   isFrozen: boolean;
-  /** It tells of its own work, and answers `refresh`. An older script does neither. */
+  /** The tab sends activity signals and answers `refresh`. An older page script does neither. */
   hasSigns: boolean;
 }
 
+/** A tab in the user's own browser that is connected to the relay, as a source of tools. */
 export interface RelayTab extends ToolSource, Pick<RemoteSource, 'signs' | 'refresh' | 'linkedData'> {
-  /** From the Origin header, which a page can't choose. */
+  /** From the Origin header, which a page can't forge. */
   readonly origin: string;
   page(): RelayTabInfo;
   onPage(listener: () => void): () => void;
-  /** `dropped` means that the connection broke or the tab was frozen, so it may be back. The list stays as it was. */
+  /**
+   * Resolves when the tab disconnects. `dropped` means that the connection broke or the tab was frozen, so it may
+   * reconnect. Its tool list stays as it was.
+   */
   readonly closed: Promise<{ dropped: boolean }>;
 }
 
+/** The callbacks through which the relay reports new tabs and warnings. */
 export interface RelayTabEvents {
-  /** The tab has listed its tools and described itself. */
+  /** Called once a tab has sent its tool list and its page info. */
   onTab(tab: RelayTab): void;
   warn(message: string): void;
 }
 
-/** One pagewire on a relay's port, as its host or as a guest. */
+/** The settings and callbacks of one pagewire process that uses a relay port, as its primary or as a secondary. */
 export interface RelayParticipant extends RelayTabEvents {
   origins: readonly string[];
-  /** Where it waits for the extension, if it does. */
+  /** The port on which this process waits for the extension, if it does. */
   linkPort?: number;
   onExtensionRefused?(message: string): void;
 }
 
-/** A character takes up to three bytes. */
+/** The options of the relay's WebSockets. `maxPayload` is in bytes, and a character takes up to three. */
 export const RELAY_SOCKET_OPTIONS = { maxPayload: 3 * MAX_WIRE_MESSAGE_SIZE, perMessageDeflate: false };
 const NO_CLOSING_HANDSHAKE = 1006;
 const MAX_INFO_LENGTH = 2048;
 const NEVER_ACTIVE = -1;
 
-/** Reads one open socket as a tab. */
+/** Runs the tool protocol on a tab's open WebSocket, and reports the resulting `RelayTab` through `onTab`. */
 export function connectRelayTab(socket: WebSocket, origin: string, { onTab, warn }: RelayTabEvents): void {
   const [changes, pageChanges, freezes] = [createListeners(), createListeners(), createListeners()];
   const slowDown = throttle(socket);
@@ -145,7 +152,7 @@ function parseTabInfo({ id, url, title, activeAt, isFrozen, hasSigns }: JsonObje
   };
 }
 
-/** Returns the function that counts a message. Too many in one second, and the socket is not read for the next. */
+/** Returns the function that counts a message. After too many in one second, the socket is paused for the next. */
 function throttle(socket: WebSocket): () => void {
   let [since, count] = [0, 0];
   return () => {

@@ -3,6 +3,7 @@ import { PANEL_PORT, type PanelCommand, type PanelState } from '../panel-message
 
 const RETRY_MS = 100;
 
+/** Sends a user's action from the popup or the approval window to the extension's service worker. */
 export type SendPanelCommand = (command: PanelCommand) => void;
 
 /**

@@ -22,6 +22,7 @@ export async function readSettings(): Promise<StoredSettings> {
   return { version: SETTINGS_VERSION, sites: {}, isPaused: settings !== undefined };
 }
 
+/** Stores the user's allowed sites and pause switch in `chrome.storage.local`. */
 export function writeSettings(settings: StoredSettings): Promise<void> {
   return chrome.storage.local.set({ settings });
 }
