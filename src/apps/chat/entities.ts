@@ -18,9 +18,9 @@ export function decodeHtmlEntities(text: string): string {
  * Trusted Types allow `setHTML`.
  */
 function decodeNamedEntity(reference: string): string | undefined {
-  const holder: Untyped = document.createElement('p');
-  if (holder.setHTML) holder.setHTML(reference);
-  else attempt(() => holder.append(new DOMParser().parseFromString(reference, 'text/html').body.textContent));
+  const container: Untyped = document.createElement('p');
+  if (container.setHTML) container.setHTML(reference);
+  else attempt(() => container.append(new DOMParser().parseFromString(reference, 'text/html').body.textContent));
   // An unknown name comes back unchanged, or with only a prefix decoded: `&notes;` as `¬es;`.
-  return /^.{1,2}$/su.exec(holder.textContent)?.[0];
+  return /^.{1,2}$/su.exec(container.textContent)?.[0];
 }

@@ -2,7 +2,7 @@ import { h } from './dom.js';
 import type { LabelLookup } from './labels.js';
 
 /** How long the model may send nothing before the chat says so and offers Retry. */
-export const MAX_UNTOLD_SILENCE_MS = 5000;
+export const MAX_SILENCE_BEFORE_HINT_MS = 5000;
 
 /**
  * The chat's status line ("Working…", "Thinking…"), and the hint that appears when the model has been silent for long.
@@ -30,7 +30,7 @@ export class StatusLine {
     this.#clearSlowHint();
     this.#timer = setTimeout(() => {
       this.#removeHint = this.#showHint();
-    }, MAX_UNTOLD_SILENCE_MS);
+    }, MAX_SILENCE_BEFORE_HINT_MS);
   }
 
   endRequest(): void {

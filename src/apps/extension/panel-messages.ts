@@ -24,7 +24,7 @@ export interface PopupTool {
 /** One entry in the popup's list of the latest calls. */
 export interface CallLogEntry {
   /** The tool's name, or the kind of page access that the agent used instead of a tool. */
-  what: { tool: string } | { deed: 'open' | 'read' | 'act' };
+  what: { tool: string } | { action: 'open' | 'read' | 'act' };
   origin: string;
   at: number;
   status: Outcome['status'] | 'running' | 'unknown';

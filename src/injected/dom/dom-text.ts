@@ -39,19 +39,19 @@ export function collectTexts(nodes: Iterable<Node>, limit: number, skips?: (elem
   function addNodes(children: Iterable<Node>, kind: DomText['kind'], parent: Element | undefined, depth: number): void {
     // Adjacent text nodes are joined, because frameworks split one sentence into several.
     let sentence = '';
-    let holder = parent;
+    let container = parent;
     for (const node of children) {
       if (texts.length >= limit) return;
-      holder ??= node.parentElement ?? undefined;
+      container ??= node.parentElement ?? undefined;
       if (node instanceof Text) sentence += node.data;
       else if (node instanceof Element && isEmphasis(node)) sentence += node.textContent;
       else if (node instanceof Element) {
-        if (holder) add(sentence, kind, holder);
+        if (container) add(sentence, kind, container);
         sentence = '';
         addElement(node, kind, depth);
       }
     }
-    if (holder) add(sentence, kind, holder);
+    if (container) add(sentence, kind, container);
   }
 
   function addElement(element: Element, outerKind: DomText['kind'], depth: number): void {

@@ -115,7 +115,7 @@ export function prepareField(
   valueBefore = contentOf(field);
   filled.add(field);
   const suggests = !isPasswordField(field) && (field.matches(AUTOCOMPLETE_FIELD) || target.matches(AUTOCOMPLETE_FIELD));
-  const facts = {
+  const info = {
     id: elementIdOf(field),
     isEmpty: !valueBefore,
     isSecret: isPasswordField(field),
@@ -139,10 +139,10 @@ export function prepareField(
       // The isolated world bypasses React's `value` setter, so React sees a changed value when the event arrives.
       field.value = meant;
       dispatchInputAndChange(field);
-      return { ...facts, isSet: true, suggests: false };
+      return { ...info, isSet: true, suggests: false };
     }
   }
-  return facts;
+  return info;
 }
 
 /**

@@ -79,7 +79,7 @@ export function createInjectedScript(): InjectedScript {
   let dropTarget: DropTarget | undefined;
   const masks: Animation[] = [];
   /** Hides an element from screenshots. An animation is used because it changes nothing in the DOM. */
-  function veil(element: Element): void {
+  function mask(element: Element): void {
     masks.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, MAX_MASK_MS));
   }
   return {
@@ -178,12 +178,12 @@ export function createInjectedScript(): InjectedScript {
       stopSubmitGuard();
     },
     viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
-    maskFrame: (frame) => veil(frame as Element),
+    maskFrame: (frame) => mask(frame as Element),
     maskPasswords() {
       const fields = documentAndShadowRoots().flatMap((root) =>
         [...root.querySelectorAll('input, textarea')].filter(isRevealedPassword),
       );
-      fields.forEach(veil);
+      fields.forEach(mask);
       return fields.length > 0;
     },
     unmask() {

@@ -39,14 +39,14 @@ function contextStateIn(scope: Element, element: Element, target: NamedTarget): 
   const texts = collectTexts([scope], Infinity).map(({ text, kind, container }) => ({
     text: normalizeName(text),
     kind,
-    holder: container,
+    container,
   }));
   const isWanted = (text: string): boolean => wanted.some((each) => each.includes(text) || text.includes(each));
   // If a wanted text was not found here, it may come from an attribute, so every text has to be compared.
   const isAllFound = wanted.every((each) => texts.some(({ text }) => text.includes(each)));
-  return texts.flatMap(({ text, kind, holder }) => {
+  return texts.flatMap(({ text, kind, container }) => {
     if (isAllFound && kind !== 'heading' && !isWanted(text)) return [];
-    return [text, holder, holder.checkVisibility(), holder.compareDocumentPosition(element)];
+    return [text, container, container.checkVisibility(), container.compareDocumentPosition(element)];
   });
 }
 

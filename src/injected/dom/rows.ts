@@ -94,7 +94,7 @@ export function rowTextsOf({ element, kind }: Row): DomText[] {
 /** The texts that identify a row's item: not its buttons' labels, its fields' values or the control's own text. */
 export function identifyingTextsOf(row: Row, control: Element): DomText[] {
   const hasChildren = control.firstElementChild !== null;
-  const isOwn = (holder: Element): boolean => holder === control || (hasChildren && control.contains(holder));
+  const isOwn = (container: Element): boolean => container === control || (hasChildren && control.contains(container));
   const others = rowTextsOf(row).filter(({ container }) => !isOwn(container));
   const words = others.filter(isContentText);
   if (words.length) return words;

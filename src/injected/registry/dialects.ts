@@ -4,6 +4,7 @@ import type { RegistrationMethod } from '../../core/tool.js';
 import { attempt } from '../../util/ignore.js';
 import { type JsonObject, parseToolResultText } from '../../util/json.js';
 
+/** `any`, for objects whose shape is not known: a site's own registries, and browser APIs that have no types yet. */
 // biome-ignore lint/suspicious/noExplicitAny: a site's registry and its entries can have any shape
 export type Untyped = any;
 

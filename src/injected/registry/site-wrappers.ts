@@ -36,20 +36,20 @@ export function watchForSiteWrappers(onWrapper: (wrapper: Untyped) => void): voi
   const reportIfWrapper = (registry: Untyped): void =>
     attempt(() => (isWrapper(registry) ? onWrapper(registry) : undefined));
 
-  const watchAccessor = createMethodPatcher((access, holder, args) => {
+  const watchAccessor = createMethodPatcher((access, owner, args) => {
     watchDefinitions();
-    const registry = access.apply(holder, args);
+    const registry = access.apply(owner, args);
     reportIfWrapper(registry);
     return registry;
   });
 
   function scan(): void {
-    for (const holder of [Document.prototype, document, Navigator.prototype, navigator]) {
-      const descriptor = Reflect.getOwnPropertyDescriptor(holder, KEY);
+    for (const owner of [Document.prototype, document, Navigator.prototype, navigator]) {
+      const descriptor = Reflect.getOwnPropertyDescriptor(owner, KEY);
       if (!descriptor) continue;
       reportIfWrapper(descriptor.value);
-      if (descriptor.writable && POLYFILL_TOOLS in Object(descriptor.value)) makeAccessor(holder, descriptor.value);
-      for (const part of ['get', 'set'] as const) watchAccessor(holder, KEY, part);
+      if (descriptor.writable && POLYFILL_TOOLS in Object(descriptor.value)) makeAccessor(owner, descriptor.value);
+      for (const part of ['get', 'set'] as const) watchAccessor(owner, KEY, part);
     }
   }
 
@@ -82,9 +82,9 @@ export function watchForSiteWrappers(onWrapper: (wrapper: Untyped) => void): voi
 }
 
 /** Turns the data property into an accessor, so that reads of it can be observed. */
-function makeAccessor(holder: object, registry: object): void {
-  Reflect.defineProperty(holder, KEY, {
+function makeAccessor(owner: object, registry: object): void {
+  Reflect.defineProperty(owner, KEY, {
     get: () => registry,
-    set: (value) => Object.defineProperty(holder, KEY, { value, writable: true }),
+    set: (value) => Object.defineProperty(owner, KEY, { value, writable: true }),
   });
 }

@@ -55,8 +55,12 @@ export function createDocumentTable<Value>(symbolName: string): DocumentTable<Va
   };
 }
 
-export const { find: findToolMetadata, open: toolMetadataTable } =
-  createDocumentTable<ToolMetadata>('pagewire.knownTools');
+const metadata = createDocumentTable<ToolMetadata>('pagewire.knownTools');
+
+/** Looks up by name what pagewire has recorded about a tool of this document, or of another. */
+export const findToolMetadata = metadata.find;
+/** Returns this document's map from tool names to what pagewire has recorded about them, for writing. */
+export const toolMetadataTable = metadata.open;
 
 /** Records metadata for a tool that has just been registered, until the signal withdraws the tool. */
 export function saveToolMetadata(tool: Untyped, signal: AbortSignal | undefined, more: ToolMetadata): void {

@@ -1,6 +1,6 @@
 // What people do besides asking and waiting: they stop, click twice, change their minds, and use a phone.
 import { expect, test } from 'vitest';
-import { MAX_UNTOLD_SILENCE_MS } from '../../../src/apps/chat/status-line.js';
+import { MAX_SILENCE_BEFORE_HINT_MS } from '../../../src/apps/chat/status-line.js';
 import { MIN_QUESTION_SHOWN_MS } from '../../../src/core/approval.js';
 import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { chatTests, PAGE_SCRIPT, register, withheld } from './chat.js';
@@ -111,7 +111,7 @@ const stillTime = (page) =>
     window.setTimeout = (run, ms, ...rest) => (ms === longMs ? due.add(run) && run : set(run, ms, ...rest));
     window.clearTimeout = (timer) => due.delete(timer) || clear(timer);
     window.passTime = () => [...due].map((run) => due.delete(run) && run());
-  }, MAX_UNTOLD_SILENCE_MS);
+  }, MAX_SILENCE_BEFORE_HINT_MS);
 
 /** Stops the clock, and holds back the timer that ends a question's pause until the test calls `endPause()`. */
 const stillPause = (page) =>

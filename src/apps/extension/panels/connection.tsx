@@ -5,7 +5,7 @@ import type { ConnectionProblem, PanelState } from '../panel-messages.js';
 
 type StatusText = [state: string, fix: string, command?: string];
 
-function describeConnectionProblem(obstacle: ConnectionProblem, port: number): StatusText {
+function describeConnectionProblem(problem: ConnectionProblem, port: number): StatusText {
   const texts: Record<ConnectionProblem, StatusText> = {
     absent: [
       'No agent is connected',
@@ -30,7 +30,7 @@ function describeConnectionProblem(obstacle: ConnectionProblem, port: number): S
     ],
     'old-pagewire': ['pagewire is older than the extension', 'Update pagewire, and start your agent again.'],
   };
-  return texts[obstacle];
+  return texts[problem];
 }
 
 /** The popup's section that says whether an agent is connected, and how to fix it if none is. */

@@ -28,7 +28,7 @@ export function LatestCalls({ calls }: { calls: CallLogEntry[] }): VNode {
                 {'tool' in what ? (
                   <code class="grow">{escapeControlCharacters(what.tool)}</code>
                 ) : (
-                  <span class="grow">{ACTION_LABELS[what.deed]}</span>
+                  <span class="grow">{ACTION_LABELS[what.action]}</span>
                 )}
                 <span class={`small ${STATUSES[status][1]}`}>{STATUSES[status][0]}</span>
               </p>

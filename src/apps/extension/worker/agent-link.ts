@@ -93,10 +93,10 @@ export class AgentLink {
     }
     for (const tabId of this.#reportedTabs.keys())
       if (!isShared(tabId) && this.#reportedTabs.delete(tabId)) this.#send({ type: 'tab-gone', tabId });
-    for (const [tabId, facts] of tabs.all) {
-      if (!isShared(tabId) || this.#reportedTabs.get(tabId) === facts) continue;
-      this.#reportedTabs.set(tabId, facts);
-      this.#send({ type: 'tab', ...facts, isOwn: this.#ownTabs.has(tabId) });
+    for (const [tabId, info] of tabs.all) {
+      if (!isShared(tabId) || this.#reportedTabs.get(tabId) === info) continue;
+      this.#reportedTabs.set(tabId, info);
+      this.#send({ type: 'tab', ...info, isOwn: this.#ownTabs.has(tabId) });
     }
     for (const document of documents.all)
       if (isShared(document.info.tabId) && !this.#reportedDocuments.has(document)) this.#share(document);
@@ -145,7 +145,7 @@ export class AgentLink {
 
   readonly #services: ExtensionServices = {
     open: (url, timeoutMs) => {
-      const finish = this.#state.calls.begin({ deed: 'open' }, webOriginOf(url));
+      const finish = this.#state.calls.begin({ action: 'open' }, webOriginOf(url));
       const opening = this.#ownTabs.open(url, timeoutMs);
       opening.then(
         () => finish('completed'),

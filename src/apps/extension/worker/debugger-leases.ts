@@ -84,7 +84,7 @@ export class DebuggerLeases {
     const last = this.#leases.get(tabId);
     if (last?.finish) return undefined;
     const lease = last?.channels === channels ? last : this.#attach(tabId, channels, last);
-    lease.finish = this.#calls.begin({ deed: acts ? 'act' : 'read' }, webOriginOf(url));
+    lease.finish = this.#calls.begin({ action: acts ? 'act' : 'read' }, webOriginOf(url));
     return lease;
   }
 
