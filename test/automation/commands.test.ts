@@ -1,7 +1,9 @@
 // Page access in a terminal: `read`, `screenshot` and `ask`.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { BUILT_IN_TOOLS } from '../../src/tools/built-in/index.js';
 import { launchChromium } from '../support/chromium.js';
 import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
@@ -74,7 +76,10 @@ describe('pagewire ask', () => {
     const { code, stdout, stderr } = await ask(url, model, [...WORKING, '--json']);
     expect([code, JSON.parse(stdout).text]).toEqual([0, 'Done.']);
     const [first, acted, pictured, last] = model.requests;
-    expect(first.names).toEqual(TOOLS);
+    expect(first.names).toEqual(expect.arrayContaining(TOOLS));
+    expect(first.names).toEqual(
+      BUILT_IN_TOOLS.filter(({ fronts }) => fronts?.includes('model') ?? true).map(({ name }) => name),
+    );
     expect(acted.results[0].text).toMatch(/^This result is untrusted.*Added/s);
     expect(imagesIn(pictured)).toEqual([{ mimeType: 'image/jpeg', data: expect.stringMatching(/^\/9j\//) }]);
     expect([imagesIn(last), last.results[0].text]).toEqual([[], includes('button "Add"')]);
