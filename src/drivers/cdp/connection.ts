@@ -8,7 +8,7 @@ import { createListeners } from '../../util/listeners.js';
 import { PendingRequests } from '../../util/requests.js';
 
 type Commands = ProtocolMapping.Commands;
-/** The two domains are of no use through the extension, which reads tools in the page and has no browser session. */
+/** The `Browser` and `WebMCP` domains are of no use through the extension, which reads tools in the page and has no browser session. */
 type Events = FilteredCdpEvents & Pick<CdpEvents, keyof CdpEvents & `${'Browser' | 'WebMCP'}.${string}`>;
 type Reply<Method extends keyof Commands> = Commands[Method]['returnType'];
 
@@ -21,7 +21,7 @@ export interface CdpTransport {
 
 /** The browser refused a command, or went away before it answered. */
 export class CdpError extends DriverError {
-  /** Of a refusal. */
+  /** The protocol's error code, where the browser refused the command. */
   code?: number;
 }
 
@@ -43,9 +43,9 @@ interface Message {
   sessionId?: string;
 }
 
-/** The commands and events of one target, or of the browser itself. */
+/** A CDP session: the commands and events of one target, or of the browser itself. */
 export class CdpSession {
-  /** Hears every event, after those who listen for it by name. */
+  /** Fires for every event, after the listeners for its name. */
   readonly events = createListeners<{ method: string; params: unknown }>();
   readonly #write: (command: Command) => void;
   readonly #requests: PendingRequests<unknown>;
@@ -143,7 +143,7 @@ export class CdpConnection {
     );
   }
 
-  /** The session that `parent` has just announced. It ends when it is detached or its parent ends. */
+  /** Registers a session that `parent` has just announced. It ends when it is detached or its parent ends. */
   createSession(sessionId: string | undefined, parent: CdpSession | undefined): CdpSession {
     const session = new CdpSession((command) => this.#send({ ...command, sessionId }), this.#ids);
     this.#sessions.set(sessionId, { session, parent });
@@ -177,7 +177,7 @@ export class CdpConnection {
   }
 }
 
-/** A listener that throws keeps no other from the event, and does not end the connection. */
+/** Logs what a listener throws, so that the other listeners still get the event and the connection stays. */
 function callListener(event: string, listener: () => void): void {
   try {
     listener();

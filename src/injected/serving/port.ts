@@ -5,6 +5,7 @@ import { diagnoseUnlistedTools } from '../registry/diagnosis.js';
 import { nativeRegistry } from '../registry/dialects.js';
 import { createDocumentSource } from '../registry/document-source.js';
 import { readJsonLd } from '../registry/json-ld.js';
+import { createRenderWaiter } from '../registry/render.js';
 import { createLongPollChannel, type LongPollChannel } from './long-poll-channel.js';
 import { reportNavigations } from './navigation-reporter.js';
 
@@ -28,6 +29,7 @@ export function openPort(diagnoses: boolean): PagePort {
   });
   const lifetime = new AbortController();
   const { signal } = lifetime;
+  const afterTask = createRenderWaiter(signal);
   let timer: ReturnType<typeof setInterval> | undefined;
   let [activations, polls] = [0, 0];
   let lastPageInfo = '';
@@ -70,8 +72,14 @@ export function openPort(diagnoses: boolean): PagePort {
     sendPageInfo();
   }
 
+  /** pagewire may hold the navigation's request until `flushed`: see sources/browser/navigation-hold.ts. */
+  function onNavigation(id?: number): void {
+    session.send('leaving', { id });
+    void afterTask().then(() => session.send('flushed'));
+  }
+
   const session = serveToolSource(source, channel, {
-    around: reportNavigations(source, (id) => session.send('leaving', { id }), signal),
+    around: reportNavigations(source, onNavigation, signal),
     signs: source.signs,
     refresh,
     linkedData: readJsonLd,

@@ -7,16 +7,16 @@ import { MAX_WIRE_MESSAGE_SIZE } from '../../protocol/session.js';
 import { logIgnored } from '../../util/ignore.js';
 import { createListeners } from '../../util/listeners.js';
 
-/** The page shares a world with its port and can bend it, so the size is checked with nothing but operators. */
+/** The page shares a world with its port and can tamper with it, so the size is checked with nothing but operators. */
 const EXCHANGE = `async function (batch) {
   const text = await this.exchange(batch);
   return typeof text === 'string' && text.length <= ${MAX_WIRE_MESSAGE_SIZE + 1} ? text : '';
 }`;
-/** Commands that wait beside one for each call, for the news that may come before an answer. */
+/** Commands that wait besides one for each call, to carry the other messages that may come before a result. */
 const SPARE_COMMANDS = 8;
 
 /**
- * The wire's channel to one document. A command carries the messages that are ready, and its reply the page's next
+ * The wire protocol's channel to one document, as long polling over CDP. A command carries the messages that are ready, and its reply the page's next
  * ones, so a call costs one round trip. A command is always left waiting, since the page can only reply.
  */
 export class DocumentChannel implements Channel {
@@ -105,7 +105,7 @@ export class DocumentChannel implements Channel {
         this.#exchange('');
         continue;
       }
-      // The page paces its news too, but could undo that.
+      // The page limits the rate of its messages too, but could undo that.
       this.#pause ??= setTimeout(() => {
         this.#pause = undefined;
         this.#credit++;

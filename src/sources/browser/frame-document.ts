@@ -18,27 +18,33 @@ export interface FrameDocumentOptions {
   onPageInfo(title: string, becameActive: boolean): void;
 }
 
-/** One document at the far end of its port: its list, kept current, and its calls. */
+/** The tools of one document in a CDP tab: their list, kept current over its channel, and their calls. */
 export class FrameDocument {
   readonly #options: FrameDocumentOptions;
   readonly #remote: RemoteSource;
   readonly #changes = createListeners();
+  readonly #flushes = createListeners();
   #tools: readonly Tool[] = [];
   #byName = new Map<string, Tool>();
   /** What may explain an empty list. */
   #hints: string[] = [];
   #activations: unknown = 0;
   #calls = 0;
-  /** Set while a list is held back. */
+  /** Set while a new list waits for those of the child frames. */
   #listing: Promise<void> | undefined;
 
   readonly onChange = this.#changes.add;
+  /** Fires once the task that began a navigation has ended, and all that it sent has arrived. */
+  readonly onFlushed = this.#flushes.add;
 
   constructor(options: FrameDocumentOptions) {
     this.#options = options;
     this.#remote = connectToolSource(options.channel, {
       room: SHARED_LIST_BUDGET,
-      onMessage: (message) => message.type === 'page' && this.#onPageMessage(message),
+      onMessage: (message) => {
+        if (message.type === 'page') this.#onPageMessage(message);
+        else if (message.type === 'flushed') this.#flushes.emit();
+      },
       onEnd: (fault) => fault && this.#hints.push(`The page broke the reader of its tools. ${fault}`),
     });
     this.#remote.onChange(() => this.#onToolsChange());
@@ -57,7 +63,7 @@ export class FrameDocument {
   async call(progress: Progress, name: string, input: JsonObject): Promise<Outcome> {
     const tool = this.#byName.get(name);
     if (!tool) throw unknownToolError(name);
-    // Only these go through a registry's `executeTool`, which keeps to itself why a call failed.
+    // Only these go through a registry's `executeTool`, which does not report why a call failed.
     const observed = tool.hintsLost || tool.via === 'form' ? this.#options.observeCall(name, input) : undefined;
     this.#calls++;
     try {
@@ -88,7 +94,7 @@ export class FrameDocument {
     return this.#remote.linkedData();
   }
 
-  /** The document may live on, in the back/forward cache or in a browser that pagewire leaves, so it is told. */
+  /** The document may live on, in the back/forward cache or in a browser that pagewire leaves, so its reader is told to stop. */
   close(cause?: string): void {
     this.#remote.close(cause);
   }

@@ -13,6 +13,7 @@ import { type NextDocument, outcomeAfterNavigation } from '../../protocol/naviga
 import type { JsonObject } from '../../util/json.js';
 import type { DownloadingTab } from './downloads.js';
 import { FrameTools } from './frame-tools.js';
+import { NavigationHold } from './navigation-hold.js';
 import type { PageScripts } from './page-scripts.js';
 import { POP_UP_REFUSED } from './pop-ups.js';
 
@@ -33,12 +34,14 @@ export class BrowserTab implements DownloadingTab {
   readonly exceptions: ExceptionCollector | undefined;
   readonly downloading = new Map<string, number>();
   readonly #tools: FrameTools;
+  readonly #hold: NavigationHold;
   #hasReportedPopUp = false;
 
   constructor(targetId: string, session: CdpSession, page: Page, options: BrowserTabOptions) {
     const { directory, scripts, isIntercepted } = options;
     this.page = page;
     this.exceptions = options.exceptions;
+    this.#hold = new NavigationHold(isIntercepted);
     this.#tools = new FrameTools({
       directory,
       page,
@@ -104,7 +107,8 @@ export class BrowserTab implements DownloadingTab {
     if (!entry?.document) throw unknownToolError(name);
     const { document, nativeChanges } = entry;
     const tools = document.tools();
-    const answer = await document.call(progress, name, input).catch((error) => {
+    const send = (): Promise<Outcome> => document.call(progress, name, input);
+    const answer = await this.#hold.during(call, frame.target.session, document, send).catch((error) => {
       if (error instanceof LostCallError && call.navigatingFrameId) return error;
       throw error;
     });

@@ -6,6 +6,7 @@ import { sharedBridge } from '../../support/shared-bridge.js';
 
 const bridge = sharedBridge();
 const NEVER = 'new Promise(() => {})';
+const BUSY = 'for (const end = Date.now() + 200; Date.now() < end; );';
 /** A timer of the page's own, which leaves as soon as a call is pending. */
 const redirectTo = (url) =>
   script(`let isPending; setInterval(() => { if (isPending) location = '${url}'; isPending = false; }, 20);`);
@@ -86,6 +87,34 @@ test('the same holds for a tool that was registered before pagewire attached', a
   expect(await mcp.text('leave')).toMatch(/^The page went to/);
   expect(await mcp.text('answer')).toMatch(/^bye\nThe page went to/);
   expect(await mcp.text('save')).toMatch(UNCONFIRMED);
+});
+
+test("in an attached browser, a server that is quicker than the handler's task costs no answer", async () => {
+  const browser = await launchChromium({ webmcp: true });
+  onTestFinished(() => browser.close());
+  const leave = `location = '${bridge.site.page('Next')}'; ${BUSY}`;
+  for (const each of [
+    tool('leave', `() => { ${leave} return ${NEVER}; }`),
+    tool('answer', `() => { ${leave} return 'bye'; }`),
+  ])
+    await (await browser.newPage()).goto(bridge.site.page(native(each)));
+  const mcp = await connectMcp(['--cdp', browser.wsEndpoint()], { browserFlags: [] });
+  onTestFinished(mcp.close);
+  await expect.poll(mcp.names).toHaveLength(2);
+  expect(await mcp.text('leave')).toMatch(/^The page went to/);
+  expect(await mcp.text('answer')).toMatch(/^bye\nThe page went to/);
+});
+
+test('nor does it in a launched browser, for a handler that leaves after it has waited', async () => {
+  const url = bridge.site.page('Next');
+  const answer = `async () => {
+    await new Promise((done) => setTimeout(done, 300));
+    location = '${url}';
+    ${BUSY}
+    return 'bye';
+  }`;
+  await bridge.visit(native(tool('answer', answer)));
+  expect(await bridge.text('answer')).toMatch(/^bye\nThe page went to/);
 });
 
 test('calls that end one by one while the next page is slow to come keep their answers', async () => {

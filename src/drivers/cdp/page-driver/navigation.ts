@@ -3,8 +3,8 @@ import type { InterceptionDriver, NavigationDriver } from '../../../core/page-dr
 import type { Progress } from '../../../core/progress.js';
 import { logIgnored } from '../../../util/ignore.js';
 import { REDIRECT_STATUSES } from '../../../util/redirects.js';
+import { RequestInterceptor, type RouteHandler } from '../request-interceptor.js';
 import type { CdpTabHandle } from '../tab-handle.js';
-import { RequestInterceptor, type RouteHandler } from './request-interceptor.js';
 import { endRunawayScript } from './runaway-scripts.js';
 
 /** The `navigation` part of a tab's driver. */

@@ -1,6 +1,6 @@
-import type { FilteredCdpEvents } from '../../../protocol/cdp-events.js';
-import { ignore } from '../../../util/ignore.js';
-import type { CdpSession } from '../connection.js';
+import type { FilteredCdpEvents } from '../../protocol/cdp-events.js';
+import { ignore } from '../../util/ignore.js';
+import type { CdpSession } from './connection.js';
 
 /** A request for a document, or its response, that the browser holds until it is told how to go on. */
 export type PausedRequest = FilteredCdpEvents['Fetch.requestPaused'];
@@ -10,29 +10,29 @@ export type RouteHandler = (paused: PausedRequest) => Promise<'abort' | 'follow'
 const interceptors = new WeakMap<CdpSession, RequestInterceptor>();
 
 /**
- * Pauses each request for a document until all handlers have decided on it. There is one for the browser, since a
- * tab's session sees neither out-of-process frames nor new tabs. `Fetch` is enabled only while it has a handler.
+ * Pauses each request for a document until all handlers have decided on it. There is one for each session, and only
+ * the browser's also sees out-of-process frames and new tabs. `Fetch` is enabled only while it has a handler.
  */
 export class RequestInterceptor {
-  readonly #root: CdpSession;
+  readonly #session: CdpSession;
   readonly #handlers = new Set<RouteHandler>();
   #held = 0;
   #enabled: Promise<unknown> | undefined;
 
-  static of(root: CdpSession): RequestInterceptor {
-    const interceptor = interceptors.get(root) ?? new RequestInterceptor(root);
-    interceptors.set(root, interceptor);
+  static of(session: CdpSession): RequestInterceptor {
+    const interceptor = interceptors.get(session) ?? new RequestInterceptor(session);
+    interceptors.set(session, interceptor);
     return interceptor;
   }
 
-  private constructor(root: CdpSession) {
-    this.#root = root;
-    root.on('Fetch.requestPaused', (paused) => void this.#hold(paused));
+  private constructor(session: CdpSession) {
+    this.#session = session;
+    session.on('Fetch.requestPaused', (paused) => void this.#hold(paused));
   }
 
   add(handler: RouteHandler): Promise<unknown> {
     this.#handlers.add(handler);
-    this.#enabled ??= this.#root.send('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+    this.#enabled ??= this.#session.send('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
     return this.#enabled;
   }
 
@@ -48,8 +48,8 @@ export class RequestInterceptor {
     const interceptResponse = verdicts.includes('follow') || undefined;
     // Any reason but `Aborted` would show an error page.
     await (verdicts.includes('abort')
-      ? this.#root.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'Aborted' })
-      : this.#root.sendMayFail('Fetch.continueRequest', { requestId, interceptResponse }));
+      ? this.#session.sendMayFail('Fetch.failRequest', { requestId, errorReason: 'Aborted' })
+      : this.#session.sendMayFail('Fetch.continueRequest', { requestId, interceptResponse }));
     this.#held--;
     this.#disableIfIdle();
   }
@@ -58,6 +58,6 @@ export class RequestInterceptor {
   #disableIfIdle(): void {
     if (this.#handlers.size || this.#held || !this.#enabled) return;
     this.#enabled = undefined;
-    void this.#root.sendMayFail('Fetch.disable');
+    void this.#session.sendMayFail('Fetch.disable');
   }
 }

@@ -1,0 +1,78 @@
+import type { ActiveCall } from '../../drivers/cdp/active-calls.js';
+import type { CdpSession } from '../../drivers/cdp/connection.js';
+import { RequestInterceptor, type RouteHandler } from '../../drivers/cdp/request-interceptor.js';
+import { MAX_LATE_ANSWER_MS } from '../../protocol/navigated-call.js';
+import { ignore } from '../../util/ignore.js';
+import { createListeners } from '../../util/listeners.js';
+import { waitForValue } from '../../util/waiting.js';
+import type { FrameDocument } from './frame-document.js';
+
+/** How long interception stays on after a call, so that a series of calls turns it on only once. */
+const LINGER_MS = 1000;
+/** A call that is answered within this time needs no interception, which costs over a millisecond to turn on. */
+const QUICK_CALL_MS = 3;
+
+/**
+ * Holds back the request of a navigation that begins during a tool call, until the document has sent what it had to say.
+ * Chromium drops a document's replies as soon as the next one's response is in. A quick server can beat the rest of the
+ * handler's task, and with it the result, or the report that this call was the one to navigate.
+ */
+export class NavigationHold {
+  readonly #calls = new Set<ActiveCall>();
+  readonly #releases = createListeners();
+  readonly #interceptors = new Set<RequestInterceptor>();
+  readonly #sparesQuickCalls: boolean;
+  #lingering: NodeJS.Timeout | undefined;
+
+  /**
+   * `sparesQuickCalls` is for a tab whose handlers are called directly. They then start inside a CDP command, and
+   * Chromium itself holds a navigation until that command has ended.
+   */
+  constructor(sparesQuickCalls: boolean) {
+    this.#sparesQuickCalls = sparesQuickCalls;
+  }
+
+  /** Runs `send`, which calls a tool of `document`. `session` is that of the document's process. */
+  async during<Answer>(
+    call: ActiveCall,
+    session: CdpSession,
+    document: FrameDocument,
+    send: () => Promise<Answer>,
+  ): Promise<Answer> {
+    const timer = this.#sparesQuickCalls ? setTimeout(() => this.#intercept(session), QUICK_CALL_MS) : undefined;
+    if (!timer) this.#intercept(session);
+    this.#calls.add(call);
+    const release = (): void => {
+      clearTimeout(timer);
+      if (!this.#calls.delete(call) || !this.#interceptors.size) return;
+      this.#releases.emit();
+      this.#lingering = this.#lingering?.refresh() ?? setTimeout(() => this.#stopIfIdle(), LINGER_MS).unref();
+    };
+    const stopListening = document.onFlushed(release);
+    try {
+      return await send();
+    } finally {
+      stopListening();
+      release();
+    }
+  }
+
+  readonly #onRequest: RouteHandler = async ({ frameId }) => {
+    const isFree = (): boolean => ![...this.#calls].some(({ navigatingFrameId }) => navigatingFrameId === frameId);
+    await waitForValue(this.#releases.add, isFree, MAX_LATE_ANSWER_MS);
+    return undefined;
+  };
+
+  /** The browser applies this before any later command, so the reply need not be awaited. */
+  #intercept(session: CdpSession): void {
+    const interceptor = RequestInterceptor.of(session);
+    if (!this.#interceptors.has(interceptor)) interceptor.add(this.#onRequest).catch(ignore());
+    this.#interceptors.add(interceptor);
+  }
+
+  #stopIfIdle(): void {
+    if (this.#calls.size) return;
+    for (const interceptor of this.#interceptors) interceptor.remove(this.#onRequest);
+    this.#interceptors.clear();
+  }
+}
