@@ -18,7 +18,7 @@ export interface RemoteSource extends ToolSource {
   faults(): readonly ToolListFault[];
   callWithProgress: NonNullable<ToolSource['callWithProgress']>;
   /** The activity signals from the latest message that had any. Undefined if the peer sends none. */
-  signs(): ActivitySignals | undefined;
+  activitySignals(): ActivitySignals | undefined;
   /**
    * Resolves once the tool list and the activity signals are up to date, or after a timeout if the peer is too busy to
    * answer.
@@ -62,11 +62,11 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
   let isOpen = true;
   let endCause = 'The page left or disconnected';
   let navigatingCallId: unknown;
-  let signs: ActivitySignals | undefined;
+  let signals: ActivitySignals | undefined;
 
   function receive(message: JsonObject): void {
     const { type, id, tools, faults } = message;
-    if (isObject(message.signs)) signs = parseActivitySignals(message.signs);
+    if (isObject(message.signs)) signals = parseActivitySignals(message.signs);
     if (type === 'result' && lateListeners.has(id)) takeLateResult(message);
     else if (type === 'result') requests.resolve(id, message);
     else if (type === 'leaving') navigatingCallId = id;
@@ -122,7 +122,7 @@ export function connectToolSource(channel: Channel, { onEnd, onMessage, room }: 
     ...list,
     call: (name, input, signal) => callWithProgress(progressFromSignal(signal), name, input),
     callWithProgress,
-    signs: () => signs,
+    activitySignals: () => signals,
     refresh,
     async linkedData() {
       const { output } = (await refresh({ wantsLinkedData: true })) ?? {};

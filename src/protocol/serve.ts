@@ -15,7 +15,7 @@ export interface ServeOptions {
   /** Wraps each call, for a server that needs to know which call is running. */
   around?(call: { id: number; name: string }, work: () => Promise<Outcome>): Promise<Outcome>;
   /** Returns the activity signals that are sent with every result. A server that has this also answers `refresh`. */
-  signs?(): ActivitySignals | undefined;
+  activitySignals?(): ActivitySignals | undefined;
   /** Updates the tool list for a `refresh` request. Neither this nor `linkedData` may reject. */
   refresh?(request: JsonObject): Promise<unknown> | undefined;
   linkedData?(): Promise<unknown[] | undefined>;
@@ -34,8 +34,8 @@ export function serveToolSource(source: ToolSource, channel: Channel, options: S
   const running = new RunningRequests();
 
   function sendWithSignals(type: 'result' | 'signs', fields?: object): void {
-    const signs = options.signs?.();
-    session.send(type, { ...fields, signs: signs && serializeActivitySignals(signs) });
+    const signals = options.activitySignals?.();
+    session.send(type, { ...fields, signs: signals && serializeActivitySignals(signals) });
   }
 
   const reply = (id: unknown, outcome?: Outcome): void => sendWithSignals('result', { id, outcome });

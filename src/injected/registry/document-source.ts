@@ -33,12 +33,12 @@ export interface DocumentSource extends ToolSource {
     input: JsonObject,
     progress: Progress,
   ): Promise<Outcome>;
-  signs(): ActivitySignals;
+  activitySignals(): ActivitySignals;
   /**
    * A signal that aborts when the document next starts to unload. After that, a result must be sent without waiting for
    * a task.
    */
-  leaving(): AbortSignal;
+  unloadSignal(): AbortSignal;
   /**
    * Reads the registries now. With `all`, that includes those that fired no `toolchange`. The list is empty until the
    * first read.
@@ -86,7 +86,7 @@ export function createDocumentSource({
   let isPolling = true;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let changedAt = 0;
-  const signs = new DocumentActivityMonitor(lifetime.signal);
+  const monitor = new DocumentActivityMonitor(lifetime.signal);
   const afterRender = createRenderWaiter(lifetime.signal);
 
   function schedule(ms: number): void {
@@ -139,8 +139,8 @@ export function createDocumentSource({
       const tool = choose();
       if (!tool) throw unknownToolError(name);
       if (signal.aborted) return { status: 'canceled' };
-      const unloading = signs.unloadSignal;
-      const stopWatching = signs.beginCall();
+      const unloading = monitor.unloadSignal;
+      const stopWatching = monitor.beginCall();
       try {
         const outcome = await tool.call(input, signal, permissions.maySubmitForm);
         // Update the list before returning, so that the caller already knows which tools the call added or removed. If
@@ -172,8 +172,8 @@ export function createDocumentSource({
     call: (name, input, signal) => callDiscovered(name, () => firstNamed(name), input, progressFromSignal(signal)),
     callWithProgress: (progress, name, input) => callDiscovered(name, () => firstNamed(name), input, progress),
     callDiscovered,
-    signs: () => signs.read(),
-    leaving: () => signs.unloadSignal,
+    activitySignals: () => monitor.read(),
+    unloadSignal: () => monitor.unloadSignal,
     refresh,
     setPolling(isOn) {
       if (isOn === isPolling) return;

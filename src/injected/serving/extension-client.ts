@@ -55,15 +55,15 @@ function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean,
   }
 
   /** Called just before each result is sent, so a route change is reported here too. */
-  function signs(): ActivitySignals {
+  function activitySignals(): ActivitySignals {
     sendPageInfo();
-    return withParserSignals(withRequestSignals(source.signs()));
+    return withParserSignals(withRequestSignals(source.activitySignals()));
   }
 
   const reportingNavigations = reportNavigations(source, (id) => session.send('leaving', { id }), signal);
   const session = serveToolSource(source, channel, {
     around: (call, work) => trackRequestsDuring(() => reportingNavigations(call, work)),
-    signs,
+    activitySignals,
     refresh: () => source.refresh(),
     linkedData: readJsonLd,
     isFromHub: true,

@@ -20,7 +20,7 @@ const STACK_TRACE_LIMIT = 200;
  * from a timer or a listener can't be attributed. Returns the wrapper through which each call must run.
  */
 export function reportNavigations(
-  source: Pick<DocumentSource, 'leaving'>,
+  source: Pick<DocumentSource, 'unloadSignal'>,
   onNavigation: (callId?: number) => void,
   signal: AbortSignal,
 ): NonNullable<ServeOptions['around']> {
@@ -92,7 +92,7 @@ export function reportNavigations(
     if (!isListening) listen();
     if (!ancestorListeners && window.parent !== window) listenToAncestors();
     const call: RunningCall = { name, unattributedBefore: unattributedCount };
-    const unloading = source.leaving();
+    const unloading = source.unloadSignal();
     running.set(id, call);
     try {
       const outcome = await runWithStackMarker(mark + id, work);

@@ -80,7 +80,7 @@ export function openPort(diagnoses: boolean): PagePort {
 
   const session = serveToolSource(source, channel, {
     around: reportNavigations(source, onNavigation, signal),
-    signs: source.signs,
+    activitySignals: source.activitySignals,
     refresh,
     linkedData: readJsonLd,
     isFromHub: true,

@@ -30,9 +30,9 @@ export async function trackRequestsDuring<Result>(call: () => Promise<Result>): 
 }
 
 /** Adds to the activity signals when the newest pending request started, and when a request last finished. */
-export function withRequestSignals(signs: ActivitySignals): ActivitySignals {
+export function withRequestSignals(signals: ActivitySignals): ActivitySignals {
   startTracking();
-  return { ...signs, requestedAt: [...pending].at(-1)?.at, fetchedAt };
+  return { ...signals, requestedAt: [...pending].at(-1)?.at, fetchedAt };
 }
 
 /** Records a pending request. Returns the function that marks it as finished. */

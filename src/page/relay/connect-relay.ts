@@ -58,7 +58,12 @@ export function connectRelay(options: RelayOptions = {}): () => void {
     last = state;
     onState?.(state);
   }
-  const stop = serveToRelay({ ...watched, signs: own?.signs, refresh: own?.refresh }, port, report, options.token);
+  const stop = serveToRelay(
+    { ...watched, activitySignals: own?.activitySignals, refresh: own?.refresh },
+    port,
+    report,
+    options.token,
+  );
   return () => {
     stop();
     own?.close();

@@ -22,7 +22,7 @@ const USER_ACTIVITY_EVENTS = ['focus', 'visibilitychange', 'pointerdown'];
  * stops.
  */
 export function serveToRelay(
-  source: ToolSource & Partial<Pick<DocumentSource, 'signs' | 'refresh'>>,
+  source: ToolSource & Partial<Pick<DocumentSource, 'activitySignals' | 'refresh'>>,
   port: number | string,
   onState?: (state: RelayState) => void,
   ownToken?: () => Promise<string>,
@@ -39,14 +39,14 @@ export function serveToRelay(
 
   function sendPageInfo(): void {
     url = location.href;
-    const hasSigns = Boolean(source.signs);
+    const hasSigns = Boolean(source.activitySignals);
     session?.send('page', { id: DOCUMENT_ID, url, title: document.title, activeAt, isFrozen, hasSigns });
   }
 
   /** Called just before each result is sent, so a route change is reported here too. */
-  function signs(): ActivitySignals | undefined {
+  function activitySignals(): ActivitySignals | undefined {
     if (url !== location.href) sendPageInfo();
-    return source.signs && withParserSignals(withRequestSignals(source.signs()));
+    return source.activitySignals && withParserSignals(withRequestSignals(source.activitySignals()));
   }
 
   function onActive(): void {
@@ -95,8 +95,8 @@ export function serveToRelay(
         const allowFreezing = preventTabFreezing();
         // The back-off is not reset after a protocol fault, which would only happen again.
         session = serveToolSource(source, socket, {
-          around: source.signs && ((_, call) => trackRequestsDuring(call)),
-          signs,
+          around: source.activitySignals && ((_, call) => trackRequestsDuring(call)),
+          activitySignals,
           refresh: () => source.refresh?.(),
           linkedData: readJsonLd,
           onEnd(fault) {

@@ -86,8 +86,8 @@ export class FrameDocument {
     await this.#listing;
   }
 
-  signs(): ActivitySignals | undefined {
-    return this.#remote.signs();
+  activitySignals(): ActivitySignals | undefined {
+    return this.#remote.activitySignals();
   }
 
   linkedData(): Promise<unknown[] | undefined> {

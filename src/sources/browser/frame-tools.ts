@@ -121,7 +121,7 @@ export class FrameTools implements TabInstrumentation {
 
   /** What each document has last said of its own activity. */
   signals(): ActivitySignals[] {
-    return [...this.#entries.values()].flatMap(({ document }) => document?.signs() ?? []);
+    return [...this.#entries.values()].flatMap(({ document }) => document?.activitySignals() ?? []);
   }
 
   /** Stops the readers in a tab that stays open. */

@@ -141,8 +141,8 @@ export function attachCurrentPage(
   function activity(since: number): PageActivity | undefined {
     if (!reader) return undefined;
     syncDocuments(reader);
-    const signs = mergeSignalsSince(since, [reader.signs()]);
-    return signs.leftAt === undefined ? signs : undefined;
+    const signals = mergeSignalsSince(since, [reader.activitySignals()]);
+    return signals.leftAt === undefined ? signals : undefined;
   }
 
   return {

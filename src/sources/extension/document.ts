@@ -57,12 +57,12 @@ export class ExtensionDocument {
     return [...this.#faults, ...hints.map((text) => ({ kind: 'document' as const, text }))];
   }
 
-  signs(): ActivitySignals | undefined {
-    return this.state === 'linking' ? { isHeld: true } : this.#remote?.signs();
+  activitySignals(): ActivitySignals | undefined {
+    return this.state === 'linking' ? { isHeld: true } : this.#remote?.activitySignals();
   }
 
   hasNavigatedSince(moment: number): boolean {
-    return Math.max(this.#navigatedAt, this.signs()?.leftAt ?? -1) >= moment;
+    return Math.max(this.#navigatedAt, this.activitySignals()?.leftAt ?? -1) >= moment;
   }
 
   link(channel: Channel): void {

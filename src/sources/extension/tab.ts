@@ -96,7 +96,7 @@ export class ExtensionTab {
     };
     while (this.isShared && !signal.aborted && this.facts.isLoading) {
       const [top, now] = [this.documents.get(TOP_FRAME_ID), performance.now()];
-      const awaits = top?.signs()?.awaits;
+      const awaits = top?.activitySignals()?.awaits;
       if (top !== progress.top || awaits !== progress.awaits) progress = { top, awaits, at: now };
       if (
         now >=
@@ -113,11 +113,11 @@ export class ExtensionTab {
     const top = this.documents.get(TOP_FRAME_ID);
     const seen = this.tabDebugger.activity(since);
     if (top?.state === 'frozen' || top?.state === 'away' || !seen) return undefined;
-    const signs = this.documents.all().flatMap((document) => document.signs() ?? []);
+    const signals = this.documents.all().flatMap((document) => document.activitySignals() ?? []);
     if (!top && !this.facts.isLoading) return undefined;
     return {
-      ...mergeSignalsSince(since, [...signs, { isHeld: !top || this.documents.isHoldingBack }]),
-      awaits: top?.signs()?.awaits,
+      ...mergeSignalsSince(since, [...signals, { isHeld: !top || this.documents.isHoldingBack }]),
+      awaits: top?.activitySignals()?.awaits,
       ...seen,
     };
   }

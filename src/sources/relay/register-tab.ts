@@ -43,8 +43,8 @@ export function registerRelayTab(directory: PageRegistrar, tab: RelayTab, source
   const ofOrigin = (): RegisteredTab[] => [...all].filter((each) => each.tab.origin === origin);
 
   function activity(since: number): PageActivity | undefined {
-    const signs = registered.activeAt === DROPPED ? undefined : tab.signs();
-    return signs && mergeSignalsSince(since, [signs]);
+    const signals = registered.activeAt === DROPPED ? undefined : tab.activitySignals();
+    return signals && mergeSignalsSince(since, [signals]);
   }
 
   /**

@@ -103,8 +103,13 @@ export function acceptSecondaries(
 
 function forwardTab(tab: RelayTab, socket: WebSocket): void {
   const sendPageInfo = (): void => session.send('page', tab.page());
-  const { signs, refresh, linkedData } = tab;
-  const session = serveToolSource(tab, socket, { onEnd: tab.onPage(sendPageInfo), signs, refresh, linkedData });
+  const { activitySignals, refresh, linkedData } = tab;
+  const session = serveToolSource(tab, socket, {
+    onEnd: tab.onPage(sendPageInfo),
+    activitySignals,
+    refresh,
+    linkedData,
+  });
   sendPageInfo();
   void tab.closed.then(({ dropped }) => (dropped ? socket.terminate() : session.close()));
 }

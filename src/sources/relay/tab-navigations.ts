@@ -1,4 +1,3 @@
-
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import type { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
@@ -34,7 +33,7 @@ export class RelayNavigationTracker {
       const began = performance.now();
       const isForm = tab.tools().find((tool) => tool.name === name)?.via === 'form';
       const destination = (): URL | undefined => {
-        const { leftAt = -1, leavingTo = '' } = tab.signs() ?? {};
+        const { leftAt = -1, leavingTo = '' } = tab.activitySignals() ?? {};
         return leftAt >= began && URL.canParse(leavingTo) ? new URL(leavingTo) : undefined;
       };
       const nextTabAt = ({ origin }: URL): Promise<RelayTab | undefined> =>

@@ -26,7 +26,7 @@ export interface RelayTabInfo {
 }
 
 /** A tab in the user's own browser that is connected to the relay, as a source of tools. */
-export interface RelayTab extends ToolSource, Pick<RemoteSource, 'signs' | 'refresh' | 'linkedData'> {
+export interface RelayTab extends ToolSource, Pick<RemoteSource, 'activitySignals' | 'refresh' | 'linkedData'> {
   /** From the Origin header, which a page can't forge. */
   readonly origin: string;
   page(): RelayTabInfo;
@@ -90,7 +90,7 @@ export function connectRelayTab(socket: WebSocket, origin: string, { onTab, warn
     tools: () => tools,
     faults: remote.faults,
     onChange: changes.add,
-    signs: () => (info?.hasSigns && !info.isFrozen ? (remote.signs() ?? {}) : undefined),
+    activitySignals: () => (info?.hasSigns && !info.isFrozen ? (remote.activitySignals() ?? {}) : undefined),
     refresh: () => remote.refresh(),
     linkedData: async () => (info?.hasSigns ? remote.linkedData() : undefined),
     page: () => info as RelayTabInfo,
