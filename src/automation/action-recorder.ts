@@ -1,14 +1,8 @@
 // Records what the steps of agents did, for a tool that is saved later, when the steps' documents may have gone.
-import {
-  type Automation,
-  type ElementIdentity,
-  parseReference,
-  type Step,
-  type StepReport,
-} from '../core/automation.js';
+import { type Automation, type ElementIdentity, parseReference, type StepReport } from '../core/automation.js';
 import type { Page } from '../core/page.js';
 import { siteOf } from '../core/site-tools.js';
-import { MAX_STEPS, targetFieldsOf } from '../core/step.js';
+import { MAX_STEPS, type Step, targetFieldsOf } from '../core/step.js';
 import { parseTarget } from '../core/target.js';
 import { evictOldest } from '../util/evict-oldest.js';
 import { copyPrefix } from '../util/text.js';

@@ -73,7 +73,7 @@ export async function withAutomation(
   }
 
   const automation: Automation = {
-    read: () => takeSnapshot(context),
+    snapshot: () => takeSnapshot(context),
     act,
     screenshot: (type) => takeScreenshot(context, type),
     ...(effects && { stepErrors: (isLast) => effects.errors(isLast) }),

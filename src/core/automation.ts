@@ -1,35 +1,34 @@
-// Page access: what pagewire can do in a page that has no tool for the job.
+// What the automation engine offers to tools, for a page that has no tool of its own for the job, and how steps fail.
 import type { CustomToolContext } from './site-tools.js';
 import type { Step } from './step.js';
 
-export { STEP_KINDS, type Step } from './step.js';
-
-/** The number of a target such as `e12`, also where it was copied with the rest of its control. */
+/** The number in a target that is a reference, such as `e12` or a copied `[e12 button "Save"]`. Nothing for a name. */
 export function parseReference(target: string): number | undefined {
   const [, number] = /^\s*\[?(?:@|ref=)?e(\d+)(?:\]?\s*$| [a-z]+ "| .*\]\s*$)/.exec(target) ?? [];
   return number ? Number(number) : undefined;
 }
 
+/** What the engine has to say about a step that succeeded. */
 export interface StepReport {
   notes?: string[];
-  /** The step typed into a field that is known to be no password's. */
+  /** The step typed into a field that is known not to be a password field. */
   typedNoSecret?: boolean;
-  /** It led to a new document, whose markup shows no sign of WebMCP. */
+  /** The step led to a new document whose scripts do not mention WebMCP, so no tools need be waited for. */
   lacksWebMcp?: boolean;
 }
 
-/** What went wrong in the page because of steps that were themselves done. */
+/** What went wrong in the page as a result of steps whose input was delivered. */
 export interface StepErrors {
-  /** A sentence for each handler that threw, invalid form, canceled dialog, and failed request that was no read. */
+  /** A sentence for each handler that threw, invalid form, canceled dialog, and failed write request. */
   failures: string[];
-  /** The method and address of each such request that has no answer. */
+  /** The method and address of each write request that has no response. */
   unanswered: string[];
 }
 
 /** A step that could not be done. The message says why, and what to do instead. */
 export class StepFailure extends Error {}
 
-/** What the step looks for is not there, so far. Nothing at all was done. */
+/** The step's target or text is not in the page, or not yet. Nothing was done, so the step may be tried again. */
 export class TargetNotFoundYet extends StepFailure {}
 
 /** A step that was stopped before it did anything, and that is not to be tried again. */
@@ -43,10 +42,11 @@ export class StoredPasswordFailure extends StepFailure {
   }
 }
 
-/** An element, in words that outlast its document. */
+/** An element described by its role, name and row, so that a saved tool can find it again in another document. */
 export interface ElementIdentity {
+  /** A step's target for it, such as `button "Remove" in "Sencha"`. */
   target: string;
-  /** It is a password's field. */
+  /** It is a password field. */
   isSecret: boolean;
   /** Absent where it is in no row or card, or its own name says which. */
   inRow?: 'only' | 'one-of-several';
@@ -54,11 +54,15 @@ export interface ElementIdentity {
   isAmbiguous?: boolean;
 }
 
+/** The words that `webmcp_navigate` takes in place of an address. */
 export const HISTORY_MOVES = ['back', 'forward', 'reload'] as const;
+/** Where a tab is sent: to an address, or through its history. */
 export type NavigationDestination = URL | (typeof HISTORY_MOVES)[number];
 
+/** The formats of a screenshot. */
 export type ImageType = 'image/jpeg' | 'image/png';
 
+/** One line of a page's console, as an agent gets it. */
 export interface ConsoleEntry {
   /** A `notice` is pagewire's own, and says what is missing. */
   level: 'error' | 'warning' | 'log' | 'notice';
@@ -67,22 +71,22 @@ export interface ConsoleEntry {
   text: string;
 }
 
-/** A source gives the parts that its way of connecting has. */
+/** The engine's operations on one page, for one call. An optional one is absent where the page's driver lacks its part. */
 export interface Automation {
-  /** The page as a person sees it, in Markdown. */
-  read?(): Promise<string>;
-  /** Does one step as a person would. `next` is the one that follows it. */
-  act?(step: Step, next?: Step): Promise<StepReport>;
-  /** Those of all the call's steps so far. After the last step, it waits for the answers to their requests. */
+  /** The page as a person sees it, in Markdown with the marks of core/snapshot.ts. */
+  snapshot(): Promise<string>;
+  /** Does one step as a person would, or throws a `StepFailure`. `next` is the step that follows it. */
+  act(step: Step, next?: Step): Promise<StepReport>;
+  /** The errors of all the call's steps so far. After the last step, it waits for the responses to their requests. */
   stepErrors?(isLast: boolean): Promise<StepErrors>;
-  /** Nothing, unless the target means one element at this moment. `onlyInRow` passes over one that is in no row. */
+  /** Describes the one element that a target means now, if there is one. `onlyInRow` passes over one that is in no row. */
   identify?(target: string, options?: { onlyInRow?: boolean }): Promise<ElementIdentity | undefined>;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate?(to: NavigationDestination): Promise<void>;
-  /** What its window shows, in base64. */
-  screenshot?(type: ImageType): Promise<string>;
+  /** A picture of the viewport, in base64. */
+  screenshot(type: ImageType): Promise<string>;
   /** Messages, uncaught errors and failed requests, oldest first. */
   console?(isWanted: (entry: Omit<ConsoleEntry, 'text'>) => boolean): Promise<ConsoleEntry[]>;
-  /** For a custom tool. They last until the call ends. */
+  /** The browser's half of a custom tool's helpers, until the call ends. tools/ adds it where the driver has raw CDP. */
   controls?(): Promise<CustomToolContext>;
 }

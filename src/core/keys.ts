@@ -4,6 +4,7 @@ import { StepFailure } from './automation.js';
 
 export type { KeyDefinition };
 
+/** A key with the modifiers that are held while it is pressed, such as Control+A. */
 export interface KeyChord {
   held: KeyDefinition[];
   key: KeyDefinition;
@@ -11,6 +12,7 @@ export interface KeyChord {
   isImplied?: boolean;
 }
 
+/** The modifier keys, each with its bit in the mask that CDP and custom tools use. */
 export const MODIFIER_BITS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const ALIASES = new Map(
   Object.entries({
@@ -47,6 +49,7 @@ const NAMES = new Map([...KEYS.keys()].map((name) => [name.toLowerCase(), name])
 
 const isCharacter = (name: string): boolean => [...name].length === 1;
 
+/** The key for a character, or for a name such as `Enter` or `esc`. Throws a `StepFailure` for an unknown name. */
 export function findKeyDefinition(name: string): KeyDefinition {
   const word = name.toLowerCase().replace(/[\s_-]/g, '');
   const key = isCharacter(name)
@@ -58,18 +61,20 @@ export function findKeyDefinition(name: string): KeyDefinition {
   );
 }
 
+/** Parses the value of a `press` step, such as `Control+A`. Throws a `StepFailure` if it is no key with modifiers. */
 export function parseKeyChord(typed: string): KeyChord {
   const names = typed.length === 1 ? [typed] : typed.trim().split(/\s*\+\s*(?=\S)/);
   return buildKeyChord(names.slice(0, -1), names.at(-1) ?? '');
 }
 
+/** The chord for the names of some modifiers and of a key. With Shift, the key becomes its shifted character. */
 export function buildKeyChord(names: string[], last: string): KeyChord {
   const held = names.map(findKeyDefinition);
   if (held.some(({ key = '' }) => !MODIFIER_BITS[key]))
     throw new StepFailure(
       'A step presses one key, with Control, Shift, Alt or Meta if it needs them. Use a step for each.',
     );
-  // Control+A is written with a capital, and means none.
+  // Control+A is written with a capital letter, but does not mean Shift.
   const key = findKeyDefinition(held.length && /^[A-Z]$/.test(last) ? last.toLowerCase() : last);
   return { held, key: held.some((each) => each.key === 'Shift') ? shifted(key) : key };
 }

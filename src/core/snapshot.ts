@@ -1,19 +1,19 @@
-// A reading travels as one text with marks in it, so that one walk of a page gives both the short form that is shown
+// A snapshot travels as one text with marks in it, so that one walk of a page gives both the short form that is shown
 // and the whole form that is searched and compared. The marks are control characters, which no page's text keeps.
 
-/** Of one document, as it is read: elements that are drawn, their nesting, and characters of Markdown. */
+/** The rendered elements of one document that a snapshot includes. */
 export const MAX_SNAPSHOT_ELEMENTS = 500_000;
-/** In levels of elements. */
+/** How deeply nested an element may be, and still be shown in a snapshot. */
 export const MAX_SNAPSHOT_DEPTH = 600;
-/** In characters of a document, and of its frames. */
+/** The characters of one document's snapshot, and of the snapshots of all its frames together. */
 export const MAX_SNAPSHOT_SIZE = 16_777_216;
-/** In bytes. With its heading and the news, a part stays under 30,000 characters. */
+/** The bytes of a snapshot or a console in one answer. With its heading and change notes, that stays under 30,000 characters. */
 export const MAX_SNAPSHOT_PART_SIZE = 20_000;
 
 const [CLIP_START, CLIP_MIDDLE, CLIP_END, GAP_START, GAP_END] = ['\u0003', '\u0004', '\u0005', '\u0006', '\u0007'];
 const MARK = new RegExp(`([${CLIP_START}-${GAP_END}])`);
 
-/** Text that only the whole form has. */
+/** Text that a snapshot's short form leaves out and its whole form has, such as the rest of a long value or list. */
 export interface ClippedText {
   /** Where it is left out of the short form, and where it begins in the whole form. */
   at: number;
@@ -23,6 +23,7 @@ export interface ClippedText {
   owner: string;
 }
 
+/** A page's Markdown in two forms: the short one that an agent is shown, and the whole one that is searched and compared. */
 export interface PageSnapshot {
   /** The short form. */
   text: string;
@@ -32,12 +33,12 @@ export interface PageSnapshot {
   gaps: string[];
 }
 
-/** The short form shows `short` where the whole form has `whole`. */
+/** Marks text in a snapshot so that the short form shows `short` where the whole form has `whole`. */
 export function markClippedText(short: string, whole: string): string {
   return CLIP_START + short + CLIP_MIDDLE + whole + CLIP_END;
 }
 
-/** A sentence that stands for a part of the page which could not be read. */
+/** Marks a sentence in a snapshot as standing for a part of the page that could not be read. */
 export function markGap(sentence: string): string {
   return `${GAP_START}(${sentence})${GAP_END}`;
 }
@@ -53,7 +54,7 @@ export function limitClippedText(marked: string, size: number): string {
   });
 }
 
-/** Clips may be nested, as those of a frame that is itself in a clip. */
+/** Splits a snapshot's marked text into its two forms. Clips may be nested, as in a frame that is itself clipped. */
 export function parseSnapshot(marked: string): PageSnapshot {
   const snapshot: PageSnapshot = { text: '', whole: '', clips: [], gaps: [] };
   let [depth, lastMark] = [0, ''];

@@ -1,10 +1,11 @@
-/** In steps in a call. */
+/** The steps of one `webmcp_act` call or saved tool. */
 export const MAX_STEPS = 100;
-/** How long a step waits for its target to be ready, and a `wait` step for its text. */
+/** How long a step waits for its target to be found and actionable. */
 export const MAX_TARGET_WAIT_MS = 3000;
-/** How long a saved tool's step waits for its target in a page that is still at work. */
+/** How long a saved tool's step waits for its target in a page that is still busy, and for its requests' responses. */
 export const MAX_SAVED_TARGET_WAIT_MS = 30_000;
 
+/** The values of a step's `do`. */
 export const STEP_KINDS = [
   'click',
   'fill',
@@ -19,6 +20,7 @@ export const STEP_KINDS = [
   'wait',
 ] as const;
 
+/** One action of `webmcp_act` or of a saved tool, such as a click on a target or filling it with a value. */
 export interface Step {
   do: (typeof STEP_KINDS)[number];
   target?: string;
@@ -29,6 +31,7 @@ export interface Step {
   typesStoredText?: boolean;
 }
 
+/** The values of a `scroll` step. */
 export const SCROLL_DIRECTIONS = ['up', 'down', 'left', 'right', 'top', 'bottom'] as const;
 export type ScrollDirection = (typeof SCROLL_DIRECTIONS)[number];
 

@@ -1,26 +1,28 @@
-// A target that goes by what a person sees, and so outlasts its document: `button "Remove" in "Sencha"`.
+// The syntax of a step's target that names an element as a person sees it, and so stays valid after a reload:
+// `button "Remove" in "Sencha"`.
 
-/** Of a step's target, and of a query. */
+/** The characters of a step's target, and of a query of `webmcp_read_page`. */
 export const MAX_TARGET_LENGTH = 1000;
 
+/** The parts of a step's target that goes by an element's accessible name. */
 export interface NamedTarget {
   role?: string;
   name: string;
   /** Texts of the row, card or dialog that it has to be in, in their order there. */
   in?: string[];
-  /** One such text, which counts only where several have the name. */
+  /** One such text, which counts only where several elements have the name. */
   near?: string;
-  /** Which of its namesakes it is, from 1, and how many there have to be. */
+  /** `2 of 3`: which of the elements with that name it is, from 1, and how many there have to be. */
   place?: [number, number];
 }
 
 const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
 const SURROUNDINGS = ` in (${QUOTED}(?: and ${QUOTED})*)| near (${QUOTED})`;
 const STRICT_TARGET = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?:${SURROUNDINGS})?(?: (\\d+) of (\\d+))?$`, 'u');
-/** As people write it, with no regard for the quotes in a name. */
+/** A target as people write it, who do not escape the quotes in a name. */
 const LOOSE_TARGET = /^(?:([a-z-]+) )?"(.+)"$/s;
 
-/** Text of any other form is a name as it stands. */
+/** Splits a target such as `button "Remove" in "Sencha"` into its parts. Text of any other form is a name as it stands. */
 export function parseTarget(typed: string): NamedTarget {
   const [, role, name, within, near, number, count] = STRICT_TARGET.exec(typed) ?? [];
   if (name === undefined) {
@@ -36,7 +38,7 @@ export function parseTarget(typed: string): NamedTarget {
   };
 }
 
-/** Whatever its texts hold, they are read back as texts. */
+/** The inverse of `parseTarget`. It quotes each text, so that none is parsed as syntax, whatever it holds. */
 export function formatTarget({ role, name, in: within, near, place }: NamedTarget): string {
   const quote = (text: string): string =>
     JSON.stringify(text).replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -44,7 +46,7 @@ export function formatTarget({ role, name, in: within, near, place }: NamedTarge
   return [role, quote(name), surroundings, place?.join(' of ')].filter(Boolean).join(' ');
 }
 
-/** The same target with other texts in it. It is taken apart first, so no text can add a role or be a reference. */
+/** Applies `change` to each quoted text of a target. The target is parsed first, so no new text can add a role or be a reference. */
 export function mapTargetTexts(typed: string, change: (text: string) => string): string {
   const target = parseTarget(typed.trim());
   for (const part of ['name', 'near'] as const) target[part] &&= change(target[part]);
@@ -52,7 +54,7 @@ export function mapTargetTexts(typed: string, change: (text: string) => string):
   return formatTarget(target);
 }
 
-/** The texts of its `in` or its `near`. */
+/** The texts that say where a target is: those of its `in`, or that of its `near`. */
 export function surroundingTextsOf({ in: within, near }: NamedTarget): string[] {
   return within ?? (near === undefined ? [] : [near]);
 }

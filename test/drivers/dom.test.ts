@@ -53,7 +53,7 @@ async function run(domPage, work, channel = toPage) {
   return output;
 }
 
-const read = (domPage, channel) => run(domPage, (automation) => automation.read(), channel);
+const read = (domPage, channel) => run(domPage, (automation) => automation.snapshot(), channel);
 const referencesIn = (text) => text.match(/(?<=\[)e\d+/g);
 
 test('a snapshot has the frames of the same origin, also in shadow roots, and names one of another', async () => {

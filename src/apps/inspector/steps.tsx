@@ -1,7 +1,8 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
 import type { PendingApproval } from '../../core/approval.js';
-import { parseReference, STEP_KINDS, type Step } from '../../core/automation.js';
+import { parseReference } from '../../core/automation.js';
+import { STEP_KINDS, type Step } from '../../core/step.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
 import { isObject } from '../../util/json.js';
 

@@ -3,17 +3,18 @@ import { ConsoleBuffer } from '../../core/console-buffer.js';
 import type { CdpSession } from './connection.js';
 import { formatLoggedMessage, fromLogEntry } from './console-text.js';
 
-/** Enough to tell whose site it is. */
+/** How much of an entry's address is kept, which is enough to apply the site rules. */
 const MAX_URL_LENGTH = 500;
 
+/** A console entry that was recorded as it happened. */
 export interface RecordedEntry extends ConsoleEntry {
-  /** Of its script or its request. No frame is named. */
+  /** The address of its script or its request. These domains name no frame. */
   url?: string;
 }
 
 /** What one target has logged since its top document came. */
 export class ConsoleRecord {
-  /** Calls of `console.error` and failed assertions. Their time is 0 until a reading of the console gives them one. */
+  /** Calls of `console.error` and failed assertions. Their time is 0 until the console is read, which gives them one. */
   readonly errors = new ConsoleBuffer<RecordedEntry>();
   /** The browser's own messages, such as failed requests. */
   readonly browserMessages = new ConsoleBuffer<RecordedEntry>();
@@ -29,7 +30,7 @@ export class ConsoleRecord {
  */
 export class ConsoleRecorder {
   record = new ConsoleRecord();
-  /** A function that gives the `UncaughtErrors` of the document that it runs in. Neither domain has those. */
+  /** The source of a function that gives the `UncaughtErrors` of the document that it runs in. Neither domain has those. */
   readonly uncaughtErrorsScript: string;
   readonly #session: CdpSession;
   #isEnabled = false;

@@ -5,8 +5,9 @@ import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
 import { TRACKER_SOURCE_URL } from '../../core/task-tracker.js';
 import { truncate } from '../../util/text.js';
 
-/** An entry of the console whose values are still the page's. */
+/** A console message before it is formatted: its values are still remote objects in the page. */
 export interface LoggedMessage {
+  /** The text that comes before the values. */
   lead?: string;
   values: Protocol.Runtime.RemoteObject[];
   place?: { url?: string; lineNumber?: number; columnNumber?: number };
@@ -18,22 +19,24 @@ const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 
 /** While steps run, pagewire's wrappers of timers and requests are on the page's stacks. */
 const isPagesOwn = (stackLine: string): boolean => !stackLine.includes(TRACKER_SOURCE_URL);
 
+/** pagewire's level for CDP's level or type of a console message. */
 export function toConsoleLevel(browsersLevel: string): ConsoleEntry['level'] {
   return LEVELS[browsersLevel] ?? 'log';
 }
 
-/** Nothing for an entry that says nothing of the page, as the browser's own request for an icon does. */
+/** The message for an entry of CDP's `Log` domain. Nothing for one that says nothing of the page, such as a missing favicon. */
 export function fromLogEntry(entry: Protocol.Log.LogEntry): (LoggedMessage & Omit<ConsoleEntry, 'text'>) | undefined {
   const { level, timestamp: time, text: lead, source, url, lineNumber } = entry;
   if (level === 'verbose' || (source === 'network' && url?.endsWith('/favicon.ico'))) return undefined;
   return { level: toConsoleLevel(level), time, lead, values: [], place: { url, lineNumber } };
 }
 
+/** The console message for an uncaught exception. */
 export function fromExceptionDetails(details: Protocol.Runtime.ExceptionDetails): LoggedMessage {
   return { lead: details.text, values: details.exception ? [details.exception] : [], place: details };
 }
 
-/** `words` stand for objects, by their ids. */
+/** A console message as text, with its source position. `objectTexts` has the text for logged objects, by their ids. */
 export function formatLoggedMessage(
   { lead, values, place }: LoggedMessage,
   objectTexts?: Map<unknown, string | undefined>,

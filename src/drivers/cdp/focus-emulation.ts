@@ -1,13 +1,13 @@
 import type { CdpSession } from './connection.js';
 
-/** Most calls have ended by then, and cost nothing. */
+/** How long a call runs before focus is emulated for it. Most have ended by then, and so send no command. */
 const SLOW_CALL_MS = 100;
-/** How long after the pretence the page may still report it. */
+/** How long after the emulation has ended the page may still report that it has the focus. */
 const ECHO_MS = 500;
-/** A page that loses the focus closes its menus, which an agent needs to find open after a turn of its model. */
+/** How long focus stays after input. A page that loses it closes its menus, which an agent needs open on its next turn. */
 const KEEP_MS = 120_000;
 
-/** A tab behind others draws no frames, so a tool that waits for one would hang. This has it act as if in front. */
+/** Makes a background tab behave as if it had the focus. Otherwise it gets no animation frames, and a tool that waits for one hangs. */
 export class FocusEmulation {
   readonly #session: CdpSession;
   #calls = 0;
@@ -21,12 +21,12 @@ export class FocusEmulation {
     this.#session = session;
   }
 
-  /** Whether a report that the tab is in front may come from this, and not from the person. */
+  /** Whether a report that the tab is in front may come from the emulation, and not from the person. */
   get isEmulated(): boolean {
     return performance.now() < this.#emulatedUntil;
   }
 
-  /** Call this as a call begins, and the returned function as it ends. */
+  /** Emulates focus for a call that turns out to be slow, until the returned function is called. */
   hold(): () => void {
     if (!this.#calls++) this.#timer.refresh();
     return () => {
@@ -35,7 +35,7 @@ export class FocusEmulation {
     };
   }
 
-  /** Takes effect at once, as input needs, and lasts a while. */
+  /** Emulates focus at once, as input needs, and for `KEEP_MS` from now. */
   keep(): void {
     if (this.#kept) return void this.#kept.refresh();
     if (!this.#isOn) this.#switch(true);
@@ -46,7 +46,7 @@ export class FocusEmulation {
     }, KEEP_MS).unref();
   }
 
-  /** Unless it is filmed, a tab behind others draws once a second, and gives no picture. Returns the function that stops. */
+  /** Without a screencast, a background tab draws once a second and gives no screenshot. Returns the function that stops it. */
   startScreencast(): () => void {
     if (!this.#screencasts++) void this.#session.sendMayFail('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
     return () => void (--this.#screencasts || this.#session.sendMayFail('Page.stopScreencast'));

@@ -1,4 +1,5 @@
-import { parseReference, type Step } from '../../core/automation.js';
+import { parseReference } from '../../core/automation.js';
+import type { Step } from '../../core/step.js';
 import type { DisplayInput } from '../../hub/prepared-call.js';
 import type { JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';

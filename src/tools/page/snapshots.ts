@@ -12,7 +12,7 @@ export const EMPTY_PAGE_TEXT = '(The page shows nothing.)';
 
 /** Reads the tab, and remembers the snapshot as the client's latest. */
 export async function takeSnapshot(context: TabContext): Promise<PageSnapshot> {
-  const snapshot = parseSnapshot(await requireAutomation(context, 'read')());
+  const snapshot = parseSnapshot(await requireAutomation(context, 'snapshot')());
   context.memory.snapshot = { ...snapshot, document: context.hub.registry.documentOf(context.page) };
   return snapshot;
 }

@@ -1,6 +1,7 @@
 // Runs steps or a navigation, waits for the page to settle, and words what changed.
-import { type NavigationDestination, type Step, StepFailure, StepNotRun } from '../../core/automation.js';
+import { type NavigationDestination, StepFailure, StepNotRun } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
+import type { Step } from '../../core/step.js';
 import type { Outcome } from '../../core/tool.js';
 import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
 import { errorMessage } from '../../util/error-message.js';

@@ -1,8 +1,8 @@
 import { mayBeAmbiguousRow } from '../../automation/action-recorder.js';
-import { type ElementIdentity, parseReference, type Step } from '../../core/automation.js';
+import { type ElementIdentity, parseReference } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
-import { targetFieldsOf } from '../../core/step.js';
+import { type Step, targetFieldsOf } from '../../core/step.js';
 import { mapTargetTexts, parseTarget, surroundingTextsOf } from '../../core/target.js';
 import type { Hub } from '../../hub/hub.js';
 import type { JsonObject } from '../../util/json.js';

@@ -1,8 +1,8 @@
 // The rules of a recipe that its schema can't state. They hold for an agent's call and for a person's file alike.
 
-import { parseReference, type Step } from '../../../core/automation.js';
+import { parseReference } from '../../../core/automation.js';
 import type { Recipe } from '../../../core/site-tools.js';
-import { targetFieldsOf } from '../../../core/step.js';
+import { type Step, targetFieldsOf } from '../../../core/step.js';
 import { parseTarget, surroundingTextsOf } from '../../../core/target.js';
 import { isPortableName } from '../../../schema/portable-names.js';
 import { isObject, type JsonObject } from '../../../util/json.js';

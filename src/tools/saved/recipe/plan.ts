@@ -1,9 +1,9 @@
 // Turns a recipe and one call's arguments into a URL and steps. An argument is always a value, and never read as
 // syntax.
 
-import type { Step } from '../../../core/automation.js';
 import { PagewireError } from '../../../core/errors.js';
 import type { Recipe } from '../../../core/site-tools.js';
+import type { Step } from '../../../core/step.js';
 import { targetFieldsOf } from '../../../core/step.js';
 import { MAX_TARGET_LENGTH, mapTargetTexts } from '../../../core/target.js';
 import type { JsonObject } from '../../../util/json.js';

@@ -1,6 +1,5 @@
 // The schema and the required fields of steps, for `webmcp_act` and saved tools alike.
-import { STEP_KINDS, type Step } from '../../../core/automation.js';
-import { MAX_STEPS } from '../../../core/step.js';
+import { MAX_STEPS, STEP_KINDS, type Step } from '../../../core/step.js';
 import { MAX_TARGET_LENGTH } from '../../../core/target.js';
 import { isObject, type JsonObject } from '../../../util/json.js';
 
