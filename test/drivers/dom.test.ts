@@ -1,47 +1,26 @@
 // The DOM driver under the real engine. Puppeteer only carries its messages.
-import { readFileSync } from 'node:fs';
-import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { withAutomation } from '../../src/automation/automation.js';
 import { progressFromSignal } from '../../src/core/progress.js';
 import { DomPage } from '../../src/drivers/dom/dom-page.js';
 import { launchChromium } from '../support/chromium.js';
 import { startSite } from '../support/site.js';
+import { openDomHost, referencesIn } from './support.js';
 
 let browser;
 let site;
-let page;
+let toPage;
+let show;
 
 beforeAll(async () => {
   [browser, site] = await Promise.all([launchChromium(), startSite()]);
-  const options = { bundle: true, write: false, format: 'iife', globalName: 'dom' };
-  const { outputFiles } = await build({ ...options, entryPoints: ['src/drivers/dom/frame-host.ts'] });
-  site.routes.set('/injected.js', {
-    type: 'text/javascript',
-    body: readFileSync('dist/playground/injected-script.js'),
-  });
-  page = await browser.newPage();
-  await page.goto(
-    site.page(`<iframe></iframe><script>${outputFiles[0].text}
-      window.host = new dom.DomFrameHost({
-        mainDocument: () => document.querySelector('iframe').contentDocument,
-        loadScript: async () => (await fetch('/injected.js')).text(),
-      });</script>`),
-  );
+  ({ toPage, show } = await openDomHost(browser, site));
 });
 
 afterAll(async () => {
   await browser?.close();
   site?.close();
 });
-
-const toPage = (request) => page.evaluate((each) => window.host.handle(each), request);
-const show = (html) =>
-  page.$eval(
-    'iframe',
-    (frame, src) => new Promise((resolve) => Object.assign(frame, { src, onload: () => resolve() })),
-    site.page(html),
-  );
 
 async function run(domPage, work, channel = toPage) {
   const driver = domPage.createDriver(progressFromSignal(new AbortController().signal), channel);
@@ -54,7 +33,6 @@ async function run(domPage, work, channel = toPage) {
 }
 
 const read = (domPage, channel) => run(domPage, (automation) => automation.snapshot(), channel);
-const referencesIn = (text) => text.match(/(?<=\[)e\d+/g);
 
 test('a snapshot has the frames of the same origin, also in shadow roots, and names one of another', async () => {
   await show(`<button>Outer</button><iframe srcdoc="<button>Inner</button><iframe srcdoc='Innermost'></iframe>"></iframe>
@@ -64,15 +42,6 @@ test('a snapshot has the frames of the same origin, also in shadow roots, and na
   expect(text).toMatch(/"Outer".*"Inner".*Innermost.*"Shadowed".*A frame from another website, which is left out\./s);
   expect(text).not.toContain('Foreign');
   expect(new Set(referencesIn(text)).size).toBe(3);
-});
-
-test('references last as long as their document', async () => {
-  const domPage = new DomPage(site.origin);
-  await show('<button>Brew</button>');
-  const first = referencesIn(await read(domPage));
-  expect(referencesIn(await read(domPage))).toEqual(first);
-  await show('<button>Brew</button>');
-  expect(referencesIn(await read(domPage))).toEqual([expect.not.stringMatching(`^${first[0]}$`)]);
 });
 
 test('a document that goes while it is read gives way to the next', async () => {
