@@ -9,17 +9,22 @@ import type { AutomationContext } from './context.js';
 /** The shortest pause between two checks of a page. */
 export const POLL_INTERVAL_MS = 50;
 
-/** Checks a condition until it holds or `ms` have passed, and returns whether it held. A slow check gets as long a pause. */
+/**
+ * Checks a condition until it holds or `ms` have passed, and returns whether it held. A slow check is followed by as
+ * long a pause, up to `maxPauseMs`.
+ */
 export async function pollUntil(
   context: AutomationContext,
   ms: number,
   holds: () => Promise<boolean>,
+  maxPauseMs = Infinity,
 ): Promise<boolean> {
   for (const giveUpAt = performance.now() + ms; ; ) {
     const began = performance.now();
     if (await holds()) return true;
     if (began >= giveUpAt) return false;
-    await context.waitForAnswer(() => sleep(Math.max(POLL_INTERVAL_MS, performance.now() - began)));
+    const pauseMs = Math.max(POLL_INTERVAL_MS, Math.min(performance.now() - began, maxPauseMs));
+    await context.waitForAnswer(() => sleep(pauseMs));
   }
 }
 

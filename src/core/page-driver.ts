@@ -6,9 +6,13 @@ import type { ActionabilityError, InjectedScript, Point, SelectorMatches } from 
 import type { KeyChord } from './keys.js';
 import type { Frame } from './page.js';
 import type { Progress } from './progress.js';
+import type { RawCdpDriver } from './raw-cdp-driver.js';
 
 /** The browser refused a command, or the command's document went away before it answered. */
-export class DriverError extends Error {}
+export class DriverError extends Error {
+  /** The protocol's own code, if the browser refused. */
+  code?: number;
+}
 
 /** A frame for as long as it shows one document. A driver gives the same object for that long, and a new one afterwards. */
 export interface DriverFrame {
@@ -65,8 +69,8 @@ export interface PageDriver {
   /** The tab's consoles. A browser has one for each process that runs a frame of the tab. */
   consoles?(): ConsoleSource[];
   readonly nodes?: NodesDriver;
-  /** The driver's own protocol, for custom tools that send commands in it. Each driver extends this type. */
-  readonly raw?: { readonly protocol: string };
+  /** CDP itself, which custom tools need. */
+  readonly raw?: RawCdpDriver;
 
   /** Why `input` and `capture` are absent and what to do instead, in sentences for the agent. */
   readonly readOnlyReason?: string;
@@ -187,6 +191,8 @@ export interface HistoryEntry {
   /** The driver's own number for it. */
   id: number;
   url: string;
+  /** The address as it was entered, where the browser keeps that. */
+  userTypedURL?: string;
 }
 
 /** Navigates a tab's top frame. */

@@ -119,3 +119,13 @@ export interface CustomToolRegistry {
   has(id: string): boolean;
   remove(id: string): void;
 }
+
+/** What a call of a custom tool passes to the hooks that it installs in its page (injected/entries/custom-tool-hooks.ts). */
+export interface CustomToolHookOptions {
+  /** The `sourceURL` of the tool's code, by which its calls are recognised on the stack. */
+  sourceUrl: string;
+  /** The tab's custom tools, as entries of `getTools()`. */
+  tools: { name: string }[];
+  /** A timer with a longer delay is not waited for. */
+  maxDelayMs: number;
+}

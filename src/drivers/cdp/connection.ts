@@ -20,10 +20,7 @@ export interface CdpTransport {
 }
 
 /** The browser refused a command, or went away before it answered. */
-export class CdpError extends DriverError {
-  /** The protocol's error code, where the browser refused the command. */
-  code?: number;
-}
+export class CdpError extends DriverError {}
 
 /** Stands in for the output of a `WebMCP.toolResponded` that is too large to parse. */
 export const OVERSIZED_OUTPUT = Symbol('oversized');

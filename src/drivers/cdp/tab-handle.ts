@@ -54,9 +54,3 @@ export interface CdpTabHandle {
   /** Resolves when the page has loaded and its tools are listed. */
   navigate(url: URL): Promise<void>;
 }
-
-/** The `raw` part of a CDP driver. */
-export interface CdpRawAccess {
-  readonly protocol: 'cdp';
-  readonly tab: CdpTabHandle;
-}

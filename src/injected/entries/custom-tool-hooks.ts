@@ -1,17 +1,10 @@
 // The entry of the bundle that runs in a page's own world during a call of a custom tool. It replaces `getTools` and the
 // timer functions with proxies that act only on calls from the tool's own code, so the page's scripts see no difference.
+import type { CustomToolHookOptions } from '../../core/site-tools.js';
 import type { Untyped } from '../registry/dialects.js';
 import { proxyMethod } from '../registry/proxy-method.js';
 
-export interface CustomToolHookOptions {
-  /** The `sourceURL` of the tool's code, by which its calls are recognised on the stack. */
-  sourceUrl: string;
-  /** The tab's custom tools, as entries of `getTools()`. */
-  tools: { name: string }[];
-  /** A timer with a longer delay is not waited for. */
-  maxDelayMs: number;
-}
-
+/** The handle by which pagewire waits for a custom tool's timers in a page, and removes its hooks. */
 export interface CustomToolHooks {
   /** Resolves once every timer that the tool has set has run or has been cleared. */
   timersDone(): Promise<void>;
@@ -20,6 +13,7 @@ export interface CustomToolHooks {
 
 type Original = (...args: unknown[]) => unknown;
 
+/** Installs a custom tool's hooks in this document. */
 export function install({ sourceUrl, tools, maxDelayMs }: CustomToolHookOptions): CustomToolHooks {
   const removals: (() => void)[] = [];
   const pendingTimers = new Set<string>();

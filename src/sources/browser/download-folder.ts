@@ -1,9 +1,8 @@
-import { accessSync, constants, lstatSync, mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, statfsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { PagewireError } from '../../core/errors.js';
 import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
-import { writeFileAtomic } from '../../util/node/write-file-atomic.js';
 import { type Confinement, canConfinedBrowserWrite } from './confinement.js';
 import { dataFolderFor } from './data-folder.js';
 
@@ -32,46 +31,5 @@ export function freeDiskSpace(folder: string): number {
   } catch (error) {
     logIgnored(error);
     return dirname(folder) === folder ? Infinity : freeDiskSpace(dirname(folder));
-  }
-}
-
-/** Saves bytes under a name that `makeNewFile` reserves. Returns the path. */
-export function writeNewFile(folder: string, name: string, content: Uint8Array): string {
-  try {
-    return makeNewFile(folder, name, (path) => writeFileAtomic(path, content));
-  } catch (cause) {
-    throw new Error(
-      `${name} was not saved (${errorMessage(cause)}). Check that ${folder} has room and can be written.`,
-    );
-  }
-}
-
-/**
- * Reserves a file name, and has `replace` put the content in the place of the empty file. Returns the path. It overwrites
- * nothing and follows no symlink: where the name is taken, the file goes into a numbered folder.
- */
-export function makeNewFile(folder: string, name: string, replace: (path: string) => void): string {
-  const path = reserveFileName(folder, name);
-  try {
-    replace(path);
-    return path;
-  } catch (cause) {
-    rmSync(path, { force: true });
-    throw cause;
-  }
-}
-
-/** Creates the file exclusively, since another pagewire may want the name too. */
-function reserveFileName(folder: string, name: string): string {
-  for (let count = 1; ; count++) {
-    const home = count > 1 ? join(folder, `${count}`) : folder;
-    if (count > 1 && lstatSync(home, { throwIfNoEntry: false })?.isDirectory() === false) continue;
-    mkdirSync(home, { recursive: true });
-    try {
-      writeFileSync(join(home, name), '', { flag: 'wx' });
-      return join(home, name);
-    } catch (cause) {
-      if ((cause as NodeJS.ErrnoException).code !== 'EEXIST') throw cause;
-    }
   }
 }

@@ -5,7 +5,8 @@ import { MAX_SETTLING_MS } from '../../core/activity.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
-import { freeDiskSpace, makeNewFile } from './download-folder.js';
+import { makeNewFile } from '../../util/node/new-file.js';
+import { freeDiskSpace } from './download-folder.js';
 
 /** The downloads that a headless browser accepts in a minute. Nobody would see a page fill the disk there. */
 export const MAX_DOWNLOADS_PER_MINUTE = 100;

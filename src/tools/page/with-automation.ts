@@ -18,7 +18,7 @@ export function withPageAutomation(
   }
   return withAutomation(driver, async (automation) => {
     try {
-      return await work(driver.raw?.protocol === 'cdp' ? { ...automation, controls } : automation);
+      return await work(driver.raw ? { ...automation, controls } : automation);
     } finally {
       await customTool?.then((lease) => lease.end()).catch(ignore());
     }

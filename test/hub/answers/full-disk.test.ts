@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { writeNewFile } from '../../../src/sources/browser/download-folder.js';
+import { writeNewFile } from '../../../src/util/node/new-file.js';
 import { native, tool } from '../../support/pages.js';
 import { connectMcp } from '../../support/pagewire.js';
 import { startSite } from '../../support/site.js';

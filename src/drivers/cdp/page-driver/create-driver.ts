@@ -2,13 +2,14 @@
 import type { LifecycleDriver, NodesDriver, PageDriver } from '../../../core/page-driver.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CdpFrame } from '../frame.js';
-import type { CdpRawAccess, CdpTabHandle } from '../tab-handle.js';
+import type { CdpTabHandle } from '../tab-handle.js';
 import { createCapture } from './capture.js';
 import { listConsoles } from './consoles.js';
 import { createEvents } from './events.js';
 import { createInput } from './input.js';
 import { IsolatedWorld } from './isolated-world.js';
 import { createInterception, createNavigation } from './navigation.js';
+import { createRawCdp } from './raw.js';
 
 const DOCUMENT_ELEMENT_OF = 'function () { return (this.ownerDocument ?? this).documentElement; }';
 
@@ -17,7 +18,6 @@ let lastObjectGroup = 0;
 /** The driver of a tab for one call. The methods take `CdpFrame`s, since the engine only passes back the frames that it got. */
 export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriver {
   const { id, frames } = tab;
-  const raw: CdpRawAccess = { protocol: 'cdp', tab };
   return {
     progress,
     topFrameId: id,
@@ -37,7 +37,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     interception: createInterception(tab),
     consoles: () => listConsoles(tab),
     nodes: createNodes(tab),
-    raw,
+    raw: createRawCdp(tab, createCdpDriver),
   };
 }
 

@@ -27,7 +27,7 @@ export function createNavigation(tab: CdpTabHandle, { signal }: Progress): Navig
 }
 
 /** A tab's session history. The browser refuses to give it at the moment in which a new document commits, so this asks again. */
-export function readHistory(
+function readHistory(
   { id, session, lifecycle }: CdpTabHandle,
   signal: AbortSignal,
 ): Promise<Protocol.Page.GetNavigationHistoryResponse> {

@@ -1,112 +1,101 @@
 import { setMaxListeners } from 'node:events';
-import type { Progress } from '../../../core/progress.js';
-import type { CdpSession } from '../../../drivers/cdp/connection.js';
-import type { BrowserTabs, CdpTabHandle, LeasableTab } from '../../../drivers/cdp/tab-handle.js';
+import type { PageDriver } from '../../../core/page-driver.js';
+import type { RawBrowser, RawBrowserSession } from '../../../core/raw-cdp-driver.js';
 import { allIgnoringErrors, ignore, logIgnored } from '../../../util/ignore.js';
 import { urlDenial } from './allowed-urls.js';
-import { Clock } from './clock.js';
 import { CdpEventBuffer } from './events.js';
 import { PageHooks } from './page-hooks.js';
 import { TabLease } from './tab-lease.js';
 import { TargetSession } from './target-session.js';
+import { deriveHelperProgress, type HelperProgress, waitForReply, waitWithin } from './waiting.js';
 
-/** The browser's half of a helper. */
-export type Helper = (call: CustomToolCall, ...args: unknown[]) => unknown;
+/** How long a new session waits for its events to be enabled. A busy page is late, and a tool may want to navigate it away. */
+const ENABLE_TIMEOUT_MS = 5000;
+const NO_SUCH_TARGET = 'No target with given id found: it has closed, or is no tab or frame.';
 
-/** One call of a custom tool: the tabs that it works in, and the sessions that it has. Each is made when it is first needed. */
+/** The state of one call of a custom tool: the tabs that it works in and its CDP sessions, each made on first use. */
 export class CustomToolCall {
-  /** Its signal also aborts when the call has ended well. */
-  readonly progress: Progress;
-  readonly clock: Clock;
+  readonly progress: HelperProgress;
   readonly events: CdpEventBuffer;
+  /** The tab in which the tool was called. */
   readonly homeTab: TabLease;
   readonly hooks: PageHooks;
-  /** Where the tool wanted each, and where it is. */
+  /** The screenshots of this call: the path that the tool asked for, and the real one. */
   readonly screenshots: { asked: string; saved: string }[] = [];
   /** The tab that helpers work in. */
   currentTabId: string;
-  readonly #life = new AbortController();
   readonly #leasesByTab = new Map<string, Promise<TabLease>>();
   readonly #leases: TabLease[] = [];
+  /** For each tab but the home tab, the function that ends its lease and waits for that. */
   readonly #releases: (() => Promise<unknown>)[] = [];
   readonly #sessions = new Map<string, Promise<TargetSession>>();
-  readonly #endLife: () => void;
-  #browser: Promise<{ session: CdpSession; sessionId: string }> | undefined;
+  readonly #abortHelpers: () => void;
+  #browserSession: Promise<RawBrowserSession> | undefined;
   #stopping: Promise<void> | undefined;
   #inputQueue: Promise<unknown> = Promise.resolve();
 
-  constructor(tab: CdpTabHandle, progress: Progress) {
-    const end = (): void => this.#life.abort(new Error('The call has ended.'));
-    // Each helper that is under way listens.
-    setMaxListeners(0, this.#life.signal);
-    if (progress.signal.aborted) end();
-    progress.signal.addEventListener('abort', end);
-    this.#endLife = () => {
-      progress.signal.removeEventListener('abort', end);
-      end();
+  constructor(driver: PageDriver) {
+    const { signal } = driver.progress;
+    const helpers = new AbortController();
+    // Each helper that is under way has a listener.
+    setMaxListeners(0, helpers.signal);
+    this.#abortHelpers = () => {
+      signal.removeEventListener('abort', this.#abortHelpers);
+      helpers.abort(new Error('The call has ended.'));
     };
-    this.progress = { ...progress, permissions: { ...progress.permissions, mayAct: true }, signal: this.#life.signal };
-    this.clock = new Clock(this.progress, () => this.#leases.some((seat) => seat.tab.isDialogOpen()));
-    this.events = new CdpEventBuffer(this.clock);
-    this.homeTab = this.#addLease(tab);
-    this.hooks = new PageHooks(tab);
-    this.#leasesByTab.set(tab.id, Promise.resolve(this.homeTab));
-    this.currentTabId = tab.id;
+    signal.addEventListener('abort', this.#abortHelpers);
+    if (signal.aborted) this.#abortHelpers();
+    const isDialogOpen = (): boolean => this.#leases.some((lease) => lease.isDialogOpen());
+    this.progress = deriveHelperProgress(driver.progress, helpers.signal, isDialogOpen);
+    this.events = new CdpEventBuffer(this.progress);
+    this.homeTab = this.#addLease(driver);
+    this.hooks = new PageHooks(this.homeTab);
+    this.#leasesByTab.set(this.homeTab.id, Promise.resolve(this.homeTab));
+    this.currentTabId = this.homeTab.id;
   }
 
-  /** What lies beyond the call's own tab. The extension gives none of it. */
-  get browser(): BrowserTabs {
-    const { browser } = this.homeTab.tab;
-    if (!browser) throw new Error('The extension lends one tab at a time.');
-    return browser;
+  /** The browser around the tab. Throws where the tab is reached through the extension. */
+  get browser(): RawBrowser {
+    const { browser } = this.homeTab.raw;
+    if (browser) return browser;
+    throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
   }
 
-  /** Of the tab that is, or holds, this target. */
+  /** The lease of the tab that is, or contains, this target. */
   async lease(targetId = this.currentTabId): Promise<TabLease> {
-    const { id, frames, browser } = this.homeTab.tab;
-    const other = browser?.tabOf(targetId);
-    if (browser ? !other : targetId !== id && !frames.has(targetId))
-      throw new Error('No target with given id found: it has closed, or is no tab or frame.');
-    const seat = other
-      ? await getOrCreate(this.#leasesByTab, other.id, () => this.#leaseOtherTab(other))
-      : this.homeTab;
-    await this.clock.reply('Page.getNavigationHistory', () => seat.ready);
-    return seat;
+    const tabId = this.browser.tabIdOf(targetId);
+    if (!tabId) throw new Error(NO_SUCH_TARGET);
+    const lease = await getOrCreate(this.#leasesByTab, tabId, () => this.#leaseOtherTab(tabId));
+    await waitForReply(this.progress, 'Page.getNavigationHistory', () => lease.ready);
+    return lease;
   }
 
   session(targetId = this.currentTabId): Promise<TargetSession> {
     return getOrCreate(this.#sessions, targetId, () => this.#attach(targetId));
   }
 
-  /** The call's own session of the browser. Its links hang from it, and go with it. */
-  async browserSession(): Promise<CdpSession> {
-    const { connection } = this.homeTab.tab;
+  /** The call's own session of the browser. The sessions of its targets are children of it, and end with it. */
+  async browserSession(): Promise<RawBrowserSession> {
     this.progress.signal.throwIfAborted();
-    if (!this.homeTab.tab.browser)
-      throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');
-    this.#browser ??= connection.root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
-      const session = connection.createSession(sessionId, connection.root);
-      session.events.add((event) => {
-        const { targetInfo } = event.params as { targetInfo?: { url: string } };
-        if (!targetInfo || !urlDenial(this.progress, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
-      });
-      return { session, sessionId };
+    this.#browserSession ??= this.browser.connect((event) => {
+      const { targetInfo } = event.params as { targetInfo?: { url: string } };
+      if (!targetInfo || !urlDenial(this.progress, targetInfo.url)) this.events.add({ ...event, time: Date.now() });
     });
-    const opening = this.#browser;
-    return (await this.clock.reply('Target.attachToBrowserTarget', () => opening)).session;
+    const connecting = this.#browserSession;
+    return waitForReply(this.progress, 'Target.attachToBrowserTarget', () => connecting);
   }
 
-  /** There is one mouse and one keyboard, also for a tool that does not wait. */
+  /** Runs input and screenshots one at a time, also for a tool that does not await them: there is one mouse and one keyboard. */
   enqueueInput<Value>(work: () => Promise<Value>): Promise<Value> {
-    const turn = this.#inputQueue.then(() => {
+    const done = this.#inputQueue.then(() => {
       this.progress.signal.throwIfAborted();
       return work();
     });
-    this.#inputQueue = turn.catch(ignore());
-    return turn;
+    this.#inputQueue = done.catch(ignore());
+    return done;
   }
 
-  /** Its own tab stays fenced in until `end`, since a tool may have planned a navigation. */
+  /** Ends helpers, sessions and other tabs' leases. The home tab stays guarded until `end`, for a navigation from a timer. */
   stop(): Promise<void> {
     this.#stopping ??= this.#stop();
     return this.#stopping;
@@ -114,73 +103,64 @@ export class CustomToolCall {
 
   async end(): Promise<void> {
     await this.stop();
-    // A page that is busy or leaving would not answer.
+    // Not awaited, since a page that is busy or navigating would not answer.
     void this.hooks.remove();
     await this.homeTab.end();
   }
 
   async #stop(): Promise<void> {
-    const { root } = this.homeTab.tab.connection;
-    this.#endLife();
-    const silencings = this.#leases.map((seat) => seat.terminateHungScripts());
-    void this.#browser
-      ?.then(({ sessionId }) => root.sendMayFail('Target.detachFromTarget', { sessionId }))
-      .catch(ignore());
-    await Promise.all(silencings);
-    await Promise.all(this.#releases.map((giveBack) => giveBack()));
+    this.#abortHelpers();
+    const terminations = this.#leases.map(({ raw }) => raw.terminateHungScripts());
+    void this.#browserSession?.then((session) => session.detach()).catch(ignore());
+    await Promise.all(terminations);
+    await Promise.all(this.#releases.map((release) => release()));
   }
 
-  #addLease(tab: CdpTabHandle): TabLease {
-    const seat = new TabLease(tab, this.progress);
-    seat.ready.catch(ignore());
-    this.#leases.push(seat);
-    return seat;
+  #addLease(driver: PageDriver): TabLease {
+    const lease = new TabLease(driver, this.progress);
+    this.#leases.push(lease);
+    return lease;
   }
 
-  async #leaseOtherTab(lender: LeasableTab): Promise<TabLease> {
-    const { root } = this.homeTab.tab.connection;
-    const { targetInfo } = await this.clock.reply('Target.getTargetInfo', () =>
-      root.send('Target.getTargetInfo', { targetId: lender.id }),
-    );
-    const refusal = urlDenial(this.progress, targetInfo.url);
-    if (refusal) throw refusal;
-    const lent = new Promise<TabLease>((resolve, reject) => {
-      const loan = lender.lease(this.progress, async (tab) => {
-        this.progress.signal.throwIfAborted();
-        const seat = this.#addLease(tab);
-        resolve(seat);
-        await new Promise<void>((giveBack) => this.#releases.push(() => allIgnoringErrors([giveBack(), loan])));
-        await seat.end();
-        return { status: 'completed' };
+  async #leaseOtherTab(tabId: string): Promise<TabLease> {
+    const { browser, progress } = this;
+    const targets = await waitForReply(progress, 'Target.getTargetInfo', () => browser.targets());
+    const target = targets.find(({ targetId }) => targetId === tabId);
+    if (!target) throw new Error(NO_SUCH_TARGET);
+    const denial = urlDenial(progress, target.url);
+    if (denial) throw denial;
+    const leasing = new Promise<TabLease>((resolve, reject) => {
+      // The driver lasts as long as this function runs, so it waits for `stop`.
+      const ended = browser.withTab(tabId, progress, async (driver) => {
+        progress.signal.throwIfAborted();
+        const lease = this.#addLease(driver);
+        resolve(lease);
+        await new Promise<void>((release) => this.#releases.push(() => allIgnoringErrors([release(), ended])));
+        await lease.end();
       });
-      loan.catch(reject);
+      ended.catch(reject);
     });
-    return this.clock.reply('Target.attachToTarget', () => lent);
+    return waitForReply(progress, 'Target.attachToTarget', () => leasing);
   }
 
   async #attach(targetId: string): Promise<TargetSession> {
-    const [seat, browser] = await Promise.all([this.lease(targetId), this.browserSession()]);
-    seat.assertAllowed(targetId);
-    seat.assertNoForbiddenHistory();
-    const { sessionId } = await this.clock.reply('Target.attachToTarget', () =>
-      browser.send('Target.attachToTarget', { targetId, flatten: true }),
-    );
-    const session = seat.tab.connection.createSession(sessionId, browser);
-    // Commands that wait for the next document, and scripts that were to run in it, go with their session.
-    const stopListening = seat.onLeavesAllowedSites.add(
-      () => void browser.sendMayFail('Target.detachFromTarget', { sessionId }),
-    );
-    session.onEnd(() => {
+    const [lease, parent] = await Promise.all([this.lease(targetId), this.browserSession()]);
+    lease.assertAllowed(targetId);
+    lease.assertNoForbiddenHistory();
+    const raw = await waitForReply(this.progress, 'Target.attachToTarget', () => lease.raw.attach(parent, targetId));
+    // Detaching drops the commands that wait for the next document, and the scripts that were to run in it.
+    const stopListening = lease.onLeavesAllowedSites.add(raw.detach);
+    raw.onEnd(() => {
       stopListening();
       this.#sessions.delete(targetId);
     });
-    const link = new TargetSession(targetId, session, seat, this.clock, this.events);
-    await link.enable();
-    return link;
+    const session = new TargetSession(targetId, raw, lease, this);
+    await waitWithin(this.progress, ENABLE_TIMEOUT_MS, raw.enableEvents());
+    return session;
   }
 }
 
-/** A failure is not remembered. */
+/** Caches a promise by its key. One that rejects is forgotten, so that the next helper tries again. */
 function getOrCreate<Value>(
   known: Map<string, Promise<Value>>,
   key: string,

@@ -1,7 +1,7 @@
-// The raw commands that a tool may send as they are. What is not named here, in checks.ts or raw.ts is refused,
-// and so is a command that a later browser adds.
+// The CDP commands that a custom tool may send unchanged. One that is not here, in cdp-param-checks.ts or in cdp.ts is
+// refused, as is any that a later browser adds.
 
-/** They read or change the page, as its own scripts could, or last only as long as the tool's session. */
+/** These read or change the page as its own scripts could, or last only as long as the tool's session. */
 const PAGE_DOMAINS = {
   Accessibility: `enable disable getFullAXTree getPartialAXTree getRootAXNode getAXNodeAndAncestors getChildAXNodes
     queryAXTree`,
@@ -35,7 +35,7 @@ const BROWSER_DOMAINS = {
   Target: 'setDiscoverTargets',
 };
 
-/** They reach the data of every site. */
+/** These reach the data of every site. */
 const SITE_DATA_DOMAINS = {
   Network: 'clearBrowserCookies deleteCookies getAllCookies getCookies setCookie setCookies',
   Storage: 'clearCookies clearDataForOrigin getCookies setCookies',
@@ -47,6 +47,9 @@ function toMethodNames(domains: Record<string, string>): ReadonlySet<string> {
   );
 }
 
+/** The CDP commands that a custom tool may send to a tab or a frame. */
 export const ALLOWED_PAGE_COMMANDS = toMethodNames(PAGE_DOMAINS);
+/** The CDP commands that a custom tool may send to the browser. */
 export const ALLOWED_BROWSER_COMMANDS = toMethodNames(BROWSER_DOMAINS);
+/** The CDP commands for cookies and storage, which a custom tool may send only without --allow-site. */
 export const SITE_DATA_COMMANDS = toMethodNames(SITE_DATA_DOMAINS);

@@ -4,62 +4,75 @@ import { restrictsSites } from '../../../core/url-policy.js';
 import type { JsonObject } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { requireAllowedUrl } from './allowed-urls.js';
-import { objectOf, textOf } from './arguments.js';
+import { defineHelper, objectArgument, parseArgument, stringArgument } from './arguments.js';
 import type { CustomToolCall } from './call.js';
 import { ALLOWED_BROWSER_COMMANDS, ALLOWED_PAGE_COMMANDS, SITE_DATA_COMMANDS } from './cdp-allowlist.js';
 import { CDP_PARAM_CHECKS } from './cdp-param-checks.js';
-import { findAllowedTarget, listAllowedTargets, navigate, openTab, TAB_HELPERS } from './tabs.js';
+import { closeTab, findAllowedTarget, listAllowedTargets, navigateTarget, openTab } from './tabs.js';
 import { sessionIdOf, targetIdOfSession } from './target-session.js';
+import { waitForCondition, waitForReply } from './waiting.js';
 
 type Send = (method: string, params: JsonObject) => Promise<unknown>;
-/** `targetId` is that of the session which the command was meant for. */
+/** `targetId` is the target of the session that the command was sent to. */
 type EmulatedCommand = (call: CustomToolCall, params: JsonObject, targetId: string) => Promise<object>;
 
+const TARGET_ID = stringArgument('targetId');
+const URL_TEXT = stringArgument('url');
 const BROWSER_DOMAIN = /^(Target|Browser|SystemInfo|Storage)\./;
 
-/** The commands that pagewire does in its own way, because it has to know of their tabs and sessions. */
+/** The commands that pagewire carries out itself, because it has to track their tabs and sessions. */
 const EMULATED_COMMANDS: Record<string, EmulatedCommand> = {
   'Target.getTargets': async (call) => ({ targetInfos: await listAllowedTargets(call) }),
   'Target.getTargetInfo': async (call, params, targetId) => ({
-    targetInfo: await findAllowedTarget(call, textOf(params.targetId ?? targetId, 'targetId')),
+    targetInfo: await findAllowedTarget(call, parseArgument(TARGET_ID, params.targetId ?? targetId)),
   }),
   'Target.createTarget': async (call, { url }) => ({
-    targetId: await openTab(call, requireAllowedUrl(call.progress, url || 'about:blank')),
+    targetId: await openTab(call, requireAllowedUrl(call.progress, parseArgument(URL_TEXT, url || 'about:blank'))),
   }),
   async 'Target.closeTarget'(call, { targetId }) {
-    await TAB_HELPERS.closeTab(call, textOf(targetId, 'targetId'));
+    await closeTab(call, parseArgument(TARGET_ID, targetId));
     return { success: true };
   },
   async 'Target.activateTarget'(call, { targetId }) {
-    await (await call.session(textOf(targetId, 'targetId'))).send('Page.bringToFront');
+    await (await call.session(parseArgument(TARGET_ID, targetId))).send('Page.bringToFront');
     return {};
   },
   async 'Target.attachToTarget'(call, params) {
-    const targetId = textOf(params.targetId, 'targetId');
+    const targetId = parseArgument(TARGET_ID, params.targetId);
     (await call.session(targetId)).assertAllowed();
     return { sessionId: sessionIdOf(targetId) };
   },
   // A target has one session for the whole call, which the other helpers use too.
   'Target.detachFromTarget': async () => ({}),
 
-  'Page.navigate': (call, params, targetId) => navigate(call, targetId, { ...params, url: textOf(params.url, 'url') }),
+  'Page.navigate': (call, params, targetId) =>
+    navigateTarget(call, targetId, { ...params, url: parseArgument(URL_TEXT, params.url) }),
 
-  /** Only the user agrees to a dialog. The tool learns whether it got the answer that it wanted. */
+  /** Only the user answers a dialog. This waits for that answer, and throws if the tool wanted the other one. */
   async 'Page.handleJavaScriptDialog'(call, { accept }, targetId) {
     const { dialog } = await call.lease(targetId);
     if (!dialog) throw new Error('No dialog is showing.');
-    await call.clock.until(Infinity, () => dialog.wasAccepted !== undefined);
+    await waitForCondition(call, Infinity, () => dialog.wasAccepted !== undefined);
     if (dialog.type === 'alert' || dialog.wasAccepted === accept) return {};
     const fix = accept && dialog.type !== 'prompt' ? ' The user can allow OK with --accept-dialogs.' : '';
     throw new Error(`Dialogs are the user's, and this one was answered ${dialog.wasAccepted ? 'OK' : 'Cancel'}.${fix}`);
   },
 };
 
-export async function cdp(call: CustomToolCall, name: unknown, given: unknown, sessionId: unknown): Promise<unknown> {
-  const [method, params] = [textOf(name, 'method'), objectOf(given, 'params')];
-  const isNamed = sessionId !== undefined && sessionId !== null;
-  const targetId = isNamed ? targetIdOfSession(textOf(sessionId, 'sessionId')) : call.currentTabId;
-  const isForBrowser = !isNamed && (sessionId === null || BROWSER_DOMAIN.test(method));
+/** The helper with which a custom tool sends a raw CDP command. A `sessionId` of null means the browser's session. */
+export const cdp = defineHelper(
+  [stringArgument('method'), objectArgument('params'), stringArgument('sessionId').nullish()],
+  (call, args) => sendRawCommand(call, ...args),
+);
+
+async function sendRawCommand(
+  call: CustomToolCall,
+  method: string,
+  params: JsonObject,
+  sessionId?: string | null,
+): Promise<unknown> {
+  const targetId = typeof sessionId === 'string' ? targetIdOfSession(sessionId) : call.currentTabId;
+  const isForBrowser = sessionId === null || (sessionId === undefined && BROWSER_DOMAIN.test(method));
   if (Object.hasOwn(EMULATED_COMMANDS, method)) return EMULATED_COMMANDS[method]?.(call, params, targetId);
 
   const isOfPage = ALLOWED_PAGE_COMMANDS.has(method) || Object.hasOwn(CDP_PARAM_CHECKS, method);
@@ -71,8 +84,8 @@ export async function cdp(call: CustomToolCall, name: unknown, given: unknown, s
 
   if (isForBrowser || method.startsWith('Target.')) {
     const browser = await call.browserSession();
-    return call.clock.reply(method, () => (browser.send as Send).call(browser, method, params));
+    return waitForReply(call.progress, method, () => (browser.send as Send)(method, params));
   }
-  const link = await call.session(targetId);
-  return (link.send as Send)(method, (await CDP_PARAM_CHECKS[method]?.(params, call, link)) ?? params);
+  const session = await call.session(targetId);
+  return (session.send as Send)(method, (await CDP_PARAM_CHECKS[method]?.(params, call, session)) ?? params);
 }

@@ -1,74 +1,75 @@
 import { DriverError, type PageDriver } from '../../../core/page-driver.js';
 import type { CustomToolContext } from '../../../core/site-tools.js';
-import type { CdpRawAccess } from '../../../drivers/cdp/tab-handle.js';
 import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
 import { withTimeout } from '../../../util/timeout.js';
 import { runUnlessAborted } from '../../../util/waiting.js';
-import { CustomToolCall, type Helper } from './call.js';
-import { cdp } from './cdp.js';
-import { FILE_HELPERS } from './files.js';
-import { httpGet } from './http-get.js';
-import { INPUT_HELPERS } from './input.js';
+import { CustomToolCall } from './call.js';
 import { runPageTool } from './page-tool.js';
-import { QUERY_HELPERS } from './queries.js';
-import { TAB_HELPERS } from './tabs.js';
 import { PageScriptError, sessionIdOf } from './target-session.js';
 
+/** A custom tool's context as its creator has it, who has to end it. */
 export interface CustomToolTabLease extends CustomToolContext {
-  /** Stops, and gives the tab back. */
+  /** Stops the call's helpers, and removes all that it has set up in its tab. */
   end(): Promise<void>;
 }
 
-const HELPERS = new Map<string, Helper>(
-  Object.entries({ ...FILE_HELPERS, ...INPUT_HELPERS, ...QUERY_HELPERS, ...TAB_HELPERS, cdp, httpGet }),
-);
+let loadingHelpers: Promise<typeof import('./index.js')> | undefined;
 
-/** The browser's half of one custom tool call. The driver's `raw` part has to be CDP's. */
-export function createCustomToolContext({ raw, progress }: PageDriver): CustomToolTabLease {
-  const { tab } = raw as CdpRawAccess;
-  const call = new CustomToolCall(tab, progress);
+/** A `page` tool uses no helper, so it does not pay for loading them and zod. */
+function loadHelpers(): NonNullable<typeof loadingHelpers> {
+  loadingHelpers ??= import('./index.js');
+  return loadingHelpers;
+}
+
+/** Creates what one call of a custom tool has of the browser, from a driver that has the `raw` part. */
+export function createCustomToolContext(driver: PageDriver): CustomToolTabLease {
+  const call = new CustomToolCall(driver);
+  const { homeTab, hooks, progress } = call;
   return {
     async frames() {
       // If the tab can't be attached to, the first helper that needs it says why.
-      await call.session().catch(ignore());
-      return tab.frames
-        .all()
-        .filter(({ frameId }) => !call.homeTab.denial(frameId))
-        .map(({ frameId, target, facts }) => ({
-          frame_id: frameId,
-          session_id: sessionIdOf(target.frameId),
-          target_id: target.frameId === frameId ? frameId : null,
-          top_target_id: tab.id,
-          url: facts.url,
-        }));
+      await Promise.all([call.session().catch(ignore()), loadHelpers()]);
+      return driver
+        .frames()
+        .filter(({ frameId }) => !homeTab.denial(frameId))
+        .map((frame) => {
+          const targetId = homeTab.raw.targetIdOf(frame);
+          return {
+            frame_id: frame.frameId,
+            session_id: sessionIdOf(targetId),
+            target_id: targetId === frame.frameId ? targetId : null,
+            top_target_id: homeTab.id,
+            url: frame.facts.url,
+          };
+        });
     },
 
     exposeToolsInPage(tools) {
-      call.hooks.listTools = tools;
+      hooks.listTools = tools;
     },
 
     runInPage: (source, input) => runPageTool(call, source, input),
 
     async callHelper(name, args) {
-      const helper = HELPERS.get(name);
+      // Every call awaits the same promise, so helpers still begin in the order in which they were called.
+      const helper = (await loadHelpers()).HELPERS.get(name);
       if (!helper) throw new Error('There is no such helper.');
-      call.progress.signal.throwIfAborted();
+      progress.signal.throwIfAborted();
       try {
-        // No helper takes more.
-        return await helper(call, ...args.slice(0, 4));
+        return await helper(call, args);
       } catch (error) {
-        // Tools know the words of the browser and of the page as they are.
-        const isQuoted = error instanceof DriverError || error instanceof PageScriptError;
-        throw new Error(isQuoted ? error.message : `${name}: ${errorMessage(error)}`);
+        // Tools match on the browser's and the page's own words, so those get no prefix.
+        const isVerbatim = error instanceof DriverError || error instanceof PageScriptError;
+        throw new Error(isVerbatim ? error.message : `${name}: ${errorMessage(error)}`);
       }
     },
 
     async waitForScheduled() {
-      await runUnlessAborted(progress.signal, () => call.hooks.timersDone(call.clock.allow(Infinity)));
-      const ms = call.clock.allow(Infinity);
-      if (tab.activeCall.navigatingFrameId && ms)
-        await withTimeout(ms, tab.lifecycle.waitForLoad(tab.id, progress.signal));
+      const { lifecycle } = driver;
+      await runUnlessAborted(driver.progress.signal, () => hooks.timersDone(progress.timeLeftMs()));
+      const ms = progress.timeLeftMs();
+      if (ms && lifecycle?.navigatingFrameId()) await withTimeout(ms, lifecycle.waitForLoad(homeTab.id));
     },
 
     stop: () => call.stop(),

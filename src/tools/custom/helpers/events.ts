@@ -1,14 +1,16 @@
-import { MAX_UNREAD_EVENTS } from '../../../http/event-stream.js';
 import { MAX_SANDBOX_WAITS } from '../sandbox/protocol.js';
-import type { Clock } from './clock.js';
+import { capToDeadline, type HelperProgress, waitWithin } from './waiting.js';
 
-/** The latest events of one call of a custom tool, which `drainEvents` gives. */
+/** How many of its latest CDP events one call of a custom tool keeps for `drainEvents`. */
 export const MAX_DRAINED_EVENTS = 500;
+/** How many events are buffered for one `waitForEvent` of a custom tool until its predicate has seen them. */
+export const MAX_AWAITED_EVENTS = 10_000;
 
+/** A CDP event as a custom tool gets it from `waitForEvent` and `drainEvents`. */
 export interface CdpEvent {
   method: string;
   params: unknown;
-  /** Absent from the browser's own. */
+  /** Absent for an event of the browser's session. */
   sessionId?: string;
   time: number;
 }
@@ -22,21 +24,21 @@ interface EventWait {
   wake?(): void;
 }
 
-/** What the sessions of one call have told. */
+/** Buffers the CDP events of one custom tool call, for `drainEvents` and `waitForEvent`. */
 export class CdpEventBuffer {
-  readonly #clock: Clock;
+  readonly #progress: HelperProgress;
   readonly #waits = new Map<unknown, EventWait>();
   #latest: CdpEvent[] = [];
 
-  constructor(clock: Clock) {
-    this.#clock = clock;
+  constructor(progress: HelperProgress) {
+    this.#progress = progress;
   }
 
   add(event: CdpEvent): void {
     if (this.#latest.push(event) > MAX_DRAINED_EVENTS) this.#latest.shift();
     for (const { method, sessionId, received, wake } of this.#waits.values()) {
       if (method !== event.method || sessionId !== event.sessionId) continue;
-      if (received.length < MAX_UNREAD_EVENTS) received.push(event);
+      if (received.length < MAX_AWAITED_EVENTS) received.push(event);
       wake?.();
     }
   }
@@ -47,7 +49,7 @@ export class CdpEventBuffer {
     return drained;
   }
 
-  /** From now until `end`, such events are kept for this key. False for a wait that has begun already. */
+  /** Buffers the matching events under this key until `endWait`. Returns false if the wait has begun already. */
   beginWait(key: unknown, method: string, sessionId: string | undefined, ms: number): boolean {
     if (this.#waits.has(key)) return false;
     if (this.#waits.size >= MAX_SANDBOX_WAITS) throw new Error(`At most ${MAX_SANDBOX_WAITS} waits run at once.`);
@@ -55,14 +57,14 @@ export class CdpEventBuffer {
     return true;
   }
 
-  /** Those since the last look, as soon as there are any. None means that the time is up. */
+  /** The wait's events since the last poll, as soon as there are any. An empty list means that its time is up. */
   async next(key: unknown): Promise<CdpEvent[]> {
     const wait = this.#waits.get(key);
     if (!wait || wait.isOver) return [];
-    const ms = this.#clock.allow(wait.deadline - performance.now());
+    const ms = capToDeadline(this.#progress, wait.deadline - performance.now());
     if (ms && !wait.received.length)
-      await this.#clock.within(ms, new Promise<void>((wake) => Object.assign(wait, { wake })));
-    // A stream of events that the tool turns down must not keep its wait going.
+      await waitWithin(this.#progress, ms, new Promise<void>((wake) => Object.assign(wait, { wake })));
+    // A stream of events that the tool's predicate rejects must not keep its wait going.
     wait.isOver = !ms;
     return wait.received.splice(0);
   }

@@ -1,39 +1,38 @@
-// A request of pagewire's own process, which has none of the browser's cookies.
+// `httpGet` sends its request from pagewire's own process, so it has none of the browser's cookies.
 
 import { MAX_REDIRECTS } from '../../../core/page.js';
 import type { Progress } from '../../../core/progress.js';
 import { errorMessage } from '../../../util/error-message.js';
 import { REDIRECT_STATUSES } from '../../../util/redirects.js';
 import { requireAllowedUrl } from './allowed-urls.js';
-import { msOf, objectOf, textOf } from './arguments.js';
-import type { CustomToolCall } from './call.js';
+import { defineHelper, objectArgument, secondsArgument, stringArgument } from './arguments.js';
+import { capToDeadline, waitWithin } from './waiting.js';
 
-/** What `httpGet` reads, in bytes, once it is unpacked. */
+/** The size of the body that a custom tool's `httpGet` reads, in bytes after decompression. */
 export const MAX_FETCHED_SIZE = 8_388_608;
 
 const CREDENTIALS = ['authorization', 'cookie', 'proxy-authorization'];
 
-export async function httpGet(
-  call: CustomToolCall,
-  given: unknown,
-  extra: unknown,
-  timeoutSec: unknown,
-): Promise<string> {
-  const url = requireWebUrl(call.progress, textOf(given, 'url'));
-  const headers = new Headers({ 'user-agent': 'Mozilla/5.0' });
-  for (const [name, value] of Object.entries(objectOf(extra, 'headers'))) headers.set(name, `${value}`);
-  const ms = call.clock.allow(msOf(timeoutSec ?? 20));
-  const stop = new AbortController();
-  try {
-    const answer = ms ? await call.clock.within(ms, get(call.progress, url, headers, stop.signal)) : undefined;
-    if (!answer) throw new Error(`GET ${url} timed out after ${Math.round(ms)}ms`);
-    return answer.value;
-  } finally {
-    stop.abort();
-  }
-}
+/** The helper with which a custom tool fetches a URL's text. Each redirect is checked against the URL policy. */
+export const httpGet = defineHelper(
+  [stringArgument('url'), objectArgument('headers'), secondsArgument('timeoutSec', 20)],
+  async ({ progress }, [typed, extraHeaders, timeoutMs]) => {
+    const url = requireWebUrl(progress, typed);
+    const headers = new Headers({ 'user-agent': 'Mozilla/5.0' });
+    for (const [name, value] of Object.entries(extraHeaders)) headers.set(name, `${value}`);
+    const ms = capToDeadline(progress, timeoutMs);
+    const stop = new AbortController();
+    try {
+      const answer = ms ? await waitWithin(progress, ms, get(progress, url, headers, stop.signal)) : undefined;
+      if (!answer) throw new Error(`GET ${url} timed out after ${Math.round(ms)}ms`);
+      return answer.value;
+    } finally {
+      stop.abort();
+    }
+  },
+);
 
-/** Whatever other schemes the browser may open. */
+/** --allow-scheme does not apply: it is for what the browser opens. */
 function requireWebUrl(progress: Progress, url: string): string {
   if (/^\s*https?:/i.test(url)) return requireAllowedUrl(progress, url);
   throw new Error('It takes only http and https addresses.');

@@ -1,9 +1,9 @@
-// The helpers for the mouse and the keyboard, which are those of webmcp_act.
-
+// The helpers for the mouse and the keyboard. They use the same actions as `webmcp_act`.
+import * as z from 'zod';
 import type { ActionRunner } from '../../../automation/actions/action-runner.js';
 import { fillByKeys, pressKeyOn } from '../../../automation/actions/form-controls.js';
 import { typeText } from '../../../automation/actions/keyboard.js';
-import { type ClickOptions, clickAt, scrollWheel } from '../../../automation/actions/mouse.js';
+import { clickAt, scrollWheel } from '../../../automation/actions/mouse.js';
 import type { CustomLocator } from '../../../automation/locators/locator.js';
 import {
   BadSelectorFailure,
@@ -15,60 +15,88 @@ import { StepFailure } from '../../../core/automation.js';
 import { buildKeyChord, MODIFIER_BITS } from '../../../core/keys.js';
 import { MOUSE_BUTTONS } from '../../../core/page-driver.js';
 import { isObject } from '../../../util/json.js';
-import { countOf, flagOf, msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
-import type { CustomToolCall, Helper } from './call.js';
+import {
+  booleanArgument,
+  defineHelper,
+  enumArgument,
+  numberArgument,
+  optionsArgument,
+  parseArgument,
+  positiveIntegerArgument,
+  SELECTOR_ARGUMENT,
+  secondsArgument,
+  stringArgument,
+  withDefault,
+} from './arguments.js';
+import type { CustomToolCall } from './call.js';
+import { waitWithin } from './waiting.js';
 
-/** In as a `clickCount`. */
+/** The largest `clickCount` of a custom tool's `click`. */
 export const MAX_CLICK_COUNT = 100;
 
-export const ELEMENT_TIMEOUT_SEC = 10;
-const FOCUS = { purpose: 'field' } as const;
+/** The `timeoutSec` option of the helpers that wait for an element. */
+export const ELEMENT_TIMEOUT_ARGUMENT = secondsArgument('timeoutSec', 10);
 
-/** Unlike a step, a helper does not wait for the page that its input leads to. */
-export function runInput(call: CustomToolCall, work: (hands: ActionRunner) => Promise<unknown>): Promise<void> {
-  const { currentTabId } = call;
+/** A locator's last check comes after its time is up, and has to end before the helpers' deadline. */
+const LAST_CHECK_MS = 250;
+/** The locator of the element that has the focus. */
+const FOCUSED = { purpose: 'field' } as const;
+
+const POINT = z.object({ x: numberArgument('x'), y: numberArgument('y') });
+const CLICK_OPTIONS = optionsArgument({
+  button: withDefault(enumArgument('button', MOUSE_BUTTONS), 'left'),
+  clickCount: withDefault(
+    positiveIntegerArgument('clickCount').max(MAX_CLICK_COUNT, `clickCount is over the limit of ${MAX_CLICK_COUNT}.`),
+    1,
+  ),
+  timeoutSec: z.unknown().optional(),
+});
+const FILL_OPTIONS = optionsArgument({
+  clearFirst: withDefault(booleanArgument('clearFirst'), true),
+  timeoutSec: ELEMENT_TIMEOUT_ARGUMENT,
+});
+const MODIFIERS = withDefault(
+  z.union([z.number(), z.array(z.unknown()), z.looseObject({})], 'modifiers must be an array, an object or a number.'),
+  [],
+);
+
+/** Runs a helper's input in the current tab. Unlike a step, it does not wait for the page that the input leads to. */
+export function runInput(call: CustomToolCall, work: (actions: ActionRunner) => Promise<unknown>): Promise<void> {
+  const { currentTabId, progress } = call;
   return call.enqueueInput(async () => {
     const { lease, assertAllowed } = await call.session(currentTabId);
     assertAllowed();
-    lease.tab.activeCall.navigatingFrameId = undefined;
+    lease.driver.lifecycle?.forgetNavigatingFrame();
     lease.actions.fileChooser = undefined;
-    if (
-      !call.clock.allow(Infinity) ||
-      !(await call.clock.within(
-        Infinity,
-        lease.guardNavigation(() => work(lease.actions)),
-      ))
-    )
+    const act = (): Promise<unknown> => lease.guardNavigation(() => work(lease.actions));
+    if (!progress.timeLeftMs() || !(await waitWithin(progress, Infinity, act())))
       throw new Error("The call's time is up.");
   });
 }
 
+/** `runInput` on an element. `state` is what the error says that it never became. */
 function runInputOnTarget(
   call: CustomToolCall,
-  selector: Selector,
-  ms: number,
-  quality: string,
-  work: (hands: ActionRunner, search: CustomLocator) => Promise<unknown>,
+  { selector, ms, state }: { selector: Selector; ms: number; state: string },
+  work: (actions: ActionRunner, locator: CustomLocator) => Promise<unknown>,
 ): Promise<void> {
-  return runInput(call, async (hands) => {
-    // Its last look comes after its time, and should be over before the call's.
-    const waitMs = Math.max(0, Math.min(ms, call.clock.allow(Infinity) - 250));
-    await work(hands, selectorLocator(hands.context, selector, 'visible', waitMs)).catch((error) => {
+  return runInput(call, async (actions) => {
+    const waitMs = Math.max(0, Math.min(ms, call.progress.timeLeftMs() - LAST_CHECK_MS));
+    await work(actions, selectorLocator(actions.context, selector, 'visible', waitMs)).catch((error) => {
       if (!(error instanceof StepFailure) || error instanceof BadSelectorFailure) throw error;
-      throw new Error(`${describeSelector(selector)} was not ${quality} within ${ms / 1000}s. ${error.message}`);
+      throw new Error(`${describeSelector(selector)} was not ${state} within ${ms / 1000}s. ${error.message}`);
     });
   });
 }
 
-/** Takes a list of names, an object of flags, or CDP's bits. */
-function modifiersOf(given: unknown): string[] {
+/** The modifier keys' own names, from a list of names, an object of flags, or CDP's bits. */
+function toModifierNames(given: z.output<typeof MODIFIERS>): string[] {
   const all = Object.keys(MODIFIER_BITS);
   if (typeof given === 'number') {
     if (!Number.isInteger(given) || given < 0 || given > 15) throw new Error('modifiers as bits go from 0 to 15.');
     return all.filter((name) => given & (MODIFIER_BITS[name] ?? 0));
   }
-  const names = isObject(given) ? Object.keys(given).filter((name) => given[name]) : (given ?? []);
-  if (!Array.isArray(names)) throw new Error('modifiers must be an array, an object or a number.');
+  const names = Array.isArray(given) ? given : Object.keys(given).filter((name) => given[name]);
   const known = names.map((name) => {
     const word = `${name}`.toLowerCase().replace('ctrl', 'control');
     const modifier = all.find((each) => each.toLowerCase() === word);
@@ -78,57 +106,52 @@ function modifiersOf(given: unknown): string[] {
   return [...new Set(known)];
 }
 
+/** The helpers of custom tools that click, type and scroll. */
 export const INPUT_HELPERS = {
-  click(call, target, options) {
-    const { button, clickCount, timeoutSec } = optionsOf(options, ['button', 'clickCount', 'timeoutSec']);
-    const clicks: ClickOptions = {
-      button: oneOf(button ?? 'left', 'button', MOUSE_BUTTONS),
-      count: countOf(clickCount ?? 1, 'clickCount', MAX_CLICK_COUNT),
-    };
-    if (!isObject(target) || 'backendNodeId' in target)
-      return runInputOnTarget(
-        call,
-        selectorOf(target),
-        msOf(timeoutSec ?? ELEMENT_TIMEOUT_SEC),
-        'actionable',
-        (hands, search) => hands.click(search, clicks),
+  click: defineHelper([z.unknown(), CLICK_OPTIONS], (call, [target, { button, clickCount, timeoutSec }]) => {
+    const options = { button, count: clickCount };
+    if (!isObject(target) || 'backendNodeId' in target) {
+      const selector = parseArgument(SELECTOR_ARGUMENT, target);
+      const ms = parseArgument(ELEMENT_TIMEOUT_ARGUMENT, timeoutSec);
+      return runInputOnTarget(call, { selector, ms, state: 'actionable' }, (actions, locator) =>
+        actions.click(locator, options),
       );
-    const point = { x: numberOf(target.x, 'x'), y: numberOf(target.y, 'y') };
+    }
+    const point = parseArgument(POINT, target);
     if (timeoutSec !== undefined) throw new Error('timeoutSec is for a selector or a node. A point is not waited for.');
-    return runInput(call, async (hands) => {
-      await hands.context.inMainFrame((frame) => hands.prepareForInput(frame));
-      await clickAt(hands.context, point, clicks);
+    return runInput(call, async (actions) => {
+      await actions.context.inMainFrame((frame) => actions.prepareForInput(frame));
+      await clickAt(actions.context, point, options);
     });
-  },
+  }),
 
-  fillInput(call, target, given, options) {
-    const { clearFirst, timeoutSec } = optionsOf(options, ['clearFirst', 'timeoutSec']);
-    const [text, clears] = [textOf(given, 'text'), flagOf(clearFirst ?? true, 'clearFirst')];
-    return runInputOnTarget(
-      call,
-      selectorOf(target),
-      msOf(timeoutSec ?? ELEMENT_TIMEOUT_SEC),
-      'editable',
-      (hands, search) => fillByKeys(hands, search, text, clears),
-    );
-  },
+  fillInput: defineHelper(
+    [SELECTOR_ARGUMENT, stringArgument('text'), FILL_OPTIONS],
+    (call, [selector, text, { clearFirst, timeoutSec: ms }]) =>
+      runInputOnTarget(call, { selector, ms, state: 'editable' }, (actions, locator) =>
+        fillByKeys(actions, locator, text, clearFirst),
+      ),
+  ),
 
-  typeText(call, given) {
-    const text = textOf(given, 'text');
-    return runInput(call, async (hands) => {
-      await hands.whenActionable(FOCUS, ({ frame, id }) => hands.context.call(frame, 'focusForKey', id, ''));
-      await typeText(hands.context, text, 0, () => true);
-    });
-  },
+  typeText: defineHelper([stringArgument('text')], (call, [text]) =>
+    runInput(call, async (actions) => {
+      await actions.whenActionable(FOCUSED, ({ frame, id }) => actions.context.call(frame, 'focusForKey', id, ''));
+      await typeText(actions.context, text, 0, () => true);
+    }),
+  ),
 
-  pressKey(call, key, modifiers) {
-    const chord = { ...buildKeyChord(modifiersOf(modifiers), textOf(key, 'key')), isImplied: true };
-    return runInput(call, (hands) => pressKeyOn(hands, FOCUS, chord));
-  },
+  pressKey: defineHelper([stringArgument('key'), MODIFIERS], (call, [key, modifiers]) => {
+    const chord = { ...buildKeyChord(toModifierNames(modifiers), key), isImplied: true };
+    return runInput(call, (actions) => pressKeyOn(actions, FOCUSED, chord));
+  }),
 
-  scroll(call, x, y, dy, dx) {
-    const point = { x: numberOf(x, 'x'), y: numberOf(y, 'y') };
-    const [deltaX, deltaY] = [numberOf(dx ?? 0, 'dx'), numberOf(dy ?? -300, 'dy')];
-    return runInput(call, ({ context }) => scrollWheel(context, point, deltaX, deltaY));
-  },
-} satisfies Record<string, Helper>;
+  scroll: defineHelper(
+    [
+      numberArgument('x'),
+      numberArgument('y'),
+      withDefault(numberArgument('dy'), -300),
+      withDefault(numberArgument('dx'), 0),
+    ],
+    (call, [x, y, deltaY, deltaX]) => runInput(call, ({ context }) => scrollWheel(context, { x, y }, deltaX, deltaY)),
+  ),
+};

@@ -1,37 +1,37 @@
 import { randomUUID } from 'node:crypto';
 import { MAX_SETTLING_MS } from '../../../core/activity.js';
-import type { CustomTool } from '../../../core/site-tools.js';
-import type { CdpFrame } from '../../../drivers/cdp/frame.js';
-import { functionWithBundle } from '../../../drivers/cdp/page-driver/isolated-world.js';
-import type { CdpTabHandle } from '../../../drivers/cdp/tab-handle.js';
+import type { DriverFrame } from '../../../core/page-driver.js';
+import type { ScriptHandle } from '../../../core/raw-cdp-driver.js';
+import type { CustomTool, CustomToolHookOptions } from '../../../core/site-tools.js';
 import { ignore } from '../../../util/ignore.js';
 import { withTimeout } from '../../../util/timeout.js';
+import type { TabLease } from './tab-lease.js';
 
-/** Code that names none of these leaves its page untouched. */
+/** The hooks are installed only for code that names one of these, so other tools leave their page untouched. */
 const HOOKED_FUNCTIONS = /\b(getTools|setTimeout|requestAnimationFrame)\b/;
 
 /**
  * Lets the code that a custom tool runs in its tab's top document see the other custom tools in `getTools()`, and
- * tracks the timers that it sets. The page's half is page/entries/custom-tool-hooks.ts.
+ * tracks the timers that it sets. The page's half is injected/entries/custom-tool-hooks.ts.
  */
 export class PageHooks {
   listTools: () => Promise<readonly CustomTool[]> = async () => [];
-  readonly #tab: CdpTabHandle;
+  readonly #tab: TabLease;
   readonly #sourceUrl = `pagewire-custom-tool-${randomUUID()}`;
   /** The latest document that has the hooks, and the handle of their object there. */
-  #installed: { frame: CdpFrame | undefined; objectId: Promise<string | undefined> } | undefined;
+  #installed: { frame: DriverFrame | undefined; handle: Promise<ScriptHandle | undefined> } | undefined;
 
-  constructor(tab: CdpTabHandle) {
+  constructor(tab: TabLease) {
     this.#tab = tab;
   }
 
-  /** Gives the source to run in place of this one, once the hooks that it needs are there. Calls resolve in order. */
+  /** Installs the hooks if this source needs them, and returns it with the marker that they know it by. Calls resolve in order. */
   async prepare(source: string): Promise<string> {
-    const frame = this.#tab.frames.get(this.#tab.id);
+    const frame = this.#tab.driver.frame(this.#tab.id);
     const needsHooks = HOOKED_FUNCTIONS.test(source);
     if (needsHooks && this.#installed?.frame !== frame)
-      this.#installed = { frame, objectId: this.#install().catch(ignore()) };
-    await this.#installed?.objectId;
+      this.#installed = { frame, handle: this.#install().catch(ignore()) };
+    await this.#installed?.handle;
     return needsHooks ? `${source}\n//# sourceURL=${this.#sourceUrl}` : source;
   }
 
@@ -41,32 +41,26 @@ export class PageHooks {
   }
 
   async remove(): Promise<void> {
-    const objectId = await this.#call('remove');
-    if (objectId) await this.#tab.session.sendMayFail('Runtime.releaseObject', { objectId });
+    await this.#call('remove');
+    (await this.#installed?.handle)?.dispose();
   }
 
-  async #install(): Promise<string | undefined> {
+  async #install(): Promise<ScriptHandle | undefined> {
     const tools = (await this.listTools()).map(
       ({ id, tool: { name, title = '', description, inputSchema, annotations } }) =>
         // Kernel registers a custom tool under this name.
         ({ name: `custom.${id}.${name}`, title, description, inputSchema, annotations }),
     );
-    const options = JSON.stringify({ sourceUrl: this.#sourceUrl, tools, longestDelayMs: MAX_SETTLING_MS });
-    const expression = `(${functionWithBundle('custom-tool-hooks', `return bundle.install(${options});`)})()`;
-    const { result, exceptionDetails } = await this.#tab.session.send('Runtime.evaluate', { expression });
-    return exceptionDetails ? undefined : result.objectId;
+    const options: CustomToolHookOptions = { sourceUrl: this.#sourceUrl, tools, maxDelayMs: MAX_SETTLING_MS };
+    const handle = await this.#tab.raw.evaluateHandle(
+      `bundle.install(${JSON.stringify(options)})`,
+      'custom-tool-hooks',
+    );
+    return handle.isException ? undefined : handle;
   }
 
-  /** Gives the handle that it has used. */
-  async #call(method: 'timersDone' | 'remove'): Promise<string | undefined> {
-    const objectId = await this.#installed?.objectId;
-    const functionDeclaration = `function () { return this.${method}(); }`;
-    if (objectId)
-      await this.#tab.session.sendMayFail('Runtime.callFunctionOn', {
-        objectId,
-        functionDeclaration,
-        awaitPromise: true,
-      });
-    return objectId;
+  async #call(method: 'timersDone' | 'remove'): Promise<void> {
+    const handle = await this.#installed?.handle;
+    await handle?.call(`function () { return this.${method}(); }`).catch(ignore());
   }
 }

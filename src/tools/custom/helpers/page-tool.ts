@@ -1,4 +1,4 @@
-// A tool of the kind `page`. It needs no session of its own, since it sends no commands.
+// A custom tool of the kind `page`. It sends no CDP commands, so it needs no session of its own.
 
 import { outcomeUnknownError, PagewireError } from '../../../core/errors.js';
 import {
@@ -8,14 +8,16 @@ import {
   resultTooLargeError,
   runUnlessCanceled,
 } from '../../../core/outcome.js';
+import { DriverError } from '../../../core/page-driver.js';
 import type { Outcome } from '../../../core/tool.js';
-import { CdpError } from '../../../drivers/cdp/connection.js';
-import { logIgnored } from '../../../util/ignore.js';
+import { ignore, logIgnored } from '../../../util/ignore.js';
 import type { JsonObject } from '../../../util/json.js';
 import type { CustomToolCall } from './call.js';
-import { describeException } from './target-session.js';
 
-/** It has the AbortController as `this`. Its answer is one value, since the document may go right after it. */
+/**
+ * Runs in the page, with an AbortController as `this`. It returns everything in one value, since the document may go
+ * right afterwards.
+ */
 const RUN = `async function (execute, input) {
   let output;
   try {
@@ -31,49 +33,42 @@ const RUN = `async function (execute, input) {
   }
 }`;
 
+/** Runs the function of a `page` custom tool in its tab's top document. */
 export function runPageTool(call: CustomToolCall, source: string, input: JsonObject): Promise<Outcome> {
-  const { homeTab: seat } = call;
-  const { signal } = call.progress;
-  const { id, session, frames } = seat.tab;
+  const { homeTab, progress } = call;
+  const { signal } = progress;
   return runUnlessCanceled(signal, async () => {
-    const frame = seat.view.mainFrame();
-    call.progress.setStatus({ waitsFor: 'its page to answer' });
-    await seat.ready;
+    const frame = homeTab.context.mainFrame();
+    progress.setStatus({ waitsFor: 'its page to answer' });
+    await homeTab.ready;
     const execute = await call.hooks.prepare(source);
     // The handle dies with its document, so the tool can't run in the next one.
-    const { objectId } = (await session.send('Runtime.evaluate', { expression: 'new AbortController()' })).result;
-    const abort = (): unknown =>
-      session.sendMayFail('Runtime.callFunctionOn', { objectId, functionDeclaration: 'function () { this.abort(); }' });
-    // What a tool has left running on purpose, such as a navigation, is not aborted once it has answered.
+    const controller = await homeTab.raw.evaluateHandle('new AbortController()');
+    const abort = (): unknown => controller.call('function () { this.abort(); }').catch(ignore());
+    // Only until the tool returns: what it leaves running on purpose, such as a navigation, is not aborted.
     signal.addEventListener('abort', abort);
     try {
       signal.throwIfAborted();
-      seat.assertAllowed();
-      if (frames.get(id) !== frame)
+      homeTab.assertAllowed();
+      if (!homeTab.context.isCurrent(frame))
         throw new PagewireError(
           'unavailable',
           'The tool was not called: its page has just left. List the tools again.',
         );
-      call.progress.setStatus(undefined);
-      const running = session.send('Runtime.callFunctionOn', {
-        objectId,
-        functionDeclaration: `function () { return (${RUN}).call(this, (${execute}\n), arguments[0]); }`,
-        arguments: [{ value: input }],
-        awaitPromise: true,
-        returnByValue: true,
+      progress.setStatus(undefined);
+      const run = `function () { return (${RUN}).call(this, (${execute}\n), arguments[0]); }`;
+      const result = await controller.call(run, input).catch((error) => {
+        throw error instanceof DriverError ? outcomeUnknownError('The page left before the tool answered') : error;
       });
-      const { result, exceptionDetails } = await seat.trackScript(id, running).catch((error) => {
-        throw error instanceof CdpError ? outcomeUnknownError('The page left before the tool answered') : error;
-      });
-      return exceptionDetails ? errorOutcome(describeException(exceptionDetails)) : outcomeOf(result.value);
+      return 'exception' in result ? errorOutcome(result.exception) : outcomeOf(result.value);
     } finally {
       signal.removeEventListener('abort', abort);
-      if (objectId) void session.sendMayFail('Runtime.releaseObject', { objectId });
+      controller.dispose();
     }
   });
 }
 
-/** The page shares a world with the tool, and may have bent what makes the answer. */
+/** The page shares a world with the tool and may have tampered with `JSON`, so the answer is not trusted. */
 function outcomeOf(answer: unknown): Outcome {
   const { json, errorText, isTooLarge } = Object(answer) as JsonObject;
   if (isTooLarge) throw resultTooLargeError();

@@ -1,12 +1,23 @@
-// The helpers that ask a page, or wait for it.
+// The helpers that read a page, or wait for something in it.
 import type { Protocol } from 'devtools-protocol';
+import * as z from 'zod';
 import { matchSelector } from '../../../automation/locators/selectors.js';
 import type { SelectorMatches } from '../../../core/injected-script.js';
-import { msOf, numberOf, oneOf, optionsOf, selectorOf, textOf } from './arguments.js';
-import type { CustomToolCall, Helper } from './call.js';
-import { ELEMENT_TIMEOUT_SEC } from './input.js';
-import { TAB_HELPERS } from './tabs.js';
+import {
+  defineHelper,
+  enumArgument,
+  numberArgument,
+  optionsArgument,
+  SELECTOR_ARGUMENT,
+  secondsArgument,
+  stringArgument,
+  withDefault,
+} from './arguments.js';
+import type { CustomToolCall } from './call.js';
+import { ELEMENT_TIMEOUT_ARGUMENT } from './input.js';
+import { findAllowedTarget } from './tabs.js';
 import { sessionIdOf, targetIdOfSession } from './target-session.js';
+import { waitForCondition, waitForReply, waitWithin } from './waiting.js';
 
 const PAGE_INFO = `({
   url: location.href,
@@ -27,10 +38,23 @@ const ELEMENT_STATES = {
 
 const NODE_STATES: readonly string[] = ['checked', 'pressed', 'selected', 'expanded', 'disabled'];
 
-async function pageInfo(call: CustomToolCall): Promise<{ url: string; title: string; dialog: unknown }> {
-  const { tab, dialog } = await call.lease();
-  if (!dialog || !tab.isDialogOpen()) return (await call.session()).evaluate(PAGE_INFO) as ReturnType<typeof pageInfo>;
-  const { url, title } = await TAB_HELPERS.currentTab(call);
+const ELEMENT_OPTIONS = optionsArgument({
+  state: withDefault(enumArgument('state', Object.keys(ELEMENT_STATES) as (keyof typeof ELEMENT_STATES)[]), 'visible'),
+  timeoutSec: ELEMENT_TIMEOUT_ARGUMENT,
+});
+const EVENT_OPTIONS = optionsArgument({
+  /** Null means the browser's session, and undefined the current tab's. */
+  sessionId: stringArgument('sessionId').nullish(),
+  timeoutSec: secondsArgument('timeoutSec', 30),
+});
+
+/** A page with an open dialog runs no script, so then only the browser is asked. */
+async function readPageInfo(call: CustomToolCall): Promise<{ url: string; title: string; dialog: unknown }> {
+  const lease = await call.lease();
+  const { dialog } = lease;
+  if (!dialog || !lease.isDialogOpen())
+    return (await call.session()).evaluate(PAGE_INFO) as ReturnType<typeof readPageInfo>;
+  const { url, title } = await findAllowedTarget(call, call.currentTabId);
   return { dialog: { type: dialog.type, message: dialog.message }, url, title };
 }
 
@@ -47,71 +71,73 @@ function plainNode({ backendDOMNodeId, role, name, value, properties = [] }: Pro
   };
 }
 
+/** The helpers of custom tools that evaluate in a page, describe it, and wait for its elements, requests and events. */
 export const QUERY_HELPERS = {
-  pageInfo,
+  pageInfo: defineHelper([], readPageInfo),
 
-  async js(call, expression, options) {
-    const { targetId } = optionsOf(options, ['targetId']);
-    const id = textOf(targetId ?? '', 'targetId') || call.currentTabId;
-    const [link, source] = [await call.session(id), textOf(expression, 'The expression')];
-    if (id !== call.homeTab.tab.id) return link.evaluate(source);
-    link.assertAllowed();
-    return link.evaluate(await call.clock.reply('Runtime.evaluate', () => call.hooks.prepare(source)));
-  },
+  js: defineHelper(
+    [stringArgument('The expression'), optionsArgument({ targetId: withDefault(stringArgument('targetId'), '') })],
+    async (call, [source, options]) => {
+      const targetId = options.targetId || call.currentTabId;
+      const session = await call.session(targetId);
+      if (targetId !== call.homeTab.id) return session.evaluate(source);
+      session.assertAllowed();
+      return session.evaluate(await waitForReply(call.progress, 'Runtime.evaluate', () => call.hooks.prepare(source)));
+    },
+  ),
 
-  async accessibilitySnapshot(call) {
+  accessibilitySnapshot: defineHelper([], async (call) => {
     const { nodes } = await (await call.session()).send('Accessibility.getFullAXTree', {});
-    const { url, title } = await pageInfo(call);
+    const { url, title } = await readPageInfo(call);
     return { url, title, nodes: nodes.filter((node) => !node.ignored && node.backendDOMNodeId).map(plainNode) };
-  },
+  }),
 
-  waitMs: ({ clock }, ms) => clock.sleep(numberOf(ms ?? 1000, 'The time')),
+  waitMs: defineHelper([withDefault(numberArgument('The time'), 1000)], ({ progress }, [ms]) =>
+    waitWithin(progress, ms, new Promise(() => {})),
+  ),
 
-  waitForLoad(call, timeoutSec) {
+  waitForLoad: defineHelper([secondsArgument('timeoutSec', 15)], (call, [ms]) => {
     const { currentTabId } = call;
     const hasLoaded = async (): Promise<boolean> =>
       (await (await call.session(currentTabId)).evaluate('document.readyState')) === 'complete';
-    return call.clock.until(msOf(timeoutSec ?? 15), hasLoaded);
-  },
+    return waitForCondition(call, ms, hasLoaded);
+  }),
 
-  waitForElement(call, target, options) {
+  waitForElement: defineHelper([SELECTOR_ARGUMENT, ELEMENT_OPTIONS], (call, [selector, { state, timeoutSec: ms }]) => {
     const { currentTabId } = call;
-    const { state, timeoutSec } = optionsOf(options, ['state', 'timeoutSec']);
-    const selector = selectorOf(target);
-    const holds =
-      ELEMENT_STATES[
-        oneOf(state ?? 'visible', 'state', Object.keys(ELEMENT_STATES) as (keyof typeof ELEMENT_STATES)[])
-      ];
-    return call.clock.until(msOf(timeoutSec ?? ELEMENT_TIMEOUT_SEC), async () => {
-      const link = await call.session(currentTabId);
-      return holds(await link.whileAllowed(() => matchSelector(link.lease.view, selector)));
+    return waitForCondition(call, ms, async () => {
+      const session = await call.session(currentTabId);
+      return ELEMENT_STATES[state](await session.whileAllowed(() => matchSelector(session.lease.context, selector)));
     });
-  },
+  }),
 
-  async waitForNetworkIdle(call, idleSec, timeoutSec) {
-    const [idleMs, ms] = [msOf(idleSec ?? 0.5, 'idleSec'), msOf(timeoutSec ?? 30)];
-    const calledAt = performance.now();
-    const link = await call.session();
-    const isIdle = (): boolean => link.network.isIdleFor(idleMs, calledAt);
-    // The page reports the requests that it has begun before it replies to a command.
-    return call.clock.until(ms, async () => isIdle() && Boolean(await link.send('Page.getFrameTree')) && isIdle());
-  },
+  waitForNetworkIdle: defineHelper(
+    [secondsArgument('idleSec', 0.5), secondsArgument('timeoutSec', 30)],
+    async (call, [idleMs, ms]) => {
+      // Earlier quiet does not count: the request of a click just before this call may not have begun yet.
+      const calledAt = performance.now();
+      const { isNetworkIdle, send } = await call.session();
+      const isIdle = (): boolean => isNetworkIdle(idleMs, calledAt);
+      // The page reports the requests that it has begun before it replies to a command.
+      return waitForCondition(call, ms, async () => isIdle() && Boolean(await send('Page.getFrameTree')) && isIdle());
+    },
+  ),
 
-  async drainEvents(call) {
+  drainEvents: defineHelper([], async (call) => {
     const { currentTabId } = call;
     await call.session(currentTabId);
     return call.events.drain(sessionIdOf(currentTabId));
-  },
+  }),
 
-  /** One look of the wait with this key, which begins at the first, before any later helper does anything. */
-  async waitForEvent(call, key, method, options) {
-    const { sessionId = sessionIdOf(call.currentTabId), timeoutSec } = optionsOf(options, ['sessionId', 'timeoutSec']);
-    if (!textOf(method, 'method').trim()) throw new Error('method must name an event.');
-    const session = sessionId === null ? undefined : textOf(sessionId, 'sessionId');
-    const isNew = call.events.beginWait(key, method as string, session, msOf(timeoutSec ?? 30));
-    if (isNew) await (session === undefined ? call.browserSession() : call.session(targetIdOfSession(session)));
-    return call.events.next(key);
-  },
+  /** One poll of the wait with this key. The first begins the wait synchronously, so it sees the events of every later helper. */
+  waitForEvent: defineHelper(
+    [z.unknown(), stringArgument('method').regex(/\S/, 'method must name an event.'), EVENT_OPTIONS],
+    async (call, [key, method, { sessionId = sessionIdOf(call.currentTabId), timeoutSec: ms }]) => {
+      const isNew = call.events.beginWait(key, method, sessionId ?? undefined, ms);
+      if (isNew) await (sessionId === null ? call.browserSession() : call.session(targetIdOfSession(sessionId)));
+      return call.events.next(key);
+    },
+  ),
 
-  endWait: ({ events }, key) => events.endWait(key),
-} satisfies Record<string, Helper>;
+  endWait: defineHelper([z.unknown()], ({ events }, [key]) => events.endWait(key)),
+};
