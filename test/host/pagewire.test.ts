@@ -130,6 +130,6 @@ test("a stack trace names pagewire's functions, and with source maps their files
   const code = `import { createPagewire } from 'pagewire';
     try { createPagewire({ policy: { confirm: 1 } }); } catch ({ stack }) { console.log(stack); }`;
   const trace = (...flags) => execFileSync(process.execPath, [...flags, '--input-type=module', '-e', code]).toString();
-  expect(trace()).toMatch(/at readPolicy .*\n.*at createHost /);
+  expect(trace()).toMatch(/at parsePolicy .*\n.*at createHost /);
   expect(trace('--enable-source-maps')).toMatch(/src.hub.policy\.ts:\d+/);
 });
