@@ -12,6 +12,22 @@ const redirectTo = (url) =>
   script(`let isPending; setInterval(() => { if (isPending) location = '${url}'; isPending = false; }, 20);`);
 const UNCONFIRMED = /^outcome_unknown: The page left before the tool answered, and went to (\S+)\. .*unconfirmed/;
 
+/**
+ * A page that is served only once the document with `opener` has finished the task in which it set out for it.
+ * Chromium drops a document's pending CDP replies as soon as the next page has arrived. If the renderer has lost the
+ * CPU by then, pagewire never hears which call navigated, and rightly answers `outcome_unknown`.
+ */
+function gatedPage() {
+  let open;
+  const isOpen = new Promise((resolve) => (open = resolve));
+  const gate = bridge.site.page((_, response) => response.end(open()));
+  const serve = (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('Next');
+  return {
+    url: bridge.site.page((_, response) => void isOpen.then(() => serve(response))),
+    opener: script(`navigation.addEventListener('navigate', () => setTimeout(() => fetch('${gate}')));`),
+  };
+}
+
 describe.each([
   ['native', native],
   ["a site's own", ownRegistry],
@@ -31,17 +47,17 @@ describe.each([
     ['by a form', `document.forms[0].submit();`],
     ["by a form's button", `await 0; document.querySelector('button').click();`],
   ])('completes when it leaves %s', async (_, leave) => {
-    const url = bridge.site.page('Next');
-    const markup = `<a href="${url}">On</a><form method="post" action="${url}"><button>On</button></form>`;
+    const { url, opener } = gatedPage();
+    const markup = `${opener}<a href="${url}">On</a><form method="post" action="${url}"><button>On</button></form>`;
     await bridge.visit(markup + register(tool('leave', `async ({ url }) => { ${leave} await ${NEVER}; }`)));
     expect(await bridge.text('leave', { url })).toBe(`The page went to ${url}\nTools there now: none.`);
   });
 });
 
 test('of several pending calls, only the one that left completes', async () => {
-  const url = bridge.site.page('Next');
+  const { url, opener } = gatedPage();
   const leave = tool('leave', `async () => { await fetch('/'); location = '${url}'; await ${NEVER}; }`);
-  await bridge.visit(native(tool('wait', `() => ${NEVER}`), leave));
+  await bridge.visit(opener + native(tool('wait', `() => ${NEVER}`), leave));
   const answers = await Promise.all(['wait', 'leave', 'wait'].map((name) => bridge.text(name)));
   expect(answers).toEqual([UNCONFIRMED, /^The page went to/, UNCONFIRMED].map((each) => expect.stringMatching(each)));
 });
@@ -70,14 +86,15 @@ test('a tool that sends a form and returns says where the page went', async () =
 test('the same holds for a tool that was registered before pagewire attached', async () => {
   const browser = await launchChromium({ webmcp: true });
   onTestFinished(() => browser.close());
-  const url = bridge.site.page('Next');
+  const [first, second] = [gatedPage(), gatedPage()];
   for (const html of [
-    native(tool('leave', `() => { location = '${url}'; return ${NEVER}; }`)),
-    native(
-      tool('answer', `() => { location = '${url}'; return 'bye'; }`),
-      tool('fail', `() => { throw new Error('No stock'); }`),
-    ),
-    redirectTo(url) + native(tool('save', `() => (isPending = true, ${NEVER})`)),
+    first.opener + native(tool('leave', `() => { location = '${first.url}'; return ${NEVER}; }`)),
+    second.opener +
+      native(
+        tool('answer', `() => { location = '${second.url}'; return 'bye'; }`),
+        tool('fail', `() => { throw new Error('No stock'); }`),
+      ),
+    redirectTo(bridge.site.page('Next')) + native(tool('save', `() => (isPending = true, ${NEVER})`)),
   ])
     await (await browser.newPage()).goto(bridge.site.page(html));
   const mcp = await connectMcp(['--cdp', browser.wsEndpoint()], { browserFlags: [] });
