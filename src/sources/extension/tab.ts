@@ -6,7 +6,6 @@ import {
   type PageActivity,
 } from '../../core/activity.js';
 import { outcomeUnknownError } from '../../core/errors.js';
-import { withNotes } from '../../core/outcome.js';
 import type { Page } from '../../core/page.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
@@ -170,7 +169,11 @@ export class ExtensionTab {
     const arrived = await this.#waitForNextDocument(entry, top, signal);
     const next = this.isShared ? this.page : await this.#host.waitForTabReturn(this.facts.tabId, signal);
     if (!next && isLost && !answer.hasNavigated) throw outcomeUnknownError(UNSHARED);
-    if (!next) return withNotes<Outcome>(isLost ? { status: 'completed' } : answer, [`${UNSHARED}.`]);
+    if (!next) {
+      // After the notes of any dialogs, which came first.
+      progress.notes.push(`${UNSHARED}.`);
+      return isLost ? { status: 'completed' } : answer;
+    }
     const isForm = tools.find((tool) => tool.name === name)?.via === 'form';
     const hasArrived = arrived || next !== this.page || this.shows !== 'page';
     const arrival = {
