@@ -5,7 +5,10 @@ import { launchChromium } from './chromium.js';
 import { installExtension } from './extension.js';
 import { connectMcp } from './pagewire.js';
 
-/** Each gives an agent, and the `head` that a page needs in order to reach it. `flags` are for `pagewire mcp`. */
+/**
+ * For each way in which pagewire reaches a browser, starts `pagewire mcp` with `flags` and gives its client.
+ * `head` is the HTML that a page has to include in that mode.
+ */
 const STARTS = {
   'over CDP': async (_, flags) => ({ ...(await connectMcp(flags)), head: '' }),
   'over CDP, attached': async (_, flags) => {
@@ -32,12 +35,12 @@ const STARTS = {
 };
 
 export const CONNECTION_MODES = Object.keys(STARTS);
-export const CONNECTION_MODES_WITH_PAGE_ACCESS = CONNECTION_MODES.filter((way) => way !== 'through the relay');
+export const CONNECTION_MODES_WITH_PAGE_ACCESS = CONNECTION_MODES.filter((mode) => mode !== 'through the relay');
 
-/** One agent for the tests of a block. */
-export function useAgent(way, site, flags = []) {
+/** Starts one MCP client in that mode for the tests of a `describe` block. */
+export function useAgent(mode, site, flags = []) {
   const agent = {};
-  beforeAll(async () => void Object.assign(agent, await STARTS[way](site, flags)));
+  beforeAll(async () => void Object.assign(agent, await STARTS[mode](site, flags)));
   afterAll(() => agent.close());
   return agent;
 }

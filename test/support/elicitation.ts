@@ -4,7 +4,10 @@ import { MCP_CLIENTS } from './serve.js';
 export const ELICITING_CLIENT = { capabilities: { elicitation: { form: {} } } };
 export const APPROVAL = { action: 'accept', content: { allow: true } };
 
-/** Stands for the person at a client, who gives these answers in turn. A function makes its own from the request. */
+/**
+ * Answers the client's elicitations with these actions in turn, and returns the growing list of their messages.
+ * An action may be a function from the request to the reply.
+ */
 export function answerElicitations(client, ...actions) {
   const questions = [];
   const answer = ({ params }) => {

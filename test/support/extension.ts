@@ -7,8 +7,8 @@ import { launchChromium } from './chromium.js';
 import { connectMcp, runPagewire } from './pagewire.js';
 import { freePort } from './site.js';
 
-/** Puppeteer's own, which a person's browser does not have. */
-const UNREAL_FLAGS = [
+/** Default flags of Puppeteer that a user's browser does not have. */
+const PUPPETEER_ONLY_FLAGS = [
   '--disable-extensions',
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
@@ -16,14 +16,14 @@ const UNREAL_FLAGS = [
   '--disable-popup-blocking',
 ];
 
-/** A new user who runs `pagewire extension`, and loads it into their browser. */
+/** Runs `pagewire extension` in a new home folder, and starts a browser with it. The result acts as that user. */
 export async function installExtension({ origins = [], flags = [], bin, ...launch } = {}) {
   const home = mkdtempSync(join(tmpdir(), 'pw-'));
   const [env, folder, port] = [{ HOME: home, USERPROFILE: home }, join(home, 'pagewire-extension'), await freePort()];
   const agents = [];
 
-  /** Waits until the agents have noticed, since a call that is sent before that may have run, for all that they know. */
-  async function breakLinks(cut) {
+  /** Runs `cut`, and waits until each agent has seen its connection drop. An earlier call would be `outcome_unknown`. */
+  async function disconnectAgents(cut) {
     const breaks = (agent) => agent.stderr().split('is disconnected').length;
     const linked = agents.filter(
       (agent) => agent.client.transport && agent.stderr().split('is connected').length > breaks(agent),
@@ -44,7 +44,7 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
         pipe: true,
         defaultViewport: null,
         userDataDir: join(home, 'profile'),
-        ignoreDefaultArgs: UNREAL_FLAGS,
+        ignoreDefaultArgs: PUPPETEER_ONLY_FLAGS,
         args: [`--load-extension=${folder}`, '--enable-unsafe-extension-debugging', '--window-size=1000,800'],
         ...launch,
       });
@@ -68,7 +68,7 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
       return page;
     },
 
-    /** A page of the extension has its powers, and unlike a debugger in the worker, does not keep that alive. */
+    /** Runs `work` in an extension page, which has the `chrome` APIs. A debugger would keep the service worker alive. */
     async inOwnPage(work, url = `chrome-extension://${user.id}/icon-32.png`) {
       const page = await user.browser.newPage({ background: true });
       await page.goto(url);
@@ -92,7 +92,7 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
       return panelOf(await user.browser.waitForTarget((target) => target.url().endsWith('/consent.html')));
     },
 
-    /** Stands for the yes to the browser's own question, which no automation can press. */
+    /** Grants the host permission, since no automation can press Allow in the browser's own prompt. */
     grant: (origin) =>
       user.inOwnPage(
         (page) =>
@@ -109,9 +109,9 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
       const { targetInfos } = await session.send('Target.getTargets');
       const { targetId } = targetInfos.find(({ url }) => url.endsWith('/worker.js'));
       const hasStopped = new Promise((resolve) => user.browser.once('targetdestroyed', resolve));
-      await breakLinks(() => Promise.all([hasStopped, session.send('Target.closeTarget', { targetId })]));
+      await disconnectAgents(() => Promise.all([hasStopped, session.send('Target.closeTarget', { targetId })]));
     },
-    closeBrowser: () => breakLinks(() => user.browser.close()),
+    closeBrowser: () => disconnectAgents(() => user.browser.close()),
 
     async closeAgents() {
       await Promise.all(agents.splice(0).map((agent) => agent.close()));

@@ -1,6 +1,6 @@
 const PROBE = `process.on('SIGUSR2', () => { gc(); console.error('memory ' + JSON.stringify(process.memoryUsage())); })`;
 
-/** The environment in which `memoryOf` can ask a pagewire. */
+/** The environment variables that a pagewire process needs for `memoryOf`. */
 export const HEAP_PROBE = { NODE_OPTIONS: `--expose-gc --import=data:text/javascript,${encodeURIComponent(PROBE)}` };
 
 /** The server's live heap and resident size in MB, after a collection. */

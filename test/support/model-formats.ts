@@ -16,7 +16,7 @@ import {
   pieces,
 } from './model-rules.js';
 
-/** Content that may have pictures in it. Only a person's message can. */
+/** Content that may have images in it. Only a user message can. */
 function openaiParts(content) {
   if (!Array.isArray(content)) return { text: content };
   const images = content
@@ -118,7 +118,7 @@ const openai = {
   },
 };
 
-/** A thinking block is bound to all that came before it. */
+/** A thinking block's signature covers all that came before it. */
 const signatureOf = (thinking, { model, system, tools, messages } = {}) =>
   createHash('sha256')
     .update(JSON.stringify([thinking, model, system, tools, messages]))

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import Ajv from 'ajv/dist/2020.js';
 
 const ajv = new Ajv({ strict: false });
+/** Cuts text into the fragments of a stream. */
 export const pieces = (text = '', size = 7) => text.match(new RegExp(`[^]{1,${size}}`, 'gu')) ?? [];
 export const argsOf = ({ args = {} }) => (typeof args === 'string' ? args : JSON.stringify(args));
 

@@ -4,8 +4,9 @@ export const script = (code) => `<script>${code}</script>`;
 export const tool = (name, execute = `() => '${name} ran'`, more = '') =>
   `({ name: '${name}', description: 'About ${name}.', execute: ${execute}, ${more} })`;
 
+/** A script that registers these tools with `document.modelContext`. */
 export const native = (...tools) =>
   script(tools.map((each) => `document.modelContext.registerTool(${each});`).join(''));
 
-/** A site's own registry, which has no change event. */
+/** A script that puts these tools in a site's home-made registry, which has no change event. */
 export const ownRegistry = (...tools) => script(`navigator.modelContext = { tools: [${tools}] };`);
