@@ -29,8 +29,8 @@ export default defineConfig({
     },
     setupFiles: ['test/support/setup.ts'],
     globalSetup: ['test/apps/playground/global-setup.ts'],
-    // Most files run a browser of their own, and wait for part of their time. Three at once keep two cores busy.
-    maxWorkers: 3,
+    // Most files run a browser of their own, and wait for much of their time. Four at once keep two cores busy.
+    maxWorkers: 4,
     sequence: { sequencer: SlowestFirstSequencer },
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -88,5 +88,4 @@ export const SLOWEST_TESTS = [
   'test/hub/large-lists.test.ts',
   'test/hub/answers/react-app.test.ts',
   'test/automation/apps.test.ts',
-  'test/fronts/rest/unread-events.test.ts',
 ];

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
-import { buffer } from 'node:stream/consumers';
-import { afterAll, expect, test } from 'vitest';
-import { streamEvents } from '../../src/http/event-stream.js';
+import { buffer, text } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { MAX_UNREAD_EVENTS, streamEvents } from '../../src/http/event-stream.js';
 import { startHttpServer } from '../../src/http/server.js';
 
 /** Well over what the sockets of a connection take in. */
@@ -60,4 +61,29 @@ test('responses that are read do not add up', async () => {
   const waiting = await ask('/json');
   for (let count = 0; count < 4; count++) expect(await isWhole(await ask('/json'))).toBe(true);
   expect(await isWhole(waiting)).toBe(true);
+});
+
+test('a stream with too many unread events ends with an error after its last event', async () => {
+  const own = await startHttpServer({ port: 0 });
+  onTestFinished(own.close);
+  let send;
+  let isSubscribed = true;
+  own.app.get('/events', (context) =>
+    streamEvents(context, (given) => {
+      send = given;
+      return () => (isSubscribed = false);
+    }),
+  );
+  const [unread] = await once(get(`${own.url}/events`), 'response');
+  // The sockets take the first few megabytes. Pauses let them, so that only what they refuse counts as unread.
+  for (let n = 0; isSubscribed && n < 3 * MAX_UNREAD_EVENTS; n++) {
+    void send('call', JSON.stringify([n, 'x'.repeat(2000)]));
+    if (n % 100 === 0) await setImmediate();
+  }
+  expect(isSubscribed).toBe(false);
+
+  const events = (await text(unread)).split('\n\n').filter((event) => event.startsWith('event'));
+  expect(events.pop()).toMatch(/^event: error\ndata: {"message":"10000 events were unread.*Connect again/);
+  expect(events.length).toBeGreaterThanOrEqual(MAX_UNREAD_EVENTS);
+  expect(events.findIndex((event, n) => !event.startsWith(`event: call\ndata: [${n},`))).toBe(-1);
 });

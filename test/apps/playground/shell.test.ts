@@ -106,6 +106,7 @@ describe('connecting', () => {
   });
 });
 
+// test/tools/saved/wordpress.test.ts publishes a post in the block editor, which is too slow to load here too.
 describe('the shell', () => {
   test("a plugin's tool is on the top page, and calls show as text", async () => {
     await activate(agent, 'site-name.php', NAME_PLUGIN);
@@ -116,19 +117,6 @@ describe('the shell', () => {
     expect((await agent.raw('site_name', {})).content[0].text).toBe('My WordPress Website');
     await agent.failure('read_file', { path: '<img src=x>' });
     await eventually(() => textIn('.agent summary')).toMatch(/^read_file<img src=x>failed\nsite_name\d/);
-  });
-
-  test('a post is written and published in the block editor', async () => {
-    await agent.call('navigate', { path: '/wp-admin/post-new.php' });
-    const editor = await (await page.$('iframe')).contentFrame();
-    const canvas = await (await editor.waitForSelector('[name=editor-canvas]')).contentFrame();
-    await canvas.locator('.wp-block-post-title').click();
-    await page.keyboard.type('Typed');
-    await editor.locator('.editor-post-publish-panel__toggle:not([aria-disabled=true])').click();
-    await editor.locator('.editor-post-publish-panel .editor-post-publish-button').click();
-    await editor.waitForSelector('.post-publish-panel__postpublish');
-    expect((await agent.call('request', { url: '/typed/', format: 'markdown' })).text).toContain('# Typed');
-    await eventually(() => page.$eval('[aria-label=Address]', ({ value }) => value)).toMatch(/post\.php\?post=\d+/);
   });
 
   test('an endless loop ends at the time limit', async () => {

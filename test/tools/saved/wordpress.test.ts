@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { agentOf, eventually, LOAD, LONG_TIMEOUT, printedLink, scratchFolder } from '../../apps/playground/support.js';
 import { click, fill, hover, plain, press, referenceOf, wait } from '../../automation/steps.js';
-import { connectMcp } from '../../support/pagewire.js';
+import { connectMcp, textOf } from '../../support/pagewire.js';
 import { startServe } from '../../support/serve.js';
 import { takes, withSaving } from './support.js';
 
@@ -63,6 +63,10 @@ test('a saved tool publishes a WordPress post after a restart, also when a plugi
   await take('Warm the pot.', 'button "Publish"', click);
   await take('Are you ready to publish?', 'button "Publish"\\]', click);
   await shown('is now live.');
+  // The editor has replaced its address without loading a page, and the shell's address field follows.
+  await eventually(agent.read).toMatch(/textbox "Address" value="[^"]*post\.php\?post=\d+/);
+  const published = await site().try('request', { url: '/first/', format: 'markdown' });
+  expect(textOf(published)).toContain('# First');
   [steps[2].value, steps[4].value] = ['{{title}}', '{{text}}'];
   const url = `${playground.url}?site=${siteId}`;
   await agent.save('publish_post', url, [...steps, wait('is now live.')], takes('title', 'text'));
