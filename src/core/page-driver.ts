@@ -70,7 +70,7 @@ export interface PageDriver {
   consoles?(): ConsoleSource[];
   readonly nodes?: NodesDriver;
   /** CDP itself, which custom tools need. */
-  readonly raw?: RawCdpDriver;
+  readonly raw?: RawCdpDriver<PageDriver>;
 
   /** Why `input` and `capture` are absent and what to do instead, in sentences for the agent. */
   readonly readOnlyReason?: string;

@@ -2,7 +2,6 @@
 // targets, so these can't be put in neutral terms. The driver only carries them out: tools/custom decides what is allowed.
 import type { Protocol } from 'devtools-protocol';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import type { DriverFrame, PageDriver } from './page-driver.js';
 import type { Progress } from './progress.js';
 
 /** @internal Sends one CDP command. Rejects with a `DriverError` if the browser refuses it, or its session ends. */
@@ -14,10 +13,10 @@ export type SendCdpCommand = <Method extends keyof ProtocolMapping.Commands>(
 /** @internal Receives every event of one CDP session. */
 export type CdpEventListener = (event: { method: string; params: unknown }) => void;
 
-/** @internal Raw CDP access to one tab, for one call of a custom tool. */
-export interface RawCdpDriver {
+/** @internal Raw CDP access to one tab, for one call of a custom tool. `Driver` is `PageDriver`, which imports this. */
+export interface RawCdpDriver<Driver> {
   /** The id of the target that runs a frame: its tab's, or that of an out-of-process frame. */
-  targetIdOf(frame: DriverFrame): string;
+  targetIdOf(frameId: string): string;
   /** Listens to the tab's top frame and its dialogs, until the returned function is called. */
   observeTab(listeners: TabListeners): () => void;
   /** `Page.navigate`, which resolves once the server has answered. An abort before that stops the navigation. */
@@ -32,7 +31,7 @@ export interface RawCdpDriver {
    */
   terminateHungScripts(): Promise<void>;
   /** Absent in a tab that is reached through the extension, whose debugger has no session of the browser. */
-  readonly browser?: RawBrowser;
+  readonly browser?: RawBrowser<Driver>;
 }
 
 /** @internal Listeners for the navigations of a tab's top frame, and for the tab's dialogs. */
@@ -57,14 +56,14 @@ export interface ScriptHandle {
 }
 
 /** @internal The browser around a tab: its other tabs, and its download folder. */
-export interface RawBrowser {
+export interface RawBrowser<Driver> {
   /** Opens a session of the browser target. Detaching it undoes all that was set up through it. */
   connect(onEvent: CdpEventListener): Promise<RawBrowserSession>;
   targets(): Promise<Protocol.Target.TargetInfo[]>;
   /** The id of the tab that is, or contains, this target. */
   tabIdOf(targetId: string): string | undefined;
   /** Runs `work` with the driver of another tab. Rejects if a call is at work there, and keeps other calls out meanwhile. */
-  withTab(tabId: string, progress: Progress, work: (driver: PageDriver) => Promise<void>): Promise<unknown>;
+  withTab(tabId: string, progress: Progress, work: (driver: Driver) => Promise<void>): Promise<unknown>;
   /** Opens an empty tab, and resolves to its id. */
   openTab(): Promise<string>;
   closeTab(tabId: string): Promise<void>;

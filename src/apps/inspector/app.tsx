@@ -84,7 +84,7 @@ export function InspectorApp({ backend, served }: { backend: InspectorBackend; s
           {CONNECTION_LABELS[connection]}
         </p>
       </header>
-      {/* In a developer's page, the main part is the page's own. */}
+      {/* In a developer's page, the `main` landmark belongs to that page. */}
       <div class="body" role={served && 'main'}>
         <div class="notices" aria-live="assertive">
           {served && server && (
@@ -93,7 +93,7 @@ export function InspectorApp({ backend, served }: { backend: InspectorBackend; s
           {problem && <p class="problem">{problem}</p>}
         </div>
         {isLocked && server && <TokenForm unlock={server.unlock} />}
-        {/* Tools stay mounted, so that a filled form and a running call outlast a look at another view. */}
+        {/* Tools stay mounted, so that a filled form and a running call survive a switch to another view. */}
         <div class="view" hidden={isLocked || shown !== 'Tools'}>
           <ToolsView pages={pages} backend={backend} report={report} />
         </div>

@@ -2,7 +2,6 @@ import type { PageDriver } from '../../../core/page-driver.js';
 import type { Progress } from '../../../core/progress.js';
 import type { RawBrowser, RawCdpDriver, ScriptHandle, TabListeners } from '../../../core/raw-cdp-driver.js';
 import { type CdpConnection, CdpError, type CdpSession } from '../connection.js';
-import type { CdpFrame } from '../frame.js';
 import type { BrowserTabs, CdpTabHandle } from '../tab-handle.js';
 import { functionWithBundle } from './isolated-world.js';
 import { attachToTarget, type BrowserSession, connectToBrowser, toScriptResult } from './raw-sessions.js';
@@ -16,7 +15,7 @@ const HUNG_SCRIPT_MS = 1000;
 const MAX_TERMINATIONS = 3;
 
 /** The `raw` part of a tab's driver. `createDriver` makes the drivers of the other tabs that a custom tool goes to. */
-export function createRawCdp(tab: CdpTabHandle, createDriver: CreateDriver): RawCdpDriver {
+export function createRawCdp(tab: CdpTabHandle, createDriver: CreateDriver): RawCdpDriver<PageDriver> {
   const { id, session, frames } = tab;
   /** The scripts that have not returned, each with pagewire's own session of its process. */
   const scripts = new Map<Promise<unknown>, CdpSession>();
@@ -44,7 +43,7 @@ export function createRawCdp(tab: CdpTabHandle, createDriver: CreateDriver): Raw
   }
 
   return {
-    targetIdOf: ({ target }: CdpFrame) => target.frameId,
+    targetIdOf: (frameId) => frames.get(frameId)?.target.frameId ?? id,
     observeTab: (listeners) => observeTab(tab, listeners),
     navigate(request, signal) {
       // Otherwise a server that answers late would replace the page during a later call.
@@ -83,7 +82,11 @@ function observeTab({ id, session }: CdpTabHandle, listeners: TabListeners): () 
   };
 }
 
-function createBrowser(connection: CdpConnection, tabs: BrowserTabs, createDriver: CreateDriver): RawBrowser {
+function createBrowser(
+  connection: CdpConnection,
+  tabs: BrowserTabs,
+  createDriver: CreateDriver,
+): RawBrowser<PageDriver> {
   return {
     connect: (onEvent) => connectToBrowser(connection, onEvent),
     targets: async () => (await connection.root.send('Target.getTargets', {})).targetInfos,

@@ -55,7 +55,7 @@ export class CustomToolCall {
   }
 
   /** The browser around the tab. Throws where the tab is reached through the extension. */
-  get browser(): RawBrowser {
+  get browser(): RawBrowser<PageDriver> {
     const { browser } = this.homeTab.raw;
     if (browser) return browser;
     throw new Error('A cdp tool needs more of the browser than the extension has. Use --profile or --cdp for it.');

@@ -33,14 +33,14 @@ export function createCustomToolContext(driver: PageDriver): CustomToolTabLease 
       return driver
         .frames()
         .filter(({ frameId }) => !homeTab.denial(frameId))
-        .map((frame) => {
-          const targetId = homeTab.raw.targetIdOf(frame);
+        .map(({ frameId, facts }) => {
+          const targetId = homeTab.raw.targetIdOf(frameId);
           return {
-            frame_id: frame.frameId,
+            frame_id: frameId,
             session_id: sessionIdOf(targetId),
-            target_id: targetId === frame.frameId ? targetId : null,
+            target_id: targetId === frameId ? targetId : null,
             top_target_id: homeTab.id,
-            url: frame.facts.url,
+            url: facts.url,
           };
         });
     },

@@ -16,7 +16,7 @@ const NEW_TAB_URL = /^\w+:\/\/(newtab|new-tab-page)\b/;
 export class TabLease {
   readonly id: string;
   readonly driver: PageDriver;
-  readonly raw: RawCdpDriver;
+  readonly raw: RawCdpDriver<PageDriver>;
   readonly context: AutomationContext;
   readonly actions: ActionRunner;
   /** Emits when the tab is going to a URL at which the tool may not work. */

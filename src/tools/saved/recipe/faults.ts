@@ -50,8 +50,8 @@ export function* findRecipeFaults(recipe: Recipe): Generator<RecipeFault> {
     yield { path: ['inputSchema'], text: 'The inputSchema needs "type": "object".' };
 
   const unknown = (names: string[]): string | undefined => {
-    const stranger = names.find((each) => !properties[each]);
-    return stranger && `uses {{${stranger}}}, which is not among the properties of the inputSchema. Add it there`;
+    const undeclared = names.find((each) => !properties[each]);
+    return undeclared && `uses {{${undeclared}}}, which is not among the properties of the inputSchema. Add it there`;
   };
   const inUrl = unknown(findPlaceholders(url));
   if (inUrl) yield { path: ['url'], text: `The url ${inUrl}.` };
