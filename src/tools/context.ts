@@ -27,7 +27,7 @@ export interface ToolContext extends CallContext {
 
 /** What the handler of a tool of the scope `tab` gets, while it has the tab to itself. */
 export interface TabContext extends ToolContext {
-  /** Reads the tab and acts in it. Each part is optional: use `requireAutomation`. */
+  /** Reads the tab and acts in it. Get an optional function of it with `requireAutomation`. */
   automation: Automation;
   /** What this client has been shown of the tab. */
   memory: PageMemory;
@@ -45,7 +45,7 @@ export function noPageAccessError(page: Page): PagewireError {
   );
 }
 
-/** One function of the tab's automation, such as `read`. Throws where the tab's connection lacks it. */
+/** An optional function of the tab's automation, such as `navigate`. Throws where the tab's connection lacks it. */
 export function requireAutomation<Part extends keyof Automation>(
   { automation, page }: TabContext,
   part: Part,

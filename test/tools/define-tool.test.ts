@@ -5,7 +5,6 @@ import { ask } from '../../src/cli/commands/ask.js';
 import { call } from '../../src/cli/commands/call.js';
 import { createPagewire } from '../../src/index.js';
 import { BUILT_IN_TOOLS } from '../../src/tools/built-in/index.js';
-import { requireAutomation } from '../../src/tools/context.js';
 import { defineTool } from '../../src/tools/define-tool.js';
 import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../support/chromium.js';
 import { scriptModel } from '../support/model.js';
@@ -32,7 +31,7 @@ BUILT_IN_TOOLS.push(
     scope: 'tab',
     needs: 'read',
     async handler({ text }, context) {
-      const snapshot = await requireAutomation(context, 'read')();
+      const snapshot = await context.automation.snapshot();
       return { status: 'completed', output: `Found ${snapshot.split(text).length - 1}` };
     },
   }),

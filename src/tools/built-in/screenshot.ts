@@ -1,4 +1,3 @@
-import { requireAutomation } from '../context.js';
 import { defineTool } from '../define-tool.js';
 import { pageHeading } from '../page/snapshots.js';
 
@@ -14,7 +13,7 @@ export const screenshotTool = defineTool({
   route: { id: 'takeScreenshot', path: 'screenshot' },
   async handler(_, context) {
     const { imageType: mimeType = 'image/jpeg' } = context.session.preferences;
-    const data = await requireAutomation(context, 'screenshot')(mimeType);
+    const data = await context.automation.screenshot(mimeType);
     const content = [
       { type: 'image', data, mimeType },
       { type: 'text', text: pageHeading(context) },

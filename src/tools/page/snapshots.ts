@@ -1,6 +1,6 @@
 import { type PageSnapshot, parseSnapshot } from '../../core/snapshot.js';
 import { truncate } from '../../util/text.js';
-import { requireAutomation, type TabContext } from '../context.js';
+import type { TabContext } from '../context.js';
 import { diffClippedText, diffSnapshotText } from './snapshot-diff.js';
 import { sliceTextPart } from './snapshot-search.js';
 
@@ -12,7 +12,7 @@ export const EMPTY_PAGE_TEXT = '(The page shows nothing.)';
 
 /** Reads the tab, and remembers the snapshot as the client's latest. */
 export async function takeSnapshot(context: TabContext): Promise<PageSnapshot> {
-  const snapshot = parseSnapshot(await requireAutomation(context, 'snapshot')());
+  const snapshot = parseSnapshot(await context.automation.snapshot());
   context.memory.snapshot = { ...snapshot, document: context.hub.registry.documentOf(context.page) };
   return snapshot;
 }

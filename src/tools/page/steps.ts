@@ -43,7 +43,7 @@ export async function runSteps(
   const { hub, page, memory } = context;
   const { signal } = context.progress;
   const { registry } = hub;
-  const doStep = requireAutomation(context, 'act');
+  const doStep = context.automation.act;
   const { lastPageId } = registry;
   context.progress.setStatus({ waitsFor: 'its page to answer' });
   if (!memory.snapshot || memory.snapshot.document !== registry.documentOf(page)) await takeSnapshot(context);

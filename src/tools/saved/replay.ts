@@ -7,7 +7,7 @@ import { findFlagBlockingBuiltIn } from '../../hub/policy.js';
 import { isObject, type JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
 import { saveToolTool } from '../built-in/save-tool.js';
-import { requireAutomation, type TabContext } from '../context.js';
+import type { TabContext } from '../context.js';
 import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';
 import { recipeParameters } from './recipe/faults.js';
 import { findPlaceholders } from './recipe/placeholders.js';
@@ -37,10 +37,7 @@ export async function runSavedTool(
   }
   if (!steps.some(Boolean)) return { status: 'completed', output: await describePageAfterAction(context) };
 
-  const doStep = failIfNewTabOpened(
-    retryWhilePageIsBusy(requireAutomation(withRecording(context), 'act'), page),
-    context,
-  );
+  const doStep = failIfNewTabOpened(retryWhilePageIsBusy(withRecording(context).automation.act, page), context);
   let holdsPassword = false;
   const noteAndThrow = (cause: unknown): never => {
     holdsPassword ||= cause instanceof StoredPasswordFailure;
