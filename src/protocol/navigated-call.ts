@@ -5,7 +5,7 @@ import { LostCallError } from './connect.js';
 
 /** How long a disconnected tab's tools stay listed, so that a quick reconnect does not change the list. */
 export const MAX_RECONNECT_MS = 2000;
-/** How long a call still waits for its result after its tab has closed the socket to navigate. */
+/** How long a call still waits for its result once its tab navigates: after its socket has closed, or with the request held. */
 export const MAX_LATE_ANSWER_MS = 1000;
 
 /** The document that a call's frame, or one of its ancestors, has navigated to. */
