@@ -1,44 +1,41 @@
-// What the playground's tab and pagewire have agreed on.
-const PLAYGROUND_TERMS = ['paths', 'addons', 'versions', 'server', 'backstage', 'tools/definitions'].map(
-  (name) => `wordpress/${name}`,
-);
-// What each folder of src/ may import, besides itself and core. docs/architecture.md says why.
+// What each folder of src/ may import, besides itself, core and util. docs/architecture.md says why.
+const SHARED_BY_SOURCES = ['protocol', 'sources/[^/]+\\.ts$'];
 const MAY_IMPORT = {
+  util: [],
   core: [],
-  wire: [],
+  protocol: [],
   schema: [],
-  node: [],
+  automation: [],
   http: [],
-  recipe: ['schema'],
-  hub: ['schema', 'recipe'],
-  check: ['schema', 'hub', 'fronts/agent'],
-  page: ['wire'],
-  'sources/cdp': ['wire', 'node'],
-  'sources/relay': ['wire', 'node', 'http'],
-  'sources/extension': ['wire', 'node', 'http', 'sources/relay', 'sources/cdp'],
-  'sources/site-tools': ['schema', 'recipe', 'node'],
-  'sources/document': ['page'],
-  'sources/wordpress': ['node', 'http', ...PLAYGROUND_TERMS, 'wordpress/sites/archive', 'wordpress/sites/zip'],
+  hub: ['schema'],
+  check: ['hub', 'schema'],
+  tools: ['hub', 'automation', 'schema'],
+  injected: ['protocol'],
+  page: ['protocol', 'injected'],
+  'drivers/cdp': ['protocol'],
+  'drivers/dom': ['protocol'],
+  'sources/browser': [...SHARED_BY_SOURCES, 'drivers/cdp'],
+  'sources/document': ['injected'],
+  'sources/relay': [...SHARED_BY_SOURCES, 'http'],
+  // The extension connects through the relay's port.
+  'sources/extension': [...SHARED_BY_SOURCES, 'http', 'drivers/cdp', 'sources/relay'],
+  'sources/playground': [...SHARED_BY_SOURCES, 'http', 'drivers/dom'],
   'fronts/mcp': ['hub', 'http'],
-  'fronts/rest': ['hub', 'node', 'http', 'check'],
-  'fronts/agent': ['hub', 'schema'],
+  'fronts/rest': ['hub', 'http', 'check'],
+  'fronts/agent': ['hub', 'schema', 'check'],
   'fronts/model': ['http', 'fronts/agent/providers'],
-  ui: ['hub', 'check', 'schema', 'page', 'fronts/agent', 'sources/document'],
-  wordpress: [
-    'page/entries/library',
-    'page/entries/logged-values',
-    'page/access',
-    'wire/access',
-    'schema',
-    'ui/repeats',
-  ],
-  extension: ['wire', 'page', 'ui', 'hub/consents'],
-  host: ['hub', 'schema', 'node', 'http', 'sources', 'fronts', ...PLAYGROUND_TERMS],
-  cli: ['host', 'hub', 'check', 'schema', 'node', 'fronts/agent'],
+  'apps/shared': [],
+  'apps/chat': ['apps/shared', 'fronts/agent', 'hub', 'sources/document', 'page', 'injected'],
+  'apps/inspector': ['apps/shared', 'check', 'hub', 'schema', 'sources/document', 'injected'],
+  'apps/extension': ['apps/shared', 'apps/inspector', 'injected', 'protocol'],
+  'apps/playground': ['apps/shared', 'page/entries/library', 'drivers/dom', 'injected', 'protocol', 'schema'],
+  host: ['fronts', 'sources', 'drivers', 'tools', 'hub', 'http', 'schema', 'protocol'],
+  cli: ['host', 'fronts/agent', 'sources', 'tools', 'check', 'hub', 'schema', 'protocol'],
 };
-const RUNS_IN_BROWSERS = 'core|wire|schema|recipe|hub|check|page|sources/document|fronts/agent|ui|wordpress|extension';
+const RUNS_IN_BROWSERS =
+  'core|util|protocol|schema|hub|check|injected|page|drivers/dom|sources/document|fronts/agent|apps';
 
-const within = (folders) => `^src/(${folders.join('|')})[/.]`;
+const within = (folders) => `^src/(${folders.join('|')})([/.]|$)`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
@@ -47,17 +44,26 @@ module.exports = {
       rule(
         `imports-of-${folder}`,
         { path: within([folder]) },
-        { path: '^src/', pathNot: within([folder, 'core', ...others]) },
+        { path: '^src/', pathNot: within([folder, 'core', 'util', ...others]) },
       ),
     ),
-    rule('folder-not-in-the-table', { path: '^src/.+/', pathNot: within(Object.keys(MAY_IMPORT)) }, {}),
+    rule('util-knows-only-the-error-class', { path: within(['util']) }, { path: '^src/core/(?!errors\\.ts)' }),
+    rule(
+      'folder-not-in-the-table',
+      { path: '^src/.+/', pathNot: within([...Object.keys(MAY_IMPORT), ...SHARED_BY_SOURCES]) },
+      {},
+    ),
     rule(
       'no-node-in-browsers',
-      // A hub in a page has no clients of its own.
-      { path: within([RUNS_IN_BROWSERS]), pathNot: within(['hub/clients']) },
+      // A hub in a page has no remote clients, whose calls these files keep track of.
+      {
+        path: within([RUNS_IN_BROWSERS]),
+        pathNot: within(['util/node', 'hub/clients/(call-history|remote-sessions)']),
+      },
       { dependencyTypes: ['core'] },
     ),
     rule('mcp-only-in-its-front', { pathNot: within(['fronts/mcp']) }, { path: '@modelcontextprotocol/' }),
+    rule('automation-knows-no-protocol', { path: within(['automation', 'hub']) }, { path: 'devtools-protocol' }),
     rule('no-circles', {}, { circular: true }),
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
