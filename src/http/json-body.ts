@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import type { RefusalReason } from '../hub/refused-request.js';
+import type { RefusalReason } from '../core/refused-request.js';
 import { errorMessage } from '../util/error-message.js';
 import { ignore } from '../util/ignore.js';
 import { InexactNumberError, parseExactJson } from '../util/json.js';

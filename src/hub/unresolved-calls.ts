@@ -1,6 +1,6 @@
+import { type RefusedCall, refusedCallError } from '../core/refused-request.js';
 import type { Caller } from './call-log.js';
 import type { Hub } from './hub.js';
-import { type RefusedCall, refusedCallError } from './refused-request.js';
 
 /**
  * Runs `resolve`, which finds a call's tool and tab. If that fails, the call never reaches `Hub.call`, so it is logged

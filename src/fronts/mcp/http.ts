@@ -1,9 +1,9 @@
 import type { HttpBindings } from '@hono/node-server';
 import { createMcpHandler, isLegacyRequest, type Server } from '@modelcontextprotocol/server';
 import type { MiddlewareHandler } from 'hono';
+import type { RefusedCall } from '../../core/refused-request.js';
 import { readStartOfBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
-import type { RefusedCall } from '../../hub/refused-request.js';
 import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { LegacyHttpSessions, MAX_MCP_SESSIONS } from './legacy-sessions.js';
 import { onToolListChange } from './list-changes.js';

@@ -1,6 +1,6 @@
 // Parses a client's bytes into a message, or into the error that answers them. A dropped request would never settle.
 import { type JSONRPCErrorResponse, ProtocolErrorCode, type RequestId } from '@modelcontextprotocol/server';
-import type { RefusalReason, RefusedCall } from '../../hub/refused-request.js';
+import type { RefusalReason, RefusedCall } from '../../core/refused-request.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { describeInexactNumber, findInexactNumber, isObject, type JsonObject } from '../../util/json.js';

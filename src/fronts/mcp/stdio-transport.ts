@@ -10,7 +10,7 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/server';
-import type { RefusedCall } from '../../hub/refused-request.js';
+import type { RefusedCall } from '../../core/refused-request.js';
 import { logIgnored } from '../../util/ignore.js';
 import { createLineReader, type OversizedLine } from './line-reader.js';
 import {

@@ -1,5 +1,5 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { RefusedCall } from '../../hub/refused-request.js';
+import type { RefusedCall } from '../../core/refused-request.js';
 import { logRefusedCall } from '../../hub/unresolved-calls.js';
 import { ignore } from '../../util/ignore.js';
 import { onToolListChange } from './list-changes.js';

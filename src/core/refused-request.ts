@@ -1,6 +1,6 @@
 // Describes, for the call log, a tool call whose request a front could not parse. Nothing here quotes the request,
 // since its arguments may hold a password.
-import { PagewireError } from '../core/errors.js';
+import { PagewireError } from './errors.js';
 
 const CAUSES = {
   size: 'its request is over the size limit',
