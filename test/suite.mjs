@@ -12,7 +12,7 @@ export const QUICK_TESTS = {
   cli: ['test/cli/debug-log.test.ts', 'test/docs.test.ts', 'test/released.test.ts'],
   core: ['test/core/results.test.ts'],
   'drivers/cdp': ['test/drivers/cdp/connection.test.ts', 'test/sources/browser/calls.test.ts'],
-  'drivers/dom': ['test/drivers/dom.test.ts'],
+  'drivers/dom': ['test/drivers/contract.test.ts', 'test/drivers/dom.test.ts'],
   'fronts/agent': ['test/fronts/agent/loop.test.ts'],
   'fronts/mcp': ['test/fronts/contract.test.ts', 'test/fronts/mcp/specification.test.ts'],
   'fronts/model': ['test/fronts/contract.test.ts', 'test/cli/model-key.test.ts'],
