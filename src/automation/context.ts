@@ -1,7 +1,8 @@
 import { StepFailure } from '../core/automation.js';
 import { PagewireError } from '../core/errors.js';
+import { frameAddress } from '../core/frame.js';
 import type { DocumentSearchResult, InjectedScript } from '../core/injected-script.js';
-import { frameAddress, MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
+import { MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
 import {
   DriverError,
   type DriverFrame,

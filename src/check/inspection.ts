@@ -1,6 +1,7 @@
 import type { PendingApproval } from '../core/approval.js';
 import { unknownToolError } from '../core/errors.js';
-import type { Frame, Page } from '../core/page.js';
+import type { Frame } from '../core/frame.js';
+import type { Page } from '../core/page.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../core/page.js';
 import type { SiteTool } from '../core/site-tools.js';
 import type { Tool } from '../core/tool.js';

@@ -1,5 +1,6 @@
+import type { Frame } from '../core/frame.js';
 import { MAX_NOTE_LENGTH } from '../core/outcome.js';
-import type { Frame, Page } from '../core/page.js';
+import type { Page } from '../core/page.js';
 import type { RegistrationMethod, Tool, ToolListFault } from '../core/tool.js';
 import type { PageRegistry } from '../hub/page-registry.js';
 import { isInsecureOrigin } from '../util/origin.js';

@@ -2,9 +2,9 @@
 import type { ConsoleEntry, ImageType, NavigationDestination } from './automation.js';
 import type { DroppedEntryCounts } from './console-buffer.js';
 import type { PagewireError } from './errors.js';
+import type { Frame } from './frame.js';
 import type { ActionabilityError, InjectedScript, Point, SelectorMatches } from './injected-script.js';
 import type { KeyChord } from './keys.js';
-import type { Frame } from './page.js';
 import type { Progress } from './progress.js';
 import type { RawCdpDriver } from './raw-cdp-driver.js';
 

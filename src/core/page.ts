@@ -1,4 +1,5 @@
 import type { PageActivity } from './activity.js';
+import type { Frame } from './frame.js';
 import type { PageDriver } from './page-driver.js';
 import type { Progress } from './progress.js';
 import type { Outcome } from './tool.js';
@@ -55,16 +56,6 @@ export interface Page extends PageCapabilities {
   readonly formerId?: number;
 }
 
-/** One document of a page. */
-export interface Frame {
-  /** Counts from 1 within a page; the top frame has none. */
-  readonly id?: number;
-  readonly origin: string;
-  url: string;
-  /** The permissions policy denies this frame the `tools` feature. */
-  readonly blocked?: boolean;
-}
-
 /** The hub as a source sees it: where the source adds, updates and removes its pages and their tools. */
 export interface PageRegistrar {
   newWindowId(): number;
@@ -91,9 +82,4 @@ export interface PageOpener {
   reconnect(): Promise<void>;
   /** Sentences that explain why there may be no pages. */
   hints?(): string[];
-}
-
-/** The URL that site rules are checked against. A srcdoc or blob document has none, so its origin is used. */
-export function frameAddress({ url, origin }: Frame): string {
-  return /^(https?|file):/.test(url) ? url : `${origin}/`;
 }

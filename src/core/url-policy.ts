@@ -3,7 +3,6 @@
 
 import { truncate } from '../util/text.js';
 import { PagewireError } from './errors.js';
-import type { Page } from './page.js';
 
 /** The sites and schemes that an agent may reach. An empty policy allows every http and https address. */
 export interface UrlPolicy {
@@ -67,7 +66,8 @@ export function assertSchemeAllowed(policy: UrlPolicy, url: URL): void {
  * its settings and passwords. A file is allowed in a tab that pagewire opened, since it is there only because the user
  * named it or a file that links to it. A folder listing is not, since it leads to every file on the machine.
  */
-export function assertSchemeAccessible(policy: UrlPolicy, { id, url, owned }: Page): void {
+export function assertSchemeAccessible(policy: UrlPolicy, page: { id: number; url: string; owned?: boolean }): void {
+  const { id, url, owned } = page;
   if (/^(about:blank|blob:)/.test(url) || !URL.canParse(url)) return;
   const { protocol, pathname } = new URL(url);
   const scheme = protocol.slice(0, -1);

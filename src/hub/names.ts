@@ -1,4 +1,5 @@
-import type { Frame, Page } from '../core/page.js';
+import type { Frame } from '../core/frame.js';
+import type { Page } from '../core/page.js';
 import { choosePortableName, createSuffixCounter, derivePortableName } from '../schema/portable-names.js';
 
 /** How many tool names one origin may be given while the process runs. */

@@ -1,5 +1,6 @@
 import { PagewireError } from '../core/errors.js';
-import type { Frame, Page, PageRegistrar } from '../core/page.js';
+import type { Frame } from '../core/frame.js';
+import type { Page, PageRegistrar } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Tool, ToolListFault } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';

@@ -1,5 +1,5 @@
 import { PagewireError } from '../core/errors.js';
-import { frameAddress } from '../core/page.js';
+import { frameAddress } from '../core/frame.js';
 import { isConsequential, type Tool } from '../core/tool.js';
 import { allowsSite, type UrlPolicy } from '../core/url-policy.js';
 import { isLoopbackOrigin } from '../util/origin.js';

@@ -1,7 +1,8 @@
 // Decides when a page has settled after a call or a load, so that an answer can describe it. See docs/answers.md.
 import type { NetworkActivity, PageActivity } from '../core/activity.js';
 import { MAX_SETTLING_MS } from '../core/activity.js';
-import type { Frame, Page } from '../core/page.js';
+import type { Frame } from '../core/frame.js';
+import type { Page } from '../core/page.js';
 import { debug } from '../util/debug.js';
 import { truncate } from '../util/text.js';
 import { runUnlessAborted, sleep } from '../util/waiting.js';

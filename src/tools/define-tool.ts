@@ -1,7 +1,8 @@
 // The one way to define a tool that pagewire runs itself. docs/architecture.md has an example.
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import { PagewireError } from '../core/errors.js';
-import type { Frame, Page } from '../core/page.js';
+import type { Frame } from '../core/frame.js';
+import type { Page } from '../core/page.js';
 import type { Outcome } from '../core/tool.js';
 import { callDeniedError, staleApprovalError } from '../hub/approvals.js';
 import type { PageAccessNeed } from '../hub/built-in-rule.js';

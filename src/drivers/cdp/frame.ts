@@ -1,4 +1,4 @@
-import type { Frame } from '../../core/page.js';
+import type { Frame } from '../../core/frame.js';
 import type { CdpSession } from './connection.js';
 import type { ConsoleRecorder } from './console-recorder.js';
 

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
-import type { Frame, Page } from '../../core/page.js';
+import type { Frame } from '../../core/frame.js';
+import type { Page } from '../../core/page.js';
 import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import type { CustomTool } from '../../core/site-tools.js';
 import type { Outcome, Tool } from '../../core/tool.js';

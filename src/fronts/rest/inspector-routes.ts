@@ -13,7 +13,8 @@ import {
   watchInspection,
 } from '../../check/inspection.js';
 import { PagewireError } from '../../core/errors.js';
-import { type Frame, frameAddress, type Page } from '../../core/page.js';
+import { type Frame, frameAddress } from '../../core/frame.js';
+import type { Page } from '../../core/page.js';
 import { allowsSite } from '../../core/url-policy.js';
 import { streamEvents } from '../../http/event-stream.js';
 import { hasToken } from '../../http/guards.js';

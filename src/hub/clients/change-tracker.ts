@@ -1,4 +1,5 @@
-import type { Frame, Page } from '../../core/page.js';
+import type { Frame } from '../../core/frame.js';
+import type { Page } from '../../core/page.js';
 import { allowsSite } from '../../core/url-policy.js';
 import { jsonByteSize } from '../../util/text.js';
 import { toolListHints } from '../hints.js';

@@ -1,5 +1,6 @@
 import { mergeSignalsSince, type PageActivity } from '../../core/activity.js';
-import type { Frame, Page, PageRegistrar } from '../../core/page.js';
+import type { Frame } from '../../core/frame.js';
+import type { Page, PageRegistrar } from '../../core/page.js';
 import { progressFromSignal } from '../../core/progress.js';
 import type { ToolListFault } from '../../core/tool.js';
 import { createToolList, type ToolList } from '../../core/tool-list.js';

@@ -1,6 +1,6 @@
 import type { ActivitySignals } from '../../core/activity.js';
 import { PagewireError, unknownToolError } from '../../core/errors.js';
-import type { Frame } from '../../core/page.js';
+import type { Frame } from '../../core/frame.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
 import type { Outcome, Tool, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
