@@ -1,5 +1,6 @@
 // --allow-site and --allow-scheme hold for page access: for what is seen, what is touched, and where a tab goes.
 import { describe, expect, test } from 'vitest';
+import { native, tool } from '../support/pages.js';
 import { textOf } from '../support/pagewire.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 import { click, counted, held, referenceOf } from './calls.js';
@@ -82,6 +83,15 @@ describe('the other site gets no request', () => {
     await bridge.visit('Home');
     expectRefusal(await go(other.url));
     expectRefusal(await go(redirectTo(redirectTo(other.url))));
+    expect([other.requests, await read()]).toEqual([[], expect.stringContaining('Home')]);
+  });
+
+  test("right after a call of the page's tool, which pauses the tab's requests for a while too", async () => {
+    const other = elsewhere();
+    const slow = tool('slow', '() => new Promise((done) => setTimeout(done, 50))');
+    await bridge.visit(`Home <a href="${redirectTo(redirectTo(other.url))}">Go</a>${native(slow)}`);
+    await bridge.call('slow');
+    expectRefusal(await act(click('Go')), 'is not among the sites');
     expect([other.requests, await read()]).toEqual([[], expect.stringContaining('Home')]);
   });
 

@@ -18,7 +18,8 @@ const QUICK_CALL_MS = 3;
  * handler's task, and with it the result, or the report that this call was the one to navigate.
  */
 export class NavigationHold {
-  readonly #calls = new Set<ActiveCall>();
+  /** The calls that would hold a navigation, each with the function that ends that. */
+  readonly #calls = new Map<ActiveCall, () => void>();
   readonly #releases = createListeners();
   readonly #interceptors = new Set<RequestInterceptor>();
   readonly #sparesQuickCalls: boolean;
@@ -41,13 +42,13 @@ export class NavigationHold {
   ): Promise<Answer> {
     const timer = this.#sparesQuickCalls ? setTimeout(() => this.#intercept(session), QUICK_CALL_MS) : undefined;
     if (!timer) this.#intercept(session);
-    this.#calls.add(call);
     const release = (): void => {
       clearTimeout(timer);
       if (!this.#calls.delete(call) || !this.#interceptors.size) return;
       this.#releases.emit();
       this.#lingering = this.#lingering?.refresh() ?? setTimeout(() => this.#stopIfIdle(), LINGER_MS).unref();
     };
+    this.#calls.set(call, release);
     const stopListening = document.onFlushed(release);
     try {
       return await send();
@@ -58,8 +59,11 @@ export class NavigationHold {
   }
 
   readonly #onRequest: RouteHandler = async ({ frameId }) => {
-    const isFree = (): boolean => ![...this.#calls].some(({ navigatingFrameId }) => navigatingFrameId === frameId);
-    await waitForValue(this.#releases.add, isFree, MAX_LATE_ANSWER_MS);
+    const holders = (): (() => void)[] =>
+      [...this.#calls].flatMap(([call, release]) => (call.navigatingFrameId === frameId ? release : []));
+    await waitForValue(this.#releases.add, () => !holders().length, MAX_LATE_ANSWER_MS);
+    // A document that can't see the navigation never reports it, and would hold each of its redirects as long again.
+    for (const release of holders()) release();
     return undefined;
   };
 

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { MAX_FETCHED_SIZE } from '../../../src/tools/custom/helpers/http-get.js';
+import { native, tool } from '../../support/pages.js';
 import { toolBench } from './support.js';
 
 const bench = toolBench();
@@ -226,7 +227,10 @@ describe('cdp', () => {
 
   test("what a tool sets up goes with its call, and pagewire's own sessions are unharmed", async () => {
     const url = bench.site.page('<h1>Real</h1>');
-    const { id } = await visit('<button>Here</button>');
+    const slow = tool('slow', '() => new Promise((done) => setTimeout(done, 50))');
+    const { id } = await visit(`<button>Here</button>${native(slow)}`);
+    // This leaves `Fetch` enabled in pagewire's own session of the tab for a moment.
+    await bench.call('slow');
     const during = await run(
       async ({ url }) => {
         await click('button');
