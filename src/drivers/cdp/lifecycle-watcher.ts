@@ -193,11 +193,6 @@ export class LifecycleWatcher {
     return error;
   }
 
-  throwIfTimedOut(): void {
-    const error = this.takeTimeout();
-    if (error) throw error;
-  }
-
   /** Keeps navigations from timing out while a person is asked, since that time is not the server's. */
   async withTimeoutsPaused<Answer>(ask: () => Promise<Answer> | undefined): Promise<Answer | undefined> {
     this.#pauses++;

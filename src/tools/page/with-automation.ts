@@ -4,15 +4,15 @@ import type { Automation } from '../../core/automation.js';
 import type { PageDriver } from '../../core/page-driver.js';
 import type { Outcome } from '../../core/tool.js';
 import { ignore } from '../../util/ignore.js';
-import type { CustomToolTabLease } from '../custom/helpers/context.js';
+import type { OwnedCustomToolContext } from '../custom/helpers/context.js';
 
 /** Puts the engine on a driver for one call, and adds the helpers of custom tools where the driver has raw CDP. */
 export function withPageAutomation(
   driver: PageDriver,
   work: (automation: Automation) => Promise<Outcome>,
 ): Promise<Outcome> {
-  let customTool: Promise<CustomToolTabLease> | undefined;
-  function controls(): Promise<CustomToolTabLease> {
+  let customTool: Promise<OwnedCustomToolContext> | undefined;
+  function controls(): Promise<OwnedCustomToolContext> {
     customTool ??= import('../custom/helpers/context.js').then((helpers) => helpers.createCustomToolContext(driver));
     return customTool;
   }

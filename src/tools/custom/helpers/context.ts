@@ -9,7 +9,7 @@ import { runPageTool } from './page-tool.js';
 import { PageScriptError, sessionIdOf } from './target-session.js';
 
 /** A custom tool's context as its creator has it, who has to end it. */
-export interface CustomToolTabLease extends CustomToolContext {
+export interface OwnedCustomToolContext extends CustomToolContext {
   /** Stops the call's helpers, and removes all that it has set up in its tab. */
   end(): Promise<void>;
 }
@@ -23,7 +23,7 @@ function loadHelpers(): NonNullable<typeof loadingHelpers> {
 }
 
 /** Creates what one call of a custom tool has of the browser, from a driver that has the `raw` part. */
-export function createCustomToolContext(driver: PageDriver): CustomToolTabLease {
+export function createCustomToolContext(driver: PageDriver): OwnedCustomToolContext {
   const call = new CustomToolCall(driver);
   const { homeTab, hooks, progress } = call;
   return {
