@@ -1,5 +1,5 @@
 // Ten times the tabs and tools may cost at most ten times the time and memory.
-import { connectMcp, HEAP_PROBE, heapOf, script, startSite } from './support/harness.mjs';
+import { connectMcp, HEAP_PROBE, memoryOf, script, startSite } from './support/harness.mjs';
 import { medianMs, residentMb, rounded } from './support/measure.mjs';
 
 const TOOLS_PER_TAB = 20;
@@ -22,7 +22,7 @@ async function measure(url, tabs) {
         if ((await mcp.text(`tool_${n % tabs}_0`, { n })) !== `${2 * n}`) throw new Error('A call went wrong.');
       }),
     };
-    return { ...figures, 'heap, MB': await heapOf(mcp), 'resident memory, MB': residentMb(mcp.pid) };
+    return { ...figures, 'heap, MB': (await memoryOf(mcp)).heapMb, 'resident memory, MB': residentMb(mcp.pid) };
   } finally {
     await mcp?.close();
   }

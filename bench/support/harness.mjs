@@ -15,7 +15,7 @@ export const {
   freePort,
   HEAP_PROBE,
   installExtension,
-  heapOf,
+  memoryOf,
   native,
   OFFLINE_FLAGS,
   script,
