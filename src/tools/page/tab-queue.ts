@@ -50,7 +50,13 @@ async function runTask(context: ToolContext, { needs, recheck, run }: TabTask): 
   // This throws if the tab has closed, or has left the allowed sites.
   hub.page(page.id);
   if (!page.withDriver) throw noPageAccessError(page);
-  const permissions = { ...context.progress.permissions, maySubmitForm: policy.submitForms, mayAct: needs === 'act' };
+  // The site rules are taken from the hub, so that they also hold for a task whose progress was made outside a call.
+  const permissions = {
+    ...context.progress.permissions,
+    urls: policy,
+    maySubmitForm: policy.submitForms,
+    mayAct: needs === 'act',
+  };
   const progress = { ...context.progress, permissions };
   const memory = session.memoryOf(page);
   progress.setStatus({ waitsFor: 'its tab, which is busy or in use by another agent' });

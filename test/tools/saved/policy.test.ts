@@ -81,6 +81,15 @@ describe('with --confirm consequential and --allow-site', () => {
     );
   });
 
+  test('a target is not looked up in a frame of a site that is not allowed', async () => {
+    const rows =
+      '<table><tr><td>Secret row<td><button>Remove</button><tr><td>Other row<td><button>Keep</button></table>';
+    const { url } = await agent.visit(`<iframe src="${agent.site.page(rows, agent.site.otherSite)}"></iframe>`);
+    answerElicitations(agent.client, 'accept');
+    expect(await agent.save('remove', url, [click('Remove')])).not.toContain('Secret row');
+    expect(agent.stored('remove').steps).toEqual([click('Remove')]);
+  });
+
   test('a yes is void when the file has changed meanwhile', async () => {
     const { url } = await agent.visit(FORM);
     write(agent.folder, 'go.json', fileOf('go', url, []));
