@@ -23,6 +23,11 @@ test('list is readable, and takes a host as people type it', async () => {
   expect(stdout).toContain('say.hello\n  About say.hello.\n    name: string  Who.');
 });
 
+test("list names a page's tool so that call does not take it for a built-in one", async () => {
+  const { stdout } = await run(['list', site.page(native(tool('webmcp_act'))), '--json']);
+  expect(JSON.parse(stdout)).toMatchObject([{ name: 'page_webmcp_act' }]);
+});
+
 test('list --json reads a local file', async () => {
   const cwd = temporaryFolder();
   writeFileSync(join(cwd, 'my page #1.html'), html);

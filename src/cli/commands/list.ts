@@ -2,6 +2,7 @@ import { MAX_LISTED_ADDRESS_LENGTH } from '../../core/page.js';
 import { isConsequential } from '../../core/tool.js';
 import { toolListHints } from '../../hub/hints.js';
 import type { RegisteredTool } from '../../hub/page-registry.js';
+import { BUILT_IN_PREFIX } from '../../hub/policy.js';
 import { toPortableSchema } from '../../schema/portable.js';
 import type { JsonObject } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
@@ -41,12 +42,16 @@ export async function list(url: string, flags: ListFlags): Promise<number> {
   return EXIT_CODES.ok;
 }
 
-/** People know a tool by the page's name for it. Only where that would be ambiguous do they need the listed one. */
+/**
+ * People know a tool by the page's name for it. They need the listed name only where `pagewire call` could take that for
+ * another tool of the page, or for a built-in one.
+ */
 function callableName(tools: readonly RegisteredTool[], name: string, listedName: string): string {
   if (name === listedName) return name;
-  return tools.some((other) => other.listedName !== listedName && [other.tool.name, other.listedName].includes(name))
-    ? listedName
-    : name;
+  const isAmbiguous =
+    name.startsWith(BUILT_IN_PREFIX) ||
+    tools.some((other) => other.listedName !== listedName && [other.tool.name, other.listedName].includes(name));
+  return isAmbiguous ? listedName : name;
 }
 
 function describe({ tool, frame, siteTool }: RegisteredTool, name: string): string {
