@@ -64,8 +64,11 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
   return host;
 }
 
-/** For a command without --page-access: allows the saved tools of --site-tools to run, in any browser. */
-export function withSavedTools(flags: Flags): Flags {
+/**
+ * For a command that has no policy flags, because the user names each call: allows saved tools and the built-in tools
+ * of page access, in any browser.
+ */
+export function withPageAccessAllowed(flags: Flags): Flags {
   return { ...flags, pageAccess: 'act' };
 }
 

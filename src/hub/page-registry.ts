@@ -336,11 +336,11 @@ export class PageRegistry implements PageRegistrar {
   #registerOwnTools(page: Page, visit: object): RegisteredTool[] {
     const attachments = this.#attachmentsOf(page);
     const offers = withoutMirrors(
-      attachments.flatMap((attachment) => attachment.source.tools().map((tool) => ({ home: attachment, tool }))),
+      attachments.flatMap((attachment) => attachment.source.tools().map((tool) => ({ attachment, tool }))),
     ).map(
       // A tool keeps its name and reference for as long as it stays, whatever other frames bring or take away.
-      ({ home: attachment, tool }) => ({
-        home: attachment,
+      ({ attachment, tool }) => ({
+        attachment,
         tool,
         ref: attachment.registered.get(tool.name)?.ref,
         listedName: attachment.registered.get(tool.name)?.listedName,
@@ -351,7 +351,7 @@ export class PageRegistry implements PageRegistrar {
     // Names that need no change are given out first, so that they stay as they are.
     newcomers.sort((a, b) => Number(isPortableName(b.tool.name)) - Number(isPortableName(a.tool.name)));
     for (const offer of newcomers) {
-      const { home: attachment, tool } = offer;
+      const { attachment, tool } = offer;
       offer.listedName =
         page.kind === 'built-in'
           ? tool.name
@@ -360,7 +360,7 @@ export class PageRegistry implements PageRegistrar {
     }
 
     for (const attachment of attachments) Object.assign(attachment, { registered: new Map(), unnamed: 0 });
-    for (const { home: attachment, tool, listedName, ref } of offers) {
+    for (const { attachment, tool, listedName, ref } of offers) {
       const registered = listedName && { listedName, tool, page, frame: attachment.frame, source: attachment.source };
       if (registered) attachment.registered.set(tool.name, { ref: ref ?? this.#newRef(registered), ...registered });
       else attachment.unnamed++;

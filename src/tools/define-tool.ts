@@ -15,6 +15,7 @@ import { validateBuiltInInput } from '../schema/built-in-input.js';
 import { coerceInput } from '../schema/coerce.js';
 import { assertBoundedInput } from '../schema/validate.js';
 import type { JsonObject } from '../util/json.js';
+import { originOf } from '../util/origin.js';
 import { type CallContext, noPageAccessError, type TabContext, type ToolContext } from './context.js';
 import { runInTab } from './page/tab-queue.js';
 
@@ -215,7 +216,7 @@ function builtInTarget(definition: ToolDefinition, page: Page, frame: Frame): Ca
 }
 
 function frameAt(url: string): Frame {
-  return { origin: URL.canParse(url) ? new URL(url).origin : '', url };
+  return { origin: originOf(url), url };
 }
 
 function callContext({ hub, session, options = {} }: ToolRequest, page: Page): CallContext {

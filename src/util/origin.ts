@@ -1,3 +1,8 @@
+/** The origin of a URL, and an empty string for text that is no URL. */
+export function originOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).origin : '';
+}
+
 /** The origin of an http or https URL, and an empty string for anything else. */
 export function webOriginOf(url: string | undefined): string {
   const origin = url && URL.canParse(url) ? new URL(url).origin : '';

@@ -10,7 +10,7 @@ import { errorMessage } from '../../util/error-message.js';
 import { InexactNumberError, type JsonObject, parseExactJson } from '../../util/json.js';
 import { EXIT_CODES } from '../exit.js';
 import { readStdin } from '../input.js';
-import { openOnePage, waitForTools, withSavedTools } from '../start.js';
+import { openOnePage, waitForTools, withPageAccessAllowed } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 import { promptYesNo } from './ask-terminal.js';
 import type { ListFlags } from './list.js';
@@ -22,7 +22,7 @@ import type { ListFlags } from './list.js';
 export async function call(url: string, name: string, json: string | undefined, flags: ListFlags): Promise<number> {
   const input = parseInput(json === '-' ? await readStdin() : (json ?? ''));
   const approve = process.stdin.isTTY ? askInTerminal : undefined;
-  const { hub, session, page } = await openOnePage(url, withSavedTools(flags), {}, { approve });
+  const { hub, session, page } = await openOnePage(url, withPageAccessAllowed(flags), {}, { approve });
   const builtIns = builtInsOf(hub, 'command');
   if (!builtIns.some((each) => each.name === name)) await waitForTool(hub, page, name, flags);
 

@@ -8,7 +8,7 @@ import type { JsonObject } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
 import { EXIT_CODES } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';
-import { openOnePage, waitForTools, withSavedTools } from '../start.js';
+import { openOnePage, waitForTools, withPageAccessAllowed } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 
 /** The flags of `pagewire list`, which other commands that wait for a page's tools share. */
@@ -19,7 +19,7 @@ export interface ListFlags extends BrowserFlags {
 
 /** `pagewire list`: opens a page, and prints its tools. Returns the exit code. */
 export async function list(url: string, flags: ListFlags): Promise<number> {
-  const { hub, page } = await openOnePage(url, withSavedTools(flags));
+  const { hub, page } = await openOnePage(url, withPageAccessAllowed(flags));
   const hasTools = (): boolean => hub.tools(page).length > 0;
   await waitForTools(hub, flags, () => flags.wait === undefined && hasTools());
 

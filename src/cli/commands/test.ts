@@ -11,7 +11,7 @@ import { expandHome } from '../../util/node/home.js';
 import { SecretMask } from '../../util/secret-mask.js';
 import { beforeExit, EXIT_CODES, exitWhenStdoutCloses } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
-import { startHost, withSavedTools } from '../start.js';
+import { startHost, withPageAccessAllowed } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 import type { ListFlags } from './list.js';
 import { type EvalsFile, readEvalsFile } from './test-file.js';
@@ -40,13 +40,13 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
     warn(error.message);
   });
   if (!prepared) return EXIT_CODES.usage;
-  const { file, fileMask, player, reports, save } = prepared;
+  const { file, fileMask, runner, reports, save } = prepared;
   const stopping = new AbortController();
   // Added before any browser's clean-up, so that a run which Ctrl-C ends is not reported, and no other begins.
   beforeExit(() => stopping.abort());
   // Cases that have not run have not passed.
   exitWhenStdoutCloses(EXIT_CODES.failed);
-  const runOnce = createCaseRunner(url, player, flags, stopping.signal);
+  const runOnce = createCaseRunner(url, runner, flags, stopping.signal);
 
   let hasPage = true;
   for (const [index, report] of reports.entries()) {
@@ -80,14 +80,14 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
 async function prepare(
   path: string,
   flags: TestFlags,
-): Promise<{ file: EvalsFile; fileMask: SecretMask; player: EvalRunner; reports: CaseReport[]; save(): void }> {
+): Promise<{ file: EvalsFile; fileMask: SecretMask; runner: EvalRunner; reports: CaseReport[]; save(): void }> {
   const reports: CaseReport[] = [];
   const junit =
     flags.junit === undefined
       ? undefined
       : (await import('./test-junit.js')).createJunitWriter(expandHome(flags.junit), path);
   const save = (): void => junit?.(reports);
-  const player = await playerFor(flags);
+  const runner = await createEvalRunner(flags);
   const file = await readEvalsFile(path);
   const secrets = file.cases.map((each) => findSecretsInCase(each));
   const fileMask = new SecretMask().add(secrets.flat(), 'later');
@@ -95,16 +95,16 @@ async function prepare(
     reports.push({
       name: new SecretMask(fileMask).add(secrets[index] ?? []).maskText(evalCaseName(each, index)),
       place: file.locationOf(each),
-      skipped: player.skipReason(each),
+      skipped: runner.skipReason(each),
       wanted: flags.runs,
       runs: [],
     });
   // Written now, so that no earlier report stays and claims a pass, however the command ends.
   save();
-  return { file, fileMask, player, reports, save };
+  return { file, fileMask, runner, reports, save };
 }
 
-async function playerFor(flags: TestFlags): Promise<EvalRunner> {
+async function createEvalRunner(flags: TestFlags): Promise<EvalRunner> {
   if (flags.modelUrl === undefined) {
     if (flags.model === undefined && flags.provider === undefined) return expectedCallsRunner;
     throw new PagewireError(
@@ -112,20 +112,16 @@ async function playerFor(flags: TestFlags): Promise<EvalRunner> {
       '--model and --provider need --model-url. Without all three, no model is used.',
     );
   }
-  const [
-    { createModelRunner: modelPlayer },
-    { resolveModelSettings: modelSettings, describeModelError: wordsForModelError },
-    { PROVIDERS },
-  ] = await Promise.all([
+  const [{ createModelRunner }, { resolveModelSettings, describeModelError }, { PROVIDERS }] = await Promise.all([
     import('../../fronts/agent/eval-runner.js'),
     import('../model-settings.js'),
     import('../../fronts/agent/providers/by-name.js'),
   ]);
-  const settings = modelSettings(flags.modelUrl, { ...flags, model: flags.model ?? process.env.PAGEWIRE_MODEL });
-  return modelPlayer({
+  const settings = resolveModelSettings(flags.modelUrl, { ...flags, model: flags.model ?? process.env.PAGEWIRE_MODEL });
+  return createModelRunner({
     provider: PROVIDERS[settings.provider].create(settings),
     maxTurns: flags.maxTurns,
-    describeError: (error) => wordsForModelError(error, settings),
+    describeError: (error) => describeModelError(error, settings),
   });
 }
 
@@ -135,22 +131,22 @@ async function playerFor(flags: TestFlags): Promise<EvalRunner> {
  */
 function createCaseRunner(
   url: string,
-  player: EvalRunner,
+  runner: EvalRunner,
   flags: TestFlags,
   signal: AbortSignal,
 ): (each: EvalCase, mask: SecretMask) => Promise<EvalRun> {
   let attached: Host | undefined;
   return async (evalCase, mask) => {
     // The browser drops a tool's outputSchema, which only the watch on registerTool sees.
-    const host = attached ?? startHost(withSavedTools(flags), { watchExceptions: true, watchRefusals: true });
+    const host = attached ?? startHost(withPageAccessAllowed(flags), { watchExceptions: true, watchRefusals: true });
     if (flags.cdp) attached = host;
     const { hub } = host;
     const stopListening = ensureCallLog(hub).onSecrets(({ secrets, hasEnded }) => hasEnded && mask.add(secrets));
     try {
       const page = await host.open(url);
-      const stage = { hub, page, signal, waitMs: flags.wait * 1000, calls: [] };
-      const run = await runEvalCase(evalCase, player, stage, flags.allowException ?? []);
-      mask.add(findSecretsInCase(evalCase, stage));
+      const context = { hub, page, signal, waitMs: flags.wait * 1000, calls: [] };
+      const run = await runEvalCase(evalCase, runner, context, flags.allowException ?? []);
+      mask.add(findSecretsInCase(evalCase, context));
       if (attached) await closeWithPopUps(hub, page);
       return maskEvalRun(run, mask);
     } catch (error) {

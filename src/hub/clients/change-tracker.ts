@@ -81,9 +81,9 @@ export class ChangeTracker {
 
   #remember(page: Page): KnownPage {
     const frames = new Map(this.#hub.registry.frames(page).map((frame) => [frame, frame.url]));
-    const heard = { url: page.url, frames, tools: this.#hub.tools(page) };
-    this.#known.set(page, heard);
-    return heard;
+    const known = { url: page.url, frames, tools: this.#hub.tools(page) };
+    this.#known.set(page, known);
+    return known;
   }
 
   #forget(page: Page): void {

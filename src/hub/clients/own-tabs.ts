@@ -1,5 +1,6 @@
 import type { Page } from '../../core/page.js';
 import { evictOldest } from '../../util/evict-oldest.js';
+import { originOf } from '../../util/origin.js';
 import { MAX_PAGES, type PageRegistry } from '../page-registry.js';
 
 /** The client that opened each tab. A token stands for it, so that a tab does not keep an ended session in memory. */
@@ -31,12 +32,12 @@ export class OwnTabs {
 
   /** Remembers the origin that a tab shows, if the tab is this client's. */
   recordOrigin(page: Page): void {
-    if (this.isOwn(page)) evictOldest(this.#origins.set(originOf(page), true), MAX_PAGES);
+    if (this.isOwn(page)) evictOldest(this.#origins.set(originOf(page.url), true), MAX_PAGES);
   }
 
   /** Whether this client has had a tab of its own: at the origin of `like`, or without that, at all. */
   hasHadTab(like?: Page): boolean {
-    return like ? this.#origins.has(originOf(like)) : this.#origins.size > 0;
+    return like ? this.#origins.has(originOf(like.url)) : this.#origins.size > 0;
   }
 
   #ownerOf(page: Page): symbol | undefined {
@@ -46,8 +47,4 @@ export class OwnTabs {
     if (owner) owners.set(page, owner);
     return owner;
   }
-}
-
-function originOf({ url }: Page): string {
-  return URL.canParse(url) ? new URL(url).origin : '';
 }
