@@ -10,7 +10,7 @@ export default [
     loader: { '.wasm': 'copy' },
   },
   {
-    entryPoints: { guest: `${from}/quickjs/main.ts`, libraries: `${from}/quickjs/libraries.ts` },
+    entryPoints: { runtime: `${from}/quickjs/main.ts`, libraries: `${from}/quickjs/libraries.ts` },
     outdir,
     format: 'iife',
     globalName: 'bundle',

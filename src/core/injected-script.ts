@@ -57,7 +57,7 @@ export interface DocumentSearchResult<Result> {
 
 /** Why a step can't use an element now. It is returned, not thrown. `detail` is text from the page. */
 export interface ActionabilityError {
-  obstacle:
+  notActionable:
     | 'gone'
     | 'changed'
     | 'hidden'

@@ -32,7 +32,7 @@ export interface Host {
 }
 
 /**
- * The only place that wires Node's parts together, for `createPagewire` and for every command. A part is loaded when
+ * The only place that wires together the parts of pagewire that run in Node, for `createPagewire` and for every command. A part is loaded when
  * an option asks for it, and no browser starts until a page is opened.
  */
 export function createHost(typed: HostOptions): Host {

@@ -29,8 +29,9 @@ const NOT_SUBMITTED: Record<Exclude<Answer, 'yes'>, string> = {
 };
 
 /**
- * Asks the person about a call if the policy or its form requires that, and rejects if the call may not run. Where
- * there is nothing to decide it returns undefined, and not a promise, so that the call loses no time.
+ * Asks the person to approve a call, if the policy requires that or the call would submit a form that its page leaves
+ * to the person. Rejects if the call may not run. With nothing to decide it returns undefined, and not a promise, so
+ * that the call loses no time.
  */
 export function requestPermission(
   policy: Policy,

@@ -44,7 +44,7 @@ export async function findPointerPoint(
   let point = await context.call(target.frame, 'findPointerPoint', target.id, use);
   for (let { frame } = target; frame.parentId && !isActionabilityError(point); ) {
     const [child, childPoint, parent] = [frame, point, context.driver.frame(frame.parentId)];
-    if (!parent) return { obstacle: 'gone' };
+    if (!parent) return { notActionable: 'gone' };
     point = await context.waitForAnswer(() => context.input.mapPointToParent(parent, child, childPoint));
     if (isActionabilityError(point) && point.detail) return { ...point, detail: withReferences(parent, point.detail) };
     frame = parent;
@@ -61,7 +61,7 @@ export async function scrollIntoViewIfNeeded(
 ): Promise<Point | ActionabilityError> {
   let point = await findPointerPoint(context, target, use);
   for (let attempt = 0; attempt < (round ? 1 : SCROLL_ATTEMPTS); attempt++) {
-    if (!isActionabilityError(point) || !/^(hidden|covered)$/.test(point.obstacle)) break;
+    if (!isActionabilityError(point) || !/^(hidden|covered)$/.test(point.notActionable)) break;
     await context.call(target.frame, 'scrollIntoView', target.id, attempt);
     await context.nextAnimationFrame();
     point = await findPointerPoint(context, target, use);
@@ -78,7 +78,7 @@ export async function moveMouseOnto(
 ): Promise<Point | ActionabilityError> {
   const point = await scrollIntoViewIfNeeded(context, target, use, round);
   if (isActionabilityError(point)) {
-    if (point.obstacle === 'hidden') await hoverToReveal(context, target);
+    if (point.notActionable === 'hidden') await hoverToReveal(context, target);
     return point;
   }
   await moveMouse(context, point);
@@ -88,7 +88,7 @@ export async function moveMouseOnto(
   const isStill = Math.hypot(now.x - point.x, now.y - point.y) < STABLE_DISTANCE_PX;
   return isStill && (await context.call(target.frame, 'isStableUnderPointer', target.id))
     ? now
-    : { obstacle: 'moving' };
+    : { notActionable: 'moving' };
 }
 
 /** Hovers over what may make a hidden element show, as a row shows its buttons. */
@@ -122,7 +122,7 @@ export async function clickElement(
   await releaseButton(context, releasePoint, options?.button);
   void driver.callInjected(frame, 'endClickGuard').catch(ignore());
   const result = await context.waitForAnswer(() => clickResult);
-  if (result === 'changed') throw await actionabilityFailure(context, target, { obstacle: result });
+  if (result === 'changed') throw await actionabilityFailure(context, target, { notActionable: result });
   if (result === 'changed-while-pressed') throw changedMidwayFailure();
   if (options && result !== 'missed') return clickAt(context, releasePoint, options, 1);
   if (result !== 'missed' && result !== 'pressed') return;

@@ -64,7 +64,7 @@ const ACTIONS: Record<Step['do'], StepAction> = {
     );
     // The end is found before the drag, since the dragged element's own image may cover it later.
     const ahead = await findPointerPoint(context, destination, 'point');
-    if (isActionabilityError(ahead) && ahead.obstacle === 'changed')
+    if (isActionabilityError(ahead) && ahead.notActionable === 'changed')
       throw await actionabilityFailure(context, destination, ahead);
     const findEnd = async (): Promise<Point> =>
       isActionabilityError(ahead) ? (await findPoint(destination)).result : ahead;

@@ -2,8 +2,11 @@ import type { ActionabilityError } from '../../core/injected-script.js';
 
 type MessageBuilder = (subject: string, detail: string | undefined, waited: string) => string;
 
-/** The message for each obstacle. A transient one may end by itself, and is worth a short wait. */
-const ACTIONABILITY_ERRORS: Record<ActionabilityError['obstacle'], { isTransient?: true; message: MessageBuilder }> = {
+/** The message for each reason why an element is not actionable. A transient one may end by itself, and is worth a short wait. */
+const ACTIONABILITY_ERRORS: Record<
+  ActionabilityError['notActionable'],
+  { isTransient?: true; message: MessageBuilder }
+> = {
   gone: {
     message: () => 'The element has left the page, which may have drawn it anew. Use a fresh reference, or its name.',
   },
@@ -56,19 +59,19 @@ export function describeWaitingForm(name = ''): string {
 }
 
 export function isActionabilityError(value: unknown): value is ActionabilityError {
-  return typeof value === 'object' && value !== null && 'obstacle' in value;
+  return typeof value === 'object' && value !== null && 'notActionable' in value;
 }
 
-/** Whether the obstacle may end by itself, so that the step waits and tries again. */
-export function isTransient({ obstacle }: ActionabilityError): boolean {
-  return Boolean(ACTIONABILITY_ERRORS[obstacle].isTransient);
+/** Whether the condition may end by itself, so that the step waits and tries again. */
+export function isTransient({ notActionable }: ActionabilityError): boolean {
+  return Boolean(ACTIONABILITY_ERRORS[notActionable].isTransient);
 }
 
 /** Tells the agent why an element could not be used, and what to do instead. `subject` describes the element. */
 export function describeActionabilityError(
-  { obstacle, detail }: ActionabilityError,
+  { notActionable, detail }: ActionabilityError,
   subject: string,
   waitedMs: number,
 ): string {
-  return ACTIONABILITY_ERRORS[obstacle].message(subject, detail, `after ${Math.round(waitedMs / 100) / 10} s`);
+  return ACTIONABILITY_ERRORS[notActionable].message(subject, detail, `after ${Math.round(waitedMs / 100) / 10} s`);
 }

@@ -78,17 +78,17 @@ export async function waitUntilActionable<Result>(
     });
     if (target) {
       const result = await attempt(target, round).catch((error): ActionabilityError => {
-        if (error instanceof DriverError) return { obstacle: 'gone' };
+        if (error instanceof DriverError) return { notActionable: 'gone' };
         throw error;
       });
       if (!isActionabilityError(result)) return { target, result };
       if (
         isLast ||
-        !(isTransient(result) || (isNamed && (result.obstacle === 'gone' || result.obstacle === 'changed')))
+        !(isTransient(result) || (isNamed && (result.notActionable === 'gone' || result.notActionable === 'changed')))
       )
         throw await actionabilityFailure(context, target, result, waitMs);
       // The item is in another row now, and may move again soon.
-      if (result.obstacle === 'changed') continue;
+      if (result.notActionable === 'changed') continue;
     }
     // A large page gets as much time for its own work as an attempt takes.
     await sleep(Math.max(POLL_INTERVAL_MS, Math.min(performance.now() - began, giveUpAt - performance.now())));
@@ -126,15 +126,15 @@ export async function identifyTarget(
 export async function actionabilityFailure(
   context: AutomationContext,
   target: ElementHandle,
-  obstacle: ActionabilityError,
+  error: ActionabilityError,
   waitedMs = 0,
 ): Promise<StepFailure> {
   // A covering element in an outer frame already has that frame's reference, which must not be escaped.
-  const { detail: text = '' } = obstacle;
+  const { detail: text = '' } = error;
   const detail =
-    obstacle.obstacle === 'covered' && !text.includes(ELEMENT_MARK) ? text : withReferences(target.frame, text);
-  const message = describeActionabilityError({ ...obstacle, detail }, await describeElement(context, target), waitedMs);
-  return obstacle.obstacle === 'changed' ? new TargetChangedFailure(message) : new StepFailure(message);
+    error.notActionable === 'covered' && !text.includes(ELEMENT_MARK) ? text : withReferences(target.frame, text);
+  const message = describeActionabilityError({ ...error, detail }, await describeElement(context, target), waitedMs);
+  return error.notActionable === 'changed' ? new TargetChangedFailure(message) : new StepFailure(message);
 }
 
 async function locate(context: AutomationContext, locator: Locator): Promise<ElementHandle> {

@@ -95,13 +95,13 @@ export function phrasesOfRow({ control, blocks }: ControlInContext): ContextPhra
  * in its row.
  */
 export function matchContext(
-  placed: ControlInContext,
+  inContext: ControlInContext,
   phrases: readonly ContextPhrase[],
   texts: readonly string[],
 ): ContextMatch | undefined {
   const fit = matchInOrder(phrases, texts);
   if (fit || texts.length < 2 || !texts.some((text) => matchInOrder(phrases, [text]))) return fit;
-  return matchInOrder(phrasesOfRow(placed), texts);
+  return matchInOrder(phrasesOfRow(inContext), texts);
 }
 
 /** A phrase as it is written in a generated target: without a trailing price, and shortened if it is long. */
@@ -136,7 +136,7 @@ function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[
   return undefined;
 }
 
-/** A row's nodes without nested rows. Its other fields are replaced by the values that the page put into them. */
+/** A row's nodes without nested rows. Its other fields are reinContext by the values that the page put into them. */
 function nodesOfRow(nodes: readonly SnapshotNode[], control: SnapshotControl): SnapshotNode[] {
   return nodes.flatMap((node): SnapshotNode | SnapshotNode[] => {
     if (node.kind !== 'block') return node;

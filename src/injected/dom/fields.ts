@@ -73,7 +73,7 @@ function focus(element: Element): ActionabilityError | undefined {
     return selfAndAncestors(focused).includes(element) || (isContentEditableRoot(focused) && focused.contains(element));
   };
   if (!isFocused() || !document.hasFocus()) (element as HTMLElement).focus();
-  return isFocused() ? undefined : { obstacle: 'unfocused' };
+  return isFocused() ? undefined : { notActionable: 'unfocused' };
 }
 
 /** Fires the events that the browser fires when the user changes a value. */
@@ -107,11 +107,11 @@ export function prepareField(
 ): FocusedField | ActionabilityError {
   secretGuard?.abort();
   const field = textFieldOf(target);
-  if (!field) return { obstacle: 'no-field' };
-  const obstacle =
-    userOnlyRestriction(field) ?? (isDisabled(field) ? ({ obstacle: 'disabled' } as const) : focus(field));
-  if (obstacle) return obstacle;
-  if (field.matches('[readonly], [aria-readonly=true]')) return { obstacle: 'read-only' };
+  if (!field) return { notActionable: 'no-field' };
+  const error =
+    userOnlyRestriction(field) ?? (isDisabled(field) ? ({ notActionable: 'disabled' } as const) : focus(field));
+  if (error) return error;
+  if (field.matches('[readonly], [aria-readonly=true]')) return { notActionable: 'read-only' };
   valueBefore = contentOf(field);
   filled.add(field);
   const suggests = !isPasswordField(field) && (field.matches(AUTOCOMPLETE_FIELD) || target.matches(AUTOCOMPLETE_FIELD));
@@ -133,9 +133,9 @@ export function prepareField(
     const isSame =
       trial.value === meant.toLowerCase() || trial.value === meant || Number(trial.value || NaN) === Number(meant);
     if (!isSame && !(field.type === 'datetime-local' && trial.value))
-      return { obstacle: 'format', detail: FORMAT_EXAMPLES.get(field.type) ?? '12.5' };
+      return { notActionable: 'format', detail: FORMAT_EXAMPLES.get(field.type) ?? '12.5' };
     if (field.type !== 'number') {
-      if (!isStillTarget()) return { obstacle: 'changed' };
+      if (!isStillTarget()) return { notActionable: 'changed' };
       // The isolated world bypasses React's `value` setter, so React sees a changed value when the event arrives.
       field.value = meant;
       dispatchInputAndChange(field);
@@ -206,11 +206,11 @@ export function selectOption(
     const [option, duplicate] = optionsNamed(offered, name);
     if (duplicate)
       return {
-        obstacle: 'twin-options',
+        notActionable: 'twin-options',
         detail: JSON.stringify(optionsNamed(offered, name).map((each) => each.value)),
       };
     const near = offered.filter(({ label }) => normalizeName(label).includes(normalizeName(name)));
-    if (!option) return { obstacle: 'no-option', detail: formatOptions(near.length ? near : offered) };
+    if (!option) return { notActionable: 'no-option', detail: formatOptions(near.length ? near : offered) };
     wanted.push(option);
   }
   selection.wasMade = false;
@@ -220,7 +220,7 @@ export function selectOption(
   // Blurring resets the select's type-ahead buffer, which may still hold letters from an earlier step.
   select.blur();
   select.focus();
-  if (!isStillTarget()) return { obstacle: 'changed' };
+  if (!isStillTarget()) return { notActionable: 'changed' };
   const [{ label = '', index = 0 } = {}] = wanted;
   const key = /^[a-z\d]/i.exec(label.trim())?.[0];
   if (key && widgetRoleOf(select) === 'combobox' && focusedElement() === select && select.length > 1) {
@@ -261,13 +261,13 @@ export function isChecked(target: Element): boolean | ActionabilityError {
   const state = selfAndAncestors(labeledControlOf(target))
     .map(checkedStateOf)
     .find((each) => each !== undefined);
-  return state === undefined ? { obstacle: 'no-toggle' } : state === true;
+  return state === undefined ? { notActionable: 'no-toggle' } : state === true;
 }
 
 /** The file input that the target is or labels. Undefined for any other element. */
 export function resolveFileInput(target: Element): ReturnType<InjectedScript['resolveFileInput']> {
   const input = labeledControlOf(target);
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
-  if (isDisabled(input)) return { obstacle: 'disabled' };
+  if (isDisabled(input)) return { notActionable: 'disabled' };
   return userOnlyRestriction(input) ?? { id: elementIdOf(input), isMultiple: input.multiple };
 }

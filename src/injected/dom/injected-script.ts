@@ -45,8 +45,8 @@ import { startSubmitGuard, stopSubmitGuard, takeBlockedFormName } from './submit
 /** The longest animation that a snapshot waits for. */
 export const MAX_ANIMATION_MS = 1000;
 
-const GONE: ActionabilityError = { obstacle: 'gone' };
-const CHANGED: ActionabilityError = { obstacle: 'changed' };
+const GONE: ActionabilityError = { notActionable: 'gone' };
+const CHANGED: ActionabilityError = { notActionable: 'changed' };
 /** A screenshot mask ends by itself after this long, in case pagewire was killed or disconnected. */
 const MAX_MASK_MS = 60_000;
 

@@ -22,7 +22,7 @@ export function findPointerPoint(element: Element, use: PointerUse): Point | Act
   const click = use === 'click' || use === 'middle' ? 'click' : undefined;
   const restriction = userOnlyRestriction(element, click);
   if (restriction) return restriction;
-  if (use !== 'point' && isDisabled(element)) return { obstacle: 'disabled' };
+  if (use !== 'point' && isDisabled(element)) return { notActionable: 'disabled' };
   const clickTargets = clickTargetsOf(element);
   let cover: Element | undefined;
   for (const point of clickTargets.flatMap((clickTarget) => candidatePoints(clickTarget, use))) {
@@ -37,7 +37,9 @@ export function findPointerPoint(element: Element, use: PointerUse): Point | Act
     if (use === 'type' && isFieldOverlay(hit, element)) return point;
     if (!selfAndAncestors(element).includes(hit) || isInner) cover ??= hit;
   }
-  return cover ? { obstacle: 'covered', detail: describeCoveringElement(cover, element) } : { obstacle: 'hidden' };
+  return cover
+    ? { notActionable: 'covered', detail: describeCoveringElement(cover, element) }
+    : { notActionable: 'hidden' };
 }
 
 function isSeparateControl(inner: Element, target: Element): boolean {
@@ -93,8 +95,8 @@ export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point
   const hit = Number.isFinite(point.x + point.y) ? elementAtPoint(point.x, point.y) : undefined;
   if (hit === frame) return point;
   return hit && !selfAndAncestors(frame).includes(hit)
-    ? { obstacle: 'covered', detail: describeCoveringElement(hit, frame) }
-    : { obstacle: 'hidden' };
+    ? { notActionable: 'covered', detail: describeCoveringElement(hit, frame) }
+    : { notActionable: 'hidden' };
 }
 
 /** Scrolls the element into view. Each `attempt` uses another alignment, in case a fixed bar covers the element. */

@@ -51,7 +51,7 @@ export function userOnlyRestriction(element: Element, use?: 'click' | 'Enter' | 
   const ancestors = selfAndAncestors(element);
   // The inspector asks the user for approvals, and the error page may show a certificate warning.
   if (ancestors.some(({ localName }) => localName === 'pagewire-inspector') || location.protocol === 'chrome-error:')
-    return { obstacle: 'person-only' };
+    return { notActionable: 'person-only' };
   if (!activeGuard) return undefined;
   // A submit event does not cross a shadow boundary, so listen on the element's own root.
   watchForms(element.getRootNode());
@@ -60,7 +60,7 @@ export function userOnlyRestriction(element: Element, use?: 'click' | 'Enter' | 
   const isImplicit = use === 'Enter' && element.matches('input:not([type=button], [type=reset], [type=file])');
   const sender = isImplicit ? (element as HTMLInputElement) : use && /submit|image/.test(button?.type ?? '') && button;
   const name = sender && manualFormName(sender.form);
-  return typeof name === 'string' && sender ? { obstacle: 'waiting-form', detail: name } : undefined;
+  return typeof name === 'string' && sender ? { notActionable: 'waiting-form', detail: name } : undefined;
 }
 
 function watchForms(root: EventTarget): void {

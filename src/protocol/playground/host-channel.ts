@@ -16,7 +16,7 @@ export const HOST_CHANNEL_TOOL = 'playground_backstage';
  */
 export const TRANSFER_PART_SIZE = 3_000_000;
 
-/** The methods that a playground tab offers to pagewire. A `parcel` is the id of one export or import. */
+/** The methods that a playground tab offers to pagewire. A `transferId` is the id of one export or import. */
 export interface HostChannel {
   /** As playground_list_sites, for pagewire's own use. */
   sites(): SiteList;
@@ -34,14 +34,14 @@ export interface HostChannel {
   /** Waits while a page of the site is loading, and fails if no site is shown. */
   arrived(): void;
   /** Zips a site, a plugin or a theme, to be fetched in parts. Fetching the last part ends the transfer. */
-  pack(what: { siteId: string; addon?: Addon }): { parcel: string; size: number; name: string };
-  fetchPart(part: { parcel: string; offset: number }): string;
-  addPart(part: { parcel: string; offset: number; base64: string }): void;
+  pack(what: { siteId: string; addon?: Addon }): { transferId: string; size: number; name: string };
+  fetchPart(part: { transferId: string; offset: number }): string;
+  addPart(part: { transferId: string; offset: number; base64: string }): void;
   /**
    * Imports a zip whose parts have all been added. A plugin or a theme at its very top gets `name` as its slug. Without
    * a `siteId`, a plugin or a theme is not imported, and the result is undefined.
    */
-  unpack(what: { parcel: string; name: string; siteId?: string }): object | undefined;
+  unpack(what: { transferId: string; name: string; siteId?: string }): object | undefined;
 }
 
 /** The argument of a method of the host channel. */

@@ -30,7 +30,7 @@ export interface MountChanges {
   leftOut: string[];
 }
 
-/** The name of the zip entry that holds `MountChanges`. */
+/** In the zip that brings a mounted folder's changes to a playground tab, the entry that holds `MountChanges`. */
 export const MOUNT_CHANGES_ENTRY = 'changes.json';
-/** The folder of that zip in which the mounted folder's files lie. */
+/** In the zip that brings a mounted folder's changes to a playground tab, the folder that holds the changed files. */
 export const MOUNT_FILES_PREFIX = 'files/';

@@ -170,6 +170,7 @@ export type PlaygroundCommand = keyof typeof DEFINITIONS;
 /** The commands that need the user's disk, and so run in pagewire's process and not in a tab. */
 export type DiskCommand = 'export' | 'import';
 
+/** Whether a playground command reads or writes the user's disk, and so is run by pagewire and not by a tab. */
 export function isDiskCommand(command: PlaygroundCommand): command is DiskCommand {
   return command === 'export' || command === 'import';
 }

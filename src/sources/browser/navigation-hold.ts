@@ -8,14 +8,14 @@ import { waitForValue } from '../../util/waiting.js';
 import type { FrameDocument } from './frame-document.js';
 
 /** How long interception stays on after a call, so that a series of calls turns it on only once. */
-const LINGER_MS = 1000;
+const IDLE_TIMEOUT_MS = 1000;
 /** A call that is answered within this time needs no interception, which costs over a millisecond to turn on. */
 const QUICK_CALL_MS = 3;
 
 /**
- * Holds back the request of a navigation that begins during a tool call, until the document has sent what it had to say.
- * Chromium drops a document's replies as soon as the next one's response is in. A quick server can beat the rest of the
- * handler's task, and with it the result, or the report that this call was the one to navigate.
+ * Pauses the request of a navigation that begins during a tool call, until the document has sent its pending messages.
+ * Chromium drops a document's replies as soon as the next document's response arrives. If a quick server answers while
+ * the tool's handler is still running, the result is lost, and so is the report that this call began the navigation.
  */
 export class NavigationHold {
   /** The calls that would hold a navigation, each with the function that ends that. */
@@ -23,7 +23,7 @@ export class NavigationHold {
   readonly #releases = createListeners();
   readonly #interceptors = new Set<RequestInterceptor>();
   readonly #sparesQuickCalls: boolean;
-  #lingering: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
 
   /**
    * `sparesQuickCalls` is for a tab whose handlers are called directly. They then start inside a CDP command, and
@@ -46,7 +46,7 @@ export class NavigationHold {
       clearTimeout(timer);
       if (!this.#calls.delete(call) || !this.#interceptors.size) return;
       this.#releases.emit();
-      this.#lingering = this.#lingering?.refresh() ?? setTimeout(() => this.#stopIfIdle(), LINGER_MS).unref();
+      this.#idleTimer = this.#idleTimer?.refresh() ?? setTimeout(() => this.#stopIfIdle(), IDLE_TIMEOUT_MS).unref();
     };
     this.#calls.set(call, release);
     const stopListening = document.onFlushed(release);

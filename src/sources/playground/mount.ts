@@ -47,7 +47,7 @@ function mountError(folder: string, causeAndFix: string): PagewireError {
 }
 
 /**
- * A plugin or a theme on the disk, which is only ever read. The folder is scanned for each request of a site, because a
+ * A WordPress plugin or theme on the disk that the playground's sites run, which is only ever read. The folder is scanned for each request of a site, because a
  * watcher would report an edit too late for the next request, and none in a container or on a network share.
  */
 export class MountedFolder {

@@ -43,12 +43,12 @@ export async function exportToFolder(
 ): Promise<ExportResult> {
   const addon = addonOf(request);
   if (request.name) folder.pathOf(request.name);
-  const { parcel, size, name } = await ask('pack', { siteId, addon });
+  const { transferId, size, name } = await ask('pack', { siteId, addon });
   if (!(size <= MAX_SITE_SIZE))
     throw new PagewireError('over_limit', `It is over the limit of ${MAX_SITE_SIZE} bytes.`);
   const parts: Buffer[] = [];
   for (let offset = 0; offset < size; offset += TRANSFER_PART_SIZE)
-    parts.push(Buffer.from(await ask('fetchPart', { parcel, offset }), 'base64'));
+    parts.push(Buffer.from(await ask('fetchPart', { transferId, offset }), 'base64'));
   const manner = { top: addon && `${addon.slug}/`, replace: request.replace };
   const written = await folder.write(request.name || toSafeFileName(`${name}`), Buffer.concat(parts), manner);
   return { kind: addon?.kind ?? 'site', ...written };
@@ -74,10 +74,10 @@ export async function importZip(
   ask: HostChannelClient,
   siteId?: string,
 ): Promise<ImportResult | undefined> {
-  const parcel = randomUUID();
+  const transferId = randomUUID();
   const bytes = Buffer.from(zip.buffer, zip.byteOffset, zip.length);
   for (let offset = 0; offset === 0 || offset < bytes.length; offset += TRANSFER_PART_SIZE)
-    await ask('addPart', { parcel, offset, base64: bytes.toString('base64', offset, offset + TRANSFER_PART_SIZE) });
+    await ask('addPart', { transferId, offset, base64: bytes.toString('base64', offset, offset + TRANSFER_PART_SIZE) });
   const name = toSafeFileName(basename(path).replace(/\.(zip|php)$/i, ''));
-  return (await ask('unpack', { parcel, name, siteId })) as ImportResult | undefined;
+  return (await ask('unpack', { transferId, name, siteId })) as ImportResult | undefined;
 }

@@ -22,7 +22,7 @@ export interface WalkEntry {
 /** Leaves more entries out of a walk. */
 export interface WalkFilter {
   excludes(entry: WalkEntry): boolean;
-  /** Hears the path of whatever is left out, by this filter or by the walk's own rules. */
+  /** Is called with the path of whatever is left out, by this filter or by the walk's own rules. */
   onLeftOut(path: string): void;
 }
 

@@ -14,8 +14,8 @@ const MAX_CLIP_CHANGES = 8;
 const EXCERPT = { change: 240, around: 40 };
 
 /**
- * Compares two snapshots by line. `changed` has the new lines, each run after the line that it follows, and `gone`
- * those that were removed. Returns undefined where too much differs.
+ * Compares two snapshots by line. `changed` has each group of new lines, preceded by the line above it, and `gone` has
+ * the lines that were removed. Returns undefined where too much differs.
  */
 export function diffSnapshotText(before: string, after: string): { changed: string[]; gone: string[] } | undefined {
   const [old, now] = [linesOf(before), linesOf(after)];

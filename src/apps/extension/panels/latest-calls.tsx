@@ -14,7 +14,7 @@ const STATUSES: Record<CallLogEntry['status'], [words: string, mood: string]> = 
   unknown: ['no answer', 'muted'],
 };
 
-/** The popup's list of the agents' latest calls. */
+/** The component of the extension's popup that lists the agents' latest calls. */
 export function LatestCalls({ calls }: { calls: CallLogEntry[] }): VNode {
   return (
     <section aria-labelledby="latest-calls">

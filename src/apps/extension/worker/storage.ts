@@ -27,7 +27,10 @@ export function writeSettings(settings: StoredSettings): Promise<void> {
   return chrome.storage.local.set({ settings });
 }
 
-/** Reads the pairing file. No web page can fetch it, because the manifest has no web-accessible resources. */
+/**
+ * Reads the file that pairs this extension with pagewire: the port and the secret. No web page can fetch it, because the
+ * manifest has no web-accessible resources.
+ */
 export async function readPairing(): Promise<Pairing | undefined> {
   const pairing: Pairing | undefined = await fetch(PAIRING_FILE)
     .then((response) => response.json())

@@ -31,14 +31,14 @@ export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<un
   let transfers = new Map<string, Blob>();
 
   /** Stores a transfer's bytes. One that pagewire has abandoned is evicted when later ones need its room. */
-  function storeTransfer(parcel: string, blob: Blob): void {
+  function storeTransfer(transferId: string, blob: Blob): void {
     if (blob.size > MAX_SITE_SIZE) throw new Error(`It is over the limit of ${MAX_SITE_SIZE} bytes.`);
-    const latest = [...transfers.set(parcel, blob)].slice(-MAX_OPEN_TRANSFERS);
+    const latest = [...transfers.set(transferId, blob)].slice(-MAX_OPEN_TRANSFERS);
     transfers = new Map(takeLastWithinSize(latest, MAX_OPEN_TRANSFERS_SIZE, ([, { size }]) => size));
   }
 
-  function blobOf(parcel: string): Blob {
-    const blob = transfers.get(parcel);
+  function blobOf(transferId: string): Blob {
+    const blob = transfers.get(transferId);
     if (blob) return blob;
     throw new Error(`The tab was reloaded, or too many exports and imports ran at once. Try again.`);
   }
@@ -63,25 +63,25 @@ export function createHostChannelHandlers(tab: PlaygroundTab, opened: Promise<un
     },
 
     async pack({ siteId, addon }) {
-      const [parcel, blob] = [crypto.randomUUID(), new Blob([await (await sites.open(siteId)).export(addon)])];
-      storeTransfer(parcel, blob);
+      const [transferId, blob] = [crypto.randomUUID(), new Blob([await (await sites.open(siteId)).export(addon)])];
+      storeTransfer(transferId, blob);
       const name = addon?.slug ?? (await sites.list()).find(({ id }) => id === siteId)?.name ?? siteId;
-      return { parcel, size: blob.size, name };
+      return { transferId, size: blob.size, name };
     },
 
-    async fetchPart({ parcel, offset }) {
-      const blob = blobOf(parcel);
-      if (offset + TRANSFER_PART_SIZE >= blob.size) transfers.delete(parcel);
+    async fetchPart({ transferId, offset }) {
+      const blob = blobOf(transferId);
+      if (offset + TRANSFER_PART_SIZE >= blob.size) transfers.delete(transferId);
       return toBase64(new Uint8Array(await blob.slice(offset, offset + TRANSFER_PART_SIZE).arrayBuffer()));
     },
 
-    async addPart({ parcel, offset, base64 }) {
-      storeTransfer(parcel, new Blob([offset ? blobOf(parcel) : '', fromBase64(base64)]));
+    async addPart({ transferId, offset, base64 }) {
+      storeTransfer(transferId, new Blob([offset ? blobOf(transferId) : '', fromBase64(base64)]));
     },
 
-    async unpack({ parcel, name, siteId }) {
-      const blob = blobOf(parcel);
-      transfers.delete(parcel);
+    async unpack({ transferId, name, siteId }) {
+      const blob = blobOf(transferId);
+      transfers.delete(transferId);
       const entries = readNormalizedZip(new Uint8Array(await blob.arrayBuffer()));
       await opened;
       // Plugins are tried first, because one may have a wp-settings.php, by which a site is recognized.

@@ -10,7 +10,7 @@ type Method = (...args: never[]) => unknown;
 const O_APPEND = 0o2000;
 const [NEW_FILE_MODE, NEW_FOLDER_MODE] = [0o666, 0o777];
 
-/** Hears PHP's writes to a site's files. */
+/** Is told of PHP's writes to a site's files. */
 export interface WriteListener {
   onWrite(size: number): void;
   /** Called with the bytes that are appended to a file, which is how PHP writes its log. */

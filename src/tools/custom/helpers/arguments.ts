@@ -33,23 +33,28 @@ export function withDefault<Output>(schema: z.ZodType<Output>, fallback: unknown
     .pipe(schema);
 }
 
+/** The schema of a helper's argument that has to be a string. Its error names the argument. */
 export function stringArgument(name: string): z.ZodString {
   return z.string(`${name} must be a string.`);
 }
 
+/** The schema of a helper's argument that has to be a finite number. Its error names the argument. */
 export function numberArgument(name: string): z.ZodNumber {
   return z.number(`${name} must be a finite number.`);
 }
 
+/** The schema of a helper's argument that has to be true or false. Its error names the argument. */
 export function booleanArgument(name: string): z.ZodBoolean {
   return z.boolean(`${name} must be true or false.`);
 }
 
+/** The schema of a helper's argument that has to be a positive integer. Its error names the argument. */
 export function positiveIntegerArgument(name: string): z.ZodNumber {
   const error = `${name} must be a positive integer.`;
   return z.int(error).min(1, error);
 }
 
+/** The schema of a helper's argument that has to be one of `words`. Its error names the argument. */
 export function enumArgument<Word extends string>(name: string, words: readonly Word[]): z.ZodType<Word> {
   return z.enum(words, `${name} must be one of ${words.join(', ')}.`);
 }

@@ -1,5 +1,6 @@
 // QuickJS has no URL, URLSearchParams or Intl. These are the members that the sandbox may ask Node to compute for it.
 
+/** The properties of a `URL` that the sandbox may ask Node for. */
 export const URL_PARTS = [
   'href',
   'origin',
@@ -14,8 +15,10 @@ export const URL_PARTS = [
   'hash',
 ] as const;
 
+/** The methods of `URLSearchParams` that the sandbox may have Node run. */
 export const SEARCH_PARAMS_METHODS = ['append', 'delete', 'get', 'getAll', 'has', 'set', 'sort', 'toString'] as const;
 
+/** For each `Intl` class, the methods that the sandbox may have Node run. */
 export const INTL_METHODS = {
   Collator: ['compare'],
   DateTimeFormat: ['format', 'formatToParts', 'formatRange', 'formatRangeToParts'],

@@ -5,6 +5,7 @@ type Bytes = ArrayBuffer | ArrayBufferView;
 
 const CHARACTERS_AT_ONCE = 8192;
 
+/** Implements the standard `TextEncoder` for custom tools, since QuickJS has none. */
 export class TextEncoder {
   readonly encoding = 'utf-8';
 
@@ -13,6 +14,7 @@ export class TextEncoder {
   }
 }
 
+/** Implements the standard `TextDecoder` for custom tools, since QuickJS has none. */
 export class TextDecoder {
   readonly encoding: string;
   readonly #options: unknown;
@@ -28,9 +30,12 @@ export class TextDecoder {
   }
 }
 
+/** Implements the standard `atob` for custom tools, since QuickJS has none. */
 export const atob = (text: unknown): string => callWorker('atob', String(text));
+/** Implements the standard `btoa` for custom tools, since QuickJS has none. */
 export const btoa = (text: unknown): string => callWorker('btoa', String(text));
 
+/** Implements part of the standard `crypto` for custom tools, since QuickJS has none. */
 export const crypto = {
   randomUUID: (): string => callWorker('uuid'),
   getRandomValues(array: ArrayBufferView): ArrayBufferView {

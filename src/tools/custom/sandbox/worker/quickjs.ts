@@ -13,13 +13,13 @@ const PAGE_SIZE = 65_536;
 const FIRST_PAGES = 256;
 const STACK_SIZE = 1_048_576;
 
-const besideThis = (name: string): Buffer<ArrayBuffer> => readFileSync(new URL(name, import.meta.url));
-const wasmModule = new WebAssembly.Module(besideThis('quickjs.wasm'));
+const readBundledFile = (name: string): Buffer<ArrayBuffer> => readFileSync(new URL(name, import.meta.url));
+const wasmModule = new WebAssembly.Module(readBundledFile('quickjs.wasm'));
 
 /** The bundle of ../quickjs/main.ts, which runs in QuickJS before a tool's source. */
-export const SANDBOX_RUNTIME_SOURCE = besideThis('guest.js').toString();
+export const SANDBOX_RUNTIME_SOURCE = readBundledFile('runtime.js').toString();
 /** The bundle of ../quickjs/libraries.ts, which QuickJS loads on first use. */
-export const SANDBOX_LIBRARIES_SOURCE = besideThis('libraries.js').toString();
+export const SANDBOX_LIBRARIES_SOURCE = readBundledFile('libraries.js').toString();
 
 /**
  * Creates QuickJS with no module loader, in a WebAssembly instance of its own. A job therefore finds nothing of the
