@@ -51,7 +51,7 @@ export async function callToolForAgent(
   const { signal } = options;
   try {
     const builtIns = builtInsOf(hub, 'mcp');
-    const call = await resolveCall(hub, session, named, { ...options, builtIns, isFromModel: true });
+    const call = await resolveCall(hub, session, named, { builtIns, isFromModel: true, ...options });
     const outcome = await session.call(call, options);
     if (call.isDirect && isObject(outcome.output)) return jsonResult(outcome.output, outcome.notes ?? []);
     const { tool } = call;

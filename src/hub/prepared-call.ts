@@ -45,9 +45,11 @@ export interface PreparedCall extends CallTarget {
 /** Prepares a call that the tool's own source runs, which is any call of a tool that a page has registered. */
 export function prepareSourceCall(registered: RegisteredTool, input: unknown): PreparedCall {
   const { source, tool } = registered;
+  // In Node 20, a literal that begins with a spread and then adds keys is slow to make and leaves more garbage. So the
+  // objects that are made for every call begin with a key.
   return {
-    ...registered,
     input,
+    ...registered,
     namesPage: true,
     needsSettling: true,
     run: (progress) =>

@@ -43,10 +43,10 @@ export function baselineBeforeCall(
   { page, frame }: { page: Page; frame?: Frame },
 ): SettleBaseline {
   return {
-    ...baselineBeforeOpen(registry),
-    tools: registry.ownTools(page),
     frame,
     addresses: addressesOf(page, frame),
+    ...baselineBeforeOpen(registry),
+    tools: registry.ownTools(page),
   };
 }
 

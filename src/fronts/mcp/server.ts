@@ -115,7 +115,7 @@ export function createMcpServer({ hub, directTools = true, ready, lastsFor, onOw
         ? withElicitation(context, [name, input], client.isLegacy, (asking) =>
             callToolForAgent(hub, session, { name, input }, { ...request, ...asking }),
           )
-        : callToolForAgent(hub, session, { name, input }, { ...request, signal: context.mcpReq.signal }));
+        : callToolForAgent(hub, session, { name, input }, { signal: context.mcpReq.signal, ...request }));
       if (session.usedPages().at(-1) !== lastPage && toolsDifferingByTab(hub).length) onOwnListChange?.();
       return 'content' in answer ? server.projectCallToolResult(answer as CallToolResult, undefined) : answer;
     } finally {

@@ -97,9 +97,9 @@ export class ClientSession {
   /** Runs a call for this client. The outcome's notes end with what has changed since the client's last answer. */
   async call(call: PreparedCall, given: ClientCallOptions = {}): Promise<Outcome> {
     const hub = this.#hub;
-    const { caller = this.caller, approve = this.#approve, signal = new AbortController().signal } = given;
+    const { caller = this.caller, approve = this.#approve, signal = new AbortController().signal, ...rest } = given;
     const run = async (observer?: CallOptions): Promise<Outcome> => {
-      const options = { ...given, caller, approve, signal, ...observer };
+      const options = { caller, approve, signal, ...rest, ...observer };
       let lastPageId: number | undefined;
       const onStart = (): void => {
         // A tab that opens while a call only reads is not that call's doing.

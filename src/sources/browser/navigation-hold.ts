@@ -40,7 +40,8 @@ export class NavigationHold {
     document: FrameDocument,
     send: () => Promise<Answer>,
   ): Promise<Answer> {
-    const timer = this.#sparesQuickCalls ? setTimeout(() => this.#intercept(session), QUICK_CALL_MS) : undefined;
+    const mayWait = this.#sparesQuickCalls && !this.#interceptors.size;
+    const timer = mayWait ? setTimeout(() => this.#intercept(session), QUICK_CALL_MS) : undefined;
     if (!timer) this.#intercept(session);
     const release = (): void => {
       clearTimeout(timer);
