@@ -14,8 +14,8 @@ const UNCONFIRMED = /^outcome_unknown: The page left before the tool answered, a
 
 /**
  * A page that is served only once the document with `opener` has finished the task in which it set out for it.
- * Chromium drops a document's pending CDP replies as soon as the next page has arrived. If the renderer has lost the
- * CPU by then, pagewire never hears which call navigated, and rightly answers `outcome_unknown`.
+ * Chromium drops a document's pending CDP replies as soon as the next page has arrived. `NavigationHold` covers that
+ * race for up to a second and has tests of its own below. This keeps it out of the tests that are about other things.
  */
 function gatedPage() {
   let open;
