@@ -1,9 +1,9 @@
 // The same five tools over MCP, REST and the Node API, for several clients at once.
+
 import Ajv2020 from 'ajv/dist/2020.js';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { createPagewire } from '../../dist/index.js';
-import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../support/chromium.js';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { followEvents } from '../support/events.js';
+import { startPagewire } from '../support/node-api.js';
 import { textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { startSite } from '../support/site.js';
@@ -202,21 +202,10 @@ test("a screenshot is taken of a client's tab that is behind another's", async (
 });
 
 describe('a program', () => {
-  function start(options) {
-    const pagewire = createPagewire({
-      headless: true,
-      browser: CHROMIUM,
-      browserArgs: HEADLESS_TEST_FLAGS,
-      ...options,
-    });
-    onTestFinished(pagewire.close);
-    return pagewire;
-  }
-
   test('has all five, and answers for the person', async () => {
     const asked = [];
     const approve = ({ tool, input }) => asked.push([tool, input]) > 0;
-    const pagewire = start({ policy: { pageAccess: 'act', confirm: 'consequential' }, approve });
+    const pagewire = startPagewire({ policy: { pageAccess: 'act', confirm: 'consequential' }, approve });
     const { id } = await pagewire.open(site.page(SHOP));
     await pagewire.open(site.page('Other'));
     expect((await pagewire.call('webmcp_read_page')).output).toContain('Other');
@@ -237,7 +226,7 @@ describe('a program', () => {
   });
 
   test('has its time limit', async () => {
-    const pagewire = start({ timeoutMs: 1500 });
+    const pagewire = startPagewire({ timeoutMs: 1500 });
     await pagewire.open(site.page(SHOP));
     const late = { code: 'outcome_unknown', message: includes('time limit') };
     const steps = [{ do: 'wait', value: 'Never' }, click('Add')];

@@ -6,24 +6,14 @@ import { WebSocketServer } from 'ws';
 import * as api from '../../dist/index.js';
 import { inspectorIn } from '../apps/inspector/inspector-page.js';
 import { fakeTab, SHOP } from '../sources/relay/support.js';
-import { CHROMIUM, HEADLESS_TEST_FLAGS, launchChromium } from '../support/chromium.js';
+import { launchChromium } from '../support/chromium.js';
+import { startPagewire } from '../support/node-api.js';
 import { native, tool } from '../support/pages.js';
 import { startSite } from '../support/site.js';
 
-function start(options) {
-  const pagewire = api.createPagewire({
-    headless: true,
-    browser: CHROMIUM,
-    browserArgs: HEADLESS_TEST_FLAGS,
-    ...options,
-  });
-  onTestFinished(pagewire.close);
-  return pagewire;
-}
-
 test('a program opens a page, lists its tools and calls one', async () => {
   const site = await startSite();
-  const pagewire = start();
+  const pagewire = startPagewire();
   onTestFinished(site.close);
   let changes = 0;
   pagewire.onChange(() => changes++);
@@ -42,7 +32,12 @@ test('a program opens a page, lists its tools and calls one', async () => {
 });
 
 test('a program has the policy, the relay and the server of the command, and can close them', async () => {
-  const pagewire = start({ policy: { denyTools: ['sell'] }, relay: { origins: ['shop.example'] }, serve: {}, port: 0 });
+  const pagewire = startPagewire({
+    policy: { denyTools: ['sell'] },
+    relay: { origins: ['shop.example'] },
+    serve: {},
+    port: 0,
+  });
   const { url, token, relayPort } = await pagewire.ready;
   await fakeTab(relayPort, { origin: SHOP, names: ['buy', 'sell'], answer: 'bought' });
   await expect.poll(async () => (await pagewire.tools()).map(({ name }) => name)).toEqual(['buy']);
@@ -56,7 +51,7 @@ test('a program has the policy, the relay and the server of the command, and can
 test("a program's inspector has the refused registrations, and its calls of unknown tools", async () => {
   const site = await startSite();
   onTestFinished(site.close);
-  const pagewire = start({ serve: {}, port: 0 });
+  const pagewire = startPagewire({ serve: {}, port: 0 });
   const refused = "document.modelContext.registerTool({ name: 'a b', description: 'A', execute() {} }).catch(() => {})";
   await pagewire.open(site.page(`${native(tool('sum'))}<script>${refused}</script>`));
   await expect(pagewire.call('summ', { secret: 1 })).rejects.toMatchObject({ code: 'unknown_tool' });
@@ -74,7 +69,7 @@ test("a program's inspector has the refused registrations, and its calls of unkn
 });
 
 test('a program has the playground', async () => {
-  const pagewire = start({ playground: {}, port: 0 });
+  const pagewire = startPagewire({ playground: {}, port: 0 });
   const { playgroundUrl } = await pagewire.ready;
   const [{ siteId }] = (await pagewire.call('playground_list_sites')).output.sites;
   expect((await pagewire.call('playground_execute_php', { siteId, code: '<?php echo 6 * 7;' })).output.text).toBe('42');
@@ -91,7 +86,7 @@ test.each([
 });
 
 test('a part that can not start fails every call, and leaves nothing listening', async () => {
-  const pagewire = start({ serve: {}, relay: { origins: ['*'] }, port: 0 });
+  const pagewire = startPagewire({ serve: {}, relay: { origins: ['*'] }, port: 0 });
   await expect(pagewire.tools()).rejects.toThrow('no wildcard');
   await expect(pagewire.ready).rejects.toMatchObject({ code: 'invalid_input' });
 });
@@ -99,7 +94,7 @@ test('a part that can not start fails every call, and leaves nothing listening',
 test('timeoutMs: Infinity waits', async () => {
   const site = await startSite();
   onTestFinished(site.close);
-  const pagewire = start({ timeoutMs: Infinity });
+  const pagewire = startPagewire({ timeoutMs: Infinity });
   await pagewire.open(site.page(native(tool('slow', '() => new Promise((done) => setTimeout(done, 100, 1))'))));
   expect(await pagewire.call('slow')).toEqual({ status: 'completed', output: 1 });
 });
