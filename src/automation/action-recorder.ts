@@ -37,7 +37,7 @@ export class ActionRecorder {
   /** Wraps a page's automation, so that its steps are recorded. */
   record(automation: Automation, page: Page): Automation {
     const { act, identify } = automation;
-    if (!act || !identify) return automation;
+    if (!identify) return automation;
     const actAndRecord = async (step: Step, next?: Step): Promise<StepReport> => {
       const used = new Map<string, ElementIdentity | undefined>();
       // Elements are identified first, because the step may remove them.

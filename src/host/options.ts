@@ -1,5 +1,5 @@
+import type { PendingApproval } from '../core/approval.js';
 import type { PolicyOptions } from '../hub/policy.js';
-import type { JsonObject } from '../util/json.js';
 
 /** The options of the relay, to which the user's own tabs connect. */
 export interface RelayOptions {
@@ -34,15 +34,7 @@ export interface ServeOptions {
 }
 
 /** A call that waits for a person's approval, as the option `approve` gets it. */
-export interface PendingCall {
-  tool: string;
-  description: string;
-  origin: string;
-  input: JsonObject;
-  /** Approving also submits the tool's form, which its page leaves to the person. */
-  submits?: boolean;
-  /** The text of a dialog that the running call opened. Approving answers OK, and denying answers Cancel. */
-  dialog?: string;
+export interface PendingCall extends Omit<PendingApproval, 'id' | 'caller'> {
   /** Aborts when the caller has left. */
   signal: AbortSignal;
 }

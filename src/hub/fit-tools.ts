@@ -1,5 +1,7 @@
 // Fits a tool list into a size limit. The space is shared fairly among sites, so that none can crowd out another.
+
 import { allocateFairShares } from '../util/fair-share.js';
+import { originOf } from '../util/origin.js';
 import { truncate } from '../util/text.js';
 import { sleep } from '../util/waiting.js';
 import type { RegisteredTool } from './page-registry.js';
@@ -56,7 +58,7 @@ function groupBySite(tools: readonly RegisteredTool[]): Map<string, RegisteredTo
   // Within a site, the tools of its documents are interleaved, so that each document keeps its first ones.
   for (const { registered } of ranked.sort((a, b) => a.rank - b.rank)) {
     const { page } = registered;
-    const site = sites.get(page) ?? (URL.canParse(page.url) ? new URL(page.url).origin : 'pagewire');
+    const site = sites.get(page) ?? (originOf(page.url) || 'pagewire');
     sites.set(page, site);
     const ofSite = bySite.get(site) ?? [];
     ofSite.push(registered);

@@ -83,7 +83,7 @@ export type MessageToExtension =
   | { type: 'question-gone'; id: string };
 
 /** The error for a site that the user has not allowed in the extension. */
-export function siteNotAllowedError(site: string): PagewireError {
+export function siteNotSharedError(site: string): PagewireError {
   const fix = 'Ask them to open it, and to press "Allow this site" in the extension\'s popup';
   return new PagewireError('denied', `${site} is not among the sites that the person has allowed. ${fix}.`);
 }

@@ -5,9 +5,10 @@ import {
   InexactNumberError,
   isDeeperThan,
   type JsonObject,
+  jsonTypeOf,
   MAX_VALUE_DEPTH,
 } from '../util/json.js';
-import { allowedChoices, jsonTypeOf } from './describe-rule.js';
+import { allowedChoices } from './describe-rule.js';
 import { runWithValidator, type TimeLimitedRunner } from './validate.js';
 import { intendedAlternative, type SchemaValidator, type Violation } from './violations.js';
 

@@ -72,12 +72,6 @@ export function allowedChoices(schema: JsonObject, keyword: string): Choice[] | 
   return lists.every((list) => list !== undefined) ? lists.flat() : undefined;
 }
 
-/** A value's type as JSON Schema names it, such as `array` or `null`. */
-export function jsonTypeOf(value: unknown): string {
-  if (Array.isArray(value)) return 'array';
-  return value === null ? 'null' : typeof value;
-}
-
 function describeChoice({ value, label }: Choice): string {
   const text = JSON.stringify(value);
   return label && label !== text && label !== value ? `${text} (${label})` : text;

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../util/json.js';
-import { allowedChoices, type Choice, describeRule, jsonTypeOf } from './describe-rule.js';
+import { isObject, type JsonObject, jsonTypeOf } from '../util/json.js';
+import { allowedChoices, type Choice, describeRule } from './describe-rule.js';
 import { mapSubschemas, type Schema } from './repair.js';
 
 /** Escapes that only some engines have: Unicode properties, back-references, controls, code points and surrogates. */

@@ -98,3 +98,9 @@ export function excerptForLog(value: unknown): string {
   if (text.length <= MAX_LOGGED_TEXT) return text;
   return `${copyPrefix(text, MAX_LOGGED_TEXT)}… (${text.length} characters in all)`;
 }
+
+/** The type of a JSON value, as JSON Schema names it. Every number is a `number`. */
+export function jsonTypeOf(value: unknown): string {
+  if (value === null) return 'null';
+  return Array.isArray(value) ? 'array' : typeof value;
+}

@@ -5,7 +5,7 @@ export function originOf(url: string): string {
 
 /** The origin of an http or https URL, and an empty string for anything else. */
 export function webOriginOf(url: string | undefined): string {
-  const origin = url && URL.canParse(url) ? new URL(url).origin : '';
+  const origin = originOf(url ?? '');
   return /^https?:\/\//.test(origin) ? origin : '';
 }
 

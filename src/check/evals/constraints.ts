@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../util/json.js';
+import { isObject, type JsonObject, jsonTypeOf } from '../../util/json.js';
 
 /** A matcher in an evals file, such as `{"$gt": 3}`. It stands for every value that all its operators accept. */
 export interface EvalConstraint {
@@ -61,12 +61,6 @@ export function isConstraint(value: unknown): value is EvalConstraint {
 export function compileEvalPattern(written: string): RegExp {
   const [prefix = '', flags] = /^\(\?([a-z]+)\)/i.exec(written) ?? [];
   return new RegExp(written.slice(prefix.length), flags);
-}
-
-/** Like `typeof`, but gives `null` and `array` their own names. */
-export function jsonTypeOf(value: unknown): string {
-  if (value === null) return 'null';
-  return Array.isArray(value) ? 'array' : typeof value;
 }
 
 /**

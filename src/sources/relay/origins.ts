@@ -1,5 +1,6 @@
 import { PagewireError } from '../../core/errors.js';
 import { expandBarePort } from '../../util/bare-port.js';
+import { originOf } from '../../util/origin.js';
 
 /** Matches an http or https origin. A match is also safe to print as part of a shell command. */
 export const PLAIN_ORIGIN = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/;
@@ -14,7 +15,7 @@ export function loopbackOrigins(port: number): string[] {
 export function parseOriginArgument(input: string): string {
   const text = expandBarePort(input.trim());
   const url = text.includes('://') ? text : `${LOOPBACK.test(text) ? 'http' : 'https'}://${text}`;
-  const origin = URL.canParse(url) && text !== 'null' ? new URL(url).origin : '';
+  const origin = text === 'null' ? '' : originOf(url);
   if (PLAIN_ORIGIN.test(origin)) return origin;
   throw new PagewireError(
     'invalid_input',

@@ -1,5 +1,5 @@
 import { PagewireError } from '../../../core/errors.js';
-import { siteNotAllowedError } from '../../../protocol/extension-link.js';
+import { siteNotSharedError } from '../../../protocol/extension-link.js';
 import { MAX_RECONNECT_MS } from '../../../protocol/navigated-call.js';
 import { ignore } from '../../../util/ignore.js';
 import { webOriginOf } from '../../../util/origin.js';
@@ -39,7 +39,7 @@ export class AgentTabGroup {
 
   async open(url: string, timeoutMs: number): Promise<number> {
     if (!/^https?:/.test(url)) throw new PagewireError('denied', 'The extension opens only http and https addresses.');
-    if (!this.#sites.allows(url)) throw siteNotAllowedError(webOriginOf(url));
+    if (!this.#sites.allows(url)) throw siteNotSharedError(webOriginOf(url));
     // Create tabs one at a time, or two concurrent first tabs would create two groups.
     const creation = this.#queue.then(() => this.#create(url));
     this.#queue = creation.catch(ignore());

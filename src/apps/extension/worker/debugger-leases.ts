@@ -1,7 +1,7 @@
 import { PagewireError } from '../../../core/errors.js';
 import { MAX_PAGE_BUSY_MS } from '../../../core/page.js';
 import type { Outcome } from '../../../core/tool.js';
-import { type ExtensionServices, siteNotAllowedError } from '../../../protocol/extension-link.js';
+import { type ExtensionServices, siteNotSharedError } from '../../../protocol/extension-link.js';
 import type { ChannelMultiplexer } from '../../../protocol/multiplexer.js';
 import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
@@ -80,7 +80,7 @@ export class DebuggerLeases {
   /** Takes the lease for one call. Returns undefined while another call has the tab. */
   #claim(tabId: number, channels: ChannelMultiplexer, acts: boolean): DebuggerLease | Error | undefined {
     const url = this.#tabs.all.get(tabId)?.url;
-    if (!url || this.#sites.choices.isPaused || !channels.size) return siteNotAllowedError("That tab's site");
+    if (!url || this.#sites.choices.isPaused || !channels.size) return siteNotSharedError("That tab's site");
     const last = this.#leases.get(tabId);
     if (last?.finish) return undefined;
     const lease = last?.channels === channels ? last : this.#attach(tabId, channels, last);
