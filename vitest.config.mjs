@@ -1,5 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
+import { settableLimitsInTests } from './scripts/limits.mjs';
 import { SLOWEST_TESTS } from './test/suite.mjs';
 
 /** Vitest orders files by the times of its last run, which a clean clone does not have. */
@@ -14,6 +15,7 @@ class SlowestFirstSequencer extends BaseSequencer {
 }
 
 export default defineConfig({
+  plugins: [settableLimitsInTests],
   define: { PAGEWIRE_VERSION: JSON.stringify(process.env.npm_package_version ?? 'test') },
   test: {
     include: ['test/**/*.test.{ts,tsx}'],
@@ -27,7 +29,9 @@ export default defineConfig({
       NODE_EXTRA_CA_CERTS: '',
       PAGEWIRE_TEST_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? '',
     },
-    setupFiles: ['test/support/setup.ts'],
+    // A worker goes on to the next file, and keeps the libraries that it has loaded. reset-worker.ts resets the rest.
+    isolate: false,
+    setupFiles: ['test/support/reset-worker.ts', 'test/support/setup.ts'],
     globalSetup: ['test/apps/playground/global-setup.ts'],
     // Most files run a browser of their own, and wait for much of their time. Four at once keep two cores busy.
     maxWorkers: 4,

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { declaredLimits } from '../scripts/limits.mjs';
 import { runPagewire } from './support/pagewire.js';
 
 const PAGES = ['README.md', ...readdirSync('docs').flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : []))];
-const LIMIT = /^export const (?!DEFAULT_PORT)((?:MAX|MIN|DEFAULT)_\w+) = ([\d_]+);/gm;
 const help = async (...command) => (await runPagewire([...command, '--help'])).stdout.trim();
 const block = (text) => `\`\`\`\n${text}\n\`\`\``;
 
@@ -38,12 +38,7 @@ test('docs/reference.md is what --help says', async () => {
 test('docs/limits.md gives every limit with its value', () => {
   const rows = readFileSync('docs/limits.md', 'utf8').matchAll(/^\| `([A-Z_]+)` +\| ([\d,]+) /gm);
   const documented = [...rows].map(([, name, value]) => [name, Number(value.replaceAll(',', ''))]);
-  // A limit is an exported number whose name begins with MAX_, MIN_ or DEFAULT_, and stands beside the code that it limits.
-  const declared = readdirSync('src', { recursive: true })
-    .filter((file) => /\.tsx?$/.test(file))
-    .flatMap((file) => [...readFileSync(join('src', file), 'utf8').matchAll(LIMIT)])
-    .map(([, name, value]) => [name, Number(value.replaceAll('_', ''))]);
-  expect(documented.sort()).toEqual(declared.sort());
+  expect(documented.sort()).toEqual(declaredLimits().sort());
 });
 
 test('links between pages lead somewhere, and the README names every page', () => {

@@ -1,9 +1,12 @@
+import { settableLimitsInBundle } from '../limits.mjs';
+
 export default [
   {
     entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
     outdir: 'dist',
     platform: 'node',
     format: 'esm',
+    plugins: [settableLimitsInBundle],
     // Node reads a source map only when it is told to, so functions keep their names in the bundle too.
     minify: false,
     minifyWhitespace: true,

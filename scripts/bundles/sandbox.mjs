@@ -1,3 +1,5 @@
+import { settableLimitsInBundle } from '../limits.mjs';
+
 const from = 'src/tools/custom/sandbox';
 const outdir = 'dist/sandbox';
 
@@ -7,6 +9,7 @@ export default [
     outdir,
     platform: 'node',
     format: 'esm',
+    plugins: [settableLimitsInBundle],
     loader: { '.wasm': 'copy' },
   },
   {
