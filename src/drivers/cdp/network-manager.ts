@@ -58,7 +58,8 @@ export class NetworkManager {
   readonly #inFlight = new Map<string, RequestOwner>();
   /** The latest requests whose server has begun to answer. */
   readonly #answered = new Set<string>();
-  #isEnabled = false;
+  /** Absent until `enable` is called. */
+  #enabling: Promise<unknown> | undefined;
   #lastSentAt = -1;
   #lastEventAt = performance.now();
 
@@ -122,17 +123,20 @@ export class NetworkManager {
       this.#forget((each) => each.session === session);
     });
     this.#sessions.add(session);
-    if (this.#isEnabled) enableDomain(session);
+    if (this.#enabling) void enableDomain(session);
   }
 
-  /** Turns the `Network` domain on. In a person's own tab that waits until an agent uses the tab. */
-  enable(): void {
-    if (!this.#isEnabled) this.#sessions.forEach(enableDomain);
-    this.#isEnabled = true;
+  /**
+   * Turns the `Network` domain on, and resolves once the present sessions have replied. In a person's own tab this is
+   * not called until an agent uses the tab.
+   */
+  enable(): Promise<unknown> {
+    this.#enabling ??= Promise.all([...this.#sessions].map(enableDomain));
+    return this.#enabling;
   }
 
   get isEnabled(): boolean {
-    return this.#isEnabled;
+    return this.#enabling !== undefined;
   }
 
   /** Listens to the requests of all sessions, or `only` of one. Returns the function that stops listening. */
@@ -205,6 +209,6 @@ export class NetworkManager {
 }
 
 /** The tiny buffers keep the browser from storing bodies for pagewire. */
-function enableDomain(session: CdpSession): void {
-  void session.sendMayFail('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+function enableDomain(session: CdpSession): Promise<unknown> {
+  return session.sendMayFail('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
 }

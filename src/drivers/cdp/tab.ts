@@ -101,14 +101,24 @@ export class CdpTab implements LeasableTab {
       unattended,
       report: (note) => this.report(note),
     });
-    if (page.owned || !instrumentation) this.network.enable();
+    if (page.owned || !instrumentation) void this.network.enable();
     if (page.owned) this.#recordConsole();
     this.ready = this.#watchTarget(session, targetId);
   }
 
+  /**
+   * Resolves once a new tab may navigate, or to false if it has crashed. A navigation that overtook a command of the
+   * set-up would bring a document without the early scripts, or one whose first requests are not reported.
+   */
+  async prepareToNavigate(): Promise<boolean> {
+    const enabling = this.network.enable();
+    if (!(await this.ready)) return false;
+    await enabling;
+    return true;
+  }
+
   /** Goes to a URL, and resolves when the page has loaded and its tools are listed. */
   navigate(url: URL, signal?: AbortSignal): Promise<void> {
-    this.network.enable();
     this.#options.exceptions?.enable();
     const load = async (): Promise<void> => {
       const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
@@ -166,7 +176,7 @@ export class CdpTab implements LeasableTab {
   async runToolCall(call: ActiveCall, send: (call: ActiveCall) => Promise<Outcome>): Promise<Outcome> {
     const run = (progress: Progress): Promise<Outcome> => this.#calls.run({ ...call, progress }, send);
     const frame = call.frame ?? this.frames.get(this.id);
-    this.network.enable();
+    void this.network.enable();
     const releaseFocus = this.#options.page.owned ? this.focus.hold() : undefined;
     try {
       return await this.#runAction(() => this.#calls.endAtNavigationTimeout(frame, call.progress, run));
@@ -225,7 +235,7 @@ export class CdpTab implements LeasableTab {
         navigate: (url) => this.navigate(url, progress.signal),
       };
       if (!progress.permissions.mayAct) return work(handle);
-      network.enable();
+      void network.enable();
       const stopScreencast = focus.startScreencast();
       return this.#runAction(() => work(handle)).finally(stopScreencast);
     });

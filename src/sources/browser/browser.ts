@@ -140,8 +140,7 @@ export class CdpBrowser {
     const targetId = await this.#emptyTab();
     this.#options.opened.add(targetId);
     const tab = this.#tabs.get(targetId);
-    // A navigation that overtakes the set-up would bring a document without the early scripts.
-    const isReady = tab && (await withTimeout(COMMAND_MS, tab.cdp.ready));
+    const isReady = tab && (await withTimeout(COMMAND_MS, tab.cdp.prepareToNavigate()));
     if (isReady !== false || tries === 1) return targetId;
     // The replacement opens first, because a browser ends with its last tab.
     return this.#readyTab(tries - 1).finally(() => this.#closeTab(targetId));

@@ -3,8 +3,9 @@ import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { attachBrowser } from '../../../src/sources/browser/attach.js';
+import { add, namesIn, slow } from '../../hub/answers/support.js';
 import { launchChromium } from '../../support/chromium.js';
-import { native, tool } from '../../support/pages.js';
+import { native, script, tool } from '../../support/pages.js';
 import { connectMcp } from '../../support/pagewire.js';
 import { startSite } from '../../support/site.js';
 
@@ -108,4 +109,23 @@ test.each([
   const urls = () => browser.targets().map((target) => target.url());
   await expect.poll(urls).not.toContain(ours);
   expect(urls()).toContain(theirs);
+});
+
+test("a page's first request is waited for, although its new tab was slow to take commands", async () => {
+  const watcher = await browser.target().createCDPSession();
+  onTestFinished(() => watcher.detach());
+  const mcp = await connectMcp(['--cdp', browser.wsEndpoint()], { browserFlags: [] });
+  onTestFinished(mcp.close);
+  await mcp.names();
+  await watcher.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
+  watcher.on('sessionattached', async (tab) => {
+    const expression = 'setInterval(() => { for (const end = Date.now() + 150; Date.now() < end; ); })';
+    await Promise.allSettled([
+      tab.send('Runtime.evaluate', { expression }),
+      tab.send('Runtime.runIfWaitingForDebugger'),
+    ]);
+  });
+  const data = site.page(slow(800, 'application/json', '{}'));
+  const url = site.page(script(`onload = () => fetch('${data}').then(() => { ${add('late')} })`));
+  expect(namesIn((await mcp.open(url)).structuredContent)).toEqual(['late']);
 });
