@@ -10,7 +10,7 @@ export const OFFLINE_FLAGS = [
 /** The benchmarks and `npm run soak` use these helpers too, and measure a browser as users have it. */
 const savesCpu = Boolean(process.env.VITEST) && !process.env.SOAK_CALLS;
 
-/** Parts of the browser's own interface, and checks of its allocator. No page can see them. */
+/** Parts of the browser's own interface, checks of its allocator, and a process kept in reserve. No page can see them. */
 const UNUSED_FEATURES = [
   'AutofillServerCommunication',
   'GlobalMediaControls',
@@ -21,12 +21,18 @@ const UNUSED_FEATURES = [
   'OptimizationHints',
   'PartitionAllocBackupRefPtr',
   'PartitionAllocSchedulerLoopQuarantine',
+  'SpareRendererForSitePerProcess',
   'Translate',
 ];
 
-/** Starts two helper processes fewer. Renderers, site isolation and input stay as they are. */
+/** Starts two helper processes fewer, and does not animate the tab strip. Renderers, site isolation and input stay as they are. */
 const LOW_CPU_FLAGS = savesCpu
-  ? ['--in-process-gpu', '--enable-features=NetworkServiceInProcess2', `--disable-features=${UNUSED_FEATURES}`]
+  ? [
+      '--in-process-gpu',
+      '--animation-duration-scale=0',
+      '--enable-features=NetworkServiceInProcess2',
+      `--disable-features=${UNUSED_FEATURES}`,
+    ]
   : [];
 
 /** Headless Chromium still paints its tab strip and toolbar. This hides them, and keeps the page's usual size. */
