@@ -22,6 +22,11 @@ vi.mock('../../src/cli/exit.js', async (original) => ({
   ...(await original()),
   beforeExit: (cleanup) => cleanups.push(cleanup),
 }));
+// The worker goes on to other files.
+afterAll(() => {
+  vi.doUnmock('../../src/cli/terminal.js');
+  vi.doUnmock('../../src/cli/exit.js');
+});
 
 BUILT_IN_TOOLS.push(
   defineTool({
