@@ -2,6 +2,7 @@
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { MAX_MESSAGE_SIZE } from '../../src/fronts/mcp/stdio-transport.js';
 import { doubling } from '../schema/large-schemas.js';
+import { withLimits } from '../support/limits.js';
 import { heapCap, peakMbOf } from '../support/memory-cap.js';
 import { native, ownRegistry, script, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';
@@ -14,8 +15,8 @@ afterAll(site.close);
 const crowd = (prefix, count, more) =>
   ownRegistry(`...Array.from({ length: ${count} }, (_, n) => ({ name: '${prefix}' + n, execute: () => n, ${more} }))`);
 
-async function connect(heapMb) {
-  const mcp = await connectMcp([], { env: heapCap(heapMb) });
+async function connect(heapMb, limits = {}) {
+  const mcp = await connectMcp([], { env: { ...heapCap(heapMb), ...withLimits(limits) } });
   onTestFinished(mcp.close);
   return mcp;
 }
@@ -49,29 +50,30 @@ test('three tabs of 3.7 MB leave room for another site, and what is left out is 
   expect(JSON.stringify((await mcp.client.listTools()).tools)).not.toContain('left out');
 }, 120_000);
 
-test("1,000 schemas that double 25 times are listed within bounds, and another tab's call passes the list", async () => {
-  const mcp = await connect(256);
+test("schemas that double 25 times are listed within bounds, and another tab's call passes the list", async () => {
+  const mcp = await connect(256, { MAX_MCP_LIST_SIZE: 3_000_000 });
   await mcp.open(site.page(native(tool('quick')), site.otherSite));
   const schema = script(`const schema = ${JSON.stringify(doubling(25))}`);
-  await openWhole(mcp, site.page(schema + crowd('t', 1000, `inputSchema: { ...schema, title: 'n' + n }`)), 1000);
+  await openWhole(mcp, site.page(schema + crowd('t', 300, `inputSchema: { ...schema, title: 'n' + n }`)), 300);
   const order = [];
   const [{ tools }] = await Promise.all([
     mcp.client.listTools().finally(() => order.push('list')),
     mcp.said('quick').then((text) => order.push(text)),
   ]);
   expect(order).toEqual(['quick ran', 'list']);
-  expect(tools.length).toBeGreaterThan(200);
+  expect(tools.length).toBeGreaterThan(70);
   expect(tools.find(({ name }) => name === 't0').inputSchema.properties.tree.properties.a.type).toBe('object');
-  expect(await mcp.said('t999', { tree: { a: { b: {} } } })).toBe('999');
-  expect(await mcp.said('t999', { tree: { a: { b: 1 } } })).toMatch(/^invalid_input.*tree\.a\.b: must be an object/);
+  expect(await mcp.said('t299', { tree: { a: { b: {} } } })).toBe('299');
+  expect(await mcp.said('t299', { tree: { a: { b: 1 } } })).toMatch(/^invalid_input.*tree\.a\.b: must be an object/);
   expect(peakMbOf(mcp.pid)).toBeLessThan(500);
 }, 120_000);
 
 test('frames whose lists would fill the memory are cut, and a modest page is not', async () => {
-  const mcp = await connect(320);
+  // The frames list 49 MB, and a list that is kept takes twice its size.
+  const mcp = await connect(112, { MAX_HELD_LISTS_SIZE: 8_000_000 });
   await mcp.open(site.page(native(tool('modest')), site.otherSite));
-  const large = site.page(crowd('f', 125, `description: (location.search + n).padEnd(32000, 'x')`));
-  const frames = Array.from({ length: 40 }, (_, n) => `<iframe src="${large}?${n}"></iframe>`);
+  const large = site.page(crowd('f', 64, `description: (location.search + n).padEnd(32000, 'x')`));
+  const frames = Array.from({ length: 24 }, (_, n) => `<iframe src="${large}?${n}"></iframe>`);
   await mcp.open(site.page(frames.join('')));
   const hints = async () => `${(await mcp.call('webmcp_list_tools', { page: 2 })).structuredContent.hints}`;
   await expect

@@ -2,7 +2,7 @@
 
 import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { completedOutcome } from '../../../src/core/outcome.js';
 import { MAX_DESCRIPTION_SIZE } from '../../../src/core/tool.js';
 import { createToolList } from '../../../src/core/tool-list.js';
@@ -19,6 +19,26 @@ import { prepareSourceCall } from '../../../src/hub/prepared-call.js';
 import { MAX_SCHEMA_GROWTH, toPortableSchema } from '../../../src/schema/portable.js';
 import { BUILT_IN_TOOLS } from '../../../src/tools/built-in/index.js';
 import { doubling, namesakes, wordy } from '../../schema/large-schemas.js';
+
+// These limits keep their proportions, at an eighth of their size. What a message has besides stays as large as it is,
+// so it has less room here than in use. test/hub/large-lists.test.ts fills a list to the real limit.
+const SCALE = await vi.hoisted(async () => {
+  const { declaredLimits } = await import('../../../scripts/limits.mjs');
+  const { setLimits } = await import('../../support/limits.js');
+  const scale = 1 / 8;
+  const real = Object.fromEntries(declaredLimits());
+  const names = [
+    'MAX_LIST_SIZE',
+    'MAX_MCP_LIST_SIZE',
+    'MAX_MESSAGE_SIZE',
+    'MAX_NAMES_PER_PAGE',
+    'MAX_PENDING_INPUT_SIZE',
+    'MAX_REST_LIST_SIZE',
+    'MAX_RESULT_SIZE',
+  ];
+  setLimits(Object.fromEntries(names.map((name) => [name, real[name] * scale])));
+  return scale;
+});
 
 const sizeOf = (value) => Buffer.byteLength(JSON.stringify(value));
 /** One, two, three and four bytes, and what JSON escapes with two and with six. */
@@ -38,12 +58,12 @@ const RESULTS = {
 const pages = fc.array(
   fc.record({
     site: fc.nat(2),
-    address: textUpTo(1_000_000),
+    address: textUpTo(1_000_000 * SCALE),
     count: fc.constantFrom(1, 130, 1000),
     description: textUpTo(MAX_DESCRIPTION_SIZE),
     schema: fc.constantFrom(...Object.keys(SCHEMAS)),
     shape: fc.constantFrom(...Object.keys(RESULTS)),
-    result: textUpTo(2_500_000),
+    result: textUpTo(2_500_000 * SCALE),
   }),
   { minLength: 1, maxLength: 4 },
 );
@@ -68,7 +88,7 @@ async function clientOf(registry) {
 }
 
 test('for any pages within the limits, every message to a client is under its bound', async () => {
-  const property = fc.asyncProperty(pages, textUpTo(3_400_000), async (plan, unknown) => {
+  const property = fc.asyncProperty(pages, textUpTo(3_400_000 * SCALE), async (plan, unknown) => {
     const directory = new PageRegistry();
     const { client, sizes, call } = await clientOf(directory);
     for (const [index, { site, address, count, description, schema, shape, result }] of plan.entries()) {
@@ -99,7 +119,7 @@ test('for any pages within the limits, every message to a client is under its bo
     await client.close();
   });
   await fc.assert(property, { numRuns: 15, endOnFailure: true });
-}, 180_000);
+});
 
 test('a site that needs no more than an even share is whole, and the room is used', async () => {
   const sites = fc.array(fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 }), { minLength: 1 });
@@ -163,15 +183,15 @@ test('a tab that goes through endless origins uses up only its own names', () =>
   const directory = new PageRegistry();
   const page = directory.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
   const list = createToolList();
-  list.update(Array.from({ length: 5000 }, (_, n) => ({ name: `茶${'點'.repeat(n % 70)}${'心'.repeat(n / 70)}` })));
+  list.update(Array.from({ length: 2500 }, (_, n) => ({ name: `茶${'點'.repeat(n % 70)}${'心'.repeat(n / 70)}` })));
   const visit = (n) => directory.attach(page, { origin: `https://${n}.a.test`, url: '' }, list);
-  for (let n = 0; n < MAX_NAMES_PER_PAGE / 5000; n++) {
+  for (let n = 0; n < MAX_NAMES_PER_PAGE / 2500; n++) {
     const leave = visit(n);
-    expect(directory.tools(page)).toHaveLength(5000);
+    expect(directory.tools(page)).toHaveLength(2500);
     leave();
   }
   visit('last');
-  expect(directory.faults(page)[0].text).toMatch(/^5000 tools are left out.*share of tool names/);
+  expect(directory.faults(page)[0].text).toMatch(/^2500 tools are left out.*share of tool names/);
   expect(directory.tools(addPage(directory, 'https://b.test', [{ name: 'other' }]))).toHaveLength(1);
 });
 
@@ -189,7 +209,7 @@ test('large arguments that wait are bounded together, and keep no small call out
   registry.attach(page, { origin: 'https://a.test', url: page.url }, source);
   const hub = new Hub({ registry });
   const call = (input) => hub.call(prepareSourceCall(registry.toolByName('wait'), input));
-  const large = { text: 'x'.repeat(4_000_000) };
+  const large = { text: 'x'.repeat(4_000_000 * SCALE) };
   const waiting = Array.from({ length: 16 }, () => call(large));
   await expect(call(large)).rejects.toThrow(/not called.*arguments are under way/);
   expect((await call({})).output).toBe('done');

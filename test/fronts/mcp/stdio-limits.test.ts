@@ -9,6 +9,7 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createLineReader } from '../../../src/fronts/mcp/line-reader.js';
 import { findRequestIdAtEdges } from '../../../src/fronts/mcp/parse-message.js';
 import { MAX_BACKLOG_SIZE, StdioTransport } from '../../../src/fronts/mcp/stdio-transport.js';
+import { withLimits } from '../../support/limits.js';
 import { heapCap, peakMbOf } from '../../support/memory-cap.js';
 import { native, script, tool } from '../../support/pages.js';
 import { BIN, BROWSER_FLAGS, connectMcp } from '../../support/pagewire.js';
@@ -31,9 +32,9 @@ const request = (id, name, input) =>
   `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}","arguments":${input}}}\n`;
 
 /** A client that writes its own bytes, and reads only when it is asked to. */
-async function rawClient(...pages) {
+async function rawClient(pages = [], env = heapCap(200)) {
   const child = spawn(process.execPath, [BIN, 'mcp', ...BROWSER_FLAGS, ...pages], {
-    env: { ...process.env, ...heapCap(200) },
+    env: { ...process.env, ...env },
   });
   const exited = once(child, 'exit');
   onTestFinished(() => child.kill() && exited);
@@ -59,11 +60,13 @@ async function rawClient(...pages) {
   return { child, exited, reader, next, ask, stderr: () => stderr };
 }
 
-/** Asks for 300 MB, and resolves once the server has stopped running calls. */
+const FLOOD = 80;
+
+/** Asks for `FLOOD` answers of 1 MB, and resolves once the server has stopped running calls. */
 async function flood({ child, reader }) {
   reader.pause();
   largeRuns = 0;
-  child.stdin.write(Array.from({ length: 300 }, (_, n) => request(n + 1, 'large', `{"n":${n + 1}}`)).join(''));
+  child.stdin.write(Array.from({ length: FLOOD }, (_, n) => request(n + 1, 'large', `{"n":${n + 1}}`)).join(''));
   const counts = [];
   const hasStopped = () => counts.push(largeRuns) && largeRuns > 0 && counts.at(-2) === largeRuns;
   await expect.poll(hasStopped, { interval: 1500, timeout: 40_000 }).toBe(true);
@@ -83,7 +86,7 @@ const NOT_UTF8 = Buffer.from(request(7, 'echo', '{"text":"café"}'), 'latin1');
 const LONG_NUMBER = request(7, 'echo', '{"id":12345678901234567890}');
 
 test('a request that would be misread is refused under its id, and nothing runs', async () => {
-  const { ask, stderr } = await rawClient(page);
+  const { ask, stderr } = await rawClient([page]);
   for (const [bytes, cause] of [
     [NOT_UTF8, /not UTF-8/],
     [LONG_NUMBER, /12345678901234567890 .*Send it as a string/],
@@ -118,27 +121,27 @@ test('the same over HTTP', async () => {
 });
 
 test('calls wait for a client that stops reading, and it gets every answer when it goes on', async () => {
-  const client = await rawClient(page);
+  // The heap has no room for all the answers.
+  const client = await rawClient([page], { ...heapCap(FLOOD), ...withLimits({ MAX_FRESH_REQUESTS: 8 }) });
   await flood(client);
-  expect(largeRuns).toBeLessThan(300);
-  client.child.stdin.write('{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":300}}\n');
+  expect(largeRuns).toBeLessThan(FLOOD / 2);
+  client.child.stdin.write(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":${FLOOD}}}\n`);
   client.reader.resume();
   const ids = new Set();
-  while (ids.size < 299) {
+  while (ids.size < FLOOD - 1) {
     const { id, result } = await client.next();
     expect(result.content[0].text === String(id).padEnd(1_000_000)).toBe(true);
     ids.add(id);
   }
-  expect((await client.ask(request(301, 'runs', '{}'))).id).toBe(301);
-  await expect.poll(() => largeRuns).toBe(299);
-  expect(peakMbOf(client.child.pid)).toBeLessThan(400);
-}, 120_000);
+  expect((await client.ask(request(FLOOD + 1, 'runs', '{}'))).id).toBe(FLOOD + 1);
+  await expect.poll(() => largeRuns).toBe(FLOOD - 1);
+});
 
 test.each([
   ['SIGTERM', ({ child }) => child.kill(), 143, 'got SIGTERM'],
   ['the end of stdin', ({ child }) => child.stdin.end(), 0, 'the client closed stdin'],
 ])('%s ends a server whose answers are unread, and it says why', async (_, end, code, cause) => {
-  const client = await rawClient(page);
+  const client = await rawClient([page]);
   client.reader.pause();
   largeRuns = 0;
   for (const id of [1, 2, 3]) client.child.stdin.write(request(id, 'large', '{}'));
@@ -179,10 +182,11 @@ test('an answer that is too large, or past the backlog, is an error under its id
 
 test("calls that never end don't keep a later one waiting", async () => {
   const { child, ask } = await rawClient(
-    site.page(native(tool('never', '() => new Promise(() => {})'), tool('quick'))),
+    [site.page(native(tool('never', '() => new Promise(() => {})'), tool('quick')))],
+    withLimits({ MAX_FRESH_REQUESTS: 8 }),
   );
-  for (let id = 1; id <= 300; id++) child.stdin.write(request(id, 'never', '{}'));
-  expect((await ask(request(301, 'quick', '{}'))).result.content[0].text).toBe('quick ran');
+  for (let id = 1; id <= 50; id++) child.stdin.write(request(id, 'never', '{}'));
+  expect((await ask(request(51, 'quick', '{}'))).result.content[0].text).toBe('quick ran');
 });
 
 test("however a message is laid out and cut into chunks, a request's id is found and no other", () => {

@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { MAX_FRAMES_PER_PAGE } from '../../../src/core/page.js';
 import { MAX_TOOLS_PER_DOCUMENT } from '../../../src/core/sanitize-tools.js';
 import { MAX_DESCRIPTION_SIZE } from '../../../src/core/tool.js';
@@ -6,6 +6,14 @@ import { MAX_CHANGES_PER_SECOND } from '../../../src/core/tool-list.js';
 import { MAX_PENDING_CALLS_PER_PAGE } from '../../../src/hub/call-runner.js';
 import { native, ownRegistry, script, tool } from '../../support/pages.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
+
+await vi.hoisted(async () =>
+  (await import('../../support/limits.js')).setLimits({
+    MAX_CDP_MESSAGE_SIZE: 10_000_000,
+    MAX_FRAMES_PER_PAGE: 10,
+    MAX_PENDING_CALLS_PER_PAGE: 20,
+  }),
+);
 
 const bridge = sharedBridge(['--timeout', '5']);
 const visit = (html) => bridge.visit(html, bridge.site.otherSite);
@@ -34,7 +42,8 @@ test('a registry that never answers is reported, and the native one still works'
 });
 
 test('a getter that never returns stalls only its own tab', async () => {
-  const opening = visit(script('navigator.modelContext = { get tools() { for (;;); } };'));
+  const block = `const request = new XMLHttpRequest(); request.open('GET', '${bridge.site.page(() => {}, '')}', false); request.send();`;
+  const opening = visit(script(`navigator.modelContext = { get tools() { ${block} } };`));
   expect(await bridge.text('bystander')).toBe('bystander ran');
   expect(namesOf(await opening)).toEqual([]);
 });
@@ -54,7 +63,7 @@ test.each([
     register(
       tool('cyclic', '() => { const loop = {}; return loop.loop = loop; }'),
       tool('deep', `() => JSON.parse('['.repeat(2000) + ']'.repeat(2000))`),
-      tool('huge', `() => 'x'.repeat(7e7)`),
+      tool('huge', `() => 'x'.repeat(11e6)`),
     ),
   );
   expect(await bridge.call('cyclic')).toMatchObject({
@@ -113,7 +122,7 @@ test('a flood of registrations reaches the client as a trickle', async () => {
     const start = performance.now();
     for (let round = 0; round < 100; round++) {
       const life = new AbortController();
-      for (let n = 0; n < 100; n++) document.modelContext.registerTool({ name: 'f' + (round % 7) + n, description: 'F', execute() {} }, life).catch(() => {});
+      for (let n = 0; n < 25; n++) document.modelContext.registerTool({ name: 'f' + (round % 7) + n, description: 'F', execute() {} }, life).catch(() => {});
       await new Promise((done) => setTimeout(done));
       life.abort();
     }
@@ -159,8 +168,9 @@ test('frames past the limit are reported', async () => {
 });
 
 test('calls past the limit are refused before they are sent', async () => {
-  await visit(ownRegistry(tool('queue', '() => new Promise(() => {})')));
+  const { page } = await visit(ownRegistry(tool('queue', '() => new Promise(() => {})')));
   const answers = Array.from({ length: MAX_PENDING_CALLS_PER_PAGE + 1 }, () => bridge.text('queue'));
   expect(await Promise.race(answers)).toMatch(/^over_limit: The tool was not called/);
+  await bridge.call('webmcp_close_page', { page });
   await Promise.all(answers);
 });

@@ -1,9 +1,11 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { MAX_POP_UPS_PER_PAGE } from '../../../src/sources/browser/pop-ups.js';
 import { counted } from '../../automation/calls.js';
 import { fill, sharedAgent } from '../../automation/steps.js';
 import { native, tool } from '../../support/pages.js';
 import { freePort } from '../../support/site.js';
+
+await vi.hoisted(async () => (await import('../../support/limits.js')).setLimits({ MAX_POP_UPS_PER_PAGE: 4 }));
 
 const port = await freePort();
 const agent = sharedAgent([`--browser-arg=--remote-debugging-port=${port}`]);

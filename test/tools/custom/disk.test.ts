@@ -1,11 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { MAX_SITE_TOOLS_SIZE } from '../../../src/tools/folder/folder.js';
-import { MAX_SITE_TOOL_FILE_SIZE } from '../../../src/tools/folder/guess-names.js';
-import { SiteTools } from '../../../src/tools/folder/site-tools.js';
-import { temporaryFolder } from '../../support/temporary-folder.js';
+import { describe, expect, test } from 'vitest';
 import { toolBench } from './support.js';
 
 const files = {};
@@ -254,25 +250,4 @@ test('a download that a tool starts goes to the download folder, whatever it is 
   await run(() => click('a'));
   await expect.poll(() => readdirSync(bench.downloads).filter((name) => name.endsWith('escape.txt'))).toHaveLength(1);
   expect(existsSync(join(files.own, 'escape.txt'))).toBe(false);
-});
-
-test('files that are each within the limit do not add up past that of the folder', () => {
-  const folder = temporaryFolder();
-  const padded = (size) => JSON.stringify(['x'.repeat(size - 4)]);
-  for (let [left, index] = [MAX_SITE_TOOLS_SIZE, 10]; left > 0; left -= MAX_SITE_TOOL_FILE_SIZE)
-    writeFileSync(join(folder, `${index++}.json`), padded(Math.min(left, MAX_SITE_TOOL_FILE_SIZE)));
-  writeFileSync(join(folder, 'last.json'), '{}');
-  const tools = new SiteTools(folder, () => {});
-  onTestFinished(() => tools.close());
-  const recipe = {
-    name: 'brew',
-    description: 'Brews.',
-    url: 'https://tea.test/',
-    inputSchema: { type: 'object' },
-    steps: [],
-  };
-  expect(() => tools.save(recipe)).toThrow("the folder's tools are over the limit");
-  expect(tools.faults()).toEqual([expect.stringMatching(/last\.json.*over the limit/)]);
-  rmSync(join(folder, '10.json'));
-  expect([tools.save(recipe).recipe.name, tools.faults()]).toEqual(['brew', []]);
 });

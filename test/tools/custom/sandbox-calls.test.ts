@@ -1,7 +1,10 @@
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { CustomTools } from '../../../src/tools/custom/custom-tools.js';
 import { MAX_CUSTOM_ERROR_SIZE, MAX_CUSTOM_OUTPUT_SIZE } from '../../../src/tools/custom/sandbox/worker/results.js';
 import { FRAME, runBody } from './sandbox-support.js';
+
+// This bounds the results that wait for a sandbox. A worker has no environment, so its own memory has the real limit.
+await vi.hoisted(async () => (await import('../../support/limits.js')).setLimits({ MAX_SANDBOX_MEMORY: 32_000_000 }));
 
 // A zone that is not UTC, so that local time shows. Workers share it.
 process.env.TZ = 'America/New_York';
@@ -39,15 +42,16 @@ test("a helper's failure is an Error with its message", async () => {
 });
 
 test('a large result of a helper arrives whole', async () => {
-  const use = async () => JSON.stringify(Array.from({ length: 200_000 }, (_, id) => ({ id, name: 'é'.repeat(30) })));
-  expect((await run('return JSON.parse(await pageInfo()).at(-1).id', { use })).output).toBe(199_999);
+  const use = async () => JSON.stringify(Array.from({ length: 50_000 }, (_, id) => ({ id, name: 'é'.repeat(30) })));
+  expect((await run('return JSON.parse(await pageInfo()).at(-1).id', { use })).output).toBe(49_999);
 });
 
 test('many helper calls and timers in a row use up nothing', async () => {
-  const body = `let size = 0;
+  // The results together are more than the ballast leaves of the sandbox's memory.
+  const body = `globalThis.ballast = new ArrayBuffer(200_000_000); let size = 0;
     for (let n = 0; n < 1100; n++) { clearTimeout(setTimeout(() => {}, 1e6)); size += (await pageInfo()).length }
     return size`;
-  expect((await run(body, { use: async () => 'a'.repeat(250_000) })).output).toBe(275_000_000);
+  expect((await run(body, { use: async () => 'a'.repeat(64_000) })).output).toBe(70_400_000);
 });
 
 test.each([

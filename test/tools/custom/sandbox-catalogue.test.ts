@@ -1,12 +1,16 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { MAX_CUSTOM_SOURCE_SIZE } from '../../../src/core/site-tools.js';
 import { MAX_DESCRIPTION_SIZE } from '../../../src/core/tool.js';
 import { MAX_POSTED_SIZE } from '../../../src/tools/custom/custom-tools.js';
 import { MAX_TOOLS_PER_SOURCE } from '../../../src/tools/custom/definitions.js';
 import { definition, FRAME, newCatalogue, toolFile } from './sandbox-support.js';
+
+await vi.hoisted(async () =>
+  (await import('../../support/limits.js')).setLimits({ MAX_CUSTOM_SOURCE_SIZE: 100_000, MAX_POSTED_SIZE: 350_000 }),
+);
 
 const namesOf = (catalogue) => catalogue.tools().map(({ namespace, tool }) => `${namespace}/${tool.name}`);
 const NEVER = new AbortController().signal;
@@ -64,7 +68,7 @@ test('a broken file is named with its fault and its line, and the others load', 
     [toolFile({ tool: { outputSchema: [] } }), /outputSchema must be/],
     [toolFile({ tool: { description: 'a'.repeat(MAX_DESCRIPTION_SIZE + 1) } }), /description is over/],
     [`Array(${MAX_TOOLS_PER_SOURCE + 1}).fill(${definition()})`, /over 500 tools/],
-    [`${toolFile()} // ${'é'.repeat(MAX_CUSTOM_SOURCE_SIZE / 2)}`, /over the limit of 8000000 bytes/],
+    [`${toolFile()} // ${'é'.repeat(MAX_CUSTOM_SOURCE_SIZE / 2)}`, /over the limit of 100000 bytes/],
     ['pageInfo()', /pageInfo works only inside the execute/],
   ];
   const catalogue = await loaded(toolFile());

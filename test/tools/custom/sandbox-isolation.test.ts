@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
@@ -8,6 +7,11 @@ import { MAX_SANDBOX_MEMORY, MAX_SANDBOX_WAITS } from '../../../src/tools/custom
 import { sleep } from '../../../src/util/waiting.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
 import { newCatalogue, runBody, toolFile } from './sandbox-support.js';
+
+// A worker has no environment, so a sandbox's own memory has the real limit.
+await vi.hoisted(async () =>
+  (await import('../../support/limits.js')).setLimits({ MAX_SANDBOX_MEMORY: 16_000_000, MAX_SANDBOXES: 4 }),
+);
 
 const catalogue = new CustomTools(() => {});
 afterAll(() => catalogue.close());
@@ -175,7 +179,6 @@ describe('a runaway body', () => {
   test('is one of a limited number', async () => {
     const { added } = await catalogue.add({ namespace: 'many', source: toolFile() });
     const stop = new AbortController();
-    setMaxListeners(0, stop.signal);
     const call = () => added[0].run({ frames: async () => [] }, {}, stop.signal);
     const calls = Array.from({ length: MAX_SANDBOXES }, call);
     await expect(call()).rejects.toMatchObject({ code: 'over_limit' });
