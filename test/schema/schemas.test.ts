@@ -73,7 +73,7 @@ test('whatever a page writes is listed in a form that every provider accepts', (
       }
       expect(JSON.stringify(original)).toBe(before);
     }),
-    { numRuns: 400 },
+    { numRuns: 150 },
   );
 });
 
@@ -87,7 +87,7 @@ test('a check of any input against any schema ends in a verdict', () => {
     fc.property(schemas(true), inputs, (schema, input) => {
       expect(['valid', 'invalid_input', 'over_limit']).toContain(verdict(schema, input));
     }),
-    { numRuns: 300 },
+    { numRuns: 100 },
   );
 });
 

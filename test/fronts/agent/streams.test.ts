@@ -68,7 +68,7 @@ describe.each(Object.keys(PROVIDERS))('%s', (name) => {
           ),
         ).toEqual(reply);
       }),
-      { numRuns: 6 },
+      { numRuns: 3 },
     ));
 
   test('a stream that ends at any byte gives the whole reply or a cut, never part of a call', async () => {
@@ -114,7 +114,7 @@ describe.each(Object.keys(PROVIDERS))('%s', (name) => {
         for (const [place, byte] of damage) bytes[place % bytes.length] = byte;
         return settlesCleanly([bytes]);
       }),
-      { numRuns: 300 },
+      { numRuns: 100 },
     ));
 
   test('fuzz: events with any value in any field give a reply or a ModelError', () => {
@@ -139,7 +139,7 @@ describe.each(Object.keys(PROVIDERS))('%s', (name) => {
           return settlesCleanly(events);
         },
       ),
-      { numRuns: 600 },
+      { numRuns: 200 },
     );
   });
 

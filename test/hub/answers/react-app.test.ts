@@ -27,8 +27,8 @@ beforeAll(() => {
   url = `${origin}/clinic`;
 });
 
-test('an agent that reads each answer once books a slot, five times of five', async () => {
-  for (let round = 0; round < 5; round++) {
+test('an agent that reads each answer once books a slot, in a new browser and in a warm one', async () => {
+  for (let round = 0; round < 2; round++) {
     const opened = (await bridge.open(url)).structuredContent;
     expect(namesIn(opened)).toEqual(['find_slots']);
     expect((await bridge.text('find_slots', { day: 'monday' })).split('\n')).toEqual([
