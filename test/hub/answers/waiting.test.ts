@@ -18,6 +18,12 @@ const data = (ms) => served(ms, 'application/json', '{}');
 const code = (ms, body) => served(ms, 'text/javascript', body);
 const afterLoad = (body) => script(`onload = async () => { ${body} }`);
 const sleep = (ms) => `new Promise((done) => setTimeout(done, ${ms}))`;
+/** A tab behind others runs its timers only once a second, which is as long as a quiet page is waited for. */
+const sleepWithoutTimer = (ms) => `new Promise((done) => {
+  const [{ port1, port2 }, end] = [new MessageChannel(), performance.now() + ${ms}];
+  port1.onmessage = () => (performance.now() < end ? port2.postMessage(0) : done());
+  port2.postMessage(0);
+})`;
 const loadScript = (url) => `document.head.append(Object.assign(document.createElement('script'), { src: '${url}' }));`;
 const afterXhr = (url, body) =>
   `const request = new XMLHttpRequest(); request.onload = () => { ${body} }; request.open('GET', '${url}'); request.send();`;
@@ -27,6 +33,9 @@ describe.each(CONNECTION_MODES)('%s', (way) => {
   const agent = useAgent(way, site);
   /** Only the browser's own account has `import()`, and only there does a tab behind others run its timers on time. */
   const hasDebugger = way.startsWith('over CDP');
+  /** An attached browser is watched by the same code as a launched one, so it gets a few cases of each kind. */
+  const isSampled = way === 'over CDP, attached';
+  const sample = (cases, names) => cases.filter(([name]) => !isSampled || names.test(name));
   const visit = async (html) => (await agent.open(site.page(html))).structuredContent;
 
   // A relayed tab is opened by its person.
@@ -53,17 +62,19 @@ describe.each(CONNECTION_MODES)('%s', (way) => {
           ),
         }),
       };
-      test.each(Object.entries(cases))('%s', async (_, html) => {
+      test.each(sample(Object.entries(cases), /requests in a row|frame|redirect/))('%s', async (_, html) => {
         expect(namesIn(await visit(`<body>${html}`))).toEqual([expect.stringMatching(/^late/)]);
       });
 
-      if (hasDebugger)
+      if (way === 'over CDP')
         test('beside an early one, while a script is on its way', async () => {
           const html = native(tool('early')) + afterLoad(`import('${code(600, add('late'))}');`);
           expect(namesIn(await visit(html))).toEqual(['early', 'late']);
         });
     });
+  }
 
+  if (way !== 'through the relay' && !isSampled) {
     // These take seconds in which nothing happens, so they run side by side.
     test('opening waits for waitForToolsUntil longer than for anything else, and says when more may come', async () => {
       const hold = (promise) => script(`document.modelContext.waitForToolsUntil(${promise})`);
@@ -103,17 +114,27 @@ describe.each(CONNECTION_MODES)('%s', (way) => {
       return agent.text(name);
     }
 
-    test('of a view behind a hash', async () => {
-      const text = await call(`location.hash = '/cart'; ${sleep(150)}.then(() => { ${add('pay')} })`);
-      expect(text).toMatch(/^ok\nThe page went to http.*#\/cart\nNew tools on this page: pay\.$/);
-    });
+    if (!isSampled)
+      test('of a view behind a hash', async () => {
+        const pause = hasDebugger ? sleep(150) : sleepWithoutTimer(150);
+        const text = await call(`location.hash = '/cart'; ${pause}.then(() => { ${add('pay')} })`);
+        expect(text).toMatch(/^ok\nThe page went to http.*#\/cart\nNew tools on this page: pay\.$/);
+      });
 
-    test.each([
-      ['fetch', () => `fetch('${data(500)}').then(() => { ${add('pay')} })`],
-      ['two in a row', () => `fetch('${data(300)}').then(() => fetch('${data(300)}')).then(() => { ${add('pay')} })`],
-      ['XMLHttpRequest', () => afterXhr(data(500), add('pay'))],
-      ['a script element', () => loadScript(code(500, add('pay')))],
-    ])('that a request brings after the tool has returned: %s', async (_, body) => {
+    test.each(
+      sample(
+        [
+          ['fetch', () => `fetch('${data(500)}').then(() => { ${add('pay')} })`],
+          [
+            'two in a row',
+            () => `fetch('${data(300)}').then(() => fetch('${data(300)}')).then(() => { ${add('pay')} })`,
+          ],
+          ['XMLHttpRequest', () => afterXhr(data(500), add('pay'))],
+          ['a script element', () => loadScript(code(500, add('pay')))],
+        ],
+        /fetch/,
+      ),
+    )('that a request brings after the tool has returned: %s', async (_, body) => {
       expect(await call(body())).toBe('ok\nNew tools on this page: pay.');
     });
 
