@@ -7,7 +7,7 @@ import { coerceInput } from '../../src/schema/coerce.js';
 import { validateInput } from '../../src/schema/validate.js';
 import { smallInputs, smallSchemas } from './arbitraries.js';
 
-const ajv = new Ajv({ strict: false });
+const ajv = new Ajv({ code: { optimize: false }, strict: false });
 const object = (properties, rest) => ({ type: 'object', properties, ...rest });
 const [text, whole, nothing] = ['string', 'integer', 'null'].map((type) => ({ type }));
 const list = (items) => ({ type: 'array', items });

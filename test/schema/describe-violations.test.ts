@@ -87,7 +87,7 @@ test('half a character in a name is not blamed on the schema', () => {
 });
 
 test('exactly what Ajv refuses is refused, each time with a rule in words', () => {
-  const ajv = new Ajv({ strict: false });
+  const ajv = new Ajv({ code: { optimize: false }, strict: false });
   fc.assert(
     fc.property(smallSchemas, fc.array(smallInputs, { minLength: 8 }), (schema, inputs) => {
       const fits = ajv.compile(schema);

@@ -73,7 +73,7 @@ test.each([
 });
 
 test('no refused rule is left at any depth, and all that was valid stays valid', () => {
-  const ajv = new Ajv({ strict: false });
+  const ajv = new Ajv({ code: { optimize: false }, strict: false });
   fc.assert(
     fc.property(smallSchemas, fc.array(smallInputs, { minLength: 12 }), (original, inputs) => {
       const { schema } = removeUnportableRules(original);

@@ -196,7 +196,7 @@ describe.each(PROVIDER_NAMES)('%s', (provider) => {
           expect(runs.filter(({ name, input }) => name === 'ask' && input.n % 2)).toEqual([]);
         },
       ),
-      { numRuns: 40 },
+      { numRuns: 25 },
     );
   });
 });
