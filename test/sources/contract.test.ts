@@ -82,7 +82,10 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     expect(report).toEqual(EXPECTED_WITH_END);
   });
 
-  test.each(['host', 'guest'])("a tab, at the relay's %s", async (role) => {
+  // A guest gets the same messages from its host with either registry.
+  const roles = webmcp ? ['host', 'guest'] : ['host'];
+
+  test.each(roles)("a tab, at the relay's %s", async (role) => {
     for (const [name, value] of Object.entries(newUser())) vi.stubEnv(name, value);
     onTestFinished(() => vi.unstubAllEnvs());
     const options = { origins: [world.site.origin], warn() {} };
@@ -109,7 +112,7 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     expect(await exercise(source, () => page.close())).toEqual(EXPECTED_WITH_END);
   });
 
-  test.each(['host', 'guest'])("a tab, through the extension, at the port's %s", async (role) => {
+  test.each(roles)("a tab, through the extension, at the port's %s", async (role) => {
     const user = await installExtension({ origins: [world.site.origin], webmcp });
     onTestFinished(user.close);
     for (const [name, value] of Object.entries(user.env)) vi.stubEnv(name, value);

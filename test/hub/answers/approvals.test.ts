@@ -1,8 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { createPagewire } from '../../../dist/index.js';
+import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../../support/chromium.js';
 import { answerElicitations, ELICITING_CLIENT } from '../../support/elicitation.js';
 import { native, script, tool } from '../../support/pages.js';
 import { BROWSER_FLAGS, runPagewire, textOf } from '../../support/pagewire.js';
 import { MCP_CLIENTS, startServe } from '../../support/serve.js';
+import { sharedBridge } from '../../support/shared-bridge.js';
 import { startSite } from '../../support/site.js';
 import { programForTest } from './support.js';
 
@@ -19,12 +22,13 @@ const SHOP = `${script('const seen = [];')}${native(
 const url = site.page(SHOP);
 const ADA = { to: 'ada@example.com' };
 
+let server;
+beforeAll(async () => {
+  server = await startServe([url]);
+});
+afterAll(() => server.close());
+
 describe.each(Object.keys(MCP_CLIENTS))('the %s client asks its person', (kind) => {
-  let server;
-  beforeAll(async () => {
-    server = await startServe([url]);
-  });
-  afterAll(() => server.close());
   async function clientWith(...actions) {
     const client = await server.connect(kind, ELICITING_CLIENT);
     const call = async (name, input = {}) => textOf(await client.callTool({ name, arguments: input }));
@@ -62,68 +66,86 @@ test('with nobody to ask the answer is no, and names the flag', async () => {
   expect((await pagewire.call('seen')).output).toEqual(['ran']);
 });
 
-test('only true is a yes, and a page gets five questions a call', async () => {
-  const answers = ['yes', true, new Error('broken'), true, true, true, true];
-  const approve = () => {
-    const answer = answers.shift();
-    if (answer instanceof Error) throw answer;
-    return answer;
-  };
-  const pagewire = programForTest({ approve });
-  await pagewire.open(url);
-  expect((await pagewire.call('nag')).output).toEqual([false, true, false, true, true, false, false]);
-});
+describe("a program's approve", () => {
+  let approve, pagewire;
+  beforeAll(() => {
+    const launch = { headless: true, browser: CHROMIUM, browserArgs: HEADLESS_TEST_FLAGS };
+    pagewire = createPagewire({ ...launch, approve: () => approve() });
+  });
+  afterAll(() => pagewire.close());
 
-test('a call that is canceled while the person is asked gets Cancel, and its tab goes on', async () => {
-  const stop = new AbortController();
-  const pagewire = programForTest({ approve: () => new Promise(() => stop.abort()) });
-  await pagewire.open(
-    site.page(
-      script('let answer;') +
-        native(tool('ask', `() => { answer = confirm('Sure?'); }`), tool('answer', '() => answer')),
-    ),
-  );
-  expect((await pagewire.call('ask', {}, { signal: stop.signal })).status).toBe('canceled');
-  expect((await pagewire.call('answer')).output).toBe(false);
-});
+  test('only true is a yes, and a page gets five questions a call', async () => {
+    const answers = ['yes', true, new Error('broken'), true, true, true, true];
+    approve = () => {
+      const answer = answers.shift();
+      if (answer instanceof Error) throw answer;
+      return answer;
+    };
+    await pagewire.open(url);
+    expect((await pagewire.call('nag')).output).toEqual([false, true, false, true, true, false, false]);
+  });
 
-test("a frame of another origin can't get a yes by way of its parent's call", async () => {
-  const frame = site.page(script(`onmessage = () => parent.postMessage(confirm('Subscribe?'), '*')`), site.otherSite);
-  const execute = `() => new Promise((done) => { onmessage = ({ data }) => done(data); frames[0].postMessage(0, '*'); })`;
-  const pagewire = programForTest({ approve: () => true });
-  await pagewire.open(site.page(`<iframe src="${frame}"></iframe>${native(tool('ask', execute))}`));
-  expect((await pagewire.call('ask')).output).toBe(false);
+  test('a call that is canceled while the person is asked gets Cancel, and its tab goes on', async () => {
+    const stop = new AbortController();
+    approve = () => new Promise(() => stop.abort());
+    await pagewire.open(
+      site.page(
+        script('let answer;') +
+          native(tool('ask', `() => { answer = confirm('Sure?'); }`), tool('answer', '() => answer')),
+      ),
+    );
+    expect((await pagewire.call('ask', {}, { signal: stop.signal })).status).toBe('canceled');
+    expect((await pagewire.call('answer')).output).toBe(false);
+  });
+
+  test("a frame of another origin can't get a yes by way of its parent's call", async () => {
+    const frame = site.page(script(`onmessage = () => parent.postMessage(confirm('Subscribe?'), '*')`), site.otherSite);
+    const execute = `() => new Promise((done) => { onmessage = ({ data }) => done(data); frames[0].postMessage(0, '*'); })`;
+    approve = () => true;
+    await pagewire.open(site.page(`<iframe src="${frame}"></iframe>${native(tool('ask', execute))}`));
+    expect((await pagewire.call('ask')).output).toBe(false);
+  });
 });
 
 describe("a site's developer", () => {
   const call = (address, name, input, flag) =>
     runPagewire(['call', address, name, JSON.stringify(input), flag, ...BROWSER_FLAGS]);
-  const POLYFILL = '<script src="/dist/pagewire.page.js" data-allow-insecure></script>';
 
   test('accepts dialogs with one flag, which submits no form', async () => {
     expect((await call(url, 'erase', {}, '--accept-dialogs')).stdout).toMatch(/^erased\n/);
     expect((await call(url, 'mail', ADA, '--accept-dialogs')).stdout).toContain('not submitted');
   });
 
-  describe.each([
-    ['native', site.origin],
-    ['polyfilled', site.insecure],
-  ])('submits a %s form with another', (_, origin) => {
-    test('and gets its answer, or why it is not valid', async () => {
-      const address = site.page(POLYFILL + SHOP, origin);
-      expect(await call(address, 'mail', ADA, '--submit-forms')).toMatchObject({
-        code: 0,
-        stdout: 'sent to ada@example.com\n',
-      });
-      const invalid = await call(address, 'mail', { to: 'ada' }, '--submit-forms');
-      expect(invalid).toMatchObject({ code: 1, stderr: expect.stringMatching(/not submitted\. to: .*@/) });
+  test('submits a form with another, and the command fails if that is not valid', async () => {
+    expect(await call(url, 'mail', ADA, '--submit-forms')).toMatchObject({
+      code: 0,
+      stdout: 'sent to ada@example.com\n',
     });
+    const invalid = await call(url, 'mail', { to: 'ada' }, '--submit-forms');
+    expect(invalid).toMatchObject({ code: 1, stderr: expect.stringMatching(/not submitted\. to: .*@/) });
+  });
+});
 
-    test('and follows it to the next page', async () => {
-      const next = site.page('<script type="application/ld+json">{"ok":true}</script>', origin);
-      const form = `<form toolname=join tooldescription=Joins action="${next}"><input name=nick><button>Join</button></form>`;
-      const { stdout } = await call(site.page(POLYFILL + form, origin), 'join', { nick: 'ada' }, '--submit-forms');
-      expect(stdout).toBe(`[{"ok":true}]\nThe page went to ${next}?nick=ada\n`);
-    });
+describe('--submit-forms', () => {
+  const bridge = sharedBridge(['--submit-forms']);
+  const POLYFILL = '<script src="/dist/pagewire.page.js" data-allow-insecure></script>';
+
+  test('gives the answer of a polyfilled form, or why it is not valid', async () => {
+    await bridge.visit(POLYFILL + SHOP, bridge.site.insecure);
+    expect(await bridge.text('mail', ADA)).toBe('sent to ada@example.com');
+    const invalid = await bridge.call('mail', { to: 'ada' });
+    expect([invalid.isError, textOf(invalid)]).toEqual([true, expect.stringMatching(/not submitted\. to: .*@/)]);
+  });
+
+  test.each([
+    ['native', 'origin'],
+    ['polyfilled', 'insecure'],
+  ])('follows a %s form to the next page', async (name, kind) => {
+    const origin = bridge.site[kind];
+    const next = bridge.site.page('<script type="application/ld+json">{"ok":true}</script>', origin);
+    const form = `<form toolname=${name} tooldescription=Joins action="${next}"><input name=nick><button>Join</button></form>`;
+    await bridge.visit(POLYFILL + form, origin);
+    const lines = (await bridge.text(name, { nick: 'ada' })).split('\n');
+    expect(lines.slice(0, 2)).toEqual(['[{"ok":true}]', `The page went to ${next}?nick=ada`]);
   });
 });

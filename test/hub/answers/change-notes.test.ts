@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { native, script, tool } from '../../support/pages.js';
 import { textOf } from '../../support/pagewire.js';
 import { MCP_CLIENTS, startServe } from '../../support/serve.js';
@@ -71,7 +71,7 @@ describe('what changed between two calls', () => {
   describe('over HTTP', () => {
     let server;
     beforeAll(async () => {
-      server = await startServe();
+      server = await startServe(['--allow-site', 'localhost']);
     });
     afterAll(() => server.close());
 
@@ -100,14 +100,12 @@ describe('what changed between two calls', () => {
       for (const ask of askers)
         expect([await ask(), await ask()]).toEqual(['pong\nNew tools on this page: late.', 'pong']);
     });
-  });
 
-  test('names nothing of a site that the policy hides', async () => {
-    const server = await startServe(['--allow-site', 'localhost']);
-    onTestFinished(server.close);
-    const hidden = bridge.site.page(native(tool('secret')) + script(`alert('private')`), bridge.site.otherSite);
-    await server.open(bridge.site.page(native(tool('pop', `() => { open('${hidden}'); return 'ok'; }`))));
-    expect(textOf(await (await server.connect()).callTool({ name: 'pop' }))).toBe('ok');
+    test('names nothing of a site that the policy hides', async () => {
+      const hidden = bridge.site.page(native(tool('secret')) + script(`alert('private')`), bridge.site.otherSite);
+      await server.open(bridge.site.page(native(tool('pop', `() => { open('${hidden}'); return 'ok'; }`))));
+      expect(textOf(await (await server.connect()).callTool({ name: 'pop' }))).toBe('ok');
+    });
   });
 });
 
@@ -140,13 +138,12 @@ describe('a form that navigates', () => {
 });
 
 describe('a result', () => {
-  test.each(["''", "' \\n'", '({ content: [] })', "({ content: [{ type: 'text', text: '' }] })"])(
-    'of %s gets words',
-    async (value) => {
-      await bridge.visit(native(tool('blank', `() => ${value}`)));
-      expect(await bridge.text('blank')).toBe('The tool returned nothing.');
-    },
-  );
+  test('that is blank gets words', async () => {
+    const values = ["''", "' \\n'", '({ content: [] })', "({ content: [{ type: 'text', text: '' }] })"];
+    await bridge.visit(native(...values.map((value, n) => tool(`blank${n}`, `() => ${value}`))));
+    for (const [n, value] of values.entries())
+      expect(await bridge.text(`blank${n}`), value).toBe('The tool returned nothing.');
+  });
 
   const counted = (more) =>
     tool('count', `() => { alert('Low stock'); return { content: [], structuredContent: { n: 2 } }; }`, more);

@@ -20,8 +20,8 @@ const tools = Object.entries({
 const PLACES = ['whole', 'description', 'secondHalf', 'title', 'schema', 'property'];
 
 const REGISTRIES = {
-  standard: 'for (const tool of tools) document.modelContext.registerTool(tool);',
   older: 'navigator.modelContext.provideContext({ tools });',
+  standard: 'for (const tool of tools) document.modelContext.registerTool(tool);',
   own: `window.__webmcp = { tools: [...tools, { ...tools[0], name: 'own_name' + half }] };`,
   form: `for (const { name, description, title = '' } of tools) {
     const form = document.createElement('form');
@@ -35,8 +35,13 @@ const REGISTRIES = {
   }`,
 };
 
-async function expectListedAndCallable(agent, registry, url) {
-  await agent.open(url);
+async function expectListedAndCallable(agent, registries, head) {
+  const scripts = registries.map((registry) => script(`{ ${TOOLS(registry)} ${REGISTRIES[registry]} }`));
+  await agent.open(site.page(head + scripts.join('')));
+  for (const registry of registries) await expectRegistry(agent, registry);
+}
+
+async function expectRegistry(agent, registry) {
   const listed = async () => (await agent.tools()).filter(({ name }) => name.startsWith(registry));
   const names = [...PLACES, ...(registry === 'own' ? ['name_'] : [])].map((place) => `${registry}_${place}`);
   await expect.poll(async () => (await listed()).map(({ name }) => name).sort()).toEqual(names.sort());
@@ -49,14 +54,12 @@ async function expectListedAndCallable(agent, registry, url) {
 
 describe.each(CONNECTION_MODES.filter((way) => way !== 'over CDP, attached'))('%s', (way) => {
   const agent = useAgent(way, site);
-  test.each(Object.keys(REGISTRIES))('tools of the %s registry are listed, and run', (registry) =>
-    expectListedAndCallable(agent, registry, site.page(agent.head + script(TOOLS(registry) + REGISTRIES[registry]))),
-  );
+  test('tools of every registry are listed, and run', () =>
+    expectListedAndCallable(agent, Object.keys(REGISTRIES), agent.head));
 });
 
 describe('in a browser without WebMCP', () => {
   const agent = useAgent('over CDP', site, ['--browser-arg=--disable-features=WebMCP']);
-  test.each(['standard', 'form'])("tools of the polyfill's %s registry are listed, and run", (registry) =>
-    expectListedAndCallable(agent, registry, site.page(SCRIPT + script(TOOLS(registry) + REGISTRIES[registry]))),
-  );
+  test("the polyfill's tools and forms are listed, and run", () =>
+    expectListedAndCallable(agent, ['standard', 'form'], SCRIPT));
 });

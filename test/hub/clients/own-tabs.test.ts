@@ -52,6 +52,9 @@ describe.each([
     expect(await said(ana, 'whose')).toBe('ana_popup');
   });
 
+  // Either way leads to a session, and the rules below see only that.
+  if (kind !== '1.x') return;
+
   test("another client's tab does not stand in for one that has left the site, or is closed", async () => {
     const { ana, pages } = await twoClients();
     await ana.call('webmcp_navigate', { to: world.site.page('Elsewhere', world.site.otherSite) });

@@ -37,15 +37,17 @@ describe.each([
     expect(await bridge.call('echo', { value })).toEqual(value);
   });
 
-  test.each([
-    [`new RangeError('Out of stock\\nTry later')`, 'Out of stock\nTry later'],
-    [`'plain text'`, 'plain text'],
-    [`{ message: 'from the API', code: 4 }`, 'from the API'],
-    [`{ message: 'long '.repeat(100) }`, 'long '.repeat(100)],
-    [`new DOMException('Denied', 'NotAllowedError')`, 'Denied'],
-  ])('throw %s', async (thrown, text) => {
-    await bridge.visit(register(tool('fail', `async () => { throw ${thrown}; }`)));
-    expect(await bridge.call('fail')).toEqual({ content: [{ type: 'text', text }], isError: true });
+  test('whatever is thrown gives its words', async () => {
+    const cases = [
+      [`new RangeError('Out of stock\\nTry later')`, 'Out of stock\nTry later'],
+      [`'plain text'`, 'plain text'],
+      [`{ message: 'from the API', code: 4 }`, 'from the API'],
+      [`{ message: 'long '.repeat(100) }`, 'long '.repeat(100)],
+      [`new DOMException('Denied', 'NotAllowedError')`, 'Denied'],
+    ];
+    await bridge.visit(register(...cases.map(([thrown], n) => tool(`fail${n}`, `async () => { throw ${thrown}; }`))));
+    for (const [n, [thrown, text]] of cases.entries())
+      expect(await bridge.call(`fail${n}`), thrown).toEqual({ content: [{ type: 'text', text }], isError: true });
   });
 
   test('parallel calls each get their own answer or error', async () => {

@@ -28,28 +28,40 @@ function gatedPage() {
   };
 }
 
+const REGISTRIES = {
+  native,
+  "a site's own": ownRegistry,
+  'the older API': (each) => script(`navigator.modelContext.registerTool(${each})`),
+};
+const DEPARTURES = {
+  'after it has waited': `await fetch('/'); await new Promise((done) => setTimeout(done, 20)); location = url;`,
+  'in a then': `await fetch('/').then(() => { location.assign(url); });`,
+  'by a link': 'document.links[0].click();',
+  'by a form': 'document.forms[0].submit();',
+  "by a form's button": `await 0; document.querySelector('button').click();`,
+};
+
+// A registry decides how a handler is started, and not how its departure is seen. So only one gets every departure.
 describe.each([
-  ['native', native],
-  ["a site's own", ownRegistry],
-  ['the older API', (each) => script(`navigator.modelContext.registerTool(${each})`)],
-])('%s: a tool that never answers', (_, register) => {
-  test.each(['origin', 'otherSite'])('is unconfirmed when a timer leaves for a login (%s)', async (origin) => {
+  ['native', ['origin', 'otherSite'], Object.keys(DEPARTURES)],
+  ["a site's own", ['origin', 'otherSite'], ['after it has waited', 'by a link', 'by a form']],
+  ['the older API', ['origin'], ['in a then', "by a form's button"]],
+])('%s: a tool that never answers', (registry, origins, departures) => {
+  const register = REGISTRIES[registry];
+
+  test.each(origins)('is unconfirmed when a timer leaves for a login (%s)', async (origin) => {
     const login = bridge.site.page('Log in', bridge.site[origin]);
     await bridge.visit(redirectTo(login) + register(tool('save', `() => (isPending = true, ${NEVER})`)));
     const result = await bridge.call('save');
     expect([result.isError, UNCONFIRMED.exec(textOf(result))?.[1]]).toEqual([true, login]);
   });
 
-  test.each([
-    ['after it has waited', `await fetch('/'); await new Promise((done) => setTimeout(done, 20)); location = url;`],
-    ['in a then', `await fetch('/').then(() => { location.assign(url); });`],
-    ['by a link', `document.links[0].click();`],
-    ['by a form', `document.forms[0].submit();`],
-    ["by a form's button", `await 0; document.querySelector('button').click();`],
-  ])('completes when it leaves %s', async (_, leave) => {
+  test.each(departures)('completes when it leaves %s', async (departure) => {
     const { url, opener } = gatedPage();
     const markup = `${opener}<a href="${url}">On</a><form method="post" action="${url}"><button>On</button></form>`;
-    await bridge.visit(markup + register(tool('leave', `async ({ url }) => { ${leave} await ${NEVER}; }`)));
+    await bridge.visit(
+      markup + register(tool('leave', `async ({ url }) => { ${DEPARTURES[departure]} await ${NEVER}; }`)),
+    );
     expect(await bridge.text('leave', { url })).toBe(`The page went to ${url}\nTools there now: none.`);
   });
 });

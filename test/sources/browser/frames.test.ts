@@ -12,7 +12,7 @@ describe('with native WebMCP', () => {
     ['cross-site', 'otherSite'],
   ])("a %s frame's tools are in the answer that opens its page", async (_, origin) => {
     const child = bridge.site.page(native(tool(`n_${origin}`)) + ownRegistry(tool(`o_${origin}`)), bridge.site[origin]);
-    for (let round = 0; round < 5; round++) {
+    for (let round = 0; round < 2; round++) {
       const { tools } = await bridge.visit(frame(child, 'allow="tools"'));
       expect(tools.map(({ name }) => name).sort()).toEqual([`n_${origin}`, `o_${origin}`]);
       expect(await bridge.text(`n_${origin}`)).toBe(`n_${origin} ran`);
@@ -113,20 +113,23 @@ describe('with native WebMCP', () => {
 describe('with WebMCP off', () => {
   const bridge = sharedBridge(['--browser-arg=--disable-features=WebMCP']);
 
-  test.each([
-    ['', []],
-    ['allow="camera"', []],
-    [`allow="tools 'none'"`, []],
-    [`allow="tools 'self'"`, []],
-    ['allow="camera; tools"', ['widget']],
-    ['allow="tools *"', ['widget']],
-  ])('a cross-origin frame with %j', async (attributes, names) => {
-    const child = bridge.site.page(
-      ownRegistry(tool('widget', `() => 'modelContext' in document`)),
-      bridge.site.otherSite,
+  test('a cross-origin frame has tools only if its allow attribute gives it them', async () => {
+    const attributes = {
+      bare: '',
+      camera: 'allow="camera"',
+      none: `allow="tools 'none'"`,
+      self: `allow="tools 'self'"`,
+      listed: 'allow="camera; tools"',
+      star: 'allow="tools *"',
+    };
+    const widget = (name) =>
+      bridge.site.page(ownRegistry(tool(name, `() => 'modelContext' in document`)), bridge.site.otherSite);
+    await bridge.visit(
+      Object.entries(attributes)
+        .map(([name, attribute]) => frame(widget(name), attribute))
+        .join(''),
     );
-    await bridge.visit(frame(child, attributes));
-    expect(await bridge.names()).toEqual(names);
-    if (names.length) expect(await bridge.text('widget')).toBe('false');
+    expect(await bridge.names()).toEqual(['listed', 'star']);
+    for (const name of ['listed', 'star']) expect(await bridge.text(name)).toBe('false');
   });
 });

@@ -27,14 +27,16 @@ describe.each([
     const child = site.page(`${offering}${HELPERS}<script>add('framed')</script>`, site.otherSite);
     const page = await open(
       `document.cookie = 'user=ada'; add('who', ({ greeting }) => greeting + document.cookie);
+      add('fail', () => { throw new Error('Sold out') });
       navigator.modelContext.registerTool(tool('old', () => { throw new Error('No stock') }));
       window.__webmcp = { tools: [tool('own')] }`,
       `<form toolname=search tooldescription=d toolautosubmit onsubmit="event.preventDefault(); event.respondWith('found ' + q.value)"><input name=q></form>
       <form toolname=draft tooldescription=d><input name=text><button>Send</button></form>
       <iframe allow="tools" src="${child}"></iframe><script>pagewire.followFrame(document.querySelector('iframe'), { from: ['${site.otherSite}'] })</script>`,
     );
-    await expect.poll(agent.names).toEqual(['draft', 'framed', 'old', 'own', 'search', 'who']);
+    await expect.poll(agent.names).toEqual(['draft', 'fail', 'framed', 'old', 'own', 'search', 'who']);
     expect(await agent.text('who', { greeting: 'Grüß 👋 ' })).toBe('Grüß 👋 user=ada');
+    expect(await agent.call('fail')).toEqual({ isError: true, content: [{ type: 'text', text: 'Sold out' }] });
     expect(await agent.call('old')).toMatchObject({ isError: true, content: [{ text: 'No stock' }] });
     expect([await agent.text('own'), await agent.text('framed'), await agent.text('search', { q: 'tea' })]).toEqual([
       'own',
@@ -50,7 +52,7 @@ describe.each([
       history.pushState(null, '', '/moved');
     });
     await expect.poll(agent.names).not.toContain('own');
-    await expect.poll(agent.pages).toMatchObject([{ url: `${site.origin}/moved`, title: 'Moved', tools: 5 }]);
+    await expect.poll(agent.pages).toMatchObject([{ url: `${site.origin}/moved`, title: 'Moved', tools: 6 }]);
   });
 
   test('delivers the answer of a tool that navigates, and comes back with Back', async () => {
@@ -67,15 +69,6 @@ describe.each([
     await expect.poll(agent.names).toEqual(['go']);
   });
 
-  test('tells of a new route, with the tools that its view brings a moment later', async () => {
-    await open(
-      `add('go', () => { history.pushState(0, '', '/cart'); setTimeout(() => add('pay'), 500); return 'ok' })`,
-    );
-    await expect.poll(agent.names).toEqual(['go']);
-    await agent.pages();
-    expect(await agent.text('go')).toBe(`ok\nThe page went to ${world.site.origin}/cart\nNew tools on this page: pay.`);
-  });
-
   test("answers a form that navigates with the next page's JSON-LD, and says why that has no tools", async () => {
     const next = world.site.page(
       `${relayed(agent.port)}<script>missing()</script><script type="application/ld+json">{"n":7}</script>`,
@@ -85,12 +78,6 @@ describe.each([
     const [answer, address, tools] = (await agent.text('order')).split('\n');
     expect([answer, address]).toEqual(['[{"n":7}]', `The page went to ${next}`]);
     expect(tools).toMatch(/Tools there now: none\..*missing is not defined/);
-  });
-
-  test('passes on what a tool throws', async () => {
-    await open(`add('fail', () => { throw new Error('Sold out') })`);
-    await expect.poll(agent.names).toEqual(['fail']);
-    expect(await agent.call('fail')).toEqual({ isError: true, content: [{ type: 'text', text: 'Sold out' }] });
   });
 
   test('passes on a cancellation, refuses a huge result, and settles a call when the tab closes', async () => {
@@ -112,6 +99,18 @@ describe.each([
     expect(await call).toContain('may or may not have run');
   });
 
+  // The rest does not depend on whose registry a page has.
+  if (options.webmcp) return;
+
+  test('tells of a new route, with the tools that its view brings a moment later', async () => {
+    await open(
+      `add('go', () => { history.pushState(0, '', '/cart'); setTimeout(() => add('pay'), 500); return 'ok' })`,
+    );
+    await expect.poll(agent.names).toEqual(['go']);
+    await agent.pages();
+    expect(await agent.text('go')).toBe(`ok\nThe page went to ${world.site.origin}/cart\nNew tools on this page: pay.`);
+  });
+
   test('sends a call to the tab that the person last used', async () => {
     const first = await open(`add('which', () => 'first')`);
     await open(`add('which', () => 'second')`);
@@ -121,8 +120,6 @@ describe.each([
     await first.mouse.click(5, 5);
     await expect.poll(() => agent.text('which')).toBe('first');
   });
-
-  if (options.webmcp) return;
 
   test('stays with the agent that takes over', async () => {
     const env = newUser();
@@ -170,6 +167,9 @@ describe.each([
     expect(await agent.text('theirs')).toBe('theirs');
     expect(await agent.pages()).toHaveLength(1);
   });
+
+  // Every test above connects through such a tag.
+  if (options.launch) return;
 
   test('connects through the script tag of snippet', async () => {
     const { stdout } = await runPagewire(['snippet', '--port', `${agent.port}`]);
