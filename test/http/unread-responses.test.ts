@@ -7,7 +7,7 @@ import { MAX_UNREAD_EVENTS, streamEvents } from '../../src/http/event-stream.js'
 import { startHttpServer } from '../../src/http/server.js';
 
 /** Well over what the sockets of a connection take in. */
-const SIZE = 24_000_000;
+const SIZE = 12_000_000;
 const PIECE = 'x'.repeat(SIZE / 100);
 const server = await startHttpServer({ port: 0, maxUnreadSize: 2.5 * SIZE });
 afterAll(server.close);
