@@ -17,7 +17,8 @@ const QUIET_MS = 60;
 const EXPECTING_QUIET_MS = 350;
 /** These replace the two above after a route change, in a page whose requests pagewire can't see. */
 const NO_NETWORK_QUIET_MS = 200;
-const NO_NETWORK_EXPECTING_QUIET_MS = 1000;
+/** A person's tab that is not in front fires its timers up to a second late, also the one that ends React's fallback. */
+const NO_NETWORK_EXPECTING_QUIET_MS = EXPECTING_QUIET_MS + 1000;
 /** The longest wait for a page that keeps changing while no tools are expected, as with an animation or a long poll. */
 const MAX_ANIMATING_MS = 1000;
 const POLL_MS = 20;

@@ -39,6 +39,11 @@ test('movement alone holds an answer up for a second', () => {
   expect(waitFor('call', (ms) => ({ tools: 1, changedAt: START + ms, ...CALM })).ms).toBe(1000);
 });
 
+test("a new view's tools are waited for in a background tab, whose timers fire a second late", () => {
+  const { ms } = waitFor('call', (ms) => ({ url: 'https://a.test/#/cart', tools: ms < 1300 ? 1 : 2 }));
+  expect(ms).toBeGreaterThanOrEqual(1300);
+});
+
 const moment = fc.record(
   {
     tools: fc.nat(3),
