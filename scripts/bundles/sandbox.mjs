@@ -1,5 +1,3 @@
-import { settableLimitsInBundle } from '../limits.mjs';
-
 const from = 'src/tools/custom/sandbox';
 const outdir = 'dist/sandbox';
 
@@ -9,7 +7,6 @@ export default [
     outdir,
     platform: 'node',
     format: 'esm',
-    plugins: [settableLimitsInBundle],
     loader: { '.wasm': 'copy' },
   },
   {
