@@ -15,9 +15,12 @@ function nextPage(origin) {
   return { url: agent.site.page(html, origin), showRoute, deletions };
 }
 
-/** Runs `code` from a timer that the page has had since it loaded, once the button has been clicked three times. */
+/**
+ * Runs `code` from a timer that the page has had since it loaded, once the button has been clicked three times.
+ * The third click disables the button. Otherwise the page could leave in the middle of a fourth, which fails in other words.
+ */
 const byOwnTimer = (code) =>
-  `<button onclick="clicks++">Delete</button>${script(`clicks = 0;
+  `<button onclick="disabled = ++presses === 3; clicks++">Delete</button>${script(`clicks = presses = 0;
     const timer = setInterval(() => { if (clicks >= 3) { clearInterval(timer); ${code} } }, 70);`)}`;
 const MANY = Array(12).fill(click('Delete'));
 
@@ -70,6 +73,7 @@ test.each([
   const html = `<button>Delete</button>${script(`count = 0;
     addEventListener('${type}', () => { count++; for (const end = Date.now() + 20; Date.now() < end; ); });
     (function look() { count >= 3 ? history.pushState(null, '', '/next') : requestAnimationFrame(look) })()`)}`;
+  // The browser does not order its tasks that way every time.
   for (let round = 0; round < 4; round++) {
     await agent.visit(html);
     expect(await agent.failure(...Array(12).fill(step))).toContain(STOPPED);
@@ -94,7 +98,7 @@ test('a frame that no step works in, and an address that only notes a position, 
   const ad = agent.site.page(script('(name += 1).length < 4 && setTimeout(() => location.reload(), 80)'));
   await agent.visit(
     byOwnTimer(
-      `history.replaceState(null, '', '?seen=1#end'); document.body.append(Object.assign(document.createElement('iframe'), { src: '${ad}', style: 'position: fixed; bottom: 0' }))`,
+      `document.querySelector('button').disabled = false; history.replaceState(null, '', '?seen=1#end'); document.body.append(Object.assign(document.createElement('iframe'), { src: '${ad}', style: 'position: fixed; bottom: 0' }))`,
     ),
   );
   await agent.act(...MANY.slice(5));
