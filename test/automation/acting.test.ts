@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../apps/playground/support.js';
 import { script, tool } from '../support/pages.js';
 import {
@@ -11,6 +11,7 @@ import {
   plain,
   press,
   referenceOf,
+  STILL_PAGES,
   select,
   sharedAgent,
   uncheck,
@@ -23,7 +24,7 @@ const shared = join(folder, 'shared');
 mkdirSync(shared);
 for (const file of ['shared/a.txt', 'shared/b c.txt', 'private.txt']) writeFileSync(join(folder, file), file);
 symlinkSync(join(folder, 'private.txt'), join(shared, 'link.txt'));
-const agent = sharedAgent(['--allow-upload', shared]);
+const agent = sharedAgent(['--allow-upload', shared], { reusesTab: true });
 
 /** Gives a page `say`, which shows a line. */
 const SAY = script(
@@ -69,14 +70,6 @@ test('an ambiguous name gives each candidate with its surroundings, and later st
   expect(await agent.read()).not.toMatch(/late$|Assam removed/m);
 });
 
-test('candidates are told apart by their rows, and not by the buttons beside them', async () => {
-  const row = (tea) => `<li><div>${tea}</div><div><button>Edit</button> <button>Remove</button></div>`;
-  await visit(`<ul>${row('Assam')}${row('Keemun')}</ul>`);
-  const lines = '- [button "Remove"] in "Assam Edit Remove"\n- [button "Remove"] in "Keemun Edit Remove"';
-  expect(plain(await agent.failure(click('Remove')))).toContain(lines);
-  expect(plain(await agent.failure(click('button "Remove" in "Sencha"')))).toContain(lines);
-});
-
 test('where the mouse happens to rest decides no name', async () => {
   const row = (tea) => `<li>${tea} <a href="#" onclick="say('${tea} trashed')">Trash</a>`;
   await visit(
@@ -104,22 +97,43 @@ test('a step waits until its target is there, enabled, uncovered and still', asy
   expect(await agent.act(click('Begin'), click('Go'))).toContain('finished');
 });
 
-test.each([
-  ['<button disabled>Go</button>', '[button "Go"] is disabled'],
-  [
-    '<button>Go</button><div style="position:fixed;inset:0">We use <b>cookies</b></div>',
-    'is covered by [generic "We use cookies"]',
-  ],
-  ['<button style="position:fixed;left:-900px">Go</button>', '[button "Go"] is still not visible'],
-  [
-    `<button onmouseover="this.insertAdjacentHTML('afterend', '<a href=# onclick=say(1) style=position:fixed;inset:0>Ad</a>')">Go</button>`,
-    'is covered by [link "Ad"]',
-  ],
-  [`<button onmousedown="this.replaceWith(this.cloneNode(true))" onclick="say(1)">Go</button>`, 'so it got no click'],
-])('no click is reported for %s', async (html, cause) => {
-  await visit(html);
-  expect(plain(await agent.failure(click('Go')))).toContain(cause);
-  expect(await agent.read()).not.toMatch(/^1$/m);
+describe('a target that never becomes ready', () => {
+  const impatient = sharedAgent([], STILL_PAGES);
+  const show = (html) => impatient.visit(SAY + html);
+
+  test.each([
+    ['<button disabled>Go</button>', '[button "Go"] is disabled'],
+    [
+      '<button>Go</button><div style="position:fixed;inset:0">We use <b>cookies</b></div>',
+      'is covered by [generic "We use cookies"]',
+    ],
+    ['<button style="position:fixed;left:-900px">Go</button>', '[button "Go"] is still not visible'],
+    [
+      `<button onmouseover="this.insertAdjacentHTML('afterend', '<a href=# onclick=say(1) style=position:fixed;inset:0>Ad</a>')">Go</button>`,
+      'is covered by [link "Ad"]',
+    ],
+    [`<button onmousedown="this.replaceWith(this.cloneNode(true))" onclick="say(1)">Go</button>`, 'so it got no click'],
+  ])('no click is reported for %s', async (html, cause) => {
+    await show(html);
+    expect(plain(await impatient.failure(click('Go')))).toContain(cause);
+    expect(await impatient.read()).not.toMatch(/^1$/m);
+  });
+
+  test('a cover in the page stops a click in its frame', async () => {
+    const frame = impatient.site.page(`${SAY}<button onclick="say('paid')">Pay</button>`, impatient.site.otherSite);
+    await show(
+      `<iframe src="${frame}"></iframe><div role="dialog" aria-label="Wait" style="position:fixed;inset:0">Hold on</div>`,
+    );
+    expect(plain(await impatient.failure(click('Pay')))).toContain('[button "Pay"] is covered by [dialog "Wait"]');
+  });
+
+  test('candidates are told apart by their rows, and not by the buttons beside them', async () => {
+    const row = (tea) => `<li><div>${tea}</div><div><button>Edit</button> <button>Remove</button></div>`;
+    await show(`<ul>${row('Assam')}${row('Keemun')}</ul>`);
+    const lines = '- [button "Remove"] in "Assam Edit Remove"\n- [button "Remove"] in "Keemun Edit Remove"';
+    expect(plain(await impatient.failure(click('Remove')))).toContain(lines);
+    expect(plain(await impatient.failure(click('button "Remove" in "Sencha"')))).toContain(lines);
+  });
 });
 
 test('a click finds its way under a fixed bar, into a scrolled box, to a hover menu and past an inner button', async () => {
@@ -130,14 +144,6 @@ test('a click finds its way under a fixed bar, into a scrolled box, to a hover m
       Tea<button>Delete</button>.</div>
     <div style="height:2000px"></div><div style="position:fixed;top:30%;height:40%;width:100%;background:red"></div>`);
   expect(await agent.act(click('Deep'), click('Card'), click('Edit'))).toContain('deep\ncard true\nedit');
-});
-
-test('a cover in the page stops a click in its frame', async () => {
-  const frame = agent.site.page(`${SAY}<button onclick="say('paid')">Pay</button>`, agent.site.otherSite);
-  await visit(
-    `<iframe src="${frame}"></iframe><div role="dialog" aria-label="Wait" style="position:fixed;inset:0">Hold on</div>`,
-  );
-  expect(plain(await agent.failure(click('Pay')))).toContain('[button "Pay"] is covered by [dialog "Wait"]');
 });
 
 test('fill replaces, clears and tells what a field would not take', async () => {

@@ -3,9 +3,9 @@ import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import { check, click, fill, plain, press, referenceOf, select, sharedAgent, wait } from './steps.js';
 
-const agent = sharedAgent();
+const agent = sharedAgent([], { reusesTab: true });
 
-function openApp(name) {
+function bundle(name) {
   const { outputFiles } = buildSync({
     entryPoints: [`test/automation/fixtures/${name}.tsx`],
     bundle: true,
@@ -14,7 +14,12 @@ function openApp(name) {
     write: false,
     logLevel: 'error',
   });
-  agent.site.routes.set(`/${name}.js`, { type: 'text/javascript', body: outputFiles[0].text });
+  return { type: 'text/javascript', body: outputFiles[0].text };
+}
+
+function openApp(name) {
+  const { routes } = agent.site;
+  if (!routes.has(`/${name}.js`)) routes.set(`/${name}.js`, bundle(name));
   return agent.visit(`<div id="root"></div><script src="/${name}.js"></script>`);
 }
 

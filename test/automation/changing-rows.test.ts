@@ -9,7 +9,7 @@ import { check, click, drag, fill, plain, press, referenceOf, select, sharedAgen
 
 const folder = scratchFolder();
 writeFileSync(join(folder, 'photo.txt'), 'photo');
-const agent = sharedAgent(['--allow-upload', folder]);
+const agent = sharedAgent(['--allow-upload', folder], { reusesTab: true });
 
 const { outputFiles } = buildSync({
   entryPoints: ['test/automation/fixtures/index-list.tsx'],

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { script } from '../support/pages.js';
 import { click, plain, sharedAgent } from './steps.js';
 
-const agent = sharedAgent();
+const agent = sharedAgent([], { reusesTab: true });
 const FILLER = 'and so on '.repeat(250);
 const options = (count) => Array.from({ length: count }, (_, n) => `<option>Size ${n}`).join('');
 const nested = (html) =>

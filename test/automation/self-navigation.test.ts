@@ -4,7 +4,7 @@ import { script } from '../support/pages.js';
 import { counted, held } from './calls.js';
 import { click, fill, press, select, sharedAgent, wait } from './steps.js';
 
-const agent = sharedAgent();
+const agent = sharedAgent([], { reusesTab: true });
 const STOPPED = 'The page navigated by itself';
 
 /** A page whose button "Delete" tells the site of each click. */

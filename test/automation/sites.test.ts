@@ -5,7 +5,7 @@ import { textOf } from '../support/pagewire.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 import { click, counted, held, referenceOf } from './calls.js';
 
-const bridge = sharedBridge(['--allow-site', 'localhost']);
+const bridge = sharedBridge(['--allow-site', 'localhost'], { reusesTab: true });
 const act = (...steps) => bridge.call('webmcp_act', { steps });
 const go = (to) => bridge.call('webmcp_navigate', { to });
 const read = () => bridge.text('webmcp_read_page');

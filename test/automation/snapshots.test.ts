@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { native, script, tool } from '../support/pages.js';
+import { held } from './calls.js';
 import { click, plain, sharedAgent } from './steps.js';
 
-const agent = sharedAgent();
+const agent = sharedAgent([], { reusesTab: true });
 
 async function readingOf(html) {
   await agent.visit(html);
@@ -42,36 +43,45 @@ if (hot)
 ### Made up`);
 });
 
-test.each([
-  ['<label>Guest <input value="Zoë" required></label>', '[textbox "Guest" value="Zoë" required]'],
-  ['<input type="search" placeholder="Find">', '[searchbox "Find"]'],
-  [
-    '<label for="d">Day</label> <input id="d" type="date" value="2027-03-31">',
-    '[textbox "Day" type=date value="2027-03-31"]',
-  ],
-  ['<label><input type="checkbox" checked> Gift wrap</label>', '[checkbox "Gift wrap" checked]'],
-  ['<label><input type="checkbox" hidden> Drawn anew</label>', '[checkbox "Drawn anew"]'],
-  ['<label><input type="radio" style="opacity:0"> Green</label>', '[radio "Green"]'],
-  [
-    '<select aria-label="Blend"><option>Assam<option selected>Keemun<option disabled>Gone</select>',
-    '[combobox "Blend" value="Keemun" options: "Assam", "Keemun"]',
-  ],
-  ['<textarea aria-label="Note">a\n"b"</textarea>', '[textbox "Note" value="a\\n\\"b\\""]'],
-  ['<div contenteditable aria-label="Body">Dear <b>Ana</b></div>', '[textbox "Body" value="Dear Ana"]'],
-  ['<button disabled aria-label="Close">×</button>', '[button "Close" disabled]'],
-  ['<button aria-label="Cart">3 items</button>', '[button "Cart" text="3 items"]'],
-  ['<a href="/home"><img alt="Home" src="data:,"></a>', '[link "Home"]'],
-  ['<a href="/bare"><svg width="9" height="9"></svg></a>', '[link url="/bare"]'],
-  ['<div role="tab" aria-selected="true">One</div>', '[tab "One" selected]'],
-  ['<div role="slider" aria-label="Heat" aria-valuenow="80">.</div>', '[slider "Heat" value="80"]'],
-  ['<details><summary>More</summary>folded away</details>', '[button "More" collapsed]'],
-  ['<div onclick="0">By attribute</div>', '[generic "By attribute"]'],
-  [`<div id="it">By listener</div>${script(`it.addEventListener('click', () => {})`)}`, '[generic "By listener"]'],
-  ['<div style="cursor:pointer"><b>By</b> cursor</div>', '[generic "By cursor"]'],
-  ['<div onclick="0"><button>Once</button></div>', '[button "Once"]'],
-  ['<a href="#x" style="position:absolute;left:-999em">Skip</a>', '[link "Skip" unseen]'],
-])('%s is one control', async (html, control) => {
-  expect(await readingOf(html)).toBe(control);
+describe('among others on a page', () => {
+  const CONTROLS = [
+    ['<label>Guest <input value="Zoë" required></label>', '[textbox "Guest" value="Zoë" required]'],
+    ['<input type="search" placeholder="Find">', '[searchbox "Find"]'],
+    [
+      '<label for="d">Day</label> <input id="d" type="date" value="2027-03-31">',
+      '[textbox "Day" type=date value="2027-03-31"]',
+    ],
+    ['<label><input type="checkbox" checked> Gift wrap</label>', '[checkbox "Gift wrap" checked]'],
+    ['<label><input type="checkbox" hidden> Drawn anew</label>', '[checkbox "Drawn anew"]'],
+    ['<label><input type="radio" style="opacity:0"> Green</label>', '[radio "Green"]'],
+    [
+      '<select aria-label="Blend"><option>Assam<option selected>Keemun<option disabled>Gone</select>',
+      '[combobox "Blend" value="Keemun" options: "Assam", "Keemun"]',
+    ],
+    ['<textarea aria-label="Note">a\n"b"</textarea>', '[textbox "Note" value="a\\n\\"b\\""]'],
+    ['<div contenteditable aria-label="Body">Dear <b>Ana</b></div>', '[textbox "Body" value="Dear Ana"]'],
+    ['<button disabled aria-label="Close">×</button>', '[button "Close" disabled]'],
+    ['<button aria-label="Cart">3 items</button>', '[button "Cart" text="3 items"]'],
+    ['<a href="/home"><img alt="Home" src="data:,"></a>', '[link "Home"]'],
+    ['<a href="/bare"><svg width="9" height="9"></svg></a>', '[link url="/bare"]'],
+    ['<div role="tab" aria-selected="true">One</div>', '[tab "One" selected]'],
+    ['<div role="slider" aria-label="Heat" aria-valuenow="80">.</div>', '[slider "Heat" value="80"]'],
+    ['<details><summary>More</summary>folded away</details>', '[button "More" collapsed]'],
+    ['<div onclick="0">By attribute</div>', '[generic "By attribute"]'],
+    [`<div id="it">By listener</div>${script(`it.addEventListener('click', () => {})`)}`, '[generic "By listener"]'],
+    ['<div style="cursor:pointer"><b>By</b> cursor</div>', '[generic "By cursor"]'],
+    ['<div onclick="0"><button>Once</button></div>', '[button "Once"]'],
+    ['<a href="#x" style="position:absolute;left:-999em">Skip</a>', '[link "Skip" unseen]'],
+  ];
+  let readings;
+  beforeAll(async () => {
+    const reading = await readingOf(CONTROLS.map(([html]) => `<div>${html}</div>`).join('<h1>Next</h1>'));
+    readings = reading.split('# Next').map((part) => part.trim());
+  });
+
+  test.each(CONTROLS.map((row, index) => [...row, index]))('%s is one control', (_, control, index) => {
+    expect(readings[index]).toBe(control);
+  });
 });
 
 test('what a person does not see is left out', async () => {
@@ -195,8 +205,13 @@ test('a long page comes in parts that add up to it, with references that last', 
 });
 
 test('a frame that is stuck does not hold up the page, and too deep a page says so', async () => {
+  const { url, release } = held(agent.site);
+  onTestFinished(release);
+  // A synchronous request blocks the frame as an endless loop would, and takes no CPU time.
   const stuck = agent.site.page(
-    script(`onmessage = () => { for (const end = Date.now() + 9000; Date.now() < end; ); }`),
+    script(
+      `onmessage = () => { const x = new XMLHttpRequest(); x.open('GET', '${new URL(url).pathname}', false); x.send(); }`,
+    ),
     agent.site.otherSite,
   );
   await agent.visit(`<p>Still here</p><iframe src="${stuck}"></iframe><div id="it"></div>

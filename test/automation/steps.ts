@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { withLimits } from '../support/limits.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 
 const step = (kind) => (target, value) => ({ do: kind, target, value });
@@ -32,4 +33,7 @@ export function withPageAccess(mcp) {
   });
 }
 
-export const sharedAgent = (args) => withPageAccess(sharedBridge(args));
+export const sharedAgent = (args, options) => withPageAccess(sharedBridge(args, options));
+
+/** Options for pages on which a target is ready at once or never, so that waiting long for it only costs time. */
+export const STILL_PAGES = { reusesTab: true, env: withLimits({ MAX_TARGET_WAIT_MS: 1000 }) };

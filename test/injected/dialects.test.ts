@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { native, ownRegistry, script, tool } from '../support/pages.js';
 import { sharedBridge } from '../support/shared-bridge.js';
 
-const bridge = sharedBridge();
+const bridge = sharedBridge([], { reusesTab: true });
 
 const ENTRY = `{ name: 'add', description: 'Adds.', inputSchema: { type: 'object', properties: { n: { type: 'number' } } } }`;
 const PRELUDE = `let runs = 0; const entry = ${ENTRY}; const run = ({ n }) => 'run ' + ++runs + ': ' + (n + 1);`;

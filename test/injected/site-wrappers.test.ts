@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { SCRIPT, useBrowser } from '../page/support.js';
 import { native, script, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';
@@ -133,18 +133,26 @@ async function expectAllAsked(agent) {
 describe.each([true, false])("the user's browser, with native WebMCP: %s", (webmcp) => {
   const world = useBrowser({ webmcp });
 
-  async function start(flags) {
-    const agent = await connectMcp(flags, { browserFlags: [] });
+  const start = (flags) => connectMcp(flags, { browserFlags: [] });
+
+  async function attach(...flags) {
+    const agent = await start(['--cdp', new URL(world.browser.wsEndpoint()).port, ...flags]);
     onTestFinished(agent.close);
     return agent;
   }
-  const attach = (...flags) => start(['--cdp', new URL(world.browser.wsEndpoint()).port, ...flags]);
 
+  let relayed;
+  beforeAll(async () => {
+    relayed = await start(['--relay', '--port', '0', '--allow-origin', world.site.origin, ...CONFIRM]);
+  });
+  afterAll(() => relayed.close());
+
+  /** The relay's client, once the last test's tools have left it, and the page script that connects to it. */
   async function relay() {
-    const agent = await start(['--relay', '--port', '0', '--allow-origin', world.site.origin, ...CONFIRM]);
-    await agent.names();
-    const [, port] = /relay on http:\S+:(\d+)/.exec(agent.stderr());
-    return [agent, SCRIPT.replace('src', `data-relay-port="${port}" src`)];
+    await expect.poll(relayed.names).toEqual([]);
+    await expect.poll(relayed.stderr).toContain('relay on');
+    const [, port] = /relay on http:\S+:(\d+)/.exec(relayed.stderr());
+    return [relayed, SCRIPT.replace('src', `data-relay-port="${port}" src`)];
   }
 
   test.each(casesOf({ ...ANYWHERE, ...PATCHED }))('over the relay: %s', async (_, page) => {

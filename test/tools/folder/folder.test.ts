@@ -8,11 +8,11 @@ import { BROWSER_FLAGS, runPagewire } from '../../support/pagewire.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
 import { fileOf, filesIn, sharedSaver, takes, write } from '../saved/support.js';
 
-const agent = sharedSaver();
+const agent = sharedSaver([], { reusesTab: true });
 const { folder } = agent;
 const BUTTONS = ['One', 'Two'].map((name) => `<button onclick="this.after('Did ${name}')">${name}</button>`).join('');
 const visit = async () => (await agent.visit(BUTTONS)).url;
-const hints = async () => (await agent.visit('Home')).hints?.join('\n') ?? '';
+const hints = async () => (await agent.visitInNewTab('Home')).hints?.join('\n') ?? '';
 const custom = (name) =>
   `[{ kind: 'page', match: { url_patterns: ['${agent.site.origin}/*'] }, tool: { name: '${name}', inputSchema: { type: 'object' } }, execute: () => 1 }]`;
 

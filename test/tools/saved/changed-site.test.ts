@@ -1,9 +1,9 @@
 // A changed site may make a saved tool fail. It must not make it take another thing's button.
 import { expect, test } from 'vitest';
-import { click, referenceOf } from '../../automation/steps.js';
+import { click, referenceOf, STILL_PAGES } from '../../automation/steps.js';
 import { sharedSaver } from './support.js';
 
-const agent = sharedSaver();
+const agent = sharedSaver([], STILL_PAGES);
 
 const button = (thing) => `<button onclick="this.after('Removed ${thing.replace(/<.*?>/g, '')}.')">Remove</button>`;
 const each = (draw) => (things) => things.map(draw).join('');

@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseSavedToolFile } from '../../../src/tools/saved/saved-file.js';
-import { click, fill, plain, press, referenceOf } from '../../automation/steps.js';
+import { click, fill, plain, press, referenceOf, STILL_PAGES } from '../../automation/steps.js';
 import { fileOf, filesIn, sharedSaver, takes, write } from './support.js';
 
-const agent = sharedSaver();
+const agent = sharedSaver([], STILL_PAGES);
 
 const act = (name, thing, tag = 'button') =>
   `<${tag} ${tag === 'a' ? 'href="#"' : ''} onclick="document.body.append('Hit ${thing}.')">${name}</${tag}>`;

@@ -1,12 +1,12 @@
 // Saving steps as a tool, and calling it.
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { check, click, drag, fill, plain, press, referenceOf, select } from '../../automation/steps.js';
+import { check, click, drag, fill, plain, press, referenceOf, STILL_PAGES, select } from '../../automation/steps.js';
 import { native, script, tool } from '../../support/pages.js';
 import { connectMcp } from '../../support/pagewire.js';
 import { filesIn, sharedSaver, takes, withSaving } from './support.js';
 
-const agent = sharedSaver();
+const agent = sharedSaver([], STILL_PAGES);
 
 const RECEIPT = script(
   `document.write('<h1>Got '); document.querySelector('h1').append(decodeURIComponent(location.search))`,
@@ -66,7 +66,8 @@ test('a start page with a fragment is loaded anew each time', async () => {
 });
 
 test('a step waits for a page that is still fetching its form', async () => {
-  const slow = agent.site.page((_, response) => setTimeout(() => response.end(), 7500));
+  // Longer than the wait for the page to settle and the wait for a target together.
+  const slow = agent.site.page((_, response) => setTimeout(() => response.end(), 5500));
   const late = script(
     `fetch('${slow}').then(() => document.body.insertAdjacentHTML('beforeend', '${button('Go', 'it')}'))`,
   );
@@ -337,6 +338,6 @@ test.each([
   [['go', [{ do: '{{verb}}', target: 'Guest' }], takes('verb')], 'steps[0].do: must be'],
   [['go', [], { type: 'array' }], '"type": "object"'],
 ])('a slip is named, and nothing is written: %j', async ([name, steps, schema], fault) => {
-  expect(await agent.refusal(name, await visit(orderForm()), steps, schema)).toContain(fault);
+  expect(await agent.refusal(name, agent.site.page(orderForm()), steps, schema)).toContain(fault);
   expect(filesIn(agent.folder)).toEqual([]);
 });

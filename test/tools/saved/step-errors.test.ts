@@ -8,7 +8,7 @@ import { BROWSER_FLAGS, runPagewire } from '../../support/pagewire.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
 import { fileOf, sharedSaver, withSaving, write } from './support.js';
 
-const agent = sharedSaver();
+const agent = sharedSaver([], { reusesTab: true });
 const STEPS = [click('Send'), click('Next')];
 const NEXT = `<button onclick="this.after('Went on')">Next</button>`;
 const sending = (code) => `<button id="send">Send</button>${NEXT}${script(`send.onclick = async () => { ${code} }`)}`;
@@ -16,8 +16,7 @@ const answering = (status, origin) => agent.site.page({ status, body: 'An answer
 const post = (url) => `fetch('${url}', { method: 'POST', mode: 'no-cors' })`;
 
 async function save(html, steps = STEPS) {
-  const url = agent.site.page(html);
-  await agent.open(url);
+  const { url } = await agent.visit(html);
   await agent.save('chore', url, steps);
   return url;
 }
