@@ -1,18 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { findSchemaProblems } from '../../src/schema/problems.js';
+import { launchChromium } from '../support/chromium.js';
 import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { toolPage } from '../support/shop-pages.js';
 import { startSite } from '../support/site.js';
 
-let site;
-beforeAll(async () => {
-  site = await startSite();
-});
-afterAll(() => site.close());
+// Only the last test has the command launch a browser of its own.
+const [site, browser] = await Promise.all([startSite(), launchChromium({ webmcp: true })]);
+afterAll(() => browser.close().finally(site.close));
 
-const check = (url, ...flags) => runPagewire(['check', url, ...BROWSER_FLAGS, '--wait', '0', ...flags]);
+const check = (url, ...flags) => runPagewire(['check', url, '--cdp', browser.wsEndpoint(), '--wait', '0', ...flags]);
 const summary = ({ severity, rule, tools }) => `${severity} ${rule} ${tools}`.trim();
 
 test('finds every kind of fault, each with its fix, and fails', async () => {

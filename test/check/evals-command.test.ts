@@ -6,6 +6,7 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startShop } from '../../examples/serve-shop.mjs';
 import { MAX_EVALS_FILE_SIZE } from '../../src/cli/commands/test-file.js';
 import { launchChromium } from '../support/chromium.js';
+import { withLimits } from '../support/limits.js';
 import { ownRegistry, script, tool } from '../support/pages.js';
 import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { toolPage } from '../support/shop-pages.js';
@@ -93,7 +94,7 @@ test('calls follow a navigation, wait for a late tool, and reach frames and own 
     { unordered: [call('where', { result: 'top' }), { ordered: [call('cart.add', { result: 'cart.add ran' })] }] },
     call('late', { arguments: { n: { $gt: 4 } }, result: 5 }),
   ];
-  const { cases, code } = await reportOf(url, [evalCase('Journey', ...calls)], ['--wait', '30']);
+  const { cases, code } = await reportOf(url, [evalCase('Journey', ...calls)], [...CDP, '--wait', '30']);
   expect(cases[0].runs[0].failures).toEqual([]);
   expect(cases[0].runs[0].calls[0]).toMatchObject({ functionName: 'go', navigatedTo: next });
   expect(code).toBe(0);
@@ -159,7 +160,7 @@ test("failures show expected beside actual, and a page's text stays text in the 
     evalCase('true', call('noisy'), call('gone')),
     { messages: [{ role: 'user', content: 'Just chat' }], expectedCall: null },
   ];
-  const { code, stdout } = await runEvals(url, cases, ['--junit', junit, '--wait', '1']);
+  const { code, stdout } = await runEvals(url, cases, [...CDP, '--junit', junit, '--wait', '1']);
   expect(code).toBe(1);
   expect(stdout).toMatch(
     /result.total should be 9, but is "9".\n +expected: {"total":9}\n +actual: +{"total":"9"}\n +at .*evals.json:12:7/,
@@ -177,7 +178,10 @@ test("failures show expected beside actual, and a page's text stays text in the 
 
 test('a pattern that backtracks for ever is stopped', async () => {
   const url = site.page(toolPage(`tool('long', () => 'a'.repeat(60) + '!')`));
-  const { failures } = await reportOf(url, [evalCase('Slow', call('long', { result: { $pattern: '^(a+)+$' } }))], CDP);
+  const env = { ...process.env, ...withLimits({ MAX_MATCHING_MS: 300 }) };
+  const { failures } = await reportOf(url, [evalCase('Slow', call('long', { result: { $pattern: '^(a+)+$' } }))], CDP, {
+    env,
+  });
   expect(failures.Slow).toMatchObject([{ kind: 'limit' }]);
 });
 

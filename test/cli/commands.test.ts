@@ -1,14 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { launchChromium } from '../support/chromium.js';
 import { native, ownRegistry, script, tool } from '../support/pages.js';
 import { BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { startSite } from '../support/site.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
 
-const site = await startSite();
-afterAll(site.close);
-const run = (args, options) => runPagewire([...args, ...BROWSER_FLAGS], options);
+// Where the launch is not the subject, a command attaches to this browser.
+const [site, browser] = await Promise.all([startSite(), launchChromium({ webmcp: true })]);
+afterAll(() => browser.close().finally(site.close));
+const run = (args, options) => runPagewire([...args, '--cdp', browser.wsEndpoint()], options);
+const runLaunching = (args, options) => runPagewire([...args, ...BROWSER_FLAGS], options);
 const schema = `inputSchema: { type: 'object', required: ['name'], properties: { name: { type: 'string', description: 'Who.' } } }`;
 const html = native(
   tool('say.hello', `({ name }) => 'Hello, ' + name`, schema),
@@ -17,7 +20,7 @@ const html = native(
 const url = site.page(html);
 
 test('list is readable, and takes a host as people type it', async () => {
-  const { code, stdout } = await run(['list', url.replace('http://', '')]);
+  const { code, stdout } = await runLaunching(['list', url.replace('http://', '')]);
   expect(code).toBe(0);
   expect(stdout).toContain(`2 tools on ${url}`);
   expect(stdout).toContain('say.hello\n  About say.hello.\n    name: string  Who.');
@@ -40,7 +43,7 @@ test('list --json reads a local file', async () => {
 
 test('call prints the result, and takes arguments from stdin as an editor saved them', async () => {
   const stdin = '\uFEFF{\r\n"name": "Zoë"\r\n}\r\n';
-  expect(await run(['call', url, 'say.hello', '-'], { stdin })).toEqual({
+  expect(await runLaunching(['call', url, 'say.hello', '-'], { stdin })).toEqual({
     code: 0,
     stdout: 'Hello, Zoë\n',
     stderr: '',
