@@ -11,13 +11,17 @@ import { PROVIDER_NAMES, scriptModel } from '../support/model.js';
 import { BIN, BROWSER_FLAGS, runPagewire } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 
-const { site, visit } = await chatTests();
+const { site, browser, visit } = await chatTests({ webmcp: true });
 const KEY = 'sk-test-secret';
 const NO_KEYS = { PAGEWIRE_MODEL_KEY: '', OPENAI_API_KEY: '', ANTHROPIC_API_KEY: '', PAGEWIRE_MODEL_URL: '' };
 
 describe('pagewire ask', () => {
+  // Only the first test has the command launch a browser of its own.
   const ask = (args, env, stdin) =>
-    runPagewire(['ask', ...args, ...BROWSER_FLAGS], { env: { ...process.env, ...NO_KEYS, ...env }, stdin });
+    runPagewire(['ask', ...args, '--cdp', browser.wsEndpoint()], {
+      env: { ...process.env, ...NO_KEYS, ...env },
+      stdin,
+    });
 
   test('a yes is void when the page reloads while the question is open', async () => {
     let [loads, payments] = [0, 0];

@@ -13,7 +13,7 @@ const call = (page, ...request) => page.evaluate((parts) => lib.callTool(...part
 const navigate = (page, url) => page.evaluate((src) => Object.assign(frame, { src }) && next(frame, 'load'), url);
 
 describe.each(REGISTRIES)('frames with %s', (_, webmcp) => {
-  const world = useBrowser({ webmcp });
+  const world = useBrowser({ webmcp, reusesTab: true });
   const child = (script, { at = world.site.otherSite, to = world.site.origin, headers, html = '' } = {}) =>
     world.site.page({ body: `${offering(to)}<script>${script}</script>${html}`, headers }, at);
   const openParent = (url, options, script = '') =>

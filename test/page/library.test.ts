@@ -12,7 +12,7 @@ test('importing the module on a server does nothing', async () => {
 });
 
 describe('installing', () => {
-  const world = useBrowser();
+  const world = useBrowser({ reusesTab: true });
 
   test('needs no eval and makes no request', async () => {
     const csp = "default-src 'none'; script-src 'self'; require-trusted-types-for 'script'";
@@ -88,7 +88,7 @@ describe('installing', () => {
 });
 
 describe.each(REGISTRIES)('with %s', (_, webmcp) => {
-  const world = useBrowser({ webmcp });
+  const world = useBrowser({ webmcp, reusesTab: true });
   const open = (html = '') => world.open(SCRIPT + HELPERS + MODULE + html);
 
   test('the older API works, and warns once', async () => {

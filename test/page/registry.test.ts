@@ -4,7 +4,7 @@ import { HELPERS, namesIn, REGISTRIES, SCRIPT, useBrowser } from './support.js';
 const HEAD = SCRIPT + HELPERS;
 
 describe.each(REGISTRIES)('%s', (_, webmcp) => {
-  const world = useBrowser({ webmcp });
+  const world = useBrowser({ webmcp, reusesTab: true });
   const inPage = async (work) => (await world.open(HEAD)).evaluate(work);
 
   test('is the one under test', async () => {

@@ -21,23 +21,39 @@ export const REGISTRIES = [
   ['our registry', false],
 ];
 
-/** A site and a Chromium for the tests of one block. Pages close after each test. */
-export function useBrowser(options) {
+/**
+ * For a browser with native WebMCP whose tab is navigated from test to test. With the cache, the next page sometimes
+ * hangs when the last one had just submitted a form tool into a frame.
+ */
+export const NO_BACK_FORWARD_CACHE = ['--disable-features=BackForwardCache'];
+
+/**
+ * A site and a Chromium for the tests of one block. Pages close after each test. With `reusesTab`, `open` navigates
+ * one tab again and again, at half the cost of a new one.
+ */
+export function useBrowser({ reusesTab = false, ...options } = {}) {
   const pages = [];
+  let reused;
+  async function newPage() {
+    const page = await context.browser.newPage();
+    page.on('console', (message) => message.text().startsWith('pagewire:') && page.warnings.push(message.text()));
+    if (reusesTab) reused = page;
+    else pages.push(page);
+    return page;
+  }
   const context = {
     /** Opens HTML, or a URL. The page's `warnings` are pagewire's, from all its frames. */
     async open(content, at) {
-      const page = await context.browser.newPage();
-      pages.push(page);
+      const page = reused ?? (await newPage());
       page.warnings = [];
-      page.on('console', (message) => message.text().startsWith('pagewire:') && page.warnings.push(message.text()));
       await page.goto(/^http/.test(content) ? content : context.site.page(content, at));
       return page;
     },
   };
   beforeAll(async () => {
     context.site = await startSite();
-    context.browser = await (options?.launch ?? launchChromium)(options);
+    const defaults = reusesTab ? { args: NO_BACK_FORWARD_CACHE } : {};
+    context.browser = await (options.launch ?? launchChromium)({ ...defaults, ...options });
   });
   afterEach(() => Promise.all(pages.splice(0).map((page) => page.isClosed() || page.close())));
   afterAll(async () => {

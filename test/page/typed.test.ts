@@ -60,7 +60,7 @@ const [{ text: app }] = buildSync({
 }).outputFiles;
 
 describe.each(REGISTRIES)('React in StrictMode, with %s', (_, webmcp) => {
-  const world = useBrowser({ webmcp });
+  const world = useBrowser({ webmcp, reusesTab: true });
   const open = () =>
     world.open(
       `${HELPERS}${MODULE}<div id=root></div><script src="${world.site.page({ type: 'text/javascript', body: app })}"></script>`,

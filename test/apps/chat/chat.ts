@@ -25,20 +25,46 @@ export function withheld(reply) {
   return Object.assign(() => given, { give });
 }
 
-/** One browser and one site for a test file. Every test fails on an uncaught error in its page. */
-export async function chatTests(browserOptions, launch = launchChromium) {
+/** Takes the stored conversation from a tab, and keeps its page from storing it again as it is left. */
+async function forgetChat(page) {
+  await page.emulateMediaFeatures([]);
+  await page.evaluate('Storage.prototype.setItem = () => {}; sessionStorage.clear()');
+}
+
+/**
+ * One browser and one site for a test file. Every test fails on an uncaught error in its page.
+ * With `reusesTab`, a visit without `prepare` takes over an earlier test's tab, at half the cost of a new one.
+ */
+export async function chatTests({ reusesTab = false, ...browserOptions } = {}, launch = launchChromium) {
   const [site, browser] = await Promise.all([startSite(), launch(browserOptions)]);
   const [pages, errors] = [[], []];
+  const [reusable, idle] = [new WeakSet(), []];
+  async function release(page) {
+    if (!reusable.has(page)) return page.close();
+    // A page that denies its storage, or is being left, can't be cleaned.
+    await forgetChat(page).then(
+      () => idle.push(page),
+      () => page.close(),
+    );
+  }
   afterEach(async () => {
-    await Promise.all(pages.splice(0).map((page) => page.close()));
+    await Promise.all(pages.splice(0).map(release));
     expect(errors.splice(0)).toEqual([]);
   });
   afterAll(() => browser.close().finally(site.close));
 
-  async function visit(url, prepare) {
+  async function takeTab(mayReuse) {
+    const used = mayReuse && idle.pop();
+    if (used) return used.bringToFront().then(() => used);
     const page = await browser.newPage();
-    pages.push(page);
     page.on('pageerror', (error) => errors.push(error.message));
+    if (mayReuse) reusable.add(page);
+    return page;
+  }
+
+  async function visit(url, prepare) {
+    const page = await takeTab(reusesTab && !prepare);
+    pages.push(page);
     await prepare?.(page);
     await page.goto(url);
     const inside = (selector) => `pagewire-chat >>> ${selector}`;

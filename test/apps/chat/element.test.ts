@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { PROVIDER_NAMES, scriptModel } from '../../support/model.js';
 import { CHAT_SCRIPT, chatTests, PAGE_SCRIPT, register } from './chat.js';
 
-const { site, open, visit } = await chatTests();
+const { site, open, visit } = await chatTests({ reusesTab: true });
 const ECHO = PAGE_SCRIPT + register("{ name: 'echo', execute: (input) => input }");
 const PAY =
   PAGE_SCRIPT + register("{ name: 'pay', title: 'Pay', annotations: { destructiveHint: true } }", "{ name: 'look' }");

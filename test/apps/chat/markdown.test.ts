@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CHAT_SCRIPT, chatTests } from './chat.js';
 
-const { site, open, visit } = await chatTests();
+const { site, open, visit } = await chatTests({ reusesTab: true });
 
 /** Answers with these pieces, one a frame. `drawn` is the answer as it looked before the stream ended. */
 const PIECES = `${CHAT_SCRIPT}<pagewire-chat></pagewire-chat><script>

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { chatTests, PAGE_SCRIPT, register, withheld } from './chat.js';
 import STORED from './fixtures/stored-by-0d84a3c.json';
 
-const { site, open, visit, chatWith } = await chatTests();
+const { site, open, visit, chatWith } = await chatTests({ reusesTab: true });
 const KEY = 'pagewire-chat:';
 
 /** The first page's tool leaves for a second, which is slow to answer and to register its own. */

@@ -5,7 +5,7 @@ import { MIN_QUESTION_SHOWN_MS } from '../../../src/core/approval.js';
 import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { chatTests, PAGE_SCRIPT, register, withheld } from './chat.js';
 
-const { open } = await chatTests();
+const { open } = await chatTests({ reusesTab: true });
 const WORDY = 'Pays for the teas in the cart with the saved card, and has them sent to the saved address.';
 const PAY =
   PAGE_SCRIPT +
