@@ -7,7 +7,7 @@ import { imageSize } from 'image-size';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connectMcp, runPagewire, textOf } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
-import { agentOf, cacheWithRuntime, LOAD, scratchFolder } from './support.js';
+import { agentOf, cacheWithRuntime, LOAD, PLAYGROUND_BROWSER_FLAGS, scratchFolder } from './support.js';
 import { canGetTodaysWordPress, todaysWordPress } from './todays-wordpress.js';
 
 const folder = scratchFolder();
@@ -65,7 +65,10 @@ describe.runIf(canGetTodaysWordPress)("a mounted plugin, in today's WordPress an
       PAGEWIRE_RELEASES: `http://127.0.0.1:${mirror.address().port}/`,
     };
     const own = ['--port', port, '--profile', join(folder, 'profile'), '--page-access', 'act'];
-    mcp = await connectMcp(['--playground', '--mount', plugin, '--exports', exports, '--php', '8.4', ...own], { env });
+    mcp = await connectMcp(['--playground', '--mount', plugin, '--exports', exports, '--php', '8.4', ...own], {
+      env,
+      browserFlags: PLAYGROUND_BROWSER_FLAGS,
+    });
     agent = agentOf(mcp.client);
   });
   afterAll(async () => {

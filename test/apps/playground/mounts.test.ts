@@ -24,6 +24,8 @@ let playground;
 let agent;
 let browser;
 let shell;
+/** A second site, whose pages have only been looked at. */
+let lookedAt;
 
 /** As editors save: a new file takes the place of the old one. */
 function save(contents) {
@@ -89,6 +91,7 @@ test('a plugin that warns as it loads breaks neither the login, nor redirects, n
   save(saying('"Green"').replace('add_action', 'echo $early; add_action'));
   const phpErrors = [{ message: 'Undefined variable $early', file: MAIN }];
   const { siteId, ...created } = await agent.call('create_site');
+  lookedAt = siteId;
   expect(created).toMatchObject({ phpErrors });
   expect(await agent.call('navigate', { siteId, path: '/?p=1' })).toMatchObject({ url: '/hello-world/', phpErrors });
   expect(await agent.call('navigate', { siteId, path: '/wp-admin/tools.php' })).toMatchObject({
@@ -97,11 +100,10 @@ test('a plugin that warns as it loads breaks neither the login, nor redirects, n
   const answer = await agent.call('request', { siteId, url: '/wp-json/wp/v2/users/me?_fields=name' });
   expect(answer).toMatchObject({ text: '{"name":"admin"}', phpErrors });
   save(saying('"Green"'));
-  await agent.call('navigate', { path: '/' });
 });
 
 test('a main file that is renamed stays active, and what a plugin stores at a mere look counts as work', async () => {
-  const { siteId } = await agent.call('create_site', { name: 'Looked at' });
+  const siteId = lookedAt ?? (await agent.call('create_site')).siteId;
   const label = () => shell.textIn('.site.here small');
   await agent.call('navigate', { siteId, path: '/' });
   expect(await label()).toBe('Temporary');

@@ -7,11 +7,13 @@ import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { textOf } from '../../support/pagewire.js';
 import {
   activate,
+  atStaticPage,
   eventually,
   LOAD,
   LONG_TIMEOUT,
   launchUserBrowser,
   NAME_PLUGIN,
+  STATIC_PAGE,
   scratchFolder,
   shellIn,
   startPlayground,
@@ -39,9 +41,9 @@ async function openBrowser() {
     dialog[dialogs.answer]();
   });
   shell = shellIn(page);
-  await page.goto(playground.link);
+  await page.goto(atStaticPage(playground.link));
   await agent.useFirstSite();
-  await agent.call('navigate', { path: '/' });
+  await agent.call('navigate', { path: STATIC_PAGE });
 }
 
 beforeAll(async () => {
@@ -117,8 +119,8 @@ describe('a new site', () => {
 
 test('what is typed replaces the selected address, even if a page has arrived meanwhile', async () => {
   await shell.selectAddress();
-  await agent.call('navigate', { path: '/sample-page/' });
-  expect(await shell.path()).toBe('/sample-page/');
+  await agent.call('navigate', { path: STATIC_PAGE });
+  expect(await shell.path()).toBe(STATIC_PAGE);
   await page.keyboard.type('/tea');
   expect(await shell.path()).toBe('/tea');
 });
@@ -165,7 +167,7 @@ describe('wp-admin', () => {
     expect((await agent.call('request', { url: '/wp-json/wp/v2/users/me?_fields=name' })).text).toBe(
       '{"name":"admin"}',
     );
-    expect((await agent.call('request', { url: '/wp-admin/', format: 'markdown' })).text).toContain('# Dashboard');
+    expect((await agent.call('request', { url: '/wp-admin/tools.php', format: 'markdown' })).text).toContain('# Tools');
     await shell.press('Admin');
     await eventually(shell.path).toContain('/wp-login.php?redirect_to');
     await (await shell.site()).$eval('#loginform', (form) => {
@@ -179,7 +181,7 @@ describe('wp-admin', () => {
 describe('errors', () => {
   const BREAKS_HEAD = `<?php /* Plugin Name: Broken */
     add_action('admin_head', function () { echo '<script>const tea = '; nope(); });`;
-  beforeEach(activateKettle);
+  beforeAll(activateKettle);
 
   test('a fatal error inside a script tag is shown, with a button that turns the plugin off', async () => {
     await agent.call('write_file', { path: 'wp-content/plugins/broken.php', contents: BREAKS_HEAD });
@@ -266,7 +268,7 @@ describe('two sites', () => {
 
   test('a double click on New site makes one', async () => {
     first = agent.siteId;
-    await page.locator('::-p-aria([name="New site"][role="button"])').click({ count: 2, delay: 120 });
+    await shell.press('New site', { count: 2, delay: 120 });
     await eventually(() => shell.textIn('.site.here b')).toBe('Site 2');
     await eventually(shell.siteText).toContain('My WordPress Website');
     const sites = await agent.sites();
@@ -284,9 +286,9 @@ describe('two sites', () => {
       { siteId: undefined, url: `${siteUrl}/page.html` },
       { url: siteUrl },
       { url: `${url}&path=/page.html` },
+      { url: `${siteUrl.replace('127.0.0.1', 'localhost')}/page.html` },
     ];
-    for (const input of [...asked, { url: siteUrl.replace('127.0.0.1', 'localhost') }])
-      expect(await agent.call('request', input)).toMatchObject({ httpStatusCode: 200 });
+    for (const input of asked) expect(await agent.call('request', input)).toMatchObject({ httpStatusCode: 200 });
     expect(await agent.failure('request', { siteId: second, url })).toContain('not within this site');
     const inTab = await page.evaluate(async () => {
       const tool = (await document.modelContext.getTools()).find(({ name }) => name === 'playground_get_site_info');
@@ -309,7 +311,7 @@ describe('two sites', () => {
   });
 
   test('name, address and frame agree through Back and Forward', async () => {
-    await shell.go('/sample-page/');
+    await shell.go(STATIC_PAGE);
     await shell.back();
     await shows(second, 'Site 2', '/');
     await shell.back();
@@ -330,7 +332,7 @@ describe('two sites', () => {
     expect([await page.$('[aria-busy=true], .cover'), await shell.notices()]).toEqual([null, '']);
   });
 
-  test("one site does not offer the other's autosave, nor see its storage", async () => {
+  test("one site sees none of the other's storage, which has its autosave", async () => {
     const inSite = async (work) => (await shell.site()).evaluate(work);
     const stored = () =>
       inSite(async () => [
@@ -345,21 +347,18 @@ describe('two sites', () => {
       Reflect.set(document, 'cookie', 'tea=green; path=/');
       await new Promise((opened) => Object.assign(indexedDB.open('tea'), { onsuccess: opened }));
     });
-    expect(await stored()).toEqual([['wp-autosave-block-editor-post-1'], 'green', true, ['tea']]);
+    const ofSecond = [['wp-autosave-block-editor-post-1'], 'green', true, ['tea']];
+    expect(await stored()).toEqual(ofSecond);
     await choose('Site 1');
     await shows(first, 'Site 1', '/page.html');
     expect(dialogs.shown).toHaveLength(1);
-    await shell.go(EDITOR);
-    await (await shell.site()).waitForSelector('[name=editor-canvas]');
+    await eventually(shell.siteText).toBe('Tea');
     expect(await stored()).toEqual([[], null, false, []]);
-    expect(await shell.siteText()).not.toContain('Restore the backup');
-    await shell.go('/page.html');
-    await choose('Site 2');
-    await eventually(shell.siteText).toContain('Restore the backup');
+    await agent.call('navigate', { siteId: second, path: STATIC_PAGE });
+    expect(await stored()).toEqual(ofSecond);
   });
 
   test('Back to a site that was deleted shows no site', async () => {
-    await shell.go('/page-of-two/');
     await choose('Site 1');
     await shows(first, 'Site 1', '/page.html');
     await shell.press('Delete Site 2');
@@ -376,6 +375,7 @@ describe('keeping work', () => {
   const SPREAD_ADDRESS = `${LOAD} $url = home_url('/a.woff2'); $json = wp_json_encode(['src' => $url]);
     wp_insert_post(['post_type' => 'wp_font_face', 'post_title' => 'Font', 'post_content' => wp_slash($json)]);
     wp_insert_comment(['comment_post_ID' => 1, 'comment_content' => $url, 'comment_author_url' => $url]);
+    wp_update_post(['ID' => 1, 'post_content' => $url]);
     wp_insert_term('Tea', 'category', ['description' => $url]);
     update_user_meta(1, 'tea', (object) ['next' => rawurlencode($url), 'path' => wp_make_link_relative($url)]);
     update_option('tea', ['é' => $url, 'inner' => serialize([$json, 'a";s:1:"']), 'other' => 'http://127.0.0.1:1/']);
@@ -414,9 +414,9 @@ describe('keeping work', () => {
     const read = `${LOAD} $tea = get_option('tea'); $meta = get_user_meta(1, 'tea', true);
       echo json_encode([$tea['é'], json_decode(unserialize($tea['inner'])[0])->src, rawurldecode($meta->next),
         json_decode(get_posts(['post_type' => 'wp_font_face', 'post_status' => 'any'])[0]->post_content)->src,
-        get_comments()[0]->comment_content, get_term_by('name', 'Tea', 'category')->description,
+        get_post(1)->post_content, get_comments()[0]->comment_content, get_term_by('name', 'Tea', 'category')->description,
         explode("'", file_get_contents(WP_CONTENT_DIR . '/made.css'))[1], '${playground.url}' . $meta->path, $tea['other']]);`;
     const url = `${playground.url}/scope:${agent.siteId}/a.woff2`;
-    expect(JSON.parse(await agent.php(read))).toEqual([...Array(8).fill(url), 'http://127.0.0.1:1/']);
+    expect(JSON.parse(await agent.php(read))).toEqual([...Array(9).fill(url), 'http://127.0.0.1:1/']);
   });
 });

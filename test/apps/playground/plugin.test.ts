@@ -41,11 +41,6 @@ test('an agent writes a plugin, calls its tool, and calls it again after a resta
   await eventually(agent.pluginTools).toEqual(['site_name']);
   expect(await siteName()).toBe('My WordPress Website');
 
-  await go('/wp-admin/admin-ajax.php');
-  await eventually(agent.pluginTools).toEqual([]);
-  await go('/wp-admin/tools.php');
-  await eventually(agent.pluginTools).toEqual(['site_name']);
-
   await agent.call('save_in_browser');
   await agent.php(`${LOAD} update_option('blogname', 'Changed after saving');`);
   await mcp.close();
@@ -57,15 +52,17 @@ test('an agent writes a plugin, calls its tool, and calls it again after a resta
   expect(await siteName()).toBe('Changed after saving');
 });
 
-test.each(['/wp-json/wp/v2/types/post', '/wp-includes/images/w-logo-blue.png', '/wp-login.php'])(
-  'the list empties on %s, and comes back',
-  async (path) => {
-    expect(await go(path)).toEqual({ url: path });
-    await eventually(agent.pluginTools).toEqual([]);
-    await go('/wp-admin/tools.php');
-    await eventually(agent.pluginTools).toEqual(['site_name']);
-  },
-);
+test.each([
+  '/wp-admin/admin-ajax.php',
+  '/wp-json/wp/v2/types/post',
+  '/wp-includes/images/w-logo-blue.png',
+  '/wp-login.php',
+])('the list empties on %s, and comes back', async (path) => {
+  expect(await go(path)).toEqual({ url: path });
+  await eventually(agent.pluginTools).toEqual([]);
+  await go('/sample-page/');
+  await eventually(agent.pluginTools).toEqual(['site_name']);
+});
 
 test('late tools and the navigator alias work, and playground_ names are not to be had', async () => {
   const script = `
@@ -92,7 +89,7 @@ test('late tools and the navigator alias work, and playground_ names are not to 
 
 test('the list follows the site that is shown', async () => {
   const other = (await agent.sites()).find(({ siteId }) => siteId !== agent.siteId);
-  await agent.call('navigate', { siteId: other.siteId, path: '/wp-admin/tools.php' });
+  await agent.call('navigate', { siteId: other.siteId, path: '/sample-page/' });
   await eventually(agent.pluginTools).toEqual([]);
   await go('/');
   await eventually(agent.pluginTools).toEqual(['site_name']);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -6,11 +6,12 @@ import { textOf } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
 import {
   activate,
+  atStaticPage,
   eventually,
-  LOAD,
   LONG_TIMEOUT,
   launchUserBrowser,
   NAME_PLUGIN,
+  STATIC_PAGE,
   scratchFolder,
   shellIn,
   startPlayground,
@@ -18,7 +19,10 @@ import {
 
 // The browser here is the person's own, and has no WebMCP.
 const folder = scratchFolder();
-const BLUEPRINT = { steps: [{ step: 'writeFile', path: '/wordpress/from-link.txt', data: 'Run' }] };
+const BLUEPRINT = {
+  landingPage: STATIC_PAGE,
+  steps: [{ step: 'writeFile', path: '/wordpress/from-link.txt', data: 'Run' }],
+};
 let port;
 let playground;
 let agent;
@@ -62,9 +66,14 @@ describe('connecting', () => {
     expect(await agent.failure('create_site')).toEqual(message);
   });
 
-  test('a tab that does not opt in stays apart, has the tools on its page, and asks before a Blueprint', async () => {
-    const token = new URL(playground.link).searchParams.get('token');
-    const tab = await openTab(`${playground.url}/?token=${token}#${JSON.stringify(BLUEPRINT)}`);
+  describe('a tab that does not opt in', () => {
+    let tab;
+    beforeAll(async () => {
+      const token = new URL(playground.link).searchParams.get('token');
+      tab = await openTab(`${atStaticPage(`${playground.url}/?token=${token}`)}#${JSON.stringify(BLUEPRINT)}`);
+    });
+    afterAll(() => tab.close());
+
     const callOnPage = (name, input) =>
       tab.evaluate(
         async (name, input) => {
@@ -74,21 +83,33 @@ describe('connecting', () => {
         name,
         input,
       );
-    const hasFile = async () => {
-      const [{ siteId }] = (await callOnPage('list_sites', {})).sites;
-      return (await callOnPage('file_exists', { siteId, path: 'from-link.txt' })).exists;
-    };
-    await eventually(() => textIn('.sites li', tab)).toContain('Site 1');
-    expect(await hasFile()).toBe(false);
-    await press('Run it in a new site', tab);
-    await eventually(hasFile).toBe(true);
-    expect(await textIn('[role=status]', tab)).toBe('Not connected');
-    expect((await agent.call('list_sites')).connectedTabs).toBe(0);
-    await tab.close();
+    const sites = async () => (await callOnPage('list_sites', {})).sites;
+
+    test('stays apart, has the tools on its page, and asks before a Blueprint', async () => {
+      const hasFile = async () => {
+        const [{ siteId }] = await sites();
+        return (await callOnPage('file_exists', { siteId, path: 'from-link.txt' })).exists;
+      };
+      await eventually(() => textIn('.sites li', tab)).toContain('Site 1');
+      expect(await hasFile()).toBe(false);
+      await press('Run it in a new site', tab);
+      await eventually(hasFile).toBe(true);
+      expect(await textIn('[role=status]', tab)).toBe('Not connected');
+      expect((await agent.call('list_sites')).connectedTabs).toBe(0);
+    });
+
+    test('shows no site once the shown one is deleted, until the person chooses another', async () => {
+      await eventually(sites).toMatchObject([{ name: 'Site 2', isActive: true }, { name: 'Site 1' }]);
+      await press('Delete Site 2', tab);
+      await press('Delete', tab);
+      await eventually(sites).toMatchObject([{ name: 'Site 1', isActive: false }]);
+      await tab.locator('.site .name').click();
+      await eventually(sites).toMatchObject([{ isActive: true }]);
+    });
   });
 
   test('a tab that opts in connects, and refuses a Blueprint in its URL', async () => {
-    page = await openTab(`${playground.link}#${JSON.stringify(BLUEPRINT)}`);
+    page = await openTab(`${atStaticPage(playground.link)}#${JSON.stringify(BLUEPRINT)}`);
     await page.waitForSelector('progress');
     await agent.useFirstSite();
     await eventually(() => textIn('[role=alert]')).toMatch(/refused: this tab connects to an agent.*--blueprint/);
@@ -135,8 +156,8 @@ describe('the shell', () => {
     expect(await read('/wordpress/quick.html')).toBe('Quick');
   });
 
-  test('a site is renamed, exported, imported and deleted', async () => {
-    await agent.php(`${LOAD} wp_update_post(['ID' => 1, 'post_content' => home_url('/typed/')]);`);
+  // person.test.ts imports such a zip, and stored.test.ts chooses files that are none.
+  test('a site is renamed and exported', async () => {
     await press('Rename Site 1');
     await page.locator('[aria-label=Name]').fill('Shop');
     await page.keyboard.press('Enter');
@@ -144,22 +165,6 @@ describe('the shell', () => {
     await eventually(() => readdirSync(folder)).toEqual(['Shop.zip']);
     const zip = join(folder, 'Shop.zip');
     expect(Object.keys(unzipSync(readFileSync(zip)))).toContain('wordpress/wp-content/plugins/site-name.php');
-
-    const picker = await page.$('input[type=file]');
-    writeFileSync(join(folder, 'not.zip'), 'No zip at all, whatever its name says.');
-    await picker.uploadFile(join(folder, 'not.zip'));
-    await eventually(() => textIn('[role=alert]')).toContain('not a zip');
-    await picker.uploadFile(zip);
-    await eventually(agent.sites).toMatchObject([{ name: 'Shop', isActive: true }, { siteId: agent.siteId }]);
-    const [{ siteId }] = await agent.sites();
-    const content = await agent.php(`${LOAD} echo get_post(1)->post_content;`, siteId);
-    expect(content).toBe(`${playground.url}/scope:${siteId}/typed/`);
-
-    await page.locator('.here [aria-label="Delete Shop"]').click();
-    await press('Delete');
-    await eventually(agent.sites).toMatchObject([{ siteId: agent.siteId, isActive: false }]);
-    await page.locator('.site .name').click();
-    await eventually(agent.sites).toMatchObject([{ isActive: true }]);
   });
 });
 
@@ -236,8 +241,8 @@ describe('two tabs', () => {
   });
 
   test('a call goes to the most recently active tab of the site', async () => {
-    second = await openTab(linkTo(agent.siteId));
-    await eventually(() => frameText(second)).toContain('My WordPress Website');
+    second = await openTab(atStaticPage(linkTo(agent.siteId)));
+    await eventually(() => frameText(second)).toContain('Semantic Personal Publishing Platform');
     await eventually(() => agent.call('list_sites')).toMatchObject({ connectedTabs: 2, sites: [{ name: 'Shop' }] });
     await agent.call('navigate', { path: '/quick.html?second' });
     expect(await frameText(second)).toBe('Quick');
@@ -277,7 +282,7 @@ describe('two tabs', () => {
 
 test('sites in two browsers are listed together, and each call finds its own', async () => {
   const otherBrowser = await browser.createBrowserContext();
-  await (await otherBrowser.newPage()).goto(playground.link);
+  await (await otherBrowser.newPage()).goto(atStaticPage(playground.link));
   await eventually(agent.sites).toHaveLength(2);
   const { siteId } = (await agent.sites()).find(({ storage }) => storage === 'temporary');
   const hasCount = async (id) => (await agent.call('file_exists', { siteId: id, path: '/tmp/count' })).exists;

@@ -16,6 +16,10 @@ vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 allowRegistry();
 
 export const LOAD = "<?php require '/wordpress/wp-load.php';";
+/** A static page of every new site. It shows in a fraction of the time that WordPress takes for one of its own. */
+export const STATIC_PAGE = '/readme.html';
+/** Makes a playground's link show that page, in place of the front page. */
+export const atStaticPage = (link) => `${link}&path=${STATIC_PAGE}`;
 /** Polls seldom, since reading a WordPress page takes CPU time from the PHP that is being waited for. */
 export const eventually = (read) => expect.poll(read, { ...LONG_TIMEOUT, interval: 200 });
 
@@ -43,7 +47,8 @@ export async function cacheWithRuntime(folder) {
 
 /** What a person does in a tab of the playground, and sees there. */
 export function shellIn(tab) {
-  const textIn = (selector) => tab.$$eval(selector, (all) => all.map((each) => each.textContent).join('\n'));
+  const textIn = (selector) =>
+    tab.evaluate((all) => Array.from(document.querySelectorAll(all), (each) => each.textContent).join('\n'), selector);
   const site = async () => (await tab.$('iframe')).contentFrame();
   /** Puppeteer's `fill` empties a field with no event, so the shell's next drawing would put the old address back. */
   async function selectAddress() {
@@ -58,10 +63,12 @@ export function shellIn(tab) {
     textIn,
     site,
     notices: () => textIn('[role=alert] p'),
-    path: () => tab.$eval('[aria-label=Address]', ({ value }) => value),
+    path: () => tab.evaluate(() => document.querySelector('[aria-label=Address]').value),
     // biome-ignore lint/performance/useDomNodeTextContent: only what a person can see counts
     siteText: () => tab.evaluate(() => document.querySelector('iframe')?.contentDocument.body?.innerText),
-    press: (label) => tab.locator(`::-p-aria([name="${label}"][role="button"])`).click(),
+    /** A query by role would have the browser keep an accessibility tree of every WordPress page from then on. */
+    press: (label, options) =>
+      tab.locator(`xpath///button[@aria-label="${label}" or normalize-space()="${label}"]`).click(options),
     /** Within the site, once its scripts are ready for it. */
     async click(selector) {
       await (await site()).waitForFunction(() => document.readyState === 'complete');

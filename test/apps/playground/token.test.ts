@@ -1,7 +1,7 @@
 // Who gets at the playground: only a browser that has been given pagewire's link.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -13,7 +13,7 @@ import { createOneTimeCode, MAX_LINK_CODE_AGE_MS } from '../../../src/sources/re
 import { agentForTest, askToken, SHOP } from '../../sources/relay/support.js';
 import { connectMcp } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
-import { eventually, launchUserBrowser, scratchFolder, shellIn, startPlayground } from './support.js';
+import { atStaticPage, eventually, launchUserBrowser, scratchFolder, shellIn, startPlayground } from './support.js';
 
 const home = scratchFolder();
 const env = { HOME: home, USERPROFILE: home, PAGEWIRE_CACHE: cacheFolder() };
@@ -73,18 +73,12 @@ describe('a local program', () => {
     const [refusal] = await once(new WebSocket(`ws://127.0.0.1:${port}/?token=${token}`, { origin }), 'error');
     expect(refusal.message).toContain('401');
   });
+});
 
-  test("finds no token on the command line of pagewire's own browser", {
-    skip: process.platform !== 'linux',
-  }, async () => {
-    const own = await startPlayground([], { env });
-    onTestFinished(own.close);
-    const children = readFileSync(`/proc/${own.child.pid}/task/${own.child.pid}/children`, 'utf8').trim().split(' ');
-    const commandLines = children.map((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8')).join();
-    expect(commandLines).toContain('--remote-debugging-pipe');
-    expect(commandLines).not.toContain(tokenIn(own.link));
-    expect(tokenIn(own.link)).not.toBe(tokenIn(playground.link));
-  });
+test('a playground on another port has another token', async () => {
+  const other = await startPlayground(['--no-open'], { env });
+  onTestFinished(other.close);
+  expect(tokenIn(other.link)).not.toBe(tokenIn(playground.link));
 });
 
 describe('a one-time code', () => {
@@ -183,7 +177,7 @@ describe('a browser', () => {
     const second = await connectMcp(['--playground', '--no-open', '--port', port], { env });
     onTestFinished(second.close);
     const { url } = JSON.parse(await second.said('playground_get_website_url'));
-    await (await browser.newPage()).goto(`${url}&site=${playground.agent.siteId}`);
+    await (await browser.newPage()).goto(atStaticPage(`${url}&site=${playground.agent.siteId}`));
     await eventually(() => shell.textIn('[role=status]')).toBe('Connected');
     expect(await shell.notices()).toBe('');
 

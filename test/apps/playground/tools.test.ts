@@ -16,6 +16,14 @@ afterAll(() => playground?.close());
 const write = (path, contents, more) => agent.call('write_file', { path, contents, ...more });
 const exists = async (path) => (await agent.call('file_exists', { path })).exists;
 
+test.runIf(process.platform === 'linux')("the token is not on the command line of pagewire's own browser", () => {
+  const { pid } = playground.child;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ');
+  const commandLines = children.map((child) => readFileSync(`/proc/${child}/cmdline`, 'utf8')).join();
+  expect(commandLines).toContain('--remote-debugging-pipe');
+  expect(commandLines).not.toContain(new URL(playground.link).searchParams.get('token'));
+});
+
 describe('the list', () => {
   /** The required arguments in @wp-playground/mcp 3.1.55, besides siteId. */
   const PEER = {

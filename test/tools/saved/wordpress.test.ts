@@ -1,7 +1,15 @@
 // Page access and a saved tool in real WordPress, which is too slow to start for each of them.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { agentOf, eventually, LOAD, LONG_TIMEOUT, printedLink, scratchFolder } from '../../apps/playground/support.js';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import {
+  agentOf,
+  eventually,
+  LOAD,
+  LONG_TIMEOUT,
+  PLAYGROUND_BROWSER_FLAGS,
+  printedLink,
+  scratchFolder,
+} from '../../apps/playground/support.js';
 import { click, fill, hover, plain, press, referenceOf, wait } from '../../automation/steps.js';
 import { connectMcp, textOf } from '../../support/pagewire.js';
 import { startServe } from '../../support/serve.js';
@@ -29,15 +37,22 @@ afterAll(async () => {
 
 async function restartAgent() {
   await agent?.close();
-  agent = withSaving(await connectMcp(['--site-tools', folder, '--profile', profile, '--page-access', 'act']), folder);
+  const flags = ['--site-tools', folder, '--profile', profile, '--page-access', 'act'];
+  agent = withSaving(await connectMcp(flags, { browserFlags: PLAYGROUND_BROWSER_FLAGS }), folder);
 }
 
 const site = () => Object.assign(agentOf(agent.client), { siteId });
 
-/** PHP in WebAssembly may take longer on a busy machine than one step waits. */
-async function shown(text) {
-  await eventually(async () => plain(await agent.read())).toContain(text);
-  return agent.read();
+/**
+ * Gives the first reading that has the text. PHP in WebAssembly may take longer on a busy machine than one step waits,
+ * and each reading of the editor takes CPU time from it.
+ */
+function shown(text) {
+  const readingWithText = async () => {
+    const reading = await agent.read();
+    return plain(reading).includes(text) && reading;
+  };
+  return vi.waitUntil(readingWithText, { ...LONG_TIMEOUT, interval: 1000 });
 }
 
 test('a saved tool publishes a WordPress post after a restart, also when a plugin has changed the pages', async () => {
@@ -75,7 +90,8 @@ test('a saved tool publishes a WordPress post after a restart, also when a plugi
   await site().call('write_file', { path: '/wordpress/wp-content/mu-plugins/clutter.php', contents: CLUTTER });
 
   await restartAgent();
-  await agent.open(playground.url);
+  // Any page of the origin has the saved tool, and this one starts no other WordPress.
+  await agent.open(`${playground.url}/healthz`);
   const input = { title: 'Tea & biscuits', text: 'Milk comes last.' };
   expect(await agent.text('publish_post', input, LONG_TIMEOUT)).toContain('All 8 steps are done.');
   expect(await agent.read()).toContain('Sponsored');
