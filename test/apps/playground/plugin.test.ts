@@ -53,12 +53,12 @@ test('an agent writes a plugin, calls its tool, and calls it again after a resta
 });
 
 test.each([
-  '/wp-admin/admin-ajax.php',
-  '/wp-json/wp/v2/types/post',
-  '/wp-includes/images/w-logo-blue.png',
-  '/wp-login.php',
-])('the list empties on %s, and comes back', async (path) => {
-  expect(await go(path)).toEqual({ url: path });
+  ['/wp-admin/admin-ajax.php', 400],
+  ['/wp-json/wp/v2/types/post', undefined],
+  ['/wp-includes/images/w-logo-blue.png', undefined],
+  ['/wp-login.php', undefined],
+])('the list empties on %s, and comes back', async (path, httpStatusCode) => {
+  expect(await go(path)).toEqual({ url: path, httpStatusCode });
   await eventually(agent.pluginTools).toEqual([]);
   await go('/sample-page/');
   await eventually(agent.pluginTools).toEqual(['site_name']);

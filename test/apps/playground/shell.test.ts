@@ -12,6 +12,7 @@ import {
   launchUserBrowser,
   NAME_PLUGIN,
   STATIC_PAGE,
+  STATIC_PAGE_TEXT,
   scratchFolder,
   shellIn,
   startPlayground,
@@ -242,7 +243,7 @@ describe('two tabs', () => {
 
   test('a call goes to the most recently active tab of the site', async () => {
     second = await openTab(atStaticPage(linkTo(agent.siteId)));
-    await eventually(() => frameText(second)).toContain('Semantic Personal Publishing Platform');
+    await eventually(() => frameText(second)).toContain(STATIC_PAGE_TEXT);
     await eventually(() => agent.call('list_sites')).toMatchObject({ connectedTabs: 2, sites: [{ name: 'Shop' }] });
     await agent.call('navigate', { path: '/quick.html?second' });
     expect(await frameText(second)).toBe('Quick');

@@ -18,6 +18,7 @@ allowRegistry();
 export const LOAD = "<?php require '/wordpress/wp-load.php';";
 /** A static page of every new site. It shows in a fraction of the time that WordPress takes for one of its own. */
 export const STATIC_PAGE = '/readme.html';
+export const STATIC_PAGE_TEXT = 'Semantic Personal Publishing Platform';
 /** Makes a playground's link show that page, in place of the front page. */
 export const atStaticPage = (link) => `${link}&path=${STATIC_PAGE}`;
 /** Polls seldom, since reading a WordPress page takes CPU time from the PHP that is being waited for. */

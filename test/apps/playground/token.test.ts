@@ -13,7 +13,15 @@ import { createOneTimeCode, MAX_LINK_CODE_AGE_MS } from '../../../src/sources/re
 import { agentForTest, askToken, SHOP } from '../../sources/relay/support.js';
 import { connectMcp } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
-import { atStaticPage, eventually, launchUserBrowser, scratchFolder, shellIn, startPlayground } from './support.js';
+import {
+  atStaticPage,
+  eventually,
+  launchUserBrowser,
+  STATIC_PAGE_TEXT,
+  scratchFolder,
+  shellIn,
+  startPlayground,
+} from './support.js';
 
 const home = scratchFolder();
 const env = { HOME: home, USERPROFILE: home, PAGEWIRE_CACHE: cacheFolder() };
@@ -141,11 +149,11 @@ describe('a browser', () => {
 
   test('with the link connects, keeps the token out of its address, and is told what a mount leaves out', async () => {
     const { agent } = playground;
-    await page.goto(playground.link);
+    await page.goto(atStaticPage(playground.link));
     await agent.useFirstSite();
     await agent.call('save_in_browser');
     bookmark = page.url();
-    expect(bookmark).toBe(`${playground.bookmark}&site=${agent.siteId}`);
+    expect(bookmark).toBe(atStaticPage(`${playground.bookmark}&site=${agent.siteId}`));
     expect((await agent.call('list_files', { path: MOUNTED })).files).toEqual(['tea.php']);
     expect((await agent.call('get_site_info')).mounts).toEqual([
       { folder: plugin, path: MOUNTED, leftOut: ['.env.local'] },
@@ -171,7 +179,7 @@ describe('a browser', () => {
   test("that has lost the token opens its saved site, and connects once a second pagewire's link is opened", async () => {
     await page.evaluate(() => localStorage.clear());
     await page.reload();
-    await eventually(shell.siteText).toContain('Hello world!');
+    await eventually(shell.siteText).toContain(STATIC_PAGE_TEXT);
     expect(await shell.notices()).toMatch(/^This browser is not yet authorized[^\n]*\n[^\n]*$/);
 
     const second = await connectMcp(['--playground', '--no-open', '--port', port], { env });
