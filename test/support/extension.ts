@@ -20,7 +20,7 @@ const PUPPETEER_ONLY_FLAGS = [
 export async function installExtension({ origins = [], flags = [], bin, ...launch } = {}) {
   const home = mkdtempSync(join(tmpdir(), 'pw-'));
   const [env, folder, port] = [{ HOME: home, USERPROFILE: home }, join(home, 'pagewire-extension'), await freePort()];
-  const agents = [];
+  let agents = [];
 
   /** Runs `cut`, and waits until each agent has seen its connection drop. An earlier call would be `outcome_unknown`. */
   async function disconnectAgents(cut) {
@@ -113,8 +113,10 @@ export async function installExtension({ origins = [], flags = [], bin, ...launc
     },
     closeBrowser: () => disconnectAgents(() => user.browser.close()),
 
-    async closeAgents() {
-      await Promise.all(agents.splice(0).map((agent) => agent.close()));
+    async closeAgents({ except } = {}) {
+      const closing = agents.filter(({ pid }) => pid !== except?.pid);
+      agents = agents.filter((agent) => !closing.includes(agent));
+      await Promise.all(closing.map((agent) => agent.close()));
     },
     async close() {
       await user.closeAgents();

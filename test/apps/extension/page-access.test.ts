@@ -1,7 +1,8 @@
-// Reading and acting, over the extension's debugger.
-import { writeFileSync } from 'node:fs';
+// Reading and acting, over the extension's debugger. test/automation/contract.test.ts has what works as over CDP.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { counted } from '../../automation/calls.js';
 import { click, fill, referenceOf, upload, withPageAccess } from '../../automation/steps.js';
 import { native, script, tool } from '../../support/pages.js';
@@ -18,36 +19,6 @@ function withAgent(world) {
     return agent;
   };
 }
-
-describe.each([true, false])('with WebMCP %s', (webmcp) => {
-  const world = useExtension({
-    webmcp,
-    flags: ['--page-access'],
-    allow: ({ origin, otherSite }) => [origin, otherSite],
-  });
-  const connect = withAgent(world);
-
-  test("an agent logs in, in a tab behind the person's, and the answer names the tools of the next page", async () => {
-    addAccount(world.site);
-    const own = await world.visit('');
-    const agent = await connect();
-    await agent.open(`${world.site.origin}/login`);
-    const [user, word] = (await agent.read()).match(/e\d+(?= textbox)/g);
-    const answer = await agent.act(fill(user, 'Ana'), fill(word, 'secret'), click('Log in'));
-    expect(answer).toContain('Tools there now: orders.');
-    expect(await agent.said('orders')).toBe('Ana has 2 orders');
-    expect(await agent.text('webmcp_navigate', { to: 'back' })).toContain('Log in');
-    expect(
-      (await agent.call('webmcp_screenshot')).content.find(({ type }) => type === 'image').data.length,
-    ).toBeGreaterThan(1000);
-    expect(await own.evaluate('document.visibilityState')).toBe('visible');
-  });
-
-  test('a frame of another allowed site is read and worked', async () => {
-    await world.visit(frame(world.site.page(BUTTON, world.site.otherSite)));
-    expect(await (await connect()).act(click('Go'))).toContain('Pressed');
-  });
-});
 
 describe('with --page-access', () => {
   const world = useExtension({ flags: ['--page-access', 'act'] });
@@ -83,65 +54,6 @@ describe('with --page-access', () => {
     expect(await agent.text('webmcp_open_page', { url: world.site.page(() => {}) })).toContain('no answer in 1.5 s');
   });
 
-  test("the console has the document's earlier and later messages, and references outlast reading it", async () => {
-    const page = await world.visit(BUTTON + script('console.log("early", { a: 1 })'));
-    const agent = await connect();
-    const button = referenceOf(await agent.read(), 'button "Go"');
-    expect(await agent.text('webmcp_read_console')).toMatch(/early.*a: 1/);
-    await page.evaluate('console.error("later")');
-    expect(await agent.text('webmcp_read_console')).toMatch(/early.*later/s);
-    expect(await agent.act(click(button))).toContain('Pressed');
-    await agent.call('webmcp_navigate', { to: world.site.page(script('console.warn("next")')) });
-    const next = await agent.text('webmcp_read_console');
-    expect([/next/.test(next), /early|later/.test(next)]).toEqual([true, false]);
-  });
-
-  test.each(['of another site', 'of the same site'])('a frame %s that is not allowed is left out', async (kind) => {
-    const home = await startSite();
-    onTestFinished(home.close);
-    const origin = kind === 'of another site' ? home.otherSite : home.origin;
-    const inner = home.page(
-      `<body style="background: #f00">hidden ${BUTTON}${script('console.log("hidden")')}`,
-      origin,
-    );
-    const page = await world.visit(frame(inner, 'style="width: 90vw; height: 90vh"'));
-    const agent = await connect();
-    const reading = await agent.read();
-    expect(reading).toContain(`A frame from ${origin}, which the pagewire extension leaves out`);
-    expect(reading + (await agent.text('webmcp_read_console'))).not.toContain('hidden');
-    await agent.failure(click('Go'));
-    const { data } = (await agent.call('webmcp_screenshot')).content.find(({ type }) => type === 'image');
-    const green = await page.evaluate(async (base64) => {
-      const image = await createImageBitmap(await (await fetch(`data:image/jpeg;base64,${base64}`)).blob());
-      const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
-      context.drawImage(image, 0, 0);
-      return context.getImageData(200, 200, 1, 1).data[1];
-    }, data);
-    expect(green).toBeGreaterThan(100);
-  });
-
-  test('no click, address or history takes the tab to a site that is not allowed', async () => {
-    const { site } = world;
-    const { url, requests } = counted(site, 'hidden', site.otherSite);
-    const page = await world.user.visit(site.page('', site.otherSite));
-    const earlier = page.url();
-    await page.goto(site.page(`<a href="${url}">Away</a>`));
-    const agent = await connect();
-    expect(await agent.failure(click('Away'))).toMatch(/allowed with the pagewire extension. The tab stayed/);
-    expect(await agent.text('webmcp_navigate', { to: url })).toMatch(/^denied: .*pagewire extension/);
-    const back = await agent.text('webmcp_navigate', { to: 'back' });
-    expect(back).toMatch(/^denied: /);
-    expect(back).not.toContain(new URL(earlier).host);
-    expect(requests).toEqual([]);
-
-    // The person can go where they like, and the debugger does not come along.
-    await page.goto(url);
-    expect(await agent.text('webmcp_read_page')).toMatch(/^unknown_page: /);
-    await page.goBack();
-    await expect.poll(agent.pages).toHaveLength(1);
-    expect(await attached()).toBe(0);
-  });
-
   test('two agents take turns at one tab, and a reference never outlasts a turn wrongly', async () => {
     await world.visit(BUTTON);
     const agents = [await connect(), await connect()];
@@ -153,70 +65,129 @@ describe('with --page-access', () => {
     expect(await agents[0].act(click('Go'))).toContain('Pressed');
   });
 
-  test('it goes on after the worker was stopped', async () => {
-    await world.visit(BUTTON);
-    const agent = await connect();
-    await agent.read();
-    await world.user.stopWorker();
-    expect(await agent.act(click('Go'))).toContain('Pressed');
-  });
-
-  test('a worker that stops during a step leaves no debugger behind to hold up the person', async () => {
-    const page = await world.visit(BUTTON);
-    const agent = await connect();
-    const acting = agent.failure(click('Go'), { do: 'wait', value: 'Never' });
-    await page.waitForFunction('document.body.innerText.includes("Pressed")');
-    await world.user.stopWorker();
-    expect(await acting).toContain('may or may not');
-    await expect.poll(attached).toBe(0);
-    expect((await page.goto(world.site.page('', world.site.otherSite))).ok()).toBe(true);
-  });
-
-  test('the wrappers that a stopped worker has left in a page go at the next step', async () => {
-    const page = await world.visit(
-      BUTTON + script('kept = [requestAnimationFrame, MessagePort.prototype.postMessage]'),
+  describe('for one agent', () => {
+    const folder = mkdtempSync(join(tmpdir(), 'pw-'));
+    afterAll(() => rmSync(folder, { recursive: true }));
+    const agent = withPageAccess(
+      world.useAgent(['--page-access', 'act', '--accept-dialogs', '--allow-upload', folder]),
     );
-    const isRestored = () =>
-      page.evaluate('kept[0] === requestAnimationFrame && kept[1] === MessagePort.prototype.postMessage');
-    const agent = await connect();
-    const acting = agent.failure(click('Go'), { do: 'wait', value: 'Never' });
-    await page.waitForFunction('document.body.innerText.includes("Pressed")', { polling: 50 });
-    await world.user.stopWorker();
-    await acting;
-    expect(await isRestored()).toBe(false);
-    await expect.poll(() => agent.text('webmcp_read_page')).toContain('Pressed');
-    await agent.act(click('Go'));
-    await expect.poll(isRestored).toBe(true);
-  });
 
-  test("in a tab that it has worked, a tool's dialog is the call's, and a page that wants to stay closes unseen", async () => {
-    const own = await world.visit('');
-    const agent = await connect('--accept-dialogs');
-    const html =
-      BUTTON +
-      native(tool('ask', "() => confirm('Sure?')")) +
-      script('onbeforeunload = (event) => event.preventDefault()');
-    const { page } = (await agent.open(world.site.page(html))).structuredContent;
-    await agent.act(click('Go'));
-    expect(await agent.text('ask')).toMatch(/^true\n.*answered OK/s);
-    expect(await agent.text('webmcp_close_page', { page })).toContain('"closed"');
-    expect(await own.evaluate('document.visibilityState')).toBe('visible');
-  });
+    test("the console has the document's earlier and later messages, and references outlast reading it", async () => {
+      const page = await agent.visit(BUTTON + script('console.log("early", { a: 1 })'));
+      const button = referenceOf(await agent.read(), 'button "Go"');
+      expect(await agent.text('webmcp_read_console')).toMatch(/early.*a: 1/);
+      await page.evaluate('console.error("later")');
+      expect(await agent.text('webmcp_read_console')).toMatch(/early.*later/s);
+      expect(await agent.act(click(button))).toContain('Pressed');
+      await agent.call('webmcp_navigate', { to: world.site.page(script('console.warn("next")')) });
+      const next = await agent.text('webmcp_read_console');
+      expect([/next/.test(next), /early|later/.test(next)]).toEqual([true, false]);
+    });
 
-  test('uploads, dialogs and links to new tabs', async () => {
-    const folder = temporaryFolder();
-    writeFileSync(join(folder, 'tea.txt'), 'green');
-    const slow = world.site.page((_, response) =>
-      setTimeout(() => response.writeHead(200, { 'content-type': 'text/html' }).end(native(tool('there'))), 700),
-    );
-    await world.visit(`<input type="file" aria-label="File" onchange="files[0].text().then((text) => document.body.append(text))">
+    test.each(['of another site', 'of the same site'])('a frame %s that is not allowed is left out', async (kind) => {
+      const home = await startSite();
+      onTestFinished(home.close);
+      const origin = kind === 'of another site' ? home.otherSite : home.origin;
+      const inner = home.page(
+        `<body style="background: #f00">hidden ${BUTTON}${script('console.log("hidden")')}`,
+        origin,
+      );
+      const page = await agent.visit(frame(inner, 'style="width: 90vw; height: 90vh"'));
+      const reading = await agent.read();
+      expect(reading).toContain(`A frame from ${origin}, which the pagewire extension leaves out`);
+      expect(reading + (await agent.text('webmcp_read_console'))).not.toContain('hidden');
+      await agent.failure(click('Go'));
+      const { data } = (await agent.call('webmcp_screenshot')).content.find(({ type }) => type === 'image');
+      const green = await page.evaluate(async (base64) => {
+        const image = await createImageBitmap(await (await fetch(`data:image/jpeg;base64,${base64}`)).blob());
+        const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
+        context.drawImage(image, 0, 0);
+        return context.getImageData(200, 200, 1, 1).data[1];
+      }, data);
+      expect(green).toBeGreaterThan(100);
+    });
+
+    test('no click, address or history takes the tab to a site that is not allowed', async () => {
+      const { site } = world;
+      const { url, requests } = counted(site, 'hidden', site.otherSite);
+      const page = await world.user.visit(site.page('', site.otherSite));
+      const earlier = page.url();
+      await page.goto(site.page(`<a href="${url}">Away</a>`));
+      await expect.poll(agent.pages).toHaveLength(1);
+      expect(await agent.failure(click('Away'))).toMatch(/allowed with the pagewire extension. The tab stayed/);
+      expect(await agent.text('webmcp_navigate', { to: url })).toMatch(/^denied: .*pagewire extension/);
+      const back = await agent.text('webmcp_navigate', { to: 'back' });
+      expect(back).toMatch(/^denied: /);
+      expect(back).not.toContain(new URL(earlier).host);
+      expect(requests).toEqual([]);
+
+      // The person can go where they like, and the debugger does not come along.
+      await page.goto(url);
+      expect(await agent.text('webmcp_read_page')).toMatch(/^unknown_page: /);
+      await page.goBack();
+      await expect.poll(agent.pages).toHaveLength(1);
+      expect(await attached()).toBe(0);
+    });
+
+    test('it goes on after the worker was stopped', async () => {
+      await agent.visit(BUTTON);
+      await agent.read();
+      await world.user.stopWorker();
+      expect(await agent.act(click('Go'))).toContain('Pressed');
+    });
+
+    test('a worker that stops during a step leaves no debugger behind to hold up the person', async () => {
+      const page = await agent.visit(BUTTON);
+      const acting = agent.failure(click('Go'), { do: 'wait', value: 'Never' });
+      await page.waitForFunction('document.body.innerText.includes("Pressed")');
+      await world.user.stopWorker();
+      expect(await acting).toContain('may or may not');
+      await expect.poll(attached).toBe(0);
+      expect((await page.goto(world.site.page('', world.site.otherSite))).ok()).toBe(true);
+    });
+
+    test('the wrappers that a stopped worker has left in a page go at the next step', async () => {
+      const page = await agent.visit(
+        BUTTON + script('kept = [requestAnimationFrame, MessagePort.prototype.postMessage]'),
+      );
+      const isRestored = () =>
+        page.evaluate('kept[0] === requestAnimationFrame && kept[1] === MessagePort.prototype.postMessage');
+      const acting = agent.failure(click('Go'), { do: 'wait', value: 'Never' });
+      await page.waitForFunction('document.body.innerText.includes("Pressed")', { polling: 50 });
+      await world.user.stopWorker();
+      await acting;
+      expect(await isRestored()).toBe(false);
+      await expect.poll(() => agent.text('webmcp_read_page')).toContain('Pressed');
+      await agent.act(click('Go'));
+      await expect.poll(isRestored).toBe(true);
+    });
+
+    test("in a tab that it has worked, a tool's dialog is the call's, and a page that wants to stay closes unseen", async () => {
+      const own = await agent.visit('');
+      const html =
+        BUTTON +
+        native(tool('ask', "() => confirm('Sure?')")) +
+        script('onbeforeunload = (event) => event.preventDefault()');
+      const { page } = (await agent.open(world.site.page(html))).structuredContent;
+      await agent.act(click('Go'));
+      expect(await agent.text('ask')).toMatch(/^true\n.*answered OK/s);
+      expect(await agent.text('webmcp_close_page', { page })).toContain('"closed"');
+      expect(await own.evaluate('document.visibilityState')).toBe('visible');
+    });
+
+    test('uploads, dialogs and links to new tabs', async () => {
+      writeFileSync(join(folder, 'tea.txt'), 'green');
+      const slow = world.site.page((_, response) =>
+        setTimeout(() => response.writeHead(200, { 'content-type': 'text/html' }).end(native(tool('there'))), 700),
+      );
+      await agent.visit(`<input type="file" aria-label="File" onchange="files[0].text().then((text) => document.body.append(text))">
       <button onclick="document.body.append(confirm('Sure?') ? 'Agreed' : 'Refused')">Ask</button>
       <a href="${slow}" target="_blank">More</a> <a href="${world.site.page('', world.site.otherSite)}" target="_blank">Away</a>`);
-    const agent = await connect('--allow-upload', folder, '--accept-dialogs');
-    expect(await agent.act(upload('File', 'tea.txt'), { do: 'wait', value: 'green' })).toContain('green');
-    expect(await agent.act(click('Ask'))).toContain('Agreed');
-    expect(await agent.act(click('Away'))).toMatch(/opened a new tab. http:\S+ is not among/);
-    expect(await agent.act(click('More'))).toMatch(/opened page 2.*there/s);
+      expect(await agent.act(upload('File', 'tea.txt'), { do: 'wait', value: 'green' })).toContain('green');
+      expect(await agent.act(click('Ask'))).toContain('Agreed');
+      expect(await agent.act(click('Away'))).toMatch(/opened a new tab. http:\S+ is not among/);
+      expect(await agent.act(click('More'))).toMatch(/opened page \d+.*there/s);
+    });
   });
 
   test('saved tools and custom tools of the kind page run, and one of the kind cdp says what it needs', async () => {
@@ -243,8 +214,24 @@ describe('with --page-access', () => {
   });
 });
 
-describe('with the debugger on', () => {
-  const world = useExtension({ flags: ['--page-access'], downloadBehavior: { policy: 'deny' } });
+describe("with the debugger on, and the browser's own WebMCP", () => {
+  const world = useExtension({ webmcp: true, flags: ['--page-access'], downloadBehavior: { policy: 'deny' } });
+
+  test("an agent logs in, in a tab behind the person's, and the answer names the tools of the next page", async () => {
+    addAccount(world.site);
+    const own = await world.visit('');
+    const agent = await withAgent(world)();
+    await agent.open(`${world.site.origin}/login`);
+    const [user, word] = (await agent.read()).match(/e\d+(?= textbox)/g);
+    const answer = await agent.act(fill(user, 'Ana'), fill(word, 'secret'), click('Log in'));
+    expect(answer).toContain('Tools there now: orders.');
+    expect(await agent.said('orders')).toBe('Ana has 2 orders');
+    expect(await agent.text('webmcp_navigate', { to: 'back' })).toContain('Log in');
+    expect(
+      (await agent.call('webmcp_screenshot')).content.find(({ type }) => type === 'image').data.length,
+    ).toBeGreaterThan(1000);
+    expect(await own.evaluate('document.visibilityState')).toBe('visible');
+  });
 
   test("the worker sends nothing of other sites' dialogs, consoles, downloads and requests", async () => {
     const { site, user } = world;

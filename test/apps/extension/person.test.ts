@@ -44,7 +44,8 @@ test.each([true, false])(
     popup = await user.openPopup(page);
     await expect.poll(popup.text).toMatch(/orders\s+Lists your orders.*Latest calls\s+orders\s+done/s);
 
-    // The choice outlasts the browser, and an update of the folder.
+    // The choice outlasts the browser, and an update of the folder. Neither has to do with WebMCP, so once is enough.
+    if (webmcp) return;
     await user.browser.close();
     await user.run('--page-access', 'read');
     await user.startBrowser();
@@ -161,6 +162,7 @@ describe('the popup', () => {
 
 describe('questions', () => {
   const world = useExtension();
+  const agent = world.useAgent(['--confirm', 'consequential']);
   const PAY = native(
     tool('pay', '() => (window.paid = (window.paid ?? 0) + 1)', 'annotations: { destructiveHint: true }'),
   );
@@ -168,15 +170,10 @@ describe('questions', () => {
   /** The window takes no yes in its first moment. */
   const GUARD_MS = 700;
 
-  async function start() {
-    const page = await world.visit(PAY + native(tool('look')));
-    const agent = await world.user.connect(['--confirm', 'consequential']);
-    await agent.pages();
-    return { page, agent };
-  }
+  const start = () => agent.visit(PAY + native(tool('look')), ['pay', 'look']);
 
   test('one yes is one call, and Escape is a no', async () => {
-    const { page, agent } = await start();
+    const page = await start();
     expect(await agent.text('look')).toBe('look ran');
     const [first, second] = [agent.text('pay', { sum: 1 }), agent.text('pay', { sum: 2 })];
     const asking = await world.user.questionWindow();
@@ -193,7 +190,7 @@ describe('questions', () => {
   });
 
   test('a question that is withdrawn under the pointer leaves its place empty', async () => {
-    const { page, agent } = await start();
+    const page = await start();
     const stop = new AbortController();
     agent.call('pay', { sum: 1 }, { signal: stop.signal }).catch(() => {});
     const asking = await world.user.questionWindow();
@@ -212,7 +209,7 @@ describe('questions', () => {
   });
 
   test('closing the window refuses, and a caller that leaves takes its question away', async () => {
-    const { page, agent } = await start();
+    const page = await start();
     const refused = agent.text('pay');
     await (await world.user.questionWindow()).close();
     expect(await refused).toMatch(/^denied: .*said no/);
@@ -229,7 +226,7 @@ describe('questions', () => {
     const args = [`--load-extension=${world.user.folder}`];
     const other = await launchChromium({ args, ignoreDefaultArgs: ['--disable-extensions'] });
     onTestFinished(() => other.close());
-    const { page, agent } = await start();
+    const page = await start();
     await (await other.newPage()).goto(world.site.page(''));
     await expect.poll(agent.pages).toHaveLength(2);
     const paying = agent.text('pay');
@@ -242,7 +239,7 @@ describe('questions', () => {
   });
 
   test('a question outlasts the worker', async () => {
-    const { agent } = await start();
+    await start();
     const paying = agent.said('pay');
     await world.user.questionWindow();
     const [first] = windows();

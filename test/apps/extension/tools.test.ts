@@ -6,6 +6,7 @@ import { frame, useExtension } from './support.js';
 
 describe.each(REGISTRIES)('with %s', (_, webmcp) => {
   const world = useExtension({ webmcp, allow: ({ origin, otherSite }) => [origin, otherSite] });
+  const agent = world.useAgent();
 
   test("the first list has an open tab's tools of every kind, under a strict CSP", async () => {
     const { site } = world;
@@ -15,16 +16,15 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
       <form toolname="form" tooldescription="A form"><input name="q"></form>`;
     const policy = "default-src 'none'; script-src 'self'; require-trusted-types-for 'script'";
     const page = await world.visit({ body, headers: { 'content-security-policy': policy } });
-    const agent = await world.user.connect();
-    expect(await agent.names()).toEqual(['form', 'older', 'own', 'standard']);
-    for (const name of ['standard', 'older', 'own']) expect(await agent.text(name)).toBe(`${name} ran`);
-    expect(await agent.pages()).toEqual([{ page: 1, url: page.url(), title: 'Shop', tools: 4 }]);
+    const late = await world.user.connect();
+    expect(await late.names()).toEqual(['form', 'older', 'own', 'standard']);
+    for (const name of ['standard', 'older', 'own']) expect(await late.text(name)).toBe(`${name} ran`);
+    expect(await late.pages()).toEqual([{ page: 1, url: page.url(), title: 'Shop', tools: 4 }]);
   });
 
   test('frames of every kind offer theirs, as far as the permissions policy lets them', async () => {
     const { site } = world;
     const deep = frame(site.page(native(tool('deep'))), 'allow="tools"');
-    const agent = await world.user.connect();
     const answer = await agent.open(
       site.page(`${frame(site.page(ownRegistry(tool('same'))))}
         ${frame(site.page(native(tool('cross')) + deep, site.otherSite), 'allow="tools"')}
@@ -40,14 +40,12 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
   });
 
   test('a registration that is refused is told, also beside tools that were not', async () => {
-    const agent = await world.user.connect();
     const { hints } = (await agent.open(world.site.page(native(tool('fine'), tool('add to cart'))))).structuredContent;
     expect(hints).toEqual([expect.stringMatching(/add to cart.*refuses its name/)]);
   });
 
   test('a page without tools says why', async () => {
     const { site } = world;
-    const agent = await world.user.connect();
     const body = frame(site.page('', site.otherSite)) + script('missing()');
     const { hints } = (await agent.open(site.page({ body, status: 404 }))).structuredContent;
     for (const cause of ['HTTP 404', 'missing is not defined', 'needs allow="tools"'])
@@ -60,7 +58,6 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     const slow = site.page((_, response) =>
       setTimeout(() => response.writeHead(200, { 'content-type': 'text/html' }).end(data + native(tool('pay'))), 900),
     );
-    const agent = await world.user.connect();
     const start = site.page(`<form toolname="search" tooldescription="Searches" toolautosubmit action="${slow}"></form>
       ${native(
         tool('leave', `() => { location = '${slow}'; return 'leaving' }`),
@@ -81,7 +78,7 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
 
   test('a new route, a navigation that comes to nothing, and one that the person makes during a call', async () => {
     const { site } = world;
-    const page = await world.visit(
+    const page = await agent.visit(
       native(
         tool(
           'route',
@@ -90,8 +87,8 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
         tool('nowhere', `() => { location = '${site.page({ status: 204, body: '' })}'; return 'stayed' }`),
         tool('hang', '() => new Promise(() => { window.isHanging = true })'),
       ),
+      ['route', 'nowhere', 'hang'],
     );
-    const agent = await world.user.connect();
     expect(await agent.text('route')).toMatch(/^moved\n.*went to \S+\/basket.*New tools on this page: pay/s);
     expect(await agent.text('nowhere')).toBe('stayed');
     const hanging = agent.text('hang');
@@ -100,23 +97,13 @@ describe.each(REGISTRIES)('with %s', (_, webmcp) => {
     expect(await hanging).toMatch(/^outcome_unknown: /);
   });
 
-  test('of two tabs with one tool, the one that the person used last gets the call', async () => {
-    const [first] = [
-      await world.visit(native(tool('who', "() => 'first'"))),
-      await world.visit(native(tool('who', "() => 'second'"))),
-    ];
-    const agent = await world.user.connect();
-    expect(await agent.said('who')).toBe('second');
-    await first.bringToFront();
-    await expect.poll(() => agent.said('who')).toBe('first');
-  });
-
   test('a form is left for the person, unless the user lets it be submitted', async () => {
-    await world.visit(`<form toolname="order" tooldescription="Orders"
-      onsubmit="event.preventDefault(); event.respondWith(Promise.resolve('ordered'))"><input name="tea"><button></button></form>`);
-    const [careful, bold] = [await world.user.connect(), await world.user.connect(['--submit-forms'])];
+    const form = `<form toolname="order" tooldescription="Orders"
+      onsubmit="event.preventDefault(); event.respondWith(Promise.resolve('ordered'))"><input name="tea"><button></button></form>`;
+    await agent.visit(form, ['order']);
+    const bold = await world.user.connect(['--submit-forms']);
     expect(await bold.said('order', { tea: 'green' })).toBe('ordered');
-    expect(await careful.text('order', { tea: 'black' })).toMatch(/person|user/);
+    expect(await agent.text('order', { tea: 'black' })).toMatch(/person|user/);
   });
 });
 
@@ -170,62 +157,82 @@ describe('opening pages', () => {
     ]);
   });
 
-  test('a site that is not allowed is refused with the fix, and is never asked for', async () => {
-    let requests = 0;
-    const url = world.site.page((_, response) => response.end(`${++requests}`), world.site.otherSite);
-    const agent = await world.user.connect(['--allow-scheme', 'file']);
-    expect(await agent.text('webmcp_open_page', { url })).toMatch(
-      /^denied: http:\/\/127\S+ is not .*"Allow this site"/,
-    );
-    expect(await agent.text('webmcp_open_page', { url: `file://${world.user.folder}/pairing.json` })).toMatch(
-      /^denied: .*only http/,
-    );
-    expect(requests).toBe(0);
-  });
+  describe('what an address leads to', () => {
+    const agent = world.useAgent(['--allow-scheme', 'file']);
 
-  test('a redirect to a login elsewhere is left to the person, and its site is not named', async () => {
-    const { site } = world;
-    const agent = await world.user.connect();
-    const through = (location) => site.page({ status: 302, headers: { location }, body: '' });
-    const text = await agent.text('webmcp_open_page', { url: through(site.page('Log in', site.otherSite)) });
-    expect(text).toMatch(/^denied: .*sign in/);
-    expect(text).not.toContain('127.0.0.1');
-    expect(await agent.pages()).toEqual([]);
-
-    const back = site.page(
-      script(`setTimeout(() => { location = '${site.page(native(tool('home')))}' }, 200)`),
-      site.otherSite,
-    );
-    expect((await agent.open(through(back))).structuredContent.tools).toMatchObject([{ name: 'home' }]);
-  });
-
-  test('a sign-in that a script sends elsewhere and straight back is waited for', async () => {
-    const { site } = world;
-    const home = site.page(native(tool('home')));
-    const leave = `location = '${site.page(script(`setTimeout(() => { location = '${home}' }, 200)`), site.otherSite)}'`;
-    const agent = await world.user.connect();
-    expect((await agent.open(site.page(script(leave)))).structuredContent).toMatchObject({
-      url: home,
-      tools: [{ name: 'home' }],
+    test('a site that is not allowed is refused with the fix, and is never asked for', async () => {
+      let requests = 0;
+      const url = world.site.page((_, response) => response.end(`${++requests}`), world.site.otherSite);
+      expect(await agent.text('webmcp_open_page', { url })).toMatch(
+        /^denied: http:\/\/127\S+ is not .*"Allow this site"/,
+      );
+      expect(await agent.text('webmcp_open_page', { url: `file://${world.user.folder}/pairing.json` })).toMatch(
+        /^denied: .*only http/,
+      );
+      expect(requests).toBe(0);
     });
-    await agent.open(site.page(native(tool('sign_in', `() => { ${leave} }`))));
-    expect(await agent.text('sign_in')).toMatch(
-      new RegExp(`${home}.*the tab that was page.*Tools there now: home`, 's'),
-    );
+
+    test('a redirect to a login elsewhere is left to the person, and its site is not named', async () => {
+      const { site } = world;
+      const through = (location) => site.page({ status: 302, headers: { location }, body: '' });
+      const text = await agent.text('webmcp_open_page', { url: through(site.page('Log in', site.otherSite)) });
+      expect(text).toMatch(/^denied: .*sign in/);
+      expect(text).not.toContain('127.0.0.1');
+      expect(await agent.pages()).toEqual([]);
+
+      const back = site.page(
+        script(`setTimeout(() => { location = '${site.page(native(tool('home')))}' }, 200)`),
+        site.otherSite,
+      );
+      expect((await agent.open(through(back))).structuredContent.tools).toMatchObject([{ name: 'home' }]);
+    });
+
+    test('a sign-in that a script sends elsewhere and straight back is waited for', async () => {
+      const { site } = world;
+      const home = site.page(native(tool('home')));
+      const leave = `location = '${site.page(script(`setTimeout(() => { location = '${home}' }, 200)`), site.otherSite)}'`;
+      expect((await agent.open(site.page(script(leave)))).structuredContent).toMatchObject({
+        url: home,
+        tools: [{ name: 'home' }],
+      });
+      await agent.open(site.page(native(tool('sign_in', `() => { ${leave} }`))));
+      expect(await agent.text('sign_in')).toMatch(
+        new RegExp(`${home}.*the tab that was page.*Tools there now: home`, 's'),
+      );
+    });
+
+    test('a page that is busy as it loads is waited for, and one that can have no tools says why', async () => {
+      const { site } = world;
+      const busy = script(
+        'onload = () => setTimeout(() => { for (const end = Date.now() + 1500; Date.now() < end; ); })',
+      );
+      const dead = site.page((request) => request.socket.destroy());
+      const opened = await agent.open(site.page(busy + native(tool('go', `() => { location = '${dead}' }`))));
+      expect(opened.structuredContent.tools).toMatchObject([{ name: 'go' }]);
+      expect(await agent.text('go')).toContain('shows its error page');
+      const sandboxed = site.page({ body: '', headers: { 'content-security-policy': 'sandbox allow-scripts' } });
+      expect((await agent.open(sandboxed)).structuredContent.hints.join()).toContain('sandbox');
+    });
+
+    test('an address that gives no page leaves no tab behind', async () => {
+      expect(await agent.text('webmcp_open_page', { url: world.site.page({ status: 204, body: '' }) })).toContain(
+        'the server gave no page',
+      );
+      const url = world.site.page((request) => request.socket.destroy());
+      expect(await agent.text('webmcp_open_page', { url })).toMatch(/^unavailable: Can't open .*error page/);
+      expect(await tabs()).toEqual([]);
+    });
   });
 
-  test('a page that is busy as it loads is waited for, and one that can have no tools says why', async () => {
-    const { site } = world;
-    const busy = script(
-      'onload = () => setTimeout(() => { for (const end = Date.now() + 1500; Date.now() < end; ); })',
-    );
-    const dead = site.page((request) => request.socket.destroy());
+  test('of two tabs with one tool, the one that the person used last gets the call', async () => {
+    const [first] = [
+      await world.visit(native(tool('who', "() => 'first'"))),
+      await world.visit(native(tool('who', "() => 'second'"))),
+    ];
     const agent = await world.user.connect();
-    const opened = await agent.open(site.page(busy + native(tool('go', `() => { location = '${dead}' }`))));
-    expect(opened.structuredContent.tools).toMatchObject([{ name: 'go' }]);
-    expect(await agent.text('go')).toContain('shows its error page');
-    const sandboxed = site.page({ body: '', headers: { 'content-security-policy': 'sandbox allow-scripts' } });
-    expect((await agent.open(sandboxed)).structuredContent.hints.join()).toContain('sandbox');
+    expect(await agent.said('who')).toBe('second');
+    await first.bringToFront();
+    await expect.poll(() => agent.said('who')).toBe('first');
   });
 
   test("one agent's new tab takes none of another's calls", async () => {
@@ -236,16 +243,6 @@ describe('opening pages', () => {
       if (round) await world.user.stopWorker();
       expect(await Promise.all(agents.map((agent) => agent.said('whose')))).toEqual(['0', '1']);
     }
-  });
-
-  test('an address that gives no page leaves no tab behind', async () => {
-    const agent = await world.user.connect();
-    expect(await agent.text('webmcp_open_page', { url: world.site.page({ status: 204, body: '' }) })).toContain(
-      'the server gave no page',
-    );
-    const url = world.site.page((request) => request.socket.destroy());
-    expect(await agent.text('webmcp_open_page', { url })).toMatch(/^unavailable: Can't open .*error page/);
-    expect(await tabs()).toEqual([]);
   });
 
   test('without the debugger, page access names the fix', async () => {
