@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 
 const SHARE_OF_BROWSER = { launched: 0.75, extension: 0.25 };
+const EVEN_SHARES = { launched: 0.5, extension: 0.5 };
 
 /**
  * A `steady` tab never navigates, a `restless` one reloads and replaces its frames, and a `doomed` one is closed again and
@@ -27,8 +28,11 @@ export const KINDS = {
   saved: { words: 'A saved tool', share: 0.003, roles: { replayed: 1 }, needsYes: true, hasSteps: true },
 };
 
-/** So that a short run has every kind in both browsers. */
-const FEWEST_OF_A_KIND = 45;
+/**
+ * So that a short run has every kind in both browsers. The rare kinds load pages or take steps, and cost the most, so one
+ * that is raised to this number is shared evenly.
+ */
+const FEWEST_OF_A_KIND = 22;
 const CALLS_PER_FAULT = 10_000;
 const MOST_FAULTS = 100;
 
@@ -48,12 +52,6 @@ function weighted(...choices) {
   };
 }
 
-const tabFor = Object.fromEntries(
-  Object.entries(KINDS).map(([kind, { roles }]) => [
-    kind,
-    weighted(...TABS.map((tab) => [tab, SHARE_OF_BROWSER[tab.browser] * (roles[tab.role] ?? 0)])),
-  ]),
-);
 const waitMs = weighted([undefined, 14], [0, 3], [5, 2], [40, 1]);
 const size = weighted([0, 199], [100_000, 1]);
 const fails = weighted([false, 49], [true, 1]);
@@ -69,6 +67,12 @@ export function planOf({ calls, seed }) {
     .digest();
   const kindOf = weighted(
     ...Object.entries(KINDS).map(([kind, { share }]) => [kind, Math.max(share, FEWEST_OF_A_KIND / calls)]),
+  );
+  const tabFor = Object.fromEntries(
+    Object.entries(KINDS).map(([kind, { share, roles }]) => {
+      const shares = share * calls < FEWEST_OF_A_KIND ? EVEN_SHARES : SHARE_OF_BROWSER;
+      return [kind, weighted(...TABS.map((tab) => [tab, shares[tab.browser] * (roles[tab.role] ?? 0)]))];
+    }),
   );
 
   function callOf(id) {
