@@ -1,18 +1,28 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { temporaryFolder } from '../../support/temporary-folder.js';
 
 /** Works the inspector in a tab as a person would. Selectors reach into its shadow root. */
 export function inspectorIn(tab) {
+  // Puppeteer's own `>>>` takes a round trip for each element that it finds.
   const texts = (selector) =>
-    tab.$$eval(`pagewire-inspector >>> ${selector}`, (all) => all.map(({ textContent }) => textContent.trim()));
+    tab.evaluate((wanted) => {
+      const all = document.querySelector('pagewire-inspector')?.shadowRoot?.querySelectorAll(wanted) ?? [];
+      return Array.from(all, ({ textContent }) => textContent.trim());
+    }, selector);
 
+  /** Waits for the first such element with that text, and until it takes a click. */
   async function click(selector, text = '', options) {
-    const place = async () => (await texts(selector)).findIndex((each) => each.includes(text));
-    await expect.poll(place).not.toBe(-1);
-    const element = (await tab.$$(`pagewire-inspector >>> ${selector}`))[await place()];
-    await expect.poll(() => element.evaluate((each) => each.matches('.inert'))).toBe(false);
+    const findReady = (wanted, part) => {
+      const all = document.querySelector('pagewire-inspector')?.shadowRoot?.querySelectorAll(wanted) ?? [];
+      const found = [...all].find(({ textContent }) => textContent.includes(part));
+      return found?.matches('.inert') ? undefined : found;
+    };
+    const look = async () =>
+      (await tab.evaluateHandle(findReady, selector, text)).asElement() ??
+      expect.unreachable(`No ${selector} with "${text}" takes a click.`);
+    const element = await vi.waitFor(look, { timeout: 15_000 });
     await element.click(options);
   }
 
@@ -70,11 +80,13 @@ export function inspectorIn(tab) {
     contentOf: async (name) => (await field(name)).evaluate(({ value }) => value),
     /** The middle of the first such element, in the window. */
     pointOf: (selector) =>
-      tab.$eval(`pagewire-inspector >>> ${selector}`, (element) => {
+      tab.evaluate((wanted) => {
+        const element = document.querySelector('pagewire-inspector').shadowRoot.querySelector(wanted);
         const { x, y, width, height } = element.getBoundingClientRect();
         return [x + width / 2, y + height / 2];
-      }),
+      }, selector),
     /** The text of whatever has the focus. */
-    focused: () => tab.$eval('pagewire-inspector', ({ shadowRoot }) => shadowRoot.activeElement?.textContent ?? ''),
+    focused: () =>
+      tab.evaluate(() => document.querySelector('pagewire-inspector').shadowRoot.activeElement?.textContent ?? ''),
   };
 }
