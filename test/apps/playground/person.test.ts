@@ -181,7 +181,7 @@ describe('wp-admin', () => {
 describe('errors', () => {
   const BREAKS_HEAD = `<?php /* Plugin Name: Broken */
     add_action('admin_head', function () { echo '<script>const tea = '; nope(); });`;
-  beforeAll(activateKettle);
+  beforeEach(activateKettle);
 
   test('a fatal error inside a script tag is shown, with a button that turns the plugin off', async () => {
     await agent.call('write_file', { path: 'wp-content/plugins/broken.php', contents: BREAKS_HEAD });

@@ -101,6 +101,7 @@ describe('connecting', () => {
 
     test('shows no site once the shown one is deleted, until the person chooses another', async () => {
       await eventually(sites).toMatchObject([{ name: 'Site 2', isActive: true }, { name: 'Site 1' }]);
+      await tab.waitForSelector('.address[aria-busy=false]');
       await press('Delete Site 2', tab);
       await press('Delete', tab);
       await eventually(sites).toMatchObject([{ name: 'Site 1', isActive: false }]);
