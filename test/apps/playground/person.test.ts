@@ -190,7 +190,8 @@ describe('errors', () => {
     await eventually(shell.notices).toMatch(/Fatal error.*undefined function nope\(\).*broken\.php on line 2/);
     expect(await findAccessibilityViolations(page)).toEqual([]);
     await shell.press('Turn this plugin off');
-    await eventually(shell.notices).toMatch(/^Turned off: broken\.php/);
+    await eventually(shell.notices).toMatch(/^Turned off: broken\.php/m);
+    expect(await shell.notices()).not.toContain('Fatal error');
     expect(await shell.siteText()).toContain('Hello Dolly');
     expect(await activePlugins()).toEqual(['kettle/kettle.php']);
   });
