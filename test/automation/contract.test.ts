@@ -18,7 +18,14 @@ const late = (type, body) => site.page(slow(500, type, body), '');
 
 describe.each(CONNECTION_MODES_WITH_PAGE_ACCESS)('%s', (way) => {
   const agent = withPageAccess(useAgent(way, site, ['--page-access', 'act']));
-  const visit = async (html) => (await agent.open(site.page(SAY + OWN_TOOL + html))).structuredContent;
+  const pageWith = (html) => site.page(SAY + OWN_TOOL + html);
+  const openTab = async (html) => (await agent.open(pageWith(html))).structuredContent;
+  let page;
+  /** The tests share a tab, since a navigation costs half as much as a new one. */
+  async function visit(html) {
+    if (page) expect(await agent.text('webmcp_navigate', { page, to: pageWith(html) })).toMatch(/^Now showing/);
+    else ({ page } = await openTab(html));
+  }
 
   test("a click's answer has what its own request brought", async () => {
     await visit(`<button onclick="send()">Send</button> <button onclick="load()">Load</button>
@@ -81,7 +88,8 @@ describe.each(CONNECTION_MODES_WITH_PAGE_ACCESS)('%s', (way) => {
 
   test('the answer tells the new address, tools and errors, each once', async () => {
     const next = site.page(`<h1>Next</h1><button onclick="missing()">Break</button>${native(tool('fresh'))}`);
-    await visit(`<a href="${next}">On</a>${script(`console.error('old')`)}`);
+    // A navigation would tell of the old error itself.
+    await openTab(`<a href="${next}">On</a>${script(`console.error('old')`)}`);
     const link = referenceOf(await agent.read(), 'link');
     const arrival = await agent.act(click(link));
     for (const part of ['# Next', `The page went to ${next}`, 'Tools there now: fresh.'])
@@ -96,10 +104,10 @@ describe.each(CONNECTION_MODES_WITH_PAGE_ACCESS)('%s', (way) => {
   });
 
   test('a tab behind others is worked as well, and keeps its focus between calls', async () => {
-    const { page } = await visit(
+    await visit(
       `<input aria-label="Find" onblur="say('blurred')"><button onclick="requestAnimationFrame(() => say('drawn'))">Go</button>`,
     );
-    await visit('In front');
+    await openTab('In front');
     expect(await agent.text('webmcp_act', { page, steps: [click('Go'), fill('Find', 'tea')] })).toContain('drawn');
     expect(await agent.text('webmcp_act', { page, steps: [press('s')] })).toContain('value="teas"');
     expect(await agent.read()).not.toContain('blurred');
