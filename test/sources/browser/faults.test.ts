@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { native, tool } from '../../support/pages.js';
-import { BIN, BROWSER_FLAGS, connectMcp } from '../../support/pagewire.js';
+import { BIN, BROWSER_FLAGS, connectMcp, PLAIN_BROWSER_FLAGS } from '../../support/pagewire.js';
 import { processesUsing } from '../../support/processes.js';
 import { startSite } from '../../support/site.js';
 import { temporaryFolder } from '../../support/temporary-folder.js';
@@ -19,10 +19,10 @@ function hangingPage() {
   return page;
 }
 
-async function midCall() {
+async function midCall(browserFlags) {
   const folder = temporaryFolder();
   const page = hangingPage();
-  const mcp = await connectMcp([page.url], { env: { TMPDIR: folder } });
+  const mcp = await connectMcp([page.url], { env: { TMPDIR: folder }, browserFlags });
   onTestFinished(mcp.close);
   const answer = mcp.text('hang');
   await expect.poll(() => page.runs).toBe(1);
@@ -46,7 +46,8 @@ describe.runIf(process.platform === 'linux')('in the middle of a call', () => {
   });
 
   test('every renderer dies just as a page is opened, the one that was kept for the next tab too', async () => {
-    const { folder, page, mcp } = await midCall();
+    // The tests' usual flags turn the spare renderer off.
+    const { folder, page, mcp } = await midCall(PLAIN_BROWSER_FLAGS);
     const renderers = () => processesUsing(folder).filter(({ type }) => type === 'renderer');
     for (let round = 0; round < 3; round++) {
       await expect.poll(() => renderers().length).toBeGreaterThan(1);
