@@ -1,7 +1,6 @@
-// Builds dist/ from the entries in scripts/bundles/. `--no-types` skips the declarations, which take longest.
+// Builds dist/ from the entries in scripts/bundles/. `--no-types` skips the declarations.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -28,6 +27,7 @@ const notices = [...libraries].sort().map((folder) => {
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n`));
 
 if (!process.argv.includes('--no-types')) {
-  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+  // TypeScript 7 is five times as quick. Version 5 stays for its API, which the import rules and some tests use.
+  const tsc = 'node_modules/typescript-native/bin/tsc';
   execFileSync(process.execPath, [tsc, '--emitDeclarationOnly', '--noCheck'], { stdio: 'inherit' });
 }

@@ -32,6 +32,12 @@ async function run(cwd, command, ...args) {
 }
 const devTool = (name) => resolve('node_modules/.bin', name);
 
+/** Checks files as a consumer's compiler would: `typescript` is version 5, and `typescript-native` is version 7. */
+function typeCheck(compiler, cwd, ...files) {
+  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--skipDefaultLibCheck'];
+  return run(cwd, 'node', resolve('node_modules', compiler, 'bin/tsc'), ...files, ...flags);
+}
+
 /** As an editor on Windows, or a copy that bypasses .gitattributes, leaves the files. */
 function giveWindowsLineEnds(folder) {
   for (const file of readdirSync(folder, { recursive: true }).filter((name) => /\.(mjs|tsx?|php|css|html)$/.test(name)))
@@ -111,17 +117,7 @@ describe('packed from a git URL, and installed into an empty folder', () => {
 
   function compileSite(site, ...more) {
     cpSync('test/page/fixtures/model-context.ts', join(site, 'site.ts'));
-    return run(
-      site,
-      devTool('tsc'),
-      'site.ts',
-      ...more,
-      '--noEmit',
-      '--strict',
-      '--module',
-      'nodenext',
-      '--skipDefaultLibCheck',
-    );
+    return typeCheck('typescript-native', site, 'site.ts', ...more);
   }
 
   test('document.modelContext has its official type', async () => {
@@ -148,16 +144,7 @@ describe('packed from a git URL, and installed into an empty folder', () => {
     for (const file of ['consumer.ts', 'consumer.js']) writeFileSync(join(folder, file), imports);
     symlinkSync(resolve('node_modules/react'), join(folder, 'node_modules/react'), 'junction');
     await run(folder, process.execPath, 'consumer.js');
-    await run(
-      folder,
-      devTool('tsc'),
-      'consumer.ts',
-      '--noEmit',
-      '--strict',
-      '--module',
-      'nodenext',
-      '--skipDefaultLibCheck',
-    );
+    for (const compiler of ['typescript', 'typescript-native']) await typeCheck(compiler, folder, 'consumer.ts');
     await run(folder, devTool('publint'), source, '--strict');
     await run(folder, devTool('attw'), source, '--profile', 'esm-only', '--entrypoints', ...modules);
   });
