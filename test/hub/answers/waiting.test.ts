@@ -18,7 +18,7 @@ const data = (ms) => served(ms, 'application/json', '{}');
 const code = (ms, body) => served(ms, 'text/javascript', body);
 const afterLoad = (body) => script(`onload = async () => { ${body} }`);
 const sleep = (ms) => `new Promise((done) => setTimeout(done, ${ms}))`;
-/** A tab behind others runs its timers only once a second, which is as long as a quiet page is waited for. */
+/** A background tab's timers fire up to a second late, which leaves a busy machine no margin. settling.test.ts has that case. */
 const sleepWithoutTimer = (ms) => `new Promise((done) => {
   const [{ port1, port2 }, end] = [new MessageChannel(), performance.now() + ${ms}];
   port1.onmessage = () => (performance.now() < end ? port2.postMessage(0) : done());
@@ -33,7 +33,7 @@ describe.each(CONNECTION_MODES)('%s', (way) => {
   const agent = useAgent(way, site);
   /** Only the browser's own account has `import()`, and only there does a tab behind others run its timers on time. */
   const hasDebugger = way.startsWith('over CDP');
-  /** An attached browser is watched by the same code as a launched one, so it gets a few cases of each kind. */
+  /** An attached browser differs from a launched one only in how a tab is set up, so it gets a few cases of each kind. */
   const isSampled = way === 'over CDP, attached';
   const sample = (cases, names) => cases.filter(([name]) => !isSampled || names.test(name));
   const visit = async (html) => (await agent.open(site.page(html))).structuredContent;
