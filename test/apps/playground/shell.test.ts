@@ -280,6 +280,21 @@ describe('two tabs', () => {
     expect(await read('/tmp/count')).toHaveLength(20);
     expect(await agent.call('navigate', { path: '/wp-admin/tools.php' })).toEqual({ url: '/wp-admin/tools.php' });
   });
+
+  test('a tab takes over a saved site whose tab closes while it is opening that', async () => {
+    // A paused tab keeps its locks and gives no answer, like a page that the person has just left.
+    const session = await second.createCDPSession();
+    await session.send('Debugger.enable');
+    const paused = new Promise((resolve) => session.once('Debugger.paused', resolve));
+    await session.send('Runtime.evaluate', { expression: 'setTimeout(() => { debugger; })' });
+    await paused;
+    const third = await openTab(atStaticPage(linkTo(agent.siteId)));
+    await eventually(() => textIn('.cover', third)).toContain('Opening the site');
+    await second.close();
+    await eventually(async () => (await shellIn(third).notices()) || frameText(third)).toBeTruthy();
+    expect(await shellIn(third).notices()).toBe('');
+    await eventually(() => frameText(third)).toContain(STATIC_PAGE_TEXT);
+  });
 });
 
 test('sites in two browsers are listed together, and each call finds its own', async () => {

@@ -106,7 +106,7 @@ export class SiteViewer {
         store.set({ progress: { caption: 'Opening the site', share: PROGRESS_STEP } });
         await this.#setShownSite(siteId);
       }
-      await site.started();
+      await sites.waitUntilStarted(siteId, site);
       if (isLatest()) await this.frame.load(url, signal ? AbortSignal.any([signal, superseded]) : superseded);
     } catch (cause) {
       if (isLatest()) throw cause;

@@ -1,3 +1,4 @@
+import { PagewireError } from '../../../core/errors.js';
 import type { MountedAddon } from '../../../protocol/playground/http-api.js';
 import type { SiteArchive } from '../../../protocol/playground/site-archive.js';
 import { ignore, logIgnored } from '../../../util/ignore.js';
@@ -89,6 +90,20 @@ export class SiteManager {
       const release = await acquireLock(ownerLockName(id), { ifAvailable: true });
       if (release) return this.#load(id, release);
       await sleep(RETRY_MS);
+    }
+  }
+
+  /**
+   * Resolves once a site from `open` has started. If the tab that runs it closes meanwhile, this one takes it over. That
+   * other tab may be the page that was here a moment ago, whose locks the browser has not released yet.
+   */
+  async waitUntilStarted(id: string, site: RunningSite): Promise<void> {
+    const isRemote = !this.runsHere(id);
+    try {
+      await site.started();
+    } catch (cause) {
+      if (!(isRemote && cause instanceof PagewireError && cause.code === 'outcome_unknown')) throw cause;
+      await this.waitUntilStarted(id, await this.open(id));
     }
   }
 
