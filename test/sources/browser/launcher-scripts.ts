@@ -6,9 +6,19 @@ import { runPagewire } from '../../support/pagewire.js';
 
 export const LAUNCH_FLAGS = ['--headless', ...HEADLESS_TEST_FLAGS.map((flag) => `--browser-arg=${flag}`)];
 
-/** A page that counts, in the profile, how often its tool was called. */
+/**
+ * A page that counts, in the profile, how often its tool was called. It makes a file for each call, because Chromium
+ * writes localStorage late, and on a busy machine may end before it has.
+ */
 export const COUNTER = native(
-  tool('count', `() => 'call ' + (localStorage.calls = Number(localStorage.calls ?? 0) + 1)`),
+  tool(
+    'count',
+    `async () => {
+      const root = await navigator.storage.getDirectory();
+      await root.getFileHandle(crypto.randomUUID(), { create: true });
+      return 'call ' + (await Array.fromAsync(root.keys())).length;
+    }`,
+  ),
 );
 
 export function writeScript(path, body) {
