@@ -35,14 +35,16 @@ const LOW_CPU_FLAGS = savesCpu
     ]
   : [];
 
-/** Headless Chromium still paints its tab strip and toolbar. This hides them, and keeps the page's usual size. */
-const NO_TOOLBAR_FLAGS = savesCpu ? ['--kiosk', '--screen-info={1280x813}'] : [];
-
 /**
- * For a headless browser that pagewire launches in a test. It keeps its toolbar: without one the page lies under the
- * idle mouse pointer, and gets a `pointermove` that no step sent.
+ * Headless Chromium still paints its tab strip and toolbar. This hides them, and keeps the page's usual size. The window
+ * is on a second screen, since the idle mouse pointer at 0,0 would give the page a `pointermove` that no step sent.
  */
-export const HEADLESS_TEST_FLAGS = [...OFFLINE_FLAGS, ...LOW_CPU_FLAGS];
+const NO_TOOLBAR_FLAGS = savesCpu
+  ? ['--kiosk', '--screen-info={1280x813}{2000,0 1280x813}', '--window-position=2000,0']
+  : [];
+
+/** For a headless browser that pagewire launches in a test. */
+export const HEADLESS_TEST_FLAGS = [...OFFLINE_FLAGS, ...LOW_CPU_FLAGS, ...NO_TOOLBAR_FLAGS];
 
 /** The address bar's own pages take more time to load than all the rest of a browser's start. */
 const NO_ADDRESS_BAR_PAGES = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup';
