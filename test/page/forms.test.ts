@@ -36,7 +36,7 @@ const ORDER = `<form toolname=order tooldescription=Orders toolautosubmit>
 const schemas = [];
 
 describe.each(REGISTRIES)('forms in %s', (_, webmcp) => {
-  const world = useBrowser({ webmcp, reusesTab: true });
+  const world = useBrowser({ webmcp });
   const withOrder = async (work, html = ORDER) => (await world.open(HEAD + html)).evaluate(work);
   const MANUAL = ORDER.replace('toolautosubmit', '');
 

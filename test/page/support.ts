@@ -21,15 +21,13 @@ export const REGISTRIES = [
   ['our registry', false],
 ];
 
-/**
- * For a browser with native WebMCP whose tab is navigated from test to test. With the cache, the next page sometimes
- * hangs when the last one had just submitted a form tool into a frame.
- */
-export const NO_BACK_FORWARD_CACHE = ['--disable-features=BackForwardCache'];
+/** The cache would keep the pages of earlier tests alive in a reused tab. */
+const NO_BACK_FORWARD_CACHE = ['--disable-features=BackForwardCache'];
 
 /**
  * A site and a Chromium for the tests of one block. Pages close after each test. With `reusesTab`, `open` navigates
- * one tab again and again, at half the cost of a new one.
+ * one tab again and again, at half the cost of a new one. That is not for tests that submit form tools: with native
+ * WebMCP, Chromium's next page sometimes hangs after such a submission into a frame.
  */
 export function useBrowser({ reusesTab = false, ...options } = {}) {
   const pages = [];

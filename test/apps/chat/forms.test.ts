@@ -1,6 +1,5 @@
 // A form that the chat fills in and the person submits.
 import { describe, expect, test } from 'vitest';
-import { NO_BACK_FORWARD_CACHE } from '../../page/support.js';
 import { chatTests, PAGE_SCRIPT, register, withheld } from './chat.js';
 
 const form = (attributes = 'toolname="order" tooldescription="Order"') =>
@@ -18,7 +17,7 @@ describe.each([
   ["the browser's registry", true, ''],
   ["pagewire's registry", false, PAGE_SCRIPT],
 ])('with %s', async (_, webmcp, library) => {
-  const { site, open, visit, chatWith } = await chatTests({ webmcp, reusesTab: true, args: NO_BACK_FORWARD_CACHE });
+  const { site, open, visit, chatWith } = await chatTests({ webmcp });
   const framed = (html, at) => `<iframe allow="tools" src="${site.page(library + html, at)}"></iframe>`;
   const focusing = (more) =>
     `<script>document.modelContext.registerTool({ name: 'order', description: 'Order',

@@ -1,6 +1,5 @@
 import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
-import { NO_BACK_FORWARD_CACHE } from '../../page/support.js';
 import { CHAT_SCRIPT, chatTests, PAGE_SCRIPT, register } from './chat.js';
 
 const callAll = ({ names }) => ({ calls: names.map((name) => ({ name })) });
@@ -39,7 +38,7 @@ describe.each([
   ["the browser's registry", true, ''],
   ["pagewire's registry", false, PAGE_SCRIPT],
 ])('with %s', async (_, webmcp, library) => {
-  const { site, open } = await chatTests({ webmcp, reusesTab: true, args: NO_BACK_FORWARD_CACHE });
+  const { site, open } = await chatTests({ webmcp });
 
   test("calls the page's tools, its own registry's, and those of its frames", async () => {
     const tool = (name, answer) => library + register(`{ name: '${name}', execute: () => '${answer}' }`);
