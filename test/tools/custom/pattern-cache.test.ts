@@ -1,12 +1,14 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { afterAll, beforeEach, expect, test, vi } from 'vitest';
 import { MAX_PATTERN_CACHE_SIZE, UrlPatternCache } from '../../../src/tools/custom/pattern-cache.js';
 import { newCatalogue, PAGE, toolFile } from './sandbox-support.js';
 
 const release = vi.hoisted(() => ({ VERSION: '1.0.0' }));
 vi.mock('../../../src/core/version.js', () => release);
+// The worker goes on to other files.
+afterAll(() => vi.doUnmock('../../../src/core/version.js'));
 
 const OTHER = 'https://other.test/';
 const FILES = {
