@@ -6,7 +6,6 @@ const KEY = Symbol.for('pagewire.test.firstEnvironment');
 globalThis[KEY] ??= { ...process.env };
 
 vi.useRealTimers();
-vi.restoreAllMocks();
 vi.unstubAllGlobals();
 vi.unstubAllEnvs();
 for (const name of Object.keys(process.env)) if (!(name in globalThis[KEY])) delete process.env[name];

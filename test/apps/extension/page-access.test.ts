@@ -1,13 +1,12 @@
 // Reading and acting, over the extension's debugger. test/automation/contract.test.ts has what works as over CDP.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { counted } from '../../automation/calls.js';
 import { click, fill, referenceOf, upload, withPageAccess } from '../../automation/steps.js';
 import { native, script, tool } from '../../support/pages.js';
 import { startSite } from '../../support/site.js';
-import { temporaryFolder } from '../../support/temporary-folder.js';
+import { scratchFolder, temporaryFolder } from '../../support/temporary-folder.js';
 import { addAccount, frame, useExtension } from './support.js';
 
 const BUTTON = `<button onclick="document.body.append(event.isTrusted ? 'Pressed' : 'Faked')">Go</button>`;
@@ -66,8 +65,7 @@ describe('with --page-access', () => {
   });
 
   describe('for one agent', () => {
-    const folder = mkdtempSync(join(tmpdir(), 'pw-'));
-    afterAll(() => rmSync(folder, { recursive: true }));
+    const folder = scratchFolder();
     const agent = withPageAccess(
       world.useAgent(['--page-access', 'act', '--accept-dialogs', '--allow-upload', folder]),
     );

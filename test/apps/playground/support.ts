@@ -1,12 +1,13 @@
-import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { afterAll, expect, vi } from 'vitest';
+import { expect, vi } from 'vitest';
 import { ensureRuntime } from '../../../src/sources/playground/set-up.js';
 import { launchChromium } from '../../support/chromium.js';
 import { BROWSER_FLAGS, textOf } from '../../support/pagewire.js';
 import { allowRegistry } from '../../support/registry.js';
 import { startServe } from '../../support/serve.js';
+
+export { scratchFolder } from '../../support/temporary-folder.js';
 
 /** WordPress in WebAssembly is slow on a busy machine. */
 export const LONG_TIMEOUT = { timeout: 120_000 };
@@ -31,13 +32,6 @@ export const PLAYGROUND_BROWSER_FLAGS = [...BROWSER_FLAGS, `--browser-arg=${NO_A
 /** The browser in which a person opens the playground's link. Puppeteer does not follow its many requests. */
 export const launchUserBrowser = (options) =>
   launchChromium({ args: [NO_ANIMATION], networkEnabled: false, issuesEnabled: false, ...options });
-
-/** A folder that goes when the file's tests have ended. */
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'pagewire-test-'));
-  afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
-  return folder;
-}
 
 /** Makes a folder a cache that has the runtime already, so that what a test downloads stays out of the user's. */
 export async function cacheWithRuntime(folder) {

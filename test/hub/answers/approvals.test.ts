@@ -2,12 +2,12 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createPagewire } from '../../../dist/index.js';
 import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../../support/chromium.js';
 import { answerElicitations, ELICITING_CLIENT } from '../../support/elicitation.js';
+import { startPagewire } from '../../support/node-api.js';
 import { native, script, tool } from '../../support/pages.js';
 import { BROWSER_FLAGS, runPagewire, textOf } from '../../support/pagewire.js';
 import { MCP_CLIENTS, startServe } from '../../support/serve.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
 import { startSite } from '../../support/site.js';
-import { programForTest } from './support.js';
 
 const site = await startSite();
 afterAll(site.close);
@@ -53,7 +53,7 @@ describe.each(Object.keys(MCP_CLIENTS))('the %s client asks its person', (kind) 
 });
 
 test('with nobody to ask the answer is no, and names the flag', async () => {
-  const pagewire = programForTest();
+  const pagewire = startPagewire();
   await pagewire.open(url);
   expect(await pagewire.call('erase')).toMatchObject({
     output: 'kept',

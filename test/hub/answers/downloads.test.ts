@@ -1,12 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { native, tool } from '../../support/pages.js';
 import { BROWSER_FLAGS, connectMcp, runPagewire } from '../../support/pagewire.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
 import { startSite } from '../../support/site.js';
-import { temporaryFolder } from '../../support/temporary-folder.js';
+import { scratchFolder, temporaryFolder } from '../../support/temporary-folder.js';
 
 const site = await startSite();
 afterAll(site.close);
@@ -15,8 +14,7 @@ const attachment = (name) => ({ 'content-disposition': `attachment; filename="${
 const file = (name, body) => site.page({ type: 'text/csv', headers: attachment(name), body });
 const pathIn = (text) => /downloaded a file to (.*)/.exec(text)?.[1];
 
-const root = mkdtempSync(join(tmpdir(), 'pw-'));
-afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 10 }));
+const root = scratchFolder();
 const folder = join(root, 'not yet made');
 const bridge = sharedBridge(['--downloads', folder]);
 const saver = (execute) => native(tool('save', execute), tool('ping'));

@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import { buildSync } from 'esbuild';
 import { beforeAll, expect, test } from 'vitest';
+import { startPagewire } from '../../support/node-api.js';
 import { BROWSER_FLAGS, runPagewire } from '../../support/pagewire.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
-import { namesIn, programForTest, slow } from './support.js';
+import { namesIn, slow } from './support.js';
 
 const bridge = sharedBridge();
 let url;
@@ -48,7 +49,7 @@ test('an agent that reads each answer once books a slot, in a new browser and in
 });
 
 test('a program and the command wait alike', async () => {
-  const pagewire = programForTest();
+  const pagewire = startPagewire();
   const { id } = await pagewire.open(url);
   expect(namesIn({ tools: await pagewire.tools(id) })).toEqual(['find_slots']);
   expect((await pagewire.call('find_slots', { day: 'friday' })).notes.join()).toContain('choose_slot');

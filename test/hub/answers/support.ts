@@ -1,6 +1,3 @@
-import { onTestFinished } from 'vitest';
-import { createPagewire } from '../../../dist/index.js';
-import { CHROMIUM, HEADLESS_TEST_FLAGS } from '../../support/chromium.js';
 import { tool } from '../../support/pages.js';
 
 /** A route that answers after a while, as a real server does. */
@@ -11,9 +8,3 @@ export const slow = (ms, type, body) => (_, response) =>
 export const add = (...parts) => `document.modelContext.registerTool(${tool(...parts)});`;
 
 export const namesIn = ({ tools }) => tools.map(({ name }) => name).sort();
-
-export function programForTest(options) {
-  const pagewire = createPagewire({ headless: true, browser: CHROMIUM, browserArgs: HEADLESS_TEST_FLAGS, ...options });
-  onTestFinished(pagewire.close);
-  return pagewire;
-}
