@@ -73,7 +73,7 @@ export async function withAutomation(
   }
 
   const automation: Automation = {
-    snapshot: () => takeSnapshot(context),
+    snapshot: (options) => takeSnapshot(context, options),
     act,
     screenshot: (type) => takeScreenshot(context, type),
     ...(effects && { stepErrors: (isLast) => effects.errors(isLast) }),

@@ -1,4 +1,6 @@
 // Joins the snapshots of a page's documents into one.
+import type { SnapshotOptions } from '../core/automation.js';
+import { PagewireError } from '../core/errors.js';
 import { FRAME_MARK } from '../core/injected-script.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { DriverFrame } from '../core/page-driver.js';
@@ -7,30 +9,44 @@ import { ignore } from '../util/ignore.js';
 import { withTimeout } from '../util/timeout.js';
 import { sleep } from '../util/waiting.js';
 import type { AutomationContext } from './context.js';
+import { findPart } from './locators/locator.js';
 import { withReferences } from './references.js';
 
 /** Pages remove an element a moment after it has faded out. */
 const AFTER_ANIMATION_MS = 50;
 
 /** The page and its frames as Markdown, with references and the marks of core/snapshot.ts. It names each frame that it leaves out. */
-export async function takeSnapshot(context: AutomationContext): Promise<string> {
+export async function takeSnapshot(
+  context: AutomationContext,
+  { target, links = false }: SnapshotOptions = {},
+): Promise<string> {
   await context.driver.waitUntilReady?.();
-  return context.inMainFrame((frame) => snapshotDocument(context, frame));
+  if (target === undefined) return context.inMainFrame((frame) => snapshotDocument(context, frame, links));
+  const { frame, id } = await findPart(context, target);
+  return context.waitForAnswer(() => snapshotDocument(context, frame, links, id));
 }
 
-async function snapshotDocument(context: AutomationContext, frame: DriverFrame): Promise<string> {
+async function snapshotDocument(
+  context: AutomationContext,
+  frame: DriverFrame,
+  links: boolean,
+  partId?: number,
+): Promise<string> {
   const { driver } = context;
   const [animationMs] = await Promise.all([
     driver.callInjected(frame, 'remainingAnimationMs'),
-    driver.markClickListeners?.(frame),
+    driver.inspectDocument?.(frame),
   ]);
   if (animationMs) await sleep(animationMs + AFTER_ANIMATION_MS);
+  const marked = await (partId === undefined
+    ? driver.callInjected(frame, 'snapshot', links)
+    : driver.callInjected(frame, 'snapshotPart', partId, links));
+  if (typeof marked !== 'string')
+    throw new PagewireError('invalid_input', 'The target is no longer in the page. Read the page again.');
   // The odd parts are the ids of frame elements.
-  const parts = withReferences(frame, await driver.callInjected(frame, 'snapshot')).split(
-    new RegExp(`${FRAME_MARK}(\\d+)`),
-  );
+  const parts = withReferences(frame, marked).split(new RegExp(`${FRAME_MARK}(\\d+)`));
   const texts = await Promise.all(
-    parts.map((part, index) => (index % 2 ? snapshotChild(context, frame, Number(part)) : part)),
+    parts.map((part, index) => (index % 2 ? snapshotChild(context, frame, Number(part), links) : part)),
   );
   let room = MAX_SNAPSHOT_SIZE;
   const withinLimit = (text: string): string => {
@@ -40,7 +56,12 @@ async function snapshotDocument(context: AutomationContext, frame: DriverFrame):
   return texts.map((text, index) => (index % 2 ? withinLimit(text) : text)).join('');
 }
 
-async function snapshotChild(context: AutomationContext, parent: DriverFrame, elementId: number): Promise<string> {
+async function snapshotChild(
+  context: AutomationContext,
+  parent: DriverFrame,
+  elementId: number,
+  links: boolean,
+): Promise<string> {
   const frameId = (await context.driver.contentFrameId(parent, elementId).catch(ignore())) ?? '';
   const frame = context.driver.frame(frameId);
   if (!frame)
@@ -48,7 +69,7 @@ async function snapshotChild(context: AutomationContext, parent: DriverFrame, el
   if (frame.isUnreadable) return markGap('A frame from another website, which is left out.');
   const { origin } = frame.facts;
   if (!context.allowsFrame(frame)) return markGap(`A frame from ${origin}, which ${context.allowedBy} leaves out.`);
-  const text = await withTimeout(MAX_FRAME_BUSY_MS, snapshotDocument(context, frame)).catch(ignore());
+  const text = await withTimeout(MAX_FRAME_BUSY_MS, snapshotDocument(context, frame, links)).catch(ignore());
   const wait = context.describeServerWait(frameId);
   if (!text && wait) return markGap(`A frame that ${wait}.`);
   if (text === undefined) return markGap(`A frame from ${origin}, which is busy or still loading.`);

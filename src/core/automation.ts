@@ -71,10 +71,18 @@ export interface ConsoleEntry {
   text: string;
 }
 
+/** What a snapshot shows. */
+export interface SnapshotOptions {
+  /** A reference or a name, as in a step. Only that part of the page is read. */
+  target?: string;
+  /** Every link gets its address. */
+  links?: boolean;
+}
+
 /** The engine's operations on one page, for one call. An optional one is absent where the page's driver lacks its part. */
 export interface Automation {
   /** The page as a person sees it, in Markdown with the marks of core/snapshot.ts. */
-  snapshot(): Promise<string>;
+  snapshot(options?: SnapshotOptions): Promise<string>;
   /** Does one step as a person would, or throws a `StepFailure`. `next` is the step that follows it. */
   act(step: Step, next?: Step): Promise<StepReport>;
   /** The errors of all the call's steps so far. After the last step, it waits for the responses to their requests. */

@@ -22,7 +22,7 @@ export interface Point {
 }
 
 /** The kind of element that a step needs. Where several elements have the same name, this tells them apart. */
-export type TargetPurpose = 'any' | 'field' | 'choice' | 'option' | 'toggle' | 'file';
+export type TargetPurpose = 'any' | 'field' | 'choice' | 'option' | 'toggle' | 'file' | 'part';
 
 /**
  * Why a point on an element is wanted, which decides what counts as being in the way. `middle` is a click that may
@@ -111,8 +111,10 @@ export type InputBlockedAt = 'start' | 'middle' | 'release';
 
 /** What automation can ask of one document. A driver calls these by name, and passes JSON except where a node is said. */
 export interface InjectedScript {
-  /** The document as Markdown, with element marks, frame marks, and the marks of core/snapshot.ts. */
-  snapshot(): string;
+  /** The document as Markdown, with element marks, frame marks, and the marks of core/snapshot.ts. With `links`, every link has its address. */
+  snapshot(links?: boolean): string;
+  /** The same for the part that an element stands for. Nothing once the element has gone. */
+  snapshotPart(id: number, links?: boolean): string | undefined;
   /** The nodes of the document and of its open shadow roots. */
   documentAndShadowRoots(): unknown[];
   /** Has snapshots treat these nodes as clickable, since they have click listeners. */

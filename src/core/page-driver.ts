@@ -53,8 +53,8 @@ export interface PageDriver {
   /** The id of the frame inside an `<iframe>` of this document, which goes by the number that the injected script gave it. */
   contentFrameId(frame: DriverFrame, elementId: number): Promise<string | undefined>;
 
-  /** Tells a document's injected script which of its elements have click listeners, which no script can see. */
-  markClickListeners?(frame: DriverFrame): Promise<void>;
+  /** Tells a document's injected script what it can't see by itself, such as which elements have click listeners. */
+  inspectDocument?(frame: DriverFrame): Promise<void>;
   /** Awaited before each snapshot, screenshot and read of the console, for a page whose host knows when it is ready. */
   waitUntilReady?(): Promise<unknown>;
   readonly lifecycle?: LifecycleDriver;

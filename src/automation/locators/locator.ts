@@ -122,6 +122,11 @@ export async function identifyTarget(
   }
 }
 
+/** Finds the part of a page that is to be read alone. */
+export function findPart(context: AutomationContext, name: string): Promise<ElementHandle> {
+  return locate(context, { name, purpose: 'part' });
+}
+
 /** The step's failure for an element that did not become actionable, with a message that says why. */
 export async function actionabilityFailure(
   context: AutomationContext,

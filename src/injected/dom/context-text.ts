@@ -4,7 +4,7 @@ import { isValueRole, type SnapshotControl } from './controls.js';
 import { EMPHASIS_TAG } from './dom-text.js';
 import { presetValueOf } from './fields.js';
 import { enclosingRows, hasSiblingRows, type Row } from './rows.js';
-import type { SnapshotBlock, SnapshotNode } from './snapshot-nodes.js';
+import type { SnapshotBlock, SnapshotNode } from './snapshot/nodes.js';
 import { normalizeName, normalizeWhitespace } from './text.js';
 
 /** A control of a snapshot, with the blocks that enclose it. */
@@ -136,7 +136,7 @@ function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[
   return undefined;
 }
 
-/** A row's nodes without nested rows. Its other fields are reinContext by the values that the page put into them. */
+/** A row's nodes without nested rows. Its other fields are replaced by the values that the page put into them. */
 function nodesOfRow(nodes: readonly SnapshotNode[], control: SnapshotControl): SnapshotNode[] {
   return nodes.flatMap((node): SnapshotNode | SnapshotNode[] => {
     if (node.kind !== 'block') return node;

@@ -1,8 +1,9 @@
 // Computes and formats a control's role, name, value and state. Roles and names come from dom-accessibility-api.
-import { computeAccessibleName, getRole } from 'dom-accessibility-api';
+import { computeAccessibleName } from 'dom-accessibility-api';
 import { ELEMENT_MARK } from '../../core/injected-script.js';
 import { markClippedText } from '../../core/snapshot.js';
 import { isPasswordField } from '../password-field.js';
+import { ariaOf, roleOf } from './aria.js';
 import { selfAndAncestors } from './elements.js';
 import { referenceIdFor } from './handles.js';
 import { normalizeWhitespace, quoteAndClip, quoteForSnapshot, stripInvisible } from './text.js';
@@ -15,6 +16,8 @@ export interface SnapshotControl {
   name: string;
   /** The control's visible text. Empty if that text appears as separate nodes of the snapshot. */
   text: string;
+  /** The value of a field whose element does not hold it, such as a code editor. */
+  value?: string;
   /** The control is invisible until it is hovered over, focused or expanded. */
   isUnseen?: boolean;
 }
@@ -45,7 +48,7 @@ export function isContentEditableRoot(element: Element): element is HTMLElement 
 /**
  * The ARIA role of an interactive element, or undefined for any other. Inputs that have no role get the closest one.
  */
-export function widgetRoleOf(element: Element, role: string | null = getRole(element)): string | undefined {
+export function widgetRoleOf(element: Element, role: string | null = roleOf(element)): string | undefined {
   if (role && WIDGET_ROLE.test(role)) return role;
   if (element instanceof HTMLInputElement) return /^(file|color)$/.test(element.type) ? 'button' : 'textbox';
   if (isContentEditableRoot(element)) return 'textbox';
@@ -67,7 +70,7 @@ export function accessibleNameOf(element: Element, shownText = ''): string {
 }
 
 export function placeholderOf(element: Element): string {
-  return element.getAttribute('placeholder') ?? element.getAttribute('aria-placeholder') ?? '';
+  return element.getAttribute('placeholder') ?? ariaOf(element, 'placeholder') ?? '';
 }
 
 /** Whether a control with this role displays its value, so that its visible text must not be used as its name. */
@@ -75,11 +78,17 @@ export function isValueRole({ role }: Pick<SnapshotControl, 'role'>): boolean {
   return /^(combobox|listbox|(text|search)box|spinbutton)$/.test(role);
 }
 
+/** The names by which a target can mean this control. */
+export function targetNamesOf(control: SnapshotControl): string[] {
+  const shown = isValueRole(control) && control.role !== 'combobox' ? '' : control.text;
+  return [control.name, shown, placeholderOf(control.element)];
+}
+
 /** The checked or pressed state of a toggle. Undefined for an element that is not a toggle. */
 export function checkedStateOf(element: Element): boolean | 'mixed' | undefined {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
     return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
-  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  const state = ariaOf(element, 'checked') ?? ariaOf(element, 'pressed');
   return state === null ? undefined : state === 'mixed' ? state : state === 'true';
 }
 
@@ -92,7 +101,7 @@ export function isDisabled(element: Element): boolean {
  * Formats a control as `[e7 checkbox "Gift wrap" checked]`. With `withState` the text is for a snapshot: it includes
  * the value and state, and long strings carry the snapshot's clip markers.
  */
-export function formatControl(control: SnapshotControl, withState = true): string {
+export function formatControl(control: SnapshotControl, withState = true, withLinks = false): string {
   const { element, role, name } = control;
   const quote = withState ? quoteForSnapshot : quoteAndClip;
   const parts = [
@@ -100,7 +109,7 @@ export function formatControl(control: SnapshotControl, withState = true): strin
     role.replace(/[^\w-]/g, ''),
     name && quote(name, NAME_CLIP_LENGTH),
   ];
-  return `[${[...parts, ...(withState ? [...formatContent(control), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
+  return `[${[...parts, ...(withState ? [...formatContent(control), withLinks && formatAddress(element), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 
 /** Lists the quoted labels of a `<select>`'s options for an error message, up to a limit. */
@@ -138,6 +147,7 @@ function formatContent(control: SnapshotControl): (string | false)[] {
   const { element, name, text } = control;
   const value = (shown: string): string =>
     shown && `value=${quoteForSnapshot(stripInvisible(shown), VALUE_CLIP_LENGTH)}`;
+  if (control.value !== undefined) return [value(control.value)];
   if (element instanceof HTMLSelectElement) {
     const chosen = [...element.selectedOptions].map(({ label }) => normalizeWhitespace(label));
     return [value(chosen.join('\n')), element.multiple && 'multiple', `options: ${formatOptionsForSnapshot(element)}`];
@@ -154,7 +164,7 @@ function formatContent(control: SnapshotControl): (string | false)[] {
       value(shown) || (Boolean(hint) && hint !== name && `placeholder=${quoteForSnapshot(hint, NAME_CLIP_LENGTH)}`),
     ];
   }
-  const ariaValue = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
+  const ariaValue = ariaOf(element, 'valuetext') ?? ariaOf(element, 'valuenow');
   if (ariaValue !== null || isValueRole(control)) return [value(ariaValue ?? text)];
   const squeezed = (words: string): string => words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
   if (text !== name && !squeezed(name).includes(squeezed(text)))
@@ -163,8 +173,17 @@ function formatContent(control: SnapshotControl): (string | false)[] {
   return [Boolean(address) && `url=${quoteForSnapshot(normalizeWhitespace(`${address}`), NAME_CLIP_LENGTH)}`];
 }
 
+/** A link's address, relative to the site's root where it stays on the site. */
+function formatAddress(element: Element): string {
+  const href = element.matches('a[href], area[href]') ? element.getAttribute('href') : null;
+  if (href === null) return '';
+  const address = URL.canParse(href, element.baseURI) ? new URL(href, element.baseURI).href : href;
+  const short = address.startsWith(`${location.origin}/`) ? address.slice(location.origin.length) : address;
+  return `url=${quoteForSnapshot(normalizeWhitespace(short), VALUE_CLIP_LENGTH)}`;
+}
+
 function formatState({ element, isUnseen }: SnapshotControl): (string | false)[] {
-  const aria = (state: string): string | null => element.getAttribute(`aria-${state}`);
+  const aria = (state: string): string | null => ariaOf(element, state);
   const checked = checkedStateOf(element);
   const details = element.localName === 'summary' && element.parentElement;
   const expanded = details instanceof HTMLDetailsElement ? `${details.open}` : aria('expanded');

@@ -15,7 +15,7 @@ import { blockAsControl, findByName, forEachBlock, type NameMatch, narrowByConte
 import { hasCount, isCountOrPrice, normalizeRowText } from './numbers.js';
 import { isRowUnspecified, rowNeededInTarget } from './row-target.js';
 import { hasSiblingRows } from './rows.js';
-import type { SnapshotBlock } from './snapshot-nodes.js';
+import type { SnapshotBlock } from './snapshot/nodes.js';
 
 type GeneratedTarget = Pick<ElementIdentity, 'inRow' | 'isAmbiguous'> & { target: NamedTarget };
 

@@ -27,7 +27,6 @@ import {
 } from './handles.js';
 import { guardDragStart, guardFileInput, guardKeyInput, type InputGuard } from './input-guard.js';
 import { describeElement, isTextVisible, locate } from './locate.js';
-import { snapshotToMarkdown } from './markdown.js';
 import { nextAnimationFrame, nextDomChange, remainingAnimationMs, scrollContainer } from './motion.js';
 import {
   ClickGuard,
@@ -39,7 +38,9 @@ import {
 } from './pointer.js';
 import { queryElements } from './query.js';
 import { rowNeededInTarget } from './row-target.js';
-import { clickListenerTargets, takeSnapshot } from './snapshot.js';
+import { snapshotToMarkdown } from './snapshot/markdown.js';
+import { takeSnapshotOfPart } from './snapshot/part.js';
+import { clickListenerTargets, takeSnapshot } from './snapshot/take-snapshot.js';
 import { startSubmitGuard, stopSubmitGuard, takeBlockedFormName } from './submit-guard.js';
 
 /** The longest animation that a snapshot waits for. */
@@ -83,11 +84,15 @@ export function createInjectedScript(): InjectedScript {
     masks.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, MAX_MASK_MS));
   }
   return {
-    snapshot() {
+    snapshot(links) {
       endTargetUse();
       forgetLastTarget();
-      return snapshotToMarkdown(takeSnapshot());
+      return snapshotToMarkdown(takeSnapshot(), links);
     },
+    snapshotPart: withElement(
+      (element, links?: boolean) => snapshotToMarkdown(takeSnapshotOfPart(element), links),
+      undefined,
+    ),
     documentAndShadowRoots,
     markClickListeners(...nodes) {
       for (const node of nodes) if (node instanceof Element) clickListenerTargets.add(node);

@@ -1,27 +1,29 @@
 // Locates an element by role, name and surrounding text, and describes an element for the agent.
-import { getRole } from 'dom-accessibility-api';
+
 import type { DocumentSearchResult, TargetCandidate, TargetPurpose } from '../../core/injected-script.js';
 import { type NamedTarget, parseTarget, surroundingTextsOf } from '../../core/target.js';
+import { roleOf } from './aria.js';
 import { type ControlInContext, contextPhrasesOf, matchContext } from './context-text.js';
 import {
   accessibleNameOf,
   checkedStateOf,
   formatControl,
   isValueRole,
-  placeholderOf,
   type SnapshotControl,
+  targetNamesOf,
   widgetRoleOf,
 } from './controls.js';
 import { elementById, elementIdOf, selfAndAncestors } from './elements.js';
 import { createHandle, itemIdentityOf } from './handles.js';
 import { createMatchValidator } from './revalidate.js';
 import { isRowUnspecified } from './row-target.js';
-import { takeSnapshot } from './snapshot.js';
-import { isInline, type SnapshotBlock, summarizeNodes } from './snapshot-nodes.js';
+import { isInline, type SnapshotBlock, summarizeNodes } from './snapshot/nodes.js';
+import { takeSnapshot } from './snapshot/take-snapshot.js';
 import { normalizeName, normalizeWhitespace, quoteAndClip } from './text.js';
 
 const MATCHES_PURPOSE: Record<TargetPurpose, (control: SnapshotControl) => boolean> = {
   any: () => true,
+  part: () => true,
   field: ({ role, element }) => isValueRole({ role }) || element.matches('input:is([type=range], [type=color])'),
   choice: ({ role, element }) => /^(combo|list)box$/.test(role) || element.hasAttribute('aria-haspopup'),
   option: ({ role }) => /^(option|menuitem|treeitem)/.test(role),
@@ -73,7 +75,7 @@ export type NameMatch = ControlInContext & { rank: number; scope?: Element };
 export function blockAsControl({ element, nodes }: SnapshotBlock, maxLength: number): SnapshotControl {
   if (nodes[0]?.kind === 'control') return nodes[0];
   const { text } = summarizeNodes(nodes.filter(isInline), maxLength);
-  return { kind: 'control', element, role: getRole(element) ?? 'generic', name: text, text };
+  return { kind: 'control', element, role: roleOf(element) ?? 'generic', name: text, text };
 }
 
 /**
@@ -107,8 +109,7 @@ export function findByName(
     const isOption = (): boolean => (isSuited ? isInScope() : isPlainOption(element));
     if ((role && role !== control.role) || (purpose === 'option' && !isOption())) return;
 
-    const shown = isValueRole(control) && control.role !== 'combobox' ? '' : control.text;
-    const names = [control.name, shown, own, placeholderOf(control.element)].filter(Boolean);
+    const names = [...targetNamesOf(control), own].filter(Boolean);
     const same = (wanted ? [...names, text] : [control.name]).filter((name) => spellings.includes(normalizeName(name)));
     if (same.length) {
       const penalties = {
@@ -220,7 +221,7 @@ export function isTextVisible(text: string): DocumentSearchResult<boolean> {
 
 /** Formats an element for a message, as `[e7 button "Save"]`. */
 export function describeElement(element: Element): string {
-  const role = widgetRoleOf(element) ?? getRole(element) ?? 'generic';
+  const role = widgetRoleOf(element) ?? roleOf(element) ?? 'generic';
   const name = accessibleNameOf(element, isValueRole({ role }) ? '' : textIn(element));
   return formatControl({ kind: 'control', element, role, name, text: '' }, false);
 }
@@ -230,7 +231,7 @@ export function describeCoveringElement(hit: Element, target: Element): string {
   const own = selfAndAncestors(target);
   const ancestors = selfAndAncestors(hit).filter((each) => !own.includes(each));
   const cover =
-    ancestors.find((each) => /dialog$/.test(getRole(each) ?? '')) ??
+    ancestors.find((each) => /dialog$/.test(roleOf(each) ?? '')) ??
     ancestors.findLast((each) => /fixed|sticky/.test(getComputedStyle(each).position)) ??
     ancestors.find((each) => widgetRoleOf(each)) ??
     hit;
@@ -256,7 +257,7 @@ function optionContainersOf(list: Element | undefined): Element[] {
   if (!list) return [];
   const ids = `${list.getAttribute('aria-controls') ?? ''} ${list.getAttribute('aria-owns') ?? ''}`.split(/\s+/);
   const named = ids.flatMap((id) => (list.getRootNode() as Document).getElementById(id) ?? []);
-  return getRole(list) === 'listbox' ? [list, ...named] : named;
+  return roleOf(list) === 'listbox' ? [list, ...named] : named;
 }
 
 /**

@@ -28,7 +28,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
       IsolatedWorld.use(frame as CdpFrame, (world) => world.call(method, ...args)),
     contentFrameId: (frame: CdpFrame, elementId) =>
       IsolatedWorld.use(frame, async (world) => (await world.describeNode(elementId)).frameId),
-    markClickListeners: (frame: CdpFrame) => IsolatedWorld.use(frame, (world) => world.markClickListeners()),
+    inspectDocument: (frame: CdpFrame) => IsolatedWorld.use(frame, (world) => world.inspectDocument()),
     lifecycle: createLifecycle(tab, progress),
     input: createInput(tab),
     capture: createCapture(tab),

@@ -101,7 +101,7 @@ export class IsolatedWorld {
   }
 
   /** Tells the document which of its elements listen for clicks, which no script can see. */
-  async markClickListeners(): Promise<void> {
+  async inspectDocument(): Promise<void> {
     const session = this.#session;
     const objectGroup = `pagewire-listeners-${++lastGroup}`;
     try {

@@ -1,16 +1,13 @@
 // Walks the rendered DOM once and builds a snapshot. Both reading a page and locating an element start from it.
-import { getRole } from 'dom-accessibility-api';
-import { MAX_SNAPSHOT_DEPTH, MAX_SNAPSHOT_ELEMENTS } from '../../core/snapshot.js';
-import { accessibleNameOf, isValueRole, NAME_CLIP_LENGTH, VALUE_CLIP_LENGTH, widgetRoleOf } from './controls.js';
-import { elementAtPoint, isFrameElement, renderedChildren, selfAndAncestors } from './elements.js';
-import {
-  type BlockShape,
-  type SnapshotBlock,
-  type SnapshotNode,
-  type SnapshotText,
-  summarizeNodes,
-} from './snapshot-nodes.js';
-import { stripInvisible } from './text.js';
+
+import { MAX_SNAPSHOT_DEPTH, MAX_SNAPSHOT_ELEMENTS } from '../../../core/snapshot.js';
+import { roleOf } from '../aria.js';
+import { accessibleNameOf, isValueRole, NAME_CLIP_LENGTH, VALUE_CLIP_LENGTH, widgetRoleOf } from '../controls.js';
+import { elementAtPoint, isFrameElement, renderedChildren, selfAndAncestors } from '../elements.js';
+import { stripInvisible } from '../text.js';
+import { arrangeBlock } from './arrange.js';
+import { readCodeEditor } from './code-editors.js';
+import { type BlockShape, type SnapshotBlock, type SnapshotNode, type SnapshotText, summarizeNodes } from './nodes.js';
 import { type Concealment, concealmentOf, escapesConcealment, isTextPainted } from './visibility.js';
 
 /** The state that an element passes to its children during the walk. */
@@ -113,7 +110,7 @@ class SnapshotBuilder {
       return;
     }
 
-    const role = getRole(element);
+    const role = roleOf(element);
     const widgetRole = widgetRoleOf(element, role);
     const labelled = (element instanceof HTMLLabelElement && element.control) || undefined;
     const state: InheritedState = {
@@ -128,7 +125,14 @@ class SnapshotBuilder {
     const block: SnapshotBlock = { kind: 'block', shape, element, nodes: [] };
     const layersBefore = this.layers.length;
     if (isSeen) this.#addImage(block, role);
+    const editor = isSeen ? readCodeEditor(element) : undefined;
+    if (editor) {
+      for (const node of editor) if (node.kind === 'control') this.names.set(node.element, node.name);
+      into.push({ ...block, nodes: editor });
+      return;
+    }
     if (!OPAQUE.test(element.localName) && style.contentVisibility !== 'hidden') this.#addChildren(block, style, state);
+    arrangeBlock(block, role, style, display);
 
     // An invisible element that also ignores the pointer is closed, like a dialog that stays in the DOM.
     const isClosed = concealment && style.pointerEvents === 'none';

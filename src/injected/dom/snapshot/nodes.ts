@@ -1,6 +1,6 @@
 // The node types of a DOM snapshot.
-import type { SnapshotControl } from './controls.js';
-import { normalizeWhitespace } from './text.js';
+import type { SnapshotControl } from '../controls.js';
+import { normalizeWhitespace } from '../text.js';
 
 /** How a block is laid out in Markdown. `spaced` is inline with a space on each side, and `struck` is strikethrough. */
 export type BlockShape =
@@ -34,11 +34,20 @@ export interface SnapshotText {
   labelled?: Element;
 }
 
-/** Any node of a DOM snapshot: a block, a text, a control, an image's description or a frame. */
+/** A sentence of pagewire's own about the page, shown in parentheses on a line of its own. */
+export interface SnapshotNote {
+  kind: 'note';
+  text: string;
+  /** It stands for content that could not be read, so a query says that it could not search there. */
+  isGap?: boolean;
+}
+
+/** Any node of a DOM snapshot: a block, a text, a control, a note, an image's description or a frame. */
 export type SnapshotNode =
   | SnapshotBlock
   | SnapshotText
   | SnapshotControl
+  | SnapshotNote
   | { kind: 'image'; text: string }
   | { kind: 'frame'; element: Element };
 
@@ -66,7 +75,7 @@ export function summarizeNodes(nodes: readonly SnapshotNode[], maxLength: number
         summary.text += gap;
         add(node.nodes);
         summary.text += gap;
-      } else {
+      } else if (node.kind !== 'note') {
         if (node.kind === 'control') summary.controls++;
         const text = node.kind === 'words' ? node.text : withNames && !node.isUnseen ? visibleTextOf(node) : '';
         summary.text += node.kind === 'words' && !node.keepsLines ? text.replaceAll('\n', ' ') : text;

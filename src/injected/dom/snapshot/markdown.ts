@@ -1,6 +1,6 @@
 // Renders a DOM snapshot as the Markdown that `webmcp_read_page` returns.
 
-import { FRAME_MARK } from '../../core/injected-script.js';
+import { FRAME_MARK } from '../../../core/injected-script.js';
 import {
   limitClippedText,
   MAX_SNAPSHOT_DEPTH,
@@ -8,13 +8,16 @@ import {
   MAX_SNAPSHOT_SIZE,
   markClippedText,
   markGap,
+  markRegion,
   parseSnapshot,
-} from '../../core/snapshot.js';
-import { formatControl, NAME_CLIP_LENGTH } from './controls.js';
-import { elementIdOf } from './elements.js';
-import type { DomSnapshot, SnapshotLayer } from './snapshot.js';
-import type { SnapshotBlock, SnapshotNode, SnapshotText } from './snapshot-nodes.js';
-import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from './text.js';
+} from '../../../core/snapshot.js';
+import { formatControl, NAME_CLIP_LENGTH } from '../controls.js';
+import { elementIdOf } from '../elements.js';
+import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from '../text.js';
+import { isInline, type SnapshotBlock, type SnapshotNode, type SnapshotText } from './nodes.js';
+import { regionNameOf } from './regions.js';
+import { formatTable } from './tables.js';
+import type { DomSnapshot, SnapshotLayer } from './take-snapshot.js';
 
 /**
  * How many characters of clipped text are kept for each document. Clipped text is not shown, but is searched and
@@ -25,13 +28,15 @@ export const MAX_CLIPPED_SIZE = 4_194_304;
 const LIMITS = `${MAX_SNAPSHOT_ELEMENTS} elements, ${MAX_SNAPSHOT_SIZE} characters`;
 const TRUNCATION_NOTE = markGap(`The page is over the limits of a reading, and the rest is left out: ${LIMITS}.`);
 const DEPTH_NOTE = `(What is nested more than ${MAX_SNAPSHOT_DEPTH} levels deep is left out here. A query searches it too.)`;
-/** A table with no headers and a cell longer than this is treated as a layout table. */
-const MAX_DATA_CELL_LENGTH = 400;
-const MAX_COLSPAN = 50;
 
 /** Renders a snapshot as Markdown, dialogs first. The text contains the markers for clipped and omitted parts. */
-export function snapshotToMarkdown({ page, layers, names, deepParts, isTruncated }: DomSnapshot): string {
-  const write = (block: SnapshotBlock): string => new MarkdownWriter(names).write([block]).join('\n');
+export function snapshotToMarkdown(
+  { page, layers, names, deepParts, isTruncated }: DomSnapshot,
+  links = false,
+): string {
+  const options = { names, links };
+  const write = (block: SnapshotBlock): string =>
+    new MarkdownWriter(options, block === page).write(block === page ? page.nodes : [block]).join('\n');
   const behind = write(page);
   const inFront = layers.map((layer) => [
     behind || layer.name !== undefined ? headingOf(layer) : '',
@@ -39,7 +44,7 @@ export function snapshotToMarkdown({ page, layers, names, deepParts, isTruncated
   ]);
   const parts = [...inFront, [layers.length && behind ? 'Behind it:' : '', behind]];
   const text = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
-  const deep = parseSnapshot(new MarkdownWriter(names).write(deepParts).join('\n')).whole;
+  const deep = parseSnapshot(new MarkdownWriter(options).write(deepParts).join('\n')).whole;
   const marked = limitClippedText(deep ? `${text}\n\n${markClippedText(DEPTH_NOTE, deep)}` : text, MAX_CLIPPED_SIZE);
   // Strip the markers before truncating, because a cut could split one.
   const short = marked.length > MAX_SNAPSHOT_SIZE ? parseSnapshot(marked).text : '';
@@ -53,15 +58,24 @@ function headingOf({ name }: SnapshotLayer): string {
   return `A dialog${name && ` ${quoteForSnapshot(name, NAME_CLIP_LENGTH)}`} is in front of the page:`;
 }
 
+interface WriterOptions {
+  names: DomSnapshot['names'];
+  /** Every link gets its address. */
+  links: boolean;
+}
+
 class MarkdownWriter {
-  readonly #names: DomSnapshot['names'];
+  readonly #options: WriterOptions;
+  /** Regions are marked only where their lines are the document's own, and not inside a list, a cell or another region. */
+  #marksRegions: boolean;
   readonly #lines: string[] = [];
   #line = '';
   /** Tracked separately, because `endsWith` on the line would flatten the string at every append. */
   #endsInSpace = false;
 
-  constructor(names: DomSnapshot['names']) {
-    this.#names = names;
+  constructor(options: WriterOptions, marksRegions = false) {
+    this.#options = options;
+    this.#marksRegions = marksRegions;
   }
 
   write(nodes: readonly SnapshotNode[]): string[] {
@@ -72,7 +86,7 @@ class MarkdownWriter {
   }
 
   #linesOf(nodes: readonly SnapshotNode[]): string[] {
-    return new MarkdownWriter(this.#names).write(nodes).filter(Boolean);
+    return new MarkdownWriter(this.#options).write(nodes).filter(Boolean);
   }
 
   #endLine(): void {
@@ -99,18 +113,19 @@ class MarkdownWriter {
     for (const node of nodes) {
       if (node.kind === 'block') this.#addBlock(node);
       else if (node.kind === 'words') this.#addWords(node);
-      else if (node.kind === 'control') this.#append(` ${formatControl(node)}`);
+      else if (node.kind === 'control') this.#append(` ${formatControl(node, true, this.#options.links)}`);
       else if (node.kind === 'image')
         this.#append(` ![${clipForSnapshot(normalizeWhitespace(node.text), NAME_CLIP_LENGTH)}] `);
       else {
         this.#endLine();
-        this.#lines.push(FRAME_MARK + elementIdOf(node.element));
+        if (node.kind === 'frame') this.#lines.push(FRAME_MARK + elementIdOf(node.element));
+        else this.#lines.push(node.isGap ? markGap(node.text) : `(${node.text})`);
       }
     }
   }
 
   #addWords({ text, keepsLines, labelled }: SnapshotText): void {
-    const name = labelled && this.#names.get(labelled);
+    const name = labelled && this.#options.names.get(labelled);
     // Skip a label's text if its control's name already contains it.
     if (name && name.length <= NAME_CLIP_LENGTH && name.includes(normalizeWhitespace(text))) return;
     for (const [index, line] of (keepsLines ? text.split('\n') : [text]).entries()) {
@@ -121,7 +136,9 @@ class MarkdownWriter {
 
   #addBlock(block: SnapshotBlock): void {
     const { shape, nodes, element } = block;
-    if (shape === 'inline') this.#addAll(nodes);
+    const region = this.#marksRegions && !isInline(block) && regionNameOf(block);
+    if (region) this.#addRegion(block, region);
+    else if (shape === 'inline') this.#addAll(nodes);
     else if (shape === 'struck') this.#append(this.#linesOf(nodes).join(' ').replace(/.+/, '~~$&~~'));
     else if (shape === 'spaced' || shape === 'cell') this.#addBetween(() => this.#append(' '), nodes);
     else if (shape === 'paragraph') this.#addBetween(() => this.#gap(), nodes);
@@ -135,6 +152,19 @@ class MarkdownWriter {
       if (text) this.#lines.push(`${'#'.repeat(Math.min(Math.max(level, 1), 6))} ${text}`);
     } else if (shape === 'item') this.#addItem(block, '- ');
     else this.#addBetween(() => this.#endLine(), nodes);
+  }
+
+  #addRegion(block: SnapshotBlock, name: string): void {
+    this.#endLine();
+    const start = this.#lines.length;
+    this.#marksRegions = false;
+    this.#addBlock(block);
+    this.#endLine();
+    this.#marksRegions = true;
+    const lines = this.#lines.splice(start);
+    const [from, to] = [lines.findIndex(Boolean), lines.findLastIndex(Boolean) + 1];
+    if (to) lines.splice(from, to - from, markRegion(name, lines.slice(from, to).join('\n')));
+    this.#addLines(lines);
   }
 
   #addBetween(divide: () => void, nodes: readonly SnapshotNode[]): void {
@@ -171,58 +201,14 @@ class MarkdownWriter {
     if (code) this.#addLines([fence, ...code.split('\n'), fence, '']);
   }
 
-  #addTable({ nodes }: SnapshotBlock): void {
-    const [rows, others] = partitionByShape(nodes, 'row');
-    const cells = rows.map((row) => partitionByShape(row.nodes, 'cell'));
-    const hasHeaders = cells.some(([own]) => own.some(({ element }) => element.matches('th, [role$=header]')));
-    // Decide before rendering any cell, or nested tables would be rendered twice at each level.
-    if (!rows.length || cells.some(([own]) => own.some((cell) => isLayoutCell(cell.nodes, hasHeaders)))) {
-      this.#addBetween(() => this.#endLine(), nodes);
+  #addTable(block: SnapshotBlock): void {
+    const table = formatTable(block, (nodes) => this.#linesOf(nodes));
+    if (!table) {
+      this.#addBetween(() => this.#endLine(), block.nodes);
       return;
     }
-    const table = cells.map(([own, loose]) =>
-      own.flatMap(({ nodes: inCell, element }, column) => {
-        const text = this.#linesOf(column ? inCell : [...loose, ...inCell]).join(' ');
-        const span = Math.min((element as HTMLTableCellElement).colSpan ?? 1, MAX_COLSPAN);
-        return [text.replaceAll('|', '\\|'), ...Array<string>(span - 1).fill('')];
-      }),
-    );
-    const [head = [], ...body] = table.filter((row) => row.some(Boolean));
-    const lineOf = (row: string[]): string => `| ${row.join(' | ')} |`;
-    this.#gap();
-    this.#addAll([...others, ...cells.flatMap(([own, loose]) => (own.length ? [] : loose))]);
-    this.#gap();
-    if (head.length) this.#addLines([lineOf(head), lineOf(head.map(() => '---')), ...body.map(lineOf), '']);
+    this.#addBetween(() => this.#gap(), table.before);
+    this.#addLines(table.lines);
+    this.#addBetween(() => this.#gap(), table.after);
   }
-}
-
-/** Splits nodes into the outermost blocks of one shape, and everything outside those blocks. */
-function partitionByShape(
-  nodes: readonly SnapshotNode[],
-  shape: 'row' | 'cell',
-  parts: [SnapshotBlock[], SnapshotNode[]] = [[], []],
-): [SnapshotBlock[], SnapshotNode[]] {
-  for (const node of nodes) {
-    if (node.kind === 'block' && node.shape === shape) parts[0].push(node);
-    else if (
-      node.kind === 'block' &&
-      containsNode(node.nodes, (inner) => inner.kind === 'block' && inner.shape === shape)
-    )
-      partitionByShape(node.nodes, shape, parts);
-    else parts[1].push(node);
-  }
-  return parts;
-}
-
-function containsNode(nodes: readonly SnapshotNode[], predicate: (node: SnapshotNode) => boolean): boolean {
-  return nodes.some((node) => predicate(node) || (node.kind === 'block' && containsNode(node.nodes, predicate)));
-}
-
-function isLayoutCell(nodes: readonly SnapshotNode[], hasHeaders: boolean): boolean {
-  let length = 0;
-  return containsNode(nodes, (node) => {
-    if (node.kind === 'words') length += node.text.trim().length;
-    if (node.kind === 'frame' || (!hasHeaders && length > MAX_DATA_CELL_LENGTH)) return true;
-    return node.kind === 'block' && (node.shape === 'table' || (!hasHeaders && node.shape === 'heading'));
-  });
 }
