@@ -63,6 +63,12 @@ module.exports = {
       { dependencyTypes: ['core'] },
     ),
     rule('mcp-only-in-its-front', { pathNot: within(['fronts/mcp']) }, { path: '@modelcontextprotocol/' }),
+    rule('pdf-library-only-in-its-worker', { pathNot: within(['drivers/cdp/pdf/worker']) }, { path: 'unpdf' }),
+    rule(
+      'pdf-worker-is-a-bundle-of-its-own',
+      { pathNot: within(['drivers/cdp/pdf/worker']) },
+      { path: within(['drivers/cdp/pdf/worker']), pathNot: 'messages\\.ts$' },
+    ),
     rule('automation-knows-no-protocol', { path: within(['automation', 'hub']) }, { path: 'devtools-protocol' }),
     rule('no-circles', {}, { circular: true }),
   ],

@@ -5,6 +5,7 @@ import type { PagewireError } from './errors.js';
 import type { Frame } from './frame.js';
 import type { ActionabilityError, InjectedScript, Point, SelectorMatches } from './injected-script.js';
 import type { KeyChord } from './keys.js';
+import type { PdfContent } from './pdf.js';
 import type { Progress } from './progress.js';
 import type { RawCdpDriver } from './raw-cdp-driver.js';
 
@@ -23,6 +24,8 @@ export interface DriverFrame {
   readonly facts: Frame;
   /** It is of another origin, and this driver can't run the injected script there. */
   readonly isUnreadable?: boolean;
+  /** It shows a PDF, of which its DOM has nothing. */
+  readonly isPdf?: boolean;
 }
 
 /** The promise of what a method of the injected script returns. */
@@ -50,11 +53,16 @@ export interface PageDriver {
     method: Method,
     ...args: Parameters<InjectedScript[Method]>
   ): InjectedResult<Method>;
-  /** The id of the frame inside an `<iframe>` of this document, which goes by the number that the injected script gave it. */
+  /**
+   * The id of the frame inside an `<iframe>`, `<object>` or `<embed>` of this document, which goes by the number that
+   * the injected script gave it. The last two have no frame unless they show a document.
+   */
   contentFrameId(frame: DriverFrame, elementId: number): Promise<string | undefined>;
 
   /** Tells a document's injected script what it can't see by itself, such as which elements have click listeners. */
   inspectDocument?(frame: DriverFrame): Promise<void>;
+  /** The text of the PDF that a frame shows. It ends within the limits of core/pdf.ts, and sends no request. */
+  readPdf?(frame: DriverFrame): Promise<PdfContent>;
   /** Awaited before each snapshot, screenshot and read of the console, for a page whose host knows when it is ready. */
   waitUntilReady?(): Promise<unknown>;
   readonly lifecycle?: LifecycleDriver;

@@ -14,13 +14,14 @@ export type CdpEvents = { [Event in keyof ProtocolMapping.Events]: ProtocolMappi
 type Only<Event extends keyof CdpEvents, Field extends keyof CdpEvents[Event]> = Pick<CdpEvents[Event], Field>;
 
 /**
- * A CDP frame as the extension forwards it. On a site that is not allowed it has no fragment or `unreachableUrl`, and
- * its `url` is cut to the origin.
+ * A CDP frame as the extension forwards it. On a site that is not allowed it has no fragment, `mimeType` or
+ * `unreachableUrl`, and its `url` is cut to the origin.
  */
 export type FilteredFrame = Pick<
   Protocol.Page.Frame,
   'id' | 'parentId' | 'loaderId' | 'securityOrigin' | 'url' | 'urlFragment' | 'unreachableUrl'
->;
+> &
+  Partial<Pick<Protocol.Page.Frame, 'mimeType'>>;
 
 /**
  * A CDP request as the extension forwards it, without headers, cookies or body. On a site that is not allowed, its

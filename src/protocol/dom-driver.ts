@@ -16,7 +16,7 @@ export interface DomFrameInfo {
   frameId: string;
   parentId?: string;
   /** Absent where the document is of another origin, which no script of the page can look into. */
-  document?: { id: string; url: string };
+  document?: { id: string; url: string; contentType: string };
 }
 
 /** The page's answer to a `DomRequest`. */

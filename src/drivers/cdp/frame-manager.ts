@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
+import { isPdfType } from '../../core/pdf.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import type { FilteredFrame } from '../../protocol/cdp-events.js';
 import { ignore } from '../../util/ignore.js';
@@ -131,6 +132,7 @@ export class FrameManager {
       target,
       facts: { id: parentId ? (last?.facts.id ?? ++this.#lastNumber) : undefined, origin, url: '' },
       content: contentOfFrame(reported),
+      isPdf: isPdfType(reported.mimeType),
       allowsTools: mayOfferTools(target.session, reported, origin, parent).catch(ignore(false)),
     };
     if (frame.content === 'document')

@@ -19,6 +19,7 @@ export interface CdpFrame {
   readonly facts: Frame;
   /** `empty` is `about:blank` and its like, and `error` the browser's page for an address that it could not load. */
   readonly content: 'document' | 'empty' | 'error';
+  readonly isPdf: boolean;
   /** Whether the `tools` permissions policy allows this document to offer tools. */
   readonly allowsTools: Promise<boolean>;
 }

@@ -1,6 +1,7 @@
 // A `PageDriver` for a page that no debugger reaches. It can read, and has no input, capture or navigation.
 import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
 import { DriverError, type DriverFrame, type PageDriver } from '../../core/page-driver.js';
+import { isPdfType } from '../../core/pdf.js';
 import type { Progress } from '../../core/progress.js';
 import { type DomChannel, type DomFrameInfo, type DomRequest, MAIN_FRAME_ID } from '../../protocol/dom-driver.js';
 import { webOriginOf } from '../../util/origin.js';
@@ -75,7 +76,14 @@ export class DomPage {
     const known = this.#frames.get(frameId);
     if (known?.documentId !== documentId || known.parentId !== parentId) {
       const facts = { origin: documentId ? origin : 'null', url };
-      return { frameId, parentId, documentId, facts, isUnreadable: !documentId };
+      return {
+        frameId,
+        parentId,
+        documentId,
+        facts,
+        isUnreadable: !documentId,
+        isPdf: isPdfType(document?.contentType),
+      };
     }
     known.facts.url = url;
     return known;

@@ -2,6 +2,7 @@
 import type { InjectedScript } from '../../core/injected-script.js';
 import { type DomFrameInfo, type DomReply, type DomRequest, MAIN_FRAME_ID } from '../../protocol/dom-driver.js';
 import { errorMessage } from '../../util/error-message.js';
+import { attempt } from '../../util/ignore.js';
 
 export interface DomFrameHostOptions {
   /** The document that stands for the page. Null while there is none of this origin. */
@@ -14,7 +15,7 @@ interface DocumentState {
   readonly id: string;
   script?: InjectedScript;
   /** The frame elements that requests have named. Those in shadow roots are found in no other way. */
-  readonly frameElements: Set<HTMLIFrameElement>;
+  readonly frameElements: Set<Element>;
 }
 
 /** Answers a DOM driver's requests: lists a page's frames, and runs the injected script in those of the same origin. */
@@ -49,8 +50,8 @@ export class DomFrameHost {
     // The script reads globals such as `document`, so it is compiled in the frame's own realm.
     state.script ??= new view.Function(`${this.#source}\nreturn bundle.createInjectedScript();`)() as InjectedScript;
     if (request.type === 'call') return Reflect.apply(state.script[request.method], state.script, request.args);
-    const element = state.script.elementById(request.elementId) as HTMLIFrameElement | undefined;
-    if (!element) return undefined;
+    const element = state.script.elementById(request.elementId) as Element | undefined;
+    if (!element || contentDocumentOf(element) === undefined) return undefined;
     state.frameElements.add(element);
     return this.#frameIdOf(element);
   }
@@ -61,13 +62,14 @@ export class DomFrameHost {
     const visit = (document: Document | null, frameId: string, parentId?: string): void => {
       if (!document) return void frames.set({ frameId, parentId }, null);
       const { id, frameElements } = this.#stateOf(document);
-      frames.set({ frameId, parentId, document: { id, url: document.URL } }, document);
+      frames.set(
+        { frameId, parentId, document: { id, url: document.URL, contentType: document.contentType } },
+        document,
+      );
       for (const element of frameElements) if (!element.isConnected) frameElements.delete(element);
-      for (const element of new Set([
-        ...document.querySelectorAll<HTMLIFrameElement>('iframe, frame'),
-        ...frameElements,
-      ]))
-        if (element.ownerDocument === document) visit(element.contentDocument, this.#frameIdOf(element), frameId);
+      for (const element of new Set([...document.querySelectorAll('iframe, frame'), ...frameElements]))
+        if (element.ownerDocument === document)
+          visit(contentDocumentOf(element) ?? null, this.#frameIdOf(element), frameId);
     };
     visit(this.#options.mainDocument(), MAIN_FRAME_ID);
     return frames;
@@ -84,4 +86,15 @@ export class DomFrameHost {
     this.#frameIds.set(element, frameId);
     return frameId;
   }
+}
+
+/** Null for a document of another origin. Undefined for an `<object>` or `<embed>` in which no document can be found. */
+function contentDocumentOf(element: Element): Document | null | undefined {
+  if (element.localName !== 'embed') {
+    const { contentWindow, contentDocument } = element as HTMLIFrameElement | HTMLObjectElement;
+    return contentWindow ? contentDocument : undefined;
+  }
+  // An `<embed>` does not give its window, and a window of another origin throws when it is asked for its element.
+  const windows = Array.from<Window>(element.ownerDocument.defaultView ?? []);
+  return windows.find((view) => attempt(() => view.frameElement) === element)?.document;
 }

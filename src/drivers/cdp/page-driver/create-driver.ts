@@ -2,6 +2,8 @@
 import type { LifecycleDriver, NodesDriver, PageDriver } from '../../../core/page-driver.js';
 import type { Progress } from '../../../core/progress.js';
 import type { CdpFrame } from '../frame.js';
+import { readPdf } from '../pdf/read-pdf.js';
+import { isInPdfViewer } from '../pdf/viewer.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { createCapture } from './capture.js';
 import { listConsoles } from './consoles.js';
@@ -23,12 +25,13 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     topFrameId: id,
     mainFrame: () => frames.get(id),
     frame: (frameId) => frames.get(frameId),
-    frames: () => frames.all(),
+    frames: () => frames.all().filter((frame) => !isInPdfViewer(frames, frame)),
     callInjected: (frame, method, ...args) =>
       IsolatedWorld.use(frame as CdpFrame, (world) => world.call(method, ...args)),
     contentFrameId: (frame: CdpFrame, elementId) =>
       IsolatedWorld.use(frame, async (world) => (await world.describeNode(elementId)).frameId),
     inspectDocument: (frame: CdpFrame) => IsolatedWorld.use(frame, (world) => world.inspectDocument()),
+    readPdf: (frame: CdpFrame) => readPdf(tab, frame, progress.signal),
     lifecycle: createLifecycle(tab, progress),
     input: createInput(tab),
     capture: createCapture(tab),
