@@ -16,6 +16,13 @@ const MOST_BETWEEN = 200;
 /** Where the rest of a page begins, if this answer of pagewire's has only a part. */
 const nextOffsetIn = (answer) => Number(/(?:from|with) offset (\d+)/.exec(answer)?.[1]) || undefined;
 
+/** An answer that is JSON is counted as it was sent, and searched in its strings, whose quotes are then not escaped. */
+function readableText(text) {
+  if (!text.startsWith('{')) return text;
+  const strings = Object.values(JSON.parse(text)).flat();
+  return strings.filter((value) => typeof value === 'string').join('\n');
+}
+
 const pagewire = {
   name: 'pagewire',
   start: connectMcp,
@@ -40,7 +47,7 @@ const pagewire = {
   furtherCall({ tool, text }) {
     const offset = nextOffsetIn(text);
     if (offset) return ['webmcp_read_page', { offset }];
-    if (tool === 'webmcp_open_page' && !this.controlsIn(text).length) return ['webmcp_read_page', {}];
+    if (tool === 'webmcp_open_page' && !this.controlsIn(readableText(text)).length) return ['webmcp_read_page', {}];
   },
 };
 
@@ -69,7 +76,7 @@ const peerIn = (folder) => ({
   furtherCall: () => undefined,
 });
 
-const joined = (answers) => answers.map(({ text }) => text).join('\n');
+const joined = (answers) => answers.map(({ text }) => readableText(text)).join('\n');
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const charactersOf = (answers) => sum(answers.map(({ text }) => text.length));
 
