@@ -31,7 +31,7 @@ Stock
 | Tea | Tins |
 | --- | --- |
 | Assam \\| CTC | [button "Add"] |
-| More soon |  |
+| More soon (spans all columns) |
 
 \`\`\`
 if (hot)

@@ -1,9 +1,19 @@
 // Formats a table of a DOM snapshot as a Markdown table.
+import { ariaOf } from '../aria.js';
+import { ariaIntegerOf, containsNode, hasContent, isBlock } from './blocks.js';
 import type { SnapshotBlock, SnapshotNode } from './nodes.js';
+import { layOutTable, type PlacedCell, slotsOf } from './table-layout.js';
+import { countHeaderRows, isHeaderCell, isRow, isTable, partsOf, type TableRow, unwrap } from './table-rows.js';
+import { describeMissingCells } from './virtual-lists.js';
 
 /** A table with no headers and a cell longer than this is treated as a layout table. */
 const MAX_DATA_CELL_LENGTH = 400;
-const MAX_COLSPAN = 50;
+/** A longer header is written in the first column that it spans, and not in each. */
+const MAX_REPEATED_HEADER_LENGTH = 200;
+const MERGED = { up: '(merged ↑)', left: '(merged ←)', all: '(spans all columns)' };
+
+type LinesOf = (nodes: readonly SnapshotNode[]) => string[];
+type Slots = readonly (PlacedCell | undefined)[];
 
 /** A table's Markdown lines, with the nodes inside its element that belong above and below them. */
 export interface FormattedTable {
@@ -13,58 +23,149 @@ export interface FormattedTable {
 }
 
 /** Formats a table, with `linesOf` for the content of its cells. Returns nothing for a table that only lays out the page. */
-export function formatTable(
-  { nodes }: SnapshotBlock,
-  linesOf: (nodes: readonly SnapshotNode[]) => string[],
-): FormattedTable | undefined {
-  const [rows, others] = partitionByShape(nodes, 'row');
-  const cells = rows.map((row) => partitionByShape(row.nodes, 'cell'));
-  const hasHeaders = cells.some(([own]) => own.some(({ element }) => element.matches('th, [role$=header]')));
+export function formatTable(table: SnapshotBlock, linesOf: LinesOf): FormattedTable | undefined {
+  const { before, rows, after } = partsOf(table);
   // Decide before rendering any cell, or nested tables would be rendered twice at each level.
-  if (!rows.length || cells.some(([own]) => own.some((cell) => isLayoutCell(cell.nodes, hasHeaders)))) return undefined;
-  const table = cells.map(([own, loose]) =>
-    own.flatMap(({ nodes: inCell, element }, column) => {
-      const text = linesOf(column ? inCell : [...loose, ...inCell]).join(' ');
-      const span = Math.min((element as HTMLTableCellElement).colSpan ?? 1, MAX_COLSPAN);
-      return [text.replaceAll('|', '\\|'), ...Array<string>(span - 1).fill('')];
-    }),
-  );
-  const [head = [], ...body] = table.filter((row) => row.some(Boolean));
-  const lineOf = (row: string[]): string => `| ${row.join(' | ')} |`;
+  const layout = isDataTable(rows) && layOutTable(rows);
+  if (!layout) return undefined;
+  const headerCount = countHeaderRows(rows);
+  const writer = new CellWriter(linesOf);
+  const filled = new Set(layout.rows.flatMap((row) => row.filter(isFilled).map(({ start }) => start)));
+  const columns = layout.columns.filter((column) => filled.has(column));
+
+  const titles: string[] = [];
+  const header: Slots[] = [];
+  const body: string[][] = [];
+  for (const [index, row] of rows.entries()) {
+    if (!hasContent(row.block)) continue;
+    const slots = slotsOf(layout.rows[index] ?? [], columns);
+    const [first] = slots;
+    const isOneCell = columns.length > 1 && first?.row === index && slots.every((slot) => slot === first);
+    const whole = row.cells.length ? isOneCell && writer.textOf(first.block) : writer.textOf(row.block);
+    if (index < headerCount) {
+      if (whole && !header.length) titles.push(whole);
+      else if (row.cells.length) header.push(slots);
+      else if (whole) body.push([whole]);
+      continue;
+    }
+    const texts = whole === false ? writer.bodyTexts(slots, index) : [`${whole} ${MERGED.all}`];
+    texts[0] = `${formatRowState(row.block)} ${texts[0] ?? ''}`.trim();
+    body.push(texts);
+  }
+  const head = header.length ? [writer.headerTexts(header), columns.map(() => '---')] : [];
   return {
-    before: [...others, ...cells.flatMap(([own, loose]) => (own.length ? [] : loose))],
-    lines: head.length ? [head, head.map(() => '---'), ...body].map(lineOf) : [],
-    after: [],
+    before: [...before, ...describeMissingCells(table, rows, headerCount, layout)],
+    lines: [...titles, ...[...head, ...body].map((texts) => `| ${texts.join(' | ')} |`)],
+    after: [...writer.nested, ...after],
   };
 }
 
-/** Splits nodes into the outermost blocks of one shape, and everything outside those blocks. */
-function partitionByShape(
-  nodes: readonly SnapshotNode[],
-  shape: 'row' | 'cell',
-  parts: [SnapshotBlock[], SnapshotNode[]] = [[], []],
-): [SnapshotBlock[], SnapshotNode[]] {
-  for (const node of nodes) {
-    if (node.kind === 'block' && node.shape === shape) parts[0].push(node);
-    else if (
-      node.kind === 'block' &&
-      containsNode(node.nodes, (inner) => inner.kind === 'block' && inner.shape === shape)
-    )
-      partitionByShape(node.nodes, shape, parts);
-    else parts[1].push(node);
+function isFilled({ block }: PlacedCell): boolean {
+  return hasContent(block);
+}
+
+class CellWriter {
+  /** The tables and frames that were in cells, each after its label. They need lines of their own. */
+  readonly nested: SnapshotNode[] = [];
+  readonly #linesOf: LinesOf;
+  readonly #texts = new Map<SnapshotBlock, string>();
+
+  constructor(linesOf: LinesOf) {
+    this.#linesOf = linesOf;
   }
-  return parts;
+
+  textOf(cell: SnapshotBlock): string {
+    let text = this.#texts.get(cell);
+    if (text === undefined) {
+      const nodes = containsNode(cell.nodes, needsOwnLines) ? this.#withoutNested(cell.nodes) : cell.nodes;
+      text = `${this.#linesOf(nodes).join(' ').replaceAll('|', '\\|')} ${formatCellState(cell)}`.trim();
+      this.#texts.set(cell, text);
+    }
+    return text;
+  }
+
+  /** A value is written once, so that a sum over a column or a row counts it once. */
+  bodyTexts(slots: Slots, row: number): string[] {
+    return slots.map((cell, column) => {
+      if (!cell || !isFilled(cell)) return '';
+      if (cell.row < row && this.#texts.has(cell.block)) return MERGED.up;
+      return cell === slots[column - 1] ? MERGED.left : this.textOf(cell.block);
+    });
+  }
+
+  /** Joins each column's headers from top to bottom, as in `Q1 / Sales`. */
+  headerTexts(rows: readonly Slots[]): string[] {
+    return (rows[0] ?? []).map((_, column) => {
+      const texts = rows.map((slots, row) => {
+        const cell = slots[column];
+        if (!cell || !isFilled(cell) || cell === rows[row - 1]?.[column]) return '';
+        const text = this.textOf(cell.block);
+        return cell === slots[column - 1] && text.length > MAX_REPEATED_HEADER_LENGTH ? MERGED.left : text;
+      });
+      return texts.filter(Boolean).join(' / ');
+    });
+  }
+
+  #withoutNested(nodes: readonly SnapshotNode[]): SnapshotNode[] {
+    return nodes.map((node): SnapshotNode => {
+      if (!needsOwnLines(node)) return isBlock(node) ? { ...node, nodes: this.#withoutNested(node.nodes) } : node;
+      // A table of one row only lines up the cell's content.
+      if (isTable(node) && (!hasContent(node) || unwrap(node.nodes, 'row').filter(isRow).length < 2))
+        return { ...node, shape: 'block', nodes: this.#withoutNested(node.nodes) };
+      const label = `${node.kind === 'frame' ? 'Frame' : 'Table'} ${this.nested.length / 2 + 1}`;
+      this.nested.push({ kind: 'note', text: `${label}, from its cell above:` }, node);
+      return { kind: 'note', text: `${label}, below` };
+    });
+  }
 }
 
-function containsNode(nodes: readonly SnapshotNode[], predicate: (node: SnapshotNode) => boolean): boolean {
-  return nodes.some((node) => predicate(node) || (node.kind === 'block' && containsNode(node.nodes, predicate)));
+function needsOwnLines(node: SnapshotNode): boolean {
+  return node.kind === 'frame' || (isBlock(node) && node.shape === 'table');
 }
 
-function isLayoutCell(nodes: readonly SnapshotNode[], hasHeaders: boolean): boolean {
+function isDataTable(rows: readonly TableRow[]): boolean {
+  const cells = rows.flatMap((row) => row.cells);
+  if (!cells.length) return false;
+  const hasHeaders = cells.some(isHeaderCell) || rows[0]?.block.element.parentElement?.localName === 'thead';
+  if (hasHeaders) return rows.length > 1 || !containsNode(cells, needsOwnLines);
+  return !cells.some(isLayoutCell);
+}
+
+function isLayoutCell({ nodes }: SnapshotBlock): boolean {
   let length = 0;
   return containsNode(nodes, (node) => {
     if (node.kind === 'words') length += node.text.trim().length;
-    if (node.kind === 'frame' || (!hasHeaders && length > MAX_DATA_CELL_LENGTH)) return true;
-    return node.kind === 'block' && (node.shape === 'table' || (!hasHeaders && node.shape === 'heading'));
+    return length > MAX_DATA_CELL_LENGTH || needsOwnLines(node) || (isBlock(node) && node.shape === 'heading');
   });
+}
+
+/** Whether the block starts with its own element's control, which reports `selected` and `expanded` itself. */
+function isControl({ nodes: [first], element }: SnapshotBlock): boolean {
+  if (first && isBlock(first) && first.element === element) return isControl(first);
+  return first?.kind === 'control' && first.element === element;
+}
+
+function formatStates(states: readonly (string | false)[]): string {
+  const text = states.filter(Boolean).join(', ');
+  return text && `(${text})`;
+}
+
+function formatCellState(cell: SnapshotBlock): string {
+  if (cell.shape !== 'cell') return '';
+  const sort = ariaOf(cell.element, 'sort');
+  return formatStates([
+    sort === 'other' ? 'sorted' : (sort === 'ascending' || sort === 'descending') && `sorted ${sort}`,
+    ariaOf(cell.element, 'selected') === 'true' && !isControl(cell) && 'selected',
+  ]);
+}
+
+function formatRowState(row: SnapshotBlock): string {
+  if (row.shape !== 'row') return '';
+  const level = ariaIntegerOf(row.element, 'level') ?? 1;
+  const expanded = ariaOf(row.element, 'expanded');
+  return formatStates([
+    level > 1 && `level ${level}`,
+    ariaOf(row.element, 'selected') === 'true' && !isControl(row) && 'selected',
+    expanded !== null && !isControl(row) && (expanded === 'true' ? 'expanded' : 'collapsed'),
+  ]);
 }
