@@ -249,7 +249,7 @@ function phraseOf(text: string, facts: Omit<ContextPhrase, 'text'>): ContextPhra
 
 function phrasesIn(nodes: readonly SnapshotNode[], distance: number, kind: ContextPhrase['kind']): ContextPhrase[] {
   return joinAdjacentText(nodes).flatMap((node) => {
-    if (node.kind === 'frame') return [];
+    if (node.kind === 'frame' || node.kind === 'note') return [];
     if (node.kind === 'control') return phraseOf(node.name, { kind, distance, role: node.role });
     if (node.kind !== 'block') return phraseOf(node.text, { kind, distance });
     const [first] = node.nodes;

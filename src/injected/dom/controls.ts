@@ -16,6 +16,12 @@ export interface SnapshotControl {
   name: string;
   /** The control's visible text. Empty if that text appears as separate nodes of the snapshot. */
   text: string;
+  /** The name with marks and with what CSS draws, where it has any. `name` stays as it is, since saved targets have it. */
+  shownName?: string;
+  /** The same for `text`, where the name does not contain that. */
+  shownText?: string;
+  /** What a control with no name is probably for. */
+  guess?: string;
   /** The value of a field whose element does not hold it, such as a code editor. */
   value?: string;
   /** The control is invisible until it is hovered over, focused or expanded. */
@@ -81,7 +87,7 @@ export function isValueRole({ role }: Pick<SnapshotControl, 'role'>): boolean {
 /** The names by which a target can mean this control. */
 export function targetNamesOf(control: SnapshotControl): string[] {
   const shown = isValueRole(control) && control.role !== 'combobox' ? '' : control.text;
-  return [control.name, shown, placeholderOf(control.element)];
+  return [control.name, control.shownName ?? '', shown, placeholderOf(control.element), control.guess ?? ''];
 }
 
 /** The checked or pressed state of a toggle. Undefined for an element that is not a toggle. */
@@ -102,14 +108,16 @@ export function isDisabled(element: Element): boolean {
  * the value and state, and long strings carry the snapshot's clip markers.
  */
 export function formatControl(control: SnapshotControl, withState = true, withLinks = false): string {
-  const { element, role, name } = control;
+  const { element, role, guess } = control;
+  const name = control.shownName ?? control.name;
   const quote = withState ? quoteForSnapshot : quoteAndClip;
+  const needsAddress = withLinks || (!name && !guess);
   const parts = [
     ELEMENT_MARK + referenceIdFor(element),
     role.replace(/[^\w-]/g, ''),
-    name && quote(name, NAME_CLIP_LENGTH),
+    name ? quote(name, NAME_CLIP_LENGTH) : guess && `guess=${quote(guess, NAME_CLIP_LENGTH)}`,
   ];
-  return `[${[...parts, ...(withState ? [...formatContent(control), withLinks && formatAddress(element), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
+  return `[${[...parts, ...(withState ? [...formatContent(control), ...formatRange(control), needsAddress && formatAddress(element), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 
 /** Lists the quoted labels of a `<select>`'s options for an error message, up to a limit. */
@@ -121,14 +129,17 @@ export function formatOptions(options: readonly HTMLOptionElement[]): string {
 }
 
 /**
- * Lists a `<select>`'s options. Those over the limit, disabled options and group labels go into the clipped part, which
+ * Lists the options of a `<select>` or a `<datalist>`. Those over the limit, disabled options and group labels go into the clipped part, which
  * is not shown but can be searched.
  */
-function formatOptionsForSnapshot(select: HTMLSelectElement): string {
+function formatOptionsForSnapshot(select: HTMLSelectElement | HTMLDataListElement): string {
   const listOf = (some: readonly { label: string }[]): string =>
     some.map(({ label }) => JSON.stringify(normalizeWhitespace(label))).join(', ');
   const listed = [...select.options].filter(({ hidden }) => !hidden);
-  const offered = listed.filter((option) => !option.matches(':disabled'));
+  // A suggestion puts its value into the field, whatever its label.
+  const offered = listed
+    .filter((option) => !option.matches(':disabled'))
+    .map(({ label, value }) => ({ label: select instanceof HTMLSelectElement ? label : value }));
   const disabled = listed.filter((option) => option.matches(':disabled'));
   const groups = [...select.querySelectorAll<HTMLOptGroupElement>('optgroup[label]:not([hidden])')];
   const shown = offered
@@ -144,7 +155,9 @@ function formatOptionsForSnapshot(select: HTMLSelectElement): string {
 }
 
 function formatContent(control: SnapshotControl): (string | false)[] {
-  const { element, name, text } = control;
+  const { element, name, text, shownText } = control;
+  const placeholder = (hint: string): string =>
+    hint && hint !== name ? `placeholder=${quoteForSnapshot(hint, NAME_CLIP_LENGTH)}` : '';
   const value = (shown: string): string =>
     shown && `value=${quoteForSnapshot(stripInvisible(shown), VALUE_CLIP_LENGTH)}`;
   if (control.value !== undefined) return [value(control.value)];
@@ -158,19 +171,33 @@ function formatContent(control: SnapshotControl): (string | false)[] {
     if (/^(checkbox|radio|button|submit|reset|image)$/.test(type)) return [];
     const files = element instanceof HTMLInputElement && element.files;
     const shown = files ? [...files].map((file) => file.name).join('\n') : element.value;
-    const hint = normalizeWhitespace(placeholderOf(element));
+    const list = element instanceof HTMLInputElement && element.list;
     return [
       REPORTED_INPUT_TYPE.test(type) && `type=${type}`,
-      value(shown) || (Boolean(hint) && hint !== name && `placeholder=${quoteForSnapshot(hint, NAME_CLIP_LENGTH)}`),
+      Boolean(files) && (element as HTMLInputElement).multiple && 'multiple',
+      value(shown) || placeholder(normalizeWhitespace(placeholderOf(element))),
+      list ? `suggestions: ${formatOptionsForSnapshot(list)}` : '',
     ];
   }
   const ariaValue = ariaOf(element, 'valuetext') ?? ariaOf(element, 'valuenow');
-  if (ariaValue !== null || isValueRole(control)) return [value(ariaValue ?? text)];
-  const squeezed = (words: string): string => words.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
-  if (text !== name && !squeezed(name).includes(squeezed(text)))
-    return [`text=${quoteForSnapshot(text, NAME_CLIP_LENGTH)}`];
-  const address = !name && element.getAttribute('href');
-  return [Boolean(address) && `url=${quoteForSnapshot(normalizeWhitespace(`${address}`), NAME_CLIP_LENGTH)}`];
+  if (ariaValue !== null) return [value(ariaValue)];
+  // What CSS draws in an empty editor is its placeholder.
+  if (isValueRole(control)) return [text ? value(shownText ?? text) : placeholder(shownText ?? '')];
+  const squeezed = (words: string): string => words.replace(/[^\p{L}\p{N}~^_+]/gu, '').toLowerCase();
+  const shown = shownText ?? text;
+  const isInName = shown === name || squeezed(name).includes(squeezed(shown));
+  return [!isInName && `text=${quoteForSnapshot(shown, NAME_CLIP_LENGTH)}`];
+}
+
+/** The bounds of a slider or a number field. A native slider has them also where the page sets none. */
+function formatRange({ element, role }: SnapshotControl): string[] {
+  if (role !== 'slider' && role !== 'spinbutton') return [];
+  const defaults = element.matches('input[type=range]') ? ['0', '100'] : [];
+  return ['min', 'max'].map((bound, index) => {
+    const value = element.getAttribute(bound) ?? ariaOf(element, `value${bound}`) ?? defaults[index];
+    // Widget libraries give the largest safe integer to a field with no bound.
+    return value && Math.abs(Number(value)) < 1e15 ? `${bound}=${Number(value)}` : '';
+  });
 }
 
 /** A link's address, relative to the site's root where it stays on the site. */
@@ -185,8 +212,10 @@ function formatAddress(element: Element): string {
 function formatState({ element, isUnseen }: SnapshotControl): (string | false)[] {
   const aria = (state: string): string | null => ariaOf(element, state);
   const checked = checkedStateOf(element);
-  const details = element.localName === 'summary' && element.parentElement;
-  const expanded = details instanceof HTMLDetailsElement ? `${details.open}` : aria('expanded');
+  const details = element.localName === 'summary' ? element.parentElement : element;
+  const popover = (element as HTMLButtonElement).popoverTargetElement;
+  const isOpen = details instanceof HTMLDetailsElement ? details.open : popover?.matches(':popover-open');
+  const expanded = isOpen === undefined ? aria('expanded') : `${isOpen}`;
   const { required, readOnly, validationMessage } = element as HTMLInputElement;
   const isRefused = Boolean(validationMessage) && element.matches(':user-invalid');
   return [

@@ -11,13 +11,17 @@ import {
   markRegion,
   parseSnapshot,
 } from '../../../core/snapshot.js';
-import { formatControl, NAME_CLIP_LENGTH } from '../controls.js';
+import { formatControl, NAME_CLIP_LENGTH, type SnapshotControl } from '../controls.js';
 import { elementIdOf } from '../elements.js';
 import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from '../text.js';
-import { isInline, type SnapshotBlock, type SnapshotNode, type SnapshotText } from './nodes.js';
+import type { SnapshotLayer } from './layers.js';
+import { clipLikeControls } from './like-controls.js';
+import { markNodes, resolveMarks, resolveScrollMarks, TOUCHES_PREVIOUS } from './marks.js';
+import { isInline, type SnapshotBlock, type SnapshotImage, type SnapshotNode, type SnapshotText } from './nodes.js';
+import { formatPicture, isLivePicture } from './pictures.js';
 import { regionNameOf } from './regions.js';
 import { formatTable } from './tables.js';
-import type { DomSnapshot, SnapshotLayer } from './take-snapshot.js';
+import type { DomSnapshot } from './take-snapshot.js';
 
 /**
  * How many characters of clipped text are kept for each document. Clipped text is not shown, but is searched and
@@ -34,7 +38,7 @@ export function snapshotToMarkdown(
   { page, layers, names, deepParts, isTruncated }: DomSnapshot,
   links = false,
 ): string {
-  const options = { names, links };
+  const options: WriterOptions = { names, links, pictures: [] };
   const write = (block: SnapshotBlock): string =>
     new MarkdownWriter(options, block === page).write(block === page ? page.nodes : [block]).join('\n');
   const behind = write(page);
@@ -42,15 +46,23 @@ export function snapshotToMarkdown(
     behind || layer.name !== undefined ? headingOf(layer) : '',
     write(layer.block),
   ]);
-  const parts = [...inFront, [layers.length && behind ? 'Behind it:' : '', behind]];
-  const text = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
-  const deep = parseSnapshot(new MarkdownWriter(options).write(deepParts).join('\n')).whole;
+  const parts = [[picturesNote(options.pictures)], ...inFront, [layers.length && behind ? 'Behind it:' : '', behind]];
+  const joined = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
+  const text = clipLikeControls(resolveScrollMarks(joined));
+  const deep = parseSnapshot(resolveScrollMarks(new MarkdownWriter(options).write(deepParts).join('\n'))).whole;
   const marked = limitClippedText(deep ? `${text}\n\n${markClippedText(DEPTH_NOTE, deep)}` : text, MAX_CLIPPED_SIZE);
   // Strip the markers before truncating, because a cut could split one.
   const short = marked.length > MAX_SNAPSHOT_SIZE ? parseSnapshot(marked).text : '';
   const isTooLong = short.length > MAX_SNAPSHOT_SIZE;
   const kept = isTooLong ? short.slice(0, MAX_SNAPSHOT_SIZE) : marked;
   return `${kept.toWellFormed()}\n\n${isTruncated || isTooLong ? TRUNCATION_NOTE : ''}`.trim();
+}
+
+/** A live picture is a gap, because a step may change it and leave the rest of the page as it is. */
+function picturesNote(pictures: readonly SnapshotImage[]): string {
+  if (pictures.some(isLivePicture))
+    return markGap('What a canvas, graphic or video shows is not read: see webmcp_screenshot.');
+  return pictures.length ? '(To see the images, use webmcp_screenshot.)' : '';
 }
 
 function headingOf({ name }: SnapshotLayer): string {
@@ -62,6 +74,8 @@ interface WriterOptions {
   names: DomSnapshot['names'];
   /** Every link gets its address. */
   links: boolean;
+  /** Collects the pictures that have been written. */
+  pictures: SnapshotImage[];
 }
 
 class MarkdownWriter {
@@ -70,6 +84,8 @@ class MarkdownWriter {
   #marksRegions: boolean;
   readonly #lines: string[] = [];
   #line = '';
+  /** Its lines go into a heading, an item or a cell. */
+  #isNested = false;
   /** Tracked separately, because `endsWith` on the line would flatten the string at every append. */
   #endsInSpace = false;
 
@@ -86,13 +102,16 @@ class MarkdownWriter {
   }
 
   #linesOf(nodes: readonly SnapshotNode[]): string[] {
-    return new MarkdownWriter(this.#options).write(nodes).filter(Boolean);
+    const writer = new MarkdownWriter(this.#options);
+    writer.#isNested = true;
+    return writer.write(nodes).filter(Boolean);
   }
 
   #endLine(): void {
-    const line = this.#line.trim();
-    if (line) this.#lines.push(line);
+    const line = resolveMarks(this.#line).trim();
     this.#line = '';
+    // A page's text must not pass for a heading or a table row.
+    if (line) this.#lines.push(this.#isNested ? line : line.replace(/^(?=#{1,6} |\| )/, '\\'));
   }
 
   #gap(): void {
@@ -110,12 +129,11 @@ class MarkdownWriter {
   }
 
   #addAll(nodes: readonly SnapshotNode[]): void {
-    for (const node of nodes) {
+    for (const [index, node] of nodes.entries()) {
       if (node.kind === 'block') this.#addBlock(node);
       else if (node.kind === 'words') this.#addWords(node);
-      else if (node.kind === 'control') this.#append(` ${formatControl(node, true, this.#options.links)}`);
-      else if (node.kind === 'image')
-        this.#append(` ![${clipForSnapshot(normalizeWhitespace(node.text), NAME_CLIP_LENGTH)}] `);
+      else if (node.kind === 'control') this.#addControl(node, nodes[index + 1]);
+      else if (node.kind === 'image') this.#addImage(node);
       else {
         this.#endLine();
         if (node.kind === 'frame') this.#lines.push(FRAME_MARK + elementIdOf(node.element));
@@ -124,11 +142,26 @@ class MarkdownWriter {
     }
   }
 
-  #addWords({ text, keepsLines, labelled }: SnapshotText): void {
+  #addControl(control: SnapshotControl, next: SnapshotNode | undefined): void {
+    // A canvas that takes clicks is written once, as a picture with the same reference.
+    const isPicture = control.role === 'generic' && next?.kind === 'image' && next.picture?.element === control.element;
+    if (!isPicture) this.#append(` ${formatControl(control, true, this.#options.links)}`);
+  }
+
+  #addImage(image: SnapshotImage): void {
+    const text = formatPicture(image) ?? clipForSnapshot(normalizeWhitespace(image.text), NAME_CLIP_LENGTH);
+    if (image.picture) this.#options.pictures.push(image);
+    this.#append(` ![${text}] `);
+  }
+
+  #addWords({ text, shown = text, keepsLines, labelled }: SnapshotText): void {
     const name = labelled && this.#options.names.get(labelled);
     // Skip a label's text if its control's name already contains it.
     if (name && name.length <= NAME_CLIP_LENGTH && name.includes(normalizeWhitespace(text))) return;
-    for (const [index, line] of (keepsLines ? text.split('\n') : [text]).entries()) {
+    // The text touches that of the box before it, whose line has been ended.
+    if (shown.startsWith(TOUCHES_PREVIOUS) && !this.#line.trim() && /^[^#|(\p{Cc}]/u.test(this.#lines.at(-1) ?? ''))
+      this.#line = this.#lines.pop() ?? '';
+    for (const [index, line] of (keepsLines ? shown.split('\n') : [shown]).entries()) {
       if (index) this.#endLine();
       this.#append(line.replace(/\s+/g, ' '));
     }
@@ -138,11 +171,10 @@ class MarkdownWriter {
     const { shape, nodes, element } = block;
     const region = this.#marksRegions && !isInline(block) && regionNameOf(block);
     if (region) this.#addRegion(block, region);
+    else if (block.appearsOnScroll) this.#addAll(markNodes([{ ...block, appearsOnScroll: false }], 'onScroll'));
     else if (shape === 'inline') this.#addAll(nodes);
-    else if (shape === 'struck') this.#append(this.#linesOf(nodes).join(' ').replace(/.+/, '~~$&~~'));
     else if (shape === 'spaced' || shape === 'cell') this.#addBetween(() => this.#append(' '), nodes);
     else if (shape === 'paragraph') this.#addBetween(() => this.#gap(), nodes);
-    else if (shape === 'list') this.#addList(block);
     else if (shape === 'table') this.#addTable(block);
     else if (shape === 'code') this.#addCode(block);
     else if (shape === 'heading') {
@@ -150,7 +182,7 @@ class MarkdownWriter {
       const text = this.#linesOf(nodes).join(' ');
       this.#gap();
       if (text) this.#lines.push(`${'#'.repeat(Math.min(Math.max(level, 1), 6))} ${text}`);
-    } else if (shape === 'item') this.#addItem(block, '- ');
+    } else if (shape === 'item' || block.marker) this.#addItem(block);
     else this.#addBetween(() => this.#endLine(), nodes);
   }
 
@@ -173,29 +205,21 @@ class MarkdownWriter {
     divide();
   }
 
-  #addList({ element, nodes }: SnapshotBlock): void {
-    let number = element instanceof HTMLOListElement ? element.start : undefined;
+  #addItem({ nodes, marker = '' }: SnapshotBlock): void {
+    const lead = /^[\p{L}\p{N}.-]+[.)]$/u.test(marker) ? `${marker} ` : `- ${marker && `${marker} `}`;
+    const indent = ' '.repeat(lead.startsWith('- ') ? 2 : lead.length);
     this.#endLine();
-    for (const node of nodes) {
-      if (number === undefined || node.kind !== 'block' || node.shape !== 'item') this.#addAll([node]);
-      else this.#addItem(node, `${number++}. `);
-    }
-    this.#endLine();
-  }
-
-  #addItem({ nodes }: SnapshotBlock, marker: string): void {
-    this.#endLine();
-    this.#addLines(this.#linesOf(nodes).map((line, index) => (index ? ' '.repeat(marker.length) : marker) + line));
+    this.#addLines(this.#linesOf(nodes).map((line, index) => (index ? indent : lead) + line));
   }
 
   #addCode({ nodes }: SnapshotBlock): void {
     const textOf = (node: SnapshotNode): string => {
-      if (node.kind === 'words') return node.text;
+      if (node.kind === 'words') return node.shown?.replace(TOUCHES_PREVIOUS, '') ?? node.text;
       if (node.kind !== 'block') return this.#linesOf([node]).join(' ');
       const text = node.nodes.map(textOf).join('');
       return node.shape === 'block' && !text.endsWith('\n') ? `${text}\n` : text;
     };
-    const code = nodes.map(textOf).join('').trimEnd();
+    const code = resolveMarks(nodes.map(textOf).join('')).trimEnd();
     const fence = code.includes('```') ? '~~~~' : '```';
     this.#gap();
     if (code) this.#addLines([fence, ...code.split('\n'), fence, '']);

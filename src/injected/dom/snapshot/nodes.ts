@@ -2,20 +2,9 @@
 import type { SnapshotControl } from '../controls.js';
 import { normalizeWhitespace } from '../text.js';
 
-/** How a block is laid out in Markdown. `spaced` is inline with a space on each side, and `struck` is strikethrough. */
+/** How a block is laid out in Markdown. `spaced` is inline with a space on each side. */
 export type BlockShape =
-  | 'inline'
-  | 'spaced'
-  | 'struck'
-  | 'block'
-  | 'paragraph'
-  | 'heading'
-  | 'list'
-  | 'item'
-  | 'table'
-  | 'row'
-  | 'cell'
-  | 'code';
+  'inline' | 'spaced' | 'block' | 'paragraph' | 'heading' | 'list' | 'item' | 'table' | 'row' | 'cell' | 'code';
 
 /** An element in a DOM snapshot, with its child nodes. */
 export interface SnapshotBlock {
@@ -23,15 +12,33 @@ export interface SnapshotBlock {
   shape: BlockShape;
   element: Element;
   nodes: SnapshotNode[];
+  /** A list item's marker, unless it is a plain bullet. */
+  marker?: string;
+  /** It is invisible, and likely to appear when it is scrolled into view. */
+  appearsOnScroll?: boolean;
 }
 
 /** A visible text node in a DOM snapshot. */
 export interface SnapshotText {
   kind: 'words';
+  /** The text in the DOM, which is empty for what CSS draws. Saved targets rely on it. */
   text: string;
+  /** What a reading shows, where that differs: it has the marks of marks.ts, and what CSS draws. */
+  shown?: string;
   keepsLines: boolean;
   /** The control whose `<label>` contains this text. */
   labelled?: Element;
+}
+
+/** Something that is drawn and not written. */
+export interface SnapshotImage {
+  kind: 'image';
+  /** Its alternative text, which also names a control that has nothing else in it. */
+  text: string;
+  /** What a reading shows in place of `text` for a progress bar, a meter or an icon. */
+  description?: string;
+  /** Set if it is large enough to carry content of its own. */
+  picture?: { element: Element; name: string; size: string };
 }
 
 /** A sentence of pagewire's own about the page, shown in parentheses on a line of its own. */
@@ -44,12 +51,7 @@ export interface SnapshotNote {
 
 /** Any node of a DOM snapshot: a block, a text, a control, a note, an image's description or a frame. */
 export type SnapshotNode =
-  | SnapshotBlock
-  | SnapshotText
-  | SnapshotControl
-  | SnapshotNote
-  | { kind: 'image'; text: string }
-  | { kind: 'frame'; element: Element };
+  SnapshotBlock | SnapshotText | SnapshotControl | SnapshotNote | SnapshotImage | { kind: 'frame'; element: Element };
 
 /** The text of some snapshot nodes, and how many controls and frames they contain. */
 export interface ContentSummary {
@@ -90,7 +92,7 @@ export function summarizeNodes(nodes: readonly SnapshotNode[], maxLength: number
 
 /** Whether a snapshot node continues the current line of text. */
 export function isInline(node: SnapshotNode): boolean {
-  return node.kind !== 'block' || /^(inline|spaced|struck)$/.test(node.shape);
+  return node.kind !== 'block' || node.shape === 'inline' || node.shape === 'spaced';
 }
 
 function visibleTextOf({ text, name, element }: SnapshotControl): string {

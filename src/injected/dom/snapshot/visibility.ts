@@ -31,13 +31,21 @@ export function escapesConcealment(concealment: Concealment, position: string): 
   return concealment !== 'faded' && (position === 'fixed' || (position === 'absolute' && concealment === 'clipped'));
 }
 
-/** Whether text with this style is visible: not hidden, tiny, transparent or indented off the screen. */
-export function isTextPainted(style: CSSStyleDeclaration): boolean {
-  if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < MIN_VISIBLE_PX) return false;
-  if (Number.parseFloat(style.textIndent) < -900) return false;
-  return (
-    !TRANSPARENT.test(style.color) || style.backgroundClip.includes('text') || style.webkitTextStrokeWidth !== '0px'
-  );
+/** Whether text with this style is visible: not tiny, transparent or indented off the screen. `color` is its fill. */
+export function isTextPainted(style: CSSStyleDeclaration, color = style.webkitTextFillColor): boolean {
+  if (Number.parseFloat(style.fontSize) < MIN_VISIBLE_PX || Number.parseFloat(style.textIndent) < -900) return false;
+  return !TRANSPARENT.test(color) || style.webkitTextStrokeWidth !== '0px';
+}
+
+/** Whether a pseudo-element is visible. It has no box to measure, so its style decides. */
+export function isPseudoElementPainted(style: CSSStyleDeclaration): boolean {
+  const { position, overflow, width, height, left, top } = style;
+  if (style.display === 'none' || style.visibility !== 'visible' || Number(style.opacity) < 0.05) return false;
+  if (CLIPPED_AWAY.test(style.clipPath) || /^matrix\(0, 0,|, 0, 0(, \S+){2}\)$/.test(style.transform)) return false;
+  if (overflow !== 'visible' && [width, height].some((size) => Number.parseFloat(size) < MIN_VISIBLE_PX)) return false;
+  const isMovedAway = [left, top].some((offset) => Number.parseFloat(offset) < -900);
+  if (/absolute|fixed/.test(position) && (isEmptyClip(style.clip) || isMovedAway)) return false;
+  return isTextPainted(style) || (style.backgroundClip.includes('text') && isTextPainted(style, 'gradient'));
 }
 
 function isEmptyClip(clip: string): boolean {

@@ -1,0 +1,101 @@
+// Describes what is drawn and not written: images, charts, canvases, media and gauges.
+import { ELEMENT_MARK } from '../../../core/injected-script.js';
+import { ariaOf } from '../aria.js';
+import { accessibleNameOf, NAME_CLIP_LENGTH } from '../controls.js';
+import { describeIcon } from '../guess-name.js';
+import { referenceIdFor } from '../handles.js';
+import { normalizeWhitespace, quoteForSnapshot } from '../text.js';
+import type { SnapshotImage } from './nodes.js';
+
+/** A smaller picture is taken for an icon. In square CSS pixels. */
+const MIN_PICTURE_AREA = 5000;
+/** An image that the page calls decorative is named all the same from this size on, since editors leave `alt` empty. */
+const MIN_UNDESCRIBED_AREA = 40_000;
+/** An SVG with fewer shapes and no text is taken for a logo or an ornament. */
+const MIN_CHART_SHAPES = 3;
+const SHAPES = 'path, rect, line, circle, ellipse, polyline, polygon, image, use';
+/** Icons that say something about the text beside them. Most others only repeat it. */
+const STATUS_ICON =
+  /(?<![a-z])(check(mark|ed)?|tick|ok|yes|no|times|x(mark)?|cross|close|ban|minus|warning|exclamation|alert|error|success|(un)?lock(ed)?|star|flag(ged)?|paperclip|attachment|(arrow|caret|trend(ing)?)[-_ ](up|down))(?![a-z])/i;
+const PICTURE_TAG = /^(img|svg|canvas|video|audio|meter|progress)$/;
+
+/** The node for an element that draws something. Undefined for any other, and for an icon with no name. */
+export function imageNodeOf(element: Element, tag: string, role: string | null): SnapshotImage | undefined {
+  const isGauge = role === 'progressbar' || role === 'meter' || tag === 'meter';
+  if (role !== 'img' && !isGauge && !PICTURE_TAG.test(tag)) return undefined;
+  const name = accessibleNameOf(element);
+  const value = ariaOf(element, 'valuenow') ?? element.getAttribute('value') ?? '';
+  const hasKind = role !== 'img' && (isGauge || /^(canvas|video|audio)$/.test(tag));
+  const text = hasKind
+    ? `${role ?? tag} ${name} ${value}`
+    : role === 'img' || (tag === 'svg' && element.querySelector(SHAPES))
+      ? name
+      : '';
+  if (isGauge) return { kind: 'image', text, description: describeGauge(element, role ?? tag, name, value) };
+  const { width, height } = element.getBoundingClientRect();
+  const picture = isPicture(element, role, name, width * height) && {
+    element,
+    name,
+    size: `${Math.round(width)}x${Math.round(height)}`,
+  };
+  return picture || text ? { kind: 'image', text, ...(picture && { picture }) } : undefined;
+}
+
+/**
+ * The node for an element with no content and no name that draws an icon which means something: one with a tooltip, a
+ * sign such as a check mark, or any that is alone in a table cell.
+ */
+export function iconNodeOf(element: Element): SnapshotImage | undefined {
+  if (!element.hasAttributes() || (element instanceof SVGElement && element.ownerSVGElement)) return undefined;
+  const { tooltip, icon } = describeIcon(element);
+  const isAloneInCell = (): boolean => element.closest('td, [role$=cell]')?.textContent?.trim() === '';
+  if (!tooltip && !(icon && (STATUS_ICON.test(icon) || isAloneInCell()))) return undefined;
+  const { width, height } = element.getBoundingClientRect();
+  const description = `icon ${tooltip ? '' : 'guess='}${quoteForSnapshot(tooltip || icon, NAME_CLIP_LENGTH)}`;
+  return width > 1 && height > 1 ? { kind: 'image', text: '', description } : undefined;
+}
+
+function isPicture(element: Element, role: string | null, name: string, area: number): boolean {
+  if (element instanceof HTMLMediaElement) return area > 0;
+  if (area < MIN_PICTURE_AREA) return false;
+  if (element instanceof SVGSVGElement) {
+    const shapes = element.ownerSVGElement ? 0 : element.querySelectorAll(SHAPES).length;
+    if (name || element.querySelector('text')) return shapes > 0;
+    return shapes >= MIN_CHART_SHAPES && ariaOf(element, 'hidden') !== 'true';
+  }
+  const isDecorative = element instanceof HTMLImageElement && (role !== 'img' || element.getAttribute('alt') === '');
+  return !isDecorative || area >= MIN_UNDESCRIBED_AREA;
+}
+
+/** Whether a picture can change with no change to the DOM, or shows data. A still image does neither. */
+export function isLivePicture({ picture }: SnapshotImage): boolean {
+  return picture !== undefined && /^(svg|canvas|video|audio)$/.test(picture.element.localName);
+}
+
+/** What stands between `![` and `]`, if it is more than the image's text: a reference, a kind, a name and a size. */
+export function formatPicture(image: SnapshotImage): string | undefined {
+  const { description, picture } = image;
+  if (!picture || (picture.name && !isLivePicture(image))) return description;
+  const { element, name, size } = picture;
+  const file = element instanceof HTMLImageElement && /^https?:[^?#]*\/([^/?#]+)/.exec(element.currentSrc)?.[1];
+  return [
+    ELEMENT_MARK + referenceIdFor(element),
+    /^(canvas|video|audio)$/.test(element.localName) ? element.localName : isLivePicture(image) ? 'graphic' : 'image',
+    name && quoteForSnapshot(name, NAME_CLIP_LENGTH),
+    file && `file=${quoteForSnapshot(normalizeWhitespace(file), 60)}`,
+    size,
+    element instanceof HTMLMediaElement && (element.paused ? 'paused' : 'playing'),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function describeGauge(element: Element, kind: string, name: string, value: string): string {
+  const isNative = element instanceof HTMLProgressElement || element instanceof HTMLMeterElement;
+  const max = isNative ? element.max : (ariaOf(element, 'valuemax') ?? 100);
+  const shown = ariaOf(element, 'valuetext') ?? (value && `${isNative ? element.value : value} of ${max}`);
+  const quote = (text: string): string => quoteForSnapshot(normalizeWhitespace(text), NAME_CLIP_LENGTH);
+  return [kind.replace(/[^\w-]/g, ''), name && quote(name), shown ? `value=${quote(shown)}` : 'busy']
+    .filter(Boolean)
+    .join(' ');
+}

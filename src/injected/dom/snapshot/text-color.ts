@@ -1,0 +1,190 @@
+// Detects text in the color of its background. Dropping visible text is the worse mistake, so anything that could be
+// painted behind the text, and is not a plain color, counts as making it visible.
+import { renderedChildren } from '../elements.js';
+
+/** Red, green and blue from 0 to 255, and alpha from 0 to 1. */
+type Color = readonly [number, number, number, number];
+
+/** An element of the walk, linked to its ancestors. */
+export interface StyledElement {
+  element: Element;
+  style: CSSStyleDeclaration;
+  parent?: StyledElement;
+  /** The background colors of the element and its ancestors, blended. It is computed on first use. */
+  background?: Color;
+}
+
+/** Text is hidden if none of its color's channels is further than this from the background's, out of 255. */
+const SAME_COLOR_DISTANCE = 6;
+const TRANSPARENT: Color = [0, 0, 0, 0];
+const WHITE: Color = [255, 255, 255, 1];
+const PAINTS_CONTENT = /^(img|svg|canvas|video|iframe|object|embed)$/;
+const EFFECTS = ['filter', 'backdrop-filter', 'background-image', 'border-image-source'];
+const MAX_CACHED_COLORS = 10_000;
+
+const colors = new Map<string, Color>();
+let canvas: OffscreenCanvasRenderingContext2D | null | undefined;
+
+/** Judges the texts of one snapshot. It keeps boxes, so it is good for one state of the page only. */
+export class TextColorCheck {
+  readonly #painters = new Map<Element, { element: Element; box: DOMRect }[]>();
+  readonly #pageColor = pageColor();
+
+  /** Whether an element's own text can't be told from what is behind it. `color` is the text's computed color. */
+  isHidden(styled: StyledElement, color: string): boolean {
+    const behind = this.#backgroundOf(styled);
+    if (behind[3] < 1) return false;
+    const text = blend(parseColor(color), behind);
+    const isSame = [0, 1, 2].every((at) => Math.abs((text[at] ?? 0) - (behind[at] ?? 0)) <= SAME_COLOR_DISTANCE);
+    return isSame && styled.element instanceof HTMLElement && this.#hasPlainBackground(styled);
+  }
+
+  #backgroundOf(styled: StyledElement | undefined): Color {
+    if (!styled) return this.#pageColor;
+    if (!styled.background) {
+      const own = parseColor(styled.style.backgroundColor);
+      styled.background = own[3] === 1 ? own : blend(own, this.#backgroundOf(styled.parent));
+    }
+    return styled.background;
+  }
+
+  #hasPlainBackground(styled: StyledElement): boolean {
+    if (styled.style.textShadow !== 'none' || styled.style.webkitTextStrokeWidth !== '0px') return false;
+    const content = new Range();
+    content.selectNodeContents(styled.element);
+    const text = content.getBoundingClientRect();
+    const ancestors = new Set<Element>();
+    let opaque = styled;
+    for (let each: StyledElement | undefined = styled; each; each = each.parent) {
+      const { element, style } = each;
+      const alpha = parseColor(style.backgroundColor)[3];
+      if (hasEffect(style) || style.backgroundClip.includes('text') || hasPaintedPseudoElement(element)) return false;
+      // The color may be on its way to another, as in a button that was just pressed.
+      if (element.getAnimations().length) return false;
+      // The color of these two fills the whole window.
+      if (alpha && !element.matches('html, body') && !contains(element.getBoundingClientRect(), text)) return false;
+      // A fixed element moves over all of the page, and a walk of one part does not know what is around it.
+      if (alpha < 1 && (style.position === 'fixed' || (!each.parent && element !== document.documentElement)))
+        return false;
+      ancestors.add(element);
+      opaque = each;
+      if (alpha === 1 && element !== document.body) break;
+    }
+    // What lies between the text and its opaque background may come from outside that element, unless that is the text's own.
+    if (opaque === styled && styled.element !== document.body)
+      return !this.#isOverPainter(styled.element, ancestors, text);
+    for (let outer = opaque.parent; outer; outer = outer.parent) ancestors.add(outer.element);
+    return !this.#isOverPainter(opaque.element, ancestors, text);
+  }
+
+  #isOverPainter(root: Element, ancestors: ReadonlySet<Element>, text: DOMRect): boolean {
+    const painters = this.#painters.get(root) ?? paintersIn(root);
+    this.#painters.set(root, painters);
+    return painters.some(({ element, box }) => overlaps(box, text) && !ancestors.has(element));
+  }
+}
+
+/** The descendants that paint anything but text. */
+function paintersIn(root: Element): { element: Element; box: DOMRect }[] {
+  const painters: { element: Element; box: DOMRect }[] = [];
+  const pending = [root];
+  for (const element of pending) {
+    const style = getComputedStyle(element);
+    if (style.display === 'none') continue;
+    for (const child of renderedChildren(element)) if (child instanceof Element) pending.push(child);
+    // A positioned pseudo-element can reach beyond its element, as the backdrop of a section does.
+    const area = hasPaintedPseudoElement(element) && ((element as HTMLElement).offsetParent ?? element);
+    const isPainter =
+      PAINTS_CONTENT.test(element.localName) ||
+      parseColor(style.backgroundColor)[3] > 0 ||
+      hasEffect(style) ||
+      Number.parseFloat(style.borderTopWidth) + Number.parseFloat(style.borderLeftWidth) > 8;
+    if (element === root || !(area || isPainter)) continue;
+    const isAnchored = style.position !== 'static' || !area;
+    const box = style.position === 'fixed' ? EVERYWHERE : (isAnchored ? element : area).getBoundingClientRect();
+    // A fixed bar is in front of the text, and only a fixed backdrop is behind it.
+    if (box !== EVERYWHERE || !(Number(style.zIndex) > 0)) painters.push({ element, box });
+  }
+  return painters;
+}
+
+const EVERYWHERE = new DOMRect(-1e9, -1e9, 2e9, 2e9);
+
+function hasEffect(style: CSSStyleDeclaration): boolean {
+  return (
+    EFFECTS.some((name) => !/^(none)?$/.test(style.getPropertyValue(name))) ||
+    style.mixBlendMode !== 'normal' ||
+    style.boxShadow.includes('inset')
+  );
+}
+
+function hasPaintedPseudoElement(element: Element): boolean {
+  return ['::before', '::after'].some((pseudo) => {
+    const style = getComputedStyle(element, pseudo);
+    if (/^(none|normal)$/.test(style.content) || style.position === 'static') return false;
+    return (
+      parseColor(style.backgroundColor)[3] > 0 ||
+      hasEffect(style) ||
+      /url|gradient/.test(style.content) ||
+      style.borderStyle !== 'none'
+    );
+  });
+}
+
+function overlaps(one: DOMRect, other: DOMRect): boolean {
+  return one.left < other.right && other.left < one.right && one.top < other.bottom - 2 && other.top < one.bottom - 2;
+}
+
+/** A line's box may be a little taller than its element, so a few pixels may stick out. */
+function contains(outer: DOMRect, inner: DOMRect): boolean {
+  const slack = 4;
+  return (
+    inner.left >= outer.left - slack &&
+    inner.right <= outer.right + slack &&
+    inner.top >= outer.top - slack &&
+    inner.bottom <= outer.bottom + slack
+  );
+}
+
+/** What is behind a page that sets no color. It is not known for a frame, or where the browser may paint it dark. */
+function pageColor(): Color {
+  const root = document.documentElement;
+  const scheme = document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '';
+  const mayBeDark = /dark/.test(scheme + (root ? getComputedStyle(root).colorScheme : ''));
+  return window === top && !mayBeDark ? WHITE : TRANSPARENT;
+}
+
+function blend(front: Color, back: Color): Color {
+  if (front[3] === 1 || !back[3]) return front;
+  if (!front[3]) return back;
+  const share = back[3] * (1 - front[3]);
+  const alpha = back[3] === 1 ? 1 : front[3] + share;
+  const channel = (at: 0 | 1 | 2): number => (front[at] * front[3] + back[at] * share) / alpha;
+  return [channel(0), channel(1), channel(2), alpha];
+}
+
+function parseColor(css: string): Color {
+  let color = colors.get(css);
+  if (!color) {
+    if (colors.size > MAX_CACHED_COLORS) colors.clear();
+    color = css.startsWith('rgb') ? parseRgb(css) : paintColor(css);
+    colors.set(css, color);
+  }
+  return color;
+}
+
+function parseRgb(css: string): Color {
+  const [red = 0, green = 0, blue = 0, alpha = 1] = css.match(/[\d.]+/g)?.map(Number) ?? [];
+  return [red, green, blue, alpha];
+}
+
+/** Converts a color of another space, such as `oklch()`, by painting a pixel with it. */
+function paintColor(css: string): Color {
+  canvas ??= new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+  if (!canvas) return TRANSPARENT;
+  canvas.clearRect(0, 0, 1, 1);
+  canvas.fillStyle = css;
+  canvas.fillRect(0, 0, 1, 1);
+  const [red = 0, green = 0, blue = 0, alpha = 0] = canvas.getImageData(0, 0, 1, 1).data;
+  return [red, green, blue, alpha / 255];
+}

@@ -1,0 +1,109 @@
+// Makes the text nodes of a snapshot, each as it is drawn.
+import { stripInvisible } from '../text.js';
+import { GeneratedContent } from './generated-content.js';
+import { markText } from './marks.js';
+import { type BlockShape, type SnapshotBlock, type SnapshotNode, summarizeNodes } from './nodes.js';
+import { type StyledElement, TextColorCheck } from './text-color.js';
+import { TextFlow } from './text-flow.js';
+import { drawnCharactersOf, type Edit } from './text-style.js';
+import { isTextPainted } from './visibility.js';
+
+/** An element of the walk that may have text in it. */
+export interface TextContainer extends StyledElement {
+  display: string;
+  edit?: Edit;
+  /** It is a shadow host, or is rendered inside one. */
+  hasShadowStyles: boolean;
+  /** The control whose `<label>` encloses this element. */
+  labelled?: Element;
+  /** How its own text is drawn, or false if that is invisible. It is computed on first use. */
+  textStyle?: { keepsLines: boolean; draw?: (text: string) => string } | false;
+}
+
+/** A longer text that is raised or lowered is only aligned that way. */
+const MAX_SCRIPT_LENGTH = 60;
+
+/** The texts of one snapshot. */
+export class TextNodes {
+  readonly flow = new TextFlow();
+  readonly generated = new GeneratedContent();
+  /** How many texts so far are shown otherwise than the DOM has them. */
+  markCount = 0;
+  readonly #colors = new TextColorCheck();
+
+  add(node: Text, container: TextContainer, into: SnapshotNode[]): void {
+    const { data } = node;
+    // White space shows nothing, so its color does not matter.
+    const style = /\S/.test(data)
+      ? this.#styleOf(container)
+      : { keepsLines: data.includes('\n') && keepsLines(container) };
+    if (!style) return;
+    const plain = stripInvisible(data);
+    const text = style.draw?.(plain) ?? plain;
+    const shown = this.flow.add(node, container.edit ? markText(text, container.edit.mark) : text);
+    if (shown === text) into.push({ kind: 'words', text, keepsLines: style.keepsLines, labelled: container.labelled });
+    else this.#addMarked(text, shown, style.keepsLines, container, into);
+  }
+
+  addGenerated(pseudo: '::before' | '::after', container: TextContainer, into: SnapshotNode[]): void {
+    const text = this.generated.textOf(container.element, pseudo);
+    if (!text) return;
+    this.flow.endLine();
+    this.#addMarked('', container.edit ? markText(text, container.edit.mark) : text, false, container, into);
+  }
+
+  addFormula(formula: string, container: TextContainer, into: SnapshotNode[]): void {
+    this.flow.endLine();
+    this.#addMarked('', formula, false, container, into);
+  }
+
+  /** Call this at the start and at the end of each element. `outerDisplay` is that of its parent. */
+  endAt(shape: BlockShape, isScript: boolean, outerDisplay: string | undefined): void {
+    if (shape === 'inline' && !isScript) return;
+    const isBesideOthers = shape === 'spaced' || (shape === 'block' && outerDisplay?.endsWith('flex'));
+    if (isBesideOthers && !isScript) this.flow.endBox();
+    else this.flow.endLine();
+  }
+
+  /** Whether a raised or lowered block is to be marked as such. An icon or a checkbox that is aligned that way is not. */
+  isScript({ nodes }: SnapshotBlock): boolean {
+    const { text } = summarizeNodes(nodes, MAX_SCRIPT_LENGTH, true);
+    if (!text || text.length > MAX_SCRIPT_LENGTH) return false;
+    this.markCount++;
+    return true;
+  }
+
+  #addMarked(
+    text: string,
+    shown: string,
+    keepsLines: boolean,
+    { labelled }: TextContainer,
+    into: SnapshotNode[],
+  ): void {
+    this.markCount++;
+    into.push({ kind: 'words', text, shown, keepsLines, labelled });
+  }
+
+  #styleOf(container: TextContainer): NonNullable<TextContainer['textStyle']> {
+    if (container.textStyle !== undefined) return container.textStyle;
+    const { style, display } = container;
+    const color = style.webkitTextFillColor;
+    const isPainted = isTextPainted(style, color)
+      ? !this.#colors.isHidden(container, color)
+      : isTextPainted(style, 'gradient') && isFilledByBackground(container);
+    container.textStyle = isPainted && { keepsLines: keepsLines(container), draw: drawnCharactersOf(style, display) };
+    return container.textStyle;
+  }
+}
+
+function keepsLines({ style }: TextContainer): boolean {
+  return /^(pre|break)/.test(style.whiteSpace);
+}
+
+/** Transparent text shows the background of an element that is clipped to it. */
+function isFilledByBackground(container: StyledElement | undefined): boolean {
+  return (
+    container !== undefined &&
+    (container.style.backgroundClip.includes('text') || isFilledByBackground(container.parent))
+  );
+}

@@ -1,0 +1,45 @@
+// Finds the styles that change what text means: strikethrough, superscript and the like.
+import type { Mark } from './marks.js';
+
+export type ScriptMark = Extract<Mark, 'superscript' | 'subscript'>;
+
+/** That text is struck or inserted. `isLine` says that only a line of CSS makes it so. */
+export interface Edit {
+  mark: Extract<Mark, 'struck' | 'inserted'>;
+  isLine?: boolean;
+}
+
+/** Whether an element's text is struck or inserted. `outer` says the same of its parent's text. */
+export function editMarkOf(
+  role: string | null,
+  tag: string,
+  style: CSSStyleDeclaration,
+  outer?: Edit,
+): Edit | undefined {
+  if (tag === 'del' || role === 'deletion') return { mark: 'struck' };
+  if (style.textDecorationLine.includes('line-through')) return { mark: 'struck', isLine: true };
+  // A line through a parent's text does not go on in a box that is laid out by itself.
+  const isOutOfLine =
+    outer?.isLine &&
+    (style.display.startsWith('inline-') || style.float !== 'none' || /absolute|fixed/.test(style.position));
+  if (outer?.mark === 'struck' && !isOutOfLine) return outer;
+  if (tag === 'ins' || role === 'insertion') return { mark: 'inserted' };
+  return isOutOfLine ? undefined : outer;
+}
+
+/** Whether an element is a superscript or a subscript by its tag or style. `TextFlow` finds those that are only moved. */
+export function scriptMarkOf(tag: string, style: CSSStyleDeclaration, display: string): ScriptMark | undefined {
+  if (tag !== 'sup' && tag !== 'sub' && !display.startsWith('inline')) return undefined;
+  const position =
+    tag === 'sup' ? 'super' : tag === 'sub' ? tag : `${style.verticalAlign} ${style.fontVariantPosition}`;
+  return position.includes('super') ? 'superscript' : position.includes('sub') ? 'subscript' : undefined;
+}
+
+/** The characters that a style draws in place of a text: bullets for a masked one, or its own in reverse. */
+export function drawnCharactersOf(style: CSSStyleDeclaration, display: string): ((text: string) => string) | undefined {
+  if (/disc|circle|square/.test(style.getPropertyValue('-webkit-text-security')))
+    return (text) => text.replace(/\S/gu, '•');
+  if (display !== 'inline' || !style.unicodeBidi.includes('override') || style.direction !== 'rtl') return undefined;
+  // Scripts that are written from right to left are read in the order in which they are stored.
+  return (text) => (/[\u0590-\u08ff]/.test(text) ? text : [...text].reverse().join(''));
+}
