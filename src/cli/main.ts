@@ -61,6 +61,8 @@ withBrowserFlags(program.command('read'))
   .description('print a page as Markdown, with its controls')
   .argument('<url>', URL_HELP)
   .option('--query <text>', 'print only the places with this text')
+  .option('--target <part>', 'print only one part, such as main, a heading or \'table "Stock"\'')
+  .option('--links', "add each link's address")
   .action(async (url, flags) => exit(await (await import('./commands/read-screenshot.js')).read(url, flags)));
 
 withBrowserFlags(program.command('screenshot'))

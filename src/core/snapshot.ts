@@ -11,7 +11,8 @@ export const MAX_SNAPSHOT_SIZE = 16_777_216;
 export const MAX_SNAPSHOT_PART_SIZE = 20_000;
 
 const [CLIP_START, CLIP_MIDDLE, CLIP_END, GAP_START, GAP_END] = ['\u0003', '\u0004', '\u0005', '\u0006', '\u0007'];
-const MARK = new RegExp(`([${CLIP_START}-${GAP_END}])`);
+const [REGION_START, REGION_MIDDLE, REGION_END] = ['\u000e', '\u000f', '\u0010'];
+const MARK = new RegExp(`([${CLIP_START}-${GAP_END}${REGION_START}-${REGION_END}])`);
 
 /** Text that a snapshot's short form leaves out and its whole form has, such as the rest of a long value or list. */
 export interface ClippedText {
@@ -23,6 +24,16 @@ export interface ClippedText {
   owner: string;
 }
 
+/** A header, a menu, a sidebar or a footer in a snapshot's short form. */
+export interface SnapshotRegion {
+  /** A target that reads it, such as `menu "Account"`. */
+  name: string;
+  /** How many earlier regions of the snapshot have the same name. */
+  ordinal: number;
+  start: number;
+  end: number;
+}
+
 /** A page's Markdown in two forms: the short one that an agent is shown, and the whole one that is searched and compared. */
 export interface PageSnapshot {
   /** The short form. */
@@ -31,6 +42,8 @@ export interface PageSnapshot {
   clips: ClippedText[];
   /** A sentence for each part of the page that neither form has. */
   gaps: string[];
+  /** In their order. None is inside another. */
+  regions: SnapshotRegion[];
 }
 
 /** Marks text in a snapshot so that the short form shows `short` where the whole form has `whole`. */
@@ -56,7 +69,9 @@ export function limitClippedText(marked: string, size: number): string {
 
 /** Splits a snapshot's marked text into its two forms. Clips may be nested, as in a frame that is itself clipped. */
 export function parseSnapshot(marked: string): PageSnapshot {
-  const snapshot: PageSnapshot = { text: '', whole: '', clips: [], gaps: [] };
+  const snapshot: PageSnapshot = { text: '', whole: '', clips: [], gaps: [], regions: [] };
+  const openRegions: Pick<SnapshotRegion, 'name' | 'start'>[] = [];
+  const regionCounts = new Map<string, number>();
   let [depth, lastMark] = [0, ''];
   for (const [index, token] of marked.split(MARK).entries()) {
     if (index % 2) {
@@ -65,6 +80,16 @@ export function parseSnapshot(marked: string): PageSnapshot {
       if (token === CLIP_END) depth--;
       if (token === CLIP_MIDDLE && depth === 1)
         snapshot.clips.push({ at: snapshot.text.length, wholeAt: snapshot.whole.length, text: '', owner: '' });
+      const region = token === REGION_END && openRegions.pop();
+      if (region && !depth && !openRegions.length) {
+        const ordinal = regionCounts.get(region.name) ?? 0;
+        regionCounts.set(region.name, ordinal + 1);
+        snapshot.regions.push({ ...region, ordinal, end: snapshot.text.length });
+      }
+      continue;
+    }
+    if (lastMark === REGION_START) {
+      openRegions.push({ name: token, start: snapshot.text.length });
       continue;
     }
     const isShortOnly = lastMark === CLIP_START;
@@ -88,7 +113,7 @@ function findOwners({ text, clips }: PageSnapshot): void {
   }
 }
 
-/** Marks whole lines of a snapshot as a header, a menu or a footer. */
-export function markRegion(_name: string, text: string): string {
-  return text;
+/** Marks whole lines of a snapshot as a header, a menu, a sidebar or a footer. The name is in neither form's text. */
+export function markRegion(name: string, text: string): string {
+  return REGION_START + name + REGION_MIDDLE + text + REGION_END;
 }

@@ -94,8 +94,8 @@ export function pageListFields(hub: Hub, offset = 0): JsonObject {
 }
 
 /** The fields of a built-in answer that describe one tab: its number, address and title, and why it may lack tools. */
-export function pageFields(hub: Hub, page: Page): JsonObject {
-  return { ...pageFacts(page), ...hintFields(toolListHintsForAgent(hub, page)) };
+export function pageFields(hub: Hub, page: Page, hints: string[] = toolListHintsForAgent(hub, page)): JsonObject {
+  return { ...pageFacts(page), ...hintFields(hints) };
 }
 
 /** The `hints` field of a built-in answer, with as many hints as fit. It is absent where there are none. */

@@ -92,8 +92,7 @@ describe.each(CONNECTION_MODES_WITH_PAGE_ACCESS)('%s', (way) => {
     await openTab(`<a href="${next}">On</a>${script(`console.error('old')`)}`);
     const link = referenceOf(await agent.read(), 'link');
     const arrival = await agent.act(click(link));
-    for (const part of ['# Next', `The page went to ${next}`, 'Tools there now: fresh.'])
-      expect(arrival).toContain(part);
+    for (const part of ['# Next', ` at ${next}`, 'Tools there now: fresh.']) expect(arrival).toContain(part);
     expect(await agent.failure(click(link))).toContain('is of a document that has gone');
     expect(await agent.act(click('Break'))).toMatch(
       /New errors in the console:\n\[error\] Uncaught ReferenceError: missing is not defined/,

@@ -123,8 +123,13 @@ export async function identifyTarget(
 }
 
 /** Finds the part of a page that is to be read alone. */
-export function findPart(context: AutomationContext, name: string): Promise<ElementHandle> {
-  return locate(context, { name, purpose: 'part' });
+export async function findPart(context: AutomationContext, name: string): Promise<ElementHandle> {
+  const part = await locate(context, { name, purpose: 'part' });
+  if (parseReference(name) === undefined || part.frame === context.mainFrame()) return part;
+  // A document can't tell that its frame is hidden. A search reaches only the frames that are shown.
+  const shown = await context.searchFrames((frame) => context.driver.callInjected(frame, 'isTextVisible', ''));
+  if (shown.some(({ frame }) => frame === part.frame)) return part;
+  throw new StepFailure(`${await describeElement(context, part)} is in a frame that is not shown now.`);
 }
 
 /** The step's failure for an element that did not become actionable, with a message that says why. */
@@ -206,12 +211,14 @@ async function findByName(
     const rest =
       candidates.length > MAX_LISTED_CANDIDATES ? '\nFind the others with the query of webmcp_read_page.' : '';
     throw new StepFailure(
-      `${candidates.length} elements have that name. Use the reference of one:${listOf(candidates)}${rest}`,
+      `${candidates.length} elements have that name${purpose === 'part' ? ' or role' : ''}. Use the reference of one:${listOf(candidates)}${rest}`,
     );
   }
   const near = listOf(found.flatMap(({ frame, result }) => result.near.map((line) => ({ frame, line }))));
   if (purpose === 'option') throw new OptionNotShown(`No option of that name is shown.${near && ` These are:${near}`}`);
   const { in: within, place } = parseTarget(name);
+  if (purpose === 'part' && !within && !place)
+    throw new TargetNotFoundYet(`The page shows no part with that name or role.${near && ` It has:${near}`}`);
   const [lack, others] =
     within === undefined && !place
       ? ['Nothing on the page has just that name or text', 'These contain it']

@@ -2,10 +2,10 @@
 
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
-import type { ImageType } from '../../core/automation.js';
+import type { ImageType, SnapshotOptions } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { AnswerPreferences } from '../../hub/clients/client-session.js';
-import { type Content, toToolResult } from '../../hub/content.js';
+import { type ToolResult, toToolResult } from '../../hub/content.js';
 import { builtInNamed } from '../../hub/resolve-call.js';
 import { errorMessage } from '../../util/error-message.js';
 import type { JsonObject } from '../../util/json.js';
@@ -13,7 +13,7 @@ import { expandHome } from '../../util/node/home.js';
 import { EXIT_CODES } from '../exit.js';
 import type { BrowserFlags } from '../flags/browser.js';
 import { openOnePage } from '../start.js';
-import { print } from '../terminal.js';
+import { print, warn } from '../terminal.js';
 
 const IMAGE_TYPES: Record<string, ImageType> = { '.png': 'image/png', '.jpg': 'image/jpeg', '.jpeg': 'image/jpeg' };
 
@@ -25,7 +25,7 @@ async function callOnNewPage(
   url: string,
   flags: BrowserFlags,
   { name, input = {}, ...preferences }: { name: string; input?: JsonObject } & AnswerPreferences,
-): Promise<Content | undefined> {
+): Promise<ToolResult> {
   const allowScheme = URL.canParse(url) ? [new URL(url).protocol] : [];
   const { hub, session, page } = await openOnePage(
     url,
@@ -34,25 +34,23 @@ async function callOnNewPage(
     { preferences },
   );
   const call = builtInNamed(hub, name).prepare({ hub, session, input, page: page.id });
-  return toToolResult(await session.call(call)).content[0];
+  return toToolResult(await session.call(call));
 }
 
 /** `pagewire read`: prints a page's snapshot, whole. Returns the exit code. */
-export async function read(url: string, flags: BrowserFlags & { query?: string }): Promise<number> {
-  const part = await callOnNewPage(url, flags, {
-    name: 'webmcp_read_page',
-    input: { query: flags.query ?? '' },
-    isWhole: true,
-  });
-  if (part?.type === 'text') print(part.text);
-  return EXIT_CODES.ok;
+export async function read(url: string, flags: BrowserFlags & SnapshotOptions & { query?: string }): Promise<number> {
+  const { query = '', target = '', links = false } = flags;
+  const input = { query, target, links };
+  const { content, isError } = await callOnNewPage(url, flags, { name: 'webmcp_read_page', input, isWhole: true });
+  if (content[0]?.type === 'text') (isError ? warn : print)(content[0].text);
+  return isError ? EXIT_CODES.failed : EXIT_CODES.ok;
 }
 
 /** `pagewire screenshot`: saves a picture of a page, and prints the file's path. Returns the exit code. */
 export async function screenshot(url: string, file: string | undefined, flags: BrowserFlags): Promise<number> {
   const imageType = file === undefined ? 'image/png' : IMAGE_TYPES[extname(file).toLowerCase()];
   if (!imageType) throw new PagewireError('invalid_input', `Give a file that ends in .png or .jpg, not "${file}".`);
-  const part = await callOnNewPage(url, flags, { name: 'webmcp_screenshot', imageType });
+  const [part] = (await callOnNewPage(url, flags, { name: 'webmcp_screenshot', imageType })).content;
   if (part?.type !== 'image') throw new PagewireError('unavailable', 'The browser gave no picture. Try again.');
   // A name that nobody chose must not cost an earlier picture.
   const path = resolve(expandHome(file) ?? `screenshot-${new Date().toISOString().replace(/[:.]/g, '-')}.png`);

@@ -151,6 +151,11 @@ export class CallHistory {
     if (entry) entry.isAbandoned = true;
   }
 
+  /** Whether `takeNotes` has anything to say. */
+  hasUnreportedCalls(): boolean {
+    return this.#ended.some(({ isAbandoned, isReported }) => isAbandoned && !isReported);
+  }
+
   /** A sentence for each abandoned call that has ended. Each is given once. `isShared` says that clients share the history. */
   takeNotes(isShared = false): string[] {
     const client = isShared ? 'You, or a client of the same name,' : 'You';

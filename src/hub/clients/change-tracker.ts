@@ -6,6 +6,7 @@ import { toolListHints } from '../hints.js';
 import type { HubView } from '../hub-view.js';
 import type { RegisteredTool } from '../page-registry.js';
 import { MAX_REPORTS } from '../page-registry.js';
+import { describeLoadBlocker } from '../settling.js';
 
 /** The size of all change notes in one answer, in bytes. */
 export const MAX_CHANGE_NOTES_SIZE = 8000;
@@ -42,6 +43,10 @@ export class ChangeTracker {
   readonly #known = new Map<Page, KnownPage>();
   /** The numbers of the tabs that the client has opened or called a tool in, and of their pop-ups. */
   readonly #used = new Set<number>();
+  /** The hints about each tab's missing tools that the client got with the tab's last document. */
+  readonly #toldHints = new WeakMap<Page, string[]>();
+  /** The address of each tab that the answer under way names by itself. */
+  readonly #namedUrls = new WeakMap<Page, string>();
   #version: number;
 
   /** `displayUrl` gives an address as the client may see it. `onForget` gets each tab that the client knows to be gone. */
@@ -60,10 +65,22 @@ export class ChangeTracker {
     else this.#forget(page);
   }
 
+  /** Records that an answer says why this tab has no tools, which need not be said again after a navigation. */
+  markHintsKnown(page: Page): void {
+    this.#takeNewHints(page);
+  }
+
+  /** Records that an answer names the tab's address, so that no note repeats it. */
+  markAddressKnown(page: Page): void {
+    this.#namedUrls.set(page, page.url);
+  }
+
   /** The change notes for the next answer, with those about `subject` first. Each is given once. */
   takeNotes(subject?: AnswerSubject): string[] {
     const { registry, policy } = this.#hub;
     if (subject) this.#used.add(subject.page.id);
+    const namedUrl = subject && this.#namedUrls.get(subject.page);
+    if (subject) this.#namedUrls.delete(subject.page);
     if (registry.version === this.#version && !subject?.navigatedTo) return [];
     const reports = registry.reportsAfter(this.#version);
     const dropped = registry.hasDroppedReportsAfter(this.#version) ? [REPORTS_DROPPED] : [];
@@ -73,7 +90,7 @@ export class ChangeTracker {
     const about = (page: Page, texts: string[]): string[] =>
       !texts.length || page === subject?.page ? texts : [`Page ${page.id}: ${texts.join(' ')}`];
     const changes = [...new Set([...(subject ? [subject.page] : []), ...this.#known.keys(), ...open])].flatMap((page) =>
-      about(page, open.has(page) ? this.#describeChanges(page, subject) : this.#describeLoss(page)),
+      about(page, open.has(page) ? this.#describeChanges(page, subject, namedUrl) : this.#describeLoss(page)),
     );
     const events = reports.filter(({ page }) => open.has(page) || allowsSite(policy, page.url));
     return limitChangeNotes([...changes, ...dropped, ...events.flatMap(({ page, text }) => about(page, [text]))]);
@@ -102,7 +119,7 @@ export class ChangeTracker {
     return [`The tab is gone${this.#hub.registry.has(page) ? ' to a site that is not allowed' : ''}${tools}.`];
   }
 
-  #describeChanges(page: Page, subject: AnswerSubject | undefined): string[] {
+  #describeChanges(page: Page, subject: AnswerSubject | undefined, namedUrl: string | undefined): string[] {
     const last = this.#known.get(page);
     const now = this.#remember(page);
     const { frame, navigatedTo }: Partial<AnswerSubject> = page === subject?.page ? subject : {};
@@ -112,27 +129,46 @@ export class ChangeTracker {
       const [opener, url] = [page.openerId ? `, opened by page ${page.openerId},` : '', this.#displayUrl(page.url)];
       const sequel = `This is the tab that was page ${page.formerId}${page.url === subject?.navigatedTo ? '.' : `, now at ${url}`}`;
       const arrival = page.formerId ? sequel : `A new tab${opener} shows ${url}`;
-      return page === subject?.page ? [] : [arrival, this.#describeAllTools(page)];
+      return page === subject?.page
+        ? []
+        : [arrival, this.#describeAllTools(page, Boolean(page.formerId))].filter(Boolean);
     }
 
     const [[lastTop], [top]] = [[...last.frames.keys()], [...now.frames.keys()]];
     const isNewDocument = Boolean(top && !top.id && lastTop && top !== lastTop);
     const change =
-      isNewDocument || navigatedTo ? this.#describeAllTools(page) : describeToolChanges(last.tools, now.tools);
-    if (page.reportsOwnNavigations && !change && page !== subject?.page) return [];
+      isNewDocument || navigatedTo
+        ? this.#describeAllTools(page, last.tools.length > 0)
+        : describeToolChanges(last.tools, now.tools);
+    if (page.reportsOwnNavigations && !change && !isNewDocument && page !== subject?.page) return [];
     const texts: string[] = [];
-    if ((isNewDocument || page.url !== last.url) && page.url !== navigatedTo)
+    const isAddressKnown = page.url === navigatedTo || (page === subject?.page && page.url === namedUrl);
+    if ((isNewDocument || page.url !== last.url) && !isAddressKnown)
       texts.push(`The page went to ${this.#displayUrl(page.url)}`);
     else if (frame?.id && last.frames.has(frame) && last.frames.get(frame) !== frame.url)
       texts.push(`The tool's frame went to ${this.#displayUrl(frame.url)}`);
     return change ? [...texts, change] : texts;
   }
 
-  #describeAllTools(page: Page): string {
+  /** Empty for a tab that had no tools and has none, unless there is something new to say about why. */
+  #describeAllTools(page: Page, hadTools: boolean): string {
     const names = formatToolNames(this.#hub.tools(page));
-    return names
-      ? `Tools there now: ${names}.`
-      : ['Tools there now: none.', ...toolListHints(this.#hub, page, [])].join(' ');
+    if (names || hadTools) this.#toldHints.delete(page);
+    if (names) return `Tools there now: ${names}.`;
+    const hints = this.#takeNewHints(page);
+    return hadTools || hints.length ? ['Tools there now: none.', ...hints].join(' ') : '';
+  }
+
+  /** A document's own faults are always told, since silence after a reload would suggest that they are mended. */
+  #takeNewHints(page: Page): string[] {
+    const told = this.#toldHints.get(page) ?? [];
+    const hints = toolListHints(this.#hub, page, []);
+    const own = [
+      ...this.#hub.registry.faults(page).map(({ text }) => text),
+      ...describeLoadBlocker(page.activity?.(0)),
+    ];
+    this.#toldHints.set(page, hints);
+    return hints.filter((hint) => own.includes(hint) || !told.includes(hint));
   }
 }
 

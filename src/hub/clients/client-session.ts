@@ -11,6 +11,7 @@ import type { PreparedCall } from '../prepared-call.js';
 import type { CallHistory, CallRequest } from './call-history.js';
 import { type AnswerSubject, ChangeTracker, limitChangeNotes } from './change-tracker.js';
 import type { OwnTabs } from './own-tabs.js';
+import { ShownPages } from './shown-pages.js';
 
 /**
  * - `local`: the client on stdio, a Node program or a command. It follows the active tab, unless that is another client's.
@@ -30,8 +31,10 @@ export interface AnswerPreferences {
 /** What a client has been shown of the tab that it last read or acted in. Later answers give only what differs. */
 export interface PageMemory {
   readonly page: Page;
-  /** The latest snapshot, the document that it is of, and which call may read its next part until when. */
-  snapshot?: PageSnapshot & { document: unknown; nextPart?: { key: string; expiresAt: number } };
+  /** The latest snapshot of the whole page, with which a step's result is compared, and where it was taken. */
+  snapshot?: PageSnapshot & { document: unknown; url: string };
+  /** The latest reading, which may be of one part, and which call may go on in it until when. */
+  reading?: { snapshot: PageSnapshot; document: unknown; nextKey: string; expiresAt: number };
   /** The time of the latest console entry that the client has seen, by the browser's clock. */
   consolePosition?: number;
 }
@@ -58,6 +61,8 @@ export interface ClientSessionOptions {
 export interface ClientCallOptions extends Omit<CallOptions, 'onEnd'>, CallRequest {
   /** Leaves the change notes out of the outcome, for a caller that takes them by itself. */
   omitChangeNotes?: boolean;
+  /** The call is a reading that becomes part of the answer which opens its page, and that the client did not ask for. */
+  isForOpening?: boolean;
 }
 
 const MAX_URL_LENGTH = 500;
@@ -79,6 +84,7 @@ export class ClientSession {
   readonly #approve: ApprovalHandler | undefined;
   /** The tabs that it has opened or used, with the current one last. */
   readonly #usedPages = new Set<Page>();
+  readonly #shown = new ShownPages();
   #memory: PageMemory | undefined;
 
   constructor(hub: SessionHub, options: ClientSessionOptions) {
@@ -137,6 +143,13 @@ export class ClientSession {
     return [...this.#usedPages];
   }
 
+  /** What this client has been shown. Undefined where several clients share the session. */
+  get shown(): ShownPages | undefined {
+    // It is not known what an answer that the client gave up on would have shown it.
+    if (this.history?.hasUnreportedCalls()) this.#shown.clear();
+    return this.kind === 'anonymous' ? undefined : this.#shown;
+  }
+
   /** Only one tab is remembered, so what was shown of another is dropped. */
   memoryOf(page: Page): PageMemory {
     if (this.#memory?.page !== page) this.#memory = { page };
@@ -150,6 +163,7 @@ export class ClientSession {
   takeNotes(subject?: AnswerSubject): string[] {
     if (subject) this.#follow(subject);
     const abandoned = (this.kind !== 'transient' && this.history?.takeNotes(this.kind === 'anonymous')) || [];
+    if (abandoned.length) this.#shown.clear();
     const changes = this.changes?.takeNotes(subject) ?? [];
     return abandoned.length ? limitChangeNotes([...abandoned, ...changes]) : changes;
   }

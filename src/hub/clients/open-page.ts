@@ -14,6 +14,8 @@ export interface OpenPageOptions extends CallRequest {
   withHints?: boolean;
   /** The user gave the address to a command. The policy then has no say, and notes about the page omit its number. */
   isUsersAddress?: boolean;
+  /** More work for the same answer. A client that gives up during it is told of the tab, as during the opening. */
+  afterOpen?(page: Page): Promise<void>;
 }
 
 /**
@@ -26,15 +28,21 @@ export async function openPage(
   address: string | URL,
   options: OpenPageOptions = {},
 ): Promise<{ page: Page; notes: string[] }> {
-  const { signal, withHints, isUsersAddress } = options;
-  const open = (): Promise<Page> =>
-    isUsersAddress ? openTabForUser(hub, new URL(address), signal) : openTab(hub, address, signal);
+  const { signal, withHints, isUsersAddress, afterOpen } = options;
+  const open = async (): Promise<Page> => {
+    const opened = await (isUsersAddress
+      ? openTabForUser(hub, new URL(address), signal)
+      : openTab(hub, address, signal));
+    session.ownTabs?.claim(opened);
+    session.selectPage(opened);
+    if (!signal?.aborted) await afterOpen?.(opened);
+    return opened;
+  };
   const name = findBuiltInByRole(hub.builtIns, 'opensPages')?.name ?? 'open';
   const page = await (session.history?.trackOpening(name, `${address}`, options, open) ?? open());
-  session.ownTabs?.claim(page);
-  session.selectPage(page);
   if (signal?.aborted) return { page, notes: [] };
   session.changes?.markKnown(page);
+  session.changes?.markHintsKnown(page);
   const hints = withHints ? toolListHintsForAgent(hub, page) : [];
   return { page, notes: [...hints, ...session.takeNotes(isUsersAddress ? { page } : undefined)] };
 }

@@ -15,6 +15,7 @@ import {
 } from './controls.js';
 import { elementById, elementIdOf, selfAndAncestors } from './elements.js';
 import { createHandle, itemIdentityOf } from './handles.js';
+import { matchPart } from './part-names.js';
 import { createMatchValidator } from './revalidate.js';
 import { isRowUnspecified } from './row-target.js';
 import { isInline, type SnapshotBlock, summarizeNodes } from './snapshot/nodes.js';
@@ -23,7 +24,7 @@ import { normalizeName, normalizeWhitespace, quoteAndClip } from './text.js';
 
 const MATCHES_PURPOSE: Record<TargetPurpose, (control: SnapshotControl) => boolean> = {
   any: () => true,
-  part: () => true,
+  part: isValueRole,
   field: ({ role, element }) => isValueRole({ role }) || element.matches('input:is([type=range], [type=color])'),
   choice: ({ role, element }) => /^(combo|list)box$/.test(role) || element.hasAttribute('aria-haspopup'),
   option: ({ role }) => /^(option|menuitem|treeitem)/.test(role),
@@ -117,7 +118,7 @@ export function findByName(
         unsuited: purpose === 'option' ? control.isUnseen : purpose !== 'any' && !isSuited,
         text: !first || (purpose === 'option' && !isSuited),
         unseen: control.isUnseen,
-        spelling: !same.includes(normalizeWhitespace(named)),
+        spelling: purpose === 'part' || !same.includes(normalizeWhitespace(named)),
       };
       const rank = Object.entries(penalties).reduce(
         (sum, [penalty, is]) => sum + (is ? RANK_PENALTIES[penalty as 'text'] : 0),
@@ -133,6 +134,35 @@ export function findByName(
       near.push(formatControl(control, false));
   });
   return { matches, near, frames };
+}
+
+/**
+ * `findByName` for a reading's target, which may also be a container, a heading or a frame. Those and fields win over
+ * other controls and plain text. Where nothing is similar, `near` has the page's outline.
+ */
+function findParts(targetText: string): ReturnType<typeof findByName> {
+  const { matches: controls, near, frames } = findByName(targetText, 'part');
+  const parts = new Map<Element, NameMatch>();
+  const [similar, outline]: [SnapshotControl[], SnapshotControl[]] = [[], []];
+  forEachBlock((block, around, isBehind) => {
+    for (const node of [block, ...block.nodes.filter(({ kind }) => kind === 'frame')]) {
+      const { control, fit } = matchPart(node, targetText) ?? {};
+      if (!control) continue;
+      if (!fit || fit === 'similar') (fit ? similar : outline).push(control);
+      // A section and its heading, or a wrapper and its content, count as one match.
+      else if (fit === 'role' || !around.some(({ element }) => parts.has(element))) {
+        const rank = (isBehind ? RANK_PENALTIES.behind : 0) + (fit === 'name' ? RANK_PENALTIES.spelling : 0);
+        parts.set(control.element, { control, rank, blocks: [...around, block] });
+      }
+    }
+  });
+  const others = controls.filter(({ blocks }) => !blocks.some(({ element }) => parts.has(element)));
+  const offered = (similar.length || near.length ? similar : outline).slice(0, MAX_LISTED_MATCHES);
+  return {
+    matches: [...parts.values(), ...others],
+    near: [...new Set([...offered.map((control) => formatControl(control, false)), ...near])],
+    frames,
+  };
 }
 
 /**
@@ -165,7 +195,11 @@ export function locate(
   list?: number,
   needsRow = false,
 ): DocumentSearchResult<{ exact: TargetCandidate[]; near: string[] }> {
-  const { matches: sameNamed, near, frames } = findByName(targetText, purpose, list);
+  const {
+    matches: sameNamed,
+    near,
+    frames,
+  } = purpose === 'part' ? findParts(targetText) : findByName(targetText, purpose, list);
   const matches = narrowByContext(sameNamed, parseTarget(targetText));
   if (!matches.length) near.unshift(...describeMatches(sameNamed));
 
@@ -179,7 +213,10 @@ export function locate(
   const lines = describeMatches(candidates);
   const isOnly = candidates.length === 1;
   const exact = candidates.map((match, index) => ({
-    id: isOnly ? createMatchHandle(match, targetText, purpose, list) : elementIdOf(match.control.element),
+    id:
+      isOnly && purpose !== 'part'
+        ? createMatchHandle(match, targetText, purpose, list)
+        : elementIdOf(match.control.element),
     rank: best,
     line: lines[index] ?? '',
     lacksRow: needsRow && isOnly && isRowUnspecified(match.control.element, match.scope),

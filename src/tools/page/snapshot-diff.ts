@@ -15,9 +15,12 @@ const EXCERPT = { change: 240, around: 40 };
 
 /**
  * Compares two snapshots by line. `changed` has each group of new lines, preceded by the line above it, and `gone` has
- * the lines that were removed. Returns undefined where too much differs.
+ * the lines that were removed, of which `isCut` says that some are only counted. Returns undefined where too much differs.
  */
-export function diffSnapshotText(before: string, after: string): { changed: string[]; gone: string[] } | undefined {
+export function diffSnapshotText(
+  before: string,
+  after: string,
+): { changed: string[]; gone: string[]; isCut?: true } | undefined {
   const [old, now] = [linesOf(before), linesOf(after)];
   const runs = diffArrays(old, now, { maxEditLength: MAX_EDITS });
   if (!runs) return undefined;
@@ -47,10 +50,8 @@ export function diffSnapshotText(before: string, after: string): { changed: stri
   }
   // A reference that has gone must not be offered again.
   const reported = gone.slice(0, MAX_GONE_LINES).map((line) => truncate(withoutReferences(line), MAX_GONE_LINE_LENGTH));
-  return {
-    changed,
-    gone: gone.length > MAX_GONE_LINES ? [...reported, `… and ${gone.length - MAX_GONE_LINES} more lines`] : reported,
-  };
+  if (gone.length <= MAX_GONE_LINES) return { changed, gone: reported };
+  return { changed, gone: [...reported, `… and ${gone.length - MAX_GONE_LINES} more lines`], isCut: true };
 }
 
 /**
@@ -90,7 +91,8 @@ function describeDifference(old: string, now: string): string {
   return `no longer has: ${withoutReferences(excerptOf(old, 0))}`;
 }
 
-function withoutReferences(text: string): string {
+/** A snapshot's text with `[button "Save"]` in the place of `[e7 button "Save"]`. */
+export function withoutReferences(text: string): string {
   return text.replace(/\[e\d+ /g, '[');
 }
 

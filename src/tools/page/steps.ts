@@ -28,7 +28,7 @@ export function assertValidSteps(steps: readonly Step[]): void {
 
 /** How the steps of a saved tool are run otherwise than those of `webmcp_act`. */
 export interface RunStepsOptions {
-  /** What to say when a step can't be done. The answer then shows the whole page. */
+  /** What to say when a step can't be done. */
   repairHint?: string;
   /** The call fails if a request that a step caused fails, or if an event handler that it triggered throws. */
   failsOnStepErrors?: boolean;
@@ -101,7 +101,8 @@ export async function runSteps(
     notes.unshift(
       `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
     );
-  if (failure && repairHint) memory.snapshot = undefined;
+  // A client can't mend a step from the changes to a page that it has never read.
+  if (failure && !context.session.shown?.hasRead(page, registry.documentOf(page))) memory.snapshot = undefined;
   const count = steps.filter(Boolean).length;
   const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
   const leftOut = notes.splice(MAX_STEP_NOTES).length;
@@ -131,6 +132,7 @@ export async function navigateAndSettle(context: TabContext, to: NavigationDesti
   await requireAutomation(context, 'navigate')(to);
   await waitUntilSettled(hub.registry, page, before, signal);
   context.memory.snapshot = undefined;
+  context.session.shown?.markRead(page);
 }
 
 /**

@@ -69,5 +69,8 @@ async function runTask(context: ToolContext, { needs, recheck, run }: TabTask): 
         run({ ...context, progress, memory, automation: withSchemeChecks(automation, policy, page) }),
       );
     })
-    .finally(() => memory.snapshot && latestSnapshots.set(page, memory.snapshot.text));
+    .finally(() => {
+      const texts = new Set([memory.reading?.snapshot.text, memory.snapshot?.text].filter(Boolean));
+      if (texts.size) latestSnapshots.set(page, [...texts].join('\n'));
+    });
 }
