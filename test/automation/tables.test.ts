@@ -122,6 +122,14 @@ const CASES = [
     TWO_ROWS,
   ],
   [
+    'a pinned total whose parts have wrong indexes',
+    `<div role="grid" aria-rowcount="9">${headerRow('aria-rowindex="1"')}
+      <div class="row">${divs('role="rowgroup"', row('aria-rowindex="4"', 'Assam'), row('aria-rowindex="4"', 14))}</div>
+      <div class="row">${divs('role="rowgroup"', row('aria-rowindex="2"', 'Total'), row('aria-rowindex="1"', 99))}</div></div>`,
+    `(This table has 8 rows. Shown: row 3. The others may load later or be on other pages.)
+\n${HEADER}\n| Assam | 14 |\n| Total | 99 |`,
+  ],
+  [
     'a tree grid',
     `<div role="treegrid">${headerRow()}${row('aria-level="1" aria-expanded="true"', 'Black', 14)}${row('aria-level="2"', 'Assam', 14)}</div>`,
     `${HEADER}\n| (expanded) Black | 14 |\n| (level 2) Assam | 14 |`,

@@ -1,5 +1,5 @@
 // Arranges a block's children as the page shows them.
-import { hasContent } from './blocks.js';
+import { hasContent, isBlock } from './blocks.js';
 import { emptyCollapsedColumns } from './collapsed-columns.js';
 import { recognizeTable } from './css-tables.js';
 import type { SnapshotBlock } from './nodes.js';
@@ -15,11 +15,14 @@ export function arrangeBlock(
   display: string,
 ): void {
   const { nodes } = block;
+  // Most elements hold only text, and have nothing to arrange.
+  const isLeaf = !nodes.some(isBlock);
+  if (isLeaf && display === 'inline' && role === null) return;
   let content = nodes.filter(hasContent);
   orderVisually(block, content, style, display);
   if (block.nodes !== nodes) content = block.nodes.filter(hasContent);
   recognizeTable(block, content, display);
   if (block.shape === 'table') emptyCollapsedColumns(block);
   joinTableParts(block, role);
-  if (content.length) noteMissingRows(block, content, role, style);
+  if (!isLeaf) noteMissingRows(block, content, role, style);
 }

@@ -74,43 +74,54 @@ function moveOwnedParts(common: SnapshotBlock, owners: ReadonlyMap<Element, Elem
   forgetContent([common, ...[...blocks.values()].map(({ block }) => block)]);
 }
 
+/** A row's box, and the top of the element that it is in. Groups of columns that are side by side share that top. */
+interface RowPart {
+  row: SnapshotBlock;
+  box: DOMRect;
+  groupTop: number;
+}
+
 /**
- * A grid with pinned columns may draw each row once in every group of columns. The parts of a row are at the same
- * height, and either have the same `aria-rowindex` or are side by side.
+ * A grid with pinned columns may draw each row once in every group of columns. The parts are matched by their boxes,
+ * because AG Grid gives those of a pinned row different values of `aria-rowindex`.
  */
 function joinSplitRows(table: SnapshotBlock): void {
   if (table.element.localName === 'table') return;
   const flat = unwrap(table.nodes, 'row');
   const all = flat.filter(isRow);
   const leaving = rowsFadingOut(table, all);
-  const lines = new Map<string, { row: SnapshotBlock; box: DOMRect }[]>();
-  const joined: { index?: number; top: number; parts: { row: SnapshotBlock; box: DOMRect }[] }[] = [];
-  for (const row of all) {
-    if (leaving.has(row.element)) continue;
-    const [index, box] = [ariaIntegerOf(row.element, 'rowindex'), boxOf(row)];
-    const key = `${index} ${Math.round(box.top)}`;
-    const parts = lines.get(key);
-    const last = parts?.at(-1);
-    const isBeside =
-      last && Math.min(box.right, last.box.right) - Math.max(box.left, last.box.left) <= EDGE_TOLERANCE_PX;
-    const isInOtherGroup = last && box.height > 0 && last.row.element.parentElement !== row.element.parentElement;
-    if (isInOtherGroup && (index !== undefined || isBeside)) parts?.push({ row, box });
+  const groups = new Set(all.map(({ element }) => element.parentElement));
+  if (groups.size < 2 && !leaving.size) return;
+  const groupTops = new Map([...groups].map((group) => [group, Math.round(group?.getBoundingClientRect().top ?? 0)]));
+  const latest = new Map<string, RowPart[]>();
+  const sections = new Map<number, [RowPart, ...RowPart[]][]>();
+  for (const row of all.filter(({ element }) => !leaving.has(element))) {
+    const part = { row, box: boxOf(row), groupTop: groupTops.get(row.element.parentElement) ?? 0 };
+    const key = `${part.groupTop} ${Math.round(part.box.top)}`;
+    const line = latest.get(key);
+    if (line && continuesRow(line.at(-1) as RowPart, part)) line.push(part);
     else {
-      const own = [{ row, box }];
-      lines.set(key, own);
-      joined.push({ index, top: box.top, parts: own });
+      const own: [RowPart] = [part];
+      latest.set(key, own);
+      if (!sections.get(part.groupTop)?.push(own)) sections.set(part.groupTop, [own]);
     }
   }
-  if (joined.length === all.length) return;
-  const hasIndexes = joined.every(({ index }) => index !== undefined);
-  if (hasIndexes) joined.sort((a, b) => Number(a.index) - Number(b.index) || a.top - b.top);
-  const rows = joined.map(({ parts }): SnapshotBlock => {
-    const { row } = parts[0] as { row: SnapshotBlock };
+  const lines = [...sections.values()].flatMap((section) => section.sort(([a], [b]) => a.box.top - b.box.top));
+  if (lines.length === all.length) return;
+  const rows = lines.map((parts): SnapshotBlock => {
+    const [{ row }] = parts;
     if (parts.length === 1) return row;
     return { ...row, nodes: parts.map((part): SnapshotBlock => ({ ...part.row, shape: 'block' })) };
   });
   const first = flat.findIndex(isRow);
   table.nodes = [...flat.slice(0, first), ...rows, ...flat.slice(first).filter((node) => !isRow(node))];
+}
+
+/** A part that is scrolled sideways lies under the pinned ones, so boxes may overlap where the rows have an index. */
+function continuesRow(last: RowPart, { row, box }: RowPart): boolean {
+  if (!box.height || last.row.element.parentElement === row.element.parentElement) return false;
+  const overlap = Math.min(box.right, last.box.right) - Math.max(box.left, last.box.left);
+  return overlap <= EDGE_TOLERANCE_PX || ariaIntegerOf(row.element, 'rowindex') !== undefined;
 }
 
 /** A grid keeps the rows that a filter or a sort has removed while they fade out, on top of those that replace them. */

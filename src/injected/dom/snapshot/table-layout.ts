@@ -4,7 +4,7 @@ import type { SnapshotBlock } from './nodes.js';
 import type { TableRow } from './table-rows.js';
 
 /** A table whose spans and gaps make more slots than this for each of its cells is read as plain lines. */
-export const MAX_SLOTS_PER_CELL = 100;
+const MAX_SLOTS_PER_CELL = 100;
 
 /** A cell with its first row, and its columns from `start` up to but not including `end`. */
 export interface PlacedCell {

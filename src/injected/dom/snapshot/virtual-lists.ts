@@ -2,7 +2,7 @@
 import { selfAndAncestors } from '../elements.js';
 import { ariaIntegerOf, boxOf, hasContent, isBlock } from './blocks.js';
 import type { SnapshotBlock, SnapshotNode, SnapshotNote } from './nodes.js';
-import type { TableLayout } from './table-layout.js';
+import type { PlacedCell, TableLayout } from './table-layout.js';
 import type { TableRow } from './table-rows.js';
 import { arePositioned } from './visual-order.js';
 
@@ -63,23 +63,36 @@ function describeTableRows(
   const blocksOf = (some: readonly TableRow[]): SnapshotBlock[] =>
     some.map(({ block }) => block).filter((row) => row.shape === 'row' && (hasContent(row) || indexOf(row)));
   const [header, body] = [blocksOf(rows.slice(0, headerCount)), blocksOf(rows.slice(headerCount))];
-  const indexes = body.map(indexOf);
+  // A row whose index is out of sequence, such as a pinned total, is not one of the counted rows.
+  let highest = 0;
+  const counted = body.filter((row) => {
+    const index = indexOf(row);
+    if (index !== undefined && index <= highest) return false;
+    highest = index ?? highest;
+    return true;
+  });
+  const indexes = counted.map(indexOf);
   // ARIA counts the header's rows too, but some pages number their data from 1.
   const headerEnd = header.reduce((most, row) => Math.max(most, indexOf(row) ?? 0), header.length);
   const offset = indexes.some((index) => index !== undefined && index <= headerEnd) ? 0 : headerEnd;
+  const total = declared < 0 ? undefined : declared - offset;
+  if (total !== undefined && total <= body.length) return undefined;
   const positions = indexes.map((index) => index && index - offset);
-  return describeCount('table', table, body, positions, declared < 0 ? undefined : declared - offset);
+  return describeCount('table', table, counted, positions, total);
 }
 
 function describeTableColumns(table: SnapshotBlock, { rows, isIndexed }: TableLayout): SnapshotNote | undefined {
   const declared = ariaIntegerOf(table.element, 'colcount');
-  const last = rows.findLast((row) => row.length > 1) ?? rows.at(-1);
-  const drawn = last?.reduce((sum, { start, end }) => sum + end - start, 0) ?? 0;
-  const most = rows.reduce((count, row) => Math.max(count, row.length), drawn);
-  if (!isIndexed || !last?.[0] || declared === undefined || declared <= most) return undefined;
-  const scrolls = enclosing(last[0].block, table).some(
-    (each) => each.scrollWidth > each.clientWidth + 1 && clips(each),
-  );
+  if (!isIndexed || declared === undefined) return undefined;
+  const widthOf = (row: readonly PlacedCell[]): number => row.reduce((sum, { start, end }) => sum + end - start, 0);
+  // A group's header also spans the columns that are not drawn, so the last row of cells counts.
+  const last = rows.findLast((row) => row.length > 1) ?? [];
+  const most = rows.reduce((count, row) => Math.max(count, row.length), widthOf(last));
+  if (!most || declared <= most) return undefined;
+  // The first and last columns may be pinned outside the scroller.
+  const middle = last[Math.floor(last.length / 2)];
+  const around = middle ? enclosing(middle.block, table) : [];
+  const scrolls = around.some((each) => each.scrollWidth > each.clientWidth + 1 && clips(each));
   return gap(`This table has ${declared} columns. Shown: ${most}.${scrolls ? ' Scroll it sideways to see more.' : ''}`);
 }
 
@@ -159,12 +172,13 @@ function isSpacer(element: Element): boolean {
 
 /** A virtual list keeps space for the rows that it has not drawn, and a paged one does not. */
 function hasRoomToScroll(container: SnapshotBlock, rows: readonly SnapshotBlock[], missing: number): boolean {
-  const [first] = rows;
-  if (!first) return false;
+  // The first and last rows may be pinned outside the scroller.
+  const middle = rows[Math.floor(rows.length / 2)];
+  if (!middle) return false;
   // A row whose cells are positioned has no height of its own.
   const heightOf = (row: SnapshotBlock): number => boxOf(row).height || boxOf(row.nodes.find(isBlock) ?? row).height;
   const drawn = rows.reduce((sum, row) => sum + heightOf(row), 0);
-  const around = enclosing(first, container);
+  const around = enclosing(middle, container);
   const extent = around.reduce((most, each) => Math.max(most, each.scrollHeight), 0);
   const overflows =
     extent > innerHeight || around.some((each) => each.scrollHeight > each.clientHeight + 1 && clips(each));
