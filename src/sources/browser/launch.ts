@@ -61,6 +61,8 @@ const HEADLESS_FLAGS = [
   '--headless',
   // At the default size, many sites show their layout for phones.
   '--window-size=1280,900',
+  // Some go by the screen instead, which is 800 by 600 unless it is set.
+  '--screen-info={1920x1080}',
   // A tool's call is no click, and without a window nobody could let its pop-up through.
   '--disable-popup-blocking',
   // These load the address bar's own pages at the start, and nobody sees them.
