@@ -235,8 +235,41 @@ describeCases('native controls and pictures', '', [
   ['<canvas aria-label="Sales" width="300" height="100"></canvas>', '![canvas "Sales" 300x100]'],
   ['<canvas onclick="0" width="300" height="100"></canvas>', '![canvas 300x100]'],
   ['<video width="320" height="180"></video>', '![video 320x180 paused]'],
-  ['<svg width="200" height="90"><rect width="9" height="40"/><text y="80">May</text></svg>', '![graphic 200x90]\nMay'],
+  ['<svg width="200" height="90"><rect width="9" height="40"/><text y="80">May</text></svg>', '![graphic 200x90] May'],
   [`<img src="${PIXEL}" width="300" height="200"><img src="${PIXEL}" width="16" height="16">`, '![image 300x200]'],
+]);
+
+const STATES = `<style>.tabs .active { font-weight: bold } .alert-warning { background: #fff3cd } .error { background: #f8d7da }
+  .diff_in { background: #cfc } .diff_out { background: #fcc } wbr { display: inline-block } .bar { background: teal; height: 9px }</style>`;
+describeCases('what only a class and its style say', STATES, [
+  [
+    '<ul class="tabs"><li><a href="#">A</a><li class="active"><a href="#">B</a></ul>',
+    '- [link "A"]\n- [link "B" looks-current]',
+  ],
+  ['<a href="#" class="user active">Ana</a> <a href="#">today</a>', '[link "Ana"] [link "today"]'],
+  ['<a href="#" class="disabled">Next</a>', '[link "Next" looks-disabled]'],
+  ['<button><i class="glyphicon glyphicon-unchecked"></i> Stacked</button>', '[button "Stacked" icon="unchecked"]'],
+  [
+    '<p class="alert-warning">Disk <b>full</b> </p><p class="error">Down</p><p class="success">Plain</p>',
+    'Disk full (yellow)\n\nDown (red)\n\nPlain',
+  ],
+  ['<span class="diff_in">Monday</span> <span class="diff_out">Friday</span>', '++Monday++ ~~Friday~~'],
+  [`<div style="width:200px">${'<div class="bar" style="width:40%"></div>'.repeat(6)}</div>`, '![graphic 200x54]'],
+  ['Yes<blockquote>Once<blockquote>Why?</blockquote></blockquote>', 'Yes\n> Once\n> > Why?'],
+  ['a_long_<wbr>name_that_may_break', 'a_long_name_that_may_break'],
+  ['<h2>API <pre>2.1</pre></h2>', '## API `2.1`'],
+  [
+    '<div role="menuitem"> <button>Reply</button> </div><div role="treeitem" aria-selected="true"><a href="#">Inbox</a></div>',
+    '[button "Reply"]\n[treeitem "Inbox" selected]',
+  ],
+  [
+    '<div role="treeitem" aria-label="Tea">Tea<div role="group"><div role="treeitem">Green</div></div></div>',
+    '[treeitem "Tea"] Tea\n  [treeitem "Green"]',
+  ],
+  [
+    `<div style="position:absolute;left:-9999px">${'<button>:-)</button>'.repeat(30)}</div>`,
+    '[button ":-)" unseen] … 28 more unseen … [button ":-)" unseen]',
+  ],
 ]);
 
 test('a step on a page with a canvas does not say that nothing has changed', async () => {

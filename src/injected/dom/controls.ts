@@ -5,6 +5,7 @@ import { markClippedText } from '../../core/snapshot.js';
 import { isPasswordField } from '../password-field.js';
 import { ariaOf, roleOf } from './aria.js';
 import { selfAndAncestors } from './elements.js';
+import { looksCurrent, looksDisabled, toggleIconOf } from './guess-state.js';
 import { referenceIdFor } from './handles.js';
 import { normalizeWhitespace, quoteAndClip, quoteForSnapshot, stripInvisible } from './text.js';
 
@@ -120,6 +121,11 @@ export function formatControl(control: SnapshotControl, withState = true, withLi
   return `[${[...parts, ...(withState ? [...formatContent(control), ...formatRange(control), needsAddress && formatAddress(element), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 
+/** Whether a snapshot shows any value or state for the control. */
+export function hasState(control: SnapshotControl): boolean {
+  return [...formatContent(control), ...formatState(control)].some(Boolean);
+}
+
 /** Lists the quoted labels of a `<select>`'s options for an error message, up to a limit. */
 export function formatOptions(options: readonly HTMLOptionElement[]): string {
   const shown = options
@@ -204,12 +210,13 @@ function formatRange({ element, role }: SnapshotControl): string[] {
 function formatAddress(element: Element): string {
   const href = element.matches('a[href], area[href]') ? element.getAttribute('href') : null;
   if (href === null) return '';
+  if (href.startsWith('#')) return `url=${quoteForSnapshot(normalizeWhitespace(href), VALUE_CLIP_LENGTH)}`;
   const address = URL.canParse(href, element.baseURI) ? new URL(href, element.baseURI).href : href;
   const short = address.startsWith(`${location.origin}/`) ? address.slice(location.origin.length) : address;
   return `url=${quoteForSnapshot(normalizeWhitespace(short), VALUE_CLIP_LENGTH)}`;
 }
 
-function formatState({ element, isUnseen }: SnapshotControl): (string | false)[] {
+function formatState({ element, isUnseen, guess }: SnapshotControl): (string | false)[] {
   const aria = (state: string): string | null => ariaOf(element, state);
   const checked = checkedStateOf(element);
   const details = element.localName === 'summary' ? element.parentElement : element;
@@ -217,6 +224,10 @@ function formatState({ element, isUnseen }: SnapshotControl): (string | false)[]
   const isOpen = details instanceof HTMLDetailsElement ? details.open : popover?.matches(':popover-open');
   const expanded = isOpen === undefined ? aria('expanded') : `${isOpen}`;
   const { required, readOnly, validationMessage } = element as HTMLInputElement;
+  const isOff = element.matches(':disabled') || aria('disabled') === 'true';
+  // A page may draw a checkbox in a label, and leave the real one as it is.
+  const label = checked === false ? element.closest('label') : undefined;
+  const icon = guess || (checked !== undefined && !label) ? '' : toggleIconOf(label ?? element);
   const isRefused = Boolean(validationMessage) && element.matches(':user-invalid');
   return [
     checked === 'mixed' ? checked : Boolean(checked) && (aria('pressed') ? 'pressed' : 'checked'),
@@ -225,10 +236,17 @@ function formatState({ element, isUnseen }: SnapshotControl): (string | false)[]
     expanded !== null && (expanded === 'true' ? 'expanded' : 'collapsed'),
     (required === true || aria('required') === 'true') && 'required',
     (readOnly === true || aria('readonly') === 'true') && 'readonly',
-    element.matches(':disabled, [aria-disabled=true]') && 'disabled',
+    isOff && 'disabled',
     isRefused
       ? `invalid=${quoteForSnapshot(normalizeWhitespace(validationMessage), NAME_CLIP_LENGTH)}`
       : aria('invalid') === 'true' && 'invalid',
+    checked === undefined &&
+      (aria('selected') ?? aria('current')) === null &&
+      expanded !== 'true' &&
+      looksCurrent(element) &&
+      'looks-current',
+    !isOff && looksDisabled(element) && 'looks-disabled',
+    Boolean(icon) && `icon=${quoteForSnapshot(normalizeWhitespace(icon), NAME_CLIP_LENGTH)}`,
     Boolean(isUnseen) && 'unseen',
   ];
 }

@@ -68,7 +68,8 @@ function tooltipOf(element: Element): string | null | undefined {
   );
 }
 
-function iconNameOf(element: Element): string | undefined {
+/** The name of the icon that an element draws, by its class, its attributes or the file or symbol that it shows. */
+export function iconNameOf(element: Element): string | undefined {
   if (element instanceof SVGUseElement) return /#(?:icon[-_]*)?(.+)/.exec(element.href.baseVal)?.[1];
   if (element instanceof HTMLImageElement) return /^https?:[^?#]*\/([^/?#.]+)/.exec(element.currentSrc)?.[1];
   const named =

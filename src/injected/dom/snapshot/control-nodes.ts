@@ -10,7 +10,7 @@ import {
 import { guessNameOf } from '../guess-name.js';
 import { fillsWindow } from './layers.js';
 import { replaceInName, shownTextOf } from './marks.js';
-import { type SnapshotBlock, type SnapshotNode, summarizeNodes } from './nodes.js';
+import { isEmpty, type SnapshotBlock, type SnapshotNode, summarizeNodes } from './nodes.js';
 import { isLivePicture } from './pictures.js';
 
 /** An element with a click listener and more content than this uses event delegation, and is not itself a control. */
@@ -122,11 +122,19 @@ export function isClickable({ element, nodes, shape }: SnapshotBlock, hasOwnPoin
   // Without content of its own, a wrapper around a control, a backdrop or a flat box is not a control.
   if (!text && !images && (controls || fillsWindow(element) || element.getBoundingClientRect().height < 2))
     return false;
+  if (controls && !hasContentOutsideControls(nodes)) return false;
   if (isMarked) return true;
   return (
     shape !== 'list' &&
     shape !== 'table' &&
     text.length <= MAX_CLICKABLE_CONTENT.characters &&
     controls <= MAX_CLICKABLE_CONTENT.controls
+  );
+}
+
+function hasContentOutsideControls(nodes: readonly SnapshotNode[]): boolean {
+  if (nodes[0]?.kind === 'control') return false;
+  return nodes.some((node) =>
+    node.kind === 'block' ? hasContentOutsideControls(node.nodes) : !isEmpty({ nodes: [node] }),
   );
 }

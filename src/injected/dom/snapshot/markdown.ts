@@ -11,13 +11,20 @@ import {
   markRegion,
   parseSnapshot,
 } from '../../../core/snapshot.js';
-import { formatControl, NAME_CLIP_LENGTH, type SnapshotControl } from '../controls.js';
+import { formatControl, hasState, NAME_CLIP_LENGTH, type SnapshotControl } from '../controls.js';
 import { elementIdOf } from '../elements.js';
 import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from '../text.js';
 import type { SnapshotLayer } from './layers.js';
 import { clipLikeControls } from './like-controls.js';
 import { markNodes, resolveMarks, resolveScrollMarks, TOUCHES_PREVIOUS } from './marks.js';
-import { isInline, type SnapshotBlock, type SnapshotImage, type SnapshotNode, type SnapshotText } from './nodes.js';
+import {
+  isEmpty,
+  isInline,
+  type SnapshotBlock,
+  type SnapshotImage,
+  type SnapshotNode,
+  type SnapshotText,
+} from './nodes.js';
 import { formatPicture, isLivePicture } from './pictures.js';
 import { regionNameOf } from './regions.js';
 import { formatTable } from './tables.js';
@@ -63,6 +70,18 @@ function picturesNote(pictures: readonly SnapshotImage[]): string {
   if (pictures.some(isLivePicture))
     return markGap('What a canvas, graphic or video shows is not read: see webmcp_screenshot.');
   return pictures.length ? '(To see the images, use webmcp_screenshot.)' : '';
+}
+
+/** A menu item and the one link in it are one control to a person. Keeps the inner, unless only the outer has a state. */
+function withoutRepeatedControl(nodes: readonly SnapshotNode[]): readonly SnapshotNode[] {
+  const [outer] = nodes;
+  if (outer?.kind !== 'control' || nodes.length === 1 || !outer.name) return nodes;
+  const content = nodes.slice(1).filter((node) => !isEmpty({ nodes: [node] }));
+  const inner = content.length === 1 && content[0]?.kind === 'block' ? content[0].nodes : [];
+  if (inner.length !== 1 || inner[0]?.kind !== 'control' || inner[0].name !== outer.name) return nodes;
+  // A field is never left out for its wrapper.
+  if (!hasState(outer)) return content;
+  return hasState(inner[0]) || !/^(link|button)$/.test(inner[0].role) ? nodes : [outer];
 }
 
 function headingOf({ name }: SnapshotLayer): string {
@@ -145,7 +164,7 @@ class MarkdownWriter {
   #addControl(control: SnapshotControl, next: SnapshotNode | undefined): void {
     // A canvas that takes clicks is written once, as a picture with the same reference.
     const isPicture = control.role === 'generic' && next?.kind === 'image' && next.picture?.element === control.element;
-    if (!isPicture) this.#append(` ${formatControl(control, true, this.#options.links)}`);
+    if (!isPicture) this.#append(` ${formatControl(control, true, this.#options.links)}${next ? ' ' : ''}`);
   }
 
   #addImage(image: SnapshotImage): void {
@@ -168,7 +187,8 @@ class MarkdownWriter {
   }
 
   #addBlock(block: SnapshotBlock): void {
-    const { shape, nodes, element } = block;
+    const { shape, element } = block;
+    const nodes = withoutRepeatedControl(block.nodes);
     const region = this.#marksRegions && !isInline(block) && regionNameOf(block);
     if (region) this.#addRegion(block, region);
     else if (block.appearsOnScroll) this.#addAll(markNodes([{ ...block, appearsOnScroll: false }], 'onScroll'));
@@ -177,12 +197,14 @@ class MarkdownWriter {
     else if (shape === 'paragraph') this.#addBetween(() => this.#gap(), nodes);
     else if (shape === 'table') this.#addTable(block);
     else if (shape === 'code') this.#addCode(block);
+    else if (shape === 'quote') this.#addPrefixed(nodes, '> ', '> ');
     else if (shape === 'heading') {
       const level = Number(element.getAttribute('aria-level') ?? element.localName[1]) || 2;
       const text = this.#linesOf(nodes).join(' ');
       this.#gap();
       if (text) this.#lines.push(`${'#'.repeat(Math.min(Math.max(level, 1), 6))} ${text}`);
     } else if (shape === 'item' || block.marker) this.#addItem(block);
+    else if (nodes[0]?.kind === 'control' && nodes[0].role === 'treeitem') this.#addPrefixed(nodes, '', '  ');
     else this.#addBetween(() => this.#endLine(), nodes);
   }
 
@@ -207,7 +229,10 @@ class MarkdownWriter {
 
   #addItem({ nodes, marker = '' }: SnapshotBlock): void {
     const lead = /^[\p{L}\p{N}.-]+[.)]$/u.test(marker) ? `${marker} ` : `- ${marker && `${marker} `}`;
-    const indent = ' '.repeat(lead.startsWith('- ') ? 2 : lead.length);
+    this.#addPrefixed(nodes, lead, ' '.repeat(lead.startsWith('- ') ? 2 : lead.length));
+  }
+
+  #addPrefixed(nodes: readonly SnapshotNode[], lead: string, indent: string): void {
     this.#endLine();
     this.#addLines(this.#linesOf(nodes).map((line, index) => (index ? indent : lead) + line));
   }
@@ -221,8 +246,11 @@ class MarkdownWriter {
     };
     const code = resolveMarks(nodes.map(textOf).join('')).trimEnd();
     const fence = code.includes('```') ? '~~~~' : '```';
-    this.#gap();
-    if (code) this.#addLines([fence, ...code.split('\n'), fence, '']);
+    if (this.#isNested && /^[^\n`]+$/.test(code)) this.#append(` \`${code.trim()}\` `);
+    else {
+      this.#gap();
+      if (code) this.#addLines([fence, ...code.split('\n'), fence, '']);
+    }
   }
 
   #addTable(block: SnapshotBlock): void {

@@ -2,7 +2,7 @@
 // Until a line is complete, each sign is a private-use character. No page's text keeps those, so neighboring marks can
 // be joined without touching what the page wrote.
 import { normalizeWhitespace } from '../text.js';
-import { isInline, type SnapshotNode, type SnapshotText } from './nodes.js';
+import { isInline, type SnapshotBlock, type SnapshotNode, type SnapshotText } from './nodes.js';
 
 /** The characters that open and close each mark. `onScroll` encloses content that appears only on scrolling. */
 const MARKS = {
@@ -44,6 +44,19 @@ export function markNodes(nodes: readonly SnapshotNode[], mark: Mark): SnapshotN
 /** A text that a reading shows and the DOM does not have. */
 export function drawnText(shown: string): SnapshotText {
   return { kind: 'words', text: '', shown, keepsLines: false };
+}
+
+/** Shows `suffix` after the last text in a block. Returns false if the block has no text. */
+export function appendToLastText({ nodes }: SnapshotBlock, suffix: string): boolean {
+  for (const node of nodes.toReversed()) {
+    if (node.kind === 'block' && appendToLastText(node, suffix)) return true;
+    if (node.kind !== 'words' || !/\S/.test(node.text)) continue;
+    // A badge may have the color of the row around it.
+    if (!node.shown?.includes(suffix))
+      node.shown = (node.shown ?? node.text).replace(/\S(?=\s*$)/, (last) => last + suffix);
+    return true;
+  }
+  return false;
 }
 
 /** Writes the marks of a complete line in their notation. */

@@ -4,7 +4,18 @@ import { normalizeWhitespace } from '../text.js';
 
 /** How a block is laid out in Markdown. `spaced` is inline with a space on each side. */
 export type BlockShape =
-  'inline' | 'spaced' | 'block' | 'paragraph' | 'heading' | 'list' | 'item' | 'table' | 'row' | 'cell' | 'code';
+  | 'inline'
+  | 'spaced'
+  | 'block'
+  | 'paragraph'
+  | 'heading'
+  | 'list'
+  | 'item'
+  | 'table'
+  | 'row'
+  | 'cell'
+  | 'code'
+  | 'quote';
 
 /** An element in a DOM snapshot, with its child nodes. */
 export interface SnapshotBlock {
@@ -38,7 +49,7 @@ export interface SnapshotImage {
   /** What a reading shows in place of `text` for a progress bar, a meter or an icon. */
   description?: string;
   /** Set if it is large enough to carry content of its own. */
-  picture?: { element: Element; name: string; size: string };
+  picture?: { element: Element; kind: string; name: string; size: string };
 }
 
 /** A sentence of pagewire's own about the page, shown in parentheses on a line of its own. */
@@ -97,4 +108,11 @@ export function isInline(node: SnapshotNode): boolean {
 
 function visibleTextOf({ text, name, element }: SnapshotControl): string {
   return text || (element.matches('input:is([type=button], [type=submit], [type=reset])') ? name : '');
+}
+
+/** Whether a block has nothing in it but white space. */
+export function isEmpty({ nodes }: Pick<SnapshotBlock, 'nodes'>): boolean {
+  return nodes.every((node) =>
+    node.kind === 'block' ? isEmpty(node) : node.kind === 'words' && !/\S/.test(node.shown ?? node.text),
+  );
 }

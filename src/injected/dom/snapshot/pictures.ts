@@ -11,6 +11,8 @@ import type { SnapshotImage } from './nodes.js';
 const MIN_PICTURE_AREA = 5000;
 /** An image that the page calls decorative is named all the same from this size on, since editors leave `alt` empty. */
 const MIN_UNDESCRIBED_AREA = 40_000;
+/** A smaller SVG is more often a logo than a chart, and counts as an image. */
+const MIN_CHART_AREA = 15_000;
 /** An SVG with fewer shapes and no text is taken for a logo or an ornament. */
 const MIN_CHART_SHAPES = 3;
 const SHAPES = 'path, rect, line, circle, ellipse, polyline, polygon, image, use';
@@ -33,12 +35,16 @@ export function imageNodeOf(element: Element, tag: string, role: string | null):
       : '';
   if (isGauge) return { kind: 'image', text, description: describeGauge(element, role ?? tag, name, value) };
   const { width, height } = element.getBoundingClientRect();
-  const picture = isPicture(element, role, name, width * height) && {
-    element,
-    name,
-    size: `${Math.round(width)}x${Math.round(height)}`,
-  };
+  const isSmallSvg = tag === 'svg' && width * height < MIN_CHART_AREA;
+  const kind = /^(canvas|video|audio)$/.test(tag) ? tag : tag === 'svg' && !isSmallSvg ? 'graphic' : 'image';
+  const picture = isPicture(element, role, name, width * height) && pictureOf(element, name, kind);
   return picture || text ? { kind: 'image', text, ...(picture && { picture }) } : undefined;
+}
+
+/** Describes an element as a picture of this kind. */
+export function pictureOf(element: Element, name: string, kind: string): SnapshotImage['picture'] {
+  const { width, height } = element.getBoundingClientRect();
+  return { element, kind, name, size: `${Math.round(width)}x${Math.round(height)}` };
 }
 
 /**
@@ -69,18 +75,18 @@ function isPicture(element: Element, role: string | null, name: string, area: nu
 
 /** Whether a picture can change with no change to the DOM, or shows data. A still image does neither. */
 export function isLivePicture({ picture }: SnapshotImage): boolean {
-  return picture !== undefined && /^(svg|canvas|video|audio)$/.test(picture.element.localName);
+  return picture !== undefined && picture.kind !== 'image';
 }
 
 /** What stands between `![` and `]`, if it is more than the image's text: a reference, a kind, a name and a size. */
 export function formatPicture(image: SnapshotImage): string | undefined {
   const { description, picture } = image;
   if (!picture || (picture.name && !isLivePicture(image))) return description;
-  const { element, name, size } = picture;
+  const { element, kind, name, size } = picture;
   const file = element instanceof HTMLImageElement && /^https?:[^?#]*\/([^/?#]+)/.exec(element.currentSrc)?.[1];
   return [
     ELEMENT_MARK + referenceIdFor(element),
-    /^(canvas|video|audio)$/.test(element.localName) ? element.localName : isLivePicture(image) ? 'graphic' : 'image',
+    kind,
     name && quoteForSnapshot(name, NAME_CLIP_LENGTH),
     file && `file=${quoteForSnapshot(normalizeWhitespace(file), 60)}`,
     size,

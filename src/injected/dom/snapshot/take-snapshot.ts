@@ -5,22 +5,24 @@ import { roleOf } from '../aria.js';
 import { widgetRoleOf } from '../controls.js';
 import { elementIdOf, isFrameElement, renderedChildren } from '../elements.js';
 import { arrangeBlock } from './arrange.js';
+import { BoxCharts } from './box-charts.js';
 import { builtInControlsOf } from './built-in-controls.js';
 import { readCodeEditor } from './code-editors.js';
 import { ControlNodes, isClickable, isReplacedByLabel } from './control-nodes.js';
 import { layerOf, type SnapshotLayer, sortLayers } from './layers.js';
-import { drawnText, markNodes } from './marks.js';
+import { appendToLastText, drawnText, markNodes } from './marks.js';
 import { formulaOf } from './math.js';
-import type { BlockShape, SnapshotBlock, SnapshotNode } from './nodes.js';
+import { type BlockShape, isEmpty, type SnapshotBlock, type SnapshotNode } from './nodes.js';
 import { iconNodeOf, imageNodeOf } from './pictures.js';
 import { chanceOfScrollReveal } from './scroll-reveal.js';
 import { type TextContainer, TextNodes } from './text-nodes.js';
-import { editMarkOf, scriptMarkOf } from './text-style.js';
+import { editMarkOf, scriptMarkOf, statusColorOf } from './text-style.js';
 import { type Concealment, concealmentOf, escapesConcealment } from './visibility.js';
 
 /** An element of the walk, with the state that it passes to its children. */
 interface WalkState extends TextContainer {
   parent?: WalkState;
+  className: string;
   depth: number;
   concealment?: Concealment;
   isVisible: boolean;
@@ -56,6 +58,10 @@ const TAG_SHAPES = new Map<string, BlockShape>([
   ['p', 'paragraph'],
   ['pre', 'code'],
   ['br', 'block'],
+  ['wbr', 'inline'],
+  ['blockquote', 'quote'],
+  // The labels of a chart.
+  ['text', 'spaced'],
 ]);
 /** Elements whose children are not rendered. */
 const OPAQUE = /^(input|select|textarea|img|canvas|video|audio|progress|meter|defs|symbol|clipPath|mask|pattern)$/;
@@ -82,6 +88,7 @@ class SnapshotBuilder {
   readonly deferred: { element: Element; outer: WalkState }[] = [];
   isTruncated = false;
   readonly #texts = new TextNodes();
+  readonly #charts = new BoxCharts();
   #count = 0;
 
   visit(element: Element, outer: WalkState | undefined, into: SnapshotNode[]): void {
@@ -98,6 +105,7 @@ class SnapshotBuilder {
     }
     const { position } = style;
     const tag = element.localName;
+    const className = element.getAttribute('class') ?? '';
     const role = roleOf(element);
     const widgetRole = widgetRoleOf(element, role);
     const labelled = (tag === 'label' && (element as HTMLLabelElement).control) || undefined;
@@ -106,6 +114,7 @@ class SnapshotBuilder {
       element,
       style,
       display,
+      className,
       parent: outer,
       depth: (outer?.depth ?? 0) + 1,
       concealment,
@@ -116,7 +125,7 @@ class SnapshotBuilder {
       isFixed: outer?.isFixed || position === 'fixed',
       hasShadowStyles: outer?.hasShadowStyles || element.shadowRoot !== null,
       labelled: labelled ?? outer?.labelled,
-      edit: editMarkOf(role, tag, style, outer?.edit),
+      edit: editMarkOf(role, tag, className, style, outer?.edit),
     };
     const isSeen = isVisible && !concealment;
     if (reveal === 'possible') into.push(revealNote(element));
@@ -129,6 +138,7 @@ class SnapshotBuilder {
     const shape = SHAPES.get(role) ?? TAG_SHAPES.get(tag) ?? shapeOfDisplay(display);
     const block: SnapshotBlock = { kind: 'block', shape, element, nodes: [] };
     const [layersBefore, marksBefore] = [this.layers.length, this.#texts.markCount];
+    const boxesBefore = this.#charts.boxCount;
     const editor = isSeen ? readCodeEditor(element) : undefined;
     if (editor) {
       for (const node of editor) if (node.kind === 'control') this.controls.register(node);
@@ -157,6 +167,10 @@ class SnapshotBuilder {
 
     const icon = isSeen && !state.isInControl && isEmpty(block) && iconNodeOf(element);
     if (icon) block.nodes.push(icon);
+    const color = isSeen && !state.isInControl && statusColorOf(className, style);
+    if (color) appendToLastText(block, ` (${color})`);
+    const chart = isSeen && this.#charts.endElement(element, boxesBefore, block);
+    if (chart) block.nodes.splice(Number(block.nodes[0]?.kind === 'control'), 0, chart);
     if (!block.nodes.length && shape === 'inline') return;
     if (reveal === 'likely') block.appearsOnScroll = true;
     const layer = isSeen && layerOf(block, role, state.isFixed, position);
@@ -174,7 +188,7 @@ class SnapshotBuilder {
     if (image) nodes.push(image);
     if (isSeen) nodes.push(...builtInControlsOf(element, tag));
     if (OPAQUE.test(tag) || style.contentVisibility === 'hidden') return;
-    const formula = isSeen ? formulaOf(element, element.getAttribute('class') ?? '') : undefined;
+    const formula = isSeen ? formulaOf(element, state.className) : undefined;
     if (formula !== undefined) {
       this.#texts.addFormula(formula, state, nodes);
       return;
@@ -217,12 +231,6 @@ function visibilityOf(
   const reveal = beginsHiding ? chanceOfScrollReveal(element, style) : undefined;
   if (reveal !== 'likely') return { concealment, isVisible, reveal };
   return { isVisible: true, reveal: outer?.appearsOnScroll ? undefined : reveal };
-}
-
-function isEmpty({ nodes }: SnapshotBlock): boolean {
-  return nodes.every((node) =>
-    node.kind === 'block' ? isEmpty(node) : node.kind === 'words' && !/\S/.test(node.shown ?? node.text),
-  );
 }
 
 function revealNote(element: Element): SnapshotNode {

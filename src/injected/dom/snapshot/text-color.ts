@@ -16,6 +16,8 @@ export interface StyledElement {
 
 /** Text is hidden if none of its color's channels is further than this from the background's, out of 255. */
 const SAME_COLOR_DISTANCE = 6;
+/** A color whose channels are closer to each other than this is gray. */
+const MIN_SIGNAL_SPREAD = 12;
 const TRANSPARENT: Color = [0, 0, 0, 0];
 const WHITE: Color = [255, 255, 255, 1];
 const PAINTS_CONTENT = /^(img|svg|canvas|video|iframe|object|embed)$/;
@@ -152,6 +154,16 @@ function pageColor(): Color {
   const scheme = document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '';
   const mayBeDark = /dark/.test(scheme + (root ? getComputedStyle(root).colorScheme : ''));
   return window === top && !mayBeDark ? WHITE : TRANSPARENT;
+}
+
+/** The hue of a background color, if it is one of the three that pages use for bad, doubtful and good. */
+export function signalColorOf(css: string): 'red' | 'yellow' | 'green' | undefined {
+  const [red, green, blue] = blend(parseColor(css), WHITE);
+  const spread = Math.max(red, green, blue) - Math.min(red, green, blue);
+  if (spread < MIN_SIGNAL_SPREAD) return undefined;
+  if (green > red && green > blue) return 'green';
+  if (red < green || red < blue) return undefined;
+  return green - blue > 0.4 * spread ? 'yellow' : 'red';
 }
 
 function blend(front: Color, back: Color): Color {

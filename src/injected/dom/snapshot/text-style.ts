@@ -1,5 +1,10 @@
 // Finds the styles that change what text means: strikethrough, superscript and the like.
 import type { Mark } from './marks.js';
+import { signalColorOf } from './text-color.js';
+
+/** Classes of a change in a comparison of two texts, and of a status. The background's color says which. */
+const DIFF_CLASS = /diff|\b(ins|del|inserted|deleted|addition|deletion)\b/;
+const STATUS_CLASS = /(^|[\s_-])(danger|error|warning|success)(\s|$)/;
 
 export type ScriptMark = Extract<Mark, 'superscript' | 'subscript'>;
 
@@ -13,11 +18,14 @@ export interface Edit {
 export function editMarkOf(
   role: string | null,
   tag: string,
+  className: string,
   style: CSSStyleDeclaration,
   outer?: Edit,
 ): Edit | undefined {
   if (tag === 'del' || role === 'deletion') return { mark: 'struck' };
   if (style.textDecorationLine.includes('line-through')) return { mark: 'struck', isLine: true };
+  const color = className && DIFF_CLASS.test(className) && signalColorOf(style.backgroundColor);
+  if (color && color !== 'yellow') return { mark: color === 'red' ? 'struck' : 'inserted' };
   // A line through a parent's text does not go on in a box that is laid out by itself.
   const isOutOfLine =
     outer?.isLine &&
@@ -25,6 +33,11 @@ export function editMarkOf(
   if (outer?.mark === 'struck' && !isOutOfLine) return outer;
   if (tag === 'ins' || role === 'insertion') return { mark: 'inserted' };
   return isOutOfLine ? undefined : outer;
+}
+
+/** The color of a message, a badge or a row whose class says that the color stands for a status. */
+export function statusColorOf(className: string, style: CSSStyleDeclaration): string | undefined {
+  return className && STATUS_CLASS.test(className) ? signalColorOf(style.backgroundColor) : undefined;
 }
 
 /** Whether an element is a superscript or a subscript by its tag or style. `TextFlow` finds those that are only moved. */
