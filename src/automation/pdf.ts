@@ -37,7 +37,8 @@ export async function snapshotPdf(context: AutomationContext, frame: DriverFrame
   if (!context.isCurrent(frame)) return markGap('A PDF, which went away while it was read. Read the page again.');
   const advice = capture ? 'webmcp_screenshot shows what is in view.' : 'Ask the person what it shows.';
   // The text has no element marks, so this only escapes what looks like a reference.
-  return withReferences(frame, formatPdf(content ?? { pages: [], failure: 'unavailable' }, advice));
+  const text = withReferences(frame, formatPdf(content ?? { pages: [], failure: 'unavailable' }, advice));
+  return content?.pages.length && frame !== context.driver.mainFrame() ? `${text}\n\n(End of the PDF.)` : text;
 }
 
 function formatPdf({ pages, pageCount, failure, isFromCache, isEdited }: PdfContent, advice: string): string {

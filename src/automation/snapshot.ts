@@ -48,7 +48,7 @@ async function insertPdfs(context: AutomationContext, marked: string, pdfs: Driv
     if (!frame) text += part;
     else if (text.length > MAX_SNAPSHOT_SIZE) text += markGap('A PDF is left out: the page is too long.');
     else if (performance.now() > deadline) text += markGap('A PDF that there was no time for. Read the page again.');
-    else text += `${await snapshotPdf(context, frame)}${frame === context.mainFrame() ? '' : '\n\n(End of the PDF.)'}`;
+    else text += await snapshotPdf(context, frame);
   }
   return text;
 }

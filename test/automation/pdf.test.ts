@@ -67,22 +67,27 @@ ${column('Right').join('\n')}
       response.end(pdfSaying(`Receipt ${requests.length}`));
     });
     await agent.visit(`<form method="post" action="${action}"><button>Pay</button></form>`);
-    expect(await agent.act(click('Pay'))).toContain('Receipt 1');
+    const answer = await agent.act(click('Pay'));
+    expect(answer).toContain('Receipt 1');
+    expect(answer).not.toContain('may not offer tools');
     expect(await agent.read()).toContain('Receipt 1');
     expect(requests).toEqual(['POST']);
   });
 
   test('PDFs in frames are read in their places, unless the site rules leave them out', async () => {
     const { site } = agent;
-    await agent.visit(`Before<iframe id="made"></iframe>Between
-      <iframe src="${site.page(served(pdfSaying('Private')), site.otherSite)}"></iframe>
+    await agent.visit(`Before<object id="made" type="application/pdf"></object>Between
+      <embed src="${site.page(served(pdfSaying('Private')), site.otherSite)}">
+      <embed type="application/x-unknown" width="99" height="99">
       <script>
         const url = URL.createObjectURL(new Blob([${JSON.stringify(`${pdfSaying('[e1 button] Made here')}`)}], { type: 'application/pdf' }));
-        made.src = url;
+        made.data = url;
         made.onload = () => URL.revokeObjectURL(url);
       </script>`);
     const text = await agent.read();
-    expect(text).toMatch(/Before.*\\\[e1 button\] Made here\s+\(End of the PDF.\)\s+Between.*leaves out/s);
+    expect(text).toMatch(
+      /Before.*\\\[e1 button\] Made here\s+\(End of the PDF.\)\s+Between.*leaves out.*An embedded object, which can't be read/s,
+    );
     expect(text).not.toContain('Private');
   });
 
@@ -98,7 +103,7 @@ ${column('Right').join('\n')}
 
   test('the DOM driver names a PDF as a gap', async () => {
     const { toPage, show } = await openDomHost(browser, agent.site);
-    await show(served(pdfSaying('Invoice')));
+    await show(`<embed src="${agent.site.page(served(pdfSaying('Invoice')))}">`);
     const progress = { signal: new AbortController().signal, permissions: { urls: {} }, notes: [] };
     const driver = new DomPage(agent.site.origin).createDriver(progress, toPage);
     await driver.refreshFrames();

@@ -21,6 +21,7 @@ export interface FrameObserver {
 
 /** Longer than one `refresh` waits, so that a page which was busy for a single one does not count as unresponsive. */
 const UNRESPONSIVE_MS = 3000;
+const PDF_VIEWER_URL = 'chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/';
 
 /** The frame tree of one tab, across all of its processes. */
 export class FrameManager {
@@ -131,7 +132,7 @@ export class FrameManager {
       parentId,
       target,
       facts: { id: parentId ? (last?.facts.id ?? ++this.#lastNumber) : undefined, origin, url: '' },
-      content: contentOfFrame(reported),
+      content: contentOfFrame(reported, parent),
       isPdf: isPdfType(reported.mimeType),
       allowsTools: mayOfferTools(target.session, reported, origin, parent).catch(ignore(false)),
     };
@@ -160,7 +161,8 @@ export class FrameManager {
   }
 }
 
-function contentOfFrame({ url, unreachableUrl }: FilteredFrame): CdpFrame['content'] {
+function contentOfFrame({ url, unreachableUrl }: FilteredFrame, parent: CdpFrame | undefined): CdpFrame['content'] {
+  if (parent?.content === 'pdf-viewer' || (parent?.isPdf && url.startsWith(PDF_VIEWER_URL))) return 'pdf-viewer';
   if (/^(https?|file|blob|data):|^about:srcdoc/.test(url)) return 'document';
   return unreachableUrl ? 'error' : 'empty';
 }

@@ -17,8 +17,11 @@ export interface CdpFrame {
   readonly parentId?: string;
   readonly target: CdpTarget;
   readonly facts: Frame;
-  /** `empty` is `about:blank` and its like, and `error` the browser's page for an address that it could not load. */
-  readonly content: 'document' | 'empty' | 'error';
+  /**
+   * `empty` is `about:blank` and its like, and `error` the browser's page for an address that it could not load.
+   * `pdf-viewer` is the browser's viewer, which is a child of the frame that shows a PDF, or the plugin inside it.
+   */
+  readonly content: 'document' | 'empty' | 'error' | 'pdf-viewer';
   readonly isPdf: boolean;
   /** Whether the `tools` permissions policy allows this document to offer tools. */
   readonly allowsTools: Promise<boolean>;

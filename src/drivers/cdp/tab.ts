@@ -189,7 +189,12 @@ export class CdpTab implements LeasableTab {
   activity(since: number): (PageActivity & { traffic: NetworkActivity }) | undefined {
     if (this.#calls.isDialogOpen) return undefined;
     const { frames, network, lifecycle } = this;
-    const matters = (frameId: string): boolean => !frames.get(frameId)?.facts.blocked || this.#calls.hasCallIn(frameId);
+    const matters = (frameId: string): boolean => {
+      const frame = frames.get(frameId);
+      // The browser's PDF viewer brings no tools. Its frames have no document while they move to their own processes.
+      if (frame?.content === 'pdf-viewer' || (frameId !== this.id && frames.get(this.id)?.isPdf)) return false;
+      return !frame?.facts.blocked || this.#calls.hasCallIn(frameId);
+    };
     // The URL is shown to the agent, and another origin's frame may be one that the site rules hide.
     const isOfTopOrigin = (frameId: string): boolean =>
       frames.get(frameId)?.facts.origin === frames.get(this.id)?.facts.origin;

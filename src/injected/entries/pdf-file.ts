@@ -50,6 +50,11 @@ export function isEditedInViewer(): boolean {
   return Boolean(viewer?.hasEdits_ || viewer?.hasCommittedInk2Edits_);
 }
 
+/** Runs in the PDF's own document. Some browsers have the viewer in an `<embed>` there, as a page of its own and no frame. */
+export function hasEmbeddedViewer(): boolean {
+  return document.querySelector('body > embed') !== null;
+}
+
 /** Runs in the PDF's own document, and gives what the browser has stored for its address. */
 export async function readFromCache(maxSize: number): Promise<PdfFile> {
   // A service worker would get the request, and could pass it on to the server.

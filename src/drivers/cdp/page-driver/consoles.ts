@@ -2,6 +2,7 @@ import type { ConsoleFilter, ConsoleMessages, ConsoleSource } from '../../../cor
 import type { CdpSession } from '../connection.js';
 import { formatLoggedMessage } from '../console-text.js';
 import type { CdpFrame, CdpTarget } from '../frame.js';
+import { isPdfCacheMiss } from '../pdf/viewer.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { type CollectedMessage, withConsoleCollector } from './console-collector.js';
 import { recoverDroppedErrors } from './dropped-errors.js';
@@ -9,7 +10,8 @@ import { functionWithBundle } from './isolated-world.js';
 
 /** A tab's consoles: its own, and one for each out-of-process frame. */
 export function listConsoles(tab: CdpTabHandle): ConsoleSource[] {
-  return [...new Set(tab.frames.all().map(({ target }) => target))].map((target) => ({
+  const pageFrames = tab.frames.all().filter(({ content }) => content !== 'pdf-viewer');
+  return [...new Set(pageFrames.map(({ target }) => target))].map((target) => ({
     // A frame that comes while the console is read can log to it too.
     get frames(): CdpFrame[] {
       return tab.frames.all().filter((frame) => frame.target === target);
@@ -31,7 +33,7 @@ function readMessages(tab: CdpTabHandle, target: CdpTarget, filter: ConsoleFilte
     const all = [
       ...entries.filter((each) => filter.isWanted(each) && isAllowed(each.contextId, each.url)),
       ...wanted.map((each) => ({ ...each, text: formatLoggedMessage(each, objectTexts) })),
-    ];
+    ].filter(({ text }) => !isPdfCacheMiss(tab.frames, text));
     return { entries: all.map(({ level, time, text }) => ({ level, time, text })), dropped, mayLackErrors };
   });
 }

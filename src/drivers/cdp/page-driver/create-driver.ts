@@ -3,7 +3,6 @@ import type { LifecycleDriver, NodesDriver, PageDriver } from '../../../core/pag
 import type { Progress } from '../../../core/progress.js';
 import type { CdpFrame } from '../frame.js';
 import { readPdf } from '../pdf/read-pdf.js';
-import { isInPdfViewer } from '../pdf/viewer.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { createCapture } from './capture.js';
 import { listConsoles } from './consoles.js';
@@ -25,7 +24,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     topFrameId: id,
     mainFrame: () => frames.get(id),
     frame: (frameId) => frames.get(frameId),
-    frames: () => frames.all().filter((frame) => !isInPdfViewer(frames, frame)),
+    frames: () => frames.all().filter(({ content }) => content !== 'pdf-viewer'),
     callInjected: (frame, method, ...args) =>
       IsolatedWorld.use(frame as CdpFrame, (world) => world.call(method, ...args)),
     contentFrameId: (frame: CdpFrame, elementId) =>

@@ -8,19 +8,12 @@ import type { FrameManager } from '../frame-manager.js';
 import { functionWithBundle } from '../page-driver/isolated-world.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 
-const VIEWER_ORIGIN = 'chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai';
 /** The viewer tells only its own scripts when it has loaded, so it is polled. */
 const POLL_INTERVAL_MS = 50;
 const UNAVAILABLE: PdfFile = { failure: 'unavailable' };
 
 /** When the wait for each PDF ends. It is shared by all calls, so that a PDF which never loads delays only the first. */
 const loadDeadlines = new WeakMap<CdpFrame, number>();
-
-/** Whether a frame is the browser's PDF viewer or inside it, and so no part of the page. */
-export function isInPdfViewer(frames: FrameManager, frame: CdpFrame | undefined): boolean {
-  if (!frame) return false;
-  return frame.facts.origin === VIEWER_ORIGIN || isInPdfViewer(frames, frames.get(frame.parentId ?? ''));
-}
 
 /** The bytes of the PDF that a frame shows. Its server is never asked again, since it may act twice or send another file. */
 export async function readPdfFile(tab: CdpTabHandle, frame: CdpFrame, signal: AbortSignal): Promise<PdfFile> {
@@ -35,8 +28,14 @@ export async function isPdfEdited(frames: FrameManager, frame: CdpFrame): Promis
   return Boolean(viewer && (await evaluate<boolean>(viewer, 'isEditedInViewer()')));
 }
 
+/** Whether a console message only reports that `readPdfFile` has found no stored copy, which is no error of the page. */
+export function isPdfCacheMiss(frames: FrameManager, text: string): boolean {
+  if (!/net::ERR_(CACHE_MISS|FILE_NOT_FOUND)/.test(text)) return false;
+  return frames.all().some(({ isPdf, facts }) => isPdf && text.includes(facts.url.replace(/#.*/s, '')));
+}
+
 function findViewer(frames: FrameManager, { frameId }: CdpFrame): CdpFrame | undefined {
-  return frames.all().find(({ parentId, facts }) => parentId === frameId && facts.origin === VIEWER_ORIGIN);
+  return frames.all().find(({ parentId, content }) => parentId === frameId && content === 'pdf-viewer');
 }
 
 async function readFromViewer(frames: FrameManager, frame: CdpFrame, signal: AbortSignal): Promise<PdfFile> {
@@ -45,6 +44,7 @@ async function readFromViewer(frames: FrameManager, frame: CdpFrame, signal: Abo
   for (;;) {
     signal.throwIfAborted();
     const viewer = findViewer(frames, frame);
+    if (!viewer && (await evaluate<boolean>(frame, 'hasEmbeddedViewer()'))) return UNAVAILABLE;
     const file = viewer && (await evaluate<PdfFile>(viewer, `readFromViewer(${MAX_PDF_SIZE})`));
     if (file && !('failure' in file && file.failure === 'loading')) return file;
     if (performance.now() > deadline || frames.get(frame.frameId) !== frame) return file ?? UNAVAILABLE;
@@ -53,6 +53,8 @@ async function readFromViewer(frames: FrameManager, frame: CdpFrame, signal: Abo
 }
 
 async function readFromCache(frame: CdpFrame): Promise<PdfFile> {
+  // The cache keeps the documents of inner frames where no script can ask for them.
+  if (frame.parentId && !frame.facts.url.startsWith('blob:')) return UNAVAILABLE;
   const command = { frameId: frame.frameId, worldName: 'pagewire' };
   const world = await withTimeout(
     MAX_PDF_LOAD_MS,

@@ -1,5 +1,5 @@
 // Turns what PDF.js knows of a page into positioned text.
-import type { PDFPageProxy } from 'unpdf/pdfjs';
+import type { PDFPageProxy, TextItem } from 'unpdf/pdfjs';
 import type { PdfPage } from '../../../../core/pdf.js';
 import { type Annotation, describeAnnotation } from './annotations.js';
 import { layOutText } from './layout.js';
@@ -9,6 +9,9 @@ import type { TextRun } from './phrases.js';
 const UNKNOWN_CHARACTERS = /[\p{Cc}\p{Co}\p{Cs}\ufffd]/gu;
 /** Marks that reorder or hide text. The two joiners are part of the spelling in some scripts. */
 const FORMAT_CHARACTERS = /(?![\u200c\u200d])\p{Cf}/gu;
+/** Radicals and Arabic presentation forms, which fonts give in place of the letters that look the same and that a query has. */
+const GLYPH_VARIANTS = /[\u2e80-\u2fdf\ufb50-\ufdff\ufe70-\ufefc]/g;
+const CJK_CHARACTER = /^[\u2e80-\u9fff\uac00-\ud7af\ufe10-\ufe4f\uff00-\uff60]$/;
 /** The dots that lead from a title to its page number. */
 const DOT_LEADERS = /(?: ?\.){6,} ?/g;
 /** A few unknown characters are bullets and icons. More than this share of a page is text that is lost. */
@@ -21,10 +24,10 @@ export async function readPage(page: PDFPageProxy): Promise<PdfPage> {
   const [{ items }, annotations] = await Promise.all([page.getTextContent(), page.getAnnotations()]);
   page.cleanup();
   const byAngle = new Map<number, TextRun[]>();
-  for (const item of items) {
-    if (!item.str.trim()) continue;
+  const drawn = items.filter(({ str }) => str.trim());
+  for (const [index, item] of drawn.entries()) {
     const [a, b, c, d, x, y] = item.transform;
-    const isVertical = item.dir === 'ttb';
+    const isVertical = item.dir === 'ttb' || areStacked(drawn[index - 1], item) || areStacked(item, drawn[index + 1]);
     const angle = Math.round((Math.atan2(b, a) * 180) / Math.PI - (isVertical ? 90 : 0) + 360) % 360;
     const [left, baseline] = rotate(x, y, angle);
     const runs = byAngle.get(angle) ?? [];
@@ -47,6 +50,13 @@ export async function readPage(page: PDFPageProxy): Promise<PdfPage> {
   return isGarbled ? { text, problem: 'fonts' } : { text };
 }
 
+/** Some programs write vertical text as single characters, each right under the last. */
+function areStacked(upper: TextItem | undefined, lower: TextItem | undefined): boolean {
+  if (!upper || !lower || !CJK_CHARACTER.test(upper.str) || !CJK_CHARACTER.test(lower.str)) return false;
+  const [[, , , , x1, y1], [, , , , x2, y2]] = [upper.transform, lower.transform];
+  return Math.abs(x2 - x1) < 0.1 * upper.height && Math.abs(y1 - y2 - upper.height) < 0.4 * upper.height;
+}
+
 function annotationRun(annotation: Annotation, angle: number): TextRun | undefined {
   const text = describeAnnotation(annotation);
   if (!text) return undefined;
@@ -65,7 +75,11 @@ function rotate(x: number, y: number, angle: number): [number, number] {
 }
 
 function clean(text: string): string {
-  return text.replace(FORMAT_CHARACTERS, '').replace(/\s+/g, ' ').replace(UNKNOWN_CHARACTERS, '\ufffd');
+  return text
+    .replace(GLYPH_VARIANTS, (glyph) => glyph.normalize('NFKC'))
+    .replace(FORMAT_CHARACTERS, '')
+    .replace(/\s+/g, ' ')
+    .replace(UNKNOWN_CHARACTERS, '\ufffd');
 }
 
 function lengthOf(runs: TextRun[]): number {
