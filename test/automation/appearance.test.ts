@@ -159,10 +159,12 @@ test("counters have the browser's values, in generated documents", async () => {
   expect(lines.slice(0, -1).join(' ')).toBe(lines.at(-1));
 });
 
-describeCases('text in the color of its background', '', [
+describeCases('text in the color of its background, or indented away', '', [
   ['a <span style="color:#fff">no</span><span style="color:#fdfdfd">no</span>', 'a'],
   ['<p style="background:#123;color:#123">no <b style="color:#fff">b</b></p>', 'b'],
   ['<p style="background:oklch(0.5 0.1 200)"><span style="color:oklch(0.5 0.1 200)">no</span>c</p>', 'c'],
+  ['<div style="color:#fff">no <button>Buy</button></div>', '[button "Buy"]'],
+  ['<span style="text-indent:-9999px">Tea</span><p style="text-indent:-9999px"><b>no</b><br>Milk</p>', 'Tea\n\nMilk'],
   ['<p style="color:#0001">faint</p><p style="color:#00000003">no</p>', 'faint'],
   ['<p style="background:#0008;color:#fff">on a veil</p>', 'on a veil'],
   ['<p style="background:linear-gradient(red,blue)"><b style="color:#fff">on a gradient</b></p>', 'on a gradient'],
@@ -256,6 +258,14 @@ describeCases('what only a class and its style say', STATES, [
   ['<span class="diff_in">Monday</span> <span class="diff_out">Friday</span>', '++Monday++ ~~Friday~~'],
   [`<div style="width:200px">${'<div class="bar" style="width:40%"></div>'.repeat(6)}</div>`, '![graphic 200x54]'],
   ['Yes<blockquote>Once<blockquote>Why?</blockquote></blockquote>', 'Yes\n> Once\n> > Why?'],
+  [
+    '<table role="region"><tr><th class="sortable desc">A<th><a class="sort desc" href="#">B</a><tr><td><h2>1</h2><td><i class="fa fa-mug">\uf0f4</i></table>',
+    '| A | [link "B"] (looks sorted descending) |\n| --- | --- |\n| 1 | ![icon guess="mug"] |',
+  ],
+  [
+    '<div style="display:flex;flex-direction:row-reverse;gap:9px"><sup>2</sup><b class="diff_in">new</b></div>',
+    '++new++\n^{2}',
+  ],
   ['a_long_<wbr>name_that_may_break', 'a_long_name_that_may_break'],
   ['<h2>API <pre>2.1</pre></h2>', '## API `2.1`'],
   [

@@ -13,6 +13,7 @@ import {
   locatorOfStep,
   TargetChangedFailure,
 } from '../locators/locator.js';
+import { snapshotPdf } from '../pdf.js';
 import { askUnlessNavigated, pollUntil } from '../polling.js';
 import type { StepAction } from './action-runner.js';
 import { fillField, pressKeyOn, selectOption, setChecked } from './form-controls.js';
@@ -79,6 +80,8 @@ const ACTIONS: Record<Step['do'], StepAction> = {
     const direction = parseScrollDirection(value) as ScrollDirection;
     const action = ({ frame, id }: ElementHandle): Promise<boolean | ActionabilityError | undefined> =>
       value?.trim() ? context.call(frame, 'scroll', id, direction) : context.call(frame, 'scrollIntoView', id, 0);
+    if (name === undefined && context.mainFrame().isPdf)
+      throw new StepFailure("A step can't scroll a PDF. A reading has all of its text, and ArrowRight turns the page.");
     const hasMoved =
       name === undefined
         ? await context.call(context.mainFrame(), 'scroll', undefined, direction)
@@ -98,10 +101,14 @@ const ACTIONS: Record<Step['do'], StepAction> = {
   },
 
   async wait({ context }, { value: text = '' }) {
-    const isShown = async (): Promise<boolean> =>
-      (await context.searchFrames((frame) => context.driver.callInjected(frame, 'isTextVisible', text))).some(
-        ({ result }) => result,
-      );
+    const squeezed = (words: string): string => words.replace(/\s+/g, ' ').trim().toLowerCase();
+    const isShown = async (): Promise<boolean> => {
+      const found = await context.searchFrames((frame) => context.driver.callInjected(frame, 'isTextVisible', text));
+      if (found.some(({ result }) => result)) return true;
+      for (const { frame } of found)
+        if (frame.isPdf && squeezed(await snapshotPdf(context, frame)).includes(squeezed(text))) return true;
+      return false;
+    };
     if (await pollUntil(context, MAX_TEXT_WAIT_MS, isShown)) return undefined;
     throw new TargetNotFoundYet(
       `That text did not show in ${MAX_TEXT_WAIT_MS / 1000} s. Wait again if the page is still at work.`,

@@ -13,7 +13,7 @@ export function isBlock(node: SnapshotNode): node is SnapshotBlock {
 
 /** Whether a node adds anything to a reading. The answer is cached, so ask only once the walk has left the node. */
 export function hasContent(node: SnapshotNode): boolean {
-  if (node.kind !== 'block') return node.kind !== 'words' || /\S/.test(node.text);
+  if (node.kind !== 'block') return node.kind !== 'words' || /\S/.test(node.shown ?? node.text);
   let result = contentCache.get(node);
   if (result === undefined) {
     result = node.nodes.some(hasContent);

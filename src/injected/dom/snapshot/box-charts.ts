@@ -1,5 +1,6 @@
 // Recognizes a chart that is drawn with colored boxes, such as the bars of a Gantt chart. It has no text to read.
-import { isEmpty, type SnapshotBlock, type SnapshotImage } from './nodes.js';
+import { hasContent } from './blocks.js';
+import type { SnapshotBlock, SnapshotImage } from './nodes.js';
 import { pictureOf } from './pictures.js';
 
 /** An element with this many boxes in it is taken for a chart. */
@@ -23,7 +24,7 @@ export class BoxCharts {
 }
 
 function isBox(element: Element, block: SnapshotBlock): boolean {
-  if (!INLINE_GEOMETRY.test(element.getAttribute('style') ?? '') || !isEmpty(block)) return false;
+  if (!INLINE_GEOMETRY.test(element.getAttribute('style') ?? '') || block.nodes.some(hasContent)) return false;
   if (!(element instanceof HTMLElement) || !element.offsetWidth || !element.offsetHeight) return false;
   const { backgroundColor, backgroundImage } = getComputedStyle(element);
   return backgroundColor !== 'rgba(0, 0, 0, 0)' || backgroundImage !== 'none';

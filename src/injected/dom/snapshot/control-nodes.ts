@@ -8,10 +8,12 @@ import {
   widgetRoleOf,
 } from '../controls.js';
 import { guessNameOf } from '../guess-name.js';
+import { containsNode, hasContent } from './blocks.js';
 import { fillsWindow } from './layers.js';
 import { replaceInName, shownTextOf } from './marks.js';
-import { isEmpty, type SnapshotBlock, type SnapshotNode, summarizeNodes } from './nodes.js';
+import { type SnapshotBlock, type SnapshotNode, summarizeNodes } from './nodes.js';
 import { isLivePicture } from './pictures.js';
+import { isRow } from './table-rows.js';
 
 /** An element with a click listener and more content than this uses event delegation, and is not itself a control. */
 const MAX_CLICKABLE_CONTENT = { characters: 300, controls: 3 };
@@ -36,8 +38,7 @@ export class ControlNodes {
     const showsValue = isValueRole({ role });
     const maxLength = showsValue ? VALUE_CLIP_LENGTH : NAME_CLIP_LENGTH;
     const { text, lines, images, controls, frames } = summarizeNodes(block.nodes, maxLength);
-    const isWhole =
-      !controls && !frames && text.length <= maxLength && block.shape !== 'row' && block.shape !== 'table';
+    const isWhole = !controls && !frames && text.length <= maxLength && !containsNode([block], isRow);
     const ownWords = isWhole && !showsValue ? text || images : '';
     // dom-accessibility-api gives no name to a hidden control, so use the text of the label that replaces it.
     const fallbackName = element === block.element ? ownWords : summarizeNodes(block.nodes, maxLength, true).text;
@@ -128,13 +129,13 @@ export function isClickable({ element, nodes, shape }: SnapshotBlock, hasOwnPoin
     shape !== 'list' &&
     shape !== 'table' &&
     text.length <= MAX_CLICKABLE_CONTENT.characters &&
-    controls <= MAX_CLICKABLE_CONTENT.controls
+    controls <= MAX_CLICKABLE_CONTENT.controls &&
+    // A listener above a table's rows is delegated.
+    !containsNode(nodes, isRow)
   );
 }
 
 function hasContentOutsideControls(nodes: readonly SnapshotNode[]): boolean {
   if (nodes[0]?.kind === 'control') return false;
-  return nodes.some((node) =>
-    node.kind === 'block' ? hasContentOutsideControls(node.nodes) : !isEmpty({ nodes: [node] }),
-  );
+  return nodes.some((node) => (node.kind === 'block' ? hasContentOutsideControls(node.nodes) : hasContent(node)));
 }

@@ -14,17 +14,11 @@ import {
 import { formatControl, hasState, NAME_CLIP_LENGTH, type SnapshotControl } from '../controls.js';
 import { elementIdOf } from '../elements.js';
 import { clipForSnapshot, normalizeWhitespace, quoteForSnapshot } from '../text.js';
+import { hasContent } from './blocks.js';
 import type { SnapshotLayer } from './layers.js';
 import { clipLikeControls } from './like-controls.js';
-import { markNodes, resolveMarks, resolveScrollMarks, TOUCHES_PREVIOUS } from './marks.js';
-import {
-  isEmpty,
-  isInline,
-  type SnapshotBlock,
-  type SnapshotImage,
-  type SnapshotNode,
-  type SnapshotText,
-} from './nodes.js';
+import { expandMark, resolveMarks, resolveScrollMarks, TOUCHES_PREVIOUS } from './marks.js';
+import { isInline, type SnapshotBlock, type SnapshotImage, type SnapshotNode, type SnapshotText } from './nodes.js';
 import { formatPicture, isLivePicture } from './pictures.js';
 import { regionNameOf } from './regions.js';
 import { formatTable } from './tables.js';
@@ -76,7 +70,7 @@ function picturesNote(pictures: readonly SnapshotImage[]): string {
 function withoutRepeatedControl(nodes: readonly SnapshotNode[]): readonly SnapshotNode[] {
   const [outer] = nodes;
   if (outer?.kind !== 'control' || nodes.length === 1 || !outer.name) return nodes;
-  const content = nodes.slice(1).filter((node) => !isEmpty({ nodes: [node] }));
+  const content = nodes.slice(1).filter(hasContent);
   const inner = content.length === 1 && content[0]?.kind === 'block' ? content[0].nodes : [];
   if (inner.length !== 1 || inner[0]?.kind !== 'control' || inner[0].name !== outer.name) return nodes;
   // A field is never left out for its wrapper.
@@ -103,8 +97,8 @@ class MarkdownWriter {
   #marksRegions: boolean;
   readonly #lines: string[] = [];
   #line = '';
-  /** Its lines go into a heading, an item or a cell. */
-  #isNested = false;
+  /** Where its lines go: into the document, into an item or a quotation, or into the one line of a heading or a cell. */
+  #context: 'document' | 'item' | 'line' = 'document';
   /** Tracked separately, because `endsWith` on the line would flatten the string at every append. */
   #endsInSpace = false;
 
@@ -120,9 +114,9 @@ class MarkdownWriter {
     return this.#lines;
   }
 
-  #linesOf(nodes: readonly SnapshotNode[]): string[] {
+  #linesOf(nodes: readonly SnapshotNode[], context: 'item' | 'line' = 'line'): string[] {
     const writer = new MarkdownWriter(this.#options);
-    writer.#isNested = true;
+    writer.#context = this.#context === 'line' ? 'line' : context;
     return writer.write(nodes).filter(Boolean);
   }
 
@@ -130,7 +124,7 @@ class MarkdownWriter {
     const line = resolveMarks(this.#line).trim();
     this.#line = '';
     // A page's text must not pass for a heading or a table row.
-    if (line) this.#lines.push(this.#isNested ? line : line.replace(/^(?=#{1,6} |\| )/, '\\'));
+    if (line) this.#lines.push(this.#context === 'line' ? line : line.replace(/^(?=#{1,6} |\| )/, '\\'));
   }
 
   #gap(): void {
@@ -164,7 +158,10 @@ class MarkdownWriter {
   #addControl(control: SnapshotControl, next: SnapshotNode | undefined): void {
     // A canvas that takes clicks is written once, as a picture with the same reference.
     const isPicture = control.role === 'generic' && next?.kind === 'image' && next.picture?.element === control.element;
-    if (!isPicture) this.#append(` ${formatControl(control, true, this.#options.links)}${next ? ' ' : ''}`);
+    // A grid listens on every cell. A step finds a cell by its text, so a reference for each would only double the table.
+    const isPlainCell = control.role === 'gridcell' && control.text !== '' && !hasState(control);
+    if (isPlainCell) this.#append(` ${control.shownName ?? control.text} `);
+    else if (!isPicture) this.#append(` ${formatControl(control, true, this.#options.links)}${next ? ' ' : ''}`);
   }
 
   #addImage(image: SnapshotImage): void {
@@ -191,14 +188,14 @@ class MarkdownWriter {
     const nodes = withoutRepeatedControl(block.nodes);
     const region = this.#marksRegions && !isInline(block) && regionNameOf(block);
     if (region) this.#addRegion(block, region);
-    else if (block.appearsOnScroll) this.#addAll(markNodes([{ ...block, appearsOnScroll: false }], 'onScroll'));
+    else if (block.mark) this.#addAll(expandMark(block));
     else if (shape === 'inline') this.#addAll(nodes);
     else if (shape === 'spaced' || shape === 'cell') this.#addBetween(() => this.#append(' '), nodes);
     else if (shape === 'paragraph') this.#addBetween(() => this.#gap(), nodes);
     else if (shape === 'table') this.#addTable(block);
     else if (shape === 'code') this.#addCode(block);
     else if (shape === 'quote') this.#addPrefixed(nodes, '> ', '> ');
-    else if (shape === 'heading') {
+    else if (shape === 'heading' && this.#context !== 'line') {
       const level = Number(element.getAttribute('aria-level') ?? element.localName[1]) || 2;
       const text = this.#linesOf(nodes).join(' ');
       this.#gap();
@@ -234,19 +231,20 @@ class MarkdownWriter {
 
   #addPrefixed(nodes: readonly SnapshotNode[], lead: string, indent: string): void {
     this.#endLine();
-    this.#addLines(this.#linesOf(nodes).map((line, index) => (index ? indent : lead) + line));
+    this.#addLines(this.#linesOf(nodes, 'item').map((line, index) => (index ? indent : lead) + line));
   }
 
   #addCode({ nodes }: SnapshotBlock): void {
     const textOf = (node: SnapshotNode): string => {
       if (node.kind === 'words') return node.shown?.replace(TOUCHES_PREVIOUS, '') ?? node.text;
       if (node.kind !== 'block') return this.#linesOf([node]).join(' ');
-      const text = node.nodes.map(textOf).join('');
+      const text = (node.mark ? expandMark(node) : node.nodes).map(textOf).join('');
       return node.shape === 'block' && !text.endsWith('\n') ? `${text}\n` : text;
     };
     const code = resolveMarks(nodes.map(textOf).join('')).trimEnd();
     const fence = code.includes('```') ? '~~~~' : '```';
-    if (this.#isNested && /^[^\n`]+$/.test(code)) this.#append(` \`${code.trim()}\` `);
+    if (this.#context === 'line' && /^[^`]+$/.test(code))
+      this.#append(` \`${code.trim().replace(/\s*\n\s*/g, ' ')}\` `);
     else {
       this.#gap();
       if (code) this.#addLines([fence, ...code.split('\n'), fence, '']);

@@ -2,9 +2,9 @@
 // Until a line is complete, each sign is a private-use character. No page's text keeps those, so neighboring marks can
 // be joined without touching what the page wrote.
 import { normalizeWhitespace } from '../text.js';
-import { isInline, type SnapshotBlock, type SnapshotNode, type SnapshotText } from './nodes.js';
+import { isInline, type Mark, type SnapshotBlock, type SnapshotNode, type SnapshotText } from './nodes.js';
 
-/** The characters that open and close each mark. `onScroll` encloses content that appears only on scrolling. */
+/** The characters that open and close each mark. */
 const MARKS = {
   struck: ['\ue000', '\ue001'],
   inserted: ['\ue002', '\ue003'],
@@ -12,7 +12,6 @@ const MARKS = {
   subscript: ['\ue005', '\ue006'],
   onScroll: ['\ue007', '\ue008'],
 } as const;
-export type Mark = keyof typeof MARKS;
 
 /** At the start of a text, this says that it touches the text before it, although the two are in separate boxes. */
 export const TOUCHES_PREVIOUS = '\ue009';
@@ -35,10 +34,12 @@ export function markText(text: string, mark: Mark): string {
   return text.replace(/\S(?:.*\S)?/g, (line) => open + line + close);
 }
 
-/** Encloses nodes in a mark. */
-export function markNodes(nodes: readonly SnapshotNode[], mark: Mark): SnapshotNode[] {
-  const [open, close] = MARKS[mark];
-  return [drawnText(open), ...nodes, drawnText(close)];
+/** A marked block without its mark, between the texts that open and close that. */
+export function expandMark({ mark, ...block }: SnapshotBlock): SnapshotNode[] {
+  if (!mark) return [block];
+  // A superscript that is a flex item is a block, and still belongs in one line with its mark.
+  const inner: SnapshotBlock = mark === 'onScroll' ? block : { ...block, shape: 'inline' };
+  return [drawnText(MARKS[mark][0]), inner, drawnText(MARKS[mark][1])];
 }
 
 /** A text that a reading shows and the DOM does not have. */
@@ -93,6 +94,7 @@ export function shownTextOf(nodes: readonly SnapshotNode[]): string {
   const textOf = (node: SnapshotNode): string => {
     if (node.kind === 'words') return (node.shown ?? node.text).replace(node.keepsLines ? /[^\S\n]+/g : /\s+/g, ' ');
     if (node.kind !== 'block') return '';
+    if (node.mark) return expandMark(node).map(textOf).join('');
     const gap = node.shape === 'spaced' ? ' ' : isInline(node) ? '' : '\n';
     return gap + node.nodes.map(textOf).join('') + gap;
   };

@@ -2,6 +2,9 @@
 import type { SnapshotControl } from '../controls.js';
 import { normalizeWhitespace } from '../text.js';
 
+/** What marks.ts has a notation for. `onScroll` is content that is invisible, and likely to appear on scrolling. */
+export type Mark = 'struck' | 'inserted' | 'superscript' | 'subscript' | 'onScroll';
+
 /** How a block is laid out in Markdown. `spaced` is inline with a space on each side. */
 export type BlockShape =
   | 'inline'
@@ -25,8 +28,8 @@ export interface SnapshotBlock {
   nodes: SnapshotNode[];
   /** A list item's marker, unless it is a plain bullet. */
   marker?: string;
-  /** It is invisible, and likely to appear when it is scrolled into view. */
-  appearsOnScroll?: boolean;
+  /** The mark that encloses the whole block. */
+  mark?: Mark;
 }
 
 /** A visible text node in a DOM snapshot. */
@@ -108,11 +111,4 @@ export function isInline(node: SnapshotNode): boolean {
 
 function visibleTextOf({ text, name, element }: SnapshotControl): string {
   return text || (element.matches('input:is([type=button], [type=submit], [type=reset])') ? name : '');
-}
-
-/** Whether a block has nothing in it but white space. */
-export function isEmpty({ nodes }: Pick<SnapshotBlock, 'nodes'>): boolean {
-  return nodes.every((node) =>
-    node.kind === 'block' ? isEmpty(node) : node.kind === 'words' && !/\S/.test(node.shown ?? node.text),
-  );
 }

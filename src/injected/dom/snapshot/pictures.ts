@@ -54,7 +54,8 @@ export function pictureOf(element: Element, name: string, kind: string): Snapsho
 export function iconNodeOf(element: Element): SnapshotImage | undefined {
   if (!element.hasAttributes() || (element instanceof SVGElement && element.ownerSVGElement)) return undefined;
   const { tooltip, icon } = describeIcon(element);
-  const isAloneInCell = (): boolean => element.closest('td, [role$=cell]')?.textContent?.trim() === '';
+  const isAloneInCell = (): boolean =>
+    element.closest('td, [role$=cell]')?.textContent?.replace(/[\s\p{Co}]/gu, '') === '';
   if (!tooltip && !(icon && (STATUS_ICON.test(icon) || isAloneInCell()))) return undefined;
   const { width, height } = element.getBoundingClientRect();
   const description = `icon ${tooltip ? '' : 'guess='}${quoteForSnapshot(tooltip || icon, NAME_CLIP_LENGTH)}`;

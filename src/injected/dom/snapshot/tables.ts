@@ -11,6 +11,7 @@ const MAX_DATA_CELL_LENGTH = 400;
 /** A longer header is written in the first column that it spans, and not in each. */
 const MAX_REPEATED_HEADER_LENGTH = 200;
 const MERGED = { up: '(merged ↑)', left: '(merged ←)', all: '(spans all columns)' };
+const SORTED_CLASS = /(?:^|[\s_-])sort(?:ed|ing)?[\s_-](asc|desc)(?:ending)?(?:\s|$)/;
 
 type LinesOf = (nodes: readonly SnapshotNode[]) => string[];
 type Slots = readonly (PlacedCell | undefined)[];
@@ -155,8 +156,17 @@ function formatCellState(cell: SnapshotBlock): string {
   const sort = ariaOf(cell.element, 'sort');
   return formatStates([
     sort === 'other' ? 'sorted' : (sort === 'ascending' || sort === 'descending') && `sorted ${sort}`,
+    sort === null && guessSortOf(cell),
     ariaOf(cell.element, 'selected') === 'true' && !isControl(cell) && 'selected',
   ]);
+}
+
+/** A page without ARIA names the direction in a class of the header, or of the link in it. */
+function guessSortOf({ element }: SnapshotBlock): string | false {
+  if (element.localName !== 'th') return false;
+  const classes = [element, element.querySelector('a, button')].map((each) => each?.getAttribute('class') ?? '');
+  const [, direction] = SORTED_CLASS.exec(classes.join(' | ')) ?? [];
+  return direction !== undefined && `looks sorted ${direction}ending`;
 }
 
 function formatRowState(row: SnapshotBlock): string {

@@ -5,14 +5,15 @@ import { roleOf } from '../aria.js';
 import { widgetRoleOf } from '../controls.js';
 import { elementIdOf, isFrameElement, renderedChildren } from '../elements.js';
 import { arrangeBlock } from './arrange.js';
+import { hasContent } from './blocks.js';
 import { BoxCharts } from './box-charts.js';
 import { builtInControlsOf } from './built-in-controls.js';
 import { readCodeEditor } from './code-editors.js';
 import { ControlNodes, isClickable, isReplacedByLabel } from './control-nodes.js';
 import { layerOf, type SnapshotLayer, sortLayers } from './layers.js';
-import { appendToLastText, drawnText, markNodes } from './marks.js';
+import { appendToLastText, drawnText } from './marks.js';
 import { formulaOf } from './math.js';
-import { type BlockShape, isEmpty, type SnapshotBlock, type SnapshotNode } from './nodes.js';
+import type { BlockShape, SnapshotBlock, SnapshotNode } from './nodes.js';
 import { iconNodeOf, imageNodeOf } from './pictures.js';
 import { chanceOfScrollReveal } from './scroll-reveal.js';
 import { type TextContainer, TextNodes } from './text-nodes.js';
@@ -135,7 +136,7 @@ class SnapshotBuilder {
       return;
     }
 
-    const shape = SHAPES.get(role) ?? TAG_SHAPES.get(tag) ?? shapeOfDisplay(display);
+    const shape = shapeOf(role, tag, display);
     const block: SnapshotBlock = { kind: 'block', shape, element, nodes: [] };
     const [layersBefore, marksBefore] = [this.layers.length, this.#texts.markCount];
     const boxesBefore = this.#charts.boxCount;
@@ -165,17 +166,17 @@ class SnapshotBuilder {
     else if (isSeen && !state.isInControl && isClickable(block, state.hasPointer && !outer?.hasPointer))
       this.controls.add(block, element, role?.replace(/^(none|presentation)$/, '') || 'generic', look);
 
-    const icon = isSeen && !state.isInControl && isEmpty(block) && iconNodeOf(element);
+    const icon = isSeen && !state.isInControl && !block.nodes.some(hasContent) && iconNodeOf(element);
     if (icon) block.nodes.push(icon);
     const color = isSeen && !state.isInControl && statusColorOf(className, style);
     if (color) appendToLastText(block, ` (${color})`);
     const chart = isSeen && this.#charts.endElement(element, boxesBefore, block);
     if (chart) block.nodes.splice(Number(block.nodes[0]?.kind === 'control'), 0, chart);
     if (!block.nodes.length && shape === 'inline') return;
-    if (reveal === 'likely') block.appearsOnScroll = true;
+    if (reveal === 'likely') block.mark = 'onScroll';
+    else if (script && this.#texts.isScript(block)) block.mark = script;
     const layer = isSeen && layerOf(block, role, state.isFixed, position);
     if (layer) this.layers.splice(layersBefore, 0, layer);
-    else if (script && this.#texts.isScript(block)) into.push(...markNodes([block], script));
     else into.push(block);
   }
 
@@ -251,7 +252,11 @@ function shadowsDomMembers(form: HTMLFormElement): boolean {
   return USED_MEMBERS.some((name) => Object.hasOwn(form, name));
 }
 
-function shapeOfDisplay(display: string): BlockShape {
+function shapeOf(role: string | null, tag: string, display: string): BlockShape {
+  const shape = SHAPES.get(role) ?? TAG_SHAPES.get(tag);
+  if (shape) return shape;
+  // A table stays one with a role such as `region`, unless its role says that it only lays out the page.
+  if (tag === 'table' && role !== 'presentation' && role !== 'none') return 'table';
   if (display === 'inline' || display === 'contents' || display.startsWith('ruby')) return 'inline';
   return display.startsWith('inline') || display === 'table-cell' || display === 'math' ? 'spaced' : 'block';
 }

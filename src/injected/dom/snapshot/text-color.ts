@@ -32,13 +32,13 @@ export class TextColorCheck {
   readonly #painters = new Map<Element, { element: Element; box: DOMRect }[]>();
   readonly #pageColor = pageColor();
 
-  /** Whether an element's own text can't be told from what is behind it. `color` is the text's computed color. */
-  isHidden(styled: StyledElement, color: string): boolean {
+  /** Whether an element's text, of this computed color, has the color of the backgrounds around it. */
+  matchesBackground(styled: StyledElement, color: string): boolean {
     const behind = this.#backgroundOf(styled);
     if (behind[3] < 1) return false;
     const text = blend(parseColor(color), behind);
     const isSame = [0, 1, 2].every((at) => Math.abs((text[at] ?? 0) - (behind[at] ?? 0)) <= SAME_COLOR_DISTANCE);
-    return isSame && styled.element instanceof HTMLElement && this.#hasPlainBackground(styled);
+    return isSame && styled.element instanceof HTMLElement;
   }
 
   #backgroundOf(styled: StyledElement | undefined): Color {
@@ -50,11 +50,9 @@ export class TextColorCheck {
     return styled.background;
   }
 
-  #hasPlainBackground(styled: StyledElement): boolean {
+  /** Whether nothing but those backgrounds is painted at one line of the element's text. */
+  hasPlainBackground(styled: StyledElement, text: DOMRect): boolean {
     if (styled.style.textShadow !== 'none' || styled.style.webkitTextStrokeWidth !== '0px') return false;
-    const content = new Range();
-    content.selectNodeContents(styled.element);
-    const text = content.getBoundingClientRect();
     const ancestors = new Set<Element>();
     let opaque = styled;
     for (let each: StyledElement | undefined = styled; each; each = each.parent) {
@@ -72,10 +70,6 @@ export class TextColorCheck {
       opaque = each;
       if (alpha === 1 && element !== document.body) break;
     }
-    // What lies between the text and its opaque background may come from outside that element, unless that is the text's own.
-    if (opaque === styled && styled.element !== document.body)
-      return !this.#isOverPainter(styled.element, ancestors, text);
-    for (let outer = opaque.parent; outer; outer = outer.parent) ancestors.add(outer.element);
     return !this.#isOverPainter(opaque.element, ancestors, text);
   }
 
@@ -134,7 +128,9 @@ function hasPaintedPseudoElement(element: Element): boolean {
 }
 
 function overlaps(one: DOMRect, other: DOMRect): boolean {
-  return one.left < other.right && other.left < one.right && one.top < other.bottom - 2 && other.top < one.bottom - 2;
+  return (
+    one.left < other.right - 1 && other.left < one.right - 1 && one.top < other.bottom - 2 && other.top < one.bottom - 2
+  );
 }
 
 /** A line's box may be a little taller than its element, so a few pixels may stick out. */

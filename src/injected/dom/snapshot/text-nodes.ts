@@ -6,7 +6,7 @@ import { type BlockShape, type SnapshotBlock, type SnapshotNode, summarizeNodes 
 import { type StyledElement, TextColorCheck } from './text-color.js';
 import { TextFlow } from './text-flow.js';
 import { drawnCharactersOf, type Edit } from './text-style.js';
-import { isTextPainted } from './visibility.js';
+import { isFarOff, isTextPainted } from './visibility.js';
 
 /** An element of the walk that may have text in it. */
 export interface TextContainer extends StyledElement {
@@ -17,7 +17,14 @@ export interface TextContainer extends StyledElement {
   /** The control whose `<label>` encloses this element. */
   labelled?: Element;
   /** How its own text is drawn, or false if that is invisible. It is computed on first use. */
-  textStyle?: { keepsLines: boolean; draw?: (text: string) => string } | false;
+  textStyle?: TextStyle | false;
+}
+
+interface TextStyle {
+  keepsLines: boolean;
+  draw?: (text: string) => string;
+  /** Set where the style may hide a line of the text, depending on where that line is. */
+  hidesLine?: (line: DOMRect) => boolean;
 }
 
 /** A longer text that is raised or lowered is only aligned that way. */
@@ -34,10 +41,10 @@ export class TextNodes {
   add(node: Text, container: TextContainer, into: SnapshotNode[]): void {
     const { data } = node;
     // White space shows nothing, so its color does not matter.
-    const style = /\S/.test(data)
+    const style: TextStyle | false = /\S/.test(data)
       ? this.#styleOf(container)
       : { keepsLines: data.includes('\n') && keepsLines(container) };
-    if (!style) return;
+    if (!style || (style.hidesLine && linesOf(node).every(style.hidesLine))) return;
     const plain = stripInvisible(data);
     const text = style.draw?.(plain) ?? plain;
     const shown = this.flow.add(node, container.edit ? markText(text, container.edit.mark) : text);
@@ -84,16 +91,40 @@ export class TextNodes {
     into.push({ kind: 'words', text, shown, keepsLines, labelled });
   }
 
-  #styleOf(container: TextContainer): NonNullable<TextContainer['textStyle']> {
+  #styleOf(container: TextContainer): TextStyle | false {
     if (container.textStyle !== undefined) return container.textStyle;
     const { style, display } = container;
     const color = style.webkitTextFillColor;
-    const isPainted = isTextPainted(style, color)
-      ? !this.#colors.isHidden(container, color)
-      : isTextPainted(style, 'gradient') && isFilledByBackground(container);
-    container.textStyle = isPainted && { keepsLines: keepsLines(container), draw: drawnCharactersOf(style, display) };
+    const isColored = isTextPainted(style, color);
+    const isPainted = isColored || (isTextPainted(style, 'gradient') && isFilledByBackground(container));
+    const hidesLine = isFarOff(style.textIndent)
+      ? (line: DOMRect): boolean => line.right < leftEdgeOf(container)
+      : isColored && this.#colors.matchesBackground(container, color)
+        ? (line: DOMRect): boolean => this.#colors.hasPlainBackground(container, line)
+        : undefined;
+    container.textStyle = isPainted && {
+      keepsLines: keepsLines(container),
+      draw: drawnCharactersOf(style, display),
+      hidesLine,
+    };
     return container.textStyle;
   }
+}
+
+function linesOf(text: Text): DOMRect[] {
+  const range = new Range();
+  range.selectNodeContents(text);
+  return [...range.getClientRects()];
+}
+
+/** Where the lines of an element's text would begin without an indent. An inline box is moved along with its text. */
+function leftEdgeOf({ element, style, parent }: StyledElement): number {
+  const edge = element.getBoundingClientRect().left;
+  return parent && isFarOff(parent.style.textIndent)
+    ? Math.max(edge, leftEdgeOf(parent))
+    : style.display === 'inline'
+      ? Math.min(edge, 0)
+      : edge;
 }
 
 function keepsLines({ style }: TextContainer): boolean {

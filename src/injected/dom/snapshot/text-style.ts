@@ -1,5 +1,5 @@
 // Finds the styles that change what text means: strikethrough, superscript and the like.
-import type { Mark } from './marks.js';
+import type { Mark } from './nodes.js';
 import { signalColorOf } from './text-color.js';
 
 /** Classes of a change in a comparison of two texts, and of a status. The background's color says which. */

@@ -31,10 +31,15 @@ export function escapesConcealment(concealment: Concealment, position: string): 
   return concealment !== 'faded' && (position === 'fixed' || (position === 'absolute' && concealment === 'clipped'));
 }
 
-/** Whether text with this style is visible: not tiny, transparent or indented off the screen. `color` is its fill. */
+/** Whether text with this style is visible: not tiny or transparent. `color` is its fill. */
 export function isTextPainted(style: CSSStyleDeclaration, color = style.webkitTextFillColor): boolean {
-  if (Number.parseFloat(style.fontSize) < MIN_VISIBLE_PX || Number.parseFloat(style.textIndent) < -900) return false;
+  if (Number.parseFloat(style.fontSize) < MIN_VISIBLE_PX) return false;
   return !TRANSPARENT.test(color) || style.webkitTextStrokeWidth !== '0px';
+}
+
+/** Whether an offset or an indent is one with which pages move text off the screen. */
+export function isFarOff(length: string): boolean {
+  return Number.parseFloat(length) < -900;
 }
 
 /** Whether a pseudo-element is visible. It has no box to measure, so its style decides. */
@@ -43,7 +48,8 @@ export function isPseudoElementPainted(style: CSSStyleDeclaration): boolean {
   if (style.display === 'none' || style.visibility !== 'visible' || Number(style.opacity) < 0.05) return false;
   if (CLIPPED_AWAY.test(style.clipPath) || /^matrix\(0, 0,|, 0, 0(, \S+){2}\)$/.test(style.transform)) return false;
   if (overflow !== 'visible' && [width, height].some((size) => Number.parseFloat(size) < MIN_VISIBLE_PX)) return false;
-  const isMovedAway = [left, top].some((offset) => Number.parseFloat(offset) < -900);
+  const isMovedAway = [left, top].some(isFarOff);
+  if (style.display !== 'inline' && isFarOff(style.textIndent)) return false;
   if (/absolute|fixed/.test(position) && (isEmptyClip(style.clip) || isMovedAway)) return false;
   return isTextPainted(style) || (style.backgroundClip.includes('text') && isTextPainted(style, 'gradient'));
 }

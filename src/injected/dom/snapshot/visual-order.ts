@@ -111,7 +111,11 @@ function joinAdjacentWords(block: SnapshotBlock): void {
   const joined: SnapshotNode[] = [];
   for (const node of block.nodes) {
     const last = joined.at(-1);
-    if (node.kind === 'words' && last?.kind === 'words') last.text += node.text;
+    if (node.kind === 'words' && last?.kind === 'words')
+      Object.assign(last, {
+        text: last.text + node.text,
+        shown: (last.shown ?? last.text) + (node.shown ?? node.text),
+      });
     else joined.push(node);
   }
   block.nodes = joined;
