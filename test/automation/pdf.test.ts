@@ -10,7 +10,7 @@ import { DomPage } from '../../src/drivers/dom/dom-page.js';
 import { openDomHost } from '../drivers/support.js';
 import { launchChromium } from '../support/chromium.js';
 import { buildPdf, ENCRYPTED_PDF, pdfSaying, textAt } from './pdf-files.js';
-import { click, sharedAgent } from './steps.js';
+import { click, scroll, sharedAgent, wait } from './steps.js';
 
 const agent = sharedAgent(['--allow-site', 'localhost'], { reusesTab: true });
 const served = (body) => ({ type: 'application/pdf', body });
@@ -57,6 +57,8 @@ ${column('Right').join('\n')}
 (Page 3 of the PDF has no text: it is a picture, such as a scan, or blank.)`);
     const found = await agent.said('webmcp_read_page', { query: 'Right column has running text in line 3' });
     expect(found).toMatch(/could not be searched: \(Page 3 of the PDF has no text.*PDF page 2 of 3/s);
+    expect(await agent.act(wait('cups of'))).toContain('Done.');
+    expect(await agent.failure(scroll(undefined, 'down'))).toContain("A step can't scroll a PDF.");
   });
 
   test('the answer to a form is read without another request', async () => {

@@ -1,5 +1,5 @@
 // What each kind of step does.
-import { parseReference, TargetNotFoundYet } from '../../core/automation.js';
+import { parseReference, StepFailure, TargetNotFoundYet } from '../../core/automation.js';
 import type { ActionabilityError, Point } from '../../core/injected-script.js';
 import { parseKeyChord } from '../../core/keys.js';
 import { MAX_TARGET_WAIT_MS, parseScrollDirection, type ScrollDirection, type Step } from '../../core/step.js';
