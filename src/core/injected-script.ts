@@ -115,10 +115,6 @@ export interface InjectedScript {
   snapshot(links?: boolean): string;
   /** The same for the part that an element stands for. Nothing once the element has gone. */
   snapshotPart(id: number, links?: boolean): string | undefined;
-  /** The nodes of the document and of its open shadow roots. */
-  documentAndShadowRoots(): unknown[];
-  /** Has snapshots treat these nodes as clickable, since they have click listeners. */
-  markClickListeners(...nodes: unknown[]): void;
   /**
    * Finds the elements with a name (`exact`), and describes some that nearly have it (`near`). With `list`, only that
    * list's options count, if it says where they are. The id of a single match stays valid only while the name still

@@ -1,7 +1,5 @@
 // The numeric ids by which pagewire refers to this document's elements, and helpers that walk the rendered (flat) tree.
-
-/** How many open shadow roots of a document are searched for click listeners. */
-export const MAX_SHADOW_ROOTS = 300;
+// They see the closed shadow roots that closed-roots.ts has been given.
 
 const ids = new WeakMap<Element, number>();
 const elements: WeakRef<Element>[] = [];
@@ -23,12 +21,19 @@ export function elementById(id: number): Element | undefined {
   return element?.isConnected && element.ownerDocument === document ? element : undefined;
 }
 
-/** The document, followed by its open shadow roots up to `MAX_SHADOW_ROOTS`. */
-export function documentAndShadowRoots(): (Document | ShadowRoot)[] {
+/** The document, followed by its known shadow roots. `visit` is called with each element in them. */
+export function documentAndShadowRoots(visit?: (element: Element) => void): (Document | ShadowRoot)[] {
   const found: (Document | ShadowRoot)[] = [document];
   for (const root of found) {
-    for (const { shadowRoot } of root.querySelectorAll('*'))
-      if (shadowRoot && found.length <= MAX_SHADOW_ROOTS) found.push(shadowRoot);
+    const all = root.querySelectorAll('*');
+    // An index takes half the time of the list's iterator.
+    for (let index = 0, { length } = all; index < length; index++) {
+      const element = all[index] as Element;
+      const { shadowRoot } = element;
+      // A form's field can be named "shadowRoot".
+      if (shadowRoot instanceof ShadowRoot) found.push(shadowRoot);
+      visit?.(element);
+    }
   }
   return found;
 }
@@ -54,12 +59,12 @@ export function selfAndAncestors(element: Element): Element[] {
   return ancestors;
 }
 
-/** `document.elementFromPoint`, descending into open shadow roots. */
+/** `document.elementFromPoint`, descending into shadow roots. */
 export function elementAtPoint(x: number, y: number): Element | undefined {
   return innermost((root) => root.elementFromPoint(x, y));
 }
 
-/** `document.activeElement`, descending into open shadow roots. */
+/** `document.activeElement`, descending into shadow roots. */
 export function focusedElement(): Element {
   return innermost((root) => root.activeElement) ?? document.documentElement;
 }
@@ -71,6 +76,11 @@ function innermost(pick: (root: DocumentOrShadowRoot) => Element | null): Elemen
     if (!inner || inner === element || inner.getRootNode() !== element?.shadowRoot) return element;
     element = inner;
   }
+}
+
+/** Whether this is the name of a custom element. A form's `localName` may be a field of that name. */
+export function isCustomTag(localName: unknown): boolean {
+  return typeof localName === 'string' && localName.includes('-');
 }
 
 export function isFrameElement(element: Element): boolean {

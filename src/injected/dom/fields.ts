@@ -3,6 +3,7 @@
 import type { ActionabilityError, FocusedField, InjectedScript, SelectMethod } from '../../core/injected-script.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import { isPasswordField } from '../password-field.js';
+import { ariaOf } from './aria.js';
 import { checkedStateOf, formatOptions, isContentEditableRoot, isDisabled, widgetRoleOf } from './controls.js';
 import { elementIdOf, focusedElement, selfAndAncestors } from './elements.js';
 import { userOnlyRestriction } from './submit-guard.js';
@@ -197,7 +198,7 @@ export function selectOption(
 ): SelectMethod | ActionabilityError {
   const select = labeledControlOf(target);
   if (!(select instanceof HTMLSelectElement)) {
-    const isOpen = widgetRoleOf(select) === 'listbox' || select.getAttribute('aria-expanded') === 'true';
+    const isOpen = widgetRoleOf(select) === 'listbox' || ariaOf(select, 'expanded') === 'true';
     return { way: 'aria', isOpen, isField: textFieldOf(select)?.matches(':read-write') ?? false };
   }
   const offered = [...select.options].filter((option) => !option.hidden && !option.matches(':disabled'));

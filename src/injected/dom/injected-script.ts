@@ -1,7 +1,9 @@
 import type { ActionabilityError, InjectedScript } from '../../core/injected-script.js';
 import { isPasswordField } from '../password-field.js';
+import { notesOnUnreadRoots } from './closed-roots.js';
 import { isRevealedPassword } from './controls.js';
 import { DropTarget } from './drop-target.js';
+import { editorOfInput } from './editor-parts.js';
 import { documentAndShadowRoots, elementById, focusedElement, isFrameElement } from './elements.js';
 import {
   commitTyping,
@@ -38,9 +40,10 @@ import {
 } from './pointer.js';
 import { queryElements } from './query.js';
 import { rowNeededInTarget } from './row-target.js';
+import { setWidgetReader } from './snapshot/code-editors.js';
 import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
-import { clickListenerTargets, takeSnapshot } from './snapshot/take-snapshot.js';
+import { takeSnapshot } from './snapshot/take-snapshot.js';
 import { startSubmitGuard, stopSubmitGuard, takeBlockedFormName } from './submit-guard.js';
 
 /** The longest animation that a snapshot waits for. */
@@ -75,6 +78,10 @@ function withTarget<Rest extends unknown[], Result>(
 
 /** Creates the object through which the automation engine reads this document and prepares it for input. */
 export function createInjectedScript(): InjectedScript {
+  setWidgetReader((element) => {
+    const { page, layers } = takeSnapshot(element);
+    return [...layers.map(({ block }) => block), ...page.nodes];
+  });
   let clickGuard: ClickGuard | undefined;
   let inputGuard: InputGuard | undefined;
   let dropTarget: DropTarget | undefined;
@@ -87,16 +94,15 @@ export function createInjectedScript(): InjectedScript {
     snapshot(links) {
       endTargetUse();
       forgetLastTarget();
-      return snapshotToMarkdown(takeSnapshot(), links);
+      const snapshot = takeSnapshot();
+      snapshot.page.nodes.push(...notesOnUnreadRoots());
+      return snapshotToMarkdown(snapshot, links);
     },
     snapshotPart: withElement(
-      (element, links?: boolean) => snapshotToMarkdown(takeSnapshotOfPart(element), links),
+      (element, links?: boolean) =>
+        snapshotToMarkdown(takeSnapshotOfPart(editorOfInput(element)?.root ?? element), links),
       undefined,
     ),
-    documentAndShadowRoots,
-    markClickListeners(...nodes) {
-      for (const node of nodes) if (node instanceof Element) clickListenerTargets.add(node);
-    },
     locate,
     isTextVisible,
     matchSelector: queryElements,

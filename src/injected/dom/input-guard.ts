@@ -1,6 +1,7 @@
 // Blocks keyboard, file and drag events when their element is no longer the step's target. `ClickGuard` does this for
 // clicks.
 import type { InputBlockedAt } from '../../core/injected-script.js';
+import { isInClosedRoot } from './closed-roots.js';
 import { isHandleValid, itemIdentityOf } from './handles.js';
 
 /** Returns the stage at which the input is blocked, or undefined to let the event through. */
@@ -31,11 +32,10 @@ export class InputGuard {
     };
     const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(MAX_GUARD_MS)]);
     // A change event does not cross a shadow boundary, so listen on the element's own root.
+    // An input event does, but outside a closed root nothing tells which element it is for.
+    const isLocal = (type: string): boolean => type === 'change' || (type === 'input' && isInClosedRoot(element));
     for (const type of types)
-      (type === 'change' ? element.getRootNode() : window).addEventListener(type, listen, {
-        capture: true,
-        signal,
-      });
+      (isLocal(type) ? element.getRootNode() : window).addEventListener(type, listen, { capture: true, signal });
   }
 
   end(): InputBlockedAt | undefined {

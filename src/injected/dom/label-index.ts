@@ -1,3 +1,5 @@
+import { isCustomTag } from './elements.js';
+
 const LABELABLE = [HTMLInputElement, HTMLButtonElement, HTMLSelectElement, HTMLTextAreaElement];
 
 /**
@@ -25,4 +27,12 @@ export function installLabelCache(): void {
   }
 
   for (const { prototype } of LABELABLE) Object.defineProperty(prototype, 'labels', { get });
+  // A form-associated custom element has labels too, which the browser gives only to its `ElementInternals`.
+  Object.defineProperty(HTMLElement.prototype, 'labels', {
+    // A document that returns from the back/forward cache gets a new script in the same world.
+    configurable: true,
+    get(this: Element) {
+      return isCustomTag(this.localName) ? get.call(this) : undefined;
+    },
+  });
 }

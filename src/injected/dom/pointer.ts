@@ -1,6 +1,9 @@
 // Hit testing: finds the point at which the mouse would hit an element, and checks that a click landed on it.
 import type { ActionabilityError, ClickResult, Point, PointerUse } from '../../core/injected-script.js';
+import { ariaOf } from './aria.js';
+import { isInClosedRoot } from './closed-roots.js';
 import { isDisabled, widgetRoleOf } from './controls.js';
+import { editorOfInput } from './editor-parts.js';
 import { elementAtPoint, elementIdOf, focusedElement, labelsOf, selfAndAncestors } from './elements.js';
 import { describeCoveringElement } from './locate.js';
 import { hasStartingAnimation } from './motion.js';
@@ -9,12 +12,21 @@ import { userOnlyRestriction } from './submit-guard.js';
 /** Points to try, as fractions of a box's width and height: the center first, then points nearer the edges. */
 const SAMPLE_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y] as const));
 const SCROLL_ALIGNMENTS = ['center', 'end', 'start'] as const;
-/** Controls that act on mousedown, and are often covered or removed by mouseup. */
-const ACTS_ON_PRESS = '[aria-haspopup], [aria-expanded], [role=combobox], [role=option], [role^=menuitem], [role=tab]';
 
-/** The element and its labels. Clicking a label clicks its control, which the page may have hidden. */
+/** Whether this kind of control acts on mousedown, and so is often covered or removed by mouseup. */
+function actsOnPress(element: Element): boolean {
+  if (element instanceof HTMLFormElement) return false;
+  const hasPopup = (ariaOf(element, 'haspopup') ?? ariaOf(element, 'expanded')) !== null;
+  return hasPopup || /^(combobox|option|menuitem.*|tab)$/.test(element.getAttribute('role') ?? '');
+}
+
+/**
+ * The element and its labels. Clicking a label clicks its control, which the page may have hidden. So does clicking the
+ * text of a code editor.
+ */
 function clickTargetsOf(element: Element): Element[] {
-  return [element, ...labelsOf(element)];
+  const surface = editorOfInput(element)?.surface;
+  return [...(surface ? [surface] : []), element, ...labelsOf(element)];
 }
 
 /** Returns a viewport point at which the mouse would hit the element, or the reason why there is none. */
@@ -153,7 +165,7 @@ export class ClickGuard {
   /** `isStillTarget` is called at each event, and says whether the element is still the one that the step means. */
   constructor(element: Element, isStillTarget: () => boolean) {
     const clickTargets = clickTargetsOf(element);
-    this.#actsOnPress = selfAndAncestors(element).some((each) => each.matches(ACTS_ON_PRESS));
+    this.#actsOnPress = selfAndAncestors(element).some(actsOnPress);
     this.result = new Promise((resolve) => {
       this.#settle = resolve;
     });
@@ -170,6 +182,9 @@ export class ClickGuard {
     };
     for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
       addEventListener(type, listen, { capture: true, signal: this.#lifetime.signal });
+    // At the window, a hit test stands in for a target in a closed root, and the page may have moved it since the release.
+    if (isInClosedRoot(element))
+      element.getRootNode().addEventListener('click', listen, { capture: true, signal: this.#lifetime.signal });
   }
 
   get wasPressed(): boolean {

@@ -6,11 +6,11 @@ import { ignore } from '../../../util/ignore.js';
 import { packageFilePath } from '../../../util/node/package-file.js';
 import { CdpError, type CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';
-import { findNodesWithClickListeners } from './click-listeners.js';
+import { DocumentInspector } from './inspection/document-inspector.js';
+import type { InspectedWorld } from './inspection/inspected-world.js';
 
-/** The elements of one document that count as clickable only because they have a click listener. */
-export const MAX_CLICK_LISTENERS = 10_000;
-
+/** The methods that search a whole document, and so need the closed shadow roots that have appeared since its last snapshot. */
+const SEARCHES = new Set<keyof InjectedScript>(['locate', 'isTextVisible', 'focusedElement', 'maskPasswords']);
 const CALL = 'function (method, ...args) { return this[method](...args); }';
 
 const bundles = new Map<string, string>();
@@ -38,13 +38,13 @@ export class IsolatedWorld {
   readonly #session: CdpSession;
   readonly #contextId: number;
   readonly #objectId: string | undefined;
-  /** The nodes whose click listeners the script already knows of. */
-  readonly #markedNodes = new Set<number>();
+  readonly #inspector: DocumentInspector;
 
   private constructor(session: CdpSession, contextId: number, objectId: string | undefined) {
     this.#session = session;
     this.#contextId = contextId;
     this.#objectId = objectId;
+    this.#inspector = new DocumentInspector(this.#inspectedWorld());
   }
 
   /** Runs `work` with a document's world. If that is open already it runs at once, so that commands keep their order. */
@@ -77,6 +77,9 @@ export class IsolatedWorld {
     method: Method,
     ...args: Parameters<InjectedScript[Method]>
   ): InjectedResult<Method> {
+    if (SEARCHES.has(method)) await this.#inspector.revealContent();
+    // A mask that still waits for its inspection must not be put on after this.
+    else if (method === 'unmask') await this.#inspector.whenIdle();
     return (await this.#send(method, args, { returnByValue: true })).value;
   }
 
@@ -100,25 +103,34 @@ export class IsolatedWorld {
     return use(node).finally(() => this.#release(node.objectId));
   }
 
-  /** Tells the document which of its elements listen for clicks, which no script can see. */
-  async inspectDocument(): Promise<void> {
+  /** Tells the document's script all that it can't see by itself. */
+  inspectDocument(): Promise<void> {
+    return this.#inspector.inspect();
+  }
+
+  /** The script as `DocumentInspector` uses it. */
+  #inspectedWorld(): InspectedWorld {
     const session = this.#session;
-    const objectGroup = `pagewire-listeners-${++lastGroup}`;
-    try {
-      const serializationOptions = { serialization: 'deep', maxDepth: 1 } as const;
-      const roots = await this.#send('documentAndShadowRoots', [], { serializationOptions, objectGroup });
-      const rootIds = (roots.deepSerializedValue?.value ?? []).map(
-        ({ value }: Protocol.Runtime.DeepSerializedValue) => value.backendNodeId,
-      );
-      const nodes = (await findNodesWithClickListeners(session, rootIds))
-        .filter((node) => !this.#markedNodes.has(node))
-        .slice(0, MAX_CLICK_LISTENERS);
-      for (const node of nodes) this.#markedNodes.add(node);
-      const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(ignore())));
-      if (handles.length) await this.call('markClickListeners', ...handles);
-    } finally {
-      void session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup });
-    }
+    const withGroup = <Result>(use: (objectGroup: string) => Promise<Result>): Promise<Result> => {
+      const objectGroup = `pagewire-inspection-${++lastGroup}`;
+      return use(objectGroup).finally(() => void session.sendMayFail('Runtime.releaseObjectGroup', { objectGroup }));
+    };
+    return {
+      session,
+      pageObjectsSource: () => functionWithBundle('page-objects', 'return bundle.serve(this);'),
+      call: async (method, ...args) => (await this.#send(method, args, { returnByValue: true })).value,
+      getNodes: (method, ...args) =>
+        withGroup(async (objectGroup) => {
+          const serializationOptions = { serialization: 'deep', maxDepth: 1 } as const;
+          const { deepSerializedValue } = await this.#send(method, args, { serializationOptions, objectGroup });
+          return (deepSerializedValue?.value ?? []).map(({ value }: Protocol.Runtime.DeepSerializedValue) => value);
+        }),
+      giveNodes: (method, nodes) =>
+        withGroup(async (objectGroup) => {
+          const handles = await Promise.all(nodes.map((node) => this.#handleOf(node, objectGroup).catch(ignore())));
+          await this.#send(method, handles);
+        }),
+    };
   }
 
   async #handleOf(backendNodeId: number, objectGroup?: string): Promise<NodeArgument> {

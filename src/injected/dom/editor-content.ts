@@ -1,0 +1,52 @@
+// Gets a code editor's whole text, which only the page's own world has.
+import { isObject } from '../../util/json.js';
+import { truncate } from '../../util/text.js';
+import { askMainWorld } from '../page-objects/channel.js';
+import { type EditorContent, MAX_EDITOR_PROBLEMS, MAX_EDITOR_TEXT_LENGTH } from '../page-objects/editor-model.js';
+import { readEditor } from '../page-objects/editors.js';
+import { type CodeEditor, EDITOR_ROOTS, editorAt } from './editor-parts.js';
+import { normalizeWhitespace, stripInvisible } from './text.js';
+
+/** The characters of an error or warning in an editor. */
+export const MAX_EDITOR_MESSAGE_LENGTH = 300;
+
+/** The key by which the page's own world knows each editor's root. */
+const keys = new WeakMap<Element, number>();
+let nextKey = 0;
+let newRoots: Element[] = [];
+
+/** Returns whether these trees have editors that the page's own world has not been given. */
+export function findNewEditors(trees: ParentNode[]): boolean {
+  newRoots = trees
+    .flatMap((tree) => [...tree.querySelectorAll(EDITOR_ROOTS)])
+    .filter((root) => !keys.has(root) && editorAt(root));
+  return newRoots.length > 0;
+}
+
+/** See `InspectedScript`. */
+export function takeNewEditors(): Element[] {
+  for (const root of newRoots) keys.set(root, nextKey++);
+  return newRoots.splice(0);
+}
+
+/** The editor's current content, within its limits and without control characters. Nothing if it can't be reached. */
+export function contentOfEditor({ root }: CodeEditor): EditorContent | undefined {
+  const key = keys.get(root);
+  // Without a debugger, this script is in the page's own world itself.
+  const claimed = key === undefined ? readEditor(root) : askMainWorld('readEditor', key);
+  if (!isObject(claimed) || typeof claimed.text !== 'string') return undefined;
+  const countOf = (value: unknown): number => (Number.isSafeInteger(value) ? (value as number) : 0);
+  const lineOf = (value: unknown): string =>
+    typeof value === 'string' ? truncate(normalizeWhitespace(value), MAX_EDITOR_MESSAGE_LENGTH) : '';
+  const problems = Array.isArray(claimed.problems) ? claimed.problems.filter(isObject) : [];
+  return {
+    text: stripInvisible(claimed.text.slice(0, MAX_EDITOR_TEXT_LENGTH)),
+    length: Math.max(countOf(claimed.length), claimed.text.length),
+    problems: problems.slice(0, MAX_EDITOR_PROBLEMS).map(({ line, severity, message }) => ({
+      line: countOf(line),
+      severity: lineOf(severity),
+      message: lineOf(message),
+    })),
+    problemCount: countOf(claimed.problemCount),
+  };
+}
