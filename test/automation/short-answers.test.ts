@@ -41,10 +41,10 @@ describe('repeated regions', () => {
     await go(page('<a href="#">Sign in</a><p><a href="#" aria-current="page">Teas</a>'));
     const signedIn = page('<p>Signed in as Ana<p><a href="#">Teas</a>');
     const answer = await go(signedIn);
-    expect(answer).toMatch(/Gone: \[link "Sign in"\]\. New or changed:\).*Signed in as Ana\n\[link "Teas"\]\n/s);
+    expect(answer).toContain('Gone: [link "Sign in"]. New or changed: Signed in as Ana; [link "Teas"])');
     expect(answer).not.toContain('Shop number 5');
     expect(await agent.act(click('Add'))).toContain('(after: Cart)\n1');
-    expect(await go(signedIn)).toContain('Gone: 1. New or changed:)\n(after: Cart)\n0\n');
+    expect(await go(signedIn)).toContain('Gone: 1. New or changed: (after: Cart) 0)');
   });
 
   test.each([

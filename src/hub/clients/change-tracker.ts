@@ -44,7 +44,7 @@ export class ChangeTracker {
   /** The numbers of the tabs that the client has opened or called a tool in, and of their pop-ups. */
   readonly #used = new Set<number>();
   /** The hints about each tab's missing tools that the client got with the tab's last document. */
-  readonly #toldHints = new WeakMap<Page, string[]>();
+  readonly #toldHints = new WeakMap<Page, { url: string; hints: string[] }>();
   /** The address of each tab that the answer under way names by itself. */
   readonly #namedUrls = new WeakMap<Page, string>();
   #version: number;
@@ -159,16 +159,14 @@ export class ChangeTracker {
     return hadTools || hints.length ? ['Tools there now: none.', ...hints].join(' ') : '';
   }
 
-  /** A document's own faults are always told, since silence after a reload would suggest that they are mended. */
+  /** After a reload a document's own faults are told again, since silence would suggest that they are mended. */
   #takeNewHints(page: Page): string[] {
-    const told = this.#toldHints.get(page) ?? [];
+    const told = this.#toldHints.get(page);
     const hints = toolListHints(this.#hub, page, []);
-    const own = [
-      ...this.#hub.registry.faults(page).map(({ text }) => text),
-      ...describeLoadBlocker(page.activity?.(0)),
-    ];
-    this.#toldHints.set(page, hints);
-    return hints.filter((hint) => own.includes(hint) || !told.includes(hint));
+    const faults = told?.url === page.url ? this.#hub.registry.faults(page).map(({ text }) => text) : [];
+    const repeated = [...faults, ...describeLoadBlocker(page.activity?.(0))];
+    this.#toldHints.set(page, { url: page.url, hints });
+    return hints.filter((hint) => repeated.includes(hint) || !told?.hints.includes(hint));
   }
 }
 

@@ -19,6 +19,7 @@ import { matchPart } from './part-names.js';
 import { createMatchValidator } from './revalidate.js';
 import { isRowUnspecified } from './row-target.js';
 import { isInline, type SnapshotBlock, summarizeNodes } from './snapshot/nodes.js';
+import { regionNameOf } from './snapshot/regions.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
 import { normalizeName, normalizeWhitespace, quoteAndClip } from './text.js';
 
@@ -148,7 +149,11 @@ function findParts(targetText: string): ReturnType<typeof findByName> {
     for (const node of [block, ...block.nodes.filter(({ kind }) => kind === 'frame')]) {
       const { control, fit } = matchPart(node, targetText) ?? {};
       if (!control) continue;
-      if (!fit || fit === 'similar') (fit ? similar : outline).push(control);
+      if (fit === 'similar') similar.push(control);
+      else if (!fit) {
+        // What a header or a menu holds would crowd the main content out of the list.
+        if (outline.length < MAX_LISTED_MATCHES && !around.some(regionNameOf)) outline.push(control);
+      }
       // A section and its heading, or a wrapper and its content, count as one match.
       else if (fit === 'role' || !around.some(({ element }) => parts.has(element))) {
         const rank = (isBehind ? RANK_PENALTIES.behind : 0) + (fit === 'name' ? RANK_PENALTIES.spelling : 0);

@@ -12,6 +12,8 @@ import { normalizeName, normalizeWhitespace } from './text.js';
 const OUTLINE_ROLE = /^(main|navigation|search|form|table|grid|treegrid|tabpanel|(alert)?dialog|iframe|heading)$/;
 /** Tags that people write in the place of a role. */
 const TAG_AS_ROLE = /^(nav|aside|section|fieldset|details|header|footer|frame)$/;
+/** Where a page has no `main` landmark, an element with such an id stands for it. */
+const MAIN_ID = /^(main|content|main[-_]?content)$/i;
 const HAS_OWN_NAME = '[aria-label], [aria-labelledby], table, fieldset, iframe, frame';
 const TITLE = 'legend, caption, figcaption, summary';
 const MAX_TITLE_LENGTH = 300;
@@ -38,6 +40,7 @@ export function matchPart(node: SnapshotNode, targetText: string): PartMatch | u
   const regionName = block && !isInline(block) ? regionNameOf(block) : undefined;
   const region = regionName ? parseTarget(regionName) : undefined;
   const roles = [role, region?.role ?? region?.name, TAG_AS_ROLE.test(element.localName) && element.localName];
+  if (MAIN_ID.test(getAttribute(element, 'id') ?? '')) roles.push('main');
   const target = parseTarget(targetText);
   const hasRole = roles.includes(target.role ?? targetText);
   const isNamed = matchesSelector(element, HAS_OWN_NAME) || /^(heading|figure|group)$/.test(role ?? '');
@@ -59,7 +62,7 @@ export function matchPart(node: SnapshotNode, targetText: string): PartMatch | u
   if (mayMatch && (wanted ? names.some((each) => normalizeName(each) === wanted) : hasRole && !name))
     return { control, fit: 'name' };
   if (hasRole || (wanted && normalizeName(name).includes(wanted))) return { control, fit: 'similar' };
-  return isInOutline ? { control } : undefined;
+  return isInOutline && (name || role !== 'heading') ? { control } : undefined;
 }
 
 /** Whatever a reading shows as a table can be asked for as one. */

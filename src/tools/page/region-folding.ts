@@ -13,8 +13,8 @@ const LONG_LINE = 120;
 const MAX_HINT_LENGTH = 24;
 const MAX_CONTEXT_LENGTH = 60;
 const MAX_NAMELESS_CONTROLS = 5;
-const NAMED_CONTROL = /(?<!\\)\[e\d+ [\w-]+ "((?:[^"\\\n]|\\.)*)"/g;
-const NAMELESS_CONTROL = /(?<!\\)\[e\d+ [\w-]+(?=\]| [^"])(?:[^"\]\n]|"(?:[^"\\\n]|\\.)*")*\]/g;
+/** A control in a snapshot. The group is its name. */
+const CONTROL = /(?<!\\)\[e\d+ [\w-]+(?: "((?:[^"\\\n]|\\.)*)")?(?:[^"\]\n]|"(?:[^"\\\n]|\\.)*")*\]/g;
 
 /**
  * The start of a snapshot within `size` bytes, with each region folded for which `seen` has an earlier text. `next` is
@@ -46,51 +46,56 @@ export function foldSnapshot(
   return pastFold < 0 ? { part: part.slice(0, last.at), next: last.start } : { part, next: last.end + pastFold };
 }
 
-/** One line for a region, followed by what differs from `before`. Nothing where that would save little. */
+/** One line for a region, with what differs from `before`. Nothing where that would save little. */
 function foldRegion(name: string, before: string, text: string): string | undefined {
-  const now = piecesOf(text);
-  const runs = diffArrays(piecesOf(before).map(withoutReferences), now.map(withoutReferences), {
+  const [old, now] = [piecesOf(before), piecesOf(text)];
+  const runs = diffArrays(old.map(withoutReferences), now.map(withoutReferences), {
     maxEditLength: MAX_EDITS,
   });
   if (!runs) return undefined;
   const [same, changed, removed]: [string[], string[], string[]] = [[], [], []];
-  let position = 0;
+  let [oldPosition, position] = [0, 0];
   for (const run of runs) {
-    if (run.removed) {
-      removed.push(...run.value);
-      continue;
-    }
+    if (run.removed) removed.push(...old.slice(oldPosition, oldPosition + run.value.length));
+    if (!run.added) oldPosition += run.value.length;
+    if (run.removed) continue;
     const pieces = now.slice(position, position + run.value.length);
-    // A bare count or name means little without what stands before it.
-    if (run.added && position && !/^\s*(#+ |(- |\d+\. )?\[e\d+ [\w-]+ "[^"]*\p{L})/u.test(pieces[0] ?? ''))
-      changed.push(`(after: ${truncate(now[position - 1]?.trim() ?? '', MAX_CONTEXT_LENGTH)})`);
-    (run.added ? changed : same).push(...pieces);
+    // A bare count means little without what stands before it.
+    const isBare = position > 0 && !/\p{L}{2}/u.test(wordsOf(pieces[0] ?? ''));
+    const context = isBare ? `(after: ${truncate(wordsOf(now[position - 1] ?? ''), MAX_CONTEXT_LENGTH)}) ` : '';
+    if (run.added) changed.push(context + pieces.map((piece) => piece.trim()).join('; '));
+    else same.push(...pieces);
     position += pieces.length;
   }
   // A control that has only changed its state, or a piece that has moved, is among the changes.
   const present = new Set(now.map(withoutState));
-  const gone = removed.filter((piece) => !present.has(withoutState(piece))).map((piece) => piece.trim());
+  const gone = removed.filter((piece) => !present.has(withoutState(piece)));
 
   const unchanged = same.join('\n');
   // These have no name to be used by, and their earlier references have gone with their document.
-  const nameless = unchanged.match(NAMELESS_CONTROL) ?? [];
+  const nameless = [...unchanged.matchAll(CONTROL)].flatMap(([control, name]) => (name ? [] : control));
   const more = nameless.length > MAX_NAMELESS_CONTROLS ? ` and ${nameless.length - MAX_NAMELESS_CONTROLS} more` : '';
-  const lead = [
+  const sentences = [
     `${name} as before: ${extentOf(unchanged)}`,
     nameless.length && `With ${nameless.slice(0, MAX_NAMELESS_CONTROLS).join(' ')}${more}`,
-    gone.length && `Gone: ${gone.join(' ')}`,
-    changed.length && 'New or changed:',
+    gone.length && `Gone: ${gone.map((piece) => withoutReferences(piece).trim()).join('; ')}`,
+    changed.length && `New or changed: ${changed.join('; ')}`,
   ];
-  const short = [`(${lead.filter(Boolean).join('. ')})`, ...changed].join('\n');
+  const short = `(${sentences.filter(Boolean).join('. ')})`;
   return short.length <= MAX_FOLDED_SHARE * text.length ? short : undefined;
 }
 
 /** A region's first and last words, by which a client recognizes it. Readings do not mark where regions are. */
 function extentOf(text: string): string {
-  const names = Array.from(text.matchAll(NAMED_CONTROL), ([, name = '']) => name);
-  const all = names.length > 1 ? names : withoutReferences(text).split('\n');
+  const names = [...text.matchAll(CONTROL)].flatMap(([, name]) => name ?? []);
+  const all = names.length > 1 ? names : text.split('\n').map(wordsOf);
   const ends = all.length > 1 ? [all[0], all.at(-1)] : all;
   return ends.map((each = '') => truncate(each.trim(), MAX_HINT_LENGTH)).join(' … ');
+}
+
+/** A piece with its controls' names in the place of the controls. */
+function wordsOf(piece: string): string {
+  return piece.replace(CONTROL, (_, name = '') => name).trim();
 }
 
 function piecesOf(text: string): string[] {
@@ -100,7 +105,5 @@ function piecesOf(text: string): string[] {
 }
 
 function withoutState(piece: string): string {
-  return withoutReferences(piece)
-    .replace(/(\[[\w-]+ "(?:[^"\\]|\\.)*")(?:[^"\]]|"(?:[^"\\]|\\.)*")*\]/g, '$1]')
-    .trim();
+  return piece.replace(CONTROL, (control, name) => (name ? `[${name}]` : withoutReferences(control))).trim();
 }
