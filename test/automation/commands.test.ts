@@ -31,6 +31,14 @@ describe('pagewire read', () => {
     const { code, stdout } = await runPagewire(['read', url, '--query', 'sencha', ...ATTACHED]);
     expect([code, stdout.split('\n\n').slice(1).join()]).toEqual([0, expect.stringMatching(/^(?!.*Oolong).*Sencha/s)]);
   });
+
+  test('prints one part with its addresses, and fails for a part that is not there', async () => {
+    const url = site.page('<p>Oolong</p><main><a href="/sencha">Sencha</a></main>');
+    const part = await runPagewire(['read', url, '--target', 'main', '--links', ...ATTACHED]);
+    expect(part.stdout).toMatch(/\n\n\[e\d+ link "Sencha" url="\/sencha"\]\n$/);
+    const missing = await runPagewire(['read', url, '--target', 'dialog', ...ATTACHED]);
+    expect(missing).toMatchObject({ code: 1, stdout: '', stderr: includes('no part with that name') });
+  });
 });
 
 describe('pagewire screenshot', () => {

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { markClippedText, markRegion, parseSnapshot } from '../../src/core/snapshot.js';
 import { foldSnapshot } from '../../src/tools/page/region-folding.js';
+import { answerElicitations, ELICITING_CLIENT } from '../support/elicitation.js';
 import { withLimits } from '../support/limits.js';
 import { native, tool } from '../support/pages.js';
+import { connectMcp } from '../support/pagewire.js';
 import { click, fill, plain, referenceOf, STILL_PAGES, sharedAgent } from './steps.js';
 
 const agent = sharedAgent([], { ...STILL_PAGES, env: withLimits({ MAX_TARGET_WAIT_MS: 100 }) });
@@ -116,6 +118,17 @@ test('opening a page gives its reading, marked as untrusted, unless it has tools
   expect(structuredContent).toMatchObject({ title: 'Door', tools: [], reading: '# Sign in' });
   expect(structuredContent.notes[0]).toMatch(/untrusted content/);
   expect(await agent.visitInNewTab(`${native(tool('search'))}<h1>Shop</h1>`)).not.toHaveProperty('reading');
+});
+
+test('opening a page gives no reading where a reading needs approval', async () => {
+  const strict = await connectMcp(['--confirm', 'always', '--page-access', 'read'], {
+    clientOptions: ELICITING_CLIENT,
+  });
+  onTestFinished(strict.close);
+  const questions = answerElicitations(strict.client, 'accept');
+  const { structuredContent } = await strict.open(agent.site.page('<h1>Private</h1>'));
+  expect(structuredContent).not.toHaveProperty('reading');
+  expect([questions, structuredContent.hints.at(-1)]).toEqual([[], expect.stringContaining('webmcp_read_page')]);
 });
 
 describe('a part of a page', () => {

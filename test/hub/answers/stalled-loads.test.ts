@@ -55,6 +55,11 @@ test('a page that is held up and has no tools gives that as its hint', () => {
   ]);
 });
 
+test('a page that can not be read is opened all the same, and the answer says so', () => {
+  expect(answers[4].structuredContent).not.toHaveProperty('reading');
+  expect(textOf(answers[4])).toContain('The page is open, but could not be read.');
+});
+
 test('the tools from before a script that never comes are listed, and can be called', async () => {
   expect(namesIn(answers[0].structuredContent)).toEqual(['early']);
   expect(await agent.said('early')).toBe('early ran');

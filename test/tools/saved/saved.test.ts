@@ -41,7 +41,7 @@ test('steps become a tool that is listed on the whole site, also after a restart
   onTestFinished(next.close);
   expect((await next.open(agent.site.page('Elsewhere', agent.site.otherSite))).structuredContent.tools).toEqual([]);
   expect((await next.open(agent.site.page('Home'))).structuredContent.tools).toMatchObject([{ name: 'order_tea' }]);
-  expect(await next.text('webmcp_read_page')).toMatch(/no tools of its own\.\nThe user's tools .*: order_tea\./);
+  expect(await next.text('webmcp_read_page')).toMatch(/^The user's tools .*: order_tea\./);
   const answer = await next.run('order_tea', { guest: 'Ana' });
   expect(answer).toContain('All 2 steps are done.');
   expect(answer).toContain('Got ?guest=Ana&');
