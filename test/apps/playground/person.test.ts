@@ -5,6 +5,7 @@ import { strToU8, zipSync } from 'fflate';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { findAccessibilityViolations } from '../../support/accessibility.js';
 import { textOf } from '../../support/pagewire.js';
+import { differencesBetween, readAtRest } from '../../support/second-opinion.js';
 import {
   activate,
   atStaticPage,
@@ -124,6 +125,17 @@ test('what is typed replaces the selected address, even if a page has arrived me
   await page.keyboard.type('/tea');
   expect(await shell.path()).toBe('/tea');
 });
+
+test.each(['/?p=1', '/wp-admin/edit.php', '/wp-admin/options-general.php'])(
+  'the reading of %s agrees with what Chromium has laid out',
+  async (path) => {
+    await agent.call('navigate', { path });
+    const read = async (input) => (await agent.raw('webmcp_read_page', input)).content[0].text;
+    const { view, reading } = await vi.waitUntil(async () => readAtRest(await shell.site(), read), LONG_TIMEOUT);
+    expect(view.controls.length).toBeGreaterThan(10);
+    expect(differencesBetween(view, reading)).toEqual([]);
+  },
+);
 
 describe('wp-admin', () => {
   test('Add Plugins says why it is empty, and an uploaded plugin is activated from the result', async () => {
