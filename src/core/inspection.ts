@@ -23,8 +23,11 @@ export type AriaValues = Record<string, string>;
 
 /** The part of the injected script that exists only in an isolated world. Nodes are passed by their handles. */
 export interface InspectedScript {
-  /** Searches the document. Which custom elements and editors are new is decided here. */
-  survey(): DocumentSurvey;
+  /**
+   * Searches the document, and decides which custom elements and editors are new. With `keepsRoots` it does not look for
+   * new shadow roots, which is most of its cost.
+   */
+  survey(keepsRoots?: boolean): DocumentSurvey;
   /** The document, and the first `limit` of its known shadow roots. */
   documentAndShadowRoots(limit: number): unknown[];
   /** Has snapshots treat these nodes as clickable, since they have click listeners. */

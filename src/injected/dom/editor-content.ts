@@ -4,7 +4,7 @@ import { truncate } from '../../util/text.js';
 import { askMainWorld } from '../page-objects/channel.js';
 import { type EditorContent, MAX_EDITOR_PROBLEMS, MAX_EDITOR_TEXT_LENGTH } from '../page-objects/editor-model.js';
 import { readEditor } from '../page-objects/editors.js';
-import { type CodeEditor, EDITOR_ROOTS, editorAt } from './editor-parts.js';
+import { type CodeEditor, editorAt } from './editor-parts.js';
 import { normalizeWhitespace, stripInvisible } from './text.js';
 
 /** The characters of an error or warning in an editor. */
@@ -15,11 +15,9 @@ const keys = new WeakMap<Element, number>();
 let nextKey = 0;
 let newRoots: Element[] = [];
 
-/** Returns whether these trees have editors that the page's own world has not been given. */
-export function findNewEditors(trees: ParentNode[]): boolean {
-  newRoots = trees
-    .flatMap((tree) => [...tree.querySelectorAll(EDITOR_ROOTS)])
-    .filter((root) => !keys.has(root) && editorAt(root));
+/** Returns whether any of these elements is the root of an editor that the page's own world has not been given. */
+export function findNewEditors(elements: Element[]): boolean {
+  newRoots = elements.filter((root) => editorAt(root) && !keys.has(root));
   return newRoots.length > 0;
 }
 

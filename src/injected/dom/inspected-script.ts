@@ -2,12 +2,15 @@ import type { DocumentSurvey, InspectedScript } from '../../core/inspection.js';
 import { openChannel } from '../page-objects/channel.js';
 import { addClosedRoot, setSurveyedRootCount } from './closed-roots.js';
 import { findNewEditors, takeNewEditors } from './editor-content.js';
+import { EDITOR_ROOTS } from './editor-parts.js';
 import { findNewCustomElements, matchInternals, setAriaValues, takeUnmatchedElements } from './element-internals.js';
 import { documentAndShadowRoots, isCustomTag } from './elements.js';
 import { clickListenerTargets } from './snapshot/take-snapshot.js';
 
 /** The standard elements that a page can attach a shadow root to. None of them has a user-agent shadow root. */
 const STANDARD_HOST = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+/** The browser filters these out, which is several times faster than a script's look at each element. */
+const COMMON_TAGS = 'div, span, a, td, li, p, tr, button, path, svg, img, option, input, label, i, b, br, code';
 const FRAME_OWNER = /^(iframe|frame|object|embed|fencedframe)$/;
 
 /** Creates the object through which a driver shows this document's script what it can't see by itself. */
@@ -16,24 +19,14 @@ export function createInspectedScript(): InspectedScript {
   let bareHostCount = 0;
   let describedHosts = new WeakSet<Element>();
 
-  function survey(): DocumentSurvey {
-    const customElements: Element[] = [];
-    let elementCount = 0;
-    let hasFrames = false;
-    /** Most elements share a few names, so each name is examined once. */
-    const kinds = new Map<string, 'custom' | 'other'>();
-    const roots = documentAndShadowRoots((element) => {
-      elementCount++;
-      const { localName } = element;
-      let kind = kinds.get(localName);
-      if (!kind) {
-        kind = isCustomTag(localName) ? 'custom' : 'other';
-        kinds.set(localName, kind);
-        hasFrames ||= FRAME_OWNER.test(localName);
-      }
-      if (kind === 'custom' && element instanceof HTMLElement && element.matches(':defined'))
-        customElements.push(element);
-    });
+  let roots: (Document | ShadowRoot)[] = [document];
+
+  function survey(keepsRoots = false): DocumentSurvey {
+    roots = keepsRoots ? roots.filter(({ isConnected }) => isConnected) : documentAndShadowRoots();
+    const rare = roots.flatMap(rareElementsIn);
+    const customElements = rare.filter(
+      (element) => isCustomTag(element.localName) && element instanceof HTMLElement && element.matches(':defined'),
+    );
     for (const element of customElements) {
       if (element.shadowRoot || bareHosts.has(element)) continue;
       bareHosts.add(element);
@@ -43,13 +36,13 @@ export function createInspectedScript(): InspectedScript {
     const closedRootCount = roots.filter((root) => root instanceof ShadowRoot && root.mode === 'closed').length;
     setSurveyedRootCount(closedRootCount);
     return {
-      elementCount,
+      elementCount: roots.reduce((sum, root) => sum + root.querySelectorAll('*').length, 0),
       closedRootCount,
       bareHostCount,
       hasShadowRoots: roots.length > 1,
-      hasFrames,
+      hasFrames: rare.some(({ localName }) => FRAME_OWNER.test(localName)),
       newCustomTags: findNewCustomElements(customElements),
-      hasNewEditors: findNewEditors(roots),
+      hasNewEditors: findNewEditors(rare),
     };
   }
 
@@ -87,4 +80,12 @@ export function createInspectedScript(): InspectedScript {
 function showAsChildren(root: ShadowRoot): void {
   if (!Object.hasOwn(root.host, 'childNodes'))
     Object.defineProperty(root.host, 'childNodes', { value: root.childNodes });
+}
+
+/** The elements that may be custom elements, frames or the roots of editors. */
+function rareElementsIn(root: ParentNode): Element[] {
+  const selector = `:not(${COMMON_TAGS}),${EDITOR_ROOTS}`;
+  // A single class is found fastest by itself, but a shadow root is too small for that to pay.
+  const selectors = root === document ? [`:not(${COMMON_TAGS})`, ...EDITOR_ROOTS.split(',')] : [selector];
+  return [...new Set(selectors.flatMap((each) => [...root.querySelectorAll(each)]))];
 }

@@ -31,15 +31,20 @@ export class ClosedRootFinder {
 
   /** Returns the survey of the document with its closed roots. */
   async update(documentId: number): Promise<DocumentSurvey> {
-    const [first, count, early] = await Promise.all([
-      this.#world.call('survey'),
-      this.#isLarge ? this.#countElements() : undefined,
-      this.#isLarge ? undefined : this.#readHtml(documentId),
+    const world = this.#world;
+    const isLarge = this.#isLarge;
+    let [survey, count, html] = await Promise.all([
+      world.call('survey', isLarge),
+      isLarge ? this.#countElements() : undefined,
+      isLarge ? undefined : this.#readHtml(documentId),
     ]);
     const stateOf = ({ elementCount, bareHostCount }: DocumentSurvey): string | undefined =>
       count === undefined ? undefined : `${count - elementCount} ${bareHostCount}`;
-    if (count !== undefined && stateOf(first) === this.#checkedState) return first;
-    const survey = await this.#findRoots(first, early ?? (await this.#readHtml(documentId)));
+    const isChecked = (): boolean => count !== undefined && stateOf(survey) === this.#checkedState;
+    // New open roots may explain the count.
+    if (isLarge && !isChecked()) survey = await world.call('survey');
+    if (isChecked()) return survey;
+    survey = await this.#findRoots(survey, html ?? (await this.#readHtml(documentId)));
     this.#checkedState = stateOf(survey);
     return survey;
   }
