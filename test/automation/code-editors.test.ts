@@ -1,7 +1,7 @@
 import { build } from 'esbuild';
 import { beforeAll, expect, test } from 'vitest';
 import { script } from '../support/pages.js';
-import { click, plain, press, STILL_PAGES, sharedAgent, wait } from './steps.js';
+import { click, plain, press, referenceOf, STILL_PAGES, sharedAgent, wait } from './steps.js';
 
 const agent = sharedAgent([], STILL_PAGES);
 
@@ -9,7 +9,7 @@ const agent = sharedAgent([], STILL_PAGES);
 const TEXT = `first:\n\t"two  spaces"\n\n${Array.from({ length: 250 }, (_, index) => `k${index}`).join('\n')}\n`;
 const CONTROL = `[textbox "Settings" value=${JSON.stringify(TEXT)}]`;
 
-/** Each module puts an editor with `TEXT` into `host`, and marks an error on its second line. */
+/** Each library's module puts an editor with `TEXT` into `host`, and marks an error on its second line. */
 const MODULES = {
   monaco: `import * as monaco from 'monaco-editor/editor';
     import 'monaco-editor/features/find/register';
@@ -38,6 +38,10 @@ const MODULES = {
     const editor = edit(host, { value: TEXT, textInputAriaLabel: 'Settings', enableKeyboardAccessibility: true });
     editor.session.setAnnotations([{ row: 1, type: 'error', text: 'No tabs' }]);
     editor.renderer.updateFull(true);`,
+  'no-debugger': `import { createInjectedScript } from './src/injected/dom/injected-script.ts';
+    customElements.define('send-bar', class extends HTMLElement {
+      constructor() { super(); this.attachShadow({ mode: 'closed' }).append('Publish'); } });
+    document.body.textContent = createInjectedScript().snapshot().replace(/\\u0001\\d+ /g, '');`,
 };
 
 beforeAll(async () => {
@@ -72,7 +76,15 @@ test.each(['codemirror6', 'codemirror5', 'ace'])(
 test('Monaco with no global has its whole text, its widgets, and both sides of a comparison', async () => {
   const after = `<button onclick="compare()">Compare</button>`;
   expect(await open('monaco', { after })).toBe(`${CONTROL}\nLine 2, error: No tabs\n[button "Compare"]`);
-  await agent.act(click('Settings'), press('Control+End'), press('Control+Space'), wait('steepTime'), press('Enter'));
+  // The reference lasts although other lines are drawn.
+  const editor = referenceOf(await agent.read(), 'textbox "Settings"');
+  await agent.act(
+    click(editor),
+    press('Control+End'),
+    press('Control+Space', editor),
+    wait('steepTime'),
+    press('Enter'),
+  );
   expect(plain(await agent.read())).toContain(`value=${JSON.stringify(`${TEXT}steepTime`)}`);
   await agent.act(press('Control+F', 'Settings'), wait('1 of 1'));
   expect(plain(await agent.read())).toContain('[textbox "Find" value="steepTime"]');
@@ -95,4 +107,11 @@ test('a long text is searchable up to its limit, and carries no marks', async ()
   expect(reading).toContain('value="1a\\nfiller');
   expect(reading).toContain("(The editor's value has only the first 1000000 of its 1050013 characters.)");
   expect(await agent.read({ query: 'needle' })).toContain('needle\\nfiller');
+});
+
+test("among the page's own scripts, with no debugger, an editor is whole and a closed shadow root is reported", async () => {
+  const reading = await open('codemirror5', { after: '<send-bar></send-bar><script src="/no-debugger.js"></script>' });
+  // The page shows that snapshot as ordinary text, in which spaces collapse.
+  expect(reading).toContain(CONTROL.replace('  ', ' '));
+  expect(reading).toContain('(What <send-bar> may show in a closed shadow root is left out');
 });

@@ -29,7 +29,7 @@ const LIBRARIES: Record<string, EditorLibrary> = {
     line: '.lines-content > .view-lines > .view-line',
     lineNumber: '.margin-view-overlays .line-numbers',
     drawing: `.lines-content > .view-lines, .view-overlays, .margin, .cursors-layer, .scrollbar, .minimap,
-      .decorationsOverviewRuler, .sticky-widget, .ime-text-area`,
+      .decorationsOverviewRuler, .sticky-widget, .view-zones .line-delete, .ime-text-area`,
   },
   'cm-editor': {
     input: ':scope > .cm-scroller > .cm-content',

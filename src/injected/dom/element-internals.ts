@@ -13,6 +13,8 @@ export const MAX_INTERNALS_VALUE_LENGTH = 10_000;
 const examined = new WeakSet<Element>();
 /** For each name, the role that the accessibility tree gave an element whose internals were not found. */
 const tagRoles = new Map<string, string | undefined>();
+/** The names of which some element's internals were found. */
+const matchedTags = new Set<string>();
 let pending: Element[] = [];
 let lookedUp: Element[] = [];
 /** Counts microtask checkpoints. Values that were read since the last one are current. */
@@ -36,8 +38,10 @@ export function matchInternals(tags: string[]): boolean {
   const selectors = Array.from({ length: bits }, (_, bit) => `:state(${stateOfBit(bit)})`);
   pending = pending.filter((element) => {
     const key = selectors.reduce((sum, selector, bit) => sum + (element.matches(selector) ? 1 << bit : 0), 0);
-    if (key) setDefaults(element, createReader(key));
-    return !key;
+    if (!key) return !isKnownToLackInternals(element.localName);
+    setDefaults(element, createReader(key));
+    matchedTags.add(element.localName);
+    return false;
   });
   askMainWorld('showInternalsKeys', false);
   return pending.length > 0;
@@ -66,6 +70,11 @@ export function setAriaValues(all: (AriaValues | null)[]): void {
     if (!tagRoles.has(element.localName)) tagRoles.set(element.localName, values.role);
     setDefaults(element, () => values);
   }
+}
+
+/** Whether both slow searches have found nothing for this name, so that its new elements don't cause them again. */
+function isKnownToLackInternals(tag: string): boolean {
+  return tagRoles.has(tag) && !tagRoles.get(tag) && !matchedTags.has(tag);
 }
 
 function isRendered(element: Element): boolean {

@@ -2,6 +2,7 @@
 // They see the closed shadow roots that closed-roots.ts has been given.
 
 const ids = new WeakMap<Element, number>();
+const onlyChildren = new WeakMap<Element, Element>();
 const elements: WeakRef<Element>[] = [];
 
 /** The element's numeric id in this document, which is assigned on first use. */
@@ -43,10 +44,18 @@ export function documentAndShadowRoots(visit?: (element: Element) => void): (Doc
  * summary.
  */
 export function renderedChildren(element: Element): Iterable<Node> {
+  const only = onlyChildren.get(element);
+  if (only) return [only];
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
   if (element instanceof HTMLFormElement) return Reflect.get(Node.prototype, 'childNodes', element);
   return (element.shadowRoot ?? element).childNodes;
+}
+
+/** Makes `renderedChildren` lead from `outer` to its descendant `inner`, and to nothing else in it. */
+export function reduceToDescendant(outer: Element, inner: Element): void {
+  for (let child = inner; child !== outer && child.parentElement; child = child.parentElement)
+    onlyChildren.set(child.parentElement, child);
 }
 
 /** The element and its ancestors in the rendered tree, across slots and shadow roots, innermost first. */

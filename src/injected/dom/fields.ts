@@ -5,6 +5,8 @@ import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import { isPasswordField } from '../password-field.js';
 import { ariaOf } from './aria.js';
 import { checkedStateOf, formatOptions, isContentEditableRoot, isDisabled, widgetRoleOf } from './controls.js';
+import { contentOfEditor } from './editor-content.js';
+import { editorOfInput } from './editor-parts.js';
 import { elementIdOf, focusedElement, selfAndAncestors } from './elements.js';
 import { userOnlyRestriction } from './submit-guard.js';
 import { normalizeName, normalizeWhitespace } from './text.js';
@@ -64,6 +66,9 @@ export function keyReceiverOf(target: Element): Element {
 }
 
 function contentOf(field: HTMLElement): string {
+  const editor = editorOfInput(field);
+  const code = editor && contentOfEditor(editor);
+  if (code) return code.text;
   // biome-ignore lint/performance/useDomNodeTextContent: an editor's lines are elements
   return field.matches(TEXT_FIELD) ? (field as HTMLInputElement).value : field.innerText.replace(/\ufeff/g, '').trim();
 }

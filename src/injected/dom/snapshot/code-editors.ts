@@ -3,6 +3,7 @@ import { type EditorContent, MAX_EDITOR_TEXT_LENGTH } from '../../page-objects/e
 import { accessibleNameOf } from '../controls.js';
 import { contentOfEditor } from '../editor-content.js';
 import { type CodeEditor, DECORATIONS, editorAt, editorClassOf } from '../editor-parts.js';
+import { reduceToDescendant } from '../elements.js';
 import { stripInvisible } from '../text.js';
 import { type SnapshotNode, summarizeNodes } from './nodes.js';
 
@@ -19,6 +20,8 @@ export function readCodeEditor(element: Element): SnapshotNode[] | undefined {
   if (!name) return undefined;
   const editor = editorAt(element);
   if (!editor) return DECORATIONS.includes(name) ? [] : undefined;
+  // The drawn lines change as the editor scrolls, so they must not identify its control or the row that it is in.
+  reduceToDescendant(editor.root, editor.input);
   const content = contentOfEditor(editor);
   const { value, notes } = content ? describeContent(editor, content) : describeDrawnLines(editor);
   const control = {
