@@ -34,7 +34,9 @@ export async function takeSnapshot(
   const state: SnapshotState = { links, pdfs: [] };
   const part = target === undefined ? undefined : await findPart(context, target);
   const text = await (part
-    ? context.waitForAnswer(() => snapshotDocument(context, part.frame, state, part.id))
+    ? context
+        .waitForAnswer(() => snapshotDocument(context, part.frame, state, part.id))
+        .then((inner) => markOtherOrigin(inner, part.frame, context.mainFrame()))
     : context.inMainFrame((frame) => snapshotDocument(context, frame, state)));
   return state.pdfs.length ? insertPdfs(context, text, state.pdfs) : text;
 }
@@ -106,5 +108,9 @@ async function snapshotChild(
   const wait = context.describeServerWait(frameId);
   if (!text && wait) return markGap(`A frame that ${wait}.`);
   if (text === undefined) return markGap(`A frame from ${origin}, which is busy or still loading.`);
-  return !text || origin === parent.facts.origin ? text : `(A frame from ${origin}:)\n${text}\n(End of the frame.)`;
+  return markOtherOrigin(text, frame, parent);
+}
+
+function markOtherOrigin(text: string, { facts: { origin } }: DriverFrame, outer: DriverFrame): string {
+  return !text || origin === outer.facts.origin ? text : `(A frame from ${origin}:)\n${text}\n(End of the frame.)`;
 }

@@ -42,6 +42,7 @@ describeCases('raised, lowered and neighboring text', '', [
   ['<b style="font-size:28px">24</b><i style="vertical-align:top;font-size:13px">99</i>', '24^{99}'],
   ['CO<span style="position:relative;top:4px;font-size:11px">2</span>', 'CO_{2}'],
   ['<div style="display:flex"><i>$</i><b style="font-size:40px">24</b> <i>99</i></div>', '$24^{99}'],
+  ['<pre><table><tr><td>12<td>34</table><ol start="7"><li>a</ol></pre>', '```\n12 34 \n7. a\n```'],
   ['24<small>99</small>', '24 99'],
   ['<span style="margin-right:6px">12</span><span>34</span>', '12 34'],
   ['<span style="padding:0 4px">green</span><span>loose</span>', 'green loose'],
@@ -111,6 +112,7 @@ describeCases('text that CSS draws', DRAWN, [
   ['<span class="tag" data-tag="Tins">12</span>', 'Tins 12'],
   ['<i class="glyph"></i><i class="letter"></i><i class="alt"></i>Tea', 'Favorite Tea'],
   ['<span class="tip">Tea</span><div class="clear"></div>', 'Tea'],
+  ['24<small class="tag" data-tag="99"></small><pre>12<div>34</div></pre>', '24 99\n\n```\n12\n34\n```'],
   ['<q>Hot</q>', '“Hot”'],
   ['<button class="out">Sencha</button>', '[button "Sencha SOLD \\"OUT\\""]'],
   ['<div contenteditable class="blank" aria-label="Body"></div>', '[textbox "Body" placeholder="Write here"]'],
@@ -159,12 +161,17 @@ test("counters have the browser's values, in generated documents", async () => {
   expect(lines.slice(0, -1).join(' ')).toBe(lines.at(-1));
 });
 
-describeCases('text in the color of its background, or indented away', '', [
+describeCases('text that is hidden by its color or its place, and text that only seems so', '', [
   ['a <span style="color:#fff">no</span><span style="color:#fdfdfd">no</span>', 'a'],
   ['<p style="background:#123;color:#123">no <b style="color:#fff">b</b></p>', 'b'],
   ['<p style="background:oklch(0.5 0.1 200)"><span style="color:oklch(0.5 0.1 200)">no</span>c</p>', 'c'],
   ['<div style="color:#fff">no <button>Buy</button></div>', '[button "Buy"]'],
   ['<span style="text-indent:-9999px">Tea</span><p style="text-indent:-9999px"><b>no</b><br>Milk</p>', 'Tea\n\nMilk'],
+  ['<span style="content-visibility:hidden">a</span> <span style="display:contents;opacity:0">b</span>', 'a b'],
+  ['<svg height="20" style="color:transparent"><text y="15">May</text><text y="15" fill="none">no</text></svg>', 'May'],
+  ['<div style="color:#fff"><q>no</q><math><mn>1</mn></math><ol><li><input></ol></div>', '- [textbox]'],
+  ['<span style="position:absolute;left:-9999px;right:0">no</span>', ''],
+  ['<div style="height:0;overflow:hidden"><input type="checkbox" aria-label="On"></div>', '[checkbox "On" unseen]'],
   ['<p style="color:#0001">faint</p><p style="color:#00000003">no</p>', 'faint'],
   ['<p style="background:#0008;color:#fff">on a veil</p>', 'on a veil'],
   ['<p style="background:linear-gradient(red,blue)"><b style="color:#fff">on a gradient</b></p>', 'on a gradient'],
@@ -295,6 +302,22 @@ test('a step takes a name as the reading shows it, as the DOM has it, or as it w
     <button value="a">Buy <s>48</s> 36</button><button value="b" class="owed">5</button><button value="c" class="icon-trash"></button>`);
   const targets = ['Buy ~~48~~ 36', 'Buy 48 36', '-5', '5', 'trash', 'button ""'];
   expect(await agent.act(...targets.map(click))).toContain('aabbcc');
+});
+
+test('a query, a wait and a target take text with its marks or without them', async () => {
+  await agent.visit(`${DRAWN}<p>H<sub>2</sub>O is <s>hot</s> now</p><p id="log"></p><button class="icon-trash" onclick="log.append('no')"></button>
+    <ul onclick="log.append(event.target.value ?? '')"><li class="out">Sencha<li><s>Assam</s> <button value="a">Buy</button><li>Keemun <button value="k">Buy</button></ul>
+    <button onclick="log.append('t')">Trash</button>`);
+  for (const query of ['h2o is hot now', 'H_{2}O'])
+    expect(await agent.read({ query })).toContain('H_{2}O is ~~hot~~ now');
+  const steps = [
+    wait('SOLD "OUT"'),
+    click('H_{2}O is ~~hot~~ now'),
+    click('"Buy" in "~~Assam~~"'),
+    click('"Buy" in "Assam"'),
+    click('trash'),
+  ];
+  expect(await agent.act(...steps)).toMatch(/^aat$/m);
 });
 
 test('many like controls take one line, and one that differs is shown', async () => {

@@ -4,6 +4,7 @@ import { isValueRole, type SnapshotControl } from './controls.js';
 import { EMPHASIS_TAG } from './dom-text.js';
 import { presetValueOf } from './fields.js';
 import { enclosingRows, hasSiblingRows, type Row } from './rows.js';
+import { resolveMarks } from './snapshot/marks.js';
 import type { SnapshotBlock, SnapshotNode } from './snapshot/nodes.js';
 import { normalizeName, normalizeWhitespace } from './text.js';
 
@@ -17,6 +18,8 @@ export interface ControlInContext {
 /** A piece of text near a control, which a target's `in` or `near` can quote. */
 export interface ContextPhrase {
   text: string;
+  /** The text as a reading shows it, where that differs. A target may quote either. */
+  shown?: string;
   kind: keyof typeof DISTANCE_BONUS;
   /** How many blocks outwards from the control the phrase is. */
   distance: number;
@@ -117,7 +120,7 @@ export function stableTextOf({ text }: Pick<ContextPhrase, 'text'>): string {
 /** A phrase must match whole, apart from a trailing price, so that "Report" never matches "Report (copy)". */
 function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[]): ContextMatch | undefined {
   const wanted = texts.map(normalizeName);
-  const shown = phrases.map(({ text }) => normalizeName(text));
+  const shown = phrases.map(({ text, shown }) => [text, ...(shown ? [shown] : [])].map(normalizeName));
   const isWhole = (phrase: string, text: string): boolean => phrase === text;
   const isPart = (phrase: string, text: string): boolean => {
     // `normalizeName` has turned an ellipsis into three dots.
@@ -129,7 +132,7 @@ function matchInOrder(phrases: readonly ContextPhrase[], texts: readonly string[
     const distances: number[] = [];
     for (const [index, { distance }] of phrases.entries()) {
       const text = wanted[distances.length];
-      if (text !== undefined && matches(shown[index] as string, text)) distances.push(distance);
+      if (text !== undefined && shown[index]?.some((form) => matches(form, text))) distances.push(distance);
     }
     if (distances.length === texts.length) return { quality, distance: Math.max(...distances) };
   }
@@ -250,7 +253,9 @@ function phraseOf(text: string, facts: Omit<ContextPhrase, 'text'>): ContextPhra
 function phrasesIn(nodes: readonly SnapshotNode[], distance: number, kind: ContextPhrase['kind']): ContextPhrase[] {
   return joinAdjacentText(nodes).flatMap((node) => {
     if (node.kind === 'frame' || node.kind === 'note') return [];
-    if (node.kind === 'control') return phraseOf(node.name, { kind, distance, role: node.role });
+    if (node.kind === 'control') return phraseOf(node.name, { kind, distance, role: node.role, shown: node.shownName });
+    if (node.kind === 'words')
+      return phraseOf(node.text, { kind, distance, shown: node.shown && resolveMarks(node.shown) });
     if (node.kind !== 'block') return phraseOf(node.text, { kind, distance });
     const [first] = node.nodes;
     // Skip a field's value: it belongs to this visit, and may be private.
@@ -268,7 +273,11 @@ function joinAdjacentText(nodes: readonly SnapshotNode[]): SnapshotNode[] {
     for (const part of parts) {
       const last = whole.at(-1);
       if (part.kind === 'words' && last?.kind === 'words')
-        whole.splice(-1, 1, { ...last, text: last.text + part.text });
+        whole.splice(-1, 1, {
+          ...last,
+          text: last.text + part.text,
+          shown: (last.shown ?? part.shown) && (last.shown ?? last.text) + (part.shown ?? part.text),
+        });
       else whole.push(part);
     }
   }

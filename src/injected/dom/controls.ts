@@ -118,7 +118,7 @@ export function formatControl(control: SnapshotControl, withState = true, withLi
     role.replace(/[^\w-]/g, ''),
     name ? quote(name, NAME_CLIP_LENGTH) : guess && `guess=${quote(guess, NAME_CLIP_LENGTH)}`,
   ];
-  return `[${[...parts, ...(withState ? [...formatContent(control), ...formatRange(control), needsAddress && formatAddress(element), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
+  return `[${[...parts, ...(withState ? [...formatContent(control), ...formatRange(control), needsAddress && formatAddress(element, withLinks ? VALUE_CLIP_LENGTH : NAME_CLIP_LENGTH), ...formatState(control)] : [])].filter(Boolean).join(' ')}]`;
 }
 
 /** Whether a snapshot shows any value or state for the control. */
@@ -207,13 +207,13 @@ function formatRange({ element, role }: SnapshotControl): string[] {
 }
 
 /** A link's address, relative to the site's root where it stays on the site. */
-function formatAddress(element: Element): string {
+function formatAddress(element: Element, length: number): string {
   const href = element.matches('a[href], area[href]') ? element.getAttribute('href') : null;
   if (href === null) return '';
-  if (href.startsWith('#')) return `url=${quoteForSnapshot(normalizeWhitespace(href), VALUE_CLIP_LENGTH)}`;
-  const address = URL.canParse(href, element.baseURI) ? new URL(href, element.baseURI).href : href;
+  const address =
+    !href.startsWith('#') && URL.canParse(href, element.baseURI) ? new URL(href, element.baseURI).href : href;
   const short = address.startsWith(`${location.origin}/`) ? address.slice(location.origin.length) : address;
-  return `url=${quoteForSnapshot(normalizeWhitespace(short), VALUE_CLIP_LENGTH)}`;
+  return `url=${quoteForSnapshot(normalizeWhitespace(short), length)}`;
 }
 
 function formatState({ element, isUnseen, guess }: SnapshotControl): (string | false)[] {

@@ -18,7 +18,9 @@ import { createHandle, itemIdentityOf } from './handles.js';
 import { matchPart } from './part-names.js';
 import { createMatchValidator } from './revalidate.js';
 import { isRowUnspecified } from './row-target.js';
-import { isInline, type SnapshotBlock, summarizeNodes } from './snapshot/nodes.js';
+import { containsNode, hasContent } from './snapshot/blocks.js';
+import { isShownOtherwise, shownTextOf } from './snapshot/marks.js';
+import { isInline, type SnapshotBlock, type SnapshotNode, summarizeNodes } from './snapshot/nodes.js';
 import { regionNameOf } from './snapshot/regions.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
 import { normalizeName, normalizeWhitespace, quoteAndClip } from './text.js';
@@ -33,7 +35,7 @@ const MATCHES_PURPOSE: Record<TargetPurpose, (control: SnapshotControl) => boole
   file: ({ element }) => element.matches('input[type=file]'),
 };
 /** Penalties that lower a match's rank. Each is a bit that outweighs all the later ones together. */
-const RANK_PENALTIES = { behind: 32, unsuited: 16, text: 8, unseen: 4, spelling: 2, elsewhere: 1 };
+const RANK_PENALTIES = { behind: 64, unsuited: 32, guessed: 16, text: 8, unseen: 4, spelling: 2, elsewhere: 1 };
 const HOVERED_ROW = ':is(tr, li, article, [role=row], [role=listitem]):hover';
 const MAX_LISTED_MATCHES = 10;
 const CONTEXT_LENGTH = 80;
@@ -101,7 +103,7 @@ export function findByName(
     const { element, nodes } = block;
     const first = nodes[0]?.kind === 'control' ? nodes[0] : undefined;
     const hasWords =
-      purpose !== 'option' && nodes.some((node) => node.kind === 'words' && !node.labelled && /\S/.test(node.text));
+      purpose !== 'option' && nodes.some((node) => node.kind === 'words' && !node.labelled && hasContent(node));
     if (!first && !hasWords) return;
     const text = hasWords ? summarizeNodes(nodes, targetText.length + CONTEXT_LENGTH).text : '';
     const own = hasWords ? summarizeNodes(nodes.filter(isInline), targetText.length + CONTEXT_LENGTH).text : '';
@@ -111,12 +113,14 @@ export function findByName(
     const isOption = (): boolean => (isSuited ? isInScope() : isPlainOption(element));
     if ((role && role !== control.role) || (purpose === 'option' && !isOption())) return;
 
-    const names = [...targetNamesOf(control), own].filter(Boolean);
+    const isMarked = hasWords && text.length <= targetText.length && containsNode(nodes, isShownOtherwise);
+    const names = [...targetNamesOf(control), own, isMarked ? shownTextOf(nodes) : ''].filter(Boolean);
     const same = (wanted ? [...names, text] : [control.name]).filter((name) => spellings.includes(normalizeName(name)));
     if (same.length) {
       const penalties = {
         behind: isBehind,
         unsuited: purpose === 'option' ? control.isUnseen : purpose !== 'any' && !isSuited,
+        guessed: same.every((name) => name === control.guess),
         text: !first || (purpose === 'option' && !isSuited),
         unseen: control.isUnseen,
         spelling: purpose === 'part' || !same.includes(normalizeWhitespace(named)),
@@ -252,11 +256,22 @@ function createMatchHandle(
  */
 export function isTextVisible(text: string): DocumentSearchResult<boolean> {
   const wanted = normalizeName(text);
+  const has = (shown = ''): boolean => normalizeName(shown).includes(wanted);
+  const withoutWaiting = (nodes: readonly SnapshotNode[]): SnapshotNode[] =>
+    nodes.flatMap((node): SnapshotNode[] => {
+      if (node.kind !== 'block') return [node];
+      return node.mark === 'onScroll' ? [] : [{ ...node, nodes: withoutWaiting(node.nodes) }];
+    });
   let result = false;
   const frames = forEachBlock(({ nodes }, around) => {
     const [first] = nodes;
-    result ||= first?.kind === 'control' && !first.isUnseen && normalizeName(first.name).includes(wanted);
-    result ||= !around.length && normalizeName(summarizeNodes(nodes, Infinity, true).text).includes(wanted);
+    if (first?.kind === 'control' && !first.isUnseen)
+      result ||= [first.name, first.shownName, first.value].some((each) => each && has(each));
+    if (result || around.length) return;
+    const shown = withoutWaiting(nodes);
+    result =
+      has(summarizeNodes(shown, Infinity, true).text) ||
+      (containsNode(shown, isShownOtherwise) && has(shownTextOf(shown)));
   });
   return { result, frames };
 }

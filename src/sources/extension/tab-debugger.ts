@@ -13,7 +13,7 @@ import type { ExtensionConnection } from './connection.js';
 
 const LOST_TAB: PageDriver['lostTabMessages'] = {
   step: 'The extension has lost the tab.',
-  call: 'The extension has lost the tab, or taken it back. List the pages.',
+  call: 'The extension has lost the tab, or taken it back. If a PDF has just opened, read the page again. Otherwise list the pages.',
 };
 
 /** What an extension tab needs of the `PairedBrowser` that has it. */

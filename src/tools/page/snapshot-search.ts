@@ -6,6 +6,8 @@ import { jsonByteSize } from '../../util/text.js';
 const MATCH_CONTEXT = { lines: 2, characters: 300 };
 const MAX_LINE_LENGTH = 1000;
 const MAX_MATCHES = 1000;
+/** The notation for struck, inserted, raised and lowered text. A query need not have it, so `H2O` finds `H_{2}O`. */
+const MARK = String.raw`(?:~~|\+\+|[\^_]\{|\}){0,2}`;
 
 /**
  * Cuts at most `size` bytes from `offset`, ending with a whole line or word if possible. `next` is the offset of the
@@ -33,10 +35,16 @@ export function findQueryMatches(
   snapshot?: PageSnapshot,
 ): { count: number; places: string } {
   const words = query.trim().split(/\s+/);
-  const patterns = words.map(wordPattern);
+  const patterns = words.map(
+    (word) =>
+      word
+        .match(/\\*["[|]|\\+|./gsu)
+        ?.map(characterPattern)
+        .join(MARK) ?? '',
+  );
   const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   const lines = text.split('\n');
-  let hits = Array.from(text.matchAll(new RegExp(patterns.join('\\s+'), 'gi')), ({ index }) => index);
+  let hits = Array.from(text.matchAll(new RegExp(patterns.join(`${MARK}\\s+${MARK}`), 'gi')), ({ index }) => index);
   if (!hits.length && words.length > 1) {
     const each = patterns.map((pattern) => new RegExp(pattern, 'i'));
     hits = lines.flatMap((line, row) =>
@@ -50,7 +58,8 @@ export function findQueryMatches(
     while ((starts[row + 1] ?? Infinity) <= hit) {
       const line = lines[++row] ?? '';
       if (/^#{1,6} /.test(line)) heading = row;
-      tableHead = !line.startsWith('|') ? -1 : tableHead < 0 ? row : tableHead;
+      if (!line.startsWith('|')) tableHead = -1;
+      else if (lines[row + 1]?.startsWith('| ---')) tableHead = row;
     }
     const [lineStart, lineEnd] = [starts[row] ?? 0, (starts[row + 1] ?? text.length + 1) - 1];
     const isLong = lineEnd - lineStart > MAX_LINE_LENGTH;
@@ -78,9 +87,9 @@ export function findQueryMatches(
   return { count: hits.length, places: shown.join('\n\n') };
 }
 
-/** The pattern for one word of a query. A snapshot doubles the backslashes in a quoted value, and may put one before a quote, a bracket or a bar. */
-function wordPattern(word: string): string {
-  return word.replace(/(\\*)(["[|])|\\+|['‘’]|[\^$.*+?()\]{}]/g, (found, backslashes: string, sign?: string) => {
+/** The pattern for one character of a query, with any backslashes before it. A snapshot doubles the backslashes in a quoted value, and may put one before a quote, a bracket or a bar. */
+function characterPattern(character: string): string {
+  return character.replace(/(\\*)(["[|])|\\+|['‘’]|[\^$.*+?()\]{}]/g, (found, backslashes: string, sign?: string) => {
     if (sign) return `\\\\{${backslashes.length},${2 * backslashes.length + 1}}${sign === '"' ? '["“”]' : `\\${sign}`}`;
     if (found.startsWith('\\')) return `\\\\{${found.length},${2 * found.length}}`;
     return "'‘’".includes(found) ? "['‘’]" : `\\${found}`;

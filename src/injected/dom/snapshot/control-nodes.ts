@@ -7,6 +7,7 @@ import {
   VALUE_CLIP_LENGTH,
   widgetRoleOf,
 } from '../controls.js';
+import { labelsOf } from '../elements.js';
 import { guessNameOf } from '../guess-name.js';
 import { containsNode, hasContent } from './blocks.js';
 import { fillsWindow } from './layers.js';
@@ -59,7 +60,9 @@ export class ControlNodes {
       control.shownName = name ? replaceInName(name, text, line) : line;
       if (!control.shownName) control.shownText = line;
     }
-    if (!name && !control.shownName && (isWhole || showsValue)) control.guess = guessNameOf(element);
+    // A picture is written after its control, so the kind of picture need not be shown as a name.
+    if (isWhole && !text && /^(canvas|video|audio)( \1)*$/.test(name)) control.shownName = '';
+    if (!(control.shownName ?? name) && (isWhole || showsValue)) control.guess = guessNameOf(element);
     this.#controls.set(element, control);
     this.names.set(element, name);
     block.nodes = [control, ...(isWhole ? picturesIn(block.nodes, name) : block.nodes)];
@@ -108,8 +111,12 @@ function picturesIn(nodes: readonly SnapshotNode[], name: string): SnapshotNode[
   });
 }
 
-/** Whether this is a kind of control that pages hide, in order to draw a styled one in its label or behind it. */
-export function isReplacedByLabel(element: Element): boolean {
+/**
+ * Whether this is a kind of control that pages hide, in order to draw a styled one in its label or behind it.
+ * `concealer` is an ancestor that hides it, such as a closed panel, which must leave a label visible.
+ */
+export function isReplacedByLabel(element: Element, concealer: Element | undefined): boolean {
+  if (concealer && labelsOf(element).every((label) => concealer.contains(label))) return false;
   const isStyledAway = element.matches('input:is([type=checkbox], [type=radio], [type=file]), select');
   return isStyledAway && element.parentElement?.checkVisibility({ opacityProperty: true }) === true;
 }

@@ -20,6 +20,7 @@ import { clipLikeControls } from './like-controls.js';
 import { expandMark, resolveMarks, resolveScrollMarks, TOUCHES_PREVIOUS } from './marks.js';
 import { isInline, type SnapshotBlock, type SnapshotImage, type SnapshotNode, type SnapshotText } from './nodes.js';
 import { formatPicture, isLivePicture } from './pictures.js';
+import { codeTextOf } from './preformatted.js';
 import { regionNameOf } from './regions.js';
 import { formatTable } from './tables.js';
 import type { DomSnapshot } from './take-snapshot.js';
@@ -235,13 +236,7 @@ class MarkdownWriter {
   }
 
   #addCode({ nodes }: SnapshotBlock): void {
-    const textOf = (node: SnapshotNode): string => {
-      if (node.kind === 'words') return node.shown?.replace(TOUCHES_PREVIOUS, '') ?? node.text;
-      if (node.kind !== 'block') return this.#linesOf([node]).join(' ');
-      const text = (node.mark ? expandMark(node) : node.nodes).map(textOf).join('');
-      return node.shape === 'block' && !text.endsWith('\n') ? `${text}\n` : text;
-    };
-    const code = resolveMarks(nodes.map(textOf).join('')).trimEnd();
+    const code = codeTextOf(nodes, (node) => this.#linesOf([node]).join(' '));
     const fence = code.includes('```') ? '~~~~' : '```';
     if (this.#context === 'line' && /^[^`]+$/.test(code))
       this.#append(` \`${code.trim().replace(/\s*\n\s*/g, ' ')}\` `);

@@ -89,6 +89,11 @@ export function resolveScrollMarks(markdown: string): string {
     .replace(/(^|\n)? ?\ue008/g, (_, lineStart) => `${lineStart ?? ' '}(End of that part.)`);
 }
 
+/** Whether a reading shows this node otherwise than the DOM has it. */
+export function isShownOtherwise(node: SnapshotNode): boolean {
+  return node.kind === 'words' ? node.shown !== undefined : node.kind === 'block' && node.mark !== undefined;
+}
+
 /** The text of some nodes as a reading shows it, with marks and with what CSS draws. Blocks are on lines of their own. */
 export function shownTextOf(nodes: readonly SnapshotNode[]): string {
   const textOf = (node: SnapshotNode): string => {

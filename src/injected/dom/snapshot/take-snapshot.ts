@@ -18,7 +18,7 @@ import { iconNodeOf, imageNodeOf } from './pictures.js';
 import { chanceOfScrollReveal } from './scroll-reveal.js';
 import { type TextContainer, TextNodes } from './text-nodes.js';
 import { editMarkOf, scriptMarkOf, statusColorOf } from './text-style.js';
-import { type Concealment, concealmentOf, escapesConcealment } from './visibility.js';
+import { type Concealment, concealmentOf, escapesConcealment, skipsContent } from './visibility.js';
 
 /** An element of the walk, with the state that it passes to its children. */
 interface WalkState extends TextContainer {
@@ -115,6 +115,7 @@ class SnapshotBuilder {
       element,
       style,
       display,
+      position,
       className,
       parent: outer,
       depth: (outer?.depth ?? 0) + 1,
@@ -157,9 +158,10 @@ class SnapshotBuilder {
     if (look.isMarked) this.controls.noteMarkedBlock(block);
     // An invisible element that also ignores the pointer is closed, like a dialog that stays in the DOM.
     const isClosed = concealment && style.pointerEvents === 'none';
-    const isReachable = isVisible && !(isClosed && !isReplacedByLabel(element));
+    const isReplaced = widgetRole !== undefined && !isSeen && isReplacedByLabel(element, concealerOf(outer));
+    const isReachable = isVisible && !(isClosed && !isReplaced);
     if (widgetRole && isReachable) {
-      look.isUnseen ||= !isSeen && !isReplacedByLabel(element);
+      look.isUnseen ||= !isSeen && !isReplaced;
       this.controls.add(block, element, widgetRole, look);
     } else if (labelled && isSeen && !isRendered(labelled))
       this.controls.add(block, labelled, widgetRoleOf(labelled), look);
@@ -188,13 +190,13 @@ class SnapshotBuilder {
     const image = isSeen && imageNodeOf(element, tag, role);
     if (image) nodes.push(image);
     if (isSeen) nodes.push(...builtInControlsOf(element, tag));
-    if (OPAQUE.test(tag) || style.contentVisibility === 'hidden') return;
+    if (OPAQUE.test(tag) || skipsContent(style, display)) return;
     const formula = isSeen ? formulaOf(element, state.className) : undefined;
     if (formula !== undefined) {
       this.#texts.addFormula(formula, state, nodes);
       return;
     }
-    if (isSeen && display.includes('list-item')) block.marker = this.#texts.generated.markerOf(element, style);
+    if (isSeen && display.includes('list-item')) block.marker = this.#texts.markerOf(state);
     const isDrawn = isSeen && this.#texts.generated.mayHaveText(element, state.hasShadowStyles);
     if (isDrawn) this.#texts.addGenerated('::before', state, nodes);
     this.#addChildren(element, state, nodes);
@@ -232,6 +234,11 @@ function visibilityOf(
   const reveal = beginsHiding ? chanceOfScrollReveal(element, style) : undefined;
   if (reveal !== 'likely') return { concealment, isVisible, reveal };
   return { isVisible: true, reveal: outer?.appearsOnScroll ? undefined : reveal };
+}
+
+/** The outermost element that hides this one. */
+function concealerOf(state: WalkState | undefined): Element | undefined {
+  return state?.concealment && (concealerOf(state.parent) ?? state.element);
 }
 
 function revealNote(element: Element): SnapshotNode {

@@ -35,10 +35,9 @@ export class TextColorCheck {
   /** Whether an element's text, of this computed color, has the color of the backgrounds around it. */
   matchesBackground(styled: StyledElement, color: string): boolean {
     const behind = this.#backgroundOf(styled);
-    if (behind[3] < 1) return false;
+    if (behind[3] < 1 || styled.element instanceof SVGElement) return false;
     const text = blend(parseColor(color), behind);
-    const isSame = [0, 1, 2].every((at) => Math.abs((text[at] ?? 0) - (behind[at] ?? 0)) <= SAME_COLOR_DISTANCE);
-    return isSame && styled.element instanceof HTMLElement;
+    return [0, 1, 2].every((at) => Math.abs((text[at] ?? 0) - (behind[at] ?? 0)) <= SAME_COLOR_DISTANCE);
   }
 
   #backgroundOf(styled: StyledElement | undefined): Color {

@@ -16,15 +16,25 @@ export class TextFlow {
   readonly #range = new Range();
   #previous: Text | undefined;
   #isInOtherBox = false;
+  #endsInDrawnDigit = false;
 
   /** Call this where a reading separates texts in any case, as at the edge of a block. */
   endLine(): void {
     this.#previous = undefined;
+    this.#endsInDrawnDigit = false;
   }
 
   /** Call this at the edge of an inline block or a flex item, whose text may touch its neighbor's. */
   endBox(): void {
     this.#isInOtherBox = true;
+  }
+
+  /** Takes text that has no node to measure. Its digits are kept apart from those beside it. */
+  addDrawn(shown: string): string {
+    const followsDigit = this.#endsInDrawnDigit || /\d$/.test(this.#previous?.data.slice(-1) ?? '');
+    this.#previous = undefined;
+    this.#endsInDrawnDigit = /\d$/.test(shown);
+    return followsDigit && /^\d/.test(shown) ? ` ${shown}` : shown;
   }
 
   /** Takes the next text node, and returns `shown` with a space or a mark if its place calls for one. */
@@ -34,6 +44,9 @@ export class TextFlow {
     if (isInOtherBox && !/\S/.test(shown)) return shown;
     this.#previous = node;
     this.#isInOtherBox = false;
+    const followsDrawnDigit = this.#endsInDrawnDigit;
+    this.#endsInDrawnDigit = false;
+    if (followsDrawnDigit && /^\d/.test(shown)) return ` ${shown}`;
     if (!previous || (!isInOtherBox && previous.parentNode === node.parentNode && previous.nextSibling === node))
       return shown;
     const [before, after] = [previous.data, node.data];
@@ -46,7 +59,7 @@ export class TextFlow {
     const [left, right] = [this.#boxOf(previous, end), this.#boxOf(node, start)];
     if (!left || !right) return shown;
     const pair = `${before[end]}${after[start]}`;
-    const apart = isInOtherBox ? shown : ` ${shown}`;
+    const apart = /^\s/.test(shown) || /\s$/.test(before) ? shown : ` ${shown}`;
     if (right.top >= left.bottom - 1 || right.bottom <= left.top + 1)
       return UNBREAKABLE_PAIR.test(pair) ? apart : shown;
     const gap = Math.max(right.left - left.right, left.left - right.right) / left.height;
@@ -56,7 +69,7 @@ export class TextFlow {
       return TOUCHES_PREVIOUS + markText(shown.trimStart(), script);
     if (isNumber && Math.abs(left.height - right.height) > 1) return apart;
     if (isInOtherBox)
-      return Math.abs(gap) < GAP.touching && right.left > left.left ? TOUCHES_PREVIOUS + shown.trimStart() : shown;
+      return Math.abs(gap) < GAP.touching && right.left > left.left ? TOUCHES_PREVIOUS + shown.trimStart() : apart;
     // A highlighted match has padding, also in the middle of a word.
     const isHighlight = [previous, node].some(({ parentElement }) => parentElement?.localName === 'mark');
     return gap > (isNumber ? GAP.touching : GAP.apart) && !isHighlight ? apart : shown;

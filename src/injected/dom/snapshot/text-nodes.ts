@@ -11,6 +11,7 @@ import { isFarOff, isTextPainted } from './visibility.js';
 /** An element of the walk that may have text in it. */
 export interface TextContainer extends StyledElement {
   display: string;
+  position: string;
   edit?: Edit;
   /** It is a shadow host, or is rendered inside one. */
   hasShadowStyles: boolean;
@@ -54,14 +55,48 @@ export class TextNodes {
 
   addGenerated(pseudo: '::before' | '::after', container: TextContainer, into: SnapshotNode[]): void {
     const text = this.generated.textOf(container.element, pseudo);
-    if (!text) return;
-    this.flow.endLine();
-    this.#addMarked('', container.edit ? markText(text, container.edit.mark) : text, false, container, into);
+    if (!text || this.#hasBackgroundColor(container, getComputedStyle(container.element, pseudo))) return;
+    this.#addMarked(
+      '',
+      this.flow.addDrawn(container.edit ? markText(text, container.edit.mark) : text),
+      false,
+      container,
+      into,
+    );
   }
 
   addFormula(formula: string, container: TextContainer, into: SnapshotNode[]): void {
-    this.flow.endLine();
-    this.#addMarked('', formula, false, container, into);
+    if (!isTextPainted(container.style) || this.#hasBackgroundColor(container, container.style)) return;
+    this.#addMarked(
+      '',
+      this.flow.addDrawn(container.edit ? markText(formula, container.edit.mark) : formula),
+      false,
+      container,
+      into,
+    );
+  }
+
+  /** The visible marker of a list item. Empty for a plain bullet. */
+  markerOf(item: TextContainer): string {
+    const marker = this.generated.markerOf(item.element, item.style);
+    const style = marker && getComputedStyle(item.element, '::marker');
+    if (!style || !isTextPainted(style)) return '';
+    const size = Number.parseFloat(style.fontSize);
+    const boxOfMarker = ({ left, top }: DOMRect): DOMRect => new DOMRect(left - size, top, size, size);
+    return this.#hasBackgroundColor(item, style, boxOfMarker) ? '' : marker;
+  }
+
+  /** For text that has no box to measure, so that of its element stands in. `style` is the text's own. */
+  #hasBackgroundColor(
+    container: TextContainer,
+    style: CSSStyleDeclaration,
+    place = (box: DOMRect): DOMRect => box,
+  ): boolean {
+    if (!this.#colors.matchesBackground(container, style.webkitTextFillColor)) return false;
+    const hasOwnBackground = style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.backgroundImage !== 'none';
+    if (style !== container.style && (style.position !== 'static' || hasOwnBackground || style.textShadow !== 'none'))
+      return false;
+    return this.#colors.hasPlainBackground(container, place(container.element.getBoundingClientRect()));
   }
 
   /** Call this at the start and at the end of each element. `outerDisplay` is that of its parent. */
@@ -94,14 +129,20 @@ export class TextNodes {
   #styleOf(container: TextContainer): TextStyle | false {
     if (container.textStyle !== undefined) return container.textStyle;
     const { style, display } = container;
-    const color = style.webkitTextFillColor;
+    const color = container.element instanceof SVGElement ? svgTextColorOf(style) : style.webkitTextFillColor;
     const isColored = isTextPainted(style, color);
     const isPainted = isColored || (isTextPainted(style, 'gradient') && isFilledByBackground(container));
-    const hidesLine = isFarOff(style.textIndent)
-      ? (line: DOMRect): boolean => line.right < leftEdgeOf(container)
-      : isColored && this.#colors.matchesBackground(container, color)
-        ? (line: DOMRect): boolean => this.#colors.hasPlainBackground(container, line)
-        : undefined;
+    let hidesLine: TextStyle['hidesLine'];
+    if (isFarOff(style.textIndent)) hidesLine = (line) => line.right < leftEdgeOf(container);
+    // A box that is stretched from far off the page reaches into it, and its text does not.
+    else if (
+      container.position === 'absolute' &&
+      isFarOff(style.left) &&
+      container.element.getBoundingClientRect().right > 0
+    )
+      hidesLine = (line) => line.right + scrollX < 0 && !hasScrolledAncestor(container);
+    else if (isColored && this.#colors.matchesBackground(container, color))
+      hidesLine = (line) => this.#colors.hasPlainBackground(container, line);
     container.textStyle = isPainted && {
       keepsLines: keepsLines(container),
       draw: drawnCharactersOf(style, display),
@@ -109,6 +150,10 @@ export class TextNodes {
     };
     return container.textStyle;
   }
+}
+
+function svgTextColorOf({ fill, stroke }: CSSStyleDeclaration): string {
+  return stroke !== 'none' ? stroke : fill === 'none' ? 'rgba(0, 0, 0, 0)' : fill;
 }
 
 function linesOf(text: Text): DOMRect[] {
@@ -125,6 +170,10 @@ function leftEdgeOf({ element, style, parent }: StyledElement): number {
     : style.display === 'inline'
       ? Math.min(edge, 0)
       : edge;
+}
+
+function hasScrolledAncestor({ parent }: StyledElement): boolean {
+  return parent !== undefined && (parent.element.scrollLeft !== 0 || hasScrolledAncestor(parent));
 }
 
 function keepsLines({ style }: TextContainer): boolean {

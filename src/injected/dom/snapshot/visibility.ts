@@ -11,7 +11,8 @@ export type Concealment = 'faded' | 'clipped' | 'moved';
 /** How an element is hidden by opacity, clipping, a zero size or an off-screen position. Undefined if it is not. */
 export function concealmentOf(element: Element, style: CSSStyleDeclaration): Concealment | undefined {
   const { position, overflow, clipPath } = style;
-  if (Number(style.opacity) < 0.05 || (clipPath !== 'none' && CLIPPED_AWAY.test(clipPath))) return 'faded';
+  if (Number(style.opacity) < 0.05 || (clipPath !== 'none' && CLIPPED_AWAY.test(clipPath)))
+    return style.display === 'contents' ? undefined : 'faded';
   // The overflow of these two applies to the viewport.
   if (element === document.body || element === document.documentElement) return undefined;
   if (position === 'static' && overflow === 'visible' && style.transform === 'none') return undefined;
@@ -24,6 +25,14 @@ export function concealmentOf(element: Element, style: CSSStyleDeclaration): Con
   if (style.display !== 'inline' && (isFlat(box.width, style.overflowX) || isFlat(box.height, style.overflowY)))
     return position === 'static' ? 'clipped' : 'moved';
   return isOffPage(element, box, position) ? 'moved' : undefined;
+}
+
+/** Whether `content-visibility` hides an element's content. It has no effect on inline boxes and on most of a table's. */
+export function skipsContent(style: CSSStyleDeclaration, display: string): boolean {
+  return (
+    style.contentVisibility === 'hidden' &&
+    !/^(inline|contents|(inline-)?table|table-(?!cell|caption).*|ruby.*)$/.test(display)
+  );
 }
 
 /** Whether a child with this CSS `position` is visible although its parent is concealed. */
