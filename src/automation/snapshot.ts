@@ -73,7 +73,10 @@ async function snapshotDocument(
     ? driver.callInjected(frame, 'snapshot', links)
     : driver.callInjected(frame, 'snapshotPart', partId, links));
   if (typeof marked !== 'string')
-    throw new PagewireError('invalid_input', 'The target is no longer in the page. Read the page again.');
+    throw new PagewireError(
+      'invalid_input',
+      'The target is no longer in the page, or shows another item. Read the page again.',
+    );
   // The odd parts are the ids of frame elements.
   const parts = withReferences(frame, marked).split(MARKED_FRAME);
   const texts = await Promise.all(

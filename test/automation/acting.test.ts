@@ -166,7 +166,7 @@ test('fill replaces, clears and tells what a field would not take', async () => 
     '[textbox "Line"]',
     'value="abc"',
     'value="2027-03-31T14:30"',
-    '[slider "Heat" value="70"]',
+    '[slider "Heat" value="70" min=0 max=100]',
     '"Body" value="One\\nTwo"',
   ])
     expect(answer).toContain(part);

@@ -320,6 +320,12 @@ test('a query, a wait and a target take text with its marks or without them', as
   expect(await agent.act(...steps)).toMatch(/^aat$/m);
 });
 
+test('the links of an image map, and a summary that the browser draws, take clicks', async () => {
+  await agent.visit(`<details>Inside</details><div style="height:2000px"></div><img src="${PIXEL}" alt="Map" usemap="#m" width="80" height="80">
+    <map name="m" onclick="this.after(event.target.alt); return false"><area href="#" alt="North" coords="0,0,80,20"><area href="#" alt="Lake" shape="circle" coords="60,60,9"></map>`);
+  expect(await agent.act(click('Lake'), click('North'), click('Details'))).toMatch(/Inside.*NorthLake/s);
+});
+
 test('many like controls take one line, and one that differs is shown', async () => {
   const cell = (n) => `<input type="checkbox" data-testid="seat-${n}" ${n === 200 ? 'checked' : ''}>`;
   await agent.visit(`${Array.from({ length: 300 }, (_, n) => cell(n)).join('')}<button>Book</button>`);

@@ -4,6 +4,7 @@ import { ELEMENT_MARK } from '../../core/injected-script.js';
 import { markClippedText } from '../../core/snapshot.js';
 import { isPasswordField } from '../password-field.js';
 import { ariaOf, roleOf } from './aria.js';
+import { matchesSelector } from './dom-text.js';
 import { selfAndAncestors } from './elements.js';
 import { looksCurrent, looksDisabled, toggleIconOf } from './guess-state.js';
 import { referenceIdFor } from './handles.js';
@@ -31,6 +32,7 @@ export interface SnapshotControl {
 
 const WIDGET_ROLE =
   /^(button|link|checkbox|radio|switch|tab|menuitem(checkbox|radio)?|option|combobox|listbox|(text|search)box|spinbutton|slider|treeitem)$/;
+const PLAIN_LINK = '[href]:not([aria-label], [aria-labelledby], [aria-owns], [aria-hidden], [role])';
 /** Input types that a snapshot reports, because the role alone does not say what format they accept. */
 const REPORTED_INPUT_TYPE = /^(date|time|datetime-local|month|week|color|file)$/;
 /** How many characters of a control's name a snapshot shows. */
@@ -64,6 +66,17 @@ export function widgetRoleOf(element: Element, role: string | null = roleOf(elem
 
 /** The element's accessible name, falling back to its placeholder or to `shownText`. It never contains a password. */
 export function accessibleNameOf(element: Element, shownText = ''): string {
+  // Most controls of a large page are links with nothing but a text, for which the full computation gives the same.
+  const { firstChild } = element;
+  if (
+    element.localName === 'a' &&
+    firstChild instanceof Text &&
+    !firstChild.nextSibling &&
+    element.matches(PLAIN_LINK)
+  ) {
+    const text = normalizeWhitespace(firstChild.data);
+    if (text) return text;
+  }
   // A <select> that is hidden behind a custom widget keeps the name from its label.
   const hidden = element.matches('select[aria-hidden=true]');
   const name =
@@ -101,7 +114,11 @@ export function checkedStateOf(element: Element): boolean | 'mixed' | undefined 
 
 /** Whether an element or one of its ancestors is disabled, natively or with `aria-disabled`. */
 export function isDisabled(element: Element): boolean {
-  return selfAndAncestors(element).some((each) => each.matches(':disabled:not(fieldset), [aria-disabled=true]'));
+  return selfAndAncestors(element).some((each) =>
+    !(each instanceof HTMLFormElement)
+      ? each.matches(':disabled:not(fieldset)') || ariaOf(each, 'disabled') === 'true'
+      : matchesSelector(each, '[aria-disabled=true]'),
+  );
 }
 
 /**

@@ -40,7 +40,6 @@ import {
 } from './pointer.js';
 import { queryElements } from './query.js';
 import { rowNeededInTarget } from './row-target.js';
-import { setWidgetReader } from './snapshot/code-editors.js';
 import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
@@ -78,10 +77,6 @@ function withTarget<Rest extends unknown[], Result>(
 
 /** Creates the object through which the automation engine reads this document and prepares it for input. */
 export function createInjectedScript(): InjectedScript {
-  setWidgetReader((element) => {
-    const { page, layers } = takeSnapshot(element);
-    return [...layers.map(({ block }) => block), ...page.nodes];
-  });
   let clickGuard: ClickGuard | undefined;
   let inputGuard: InputGuard | undefined;
   let dropTarget: DropTarget | undefined;
@@ -98,11 +93,11 @@ export function createInjectedScript(): InjectedScript {
       snapshot.page.nodes.push(...notesOnUnreadRoots());
       return snapshotToMarkdown(snapshot, links);
     },
-    snapshotPart: withElement(
-      (element, links?: boolean) =>
-        snapshotToMarkdown(takeSnapshotOfPart(editorOfInput(element)?.root ?? element), links),
-      undefined,
-    ),
+    snapshotPart(id, links) {
+      const element = elementById(id);
+      if (!element || !isHandleValid(id)) return undefined;
+      return snapshotToMarkdown(takeSnapshotOfPart(editorOfInput(element)?.root ?? element), links);
+    },
     locate,
     isTextVisible,
     matchSelector: queryElements,

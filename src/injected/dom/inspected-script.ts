@@ -5,7 +5,7 @@ import { findNewEditors, takeNewEditors } from './editor-content.js';
 import { EDITOR_ROOTS } from './editor-parts.js';
 import { findNewCustomElements, matchInternals, setAriaValues, takeUnmatchedElements } from './element-internals.js';
 import { documentAndShadowRoots, isCustomTag } from './elements.js';
-import { clickListenerTargets } from './snapshot/take-snapshot.js';
+import { clickListenerTargets } from './snapshot/control-nodes.js';
 
 /** The standard elements that a page can attach a shadow root to. None of them has a user-agent shadow root. */
 const STANDARD_HOST = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;

@@ -70,6 +70,7 @@ function isFieldOverlay(hit: Element, field: Element): boolean {
 }
 
 function candidatePoints(element: Element, use: PointerUse): Point[] {
+  if (element instanceof HTMLAreaElement) return pointsInArea(element);
   if (!element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).display !== 'contents')
     return [];
   const boxesIn = (node: Node): DOMRect[] => {
@@ -94,6 +95,24 @@ function candidatePoints(element: Element, use: PointerUse): Point[] {
     );
 }
 
+/** An `<area>` has no box. Its coordinates are those of a circle, or the corners of a shape, in its image. */
+function pointsInArea(area: HTMLAreaElement): Point[] {
+  const box = imageOfArea(area)?.getBoundingClientRect();
+  if (!box) return [];
+  const numbers = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [0, 0, box.width, box.height];
+  const corners = /^circ/i.test(area.shape) ? numbers.slice(0, 2) : numbers;
+  const along = (axis: number, share: number): number => {
+    const values = corners.filter((_, index) => index % 2 === axis);
+    return Math.min(...values) * (1 - share) + Math.max(...values) * share;
+  };
+  return SAMPLE_POINTS.map(([x, y]) => ({ x: box.left + along(0, x), y: box.top + along(1, y) }));
+}
+
+function imageOfArea(area: Element): Element | undefined {
+  const name = CSS.escape(area.closest('map')?.name || area.closest('map')?.id || '');
+  return (area.getRootNode() as ParentNode).querySelector(`img[usemap="#${name}"]`) ?? undefined;
+}
+
 /**
  * Converts a point in an iframe's viewport to this document's viewport. Fails if the iframe is hidden or covered there.
  */
@@ -114,7 +133,8 @@ export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point
 /** Scrolls the element into view. Each `attempt` uses another alignment, in case a fixed bar covers the element. */
 export function scrollIntoView(element: Element, attempt: number): void {
   const block = SCROLL_ALIGNMENTS[attempt % SCROLL_ALIGNMENTS.length];
-  const clickTarget = clickTargetsOf(element).find((each) => each.getBoundingClientRect().width > 1) ?? element;
+  const boxes = element instanceof HTMLAreaElement ? [imageOfArea(element)] : clickTargetsOf(element);
+  const clickTarget = boxes.find((each) => each && each.getBoundingClientRect().width > 1) ?? element;
   clickTarget.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
 }
 

@@ -21,7 +21,8 @@ const ALLOWED_COMMANDS =
   Page.getLayoutMetrics Page.getNavigationHistory Page.getPermissionsPolicyState Page.handleJavaScriptDialog
   Page.navigate Page.navigateToHistoryEntry Page.reload Page.setInterceptFileChooserDialog Page.startScreencast
   Page.stopLoading Page.stopScreencast Runtime.addBinding Runtime.callFunctionOn Runtime.enable Runtime.evaluate
-  Runtime.releaseObject Runtime.releaseObjectGroup Runtime.terminateExecution Accessibility.getFullAXTree`);
+  Runtime.releaseObject Runtime.releaseObjectGroup Runtime.terminateExecution Accessibility.getFullAXTree
+  Accessibility.getPartialAXTree DOM.getOuterHTML Runtime.queryObjects`);
 
 /** A filter for each event that is forwarded. It returns undefined to withhold the event. */
 type EventFilters = {

@@ -7,15 +7,10 @@ import { reduceToDescendant } from '../elements.js';
 import { stripInvisible } from '../text.js';
 import { type SnapshotNode, summarizeNodes } from './nodes.js';
 
-let readElement: (element: Element) => SnapshotNode[] = () => [];
+type ReadElement = (element: Element) => SnapshotNode[];
 
-/** Sets how an editor's widgets are read. The walker can't be imported here, since it imports this module. */
-export function setWidgetReader(read: typeof readElement): void {
-  readElement = read;
-}
-
-/** The nodes that stand for a code editor, in place of its children. Nothing for any other element. */
-export function readCodeEditor(element: Element): SnapshotNode[] | undefined {
+/** The nodes that stand for a code editor, in place of its children. Nothing for any other element. `readElement` reads its widgets. */
+export function readCodeEditor(element: Element, readElement: ReadElement): SnapshotNode[] | undefined {
   const name = editorClassOf(element);
   if (!name) return undefined;
   const editor = editorAt(element);
@@ -32,7 +27,7 @@ export function readCodeEditor(element: Element): SnapshotNode[] | undefined {
     text: '',
     value,
   } as const;
-  return [control, ...notes, ...readWidgets(editor)];
+  return [control, ...notes, ...readWidgets(editor, readElement)];
 }
 
 interface EditorValue {
@@ -92,7 +87,7 @@ function nameOf({ root, input }: CodeEditor): string {
 }
 
 /** What an editor shows besides its text, such as a search form, suggestions or a tooltip. */
-function readWidgets({ root, input, library }: CodeEditor): SnapshotNode[] {
+function readWidgets({ root, input, library }: CodeEditor, readElement: ReadElement): SnapshotNode[] {
   const drawing = new Set<Element>([...root.querySelectorAll(library.drawing), input]);
   const containers = new Set<Element>();
   for (const part of drawing)

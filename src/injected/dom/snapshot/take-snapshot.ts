@@ -83,6 +83,11 @@ export function takeSnapshot(root: Element = document.documentElement): DomSnaps
   return { page, names: controls.names, deepParts, isTruncated, layers: sortLayers(layers) };
 }
 
+function nodesOf(element: Element): SnapshotNode[] {
+  const { page, layers } = takeSnapshot(element);
+  return [...layers.map(({ block }) => block), ...page.nodes];
+}
+
 class SnapshotBuilder {
   readonly layers: SnapshotLayer[] = [];
   readonly controls = new ControlNodes();
@@ -141,14 +146,14 @@ class SnapshotBuilder {
     const block: SnapshotBlock = { kind: 'block', shape, element, nodes: [] };
     const [layersBefore, marksBefore] = [this.layers.length, this.#texts.markCount];
     const boxesBefore = this.#charts.boxCount;
-    const editor = isSeen ? readCodeEditor(element) : undefined;
+    const editor = isSeen && className ? readCodeEditor(element, nodesOf) : undefined;
     if (editor) {
       for (const node of editor) if (node.kind === 'control') this.controls.register(node);
       into.push({ ...block, nodes: editor });
       return;
     }
     const script = isSeen ? scriptMarkOf(tag, style, display) : undefined;
-    const endText = (): void => this.#texts.endAt(shape, Boolean(script), outer?.display);
+    const endText = (): void => this.#texts.endAt(shape, Boolean(script), outer);
     endText();
     this.#addContent(block, state, role);
     endText();
@@ -226,7 +231,7 @@ function visibilityOf(
   const hasVisibility = style.visibility === 'visible';
   if (outer?.concealment && !escapesConcealment(outer.concealment, position))
     return { concealment: outer.concealment, isVisible: hasVisibility };
-  const concealment = concealmentOf(element, style);
+  const concealment = concealmentOf(element, style, position);
   // What appears on scrolling passes its `visibility` on to its children. A pop-up among them is hidden for itself.
   const inheritsHiding = outer?.appearsOnScroll && outer.isVisible && outer.style.visibility !== 'visible';
   const isVisible = hasVisibility || Boolean(inheritsHiding && !/absolute|fixed/.test(position));
@@ -271,5 +276,3 @@ function shapeOf(role: string | null, tag: string, display: string): BlockShape 
 function isRendered(element: Element): boolean {
   return element.checkVisibility({ visibilityProperty: true });
 }
-
-export { clickListenerTargets } from './control-nodes.js';

@@ -22,6 +22,8 @@ const TRANSPARENT: Color = [0, 0, 0, 0];
 const WHITE: Color = [255, 255, 255, 1];
 const PAINTS_CONTENT = /^(img|svg|canvas|video|iframe|object|embed)$/;
 const EFFECTS = ['filter', 'backdrop-filter', 'background-image', 'border-image-source'];
+const BAND_HEIGHT = 256;
+const MAX_BANDS = 20;
 const MAX_CACHED_COLORS = 10_000;
 
 const colors = new Map<string, Color>();
@@ -29,7 +31,9 @@ let canvas: OffscreenCanvasRenderingContext2D | null | undefined;
 
 /** Judges the texts of one snapshot. It keeps boxes, so it is good for one state of the page only. */
 export class TextColorCheck {
-  readonly #painters = new Map<Element, { element: Element; box: DOMRect }[]>();
+  /** For each element with an opaque background, what is painted in it. */
+  readonly #painters = new Map<Element, PainterIndex>();
+  readonly #isPlain = new Map<Element, boolean>();
   readonly #pageColor = pageColor();
 
   /** Whether an element's text, of this computed color, has the color of the backgrounds around it. */
@@ -57,9 +61,7 @@ export class TextColorCheck {
     for (let each: StyledElement | undefined = styled; each; each = each.parent) {
       const { element, style } = each;
       const alpha = parseColor(style.backgroundColor)[3];
-      if (hasEffect(style) || style.backgroundClip.includes('text') || hasPaintedPseudoElement(element)) return false;
-      // The color may be on its way to another, as in a button that was just pressed.
-      if (element.getAnimations().length) return false;
+      if (!this.#paintsOnlyColor(each)) return false;
       // The color of these two fills the whole window.
       if (alpha && !element.matches('html, body') && !contains(element.getBoundingClientRect(), text)) return false;
       // A fixed element moves over all of the page, and a walk of one part does not know what is around it.
@@ -72,16 +74,50 @@ export class TextColorCheck {
     return !this.#isOverPainter(opaque.element, ancestors, text);
   }
 
+  #paintsOnlyColor({ element, style }: StyledElement): boolean {
+    let isPlain = this.#isPlain.get(element);
+    // During an animation the color may be on its way to another, as in a button that was just pressed.
+    isPlain ??=
+      !hasEffect(style) &&
+      !style.backgroundClip.includes('text') &&
+      !hasPaintedPseudoElement(element) &&
+      !element.getAnimations().length;
+    this.#isPlain.set(element, isPlain);
+    return isPlain;
+  }
+
   #isOverPainter(root: Element, ancestors: ReadonlySet<Element>, text: DOMRect): boolean {
-    const painters = this.#painters.get(root) ?? paintersIn(root);
+    const painters = this.#painters.get(root) ?? indexByBand(paintersIn(root));
     this.#painters.set(root, painters);
-    return painters.some(({ element, box }) => overlaps(box, text) && !ancestors.has(element));
+    const near = [...bandsOf(text), 'tall' as const].flatMap((band) => painters.get(band) ?? []);
+    return near.some(({ element, box }) => overlaps(box, text) && !ancestors.has(element));
   }
 }
 
+interface Painter {
+  element: Element;
+  box: DOMRect;
+}
+
+/** Painters by the horizontal bands of the page that they reach into, so that a text is not compared with all of them. */
+type PainterIndex = Map<number | 'tall', Painter[]>;
+
+function indexByBand(painters: readonly Painter[]): PainterIndex {
+  const index: PainterIndex = new Map();
+  for (const painter of painters)
+    for (const band of bandsOf(painter.box)) if (!index.get(band)?.push(painter)) index.set(band, [painter]);
+  return index;
+}
+
+function bandsOf({ top, bottom }: DOMRect): (number | 'tall')[] {
+  const first = Math.floor(top / BAND_HEIGHT);
+  const length = Math.floor(bottom / BAND_HEIGHT) - first + 1;
+  return length > MAX_BANDS ? ['tall'] : Array.from({ length }, (_, offset) => first + offset);
+}
+
 /** The descendants that paint anything but text. */
-function paintersIn(root: Element): { element: Element; box: DOMRect }[] {
-  const painters: { element: Element; box: DOMRect }[] = [];
+function paintersIn(root: Element): Painter[] {
+  const painters: Painter[] = [];
   const pending = [root];
   for (const element of pending) {
     const style = getComputedStyle(element);

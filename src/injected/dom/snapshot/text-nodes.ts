@@ -19,6 +19,8 @@ export interface TextContainer extends StyledElement {
   labelled?: Element;
   /** How its own text is drawn, or false if that is invisible. It is computed on first use. */
   textStyle?: TextStyle | false;
+  /** It is a flex row with no gap. This is computed on first use too. */
+  hasTouchingItems?: boolean;
 }
 
 interface TextStyle {
@@ -56,24 +58,17 @@ export class TextNodes {
   addGenerated(pseudo: '::before' | '::after', container: TextContainer, into: SnapshotNode[]): void {
     const text = this.generated.textOf(container.element, pseudo);
     if (!text || this.#hasBackgroundColor(container, getComputedStyle(container.element, pseudo))) return;
-    this.#addMarked(
-      '',
-      this.flow.addDrawn(container.edit ? markText(text, container.edit.mark) : text),
-      false,
-      container,
-      into,
-    );
+    this.#addDrawn(text, container, into);
   }
 
   addFormula(formula: string, container: TextContainer, into: SnapshotNode[]): void {
-    if (!isTextPainted(container.style) || this.#hasBackgroundColor(container, container.style)) return;
-    this.#addMarked(
-      '',
-      this.flow.addDrawn(container.edit ? markText(formula, container.edit.mark) : formula),
-      false,
-      container,
-      into,
-    );
+    const { style } = container;
+    if (isTextPainted(style) && !this.#hasBackgroundColor(container, style)) this.#addDrawn(formula, container, into);
+  }
+
+  #addDrawn(text: string, container: TextContainer, into: SnapshotNode[]): void {
+    const shown = this.flow.addDrawn(container.edit ? markText(text, container.edit.mark) : text);
+    this.#addMarked('', shown, false, container, into);
   }
 
   /** The visible marker of a list item. Empty for a plain bullet. */
@@ -99,10 +94,10 @@ export class TextNodes {
     return this.#colors.hasPlainBackground(container, place(container.element.getBoundingClientRect()));
   }
 
-  /** Call this at the start and at the end of each element. `outerDisplay` is that of its parent. */
-  endAt(shape: BlockShape, isScript: boolean, outerDisplay: string | undefined): void {
+  /** Call this at the start and at the end of each element. `outer` is its parent. */
+  endAt(shape: BlockShape, isScript: boolean, outer: TextContainer | undefined): void {
     if (shape === 'inline' && !isScript) return;
-    const isBesideOthers = shape === 'spaced' || (shape === 'block' && outerDisplay?.endsWith('flex'));
+    const isBesideOthers = shape === 'spaced' || (shape === 'block' && outer && hasTouchingItems(outer));
     if (isBesideOthers && !isScript) this.flow.endBox();
     else this.flow.endLine();
   }
@@ -150,6 +145,13 @@ export class TextNodes {
     };
     return container.textStyle;
   }
+}
+
+function hasTouchingItems(container: TextContainer): boolean {
+  const { display, style } = container;
+  container.hasTouchingItems ??=
+    display.endsWith('flex') && style.flexDirection === 'row' && !(Number.parseFloat(style.columnGap) > 2);
+  return container.hasTouchingItems;
 }
 
 function svgTextColorOf({ fill, stroke }: CSSStyleDeclaration): string {

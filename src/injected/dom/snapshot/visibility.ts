@@ -9,13 +9,14 @@ const CLIPPED_AWAY = /^inset\((50|100)%\)|^circle\(0(px|%)/;
 export type Concealment = 'faded' | 'clipped' | 'moved';
 
 /** How an element is hidden by opacity, clipping, a zero size or an off-screen position. Undefined if it is not. */
-export function concealmentOf(element: Element, style: CSSStyleDeclaration): Concealment | undefined {
-  const { position, overflow, clipPath } = style;
+export function concealmentOf(element: Element, style: CSSStyleDeclaration, position: string): Concealment | undefined {
+  const { clipPath } = style;
   if (Number(style.opacity) < 0.05 || (clipPath !== 'none' && CLIPPED_AWAY.test(clipPath)))
     return style.display === 'contents' ? undefined : 'faded';
   // The overflow of these two applies to the viewport.
   if (element === document.body || element === document.documentElement) return undefined;
-  if (position === 'static' && overflow === 'visible' && style.transform === 'none') return undefined;
+  // Overflow that is hidden in one direction is never visible in the other.
+  if (position === 'static' && style.overflowY === 'visible' && style.transform === 'none') return undefined;
   if (style.display === 'contents') return undefined;
 
   const box = element.getBoundingClientRect();
