@@ -166,23 +166,21 @@ const { piece } = fc.letrec((tie) => {
   };
 });
 
-const BLENDING_COLOR = /color:#fff|color:#123|background:#000|background:#123/;
 /** Faults that readings have. A piece is left out if it matches all patterns of one, and an entry goes with its fault. */
 const UNFIXED = {
-  'text that `text-indent` does not move is dropped': [/text-indent/],
-  'text is dropped where `content-visibility` has no effect': [/content-visibility/],
-  'text is dropped where opacity or a clip path has no box to act on': [/display:contents/, /opacity:0[;"]|clip-path/],
-  'SVG text is dropped for its `color`': [/color:transparent/, /<svg/],
-  'blocks, cells and items in `<pre>` run together': [/<pre>(?![^<]*<\/pre>)/],
-  'a number that CSS draws in another size joins its neighbor': [/font-size|<small/, /data-text="NUMBER/],
-  "text in its background's color is read beside a box, or if CSS draws it": [
-    BLENDING_COLOR,
-    /<(input|button|select|textarea|img|svg|progress|meter|ruby|q|math|ol)\b|data-text=|background.*background/s,
+  'text is dropped for a transform on an inline box': [/<span style="[^"]*scale\(0\)/, /float|position:absolute/],
+  'bare text is reordered around `display: contents`': [/-reverse|order:/, /display:contents/],
+  "a block is dropped for the color of an inline box's background": [
+    /<span style="[^"]*background:#(000|123;color:#123)/,
   ],
-  'formulas and list markers that are hidden are read': [/font-size:0|color:transparent/, /<(math|ol)/],
-  'a list in a concealed box is not marked `unseen`': [/overflow:hidden|-9999px|clip:|scale\(0\)|clip-path/, /<select/],
+  'a word that CSS draws joins its neighbor across a margin': [/(margin|padding):0 6px/, /data-text/],
+  'with a far `text-indent`, some hidden text is read': [
+    /text-indent/,
+    /data-text|<(q|math|ruby|ol|button|select|details)\b|color:|background:/,
+  ],
+  'the background of `display: contents` counts': [/display:contents[^"]*background|background[^"]*display:contents/],
   'text off the page is read if its box reaches into the page': [
-    /position:absolute.*position:absolute;right:0|right:0.*-9999px/s,
+    /position:(absolute|relative|sticky).*position:absolute;right:0/s,
   ],
 };
 const showsUnfixedFault = (html) => Object.values(UNFIXED).some((all) => all.every((pattern) => pattern.test(html)));

@@ -14,7 +14,7 @@ export async function captureDocument(frame) {
 
 async function captureProcess(frame) {
   const { client } = frame;
-  const request = { computedStyles: STYLES, includePaintOrder: true };
+  const request = { computedStyles: STYLES, includePaintOrder: true, includeDOMRects: true };
   const { documents, strings } = await client.send('DOMSnapshot.captureSnapshot', request);
   const trees = documents.map((document) => nodesOf(document, strings));
   const byId = new Map(trees.flat().map((node) => [node.id, node]));
@@ -63,6 +63,8 @@ function nodesOf({ nodes, layout, textBoxes, frameId, scrollOffsetX, scrollOffse
     const style = Object.fromEntries(layout.styles[at].map((string, which) => [STYLES[which], strings[string]]));
     // A pseudo-element has several layout objects: its own box, and then its texts.
     if (!node.box) Object.assign(node, { box: boxOf(layout.bounds[at]), style, paintOrder: layout.paintOrders[at] });
+    const [left = 0, top = 0] = layout.scrollRects[at];
+    node.scrolled ??= { left, top };
     const text = { text: strings[layout.text[at]], lines: [] };
     if (text.text) node.texts.push(text);
     return text;

@@ -37,7 +37,7 @@ export const MEANT_DIFFERENCES = [
       /\((To see the images, use|What a canvas, graphic or video shows is not read: see) webmcp_screenshot\.\)/,
       /\(Invisible text has its place here\. It may appear if you scroll to e\d+\.\)/,
       /\(This (table|list) (has|does not say) [^()]*\)/,
-      /\((Table|Frame) \d+, (below|from its cell above:)\)/,
+      /\((Table|Frame) \d+, (below|from its cell above:)\)/g,
       /\((A frame from http\S+:|End of the frame\.)\)/,
       /^\(The page shows nothing\.\)$/,
     ],
@@ -46,7 +46,7 @@ export const MEANT_DIFFERENCES = [
     reason: "A table's notation says which cells are merged, and the states of its rows and cells.",
     notes: [
       /\((merged [↑←]|spans all columns)\)/g,
-      /(?<=^\| .*)\(((sorted( ascending| descending)?|selected|level \d+|expanded|collapsed)(, )?)+\)/g,
+      /(?<=^\| .*)\((((looks )?sorted( ascending| descending)?|selected|level \d+|expanded|collapsed)(, )?)+\)/g,
     ],
   },
   {
@@ -75,6 +75,7 @@ export const MEANT_DIFFERENCES = [
   },
   {
     reason: 'A control that is transparent or off the page may show on hover or focus, so it is listed as `unseen`.',
+    notes: [/… \d+ more unseen …/g],
     extraWord: () => (word) => word.place !== 'text' && word.control?.states.includes('unseen'),
   },
   {
@@ -115,6 +116,24 @@ export const MEANT_DIFFERENCES = [
     missingWord: () => (word) =>
       isInClass(word.node, /\b(line-numbers|cm-lineNumbers|CodeMirror-linenumber|ace_gutter)\b/),
     extraWord: () => (word) => word.place === 'name' && word.control.words.join(' ') === 'code editor',
+  },
+  {
+    reason: 'A menu item or a tree item and the link or button of the same name in it are one control to a person.',
+    missingControl: ({ controls }, text) => {
+      const nameOf = ({ ax }) => wordsIn(ax.name).join(' ');
+      const isItem = ({ ax }) => /^(menuitem|treeitem)$/.test(ax.role);
+      const isPair = (item, inner) =>
+        isItem(item) &&
+        /^(link|button)$/.test(inner.ax.role) &&
+        lineageOf(inner).includes(item) &&
+        nameOf(item) === nameOf(inner);
+      // The reading keeps one of the two, so only the other is excused.
+      const keepsItem = (item) => text.toLowerCase().includes(`${item.ax.role} "${nameOf(item)}"`);
+      return (node) =>
+        controls.some(
+          (other) => (isPair(node, other) && !keepsItem(node)) || (isPair(other, node) && keepsItem(other)),
+        );
+    },
   },
   {
     reason: 'A password is never read.',

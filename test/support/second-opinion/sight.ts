@@ -38,7 +38,8 @@ export function sightOfBox(node, box = node.box) {
         if (overflow === 'visible') continue;
         if (outer.box[to] - outer.box[from] < 2) return 'hidden';
         if (box[to] > outer.box[from] && box[from] < outer.box[to]) continue;
-        isCut ||= !/auto|scroll/.test(overflow);
+        // No scrolling leads to what lies before a box's start.
+        isCut ||= !/auto|scroll/.test(overflow) || box[to] + outer.scrolled[from] <= outer.box[from];
         // Scrolling would bring it to where the box is.
         box = { ...box, [from]: outer.box[from], [to]: outer.box[to] };
       }
@@ -82,9 +83,14 @@ export function sightOfText(node, box) {
   if (ink.alpha < 0.02) return 'hidden';
   const blends = backgroundsOf(node, box, lineage).map((color) => color && isAlike(color, ink));
   if (!blends.some(Boolean)) return sight;
-  const isIrregular = node.document.painted.some((each) =>
-    lineage.includes(each) ? !covers(each.box, box) && !/^(html|body)$/.test(each.tag) : overlaps(each.box, box),
-  );
+  const isOutside = (outer) =>
+    outer.document === node.document &&
+    isElement(outer) &&
+    paints(outer) &&
+    !/^(html|body)$/.test(outer.tag) &&
+    (!covers(outer.box, box) || (outer.style.display === 'inline' && hasBlockBetween(lineage, outer)));
+  const isNear = (each) => isElement(each) && paints(each) && overlaps(each.box, box) && !lineage.includes(each);
+  const isIrregular = lineage.some(isOutside) || node.document.all.some(isNear);
   return blends.every(Boolean) && !isIrregular ? 'hidden' : 'unclear';
 }
 
@@ -104,15 +110,25 @@ function backgroundsOf(node, box, lineage) {
   const colors = [];
   for (const each of document.painted) {
     if (!overlaps(each.box, box) || (each.paintOrder > node.paintOrder && !lineage.includes(each))) continue;
+    const isInline = each.style.display === 'inline' && !PICTURES.test(each.tag);
+    // An inline box paints nothing behind a block in it.
+    if (isInline && hasBlockBetween(lineage, each)) continue;
     const color = colorOf(each.style['background-color']);
     const isPlain = color?.alpha === 1 && each.style['background-image'] === 'none' && !PICTURES.test(each.tag);
     colors.push(isPlain ? color : undefined);
-    if (covers(each.box, box)) return colors;
+    // The box of an inline element is drawn around all its lines, and so covers more than it paints.
+    if (covers(each.box, box) && (!isInline || lineage.includes(each))) return colors;
   }
   const page = document.painted.find(({ tag }) => /^(html|body)$/.test(tag));
   if (page) return [...colors, colorOf(page.style['background-color'])];
   if (document.parent) return [...colors, ...backgroundsOf(document.parent, document.parent.box, lineage)];
   return [...colors, node.style['color-scheme'] === 'dark' ? undefined : colorOf('rgb(255, 255, 255)')];
+}
+
+function hasBlockBetween(lineage, outer) {
+  const between = lineage.slice(0, Math.max(lineage.indexOf(outer), 0)).filter(isElement);
+  const outermost = between.findLast(({ style }) => !/^(inline|ruby.*)$/.test(style.display));
+  return Boolean(outermost) && !/^(inline|math|table-cell)/.test(outermost.style.display);
 }
 
 function paints({ tag, style }) {
