@@ -10,6 +10,9 @@ export const MAX_SNAPSHOT_SIZE = 16_777_216;
 /** The bytes of a snapshot or a console in one answer. With its heading and change notes, that stays under 30,000 characters. */
 export const MAX_SNAPSHOT_PART_SIZE = 20_000;
 
+/** The line between a page's dialogs and the rest of it. */
+export const BEHIND_LAYERS = 'Behind it:';
+
 const [CLIP_START, CLIP_MIDDLE, CLIP_END, GAP_START, GAP_END] = ['\u0003', '\u0004', '\u0005', '\u0006', '\u0007'];
 const [REGION_START, REGION_MIDDLE, REGION_END] = ['\u000e', '\u000f', '\u0010'];
 const MARK = new RegExp(`([${CLIP_START}-${GAP_END}${REGION_START}-${REGION_END}])`);

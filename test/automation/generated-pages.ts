@@ -168,17 +168,10 @@ const { piece } = fc.letrec((tie) => {
 
 /** Faults that readings have. A piece is left out if it matches all patterns of one, and an entry goes with its fault. */
 const UNFIXED = {
-  'text is dropped for a transform on an inline box': [/<span style="[^"]*scale\(0\)/, /float|position:absolute/],
-  'bare text is reordered around `display: contents`': [/-reverse|order:/, /display:contents/],
-  "a block is dropped for the color of an inline box's background": [
+  "a formula or a table's cell is read although it has the color of an inline box's background": [
     /<span style="[^"]*background:#(000|123;color:#123)/,
+    /<math|display:table/,
   ],
-  'a word that CSS draws joins its neighbor across a margin': [/(margin|padding):0 6px/, /data-text/],
-  'with a far `text-indent`, some hidden text is read': [
-    /text-indent/,
-    /data-text|<(q|math|ruby|ol|button|select|details)\b|color:|background:/,
-  ],
-  'the background of `display: contents` counts': [/display:contents[^"]*background|background[^"]*display:contents/],
   'text off the page is read if its box reaches into the page': [
     /position:(absolute|relative|sticky).*position:absolute;right:0/s,
   ],

@@ -49,6 +49,16 @@ describe('repeated regions', () => {
     expect(await go(signedIn)).toContain('Gone: 1. New or changed: (after: Cart) 0)');
   });
 
+  test('of a menu whose current item has changed, only the new one is told', async () => {
+    const page = (current) =>
+      `<nav id="tabs">${links('Tab').replace(`>Tab number ${current}`, ' aria-current="page"$&')}</nav><p>More`.replaceAll(
+        '<a',
+        '<br><a',
+      );
+    await go(page(1));
+    expect(await go(page(2))).toContain('. New or changed: [link "Tab number 2" current])');
+  });
+
   test.each([
     ['a menu in the main content', `<main><nav id="in-main">${links('Kept')}</nav></main><p>More`],
     ['a list of links', `<ul>${links('Kept').replaceAll('<a', '<li><a')}</ul><p>More`],

@@ -13,6 +13,7 @@ const LONG_LINE = 120;
 const MAX_HINT_LENGTH = 24;
 const MAX_CONTEXT_LENGTH = 60;
 const MAX_NAMELESS_CONTROLS = 5;
+const CURRENT = / (looks-)?current(?=\])/;
 /** A control in a snapshot. The group is its name. */
 const CONTROL = /(?<!\\)\[e\d+ [\w-]+(?: "((?:[^"\\\n]|\\.)*)")?(?:[^"\]\n]|"(?:[^"\\\n]|\\.)*")*\]/g;
 
@@ -48,7 +49,12 @@ export function foldSnapshot(
 
 /** One line for a region, with what differs from `before`. Nothing where that would save little. */
 function foldRegion(name: string, before: string, text: string): string | undefined {
-  const [old, now] = [piecesOf(before), piecesOf(text)];
+  // An item that was the current one is no news on the next page, where the item that has become so is.
+  const hasCurrent = CURRENT.test(text);
+  const wasCurrent = (piece: string): boolean => hasCurrent && !stillThere.has(withoutReferences(piece));
+  const now = piecesOf(text);
+  const stillThere = new Set(now.map(withoutReferences));
+  const old = piecesOf(before).map((piece) => (wasCurrent(piece) ? piece.replace(CURRENT, '') : piece));
   const runs = diffArrays(old.map(withoutReferences), now.map(withoutReferences), {
     maxEditLength: MAX_EDITS,
   });

@@ -1,6 +1,6 @@
 // What differs between two snapshots of one document.
 import { diffArrays } from 'diff';
-import type { PageSnapshot } from '../../core/snapshot.js';
+import { BEHIND_LAYERS, type PageSnapshot } from '../../core/snapshot.js';
 import { truncate } from '../../util/text.js';
 
 /** Past this many lines that came or went, comparing takes too long, and tells no more than the page itself. */
@@ -48,6 +48,9 @@ export function diffSnapshotText(
       for (const line of value.filter(hasLeft)) gone.push(line);
     }
   }
+  // What is behind a new dialog has not changed, so its heading would stand alone.
+  if (changed.at(-1) === BEHIND_LAYERS) changed.pop();
+  if (changed.at(-1)?.startsWith('(after: ')) changed.pop();
   // A reference that has gone must not be offered again.
   const reported = gone.slice(0, MAX_GONE_LINES).map((line) => truncate(withoutReferences(line), MAX_GONE_LINE_LENGTH));
   if (gone.length <= MAX_GONE_LINES) return { changed, gone: reported };

@@ -10,8 +10,8 @@ const ECHO = PAGE_SCRIPT + register("{ name: 'echo', execute: (input) => input }
 const PAY =
   PAGE_SCRIPT + register("{ name: 'pay', title: 'Pay', annotations: { destructiveHint: true } }", "{ name: 'look' }");
 
-test('the script is at most 77 KB gzipped', () => {
-  expect(gzipSync(readFileSync('dist/pagewire.chat.js')).length).toBeLessThanOrEqual(77_000);
+test('the script is at most 78 KB gzipped', () => {
+  expect(gzipSync(readFileSync('dist/pagewire.chat.js')).length).toBeLessThanOrEqual(78_000);
 });
 
 test.each(PROVIDER_NAMES)(

@@ -25,6 +25,11 @@ test('the parts of a text are within their size, cut no character, and add up to
   );
 });
 
+test('the changes after a dialog has opened do not end with the heading of what is behind it', () => {
+  const { changed } = diffSnapshotText('# Shop', 'In front of the page:\nAgree?\n\nBehind it:\n# Shop');
+  expect(changed).toEqual(['In front of the page:', 'Agree?']);
+});
+
 test('any piece of a line is found, in a place whose offset leads to it', () => {
   fc.assert(
     fc.property(text, fc.string({ unit, minLength: 1 }), text, (before, piece, after) => {

@@ -2,6 +2,7 @@
 
 import { FRAME_MARK } from '../../../core/injected-script.js';
 import {
+  BEHIND_LAYERS,
   limitClippedText,
   MAX_SNAPSHOT_DEPTH,
   MAX_SNAPSHOT_ELEMENTS,
@@ -48,7 +49,7 @@ export function snapshotToMarkdown(
     behind || layer.name !== undefined ? headingOf(layer) : '',
     write(layer.block),
   ]);
-  const parts = [[picturesNote(options.pictures)], ...inFront, [layers.length && behind ? 'Behind it:' : '', behind]];
+  const parts = [[picturesNote(options.pictures)], ...inFront, [layers.length && behind ? BEHIND_LAYERS : '', behind]];
   const joined = parts.map((lines) => lines.filter(Boolean).join('\n')).join('\n\n');
   const text = clipLikeControls(resolveScrollMarks(joined));
   const deep = parseSnapshot(resolveScrollMarks(new MarkdownWriter(options).write(deepParts).join('\n'))).whole;

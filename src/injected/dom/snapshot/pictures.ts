@@ -9,8 +9,8 @@ import type { SnapshotImage } from './nodes.js';
 
 /** A smaller picture is taken for an icon. In square CSS pixels. */
 const MIN_PICTURE_AREA = 5000;
-/** An image that the page calls decorative is named all the same from this size on, since editors leave `alt` empty. */
-const MIN_UNDESCRIBED_AREA = 40_000;
+/** From this size on, an image is more than its `alt` says, even an empty one, which editors leave by default. */
+const MIN_CONTENT_IMAGE_AREA = 40_000;
 /** A smaller SVG is more often a logo than a chart, and counts as an image. */
 const MIN_CHART_AREA = 15_000;
 /** An SVG with fewer shapes and no text is taken for a logo or an ornament. */
@@ -70,8 +70,8 @@ function isPicture(element: Element, role: string | null, name: string, area: nu
     if (name || element.querySelector('text')) return shapes > 0;
     return shapes >= MIN_CHART_SHAPES && ariaOf(element, 'hidden') !== 'true';
   }
-  const isDecorative = element instanceof HTMLImageElement && (role !== 'img' || element.getAttribute('alt') === '');
-  return !isDecorative || area >= MIN_UNDESCRIBED_AREA;
+  const isDescribed = element instanceof HTMLImageElement && (role !== 'img' || element.hasAttribute('alt'));
+  return !isDescribed || area >= MIN_CONTENT_IMAGE_AREA;
 }
 
 /** Whether a picture can change with no change to the DOM, or shows data. A still image does neither. */

@@ -47,7 +47,7 @@ export class TextColorCheck {
   #backgroundOf(styled: StyledElement | undefined): Color {
     if (!styled) return this.#pageColor;
     if (!styled.background) {
-      const own = parseColor(styled.style.backgroundColor);
+      const own = backgroundColorOf(styled.style);
       styled.background = own[3] === 1 ? own : blend(own, this.#backgroundOf(styled.parent));
     }
     return styled.background;
@@ -58,9 +58,13 @@ export class TextColorCheck {
     if (styled.style.textShadow !== 'none' || styled.style.webkitTextStrokeWidth !== '0px') return false;
     const ancestors = new Set<Element>();
     let opaque = styled;
+    let isInBlock = false;
     for (let each: StyledElement | undefined = styled; each; each = each.parent) {
       const { element, style } = each;
-      const alpha = parseColor(style.backgroundColor)[3];
+      const alpha = backgroundColorOf(style)[3];
+      // The background of an inline box is not painted behind a block in it.
+      if (alpha && style.display === 'inline' && isInBlock) return false;
+      isInBlock ||= !/^(inline|contents|ruby)/.test(style.display);
       if (!this.#paintsOnlyColor(each)) return false;
       // The color of these two fills the whole window.
       if (alpha && !element.matches('html, body') && !contains(element.getBoundingClientRect(), text)) return false;
@@ -140,6 +144,12 @@ function paintersIn(root: Element): Painter[] {
 }
 
 const EVERYWHERE = new DOMRect(-1e9, -1e9, 2e9, 2e9);
+
+function backgroundColorOf(style: CSSStyleDeclaration): Color {
+  const color = parseColor(style.backgroundColor);
+  // Such an element has no box to paint.
+  return color[3] && style.display === 'contents' ? TRANSPARENT : color;
+}
 
 function hasEffect(style: CSSStyleDeclaration): boolean {
   return (

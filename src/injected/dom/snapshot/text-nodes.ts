@@ -67,7 +67,10 @@ export class TextNodes {
   }
 
   #addDrawn(text: string, container: TextContainer, into: SnapshotNode[]): void {
-    const shown = this.flow.addDrawn(container.edit ? markText(text, container.edit.mark) : text);
+    const { element, style, display, edit } = container;
+    if (isFarOff(style.textIndent) && element.getBoundingClientRect().right < leftEdgeOf(container)) return;
+    const marked = edit ? markText(text, edit.mark) : text;
+    const shown = this.flow.addDrawn(display === 'inline' && isSetApart(container) ? ` ${marked} ` : marked);
     this.#addMarked('', shown, false, container, into);
   }
 
@@ -127,17 +130,18 @@ export class TextNodes {
     const color = container.element instanceof SVGElement ? svgTextColorOf(style) : style.webkitTextFillColor;
     const isColored = isTextPainted(style, color);
     const isPainted = isColored || (isTextPainted(style, 'gradient') && isFilledByBackground(container));
-    let hidesLine: TextStyle['hidesLine'];
-    if (isFarOff(style.textIndent)) hidesLine = (line) => line.right < leftEdgeOf(container);
+    const tests: ((line: DOMRect) => boolean)[] = [];
+    if (isFarOff(style.textIndent)) tests.push((line) => line.right < leftEdgeOf(container));
     // A box that is stretched from far off the page reaches into it, and its text does not.
-    else if (
+    if (
       container.position === 'absolute' &&
       isFarOff(style.left) &&
       container.element.getBoundingClientRect().right > 0
     )
-      hidesLine = (line) => line.right + scrollX < 0 && !hasScrolledAncestor(container);
-    else if (isColored && this.#colors.matchesBackground(container, color))
-      hidesLine = (line) => this.#colors.hasPlainBackground(container, line);
+      tests.push((line) => line.right + scrollX < 0 && !hasScrolledAncestor(container));
+    if (isColored && this.#colors.matchesBackground(container, color))
+      tests.push((line) => this.#colors.hasPlainBackground(container, line));
+    const hidesLine = tests.length ? (line: DOMRect): boolean => tests.some((test) => test(line)) : undefined;
     container.textStyle = isPainted && {
       keepsLines: keepsLines(container),
       draw: drawnCharactersOf(style, display),
@@ -145,6 +149,13 @@ export class TextNodes {
     };
     return container.textStyle;
   }
+}
+
+/** Whether an inline box with no text of its own, or one around it, has a margin or padding beside it. */
+function isSetApart({ element, style, parent }: StyledElement): boolean {
+  if (style.display !== 'inline' || element.textContent?.trim()) return false;
+  const gaps = [style.marginLeft, style.marginRight, style.paddingLeft, style.paddingRight];
+  return gaps.some((gap) => Number.parseFloat(gap) > 1) || (parent !== undefined && isSetApart(parent));
 }
 
 function hasTouchingItems(container: TextContainer): boolean {

@@ -21,7 +21,8 @@ export function concealmentOf(element: Element, style: CSSStyleDeclaration, posi
 
   const box = element.getBoundingClientRect();
   if (/absolute|fixed/.test(position) && isEmptyClip(style.clip)) return 'faded';
-  if (!box.width && !box.height && style.transform.startsWith('matrix(0,')) return 'faded';
+  if (!box.width && !box.height && style.transform.startsWith('matrix(0,') && style.display !== 'inline')
+    return 'faded';
   const isFlat = (size: number, sideOverflow: string): boolean => size < MIN_VISIBLE_PX && sideOverflow !== 'visible';
   if (style.display !== 'inline' && (isFlat(box.width, style.overflowX) || isFlat(box.height, style.overflowY)))
     return position === 'static' ? 'clipped' : 'moved';

@@ -92,6 +92,11 @@ function orderFlexItems(block: SnapshotBlock, content: readonly SnapshotNode[], 
 
   const isInFlow = (node: SnapshotNode): boolean =>
     isElementNode(node) ? !/absolute|fixed/.test(getComputedStyle(node.element).position) : node.kind === 'words';
+  // An inline child has `display: contents`, so its text forms one item with the text beside it.
+  if (
+    content.some((node) => isBlock(node) && node.shape === 'inline' && node.nodes.some(({ kind }) => kind === 'words'))
+  )
+    return;
   joinAdjacentWords(block);
   const items = block.nodes.filter((node) => hasContent(node) && isInFlow(node));
   items.sort((a, b) => (orders.get(a) ?? 0) - (orders.get(b) ?? 0));
