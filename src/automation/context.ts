@@ -1,15 +1,11 @@
 import { StepFailure } from '../core/automation.js';
+import type { DriverFrame } from '../core/driver-frame.js';
 import { PagewireError } from '../core/errors.js';
 import { frameAddress } from '../core/frame.js';
 import type { DocumentSearchResult, InjectedScript } from '../core/injected-script.js';
+import type { InputDriver } from '../core/input-driver.js';
 import { MAX_FRAME_BUSY_MS, MAX_PAGE_BUSY_MS } from '../core/page.js';
-import {
-  DriverError,
-  type DriverFrame,
-  type InjectedResult,
-  type InputDriver,
-  type PageDriver,
-} from '../core/page-driver.js';
+import { DriverError, type InjectedResult, type PageDriver } from '../core/page-driver.js';
 import type { Progress } from '../core/progress.js';
 import { allowsSite, siteRulesName } from '../core/url-policy.js';
 import { ignore } from '../util/ignore.js';

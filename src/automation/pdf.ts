@@ -1,5 +1,5 @@
 // Words a PDF's text, and what is missing from it, as a part of a snapshot.
-import type { DriverFrame } from '../core/page-driver.js';
+import type { DriverFrame } from '../core/driver-frame.js';
 import {
   MAX_PDF_MEMORY,
   MAX_PDF_PAGES,

@@ -1,4 +1,6 @@
-import type { DriverFrame, PageDriver, PageEventListeners } from '../core/page-driver.js';
+import type { DriverFrame } from '../core/driver-frame.js';
+import type { PageEventListeners } from '../core/events-driver.js';
+import type { PageDriver } from '../core/page-driver.js';
 
 /** Listens to the events of each browser process that runs a frame of the tab, once for each process. */
 export class ProcessObserver {

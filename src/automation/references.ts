@@ -1,6 +1,7 @@
 // References such as `e12`, by which an agent names an element. Each belongs to one document, and goes with it.
+
+import type { DriverFrame } from '../core/driver-frame.js';
 import { insertReferences } from '../core/injected-script.js';
-import type { DriverFrame } from '../core/page-driver.js';
 
 /** The references of one document, in both directions. */
 interface References {

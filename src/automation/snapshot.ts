@@ -1,9 +1,9 @@
 // Joins the snapshots of a page's documents into one.
 import type { SnapshotOptions } from '../core/automation.js';
+import type { DriverFrame } from '../core/driver-frame.js';
 import { PagewireError } from '../core/errors.js';
 import { FRAME_MARK } from '../core/injected-script.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { DriverFrame } from '../core/page-driver.js';
 import { MAX_PDF_PARSE_MS } from '../core/pdf.js';
 import { MAX_SNAPSHOT_SIZE, markGap } from '../core/snapshot.js';
 import { ignore } from '../util/ignore.js';

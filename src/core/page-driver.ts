@@ -1,10 +1,13 @@
 // The few things that only a browser can do. automation/ decides what to do and what to say; a driver only does it.
+
+import type { Point } from './actionability.js';
 import type { ConsoleEntry, ImageType, NavigationDestination } from './automation.js';
 import type { DroppedEntryCounts } from './console-buffer.js';
+import type { DriverFrame } from './driver-frame.js';
 import type { PagewireError } from './errors.js';
-import type { Frame } from './frame.js';
-import type { ActionabilityError, InjectedScript, Point, SelectorMatches } from './injected-script.js';
-import type { KeyChord } from './keys.js';
+import type { EventsDriver } from './events-driver.js';
+import type { InjectedScript, SelectorMatches } from './injected-script.js';
+import type { InputDriver } from './input-driver.js';
 import type { PdfContent } from './pdf.js';
 import type { Progress } from './progress.js';
 import type { RawCdpDriver } from './raw-cdp-driver.js';
@@ -13,19 +16,6 @@ import type { RawCdpDriver } from './raw-cdp-driver.js';
 export class DriverError extends Error {
   /** The protocol's own code, if the browser refused. */
   code?: number;
-}
-
-/** A frame for as long as it shows one document. A driver gives the same object for that long, and a new one afterwards. */
-export interface DriverFrame {
-  /** Stays the same when the frame navigates. */
-  readonly frameId: string;
-  readonly parentId?: string;
-  /** Its address and origin, as the browser reports them. */
-  readonly facts: Frame;
-  /** It is of another origin, and this driver can't run the injected script there. */
-  readonly isUnreadable?: boolean;
-  /** It shows a PDF, of which its DOM has nothing. */
-  readonly isPdf?: boolean;
 }
 
 /** The promise of what a method of the injected script returns. */
@@ -116,58 +106,6 @@ export interface LifecycleDriver {
   withTimeoutsPaused<Answer>(ask: () => Promise<Answer> | undefined): Promise<Answer | undefined>;
 }
 
-export const MOUSE_BUTTONS = ['left', 'right', 'middle'] as const;
-export type MouseButton = (typeof MOUSE_BUTTONS)[number];
-
-/** A tab's mouse, keyboard and file inputs. Points are in CSS pixels of the tab's viewport. */
-export interface InputDriver {
-  /** Whether the clipboard is shared with a person, as it is in a browser with a window. */
-  readonly sharesClipboard: boolean;
-  /** With `heldButton`, the mouse moves while that button is down. */
-  mouseMove(point: Point, heldButton?: MouseButton): Promise<unknown>;
-  mouseDown(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
-  /** A `clickCount` of 0 makes no click. */
-  mouseUp(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
-  wheel(point: Point, deltaX: number, deltaY: number): Promise<unknown>;
-  /** Presses the keys and releases them. It also resolves when a key closes the tab. */
-  press(chord: KeyChord): Promise<unknown>;
-  /** Puts text at the caret without key events. */
-  insertText(text: string): Promise<unknown>;
-  /** Gives files, by their paths, to an `<input type="file">`. */
-  setInputFiles(frame: DriverFrame, elementId: number, paths: string[]): Promise<unknown>;
-  /** Runs the injected script's `mapFramePoint` in `parent`, on the element that holds `frame`. */
-  mapPointToParent(parent: DriverFrame, frame: DriverFrame, point: Point): Promise<Point | ActionabilityError>;
-  /** Has file choosers reported instead of being shown. */
-  interceptFileChoosers?(onOpen: (chooser: FileChooser) => void): FileChooserInterception;
-  /** For a browser whose native drag and drop follows only the real mouse. */
-  interceptDrag?(): DragInterception;
-}
-
-/** A file chooser that a page has asked for, and that was not shown. */
-export interface FileChooser {
-  readonly frameId: string;
-  readonly isMultiple: boolean;
-  setFiles(paths: string[]): Promise<unknown>;
-}
-
-/** Applies to the frames that are included, until `stop`. */
-export interface FileChooserInterception {
-  include(frame: DriverFrame): void;
-  stop(): void;
-}
-
-/** Takes over the native drag that moving a pressed mouse may begin. */
-export interface DragInterception {
-  /** Resolves once such a drag would be intercepted. */
-  readonly ready: Promise<unknown>;
-  /** Whether a native drag has begun. From then on, `moveTo` stands in for moving the mouse. */
-  hasBegun(): boolean;
-  moveTo(point: Point): Promise<unknown>;
-  drop(point: Point): Promise<unknown>;
-  cancel(): void;
-  stop(): void;
-}
-
 /** A rectangle in CSS pixels of a document. */
 export type Rect = Point & { width: number; height: number };
 
@@ -214,65 +152,6 @@ export interface NavigationDriver {
   stopLoading(): void;
   /** Terminates a script that keeps the page from answering for `ms`. Absent in a tab that is a person's own. */
   endRunawayScript?(ms: number): Promise<unknown>;
-}
-
-/** A navigation that a document has asked for. */
-export interface RequestedNavigation {
-  frameId: string;
-  url: string;
-  /** `refresh` is a `<meta>` tag or a header. */
-  trigger: 'link' | 'form' | 'refresh' | 'other';
-  opensIn: 'frame' | 'new-tab' | 'download';
-}
-
-/** A request that a document has sent. Each redirect is reported as another, with the same id. */
-export interface NetworkRequest {
-  requestId: string;
-  frameId: string;
-  /** `data` is `fetch` or XHR, and `code` a script or a stylesheet. */
-  kind: 'document' | 'data' | 'code' | 'other';
-  method: string;
-  url: string;
-  isSameSite?: boolean;
-  isRedirect: boolean;
-}
-
-/** Why a request got no response, or not all of one. */
-export interface RequestFailure {
-  isCanceled: boolean;
-  /** The browser's own, such as `net::ERR_CONNECTION_REFUSED`. */
-  errorText: string;
-}
-
-/** Listeners for what happens in the frames of one browser process. */
-export interface PageEventListeners {
-  onNavigationRequested?(navigation: RequestedNavigation): void;
-  /** A frame has begun to go to another document of its history. */
-  onHistoryTraversal?(frameId: string, url: string): void;
-  onNavigationCommitted?(): void;
-  /** `document.open()` has replaced a document without a navigation. */
-  onDocumentRewritten?(frameId: string): void;
-  onRequest?(request: NetworkRequest): void;
-  onResponse?(requestId: string, status: number): void;
-  onRequestFinished?(requestId: string): void;
-  onRequestFailed?(requestId: string, failure: RequestFailure): void;
-}
-
-/** The task tracker (injected/dom/task-tracker.ts) of one document. */
-export interface TaskTrackerHandle {
-  /** False if the page has kept it from starting. */
-  readonly started: Promise<boolean>;
-  stop(): void;
-}
-
-/** Observes what a tab's documents do. One process's events and task messages arrive in the order in which they happened. */
-export interface EventsDriver {
-  /** A key that is the same for all frames of one browser process, which share an event loop. */
-  processOf(frame: DriverFrame): unknown;
-  /** Listens to all of the frame's process, until the returned function is called. */
-  observe(frame: DriverFrame, listeners: PageEventListeners): () => void;
-  /** Starts the task tracker in the page's own world. The page can forge its messages. */
-  trackTasks(frame: DriverFrame, onMessage: (message: unknown) => void): TaskTrackerHandle;
 }
 
 /** A request for a document, which is paused before it is sent. */

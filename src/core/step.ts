@@ -8,7 +8,10 @@ export const MAX_SAVED_TARGET_WAIT_MS = 30_000;
 /** The values of a step's `do`. */
 export const STEP_KINDS = [
   'click',
+  'double_click',
+  'right_click',
   'fill',
+  'type',
   'select',
   'check',
   'uncheck',
@@ -18,6 +21,7 @@ export const STEP_KINDS = [
   'scroll',
   'upload',
   'wait',
+  'collect',
 ] as const;
 
 /** One action of `webmcp_act` or of a saved tool, such as a click on a target or filling it with a value. */
@@ -25,6 +29,10 @@ export interface Step {
   do: (typeof STEP_KINDS)[number];
   target?: string;
   value?: string;
+  /** The step is passed over where its target is absent. */
+  optional?: boolean;
+  /** The text for the `prompt()` that the step opens. */
+  answer?: string;
   /** @internal It is a saved tool's step, so its target has to say which row it means. */
   isSaved?: boolean;
   /** @internal What it types is stored in a saved tool's file, and so must not go into a password field. */

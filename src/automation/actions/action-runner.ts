@@ -1,13 +1,15 @@
+import type { ActionabilityError } from '../../core/actionability.js';
 import { StepFailure, StepNotRun, type StepReport } from '../../core/automation.js';
-import type { ActionabilityError } from '../../core/injected-script.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
+import type { FileChooser, FileChooserInterception } from '../../core/input-driver.js';
 import { withNotes } from '../../core/outcome.js';
-import type { DriverFrame, FileChooser, FileChooserInterception } from '../../core/page-driver.js';
 import type { Step } from '../../core/step.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
 import { describeWaitingForm } from '../locators/actionability.js';
 import { type ElementHandle, type Locator, waitUntilActionable } from '../locators/locator.js';
+import { FilledFields } from './filled-fields.js';
 import { type ClickOptions, clickElement, moveMouseOnto } from './mouse.js';
 
 /** Sends the input of one kind of step. `next` is the step that follows it in the call. */
@@ -23,12 +25,14 @@ export class ActionRunner {
   readonly context: AutomationContext;
   /** The file chooser that the running step has opened. None is ever shown. */
   fileChooser: FileChooser | undefined;
+  readonly filledFields: FilledFields;
   readonly #guarded = new Set<DriverFrame>();
   readonly #beforeInput: BeforeInput | undefined;
   #fileChoosers: FileChooserInterception | undefined;
 
   constructor(context: AutomationContext, beforeInput?: BeforeInput) {
     this.context = context;
+    this.filledFields = new FilledFields(context);
     this.#beforeInput = beforeInput;
   }
 
@@ -59,7 +63,7 @@ export class ActionRunner {
     const { lifecycle, topFrameId } = this.context.driver;
     this.fileChooser = undefined;
     await this.#waitForPendingNavigation();
-    const report = (await action(this, step, next)) ?? {};
+    const report = await this.filledFields.around(step, next, async () => (await action(this, step, next)) ?? {});
     // Frameworks handle typing at once, so the next step need not wait for an animation frame.
     if (!lifecycle?.navigatingFrameId() && !(next && step.do === 'fill')) await this.context.nextAnimationFrame();
     const navigatingFrameId = lifecycle?.navigatingFrameId();

@@ -1,6 +1,6 @@
 // Input that the page gets only while its element is still the step's target.
 import { StepFailure } from '../../core/automation.js';
-import type { InputKind } from '../../core/injected-script.js';
+import type { InputKind } from '../../core/pointer-script.js';
 import type { AutomationContext } from '../context.js';
 import { type ElementHandle, TargetChangedFailure } from '../locators/locator.js';
 import { askUnlessNavigated } from '../polling.js';

@@ -1,8 +1,10 @@
 // Moving the mouse onto an element, clicking, scrolling and dragging.
 
+import type { ActionabilityError, Point } from '../../core/actionability.js';
 import { StepFailure } from '../../core/automation.js';
-import type { ActionabilityError, Point, PointerUse } from '../../core/injected-script.js';
-import { DriverError, type MouseButton } from '../../core/page-driver.js';
+import type { MouseButton } from '../../core/input-driver.js';
+import { DriverError } from '../../core/page-driver.js';
+import type { PointerUse } from '../../core/pointer-script.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';

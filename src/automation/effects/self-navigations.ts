@@ -1,4 +1,5 @@
-import type { DriverFrame, PageDriver } from '../../core/page-driver.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
+import type { PageDriver } from '../../core/page-driver.js';
 
 interface Navigation {
   url: string;

@@ -1,12 +1,12 @@
 import { type StepErrors, StepFailure, StepNotRun, type StepReport, TargetNotFoundYet } from '../../core/automation.js';
-import { withNotes } from '../../core/outcome.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
 import type {
-  DriverFrame,
   EventsDriver,
   NetworkRequest,
   PageEventListeners,
   RequestedNavigation,
-} from '../../core/page-driver.js';
+} from '../../core/events-driver.js';
+import { withNotes } from '../../core/outcome.js';
 import { MAX_SAVED_TARGET_WAIT_MS, type Step } from '../../core/step.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
 import { truncate } from '../../util/text.js';

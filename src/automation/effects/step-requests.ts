@@ -1,4 +1,5 @@
-import type { DriverFrame, NetworkRequest, RequestFailure } from '../../core/page-driver.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
+import type { NetworkRequest, RequestFailure } from '../../core/events-driver.js';
 import { createListeners } from '../../util/listeners.js';
 import { truncate } from '../../util/text.js';
 import type { AutomationContext } from '../context.js';

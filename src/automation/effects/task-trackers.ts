@@ -1,4 +1,5 @@
-import type { DriverFrame, EventsDriver, TaskTrackerHandle } from '../../core/page-driver.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
+import type { EventsDriver, TaskTrackerHandle } from '../../core/events-driver.js';
 import { strongestCause, type TaskCauseKind, type TaskTrackerMessage } from '../../core/task-tracker.js';
 import { isObject } from '../../util/json.js';
 import { createListeners } from '../../util/listeners.js';

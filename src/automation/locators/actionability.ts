@@ -1,4 +1,4 @@
-import type { ActionabilityError } from '../../core/injected-script.js';
+import type { ActionabilityError } from '../../core/actionability.js';
 
 type MessageBuilder = (subject: string, detail: string | undefined, waited: string) => string;
 

@@ -1,13 +1,10 @@
 // Resolves a step's target to one element, and waits a short while until that is actionable.
 
+import type { ActionabilityError } from '../../core/actionability.js';
 import { type ElementIdentity, parseReference, StepFailure, TargetNotFoundYet } from '../../core/automation.js';
-import {
-  type ActionabilityError,
-  ELEMENT_MARK,
-  type TargetCandidate,
-  type TargetPurpose,
-} from '../../core/injected-script.js';
-import { DriverError, type DriverFrame } from '../../core/page-driver.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
+import { ELEMENT_MARK, type TargetCandidate, type TargetPurpose } from '../../core/injected-script.js';
+import { DriverError } from '../../core/page-driver.js';
 import { MAX_TARGET_WAIT_MS, type Step } from '../../core/step.js';
 import { parseTarget } from '../../core/target.js';
 import { sleep } from '../../util/waiting.js';

@@ -1,8 +1,9 @@
 // Locators for custom tools, which name an element by a CSS selector or a node id.
 
 import { StepFailure, TargetNotFoundYet } from '../../core/automation.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
 import type { SelectorMatches } from '../../core/injected-script.js';
-import { DriverError, type DriverFrame } from '../../core/page-driver.js';
+import { DriverError } from '../../core/page-driver.js';
 import { truncate } from '../../util/text.js';
 import type { AutomationContext } from '../context.js';
 import type { CustomLocator } from './locator.js';

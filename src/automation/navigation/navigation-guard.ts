@@ -1,4 +1,5 @@
-import type { InterceptionDriver, PageDriver, PausedNavigation, RequestedNavigation } from '../../core/page-driver.js';
+import type { RequestedNavigation } from '../../core/events-driver.js';
+import type { InterceptionDriver, PageDriver, PausedNavigation } from '../../core/page-driver.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import { createListeners } from '../../util/listeners.js';
 import { withTimeout } from '../../util/timeout.js';

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { NetworkActivity } from '../../core/activity.js';
+import type { NetworkRequest, PageEventListeners } from '../../core/events-driver.js';
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
-import type { NetworkRequest, PageEventListeners } from '../../core/page-driver.js';
 import { evictOldest } from '../../util/evict-oldest.js';
 import type { CdpSession } from './connection.js';
 

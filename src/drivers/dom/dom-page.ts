@@ -1,6 +1,8 @@
 // A `PageDriver` for a page that no debugger reaches. It can read, and has no input, capture or navigation.
+
+import type { DriverFrame } from '../../core/driver-frame.js';
 import { MAX_FRAMES_PER_PAGE } from '../../core/page.js';
-import { DriverError, type DriverFrame, type PageDriver } from '../../core/page-driver.js';
+import { DriverError, type PageDriver } from '../../core/page-driver.js';
 import { isPdfType } from '../../core/pdf.js';
 import type { Progress } from '../../core/progress.js';
 import { type DomChannel, type DomFrameInfo, type DomRequest, MAIN_FRAME_ID } from '../../protocol/dom-driver.js';

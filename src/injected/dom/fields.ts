@@ -1,6 +1,8 @@
 // Prepares form fields for keyboard input, and sets the value of those that can't be typed into.
 
-import type { ActionabilityError, FocusedField, InjectedScript, SelectMethod } from '../../core/injected-script.js';
+import type { ActionabilityError } from '../../core/actionability.js';
+import type { FocusedField, SelectMethod } from '../../core/field-script.js';
+import type { InjectedScript } from '../../core/injected-script.js';
 import { MAX_PAGE_BUSY_MS } from '../../core/page.js';
 import { isPasswordField } from '../password-field.js';
 import { ariaOf } from './aria.js';

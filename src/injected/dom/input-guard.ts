@@ -1,6 +1,6 @@
 // Blocks keyboard, file and drag events when their element is no longer the step's target. `ClickGuard` does this for
 // clicks.
-import type { InputBlockedAt } from '../../core/injected-script.js';
+import type { InputBlockedAt } from '../../core/pointer-script.js';
 import { isInClosedRoot } from './closed-roots.js';
 import { isHandleValid, itemIdentityOf } from './handles.js';
 

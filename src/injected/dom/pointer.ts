@@ -1,5 +1,6 @@
 // Hit testing: finds the point at which the mouse would hit an element, and checks that a click landed on it.
-import type { ActionabilityError, ClickResult, Point, PointerUse } from '../../core/injected-script.js';
+import type { ActionabilityError, Point } from '../../core/actionability.js';
+import type { ClickResult, PointerUse } from '../../core/pointer-script.js';
 import { ariaOf } from './aria.js';
 import { isInClosedRoot } from './closed-roots.js';
 import { isDisabled, widgetRoleOf } from './controls.js';

@@ -1,6 +1,6 @@
 // Keeps automation from doing what only the user may: submitting a tool's form that lacks `toolautosubmit`, or
 // operating pagewire's inspector or the browser's error page.
-import type { ActionabilityError } from '../../core/injected-script.js';
+import type { ActionabilityError } from '../../core/actionability.js';
 import { selfAndAncestors } from './elements.js';
 import { normalizeWhitespace } from './text.js';
 

@@ -1,6 +1,6 @@
 // Translates CDP's events into a driver's. A process is a session: the tab's own, or that of an out-of-process frame.
 import type { Protocol } from 'devtools-protocol';
-import type { EventsDriver, PageEventListeners, RequestedNavigation } from '../../../core/page-driver.js';
+import type { EventsDriver, PageEventListeners, RequestedNavigation } from '../../../core/events-driver.js';
 import type { CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';
 import type { NetworkManager } from '../network-manager.js';

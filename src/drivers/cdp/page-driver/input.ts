@@ -1,14 +1,14 @@
 // Input over CDP. Its events come from the browser, so the page takes them for a person's.
 import type { Protocol } from 'devtools-protocol';
-import type { Point } from '../../../core/injected-script.js';
-import { type KeyChord, type KeyDefinition, MODIFIER_BITS } from '../../../core/keys.js';
+import type { Point } from '../../../core/actionability.js';
 import type {
   DragInterception,
   FileChooser,
   FileChooserInterception,
   InputDriver,
   MouseButton,
-} from '../../../core/page-driver.js';
+} from '../../../core/input-driver.js';
+import { type KeyChord, type KeyDefinition, MODIFIER_BITS } from '../../../core/keys.js';
 import { ignore } from '../../../util/ignore.js';
 import type { CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';

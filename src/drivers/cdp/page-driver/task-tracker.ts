@@ -1,7 +1,7 @@
 // Injects the task tracker (injected/dom/task-tracker.ts). It dispatches its messages as DOM events, which an isolated
 // world forwards through a CDP binding, so that they arrive in order with the browser's events for the same document.
 import { randomUUID } from 'node:crypto';
-import type { TaskTrackerHandle } from '../../../core/page-driver.js';
+import type { TaskTrackerHandle } from '../../../core/events-driver.js';
 import { TRACKER_SOURCE_URL } from '../../../core/task-tracker.js';
 import { attempt, ignore } from '../../../util/ignore.js';
 import type { CdpSession } from '../connection.js';

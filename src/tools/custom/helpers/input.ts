@@ -12,8 +12,8 @@ import {
   selectorLocator,
 } from '../../../automation/locators/selectors.js';
 import { StepFailure } from '../../../core/automation.js';
+import { MOUSE_BUTTONS } from '../../../core/input-driver.js';
 import { buildKeyChord, MODIFIER_BITS } from '../../../core/keys.js';
-import { MOUSE_BUTTONS } from '../../../core/page-driver.js';
 import { isObject } from '../../../util/json.js';
 import {
   booleanArgument,

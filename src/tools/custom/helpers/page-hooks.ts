@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { MAX_SETTLING_MS } from '../../../core/activity.js';
-import type { DriverFrame } from '../../../core/page-driver.js';
+import type { DriverFrame } from '../../../core/driver-frame.js';
 import type { ScriptHandle } from '../../../core/raw-cdp-driver.js';
 import type { CustomTool, CustomToolHookOptions } from '../../../core/site-tools.js';
 import { ignore } from '../../../util/ignore.js';

@@ -6,6 +6,10 @@ import { isObject, type JsonObject } from '../../../util/json.js';
 /** The fields that each kind of step requires, and the words for its value in an error. */
 const NEEDS: Record<Step['do'], { target?: true; value?: string }> = {
   click: { target: true },
+  double_click: { target: true },
+  right_click: { target: true },
+  type: { value: 'the text to add' },
+  collect: { target: true },
   fill: { value: 'the text, which may be empty' },
   select: { target: true, value: "the option's name" },
   check: { target: true },
@@ -31,6 +35,8 @@ type StepsSchema = {
       do: { type: 'string'; enum: typeof STEP_KINDS };
       target: { type: 'string' };
       value: { type: 'string' };
+      optional: { type: 'boolean' };
+      answer: { type: 'string' };
     };
     required: ['do'];
   };
@@ -42,6 +48,8 @@ export function stepsSchema(more: Partial<Record<'step' | 'target' | 'value', Js
     do: { type: 'string', enum: STEP_KINDS },
     target: { type: 'string', maxLength: MAX_TARGET_LENGTH, ...more.target },
     value: { type: 'string', ...more.value },
+    optional: { type: 'boolean' },
+    answer: { type: 'string' },
   } as const;
   return { type: 'array', maxItems: MAX_STEPS, items: { type: 'object', properties, required: ['do'], ...more.step } };
 }
@@ -57,7 +65,7 @@ export function describeMissingField({ do: kind, target, value }: Step): string 
 
 /** Whether a step enters text, which may be a secret: a `fill`, or a `press` of a character. */
 export function stepTypesText({ do: kind, value = '' }: Step): boolean {
-  return kind === 'fill' || (kind === 'press' && CHARACTER.test(value));
+  return kind === 'fill' || kind === 'type' || (kind === 'press' && CHARACTER.test(value));
 }
 
 /**

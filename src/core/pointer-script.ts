@@ -1,0 +1,53 @@
+// The part of the injected script that aims the mouse, and guards input on its way to a target.
+import type { ActionabilityError, Point } from './actionability.js';
+import type { ScrollDirection } from './step.js';
+
+/**
+ * Why a point on an element is wanted, which decides what counts as being in the way. `middle` is a click that may
+ * also land on a control inside the target, `point` is a hover or a drop, and `type` comes before keyboard input.
+ */
+export type PointerUse = 'click' | 'middle' | 'point' | 'type';
+
+/**
+ * What became of a click. `handled`: the page acted on the press at once, as many menus do. `pressed`: the press made
+ * no click. `changed`: the element was no longer the target, and the page got no event. `changed-while-pressed`: the
+ * same, but the page got the press.
+ */
+export type ClickResult = 'clicked' | 'handled' | 'pressed' | 'missed' | 'changed' | 'changed-while-pressed';
+
+/** The input that is about to be sent to a target. `chosen-files` go to a file chooser that a click on it has opened. */
+export type InputKind = 'keys' | 'files' | 'chosen-files' | 'drag' | 'drop';
+
+/** From where on the input guard blocked an input: from its `start`, from its `middle`, or only a key's `release`. */
+export type InputBlockedAt = 'start' | 'middle' | 'release';
+
+/** The injected script's methods for the mouse and for input guards. */
+export interface PointerScript {
+  /** A point in this document's viewport at which the pointer would hit the element. */
+  findPointerPoint(id: number, use: PointerUse): Point | ActionabilityError;
+  /** Maps a point inside a frame, whose element is given as a node, to this document's viewport, unless it is covered. */
+  mapFramePoint(frameElement: unknown, point: Point): Point | ActionabilityError;
+  /** Each `attempt` scrolls the element to another position, in case a fixed element is in the way. */
+  scrollIntoView(id: number, attempt: number): ActionabilityError | undefined;
+  /** What a person would hover over to make a hidden element show, as a row shows its buttons. */
+  findHoverTarget(id: number): number | undefined;
+  /** Whether the pointer hovers over the element, and no animation is moving it. */
+  isStableUnderPointer(id: number): boolean;
+  /** Resolves at the click, or at `endClickGuard`. A press that lands on another element is blocked. */
+  guardClick(id: number): Promise<ClickResult>;
+  /** Whether the guarded element has got the press. */
+  wasPressed(): boolean;
+  endClickGuard(): void;
+  /** Until `endInputGuard`, input of this kind is blocked if the element is no longer the step's target. */
+  guardInput(id: number, input: InputKind): void;
+  endInputGuard(): InputBlockedAt | undefined;
+  /** Records a drag's destination before the drag begins. `sourceId` is the dragged element, if it is in this document. */
+  prepareDrop(id: number, sourceId?: number): void;
+  /** Whether a drop at the pointer would still reach the destination that `prepareDrop` recorded. */
+  mayDrop(): boolean;
+  /** Scrolls the element's container, or without an id the page. Returns whether anything moved. */
+  scroll(id: number | undefined, direction: ScrollDirection): boolean | ActionabilityError;
+
+  /** Ends the submit guard, and any input guard that is left. */
+  endGuards(): void;
+}

@@ -1,0 +1,5 @@
+import type { CollectScript } from '../../core/collect-script.js';
+
+export function createCollectScript(): CollectScript {
+  return {};
+}

@@ -1,0 +1,5 @@
+import type { LiveRegionScript } from '../../core/live-region-script.js';
+
+export function createLiveRegionScript(): LiveRegionScript {
+  return {};
+}

@@ -1,0 +1,75 @@
+import type { PointerScript } from '../../core/pointer-script.js';
+import { withElement, withTarget } from './by-id.js';
+import { DropTarget } from './drop-target.js';
+import { elementById } from './elements.js';
+import { keyReceiverOf, takeSelectionUndo } from './fields.js';
+import { beginTargetUse, isHandleValid, itemIdentityOf } from './handles.js';
+import { guardDragStart, guardFileInput, guardKeyInput, type InputGuard } from './input-guard.js';
+import { scrollContainer } from './motion.js';
+import {
+  ClickGuard,
+  findHoverTarget,
+  findPointerPoint,
+  isStableUnderPointer,
+  mapPointThroughFrame,
+  scrollIntoView,
+} from './pointer.js';
+import { stopSubmitGuard } from './submit-guard.js';
+
+/** Creates the injected script's methods for the mouse and for input guards. */
+export function createPointerScript(): PointerScript {
+  let clickGuard: ClickGuard | undefined;
+  let inputGuard: InputGuard | undefined;
+  let dropTarget: DropTarget | undefined;
+  return {
+    findPointerPoint: withTarget(findPointerPoint),
+    mapFramePoint: (frame, point) => mapPointThroughFrame(frame as HTMLElement, point),
+    scrollIntoView: withTarget((element, attempt: number) => void scrollIntoView(element, attempt)),
+    findHoverTarget: withElement(findHoverTarget, undefined),
+    isStableUnderPointer: withElement(isStableUnderPointer, false),
+    guardClick(id) {
+      const element = elementById(id);
+      clickGuard?.end();
+      clickGuard = element && new ClickGuard(element, () => isHandleValid(id));
+      if (element) beginTargetUse(id, element);
+      return clickGuard?.result ?? Promise.resolve('missed');
+    },
+    guardInput(id, input) {
+      const element = elementById(id);
+      inputGuard?.end();
+      inputGuard = undefined;
+      // A target from a CSS selector or from the focus has no validity condition, so there is nothing to guard.
+      if (!element || (input !== 'drop' && !itemIdentityOf(id))) return;
+      if (input === 'keys') {
+        beginTargetUse(id, element);
+        inputGuard = guardKeyInput(id, keyReceiverOf(element), takeSelectionUndo());
+      } else if (input === 'drag') inputGuard = guardDragStart(id, element);
+      else if (input === 'drop') inputGuard = dropTarget?.createGuard();
+      else inputGuard = guardFileInput(id, element, input === 'chosen-files');
+    },
+    endInputGuard() {
+      const blocked = inputGuard?.end();
+      inputGuard = undefined;
+      return blocked;
+    },
+    prepareDrop(id, sourceId) {
+      const element = elementById(id);
+      dropTarget?.end();
+      dropTarget = element && new DropTarget(id, element, sourceId);
+    },
+    mayDrop: () => dropTarget?.isOnTarget() ?? true,
+    wasPressed: () => clickGuard?.wasPressed ?? false,
+    endClickGuard() {
+      clickGuard?.end();
+      clickGuard = undefined;
+    },
+    scroll: (id, direction) =>
+      id === undefined ? scrollContainer(id, direction) : withTarget(scrollContainer)(id, direction),
+    endGuards() {
+      inputGuard?.end();
+      dropTarget?.end();
+      dropTarget = undefined;
+      stopSubmitGuard();
+    },
+  };
+}
