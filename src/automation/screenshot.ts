@@ -1,3 +1,5 @@
+import { JPG } from 'image-size/types/jpg';
+import { PNG } from 'image-size/types/png';
 import type { ImageType } from '../core/automation.js';
 import type { DriverFrame } from '../core/driver-frame.js';
 import { PagewireError } from '../core/errors.js';
@@ -22,12 +24,22 @@ export interface ScreenshotOptions {
 
 const FOR_MODELS: ScreenshotOptions = { maxSide: MAX_SCREENSHOT_SIDE, maxPixels: MAX_SCREENSHOT_PIXELS };
 
+/** Says how to get from a picture's pixels to a point that a step takes, unless they are the same. */
+function notesOnScale(data: string, type: ImageType, { width, height }: Rect): string[] {
+  const picture = (type === 'image/png' ? PNG : JPG).calculate(Buffer.from(data, 'base64'));
+  if (Math.abs(picture.width - width) <= 1) return [];
+  const sizes = `The picture is ${picture.width} by ${picture.height} pixels, and the window ${width} by ${height} CSS pixels`;
+  const factor = Number((width / picture.width).toFixed(3));
+  return [`${sizes}. For a target such as at 50,60, multiply the picture's coordinates by ${factor}.`];
+}
+
 /** A picture of the page in base64, in which revealed passwords and the frames that are not allowed are masked. */
 export async function takeScreenshot(
   context: AutomationContext,
   type: ImageType,
-  { fullPage, maxSide, maxPixels } = FOR_MODELS,
+  options = FOR_MODELS,
 ): Promise<string> {
+  const { fullPage, maxSide, maxPixels } = options;
   const { driver } = context;
   const { capture } = driver;
   if (!capture) throw new PagewireError('unavailable', context.readOnlyReason);
@@ -51,7 +63,7 @@ export async function takeScreenshot(
 
   const stopRendering = capture.keepRendering?.();
   try {
-    return await context.inMainFrame(async (mainFrame) => {
+    const { data, viewport } = await context.inMainFrame(async (mainFrame) => {
       const frames = driver.frames();
       const [, ...verdicts] = await Promise.all([maskPasswords(mainFrame), ...frames.map(mayShow)]);
       const hidden = new Set(frames.filter((_, index) => !verdicts[index]));
@@ -69,8 +81,10 @@ export async function takeScreenshot(
         const [width, height] = [area.width * ratio, area.height * ratio];
         return Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)), 1);
       };
-      return capture.screenshot({ frame: mainFrame, type, viewport, fullPage, scaleFor });
+      return { data: await capture.screenshot({ frame: mainFrame, type, viewport, fullPage, scaleFor }), viewport };
     });
+    if (options === FOR_MODELS) context.progress.notes.push(...notesOnScale(data, type, viewport));
+    return data;
   } finally {
     for (const frame of asked) void driver.callInjected(frame, 'unmask').catch(ignore());
     stopRendering?.();

@@ -13,6 +13,8 @@ export interface ActionabilityError {
     | 'changed'
     | 'hidden'
     | 'covered'
+    | 'inert'
+    | 'inner-controls'
     | 'moving'
     | 'disabled'
     | 'read-only'

@@ -40,6 +40,35 @@ export interface TargetCandidate {
   line: string;
   /** It is in one of several similar rows, and the target does not say which. Only set when `needsRow` was given. */
   lacksRow: boolean;
+  /** It is a link or a tab whose name is the target's with a count after it, as in "Issues 12". */
+  hasCount?: boolean;
+  /** How a saved tool finds it again. Only set for a single match, when `identifies` was given. */
+  identity?: ElementIdentity;
+}
+
+/** What a search for a target takes besides its text. */
+export interface LocateOptions {
+  purpose: TargetPurpose;
+  /** Only this list's options count, if it says where they are. */
+  list?: number;
+  /** The target has to say which row it means. */
+  needsRow?: boolean;
+  /** Where nothing has the name, a link or a tab may have it with a count after it. */
+  allowsCount?: boolean;
+  /** The match is wanted for its `identity`, and not for input. `in-row` passes over one that is in no row. */
+  identifies?: 'any' | 'in-row';
+}
+
+/** What is at a point of a document's viewport. `inFrame` is the same point in the element's own, if it may hold a frame. */
+export type PointMatch =
+  { id: number; line: string; inFrame?: Point; isFrame: boolean } | { outside: { width: number; height: number } };
+
+/** What one document has for a target. */
+export interface TargetMatches {
+  exact: TargetCandidate[];
+  near: string[];
+  /** The target's selector is not valid CSS. */
+  isInvalid?: boolean;
 }
 
 /** The result of searching one document, with the ids of its `<iframe>` elements that are still to be searched. */
@@ -55,16 +84,13 @@ export interface InjectedScript extends PointerScript, FieldScript, CollectScrip
   /** The same for the part that an element stands for. Nothing once the element has gone. */
   snapshotPart(id: number, links?: boolean): string | undefined;
   /**
-   * Finds the elements with a name (`exact`), and describes some that nearly have it (`near`). With `list`, only that
-   * list's options count, if it says where they are. The id of a single match stays valid only while the name still
-   * fits the element, as a reference does while its element stands for the same item.
+   * Finds the elements for a name or a `css=` target (`exact`), and describes some that nearly have the name (`near`).
+   * The id of a single match stays valid only while the target still fits the element, as a reference does while its
+   * element stands for the same item.
    */
-  locate(
-    name: string,
-    purpose: TargetPurpose,
-    list?: number,
-    needsRow?: boolean,
-  ): DocumentSearchResult<{ exact: TargetCandidate[]; near: string[] }>;
+  locate(target: string, options: LocateOptions): DocumentSearchResult<TargetMatches>;
+  /** The control at a point, or else the innermost element there. */
+  locatePoint(point: Point): PointMatch;
   isTextVisible(text: string): DocumentSearchResult<boolean>;
   /** Takes a CSS selector or a node. Returns nothing for a selector that is not valid CSS. */
   matchSelector(selectorOrNode: unknown): SelectorMatches | undefined;
@@ -73,8 +99,7 @@ export interface InjectedScript extends PointerScript, FieldScript, CollectScrip
   /** The element as a snapshot shows it, for a message. Empty once it has gone. */
   describeElement(id: number): string;
   identify(id: number): ElementIdentity | undefined;
-  /** Whether the element is in a row or a card that its own name does not identify. */
-  isInRow(id: number): boolean;
+  isSecretField(id: number): boolean;
   hasFocus(id: number): boolean;
   /** Whether the focus is in a password field. */
   isFocusSecret(): boolean;

@@ -1,7 +1,7 @@
 // The part of a `PageDriver` that sends input.
 import type { ActionabilityError, Point } from './actionability.js';
 import type { DriverFrame } from './driver-frame.js';
-import type { KeyChord } from './keys.js';
+import type { KeyChord, KeyDefinition } from './keys.js';
 
 export const MOUSE_BUTTONS = ['left', 'right', 'middle'] as const;
 
@@ -16,6 +16,11 @@ export interface InputDriver {
   mouseDown(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
   /** A `clickCount` of 0 makes no click. */
   mouseUp(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
+  /**
+   * Holds modifier keys, which the mouse's events then carry, until `release`. With `isImplied`,
+   * the keys have no events of their own.
+   */
+  holdModifiers(keys: KeyDefinition[], isImplied: boolean): { pressed: Promise<unknown>; release(): Promise<unknown> };
   wheel(point: Point, deltaX: number, deltaY: number): Promise<unknown>;
   /** Presses the keys and releases them. It also resolves when a key closes the tab. */
   press(chord: KeyChord): Promise<unknown>;
@@ -29,6 +34,8 @@ export interface InputDriver {
   interceptFileChoosers?(onOpen: (chooser: FileChooser) => void): FileChooserInterception;
   /** For a browser whose native drag and drop follows only the real mouse. */
   interceptDrag?(): DragInterception;
+  /** Drags files, by their paths, into the tab from outside the browser. */
+  dragFiles?(paths: string[]): NativeDrag;
 }
 
 /** A file chooser that a page has asked for, and that was not shown. */
@@ -44,14 +51,19 @@ export interface FileChooserInterception {
   stop(): void;
 }
 
+/** A drag of the browser's own drag and drop. */
+export interface NativeDrag {
+  moveTo(point: Point): Promise<unknown>;
+  drop(point: Point): Promise<unknown>;
+  /** Ends it without a drop. */
+  cancel(): void;
+}
+
 /** Takes over the native drag that moving a pressed mouse may begin. */
-export interface DragInterception {
+export interface DragInterception extends NativeDrag {
   /** Resolves once such a drag would be intercepted. */
   readonly ready: Promise<unknown>;
   /** Whether a native drag has begun. From then on, `moveTo` stands in for moving the mouse. */
   hasBegun(): boolean;
-  moveTo(point: Point): Promise<unknown>;
-  drop(point: Point): Promise<unknown>;
-  cancel(): void;
   stop(): void;
 }

@@ -11,9 +11,17 @@ export type PointerUse = 'click' | 'middle' | 'point' | 'type';
 /**
  * What became of a click. `handled`: the page acted on the press at once, as many menus do. `pressed`: the press made
  * no click. `changed`: the element was no longer the target, and the page got no event. `changed-while-pressed`: the
- * same, but the page got the press.
+ * same, but the page got the press. `no-menu`: the page left a right click to the browser, whose menu was kept closed.
+ * `browser-menu`: the same, but the page stopped the event before that menu could be prevented.
  */
-export type ClickResult = 'clicked' | 'handled' | 'pressed' | 'missed' | 'changed' | 'changed-while-pressed';
+export type ClickResult =
+  'clicked' | 'handled' | 'pressed' | 'missed' | 'changed' | 'changed-while-pressed' | 'no-menu' | 'browser-menu';
+
+/** Whose listener accepted a drag or took a drop: an element's, or one for the whole page, which may only discard it. */
+export type DropHandler = 'element' | 'page';
+
+/** What became of a drop. `refused`: no listener took it. `changed`: it was blocked, since its row showed another item. */
+export type DropResult = DropHandler | 'refused' | 'changed';
 
 /** The input that is about to be sent to a target. `chosen-files` go to a file chooser that a click on it has opened. */
 export type InputKind = 'keys' | 'files' | 'chosen-files' | 'drag' | 'drop';
@@ -23,8 +31,8 @@ export type InputBlockedAt = 'start' | 'middle' | 'release';
 
 /** The injected script's methods for the mouse and for input guards. */
 export interface PointerScript {
-  /** A point in this document's viewport at which the pointer would hit the element. */
-  findPointerPoint(id: number, use: PointerUse): Point | ActionabilityError;
+  /** A point in this document's viewport at which the pointer would hit the element. With `only`, no other is tried. */
+  findPointerPoint(id: number, use: PointerUse, only?: Point): Point | ActionabilityError;
   /** Maps a point inside a frame, whose element is given as a node, to this document's viewport, unless it is covered. */
   mapFramePoint(frameElement: unknown, point: Point): Point | ActionabilityError;
   /** Each `attempt` scrolls the element to another position, in case a fixed element is in the way. */
@@ -38,6 +46,24 @@ export interface PointerScript {
   /** Whether the guarded element has got the press. */
   wasPressed(): boolean;
   endClickGuard(): void;
+  /**
+   * What the second click of a double click would land on, if that still stands for the item that got the first: the
+   * same element, one that was rendered in its place, or a selection frame that was drawn over it.
+   */
+  findSecondClickTarget(): number | undefined;
+  /** Resolves when a library that wants the button held before a drag has had that time. */
+  holdBeforeDrag(id: number): Promise<void>;
+  /** Resolves when a library that looks at the pointer on a timer has seen where it rests. */
+  restBeforeDrop(): Promise<void>;
+  /** Whether the element looks as if a click on it did something, such as open a file chooser. */
+  looksClickable(id: number): boolean;
+  /** Resolves at the drop of files, or at `endFileDrop`. The browser is kept from opening a file that the page leaves. */
+  guardFileDrop(id: number): Promise<DropResult>;
+  /** Who accepted the latest `dragover` since the last call, if anyone did. */
+  takeDragAcceptor(): DropHandler | undefined;
+  /** Whether the page's text or elements have changed since the drop. */
+  hasChangedSinceDrop(): boolean;
+  endFileDrop(): void;
   /** Until `endInputGuard`, input of this kind is blocked if the element is no longer the step's target. */
   guardInput(id: number, input: InputKind): void;
   endInputGuard(): InputBlockedAt | undefined;

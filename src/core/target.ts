@@ -1,5 +1,6 @@
-// The syntax of a step's target that names an element as a person sees it, and so stays valid after a reload:
-// `button "Remove" in "Sencha"`.
+// The syntax of the targets that stay valid after a reload: a name as a person sees it (`button "Remove" in "Sencha"`),
+// a point (`at 50,60`) and a selector (`css=.row`).
+import type { Point } from './actionability.js';
 
 /** The characters of a step's target, and of a query of `webmcp_read_page`. */
 export const MAX_TARGET_LENGTH = 1000;
@@ -21,6 +22,24 @@ const SURROUNDINGS = ` in (${QUOTED}(?: and ${QUOTED})*)| near (${QUOTED})`;
 const STRICT_TARGET = new RegExp(`^(?:([a-z-]+) )?(${QUOTED})(?:${SURROUNDINGS})?(?: (\\d+) of (\\d+))?$`, 'u');
 /** A target as people write it, who do not escape the quotes in a name. */
 const LOOSE_TARGET = /^(?:([a-z-]+) )?"(.+)"$/s;
+const COORDINATE = String.raw`(-?\d{1,9}(?:\.\d+)?)`;
+const POINT = new RegExp(`^at ${COORDINATE}, ?${COORDINATE}$`);
+
+/** The point of a target such as `at 50,60`, in CSS pixels of the window. Nothing for any other target. */
+export function parsePoint(typed: string): Point | undefined {
+  const [, x, y] = POINT.exec(typed.trim()) ?? [];
+  return x === undefined ? undefined : { x: Number(x), y: Number(y) };
+}
+
+/** The CSS selector of a target such as `css=.row`. Nothing for any other target. */
+export function parseSelector(typed: string): string | undefined {
+  return /^css=(.*)$/s.exec(typed.trim())?.[1];
+}
+
+/** Whether a target is a point or a selector. In quotes, the same text is a name. */
+export function isPointOrSelector(typed: string): boolean {
+  return parsePoint(typed) !== undefined || parseSelector(typed) !== undefined;
+}
 
 /** Splits a target such as `button "Remove" in "Sencha"` into its parts. Text of any other form is a name as it stands. */
 export function parseTarget(typed: string): NamedTarget {

@@ -136,8 +136,10 @@ test("in the person's own browser, nothing takes their tab's place, and a large 
   );
   expect(await mcp.failure(press('Control+V', 'Name'))).toContain("The clipboard is the person's own");
   await mcp.act(fill('Name', 'Ana'), click('Paint'));
-  const [image] = (await mcp.call('webmcp_screenshot')).content;
+  const [image, ...texts] = (await mcp.call('webmcp_screenshot')).content;
   const { width, height } = imageSize(Buffer.from(image.data, 'base64'));
+  const factor = /coordinates by (\d+\.\d+)/.exec(texts.map(({ text }) => text).join())?.[1];
+  expect(Number(factor) * width).toBeCloseTo(await theirs.evaluate('innerWidth'), -1);
   expect(width).toBeLessThanOrEqual(MAX_SCREENSHOT_SIDE);
   expect(width * height).toBeLessThanOrEqual(MAX_SCREENSHOT_PIXELS);
   expect(width * height).toBeGreaterThan(0.9 * MAX_SCREENSHOT_PIXELS);

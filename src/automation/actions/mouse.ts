@@ -1,22 +1,17 @@
-// Moving the mouse onto an element, clicking, scrolling and dragging.
+// Moving the mouse onto an element, clicking and scrolling.
 
 import type { ActionabilityError, Point } from '../../core/actionability.js';
 import { StepFailure } from '../../core/automation.js';
 import type { MouseButton } from '../../core/input-driver.js';
 import { DriverError } from '../../core/page-driver.js';
-import type { PointerUse } from '../../core/pointer-script.js';
+import type { ClickResult, PointerUse } from '../../core/pointer-script.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
 import { isActionabilityError } from '../locators/actionability.js';
-import {
-  actionabilityFailure,
-  describeElement,
-  type ElementHandle,
-  TargetChangedFailure,
-} from '../locators/locator.js';
+import { actionabilityFailure, describeElement, type ElementHandle } from '../locators/locator.js';
 import { withReferences } from '../references.js';
-import { changedMidwayFailure, sendGuardedInput } from './guarded-input.js';
+import { changedMidwayFailure } from './guarded-input.js';
 
 /** A click as a custom tool asks for it. A press that the page gets is enough, with or without a click event. */
 export interface ClickOptions {
@@ -30,10 +25,6 @@ const SCROLL_ATTEMPTS = 3;
 const STABLE_DISTANCE_PX = 0.05;
 /** How long the button stays down while the page is asked where to release it. One that navigates at the press never says. */
 const MAX_HOLD_MS = 1000;
-/** The mouse moves between the start and the end of a drag. */
-const DRAG_MOVES = 5;
-/** Past the distance at which pages and browsers take a press for a drag. */
-const DRAG_START_PX = 12;
 /** Releasing the button here clicks nothing. */
 const OUTSIDE: Point = { x: -1, y: -1 };
 
@@ -43,7 +34,7 @@ export async function findPointerPoint(
   target: ElementHandle,
   use: PointerUse,
 ): Promise<Point | ActionabilityError> {
-  let point = await context.call(target.frame, 'findPointerPoint', target.id, use);
+  let point = await context.call(target.frame, 'findPointerPoint', target.id, use, target.point);
   for (let { frame } = target; frame.parentId && !isActionabilityError(point); ) {
     const [child, childPoint, parent] = [frame, point, context.driver.frame(frame.parentId)];
     if (!parent) return { notActionable: 'gone' };
@@ -63,7 +54,8 @@ export async function scrollIntoViewIfNeeded(
 ): Promise<Point | ActionabilityError> {
   let point = await findPointerPoint(context, target, use);
   for (let attempt = 0; attempt < (round ? 1 : SCROLL_ATTEMPTS); attempt++) {
-    if (!isActionabilityError(point) || !/^(hidden|covered)$/.test(point.notActionable)) break;
+    if (!isActionabilityError(point) || !/^(hidden|covered|inner-controls)$/.test(point.notActionable) || target.point)
+      break;
     await context.call(target.frame, 'scrollIntoView', target.id, attempt);
     await context.nextAnimationFrame();
     point = await findPointerPoint(context, target, use);
@@ -101,6 +93,54 @@ async function hoverToReveal(context: AutomationContext, { frame, id }: ElementH
   if (!isActionabilityError(point)) await moveMouse(context, point);
 }
 
+/**
+ * Presses and releases a button at `point`, where the mouse already is. The page gets the events only if they reach
+ * the target. The result is absent if the document has gone, and `point` is where the button was released.
+ */
+export async function sendGuardedClick(
+  context: AutomationContext,
+  target: ElementHandle,
+  point: Point,
+  { button = 'left', clickCount = 1, use = 'click' }: { button?: MouseButton; clickCount?: number; use?: PointerUse },
+): Promise<{ result: ClickResult | undefined; point: Point }> {
+  const { driver } = context;
+  const { frame, id } = target;
+  // The question has to be waiting in the document before the press, since the page may navigate at the press or the click.
+  const clickResult = driver.callInjected(frame, 'guardClick', id).catch(ignore());
+  await context.call(frame, 'wasPressed');
+  await pressButton(context, point, button, clickCount);
+  const findReleasePoint = async (): Promise<Point> => {
+    if (!(await driver.callInjected(frame, 'wasPressed'))) return OUTSIDE;
+    if (clickCount > 1) return point;
+    // A field that loses the focus often shows a message, which moves the button from under the pointer.
+    const now = await findPointerPoint(context, target, use);
+    return isActionabilityError(now) ? point : now;
+  };
+  const releasePoint = (await withTimeout(MAX_HOLD_MS, findReleasePoint()).catch(ignore())) ?? point;
+  await releaseButton(context, releasePoint, button, clickCount);
+  void driver.callInjected(frame, 'endClickGuard').catch(ignore());
+  return { result: await context.waitForAnswer(() => clickResult), point: releasePoint };
+}
+
+/** Fails the step unless the target got the click. With `isPressEnough`, no click event need have followed the press. */
+export async function assertClicked(
+  context: AutomationContext,
+  target: ElementHandle,
+  result: ClickResult | undefined,
+  isPressEnough = false,
+): Promise<void> {
+  if (result === 'changed') throw await actionabilityFailure(context, target, { notActionable: result });
+  if (result === 'changed-while-pressed') throw changedMidwayFailure();
+  // A drawing tool puts a new shape under the pointer at the press.
+  if (result !== 'missed' && (result !== 'pressed' || isPressEnough || target.point)) return;
+  const subject = await describeElement(context, target);
+  throw new StepFailure(
+    result === 'missed'
+      ? `${subject} was not clicked: at the last moment it moved, or something came over it.`
+      : `${subject} was pressed, but was gone or covered at the release, so it got no click. The page may have acted on the press.`,
+  );
+}
+
 /** Clicks at `point`, where the mouse already is, and fails unless the target got the click. */
 export async function clickElement(
   context: AutomationContext,
@@ -108,32 +148,10 @@ export async function clickElement(
   point: Point,
   options?: ClickOptions,
 ): Promise<void> {
-  const { driver } = context;
-  const { frame, id } = target;
-  // The question has to be waiting in the document before the press, since the page may navigate at the press or the click.
-  const clickResult = driver.callInjected(frame, 'guardClick', id).catch(ignore('left'));
-  await context.call(frame, 'wasPressed');
-  await pressButton(context, point, options?.button);
-  const findReleasePoint = async (): Promise<Point> => {
-    if (!(await driver.callInjected(frame, 'wasPressed'))) return OUTSIDE;
-    // A field that loses the focus often shows a message, which moves the button from under the pointer.
-    const now = await findPointerPoint(context, target, options ? 'middle' : 'click');
-    return isActionabilityError(now) ? point : now;
-  };
-  const releasePoint = (await withTimeout(MAX_HOLD_MS, findReleasePoint()).catch(ignore())) ?? point;
-  await releaseButton(context, releasePoint, options?.button);
-  void driver.callInjected(frame, 'endClickGuard').catch(ignore());
-  const result = await context.waitForAnswer(() => clickResult);
-  if (result === 'changed') throw await actionabilityFailure(context, target, { notActionable: result });
-  if (result === 'changed-while-pressed') throw changedMidwayFailure();
-  if (options && result !== 'missed') return clickAt(context, releasePoint, options, 1);
-  if (result !== 'missed' && result !== 'pressed') return;
-  const subject = await describeElement(context, target);
-  throw new StepFailure(
-    result === 'missed'
-      ? `${subject} was not clicked: at the last moment it moved, or something came over it.`
-      : `${subject} was pressed, but was gone or covered at the release, so it got no click. The page may have acted on the press.`,
-  );
+  const use = options ? 'middle' : 'click';
+  const click = await sendGuardedClick(context, target, point, { button: options?.button, use });
+  await assertClicked(context, target, click.result, options !== undefined);
+  if (options) await clickAt(context, click.point, options, 1);
 }
 
 /** Clicks whatever is at a point. `done` counts the clicks that have been made already. */
@@ -161,58 +179,13 @@ export async function scrollWheel(
   await context.nextAnimationFrame();
 }
 
-/** Drags `source` from `start` onto `destination`. `findEnd` may scroll, so it is called once the drag has begun. */
-export async function dragAndDrop(
-  context: AutomationContext,
-  { source, start, destination }: { source: ElementHandle; start: Point; destination: ElementHandle },
-  findEnd: () => Promise<Point>,
-): Promise<void> {
-  const { frame } = destination;
-  const nativeDrag = context.input.interceptDrag?.();
-  let hasBegun = false;
-  async function moveTo(point: Point): Promise<void> {
-    if (nativeDrag?.hasBegun()) await context.waitForAnswer(() => nativeDrag.moveTo(point));
-    else await moveMouse(context, point, 'left');
-    await context.nextAnimationFrame();
-  }
-  try {
-    await context.waitForAnswer(async () => nativeDrag?.ready);
-    await context.call(frame, 'prepareDrop', destination.id, frame === source.frame ? source.id : undefined);
-    await sendGuardedInput(context, source, 'drag', async () => {
-      await pressButton(context, start);
-      for (const distance of [DRAG_START_PX / 2, DRAG_START_PX]) await moveTo({ x: start.x + distance, y: start.y });
-    });
-    hasBegun = true;
-    const end = await findEnd();
-    for (let move = 1; move <= DRAG_MOVES; move++)
-      await moveTo({
-        x: start.x + ((end.x - start.x) * move) / DRAG_MOVES,
-        y: start.y + ((end.y - start.y) * move) / DRAG_MOVES,
-      });
-    await moveTo(end);
-    // A drag that is canceled here ends cleanly. The input guard covers the moment between this check and the drop.
-    if (!(await context.call(frame, 'mayDrop'))) throw changedMidwayFailure();
-    await sendGuardedInput(context, destination, 'drop', async () => {
-      if (nativeDrag?.hasBegun()) await context.waitForAnswer(() => nativeDrag.drop(end));
-      await releaseButton(context, end);
-    });
-  } catch (error) {
-    if (nativeDrag?.hasBegun()) nativeDrag.cancel();
-    // The item is put back where it was. A release with a count of 0 makes no click.
-    await moveMouse(context, start, 'left').catch(ignore());
-    await releaseButton(context, start, 'left', 0);
-    // The page has seen the drag begin, so it is not tried again.
-    throw hasBegun && error instanceof TargetChangedFailure ? changedMidwayFailure() : error;
-  } finally {
-    nativeDrag?.stop();
-  }
-}
-
-function moveMouse(context: AutomationContext, point: Point, heldButton?: MouseButton): Promise<unknown> {
+/** Moves the mouse to a point of the tab's viewport. */
+export function moveMouse(context: AutomationContext, point: Point, heldButton?: MouseButton): Promise<unknown> {
   return context.waitForAnswer(() => context.input.mouseMove(point, heldButton));
 }
 
-function pressButton(
+/** Presses a mouse button, and leaves it down. */
+export function pressButton(
   context: AutomationContext,
   point: Point,
   button: MouseButton = 'left',
@@ -221,7 +194,8 @@ function pressButton(
   return context.waitForAnswer(() => context.input.mouseDown(point, button, clickCount));
 }
 
-function releaseButton(
+/** Releases a mouse button, also in a call that has been aborted. */
+export function releaseButton(
   context: AutomationContext,
   point: Point,
   button: MouseButton = 'left',

@@ -8,7 +8,7 @@ const ACTIONABILITY_ERRORS: Record<
   { isTransient?: true; message: MessageBuilder }
 > = {
   gone: {
-    message: () => 'The element has left the page, which may have drawn it anew. Use a fresh reference, or its name.',
+    message: () => 'The target has left the page, which may have drawn it anew. Use a fresh reference, or its name.',
   },
   changed: {
     message: (subject) =>
@@ -22,6 +22,16 @@ const ACTIONABILITY_ERRORS: Record<
   covered: {
     isTransient: true,
     message: (subject, cover) => `${subject} is covered by ${cover}. Close or answer that first.`,
+  },
+  inert: {
+    isTransient: true,
+    message: (subject) =>
+      `${subject} is in a part of the page that is inert, and takes no input. The page may want something else done first.`,
+  },
+  'inner-controls': {
+    isTransient: true,
+    message: (subject, inner) =>
+      `A click on ${subject} would go to a control inside it, such as ${inner}. Name the one that you mean.`,
   },
   moving: {
     isTransient: true,

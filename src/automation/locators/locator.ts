@@ -1,22 +1,36 @@
 // Resolves a step's target to one element, and waits a short while until that is actionable.
 
-import type { ActionabilityError } from '../../core/actionability.js';
+import type { ActionabilityError, Point } from '../../core/actionability.js';
 import { type ElementIdentity, parseReference, StepFailure, TargetNotFoundYet } from '../../core/automation.js';
 import type { DriverFrame } from '../../core/driver-frame.js';
-import { ELEMENT_MARK, type TargetCandidate, type TargetPurpose } from '../../core/injected-script.js';
+import {
+  ELEMENT_MARK,
+  type LocateOptions,
+  type TargetCandidate,
+  type TargetPurpose,
+} from '../../core/injected-script.js';
 import { DriverError } from '../../core/page-driver.js';
 import { MAX_TARGET_WAIT_MS, type Step } from '../../core/step.js';
-import { parseTarget } from '../../core/target.js';
+import { isPointOrSelector, parsePoint, parseSelector, parseTarget } from '../../core/target.js';
+import { ignore } from '../../util/ignore.js';
+import { truncate } from '../../util/text.js';
 import { sleep } from '../../util/waiting.js';
 import type { AutomationContext } from '../context.js';
 import { POLL_INTERVAL_MS } from '../polling.js';
 import { elementIdOfReference, wasReferenceGiven, withReferences } from '../references.js';
 import { describeActionabilityError, isActionabilityError, isTransient } from './actionability.js';
+import { findByPoint } from './points.js';
 
 /** An element that has been found: its document, and the id that the injected script gave it there. */
 export interface ElementHandle {
   frame: DriverFrame;
   id: number;
+  /** Where the mouse has to point, in that document's viewport, for a target that is a point. */
+  point?: Point;
+  /** The element's description when it was found, with element marks. */
+  line?: string;
+  /** What the agent is told about how the target was understood, once a step uses the element. */
+  note?: string;
 }
 
 /** A locator with a search of its own, such as a CSS selector. `find` runs at each attempt, and may throw `TargetNotFoundYet`. */
@@ -28,7 +42,7 @@ export interface CustomLocator {
 /** Says which element an action is for. */
 export type Locator = NamedLocator | CustomLocator | ElementHandle;
 
-/** A step's target: a reference or a name. Without either, it is the focused element. */
+/** A step's target: a reference, a name, a point or a selector. Without one, it is the focused element. */
 interface NamedLocator {
   name?: string;
   purpose: TargetPurpose;
@@ -37,11 +51,14 @@ interface NamedLocator {
   waitMs?: number;
   /** A match in one of several similar rows is refused, unless the name says which row. */
   needsRow?: boolean;
+  /** Where nothing has the name, the one link or tab that has it with a count after it is taken. */
+  allowsCount?: boolean;
+  identifies?: LocateOptions['identifies'];
 }
 
 /** The locator for a step's `target`, or for the `value` of a drag, which names its destination. */
 export function locatorOfStep(step: Step, purpose: TargetPurpose, field: 'target' | 'value' = 'target'): NamedLocator {
-  return { name: step[field], purpose, needsRow: step.isSaved };
+  return { name: step[field], purpose, needsRow: step.isSaved, allowsCount: purpose === 'any' && !step.isSaved };
 }
 
 /** The element was no longer the target when the input came, and the page got none of it. So it is safe to try again. */
@@ -51,6 +68,13 @@ export class TargetChangedFailure extends StepFailure {}
 export class OptionNotShown extends StepFailure {}
 
 const MAX_LISTED_CANDIDATES = 10;
+/** How many notes a call may have before those on its targets are left out. A drawing takes two points a stroke. */
+const MAX_TARGET_NOTES = 15;
+
+function addTargetNote({ progress: { notes } }: AutomationContext, note: string): void {
+  const text = notes.length < MAX_TARGET_NOTES ? note : 'What later targets stood for is left out.';
+  if (!notes.includes(text)) notes.push(text);
+}
 
 /**
  * Finds the target and runs `attempt` on it, again and again until that returns no `ActionabilityError` or the time is
@@ -78,7 +102,10 @@ export async function waitUntilActionable<Result>(
         if (error instanceof DriverError) return { notActionable: 'gone' };
         throw error;
       });
-      if (!isActionabilityError(result)) return { target, result };
+      if (!isActionabilityError(result)) {
+        if (target.note) addTargetNote(context, target.note);
+        return { target, result };
+      }
       if (
         isLast ||
         !(isTransient(result) || (isNamed && (result.notActionable === 'gone' || result.notActionable === 'changed')))
@@ -92,17 +119,15 @@ export async function waitUntilActionable<Result>(
   }
 }
 
-/** An element as a snapshot shows it, with its reference, to begin a message with. It never fails. */
-export function describeElement(context: AutomationContext, { frame, id }: ElementHandle): Promise<string> {
-  return context.call(frame, 'describeElement', id).then(
-    (text) => withReferences(frame, text) || 'The element',
-    () => 'The element',
-  );
+/** An element as a snapshot shows it, with its reference, for any place in a message. It never fails. */
+export async function describeElement(context: AutomationContext, { frame, id, line }: ElementHandle): Promise<string> {
+  const text = (await context.call(frame, 'describeElement', id).catch(ignore())) || line;
+  return text ? withReferences(frame, text) : '[an element that has left the page]';
 }
 
 /**
  * Describes the one element that a target means now, so that a saved tool can find it again. With `onlyInRow`, it
- * gives nothing for an element that is in no row, which spares two searches of the page.
+ * gives nothing for an element that is in no row. A point or a selector is saved as it stands.
  */
 export async function identifyTarget(
   context: AutomationContext,
@@ -110,9 +135,13 @@ export async function identifyTarget(
   onlyInRow = false,
 ): Promise<ElementIdentity | undefined> {
   try {
-    const { frame, id } = await locate(context, { name, purpose: 'field' });
-    if (onlyInRow && !(await context.call(frame, 'isInRow', id))) return undefined;
-    return await context.call(frame, 'identify', id);
+    const locator = { name, purpose: 'field', identifies: onlyInRow ? 'in-row' : 'any' } as const;
+    const isReference = parseReference(name) !== undefined;
+    if (!isReference && !isPointOrSelector(name)) return (await findByName(context, name, locator)).identity;
+    if (!isReference && onlyInRow) return undefined;
+    const { frame, id } = await locate(context, locator);
+    if (isReference) return await context.call(frame, 'identify', id);
+    return { target: name, isSecret: await context.call(frame, 'isSecretField', id) };
   } catch (error) {
     if (error instanceof StepFailure || error instanceof DriverError) return undefined;
     throw error;
@@ -148,6 +177,8 @@ async function locate(context: AutomationContext, locator: Locator): Promise<Ele
   if ('frame' in locator) return locator;
   if ('find' in locator) return locator.find();
   if (locator.name === undefined) return findFocusedElement(context);
+  const point = parsePoint(locator.name);
+  if (point) return findByPoint(context, point);
   const reference = parseReference(locator.name);
   return reference === undefined ? findByName(context, locator.name, locator) : findByReference(context, reference);
 }
@@ -185,35 +216,53 @@ function missingRowFailure({ frame, line }: ElementHandle & TargetCandidate): St
   return new StepFailure(`${cause}. That may be another row than when the tool was saved. ${fix}.`);
 }
 
+function countNote(name: string, { frame, line }: ElementHandle & TargetCandidate): string {
+  const wanted = JSON.stringify(truncate(parseTarget(name).name, 100));
+  return `Nothing is named just ${wanted}, so ${withReferences(frame, line)} was taken. A saved tool needs the whole name.`;
+}
+
+/** Finds the one element for a name or a selector, in any frame that is shown. */
 async function findByName(
   context: AutomationContext,
   name: string,
-  { purpose, list, needsRow }: NamedLocator,
-): Promise<ElementHandle> {
+  { purpose, list, needsRow, allowsCount, identifies }: NamedLocator,
+): Promise<ElementHandle & TargetCandidate> {
+  const { in: within, place } = parseTarget(name);
+  const selector = parseSelector(name);
+  const options = { purpose, needsRow, identifies, allowsCount: allowsCount && !place };
   const found = await context.searchFrames((frame) =>
-    context.driver.callInjected(frame, 'locate', name, purpose, frame === list?.frame ? list.id : undefined, needsRow),
+    context.driver.callInjected(frame, 'locate', name, {
+      ...options,
+      list: frame === list?.frame ? list.id : undefined,
+    }),
   );
+  if (found.some(({ result }) => result.isInvalid)) {
+    const fix = "Write it like css=.row > a. If it is the page's own text, put quotes round all of it";
+    throw new StepFailure(`${JSON.stringify(truncate(selector ?? '', 200))} is not a valid CSS selector. ${fix}.`);
+  }
   const all = found.flatMap(({ frame, result }) => result.exact.map((candidate) => ({ frame, ...candidate })));
   const best = all.reduce((lowest, { rank }) => Math.min(lowest, rank), Infinity);
   const candidates = all.filter(({ rank }) => rank === best);
   const [only] = candidates;
   if (only?.lacksRow && candidates.length === 1) throw missingRowFailure(only);
+  if (only?.hasCount && candidates.length === 1) return { ...only, note: countNote(name, only) };
   if (only && candidates.length === 1) return only;
   const listOf = (lines: { frame: DriverFrame; line: string }[]): string =>
     lines
       .slice(0, MAX_LISTED_CANDIDATES)
       .map(({ frame, line }) => `\n- ${withReferences(frame, line)}`)
       .join('');
-  if (only) {
+  if (only && !only.hasCount) {
     const rest =
       candidates.length > MAX_LISTED_CANDIDATES ? '\nFind the others with the query of webmcp_read_page.' : '';
+    const fit = selector ? 'match that selector' : `have that name${purpose === 'part' ? ' or role' : ''}`;
     throw new StepFailure(
-      `${candidates.length} elements have that name${purpose === 'part' ? ' or role' : ''}. Use the reference of one:${listOf(candidates)}${rest}`,
+      `${candidates.length} elements ${fit}. Use the reference of one:${listOf(candidates)}${rest}`,
     );
   }
+  if (selector) throw new TargetNotFoundYet('No element matches that selector.');
   const near = listOf(found.flatMap(({ frame, result }) => result.near.map((line) => ({ frame, line }))));
   if (purpose === 'option') throw new OptionNotShown(`No option of that name is shown.${near && ` These are:${near}`}`);
-  const { in: within, place } = parseTarget(name);
   if (purpose === 'part' && !within && !place)
     throw new TargetNotFoundYet(`The page shows no part with that name or role.${near && ` It has:${near}`}`);
   const [lack, others] =

@@ -42,6 +42,8 @@ const PRICE_AT_END = /[\s,:|·•–—(-]{1,3}(\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{
 const IDENTIFYING_TEXT = /\p{L}|^#?\d{3,}$/u;
 /** A target's text that is longer than this and ends in "…" matches as a prefix. */
 const MIN_PREFIX_LENGTH = 150;
+/** How many nodes at the start of an outer row, and how many just before a control's own row, can say where it is. */
+const MAX_LEADING_NODES = 100;
 
 /** How well a target's texts match an element's context, and how many blocks outwards the furthest of them is. */
 export interface ContextMatch {
@@ -49,12 +51,59 @@ export interface ContextMatch {
   distance: number;
 }
 
+/** Where a node is among those of its block, and the last heading before it. */
+interface NodePosition {
+  index: number;
+  heading?: SnapshotBlock;
+}
+
+// Every control of a list asks about the same outer blocks. Snapshots do not change, so the answers are kept with them.
+const positions = new WeakMap<SnapshotBlock, Map<SnapshotNode, NodePosition>>();
+const leadingPhrases = new WeakMap<SnapshotBlock, ContextPhrase[]>();
+const phrasesOfNamesakes = new WeakMap<readonly ControlInContext[], ContextPhrase[][]>();
+
 /** The context phrases of each of several controls with the same name, in the same order. */
 export function contextPhrasesOf(sameNamed: readonly ControlInContext[]): ContextPhrase[][] {
+  const known = phrasesOfNamesakes.get(sameNamed);
+  if (known) return known;
   const counts = new Map<SnapshotBlock, number>();
   for (const block of sameNamed.flatMap(({ blocks }) => blocks)) counts.set(block, (counts.get(block) ?? 0) + 1);
   const inSeries = areInRepeatedList(sameNamed);
-  return sameNamed.map((each, index) => ownPhrases(each, (block) => counts.get(block) !== 1, !inSeries[index]));
+  const all = sameNamed.map((each, index) => ownPhrases(each, (block) => counts.get(block) !== 1, !inSeries[index]));
+  phrasesOfNamesakes.set(sameNamed, all);
+  return all;
+}
+
+function positionIn(block: SnapshotBlock, node: SnapshotNode): NodePosition {
+  let known = positions.get(block);
+  if (!known) {
+    known = new Map();
+    let heading: SnapshotBlock | undefined;
+    for (const [index, each] of block.nodes.entries()) {
+      known.set(each, { index, heading });
+      if (isHeading(each)) heading = each;
+    }
+    positions.set(block, known);
+  }
+  return known.get(node) ?? { index: 0 };
+}
+
+/** The phrases of an outer row that come before `inner`. If that is the control's own row, its siblings are left out. */
+function phrasesBefore(block: SnapshotBlock, inner: SnapshotBlock, isOwnRow: boolean): ContextPhrase[] {
+  const known = isOwnRow ? undefined : leadingPhrases.get(inner);
+  if (known) return known;
+  const { index } = positionIn(block, inner);
+  const head = block.nodes.slice(0, Math.min(index, MAX_LEADING_NODES));
+  const tail = block.nodes.slice(Math.max(head.length, index - MAX_LEADING_NODES), index);
+  const isSibling = (node: SnapshotNode): boolean =>
+    isOwnRow && node.kind === 'block' && node.element.localName === inner.element.localName;
+  const phrases = phrasesIn(
+    [...head, ...tail].filter((node) => !isSibling(node)),
+    0,
+    'words',
+  );
+  if (!isOwnRow) leadingPhrases.set(inner, phrases);
+  return phrases;
 }
 
 /** For each control, whether another with the same name has the same tag path, as the controls of one list do. */
@@ -80,12 +129,10 @@ export function phrasesOfRow({ control, blocks }: ControlInContext): ContextPhra
       return [...label, ...(itsOwn.some(({ role }) => !role) ? itsOwn : phrasesIn(block.nodes, distance, 'words'))];
     }
     if (!inner || !hasSiblingRows(row)) return [];
-    const isSibling = (node: SnapshotNode): boolean =>
-      inner.element === own?.element && node.kind === 'block' && node.element.localName === inner.element.localName;
-    const before = block.nodes.slice(0, block.nodes.indexOf(inner)).filter((node) => !isSibling(node));
+    const before = phrasesBefore(block, inner, inner.element === own?.element);
     return [
       ...label,
-      ...phrasesIn(before, distance, 'words').filter((each) => row.kind === 'row' || isOfHeading(each)),
+      ...before.filter((each) => row.kind === 'row' || isOfHeading(each)).map((each) => ({ ...each, distance })),
     ];
   };
   const phrases = own ? rows.slice(rows.indexOf(own)).reverse().flatMap(phrasesOf) : [];
@@ -189,9 +236,12 @@ function ownPhrases(
       const itsOwn = nodes.filter((node) => !isAnother(node));
       return phrasesIn(itsOwn, distance, 'words').filter(({ text }) => normalizeName(text) !== name);
     };
+    if (isShared(block)) {
+      const { heading } = positionIn(block, branch);
+      return [...phrases, ...phrasesOf(heading ? [heading] : [])];
+    }
     const [before, after] = sectionAround(block.nodes, block.nodes.indexOf(branch));
     const heading = phrasesOf(before.filter(isHeading).slice(-1));
-    if (isShared(block)) return [...phrases, ...heading];
     const label = phraseOf(block.element.getAttribute('aria-label') ?? '', { kind: 'label', distance });
     hasEnded ||= isAlone && [...before, ...after].some(isAnother);
     if (!hasEnded) phrases = [...label, ...phrasesOf(before), ...phrases, ...phrasesOf(after)];

@@ -5,6 +5,23 @@ import { InputGuard } from './input-guard.js';
 import { normalizeRowText } from './numbers.js';
 import { enclosingRows, ROW_TEXT_LIMIT } from './rows.js';
 
+/** The longest delay for which libraries commonly want the button held still before a drag. */
+const HOLD_MS = 500;
+/** Longer than the interval at which SortableJS looks at the pointer, and than its animations. */
+const REST_MS = 160;
+
+// These wait with the page's own timers, so that one which the page set earlier has fired, however busy the page is.
+
+/** Waits out a library's hold delay. An element that the browser drags by itself has none. */
+export async function holdBeforeDrag(element: Element): Promise<void> {
+  if (!element.closest('[draggable=true]')) await new Promise((resolve) => setTimeout(resolve, HOLD_MS));
+}
+
+/** Waits until a library has caught up with the pointer. */
+export function restBeforeDrop(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, REST_MS));
+}
+
 /** The destination of a drag. It checks that a drop would still put the dragged item where the step says. */
 export class DropTarget {
   readonly #lifetime = new AbortController();

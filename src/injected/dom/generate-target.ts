@@ -11,11 +11,12 @@ import {
   rankPhrases,
   stableTextOf,
 } from './context-text.js';
-import { blockAsControl, findByName, forEachBlock, type NameMatch, narrowByContext } from './locate.js';
+import { blockAsControl, findByName, forEachBlock, type NameMatch, narrowByContext } from './name-matches.js';
 import { hasCount, isCountOrPrice, normalizeRowText } from './numbers.js';
 import { isRowUnspecified, rowNeededInTarget } from './row-target.js';
 import { hasSiblingRows } from './rows.js';
 import type { SnapshotBlock } from './snapshot/nodes.js';
+import type { DomSnapshot } from './snapshot/take-snapshot.js';
 
 type GeneratedTarget = Pick<ElementIdentity, 'inRow' | 'isAmbiguous'> & { target: NamedTarget };
 
@@ -25,24 +26,30 @@ const ORDER_NUMBER = /^#\d{3,}$/;
 const PAGE_LEVEL_CONTAINER = 'html, body, main, form, header, footer, nav, [role=toolbar], [role=menubar]';
 /** How many blocks outwards from a card's button its title can be. */
 const MAX_TITLE_DISTANCE = 2;
+/** How many texts near an element are tried as its mark. Each is compared with the texts of all its namesakes. */
+const MAX_TRIED_PHRASES = 50;
 
 /** Generates a target (role, name and surrounding text) that identifies the element in a later visit to the page. */
-export function generateTarget(element: Element): ElementIdentity | undefined {
+export function generateTarget(element: Element, snapshot: DomSnapshot): ElementIdentity | undefined {
   let own: SnapshotBlock | undefined;
-  forEachBlock((block) => {
+  forEachBlock(snapshot, (block) => {
     // The block may be a label that replaces a hidden field, so compare its control's element.
     const [first] = block.nodes;
     if ((first?.kind === 'control' ? first : block).element === element) own ??= block;
   });
   if (!own) return undefined;
   const { role, name } = blockAsControl(own, MAX_TARGET_LENGTH);
-  const place = qualifyTarget({ role, name }, element);
-  const field = (element instanceof HTMLLabelElement && element.control) || element;
-  return place && { ...place, target: formatTarget(place.target), isSecret: isPasswordField(field) };
+  const place = qualifyTarget({ role, name }, element, snapshot);
+  return place && { ...place, target: formatTarget(place.target), isSecret: isSecretField(element) };
 }
 
-function qualifyTarget(named: NamedTarget, element: Element): GeneratedTarget | undefined {
-  const { matches } = findByName(formatTarget(named), 'any');
+/** Whether the element is a password field, or the label of one. */
+export function isSecretField(element: Element): boolean {
+  return isPasswordField((element instanceof HTMLLabelElement && element.control) || element);
+}
+
+function qualifyTarget(named: NamedTarget, element: Element, snapshot: DomSnapshot): GeneratedTarget | undefined {
+  const { matches } = findByName(snapshot, formatTarget(named), { purpose: 'any' });
   const index = matches.findIndex(({ control }) => control.element === element);
   const phrases = contextPhrasesOf(matches);
   const [match, own] = [matches[index], phrases[index]];
@@ -68,7 +75,11 @@ function qualifyTarget(named: NamedTarget, element: Element): GeneratedTarget | 
       (each, other) => each === own || matchContext(matches[other] as NameMatch, each, [text])?.quality !== 'whole',
     );
   const rowTexts = ofRow.find(isOnlyHere);
-  const text = rowTexts ? undefined : rankPhrases(own, Boolean(areInRepeatedList(matches)[index])).find(isOnlyNear);
+  const text = rowTexts
+    ? undefined
+    : rankPhrases(own, Boolean(areInRepeatedList(matches)[index]))
+        .slice(0, MAX_TRIED_PHRASES)
+        .find(isOnlyNear);
   const texts = text !== undefined && isOnlyHere([text]) ? [text] : rowTexts;
   if (inRow && texts) return { target: { ...named, in: texts }, inRow };
   if (inRow === 'one-of-several') {

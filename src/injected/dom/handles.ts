@@ -45,6 +45,12 @@ export function createHandle(element: Element, isValid: () => boolean): number {
   });
 }
 
+/** Creates an id for an element that was located by a point or a selector. It is valid until its row shows another item. */
+export function createItemHandle(element: Element): number {
+  const item = new ItemIdentity(element);
+  return add(located, MAX_LOCATED_HANDLES, element, { item, isValid: () => !item.isReplaced() });
+}
+
 /** Whether a handle's element still is what the agent meant. A plain element id is always valid. */
 export function isHandleValid(id: number): boolean {
   if (!handles.has(id)) return true;

@@ -4,17 +4,18 @@ import { withElement } from './by-id.js';
 import { notesOnUnreadRoots } from './closed-roots.js';
 import { createCollectScript } from './collect-script.js';
 import { isRevealedPassword } from './controls.js';
+import { describeElement } from './describe.js';
 import { editorOfInput } from './editor-parts.js';
 import { documentAndShadowRoots, elementById, focusedElement, isFrameElement } from './elements.js';
 import { createFieldScript } from './field-script.js';
-import { generateTarget } from './generate-target.js';
+import { generateTarget, isSecretField } from './generate-target.js';
 import { createFocusHandle, endTargetUse, forgetLastTarget, isHandleValid } from './handles.js';
 import { createLiveRegionScript } from './live-region-script.js';
-import { describeElement, isTextVisible, locate } from './locate.js';
+import { isTextVisible, locate } from './locate.js';
+import { locatePoint } from './locate-point.js';
 import { nextAnimationFrame, nextDomChange, remainingAnimationMs } from './motion.js';
 import { createPointerScript } from './pointer-script.js';
 import { queryElements } from './query.js';
-import { rowNeededInTarget } from './row-target.js';
 import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
@@ -46,6 +47,7 @@ export function createInjectedScript(): InjectedScript {
       return snapshotToMarkdown(takeSnapshotOfPart(editorOfInput(element)?.root ?? element), links);
     },
     locate,
+    locatePoint,
     isTextVisible,
     matchSelector: queryElements,
     lacksWebMcp: () => ![...document.scripts].some(({ src, text }) => /modelContext|webmcp|pagewire/i.test(src + text)),
@@ -53,9 +55,9 @@ export function createInjectedScript(): InjectedScript {
     identify(id) {
       endTargetUse();
       const element = elementById(id);
-      return element && isHandleValid(id) ? generateTarget(element) : undefined;
+      return element && isHandleValid(id) ? generateTarget(element, takeSnapshot()) : undefined;
     },
-    isInRow: withElement((element) => rowNeededInTarget(element) !== undefined, false),
+    isSecretField: withElement(isSecretField, false),
     hasFocus: (id) => elementById(id) === focusedElement(),
     isFocusSecret: () => isPasswordField(focusedElement()),
     elementById,

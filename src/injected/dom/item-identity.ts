@@ -89,6 +89,13 @@ export class ItemIdentity {
     return isSame;
   }
 
+  /** Whether another element has this control's label, row and titles, as it does when the page has rendered it anew. */
+  isRenderedAs(element: Element): boolean {
+    if (element.localName !== this.#control.localName) return false;
+    const keyOf = (item: ItemIdentity): string => JSON.stringify([item.#label, item.#titles, item.#record?.fullText]);
+    return this.#record?.isUnique !== false && keyOf(new ItemIdentity(element)) === keyOf(this);
+  }
+
   /** A fast `isSame`, for every control of a snapshot. It may miss a change in one of the row's attributes. */
   seemsSame(): boolean {
     const [before, now] = [this.#verified, this.#plainTexts()];

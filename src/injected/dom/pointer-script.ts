@@ -1,13 +1,15 @@
 import type { PointerScript } from '../../core/pointer-script.js';
 import { withElement, withTarget } from './by-id.js';
-import { DropTarget } from './drop-target.js';
+import { ClickGuard } from './click-guard.js';
+import { DropTarget, holdBeforeDrag, restBeforeDrop } from './drop-target.js';
 import { elementById } from './elements.js';
 import { keyReceiverOf, takeSelectionUndo } from './fields.js';
-import { beginTargetUse, isHandleValid, itemIdentityOf } from './handles.js';
+import { FileDropGuard, looksClickable } from './file-drop.js';
+import { beginTargetUse, createItemHandle, isHandleValid, itemIdentityOf } from './handles.js';
 import { guardDragStart, guardFileInput, guardKeyInput, type InputGuard } from './input-guard.js';
+import type { ItemIdentity } from './item-identity.js';
 import { scrollContainer } from './motion.js';
 import {
-  ClickGuard,
   findHoverTarget,
   findPointerPoint,
   isStableUnderPointer,
@@ -19,6 +21,8 @@ import { stopSubmitGuard } from './submit-guard.js';
 /** Creates the injected script's methods for the mouse and for input guards. */
 export function createPointerScript(): PointerScript {
   let clickGuard: ClickGuard | undefined;
+  let lastClick: { guard: ClickGuard; item?: ItemIdentity } | undefined;
+  let fileDrop: FileDropGuard | undefined;
   let inputGuard: InputGuard | undefined;
   let dropTarget: DropTarget | undefined;
   return {
@@ -31,6 +35,7 @@ export function createPointerScript(): PointerScript {
       const element = elementById(id);
       clickGuard?.end();
       clickGuard = element && new ClickGuard(element, () => isHandleValid(id));
+      lastClick = clickGuard && { guard: clickGuard, item: itemIdentityOf(id) };
       if (element) beginTargetUse(id, element);
       return clickGuard?.result ?? Promise.resolve('missed');
     },
@@ -38,7 +43,7 @@ export function createPointerScript(): PointerScript {
       const element = elementById(id);
       inputGuard?.end();
       inputGuard = undefined;
-      // A target from a CSS selector or from the focus has no validity condition, so there is nothing to guard.
+      // A custom tool's target, or the focus, has no validity condition, so there is nothing to guard.
       if (!element || (input !== 'drop' && !itemIdentityOf(id))) return;
       if (input === 'keys') {
         beginTargetUse(id, element);
@@ -63,12 +68,32 @@ export function createPointerScript(): PointerScript {
       clickGuard?.end();
       clickGuard = undefined;
     },
+    findSecondClickTarget() {
+      const element = lastClick?.guard.findSecondTarget(lastClick.item);
+      return element && createItemHandle(element);
+    },
+    holdBeforeDrag: withElement(holdBeforeDrag, Promise.resolve()),
+    restBeforeDrop,
+    looksClickable: withElement(looksClickable, false),
+    guardFileDrop(id) {
+      const element = elementById(id);
+      fileDrop?.dispose();
+      // A zone changes its text while files are over it, so only another item in its row ends the drop.
+      fileDrop = element && new FileDropGuard(element, () => !itemIdentityOf(id)?.hasMoved());
+      return fileDrop?.result ?? Promise.resolve('changed');
+    },
+    takeDragAcceptor: () => fileDrop?.takeAcceptor(),
+    hasChangedSinceDrop: () => fileDrop?.hasPageChanged ?? false,
+    endFileDrop: () => fileDrop?.end(),
     scroll: (id, direction) =>
       id === undefined ? scrollContainer(id, direction) : withTarget(scrollContainer)(id, direction),
     endGuards() {
       inputGuard?.end();
       dropTarget?.end();
       dropTarget = undefined;
+      fileDrop?.dispose();
+      fileDrop = undefined;
+      lastClick = undefined;
       stopSubmitGuard();
     },
   };

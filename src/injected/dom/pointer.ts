@@ -1,58 +1,72 @@
-// Hit testing: finds the point at which the mouse would hit an element, and checks that a click landed on it.
+// Hit testing: finds the point at which the mouse would hit an element.
 import type { ActionabilityError, Point } from '../../core/actionability.js';
-import type { ClickResult, PointerUse } from '../../core/pointer-script.js';
-import { ariaOf } from './aria.js';
-import { isInClosedRoot } from './closed-roots.js';
+import type { PointerUse } from '../../core/pointer-script.js';
 import { isDisabled, widgetRoleOf } from './controls.js';
+import { describeCoveringElement, describeElement } from './describe.js';
+import { matchesSelector } from './dom-text.js';
 import { editorOfInput } from './editor-parts.js';
-import { elementAtPoint, elementIdOf, focusedElement, labelsOf, selfAndAncestors } from './elements.js';
-import { describeCoveringElement } from './locate.js';
+import { elementAtPoint, elementIdOf, labelsOf, selfAndAncestors } from './elements.js';
+import { isInert } from './inert.js';
+import { hitAt, viewportOfFrame } from './locate-point.js';
 import { hasStartingAnimation } from './motion.js';
+import { ownControlOf } from './own-control.js';
 import { userOnlyRestriction } from './submit-guard.js';
 
 /** Points to try, as fractions of a box's width and height: the center first, then points nearer the edges. */
 const SAMPLE_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y] as const));
 const SCROLL_ALIGNMENTS = ['center', 'end', 'start'] as const;
 
-/** Whether this kind of control acts on mousedown, and so is often covered or removed by mouseup. */
-function actsOnPress(element: Element): boolean {
-  if (element instanceof HTMLFormElement) return false;
-  const hasPopup = (ariaOf(element, 'haspopup') ?? ariaOf(element, 'expanded')) !== null;
-  return hasPopup || /^(combobox|option|menuitem.*|tab)$/.test(element.getAttribute('role') ?? '');
-}
-
 /**
  * The element and its labels. Clicking a label clicks its control, which the page may have hidden. So does clicking the
- * text of a code editor.
+ * text of a code editor. A tab's or a menu item's own link comes first, since the rest of the item may do nothing.
  */
-function clickTargetsOf(element: Element): Element[] {
-  const surface = editorOfInput(element)?.surface;
+export function clickTargetsOf(element: Element): Element[] {
+  const surface = editorOfInput(element)?.surface ?? ownControlOf(element);
   return [...(surface ? [surface] : []), element, ...labelsOf(element)];
 }
 
 /** Returns a viewport point at which the mouse would hit the element, or the reason why there is none. */
-export function findPointerPoint(element: Element, use: PointerUse): Point | ActionabilityError {
+export function findPointerPoint(element: Element, use: PointerUse, only?: Point): Point | ActionabilityError {
   const click = use === 'click' || use === 'middle' ? 'click' : undefined;
   const restriction = userOnlyRestriction(element, click);
   if (restriction) return restriction;
   if (use !== 'point' && isDisabled(element)) return { notActionable: 'disabled' };
   const clickTargets = clickTargetsOf(element);
+  if (only) {
+    const hit = hitAt(only);
+    const isOnTarget = selfAndAncestors(hit).some((each) => clickTargets.includes(each));
+    return isOnTarget ? (userOnlyRestriction(hit, click) ?? only) : { notActionable: 'changed' };
+  }
   let cover: Element | undefined;
+  const inner = new Map<Element, Point>();
   for (const point of clickTargets.flatMap((clickTarget) => candidatePoints(clickTarget, use))) {
     const hit = elementAtPoint(point.x, point.y);
     if (!hit) continue;
     const ancestors = selfAndAncestors(hit);
     const depth = ancestors.findIndex((each) => clickTargets.includes(each));
     // A click at this point would go to a control nested in the target.
-    const isInner =
-      use === 'click' && ancestors.slice(0, Math.max(depth, 0)).some((each) => isSeparateControl(each, element));
-    if (depth >= 0 && !isInner) return userOnlyRestriction(hit, click) ?? point;
-    if (use === 'type' && isFieldOverlay(hit, element)) return point;
-    if (!selfAndAncestors(element).includes(hit) || isInner) cover ??= hit;
+    const control =
+      use === 'click' && ancestors.slice(0, Math.max(depth, 0)).findLast((each) => isSeparateControl(each, element));
+    if (depth >= 0 && !control) return userOnlyRestriction(hit, click) ?? point;
+    if (use === 'type' && isFieldOverlay(hit, element) && !isInert(element)) return point;
+    if (control) inner.set(control, inner.get(control) ?? point);
+    else if (!selfAndAncestors(element).includes(hit)) cover ??= hit;
   }
-  return cover
-    ? { notActionable: 'covered', detail: describeCoveringElement(cover, element) }
-    : { notActionable: 'hidden' };
+  if (cover) return { notActionable: 'covered', detail: describeCoveringElement(cover, element) };
+  const [[control, point] = []] = inner;
+  if (!control || !point) return { notActionable: isInert(element) ? 'inert' : 'hidden' };
+  // A wrapper that one control fills is that control to a person.
+  if (inner.size > 1 || control.textContent?.trim() !== element.textContent?.trim() || !fills(control, element))
+    return { notActionable: 'inner-controls', detail: describeElement(control) };
+  return findPointerPoint(control, use, point);
+}
+
+function fills(inner: Element, outer: Element): boolean {
+  const areaOf = (element: Element): number => {
+    const { width, height } = element.getBoundingClientRect();
+    return width * height;
+  };
+  return areaOf(inner) >= areaOf(outer) / 2;
 }
 
 function isSeparateControl(inner: Element, target: Element): boolean {
@@ -118,12 +132,10 @@ function imageOfArea(area: Element): Element | undefined {
  * Converts a point in an iframe's viewport to this document's viewport. Fails if the iframe is hidden or covered there.
  */
 export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point | ActionabilityError {
-  const box = frame.getBoundingClientRect();
-  const { paddingLeft, paddingTop } = getComputedStyle(frame);
-  const point = {
-    x: box.left + ((frame.clientLeft + Number.parseFloat(paddingLeft) + x) * box.width) / frame.offsetWidth,
-    y: box.top + ((frame.clientTop + Number.parseFloat(paddingTop) + y) * box.height) / frame.offsetHeight,
-  };
+  const { origin, scale } = viewportOfFrame(frame);
+  // Mouse events round down, so 49.99999 would miss a point that was given as 50.
+  const rounded = (value: number): number => Math.round(value * 1000) / 1000;
+  const point = { x: rounded(origin.x + x * scale.x), y: rounded(origin.y + y * scale.y) };
   const hit = Number.isFinite(point.x + point.y) ? elementAtPoint(point.x, point.y) : undefined;
   if (hit === frame) return point;
   return hit && !selfAndAncestors(frame).includes(hit)
@@ -156,66 +168,6 @@ export function findHoverTarget(element: Element): number | undefined {
 export function isStableUnderPointer(element: Element): boolean {
   if (hasStartingAnimation(element)) return false;
   // In quirks mode a bare `:hover` matches only links, hence the `:not(:root)`.
-  return clickTargetsOf(element).some((each) => each.matches(':hover:not(:root)'));
-}
-
-/**
- * Whether the page handled a mousedown. A placeholder is often replaced by its text field as soon as it gets the focus.
- */
-function wasActedOn({ defaultPrevented, clientX, clientY }: MouseEvent): boolean {
-  const [hit, focused] = [elementAtPoint(clientX, clientY), focusedElement()];
-  return (
-    defaultPrevented || (hit !== undefined && selfAndAncestors(hit).includes(focused) && focused.matches(':read-write'))
-  );
-}
-
-/**
- * Observes one simulated click, blocks its events if they would reach anything but the target, and reports how it
- * landed.
- */
-export class ClickGuard {
-  readonly result: Promise<ClickResult>;
-  readonly #lifetime = new AbortController();
-  readonly #presses: MouseEvent[] = [];
-  readonly #actsOnPress: boolean;
-  #hasChanged = false;
-  /** Set after the first click event, because the browser follows a click on a label with one on its control. */
-  #wasClicked = false;
-  #settle!: (landing: ClickResult) => void;
-
-  /** `isStillTarget` is called at each event, and says whether the element is still the one that the step means. */
-  constructor(element: Element, isStillTarget: () => boolean) {
-    const clickTargets = clickTargetsOf(element);
-    this.#actsOnPress = selfAndAncestors(element).some(actsOnPress);
-    this.result = new Promise((resolve) => {
-      this.#settle = resolve;
-    });
-    const listen = (event: Event): void => {
-      if (!event.isTrusted) return;
-      const isOnTarget = event.composedPath().some((each) => clickTargets.includes(each as Element));
-      if (isOnTarget && !this.#hasChanged && !this.#wasClicked) this.#hasChanged = !isStillTarget();
-      this.#wasClicked ||= isOnTarget && !this.#hasChanged && event.type === 'click';
-      if (this.#hasChanged || (!isOnTarget && !this.wasPressed)) {
-        event.preventDefault();
-        event.stopImmediatePropagation();
-      } else if (isOnTarget && event.type === 'click') this.#settle('clicked');
-      else if (isOnTarget && event.type.endsWith('down')) this.#presses.push(event as MouseEvent);
-    };
-    for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
-      addEventListener(type, listen, { capture: true, signal: this.#lifetime.signal });
-    // At the window, a hit test stands in for a target in a closed root, and the page may have moved it since the release.
-    if (isInClosedRoot(element))
-      element.getRootNode().addEventListener('click', listen, { capture: true, signal: this.#lifetime.signal });
-  }
-
-  get wasPressed(): boolean {
-    return this.#presses.length > 0;
-  }
-
-  end(): void {
-    this.#lifetime.abort();
-    if (this.#hasChanged) this.#settle(this.wasPressed ? 'changed-while-pressed' : 'changed');
-    const isHandled = this.#actsOnPress || this.#presses.some(wasActedOn);
-    this.#settle(!this.wasPressed ? 'missed' : isHandled ? 'handled' : 'pressed');
-  }
+  const isHovered = (each: Element): boolean => matchesSelector(each, ':hover:not(:root)');
+  return element === document.documentElement || clickTargetsOf(element).some(isHovered);
 }

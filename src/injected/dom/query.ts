@@ -1,8 +1,32 @@
-// Finds elements the way a custom tool's script refers to them: by CSS selector or by node.
+// Finds elements by a CSS selector, for a `css=` target or a custom tool's script, or by a node.
 
-import type { SelectorMatches } from '../../core/injected-script.js';
+import type { DocumentSearchResult, SelectorMatches, TargetMatches } from '../../core/injected-script.js';
 import { attempt } from '../../util/ignore.js';
-import { elementIdOf } from './elements.js';
+import { describeElement, describeElementWithPlace } from './describe.js';
+import { editorAt } from './editor-parts.js';
+import { documentAndShadowRoots, elementIdOf } from './elements.js';
+import { createItemHandle } from './handles.js';
+import { MAX_LISTED_MATCHES } from './name-matches.js';
+
+/** Finds the matches of a `css=` target in the document and its shadow roots. Hidden ones count only if none is visible. */
+export function locateBySelector(selector: string): DocumentSearchResult<TargetMatches> {
+  const roots = documentAndShadowRoots();
+  const all = bySelector(selector, roots);
+  if (!all) return { result: { exact: [], near: [], isInvalid: true }, frames: [] };
+  const visible = all.filter(isVisible);
+  const matches = visible.length ? visible : all;
+  const isOnly = matches.length === 1;
+  const describe = isOnly ? describeElement : describeElementWithPlace;
+  const exact = matches.map((element, index) => ({
+    id: isOnly ? createItemHandle(editorAt(element)?.input ?? element) : elementIdOf(element),
+    rank: Number(!visible.length),
+    line: index < MAX_LISTED_MATCHES ? describe(element) : '',
+    lacksRow: false,
+  }));
+  // A selector is written for one document, so frames are searched only where this one shows no match.
+  const frames = visible.length ? [] : (bySelector('iframe, frame', roots) ?? []).filter(isVisible);
+  return { result: { exact, near: [] }, frames: frames.map(elementIdOf) };
+}
 
 /**
  * Counts the elements for a CSS selector or a node, and gives the first and the first visible one. Undefined for an
@@ -11,9 +35,7 @@ import { elementIdOf } from './elements.js';
 export function queryElements(selectorOrNode: unknown): SelectorMatches | undefined {
   const all = typeof selectorOrNode === 'string' ? bySelector(selectorOrNode) : byNode(selectorOrNode);
   if (!all) return undefined;
-  const visible = all.filter(
-    (each) => each.getClientRects().length && each.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
-  );
+  const visible = all.filter(isVisible);
   return {
     count: all.length,
     first: all[0] && elementIdOf(all[0]),
@@ -22,8 +44,14 @@ export function queryElements(selectorOrNode: unknown): SelectorMatches | undefi
   };
 }
 
-function bySelector(selector: string): Element[] | undefined {
-  return attempt(() => [...document.querySelectorAll(selector)]);
+function isVisible(element: Element): boolean {
+  return (
+    element.getClientRects().length > 0 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true })
+  );
+}
+
+function bySelector(selector: string, roots: ParentNode[] = [document]): Element[] | undefined {
+  return attempt(() => roots.flatMap((root) => [...root.querySelectorAll(selector)]));
 }
 
 /** The accessibility tree also has text nodes. Such a node stands for its parent element. */

@@ -113,8 +113,10 @@ export function rowsOfSameList(row: Row): Row[] {
 /** Whether the list has another row. A table's header row does not count. */
 export function hasSiblingRows(row: Row): boolean {
   if (row.kind === 'card') return hasSimilarSibling(row.element);
-  const isHeader = ({ element }: Row): boolean => element.localName === 'tr' && !element.querySelector('td');
-  return rowsOfSameList(row).some((each) => each.element !== row.element && !isHeader(each));
+  const isHeader = (element: Element): boolean => element.localName === 'tr' && !element.querySelector('td');
+  const parent = selfAndAncestors(row.element)[1];
+  const alike = parent ? childrenOf(parent, row.element.localName) : [];
+  return alike.some((each) => each !== row.element && !isHeader(each));
 }
 
 /** For each child of `parent`, the labels of the elements reached by following the tag names in `path`. */
@@ -162,10 +164,9 @@ export function isContentText({ kind }: DomText): boolean {
 }
 
 function childrenOf(parent: Element, tag: string): Element[] {
-  const children = memoizeForElement('children', parent, () =>
-    [...renderedChildren(parent)].filter((node) => node instanceof Element),
+  return memoizeForElement(`children ${tag}`, parent, () =>
+    [...renderedChildren(parent)].filter((node): node is Element => node instanceof Element && node.localName === tag),
   );
-  return children.filter(({ localName }) => localName === tag);
 }
 
 function hasRepeatedLabels(parent: Element, path: readonly string[]): boolean {

@@ -7,6 +7,7 @@ import type {
   FileChooserInterception,
   InputDriver,
   MouseButton,
+  NativeDrag,
 } from '../../../core/input-driver.js';
 import { type KeyChord, type KeyDefinition, MODIFIER_BITS } from '../../../core/keys.js';
 import { ignore } from '../../../util/ignore.js';
@@ -16,16 +17,23 @@ import type { CdpTabHandle } from '../tab-handle.js';
 import { IsolatedWorld } from './isolated-world.js';
 
 type MouseEventRequest = Protocol.Input.DispatchMouseEventRequest;
+type KeyEventRequest = Protocol.Input.DispatchKeyEventRequest;
 
 /** Each button's bit in a mouse event's `buttons`. */
 const BUTTON_BITS: Record<MouseButton, number> = { left: 1, right: 2, middle: 4 };
+/** The bit of a drag that may copy its data. */
+const COPY_OPERATION = 1;
 /** On macOS the system, and not the page, turns Meta with these keys into edits, so the event has to name the command. */
 const META_COMMANDS: Record<string, string> = { a: 'selectAll', z: 'undo', Z: 'redo', c: 'copy', x: 'cut', v: 'paste' };
 
 /** The `input` part of a tab's driver. */
 export function createInput({ session, isHeadless }: CdpTabHandle): InputDriver {
+  let modifiers = 0;
   const mouse = ({ x, y }: Point, event: Omit<MouseEventRequest, 'x' | 'y'>): Promise<unknown> =>
-    session.send('Input.dispatchMouseEvent', { ...event, x, y });
+    session.send('Input.dispatchMouseEvent', { ...event, x, y, modifiers });
+  // The browser handles the events in order. A key may close its tab, whose reply then never comes.
+  const sendKeys = (events: KeyEventRequest[]): Promise<unknown> =>
+    Promise.all(events.map((event) => session.sendMayFail('Input.dispatchKeyEvent', event)));
   return {
     sharesClipboard: !isHeadless,
     mouseMove: (point, held) =>
@@ -39,9 +47,19 @@ export function createInput({ session, isHeadless }: CdpTabHandle): InputDriver 
       mouse(point, { type: 'mousePressed', button, buttons: BUTTON_BITS[button], clickCount }),
     mouseUp: (point, button, clickCount) => mouse(point, { type: 'mouseReleased', button, buttons: 0, clickCount }),
     wheel: (point, deltaX, deltaY) => mouse(point, { type: 'mouseWheel', deltaX, deltaY }),
-    // The browser handles the events in order. A key may close its tab, whose reply then never comes.
-    press: (chord) =>
-      Promise.all(keyEventsOf(chord).map((event) => session.sendMayFail('Input.dispatchKeyEvent', event))),
+    holdModifiers(keys, isImplied) {
+      const key = keys.at(-1);
+      const events = key && !isImplied ? keyEventsOf({ held: keys.slice(0, -1), key }) : [];
+      modifiers = modifierBitsOf(keys);
+      return {
+        pressed: sendKeys(events.slice(0, keys.length)),
+        release() {
+          modifiers = 0;
+          return sendKeys(events.slice(keys.length));
+        },
+      };
+    },
+    press: (chord) => sendKeys(keyEventsOf(chord)),
     insertText: (text) => session.send('Input.insertText', { text }),
     setInputFiles: (frame: CdpFrame, elementId, files) =>
       IsolatedWorld.use(frame, async (world) => {
@@ -54,16 +72,19 @@ export function createInput({ session, isHeadless }: CdpTabHandle): InputDriver 
       ),
     interceptFileChoosers,
     interceptDrag: () => interceptDrag(session),
+    dragFiles: (files) => dragFiles(session, files),
   };
 }
 
+function modifierBitsOf(keys: readonly KeyDefinition[]): number {
+  return keys.reduce((bits, { key = '' }) => bits | (MODIFIER_BITS[key] ?? 0), 0);
+}
+
 /** Each key goes down in order, and up in reverse. */
-function keyEventsOf({ held, key, isImplied }: KeyChord): Protocol.Input.DispatchKeyEventRequest[] {
+function keyEventsOf({ held, key, isImplied }: KeyChord): KeyEventRequest[] {
   const keys = [...held, key];
-  const eventOf = (each: KeyDefinition, index: number, isDown: boolean): Protocol.Input.DispatchKeyEventRequest => {
-    const modifiers = keys
-      .slice(0, index + Number(isDown))
-      .reduce((bits, { key: name = '' }) => bits | (MODIFIER_BITS[name] ?? 0), 0);
+  const eventOf = (each: KeyDefinition, index: number, isDown: boolean): KeyEventRequest => {
+    const modifiers = modifierBitsOf(keys.slice(0, index + Number(isDown)));
     const isPrinted = isDown && !(modifiers & ~(MODIFIER_BITS.Shift ?? 0));
     const text = (isPrinted && (each.text ?? ([...(each.key ?? '')].length === 1 && each.key))) || undefined;
     const command = isDown && modifiers & (MODIFIER_BITS.Meta ?? 0) && META_COMMANDS[each.key ?? ''];
@@ -108,26 +129,45 @@ function interceptFileChoosers(onOpen: (chooser: FileChooser) => void): FileChoo
   };
 }
 
-function interceptDrag(session: CdpSession): DragInterception {
-  let data: Protocol.Input.DragData | undefined;
+/** Sends the events of a native drag, once `dataOf` has its data. */
+function dragEvents(
+  session: CdpSession,
+  dataOf: () => Protocol.Input.DragData | undefined,
+): Omit<NativeDrag, 'cancel'> {
   let hasEntered = false;
-  const stopListening = session.on('Input.dragIntercepted', (event) => {
-    ({ data } = event);
-  });
-  const dispatch = async (type: Protocol.Input.DispatchDragEventRequest['type'], { x, y }: Point): Promise<unknown> =>
-    data && session.send('Input.dispatchDragEvent', { type, x, y, data });
-  const ready = session.send('Input.setInterceptDrags', { enabled: true });
-  // A call that has been aborted does not wait for it.
-  ready.catch(ignore());
+  async function dispatch(type: Protocol.Input.DispatchDragEventRequest['type'], { x, y }: Point): Promise<unknown> {
+    const data = dataOf();
+    return data && session.send('Input.dispatchDragEvent', { type, x, y, data });
+  }
   return {
-    ready,
-    hasBegun: () => data !== undefined,
     async moveTo(point) {
       if (!hasEntered) await dispatch('dragEnter', point);
       hasEntered = true;
       await dispatch('dragOver', point);
     },
     drop: (point) => dispatch('drop', point),
+  };
+}
+
+function dragFiles(session: CdpSession, files: string[]): NativeDrag {
+  const data = { items: [], files, dragOperationsMask: COPY_OPERATION };
+  const events = dragEvents(session, () => data);
+  // CDP has no command for `dragleave`. A page gets that event when the drag moves out of the window.
+  return { ...events, cancel: () => void events.moveTo({ x: -1, y: -1 }).catch(ignore()) };
+}
+
+function interceptDrag(session: CdpSession): DragInterception {
+  let data: Protocol.Input.DragData | undefined;
+  const stopListening = session.on('Input.dragIntercepted', (event) => {
+    ({ data } = event);
+  });
+  const ready = session.send('Input.setInterceptDrags', { enabled: true });
+  // A call that has been aborted does not wait for it.
+  ready.catch(ignore());
+  return {
+    ...dragEvents(session, () => data),
+    ready,
+    hasBegun: () => data !== undefined,
     cancel: () => void session.sendMayFail('Input.cancelDragging'),
     stop() {
       stopListening();
