@@ -1,5 +1,6 @@
 // The part of a `PageDriver` that observes what a tab's documents do.
 import type { DriverFrame } from './driver-frame.js';
+import type { PageMessage } from './live-region-script.js';
 
 /** A navigation that a document has asked for. */
 export interface RequestedNavigation {
@@ -20,6 +21,8 @@ export interface NetworkRequest {
   url: string;
   isSameSite?: boolean;
   isRedirect: boolean;
+  /** Its frame has asked for such an address while no call observed it: `once`, or in the way of a page that polls. */
+  history?: 'once' | 'polled';
 }
 
 /** Why a request got no response, or not all of one. */
@@ -58,4 +61,8 @@ export interface EventsDriver {
   observe(frame: DriverFrame, listeners: PageEventListeners): () => void;
   /** Starts the task tracker in the page's own world. The page can forge its messages. */
   trackTasks(frame: DriverFrame, onMessage: (message: unknown) => void): TaskTrackerHandle;
+  /** Starts the injected script's `watchMessages`, and passes its messages on until the returned function is called. */
+  watchMessages(frame: DriverFrame, includesPresent: boolean, onMessage: (message: PageMessage) => void): () => void;
+  /** Leaves a request out of the page's activity, where that is asked for since `since` or a later time. */
+  excludeRequest(requestId: string, since: number): void;
 }

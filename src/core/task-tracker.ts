@@ -24,11 +24,18 @@ export type TaskTrackerMessage =
   | { type: 'task'; cause: TaskCauseKind }
   /** The tracker has stopped by itself: another has started, or its time is up. */
   | { type: 'stopped' }
-  /** The tracker follows the response of the request that was just sent. */
-  | { type: 'followed' }
+  /** Whether the step's tasks are from here on so far from its input that they may be a loop. */
+  | { type: 'loop'; isLoop: boolean }
+  /** The tracker follows the response of the request that was just sent. The page ignores that until `used` comes. */
+  | { type: 'followed'; id: number; isKeptAlive?: boolean; readsBody?: boolean }
+  | { type: 'used'; id: number }
+  /** The page has begun to read the body of the response from this URL. */
+  | { type: 'body'; url: string; isStream: boolean }
   /** A step has started work whose callbacks the tracker can't follow. */
-  | { type: 'unfollowed' }
-  | { type: 'timer'; delayMs: number }
+  | { type: 'unfollowed'; isSocket?: boolean }
+  /** A step has set a timer, and that timer has run or was cleared. */
+  | { type: 'timer'; id: number; delayMs: number; isAwaited: boolean }
+  | { type: 'timer-end'; id: number }
   /** Another window posted a message to this one. `url` is set if a navigation started in response. */
   | { type: 'message'; url?: string }
   /** A navigation to this URL is caused by the step, in whichever task it happens. */

@@ -13,7 +13,8 @@ import { type ApprovalHandler, requestPermission, startProgress } from './permis
 import { findBlockingFlag, type Policy, policyDeniedError } from './policy.js';
 import { findCurrentTarget, type PreparedCall } from './prepared-call.js';
 import { describeCallStatus, type ProgressController } from './progress-controller.js';
-import { baselineBeforeCall, waitUntilSettled } from './settling.js';
+import { baselineBeforeCall } from './settling.js';
+import { SharedWaits } from './shared-waits.js';
 
 /** How many calls may be running or queued in one tab. */
 export const MAX_PENDING_CALLS_PER_PAGE = 1000;
@@ -71,11 +72,12 @@ export class CallRunner {
   readonly #settings: CallSettings & { approve: ApprovalHandler };
   readonly #policy: Policy;
   readonly #pending = new WeakMap<Page, number>();
-  readonly #settlings = new Set<Promise<void>>();
+  readonly #waits: SharedWaits;
   #pendingSize = 0;
 
   constructor(registry: PageRegistry, settings: CallSettings & { approve: ApprovalHandler }) {
     this.#registry = registry;
+    this.#waits = new SharedWaits(registry);
     this.#settings = settings;
     this.#policy = settings.policy ?? {};
   }
@@ -128,7 +130,7 @@ export class CallRunner {
   async waitForFinishedCalls(): Promise<void> {
     const called = this.#registry.pages().filter((page) => this.#pending.get(page));
     await allIgnoringErrors(called.map((page) => page.refresh?.()));
-    await allIgnoringErrors(this.#settlings);
+    await allIgnoringErrors(this.#waits.running);
   }
 
   async #run(
@@ -157,9 +159,7 @@ export class CallRunner {
       if (!before) return outcome;
       // After a navigation, the wait is the same as for a newly opened page.
       const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
-      const settling = waitUntilSettled(this.#registry, page, since, progress.signal);
-      this.#settlings.add(settling);
-      await settling.finally(() => this.#settlings.delete(settling));
+      await this.#waits.waitUntilSettled(page, since, progress.signal, this.#countPending(page, 0) === 1);
       return outcome;
     } catch (error) {
       // An error has no place for notes, so they are reported as changes of the page.

@@ -4,6 +4,7 @@ import { MAX_SETTLING_MS } from '../core/activity.js';
 import type { Frame } from '../core/frame.js';
 import type { Page } from '../core/page.js';
 import { debug } from '../util/debug.js';
+import { evictOldest } from '../util/evict-oldest.js';
 import { truncate } from '../util/text.js';
 import { runUnlessAborted, sleep } from '../util/waiting.js';
 import type { PageRegistry, RegisteredTool } from './page-registry.js';
@@ -21,6 +22,9 @@ const NO_NETWORK_QUIET_MS = 200;
 const NO_NETWORK_EXPECTING_QUIET_MS = EXPECTING_QUIET_MS + 1000;
 /** The longest wait for a page that keeps changing while no tools are expected, as with an animation or a long poll. */
 const MAX_ANIMATING_MS = 1000;
+/** The same after a step, in a page that has outlasted such a wait before. */
+const MAX_RESTLESS_MS = 150;
+const MAX_SITES_WITH_TOOLS = 1000;
 const POLL_MS = 20;
 const MAX_URL_LENGTH = 300;
 const UNFINISHED = 'It was still loading when pagewire stopped waiting, so more tools may come.';
@@ -34,8 +38,29 @@ export interface SettleBaseline {
   frame?: Frame;
   /** The URLs of the page and of that frame, in one string. */
   addresses?: string;
-  /** A step led here from a page without tools, and nothing suggests that this one has any. */
-  isToolless?: boolean;
+  /** Set for the wait after a step, which is shorter where these allow. */
+  step?: StepEvidence;
+}
+
+/** What is known after a step that makes further changes of its page unlikely. */
+export interface StepEvidence {
+  /** The tab had no tools, and nothing suggests that this `page` has any, or even that its `site` has. */
+  toolless?: 'page' | 'site';
+  /** The document is new, and has no scripts. */
+  isStatic?: boolean;
+  /** The document was still changing when an earlier wait ended. */
+  isRestless?: boolean;
+}
+
+const sitesWithTools = new WeakMap<PageRegistry, Set<string>>();
+
+/** Whether this page has tools, or one of its origin had any when this was asked or when it had loaded. */
+export function hasSiteShownTools(registry: PageRegistry, page: Page): boolean {
+  const origins = sitesWithTools.get(registry) ?? new Set();
+  const origin = registry.topFrame(page)?.origin ?? '';
+  if (registry.ownTools(page).length) evictOldest(origins.add(origin), MAX_SITES_WITH_TOOLS);
+  sitesWithTools.set(registry, origins);
+  return origins.has(origin);
 }
 
 /** Records a page's state just before a call in it, for `waitUntilSettled`. */
@@ -56,15 +81,18 @@ export function baselineBeforeOpen({ lastPageId }: PageRegistry): SettleBaseline
   return { at: performance.now(), lastPageId, tools: [] };
 }
 
-/** Resolves when the page, and the tabs that it has opened, have finished what they began since the baseline. */
+/**
+ * Resolves when the page, and the tabs that it has opened, have finished what they began since the baseline. Gives
+ * false if the page was still changing when time ran out.
+ */
 export async function waitUntilSettled(
   registry: PageRegistry,
   page: Page,
   before: SettleBaseline,
   signal: AbortSignal,
-): Promise<void> {
-  await settlePage(registry, page, before, signal);
-  if (registry.lastPageId === before.lastPageId) return;
+): Promise<boolean> {
+  const isStill = await settlePage(registry, page, before, signal);
+  if (registry.lastPageId === before.lastPageId) return isStill;
   const isOpenedByPage = ({ id, openerId, formerId }: Page): boolean =>
     id > before.lastPageId && (openerId ?? formerId) === page.id;
   const opened = registry.pages().filter(isOpenedByPage);
@@ -72,6 +100,7 @@ export async function waitUntilSettled(
   await Promise.all(opened.map((each) => settlePage(registry, each, arrival, signal)));
   // A tab that was opened for a download closes, and the download then counts as its opener's.
   if (opened.some((each) => !registry.has(each))) await settlePage(registry, page, before, signal);
+  return isStill;
 }
 
 async function settlePage(
@@ -79,10 +108,12 @@ async function settlePage(
   page: Page,
   before: SettleBaseline,
   signal: AbortSignal,
-): Promise<void> {
-  await waitForWork(registry, page, before, signal);
+): Promise<boolean> {
+  const isStill = await waitForWork(registry, page, before, signal);
+  if (!before.frame) hasSiteShownTools(registry, page);
   const preparing = registry.prepareSiteTools(page);
   if (preparing) await runUnlessAborted(signal, () => preparing);
+  return isStill;
 }
 
 async function waitForWork(
@@ -90,16 +121,16 @@ async function waitForWork(
   page: Page,
   before: SettleBaseline,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<boolean> {
   let activity = page.activity?.(before.at);
-  if (!activity || !registry.has(page)) return;
+  if (!activity || !registry.has(page)) return true;
   const began = performance.now();
   const detector = new SettleDetector(page, before);
   let verdict = detector.look(registry.ownTools(page), activity);
   while (verdict === 'working' && !activity.isSilent) {
     await runUnlessAborted(signal, () => sleep(POLL_MS).then(page.refresh));
     activity = page.activity?.(before.at);
-    if (!activity || signal.aborted || !registry.has(page)) return;
+    if (!activity || signal.aborted || !registry.has(page)) return true;
     verdict = detector.look(registry.ownTools(page), activity);
   }
   debug(
@@ -109,6 +140,7 @@ async function waitForWork(
   );
   if (verdict === 'unfinished' || activity.isSilent)
     registry.report(page, [UNFINISHED, ...describeLoadBlocker(activity)].join(' '));
+  return !detector.hasRunOut;
 }
 
 /** For the debug log. Addresses are left out, since they may hold a key. */
@@ -125,10 +157,12 @@ export function describeLoadBlocker({ awaits, isSilent }: PageActivity = {}): st
 
 /** Decides whether one page has settled. It is polled with the page's tools and activity, and has no timer of its own. */
 export class SettleDetector {
+  /** Whether the wait has ended at its limit, and not because the page was still. */
+  hasRunOut = false;
   readonly #page: Page;
   readonly #frame: Frame | undefined;
   readonly #began: number;
-  readonly #isToolless: boolean;
+  readonly #step: StepEvidence | undefined;
   #tools: readonly RegisteredTool[];
   #addresses: string | undefined;
   /** When the page was last seen busy. Absent until it has been. */
@@ -139,15 +173,11 @@ export class SettleDetector {
   #hasMoved = false;
   #isFirstPoll = true;
 
-  constructor(
-    page: Page,
-    { frame, tools, addresses, isToolless = false }: SettleBaseline,
-    now: number = performance.now(),
-  ) {
+  constructor(page: Page, { frame, tools, addresses, step }: SettleBaseline, now: number = performance.now()) {
     this.#page = page;
     this.#frame = frame;
     this.#began = now;
-    this.#isToolless = isToolless;
+    this.#step = step;
     this.#tools = tools;
     this.#addresses = addresses;
   }
@@ -171,6 +201,7 @@ export class SettleDetector {
     const stillFor = now - Math.max(this.#busyAt, changedAt ?? 0, fetchedAt ?? 0);
     if (stillFor >= this.#quietMs(activity)) return 'ready';
     if (now - this.#began < this.#limitMs(activity)) return 'working';
+    this.hasRunOut = true;
     return isLoading || (this.#expects && isFetching) ? 'unfinished' : 'ready';
   }
 
@@ -195,8 +226,15 @@ export class SettleDetector {
     return hasMoved || hasGained || hasLost || isPromised;
   }
 
-  #quietMs({ traffic, fetchedAt }: PageActivity): number {
-    if (this.#isToolless && traffic && !traffic.wantedData && traffic.scriptAt === undefined) return QUIET_MS;
+  #quietMs({ traffic, fetchedAt, changedAt = -1, leftAt }: PageActivity): number {
+    const { toolless, isStatic } = this.#step ?? {};
+    if (toolless && traffic && leftAt === undefined) {
+      // Any loading is seen again at the next poll, which a quiet of no length would not wait for.
+      if (isStatic && !traffic.isLoading && !traffic.isFetching) return 0;
+      if (!traffic.wantedData && traffic.scriptAt === undefined) return QUIET_MS;
+      // Data or a script that has come, and has not been rendered yet, may be behind React's fallback.
+      if (toolless === 'site' && changedAt > (traffic.fetchedAt ?? 0) - POLL_MS) return QUIET_MS;
+    }
     // A page's own signals report a response when it begins, and its body is still to come.
     if (!this.#expects) return traffic || (!this.#hasMoved && fetchedAt === undefined) ? QUIET_MS : NO_NETWORK_QUIET_MS;
     if (traffic || this.#expects === 'more') return EXPECTING_QUIET_MS;
@@ -206,6 +244,10 @@ export class SettleDetector {
   #limitMs(activity: PageActivity): number {
     if (activity.isHeld) return MAX_HOLD_MS;
     const { isFetching, fetchedAt } = requestsIn(activity);
+    const { toolless, isRestless } = this.#step ?? {};
+    const isBusyLoading = isFetching || fetchedAt !== undefined || activity.traffic?.isLoading || activity.leftAt;
+    if (this.#step && !isBusyLoading && (toolless === 'site' || !this.#expects))
+      return isRestless ? MAX_RESTLESS_MS : MAX_ANIMATING_MS;
     const hasCallFetched = this.#frame && (isFetching || fetchedAt !== undefined);
     return this.#expects || hasCallFetched ? MAX_SETTLING_MS : MAX_ANIMATING_MS;
   }

@@ -7,6 +7,7 @@ import type { Step } from '../../core/step.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
+import { finishNavigation, LEAVING_DOCUMENT_MS } from '../effects/step-navigation.js';
 import { describeWaitingForm } from '../locators/actionability.js';
 import { type ElementHandle, type Locator, waitUntilActionable } from '../locators/locator.js';
 import { FilledFields } from './filled-fields.js';
@@ -17,8 +18,10 @@ export type StepAction = (runner: ActionRunner, step: Step, next?: Step) => Prom
 /** May throw, in order to keep a step from giving that document any input. */
 type BeforeInput = (frame: DriverFrame) => Promise<void>;
 
-/** How long a question after a step is waited for. A document that is navigating away answers no more. */
-const LEAVING_DOCUMENT_MS = 200;
+/** The steps that only set a field. A `select` is none of them, since its options often depend on an earlier field. */
+const FIELD_STEPS = new Set<Step['do']>(['fill', 'type', 'check', 'uncheck']);
+/** A document's submit guard ends by itself after a minute, so one that is older than this is started again. */
+const GUARD_RENEWAL_MS = 5000;
 
 /** Runs the steps of one call. In each document that they touch, it guards forms and intercepts file choosers until `end`. */
 export class ActionRunner {
@@ -26,7 +29,8 @@ export class ActionRunner {
   /** The file chooser that the running step has opened. None is ever shown. */
   fileChooser: FileChooser | undefined;
   readonly filledFields: FilledFields;
-  readonly #guarded = new Set<DriverFrame>();
+  /** When the submit guard of each document was last started. */
+  readonly #guarded = new Map<DriverFrame, number>();
   readonly #beforeInput: BeforeInput | undefined;
   #fileChoosers: FileChooserInterception | undefined;
 
@@ -60,22 +64,19 @@ export class ActionRunner {
 
   /** Resolves once the page has handled the step, and has loaded any document that the step navigated to. */
   async runStep(action: StepAction, step: Step, next?: Step): Promise<StepReport> {
-    const { lifecycle, topFrameId } = this.context.driver;
+    const { lifecycle } = this.context.driver;
     this.fileChooser = undefined;
     await this.#waitForPendingNavigation();
     const report = await this.filledFields.around(step, next, async () => (await action(this, step, next)) ?? {});
     // Frameworks handle typing at once, so the next step need not wait for an animation frame.
     if (!lifecycle?.navigatingFrameId() && !(next && step.do === 'fill')) await this.context.nextAnimationFrame();
-    const navigatingFrameId = lifecycle?.navigatingFrameId();
-    if (navigatingFrameId) await lifecycle?.waitForLoad(navigatingFrameId);
-    lifecycle?.forgetNavigatingFrame();
-    const timeout = lifecycle?.takeNavigationTimeout();
-    if (timeout) throw timeout;
+    const sharesWait =
+      !lifecycle?.navigatingFrameId() && [step, next].every((each) => each && FIELD_STEPS.has(each.do));
+    const arrival = await finishNavigation(this.context);
     const blockedForm = await this.#takeBlockedFormName();
     if (blockedForm !== undefined) throw new StepFailure(describeWaitingForm(blockedForm));
-    if (navigatingFrameId === topFrameId)
-      return { ...report, lacksWebMcp: await withTimeout(LEAVING_DOCUMENT_MS, this.#lacksWebMcp()).catch(ignore()) };
-    if (!this.fileChooser || step.do === 'upload') return report;
+    if (arrival) return { ...report, ...arrival };
+    if (!this.fileChooser || step.do === 'upload') return { ...report, sharesWait };
     return withNotes(report, [
       'That opens a file chooser. To give it a file, use an upload step with the same target.',
     ]);
@@ -86,7 +87,7 @@ export class ActionRunner {
     const { driver, progress } = this.context;
     const blockedForm = await this.#takeBlockedFormName();
     if (blockedForm !== undefined) progress.notes.push(describeWaitingForm(blockedForm));
-    for (const frame of this.#guarded) void driver.callInjected(frame, 'endGuards').catch(ignore());
+    for (const frame of this.#guarded.keys()) void driver.callInjected(frame, 'endGuards').catch(ignore());
     this.#fileChoosers?.stop();
   }
 
@@ -95,12 +96,16 @@ export class ActionRunner {
     const { context } = this;
     await this.#beforeInput?.(frame);
     context.driver.lifecycle?.setActiveFrame(frame);
-    this.#guarded.add(frame);
     this.#fileChoosers ??= context.input.interceptFileChoosers?.((chooser) => {
       this.fileChooser = chooser;
     });
     this.#fileChoosers?.include(frame);
+    const now = performance.now();
+    if (now - (this.#guarded.get(frame) ?? -Infinity) < GUARD_RENEWAL_MS) return;
+    // The document is listed first, so that its guard is ended even if the reply does not come.
+    this.#guarded.set(frame, -Infinity);
     await context.call(frame, 'startSubmitGuard', Boolean(context.progress.permissions.maySubmitForm));
+    this.#guarded.set(frame, now);
   }
 
   /** A step that was meant for the next page must not run in the old one, if that stays after a timeout. */
@@ -111,13 +116,9 @@ export class ActionRunner {
     if (timeout) throw new StepNotRun(`The page that the tab had set out for did not come. ${timeout.message}`);
   }
 
-  async #lacksWebMcp(): Promise<boolean> {
-    return this.context.driver.callInjected(this.context.mainFrame(), 'lacksWebMcp');
-  }
-
   async #takeBlockedFormName(): Promise<string | undefined> {
     const { context } = this;
-    const names = [...this.#guarded]
+    const names = [...this.#guarded.keys()]
       .filter((frame) => context.isCurrent(frame))
       .map((frame) =>
         withTimeout(LEAVING_DOCUMENT_MS, context.driver.callInjected(frame, 'takeBlockedFormName')).catch(ignore()),

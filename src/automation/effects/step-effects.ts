@@ -8,12 +8,17 @@ import type {
 } from '../../core/events-driver.js';
 import { withNotes } from '../../core/outcome.js';
 import { MAX_SAVED_TARGET_WAIT_MS, type Step } from '../../core/step.js';
+import { MAX_STEP_WORK_MS, type StepObservations } from '../../core/step-effects.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
+import { debug } from '../../util/debug.js';
 import { truncate } from '../../util/text.js';
 import { runUnlessAborted, sleep, waitForValue } from '../../util/waiting.js';
 import type { AutomationContext } from '../context.js';
 import { ProcessObserver } from '../process-observer.js';
+import { PageMessages } from './page-messages.js';
+import { PendingWork, type RequestCause } from './pending-work.js';
 import { SelfNavigations } from './self-navigations.js';
+import { finishNavigation } from './step-navigation.js';
 import { StepRequests } from './step-requests.js';
 import { TaskTrackers } from './task-trackers.js';
 
@@ -21,10 +26,11 @@ import { TaskTrackers } from './task-trackers.js';
 const UNFOLLOWED_WORK_MS = 1000;
 /** The same after a response or a message that it can't follow. */
 const UNFOLLOWED_RESPONSE_MS = 300;
-/** The longest timer of the last step that is waited for, such as that of a debounced save. */
-const MAX_AWAITED_TIMER_MS = 1000;
-/** The request of a timer's callback is reported a moment after the timer is due. */
-const AFTER_TIMER_MS = 50;
+/** How often a wait looks at what is pending. That is known without asking the page. */
+const POLL_MS = 10;
+/** The most of a call's time that is kept from waiting, so that the answer can still show the page. */
+const ANSWER_RESERVE_MS = 3000;
+const ANSWER_RESERVE_SHARE = 0.25;
 const MAX_UNFOLLOWED_REQUESTS = 500;
 const MAX_REPORTED_ERRORS = 5;
 const MAX_ERROR_LENGTH = 300;
@@ -35,13 +41,16 @@ const NAVIGATED =
 const DIALOG_CANCELED = 'The page asked a question in a dialog, which was answered Cancel.';
 
 /**
- * Tells the navigations, requests and errors that one call's steps cause from those that the page has by itself, and
- * stops the steps once the page has navigated by itself.
+ * Tells the navigations, requests and errors that one call's steps cause from those that the page has by itself. It
+ * waits for the work that a step has started, and stops the steps once the page has navigated by itself.
  */
 export class StepEffects {
   readonly #context: AutomationContext;
   readonly #trackers: TaskTrackers;
   readonly #requests: StepRequests;
+  readonly #work: PendingWork;
+  readonly #messages: PageMessages;
+  readonly #timeForWaitingMs: () => number;
   /** Absent until the first step begins. */
   #navigations: SelfNavigations | undefined;
   readonly #observer: ProcessObserver;
@@ -56,32 +65,49 @@ export class StepEffects {
   #relatedUntil = 0;
   /** When the latest unfollowed response came for a step's handler. */
   #respondedAt = -Infinity;
-  #timerDueAt = 0;
+  /** When the wait for the latest step's work ends. Absent until that wait has begun. */
+  #giveUpAt: number | undefined;
   /** The step that last gave input, and the document that got it. */
   #input: { step: Step; frame: DriverFrame } | undefined;
   #step: Step | undefined;
+  /** The documents that the tab had when the latest step began, or gave input. */
+  #documentsAtStep = new Set<DriverFrame | undefined>();
 
   constructor(context: AutomationContext, events: EventsDriver) {
     this.#context = context;
     this.#observer = new ProcessObserver(context.driver, (frame) => this.#listenersFor(frame));
     this.#trackers = new TaskTrackers(context, events);
     this.#trackers.messages.add(({ frame, message }) => this.#onMessage(frame, message));
+    const { frame, lifecycle, progress } = context.driver;
+    const began = performance.now();
+    const reserveMs = Math.min(ANSWER_RESERVE_MS, ANSWER_RESERVE_SHARE * progress.timeLeftMs());
+    this.#timeForWaitingMs = () => progress.timeLeftMs() - reserveMs;
+    this.#messages = new PageMessages(context, events);
+    this.#work = new PendingWork({
+      frame,
+      awaitsServer: (frameId) => lifecycle?.awaitedServer(frameId) !== undefined,
+      excludeRequest: (requestId) => events.excludeRequest(requestId, began),
+    });
     this.#requests = new StepRequests(context, {
-      isStepRunning: (frame) => {
-        const cause = this.#trackers.causeInProcessOf(frame);
+      isStepRunning: (source) => {
+        const cause = this.#trackers.causeInProcessOf(source);
         return cause === 'step' || (cause === 'related' && this.#input?.step.do === 'hover');
       },
-      isStepResuming: () => performance.now() - this.#respondedAt < UNFOLLOWED_RESPONSE_MS,
+      isStepResuming: () => this.#isStepResuming(),
       isStepNavigating: (frameId) => Boolean(this.#navigations?.isExpectedIn(frameId)),
     });
   }
 
-  /** Runs a step, unless the page has navigated by itself since the first one began. */
+  /** Runs a step and waits for the work that it starts, unless the page has navigated by itself since the first began. */
   async run(step: Step, doStep: () => Promise<StepReport>): Promise<StepReport> {
     this.#step = step;
+    this.#giveUpAt = undefined;
+    this.#work.noteStep(step);
+    this.#documentsAtStep = new Set(this.#context.driver.frames());
     this.#sentBeforeStep = this.#requests.sentCount;
     if (!step.isSaved) this.#refusals.clear();
     this.#observer.includeNewProcesses();
+    this.#messages.includeNewDocuments();
     if (step.do === 'wait') {
       const report = await doStep();
       this.#navigations?.acceptAll();
@@ -96,7 +122,7 @@ export class StepEffects {
     // Intersection observers that load more content run in tasks of their own.
     if (step.do === 'scroll') this.#expectUnfollowed(UNFOLLOWED_WORK_MS);
     try {
-      const report = await doStep();
+      const report = await this.#finishStep(await doStep());
       // A saved tool fails for these instead, through `errors`.
       return step.isSaved ? report : withNotes(report, [...this.#refusals]);
     } catch (error) {
@@ -110,34 +136,90 @@ export class StepEffects {
   /** Called each time that a step has found its target, before it gives that document any input. */
   async beforeInput(frame: DriverFrame): Promise<void> {
     this.#observer.includeNewProcesses();
+    this.#messages.markShown(frame);
+    this.#documentsAtStep.add(frame);
     await this.#context.waitForAnswer(() => this.#trackers.start(frame));
     await this.#assertNotNavigated(frame);
     this.#navigations?.noteInput();
     if (this.#step) this.#input = { step: this.#step, frame };
   }
 
-  /** What has gone wrong because of the steps so far. After the last step, its short timers and its responses are waited for first. */
+  /** What has gone wrong because of the steps so far. After the last step, the responses to their writes are waited for first. */
   async errors(isLast: boolean): Promise<StepErrors> {
     const { progress, lifecycle } = this.#context.driver;
     const requests = this.#requests;
     if (isLast && !this.#errors.length && !this.#refusals.size && !requests.hasFailures) {
-      const timerMs = this.#timerDueAt - performance.now();
-      if (timerMs > 0) await runUnlessAborted(progress.signal, () => sleep(timerMs).then(() => lifecycle?.refresh()));
       const isOver = (): boolean => !requests.isWaiting || progress.signal.aborted || Boolean(lifecycle?.isClosed());
       await runUnlessAborted(progress.signal, () =>
-        waitForValue(requests.changes.add, isOver, MAX_SAVED_TARGET_WAIT_MS),
+        waitForValue(requests.changes.add, isOver, Math.min(MAX_SAVED_TARGET_WAIT_MS, this.#timeForWaitingMs())),
       );
       progress.signal.throwIfAborted();
     }
     return {
       failures: [...requests.failures(), ...this.#errors, ...this.#refusals].slice(0, MAX_REPORTED_ERRORS),
       unanswered: requests.unanswered().slice(0, MAX_REPORTED_ERRORS),
+      observations: this.#observations(),
     };
   }
 
   end(): void {
     this.#observer.stop();
     this.#trackers.stop();
+    this.#messages.stop();
+  }
+
+  #observations(): StepObservations {
+    return {
+      waitForWork: () => this.#waitForWork(),
+      unfinishedWork: () => this.#work.unfinished(),
+      isOutOfTime: () => this.#timeForWaitingMs() <= 0,
+      passedMessages: () => this.#messages.passed(),
+    };
+  }
+
+  /** Waits for the work of a step whose input has been given, and for the navigation that follows from that work. */
+  async #finishStep(report: StepReport): Promise<StepReport> {
+    if (report.sharesWait && !this.#work.isPending({ includesTimers: false })) return report;
+    this.#messages.includeNewDocuments();
+    if (!(await this.#waitForWork())) return { ...report, sharesWait: false };
+    const arrival = await finishNavigation(this.#context);
+    this.#messages.includeNewDocuments();
+    return { ...report, ...arrival, sharesWait: false };
+  }
+
+  /** Resolves to whether there was any work to wait for. */
+  async #waitForWork(): Promise<boolean> {
+    const { progress, lifecycle } = this.#context.driver;
+    const { signal } = progress;
+    const began = performance.now();
+    this.#giveUpAt ??= began + MAX_STEP_WORK_MS;
+    const giveUpAt = this.#giveUpAt;
+    const mayWait = (): boolean => performance.now() < giveUpAt && this.#timeForWaitingMs() > 0 && !signal.aborted;
+    const hasWork = this.#work.isPending() && mayWait();
+    while (this.#work.isPending() && mayWait()) {
+      await sleep(POLL_MS);
+      // The task that got the latest result may still be running, and may start more.
+      if (!this.#work.isPending() && !lifecycle?.navigatingFrameId())
+        await runUnlessAborted(signal, () => lifecycle?.refresh());
+    }
+    signal.throwIfAborted();
+    if (this.#work.isPending()) this.#work.giveUp();
+    if (hasWork) debug('wait', () => `a step's work was waited for ${Math.round(performance.now() - began)} ms`);
+    return hasWork;
+  }
+
+  #isStepResuming(): boolean {
+    return performance.now() - this.#respondedAt < UNFOLLOWED_RESPONSE_MS;
+  }
+
+  #causeOfRequest(source: DriverFrame, { frameId }: NetworkRequest): RequestCause {
+    if (!this.#documentsAtStep.has(this.#context.driver.frame(frameId))) return 'load';
+    const cause = this.#trackers.causeInProcessOf(source);
+    if (cause === 'related' && this.#input?.step.do === 'hover') return 'loop';
+    if (cause === 'step') return this.#trackers.isLoopInProcessOf(source) ? 'loop' : 'step';
+    if (this.#isStepResuming()) return 'loop';
+    if (performance.now() < this.#relatedUntil) return 'unknown';
+    return cause === 'related' ? 'interval' : 'page';
   }
 
   async #assertNotNavigated({ frameId }: DriverFrame): Promise<void> {
@@ -164,15 +246,21 @@ export class StepEffects {
       onNavigationCommitted: () => this.#requests.changes.emit(),
       onRequest: (request) => {
         this.#requests.noteRequest(source, request);
+        this.#work.noteRequest(request, this.#causeOfRequest(source, request));
         this.#noteUnfollowedRequest(source, request);
       },
       onResponse: (requestId, status) => {
         this.#requests.noteResponse(requestId, status);
+        this.#work.noteResponse(requestId);
         this.#noteUnfollowedResponse(requestId);
       },
-      onRequestFinished: (requestId) => this.#noteUnfollowedResponse(requestId),
+      onRequestFinished: (requestId) => {
+        this.#work.noteEnd(requestId);
+        this.#noteUnfollowedResponse(requestId);
+      },
       onRequestFailed: (requestId, failure) => {
         this.#requests.noteFailure(requestId, failure);
+        this.#work.noteEnd(requestId);
         this.#noteUnfollowedResponse(requestId);
       },
     };
@@ -186,6 +274,9 @@ export class StepEffects {
     const isByStep =
       (trigger !== 'refresh' && this.#isRelated(source)) || (isUntracked && (trigger === 'form' || trigger === 'link'));
     this.#navigations?.noteStart(frameId, url, isByStep);
+    // A frame that has had no input, such as the target of a form, is not among those that `finishNavigation` waits for.
+    const isElsewhere = !this.#context.driver.lifecycle?.containsActiveFrame(frameId);
+    if (isByStep && isElsewhere && (trigger === 'form' || trigger === 'link')) this.#work.noteNavigation(frameId);
   }
 
   #noteUnfollowedRequest(source: DriverFrame, { requestId, kind }: NetworkRequest): void {
@@ -204,6 +295,7 @@ export class StepEffects {
   }
 
   #onMessage(frame: DriverFrame, message: TaskTrackerMessage): void {
+    this.#work.noteMessage(frame, message);
     switch (message.type) {
       case 'followed':
         this.#unfollowed.delete(this.#latestRequest);
@@ -216,10 +308,6 @@ export class StepEffects {
         if (!this.#input || this.#input.frame === frame) break;
         this.#expectUnfollowed(UNFOLLOWED_RESPONSE_MS);
         if (message.url) this.#navigations?.noteDestination(message.url);
-        break;
-      case 'timer':
-        if (typeof message.delayMs === 'number' && message.delayMs <= MAX_AWAITED_TIMER_MS)
-          this.#timerDueAt = Math.max(this.#timerDueAt, performance.now() + message.delayMs + AFTER_TIMER_MS);
         break;
       case 'destination':
         this.#navigations?.noteDestination(message.url);

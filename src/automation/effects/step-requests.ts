@@ -30,6 +30,21 @@ const UNAUTHORIZED = 401;
 const MAX_TRACKED_REQUESTS = 100;
 const MAX_URL_LENGTH = 200;
 
+/** A request's method and address. The query is left out, because it may hold a secret. */
+export function labelOfRequest({ method, url }: NetworkRequest): string {
+  return `${method} ${truncate(url.replace(/[?#].*/s, ''), MAX_URL_LENGTH)}`;
+}
+
+/** Whether a request goes to the site of the document that sent it. */
+export function isForOwnSite({ url, isSameSite }: NetworkRequest, sender: DriverFrame | undefined): boolean {
+  return isSameSite || url.startsWith(`${sender?.facts.origin}/`);
+}
+
+/** Whether a request's method may change something on the server. */
+export function isWrite({ method }: NetworkRequest): boolean {
+  return !READ_METHODS.includes(method);
+}
+
 /** Tracks the write requests that steps cause on their own site, and which of them failed or have no response. */
 export class StepRequests {
   /** Emits whenever `isWaiting` may have changed. */
@@ -69,11 +84,11 @@ export class StepRequests {
 
   /** `source` is any frame of the process that has sent it. */
   noteRequest(source: DriverFrame, request: NetworkRequest): void {
-    const { requestId, frameId, kind, method, url, isSameSite, isRedirect } = request;
+    const { requestId, frameId, kind, isRedirect } = request;
     // A redirect to a GET is the server's answer to the write. Any other passes the write on.
-    if (READ_METHODS.includes(method)) this.#end(requestId, undefined);
-    if (READ_METHODS.includes(method) || isRedirect || this.#unanswered.size >= MAX_TRACKED_REQUESTS) return;
-    const label = `${method} ${truncate(url.replace(/[?#].*/s, ''), MAX_URL_LENGTH)}`;
+    if (!isWrite(request)) this.#end(requestId, undefined);
+    if (!isWrite(request) || isRedirect || this.#unanswered.size >= MAX_TRACKED_REQUESTS) return;
+    const label = labelOfRequest(request);
     const sender = this.#context.driver.frame(frameId);
     if (kind === 'document') {
       // The browser may report the request before the page reports the navigation.
@@ -83,8 +98,7 @@ export class StepRequests {
         isCausedByStep: () => (isCausedByStep ||= this.#causes.isStepNavigating(frameId)),
       });
     }
-    const isOwnSite = isSameSite || url.startsWith(`${sender?.facts.origin}/`);
-    if (kind !== 'data' || !isOwnSite) return;
+    if (kind !== 'data' || !isForOwnSite(request, sender)) return;
     if (this.#causes.isStepRunning(source) || (this.#causes.isStepResuming() && !this.#background.has(label))) {
       this.#unanswered.set(requestId, { label, isCausedByStep: () => true, sender });
       this.sentCount++;

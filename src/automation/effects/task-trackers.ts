@@ -9,6 +9,8 @@ interface Tracker {
   handle: TaskTrackerHandle;
   /** The cause of the document's current task. Absent until it has seen any input, which it never does where scripts are off. */
   cause?: TaskCauseKind;
+  /** The step's tasks are so far from its input that they may be a loop. */
+  isLoop?: boolean;
   hasStopped?: boolean;
 }
 
@@ -42,11 +44,12 @@ export class TaskTrackers {
 
   /** The cause of the task that this frame's process is running, as of its latest event. */
   causeInProcessOf(frame: DriverFrame): TaskCauseKind {
-    const { processOf } = this.#events;
-    const inProcess = [...this.#trackers].filter(
-      ([each]) => processOf(each) === processOf(frame) && this.#context.isCurrent(each),
-    );
-    return strongestCause(inProcess.map(([, { cause = 'page' }]) => cause));
+    return strongestCause(this.#inProcessOf(frame).map(({ cause = 'page' }) => cause));
+  }
+
+  /** Whether the step's task that this frame's process is running may be part of a loop. */
+  isLoopInProcessOf(frame: DriverFrame): boolean {
+    return this.#inProcessOf(frame).every(({ cause, isLoop }) => cause !== 'step' || isLoop);
   }
 
   hasSeenInput(frame: DriverFrame): boolean {
@@ -57,8 +60,16 @@ export class TaskTrackers {
     for (const { handle } of this.#trackers.values()) handle.stop();
   }
 
+  #inProcessOf(frame: DriverFrame): Tracker[] {
+    const { processOf } = this.#events;
+    return [...this.#trackers].flatMap(([each, tracker]) =>
+      processOf(each) === processOf(frame) && this.#context.isCurrent(each) ? tracker : [],
+    );
+  }
+
   #onMessage(frame: DriverFrame, tracker: Tracker, message: TaskTrackerMessage): void {
     if (message.type === 'task') tracker.cause = message.cause;
+    else if (message.type === 'loop') tracker.isLoop = message.isLoop;
     else if (message.type === 'stopped') Object.assign(tracker, { cause: 'related', hasStopped: true });
     else this.messages.emit({ frame, message });
   }

@@ -30,6 +30,10 @@ interface TrackedRequest extends RequestOwner {
   /** When the latest part of its response came. */
   receivedAt?: number;
   hasEnded?: boolean;
+  /** For a data request that no call observed, and so is the page's own: its method and address, without numbers or a query. */
+  pattern?: string;
+  /** It is left out of the traffic since this moment or a later one. */
+  excludedSince?: number;
 }
 
 const KINDS: Partial<Record<Protocol.Network.ResourceType, NetworkRequest['kind']>> = {
@@ -45,6 +49,8 @@ const AWAITED_TYPES: Protocol.Network.ResourceType[] = ['Script', 'Fetch', 'XHR'
 const BLOCKING_TYPES: Protocol.Network.ResourceType[] = ['Script', 'Stylesheet', 'Document'];
 /** A body counts as ended after this silence, since one that the page does not read never ends, nor does a stream. */
 const BODY_SILENCE_MS = 200;
+/** A long poll is sent again within this time of its response. */
+const RENEWAL_MS = 200;
 const MAX_TRACKED_REQUESTS = 500;
 
 /** The one reader of CDP's `Network` events. It keeps the state of recent requests, and passes the events on. */
@@ -90,10 +96,14 @@ export class NetworkManager {
     session.on('Network.requestWillBeSent', (event) => {
       const { requestId, type = 'Other', frameId = '', loaderId, redirectResponse } = event;
       const { method, url, isSameSite } = event.request;
-      // A worker's script has no loader, and its end is reported only to the worker.
-      if (loaderId) this.#track(requestId, { session, frameId, loaderId }, type, url);
       const [kind, isRedirect] = [KINDS[type] ?? 'other', Boolean(redirectResponse)] as const;
-      notify((listeners) => listeners.onRequest?.({ requestId, frameId, kind, method, url, isSameSite, isRedirect }));
+      const pattern = kind === 'data' ? patternOf(method, url) : undefined;
+      const isObserved = [...this.#subscriptions].some(({ only }) => only === session);
+      const history = isObserved && pattern ? this.#historyOf(frameId, pattern) : undefined;
+      // A worker's script has no loader, and its end is reported only to the worker.
+      if (loaderId) this.#track(requestId, { session, frameId, loaderId }, type, url, isObserved ? undefined : pattern);
+      const request = { requestId, frameId, kind, method, url, isSameSite, isRedirect, history };
+      notify((listeners) => listeners.onRequest?.(request));
       if (this.#answered.has(requestId)) noteProgress(requestId);
     });
     session.on('Network.responseReceivedExtraInfo', ({ requestId }) => {
@@ -146,13 +156,20 @@ export class NetworkManager {
     return () => void this.#subscriptions.delete(subscription);
   }
 
+  /** Leaves a request out of `trafficSince` for this moment and later ones. A look further back still sees it. */
+  exclude(requestId: string, since: number): void {
+    const request = this.#recent.get(requestId);
+    if (request) request.excludedSince = since;
+  }
+
   /** Sums up the requests that may bring tools, of those which the frames that `counts` have sent since `moment`. */
   trafficSince(moment: number, counts: (frameId: string) => boolean): NetworkActivity {
     const traffic: NetworkActivity = { isLoading: false, isFetching: false };
     if (this.#lastSentAt < moment) return traffic;
     const now = performance.now();
-    for (const { frameId, type, isAfterParsing, sentAt, receivedAt, hasEnded } of this.#recent.values()) {
-      if (sentAt < moment || !AWAITED_TYPES.includes(type) || !counts(frameId)) continue;
+    for (const request of this.#recent.values()) {
+      const { frameId, type, isAfterParsing, sentAt, receivedAt, hasEnded, excludedSince = Infinity } = request;
+      if (sentAt < moment || excludedSince <= moment || !AWAITED_TYPES.includes(type) || !counts(frameId)) continue;
       const isScript = type === 'Script';
       if (!isScript) traffic.wantedData = true;
       if (!hasEnded && isScript) traffic.isLoading = true;
@@ -187,7 +204,21 @@ export class NetworkManager {
     return !this.#inFlight.size && performance.now() - Math.max(this.#lastEventAt, since) >= ms;
   }
 
-  #track(requestId: string, owner: RequestOwner, type: Protocol.Network.ResourceType, url: string): void {
+  #historyOf(frameId: string, pattern: string): NetworkRequest['history'] {
+    const [first, second] = [...this.#recent.values()].filter(
+      (each) => each.pattern === pattern && each.frameId === frameId,
+    );
+    if (!first) return undefined;
+    return second || performance.now() - (first.receivedAt ?? -Infinity) < RENEWAL_MS ? 'polled' : 'once';
+  }
+
+  #track(
+    requestId: string,
+    owner: RequestOwner,
+    type: Protocol.Network.ResourceType,
+    url: string,
+    pattern?: string,
+  ): void {
     evictOldest(this.#inFlight.set(requestId, owner), MAX_TRACKED_REQUESTS);
     if (!KINDS[type] || this.#recent.has(requestId)) return;
     this.#lastSentAt = performance.now();
@@ -198,6 +229,7 @@ export class NetworkManager {
       url: url.length > MAX_NOTE_LENGTH ? '' : url,
       isAfterParsing: !this.#isParsing?.(owner.frameId),
       sentAt: this.#lastSentAt,
+      pattern,
     });
     evictOldest(this.#recent, MAX_TRACKED_REQUESTS);
   }
@@ -206,6 +238,13 @@ export class NetworkManager {
     for (const requests of [this.#recent, this.#inFlight])
       for (const [id, request] of requests) if (isGone(request)) requests.delete(id);
   }
+}
+
+/** A poll's address often has a time or a cursor in it. */
+function patternOf(method: string, url: string): string | undefined {
+  return url.length > MAX_NOTE_LENGTH
+    ? undefined
+    : `${method} ${url.replace(/\?.*/s, '').replace(/(?<=\/)\d+(?=\/|$)/g, '')}`;
 }
 
 /** The tiny buffers keep the browser from storing bodies for pagewire. */

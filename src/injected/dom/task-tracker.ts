@@ -5,6 +5,7 @@
 
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
+import { MAX_AWAITED_TIMER_MS } from '../../core/step-effects.js';
 import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
@@ -13,6 +14,16 @@ import type { Untyped } from '../registry/dialects.js';
 import { proxyMethod } from '../registry/proxy-method.js';
 import { watchFormValidation } from './invalid-form.js';
 import { CurrentTaskCause } from './task-cause.js';
+import {
+  afterCallback,
+  afterResponse,
+  afterTimer,
+  isLongChain,
+  isRepeatedTimer,
+  startChain,
+  type TaskChain,
+} from './task-chain.js';
+import { hasResponseHandler, isEventStream, isKeptAlive, onBodyAccess, onPromiseUse } from './task-responses.js';
 import { normalizeWhitespace } from './text.js';
 
 type Wrapper = (call: (args: unknown[]) => Untyped, args: unknown[], self: Untyped) => unknown;
@@ -26,14 +37,15 @@ const RELATED_EVENTS = splitWords(
   'pointerover pointermove mouseover mousemove dragenter dragover transitionend animationend',
 );
 const XHR_EVENTS = splitWords('readystatechange load error timeout abort loadend');
+const BODY_METHODS = splitWords('json text blob arrayBuffer bytes formData');
 
 /** Scheduling functions whose first argument is a callback. */
 const SCHEDULERS = splitWords(
   'requestAnimationFrame requestIdleCallback Scheduler.postTask Document.startViewTransition',
 );
 /** Methods that return a promise. */
-const PROMISES = splitWords(`Response.json Response.text Response.blob Response.arrayBuffer Response.formData
-  ReadableStreamDefaultReader.read Blob.text Blob.arrayBuffer Clipboard.writeText SubtleCrypto.digest
+const PROMISES =
+  splitWords(`ReadableStreamDefaultReader.read Blob.text Blob.arrayBuffer Clipboard.writeText SubtleCrypto.digest
   SubtleCrypto.encrypt SubtleCrypto.sign SubtleCrypto.importKey CookieStore.set CookieStore.get`);
 /** Methods whose results arrive as events on objects that the tracker does not know. */
 const UNFOLLOWED = splitWords(`postMessage History.back History.forward History.go Navigation.back Navigation.forward
@@ -52,13 +64,23 @@ export class TaskTracker {
    * and site.
    */
   readonly #requestErrors = new WeakSet<object>();
+  /** The timers that steps have set, and that have neither run nor been cleared. */
+  readonly #timers = new Set<unknown>();
+  /** The callbacks of the page's own timers. One that a step merely sets again is still the page's own work. */
+  readonly #pageCallbacks = new WeakSet<object>();
+  /** How the running task follows from an input. It means nothing while the cause is `page`. */
+  #chain = startChain();
+  #isLoop = false;
+  #lastRequestId = 0;
 
   constructor(send: (message: TaskTrackerMessage) => void) {
     this.#send = send;
     this.#cause = new CurrentTaskCause((cause) => send({ type: 'task', cause }));
     this.#followInput();
     this.#followCallbacks();
+    this.#followTimers();
     this.#followRequests();
+    this.#reportBodies();
     this.#excludeFirstFrame();
     this.#reportRoutes();
     this.#reportErrors();
@@ -74,8 +96,8 @@ export class TaskTracker {
 
   #followInput(): void {
     const cause = this.#cause;
-    this.#listen(window, INPUT_EVENTS, ({ isTrusted }) => isTrusted && cause.raise('step'));
-    this.#listen(window, VALUE_EVENTS, () => cause.raise('step'));
+    this.#listen(window, INPUT_EVENTS, ({ isTrusted }) => isTrusted && this.#onInput());
+    this.#listen(window, VALUE_EVENTS, () => this.#onInput());
     this.#listen(window, RELATED_EVENTS, ({ isTrusted }) => isTrusted && cause.raise('related'));
     this.#listen(window, ['click'], (event) => {
       const link = event.composedPath().find((node: unknown) => node instanceof HTMLAnchorElement);
@@ -85,33 +107,78 @@ export class TaskTracker {
     });
   }
 
-  #followCallbacks(): void {
-    const schedule = (call: Parameters<Wrapper>[0], [callback, ...rest]: unknown[], cause: TaskCauseKind): unknown => {
-      if (typeof callback !== 'function') return call([callback, ...rest]);
-      const enter = (): void => this.#cause.enter(cause);
-      const wrapped = function (this: unknown, ...given: unknown[]): unknown {
-        enter();
-        return callback.apply(this, given);
-      };
-      return call([wrapped, ...rest]);
+  #onInput(): void {
+    this.#cause.raise('step');
+    this.#setChain(startChain());
+  }
+
+  #setChain(chain: TaskChain): void {
+    this.#chain = chain;
+    if (isLongChain(chain) === this.#isLoop || this.#lifetime.signal.aborted) return;
+    this.#isLoop = !this.#isLoop;
+    this.#send({ type: 'loop', isLoop: this.#isLoop });
+  }
+
+  /** Returns a callback that runs as a task with this cause. */
+  #withCause(callback: unknown, cause: TaskCauseKind, chain: TaskChain, onRun?: () => void): unknown {
+    if (typeof callback !== 'function') return callback;
+    const enter = (): void => {
+      this.#cause.enter(cause);
+      if (cause === 'step') this.#setChain(chain);
+      onRun?.();
     };
-    for (const name of SCHEDULERS) this.#wrap(name, (call, args) => schedule(call, args, this.#cause.current));
-    this.#wrap('setTimeout', (call, args) => {
-      const delayMs = Number(args[1]) || 0;
+    return function (this: unknown, ...given: unknown[]): unknown {
+      enter();
+      return callback.apply(this, given);
+    };
+  }
+
+  /** Returns a function that gives the current cause to the task in which a result arrives. */
+  #resumer(advance: (chain: TaskChain) => TaskChain): () => void {
+    const [{ current }, chain] = [this.#cause, advance(this.#chain)];
+    return () => {
+      this.#cause.raise(current);
+      if (current === 'step') this.#setChain(chain);
+    };
+  }
+
+  #followTimers(): void {
+    const end = (id: Untyped): void => {
+      if (this.#timers.delete(id) && !this.#lifetime.signal.aborted) this.#send({ type: 'timer-end', id });
+    };
+    this.#wrap('setTimeout', (call, [callback, ...rest]) => {
+      const delayMs = Number(rest[0]) || 0;
       // A timer that is longer than a step's wait counts as the page's own, such as an idle timeout that each click
       // restarts.
       const cause = delayMs > MAX_TARGET_WAIT_MS ? 'page' : this.#cause.current;
-      if (cause === 'step') this.#send({ type: 'timer', delayMs });
-      return schedule(call, args, cause);
+      const chain = afterTimer(this.#chain, callback, delayMs);
+      const id: Untyped = call([this.#withCause(callback, cause, chain, () => end(id)), ...rest]);
+      if (cause === 'page' && typeof callback === 'function') this.#pageCallbacks.add(callback);
+      const isRoutine = this.#pageCallbacks.has(Object(callback)) || isRepeatedTimer(this.#chain, callback, delayMs);
+      if (cause !== 'step' || isRoutine || this.#isLoop || typeof id !== 'number') return id;
+      this.#timers.add(id);
+      this.#send({ type: 'timer', id, delayMs, isAwaited: delayMs <= MAX_AWAITED_TIMER_MS && !isLongChain(chain) });
+      return id;
     });
-    this.#wrap('setInterval', (call, args) => {
-      const isOwn = this.#cause.current === 'page' || Number(args[1]) > MAX_TARGET_WAIT_MS;
-      return schedule(call, args, isOwn ? 'page' : 'related');
+    this.#wrap('clearTimeout', (call, args) => {
+      end(args[0]);
+      return call(args);
     });
+    this.#wrap('setInterval', (call, [callback, ...rest]) => {
+      const isOwn = this.#cause.current === 'page' || Number(rest[0]) > MAX_TARGET_WAIT_MS;
+      return call([this.#withCause(callback, isOwn ? 'page' : 'related', this.#chain), ...rest]);
+    });
+  }
+
+  #followCallbacks(): void {
+    for (const name of SCHEDULERS)
+      this.#wrap(name, (call, [callback, ...rest]) =>
+        call([this.#withCause(callback, this.#cause.current, afterCallback(this.#chain)), ...rest]),
+      );
     for (const name of PROMISES) this.#wrapInStep(name, (call, args) => this.#follow(call(args)));
     for (const name of UNFOLLOWED)
       this.#wrapInStep(name, (call, args) => {
-        this.#send({ type: 'unfollowed' });
+        this.#send({ type: 'unfollowed', isSocket: name === 'WebSocket.send' });
         return call(args);
       });
     // React schedules its rendering with MessagePort messages.
@@ -136,32 +203,59 @@ export class TaskTracker {
   #followRequests(): void {
     this.#wrapInStep('fetch', (call, args) => {
       const response = call(args);
-      const followed = this.#follow(response, (error) => this.#requestErrors.add(Object(error)));
-      if (followed !== response) this.#send({ type: 'followed' });
-      return followed;
+      const followed = this.#follow(response, afterResponse, (error) => this.#requestErrors.add(Object(error)));
+      if (followed === response) return response;
+      const id = ++this.#lastRequestId;
+      this.#send({ type: 'followed', id, isKeptAlive: attempt(() => isKeptAlive(args)) });
+      return onPromiseUse(followed, () => this.#reportUse(id));
+    });
+    const listenedTo = new WeakSet<object>();
+    this.#wrap('XMLHttpRequest.addEventListener', (call, args, request) => {
+      if (request instanceof XMLHttpRequest && !/^(error|abort|timeout)$/.test(`${args[0]}`)) listenedTo.add(request);
+      return call(args);
     });
     this.#wrapInStep('XMLHttpRequest.send', (call, args, request) => {
-      const { current } = this.#cause;
-      this.#listen(request, XHR_EVENTS, () => this.#cause.raise(current));
+      this.#listen(request, XHR_EVENTS, this.#resumer(afterResponse));
       call(args);
-      this.#send({ type: 'followed' });
+      const id = ++this.#lastRequestId;
+      this.#send({ type: 'followed', id, readsBody: true });
+      // A page may add its handlers after `send`.
+      queueMicrotask(() => (listenedTo.has(request) || hasResponseHandler(request)) && this.#reportUse(id));
     });
+  }
+
+  #reportUse(id: number): void {
+    if (!this.#lifetime.signal.aborted) this.#send({ type: 'used', id });
+  }
+
+  /** Reports reads of any cause, since a page that has kept a reference to `fetch` gets its response in a task of its own. */
+  #reportBodies(): void {
+    const report = (response: Response): void =>
+      attempt(() =>
+        this.#send({ type: 'body', url: response.url.slice(0, MAX_NOTE_LENGTH), isStream: isEventStream(response) }),
+      );
+    onBodyAccess(this.#lifetime.signal, report);
+    for (const name of BODY_METHODS)
+      this.#wrap(`Response.${name}`, (call, args, response) => {
+        report(response);
+        return this.#cause.current === 'page' ? call(args) : this.#follow(call(args));
+      });
   }
 
   /**
    * Returns a promise whose callbacks run with the current cause. A promise that a library has added members to is left
    * alone.
    */
-  #follow(promise: Untyped, onError?: (error: unknown) => void): unknown {
+  #follow(promise: Untyped, advance = (chain: TaskChain) => chain, onError?: (error: unknown) => void): Untyped {
     if (!(promise instanceof Promise) || Object.keys(promise).some((key) => !key.startsWith('_'))) return promise;
-    const { current } = this.#cause;
+    const resume = this.#resumer(advance);
     return promise.then(
       (value) => {
-        this.#cause.raise(current);
+        resume();
         return value;
       },
       (error) => {
-        this.#cause.raise(current);
+        resume();
         onError?.(error);
         throw error;
       },
@@ -228,7 +322,9 @@ export class TaskTracker {
 
   #listen(target: EventTarget | undefined, types: string[], listener: (event: Untyped) => unknown): void {
     const options = { capture: true, passive: true, signal: this.#lifetime.signal };
-    for (const type of types) target?.addEventListener(type, (event) => void attempt(() => listener(event)), options);
+    // The prototype's method is used, because that of an XMLHttpRequest is wrapped in order to see the page's listeners.
+    const add = target instanceof XMLHttpRequest ? EventTarget.prototype.addEventListener : target?.addEventListener;
+    for (const type of types) add?.call(target, type, (event) => void attempt(() => listener(event)), options);
   }
 
   /** Like `#wrap`, but calls from the page's own tasks pass through unchanged. */
@@ -245,7 +341,7 @@ export class TaskTracker {
       const call = (given: unknown[]): unknown => Reflect.apply(original, self, given);
       if (signal.aborted) return call(args);
       const { event } = window as Untyped;
-      if (event?.isTrusted && event.type === 'keydown') this.#cause.raise('step');
+      if (event?.isTrusted && event.type === 'keydown') this.#onInput();
       return wrapper(call, args, self);
     });
     signal.addEventListener('abort', restore);

@@ -96,9 +96,12 @@ export function pageHeading({ page: { id, title, url }, session }: TabContext): 
 
 /**
  * Takes a snapshot, and words how it differs from the client's last. A new document, a route that has replaced most of
- * the page, and a page that changed too much are shown from their start.
+ * the page, and a page that changed too much are shown from their start. `noChange` is said where nothing differs.
  */
-export async function describeSnapshotChanges(context: TabContext): Promise<string> {
+export async function describeSnapshotChanges(
+  context: TabContext,
+  noChange = 'Nothing has changed in what the page shows.',
+): Promise<string> {
   const { memory, page, session, progress } = context;
   const before = memory.snapshot;
   const snapshot = await takeSnapshot(context);
@@ -123,7 +126,7 @@ export async function describeSnapshotChanges(context: TabContext): Promise<stri
   return (
     sections.filter(Boolean).join('\n\n') ||
     describeGaps(snapshot, 'No change was found, but these parts could not be compared:') ||
-    'Nothing has changed in what the page shows.'
+    noChange
   );
 }
 

@@ -1,19 +1,31 @@
 // Runs steps or a navigation, waits for the page to settle, and words what changed.
-import { type NavigationDestination, StepFailure, StepNotRun } from '../../core/automation.js';
+import { type NavigationDestination, StepFailure, StepNotRun, type StepReport } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Step } from '../../core/step.js';
+import type { StepObservations } from '../../core/step-effects.js';
 import type { Outcome } from '../../core/tool.js';
-import { baselineBeforeCall, baselineBeforeOpen, waitUntilSettled } from '../../hub/settling.js';
+import { baselineBeforeCall, baselineBeforeOpen, type SettleBaseline, waitUntilSettled } from '../../hub/settling.js';
+import { waitAfterStep } from '../../hub/step-settling.js';
 import { errorMessage } from '../../util/error-message.js';
+import { ignore } from '../../util/ignore.js';
 import { truncate } from '../../util/text.js';
 import { requireAutomation, type TabContext } from '../context.js';
 import { findStepSyntaxError } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';
+import { describePopUp } from './pop-up-reading.js';
 import { describeSnapshotChanges, takeSnapshot } from './snapshots.js';
+import {
+  describeNoChangeYet,
+  describePassedMessages,
+  describeUnfinishedWork,
+  hasOpenRequests,
+} from './step-observations.js';
 import { type SparseSteps, stepLabel, stepSummary } from './step-summary.js';
 
 const MAX_FAILURE_LENGTH = 3000;
 const MAX_STEP_NOTES = 5;
+/** Waits that add up to this count as the reason why a call runs out of time. */
+const LONG_WAITS_MS = 2000;
 
 /**
  * Throws if any step is malformed. It runs before the first step, so that a slip in the last does not leave a task half
@@ -34,72 +46,39 @@ export interface RunStepsOptions {
   failsOnStepErrors?: boolean;
 }
 
+/** What a call's steps have come to. */
+interface StepRun {
+  notes: string[];
+  /** The text that steps give as their result, such as collected rows. */
+  outputs: string[];
+  failure?: string;
+  /** The page gives no answer, so nothing more can be learned of it. */
+  isBrokenOff?: boolean;
+  observations?: StepObservations;
+  /** A saved tool's writes that have no response. */
+  unanswered: string[];
+}
+
 /** Runs steps in order until one fails, waiting for the page after each, and answers with what changed. */
 export async function runSteps(
   context: TabContext,
   steps: SparseSteps,
-  { repairHint, failsOnStepErrors }: RunStepsOptions = {},
+  options: RunStepsOptions = {},
 ): Promise<Outcome> {
   const { hub, page, memory } = context;
-  const { signal } = context.progress;
   const { registry } = hub;
-  const doStep = context.automation.act;
   const { lastPageId } = registry;
   context.progress.setStatus({ waitsFor: 'its page to answer' });
   if (!memory.snapshot || memory.snapshot.document !== registry.documentOf(page)) await takeSnapshot(context);
   if (memory.consolePosition === undefined) await takeNewConsoleErrors(context);
-
-  const notes: string[] = [];
-  let failure: string | undefined;
   await page.refresh?.();
-  for (const [index, step] of steps.entries()) {
-    if (!step) continue;
-    const frame = registry.topFrame(page);
-    const before = baselineBeforeCall(registry, { page, frame });
-    let lacksWebMcp: boolean | undefined;
-    // A step that began after this could not be part of the answer, which has been given.
-    signal.throwIfAborted();
-    const doubt = step.do === 'wait' ? '' : ', which may or may not have taken effect';
-    context.progress.setStatus({
-      stage: `during step ${stepLabel(steps, index)}${doubt}. ${stepSummary(steps, index, index + 1)}`.trim(),
-    });
-    try {
-      const report = await doStep(
-        { ...step, target: step.target?.trim() || undefined },
-        steps.slice(index + 1).find(Boolean),
-      );
-      ({ lacksWebMcp } = report);
-      if (report.typedNoSecret) context.publicSteps.add(index);
-      notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${truncate(note, 400)}`));
-    } catch (cause) {
-      signal.throwIfAborted();
-      failure = describeStepFailure(steps, index, cause);
-      // Nothing more can be learned of a page that does not answer.
-      if (!(cause instanceof StepFailure)) return { status: 'error', errorText: failure };
-    }
-    const ending = failure ?? stepSummary(steps, index + 1, index + 1);
-    context.progress.setStatus({
-      stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}`,
-    });
-    await page.refresh?.();
-    const arrival = { ...before, frame: undefined, isToolless: lacksWebMcp && !before.tools.length };
-    await waitUntilSettled(registry, page, frame === registry.topFrame(page) ? before : arrival, signal);
-    const isLast = !failure && !steps.slice(index + 1).some(Boolean);
-    const { failures = [], unanswered = [] } =
-      (failsOnStepErrors && (await context.automation.stepErrors?.(isLast))) || {};
-    if (failure) notes.unshift(...failures, ...(repairHint && !failures.length ? [repairHint] : []));
-    else if (failures.length) failure = describePageErrors(steps, index, failures);
-    if (failure || isLast)
-      notes.unshift(
-        ...unanswered.map((request) => `The request ${request} has no answer, so its effect is not known.`),
-      );
-    if (failure) break;
-  }
+  const { notes, outputs, failure, isBrokenOff, observations, unanswered } = await runEachStep(context, steps, options);
+  if (isBrokenOff) return { status: 'error', errorText: [failure, ...outputs].join('\n\n') };
 
   const opened = hub.pages().findLast(({ id, openerId }) => id > lastPageId && openerId === page.id);
   if (opened)
     notes.unshift(
-      `It opened page ${opened.id} in a new tab, which is now the default page. What follows is of page ${page.id}.`,
+      `It opened page ${opened.id} in a new tab, which is now the default page. What follows first is of page ${page.id}.`,
     );
   // A client can't mend a step from the changes to a page that it has never read.
   if (failure && !context.session.shown?.hasRead(page, registry.documentOf(page))) memory.snapshot = undefined;
@@ -107,8 +86,106 @@ export async function runSteps(
   const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
   const leftOut = notes.splice(MAX_STEP_NOTES).length;
   if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
-  const text = [[lead, ...notes].join('\n'), await describePageAfterAction(context)].join('\n\n');
+  // Work is listed before the page is read and messages after, so that nothing which ends in between is lost.
+  const unfinished = observations?.unfinishedWork();
+  const changes = await describePageAfterAction(context, describeNoChangeYet(unfinished));
+  const sections = [
+    [lead, ...describeUnfinishedWork(unfinished, unanswered), ...notes].join('\n'),
+    ...outputs,
+    describePassedMessages((await observations?.passedMessages()) ?? []),
+    changes,
+    opened && (await describePopUp(context, opened)),
+  ];
+  const text = sections.filter(Boolean).join('\n\n');
   return failure ? { status: 'error', errorText: text } : { status: 'completed', output: text };
+}
+
+async function runEachStep(
+  context: TabContext,
+  steps: SparseSteps,
+  { repairHint, failsOnStepErrors }: RunStepsOptions,
+): Promise<StepRun> {
+  const { hub, page, progress, automation } = context;
+  const { registry } = hub;
+  const run: StepRun = { notes: [], outputs: [], unanswered: [] };
+  let waitedMs = 0;
+  let before: SettleBaseline | undefined;
+  for (const [index, step] of steps.entries()) {
+    if (!step) continue;
+    const next = steps.slice(index + 1).find(Boolean);
+    before ??= baselineBeforeCall(registry, { page, frame: registry.topFrame(page) });
+    const report = await runOneStep(context, steps, index, run);
+    if (run.isBrokenOff) break;
+    const ending = run.failure ?? stepSummary(steps, index + 1, index + 1);
+    progress.setStatus({
+      stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}`,
+    });
+    if (!report.sharesWait || registry.topFrame(page) !== before.frame) {
+      const began = performance.now();
+      await waitForPage(context, before, report, run);
+      waitedMs += performance.now() - began;
+      before = undefined;
+    }
+    const { failures = [], unanswered = [] } =
+      (failsOnStepErrors && (await automation.stepErrors?.(!run.failure && !next))) || {};
+    run.unanswered = unanswered;
+    if (run.failure) run.notes.unshift(...failures, ...(repairHint && !failures.length ? [repairHint] : []));
+    else if (failures.length) run.failure = describePageErrors(steps, index, failures);
+    else if (
+      next &&
+      run.observations?.isOutOfTime() &&
+      (waitedMs > LONG_WAITS_MS || hasOpenRequests(run.observations?.unfinishedWork()))
+    )
+      run.failure = describeLackOfTime(steps, index);
+    if (run.failure) break;
+  }
+  return run;
+}
+
+/** Runs one step, and adds what it reports, or its failure, to `run`. */
+async function runOneStep(context: TabContext, steps: SparseSteps, index: number, run: StepRun): Promise<StepReport> {
+  const { progress, automation } = context;
+  const step = steps[index] as Step;
+  // A step that began after this could not be part of the answer, which has been given.
+  progress.signal.throwIfAborted();
+  const doubt = step.do === 'wait' ? '' : ', which may or may not have taken effect';
+  progress.setStatus({
+    stage: `during step ${stepLabel(steps, index)}${doubt}. ${stepSummary(steps, index, index + 1)}`.trim(),
+  });
+  try {
+    const next = steps.slice(index + 1).find(Boolean);
+    const report = await automation.act({ ...step, target: step.target?.trim() || undefined }, next);
+    if (report.typedNoSecret) context.publicSteps.add(index);
+    run.notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${truncate(note, 400)}`));
+    if ('output' in report && typeof report.output === 'string') run.outputs.push(report.output);
+    return report;
+  } catch (cause) {
+    progress.signal.throwIfAborted();
+    run.failure = describeStepFailure(steps, index, cause);
+    run.isBrokenOff = !(cause instanceof StepFailure);
+    return {};
+  }
+}
+
+/** Waits until the page is still, and again after any further work that the step has started meanwhile. */
+async function waitForPage(
+  { hub, page, progress, automation }: TabContext,
+  before: SettleBaseline,
+  report: StepReport,
+  run: StepRun,
+): Promise<void> {
+  // This fails where a step has led to a scheme that may not be read, which the answer says in its own place.
+  run.observations ??= (await automation.stepErrors?.(false).catch(ignore()))?.observations;
+  for (let evidence = report; ; evidence = {}) {
+    await page.refresh?.();
+    await waitAfterStep(hub.registry, page, before, evidence, progress.signal);
+    if (!(await run.observations?.waitForWork())) return;
+  }
+}
+
+function describeLackOfTime(steps: SparseSteps, index: number): string {
+  const cause = `Waiting for the page has used up nearly all of the call's time, so the steps were stopped after step ${stepLabel(steps, index)}.`;
+  return `${cause}\n${stepSummary(steps, index + 1, index + 1)} Send the rest in another call.`;
 }
 
 function describeStepFailure(steps: SparseSteps, index: number, cause: unknown): string {
@@ -139,12 +216,12 @@ export async function navigateAndSettle(context: TabContext, to: NavigationDesti
  * The end of an action's answer: new console errors, and what changed in the page. It says so, and does not throw, if
  * the page can't be read, because the action has happened all the same.
  */
-export async function describePageAfterAction(context: TabContext): Promise<string> {
+export async function describePageAfterAction(context: TabContext, noChange?: string): Promise<string> {
   if (!context.hub.registry.has(context.page)) return 'The tab has closed.';
   // The call's notes say why the page does not answer.
   if (context.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
   try {
-    const [changes, errors] = [await describeSnapshotChanges(context), await takeNewConsoleErrors(context)];
+    const [changes, errors] = [await describeSnapshotChanges(context, noChange), await takeNewConsoleErrors(context)];
     return [errors, changes].filter(Boolean).join('\n\n');
   } catch (cause) {
     context.progress.signal.throwIfAborted();

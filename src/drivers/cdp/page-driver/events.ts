@@ -5,6 +5,7 @@ import type { CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';
 import type { NetworkManager } from '../network-manager.js';
 import type { CdpTabHandle } from '../tab-handle.js';
+import { watchMessages } from './page-messages.js';
 import { trackTasks } from './task-tracker.js';
 
 const TRIGGERS: Partial<Record<Protocol.Page.ClientNavigationReason, RequestedNavigation['trigger']>> = {
@@ -27,6 +28,8 @@ export function createEvents({ network }: CdpTabHandle): EventsDriver {
     processOf: (frame: CdpFrame) => frame.target.session,
     observe: (frame: CdpFrame, listeners) => observe(frame.target.session, network, listeners),
     trackTasks,
+    watchMessages,
+    excludeRequest: (requestId, since) => network.exclude(requestId, since),
   };
 }
 
