@@ -1,5 +1,6 @@
 import './util/node/debug-output.js';
 
+export type { CollectedRows } from './core/collected.js';
 export { type ErrorCode, PagewireError } from './core/errors.js';
 export type { Annotations, Outcome } from './core/tool.js';
 export type { PagewireOptions } from './host/options.js';

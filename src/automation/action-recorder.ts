@@ -3,7 +3,7 @@ import { type Automation, type ElementIdentity, parseReference, type StepReport 
 import type { Page } from '../core/page.js';
 import { siteOf } from '../core/site-tools.js';
 import { MAX_STEPS, type Step, targetFieldsOf } from '../core/step.js';
-import { parseTarget } from '../core/target.js';
+import { isPointOrSelector, parseTarget } from '../core/target.js';
 import { evictOldest } from '../util/evict-oldest.js';
 import { copyPrefix } from '../util/text.js';
 
@@ -16,7 +16,7 @@ const MAX_SECRET_LENGTH = 1000;
 /** Whether a target that is no reference fails to say by its text which row of a list or table it means. */
 export function mayBeAmbiguousRow(target: string): boolean {
   const { in: within, place } = parseTarget(target);
-  return Boolean(target) && (!within || place !== undefined);
+  return Boolean(target) && !isPointOrSelector(target) && (!within || place !== undefined);
 }
 
 function keyOf(site: string | undefined, target: string): string {
@@ -44,13 +44,17 @@ export class ActionRecorder {
       for (const field of targetFieldsOf(step)) {
         const target = step[field] ?? '';
         if (parseReference(target) !== undefined) used.set(target, await identify(target));
-        else if (!step.isSaved && mayBeAmbiguousRow(target))
+        else if (!step.isSaved && step.do !== 'collect' && mayBeAmbiguousRow(target))
           used.set(target, await identify(target, { onlyInRow: true }));
       }
       const site = siteOf(page.url);
       const report = await act(step, next);
+      // A list has no name by which `identify` could describe it.
+      if (report.listTarget && used.has(step.target ?? ''))
+        used.set(step.target ?? '', { target: report.listTarget, isSecret: false });
       for (const [target, identity] of used) this.#recordUse(site, target, identity);
-      if (step.do === 'fill') this.#recordTyping(site, step, !report.typedNoSecret);
+      const hasTyped = (step.do === 'fill' || step.do === 'type') && !report.isPassedOver;
+      if (hasTyped) this.#recordTyping(site, step, !report.typedNoSecret);
       return report;
     };
     return { ...automation, act: actAndRecord };

@@ -52,6 +52,7 @@ withBrowserFlags(program.command('call'))
   .argument('<tool>', 'its name, as "list" prints it')
   .argument('[json]', 'its arguments as a JSON object, or - to read them from stdin')
   .option('--json', 'print the whole MCP result as JSON')
+  .addOption(new Option('--csv', 'print only the rows of a collect step, as CSV').conflicts('json'))
   .option('--wait <seconds>', 'how long the tool may take to appear (default: 2)', parseSeconds)
   .action(async (url, tool, json, flags) =>
     exit(await (await import('./commands/call.js')).call(url, tool, json, flags)),

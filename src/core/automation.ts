@@ -1,4 +1,5 @@
 // What the automation engine offers to tools, for a page that has no tool of its own for the job, and how steps fail.
+import type { CollectedList } from './collected.js';
 import type { CustomToolContext } from './site-tools.js';
 import type { Step } from './step.js';
 
@@ -15,6 +16,14 @@ export interface StepReport {
   typedNoSecret?: boolean;
   /** The step led to a new document whose scripts do not mention WebMCP, so no tools need be waited for. */
   lacksWebMcp?: boolean;
+  /** The step is optional and its target is absent, so nothing was done. */
+  isPassedOver?: boolean;
+  /** @internal What a `collect` step has found. */
+  collected?: CollectedList;
+  /** A target that finds that step's list in a later document. */
+  listTarget?: string;
+  /** Text that the step gives as its result. The answer has it whole, after its notes. */
+  output?: string;
 }
 
 /** What went wrong in the page as a result of steps whose input was delivered. */

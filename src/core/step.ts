@@ -2,6 +2,8 @@
 export const MAX_STEPS = 100;
 /** How long a step waits for its target to be found and actionable. */
 export const MAX_TARGET_WAIT_MS = 3000;
+/** How long an optional step waits for its target before it is passed over. */
+export const MAX_OPTIONAL_WAIT_MS = 500;
 /** How long a saved tool's step waits for its target in a page that is still busy, and for its requests' responses. */
 export const MAX_SAVED_TARGET_WAIT_MS = 30_000;
 
@@ -33,6 +35,8 @@ export interface Step {
   optional?: boolean;
   /** The text for the `prompt()` that the step opens. */
   answer?: string;
+  /** @internal The value of a click in a file of version 1, which only names arguments without which it is skipped. */
+  unusedValue?: string;
   /** @internal It is a saved tool's step, so its target has to say which row it means. */
   isSaved?: boolean;
   /** @internal What it types is stored in a saved tool's file, and so must not go into a password field. */
@@ -50,5 +54,5 @@ export function parseScrollDirection(value = ''): ScrollDirection | undefined {
 
 /** The fields of a step that name an element. */
 export function targetFieldsOf(step: Step): ('target' | 'value')[] {
-  return step.do === 'drag' ? ['target', 'value'] : ['target'];
+  return step.do === 'drag' || step.do === 'collect' ? ['target', 'value'] : ['target'];
 }

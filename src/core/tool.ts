@@ -1,4 +1,5 @@
 import type { JsonObject } from '../util/json.js';
+import type { CollectedRows } from './collected.js';
 
 /** The length of a tool's name, in characters. */
 export const MAX_NAME_LENGTH = 256;
@@ -59,6 +60,8 @@ export interface Outcome {
   navigatedTo?: string;
   /** What else happened that the agent should know, such as a dismissed dialog. */
   notes?: string[];
+  /** The rows of each `collect` step that ran, whole. Only Node and the command line get them in this form. */
+  collected?: CollectedRows[];
 }
 
 /**

@@ -61,7 +61,12 @@ export function createPagewire(options: PagewireOptions = {}): Pagewire {
 
 /** @internal The Node API on a host that exists already. */
 export function createPagewireApi({ hub, ready, close }: Host): Pagewire {
-  const session = new ClientSession(hub, { kind: 'local', caller: 'program', ownTabs: new OwnTabs(hub.registry) });
+  const session = new ClientSession(hub, {
+    kind: 'local',
+    caller: 'program',
+    ownTabs: new OwnTabs(hub.registry),
+    preferences: { wantsRows: true },
+  });
   return {
     ready,
     async open(url) {

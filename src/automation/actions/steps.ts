@@ -9,6 +9,7 @@ import { pollUntil } from '../polling.js';
 import type { StepAction } from './action-runner.js';
 import { collectRows } from './collect.js';
 import { FIELD_ACTIONS } from './field-steps.js';
+import { isTargetAbsent } from './optional.js';
 import { POINTER_ACTIONS } from './pointer-steps.js';
 
 /** How long a `wait` step waits for its text. */
@@ -61,6 +62,8 @@ const ACTIONS: Record<Step['do'], StepAction> = {
  */
 export function actionFor({ do: kind }: Step): StepAction {
   return async (runner, step, next) => {
+    if (step.optional && (await isTargetAbsent(runner.context, step)))
+      return { isPassedOver: true, notes: ['It is optional and its target is absent, so it was passed over.'] };
     const isNamed = step.target !== undefined && parseReference(step.target) === undefined;
     for (const giveUpAt = performance.now() + MAX_TARGET_WAIT_MS; ; ) {
       try {

@@ -21,10 +21,12 @@ import { ShownPages } from './shown-pages.js';
  */
 export type ClientKind = 'local' | 'identified' | 'anonymous' | 'transient';
 
-/** How a command in a terminal wants its answers, where a model would want them otherwise. */
+/** How a command or a program wants its answers, where a model would want them otherwise. */
 export interface AnswerPreferences {
   /** A snapshot comes whole, and not in parts. */
   isWhole?: boolean;
+  /** Collected rows come whole, and also as data in the outcome. */
+  wantsRows?: boolean;
   imageType?: ImageType;
 }
 
@@ -80,6 +82,8 @@ export class ClientSession {
   readonly preferences: AnswerPreferences;
   /** An address as this client may see it. */
   readonly displayUrl: (url: string) => string;
+  /** The collected rows of the latest call whose answer had no room for them, by the number that it gave. */
+  collected: ReadonlyMap<number, string> | undefined;
   readonly #hub: SessionHub;
   readonly #approve: ApprovalHandler | undefined;
   /** The tabs that it has opened or used, with the current one last. */

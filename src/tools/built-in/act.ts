@@ -1,4 +1,5 @@
 import { defineTool } from '../define-tool.js';
+import { withCollectedRows } from '../page/collected-rows.js';
 import { displaySteps } from '../page/display-steps.js';
 import { assertValidSteps, runSteps } from '../page/steps.js';
 import { latestSnapshotText } from '../page/tab-queue.js';
@@ -18,12 +19,14 @@ export const actTool = defineTool({
         ...stepsSchema({
           target: {
             description:
-              'A reference such as e12, or the whole name or text of one element. Without it, fill and press use the focus.',
+              'A reference such as e12, the whole name or text of one element, css=selector, or a point: at 50,60. Without it, fill, type and press use the focus.',
           },
           value: {
             description:
-              'fill: the text (a date as 2026-03-31). select: the option. press: a key, as Enter or Control+A. drag: where to, as a target. scroll: up, down, left, right, top or bottom. upload: a path. wait: the text to wait for.',
+              'fill: the text (a date as 2026-03-31). type: text to add, key by key. select: the option. press: a key, as Enter or Control+A. click: keys to hold, as Shift. drag: where to, as a target. scroll: up, down, left, right, top or bottom. upload: a path. wait: the text to wait for. collect, which gives all rows of the target list or table: its Next or Load more control, or none to scroll.',
           },
+          optional: { description: 'Skip it if the target is absent.' },
+          answer: { description: 'For a prompt() that it opens.' },
         }),
         minItems: 1,
       },
@@ -38,5 +41,5 @@ export const actTool = defineTool({
   repairInput: stringifyStepValues,
   check: ({ steps }) => assertValidSteps(steps),
   displayInput: (input, { page, publicSteps }) => displaySteps(input, latestSnapshotText(page), publicSteps),
-  handler: ({ steps }, context) => runSteps(withRecording(context), steps),
+  handler: ({ steps }, context) => withCollectedRows(withRecording(context), steps, (each) => runSteps(each, steps)),
 });

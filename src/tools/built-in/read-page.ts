@@ -6,6 +6,7 @@ import { formatToolNames } from '../../hub/clients/change-tracker.js';
 import { truncate } from '../../util/text.js';
 import type { TabContext } from '../context.js';
 import { defineTool } from '../define-tool.js';
+import { readCollectedRows } from '../page/collected-rows.js';
 import { recordRegions } from '../page/shown-regions.js';
 import { findQueryMatches, sliceTextPart } from '../page/snapshot-search.js';
 import {
@@ -40,6 +41,7 @@ export const readPageTool = defineTool({
       },
       links: { type: 'boolean', description: "Adds links' addresses." },
       offset: { type: 'integer', minimum: 0, description: 'Where to go on, in a page that came in parts.' },
+      collected: { type: 'integer', description: "Reads on in a collect step's rows." },
     },
   },
   annotations: { readOnlyHint: true },
@@ -47,7 +49,13 @@ export const readPageTool = defineTool({
   needs: 'read',
   role: 'readsPages',
   route: { id: 'readPage', path: 'read' },
-  async handler({ target, ...request }, context) {
+  async handler({ target, collected, ...request }, context) {
+    // Models fill in every argument, with 0 for a number that they have no use for.
+    if (collected) {
+      if (target?.trim() || request.query?.trim() || request.links)
+        throw new PagewireError('invalid_input', 'With collected, give only an offset.');
+      return { status: 'completed', output: readCollectedRows(context, collected, request.offset ?? 0) };
+    }
     if (context.options.isForOpening) return { status: 'completed', output: await readOpenedPage(context) };
     try {
       return {

@@ -1,5 +1,5 @@
 import { parseReference } from '../../core/automation.js';
-import type { Step } from '../../core/step.js';
+import { type Step, targetFieldsOf } from '../../core/step.js';
 import type { DisplayInput } from '../../hub/prepared-call.js';
 import type { JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
@@ -18,11 +18,14 @@ export function displaySteps(
   const steps = input.steps.map((step) => ({
     ...step,
     element: describeReference(step.target, snapshotText),
-    destination: step.do === 'drag' ? describeReference(step.value, snapshotText) : undefined,
+    destination: targetFieldsOf(step).includes('value') ? describeReference(step.value, snapshotText) : undefined,
   }));
-  const logged = ({ do: kind, target, element, value, destination }: (typeof steps)[number], index: number): object => {
+  const logged = (step: (typeof steps)[number], index: number): object => {
+    const { do: kind, target, element, value, destination, optional } = step;
     const mayBeSecret = stepTypesText({ do: kind, value }) && !publicSteps.has(index);
-    return { do: kind, target, element, value: mayBeSecret ? MASK_TEXT : value, destination };
+    // A prompt does not say whether it asks for a password.
+    const answer = step.answer && MASK_TEXT;
+    return { do: kind, target, element, value: mayBeSecret ? MASK_TEXT : value, destination, optional, answer };
   };
   return (to) => (to === 'log' ? { page: input.page, steps: steps.map(logged) } : { ...input, steps });
 }

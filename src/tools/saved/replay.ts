@@ -8,10 +8,12 @@ import { isObject, type JsonObject } from '../../util/json.js';
 import { MASK_TEXT } from '../../util/secret-mask.js';
 import { saveToolTool } from '../built-in/save-tool.js';
 import type { TabContext } from '../context.js';
+import { withCollectedRows } from '../page/collected-rows.js';
 import { describePageAfterAction, navigateAndSettle, runSteps } from '../page/steps.js';
 import { recipeParameters } from './recipe/faults.js';
 import { findPlaceholders } from './recipe/placeholders.js';
 import type { ReplayPlan } from './recipe/plan.js';
+import { stepEntersValue } from './recipe/steps.js';
 import { withRecording } from './recording.js';
 
 type DoStep = NonNullable<Automation['act']>;
@@ -45,7 +47,9 @@ export async function runSavedTool(
   };
   const automation: Automation = { ...context.automation, act: (step, next) => doStep(step, next).catch(noteAndThrow) };
   const repairHint = repairHintFor(context, saved);
-  const outcome = await runSteps({ ...context, automation }, steps, { repairHint, failsOnStepErrors: true });
+  const outcome = await withCollectedRows({ ...context, automation }, steps, (each) =>
+    runSteps(each, steps, { repairHint, failsOnStepErrors: true }),
+  );
   if (!holdsPassword) return outcome;
   // The saved steps would show the password to the agent.
   return { ...outcome, errorText: outcome.errorText?.replace(repairHint, () => `Its steps are in ${saved.file}.`) };
@@ -97,14 +101,15 @@ function repairHintFor({ hub }: TabContext, { recipe, file }: SavedTool): string
 
 /**
  * A saved tool's arguments for the log. One that is typed is masked until its field is known not to be a password's,
- * and so is an unknown one, which may be a misspelt password.
+ * and so is an unknown one, which may be a misspelt password. A prompt does not say whether it asks for one.
  */
 export function maskTypedArguments(recipe: Recipe, input: JsonObject, publicSteps: ReadonlySet<number>): JsonObject {
   if (!isObject(input)) return {};
   const properties = recipeParameters(recipe);
-  const hidden = recipe.steps.flatMap((step, index) =>
-    step.do === 'fill' && !publicSteps.has(index) ? findPlaceholders(step.value) : [],
-  );
+  const hidden = recipe.steps.flatMap((step, index) => [
+    ...(stepEntersValue(step) && !publicSteps.has(index) ? findPlaceholders(step.value) : []),
+    ...findPlaceholders(step.answer),
+  ]);
   return Object.fromEntries(
     Object.entries(input).map(([name, value]) => [
       name,

@@ -11,7 +11,8 @@ import { attempt } from '../../util/ignore.js';
 import { isObject, type JsonObject, stableStringify } from '../../util/json.js';
 import { type JsonPath, parseJsonFile } from '../../util/node/json-file.js';
 import { findRecipeFaults } from './recipe/faults.js';
-import { stepsSchema, stringifyStepValues } from './recipe/steps.js';
+import { stepsSchema, storedFieldsOf, stringifyStepValues } from './recipe/steps.js';
+import { upgradeStep } from './version-1.js';
 
 /** A saved tool that was read from its file. */
 export interface SavedToolFile extends SavedTool {
@@ -20,7 +21,7 @@ export interface SavedToolFile extends SavedTool {
 }
 
 const FORMAT = 'pagewire-saved-tool';
-/** Version 2 added targets with several texts, as in `in "Ana" and "Paid"`. A file of version 1 needs no conversion. */
+/** Version 2 added kinds of steps and of targets. version-1.ts converts the steps whose meaning that would change. */
 const VERSION = 2;
 
 const text = { type: 'string' };
@@ -75,6 +76,7 @@ export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFi
     );
 
   const recipe = { inputSchema: { type: 'object' }, ...content } as unknown as Recipe;
+  if (content.version === 1) recipe.steps = recipe.steps.map(upgradeStep);
   const [fault] = findRecipeFaults(recipe);
   if (fault) refuse(fault.path, fault.text);
   const { tools, faults } = sanitizeTools([{ ...recipe, annotations: hintsOf(content.annotations as Annotations) }]);
@@ -86,7 +88,7 @@ export function parseSavedToolFile(file: string, bytes: Uint8Array): SavedToolFi
 export function serializeRecipe({ name, description, url, inputSchema, steps }: Recipe): string {
   const head = { format: FORMAT, version: VERSION, name, description, url, inputSchema };
   const annotations = { consequentialHint: true };
-  const plainSteps = steps.map((step) => ({ do: step.do, target: step.target, value: step.value }));
+  const plainSteps = steps.map(storedFieldsOf);
   const lines = plainSteps.map((step) => `\n    ${JSON.stringify(step, null, 1).replace(/\n */g, ' ')}`);
   const checksum = checksumOf({ ...head, annotations, steps: plainSteps });
   const start = JSON.stringify({ ...head, annotations }, null, 2).slice(0, -2);

@@ -3,12 +3,12 @@ import { type ElementIdentity, parseReference } from '../../core/automation.js';
 import { PagewireError } from '../../core/errors.js';
 import { type Recipe, siteOf } from '../../core/site-tools.js';
 import { type Step, targetFieldsOf } from '../../core/step.js';
-import { mapTargetTexts, parseTarget, surroundingTextsOf } from '../../core/target.js';
+import { isPointOrSelector, mapTargetTexts, parseTarget, surroundingTextsOf } from '../../core/target.js';
 import type { Hub } from '../../hub/hub.js';
 import type { JsonObject } from '../../util/json.js';
 import { recipeParameters } from './recipe/faults.js';
 import { escapePlaceholders, fillPlaceholders, solePlaceholder } from './recipe/placeholders.js';
-import { stepTypesText } from './recipe/steps.js';
+import { stepEntersValue, stepTypesText, storedFieldsOf } from './recipe/steps.js';
 import { actionRecorderOf } from './recording.js';
 
 /**
@@ -65,6 +65,7 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
     const needsRow =
       identity?.inRow === 'one-of-several' || (identity?.inRow && !Object.keys(recipeParameters(recipe)).length);
     if (!identity || !(isReference || needsRow)) return target;
+    if (isPointOrSelector(identity.target)) return escapePlaceholders(identity.target);
     if (!identity.isAmbiguous) return mapTargetTexts(identity.target, escapePlaceholders);
     if (!isReference && parseTarget(target).in) return target;
     const byOrder = parseTarget(identity.target).in ? ` If any of those rows will do, write ${identity.target}.` : '';
@@ -84,11 +85,18 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
   }
 
   for (const [index, given] of recipe.steps.entries()) {
-    const step = { do: given.do, target: given.target?.trim() || undefined, value: given.value };
+    const step = storedFieldsOf({ ...given, target: given.target?.trim() || undefined });
     const subject = `Step ${index + 1} (${step.do})`;
     focus = step.target ?? (step.do === 'press' && !stepTypesText(step) ? '' : focus);
-    if (stepTypesText(step) && step.value && (await isSecret(focus))) assertIsArgument(subject, step, recipe);
-    for (const field of targetFieldsOf(step)) step[field] &&= await toStableTarget(subject, step[field]);
+    if (stepTypesText(step) && step.value && (await isSecret(focus)))
+      assertIsArgument(`${subject} types into a password field`, stepEntersValue(step) ? step.value : '', recipe);
+    if (step.answer && SECRET_NAME.test(parseTarget((await identityOf(focus, false))?.target ?? focus).name))
+      assertIsArgument(`${subject} seems to answer with a password`, step.answer, recipe);
+    for (const field of targetFieldsOf(step)) {
+      // A list and its control are in no row.
+      const isStable = step.do === 'collect' && parseReference(step[field] ?? '') === undefined;
+      if (!isStable) step[field] &&= await toStableTarget(subject, step[field]);
+    }
     steps.push(step);
   }
   const storable = { ...recipe, steps };
@@ -96,9 +104,9 @@ export async function toStorableRecipe(hub: Hub, recipe: Recipe, identify: Ident
   return storable;
 }
 
-function assertIsArgument(subject: string, { do: kind, value }: Step, recipe: Recipe): void {
-  const name = kind === 'fill' ? solePlaceholder(value) : undefined;
-  const lead = `${subject} types into a password field, and a password is never stored.`;
+function assertIsArgument(cause: string, value: string | undefined, recipe: Recipe): void {
+  const name = solePlaceholder(value);
+  const lead = `${cause}, and a password is never stored.`;
   if (!name)
     throw notSavedError(`${lead} Fill it with one argument, such as {{password}}, and add that to the inputSchema.`);
   const sample = VALUE_KEYWORDS.find((keyword) => recipeParameters(recipe)[name]?.[keyword] !== undefined);
@@ -117,7 +125,7 @@ function assertNoSecret(recipe: Recipe, secrets: readonly string[]): void {
     ...steps.map((step, index): [string, unknown, unknown[]] => [
       `Step ${index + 1} (${step.do})`,
       step,
-      step.do === 'fill' ? [fillPlaceholders(step.value ?? '', () => '')] : [],
+      [stepEntersValue(step) ? step.value : '', step.answer].map((text = '') => fillPlaceholders(text, () => '')),
     ]),
   ];
   for (const [place, whole, values] of places) {

@@ -199,9 +199,20 @@ describe('with page access', () => {
     await expect.poll(view.reading).toContain('Paid');
     await view.settled();
 
-    // The list has no place for the description of a drag's destination, so the whole input is shown.
-    const odd = page.asAgent('act', { steps: [{ do: 'drag', target: name, value: pay }] });
-    await expect.poll(() => view.text('.consent pre')).toContain('"destination": "button \\"Pay\\""');
+    const odd = page.asAgent('act', {
+      steps: [
+        { do: 'drag', target: name, value: pay },
+        { do: 'click', target: 'Pay', value: 'Shift', answer: 'Yes', optional: true },
+        { do: 'collect', target: 'table', value: pay },
+      ],
+    });
+    await expect
+      .poll(async () => (await view.texts('.consent li')).slice(-3))
+      .toEqual([
+        'drag textbox "Name" to button "Pay"',
+        'click "Pay" while holding "Shift", answering its prompt with "Yes", if it is there',
+        'collect "table" by clicking again and again button "Pay"',
+      ]);
     await view.click('.consent button', 'Refuse');
     await odd;
   });

@@ -1,13 +1,14 @@
 // The rules of a recipe that its schema can't state. They hold for an agent's call and for a person's file alike.
 
 import { parseReference } from '../../../core/automation.js';
+import { takesModifiers } from '../../../core/modifiers.js';
 import type { Recipe } from '../../../core/site-tools.js';
 import { type Step, targetFieldsOf } from '../../../core/step.js';
-import { parseTarget, surroundingTextsOf } from '../../../core/target.js';
 import { isPortableName } from '../../../schema/portable-names.js';
 import { isObject, type JsonObject } from '../../../util/json.js';
 import { findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
+import { findTargetPlaceholders, isPointTemplate } from './target-templates.js';
 
 /** A mistake in a saved tool's recipe, with its JSON path. */
 export interface RecipeFault {
@@ -27,14 +28,12 @@ export function recipeParameters({ inputSchema }: Recipe): Record<string, JsonOb
   return Object.setPrototypeOf(Object.fromEntries(schemas), null);
 }
 
-/** The names of the `{{placeholders}}` in a saved step's target and value. */
+/** The names of the `{{placeholders}}` in a saved step. */
 export function argumentsUsedByStep(step: Step): string[] {
-  const fields = targetFieldsOf(step);
-  return (['target', 'value'] as const).flatMap((field) => {
-    if (!fields.includes(field)) return findPlaceholders(step[field]);
-    const target = parseTarget(step[field]?.trim() ?? '');
-    return [target.name, ...surroundingTextsOf(target)].flatMap((text) => findPlaceholders(text));
-  });
+  const targets: string[] = targetFieldsOf(step);
+  return (['target', 'value', 'unusedValue', 'answer'] as const).flatMap((field) =>
+    targets.includes(field) ? findTargetPlaceholders(step[field]) : findPlaceholders(step[field]),
+  );
 }
 
 /** Yields the mistakes in a saved tool's recipe that its JSON Schema can't catch, such as an undeclared placeholder. */
@@ -71,16 +70,26 @@ export function findStartUrlFault(url: string): string | undefined {
 
 /** A key or a direction that comes from an argument is checked when the tool is called. */
 function syntaxErrorOfTemplate(step: Step): string | undefined {
-  const example = EXAMPLE_VALUES[step.do];
-  return findStepSyntaxError(example && findPlaceholders(step.value).length ? { ...step, value: example } : step);
+  const value = takesModifiers(step) ? 'Shift' : EXAMPLE_VALUES[step.do];
+  const example = value && findPlaceholders(step.value).length ? { ...step, value } : { ...step };
+  for (const field of targetFieldsOf(step)) if (isPointTemplate(step[field] ?? '')) example[field] = 'at 0,0';
+  return findStepSyntaxError(example);
 }
 
 function faultOfStep(step: Step, properties: ReturnType<typeof recipeParameters>): string | undefined {
   if (targetFieldsOf(step).some((field) => parseReference(step[field] ?? '') !== undefined))
     return 'has a reference, which lasts only as long as its document. Name the element, as in button "Send"';
   // Any key can be a command, so the tool's author has to have chosen the ones that a caller may press.
-  if (step.do === 'press' && findPlaceholders(step.value).some((name) => !Array.isArray(properties[name]?.enum)))
+  const isOpen = findPlaceholders(step.value).some((name) => !Array.isArray(properties[name]?.enum));
+  if (step.do === 'press' && isOpen)
     return 'would let an argument be any key. Use fill for text, or give the argument an enum of keys';
+  if (takesModifiers(step) && isOpen)
+    return 'would let an argument be any modifier key. Give the argument an enum of keys';
+  const coordinates = targetFieldsOf(step).flatMap((field) =>
+    isPointTemplate(step[field] ?? '') ? findPlaceholders(step[field]) : [],
+  );
+  if (coordinates.some((name) => !/^(number|integer)$/.test(`${properties[name]?.type}`)))
+    return "has a point, whose arguments need the type number. If it is the page's own text, put quotes round it";
   const isToggle = step.do === 'check' || step.do === 'uncheck';
   const switchedBy = properties[solePlaceholder(step.value) ?? ''];
   if (isToggle && findPlaceholders(step.value).length && switchedBy?.type !== 'boolean')

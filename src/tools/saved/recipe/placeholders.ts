@@ -14,9 +14,14 @@ export function solePlaceholder(text = ''): string | undefined {
   return others.length || fillPlaceholders(text, () => '') ? undefined : name;
 }
 
-/** Replaces each `{{placeholder}}` with its text. It makes one pass, so braces in an argument stay as they are. */
-export function fillPlaceholders(text: string, textOf: (name: string) => string): string {
-  return text.replace(PLACEHOLDER, (_, name?: string) => (name === undefined ? '{{' : textOf(name)));
+/**
+ * Replaces each `{{placeholder}}` with its text. It makes one pass, so braces in an argument stay as they are.
+ * `textOf` also gets the few characters before the placeholder.
+ */
+export function fillPlaceholders(text: string, textOf: (name: string, before: string) => string): string {
+  return text.replace(PLACEHOLDER, (_, name: string | undefined, at: number) =>
+    name === undefined ? '{{' : textOf(name, text.slice(Math.max(at - 4, 0), at)),
+  );
 }
 
 /** Escapes `{{` in text from a page, so that a saved tool does not read it as a placeholder. */

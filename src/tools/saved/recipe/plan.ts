@@ -5,13 +5,14 @@ import { PagewireError } from '../../../core/errors.js';
 import type { Recipe } from '../../../core/site-tools.js';
 import type { Step } from '../../../core/step.js';
 import { targetFieldsOf } from '../../../core/step.js';
-import { MAX_TARGET_LENGTH, mapTargetTexts } from '../../../core/target.js';
+import { MAX_TARGET_LENGTH, parsePoint } from '../../../core/target.js';
 import type { JsonObject } from '../../../util/json.js';
 import { truncate } from '../../../util/text.js';
 import { argumentsUsedByStep, recipeParameters } from './faults.js';
 import { fillPlaceholders, findPlaceholders, solePlaceholder } from './placeholders.js';
 import { findStepSyntaxError } from './step-syntax.js';
 import { asStepText, describeMissingField, stepTypesText } from './steps.js';
+import { fillTargetTemplate, isPointTemplate } from './target-templates.js';
 
 /** What one call of a saved tool does: the URL to open and the steps to run, with the arguments filled in. */
 export interface ReplayPlan {
@@ -51,6 +52,7 @@ export function planReplay(recipe: Recipe, input: JsonObject): ReplayPlan {
       ...step,
       do: isReversed ? opposite : step.do,
       value: step.value && fillPlaceholders(step.value, textOf),
+      answer: step.answer && fillPlaceholders(step.answer, textOf),
     };
     const refuseStep = (cause: string): never =>
       refuse(`with that ${names.join(' and ')}, step ${index + 1} (${step.do}) ${cause}`);
@@ -78,12 +80,11 @@ function fillTarget(
   refuseStep: (cause: string) => never,
 ): string | undefined {
   if (!typed?.includes('{{')) return typed;
-  return mapTargetTexts(typed, (template) => {
-    const text = fillPlaceholders(template, textOf);
+  const target = fillTargetTemplate(typed, textOf, (text) => {
     if (!text.trim()) refuseStep('would name nothing');
     if (text.length > MAX_TARGET_LENGTH) refuseStep(`would have a target of over ${MAX_TARGET_LENGTH} characters`);
-    return text;
   });
+  return isPointTemplate(typed) && !parsePoint(target) ? refuseStep('would have no point as its target') : target;
 }
 
 function fillUrl(template: string, textOf: (name: string) => string): URL {

@@ -42,14 +42,16 @@ type StepsSchema = {
   };
 };
 
-/** The JSON Schema of a list of steps. `more` adds keywords to a step, and to its target and value. */
-export function stepsSchema(more: Partial<Record<'step' | 'target' | 'value', JsonObject>> = {}): StepsSchema {
+/** The JSON Schema of a list of steps. `more` adds keywords to a step, and to its fields. */
+export function stepsSchema(
+  more: Partial<Record<'step' | 'target' | 'value' | 'optional' | 'answer', JsonObject>> = {},
+): StepsSchema {
   const properties = {
     do: { type: 'string', enum: STEP_KINDS },
     target: { type: 'string', maxLength: MAX_TARGET_LENGTH, ...more.target },
     value: { type: 'string', ...more.value },
-    optional: { type: 'boolean' },
-    answer: { type: 'string' },
+    optional: { type: 'boolean', ...more.optional },
+    answer: { type: 'string', ...more.answer },
   } as const;
   return { type: 'array', maxItems: MAX_STEPS, items: { type: 'object', properties, required: ['do'], ...more.step } };
 }
@@ -59,13 +61,25 @@ export function describeMissingField({ do: kind, target, value }: Step): string 
   const needs = NEEDS[kind];
   if (needs.target && !target?.trim()) return 'a target: a reference such as e12, or a name';
   const hasValue =
-    kind === 'fill' || kind === 'select' ? value !== undefined : value?.trim() || (kind === 'press' && value);
+    kind === 'fill' || kind === 'select'
+      ? value !== undefined
+      : value?.trim() || ((kind === 'press' || kind === 'type') && value);
   return needs.value && !hasValue ? `a value: ${needs.value}` : undefined;
 }
 
-/** Whether a step enters text, which may be a secret: a `fill`, or a `press` of a character. */
+/** Whether a step enters text, which may be a secret: a `fill`, a `type`, or a `press` of a character. */
 export function stepTypesText({ do: kind, value = '' }: Step): boolean {
-  return kind === 'fill' || kind === 'type' || (kind === 'press' && CHARACTER.test(value));
+  return stepEntersValue({ do: kind }) || (kind === 'press' && CHARACTER.test(value));
+}
+
+/** The fields of a step that a saved tool's file has, in their order there. */
+export function storedFieldsOf({ do: kind, target, value, optional, answer }: Step): Step {
+  return { do: kind, target, value, optional: optional || undefined, answer };
+}
+
+/** Whether all of a step's value is text for one field. */
+export function stepEntersValue({ do: kind }: Step): boolean {
+  return kind === 'fill' || kind === 'type';
 }
 
 /**
@@ -76,10 +90,13 @@ export function asStepText(value: unknown): unknown {
   return typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value;
 }
 
-/** A copy of the input in which each step's value has gone through `asStepText`. */
+/** A copy of the input in which each step's value and answer have gone through `asStepText`. */
 export function stringifyStepValues(input: JsonObject): JsonObject {
   if (!Array.isArray(input.steps)) return input;
-  const withText = (step: unknown): unknown =>
-    isObject(step) && 'value' in step ? { ...step, value: asStepText(step.value) } : step;
+  const withText = (step: unknown): unknown => {
+    if (!isObject(step)) return step;
+    const texts = ['value', 'answer'].filter((field) => field in step).map((field) => [field, asStepText(step[field])]);
+    return { ...step, ...Object.fromEntries(texts) };
+  };
   return { ...input, steps: input.steps.map(withText) };
 }
