@@ -130,6 +130,14 @@ test('a name finds the one link or tab that has a count after it, and no other p
   for (const name of ['Room', 'Python', 'Delete']) expect(await failure(click(name))).toContain('These contain it');
 });
 
+test('a line of a list with one listener for all its lines is found by its text', async () => {
+  await visit(
+    `<div onclick="say('on ' + event.target.textContent)"><div>Assam</div><div>Earl <b>Grey</b></div><div>Oolong</div></div>`,
+  );
+  expect(await act(click('Oolong'), click('Earl Grey'))).toContain('on Oolong\non Earl Grey');
+  expect(await failure(click('Grey'))).toContain('These contain it');
+});
+
 test('an element without a name is described by its role and place', async () => {
   await visit(`<title>Shop</title><input aria-label="First"><p>Sencha <button></button></p>
     <div tabindex="0" ${box(100, 100)} onkeydown="this.blur(); return false"></div>`);

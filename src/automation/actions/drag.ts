@@ -24,6 +24,8 @@ import {
 const DRAG_MOVES = 8;
 /** The first moves, which go past the distances at which pages and browsers take a press for a drag. */
 const DRAG_START_PX = [6, 12];
+/** How far the mouse goes past an element before it settles. jQuery UI sorts only once an item has passed another's middle. */
+const OVERSHOOT_PX = 4;
 
 /** The two ends of a drag. */
 interface DragPlan {
@@ -107,6 +109,8 @@ async function dragAndDrop(
     hasBegun = true;
     const [from, end] = [position, plan.end ?? (await scrollToEnd())];
     for (let move = 1; move < DRAG_MOVES; move++) await moveTo(along(from, end, move / DRAG_MOVES));
+    const length = Math.hypot(end.x - from.x, end.y - from.y);
+    if (!destination.point && length) await moveTo(along(from, end, 1 + OVERSHOOT_PX / length));
     await moveTo(end);
     // A list ignores the pointer while it animates, so it gets the last position again afterwards.
     await context.call(frame, 'restBeforeDrop');

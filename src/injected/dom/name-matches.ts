@@ -37,7 +37,8 @@ const MATCHES_PURPOSE: Record<TargetPurpose, (control: SnapshotControl) => boole
 };
 /** Penalties that lower a match's rank. Each is a bit that outweighs all the later ones together. */
 export const RANK_PENALTIES = {
-  counted: 512,
+  counted: 1024,
+  line: 512,
   inert: 256,
   behind: 128,
   unsuited: 64,
@@ -118,6 +119,7 @@ export function findByName(
   const spellings = [wanted, normalizeName(targetText), normalizeName(/"(.+)"$/s.exec(targetText)?.[1] ?? targetText)];
   const scope = list === undefined ? [] : optionContainersOf(elementById(list));
   const matches: NameMatch[] = [];
+  const lines: NameMatch[] = [];
   const counted: NameMatch[] = [];
   const near: string[] = [];
 
@@ -139,13 +141,15 @@ export function findByName(
     const names = [...targetNamesOf(control), own, isMarked ? shownTextOf(nodes) : ''].filter(Boolean);
     const same = (wanted ? [...names, text] : [control.name]).filter((name) => spellings.includes(normalizeName(name)));
     const isCounted = !same.length && allowsCount && hasNameWithCount(control, names, wanted);
-    if (same.length || isCounted) {
+    const ownLines = same.length || role || !first || purpose !== 'any' ? [] : linesWithText(first, wanted);
+    if (same.length || isCounted || ownLines.length) {
       const penalties = {
         counted: isCounted,
+        line: ownLines.length > 0,
         inert: isInert(element),
         behind: isBehind,
         unsuited: purpose === 'option' ? control.isUnseen : purpose !== 'any' && !isSuited,
-        guessed: !isCounted && same.every((name) => name === control.guess),
+        guessed: same.length > 0 && same.every((name) => name === control.guess),
         text: !first || (purpose === 'option' && !isSuited),
         unseen: control.isUnseen,
         // Carousels and sticky headers mark their copies so.
@@ -156,7 +160,9 @@ export function findByName(
         (sum, [penalty, is]) => sum + (is ? RANK_PENALTIES[penalty as 'text'] : 0),
         0,
       );
-      addMatch(isCounted ? counted : matches, { control, rank, blocks: [...around, block] }, !first);
+      const blocks = [...around, block];
+      for (const line of ownLines) lines.push({ control: line, rank, blocks });
+      if (!ownLines.length) addMatch(isCounted ? counted : matches, { control, rank, blocks }, !first);
     }
     if (
       !same.length &&
@@ -165,7 +171,28 @@ export function findByName(
     )
       near.push(formatControl(control, false));
   });
-  return { matches: matches.length ? matches : counted, near, frames };
+  return { matches: [matches, lines].find(({ length }) => length) ?? counted, near, frames };
+}
+
+/**
+ * The lines of a clickable box that have this whole text. A short list with one listener for all its items, as sortable
+ * lists have, is one control in a snapshot.
+ */
+function linesWithText(box: SnapshotControl, wanted: string): SnapshotControl[] {
+  if (box.role !== 'generic' || !wanted || !normalizeName(box.text).includes(wanted)) return [];
+  const isLine = (element: Element): boolean =>
+    normalizeName(element.textContent ?? '') === wanted &&
+    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    getComputedStyle(element).display !== 'inline';
+  return [...box.element.querySelectorAll('*')]
+    .filter(isLine)
+    .filter((element, index, all) => !all[index + 1] || !element.contains(all[index + 1] as Element))
+    .map((element) => ({
+      ...box,
+      element,
+      name: normalizeWhitespace(element.textContent ?? ''),
+      shownName: undefined,
+    }));
 }
 
 /** Whether a link or a tab has this name with a count after it. */
