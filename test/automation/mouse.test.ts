@@ -43,6 +43,13 @@ describe('modifier keys', () => {
       'true,false,false,Control\nfalse,true,true,Shift,Alt\nfalse,false,false',
     );
   });
+
+  test('open a link in a new tab, which the answer tells', async () => {
+    const url = agent.site.page('Menu');
+    await visit(`<a href="${url}">Teas</a>`);
+    expect(await agent.act(click('Teas', 'ControlOrMeta'))).toContain('That opens a new tab');
+    await expect.poll(agent.pages).toContainEqual(expect.objectContaining({ url }));
+  });
 });
 
 describe('a double click', () => {

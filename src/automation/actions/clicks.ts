@@ -18,6 +18,7 @@ const MENU_NOTES: Partial<Record<ClickResult, string>> = {
     "The page has no context menu of its own there. In a window, the browser's menu may be open: steps can't use it, and the person can close it.",
 };
 
+const NEW_TAB_NOTE = 'That opens a new tab. webmcp_list_pages gives its number.';
 const UNDELIVERED: (ClickResult | undefined)[] = ['missed', 'changed', 'changed-while-pressed'];
 
 /** Runs a click step of any of the three kinds. */
@@ -34,6 +35,13 @@ export async function runClickStep(runner: ActionRunner, step: Step): Promise<St
   const isImplied = !modifiers.length || !(await findFocusedElement(context).catch(ignore()));
   // Moving the mouse takes a few animation frames, in which the page can change its route and keep the element.
   await runner.prepareForInput(target.frame);
+  let opensTab = false;
+  // The browser gives such a tab no opener, so the call's other notes do not know that it is this step's.
+  const stopObserving = context.driver.events?.observe(target.frame, {
+    onNavigationRequested({ opensIn }) {
+      opensTab ||= opensIn === 'new-tab' && modifiers.length > 0;
+    },
+  });
   const held = context.input.holdModifiers(modifiers, isImplied);
   try {
     await context.waitForAnswer(() => held.pressed);
@@ -41,9 +49,11 @@ export async function runClickStep(runner: ActionRunner, step: Step): Promise<St
     const click = await sendGuardedClick(context, target, point, { button });
     await assertClicked(context, target, click.result, step.do !== 'click');
     if (step.do === 'double_click') return await clickAgain(context, target, click.point);
-    const note = click.result && MENU_NOTES[click.result];
+    await askUnlessNavigated(context, () => context.nextAnimationFrame(target.frame));
+    const note = opensTab ? NEW_TAB_NOTE : click.result && MENU_NOTES[click.result];
     return note ? { notes: [note] } : undefined;
   } finally {
+    stopObserving?.();
     // The keys are released also in a call that has been aborted.
     const released = held.release();
     await context.waitForAnswer(() => released).catch(ignore());
